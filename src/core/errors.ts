@@ -1,0 +1,14 @@
+/** An expected failure, whose message tells the user the cause and what to do. */
+export class MemError extends Error {}
+
+/** A command was called wrongly: exit code 2. */
+export class UsageError extends MemError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or SQLite error, such as `ENOENT` or `SQLITE_BUSY`. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}

@@ -1,0 +1,86 @@
+/** What happened in a session, in a form that no host owns. */
+
+export type EventKind =
+  /** The user's own words. Opens a turn. */
+  | "prompt"
+  /** A turn opened by the host, such as a task notification. Not the user's words. */
+  | "notice"
+  /** What the agent said to the user, mid-turn or at its end. */
+  | "reply"
+  /** A subagent's final message. */
+  | "report"
+  | "tool"
+  /** The conversation was compacted; the text is the host's summary, if it gives one. */
+  | "compact"
+  /** A turn ended. The text is empty, or names the error that ended it. */
+  | "stop"
+  | "start"
+  | "end";
+
+/**
+ * What a tool call does, whatever the host calls it, and the form that its `input` takes:
+ * - `run`: the shell command;
+ * - `edit`: a diff, where `*** <path>` starts each file and the lines after it start with `-`, `+` or a space;
+ * - `read`: nothing, and the file's content is not kept either;
+ * - `search`: the pattern, query or URL;
+ * - `plan`: the to-do list, one `[ ] item`, `[~] item` (in progress) or `[x] item` per line; or a plan in prose;
+ * - `ask`: the questions, with the user's answers as the event's text, one `question => answer` per line;
+ * - `delegate`: the task given to a subagent, with its report as the event's text;
+ * - `other`: the arguments as JSON.
+ */
+export type Action = "run" | "edit" | "read" | "search" | "plan" | "ask" | "delegate" | "other";
+
+export interface Call {
+  /** The host's own name for the tool. */
+  tool: string;
+  action: Action;
+  input: string;
+  /** Files read or edited. Once admitted, those inside the project are relative to its root. */
+  files: string[];
+  /** Null when the host does not say. */
+  failed: boolean | null;
+  exitCode?: number;
+  /** The agent's own description of the call. */
+  purpose?: string;
+}
+
+export interface Content {
+  kind: EventKind;
+  /** Milliseconds since 1970. */
+  time: number;
+  /** The prompt, the reply or the tool's output. */
+  text: string;
+  /** Present exactly when `kind` is `tool`. */
+  call?: Call;
+  /** The subagent it happened in. */
+  agent?: string;
+}
+
+/** An event as a hook or transcript reports it: neither scrubbed nor bounded. */
+export interface Draft extends Content {
+  host: string;
+  /** The host's id for the session. */
+  session: string;
+  cwd: string;
+  /** The host's id for the turn. Give it only when the host's hooks and its transcript both carry it. */
+  turn?: string;
+  /** For a tool, the host's call id. For a prompt, an id that stays the same when a fork copies the turn. */
+  ref?: string;
+  /** The branch and remote at the time, when a transcript records them. */
+  branch?: string;
+  remote?: string;
+  /** The path of the session's transcript. */
+  transcript?: string;
+}
+
+/** An event in the journal. */
+export interface Event extends Content {
+  id: number;
+}
+
+/** A prompt and the events that follow it, oldest first. It may be unfinished, and may lack its prompt. */
+export interface Turn {
+  events: Event[];
+  /** The events of the session's turn before this one, as context. */
+  previous: Event[];
+}

@@ -1,0 +1,36 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+export const PRIVATE_FILE = 0o600;
+
+export function makePrivateDir(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** UTF-8 text without its byte-order mark. */
+export function decode(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+/** A file's text, or undefined when there is no such file. */
+export function readText(path: string): string | undefined {
+  return existsSync(path) ? decode(readFileSync(path)) : undefined;
+}
+
+/** The names in a folder, sorted; none when there is no such folder. */
+export function listDir(path: string): string[] {
+  return existsSync(path) ? readdirSync(path).sort() : [];
+}
+
+/** Readers see the old content or the new, never a part. The temporary file's name ends in `.tmp`. */
+export function writeAtomic(path: string, content: string | Uint8Array, mode: number = PRIVATE_FILE): void {
+  makePrivateDir(dirname(path));
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(temporary, content, { mode });
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,114 @@
+export type MemoryKind = "passage" | "observation" | "summary";
+
+/** Whose words a memory rests on. Only `user` can become a standing instruction. */
+export type Provenance = "user" | "agent" | "tool" | "teammate";
+
+export const CODE_TYPES = ["bugfix", "feature", "refactor", "discovery", "decision", "change"] as const;
+
+export const CODE_CONCEPTS = [
+  "how-it-works",
+  "why-it-exists",
+  "what-changed",
+  "problem-solution",
+  "gotcha",
+  "pattern",
+  "trade-off",
+] as const;
+
+/** What an observation is for. A mode chooses types freely, so the briefing and recall go by role. */
+export type Role =
+  /** A rule or correction of the user's that holds beyond its turn. */
+  | "instruction"
+  /** What was asked and how it ended, with the files changed. */
+  | "outcome"
+  | "decision"
+  /** An error, what followed, and the proof that it then passed. */
+  | "fix"
+  /** A command that works in this project. */
+  | "command"
+  /** A value that a command printed. */
+  | "value"
+  | "commit"
+  | "todo"
+  /** Something learned, and anything else that an observer reports. */
+  | "finding"
+  /** Saved on purpose with `mem remember`. */
+  | "note";
+
+/** An observation before it is stored. */
+export interface Observation {
+  role: Role;
+  type: string;
+  /** One line that states the fact itself. It is all that the briefing shows by default. */
+  title: string;
+  facts: string[];
+  narrative: string;
+  concepts: string[];
+  files: string[];
+  /** Ids of the events that show it. The first is the one it is dated by. */
+  evidence: number[];
+  provenance: Provenance;
+  /** From 0 to 1: how much a later session gains from being told unasked. */
+  weight: number;
+  /**
+   * What it is about, such as `value:PORT`, when a project holds one current answer to that.
+   * A newer observation with the same subject supersedes it.
+   */
+  subject?: string;
+}
+
+export const SUMMARY_FIELDS = ["request", "investigated", "learned", "completed", "nextSteps"] as const;
+
+/** The five parts of a turn's or a session's summary. A part with nothing to say is empty. */
+export type Summary = Record<(typeof SUMMARY_FIELDS)[number], string>;
+
+/** What an observer makes of one turn. */
+export interface Notes {
+  observations: Observation[];
+  summary: Summary;
+  /** Subjects that this turn settled without a new observation, such as a finished to-do. */
+  resolved: string[];
+}
+
+export type Freshness = "current" | "changed" | "gone";
+
+/** A stored memory. */
+export interface Memory {
+  /** Short, and local to this database. */
+  id: number;
+  /** The same on every device. */
+  gid: string;
+  kind: MemoryKind;
+  /** For a passage, what it is a slice of: an event kind, or a tool's action. */
+  type: string;
+  role: Role | null;
+  title: string;
+  /** A passage's slice, an observation's narrative, or a summary's parts as labelled lines. */
+  text: string;
+  facts: string[];
+  concepts: string[];
+  files: string[];
+  projectId: number;
+  project: string;
+  sessionId: number | null;
+  /** The host's id for the session. */
+  session: string | null;
+  host: string | null;
+  turnId: number | null;
+  branch: string | null;
+  time: number;
+  provenance: Provenance;
+  /** A teammate's name. */
+  author: string | null;
+  device: string;
+  /** What made it: `builtin`, `manual`, a model's name, or the tool it was imported from. */
+  observer: string;
+  /** Tokens that a model spent on making it. */
+  spentTokens: number;
+  weight: number;
+  subject: string | null;
+  pinned: boolean;
+  /** When it stopped being current, and the memory that took its place, if one did. */
+  supersededAt: number | null;
+  supersededBy: number | null;
+}

@@ -1,0 +1,24 @@
+import { choice, flag, integer, list } from "./declare.ts";
+
+/** The most that one hook injects. Every known host passes this much to the model whole. */
+export const CONTEXT_CEILING_BYTES = 10_000;
+
+export const briefing = {
+  contextBudget: integer(4000, {
+    min: 0,
+    max: CONTEXT_CEILING_BYTES,
+    help: "The briefing's size in UTF-8 bytes. 0 turns the briefing off.",
+  }),
+  contextObservations: integer(50, { min: 0, max: 200, help: "The most observations in the briefing's timeline." }),
+  contextSessionCount: integer(10, { min: 0, max: 50, help: "How many recent sessions the timeline draws on." }),
+  contextObservationTypes: list([], { help: "Show only these types in the timeline. Empty means all." }),
+  contextObservationConcepts: list([], { help: "Show only these concepts in the timeline. Empty means all." }),
+  contextFullCount: integer(0, { min: 0, max: 20, help: "How many of the newest observations are shown in full." }),
+  contextFullField: choice("narrative", { choices: ["narrative", "facts"], help: "What a full observation adds." }),
+  contextShowLastSummary: flag(true, { help: "Say where the last session stopped." }),
+  contextShowLastMessage: flag(false, { help: "Quote the agent's last reply of the last session." }),
+  contextShowOutput: flag(false, { help: "Add a snippet of output under commands and fixes." }),
+  contextShowReadTokens: flag(false, { help: "Show what each full record would cost to read." }),
+  contextShowWorkTokens: flag(false, { help: "Show the model tokens spent on making each observation." }),
+  contextThisHostOnly: flag(false, { help: "Leave out what other hosts recorded." }),
+};

@@ -1,0 +1,52 @@
+/** Small text operations that never split a surrogate pair. */
+
+export function byteLength(text: string): number {
+  return Buffer.byteLength(text);
+}
+
+/** An estimate at four bytes per token, for display and budgets. Providers report the real count. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(byteLength(text) / 4);
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+function head(text: string, chars: number): string {
+  return text.slice(0, chars).replace(/[\ud800-\udbff]$/, "");
+}
+
+/** At most `maxChars`, cut between words where that loses little, with an ellipsis when cut. */
+export function clip(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const kept = head(text, Math.max(0, maxChars - 1));
+  const space = kept.lastIndexOf(" ");
+  return `${space > maxChars * 0.7 ? kept.slice(0, space) : kept}…`;
+}
+
+const CUT_MARK_CHARS = 36;
+
+/** At most `maxChars` (64 or more): the start and the end, around a mark that says how much was cut. */
+export function headAndTail(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const half = Math.floor((maxChars - CUT_MARK_CHARS) / 2);
+  const start = head(text, half);
+  const end = text.slice(text.length - half).replace(/^[\udc00-\udfff]/, "");
+  return `${start}\n[… ${text.length - start.length - end.length} characters cut …]\n${end}`;
+}
+
+/** `plural(1, "event")` is "1 event"; `plural(2000, "memory", "memories")` is "2,000 memories". */
+export function plural(count: number, one: string, many: string = `${one}s`): string {
+  return `${grouped(count)} ${count === 1 ? one : many}`;
+}
+
+/** Thousands separators without `Intl`, which takes milliseconds to start. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** A stable 128-bit name for a list of strings. Event keys and global ids rest on it, so it must never change. */
+export function digestOf(...parts: string[]): string {
+  return Bun.CryptoHasher.hash("sha256", parts.join("\0"), "hex").slice(0, 32);
+}
