@@ -56,3 +56,14 @@ export interface TranscriptFormat {
   /** The folders in which the host keeps its transcripts. */
   folders(): string[];
 }
+
+/** A hook's standard input, parsed. */
+export type Payload = Record<string, unknown>;
+
+export interface Host {
+  /**
+   * Undefined for an unknown event. With no payload only `SessionStart` means anything.
+   * Throws a MemError when the payload lacks what the event needs.
+   */
+  read(event: string, payload: Payload | undefined): Delivery | undefined;
+}

@@ -1,0 +1,40 @@
+/** The protocol that Claude Code set and several hosts copy. Each of them states only how it differs. */
+import type { Answer, Payload } from "../../core/host.ts";
+import { called, marked, prompted, said, started, stopped } from "./meanings.ts";
+import { type Meaning, type Origin, optional, required, type Wire } from "./wire.ts";
+
+export function origin(payload: Payload): Origin {
+  return {
+    session: required(payload, "session_id"),
+    cwd: required(payload, "cwd"),
+    agent: optional(payload.agent_id),
+    transcript: optional(payload.transcript_path),
+  };
+}
+
+export function toolUsed(payload: Payload, output: unknown, failed: boolean | null): Meaning {
+  const raw = { tool: required(payload, "tool_name"), input: payload.tool_input, output, failed };
+  return called(raw, payload.tool_use_id ?? payload.tool_call_id);
+}
+
+export const events: Wire["events"] = {
+  SessionStart: (payload) => started(payload.source),
+  UserPromptSubmit: (payload) => prompted(optional(payload.prompt) ?? ""),
+  PostToolUse: (payload) => toolUsed(payload, payload.tool_response, false),
+  // A call that the user interrupted says nothing about whether it works.
+  PostToolUseFailure: (payload) => toolUsed(payload, payload.error, payload.is_interrupt === true ? null : true),
+  Stop: (payload) => stopped(payload.last_assistant_message),
+  SubagentStart: () => ({ occasions: [{ on: "subagent" }] }),
+  // The summariser that compacts a conversation stops like a subagent, but has no type.
+  SubagentStop: (payload) => (payload.agent_type === "" ? {} : said("report", payload.last_assistant_message)),
+  PreCompact: () => marked("compact"),
+  SessionEnd: (payload) => marked("end", payload.reason),
+};
+
+/** Never holds an "allow" decision, which would skip the user's own permission check. */
+export function answer({ context, notice, deny }: Answer, event: string): object | undefined {
+  const denial = deny && event === "PreToolUse" && { permissionDecision: "deny", permissionDecisionReason: deny };
+  const specific = (context || denial) && { hookEventName: event, additionalContext: context || undefined, ...denial };
+  if (!specific && !notice) return undefined;
+  return { systemMessage: notice || undefined, hookSpecificOutput: specific || undefined };
+}
