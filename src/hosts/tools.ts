@@ -1,4 +1,9 @@
-import type { Call } from "../core/event.ts";
+import { join } from "node:path";
+import type { Action, Call } from "../core/event.ts";
+import { asFields, asList, asText, type Fields, isFields, joinLines, pick, unpacked } from "./loose.ts";
+import { changeDiffs, editLines, type FileDiff, patchDiffs, renderDiffs } from "./tool-edits.ts";
+import { planText, questionsAndAnswers, taskText } from "./tool-lists.ts";
+import { outputText, reportsFailure, shellOutput, toJson, unpackedResult, webResults } from "./tool-output.ts";
 
 /** A tool call as a host reports it. */
 export interface RawCall {
@@ -9,14 +14,176 @@ export interface RawCall {
   failed: boolean | null;
 }
 
+/** A call with its arguments as an object. A lone string, such as a patch, is under `input`. */
+interface Given extends RawCall {
+  args: Fields;
+  result: Fields;
+}
+
+interface Reading extends Partial<Pick<Call, "files" | "exitCode" | "purpose">> {
+  action: Action;
+  input: string;
+  text: string;
+}
+
+/** Gives nothing when the arguments are not those that the name suggests; the call is then `other`. */
+type Reader = (given: Given) => Reading | undefined;
+
+/** Tool names in lower case, without `_` and `-`. */
+const TOOLS: [Reader, string][] = [
+  [run, "bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal execute"],
+  [run, "runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand"],
+  [
+    edit,
+    "edit multiedit write notebookedit editnotebook replace writefile editfile create createfile applypatch patch",
+  ],
+  [edit, "strreplace strreplacefile searchreplace writetofile replacefilecontent multireplacefilecontent"],
+  [edit, "delete deletefile"],
+  [read, "read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline"],
+  [editor, "texteditor strreplaceeditor strreplacebasededittool"],
+  [search, "grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent searchfiles"],
+  [search, "findbyname filesearch globfilesearch codebasesearch semanticsearch codesearch"],
+  [search, "webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract"],
+  [plan, "todowrite writetodos todo todolist settodolist updatetodo updateplan exitplanmode createplan"],
+  [task, "taskcreate taskupdate"],
+  [ask, "askuserquestion askuser askquestion question ask clarify requestuserinput"],
+  [delegate, "agent task subagent spawnagent delegate delegatetask sessionsspawn"],
+];
+
+const PATH_KEYS = [
+  ...["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook", "file"],
+  ...["TargetFile", "AbsolutePath"],
+];
+const QUERY_KEYS = ["pattern", "query", "url", "glob_pattern", "search_term", "Query", "Pattern", "Url", "prompt"];
+const FOLDER_KEYS = ["path", "dir_path", "target_directory", "DirectoryPath"];
+
+/** What a refused call's result says, in Claude Code and in Codex. */
+const REFUSAL =
+  /^(?:Error: )?(?:The user doesn't want to (?:proceed|take this action)|User rejected tool use|Permission (?:to use|for this) [^\n]{0,2000}denied|Claude requested permissions? to|(?:exec command|patch) rejected by user)/;
+
 /** Any host's tool call in the neutral form. Images and other binary blocks are left out. */
 export function toolCall(raw: RawCall): { call: Call; text: string } {
-  const call: Call = {
-    tool: raw.tool,
-    action: "other",
-    input: JSON.stringify(raw.input),
-    files: [],
-    failed: raw.failed,
+  const input = unpacked(raw.input);
+  const args = isFields(input) ? input : { input };
+  // Hosts that call it Bash pass on what the command printed, which may be any JSON.
+  const output = /^bash$/i.test(raw.tool) ? raw.output : unpackedResult(raw.output);
+  const result = asFields(output);
+  const given = { tool: raw.tool, input, output, args, result, failed: reportsFailure(result) || raw.failed };
+  given.failed ??= reportsFailure(result);
+
+  const reading = readerOf(raw.tool)?.(given) ?? { action: "other", input: toJson(input), text: outputText(output) };
+  const { text, files = [], exitCode, purpose, ...form } = reading;
+  const failed = exitCode === undefined ? given.failed : exitCode !== 0 || given.failed === true;
+  const call: Call = { tool: raw.tool, ...form, files, failed };
+  if (exitCode !== undefined) call.exitCode = exitCode;
+  if (purpose) call.purpose = purpose;
+  if (failed !== false && typeof output === "string" && REFUSAL.test(output)) return refused(call);
+  return { call, text: (failed && !text && call.action !== "run" ? shellOutput(output, true).text : text).trimEnd() };
+}
+
+/** A refused call never ran, so it must not pass for a command that failed or a plan that was adopted. */
+function refused({ tool, action, input, files }: Call): { call: Call; text: string } {
+  const wanted = toJson({ refused: action, input: action === "run" ? input : undefined, files: files[0] && files });
+  return { call: { tool, action: "other", input: wanted, files: [], failed: true }, text: "The call was not allowed." };
+}
+
+function readerOf(tool: string): Reader | undefined {
+  const name = tool
+    .toLowerCase()
+    .replace(/^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)/, "")
+    .replace(/[-_ ]/g, "");
+  return TOOLS.find(([, names]) => ` ${names} `.includes(` ${name} `))?.[0];
+}
+
+/** A command line from a string or an argument list, without the shell that only carries it. */
+function commandLine(command: unknown): string {
+  if (!Array.isArray(command)) return asText(command);
+  const words = command.map(asText);
+  const isShell = /(?:^|[\\/])(?:(?:ba|z|da|fi|pw)?sh|cmd|powershell)(?:\.exe)?$/i.test(words[0] ?? "");
+  if (isShell && /^(?:-l?c|-Command|\/c)$/i.test(words.at(-2) ?? "")) return words.at(-1) ?? "";
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+function run(given: Given): Reading | undefined {
+  const { args, output, failed } = given;
+  const command = args.command ?? args.cmd ?? args.CommandLine ?? args.command_line;
+  const input = commandLine(command);
+  if (!input) return undefined;
+  const patched = patchInShell(asList(command)[0] === "apply_patch" ? `apply_patch\n${asList(command)[1]}` : input);
+  if (patched) return edited(patched, given);
+  const { text, exitCode } = shellOutput(output, failed);
+  return { action: "run", input, text, exitCode, purpose: pick(args, ["description", "explanation"]) };
+}
+
+/** The files of a command that does nothing but feed a patch to `apply_patch`. */
+function patchInShell(command: string): FileDiff[] | undefined {
+  const start = /^\s*(?:cd ["']?([^\n"'&]+?)["']? && )?apply_?patch\b[^\n]*\n\*\*\* Begin Patch/.exec(command);
+  if (!start || !/\n\*\*\* End Patch(?:\s+\w+)?\s*$/.test(command)) return undefined;
+  const folder = start[1];
+  return patchDiffs(command).map(({ path, lines }) => ({
+    path: folder && !path.startsWith("/") ? join(folder, path) : path,
+    lines,
+  }));
+}
+
+function edit(given: Given): Reading | undefined {
+  const { args, result } = given;
+  const path = pick(args, PATH_KEYS);
+  if (path) return edited([{ path, lines: editLines(args, result) }], given);
+  const patch = pick(args, ["input", "command", "patch", "patchText"]);
+  return edited(patch ? patchDiffs(patch) : changeDiffs(asFields(args.changes)), given);
+}
+
+/** The result of an edit that worked only repeats the file, so it is not kept. */
+function edited(diffs: FileDiff[], { args, output, failed }: Given): Reading | undefined {
+  if (diffs.length === 0) return undefined;
+  const rejected = /^(?:apply_patch verification failed|patch rejected)/.test(asText(output));
+  return {
+    action: "edit",
+    input: renderDiffs(diffs),
+    files: [...new Set(diffs.map(({ path }) => path))],
+    text: "",
+    exitCode: rejected ? 1 : shellOutput(asFields(output).originalFile ? "" : output, failed).exitCode,
+    purpose: pick(args, ["instruction", "Description", "Instruction"]),
   };
-  return { call, text: JSON.stringify(raw.output) };
+}
+
+function read({ args }: Given): Reading {
+  const files = [pick(args, PATH_KEYS), ...asList(args.paths ?? args.include)].map(asText).filter(Boolean);
+  return { action: "read", input: "", files, text: "" };
+}
+
+/** One tool that views or edits, by its `command`. */
+function editor(given: Given): Reading | undefined {
+  return given.args.command === "view" ? read(given) : edit(given);
+}
+
+function search({ args, output, result }: Given): Reading | undefined {
+  const input = pick(args, QUERY_KEYS) ?? (joinLines(asList(args.urls).map(asText)) || pick(args, FOLDER_KEYS));
+  return input ? { action: "search", input, text: webResults(result).trim() || outputText(output) } : undefined;
+}
+
+function plan({ args, result }: Given): Reading | undefined {
+  const input = planText(args, result);
+  return input === undefined ? undefined : { action: "plan", input, text: "", purpose: asText(args.explanation) };
+}
+
+function task({ args, output }: Given): Reading | undefined {
+  const input = taskText(args, output);
+  return input ? { action: "plan", input, text: "" } : undefined;
+}
+
+function ask({ args, output, failed }: Given): Reading | undefined {
+  // An error is not the user's answer.
+  const asked = failed ? undefined : questionsAndAnswers(args, output);
+  return asked?.input ? { action: "ask", ...asked } : undefined;
+}
+
+function delegate({ tool, args, output, result }: Given): Reading | undefined {
+  const input = pick(args, ["prompt", "message", "task", "goal", "instructions"]);
+  if (!input) return undefined;
+  const report = outputText(output).replace(/\nagentId: \w+ \(.*(?:\n<usage>[^<]*<\/usage>)?$/, "");
+  const launched = /spawn/.test(tool) || /_(?:launched|spawned)$/.test(asText(result.status));
+  const text = launched || report.startsWith("Async agent launched") ? "" : report;
+  return { action: "delegate", input, text, purpose: pick(args, ["description", "task_name"]) };
 }

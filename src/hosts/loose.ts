@@ -1,0 +1,52 @@
+/** Reading JSON whose shape nobody promised. A value of the wrong type reads as empty. */
+
+export type Fields = Record<string, unknown>;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function asFields(value: unknown): Fields {
+  return isFields(value) ? value : {};
+}
+
+export function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+/** An id, which hosts write as a string or as a number. */
+export function asId(value: unknown): string {
+  return typeof value === "number" ? String(value) : asText(value);
+}
+
+/** The first of these keys that holds a string. */
+export function pick(fields: Fields, keys: string[]): string | undefined {
+  return keys.map((key) => fields[key]).find((value) => typeof value === "string");
+}
+
+/** The object or array that a string spells in JSON; any other value as it is. */
+export function unpacked(value: unknown): unknown {
+  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}
+
+export function joinLines(parts: string[]): string {
+  return parts.filter(Boolean).join("\n");
+}
+
+/** The text of a message's content, which is a string or a list of blocks. Thinking, calls and images are left out. */
+export function messageText(content: unknown, separator: string = "\n"): string {
+  if (typeof content === "string") return content;
+  return asList(content)
+    .map((block) => asText(asFields(block).text))
+    .filter(Boolean)
+    .join(separator);
+}

@@ -1,0 +1,119 @@
+/** Every host's way of writing an edit, as the one diff form that events hold. */
+
+import { asFields, asList, asText, type Fields, pick } from "./loose.ts";
+
+export interface FileDiff {
+  path: string;
+  /** Each starts with `-`, `+` or a space. */
+  lines: string[];
+}
+
+const CONTEXT_LINES = 2;
+
+/** The scrubber knows these spans by their first line, which must not be trimmed away as unchanged. */
+const GUARDED_SPAN = /<\s*private[\s>]|-----BEGIN /i;
+
+const OLD_KEYS = ["old_string", "oldString", "oldText", "old_text", "old_str", "old", "before", "TargetContent"];
+const NEW_KEYS = [
+  ...["new_string", "newString", "newText", "new_text", "new_str", "new", "after", "ReplacementContent"],
+  ...["content", "contents", "file_text", "CodeContent", "new_source", "insert_text", "code_edit"],
+];
+
+export function renderDiffs(diffs: FileDiff[]): string {
+  return diffs.map(({ path, lines }) => [`*** ${path}`, ...nearChanges(lines)].join("\n")).join("\n");
+}
+
+function nearChanges(lines: string[]): string[] {
+  const changed = (line: string): boolean => line[0] !== " ";
+  if (lines.some((line) => !changed(line) && GUARDED_SPAN.test(line))) return lines;
+  return lines.filter(
+    (line, at) => changed(line) || lines.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1).some(changed),
+  );
+}
+
+function linesOf(text: string): string[] {
+  return text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+}
+
+function marked(mark: string, lines: string[]): string[] {
+  return lines.map((line) => mark + line);
+}
+
+/** Replacements or a whole new content, from a tool's arguments. Claude Code's own hunks give whole lines, so they win. */
+export function editLines(args: Fields, result: Fields): string[] {
+  const hunks = asList(result.structuredPatch).flatMap((hunk) => asList(asFields(hunk).lines).map(asText));
+  const guarded = [result.originalFile, result.originalFileContents, args.content].some((text) =>
+    GUARDED_SPAN.test(asText(text)),
+  );
+  if (hunks.length > 0 && !guarded) return diffLines(hunks);
+  const edits = asList(args.edits ?? args.ReplacementChunks).map(asFields);
+  return (edits.length > 0 ? edits : [{ ...args, ...asFields(args.edit) }]).flatMap((edit) =>
+    compare(pick(edit, OLD_KEYS) ?? "", pick(edit, NEW_KEYS) ?? ""),
+  );
+}
+
+/** A line diff in linear time, anchored on the lines that occur once on each side. */
+function compare(oldText: string, newText: string): string[] {
+  const [before, now] = [linesOf(oldText), linesOf(newText)];
+  // Interleaving the two sides could close a span while lines of it are still to come.
+  if (GUARDED_SPAN.test(oldText) || GUARDED_SPAN.test(newText)) return marked("-", before).concat(marked("+", now));
+  const [inBefore, inNow] = [soleIndexes(before), soleIndexes(now)];
+  const parts: string[][] = [];
+  let [i, j] = [0, 0];
+  before.forEach((line, at) => {
+    const match = inBefore.get(line) === at ? (inNow.get(line) ?? -1) : -1;
+    if (match < j) return;
+    parts.push(compareEnds(before.slice(i, at), now.slice(j, match)), [` ${line}`]);
+    [i, j] = [at + 1, match + 1];
+  });
+  return parts.flat().concat(compareEnds(before.slice(i), now.slice(j)));
+}
+
+/** Each line's index, or -1 for a line that repeats. */
+function soleIndexes(lines: string[]): Map<string, number> {
+  const indexes = new Map<string, number>();
+  for (const [at, line] of lines.entries()) indexes.set(line, indexes.has(line) ? -1 : at);
+  return indexes;
+}
+
+function compareEnds(before: string[], now: string[]): string[] {
+  const shorter = Math.min(before.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === now[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  return marked(" ", now.slice(0, head)).concat(
+    marked("-", before.slice(head, before.length - tail)),
+    marked("+", now.slice(head, now.length - tail)),
+    marked(" ", now.slice(now.length - tail)),
+  );
+}
+
+/** The content lines of a hunk. A hunk's header may name the line that it follows, which is context. */
+function diffLines(lines: string[]): string[] {
+  return lines.map((line) => line.replace(/^@@ (?!-\d)/, " ") || " ").filter((line) => /^[-+ ]/.test(line));
+}
+
+/** The files of a patch in Codex's `*** Begin Patch` form. A moved file is listed under both names. */
+export function patchDiffs(patch: string): FileDiff[] {
+  const diffs: FileDiff[] = [];
+  for (const line of linesOf(patch)) {
+    const path = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/.exec(line)?.[1];
+    if (path) diffs.push({ path: path.trim(), lines: [] });
+    else diffs.at(-1)?.lines.push(line);
+  }
+  return diffs.map(({ path, lines }) => ({ path, lines: diffLines(lines) }));
+}
+
+/** The files of a patch that Codex has applied, which it records by path. */
+export function changeDiffs(changes: Fields): FileDiff[] {
+  return Object.entries(changes).flatMap(([path, value]) => {
+    const { type, content, unified_diff, move_path } = asFields(value);
+    const lines = type === "add" ? marked("+", linesOf(asText(content))) : diffLines(linesOf(asText(unified_diff)));
+    return asText(move_path)
+      ? [
+          { path, lines: [] },
+          { path: asText(move_path), lines },
+        ]
+      : [{ path, lines }];
+  });
+}

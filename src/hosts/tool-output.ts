@@ -1,0 +1,152 @@
+/** A tool's result as text, without the wrapping that its host adds. Nothing is cut for length. */
+
+import { asFields, asList, asText, type Fields, isFields, joinLines, unpacked } from "./loose.ts";
+import { after, privateTags, tagPattern, withoutBlocks } from "./markup.ts";
+
+/** Deeper values are left out. Real arguments and results nest less than ten deep. */
+const MAX_DEPTH = 32;
+
+const BINARY_TYPE = /^(?:(?:input_|output_)?(?:image|audio|video)(?:_url)?|base64|pdf|document)$/;
+
+/** Keys under which hosts put a result's text. */
+const TEXT_KEYS = ["llmContent", "textResultForLlm", "content", "output", "text", "result", "results", "filenames"];
+
+function isBinary(fields: Fields): boolean {
+  const carries = fields.data ?? fields.source ?? fields.image_url ?? fields.file;
+  return (
+    (carries !== undefined && BINARY_TYPE.test(asText(fields.type))) ||
+    fields.inlineData !== undefined ||
+    (typeof fields.blob === "string" && fields.uri !== undefined)
+  );
+}
+
+function plain(value: unknown, depth: number): unknown {
+  if (typeof value === "string") return /^data:[\w/+.-]+;base64,[\w+/=]*$/.test(value) ? undefined : value;
+  if (typeof value !== "object" || value === null) return value;
+  if (depth >= MAX_DEPTH) return "…";
+  if (Array.isArray(value)) return value.map((item) => plain(item, depth + 1)).filter((item) => item !== undefined);
+  if (isBinary(asFields(value))) return undefined;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, depth + 1)]));
+}
+
+/** JSON, in which a secret stays beside its name, without binary data and of bounded depth. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(plain(value ?? undefined, 0)) ?? "";
+}
+
+function textOf(value: unknown, depth: number): string {
+  if (typeof value === "string") return value;
+  if (depth >= MAX_DEPTH) return "";
+  if (Array.isArray(value)) return joinLines(value.map((item) => textOf(item, depth + 1)));
+  if (!isFields(value) || isBinary(value)) return toJson(value);
+  if (value.type === "tool_reference") return asText(value.tool_name);
+  if (value.type === "resource") return textOf(value.resource, depth + 1);
+  const error = asText(value.error) || asText(asFields(value.error).message);
+  if (typeof value.stdout === "string" || typeof value.stderr === "string") {
+    return joinLines([value.isImage ? "" : asText(value.stdout), asText(value.stderr), error]);
+  }
+  const key = TEXT_KEYS.find((name) => typeof value[name] === "string" || Array.isArray(value[name]));
+  if (key === undefined) return error || (Object.keys(value).length > 0 ? toJson(value) : "");
+  const text = textOf(value[key], depth + 1) || toJson(value.structuredContent);
+  return text.includes(error) ? text : joinLines([text, error]);
+}
+
+const REMINDER = tagPattern("system-reminder");
+
+export function outputText(output: unknown): string {
+  const text = textOf(output, 0);
+  if (!text.includes("<")) return text.trimEnd();
+  return withoutBlocks(text, REMINDER)
+    .replace(/<\/?(?:tool_use_error|untrusted_context)>\n?/g, "")
+    .trimEnd();
+}
+
+/** What a structured result says of its own success. */
+export function reportsFailure(result: Fields): boolean | null {
+  if (result.isError === true || result.interrupted === true || result.success === false) return true;
+  if (/^(?:failure|denied|rejected)$/.test(asText(result.resultType))) return true;
+  if (asText(result.error) || asText(asFields(result.error).message)) return true;
+  return result.success === true ? false : null;
+}
+
+export interface ShellOutput {
+  text: string;
+  exitCode?: number;
+  /** Codex's id for a command that is still running. */
+  process?: string;
+}
+
+const CODEX_HEADER =
+  /^(?:Chunk ID: \w+\n|Exit code: (-?\d+)\n)?Wall time:? [\d.]+ seconds\n(?:Process (?:exited with code (-?\d+)|running with session ID (\d+))\n)?(?:(?:Original token count|Total output lines): \d+\n)?Output:(?:\n|$)/;
+
+const GEMINI_FOOTER = /^(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): /;
+
+function exitCodeOf(result: Fields): number | undefined {
+  const metadata = asFields(result.metadata);
+  const codes = [
+    result.exit_code,
+    result.exitCode,
+    metadata.exit_code,
+    metadata.exit,
+    asFields(result.details).exitCode,
+  ];
+  return codes.find((code): code is number => Number.isInteger(code));
+}
+
+/** A result that its host packed as JSON in a string, told from a command that prints JSON by its exit code. */
+export function unpackedResult(output: unknown): unknown {
+  const result = asFields(unpacked(output));
+  return exitCodeOf(result) !== undefined && (result.output ?? result.stdout) !== undefined ? result : output;
+}
+
+/** Codex's header, which may repeat the command. Its output is left as it is, since more of it may follow. */
+export function codexOutput(text: string): ShellOutput | undefined {
+  const start = text.startsWith("Command: ") ? text.indexOf("\nChunk ID: ") + 1 : 0;
+  const header = CODEX_HEADER.exec(text.slice(start, start + 400));
+  if (!header) return undefined;
+  const code = header[1] ?? header[2];
+  return { text: after(text, start + header[0].length), exitCode: code ? Number(code) : undefined, process: header[3] };
+}
+
+/** Gemini's and Qwen's labelled fields. */
+function geminiOutput(text: string): ShellOutput | undefined {
+  const lines = text.split("\n");
+  const footer = lines.splice(lines.findLastIndex((line) => !GEMINI_FOOTER.test(line)) + 1);
+  const label = /^(?:Output|Stdout): (?:\(empty\)$)?/m.exec(lines.join("\n"));
+  if (!label || footer.length === 0) return undefined;
+  const errors = footer.filter((line) => line.startsWith("Error: ") && line !== "Error: (none)");
+  const code = /^Exit Code: (-?\d+)/m.exec(footer.join("\n"))?.[1];
+  return {
+    text: joinLines([after(label.input, label.index + label[0].length), ...errors]),
+    // Gemini leaves the line out when the code is zero.
+    exitCode: code ? Number(code) : footer.every((line) => /^(?:Process|Background)/.test(line)) ? 0 : undefined,
+  };
+}
+
+/** Where a host states the exit code in a line of its own: Claude Code, Pi and Copilot. */
+function statedOutput(text: string, failed: boolean | null): ShellOutput | undefined {
+  const lastLine = text.slice(text.lastIndexOf("\n") + 1);
+  const first = failed ? /^(?:Error: )?Exit code:? (-?\d+)(?:\n|$)/.exec(text) : null;
+  if (first) return { text: text.slice(first[0].length), exitCode: Number(first[1]) };
+  const last =
+    (failed === false ? null : /^Command (?:exited with code|failed with exit code:?) (-?\d+)\.?$/.exec(lastLine)) ??
+    /^<(?:exited|shellId: \S+ completed) with exit code (-?\d+)>$/.exec(lastLine);
+  return last
+    ? { text: text.slice(0, -lastLine.length) + privateTags(lastLine), exitCode: Number(last[1]) }
+    : undefined;
+}
+
+export function shellOutput(output: unknown, failed: boolean | null): ShellOutput {
+  const text = outputText(output);
+  const exitCode = exitCodeOf(asFields(output));
+  if (exitCode !== undefined) return { text, exitCode };
+  const labelled = /^(?:Command|Output): /.test(text);
+  return codexOutput(text) ?? (labelled ? geminiOutput(text) : undefined) ?? statedOutput(text, failed) ?? { text };
+}
+
+/** The links and the summary of Claude Code's web search. */
+export function webResults(result: Fields): string {
+  const links = (found: unknown): string[] =>
+    asList(asFields(found).content).map((link) => `${asText(asFields(link).title)} ${asText(asFields(link).url)}`);
+  return joinLines(asList(result.results).flatMap((found) => (typeof found === "string" ? [found] : links(found))));
+}

@@ -1,0 +1,144 @@
+/**
+ * The tool calls of a rollout. Codex may record one call as the model saw it (a call and its output), as an event or
+ * item that says how it ended, or both, under the same id. Each call gives one event.
+ */
+
+import type { Draft } from "../../core/event.ts";
+import { asFields, asId, asText, type Fields, joinLines, unpacked } from "../loose.ts";
+import { codexOutput, outputText, toJson } from "../tool-output.ts";
+import type { RawCall } from "../tools.ts";
+import { abandon, called, type OpenCall, type Place, remember, take, unfinished } from "./reading.ts";
+
+/** Past this, a running command's further output is let go, up to its exit. */
+const MAX_RUNNING_CHARS = 4_000_000;
+
+/** Calls that only wait for, or look up, something that is recorded elsewhere. */
+const PLUMBING = /^(?:collaboration)?(?:wait|wait_agent|list_agents)$/;
+
+interface Running extends OpenCall {
+  id: string;
+  output: string;
+  /** Whether a turn's end has already given it as unfinished. */
+  reported: boolean;
+}
+
+export class CodexCalls {
+  private readonly open = new Map<string, OpenCall>();
+  /** Commands that outlived their call, by process id. The model follows them through `write_stdin`. */
+  private readonly running = new Map<string, Running>();
+  private readonly done = new Map<string, true>();
+  /** Whether the file records the calls that a script of the `exec` tool makes, which are then kept in its stead. */
+  itemised = false;
+
+  /** A `response_item`. */
+  response(place: Place, item: Fields): Draft[] {
+    const id = asText(item.call_id) || asText(item.id);
+    switch (item.type) {
+      case "function_call":
+      case "custom_tool_call":
+        remember(this.open, id, { place, tool: toolName(item), input: item.arguments ?? item.input });
+        return [];
+      case "local_shell_call":
+        remember(this.open, id, { place, tool: "local_shell", input: item.action });
+        return [];
+      case "function_call_output":
+      case "custom_tool_call_output":
+        return this.output(place, id, item.output);
+      default:
+        return [];
+    }
+  }
+
+  /** A completed item, or the older event that says the same. */
+  ended(place: Place, item: Fields): Draft[] {
+    const raw = endedCall(item);
+    const id = asText(item.call_id) || asText(item.id);
+    if (!raw || this.done.has(id)) return [];
+    const isEvent = item.call_id !== undefined;
+    // An older event may lack the output, which the call's own result is about to give.
+    if (isEvent && this.open.has(id)) return [];
+    if (raw.tool !== "web_search") this.itemised = true;
+    const process = take(this.running, asId(item.process_id));
+    if (process && !asText(item.aggregated_output)) raw.output = { output: process.output, exit_code: item.exit_code };
+    return this.emit(place, raw, id);
+  }
+
+  /** The commands that still run as a turn ends, with their output so far. */
+  turnEnded(): Draft[] {
+    const fresh = [...this.running.values()].filter((command) => !command.reported);
+    for (const command of fresh) command.reported = true;
+    return fresh.flatMap((command) => unfinished(command.id, command, command.output));
+  }
+
+  finish(): Draft[] {
+    return [...this.turnEnded(), ...abandon(this.open)];
+  }
+
+  private output(place: Place, id: string, output: unknown): Draft[] {
+    const call = take(this.open, id);
+    if (!call || this.done.has(id) || PLUMBING.test(call.tool) || (call.tool === "exec" && this.itemised)) return [];
+    if (call.tool === "write_stdin") return this.polled(place, call, asText(output));
+    const { process, text = "" } = codexOutput(asText(output)) ?? {};
+    if (process) {
+      remember(this.running, process, { ...call, id, output: text, reported: false });
+      return [];
+    }
+    const failed = /^(?:failed to parse function arguments|\w+ failed: |aborted by user)/.test(asText(output)) || null;
+    return this.emit(place, { tool: call.tool, input: call.input, output, failed }, id);
+  }
+
+  private polled(place: Place, poll: OpenCall, output: string): Draft[] {
+    const process = asId(asFields(unpacked(poll.input)).session_id);
+    const command = this.running.get(process);
+    const chunk = codexOutput(output);
+    if (!command || !chunk) return [];
+    if (command.output.length < MAX_RUNNING_CHARS) command.output += chunk.text;
+    if (chunk.exitCode === undefined) return [];
+    this.running.delete(process);
+    const result = { output: command.output, exit_code: chunk.exitCode };
+    return this.emit(place, { tool: command.tool, input: command.input, output: result, failed: null }, command.id);
+  }
+
+  private emit(place: Place, raw: RawCall, id: string): Draft[] {
+    if (id) remember(this.done, id, true);
+    this.open.delete(id);
+    return [called(place, raw, id)];
+  }
+}
+
+/** The name that hooks give: a namespace is run together with the name, except for an MCP server's. */
+function toolName({ namespace, name }: Fields): string {
+  return asText(namespace).replace(/^(mcp__.*?)(?:__)?$/, "$1__") + asText(name);
+}
+
+function endedCall(item: Fields): RawCall | undefined {
+  const failed = /^(?:failed|declined)$/.test(asText(item.status)) || item.success === false;
+  const streams = joinLines([asText(item.stdout), asText(item.stderr)]);
+  const declined = item.status === "declined" && "exec command rejected by user";
+  switch (item.type) {
+    case "CommandExecution":
+    case "exec_command_end": {
+      if (item.source === "unified_exec_interaction") return undefined;
+      const output = declined || { output: asText(item.aggregated_output) || streams, exit_code: item.exit_code };
+      return { tool: "Bash", input: { command: item.command }, output, failed };
+    }
+    case "FileChange":
+    case "patch_apply_end":
+      return { tool: "apply_patch", input: { changes: item.changes }, output: declined || streams, failed };
+    case "McpToolCall":
+    case "mcp_tool_call_end": {
+      const { server, tool, arguments: input } = asFields(item.invocation ?? item);
+      const { Ok, Err } = asFields(item.result);
+      const error = item.error ?? Err;
+      const output = error ? asText(asFields(error).message) || outputText(error) : (Ok ?? item.result);
+      return { tool: `mcp__${asText(server)}__${asText(tool)}`, input, output, failed: failed || Boolean(error) };
+    }
+    case "WebSearch":
+    case "web_search_end":
+      return { tool: "web_search", input: { query: asText(item.query) || toJson(item.action) }, output: "", failed };
+    case "Plan":
+      return { tool: "update_plan", input: { plan: item.text }, output: "", failed };
+    default:
+      return undefined;
+  }
+}

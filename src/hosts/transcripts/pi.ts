@@ -1,0 +1,94 @@
+/**
+ * Pi's sessions: a list in version 1, and later a tree through `id` and `parentId`. Rows are read in the order in which
+ * they happened, since work on a branch that was left is still work that was done.
+ */
+
+import { join } from "node:path";
+import type { Draft } from "../../core/event.ts";
+import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
+import { expandPath } from "../../core/paths.ts";
+import { asFields, asList, asText, type Fields, isFields, messageText } from "../loose.ts";
+import {
+  abandon,
+  called,
+  firstPlace,
+  INTERRUPTED,
+  type OpenCall,
+  type Place,
+  prompted,
+  remember,
+  said,
+  take,
+  timeOf,
+  USER_SHELL,
+} from "./reading.ts";
+
+/** The format for Pi or a host built on it, whose agent folder is `home` unless PI_CODING_AGENT_DIR names another. */
+export function piFormat(host: string, home: string): TranscriptFormat {
+  return {
+    host,
+    recognises: (row) =>
+      (row.type === "session" && typeof row.id === "string") ||
+      (row.type === "message" && isFields(row.message) && typeof row.message.role === "string"),
+    parser: (path, known) => new PiParser(firstPlace(host, path, known)),
+    folders: () => [join(expandPath(process.env.PI_CODING_AGENT_DIR || home), "sessions")],
+  };
+}
+
+class PiParser implements TranscriptParser {
+  private readonly calls = new Map<string, OpenCall>();
+
+  constructor(private place: Place) {}
+
+  read(row: Fields): Draft[] {
+    const message = asFields(row.message);
+    this.place = { ...this.place, time: timeOf(row.timestamp) ?? timeOf(message.timestamp) ?? this.place.time };
+    if (row.type === "session") {
+      this.place.session = asText(row.id) || this.place.session;
+      this.place.cwd = asText(row.cwd) || this.place.cwd;
+    }
+    if (row.type === "compaction") return [{ ...this.place, kind: "compact", text: asText(row.summary).trim() }];
+    if (row.type !== "message") return [];
+    switch (message.role) {
+      case "user":
+        return [...this.finish(), ...prompted(this.place, messageText(message.content))];
+      case "assistant":
+        return this.assistant(message);
+      case "toolResult":
+        return this.result(message);
+      case "bashExecution":
+        return this.userShell(message);
+      default:
+        return [];
+    }
+  }
+
+  finish(): Draft[] {
+    return abandon(this.calls);
+  }
+
+  private assistant({ content, stopReason, errorMessage }: Fields): Draft[] {
+    const { place } = this;
+    const reply = said(place, "reply", messageText(content));
+    // The calls of a message that was cut short are never run.
+    if (stopReason === "aborted") return [...reply, ...said(place, "stop", INTERRUPTED)];
+    if (stopReason === "error") return [...reply, ...said(place, "stop", asText(errorMessage) || "error")];
+    for (const { type, id, name, arguments: input } of asList(content).map(asFields)) {
+      if (type === "toolCall") remember(this.calls, asText(id), { place, tool: asText(name), input });
+    }
+    return reply;
+  }
+
+  private result({ toolCallId, content, isError }: Fields): Draft[] {
+    const id = asText(toolCallId);
+    const call = take(this.calls, id);
+    return call ? [called(this.place, { ...call, output: content, failed: isError === true }, id)] : [];
+  }
+
+  /** With `!!` the user keeps a command from the model, and so from its memory. */
+  private userShell({ command, output, exitCode, cancelled, excludeFromContext }: Fields): Draft[] {
+    if (excludeFromContext) return [];
+    const raw = { tool: USER_SHELL, input: { command }, output: { output, exitCode }, failed: cancelled === true };
+    return [called(this.place, raw, `${USER_SHELL}/${this.place.time}`)];
+  }
+}
