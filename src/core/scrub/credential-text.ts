@@ -1,0 +1,84 @@
+/** The lines of a credential file inside other text: grep's output, a diff, or a command that writes the file. */
+import { isCredentialFile } from "./credential-files.ts";
+import { captured, linesOf, matchAt, type Span, within } from "./spans.ts";
+
+/** With the hints for names, these occur in the paths of credential files. */
+export const FILE_HINTS = String.raw`\.(?:env|npmrc|netrc|pypirc|tfvars|vars|pem|cnf|ssh|kube|mem)`;
+
+/** The value in `name=value` or `name: value`, or else the whole line. */
+function content(line: string): Span[] {
+  const lead =
+    /^\s*(?:(?:#\s*)?(?:export )?["']?[\w./:@-]{1,200}?["']?[ \t]*(?:=(?![=\s]*$)|: |:$)[ \t]*|(#.*|\[[\w .-]*\]$|[A-Z_]{1,40}=$|[{}[\],]*$))?/.exec(
+      line,
+    );
+  return lead?.[1] === undefined ? [[lead?.[0].length ?? 0, line.length]] : [];
+}
+
+function grepped(line: string): Span[] {
+  const prefix = /^([^\s:]{1,300}?)(?::\d+:|-\d+-|:(?![\s\d]))/.exec(line);
+  return prefix && isCredentialFile(prefix[1] as string)
+    ? within(line, [[prefix[0].length, line.length]], content)
+    : [];
+}
+
+function writesCredentials(line: string): boolean {
+  const targets = /(?:>|\btee(?: -a)? ) ?["']?([^\s"'<>;&|]+)/dg;
+  return captured(line, targets, isCredentialFile).length > 0;
+}
+
+function echoed(line: string): Span[] {
+  const calls = captured(
+    line,
+    /\b(?:echo|printf) (?:-\w+ )?((?:"[^"]{0,4000}"|'[^']{0,4000}'|[^;&"']){1,4000})/dg,
+    writesCredentials,
+  );
+  const parts = /"([^"]*)"|'([^']*)'|[>|].*|([^\s"'>|][^"'>|]*[^\s"'>|])/dg;
+  const args = within(line, calls, (call) => captured(call, parts, (part) => !/^[>|]/.test(part)));
+  return within(
+    line,
+    args.flatMap((arg) => linesOf(line, arg)),
+    content,
+  );
+}
+
+export function findCredentialText(text: string): Span[] {
+  const found: Span[][] = [];
+  let inDiff = false;
+  let closer: string | undefined;
+  let echo: Span | undefined;
+  for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
+    const span: Span = [index, index + line.length];
+    const header = matchAt(
+      /(?:diff --git \S+|\+\+\+|---|\*\*\* (?:Add|Update|Delete) File:) "?([^\t"]+)/y,
+      line,
+      0,
+    )?.[1];
+    if (closer !== undefined) {
+      if (line.trim() === closer) closer = undefined;
+      else found.push(within(text, [span], content));
+    } else if (header) {
+      if (header !== "/dev/null") inDiff = isCredentialFile(header);
+    } else if (inDiff && "+- ".includes(line[0] as string)) {
+      found.push(within(text, [[index + 1, span[1]]], content));
+    } else {
+      inDiff &&= /^(?:@@|index |new |old |deleted |similarity |rename |\\)/.test(line);
+      // The hunk's heading repeats a line of the file.
+      if (inDiff)
+        found.push(
+          within(
+            text,
+            within(text, [span], (part) => captured(part, /^@@[^@]*@@ (.+)/dg)),
+            content,
+          ),
+        );
+      found.push(within(text, [span], grepped));
+      if (/\b(?:echo|printf) /.test(line)) echo = span;
+      if (!writesCredentials(line)) continue;
+      closer = /<<-? ?["']?(\w+)/.exec(line)?.[1];
+      // A quoted argument may have begun some lines up.
+      if (echo) found.push(within(text, [[echo[0], span[1]]], echoed));
+      echo = undefined;
+    }
+  }
+  return found.flat();
+}

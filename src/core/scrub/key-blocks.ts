@@ -1,0 +1,48 @@
+/** Private keys in PEM, OpenSSH, PGP and PuTTY form. Either end may be cut off, and lines may carry a prefix. */
+import { captured, matchAt, type Span } from "./spans.ts";
+
+/** One line of key material: a break (real, escaped or flattened to a space), any prefix, then base64. */
+const BODY_LINE =
+  /(?:[\s"'`,+>#*|→-]|\\{1,4}[nrt"]|\/\/ |\d{1,6}[\t→:|-]|\d{1,6} |[\w./-]{1,120}[:-]\d{1,6}[:-]){0,60}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,100}|([A-Za-z\d+/=][\w+/=]*(?:\\\/[\w+/=]*){0,20}))/dy;
+
+function after(text: string, from: number): Span[] {
+  const spans: Span[] = [];
+  for (let line = matchAt(BODY_LINE, text, from); line; line = BODY_LINE.exec(text)) {
+    const span = line.indices?.[1];
+    if (!span) continue;
+    const short = span[1] - span[0] < 16;
+    if (text.startsWith("-----", span[0] - 5) && text.startsWith("END", span[0])) break;
+    // Only the last line is short, and something other than words comes after it.
+    if (short && !/^(?:$|\\+[nr]|["'\r\n]| ?-----)/.test(text.slice(span[1], span[1] + 8))) break;
+    spans.push(span);
+    if (short && !/^\s+=/.test(text.slice(span[1], span[1] + 4))) break;
+  }
+  return spans;
+}
+
+/** The lines of base64 that lead up to an end marker. */
+function before(text: string, floor: number, marker: number): Span[] {
+  const spans: Span[] = [];
+  let edge = marker;
+  const runs = captured(text.slice(floor, marker), /(?:\\[nr])?([A-Za-z\d+/=]+)/dg);
+  for (const [start, end] of runs.reverse()) {
+    if (edge - (floor + end) > 40) break;
+    const last = spans.length === 0 && !/^\d+$/.test(text.slice(floor + start, floor + end));
+    if (end - start < 40 && !last) continue;
+    edge = floor + start;
+    spans.push([edge, floor + end]);
+  }
+  return spans.some(([start, end]) => end - start >= 40) ? spans : [];
+}
+
+export function findKeyBlocks(text: string): Span[] {
+  const found: Span[][] = [];
+  const markers = /(?:(BEGIN)|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|(Private-Lines): \d+/g;
+  let floor = 0;
+  for (let marker = markers.exec(text); marker; marker = markers.exec(text)) {
+    const spans = marker[1] || marker[2] ? after(text, markers.lastIndex) : before(text, floor, marker.index);
+    found.push(spans);
+    floor = markers.lastIndex = Math.max(markers.lastIndex, spans.at(-1)?.[1] ?? 0);
+  }
+  return found.flat();
+}

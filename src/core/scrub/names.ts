@@ -1,0 +1,71 @@
+/** What the name of a variable, field, header or flag says about its value. */
+
+/**
+ * - `sure`: any literal is a secret (`DB_PASSWORD`, `apiKey`).
+ * - `likely`: anything but plain words is (`token`, which parsers and models use too).
+ * - `possible`: only a random-looking value is (`MAPS_KEY`, `auth`).
+ */
+export type Suspicion = "sure" | "likely" | "possible";
+
+/** Every name that `suspicionOf` suspects holds one of these, in some letter case. */
+export const NAME_HINTS = "pass|pw|secret|token|key|auth|cred|cookie|sess|salt|_pat|mnemonic";
+
+/** Word lists are strings between spaces: looking in one is quick, and they cost nothing to load. */
+export function listed(list: string, word: string): boolean {
+  return list.includes(` ${word} `);
+}
+
+const SECRET_KINDS =
+  " api access secret private priv auth client app master signing encryption refresh bearer session license licence" +
+  " account shared admin bot oauth jwt hmac consumer subscription deploy role security personal webhook preshared ";
+const HARMLESS_KINDS =
+  " cache public pub publishable primary foreign sort partition idempotency object storage row map group lookup" +
+  " translation routing dedupe index unique host site page next continuation cursor sync cancellation max min num" +
+  " first last start end stop eos bos pad unk has is use show hide require no forgot reset invalid missing ";
+const STAGES =
+  " prod production dev development staging test live local old new value base confirm confirmation b data ";
+const DESCRIPTIONS =
+  " id ids name names file path dir url uri endpoint type kind count length len size limit usage budget ttl expiry" +
+  " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid ";
+
+function suspicionOfWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
+  if (listed(HARMLESS_KINDS, before) && !(shouted && word !== "key" && word !== "token")) return undefined;
+  if (word.endsWith("password") || listed(" passwd passphrase passcode mnemonic sshpass ", word)) return "sure";
+  if (listed(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
+  for (const noun of ["secret", "token", "key"]) {
+    if (!word.endsWith(noun)) continue;
+    const kind = word.slice(0, -noun.length) || before;
+    if (listed(SECRET_KINDS, kind)) return kind === "session" && noun === "key" ? "possible" : "sure";
+    if (noun !== "key") return shouted || noun === "secret" ? "sure" : "likely";
+    return word === noun && (before || shouted) ? "possible" : undefined;
+  }
+  if (listed(" authorization cookie ", word)) return "likely";
+  const possible =
+    " auth cred creds credential credentials secrets keys tokens passwords salt pat sessionid phpsessid jsessionid ";
+  return listed(possible, word) ? "possible" : undefined;
+}
+
+function judge(name: string): Suspicion | undefined {
+  const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+  if (listed(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
+  while (words.length > 1 && listed(STAGES, words.at(-1) as string)) words.pop();
+  const shouted = name === name.toUpperCase();
+  for (let at = words.length - 1; at >= 0; at--) {
+    const suspicion = suspicionOfWord(words[at] as string, words[at - 1] ?? "", shouted);
+    if (!suspicion) continue;
+    if (at === words.length - 1) return suspicion;
+    return suspicion === "possible" ? undefined : shouted ? "likely" : "possible";
+  }
+  return undefined;
+}
+
+const REMEMBERED_NAMES = 4096;
+const judged = new Map<string, Suspicion | undefined>();
+
+export function suspicionOf(name: string): Suspicion | undefined {
+  if (!judged.has(name)) {
+    if (judged.size >= REMEMBERED_NAMES) judged.clear();
+    judged.set(name, judge(name));
+  }
+  return judged.get(name);
+}

@@ -1,0 +1,58 @@
+export const REDACTED = "[redacted]";
+
+/** Where a secret lies in a text. The end is exclusive. */
+export type Span = [start: number, end: number];
+
+/** The last group that took part in each match of a pattern with the flags `dg`. */
+export function captured(text: string, pattern: RegExp, accept?: (value: string) => boolean): Span[] {
+  const spans: Span[] = [];
+  for (const match of text.matchAll(pattern)) {
+    const span = match.indices?.findLast((group) => group !== undefined);
+    if (span && (!accept || accept(text.slice(...span)))) spans.push(span);
+  }
+  return spans;
+}
+
+/** Searches inside spans, giving positions in the whole text. */
+export function within(text: string, outer: Span[], find: (part: string) => Span[]): Span[] {
+  return outer.flatMap(([from, to]) =>
+    find(text.slice(from, to)).map(([start, end]): Span => [from + start, from + end]),
+  );
+}
+
+/** Each line of a span without its indentation, so that redacting keeps the shape of the text. */
+export function linesOf(text: string, span: Span): Span[] {
+  return within(text, [span], (part) => captured(part, /\S[^\r\n]*/dg));
+}
+
+/** What a sticky pattern matches at a position. */
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+/** Spans that overlap or touch become one mark. */
+export function redact(text: string, spans: Span[]): string {
+  let result = "";
+  let done = -1;
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    if (start >= end) continue;
+    if (start > done) result += text.slice(Math.max(done, 0), start) + REDACTED;
+    done = Math.max(done, end);
+  }
+  return result + text.slice(Math.max(done, 0));
+}
+
+export function isAlphanumeric(code: number): boolean {
+  return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57);
+}
+
+/** Whether the character before `index` ends an escape (`\n`, `%3D`, `\u003d`, a colour code) and so is no letter. */
+export function followsEscape(text: string, index: number): boolean {
+  if (text[index - 2] === "\\") return "nrt".includes(text[index - 1] as string);
+  if (text[index - 3] === "%" || (text[index - 6] === "\\" && text[index - 5] === "u")) return true;
+  if (text[index - 1] !== "m" && text[index - 1] !== "K") return false;
+  let at = index - 2;
+  while (at > index - 20 && "0123456789;".includes(text[at] as string)) at--;
+  return text[at] === "[" && (text[at - 1] === "\x1b" || text[at - 2] === "1");
+}

@@ -1,0 +1,62 @@
+/** Tells secrets from the other things that follow a secret's name: references, placeholders, types and code. */
+import { listed, type Suspicion } from "./names.ts";
+
+const NOT_VALUES =
+  " true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
+  " void never required optional empty unset set missing hidden masked redacted placeholder example todo tbd dummy n/a" +
+  " await new async function typeof this self include omit same-origin inherit read write bearer basic value ";
+
+/** A reference to a secret that is kept elsewhere, or a stand-in for one. */
+export function isPlaceholder(value: string): boolean {
+  if (value === "" || listed(NOT_VALUES, value.toLowerCase())) return true;
+  return (
+    /^\\*\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?:$|[^\w])|[a-zA-Z_]+$)|^(?:[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%\w+%$|%[sqvd(]|\[redacted)/.test(
+      value,
+    ) || /^\W+$|^[\w-]{0,12}(?:\.\.\.|…|\*\*\*|xxxx|^xxx)|^your[-_ ]?[a-z]|[-_]here$|^(?:op|vault):\/\//i.test(value)
+  );
+}
+
+function isPath(value: string): boolean {
+  return /^(?:~|\.\.?)\/|^\/(?:[a-z._][\w.-]*\/)+[a-z._][\w.-]*$|^[A-Z]:\\|^https?:\/\/|^[\w/.-]+\.(?:pem|key|json|txt)$/.test(
+    value,
+  );
+}
+
+/** Words joined as people join them, such as `next_token` or `userName`, unlike `hunter2` or `xKqTzP`. */
+export function isWords(value: string): boolean {
+  return !/[^A-Za-z_. :/-]|[a-z]{20}|[A-Z]{20}|[a-z][A-Z][a-z]?[A-Z].*[a-z][A-Z][a-z]?[A-Z]/.test(value);
+}
+
+function looksRandom(value: string): boolean {
+  if (value.length < 12 || /[^\w+/=:.,~!@#$%^&*-]/.test(value)) return false;
+  const changes = value.match(/[A-Za-z]\d|[a-z][A-Z][a-z]?[A-Z\d]/g)?.length ?? 0;
+  return changes >= 3 || /[A-Za-z]{3}\d{6}|^[a-f\d]{32}/.test(value);
+}
+
+/** Whether an unquoted value reads as source code. `next` is the text after it. */
+export function isCode(value: string, next: string): boolean {
+  if (/^[[{(]|^[&*!]*[A-Za-z_][\w.:?]*!?(?:\{\w+:|[([<{](?:$|["'`]|[\w.,:&*+[(<-]*(?:[)\]>}]|$)))/.test(value))
+    return true;
+  if (looksRandom(value) || !/^[&*!@:]*[A-Za-z_][\w.:?]*!?$/.test(value)) return false;
+  if (/[A-Za-z)?](?:\.|::)[A-Za-z_]|^[A-Z]+(?:_[A-Z\d]+)+$/.test(value)) return true;
+  return isWords(value.replace(/^\W+/, "")) && (/^[,;)}]|^ [-+|&?=!<>{}]/.test(next) || mentionsSecret(value));
+}
+
+export function mentionsSecret(value: string): boolean {
+  return /(?:^|[ _*&])(?:password|token|key|secret)s?\b|[a-z](?:Password|Token|Key|Secret)/.test(value);
+}
+
+/** Whether a literal is a secret, given how much its name suggests one. */
+export function isSecret(value: string, suspicion: Suspicion): boolean {
+  if (suspicion === "possible" ? !looksRandom(value) : suspicion === "likely" && !isUnusual(value)) return false;
+  if (isPlaceholder(value) || isPath(value)) return false;
+  // Labels and the names of variables: "Enter your password", "OPENAI_API_KEY".
+  return (
+    !(value.includes(" ") && mentionsSecret(value.toLowerCase())) &&
+    !/^[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value)
+  );
+}
+
+function isUnusual(value: string): boolean {
+  return value.length >= 6 && !value.includes(" ") && !isWords(value) && !/^[\d.,_]{0,9}$/.test(value);
+}
