@@ -84,3 +84,11 @@ export interface Turn {
   /** The events of the session's turn before this one, as context. */
   previous: Event[];
 }
+
+/** The call with each file's path changed, in its list of files and in its diff's headers. */
+export function withPaths(call: Call, change: (path: string) => string): Call {
+  if (call.files.length === 0) return call;
+  const header = (line: string, path: string): string => (call.files.includes(path) ? `*** ${change(path)}` : line);
+  const input = call.action === "edit" ? call.input.replace(/^\*\*\* (.+)/gm, header) : call.input;
+  return { ...call, input, files: call.files.map(change) };
+}

@@ -1,0 +1,53 @@
+/** Lasting faults, one file each, so that they can be recorded and told while the database is the thing that failed. */
+import { rmSync } from "node:fs";
+import { messageOf } from "./errors.ts";
+import { listDir, readText, writeAtomic } from "./files.ts";
+import { log } from "./log.ts";
+import { dataPath } from "./paths.ts";
+import { scrub } from "./scrub/scrub.ts";
+import { clip, oneLine } from "./text.ts";
+
+const FAULT_CHARS = 400;
+const TOLD = ".told";
+
+export interface Fault {
+  name: string;
+  message: string;
+}
+
+function attemptWrite(name: string, text: string): void {
+  try {
+    writeAtomic(dataPath("faults", name), text);
+  } catch {
+    // On a full or read-only disk the fault is met afresh, and told, at each session start.
+  }
+}
+
+/** Records a fault until `clearFault`, and logs it when it is new. */
+export function raiseFault(name: string, what: unknown): Fault {
+  const message = clip(oneLine(scrub(messageOf(what))), FAULT_CHARS);
+  if (readText(dataPath("faults", name)) !== message) {
+    log("error", name, message);
+    attemptWrite(name, message);
+  }
+  return { name, message };
+}
+
+export function clearFault(name: string): void {
+  for (const file of listDir(dataPath("faults"))) {
+    if (file === name || file === name + TOLD) rmSync(dataPath("faults", file), { force: true });
+  }
+}
+
+export function listFaults(): Fault[] {
+  return listDir(dataPath("faults"))
+    .filter((name) => !name.includes("."))
+    .map((name) => ({ name, message: readText(dataPath("faults", name)) ?? "" }));
+}
+
+/** Those of the faults that no session has been told of, which from now on count as told. */
+export function takeUntold(faults: Fault[]): Fault[] {
+  const untold = faults.filter((fault) => readText(dataPath("faults", fault.name + TOLD)) === undefined);
+  for (const fault of untold) attemptWrite(fault.name + TOLD, "");
+  return untold;
+}

@@ -1,0 +1,33 @@
+/** The frame around everything that `mem` injects. It has no angle brackets, because some hosts escape them. */
+import { oneLine } from "./text.ts";
+
+const BEGIN = "[mem:begin]";
+const END = "[mem:end]";
+
+/** `lines` must have been through `quote`. */
+export function frame(intro: string, lines: string[]): string {
+  return [`${BEGIN} ${intro}`, ...lines, END].join("\n");
+}
+
+/** Stored text as part of one line that can neither close the frame nor hide anything. */
+export function quote(text: string): string {
+  return defuse(oneLine(text));
+}
+
+/** As `quote`, for text that keeps its line breaks. */
+export function defuse(text: string): string {
+  return text.replace(/(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu, "").replace(/\[(?=\s{0,9}mem\s{0,9}:)/gi, "(");
+}
+
+/** Takes out whole frames that came back in a prompt or an output, so that a memory is never captured again. */
+export function stripFrames(text: string): string {
+  let kept = "";
+  let from = 0;
+  for (let begin = text.indexOf(BEGIN); begin >= 0; begin = text.indexOf(BEGIN, from)) {
+    const end = text.indexOf(END, begin);
+    if (end < 0) break;
+    kept += text.slice(from, begin);
+    from = end + END.length;
+  }
+  return kept + text.slice(from);
+}

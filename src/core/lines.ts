@@ -1,0 +1,55 @@
+import { closeSync, openSync, readSync } from "node:fs";
+
+const CHUNK_BYTES = 1 << 20;
+export const MAX_LINE_BYTES = 64 << 20;
+
+export interface JsonLine {
+  /** Undefined when the line is not a JSON object, or is longer than `MAX_LINE_BYTES`. */
+  row: Record<string, unknown> | undefined;
+  /** Counted from 1 at the offset where reading began. */
+  number: number;
+  /** The offset of the next line. */
+  end: number;
+}
+
+export function parseObject(text: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === "object" && value && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Streams a JSON Lines file in bounded memory. Blank lines, CRLF and a byte-order mark make no difference. */
+export function* readJsonLines(path: string, offset = 0): Generator<JsonLine> {
+  const file = openSync(path, "r");
+  const decoder = new TextDecoder();
+  let parts: Buffer[] = [];
+  let lineStart = offset;
+  let number = 0;
+  function* finish(end: number): Generator<JsonLine> {
+    const tooLong = end - lineStart > MAX_LINE_BYTES;
+    const text = tooLong ? "" : decoder.decode(parts.length === 1 ? parts[0] : Buffer.concat(parts));
+    [parts, lineStart] = [[], end];
+    number += 1;
+    if (tooLong || text.trim()) yield { row: parseObject(text), number, end };
+  }
+  try {
+    for (let position = offset; ; ) {
+      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+      const chunk = buffer.subarray(0, readSync(file, buffer, 0, CHUNK_BYTES, position));
+      if (chunk.length === 0) return yield* finish(position);
+      let from = 0;
+      for (let newline = chunk.indexOf(10); newline >= 0; newline = chunk.indexOf(10, from)) {
+        parts.push(chunk.subarray(from, newline));
+        from = newline + 1;
+        yield* finish(position + from);
+      }
+      position += chunk.length;
+      if (position - lineStart <= MAX_LINE_BYTES) parts.push(chunk.subarray(from));
+    }
+  } finally {
+    closeSync(file);
+  }
+}

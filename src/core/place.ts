@@ -1,0 +1,91 @@
+/** Which project a folder belongs to. It reads git's own files and never runs git, because every hook asks. */
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { readText } from "./files.ts";
+import { homeDir } from "./paths.ts";
+
+export interface Place {
+  /** `gone` is a folder that a transcript names and this machine does not have. */
+  kind: "repository" | "folder" | "gone";
+  /** The top of this checkout. Stored paths are relative to it. */
+  root: string;
+  /** The top of the main checkout, which differs from `root` in a linked worktree. */
+  main: string;
+  name: string;
+  /** Such as `github.com/acme/shop`, whatever the protocol and credentials. */
+  remote?: string;
+  /** Names the repository on this disk, and survives a renamed folder. */
+  inode?: string;
+  branch?: string;
+  /** The git folder that all worktrees share. */
+  gitDir?: string;
+}
+
+export function normaliseRemote(url: string): string {
+  const parts = /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?\/|(?:[^/]*@)?([^/:\\]{2,}):(?!\/\/))([^?#]*)/i.exec(
+    url.trim(),
+  );
+  const address = parts ? `${parts[1] ?? parts[2]}/${parts[3]}`.toLowerCase() : url.trim().replace(/^file:\/\//, "");
+  return address.replace(/\/+/g, "/").replace(/(\/?\.git)?\/?$/, "");
+}
+
+function remoteOf(gitDir: string, main: string): string | undefined {
+  const config = readText(join(gitDir, "config")) ?? "";
+  const remotes = [...config.matchAll(/^\s*\[remote "([^"\n]+)"\][^[]*?^\s*url\s*=\s*"?([^"\r\n]+)/gm)];
+  const url = (remotes.find((remote) => remote[1] === "origin") ?? remotes[0])?.[2];
+  // `../api.git` names a different repository from each checkout.
+  return url && normaliseRemote(url.startsWith(".") ? resolve(main, url) : url);
+}
+
+function repositoryAt(root: string): Place | undefined {
+  const dotGit = join(root, ".git");
+  const stat = statSync(dotGit, { throwIfNoEntry: false });
+  if (!stat) return undefined;
+  const own = stat.isFile() ? resolve(root, (readText(dotGit) ?? "").replace("gitdir:", "").trim()) : dotGit;
+  const head = readText(join(own, "HEAD"));
+  if (head === undefined) return undefined;
+  const common = stat.isFile() ? readText(join(own, "commondir")) : undefined;
+  const gitDir = common ? resolve(own, common.trim()) : own;
+  // A submodule belongs to the repository that holds it, which the walk reaches next.
+  if (!common && /[\\/]\.git[\\/](.+[\\/])?modules[\\/]/.test(own)) return undefined;
+  const main = common ? gitDir.replace(/[\\/]\.(git|bare)$|\.git$/, "") : root;
+  const { ino, birthtimeMs } = gitDir === dotGit ? stat : statSync(gitDir);
+  return {
+    kind: "repository",
+    root,
+    main,
+    name: basename(main),
+    remote: remoteOf(gitDir, main),
+    // Without a birth time, a reused inode number would join two unrelated repositories.
+    inode: birthtimeMs > 0 ? `${ino}:${birthtimeMs}` : undefined,
+    // With reftable storage, HEAD holds only this placeholder.
+    branch: /^ref: refs\/heads\/(?!\.invalid)(\S+)/.exec(head)?.[1],
+    gitDir,
+  };
+}
+
+/** The path with links resolved, as far as it exists. */
+export function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+export function locate(folder: string): Place {
+  // A transcript from Windows names a folder that must not be read as relative to ours.
+  const foreign = !isAbsolute(folder) && /^[a-z]:[\\/]|^\\\\/i.test(folder);
+  const start = foreign ? folder.replaceAll("\\", "/") : realPath(resolve(folder));
+  const home = realPath(homeDir());
+  for (let dir = start; !foreign; dir = dirname(dir)) {
+    // A dotfiles repository in the home folder would otherwise swallow every folder beneath it.
+    const repository = dir === home && dir !== start ? undefined : repositoryAt(dir);
+    if (repository) return repository;
+    if (dirname(dir) === dir) break;
+  }
+  return { kind: existsSync(start) ? "folder" : "gone", root: start, main: start, name: basename(start) || start };
+}
+
+/** `path` from `root` with forward slashes ("" for the root itself), or undefined when it lies outside. */
+export function within(root: string, path: string): string | undefined {
+  const inner = relative(root, path);
+  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : inner.replaceAll(sep, "/");
+}

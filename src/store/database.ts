@@ -1,0 +1,107 @@
+import { constants, Database } from "bun:sqlite";
+import { existsSync, writeFileSync } from "node:fs";
+import { codeOf, MemError, messageOf } from "../core/errors.ts";
+import { makePrivateDir, PRIVATE_FILE } from "../core/files.ts";
+import { dataPath } from "../core/paths.ts";
+import { MIGRATIONS } from "./migrations/all.ts";
+
+export type Db = Database;
+
+const COMMAND_WAIT_MS = 30_000;
+
+// Bun keeps only 20 prepared statements, and an import uses more than that for each turn.
+Object.assign(Database, { MAX_QUERY_CACHE_SIZE: 500 });
+
+export function databasePath(): string {
+  return dataPath("mem.db");
+}
+
+/** The store cannot be opened. */
+export class StoreError extends MemError {}
+
+export function isBusy(error: unknown): boolean {
+  return codeOf(error instanceof StoreError ? error.cause : error).startsWith("SQLITE_BUSY");
+}
+
+/** Whether the database or its disk failed, as opposed to the work that was being done in it. */
+export function isStoreFailure(error: unknown): boolean {
+  return (
+    error instanceof StoreError ||
+    /^SQLITE_(BUSY|CORRUPT|NOTADB|FULL|IOERR|READONLY|CANTOPEN|NOMEM)/.test(codeOf(error))
+  );
+}
+
+/** Runs `work` in a write transaction, or in a savepoint when one is open. */
+export function write<Result>(db: Db, work: () => Result): Result {
+  return db.transaction(work).immediate();
+}
+
+export function schemaVersion(db: Db): number {
+  const version = db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
+  if (version <= MIGRATIONS.length) return version;
+  throw new StoreError(
+    `${databasePath()} was written by a newer mem (schema ${version}; this one knows ${MIGRATIONS.length}). Upgrade mem`,
+  );
+}
+
+function useWal(db: Db, waitMs: number): void {
+  // SQLite does not wait for this change of mode, as it does for other locks.
+  for (const deadline = performance.now() + waitMs; ; Bun.sleepSync(5)) {
+    try {
+      db.run("PRAGMA journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > deadline) throw error;
+    }
+  }
+}
+
+function migrate(db: Db): void {
+  for (const [index, migration] of MIGRATIONS.entries()) {
+    write(db, () => {
+      if (schemaVersion(db) > index) return;
+      db.run(migration);
+      db.run(`PRAGMA user_version = ${index + 1}`);
+    });
+  }
+}
+
+/** Opens the store, creating or upgrading it when needed. `waitMs` is how long a statement waits for a lock. */
+export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = databasePath()): Db {
+  let db: Db | undefined;
+  try {
+    if (!existsSync(path)) {
+      makePrivateDir(dataPath());
+      // SQLite gives the WAL the mode of the database, so this one file decides for all three.
+      writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE });
+    }
+    db = new Database(path);
+    db.run(
+      `PRAGMA busy_timeout = ${waitMs}; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON`,
+    );
+    const current = schemaVersion(db) === MIGRATIONS.length;
+    // A restored backup has the current schema but not the WAL.
+    useWal(db, waitMs);
+    if (!current) migrate(db);
+    return db;
+  } catch (cause) {
+    db?.close();
+    if (cause instanceof StoreError) throw cause;
+    throw new StoreError(`cannot open ${path}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** Opens the store for reading, also from a sandbox that may not write to the data folder. */
+export function openForReading(): Db {
+  try {
+    return openDatabase();
+  } catch (error) {
+    const refused = error instanceof StoreError && /^SQLITE_(CANTOPEN|READONLY)/.test(codeOf(error.cause));
+    if (!refused) throw error;
+    // A WAL database cannot be read without creating its side files, unless SQLite is told that nothing will change it.
+    const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
+    const db = new Database(`${Bun.pathToFileURL(databasePath())}?immutable=1`, flags);
+    schemaVersion(db);
+    return db;
+  }
+}

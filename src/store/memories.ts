@@ -1,0 +1,71 @@
+/** Reading memories. */
+import { MemError, UsageError } from "../core/errors.ts";
+import type { Memory } from "../core/memory.ts";
+import type { Db } from "./database.ts";
+import { type EventRow, type StoredEvent, toEvent } from "./turns.ts";
+
+type Encoded = "facts" | "concepts" | "files" | "pinned";
+export type MemoryRow = Omit<Memory, Encoded> & { facts: string; concepts: string; files: string; pinned: number };
+
+/** Add a WHERE clause on `m`, and map the rows with `toMemory`. */
+export const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.title, m.text, m.facts, m.concepts, m.files,
+  m.project_id AS projectId, p.name AS project, m.session_id AS sessionId, s.ref AS session, s.host, m.turn_id AS turnId,
+  m.branch, m.time, m.provenance, m.author, m.device, m.observer, m.spent_tokens AS spentTokens, m.weight, m.subject,
+  m.pinned, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
+  FROM memories m CROSS JOIN projects p ON p.id = m.project_id LEFT JOIN sessions s ON s.id = m.session_id`;
+
+const strings = (json: string): string[] => JSON.parse(json) as string[];
+
+export function toMemory(row: MemoryRow): Memory {
+  return {
+    ...row,
+    facts: strings(row.facts),
+    concepts: strings(row.concepts),
+    files: strings(row.files),
+    pinned: row.pinned > 0,
+  };
+}
+
+/** In the order of `ids`, without those that do not exist. */
+export function memoriesById(db: Db, ids: number[]): Memory[] {
+  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT value FROM json_each(?))`;
+  const rows = new Map(
+    db
+      .query<MemoryRow, [string]>(sql)
+      .all(JSON.stringify(ids))
+      .map((row) => [row.id, toMemory(row)]),
+  );
+  return ids.flatMap((id) => rows.get(id) ?? []);
+}
+
+export function memoryByGid(db: Db, gid: string): Memory | undefined {
+  const row = db.query<MemoryRow, [string]>(`${SELECT_MEMORIES} WHERE m.gid = ?`).get(gid);
+  return row ? toMemory(row) : undefined;
+}
+
+/** An id as it is shown or typed: `12` or `#12`. */
+export function parseId(typed: string | number): number {
+  const id = /^#?(\d{1,15}),?$/.exec(String(typed).trim())?.[1];
+  if (!id) throw new UsageError(`"${typed}" is not a memory id. Ids look like 12 or #12`);
+  return Number(id);
+}
+
+export function requireMemory(db: Db, typed: string | number): Memory {
+  const [memory] = memoriesById(db, [parseId(typed)]);
+  if (!memory) throw new MemError(`there is no memory #${parseId(typed)}`);
+  return memory;
+}
+
+/** The events that a memory rests on, oldest first. */
+export function evidenceOf(db: Db, memoryId: number, limit = 50): StoredEvent[] {
+  const sql = `SELECT e.* FROM evidence v JOIN events e ON e.id = v.event_id WHERE v.memory_id = ?
+    ORDER BY v.event_id DESC LIMIT ?`;
+  const events = db.query<EventRow, [number, number]>(sql).all(memoryId, limit).map(toEvent);
+  return events.sort((a, b) => a.time - b.time || a.id - b.id);
+}
+
+/** The memories that this one took the place of, newest first. */
+export function predecessorsOf(db: Db, memoryId: number): Memory[] {
+  const sql = `${SELECT_MEMORIES} WHERE m.superseded_by = ? ORDER BY m.time DESC`;
+  return db.query<MemoryRow, [number]>(sql).all(memoryId).map(toMemory);
+}

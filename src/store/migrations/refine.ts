@@ -1,0 +1,1 @@
+export const refine = "SELECT 1";

@@ -1,0 +1,1 @@
+export const vectors = "SELECT 1";

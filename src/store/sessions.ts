@@ -1,0 +1,69 @@
+import type { Db } from "./database.ts";
+
+export interface Session {
+  id: number;
+  host: string;
+  /** The host's id for it. */
+  ref: string;
+  /** The project that it last worked in, and the top of that checkout. */
+  projectId: number | null;
+  root: string | null;
+  startedAt: number;
+  endedAt: number | null;
+  briefedAt: number | null;
+  transcript: string | null;
+  /** Where the next reading of the transcript starts. */
+  transcriptOffset: number;
+}
+
+const COLUMNS = `id, host, ref, project_id AS projectId, root, started_at AS startedAt, ended_at AS endedAt,
+  briefed_at AS briefedAt, transcript, transcript_offset AS transcriptOffset`;
+
+export function findSession(db: Db, host: string, ref: string): Session | undefined {
+  return (
+    db.query<Session, string[]>(`SELECT ${COLUMNS} FROM sessions WHERE ref = ? AND host = ?`).get(ref, host) ??
+    undefined
+  );
+}
+
+export function sessionById(db: Db, id: number): Session | undefined {
+  return db.query<Session, [number]>(`SELECT ${COLUMNS} FROM sessions WHERE id = ?`).get(id) ?? undefined;
+}
+
+export function ensureSession(db: Db, host: string, ref: string, time: number): Session {
+  const insert = `INSERT INTO sessions (host, ref, started_at) VALUES (?, ?, ?) RETURNING ${COLUMNS}`;
+  return findSession(db, host, ref) ?? (db.query(insert).get(host, ref, time) as Session);
+}
+
+export interface Activity {
+  projectId: number;
+  root: string;
+  /** When a hook reported it; null for an import. */
+  hookedAt: number | null;
+  endedAt: number | null;
+  transcript: string | null;
+}
+
+export function noteActivity(db: Db, id: number, activity: Activity): void {
+  db.query(
+    `UPDATE sessions SET project_id = ?, root = ?, hooked_at = coalesce(?, hooked_at), ended_at = ?,
+     transcript = coalesce(?, transcript) WHERE id = ?`,
+  ).run(activity.projectId, activity.root, activity.hookedAt, activity.endedAt, activity.transcript, id);
+}
+
+export function setTranscriptOffset(db: Db, id: number, offset: number): void {
+  db.query("UPDATE sessions SET transcript_offset = ? WHERE id = ?").run(offset, id);
+}
+
+/** Sessions whose hooks have reported something that is not yet distilled, and whose transcript is known. */
+export function sessionsToBackfill(db: Db): Session[] {
+  const pending = "SELECT session_id FROM turns WHERE pending > 0 AND NOT imported";
+  return db
+    .query<Session, []>(`SELECT ${COLUMNS} FROM sessions WHERE id IN (${pending}) AND transcript IS NOT NULL`)
+    .all();
+}
+
+export function lastHookTime(db: Db, host: string): number | undefined {
+  const sql = "SELECT max(hooked_at) AS time FROM sessions WHERE host = ?";
+  return db.query<{ time: number | null }, [string]>(sql).get(host)?.time ?? undefined;
+}

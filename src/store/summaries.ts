@@ -1,0 +1,15 @@
+import type { Memory } from "../core/memory.ts";
+import type { Db } from "./database.ts";
+import { memoriesById } from "./memories.ts";
+
+const OWN = `SELECT id FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = ? AND project_id = ?`;
+
+/** A session's summary of its work in one project. */
+export function summaryOf(db: Db, sessionId: number, projectId: number): Memory | undefined {
+  const row = db.query<{ id: number }, [number, number]>(`${OWN} ORDER BY time DESC`).get(sessionId, projectId);
+  return row ? memoriesById(db, [row.id])[0] : undefined;
+}
+
+export function dropSummary(db: Db, sessionId: number, projectId: number): void {
+  db.query(`DELETE FROM memories WHERE id IN (${OWN})`).run(sessionId, projectId);
+}
