@@ -1,0 +1,66 @@
+/** Takes from a session's own transcript what its hooks do not carry: mid-turn replies, and some hosts' exit codes. */
+import { statSync } from "node:fs";
+import type { Draft } from "../core/event.ts";
+import type { TranscriptFormat } from "../core/host.ts";
+import { log } from "../core/log.ts";
+import type { Settings } from "../core/settings/all.ts";
+import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { amendOutcome, append, type Entry, eventKey, opensTurn, turnsOpenedBy } from "../store/journal.ts";
+import { type Session, sessionsToBackfill, setTranscriptOffset } from "../store/sessions.ts";
+import { turnParts } from "../store/turns.ts";
+import { type Gate, openGate } from "./gate.ts";
+import { loadSecrecy } from "./secrecy.ts";
+import { readDrafts } from "./transcript.ts";
+
+/** How far the transcript's clock and the hook's may differ about one prompt. */
+const SAME_PROMPT_MS = 60_000;
+
+/** The journaled turn that this prompt opened, if hooks captured it and it has not been forgotten. */
+function journaledTurn(db: Db, session: Session, { turn, text, time }: Draft): string | undefined {
+  if (turn) return turnParts(db, session.id, turn).some((part) => part.events > 0) ? turn : undefined;
+  const distance = (startedAt: number): number => Math.abs(startedAt - time);
+  const same = turnsOpenedBy(db, session.id, text).sort((a, b) => distance(a.startedAt) - distance(b.startedAt));
+  return same.length === 1 || distance(same[0]?.startedAt ?? 0) < SAME_PROMPT_MS ? same[0]?.ref : undefined;
+}
+
+function backfillSession(db: Db, gate: Gate, session: Session, path: string, format: TranscriptFormat): void {
+  const file = statSync(path, { throwIfNoEntry: false });
+  if (!file?.isFile()) return;
+  const secrecy = { words: loadSecrecy(session.host, session.ref).words };
+  const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
+  const replies: Entry[] = [];
+  const calls: Draft[] = [];
+  // Reading restarts just before the latest prompt, so that the gate always knows whether that prompt was private.
+  let restart = session.transcriptOffset <= file.size ? session.transcriptOffset : 0;
+  let previousEnd = restart;
+  let turn: string | undefined;
+  for (const { draft: read, end } of readDrafts(path, parser, { offset: restart })) {
+    const draft = { ...read, host: session.host, session: session.ref };
+    // Of a call, only where it worked and how it ended matter here, so its output is not worth scrubbing.
+    const entry = gate(draft.call ? { ...draft, text: "" } : draft, secrecy);
+    if (draft.kind === "prompt" && previousEnd < end) restart = previousEnd;
+    previousEnd = end;
+    if (opensTurn(draft)) turn = typeof entry === "string" ? undefined : journaledTurn(db, session, entry.draft);
+    if (typeof entry === "string" || turn === undefined) continue;
+    if (draft.kind === "reply") replies.push({ ...entry, draft: { ...entry.draft, turn } });
+    else if (draft.call && draft.call.failed !== null && draft.ref) calls.push(entry.draft);
+  }
+  write(db, () => {
+    for (const reply of replies) append(db, reply, { via: "backfill" });
+    for (const draft of calls) if (draft.call) amendOutcome(db, eventKey(draft, ""), draft.call);
+    setTranscriptOffset(db, session.id, restart);
+  });
+}
+
+export function backfill(db: Db, settings: Settings, formats: TranscriptFormat[]): void {
+  const gate = openGate(settings);
+  for (const session of sessionsToBackfill(db)) {
+    const format = formats.find(({ host }) => host === session.host);
+    try {
+      if (format && session.transcript) backfillSession(db, gate, session, session.transcript, format);
+    } catch (error) {
+      if (isStoreFailure(error)) throw error;
+      log("warn", "transcript", error);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+/** Makes a draft's text fit to store: scrubbed first, then bounded, so that a cut never hides a secret's shape. */
+import type { Call, Draft } from "../core/event.ts";
+import { stripFrames } from "../core/frame.ts";
+import { exposesCredentials, isCredentialFile } from "../core/scrub/credential-files.ts";
+import { scrub } from "../core/scrub/scrub.ts";
+import { clip, headAndTail } from "../core/text.ts";
+import { redactWords, type Secrecy } from "./secrecy.ts";
+
+const SAID_CHARS = 24_000;
+const OUTPUT_CHARS = 8_000;
+const INPUT_CHARS = 6_000;
+const LABEL_CHARS = 500;
+const MAX_FILES = 100;
+
+const WITHHELD = "[credentials withheld]";
+
+function withoutBinary(text: string): string {
+  // Output with a few NULs is text, as from `find -print0`; a dump of bytes is dense with what did not decode.
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what it looks for
+  const odd = /[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]/g;
+  const sample = text.slice(0, 2000);
+  if ((sample.match(odd)?.length ?? 0) > 8 + sample.length / 10) return `[${text.length} characters of binary data]`;
+  const plain = text.includes("\x1b") ? Bun.stripANSI(text) : text;
+  return plain.replace(/\r\n?|\0/g, "\n");
+}
+
+/** Long unbroken runs of base64, as in a data URL, and its wrapped form. */
+function withoutEncoded(text: string): string {
+  const isEncoded = (run: string): boolean => /[a-z]/.test(run) && /[A-Z]/.test(run) && /\d/.test(run);
+  return text.replace(/(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{60,}=*\n?)+/g, (run) =>
+    run.length >= 400 && isEncoded(run) ? `[base64 data]${run.endsWith("\n") ? "\n" : ""}` : run,
+  );
+}
+
+function tidy(text: string, maxChars: number, secrecy: Secrecy): string {
+  if (!text) return text;
+  const safe = redactWords(secrecy, scrub(stripFrames(withoutBinary(text))));
+  return withoutEncoded(headAndTail(safe, maxChars)).toWellFormed();
+}
+
+/** The diff with the lines of credential files taken out. Their names stay. */
+function withoutCredentialEdits(diff: string): string {
+  return diff
+    .split(/^(?=\*\*\* )/m)
+    .map((section) => {
+      const header = section.split("\n", 1)[0] ?? "";
+      return isCredentialFile(header.slice(4)) ? `${header}\n ${WITHHELD}\n` : section;
+    })
+    .join("");
+}
+
+function cleanCall(call: Call, output: string, secrecy: Secrecy): Pick<Draft, "call" | "text"> {
+  const secretFile = call.files.some(isCredentialFile);
+  const withheld = secretFile || (call.action === "run" && exposesCredentials(call.input));
+  const input = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
+  const label = (text: string): string => clip(redactWords(secrecy, scrub(text)), LABEL_CHARS);
+  return {
+    text: withheld && output ? WITHHELD : tidy(output, call.action === "delegate" ? SAID_CHARS : OUTPUT_CHARS, secrecy),
+    call: {
+      ...call,
+      tool: label(call.tool),
+      input: secretFile && call.action === "other" ? WITHHELD : tidy(input, INPUT_CHARS, secrecy),
+      files: call.files.slice(0, MAX_FILES).map(label),
+      purpose: call.purpose && label(call.purpose),
+    },
+  };
+}
+
+export function clean(draft: Draft, secrecy: Secrecy): Draft {
+  const content = draft.call
+    ? cleanCall(draft.call, draft.text, secrecy)
+    : { text: tidy(draft.text, SAID_CHARS, secrecy).trim() };
+  // The place holds the remote, without the password that its URL may have.
+  return { ...draft, ...content, remote: undefined };
+}

@@ -1,0 +1,71 @@
+/** The one way in for events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing. */
+import type { Call, Draft } from "../core/event.ts";
+import { exclusionOf, matchesGlob } from "../core/exclusion.ts";
+import { hasPrivateSpan, scrub } from "../core/scrub/scrub.ts";
+import type { Settings } from "../core/settings/all.ts";
+import type { Entry } from "../store/journal.ts";
+import { clean } from "./clean.ts";
+import { learnWords, type Secrecy } from "./secrecy.ts";
+import { locator } from "./whereabouts.ts";
+
+export type Refusal = "excluded" | "skipped tool" | "private";
+
+/** Admits the drafts of a session in order, updating `secrecy` as it goes. */
+export type Gate = (draft: Draft, secrecy: Secrecy) => Entry | Refusal;
+
+const OWN_TOOL = /^(mcp[_:]+)?(plugin_mem_)?mem[_:-]+[a-z]/i;
+const OWN_COMMAND =
+  /(?:^|[;&|(\n])\s{0,9}(?:[\w.~/-]{0,200}\/)?mem(?:\.exe)? +(?:search|show|timeline|briefing|recap|export|forget|remember|edit|hook)\b/;
+
+/** What `mem` printed must not come back as a new memory, and what it was told to forget must not either. */
+function isSkipped({ tool, action, input }: Call, settings: Settings): boolean {
+  if (OWN_TOOL.test(tool) || (action === "run" && input.includes("mem") && OWN_COMMAND.test(input))) return true;
+  return settings.skipTools.some((pattern) => matchesGlob(pattern, tool));
+}
+
+function notePrivacy(draft: Draft, secrecy: Secrecy): void {
+  const isPrivate = hasPrivateSpan(draft.text);
+  if (draft.kind === "prompt") secrecy.hush = undefined;
+  if (!isPrivate) return;
+  const publicPart = scrub(draft.text);
+  // Only the user's tags are trusted this far: output that merely mentions the tag would blank the rest of itself everywhere.
+  if (draft.kind === "prompt" || /<\/private>/i.test(draft.text)) learnWords(secrecy, draft.text, publicPart);
+  if (draft.kind !== "prompt") return;
+  secrecy.hush = publicPart.trim() ? "replies" : "turn";
+  secrecy.tainted = true;
+}
+
+/** The draft without what the agent may have repeated from something private. */
+function hushed(draft: Draft, { hush, tainted }: Secrecy): Draft | undefined {
+  if (draft.kind === "compact") return tainted ? { ...draft, text: "" } : draft;
+  if (!hush || ["prompt", "start", "stop", "end"].includes(draft.kind)) return draft;
+  const prose = !draft.call || ["plan", "ask", "delegate"].includes(draft.call.action);
+  return hush === "turn" || prose ? undefined : draft;
+}
+
+export function openGate(settings: Settings): Gate {
+  const whereabouts = locator();
+  const verdicts = new Map<string, boolean>();
+  const isExcluded = (subject: Parameters<typeof exclusionOf>[0] & { cwd: string }, rules: Settings): boolean => {
+    const key = `${rules.optIn} ${subject.remote} ${subject.cwd}`;
+    if (!verdicts.has(key)) verdicts.set(key, exclusionOf(subject, rules) !== undefined);
+    return verdicts.get(key) ?? true;
+  };
+  // Opting in is about where the work is. A project that is opted in may still read /etc/hosts.
+  const elsewhere = { ...settings, optIn: false };
+
+  return (raw, secrecy) => {
+    const { place, touched, draft } = whereabouts(raw);
+    notePrivacy(draft, secrecy);
+    const refused = touched.some((at, i) => isExcluded(at, i === 0 || at.root === place.root ? settings : elsewhere));
+    if (refused) {
+      // The agent is about to talk about what it saw there.
+      if (draft.call && touched[0] && !isExcluded(touched[0], settings))
+        Object.assign(secrecy, { hush: secrecy.hush ?? "replies", tainted: true });
+      return "excluded";
+    }
+    if (draft.call && isSkipped(draft.call, settings)) return "skipped tool";
+    const kept = hushed(draft, secrecy);
+    return kept ? { draft: clean(kept, secrecy), place } : "private";
+  };
+}

@@ -1,0 +1,109 @@
+/** One run of a hook, from a delivery to its answer. Whatever fails, what was admitted ends in the journal or the spool. */
+import { type Fault, raiseFault } from "../core/faults.ts";
+import type { Answer, Delivery } from "../core/host.ts";
+import { log } from "../core/log.ts";
+import type { Settings } from "../core/settings/all.ts";
+import { loadConfig } from "../core/settings/load.ts";
+import { type Db, isBusy, openDatabase, write } from "../store/database.ts";
+import { append, type Entry } from "../store/journal.ts";
+import { openGate } from "./gate.ts";
+import { loadSecrecy, markOff, saveSecrecy } from "./secrecy.ts";
+import { hasSpooled, spool } from "./spool.ts";
+
+const LOCK_WAIT_MS = 100;
+/** A long turn wakes the drain each time this many events have piled up. */
+const BACKLOG_EVENTS = 50;
+
+interface Run {
+  db?: Db;
+  faults: Fault[];
+  wake: boolean;
+}
+
+function admit({ host, session, drafts }: Delivery, settings: Settings): Entry[] {
+  if (drafts.length === 0) return [];
+  const gate = openGate(settings);
+  const secrecy = loadSecrecy(host, session);
+  const before = JSON.stringify(secrecy);
+  const entries = drafts.map((draft) => gate(draft, secrecy)).filter((entry) => typeof entry !== "string");
+  if (JSON.stringify(secrecy) !== before) saveSecrecy(host, session, secrecy);
+  return entries;
+}
+
+/** A lock that is held too long is no fault: the spool exists for it. */
+function report(run: Run, name: string, error: unknown): void {
+  if (isBusy(error)) log("debug", name, error);
+  else run.faults.push(raiseFault(name, error));
+}
+
+function database(run: Run): Db {
+  run.db ??= openDatabase(LOCK_WAIT_MS);
+  return run.db;
+}
+
+async function journal(run: Run, entries: Entry[]): Promise<void> {
+  const edits = entries.some(({ draft }) => draft.call?.action === "edit") ? await import("./snapshot.ts") : undefined;
+  const db = database(run);
+  write(db, () => {
+    for (const entry of entries) {
+      const { turnId, eventId, pending } = append(db, entry, { via: "hook" });
+      if (pending && pending % BACKLOG_EVENTS === 0) run.wake = true;
+      if (turnId && eventId && entry.draft.call?.action === "edit") edits?.snapshotEdit(db, entry, { turnId, eventId });
+    }
+  });
+}
+
+async function record(run: Run, { host, session }: Delivery, entries: Entry[], hold: boolean): Promise<void> {
+  // With no turn id, an event joins the session's latest turn, so it must not overtake a prompt in the spool.
+  const queued = hold || (entries.some(({ draft }) => !draft.turn) && hasSpooled(host, session));
+  try {
+    if (!queued) return await journal(run, entries);
+  } catch (error) {
+    report(run, "database", error);
+  }
+  try {
+    spool(entries);
+  } catch (error) {
+    report(run, "capture", new Error(`an event was lost: ${error instanceof Error ? error.message : error}`));
+  }
+}
+
+export async function runHook(delivery: Delivery): Promise<Answer> {
+  // Set on the agents that `mem` itself starts, whose sessions would otherwise be observed in turn.
+  if (process.env.MEM_CHILD) return {};
+  const { settings, problems, unsure } = loadConfig();
+  if (settings.disabled) {
+    if (delivery.session) markOff(delivery.host, delivery.session);
+    return {};
+  }
+
+  const entries = admit(delivery, settings);
+  const run: Run = {
+    faults: [],
+    wake: entries.some(({ draft }) => ["start", "stop", "compact", "end"].includes(draft.kind)),
+  };
+  if (entries.length > 0) await record(run, delivery, entries, unsure);
+
+  let answer: Answer = {};
+  if (delivery.occasions.length > 0) {
+    const { inject } = await import("./inject.ts");
+    const fail = (name: string, error: unknown): void => report(run, name, error);
+    answer = await inject(delivery, {
+      settings,
+      problems,
+      unsure,
+      faults: run.faults,
+      database: () => database(run),
+      fail,
+    });
+  }
+  run.db?.close();
+  if (run.wake) {
+    try {
+      (await import("./wake.ts")).wakeDrain();
+    } catch (error) {
+      report(run, "drain", error);
+    }
+  }
+  return answer;
+}

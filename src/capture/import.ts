@@ -1,0 +1,117 @@
+/** Transcript import: streamed, and repeatable because every event has a key. */
+import { statSync } from "node:fs";
+import type { Draft } from "../core/event.ts";
+import type { TranscriptFormat } from "../core/host.ts";
+import type { Settings } from "../core/settings/all.ts";
+import { type Db, write } from "../store/database.ts";
+import {
+  append,
+  type Entry,
+  importStamp,
+  isCopiedTurn,
+  madeTurnRef,
+  opensTurn,
+  setImportStamp,
+  turnsOpenedBy,
+} from "../store/journal.ts";
+import type { Project } from "../store/projects.ts";
+import { findSession } from "../store/sessions.ts";
+import { type Gate, openGate } from "./gate.ts";
+import { loadSecrecy, type Secrecy } from "./secrecy.ts";
+import { readDrafts } from "./transcript.ts";
+
+const EVENTS_PER_TRANSACTION = 500;
+
+export interface Tally {
+  added: number;
+  /** What was not added, by reason. */
+  skipped: Map<string, number>;
+}
+
+export interface Importer {
+  db: Db;
+  gate: Gate;
+  /** From `--project`. */
+  project?: Project;
+  tally: Tally;
+  progress(): void;
+}
+
+/** What the reading of one session in one file has seen so far. */
+interface Reading {
+  secrecy: Secrecy;
+  /** How often each prompt has come. */
+  prompts: Map<number | bigint, number>;
+  turn: string;
+  copied: boolean;
+}
+
+export function importer(db: Db, settings: Settings, project?: Project): Importer {
+  return { db, gate: openGate(settings), project, tally: { added: 0, skipped: new Map() }, progress() {} };
+}
+
+export function skip({ skipped }: Tally, reason: string, count = 1): void {
+  skipped.set(reason, (skipped.get(reason) ?? 0) + count);
+}
+
+/** A turn that its host gives no id is the one that hooks captured for the same occurrence of its prompt, if they did. */
+function turnOf(db: Db, draft: Draft, reading: Reading): string {
+  const earlier = reading.prompts.get(Bun.hash(draft.text)) ?? 0;
+  reading.prompts.set(Bun.hash(draft.text), earlier + 1);
+  const session = draft.turn ? undefined : findSession(db, draft.host, draft.session);
+  const captured = session && turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
+  return draft.turn ?? captured?.ref ?? madeTurnRef(draft.text, earlier);
+}
+
+function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | string {
+  if (reading.secrecy.off) return "mem was off in that session";
+  const entry = gate(raw, reading.secrecy);
+  if (typeof entry === "string") return entry;
+  if (opensTurn(entry.draft)) {
+    reading.turn = turnOf(db, entry.draft, reading);
+    reading.copied = isCopiedTurn(db, entry.draft);
+  }
+  if (reading.copied) return "already stored";
+  // Today's branch says nothing about the day of the transcript.
+  const place = raw.branch ? entry.place : { ...entry.place, branch: undefined };
+  return { place, draft: { ...entry.draft, turn: entry.draft.turn ?? (reading.turn || undefined) } };
+}
+
+function store({ db, project, tally, progress }: Importer, entries: Entry[]): void {
+  write(db, () => {
+    for (const entry of entries.splice(0)) {
+      const { outcome } = append(db, entry, { via: "import", project });
+      if (outcome === "added") tally.added += 1;
+      else if (outcome !== "noted") skip(tally, outcome === "known" ? "already stored" : outcome);
+    }
+  });
+  progress();
+}
+
+/** Adds what is new in one transcript. Returns false when the file is unchanged since it was last imported whole. */
+export function importTranscript(run: Importer, path: string, format: TranscriptFormat): boolean {
+  const { size, mtimeMs, ctimeMs } = statSync(path);
+  const stamp = `${size} ${mtimeMs} ${ctimeMs}`;
+  if (importStamp(run.db, path) === stamp) return false;
+  const readings = new Map<string, Reading>();
+  const entries: Entry[] = [];
+  let whole = true;
+  for (const { draft } of readDrafts(path, format.parser(path), {
+    onBadLine: () => skip(run.tally, "malformed line"),
+  })) {
+    let reading = readings.get(draft.session);
+    if (!reading) {
+      const { off, words } = loadSecrecy(draft.host, draft.session);
+      reading = { secrecy: { off, words }, prompts: new Map(), turn: "", copied: false };
+      readings.set(draft.session, reading);
+    }
+    const entry = admit(run, draft, reading);
+    if (typeof entry === "string") skip(run.tally, entry);
+    else if (entries.push(entry) >= EVENTS_PER_TRANSACTION) store(run, entries);
+    // The user may lift the exclusion and import again.
+    whole &&= entry !== "excluded";
+  }
+  store(run, entries);
+  if (whole) setImportStamp(run.db, path, stamp);
+  return true;
+}

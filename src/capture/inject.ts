@@ -1,0 +1,122 @@
+/** What a hook tells the model. All of it together stays under the ceiling. */
+import { exclusionOf } from "../core/exclusion.ts";
+import { clearFault, type Fault, listFaults, raiseFault, takeUntold } from "../core/faults.ts";
+import { frame, quote } from "../core/frame.ts";
+import type { Answer, Delivery, Occasion } from "../core/host.ts";
+import { locate } from "../core/place.ts";
+import type { Settings } from "../core/settings/all.ts";
+import { CONTEXT_CEILING_BYTES } from "../core/settings/briefing.ts";
+import { byteLength, clip, estimateTokens } from "../core/text.ts";
+import type { Audience, Injection } from "../recall/audience.ts";
+import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { findProject } from "../store/projects.ts";
+import { findSession } from "../store/sessions.ts";
+import { clearShown, noteBriefed, noteInjected, noteShown, shownIn } from "../store/shown.ts";
+
+const WARNING_CHARS = 600;
+
+export interface Circumstances {
+  settings: Settings;
+  problems: string[];
+  unsure: boolean;
+  /** Met in this run. They may not have reached the disk. */
+  faults: Fault[];
+  database(): Db;
+  fail(name: string, error: unknown): void;
+}
+
+function warningOf({ problems, faults }: Circumstances): string | undefined {
+  if (problems.length > 0) raiseFault("settings", problems.join(" "));
+  else clearFault("settings");
+  const all = new Map([...listFaults(), ...faults].map((fault) => [fault.name, fault]));
+  const untold = takeUntold([...all.values()]).map((fault) => fault.message);
+  return untold.length > 0
+    ? `mem has a problem: ${clip(quote(untold.join("; ")), WARNING_CHARS)} (\`mem doctor\` says what to do)`
+    : undefined;
+}
+
+async function recallFor(occasion: Occasion, audience: Audience, warning?: string): Promise<Injection | undefined> {
+  if (occasion.on === "start" || occasion.on === "subagent") {
+    const { briefFor } = await import("./brief.ts");
+    return briefFor(occasion, audience, warning);
+  }
+  const { recallInTime } = await import("../recall/in-time.ts");
+  return recallInTime(occasion, audience);
+}
+
+/** Noting is best effort: with the database locked, a memory may be shown twice rather than not at all. */
+function noteGiven({ db, project, session, agent }: Audience, given: Injection[], occasions: Occasion[]): void {
+  write(db, () => {
+    noteInjected(db, project.id, estimateTokens(given.map(({ text }) => text).join("")));
+    if (!session) return;
+    const window = { sessionId: session.id, agent };
+    if (occasions.some((occasion) => occasion.on === "start" && occasion.source === "compact")) clearShown(db, window);
+    noteShown(
+      db,
+      window,
+      given.flatMap(({ ids }) => ids),
+    );
+    if (occasions.some(({ on }) => on === "start")) noteBriefed(db, session.id, Date.now());
+  });
+}
+
+async function recallAll(delivery: Delivery, circumstances: Circumstances, warning?: string): Promise<Answer> {
+  const { settings, fail } = circumstances;
+  const place = locate(delivery.cwd);
+  const db = circumstances.database();
+  const project = findProject(db, place);
+  if (!project) return {};
+  const session = findSession(db, delivery.host, delivery.session);
+  const agent = delivery.agent ?? "";
+  const shown = session ? shownIn(db, { sessionId: session.id, agent }) : new Set<number>();
+  const audience: Audience = {
+    db,
+    settings,
+    place,
+    project,
+    host: delivery.host,
+    session,
+    agent,
+    shown,
+    roomBytes: CONTEXT_CEILING_BYTES,
+  };
+
+  // A host that has no start event reports a resume with every prompt.
+  const perPrompt = session?.briefedAt && delivery.occasions.some(({ on }) => on === "prompt");
+  const occasions = delivery.occasions.filter(
+    (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
+  );
+  const given: Injection[] = [];
+  for (const occasion of occasions) {
+    if (occasion.on === "read" && occasion.gate) {
+      const deny = await (await import("../recall/gate.ts")).gateRead(occasion, audience);
+      if (deny) return { deny };
+    }
+    const injection = await recallFor(occasion, audience, warning);
+    if (!injection?.text) continue;
+    given.push(injection);
+    audience.roomBytes -= byteLength(injection.text) + 1;
+    for (const id of injection.ids) shown.add(id);
+  }
+  try {
+    if (delivery.session && (given.length > 0 || occasions.some(({ on }) => on === "start")))
+      noteGiven(audience, given, occasions);
+  } catch (error) {
+    fail("database", error);
+  }
+  return { context: given.map(({ text }) => text).join("\n") || undefined };
+}
+
+export async function inject(delivery: Delivery, circumstances: Circumstances): Promise<Answer> {
+  if (exclusionOf({ ...locate(delivery.cwd), cwd: delivery.cwd }, circumstances.settings)) return {};
+  const starting = delivery.occasions.some(({ on }) => on === "start");
+  let warning = starting ? warningOf(circumstances) : undefined;
+  let answer: Answer = {};
+  try {
+    if (!circumstances.unsure) answer = await recallAll(delivery, circumstances, warning);
+  } catch (error) {
+    circumstances.fail(isStoreFailure(error) ? "database" : "recall", error);
+    warning ??= starting ? warningOf(circumstances) : undefined;
+  }
+  return warning ? { context: answer.context ?? frame(warning, []), notice: warning } : answer;
+}

@@ -1,0 +1,22 @@
+import { cachePath, dataPath } from "../core/paths.ts";
+
+/** What a drain needs to find its data, a model's login and a git remote. It serves every project, so it gets no more. */
+const PASSED =
+  /^(HOME|USER|LOGNAME|PATH|TZ|LANG|TMPDIR|XDG_\w+|SSH_AUTH_SOCK|HF_ENDPOINT|(HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|CLAUDE_CONFIG_DIR|CODEX_HOME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|PATHEXT|TEMP|TMP)$/i;
+
+/** How to run this program again, built or from source. */
+export function selfCommand(): string[] {
+  return Bun.isStandaloneExecutable ? [process.execPath] : [process.execPath, Bun.main];
+}
+
+/** Starts a drain that outlives this process. A host waits for any stream that it shares, so it shares none. */
+export function wakeDrain(): void {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED.test(name)));
+  Bun.spawn([...selfCommand(), "drain", "--background"], {
+    cwd: dataPath(),
+    env: { ...env, MEM_DATA_DIR: dataPath(), MEM_CACHE_DIR: cachePath() },
+    stdio: ["ignore", "ignore", "ignore"],
+    detached: true,
+    windowsHide: true,
+  }).unref();
+}

@@ -1,0 +1,55 @@
+import { dirname, isAbsolute, resolve } from "node:path";
+import { type Call, type Draft, withPaths } from "../core/event.ts";
+import { expandPath } from "../core/paths.ts";
+import { locate, normaliseRemote, type Place, realPath } from "../core/place.ts";
+
+const CACHED_FOLDERS = 5000;
+
+export interface Whereabouts {
+  /** The project that the event belongs to. */
+  place: Place;
+  /** Every folder that it touched, with its project. If any is excluded, so is the event. */
+  touched: (Place & { cwd: string })[];
+  /** The draft, with absolute paths. */
+  draft: Draft;
+}
+
+/** The folder that a command starts by entering, as in `cd api && make` or `git -C api status`. */
+function enteredFolder(call: Call | undefined): string | undefined {
+  const entered =
+    call?.action === "run" &&
+    /^[\s(]*(?:cd|git -C) +(?:"([^"$]+)"|'([^']+)'|([^\s;&|$"'-][^\s;&|$]*))/.exec(call.input);
+  return entered ? (entered[1] ?? entered[2] ?? entered[3]) : undefined;
+}
+
+/** Finds where events happened, remembering folders so that an import looks at each once. */
+export function locator(): (draft: Draft) => Whereabouts {
+  const seen = new Map<string, Place & { cwd: string }>();
+  const at = (folder: string): Place & { cwd: string } => {
+    if (seen.size > CACHED_FOLDERS) seen.clear();
+    let place = seen.get(folder);
+    if (!place) {
+      place = { ...locate(folder), cwd: isAbsolute(folder) ? realPath(folder) : folder.replaceAll("\\", "/") };
+      seen.set(folder, place);
+    }
+    return place;
+  };
+
+  return (draft) => {
+    const own = at(draft.cwd);
+    const absolute = (path: string): string => {
+      if (!isAbsolute(own.cwd)) return /^[a-z]:/i.test(path) ? path.replaceAll("\\", "/") : `${own.cwd}/${path}`;
+      const full = path.startsWith("~") ? expandPath(path) : resolve(own.cwd, path);
+      return resolve(at(dirname(full)).cwd, full.slice(dirname(full).length).replace(/^[\\/]/, ""));
+    };
+    const call = draft.call && withPaths(draft.call, absolute);
+    const entered = enteredFolder(call);
+    const others = [...(call?.files.map(dirname) ?? []), ...(entered ? [absolute(entered)] : [])].map(at);
+    // From inside a repository, only an edit moves the work elsewhere: a look at a neighbour is part of this work.
+    const moves = own.kind !== "repository" || call?.action === "edit";
+    const { cwd: _, ...place } = (moves && others.find((other) => other.kind === "repository")) || own;
+    if (place.kind === "gone" && draft.remote) place.remote = normaliseRemote(draft.remote);
+    if (place.root === own.root && draft.branch) place.branch = draft.branch === "HEAD" ? undefined : draft.branch;
+    return { place, touched: [{ ...own, remote: own.remote ?? place.remote }, ...others], draft: { ...draft, call } };
+  };
+}

@@ -1,0 +1,12 @@
+import type { CAC } from "cac";
+import type { ProjectFlags } from "../context.ts";
+import { importAll } from "../importing.ts";
+
+export default function register(cli: CAC): void {
+  cli
+    .command("import <...sources>", "Import history from files, folders, or a host's usual place")
+    .option("--project <name>", "File all of it under the repository of this name, known now or first seen later")
+    .example("  $ mem import claude-code")
+    .example("  $ mem import old-sessions/ --project shop")
+    .action((sources: string[], flags: ProjectFlags) => importAll(sources, flags.project?.toString()));
+}

@@ -1,0 +1,116 @@
+/** The first pass: passages, observations and summaries from pending turns. A turn's memories commit with its done mark. */
+import { MemError, messageOf } from "../core/errors.ts";
+import { log } from "../core/log.ts";
+import { summaryContent } from "../core/summary.ts";
+import { digestOf, plural } from "../core/text.ts";
+import { observe } from "../observe/builtin/observe.ts";
+import { summarise } from "../observe/builtin/summary.ts";
+import { passagesOf } from "../observe/passages.ts";
+import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
+import { sessionById } from "../store/sessions.ts";
+import { dropSummary, summaryOf } from "../store/summaries.ts";
+import { resolveSubject } from "../store/supersede.ts";
+import {
+  backlog,
+  eventsOf,
+  loadTurn,
+  markDistilled,
+  pendingTurns,
+  setAside,
+  type TurnRow,
+  turnById,
+  turnSummaries,
+} from "../store/turns.ts";
+import { citeTurn } from "./cite.ts";
+import { BUILTIN, observationMemories, ofTurn, summaryMemory } from "./memories.ts";
+import type { DrainContext } from "./pass.ts";
+
+/** Enough to share a commit, and few enough that a hook gets the lock before it gives up and spools. */
+const EVENTS_PER_TRANSACTION = 250;
+const TURNS_PER_LOOK = 100;
+
+function distilTurn(db: Db, turn: TurnRow): void {
+  const loaded = loadTurn(db, turn);
+  for (const event of loaded.events.filter(({ id }) => id > turn.distilledTo)) {
+    for (const [index, passage] of passagesOf(event).entries()) {
+      const gid = digestOf(event.key, String(index));
+      saveMemory(db, {
+        ...ofTurn(turn),
+        ...passage,
+        gid,
+        kind: "passage",
+        time: event.time,
+        observer: BUILTIN,
+        evidence: [event.id],
+      });
+    }
+  }
+  const { observations, summary, resolved } = observe(loaded);
+  const memories = observationMemories(turn, [...loaded.previous, ...loaded.events], observations, BUILTIN);
+  const ids = memories.map((memory) => saveMemory(db, memory));
+  dropOthersOfTurn(
+    db,
+    turn.id,
+    BUILTIN,
+    ids.flatMap((id) => id ?? []),
+  );
+  const outcome = ids[memories.findIndex(({ role }) => role === "outcome")] ?? null;
+  for (const subject of resolved) resolveSubject(db, turn.projectId, subject, outcome, turn.lastAt);
+  markDistilled(db, turn.id, Math.max(turn.distilledTo, ...loaded.events.map(({ id }) => id)), summary);
+}
+
+/** Brings the summary of the turn's session up to date. A model's summary stays until the session has gone on past it. */
+export function summariseSession(db: Db, sessionId: number, projectId: number): void {
+  const [session, stored] = [sessionById(db, sessionId), summaryOf(db, sessionId, projectId)];
+  const summaries = turnSummaries(db, sessionId, projectId);
+  const [first, last] = [summaries[0], summaries.at(-1)].map((turn) => turn && turnById(db, turn.id));
+  if (!session || !first || !last || (stored && stored.observer !== BUILTIN && stored.time >= last.lastAt)) return;
+  const summary = summarise(summaries.map((turn) => turn.summary));
+  if (!summaryContent(summary).text) dropSummary(db, sessionId, projectId);
+  else
+    saveMemory(db, {
+      ...summaryMemory(session, first.gid, last, summary, BUILTIN),
+      ...(stored && { gid: stored.gid }),
+    });
+}
+
+/** One turn that always fails must not hold up the rest, so it is set aside with its cause. */
+function distilBatch(db: Db, batch: TurnRow[]): void {
+  write(db, () => {
+    for (const { id } of batch) {
+      const turn = turnById(db, id);
+      try {
+        if (turn) write(db, () => distilTurn(db, turn));
+      } catch (error) {
+        if (isStoreFailure(error)) throw error;
+        setAside(db, id, messageOf(error));
+        log("error", "distil", `turn ${id} was set aside: ${messageOf(error)}`);
+      }
+    }
+    const sessions = new Map(batch.map((turn) => [`${turn.sessionId} ${turn.projectId}`, turn]));
+    for (const turn of sessions.values()) summariseSession(db, turn.sessionId, turn.projectId);
+  });
+}
+
+function nextBatch(db: Db): TurnRow[] {
+  let events = 0;
+  return pendingTurns(db, TURNS_PER_LOOK).filter((turn, index) => {
+    events += turn.events;
+    return index === 0 || events <= EVENTS_PER_TRANSACTION;
+  });
+}
+
+export async function distil({ db, progress }: Pick<DrainContext, "db" | "progress">): Promise<void> {
+  let done = 0;
+  for (let batch = nextBatch(db); batch.length > 0; batch = nextBatch(db)) {
+    for (const turn of batch) if (!turn.imported) await citeTurn(db, turn, eventsOf(db, turn.id));
+    distilBatch(db, batch);
+    done += batch.length;
+    progress(`Distilled ${plural(done, "turn")}`);
+    // SQLite's lock has no queue, so a waiting hook gets it only in a pause.
+    await Bun.sleep(1);
+  }
+  const { setAside: failed, lastError } = backlog(db);
+  if (failed > 0) throw new MemError(`${plural(failed, "turn")} could not be distilled: ${lastError}`);
+}

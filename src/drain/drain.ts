@@ -1,0 +1,55 @@
+/** The short-lived process behind the hooks. Quick work and slow work have a lock each, so a model never holds up distilling. */
+import { clearFault, type Fault, raiseFault } from "../core/faults.ts";
+import { exclusively } from "../core/lock.ts";
+import { isBusy } from "../store/database.ts";
+import { retrySetAside } from "../store/turns.ts";
+import { distil } from "./distil.ts";
+import type { DrainContext, Pass } from "./pass.ts";
+
+/** Held while the journal is turned into memories, and by whatever must not run meanwhile. */
+export const QUICK_LOCK = "distil";
+export const SLOW_LOCK = "slow";
+
+/** Passes that bring events into the journal, which come from the layers above this one. */
+export type Intake = Record<string, Pass>;
+
+async function runPasses(passes: [string, Pass][], context: DrainContext, faults: Map<string, Fault>): Promise<void> {
+  for (const [name, pass] of passes) {
+    try {
+      await pass(context);
+      faults.delete(name);
+      clearFault(name);
+    } catch (error) {
+      // Another program holds the database. The work stays pending, and the next hook wakes another drain.
+      if (isBusy(error) && !context.foreground) return;
+      faults.set(name, raiseFault(name, error));
+    }
+  }
+}
+
+/** Takes in what waits and distils it, which makes it searchable. Returns what failed. */
+export async function drainQuick(context: DrainContext, intake: Intake): Promise<Fault[]> {
+  const faults = new Map<string, Fault>();
+  if (context.foreground) retrySetAside(context.db);
+  await exclusively(QUICK_LOCK, context.foreground, () =>
+    runPasses([...Object.entries(intake), ["distil", distil]], context, faults),
+  );
+  if (faults.size === 0) for (const name of ["database", "drain"]) clearFault(name);
+  return [...faults.values()];
+}
+
+/** Everything that is pending. Returns what failed. */
+export async function drain(context: DrainContext, intake: Intake): Promise<Fault[]> {
+  const quick = await drainQuick(context, intake);
+  const slow: [string, Pass][] = [
+    ["citations", async (own) => (await import("./cite.ts")).recheck(own)],
+    ["embedding", async (own) => (await import("./embed.ts")).embed(own)],
+    ["observer", async (own) => (await import("./refine.ts")).refine(own)],
+    ["sync", async (own) => (await import("./share.ts")).share(own)],
+    // Again, for what the observer and the sync added. The first time, nothing had to wait for them.
+    ["embedding", async (own) => (await import("./embed.ts")).embed(own)],
+  ];
+  const faults = new Map<string, Fault>();
+  await exclusively(SLOW_LOCK, context.foreground, () => runPasses(slow, context, faults));
+  return [...quick, ...faults.values()];
+}

@@ -1,0 +1,68 @@
+/** From what an observer made of a turn to the memories that hold it. */
+import type { Event } from "../core/event.ts";
+import type { Observation, Summary } from "../core/memory.ts";
+import { summaryContent } from "../core/summary.ts";
+import { digestOf } from "../core/text.ts";
+import type { NewMemory } from "../store/save.ts";
+import type { Session } from "../store/sessions.ts";
+import type { StoredEvent, TurnRow } from "../store/turns.ts";
+
+export const BUILTIN = "builtin";
+
+/** What every memory of a turn has in common. */
+export function ofTurn(turn: TurnRow): Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch"> {
+  return {
+    projectId: turn.projectId,
+    origin: turn.origin,
+    sessionId: turn.sessionId,
+    turnId: turn.id,
+    branch: turn.branch,
+  };
+}
+
+/** Each gets a global id from its turn and its role, so distilling the turn again gives the same ids. */
+export function observationMemories(
+  turn: TurnRow,
+  events: StoredEvent[],
+  observations: Observation[],
+  observer: string,
+): NewMemory[] {
+  const byId = new Map<number, Event & { key: string }>(events.map((event) => [event.id, event]));
+  const counts = new Map<string, number>();
+  return observations.map(({ narrative, ...observation }) => {
+    const first = byId.get(observation.evidence[0] ?? 0);
+    // A turn has one outcome, whose evidence changes as the turn goes on.
+    const slot = `${observation.role} ${observation.subject ?? (observation.role === "outcome" ? "" : first?.key)}`;
+    const count = counts.get(slot) ?? 0;
+    counts.set(slot, count + 1);
+    return {
+      ...observation,
+      ...ofTurn(turn),
+      gid: digestOf(turn.gid, observer, slot, String(count)),
+      kind: "observation",
+      text: narrative,
+      time: first?.time ?? turn.lastAt,
+      observer,
+    };
+  });
+}
+
+/** A session has one summary for each project that it worked in. `firstTurn` tells them apart, and `turn` is its latest. */
+export function summaryMemory(
+  session: Session,
+  firstTurn: string,
+  turn: TurnRow,
+  summary: Summary,
+  observer: string,
+): NewMemory {
+  return {
+    ...ofTurn(turn),
+    ...summaryContent(summary),
+    gid: digestOf(session.host, session.ref, "summary", firstTurn),
+    kind: "summary",
+    turnId: null,
+    time: turn.lastAt,
+    provenance: "agent",
+    observer,
+  };
+}

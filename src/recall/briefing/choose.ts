@@ -1,0 +1,171 @@
+/** Which memories a briefing would like to show, and how much each is worth. */
+import type { Freshness, Memory } from "../../core/memory.ts";
+import { type BriefingFilter, recentObservations, recentSummaries, standingMemories } from "../../store/briefing.ts";
+import { memoriesById } from "../../store/memories.ts";
+import type { Audience } from "../audience.ts";
+import { branchNoteOf, freshnessOf } from "../freshness.ts";
+
+/**
+ * `new` is a fresh context window. `compact` restores the session's own work first. `news` is what other sessions added
+ * since this one was briefed. `rules` is pins and instructions alone, for a subagent.
+ */
+export type Purpose = "new" | "compact" | "news" | "rules";
+
+export interface Candidate {
+  /** Its id is negative while it is only in the journal. */
+  memory: Memory;
+  worth: number;
+  freshness?: Freshness;
+  /** The unmerged branch that it was made on. */
+  elsewhere?: string;
+}
+
+export interface Choice {
+  standing: Candidate[];
+  summary?: Memory;
+  timeline: Candidate[];
+}
+
+/** Below this weight an observation is for search to find. */
+const LEAST_WEIGHT = 0.3;
+/** Each session further back counts this much of the one after it, and likewise each observation. */
+const PER_SESSION = 0.88;
+const PER_OBSERVATION = 0.996;
+/** Each further observation of one role from one session counts this much of the last, so that no kind crowds out the rest. */
+const PER_REPEAT = 0.9;
+const STALE = { current: 1, changed: 0.6, gone: 0.3 };
+const OTHER_BRANCH = 0.7;
+
+/** A teammate's rule, or one that a tool printed, is history like any other. */
+function isStanding(memory: Memory): boolean {
+  return memory.pinned || (memory.provenance === "user" && (memory.role === "instruction" || memory.role === "note"));
+}
+
+function wordsOf(memory: Memory): Set<string> {
+  return new Set(memory.title.toLowerCase().match(/[^\s,.:;()`"']{3,}/g));
+}
+
+/** Best first, without those whose title mostly repeats a better one's. Titles that differ in a number are not repeats. */
+function withoutEchoes(candidates: Candidate[], above: Candidate[]): Candidate[] {
+  const kept = above.map(({ memory }) => wordsOf(memory));
+  return candidates.filter(({ memory }) => {
+    const words = [...wordsOf(memory)];
+    const echoes = (other: Set<string>): boolean => {
+      const own = words.filter((word) => !other.has(word));
+      return own.length <= words.length * 0.2 && !own.some((word) => /\d/.test(word));
+    };
+    if (words.length >= 4 && kept.some(echoes)) return false;
+    kept.push(new Set(words));
+    return true;
+  });
+}
+
+function matches(memory: Memory, { types, concepts }: BriefingFilter): boolean {
+  const has = (wanted: string[], own: string[]): boolean =>
+    wanted.length === 0 || wanted.some((name) => own.includes(name.toLowerCase()));
+  return has(types, [memory.type]) && has(concepts, memory.concepts);
+}
+
+function recent(audience: Audience, filter: BriefingFilter, tail: Memory[], purpose: Purpose): Candidate[] {
+  const { db, settings, session } = audience;
+  const glimpses = [...tail.filter((memory) => matches(memory, filter)), ...recentObservations(db, filter)];
+  const sessions = purpose === "compact" && session ? [session.id] : [];
+  const worths = new Map<number, number>();
+  for (const [index, { id, sessionId, weight }] of glimpses.sort((a, b) => b.time - a.time).entries()) {
+    if (sessionId !== null && !sessions.includes(sessionId)) sessions.push(sessionId);
+    const age = sessionId === null ? Math.max(0, sessions.length - 1) : sessions.indexOf(sessionId);
+    const own = purpose === "compact" && sessionId === session?.id;
+    if (age >= settings.contextSessionCount || (weight < LEAST_WEIGHT && age > 0)) continue;
+    worths.set(id, weight * PER_SESSION ** age * PER_OBSERVATION ** Math.min(index, 150) * (own ? 2 : 1));
+  }
+  const best = [...worths].sort((a, b) => b[1] - a[1]).slice(0, settings.contextObservations * 1.5 + 10);
+  const loaded = new Map(
+    [
+      ...tail,
+      ...memoriesById(
+        db,
+        best.map(([id]) => id),
+      ),
+    ].map((memory) => [memory.id, memory]),
+  );
+  return best.flatMap(([id, worth]) => {
+    const memory = loaded.get(id);
+    return memory ? { memory, worth } : [];
+  });
+}
+
+function judged({ db, place }: Audience, candidates: Candidate[]): Candidate[] {
+  const memories = candidates.map(({ memory }) => memory);
+  const [freshness, branches] = [freshnessOf(db, place, memories), branchNoteOf(db, place, memories)];
+  const repeats = new Map<string, number>();
+  return candidates
+    .map(({ memory, worth }) => {
+      const kind = `${memory.role} ${memory.sessionId}`;
+      const repeat = repeats.get(kind) ?? 0;
+      repeats.set(kind, repeat + 1);
+      const [state, elsewhere] = [freshness.get(memory.id), branches.get(memory.id)];
+      const factor = STALE[state ?? "current"] * (elsewhere ? OTHER_BRANCH : 1) * PER_REPEAT ** Math.min(repeat, 8);
+      return { memory, worth: worth * factor, freshness: state, elsewhere };
+    })
+    .sort((a, b) => b.worth - a.worth);
+}
+
+/** This session's own after a compaction; otherwise the newest on this branch, if one of the last few is. */
+function lastSummary(
+  { db, session, place }: Audience,
+  filter: BriefingFilter,
+  tail: Memory[],
+  purpose: Purpose,
+): Memory | undefined {
+  const summaries = [...tail, ...recentSummaries(db, filter, purpose === "compact" ? 10 : 3)].sort(
+    (a, b) => b.time - a.time,
+  );
+  if (purpose === "compact") return summaries.find((summary) => summary.sessionId === session?.id);
+  return summaries.find((summary) => summary.branch === place.branch) ?? summaries[0];
+}
+
+/** `tail` is what the journal holds and the drain has not yet stored. */
+export function choose(audience: Audience, purpose: Purpose, tail: Memory[]): Choice {
+  const { db, settings, project, session, host, shown } = audience;
+  const filter: BriefingFilter = {
+    projectId: project.id,
+    host: settings.contextThisHostOnly ? host : "",
+    types: settings.contextObservationTypes,
+    concepts: settings.contextObservationConcepts,
+  };
+  const fresh = tail.filter((memory) => !filter.host || memory.host === filter.host);
+  const observed = fresh.filter((memory) => memory.kind === "observation");
+  const isNews = (memory: Memory): boolean =>
+    purpose !== "news" ||
+    (memory.sessionId !== session?.id && memory.time > (session?.briefedAt ?? 0) && !shown.has(memory.id));
+  const isCurrent = (memory: Memory): boolean =>
+    memory.pinned ||
+    !observed.some(
+      (newer) =>
+        newer.id < memory.id && (newer.title === memory.title || (newer.subject && newer.subject === memory.subject)),
+    );
+  const wanted = (memory: Memory): boolean => isNews(memory) && isCurrent(memory);
+
+  const rules = [...observed.toReversed(), ...standingMemories(db, filter)].filter(
+    (memory) => isStanding(memory) && wanted(memory),
+  );
+  const standing = rules
+    .map((memory, index) => ({ memory, worth: memory.pinned ? 2 : memory.weight * 0.98 ** index }))
+    .sort((a, b) => b.worth - a.worth);
+  if (purpose === "rules") return { standing, timeline: [] };
+
+  const others = recent(audience, filter, observed, purpose).filter(
+    ({ memory }) => !isStanding(memory) && wanted(memory),
+  );
+  const summary = lastSummary(
+    audience,
+    filter,
+    fresh.filter((memory) => memory.kind === "summary"),
+    purpose,
+  );
+  return {
+    standing,
+    summary: summary && isNews(summary) ? summary : undefined,
+    timeline: withoutEchoes(judged(audience, others), standing).slice(0, settings.contextObservations),
+  };
+}

@@ -1,0 +1,20 @@
+import type { Freshness, Memory } from "../core/memory.ts";
+import { estimateTokens } from "../core/text.ts";
+
+/** What reading the full record would cost. */
+export function readTokens({ title, text, facts, files }: Memory): number {
+  return estimateTokens([title, text, ...facts, ...files].join("\n"));
+}
+
+const STALE = { current: undefined, changed: "the code has changed since", gone: "the code is gone" };
+
+/** Reasons to doubt a memory, in the words that every interface uses. `elsewhere` is an unmerged branch. */
+export function caveatsOf(memory: Memory, freshness?: Freshness | null, elsewhere?: string | null): string[] {
+  const replaced = memory.supersededBy ? `superseded by #${memory.supersededBy}` : "no longer current";
+  return [
+    memory.supersededAt !== null && replaced,
+    freshness && STALE[freshness],
+    elsewhere && `on branch ${elsewhere}`,
+    memory.provenance === "teammate" && `from ${memory.author ?? "a teammate"}`,
+  ].filter((caveat): caveat is string => Boolean(caveat));
+}
