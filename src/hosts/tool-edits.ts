@@ -10,8 +10,8 @@ export interface FileDiff {
 
 const CONTEXT_LINES = 2;
 
-/** The scrubber knows these spans by their first line, which must not be trimmed away as unchanged. */
-const GUARDED_SPAN = /<\s*private[\s>]|-----BEGIN /i;
+/** The scrubber knows these spans by their first and last lines, which must not be trimmed away as unchanged. */
+const GUARDED_SPAN = /<[\s/]{0,20}private[\s>]|PRIVATE KEY/i;
 
 const OLD_KEYS = ["old_string", "oldString", "oldText", "old_text", "old_str", "old", "before", "TargetContent"];
 const NEW_KEYS = [

@@ -1,7 +1,7 @@
 /** A tool's result as text, without the wrapping that its host adds. Nothing is cut for length. */
 
 import { asFields, asList, asText, type Fields, isFields, joinLines, unpacked } from "./loose.ts";
-import { after, privateTags, tagPattern, withoutBlocks } from "./markup.ts";
+import { after, tagPattern, withoutBlocks } from "./markup.ts";
 
 /** Deeper values are left out. Real arguments and results nest less than ten deep. */
 const MAX_DEPTH = 32;
@@ -26,10 +26,11 @@ function plain(value: unknown, depth: number): unknown {
   if (depth >= MAX_DEPTH) return "…";
   if (Array.isArray(value)) return value.map((item) => plain(item, depth + 1)).filter((item) => item !== undefined);
   if (isBinary(asFields(value))) return undefined;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, depth + 1)]));
+  const entries = Object.entries(value).filter(([key]) => !key.startsWith("originalFile"));
+  return Object.fromEntries(entries.map(([key, item]) => [key, plain(item, depth + 1)]));
 }
 
-/** JSON, in which a secret stays beside its name, without binary data and of bounded depth. */
+/** JSON, in which a secret stays beside its name, of bounded depth and without binary data or a copy of an edited file. */
 export function toJson(value: unknown): string {
   return JSON.stringify(plain(value ?? undefined, 0)) ?? "";
 }
@@ -45,6 +46,9 @@ function textOf(value: unknown, depth: number): string {
   if (typeof value.stdout === "string" || typeof value.stderr === "string") {
     return joinLines([value.isImage ? "" : asText(value.stdout), asText(value.stderr), error]);
   }
+  // A record in a list of results is data, whose every field counts.
+  if (depth > 0 && value.type === undefined && value.uri === undefined && Object.keys(value).length > 1)
+    return toJson(value);
   const key = TEXT_KEYS.find((name) => typeof value[name] === "string" || Array.isArray(value[name]));
   if (key === undefined) return error || (Object.keys(value).length > 0 ? toJson(value) : "");
   const text = textOf(value[key], depth + 1) || toJson(value.structuredContent);
@@ -63,7 +67,7 @@ export function outputText(output: unknown): string {
 
 /** What a structured result says of its own success. */
 export function reportsFailure(result: Fields): boolean | null {
-  if (result.isError === true || result.interrupted === true || result.success === false) return true;
+  if (result.isError === true || result.success === false) return true;
   if (/^(?:failure|denied|rejected)$/.test(asText(result.resultType))) return true;
   if (asText(result.error) || asText(asFields(result.error).message)) return true;
   return result.success === true ? false : null;
@@ -113,7 +117,7 @@ function geminiOutput(text: string): ShellOutput | undefined {
   const lines = text.split("\n");
   const footer = lines.splice(lines.findLastIndex((line) => !GEMINI_FOOTER.test(line)) + 1);
   const label = /^(?:Output|Stdout): (?:\(empty\)$)?/m.exec(lines.join("\n"));
-  if (!label || footer.length === 0) return undefined;
+  if (!label) return undefined;
   const errors = footer.filter((line) => line.startsWith("Error: ") && line !== "Error: (none)");
   const code = /^Exit Code: (-?\d+)/m.exec(footer.join("\n"))?.[1];
   return {
@@ -131,16 +135,15 @@ function statedOutput(text: string, failed: boolean | null): ShellOutput | undef
   const last =
     (failed === false ? null : /^Command (?:exited with code|failed with exit code:?) (-?\d+)\.?$/.exec(lastLine)) ??
     /^<(?:exited|shellId: \S+ completed) with exit code (-?\d+)>$/.exec(lastLine);
-  return last
-    ? { text: text.slice(0, -lastLine.length) + privateTags(lastLine), exitCode: Number(last[1]) }
-    : undefined;
+  return last ? { text: text.slice(0, -lastLine.length), exitCode: Number(last[1]) } : undefined;
 }
 
 export function shellOutput(output: unknown, failed: boolean | null): ShellOutput {
   const text = outputText(output);
+  const { stdout, llmContent } = asFields(output);
   const exitCode = exitCodeOf(asFields(output));
-  if (exitCode !== undefined) return { text, exitCode };
-  const labelled = /^(?:Command|Output): /.test(text);
+  if (exitCode !== undefined || stdout !== undefined) return { text, exitCode };
+  const labelled = /^(?:Command|Output): /.test(text) && (llmContent || text.includes("\nProcess Group PGID: "));
   return codexOutput(text) ?? (labelled ? geminiOutput(text) : undefined) ?? statedOutput(text, failed) ?? { text };
 }
 

@@ -20,7 +20,7 @@ interface Given extends RawCall {
   result: Fields;
 }
 
-interface Reading extends Partial<Pick<Call, "files" | "exitCode" | "purpose">> {
+interface Reading extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose">> {
   action: Action;
   input: string;
   text: string;
@@ -40,6 +40,7 @@ const TOOLS: [Reader, string][] = [
   [edit, "strreplace strreplacefile searchreplace writetofile replacefilecontent multireplacefilecontent"],
   [edit, "delete deletefile"],
   [read, "read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline"],
+  [poll, "writestdin"],
   [editor, "texteditor strreplaceeditor strreplacebasededittool"],
   [search, "grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent searchfiles"],
   [search, "findbyname filesearch globfilesearch codebasesearch semanticsearch codesearch"],
@@ -61,6 +62,8 @@ const FOLDER_KEYS = ["path", "dir_path", "target_directory", "DirectoryPath"];
 const REFUSAL =
   /^(?:Error: )?(?:The user doesn't want to (?:proceed|take this action)|User rejected tool use|Permission (?:to use|for this) [^\n]{0,2000}denied|Claude requested permissions? to|(?:exec command|patch) rejected by user)/;
 
+const INTERRUPTION = /^(?:\[Request interrupted by user.*\]|Command aborted|aborted by user.*)$/m;
+
 /** Any host's tool call in the neutral form. Images and other binary blocks are left out. */
 export function toolCall(raw: RawCall): { call: Call; text: string } {
   const input = unpacked(raw.input);
@@ -68,13 +71,13 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
   // Hosts that call it Bash pass on what the command printed, which may be any JSON.
   const output = /^bash$/i.test(raw.tool) ? raw.output : unpackedResult(raw.output);
   const result = asFields(output);
-  const given = { tool: raw.tool, input, output, args, result, failed: reportsFailure(result) || raw.failed };
-  given.failed ??= reportsFailure(result);
+  const reported = reportsFailure(result);
+  const given = { tool: raw.tool, input, output, args, result, failed: reported || (raw.failed ?? reported) };
 
   const reading = readerOf(raw.tool)?.(given) ?? { action: "other", input: toJson(input), text: outputText(output) };
   const { text, files = [], exitCode, purpose, ...form } = reading;
   const failed = exitCode === undefined ? given.failed : exitCode !== 0 || given.failed === true;
-  const call: Call = { tool: raw.tool, ...form, files, failed };
+  const call: Call = { tool: raw.tool, files, failed, ...form };
   if (exitCode !== undefined) call.exitCode = exitCode;
   if (purpose) call.purpose = purpose;
   if (failed !== false && typeof output === "string" && REFUSAL.test(output)) return refused(call);
@@ -105,14 +108,24 @@ function commandLine(command: unknown): string {
 }
 
 function run(given: Given): Reading | undefined {
-  const { args, output, failed } = given;
+  const { args, output, result, failed } = given;
   const command = args.command ?? args.cmd ?? args.CommandLine ?? args.command_line;
   const input = commandLine(command);
   if (!input) return undefined;
   const patched = patchInShell(asList(command)[0] === "apply_patch" ? `apply_patch\n${asList(command)[1]}` : input);
   if (patched) return edited(patched, given);
   const { text, exitCode } = shellOutput(output, failed);
-  return { action: "run", input, text, exitCode, purpose: pick(args, ["description", "explanation"]) };
+  const reading: Reading = { action: "run", input, text, purpose: pick(args, ["description", "explanation"]) };
+  const background = result.backgroundTaskId || ((args.run_in_background || args.is_background) && !failed);
+  const cutShort = result.interrupted === true || (failed !== false && INTERRUPTION.test(text.slice(-100)));
+  // A command that has not run to its end has neither passed nor failed.
+  return background || cutShort ? { ...reading, failed: null } : { ...reading, exitCode };
+}
+
+/** More output of a command that an earlier call started. */
+function poll({ input, output, failed }: Given): Reading {
+  const { text, exitCode } = shellOutput(output, failed);
+  return { action: "other", input: toJson(input), text, exitCode };
 }
 
 /** The files of a command that does nothing but feed a patch to `apply_patch`. */
@@ -135,7 +148,7 @@ function edit(given: Given): Reading | undefined {
 }
 
 /** The result of an edit that worked only repeats the file, so it is not kept. */
-function edited(diffs: FileDiff[], { args, output, failed }: Given): Reading | undefined {
+function edited(diffs: FileDiff[], { args, output, result, failed }: Given): Reading | undefined {
   if (diffs.length === 0) return undefined;
   const rejected = /^(?:apply_patch verification failed|patch rejected)/.test(asText(output));
   return {
@@ -143,7 +156,7 @@ function edited(diffs: FileDiff[], { args, output, failed }: Given): Reading | u
     input: renderDiffs(diffs),
     files: [...new Set(diffs.map(({ path }) => path))],
     text: "",
-    exitCode: rejected ? 1 : shellOutput(asFields(output).originalFile ? "" : output, failed).exitCode,
+    exitCode: rejected ? 1 : shellOutput(asText(output) || result.metadata ? output : "", failed).exitCode,
     purpose: pick(args, ["instruction", "Description", "Instruction"]),
   };
 }

@@ -3,7 +3,7 @@ import type { Draft } from "../../core/event.ts";
 import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
 import { expandPath } from "../../core/paths.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, messageText } from "../loose.ts";
-import { after, inside } from "../markup.ts";
+import { after, inside, privateTags } from "../markup.ts";
 import { outputText } from "../tool-output.ts";
 import {
   abandon,
@@ -55,6 +55,7 @@ class ClaudeCodeParser implements TranscriptParser {
   private readonly warmups = new Map<string, true>();
   private userCommand: { id: string; command: string } | undefined;
   private lastPromptId: string | undefined;
+  private forkPromptId: unknown;
 
   constructor(path: string, known?: Known) {
     this.place = firstPlace(HOST, path, known);
@@ -73,7 +74,7 @@ class ClaudeCodeParser implements TranscriptParser {
       session: asText(row.sessionId) || this.place.session,
       cwd: asText(row.cwd) || this.place.cwd,
       branch: typeof row.gitBranch === "string" ? row.gitBranch.replace(/^HEAD$/, "") || undefined : this.place.branch,
-      turn: asText(row.promptId) || this.place.turn,
+      turn: this.promptIdOf(row) ?? this.place.turn,
     };
     if (agent && (INTERNAL_AGENT.test(agent) || this.warmups.has(agent))) return [];
     if (type === "user") return this.user(row);
@@ -83,6 +84,12 @@ class ClaudeCodeParser implements TranscriptParser {
 
   finish(): Draft[] {
     return [...abandon(this.calls), ...this.takeReports()];
+  }
+
+  /** A fork stamps the rows that it copies with its own first prompt's id. A prompt keeps its own in `turnPromptId`. */
+  private promptIdOf({ promptId, turnPromptId }: Fields): string | undefined {
+    if (asText(turnPromptId)) this.forkPromptId = turnPromptId === promptId ? undefined : promptId;
+    return asText(turnPromptId) || (promptId !== this.forkPromptId && asText(promptId)) || undefined;
   }
 
   private agentOf(row: Fields): string | undefined {
@@ -111,11 +118,11 @@ class ClaudeCodeParser implements TranscriptParser {
       // A new task means that the one before it was answered.
       return row.isMeta || row.isCompactSummary ? [] : (take(this.reports, agent) ?? []);
     }
-    if (row.isCompactSummary) return [{ ...this.place, kind: "compact", text: summaryOf(text) }];
+    if (row.isCompactSummary) return [{ ...this.place, kind: "compact", text: summaryOf(outputText(text)) }];
     if (row.isMeta) return [];
     if (/^<bash-(?:input|stdout|stderr)>/.test(text)) return this.userShell(row, text);
     const stop = text.startsWith("[Request interrupted by user") ? said(this.place, "stop", INTERRUPTED) : [];
-    const promptId = asText(row.promptId) || undefined;
+    const promptId = row.promptId === undefined ? undefined : this.place.turn;
     // Two messages may share one prompt id, and must not share a key.
     const ref = (promptId !== this.lastPromptId && promptId) || asText(row.uuid) || undefined;
     const [prompt] = prompted({ ...this.place, turn: promptId }, text, ref);
@@ -211,5 +218,5 @@ function summaryOf(text: string): string {
   const end = summary.search(
     /\n(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from where)/,
   );
-  return (end < 0 ? summary : summary.slice(0, end)).trim();
+  return (end < 0 ? summary : summary.slice(0, end) + privateTags(summary.slice(end))).trim();
 }

@@ -12,7 +12,7 @@ import { abandon, called, type OpenCall, type Place, remember, take, unfinished 
 /** Past this, a running command's further output is let go, up to its exit. */
 const MAX_RUNNING_CHARS = 4_000_000;
 
-/** Calls that only wait for, or look up, something that is recorded elsewhere. */
+/** Calls that only wait for or list something that is recorded elsewhere. */
 const PLUMBING = /^(?:collaboration)?(?:wait|wait_agent|list_agents)$/;
 
 interface Running extends OpenCall {
@@ -59,6 +59,8 @@ export class CodexCalls {
     if (isEvent && this.open.has(id)) return [];
     if (raw.tool !== "web_search") this.itemised = true;
     const process = take(this.running, asId(item.process_id));
+    // Codex kills what still runs when it exits, which says nothing about the command.
+    if (process?.reported && item.exit_code === -1) return [];
     if (process && !asText(item.aggregated_output)) raw.output = { output: process.output, exit_code: item.exit_code };
     return this.emit(place, raw, id);
   }

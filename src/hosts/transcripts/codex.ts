@@ -7,7 +7,7 @@ import { join } from "node:path";
 import type { Draft } from "../../core/event.ts";
 import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
 import { expandPath } from "../../core/paths.ts";
-import { asFields, asText, type Fields, isFields, messageText } from "../loose.ts";
+import { asFields, asId, asText, type Fields, isFields, messageText } from "../loose.ts";
 import { inside, privateTags } from "../markup.ts";
 import { CodexCalls } from "./codex-calls.ts";
 import { firstPlace, INTERRUPTED, type Known, type Place, prompted, said, timeOf } from "./reading.ts";
@@ -36,6 +36,8 @@ class CodexParser implements TranscriptParser {
   private place: Place;
   private readonly calls = new CodexCalls();
   private sawHeader = false;
+  /** A subagent's rows before this ordinal are a copy of its parent's. */
+  private firstOrdinal = 0;
   /** Whether events record the user's messages. The model's view, where injected text has the same role, is then unused. */
   private evented = false;
   private paginated = false;
@@ -54,6 +56,7 @@ class CodexParser implements TranscriptParser {
     const payload = isFields(row.payload) ? row.payload : row;
     this.place = { ...this.place, time: timeOf(row.timestamp) ?? this.place.time };
     if (row.type === "session_meta" || isBareHeader(row)) return this.header(payload);
+    if (typeof row.ordinal === "number" && row.ordinal < this.firstOrdinal) return [];
     if (row.type === "event_msg") return this.event(payload);
     if (row.type === "compacted") return this.compacted(asText(payload.message));
     if (row.type !== "turn_context") return this.response(payload);
@@ -70,6 +73,7 @@ class CodexParser implements TranscriptParser {
   private header(meta: Fields): Draft[] {
     if (this.sawHeader) return [];
     this.sawHeader = true;
+    this.firstOrdinal = Number(asId(meta.subagent_history_start_ordinal));
     this.paginated = this.evented = this.calls.itemised = meta.history_mode === "paginated";
     const { place } = this;
     const git = asFields(meta.git);

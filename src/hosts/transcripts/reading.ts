@@ -47,13 +47,12 @@ export function firstPlace(host: string, path: string, known?: Known): Place {
     host,
     session: known?.session || (/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[0] ?? name),
     cwd: known?.cwd ?? "",
-    time: timeOf(started && `${started[1]}T${started.slice(2).join(":")}`) ?? (timeOf(modified(path)) || Date.now()),
+    time:
+      timeOf(started && `${started[1]}T${started.slice(2).join(":")}`) ??
+      timeOf(Bun.file(path).lastModified) ??
+      Date.now(),
     transcript: path,
   };
-}
-
-function modified(path: string): number {
-  return Bun.file(path).lastModified;
 }
 
 /** An event that is its text, or none when there is no text. */
