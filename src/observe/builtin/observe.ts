@@ -1,44 +1,79 @@
+/** The built-in observer: a pure function from a turn to what is worth remembering of it. It uses no model. */
+
 import type { Turn } from "../../core/event.ts";
 import type { Notes, Observation } from "../../core/memory.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { commands } from "./commands.ts";
+import { amended, commits } from "./commits.ts";
+import { decisions } from "./decisions.ts";
+import { findings, refuted } from "./findings.ts";
+import { fixes, stillFailing } from "./fixes.ts";
+import { instructions } from "./instructions.ts";
+import { fileList } from "./observation.ts";
+import { endingOf } from "./outcome.ts";
+import { offerIn, PART_CHARS, requestOf } from "./request.ts";
+import { callsOf, filesOf, sceneOf } from "./scene.ts";
+import { fit, joinWithin } from "./sentence.ts";
+import { todo, todosOf } from "./todos.ts";
+import { values } from "./values.ts";
+import { covers } from "./words.ts";
 
-/** What is worth remembering of one turn. */
-export function observe({ events }: Turn): Notes {
-  const prompt = events.find((event) => event.kind === "prompt");
-  const reply = events.findLast((event) => event.kind === "reply");
-  const request = clip(oneLine(prompt?.text ?? ""), 300);
-  const completed = clip(oneLine(reply?.text ?? ""), 300);
-  const files = [...new Set(events.flatMap(({ call }) => (call?.action === "edit" ? call.files : [])))];
-  const blank = { facts: [], narrative: "", concepts: [], files: [] };
-  const observations: Observation[] = [];
-  if (reply && files.length > 0) {
-    const title = clip(completed, 220);
-    observations.push({
-      ...blank,
-      role: "outcome",
-      type: "change",
-      title,
-      files,
-      evidence: [reply.id],
-      provenance: "agent",
-      weight: 0.5,
-    });
+const PROSE_ROLES = new Set(["instruction", "decision", "finding"]);
+
+/** The last observation of each subject, without prose that repeats an earlier one, as a reply repeats its prompt. */
+function distinct(observations: Observation[]): Observation[] {
+  const current = new Map(observations.map((each) => [each.subject ?? each.title, each]));
+  const kept: Observation[] = [];
+  for (const each of current.values()) {
+    const mayRepeat =
+      each.role === "decision" || each.role === "finding" || (each.role === "outcome" && each.files.length === 0);
+    if (!mayRepeat || !kept.some(({ role, title }) => PROSE_ROLES.has(role) && covers(title, each.title)))
+      kept.push(each);
   }
-  for (const { id, call, text } of events) {
-    if (call?.action !== "run") continue;
-    for (const [line, name] of [...text.matchAll(/^([A-Z][A-Z0-9_]+)=\S{1,120}$/gm)].slice(0, 5)) {
-      const title = `${line} (printed by \`${clip(oneLine(call.input), 60)}\`)`;
-      observations.push({
-        ...blank,
-        role: "value",
-        type: "discovery",
-        title,
-        evidence: [id],
-        provenance: "tool",
-        weight: 0.85,
-        subject: `value:${name}`,
-      });
-    }
-  }
-  return { observations, summary: { request, investigated: "", learned: "", completed, nextSteps: "" }, resolved: [] };
+  return kept;
+}
+
+/**
+ * What is worth remembering of one turn.
+ * @example observe({ events, previous: [] }).observations.map(({ title }) => title) // ["Always use pnpm, never npm."]
+ */
+export function observe(turn: Turn): Notes {
+  const [scene, previous] = [sceneOf(turn.events), sceneOf(turn.previous)];
+  const request = requestOf(scene, previous);
+  const ending = endingOf(scene, request);
+  const { open, carried, finished } = todosOf(scene, previous, ending.work);
+  const observations = distinct([
+    ...instructions(scene),
+    ...decisions(scene),
+    ...findings(scene),
+    ...fixes(scene, previous),
+    ...values(scene),
+    ...commands(scene),
+    ...commits(scene),
+    ...open.map(todo),
+    ...ending.observations,
+  ]);
+  const learned = observations
+    .filter(({ role }) => role === "finding" || role === "decision")
+    .sort((a, b) => b.weight - a.weight);
+  const steps = [...stillFailing(scene), ...[...open, ...carried].map(({ text }) => text)];
+  const offer = offerIn(scene.closing);
+  return {
+    observations,
+    summary: {
+      request,
+      investigated: fit(fileList(filesOf(callsOf(scene.events, "read")), 200), PART_CHARS),
+      learned: joinWithin(
+        learned.map(({ title }) => title),
+        " ",
+        PART_CHARS,
+      ),
+      completed: request || observations.length > 0 ? ending.text : "",
+      nextSteps: joinWithin(
+        steps.length > 0 || !offer ? steps : [`Offered, not yet agreed: ${offer}`],
+        "; ",
+        PART_CHARS,
+      ),
+    },
+    resolved: [...new Set([...finished, ...refuted(scene, previous), ...amended(scene, previous)])],
+  };
 }

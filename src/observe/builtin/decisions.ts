@@ -1,0 +1,97 @@
+/** Choices that were made, by the user or the agent, with their reasons. */
+
+import type { Observation, Provenance } from "../../core/memory.ts";
+import { observation } from "./observation.ts";
+import { plain, type Sentence } from "./prose.ts";
+import { answersOf, type Scene } from "./scene.ts";
+import {
+  bare,
+  finished,
+  fit,
+  hasSubstance,
+  isChatter,
+  isHedged,
+  isQuestion,
+  joinWithin,
+  standalone,
+  TITLE_CHARS,
+  unquoted,
+} from "./sentence.ts";
+
+const MAX_DECISIONS = 3;
+
+const SETTLED =
+  /\b(?:we|i)(?:['’]ve| have)? (?:\w+ly )?(?:decided|chose|chosen|picked|opted|settled on|agreed (?:on|to)|went with)\b|^(?:(?:design |final |the )?decision(?::| is)|decided|chose|opted|went with|going with)|\bwe(?:['’]re| are) (?:going|sticking) with\b|decidimos|avons décidé|haben uns für|мы решили|我们决定|に決めました|ことにしました|기로 (?:했|결정)/i;
+const USER_CHOICE =
+  /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b/i;
+const USER_PREFERENCE =
+  /^(?:use|keep|we use|we(?:['’]re| are) using|i want|i['’]d (?:rather|prefer)|let['’]?s|don['’]?t use)\b/i;
+const AGENT_CHOICE =
+  /^(?:i(?:['’]ve| have)? )?(?:\w+ly )?(?:used|kept|left|skipped|avoided|switched|dropped|did not|didn['’]t)\b|^(?:i['’]ll|we['’]ll) (?:use|go with)\b|^using\b/i;
+const REASON =
+  /\b(?:because|since|so that|to avoid|to keep|to prevent|due to|otherwise|as it|deliberately|intentionally|on purpose)\b|porque|parce que|\bweil\b|потому что|因为/i;
+const EXPLAINS = /^(?:because|(?:the )?reason|why:|that way|this (?:way|avoids|keeps|lets)|it |we need)/i;
+
+function decision(title: string, event: number, provenance: Provenance, weight: number): Observation {
+  const reasoned = REASON.test(title);
+  return observation({
+    role: "decision",
+    type: "decision",
+    title,
+    narrative: title.length > TITLE_CHARS ? title : "",
+    concepts: reasoned ? ["why-it-exists", "trade-off"] : ["trade-off"],
+    evidence: [event],
+    provenance,
+    weight: weight + (reasoned ? 0.1 : 0),
+  });
+}
+
+/** `weigh` gives 0 for a sentence that states no choice. */
+function stated(sentences: Sentence[], provenance: Provenance, weigh: (text: string) => number): Observation[] {
+  return sentences.flatMap((sentence, index) => {
+    const weight = isQuestion(sentence.text) ? 0 : weigh(unquoted(bare(sentence.text)));
+    const text = weight ? standalone(sentences, index) : "";
+    if (!hasSubstance(text, weight > 0.7 ? 2 : 3)) return [];
+    const next = sentences[index + 1];
+    const reason =
+      next?.line === sentence.line &&
+      next.event === sentence.event &&
+      EXPLAINS.test(next.text) &&
+      !isChatter(next.text);
+    return decision(
+      reason ? joinWithin([text, finished(next.text)], " ", TITLE_CHARS) : text,
+      sentence.event,
+      provenance,
+      weight,
+    );
+  });
+}
+
+function weighUser(text: string): number {
+  if (/\b(?:if|maybe|whether|wonder|not sure|can you|could you)\b/i.test(text) && !SETTLED.test(text.slice(0, 20)))
+    return 0;
+  if (SETTLED.test(text)) return 0.75;
+  return USER_CHOICE.test(text) || (USER_PREFERENCE.test(text) && REASON.test(text)) ? 0.58 : 0;
+}
+
+function weighAgent(text: string): number {
+  if (SETTLED.test(text)) return isHedged(text.split(REASON)[0] ?? "") ? 0 : 0.56;
+  return AGENT_CHOICE.test(text) && REASON.test(text) ? 0.46 : 0;
+}
+
+export function decisions(scene: Scene): Observation[] {
+  const answered = answersOf(scene).map(({ question, answer, event }) => {
+    const choice = fit(plain(answer).replace(/ \(recommended\)/i, ""), TITLE_CHARS / 2);
+    return decision(
+      `The user chose "${choice}" when asked: ${fit(plain(question), TITLE_CHARS - choice.length - 32)}`,
+      event,
+      "user",
+      0.55,
+    );
+  });
+  return [
+    ...stated(scene.speech.own, "user", weighUser).slice(0, MAX_DECISIONS),
+    ...answered,
+    ...stated(scene.told, "agent", weighAgent).slice(-MAX_DECISIONS),
+  ];
+}

@@ -1,0 +1,108 @@
+/** What the agent found out: the cause of a fault, what it ruled out, and what it warned of. */
+
+import type { Observation } from "../../core/memory.ts";
+import { observation } from "./observation.ts";
+import type { Sentence } from "./prose.ts";
+import type { Scene } from "./scene.ts";
+import {
+  bare,
+  finished,
+  hasSubstance,
+  isChatter,
+  isConcrete,
+  isHedged,
+  joinWithin,
+  standalone,
+  TITLE_CHARS,
+  unquoted,
+} from "./sentence.ts";
+import { topicOf } from "./words.ts";
+
+const CAUSE =
+  /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:| \()|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
+const CAUSE_HEADING = /^(?:the )?(?:root cause(?: analysis)?|cause|problem|bug|diagnosis|what (?:was|went) wrong)$/i;
+const DEAD_END =
+  /\b(?:red herring|dead end|ruled out|(?:did not|didn['’]t) (?:help|fix|work)|made no difference|(?:is|was)(?: not|n['’]t) the (?:cause|problem|issue|culprit))\b/i;
+const RETRACTION = /\bi was wrong\b|\bmy (?:mistake|earlier \w+ was)\b|\bscratch that\b|^actually\b|^wait\b/i;
+const WARNING =
+  /^(?:(?:one |an? )?(?:important |small |quick )?(?:note|caveat|gotcha|warning|catch|limitation)|important|heads[- ]up|be aware)(?::| —| that) +/i;
+const REJECTION =
+  /\b(?:that['’]?s not (?:it|the)|(?:did not|didn['’]?t) (?:help|fix|work)|same (?:error|problem|issue)|wrong diagnosis)\b/i;
+
+function finding(title: string, sentence: Sentence, concept: string, weight: number): Observation {
+  return observation({
+    role: "finding",
+    type: "discovery",
+    title,
+    narrative: title.length > TITLE_CHARS ? title : "",
+    concepts: [concept],
+    evidence: [sentence.event],
+    provenance: "agent",
+    weight,
+    subject: `finding:${topicOf(title).slice(0, 120)}`,
+  });
+}
+
+function isAsserted({ text }: Sentence): boolean {
+  return !isChatter(text) && !isHedged(unquoted(text));
+}
+
+/** The sentence at `index` as a statement of cause, or "" if it is none. */
+function causeAt(told: Sentence[], index: number): string {
+  const sentence = told[index];
+  if (!sentence) return "";
+  const headed =
+    told[index - 1]?.under !== sentence.under && CAUSE_HEADING.test(sentence.under) && sentence.depth === 0;
+  if (!(headed || CAUSE.test(sentence.text)) || !isAsserted(sentence) || DEAD_END.test(sentence.text)) return "";
+  const text = standalone(told, index).replace(
+    /^(?:(?:now )?i (?:can )?see[ ,:-]+(?:that )?|now )?(?:the (?:real |actual )?(?:issue|problem) (?:is|was)(?: that|:)|(?:i )?found the (?:real )?(?:bug|issue|problem)(?::| —)) /i,
+    "Cause: ",
+  );
+  const next = told[index + 1];
+  const more =
+    next?.line === sentence.line && next.event === sentence.event && isAsserted(next) && text.length < TITLE_CHARS / 2;
+  const whole = more ? joinWithin([text, finished(next.text)], " ", TITLE_CHARS) : text;
+  return hasSubstance(text, 3) && hasSubstance(whole, 5)
+    ? `${headed && !CAUSE.test(text) ? "Cause: " : ""}${whole}`
+    : "";
+}
+
+/** The last cause that the agent stated and did not take back. Earlier ones were guesses or steps on the way. */
+function conclusion({ told, closing, runs, edits }: Scene): Observation[] {
+  const inClosing = closing.findIndex((_, index) => causeAt(closing, index));
+  const index =
+    inClosing >= 0 ? told.indexOf(closing[inClosing] as Sentence) : told.findLastIndex((_, at) => causeAt(told, at));
+  const sentence = told[index];
+  if (!sentence) return [];
+  const title = causeAt(told, index);
+  if (inClosing >= 0) return [finding(title, sentence, "problem-solution", isConcrete(title) ? 0.68 : 0.6)];
+  if (told.slice(index + 1).some(({ text }) => RETRACTION.test(text) || DEAD_END.test(text))) return [];
+  // After the agent's own edits, a cause is most often that of its own slip.
+  const slip = edits.some(({ id }) => id < sentence.event) && runs.length > 0;
+  return [finding(title, sentence, "problem-solution", slip || closing.length === 0 ? 0.3 : 0.52)];
+}
+
+function deadEnds({ told }: Scene): Observation[] {
+  return told.flatMap((sentence, index) => {
+    const text = DEAD_END.test(sentence.text) && isAsserted(sentence) ? standalone(told, index) : "";
+    return hasSubstance(text, 4) ? finding(`Dead end: ${text}`, sentence, "gotcha", 0.42) : [];
+  });
+}
+
+function warnings({ closing }: Scene): Observation[] {
+  return closing.flatMap((sentence) => {
+    const text = bare(sentence.text).replace(WARNING, "");
+    const holds = WARNING.test(bare(sentence.text)) && !isChatter(text) && !text.endsWith(":") && hasSubstance(text, 5);
+    return holds ? finding(finished(text), sentence, "gotcha", 0.45) : [];
+  });
+}
+
+export function findings(scene: Scene): Observation[] {
+  return [...conclusion(scene), ...deadEnds(scene).slice(-1), ...warnings(scene).slice(0, 2)];
+}
+
+/** The subject of the last turn's diagnosis, when the user now says that it was wrong. */
+export function refuted(scene: Scene, previous: Scene): string[] {
+  const rejected = scene.speech.own.slice(0, 2).some(({ text }) => REJECTION.test(text));
+  return rejected ? conclusion(previous).flatMap(({ subject }) => subject ?? []) : [];
+}

@@ -1,0 +1,162 @@
+/** An error with its proven remedy: a command failed, something was changed, and the same command then passed. */
+
+import type { Observation } from "../../core/memory.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { errorLines, outputLines } from "./failure.ts";
+import { code, fileList, observation } from "./observation.ts";
+import { filesOf, type Run, type Scene, type ToolEvent } from "./scene.ts";
+import { TITLE_CHARS } from "./sentence.ts";
+import { baseName, essence, isJob, type Step, typed } from "./shell.ts";
+
+const MAX_REMEDIES = 4;
+const MAX_EDIT_CHARS = 300;
+
+/** The command that a run stands or falls by. */
+export function mainStep({ steps }: Run): Step | undefined {
+  return steps.findLast(({ kind }) => isJob(kind)) ?? steps.findLast(({ kind }) => kind === "other");
+}
+
+/** Whether a pass of `later` shows that `step` would pass: it is the same command, or the whole suite that holds it. */
+function proves(later: Step, step: Step): boolean {
+  if (later.kind !== step.kind || later.words.length === 0) return false;
+  const [wide, narrow] = [essence(later).filter((word) => word !== "./..."), essence(step)];
+  if (step.kind !== "test") return essence(later).join(" ") === narrow.join(" ");
+  return wide.every((word, index) => word === narrow[index] || narrow[index]?.startsWith(`${word}::`));
+}
+
+function isRemedy({ kind, words }: Step): boolean {
+  const line = words.join(" ");
+  if (kind === "change") return !/^git (?:add|commit|push|stash)/.test(line);
+  return (
+    kind === "setup" ||
+    kind === "build" ||
+    /\b(?:start|restart|up|format|fmt|clean)\b| (?:--fix|--write|-w)\b/.test(line)
+  );
+}
+
+/** The lines that an edit removed and added, by file. Lines on both sides are only its context. */
+function changesOf({ call }: ToolEvent): { file: string; removed: string[]; added: string[] }[] {
+  return call.input
+    .split(/^\*\*\* /m)
+    .slice(1)
+    .map((section) => {
+      const [file = "", ...lines] = section.split("\n");
+      const side = (mark: string): Set<string> =>
+        new Set(
+          lines
+            .filter((line) => line.startsWith(mark))
+            .map((line) => oneLine(line.slice(1)))
+            .filter(Boolean),
+        );
+      const [before, after] = [side("-"), side("+")];
+      const known = call.files.find((path) => file.endsWith(path)) ?? file;
+      return { file: known, removed: [...before.difference(after)], added: [...after.difference(before)] };
+    });
+}
+
+interface Repair {
+  failure: Run;
+  pass: Run;
+  step: Step;
+  edits: ToolEvent[];
+  /** Remedy commands, the passing one among them if it was typed differently. */
+  commands: { text: string; id: number }[];
+}
+
+function describe({ failure, pass, step, edits, commands }: Repair, ownSlip: boolean): Observation {
+  const errors = errorLines(failure.text);
+  const shown =
+    errors.length > 0
+      ? errors.slice(0, 3)
+      : outputLines(failure.text)
+          .slice(-1)
+          .map((line) => clip(line, 200));
+  const isNamed = (file: string): number => Number(failure.text.includes(baseName(file)));
+  const changes = edits.flatMap(changesOf).sort((a, b) => isNamed(b.file) - isNamed(a.file));
+  const files = filesOf(edits).sort((a, b) => isNamed(b) - isNamed(a));
+  const remedy =
+    files.length > 0 ? `editing ${fileList(files, 40)}` : `running ${code(commands.at(-1)?.text ?? "", 70)}`;
+  const frame = (error: string): string => `${code(step.text, 50)} failed with "${error}"; fixed by ${remedy}`;
+  const title = frame(clip(shown[0] ?? "", Math.max(40, Math.min(110, TITLE_CHARS - frame("").length))));
+  const line = changes.length === 1 && changes[0]?.added.length === 1 ? `: ${code(changes[0].added[0] ?? "", 90)}` : "";
+  return observation({
+    role: "fix",
+    type: "bugfix",
+    title: title.length + line.length <= TITLE_CHARS ? title + line : title,
+    facts: [
+      `Command: ${typed(step)}`,
+      `Error: ${shown.join("\n")}`,
+      ...changes.slice(0, MAX_REMEDIES).map(({ file, removed, added }) => {
+        const [before, after] = [clip(removed.join(" "), MAX_EDIT_CHARS / 3), clip(added.join(" "), MAX_EDIT_CHARS)];
+        return `Edit: ${file}: ${[before && `- ${before}`, after && `+ ${after}`].filter(Boolean).join(" ")}`;
+      }),
+      ...commands.slice(-MAX_REMEDIES).map(({ text }) => `Ran: ${clip(oneLine(text), MAX_EDIT_CHARS)}`),
+    ],
+    concepts: ["problem-solution"],
+    files,
+    evidence: [pass.id, failure.id, ...[...edits, ...commands].map(({ id }) => id)],
+    provenance: "tool",
+    // A fault of the environment comes back; a slip in code that was being written does not.
+    weight: files.length === 0 ? (ownSlip ? 0.4 : 0.66) : ownSlip ? 0.2 : 0.56,
+  });
+}
+
+function commandsBetween(runs: Run[], failure: Run, step: Step, pass: Run, proof: Step): Repair["commands"] {
+  const between = runs.slice(runs.indexOf(failure) + 1, runs.indexOf(pass) + 1).filter((run) => !run.failed);
+  const commands = between.flatMap((run) => {
+    const steps = run === pass ? run.steps.slice(0, run.steps.indexOf(proof)) : run.steps;
+    const fresh = steps.filter((each) => isRemedy(each) && !failure.steps.some(({ text }) => text === each.text));
+    return fresh.map((each) => ({ text: typed(each), id: run.id }));
+  });
+  const launch = ({ text, words, folder }: Step): string =>
+    folder + text.slice(0, text.length - words.slice(1).join(" ").length).trim();
+  return launch(proof) === launch(step) ? commands : [...commands, { text: typed(proof), id: pass.id }];
+}
+
+/** Failures that said why, each with the first later run that passed. */
+function pairs(runs: Run[]): { failure: Run; step: Step; pass?: Run; proof?: Step }[] {
+  const found: ReturnType<typeof pairs> = [];
+  for (const run of runs) {
+    const open = found.filter(({ pass }) => !pass);
+    const step = mainStep(run);
+    if (!run.failed) {
+      if (/^Command running in background|^Process running/m.test(run.text)) continue;
+      for (const pair of open) {
+        pair.proof = run.steps.find((later) => proves(later, pair.step));
+        if (pair.proof) pair.pass = run;
+      }
+    } else if (
+      step &&
+      !/^(?:\s*|\(no output\)\s*)(?:(?:Command exited with|Exit) code \d+)?$|^The user doesn't want/.test(
+        run.text.slice(0, 200),
+      )
+    ) {
+      if (!open.some((pair) => proves(step, pair.step) || proves(pair.step, step))) found.push({ failure: run, step });
+    }
+  }
+  return found;
+}
+
+export function fixes(scene: Scene, previous: Scene): Observation[] {
+  const runs = [...previous.runs, ...scene.runs];
+  const order = new Map([...previous.events, ...scene.events].map(({ id }, index) => [id, index]));
+  const at = ({ id }: ToolEvent): number => order.get(id) ?? 0;
+  return pairs(runs).flatMap(({ failure, step, pass, proof }) => {
+    if (!pass || !proof || !scene.runs.includes(pass)) return [];
+    const edits = [...previous.edits, ...scene.edits].filter((edit) => at(edit) > at(failure) && at(edit) < at(pass));
+    const commands = commandsBetween(runs, failure, step, pass, proof);
+    if (filesOf(edits).length + commands.length === 0) return [];
+    const ownSlip = (scene.runs.includes(failure) ? scene : previous).edits.some((edit) => at(edit) < at(failure));
+    return describe({ failure, pass, step, edits, commands }, ownSlip);
+  });
+}
+
+/** The tests, checks and builds that were failing when the turn ended, each as a sentence. */
+export function stillFailing({ runs }: Scene): string[] {
+  return pairs(runs).flatMap(({ failure, step, pass }) => {
+    const last = runs.findLast((run) => run.steps.some(({ kind }) => kind === step.kind));
+    if (pass || !last?.failed || !["test", "lint", "build"].includes(step.kind)) return [];
+    const [error] = errorLines((last ?? failure).text);
+    return error ? `${code(step.text, 60)} still fails: ${clip(error, 100)}` : [];
+  });
+}

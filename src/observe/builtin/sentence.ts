@@ -1,0 +1,120 @@
+/** What kind of sentence this is, and how it is made to stand on its own. */
+
+import { clip } from "../../core/text.ts";
+import type { Sentence } from "./prose.ts";
+import { contentWords } from "./words.ts";
+
+export const TITLE_CHARS = 220;
+
+const INTERJECTION =
+  /^(?:(?:ok(?:ay)?|al+right|hey(?: \w+)?|hi|oh|ah|aha|hm+|well|so|yes|yeah|yep|no|nope|right|sure|btw|fyi|also|actually|wait|anyway|now|thanks|perfect|great|excellent|good|nice|cool|correct|exactly|done|fixed|confirmed|got it|found it|i see|understood|noted|(?:good|great) \w+|you['’]re (?:\w+ )?right|short answer|in short|tl;dr|summary)(?:[,.!:]+ | [—–-] )|(?:ok(?:ay)?|al+right|so|and|but|also|btw|oh|please) )+/i;
+const NARRATION =
+  /(?:^|[,;:—] |\b(?:so|now|then|and) )(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i (?:\w+ )?(?:need|want|should|have) to|i should)\b|^(?:now|next|first)\b.*:$|^(?:checking|looking|running|reading|waiting)\b/i;
+const OFFER =
+  /^(?:if you|want me|would you|do you|should i|shall i|let me know|feel free|tell me|say the word|happy to|ready (?:to|for|when)|i can |you can |try |please )|\b(?:let me know|if you(?: want|['’]d like))\b/i;
+const HEDGE =
+  /\b(?:maybe|might|may be|perhaps|possibly|probably|likely|could be|seems?|appears?|suspect|guess|i think|i wonder|not sure|hypothesis|if|whether|either|would)\b/i;
+const DANGLING =
+  /^(?:(?:it|they|both|these|those|there|here|same|neither|otherwise|then|which|because|instead)\b|(?:this|that)(?:['’]s| (?:is|was|one|way|also|now|should|will|would|can|means|\w+s)\b))/i;
+const CONCRETE = /`|\w[./_]\w|[a-z][A-Z]|\d\d|\b[A-Z]{3}| --?[a-z]/;
+
+export function isQuestion(text: string): boolean {
+  return /[?？]["”)]?$/.test(text);
+}
+
+/** The agent saying what it is about to do, offering to do more, or asking. None of it is a fact about the project. */
+export function isChatter(text: string): boolean {
+  return isQuestion(text) || NARRATION.test(text) || OFFER.test(text);
+}
+
+export function isHedged(text: string): boolean {
+  return HEDGE.test(text);
+}
+
+/** Whether it leans on the sentence before it, as "It was never closed" does. */
+export function isDangling(text: string): boolean {
+  return DANGLING.test(text);
+}
+
+/** Whether it names something that could be looked up: code, a path, a flag or a number. */
+export function isConcrete(text: string): boolean {
+  return CONCRETE.test(text);
+}
+
+export function hasSubstance(text: string, words: number): boolean {
+  return contentWords(text).length >= words;
+}
+
+/** Without "OK, so" or "Perfect!" in front. */
+export function bare(text: string): string {
+  return text.replace(INTERJECTION, "");
+}
+
+/** Without what it quotes, for patterns that must match the speaker's own words only. */
+export function unquoted(text: string): string {
+  return text.replace(/`[^`]{1,300}`|"[^"]{1,300}"|“[^“”]{1,300}”|「[^「」]{1,300}」|(?<!\w)'[^']{1,300}'(?!\w)/g, "X");
+}
+
+/** With a capital and a full stop. A first word that may be a name in code keeps its case. */
+export function finished(text: string): string {
+  const capital =
+    /^[a-z]+[ ,'’]/.test(text) && !/^(?:p?npm|git|uv|go) /.test(text)
+      ? text.charAt(0).toUpperCase() + text.slice(1)
+      : text;
+  return /[.!?…。！？]["”)]?$/.test(capital) ? capital : `${capital.replace(/[:;,]$/, "")}.`;
+}
+
+/** At most `maxChars`, ending with a whole sentence or clause where one ends late enough. */
+export function fit(text: string, maxChars: number = TITLE_CHARS): string {
+  if (text.length <= maxChars) return text;
+  const ends = [...text.slice(0, maxChars).matchAll(/[.;] | — |, (?=which|so|and|but|then|while)| \(/g)];
+  const whole = ends.map(({ index }) => text.slice(0, index)).findLast(isBalanced);
+  if (whole && whole.length > maxChars * 0.5) return `${whole}.`;
+  const cut = clip(text, maxChars - 1);
+  return cut.split("`").length % 2 === 0 ? `${cut}\`` : cut;
+}
+
+function isBalanced(text: string): boolean {
+  return text.split("`").length % 2 === 1 && text.split("(").length === text.split(")").length;
+}
+
+/** As many whole parts as fit, and always the first. */
+export function joinWithin(parts: string[], separator: string, maxChars: number): string {
+  let text = fit(parts[0] ?? "", maxChars);
+  for (const part of parts.slice(1)) {
+    if (text.length + separator.length + part.length > maxChars) break;
+    text += separator + part;
+  }
+  return text;
+}
+
+/** Sentence `index` as a statement. A lead-in takes the list that it announces, or loses its last words if that is code. */
+export function statement(sentences: Sentence[], index: number, maxChars: number = TITLE_CHARS): string {
+  const lead = sentences[index];
+  if (!lead) return "";
+  const text = bare(lead.text);
+  if (!text.endsWith(":")) return finished(text);
+  const items: string[] = [];
+  let line = lead.line;
+  for (const item of sentences.slice(index + 1, index + 20)) {
+    if (item.depth <= lead.depth || item.event !== lead.event || item.line > line + 2) break;
+    if (item.line > line && item.depth === lead.depth + 1) items.push(item.text.replace(/[.:;,]$/, ""));
+    line = item.line;
+  }
+  if (items.length > 0) return finished(joinWithin([`${text} ${items[0]}`, ...items.slice(1)], "; ", maxChars - 1));
+  return /\b(?:is|are|was|were|with|by|to|like|as|via|run|this|these|following|says|now|that|from|in|use):$/i.test(text)
+    ? ""
+    : finished(text);
+}
+
+/** The statement at `index`, after the sentence that it leans on if it does. Empty when it cannot stand alone. */
+export function standalone(sentences: Sentence[], index: number): string {
+  const text = statement(sentences, index);
+  if (!isDangling(text)) return text;
+  const before = sentences[index - 1];
+  if (!before || before.line !== sentences[index]?.line || isChatter(before.text)) return "";
+  const context = statement(sentences, index - 1);
+  return isDangling(context) || !hasSubstance(context, 2) || context.length > TITLE_CHARS / 2
+    ? ""
+    : `${context} ${text}`;
+}

@@ -1,0 +1,107 @@
+/** What is left to do: open items of the agent's to-do list, and work that someone put off in so many words. */
+
+import type { Observation, Provenance } from "../../core/memory.ts";
+import { observation } from "./observation.ts";
+import { plain, type Sentence } from "./prose.ts";
+import { callsOf, type Scene } from "./scene.ts";
+import { bare, hasSubstance, isDangling, isQuestion, standalone, unquoted } from "./sentence.ts";
+import { covers, topicOf } from "./words.ts";
+
+const MAX_TODOS = 6;
+
+export interface Todo {
+  text: string;
+  event: number;
+  provenance: Provenance;
+  weight: number;
+}
+
+const LABEL =
+  /^(?:to-? ?do(?: for \w+(?: \w+)?)?|next steps?|next up|remaining(?: work)?|still (?:to do|open)|left to do|follow-ups?)(?::| is to| —) +|^remind me to /i;
+const OPEN_HEADING =
+  /^(?:what['’]?s |what is |suggested |recommended )?(?:to-? ?dos?|next steps?|remaining(?! (?:files|errors|issues|failures))|still (?:to do|open|needed|missing)|left(?: to do)?$|follow-ups?$|not (?:yet )?done|outstanding|open items)/i;
+const NEED = /^(?:we |i |you )?(?:will |['’]ll )?still (?:needs?|have) to /i;
+const PUT_OFF_BY_USER =
+  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,120}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next session|later),? (?:we|i|let['’]?s)\b/i;
+const PUT_OFF_BY_AGENT =
+  /\bstill needs? (?:to be |an? )?\w|\b(?:is|are)(?: not|n['’]t) (?:yet )?(?:implemented|wired up|handled|done|migrated) yet|\bnot yet (?:implemented|wired|handled|done)|\b(?:left|deferred)\b.{0,80}\b(?:follow-up|later|separate PR)|\bremains? to be\b|\bha(?:ve|s)(?: not|n['’]t) (?:yet )?(?:implemented|added|written|updated|migrated)\b/i;
+
+export function todoSubject(text: string): string {
+  return `todo:${topicOf(text)}`;
+}
+
+/** Each item of the to-do list with its last state. A whole new list drops the items that it leaves out. */
+function listed({ events }: Scene): Map<string, Todo & { done: boolean }> {
+  const items = new Map<string, Todo & { done: boolean }>();
+  for (const { call, id } of callsOf(events, "plan").filter(({ agent }) => !agent)) {
+    const lines = [...call.input.matchAll(/^\[([ ~x])\] (.{1,400})/gm)];
+    if (lines.length > 1) for (const item of items.values()) item.done = true;
+    for (const [, state, item = ""] of lines) {
+      const text = plain(item);
+      items.set(todoSubject(text), { text, event: id, provenance: "agent", weight: 0.55, done: state === "x" });
+    }
+  }
+  return items;
+}
+
+function spoken(sentences: Sentence[], provenance: Provenance, putOff: (text: string) => boolean): Todo[] {
+  return sentences.flatMap(({ text: whole, event, under, depth, line }, index) => {
+    const text = bare(whole);
+    const headed = depth === 1 && sentences[index - 1]?.line !== line && OPEN_HEADING.test(under);
+    if (isQuestion(text) || !(headed || LABEL.test(text) || putOff(unquoted(text)))) return [];
+    const item = standalone(sentences, index).replace(LABEL, "").replace(NEED, "").replace(/\.$/, "");
+    if (!hasSubstance(item, 2) || isDangling(item) || /^(?:none|nothing|if)\b/i.test(item)) return [];
+    return { text: item, event, provenance, weight: provenance === "user" ? 0.78 : 0.5 };
+  });
+}
+
+function openIn(scene: Scene): Todo[] {
+  // "We still need to port X" asks for that work now, unless the turn then does none.
+  const idle = scene.edits.length === 0;
+  return [
+    ...spoken(scene.speech.own, "user", (text) => PUT_OFF_BY_USER.test(text) || (idle && NEED.test(text))),
+    ...[...listed(scene).values()].filter(({ done }) => !done),
+    ...spoken(scene.closing, "agent", (text) => NEED.test(text) || PUT_OFF_BY_AGENT.test(text)),
+  ];
+}
+
+/**
+ * What this turn leaves open, what stays open from the turn before, and the subjects of what is finished.
+ * `work` holds the descriptions of the work that the turn completed.
+ */
+export function todosOf(
+  scene: Scene,
+  previous: Scene,
+  work: string[],
+): { open: Todo[]; carried: Todo[]; finished: string[] } {
+  const items = listed(scene);
+  const open = openIn(scene).filter(
+    (todo, index, all) =>
+      !all.slice(0, index).some((other) => other.event !== todo.event && covers(other.text, todo.text)),
+  );
+  const replaced = items.size > 1 ? listed(previous) : new Map();
+  const isFinished = ({ text }: Todo): boolean =>
+    items.get(todoSubject(text))?.done ?? (replaced.has(todoSubject(text)) || work.some((done) => covers(done, text)));
+  const earlier = openIn(previous);
+  const stillOpen = new Set(open.map(({ text }) => todoSubject(text)));
+  const finished = [...[...items.values()].filter(({ done }) => done), ...earlier.filter(isFinished)].map(
+    ({ text }) => text,
+  );
+  return {
+    open: open.slice(0, MAX_TODOS),
+    carried: earlier.filter((todo) => !isFinished(todo) && !stillOpen.has(todoSubject(todo.text))),
+    finished: [...finished, ...work].map(todoSubject).filter((subject) => !stillOpen.has(subject)),
+  };
+}
+
+export function todo({ text, event, provenance, weight }: Todo): Observation {
+  return observation({
+    role: "todo",
+    type: "change",
+    title: `To do: ${text}`,
+    evidence: [event],
+    provenance,
+    weight,
+    subject: todoSubject(text),
+  });
+}

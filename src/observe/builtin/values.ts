@@ -1,0 +1,145 @@
+/** Values that a command printed and that no file may hold: tags, ids, URLs, ports and versions. */
+
+import type { Observation } from "../../core/memory.ts";
+import { outputLines } from "./failure.ts";
+import { code, observation } from "./observation.ts";
+import type { Run, Scene } from "./scene.ts";
+import { baseName, essence, type Step } from "./shell.ts";
+
+/** More values than this in one output are a dump, of which only those that someone speaks of are kept. */
+const MAX_VALUES = 8;
+const MAX_LINE_CHARS = 170;
+
+interface Value {
+  name: string;
+  value: string;
+  /** How it reads in a title. */
+  text: string;
+  /** `NAME=value` is printed to be used; other forms may be printed in passing. */
+  assigned: boolean;
+}
+
+const ASSIGNMENT = /(?<![^ ])([A-Z][A-Z0-9_]+|^[a-z][\w.-]+(?==\S+$))=("[^"]+"|'[^']+'|[^\s"']+)/g;
+const LABELLED = /^[^\w"]{0,4}"?([A-Za-z][\w -]{1,38}?)"?(?::| =) +"?([^\s"]+)"?,?(?: [[(].{0,30})?$/;
+const ADDRESS =
+  /\b(listening|running|serving|started|available|deployed|published|live)\b[^:]{0,30}? (?:on|at|to):? (https?:\/\/\S+|port \d+|[\w.]*:\d{2,5})/i;
+const IDENTIFIER = /^https?:\/\/|^v?\d+\.\d+\.\d|^(?=.*\d)(?=.*[a-z])[\w.:/@+-]{6,}$/i;
+const NAMES_A_VALUE =
+  /(?:\b|_)(?:id|url|port|version|tag|sha|hash|digest|region|host|endpoint|bucket|code|number|name)$/i;
+const NOISE_NAME =
+  /^(?:exit\w*|rc|ret|status|result|exit code|time|duration|elapsed|took|date|start at|real|user|sys|pid|seed|error|warn\w*|note|hint|info|debug|see|docs?|help|usage|file|rootdir|cachedir|configfile|plugins|remote|expected|received|.*\b(?:more|visit|see|learn|changelog)\b.*)$/i;
+const NOISE_VALUE =
+  /[$<{]|redacted|^[\d.]+(?:m?s|[kmg]i?b)$|^\d{4}-\d\d-\d\dT|\.\w{1,4}:\d+(?::\d+)?$(?<!\.(?:com|net|org|io|dev|\d+):\d+)/i;
+const GENERIC_NAME = /^(?:id|url|name|version|tag|value|key|count|total|host|path|hash|sha|size|type)$/i;
+
+function valuesIn(line: string): Value[] {
+  if (line.length > MAX_LINE_CHARS || /^[$>+#]|^\[[^\]]*\] \$ /.test(line)) return [];
+  const assignments = line.includes("=") ? [...line.matchAll(ASSIGNMENT)] : [];
+  if (assignments.length > 0)
+    return assignments.map(([text, name = "", value = ""]) => ({ name, value, text, assigned: true }));
+  const [, name, value] = LABELLED.exec(line) ?? [];
+  if (name && value && (IDENTIFIER.test(value) || NAMES_A_VALUE.test(name)))
+    return [{ name, value, text: `${name}: ${value}`, assigned: false }];
+  const [, verb, address] = ADDRESS.exec(line) ?? [];
+  return verb && address ? [{ name: "address", value: address, text: line.replace(/^\W+/, ""), assigned: false }] : [];
+}
+
+/** The step that printed the output, unless files or the environment were shown, whose lines are no news. */
+function printer({ steps }: Run): Step | undefined {
+  const working = steps.findLast(({ kind }) => kind !== "look" && kind !== "print" && kind !== "change");
+  return (
+    working ?? (steps.some(({ kind }) => kind === "look") ? undefined : steps.find(({ kind }) => kind === "print"))
+  );
+}
+
+function value(run: Run, title: string, subject: string, weight: number): Observation {
+  return observation({
+    role: "value",
+    type: "discovery",
+    title,
+    facts: [`Command: ${code(run.call.input, 300).slice(1, -1)}`],
+    evidence: [run.id],
+    provenance: "tool",
+    weight,
+    subject: `value:${subject}`,
+  });
+}
+
+/** Output that is one bare value: a new pull request's URL, a tool's version, an id that the agent went on to quote. */
+function bareValue(run: Run, step: Step, lines: string[], spoken: string): Observation[] {
+  const last = lines.at(-1) ?? "";
+  const command = essence(step).join(" ");
+  const [, thing] = /^(?:gh|glab) (pr|mr|issue|release) create/.exec(command) ?? [];
+  const url = thing && lines.findLast((line) => /^https:\/\/\S+$/.test(line));
+  if (url) {
+    const [, , name] = /(?:--title|-t)[ =](["'])(.{1,150}?)\1/.exec(step.text) ?? [];
+    return [
+      value(
+        run,
+        `Opened ${thing.length === 2 ? thing.toUpperCase() : thing} ${url}${name ? `: ${name}` : ""}`,
+        url,
+        0.58,
+      ),
+    ];
+  }
+  if (lines.length !== 1 || last.length > 100 || step.kind === "print" || step.kind === "inline") return [];
+  const isVersion = /^\S+ (?:--version|-[vV]|version)$/.test(step.words.join(" ")) && /\d\.\d/.test(last);
+  if (!isVersion && (last.includes(" ") || !IDENTIFIER.test(last) || NOISE_VALUE.test(last))) return [];
+  return [
+    value(
+      run,
+      `${code(step.text, 100)} printed ${last}`,
+      command,
+      isVersion ? 0.3 : spoken.includes(last) ? 0.75 : 0.5,
+    ),
+  ];
+}
+
+function printed(run: Run, spoken: string): Observation[] {
+  const step = printer(run);
+  if (!step) return [];
+  const lines = outputLines(run.text);
+  const all = lines.flatMap(valuesIn).filter(({ name, value }) => !NOISE_NAME.test(name) && !NOISE_VALUE.test(value));
+  if (all.length === 0) return run.failed ? [] : bareValue(run, step, lines, spoken);
+  const dumped =
+    all.length > MAX_VALUES ||
+    run.steps.some(
+      ({ words }) => /^(?:cat|sed|grep|rg|head|tail|env|printenv|curl)$/.test(words[0] ?? "") && step.kind !== "run",
+    );
+  const chatty =
+    run.failed || step.kind === "test" || step.kind === "lint" || step.kind === "inline" || step.kind === "print";
+  const program = essence(step)
+    .slice(0, 3)
+    .filter((word) => !word.startsWith("-"))
+    .map(baseName)
+    .join(" ");
+  const kept = [...Map.groupBy(all, ({ name }) => name).values()].flatMap((same) => {
+    const { name, value: content, text, assigned } = same.at(-1) as Value;
+    const upper = assigned && name === name.toUpperCase();
+    const quoted = (upper && spoken.includes(name)) || (content.length > 5 && spoken.includes(content));
+    const listed = new Set(same.map((each) => each.value)).size > 2;
+    if (listed || (!quoted && (dumped || (chatty && !upper)))) return [];
+    const generic = GENERIC_NAME.test(name) || (!upper && !/[ _]/.test(name));
+    const subject = `${name.toUpperCase().replaceAll(" ", "_")}${generic ? `@${program}` : ""}`;
+    const source =
+      step.kind === "print" || step.kind === "inline"
+        ? "a shell command"
+        : code(step.text, Math.min(70, Math.max(20, 200 - text.length)));
+    const weight = upper
+      ? step.kind === "print" && !quoted
+        ? 0.6
+        : 0.88
+      : chatty || dumped
+        ? 0.4
+        : quoted
+          ? 0.8
+          : 0.62;
+    return value(run, `${text} (printed by ${source})`, subject, weight);
+  });
+  return kept.slice(0, MAX_VALUES);
+}
+
+export function values({ runs, events }: Scene): Observation[] {
+  const spoken = events.flatMap(({ kind, text }) => (kind === "prompt" || kind === "reply" ? text : [])).join("\n");
+  return runs.flatMap((run) => printed(run, spoken));
+}
