@@ -1,0 +1,78 @@
+import type { CAC } from "cac";
+import { renderHits } from "../../recall/render.ts";
+import { type Hit, ORDERS, search } from "../../recall/search.ts";
+import { openForReading } from "../../store/database.ts";
+import { currentSettings } from "../context.ts";
+import { choiceOf, countOf, type FilterFlags, filterOf, withFilters } from "../filters.ts";
+import { note, print, printJson } from "../terminal.ts";
+
+const PAGE_BYTES = 4000;
+
+interface Flags extends FilterFlags {
+  order?: string;
+  limit?: number;
+  offset?: number;
+  json?: boolean;
+  "--": string[];
+}
+
+function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
+  const { id, kind, type, title, text, facts, concepts, session, project, host, branch, files, supersededBy } = memory;
+  const time = new Date(memory.time).toISOString();
+  const superseded = memory.supersededAt !== null;
+  return {
+    id,
+    kind,
+    type,
+    title,
+    text,
+    session,
+    project,
+    host,
+    time,
+    files,
+    freshness,
+    excerpt,
+    facts,
+    concepts,
+    branch,
+    unmerged,
+    superseded,
+    supersededBy,
+  };
+}
+
+async function run(words: string[], flags: Flags): Promise<void> {
+  const order = choiceOf("--order", String(flags.order ?? "relevance"), ORDERS);
+  const [limit, offset] = [countOf("--limit", flags.limit, 1), countOf("--offset", flags.offset, 0)];
+  using db = openForReading();
+  const { filter, place, project } = filterOf(db, flags);
+  const text = [...words, ...flags["--"]].join(" ");
+  const results = await search(db, currentSettings(), { ...filter, text, order, limit, offset, place });
+  if (flags.json) return printJson({ results: results.hits.map(toJson), more: results.more });
+  if (results.hits.length === 0)
+    return note(
+      flags.allProjects
+        ? "Nothing found."
+        : `Nothing found in ${project?.name ?? place.name}. --all-projects looks everywhere.`,
+    );
+  print(
+    renderHits(results, {
+      budgetBytes: limit ? Infinity : PAGE_BYTES,
+      projects: flags.allProjects,
+      more: (next) => `More: --offset ${next}. In full: mem show ID`,
+    }),
+  );
+}
+
+export default function register(cli: CAC): void {
+  withFilters(cli.command("search [...query]", "Search memory by words and meaning; with no query, list recent work"))
+    .option("--order <order>", "relevance (the default), newest or oldest")
+    .option("--limit <count>", "Print this many hits, instead of about 4,000 characters")
+    .option("--offset <count>", "Skip this many hits")
+    .option("--json", "Print the hits as JSON")
+    .example("  $ mem search why did we drop the retry loop")
+    .example(`  $ mem search '"connection refused"' --since 2w --file 'src/db/**'`)
+    .example("  $ mem search -- --force-with-lease")
+    .action(run);
+}

@@ -1,0 +1,85 @@
+/** The filters that search, export and the viewer share, as SQL. */
+import type { MemoryKind } from "../core/memory.ts";
+
+/** Every field narrows; an empty list does not. Within a list, any entry may match. */
+export interface MemoryFilter {
+  /** Undefined for all projects. */
+  projectId?: number;
+  kinds?: MemoryKind[];
+  types?: string[];
+  concepts?: string[];
+  /** Paths, folders or globs from the project's root. One with no slash also matches in any folder. */
+  files?: string[];
+  host?: string;
+  branch?: string;
+  /** The host's id for a session, or the start of it. */
+  session?: string;
+  /** Both inclusive, in milliseconds. */
+  since?: number;
+  until?: number;
+}
+
+export interface Condition {
+  sql: string;
+  params: (string | number)[];
+}
+
+const condition = (sql: string, ...params: (string | number)[]): Condition => ({ sql, params });
+
+export function joined(conditions: Condition[], operator: "AND" | "OR"): Condition {
+  const sql = conditions.map((part) => `(${part.sql})`).join(` ${operator} `);
+  return { sql: sql || "TRUE", params: conditions.flatMap((part) => part.params) };
+}
+
+/** SQLite's GLOB has neither braces nor `**`, and its `*` crosses folders. */
+function spellingsOf(glob: string): string[] {
+  const braces = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob);
+  if (braces) return (braces[2] ?? "").split(",").flatMap((part) => spellingsOf(`${braces[1]}${part}${braces[3]}`));
+  return glob.includes("**/") ? [glob, glob.replaceAll("**/", "")] : [glob];
+}
+
+function matchesPath(typed: string): Condition {
+  const path = typed.replaceAll("\\", "/").replace(/^\.\/|\/$/g, "");
+  const anywhere = !path.includes("/");
+  // Brackets are common in file names, as in `app/[id]/page.tsx`, so the path is also tried as it is.
+  const literal = path.replace(/[[*?]/g, "[$&]");
+  const exact = [literal, `${literal}/*`, ...(anywhere ? [`*/${literal}`] : [])];
+  const globs = spellingsOf(path).map((glob) =>
+    anywhere || glob.includes("**")
+      ? condition("f.value GLOB ?", glob)
+      : condition("f.value GLOB ? AND f.value NOT GLOB ?", glob, `*${"/*".repeat(glob.split("/").length)}`),
+  );
+  return joined([...exact.map((glob) => condition("f.value GLOB ?", glob)), ...globs], "OR");
+}
+
+function inFiles(files: string[]): Condition {
+  const { sql, params } = joined(files.map(matchesPath), "OR");
+  return { sql: `m.files != '[]' AND EXISTS (SELECT 1 FROM json_each(m.files) f WHERE ${sql})`, params };
+}
+
+const ANY = "IN (SELECT lower(value) FROM json_each(?))";
+
+/**
+ * A condition on `memories m`, with its parameters in order.
+ * ``db.query(`${SELECT_MEMORIES} WHERE ${where.sql}`).all(...where.params)``
+ */
+export function whereOf(filter: MemoryFilter): Condition {
+  const { projectId, kinds, types, concepts, files, host, branch, session, since, until } = filter;
+  const parts = [
+    projectId !== undefined && condition("m.project_id = ?", projectId),
+    kinds?.length && condition(`m.kind ${ANY}`, JSON.stringify(kinds)),
+    types?.length && condition(`lower(m.type) ${ANY}`, JSON.stringify(types)),
+    concepts?.length &&
+      condition(`EXISTS (SELECT 1 FROM json_each(m.concepts) c WHERE lower(c.value) ${ANY})`, JSON.stringify(concepts)),
+    files?.length && inFiles(files),
+    host && condition("(SELECT host FROM sessions WHERE id = m.session_id) = lower(?)", host),
+    branch && condition("m.branch = ?", branch),
+    session && condition("m.session_id IN (SELECT id FROM sessions WHERE ref BETWEEN ? AND ?)", session, `${session}~`),
+    since !== undefined && condition("m.time >= ?", since),
+    until !== undefined && condition("m.time <= ?", until),
+  ];
+  return joined(
+    parts.filter((part): part is Condition => Boolean(part)),
+    "AND",
+  );
+}
