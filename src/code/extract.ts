@@ -1,0 +1,109 @@
+/** Finds the symbols in a syntax tree, by the rules of its language. */
+import type { Node } from "web-tree-sitter";
+import { oneLine } from "../core/text.ts";
+import type { Language } from "./languages.ts";
+import { type Declaration, nameOf } from "./rules.ts";
+import { type CodeSymbol, isContainer, type Structure, type SymbolKind } from "./symbol.ts";
+
+/** How many levels of other nodes may lie between a symbol and its children. Bodies are most of a tree. */
+const REACH_IN_CONTAINER = 12;
+const REACH_IN_BODY = 4;
+const MAX_DEPTH = 16;
+
+/** A node that holds one declaration along with its keywords, decorators or semicolon. */
+const WRAPPER =
+  /^(export_statement|ambient_declaration|lexical_declaration|variable_declaration|expression_statement|decorated_definition|template_declaration|type_declaration)$/;
+const ANNOTATION = /^(decorator|attribute_item|annotation|marker_annotation)$/;
+const BODY = /body$|^block$|declaration_list$|^accessor_list$|^computed_property$|^preproc_arg$/;
+const LEADING_ANNOTATIONS =
+  /^(\s*(@(?!interface\b)[\w.:]+(\((?:[^()]|\([^()]*\))*\))?|#?\[(?:[^[\]]|\[[^[\]]*\])*\]))+\s/;
+const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\/\*.*?\*\/|(?<=\s)(?:\/\/|# |--+ )[^\n]*/gs;
+const MAX_HEAD_CHARS = 4000;
+
+/** Inside a function only these are worth listing; inside a class, its plain fields are not. */
+function belongs(kind: Declaration["kind"], parent: CodeSymbol | undefined): boolean {
+  if (!parent) return true;
+  if (kind === "variable") return parent.kind === "module";
+  return isContainer(parent.kind) && parent.kind !== "suite" ? true : !/^(object|import|macro)$/.test(kind);
+}
+
+function signatureOf(head: string, kind: SymbolKind, name: string): string {
+  const whole = head.length > MAX_HEAD_CHARS ? name : head;
+  const code = oneLine(whole.replace(LEADING_ANNOTATIONS, "").replace(STRING_OR_COMMENT, "$1"));
+  const signature = (kind === "variable" ? code.replace(/ ?=.*/, "") : code)
+    .replace(/\{.*\}(?= \w+;$)/, "{…}")
+    .replace(/(\(|\w<) |,? (\))/g, "$1$2")
+    .replace(/(?<=["'`]), (async )?(function ?)?\(\)( =>)?$/, ")")
+    .replace(/ ?([{=:;,\\]|\bdo)$/, "");
+  return signature === name ? `${kind} ${name}` : signature;
+}
+
+function importOf(text: string): string {
+  const quoted = /["'<]([^"'>]+)["'>]/.exec(text)?.[1];
+  return quoted ?? /^(?:(?:pub\S*|import|from|use|using|static|global)\s+)*([\w.:\\]*\w)/.exec(text)?.[1] ?? "";
+}
+
+/** `visit` sees the node of each symbol while the tree is alive. */
+export function extract(
+  root: Node,
+  text: string,
+  { rules }: Language,
+  visit?: (symbol: CodeSymbol, nodes: Node[]) => void,
+): Structure {
+  const symbols: CodeSymbol[] = [];
+  const imports = new Set<string>();
+
+  function add(node: Node, found: Declaration, first: Node, outer: Node, parent?: CodeSymbol): boolean {
+    if (found.kind === "import") return Boolean(imports.add(importOf(found.name ?? node.text)));
+    const name = oneLine(found.name ?? nameOf(node) ?? "");
+    if (!name) return false;
+    const member = parent && isContainer(parent.kind) && !/^(module|suite)$/.test(parent.kind);
+    const kind = found.kind === "function" && member ? "method" : found.kind;
+    const body =
+      found.body ?? node.childForFieldName("body") ?? node.namedChildren.find((child) => BODY.test(child?.type ?? ""));
+    const last = found.last ?? outer;
+    const symbol: CodeSymbol = {
+      kind,
+      name,
+      path: parent ? `${parent.path}.${name}` : name,
+      signature: signatureOf(text.slice(outer.startIndex, body?.startIndex ?? outer.endIndex), kind, name),
+      depth: parent ? parent.depth + 1 : 0,
+      line: first.startPosition.row + 1,
+      endLine: last.endPosition.row + (last.endPosition.column === 0 ? 0 : 1),
+      start: first.startIndex,
+      end: last.endIndex,
+    };
+    symbols.push(symbol);
+    visit?.(symbol, found.last ? [node, found.last] : [node]);
+    if (body && symbol.depth < MAX_DEPTH && !/^(variable|type|macro|test)$/.test(kind)) {
+      // A body that is only an opening brace has its members beside it.
+      const holder = body.isNamed ? body : body.parent;
+      if (holder) walk(holder, symbol, isContainer(kind) ? REACH_IN_CONTAINER : REACH_IN_BODY);
+    }
+    return true;
+  }
+
+  function walk(node: Node, parent: CodeSymbol | undefined, reach: number, wrapper?: Node, lead?: Node): void {
+    const children = node.namedChildren.filter((child) => child !== null);
+    const declarations = wrapper ? children.filter(({ type }) => Object.hasOwn(rules, type)).length : 0;
+    let annotation: Node | undefined;
+    let taken = 0;
+    for (const child of children) {
+      const type = child.type;
+      if (ANNOTATION.test(type)) annotation ??= child;
+      if (ANNOTATION.test(type) || type.endsWith("comment") || child.startIndex < taken) continue;
+      const outer = wrapper && declarations <= 1 ? wrapper : child;
+      const first = outer === child ? (annotation ?? child) : (lead ?? outer);
+      annotation = undefined;
+      const rule = Object.hasOwn(rules, type) ? rules[type] : undefined;
+      const found = typeof rule === "string" ? { kind: rule } : rule?.(child);
+      if (found && !belongs(found.kind, parent)) continue;
+      if (found && add(child, found, first, outer, parent)) taken = found.last?.endIndex ?? 0;
+      else if (WRAPPER.test(type)) walk(child, parent, reach - 1, outer, first);
+      else if (reach > 1) walk(child, parent, reach - 1);
+    }
+  }
+
+  walk(root, undefined, REACH_IN_CONTAINER);
+  return { symbols, imports: [...imports].filter(Boolean), damaged: root.hasError };
+}

@@ -1,0 +1,54 @@
+/** How well a symbol answers a query. */
+import type { CodeSymbol } from "./symbol.ts";
+
+export type Named = Pick<CodeSymbol, "kind" | "name" | "path" | "signature">;
+
+/** `Cart::add`, `Cart#add` and `Cart->add()` all mean `Cart.add`. */
+export function dotted(name: string): string {
+  return name
+    .trim()
+    .replace(/(?<=\w)(::|#|->|:)(?=[\w~])/g, ".")
+    .replace(/\(\)$/, "");
+}
+
+export function wordsOf(query: string): string[] {
+  const spaced = query.replace(/(?<=[\p{Ll}\d])(?=\p{Lu})/gu, " ").toLowerCase();
+  return [...new Set(spaced.match(/[\p{L}\p{N}]+/gu) ?? [query.trim().toLowerCase()])];
+}
+
+/** Tests and headings mention many things that they do not define. */
+const MENTIONS = new Set(["test", "suite", "section"]);
+
+/** A scorer that gives 0 unless at least half of the query's words are in the symbol's path or signature. */
+export function scorer(query: string): (symbol: Named) => number {
+  const whole = dotted(query).toLowerCase();
+  const words = wordsOf(query);
+  const joined = words.join("");
+  return (symbol) => {
+    const [name, path, signature] = [
+      symbol.name.toLowerCase(),
+      symbol.path.toLowerCase(),
+      symbol.signature.toLowerCase(),
+    ];
+    let [score, found] = [0, 0];
+    for (const word of words) {
+      const worth = name.includes(word) ? 10 : path.includes(word) ? 4 : signature.includes(word) ? 2 : 0;
+      score += worth / words.length;
+      if (worth) found++;
+    }
+    if (found * 2 < words.length) return 0;
+    const bare = name.replace(/^.*\.|[_-]/g, "");
+    if (path === whole || path.endsWith(`.${whole}`) || bare === joined) score += symbol.name === query ? 22 : 20;
+    score += Math.min(1, joined.length / name.length);
+    return score * (found / words.length) * (MENTIONS.has(symbol.kind) ? 0.3 : 1);
+  };
+}
+
+/** The items with a score, best first. Ties keep their order. */
+export function best<Item>(items: Item[], score: (item: Item) => number): Item[] {
+  const scored = items.flatMap((item) => {
+    const value = score(item);
+    return value > 0 ? [{ item, value }] : [];
+  });
+  return scored.sort((a, b) => b.value - a.value).map(({ item }) => item);
+}

@@ -1,0 +1,73 @@
+import { UsageError } from "../core/errors.ts";
+import { byteLength, clip, plural } from "../core/text.ts";
+import { readSource } from "./source.ts";
+import { requireLanguage, structureOf } from "./structure.ts";
+import { type CodeSymbol, lineRange } from "./symbol.ts";
+
+/** An outline takes at most this share of its file, within these bounds. */
+const SHARE_OF_FILE = 0.15;
+const MIN_BYTES = 4800;
+const MAX_BYTES = 24_000;
+const IMPORTS_CHARS = 240;
+const NOTE_BYTES = 240;
+const SHORT_NAME_CHARS = 60;
+
+const row = (symbol: CodeSymbol, label: string): string => `${"  ".repeat(symbol.depth)}${lineRange(symbol)} ${label}`;
+
+/** One row per symbol. What does not fit loses its signatures, then its inner levels, then its end, and says so. */
+function symbolRows(symbols: CodeSymbol[], maxBytes: number): string[] {
+  const fits = (rows: string[]): boolean => byteLength(rows.join("\n")) <= maxBytes - NOTE_BYTES;
+  const full = symbols.map((symbol) => row(symbol, symbol.signature));
+  if (fits(full)) return full;
+
+  const brief = (symbol: CodeSymbol): string => row(symbol, clip(symbol.name, SHORT_NAME_CHARS));
+  const names = symbols.map(brief);
+  if (fits(names)) return [...names, "Names only, to keep this short. Unfold a symbol for its signature and body."];
+
+  for (let depth = symbols.reduce((most, symbol) => Math.max(most, symbol.depth), 0); depth > 0; depth--) {
+    const outer = symbols.filter((symbol) => symbol.depth < depth).map(brief);
+    // A file that is one large class is better cut than reduced to that class.
+    if (outer.length * 20 < symbols.length) break;
+    const hidden = plural(symbols.length - outer.length, "inner symbol");
+    if (fits(outer)) return [...outer, `${hidden} left out. To list them, outline with lines set to a range above.`];
+  }
+
+  let room = maxBytes - NOTE_BYTES;
+  const count = names.findIndex((name) => {
+    room -= byteLength(name) + 1;
+    return room < 0;
+  });
+  const rest = plural(symbols.length - count, "more symbol");
+  return [...names.slice(0, count), `${rest}. To list them, outline with lines set to ${symbols[count]?.line}-.`];
+}
+
+export interface OutlineOptions {
+  /** Only the symbols that overlap these lines: `120-400`, `120-` or `120`. */
+  lines?: string;
+  maxBytes?: number;
+}
+
+function parseLines(range: string): [from: number, to: number] {
+  const [, from, dash, to] = /^(\d+)(?:(-)(\d*))?$/.exec(range.trim()) ?? [];
+  if (!from) throw new UsageError(`lines must be a range such as 120-400 or 120-, not "${range}"`);
+  return [Number(from), dash ? Number(to || Infinity) : Number(from)];
+}
+
+/**
+ * A file's signatures, nested, with their line ranges. `file` is absolute or relative to `root`.
+ * @example await outline(root, "src/cart.ts")
+ */
+export async function outline(root: string, file: string, { lines, maxBytes }: OutlineOptions = {}): Promise<string> {
+  const [from, to] = parseLines(lines ?? "1-");
+  const { path, text } = readSource(root, file);
+  const language = requireLanguage(path);
+  const { symbols, imports, damaged } = await structureOf(text, language);
+  const lineCount = text.split("\n").length - (text.endsWith("\n") || !text ? 1 : 0);
+  const head = [`${path} (${language.name}, ${plural(lineCount, "line")}, ${plural(symbols.length, "symbol")})`];
+  if (damaged) head.push("Some of it did not parse, so symbols may be missing.");
+  if (imports.length > 0) head.push(clip(`imports: ${imports.join(", ")}`, IMPORTS_CHARS));
+  const share = Math.max(MIN_BYTES, Math.floor(byteLength(text) * SHARE_OF_FILE));
+  const room = Math.min(share, maxBytes ?? MAX_BYTES) - byteLength(head.join("\n"));
+  const wanted = symbols.filter(({ line, endLine }) => endLine >= from && line <= to);
+  return [...head, ...symbolRows(wanted, room)].join("\n");
+}

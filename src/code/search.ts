@@ -1,0 +1,76 @@
+import { statSync } from "node:fs";
+import { UsageError } from "../core/errors.ts";
+import { clip, plural } from "../core/text.ts";
+import { best, scorer, wordsOf } from "./match.ts";
+import { readSource, resolveInside } from "./source.ts";
+import { requireLanguage } from "./structure.ts";
+import { lineRange } from "./symbol.ts";
+import { indexFiles, type Listed } from "./symbol-cache.ts";
+import { sourceFiles } from "./walk.ts";
+
+const DEFAULT_RESULTS = 20;
+const MAX_RESULTS = 200;
+const MAX_QUERY_CHARS = 500;
+const MAX_CHARS = 24_000;
+const PARENT_CHARS = 80;
+
+export interface SymbolQuery {
+  query: string;
+  /** A folder or file, absolute or relative to the root. By default, the whole project. */
+  path?: string;
+  maxResults?: number;
+  /** Text that a file's path must contain, or a glob that it must match. */
+  filePattern?: string;
+}
+
+function filesFor(root: string, { path = ".", filePattern = "" }: SymbolQuery): string[] {
+  const place = resolveInside(root, path);
+  if (!statSync(place.absolute).isDirectory()) {
+    requireLanguage(readSource(root, path).path);
+    return [place.path];
+  }
+  const glob = new Bun.Glob(`**/${filePattern}`);
+  const pattern = filePattern.toLowerCase();
+  return sourceFiles(root, place.path).filter((file) => file.toLowerCase().includes(pattern) || glob.match(file));
+}
+
+function row(symbol: Listed): string {
+  const parent = symbol.path.slice(0, -symbol.name.length - 1);
+  return `${symbol.file}:${lineRange(symbol)} ${symbol.signature}${parent && `  (in ${clip(parent, PARENT_CHARS)})`}`;
+}
+
+/**
+ * The symbols whose names, parents or signatures match a query, best first.
+ * @example await searchSymbols(root, { query: "load cart", filePattern: ".ts" })
+ */
+export async function searchSymbols(root: string, options: SymbolQuery): Promise<string> {
+  const { maxResults = DEFAULT_RESULTS } = options;
+  const query = options.query.trim();
+  if (!query || query.length > MAX_QUERY_CHARS)
+    throw new UsageError(`the query must have 1 to ${MAX_QUERY_CHARS} characters`);
+  if (!Number.isInteger(maxResults) || maxResults < 1)
+    throw new UsageError(`the limit must be a whole number from 1, not ${maxResults}`);
+
+  const files = filesFor(root, options);
+  const { symbols, skipped, pending } = await indexFiles(root, files, wordsOf(query));
+  const matches = best(symbols, scorer(query));
+  let room = MAX_CHARS;
+  const rows = matches
+    .slice(0, Math.min(maxResults, MAX_RESULTS))
+    .map(row)
+    .filter((line) => {
+      room -= line.length + 1;
+      return room >= 0;
+    });
+  const lines = [
+    `${plural(matches.length, "match", "matches")} for "${query}" in ${plural(files.length, "file")}`,
+    ...rows,
+  ];
+  if (matches.length > rows.length)
+    lines.push(
+      `${matches.length - rows.length} more. Raise the limit (to ${MAX_RESULTS}), or narrow the query or path.`,
+    );
+  if (skipped > 0) lines.push(`Skipped ${plural(skipped, "file")}: too large, minified, secret or unreadable.`);
+  if (pending > 0) lines.push(`No time was left for ${plural(pending, "file")}. Search again to include more.`);
+  return lines.join("\n");
+}

@@ -1,0 +1,50 @@
+/** The one way in which project files are read: inside the project, bounded, and never a credential file. */
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { MemError } from "../core/errors.ts";
+import { decode } from "../core/files.ts";
+import { within } from "../core/place.ts";
+import { isCredentialFile } from "../core/scrub/credential-files.ts";
+import { grouped } from "../core/text.ts";
+
+export const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
+
+export interface Source {
+  /** Relative to the project's root, with forward slashes. */
+  path: string;
+  /** With `\n` for line ends. Not scrubbed. */
+  text: string;
+}
+
+/** The real place of a path, which is absolute or relative to `root`. Links are followed before it is judged. */
+export function resolveInside(root: string, given: string): { path: string; absolute: string } {
+  const wanted = resolve(root, given);
+  const exists = existsSync(wanted);
+  const absolute = exists ? realpathSync(wanted) : wanted;
+  const path = within(exists ? realpathSync(root) : root, absolute);
+  if (path === undefined) throw new MemError(`${given} is outside the project, ${root}`);
+  if (!exists) throw new MemError(`${path} does not exist in ${root}`);
+  return { path, absolute };
+}
+
+export function readSource(root: string, given: string): Source {
+  const { path, absolute } = resolveInside(root, given);
+  if (isCredentialFile(given) || isCredentialFile(absolute))
+    throw new MemError(`${given} holds credentials, so mem does not read it`);
+  const stats = statSync(absolute);
+  if (!stats.isFile()) throw new MemError(`${given} is not a file`);
+  if (stats.size > MAX_SOURCE_BYTES)
+    throw new MemError(`${path} has ${grouped(stats.size)} bytes; the limit is ${grouped(MAX_SOURCE_BYTES)}`);
+  const bytes = readFileSync(absolute);
+  if (bytes.includes(0)) throw new MemError(`${path} is not UTF-8 text`);
+  return { path, text: decode(bytes).replace(/\r\n?/g, "\n") };
+}
+
+/** Undefined for a file that is missing, refused or unreadable. */
+export function tryReadSource(root: string, given: string): Source | undefined {
+  try {
+    return readSource(root, given);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,88 @@
+/** The symbols of a project's files, kept in the cache folder. A file is parsed again only when its state changes. */
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { version } from "../../package.json";
+import { readText, writeAtomic } from "../core/files.ts";
+import { log } from "../core/log.ts";
+import { cachePath } from "../core/paths.ts";
+import { digestOf } from "../core/text.ts";
+import { tryReadSource } from "./source.ts";
+import { requireLanguage, structureOf } from "./structure.ts";
+import type { CodeSymbol, SymbolKind } from "./symbol.ts";
+
+/** After the first limit only files that hold a word of the query are parsed, and after the second, none. */
+const INDEX_ALL_MS = 20_000;
+const INDEX_MATCHES_MS = 40_000;
+const MINIFIED_CHARS_PER_LINE = 500;
+
+type Row = [kind: SymbolKind, name: string, path: string, signature: string, depth: number, from: number, to: number];
+/** No rows stands for a file that cannot be searched. */
+type Entry = [state: string, rows: Row[] | null];
+
+export type Listed = Omit<CodeSymbol, "start" | "end"> & { file: string };
+
+export interface Index {
+  symbols: Listed[];
+  /** Files that are too large, minified, not text or beyond the parser. */
+  skipped: number;
+  /** Files that there was no time for. */
+  pending: number;
+}
+
+function load(path: string): Map<string, Entry> {
+  try {
+    const stored = JSON.parse(readText(path) ?? "{}") as { version?: string; files: [string, Entry][] };
+    return new Map(stored.version === version ? stored.files : []);
+  } catch {
+    return new Map();
+  }
+}
+
+function stateOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
+}
+
+async function rowsOf(file: string, text: string | undefined): Promise<Entry[1]> {
+  if (text === undefined || text.length > (text.split("\n").length + 10) * MINIFIED_CHARS_PER_LINE) return null;
+  const structure = await structureOf(text, requireLanguage(file)).catch(() => undefined);
+  return structure?.symbols.map((s) => [s.kind, s.name, s.path, s.signature, s.depth, s.line, s.endLine]) ?? null;
+}
+
+export async function indexFiles(root: string, files: string[], words: string[]): Promise<Index> {
+  const path = cachePath("symbols", `${digestOf(root)}.json`);
+  const cache = load(path);
+  const index: Index = { symbols: [], skipped: 0, pending: 0 };
+  const began = performance.now();
+  let changed = false;
+  for (const file of files) {
+    const state = stateOf(join(root, file));
+    let entry = cache.get(file);
+    if (entry?.[0] !== state) {
+      const spent = performance.now() - began;
+      if (spent > INDEX_MATCHES_MS) {
+        index.pending++;
+        continue;
+      }
+      const text = tryReadSource(root, file)?.text;
+      if (spent > INDEX_ALL_MS && !words.some((word) => text?.toLowerCase().includes(word))) continue;
+      entry = [state, await rowsOf(file, text)];
+      cache.set(file, entry);
+      changed = true;
+    }
+    if (!entry[1]) index.skipped++;
+    for (const [kind, name, path, signature, depth, line, endLine] of entry[1] ?? [])
+      index.symbols.push({ file, kind, name, path, signature, depth, line, endLine });
+  }
+  if (changed) save(path, root, cache);
+  return index;
+}
+
+function save(path: string, root: string, cache: Map<string, Entry>): void {
+  const files = [...cache].filter(([file, [state]]) => stateOf(join(root, file)) === state);
+  try {
+    writeAtomic(path, JSON.stringify({ version, files }));
+  } catch (error) {
+    log("warn", "symbol cache", error);
+  }
+}

@@ -1,0 +1,60 @@
+export type SymbolKind =
+  | "function"
+  | "method"
+  | "property"
+  | "variable"
+  | "type"
+  | "macro"
+  | "test"
+  | "class"
+  | "struct"
+  | "enum"
+  | "interface"
+  | "module"
+  | "object"
+  | "suite"
+  | "section";
+
+/** A named part of a file. Lists of them are in source order, each parent before its children. */
+export interface CodeSymbol {
+  kind: SymbolKind;
+  name: string;
+  /** The name behind those of its parents: `Cart.add`. Overloads share one. */
+  path: string;
+  /** The declaration without its body, on one line. */
+  signature: string;
+  depth: number;
+  /** Lines count from 1, and take in decorators and attributes. */
+  line: number;
+  endLine: number;
+  /** Offsets into the text. */
+  start: number;
+  end: number;
+}
+
+export interface Structure {
+  symbols: CodeSymbol[];
+  imports: string[];
+  /** The grammar did not understand all of the file, so symbols may be missing. */
+  damaged: boolean;
+}
+
+const CONTAINERS = new Set<SymbolKind>([
+  "class",
+  "struct",
+  "enum",
+  "interface",
+  "module",
+  "object",
+  "suite",
+  "section",
+]);
+
+/** Whether a symbol's children are its members, rather than parts of its body. */
+export function isContainer(kind: SymbolKind): boolean {
+  return CONTAINERS.has(kind);
+}
+
+export function lineRange({ line, endLine }: Pick<CodeSymbol, "line" | "endLine">): string {
+  return line === endLine ? `${line}` : `${line}-${endLine}`;
+}

@@ -1,0 +1,74 @@
+import { MemError } from "../core/errors.ts";
+import { scrub } from "../core/scrub/scrub.ts";
+import { clip, plural } from "../core/text.ts";
+import { best, dotted, scorer } from "./match.ts";
+import { readSource } from "./source.ts";
+import { requireLanguage, structureOf } from "./structure.ts";
+import { type CodeSymbol, lineRange } from "./symbol.ts";
+
+const MAX_CHARS = 24_000;
+const MAX_NAMED = 10;
+const COMMENT_LINE = /^\s*(\/\/|\/\*|\*|--|#(?!\s*(include|define|if|else|endif|pragma))|@(doc|spec|impl)\b)/;
+
+/** The symbols that a name means: all of its overloads, by the strictest reading that finds any. */
+function lookUp(symbols: CodeSymbol[], name: string): CodeSymbol[] {
+  const wanted = dotted(name);
+  const readings: ((symbol: CodeSymbol) => boolean)[] = [
+    (symbol) => symbol.path === wanted || symbol.name === name || symbol.path.endsWith(`.${wanted}`),
+    (symbol) => `.${dotted(symbol.path)}`.toLowerCase().endsWith(`.${wanted.toLowerCase()}`),
+    (symbol) => symbol.signature === name,
+  ];
+  const found = readings.map((reading) => symbols.filter(reading)).find((matches) => matches.length > 0) ?? [];
+  // A constructor has the name of its class, and is shown with it.
+  let covered = 0;
+  return found.filter(({ start, end }) => {
+    if (start < covered) return false;
+    covered = end;
+    return true;
+  });
+}
+
+/** The first line of the comment above a symbol. */
+function commentStart(lines: string[], { line, kind }: CodeSymbol): number {
+  let first = line;
+  while (kind !== "section" && COMMENT_LINE.test(lines[first - 2] ?? "")) first--;
+  return first;
+}
+
+/**
+ * The source of a symbol with the comment above it, scrubbed. `name` may be qualified by its parents.
+ * @example await unfold(root, "src/cart.ts", "Cart.add")
+ */
+export async function unfold(root: string, file: string, name: string): Promise<string> {
+  const { path, text } = readSource(root, file);
+  const { symbols } = await structureOf(text, requireLanguage(path));
+  const found = lookUp(symbols, name.trim());
+  if (found.length === 0) {
+    const near = best(symbols, scorer(name));
+    const names = [...new Set((near.length > 0 ? near : symbols).map((symbol) => symbol.path))].slice(0, MAX_NAMED);
+    const hint = names.length > 0 ? ` It has ${names.join(", ")}; its outline lists them all.` : "";
+    throw new MemError(`${path} has no symbol "${name}".${hint}`);
+  }
+
+  const lines = text.split("\n");
+  const parts: string[] = [];
+  let room = MAX_CHARS;
+  for (const [i, symbol] of found.entries()) {
+    const line = commentStart(lines, symbol);
+    const raw = lines.slice(line - 1, symbol.endLine).join("\n");
+    const source = scrub(raw);
+    if (i > 0 && source.length > room) {
+      const rest = found.slice(i).map((other) => `${other.path} ${lineRange(other)}`);
+      parts.push(clip(`${plural(rest.length, "more match", "more matches")}, at lines: ${rest.join(", ")}`, 1000));
+      break;
+    }
+    const notes = source === raw ? "" : ", with secrets and private text removed";
+    const head = `${path}:${lineRange({ ...symbol, line })} ${symbol.kind} ${symbol.path}${notes}`;
+    const shown = source.length > room ? clip(source, room).replace(/\n.*$/, "") : source;
+    const next = Math.min(line + shown.split("\n").length, symbol.endLine);
+    const cut = shown === source ? "" : `\n[Cut. Read lines ${next}-${symbol.endLine}, or unfold one of its members.]`;
+    parts.push(`${head}\n${shown}${cut}`);
+    room -= head.length + source.length;
+  }
+  return parts.join("\n\n");
+}
