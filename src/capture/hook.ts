@@ -27,7 +27,7 @@ function admit({ host, session, drafts }: Delivery, settings: Settings): Entry[]
   const before = JSON.stringify(secrecy);
   const entries = drafts.map((draft) => gate(draft, secrecy)).filter((entry) => typeof entry !== "string");
   if (JSON.stringify(secrecy) !== before) saveSecrecy(host, session, secrecy);
-  return entries;
+  return settings.provider === "builtin" ? entries : entries.map((entry) => ({ ...entry, refine: true }));
 }
 
 /** A lock that is held too long is no fault: the spool exists for it. */

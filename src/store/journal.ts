@@ -12,6 +12,8 @@ import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "
 export interface Entry {
   draft: Draft;
   place: Place;
+  /** A model observer had been chosen when a hook captured it, so its turn is refined without a request. */
+  refine?: boolean;
 }
 
 export interface Route {
@@ -122,7 +124,7 @@ function anchor(db: Db, turn: TurnRow, home: Home, place: Place): TurnRow {
   return db.query(sql).get(home.projectId, home.root, place.branch ?? null, turn.id) as TurnRow;
 }
 
-function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, place }: Entry): Appended {
+function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, place, refine }: Entry): Appended {
   const call = draft.call ? JSON.stringify(withPaths(draft.call, (path) => within(root, path) || path)) : null;
   const { lastInsertRowid } = db
     .query("INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)")
@@ -131,6 +133,7 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
     `UPDATE turns SET events = events + 1, pending = pending + 1, last_at = max(last_at, ?), branch = coalesce(?, branch),
      closed = iif(?, 0, closed) WHERE id = ?`,
   ).run(draft.time, place.branch ?? null, Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt, turn.id);
+  if (refine) db.query("INSERT OR IGNORE INTO refinements (turn_id) VALUES (?)").run(turn.id);
   if (opensTurn(draft)) {
     const sql = "UPDATE turns SET opening = ?, lineage = ? WHERE id = ? AND opening IS NULL";
     db.query(sql).run(digestOf(draft.text), draft.ref ?? draft.turn ?? null, turn.id);
