@@ -21,6 +21,13 @@ export function currentSettings(): Settings {
   return settings;
 }
 
+/** The project that a user named, which must exist. */
+export function requireProject(db: Db, name: string): Project {
+  const { project } = scopeOf(db, { project: name });
+  if (!project) throw new MemError(`nothing has been recorded in "${name}" yet`);
+  return project;
+}
+
 export interface Scope {
   /** Undefined when nothing has been recorded in the working folder's project. */
   project?: Project;

@@ -42,6 +42,7 @@ export async function drainQuick(context: DrainContext, intake: Intake): Promise
 export async function drain(context: DrainContext, intake: Intake): Promise<Fault[]> {
   const quick = await drainQuick(context, intake);
   const slow: [string, Pass][] = [
+    ["retention", async (own) => (await import("./retain.ts")).retain(own)],
     ["citations", async (own) => (await import("./cite.ts")).recheck(own)],
     ["embedding", async (own) => (await import("./embed.ts")).embed(own)],
     ["observer", async (own) => (await import("./refine.ts")).refine(own)],

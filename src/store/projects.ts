@@ -10,8 +10,9 @@ export interface Project {
   /**
    * `named` waits for the first repository of its name, as `--project NAME` promises.
    * `loose` has only a name, and joins a repository on evidence or when the user says so.
+   * `apart` was split off by the user, and joins nothing by itself.
    */
-  kind: Place["kind"] | "named" | "loose";
+  kind: Place["kind"] | "named" | "loose" | "apart";
   remote: string | null;
   /** Where its main checkout was last seen. */
   root: string | null;
@@ -80,7 +81,7 @@ export function ensureNameOnly(db: Db, name: string, kind: "named" | "loose"): P
 }
 
 export function listProjects(db: Db): Project[] {
-  return db.query<Project, []>("SELECT * FROM projects ORDER BY name COLLATE NOCASE, id").all();
+  return db.query<Project, []>("SELECT * FROM projects WHERE merged_as IS NULL ORDER BY name COLLATE NOCASE, id").all();
 }
 
 export function projectById(db: Db, id: number): Project | undefined {

@@ -67,3 +67,10 @@ export function lastHookTime(db: Db, host: string): number | undefined {
   const sql = "SELECT max(hooked_at) AS time FROM sessions WHERE host = ?";
   return db.query<{ time: number | null }, [string]>(sql).get(host)?.time ?? undefined;
 }
+
+/** Sessions by their host's id, or the start of it. */
+export function sessionsCalled(db: Db, typed: string): Session[] {
+  const sql = `SELECT ${COLUMNS} FROM sessions WHERE ref >= ?1 AND ref < ?1 || char(1114111)`;
+  const sessions = db.query<Session, [string]>(sql).all(typed);
+  return sessions.some(({ ref }) => ref === typed) ? sessions.filter(({ ref }) => ref === typed) : sessions;
+}

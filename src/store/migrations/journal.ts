@@ -4,7 +4,7 @@ CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 INSERT INTO state VALUES ('device', json_quote(lower(hex(randomblob(8)))));
 
 CREATE TABLE projects (
-  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, kind TEXT NOT NULL, remote TEXT, root TEXT
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, kind TEXT NOT NULL, remote TEXT, root TEXT, merged_as TEXT
 );
 CREATE TABLE project_keys (
   key TEXT PRIMARY KEY, project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE, origin TEXT
@@ -25,7 +25,7 @@ CREATE TABLE turns (
   opening TEXT, lineage TEXT, imported INTEGER NOT NULL,
   started_at INTEGER NOT NULL, last_at INTEGER NOT NULL, closed INTEGER NOT NULL DEFAULT 0,
   events INTEGER NOT NULL DEFAULT 0, pending INTEGER NOT NULL DEFAULT 0, distilled_to INTEGER NOT NULL DEFAULT 0,
-  error TEXT, summary TEXT
+  pruned INTEGER NOT NULL DEFAULT 0, error TEXT, summary TEXT
 );
 CREATE INDEX turns_by_ref ON turns (session_id, ref);
 CREATE INDEX turns_by_time ON turns (session_id, started_at);

@@ -1,0 +1,34 @@
+import type { CAC } from "cac";
+import { UsageError } from "../../core/errors.ts";
+import { editMemory } from "../../store/curate.ts";
+import { openDatabase } from "../../store/database.ts";
+import { requireMemory } from "../../store/memories.ts";
+import { print } from "../terminal.ts";
+
+type Typed = string | number;
+
+export default function register(cli: CAC): void {
+  cli
+    .command("edit <id> [...title]", "Correct a memory in place")
+    .option("--title <title>", "The line that briefings show")
+    .option("--text <text>", "Its narrative")
+    .option("--fact <fact>", "Replaces its facts; repeat it for each one")
+    .option("--type <type>", "Its type")
+    .example('  $ mem edit 42 "The API listens on port 8080"')
+    .action(
+      (id: string, words: string[], flags: { title?: Typed; text?: Typed; type?: Typed; fact?: Typed | Typed[] }) => {
+        const edit = {
+          title: flags.title?.toString() ?? (words.join(" ") || undefined),
+          text: flags.text?.toString(),
+          type: flags.type?.toString(),
+          facts: flags.fact === undefined ? undefined : [flags.fact].flat().map(String),
+        };
+        if (Object.values(edit).every((value) => value === undefined))
+          throw new UsageError("give a new title, --text, --fact or --type");
+        using db = openDatabase();
+        const memory = requireMemory(db, id);
+        editMemory(db, memory, edit);
+        print(`Edited #${memory.id}.`);
+      },
+    );
+}

@@ -1,0 +1,98 @@
+import type { CAC } from "cac";
+import { wakeDrain } from "../../capture/wake.ts";
+import { parseDate } from "../../core/dates.ts";
+import { MemError, UsageError } from "../../core/errors.ts";
+import { quote } from "../../core/frame.ts";
+import { clip, plural } from "../../core/text.ts";
+import { dayOf } from "../../core/time.ts";
+import { drainQuick } from "../../drain/drain.ts";
+import { forgetNow } from "../../drain/forget.ts";
+import { type Db, openDatabase } from "../../store/database.ts";
+import { type Plan, planForget, type Selection } from "../../store/forget.ts";
+import { memoriesById, requireMemory } from "../../store/memories.ts";
+import { sessionsCalled } from "../../store/sessions.ts";
+import { currentSettings, type ProjectFlags, scopeOf } from "../context.ts";
+import { drainInForeground } from "../draining.ts";
+import { confirm, isInteractive, print, table } from "../terminal.ts";
+
+const PREVIEW_ROWS = 15;
+
+interface Flags extends ProjectFlags {
+  session?: string | number;
+  match?: string | number;
+  before?: string | number;
+  allProjects?: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+function sessionIdsOf(db: Db, typed: string): number[] {
+  const sessions = sessionsCalled(db, typed);
+  const refs = new Set(sessions.map(({ ref }) => ref));
+  if (refs.size !== 1)
+    throw new MemError(
+      refs.size === 0 ? `there is no session "${typed}"` : `${refs.size} sessions start with "${typed}"`,
+    );
+  return sessions.map(({ id }) => id);
+}
+
+function selectionOf(db: Db, ids: string[], flags: Flags): Selection {
+  const [session, match, before] = [flags.session, flags.match, flags.before].map((flag) => flag?.toString());
+  const filtered = [session, match, before].some((flag) => flag !== undefined);
+  if (ids.length > 0 && filtered) throw new UsageError("give ids, or --session, --match and --before, but not both");
+  if (ids.length > 0) return { ids: ids.map((id) => requireMemory(db, id).id) };
+  if (!filtered && flags.project === undefined)
+    throw new UsageError("say what to forget: ids, --session, --project, --match or --before");
+  if (match?.trim() === "") throw new UsageError("--match needs some text");
+  const everywhere = flags.allProjects || (session !== undefined && flags.project === undefined);
+  return {
+    projectId: everywhere ? undefined : (scopeOf(db, flags).project?.id ?? 0),
+    sessionIds: session === undefined ? undefined : sessionIdsOf(db, session),
+    text: match,
+    before: before === undefined ? undefined : parseDate(before, "start"),
+  };
+}
+
+function preview(db: Db, plan: Plan): string {
+  const rows = memoriesById(db, plan.memories.slice(-PREVIEW_ROWS)).map((memory) => [
+    `#${memory.id}`,
+    dayOf(memory.time),
+    memory.kind,
+    clip(quote(memory.kind === "passage" ? memory.text : memory.title), 100),
+  ]);
+  const more = plan.memories.length - rows.length;
+  return table(rows) + (more > 0 ? `\n… and ${plural(more, "older memory", "older memories")}` : "");
+}
+
+export default function register(cli: CAC): void {
+  cli
+    .command("forget [...ids]", "Delete memories for good, with the events they came from")
+    .option("--session <id>", "A whole session, by its host's id or the start of it")
+    .option("--project <name>", "A whole project, or where to look for --match and --before")
+    .option("--match <text>", "All that holds this text, in any letter case")
+    .option("--before <date>", "All from before a date, or older than an age such as 90d")
+    .option("--all-projects", "Apply --match and --before to every project")
+    .option("--dry-run", "Only show what would go")
+    .option("-y, --yes", "Do not ask")
+    .example("  $ mem forget 42 43")
+    .example('  $ mem forget --match "acme-merger" --all-projects')
+    .action(async (ids: string[], flags: Flags) => {
+      using db = openDatabase();
+      // What waits in the spool and the journal must be seen too.
+      await drainInForeground(db, currentSettings(), drainQuick);
+      const selection = selectionOf(db, ids, flags);
+      const plan = planForget(db, selection);
+      const amount = `${plural(plan.memories.length, "memory", "memories")} and ${plural(plan.events.length, "event")}`;
+      if (plan.memories.length + plan.events.length === 0) return print("Nothing matches.");
+      print(preview(db, plan));
+      if (flags.dryRun) return print(`This would forget ${amount}.`);
+      if (!flags.yes && !(await confirm(`Forget ${amount} for good?`))) {
+        throw new MemError(
+          isInteractive() ? "nothing was forgotten" : `nothing was forgotten. Add --yes to forget ${amount}`,
+        );
+      }
+      await forgetNow(db, plan);
+      print(`Forgot ${amount}.`);
+      wakeDrain();
+    });
+}

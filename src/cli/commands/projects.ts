@@ -1,0 +1,86 @@
+import type { CAC } from "cac";
+import { MemError, UsageError } from "../../core/errors.ts";
+import { quote } from "../../core/frame.ts";
+import { grouped } from "../../core/text.ts";
+import { dayOf } from "../../core/time.ts";
+import { type Db, openDatabase, write } from "../../store/database.ts";
+import { addressOf, ensureProject, listProjects, type Project } from "../../store/projects.ts";
+import { mergeProjects, originsIn, projectUse, renameProject, splitProject } from "../../store/regroup.ts";
+import { type ProjectFlags, requireProject, scopeOf } from "../context.ts";
+import { note, print, printJson, table } from "../terminal.ts";
+
+function list(db: Db, json?: boolean): void {
+  const use = projectUse(db);
+  const projects = listProjects(db).map((project) => ({
+    memories: 0,
+    lastAt: null,
+    ...use.get(project.id),
+    ...project,
+  }));
+  if (json)
+    printJson(
+      projects.map(({ id, name, remote, root, memories, lastAt }) => ({ id, name, remote, root, memories, lastAt })),
+    );
+  else if (projects.length === 0) note("Nothing has been recorded yet.");
+  else {
+    const rows = projects.map((p) => [
+      quote(p.name),
+      grouped(p.memories),
+      p.lastAt ? dayOf(p.lastAt) : "",
+      quote(addressOf(p)),
+    ]);
+    print(table([["Project", "Memories", "Last", "Address"], ...rows]));
+  }
+}
+
+/** The named project, or the working folder's, which may be new. */
+function target(db: Db, name: ProjectFlags["project"]): Project {
+  const { project, place } = scopeOf(db, { project: name });
+  return project ?? write(db, () => ensureProject(db, place));
+}
+
+function merge(db: Db, from: Project, into: Project): void {
+  if (from.id === into.id) throw new MemError(`both are the same project. \`mem projects\` lists an address for each`);
+  const origin = mergeProjects(db, from, into);
+  print(`Merged ${from.name} into ${into.name}. To undo it: mem projects split ${origin} --project ${addressOf(into)}`);
+}
+
+function split(db: Db, origin: string, project: Project): void {
+  const origins = originsIn(db, project.id);
+  if (!origins.includes(origin)) {
+    throw new MemError(
+      `nothing in ${project.name} came under "${origin}". ${origins.length > 0 ? `Its parts are: ${origins.join(", ")}` : ""}`.trim(),
+    );
+  }
+  print(`${origin} is a project of its own again: ${addressOf(splitProject(db, project.id, origin))}`);
+}
+
+export default function register(cli: CAC): void {
+  cli
+    .command("projects [action] [name] [other]", "List projects, or rename, merge or split them")
+    .option("--project <name>", "For split: the project to take from, instead of the working folder's")
+    .option("--json", "List as JSON")
+    .example("  $ mem projects rename shop storefront")
+    .example("  $ mem projects merge github.com/acme/old-shop   # into the working folder's project")
+    .example("  $ mem projects split old-shop                   # undoes a merge or an import's filing")
+    .action(
+      (
+        action = "list",
+        name: string | undefined,
+        other: string | undefined,
+        flags: ProjectFlags & { json?: boolean },
+      ) => {
+        using db = openDatabase();
+        if (action === "list") list(db, flags.json);
+        else if (action === "merge" && name) merge(db, requireProject(db, name), target(db, other));
+        else if (action === "split" && name) split(db, name, target(db, flags.project));
+        else if (action === "rename" && name && other?.trim()) {
+          renameProject(db, requireProject(db, name).id, quote(other));
+          print(`Renamed ${name} to ${other}.`);
+        } else
+          throw new UsageError(
+            "use `mem projects`, `projects rename OLD NEW`, `projects merge FROM [INTO]` or `projects split NAME`",
+          );
+      },
+    );
+}

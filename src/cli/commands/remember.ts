@@ -1,0 +1,49 @@
+import type { CAC } from "cac";
+import { remember } from "../../capture/remember.ts";
+import { wakeDrain } from "../../capture/wake.ts";
+import { UsageError } from "../../core/errors.ts";
+import { openDatabase } from "../../store/database.ts";
+import { parseId } from "../../store/memories.ts";
+import { PROJECT_OPTION, type ProjectFlags, scopeOf } from "../context.ts";
+import { isInteractive, print } from "../terminal.ts";
+
+/** Hosts set these in their agent's shell. What an agent saves there is not the user's own word. */
+const AGENT_SHELL = [
+  "CLAUDECODE",
+  "CODEX_THREAD_ID",
+  "CODEX_SANDBOX",
+  "GEMINI_CLI",
+  "QWEN_CODE",
+  "COPILOT_CLI",
+  "CURSOR_AGENT",
+  "OPENCODE",
+];
+
+interface Flags extends ProjectFlags {
+  type?: string;
+  pin?: boolean;
+  replaces?: string | number;
+}
+
+export default function register(cli: CAC): void {
+  cli
+    .command("remember [...text]", "Save a note for later sessions; with no text, it is read from stdin")
+    .option(...PROJECT_OPTION)
+    .option("--type <type>", "Its type, such as decision (discovery by default)")
+    .option("--pin", "Keep it at the top of every briefing")
+    .option("--replaces <id>", "Keep that memory only as history that points to this one")
+    .example('  $ mem remember "Staging deploys need the VPN"')
+    .example('  $ mem remember --replaces 42 "The API listens on port 8080"')
+    .action(async (words: string[], flags: Flags) => {
+      const text = words.join(" ") || (process.stdin.isTTY ? "" : await Bun.stdin.text());
+      if (!text.trim()) throw new UsageError("give the text to remember");
+      const by = !isInteractive() && AGENT_SHELL.some((name) => process.env[name]) ? "agent" : "user";
+      using db = openDatabase();
+      const { replaces, pin: pinned, type } = flags;
+      const memory = remember(db, { ...scopeOf(db, flags), text, by, type: type?.toString(), pinned, replaces });
+      print(
+        `Saved #${memory.id} in ${memory.project}${replaces === undefined ? "" : `, in place of #${parseId(replaces)}`}.`,
+      );
+      wakeDrain();
+    });
+}

@@ -1,0 +1,18 @@
+import { MemError } from "../core/errors.ts";
+import { waitForLock } from "../core/lock.ts";
+import type { Db } from "../store/database.ts";
+import { forget, type Plan, purgeWal } from "../store/forget.ts";
+import { distil } from "./distil.ts";
+import { QUICK_LOCK } from "./drain.ts";
+
+/** Forgets, remakes what is left of the turns, and returns once no file in the data folder holds the text. */
+export async function forgetNow(db: Db, plan: Plan): Promise<void> {
+  using _lock = await waitForLock(QUICK_LOCK);
+  forget(db, plan);
+  await distil({ db, progress() {} });
+  if (!purgeWal(db)) {
+    throw new MemError(
+      "it is forgotten, but its bytes stay in mem.db-wal until the program that is reading the database closes it",
+    );
+  }
+}

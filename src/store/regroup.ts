@@ -1,0 +1,81 @@
+/** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
+import { type Db, write } from "./database.ts";
+import type { Project } from "./projects.ts";
+
+const TABLES = ["turns", "memories", "project_keys"];
+
+export interface ProjectUse {
+  id: number;
+  memories: number;
+  lastAt: number | null;
+}
+
+export function projectUse(db: Db): Map<number, ProjectUse> {
+  const sql = "SELECT project_id AS id, count(*) AS memories, max(time) AS lastAt FROM memories GROUP BY project_id";
+  return new Map(
+    db
+      .query<ProjectUse, []>(sql)
+      .all()
+      .map((use) => [use.id, use]),
+  );
+}
+
+export function renameProject(db: Db, id: number, name: string): void {
+  db.query("UPDATE projects SET name = ? WHERE id = ?").run(name, id);
+}
+
+/** Moves all of `from` into `into`, whose folders and remotes both lead there afterwards. Returns the origin that undoes it. */
+export function mergeProjects(db: Db, from: Project, into: Project): string {
+  const origin =
+    from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
+  write(db, () => {
+    for (const table of TABLES) {
+      db.query(`UPDATE ${table} SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?`).run(
+        into.id,
+        origin,
+        from.id,
+      );
+    }
+    db.query("UPDATE sessions SET project_id = ? WHERE project_id = ?").run(into.id, from.id);
+    db.query(
+      `INSERT INTO injected SELECT day, ?, tokens FROM injected WHERE project_id = ?
+       ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens`,
+    ).run(into.id, from.id);
+    // The row stays, hidden, so that a split gives the project its id, remote and folder back.
+    db.query("UPDATE projects SET merged_as = ? WHERE id = ?").run(origin, from.id);
+  });
+  return origin;
+}
+
+/** The names that parts of a project came under. */
+export function originsIn(db: Db, projectId: number): string[] {
+  const sql = "SELECT DISTINCT origin FROM memories WHERE project_id = ? AND origin IS NOT NULL ORDER BY 1";
+  return db
+    .query<{ origin: string }, [number]>(sql)
+    .all(projectId)
+    .map(({ origin }) => origin);
+}
+
+/** Takes what came under `origin` out of a project again. It then joins no repository unless the user says so. */
+export function splitProject(db: Db, projectId: number, origin: string): Project {
+  return write(db, () => {
+    const restore = `UPDATE projects SET merged_as = NULL, kind = iif(kind IN ('named', 'loose'), 'apart', kind)
+      WHERE id = (SELECT max(id) FROM projects WHERE merged_as = ?) RETURNING *`;
+    const project = (db.query(restore).get(origin) ??
+      db.query("INSERT INTO projects (name, kind) VALUES (?, 'apart') RETURNING *").get(origin)) as Project;
+    for (const table of TABLES) {
+      db.query(`UPDATE ${table} SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?`).run(
+        project.id,
+        projectId,
+        origin,
+      );
+    }
+    return project;
+  });
+}
+
+export function memoryCount(db: Db, projectId: number): number {
+  return (
+    db.query<{ n: number }, [number]>("SELECT count(*) AS n FROM memories WHERE project_id = ?").get(projectId)?.n ?? 0
+  );
+}
