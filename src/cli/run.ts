@@ -1,14 +1,16 @@
 import { MemError, messageOf, UsageError } from "../core/errors.ts";
+import { parseArguments } from "./arguments.ts";
 import { program } from "./program.ts";
 
 /** Runs one command, and is the one place where an error becomes a message and an exit code. */
 export async function run(args: string[]): Promise<void> {
   try {
+    if (args.length === 0) return (await import("./overview.ts")).overview();
     const cli = await program(args[0]);
-    cli.parse(["", "", ...args], { run: false });
+    parseArguments(cli, args);
     if (cli.options.help || cli.options.version) return;
     if (cli.matchedCommand) await cli.runMatchedCommand();
-    else if (args.length === 0) cli.outputHelp();
+    else if (args[0] === "help") await run([...args.slice(1, 2), "--help"]);
     else
       throw new UsageError(
         `unknown command "${args[0]}". The commands are: ${cli.commands.map((c) => c.name).join(", ")}`,

@@ -19,8 +19,14 @@ export function databasePath(): string {
 /** The store cannot be opened. */
 export class StoreError extends MemError {}
 
+const sqliteCode = (error: unknown): string => codeOf(error instanceof StoreError ? error.cause : error);
+
 export function isBusy(error: unknown): boolean {
-  return codeOf(error instanceof StoreError ? error.cause : error).startsWith("SQLITE_BUSY");
+  return sqliteCode(error).startsWith("SQLITE_BUSY");
+}
+
+export function isDamage(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error));
 }
 
 /** Whether the database or its disk failed, as opposed to the work that was being done in it. */
@@ -96,8 +102,7 @@ export function openForReading(): Db {
   try {
     return openDatabase();
   } catch (error) {
-    const refused = error instanceof StoreError && /^SQLITE_(CANTOPEN|READONLY)/.test(codeOf(error.cause));
-    if (!refused) throw error;
+    if (!/^SQLITE_(CANTOPEN|READONLY)/.test(sqliteCode(error))) throw error;
     // A WAL database cannot be read without creating its side files, unless SQLite is told that nothing will change it.
     const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
     const db = new Database(`${Bun.pathToFileURL(databasePath())}?immutable=1`, flags);
