@@ -57,7 +57,7 @@ function readTagged(whole: string): Reading {
   const context = tagPattern(CONTEXT);
   const notices = tagPattern(NOTICES);
   const text = withoutBlocks(
-    whole.replace(/^# AGENTS\.md instructions[^\n<]*\s*(?=<INSTRUCTIONS>)/, ""),
+    whole.replace(/^# AGENTS\.md instructions[^\n<]*\n\s*(?=<INSTRUCTIONS>)/, ""),
     context,
   ).trim();
   if (text.startsWith("<command-name>")) return readCommand(text);

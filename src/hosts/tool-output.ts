@@ -150,6 +150,8 @@ export function shellOutput(output: unknown, failed: boolean | null): ShellOutpu
 /** The links and the summary of Claude Code's web search. */
 export function webResults(result: Fields): string {
   const links = (found: unknown): string[] =>
-    asList(asFields(found).content).map((link) => `${asText(asFields(link).title)} ${asText(asFields(link).url)}`);
+    asList(asFields(found).content).map((link) =>
+      `${asText(asFields(link).title)} ${asText(asFields(link).url)}`.trim(),
+    );
   return joinLines(asList(result.results).flatMap((found) => (typeof found === "string" ? [found] : links(found))));
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Action, Call } from "../core/event.ts";
+import { isCredentialFile } from "../core/scrub/credential-files.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, pick, unpacked } from "./loose.ts";
 import { changeDiffs, editLines, type FileDiff, patchDiffs, renderDiffs } from "./tool-edits.ts";
 import { planText, questionsAndAnswers, taskText } from "./tool-lists.ts";
@@ -74,7 +75,7 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
   const reported = reportsFailure(result);
   const given = { tool: raw.tool, input, output, args, result, failed: reported || (raw.failed ?? reported) };
 
-  const reading = readerOf(raw.tool)?.(given) ?? { action: "other", input: toJson(input), text: outputText(output) };
+  const reading = readerOf(raw.tool)?.(given) ?? other(given);
   const { text, files = [], exitCode, purpose, ...form } = reading;
   const failed = exitCode === undefined ? given.failed : exitCode !== 0 || given.failed === true;
   const call: Call = { tool: raw.tool, files, failed, ...form };
@@ -85,8 +86,8 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
 }
 
 /** A refused call never ran, so it must not pass for a command that failed or a plan that was adopted. */
-function refused({ tool, action, input, files }: Call): { call: Call; text: string } {
-  const wanted = toJson({ refused: action, input: action === "run" ? input : undefined, files: files[0] && files });
+function refused({ tool, action, input }: Call): { call: Call; text: string } {
+  const wanted = toJson({ refused: action, input: action === "run" ? input : undefined });
   return { call: { tool, action: "other", input: wanted, files: [], failed: true }, text: "The call was not allowed." };
 }
 
@@ -173,7 +174,18 @@ function editor(given: Given): Reading | undefined {
 
 function search({ args, output, result }: Given): Reading | undefined {
   const input = pick(args, QUERY_KEYS) ?? (joinLines(asList(args.urls).map(asText)) || pick(args, FOLDER_KEYS));
-  return input ? { action: "search", input, text: webResults(result).trim() || outputText(output) } : undefined;
+  if (!input) return undefined;
+  return { action: "search", input, files: credentialFiles(args), text: webResults(result) || outputText(output) };
+}
+
+function other({ input, args, output }: Given): Reading {
+  return { action: "other", input: toJson(input), files: credentialFiles(args), text: outputText(output) };
+}
+
+/** A search or an MCP tool can show a file too. Naming it here is what keeps its content out of the journal. */
+function credentialFiles(args: Fields): string[] {
+  const named = [...PATH_KEYS, "paths", "glob", "include"].flatMap((key) => args[key]);
+  return named.map((path) => asText(path).replaceAll("*", "")).filter((path) => path && isCredentialFile(path));
 }
 
 function plan({ args, result }: Given): Reading | undefined {

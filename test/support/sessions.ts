@@ -25,3 +25,9 @@ export function realSessions() {
   });
   return sessions;
 }
+
+/** Each event as one line, such as `tool: make => ok`, for comparing whole transcripts at a glance. */
+export const outline = (drafts) =>
+  drafts.map(
+    ({ kind, agent, call, text }) => `${agent ? `${agent} ` : ""}${kind}: ${call ? `${call.input} => ` : ""}${text}`,
+  );

@@ -123,7 +123,7 @@ class ClaudeCodeParser implements TranscriptParser {
     if (/^<bash-(?:input|stdout|stderr)>/.test(text)) return this.userShell(row, text);
     const stop = text.startsWith("[Request interrupted by user") ? said(this.place, "stop", INTERRUPTED) : [];
     const promptId = row.promptId === undefined ? undefined : this.place.turn;
-    // Two messages may share one prompt id, and must not share a key.
+    // Two messages may share one prompt id, and must not share a ref.
     const ref = (promptId !== this.lastPromptId && promptId) || asText(row.uuid) || undefined;
     const [prompt] = prompted({ ...this.place, turn: promptId }, text, ref);
     if (!prompt) return stop;

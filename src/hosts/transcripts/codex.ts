@@ -135,7 +135,7 @@ class CodexParser implements TranscriptParser {
     return earlier;
   }
 
-  /** Hooks know a prompt by its turn. A second prompt, which steers a running turn, is known by its words. */
+  /** Hooks know a prompt by its turn. A second prompt, which steers a running turn, has no id of its own. */
   private user(place: Place, text: string, form: string): Draft[] {
     if (place.agent || this.repeats(`user ${text}`, form)) return [];
     const drafts = prompted(place, text, place.turn === this.promptedTurn ? undefined : place.turn);

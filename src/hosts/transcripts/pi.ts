@@ -7,6 +7,7 @@ import { join } from "node:path";
 import type { Draft } from "../../core/event.ts";
 import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
 import { expandPath } from "../../core/paths.ts";
+import { digestOf } from "../../core/text.ts";
 import { asFields, asList, asText, type Fields, isFields, messageText } from "../loose.ts";
 import {
   abandon,
@@ -51,13 +52,13 @@ class PiParser implements TranscriptParser {
     if (row.type !== "message") return [];
     switch (message.role) {
       case "user":
-        return [...this.finish(), ...prompted(this.place, messageText(message.content))];
+        return [...this.finish(), ...prompted(this.place, messageText(message.content), this.rowRef(row))];
       case "assistant":
         return this.assistant(message);
       case "toolResult":
         return this.result(message);
       case "bashExecution":
-        return this.userShell(message);
+        return this.userShell(message, this.rowRef(row));
       default:
         return [];
     }
@@ -65,6 +66,11 @@ class PiParser implements TranscriptParser {
 
   finish(): Draft[] {
     return abandon(this.calls);
+  }
+
+  /** A fork copies a row with its time. Its id will not do: it is short, and an upgrade from version 1 makes it up. */
+  private rowRef(row: Fields): string {
+    return digestOf(String(this.place.time), asText(asFields(row.message).command));
   }
 
   private assistant({ content, stopReason, errorMessage }: Fields): Draft[] {
@@ -86,9 +92,9 @@ class PiParser implements TranscriptParser {
   }
 
   /** With `!!` the user keeps a command from the model, and so from its memory. */
-  private userShell({ command, output, exitCode, cancelled, excludeFromContext }: Fields): Draft[] {
+  private userShell({ command, output, exitCode, cancelled, excludeFromContext }: Fields, ref: string): Draft[] {
     if (excludeFromContext) return [];
     const raw = { tool: USER_SHELL, input: { command }, output: { output, exitCode }, failed: cancelled === true };
-    return [called(this.place, raw, `${USER_SHELL}/${this.place.time}`)];
+    return [called(this.place, raw, ref)];
   }
 }
