@@ -24,11 +24,11 @@ export function renderDiffs(diffs: FileDiff[]): string {
 }
 
 function nearChanges(lines: string[]): string[] {
-  const changed = (line: string): boolean => line[0] !== " ";
-  if (lines.some((line) => !changed(line) && GUARDED_SPAN.test(line))) return lines;
-  return lines.filter(
-    (line, at) => changed(line) || lines.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1).some(changed),
-  );
+  const near = new Uint8Array(lines.length);
+  lines.forEach((line, at) => {
+    if (line[0] !== " ") near.fill(1, Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1);
+  });
+  return lines.some((line, at) => !near[at] && GUARDED_SPAN.test(line)) ? lines : lines.filter((_, at) => near[at]);
 }
 
 function linesOf(text: string): string[] {

@@ -68,7 +68,7 @@ export function outputText(output: unknown): string {
 /** What a structured result says of its own success. */
 export function reportsFailure(result: Fields): boolean | null {
   if (result.isError === true || result.success === false) return true;
-  if (/^(?:failure|denied|rejected)$/.test(asText(result.resultType))) return true;
+  if (["failure", "denied", "rejected"].includes(asText(result.resultType))) return true;
   if (asText(result.error) || asText(asFields(result.error).message)) return true;
   return result.success === true ? false : null;
 }

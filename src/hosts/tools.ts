@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Action, Call } from "../core/event.ts";
 import { isCredentialFile } from "../core/scrub/credential-files.ts";
+import { listed } from "../core/scrub/names.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, pick, unpacked } from "./loose.ts";
 import { changeDiffs, editLines, type FileDiff, patchDiffs, renderDiffs } from "./tool-edits.ts";
 import { planText, questionsAndAnswers, taskText } from "./tool-lists.ts";
@@ -32,24 +33,21 @@ type Reader = (given: Given) => Reading | undefined;
 
 /** Tool names in lower case, without `_` and `-`. */
 const TOOLS: [Reader, string][] = [
-  [run, "bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal execute"],
-  [run, "runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand"],
-  [
-    edit,
-    "edit multiedit write notebookedit editnotebook replace writefile editfile create createfile applypatch patch",
-  ],
-  [edit, "strreplace strreplacefile searchreplace writetofile replacefilecontent multireplacefilecontent"],
-  [edit, "delete deletefile"],
-  [read, "read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline"],
-  [poll, "writestdin"],
-  [editor, "texteditor strreplaceeditor strreplacebasededittool"],
-  [search, "grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent searchfiles"],
-  [search, "findbyname filesearch globfilesearch codebasesearch semanticsearch codesearch"],
-  [search, "webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract"],
-  [plan, "todowrite writetodos todo todolist settodolist updatetodo updateplan exitplanmode createplan"],
-  [task, "taskcreate taskupdate"],
-  [ask, "askuserquestion askuser askquestion question ask clarify requestuserinput"],
-  [delegate, "agent task subagent spawnagent delegate delegatetask sessionsspawn"],
+  [run, " bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal execute "],
+  [run, " runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand "],
+  [poll, " writestdin "],
+  [edit, " edit multiedit write notebookedit editnotebook replace writefile editfile create createfile applypatch "],
+  [edit, " patch strreplace strreplacefile searchreplace writetofile replacefilecontent multireplacefilecontent "],
+  [edit, " delete deletefile "],
+  [read, " read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline "],
+  [editor, " texteditor strreplaceeditor strreplacebasededittool "],
+  [search, " grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent "],
+  [search, " searchfiles findbyname filesearch globfilesearch codebasesearch semanticsearch codesearch "],
+  [search, " webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract "],
+  [plan, " todowrite writetodos todo todolist settodolist updatetodo updateplan exitplanmode createplan "],
+  [task, " taskcreate taskupdate "],
+  [ask, " askuserquestion askuser askquestion question ask clarify requestuserinput "],
+  [delegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn "],
 ];
 
 const PATH_KEYS = [
@@ -70,7 +68,7 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
   const input = unpacked(raw.input);
   const args = isFields(input) ? input : { input };
   // Hosts that call it Bash pass on what the command printed, which may be any JSON.
-  const output = /^bash$/i.test(raw.tool) ? raw.output : unpackedResult(raw.output);
+  const output = raw.tool.toLowerCase() === "bash" ? raw.output : unpackedResult(raw.output);
   const result = asFields(output);
   const reported = reportsFailure(result);
   const given = { tool: raw.tool, input, output, args, result, failed: reported || (raw.failed ?? reported) };
@@ -92,11 +90,12 @@ function refused({ tool, action, input }: Call): { call: Call; text: string } {
 }
 
 function readerOf(tool: string): Reader | undefined {
-  const name = tool
-    .toLowerCase()
-    .replace(/^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)/, "")
-    .replace(/[-_ ]/g, "");
-  return TOOLS.find(([, names]) => ` ${names} `.includes(` ${name} `))?.[0];
+  const find = (name: string): Reader | undefined => TOOLS.find(([, names]) => listed(names, name))?.[0];
+  const name = tool.toLowerCase();
+  // The usual names are found without compiling a pattern, which a hook would pay for on every call.
+  return (
+    find(name) ?? find(name.replace(/^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)|[-_]/g, ""))
+  );
 }
 
 /** A command line from a string or an argument list, without the shell that only carries it. */
@@ -131,6 +130,7 @@ function poll({ input, output, failed }: Given): Reading {
 
 /** The files of a command that does nothing but feed a patch to `apply_patch`. */
 function patchInShell(command: string): FileDiff[] | undefined {
+  if (!command.includes("*** Begin Patch")) return undefined;
   const start = /^\s*(?:cd ["']?([^\n"'&]+?)["']? && )?apply_?patch\b[^\n]*\n\*\*\* Begin Patch/.exec(command);
   if (!start || !/\n\*\*\* End Patch(?:\s+\w+)?\s*$/.test(command)) return undefined;
   const folder = start[1];

@@ -36,6 +36,8 @@ class CodexParser implements TranscriptParser {
   private place: Place;
   private readonly calls = new CodexCalls();
   private sawHeader = false;
+  /** A thread that Codex runs for itself, such as to judge an approval, is none of the user's work. */
+  private internal = false;
   /** A subagent's rows before this ordinal are a copy of its parent's. */
   private firstOrdinal = 0;
   /** Whether events record the user's messages. The model's view, where injected text has the same role, is then unused. */
@@ -53,6 +55,7 @@ class CodexParser implements TranscriptParser {
   }
 
   read(row: Fields): Draft[] {
+    if (this.internal) return [];
     const payload = isFields(row.payload) ? row.payload : row;
     this.place = { ...this.place, time: timeOf(row.timestamp) ?? this.place.time };
     if (row.type === "session_meta" || isBareHeader(row)) return this.header(payload);
@@ -78,6 +81,8 @@ class CodexParser implements TranscriptParser {
     const { place } = this;
     const git = asFields(meta.git);
     const { subagent } = asFields(meta.source);
+    this.internal =
+      subagent === "compact" || subagent === "memory_consolidation" || asFields(subagent).other === "guardian";
     const id = asText(meta.id) || place.session;
     const parent = asText(meta.parent_thread_id) || asText(asFields(asFields(subagent).thread_spawn).parent_thread_id);
     place.agent = subagent || meta.thread_source === "subagent" ? id : undefined;

@@ -89,10 +89,11 @@ test("only an error or an interrupt gives a stop, and a summary is no reply", ()
   expect(read(rows)).toEqual(["stop: 429", "stop: interrupted", "compact: Fixed it."]);
 });
 
-test("an older subagent belongs to its parent's session", () => {
+test("an older subagent belongs to its parent's session, and the client's own gives nothing", () => {
   const source = { subagent: { thread_spawn: { parent_thread_id: "parent" } } };
   const rows = [event("user_message", { message: "Look" }), event("agent_message", { message: "Found" })];
   expect(draftsOf([meta({ source }), ...rows])).toMatchObject([{ kind: "report", session: "parent", agent: "s" }]);
+  expect(read([meta({ source: { subagent: { other: "guardian" } } }), ...rows])).toEqual([]);
 });
 
 test("the rows that a subagent copies from its parent give nothing", () => {
