@@ -1,9 +1,20 @@
 /** The lines of a credential file inside other text: grep's output, a diff, or a command that writes the file. */
-import { isCredentialFile } from "./credential-files.ts";
-import { captured, linesOf, matchAt, type Span, within } from "./spans.ts";
+import { isCredentialFile } from "./credential-paths.ts";
+import { captured, lineBefore, linesOf, matchAt, type Span, within } from "./spans.ts";
 
-/** With the hints for names, these occur in the paths of credential files. */
-export const FILE_HINTS = String.raw`\.(?:env|npmrc|netrc|pypirc|tfvars|vars|pem|cnf|ssh|kube|mem)`;
+/** Whether the path at `index` stands where content may follow: first on a line, in a diff's header, or written to. */
+export function introducesContent(text: string, index: number): boolean {
+  const line = lineBefore(text, index);
+  const space = line.lastIndexOf(" ");
+  if (space < 0 || line.includes(">", space)) return true;
+  const lead = line.slice(Math.max(0, space - 5), space);
+  return (
+    "+-:".includes(line[space - 1] ?? " ") ||
+    (lead.endsWith(">") && !lead.endsWith("=>")) ||
+    line.includes("tee ") ||
+    line.startsWith("diff ")
+  );
+}
 
 /** The value in `name=value` or `name: value`, or else the whole line. */
 function content(line: string): Span[] {

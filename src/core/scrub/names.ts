@@ -7,9 +7,6 @@
  */
 export type Suspicion = "sure" | "likely" | "possible";
 
-/** Every name that `suspicionOf` suspects holds one of these, in some letter case. */
-export const NAME_HINTS = "pass|pw|secret|token|key|auth|cred|cookie|sess|salt|_pat|mnemonic";
-
 /** Word lists are strings between spaces: looking in one is quick, and they cost nothing to load. */
 export function listed(list: string, word: string): boolean {
   return list.includes(` ${word} `);

@@ -7,7 +7,7 @@ interface Tag {
 }
 
 function tagsOf(text: string): Tag[] {
-  if (!/private[\s>\\]/i.test(text)) return [];
+  if (!/[<c][\s\\/]{0,42}private/i.test(text)) return [];
   const pattern = /(?:<|\\u003c)\s{0,20}(\\?\/)?\s{0,20}private(\s[^<>]{0,500}?)?(?:>|\\u003e)/gi;
   const matches = [...text.matchAll(pattern)];
   const closed = matches.some((match) => match[1]);

@@ -35,7 +35,7 @@ function passwordFlag(programs: string[], triggers: string[], flag: string): Rul
 }
 
 export const RULES: Rule[] = [
-  { name: "private key", triggers: ["private key-", "private key ", "private-l"], find: findKeyBlocks },
+  { name: "private key", triggers: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
   {
     name: "password in a URL",
     triggers: ["://"],
@@ -74,7 +74,7 @@ export const RULES: Rule[] = [
   },
   {
     name: "Azure client secret",
-    triggers: ["q~"],
+    triggers: ["7q~", "8q~"],
     find: (text) => captured(text, /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
   },
   {

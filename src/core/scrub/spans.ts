@@ -1,4 +1,5 @@
 export const REDACTED = "[redacted]";
+const LOOK_BACK_CHARS = 160;
 
 /** Where a secret lies in a text. The end is exclusive. */
 export type Span = [start: number, end: number];
@@ -6,7 +7,7 @@ export type Span = [start: number, end: number];
 /** The last group that took part in each match of a pattern with the flags `dg`. */
 export function captured(text: string, pattern: RegExp, accept?: (value: string) => boolean): Span[] {
   const spans: Span[] = [];
-  for (const match of text.matchAll(pattern)) {
+  for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) {
     const span = match.indices?.findLast((group) => group !== undefined);
     if (span && (!accept || accept(text.slice(...span)))) spans.push(span);
   }
@@ -15,9 +16,11 @@ export function captured(text: string, pattern: RegExp, accept?: (value: string)
 
 /** Searches inside spans, giving positions in the whole text. */
 export function within(text: string, outer: Span[], find: (part: string) => Span[]): Span[] {
-  return outer.flatMap(([from, to]) =>
-    find(text.slice(from, to)).map(([start, end]): Span => [from + start, from + end]),
-  );
+  const spans: Span[] = [];
+  for (const [from, to] of outer) {
+    for (const [start, end] of find(text.slice(from, to))) spans.push([from + start, from + end]);
+  }
+  return spans;
 }
 
 /** Each line of a span without its indentation, so that redacting keeps the shape of the text. */
@@ -25,7 +28,18 @@ export function linesOf(text: string, span: Span): Span[] {
   return within(text, [span], (part) => captured(part, /\S[^\r\n]*/dg));
 }
 
-/** What a sticky pattern matches at a position. */
+/** The start of the line up to `index`, or as much of it as a rule needs. */
+export function lineBefore(text: string, index: number): string {
+  const before = text.slice(Math.max(0, index - LOOK_BACK_CHARS), index);
+  return before.slice(before.lastIndexOf("\n") + 1);
+}
+
+/** Unlike `push(...more)`, this takes any number. */
+export function append(spans: Span[], more: Span[]): void {
+  for (const span of more) spans.push(span);
+}
+
+/** What a sticky pattern matches at a position, or a global one from there on. */
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);

@@ -7,26 +7,27 @@ interface Prefix {
   rest?: RegExp;
 }
 
-/** Every token opens with a run like this, and little else in ordinary text does. */
-const LONG_WORD = /[\w.~+/-]{16}[\w.~+/-]*/g;
+const WORD = /[\w.~+/-]*/y;
+/** Paths and long names mostly fail this, which saves walking through them. */
+const UNUSUAL = /\d|[A-Z].?[A-Z]|[a-z]{16}/;
 
-let prefixes: Map<number, Prefix[]> | undefined;
+let allPrefixes: string | undefined;
+const byPair = new Map<number, Prefix[]>();
 
-function pairAt(text: string, index: number): number {
-  return text.charCodeAt(index) * 128 + text.charCodeAt(index + 1);
-}
-
-function indexPrefixes(): Map<number, Prefix[]> {
-  const index = new Map<number, Prefix[]>();
-  for (const format of TOKEN_FORMATS) {
-    for (const text of format[1].split(" ")) {
-      const pair = pairAt(text, 0);
-      const alike = index.get(pair);
-      if (alike) alike.push({ text, format });
-      else index.set(pair, [{ text, format }]);
-    }
+/** The prefixes that open with the two characters at `index`. Indexing them all at once would slow every hook. */
+function prefixesAt(text: string, index: number): Prefix[] {
+  const code = text.charCodeAt(index) * 65536 + text.charCodeAt(index + 1);
+  let found = byPair.get(code);
+  if (found) return found;
+  found = [];
+  const pair = text.slice(index, index + 2);
+  allPrefixes ??= ` ${TOKEN_FORMATS.map((format) => format[1]).join(" ")}`;
+  for (const format of allPrefixes.includes(` ${pair}`) ? TOKEN_FORMATS : []) {
+    if (!format[1].includes(pair)) continue;
+    for (const prefix of format[1].split(" ")) if (prefix.startsWith(pair)) found.push({ text: prefix, format });
   }
-  return index;
+  byPair.set(code, found);
+  return found;
 }
 
 function compile(format: TokenFormat): RegExp {
@@ -36,8 +37,8 @@ function compile(format: TokenFormat): RegExp {
 }
 
 /** The end of the token that starts at `start`, or 0. */
-function tokenEnd(text: string, start: number, candidates: Prefix[]): number {
-  for (const prefix of candidates) {
+function tokenEnd(text: string, start: number): number {
+  for (const prefix of prefixesAt(text, start)) {
     if (!text.startsWith(prefix.text, start)) continue;
     prefix.rest ??= compile(prefix.format);
     const rest = matchAt(prefix.rest, text, start + prefix.text.length)?.[0];
@@ -46,17 +47,16 @@ function tokenEnd(text: string, start: number, candidates: Prefix[]): number {
   return 0;
 }
 
-export function findTokens(text: string): Span[] {
+export function findTokens(text: string, longWords: number[]): Span[] {
   const spans: Span[] = [];
   let at = 0;
-  for (let word = matchAt(LONG_WORD, text, 0); word; word = matchAt(LONG_WORD, text, at)) {
-    prefixes ??= indexPrefixes();
-    const stop = LONG_WORD.lastIndex;
+  for (const start of longWords) {
+    const word = matchAt(WORD, text, start)?.[0] ?? "";
+    if (!UNUSUAL.test(word)) continue;
     let opens = true;
-    for (at = word.index; at < stop; at++) {
-      // An escape is at most five characters into the run: `u003d`.
-      const candidates = opens || at <= word.index + 5 ? prefixes.get(pairAt(text, at)) : undefined;
-      const end: number = candidates && (opens || followsEscape(text, at)) ? tokenEnd(text, at, candidates) : 0;
+    for (at = Math.max(at, start); at < start + word.length - 1; at++) {
+      // An escape reaches at most five characters into the run: `u003d`.
+      const end: number = opens || (at <= start + 5 && followsEscape(text, at)) ? tokenEnd(text, at) : 0;
       if (end) {
         spans.push([at, end]);
         at = end - 1;

@@ -1,0 +1,96 @@
+/** Where a value ends: quoted, bare, or a YAML block. */
+import type { Suspicion } from "./names.ts";
+import { isAlphanumeric, lineBefore, linesOf, matchAt, type Span } from "./spans.ts";
+import { isCode, isSecret, isWords } from "./values.ts";
+
+/** A value is judged by its start, which keeps the time linear when one line holds many names. */
+export const JUDGED_CHARS = 160;
+
+export interface Name {
+  text: string;
+  start: number;
+  end: number;
+  suspicion: Suspicion;
+}
+
+function closingQuote(text: string, from: number, quote: string): number {
+  const mark = quote.at(-1) as string;
+  const depth = quote.indexOf(mark);
+  for (let at = text.indexOf(mark, from); at >= 0; at = text.indexOf(mark, at + 1)) {
+    let slashes = 0;
+    while (text[at - 1 - slashes] === "\\") slashes++;
+    if (slashes % (2 * depth + 2) !== depth || !text.startsWith(quote, at - depth)) continue;
+    // YAML and SQL escape a quote by doubling it.
+    if (quote !== "'" || text[at + 1] !== "'") return at - depth;
+    at++;
+  }
+  return -1;
+}
+
+function quoted(text: string, at: number, quote: string, name: Name): Span[] {
+  const start = at + quote.length;
+  const head = text.slice(start, start + JUDGED_CHARS);
+  const length = closingQuote(head, 0, quote);
+  // In `print("password: ", x)` the quote closes a string.
+  const closes = !isAlphanumeric(head.charCodeAt(0)) && lineBefore(text, at).split(quote).length % 2 === 0;
+  const value = head.slice(0, length < 0 ? undefined : length).trim();
+  if (closes || !isSecret(value.split("\n")[0] as string, name.suspicion)) return [];
+  const end = closingQuote(text, start, quote);
+  return linesOf(text, [start, end < 0 ? lineEnd(text, start) : end]);
+}
+
+function lineEnd(text: string, from: number): number {
+  return from + (matchAt(/[^\r\n]*/y, text, from)?.[0].length ?? 0);
+}
+
+/** A password may hold any punctuation, so only what plainly starts something else ends it. */
+export function bareLength(rest: string): number {
+  const stop = rest.search(
+    /\s|\\[nr]|\\{0,7}["'`](?![A-Za-z\d])|&&|[&;,][\w ]{1,30}=|<\/|[,;)\]}]{1,4}(?:[\s"'`\\]|$)/,
+  );
+  return stop < 0 ? rest.length : stop;
+}
+
+function bare(text: string, start: number, name: Name, syntax: "shell" | "field"): Span[] {
+  const head = text.slice(start, start + JUDGED_CHARS);
+  const length = bareLength(head);
+  const value = head.slice(0, length);
+  if (!isSecret(value, name.suspicion)) return [];
+  const next = head.slice(length);
+  const variable =
+    syntax === "shell" &&
+    (name.text === name.text.toUpperCase() || name.text[0] === "-" || "?&;".includes(text[name.start - 1] ?? " "));
+  if (!variable && isCode(value, next)) return [];
+  if (syntax === "field" && /^ [^\s#]/.test(next)) {
+    // More words follow: a passphrase if the field has the line to itself, else a sentence.
+    const field = name.suspicion === "sure" && /^[\s\d+→-]*$/.test(lineBefore(text, name.start));
+    const phrase = field ? /^[^\r\n#=(){}|,;`]*(?=$|[\r\n]| #)/.exec(head)?.[0] : undefined;
+    if (phrase && isSecret(phrase, "sure") && !/^[A-Z].*\.$/.test(phrase)) return [[start, start + phrase.length]];
+    if (isWords(value)) return [];
+  }
+  return [[start, start + (length < JUDGED_CHARS ? length : bareLength(text.slice(start)))]];
+}
+
+/** A YAML block scalar: the lines that are indented further than its name. */
+function block(text: string, from: number, name: Name): Span[] {
+  const indent = lineBefore(text, name.start).length;
+  const spans: Span[] = [];
+  const line = /\r?\n((?:[+-]| *\d+[\t→])?[ \t]*)([^\r\n]*)/y;
+  for (let found = matchAt(line, text, from); found; found = line.exec(text)) {
+    const [, margin = "", content = ""] = found;
+    if (!content) continue;
+    const inDoubt = spans.length === 0 && name.suspicion === "possible";
+    if (margin.length <= indent || (inDoubt && !isSecret(content.slice(0, JUDGED_CHARS), "possible"))) break;
+    spans.push([line.lastIndex - content.length, line.lastIndex]);
+  }
+  return spans;
+}
+
+/** The secret that starts at `at`, if there is one. A shell has no unquoted code, while a field may hold some. */
+export function valueAt(text: string, at: number, name: Name, syntax: "shell" | "field"): Span[] {
+  const opener = matchAt(/[bru]?("""|'''|\\{0,7}["'`])|[|>][+\d-]{0,2}(?=\r?\n)/y, text, at);
+  if (!opener) return bare(text, at, name, syntax);
+  const [whole, quote] = opener;
+  if (quote) return quoted(text, at + whole.length - quote.length, quote, name);
+  return block(text, at + whole.length, name);
+}

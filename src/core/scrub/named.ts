@@ -1,0 +1,60 @@
+/** Secrets that a name gives away: that of a variable, field, header or flag, or that of the file they come from. */
+import { findValue } from "./assignments.ts";
+import { isCredentialFile } from "./credential-paths.ts";
+import { findCredentialText, introducesContent } from "./credential-text.ts";
+import { suspicionOf } from "./names.ts";
+import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
+
+/** Every name that `suspicionOf` suspects holds one of these, and so do the paths of credential files in text form. */
+export const NAME_HINTS =
+  "pass pwd _pw secret token key auth cred cookie sessionid sessid salt _pat mnemonic .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/".split(
+    " ",
+  );
+const NAME_CHARS = 80;
+const KEY_KINDS = ["api", "secret", "access", "private", "license"];
+
+function isNamePart(text: string, index: number): boolean {
+  const code = text.charCodeAt(index);
+  return isAlphanumeric(code) || code === 95 || code === 45 || code === 46;
+}
+
+function nameAround(text: string, index: number): Span {
+  let start = index;
+  let end = index;
+  while (start > index - NAME_CHARS && isNamePart(text, start - 1) && !followsEscape(text, start)) start--;
+  while (end < index + NAME_CHARS && isNamePart(text, end)) end++;
+  // People write "API key" as two words.
+  if (end - start === 3 && text[start - 1] === " " && text.slice(start, end).toLowerCase() === "key") {
+    const before = text.slice(Math.max(0, start - 9), start - 1).toLowerCase();
+    const kind = KEY_KINDS.find((word) => before.endsWith(word));
+    if (kind) start -= kind.length + 1;
+  }
+  return [start, end];
+}
+
+function opensCredentialFile(text: string, start: number, end: number): boolean {
+  const from = text[start - 1] === "/" ? nameAround(text, start - 1)[0] : start;
+  const path = text.slice(from, text[end] === "/" ? nameAround(text, end + 1)[1] : end);
+  return path.includes(".") && introducesContent(text, from) && isCredentialFile(path);
+}
+
+export function findNamedSecrets(text: string, hints: number[]): Span[] {
+  const spans: Span[] = [];
+  let credentialFile = false;
+  let from = 0;
+  for (const index of hints) {
+    if (index < from) continue;
+    const around = nameAround(text, index);
+    const start = around[0];
+    const end = around[1];
+    const name = text.slice(start, end);
+    // Most hints are in names that nothing is assigned to.
+    const suspicion = "=: \r\n\t\"'`\\>]*?".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
+    const found = suspicion ? findValue(text, { text: name, start, end, suspicion }) : [];
+    append(spans, found);
+    credentialFile ||= opensCredentialFile(text, start, end);
+    from = found.at(-1)?.[1] ?? end;
+  }
+  if (credentialFile) append(spans, findCredentialText(text));
+  return spans;
+}

@@ -1,0 +1,44 @@
+/** A name and its value with only spaces or words between: flags, declarations and sentences. */
+import { bareLength, JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
+import { listed } from "./names.ts";
+import { lineBefore, matchAt, type Span } from "./spans.ts";
+import { isCode, isSecret } from "./values.ts";
+
+const WORDS_AFTER_FLAGS = " and or to is flag flags option for with in if was the as when ";
+/** What comes before the name in a Dockerfile, a shell, `npm config set` or a netrc line. */
+const DECLARATION = /(?:\bENV|\bsetx?(?: -\w+)?|setenv|\blogin \S+) $/;
+/** Endings of the words that describe a password: "required", "missing", "invalid", "too". */
+const DESCRIBES = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own|ere)$/;
+
+function afterFlag(text: string, name: Name): Span[] {
+  const word = matchAt(/[a-z]{1,8}\b/y, text, name.end + 1)?.[0] ?? "";
+  return text[name.end + 1] === "-" || listed(WORDS_AFTER_FLAGS, word)
+    ? []
+    : valueAt(text, name.end + 1, name, "shell");
+}
+
+export function findInPhrase(text: string, name: Name): Span[] {
+  if (name.text[0] === "-") return afterFlag(text, name);
+  if (name.suspicion === "possible") return [];
+  const phrase =
+    / (?:(?:(?:for|of|on) (?:\S{1,40} ){1,4}?)?(is|was|are|to)(?: now| set to)?:? )?(["'`]?)([^\s"'`]{0,160})/y;
+  const [whole = "", verb, quote = "", word = ""] = matchAt(phrase, text, name.end) ?? [];
+  const start = name.end + whole.length - word.length;
+  const sure = name.suspicion === "sure";
+  const stated = sure && verb !== undefined;
+  // SQL has `PASSWORD 'value'`.
+  const literal = quote
+    ? name.text === "PASSWORD" || (stated && verb !== "to")
+    : sure && DECLARATION.test(lineBefore(text, name.start));
+  if (literal) return valueAt(text, start - quote.length, name, "shell");
+
+  const value = word.replace(/[.,;:)]{1,3}$/, "");
+  const password = name.text.toLowerCase().includes("passw");
+  const unusual =
+    /\d|[A-Za-z][!@#$%^&*]/.test(value) &&
+    isSecret(value, stated || password ? "likely" : "possible") &&
+    !isCode(value, "");
+  const lastWord = password && verb === "is" && "\r\n".includes(text[start + word.length] ?? "\n");
+  if (!unusual && !(lastWord && /^[A-Za-z]{6,}$/.test(value) && !DESCRIBES.test(value))) return [];
+  return [[start, start + (word.length < JUDGED_CHARS ? value.length : bareLength(text.slice(start)))]];
+}

@@ -1,0 +1,57 @@
+/**
+ * The one pass over the whole text. It uses tables, not a pattern: a pattern of this many alternatives takes longer
+ * to compile than a hook's text takes to read, and then runs at a third of the speed.
+ */
+
+/** Every token opens with a run of this many token characters, and little else in ordinary text does. */
+const LONG_WORD_CHARS = 16;
+const TOKEN_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.~+/-";
+
+export interface Sifted {
+  /** Where each long run of token characters starts. */
+  longWords: number[];
+  /** The hints that occur, in order. */
+  hits: { hint: string; index: number }[];
+}
+
+/** A hash of the last three characters that ignores letter case. */
+function roll(hash: number, code: number): number {
+  return ((hash << 4) ^ (code & 31)) & 4095;
+}
+
+/** Hints are in lower case and have at least three characters. They are found in any case. */
+export function sieveFor(hints: string[]): (text: string) => Sifted {
+  const inToken = new Uint8Array(128);
+  for (let at = 0; at < TOKEN_CHARACTERS.length; at++) inToken[TOKEN_CHARACTERS.charCodeAt(at)] = 1;
+  const groupOf = new Uint8Array(4096);
+  const groups: string[][] = [[]];
+  for (const hint of hints) {
+    const hash = roll(roll(roll(0, hint.charCodeAt(0)), hint.charCodeAt(1)), hint.charCodeAt(2));
+    groupOf[hash] ||= groups.push([]) - 1;
+    groups[groupOf[hash] as number]?.push(hint);
+  }
+
+  function confirm(text: string, index: number, group: string[], sifted: Sifted): void {
+    for (const hint of group) {
+      let at = hint.length - 1;
+      while (at >= 0 && (text.charCodeAt(index + at) | 32) === (hint.charCodeAt(at) | 32)) at--;
+      if (at < 0) sifted.hits.push({ hint, index });
+    }
+  }
+
+  return (text) => {
+    const sifted: Sifted = { longWords: [], hits: [] };
+    const length = text.length;
+    let hash = 0;
+    let run = 0;
+    for (let at = 0; at < length; at++) {
+      const code = text.charCodeAt(at);
+      // `roll`, written out because a call is slow until the engine has warmed up.
+      hash = ((hash << 4) ^ (code & 31)) & 4095;
+      run = code < 128 ? (run + 1) & -(inToken[code] as number) : 0;
+      if (run === LONG_WORD_CHARS) sifted.longWords.push(at + 1 - run);
+      if (groupOf[hash] !== 0) confirm(text, at - 2, groups[groupOf[hash] as number] as string[], sifted);
+    }
+    return sifted;
+  };
+}
