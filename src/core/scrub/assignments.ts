@@ -2,7 +2,7 @@
 import { JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
 import { listed } from "./names.ts";
 import { findInPhrase } from "./phrases.ts";
-import { captured, matchAt, type Span, within } from "./spans.ts";
+import { captured, linesOf, matchAt, type Span, within } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
 /** What closes a name (a quote, a bracket, Markdown's stars), then an operator. */
@@ -22,7 +22,7 @@ function doubted(name: Name): Name {
 /** `Authorization` keeps its scheme, and `Cookie` the names of its cookies. */
 function header(text: string, at: number, cookie: boolean): Span[] | undefined {
   const pattern = cookie
-    ? /(?:\[?\\*["'`])?([\w.-]{1,100}=(?:[^\r\n"'`\\]|"(?=\w)){1,8000})/dy
+    ? /(?:\[?\\*["'`])?((?:[\w.-]{1,100}=(?:"[\w+/=.:-]*"|[^\s;"'`\\]*)(?:; ?)?){1,200})/dy
     : /(?:\[?f?\\*["'`])?(?:Bearer|Basic|Token|Bot|ApiKey|Key|Negotiate|NTLM|SSWS) ([^\s"'`\\,;)]+)/diy;
   const span = matchAt(pattern, text, at)?.indices?.[1];
   if (!span) return undefined;
@@ -33,8 +33,18 @@ function header(text: string, at: number, cookie: boolean): Span[] | undefined {
 }
 
 function element(text: string, name: Name): Span[] {
-  const span = matchAt(/>\s{0,80}(?:<!\[CDATA\[)?([^<\r\n]+?)(?:\]\]>)?\s{0,80}<\//dy, text, name.end)?.indices?.[1];
-  return span && isSecret(text.slice(...span).slice(0, JUDGED_CHARS), name.suspicion) ? [span] : [];
+  const groups = matchAt(/>\s{0,80}<!\[CDATA\[([^<]*)\]\]>|>([^<]*)<\//dy, text, name.end)?.indices;
+  const span = groups?.[1] ?? groups?.[2];
+  return span &&
+    isSecret(
+      text
+        .slice(...span)
+        .trim()
+        .slice(0, JUDGED_CHARS),
+      name.suspicion,
+    )
+    ? linesOf(text, span)
+    : [];
 }
 
 function afterBareColon(text: string, at: number, name: Name): Span[] {

@@ -50,7 +50,7 @@ const PRINTERS: Record<string, string[]> = {
 /** Simple commands as lists of words, with their quotes. */
 function simpleCommands(script: string): string[][] {
   const commands: string[][] = [[]];
-  for (const word of script.match(/"(?:[^"\\]|\\[\s\S]){0,4000}"|'[^']*'|>>?|\\\n|[\n;|&()`]|[^\s;|&()`<>"']+/g) ??
+  for (const word of script.match(/"(?:[^"\\]+|\\[\s\S]){0,4000}"?|'[^']*'|>>?|\\\n|[\n;|&()`]|[^\s;|&()`<>"']+/g) ??
     []) {
     if ("\n;|&()`".includes(word)) commands.push([]);
     else if (word !== "\\\n") commands.at(-1)?.push(word);

@@ -16,14 +16,14 @@ export interface Sifted {
 
 /** A hash of the last three characters that ignores letter case. */
 function roll(hash: number, code: number): number {
-  return ((hash << 4) ^ (code & 31)) & 4095;
+  return ((hash << 5) ^ (code & 31)) & 32767;
 }
 
 /** Hints are in lower case and have at least three characters. They are found in any case. */
 export function sieveFor(hints: string[]): (text: string) => Sifted {
   const inToken = new Uint8Array(128);
   for (let at = 0; at < TOKEN_CHARACTERS.length; at++) inToken[TOKEN_CHARACTERS.charCodeAt(at)] = 1;
-  const groupOf = new Uint8Array(4096);
+  const groupOf = new Uint8Array(32768);
   const groups: string[][] = [[]];
   for (const hint of hints) {
     const hash = roll(roll(roll(0, hint.charCodeAt(0)), hint.charCodeAt(1)), hint.charCodeAt(2));
@@ -47,7 +47,7 @@ export function sieveFor(hints: string[]): (text: string) => Sifted {
     for (let at = 0; at < length; at++) {
       const code = text.charCodeAt(at);
       // `roll`, written out because a call is slow until the engine has warmed up.
-      hash = ((hash << 4) ^ (code & 31)) & 4095;
+      hash = ((hash << 5) ^ (code & 31)) & 32767;
       run = code < 128 ? (run + 1) & -(inToken[code] as number) : 0;
       if (run === LONG_WORD_CHARS) sifted.longWords.push(at + 1 - run);
       if (groupOf[hash] !== 0) confirm(text, at - 2, groups[groupOf[hash] as number] as string[], sifted);
