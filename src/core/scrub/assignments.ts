@@ -6,13 +6,14 @@ import { captured, linesOf, matchAt, type Span, within } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
 /** What closes a name (a quote, a bracket, Markdown's stars), then an operator. */
-const ASSIGNS = /[\\"'`\]*]{0,10}[ \t]{0,40}(?::=|=>|[?|]*=(?![=~])|:(?!:))(?:\*\* )?[ \t]*/y;
+const ASSIGNS =
+  /[\\"'`\]*]{0,10}[ \t]{0,40}(?::=|=>|[?|]*=(?![=~])|:(?!:))(?:\*\* )?[ \t]*(?:\r?\n[ \t]*(?="[^"\n]+"(?!:)))?/y;
 /** A type between the name and a quoted value, as in TypeScript, Python, Rust and Go. */
 const TYPED = /(?:: ?[\w&'<>[\] |]{1,30}| string )= ?(?=["'`])/y;
 /** A `value` field after a `name` field, as in Kubernetes, XML and JSON lists. */
 const VALUE_FIELD = /(?:[\s\\"',+-]|\\n){1,99}value[\\"' ]{0,9}[:=] ?/iy;
-/** A second argument or a fallback: `setenv("NAME", "…")`, `env.NAME || "…"`. */
-const ARGUMENT = /(?:["'] ?, ?|["'\])]{0,2} (?:\|\||\?\?) )(?=["'`])/y;
+/** An argument or a fallback: `setPassword("…")`, `setenv("NAME", "…")`, `env.NAME || "…"`. */
+const ARGUMENT = /(?:\(|["'] ?, ?|["'\])]{0,2} (?:\|\||\?\?) )(?=["'`])/y;
 
 /** For syntax that ordinary text shares, where plain words are not taken for a secret. */
 function doubted(name: Name): Name {
@@ -69,6 +70,7 @@ function assigned(text: string, joint: string, name: Name): Span[] {
 
 export function findValue(text: string, name: Name): Span[] {
   const { start, end } = name;
+  if (text[end] === "(" && !/(?:^|\.)(?:set|with)/i.test(name.text)) return [];
   if (text[end] === ">") return text[start - 1] === "<" ? element(text, name) : [];
   const ahead = text.slice(end, end + 110);
   const quotes = ahead.includes('"') || ahead.includes("'") || ahead.includes("`");
@@ -77,6 +79,6 @@ export function findValue(text: string, name: Name): Span[] {
   if (ahead.includes("alue") && matchAt(VALUE_FIELD, text, end))
     return valueAt(text, VALUE_FIELD.lastIndex, name, "field");
   if (quotes && matchAt(ARGUMENT, text, end))
-    return valueAt(text, ARGUMENT.lastIndex, ahead[0] === " " ? name : doubted(name), "field");
-  return text[end] === " " ? findInPhrase(text, name) : [];
+    return valueAt(text, ARGUMENT.lastIndex, ahead[0] === " " || name.text[0] === "-" ? name : doubted(name), "field");
+  return text[end] === " " || text[end] === "\t" ? findInPhrase(text, name) : [];
 }

@@ -97,10 +97,12 @@ function printsFile(program: string, args: string[]): boolean {
   });
 }
 
+/** Past these a command is not read, and is taken to expose. */
 const MAX_NESTING = 4;
+const MAX_SCRIPT_CHARS = 200_000;
 
 function exposes(script: string, depth: number): boolean {
-  if (depth > MAX_NESTING) return true;
+  if (depth > MAX_NESTING || script.length > MAX_SCRIPT_CHARS) return true;
   return simpleCommands(script).some((words) => {
     const first = words.findIndex((word) => !listed(WRAPPERS, word) && !word.includes("="));
     const [path = "", ...args] = words

@@ -40,7 +40,7 @@ function writesCredentials(line: string): boolean {
 function echoed(line: string): Span[] {
   const calls = captured(
     line,
-    /\b(?:echo|printf) (?:-\w+ )?((?:"[^"]{0,4000}"|'[^']{0,4000}'|[^;&"']){1,4000})/dg,
+    /\b(?:echo|printf) (?:-\w+ )?(?!\\")((?:"[^"]{0,4000}"|'[^']{0,4000}'|[^;&"']){1,4000})/dg,
     writesCredentials,
   );
   const parts = /"([^"]*)"|'([^']*)'|[>|].*|([^\s"'>|][^"'>|]*[^\s"'>|])/dg;

@@ -1,5 +1,5 @@
 /** Private keys in PEM, OpenSSH, PGP and PuTTY form. Either end may be cut off, and lines may carry a prefix. */
-import { captured, matchAt, type Span } from "./spans.ts";
+import { captured, matchAt, REDACTED, type Span, within } from "./spans.ts";
 
 /** One line of key material: a break (real, escaped or flattened to a space), any prefix, then base64. */
 const BODY_LINE =
@@ -20,11 +20,22 @@ function after(text: string, from: number): Span[] {
   return spans;
 }
 
+/** Whatever else stands before the end marker goes too, unless it is code that only mentions the two markers. */
+function body(text: string, from: number): Span[] {
+  const spans = after(text, from);
+  const done = spans.at(-1)?.[1] ?? from;
+  const rest = matchAt(/[^(){};]{0,8000}?(?=-----(?:(END)|BEGIN))/y, text, done);
+  if (!rest?.[1] || rest[0].includes(REDACTED)) return spans;
+  const words = (part: string): Span[] =>
+    captured(part, /\\+[nr]|[A-Za-z\d][\w+/=-]*/dg, (word) => !/^\\|^\d+$/.test(word));
+  return [...spans, ...within(text, [[done, done + rest[0].length]], words)];
+}
+
 /** The lines of base64 that lead up to an end marker. */
 function before(text: string, floor: number, marker: number): Span[] {
   const spans: Span[] = [];
   let edge = marker;
-  const runs = captured(text.slice(floor, marker), /(?:\\[nr])?([A-Za-z\d+/=]+)/dg);
+  const runs = captured(text.slice(floor, marker), /\\[nr]|[A-Za-z\d+/=]+/dg, (run) => run[0] !== "\\");
   for (const [start, end] of runs.reverse()) {
     if (edge - (floor + end) > 40) break;
     const last = spans.length === 0 && !/^\d+$/.test(text.slice(floor + start, floor + end));
@@ -40,7 +51,7 @@ export function findKeyBlocks(text: string): Span[] {
   const markers = /(?:(BEGIN)|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|(Private-Lines): \d+/g;
   let floor = 0;
   for (let marker = markers.exec(text); marker; marker = markers.exec(text)) {
-    const spans = marker[1] || marker[2] ? after(text, markers.lastIndex) : before(text, floor, marker.index);
+    const spans = marker[1] || marker[2] ? body(text, markers.lastIndex) : before(text, floor, marker.index);
     found.push(spans);
     floor = markers.lastIndex = Math.max(markers.lastIndex, spans.at(-1)?.[1] ?? 0);
   }

@@ -1,6 +1,6 @@
 /** Where a value ends: quoted, bare, or a YAML block. */
 import type { Suspicion } from "./names.ts";
-import { isAlphanumeric, lineBefore, linesOf, matchAt, type Span } from "./spans.ts";
+import { captured, isAlphanumeric, lineBefore, linesOf, matchAt, type Span, within } from "./spans.ts";
 import { isCode, isSecret, isWords } from "./values.ts";
 
 /** A value is judged by its start, which keeps the time linear when one line holds many names. */
@@ -46,7 +46,7 @@ function lineEnd(text: string, from: number): number {
 /** A password may hold any punctuation, so only what plainly starts something else ends it. */
 export function bareLength(rest: string): number {
   const stop = rest.search(
-    /\s|\\[nr]|\\{0,7}["'`](?![A-Za-z\d])|&&|[&;,][\w ]{1,30}=|<\/|[,;)\]}]{1,4}(?:[\s"'`\\]|$)/,
+    /\s|\\{1,8}[nr]|\):|\\{0,7}["'`](?![A-Za-z\d])|&&|[&;,][\w ]{1,30}=|<\/|[,;)\]}]{1,4}(?:[\s"'`\\]|$)/,
   );
   return stop < 0 ? rest.length : stop;
 }
@@ -60,7 +60,9 @@ function bare(text: string, start: number, name: Name, syntax: "shell" | "field"
   const variable =
     syntax === "shell" &&
     (name.text === name.text.toUpperCase() || name.text[0] === "-" || "?&;".includes(text[name.start - 1] ?? " "));
-  if (!variable && isCode(value, next)) return [];
+  // `self.api_key = api_key` copies a variable, while `api_key: my_secret_key` is a setting.
+  const copied = text.startsWith("= ", start - 2) && /^[a-z_]*(?:password|token|key|secret)$/.test(value);
+  if (!variable && (copied || isCode(value, next))) return [];
   if (syntax === "field" && /^ [^\s#]/.test(next)) {
     // More words follow: a passphrase if the field has the line to itself, else a sentence.
     const field = name.suspicion === "sure" && /^[\s\d+→-]*$/.test(lineBefore(text, name.start));
@@ -86,8 +88,17 @@ function block(text: string, from: number, name: Name): Span[] {
   return spans;
 }
 
+function list(text: string, at: number, name: Name): Span[] {
+  const items = matchAt(/\[(?:\s{0,80}["'][^"'\n]{0,999}["'],?){1,100}/y, text, at)?.[0] ?? "";
+  const item = /["']([^"']*)["']/dg;
+  return within(text, [[at, at + items.length]], (part) =>
+    captured(part, item, (value) => isSecret(value, name.suspicion)),
+  );
+}
+
 /** The secret that starts at `at`, if there is one. A shell has no unquoted code, while a field may hold some. */
 export function valueAt(text: string, at: number, name: Name, syntax: "shell" | "field"): Span[] {
+  if (text[at] === "[") return list(text, at, name);
   const opener = matchAt(/[bru]?("""|'''|\\{0,7}["'`])|[|>][+\d-]{0,2}(?=\r?\n)/y, text, at);
   if (!opener) return bare(text, at, name, syntax);
   const [whole, quote] = opener;

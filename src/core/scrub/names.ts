@@ -15,10 +15,10 @@ export function listed(list: string, word: string): boolean {
 const SECRET_KINDS =
   " api access secret private priv auth client app master signing encryption refresh bearer session license licence" +
   " account shared admin bot oauth jwt hmac consumer subscription deploy role security personal webhook preshared ";
-const HARMLESS_KINDS =
-  " cache public pub publishable primary foreign sort partition idempotency object storage row map group lookup" +
-  " translation routing dedupe index unique host site page next continuation cursor sync cancellation max min num" +
-  " first last start end stop eos bos pad unk has is use show hide require no forgot reset invalid missing ";
+const VERBS = " has is use show hide require no forgot invalid missing max min num ";
+const HARMLESS_KEYS =
+  " cache public pub publishable primary foreign sort partition idempotency object row map group lookup translation routing dedupe index unique host site ";
+const HARMLESS_TOKENS = " page next continuation cursor cancellation first last start end stop eos bos pad unk ";
 const STAGES =
   " prod production dev development staging test live local old new value base confirm confirmation b data ";
 const DESCRIPTIONS =
@@ -26,8 +26,13 @@ const DESCRIPTIONS =
   " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid ";
 
 function suspicionOfWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
-  if (listed(HARMLESS_KINDS, before) && !(shouted && word !== "key" && word !== "token")) return undefined;
-  if (word.endsWith("password") || listed(" passwd passphrase passcode mnemonic sshpass ", word)) return "sure";
+  if (listed(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
+  if (!shouted && listed(VERBS, before)) return undefined;
+  if (
+    word.endsWith("password") ||
+    listed(" passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth ", word)
+  )
+    return "sure";
   if (listed(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
   for (const noun of ["secret", "token", "key"]) {
     if (!word.endsWith(noun)) continue;
@@ -36,14 +41,15 @@ function suspicionOfWord(word: string, before: string, shouted: boolean): Suspic
     if (noun !== "key") return shouted || noun === "secret" ? "sure" : "likely";
     return word === noun && (before || shouted) ? "possible" : undefined;
   }
-  if (listed(" authorization cookie ", word)) return "likely";
-  const possible =
-    " auth cred creds credential credentials secrets keys tokens passwords salt pat sessionid phpsessid jsessionid ";
+  if (listed(" authorization cookie credential credentials ", word)) return "likely";
+  const possible = " auth cred creds secrets keys tokens passwords salt pat sessionid phpsessid jsessionid ";
   return listed(possible, word) ? "possible" : undefined;
 }
 
 function judge(name: string): Suspicion | undefined {
   const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+  // Vault calls a secret this, and AWS the name of one.
+  if (words.at(-1) === "id" && words.at(-2) === "secret") return "possible";
   if (listed(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
   while (words.length > 1 && listed(STAGES, words.at(-1) as string)) words.pop();
   const shouted = name === name.toUpperCase();

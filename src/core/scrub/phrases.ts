@@ -2,7 +2,7 @@
 import { bareLength, JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
 import { listed } from "./names.ts";
 import { lineBefore, matchAt, type Span } from "./spans.ts";
-import { isCode, isSecret } from "./values.ts";
+import { isCode, isSecret, looksRandom } from "./values.ts";
 
 const WORDS_AFTER_FLAGS = " and or to is flag flags option for with in if was the as when ";
 /** What comes before the name in a Dockerfile, a shell, `npm config set` or a netrc line. */
@@ -21,7 +21,7 @@ export function findInPhrase(text: string, name: Name): Span[] {
   if (name.text[0] === "-") return afterFlag(text, name);
   if (name.suspicion === "possible") return [];
   const phrase =
-    / (?:(?:(?:for|of|on) (?:\S{1,40} ){1,4}?)?(is|was|are|to)(?: now| set to)?:? )?(["'`]?)([^\s"'`]{0,160})/y;
+    /[ \t](?:\| |(?:(?:for|of|on) (?:\S{1,40} ){1,4}?)?(is|was|are|to)(?: now| set to)?:? )?(["'`]?)((?:[^\s"'`\\]|\\(?![\\nr"])){0,160})/y;
   const [whole = "", verb, quote = "", word = ""] = matchAt(phrase, text, name.end) ?? [];
   const start = name.end + whole.length - word.length;
   const sure = name.suspicion === "sure";
@@ -33,9 +33,9 @@ export function findInPhrase(text: string, name: Name): Span[] {
   if (literal) return valueAt(text, start - quote.length, name, "shell");
 
   const value = word.replace(/[.,;:)]{1,3}$/, "");
-  const password = name.text.toLowerCase().includes("passw");
+  const password = name.text.toLowerCase().includes("pass") && sure;
   const unusual =
-    /\d|[A-Za-z][!@#$%^&*]/.test(value) &&
+    (/\d|[A-Za-z][!@#$%^&*]/.test(value) || looksRandom(value)) &&
     isSecret(value, stated || password ? "likely" : "possible") &&
     !isCode(value, "");
   const lastWord = password && verb === "is" && "\r\n".includes(text[start + word.length] ?? "\n");

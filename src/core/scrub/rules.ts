@@ -56,7 +56,11 @@ export const RULES: Rule[] = [
   {
     name: "query parameter",
     triggers: ["?key=", "&key=", "sig=", "signature=", "?code=", "&code="],
-    find: (text) => captured(text, /(?:[?&;]|\\u0026)(?:key|sig|code|(?:x-\w{3,4}-)?signature)=([\w%+/=.~-]{16,})/dgi),
+    find: (text) =>
+      captured(
+        text,
+        /(?:[?&;]|, (?=signature)|\\u0026)(?:key|sig|code|(?:x-\w{3,4}-)?signature)=([\w%+/=.~-]{16,})/dgi,
+      ),
   },
   {
     name: "webhook URL",
@@ -87,6 +91,37 @@ export const RULES: Rule[] = [
     triggers: ["identified "],
     find: (text) => captured(text, /identified (?:with \w{1,40} )?by ["']([^"'\n]{1,200})/dgi, isLiteral),
   },
+  {
+    name: "long random value of a plain key",
+    triggers: ['key":', "key: ", "key="],
+    find: (text) =>
+      captured(text, /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi, (value) => /[A-Z]/.test(value) && isRandom(value)),
+  },
+  {
+    name: "Kubernetes Secret",
+    triggers: ["kind: secret"],
+    find: (text) => {
+      const blocks = captured(text, /\b(?:data|stringData):((?:\r?\n[+-]? {2}.*){1,1000})/dg);
+      return within(text, blocks, (block) =>
+        captured(
+          block,
+          /^[+-]? +(?:[\w.-]+:(?: |$))?(.*)/dgm,
+          (value) => !/^\s*[|>]?-?$/.test(value) && isLiteral(value),
+        ),
+      );
+    },
+  },
+  {
+    name: "password on standard input",
+    triggers: ["-stdin", "sudo -s"],
+    find: (text) =>
+      captured(
+        text,
+        /echo (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:--password-stdin|sudo -S)/dg,
+        isLiteral,
+      ),
+  },
+  passwordFlag(["gh secret"], ["gh secret"], "(?:-b|--body)[ =]"),
   passwordFlag(["curl"], [" -u", " --user"], `(?:-u ?|--user[ =])["']?[^\\s:]{0,200}:`),
   passwordFlag(["mysql", "mariadb"], [" -p"], "-p(?!\\d+:\\d)"),
   passwordFlag(["sshpass", "login", "mongosh", "mongodump", "mongorestore"], [" -p"], "-p ?"),

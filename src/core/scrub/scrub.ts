@@ -3,11 +3,12 @@
  * and only what they call for is compiled. The common path also avoids `flatMap` and `matchAll`, whose first use
  * costs as much as that pass.
  */
+import { findInStrings } from "./escaped.ts";
 import { findNamedSecrets, NAME_HINTS } from "./named.ts";
 import { withoutPrivateSpans } from "./private.ts";
 import { RULES } from "./rules.ts";
-import { sieveFor } from "./sieve.ts";
-import { append, REDACTED, redact } from "./spans.ts";
+import { type Sifted, sieveFor } from "./sieve.ts";
+import { append, REDACTED, redact, type Span } from "./spans.ts";
 import { findTokens } from "./tokens.ts";
 
 export { hasPrivateSpan } from "./private.ts";
@@ -23,24 +24,33 @@ function allHints(): string[] {
   return hints;
 }
 
-function scrubOnce(text: string): string {
+function sifted(text: string): Sifted {
   sift ??= sieveFor(allHints());
-  const { longWords, hits } = sift(text);
-  if (longWords.length === 0 && hits.length === 0) return text;
+  return sift(text);
+}
+
+function findSecrets(text: string, { longWords, hits }: Sifted = sifted(text)): Span[] {
+  const spans = findTokens(text, longWords);
+  if (hits.length === 0) return spans;
   const names: number[] = [];
   const triggers: string[] = [];
   for (const { hint, index } of hits) {
     if (NAME_HINTS.includes(hint)) names.push(index);
     else if (!triggers.includes(hint)) triggers.push(hint);
   }
-  const visible = triggers.includes(PRIVATE_HINT) ? withoutPrivateSpans(text) : text;
-  if (visible !== text) return visible;
-
-  const spans = findTokens(text, longWords);
   append(spans, findNamedSecrets(text, names));
+  append(spans, findInStrings(text, names, findSecrets));
   for (const trigger of triggers) {
     for (const rule of RULES) if (rule.triggers.includes(trigger)) append(spans, rule.find(text));
   }
+  return spans;
+}
+
+function scrubOnce(text: string): string {
+  const found = sifted(text);
+  const visible = found.hits.some(({ hint }) => hint === PRIVATE_HINT) ? withoutPrivateSpans(text) : text;
+  if (visible !== text) return visible;
+  const spans = findSecrets(text, found);
   return spans.length > 0 ? redact(text, spans) : text;
 }
 

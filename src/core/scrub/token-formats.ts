@@ -26,6 +26,12 @@ export const TOKEN_FORMATS: TokenFormat[] = [
   ["AWS access key id", "AKIA ASIA ABIA ACCA", "[A-Z\\d]{16}\\b"],
   ["AWS Bedrock", "ABSK bedrock-api-key-", "base64", 40],
   ["AWS session", "IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz", "base64", 40],
+  [
+    "Base64 of a private key",
+    "LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBSU0EgUFJJ LS0tLS1CRUdJTiBFQyBQUklW LS0tLS1CRUdJTiBPUEVOU1NI",
+    "base64",
+    40,
+  ],
   ["Brevo", "xkeysib- xsmtpsib-", "word", 40],
   ["Buildkite", "bkua_ bkct_", "word", 30],
   ["Cerebras", "csk-", "alnum", 40],

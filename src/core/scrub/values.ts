@@ -3,16 +3,19 @@ import { listed, type Suspicion } from "./names.ts";
 
 const NOT_VALUES =
   " true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
-  " void never required optional empty unset set missing hidden masked redacted placeholder example todo tbd dummy n/a" +
+  " void never required optional empty unset set missing hidden masked redacted placeholder example todo tbd base64 utf-8 sha256 dummy n/a" +
   " await new async function typeof this self include omit same-origin inherit read write bearer basic value ";
 
 /** A reference to a secret that is kept elsewhere, or a stand-in for one. */
 export function isPlaceholder(value: string): boolean {
   if (value === "" || listed(NOT_VALUES, value.toLowerCase())) return true;
   return (
-    /^\\*\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?:$|[^\w])|[a-zA-Z_]+$)|^(?:[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%\w+%$|%[sqvd(]|\[redacted)/.test(
+    /^\\*\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?:$|[^\w])|[a-zA-Z_]+$)|^(?:[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%\w+%$|%[sqvd(]|\[(?:redacted|REDACTED))/.test(
       value,
-    ) || /^\W+$|^[\w-]{0,12}(?:\.\.\.|…|\*\*\*|xxxx|^xxx)|^your[-_ ]?[a-z]|[-_]here$|^(?:op|vault):\/\//i.test(value)
+    ) ||
+    /^\W+$|^\/\/[gp]?$|^[\w-]{0,12}(?:\.\.\.|…|\*\*\*|xxxx|^xxx)[x*.-]*\w{0,4}$|^your[-_ ]?[a-z]|[-_]here$|^(?:op|vault):\/\//i.test(
+      value,
+    )
   );
 }
 
@@ -24,35 +27,39 @@ function isPath(value: string): boolean {
 
 /** Words joined as people join them, such as `next_token` or `userName`, unlike `hunter2` or `xKqTzP`. */
 export function isWords(value: string): boolean {
-  return !/[^A-Za-z_. :/-]|[a-z]{20}|[A-Z]{20}|[a-z][A-Z][a-z]?[A-Z].*[a-z][A-Z][a-z]?[A-Z]/.test(value);
+  return !/[^A-Za-z_. :/-]|[a-z]{16}|[A-Z]{16}|[a-z][A-Z][a-z]?[A-Z].*[a-z][A-Z][a-z]?[A-Z]/.test(value);
 }
 
-function looksRandom(value: string): boolean {
+export function looksRandom(value: string): boolean {
   if (value.length < 12 || /[^\w+/=:.,~!@#$%^&*-]/.test(value)) return false;
   const changes = value.match(/[A-Za-z]\d|[a-z][A-Z][a-z]?[A-Z\d]/g)?.length ?? 0;
-  return changes >= 3 || /[A-Za-z]{3}\d{6}|^[a-f\d]{32}/.test(value);
+  return changes >= (/[_.:/-]/.test(value) ? 3 : 2) || /[A-Za-z]{3}\d{6}|^[a-f\d]{32}/.test(value);
 }
 
 /** Whether an unquoted value reads as source code. `next` is the text after it. */
 export function isCode(value: string, next: string): boolean {
   if (/^[[{(]|^[&*!]*[A-Za-z_][\w.:?]*!?(?:\{\w+:|[([<{](?:$|["'`]|[\w.,:&*+[(<-]*(?:[)\]>}]|$)))/.test(value))
     return true;
+  if (/^[A-Za-z_.]{4,}[([<]\D*$|^\/\^|^[a-z]+\|/.test(value)) return true;
+  // A type in a declaration.
+  if (/^(?:[A-Z][a-z]*\d{0,3})*[A-Z][a-z]{2,}$/.test(value) && /^[,;)]|^ [|=]/.test(next)) return true;
   if (looksRandom(value) || !/^[&*!@:]*[A-Za-z_][\w.:?]*!?$/.test(value)) return false;
-  if (/[A-Za-z)?](?:\.|::)[A-Za-z_]|^[A-Z]+(?:_[A-Z\d]+)+$/.test(value)) return true;
-  return isWords(value.replace(/^\W+/, "")) && (/^[,;)}]|^ [-+|&?=!<>{}]/.test(next) || mentionsSecret(value));
-}
-
-export function mentionsSecret(value: string): boolean {
-  return /(?:^|[ _*&])(?:password|token|key|secret)s?\b|[a-z](?:Password|Token|Key|Secret)/.test(value);
+  const continues = /^[,;)}]|^ [-+|&?=!<>{}]/.test(next);
+  if (/[\w?](?:\.|::)[A-Za-z_]/.test(value)) return continues || !/\d!?$/.test(value);
+  if (/^[A-Z]+(?:_[A-Z\d]+)+$/.test(value)) return true;
+  return (
+    isWords(value.replace(/^\W+/, "")) &&
+    (continues || /^[*&]|^(?:token|key)$|[a-z](?:Password|Token|Key|Secret)/.test(value))
+  );
 }
 
 /** Whether a literal is a secret, given how much its name suggests one. */
 export function isSecret(value: string, suspicion: Suspicion): boolean {
   if (suspicion === "possible" ? !looksRandom(value) : suspicion === "likely" && !isUnusual(value)) return false;
-  if (isPlaceholder(value) || isPath(value)) return false;
+  if (isPlaceholder(value) || (isPath(value) && !(value[0] === "/" && looksRandom(value)))) return false;
   // Labels and the names of variables: "Enter your password", "OPENAI_API_KEY".
   return (
-    !(value.includes(" ") && mentionsSecret(value.toLowerCase())) &&
+    !(value.includes(" ") && /password|token|\bkey/i.test(value)) &&
     !/^[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value)
   );
 }

@@ -42,6 +42,9 @@ describe("secrets", () => {
   });
   test.each(RULES.map((rule) => rule.name))("%s", (name) => check(RULE_EXAMPLES[name]));
   test.each(CONTEXT_EXAMPLES)("%j", (template) => check(template));
+  test.each(CONTEXT_EXAMPLES.filter((example) => !example.includes("\x1b")))("%j inside a JSON string", (template) =>
+    check(JSON.stringify({ output: `${template}\n` })),
+  );
   test.each(["\x1b[1;31m", "q%3D", "\\u003d", "name_", "a/b/"])("a token after %j", (before) =>
     check(before + TOKEN_EXAMPLES.GitHub),
   );
@@ -60,6 +63,11 @@ describe("ordinary text is kept", () => {
     'password = os.environ["DB_PASSWORD"]',
     "login(user=user, password=password)",
     "password: string;",
+    "function check(token: string): boolean",
+    "credential: X509Credential | undefined;",
+    "const privateKey = createPrivateKey({",
+    "self.api_key = api_key",
+    'getToken("github2")',
     "password: str = None",
     "password: Optional[str]",
     'input("password: ") or input("again: ")',
