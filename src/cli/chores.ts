@@ -1,9 +1,15 @@
 import { backfill } from "../capture/backfill.ts";
+import { importer, importTranscript } from "../capture/import.ts";
 import { spooledFiles, takeSpool } from "../capture/spool.ts";
 import { MemError } from "../core/errors.ts";
+import { exclusionOf } from "../core/exclusion.ts";
+import { locate } from "../core/place.ts";
 import { loadConfig } from "../core/settings/load.ts";
+import { distil } from "../drain/distil.ts";
 import type { Intake } from "../drain/drain.ts";
+import { serveHookless } from "../hosts/hookless.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
+import { findProject } from "../store/projects.ts";
 
 /** How events that no hook could journal get in, at the start of each drain. */
 export const INTAKE: Intake = {
@@ -14,5 +20,20 @@ export const INTAKE: Intake = {
     if (unsure) return;
     takeSpool(db, settings);
     backfill(db, settings, TRANSCRIPT_FORMATS);
+  },
+  async hosts(context) {
+    const { db } = context;
+    const { settings, unsure } = loadConfig();
+    if (unsure || settings.disabled) return;
+    await serveHookless({
+      importFile: (path, format) => importTranscript(importer(db, settings), path, format),
+      distil: () => distil(context),
+      async briefing(cwd) {
+        const place = locate(cwd);
+        const project = exclusionOf({ ...place, cwd }, settings) ? undefined : findProject(db, place);
+        if (!project) return "";
+        return (await (await import("../capture/brief.ts")).nextBriefing(db, settings, project, place)).text;
+      },
+    });
   },
 };

@@ -2,16 +2,46 @@ import { UsageError } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { hostOf, type Wire } from "./wire/wire.ts";
 
-/** A hook loads only the host that called it. */
-const WIRES: Record<string, () => Promise<{ default: Wire }>> = {
-  "claude-code": () => import("./wire/claude-code.ts"),
-};
+const generic = (): Promise<{ default: Wire }> => import("./wire/generic.ts");
 
-/** The names that `mem hook` takes. */
-export const HOST_NAMES: string[] = Object.keys(WIRES);
+/** A hook loads only the host that called it. A host with no hooks of its own takes events in the neutral format. */
+const WIRES = {
+  "claude-code": () => import("./wire/claude-code.ts"),
+  codex: () => import("./wire/codex.ts"),
+  gemini: () => import("./wire/gemini.ts"),
+  qwen: () => import("./wire/qwen.ts"),
+  kimi: () => import("./wire/kimi.ts"),
+  copilot: () => import("./wire/copilot.ts"),
+  cursor: () => import("./wire/cursor.ts"),
+  devin: () => import("./wire/devin.ts"),
+  antigravity: () => import("./wire/antigravity.ts"),
+  hermes: () => import("./wire/hermes.ts"),
+  dsh: () => import("./wire/dsh.ts"),
+  opencode: generic,
+  pi: generic,
+  omp: generic,
+  openclaw: generic,
+  windsurf: () => import("./wire/windsurf.ts"),
+  goose: () => import("./wire/goose.ts"),
+  t3code: generic,
+  warp: generic,
+  "roo-code": generic,
+  "grok-bot": generic,
+} satisfies Record<string, typeof generic>;
+
+export type HostName = keyof typeof WIRES;
+
+/** The names that `mem install` takes. `mem hook` takes `generic` as well. */
+export const HOST_NAMES = Object.keys(WIRES) as HostName[];
+
+export function requireHost(name: string): HostName {
+  const known = HOST_NAMES.find((host) => host === name);
+  if (!known) throw new UsageError(`unknown host "${name}". The hosts are: ${HOST_NAMES.join(", ")}`);
+  return known;
+}
 
 export async function loadHost(name: string): Promise<Host> {
-  const load = Object.hasOwn(WIRES, name) ? WIRES[name] : undefined;
-  if (!load) throw new UsageError(`Unknown host "${name}". The hosts are: ${HOST_NAMES.join(", ")}.`);
-  return hostOf(name, (await load()).default);
+  const load = name === "generic" ? generic : WIRES[requireHost(name)];
+  const host = hostOf(name, (await load()).default);
+  return name === "claude-code" ? (await import("./wire/borrowed.ts")).withBorrowers(host) : host;
 }

@@ -2,15 +2,17 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
 
-/** Where `.ci/run` installs the real clients. */
+/** Where `.ci/clients` installs the real clients, each in a folder of its own. */
 export const CLIENTS = join(ROOT, ".cache/clients");
 
-const platform = `${process.platform}-${process.arch}`;
+export const PLATFORM = `${process.platform}-${process.arch}`;
 
-function find(pattern) {
-  if (!existsSync(CLIENTS)) return undefined;
-  return [...new Bun.Glob(pattern).scanSync({ cwd: join(CLIENTS, "node_modules"), absolute: true })][0];
+/** The file that a pattern names among a client's packages, or undefined when the client is not installed. */
+export function clientFile(client, pattern) {
+  const cwd = join(CLIENTS, client);
+  if (!existsSync(join(cwd, ".installed"))) return undefined;
+  return [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot: true, onlyFiles: false })][0];
 }
 
-export const CLAUDE = find(`@anthropic-ai/claude-code-${platform}/claude`);
-export const CODEX = find(`@openai/codex-${platform}/vendor/*/bin/codex`);
+export const CLAUDE = clientFile("claude-code", `node_modules/@anthropic-ai/claude-code-${PLATFORM}/claude`);
+export const CODEX = clientFile("codex", `node_modules/@openai/codex-${PLATFORM}/vendor/*/bin/codex`);

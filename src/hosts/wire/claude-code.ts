@@ -1,13 +1,13 @@
 import type { Payload } from "../../core/host.ts";
-import { answer, events, origin } from "./claude-shape.ts";
-import { marked, prompted } from "./meanings.ts";
-import { fields, type Meaning, optional, required, type Wire } from "./wire.ts";
+import { asFields } from "../loose.ts";
+import { answer, endings, events, origin, subagents, toolFailed } from "./claude-shape.ts";
+import { marked, prompted, readsWhole } from "./meanings.ts";
+import { type Meaning, optional, required, type Wire } from "./wire.ts";
 
 function beforeRead(payload: Payload): Meaning {
   if (payload.tool_name !== "Read") return {};
-  const input = fields(payload.tool_input);
-  const whole = (input.offset ?? input.limit ?? null) === null;
-  return { occasions: [{ on: "read", file: required(input, "file_path"), whole, gate: true }] };
+  const input = asFields(payload.tool_input);
+  return { occasions: [{ on: "read", file: required(input, "file_path"), whole: readsWhole(input), gate: true }] };
 }
 
 /** The model's summary follows its working notes. */
@@ -22,11 +22,15 @@ export default {
   origin: (payload) => ({ ...origin(payload), turn: optional(payload.prompt_id) }),
   events: {
     ...events,
+    ...subagents,
+    ...endings,
     UserPromptSubmit: (payload) => prompted(optional(payload.prompt) ?? "", optional(payload.prompt_id)),
     PreToolUse: beforeRead,
+    PostToolUseFailure: toolFailed,
     // Its last message is the client's error text, not the agent's words.
     StopFailure: (payload) => marked("stop", optional(payload.error) ?? "error"),
     PostCompact: (payload) => marked("compact", summaryIn(optional(payload.compact_summary) ?? "")),
   },
+  injects: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "SubagentStart"],
   answer,
 } satisfies Wire;

@@ -17,19 +17,29 @@ export function toolUsed(payload: Payload, output: unknown, failed: boolean | nu
   return called(raw, payload.tool_use_id ?? payload.tool_call_id);
 }
 
-export const events: Wire["events"] = {
+/** The events that every host of this shape has. */
+export const events = {
   SessionStart: (payload) => started(payload.source),
   UserPromptSubmit: (payload) => prompted(optional(payload.prompt) ?? ""),
   PostToolUse: (payload) => toolUsed(payload, payload.tool_response, false),
-  // A call that the user interrupted says nothing about whether it works.
-  PostToolUseFailure: (payload) => toolUsed(payload, payload.error, payload.is_interrupt === true ? null : true),
   Stop: (payload) => stopped(payload.last_assistant_message),
-  SubagentStart: () => ({ occasions: [{ on: "subagent" }] }),
-  // The summariser that compacts a conversation stops like a subagent, but has no type.
-  SubagentStop: (payload) => (payload.agent_type === "" ? {} : said("report", payload.last_assistant_message)),
+} satisfies Wire["events"];
+
+export const endings: Wire["events"] = {
   PreCompact: () => marked("compact"),
   SessionEnd: (payload) => marked("end", payload.reason),
 };
+
+export const subagents: Wire["events"] = {
+  SubagentStart: () => ({ occasions: [{ on: "subagent" }] }),
+  // The summariser that compacts a conversation stops like a subagent, but has no type.
+  SubagentStop: (payload) => (payload.agent_type === "" ? {} : said("report", payload.last_assistant_message)),
+};
+
+/** A call that the user interrupted says nothing about whether it works. */
+export function toolFailed(payload: Payload): Meaning {
+  return toolUsed(payload, payload.error, payload.is_interrupt === true ? null : true);
+}
 
 /** Never holds an "allow" decision, which would skip the user's own permission check. */
 export function answer({ context, notice, deny }: Answer, event: string): object | undefined {

@@ -1,6 +1,7 @@
 /** What the events that most hosts share mean, whatever their payloads look like. */
 import type { Call, EventKind } from "../../core/event.ts";
 import type { Occasion, StartSource } from "../../core/host.ts";
+import { asFields } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
 import { type RawCall, toolCall } from "../tools.ts";
 import { type Meaning, optional } from "./wire.ts";
@@ -18,13 +19,27 @@ export function prompted(prompt: string, ref?: string): Meaning {
   return { events: [{ kind, text, ref }], occasions: kind === "prompt" ? [{ on: "prompt", text }] : [] };
 }
 
-function afterCall(call: Call, output: string): Occasion[] {
-  return call.action === "run" && call.failed ? [{ on: "failure", command: call.input, error: output }] : [];
+/** A prompt that the host cannot show to be the user's own, such as a message from a chat channel. */
+export function relayed(prompt: string): Meaning {
+  const { events = [], occasions } = prompted(prompt);
+  return { events: events.map((event) => ({ ...event, kind: "notice" })), occasions };
 }
 
-export function called(raw: RawCall, ref: unknown): Meaning {
+/** For a host whose start event is missing, or is not waited for: the first prompt brings the briefing. */
+export const BRIEF_ONCE: Meaning = { occasions: [{ on: "start", source: "resume" }] };
+
+function afterCall({ action, failed, input, files: [file] }: Call, raw: RawCall, output: string): Occasion[] {
+  if (action === "run" && failed) return [{ on: "failure", command: input, error: output }];
+  return action === "read" && file && !failed ? [{ on: "read", file, whole: readsWhole(raw.input), gate: false }] : [];
+}
+
+export function readsWhole(input: unknown): boolean {
+  return (asFields(input).offset ?? asFields(input).limit ?? null) === null;
+}
+
+export function called(raw: RawCall, ref?: unknown): Meaning {
   const { call, text } = toolCall(raw);
-  return { events: [{ kind: "tool", text, call, ref: optional(ref) }], occasions: afterCall(call, text) };
+  return { events: [{ kind: "tool", text, call, ref: optional(ref) }], occasions: afterCall(call, raw, text) };
 }
 
 /** An event that is nothing without its text. */
@@ -39,12 +54,12 @@ export function marked(kind: EventKind, text?: unknown): Meaning {
 }
 
 export function stopped(reply: unknown): Meaning {
-  return both(said("reply", reply), marked("stop"));
+  return all(said("reply", reply), marked("stop"));
 }
 
-export function both(first: Meaning, second: Meaning): Meaning {
+export function all(...meanings: Meaning[]): Meaning {
   return {
-    events: [...(first.events ?? []), ...(second.events ?? [])],
-    occasions: [...(first.occasions ?? []), ...(second.occasions ?? [])],
+    events: meanings.flatMap(({ events = [] }) => events),
+    occasions: meanings.flatMap(({ occasions = [] }) => occasions),
   };
 }

@@ -4,7 +4,7 @@ import type { Answer, Delivery, Host, Occasion, Payload } from "../../core/host.
 
 /** Where a payload came from. */
 export interface Origin extends Pick<Draft, "session" | "cwd" | "agent" | "turn" | "transcript"> {
-  /** Set when another host ran this host's hook. */
+  /** Set when the payload names its own host. */
   host?: string;
 }
 
@@ -17,8 +17,10 @@ export interface Meaning {
 /** One host's hook protocol. */
 export interface Wire {
   origin(payload: Payload): Origin;
-  /** By the host's name for the event. */
+  /** By the host's name for the event. `mem install` registers each of them. */
   events: Record<string, (payload: Payload) => Meaning>;
+  /** The events whose answer reaches the model. From any other, context is lost or makes the model run again. */
+  injects: string[];
   /** The JSON that answers an event, or undefined to print nothing. */
   answer(answer: Answer, event: string): object | undefined;
 }
@@ -29,7 +31,6 @@ export function hostOf(name: string, wire: Wire): Host {
     const time = Date.now();
     const drafts = events.map((content) => ({ ...origin, host, time, ...content }));
     function render(answer: Answer): string {
-      // Where a host takes no context, sending some can make its model run again.
       const json = wire.answer(occasions.length > 0 ? answer : {}, event);
       return json ? JSON.stringify(json) : "";
     }
@@ -43,14 +44,12 @@ export function hostOf(name: string, wire: Wire): Host {
         return deliver(event, { session: "", cwd: process.cwd() }, { occasions: [{ on: "start", source: "startup" }] });
       }
       const read = Object.hasOwn(wire.events, event) ? wire.events[event] : undefined;
-      return read && deliver(event, wire.origin(payload), read(payload));
+      if (!read) return undefined;
+      const origin = wire.origin(payload);
+      const { events, occasions } = read(payload);
+      return deliver(event, origin, { events, occasions: wire.injects.includes(event) ? occasions : [] });
     },
   };
-}
-
-/** A field that should hold an object; an empty one when it does not. */
-export function fields(value: unknown): Payload {
-  return typeof value === "object" && value !== null ? (value as Payload) : {};
 }
 
 /** A field that may hold text. Null and "" count as absent. */

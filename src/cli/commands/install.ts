@@ -1,0 +1,16 @@
+import type { CAC } from "cac";
+import type { Flags } from "../installing.ts";
+
+export default function register(cli: CAC): void {
+  cli
+    .command("install [...hosts]", "Add mem to the agents on this machine, or to those named; run it again to upgrade")
+    .option("-y, --yes", "Do not ask")
+    .option("--dry-run", "Show what would change")
+    .option("--provider <name>", "The model observer to use")
+    .option("--ide <host>", "Another way to name a host")
+    .option("--dsh-profile <name>", "For dsh: this profile only")
+    .option("--rules", "For windsurf, goose and roo-code: keep the briefing in a rules file of this project")
+    .example("  $ mem install")
+    .example("  $ mem install claude-code codex --dry-run")
+    .action(async (hosts: string[], flags: Flags) => (await import("../installing.ts")).install(hosts, flags));
+}

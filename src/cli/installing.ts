@@ -1,0 +1,143 @@
+/** The conversation around `mem install` and `mem uninstall`: show what will change, ask, do it, say what is next. */
+import { delimiter, dirname } from "node:path";
+import { wakeDrain } from "../capture/wake.ts";
+import { MemError, messageOf, UsageError } from "../core/errors.ts";
+import { dataPath, expandPath, homeDir } from "../core/paths.ts";
+import { locate } from "../core/place.ts";
+import { parseSetting } from "../core/settings/load.ts";
+import { keyOf } from "../core/settings/names.ts";
+import { grokRoot } from "../hosts/grok-bot.ts";
+import { HOST_NAMES, type HostName, requireHost } from "../hosts/hosts.ts";
+import type { Change } from "../hosts/install/changes.ts";
+import { BOTH_WAYS, hasClaudePlugin } from "../hosts/install/claude-plugin.ts";
+import { awaitedConsent } from "../hosts/install/consent.ts";
+import { chooseExecutable, placeExecutable } from "../hosts/install/executable.ts";
+import { currentInstalls, detectHosts, partsOf, planInstall, planUninstall } from "../hosts/install/installs.ts";
+import { SETUPS } from "../hosts/install/setups.ts";
+import type { Install } from "../hosts/receipt.ts";
+import { RULES, rulesFileOf } from "../hosts/rules.ts";
+import { offers } from "./offers.ts";
+import { confirm, isInteractive, print, table } from "./terminal.ts";
+
+export interface Flags {
+  yes?: boolean;
+  dryRun?: boolean;
+  ide?: string | string[];
+  dshProfile?: string | number;
+  provider?: string;
+  rules?: boolean;
+}
+
+/** Names that claude-mem's `--ide` takes, and the commands' own. */
+const ALIASES: Record<string, HostName> = { claude: "claude-code", "antigravity-cli": "antigravity", roo: "roo-code" };
+
+function namedHosts(names: string[], { ide = [] }: Flags): HostName[] {
+  const typed = [names, ide].flat().flatMap((name) => String(name).toLowerCase().split(","));
+  const plain = (name: string): string => name.replace(/^(codex|gemini|copilot|kimi|qwen|devin)-(cli|code)$/, "$1");
+  return [...new Set(typed.filter(Boolean).map((name) => ALIASES[name] ?? requireHost(plain(name))))];
+}
+
+function profileOf({ dshProfile }: Flags, hosts: HostName[]): string | undefined {
+  if (dshProfile === undefined) return undefined;
+  if (!hosts.includes("dsh")) throw new UsageError("--dsh-profile goes with the host dsh");
+  if (!/^\w[\w.-]*$/.test(String(dshProfile))) throw new UsageError(`"${dshProfile}" is not the name of a dsh profile`);
+  return String(dshProfile);
+}
+
+function checkProvider(provider: string | undefined): void {
+  const key = keyOf("provider");
+  try {
+    if (key && provider !== undefined) parseSetting(key, provider);
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+function installsFor(hosts: HostName[], flags: Flags): Install[] {
+  const profile = profileOf(flags, hosts);
+  const project = flags.rules ? locate(process.cwd()).root : undefined;
+  if (project && !hosts.some((host) => host in RULES))
+    throw new UsageError(`--rules goes with ${Object.keys(RULES).join(", ")}`);
+  return hosts.map((host) => ({
+    host,
+    profile: host === "dsh" ? profile : undefined,
+    rules: host in RULES ? project : undefined,
+    root: host === "grok-bot" ? grokRoot() : undefined,
+  }));
+}
+
+const short = (path: string): string =>
+  path.startsWith(expandPath("~/x").slice(0, -1)) ? `~${path.slice(homeDir().length)}` : path;
+
+function rowOf({ file, roles, before, after }: Change): string[] {
+  const verb = after === undefined ? "delete" : before === undefined ? "create" : "edit";
+  return [`  ${verb}`, short(file), [...roles].join(", ")];
+}
+
+/** Shows the changes, and returns whether to make them. Naming a host is consent enough where nobody can be asked. */
+async function agreed(title: string, rows: string[][], { yes, dryRun }: Flags, named: boolean): Promise<boolean> {
+  print(rows.length > 0 ? `${title}:\n${table(rows)}` : `${title}: no file needs to change.`);
+  if (!dryRun && (yes || (named && (rows.length === 0 || !isInteractive())))) return true;
+  if (!dryRun && !isInteractive()) throw new UsageError("nothing was changed. Name the hosts, or add --yes");
+  if (!dryRun && (await confirm("Go ahead?"))) return true;
+  print("Nothing was changed.");
+  return false;
+}
+
+function adviceFor(install: Install, executable: string): string[] {
+  const { host } = install;
+  const rules = rulesFileOf(install);
+  const own = rules
+    ? `${short(rules.file)} will hold this project's memories; keep it out of version control.`
+    : SETUPS[host].advice;
+  return [
+    ...(own ? [`${host}: ${own}`] : []),
+    ...(host === "claude-code" && hasClaudePlugin() ? [BOTH_WAYS] : []),
+    ...awaitedConsent(partsOf(install, executable)),
+  ];
+}
+
+export async function install(names: string[], flags: Flags): Promise<void> {
+  const named = namedHosts(names, flags);
+  checkProvider(flags.provider);
+  const earlier = named.length > 0 ? [] : currentInstalls();
+  const hosts = named.length > 0 ? named : [...new Set([...detectHosts(), ...earlier.map(({ host }) => host)])];
+  if (hosts.length === 0)
+    throw new MemError(`no host was found on this machine. Name one of: ${HOST_NAMES.join(", ")}`);
+  // An upgrade keeps the profiles and rules files that were chosen before.
+  const hasOptions = flags.rules || flags.dshProfile !== undefined;
+  const installs = installsFor(hosts, flags).flatMap((fresh) => {
+    const kept = earlier.filter(({ host }) => host === fresh.host);
+    return kept.length > 0 && !hasOptions ? kept : [fresh];
+  });
+
+  const { path, current } = chooseExecutable();
+  const rows = [
+    ...(current ? [] : [["  copy", short(path), "executable"]]),
+    ...planInstall(installs, path).changes.map(rowOf),
+  ];
+  if (!(await agreed(`Installing for ${hosts.join(", ")}`, rows, flags, named.length > 0))) return;
+  if (!current) placeExecutable(path);
+  // Planned again, since a running host may have saved its settings while the question waited.
+  planInstall(installs, path).carryOut();
+
+  print("Installed. mem starts with each host's next session, and `mem doctor` checks it.");
+  for (const line of new Set(installs.flatMap((one) => adviceFor(one, path)))) print(line);
+  if (!(process.env.PATH ?? "").split(delimiter).some((entry) => expandPath(entry) === dirname(path))) {
+    print(`${short(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
+  }
+  await offers({ hosts, yes: flags.yes, provider: flags.provider });
+  if (installs.some(({ host, rules }) => rules || host === "grok-bot")) wakeDrain();
+}
+
+export async function uninstall(names: string[], flags: Flags): Promise<void> {
+  const named = namedHosts(names, flags);
+  const hosts = named.length > 0 ? named : [...new Set(currentInstalls().map(({ host }) => host))];
+  if (hosts.length === 0) return print("mem is installed in no host.");
+  const profile = profileOf(flags, hosts);
+  const { changes, sharers } = planUninstall(hosts, profile);
+  if (!(await agreed(`Uninstalling from ${hosts.join(", ")}`, changes.map(rowOf), flags, named.length > 0))) return;
+  planUninstall(hosts, profile).carryOut();
+  if (sharers.length > 0) print(`What ${sharers.join(" and ")} also needs stays until you uninstall that too.`);
+  print(`Uninstalled. Your memories stay in ${short(dataPath())}, and so does the executable that reads them.`);
+}

@@ -1,0 +1,44 @@
+/** Hooks call the executable at one path that outlives checkouts, package managers and upgrades. */
+import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { MemError } from "../../core/errors.ts";
+import { dataPath, expandPath } from "../../core/paths.ts";
+import { isLink } from "../user-files.ts";
+
+const NAME = process.platform === "win32" ? "mem.exe" : "mem";
+
+/** Every build holds this text, and no other program does. */
+const MARK = "the executable of mem, memory for coding agents";
+
+export interface Executable {
+  path: string;
+  /** Whether the file there is this very build. */
+  current: boolean;
+}
+
+/** `~/.local/bin/mem`, unless another program or a package manager's link has that name. */
+export function chooseExecutable(): Executable {
+  if (!Bun.isStandaloneExecutable)
+    throw new MemError("run the built executable: `bun run build`, then `dist/mem install`");
+  const contentOf = (path: string): Buffer | undefined => (existsSync(path) ? readFileSync(path) : undefined);
+  const usual = expandPath(`~/.local/bin/${NAME}`);
+  const found = contentOf(usual);
+  const taken = isLink(usual) || (found !== undefined && !found.includes(MARK));
+  const path = taken ? dataPath("bin", NAME) : usual;
+  return { path, current: (taken ? contentOf(path) : found)?.equals(readFileSync(process.execPath)) ?? false };
+}
+
+/** A hook that starts meanwhile runs the old build or the new one, never a part. */
+export function placeExecutable(path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    copyFileSync(process.execPath, temporary, constants.COPYFILE_FICLONE);
+    chmodSync(temporary, 0o755);
+    // Windows lets a running program be renamed, but not replaced.
+    if (process.platform === "win32" && existsSync(path)) renameSync(path, `${path}.old`);
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}

@@ -1,0 +1,36 @@
+import type { Payload } from "../../core/host.ts";
+import { asFields } from "../loose.ts";
+import { answer, endings, events, origin, subagents, toolUsed } from "./claude-shape.ts";
+import { prompted } from "./meanings.ts";
+import { rowsFromLast } from "./tail.ts";
+import { type Meaning, optional, type Wire } from "./wire.ts";
+
+/** Only the rollout has it. When the row is not written yet, the drain fills it in. */
+function exitCodeOf({ transcript_path, tool_use_id }: Payload): unknown {
+  const itemOf = (row: Payload | undefined): Payload => asFields(asFields(row?.payload).item);
+  const isCall = (row: Payload | undefined): boolean => itemOf(row).id === tool_use_id;
+  const [row] = rowsFromLast(transcript_path, (row) => isCall(row) || asFields(row.payload).type === "task_started");
+  return isCall(row) ? itemOf(row).exit_code : undefined;
+}
+
+function afterTool(payload: Payload): Meaning {
+  const output = payload.tool_response;
+  if (payload.tool_name !== "Bash") return toolUsed(payload, output, false);
+  const exitCode = exitCodeOf(payload);
+  return toolUsed(payload, typeof exitCode === "number" ? { output, exitCode } : output, null);
+}
+
+export default {
+  // A subagent's turn is its own, and its work belongs to the turn of the parent.
+  origin: (payload) => ({ ...origin(payload), turn: payload.agent_id ? undefined : optional(payload.turn_id) }),
+  events: {
+    ...events,
+    ...subagents,
+    ...endings,
+    UserPromptSubmit: (payload) =>
+      payload.agent_id ? {} : prompted(optional(payload.prompt) ?? "", optional(payload.turn_id)),
+    PostToolUse: afterTool,
+  },
+  injects: ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart"],
+  answer,
+} satisfies Wire;
