@@ -1,6 +1,7 @@
 /** What the gate asks before it keeps a tool's output: does it come from a file or a command that holds credentials? */
 import { isCredentialFile } from "./credential-paths.ts";
 import { listed, suspicionOf } from "./names.ts";
+import { captured } from "./spans.ts";
 
 export { isCredentialFile };
 
@@ -18,6 +19,7 @@ const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --ke
 const PRINTERS: Record<string, string[]> = {
   gh: ["auth token", "--show-token", "auth status -t"],
   glab: ["--show-token"],
+  docker: ["compose config"],
   git: ["credential fill"],
   gcloud: ["print-access-token", "print-identity-token", "secrets versions access"],
   aws: [
@@ -47,13 +49,22 @@ const PRINTERS: Record<string, string[]> = {
   "ansible-vault": ["view"],
 };
 
-/** Simple commands as lists of words, with their quotes. */
+/** Past these a command is not read, and is taken to expose. */
+const MAX_NESTING = 4;
+const MAX_SCRIPT_CHARS = 200_000;
+
+/** Simple commands as lists of words, with their quotes. A call such as `set(` keeps its bracket, and is no program. */
 function simpleCommands(script: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const word of script.match(/"(?:[^"\\]+|\\[\s\S]){0,4000}"?|'[^']*'|>>?|\\\n|[\n;|&()`]|[^\s;|&()`<>"']+/g) ??
-    []) {
-    if ("\n;|&()`".includes(word)) commands.push([]);
-    else if (word !== "\\\n") commands.at(-1)?.push(word);
+  let words: string[] = [];
+  const commands = [words];
+  for (const word of script.match(
+    /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|'[^']*'|>+|\\[\n"']|[\n;|&()`]|[^\s;|&()`<>"']+\(?/g,
+  ) ?? []) {
+    const separates = "\n;|&()`".includes(word);
+    if (!separates && word !== "\\\n") words.push(word);
+    if (!separates && !word.endsWith("(")) continue;
+    words = [];
+    commands.push(words);
   }
   return commands;
 }
@@ -62,77 +73,93 @@ function isQuoted(word: string): boolean {
   return word[0] === '"' || word[0] === "'";
 }
 
+function unquoted(word: string): string {
+  if (!isQuoted(word)) return word;
+  const inner = word.slice(1, -1);
+  return word[0] === '"' && inner.includes("\\") ? inner.replace(/\\(["\\])/g, "$1") : inner;
+}
+
 function namesSecret(variable: string): boolean {
   return variable !== "PWD" && suspicionOf(variable) !== undefined;
 }
 
-function printsVariable(program: string, args: string[]): boolean {
-  if (program === "printenv") return args.length === 0 || args.some(namesSecret);
-  if (listed(" env set export declare ", program))
-    return args.every((arg) => listed(" -p -x -0 ", arg)) && (program !== "set" || args.length === 0);
+function printsVariable(program: string, args: string[], isSecret: (variable: string) => boolean): boolean {
+  if (program === "printenv") return args.length === 0 || args.some(isSecret);
+  if (program === "set") return args.length === 0;
+  if (listed(" env export declare ", program)) return args.every((arg) => listed(" -p -x -0 ", arg));
+  if (listed(" docker kubectl podman ssh ", program)) return listed(" env printenv ", args.at(-1) ?? "");
+  const line = args.join(" ");
   if (!listed(" echo printf write-output write-host ", program) || args.includes(">") || args.includes(">>"))
     return false;
-  return [...args.join(" ").matchAll(/\$\{?(?:env:)?(\w+)(:?\+)?/g)].some(
-    ([, name = "", onlyIfSet]) => !onlyIfSet && namesSecret(name),
-  );
+  // `${NAME:+set}` tells only whether there is a value.
+  return line.includes("$") && captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)/dg, isSecret).length > 0;
 }
 
 function printsFile(program: string, args: string[]): boolean {
-  if (program === "find" && !args.includes("-exec")) return false;
-  const pattern = listed(FILTERS, program) ? args.findIndex((arg) => arg[0] !== "-") : -1;
-  return args.some((arg, at) => {
-    const [flag = "", value] = arg.split("=");
-    const previous = args[at - 1]?.replace("=", "") ?? "";
-    if (
-      at === pattern ||
-      listed(FILE_FLAGS, flag) ||
-      listed(FILE_FLAGS, previous) ||
-      (program === "ssh" && previous === "-i")
-    )
-      return false;
-    const path = value ?? arg;
+  let awaitsPattern = listed(FILTERS, program);
+  let previous = "";
+  for (const arg of args) {
+    const flag = arg.includes("=") ? arg.slice(0, arg.indexOf("=")) : previous;
+    const isPattern = awaitsPattern && arg[0] !== "-";
+    previous = arg;
+    if (isPattern) awaitsPattern = false;
+    if (isPattern || listed(FILE_FLAGS, flag) || (program === "ssh" && flag === "-i")) continue;
+    if (flag === "-e" && args[0]?.startsWith("dotenv")) continue;
     // `HEAD:.env` and `host:.env` name files too, and a glob reaches them.
-    const plain = path.slice(path.lastIndexOf(":") + 1);
-    return isCredentialFile(plain.replaceAll("*", "")) || plain.endsWith(".ssh/*") || plain.endsWith(".aws/*");
-  });
-}
-
-/** Past these a command is not read, and is taken to expose. */
-const MAX_NESTING = 4;
-const MAX_SCRIPT_CHARS = 200_000;
-
-function exposes(script: string, depth: number): boolean {
-  if (depth > MAX_NESTING || script.length > MAX_SCRIPT_CHARS) return true;
-  return simpleCommands(script).some((words) => {
-    const first = words.findIndex((word) => !listed(WRAPPERS, word) && !word.includes("="));
-    const [path = "", ...args] = words
-      .slice(Math.max(0, first))
-      .map((word) => (isQuoted(word) ? word.slice(1, -1) : word));
-    const program = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
-    const silent =
-      listed(SILENT, program) ||
-      (program === "git" && listed(SILENT_GIT, args[0] ?? "")) ||
-      (program === "gh" && listed(" pr issue ", args[0] ?? ""));
-    if (printsVariable(program, args) || printsSecret(words)) return true;
-    if (!silent && printsFile(program, args)) return true;
-    // In code such as `open(".env")` the file stands where a program would.
-    if (isQuoted(words[0] ?? "") && isCredentialFile(path)) return true;
-    if (listed(" docker kubectl podman ssh ", program) && listed(" env printenv ", args.at(-1) ?? "")) return true;
-    const runs = !silent && !listed(FILTERS, program);
-    return words.some(
-      (word) =>
-        isQuoted(word) && (runs ? /[ (]/.test(word) : word.includes("$(")) && exposes(word.slice(1, -1), depth + 1),
-    );
-  });
+    const path = arg.slice(Math.max(arg.lastIndexOf(":"), arg.indexOf("=")) + 1);
+    if (isCredentialFile(path.replaceAll("*", "")) || path.endsWith(".ssh/*") || path.endsWith(".aws/*")) return true;
+  }
+  return false;
 }
 
 function printsSecret(words: string[]): boolean {
-  const has = (word: string): boolean =>
-    words.some(
-      (other) => other === word || (word === "-o" && (other.startsWith("-o") || other.startsWith("--output"))),
-    );
-  const tool = words.find((word) => Object.hasOwn(PRINTERS, word));
-  return PRINTERS[tool ?? ""]?.some((phrase) => phrase.split(" ").every(has)) ?? false;
+  for (const tool of words) {
+    if (!Object.hasOwn(PRINTERS, tool)) continue;
+    const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
+    return PRINTERS[tool]?.some((phrase) => phrase.split(" ").every((word) => flags.includes(word))) ?? false;
+  }
+  return false;
+}
+
+function isSilent(program: string, subcommand: string, passesFiles: boolean): boolean {
+  if (program === "find") return !passesFiles;
+  if (program === "git") return listed(SILENT_GIT, subcommand);
+  return program === "gh" ? listed(" pr issue ", subcommand) : listed(SILENT, program);
+}
+
+function exposes(script: string, depth: number): boolean {
+  if (depth > MAX_NESTING || script.length > MAX_SCRIPT_CHARS) return true;
+  const passesFiles = script.includes("-exec") || script.includes("xargs");
+  let sourced = false;
+  for (const words of simpleCommands(script)) {
+    const args: string[] = [];
+    for (const word of words) {
+      const leads = args.length === 0 && (listed(WRAPPERS, word) || (word.includes("=") && !isQuoted(word)));
+      if (!leads) args.push(unquoted(word));
+    }
+    const path = args.shift() ?? "";
+    const program = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
+    const silent = isSilent(program, args[0] ?? "", passesFiles);
+    // Once a credential file is loaded, any variable may come from it.
+    sourced ||= listed(" source . ", program) && isCredentialFile(args[0] ?? "");
+    if (printsVariable(program, args, sourced ? (): boolean => true : namesSecret) || printsSecret(words)) return true;
+    if (!silent && printsFile(program, args)) return true;
+    // In code such as `open(".env")` the file stands where a program would.
+    if (isQuoted(words[0] ?? "") && isCredentialFile(path)) return true;
+    const runsText = !silent && !listed(FILTERS, program);
+    for (const word of words) {
+      const isScript = isQuoted(word) && (runsText ? word.includes(" ") || word.includes("(") : word.includes("$("));
+      if (isScript && exposes(unquoted(word), depth + 1)) return true;
+    }
+  }
+  return false;
+}
+
+/** A one-line program such as `node -e 'console.log(process.env.API_KEY)'`. */
+function logsVariable(command: string): boolean {
+  if (!command.includes("env")) return false;
+  const logged = /(?:log|print|puts)\((?:process\.env|os\.environ|os\.getenv)(?:\.get)?[.[(\\"']{0,3}(\w*)/dg;
+  return captured(command, logged, (variable) => variable === "" || namesSecret(variable)).length > 0;
 }
 
 /** A here-document is data, unless an interpreter reads it. */
@@ -152,5 +179,6 @@ function withoutDocuments(command: string): string {
 
 /** Whether a shell command may print the content of a credential file, or a secret with no name beside it. */
 export function exposesCredentials(command: string): boolean {
-  return exposes(withoutDocuments(command), 0);
+  const script = withoutDocuments(command);
+  return exposes(script, 0) || logsVariable(script);
 }

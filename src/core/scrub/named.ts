@@ -6,10 +6,10 @@ import { suspicionOf } from "./names.ts";
 import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
 
 /** Every name that `suspicionOf` suspects holds one of these, and so do the paths of credential files in text form. */
-export const NAME_HINTS =
-  "pass pwd _pw pw: pw= secret token key auth cred cookie sessionid sessid salt _pat mnemonic .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/".split(
-    " ",
-  );
+export const NAME_HINTS = (
+  "pass pwd _pw pw: pw= secret token key auth cred cookie sessionid sessid salt _pat mnemonic" +
+  " .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/"
+).split(" ");
 const NAME_CHARS = 80;
 const KEY_KINDS = ["api", "secret", "access", "private", "license"];
 
@@ -44,9 +44,7 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
   let from = 0;
   for (const index of hints) {
     if (index < from) continue;
-    const around = nameAround(text, index);
-    const start = around[0];
-    const end = around[1];
+    const [start, end] = nameAround(text, index);
     const name = text.slice(start, end);
     // Most hints are in names that nothing is assigned to.
     const suspicion = "=: \r\n\t\"'`\\>]*?(".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;

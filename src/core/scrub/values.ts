@@ -3,26 +3,30 @@ import { listed, type Suspicion } from "./names.ts";
 
 const NOT_VALUES =
   " true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
-  " void never required optional empty unset set missing hidden masked redacted placeholder example todo tbd base64 utf-8 sha256 dummy n/a" +
-  " await new async function typeof this self include omit same-origin inherit read write bearer basic value ";
+  " void never required optional empty unset set missing hidden masked redacted placeholder example todo tbd" +
+  " base64 utf-8 sha256 dummy n/a await new async function typeof this self include omit same-origin" +
+  " inherit read write bearer basic value ";
 
 /** A reference to a secret that is kept elsewhere, or a stand-in for one. */
 export function isPlaceholder(value: string): boolean {
   if (value === "" || listed(NOT_VALUES, value.toLowerCase())) return true;
-  return (
-    /^\\*\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?:$|[^\w])|[a-zA-Z_]+$)|^(?:[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%\w+%$|%[sqvd(]|\[(?:redacted|REDACTED))/.test(
-      value,
-    ) ||
-    /^\W+$|^\/\/[gp]?$|^[\w-]{0,12}(?:\.\.\.|…|\*\*\*|xxxx|^xxx)[x*.-]*\w{0,4}$|^your[-_ ]?[a-z]|[-_]here$|^(?:op|vault):\/\//i.test(
-      value,
-    )
-  );
+  const variable = /^\\*\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?:$|\W)|[a-zA-Z_]+$)|^%\w+%$|^(?:op|vault):\/\//;
+  const template = /^(?:[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%[sqvd(]|\/\/[gp]?$)/;
+  const standIn =
+    /^\W+$|^\[redacted|^[\w-]{0,12}(?:\.{3}|…|\*{3}|xxxx|^xxx)[x*.-]*\w{0,4}$|^your[-_ ]?[a-z]|[-_]here$/i;
+  return variable.test(value) || template.test(value) || standIn.test(value);
 }
 
 function isPath(value: string): boolean {
-  return /^(?:~|\.\.?)\/|^\/(?:[a-z._][\w.-]*\/)+[a-z._][\w.-]*$|^[A-Z]:\\|^https?:\/\/|^[\w/.-]+\.(?:pem|key|json|txt)$/.test(
-    value,
-  );
+  // Base64 can open with a slash too.
+  if (value[0] === "/") return /^(?:\/[a-z._][\w.-]*){2,}$/.test(value) && !looksRandom(value);
+  return /^(?:~|\.\.?)\/|^[A-Z]:\\|^https?:\/\/|^[\w/.-]+\.(?:pem|key|json|txt)$/.test(value);
+}
+
+/** "Enter your password", or the name of a variable such as "OPENAI_API_KEY". */
+function isLabel(value: string): boolean {
+  if (!value.includes(" ")) return /^[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value);
+  return /password|token|\bkey/i.test(value) && /^[A-Z]|\b(?:your|the|an?|is|for|to|of)\b/.test(value);
 }
 
 /** Words joined as people join them, such as `next_token` or `userName`, unlike `hunter2` or `xKqTzP`. */
@@ -38,6 +42,7 @@ export function looksRandom(value: string): boolean {
 
 /** Whether an unquoted value reads as source code. `next` is the text after it. */
 export function isCode(value: string, next: string): boolean {
+  // A literal, a call, an index or a generic type.
   if (/^[[{(]|^[&*!]*[A-Za-z_][\w.:?]*!?(?:\{\w+:|[([<{](?:$|["'`]|[\w.,:&*+[(<-]*(?:[)\]>}]|$)))/.test(value))
     return true;
   if (/^[A-Za-z_.]{4,}[([<]\D*$|^\/\^|^[a-z]+\|/.test(value)) return true;
@@ -56,12 +61,7 @@ export function isCode(value: string, next: string): boolean {
 /** Whether a literal is a secret, given how much its name suggests one. */
 export function isSecret(value: string, suspicion: Suspicion): boolean {
   if (suspicion === "possible" ? !looksRandom(value) : suspicion === "likely" && !isUnusual(value)) return false;
-  if (isPlaceholder(value) || (isPath(value) && !(value[0] === "/" && looksRandom(value)))) return false;
-  // Labels and the names of variables: "Enter your password", "OPENAI_API_KEY".
-  return (
-    !(value.includes(" ") && /password|token|\bkey/i.test(value)) &&
-    !/^[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value)
-  );
+  return !isPlaceholder(value) && !isPath(value) && !isLabel(value);
 }
 
 function isUnusual(value: string): boolean {

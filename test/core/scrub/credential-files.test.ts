@@ -36,6 +36,11 @@ test.each([
   'echo "key: $OPENAI_API_KEY"',
   "printenv DB_PASSWORD",
   "env | sort",
+  String.raw`python -c "print(open(\".env\").read())"`,
+  String.raw`echo \"; cat .env`,
+  "source .env && echo $FOO",
+  "find . -name .env | xargs cat",
+  "node -e 'console.log(process.env.API_KEY)'",
 ])("%j exposes credentials", (command) => expect(exposesCredentials(command)).toBe(true));
 
 test.each([
@@ -57,6 +62,9 @@ test.each([
   "printenv PATH",
   "env CI=1 npm test",
   "set -x",
+  "find . -name .env",
+  "npx dotenv -e .env -- npm test",
+  'python -c "print(set([1]))"',
   "kubectl get secrets",
   "gh auth status",
 ])("%j does not", (command) => expect(exposesCredentials(command)).toBe(false));
