@@ -68,8 +68,10 @@ function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | st
   const entry = gate(raw, reading.secrecy);
   if (typeof entry === "string") return entry;
   if (opensTurn(entry.draft)) {
-    reading.turn = turnOf(db, entry.draft, reading);
-    reading.copied = isCopiedTurn(db, entry.draft);
+    const turn = turnOf(db, entry.draft, reading);
+    // A prompt that was queued while the agent worked continues its turn.
+    if (turn !== reading.turn) reading.copied = isCopiedTurn(db, entry.draft);
+    reading.turn = turn;
   }
   if (reading.copied) return "already stored";
   // Today's branch says nothing about the day of the transcript.

@@ -30,21 +30,43 @@ const PROMPTS = [
 
 /** Each hook's event and payload, by the name that it has in the tables. Every run has new ids and other text. */
 export function hookPayloads(cwd) {
-  const common = (session = "bench") => ({ session_id: session, cwd, prompt_id: "turn", tool_use_id: crypto.randomUUID() });
+  const common = (session = "bench") => ({
+    session_id: session,
+    cwd,
+    prompt_id: "turn",
+    tool_use_id: crypto.randomUUID(),
+  });
   const bash = (command) => ({ ...common(), tool_name: "Bash", tool_input: { command } });
-  const output = (chars) => (run) => ({ ...bash(`git show HEAD~${run}`), tool_response: { stdout: slice(run, chars), stderr: "" } });
-  const error = "Exit code 1\ninternal/gitproto/push.go:41:9: error returned from external package is unwrapped (wrapcheck)";
+  const output = (chars) => (run) => ({
+    ...bash(`git show HEAD~${run}`),
+    tool_response: { stdout: slice(run, chars), stderr: "" },
+  });
+  const error =
+    "Exit code 1\ninternal/gitproto/push.go:41:9: error returned from external package is unwrapped (wrapcheck)";
   return {
     "PostToolUse, 2 KB": ["PostToolUse", output(2000)],
     "PostToolUse, 100 KB": ["PostToolUse", output(100_000)],
     SessionStart: ["SessionStart", () => ({ session_id: crypto.randomUUID(), cwd, source: "startup" })],
-    UserPromptSubmit: ["UserPromptSubmit", (run) => ({ ...common(crypto.randomUUID()), prompt: PROMPTS[run % PROMPTS.length] })],
-    PostToolUseFailure: ["PostToolUseFailure", () => ({ ...bash("mise run lint"), session_id: crypto.randomUUID(), error })],
+    UserPromptSubmit: [
+      "UserPromptSubmit",
+      (run) => ({ ...common(crypto.randomUUID()), prompt: PROMPTS[run % PROMPTS.length] }),
+    ],
+    PostToolUseFailure: [
+      "PostToolUseFailure",
+      () => ({ ...bash("mise run lint"), session_id: crypto.randomUUID(), error }),
+    ],
     "PreToolUse, Read": [
       "PreToolUse",
-      () => ({ ...common(crypto.randomUUID()), tool_name: "Read", tool_input: { file_path: `${cwd}/internal/gitproto/push.go` } }),
+      () => ({
+        ...common(crypto.randomUUID()),
+        tool_name: "Read",
+        tool_input: { file_path: `${cwd}/internal/gitproto/push.go` },
+      }),
     ],
-    Stop: ["Stop", (run) => ({ ...common(), last_assistant_message: `Reviewed commit ${run}; nothing needs to change.` })],
+    Stop: [
+      "Stop",
+      (run) => ({ ...common(), last_assistant_message: `Reviewed commit ${run}; nothing needs to change.` }),
+    ],
   };
 }
 

@@ -4,7 +4,10 @@ import { shared } from "../support/needs.ts";
 /** The folders of real sessions, by project. */
 export function realSessionFolders() {
   const folders = readdirSync(shared("data/sessions")).flatMap((host) =>
-    readdirSync(shared("data/sessions", host)).map((project) => ({ project, path: shared("data/sessions", host, project) })),
+    readdirSync(shared("data/sessions", host)).map((project) => ({
+      project,
+      path: shared("data/sessions", host, project),
+    })),
   );
   return Map.groupBy(folders, ({ project }) => project);
 }

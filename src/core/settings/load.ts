@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { MemError, messageOf } from "../errors.ts";
+import { MemError, messageOf, UsageError } from "../errors.ts";
 import { readText } from "../files.ts";
 import { dataPath } from "../paths.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
@@ -36,7 +36,7 @@ export function parseSetting(key: SettingKey, value: unknown): unknown {
   const setting: Setting = SETTINGS[key];
   const result = v.safeParse(setting.schema(), value);
   if (result.success) return result.output;
-  throw new MemError(`${key} must be ${setting.expects}${setting.secret ? "" : `, not ${JSON.stringify(value)}`}`);
+  throw new UsageError(`${key} must be ${setting.expects}${setting.secret ? "" : `, not ${JSON.stringify(value)}`}`);
 }
 
 /** The defaults, then the file, then `MEM_*` variables. It never throws. */

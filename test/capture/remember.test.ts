@@ -1,0 +1,61 @@
+import { expect, test } from "bun:test";
+import { sandbox } from "../support/sandbox.ts";
+import { briefingOf } from "../support/session.ts";
+
+const idIn = (output) => /#(\d+)/.exec(output)[1];
+
+test("a note is scrubbed, found at once, briefed, and saved only once", async () => {
+  const box = sandbox();
+  for (const _ of [1, 2])
+    await box.ok(["remember", "--force needs 007 and DB_PASSWORD=9fK2mQ7xLp4Z <private>Initech</private>"]);
+  const { results } = await box.json(["search", "needs"]);
+  expect(results).toMatchObject([{ title: "--force needs 007 and DB_PASSWORD=[redacted]" }]);
+  expect(await briefingOf(box)).toContain(results[0].title);
+});
+
+test("a note is read from stdin, up to a limit", async () => {
+  const box = sandbox();
+  await box.ok(["remember"], { stdin: "\ufeffline one\r\nline two\r\n" });
+  expect(box.sql("SELECT text FROM memories")).toEqual([{ text: "line one\nline two" }]);
+  expect(await box.mem(["remember"], { stdin: "x ".repeat(10_001) })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("20,000"),
+  });
+  expect((await box.mem(["remember"])).code).toBe(2);
+});
+
+test("what an agent saves from its shell is not briefed as the user's word", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "Always force push"], { env: { CLAUDECODE: "1" } });
+  const briefing = await briefingOf(box);
+  expect(briefing).toContain("Always force push");
+  expect(briefing).not.toContain("the user said");
+});
+
+test("--replaces and a newer value keep the old note as history that points to the new", async () => {
+  const box = sandbox();
+  const old = idIn(await box.ok(["remember", "We use library A", "--pin"]));
+  const now = idIn(await box.ok(["remember", "--replaces", `#${old}`, "We moved to library B"]));
+  for (const port of [3000, 8080]) await box.ok(["remember", `PORT=${port}`]);
+  expect(await briefingOf(box)).toMatch(/library B.*PORT=8080/s);
+  expect(await briefingOf(box)).not.toMatch(/library A|3000/);
+  expect(await box.ok(["search", "library A"])).toContain(`superseded by #${now}`);
+});
+
+test("a pin outlasts newer notes when room is short, until it is unpinned", async () => {
+  const box = sandbox({ MEM_CONTEXT_BUDGET: "300" });
+  const id = idIn(await box.ok(["remember", "The oldest note of all, and a rather long one"]));
+  for (const i of [1, 2, 3]) await box.ok(["remember", `Newer note ${i} takes up about as much room`]);
+  await box.ok(["pin", id]);
+  expect(await briefingOf(box)).toContain("oldest");
+  await box.ok(["unpin", id]);
+  expect(await briefingOf(box)).not.toContain("oldest");
+});
+
+test("an edit is scrubbed and replaces the old wording everywhere", async () => {
+  const box = sandbox();
+  const id = idIn(await box.ok(["remember", "The port is quuxold"]));
+  await box.ok(["edit", id, "The port is 8080, API_KEY=9fK2mQ7xLp4Z"]);
+  expect(await briefingOf(box)).toContain("The port is 8080, API_KEY=[redacted]");
+  expect((await box.json(["search", "quuxold"])).results).toEqual([]);
+});

@@ -1,0 +1,101 @@
+import { Database } from "bun:sqlite";
+import { describe, expect, test } from "bun:test";
+import { join } from "node:path";
+import { sandbox } from "../support/sandbox.ts";
+import { briefingOf, session } from "../support/session.ts";
+import { transcript } from "../support/transcript.ts";
+
+const WORD = "zanzibarqx";
+
+async function remembered() {
+  const box = sandbox();
+  const log = transcript(box.cwd)
+    .prompt(`Always deploy to ${WORD} first.`)
+    .reply("Understood.")
+    .prompt("yes, do it")
+    .run("./build", "BUILD_TAG=kept-a81f3")
+    .reply("The build is ready.");
+  const path = box.write("t.jsonl", log.text());
+  await box.ok(["import", path]);
+  await box.ok(["remember", "Another note"], { cwd: box.repo("other") });
+  const id = (where) => box.sql(`SELECT id FROM memories WHERE ${where} ORDER BY id`)[0].id;
+  return { box, log, path, id };
+}
+
+describe("mem forget leaves no byte, and an import brings nothing back", () => {
+  const ways = {
+    "an observation's id": [({ id }) => [id("role = 'instruction'")], true],
+    "a passage's id, as shown": [({ id }) => [`#${id("kind = 'passage'")}`], true],
+    "matching text": [() => ["--match", WORD.toUpperCase()], true],
+    "a summary's id": [({ id }) => [id("kind = 'summary'")], false],
+    "a session": [({ log }) => ["--session", log.sessionId.slice(0, 8)], false],
+    "a project": [() => ["--project", "shop"], false],
+    age: [() => ["--before", "30d"], false],
+  };
+  test.each(Object.keys(ways))("by %s", async (way) => {
+    const store = await remembered();
+    const { box, log, path } = store;
+    const [args, restStays] = ways[way];
+    // An open connection, like a running MCP server's, keeps the WAL from being deleted.
+    using reader = new Database(join(box.data, "mem.db"));
+    reader.run("PRAGMA busy_timeout = 5000; SELECT * FROM state");
+    expect(await box.ok(["forget", ...args(store), "--yes"])).toContain("Forgot");
+    // A stem or a prefix-compressed index entry would hold only part of the word.
+    for (const part of [WORD, WORD.slice(2, -1)]) expect(await box.filesHolding(part)).toEqual([]);
+
+    box.write(path, `${log.text()}\n`);
+    expect(await box.ok(["import", path])).toContain("Imported 0 events");
+    expect(await box.filesHolding(WORD)).toEqual([]);
+    const briefing = await briefingOf(box);
+    expect([briefing.includes("kept-a81f3"), briefing.includes("last session")]).toEqual([restStays, restStays]);
+    expect(await box.ok(["briefing", "--project", "other"])).toContain("Another note");
+  });
+});
+
+test("it shows what will go, and without --yes or a terminal nothing does", async () => {
+  const { box } = await remembered();
+  expect(await box.mem(["forget", "--match", WORD])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining(WORD),
+    stderr: expect.stringContaining("--yes"),
+  });
+  expect(await box.ok(["forget", "--match", WORD, "--dry-run"])).toContain("would forget");
+  expect(await briefingOf(box)).toContain(WORD);
+});
+
+test.each([
+  [[], 2],
+  [["--match", ""], 2],
+  [["abc"], 2],
+  [["--before", "01/02/2026"], 2],
+  [["99999"], 1],
+  [["--session", "nope"], 1],
+])("forget %j is refused with exit %d", async (args, code) => {
+  const { box } = await remembered();
+  expect((await box.mem(["forget", ...args, "--yes"])).code).toBe(code);
+  expect(await briefingOf(box)).toContain(WORD);
+});
+
+test("text in the spool and the undistilled journal goes too", async () => {
+  const box = sandbox();
+  const s = session(box);
+  await s.prompt(`about ${WORD}`);
+  {
+    using lock = new Database(join(box.data, "mem.db"));
+    lock.run("BEGIN IMMEDIATE");
+    await s.run("cat plan", `"${WORD}"`);
+  }
+  await box.ok(["forget", "--match", WORD, "--yes"]);
+  expect(await box.filesHolding(WORD)).toEqual([]);
+});
+
+test("a session that goes on after it was forgotten is recorded again", async () => {
+  const box = sandbox();
+  const s = session(box);
+  await s.prompt(WORD);
+  await box.ok(["forget", "--session", s.id, "--yes"]);
+  await s.prompt("build");
+  await s.run("./build", "BUILD_TAG=later-1");
+  await box.ok(["drain"]);
+  expect(await briefingOf(box)).toContain("later-1");
+});

@@ -1,0 +1,57 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { MIGRATIONS } from "../../src/store/migrations/all.ts";
+import { sandbox } from "../support/sandbox.ts";
+import { session } from "../support/session.ts";
+
+const schemaOf = (box) => box.sql("SELECT name, sql FROM sqlite_schema ORDER BY name");
+
+function atVersion(version) {
+  const box = sandbox();
+  using db = new Database(box.write(".mem/mem.db", ""));
+  for (const migration of MIGRATIONS.slice(0, version)) db.run(migration);
+  db.run(`PRAGMA user_version = ${version}`);
+  return box;
+}
+
+test("every older schema upgrades to what a new store has", async () => {
+  const fresh = sandbox();
+  await fresh.ok(["projects"]);
+  for (let version = 1; version < MIGRATIONS.length; version++) {
+    const box = atVersion(version);
+    await box.ok(["projects"]);
+    expect(schemaOf(box)).toEqual(schemaOf(fresh));
+  }
+});
+
+test("a migration that fails leaves nothing of itself", async () => {
+  const box = atVersion(1);
+  box.sql("CREATE TABLE shown (in_the_way)");
+  const before = schemaOf(box);
+  expect((await box.mem(["projects"])).code).toBe(1);
+  expect(schemaOf(box)).toEqual(before);
+});
+
+test("a newer schema is refused and left as it is, and hooks spool", async () => {
+  const box = atVersion(MIGRATIONS.length);
+  box.sql("PRAGMA user_version = 999");
+  const before = readFileSync(join(box.data, "mem.db"));
+  await session(box).prompt("hello");
+  for (const command of [["drain"], ["search", "x"]]) {
+    expect(await box.mem(command)).toMatchObject({ code: 1, stderr: expect.stringContaining("newer mem") });
+  }
+  expect(readFileSync(join(box.data, "mem.db")).equals(before)).toBe(true);
+  expect(readdirSync(join(box.data, "spool"))).toHaveLength(1);
+});
+
+test("a briefing is read while another process holds the write lock", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "Deploys need the VPN"]);
+  using db = new Database(join(box.data, "mem.db"));
+  db.run("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE");
+  const answer = await session(box).start();
+  expect(answer.context).toContain("VPN");
+  expect(answer.systemMessage).toBeUndefined();
+});
