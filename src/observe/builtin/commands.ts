@@ -15,27 +15,37 @@ const JOBS: Record<Job, { label: string; weight: number }> = {
   deploy: { label: "Release or deploy with", weight: 0.58 },
   lint: { label: "Checks run with", weight: 0.54 },
   build: { label: "Builds with", weight: 0.52 },
-  run: { label: "Runs here:", weight: 0.4 },
-  setup: { label: "Set up with", weight: 0.36 },
+  run: { label: "Runs with", weight: 0.42 },
+  setup: { label: "Set up with", weight: 0.4 },
 };
 
-/** The command without the files, packages or tests that it was pointed at this time. */
-function generalForm(step: Step): string[] {
+const TARGET = /^(?:-run|-[ktm]|--grep|--filter|--test-\w*)$|^(?!\.\/\.\.\.$).*[/"']|\.\w{1,4}$/;
+
+/**
+ * The command without this time's flags and targets, and how much less it is worth for having them.
+ * Its variants share one subject, so that they replace each other but never the plain command.
+ */
+function generalForm(step: Step): { name: string; discount: number } {
   const words = essence(step);
-  const isTarget = (word: string, index: number): boolean =>
-    index > 0 &&
-    (/^(?:-run|-k|-t|--grep|--filter|--test\w*)$/.test(word) || (/[/"']|\.\w{1,4}$/.test(word) && word !== "./..."));
-  const script = /^(?:node|tsx|python|ruby|php|bun|deno)$/.test(words[0] ?? "") && words[1] !== "test";
-  const end =
-    step.kind === "run" || step.kind === "deploy"
-      ? -1
-      : words.findIndex((word, index) => isTarget(word, index) && !(script && index === 1));
-  return end < 0 ? words : words.slice(0, end);
+  const start = /^(?:node|tsx|python|ruby|php|bun|deno)$/.test(words[0] ?? "") ? 2 : 1;
+  const extras = step.kind === "run" || step.kind === "deploy" ? [] : words.slice(start);
+  const first = extras.findIndex((word) => word.startsWith("-") || TARGET.test(word));
+  if (first < 0) return { name: words.join(" "), discount: 0 };
+  return {
+    name: `${words.slice(0, start + first).join(" ")} …`,
+    discount: extras.some((word) => TARGET.test(word)) ? 0.32 : 0.16,
+  };
 }
 
 /** Adding one package is a change, and a script of the turn's own making has proved nothing about the project. */
 function isReusable(step: Step, { files }: Scene): boolean {
-  if (typed(step).length > MAX_COMMAND_CHARS || /\$[\w({]/.test(step.text) || step.words.some(isScratch)) return false;
+  if (
+    typed(step).length > MAX_COMMAND_CHARS ||
+    /\$[\w({]/.test(step.text) ||
+    isScratch(step.text.replace(/\w+=\S+/g, "")) ||
+    /^[~/]/.test(step.text)
+  )
+    return false;
   if (step.kind === "setup") return !/ (?:add|get|install|update|upgrade)(?: -\S+)* [^-.]/.test(step.text);
   return step.kind !== "run" || !files.some((file) => /debug|tmp|scratch|repro/.test(file) && step.text.includes(file));
 }
@@ -43,23 +53,22 @@ function isReusable(step: Step, { files }: Scene): boolean {
 export function commands(scene: Scene): Observation[] {
   const best = new Map<string, Observation>();
   for (const run of scene.runs) {
-    if (run.failed || /\|\|/.test(run.call.input)) continue;
+    if (!run.passed || /\|\|/.test(run.call.input)) continue;
     for (const step of run.steps) {
       if (!isJob(step.kind) || !isReusable(step, scene)) continue;
-      const general = generalForm(step);
-      const narrow = general.length < essence(step).length;
-      const subject = `command:${step.folder ? `${step.folder}: ` : ""}${general.join(" ")}${narrow ? " …" : ""}`;
+      const { name, discount } = generalForm(step);
+      const subject = `command:${step.folder ? `${step.folder}: ` : ""}${name}`;
       const { label, weight } = JOBS[step.kind];
       const made = observation({
         role: "command",
         type: "discovery",
-        title: `${narrow && step.kind === "test" ? "Chosen tests run with" : label} ${code(typed(step), MAX_COMMAND_CHARS)}`,
+        title: `${label} ${code(typed(step), MAX_COMMAND_CHARS)}`,
         facts: [`Output: ${clip(oneLine(outputLines(run.text).slice(-2).join(" ")), 160) || "(none)"}`],
         narrative: run.call.purpose ?? "",
         concepts: ["how-it-works"],
         evidence: [run.id],
         provenance: "tool",
-        weight: narrow ? weight - 0.28 : weight,
+        weight: weight - discount - (step.folder ? 0.06 : 0),
         subject,
       });
       best.set(subject, made);

@@ -54,7 +54,7 @@ export function commits(scene: Scene): Observation[] {
       concepts: ["what-changed"],
       evidence: [run.id],
       provenance: "tool",
-      weight: 0.38,
+      weight: 0.42,
       subject: `commit:${id}`,
     }),
   );

@@ -21,11 +21,10 @@ import {
 const MAX_DECISIONS = 3;
 
 const SETTLED =
-  /\b(?:we|i)(?:['’]ve| have)? (?:\w+ly )?(?:decided|chose|chosen|picked|opted|settled on|agreed (?:on|to)|went with)\b|^(?:(?:design |final |the )?decision(?::| is)|decided|chose|opted|went with|going with)|\bwe(?:['’]re| are) (?:going|sticking) with\b|decidimos|avons décidé|haben uns für|мы решили|我们决定|に決めました|ことにしました|기로 (?:했|결정)/i;
+  /\b(?:we|i)(?:['’]ve| have)? (?:\w+ly )?(?:decided|chose|chosen|picked|opted|settled on|agreed (?:on|to)|went with)\b|^(?:(?:design |final |the )?decision(?::| is)|(?:decided|chose|opted|went with|going with)\b)|\bwe(?:['’]re| are) (?:going|sticking) with\b|decidimos|avons décidé|haben uns für|мы решили|我们决定|に決めました|ことにしました|기로 (?:했|결정)/i;
 const USER_CHOICE =
   /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b/i;
-const USER_PREFERENCE =
-  /^(?:use|keep|we use|we(?:['’]re| are) using|i want|i['’]d (?:rather|prefer)|let['’]?s|don['’]?t use)\b/i;
+const USER_PREFERENCE = /^(?:use|keep|we use|we(?:['’]re| are) using|i want|i['’]d (?:rather|prefer)|don['’]?t use)\b/i;
 const AGENT_CHOICE =
   /^(?:i(?:['’]ve| have)? )?(?:\w+ly )?(?:used|kept|left|skipped|avoided|switched|dropped|did not|didn['’]t)\b|^(?:i['’]ll|we['’]ll) (?:use|go with)\b|^using\b/i;
 const REASON =
@@ -71,23 +70,21 @@ function weighUser(text: string): number {
   if (/\b(?:if|maybe|whether|wonder|not sure|can you|could you)\b/i.test(text) && !SETTLED.test(text.slice(0, 20)))
     return 0;
   if (SETTLED.test(text)) return 0.75;
-  return USER_CHOICE.test(text) || (USER_PREFERENCE.test(text) && REASON.test(text)) ? 0.58 : 0;
+  return USER_CHOICE.test(text) || (USER_PREFERENCE.test(text) && REASON.test(text)) ? 0.52 : 0;
 }
 
 function weighAgent(text: string): number {
+  if (/\b(?:it|that|this|them) because\b/.test(text)) return 0;
   if (SETTLED.test(text)) return isHedged(text.split(REASON)[0] ?? "") ? 0 : 0.56;
   return AGENT_CHOICE.test(text) && REASON.test(text) ? 0.46 : 0;
 }
 
 export function decisions(scene: Scene): Observation[] {
-  const answered = answersOf(scene).map(({ question, answer, event }) => {
-    const choice = fit(plain(answer).replace(/ \(recommended\)/i, ""), TITLE_CHARS / 2);
-    return decision(
-      `The user chose "${choice}" when asked: ${fit(plain(question), TITLE_CHARS - choice.length - 32)}`,
-      event,
-      "user",
-      0.55,
-    );
+  const answered = answersOf(scene).flatMap(({ question, answer, event }) => {
+    if (answer.includes("?")) return [];
+    const choice = finished(fit(plain(answer).replace(/ \(recommended\)/i, ""), TITLE_CHARS / 2));
+    const title = `${fit(plain(question), TITLE_CHARS - choice.length - 17)} The user chose: ${choice}`;
+    return decision(title, event, "user", /^(?:yes|no)\b/i.test(answer) ? 0.3 : 0.5);
   });
   return [
     ...stated(scene.speech.own, "user", weighUser).slice(0, MAX_DECISIONS),

@@ -28,7 +28,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
   {
     proves: false,
     pattern:
-      /^\S+\.\w+:\d+: \S|\b(?:E(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|PERM|RESOLVE)|assert(?:ion)? failed|undefined reference)\b|^(?:Expected|Received)\b/,
+      /^\S+\.\w+:\d+: \S+ |^E {2,}assert|\b(?:E(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|PERM|RESOLVE)|assert(?:ion)? failed|undefined reference)\b|^(?:Expected|Received)\b/,
   },
   // Which test failed.
   { proves: true, pattern: /^(?:--- FAIL: |FAILED |FAIL +\S|\(fail\) |not ok \d|[✗✘✕×✖] \S|● .+ › )/ },
@@ -51,13 +51,10 @@ const SUSPECT =
   /err|fail|fatal|exception|panic|not |no |n't|unable|denied|refused|reject|timed|invalid|unknown|expected|received|undefined|missing|must|conflict|fault|issue|:\d|^E|[✗✘✕×✖●]|\*\*\*|Traceback/i;
 const HARMLESS =
   /^(?:[✓✔√]|ok\b|PASS|--- PASS|=== RUN|\(pass\)|(?:npm )?warn|at |[$>+] |Exit code \d|Command exited|Process exited)|\bPASSED\b|^(?:0|no) (?:errors?|fail)|^(?:#|ℹ) fail 0/i;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colour codes start with the escape character
-const COLOUR = /\u001b\[[\d;?]{0,20}[a-zA-Z]/g;
 
 /** The lines of a command's output, trimmed and without colour codes. */
 export function outputLines(output: string): string[] {
-  return output
-    .replace(COLOUR, "")
+  return Bun.stripANSI(output)
     .split(/[\r\n]+/)
     .map((line) => line.trim())
     .filter(Boolean);
@@ -66,7 +63,7 @@ export function outputLines(output: string): string[] {
 function signedLines(output: string): { line: string; rank: number }[] {
   return outputLines(output).flatMap((whole) => {
     // Task runners put the task's name in front of each line.
-    const line = whole.slice(0, MAX_LINE_CHARS * 2).replace(/^\[[\w:@/-]{1,40}\] +/, "");
+    const line = whole.slice(0, MAX_LINE_CHARS * 2).replace(/^\[[\w:@/-]{1,40}\] +| ━+$/g, "");
     if (!SUSPECT.test(line) || HARMLESS.test(line)) return [];
     const rank = SIGNS.findIndex(({ pattern }) => pattern.test(line));
     return rank < 0 ? [] : [{ line, rank }];

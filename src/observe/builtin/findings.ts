@@ -10,6 +10,7 @@ import {
   hasSubstance,
   isChatter,
   isConcrete,
+  isDangling,
   isHedged,
   joinWithin,
   standalone,
@@ -19,10 +20,10 @@ import {
 import { topicOf } from "./words.ts";
 
 const CAUSE =
-  /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:| \()|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
+  /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:)|^root cause \(|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
 const CAUSE_HEADING = /^(?:the )?(?:root cause(?: analysis)?|cause|problem|bug|diagnosis|what (?:was|went) wrong)$/i;
 const DEAD_END =
-  /\b(?:red herring|dead end|ruled out|(?:did not|didn['’]t) (?:help|fix|work)|made no difference|(?:is|was)(?: not|n['’]t) the (?:cause|problem|issue|culprit))\b/i;
+  /\b(?:red herring|dead end|ruled out|(?:did not|didn['’]t) (?:help|fix)|tried .{1,120} (?:but|did not|didn['’]t)|made no difference|(?:is|was)(?: not|n['’]t) the (?:cause|problem|issue|culprit))\b/i;
 const RETRACTION = /\bi was wrong\b|\bmy (?:mistake|earlier \w+ was)\b|\bscratch that\b|^actually\b|^wait\b/i;
 const WARNING =
   /^(?:(?:one |an? )?(?:important |small |quick )?(?:note|caveat|gotcha|warning|catch|limitation)|important|heads[- ]up|be aware)(?::| —| that) +/i;
@@ -44,7 +45,7 @@ function finding(title: string, sentence: Sentence, concept: string, weight: num
 }
 
 function isAsserted({ text }: Sentence): boolean {
-  return !isChatter(text) && !isHedged(unquoted(text));
+  return !text.startsWith("(") && !isChatter(text) && !isHedged(unquoted(text));
 }
 
 /** The sentence at `index` as a statement of cause, or "" if it is none. */
@@ -52,17 +53,19 @@ function causeAt(told: Sentence[], index: number): string {
   const sentence = told[index];
   if (!sentence) return "";
   const headed =
-    told[index - 1]?.under !== sentence.under && CAUSE_HEADING.test(sentence.under) && sentence.depth === 0;
+    CAUSE_HEADING.test(sentence.under) &&
+    sentence.depth === 0 &&
+    told.find(({ under }) => under === sentence.under) === sentence;
   if (!(headed || CAUSE.test(sentence.text)) || !isAsserted(sentence) || DEAD_END.test(sentence.text)) return "";
   const text = standalone(told, index).replace(
-    /^(?:(?:now )?i (?:can )?see[ ,:-]+(?:that )?|now )?(?:the (?:real |actual )?(?:issue|problem) (?:is|was)(?: that|:)|(?:i )?found the (?:real )?(?:bug|issue|problem)(?::| —)) /i,
+    /^(?:(?:now )?i (?:can )?see[ ,:-]+(?:that )?|now )?(?:the (?:real |actual )?(?:issue|problem) (?:is|was)(?: that|:)|(?:i )?found the [\w ]{1,40}(?::| —)) /i,
     "Cause: ",
   );
   const next = told[index + 1];
   const more =
     next?.line === sentence.line && next.event === sentence.event && isAsserted(next) && text.length < TITLE_CHARS / 2;
   const whole = more ? joinWithin([text, finished(next.text)], " ", TITLE_CHARS) : text;
-  return hasSubstance(text, 3) && hasSubstance(whole, 5)
+  return hasSubstance(text, 3) && hasSubstance(whole, 4)
     ? `${headed && !CAUSE.test(text) ? "Cause: " : ""}${whole}`
     : "";
 }
@@ -79,7 +82,7 @@ function conclusion({ told, closing, runs, edits }: Scene): Observation[] {
   if (told.slice(index + 1).some(({ text }) => RETRACTION.test(text) || DEAD_END.test(text))) return [];
   // After the agent's own edits, a cause is most often that of its own slip.
   const slip = edits.some(({ id }) => id < sentence.event) && runs.length > 0;
-  return [finding(title, sentence, "problem-solution", slip || closing.length === 0 ? 0.3 : 0.52)];
+  return [finding(title, sentence, "problem-solution", slip || closing.length === 0 ? 0.25 : 0.52)];
 }
 
 function deadEnds({ told }: Scene): Observation[] {
@@ -92,8 +95,13 @@ function deadEnds({ told }: Scene): Observation[] {
 function warnings({ closing }: Scene): Observation[] {
   return closing.flatMap((sentence) => {
     const text = bare(sentence.text).replace(WARNING, "");
-    const holds = WARNING.test(bare(sentence.text)) && !isChatter(text) && !text.endsWith(":") && hasSubstance(text, 5);
-    return holds ? finding(finished(text), sentence, "gotcha", 0.45) : [];
+    const holds =
+      text !== bare(sentence.text) &&
+      isAsserted({ ...sentence, text }) &&
+      !isDangling(text) &&
+      !text.endsWith(":") &&
+      hasSubstance(text, 5);
+    return holds ? finding(finished(text), sentence, "gotcha", 0.4) : [];
   });
 }
 

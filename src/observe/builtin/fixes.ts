@@ -5,20 +5,23 @@ import { clip, oneLine } from "../../core/text.ts";
 import { errorLines, outputLines } from "./failure.ts";
 import { code, fileList, observation } from "./observation.ts";
 import { filesOf, type Run, type Scene, type ToolEvent } from "./scene.ts";
-import { TITLE_CHARS } from "./sentence.ts";
-import { baseName, essence, isJob, type Step, typed } from "./shell.ts";
+import { joinWithin, TITLE_CHARS } from "./sentence.ts";
+import { baseName, essence, isJob, rewrites, type Step, typed } from "./shell.ts";
 
 const MAX_REMEDIES = 4;
 const MAX_EDIT_CHARS = 300;
 
 /** The command that a run stands or falls by. */
-export function mainStep({ steps }: Run): Step | undefined {
-  return steps.findLast(({ kind }) => isJob(kind)) ?? steps.findLast(({ kind }) => kind === "other");
+function mainStep({ steps }: Run): Step | undefined {
+  return (
+    steps.findLast(({ kind }) => isJob(kind)) ??
+    steps.findLast(({ kind, words }) => kind === "other" || /^git (?:commit|push)/.test(words.join(" ")))
+  );
 }
 
 /** Whether a pass of `later` shows that `step` would pass: it is the same command, or the whole suite that holds it. */
 function proves(later: Step, step: Step): boolean {
-  if (later.kind !== step.kind || later.words.length === 0) return false;
+  if (later.kind !== step.kind || (later.folder && step.folder && later.folder !== step.folder)) return false;
   const [wide, narrow] = [essence(later).filter((word) => word !== "./..."), essence(step)];
   if (step.kind !== "test") return essence(later).join(" ") === narrow.join(" ");
   return wide.every((word, index) => word === narrow[index] || narrow[index]?.startsWith(`${word}::`));
@@ -54,16 +57,34 @@ function changesOf({ call }: ToolEvent): { file: string; removed: string[]; adde
     });
 }
 
+/** A command short enough for a title: whole, or its first words. */
+function brief({ text, words }: Step): string {
+  return code(text.length <= 45 ? text : joinWithin(words.map(shortened), " ", 45).replace(/ -\S+$/, ""), 45);
+}
+
+/** With long paths cut down to the file's name, and without pytest's margin. */
+function shortened(text: string): string {
+  return text.replace(/^E +/, "").replace(/(?<![\w:/.-])(?:[\w.-]*\/){3,}/g, "");
+}
+
+/** A fault of the environment comes back, and so may an old bug. A slip in code that was being written does not. */
+function weigh({ step, edits, commands }: Repair, ownSlip: boolean): number {
+  if (edits.length === 0 && !commands.some((each) => rewrites(each.step))) return 0.66;
+  if (!ownSlip) return edits.length > 0 && step.kind !== "lint" ? 0.58 : 0.36;
+  return step.kind === "lint" || step.kind === "build" ? 0.15 : 0.28;
+}
+
 interface Repair {
   failure: Run;
   pass: Run;
   step: Step;
   edits: ToolEvent[];
   /** Remedy commands, the passing one among them if it was typed differently. */
-  commands: { text: string; id: number }[];
+  commands: { step: Step; id: number }[];
 }
 
-function describe({ failure, pass, step, edits, commands }: Repair, ownSlip: boolean): Observation {
+function describe(repair: Repair, ownSlip: boolean): Observation {
+  const { failure, pass, step, edits, commands } = repair;
   const errors = errorLines(failure.text);
   const shown =
     errors.length > 0
@@ -74,10 +95,10 @@ function describe({ failure, pass, step, edits, commands }: Repair, ownSlip: boo
   const isNamed = (file: string): number => Number(failure.text.includes(baseName(file)));
   const changes = edits.flatMap(changesOf).sort((a, b) => isNamed(b.file) - isNamed(a.file));
   const files = filesOf(edits).sort((a, b) => isNamed(b) - isNamed(a));
-  const remedy =
-    files.length > 0 ? `editing ${fileList(files, 40)}` : `running ${code(commands.at(-1)?.text ?? "", 70)}`;
-  const frame = (error: string): string => `${code(step.text, 50)} failed with "${error}"; fixed by ${remedy}`;
-  const title = frame(clip(shown[0] ?? "", Math.max(40, Math.min(110, TITLE_CHARS - frame("").length))));
+  const ran = commands.map((each) => typed(each.step));
+  const remedy = files.length > 0 ? `editing ${fileList(files, 40)}` : `running ${code(ran.at(-1) ?? "", 70)}`;
+  const frame = (error: string): string => `${brief(step)} failed with "${error}"; fixed by ${remedy}`;
+  const title = frame(clip(shortened(shown[0] ?? ""), Math.max(40, Math.min(110, TITLE_CHARS - frame("").length))));
   const line = changes.length === 1 && changes[0]?.added.length === 1 ? `: ${code(changes[0].added[0] ?? "", 90)}` : "";
   return observation({
     role: "fix",
@@ -90,27 +111,27 @@ function describe({ failure, pass, step, edits, commands }: Repair, ownSlip: boo
         const [before, after] = [clip(removed.join(" "), MAX_EDIT_CHARS / 3), clip(added.join(" "), MAX_EDIT_CHARS)];
         return `Edit: ${file}: ${[before && `- ${before}`, after && `+ ${after}`].filter(Boolean).join(" ")}`;
       }),
-      ...commands.slice(-MAX_REMEDIES).map(({ text }) => `Ran: ${clip(oneLine(text), MAX_EDIT_CHARS)}`),
+      ...ran.slice(-MAX_REMEDIES).map((text) => `Ran: ${clip(oneLine(text), MAX_EDIT_CHARS)}`),
     ],
     concepts: ["problem-solution"],
     files,
     evidence: [pass.id, failure.id, ...[...edits, ...commands].map(({ id }) => id)],
     provenance: "tool",
-    // A fault of the environment comes back; a slip in code that was being written does not.
-    weight: files.length === 0 ? (ownSlip ? 0.4 : 0.66) : ownSlip ? 0.2 : 0.56,
+    weight: weigh(repair, ownSlip),
   });
 }
 
 function commandsBetween(runs: Run[], failure: Run, step: Step, pass: Run, proof: Step): Repair["commands"] {
-  const between = runs.slice(runs.indexOf(failure) + 1, runs.indexOf(pass) + 1).filter((run) => !run.failed);
+  const between = runs.slice(runs.indexOf(failure) + 1, runs.indexOf(pass) + 1).filter((run) => run.passed);
   const commands = between.flatMap((run) => {
     const steps = run === pass ? run.steps.slice(0, run.steps.indexOf(proof)) : run.steps;
     const fresh = steps.filter((each) => isRemedy(each) && !failure.steps.some(({ text }) => text === each.text));
-    return fresh.map((each) => ({ text: typed(each), id: run.id }));
+    return fresh.map((each) => ({ step: each, id: run.id }));
   });
-  const launch = ({ text, words, folder }: Step): string =>
-    folder + text.slice(0, text.length - words.slice(1).join(" ").length).trim();
-  return launch(proof) === launch(step) ? commands : [...commands, { text: typed(proof), id: pass.id }];
+  const launcher = ({ text, words }: Step): string =>
+    text.slice(0, text.length - words.slice(1).join(" ").length).trim();
+  const retyped = launcher(proof) !== launcher(step) || (proof.folder !== "" && step.folder === "");
+  return retyped ? [...commands, { step: proof, id: pass.id }] : commands;
 }
 
 /** Failures that said why, each with the first later run that passed. */
@@ -119,17 +140,15 @@ function pairs(runs: Run[]): { failure: Run; step: Step; pass?: Run; proof?: Ste
   for (const run of runs) {
     const open = found.filter(({ pass }) => !pass);
     const step = mainStep(run);
-    if (!run.failed) {
-      if (/^Command running in background|^Process running/m.test(run.text)) continue;
+    if (run.passed) {
       for (const pair of open) {
         pair.proof = run.steps.find((later) => proves(later, pair.step));
         if (pair.proof) pair.pass = run;
       }
     } else if (
       step &&
-      !/^(?:\s*|\(no output\)\s*)(?:(?:Command exited with|Exit) code \d+)?$|^The user doesn't want/.test(
-        run.text.slice(0, 200),
-      )
+      run.failed &&
+      /\w/.test(run.text.replace(/\(no output\)|(?:Command exited with|Exit) code \d+/g, ""))
     ) {
       if (!open.some((pair) => proves(step, pair.step) || proves(pair.step, step))) found.push({ failure: run, step });
     }
@@ -138,6 +157,7 @@ function pairs(runs: Run[]): { failure: Run; step: Step; pass?: Run; proof?: Ste
 }
 
 export function fixes(scene: Scene, previous: Scene): Observation[] {
+  if (!scene.runs.some((run) => run.passed && mainStep(run))) return [];
   const runs = [...previous.runs, ...scene.runs];
   const order = new Map([...previous.events, ...scene.events].map(({ id }, index) => [id, index]));
   const at = ({ id }: ToolEvent): number => order.get(id) ?? 0;
@@ -152,11 +172,12 @@ export function fixes(scene: Scene, previous: Scene): Observation[] {
 }
 
 /** The tests, checks and builds that were failing when the turn ended, each as a sentence. */
-export function stillFailing({ runs }: Scene): string[] {
-  return pairs(runs).flatMap(({ failure, step, pass }) => {
-    const last = runs.findLast((run) => run.steps.some(({ kind }) => kind === step.kind));
-    if (pass || !last?.failed || !["test", "lint", "build"].includes(step.kind)) return [];
-    const [error] = errorLines((last ?? failure).text);
-    return error ? `${code(step.text, 60)} still fails: ${clip(error, 100)}` : [];
+export function stillFailing({ runs, closing }: Scene): string[] {
+  const ended = runs.filter(({ call }) => call.failed !== null || closing.length === 0);
+  return ["test", "lint", "build"].flatMap((kind) => {
+    const last = ended.findLast(({ steps }) => steps.some((step) => step.kind === kind));
+    const step = last?.failed ? mainStep(last) : undefined;
+    const error = last && step?.kind === kind && errorLines(last.text)[0];
+    return step && error ? `${brief(step)} failed when last run: ${clip(shortened(error), 100)}` : [];
   });
 }

@@ -4,7 +4,7 @@ import type { Observation } from "../../core/memory.ts";
 import { observation } from "./observation.ts";
 import { type Sentence, sentencesOf } from "./prose.ts";
 import { answersOf, type Scene } from "./scene.ts";
-import { bare, finished, hasSubstance, isQuestion, TITLE_CHARS, unquoted } from "./sentence.ts";
+import { bare, direct, finished, hasSubstance, isQuestion, TITLE_CHARS, unquoted } from "./sentence.ts";
 import { contentWords, topicOf } from "./words.ts";
 
 /** The user says outright that it is to last. */
@@ -25,7 +25,7 @@ const RULES = [
   /^(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team),? (?:we |use |only |don['’]?t |do not )|^we (?:don['’]?t|do not) use \S+(?: here| in this \w+|\W?$|,)/i,
   /^(?:only )?use [\w.+-]+(?: (?:for|as) [\w ]{1,30})?,? (?:not|never) [\w.+-]+(?: for \w+| here| in this \w+)?\W?$/i,
   /^(?:don['’]?t|do not) .{1,100}\b(?:unless i|without (?:asking|my|checking with)|ever again)\b|^stop (?:using|adding|writing|putting|asking|committing|creating) /i,
-  /^i (?:(?:always |generally |strongly )?prefer (?!th(?:is|at|e)\b|it\b|option)|(?:hate|don['’]?t like) (?:it )?when you)|^our (?:\w+ )?(?:convention|rule|policy|standard|style) is\b/i,
+  /^(?:i )?(?:(?:always |generally |strongly )?prefer (?!th(?:is|at|e)\b|it\b|option)|(?:hate|don['’]?t like) (?:it )?when you)|^our (?:\w+ )?(?:convention|rule|policy|standard|style) is\b/i,
   /^(?:whenever|every time|each time|any ?time) you [^,]{1,80}, (?!it |the |i |you |we |there )|\b(?:before|after) (?:every|each|any) (?:commit|push|release|deploy|merge|PR)\W?$/i,
   /^(?:(?:all|every|our) )?(?:new )?(?:commits?|commit messages?|PRs?|pull requests?|branch(?:es| names)|migrations?|code|comments|tests|secrets|dates|timestamps) (?:must|should (?:always|never))\b/i,
   // "Always" and "never" count only with an imperative, as they also open complaints: "siempre falla".
@@ -41,7 +41,6 @@ const REPORTED =
 const ABOUT_THE_PROGRAM =
   /^(?:it|this|that|the|an?|make (?!sure)|change|fix|update|add|write|implement|create)\b.*\b(?:to|and|but) (?:always|never)\b/i;
 const RULE_LIST = /\b(?:rules|conventions|preferences|remember|from now on|going forward)\b/i;
-const POLITE = /^(?:can|could|would|will) you (?:please )?/i;
 
 /** Choices that exclude each other, so that naming one replaces a rule that named another. */
 const RIVALS: Record<string, RegExp> = {
@@ -53,14 +52,11 @@ const RIVALS: Record<string, RegExp> = {
 const IMPLIED_BY_CHOICE = /^(?:packages?|managers?|dependencies|deps|install\w*|switch\w*|two|four)$/;
 
 function isStanding(sentence: Sentence): boolean {
-  const text = unquoted(bare(sentence.text));
-  const asked = text.replace(POLITE, "");
-  if ((isQuestion(text) && asked === text) || text.endsWith(":") || ONE_OFF.test(text) || REPORTED.test(asked))
-    return false;
+  const text = unquoted(direct(sentence.text));
+  if (isQuestion(text) || text.endsWith(":") || ONE_OFF.test(text) || REPORTED.test(text)) return false;
   if (sentence.depth > 0 && RULE_LIST.test(sentence.under)) return true;
   return (
-    LASTING.some((form) => form.test(asked)) ||
-    (!ABOUT_THE_PROGRAM.test(asked) && RULES.some((form) => form.test(asked)))
+    LASTING.some((form) => form.test(text)) || (!ABOUT_THE_PROGRAM.test(text) && RULES.some((form) => form.test(text)))
   );
 }
 
@@ -80,7 +76,7 @@ function subjectOf(rule: string): string {
 /** The rule, with the sentence before it when it says only "never do that", and with a reason that follows it. */
 function wording(sentences: Sentence[], index: number): string {
   const [before, sentence, after] = [sentences[index - 1], sentences[index], sentences[index + 1]];
-  const rule = finished(bare(sentence?.text ?? "").replace(/^remember(?: that|[:,]) /i, ""));
+  const rule = finished(direct(sentence?.text ?? "").replace(/^remember(?: that|[:,]) /i, ""));
   if (!hasSubstance(rule, 1) || /\b(?:do|does|doing|like) (?:that|this|it)\b/i.test(rule)) {
     return before && hasSubstance(before.text, 2) ? `${finished(bare(before.text))} ${rule}` : "";
   }

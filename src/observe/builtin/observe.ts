@@ -10,8 +10,8 @@ import { fixes, stillFailing } from "./fixes.ts";
 import { instructions } from "./instructions.ts";
 import { fileList } from "./observation.ts";
 import { endingOf } from "./outcome.ts";
-import { offerIn, PART_CHARS, requestOf } from "./request.ts";
-import { callsOf, filesOf, sceneOf } from "./scene.ts";
+import { isHousekeeping, offerIn, PART_CHARS, requestOf } from "./request.ts";
+import { callsOf, filesOf, Scene } from "./scene.ts";
 import { fit, joinWithin } from "./sentence.ts";
 import { todo, todosOf } from "./todos.ts";
 import { values } from "./values.ts";
@@ -37,7 +37,7 @@ function distinct(observations: Observation[]): Observation[] {
  * @example observe({ events, previous: [] }).observations.map(({ title }) => title) // ["Always use pnpm, never npm."]
  */
 export function observe(turn: Turn): Notes {
-  const [scene, previous] = [sceneOf(turn.events), sceneOf(turn.previous)];
+  const [scene, previous] = [new Scene(turn.events), new Scene(turn.previous)];
   const request = requestOf(scene, previous);
   const ending = endingOf(scene, request);
   const { open, carried, finished } = todosOf(scene, previous, ending.work);
@@ -60,7 +60,8 @@ export function observe(turn: Turn): Notes {
   return {
     observations,
     summary: {
-      request,
+      // "Commit it" does not say what the session was about.
+      request: isHousekeeping(request) ? "" : request,
       investigated: fit(fileList(filesOf(callsOf(scene.events, "read")), 200), PART_CHARS),
       learned: joinWithin(
         learned.map(({ title }) => title),

@@ -4,7 +4,7 @@ import type { Observation } from "../../core/memory.ts";
 import { changeType, commitsOf } from "./commits.ts";
 import { fileList, observation } from "./observation.ts";
 import type { Sentence } from "./prose.ts";
-import { PART_CHARS } from "./request.ts";
+import { isHousekeeping, PART_CHARS } from "./request.ts";
 import type { Scene } from "./scene.ts";
 import {
   bare,
@@ -18,34 +18,72 @@ import {
   statement,
   TITLE_CHARS,
 } from "./sentence.ts";
-import { baseName } from "./shell.ts";
+import { baseName, rewrites } from "./shell.ts";
+
+/** Starts the last part of the account of a turn that changed files. */
+export const CHANGED = "Changed: ";
 
 const DONE =
-  /^(?:(?:i|we)(?:['’]ve| have)? )?(?:\w+ly |also |now )?(?:[a-z]{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b(?! (?:with|by|that|the (?:issue|problem))\b)|\b(?:now|no longer)\b|\b(?:has|have) been \w+ed\b/i;
-const VERDICT =
-  /^(?:all |both |the |full )?(?:\d+ )?(?:[\w+`./-]+,? ){0,4}(?:tests?|checks?|build|lint|suite|everything)(?: \w+){0,2} (?:pass\w*|green|clean|succe\w+|works?)\b|^(?:verified|tested|checked|looked|reviewed)\b/i;
+  /^(?:\w+ly |also |now )?(?:[a-z]{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b(?! (?:with|by|that|on)\b)|\b(?:now|no longer)\b|\b(?:has|have) been \w+ed\b/i;
+/** True of most finished work, so it does not say which work this was. */
+const STATUS =
+  /^(?:[\w+`./:()-]+,? ){0,5}(?:tests?|checks?|build|lint|suite|everything|tree|branch)`?(?: \w+){0,2} (?:pass\w*|green|clean|succe\w+|works?)\b|^(?:verified|tested|checked|looked|reviewed|committed|pushed|(?:fixed|done) and \w+ed)\b/i;
 const FILLER =
-  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have))/i;
-const ANNOUNCEMENT =
-  /^(?:(?:what|summary|changes|the changes|key changes|\w+ (?:changes|things|fixes))[\w ’']{0,25}: )/i;
+  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have)|summary of|files?(?: changed| modified)?:)|\bhere['’]s (?:what|a|the|my|how)\b/i;
+const ANNOUNCEMENT = /^(?:what|summary|the fix|(?:\w+ )?changes|(?:i )?(?:\w+ ){1,2}(?:things|fixes))[\w ’']{0,25}: /i;
+const FIRST_PERSON =
+  /^(?:I|We)(?:['’]ve| have)? (?:successfully |now |also |just )?(?=\w+ed:? |made |built |wrote |\w+ly )|^Successfully /;
 
-/** The statements of a closing reply that say something, the one that best sums it up first. */
-function account(closing: Sentence[], changed: boolean): string[] {
-  const statements = closing.slice(0, 30).flatMap((sentence, index) => {
-    const listed =
-      sentence.depth > 0 &&
-      closing
-        .slice(0, index)
-        .some(({ text }) => text === `${sentence.under}:` && !FILLER.test(text) && !isChatter(text));
-    if (listed || sentence.depth > 1 || isChatter(sentence.text) || FILLER.test(bare(sentence.text))) return [];
-    const text = statement(closing, index, TITLE_CHARS - 40)
-      .replace(ANNOUNCEMENT, "")
-      .replace(/^I(?:['’]ve| have)? (?:successfully |now |also )?(?=\w+ed |made |built |wrote )|^Successfully /, "");
-    return hasSubstance(text, 2) ? finished(text) : [];
-  });
-  const isHeadline = (text: string): boolean => hasSubstance(text, 3) && !isDangling(text) && !VERDICT.test(text);
-  const done = changed ? statements.slice(0, 5).findIndex((text) => isHeadline(text) && DONE.test(text)) : 0;
-  return statements.slice(done >= 0 ? done : Math.max(0, statements.findIndex(isHeadline)));
+interface Statement {
+  text: string;
+  /** It stands in the reply's own flow, where it speaks of the whole; a list item is one detail. */
+  general: boolean;
+}
+
+/** The statements of a closing reply that say something, in order. */
+function statementsOf(closing: Sentence[]): Statement[] {
+  const statements: Statement[] = [];
+  let listTaken = false;
+  for (const [index, sentence] of closing.slice(0, 24).entries()) {
+    if (sentence.depth === 0) listTaken = false;
+    if (listTaken || sentence.depth > 1 || isChatter(sentence.text) || FILLER.test(bare(sentence.text))) continue;
+    const whole = statement(closing, index, TITLE_CHARS - 40);
+    const text = whole.replace(ANNOUNCEMENT, "").replace(FIRST_PERSON, "");
+    if (!hasSubstance(text, 2)) continue;
+    listTaken = sentence.depth === 0 && sentence.text.endsWith(":");
+    const general =
+      sentence.depth === 0 && !ANNOUNCEMENT.test(whole) && hasSubstance(sentence.text, 4) && !isDangling(text);
+    statements.push({ text: finished(text), general });
+  }
+  return statements;
+}
+
+/** From the statement that best says what was changed. Reports of status go last. */
+function changeAccount(statements: Statement[]): Statement[] {
+  const { status = [], rest = [] } = Object.groupBy(statements, ({ text }) => (STATUS.test(text) ? "status" : "rest"));
+  const done = rest.slice(0, 5).findIndex(({ text }) => DONE.test(text) && hasSubstance(text, 3) && !isDangling(text));
+  const account = rest.slice(Math.max(done, 0)).map((each) => ({ ...each, general: each.general && done >= 0 }));
+  return [...account, ...status.map(({ text }) => ({ text, general: false }))];
+}
+
+function paired(request: string, told: string[], maxChars: number): string {
+  const asked = fit(request, Math.max(maxChars * 0.45, maxChars - (told[0]?.length ?? 0) - 3));
+  return `${asked} → ${joinWithin(told.slice(0, 2), " ", maxChars - asked.length - 3)}`;
+}
+
+/** The agent's account where it stands alone, and otherwise after the request that it answers. */
+function changeTitle(request: string, account: Statement[], files: string[], cutShort: boolean): string {
+  const told = account.map(({ text }) => text);
+  const [headline = ""] = told;
+  const named = files.every((file) => headline.includes(baseName(file)));
+  const where = named ? "" : ` (${fileList(files, 40)})`;
+  const room = TITLE_CHARS - where.length;
+  if (!headline) {
+    const edited = `${cutShort ? "Began editing" : "Edited"} ${fileList(files)}`;
+    return files.length === 0 ? "" : request ? `${edited} for: ${request}` : edited;
+  }
+  if (request && !account[0]?.general) return paired(request, told, room) + where;
+  return joinWithin(told.slice(0, headline.length < 90 ? 2 : 1), " ", room) + where;
 }
 
 export interface Ending {
@@ -56,77 +94,53 @@ export interface Ending {
   observations: Observation[];
 }
 
-/** Ends the account of a turn that changed files. */
-export const CHANGED = " Changed: ";
-
 export function endingOf(scene: Scene, request: string): Ending {
-  const { closing, files, events, prompt } = scene;
+  const { closing, files, events, edits } = scene;
   const subjects = commitsOf(scene).map(({ subject }) => subject);
-  const changed =
-    files.length > 0 ||
-    scene.runs.some(
-      ({ failed, steps }) =>
-        !failed && steps.some(({ kind, words }) => kind === "change" && /^(?:mv|sed|git mv)\b/.test(words.join(" "))),
-    );
-  const said = account(closing, changed);
+  const changed = files.length > 0 || scene.runs.some(({ passed, steps }) => passed && steps.some(rewrites));
+  const calls = events.filter(({ call }) => call).length;
   const stop = events.findLast(({ kind, agent }) => kind === "stop" && !agent);
-  const cutShort = stop?.text
-    ? true
-    : closing.length === 0
-      ? !stop
-      : said.length === 0 && closing.at(-1)?.text.endsWith(":") === true;
-  const told = said.length > 0 ? said : subjects.map(finished);
-  const changes = files.length > 0 ? `${CHANGED}${fileList(files)}` : "";
-  const lead = cutShort ? [`Stopped before finishing${stop?.text ? ` (${fit(stop.text, 60)})` : ""}.`, ...told] : told;
-  const text = (joinWithin(lead.slice(0, 3), " ", PART_CHARS - changes.length) + changes).trim();
-  const work = changed && !cutShort ? [request, ...said.slice(0, 1), ...subjects].filter(Boolean) : subjects;
+  const cutShort = Boolean(stop?.text) || (closing.length === 0 && !stop);
+  const statements = cutShort ? [] : statementsOf(closing);
+  const account = changed ? changeAccount(statements) : statements;
+  // A commit's subject was written to sum the work up.
+  if (changed && !account[0]?.general && subjects.length > 0)
+    account.unshift({ text: finished(joinWithin(subjects, "; ", 170)), general: true });
+  const told = account.map(({ text }) => text);
 
-  const looked = events.some(({ call }) => call);
+  const changes = files.length > 0 ? ` ${CHANGED}${fileList(files)}.` : "";
+  const halt =
+    cutShort && calls > 0 ? [`Stopped before finishing${stop?.text ? ` (${fit(stop.text, 60)})` : ""}.`] : [];
+  const text = (joinWithin([...halt, ...told.slice(0, 3)], " ", PART_CHARS - changes.length) + changes).trim();
+  const work = changed && !cutShort ? [request, told[0] ?? "", ...subjects].filter(Boolean) : subjects;
+
+  const answer = told.slice(0, 2).join(" ");
   const answered =
-    !cutShort &&
     hasSubstance(request, 2) &&
-    hasSubstance(said.slice(0, 2).join(" "), 5) &&
-    (looked || isConcrete(said[0] ?? ""));
-  const first = prompt ?? events[0];
-  if (!first || !(changed || (answered && subjects.length === 0))) return { text, work, observations: [] };
-  const title = changed ? workTitle(request, told, files, cutShort) : paired(request, said, TITLE_CHARS);
+    !isHousekeeping(request) &&
+    subjects.length === 0 &&
+    hasSubstance(answer, 4) &&
+    (isConcrete(answer) || calls > 2);
+  const title = changed
+    ? changeTitle(request, account, files, cutShort)
+    : answered
+      ? paired(request, told, TITLE_CHARS)
+      : "";
+  const first = scene.prompt ?? events[0];
+  if (!title || !first) return { text, work, observations: [] };
+  const changeWeight =
+    told.length === 0 ? 0.24 : 0.4 + 0.03 * Math.min(files.length, 5) + (account[0]?.general ? 0.06 : 0);
   const outcome = observation({
     role: "outcome",
     type: changed ? changeType(`${told[0] ?? ""} ${request}`) : "discovery",
     title,
-    facts: said.slice(0, 6).map((fact) => fit(fact, PART_CHARS)),
+    facts: told.slice(0, 6).map((fact) => fit(fact, PART_CHARS)),
     narrative: request && `Asked: ${request}`,
     concepts: [changed ? "what-changed" : "how-it-works"],
     files,
-    evidence: [first.id, ...scene.edits.map(({ id }) => id), ...closing.slice(0, 1).map(({ event }) => event)],
+    evidence: [first.id, ...edits.map(({ id }) => id), ...closing.slice(0, 1).map(({ event }) => event)],
     provenance: "agent",
-    weight: !changed
-      ? looked
-        ? 0.32
-        : 0.22
-      : told.length === 0
-        ? 0.28
-        : 0.42 + 0.03 * Math.min(files.length, 5) + (isConcrete(told[0] ?? "") ? 0.03 : 0),
+    weight: changed ? changeWeight : calls > 2 ? 0.3 : 0.18,
   });
-  return { text, work, observations: title ? [outcome] : [] };
-}
-
-function paired(request: string, told: string[], maxChars: number): string {
-  const asked = fit(request, Math.max(80, maxChars - (told[0]?.length ?? 0) - 40));
-  return `${asked} → ${joinWithin(told.slice(0, 2), " ", maxChars - asked.length - 3)}`;
-}
-
-/** The agent's account where it stands alone, and otherwise after the request that it answers. */
-function workTitle(request: string, told: string[], files: string[], cutShort: boolean): string {
-  const [headline = ""] = told;
-  const unnamed = files.length > 0 && !files.every((file) => headline.includes(baseName(file)));
-  const where = unnamed ? ` (${fileList(files, 45)})` : "";
-  const room = TITLE_CHARS - where.length;
-  if (!headline)
-    return request
-      ? `${cutShort ? "Left unfinished" : "Done"}: ${fit(request, room - 17)}${where}`
-      : where && `Edited ${fileList(files)}`;
-  if (request && (isDangling(headline) || !hasSubstance(headline, 4) || VERDICT.test(headline)))
-    return paired(request, told, room) + where;
-  return joinWithin(told.slice(0, headline.length < 90 ? 2 : 1), " ", room) + where;
+  return { text, work, observations: [outcome] };
 }

@@ -52,10 +52,21 @@ export function sentencesOf(markdown: string, event: number): Sentence[] {
   let fenced = false;
   let heading = "";
   let leadIn = "";
-  for (const [line, raw] of markdown.split("\n").entries()) {
+  const lines = markdown.split("\n");
+  for (const [line, raw] of lines.entries()) {
     const trimmed = raw.slice(0, MAX_LINE_CHARS).trim();
     if (FENCE.test(trimmed)) {
       fenced = !fenced;
+      const [lead, only = ""] = [sentences.at(-1), lines[line + 1]?.trim()];
+      // A block of one short line completes the sentence that announces it.
+      if (
+        fenced &&
+        lead?.text.endsWith(":") &&
+        /^[^`]{1,100}$/.test(only) &&
+        FENCE.test(lines[line + 2]?.trim() ?? "")
+      ) {
+        lead.text += ` \`${only}\``;
+      }
       leadIn = "";
     } else if (trimmed && !fenced && !NOT_PROSE.test(trimmed)) {
       const title = HEADING.exec(trimmed);

@@ -13,20 +13,8 @@ export interface ToolEvent extends Event {
 export interface Run extends ToolEvent {
   steps: Step[];
   failed: boolean;
-}
-
-export interface Scene {
-  events: Event[];
-  prompt: Event | undefined;
-  speech: Speech;
-  /** What the agent and its subagents said, in order. */
-  told: Sentence[];
-  /** The reply with which the agent ended its work. Empty when the turn was cut short. */
-  closing: Sentence[];
-  runs: Run[];
-  /** The edits that were applied. */
-  edits: ToolEvent[];
-  files: string[];
+  /** Neither holds for a command that was interrupted or sent to the background. */
+  passed: boolean;
 }
 
 export function callsOf(events: Event[], action: Call["action"]): ToolEvent[] {
@@ -44,30 +32,63 @@ export function isScratch(text: string): boolean {
   return /(?<![\w.])\/(?:private\/)?(?:tmp|var\/folders)\/|\/\.claude\/(?:plans|projects)\//.test(text);
 }
 
-export function sceneOf(events: Event[]): Scene {
-  const prompts = events.filter(({ kind, agent }) => kind === "prompt" && !agent);
-  const speeches = prompts.map(speechOf);
-  const told = events.flatMap(({ kind, text, id }) =>
-    kind === "reply" || kind === "report" ? sentencesOf(text, id) : [],
-  );
+function runOf(event: ToolEvent): Run {
+  const steps = stepsOf(event.call.input);
+  const failed = hasFailed(event, steps);
+  const unfinished =
+    event.call.failed === null && /running in background|interrupted by user|aborted/i.test(event.text);
+  return { ...event, steps, failed, passed: !failed && !unfinished };
+}
+
+/** Each part is parsed when first asked for, as little of the previous turn is ever needed. */
+export class Scene {
+  readonly prompt: Event | undefined;
+  /** The edits that were applied. */
+  readonly edits: ToolEvent[];
+  readonly files: string[];
+  #speech?: Speech;
+  #closing?: Sentence[];
+  #told?: Sentence[];
+  #runs?: Run[];
+
+  constructor(readonly events: Event[]) {
+    this.prompt = events.find(({ kind, agent }) => kind === "prompt" && !agent);
+    this.edits = callsOf(events, "edit").filter(({ call }) => !call.failed);
+    this.files = filesOf(this.edits);
+  }
+
+  get speech(): Speech {
+    this.#speech ??= this.prompt ? speechOf(this.prompt) : { own: [], pasted: [] };
+    return this.#speech;
+  }
+
+  /** The reply with which the agent ended its work. Empty when the turn was cut short. */
+  get closing(): Sentence[] {
+    this.#closing ??= closingOf(this.events);
+    return this.#closing;
+  }
+
+  /** What the agent and its subagents said, in order. */
+  get told(): Sentence[] {
+    this.#told ??= this.events.flatMap(({ kind, text, id }) => {
+      if (id === this.closing[0]?.event) return this.closing;
+      return kind === "reply" || kind === "report" ? sentencesOf(text, id) : [];
+    });
+    return this.#told;
+  }
+
+  get runs(): Run[] {
+    this.#runs ??= callsOf(this.events, "run").map(runOf);
+    return this.#runs;
+  }
+}
+
+/** The last reply, unless work followed it or it only announces work. A call with no outcome may be reported late. */
+function closingOf(events: Event[]): Sentence[] {
   const last = events.findLast(
-    ({ kind, call, agent }) => !agent && (kind === "reply" || (call && call.action !== "plan")),
+    ({ kind, call, agent }) => !agent && (kind === "reply" || (call && call.action !== "plan" && call.failed !== null)),
   );
-  const edits = callsOf(events, "edit").filter(({ call }) => !call.failed);
-  const runs = callsOf(events, "run").map((event) => {
-    const steps = stepsOf(event.call.input);
-    return { ...event, steps, failed: hasFailed(event, steps) };
-  });
-  return {
-    events,
-    prompt: prompts[0],
-    speech: { own: speeches.flatMap(({ own }) => own), pasted: speeches.flatMap(({ pasted }) => pasted) },
-    told,
-    closing: told.filter(({ event }) => event === last?.id),
-    runs,
-    edits,
-    files: filesOf(edits),
-  };
+  return last?.kind === "reply" && !last.text.trimEnd().endsWith(":") ? sentencesOf(last.text, last.id) : [];
 }
 
 /** The questions that the agent asked through a tool, with the user's answers. */

@@ -7,7 +7,7 @@ import { contentWords } from "./words.ts";
 export const TITLE_CHARS = 220;
 
 const INTERJECTION =
-  /^(?:(?:ok(?:ay)?|al+right|hey(?: \w+)?|hi|oh|ah|aha|hm+|well|so|yes|yeah|yep|no|nope|right|sure|btw|fyi|also|actually|wait|anyway|now|thanks|perfect|great|excellent|good|nice|cool|correct|exactly|done|fixed|confirmed|got it|found it|i see|understood|noted|(?:good|great) \w+|you['’]re (?:\w+ )?right|short answer|in short|tl;dr|summary)(?:[,.!:]+ | [—–-] )|(?:ok(?:ay)?|al+right|so|and|but|also|btw|oh|please) )+/i;
+  /^(?:(?:ok(?:ay)?|al+right|hey(?: \w+)?|hi|oh|ah|aha|hm+|well|so|yes|yeah|yep|no|nope|right|sure|btw|fyi|also|actually|wait|anyway|now|thanks|perfect|great|excellent|good|nice|cool|correct|exactly|done|confirmed|got it|found it|i see|fixed|understood|noted|(?:good|great) \w+|you['’]re (?:\w+ )?right|short answer|in short|tl;dr|summary)(?:[,.!:]+ | [—–-] )|(?:ok(?:ay)?|al+right|so|and|but|also|btw|oh|please) )+/i;
 const NARRATION =
   /(?:^|[,;:—] |\b(?:so|now|then|and) )(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i (?:\w+ )?(?:need|want|should|have) to|i should)\b|^(?:now|next|first)\b.*:$|^(?:checking|looking|running|reading|waiting)\b/i;
 const OFFER =
@@ -50,6 +50,16 @@ export function bare(text: string): string {
   return text.replace(INTERJECTION, "");
 }
 
+/** A request as an order: "Can you please add tests?" is "add tests". */
+export function direct(text: string): string {
+  const said = bare(text);
+  const order = said.replace(
+    /^(?:(?:can|could|would) you (?!mind)(?:please )?|i(?:['’]d| would) like you to |i (?:want|need) you to )/i,
+    "",
+  );
+  return order === said ? said : order.replace(/ ?\?$/, "");
+}
+
 /** Without what it quotes, for patterns that must match the speaker's own words only. */
 export function unquoted(text: string): string {
   return text.replace(/`[^`]{1,300}`|"[^"]{1,300}"|“[^“”]{1,300}”|「[^「」]{1,300}」|(?<!\w)'[^']{1,300}'(?!\w)/g, "X");
@@ -58,18 +68,26 @@ export function unquoted(text: string): string {
 /** With a capital and a full stop. A first word that may be a name in code keeps its case. */
 export function finished(text: string): string {
   const capital =
-    /^[a-z]+[ ,'’]/.test(text) && !/^(?:p?npm|git|uv|go) /.test(text)
+    /^[a-z]+[ ,'’]/.test(text) && !/^(?:p?npm|git|uv|gh) /.test(text)
       ? text.charAt(0).toUpperCase() + text.slice(1)
       : text;
   return /[.!?…。！？]["”)]?$/.test(capital) ? capital : `${capital.replace(/[:;,]$/, "")}.`;
 }
 
+const CLAUSE_ENDS = [
+  /[.;] | — |, (?=which|so|and|but|then|while)/g,
+  /[,:] | - | \(| (?=instead of|rather than|so that|while|which)/g,
+];
+
 /** At most `maxChars`, ending with a whole sentence or clause where one ends late enough. */
 export function fit(text: string, maxChars: number = TITLE_CHARS): string {
   if (text.length <= maxChars) return text;
-  const ends = [...text.slice(0, maxChars).matchAll(/[.;] | — |, (?=which|so|and|but|then|while)| \(/g)];
-  const whole = ends.map(({ index }) => text.slice(0, index)).findLast(isBalanced);
-  if (whole && whole.length > maxChars * 0.5) return `${whole}.`;
+  for (const ends of CLAUSE_ENDS) {
+    const whole = [...text.slice(0, maxChars).matchAll(ends)]
+      .map(({ index }) => text.slice(0, index))
+      .findLast(isBalanced);
+    if (whole && whole.length > maxChars * 0.5) return `${whole}.`;
+  }
   const cut = clip(text, maxChars - 1);
   return cut.split("`").length % 2 === 0 ? `${cut}\`` : cut;
 }
@@ -88,7 +106,11 @@ export function joinWithin(parts: string[], separator: string, maxChars: number)
   return text;
 }
 
-/** Sentence `index` as a statement. A lead-in takes the list that it announces, or loses its last words if that is code. */
+/** A lead-in that is no sentence without what it announces. */
+const INCOMPLETE =
+  /\b(?:is|are|was|were|be|with|by|to|for|of|like|as|via|run|this|these|following|says|now|that|from|in|use|includes?|covers?|first):$/i;
+
+/** Sentence `index` as a statement. A lead-in takes the list that it announces; without one it may come to nothing. */
 export function statement(sentences: Sentence[], index: number, maxChars: number = TITLE_CHARS): string {
   const lead = sentences[index];
   if (!lead) return "";
@@ -96,15 +118,16 @@ export function statement(sentences: Sentence[], index: number, maxChars: number
   if (!text.endsWith(":")) return finished(text);
   const items: string[] = [];
   let line = lead.line;
-  for (const item of sentences.slice(index + 1, index + 20)) {
+  for (const [offset, item] of sentences.slice(index + 1, index + 20).entries()) {
     if (item.depth <= lead.depth || item.event !== lead.event || item.line > line + 2) break;
-    if (item.line > line && item.depth === lead.depth + 1) items.push(item.text.replace(/[.:;,]$/, ""));
+    if (item.line > line && item.depth === lead.depth + 1) {
+      const whole = item.text.endsWith(":") ? statement(sentences, index + 1 + offset, maxChars / 2) : item.text;
+      if (whole) items.push(whole.replace(/[.;,]$/, ""));
+    }
     line = item.line;
   }
   if (items.length > 0) return finished(joinWithin([`${text} ${items[0]}`, ...items.slice(1)], "; ", maxChars - 1));
-  return /\b(?:is|are|was|were|with|by|to|like|as|via|run|this|these|following|says|now|that|from|in|use):$/i.test(text)
-    ? ""
-    : finished(text);
+  return INCOMPLETE.test(text) || !hasSubstance(text, 4) ? "" : finished(text);
 }
 
 /** The statement at `index`, after the sentence that it leans on if it does. Empty when it cannot stand alone. */

@@ -21,7 +21,7 @@ const MAX_STEPS = 40;
 const TOKEN =
   /(?<=^|\s)#.*|\d?[<>]{1,3}&?[ ]?[^\s;|&()]*|&>>? ?\S+|&&|\|\||[;|&\n]|(?:"(?:[^"\\]|\\[\s\S])*"?|'[^']*'?|\$\([^()]{0,300}\)|\\[\s\S]|[^\s;|&<>"'])+/g;
 const LAUNCHER =
-  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|env|sudo|time|nohup|exec|do|then|else|if|!|g?timeout \d+\w?|(?:npx|bunx|uvx)(?: -y| --yes)?|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|mise|yarn) (?:exec|dlx)(?: --)?|\S*python[\d.]* -m) )+/;
+  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|env|sudo|time|nohup|rtk(?: test| lint| proxy)?|exec|do|then|else|if|!|g?timeout \d+\w?|(?:npx|bunx|uvx)(?: -y| --yes)?|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|mise|yarn) (?:exec|dlx)(?: --)?|\S*python[\d.]* -m) )+/;
 
 /** The first row that matches the program and its arguments gives the kind. */
 const KINDS: [StepKind, RegExp][] = [
@@ -36,13 +36,13 @@ const KINDS: [StepKind, RegExp][] = [
   ["print", /^(?:echo|printf|printenv \w+)(?: |$)/],
   [
     "look",
-    /^(?:ls|cat|bat|head|tail|less|sed|awk|nl|grep|egrep|rg|ag|find|fd|tree|wc|pwd|which|type|command|whoami|stat|file|diff|cmp|du|df|ps|pgrep|lsof|env|printenv|set|date|sleep|wait|sort|cut|tr|jq|yq|xxd|od|strings|man|git|open|code|test|true|false|exit|for|while|until|case|done|fi|read|trap|mem|tee|pushd|popd|\[+|[{}])(?: |$)|^gh (?!\w+ (?:create|merge))|^\w+=| (?:--help|-h)(?: |$)|^\S+ (?:help|doc|env|list|ls|show|view|info|logs|ps|inspect|why)(?: |$)/,
+    /^(?:ls|cat|bat|head|tail|less|sed|awk|nl|grep|egrep|rg|ag|find|fd|tree|wc|pwd|which|type|command|whoami|stat|file|diff|cmp|du|df|ps|pgrep|lsof|env|printenv|set|date|sleep|wait|sort|cut|tr|jq|yq|xxd|od|strings|man|git|open|code|test|true|false|exit|for|while|until|case|do|then|else|done|fi|read|trap|mem|tee|pushd|popd|\[+|[{}])(?: |$)|^gh (?!\w+ (?:create|merge))|^\w+=| (?:--help|-h|--list|--collect-only|--markers)(?: |$)|^\S+ -[ln]$|^(?:ba|z)?sh -n |^\S+ (?:help|doc|env|list|ls|show|view|info|logs|ps|inspect|why)(?: |$)/,
   ],
   [
     "inline",
     /^(?:python[\d.]*|node|bun|deno|ruby|perl|php|tsx|bash|sh|zsh)(?: --?[\w=-]+)* (?:-[cepr]|-|eval)(?: |$)|^(?:python[\d.]*|node|bash|sh)$/,
   ],
-  ["other", /^(?:curl|wget|gh) |^\S+ (?:--version|-V|version)$/],
+  ["other", /^(?:curl|wget|gh) |^\S+ (?:--version|-[vV]$|version\b|cache |config )/],
   ["setup", /^\S+ (?:\S+ )?(?:install|ci|add|sync|tidy|get|update|upgrade|download|restore|rebuild)(?: |$)/],
 ];
 
@@ -73,7 +73,9 @@ function kindOf(words: string[]): StepKind {
     ([kind, pattern]) => pattern.test(line) && (kind !== "setup" || PACKAGE_MANAGER.test(program)),
   );
   if (known) return known[0];
-  const operands = rest.filter((word) => !/^[-"']/.test(word)).slice(0, TASK_RUNNER.test(program) ? 3 : 1);
+  const operands = TASK_RUNNER.test(program)
+    ? rest.filter((word) => /^[^-"']|^--test$/.test(word)).slice(0, 3)
+    : rest.slice(0, 1).filter((word) => /^[\w:]+$/.test(word));
   const names = [program, ...operands.map(baseName)].join(" ").replaceAll("_", " ");
   return JOBS.find(([, pattern]) => pattern.test(names))?.[0] ?? "other";
 }
@@ -114,11 +116,13 @@ export function stepsOf(command: string): Step[] {
       const [path = "", ...rest] = text.replace(LAUNCHER, "").split(" ");
       const words = [baseName(path), ...rest];
       if (path === "cd") folder = /^[\w.]/.test(rest[0] ?? "") ? (rest[0] ?? "") : "";
+      else if (path === "xargs" && rest.includes("sed"))
+        steps.push({ text, words: rest.slice(rest.indexOf("sed")), folder, kind: "change" });
       else if (path && !piped) {
         const kind = kindOf(words);
         steps.push({ text, words, folder, kind: writes && (kind === "look" || kind === "print") ? "change" : kind });
       }
-      if (steps.length === MAX_STEPS) break;
+      if (steps.length >= MAX_STEPS) break;
       piped = token === "|" || (piped && !path);
       tokens = [];
       writes = false;
@@ -146,4 +150,9 @@ export function essence(step: Step): string[] {
   return /^(?:ba|z)?sh$/.test(program) && /^[^-]/.test(words[1] ?? "")
     ? [baseName(words[1] ?? ""), ...words.slice(2)]
     : words;
+}
+
+/** Whether it rewrites or moves source files, as an edit does. */
+export function rewrites({ kind, words }: Step): boolean {
+  return kind === "change" && /^(?:sed|perl|mv|patch|git (?:mv|apply))\b/.test(words.join(" "));
 }

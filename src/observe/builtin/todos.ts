@@ -1,5 +1,6 @@
 /** What is left to do: open items of the agent's to-do list, and work that someone put off in so many words. */
 
+import type { Event } from "../../core/event.ts";
 import type { Observation, Provenance } from "../../core/memory.ts";
 import { observation } from "./observation.ts";
 import { plain, type Sentence } from "./prose.ts";
@@ -22,23 +23,38 @@ const OPEN_HEADING =
   /^(?:what['’]?s |what is |suggested |recommended )?(?:to-? ?dos?|next steps?|remaining(?! (?:files|errors|issues|failures))|still (?:to do|open|needed|missing)|left(?: to do)?$|follow-ups?$|not (?:yet )?done|outstanding|open items)/i;
 const NEED = /^(?:we |i |you )?(?:will |['’]ll )?still (?:needs?|have) to /i;
 const PUT_OFF_BY_USER =
-  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,120}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next session|later),? (?:we|i|let['’]?s)\b/i;
+  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,80}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next session|later),? (?:we|i|let['’]?s)\b/i;
 const PUT_OFF_BY_AGENT =
   /\bstill needs? (?:to be |an? )?\w|\b(?:is|are)(?: not|n['’]t) (?:yet )?(?:implemented|wired up|handled|done|migrated) yet|\bnot yet (?:implemented|wired|handled|done)|\b(?:left|deferred)\b.{0,80}\b(?:follow-up|later|separate PR)|\bremains? to be\b|\bha(?:ve|s)(?: not|n['’]t) (?:yet )?(?:implemented|added|written|updated|migrated)\b/i;
 
-export function todoSubject(text: string): string {
+/** Steps of every task, which say nothing about this one. */
+const CHORE =
+  /^(?:run|verify|final)\b(?:,? (?:all|the|and|full|unit|tests?|suite|lint\w*|build|fmt|typecheck|checks?|verification))+$/i;
+
+function todoSubject(text: string): string {
   return `todo:${topicOf(text)}`;
 }
 
-/** Each item of the to-do list with its last state. A whole new list drops the items that it leaves out. */
-function listed({ events }: Scene): Map<string, Todo & { done: boolean }> {
-  const items = new Map<string, Todo & { done: boolean }>();
+interface Item extends Todo {
+  done: boolean;
+}
+
+/**
+ * Each item of the to-do list with its last state, by subject. A whole new list drops the items that it leaves out.
+ * Some hosts name a task once, as `item (#3)`, and from then on only as `#3`.
+ */
+function listed(events: Event[]): Map<string, Item> {
+  const items = new Map<string, Item>();
+  const names = new Map<string, string>();
   for (const { call, id } of callsOf(events, "plan").filter(({ agent }) => !agent)) {
     const lines = [...call.input.matchAll(/^\[([ ~x])\] (.{1,400})/gm)];
     if (lines.length > 1) for (const item of items.values()) item.done = true;
-    for (const [, state, item = ""] of lines) {
-      const text = plain(item);
-      items.set(todoSubject(text), { text, event: id, provenance: "agent", weight: 0.55, done: state === "x" });
+    for (const [, state, line = ""] of lines) {
+      const [, name, number = ""] = /^(?:(.+) \()?(#\w+)\)?$/.exec(line) ?? [undefined, line];
+      const text = name ? plain(name) : names.get(number);
+      if (!text || CHORE.test(text)) continue;
+      names.set(number, text);
+      items.set(todoSubject(text), { text, event: id, provenance: "agent", weight: 0.5, done: state === "x" });
     }
   }
   return items;
@@ -51,17 +67,17 @@ function spoken(sentences: Sentence[], provenance: Provenance, putOff: (text: st
     if (isQuestion(text) || !(headed || LABEL.test(text) || putOff(unquoted(text)))) return [];
     const item = standalone(sentences, index).replace(LABEL, "").replace(NEED, "").replace(/\.$/, "");
     if (!hasSubstance(item, 2) || isDangling(item) || /^(?:none|nothing|if)\b/i.test(item)) return [];
-    return { text: item, event, provenance, weight: provenance === "user" ? 0.78 : 0.5 };
+    return { text: item, event, provenance, weight: provenance === "user" ? 0.75 : 0.36 };
   });
 }
 
-function openIn(scene: Scene): Todo[] {
+function spokenIn({ speech, closing, edits }: Scene): Todo[] {
   // "We still need to port X" asks for that work now, unless the turn then does none.
-  const idle = scene.edits.length === 0;
+  const putOff = (text: string): boolean =>
+    (text.length < 120 && PUT_OFF_BY_USER.test(text)) || (edits.length === 0 && NEED.test(text));
   return [
-    ...spoken(scene.speech.own, "user", (text) => PUT_OFF_BY_USER.test(text) || (idle && NEED.test(text))),
-    ...[...listed(scene).values()].filter(({ done }) => !done),
-    ...spoken(scene.closing, "agent", (text) => NEED.test(text) || PUT_OFF_BY_AGENT.test(text)),
+    ...spoken(speech.own, "user", putOff),
+    ...spoken(closing, "agent", (text) => NEED.test(text) || PUT_OFF_BY_AGENT.test(text)),
   ];
 }
 
@@ -74,23 +90,28 @@ export function todosOf(
   previous: Scene,
   work: string[],
 ): { open: Todo[]; carried: Todo[]; finished: string[] } {
-  const items = listed(scene);
-  const open = openIn(scene).filter(
-    (todo, index, all) =>
-      !all.slice(0, index).some((other) => other.event !== todo.event && covers(other.text, todo.text)),
-  );
-  const replaced = items.size > 1 ? listed(previous) : new Map();
-  const isFinished = ({ text }: Todo): boolean =>
-    items.get(todoSubject(text))?.done ?? (replaced.has(todoSubject(text)) || work.some((done) => covers(done, text)));
-  const earlier = openIn(previous);
+  const items = [...listed([...previous.events, ...scene.events]).values()];
+  const isOwn = ({ event }: Todo): boolean => scene.events.some(({ id }) => id === event);
+  const said = spokenIn(scene);
+  const open = [...said, ...items.filter((item) => !item.done && isOwn(item))]
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, MAX_TODOS)
+    .filter(
+      (todo, index, all) =>
+        !all.slice(0, index).some((other) => other.event !== todo.event && covers(other.text, todo.text)),
+    );
+  const done = items.filter((item) => item.done).map(({ text }) => text);
+  // The agent's new account of what is left replaces its last one.
+  const restated = said.filter(({ provenance }) => provenance === "agent").length > 1;
+  const isSettled = ({ text, provenance }: Todo): boolean =>
+    (restated && provenance === "agent") || [...work, ...done].some((each) => covers(each, text));
+  const earlier = [...spokenIn(previous), ...items.filter((item) => !item.done && !isOwn(item))];
   const stillOpen = new Set(open.map(({ text }) => todoSubject(text)));
-  const finished = [...[...items.values()].filter(({ done }) => done), ...earlier.filter(isFinished)].map(
-    ({ text }) => text,
-  );
+  const finished = [...done, ...work, ...earlier.filter(isSettled).map(({ text }) => text)];
   return {
-    open: open.slice(0, MAX_TODOS),
-    carried: earlier.filter((todo) => !isFinished(todo) && !stillOpen.has(todoSubject(todo.text))),
-    finished: [...finished, ...work].map(todoSubject).filter((subject) => !stillOpen.has(subject)),
+    open,
+    carried: earlier.filter((todo) => !isSettled(todo) && !stillOpen.has(todoSubject(todo.text))),
+    finished: finished.map(todoSubject).filter((subject) => !stillOpen.has(subject)),
   };
 }
 

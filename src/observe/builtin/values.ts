@@ -19,7 +19,9 @@ interface Value {
   assigned: boolean;
 }
 
-const ASSIGNMENT = /(?<![^ ])([A-Z][A-Z0-9_]+|^[a-z][\w.-]+(?==\S+$))=("[^"]+"|'[^']+'|[^\s"']+)/g;
+/** Up to the end of the line or the next assignment, which "set DEBUG=1 to see more" is not. */
+const ASSIGNMENT =
+  /(?:^| )([A-Z][A-Z0-9_]+|^[a-z][a-z\d_.-]+(?==[^\s"]+$))=("[^"]+"|'[^']+'|[^\s"']+)(?=$| \w+=| [[(])/g;
 const LABELLED = /^[^\w"]{0,4}"?([A-Za-z][\w -]{1,38}?)"?(?::| =) +"?([^\s"]+)"?,?(?: [[(].{0,30})?$/;
 const ADDRESS =
   /\b(listening|running|serving|started|available|deployed|published|live)\b[^:]{0,30}? (?:on|at|to):? (https?:\/\/\S+|port \d+|[\w.]*:\d{2,5})/i;
@@ -27,16 +29,16 @@ const IDENTIFIER = /^https?:\/\/|^v?\d+\.\d+\.\d|^(?=.*\d)(?=.*[a-z])[\w.:/@+-]{
 const NAMES_A_VALUE =
   /(?:\b|_)(?:id|url|port|version|tag|sha|hash|digest|region|host|endpoint|bucket|code|number|name)$/i;
 const NOISE_NAME =
-  /^(?:exit\w*|rc|ret|status|result|exit code|time|duration|elapsed|took|date|start at|real|user|sys|pid|seed|error|warn\w*|note|hint|info|debug|see|docs?|help|usage|file|rootdir|cachedir|configfile|plugins|remote|expected|received|.*\b(?:more|visit|see|learn|changelog)\b.*)$/i;
+  /^(?:exit\w*|rc|ret|status|result|pass|fail|skip|exit code|time|duration|elapsed|took|date|start at|real|user|sys|pid|seed|error|warn\w*|note|hint|info|debug|see|docs?|help|usage|file|rootdir|cachedir|configfile|plugins|remote|expected|received|.*\b(?:more|visit|see|learn|changelog)\b.*)$/i;
 const NOISE_VALUE =
-  /[$<{]|redacted|^[\d.]+(?:m?s|[kmg]i?b)$|^\d{4}-\d\d-\d\dT|\.\w{1,4}:\d+(?::\d+)?$(?<!\.(?:com|net|org|io|dev|\d+):\d+)/i;
+  /[$<{]|redacted|^(?:true|false|null|none)$|^[\d.]+(?:m?s|[kmg]i?b)$|^\d{4}-\d\d-\d\dT|\.\w{1,4}:\d+(?::\d+)?$(?<!\.(?:com|net|org|io|dev|\d+):\d+)/i;
 const GENERIC_NAME = /^(?:id|url|name|version|tag|value|key|count|total|host|path|hash|sha|size|type)$/i;
 
 function valuesIn(line: string): Value[] {
   if (line.length > MAX_LINE_CHARS || /^[$>+#]|^\[[^\]]*\] \$ /.test(line)) return [];
   const assignments = line.includes("=") ? [...line.matchAll(ASSIGNMENT)] : [];
   if (assignments.length > 0)
-    return assignments.map(([text, name = "", value = ""]) => ({ name, value, text, assigned: true }));
+    return assignments.map(([, name = "", value = ""]) => ({ name, value, text: `${name}=${value}`, assigned: true }));
   const [, name, value] = LABELLED.exec(line) ?? [];
   if (name && value && (IDENTIFIER.test(value) || NAMES_A_VALUE.test(name)))
     return [{ name, value, text: `${name}: ${value}`, assigned: false }];
@@ -90,9 +92,31 @@ function bareValue(run: Run, step: Step, lines: string[], spoken: string): Obser
       run,
       `${code(step.text, 100)} printed ${last}`,
       command,
-      isVersion ? 0.3 : spoken.includes(last) ? 0.75 : 0.5,
+      isVersion ? 0.28 : spoken.includes(last) ? 0.75 : 0.5,
     ),
   ];
+}
+
+/** Whether lines of files or of the environment may be mixed into the output. */
+function showsFiles({ steps }: Run): boolean {
+  return steps.some(({ words }) =>
+    /^(?:cat|sed|grep|rg|head|tail|env|printenv|curl|git (?:diff|show|log))\b/.test(words.join(" ")),
+  );
+}
+
+/** 0 for what is not worth keeping. `quoted` is whether the user or the agent spoke of it. */
+function weigh(
+  { name, value, assigned }: Value,
+  { kind }: Step,
+  source: { dump: boolean; failed: boolean },
+  quoted: boolean,
+): number {
+  if (source.dump && !quoted) return 0;
+  if (assigned && name === name.toUpperCase()) return kind === "print" && !quoted ? 0.6 : 0.88;
+  if (source.failed || kind === "test" || kind === "lint" || /^[.~]?\//.test(value)) return 0;
+  if (kind === "inline" || kind === "print" || source.dump) return quoted ? 0.35 : 0;
+  const telling = NAMES_A_VALUE.test(name) || name === "address" || value.startsWith("http");
+  return (kind === "other" || kind === "setup" ? 0.2 : 0.42) + (telling ? 0.2 : 0) + (quoted ? 0.2 : 0);
 }
 
 function printed(run: Run, spoken: string): Observation[] {
@@ -101,39 +125,27 @@ function printed(run: Run, spoken: string): Observation[] {
   const lines = outputLines(run.text);
   const all = lines.flatMap(valuesIn).filter(({ name, value }) => !NOISE_NAME.test(name) && !NOISE_VALUE.test(value));
   if (all.length === 0) return run.failed ? [] : bareValue(run, step, lines, spoken);
-  const dumped =
-    all.length > MAX_VALUES ||
-    run.steps.some(
-      ({ words }) => /^(?:cat|sed|grep|rg|head|tail|env|printenv|curl)$/.test(words[0] ?? "") && step.kind !== "run",
-    );
-  const chatty =
-    run.failed || step.kind === "test" || step.kind === "lint" || step.kind === "inline" || step.kind === "print";
+  const dump = all.length > MAX_VALUES || (showsFiles(run) && !/\.sh\b|\.\//.test(step.text)) || lines.includes("{");
   const program = essence(step)
     .slice(0, 3)
     .filter((word) => !word.startsWith("-"))
     .map(baseName)
     .join(" ");
   const kept = [...Map.groupBy(all, ({ name }) => name).values()].flatMap((same) => {
-    const { name, value: content, text, assigned } = same.at(-1) as Value;
-    const upper = assigned && name === name.toUpperCase();
-    const quoted = (upper && spoken.includes(name)) || (content.length > 5 && spoken.includes(content));
-    const listed = new Set(same.map((each) => each.value)).size > 2;
-    if (listed || (!quoted && (dumped || (chatty && !upper)))) return [];
-    const generic = GENERIC_NAME.test(name) || (!upper && !/[ _]/.test(name));
+    const last = same.at(-1) as Value;
+    const { name, text } = last;
+    const variable = last.assigned && name === name.toUpperCase();
+    const quoted = (variable && spoken.includes(name)) || (last.value.length > 3 && spoken.includes(last.value));
+    const echoed = !variable && run.call.input.includes(last.value);
+    const listing = new Set(same.map((each) => each.value)).size > 2;
+    const weight = echoed || listing ? 0 : weigh(last, step, { dump, failed: run.failed }, quoted);
+    if (weight < 0.3) return [];
+    const generic = GENERIC_NAME.test(name) || (!variable && !/[ _]/.test(name));
     const subject = `${name.toUpperCase().replaceAll(" ", "_")}${generic ? `@${program}` : ""}`;
     const source =
       step.kind === "print" || step.kind === "inline"
         ? "a shell command"
-        : code(step.text, Math.min(70, Math.max(20, 200 - text.length)));
-    const weight = upper
-      ? step.kind === "print" && !quoted
-        ? 0.6
-        : 0.88
-      : chatty || dumped
-        ? 0.4
-        : quoted
-          ? 0.8
-          : 0.62;
+        : code(step.text.length > 60 ? program : step.text, 60);
     return value(run, `${text} (printed by ${source})`, subject, weight);
   });
   return kept.slice(0, MAX_VALUES);
