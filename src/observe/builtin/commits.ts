@@ -46,7 +46,8 @@ export function commitsOf({ runs }: Scene): Commit[] {
 }
 
 export function commits(scene: Scene): Observation[] {
-  return commitsOf(scene).map(({ id, subject, run }) =>
+  const made = commitsOf(scene);
+  return made.map(({ id, subject, run }) =>
     observation({
       role: "commit",
       type: changeType(subject),
@@ -54,7 +55,8 @@ export function commits(scene: Scene): Observation[] {
       concepts: ["what-changed"],
       evidence: [run.id],
       provenance: "tool",
-      weight: 0.42,
+      // A commit of earlier turns' work repeats their outcomes; one of this turn's work stands in for its outcome.
+      weight: scene.files.length === 0 ? 0.34 : made.length > 3 ? 0.42 : 0.5,
       subject: `commit:${id}`,
     }),
   );

@@ -50,7 +50,7 @@ function stated(sentences: Sentence[], provenance: Provenance, weigh: (text: str
   return sentences.flatMap((sentence, index) => {
     const weight = isQuestion(sentence.text) ? 0 : weigh(unquoted(bare(sentence.text)));
     const text = weight ? standalone(sentences, index) : "";
-    if (!hasSubstance(text, weight > 0.7 ? 2 : 3)) return [];
+    if (!text || !hasSubstance(text, weight > 0.7 ? 2 : 3)) return [];
     const next = sentences[index + 1];
     const reason =
       next?.line === sentence.line &&
@@ -74,9 +74,8 @@ function weighUser(text: string): number {
 }
 
 function weighAgent(text: string): number {
-  if (/\b(?:it|that|this|them) because\b/.test(text)) return 0;
   if (SETTLED.test(text)) return isHedged(text.split(REASON)[0] ?? "") ? 0 : 0.56;
-  return AGENT_CHOICE.test(text) && REASON.test(text) ? 0.46 : 0;
+  return AGENT_CHOICE.test(text) && REASON.test(text) && !/\b(?:it|that|this|them) because\b/.test(text) ? 0.46 : 0;
 }
 
 export function decisions(scene: Scene): Observation[] {
@@ -84,7 +83,8 @@ export function decisions(scene: Scene): Observation[] {
     if (answer.includes("?")) return [];
     const choice = finished(fit(plain(answer).replace(/ \(recommended\)/i, ""), TITLE_CHARS / 2));
     const title = `${fit(plain(question), TITLE_CHARS - choice.length - 17)} The user chose: ${choice}`;
-    return decision(title, event, "user", /^(?:yes|no)\b/i.test(answer) ? 0.3 : 0.5);
+    // A plain yes or no is most often a permission, which is spent once used.
+    return decision(title, event, "user", /^(?:yes|no)\b/i.test(answer) ? 0.18 : 0.5);
   });
   return [
     ...stated(scene.speech.own, "user", weighUser).slice(0, MAX_DECISIONS),

@@ -50,7 +50,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
 const SUSPECT =
   /err|fail|fatal|exception|panic|not |no |n't|unable|denied|refused|reject|timed|invalid|unknown|expected|received|undefined|missing|must|conflict|fault|issue|:\d|^E|[✗✘✕×✖●]|\*\*\*|Traceback/i;
 const HARMLESS =
-  /^(?:[✓✔√]|ok\b|PASS|--- PASS|=== RUN|\(pass\)|(?:npm )?warn|at |[$>+] |Exit code \d|Command exited|Process exited)|\bPASSED\b|^(?:0|no) (?:errors?|fail)|^(?:#|ℹ) fail 0/i;
+  /^(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|\(pass\)|(?:npm )?(?:warn|WARN|Warn)|at |[$>+] |(?:0|[Nn]o) (?:errors?|fail)|[#ℹ] fail 0)| PASSED\b/;
 
 /** The lines of a command's output, trimmed and without colour codes. */
 export function outputLines(output: string): string[] {
@@ -63,7 +63,7 @@ export function outputLines(output: string): string[] {
 function signedLines(output: string): { line: string; rank: number }[] {
   return outputLines(output).flatMap((whole) => {
     // Task runners put the task's name in front of each line.
-    const line = whole.slice(0, MAX_LINE_CHARS * 2).replace(/^\[[\w:@/-]{1,40}\] +| ━+$/g, "");
+    const line = whole.slice(0, MAX_LINE_CHARS * 2).replace(/^\[[\w:@/-]{1,40}\] +| ━{3,}/g, "");
     if (!SUSPECT.test(line) || HARMLESS.test(line)) return [];
     const rank = SIGNS.findIndex(({ pattern }) => pattern.test(line));
     return rank < 0 ? [] : [{ line, rank }];

@@ -17,14 +17,15 @@ import {
   TITLE_CHARS,
   unquoted,
 } from "./sentence.ts";
-import { topicOf } from "./words.ts";
+import { overlap, topicOf } from "./words.ts";
 
 const CAUSE =
   /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:)|^root cause \(|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
 const CAUSE_HEADING = /^(?:the )?(?:root cause(?: analysis)?|cause|problem|bug|diagnosis|what (?:was|went) wrong)$/i;
 const DEAD_END =
   /\b(?:red herring|dead end|ruled out|(?:did not|didn['’]t) (?:help|fix)|tried .{1,120} (?:but|did not|didn['’]t)|made no difference|(?:is|was)(?: not|n['’]t) the (?:cause|problem|issue|culprit))\b/i;
-const RETRACTION = /\bi was wrong\b|\bmy (?:mistake|earlier \w+ was)\b|\bscratch that\b|^actually\b|^wait\b/i;
+const RETRACTION =
+  /\bwas wrong\b|\b(?:works|is) fine\b|\bmy (?:mistake|earlier \w+ was)\b|\bscratch that\b|^actually\b|^wait\b/i;
 const WARNING =
   /^(?:(?:one |an? )?(?:important |small |quick )?(?:note|caveat|gotcha|warning|catch|limitation)|important|heads[- ]up|be aware)(?::| —| that) +/i;
 const REJECTION =
@@ -66,12 +67,12 @@ function causeAt(told: Sentence[], index: number): string {
     next?.line === sentence.line && next.event === sentence.event && isAsserted(next) && text.length < TITLE_CHARS / 2;
   const whole = more ? joinWithin([text, finished(next.text)], " ", TITLE_CHARS) : text;
   return hasSubstance(text, 3) && hasSubstance(whole, 4)
-    ? `${headed && !CAUSE.test(text) ? "Cause: " : ""}${whole}`
+    ? `${headed && !/^cause: /i.test(text) && !CAUSE.test(text) ? "Cause: " : ""}${whole}`
     : "";
 }
 
 /** The last cause that the agent stated and did not take back. Earlier ones were guesses or steps on the way. */
-function conclusion({ told, closing, runs, edits }: Scene): Observation[] {
+function conclusion({ told, closing, events }: Scene): Observation[] {
   const inClosing = closing.findIndex((_, index) => causeAt(closing, index));
   const index =
     inClosing >= 0 ? told.indexOf(closing[inClosing] as Sentence) : told.findLastIndex((_, at) => causeAt(told, at));
@@ -81,14 +82,19 @@ function conclusion({ told, closing, runs, edits }: Scene): Observation[] {
   if (inClosing >= 0) return [finding(title, sentence, "problem-solution", isConcrete(title) ? 0.68 : 0.6)];
   if (told.slice(index + 1).some(({ text }) => RETRACTION.test(text) || DEAD_END.test(text))) return [];
   // After the agent's own edits, a cause is most often that of its own slip.
-  const slip = edits.some(({ id }) => id < sentence.event) && runs.length > 0;
+  const at = events.findIndex(({ id }) => id === sentence.event);
+  const slip = events.slice(0, at).some(({ call }) => call?.action === "edit");
+  const borneOut =
+    events.slice(at).some(({ call }) => call?.action === "edit") ||
+    closing.some(({ text }) => overlap(text, title) > 0.4);
+  if (!borneOut && closing.length > 0) return [];
   return [finding(title, sentence, "problem-solution", slip || closing.length === 0 ? 0.25 : 0.52)];
 }
 
 function deadEnds({ told }: Scene): Observation[] {
   return told.flatMap((sentence, index) => {
     const text = DEAD_END.test(sentence.text) && isAsserted(sentence) ? standalone(told, index) : "";
-    return hasSubstance(text, 4) ? finding(`Dead end: ${text}`, sentence, "gotcha", 0.42) : [];
+    return text && hasSubstance(text, 4) ? finding(`Dead end: ${text}`, sentence, "gotcha", 0.42) : [];
   });
 }
 

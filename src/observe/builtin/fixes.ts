@@ -5,7 +5,7 @@ import { clip, oneLine } from "../../core/text.ts";
 import { errorLines, outputLines } from "./failure.ts";
 import { code, fileList, observation } from "./observation.ts";
 import { filesOf, type Run, type Scene, type ToolEvent } from "./scene.ts";
-import { joinWithin, TITLE_CHARS } from "./sentence.ts";
+import { hasSubstance, joinWithin, TITLE_CHARS } from "./sentence.ts";
 import { baseName, essence, isJob, rewrites, type Step, typed } from "./shell.ts";
 
 const MAX_REMEDIES = 4;
@@ -19,18 +19,28 @@ function mainStep({ steps }: Run): Step | undefined {
   );
 }
 
-/** Whether a pass of `later` shows that `step` would pass: it is the same command, or the whole suite that holds it. */
+function startsWith(words: string[], start: string[]): boolean {
+  return start.every((word, index) => word === words[index] || words[index]?.startsWith(`${word}::`));
+}
+
+/** Whether a pass of `later` mends `step`: it is the same command, perhaps with more flags, or the suite that holds it. */
 function proves(later: Step, step: Step): boolean {
   if (later.kind !== step.kind || (later.folder && step.folder && later.folder !== step.folder)) return false;
-  const [wide, narrow] = [essence(later).filter((word) => word !== "./..."), essence(step)];
-  if (step.kind !== "test") return essence(later).join(" ") === narrow.join(" ");
-  return wide.every((word, index) => word === narrow[index] || narrow[index]?.startsWith(`${word}::`));
+  const [passed, failed] = [essence(later), essence(step)];
+  // More arguments to a test runner may only choose fewer tests.
+  if (step.kind === "test")
+    return startsWith(
+      failed,
+      passed.filter((word) => word !== "./..."),
+    );
+  return startsWith(passed, failed) && passed.slice(failed.length).every((word) => word.startsWith("--"));
 }
 
 function isRemedy({ kind, words }: Step): boolean {
   const line = words.join(" ");
   if (kind === "change") return !/^git (?:add|commit|push|stash)/.test(line);
   return (
+    (kind === "run" && /\.sh\b|^(?:make|just) /.test(line)) ||
     kind === "setup" ||
     kind === "build" ||
     /\b(?:start|restart|up|format|fmt|clean)\b| (?:--fix|--write|-w)\b/.test(line)
@@ -59,7 +69,20 @@ function changesOf({ call }: ToolEvent): { file: string; removed: string[]; adde
 
 /** A command short enough for a title: whole, or its first words. */
 function brief({ text, words }: Step): string {
-  return code(text.length <= 45 ? text : joinWithin(words.map(shortened), " ", 45).replace(/ -\S+$/, ""), 45);
+  return code(
+    text.length <= 45 && !text.includes("\n")
+      ? text
+      : joinWithin(
+          words
+            .join(" ")
+            .replace(/ ["'].*/s, "")
+            .split(" ")
+            .map(shortened),
+          " ",
+          45,
+        ).replace(/ -\S+$/, ""),
+    45,
+  );
 }
 
 /** With long paths cut down to the file's name, and without pytest's margin. */
@@ -70,7 +93,7 @@ function shortened(text: string): string {
 /** A fault of the environment comes back, and so may an old bug. A slip in code that was being written does not. */
 function weigh({ step, edits, commands }: Repair, ownSlip: boolean): number {
   if (edits.length === 0 && !commands.some((each) => rewrites(each.step))) return 0.66;
-  if (!ownSlip) return edits.length > 0 && step.kind !== "lint" ? 0.58 : 0.36;
+  if (!ownSlip) return edits.length === 0 ? 0.2 : step.kind === "lint" ? 0.4 : 0.58;
   return step.kind === "lint" || step.kind === "build" ? 0.15 : 0.28;
 }
 
@@ -96,7 +119,12 @@ function describe(repair: Repair, ownSlip: boolean): Observation {
   const changes = edits.flatMap(changesOf).sort((a, b) => isNamed(b.file) - isNamed(a.file));
   const files = filesOf(edits).sort((a, b) => isNamed(b) - isNamed(a));
   const ran = commands.map((each) => typed(each.step));
-  const remedy = files.length > 0 ? `editing ${fileList(files, 40)}` : `running ${code(ran.at(-1) ?? "", 70)}`;
+  const remedy =
+    files.length > 0
+      ? `editing ${fileList(files, 40)}`
+      : commands.some((each) => rewrites(each.step))
+        ? "editing files from the shell"
+        : `running ${code(ran.at(-1) ?? "", 70)}`;
   const frame = (error: string): string => `${brief(step)} failed with "${error}"; fixed by ${remedy}`;
   const title = frame(clip(shortened(shown[0] ?? ""), Math.max(40, Math.min(110, TITLE_CHARS - frame("").length))));
   const line = changes.length === 1 && changes[0]?.added.length === 1 ? `: ${code(changes[0].added[0] ?? "", 90)}` : "";
@@ -117,7 +145,7 @@ function describe(repair: Repair, ownSlip: boolean): Observation {
     files,
     evidence: [pass.id, failure.id, ...[...edits, ...commands].map(({ id }) => id)],
     provenance: "tool",
-    weight: weigh(repair, ownSlip),
+    weight: Math.min(weigh(repair, ownSlip), hasSubstance(shown[0] ?? "", 3) ? 1 : 0.28),
   });
 }
 
@@ -130,8 +158,16 @@ function commandsBetween(runs: Run[], failure: Run, step: Step, pass: Run, proof
   });
   const launcher = ({ text, words }: Step): string =>
     text.slice(0, text.length - words.slice(1).join(" ").length).trim();
-  const retyped = launcher(proof) !== launcher(step) || (proof.folder !== "" && step.folder === "");
+  const retyped =
+    launcher(proof) !== launcher(step) ||
+    (proof.kind !== "test" && essence(proof).length > essence(step).length) ||
+    (proof.folder !== "" && step.folder === "");
   return retyped ? [...commands, { step: proof, id: pass.id }] : commands;
+}
+
+/** A check piped into `grep` fails in silence when all is well, and a call that a host cancelled never ran. */
+function saysWhy({ call, text }: Run): boolean {
+  return (call.exitCode ? /\w/.test(text.replace("(no output)", "")) : false) || errorLines(text).length > 0;
 }
 
 /** Failures that said why, each with the first later run that passed. */
@@ -145,11 +181,7 @@ function pairs(runs: Run[]): { failure: Run; step: Step; pass?: Run; proof?: Ste
         pair.proof = run.steps.find((later) => proves(later, pair.step));
         if (pair.proof) pair.pass = run;
       }
-    } else if (
-      step &&
-      run.failed &&
-      /\w/.test(run.text.replace(/\(no output\)|(?:Command exited with|Exit) code \d+/g, ""))
-    ) {
+    } else if (step && run.failed && saysWhy(run)) {
       if (!open.some((pair) => proves(step, pair.step) || proves(pair.step, step))) found.push({ failure: run, step });
     }
   }

@@ -9,22 +9,23 @@ import { contentWords, topicOf } from "./words.ts";
 
 /** The user says outright that it is to last. */
 const LASTING = [
-  /\b(?:from now on|from here on|going forward|henceforth|for future reference|in (?:all )?future (?:sessions|work)|as a (?:general )?rule)\b/i,
+  /\b(?:from now on|from here on|going forward|henceforth|for future reference|note for (?:the future|later|next time)|in (?:all )?future (?:sessions|work)|as a (?:general )?rule)\b/i,
   /^(?:in (?:the )?future|next time),? (?!we |i |it |the |this |there )|^(?:\w+ ){0,2}(?:rule|convention|policy): /i,
-  /^(?:remember|keep in mind|bear in mind|(?:don['’]?t|do not|never) forget)(?: that\b|[:,]| this:| for (?:later|next time|the future)| (?:we|i|our) (?!\w+ed\b)| the .{1,60} (?:is|are|lives?|runs?) )/i,
+  /^(?:remember|keep in mind|bear in mind|(?:don['’]?t|do not|never) forget)(?: that\b|[:,]| this:| to .{1,80} (?:before|after|whenever) | for (?:later|next time|the future)| (?:we|i|our) (?!\w+ed\b)| the .{1,60} (?:is|are|lives?|runs?) )/i,
   /a partir de (?:ahora|agora)|de ahora en adelante|de agora em diante|daqui (?:pra|para) frente|désormais|dorénavant|à partir de maintenant|\bab (?:jetzt|sofort)\b|von nun an|d['’]ora in (?:poi|avanti)|vanaf nu|^(?:recuerda que|lembre-se|souviens-toi|retiens que|merke? dir|ricorda che)/i,
   /отныне|впредь|с этого момента|^запомни|从现在(?:开始|起)|從現在(?:開始|起)|^(?:以后|以後|今后)[，,]?(?:都|请|請|不要|别|只|一律|用|使用)|^请?记住|今後は|これからは|覚えておいて|앞으로는? |기억해/i,
 ];
 
 /** A rule by its grammar. */
 const RULES = [
-  /(?:^|[,;:] |\b(?:please|and|but|to) )(?:always|never(?: ever)?) (?!mind\b|the |an? |been|seen|had|got|was|did|ran|saw|heard|knew|thought|said|told|\w*[^e\W]ed\b|\w{3,}ing\b|\w*[^su\W]s\b|null|true|false|empty)[a-z]/i,
+  /(?:^|[,;:] |\b(?:please|and|but|to) )(?:always|never(?: ever)?) (?!mind\b|the |an? |been|seen|had|got|was|did|ran|saw|heard|knew|thought|said|told|(?!embed)\w*[^e\W]ed\b|\w{3,}ing\b|\w*[^su\W]s\b|null|true|false|empty)[a-z]/i,
   /\b(?:we|you) (?:should|must|have to|need to|are to) (?:always|never)\b|\b(?:don['’]?t|do not) (?:you )?ever\b|^under no circumstances/i,
   /^(?:we|i) (?:always|never) (?:use|run|write|commit|push|deploy|squash|rebase|merge|put|keep|name|want|edit|work|test|release)\b/i,
   /^(?:(?:in|for) (?:this|our) \w+,? )?(?:we|(?:this|our) (?:project|repo|repository|codebase|team)) (?:only )?(?:uses?|prefers?) .{1,80}(?:\b(?:not|never|instead of|rather than)\b|(?:here|in this \w+|everywhere)\W?$)/i,
   /^(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team),? (?:we |use |only |don['’]?t |do not )|^we (?:don['’]?t|do not) use \S+(?: here| in this \w+|\W?$|,)/i,
   /^(?:only )?use [\w.+-]+(?: (?:for|as) [\w ]{1,30})?,? (?:not|never) [\w.+-]+(?: for \w+| here| in this \w+)?\W?$/i,
-  /^(?:don['’]?t|do not) .{1,100}\b(?:unless i|without (?:asking|my|checking with)|ever again)\b|^stop (?:using|adding|writing|putting|asking|committing|creating) /i,
+  /^(?:don['’]?t|do not) .{1,100}(?:unless i|without (?:asking|my|checking with)|ever again|, ever)\b|^(?:don['’]?t|do not) use [\w.+-]+[,;] use [\w.+-]+(?: instead)?\W?$/i,
+  /^stop (?:using|adding|writing|putting|asking|committing|creating) (?!the |this |that )/i,
   /^(?:i )?(?:(?:always |generally |strongly )?prefer (?!th(?:is|at|e)\b|it\b|option)|(?:hate|don['’]?t like) (?:it )?when you)|^our (?:\w+ )?(?:convention|rule|policy|standard|style) is\b/i,
   /^(?:whenever|every time|each time|any ?time) you [^,]{1,80}, (?!it |the |i |you |we |there )|\b(?:before|after) (?:every|each|any) (?:commit|push|release|deploy|merge|PR)\W?$/i,
   /^(?:(?:all|every|our) )?(?:new )?(?:commits?|commit messages?|PRs?|pull requests?|branch(?:es| names)|migrations?|code|comments|tests|secrets|dates|timestamps) (?:must|should (?:always|never))\b/i,
@@ -39,7 +40,7 @@ const REPORTED =
   /\b(?:says?|said|wrote|told|claims?|suggests?|reads|seems? to|appears? to|used to|wonder|maybe|what if)\b|^(?:why|how|what|does|did|is|are|can we|should)\b/i;
 /** "Make it always retry" and "it loads and never returns" are about the program. */
 const ABOUT_THE_PROGRAM =
-  /^(?:it|this|that|the|an?|make (?!sure)|change|fix|update|add|write|implement|create)\b.*\b(?:to|and|but) (?:always|never)\b/i;
+  /^(?:it|this|that|the|an?|they|we (?!should|must|need|have|use|want)|make (?!sure)|change|fix|update|add|write|implement|create)\b.*\b(?:to|and|but) (?:always|never)\b/i;
 const RULE_LIST = /\b(?:rules|conventions|preferences|remember|from now on|going forward)\b/i;
 
 /** Choices that exclude each other, so that naming one replaces a rule that named another. */

@@ -28,5 +28,8 @@ export function code(text: string, maxChars: number): string {
 export function fileList(files: string[], maxChars: number = 60): string {
   const shown = files.slice(0, files.length === 3 ? 3 : 2);
   const names = shown.join(", ").length > maxChars ? shown.map(baseName) : shown;
-  return names.join(", ") + (files.length > shown.length ? ` and ${files.length - shown.length} more` : "");
+  return (
+    clip(names.join(", "), maxChars + 40) +
+    (files.length > shown.length ? ` and ${files.length - shown.length} more` : "")
+  );
 }

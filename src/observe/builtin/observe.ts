@@ -12,7 +12,7 @@ import { fileList } from "./observation.ts";
 import { endingOf } from "./outcome.ts";
 import { isHousekeeping, offerIn, PART_CHARS, requestOf } from "./request.ts";
 import { callsOf, filesOf, Scene } from "./scene.ts";
-import { fit, joinWithin } from "./sentence.ts";
+import { joinWithin } from "./sentence.ts";
 import { todo, todosOf } from "./todos.ts";
 import { values } from "./values.ts";
 import { covers } from "./words.ts";
@@ -24,10 +24,11 @@ function distinct(observations: Observation[]): Observation[] {
   const current = new Map(observations.map((each) => [each.subject ?? each.title, each]));
   const kept: Observation[] = [];
   for (const each of current.values()) {
-    const mayRepeat =
-      each.role === "decision" || each.role === "finding" || (each.role === "outcome" && each.files.length === 0);
-    if (!mayRepeat || !kept.some(({ role, title }) => PROSE_ROLES.has(role) && covers(title, each.title)))
-      kept.push(each);
+    const gist = each.role === "outcome" ? (each.facts[0] ?? "") : each.title;
+    const mayRepeat = each.role === "decision" || each.role === "finding" || each.role === "outcome";
+    if (!mayRepeat || !kept.some(({ role, title }) => PROSE_ROLES.has(role) && covers(title, gist))) kept.push(each);
+    // It stays as the record of the files that were changed.
+    else if (each.files.length > 0) kept.push({ ...each, weight: Math.min(each.weight, 0.24) });
   }
   return kept;
 }
@@ -62,7 +63,7 @@ export function observe(turn: Turn): Notes {
     summary: {
       // "Commit it" does not say what the session was about.
       request: isHousekeeping(request) ? "" : request,
-      investigated: fit(fileList(filesOf(callsOf(scene.events, "read")), 200), PART_CHARS),
+      investigated: fileList(filesOf(callsOf(scene.events, "read")), 200),
       learned: joinWithin(
         learned.map(({ title }) => title),
         " ",

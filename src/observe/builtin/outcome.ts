@@ -19,6 +19,7 @@ import {
   TITLE_CHARS,
 } from "./sentence.ts";
 import { baseName, rewrites } from "./shell.ts";
+import { overlap } from "./words.ts";
 
 /** Starts the last part of the account of a turn that changed files. */
 export const CHANGED = "Changed: ";
@@ -58,11 +59,16 @@ function statementsOf(closing: Sentence[]): Statement[] {
   return statements;
 }
 
-/** From the statement that best says what was changed. Reports of status go last. */
-function changeAccount(statements: Statement[]): Statement[] {
+/** The statement that best says what was changed, then those after it. Reports of status go last. */
+function changeAccount(statements: Statement[], request: string): Statement[] {
   const { status = [], rest = [] } = Object.groupBy(statements, ({ text }) => (STATUS.test(text) ? "status" : "rest"));
-  const done = rest.slice(0, 5).findIndex(({ text }) => DONE.test(text) && hasSubstance(text, 3) && !isDangling(text));
-  const account = rest.slice(Math.max(done, 0)).map((each) => ({ ...each, general: each.general && done >= 0 }));
+  const isDone = ({ text }: Statement): boolean => DONE.test(text) && hasSubstance(text, 3) && !isDangling(text);
+  const scores = rest
+    .slice(0, 6)
+    .map((each, index) => (isDone(each) ? 1 + Number(each.general) : 0) + overlap(each.text, request) - index * 0.12);
+  const account = rest
+    .slice(scores.indexOf(Math.max(...scores)))
+    .map((each, index) => ({ ...each, general: each.general && index === 0 && isDone(each) }));
   return [...account, ...status.map(({ text }) => ({ text, general: false }))];
 }
 
@@ -102,16 +108,20 @@ export function endingOf(scene: Scene, request: string): Ending {
   const stop = events.findLast(({ kind, agent }) => kind === "stop" && !agent);
   const cutShort = Boolean(stop?.text) || (closing.length === 0 && !stop);
   const statements = cutShort ? [] : statementsOf(closing);
-  const account = changed ? changeAccount(statements) : statements;
-  // A commit's subject was written to sum the work up.
-  if (changed && !account[0]?.general && subjects.length > 0)
-    account.unshift({ text: finished(joinWithin(subjects, "; ", 170)), general: true });
+  const account = changed ? changeAccount(statements, request) : statements;
   const told = account.map(({ text }) => text);
 
   const changes = files.length > 0 ? ` ${CHANGED}${fileList(files)}.` : "";
+  // A commit's subject was written to sum the work up.
+  const unsaid = changed && !account[0]?.general ? subjects : [];
+  const committed = unsaid.length > 0 ? [finished(`Committed: ${joinWithin(unsaid, "; ", 170)}`)] : [];
   const halt =
-    cutShort && calls > 0 ? [`Stopped before finishing${stop?.text ? ` (${fit(stop.text, 60)})` : ""}.`] : [];
-  const text = (joinWithin([...halt, ...told.slice(0, 3)], " ", PART_CHARS - changes.length) + changes).trim();
+    cutShort && (edits.length > 0 || calls > 1)
+      ? [`Stopped before finishing${stop?.text ? ` (${fit(stop.text, 60)})` : ""}.`]
+      : [];
+  const text = (
+    joinWithin([...halt, ...committed, ...told.slice(0, 3)], " ", PART_CHARS - changes.length) + changes
+  ).trim();
   const work = changed && !cutShort ? [request, told[0] ?? "", ...subjects].filter(Boolean) : subjects;
 
   const answer = told.slice(0, 2).join(" ");
@@ -129,7 +139,9 @@ export function endingOf(scene: Scene, request: string): Ending {
   const first = scene.prompt ?? events[0];
   if (!title || !first) return { text, work, observations: [] };
   const changeWeight =
-    told.length === 0 ? 0.24 : 0.4 + 0.03 * Math.min(files.length, 5) + (account[0]?.general ? 0.06 : 0);
+    told.length === 0 || subjects.length > 0
+      ? 0.24
+      : 0.4 + 0.03 * Math.min(files.length, 5) + (account[0]?.general ? 0.06 : 0);
   const outcome = observation({
     role: "outcome",
     type: changed ? changeType(`${told[0] ?? ""} ${request}`) : "discovery",

@@ -30,7 +30,7 @@ export function plain(markdown: string): string {
   return markdown
     .replace(CODE_OR_MARKUP, (_, code, label, stressed) => code ?? label ?? stressed ?? "")
     .replace(EMOJI, "")
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|\t/g, " ")
     .trim();
 }
 

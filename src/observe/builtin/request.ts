@@ -23,7 +23,8 @@ export function offerIn(closing: Sentence[]): string {
     closing
       .slice(-3)
       .map(({ text }) => PROPOSAL.exec(bare(text))?.[1])
-      .find(Boolean) ?? ""
+      .find(Boolean)
+      ?.replace(/ \(.*/, "") ?? ""
   );
 }
 
@@ -47,10 +48,10 @@ function typedRequest({ speech: { own, pasted }, prompt }: Scene): string {
   const said = asks(own);
   if (hasSubstance(said.join(" "), 4) || !prompt) return joinWithin(said, " ", PART_CHARS);
   const heading = /^#{1,3} (.{8,150})/m.exec(prompt.text)?.[1];
-  if (heading) return finished(plain(heading));
+  if (heading) return finished(plain(heading).replace(/^plan: /i, ""));
   const error = prompt.text.includes("\n") || own.length === 0 ? errorLines(prompt.text)[0] : undefined;
   return joinWithin(
-    [...said, ...(error ? [`Reported: ${clip(error, 160)}`] : asks(pasted).slice(0, 2))],
+    [...said, ...(error ? [finished(`Reported: ${clip(error, 160)}`)] : asks(pasted).slice(0, 2))],
     " ",
     PART_CHARS,
   );

@@ -36,7 +36,7 @@ function runOf(event: ToolEvent): Run {
   const steps = stepsOf(event.call.input);
   const failed = hasFailed(event, steps);
   const unfinished =
-    event.call.failed === null && /running in background|interrupted by user|aborted/i.test(event.text);
+    event.call.failed === null && /^$|running in background|interrupted by user|aborted/i.test(event.text);
   return { ...event, steps, failed, passed: !failed && !unfinished };
 }
 

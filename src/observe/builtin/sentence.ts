@@ -42,7 +42,8 @@ export function isConcrete(text: string): boolean {
 }
 
 export function hasSubstance(text: string, words: number): boolean {
-  return contentWords(text).length >= words;
+  const start = text.slice(0, words * 16);
+  return contentWords(start).length > words || contentWords(text).length >= words;
 }
 
 /** Without "OK, so" or "Perfect!" in front. */
@@ -62,6 +63,7 @@ export function direct(text: string): string {
 
 /** Without what it quotes, for patterns that must match the speaker's own words only. */
 export function unquoted(text: string): string {
+  if (!/[`"“「]|(?:^| )'/.test(text)) return text;
   return text.replace(/`[^`]{1,300}`|"[^"]{1,300}"|“[^“”]{1,300}”|「[^「」]{1,300}」|(?<!\w)'[^']{1,300}'(?!\w)/g, "X");
 }
 

@@ -4,18 +4,15 @@ import { PART_CHARS } from "./request.ts";
 import { fit, joinWithin } from "./sentence.ts";
 import { covers } from "./words.ts";
 
-/** The last request, and the first one unless that adds nothing. */
-function withFirst(last: string, first: string): string {
-  if (covers(last, first) || !first) return fit(last, PART_CHARS);
-  const label = " The session began with: ";
-  const latest = fit(last, Math.max(PART_CHARS * 0.6, PART_CHARS - first.length - label.length));
-  return latest + label + fit(first, PART_CHARS - latest.length - label.length);
-}
+/** The least room in which the session's first request is still worth reading. */
+const MIN_OPENING_CHARS = 80;
 
-/** The last change to the files, then how the turns after it ended, such as with a commit. */
-function withLater(work: string, later: string): string {
-  if (work === later) return work;
-  const ending = ` Then: ${fit(later, PART_CHARS * 0.4)}`;
+/** A part as of the last turn that changed files, then as of the last turn, which may only ask or commit. */
+function latest(turns: Summary[], field: "request" | "completed"): string {
+  const last = turns.findLast((turn) => turn[field])?.[field] ?? "";
+  const work = turns.findLast(({ completed }) => completed.includes(CHANGED))?.[field];
+  if (!work || work === last) return fit(last, PART_CHARS);
+  const ending = ` Then: ${fit(last, Math.max(PART_CHARS * 0.45, PART_CHARS - work.length - 7))}`;
   return fit(work, PART_CHARS - ending.length) + ending;
 }
 
@@ -26,17 +23,17 @@ function newestFirst(turns: Summary[], field: keyof Summary, separator: string):
 
 /** A session's summary from its turns' summaries, oldest first: what was last worked on, how it ended, what is open. */
 export function summarise(turns: Summary[]): Summary {
-  const real = turns.filter(({ request, completed }) => request || completed);
-
-  const lastWork = real.findLast(({ completed }) => completed.includes(CHANGED));
-  const request = real.findLast((turn) => turn.request)?.request ?? "";
-  const completed = real.findLast((turn) => turn.completed)?.completed ?? "";
+  const request = latest(turns, "request");
+  const opening = turns.find((turn) => turn.request)?.request ?? "";
+  const label = " The session began with: ";
+  const room = PART_CHARS - request.length - label.length;
+  const recalls = opening && room >= MIN_OPENING_CHARS && !covers(request, fit(opening, MIN_OPENING_CHARS));
   return {
-    request: withFirst(request, real.find((turn) => turn.request)?.request ?? ""),
+    request: recalls ? request + label + fit(opening, room) : request,
     investigated: newestFirst(turns, "investigated", "; "),
     learned: newestFirst(turns, "learned", " "),
-    completed: lastWork ? withLater(lastWork.completed, completed) : completed,
-    // Each turn carries forward what it did not finish, so older lists are out of date.
-    nextSteps: real.at(-1)?.nextSteps ?? "",
+    completed: latest(turns, "completed"),
+    // Each turn carries forward what the one before it left open, so older lists are out of date.
+    nextSteps: turns.findLast((turn) => turn.request || turn.completed || turn.nextSteps)?.nextSteps ?? "",
   };
 }

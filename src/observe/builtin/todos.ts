@@ -12,6 +12,7 @@ const MAX_TODOS = 6;
 
 export interface Todo {
   text: string;
+  subject: string;
   event: number;
   provenance: Provenance;
   weight: number;
@@ -41,23 +42,23 @@ interface Item extends Todo {
 
 /**
  * Each item of the to-do list with its last state, by subject. A whole new list drops the items that it leaves out.
- * Some hosts name a task once, as `item (#3)`, and from then on only as `#3`.
+ * Some hosts name a task once, as `item (#3)`, and from then on only as `#3`, so its number is its subject.
  */
-function listed(events: Event[]): Map<string, Item> {
+function listed(events: Event[]): Item[] {
   const items = new Map<string, Item>();
-  const names = new Map<string, string>();
   for (const { call, id } of callsOf(events, "plan").filter(({ agent }) => !agent)) {
     const lines = [...call.input.matchAll(/^\[([ ~x])\] (.{1,400})/gm)];
-    if (lines.length > 1) for (const item of items.values()) item.done = true;
+    if (lines.length > 1)
+      for (const item of items.values()) if (!item.done) Object.assign(item, { done: true, event: id });
     for (const [, state, line = ""] of lines) {
-      const [, name, number = ""] = /^(?:(.+) \()?(#\w+)\)?$/.exec(line) ?? [undefined, line];
-      const text = name ? plain(name) : names.get(number);
-      if (!text || CHORE.test(text)) continue;
-      names.set(number, text);
-      items.set(todoSubject(text), { text, event: id, provenance: "agent", weight: 0.5, done: state === "x" });
+      const [, name, number] = /^(?:(.+) \()?(#\w+)\)?$/.exec(line) ?? [undefined, line];
+      const subject = number ? `todo:${number}` : todoSubject(line);
+      const text = name ? plain(name) : (items.get(subject)?.text ?? "");
+      if (!CHORE.test(text))
+        items.set(subject, { text, subject, event: id, provenance: "agent", weight: 0.5, done: state === "x" });
     }
   }
-  return items;
+  return [...items.values()].filter(({ text, done }) => text || done);
 }
 
 function spoken(sentences: Sentence[], provenance: Provenance, putOff: (text: string) => boolean): Todo[] {
@@ -67,7 +68,7 @@ function spoken(sentences: Sentence[], provenance: Provenance, putOff: (text: st
     if (isQuestion(text) || !(headed || LABEL.test(text) || putOff(unquoted(text)))) return [];
     const item = standalone(sentences, index).replace(LABEL, "").replace(NEED, "").replace(/\.$/, "");
     if (!hasSubstance(item, 2) || isDangling(item) || /^(?:none|nothing|if)\b/i.test(item)) return [];
-    return { text: item, event, provenance, weight: provenance === "user" ? 0.75 : 0.36 };
+    return { text: item, subject: todoSubject(item), event, provenance, weight: provenance === "user" ? 0.75 : 0.32 };
   });
 }
 
@@ -90,7 +91,7 @@ export function todosOf(
   previous: Scene,
   work: string[],
 ): { open: Todo[]; carried: Todo[]; finished: string[] } {
-  const items = [...listed([...previous.events, ...scene.events]).values()];
+  const items = listed([...previous.events, ...scene.events]);
   const isOwn = ({ event }: Todo): boolean => scene.events.some(({ id }) => id === event);
   const said = spokenIn(scene);
   const open = [...said, ...items.filter((item) => !item.done && isOwn(item))]
@@ -100,22 +101,24 @@ export function todosOf(
       (todo, index, all) =>
         !all.slice(0, index).some((other) => other.event !== todo.event && covers(other.text, todo.text)),
     );
-  const done = items.filter((item) => item.done).map(({ text }) => text);
+  const done = items.filter((item) => item.done && isOwn(item));
   // The agent's new account of what is left replaces its last one.
   const restated = said.filter(({ provenance }) => provenance === "agent").length > 1;
   const isSettled = ({ text, provenance }: Todo): boolean =>
-    (restated && provenance === "agent") || [...work, ...done].some((each) => covers(each, text));
+    (restated && provenance === "agent") ||
+    [...work, ...done.map((item) => item.text)].some((each) => covers(each, text));
   const earlier = [...spokenIn(previous), ...items.filter((item) => !item.done && !isOwn(item))];
-  const stillOpen = new Set(open.map(({ text }) => todoSubject(text)));
-  const finished = [...done, ...work, ...earlier.filter(isSettled).map(({ text }) => text)];
+  const stillOpen = new Set(open.map(({ subject }) => subject));
+
+  const finished = [...done, ...earlier.filter(isSettled)].map(({ subject }) => subject);
   return {
     open,
-    carried: earlier.filter((todo) => !isSettled(todo) && !stillOpen.has(todoSubject(todo.text))),
-    finished: finished.map(todoSubject).filter((subject) => !stillOpen.has(subject)),
+    carried: earlier.filter((todo) => !isSettled(todo) && !stillOpen.has(todo.subject)),
+    finished: [...finished, ...work.map(todoSubject)].filter((subject) => !stillOpen.has(subject)),
   };
 }
 
-export function todo({ text, event, provenance, weight }: Todo): Observation {
+export function todo({ text, subject, event, provenance, weight }: Todo): Observation {
   return observation({
     role: "todo",
     type: "change",
@@ -123,6 +126,6 @@ export function todo({ text, event, provenance, weight }: Todo): Observation {
     evidence: [event],
     provenance,
     weight,
-    subject: todoSubject(text),
+    subject,
   });
 }

@@ -19,9 +19,9 @@ interface Value {
   assigned: boolean;
 }
 
-/** Up to the end of the line or the next assignment, which "set DEBUG=1 to see more" is not. */
-const ASSIGNMENT =
-  /(?:^| )([A-Z][A-Z0-9_]+|^[a-z][a-z\d_.-]+(?==[^\s"]+$))=("[^"]+"|'[^']+'|[^\s"']+)(?=$| \w+=| [[(])/g;
+const ASSIGNMENT = /(?:^| )([A-Z][A-Z0-9_]+|^[a-z][a-z\d_.-]+(?==[^\s"]+$))=("[^"]+"|'[^']+'|[^\s"']*[^\s"',;.])/g;
+/** "Run with DEBUG=1 to see more" reports nothing. */
+const ADVICE = /\b(?:set|setting|use|try|pass|run with|rerun with)\b[^=]{0,30}=/i;
 const LABELLED = /^[^\w"]{0,4}"?([A-Za-z][\w -]{1,38}?)"?(?::| =) +"?([^\s"]+)"?,?(?: [[(].{0,30})?$/;
 const ADDRESS =
   /\b(listening|running|serving|started|available|deployed|published|live)\b[^:]{0,30}? (?:on|at|to):? (https?:\/\/\S+|port \d+|[\w.]*:\d{2,5})/i;
@@ -36,7 +36,7 @@ const GENERIC_NAME = /^(?:id|url|name|version|tag|value|key|count|total|host|pat
 
 function valuesIn(line: string): Value[] {
   if (line.length > MAX_LINE_CHARS || /^[$>+#]|^\[[^\]]*\] \$ /.test(line)) return [];
-  const assignments = line.includes("=") ? [...line.matchAll(ASSIGNMENT)] : [];
+  const assignments = line.includes("=") && !ADVICE.test(line) ? [...line.matchAll(ASSIGNMENT)] : [];
   if (assignments.length > 0)
     return assignments.map(([, name = "", value = ""]) => ({ name, value, text: `${name}=${value}`, assigned: true }));
   const [, name, value] = LABELLED.exec(line) ?? [];
@@ -128,7 +128,7 @@ function printed(run: Run, spoken: string): Observation[] {
   const dump = all.length > MAX_VALUES || (showsFiles(run) && !/\.sh\b|\.\//.test(step.text)) || lines.includes("{");
   const program = essence(step)
     .slice(0, 3)
-    .filter((word) => !word.startsWith("-"))
+    .filter((word) => !/^[-"']/.test(word))
     .map(baseName)
     .join(" ");
   const kept = [...Map.groupBy(all, ({ name }) => name).values()].flatMap((same) => {

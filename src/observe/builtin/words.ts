@@ -20,7 +20,7 @@ function stem(word: string): string {
 /** The words that carry meaning, in lower case and in order. */
 export function contentWords(text: string): string[] {
   const words = text.toLowerCase().match(WORD) ?? [];
-  return words.filter((word) => !STOP_WORDS.has(word) && !/^[a-z]$/.test(word));
+  return words.filter((word) => !STOP_WORDS.has(word) && (word.length > 1 || word < "a" || word > "z"));
 }
 
 export function stemsOf(text: string): Set<string> {
@@ -32,9 +32,13 @@ export function topicOf(text: string): string {
   return [...stemsOf(text)].sort().join(" ");
 }
 
+/** The share of the words of `part` that `text` has too. */
+export function overlap(text: string, part: string): number {
+  const wanted = stemsOf(part);
+  return wanted.intersection(stemsOf(text)).size / (wanted.size || 1);
+}
+
 /** Whether `text` says most of what `part` says. */
 export function covers(text: string, part: string): boolean {
-  const known = stemsOf(text);
-  const wanted = [...stemsOf(part)];
-  return wanted.length > 0 && wanted.filter((word) => known.has(word)).length >= wanted.length * 0.7;
+  return overlap(text, part) >= 0.7;
 }

@@ -1,0 +1,112 @@
+import { expect, test } from "bun:test";
+import { errorLines, hasFailed } from "../../../src/observe/builtin/failure.ts";
+import { edit, fail, notesOf, observed, prompt, run, titles } from "./script.ts";
+
+const ERROR = "TypeError: total is not a function";
+const failing = fail("npm test", `> shop@1.0.0 test\n${ERROR}\n    at cart.js:3:9\n1 failing`);
+const patch = edit("src/cart.js", " const a = 1;\n-return total();\n+return total;");
+
+test("a failure, an edit and a pass are a fix", () => {
+  expect(observed("fix", [prompt("Fix the cart"), failing, patch, run("npm test", "3 passing")])).toMatchObject([
+    {
+      title: `\`npm test\` failed with "${ERROR}"; fixed by editing src/cart.js: \`return total;\``,
+      facts: [
+        "Command: npm test",
+        `Error: ${ERROR}\n1 failing`,
+        "Edit: src/cart.js: - return total(); + return total;",
+      ],
+      files: ["src/cart.js"],
+      evidence: [4, 2, 3],
+    },
+  ]);
+});
+
+const missing = "ModuleNotFoundError: No module named 'yaml'";
+
+test.each([
+  [
+    "a remedy command",
+    [fail("pytest", missing), run("ls"), run("pip install pyyaml"), run("pytest -q")],
+    "Ran: pip install pyyaml",
+  ],
+  [
+    "a script of the project",
+    [fail("pytest", missing), run("./scripts/reset-db.sh"), run("pytest")],
+    "Ran: ./scripts/reset-db.sh",
+  ],
+  ["a remedy on the same line", [fail("pytest", missing), run("uv sync && pytest")], "Ran: uv sync"],
+  ["another launcher", [fail("pytest", missing), run("uv run pytest")], "Ran: uv run pytest"],
+  ["a variable", [failing, run("TZ=UTC npm test")], "Ran: TZ=UTC npm test"],
+  [
+    "a flag",
+    [fail("npm install", "npm error ERESOLVE unable to resolve"), run("npm install --legacy-peer-deps")],
+    "Ran: npm install --legacy-peer-deps",
+  ],
+  [
+    "a rebase",
+    [fail("git push", "error: the update was rejected"), run("git pull --rebase"), run("git push")],
+    "Ran: git pull --rebase",
+  ],
+  ["the whole suite", [fail("pytest t/a.py::one", missing), edit("a.py"), run("pytest")], "Edit: a.py: - old + new"],
+  [
+    "a hidden exit code",
+    [run("npm test | tail", ERROR), edit("a.js"), run("npm run test 2>&1 | tail -5")],
+    "Edit: a.js: - old + new",
+  ],
+])("a fix by %s", (_, events, remedy) => {
+  expect(observed("fix", events).map(({ facts }) => facts.slice(2))).toEqual([[remedy]]);
+});
+
+test.each([
+  ["ls", [failing, run("ls", "src")]],
+  ["an edit with no run", [failing, patch]],
+  ["a pass with nothing changed", [failing, run("cat src/cart.js"), run("npm test")]],
+  ["another command", [failing, patch, run("npm run lint")]],
+  ["a part of the suite", [fail("pytest", missing), patch, run("pytest t/a.py")]],
+  ["another package", [fail("cd a && npm test", ERROR), patch, run("cd b && npm test")]],
+  ["a failure behind a pipe", [failing, patch, run("npm test | tail", "1 failing")]],
+  ["a run in the background", [failing, patch, run("npm test", "", { failed: null })]],
+  ["an edit that was refused", [failing, { ...patch, call: { ...patch.call, failed: true } }, run("npm test")]],
+])("%s is no fix", (_, events) => {
+  expect(titles("fix", events)).toEqual([]);
+});
+
+test("a failure in the turn before is fixed in this one, once", () => {
+  expect(observed("fix", [patch, run("npm test")], [failing])).toMatchObject([{ evidence: [2, 1001, 1] }]);
+  expect(titles("fix", [run("npm test")], [failing, patch, run("npm test")])).toEqual([]);
+});
+
+test("a check that still fails is a next step", () => {
+  expect(notesOf([prompt("Fix the cart"), patch, failing]).summary.nextSteps).toContain(ERROR);
+  expect(notesOf([failing, patch, run("npm test")]).summary.nextSteps).toBe("");
+});
+
+test.each([
+  ["Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'id'", "KeyError: 'id'"],
+  [
+    "npm error code 2\nsrc/a.ts(3,1): error TS2304: Cannot find name 'x'.",
+    "src/a.ts(3,1): error TS2304: Cannot find name 'x'.",
+  ],
+  ["--- FAIL: TestA (0.00s)\n    a_test.go:9: got 1, want 2\nFAIL", "a_test.go:9: got 1, want 2"],
+  [
+    "error: could not compile `a`\n\u001b[31merror[E0382]\u001b[0m: use of moved value",
+    "error[E0382]: use of moved value",
+  ],
+  ["✓ reports an error\nzsh: command not found: go", "zsh: command not found: go"],
+  ["✓ reports an error\n3 passed", undefined],
+])("the most telling line of %j", (output, line) => {
+  expect(errorLines(output)[0]).toBe(line);
+});
+
+test.each([
+  ["cargo test | tail", "test result: FAILED. 1 passed; 2 failed", false, true],
+  ["cargo test | tail", "test result: ok. 3 passed; 0 failed", false, false],
+  ["pytest | tail", "ValueError: logged on purpose\n=== 3 passed in 1s ===", false, false],
+  ["npm test | tail", "Tests: 1 failed, 2 passed", false, true],
+  ["go vet ./...", "a.go:1:2: undefined: x", null, true],
+  ["npm test", ERROR, false, false],
+  ["cat build.log | tail", ERROR, null, false],
+  ["make", "", true, true],
+])("%s printing %j, reported as %p, failed: %p", (command, output, failed, expected) => {
+  expect(hasFailed(run(command, output, { failed }))).toBe(expected);
+});
