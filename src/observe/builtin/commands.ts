@@ -13,7 +13,7 @@ const MAX_COMMANDS = 5;
 const JOBS: Record<Job, { label: string; weight: number }> = {
   test: { label: "Tests run with", weight: 0.6 },
   deploy: { label: "Release or deploy with", weight: 0.58 },
-  lint: { label: "Checks run with", weight: 0.54 },
+  lint: { label: "Checks run with", weight: 0.5 },
   build: { label: "Builds with", weight: 0.52 },
   run: { label: "Runs with", weight: 0.42 },
   setup: { label: "Set up with", weight: 0.4 },

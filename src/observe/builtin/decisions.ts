@@ -3,12 +3,12 @@
 import type { Observation, Provenance } from "../../core/memory.ts";
 import { observation } from "./observation.ts";
 import { plain, type Sentence } from "./prose.ts";
+import { isBareAssent } from "./request.ts";
 import { answersOf, type Scene } from "./scene.ts";
 import {
   bare,
   finished,
   fit,
-  hasSubstance,
   isChatter,
   isHedged,
   isQuestion,
@@ -17,18 +17,23 @@ import {
   TITLE_CHARS,
   unquoted,
 } from "./sentence.ts";
+import { hasSubstance } from "./words.ts";
 
 const MAX_DECISIONS = 3;
 
 const SETTLED =
   /\b(?:we|i)(?:['’]ve| have)? (?:\w+ly )?(?:decided|chose|chosen|picked|opted|settled on|agreed (?:on|to)|went with)\b|^(?:(?:design |final |the )?decision(?::| is)|(?:decided|chose|opted|went with|going with)\b)|\bwe(?:['’]re| are) (?:going|sticking) with\b|decidimos|avons décidé|haben uns für|мы решили|我们决定|に決めました|ことにしました|기로 (?:했|결정)/i;
 const USER_CHOICE =
-  /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b/i;
+  /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|^use \S+ (?:instead of|rather than) \S+$|^(?:don['’]?t|do not) use .{1,80}[;—] |\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b/i;
 const USER_PREFERENCE = /^(?:use|keep|we use|we(?:['’]re| are) using|i want|i['’]d (?:rather|prefer)|don['’]?t use)\b/i;
 const AGENT_CHOICE =
   /^(?:i(?:['’]ve| have)? )?(?:\w+ly )?(?:used|kept|left|skipped|avoided|switched|dropped|did not|didn['’]t)\b|^(?:i['’]ll|we['’]ll) (?:use|go with)\b|^using\b/i;
 const REASON =
   /\b(?:because|since|so that|to avoid|to keep|to prevent|due to|otherwise|as it|deliberately|intentionally|on purpose)\b|porque|parce que|\bweil\b|потому что|因为/i;
+const RECOMMENDATION = /^(?:i(?:['’]d| would)? (?:recommend|suggest|go with)|(?:my )?recommendation(?: is|:)) (.+)/i;
+/** "Option B" means nothing without the list that it was picked from. */
+const POINTS_BACK =
+  /\b(?:with|to|use|on) (?:option \w|#?\d|the (?:first|second|third|last) (?:one|option))\b\W?(?: please\W?)?$/i;
 const EXPLAINS = /^(?:because|(?:the )?reason|why:|that way|this (?:way|avoids|keeps|lets)|it |we need)/i;
 
 function decision(title: string, event: number, provenance: Provenance, weight: number): Observation {
@@ -50,7 +55,7 @@ function stated(sentences: Sentence[], provenance: Provenance, weigh: (text: str
   return sentences.flatMap((sentence, index) => {
     const weight = isQuestion(sentence.text) ? 0 : weigh(unquoted(bare(sentence.text)));
     const text = weight ? standalone(sentences, index) : "";
-    if (!text || !hasSubstance(text, weight > 0.7 ? 2 : 3)) return [];
+    if (!text || !hasSubstance(text, provenance === "user" ? 2 : 3) || POINTS_BACK.test(text)) return [];
     const next = sentences[index + 1];
     const reason =
       next?.line === sentence.line &&
@@ -78,7 +83,16 @@ function weighAgent(text: string): number {
   return AGENT_CHOICE.test(text) && REASON.test(text) && !/\b(?:it|that|this|them) because\b/.test(text) ? 0.46 : 0;
 }
 
-export function decisions(scene: Scene): Observation[] {
+/** What the agent had recommended, when the user says yes to it. */
+function accepted(scene: Scene, previous: Scene): Observation[] {
+  if (!scene.prompt || !isBareAssent(scene)) return [];
+  const advice = previous.closing.map(({ text }) => RECOMMENDATION.exec(bare(text))?.[1]).find(Boolean) ?? "";
+  return hasSubstance(advice, 3) && !advice.endsWith(":")
+    ? [decision(`The user agreed to the advice: ${advice}`, scene.prompt.id, "agent", 0.48)]
+    : [];
+}
+
+export function decisions(scene: Scene, previous: Scene): Observation[] {
   const answered = answersOf(scene).flatMap(({ question, answer, event }) => {
     if (answer.includes("?")) return [];
     const choice = finished(fit(plain(answer).replace(/ \(recommended\)/i, ""), TITLE_CHARS / 2));
@@ -89,6 +103,7 @@ export function decisions(scene: Scene): Observation[] {
   return [
     ...stated(scene.speech.own, "user", weighUser).slice(0, MAX_DECISIONS),
     ...answered,
+    ...accepted(scene, previous),
     ...stated(scene.told, "agent", weighAgent).slice(-MAX_DECISIONS),
   ];
 }

@@ -46,9 +46,9 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
   { proves: false, pattern: /\b(?:error|fail(?:ed|ure|s)?)\b/i },
 ];
 
-/** Lets most lines of a long log be skipped with one test. */
+/** Lets most outputs, and most lines of the rest, be skipped with one test. */
 const SUSPECT =
-  /err|fail|fatal|exception|panic|not |no |n't|unable|denied|refused|reject|timed|invalid|unknown|expected|received|undefined|missing|must|conflict|fault|issue|:\d|^E|[✗✘✕×✖●]|\*\*\*|Traceback/i;
+  /err|fail|fatal|exception|panic|not |no |n't|unable|denied|refused|reject|timed|invalid|unknown|expected|received|undefined|missing|must|conflict|fault|issue|:\d|^E {2}|[✗✘✕×✖●]|\*\*\*|Traceback|E(?:NOENT|ACCES|ADDRINUSE|PERM|LIFECYCLE)/im;
 const HARMLESS =
   /^(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|\(pass\)|(?:npm )?(?:warn|WARN|Warn)|at |[$>+] |(?:0|[Nn]o) (?:errors?|fail)|[#ℹ] fail 0)| PASSED\b/;
 
@@ -98,6 +98,7 @@ export function hasFailed({ call, text }: Pick<Event, "call" | "text">, steps?: 
     (steps ?? stepsOf(call.input)).every(({ kind }) => kind === "look" || kind === "print" || kind === "change")
   )
     return false;
+  if (!SUSPECT.test(text)) return false;
   const verdict = outputLines(text).findLast((whole) => {
     const line = whole.slice(0, MAX_LINE_CHARS);
     return ALL_PASSED.test(line) || signedLines(line).some((signed) => provesFailure(signed.line));

@@ -7,7 +7,6 @@ import type { Scene } from "./scene.ts";
 import {
   bare,
   finished,
-  hasSubstance,
   isChatter,
   isConcrete,
   isDangling,
@@ -17,17 +16,19 @@ import {
   TITLE_CHARS,
   unquoted,
 } from "./sentence.ts";
-import { overlap, topicOf } from "./words.ts";
+import { hasSubstance, overlap, topicOf } from "./words.ts";
 
 const CAUSE =
-  /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:)|^root cause \(|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
+  /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:(?! why))|^root cause \(|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
 const CAUSE_HEADING = /^(?:the )?(?:root cause(?: analysis)?|cause|problem|bug|diagnosis|what (?:was|went) wrong)$/i;
 const DEAD_END =
-  /\b(?:red herring|dead end|ruled out|(?:did not|didn['’]t) (?:help|fix)|tried .{1,120} (?:but|did not|didn['’]t)|made no difference|(?:is|was)(?: not|n['’]t) the (?:cause|problem|issue|culprit))\b/i;
+  /\b(?:red herring|dead end|ruled out|(?:did not|didn['’]t) (?:help|fix)|tried (?!to ).{1,120} (?:but|did not|didn['’]t)|made no difference|(?:is|was)(?: not|n['’]t) the (?:cause|problem|issue|culprit))\b/i;
 const RETRACTION =
   /\bwas wrong\b|\b(?:works|is) fine\b|\bmy (?:mistake|earlier \w+ was)\b|\bscratch that\b|^actually\b|^wait\b/i;
 const WARNING =
   /^(?:(?:one |an? )?(?:important |small |quick )?(?:note|caveat|gotcha|warning|catch|limitation)|important|heads[- ]up|be aware)(?::| —| that) +/i;
+const PROJECT_FACT =
+  /^(?:fyi\b|note(?: that|:)|we (?:use|deploy|host) |our (?:[\w-]+ ){1,3}(?:is|are|runs?|lives?|uses?) (?:at|on|in|under|called|named)\b)/i;
 const REJECTION =
   /\b(?:that['’]?s not (?:it|the)|(?:did not|didn['’]?t) (?:help|fix|work)|same (?:error|problem|issue)|wrong diagnosis)\b/i;
 
@@ -59,12 +60,16 @@ function causeAt(told: Sentence[], index: number): string {
     told.find(({ under }) => under === sentence.under) === sentence;
   if (!(headed || CAUSE.test(sentence.text)) || !isAsserted(sentence) || DEAD_END.test(sentence.text)) return "";
   const text = standalone(told, index).replace(
-    /^(?:(?:now )?i (?:can )?see[ ,:-]+(?:that )?|now )?(?:the (?:real |actual )?(?:issue|problem) (?:is|was)(?: that|:)|(?:i )?found the [\w ]{1,40}(?::| —)) /i,
+    /^(?:(?:now )?i (?:can )?see[ ,:-]+(?:that )?|now )?(?:the (?:real |actual )?(?:issue|problem) (?:is|was)(?: that|:|(?= `))|(?:i )?found the [\w ]{1,40}(?::| —)) /i,
     "Cause: ",
   );
   const next = told[index + 1];
   const more =
-    next?.line === sentence.line && next.event === sentence.event && isAsserted(next) && text.length < TITLE_CHARS / 2;
+    next?.line === sentence.line &&
+    next.event === sentence.event &&
+    isAsserted(next) &&
+    !next.text.endsWith(":") &&
+    text.length < TITLE_CHARS / 2;
   const whole = more ? joinWithin([text, finished(next.text)], " ", TITLE_CHARS) : text;
   return hasSubstance(text, 3) && hasSubstance(whole, 4)
     ? `${headed && !/^cause: /i.test(text) && !CAUSE.test(text) ? "Cause: " : ""}${whole}`
@@ -111,8 +116,23 @@ function warnings({ closing }: Scene): Observation[] {
   });
 }
 
+/** Facts about the project that the user volunteers. */
+function stated({ speech }: Scene): Observation[] {
+  return speech.own.flatMap((sentence) => {
+    if (!PROJECT_FACT.test(sentence.text) || !isAsserted(sentence)) return [];
+    const text = bare(sentence.text).replace(/^note(?: that|:) /i, "");
+    if (isDangling(text) || text.endsWith(":") || !hasSubstance(text, 3)) return [];
+    return { ...finding(finished(text), sentence, "how-it-works", 0.6), provenance: "user" };
+  });
+}
+
 export function findings(scene: Scene): Observation[] {
-  return [...conclusion(scene), ...deadEnds(scene).slice(-1), ...warnings(scene).slice(0, 2)];
+  return [
+    ...stated(scene).slice(0, 3),
+    ...conclusion(scene),
+    ...deadEnds(scene).slice(-1),
+    ...warnings(scene).slice(0, 2),
+  ];
 }
 
 /** The subject of the last turn's diagnosis, when the user now says that it was wrong. */

@@ -5,8 +5,9 @@ import { clip, oneLine } from "../../core/text.ts";
 import { errorLines, outputLines } from "./failure.ts";
 import { code, fileList, observation } from "./observation.ts";
 import { filesOf, type Run, type Scene, type ToolEvent } from "./scene.ts";
-import { hasSubstance, joinWithin, TITLE_CHARS } from "./sentence.ts";
+import { joinWithin, TITLE_CHARS } from "./sentence.ts";
 import { baseName, essence, isJob, rewrites, type Step, typed } from "./shell.ts";
+import { hasSubstance } from "./words.ts";
 
 const MAX_REMEDIES = 4;
 const MAX_EDIT_CHARS = 300;
@@ -126,7 +127,9 @@ function describe(repair: Repair, ownSlip: boolean): Observation {
         ? "editing files from the shell"
         : `running ${code(ran.at(-1) ?? "", 70)}`;
   const frame = (error: string): string => `${brief(step)} failed with "${error}"; fixed by ${remedy}`;
-  const title = frame(clip(shortened(shown[0] ?? ""), Math.max(40, Math.min(110, TITLE_CHARS - frame("").length))));
+  // "Expected: 3" means little without the lines that follow it.
+  const gist = hasSubstance(shown[0] ?? "", 3) ? (shown[0] ?? "") : shown.join("; ");
+  const title = frame(clip(shortened(gist), Math.max(40, Math.min(110, TITLE_CHARS - frame("").length))));
   const line = changes.length === 1 && changes[0]?.added.length === 1 ? `: ${code(changes[0].added[0] ?? "", 90)}` : "";
   return observation({
     role: "fix",
@@ -145,7 +148,7 @@ function describe(repair: Repair, ownSlip: boolean): Observation {
     files,
     evidence: [pass.id, failure.id, ...[...edits, ...commands].map(({ id }) => id)],
     provenance: "tool",
-    weight: Math.min(weigh(repair, ownSlip), hasSubstance(shown[0] ?? "", 3) ? 1 : 0.28),
+    weight: Math.min(weigh(repair, ownSlip), hasSubstance(gist, 3) ? 1 : 0.15),
   });
 }
 

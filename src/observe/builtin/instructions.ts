@@ -4,14 +4,14 @@ import type { Observation } from "../../core/memory.ts";
 import { observation } from "./observation.ts";
 import { type Sentence, sentencesOf } from "./prose.ts";
 import { answersOf, type Scene } from "./scene.ts";
-import { bare, direct, finished, hasSubstance, isQuestion, TITLE_CHARS, unquoted } from "./sentence.ts";
-import { contentWords, topicOf } from "./words.ts";
+import { bare, direct, finished, isQuestion, TITLE_CHARS, unquoted } from "./sentence.ts";
+import { contentWords, hasSubstance, topicOf } from "./words.ts";
 
 /** The user says outright that it is to last. */
 const LASTING = [
   /\b(?:from now on|from here on|going forward|henceforth|for future reference|note for (?:the future|later|next time)|in (?:all )?future (?:sessions|work)|as a (?:general )?rule)\b/i,
   /^(?:in (?:the )?future|next time),? (?!we |i |it |the |this |there )|^(?:\w+ ){0,2}(?:rule|convention|policy): /i,
-  /^(?:remember|keep in mind|bear in mind|(?:don['’]?t|do not|never) forget)(?: that\b|[:,]| this:| to .{1,80} (?:before|after|whenever) | for (?:later|next time|the future)| (?:we|i|our) (?!\w+ed\b)| the .{1,60} (?:is|are|lives?|runs?) )/i,
+  /^(?:remember|keep in mind|bear in mind|(?:don['’]?t|do not|never) forget)(?: that\b|[:,]| this:| to .{1,80} (?:before|after|whenever) | for (?:later|next time|the future)| (?:we|i|our) (?!\w+ed\b)| (?:the|my) .{1,60} (?:is|are|lives?|runs?) )/i,
   /a partir de (?:ahora|agora)|de ahora en adelante|de agora em diante|daqui (?:pra|para) frente|désormais|dorénavant|à partir de maintenant|\bab (?:jetzt|sofort)\b|von nun an|d['’]ora in (?:poi|avanti)|vanaf nu|^(?:recuerda que|lembre-se|souviens-toi|retiens que|merke? dir|ricorda che)/i,
   /отныне|впредь|с этого момента|^запомни|从现在(?:开始|起)|從現在(?:開始|起)|^(?:以后|以後|今后)[，,]?(?:都|请|請|不要|别|只|一律|用|使用)|^请?记住|今後は|これからは|覚えておいて|앞으로는? |기억해/i,
 ];
@@ -25,6 +25,7 @@ const RULES = [
   /^(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team),? (?:we |use |only |don['’]?t |do not )|^we (?:don['’]?t|do not) use \S+(?: here| in this \w+|\W?$|,)/i,
   /^(?:only )?use [\w.+-]+(?: (?:for|as) [\w ]{1,30})?,? (?:not|never) [\w.+-]+(?: for \w+| here| in this \w+)?\W?$/i,
   /^(?:don['’]?t|do not) .{1,100}(?:unless i|without (?:asking|my|checking with)|ever again|, ever)\b|^(?:don['’]?t|do not) use [\w.+-]+[,;] use [\w.+-]+(?: instead)?\W?$/i,
+  /^important: (?:don['’]?t|do not|only) |^i (?:already )?told you (?:not to|never to|to (?:always|never|stop)) |^(?:only )?use .{1,60} (?:in|for) this (?:project|repo|repository|codebase)\b/i,
   /^stop (?:using|adding|writing|putting|asking|committing|creating) (?!the |this |that )/i,
   /^(?:i )?(?:(?:always |generally |strongly )?prefer (?!th(?:is|at|e)\b|it\b|option)|(?:hate|don['’]?t like) (?:it )?when you)|^our (?:\w+ )?(?:convention|rule|policy|standard|style) is\b/i,
   /^(?:whenever|every time|each time|any ?time) you [^,]{1,80}, (?!it |the |i |you |we |there )|\b(?:before|after) (?:every|each|any) (?:commit|push|release|deploy|merge|PR)\W?$/i,
@@ -35,9 +36,9 @@ const RULES = [
 ];
 
 const ONE_OFF =
-  /\b(?:for now|this time|right now|today|yet|just this once|(?:in|for|during) this (?:task|pr|session|change|commit|step|run|turn|case|function|test|file))\b/i;
+  /\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for|during) this (?:task|pr|session|change|commit|step|run|turn|case|function|test|file))\b/i;
 const REPORTED =
-  /\b(?:says?|said|wrote|told|claims?|suggests?|reads|seems? to|appears? to|used to|wonder|maybe|what if)\b|^(?:why|how|what|does|did|is|are|can we|should)\b/i;
+  /^(?!always|never|remember|from now on|i told you).*\b(?:says?|said|wrote|told|claims?|suggests?|reads|seems? to|appears? to|used to|wonder|maybe|what if)\b|^(?:why|how|what|does|did|is|are|can we|should)\b/i;
 /** "Make it always retry" and "it loads and never returns" are about the program. */
 const ABOUT_THE_PROGRAM =
   /^(?:it|this|that|the|an?|they|we (?!should|must|need|have|use|want)|make (?!sure)|change|fix|update|add|write|implement|create)\b.*\b(?:to|and|but) (?:always|never)\b/i;
@@ -77,7 +78,7 @@ function subjectOf(rule: string): string {
 /** The rule, with the sentence before it when it says only "never do that", and with a reason that follows it. */
 function wording(sentences: Sentence[], index: number): string {
   const [before, sentence, after] = [sentences[index - 1], sentences[index], sentences[index + 1]];
-  const rule = finished(direct(sentence?.text ?? "").replace(/^remember(?: that|[:,]) /i, ""));
+  const rule = finished(direct(sentence?.text ?? "").replace(/^remember(?: that| this:|[:,]) /i, ""));
   if (!hasSubstance(rule, 1) || /\b(?:do|does|doing|like) (?:that|this|it)\b/i.test(rule)) {
     return before && hasSubstance(before.text, 2) ? `${finished(bare(before.text))} ${rule}` : "";
   }

@@ -44,7 +44,7 @@ export function observe(turn: Turn): Notes {
   const { open, carried, finished } = todosOf(scene, previous, ending.work);
   const observations = distinct([
     ...instructions(scene),
-    ...decisions(scene),
+    ...decisions(scene, previous),
     ...findings(scene),
     ...fixes(scene, previous),
     ...values(scene),

@@ -10,7 +10,6 @@ import {
   bare,
   finished,
   fit,
-  hasSubstance,
   isChatter,
   isConcrete,
   isDangling,
@@ -19,7 +18,7 @@ import {
   TITLE_CHARS,
 } from "./sentence.ts";
 import { baseName, rewrites } from "./shell.ts";
-import { overlap } from "./words.ts";
+import { hasSubstance, overlap } from "./words.ts";
 
 /** Starts the last part of the account of a turn that changed files. */
 export const CHANGED = "Changed: ";
@@ -30,7 +29,7 @@ const DONE =
 const STATUS =
   /^(?:[\w+`./:()-]+,? ){0,5}(?:tests?|checks?|build|lint|suite|everything|tree|branch)`?(?: \w+){0,2} (?:pass\w*|green|clean|succe\w+|works?)\b|^(?:verified|tested|checked|looked|reviewed|committed|pushed|(?:fixed|done) and \w+ed)\b/i;
 const FILLER =
-  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have)|summary of|files?(?: changed| modified)?:)|\bhere['’]s (?:what|a|the|my|how)\b/i;
+  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have)|summary of|(?:now |then )?(?:run|rerun|try|compare|test it)\b|files?(?: changed| modified)?:)|\bhere['’]s (?:what|a|the|my|how)\b/i;
 const ANNOUNCEMENT = /^(?:what|summary|the fix|(?:\w+ )?changes|(?:i )?(?:\w+ ){1,2}(?:things|fixes))[\w ’']{0,25}: /i;
 const FIRST_PERSON =
   /^(?:I|We)(?:['’]ve| have)? (?:successfully |now |also |just )?(?=\w+ed:? |made |built |wrote |\w+ly )|^Successfully /;
@@ -142,6 +141,7 @@ export function endingOf(scene: Scene, request: string): Ending {
     told.length === 0 || subjects.length > 0
       ? 0.24
       : 0.4 + 0.03 * Math.min(files.length, 5) + (account[0]?.general ? 0.06 : 0);
+  const answerWeight = calls === 0 ? 0.18 : /^why (?:does|did|is|are)\b/i.test(request) ? 0.42 : 0.26;
   const outcome = observation({
     role: "outcome",
     type: changed ? changeType(`${told[0] ?? ""} ${request}`) : "discovery",
@@ -152,7 +152,7 @@ export function endingOf(scene: Scene, request: string): Ending {
     files,
     evidence: [first.id, ...edits.map(({ id }) => id), ...closing.slice(0, 1).map(({ event }) => event)],
     provenance: "agent",
-    weight: changed ? changeWeight : calls > 2 ? 0.3 : 0.18,
+    weight: changed ? changeWeight : answerWeight,
   });
   return { text, work, observations: [outcome] };
 }

@@ -4,7 +4,8 @@ import { clip } from "../../core/text.ts";
 import { errorLines } from "./failure.ts";
 import { plain, type Sentence } from "./prose.ts";
 import type { Scene } from "./scene.ts";
-import { bare, direct, finished, hasSubstance, joinWithin, statement } from "./sentence.ts";
+import { bare, direct, finished, joinWithin, statement } from "./sentence.ts";
+import { hasSubstance } from "./words.ts";
 
 export const PART_CHARS = 300;
 
@@ -54,6 +55,15 @@ function typedRequest({ speech: { own, pasted }, prompt }: Scene): string {
     [...said, ...(error ? [finished(`Reported: ${clip(error, 160)}`)] : asks(pasted).slice(0, 2))],
     " ",
     PART_CHARS,
+  );
+}
+
+/** Whether the prompt says yes and little else. */
+export function isBareAssent(scene: Scene): boolean {
+  return (
+    ASSENT.test(scene.prompt?.text.trimStart() ?? "") &&
+    !hasSubstance(typedRequest(scene), 2) &&
+    !/\b(?:but|no|not)\b|\?/i.test(scene.prompt?.text ?? "")
   );
 }
 

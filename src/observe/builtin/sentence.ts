@@ -2,7 +2,7 @@
 
 import { clip } from "../../core/text.ts";
 import type { Sentence } from "./prose.ts";
-import { contentWords } from "./words.ts";
+import { hasSubstance } from "./words.ts";
 
 export const TITLE_CHARS = 220;
 
@@ -13,7 +13,7 @@ const NARRATION =
 const OFFER =
   /^(?:if you|want me|would you|do you|should i|shall i|let me know|feel free|tell me|say the word|happy to|ready (?:to|for|when)|i can |you can |try |please )|\b(?:let me know|if you(?: want|['’]d like))\b/i;
 const HEDGE =
-  /\b(?:maybe|might|may be|perhaps|possibly|probably|likely|could be|seems?|appears?|suspect|guess|i think|i wonder|not sure|hypothesis|if|whether|either|would)\b/i;
+  /\b(?:maybe|might|may (?:be|need)|perhaps|possibly|probably|likely|could be|seems?|appears?|suspect|guess|i think|i wonder|not sure|hypothesis|if|whether|either|would)\b/i;
 const DANGLING =
   /^(?:(?:it|they|both|these|those|there|here|same|neither|otherwise|then|which|because|instead)\b|(?:this|that)(?:['’]s| (?:is|was|one|way|also|now|should|will|would|can|means|\w+s)\b))/i;
 const CONCRETE = /`|\w[./_]\w|[a-z][A-Z]|\d\d|\b[A-Z]{3}| --?[a-z]/;
@@ -39,11 +39,6 @@ export function isDangling(text: string): boolean {
 /** Whether it names something that could be looked up: code, a path, a flag or a number. */
 export function isConcrete(text: string): boolean {
   return CONCRETE.test(text);
-}
-
-export function hasSubstance(text: string, words: number): boolean {
-  const start = text.slice(0, words * 16);
-  return contentWords(start).length > words || contentWords(text).length >= words;
 }
 
 /** Without "OK, so" or "Perfect!" in front. */
@@ -87,15 +82,20 @@ export function fit(text: string, maxChars: number = TITLE_CHARS): string {
   for (const ends of CLAUSE_ENDS) {
     const whole = [...text.slice(0, maxChars).matchAll(ends)]
       .map(({ index }) => text.slice(0, index))
-      .findLast(isBalanced);
+      .findLast(isWhole);
     if (whole && whole.length > maxChars * 0.5) return `${whole}.`;
   }
   const cut = clip(text, maxChars - 1);
   return cut.split("`").length % 2 === 0 ? `${cut}\`` : cut;
 }
 
-function isBalanced(text: string): boolean {
-  return text.split("`").length % 2 === 1 && text.split("(").length === text.split(")").length;
+/** A word after which a sentence cannot stop. */
+const INCOMPLETE =
+  /\b(?:is|are|was|were|be|with|by|to|for|of|like|as|via|run|this|these|following|says|now|that|from|in|uses?|includes?|covers?|first|(?:the|an?) \w+ed):?$/i;
+
+function isWhole(text: string): boolean {
+  const count = (mark: string): number => text.split(mark).length - 1;
+  return count("`") % 2 === 0 && count('"') % 2 === 0 && count("(") === count(")") && !INCOMPLETE.test(text);
 }
 
 /** As many whole parts as fit, and always the first. */
@@ -107,10 +107,6 @@ export function joinWithin(parts: string[], separator: string, maxChars: number)
   }
   return text;
 }
-
-/** A lead-in that is no sentence without what it announces. */
-const INCOMPLETE =
-  /\b(?:is|are|was|were|be|with|by|to|for|of|like|as|via|run|this|these|following|says|now|that|from|in|use|includes?|covers?|first):$/i;
 
 /** Sentence `index` as a statement. A lead-in takes the list that it announces; without one it may come to nothing. */
 export function statement(sentences: Sentence[], index: number, maxChars: number = TITLE_CHARS): string {
@@ -129,7 +125,8 @@ export function statement(sentences: Sentence[], index: number, maxChars: number
     line = item.line;
   }
   if (items.length > 0) return finished(joinWithin([`${text} ${items[0]}`, ...items.slice(1)], "; ", maxChars - 1));
-  return INCOMPLETE.test(text) || !hasSubstance(text, 4) ? "" : finished(text);
+  const complete = isWhole(text) ? text : text.slice(0, Math.max(0, text.lastIndexOf(", "), text.lastIndexOf(" — ")));
+  return hasSubstance(complete, 4) && isWhole(complete) ? finished(complete) : "";
 }
 
 /** The statement at `index`, after the sentence that it leans on if it does. Empty when it cannot stand alone. */

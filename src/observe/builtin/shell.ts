@@ -112,7 +112,8 @@ export function stepsOf(command: string): Step[] {
     if (/^(?:#|\d?[<>]|&>)/.test(token)) writes ||= /^>>? ?(?!\/dev\/|\/tmp\/)[\w./]/.test(token);
     else if (!/^[;|&\n]/.test(token)) tokens.push(token);
     else {
-      const text = tokens.join(" ").replace(/^\(|(?<=^[^(]*)\)$/g, "");
+      const whole = tokens.join(" ").replace(/^\(/, "");
+      const text = whole.includes("(") ? whole : whole.replace(/\)$/, "");
       const [path = "", ...rest] = text.replace(LAUNCHER, "").split(" ");
       const words = [baseName(path), ...rest];
       if (path === "cd") folder = /^[\w.]/.test(rest[0] ?? "") ? (rest[0] ?? "") : "";

@@ -13,7 +13,7 @@ export interface Speech {
 const SHELL_PROMPT =
   /^(?:[$%❯➜»] |(?:git|gh|p?npm|npx|yarn|cargo|docker|curl|go run|go test) .{0,200} --?\w|\S{1,40}@\S{1,40}[: ].{0,60}[$%#] |PS \S{1,200}> |diff --git |@@ |Traceback )/;
 const MACHINE_LINE =
-  /^(?:\s{4}|\t|\s*(?:\/\/|\/\*|\* @|#!|[{}[<]|at \S+ \(|\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d|\d+[:|→\t]|(?:\w*error|warn(?:ing)?|fatal|panic|hint|remote|info|debug|usage)\b ?[:[]|npm (?:err|warn)|exit (?:status|code) \d|E {3}|\S+:\d+[:)]|(?:ERROR|WARN|INFO|DEBUG|FAIL|FAILED|PASS)\b))|[;{}] ?$/i;
+  /^(?:\s{4}|\t|\s*(?:\+?\/\/|\/\*|\* @|#!|[{}[<]|at \S+ \(|\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d|\d+[:|→\t]|(?:\w*error|warn(?:ing)?|fatal|panic|hint|remote|info|debug|usage)\b ?[:[]|npm (?:err|warn)|exit (?:status|code) \d|E {3}|\S+:\d+[:)]|(?:ERROR|WARN|INFO|DEBUG|FAIL|FAILED|PASS)\b))|[;{}] ?$/i;
 const INTRODUCES_PASTE =
   /\b(?:says?|said|wrote|reads|sent|got|this|these|following|below|here(?:['’]?s| is| are)|look at|logs?|output|error|message|comments?|review|feedback|issue|ticket|email|readme|docs?|file|text|prompt|translate|summari[sz]e)\b[^.!?]{0,60}:$/i;
 const INTRODUCES_RULES = /\b(?:rules?|conventions?|preferences?|remember|from now on|going forward|in mind)\b/i;

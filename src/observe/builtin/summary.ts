@@ -6,13 +6,14 @@ import { covers } from "./words.ts";
 
 /** The least room in which the session's first request is still worth reading. */
 const MIN_OPENING_CHARS = 80;
+const THEN = " Then: ";
 
 /** A part as of the last turn that changed files, then as of the last turn, which may only ask or commit. */
 function latest(turns: Summary[], field: "request" | "completed"): string {
   const last = turns.findLast((turn) => turn[field])?.[field] ?? "";
   const work = turns.findLast(({ completed }) => completed.includes(CHANGED))?.[field];
   if (!work || work === last) return fit(last, PART_CHARS);
-  const ending = ` Then: ${fit(last, Math.max(PART_CHARS * 0.45, PART_CHARS - work.length - 7))}`;
+  const ending = THEN + fit(last, Math.max(PART_CHARS * 0.45, PART_CHARS - work.length - THEN.length));
   return fit(work, PART_CHARS - ending.length) + ending;
 }
 
@@ -27,7 +28,11 @@ export function summarise(turns: Summary[]): Summary {
   const opening = turns.find((turn) => turn.request)?.request ?? "";
   const label = " The session began with: ";
   const room = PART_CHARS - request.length - label.length;
-  const recalls = opening && room >= MIN_OPENING_CHARS && !covers(request, fit(opening, MIN_OPENING_CHARS));
+  const recalls =
+    opening &&
+    !request.includes(THEN) &&
+    room >= MIN_OPENING_CHARS &&
+    !covers(request, fit(opening, MIN_OPENING_CHARS));
   return {
     request: recalls ? request + label + fit(opening, room) : request,
     investigated: newestFirst(turns, "investigated", "; "),

@@ -5,8 +5,8 @@ import type { Observation, Provenance } from "../../core/memory.ts";
 import { observation } from "./observation.ts";
 import { plain, type Sentence } from "./prose.ts";
 import { callsOf, type Scene } from "./scene.ts";
-import { bare, hasSubstance, isDangling, isQuestion, standalone, unquoted } from "./sentence.ts";
-import { covers, topicOf } from "./words.ts";
+import { bare, isDangling, isQuestion, standalone, unquoted } from "./sentence.ts";
+import { covers, hasSubstance, topicOf } from "./words.ts";
 
 const MAX_TODOS = 6;
 
@@ -24,7 +24,7 @@ const OPEN_HEADING =
   /^(?:what['’]?s |what is |suggested |recommended )?(?:to-? ?dos?|next steps?|remaining(?! (?:files|errors|issues|failures))|still (?:to do|open|needed|missing)|left(?: to do)?$|follow-ups?$|not (?:yet )?done|outstanding|open items)/i;
 const NEED = /^(?:we |i |you )?(?:will |['’]ll )?still (?:needs?|have) to /i;
 const PUT_OFF_BY_USER =
-  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,80}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next session|later),? (?:we|i|let['’]?s)\b/i;
+  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,80}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next (?:session|time)|later),? (?:we|i|let['’]?s)\b/i;
 const PUT_OFF_BY_AGENT =
   /\bstill needs? (?:to be |an? )?\w|\b(?:is|are)(?: not|n['’]t) (?:yet )?(?:implemented|wired up|handled|done|migrated) yet|\bnot yet (?:implemented|wired|handled|done)|\b(?:left|deferred)\b.{0,80}\b(?:follow-up|later|separate PR)|\bremains? to be\b|\bha(?:ve|s)(?: not|n['’]t) (?:yet )?(?:implemented|added|written|updated|migrated)\b/i;
 
@@ -68,7 +68,7 @@ function spoken(sentences: Sentence[], provenance: Provenance, putOff: (text: st
     if (isQuestion(text) || !(headed || LABEL.test(text) || putOff(unquoted(text)))) return [];
     const item = standalone(sentences, index).replace(LABEL, "").replace(NEED, "").replace(/\.$/, "");
     if (!hasSubstance(item, 2) || isDangling(item) || /^(?:none|nothing|if)\b/i.test(item)) return [];
-    return { text: item, subject: todoSubject(item), event, provenance, weight: provenance === "user" ? 0.75 : 0.32 };
+    return { text: item, subject: todoSubject(item), event, provenance, weight: provenance === "user" ? 0.75 : 0.28 };
   });
 }
 

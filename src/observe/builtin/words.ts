@@ -1,7 +1,7 @@
 /** What a text is about, as a set of stems, so that two wordings of one thing compare equal. */
 
 const STOP_WORDS = new Set(
-  `a about again all also always am an and any anything are as at be been being but by can codebase could did do does
+  `a about again all also always am an and anything are as at be been being but by can codebase could did do does
   doing don done dont ever every everything for forward from future going had has have here how i if in instead into is
   it its just let lets ll longer make me more must my need needs never no not now of ok okay on only onto or our over
   please prefer project rather re really remember repo repository should so some still stop sure than that the their them
@@ -17,10 +17,22 @@ function stem(word: string): string {
   return word.replace(/(?<=...)(?:ing|ed|es|e|(?<!s)s)$/, "").replace(/([^aeiou])\1$/, "$1");
 }
 
+function carriesMeaning(word: string): boolean {
+  return !STOP_WORDS.has(word) && (word.length > 1 || word < "a" || word > "z");
+}
+
 /** The words that carry meaning, in lower case and in order. */
 export function contentWords(text: string): string[] {
-  const words = text.toLowerCase().match(WORD) ?? [];
-  return words.filter((word) => !STOP_WORDS.has(word) && (word.length > 1 || word < "a" || word > "z"));
+  return (text.toLowerCase().match(WORD) ?? []).filter(carriesMeaning);
+}
+
+/** Whether at least that many words carry meaning. */
+export function hasSubstance(text: string, words: number): boolean {
+  let found = 0;
+  for (const [word] of text.matchAll(WORD)) {
+    if (carriesMeaning(word.toLowerCase()) && ++found >= words) return true;
+  }
+  return false;
 }
 
 export function stemsOf(text: string): Set<string> {

@@ -22,6 +22,8 @@ test.each([
   [prompt("Have we decided on Postgres?"), undefined],
   [prompt("We haven't decided on a database."), undefined],
   [prompt("yes, let's go with A"), undefined],
+  [prompt("Let's go with option 2."), undefined],
+  [prompt("Use Zod instead of Joi."), "Use Zod instead of Joi."],
   [reply("If we decided on Postgres, the schema would change."), undefined],
 ])("the decision in %j", (event, title) => {
   expect(titles("decision", [event])).toEqual(title ? [title] : []);
@@ -65,6 +67,21 @@ test.each([
   ["one finding of forty reports", Array(40).fill({ kind: "report", text: conclusion, agent: "a" }), [conclusion]],
 ])("findings keep %s", (_, events, expected) => {
   expect(titles("finding", events)).toEqual(expected);
+});
+
+test("a fact that the user volunteers is kept, but not as a rule", () => {
+  expect(notesOf([prompt("Note that the tests need REDIS_URL set.")]).observations).toMatchObject([
+    { role: "finding", provenance: "user", title: "The tests need REDIS_URL set." },
+  ]);
+});
+
+test("advice becomes a decision once the user agrees", () => {
+  const advice = [reply("I recommend Redis because we need atomic counters. Shall I set it up?")];
+  expect(titles("decision", advice)).toEqual([]);
+  expect(titles("decision", [prompt("ok, but why?")], advice)).toEqual([]);
+  expect(titles("decision", [prompt("yes")], advice)).toEqual([
+    "The user agreed to the advice: Redis because we need atomic counters.",
+  ]);
 });
 
 test("a diagnosis that the user rejects is retired", () => {
