@@ -1,4 +1,4 @@
-/** What the agent found out: the cause of a fault, what it ruled out, and what it warned of. */
+/** What was learned: the cause of a fault, what was ruled out, warnings, and facts that the user gave. */
 
 import type { Observation } from "../../core/memory.ts";
 import { observation } from "./observation.ts";
@@ -86,8 +86,8 @@ function conclusion({ told, closing, events }: Scene): Observation[] {
   const title = causeAt(told, index);
   if (inClosing >= 0) return [finding(title, sentence, "problem-solution", isConcrete(title) ? 0.68 : 0.6)];
   if (told.slice(index + 1).some(({ text }) => RETRACTION.test(text) || DEAD_END.test(text))) return [];
-  // After the agent's own edits, a cause is most often that of its own slip.
   const at = events.findIndex(({ id }) => id === sentence.event);
+  // After the agent's own edits, a cause is most often that of its own slip.
   const slip = events.slice(0, at).some(({ call }) => call?.action === "edit");
   const borneOut =
     events.slice(at).some(({ call }) => call?.action === "edit") ||

@@ -11,6 +11,7 @@ import { hasSubstance } from "./words.ts";
 
 const MAX_REMEDIES = 4;
 const MAX_EDIT_CHARS = 300;
+const BRIEF_CHARS = 45;
 
 /** The command that a run stands or falls by. */
 function mainStep({ steps }: Run): Step | undefined {
@@ -28,12 +29,9 @@ function startsWith(words: string[], start: string[]): boolean {
 function proves(later: Step, step: Step): boolean {
   if (later.kind !== step.kind || (later.folder && step.folder && later.folder !== step.folder)) return false;
   const [passed, failed] = [essence(later), essence(step)];
+  const suite = passed.filter((word) => word !== "./...");
   // More arguments to a test runner may only choose fewer tests.
-  if (step.kind === "test")
-    return startsWith(
-      failed,
-      passed.filter((word) => word !== "./..."),
-    );
+  if (step.kind === "test") return startsWith(failed, suite);
   return startsWith(passed, failed) && passed.slice(failed.length).every((word) => word.startsWith("--"));
 }
 
@@ -70,20 +68,10 @@ function changesOf({ call }: ToolEvent): { file: string; removed: string[]; adde
 
 /** A command short enough for a title: whole, or its first words. */
 function brief({ text, words }: Step): string {
-  return code(
-    text.length <= 45 && !text.includes("\n")
-      ? text
-      : joinWithin(
-          words
-            .join(" ")
-            .replace(/ ["'].*/s, "")
-            .split(" ")
-            .map(shortened),
-          " ",
-          45,
-        ).replace(/ -\S+$/, ""),
-    45,
-  );
+  if (text.length <= BRIEF_CHARS && !text.includes("$(")) return code(text, BRIEF_CHARS);
+  const quoted = words.findIndex((word) => /^["']/.test(word));
+  const first = words.slice(0, quoted < 0 ? undefined : quoted).map(shortened);
+  return code(joinWithin(first, " ", BRIEF_CHARS).replace(/ -\S+$/, ""), BRIEF_CHARS);
 }
 
 /** With long paths cut down to the file's name, and without pytest's margin. */
@@ -170,12 +158,20 @@ function commandsBetween(runs: Run[], failure: Run, step: Step, pass: Run, proof
 
 /** A check piped into `grep` fails in silence when all is well, and a call that a host cancelled never ran. */
 function saysWhy({ call, text }: Run): boolean {
-  return (call.exitCode ? /\w/.test(text.replace("(no output)", "")) : false) || errorLines(text).length > 0;
+  return (Boolean(call.exitCode) && /\w/.test(text.replace("(no output)", ""))) || errorLines(text).length > 0;
+}
+
+interface Pair {
+  failure: Run;
+  step: Step;
+  pass?: Run;
+  /** The step of `pass` that repeats `step`. */
+  proof?: Step;
 }
 
 /** Failures that said why, each with the first later run that passed. */
-function pairs(runs: Run[]): { failure: Run; step: Step; pass?: Run; proof?: Step }[] {
-  const found: ReturnType<typeof pairs> = [];
+function pairs(runs: Run[]): Pair[] {
+  const found: Pair[] = [];
   for (const run of runs) {
     const open = found.filter(({ pass }) => !pass);
     const step = mainStep(run);

@@ -4,7 +4,7 @@ import type { Observation } from "../../core/memory.ts";
 import { changeType, commitsOf } from "./commits.ts";
 import { fileList, observation } from "./observation.ts";
 import type { Sentence } from "./prose.ts";
-import { isHousekeeping, PART_CHARS } from "./request.ts";
+import { isBareAssent, isHousekeeping, PART_CHARS } from "./request.ts";
 import type { Scene } from "./scene.ts";
 import {
   bare,
@@ -121,7 +121,9 @@ export function endingOf(scene: Scene, request: string): Ending {
   const text = (
     joinWithin([...halt, ...committed, ...told.slice(0, 3)], " ", PART_CHARS - changes.length) + changes
   ).trim();
-  const work = changed && !cutShort ? [request, told[0] ?? "", ...subjects].filter(Boolean) : subjects;
+  // A request taken over from the turn before may name work that was put off there.
+  const asked = scene.prompt && !isBareAssent(scene) ? request : "";
+  const work = changed && !cutShort ? [asked, told[0] ?? "", ...subjects].filter(Boolean) : subjects;
 
   const answer = told.slice(0, 2).join(" ");
   const answered =

@@ -151,6 +151,13 @@ test.each([
   expect(titles("outcome", events)).toEqual([title]);
 });
 
+test("going on with a task does not finish what was put off beside it", () => {
+  const before = [prompt("Fix the cart total. TODO: validate emails")];
+  expect(notesOf([prompt("go on"), edit("a.ts"), reply("Fixed the cart total.")], before).summary.nextSteps).toBe(
+    "validate emails",
+  );
+});
+
 test("a bare yes asks for what was offered", () => {
   const before = [prompt("Why is it slow?"), reply("Want me to add an index on `orders.user_id`?")];
   expect(notesOf([prompt("yes, do it"), edit("db.sql")], before).summary.request).toBe(
