@@ -41,7 +41,7 @@ export function observe(turn: Turn): Notes {
   const [scene, previous] = [new Scene(turn.events), new Scene(turn.previous)];
   const request = requestOf(scene, previous);
   const ending = endingOf(scene, request);
-  const { open, carried, finished } = todosOf(scene, previous, ending.work);
+  const { open, carried, finished, ticked } = todosOf(scene, previous, ending.work);
   const observations = distinct([
     ...instructions(scene),
     ...decisions(scene, previous),
@@ -57,6 +57,7 @@ export function observe(turn: Turn): Notes {
     .filter(({ role }) => role === "finding" || role === "decision")
     .sort((a, b) => b.weight - a.weight);
   const steps = [...stillFailing(scene), ...[...open, ...carried].map(({ text }) => text)];
+  const told = request || observations.length > 0 ? ending.text : "";
   const offer = offerIn(scene.closing);
   return {
     observations,
@@ -69,7 +70,7 @@ export function observe(turn: Turn): Notes {
         " ",
         PART_CHARS,
       ),
-      completed: request || observations.length > 0 ? ending.text : "",
+      completed: told || (ticked.length > 0 ? `Finished: ${joinWithin(ticked, "; ", PART_CHARS - 10)}` : ""),
       nextSteps: joinWithin(
         steps.length > 0 || !offer ? steps : [`Offered, not yet agreed: ${offer}`],
         "; ",

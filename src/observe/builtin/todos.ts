@@ -83,14 +83,15 @@ function spokenIn({ speech, closing, edits }: Scene): Todo[] {
 }
 
 /**
- * What this turn leaves open, what stays open from the turn before, and the subjects of what is finished.
+ * What this turn leaves open, what stays open from the turn before, the subjects of what is finished, and the
+ * items that it ticked off.
  * `work` holds the descriptions of the work that the turn completed.
  */
 export function todosOf(
   scene: Scene,
   previous: Scene,
   work: string[],
-): { open: Todo[]; carried: Todo[]; finished: string[] } {
+): { open: Todo[]; carried: Todo[]; finished: string[]; ticked: string[] } {
   const items = listed([...previous.events, ...scene.events]);
   const isOwn = ({ event }: Todo): boolean => scene.events.some(({ id }) => id === event);
   const said = spokenIn(scene);
@@ -113,6 +114,7 @@ export function todosOf(
   const finished = [...done, ...earlier.filter(isSettled)].map(({ subject }) => subject);
   return {
     open,
+    ticked: done.map(({ text }) => text || "a task"),
     carried: earlier.filter((todo) => !isSettled(todo) && !stillOpen.has(todo.subject)),
     finished: [...finished, ...work.map(todoSubject)].filter((subject) => !stillOpen.has(subject)),
   };

@@ -46,6 +46,13 @@ test("what was finished since is no next step", () => {
   ).toBe("");
 });
 
+test("a turn that only ticks an item closes it", () => {
+  expect(summaryOf([plan("[ ] Validate cards")], [plan("[x] Validate cards")])).toMatchObject({
+    completed: "Finished: Validate cards",
+    nextSteps: "",
+  });
+});
+
 test("a killed session says so", () => {
   expect(summaryOf(work.slice(0, 3)).completed).toBe("Stopped before finishing. Changed: src/pay.ts.");
 });
