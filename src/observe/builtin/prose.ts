@@ -58,7 +58,6 @@ export function sentencesOf(markdown: string, event: number): Sentence[] {
     if (FENCE.test(trimmed)) {
       fenced = !fenced;
       const [lead, only = ""] = [sentences.at(-1), lines[line + 1]?.trim()];
-
       // A block of one short line completes the sentence that announces it.
       if (
         fenced &&
