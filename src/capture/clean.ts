@@ -2,6 +2,7 @@
 import type { Call, Draft } from "../core/event.ts";
 import { stripFrames } from "../core/frame.ts";
 import { exposesCredentials, isCredentialFile } from "../core/scrub/credential-files.ts";
+import { withoutPrivateSpans } from "../core/scrub/private.ts";
 import { scrub } from "../core/scrub/scrub.ts";
 import { clip, headAndTail } from "../core/text.ts";
 import { redactWords, type Secrecy } from "./secrecy.ts";
@@ -11,6 +12,7 @@ const OUTPUT_CHARS = 8_000;
 const INPUT_CHARS = 6_000;
 const LABEL_CHARS = 500;
 const MAX_FILES = 100;
+const SCRUBBED_CHARS = 512_000;
 
 const WITHHELD = "[credentials withheld]";
 
@@ -32,10 +34,18 @@ function withoutEncoded(text: string): string {
   );
 }
 
+/**
+ * Of a huge text only the two ends are scrubbed, which keeps a hook within its deadline. Each is so much longer than
+ * what is kept of it that no secret can reach from the cut to there. Private spans can, so they go first.
+ */
+function endsOf(text: string): string {
+  return text.length <= SCRUBBED_CHARS ? text : headAndTail(withoutPrivateSpans(text), SCRUBBED_CHARS);
+}
+
 function tidy(text: string, maxChars: number, secrecy: Secrecy): string {
   if (!text) return text;
-  const safe = redactWords(secrecy, scrub(stripFrames(withoutBinary(text))));
-  return withoutEncoded(headAndTail(safe, maxChars)).toWellFormed();
+  const safe = redactWords(secrecy, scrub(endsOf(stripFrames(withoutBinary(text)))));
+  return withoutEncoded(headAndTail(safe, maxChars, Math.max(0, text.length - SCRUBBED_CHARS))).toWellFormed();
 }
 
 /** The diff with the lines of credential files taken out. Their names stay. */

@@ -1,7 +1,7 @@
 /** The one way in for events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing. */
 import type { Call, Draft } from "../core/event.ts";
 import { exclusionOf, matchesGlob } from "../core/exclusion.ts";
-import { hasPrivateSpan, scrub } from "../core/scrub/scrub.ts";
+import { hasPrivateSpan, withoutPrivateSpans } from "../core/scrub/private.ts";
 import type { Settings } from "../core/settings/all.ts";
 import type { Entry } from "../store/journal.ts";
 import { clean } from "./clean.ts";
@@ -27,7 +27,7 @@ function notePrivacy(draft: Draft, secrecy: Secrecy): void {
   const isPrivate = hasPrivateSpan(draft.text);
   if (draft.kind === "prompt") secrecy.hush = undefined;
   if (!isPrivate) return;
-  const publicPart = scrub(draft.text);
+  const publicPart = withoutPrivateSpans(draft.text);
   // Only the user's tags are trusted this far: output that merely mentions the tag would blank the rest of itself everywhere.
   if (draft.kind === "prompt" || /<\/private>/i.test(draft.text)) learnWords(secrecy, draft.text, publicPart);
   if (draft.kind !== "prompt") return;

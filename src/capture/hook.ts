@@ -1,10 +1,11 @@
 /** One run of a hook, from a delivery to its answer. Whatever fails, what was admitted ends in the journal or the spool. */
+import { messageOf } from "../core/errors.ts";
 import { type Fault, raiseFault } from "../core/faults.ts";
 import type { Answer, Delivery } from "../core/host.ts";
 import { log } from "../core/log.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { loadConfig } from "../core/settings/load.ts";
-import { type Db, isBusy, openDatabase, write } from "../store/database.ts";
+import { closeLeavingWal, type Db, isBusy, openDatabase, write } from "../store/database.ts";
 import { append, type Entry } from "../store/journal.ts";
 import { openGate } from "./gate.ts";
 import { loadSecrecy, markOff, saveSecrecy } from "./secrecy.ts";
@@ -64,7 +65,7 @@ async function record(run: Run, { host, session }: Delivery, entries: Entry[], h
   try {
     spool(entries);
   } catch (error) {
-    report(run, "capture", new Error(`an event was lost: ${error instanceof Error ? error.message : error}`));
+    report(run, "capture", new Error(`an event was lost: ${messageOf(error)}`));
   }
 }
 
@@ -97,7 +98,7 @@ export async function runHook(delivery: Delivery): Promise<Answer> {
       fail,
     });
   }
-  run.db?.close();
+  if (run.db) closeLeavingWal(run.db);
   if (run.wake) {
     try {
       (await import("./wake.ts")).wakeDrain();

@@ -4,8 +4,8 @@
  * Hooks keep this in a file, because it must hold while the database is locked or damaged.
  */
 import { existsSync } from "node:fs";
-import { readText, writeAtomic } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
+import { keep, readKept } from "../core/refuge.ts";
 import { sessionKey } from "../store/tombstones.ts";
 
 export interface Secrecy {
@@ -22,14 +22,14 @@ export interface Secrecy {
 const MAX_WORDS = 2000;
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}_.@+-]{3,200}[\p{L}\p{N}]/gu;
 
-const pathOf = (host: string, session: string): string => dataPath("sessions", sessionKey(host, session));
+const pathOf = (host: string, session: string): string => `sessions/${sessionKey(host, session)}`;
 
 export function loadSecrecy(host: string, session: string): Secrecy {
-  return JSON.parse(readText(pathOf(host, session)) || "{}") as Secrecy;
+  return JSON.parse(readKept(pathOf(host, session)) || "{}") as Secrecy;
 }
 
 export function saveSecrecy(host: string, session: string, secrecy: Secrecy): void {
-  writeAtomic(pathOf(host, session), JSON.stringify(secrecy));
+  keep(pathOf(host, session), JSON.stringify(secrecy));
 }
 
 /** With `mem` off, nothing is created: a data folder that does not exist has no importer to obey the mark. */

@@ -1,10 +1,9 @@
 /** Scrubbed events that the database could not take, one file per hook run, until a drain takes them up. */
-import { renameSync, rmSync } from "node:fs";
 import { exclusionOf } from "../core/exclusion.ts";
-import { listDir, readText, writeAtomic } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { log } from "../core/log.ts";
 import { dataPath } from "../core/paths.ts";
+import { discard, keep, listKept, readKept } from "../core/refuge.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { type Db, write } from "../store/database.ts";
 import { append, type Entry } from "../store/journal.ts";
@@ -12,16 +11,16 @@ import { sessionKey } from "../store/tombstones.ts";
 
 const FILES_PER_TRANSACTION = 100;
 
-const spoolPath = (...name: string[]): string => dataPath("spool", ...name);
+const spoolPath = (name = ""): string => `spool/${name}`;
 const tagOf = (host: string, session: string): string => sessionKey(host, session).slice(0, 12);
 
 /** Oldest first. A name starts with its time in milliseconds. */
 export function spooledFiles(): string[] {
-  return listDir(spoolPath()).filter((name) => name.endsWith(".json"));
+  return listKept(spoolPath()).filter((name) => name.endsWith(".json"));
 }
 
 export function damagedSpoolFiles(): string[] {
-  return listDir(spoolPath()).flatMap((name) => (name.endsWith(".damaged") ? spoolPath(name) : []));
+  return listKept(spoolPath()).flatMap((name) => (name.endsWith(".damaged") ? dataPath(spoolPath(name)) : []));
 }
 
 export function hasSpooled(host: string, session: string): boolean {
@@ -33,7 +32,7 @@ export function spool(entries: Entry[]): void {
   const first = entries[0]?.draft;
   if (!first) return;
   const name = `${Date.now()}-${tagOf(first.host, first.session)}-${process.pid}-${Math.floor(Math.random() * 1e6)}.json`;
-  writeAtomic(spoolPath(name), JSON.stringify({ entries }));
+  keep(spoolPath(name), JSON.stringify({ entries }));
 }
 
 /** Moves the spool into the journal. A file goes only after its commit, and a second taking adds nothing. */
@@ -44,16 +43,16 @@ export function takeSpool(db: Db, settings: Settings): void {
     write(db, () => {
       for (const name of batch) takeFile(db, name, settings);
     });
-    for (const name of batch) rmSync(spoolPath(name), { force: true });
+    for (const name of batch) discard(spoolPath(name));
   }
 }
 
 function takeFile(db: Db, name: string, settings: Settings): void {
-  const text = readText(spoolPath(name));
+  const text = readKept(spoolPath(name));
   if (text === undefined) return;
   const entries = parseObject(text)?.entries as Entry[] | undefined;
   if (!Array.isArray(entries)) {
-    renameSync(spoolPath(name), spoolPath(`${name}.damaged`));
+    keep(spoolPath(`${name}.damaged`), text);
     log("error", "spool", `${name} is damaged and was set aside`);
     return;
   }

@@ -1,9 +1,7 @@
 /** Lasting faults, one file each, so that they can be recorded and told while the database is the thing that failed. */
-import { rmSync } from "node:fs";
 import { messageOf } from "./errors.ts";
-import { listDir, readText, writeAtomic } from "./files.ts";
 import { log } from "./log.ts";
-import { dataPath } from "./paths.ts";
+import { discard, keep, listKept, readKept } from "./refuge.ts";
 import { scrub } from "./scrub/scrub.ts";
 import { clip, oneLine } from "./text.ts";
 
@@ -17,16 +15,16 @@ export interface Fault {
 
 function attemptWrite(name: string, text: string): void {
   try {
-    writeAtomic(dataPath("faults", name), text);
+    keep(`faults/${name}`, text);
   } catch {
-    // On a full or read-only disk the fault is met afresh, and told, at each session start.
+    // With nowhere to write, the fault is met afresh, and told, at each session start.
   }
 }
 
 /** Records a fault until `clearFault`, and logs it when it is new. */
 export function raiseFault(name: string, what: unknown): Fault {
   const message = clip(oneLine(scrub(messageOf(what))), FAULT_CHARS);
-  if (readText(dataPath("faults", name)) !== message) {
+  if (readKept(`faults/${name}`) !== message) {
     log("error", name, message);
     attemptWrite(name, message);
   }
@@ -34,20 +32,20 @@ export function raiseFault(name: string, what: unknown): Fault {
 }
 
 export function clearFault(name: string): void {
-  for (const file of listDir(dataPath("faults"))) {
-    if (file === name || file === name + TOLD) rmSync(dataPath("faults", file), { force: true });
+  for (const file of listKept("faults")) {
+    if (file === name || file === name + TOLD) discard(`faults/${file}`);
   }
 }
 
 export function listFaults(): Fault[] {
-  return listDir(dataPath("faults"))
+  return listKept("faults")
     .filter((name) => !name.includes("."))
-    .map((name) => ({ name, message: readText(dataPath("faults", name)) ?? "" }));
+    .map((name) => ({ name, message: readKept(`faults/${name}`) ?? "" }));
 }
 
 /** Those of the faults that no session has been told of, which from now on count as told. */
 export function takeUntold(faults: Fault[]): Fault[] {
-  const untold = faults.filter((fault) => readText(dataPath("faults", fault.name + TOLD)) === undefined);
+  const untold = faults.filter((fault) => readKept(`faults/${fault.name}${TOLD}`) === undefined);
   for (const fault of untold) attemptWrite(fault.name + TOLD, "");
   return untold;
 }

@@ -27,13 +27,13 @@ export function clip(text: string, maxChars: number): string {
 
 const CUT_MARK_CHARS = 36;
 
-/** At most `maxChars` (64 or more): the start and the end, around a mark that says how much was cut. */
-export function headAndTail(text: string, maxChars: number): string {
+/** At most `maxChars` (64 or more): the start and the end, around a mark that counts what was cut, now and earlier. */
+export function headAndTail(text: string, maxChars: number, cutEarlier = 0): string {
   if (text.length <= maxChars) return text;
   const half = Math.floor((maxChars - CUT_MARK_CHARS) / 2);
   const start = head(text, half);
   const end = text.slice(text.length - half).replace(/^[\udc00-\udfff]/, "");
-  return `${start}\n[… ${text.length - start.length - end.length} characters cut …]\n${end}`;
+  return `${start}\n[… ${cutEarlier + text.length - start.length - end.length} characters cut …]\n${end}`;
 }
 
 /** `plural(1, "event")` is "1 event"; `plural(2000, "memory", "memories")` is "2,000 memories". */

@@ -1,5 +1,5 @@
 import { constants, Database } from "bun:sqlite";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { codeOf, MemError, messageOf } from "../core/errors.ts";
 import { makePrivateDir, PRIVATE_FILE } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
@@ -8,6 +8,8 @@ import { MIGRATIONS } from "./migrations/all.ts";
 export type Db = Database;
 
 const COMMAND_WAIT_MS = 30_000;
+/** Each process that finds a WAL reads all of it first, so a large one would cost more than it saves. */
+const LEFT_WAL_BYTES = 300_000;
 
 // Bun keeps only 20 prepared statements, and an import uses more than that for each turn.
 Object.assign(Database, { MAX_QUERY_CACHE_SIZE: 500 });
@@ -95,6 +97,17 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
     if (cause instanceof StoreError) throw cause;
     throw new StoreError(`cannot open ${path}: ${messageOf(cause)}`, { cause });
   }
+}
+
+/**
+ * The last connection to close folds the WAL into the database, which waits for the disk four times. A hook leaves
+ * that to a later process while the WAL is small: a read-only connection closes last, and cannot do it.
+ */
+export function closeLeavingWal(db: Db): void {
+  const small = (statSync(`${db.filename}-wal`, { throwIfNoEntry: false })?.size ?? 0) < LEFT_WAL_BYTES;
+  using last = small ? new Database(db.filename, { readonly: true }) : undefined;
+  last?.run("PRAGMA user_version");
+  db.close();
 }
 
 /** Opens the store for reading, also from a sandbox that may not write to the data folder. */

@@ -144,7 +144,9 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
 /** Call it inside a write transaction. */
 export function append(db: Db, entry: Entry, route: Route): Appended {
   const { draft } = entry;
-  if (draft.time <= (buriedAt(db, sessionKey(draft.host, draft.session)) ?? -1)) return { outcome: "forgotten" };
+  const live = route.via === "hook";
+  if (!live && draft.time <= (buriedAt(db, sessionKey(draft.host, draft.session)) ?? -1))
+    return { outcome: "forgotten" };
   const session = ensureSession(db, draft.host, draft.session, draft.time);
   const ref = draft.turn ?? currentTurnRef(db, session, draft);
   const key = eventKey(draft, ref);
@@ -153,7 +155,6 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   if (!boundary && buriedAt(db, key) !== undefined) return { outcome: "forgotten" };
 
   const home = homeOf(db, session, entry, route);
-  const live = route.via === "hook";
   if (route.via !== "backfill") {
     noteActivity(db, session.id, {
       ...home,

@@ -46,8 +46,9 @@ export function turnParts(db: Db, sessionId: number, ref: string): TurnRow[] {
   return db.query<TurnRow, [number, string]>(sql).all(sessionId, ref);
 }
 
+/** The turn that a hook's event joins when its host names none. It goes by arrival, since the clock may have jumped. */
 export function latestTurn(db: Db, sessionId: number): TurnRow | undefined {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE session_id = ? ORDER BY started_at DESC, id DESC LIMIT 1`;
+  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE session_id = ? ORDER BY imported, id DESC LIMIT 1`;
   return db.query<TurnRow, [number]>(sql).get(sessionId) ?? undefined;
 }
 

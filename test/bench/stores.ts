@@ -22,3 +22,5 @@ export async function importRealSessions(box) {
   await box.ok(["drain"]);
   return roots;
 }
+
+export { syntheticStore } from "./synthetic.ts";

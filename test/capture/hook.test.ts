@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { refugePath } from "../../src/core/refuge.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
@@ -57,9 +58,11 @@ describe("a hook never harms the host", () => {
 
   test("a data folder that cannot be written is told at session start, and the prompt goes on", async () => {
     const box = sandbox();
-    const s = session(box, { env: { MEM_DATA_DIR: join(box.write("file", ""), "data") } });
+    const data = join(box.write("file", ""), "data");
+    const s = session(box, { env: { MEM_DATA_DIR: data } });
     expect((await s.prompt("hello")).stdout).toBe("");
     expect((await s.start()).systemMessage).toContain("mem has a problem");
+    rmSync(refugePath(data), { recursive: true });
   });
 
   test("the drain that a hook wakes shares no stream with it and gets none of its secrets", async () => {

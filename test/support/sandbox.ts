@@ -6,6 +6,9 @@ import { scratch } from "./scratch.ts";
 
 export const MEM = join(ROOT, "dist/mem");
 
+const environs = () =>
+  (process.platform === "linux" ? readdirSync("/proc") : ["none"]).map((pid) => `/proc/${pid}/environ`);
+
 /** A scratch HOME with one repository, `shop`, and ways to run the built executable there. */
 export function sandbox(extraEnv = {}) {
   const home = scratch();
@@ -71,5 +74,12 @@ export function sandbox(extraEnv = {}) {
     return Promise.all(paths.map(read)).then((contents) => paths.filter((_, i) => contents[i].includes(text)));
   }
 
-  return { home, data, cwd, env, write, git, repo, mem, ok, json, sql, filesHolding };
+  /** Waits until no drain that a hook or a command woke is left, and the database is one file again. */
+  async function settle() {
+    await ok(["drain"]);
+    while (Bun.spawnSync(["grep", "-qszx", `MEM_DATA_DIR=${data}`, ...environs()]).success) await Bun.sleep(10);
+    sql("PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
+  return { settle, home, data, cwd, env, write, git, repo, mem, ok, json, sql, filesHolding };
 }

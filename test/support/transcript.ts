@@ -27,12 +27,11 @@ export function transcript(cwd, options = {}) {
       return add("user", text);
     },
     reply: (text) => add("assistant", [{ type: "text", text }]),
-    run(command, stdout, id = `toolu_${crypto.randomUUID()}`) {
-      add("assistant", [{ type: "tool_use", id, name: "Bash", input: { command } }]);
-      return add("user", [{ type: "tool_result", tool_use_id: id, content: stdout }], {
-        toolUseResult: { stdout, stderr: "" },
-      });
+    tool(name, input, content, id = `toolu_${crypto.randomUUID()}`, failed = false) {
+      add("assistant", [{ type: "tool_use", id, name, input }]);
+      return add("user", [{ type: "tool_result", tool_use_id: id, content, is_error: Boolean(failed) }]);
     },
+    run: (command, output, id = undefined, failed = false) => builder.tool("Bash", { command }, output, id, failed),
     text: () => `${rows.map((row) => JSON.stringify(row)).join("\n")}\n`,
   };
   return builder;

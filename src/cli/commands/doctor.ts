@@ -1,8 +1,13 @@
 import type { CAC } from "cac";
 import type { Check } from "../../core/check.ts";
 import { locate } from "../../core/place.ts";
+import { drainQuick } from "../../drain/drain.ts";
 import { examine } from "../../health/doctor.ts";
-import { paint, print, printJson } from "../terminal.ts";
+import { repair } from "../../health/repair.ts";
+import { openDatabase } from "../../store/database.ts";
+import { currentSettings } from "../context.ts";
+import { drainInForeground } from "../draining.ts";
+import { note, paint, print, printJson } from "../terminal.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
@@ -18,12 +23,28 @@ function render(checks: Check[]): string {
     .join("\n");
 }
 
+async function repairAndDrain(): Promise<void> {
+  const result = await repair();
+  if (!result) return note("The database is sound, so it was left as it is.");
+  const loss =
+    result.damaged.length > 0
+      ? `Some rows could not be read from: ${result.damaged.join(", ")}.`
+      : "Every row was read.";
+  note(
+    `Rebuilt the database. ${loss}\nThe damaged file is kept as ${result.kept}; \`mem forget\` does not reach into it.`,
+  );
+  using db = openDatabase();
+  await drainInForeground(db, currentSettings(), drainQuick);
+}
+
 export default function register(cli: CAC): void {
   cli
     .command("doctor", "Check that everything works, and say what to do where it does not")
     .option("--json", "Print the checks as JSON")
+    .option("--repair", "First rebuild a damaged database from what can be read, keeping the damaged file")
     .example("  $ mem doctor")
-    .action(async (flags: { json?: boolean }) => {
+    .action(async (flags: { json?: boolean; repair?: boolean }) => {
+      if (flags.repair) await repairAndDrain();
       const report = await examine(locate(process.cwd()));
       if (flags.json) printJson(report);
       else print(render(report.checks));

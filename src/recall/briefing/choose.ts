@@ -41,22 +41,20 @@ function isStanding(memory: Memory): boolean {
   return memory.pinned || (memory.provenance === "user" && (memory.role === "instruction" || memory.role === "note"));
 }
 
-function wordsOf(memory: Memory): Set<string> {
-  return new Set(memory.title.toLowerCase().match(/[^\s,.:;()`"']{3,}/g));
-}
-
 /** Best first, without those whose title mostly repeats a better one's. Titles that differ in a number are not repeats. */
 function withoutEchoes(candidates: Candidate[], above: Candidate[]): Candidate[] {
-  const kept = above.map(({ memory }) => wordsOf(memory));
-  return candidates.filter(({ memory }) => {
-    const words = [...wordsOf(memory)];
-    const echoes = (other: Set<string>): boolean => {
-      const own = words.filter((word) => !other.has(word));
-      return own.length <= words.length * 0.2 && !own.some((word) => /\d/.test(word));
-    };
-    if (words.length >= 4 && kept.some(echoes)) return false;
-    kept.push(new Set(words));
-    return true;
+  // For each word, the kept titles that hold it.
+  const holders = new Map<string, number[]>();
+  return [...above, ...candidates].filter(({ memory }, index) => {
+    const words = new Set(memory.title.toLowerCase().match(/[^\s,.:;()`"']{3,}|\d+/g));
+    const shared = new Uint8Array(index);
+    for (const word of words) for (const other of holders.get(word) ?? []) shared[other] = (shared[other] ?? 0) + 1;
+    const most = Math.max(0, ...shared);
+    const isOwnNumber = (word: string): boolean =>
+      /\d/.test(word) && !holders.get(word)?.includes(shared.indexOf(most));
+    if (words.size >= 4 && most >= words.size * 0.8 && ![...words].some(isOwnNumber)) return false;
+    for (const word of words) holders.get(word)?.push(index) ?? holders.set(word, [index]);
+    return index >= above.length;
   });
 }
 

@@ -1,0 +1,62 @@
+import { expect, test } from "bun:test";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { sandbox } from "../support/sandbox.ts";
+import { briefingOf, session } from "../support/session.ts";
+import { transcript } from "../support/transcript.ts";
+
+const PAGE = 4096;
+const TURNS = 150;
+
+async function filled() {
+  const box = sandbox();
+  const log = transcript(box.cwd);
+  for (let i = 0; i < TURNS; i++)
+    log.prompt(`step ${i}`).run(`./step ${i}`, `output${i}x ${"filler words here ".repeat(20)}`);
+  await box.ok(["import", box.write("t.jsonl", log.text())]);
+  await box.ok(["remember", "Deploys need the VPN"]);
+  await box.settle();
+  return box;
+}
+
+function withoutPagesHolding(bytes, text) {
+  for (let at = 0; at < bytes.length; at += PAGE)
+    if (bytes.subarray(at, at + PAGE).includes(text)) bytes.fill(0x58, at, at + PAGE);
+  return bytes;
+}
+
+const damages = {
+  "its header": [(bytes) => bytes.fill(0x58, 0, 100), 2 * TURNS],
+  "its whole first page": [(bytes) => bytes.fill(0x58, 0, PAGE), 2 * TURNS],
+  "pages in the middle": [(bytes) => withoutPagesHolding(bytes, "output70x filler"), 2 * TURNS - 30],
+  "its end": [(bytes) => bytes.subarray(0, bytes.length - 3 * PAGE), TURNS],
+};
+
+test.each(Object.keys(damages))("a database that lost %s is rebuilt, with what hooks sent meanwhile", async (name) => {
+  const box = await filled();
+  const [damage, leastEvents] = damages[name];
+  const path = join(box.data, "mem.db");
+  const damaged = damage(readFileSync(path));
+  writeFileSync(path, damaged);
+  await session(box).run("./build", "BUILD_TAG=during-a81f3");
+  expect(await box.mem(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringContaining("--repair") });
+
+  expect(await box.mem(["doctor", "--repair"])).toMatchObject({ code: 0, stderr: expect.stringContaining("Rebuilt") });
+  expect(box.sql("PRAGMA integrity_check")).toEqual([{ integrity_check: "ok" }]);
+  expect(box.sql("PRAGMA foreign_key_check")).toEqual([]);
+  expect(box.sql("SELECT count(*) AS n FROM events")[0].n).toBeGreaterThan(leastEvents);
+  expect(await briefingOf(box)).toContain("during-a81f3");
+  for (const word of ["output3x", "output110x"]) expect(await box.ok(["search", word])).toContain(word);
+  expect(readdirSync(box.data).filter((file) => /damaged-\d+$/.test(file))).toHaveLength(1);
+});
+
+test("a file with nothing to recover gives an empty store, and a sound one is left alone", async () => {
+  const box = sandbox();
+  box.write(".mem/mem.db", "not a database ".repeat(100));
+  await box.ok(["doctor", "--repair"]);
+  expect(await box.mem(["doctor", "--repair"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("left as it is"),
+  });
+  expect((await box.filesHolding("not a database not")).map((path) => path.includes("damaged"))).toEqual([true]);
+});
