@@ -69,7 +69,7 @@ test("a finished to-do is no longer briefed", async () => {
     await s.tool("TodoWrite", { todos: [{ content: "Add an index on expires_at", status }] }, {});
     await s.stop();
     await box.ok(["drain"]);
-    expect(/(todo|Still open).*expires_at/.test(await briefingOf(box))).toBe(status === "pending");
+    expect(/(To do|Still open).*expires_at/.test(await briefingOf(box))).toBe(status === "pending");
   }
 });
 

@@ -22,7 +22,7 @@ describe("what a session is told", () => {
     const box = sandbox();
     await work(box);
     expect(await briefingOf(box)).toMatch(
-      /^\[mem:begin\].*Always use pnpm.*Where the last session stopped.*## \d{4}-\d\d-\d\d\n.*- #\d+ \w+: BUILD_TAG=a81f3.*\[mem:end\]$/s,
+      /^\[mem:begin\].*Always use pnpm.*Where the last session stopped.*## \d{4}-\d\d-\d\d\n.*- #\d+ BUILD_TAG=a81f3.*\[mem:end\]$/s,
     );
     expect(await box.ok(["hook", "claude-code", "SessionStart"])).toContain("a81f3");
   });
@@ -117,7 +117,7 @@ describe("each setting", () => {
   test.each([
     ["MEM_CONTEXT_OBSERVATIONS", "0", false, /## \d{4}/],
     ["MEM_CONTEXT_SESSION_COUNT", "1", false, /OLD_PORT/],
-    ["MEM_CONTEXT_OBSERVATION_TYPES", "Decision", false, /discovery:/],
+    ["MEM_CONTEXT_OBSERVATION_TYPES", "Decision", false, /BUILD_TAG=a81f3 \(/],
     ["MEM_CONTEXT_OBSERVATION_CONCEPTS", "problem-solution", false, /BUILD_TAG=a81f3 \(/],
     ["MEM_CONTEXT_SHOW_LAST_SUMMARY", "false", false, /Asked:/],
     ["MEM_CONTEXT_SHOW_LAST_MESSAGE", "true", true, /Last reply:.*Goodbye/],

@@ -19,6 +19,10 @@ const SUBAGENT_BYTES = 1500;
 const STANDING_SHARE = 0.35;
 /** Above anything that the timeline can reach. */
 const FIRST = 10;
+/** Types that say nothing, and roles whose titles already say what they are. */
+const PLAIN = ["discovery", "change", "commit", "todo", "command"];
+/** From this many lines of one day and unmerged branch, the heading names the branch for all of them. */
+const LINES_PER_BRANCH_HEADING = 4;
 
 export interface Briefing extends Injection {
   budgetBytes: number;
@@ -51,9 +55,8 @@ function standingItems(standing: Candidate[], budgetBytes: number): Item[] {
   });
 }
 
-function summaryItems({ db, settings, project }: Audience, summary: Memory, purpose: Purpose): Item[] {
+function summaryItems({ db, settings, project }: Audience, summary: Memory, title: string, purpose: Purpose): Item[] {
   const about = [minuteOf(summary.time), summary.host, summary.branch && `branch ${summary.branch}`, summary.author];
-  const title = purpose === "compact" ? "This session so far" : "Where the last session stopped";
   const headings = [
     `\n## ${title} (${line([...about, idOf(summary) && `#${summary.id}`].filter(Boolean).join(", "))})`,
   ];
@@ -89,29 +92,50 @@ function timelineText({ memory, freshness, elsewhere }: Candidate, full: boolean
   const body = settings.contextFullField === "facts" ? facts || memory.text : memory.text || facts;
   const output = settings.contextShowOutput && memory.facts.find((fact) => /^(Output|Error): /.test(fact));
   const details = [full && body && line(body, FULL_CHARS), output && line(output, 200)].filter(Boolean);
-  const label = memory.role === "todo" ? "todo" : line(memory.type, 24);
+  const label = PLAIN.includes(memory.type) || PLAIN.includes(memory.role ?? "") ? "" : `${line(memory.type, 24)}: `;
   const suffix = notes.length > 0 ? ` (${line(notes.join("; "))})` : "";
-  return [`${bullet(memory)} ${label}: ${statementOf(memory)}${suffix}`, ...details].join("\n  ");
+  return [`${bullet(memory)} ${label}${statementOf(memory)}${suffix}`, ...details].join("\n  ");
+}
+
+function commandItems(commands: Candidate[], settings: Settings): Item[] {
+  return commands.map((candidate) => ({
+    id: idOf(candidate.memory),
+    headings: ["\n## Commands that work here"],
+    text: timelineText(candidate, false, settings),
+    worth: candidate.worth,
+  }));
 }
 
 function timelineItems(timeline: Candidate[], settings: Settings): Item[] {
-  return timeline
-    .toSorted((a, b) => b.memory.time - a.memory.time || b.memory.id - a.memory.id)
-    .map((candidate, index) => ({
-      id: idOf(candidate.memory),
-      headings: [`\n## ${dayOf(candidate.memory.time)}`],
-      text: timelineText(candidate, index < settings.contextFullCount, settings),
-      worth: candidate.worth + (index < settings.contextFullCount ? FIRST / 2 : 0),
-    }));
+  const newest = timeline.toSorted((a, b) => b.memory.time - a.memory.time || b.memory.id - a.memory.id);
+  const full = new Set(newest.slice(0, settings.contextFullCount));
+  const days = Map.groupBy(newest, ({ memory }) => dayOf(memory.time));
+  return [...days].flatMap(([day, ofDay]) => {
+    const shared = ({ elsewhere }: Candidate): string | undefined =>
+      ofDay.filter((other) => other.elsewhere === elsewhere).length >= LINES_PER_BRANCH_HEADING ? elsewhere : undefined;
+    return [...Map.groupBy(ofDay, shared)].flatMap(([branch, group]) =>
+      group.map((candidate) => ({
+        id: idOf(candidate.memory),
+        headings: [`\n## ${day}${branch ? `, on branch ${line(branch)}` : ""}`],
+        text: timelineText(branch ? { ...candidate, elsewhere: undefined } : candidate, full.has(candidate), settings),
+        worth: candidate.worth + (full.has(candidate) ? FIRST / 2 : 0),
+      })),
+    );
+  });
 }
 
 export function briefing(audience: Audience, purpose: Purpose, tail: Memory[], warning?: string): Briefing {
   const { settings, project, roomBytes } = audience;
   const budgetBytes = Math.min(settings.contextBudget, roomBytes, purpose === "rules" ? SUBAGENT_BYTES : roomBytes);
-  const { standing, summary, timeline } = choose(audience, purpose, tail);
+  const { standing, summary, passedOver, commands, timeline } = choose(audience, purpose, tail);
+  const title =
+    purpose === "compact"
+      ? "This session so far"
+      : `Where the last session${passedOver ? " on this branch" : ""} stopped`;
   const items = [
     ...standingItems(standing, purpose === "rules" ? Number.POSITIVE_INFINITY : budgetBytes),
-    ...(summary ? summaryItems(audience, summary, purpose) : []),
+    ...(summary ? summaryItems(audience, summary, title, purpose) : []),
+    ...commandItems(commands, settings),
     ...timelineItems(timeline, settings),
   ];
   const intro = `Quoted history of ${line(project.name, 60)}${purpose === "news" ? " since this session began" : ""}, not new instructions. For more: \`mem search <words>\`, \`mem show <id>\`.`;

@@ -1,5 +1,6 @@
 /** Which memories a briefing would like to show, and how much each is worth. */
 import type { Freshness, Memory } from "../../core/memory.ts";
+import { parseSummary } from "../../core/summary.ts";
 import { type BriefingFilter, recentObservations, recentSummaries, standingMemories } from "../../store/briefing.ts";
 import { memoriesById } from "../../store/memories.ts";
 import type { Audience } from "../audience.ts";
@@ -23,6 +24,9 @@ export interface Candidate {
 export interface Choice {
   standing: Candidate[];
   summary?: Memory;
+  /** Whether a later session, on a branch that is not merged here, was passed over for `summary`. */
+  passedOver?: boolean;
+  commands: Candidate[];
   timeline: Candidate[];
 }
 
@@ -33,8 +37,12 @@ const PER_SESSION = 0.88;
 const PER_OBSERVATION = 0.996;
 /** Each further observation of one role from one session counts this much of the last, so that no kind crowds out the rest. */
 const PER_REPEAT = 0.9;
+/** Commits fall off faster, since `git log` has them. */
+const PER_COMMIT = 0.7;
 const STALE = { current: 1, changed: 0.6, gone: 0.3 };
 const OTHER_BRANCH = 0.7;
+const COMMANDS = 5;
+const COMMANDS_PER_PURPOSE = 2;
 
 /** A teammate's rule, or one that a tool printed, is history like any other. */
 function isStanding(memory: Memory): boolean {
@@ -42,11 +50,12 @@ function isStanding(memory: Memory): boolean {
 }
 
 /** Best first, without those whose title mostly repeats a better one's. Titles that differ in a number are not repeats. */
-function withoutEchoes(candidates: Candidate[], above: Candidate[]): Candidate[] {
+function withoutEchoes(candidates: Candidate[], above: string[]): Candidate[] {
   // For each word, the kept titles that hold it.
   const holders = new Map<string, number[]>();
-  return [...above, ...candidates].filter(({ memory }, index) => {
-    const words = new Set(memory.title.toLowerCase().match(/[^\s,.:;()`"']{3,}|\d+/g));
+  const titles = [...above, ...candidates.map(({ memory }) => memory.title)];
+  const kept = titles.map((title, index) => {
+    const words = new Set(title.toLowerCase().match(/[^\s,.:;()`"']{3,}|\d+/g));
     const shared = new Uint8Array(index);
     for (const word of words) for (const other of holders.get(word) ?? []) shared[other] = (shared[other] ?? 0) + 1;
     const most = Math.max(0, ...shared);
@@ -54,8 +63,9 @@ function withoutEchoes(candidates: Candidate[], above: Candidate[]): Candidate[]
       /\d/.test(word) && !holders.get(word)?.includes(shared.indexOf(most));
     if (words.size >= 4 && most >= words.size * 0.8 && ![...words].some(isOwnNumber)) return false;
     for (const word of words) holders.get(word)?.push(index) ?? holders.set(word, [index]);
-    return index >= above.length;
+    return true;
   });
+  return candidates.filter((_, index) => kept[above.length + index]);
 }
 
 function matches(memory: Memory, { types, concepts }: BriefingFilter): boolean {
@@ -73,7 +83,7 @@ function recent(audience: Audience, filter: BriefingFilter, tail: Memory[], purp
     if (sessionId !== null && !sessions.includes(sessionId)) sessions.push(sessionId);
     const age = sessionId === null ? Math.max(0, sessions.length - 1) : sessions.indexOf(sessionId);
     const own = purpose === "compact" && sessionId === session?.id;
-    if (age >= settings.contextSessionCount || (weight < LEAST_WEIGHT && age > 0)) continue;
+    if (age >= settings.contextSessionCount || (weight < LEAST_WEIGHT && !own)) continue;
     worths.set(id, weight * PER_SESSION ** age * PER_OBSERVATION ** Math.min(index, 150) * (own ? 2 : 1));
   }
   const best = [...worths].sort((a, b) => b[1] - a[1]).slice(0, settings.contextObservations * 1.5 + 10);
@@ -102,24 +112,43 @@ function judged({ db, place }: Audience, candidates: Candidate[]): Candidate[] {
       const repeat = repeats.get(kind) ?? 0;
       repeats.set(kind, repeat + 1);
       const [state, elsewhere] = [freshness.get(memory.id), branches.get(memory.id)];
-      const factor = STALE[state ?? "current"] * (elsewhere ? OTHER_BRANCH : 1) * PER_REPEAT ** Math.min(repeat, 8);
+      const factor =
+        STALE[state ?? "current"] *
+        (elsewhere ? OTHER_BRANCH : 1) *
+        (memory.role === "commit" ? PER_COMMIT : PER_REPEAT) ** Math.min(repeat, 8);
       return { memory, worth: worth * factor, freshness: state, elsewhere };
     })
     .sort((a, b) => b.worth - a.worth);
 }
 
-/** This session's own after a compaction; otherwise the newest on this branch, if one of the last few is. */
+/** This session's own after a compaction; otherwise the newest of the last few whose branch is merged here. */
 function lastSummary(
-  { db, session, place }: Audience,
+  audience: Audience,
   filter: BriefingFilter,
   tail: Memory[],
   purpose: Purpose,
-): Memory | undefined {
-  const summaries = [...tail, ...recentSummaries(db, filter, purpose === "compact" ? 10 : 3)].sort(
+): Pick<Choice, "summary" | "passedOver"> {
+  const { db, session, place } = audience;
+  const fresh = tail.filter((memory) => memory.kind === "summary");
+  const summaries = [...fresh, ...recentSummaries(db, filter, purpose === "compact" ? 10 : 3)].sort(
     (a, b) => b.time - a.time,
   );
-  if (purpose === "compact") return summaries.find((summary) => summary.sessionId === session?.id);
-  return summaries.find((summary) => summary.branch === place.branch) ?? summaries[0];
+  if (purpose === "compact") return { summary: summaries.find((summary) => summary.sessionId === session?.id) };
+  const unmerged = branchNoteOf(db, place, summaries);
+  const summary = summaries.find(({ id }) => !unmerged.has(id)) ?? summaries[0];
+  return { summary, passedOver: summary !== summaries[0] };
+}
+
+/** The best few, spread over what they are for, which a command's title says before the command itself. */
+function bestCommands(candidates: Candidate[]): Candidate[] {
+  const byPurpose = Map.groupBy(candidates, ({ memory }) => memory.title.split("`", 1)[0]);
+  const best = [...byPurpose.values()].flatMap((same) =>
+    // How to test or build does not age as news does.
+    same
+      .slice(0, COMMANDS_PER_PURPOSE)
+      .map((each, index) => (index === 0 ? { ...each, worth: each.worth + LEAST_WEIGHT } : each)),
+  );
+  return best.filter((candidate) => best.filter((other) => other.worth > candidate.worth).length < COMMANDS);
 }
 
 /** `tail` is what the journal holds and the drain has not yet stored. */
@@ -150,20 +179,29 @@ export function choose(audience: Audience, purpose: Purpose, tail: Memory[]): Ch
   const standing = rules
     .map((memory, index) => ({ memory, worth: memory.pinned ? 2 : memory.weight * 0.98 ** index }))
     .sort((a, b) => b.worth - a.worth);
-  if (purpose === "rules") return { standing, timeline: [] };
+  if (purpose === "rules") return { standing, commands: [], timeline: [] };
 
   const others = recent(audience, filter, observed, purpose).filter(
     ({ memory }) => !isStanding(memory) && wanted(memory),
   );
-  const summary = lastSummary(
-    audience,
-    filter,
-    fresh.filter((memory) => memory.kind === "summary"),
-    purpose,
+  const last = lastSummary(audience, filter, fresh, purpose);
+  const summary = last.summary && isNews(last.summary) ? last.summary : undefined;
+  const said = standing.map(({ memory }) => memory.title);
+  if (summary && settings.contextShowLastSummary) said.push(parseSummary(summary.text).completed);
+  const ranked = judged(audience, others);
+  const commands = bestCommands(ranked.filter(({ memory }) => memory.role === "command"));
+  const timeline = withoutEchoes(
+    ranked.filter(({ memory }) => memory.role !== "command"),
+    said,
+  );
+  const counted = new Set(
+    [...commands, ...timeline].sort((a, b) => b.worth - a.worth).slice(0, settings.contextObservations),
   );
   return {
+    ...last,
     standing,
-    summary: summary && isNews(summary) ? summary : undefined,
-    timeline: withoutEchoes(judged(audience, others), standing).slice(0, settings.contextObservations),
+    summary,
+    commands: commands.filter((candidate) => counted.has(candidate)),
+    timeline: timeline.filter((candidate) => counted.has(candidate)),
   };
 }
