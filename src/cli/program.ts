@@ -11,5 +11,9 @@ export async function program(name?: string): Promise<CAC> {
   const cli = cac("mem");
   const named = commands[`./commands/${name}.ts`];
   for (const load of named ? [named] : Object.values(commands)) (await load()).default(cli);
-  return cli.help().version(version);
+  // cac would list every command a second time, to say that each takes --help.
+  const more = { body: "`mem <command> --help` gives a command's options and an example." };
+  return cli
+    .help((sections) => sections.map((section) => (section.title?.startsWith("For more") ? more : section)))
+    .version(version);
 }
