@@ -1,5 +1,27 @@
+import { hashOf } from "../code/probe.ts";
+import { tryReadSource } from "../code/source.ts";
+import { within } from "../core/place.ts";
+import { hasPrivateSpan, scrub } from "../core/scrub/scrub.ts";
 import type { Db } from "../store/database.ts";
 import type { Entry } from "../store/journal.ts";
+import { saveSnapshot } from "../store/snapshots.ts";
+import { turnById } from "../store/turns.ts";
+import { loadSecrecy, redactWords } from "./secrecy.ts";
+
+/** For all the files of one edit. Scrubbing them is the cost, and the database is locked meanwhile. */
+const COPIED_CHARS = 256 * 1024;
 
 /** Called inside the hook's transaction once an edit is journaled. The entry's files are absolute. */
-export function snapshotEdit(_db: Db, _entry: Entry, _ids: { turnId: number; eventId: number }): void {}
+export function snapshotEdit(db: Db, { draft }: Entry, ids: { turnId: number; eventId: number }): void {
+  const root = turnById(db, ids.turnId)?.root;
+  if (!root || !draft.call || draft.call.failed) return;
+  const secrecy = loadSecrecy(draft.host, draft.session);
+  let room = COPIED_CHARS;
+  for (const file of draft.call.files) {
+    const [path, raw] = [within(root, file), tryReadSource(root, file)?.text];
+    if (!path || raw === undefined) continue;
+    const copied = raw.length <= room && !hasPrivateSpan(raw) && redactWords(secrecy, raw) === raw;
+    if (copied) room -= raw.length;
+    saveSnapshot(db, { ...ids, path, fileHash: hashOf(raw), text: copied ? scrub(raw) : null });
+  }
+}

@@ -2,7 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import { oneLine } from "../core/text.ts";
 import type { Language } from "./languages.ts";
-import { type Declaration, nameOf } from "./rules.ts";
+import { childLike, type Declaration, nameOf } from "./rules.ts";
 import { type CodeSymbol, isContainer, type Structure, type SymbolKind } from "./symbol.ts";
 
 /** How many levels of other nodes may lie between a symbol and its children. Bodies are most of a tree. */
@@ -13,6 +13,8 @@ const MAX_DEPTH = 16;
 /** A node that holds one declaration along with its keywords, decorators or semicolon. */
 const WRAPPER =
   /^(export_statement|ambient_declaration|lexical_declaration|variable_declaration|expression_statement|decorated_definition|template_declaration|type_declaration)$/;
+/** Nodes that hold no declarations. */
+const BARREN = /_type$|signature$|parameters$|identifier$|string|^(number|integer)/;
 const ANNOTATION = /^(decorator|attribute_item|annotation|marker_annotation)$/;
 const BODY = /body$|^block$|declaration_list$|^accessor_list$|^computed_property$|^preproc_arg$/;
 const LEADING_ANNOTATIONS =
@@ -43,13 +45,10 @@ function importOf(text: string): string {
   return quoted ?? /^(?:(?:pub\S*|import|from|use|using|static|global)\s+)*([\w.:\\]*\w)/.exec(text)?.[1] ?? "";
 }
 
-/** `visit` sees the node of each symbol while the tree is alive. */
-export function extract(
-  root: Node,
-  text: string,
-  { rules }: Language,
-  visit?: (symbol: CodeSymbol, nodes: Node[]) => void,
-): Structure {
+/** Sees the nodes of each symbol while the tree is alive. */
+export type Visit = (symbol: CodeSymbol, nodes: Node[]) => void;
+
+export function extract(root: Node, text: string, { rules, nested }: Language, visit?: Visit): Structure {
   const symbols: CodeSymbol[] = [];
   const imports = new Set<string>();
 
@@ -59,9 +58,9 @@ export function extract(
     if (!name) return false;
     const member = parent && isContainer(parent.kind) && !/^(module|suite)$/.test(parent.kind);
     const kind = found.kind === "function" && member ? "method" : found.kind;
-    const body =
-      found.body ?? node.childForFieldName("body") ?? node.namedChildren.find((child) => BODY.test(child?.type ?? ""));
+    const body = found.body ?? node.childForFieldName("body") ?? childLike(node, BODY);
     const last = found.last ?? outer;
+    const end = last.endPosition;
     const symbol: CodeSymbol = {
       kind,
       name,
@@ -69,7 +68,7 @@ export function extract(
       signature: signatureOf(text.slice(outer.startIndex, body?.startIndex ?? outer.endIndex), kind, name),
       depth: parent ? parent.depth + 1 : 0,
       line: first.startPosition.row + 1,
-      endLine: last.endPosition.row + (last.endPosition.column === 0 ? 0 : 1),
+      endLine: end.row + (end.column === 0 ? 0 : 1),
       start: first.startIndex,
       end: last.endIndex,
     };
@@ -84,6 +83,8 @@ export function extract(
   }
 
   function walk(node: Node, parent: CodeSymbol | undefined, reach: number, wrapper?: Node, lead?: Node): void {
+    const inBody = parent && !isContainer(parent.kind);
+    if (inBody && !nested?.test(text.slice(node.startIndex, node.endIndex)) && !node.hasError) return;
     const children = node.namedChildren.filter((child) => child !== null);
     const declarations = wrapper ? children.filter(({ type }) => Object.hasOwn(rules, type)).length : 0;
     let annotation: Node | undefined;
@@ -100,7 +101,7 @@ export function extract(
       if (found && !belongs(found.kind, parent)) continue;
       if (found && add(child, found, first, outer, parent)) taken = found.last?.endIndex ?? 0;
       else if (WRAPPER.test(type)) walk(child, parent, reach - 1, outer, first);
-      else if (reach > 1) walk(child, parent, reach - 1);
+      else if (reach > 1 && !BARREN.test(type)) walk(child, parent, reach - 1);
     }
   }
 

@@ -7,11 +7,15 @@ export interface Language {
   extensions: string[];
   /** The WebAssembly file in a package, embedded at build time. Markdown has none, and is read line by line. */
   grammar?: string;
+  /** A function's body is searched for more symbols only where it matches this. */
+  nested?: RegExp;
   /** The node types that declare something. */
   rules: Record<string, Rule>;
 }
 
 const prebuilt = (name: string): string => `tree-sitter-wasms/out/tree-sitter-${name}.wasm`;
+
+const JS_NESTED = /=>|\b(function|class)\b/;
 
 const JAVASCRIPT: Language["rules"] = {
   import_statement: "import",
@@ -64,13 +68,26 @@ const JAVA_LIKE: Language["rules"] = {
 };
 
 export const LANGUAGES: Language[] = [
-  { name: "TypeScript", extensions: ["ts", "mts", "cts"], grammar: prebuilt("typescript"), rules: TYPESCRIPT },
-  { name: "TSX", extensions: ["tsx"], grammar: prebuilt("tsx"), rules: TYPESCRIPT },
-  { name: "JavaScript", extensions: ["js", "jsx", "mjs", "cjs"], grammar: prebuilt("javascript"), rules: JAVASCRIPT },
+  {
+    name: "TypeScript",
+    extensions: ["ts", "mts", "cts"],
+    grammar: prebuilt("typescript"),
+    nested: JS_NESTED,
+    rules: TYPESCRIPT,
+  },
+  { name: "TSX", extensions: ["tsx"], grammar: prebuilt("tsx"), nested: JS_NESTED, rules: TYPESCRIPT },
+  {
+    name: "JavaScript",
+    extensions: ["js", "jsx", "mjs", "cjs"],
+    grammar: prebuilt("javascript"),
+    nested: JS_NESTED,
+    rules: JAVASCRIPT,
+  },
   {
     name: "Python",
     extensions: ["py", "pyi", "pyw"],
     grammar: prebuilt("python"),
+    nested: /\b(def|class) /,
     rules: {
       import_statement: "import",
       import_from_statement: "import",
@@ -98,6 +115,7 @@ export const LANGUAGES: Language[] = [
     name: "Rust",
     extensions: ["rs"],
     grammar: prebuilt("rust"),
+    nested: /\bfn /,
     rules: {
       use_declaration: "import",
       function_item: "function",
@@ -124,6 +142,7 @@ export const LANGUAGES: Language[] = [
     name: "Kotlin",
     extensions: ["kt", "kts"],
     grammar: prebuilt("kotlin"),
+    nested: /\bfun /,
     rules: {
       import_header: "import",
       class_declaration: rule.byKeyword,
@@ -139,6 +158,7 @@ export const LANGUAGES: Language[] = [
     name: "Swift",
     extensions: ["swift"],
     grammar: prebuilt("swift"),
+    nested: /\bfunc /,
     rules: {
       import_declaration: "import",
       class_declaration: rule.byKeyword,
@@ -216,6 +236,7 @@ export const LANGUAGES: Language[] = [
     extensions: ["scala", "sc"],
     // The prebuilt grammar fails on three in four files of current Scala.
     grammar: "tree-sitter-scala/tree-sitter-scala.wasm",
+    nested: /\bdef /,
     rules: {
       import_declaration: "import",
       class_definition: "class",
@@ -234,6 +255,7 @@ export const LANGUAGES: Language[] = [
     name: "Lua",
     extensions: ["lua"],
     grammar: prebuilt("lua"),
+    nested: /\bfunction\b/,
     rules: {
       function_definition_statement: rule.luaFunction,
       local_function_definition_statement: rule.luaFunction,
@@ -246,6 +268,7 @@ export const LANGUAGES: Language[] = [
     name: "Dart",
     extensions: ["dart"],
     grammar: prebuilt("dart"),
+    nested: /\b(test\w*|group)\(/,
     rules: {
       library_import: "import",
       class_definition: "class",
@@ -266,6 +289,7 @@ export const LANGUAGES: Language[] = [
     name: "Zig",
     extensions: ["zig"],
     grammar: prebuilt("zig"),
+    nested: /\bfn /,
     rules: {
       function_declaration: "function",
       variable_declaration: rule.zigConstant,

@@ -45,6 +45,7 @@ export interface OutlineOptions {
   /** Only the symbols that overlap these lines: `120-400`, `120-` or `120`. */
   lines?: string;
   maxBytes?: number;
+  limitMs?: number;
 }
 
 function parseLines(range: string): [from: number, to: number] {
@@ -57,11 +58,15 @@ function parseLines(range: string): [from: number, to: number] {
  * A file's signatures, nested, with their line ranges. `file` is absolute or relative to `root`.
  * @example await outline(root, "src/cart.ts")
  */
-export async function outline(root: string, file: string, { lines, maxBytes }: OutlineOptions = {}): Promise<string> {
+export async function outline(
+  root: string,
+  file: string,
+  { lines, maxBytes, limitMs }: OutlineOptions = {},
+): Promise<string> {
   const [from, to] = parseLines(lines ?? "1-");
   const { path, text } = readSource(root, file);
   const language = requireLanguage(path);
-  const { symbols, imports, damaged } = await structureOf(text, language);
+  const { symbols, imports, damaged } = await structureOf(text, language, limitMs);
   const lineCount = text.split("\n").length - (text.endsWith("\n") || !text ? 1 : 0);
   const head = [`${path} (${language.name}, ${plural(lineCount, "line")}, ${plural(symbols.length, "symbol")})`];
   if (damaged) head.push("Some of it did not parse, so symbols may be missing.");

@@ -3,8 +3,6 @@ import { Language, type Node, Parser } from "web-tree-sitter";
 import { packed, packedGrammars } from "../../build/grammars.ts" with { type: "macro" };
 import { MemError, messageOf } from "../core/errors.ts";
 
-const PARSE_LIMIT_MS = 5000;
-
 const unpack = (text: string): Uint8Array => Bun.zstdDecompressSync(Uint8Array.fromBase64(text));
 
 let runtime: Promise<void> | undefined;
@@ -28,12 +26,17 @@ async function load(grammar: string): Promise<Parser> {
 }
 
 /** Parses `text` and hands the tree to `use`, after which it is freed. */
-export async function withTree<Result>(grammar: string, text: string, use: (root: Node) => Result): Promise<Result> {
+export async function withTree<Result>(
+  grammar: string,
+  text: string,
+  limitMs: number,
+  use: (root: Node) => Result,
+): Promise<Result> {
   const parser = await parsers.getOrInsertComputed(grammar, load);
-  const deadline = performance.now() + PARSE_LIMIT_MS;
+  const deadline = performance.now() + limitMs;
   try {
     const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
-    if (!tree) throw new Error(`it took over ${PARSE_LIMIT_MS / 1000} s`);
+    if (!tree) throw new Error(`it took over ${limitMs / 1000} s`);
     try {
       return use(tree.rootNode);
     } finally {

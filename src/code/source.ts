@@ -1,7 +1,7 @@
 /** The one way in which project files are read: inside the project, bounded, and never a credential file. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { MemError } from "../core/errors.ts";
+import { codeOf, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { within } from "../core/place.ts";
 import { isCredentialFile } from "../core/scrub/credential-files.ts";
@@ -46,5 +46,24 @@ export function tryReadSource(root: string, given: string): Source | undefined {
     return readSource(root, given);
   } catch {
     return undefined;
+  }
+}
+
+/** Some file systems count time in steps of this size, within which a second write leaves no trace. */
+const CLOCK_STEP_MS = 2000;
+
+/** When a file was last written or replaced. */
+export function changedAt(root: string, path: string): number {
+  return statSync(resolve(root, path)).ctimeMs;
+}
+
+/** Changes whenever the file does. It is undefined for a missing file, and empty when it cannot be trusted. */
+export function stampOf(root: string, path: string): string | undefined {
+  try {
+    const { size, mtimeMs, ctimeMs } = statSync(resolve(root, path));
+    const step = ctimeMs % 1000 === 0 ? CLOCK_STEP_MS : CLOCK_STEP_MS / 100;
+    return Math.abs(Date.now() - ctimeMs) < step ? "" : `${size} ${mtimeMs} ${ctimeMs}`;
+  } catch (error) {
+    return /^(ENOENT|ENOTDIR)$/.test(codeOf(error)) ? undefined : "";
   }
 }

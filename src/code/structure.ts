@@ -1,11 +1,10 @@
-import type { Node } from "web-tree-sitter";
 import { MemError } from "../core/errors.ts";
 import { hasPrivateSpan, scrub } from "../core/scrub/scrub.ts";
 import { clip } from "../core/text.ts";
-import { extract } from "./extract.ts";
+import { extract, type Visit } from "./extract.ts";
 import { LANGUAGES, type Language, languageOf } from "./languages.ts";
 import { headings } from "./markdown.ts";
-import type { CodeSymbol, Structure } from "./symbol.ts";
+import type { Structure } from "./symbol.ts";
 
 const SIGNATURE_CHARS = 160;
 
@@ -16,23 +15,30 @@ export function requireLanguage(path: string): Language {
   throw new MemError(`${path} is not in a language that mem can outline; read it directly. Known extensions: ${known}`);
 }
 
+const PARSE_LIMIT_MS = 5000;
+
+interface ParseOptions {
+  visit?: Visit;
+  limitMs?: number;
+}
+
 /** The symbols of a text exactly as it is given. */
 export async function parse(
   text: string,
   language: Language,
-  visit?: (symbol: CodeSymbol, nodes: Node[]) => void,
+  { visit, limitMs = PARSE_LIMIT_MS }: ParseOptions,
 ): Promise<Structure> {
   if (!language.grammar) return headings(text);
   const { withTree } = await import("./parser.ts");
-  return withTree(language.grammar, text, (root) => extract(root, text, language, visit));
+  return withTree(language.grammar, text, limitMs, (root) => extract(root, text, language, visit));
 }
 
 /**
  * The symbols of a file, safe to show and to store. The text is parsed as it is, because scrubbing moves lines and
  * can break syntax, and what is taken from it is scrubbed.
  */
-export async function structureOf(text: string, language: Language): Promise<Structure> {
-  const { symbols, imports, damaged } = await parse(text, language);
+export async function structureOf(text: string, language: Language, limitMs?: number): Promise<Structure> {
+  const { symbols, imports, damaged } = await parse(text, language, { limitMs });
   const kept = hasPrivateSpan(text) ? new Set(scrub(text).split("\n")) : undefined;
   const lines = kept ? text.split("\n") : [];
   const shown = symbols.filter(({ line }) => kept?.has(lines[line - 1] ?? "") ?? true);

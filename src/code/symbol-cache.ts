@@ -1,12 +1,10 @@
 /** The symbols of a project's files, kept in the cache folder. A file is parsed again only when its state changes. */
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { version } from "../../package.json";
 import { readText, writeAtomic } from "../core/files.ts";
 import { log } from "../core/log.ts";
 import { cachePath } from "../core/paths.ts";
 import { digestOf } from "../core/text.ts";
-import { tryReadSource } from "./source.ts";
+import { stampOf, tryReadSource } from "./source.ts";
 import { requireLanguage, structureOf } from "./structure.ts";
 import type { CodeSymbol, SymbolKind } from "./symbol.ts";
 
@@ -38,11 +36,6 @@ function load(path: string): Map<string, Entry> {
   }
 }
 
-function stateOf(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return `${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
-}
-
 async function rowsOf(file: string, text: string | undefined): Promise<Entry[1]> {
   if (text === undefined || text.length > (text.split("\n").length + 10) * MINIFIED_CHARS_PER_LINE) return null;
   const structure = await structureOf(text, requireLanguage(file)).catch(() => undefined);
@@ -56,9 +49,9 @@ export async function indexFiles(root: string, files: string[], words: string[])
   const began = performance.now();
   let changed = false;
   for (const file of files) {
-    const state = stateOf(join(root, file));
+    const state = stampOf(root, file) ?? "";
     let entry = cache.get(file);
-    if (entry?.[0] !== state) {
+    if (!state || entry?.[0] !== state) {
       const spent = performance.now() - began;
       if (spent > INDEX_MATCHES_MS) {
         index.pending++;
@@ -79,7 +72,7 @@ export async function indexFiles(root: string, files: string[], words: string[])
 }
 
 function save(path: string, root: string, cache: Map<string, Entry>): void {
-  const files = [...cache].filter(([file, [state]]) => stateOf(join(root, file)) === state);
+  const files = [...cache].filter(([file, [state]]) => stampOf(root, file) === state);
   try {
     writeAtomic(path, JSON.stringify({ version, files }));
   } catch (error) {

@@ -58,3 +58,12 @@ export function isContainer(kind: SymbolKind): boolean {
 export function lineRange({ line, endLine }: Pick<CodeSymbol, "line" | "endLine">): string {
   return line === endLine ? `${line}` : `${line}-${endLine}`;
 }
+
+export const COMMENT_LINE = /^\s*(\/\/|\/\*|\*|--|#(?!\s*(include|define|if|else|endif|pragma))|@(doc|spec|impl)\b)/;
+
+/** The first line of the comment above a symbol, or the symbol's own. */
+export function commentStart(lines: string[], { line, kind }: CodeSymbol): number {
+  let first = line;
+  while (kind !== "section" && COMMENT_LINE.test(lines[first - 2] ?? "")) first--;
+  return first;
+}

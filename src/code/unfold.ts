@@ -4,11 +4,10 @@ import { clip, plural } from "../core/text.ts";
 import { best, dotted, scorer } from "./match.ts";
 import { readSource } from "./source.ts";
 import { requireLanguage, structureOf } from "./structure.ts";
-import { type CodeSymbol, lineRange } from "./symbol.ts";
+import { type CodeSymbol, commentStart, lineRange } from "./symbol.ts";
 
 const MAX_CHARS = 24_000;
 const MAX_NAMED = 10;
-const COMMENT_LINE = /^\s*(\/\/|\/\*|\*|--|#(?!\s*(include|define|if|else|endif|pragma))|@(doc|spec|impl)\b)/;
 
 /** The symbols that a name means: all of its overloads, by the strictest reading that finds any. */
 function lookUp(symbols: CodeSymbol[], name: string): CodeSymbol[] {
@@ -26,13 +25,6 @@ function lookUp(symbols: CodeSymbol[], name: string): CodeSymbol[] {
     covered = end;
     return true;
   });
-}
-
-/** The first line of the comment above a symbol. */
-function commentStart(lines: string[], { line, kind }: CodeSymbol): number {
-  let first = line;
-  while (kind !== "section" && COMMENT_LINE.test(lines[first - 2] ?? "")) first--;
-  return first;
 }
 
 /**

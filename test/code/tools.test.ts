@@ -133,7 +133,7 @@ describe("symbols", () => {
     box.write("shop/a.ts", "function other() {}");
     rmSync(join(box.cwd, "b.ts"));
     expect(await box.ok(["symbols", "first"])).toStartWith("0 matches");
-    box.write((await box.filesHolding("other"))[0], '{"files":[');
+    box.write((await box.filesHolding(`"files":`))[0], '{"files":[');
     expect(await box.ok(["symbols", "other"])).toStartWith("1 match ");
   });
 });

@@ -1,0 +1,128 @@
+/** Which symbols a diff touched. It has no line numbers, and the file may have been edited and formatted since. */
+import { type CodeSymbol, commentStart } from "./symbol.ts";
+
+const CONTEXT_LINES = 2;
+/** Text that occurs more often than this says nothing about where the edit was. */
+const MAX_PLACES = 10;
+const TELLING_CHARS = 8;
+
+type Range = [first: number, last: number];
+
+interface Change {
+  before: string[];
+  added: string;
+  addedLines: string[];
+  removed: string[];
+  after: string[];
+  /** Part of the diff was cut out just ahead of it. */
+  afterCut: boolean;
+}
+
+const squeeze = (text: string): string => text.replace(/[\s(),;'"\\]+/g, "");
+const indentOf = (line = ""): number => line.search(/\S/);
+
+/** The lines of a diff that are about one file. */
+function sectionOf(diff: string, path: string): string[] {
+  const sections = diff.split(/^(?=\*\*\* )/m).map((section) => section.split("\n"));
+  return sections.flatMap(([header, ...lines]) => (header === `*** ${path}` ? lines : []));
+}
+
+function changesOf(lines: string[]): Change[] {
+  const changes: Change[] = [];
+  let [context, cut] = [[] as string[], false];
+  let open: Change | undefined;
+  for (const line of lines.filter(Boolean)) {
+    const [mark, text] = [line[0], line.slice(1)];
+    if (mark === "+" || mark === "-") {
+      if (!open) changes.push({ before: context, added: "", addedLines: [], removed: [], after: [], afterCut: cut });
+      [open, context, cut] = [changes.at(-1), [], false];
+      if (open && mark === "+") open.added += squeeze(text);
+      open?.[mark === "+" ? "addedLines" : "removed"].push(text);
+    } else if (mark === " ") {
+      const after = cut ? undefined : changes.at(-1)?.after;
+      if (after && after.length < CONTEXT_LINES) after.push(squeeze(text));
+      [open, context] = [undefined, [...context, squeeze(text)].slice(-CONTEXT_LINES)];
+    } else [open, context, cut] = [undefined, [], true];
+  }
+  return changes;
+}
+
+/** Finds squeezed text in a file, as ranges of lines from 0. */
+function finder(lines: string[]): (before: string, text: string, after: string) => Range[] {
+  const squeezed = lines.map(squeeze);
+  const whole = squeezed.join("");
+  const lineAt = new Uint32Array(whole.length + 1).fill(lines.length);
+  let offset = 0;
+  for (const [i, line] of squeezed.entries()) {
+    lineAt.fill(i, offset, offset + line.length);
+    offset += line.length;
+  }
+  return (before, text, after) => {
+    const needle = before + text + after;
+    const places: Range[] = [];
+    for (let at = needle ? whole.indexOf(needle) : -1; at >= 0; at = whole.indexOf(needle, at + needle.length)) {
+      // For no text, this gives the lines after and before the gap.
+      places.push([lineAt[at + before.length] ?? 0, lineAt[at + before.length + text.length - 1] ?? 0]);
+      if (places.length > MAX_PLACES) return [];
+    }
+    return places;
+  };
+}
+
+function placesOf(change: Change, find: ReturnType<typeof finder>): Range[] {
+  const [before, after] = [change.before.join(""), change.after.join("")];
+  const contexts = [
+    [before, after],
+    [before, ""],
+    ["", after],
+    ["", ""],
+  ] as const;
+  for (const [lead, trail] of contexts) {
+    const places = find(lead, change.added, trail);
+    if (places.length > 0) return places;
+  }
+  // A later edit rewrote part of it, or the scrubber did.
+  const lines = change.addedLines.map(squeeze).filter((line) => line.length >= TELLING_CHARS);
+  return lines.map((line) => find("", line, "")).flatMap((places) => (places.length === 1 ? places : []));
+}
+
+/** Returns a function from a diff to the innermost symbols of `text` that hold its changes to `path`. */
+export function editedIn<Item extends CodeSymbol>(
+  path: string,
+  text: string,
+  symbols: Item[],
+): (diff: string) => Item[] {
+  const lines = text.split("\n");
+  const find = finder(lines);
+  const chains: Item[][] = lines.map(() => []);
+  for (const symbol of symbols) {
+    for (let line = commentStart(lines, symbol) - 1; line < symbol.endLine; line++) chains[line]?.unshift(symbol);
+  }
+
+  const holders = ([first, last]: Range): Item[] =>
+    chains.slice(first, last + 1).flatMap((chain, i) => {
+      const sameLine = chain.filter((symbol) => symbol.depth === chain[0]?.depth);
+      return squeeze(lines[first + i] ?? "") ? sameLine : [];
+    });
+
+  /** What lost lines at a gap: a symbol around it, or the one above if the lines were indented under that. */
+  const loser = ([next, previous]: Range, removed: string[]): Item[] => {
+    const indent = indentOf(removed.find((line) => line.trim()));
+    const lost = (symbol: Item): boolean => symbol.endLine > next || indentOf(lines[symbol.line - 1]) < indent;
+    return indent < 0 ? [] : (chains[previous]?.filter(lost).slice(0, 1) ?? []);
+  };
+
+  return (diff) => {
+    const edited = new Set<Item>();
+    let reached = 0;
+    for (const change of changesOf(sectionOf(diff, path))) {
+      const places = placesOf(change, find);
+      const found = places.flatMap((place) => (change.added ? holders(place) : loser(place, change.removed)));
+      // What was cut out of a long diff lies between the changes on either side.
+      const skipped = change.afterCut && places[0] ? holders([reached, places[0][0]]) : [];
+      for (const symbol of [...skipped, ...found]) edited.add(symbol);
+      reached = places.at(-1)?.[1] ?? reached;
+    }
+    return [...edited];
+  };
+}

@@ -1,0 +1,122 @@
+/** Fingerprints of symbols, and how one compares with a file as it is now. */
+import type { Node } from "web-tree-sitter";
+import { MemError } from "../core/errors.ts";
+import type { Freshness } from "../core/memory.ts";
+import { REDACTED } from "../core/scrub/spans.ts";
+import { languageOf } from "./languages.ts";
+import { type Fingerprint, glance, hashOf, holds, loose, probeOf } from "./probe.ts";
+import { parse } from "./structure.ts";
+import { COMMENT_LINE, type CodeSymbol, isContainer } from "./symbol.ts";
+
+/** Nodes that formatters add and remove. */
+const OPTIONAL_NODE =
+  /^(parenthesized_\w+|formal_parameters|required_parameter|arguments|argument_list|empty_statement|tuple|tuple_pattern|expression_list|pattern_list|jsx_text|line_continuation|escape_sequence|string_\w+|\w*comment)$/;
+const STRING_NODES = [
+  ...["string", "template_string", "encapsed_string", "heredoc_body", "sigil", "text_block", "multiline_string"],
+  ...["", "raw_", "interpreted_", "verbatim_", "line_", "multi_line_"].map((form) => `${form}string_literal`),
+];
+
+/** The characters of a string that `loose` drops, without indentation and interpolated code. */
+function separatorsOf(literal: Node | null): string {
+  const text = literal?.text.replace(/\s*\n\s*/g, "").replace(/\$\{[^}]*\}/g, "");
+  return text?.replace(/[^\s(),;]+/g, ".") ?? "";
+}
+
+/** The tree tells `(a + b) * c` from `a + b * c`, and one indentation of Python from another. */
+function shapeOf(nodes: Node[]): string | null {
+  if (nodes.some((node) => node.hasError)) return null;
+  const closers: string[] = [];
+  const tree = nodes.join("").replace(/(?:\w+: )?\((\w+)|\)| /g, (token, type?: string) => {
+    if (!type) return token === ")" ? (closers.pop() ?? "") : "";
+    closers.push(OPTIONAL_NODE.test(type) ? "" : ")");
+    return closers.at(-1) ? `(${type}` : "";
+  });
+  const spacing = nodes.flatMap((node) => node.descendantsOfType(STRING_NODES)).map(separatorsOf);
+  return hashOf(`${tree}${spacing.join("\n")}`);
+}
+
+export interface Fingerprinted extends CodeSymbol {
+  print: Fingerprint;
+}
+
+/** The text between a container's members, without the comments that belong to them. */
+function ownText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): string {
+  const starts = [symbol.start, ...members.map(({ end }) => end)];
+  const own = starts.map((start, i) => text.slice(start, members[i]?.start ?? symbol.end)).join("\n");
+  return symbol.kind === "section"
+    ? own
+    : own
+        .split("\n")
+        .filter((line) => !COMMENT_LINE.test(line))
+        .join("\n");
+}
+
+function printOf(text: string, symbol: CodeSymbol, members: CodeSymbol[], shape: string | null): Fingerprint {
+  const whole = members.length === 0;
+  const body = loose(whole ? text.slice(symbol.start, symbol.end) : ownText(text, symbol, members));
+  // A name such as Go's `Cart.Add` is not in the source in one piece.
+  const names = [loose(symbol.name), /\w*$/.exec(symbol.name)?.[0] ?? ""];
+  const name = names.find((part) => part && !part.includes(REDACTED) && holds(body, probeOf(part)));
+  return {
+    symbol: hashOf(symbol.path),
+    digest: hashOf(body),
+    shape: whole ? shape : null,
+    name: name ? probeOf(name) : null,
+    body: whole && body && !body.includes(REDACTED) ? probeOf(body) : null,
+  };
+}
+
+export interface Fingerprints {
+  symbols: Fingerprinted[];
+  /** A symbol that is missing may only have been missed. */
+  unsure: boolean;
+}
+
+/** The symbols of a scrubbed text. There are none without a grammar, or when the parser gives up. */
+export async function fingerprintsOf(path: string, text: string): Promise<Fingerprints> {
+  const language = languageOf(path);
+  if (!language) return { symbols: [], unsure: true };
+  const shapes = new Map<CodeSymbol, string | null>();
+  const visit = (symbol: CodeSymbol, nodes: Node[]): void => void shapes.set(symbol, shapeOf(nodes));
+  try {
+    const { symbols, damaged } = await parse(text, language, { visit });
+    const members = new Map<CodeSymbol, CodeSymbol[]>();
+    const parents: CodeSymbol[] = [];
+    for (const symbol of symbols) {
+      parents[symbol.depth] = symbol;
+      const parent = parents[symbol.depth - 1];
+      if (parent && isContainer(parent.kind)) members.getOrInsert(parent, []).push(symbol);
+    }
+    const print = (symbol: CodeSymbol): Fingerprint =>
+      printOf(text, symbol, members.get(symbol) ?? [], shapes.get(symbol) ?? null);
+    return { symbols: symbols.map((symbol) => ({ ...symbol, print: print(symbol) })), unsure: damaged };
+  } catch (error) {
+    if (error instanceof MemError) return { symbols: [], unsure: true };
+    throw error;
+  }
+}
+
+/** For a file that has no symbols to cite. */
+export function fileFingerprint(text: string): Fingerprint {
+  return { symbol: null, digest: hashOf(loose(text)), shape: null, name: null, body: null };
+}
+
+/** Judges fingerprints against one scrubbed text, which is parsed at most once. Null means that we cannot tell. */
+export function judgeAgainst(path: string, text: string): (cited: Fingerprint) => Promise<Freshness | null> {
+  const plain = loose(text);
+  const digest = hashOf(plain);
+  let parsed: Promise<Fingerprints> | undefined;
+  return async (cited) => {
+    if (!cited.symbol) return cited.digest === digest ? "current" : "changed";
+    parsed ??= fingerprintsOf(path, text);
+    const { symbols, unsure } = await parsed;
+    const isSame = ({ print }: Fingerprinted): boolean =>
+      print.digest === cited.digest && (!print.shape || !cited.shape || print.shape === cited.shape);
+    const namesakes = symbols.filter(({ print }) => print.symbol === cited.symbol);
+    // With none under its old path, it may have moved to another parent.
+    if ((namesakes.length > 0 ? namesakes : symbols).some(isSame)) return "current";
+    if (!unsure) return namesakes.length > 0 ? "changed" : "gone";
+    // A syntax error nearby can cut a symbol short or hide it, so only its text is trusted.
+    return glance(cited, plain) ?? (namesakes.some(({ print }) => print.shape) ? "changed" : null);
+  };
+}

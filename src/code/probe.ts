@@ -1,0 +1,61 @@
+/**
+ * Knowing a piece of code again without parsing it and without keeping its text. Stored citations rest on these
+ * functions, so a change to what they return would make every one of them look stale.
+ */
+
+export function hashOf(text: string): string {
+  return Bun.hash.xxHash3(text).toString(36);
+}
+
+/** Code without what formatters change: layout, quote style, parentheses, commas and semicolons. */
+export function loose(text: string): string {
+  return text
+    .replace(/(?:[\s(),;]|\\\n)+/g, " ")
+    .replace(/ (?!\w)|(?<!\w) /g, "")
+    .replace(/\\?'|\\"/g, '"');
+}
+
+const EDGE_CHARS = 2;
+
+/** The length, hash and outermost characters of a loose text. */
+export function probeOf(text: string): string {
+  return `${text.length} ${hashOf(text)} ${text.slice(0, EDGE_CHARS)}${text.slice(-EDGE_CHARS)}`.toWellFormed();
+}
+
+/** Whether a loose text holds what a probe was made from, and not just as part of a longer word. */
+export function holds(text: string, probe: string): boolean {
+  const [digits = "", hash = ""] = probe.split(" ", 2);
+  const edges = probe.slice(digits.length + hash.length + 2);
+  // Half of a surrogate pair does not survive storage, so such an edge matches anywhere.
+  const [head = "", tail = ""] = [edges.slice(0, edges.length / 2), edges.slice(edges.length / 2)].map((edge) =>
+    edge.includes("\ufffd") ? "" : edge,
+  );
+  const length = Number(digits);
+  const splitsWord = (at: number): boolean => at > 0 && /^\w\w$/.test(text.slice(at - 1, at + 1));
+  for (let at = text.indexOf(head); at >= 0 && at + length <= text.length; at = text.indexOf(head, at + 1)) {
+    const end = at + length;
+    if (text.endsWith(tail, end) && !splitsWord(at) && !splitsWord(end) && hashOf(text.slice(at, end)) === hash)
+      return true;
+  }
+  return false;
+}
+
+/** What is kept of a cited symbol, or of a cited file. It holds no names and no code. */
+export interface Fingerprint {
+  /** The hash of the symbol's path. Null for a file. */
+  symbol: string | null;
+  /** The hash of its loose text. For a class or a section, that leaves out its members. */
+  digest: string;
+  /** The hash of its syntax and strings, which tells apart what `loose` does not. Null when it did not parse. */
+  shape: string | null;
+  /** Probes for its name and its text, when the file holds them as they are. */
+  name: string | null;
+  body: string | null;
+}
+
+/** What can be told from a changed file's loose text alone. It never says `current`, which takes a parser. */
+export function glance({ name, body }: Fingerprint, text: string): "changed" | "gone" | undefined {
+  if (body && holds(text, body)) return undefined;
+  if (name && !holds(text, name)) return "gone";
+  return body ? "changed" : undefined;
+}
