@@ -63,6 +63,13 @@ export function citedEvidence(db: Db, memoryIds: number[]): CitedEvidence[] {
   return db.query<CitedEvidence, [string]>(sql).all(JSON.stringify(memoryIds));
 }
 
+/** The turns of a session that most recently edited code in a project. */
+export function lastCitedTurns(db: Db, sessionId: number, projectId: number, limit: number): number[] {
+  const sql = `SELECT id FROM turns t WHERE session_id = ? AND project_id = ?
+    AND EXISTS (SELECT 1 FROM citations WHERE turn_id = t.id) ORDER BY started_at DESC LIMIT ?`;
+  return db.query(sql).values(sessionId, projectId, limit).flat().map(Number);
+}
+
 export function saveVerdict(db: Db, citationId: number, root: string, verdict: Verdict): void {
   const sql = "INSERT OR REPLACE INTO verdicts SELECT id, ?, ?, ?, ? FROM citations WHERE id = ?";
   db.query(sql).run(root, verdict.stamp, verdict.checkedHash, verdict.freshness, citationId);

@@ -103,9 +103,12 @@ describe("a cited function", () => {
     save(TAX);
     await drain();
     expect((await hits("Zebra")).find((hit) => hit.kind === "passage").freshness).toBe("gone");
+    expect((await hits("Zebra")).find((hit) => hit.kind === "summary").freshness).toBe("gone");
     await agent.prompt("Unrelated question about llamas");
     await drain();
-    expect((await hits("llamas")).map((hit) => hit.freshness)).not.toContain("gone");
+    expect((await hits("llamas")).filter((hit) => hit.kind === "passage").map((hit) => hit.freshness)).not.toContain(
+      "gone",
+    );
   });
 });
 
@@ -132,6 +135,9 @@ test.each([
 ])("the first briefing after a function is %s needs no drain", async (_, text, label) => {
   const { box, agent, save, drain } = await edited();
   await agent.stop("The total now counts the handling fee.");
+  const later = session(box);
+  await later.prompt("Which port does the shop listen on?");
+  await later.stop("It listens on 8443.");
   await drain();
   save(text);
   const briefing = await briefingOf(box);
