@@ -1,0 +1,65 @@
+/** The tools that read source by its symbols. Hosts run them without asking, so they stay inside one project. */
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { MemError } from "../core/errors.ts";
+import { locate, realPath, within } from "../core/place.ts";
+import { openForReading } from "../store/database.ts";
+import { count, required, text } from "./parameters.ts";
+import { type Caller, requireOn, scopeOf } from "./scope.ts";
+import { tool } from "./tool.ts";
+
+/** Inside a repository, only its own checkouts. Elsewhere, any repository, or a folder that has been worked in. */
+function namedRoot(caller: Caller, typed: string | undefined): string {
+  using db = openForReading();
+  const { here } = caller;
+  const { project, place } = scopeOf(db, caller, typed);
+  if (place.kind === "gone") throw new MemError(`the folder of ${place.name} is not on this machine`);
+  if (here?.kind === "repository" && place.gitDir !== here.gitDir)
+    throw new MemError(`${typed} is outside the project, ${here.root}`);
+  if (place.kind !== "repository" && !project && place.root !== here?.root)
+    throw new MemError(`${typed} is neither a git repository nor a project that mem knows`);
+  return place.root;
+}
+
+/** The project's root, and `path` made absolute. A path is tried from the host's folder, then from the root. */
+function reach(caller: Caller, project: string | undefined, path = "."): [root: string, path: string] {
+  const { here, settings } = caller;
+  const typed = project ?? (!here && isAbsolute(path) ? locate(path).root : undefined);
+  const root = here && !typed ? here.root : namedRoot(caller, typed);
+  const near = here && !typed && path !== "." ? resolve(here.cwd, path) : undefined;
+  const full = near && existsSync(near) ? near : resolve(root, path);
+  // The file may be in an excluded repository or folder beneath the root.
+  const cwd = realPath(full);
+  const inner = locate(cwd);
+  if (within(root, cwd) !== undefined)
+    requireOn({ ...(inner.kind === "repository" ? inner : locate(root)), cwd }, settings);
+  return [root, full];
+}
+
+export const symbolSearchTool = tool({
+  name: "smart_search",
+  description: "Find functions, classes and other symbols in the project's source.",
+  parameters: { query: required(text()), path: text(), max_results: count(1), file_pattern: text(), project: text() },
+  async run({ query, path: given, max_results: maxResults, file_pattern: filePattern, project }, caller) {
+    const [root, path] = reach(caller, project, given);
+    return (await import("../code/search.ts")).searchSymbols(root, { query, path, maxResults, filePattern });
+  },
+});
+
+export const outlineTool = tool({
+  name: "smart_outline",
+  description: "A file's signatures and line ranges. Far cheaper than reading it.",
+  parameters: { file_path: required(text()), lines: text("E.g. 120-400"), project: text() },
+  async run({ file_path, lines, project }, caller) {
+    return (await import("../code/outline.ts")).outline(...reach(caller, project, file_path), { lines });
+  },
+});
+
+export const unfoldTool = tool({
+  name: "smart_unfold",
+  description: "The source of one symbol, such as Cart.add.",
+  parameters: { file_path: required(text()), symbol_name: required(text()), project: text() },
+  async run({ file_path, symbol_name, project }, caller) {
+    return (await import("../code/unfold.ts")).unfold(...reach(caller, project, file_path), symbol_name);
+  },
+});

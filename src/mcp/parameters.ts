@@ -1,0 +1,93 @@
+/** Each parameter is declared to the host strictly, and read as leniently as agents really write it. */
+import * as v from "valibot";
+import { UsageError } from "../core/errors.ts";
+import { clip } from "../core/text.ts";
+
+const LIST_ITEMS = 200;
+
+export interface Parameter<Value = unknown> {
+  /** Its JSON Schema, which every turn pays for. */
+  declared: object;
+  schema: v.GenericSchema<unknown, Value>;
+  expects: string;
+  required?: true;
+}
+
+export type Parameters = Record<string, Parameter>;
+
+export type Arguments<Declared extends Parameters> = {
+  [Name in keyof Declared]:
+    | v.InferOutput<Declared[Name]["schema"]>
+    | (Declared[Name] extends { required: true } ? never : undefined);
+};
+
+const scalar = v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.trim());
+
+export function text(description?: string): Parameter<string> {
+  return { declared: { type: "string", description }, schema: scalar, expects: "text" };
+}
+
+export function count(least: number): Parameter<number> {
+  const schema = v.pipe(scalar, v.toNumber(), v.safeInteger(), v.minValue(least));
+  return { declared: { type: "number" }, schema, expects: `a whole number from ${least} up` };
+}
+
+export function flag(description?: string): Parameter<boolean> {
+  return {
+    declared: { type: "boolean", description },
+    schema: v.pipe(v.unknown(), v.parseBoolean()),
+    expects: "true or false",
+  };
+}
+
+export function choice<Value>(meanings: Record<string, Value>): Parameter<Value> {
+  const names = Object.keys(meanings);
+  const schema = v.pipe(
+    scalar,
+    v.toLowerCase(),
+    v.picklist(names),
+    v.transform((name) => meanings[name] as Value),
+  );
+  return { declared: { type: "string", enum: names }, schema, expects: `one of ${names.join(", ")}` };
+}
+
+/** A list, one value, or values in one string, which may be a JSON array. `item` matches each value in a string. */
+export function list(declared: object, item: RegExp = /[^\s,]+/g): Parameter<string[]> {
+  const split = (typed: string): string[] =>
+    (typed.replace(/^\[(.*)\]$/s, "$1").match(item) ?? []).map((part) => part.trim().replace(/^["']|["']$/g, ""));
+  const items = v.union([v.array(scalar), v.pipe(scalar, v.transform(split))]);
+  return { declared, schema: v.pipe(items, v.maxLength(LIST_ITEMS)), expects: `a list of at most ${LIST_ITEMS}` };
+}
+
+/** A memory's id, which `parseId` reads. */
+export function id(description?: string): Parameter<string> {
+  return { declared: { type: "number", description }, schema: scalar, expects: "a memory id, such as 12" };
+}
+
+export function required<Value>(parameter: Parameter<Value>): Parameter<Value> & { required: true } {
+  return { ...parameter, required: true };
+}
+
+/** `filePath`, `file_path` and `file_paths` are one name. */
+const stemOf = (name: string): string => name.toLowerCase().replace(/[_-]|s$/g, "");
+
+/** Null and empty values count as left out, since some models fill in every parameter. */
+export function readArguments<Declared extends Parameters>(
+  parameters: Declared,
+  given: Record<string, unknown>,
+): { values: Arguments<Declared>; ignored: string[] } {
+  const unread = new Map(Object.entries(given).filter(([, value]) => String(value ?? "").trim() !== ""));
+  const values = Object.entries(parameters).map(([name, { schema, expects, required }]) => {
+    const key = unread.has(name) ? name : [...unread.keys()].find((other) => stemOf(other) === stemOf(name));
+    if (key === undefined) {
+      if (required) throw new UsageError(`${name} is required, as ${expects}`);
+      return [name, undefined];
+    }
+    const result = v.safeParse(schema, unread.get(key));
+    if (!result.success)
+      throw new UsageError(`${name} must be ${expects}, not ${clip(JSON.stringify(unread.get(key)), 80)}`);
+    unread.delete(key);
+    return [name, result.output];
+  });
+  return { values: Object.fromEntries(values), ignored: [...unread.keys()] };
+}
