@@ -1,12 +1,15 @@
 /** The tools that read source by its symbols. Hosts run them without asking, so they stay inside one project. */
-import { existsSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { locate, realPath, within } from "../core/place.ts";
 import { openForReading } from "../store/database.ts";
 import { count, required, text } from "./parameters.ts";
 import { type Caller, requireOn, scopeOf } from "./scope.ts";
 import { tool } from "./tool.ts";
+
+const folderOf = (path: string): string =>
+  statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
 
 /** Inside a repository, only its own checkouts. Elsewhere, any repository, or a folder that has been worked in. */
 function namedRoot(caller: Caller, typed: string | undefined): string {
@@ -24,12 +27,12 @@ function namedRoot(caller: Caller, typed: string | undefined): string {
 /** The project's root, and `path` made absolute. A path is tried from the host's folder, then from the root. */
 function reach(caller: Caller, project: string | undefined, path = "."): [root: string, path: string] {
   const { here, settings } = caller;
-  const typed = project ?? (!here && isAbsolute(path) ? locate(path).root : undefined);
+  const typed = project ?? (!here && isAbsolute(path) ? locate(folderOf(path)).root : undefined);
   const root = here && !typed ? here.root : namedRoot(caller, typed);
   const near = here && !typed && path !== "." ? resolve(here.cwd, path) : undefined;
   const full = near && existsSync(near) ? near : resolve(root, path);
   // The file may be in an excluded repository or folder beneath the root.
-  const cwd = realPath(full);
+  const cwd = folderOf(realPath(full));
   const inner = locate(cwd);
   if (within(root, cwd) !== undefined)
     requireOn({ ...(inner.kind === "repository" ? inner : locate(root)), cwd }, settings);

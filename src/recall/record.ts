@@ -45,10 +45,13 @@ export function recordJson(record: FullRecord): object {
   };
 }
 
-/** The start and the end of a text, within `maxBytes` (200 or more). */
+/** The start and the end of a text, within `maxBytes` (200 or more). The cut starts no line, so indentation holds. */
 function squeeze(text: string, maxBytes: number): string {
   let kept = text;
-  while (byteLength(kept) > maxBytes) kept = headAndTail(text, Math.floor((kept.length * maxBytes) / byteLength(kept)));
+  for (let chars = text.length; byteLength(kept) > maxBytes; ) {
+    chars = Math.floor((chars * maxBytes) / byteLength(kept));
+    kept = headAndTail(text, chars).replace(/\n(\[… \d+ characters cut …\])\n/, " $1 ");
+  }
   return kept;
 }
 

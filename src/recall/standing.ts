@@ -16,7 +16,7 @@ export interface Standing {
 export function checkoutOf(db: Db, project: Project, here?: Place): Place {
   if (here && findProject(db, here)?.id === project.id) return here;
   const last = project.root ? locate(project.root) : undefined;
-  if (last && findProject(db, last)?.id === project.id) return last;
+  if (last && last.kind !== "gone" && findProject(db, last)?.id === project.id) return last;
   const root = project.root ?? "";
   return { kind: "gone", root, main: root, name: project.name, remote: project.remote ?? undefined };
 }
