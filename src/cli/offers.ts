@@ -3,6 +3,7 @@ import { plural } from "../core/text.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { openDatabase } from "../store/database.ts";
 import { importAll, transcriptsIn } from "./importing.ts";
+import { offerObserver } from "./offer-observer.ts";
 import { confirm, isInteractive, print } from "./terminal.ts";
 
 export interface Installed {
@@ -24,5 +25,6 @@ async function offerHistory({ hosts, yes }: Installed): Promise<void> {
 export async function offers(installed: Installed): Promise<void> {
   // Created now, so that the first hook does not have to, and a fault shows while someone is watching.
   openDatabase().close();
+  await offerObserver(installed);
   await offerHistory(installed);
 }

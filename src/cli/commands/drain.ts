@@ -2,11 +2,12 @@ import type { CAC } from "cac";
 import { raiseFault } from "../../core/faults.ts";
 import { log } from "../../core/log.ts";
 import { loadConfig } from "../../core/settings/load.ts";
-import { drain } from "../../drain/drain.ts";
-import { isBusy, openDatabase } from "../../store/database.ts";
+import { drain, drainQuick } from "../../drain/drain.ts";
+import { type Db, isBusy, openDatabase } from "../../store/database.ts";
 import { INTAKE } from "../chores.ts";
 import { currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
+import { note, print } from "../terminal.ts";
 
 async function drainInBackground(): Promise<void> {
   try {
@@ -18,14 +19,29 @@ async function drainInBackground(): Promise<void> {
   }
 }
 
+async function showRequests(db: Db): Promise<void> {
+  const settings = currentSettings();
+  if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
+  const [{ planFor }, { awaitingUser }, { refineBacklog, waitingTurns }] = await Promise.all([
+    import("../../drain/refining/plan.ts"),
+    import("../../drain/refining/pass.ts"),
+    import("../../store/refinements.ts"),
+  ]);
+  // A request holds the built-in notes of its turns, so they have to be made first.
+  await drainInForeground(db, settings, drainQuick);
+  note(`${planFor(db, settings, waitingTurns(db), print).estimate} Nothing was sent.`);
+  for (const text of Object.values(awaitingUser(refineBacklog(db)))) if (text) note(text);
+}
+
 export default function register(cli: CAC): void {
   cli
     .command("drain", "Turn all pending events into memories now")
     .option("--background", "As hooks run it: never wait for another drain, and leave part batches for later")
+    .option("--dry-run", "Print what would be sent to the model, and send nothing")
     .example("  $ mem drain")
-    .action(async (flags: { background?: boolean }) => {
-      if (flags.background) return drainInBackground();
+    .action(async (flags: { background?: boolean; dryRun?: boolean }) => {
+      if (flags.background && !flags.dryRun) return drainInBackground();
       using db = openDatabase();
-      await drainInForeground(db, currentSettings(), drain);
+      await (flags.dryRun ? showRequests(db) : drainInForeground(db, currentSettings(), drain));
     });
 }

@@ -33,6 +33,7 @@ export default function register(cli: CAC): void {
   cli
     .command("stats", "Count events, memories, model calls and tokens, by project and by day")
     .option(PROJECT_OPTION[0], "Count only this project")
+    .option("--all-projects", "Count every project, which is the default")
     .option("--json", "Print JSON")
     .example("  $ mem stats")
     .action((flags: ProjectFlags & { json?: boolean }) => {

@@ -1,0 +1,134 @@
+/** A mode says what the model looks for, which types and concepts it may use, and in which language it writes. */
+import * as v from "valibot";
+import { MemError, messageOf } from "../../core/errors.ts";
+import { listDir, readText } from "../../core/files.ts";
+import type { CODE_CONCEPTS, CODE_TYPES } from "../../core/memory.ts";
+import { dataPath } from "../../core/paths.ts";
+
+/** Names, each with what it means. The meaning may be empty. */
+type Vocabulary = Record<string, string>;
+
+export interface Mode {
+  focus: string;
+  types: Vocabulary;
+  concepts: Vocabulary;
+  /** The language's English name. */
+  language?: string;
+}
+
+const CODE: Mode = {
+  focus:
+    "Record decisions with their reasons, errors with their cause and fix, what was built, how the code works, exact values and commands, and what is left to do. Skip routine steps.",
+  types: {
+    bugfix: "something broken now works",
+    feature: "a new capability",
+    refactor: "same behaviour, new structure",
+    discovery: "something learned",
+    decision: "a choice and its reason",
+    change: "anything else",
+  } satisfies Record<(typeof CODE_TYPES)[number], string>,
+  concepts: {
+    "how-it-works": "",
+    "why-it-exists": "",
+    "what-changed": "",
+    "problem-solution": "",
+    gotcha: "",
+    pattern: "",
+    "trade-off": "",
+  } satisfies Record<(typeof CODE_CONCEPTS)[number], string>,
+};
+
+const SHIPPED: Record<string, Mode> = {
+  code: CODE,
+  "code--chill": {
+    ...CODE,
+    focus:
+      "Record only what would be costly to find out again: major decisions, hard bugs and traps. Most turns need nothing.",
+  },
+  "email-investigation": {
+    focus:
+      "The agent is investigating a body of email. Record people, organisations, their ties, dated events and irregularities, with names, addresses, dates and amounts as written. Keep what a message says apart from what is inferred.",
+    types: {
+      entity: "a person, organisation or address",
+      relationship: "a tie between entities",
+      "timeline-event": "something that happened on a date",
+      evidence: "a message that supports or undercuts a claim",
+      anomaly: "something that does not fit",
+      conclusion: "what the evidence adds up to",
+    },
+    concepts: { who: "", when: "", "what-happened": "", motive: "", "red-flag": "", corroboration: "" },
+  },
+};
+
+const Name = v.pipe(v.string(), v.trim(), v.toLowerCase(), v.nonEmpty());
+const Term = v.union([
+  v.pipe(
+    Name,
+    v.transform((id) => ({ id, description: "" })),
+  ),
+  v.object({ id: Name, description: v.optional(v.string(), "") }),
+]);
+const Terms = v.pipe(
+  v.array(Term),
+  v.transform((terms): Vocabulary => Object.fromEntries(terms.map(({ id, description }) => [id, description]))),
+);
+
+/** The longer names are claude-mem's, so that its mode files work as they are. */
+const ModeFile = v.partial(
+  v.object({
+    focus: v.string(),
+    language: v.string(),
+    types: Terms,
+    concepts: Terms,
+    description: v.string(),
+    observation_types: Terms,
+    observation_concepts: Terms,
+    prompts: v.partial(v.object({ recording_focus: v.string(), skip_guidance: v.string() })),
+  }),
+);
+
+function fromFile(path: string, base: Mode | undefined): Mode {
+  try {
+    const parsed = v.safeParse(ModeFile, Bun.JSONC.parse(readText(path) ?? ""));
+    if (!parsed.success) throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "it"}: ${parsed.issues[0].message}`);
+    const file = parsed.output;
+    const guidance = [file.prompts?.recording_focus, file.prompts?.skip_guidance].join("\n").trim();
+    const types = file.types ?? file.observation_types ?? base?.types ?? {};
+    if (Object.keys(types).length === 0) throw new Error('it needs a list of "types"');
+    return {
+      focus: file.focus || guidance || base?.focus || file.description || "",
+      types,
+      concepts: file.concepts ?? file.observation_concepts ?? base?.concepts ?? {},
+      language: file.language ?? base?.language,
+    };
+  } catch (cause) {
+    throw new MemError(`the mode file ${path} cannot be used: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function languageOf(tag: string): string | undefined {
+  if (!/^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?$/.test(tag)) return undefined;
+  return new Intl.DisplayNames("en", { type: "language", fallback: "none" }).of(tag);
+}
+
+function findMode(name: string, files: Map<string, string>): Mode | undefined {
+  const [, parentName, suffix = ""] = /^(.+)--(.+)$/.exec(name) ?? [];
+  const parent = parentName ? findMode(parentName, files) : undefined;
+  const language = languageOf(suffix.replace("_", "-"));
+  const shipped = Object.hasOwn(SHIPPED, name) ? SHIPPED[name] : undefined;
+  const known = shipped ?? (parent && language ? { ...parent, language } : undefined);
+  const file = files.get(name);
+  return file ? fromFile(file, known ?? parent) : known;
+}
+
+/** A shipped mode, or `modes/<name>.json` in the data folder. `parent--suffix` is a file laid over its parent, or a language. */
+export function loadMode(name: string): Mode {
+  const own = listDir(dataPath("modes")).filter((file) => /\.json$/i.test(file));
+  const files = new Map(own.map((file) => [file.slice(0, -5).toLowerCase(), dataPath("modes", file)]));
+  const mode = findMode(name.toLowerCase(), files);
+  if (mode) return mode;
+  const known = [...new Set([...Object.keys(SHIPPED), ...files.keys()])].join(", ");
+  throw new MemError(
+    `there is no mode "${name}". The modes are ${known}, each also with a language code, as in code--es. Your own go in ${dataPath("modes")}`,
+  );
+}

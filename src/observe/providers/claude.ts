@@ -1,0 +1,89 @@
+/** Claude Code as the model: the user's login, with no tools, hooks, project files, attachments or transcript. */
+import * as v from "valibot";
+import { rowsLike, runClient, Tokens } from "./client.ts";
+import { classify } from "./failure.ts";
+import type { Ask, Quota } from "./provider.ts";
+
+const ISOLATED = [
+  "--safe-mode",
+  "--tools",
+  "",
+  "--strict-mcp-config",
+  "--disable-slash-commands",
+  "--no-session-persistence",
+];
+
+const Result = v.object({
+  type: v.literal("result"),
+  is_error: v.optional(v.boolean()),
+  subtype: v.optional(v.string(), ""),
+  api_error_status: v.nullish(v.number(), 0),
+  api_error: v.nullish(v.string(), ""),
+  result: v.optional(v.string(), ""),
+  structured_output: v.optional(v.unknown()),
+  usage: v.optional(
+    v.object({
+      input_tokens: Tokens,
+      cache_creation_input_tokens: Tokens,
+      cache_read_input_tokens: Tokens,
+      output_tokens: Tokens,
+    }),
+    {} as never,
+  ),
+});
+
+const Window = v.object({ utilization: v.optional(v.number(), 0), resetsAt: v.optional(v.number(), 0) });
+const Limits = v.object({
+  rate_limit_info: v.object({
+    ...Window.entries,
+    status: v.optional(v.string()),
+    unifiedWindows: v.optional(v.record(v.string(), Window), {}),
+  }),
+});
+
+function quotasIn(rows: unknown[]): Quota[] {
+  const info = rowsLike(rows, Limits).at(-1)?.rate_limit_info;
+  if (!info) return [];
+  const own = { ...info, utilization: info.status === "rejected" ? 1 : info.utilization };
+  return [own, ...Object.values(info.unifiedWindows)].map(({ utilization, resetsAt }) => ({
+    percent: Math.round(utilization * 1000) / 10,
+    resetsAt: resetsAt * 1000,
+  }));
+}
+
+export const askClaude: Ask = async (endpoint, { system, user, schema }) => {
+  const { ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN } = process.env;
+  const { rows, failure } = await runClient(endpoint, {
+    args: [
+      ...["-p", "--model", endpoint.model, "--effort", "low", ...ISOLATED],
+      ...["--system-prompt", system, "--json-schema", JSON.stringify(schema)],
+      ...["--output-format", "stream-json", "--verbose"],
+    ],
+    env: {
+      // Behind a gateway, its key is the user's login.
+      ...(ANTHROPIC_BASE_URL && { ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN }),
+      // Otherwise an `@path` in captured text would attach that file.
+      CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      CLAUDE_CODE_DISABLE_THINKING: "1",
+      CLAUDE_CODE_MAX_RETRIES: "1",
+    },
+    stdin: user,
+  });
+  const [result, quotas] = [rowsLike(rows, Result).at(-1), quotasIn(rows)];
+  if (!result) throw failure;
+  // A model that kept missing the schema was still asked, and paid for.
+  if (result.is_error && !result.subtype.includes("structured_output")) {
+    const said = result.result || result.subtype;
+    const error = classify(result.api_error_status, `${result.api_error} ${said}`, said);
+    if (error.kind === "quota") error.hints.retryAt = quotas[0]?.resetsAt || undefined;
+    throw error;
+  }
+  const { usage, structured_output: structured } = result;
+  return {
+    text: structured ? JSON.stringify(structured) : result.result,
+    inputTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
+    outputTokens: usage.output_tokens,
+    quotas,
+  };
+};
