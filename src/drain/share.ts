@@ -1,3 +1,54 @@
-import type { Pass } from "./pass.ts";
+/** The drain's part in sharing: automatic sync, finding a home for history from elsewhere, and folder context files. */
+import { MemError } from "../core/errors.ts";
+import { tryLock } from "../core/lock.ts";
+import { log } from "../core/log.ts";
+import { loadConfig } from "../core/settings/load.ts";
+import { MINUTE_MS } from "../core/time.ts";
+import type { Db } from "../store/database.ts";
+import { purgeWal } from "../store/forget.ts";
+import { listRemotes, outboxSize, type Remote, saveRemote } from "../store/remotes.ts";
+import { attachProjects } from "../transfer/attach.ts";
+import { refreshFolders } from "../transfer/folders.ts";
+import { distil } from "./distil.ts";
+import type { DrainContext, Pass } from "./pass.ts";
 
-export const share: Pass = async () => {};
+/** After tombstones from elsewhere: remakes what is left of their turns, and takes the text out of the WAL. */
+export async function finishForgetting(db: Db): Promise<void> {
+  // A turn that cannot be distilled is the drain's fault to report, and must not hold up a sync.
+  await distil({ db, progress() {} }).catch((error) => log("warn", "sync", error));
+  purgeWal(db);
+}
+
+async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Promise<void> {
+  const intervalMs = settings.syncIntervalMinutes * MINUTE_MS;
+  if (intervalMs === 0 || listRemotes(db).length === 0) return;
+  const { SYNC_LOCK, syncRemote } = await import("../transfer/sync/sync.ts");
+  using lock = tryLock(SYNC_LOCK);
+  if (!lock) return;
+  const isDue = ({ progress: { triedAt = 0 } }: Remote): boolean => Math.abs(Date.now() - triedAt) >= intervalMs;
+  const context = { db, settings, progress, interactive: false, afterForgetting: () => finishForgetting(db) };
+  for (const remote of listRemotes(db)) {
+    if (isDue(remote)) {
+      remote.progress.triedAt = Date.now();
+      saveRemote(db, remote);
+      // The remote keeps its failure, so that a drain which does not try again still reports it.
+      await syncRemote(context, remote).catch(() => {});
+    }
+    if (remote.progress.failure?.offline) defer(`Sync is put off: ${remote.progress.failure.message}`);
+    else if (!remote.progress.failure && outboxSize(db, remote.id) > 0)
+      defer(`Changes for ${remote.url} wait for the next automatic sync. \`mem sync\` sends them now.`);
+  }
+}
+
+export const share: Pass = async (context) => {
+  const { db, settings } = context;
+  // A setting that cannot be read may be the one that keeps a project private.
+  if (loadConfig().unsure || settings.disabled) return;
+  await syncWhenDue(context);
+  for (const joined of attachProjects(db, settings)) log("info", "projects", joined);
+  await refreshFolders(db, settings);
+  const refusals = listRemotes(db).flatMap(({ progress: { failure } }) =>
+    failure?.offline === false ? failure.message : [],
+  );
+  if (refusals.length > 0) throw new MemError(refusals.join("\n"));
+};

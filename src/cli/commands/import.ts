@@ -4,9 +4,11 @@ import { importAll } from "../importing.ts";
 
 export default function register(cli: CAC): void {
   cli
-    .command("import <...sources>", "Import history from files, folders, or a host's usual place")
+    .command("import <...sources>", "Import history from files, folders, or the usual place of a host or of claude-mem")
     .option("--project <name>", "File all of it under the repository of this name, known now or first seen later")
     .example("  $ mem import claude-code")
+    .example("  $ mem import claude-mem")
+    .example("  $ mem import memory.jsonl")
     .example("  $ mem import old-sessions/ --project shop")
     .action((sources: string[], flags: ProjectFlags) => importAll(sources, flags.project?.toString()));
 }

@@ -5,7 +5,7 @@ import { dataPath } from "../paths.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
 import { capture } from "./capture.ts";
 import type { Setting } from "./declare.ts";
-import { keyOf, nearestKey, unknownKeyMessage } from "./names.ts";
+import { aliasOf, isForeign, keyOf, nearestKey, translate, unknownKeyMessage } from "./names.ts";
 
 export interface Config {
   settings: Settings;
@@ -57,11 +57,14 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
     }
   };
 
+  const aliased: [name: string, key: SettingKey, value: unknown][] = [];
   try {
     for (const [name, value] of Object.entries(readSettingsFile())) {
       const key = keyOf(name);
-      if (!key) complain(`settings.json: ${unknownKeyMessage(name)}`, (nearestKey(name) ?? "") in capture);
-      else if (value !== null) apply(key, value, "file", "settings.json");
+      if (key && aliasOf(name)) aliased.push([name, key, value]);
+      else if (key && value !== null) apply(key, value, "file", `settings.json${name === key ? "" : `, ${name}`}`);
+      else if (!key && !isForeign(name))
+        complain(`settings.json: ${unknownKeyMessage(name)}`, (nearestKey(name) ?? "") in capture);
     }
   } catch (error) {
     complain(messageOf(error), true);
@@ -69,6 +72,12 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
   for (const name of Object.keys(env)) {
     const key = name.startsWith("MEM_") && env[name] ? keyOf(name) : undefined;
     if (key) apply(key, env[name], "environment", name);
+  }
+  // Last, because most of them depend on the provider. They give way to a setting under its own name.
+  for (const [name, key, value] of aliased) {
+    const holds = (aliasOf(name)?.provider ?? values.provider) === values.provider;
+    if (holds && value !== null && value !== "" && !config.sources[key])
+      apply(key, translate(name, value), "file", `settings.json, ${name}`);
   }
   return config;
 }

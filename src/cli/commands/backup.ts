@@ -1,0 +1,15 @@
+import type { CAC } from "cac";
+import { expandPath } from "../../core/paths.ts";
+import { openDatabase } from "../../store/database.ts";
+import { backup } from "../../transfer/export.ts";
+import { print } from "../terminal.ts";
+
+export default function register(cli: CAC): void {
+  cli
+    .command("backup [path]", "Copy the database to a new file or into a folder (your home folder by default)")
+    .example("  $ mem backup ~/backups")
+    .action((path: string | number = "~") => {
+      using db = openDatabase();
+      print(backup(db, expandPath(String(path))));
+    });
+}

@@ -1,0 +1,52 @@
+import type { CAC } from "cac";
+import { codeOf, MemError } from "../../core/errors.ts";
+import { openForReading } from "../../store/database.ts";
+import { listProjects } from "../../store/projects.ts";
+import { withheldProjects } from "../../transfer/describe.ts";
+import { jsonLines, markdown } from "../../transfer/export.ts";
+import { choiceOf, type FilterFlags, filterOf, withFilters } from "../filters.ts";
+import { note } from "../terminal.ts";
+import { transferSettings } from "../transferring.ts";
+
+const CHUNK_CHARS = 1 << 18;
+const FORMATS = { jsonl: jsonLines, json: jsonLines, markdown, md: markdown };
+
+/** Waits for a slow reader, so that the output is never held in memory. */
+async function printAll(lines: Iterable<string>): Promise<void> {
+  const send = (text: string): Promise<void> =>
+    new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())));
+  process.stdout.on("error", () => {});
+  try {
+    let chunk = "";
+    for (const line of lines) {
+      chunk += `${line}\n`;
+      if (chunk.length < CHUNK_CHARS) continue;
+      await send(chunk);
+      chunk = "";
+    }
+    await send(chunk);
+  } catch (error) {
+    if (codeOf(error) !== "EPIPE") throw error;
+  }
+}
+
+export default function register(cli: CAC): void {
+  withFilters(cli.command("export", "Write memories to stdout, for `mem import` or for reading"))
+    .option("--format <format>", "jsonl, which loses nothing, or markdown", { default: "jsonl" })
+    .example("  $ mem export --all-projects > memory.jsonl")
+    .example("  $ mem export --format markdown --type decision --since 30d")
+    .action(async (flags: FilterFlags & { format: string }) => {
+      const format = choiceOf("--format", String(flags.format), Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
+      const settings = transferSettings("exported");
+      using db = openForReading();
+      const { filter, project, place } = filterOf(db, flags);
+      if (!project && !flags.allProjects)
+        throw new MemError(`nothing has been recorded in ${place.name}. Use --project NAME or --all-projects`);
+      const withheld = withheldProjects(db, settings);
+      if (withheld.includes(filter.projectId ?? 0))
+        throw new MemError(`${project?.name} is excluded, so it is not exported`);
+      await printAll(FORMATS[format](db, { filter, withheld }));
+      const left = listProjects(db).filter(({ id }) => flags.allProjects && withheld.includes(id));
+      if (left.length > 0) note(`Left out because they are excluded: ${left.map(({ name }) => name).join(", ")}.`);
+    });
+}

@@ -1,0 +1,87 @@
+/** Sync remotes, and what each of them still has to be sent. */
+import type { Db } from "./database.ts";
+
+export interface RemoteProgress {
+  /** The last commit taken in from each branch. */
+  read?: Record<string, string>;
+  /** The projects that were excluded at the last sync, and a digest of the settings that excluded them. */
+  withheld?: number[];
+  rules?: string;
+  syncedAt?: number;
+  /** When a drain last tried. */
+  triedAt?: number;
+  failure?: { message: string; offline: boolean; since: number };
+}
+
+export interface Remote {
+  id: number;
+  url: string;
+  /** The one project of a team's remote. Null for the user's own remote, which gets every project. */
+  projectId: number | null;
+  passages: number;
+  progress: RemoteProgress;
+}
+
+/** The user's own comes first, so that their memories are known as theirs before a team's remote repeats them. */
+export function listRemotes(db: Db): Remote[] {
+  return db
+    .query<Omit<Remote, "progress"> & { progress: string }, []>(
+      "SELECT id, url, project_id AS projectId, passages, progress FROM remotes ORDER BY project_id",
+    )
+    .all()
+    .map((row) => ({ ...row, progress: JSON.parse(row.progress) as RemoteProgress }));
+}
+
+export function addRemote(db: Db, url: string, projectId: number | null): Remote {
+  const { lastInsertRowid } = db.query("INSERT INTO remotes (url, project_id) VALUES (?, ?)").run(url, projectId);
+  return { id: Number(lastInsertRowid), url, projectId, passages: 0, progress: {} };
+}
+
+export function deleteRemote(db: Db, id: number): void {
+  db.query("DELETE FROM remotes WHERE id = ?").run(id);
+}
+
+export function saveRemote(db: Db, { id, passages, progress }: Remote): void {
+  db.query("UPDATE remotes SET passages = ?, progress = ? WHERE id = ?").run(passages, JSON.stringify(progress), id);
+}
+
+/** Queues what arrived by one route for the remotes that it did not come from. */
+export function forward(db: Db, key: string, fromRemote: number | undefined, projectIds: number[]): void {
+  db.query(
+    `INSERT INTO outbox (remote_id, key) SELECT id, ? FROM remotes WHERE id IS NOT ?
+     AND (project_id IS NULL OR project_id IN (SELECT value FROM json_each(?)))`,
+  ).run(key, fromRemote ?? null, JSON.stringify(projectIds));
+}
+
+/** Queues the memories that the remote may have: all of them, those of one project, or only the passages. */
+export function enqueueMemories(db: Db, remote: Remote, only: { projectId?: number; passages?: boolean } = {}): void {
+  db.query(
+    `INSERT INTO outbox (remote_id, key) SELECT ?1, gid FROM memories
+     WHERE coalesce(project_id = ?2, 1) AND iif(kind = 'passage', ?3, NOT ?4) ORDER BY id`,
+  ).run(remote.id, remote.projectId ?? only.projectId ?? null, remote.passages, only.passages ?? false);
+}
+
+/** Replaces the queue with the whole store, deletions first. */
+export function enqueueEverything(db: Db, remote: Remote): void {
+  db.query("DELETE FROM outbox WHERE remote_id = ?").run(remote.id);
+  db.query(
+    `INSERT INTO outbox (remote_id, key) SELECT ?1, key FROM tombstones WHERE ?2 IS NULL
+     UNION SELECT ?1, gid FROM versions WHERE deleted_from = coalesce(?2, deleted_from)
+       AND gid NOT IN (SELECT gid FROM memories)`,
+  ).run(remote.id, remote.projectId);
+  enqueueMemories(db, remote);
+}
+
+export function outboxPage(db: Db, remoteId: number, after: number, limit: number): { id: number; key: string }[] {
+  const sql = "SELECT id, key FROM outbox WHERE remote_id = ? AND id > ? ORDER BY id LIMIT ?";
+  return db.query<{ id: number; key: string }, number[]>(sql).all(remoteId, after, limit);
+}
+
+export function clearOutbox(db: Db, remoteId: number, upTo: number): void {
+  db.query("DELETE FROM outbox WHERE remote_id = ? AND id <= ?").run(remoteId, upTo);
+}
+
+export function outboxSize(db: Db, remoteId: number): number {
+  const sql = "SELECT count(DISTINCT key) AS n FROM outbox WHERE remote_id = ?";
+  return db.query<{ n: number }, [number]>(sql).get(remoteId)?.n ?? 0;
+}

@@ -1,0 +1,35 @@
+/** From what is stored to records. */
+import { exclusionOf } from "../core/exclusion.ts";
+import type { Settings } from "../core/settings/all.ts";
+import type { Db } from "../store/database.ts";
+import { portableKeys } from "../store/homes.ts";
+import { listProjects, type Project } from "../store/projects.ts";
+import type { Replica } from "../store/replica.ts";
+import type { RecordOf } from "./records.ts";
+
+export function isExcluded(
+  { name, root, remote }: Pick<Project, "name" | "root" | "remote">,
+  settings: Settings,
+): boolean {
+  return exclusionOf({ name, root: root ?? undefined, remote: remote ?? undefined }, settings) !== undefined;
+}
+
+/** The ids of the projects that must not leave the store. */
+export function withheldProjects(db: Db, settings: Settings): number[] {
+  return listProjects(db).flatMap((project) => (isExcluded(project, settings) ? project.id : []));
+}
+
+export function projectRecord(db: Db, { id, name, kind, remote, root }: Project): RecordOf<"project"> {
+  return { record: "project", id, name, kind, remote, root, keys: portableKeys(db, id) };
+}
+
+export function memoryRecord(replica: Replica): RecordOf<"memory"> {
+  const { id, projectId, project, sessionId, turnId, host, session, successor, ...same } = replica;
+  return {
+    record: "memory",
+    ...same,
+    project: projectId,
+    session: host === null || session === null ? null : { host, ref: session },
+    supersededBy: successor,
+  };
+}

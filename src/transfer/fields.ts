@@ -1,0 +1,42 @@
+/** Schemas for values that come from outside. Text is scrubbed first and then bounded, above anything that `mem` stores. */
+import * as v from "valibot";
+import { scrub } from "../core/scrub/scrub.ts";
+import { clip } from "../core/text.ts";
+
+export const BODY_CHARS = 100_000;
+export const LINE_CHARS = 4000;
+const LIST_ITEMS = 1000;
+/** The end of the year 9999. */
+const LAST_TIME = 253_402_300_799_999;
+
+type Schema<Value> = v.GenericSchema<unknown, Value>;
+
+export function safe(text: string, maxChars: number = LINE_CHARS): string {
+  return text && clip(scrub(text), maxChars).toWellFormed();
+}
+
+export function safeList(items: string[], maxChars: number = LINE_CHARS): string[] {
+  return items.slice(0, LIST_ITEMS).map((item) => safe(item, maxChars));
+}
+
+export function text(maxChars: number = LINE_CHARS): Schema<string> {
+  return v.pipe(
+    v.string(),
+    v.transform((value) => safe(value, maxChars)),
+  );
+}
+
+export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
+  return v.pipe(
+    v.array(v.string()),
+    v.transform((items) => safeList(items, maxChars)),
+  );
+}
+
+export const time: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(LAST_TIME));
+
+/** A global id, an event's key or a device. */
+export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/));
+
+/** An id that a host made up. It may look like a secret, and must stay as it is. */
+export const reference: Schema<string> = v.pipe(v.string(), v.maxLength(500));

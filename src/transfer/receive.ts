@@ -1,0 +1,217 @@
+/** The one way in for records, from an export or a remote: validation, scrubbing, excluded projects and tombstones. */
+import type { Settings } from "../core/settings/all.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { restoreSession, restoreSources, restoreTurn } from "../store/archive.ts";
+import { type Db, write } from "../store/database.ts";
+import { forget, forgetKeys, planForget } from "../store/forget.ts";
+import { memoryByGid } from "../store/memories.ts";
+import type { Project } from "../store/projects.ts";
+import { forward, type Remote } from "../store/remotes.ts";
+import {
+  dropMemory,
+  hasMemory,
+  isUnused,
+  linkSuccessors,
+  receiving,
+  settleSubjects,
+  skipToId,
+} from "../store/replica.ts";
+import { ensureSession } from "../store/sessions.ts";
+import { buriedAt, bury, sessionKey } from "../store/tombstones.ts";
+import { homeOf } from "./attach.ts";
+import { isExcluded } from "./describe.ts";
+import { mergeDrop, mergeMemory } from "./merge.ts";
+import { type AnyRecord, type RecordOf, readRecord } from "./records.ts";
+import { count, type Tally } from "./tally.ts";
+import { fromTeammate, TEAM_PREFIX } from "./teammate.ts";
+
+/** Few enough that a hook gets the lock before it gives up and spools. */
+const ROWS_PER_TRANSACTION = 300;
+const AUTHOR_CHARS = 60;
+const PROBLEMS_KEPT = 5;
+
+export interface Receiver {
+  db: Db;
+  settings: Settings;
+  /** Files everything under this project. */
+  project?: Project;
+  remote?: Remote;
+  progress(memories: number): void;
+  /** What became of the memories and of the lines that could not be read. */
+  tally: Tally;
+  events: number;
+  /** The first few lines that could not be read, each with its cause. */
+  problems: string[];
+}
+
+export interface Line {
+  row: Record<string, unknown> | undefined;
+  number: number;
+}
+
+/** What one file has declared so far. */
+interface Reading extends Receiver {
+  author?: string;
+  /** The file's projects as they are here; undefined for an excluded one. */
+  homes: Map<number, { id: number; origin?: string } | undefined>;
+  turns: Map<string, number>;
+  /** An export is going into an empty store, which takes it as it is, with the ids that agents and people quote. */
+  restoring: boolean;
+}
+
+export function receiver(
+  db: Db,
+  settings: Settings,
+  options: Pick<Receiver, "project" | "remote" | "progress">,
+): Receiver {
+  return { db, settings, ...options, tally: new Map(), events: 0, problems: [] };
+}
+
+const isTeam = ({ remote }: Receiver): boolean => remote !== undefined && remote.projectId !== null;
+
+function isSessionForgotten(file: Reading, session: { host: string; ref: string } | null, time: number): boolean {
+  return (
+    !file.restoring && session !== null && time <= (buriedAt(file.db, sessionKey(session.host, session.ref)) ?? -1)
+  );
+}
+
+/** Teammates change only what they shared themselves. */
+function isAnothers(file: Reading, gid: string): boolean {
+  const held = isTeam(file) && memoryByGid(file.db, gid);
+  return Boolean(held && (held.author !== file.author || held.projectId !== file.project?.id));
+}
+
+function takeProject(file: Reading, record: RecordOf<"project">): void {
+  const { db, settings, project, homes } = file;
+  if (!project) {
+    const home = homeOf(db, settings, record);
+    homes.set(record.id, home && { id: home.id });
+  } else if (isExcluded(record, { ...settings, optIn: false })) homes.set(record.id, undefined);
+  else homes.set(record.id, { id: project.id, origin: record.name });
+}
+
+function takeTurn(file: Reading, record: RecordOf<"turn">): void {
+  const { db } = file;
+  const home = file.homes.get(record.project);
+  const events = record.events.filter(({ time }) => !isSessionForgotten(file, record.session, time));
+  if (!home || (events.length === 0 && record.events.length > 0)) return;
+  const session = ensureSession(db, record.session.host, record.session.ref, record.startedAt);
+  const summary = events.length === record.events.length ? record.summary : null;
+  const turn = { ...record, events, summary, project: home.id, origin: home.origin ?? record.origin };
+  const { id, added } = restoreTurn(db, session.id, turn);
+  file.turns.set(record.gid, id);
+  file.events += added;
+}
+
+function refusalOf(file: Reading, { gid, session, time, evidence = [] }: RecordOf<"memory">): string | undefined {
+  const own = gid.startsWith(TEAM_PREFIX) ? [gid.slice(TEAM_PREFIX.length)] : [];
+  const buried = [gid, ...own, ...evidence].some((key) => buriedAt(file.db, key) !== undefined);
+  // One that is here stays in step with its copies until its own tombstone comes.
+  if (buried || (isSessionForgotten(file, session, time) && !hasMemory(file.db, gid))) return "forgotten";
+  if (own.some((original) => hasMemory(file.db, original))) return "already stored";
+  return isAnothers(file, gid) ? "not its author's" : undefined;
+}
+
+/** Returns the memory's id when it is new. */
+function takeMemory(file: Reading, record: RecordOf<"memory">): number | undefined {
+  const { db, homes, tally } = file;
+  const home = isTeam(file) && file.project ? { id: file.project.id } : homes.get(record.project);
+  const refusal = home ? refusalOf(file, record) : homes.has(record.project) ? "excluded" : "its project is missing";
+  if (refusal || !home) return void count(tally, refusal ?? "");
+  if (file.restoring && record.id) skipToId(db, record.id);
+  const filed = { ...record, project: home.id, origin: home.origin ?? record.origin };
+  const { outcome, id } = mergeMemory(db, filed, file.remote?.id);
+  count(tally, outcome);
+  if (id && record.evidence) restoreSources(db, id, file.turns.get(record.turn ?? ""), record.evidence);
+  // The user's other device may have reached this one through the team's remote first.
+  const twin =
+    outcome === "added" && hasMemory(db, TEAM_PREFIX + record.gid) && memoryByGid(db, TEAM_PREFIX + record.gid);
+  if (twin) dropMemory(db, twin.id);
+  return outcome === "added" ? id : undefined;
+}
+
+function takeTombstones(file: Reading, records: RecordOf<"tombstone">[]): void {
+  const { db } = file;
+  const news = records.filter(({ key, time }) => (buriedAt(db, key) ?? -1) < time && !isAnothers(file, key));
+  const held = news.flatMap(({ key, unsourced }) => {
+    const id = memoryByGid(db, key)?.id;
+    return id ? { id, unsourced } : [];
+  });
+  receiving(db, () => {
+    for (const { key, time } of news) bury(db, key, time);
+  });
+  for (const { key } of news) forward(db, key, file.remote?.id, []);
+  // The device where the user forgot these did not have their events, which must go as they would have gone here.
+  const ids = held.flatMap(({ id, unsourced }) => (unsourced ? id : []));
+  if (ids.length > 0) forget(db, planForget(db, { ids }));
+  forgetKeys(db, news);
+  count(file.tally, "deleted", held.length);
+  count(file.tally, "tombstones", news.length);
+}
+
+/** Tombstones come first and memories last. Returns the ids of new memories that have a subject. */
+function takeBatch(file: Reading, batch: AnyRecord[]): number[] {
+  const { db } = file;
+  takeTombstones(
+    file,
+    batch.filter((record) => record.record === "tombstone"),
+  );
+  for (const record of batch) {
+    if (record.record === "project") takeProject(file, record);
+    else if (record.record === "turn") takeTurn(file, record);
+    else if (record.record === "drop" && !isAnothers(file, record.gid))
+      count(file.tally, "deleted", Number(mergeDrop(db, record)));
+    else if (record.record === "session") {
+      const home = file.homes.get(record.project ?? -1);
+      if (!isSessionForgotten(file, record, record.startedAt) && (home || record.project === null))
+        restoreSession(db, { ...record, project: home?.id ?? null });
+    }
+  }
+  const memories = batch.filter((record) => record.record === "memory");
+  return receiving(db, () => {
+    const added = memories.map((memory) => takeMemory(file, memory));
+    linkSuccessors(
+      db,
+      memories.map(({ gid }) => gid),
+    );
+    return added.flatMap((id, index) => (id && memories[index]?.subject ? id : []));
+  });
+}
+
+function admit(file: Reading, { row, number }: Line, name: string): AnyRecord | undefined {
+  const read = readRecord(row);
+  if (typeof read !== "string" && read.record === "header")
+    file.author ??= clip(oneLine(read.author ?? ""), AUTHOR_CHARS) || undefined;
+  const record = typeof read === "string" || !isTeam(file) ? read : fromTeammate(read, file.author ?? "a teammate");
+  if (typeof record === "object") return record;
+  count(file.tally, "malformed line");
+  if (file.problems.length < PROBLEMS_KEPT)
+    file.problems.push(`${name}:${number}: ${record ?? "not for a team's remote"}`);
+  return undefined;
+}
+
+/** Takes in the lines of one file, in short transactions. Taking them in again changes nothing. */
+export async function receive(into: Receiver, name: string, lines: Iterable<Line>): Promise<void> {
+  const { db } = into;
+  const file: Reading = { ...into, homes: new Map(), turns: new Map(), restoring: !into.remote && isUnused(db) };
+  const withSubjects: number[] = [];
+  let batch: AnyRecord[] = [];
+  let rows = 0;
+  const flush = async (): Promise<void> => {
+    write(db, () => withSubjects.push(...takeBatch(file, batch)));
+    [batch, rows] = [[], 0];
+    into.progress(into.tally.get("added") ?? 0);
+    // SQLite's lock has no queue, so a waiting hook gets it only in a pause.
+    await Bun.sleep(1);
+  };
+  for (const line of lines) {
+    const record = admit(file, line, name);
+    if (!record) continue;
+    batch.push(record);
+    rows += record.record === "turn" ? record.events.length + 1 : 1;
+    if (rows >= ROWS_PER_TRANSACTION) await flush();
+  }
+  await flush();
+  if (withSubjects.length > 0) write(db, () => settleSubjects(db, withSubjects));
+  into.events = file.events;
+}

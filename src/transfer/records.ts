@@ -1,0 +1,159 @@
+/** The lines of an export and of a sync file, as `docs/export.md` describes them. Reading one validates and scrubs it. */
+import * as v from "valibot";
+import { MemError } from "../core/errors.ts";
+import { parseObject } from "../core/lines.ts";
+import { type Role, SUMMARY_FIELDS } from "../core/memory.ts";
+import { BODY_CHARS, key, reference, safe, text, texts, time } from "./fields.ts";
+
+export const FORMAT_VERSION = 1;
+
+const label = v.nullish(text(), null);
+const moment = v.nullish(time, null);
+const flag = v.optional(v.boolean(), false);
+const whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 40));
+const session = v.object({ host: key, ref: reference });
+
+const header = v.object({ record: v.literal("header"), format: v.literal("mem"), version: whole, author: label });
+
+const project = v.object({
+  record: v.literal("project"),
+  id: whole,
+  name: text(),
+  kind: v.picklist(["repository", "folder", "gone", "named", "loose", "apart"]),
+  remote: label,
+  root: label,
+  keys: v.optional(texts(), []),
+});
+
+const sessionRecord = v.object({
+  record: v.literal("session"),
+  ...session.entries,
+  project: v.nullish(whole, null),
+  root: label,
+  startedAt: time,
+  endedAt: moment,
+});
+
+const digest = v.nullish(reference, null);
+const citation = v.object({
+  path: text(),
+  fileHash: reference,
+  symbol: label,
+  digest: reference,
+  shape: digest,
+  name: digest,
+  body: digest,
+});
+
+const event = v.object({
+  key,
+  kind: v.picklist(["prompt", "notice", "reply", "report", "tool", "compact", "stop", "start", "end"]),
+  time,
+  text: text(BODY_CHARS),
+  agent: v.optional(reference),
+  call: v.optional(
+    v.object({
+      tool: text(),
+      action: v.picklist(["run", "edit", "read", "search", "plan", "ask", "delegate", "other"]),
+      input: text(BODY_CHARS),
+      files: texts(),
+      failed: v.nullish(v.boolean(), null),
+      exitCode: v.optional(v.number()),
+      purpose: v.optional(text()),
+    }),
+  ),
+  distilled: flag,
+  refined: flag,
+  citations: v.optional(v.array(citation), []),
+});
+
+function safeSummary(json: string): string {
+  const parts = parseObject(json) ?? {};
+  const part = (field: string): string => (typeof parts[field] === "string" ? safe(parts[field], BODY_CHARS) : "");
+  return JSON.stringify(Object.fromEntries(SUMMARY_FIELDS.map((field) => [field, part(field)])));
+}
+
+const turn = v.object({
+  record: v.literal("turn"),
+  gid: key,
+  ref: reference,
+  session,
+  project: whole,
+  origin: label,
+  root: label,
+  branch: label,
+  opening: v.nullish(key, null),
+  lineage: v.nullish(reference, null),
+  summary: v.nullish(v.pipe(v.string(), v.transform(safeSummary)), null),
+  anchored: flag,
+  imported: flag,
+  closed: flag,
+  pruned: flag,
+  pending: flag,
+  startedAt: time,
+  lastAt: time,
+  events: v.pipe(v.array(event), v.maxLength(2000)),
+});
+
+const memory = v.object({
+  record: v.literal("memory"),
+  gid: key,
+  id: v.optional(whole),
+  kind: v.picklist(["passage", "observation", "summary"]),
+  type: text(),
+  // A later version's role must not cost the memory.
+  role: v.nullish(key as v.GenericSchema<unknown, Role>, null),
+  title: text(BODY_CHARS),
+  text: text(BODY_CHARS),
+  facts: v.optional(texts(BODY_CHARS), []),
+  concepts: v.optional(texts(), []),
+  files: v.optional(texts(), []),
+  project: v.optional(whole, 0),
+  origin: label,
+  session: v.nullish(session, null),
+  branch: label,
+  time,
+  provenance: v.picklist(["user", "agent", "tool", "teammate"]),
+  author: label,
+  device: key,
+  observer: text(),
+  spentTokens: v.optional(whole, 0),
+  weight: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
+  subject: label,
+  editedAt: moment,
+  pinned: flag,
+  supersededAt: moment,
+  supersededBy: v.nullish(key, null),
+  clocks: v.optional(v.object({ content: time, pin: time, supersession: time, project: time })),
+  turn: v.nullish(key),
+  evidence: v.optional(v.array(key)),
+});
+
+const drop = v.object({ record: v.literal("drop"), gid: key, clock: time });
+const tombstone = v.object({ record: v.literal("tombstone"), key, time, unsourced: v.optional(v.boolean()) });
+
+const line = v.variant("record", [header, project, sessionRecord, turn, memory, drop, tombstone]);
+
+export type AnyRecord = v.InferOutput<typeof line>;
+export type RecordOf<Name extends AnyRecord["record"]> = Extract<AnyRecord, { record: Name }>;
+
+export function isHeader(row: Record<string, unknown> | undefined): boolean {
+  return row?.record === "header" && row.format === "mem";
+}
+
+export function headerRecord(author: string | null = null): RecordOf<"header"> {
+  return { record: "header", format: "mem", version: FORMAT_VERSION, author };
+}
+
+/** The record, or what is wrong with the line. */
+export function readRecord(row: Record<string, unknown> | undefined): AnyRecord | string {
+  if (!row) return "not a JSON object";
+  if (isHeader(row) && Number(row.version) > FORMAT_VERSION) {
+    throw new MemError(
+      `a newer mem wrote this (format ${Number(row.version)}; this one reads ${FORMAT_VERSION}). Upgrade mem`,
+    );
+  }
+  const result = v.safeParse(line, row, { abortEarly: true });
+  // The issue's own message would quote the value, which has not been scrubbed.
+  return result.success ? result.output : `its "${v.getDotPath(result.issues[0])}" is missing or not valid`;
+}

@@ -1,0 +1,78 @@
+/** From a remote's outbox to the files that it is sent. A record says how things stand now, whatever led to that. */
+import type { Db } from "../../store/database.ts";
+import { projectById } from "../../store/projects.ts";
+import { outboxPage, type Remote } from "../../store/remotes.ts";
+import { type Replica, replicaOf, versionOf } from "../../store/replica.ts";
+import { buriedAt } from "../../store/tombstones.ts";
+import { memoryRecord, projectRecord } from "../describe.ts";
+import { type AnyRecord, headerRecord } from "../records.ts";
+import { TEAM_PREFIX } from "../teammate.ts";
+
+const KEYS_PER_PAGE = 500;
+const FILE_CHARS = 1 << 20;
+
+export interface Outgoing {
+  files: Generator<string>;
+  /** How many records have been written, and the last row of the outbox that has been read. */
+  sent: number;
+  upTo: number;
+}
+
+export function isForTeam({ kind, gid, provenance }: Replica): boolean {
+  return kind !== "passage" && provenance !== "teammate" && !gid.startsWith(TEAM_PREFIX);
+}
+
+/** Without the user's pins and what tells of their other projects. */
+function forTeam(memory: Replica, projectId: number): AnyRecord | undefined {
+  if (!isForTeam(memory)) return undefined;
+  const content = Math.max(memory.clocks.content, memory.clocks.project);
+  if (memory.projectId !== projectId) return { record: "drop", gid: memory.gid, clock: content };
+  const clocks = { ...memory.clocks, content, pin: 0, project: 0 };
+  return { ...memoryRecord(memory), project: 0, origin: null, pinned: false, clocks };
+}
+
+function recordOf(db: Db, remote: Remote, key: string): AnyRecord | undefined {
+  const memory = replicaOf(db, key);
+  if (memory) {
+    if (remote.projectId !== null) return forTeam(memory, remote.projectId);
+    if (remote.progress.withheld?.includes(memory.projectId)) return undefined;
+    return memory.kind !== "passage" || remote.passages ? memoryRecord(memory) : undefined;
+  }
+  if (remote.projectId !== null && key.startsWith(TEAM_PREFIX)) return undefined;
+  const [time, version] = [buriedAt(db, key), versionOf(db, key)];
+  if (time !== undefined) return { record: "tombstone", key, time, unsourced: version?.unsourced ? true : undefined };
+  return version && { record: "drop", gid: key, clock: version.content };
+}
+
+/** Each file stands alone, with its header and the projects that it uses. */
+export function outgoing(db: Db, remote: Remote, author: string | null): Outgoing {
+  function* records(): Generator<AnyRecord> {
+    for (;;) {
+      const page = outboxPage(db, remote.id, result.upTo, KEYS_PER_PAGE);
+      if (page.length === 0) return;
+      result.upTo = page.at(-1)?.id ?? 0;
+      for (const key of new Set(page.map((row) => row.key))) {
+        const record = recordOf(db, remote, key);
+        if (record) yield record;
+      }
+    }
+  }
+  function* files(): Generator<string> {
+    const declared = new Set<number>();
+    let text = "";
+    for (const record of records()) {
+      const project = record.record === "memory" && !declared.has(record.project) && projectById(db, record.project);
+      const lines = [!text && headerRecord(author), project && projectRecord(db, project), record];
+      if (project) declared.add(project.id);
+      for (const line of lines) if (line) text += `${JSON.stringify(line)}\n`;
+      result.sent += 1;
+      if (text.length < FILE_CHARS) continue;
+      yield text;
+      text = "";
+      declared.clear();
+    }
+    if (text) yield text;
+  }
+  const result: Outgoing = { files: files(), sent: 0, upTo: 0 };
+  return result;
+}

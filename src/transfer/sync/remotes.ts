@@ -1,0 +1,68 @@
+/** Adding, removing and describing remotes. Whoever changes them holds `SYNC_LOCK`. */
+import { existsSync } from "node:fs";
+import { MemError, UsageError } from "../../core/errors.ts";
+import { expandPath } from "../../core/paths.ts";
+import { normaliseRemote } from "../../core/place.ts";
+import { scrub } from "../../core/scrub/scrub.ts";
+import { plural } from "../../core/text.ts";
+import { duration } from "../../core/time.ts";
+import { type Db, write } from "../../store/database.ts";
+import { projectById } from "../../store/projects.ts";
+import {
+  addRemote,
+  deleteRemote,
+  enqueueEverything,
+  listRemotes,
+  outboxSize,
+  type Remote,
+} from "../../store/remotes.ts";
+import { deleteClone } from "./clone.ts";
+
+/** A git URL as it is stored: a path is made absolute, since a drain runs elsewhere. */
+export function remoteUrl(typed: string): string {
+  const url = typed.trim();
+  if (url && existsSync(expandPath(url))) return expandPath(url);
+  if (/^[a-z+]+:\/\/[^/@]*:[^/@]*@/i.test(url) || scrub(url) !== url)
+    throw new UsageError(
+      "the URL holds a password or a token, which mem does not store. Use SSH or a git credential helper",
+    );
+  if (/^(https?|ssh|git|file):\/\/\S/i.test(url) || /^\w[^\s/:]+:(?!:|\/\/)\S/.test(url)) return url;
+  throw new UsageError(`"${url}" is not a git URL or the path of a repository. Make one with: git init --bare PATH`);
+}
+
+export function removeRemote(db: Db, remote: Remote): void {
+  deleteRemote(db, remote.id);
+  deleteClone(remote);
+}
+
+export function isAt(remote: Remote, url: string): boolean {
+  return [url, expandPath(url)].map(normaliseRemote).includes(normaliseRemote(remote.url));
+}
+
+/** The remote with this URL and purpose. One in use for another purpose, or in its place, is an error. */
+export function findRemote(db: Db, url: string, projectId: number | null): Remote | undefined {
+  const taken = listRemotes(db).find((remote) => isAt(remote, url) || remote.projectId === projectId);
+  if (!taken || (taken.url === url && taken.projectId === projectId)) return taken;
+  throw new MemError(
+    `${purposeOf(db, taken)} is ${taken.url}. To change that, first run: mem sync remove ${taken.url}`,
+  );
+}
+
+export function createRemote(db: Db, url: string, projectId: number | null): Remote {
+  return write(db, () => {
+    const remote = addRemote(db, url, projectId);
+    enqueueEverything(db, remote);
+    return remote;
+  });
+}
+
+export function purposeOf(db: Db, { projectId }: Remote): string {
+  return projectId === null ? "your own remote" : `the team remote of ${projectById(db, projectId)?.name}`;
+}
+
+export function statusOf(db: Db, remote: Remote): string {
+  const { syncedAt, failure } = remote.progress;
+  const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
+  const waiting = plural(outboxSize(db, remote.id), "change");
+  return `${remote.url} (${purposeOf(db, remote)}): ${last}, ${waiting} to send.${failure ? `\nThe last try failed: ${failure.message}` : ""}`;
+}

@@ -1,0 +1,40 @@
+/**
+ * A teammate's records get global ids and sessions of their own, under a prefix. So nothing that they send can name a
+ * memory, an event or a session of this user's, let alone change or forget one.
+ */
+import { DAY_MS } from "../core/time.ts";
+import { firstClocks } from "../store/replica.ts";
+import type { AnyRecord, RecordOf } from "./records.ts";
+
+export const TEAM_PREFIX = "team-";
+
+function teammatesMemory(record: RecordOf<"memory">, author: string): RecordOf<"memory"> {
+  const { gid, role, session, supersededBy, time, clocks = firstClocks(record) } = record;
+  return {
+    ...record,
+    gid: TEAM_PREFIX + gid,
+    // These two roles are the user's standing word.
+    role: role === "instruction" || role === "note" ? "finding" : role,
+    session: session && { host: session.host, ref: TEAM_PREFIX + session.ref },
+    // A date in the future would keep it first in every briefing.
+    time: time > Date.now() + DAY_MS ? Date.now() : time,
+    provenance: "teammate",
+    author,
+    origin: null,
+    editedAt: null,
+    pinned: false,
+    supersededBy: supersededBy && TEAM_PREFIX + supersededBy,
+    clocks: { ...clocks, pin: 0, project: 0 },
+    id: undefined,
+    turn: undefined,
+    evidence: undefined,
+  };
+}
+
+/** Undefined for what a teammate may not send. */
+export function fromTeammate(record: AnyRecord, author: string): AnyRecord | undefined {
+  if (record.record === "memory") return record.kind === "passage" ? undefined : teammatesMemory(record, author);
+  if (record.record === "drop") return { ...record, gid: TEAM_PREFIX + record.gid };
+  if (record.record === "tombstone") return { record: "tombstone", key: TEAM_PREFIX + record.key, time: record.time };
+  return record.record === "header" ? record : undefined;
+}
