@@ -10,7 +10,7 @@ import { COMMENT_LINE, type CodeSymbol, isContainer } from "./symbol.ts";
 
 /** Nodes that formatters add and remove. */
 const OPTIONAL_NODE =
-  /^(parenthesized_\w+|formal_parameters|required_parameter|arguments|argument_list|empty_statement|tuple|tuple_pattern|expression_list|pattern_list|jsx_text|line_continuation|escape_sequence|string_\w+|\w*comment)$/;
+  /^(parenthesized_\w+|formal_parameters|required_parameter|arguments|argument_list|empty_statement|union_type|tuple|tuple_pattern|expression_list|pattern_list|jsx_text|line_continuation|escape_sequence|string_\w+|\w*comment)$/;
 const STRING_NODES = [
   ...["string", "template_string", "encapsed_string", "heredoc_body", "sigil", "text_block", "multiline_string"],
   ...["", "raw_", "interpreted_", "verbatim_", "line_", "multi_line_"].map((form) => `${form}string_literal`),
@@ -19,7 +19,7 @@ const STRING_NODES = [
 /** The characters of a string that `loose` drops, without indentation and interpolated code. */
 function separatorsOf(literal: Node | null): string {
   const text = literal?.text.replace(/\s*\n\s*/g, "").replace(/\$\{[^}]*\}/g, "");
-  return text?.replace(/[^\s(),;]+/g, ".") ?? "";
+  return text?.replace(/[^\s(),;|]+/g, ".") ?? "";
 }
 
 /** The tree tells `(a + b) * c` from `a + b * c`, and one indentation of Python from another. */

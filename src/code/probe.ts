@@ -7,10 +7,10 @@ export function hashOf(text: string): string {
   return Bun.hash.xxHash3(text).toString(36);
 }
 
-/** Code without what formatters change: layout, quote style, parentheses, commas and semicolons. */
+/** Code without what formatters change: layout, quote style, parentheses, commas, semicolons and a union's bars. */
 export function loose(text: string): string {
   return text
-    .replace(/(?:[\s(),;]|\\\n)+/g, " ")
+    .replace(/(?:[\s(),;]|\\\n|(?<!\|)\|(?![|=]))+/g, " ")
     .replace(/ (?!\w)|(?<!\w) /g, "")
     .replace(/\\?'|\\"/g, '"');
 }

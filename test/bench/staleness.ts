@@ -107,7 +107,7 @@ export default async function () {
     return trials;
   }
 
-  const during = [];
+  const [during, strict] = [[], []];
   for (const [i, commit] of commits.slice(1).entries()) {
     git("checkout", "-q", "-f", commit);
     const inHook = judged();
@@ -125,6 +125,8 @@ export default async function () {
 
     const watched = [...cited.values()].filter(({ path, retired }) => !retired && changed.includes(path));
     for (const trial of await trialsOf(watched, commit, inHook)) {
+      if (!trial.subject.seenByGit) strict.push({ ...trial, touched: trial.byGit });
+      trial.subject.seenByGit ||= trial.byGit;
       trial.subject.retired = trial.touched;
       during.push(trial);
     }
@@ -153,11 +155,7 @@ export default async function () {
       ["Check", "Changed or removed, flagged", "Untouched, flagged"],
       [
         tally("By symbol, each time its file changes", during, (t) => isStale(t.state)),
-        tally(
-          "The same, counting moves and whitespace as changes",
-          during.map((t) => ({ ...t, touched: t.byGit })),
-          (t) => isStale(t.state),
-        ),
+        tally("The same, counting moves and whitespace as changes", strict, (t) => isStale(t.state)),
         tally("In a hook, before any drain", during, (t) => isStale(t.hook)),
         tally("By whole file, each time it changes", during, (t) => t.fileChanged),
         tally("By symbol, at the last commit", atEnd, (t) => isStale(t.state)),

@@ -73,6 +73,13 @@ test.each(readdirSync(FIXTURES).filter(languageOf))(
   },
 );
 
+test("a wrapped union stays current, and a string of several lines is compared", async () => {
+  const text = "function run(mode: A | B) {\n  return `\n    set x\n    end\n  `;\n}\n";
+  const [{ print }] = (await fingerprintsOf("a.ts", text)).symbols;
+  expect(await judgeAgainst("a.ts", text.replace("A | B", "\n  | A\n  | B,\n"))(print)).toBe("current");
+  expect(await judgeAgainst("a.ts", text.replace("set x", "set x;"))(print)).toBe("changed");
+});
+
 test("a probe finds its text on a line of any file", () => {
   const text = fc.string({ unit: fc.constantFrom(..."ab_1 (),;'\"\\\n{}.é😀") });
   fc.assert(
