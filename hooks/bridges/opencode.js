@@ -1,5 +1,10 @@
 import { briefing, compacted, send, stateOf } from "./send.js";
 
+/** `opencode run` puts quotes around an argument that has spaces, which would make it read as someone else's words. */
+function unquoted(text) {
+  return /^"(?:[^"\\]|\\.)*"$/s.test(text) ? text.slice(1, -1).replaceAll('\\"', '"') : text;
+}
+
 export default async function mem({ directory }) {
   /** A subagent has a session of its own, and its work belongs to the session that started it. */
   function originOf(id) {
@@ -24,7 +29,8 @@ export default async function mem({ directory }) {
       const origin = originOf(sessionID);
       if (origin.agent) return;
       await briefing(origin);
-      const text = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const text = typed.map((part) => unquoted(part.text)).join("\n");
       const { context } = await send("Prompt", { ...origin, text });
       if (!context) return;
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}mem`;

@@ -5,7 +5,6 @@ import { MemError, messageOf, UsageError } from "../core/errors.ts";
 import { dataPath, expandPath, homeDir } from "../core/paths.ts";
 import { locate } from "../core/place.ts";
 import { parseSetting } from "../core/settings/load.ts";
-import { keyOf } from "../core/settings/names.ts";
 import { grokRoot } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName, requireHost } from "../hosts/hosts.ts";
 import type { Change } from "../hosts/install/changes.ts";
@@ -45,9 +44,8 @@ function profileOf({ dshProfile }: Flags, hosts: HostName[]): string | undefined
 }
 
 function checkProvider(provider: string | undefined): void {
-  const key = keyOf("provider");
   try {
-    if (key && provider !== undefined) parseSetting(key, provider);
+    if (provider !== undefined) parseSetting("provider", provider);
   } catch (error) {
     throw new UsageError(messageOf(error));
   }

@@ -1,13 +1,13 @@
 /** Grok Bot has no hooks. Its logs name no working folder, so each of its agents is a project: the agent's own folder. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Draft } from "../core/event.ts";
 import { listDir } from "../core/files.ts";
 import type { TranscriptFormat, TranscriptParser } from "../core/host.ts";
 import { expandPath } from "../core/paths.ts";
-import { asFields, asList, asText, type Fields, messageText, pick } from "./loose.ts";
+import { asFields, asList, type Fields, messageText, pick } from "./loose.ts";
 import { folder } from "./places.ts";
-import { called, firstPlace, type OpenCall, prompted, remember, said, take, timeOf } from "./transcripts/reading.ts";
+import { firstPlace } from "./transcripts/reading.ts";
+import { type Row, type Step, stepParser } from "./transcripts/steps.ts";
 
 const LOGS = "agent-transcripts";
 
@@ -41,36 +41,26 @@ export function grokAgents(root: string | undefined = grokRoot()): GrokAgent[] {
     }));
 }
 
+function callSteps(block: Fields, role: unknown): Step[] {
+  const id = pick(block, ["tool_use_id", "toolCallId", "tool_call_id", "call_id", "id"]);
+  if (block.type === "tool_use") return [{ id, tool: block.name, input: block.input }];
+  const output = block.content ?? block.result ?? block.output ?? block.text;
+  return block.type === "tool_result" || role === "tool"
+    ? [{ id, output, failed: block.is_error === true || null }]
+    : [];
+}
+
+function readRow({ role, message, timestamp }: Fields): Row {
+  const { content } = asFields(message);
+  const text = messageText(content);
+  const spoken = role === "user" ? { prompt: text } : { reply: role === "assistant" ? text : "" };
+  return { time: timestamp, steps: [spoken, ...asList(content).flatMap((block) => callSteps(asFields(block), role))] };
+}
+
 function parser(path: string): TranscriptParser {
   const agent = basename(dirname(path));
-  const session = `${agent}/${basename(path, ".jsonl")}`;
-  const first = firstPlace("grok-bot", path, { session, cwd: join(path, "../../../agents", agent) });
-  const calls = new Map<string, OpenCall>();
-  let unnamed = 0;
-
-  function readBlock(block: Fields, role: unknown, place: typeof first): Draft[] {
-    const id = pick(block, ["tool_use_id", "toolCallId", "tool_call_id", "call_id", "id"]);
-    if (block.type === "tool_use") {
-      remember(calls, id ?? `call-${unnamed++}`, { place, tool: asText(block.name), input: block.input });
-      return [];
-    }
-    if (block.type !== "tool_result" && role !== "tool") return [];
-    const key = id ?? calls.keys().next().value ?? "";
-    const call = take(calls, key);
-    const output = block.content ?? block.result ?? block.output ?? block.text;
-    return call ? [called(place, { ...call, output, failed: block.is_error === true || null }, key)] : [];
-  }
-
-  return {
-    read({ role, message, timestamp }) {
-      const place = { ...first, time: timeOf(timestamp) ?? first.time };
-      const { content } = asFields(message);
-      const results = asList(content).flatMap((block) => readBlock(asFields(block), role, place));
-      if (role === "user") return [...results, ...prompted(place, messageText(content))];
-      return role === "assistant" ? [...results, ...said(place, "reply", messageText(content))] : results;
-    },
-    finish: () => [],
-  };
+  const known = { session: `${agent}/${basename(path, ".jsonl")}`, cwd: join(path, "../../../agents", agent) };
+  return stepParser(firstPlace("grok-bot", path, known), true, readRow);
 }
 
 /** Other hosts' logs have the same rows, so only its folder tells that a file is Grok Bot's. */

@@ -10,9 +10,20 @@ export function folder(fallback: string, variable?: string, ...under: string[]):
 
 export const xdgConfig = folder("~/.config", "XDG_CONFIG_HOME");
 export const claudeHome = folder("~/.claude", "CLAUDE_CONFIG_DIR");
+export const qwenHome = folder("~/.qwen", "QWEN_HOME");
+export const kimiHome = folder("~/.kimi-code", "KIMI_CODE_HOME");
 export const cursorHome = folder("~/.cursor");
 export const copilotHome = folder("~/.copilot", "COPILOT_HOME");
 export const devinHome = folder("~/.config", "XDG_CONFIG_HOME", "devin");
+export const home = folder("~");
+export const codexHome = folder("~/.codex", "CODEX_HOME");
+export const geminiHome = folder("~", "GEMINI_CLI_HOME", ".gemini");
+export const hermesHome = folder("~/.hermes", "HERMES_HOME");
+export const dshHome = folder("~/.dsh", "DSH_HOME");
+export const openclawHome = folder("~/.openclaw", "OPENCLAW_STATE_DIR");
+export const piHome = folder("~/.pi/agent", "PI_CODING_AGENT_DIR");
+export const ompHome = folder("~/.omp/agent", "PI_CODING_AGENT_DIR");
+export const windsurfHome = folder("~/.codeium/windsurf");
 
 /** For the hosts that a hook has to look up. */
 export const hooksFile = {

@@ -1,6 +1,8 @@
 /** What an install consists of, and the shapes that several hosts share. */
 
+import { join } from "node:path";
 import send from "../../../hooks/bridges/send.js" with { type: "text" };
+import skillText from "../../../hooks/skills/mem/SKILL.md" with { type: "text" };
 import type { HostName } from "../hosts.ts";
 import type { RulesFile } from "../rules.ts";
 import type { Wire } from "../wire/wire.ts";
@@ -112,6 +114,6 @@ export function bridge(file: string, { executable, host }: Target, source: strin
   return { file, role: "hooks", content: `// ${SIGNATURE}\n${source.replace(/^import .*\n/, () => shared)}` };
 }
 
-export function skill(_skills: string): FilePart[] {
-  return [];
+export function skill(skills: string): FilePart {
+  return { file: join(skills, "mem", "SKILL.md"), role: "skill", content: `${skillText}\n<!-- ${SIGNATURE} -->\n` };
 }

@@ -1,9 +1,9 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { Draft } from "../../core/event.ts";
 import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
-import { expandPath } from "../../core/paths.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, messageText } from "../loose.ts";
 import { after, inside, privateTags } from "../markup.ts";
+import { claudeHome } from "../places.ts";
 import { outputText } from "../tool-output.ts";
 import {
   abandon,
@@ -33,7 +33,7 @@ export const CLAUDE_CODE: TranscriptFormat = {
     asFields(row.message).content !== undefined &&
     typeof (row.sessionId ?? row.uuid) === "string",
   parser: (path, known) => new ClaudeCodeParser(path, known),
-  folders: () => [join(expandPath(process.env.CLAUDE_CONFIG_DIR || "~/.claude"), "projects")],
+  folders: () => [claudeHome("projects")],
 };
 
 interface Result {

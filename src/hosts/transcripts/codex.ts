@@ -3,12 +3,11 @@
  * events that repeat the messages; and the present one, whose `item_completed` events hold the whole conversation.
  */
 
-import { join } from "node:path";
 import type { Draft } from "../../core/event.ts";
 import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
-import { expandPath } from "../../core/paths.ts";
 import { asFields, asId, asText, type Fields, isFields, messageText } from "../loose.ts";
 import { inside, privateTags } from "../markup.ts";
+import { codexHome } from "../places.ts";
 import { CodexCalls } from "./codex-calls.ts";
 import { firstPlace, INTERRUPTED, type Known, type Place, prompted, said, timeOf } from "./reading.ts";
 
@@ -28,8 +27,7 @@ export const CODEX: TranscriptFormat = {
     (isBareHeader(row) && ("instructions" in row || "git" in row)) ||
     (row.type === "message" && typeof row.role === "string" && Array.isArray(row.content)),
   parser: (path, known) => new CodexParser(path, known),
-  folders: () =>
-    ["sessions", "archived_sessions"].map((name) => join(expandPath(process.env.CODEX_HOME || "~/.codex"), name)),
+  folders: () => ["sessions", "archived_sessions"].map((name) => codexHome(name)),
 };
 
 class CodexParser implements TranscriptParser {

@@ -1,12 +1,18 @@
 import type { TranscriptFormat } from "../../core/host.ts";
+import { ompHome, piHome } from "../places.ts";
 import { CLAUDE_CODE } from "./claude-code.ts";
 import { CODEX } from "./codex.ts";
+import { COPILOT } from "./copilot.ts";
+import { KIMI } from "./kimi.ts";
 import { piFormat } from "./pi.ts";
+import { QWEN } from "./qwen.ts";
 
-/** OMP's rows are Pi's, so only its folder or its hooks can tell that a file is OMP's. */
 export const TRANSCRIPT_FORMATS: TranscriptFormat[] = [
   CLAUDE_CODE,
   CODEX,
-  piFormat("pi", "~/.pi/agent"),
-  piFormat("omp", "~/.omp/agent"),
+  piFormat("pi", piHome),
+  piFormat("omp", ompHome),
+  QWEN,
+  KIMI,
+  COPILOT,
 ];

@@ -3,12 +3,11 @@
  * they happened, since work on a branch that was left is still work that was done.
  */
 
-import { join } from "node:path";
 import type { Draft } from "../../core/event.ts";
 import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
-import { expandPath } from "../../core/paths.ts";
 import { digestOf } from "../../core/text.ts";
 import { asFields, asList, asText, type Fields, isFields, messageText } from "../loose.ts";
+import type { Folder } from "../places.ts";
 import {
   abandon,
   called,
@@ -24,15 +23,15 @@ import {
   USER_SHELL,
 } from "./reading.ts";
 
-/** The format for Pi or a host built on it, whose agent folder is `home` unless PI_CODING_AGENT_DIR names another. */
-export function piFormat(host: string, home: string): TranscriptFormat {
+/** The format for Pi or OMP. Their rows are the same, so a file is OMP's when it lies in OMP's folder. */
+export function piFormat(host: string, home: Folder): TranscriptFormat {
   return {
     host,
     recognises: (row) =>
       (row.type === "session" && typeof row.id === "string") ||
       (row.type === "message" && isFields(row.message) && typeof row.message.role === "string"),
-    parser: (path, known) => new PiParser(firstPlace(host, path, known)),
-    folders: () => [join(expandPath(process.env.PI_CODING_AGENT_DIR || home), "sessions")],
+    parser: (path, known) => new PiParser(firstPlace(/[\\/]\.omp[\\/]/.test(path) ? "omp" : host, path, known)),
+    folders: () => [home("sessions")],
   };
 }
 

@@ -1,5 +1,6 @@
 /** The protocol that Claude Code set and several hosts copy. Each of them states only how it differs. */
 import type { Answer, Payload } from "../../core/host.ts";
+import { asFields } from "../loose.ts";
 import { called, marked, prompted, said, started, stopped } from "./meanings.ts";
 import { type Meaning, type Origin, optional, required, type Wire } from "./wire.ts";
 
@@ -14,7 +15,8 @@ export function origin(payload: Payload): Origin {
 
 export function toolUsed(payload: Payload, output: unknown, failed: boolean | null): Meaning {
   const raw = { tool: required(payload, "tool_name"), input: payload.tool_input, output, failed };
-  return called(raw, payload.tool_use_id ?? payload.tool_call_id);
+  // Qwen has both ids, and only the first is in its transcript.
+  return called(raw, payload.tool_call_id ?? payload.tool_use_id);
 }
 
 /** The events that every host of this shape has. */
@@ -38,7 +40,8 @@ export const subagents: Wire["events"] = {
 
 /** A call that the user interrupted says nothing about whether it works. */
 export function toolFailed(payload: Payload): Meaning {
-  return toolUsed(payload, payload.error, payload.is_interrupt === true ? null : true);
+  const error = asFields(payload.error).message ?? payload.error ?? payload.error_message;
+  return toolUsed(payload, error, payload.is_interrupt === true ? null : true);
 }
 
 /** Never holds an "allow" decision, which would skip the user's own permission check. */

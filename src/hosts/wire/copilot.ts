@@ -1,7 +1,8 @@
 /** Copilot names its fields in camelCase, or in snake_case when it runs a hook that was written for Claude Code. */
 import type { Payload } from "../../core/host.ts";
 import { asFields } from "../loose.ts";
-import { all, called, marked, prompted, said, started } from "./meanings.ts";
+import { timeOf } from "../transcripts/reading.ts";
+import { called, marked, prompted, started } from "./meanings.ts";
 import { rowsFromLast } from "./tail.ts";
 import { type Meaning, optional, required, type Wire } from "./wire.ts";
 
@@ -10,20 +11,30 @@ function toolUsed(payload: Payload, output: unknown, failed: boolean): Meaning {
   return called({ tool, input: payload.toolArgs ?? payload.tool_input, output, failed });
 }
 
-/** No payload has the agent's words. */
+const FLUSH_WAIT_MS = 400;
+const FLUSH_POLL_MS = 20;
+
+const transcriptOf = (payload: Payload): string | undefined =>
+  optional(payload.transcriptPath ?? payload.transcript_path);
+
+/**
+ * No payload has the agent's words. The drain that a stop wakes takes them from the transcript, which Copilot writes
+ * about 100 ms later, so the stop waits for that.
+ */
 function stop(payload: Payload): Meaning {
-  const turn = rowsFromLast(payload.transcriptPath ?? payload.transcript_path, (row) => row.type === "user.message");
-  const messages = turn.filter((row) => row.type === "assistant.message").map((row) => asFields(row.data));
-  return all(
-    ...messages.map(({ content, parentToolCallId }) => said("reply", !parentToolCallId && content)),
-    marked("stop"),
-  );
+  const path = transcriptOf(payload);
+  const sent = timeOf(payload.timestamp) ?? 0;
+  const isBehind = (): boolean => (timeOf(rowsFromLast(path, () => true)[0]?.timestamp) ?? 0) < sent;
+  for (let waited = 0; path && waited < FLUSH_WAIT_MS && isBehind(); waited += FLUSH_POLL_MS)
+    Bun.sleepSync(FLUSH_POLL_MS);
+  return marked("stop");
 }
 
 export default {
   origin: (payload) => ({
     session: optional(payload.session_id) ?? required(payload, "sessionId"),
     cwd: required(payload, "cwd"),
+    transcript: transcriptOf(payload),
   }),
   events: {
     sessionStart: (payload) => started(payload.source),

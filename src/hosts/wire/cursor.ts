@@ -1,5 +1,5 @@
 import type { Answer, Payload } from "../../core/host.ts";
-import { toolUsed } from "./claude-shape.ts";
+import { toolFailed, toolUsed } from "./claude-shape.ts";
 import { marked, prompted, said, started } from "./meanings.ts";
 import { type Origin, optional, required, type Wire } from "./wire.ts";
 
@@ -21,8 +21,7 @@ export default {
     sessionStart: () => started(),
     beforeSubmitPrompt: (payload) => prompted(optional(payload.prompt) ?? ""),
     postToolUse: (payload) => toolUsed(payload, payload.tool_output, false),
-    postToolUseFailure: (payload) =>
-      toolUsed(payload, payload.error_message, payload.is_interrupt === true ? null : true),
+    postToolUseFailure: toolFailed,
     afterAgentResponse: (payload) => said("reply", payload.text),
     stop: (payload) => marked("stop", payload.status === "completed" ? "" : payload.status),
     preCompact: () => marked("compact"),

@@ -1,12 +1,26 @@
+import { existsSync } from "node:fs";
+import { listDir } from "../../core/files.ts";
 import { messageText } from "../loose.ts";
+import { kimiHome } from "../places.ts";
 import { answer, endings, events, origin, toolFailed, toolUsed } from "./claude-shape.ts";
 import { marked, prompted, stopped } from "./meanings.ts";
 import { optional, type Wire } from "./wire.ts";
 
 const subagentOf = (id: unknown): string | undefined => (id === "main" ? undefined : optional(id));
 
+/** A headless run sends no Stop, the one event that names the transcript, so its replies are found from here. */
+function transcriptOf(session: string): string | undefined {
+  return listDir(kimiHome("sessions"))
+    .map((workspace) => kimiHome("sessions", workspace, session, "agents", "main", "wire.jsonl"))
+    .find((path) => existsSync(path));
+}
+
 export default {
-  origin: (payload) => ({ ...origin(payload), agent: subagentOf(payload.agent_id) }),
+  origin: (payload) => {
+    const usual = origin(payload);
+    const transcript = "prompt" in payload ? transcriptOf(usual.session) : usual.transcript;
+    return { ...usual, agent: subagentOf(payload.agent_id), transcript };
+  },
   events: {
     ...events,
     ...endings,

@@ -23,7 +23,7 @@ function readTail(path: string, maxBytes: number): { text: string; whole: boolea
 
 /**
  * The rows of a JSON Lines transcript from the last one that `isFirst` accepts, for what a payload leaves out.
- * Without such a row, all that are within reach; none when the file is not there yet.
+ * Without such a row, all that are within reach; none when the file cannot be read, as when it is not there yet.
  */
 export function rowsFromLast(path: unknown, isFirst: (row: Payload) => boolean): Payload[] {
   if (typeof path !== "string" || !path) return [];
@@ -39,7 +39,7 @@ export function rowsFromLast(path: unknown, isFirst: (row: Payload) => boolean):
       if (whole || bytes >= MAX_TAIL_BYTES) return rows.reverse();
     }
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
+    if (/^(ENOENT|ENOTDIR|EISDIR|EACCES)$/.test(codeOf(error))) return [];
     throw error;
   }
 }

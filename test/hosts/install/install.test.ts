@@ -74,6 +74,7 @@ test.each([
   [["install", "vim"], "The hosts are: claude-code, codex"],
   [["install", "codex", "--dsh-profile", "tui"], "goes with the host dsh"],
   [["install", "dsh", "--dsh-profile", "../x"], "not the name of a dsh profile"],
+  [["install", "codex", "--provider", "nobody"], "provider must be"],
   [["install", "codex", "--rules"], "--rules goes with"],
 ])("%j is wrong usage", async (args, message) => {
   const box = installBox();

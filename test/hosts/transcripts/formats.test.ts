@@ -56,7 +56,7 @@ test.each([
 
 test("folders follow each host's variable", () => {
   const formats = JSON.stringify(Bun.resolveSync("../../../src/hosts/transcripts/formats.ts", import.meta.dir));
-  const script = `console.log(require(${formats}).TRANSCRIPT_FORMATS.map((format) => format.folders()[0]).join(" "))`;
+  const script = `console.log(require(${formats}).TRANSCRIPT_FORMATS.slice(0, 4).map((format) => format.folders()[0]).join(" "))`;
   const folders = (env) => `${Bun.spawnSync([process.execPath, "-e", script], { env: { HOME: "/h", ...env } }).stdout}`;
   expect(folders({ CODEX_HOME: "" })).toBe(
     "/h/.claude/projects /h/.codex/sessions /h/.pi/agent/sessions /h/.omp/agent/sessions\n",

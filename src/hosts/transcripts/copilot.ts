@@ -1,0 +1,29 @@
+import type { TranscriptFormat } from "../../core/host.ts";
+import { asFields, asText, type Fields } from "../loose.ts";
+import { copilotHome } from "../places.ts";
+import { firstPlace } from "./reading.ts";
+import { type Row, type Step, stepParser } from "./steps.ts";
+
+function stepsOf(type: unknown, data: Fields): Step[] {
+  const { toolCallId: id, content, success } = data;
+  if (type === "tool.execution_start") return [{ id, tool: data.toolName, input: data.arguments }];
+  if (type === "tool.execution_complete") {
+    return [{ id, output: asFields(data.result).content ?? asFields(data.error).message, failed: success === false }];
+  }
+  if (type === "user.message") return [{ prompt: asText(content) }];
+  return type === "assistant.message" ? [{ reply: asText(content) }] : [];
+}
+
+function readRow({ type, timestamp: time, agentId, data: given }: Fields): Row {
+  const data = asFields(given);
+  if (type === "session.start") return { time, session: data.sessionId, cwd: asFields(data.context).cwd, steps: [] };
+  const inSubagent = Boolean(agentId ?? data.parentToolCallId);
+  return { time, steps: stepsOf(type, data).filter((step) => "id" in step || !inSubagent) };
+}
+
+export const COPILOT: TranscriptFormat = {
+  host: "copilot",
+  recognises: (row) => row.type === "session.start" && typeof asFields(row.data).sessionId === "string",
+  parser: (path, known) => stepParser(firstPlace("copilot", path, known), false, readRow),
+  folders: () => [copilotHome("session-state")],
+};

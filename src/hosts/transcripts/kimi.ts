@@ -1,0 +1,33 @@
+/** Kimi's `<session>/agents/main/wire.jsonl`. The session's `state.json` names its id and folder. */
+import { join } from "node:path";
+import { readText } from "../../core/files.ts";
+import type { TranscriptFormat } from "../../core/host.ts";
+import { parseObject } from "../../core/lines.ts";
+import { asFields, asText, type Fields, messageText } from "../loose.ts";
+import { kimiHome } from "../places.ts";
+import { firstPlace, type Known } from "./reading.ts";
+import { type Step, stepParser } from "./steps.ts";
+
+function stateOf(path: string): Known {
+  const { id, cwd } = parseObject(readText(join(path, "../../../state.json")) ?? "") ?? {};
+  return { session: asText(id), cwd: asText(cwd) };
+}
+
+function stepsOf(row: Fields): Step[] {
+  const { type, part, toolCallId: id, name, args, result } = asFields(row.event);
+  if (type === "tool.call") return [{ id, tool: name, input: args }];
+  if (type === "tool.result")
+    return [{ id, output: asFields(result).output, failed: asFields(result).isError === true }];
+  // What a subagent is told is not the user's word, nor is what it says a reply.
+  if (row.agentId !== "main") return [];
+  if (row.type === "turn.prompt" && asFields(row.origin).kind === "user") return [{ prompt: messageText(row.input) }];
+  return type === "content.part" && asFields(part).type === "text" ? [{ reply: messageText([part]) }] : [];
+}
+
+export const KIMI: TranscriptFormat = {
+  host: "kimi",
+  recognises: (row) => row.type === "metadata" && typeof row.protocol_version === "string",
+  parser: (path, known = stateOf(path)) =>
+    stepParser(firstPlace("kimi", path, known), true, (row) => ({ time: row.time, steps: stepsOf(row) })),
+  folders: () => [kimiHome("sessions")],
+};

@@ -1,0 +1,76 @@
+/**
+ * Scripted models on loopback that can do two things: run a shell command and answer. `next()` gives a `command`, a
+ * `text` or both, and is asked only for a request that offers a shell tool, which a title or a summary does not.
+ */
+
+const SHELL_TOOL = /^(bash|exec|run_shell_command|terminal)$/i;
+
+function serve(answer) {
+  const requests = [];
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    idleTimeout: 0,
+    async fetch(http) {
+      const request = await http.json().catch(() => undefined);
+      return (request && answer(request, new URL(http.url).pathname, requests)) ?? new Response("{}", { status: 404 });
+    },
+  });
+  return { requests, url: server.url.origin, [Symbol.dispose]: () => void server.stop(true) };
+}
+
+function stream(events, end = "") {
+  const body = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("") + end;
+  return new Response(body, { headers: { "content-type": "text/event-stream" } });
+}
+
+function argumentsFor(schema, command) {
+  const fillers = { string: "Run it", boolean: false, number: 30, integer: 30 };
+  const required = (schema?.required ?? []).map((key) => [key, fillers[schema.properties[key].type?.toLowerCase()]]);
+  return { ...Object.fromEntries(required), command };
+}
+
+/** OpenAI's chat completions. */
+export function chatMock(next) {
+  return serve((request, path, requests) => {
+    if (path !== "/v1/chat/completions") return undefined;
+    const shell = request.tools?.find((tool) => SHELL_TOOL.test(tool.function?.name))?.function;
+    if (shell) requests.push(request);
+    const { command, text } = shell ? next() : { text: "A title" };
+    const call = command && { name: shell.name, arguments: JSON.stringify(argumentsFor(shell.parameters, command)) };
+    const id = `call${crypto.randomUUID().slice(0, 8)}`;
+    const message = {
+      role: "assistant",
+      content: text ?? null,
+      tool_calls: call && [{ index: 0, id, type: "function", function: call }],
+    };
+    const finish_reason = call ? "tool_calls" : "stop";
+    const common = { id: `chatcmpl-${id}`, created: 1, model: request.model };
+    const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
+    if (!request.stream)
+      return Response.json({
+        ...common,
+        object: "chat.completion",
+        choices: [{ index: 0, message, finish_reason }],
+        usage,
+      });
+    const chunk = (choice) => ({ ...common, object: "chat.completion.chunk", choices: [{ index: 0, ...choice }] });
+    return stream([chunk({ delta: message }), { ...chunk({ delta: {}, finish_reason }), usage }], "data: [DONE]\n\n");
+  });
+}
+
+export function geminiMock(next) {
+  return serve((request, path, requests) => {
+    if (!/generateContent$/i.test(path)) return undefined;
+    const shell = request.tools
+      ?.flatMap((tool) => tool.functionDeclarations ?? [])
+      .find(({ name }) => SHELL_TOOL.test(name));
+    if (shell) requests.push(request);
+    const { command, text } = shell ? next() : { text: "{}" };
+    const parts = [text && { text }, command && { functionCall: { name: shell.name, args: { command } } }].filter(
+      Boolean,
+    );
+    const response = { candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] };
+    return path.includes("stream") ? stream([response]) : Response.json(response);
+  });
+}
