@@ -1,0 +1,49 @@
+import type { CAC } from "cac";
+import { UsageError } from "../../core/errors.ts";
+import { locate } from "../../core/place.ts";
+import { drainQuick } from "../../drain/drain.ts";
+import { openForReading } from "../../store/database.ts";
+import { currentSettings, PROJECT_OPTION, type ProjectFlags, requireProject } from "../context.ts";
+import { drainInForeground } from "../draining.ts";
+import { countOf, filterOf } from "../filters.ts";
+import { note, print } from "../terminal.ts";
+
+const HIGHEST_PORT = 65_535;
+
+interface Flags extends ProjectFlags {
+  open: boolean;
+  port?: string | number;
+}
+
+function projectIdOf(name: string): number {
+  using db = openForReading();
+  return requireProject(db, name).id;
+}
+
+async function run(flags: Flags): Promise<void> {
+  const port = countOf("--port", flags.port, 1) ?? 0;
+  if (port > HIGHEST_PORT) throw new UsageError(`--port cannot be ${port}. The highest is ${HIGHEST_PORT}`);
+  const { serve } = await import("../../viewer/server.ts");
+  const { openInBrowser } = await import("../../viewer/opener.ts");
+  const url = serve(port, {
+    here: locate(process.cwd()),
+    projectId: flags.project === undefined ? undefined : projectIdOf(String(flags.project)),
+    filterOf,
+    catchUp: (db) => drainInForeground(db, currentSettings(), drainQuick),
+  });
+  print(url);
+  note("This address holds a secret, and works until you press Ctrl-C.");
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
+  if (flags.open && !(await openInBrowser(url))) note("No browser could be started. Open the address yourself.");
+}
+
+export default function register(cli: CAC): void {
+  cli
+    .command("view", "Browse, search and correct memory in the browser, until Ctrl-C")
+    .option(...PROJECT_OPTION)
+    .option("--no-open", "Only print the address")
+    .option("--port <port>", "Listen on this loopback port instead of a free one")
+    .example("  $ mem view")
+    .example("  $ mem view --no-open --port 7700")
+    .action(run);
+}

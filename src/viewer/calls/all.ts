@@ -1,0 +1,8 @@
+import * as curate from "./curate.ts";
+import * as health from "./health.ts";
+import * as live from "./live.ts";
+import * as memories from "./memories.ts";
+import * as settings from "./settings.ts";
+
+/** Each is `POST /api/<name>`. The page takes its types from here. */
+export const CALLS = { ...curate, ...health, ...live, ...memories, ...settings };

@@ -1,0 +1,29 @@
+/** The doctor's checks, and the figures behind `mem stats`. */
+import * as v from "valibot";
+import { spooledFiles } from "../../capture/spool.ts";
+import { wakeDrain } from "../../capture/wake.ts";
+import { loadConfig } from "../../core/settings/load.ts";
+import { examine } from "../../health/doctor.ts";
+import { activityOf } from "../../store/overview.ts";
+import { chargedToday, statsOf } from "../../store/usage.ts";
+import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
+
+/** It reads the whole database, and is the one call that must work when that cannot be opened. */
+export const checks = call(NOTHING, async (_, { here }) => (await examine(here)).checks);
+
+export const stats = call(v.object(IN_PROJECT), (input, context) => {
+  const { db } = context;
+  const { projectId } = scopeIn(context, input).filter;
+  const { provider, dailyTokenBudget } = loadConfig().settings;
+  return {
+    ...statsOf(db, projectId),
+    spooled: spooledFiles().length,
+    activity: activityOf(db, projectId),
+    observer: { provider, budget: dailyTokenBudget, usedToday: chargedToday(db) },
+  };
+});
+
+export const drain = call(NOTHING, async (_, { db, catchUp }) => {
+  await catchUp(db);
+  wakeDrain();
+});

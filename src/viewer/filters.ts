@@ -1,0 +1,4 @@
+/** The options of `mem search` that narrow a list. Each is also a parameter of the page's URL. */
+export const FILTERS = ["kind", "type", "concept", "file", "host", "branch", "session", "since", "until"] as const;
+
+export type Filter = (typeof FILTERS)[number];

@@ -1,0 +1,55 @@
+import type { VNode } from "preact";
+import { useContext, useState } from "preact/hooks";
+import type { Memory } from "../../../core/memory.ts";
+import { act } from "../api.ts";
+import { Dialog, dialog } from "../parts/dialog.tsx";
+import { say } from "../parts/toast.tsx";
+import { go, route, toMemory } from "../route.ts";
+import { ProjectOptions } from "../shell/project-options.tsx";
+import { oneProject, ProjectsContext } from "../shell/projects.ts";
+import { TypeField } from "./type-field.tsx";
+
+export function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
+  const projects = useContext(ProjectsContext);
+  const [project, setProject] = useState(replaces ? `@${replaces.projectId}` : oneProject(projects));
+
+  async function save(field: (name: string) => string): Promise<void> {
+    const note = { text: field("text"), type: field("type"), pinned: field("pinned") !== "" };
+    const id = await act("add", { ...note, project, replaces: replaces?.id });
+    say(`Saved #${id}`);
+    if (route.value.memory) go(toMemory(id));
+  }
+
+  return (
+    <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} action={{ label: "Save", run: save }}>
+      <p>
+        {replaces
+          ? "A passage is kept word for word. Your note takes its place, and it stays as history."
+          : "Later sessions are told this in your own words. Secrets in it are removed."}
+      </p>
+      <textarea name="text" aria-label="Note" rows={5} required autofocus placeholder="Staging deploys need the VPN." />
+      <div class="fields">
+        <label class="field">
+          Project
+          <select
+            value={project ?? ""}
+            disabled={Boolean(replaces)}
+            onChange={({ currentTarget }) => setProject(currentTarget.value || undefined)}
+          >
+            <ProjectOptions />
+            {projects.unrecorded !== null && <option value="">{projects.unrecorded}</option>}
+          </select>
+        </label>
+        <TypeField initial="discovery" />
+      </div>
+      <label class="option">
+        <input type="checkbox" name="pinned" class="switch" />
+        Pin it to the top of every briefing
+      </label>
+    </Dialog>
+  );
+}
+
+export function addNote(): void {
+  dialog.set(<NoteDialog />);
+}

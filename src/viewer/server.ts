@@ -1,0 +1,83 @@
+/**
+ * The viewer's server, on loopback. The page needs the secret in its URL, and a call needs it in a header.
+ * There is no cookie, because a browser would send that to every other port on this machine too.
+ */
+import { timingSafeEqual } from "node:crypto";
+import { codeOf, MemError, messageOf } from "../core/errors.ts";
+import { log } from "../core/log.ts";
+import { CALLS } from "./calls/all.ts";
+import type { Viewer } from "./calls/call.ts";
+import { DOCUMENT, POLICY } from "./document.ts";
+
+const LOOPBACK = "127.0.0.1";
+const SECRET_BYTES = 24;
+const BODY_BYTES = 1024 * 1024;
+
+const HEADERS = {
+  "Cache-Control": "no-store",
+  "Content-Security-Policy": POLICY,
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+};
+
+function reply(status: number, body: string, type = "text/plain"): Response {
+  return new Response(body, { status, headers: { ...HEADERS, "Content-Type": `${type}; charset=utf-8` } });
+}
+
+function isSecret(given: string | null | undefined, secret: string): boolean {
+  const [a, b] = [Buffer.from(given ?? ""), Buffer.from(secret)];
+  return a.length === b.length && timingSafeEqual(a, b);
+}
+
+/** Another name for this address is DNS rebinding, and another origin is another page. */
+function isOwn({ headers }: Request, port: number | undefined): boolean {
+  const [host, origin] = [headers.get("Host"), headers.get("Origin")];
+  const hosts = [LOOPBACK, "localhost"].map((name) => new URL(`http://${name}:${port}`).host);
+  return hosts.includes(host ?? "") && (origin === null || origin === `http://${host}`);
+}
+
+async function answer(name: string, request: Request, viewer: Viewer): Promise<Response> {
+  if (!Object.hasOwn(CALLS, name)) return reply(404, `there is no call "${name}"`);
+  try {
+    const result = await CALLS[name as keyof typeof CALLS].run(await request.text(), viewer);
+    return reply(200, JSON.stringify(result ?? null), "application/json");
+  } catch (error) {
+    if (!(error instanceof MemError)) log("error", "view", error);
+    return reply(error instanceof MemError ? 400 : 500, messageOf(error));
+  }
+}
+
+function route(request: Request, secret: string, viewer: Viewer): Response | Promise<Response> {
+  const { pathname, searchParams } = new URL(request.url);
+  const call = /^\/api\/(.*)/.exec(pathname)?.[1];
+  const given = call === undefined ? searchParams.get("key") : request.headers.get("X-Mem-Key");
+  if (!isSecret(given, secret)) return reply(403, "Open the whole address that `mem view` printed, with its key.");
+  if (call === undefined && ["GET", "HEAD"].includes(request.method)) return reply(200, DOCUMENT, "text/html");
+  if (call !== undefined && request.method === "POST") return answer(call, request, viewer);
+  return reply(405, "The page is read with GET, and calls are made with POST.");
+}
+
+/** Serves until the process ends, and returns the page's URL. Port 0 takes a free one. */
+export function serve(port: number, viewer: Viewer): string {
+  const secret = Buffer.from(crypto.getRandomValues(new Uint8Array(SECRET_BYTES))).toString("hex");
+  try {
+    const server = Bun.serve({
+      hostname: LOOPBACK,
+      port,
+      development: false,
+      // Without this, Bun lets a second viewer share the port, and each gets half of the other's requests.
+      reusePort: false,
+      maxRequestBodySize: BODY_BYTES,
+      // Forgetting waits for a running drain.
+      idleTimeout: 0,
+      fetch: (request, { port: own }) =>
+        isOwn(request, own) ? route(request, secret, viewer) : reply(403, "The viewer answers only its own page."),
+    });
+    return `http://${LOOPBACK}:${server.port}/?key=${secret}`;
+  } catch (cause) {
+    const reason = codeOf(cause) === "EADDRINUSE" ? "it is in use" : messageOf(cause);
+    throw new MemError(`cannot listen on port ${port}: ${reason}. Without --port, a free one is taken`, { cause });
+  }
+}
