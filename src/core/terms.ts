@@ -1,6 +1,66 @@
+/** Words as search sees them. The index, the query and the embedding model all split text here. */
+
+/** Scripts that put no spaces between words, or join endings to them: Thai, kana, Han and Hangul. */
+const UNSPACED = "\\u0e01-\\u0e4e\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{2ffff}";
+const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
+const RUNS = new RegExp(`[${UNSPACED}]+|[^${UNSPACED}]+`, "gu");
+const NOT_ASCII = /[^\0-~]/;
+
+const STOP_WORDS = new Set(
+  `a about after again all also am an and any are aren as at be because been before being both but by can could couldn d
+  did didn do does doesn doing don during each for from had has have having he her here hers him his how i if in into is
+  isn it its just let ll m me more most much my no nor not now of off ok okay on once one only or other our out over please
+  re s same she should so some such t than that the their them then there these they this those through to too up us ve very
+  was wasn we were what when where whether which while who whom whose why will with won would yes you your`.split(
+    /\s+/,
+  ),
+);
+
+/** Whether an English word, in lower case, says nothing about a text's subject. */
+export function isStopWord(word: string): boolean {
+  return STOP_WORDS.has(word);
+}
+
+export function isUnspaced(word: string): boolean {
+  return HAS_UNSPACED.test(word);
+}
+
+/** Runs of letters and digits, as they are spelled. A change of script ends a word. */
+export function wordsOf(text: string): string[] {
+  // Compiling Unicode classes costs a cold process more than the rest of reading a query.
+  if (!NOT_ASCII.test(text)) return text.match(/[A-Za-z0-9]+/g) ?? [];
+  const words = text.normalize("NFKC").match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+  return isUnspaced(words.join("")) ? words.flatMap((word) => word.match(RUNS) ?? []) : words;
+}
+
+/** In lower case, without accents. */
+export function fold(word: string): string {
+  const plain = NOT_ASCII.test(word)
+    ? word
+        .normalize("NFD")
+        .replace(/(?<=[A-Za-z])[\u0300-\u036f]+/g, "")
+        .normalize()
+    : word;
+  return plain.toLowerCase();
+}
+
+/** `parseHTTPHeader` is `parse`, `HTTP` and `Header`. Any other word is its own only part. */
+export function partsOf(word: string): string[] {
+  return word.replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, "$1$3 $2$4").split(" ");
+}
+
+/** Overlapping pairs of characters, which find a word of any length in text that has no spaces. */
+export function pairsOf(run: string): string[] {
+  const characters = [...run];
+  return characters.slice(1).map((character, index) => characters[index] + character);
+}
+
 /** Search words that the tokenizer would not find in the text itself. They are stored beside it and indexed. */
 export function extraTerms(text: string): string {
-  return (text.match(/\b[A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+)+\b/g) ?? [])
-    .join(" ")
-    .replace(/(?<=[a-z0-9])(?=[A-Z])/g, " ");
+  const identifiers = new Set(text.match(/\b(?:[a-z][a-z\d]*[A-Z]|[A-Z]+[a-z\d]+[A-Z]|[A-Z]{3,}[a-z]{2})[A-Za-z\d]*/g));
+  const terms = [...identifiers].filter((word) => word.length <= 60).flatMap(partsOf);
+  if (!/[\u0e01-\u0e4e\u1100-\u11ff\u3041-\ud7a3\ud840-\ud87f\uff10-\uffdc]/.test(text)) return terms.join(" ");
+  // The last character of a run starts no pair, so it stands alone. One character is then found as a prefix.
+  const unspaced = wordsOf(text).flatMap((word) => (isUnspaced(word) ? [...pairsOf(word), [...word].at(-1)] : word));
+  return [...terms, ...unspaced].join(" ");
 }

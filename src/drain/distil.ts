@@ -7,6 +7,7 @@ import { observe } from "../observe/builtin/observe.ts";
 import { summarise } from "../observe/builtin/summary.ts";
 import { passagesOf } from "../observe/passages.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { indexingTogether } from "../store/indexing.ts";
 import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
 import { dropSummary, summaryOf } from "../store/summaries.ts";
@@ -77,7 +78,7 @@ export function summariseSession(db: Db, sessionId: number, projectId: number): 
 
 /** One turn that always fails must not hold up the rest, so it is set aside with its cause. */
 function distilBatch(db: Db, batch: TurnRow[]): void {
-  write(db, () => {
+  indexingTogether(db, () => {
     for (const { id } of batch) {
       const turn = turnById(db, id);
       try {

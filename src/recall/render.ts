@@ -32,14 +32,16 @@ export function rowOf(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}
 export function renderHits({ hits, offset, more }: Results, layout: Layout): string {
   let room = layout.budgetBytes - byteLength(layout.more?.(offset + hits.length) ?? "");
   const rows: string[] = [];
+  let passed = 0;
   for (const hit of hits) {
-    const row = rowOf(hit, layout);
+    const row = hit.redundant ? "" : rowOf(hit, layout);
     const fits = byteLength(row) < room;
+    if (!fits && rows.length > 0) break;
     // A page always moves on by one hit, and a UTF-16 unit takes at most three bytes.
-    if (fits || rows.length === 0) rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
-    if (!fits) break;
-    room -= byteLength(row) + 1;
+    if (row) rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
+    room -= row ? byteLength(row) + 1 : 0;
+    passed += 1;
   }
-  const closing = (more || rows.length < hits.length) && layout.more?.(offset + rows.length);
+  const closing = (more || passed < hits.length) && layout.more?.(offset + passed);
   return [...rows, ...(closing ? [closing] : [])].join("\n");
 }

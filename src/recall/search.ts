@@ -1,17 +1,29 @@
-/** The one search behind the command line, MCP, hooks and the viewer. */
-import type { Freshness, Memory } from "../core/memory.ts";
+/** The one search behind the command line, MCP and the viewer. Hooks use its parts, with a stricter bar. */
+import { MemError } from "../core/errors.ts";
+import type { MemoryKind } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import type { Settings } from "../core/settings/all.ts";
-import { clip } from "../core/text.ts";
+import { chosenModel, type Model } from "../embed/model.ts";
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
-import { idsByKeywords } from "../store/keywords.ts";
-import { idsByTime } from "../store/listing.ts";
+import { idsAmong, idsByTime, type TimeOrder } from "../store/listing.ts";
 import { memoriesById } from "../store/memories.ts";
-import { branchNoteOf, freshnessOf } from "./freshness.ts";
+import { nearest } from "../store/nearest.ts";
+import { spaceOf } from "../store/vectors.ts";
+import { type Marks, marksOf } from "./excerpt.ts";
+import { distinct, type Hit, hitOf, type Judged, judge } from "./hits.ts";
+import { askOf, bestFirst, MEANING_WEIGHTS, type Meaning, type Question, type Ranked, ranked, take } from "./rank.ts";
+import { QUERY_CHARS } from "./terms.ts";
+
+export type { Hit };
 
 export const ORDERS = ["relevance", "newest", "oldest"] as const;
 export const DEFAULT_LIMIT = 20;
+
+const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
+/** Hits are judged for freshness, which reads files, in groups of this many. */
+const JUDGED_TOGETHER = 24;
+const ENDPOINT_WAIT_MS = 5000;
 
 export interface Query extends MemoryFilter {
   /** Empty lists recent work: observations and summaries, unless `kinds` or `types` ask for others. */
@@ -23,48 +35,74 @@ export interface Query extends MemoryFilter {
   place?: Place;
 }
 
-export interface Hit {
-  memory: Memory;
-  /** The whole sentences or lines that best match, without the title. Empty when the title says it all. Not defused. */
-  excerpt: string;
-  /** The words of the title and excerpt that matched, as they are spelled there, for highlighting. */
-  matched: string[];
-  freshness: Freshness | null;
-  /** The branch that it was made on, when `place` has not merged that. */
-  unmerged: string | null;
-}
-
 export interface Results {
   hits: Hit[];
   /** Where `hits` starts. */
   offset: number;
   /** Whether there is a page after this one. */
   more: boolean;
+  /** Why this search used keywords alone, when an embedding server failed. */
+  warning?: string;
+}
+
+async function meaningOf(
+  db: Db,
+  settings: Settings,
+  model: Model | undefined,
+  { text, filter }: Question,
+): Promise<Meaning | undefined> {
+  const space = spaceOf(db);
+  if (!model || space?.model !== model.name) return undefined;
+  const [vector] = await model.embed([text], ENDPOINT_WAIT_MS);
+  if (vector?.length !== space.width)
+    throw new MemError(`${model.name} now gives vectors of another width. \`mem drain\` embeds everything again`);
+  if (!vector.some(Boolean)) return undefined;
+  const scan = { projectId: filter.projectId, sqliteVec: settings.sqliteVec };
+  return { vector, weight: MEANING_WEIGHTS[settings.embedding], nearest: await nearest(db, vector, scan) };
+}
+
+function* judged(db: Db, memories: Iterator<Ranked>, place?: Place): Generator<Judged> {
+  for (let group = take(memories, JUDGED_TOGETHER); group.length > 0; group = take(memories, JUDGED_TOGETHER))
+    yield* judge(db, group, place).sort(bestFirst);
+}
+
+/** With no ranking to push weak matches down, only those about as good as the best are listed. */
+function strongByTime(db: Db, { matches, filter, quoted }: Question, order: TimeOrder): number[] {
+  const { own } = matches;
+  const ids = idsAmong(db, quoted ? matches.ids.filter(quoted) : matches.ids, filter, order);
+  const best = ids.reduce((most, id) => Math.max(most, own[id] ?? 0), 0);
+  return ids.filter((id) => (own[id] ?? 0) >= best / 2);
 }
 
 /** `await search(db, settings, { text: "why is the port 8443", projectId, place })` */
-export async function search(db: Db, _settings: Settings, query: Query): Promise<Results> {
-  const { text = "", order = "relevance", limit = DEFAULT_LIMIT, offset = 0, place } = query;
-  const words = [...new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu))].slice(0, 64);
-  const count = offset + limit + 1;
-  const kinds =
-    query.kinds?.length || query.types?.length ? query.kinds : (["observation", "summary"] as Query["kinds"]);
-  let ids: number[] = [];
-  if (!text.trim()) ids = idsByTime(db, { ...query, kinds }, order === "oldest" ? order : "newest", count);
-  else if (words.length > 0) ids = idsByKeywords(db, words, query, order, count);
-  const memories = memoriesById(db, ids.slice(offset, offset + limit));
-  const freshness = place && freshnessOf(db, place, memories);
-  const unmerged = place && branchNoteOf(db, place, memories);
-  const hits = memories.map((memory) => {
-    const excerpt = clip([...memory.facts, memory.text].join("\n").trim(), 600);
-    const spelled = new Set(`${memory.title} ${excerpt}`.match(/[\p{L}\p{N}]+/gu));
-    return {
-      memory,
-      excerpt,
-      matched: [...spelled].filter((word) => words.includes(word.toLowerCase())),
-      freshness: freshness?.get(memory.id) ?? null,
-      unmerged: unmerged?.get(memory.id) ?? null,
-    };
+export async function search(db: Db, settings: Settings, query: Query): Promise<Results> {
+  const { order = "relevance", limit = DEFAULT_LIMIT, offset = 0, place } = query;
+  const text = (query.text ?? "").trim().slice(0, QUERY_CHARS).toWellFormed();
+  const end = offset + limit;
+
+  function listed(ids: number[], marks: Marks): Results {
+    const page = memoriesById(db, ids.slice(offset, end)).map((memory) => ({ memory, score: 0 }));
+    return { hits: judge(db, page, place).map((each) => hitOf(each, marks)), offset, more: ids.length > end };
+  }
+
+  if (!text) {
+    const kinds = query.kinds?.length || query.types?.length ? query.kinds : RECENT_WORK;
+    return listed(idsByTime(db, { ...query, kinds }, order === "oldest" ? order : "newest", end + 1), []);
+  }
+  const model = order === "relevance" ? await chosenModel(settings) : undefined;
+  const question = askOf(db, text, query, model);
+  const marks = marksOf(question.matches.terms);
+  if (order !== "relevance") return listed(strongByTime(db, question, order), marks);
+
+  let warning: string | undefined;
+  const meaning = await meaningOf(db, settings, model, question).catch((error) => {
+    if (!(error instanceof MemError)) throw error;
+    warning = `Searched by keywords alone: ${error.message}`;
+    return undefined;
   });
-  return { hits, offset, more: ids.length === count };
+  const hits = take(distinct(judged(db, ranked(db, question, meaning), place), marks), end + 1);
+  const page = hits.slice(offset, end);
+  // A page is never empty for leaving out what an earlier one said.
+  if (page[0]) page[0].redundant = false;
+  return { hits: page, offset, more: hits.length > end, warning };
 }

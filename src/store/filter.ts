@@ -17,6 +17,8 @@ export interface MemoryFilter {
   /** Both inclusive, in milliseconds. */
   since?: number;
   until?: number;
+  /** Leaves out what a session recorded from a time on. */
+  except?: { sessionId: number; since: number };
 }
 
 export interface Condition {
@@ -26,7 +28,7 @@ export interface Condition {
 
 const condition = (sql: string, ...params: (string | number)[]): Condition => ({ sql, params });
 
-export function joined(conditions: Condition[], operator: "AND" | "OR"): Condition {
+function joined(conditions: Condition[], operator: "AND" | "OR"): Condition {
   const sql = conditions.map((part) => `(${part.sql})`).join(` ${operator} `);
   return { sql: sql || "TRUE", params: conditions.flatMap((part) => part.params) };
 }
@@ -64,7 +66,7 @@ const ANY = "IN (SELECT lower(value) FROM json_each(?))";
  * ``db.query(`${SELECT_MEMORIES} WHERE ${where.sql}`).all(...where.params)``
  */
 export function whereOf(filter: MemoryFilter): Condition {
-  const { projectId, kinds, types, concepts, files, host, branch, session, since, until } = filter;
+  const { projectId, kinds, types, concepts, files, host, branch, session, since, until, except } = filter;
   const parts = [
     projectId !== undefined && condition("m.project_id = ?", projectId),
     kinds?.length && condition(`m.kind ${ANY}`, JSON.stringify(kinds)),
@@ -77,9 +79,15 @@ export function whereOf(filter: MemoryFilter): Condition {
     session && condition("m.session_id IN (SELECT id FROM sessions WHERE ref BETWEEN ? AND ?)", session, `${session}~`),
     since !== undefined && condition("m.time >= ?", since),
     until !== undefined && condition("m.time <= ?", until),
+    except && condition("m.session_id IS NOT ? OR m.time < ?", except.sessionId, except.since),
   ];
   return joined(
     parts.filter((part): part is Condition => Boolean(part)),
     "AND",
   );
+}
+
+/** Whether the filter may leave only a small part of a project. */
+export function isNarrow(filter: MemoryFilter): boolean {
+  return whereOf({ ...filter, projectId: undefined, except: undefined }).params.length > 0;
 }

@@ -1,25 +1,39 @@
+/** Reading the keyword index. It says only which memories hold a term, since its own ranking reads a row for each. */
 import type { Db } from "./database.ts";
-import { type MemoryFilter, whereOf } from "./filter.ts";
+import { PROJECT_SHIFT, SESSION_TAGS } from "./migrations/search.ts";
 
-const ORDERS = {
-  relevance: "bm25(keywords) * iif(m.superseded_at IS NULL, 1, 0.5)",
-  newest: "m.time DESC",
-  oldest: "m.time",
-};
+/** A memory's id times `SESSION_TAGS`, plus its session's tag, which is 0 for no session. */
+export type Posting = number;
 
-export function idsByKeywords(
-  db: Db,
-  words: string[],
-  filter: MemoryFilter,
-  order: keyof typeof ORDERS,
-  count: number,
-): number[] {
-  const { sql, params } = whereOf(filter);
-  return db
-    .query<{ id: number }, (string | number)[]>(
-      `SELECT m.id FROM keywords CROSS JOIN memories m ON m.id = keywords.rowid
-       WHERE keywords MATCH ? AND ${sql} ORDER BY ${ORDERS[order]}, m.id LIMIT ?`,
-    )
-    .all(words.map((word) => `"${word}"`).join(" OR "), ...params, count)
-    .map(({ id }) => id);
+export { SESSION_TAGS };
+
+/** Words that follow one another. With `prefix`, the last may go on. */
+export interface Phrase {
+  words: string;
+  prefix?: boolean;
+}
+
+const EVERYWHERE = `AND ?3 IS NULL AND rowid >= 1 << ${PROJECT_SHIFT}`;
+const IN_PROJECT = `AND rowid BETWEEN ?3 << ${PROJECT_SHIFT} AND (?3 + 1) << ${PROJECT_SHIFT}`;
+
+/** Oldest first within a project. A phrase is always quoted, so no text is ever read as FTS5 syntax. */
+export function postingsOf(db: Db, { words, prefix }: Phrase, projectId: number | undefined, limit = -1): Posting[] {
+  const sql = `SELECT json_group_array(key & ${2 ** PROJECT_SHIFT - 1}) AS postings FROM
+    (SELECT rowid AS key FROM keywords WHERE keywords MATCH ?1 ${projectId === undefined ? EVERYWHERE : IN_PROJECT} LIMIT ?2)`;
+  const row = db
+    .query<{ postings: string }, [string, number, number | null]>(sql)
+    .get(`"${words.replaceAll('"', " ")}"${prefix ? "*" : ""}`, limit, projectId ?? null);
+  return JSON.parse(row?.postings ?? "[]") as Posting[];
+}
+
+export interface Extent {
+  /** How many memories the project has, or all projects. */
+  memories: number;
+  lastId: number;
+}
+
+export function extentOf(db: Db, projectId: number | undefined): Extent {
+  const sql = `SELECT total(memories) AS memories, (SELECT coalesce(max(id), 0) FROM memories) AS lastId
+    FROM keyword_counts WHERE project_id = coalesce(?, project_id)`;
+  return db.query(sql).get(projectId ?? null) as Extent;
 }

@@ -49,6 +49,7 @@ async function run(words: string[], flags: Flags): Promise<void> {
   const { filter, place, project } = filterOf(db, flags);
   const text = [...words, ...flags["--"]].join(" ");
   const results = await search(db, currentSettings(), { ...filter, text, order, limit, offset, place });
+  if (results.warning) note(results.warning);
   if (flags.json) return printJson({ results: results.hits.map(toJson), more: results.more });
   if (results.hits.length === 0)
     return note(

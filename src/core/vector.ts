@@ -1,0 +1,48 @@
+/** Vectors as they are stored: a byte for each number, and a bit for each sign. Only their direction counts. */
+
+type Vector = Float32Array | Int8Array;
+
+export function dot(a: Vector, b: Vector): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += (a[i] as number) * (b[i] as number);
+  return sum;
+}
+
+export function cosine(a: Int8Array, b: Int8Array): number {
+  let [both, first, second] = [0, 0, 0];
+  for (let i = 0; i < a.length; i++) {
+    const x = a[i] as number;
+    const y = b[i] as number;
+    both += x * y;
+    first += x * x;
+    second += y * y;
+  }
+  return both && both / Math.sqrt(first * second);
+}
+
+export function quantise(vector: Float32Array): Int8Array {
+  let largest = 0;
+  for (let i = 0; i < vector.length; i++) largest = Math.max(largest, Math.abs(vector[i] as number));
+  const bytes = new Int8Array(vector.length);
+  for (let i = 0; i < vector.length; i++) bytes[i] = Math.round(((vector[i] as number) * 127) / largest);
+  return bytes;
+}
+
+/** Padded to whole 64-bit words, which sqlite-vec compares fastest. */
+export function signsOf(vector: Int8Array): Int32Array {
+  const signs = new Int32Array(Math.ceil(vector.length / 64) * 2);
+  for (let i = 0; i < vector.length; i++) if ((vector[i] as number) > 0) (signs[i >> 5] as number) |= 1 << (i & 31);
+  return signs;
+}
+
+/** How many bits differ between `words` words of `a` and of `b`, from the given offsets. */
+export function hamming(a: Int32Array, aFrom: number, b: Int32Array, bFrom: number, words: number): number {
+  let distance = 0;
+  for (let i = 0; i < words; i++) {
+    let bits = (a[aFrom + i] as number) ^ (b[bFrom + i] as number);
+    bits = (bits - ((bits >>> 1) & 0x55555555)) | 0;
+    bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
+    distance += Math.imul((bits + (bits >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  }
+  return distance;
+}

@@ -1,0 +1,67 @@
+/** Gets a local model's files, from Hugging Face or the user's folder, and turns them into a table. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { MemError, messageOf } from "../core/errors.ts";
+import { writeAtomic } from "../core/files.ts";
+import { expandPath } from "../core/paths.ts";
+import type { Settings } from "../core/settings/all.ts";
+import { convert } from "./convert.ts";
+import { DEFAULT_MODEL, MODEL_FILES, tablePath } from "./model.ts";
+
+/** The checksum is of the first `bytes`. The word vectors come first in the weights, and the rest is never read. */
+const PINNED = {
+  "tokenizer.json": { bytes: 466_247, sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037" },
+  "model.safetensors": {
+    bytes: 47_689_880,
+    sha256: "caee429adb8665fb622c4c529f352c24c6a92050d1f0a752e0b19dda743ffe4c",
+  },
+};
+const SILENCE_MS = 30_000;
+
+type Progress = (text: string) => void;
+type ModelFile = (typeof MODEL_FILES)[number];
+
+/** The model could not be downloaded this time. */
+export class DownloadError extends MemError {}
+
+async function download(file: ModelFile, progress: Progress): Promise<Uint8Array> {
+  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
+  const { bytes, sha256 } = PINNED[file];
+  const abort = new AbortController();
+  const timer = setTimeout(() => abort.abort(new Error("the server stopped answering")), SILENCE_MS);
+  try {
+    const response = await fetch(`${hub}/sentence-transformers/${DEFAULT_MODEL}/resolve/main/${file}`, abort);
+    if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
+    const content = new Uint8Array(bytes);
+    let received = 0;
+    for await (const chunk of response.body) {
+      content.set(chunk.subarray(0, bytes - received), received);
+      received += chunk.length;
+      if (received >= bytes) break;
+      timer.refresh();
+      progress(`Downloading the embedding model's ${file}: ${Math.floor((received / bytes) * 100)}%`);
+    }
+    if (Bun.CryptoHasher.hash("sha256", content, "hex") !== sha256) throw new Error("its checksum is wrong");
+    return content;
+  } catch (cause) {
+    throw new DownloadError(`cannot download ${file} from ${URL.parse(hub)?.host ?? hub}: ${messageOf(cause)}`, {
+      cause,
+    });
+  } finally {
+    clearTimeout(timer);
+    abort.abort();
+  }
+}
+
+export async function prepareModel(settings: Settings, progress: Progress): Promise<void> {
+  const folder = settings.embeddingFolder && expandPath(settings.embeddingFolder);
+  const read = (file: ModelFile): Uint8Array | Promise<Uint8Array> =>
+    folder ? readFileSync(join(folder, file)) : download(file, progress);
+  try {
+    const [tokenizer, weights] = [await read(MODEL_FILES[0]), await read(MODEL_FILES[1])];
+    progress("Preparing the embedding model");
+    writeAtomic(tablePath(settings), convert(tokenizer, weights));
+  } catch (cause) {
+    throw folder ? new MemError(`cannot use the embedding model in ${folder}: ${messageOf(cause)}`, { cause }) : cause;
+  }
+}

@@ -1,0 +1,55 @@
+/** A static model: a text's vector is the weighted sum of its tokens' rows. */
+import { fold, isStopWord, partsOf, wordsOf } from "../core/terms.ts";
+import { quantise } from "../core/vector.ts";
+import type { Model } from "./model.ts";
+import type { Table } from "./table.ts";
+
+const WORD_CHARS = 30;
+const REMEMBERED_WORDS = 100_000;
+
+/** WordPiece: the longest token first, then the longest continuations. */
+function piecesOf(table: Table, word: string): number[] {
+  if (word.length > WORD_CHARS || isStopWord(word)) return [];
+  const rows: number[] = [];
+  for (let from = 0, to = word.length; from < word.length; to--) {
+    if (to === from) return [];
+    const row = table.find((from > 0 ? "##" : "") + word.slice(from, to));
+    if (row < 0) continue;
+    rows.push(row);
+    [from, to] = [to, word.length + 1];
+  }
+  // What falls into crumbs is a hash or a number, and the crumbs mean something else.
+  return rows.length * 2 > word.length ? [] : rows;
+}
+
+export function staticModel(name: string, table: Table): Model {
+  const known = new Map<string, number[]>();
+
+  function rowsOf(word: string): number[] {
+    let rows = known.get(word);
+    if (rows) return rows;
+    if (known.size >= REMEMBERED_WORDS) known.clear();
+    rows = partsOf(word).flatMap((part) => piecesOf(table, fold(part)));
+    known.set(word, rows);
+    return rows;
+  }
+
+  function vectorOf(text: string): Int8Array {
+    const sum = new Float32Array(table.width);
+    for (const row of new Set(wordsOf(text).flatMap(rowsOf))) {
+      const weight = table.weight(row);
+      const direction = table.direction(row);
+      for (let i = 0; i < sum.length; i++) (sum[i] as number) += weight * (direction[i] as number);
+    }
+    return quantise(sum);
+  }
+
+  return {
+    name,
+    embed: async (texts) => texts.map(vectorOf),
+    related(word) {
+      const row = table.find(word);
+      return row < 0 ? [] : table.related(row).map(({ row, likeness }) => ({ word: table.token(row), likeness }));
+    },
+  };
+}

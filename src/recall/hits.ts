@@ -1,0 +1,88 @@
+/** From ranked memories to what is shown: an excerpt of each, no near-copies, and what may be stale further down. */
+import type { Freshness, Memory } from "../core/memory.ts";
+import type { Place } from "../core/place.ts";
+import type { Db } from "../store/database.ts";
+import { findProject } from "../store/projects.ts";
+import { excerptOf, type Marks, matchedIn } from "./excerpt.ts";
+import { branchNoteOf, freshnessOf } from "./freshness.ts";
+import type { Ranked } from "./rank.ts";
+
+/** The best hits are the likeliest to hold the answer, so they get more of the page. */
+const LEADING_HITS = 3;
+const LEADING_CHARS = 500;
+const EXCERPT_CHARS = 320;
+const FRESHNESS_FACTORS = { current: 1, changed: 0.85, gone: 0.6 };
+const UNMERGED_FACTOR = 0.9;
+/** How many hits before it a passage is compared with. */
+const COMPARED_HITS = 40;
+
+export interface Hit {
+  memory: Memory;
+  /** The whole sentences or lines that best match, without the title. Empty when the title says it all. Not defused. */
+  excerpt: string;
+  /** The words of the title and excerpt that matched, as they are spelled there, for highlighting. */
+  readonly matched: string[];
+  freshness: Freshness | null;
+  /** The branch that it was made on, when `place` has not merged that. */
+  unmerged: string | null;
+  /** A passage whose excerpt an earlier observation or summary quotes. Text that is paid for leaves it out. */
+  redundant?: boolean;
+}
+
+export type Judged = Ranked & Pick<Hit, "freshness" | "unmerged">;
+
+/** Judges the memories of the project at `place` against it, and lowers the scores of those in doubt. */
+export function judge(db: Db, group: Ranked[], place?: Place): Judged[] {
+  const projectId = place && findProject(db, place)?.id;
+  const local = group.map(({ memory }) => memory).filter((memory) => memory.projectId === projectId);
+  const [states, branches] =
+    place && local.length > 0 ? [freshnessOf(db, place, local), branchNoteOf(db, place, local)] : [];
+  return group.map(({ memory, score }) => {
+    const [freshness, unmerged] = [states?.get(memory.id) ?? null, branches?.get(memory.id) ?? null];
+    return {
+      memory,
+      freshness,
+      unmerged,
+      score: score * FRESHNESS_FACTORS[freshness ?? "current"] * (unmerged ? UNMERGED_FACTOR : 1),
+    };
+  });
+}
+
+export function hitOf(
+  { memory, freshness, unmerged }: Judged,
+  marks: Marks,
+  excerptChars: number = EXCERPT_CHARS,
+): Hit {
+  const excerpt = excerptOf(memory, marks, Math.max(excerptChars / 2, excerptChars - memory.title.length));
+  return {
+    memory,
+    excerpt,
+    freshness,
+    unmerged,
+    get matched() {
+      return matchedIn(`${memory.title} ${excerpt}`, marks);
+    },
+  };
+}
+
+const gist = (text: string): string => text.toLowerCase().replace(/[\s!-/:-@[-`{-~…]+/g, " ");
+
+/** Without the hits whose words an earlier one of their kind and project already gave. */
+export function* distinct(judged: Iterable<Judged>, marks: Marks): Generator<Hit> {
+  const earlier: { memory: Memory; said: string }[] = [];
+  for (const each of judged) {
+    const { memory } = each;
+    const hit = hitOf(each, marks, earlier.length < LEADING_HITS ? LEADING_CHARS : EXCERPT_CHARS);
+    const [said, quoted] = [gist(` ${memory.title} ${hit.excerpt} `), gist(` ${hit.excerpt || memory.title} `)];
+    const repeats = (other: (typeof earlier)[number]): boolean =>
+      other.memory.projectId === memory.projectId &&
+      (memory.kind === "passage"
+        ? other.said.includes(quoted)
+        : other.memory.kind === memory.kind && other.said === said);
+    const originals = earlier.slice(-COMPARED_HITS).filter(repeats);
+    if (originals.some((other) => other.memory.kind === memory.kind)) continue;
+    hit.redundant = originals.length > 0;
+    earlier.push({ memory, said });
+    yield hit;
+  }
+}
