@@ -1,5 +1,6 @@
 import { briefing } from "./briefing.ts";
 import { capture } from "./capture.ts";
+import { code } from "./code.ts";
 import type { Setting } from "./declare.ts";
 import { embedding } from "./embedding.ts";
 import { general } from "./general.ts";
@@ -13,6 +14,7 @@ export const SETTING_GROUPS: Record<string, Record<string, Setting>> = {
   Capture: capture,
   Briefing: briefing,
   Recall: recall,
+  Code: code,
   Embedding: embedding,
   Observer: observer,
   Upkeep: upkeep,
@@ -24,6 +26,7 @@ export const SETTINGS = {
   ...capture,
   ...briefing,
   ...recall,
+  ...code,
   ...embedding,
   ...observer,
   ...upkeep,
