@@ -16,7 +16,7 @@ const WIRES = {
   devin: () => import("./wire/devin.ts"),
   antigravity: () => import("./wire/antigravity.ts"),
   hermes: () => import("./wire/hermes.ts"),
-  dsh: () => import("./wire/dsh.ts"),
+  dsh: generic,
   opencode: generic,
   pi: generic,
   omp: generic,

@@ -154,17 +154,6 @@ const CONTRACTS = {
     ],
     brief: ["pre_llm_call", (context) => ({ context })],
   },
-  dsh: {
-    common: (session_id) => ({ session_id, transcript_path: "" }),
-    turn: [
-      ["SessionStart", { source: "startup" }],
-      ["UserPromptSubmit", { prompt: PROMPT }],
-      ["PostToolUse", { tool_name: "bash", tool_input: input, tool_use_id: "c1", tool_response: OUTPUT }],
-      ["Stop", {}],
-    ],
-    brief: ["UserPromptSubmit", claudeAnswer("UserPromptSubmit")],
-    lacks: [REPLY],
-  },
   windsurf: {
     common: (trajectory_id) => ({ trajectory_id, execution_id: "e1" }),
     turn: [
@@ -184,7 +173,7 @@ const CONTRACTS = {
     ],
     lacks: [OUTPUT],
   },
-  ...Object.fromEntries(["generic", "opencode", "pi", "omp", "openclaw"].map((host) => [host, NEUTRAL])),
+  ...Object.fromEntries(["generic", "opencode", "pi", "omp", "openclaw", "dsh"].map((host) => [host, NEUTRAL])),
 };
 
 async function send(box, host, event, payload, env = {}) {

@@ -1,5 +1,7 @@
 /** The hosts whose parts depend on what is on the machine, or are shared with another host. */
 import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import dshBridge from "../../../hooks/bridges/dsh.js" with { type: "text" };
 import openclawBridge from "../../../hooks/bridges/openclaw.js" with { type: "text" };
 import opencodeBridge from "../../../hooks/bridges/opencode.js" with { type: "text" };
 import piBridge from "../../../hooks/bridges/pi.js" with { type: "text" };
@@ -7,7 +9,6 @@ import { asList } from "../loose.ts";
 import { codexHome, dshHome, type Folder, folder, home, openclawHome, xdgConfig } from "../places.ts";
 import claudeCode from "../wire/claude-code.ts";
 import codex from "../wire/codex.ts";
-import dsh from "../wire/dsh.ts";
 import { CODEX_CONSENT } from "./consent.ts";
 import { readSettings, valueAt } from "./entries.ts";
 import {
@@ -98,10 +99,11 @@ export function openclawParts(target: Target): Part[] {
   ];
 }
 
+/** A bridge, because dsh's own plugin for command hooks is missing from some releases, which then fail to start. */
 export function dshParts(target: Target): Part[] {
   const dir = (name: string): string => (target.profile ? dshHome("profiles", target.profile, name) : dshHome(name));
   const insert = [
-    { id: "mem-hooks", name: "@deepseek-ai/dsh-hooks-claude-code", config: { configPath: dir("mem-hooks.json") } },
+    { id: "mem", name: pathToFileURL(dir("mem.mjs")).href },
     {
       id: "mem-mcp",
       name: "@deepseek-ai/dsh-mcp-client",
@@ -109,8 +111,9 @@ export function dshParts(target: Target): Part[] {
     },
   ];
   return [
-    hooks(dir("mem-hooks.json"), target, dsh, group),
-    { file: dir("cordis.patch.yml"), role: "MCP server", entries: [{ path: [], value: { insert }, listed: true }] },
+    bridge(dir("mem.mjs"), target, dshBridge),
+    { file: dir("cordis.patch.yml"), role: "hooks", entries: [{ path: [], value: { insert }, listed: true }] },
+    skill(dshHome("skills")),
   ];
 }
 

@@ -171,11 +171,7 @@ export const SETUPS: Record<HostName, Setup> = {
       skill(hermesHome("skills")),
     ],
   },
-  dsh: {
-    sign: dshHome,
-    parts: dshParts,
-    advice: "It needs its package @deepseek-ai/dsh-hooks-claude-code, which comes with dsh 0.1.5.",
-  },
+  dsh: { sign: dshHome, parts: dshParts },
   opencode: { sign: () => xdgConfig("opencode"), command: "opencode", parts: opencodeParts },
   pi: { sign: piHome, parts: (target) => piParts(target, piHome, { exposure: "direct" }) },
   omp: { sign: () => home(".omp"), parts: (target) => piParts(target, ompHome, {}) },

@@ -40,7 +40,7 @@ export default {
     Tool: tool,
     Reply: ({ agent, text }) => said(agent ? "report" : "reply", messageText(text)),
     Stop: ({ text }) => stopped(messageText(text)),
-    Compact: ({ text }) => marked("compact", text),
+    Compact: ({ text }) => marked("compact", messageText(text)),
     SessionEnd: () => marked("end"),
   },
   injects: ["SessionStart", "Prompt", "Tool"],

@@ -153,6 +153,18 @@ const AGENTS = {
       return { args: () => ["agent", "--local", "--agent", "main", "--session-id", crypto.randomUUID(), "--message"] };
     },
   },
+  dsh: {
+    program: script("dsh"),
+    setUp: (_, { url }) => ({
+      env: {
+        DEEPSEEK_BASE_URL: `${url}/v1`,
+        DEEPSEEK_API_KEY: "k",
+        DSH_TELEMETRY_DISABLED: "1",
+        DSH_PERMISSION_MODE: "danger-full-access",
+      },
+      args: ["--profile", "headless"],
+    }),
+  },
   hermes: {
     program: clientFile("hermes", "venv/bin/hermes"),
     setUp(box, { url }) {
@@ -173,8 +185,15 @@ export const CHOSEN = Object.keys(AGENTS).filter(
   (host) => MEM_TEST_HOSTS === "all" || MEM_TEST_HOSTS.split(",").includes(host),
 );
 
-export const testWithClients = (...hosts) =>
-  testWith(NODE && hosts.every((host) => AGENTS[host].program), `${hosts.join(" and ")}, from .ci/clients`);
+const HANG_MS = 300_000;
+
+export function testWithClients(...hosts) {
+  const test = testWith(
+    NODE && hosts.every((host) => AGENTS[host].program),
+    `${hosts.join(" and ")}, from .ci/clients`,
+  );
+  return (name, body) => test(name, body, HANG_MS);
+}
 
 /** Sets a client up in the sandbox as its user would have it, and runs `mem install` for it. */
 export async function agent(host, box, options = {}) {

@@ -26,39 +26,35 @@ async function learnTag(box, client) {
 }
 
 for (const host of CHOSEN) {
-  testWithClients(host)(
-    `${host}: a value printed in one session reaches the model in the next`,
-    async () => {
-      const box = installBox();
-      using client = await agent(host, box);
-      const tag = await learnTag(box, client);
-      const [first] = await client.turn("Hello");
-      expect(first).toContain(`BUILD_TAG=${tag}`);
-      expect(first.split("[mem:end]")).toHaveLength(2);
-      expect(SKILL_SHOWS.test(first)).toBe(true);
-      // OpenClaw shows a server only through its tool search.
-      expect(MCP_SHOWS.test(first)).toBe(host !== "openclaw");
+  testWithClients(host)(`${host}: a value printed in one session reaches the model in the next`, async () => {
+    const box = installBox();
+    using client = await agent(host, box);
+    const tag = await learnTag(box, client);
+    const [first] = await client.turn("Hello");
+    expect(first).toContain(`BUILD_TAG=${tag}`);
+    expect(first.split("[mem:end]")).toHaveLength(2);
+    expect(SKILL_SHOWS.test(first)).toBe(true);
+    // OpenClaw shows a server only through its tool search.
+    expect(MCP_SHOWS.test(first)).toBe(host !== "openclaw");
 
-      await box.ok(["drain"]);
-      const journal = () =>
-        box.sql(`SELECT host, kind, text, call ->> 'exitCode' AS code FROM events e
+    await box.ok(["drain"]);
+    const journal = () =>
+      box.sql(`SELECT host, kind, text, call ->> 'exitCode' AS code FROM events e
       JOIN turns t ON t.id = e.turn_id JOIN sessions s ON s.id = t.session_id WHERE s.id = 1 ORDER BY e.time, e.id`);
-      const events = journal();
-      expect(events.filter(({ kind }) => kind !== "reply")).toMatchObject([
-        { host, kind: "prompt", text: PROMPT },
-        { kind: "tool", text: expect.stringContaining(tag) },
-        { kind: "tool", text: expect.stringContaining("FAIL cart"), code: 3 },
-      ]);
-      const replies = events.filter(({ kind }) => kind === "reply").map(({ text }) => text);
-      // Codex's mock says one thing at a time, and the hooks of the other two carry only the last.
-      expect(replies.join("\n")).toBe(["codex", "hermes", "openclaw"].includes(host) ? REPLY : `${ASIDE}\n${REPLY}`);
+    const events = journal();
+    expect(events.filter(({ kind }) => kind !== "reply")).toMatchObject([
+      { host, kind: "prompt", text: PROMPT },
+      { kind: "tool", text: expect.stringContaining(tag) },
+      { kind: "tool", text: expect.stringContaining("FAIL cart"), code: 3 },
+    ]);
+    const replies = events.filter(({ kind }) => kind === "reply").map(({ text }) => text);
+    // Codex's mock says one thing at a time, and the hooks of the other two carry only the last.
+    expect(replies.join("\n")).toBe(["codex", "hermes", "openclaw"].includes(host) ? REPLY : `${ASIDE}\n${REPLY}`);
 
-      if (TRANSCRIPT_FORMATS.some((format) => format.host === host)) await box.ok(["import", host]);
-      expect(journal()).toEqual(events);
-      expect(box.sql("SELECT DISTINCT host FROM sessions")).toEqual([{ host }]);
-    },
-    300_000,
-  );
+    if (TRANSCRIPT_FORMATS.some((format) => format.host === host)) await box.ok(["import", host]);
+    expect(journal()).toEqual(events);
+    expect(box.sql("SELECT DISTINCT host FROM sessions")).toEqual([{ host }]);
+  });
 }
 
 testWithClients("claude-code", "codex")("what Claude Code learned, Codex knows", async () => {

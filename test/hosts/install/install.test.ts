@@ -147,7 +147,7 @@ test("dsh gets one profile when that is named, and an upgrade keeps to it", asyn
   await box.ok(["install", "--ide", "dsh", "--dsh-profile", "tui"]);
   expect(await box.ok(["install", "--yes"])).toContain("no file needs to change");
   const [{ insert }] = Bun.YAML.parse(box.read(".dsh/profiles/tui/cordis.patch.yml"));
-  expect(await Bun.file(insert[0].config.configPath).text()).toContain("hook dsh Stop");
+  expect(await Bun.file(new URL(insert[0].name)).text()).toContain('HOST = "dsh"');
   await box.ok(["uninstall", "dsh"]);
   expect(box.tree()[".dsh"]).toBeUndefined();
 });
