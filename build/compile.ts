@@ -1,16 +1,35 @@
 import { join } from "node:path";
+import { expandMacros } from "./macros.ts";
 
 export const ROOT = join(import.meta.dir, "..");
+export const MAIN = join(ROOT, "src/main.ts");
+
+export interface Options extends Bun.CompileBuildOptions {
+  /** Machine code starts sooner than bytecode, but takes seconds to build, and only for the platform that builds it. */
+  aot?: boolean;
+  plugins?: Bun.BunPlugin[];
+}
 
 /** Compiles one entry point to an executable. The product and the benchmark's floor share these options. */
-export async function compile(entry: string, target: Bun.CompileBuildOptions): Promise<void> {
-  await Bun.build({
+export async function compile(
+  entry: string,
+  { aot = true, plugins = [], ...target }: Options,
+): Promise<Bun.BuildOutput> {
+  return Bun.build({
     entrypoints: [entry],
     format: "esm",
     splitting: true,
-    bytecode: true,
+    bytecode: !aot,
+    metafile: true,
     minify: { syntax: true, whitespace: true },
-    // Hooks run inside strangers' repositories, whose bunfig.toml could otherwise run code in our process.
-    compile: { ...target, autoloadBunfig: false, autoloadDotenv: false },
+    plugins: aot && entry === MAIN ? [...plugins, await expandMacros(join(ROOT, "src"))] : plugins,
+    compile: {
+      ...target,
+      // Bun's types lack both. `trim` drops the parts of the runtime that the program never calls.
+      ...{ aot, trim: { locales: ["en"] } },
+      // Hooks run inside strangers' repositories, whose bunfig.toml could otherwise run code in our process.
+      autoloadBunfig: false,
+      autoloadDotenv: false,
+    },
   });
 }
