@@ -19,7 +19,7 @@ async function run(flags: Flags): Promise<void> {
     if (flags.dryRun) throw new UsageError("--dry-run goes with neither --retry nor --confirm-key");
     if (flags.retry) retryFailed(db);
     if (flags.confirmKey) confirmKeys(db, settings);
-    return drainInForeground(db, settings, drain);
+    return await drainInForeground(db, settings, drain);
   }
   await drainInForeground(db, settings, drainQuick);
   const wanted = unaskedTurns(db, filterOf(db, flags).filter);
