@@ -1,0 +1,146 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { copyFileSync, statSync } from "node:fs";
+import fc from "fast-check";
+import { readRecord } from "../../src/transfer/records.ts";
+import { shared, testWithShared } from "../support/needs.ts";
+import { session } from "../support/session.ts";
+import { device, idOf, remember, SECRET, STATE, titlesOf, work } from "./support.ts";
+
+const ALL = ["export", "--all-projects"];
+const recordsOf = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+/** Projects are numbered by each store. */
+const comparable = (text) =>
+  recordsOf(text).map(({ project, ...record }) => (record.record === "project" ? record.name : record));
+
+async function curated() {
+  const box = device();
+  box.write("shop/src/limit.ts", "export function limit() {\n  return 50;\n}\n");
+  const live = session(box);
+  await live.prompt("Raise the limit");
+  await live.edit("src/limit.ts", "return 5;", "return 50;");
+  await live.stop("Raised it.");
+  await box.ok(["drain"]);
+  await work(box);
+  await work(box, box.repo("other"), "wombat");
+  const old = await remember(box, "The API is on port 3000");
+  await box.ok(["forget", await remember(box, "A passing thought"), "--yes"]);
+  await remember(box, "The API is on port 8080", "--replaces", old, "--pin");
+  await box.ok(["edit", idOf(box, "quokka"), "--title", "Run the quokka linter first"]);
+  await box.ok(["drain"]);
+  return box;
+}
+
+test("an empty store reads an export back to the same store, however it was saved, and a drain doubles nothing", async () => {
+  const box = await curated();
+  const text = await box.ok(ALL);
+  expect(text).toContain('"citations":[{');
+  for (const saved of [text, `\ufeff\r\n${text.replaceAll("\n", "\r\n\r\n")}`]) {
+    const copy = device();
+    await copy.ok(["import", copy.write("folder/memory.txt", saved).replace("/memory.txt", "")]);
+    await copy.ok(["drain"]);
+    expect(comparable(await copy.ok(ALL))).toEqual(comparable(text));
+    expect(copy.sql(STATE)).toEqual(box.sql(STATE));
+  }
+  expect(await box.ok(["import", box.write("again.jsonl", text)])).toContain("Imported 0 memories and 0 events");
+  expect(await box.ok(ALL)).toBe(text);
+}, 60_000);
+
+testWithShared("so it does with real sessions", async () => {
+  const [box, copy] = [device(), device()];
+  await box.ok(["import", shared("data/sessions/codex"), "--project", "shop"]);
+  const text = await box.ok(ALL);
+  await copy.ok(["import", copy.write("m.jsonl", text)]);
+  expect(comparable(await copy.ok(ALL))).toEqual(comparable(text));
+});
+
+test("an older export brings back nothing forgotten and undoes no edit; a newer one's tombstones hold", async () => {
+  const [box, other] = [device(), device()];
+  await work(box);
+  const id = await remember(box, "Deploy on Tuesdays");
+  const older = box.write("older.jsonl", await box.ok(ALL));
+  await other.ok(["import", older]);
+  await box.ok(["edit", id, "--title", "Deploy on Fridays"]);
+  await box.ok(["forget", "--match", "quokka", "--yes"]);
+  await box.ok(["import", older]);
+  await other.ok(["import", other.write("newer.jsonl", await box.ok(ALL))]);
+  for (const store of [box, other]) {
+    expect(await store.filesHolding("quokka")).toEqual([]);
+    expect(titlesOf(store)).toContain("Deploy on Fridays");
+  }
+});
+
+test("filters choose memories and just their evidence, and excluded projects stay in", async () => {
+  const box = device();
+  await work(box);
+  await work(box, box.repo("other"), "wombat");
+  expect(await box.ok(["export"])).not.toContain("wombat");
+  const prompts = recordsOf(await box.ok(["export", "--type", "prompt"]));
+  expect(prompts.filter(({ record }) => record === "memory").map(({ type }) => type)).toEqual(["prompt"]);
+  expect(prompts.flatMap(({ events = [] }) => events.map(({ kind }) => kind))).toEqual(["prompt"]);
+  const { stdout, stderr } = await box.mem(ALL, { env: { MEM_EXCLUDED_PROJECTS: "other" } });
+  expect([stdout.includes("quokka"), stdout.includes("wombat"), stderr]).toEqual([
+    true,
+    false,
+    expect.stringContaining("other"),
+  ]);
+});
+
+test("what comes in is scrubbed, bad lines are named, --project holds, and a newer format is refused", async () => {
+  const [box, other] = [device(), device()];
+  await work(box);
+  const text = `${(await box.ok(ALL)).replaceAll("quokka", ` ${SECRET} `)}{"cut\n{"record":"memory","gid":"x"}\n`;
+  const { stdout, stderr } = await other.mem(["import", other.write("m.jsonl", text), "--project", "store"]);
+  expect(stdout).toContain("malformed line: 2");
+  expect(stderr).toMatch(/m\.jsonl:\d+: its "kind" is missing/);
+  expect(await other.filesHolding(SECRET)).toEqual([]);
+  expect(other.sql(STATE).map(({ project }) => project)).toEqual(box.sql(STATE).map(() => "store"));
+  const newer = await other.mem(["import", other.write("n.jsonl", text.replace('"version":1', '"version":2'))]);
+  expect(newer).toMatchObject({ code: 1, stderr: expect.stringContaining("Upgrade mem") });
+});
+
+test("any JSON is a record or has a reason", () => {
+  const kinds = fc.constantFrom("header", "project", "session", "turn", "memory", "drop", "tombstone");
+  const fields = fc.dictionary(
+    fc.constantFrom("gid", "key", "time", "clock", "events", "session", "name"),
+    fc.jsonValue(),
+  );
+  fc.assert(
+    fc.property(kinds, fields, (record, rest) => {
+      const read = readRecord({ ...rest, record });
+      return typeof read === "string" || read.record === record;
+    }),
+    { seed: 7 },
+  );
+});
+
+test("Markdown is readable, and stored text stays text in it", async () => {
+  const box = device();
+  await work(box);
+  await remember(box, "Mind this\n# not a heading\n```\n<script>alert(1)</script> ![x](http://x.test/p.png) `a<b>`");
+  const text = await box.ok(["export", "--format", "markdown"]);
+  const html = Bun.markdown.html(text);
+  expect(text).toMatch(/^# shop\n\n## 2026-03-01\n\n### #\d+ /);
+  expect(html.match(/<(h1|script|img|pre|b)\b/g)).toEqual(["<h1"]);
+  expect(html).toContain("&lt;script&gt;alert(1)");
+});
+
+test("a backup made while hooks write is whole and private, and opens as the store", async () => {
+  const box = device();
+  await work(box);
+  const live = session(box);
+  const writes = Array.from({ length: 10 }, (_, i) => live.run(`echo ${i}`, "ok"));
+  const [path] = await Promise.all([box.ok(["backup"]).then((out) => out.trim()), ...writes]);
+  using copy = new Database(path);
+  expect(copy.query("PRAGMA integrity_check").values()).toEqual([["ok"]]);
+  expect(copy.query("SELECT sum(events) = (SELECT count(*) FROM events) FROM turns").values()).toEqual([[1]]);
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+  expect(await box.mem(["backup", path])).toMatchObject({ code: 1, stderr: expect.stringContaining("exists") });
+  const restored = device();
+  copyFileSync(path, `${restored.data}/mem.db`);
+  expect(await restored.ok(["search", "quokka"])).toContain("linter");
+});
