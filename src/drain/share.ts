@@ -6,7 +6,7 @@ import { loadConfig } from "../core/settings/load.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import { purgeWal } from "../store/forget.ts";
-import { listRemotes, outboxSize, type Remote, saveRemote } from "../store/remotes.ts";
+import { hasSessionEnded, listRemotes, outboxSize, type Remote, saveRemote } from "../store/remotes.ts";
 import { attachProjects } from "../transfer/attach.ts";
 import { refreshFolders } from "../transfer/folders.ts";
 import { distil } from "./distil.ts";
@@ -25,7 +25,11 @@ async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Pro
   const { SYNC_LOCK, syncRemote } = await import("../transfer/sync/sync.ts");
   using lock = tryLock(SYNC_LOCK);
   if (!lock) return;
-  const isDue = ({ progress: { triedAt = 0 } }: Remote): boolean => Math.abs(Date.now() - triedAt) >= intervalMs;
+  const isDue = ({ id, progress: { triedAt = 0 } }: Remote): boolean => {
+    const waited = Math.abs(Date.now() - triedAt);
+    // No hook may follow a session's end for days, while the user goes on at another machine.
+    return waited >= intervalMs || (waited >= MINUTE_MS && hasSessionEnded(db, triedAt) && outboxSize(db, id) > 0);
+  };
   const context = { db, settings, progress, interactive: false, afterForgetting: () => finishForgetting(db) };
   for (const remote of listRemotes(db)) {
     if (isDue(remote)) {

@@ -81,6 +81,10 @@ export function clearOutbox(db: Db, remoteId: number, upTo: number): void {
   db.query("DELETE FROM outbox WHERE remote_id = ? AND id <= ?").run(remoteId, upTo);
 }
 
+export function hasSessionEnded(db: Db, since: number): boolean {
+  return db.query("SELECT 1 FROM sessions WHERE ended_at > ?").get(since) !== null;
+}
+
 export function outboxSize(db: Db, remoteId: number): number {
   const sql = "SELECT count(DISTINCT key) AS n FROM outbox WHERE remote_id = ?";
   return db.query<{ n: number }, [number]>(sql).get(remoteId)?.n ?? 0;

@@ -52,6 +52,7 @@ function* records(db: Db, selection: Selection): Generator<AnyRecord> {
   for (const turn of turnsMatching(db, filter)) if (ids.has(turn.project)) yield { record: "turn", ...turn };
   for (const memory of selectedMemories(db, selection, "id"))
     yield { ...memoryRecord(memory), id: memory.id, ...sourcesOf(db, memory) };
+  yield { record: "end" };
 }
 
 export function* jsonLines(db: Db, selection: Selection): Generator<string> {

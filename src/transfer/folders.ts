@@ -1,6 +1,7 @@
 /** Folder context files: a marked block of recent activity in each folder's CLAUDE.md. Every byte around the block stays. */
 import { existsSync, lstatSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { MemError, messageOf } from "../core/errors.ts";
 import { matchesGlob } from "../core/exclusion.ts";
 import { writeAtomic } from "../core/files.ts";
 import { frame, quote } from "../core/frame.ts";
@@ -122,18 +123,18 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
   const stamp = wanted.length > 0 ? digestOf(settings.folderContextFile, JSON.stringify(wanted)) : undefined;
   if (!force && stamp === readState(db, "folders") && (stamp || folderFiles(db).size === 0)) return;
   const written = new Set<string>();
+  const failures: string[] = [];
+  // One folder that cannot be written must not keep forgotten text in the others.
+  const note = (error: unknown): void => void failures.push(messageOf(error));
   for (const { root, blocks } of wanted.filter((project) => project.blocks.length > 0)) {
-    const ignored = await ignoredAmong(
-      root,
-      blocks.map(([folder]) => folder),
-    );
+    const folders = blocks.map(([folder]) => folder);
+    const ignored = (await ignoredAmong(root, folders).catch(note)) ?? folders;
     for (const [folder, block] of blocks) {
       const path = !ignored.includes(folder) && targetOf(join(root, folder, settings.folderContextFile || "CLAUDE.md"));
-      if (!path) continue;
-      putBlock(db, path, block);
-      written.add(path);
+      if (path) await Promise.try(putBlock, db, path, block).then(() => written.add(path), note);
     }
   }
   removeBlocks(db, written);
+  if (failures.length > 0) throw new MemError(`a folder context file cannot be written: ${failures[0]}`);
   writeState(db, "folders", stamp);
 }

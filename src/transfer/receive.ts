@@ -23,7 +23,7 @@ import { isExcluded } from "./describe.ts";
 import { mergeDrop, mergeMemory } from "./merge.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "./records.ts";
 import { count, type Tally } from "./tally.ts";
-import { fromTeammate, TEAM_PREFIX } from "./teammate.ts";
+import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
 /** Few enough that a hook gets the lock before it gives up and spools. */
 const ROWS_PER_TRANSACTION = 300;
@@ -51,7 +51,8 @@ export interface Line {
 
 /** What one file has declared so far. */
 interface Reading extends Receiver {
-  author?: string;
+  sender: Sender;
+  ended?: boolean;
   /** The file's projects as they are here; undefined for an excluded one. */
   homes: Map<number, { id: number; origin?: string } | undefined>;
   turns: Map<string, number>;
@@ -75,10 +76,13 @@ function isSessionForgotten(file: Reading, session: { host: string; ref: string 
   );
 }
 
-/** Teammates change only what they shared themselves. */
+/** Teammates change only what they shared themselves, under their name or from their device. */
 function isAnothers(file: Reading, gid: string): boolean {
   const held = isTeam(file) && memoryByGid(file.db, gid);
-  return Boolean(held && (held.author !== file.author || held.projectId !== file.project?.id));
+  if (!held) return false;
+  return (
+    (held.author !== file.sender.author && held.device !== file.sender.device) || held.projectId !== file.project?.id
+  );
 }
 
 function takeProject(file: Reading, record: RecordOf<"project">): void {
@@ -181,8 +185,8 @@ function takeBatch(file: Reading, batch: AnyRecord[]): number[] {
 function admit(file: Reading, { row, number }: Line, name: string): AnyRecord | undefined {
   const read = readRecord(row);
   if (typeof read !== "string" && read.record === "header")
-    file.author ??= clip(oneLine(read.author ?? ""), AUTHOR_CHARS) || undefined;
-  const record = typeof read === "string" || !isTeam(file) ? read : fromTeammate(read, file.author ?? "a teammate");
+    file.sender.author = clip(oneLine(read.author ?? ""), AUTHOR_CHARS) || file.sender.author;
+  const record = typeof read === "string" || !isTeam(file) ? read : fromTeammate(read, file.sender);
   if (typeof record === "object") return record;
   count(file.tally, "malformed line");
   if (file.problems.length < PROBLEMS_KEPT)
@@ -191,9 +195,15 @@ function admit(file: Reading, { row, number }: Line, name: string): AnyRecord | 
 }
 
 /** Takes in the lines of one file, in short transactions. Taking them in again changes nothing. */
-export async function receive(into: Receiver, name: string, lines: Iterable<Line>): Promise<void> {
+export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<void> {
   const { db } = into;
-  const file: Reading = { ...into, homes: new Map(), turns: new Map(), restoring: !into.remote && isUnused(db) };
+  const file: Reading = {
+    ...into,
+    sender: { author: "a teammate", device },
+    homes: new Map(),
+    turns: new Map(),
+    restoring: !into.remote && isUnused(db),
+  };
   const withSubjects: number[] = [];
   let batch: AnyRecord[] = [];
   let rows = 0;
@@ -208,10 +218,12 @@ export async function receive(into: Receiver, name: string, lines: Iterable<Line
     const record = admit(file, line, name);
     if (!record) continue;
     batch.push(record);
+    file.ended = record.record === "end";
     rows += record.record === "turn" ? record.events.length + 1 : 1;
     if (rows >= ROWS_PER_TRANSACTION) await flush();
   }
   await flush();
   if (withSubjects.length > 0) write(db, () => settleSubjects(db, withSubjects));
   into.events = file.events;
+  if (!into.remote && !file.ended) into.problems.push(`${name} has no end line, so it may have been cut short.`);
 }

@@ -131,8 +131,9 @@ const memory = v.object({
 
 const drop = v.object({ record: v.literal("drop"), gid: key, clock: time });
 const tombstone = v.object({ record: v.literal("tombstone"), key, time, unsourced: v.optional(v.boolean()) });
+const end = v.object({ record: v.literal("end") });
 
-const line = v.variant("record", [header, project, sessionRecord, turn, memory, drop, tombstone]);
+const line = v.variant("record", [header, project, sessionRecord, turn, memory, drop, tombstone, end]);
 
 export type AnyRecord = v.InferOutput<typeof line>;
 export type RecordOf<Name extends AnyRecord["record"]> = Extract<AnyRecord, { record: Name }>;

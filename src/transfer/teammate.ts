@@ -8,7 +8,13 @@ import type { AnyRecord, RecordOf } from "./records.ts";
 
 export const TEAM_PREFIX = "team-";
 
-function teammatesMemory(record: RecordOf<"memory">, author: string): RecordOf<"memory"> {
+/** The name in a file's header, and the device whose branch has the file. */
+export interface Sender {
+  author: string;
+  device: string;
+}
+
+function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"memory"> {
   const { gid, role, session, supersededBy, time, clocks = firstClocks(record) } = record;
   return {
     ...record,
@@ -19,7 +25,7 @@ function teammatesMemory(record: RecordOf<"memory">, author: string): RecordOf<"
     // A date in the future would keep it first in every briefing.
     time: time > Date.now() + DAY_MS ? Date.now() : time,
     provenance: "teammate",
-    author,
+    ...sender,
     origin: null,
     editedAt: null,
     pinned: false,
@@ -32,8 +38,8 @@ function teammatesMemory(record: RecordOf<"memory">, author: string): RecordOf<"
 }
 
 /** Undefined for what a teammate may not send. */
-export function fromTeammate(record: AnyRecord, author: string): AnyRecord | undefined {
-  if (record.record === "memory") return record.kind === "passage" ? undefined : teammatesMemory(record, author);
+export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | undefined {
+  if (record.record === "memory") return record.kind === "passage" ? undefined : teammatesMemory(record, sender);
   if (record.record === "drop") return { ...record, gid: TEAM_PREFIX + record.gid };
   if (record.record === "tombstone") return { record: "tombstone", key: TEAM_PREFIX + record.key, time: record.time };
   return record.record === "header" ? record : undefined;

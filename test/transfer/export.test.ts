@@ -99,6 +99,8 @@ test("what comes in is scrubbed, bad lines are named, --project holds, and a new
   expect(stderr).toMatch(/m\.jsonl:\d+: its "kind" is missing/);
   expect(await other.filesHolding(SECRET)).toEqual([]);
   expect(other.sql(STATE).map(({ project }) => project)).toEqual(box.sql(STATE).map(() => "store"));
+  const cut = other.write("cut.jsonl", text.slice(0, text.indexOf('{"record":"memory"')));
+  expect((await other.mem(["import", cut])).stderr).toContain("cut short");
   const newer = await other.mem(["import", other.write("n.jsonl", text.replace('"version":1', '"version":2'))]);
   expect(newer).toMatchObject({ code: 1, stderr: expect.stringContaining("Upgrade mem") });
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync, copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sandbox } from "../support/sandbox.ts";
-import { briefingOf } from "../support/session.ts";
+import { briefingOf, session } from "../support/session.ts";
 import { bareRepository, device, historyOf, idOf, remember, SECRET, STATE, titlesOf, work } from "./support.ts";
 
 const stateOf = (box) => box.sql(`${STATE} WHERE m.kind != 'passage' ORDER BY m.gid`);
@@ -146,6 +146,17 @@ describe("from the drain", () => {
     expect(historyOf(url).match(/"title":"Goes \w+/g)).toEqual(['"title":"Goes now']);
   });
 
+  test("what is left when a session ends goes sooner", async () => {
+    const [url, a] = await pair();
+    await remember(a, "Last words");
+    a.sql("UPDATE remotes SET progress = json_set(progress, '$.triedAt', ?)", Date.now() - 120_000);
+    await a.ok(["drain"], auto);
+    expect(historyOf(url)).not.toContain("Last words");
+    await session(a).end();
+    await a.ok(["drain"], auto);
+    expect(historyOf(url)).toContain("Last words");
+  });
+
   test("being offline is no fault, and loses nothing", async () => {
     const [url, a, b] = await pair();
     await remember(a, "Written on a train");
@@ -202,10 +213,11 @@ describe("a team's remote", () => {
     expect(b.sql("SELECT provenance, author, pinned FROM memories")).toEqual([
       { provenance: "teammate", author: "first", pinned: 0 },
     ]);
-    expect(await briefingOf(b)).toMatch(/## \d{4}-.*\n.*from first.*Always use tabs/);
+    expect(await briefingOf(b)).toMatch(/## \d{4}-.*\n.*Always use tabs \(from first\)/);
     await a.ok(["edit", id, "--title", "Always use spaces"]);
     await sync(a, b);
     expect(titlesOf(b)).toEqual(["Always use spaces"]);
+    await a.ok(["config", "set", "syncAuthor", "renamed"]);
     await a.ok(["forget", id, "--yes"]);
     await sync(a, b);
     expect(await b.filesHolding("Always use")).toEqual([]);

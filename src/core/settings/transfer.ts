@@ -4,7 +4,7 @@ export const transfer = {
   syncIntervalMinutes: integer(15, {
     min: 0,
     max: 10_080,
-    help: "The least time between automatic syncs. 0 leaves syncing to `mem sync`.",
+    help: "The time between automatic syncs, or one minute after a session ends. 0 leaves syncing to `mem sync`.",
   }),
   syncPassages: flag(false, { help: "Send raw passages to your own remote too. A team's remote never gets them." }),
   syncAuthor: text("", { help: "The name that teammates see on your memories. Empty means git's user.name." }),

@@ -24,12 +24,15 @@ export interface Visits {
   foldersOf(project: string): string[];
 }
 
+/** macOS and Windows give one folder several spellings. */
+const plain = (name: string): string => name.normalize().toLowerCase();
+
 /** The part of an absolute path that ends with the project's folder. */
 function folderIn(path: string, project: string): string | undefined {
   const parts = path.replaceAll("\\", "/").split("/");
-  const name = project.split("/").at(-1);
+  const name = plain(project.split("/").at(-1) ?? "");
   // The first, since a repository often has a package of its own name; but not a user who is called the same.
-  const at = parts.findIndex((part, i) => part === name && !/^(home|Users)$/.test(parts[i - 1] ?? ""));
+  const at = parts.findIndex((part, i) => plain(part) === name && !/^(home|Users)$/.test(parts[i - 1] ?? ""));
   return at > 0 && /^([a-z]:)?$/i.test(parts[0] ?? "") ? parts.slice(0, at + 1).join("/") : undefined;
 }
 

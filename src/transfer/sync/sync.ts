@@ -102,7 +102,7 @@ async function takeBranch(clone: Clone, into: Receiver, branch: string, tip: str
     }
     const lines = decode(content).split("\n").values();
     const rows = lines.flatMap((line, index) => (line.trim() ? [{ row: parseObject(line), number: index + 1 }] : []));
-    await receive(into, name, rows);
+    await receive(into, name, rows, branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown");
   }
 }
 
