@@ -17,7 +17,7 @@ export async function openInBrowser(url: string): Promise<boolean> {
     writeAtomic(path, `<!doctype html><title>mem</title><meta http-equiv="refresh" content="0; url=${url}">`);
     process.on("exit", remove);
     setTimeout(remove, MINUTE_MS);
-    const opener = process.env.BROWSER ? [process.env.BROWSER] : (OPENERS[process.platform] ?? ["xdg-open"]);
+    const opener = OPENERS[process.platform] ?? ["xdg-open"];
     // Detached, so that Ctrl-C does not close a browser that this started. Windows looks for programs in `cwd` first.
     const child = Bun.spawn([...opener, path], {
       cwd: dataPath(),

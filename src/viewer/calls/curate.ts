@@ -17,7 +17,13 @@ export const pin = call(v.object({ id: COUNT, pinned: v.boolean() }), ({ id, pin
 );
 
 export const edit = call(
-  v.object({ id: COUNT, type: v.string(), title: v.string(), text: v.string(), facts: v.array(v.string()) }),
+  v.object({
+    id: COUNT,
+    type: v.string(),
+    title: v.string(),
+    text: v.string(),
+    facts: v.optional(v.array(v.string())),
+  }),
   ({ id, ...changes }, { db }) => {
     editMemory(db, requireMemory(db, id), changes);
     wakeDrain();

@@ -15,7 +15,12 @@ export const connected = cell(true);
 /** Rises whenever what is shown may be out of date. */
 const revision = cell(0);
 
-export async function ask<Called extends Name>(name: Called, input: Input<Called>): Promise<Output<Called>> {
+const refresh = (): void => revision.set(revision.value + 1);
+
+// Files may have been edited meanwhile, which changes freshness but not the store.
+addEventListener("focus", refresh);
+
+async function ask<Called extends Name>(name: Called, input: Input<Called>): Promise<Output<Called>> {
   const request = { method: "POST", headers: { "X-Mem-Key": SECRET }, body: JSON.stringify(input) };
   const response = await fetch(`/api/${name}`, request).catch(() => undefined);
   connected.set(response !== undefined && response.status !== 403);
@@ -26,13 +31,13 @@ export async function ask<Called extends Name>(name: Called, input: Input<Called
 
 /** A call that changes something, after which all that is shown is loaded again. */
 export function act<Called extends Name>(name: Called, input: Input<Called>): Promise<Output<Called>> {
-  return ask(name, input).finally(() => revision.set(revision.value + 1));
+  return ask(name, input).finally(refresh);
 }
 
 /** Follows the store from now on, while the page can be seen. */
 export async function followStore(last?: string): Promise<void> {
   const stamp = document.hidden && last ? last : await ask("pulse", {}).catch(() => last);
-  if (stamp !== last) revision.set(revision.value + 1);
+  if (stamp !== last) refresh();
   setTimeout(() => followStore(stamp), PULSE_MS);
 }
 

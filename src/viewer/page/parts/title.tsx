@@ -2,9 +2,16 @@ import type { VNode } from "preact";
 import type { Memory } from "../../../core/memory.ts";
 import { Marked, Prose } from "./text.tsx";
 
-/** An outcome's title is `what was asked → how it ended`, and the second half is the news. */
-export function Title({ memory: { kind, role, title }, matched }: { memory: Memory; matched?: string[] }): VNode {
-  const [, asked, ending] = (role === "outcome" && /^(.+?) → (.+)$/.exec(title)) || [];
+/** An outcome's title may be `what was asked → how it ended`, and the second half is the news. */
+export function halvesOf({ role, title, text }: Memory): [asked?: string, ending?: string] {
+  const [, asked, ending] = /^(.+?) → (.+)$/.exec(title) ?? [];
+  // An ending may hold an arrow of its own.
+  return role === "outcome" && asked && text.startsWith(`Asked: ${asked.slice(0, -1)}`) ? [asked, ending] : [];
+}
+
+export function Title({ memory, matched }: { memory: Memory; matched?: string[] }): VNode {
+  const { kind, title } = memory;
+  const [asked, ending] = halvesOf(memory);
   const Text = kind === "passage" ? Marked : Prose;
   return (
     <hgroup class="title">

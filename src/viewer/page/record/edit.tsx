@@ -8,7 +8,9 @@ import { TypeField } from "./type-field.tsx";
 export function EditDialog({ memory: { id, kind, type, title, text, facts } }: { memory: Memory }): VNode {
   async function save(field: (name: string) => string): Promise<void> {
     const changes = { type: field("type"), title: field("title"), text: field("text") };
-    await act("edit", { id, ...changes, facts: field("facts").split("\n") });
+    // A fact may have several lines, and stays one fact unless the facts are edited.
+    const edited = kind === "observation" && field("facts") !== facts.join("\n");
+    await act("edit", { id, ...changes, facts: edited ? field("facts").split("\n") : undefined });
     say(`Saved #${id}`);
   }
 

@@ -6,7 +6,7 @@ import { Files, Labels } from "../parts/labels.tsx";
 import { MemoryRows } from "../parts/memory-rows.tsx";
 import { SummaryParts } from "../parts/summary.tsx";
 import { Prose } from "../parts/text.tsx";
-import { Title } from "../parts/title.tsx";
+import { halvesOf, Title } from "../parts/title.tsx";
 import { Evidence } from "./evidence.tsx";
 import { Origin } from "./origin.tsx";
 
@@ -29,9 +29,9 @@ function Section({
 }
 
 function Statement({ memory }: { memory: Memory }): VNode {
-  const { kind, role, title, text, facts } = memory;
+  const { kind, title, text, facts } = memory;
   if (kind === "passage") return <pre>{text}</pre>;
-  const retold = text === title || (role === "outcome" && title.startsWith(text.replace(/^Asked: /, "")));
+  const retold = text === title || text === `Asked: ${halvesOf(memory)[0]}`;
   return (
     <>
       <Title memory={memory} />

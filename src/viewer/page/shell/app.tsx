@@ -35,6 +35,7 @@ export function App(): VNode | null {
   useLayoutEffect(() => {
     document.title = `${memory ? `#${memory}` : params.q || capitalised(view)} · mem`;
   });
+  useLayoutEffect(() => scrollTo(0, 0), [view]);
   if (stale) return null;
   const Page = online ? PAGES[view] : Stopped;
   return (

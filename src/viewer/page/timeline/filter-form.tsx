@@ -6,15 +6,15 @@ import { useDraft } from "../parts/draft.ts";
 import { go, route, withParams } from "../route.ts";
 
 const EXAMPLES: Record<Filter, string> = {
-  kind: "passage, summary",
-  type: "decision, prompt",
+  kind: "passage",
+  type: "prompt",
   concept: "gotcha",
   file: "src/**/*.ts",
   host: "codex",
   branch: "main",
-  session: "The start of its id",
-  since: "7d, or 2027-01-31",
-  until: "yesterday",
+  session: "7f3a91",
+  since: "7d",
+  until: "2027-01-31",
 };
 
 const KINDS = ["observation", "summary", "passage"];
@@ -27,7 +27,7 @@ function FilterField({ filter, value, known = [] }: { filter: Filter; value: str
       {capitalised(filter)}
       <input
         list={`${filter}-values`}
-        placeholder={EXAMPLES[filter]}
+        placeholder={`e.g. ${EXAMPLES[filter]}`}
         spellcheck={false}
         value={draft}
         onInput={({ currentTarget }) => setDraft(currentTarget.value)}

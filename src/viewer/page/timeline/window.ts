@@ -1,5 +1,5 @@
 /** A list of any length, of which the page holds a few screens. Scrolling moves that window along it. */
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Cursor } from "../../card.ts";
 import { type Answer, type Input, useAnswer } from "../api.ts";
 import { cardElement, firstCardInView } from "./stepping.ts";
@@ -19,15 +19,20 @@ interface Window {
   limit: number;
 }
 
-/** Keeps the card that is being read where it is, while others come and go above it. */
-function useSteadyScroll(data: unknown, list: string): void {
-  const card = scrollY > 0 ? firstCardInView() : undefined;
+/** Keeps the card that is being read where it is while others come and go above it, except at the very top of the list. */
+function useSteadyScroll({ data, input }: Answer<"feed">, list: string): void {
+  const atStart = useRef(true);
+  const card = scrollY > 0 || !atStart.current ? firstCardInView() : undefined;
   const [id, top] = [card?.dataset.card, card?.getBoundingClientRect().top ?? 0];
   useLayoutEffect(() => {
     const moved = cardElement(id);
     if (moved) scrollBy(0, moved.getBoundingClientRect().top - top);
+    atStart.current = !input?.from;
   }, [data]);
-  useLayoutEffect(() => scrollTo(0, 0), [list]);
+  useLayoutEffect(() => {
+    atStart.current = true;
+    scrollTo(0, 0);
+  }, [list]);
 }
 
 export function useWindow(name: "feed" | "pinned", query: ListQuery): Answer<"feed"> & { rewind?(): void } {
@@ -38,7 +43,7 @@ export function useWindow(name: "feed" | "pinned", query: ListQuery): Answer<"fe
   const { starts, limit } = moved.list === list ? moved : first;
   const answer = useAnswer(name, { ...query, from: starts.at(-1), limit });
   const { data, stale } = answer;
-  useSteadyScroll(data, list);
+  useSteadyScroll(answer, list);
   useEffect(() => {
     if (moved.list !== list) move(first);
     if (!data || stale) return;
