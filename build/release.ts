@@ -54,7 +54,8 @@ async function release(target: Target): Promise<Bun.BuildOutput> {
     plugins: [
       {
         name: "sqlite-vec",
-        setup: (build) => void build.onResolve({ filter }, ({ path }) => ({ path: realpathSync(join(vec, basename(path))) })),
+        setup: (build) =>
+          void build.onResolve({ filter }, ({ path }) => ({ path: realpathSync(join(vec, basename(path))) })),
       },
     ],
   });
