@@ -9,7 +9,7 @@ import { Link } from "../parts/link.tsx";
 import { Problem } from "../parts/notices.tsx";
 import { route, toView } from "../route.ts";
 import { MemoryCard } from "./card.tsx";
-import { type ListQuery, useWindow } from "./window.ts";
+import { type ListName, type ListQuery, useWindow } from "./window.ts";
 
 const SESSION_CHARS = 8;
 
@@ -48,7 +48,7 @@ function headingsAt(memory: Memory, before?: Memory): (VNode | false)[] {
 }
 
 interface Props {
-  name: "feed" | "pinned";
+  name: ListName;
   query: ListQuery;
   empty: VNode | null;
 }
@@ -58,10 +58,11 @@ export function CardList({ name, query, empty }: Props): VNode | null {
   const open = useCell(route).memory;
   if (!data) return <Problem text={error} />;
   if (data.cards.length === 0 && !rewind) return stale ? null : empty;
-  const searched = Boolean(input?.q?.trim());
+  const answered: ListQuery = input ?? {};
+  const searched = Boolean(answered.q?.trim());
   const dated = name === "feed" && !searched;
   return (
-    <section class="list" aria-label="Memories" aria-busy={stale} data-dated={dated} data-query={input?.q}>
+    <section class="list" aria-label="Memories" aria-busy={stale} data-dated={dated} data-query={answered.q}>
       {data.cards.flatMap((card, index) => [
         ...(dated ? headingsAt(card.memory, data.cards[index - 1]?.memory) : []),
         <MemoryCard

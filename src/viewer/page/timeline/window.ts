@@ -9,6 +9,7 @@ const MOST_CARDS = 3 * STEP_CARDS;
 /** How near an end of the window the reader may come before it moves. */
 const MARGIN_PX = 600;
 
+export type ListName = "feed" | "pinned";
 export type ListQuery = Omit<Input<"feed">, "from" | "limit">;
 
 interface Window {
@@ -20,7 +21,7 @@ interface Window {
 }
 
 /** Keeps the card that is being read where it is while others come and go above it, except at the very top of the list. */
-function useSteadyScroll({ data, input }: Answer<"feed">, list: string): void {
+function useSteadyScroll({ data, input }: Answer<ListName>, list: string): void {
   const atStart = useRef(true);
   const card = scrollY > 0 || !atStart.current ? firstCardInView() : undefined;
   const [id, top] = [card?.dataset.card, card?.getBoundingClientRect().top ?? 0];
@@ -35,7 +36,7 @@ function useSteadyScroll({ data, input }: Answer<"feed">, list: string): void {
   }, [list]);
 }
 
-export function useWindow(name: "feed" | "pinned", query: ListQuery): Answer<"feed"> & { rewind?(): void } {
+export function useWindow(name: ListName, query: ListQuery): Answer<ListName> & { rewind?(): void } {
   const [rewinds, setRewinds] = useState(0);
   const list = JSON.stringify([query, rewinds]);
   const first: Window = { list, starts: [], limit: STEP_CARDS };
