@@ -5,24 +5,9 @@ import { realSessions } from "../support/sessions.ts";
 import { transcript } from "../support/transcript.ts";
 
 const PROJECTS = 20;
-const SYLLABLES = [
-  "ba",
-  "cor",
-  "dex",
-  "fi",
-  "gon",
-  "hul",
-  "ka",
-  "lim",
-  "mo",
-  "nar",
-  "pel",
-  "qui",
-  "ros",
-  "tam",
-  "vex",
-  "zu",
-];
+/** A little more than the real sessions give, so that a round of importing does not overshoot. */
+const MEMORIES_PER_EVENT = 2;
+const SYLLABLES = "ba cor dex fi gon hul ka lim mo nar pel qui ros tam vex zu".split(" ");
 
 /** Renames one long word in eight, the same way throughout a copy, so that the vocabulary grows as a real one does. */
 function renamer(copy) {
@@ -74,17 +59,23 @@ export function writeTranscripts(box, root, events, cursor = { next: 0 }) {
   return folder;
 }
 
-/** Fills the sandbox with at least this many memories, in 20 projects with half in `box.cwd`. Embedding is left to `mem drain`. */
+/** The 20 repositories, `box.cwd` last. Each has a remote, by which a copy of the store knows it in another HOME. */
+export function makeRepositories(box) {
+  const remote = (name) => `https://example.com/acme/${name}.git`;
+  const names = Array.from({ length: PROJECTS - 1 }, (_, at) => `project-${at + 1}`);
+  return [...names, "shop"].map((name) => box.repo(name, remote(name)));
+}
+
+/** Fills the sandbox with at least this many memories, in 20 projects with half in `box.cwd`, and drains it. */
 export async function syntheticStore(box, memories) {
   const cursor = { next: 0 };
-  await box.ok(["projects"]);
-  for (let project = PROJECTS - 1; project >= 0; project--) {
-    const root = project === 0 ? box.cwd : box.repo(`project-${project}`);
-    const wanted = project === 0 ? memories / 2 : memories / 2 / (PROJECTS - 1);
+  for (const root of makeRepositories(box)) {
+    const wanted = root === box.cwd ? memories / 2 : memories / 2 / (PROJECTS - 1);
     for (let missing = wanted; missing > 0; missing = wanted - countOf(box, root)) {
-      const folder = writeTranscripts(box, root, Math.ceil(missing / 3) + 5, cursor);
+      const folder = writeTranscripts(box, root, Math.ceil(missing / MEMORIES_PER_EVENT) + 5, cursor);
       await box.ok(["import", folder]);
       rmSync(folder, { recursive: true });
     }
   }
+  await box.settle();
 }
