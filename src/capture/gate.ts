@@ -1,10 +1,11 @@
 /** The one way in for events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing. */
-import type { Call, Draft } from "../core/event.ts";
+import type { Draft } from "../core/event.ts";
 import { exclusionOf, matchesGlob } from "../core/exclusion.ts";
 import { hasPrivateSpan, withoutPrivateSpans } from "../core/scrub/private.ts";
 import type { Settings } from "../core/settings/all.ts";
 import type { Entry } from "../store/journal.ts";
 import { clean } from "./clean.ts";
+import { withoutOwn } from "./own-output.ts";
 import { learnWords, type Secrecy } from "./secrecy.ts";
 import { locator } from "./whereabouts.ts";
 
@@ -13,14 +14,12 @@ export type Refusal = "excluded" | "skipped tool" | "private";
 /** Admits the drafts of a session in order, updating `secrecy` as it goes. */
 export type Gate = (draft: Draft, secrecy: Secrecy) => Entry | Refusal;
 
-const OWN_TOOL = /^(mcp[_:]+)?(plugin_mem_)?mem[_:-]+[a-z]/i;
-const OWN_COMMAND =
-  /(?:^|[;&|(\n])\s{0,9}(?:[\w.~/-]{0,200}\/)?mem(?:\.exe)? +(?:search|show|timeline|briefing|recap|export|forget|remember|edit|hook)\b/;
-
-/** What `mem` printed must not come back as a new memory, and what it was told to forget must not either. */
-function isSkipped({ tool, action, input }: Call, settings: Settings): boolean {
-  if (OWN_TOOL.test(tool) || (action === "run" && input.includes("mem") && OWN_COMMAND.test(input))) return true;
-  return settings.skipTools.some((pattern) => matchesGlob(pattern, tool));
+/** Undefined for a call that is not recorded. */
+function recorded(draft: Draft, { skipTools }: Settings): Draft | undefined {
+  const { call } = draft;
+  if (!call) return draft;
+  const kept = !skipTools.some((pattern) => matchesGlob(pattern, call.tool)) && withoutOwn(call, draft.text);
+  return kept ? { ...draft, ...kept } : undefined;
 }
 
 function notePrivacy(draft: Draft, secrecy: Secrecy): void {
@@ -64,8 +63,9 @@ export function openGate(settings: Settings): Gate {
         Object.assign(secrecy, { hush: secrecy.hush ?? "replies", tainted: true });
       return "excluded";
     }
-    if (draft.call && isSkipped(draft.call, settings)) return "skipped tool";
-    const kept = hushed(draft, secrecy);
+    const foreign = recorded(draft, settings);
+    if (!foreign) return "skipped tool";
+    const kept = hushed(foreign, secrecy);
     return kept ? { draft: clean(kept, secrecy), place } : "private";
   };
 }
