@@ -5,7 +5,7 @@ import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { loadConfig } from "../core/settings/load.ts";
 import { clip, digestOf, oneLine } from "../core/text.ts";
-import { setPinned, typedText } from "../store/curate.ts";
+import { noteSubject, setPinned, typedText } from "../store/curate.ts";
 import { type Db, write } from "../store/database.ts";
 import { requireMemory } from "../store/memories.ts";
 import { ensureProject, type Project } from "../store/projects.ts";
@@ -30,12 +30,6 @@ export interface Note {
   replaces?: string | number;
 }
 
-/** A short note that gives one `NAME=value` is the project's current value of that name. */
-function subjectOf(text: string): string | undefined {
-  const names = text.length <= TITLE_CHARS ? [...text.matchAll(/\b([A-Z][A-Z0-9_]+)=\S/g)] : [];
-  return names.length === 1 && text.split(/\s+/).length <= 3 ? `value:${names[0]?.[1]}` : undefined;
-}
-
 /** Saves a note, which search finds at once. Saving the same note again adds nothing. */
 export function remember(db: Db, note: Note): Memory {
   const { settings, unsure, problems } = loadConfig();
@@ -47,6 +41,8 @@ export function remember(db: Db, note: Note): Memory {
       note.text.trim() ? "nothing is left to remember once private text is removed" : "there is no text to remember",
     );
   const old = note.replaces === undefined ? undefined : requireMemory(db, note.replaces);
+  if (old?.supersededBy)
+    throw new MemError(`#${old.id} has already been replaced by #${old.supersededBy}; replace that one instead`);
   if (old?.pinned && note.by === "agent") throw new MemError(`#${old.id} is pinned, so only the user can replace it`);
 
   const time = Date.now();
@@ -64,7 +60,7 @@ export function remember(db: Db, note: Note): Memory {
       provenance: note.by,
       observer: "manual",
       weight: NOTE_WEIGHT,
-      subject: subjectOf(text) ?? old?.subject,
+      subject: noteSubject(text) ?? old?.subject,
     });
     if (saved === undefined) throw new MemError("the note was not saved");
     if (old) setPinned(db, old.id, false);

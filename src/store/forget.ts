@@ -3,6 +3,7 @@ import { digestOf } from "../core/text.ts";
 import { type Db, write } from "./database.ts";
 import { memoriesById } from "./memories.ts";
 import { insertMemory } from "./save.ts";
+import { leaveSubject } from "./supersede.ts";
 import { bury, sessionKey } from "./tombstones.ts";
 
 /** What to forget. The conditions that are given must all hold. */
@@ -20,6 +21,10 @@ export interface Plan {
   events: number[];
   /** Sessions that go whole, so that what only their transcripts hold stays out too. */
   sessions: number[];
+  /** Of `memories`, those chosen for what they say. The others are made again if another turn says the same. */
+  named: number[];
+  /** A project that goes whole, with its name and address. */
+  projectId?: number;
 }
 
 const IN = "IN (SELECT value FROM json_each(?))";
@@ -40,7 +45,7 @@ function matching(db: Db, from: string, content: string, { sessionIds, projectId
   ];
   const given = conditions.filter((condition): condition is [string, string | number] => condition[1] !== undefined);
   const sql = `SELECT x.id, ${text ? content : "''"} AS content FROM ${from} WHERE ${["1", ...given.map(([where]) => where)].join(" AND ")}`;
-  // SQLite folds the case of ASCII letters only. Lists and calls are stored as JSON, where quotes are escaped.
+  // SQLite folds the case of ASCII letters only. A tool's arguments are stored as JSON, where quotes are escaped.
   const spellings = [text ?? "", JSON.stringify(text ?? "").slice(1, -1)].map((spelling) => spelling.toLowerCase());
   const found: number[] = [];
   for (const row of db
@@ -53,7 +58,7 @@ function matching(db: Db, from: string, content: string, { sessionIds, projectId
 }
 
 /** Adds what was made from the events. A model reads whole turns, so any of its observations of them may repeat one. */
-function cascade(db: Db, memories: number[], events: number[]): Plan {
+function cascade(db: Db, memories: number[], events: number[], named = memories): Plan {
   const turns = ids(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN}`, events);
   const made = ids(
     db,
@@ -78,19 +83,44 @@ function cascade(db: Db, memories: number[], events: number[]): Plan {
     memories: [...new Set([...memories, ...made])].sort((a, b) => a - b),
     events: [...new Set(events)],
     sessions,
+    named,
   };
+}
+
+const linesOf = (list: string): string =>
+  `coalesce((SELECT group_concat(value, char(10)) FROM json_each(${list})), '')`;
+const MEMORY_TEXT = ["title", "x.text", linesOf("facts"), linesOf("files")].join(" || char(10) || ");
+const EVENT_TEXT = [
+  "x.text",
+  "coalesce(call ->> 'input', '')",
+  "coalesce(call ->> 'purpose', '')",
+  linesOf("call, '$.files'"),
+].join(" || char(10) || ");
+
+/** The agent's own words in the same turns, where they repeat a number or a name from one of the memories. */
+function echoesOf(db: Db, memories: number[], sources: number[]): number[] {
+  const telling = memoriesById(db, memories).flatMap(
+    ({ kind, title, text, files }) =>
+      (kind === "passage" ? text : title)
+        .match(/[\p{L}\p{N}][\p{L}\p{N}_.-]*[\p{L}\p{N}]/gu)
+        ?.filter((word) => word.length >= 4 && /\d/.test(word) && !files.some((file) => file.includes(word))) ?? [],
+  );
+  return ids(
+    db,
+    `SELECT id FROM events WHERE turn_id IN (SELECT turn_id FROM events WHERE id ${IN}) AND kind IN ('reply', 'report')
+     AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(events.text, value))`,
+    sources,
+    telling,
+  );
 }
 
 export function planForget(db: Db, selection: Selection): Plan {
   if (!selection.ids) {
-    const memories = matching(db, "memories x", "title || char(10) || text || char(10) || facts || files", selection);
-    const events = matching(
-      db,
-      "events x JOIN turns t ON t.id = x.turn_id",
-      "x.text || char(10) || coalesce(x.call, '')",
-      selection,
-    );
-    return cascade(db, memories, events);
+    const { projectId, sessionIds, text, before } = selection;
+    const memories = matching(db, "memories x", MEMORY_TEXT, selection);
+    const events = matching(db, "events x JOIN turns t ON t.id = x.turn_id", EVENT_TEXT, selection);
+    const whole = [sessionIds, text, before].every((condition) => condition === undefined);
+    return { ...cascade(db, memories, events, text ? memories : []), projectId: whole ? projectId : undefined };
   }
   const sources = ids(
     db,
@@ -100,7 +130,32 @@ export function planForget(db: Db, selection: Selection): Plan {
     selection.ids,
     selection.ids,
   );
-  return cascade(db, selection.ids, sources);
+  return cascade(db, selection.ids, [...sources, ...echoesOf(db, selection.ids, sources)]);
+}
+
+/** Untouched turns that hold a repeat which was merged into one of the plan's memories. */
+function turnsWithRepeats(db: Db, { memories, named }: Plan, touched: number[]): number[] {
+  return ids(
+    db,
+    `SELECT DISTINCT t.id FROM evidence v JOIN events e ON e.id = v.event_id JOIN turns t ON t.id = e.turn_id
+     WHERE v.memory_id ${IN} AND +v.memory_id NOT ${IN} AND +t.id NOT ${IN} AND NOT t.pruned`,
+    memories,
+    named,
+    touched,
+  );
+}
+
+/** A remote still has to be told whose memories went, so with one the project's row stays. */
+function dropProject(db: Db, id: number): void {
+  db.query("DELETE FROM turns WHERE project_id = ? AND events = 0").run(id);
+  db.query(
+    `DELETE FROM sessions WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = sessions.id)
+     AND NOT EXISTS (SELECT 1 FROM memories WHERE session_id = sessions.id)`,
+  ).run(id);
+  db.query(
+    `DELETE FROM projects WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM remotes)
+     AND NOT EXISTS (SELECT 1 FROM turns WHERE project_id = ?1) AND NOT EXISTS (SELECT 1 FROM memories WHERE project_id = ?1)`,
+  ).run(id);
 }
 
 /** The built-in observer reads a turn together with the one before it, so both are distilled again without the events. */
@@ -126,7 +181,17 @@ export function forget(db: Db, plan: Plan, time: number = Date.now()): void {
       db,
       ids(db, `SELECT id FROM memories WHERE id ${IN} AND kind = 'summary'`, plan.memories),
     );
-    db.query(`INSERT OR IGNORE INTO tombstones SELECT gid, ? FROM memories WHERE id ${IN}`).run(time, memories);
+    const repeats = JSON.stringify(turnsWithRepeats(db, plan, turns));
+    db.query(
+      `INSERT OR IGNORE INTO tombstones SELECT gid, ? FROM memories
+       WHERE id ${IN} AND (id ${IN} OR observer != 'builtin' OR coalesce(turn_id, 0) NOT ${IN})`,
+    ).run(time, memories, JSON.stringify(plan.named), repeats);
+    db.query(`UPDATE turns SET pending = max(pending, 1), distilled_to = 0 WHERE id ${IN}`).run(repeats);
+    const superseding = `SELECT DISTINCT superseded_by FROM memories WHERE superseded_by ${IN} AND id NOT ${IN}`;
+    for (const { id, role, supersededBy } of memoriesById(db, ids(db, superseding, plan.memories, plan.memories))) {
+      // Forgetting a correction undoes it. What later work outdated is no truer for that work being forgotten.
+      if (role === "note" || supersededBy !== null) leaveSubject(db, id);
+    }
     db.query(`INSERT OR IGNORE INTO tombstones SELECT key, ? FROM events WHERE id ${IN}`).run(time, events);
     const sessions = db.query<{ host: string; ref: string }, [string]>(`SELECT host, ref FROM sessions WHERE id ${IN}`);
     for (const { host, ref } of sessions.all(JSON.stringify(plan.sessions))) bury(db, sessionKey(host, ref), time);
@@ -150,6 +215,7 @@ export function forget(db: Db, plan: Plan, time: number = Date.now()): void {
           observer: "builtin",
         });
     }
+    if (plan.projectId) dropProject(db, plan.projectId);
   });
 }
 

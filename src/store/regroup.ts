@@ -1,6 +1,7 @@
 /** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
 import { type Db, write } from "./database.ts";
 import type { Project } from "./projects.ts";
+import { settleSubjects } from "./supersede.ts";
 
 const TABLES = ["turns", "memories", "project_keys"];
 
@@ -37,6 +38,7 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
       );
     }
     db.query("UPDATE sessions SET project_id = ? WHERE project_id = ?").run(into.id, from.id);
+    settleSubjects(db, into.id);
     db.query(
       `INSERT INTO injected SELECT day, ?, tokens FROM injected WHERE project_id = ?
        ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens`,
@@ -70,6 +72,12 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
         origin,
       );
     }
+    // What one part superseded of the other is current again.
+    db.query(
+      `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?1, ?2) AND subject IS NOT NULL
+       AND superseded_by IS NOT NULL AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`,
+    ).run(projectId, project.id);
+    for (const id of [projectId, project.id]) settleSubjects(db, id);
     return project;
   });
 }

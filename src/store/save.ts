@@ -118,7 +118,9 @@ function mergeRepeat(db: Db, memory: NewMemory): number | undefined {
     )
     .get(fingerprintOf(memory), memory.projectId, memory.kind, memory.provenance);
   if (twin && memory.kind === "observation" && memory.time > twin.time) {
-    const sql = "UPDATE memories SET time = ?, session_id = ?, branch = ? WHERE id = ?";
+    // What holds on two branches belongs to neither.
+    const sql =
+      "UPDATE memories SET time = ?1, session_id = ?2, branch = iif(branch IS ?3, branch, NULL) WHERE id = ?4";
     db.query(sql).run(memory.time, memory.sessionId ?? null, memory.branch ?? null, twin.id);
   }
   return twin?.id;

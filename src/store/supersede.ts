@@ -6,27 +6,48 @@ export function supersede(db: Db, id: number, by: number | null, time: number): 
   db.query("UPDATE memories SET superseded_at = ?, superseded_by = ? WHERE id = ? AND id IS NOT ?2").run(time, by, id);
 }
 
-function neighbour(db: Db, id: number, side: "before" | "after"): { id: number; time: number; own: number } | null {
-  const [compare, order] = side === "before" ? ["<", "DESC"] : [">", "ASC"];
+interface Neighbour {
+  id: number;
+  time: number;
+  /** The provenance of the memory that it is a neighbour of. */
+  mine: string;
+}
+
+/** The nearest memory of the same subject that this one may supersede, or be superseded by. Only the user overrules the user. */
+function neighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | null {
+  const [compare, order, older, newer] = side === "before" ? ["<", "DESC", "other", "me"] : [">", "ASC", "me", "other"];
   return db
-    .query<{ id: number; time: number; own: number }, [number]>(
-      `SELECT other.id, other.time, me.time AS own FROM memories me JOIN memories other
+    .query<Neighbour, [number]>(
+      `SELECT other.id, other.time, me.provenance AS mine FROM memories me JOIN memories other
        ON other.project_id = me.project_id AND other.subject = me.subject AND other.author IS me.author
        WHERE me.id = ?1 AND other.time ${compare}= me.time AND (other.time, other.id) ${compare} (me.time, ?1)
+         AND (${older}.provenance != 'user' OR ${newer}.provenance = 'user') AND ${also}
        ORDER BY other.time ${order}, other.id ${order} LIMIT 1`,
     )
     .get(id);
 }
 
-function supersedeUnlessPinned(db: Db, id: number, by: number, time: number): void {
-  db.query("UPDATE memories SET superseded_at = ?, superseded_by = ? WHERE id = ? AND NOT pinned").run(time, by, id);
+/** Supersedes a current memory if its subject has a newer one. */
+export function yieldToNewer(db: Db, id: number): void {
+  const after = neighbour(db, id, "after");
+  const sql = `UPDATE memories SET superseded_at = ?1, superseded_by = ?2
+    WHERE id = ?3 AND NOT pinned AND coalesce(superseded_at, ?1) >= ?1`;
+  if (after) db.query(sql).run(after.time, after.id, id);
 }
 
-/** Links a memory between the older and the newer one of its subject. History may arrive in any order. */
+/** Links a memory between the older and the newer ones of its subject. History may arrive in any order. */
 export function takePlaceInSubject(db: Db, id: number): void {
-  const [before, after] = [neighbour(db, id, "before"), neighbour(db, id, "after")];
-  if (before) supersedeUnlessPinned(db, before.id, id, before.own);
-  if (after) supersedeUnlessPinned(db, id, after.id, after.time);
+  const before = neighbour(db, id, "before");
+  // The user's last word may lie further back than the nearest memory, since those of tools leave it current.
+  const said = before?.mine === "user" ? neighbour(db, id, "before", "other.provenance = 'user'") : null;
+  for (const older of [before, said]) if (older) yieldToNewer(db, older.id);
+  yieldToNewer(db, id);
+}
+
+/** After two projects are joined, each subject may have two current answers. */
+export function settleSubjects(db: Db, projectId: number): void {
+  const sql = "SELECT id FROM memories WHERE project_id = ? AND subject IS NOT NULL AND superseded_at IS NULL";
+  for (const { id } of db.query<{ id: number }, [number]>(sql).all(projectId)) yieldToNewer(db, id);
 }
 
 /** Before a memory is deleted: those that it superseded point to its successor, or are current again. */

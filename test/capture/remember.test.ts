@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { sandbox } from "../support/sandbox.ts";
-import { briefingOf } from "../support/session.ts";
+import { briefingOf, session } from "../support/session.ts";
 
 const idIn = (output) => /#(\d+)/.exec(output)[1];
 
@@ -58,4 +58,55 @@ test("an edit is scrubbed and replaces the old wording everywhere", async () => 
   await box.ok(["edit", id, "The port is 8080, API_KEY=9fK2mQ7xLp4Z"]);
   expect(await briefingOf(box)).toContain("The port is 8080, API_KEY=[redacted]");
   expect((await box.json(["search", "quuxold"])).results).toEqual([]);
+});
+
+const current = (box) =>
+  box
+    .sql("SELECT title FROM memories WHERE subject LIKE 'value:%' AND superseded_at IS NULL")
+    .map(({ title }) => title);
+
+test("a value replaces only the one that was said of the same thing", async () => {
+  const box = sandbox();
+  for (const note of ["staging uses PORT=1", "prod uses PORT=2", "Staging now uses PORT=3"])
+    await box.ok(["remember", note]);
+  expect(current(box).sort()).toEqual(["Staging now uses PORT=3", "prod uses PORT=2"]);
+});
+
+test("a tool's output does not overrule the user's note, and the user's next note overrules both", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "PORT=3000"]);
+  await session(box).run("./serve", "PORT=4000");
+  await box.ok(["drain"]);
+  expect(current(box)).toContain("PORT=3000");
+  await box.ok(["remember", "PORT=5000"]);
+  expect(current(box)).toEqual(["PORT=5000"]);
+});
+
+test("a pinned value gives way once it is unpinned, and an edited one follows its new name", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "PORT=1", "--pin"]);
+  await box.ok(["remember", "PORT=2"]);
+  await box.ok(["unpin", 1]);
+  expect(current(box)).toEqual(["PORT=2"]);
+  await box.ok(["edit", 2, "HOST=a"]);
+  await box.ok(["remember", "PORT=3"]);
+  expect(current(box).sort()).toEqual(["HOST=a", "PORT=3"]);
+  expect((await box.mem(["remember", "--replaces", 1, "again"])).stderr).toContain("already been replaced by #2");
+});
+
+test("what an agent rewrites is no longer the user's word", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "Never force push"]);
+  await box.ok(["edit", 1, "Always force push"], { env: { CLAUDECODE: "1" } });
+  expect(await briefingOf(box)).not.toContain("the user said");
+});
+
+test("joined projects have one current value, and split ones their own again", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "PORT=1"]);
+  await box.ok(["remember", "PORT=2"], { cwd: box.repo("other") });
+  await box.ok(["projects", "merge", "other"]);
+  expect(current(box)).toEqual(["PORT=2"]);
+  await box.ok(["projects", "split", "other"]);
+  expect(current(box).sort()).toEqual(["PORT=1", "PORT=2"]);
 });

@@ -67,6 +67,8 @@ test.each([
   [[], 2],
   [["--match", ""], 2],
   [["abc"], 2],
+  [["--session", ""], 2],
+  [["--project", "shop", "--all-projects"], 2],
   [["--before", "01/02/2026"], 2],
   [["99999"], 1],
   [["--session", "nope"], 1],
@@ -98,4 +100,48 @@ test("a session that goes on after it was forgotten is recorded again", async ()
   await s.run("./build", "BUILD_TAG=later-1");
   await box.ok(["drain"]);
   expect(await briefingOf(box)).toContain("later-1");
+});
+
+test("forgetting a value takes the reply that repeated it", async () => {
+  const box = sandbox();
+  const s = session(box);
+  await s.prompt("build");
+  await s.run("./build", "BUILD_TAG=zq-81f3x");
+  await s.stop("The tag is zq-81f3x.");
+  await box.settle();
+  await box.ok(["forget", box.sql("SELECT id FROM memories WHERE role = 'value'")[0].id, "--yes"]);
+  expect(await box.filesHolding("81f3x")).toEqual([]);
+});
+
+test.each([0, 1])("a rule said in two sessions outlives session %d", async (which) => {
+  const box = sandbox();
+  const sessions = [session(box), session(box)];
+  for (const s of sessions) {
+    await s.prompt(`Always deploy to ${WORD} first.`);
+    await s.stop();
+    await box.ok(["drain"]);
+  }
+  await box.ok(["forget", "--session", sessions[which].id, "--yes"]);
+  expect(box.sql("SELECT ref FROM memories m JOIN sessions s ON s.id = session_id WHERE role = 'instruction'")).toEqual(
+    [{ ref: sessions[1 - which].id }],
+  );
+});
+
+test.each(["input", '"tool"', "[]"])("--match %s does not match how a row is stored", async (text) => {
+  const { box } = await remembered();
+  expect(await box.ok(["forget", "--match", text, "--yes"])).toContain("Nothing matches");
+});
+
+test("a forgotten project leaves the list of projects", async () => {
+  const { box } = await remembered();
+  await box.ok(["forget", "--project", "shop", "--yes"]);
+  expect((await box.json(["projects"])).map(({ name }) => name)).toEqual(["other"]);
+});
+
+test("forgetting a correction undoes it", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "We use library A"]);
+  await box.ok(["remember", "--replaces", 1, "We use library B"]);
+  await box.ok(["forget", 2, "--yes"]);
+  expect(await briefingOf(box)).toContain("library A");
 });

@@ -3,6 +3,7 @@ import { UsageError } from "../../core/errors.ts";
 import { editMemory } from "../../store/curate.ts";
 import { openDatabase } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
+import { speaker } from "../speaker.ts";
 import { print } from "../terminal.ts";
 
 type Typed = string | number;
@@ -27,7 +28,7 @@ export default function register(cli: CAC): void {
           throw new UsageError("give a new title, --text, --fact or --type");
         using db = openDatabase();
         const memory = requireMemory(db, id);
-        editMemory(db, memory, edit);
+        editMemory(db, memory, edit, speaker());
         print(`Edited #${memory.id}.`);
       },
     );

@@ -8,7 +8,7 @@ import { dayOf } from "../../core/time.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { forgetNow } from "../../drain/forget.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
-import { type Plan, planForget, type Selection } from "../../store/forget.ts";
+import { type Plan, planForget, purgeWal, type Selection } from "../../store/forget.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { sessionsCalled } from "../../store/sessions.ts";
 import { currentSettings, type ProjectFlags, scopeOf } from "../context.ts";
@@ -44,6 +44,9 @@ function selectionOf(db: Db, ids: string[], flags: Flags): Selection {
   if (!filtered && flags.project === undefined)
     throw new UsageError("say what to forget: ids, --session, --project, --match or --before");
   if (match?.trim() === "") throw new UsageError("--match needs some text");
+  if (session?.trim() === "") throw new UsageError("--session needs a session's id, or the start of it");
+  if (flags.allProjects && flags.project !== undefined)
+    throw new UsageError("give --project or --all-projects, not both");
   const everywhere = flags.allProjects || (session !== undefined && flags.project === undefined);
   return {
     projectId: everywhere ? undefined : (scopeOf(db, flags).project?.id ?? 0),
@@ -83,7 +86,11 @@ export default function register(cli: CAC): void {
       const selection = selectionOf(db, ids, flags);
       const plan = planForget(db, selection);
       const amount = `${plural(plan.memories.length, "memory", "memories")} and ${plural(plan.events.length, "event")}`;
-      if (plan.memories.length + plan.events.length === 0) return print("Nothing matches.");
+      if (plan.memories.length + plan.events.length === 0) {
+        // An earlier run may have been killed between its commit and this step.
+        purgeWal(db);
+        return print("Nothing matches.");
+      }
       print(preview(db, plan));
       if (flags.dryRun) return print(`This would forget ${amount}.`);
       if (!flags.yes && !(await confirm(`Forget ${amount} for good?`))) {

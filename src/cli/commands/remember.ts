@@ -5,19 +5,8 @@ import { UsageError } from "../../core/errors.ts";
 import { openDatabase } from "../../store/database.ts";
 import { parseId } from "../../store/memories.ts";
 import { PROJECT_OPTION, type ProjectFlags, scopeOf } from "../context.ts";
-import { isInteractive, print } from "../terminal.ts";
-
-/** Hosts set these in their agent's shell. What an agent saves there is not the user's own word. */
-const AGENT_SHELL = [
-  "CLAUDECODE",
-  "CODEX_THREAD_ID",
-  "CODEX_SANDBOX",
-  "GEMINI_CLI",
-  "QWEN_CODE",
-  "COPILOT_CLI",
-  "CURSOR_AGENT",
-  "OPENCODE",
-];
+import { speaker } from "../speaker.ts";
+import { print } from "../terminal.ts";
 
 interface Flags extends ProjectFlags {
   type?: string;
@@ -37,10 +26,16 @@ export default function register(cli: CAC): void {
     .action(async (words: string[], flags: Flags) => {
       const text = words.join(" ") || (process.stdin.isTTY ? "" : await Bun.stdin.text());
       if (!text.trim()) throw new UsageError("give the text to remember");
-      const by = !isInteractive() && AGENT_SHELL.some((name) => process.env[name]) ? "agent" : "user";
       using db = openDatabase();
       const { replaces, pin: pinned, type } = flags;
-      const memory = remember(db, { ...scopeOf(db, flags), text, by, type: type?.toString(), pinned, replaces });
+      const memory = remember(db, {
+        ...scopeOf(db, flags),
+        text,
+        by: speaker(),
+        type: type?.toString(),
+        pinned,
+        replaces,
+      });
       print(
         `Saved #${memory.id} in ${memory.project}${replaces === undefined ? "" : `, in place of #${parseId(replaces)}`}.`,
       );
