@@ -1,15 +1,24 @@
 /** Takes from a session's own transcript what its hooks do not carry: mid-turn replies, and some hosts' exit codes. */
 import { statSync } from "node:fs";
-import type { Draft } from "../core/event.ts";
+import type { Call, Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../core/host.ts";
 import { log } from "../core/log.ts";
+import { hasPrivateSpan } from "../core/scrub/private.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { amendOutcome, append, type Entry, eventKey, opensTurn, turnsOpenedBy } from "../store/journal.ts";
+import {
+  amendOutcome,
+  append,
+  type Entry,
+  eventKey,
+  isMadeTurnRef,
+  opensTurn,
+  turnsOpenedBy,
+} from "../store/journal.ts";
 import { type Session, sessionsToBackfill, setTranscriptOffset } from "../store/sessions.ts";
 import { turnParts } from "../store/turns.ts";
 import { type Gate, openGate } from "./gate.ts";
-import { loadSecrecy } from "./secrecy.ts";
+import { lastingSecrecy } from "./secrecy.ts";
 import { readDrafts } from "./transcript.ts";
 
 /** How far the transcript's clock and the hook's may differ about one prompt. */
@@ -17,16 +26,26 @@ const SAME_PROMPT_MS = 60_000;
 
 /** The journaled turn that this prompt opened, if hooks captured it and it has not been forgotten. */
 function journaledTurn(db: Db, session: Session, { turn, text, time }: Draft): string | undefined {
-  if (turn) return turnParts(db, session.id, turn).some((part) => part.events > 0) ? turn : undefined;
+  const parts = turn ? turnParts(db, session.id, turn) : [];
+  if (parts.length > 0) return parts.some((part) => part.events > 0) ? turn : undefined;
   const distance = (startedAt: number): number => Math.abs(startedAt - time);
-  const same = turnsOpenedBy(db, session.id, text).sort((a, b) => distance(a.startedAt) - distance(b.startedAt));
+  const same = turnsOpenedBy(db, session.id, text)
+    .filter(({ ref }) => !turn || isMadeTurnRef(ref))
+    .sort((a, b) => distance(a.startedAt) - distance(b.startedAt));
   return same.length === 1 || distance(same[0]?.startedAt ?? 0) < SAME_PROMPT_MS ? same[0]?.ref : undefined;
+}
+
+/** Of a call, only where it worked and how it ended matter here. Its hook has learned the secrets in its output. */
+function withoutOutput(draft: Draft, call: Call): Draft {
+  const { content = "", folder } = call.unkept ?? {};
+  const text = [draft.text, content].find(hasPrivateSpan) ?? "";
+  return { ...draft, text, call: { ...call, unkept: { folder } } };
 }
 
 function backfillSession(db: Db, gate: Gate, session: Session, path: string, format: TranscriptFormat): void {
   const file = statSync(path, { throwIfNoEntry: false });
   if (!file?.isFile()) return;
-  const secrecy = { words: loadSecrecy(session.host, session.ref).words };
+  const secrecy = lastingSecrecy(session.host, session.ref);
   const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
   const replies: Entry[] = [];
   const calls: Draft[] = [];
@@ -36,8 +55,7 @@ function backfillSession(db: Db, gate: Gate, session: Session, path: string, for
   let turn: string | undefined;
   for (const { draft: read, end } of readDrafts(path, parser, { offset: restart })) {
     const draft = { ...read, host: session.host, session: session.ref };
-    // Of a call, only where it worked and how it ended matter here, so its output is not worth scrubbing.
-    const entry = gate(draft.call ? { ...draft, text: "" } : draft, secrecy);
+    const entry = gate(draft.call ? withoutOutput(draft, draft.call) : draft, secrecy);
     if (draft.kind === "prompt" && previousEnd < end) restart = previousEnd;
     previousEnd = end;
     if (opensTurn(draft)) turn = typeof entry === "string" ? undefined : journaledTurn(db, session, entry.draft);

@@ -5,7 +5,8 @@ import { exposesCredentials, isCredentialFile } from "../core/scrub/credential-f
 import { withoutPrivateSpans } from "../core/scrub/private.ts";
 import { scrub } from "../core/scrub/scrub.ts";
 import { clip, headAndTail } from "../core/text.ts";
-import { redactWords, type Secrecy } from "./secrecy.ts";
+import { learnSecrets, redactRepeats } from "./repeats.ts";
+import type { Secrecy } from "./secrecy.ts";
 
 const SAID_CHARS = 24_000;
 const OUTPUT_CHARS = 8_000;
@@ -42,9 +43,17 @@ function endsOf(text: string): string {
   return text.length <= SCRUBBED_CHARS ? text : headAndTail(withoutPrivateSpans(text), SCRUBBED_CHARS);
 }
 
+function scrubbed(text: string, secrecy: Secrecy, credentials?: boolean): string {
+  if (!text) return text;
+  const raw = endsOf(stripFrames(withoutBinary(text)));
+  const safe = scrub(raw);
+  learnSecrets(secrecy, raw, safe, credentials);
+  return safe;
+}
+
 function tidy(text: string, maxChars: number, secrecy: Secrecy): string {
   if (!text) return text;
-  const safe = redactWords(secrecy, scrub(endsOf(stripFrames(withoutBinary(text)))));
+  const safe = redactRepeats(secrecy, scrubbed(text, secrecy));
   return withoutEncoded(headAndTail(safe, maxChars, Math.max(0, text.length - SCRUBBED_CHARS))).toWellFormed();
 }
 
@@ -62,16 +71,22 @@ function withoutCredentialEdits(diff: string): string {
 function cleanCall(call: Call, output: string, secrecy: Secrecy): Pick<Draft, "call" | "text"> {
   const secretFile = call.files.some(isCredentialFile);
   const withheld = secretFile || (call.action === "run" && exposesCredentials(call.input));
-  const input = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
-  const label = (text: string): string => clip(redactWords(secrecy, scrub(text)), LABEL_CHARS);
+  // What is not stored is still read for secrets, which the agent may repeat.
+  scrubbed(call.unkept?.content ?? "", secrecy, secretFile);
+  if (withheld) scrubbed(output, secrecy, true);
+  if (secretFile) scrubbed(call.input.replace(/^[+-]/gm, ""), secrecy);
+  const given = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
+  const input = secretFile && call.action === "other" ? WITHHELD : tidy(given, INPUT_CHARS, secrecy);
+  const label = (text: string): string => clip(redactRepeats(secrecy, scrub(text)), LABEL_CHARS);
   return {
     text: withheld && output ? WITHHELD : tidy(output, call.action === "delegate" ? SAID_CHARS : OUTPUT_CHARS, secrecy),
     call: {
       ...call,
       tool: label(call.tool),
-      input: secretFile && call.action === "other" ? WITHHELD : tidy(input, INPUT_CHARS, secrecy),
+      input,
       files: call.files.slice(0, MAX_FILES).map(label),
       purpose: call.purpose && label(call.purpose),
+      unkept: undefined,
     },
   };
 }

@@ -6,7 +6,8 @@ import type { Settings } from "../core/settings/all.ts";
 import type { Entry } from "../store/journal.ts";
 import { clean } from "./clean.ts";
 import { withoutOwn } from "./own-output.ts";
-import { learnWords, type Secrecy } from "./secrecy.ts";
+import { learnPrivate } from "./repeats.ts";
+import { joined, type Secrecy } from "./secrecy.ts";
 import { locator } from "./whereabouts.ts";
 
 export type Refusal = "excluded" | "skipped tool" | "private";
@@ -22,15 +23,14 @@ function recorded(draft: Draft, { skipTools }: Settings): Draft | undefined {
   return kept ? { ...draft, ...kept } : undefined;
 }
 
-function notePrivacy(draft: Draft, secrecy: Secrecy): void {
-  const isPrivate = hasPrivateSpan(draft.text);
-  if (draft.kind === "prompt") secrecy.hush = undefined;
-  if (!isPrivate) return;
-  const publicPart = withoutPrivateSpans(draft.text);
+function notePrivacy({ kind, text, call }: Draft, secrecy: Secrecy): void {
+  if (kind === "prompt") Object.assign(secrecy, { hush: undefined, turnWords: undefined });
+  const seen = call?.unkept?.content ?? text;
+  if (!hasPrivateSpan(seen)) return;
   // Only the user's tags are trusted this far: output that merely mentions the tag would blank the rest of itself everywhere.
-  if (draft.kind === "prompt" || /<\/private>/i.test(draft.text)) learnWords(secrecy, draft.text, publicPart);
-  if (draft.kind !== "prompt") return;
-  secrecy.hush = publicPart.trim() ? "replies" : "turn";
+  if (kind === "prompt" || (/<private>/i.test(seen) && /<\/private>/i.test(seen))) learnPrivate(secrecy, seen);
+  if (kind !== "prompt") return;
+  secrecy.hush = withoutPrivateSpans(text).trim() ? "replies" : "turn";
   secrecy.tainted = true;
 }
 
@@ -56,16 +56,24 @@ export function openGate(settings: Settings): Gate {
   return (raw, secrecy) => {
     const { place, touched, draft } = whereabouts(raw);
     notePrivacy(draft, secrecy);
-    const refused = touched.some((at, i) => isExcluded(at, i === 0 || at.root === place.root ? settings : elsewhere));
-    if (refused) {
+    const call = draft.call && draft.ref ? [Bun.hash.xxHash32(draft.ref)] : [];
+    if (touched[0] && isExcluded(touched[0], settings)) return "excluded";
+    if (
+      call.some((hash) => secrecy.refused?.includes(hash)) ||
+      touched.some((at) => isExcluded(at, at.root === place.root ? settings : elsewhere))
+    ) {
       // The agent is about to talk about what it saw there.
-      if (draft.call && touched[0] && !isExcluded(touched[0], settings))
-        Object.assign(secrecy, { hush: secrecy.hush ?? "replies", tainted: true });
+      Object.assign(secrecy, {
+        hush: secrecy.hush ?? "replies",
+        tainted: true,
+        refused: joined(secrecy.refused, call),
+      });
       return "excluded";
     }
     const foreign = recorded(draft, settings);
     if (!foreign) return "skipped tool";
     const kept = hushed(foreign, secrecy);
-    return kept ? { draft: clean(kept, secrecy), place } : "private";
+    // A time in the future would outrank everything until that day.
+    return kept ? { draft: { ...clean(kept, secrecy), time: Math.min(kept.time, Date.now()) }, place } : "private";
   };
 }

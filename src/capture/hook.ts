@@ -7,6 +7,7 @@ import type { Settings } from "../core/settings/all.ts";
 import { loadConfig } from "../core/settings/load.ts";
 import { closeLeavingWal, type Db, isBusy, openDatabase, write } from "../store/database.ts";
 import { append, type Entry } from "../store/journal.ts";
+import { hasPendingBefore } from "../store/turns.ts";
 import { openGate } from "./gate.ts";
 import { loadSecrecy, markOff, saveSecrecy } from "./secrecy.ts";
 import { hasSpooled, spool } from "./spool.ts";
@@ -49,6 +50,8 @@ async function journal(run: Run, entries: Entry[]): Promise<void> {
     for (const entry of entries) {
       const { turnId, eventId, pending } = append(db, entry, { via: "hook" });
       if (pending && pending % BACKLOG_EVENTS === 0) run.wake = true;
+      // The turn before was interrupted, or its host reports no stop.
+      if (turnId && entry.draft.kind === "prompt" && hasPendingBefore(db, turnId)) run.wake = true;
       if (turnId && eventId && entry.draft.call?.action === "edit") edits?.snapshotEdit(db, entry, { turnId, eventId });
     }
   });

@@ -9,6 +9,7 @@ import {
   type Entry,
   importStamp,
   isCopiedTurn,
+  isMadeTurnRef,
   madeTurnRef,
   opensTurn,
   setImportStamp,
@@ -17,7 +18,7 @@ import {
 import type { Project } from "../store/projects.ts";
 import { findSession } from "../store/sessions.ts";
 import { type Gate, openGate } from "./gate.ts";
-import { loadSecrecy, type Secrecy } from "./secrecy.ts";
+import { lastingSecrecy, type Secrecy } from "./secrecy.ts";
 import { readDrafts } from "./transcript.ts";
 
 const EVENTS_PER_TRANSACTION = 500;
@@ -43,6 +44,8 @@ interface Reading {
   /** How often each prompt has come. */
   prompts: Map<number | bigint, number>;
   turn: string;
+  /** The id that the transcript gives that turn. */
+  named?: string;
   copied: boolean;
 }
 
@@ -54,13 +57,14 @@ export function skip({ skipped }: Tally, reason: string, count = 1): void {
   skipped.set(reason, (skipped.get(reason) ?? 0) + count);
 }
 
-/** A turn that its host gives no id is the one that hooks captured for the same occurrence of its prompt, if they did. */
+/** A turn that hooks captured without an id is known by which occurrence of its prompt it is. */
 function turnOf(db: Db, draft: Draft, reading: Reading): string {
   const earlier = reading.prompts.get(Bun.hash(draft.text)) ?? 0;
   reading.prompts.set(Bun.hash(draft.text), earlier + 1);
-  const session = draft.turn ? undefined : findSession(db, draft.host, draft.session);
+  const session = findSession(db, draft.host, draft.session);
   const captured = session && turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
-  return draft.turn ?? captured?.ref ?? madeTurnRef(draft.text, earlier);
+  if (captured && (!draft.turn || isMadeTurnRef(captured.ref))) return captured.ref;
+  return draft.turn ?? madeTurnRef(draft.text, earlier);
 }
 
 function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | string {
@@ -72,11 +76,13 @@ function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | st
     // A prompt that was queued while the agent worked continues its turn.
     if (turn !== reading.turn) reading.copied = isCopiedTurn(db, entry.draft);
     reading.turn = turn;
+    reading.named = entry.draft.turn;
   }
   if (reading.copied) return "already stored";
   // Today's branch says nothing about the day of the transcript.
   const place = raw.branch ? entry.place : { ...entry.place, branch: undefined };
-  return { place, draft: { ...entry.draft, turn: entry.draft.turn ?? (reading.turn || undefined) } };
+  const { turn = reading.named } = entry.draft;
+  return { place, draft: { ...entry.draft, turn: turn === reading.named ? reading.turn || undefined : turn } };
 }
 
 function store({ db, project, tally, progress }: Importer, entries: Entry[]): void {
@@ -103,8 +109,9 @@ export function importTranscript(run: Importer, path: string, format: Transcript
   })) {
     let reading = readings.get(draft.session);
     if (!reading) {
-      const { off, words } = loadSecrecy(draft.host, draft.session);
-      reading = { secrecy: { off, words }, prompts: new Map(), turn: "", copied: false };
+      const { words, ...marks } = lastingSecrecy(draft.host, draft.session);
+      // A session's own file teaches the words in the order that its hooks met them, so that the keys agree.
+      reading = { secrecy: draft.agent ? { ...marks, words } : marks, prompts: new Map(), turn: "", copied: false };
       readings.set(draft.session, reading);
     }
     const entry = admit(run, draft, reading);

@@ -9,11 +9,15 @@ import { CONTEXT_CEILING_BYTES } from "../core/settings/briefing.ts";
 import { byteLength, clip, estimateTokens } from "../core/text.ts";
 import type { Audience, Injection } from "../recall/audience.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { findProject } from "../store/projects.ts";
+import { addressOf, findProject, formerProject, type Project } from "../store/projects.ts";
 import { findSession } from "../store/sessions.ts";
 import { clearShown, noteBriefed, noteInjected, noteShown, shownIn } from "../store/shown.ts";
+import { readState, writeState } from "../store/state.ts";
+import { takeSpool } from "./spool.ts";
 
 const WARNING_CHARS = 600;
+/** A session's start takes up this much of the spool itself, so that its briefing knows those events. */
+const SPOOLED_FILES = 50;
 
 export interface Circumstances {
   settings: Settings;
@@ -33,6 +37,23 @@ function warningOf({ problems, faults }: Circumstances): string | undefined {
   return untold.length > 0
     ? `mem has a problem: ${clip(quote(untold.join("; ")), WARNING_CHARS)} (\`mem doctor\` says what to do)`
     : undefined;
+}
+
+/** A write that the answer does not depend on. */
+function bestEffort({ fail }: Circumstances, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    fail("database", error);
+  }
+}
+
+/** Told once, or a changed remote would empty the briefing in silence. */
+function movedNotice(db: Db, project: Project, circumstances: Circumstances): string | undefined {
+  const former = formerProject(db, project);
+  if (!former || readState(db, `moved:${project.id}`)) return undefined;
+  bestEffort(circumstances, () => writeState(db, `moved:${project.id}`, true));
+  return `mem: this folder's remote was ${quote(addressOf(former))}. If it is the same project, \`mem projects merge @${former.id}\` brings its memories here.`;
 }
 
 async function recallFor(occasion: Occasion, audience: Audience, warning?: string): Promise<Injection | undefined> {
@@ -61,11 +82,14 @@ function noteGiven({ db, project, session, agent }: Audience, given: Injection[]
 }
 
 async function recallAll(delivery: Delivery, circumstances: Circumstances, warning?: string): Promise<Answer> {
-  const { settings, fail } = circumstances;
+  const { settings } = circumstances;
   const place = locate(delivery.cwd);
   const db = circumstances.database();
+  const starting = delivery.occasions.some(({ on }) => on === "start");
+  if (starting) bestEffort(circumstances, () => takeSpool(db, settings, SPOOLED_FILES));
   const project = findProject(db, place);
   if (!project) return {};
+  const moved = starting && !warning ? movedNotice(db, project, circumstances) : undefined;
   const session = findSession(db, delivery.host, delivery.session);
   const agent = delivery.agent ?? "";
   const shown = session ? shownIn(db, { sessionId: session.id, agent }) : new Set<number>();
@@ -92,19 +116,15 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
       const deny = await (await import("../recall/gate.ts")).gateRead(occasion, audience);
       if (deny) return { deny };
     }
-    const injection = await recallFor(occasion, audience, warning);
+    const injection = await recallFor(occasion, audience, warning ?? moved);
     if (!injection?.text) continue;
     given.push(injection);
     audience.roomBytes -= byteLength(injection.text) + 1;
     for (const id of injection.ids) shown.add(id);
   }
-  try {
-    if (delivery.session && (given.length > 0 || occasions.some(({ on }) => on === "start")))
-      noteGiven(audience, given, occasions);
-  } catch (error) {
-    fail("database", error);
-  }
-  return { context: given.map(({ text }) => text).join("\n") || undefined };
+  if (delivery.session && (given.length > 0 || occasions.some(({ on }) => on === "start")))
+    bestEffort(circumstances, () => noteGiven(audience, given, occasions));
+  return { context: given.map(({ text }) => text).join("\n") || undefined, notice: moved };
 }
 
 export async function inject(delivery: Delivery, circumstances: Circumstances): Promise<Answer> {
@@ -118,5 +138,6 @@ export async function inject(delivery: Delivery, circumstances: Circumstances): 
     circumstances.fail(isStoreFailure(error) ? "database" : "recall", error);
     warning ??= starting ? warningOf(circumstances) : undefined;
   }
-  return warning ? { context: answer.context ?? frame(warning, []), notice: warning } : answer;
+  const notice = warning ?? answer.notice;
+  return notice ? { context: answer.context ?? frame(notice, []), notice } : answer;
 }

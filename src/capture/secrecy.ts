@@ -1,7 +1,6 @@
 /**
- * What a session has asked us not to keep. An agent repeats private text without the tags, so the replies of a private
- * turn are dropped, and the telling words of a private span are redacted wherever the session repeats them.
- * Hooks keep this in a file, because it must hold while the database is locked or damaged.
+ * What a session has asked us not to keep. Hooks keep this in a file, because it must hold while the database is
+ * locked or damaged, and for a later reading of the session's transcript.
  */
 import { existsSync } from "node:fs";
 import { dataPath } from "../core/paths.ts";
@@ -13,47 +12,43 @@ export interface Secrecy {
   hush?: "replies" | "turn";
   /** Some turn was hushed, so a summary of the whole conversation cannot be kept. */
   tainted?: boolean;
-  /** 32-bit hashes of private words: enough to know one again, too little to recover a secret. */
+  /** 32-bit hashes of words that are redacted for the rest of the session, and of those until the next prompt. */
   words?: number[];
+  turnWords?: number[];
+  /** Hashes of the ids of calls that touched an excluded project, perhaps by a variable that only the hooks had. */
+  refused?: number[];
   /** `mem` was switched off in this session, so its transcript is not imported either. */
   off?: boolean;
 }
 
-const MAX_WORDS = 2000;
-const WORD = /[\p{L}\p{N}][\p{L}\p{N}_.@+-]{3,200}[\p{L}\p{N}]/gu;
+const MAX_HASHES = 4000;
 
 const pathOf = (host: string, session: string): string => `sessions/${sessionKey(host, session)}`;
+
+/** A list of hashes with more of them, the oldest giving way. */
+export function joined(hashes: number[] | undefined, more: number[] = []): number[] | undefined {
+  return more.length > 0 ? [...new Set([...(hashes ?? []), ...more])].slice(-MAX_HASHES) : hashes;
+}
 
 export function loadSecrecy(host: string, session: string): Secrecy {
   return JSON.parse(readKept(pathOf(host, session)) || "{}") as Secrecy;
 }
 
+/** For a reading of the transcript, which meets each prompt again and learns the rest from it. */
+export function lastingSecrecy(host: string, session: string): Secrecy {
+  const { words, refused, off } = loadSecrecy(host, session);
+  return { words, refused, off };
+}
+
+/** The hook of a parallel call may have added to the lists since they were loaded. */
 export function saveSecrecy(host: string, session: string, secrecy: Secrecy): void {
-  keep(pathOf(host, session), JSON.stringify(secrecy));
+  const { words, refused } = loadSecrecy(host, session);
+  const both = { ...secrecy, words: joined(words, secrecy.words), refused: joined(refused, secrecy.refused) };
+  keep(pathOf(host, session), JSON.stringify(both));
 }
 
 /** With `mem` off, nothing is created: a data folder that does not exist has no importer to obey the mark. */
 export function markOff(host: string, session: string): void {
   const secrecy = loadSecrecy(host, session);
   if (!secrecy.off && existsSync(dataPath())) saveSecrecy(host, session, { ...secrecy, off: true });
-}
-
-/** Plain short words are left alone, or a private sentence would blank "should" from the rest of the session. */
-function isTelling(word: string): boolean {
-  return word.length >= 12 || /[\p{N}_.@+-]|.\p{Lu}/u.test(word);
-}
-
-/** Adds the telling words that `raw` has and its public part lacks. */
-export function learnWords(secrecy: Secrecy, raw: string, publicPart: string): void {
-  const known = new Set(publicPart.match(WORD));
-  const hidden = (raw.match(WORD) ?? []).filter((word) => !known.has(word) && isTelling(word));
-  secrecy.words = [...new Set([...(secrecy.words ?? []), ...hidden.map((word) => Bun.hash.xxHash32(word))])].slice(
-    -MAX_WORDS,
-  );
-}
-
-export function redactWords(secrecy: Secrecy, text: string): string {
-  if (!secrecy.words?.length) return text;
-  const hashes = new Set(secrecy.words);
-  return text.replace(WORD, (word) => (hashes.has(Bun.hash.xxHash32(word)) ? "[redacted]" : word));
 }

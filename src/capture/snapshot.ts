@@ -6,7 +6,8 @@ import type { Db } from "../store/database.ts";
 import type { Entry } from "../store/journal.ts";
 import { saveSnapshot } from "../store/snapshots.ts";
 import { turnById } from "../store/turns.ts";
-import { loadSecrecy, redactWords } from "./secrecy.ts";
+import { redactRepeats } from "./repeats.ts";
+import { loadSecrecy } from "./secrecy.ts";
 
 /** For all the files of one edit. Scrubbing them is the cost, and the database is locked meanwhile. */
 const COPIED_CHARS = 256 * 1024;
@@ -20,7 +21,7 @@ export function snapshotEdit(db: Db, { draft }: Entry, ids: { turnId: number; ev
   for (const file of draft.call.files) {
     const [path, raw] = [within(root, file), tryReadSource(root, file)?.text];
     if (!path || raw === undefined) continue;
-    const copied = raw.length <= room && !hasPrivateSpan(raw) && redactWords(secrecy, raw) === raw;
+    const copied = raw.length <= room && !hasPrivateSpan(raw) && redactRepeats(secrecy, raw) === raw;
     if (copied) room -= raw.length;
     saveSnapshot(db, { ...ids, path, fileHash: hashOf(raw), text: copied ? scrub(raw) : null });
   }

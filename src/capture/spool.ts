@@ -6,7 +6,7 @@ import { dataPath } from "../core/paths.ts";
 import { discard, keep, listKept, readKept } from "../core/refuge.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { type Db, write } from "../store/database.ts";
-import { append, type Entry } from "../store/journal.ts";
+import { append, dropImportStamps, type Entry, importStamp, setImportStamp } from "../store/journal.ts";
 import { sessionKey } from "../store/tombstones.ts";
 
 const FILES_PER_TRANSACTION = 100;
@@ -35,25 +35,29 @@ export function spool(entries: Entry[]): void {
   keep(spoolPath(name), JSON.stringify({ entries }));
 }
 
-/** Moves the spool into the journal. A file goes only after its commit, and a second taking adds nothing. */
-export function takeSpool(db: Db, settings: Settings): void {
-  const names = spooledFiles();
+/** Moves the oldest files into the journal. Each is marked in the same commit and goes after it, so none is taken twice. */
+export function takeSpool(db: Db, settings: Settings, maxFiles = Number.POSITIVE_INFINITY): void {
+  const names = spooledFiles().slice(0, maxFiles);
   for (let i = 0; i < names.length; i += FILES_PER_TRANSACTION) {
-    const batch = names.slice(i, i + FILES_PER_TRANSACTION);
+    const paths = names.slice(i, i + FILES_PER_TRANSACTION).map((name) => spoolPath(name));
     write(db, () => {
-      for (const name of batch) takeFile(db, name, settings);
+      for (const path of paths.filter((own) => importStamp(db, own) === undefined)) {
+        takeFile(db, path, settings);
+        setImportStamp(db, path, "");
+      }
     });
-    for (const name of batch) discard(spoolPath(name));
+    for (const path of paths) discard(path);
+    dropImportStamps(db, paths);
   }
 }
 
-function takeFile(db: Db, name: string, settings: Settings): void {
-  const text = readKept(spoolPath(name));
+function takeFile(db: Db, path: string, settings: Settings): void {
+  const text = readKept(path);
   if (text === undefined) return;
   const entries = parseObject(text)?.entries as Entry[] | undefined;
   if (!Array.isArray(entries)) {
-    keep(spoolPath(`${name}.damaged`), text);
-    log("error", "spool", `${name} is damaged and was set aside`);
+    keep(`${path}.damaged`, text);
+    log("error", "spool", `${path} is damaged and was set aside`);
     return;
   }
   // Events also wait here while the settings cannot be read, so exclusions are judged again. A later off switch is not one.

@@ -1,9 +1,12 @@
+import { type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
 import { expandPath } from "../core/paths.ts";
 import { locate, normaliseRemote, type Place, realPath } from "../core/place.ts";
 
 const CACHED_FOLDERS = 5000;
+const NAMED_PATHS = 100;
+const NAMING_CHARS = 4000;
 
 export interface Whereabouts {
   /** The project that the event belongs to. */
@@ -20,6 +23,32 @@ function enteredFolder(call: Call | undefined): string | undefined {
     call?.action === "run" &&
     /^[\s(]*(?:cd|git -C) +(?:"([^"$]+)"|'([^']+)'|([^\s;&|$"'-][^\s;&|$]*))/.exec(call.input);
   return entered ? (entered[1] ?? entered[2] ?? entered[3]) : undefined;
+}
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // A word need not be a path at all.
+    return undefined;
+  }
+}
+
+/** The folders that the words of a command, or a tool's arguments, lead to from `base`. */
+function namedFolders({ action, input, unkept }: Call, base: string, present: boolean): string[] {
+  const text = action === "run" || action === "other" ? input.slice(0, NAMING_CHARS) : "";
+  const words = text.match(/[^\s"'`;&|<>()=,[\]]+/g);
+  const quoted = text.includes("/") ? text.match(/(?<=["'])[~/.$][^"'\n]+/g) : [];
+  const folders = new Set<string>();
+  for (const word of [...new Set([unkept?.folder, ...(quoted ?? []), ...(words ?? [])])].slice(0, NAMED_PATHS)) {
+    const rooted = word && /^(?:[~/]|\$\{?HOME)/.test(word);
+    if (!word || (!rooted && (!present || word.startsWith("-")))) continue;
+    const path = rooted ? expandPath(word) : resolve(base, word);
+    const stat = statOf(path);
+    if (stat?.isDirectory()) folders.add(path);
+    else if (stat || (word.includes("/") && statOf(dirname(path))?.isDirectory())) folders.add(dirname(path));
+  }
+  return [...folders];
 }
 
 /** Finds where events happened, remembering folders so that an import looks at each once. */
@@ -50,6 +79,8 @@ export function locator(): (draft: Draft) => Whereabouts {
     const { cwd: _, ...place } = (moves && others.find((other) => other.kind === "repository")) || own;
     if (place.kind === "gone" && draft.remote) place.remote = normaliseRemote(draft.remote);
     if (place.root === own.root && draft.branch) place.branch = draft.branch === "HEAD" ? undefined : draft.branch;
-    return { place, touched: [{ ...own, remote: own.remote ?? place.remote }, ...others], draft: { ...draft, call } };
+    const named = call ? namedFolders(call, entered ? absolute(entered) : own.cwd, own.kind !== "gone").map(at) : [];
+    const touched = [{ ...own, remote: own.remote ?? place.remote }, ...others, ...named];
+    return { place, touched, draft: { ...draft, call } };
   };
 }

@@ -42,6 +42,8 @@ export interface Call {
   exitCode?: number;
   /** The agent's own description of the call. */
   purpose?: string;
+  /** For the gate alone, and never stored: what a read showed, and the folder that a search looked in. */
+  unkept?: { content?: string; folder?: string };
 }
 
 export interface Content {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expandPath } from "./paths.ts";
-import { type Place, realPath } from "./place.ts";
+import { normaliseRemote, type Place, realPath } from "./place.ts";
 import type { Settings } from "./settings/all.ts";
 
 /** The one file in a working folder that `mem` obeys. Only its presence counts. */
@@ -20,7 +20,7 @@ function withParents(path: string | undefined): string[] {
   return dirname(path) === path ? [path] : [path, ...withParents(dirname(path))];
 }
 
-function isListed(patterns: string[], subject: Subject): boolean {
+export function isListed(patterns: string[], subject: Subject): boolean {
   if (patterns.length === 0) return false;
   const folders = [subject.cwd, subject.root, subject.main]
     .flatMap(withParents)
@@ -28,12 +28,13 @@ function isListed(patterns: string[], subject: Subject): boolean {
   const names = [subject.name, basename(subject.root ?? ""), subject.remote ?? "", basename(subject.remote ?? "")];
   return patterns.some((typed) => {
     const pattern = typed.replaceAll("\\", "/").replace(/(?<=.)\/(\*\*)?$/, "");
-    if (/^(~|\/|[a-z]:\/)/i.test(pattern)) {
+    if (/^(~|\$\{?HOME\b|\/|[a-z]:\/)/i.test(pattern)) {
       const absolute = realPath(expandPath(pattern)).replaceAll("\\", "/");
       return folders.some((dir) => matchesGlob(absolute, dir));
     }
     if (names.some((name) => name && matchesGlob(pattern, name))) return true;
-    return pattern.includes("/") && folders.some((dir) => matchesGlob(`**/${pattern}`, dir));
+    if (subject.remote && matchesGlob(normaliseRemote(pattern), subject.remote)) return true;
+    return pattern.includes("/") && [...folders, subject.remote ?? ""].some((dir) => matchesGlob(`**/${pattern}`, dir));
   });
 }
 

@@ -5,9 +5,9 @@ export function homeDir(): string {
   return (process.platform === "win32" ? process.env.USERPROFILE : process.env.HOME) || require("node:os").homedir();
 }
 
-/** An absolute path from one that a user typed, which may start with `~`. */
+/** An absolute path from one that a user typed, which may start with `~` or `$HOME`. */
 export function expandPath(path: string): string {
-  return resolve(/^~(?=$|[\\/])/.test(path) ? homeDir() + path.slice(1) : path);
+  return resolve(path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=$|[\\/])/, homeDir));
 }
 
 /** The data folder, or a path inside it. An empty variable counts as unset, so that data never lands in a repository. */

@@ -64,6 +64,12 @@ function repositoryAt(root: string): Place | undefined {
   };
 }
 
+/** Whether a repository has history from before its folder was made, as a copy or a restored backup has. */
+export function isCopy({ gitDir }: Place): boolean {
+  const first = gitDir && /> (\d+) [+-]\d{4}/.exec(readText(join(gitDir, "logs/HEAD")) ?? "");
+  return Boolean(first && Number(first[1]) * 1000 < statSync(gitDir).birthtimeMs - 1000);
+}
+
 /** The path with links resolved, as far as it exists. */
 export function realPath(path: string): string {
   if (existsSync(path)) return realpathSync(path);

@@ -22,7 +22,7 @@ interface Given extends RawCall {
   result: Fields;
 }
 
-interface Reading extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose">> {
+interface Reading extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "unkept">> {
   action: Action;
   input: string;
   text: string;
@@ -162,9 +162,10 @@ function edited(diffs: FileDiff[], { args, output, result, failed }: Given): Rea
   };
 }
 
-function read({ args }: Given): Reading {
+function read({ args, output, result }: Given): Reading {
   const files = [pick(args, PATH_KEYS), ...asList(args.paths ?? args.include)].map(asText).filter(Boolean);
-  return { action: "read", input: "", files, text: "" };
+  const content = result.file ? asText(asFields(result.file).content) : outputText(output);
+  return { action: "read", input: "", files, text: "", unkept: { content } };
 }
 
 /** One tool that views or edits, by its `command`. */
@@ -175,7 +176,8 @@ function editor(given: Given): Reading | undefined {
 function search({ args, output, result }: Given): Reading | undefined {
   const input = pick(args, QUERY_KEYS) ?? (joinLines(asList(args.urls).map(asText)) || pick(args, FOLDER_KEYS));
   if (!input) return undefined;
-  return { action: "search", input, files: credentialFiles(args), text: webResults(result) || outputText(output) };
+  const text = webResults(result) || outputText(output);
+  return { action: "search", input, files: credentialFiles(args), text, unkept: { folder: pick(args, FOLDER_KEYS) } };
 }
 
 function other({ input, args, output }: Given): Reading {

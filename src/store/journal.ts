@@ -64,6 +64,10 @@ export function madeTurnRef(text: string, earlier: number): string {
   return `${digestOf(text)}.${earlier}`;
 }
 
+export function isMadeTurnRef(ref: string): boolean {
+  return /^[0-9a-f]{16,}\.\d+$/.test(ref);
+}
+
 function currentTurnRef(db: Db, session: Session, draft: Draft): string {
   const latest = latestTurn(db, session.id);
   if (!opensTurn(draft)) return latest?.ref ?? "";
@@ -208,4 +212,8 @@ export function importStamp(db: Db, path: string): string | undefined {
 
 export function setImportStamp(db: Db, path: string, stamp: string): void {
   db.query("INSERT OR REPLACE INTO imported_files VALUES (?, ?)").run(path, stamp);
+}
+
+export function dropImportStamps(db: Db, paths: string[]): void {
+  db.query("DELETE FROM imported_files WHERE path IN (SELECT value FROM json_each(?))").run(JSON.stringify(paths));
 }

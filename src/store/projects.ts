@@ -1,7 +1,7 @@
 /** A project is found by its keys: its remote, else its repository, else its folder. Its name is only a label. */
 import { basename, dirname } from "node:path";
 import { MemError } from "../core/errors.ts";
-import type { Place } from "../core/place.ts";
+import { isCopy, type Place } from "../core/place.ts";
 import type { Db } from "./database.ts";
 
 export interface Project {
@@ -28,11 +28,17 @@ function keysOf(place: Place): string[] {
   return keys.filter((key): key is string => Boolean(key));
 }
 
+/** Whether this is a new repository in the folder where the project's own used to be. */
+function isSuccessor(db: Db, project: Project, place: Place): boolean {
+  const sql = "SELECT 1 FROM project_keys WHERE project_id = ? AND key LIKE 'inode:%'";
+  return Boolean(place.inode && db.query(sql).get(project.id) && !isCopy(place));
+}
+
 /** A project that this place is, though not yet under its best key: it has gained a remote, or was awaited by name. */
 function adoptable(db: Db, place: Place): Project | undefined {
   for (const key of keysOf(place).slice(1)) {
     const project = byKey(db, key);
-    if (project && !project.remote) return project;
+    if (project && !project.remote && (key.startsWith("inode:") || !isSuccessor(db, project, place))) return project;
   }
   if (place.kind === "gone") {
     // A transcript that records a branch was in a repository, whose top may be a folder that another one named.
@@ -78,6 +84,13 @@ export function ensureNameOnly(db: Db, name: string, kind: "named" | "loose"): P
   const project = byKey(db, key) ?? createProject(db, name, kind);
   addKey(db, key, project);
   return project;
+}
+
+/** The project that this checkout was before its remote changed, while that holds memories and this one is apart from it. */
+export function formerProject(db: Db, project: Project): Project | undefined {
+  const sql = `SELECT * FROM projects p WHERE root = ? AND id < ? AND remote IS NOT NULL AND merged_as IS NULL
+    AND EXISTS (SELECT 1 FROM memories WHERE project_id = p.id) ORDER BY id DESC`;
+  return db.query<Project, [string | null, number]>(sql).get(project.root, project.id) ?? undefined;
 }
 
 export function listProjects(db: Db): Project[] {

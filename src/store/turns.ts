@@ -58,6 +58,13 @@ export function pendingTurns(db: Db, limit: number): TurnRow[] {
   return db.query<TurnRow, [number]>(sql).all(limit);
 }
 
+/** Whether the turn before this one in its session still waits for the drain. */
+export function hasPendingBefore(db: Db, id: number): boolean {
+  const sql = `SELECT pending FROM turns WHERE session_id = (SELECT session_id FROM turns WHERE id = ?1)
+    AND imported = 0 AND id < ?1 ORDER BY id DESC LIMIT 1`;
+  return Boolean(db.query<{ pending: number }, [number]>(sql).get(id)?.pending);
+}
+
 /** The newest turns of a project that the drain has not caught up with. */
 export function journalTail(db: Db, projectId: number, limit: number): TurnRow[] {
   const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE pending > 0 AND error IS NULL AND project_id = ?

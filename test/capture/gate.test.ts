@@ -3,6 +3,7 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
+import { transcript } from "../support/transcript.ts";
 
 const SECRET = "Zq8vK2mX9pL4wR7t";
 
@@ -40,6 +41,28 @@ describe("secrets never reach the disk", () => {
     expect(await box.filesHolding(SECRET)).toEqual([]);
   });
 
+  test.each([
+    ["a read of .env", (s) => s.tool("Read", { file_path: ".env" }, { file: { content: `PORT=3000\nX=${SECRET}` } })],
+    ["a read of a config", (s) => s.tool("Read", { file_path: "a.yml" }, { file: { content: `password: ${SECRET}` } })],
+    ["cat .env", (s) => s.run("cat .env", `PORT=3000\nX=${SECRET}`)],
+    ["an edit of .env", (s) => s.edit(".env", "PORT=3000", `API_KEY=${SECRET}`)],
+    ["an output that repeats it", (s) => s.run("./up", `API_KEY=${SECRET}\nconnecting with ${SECRET}`)],
+    ["a command whose output repeats it", (s) => s.run(`API_KEY=${SECRET} ./up`, `using ${SECRET}`)],
+    ["a private span in a read", (s) => s.tool("Read", { file_path: "a" }, `a <private>${SECRET}</private>`)],
+  ])("when the agent repeats one from %s without its name", async (_, see) => {
+    const box = sandbox();
+    const s = session(box);
+    await s.prompt("connect");
+    await see(s);
+    await s.run(`./login ${SECRET}`, `welcome, ${SECRET}`);
+    await s.stop(`It connects with ${SECRET} on PORT 3000.`);
+    await box.ok(["drain"]);
+    expect(await box.filesHolding(SECRET)).toEqual([]);
+    expect(box.sql("SELECT text FROM events WHERE kind = 'reply'")).toEqual([
+      { text: "It connects with [redacted] on PORT 3000." },
+    ]);
+  });
+
   test("nor does the password in a remote's URL", async () => {
     const box = sandbox();
     await session(box, { cwd: box.repo("api", `https://me:${SECRET}@example.com/acme/api.git`) }).prompt("hello");
@@ -60,6 +83,22 @@ describe("a private prompt", () => {
     await s.hook("PostCompact", { compact_summary: "The user set up Initech." });
     expect(await stored(box)).toEqual(["prompt", "Bash", "prompt", "reply"]);
     for (const text of ["Initech", "ZX-4471"]) expect(await box.filesHolding(text)).toEqual([]);
+  });
+
+  test("loses names and short numbers for the session, and plain words for the turn", async () => {
+    const box = sandbox();
+    const s = session(box);
+    await s.prompt("Write the letter. <private>Patient Zero has diabetes and the pin 4821</private>");
+    await s.tool("Write", { file_path: "letter.txt", content: "Dear PATIENT ZERO, the diabetes pin is 4821" }, {});
+    await s.prompt("read it back");
+    await s.stop("It gives 4821 to Zero, and we pin the version.");
+    await box.ok(["drain"]);
+    expect(box.sql("SELECT call ->> 'input' AS input FROM events WHERE call NOT NULL")[0].input).toEndWith(
+      "Dear [redacted] [redacted], the [redacted] [redacted] is [redacted]",
+    );
+    expect(box.sql("SELECT text FROM events WHERE kind = 'reply'")).toEqual([
+      { text: "It gives [redacted] to [redacted], and we pin the version." },
+    ]);
   });
 
   test("that is private throughout keeps nothing of its turn", async () => {
@@ -139,6 +178,10 @@ describe("switching off, for capture and injection", () => {
     ["a relative glob", { MEM_EXCLUDED_PROJECTS: "clients/*" }],
     ["a link to it", { MEM_EXCLUDED_PROJECTS: "~/link" }],
     ["a remote", { MEM_EXCLUDED_PROJECTS: "example.com/acme/*" }],
+    ["a remote's URL", { MEM_EXCLUDED_PROJECTS: "https://example.com/acme/shop.git" }],
+    ["a remote's owner and name", { MEM_EXCLUDED_PROJECTS: "acme/shop" }],
+    ["a path from $HOME", { MEM_EXCLUDED_PROJECTS: "$HOME/clients" }],
+    ["a variable that cannot be read", { MEM_DISABLED: "please" }],
     ["opt-in", { MEM_OPT_IN: "true", MEM_INCLUDED_PROJECTS: "other" }],
     ["the off switch", {}, "clients/shop/.mem-off"],
   ])("by %s", async (_, env, file = "unused") => {
@@ -179,6 +222,40 @@ describe("switching off, for capture and injection", () => {
     await s.tool("Read", { file_path: `${secret}/plan` }, {});
     await s.stop("The plan is a merger.");
     expect(await stored(box)).toEqual(["prompt"]);
+  });
+
+  test.each([
+    ["an absolute path", (s, at) => s.run(`cat ${at}/plan`, "merger")],
+    ["a relative path", (s) => s.run("grep -r x ../secret", "merger")],
+    ["a glob", (s) => s.run("cat ~/secret/*.md", "merger")],
+    ["a search's folder", (s, at) => s.tool("Grep", { pattern: "x", path: at }, "merger")],
+    ["an MCP tool's argument", (s, at) => s.tool("mcp__fs__get", { path: `${at}/plan` }, "merger")],
+  ])("a call that names an excluded project by %s is dropped", async (_, act) => {
+    const box = sandbox({ MEM_EXCLUDED_PROJECTS: "secret" });
+    await act(session(box), box.repo("secret"));
+    expect(await stored(box)).toEqual([]);
+  });
+
+  test("what only the hooks' variable excluded stays out when the transcript is read", async () => {
+    const box = sandbox();
+    const command = `cat ${box.repo("secret")}/plan`;
+    const log = transcript(box.cwd).prompt("compare", "p1").run(command, "merger", "toolu_1").reply("A merger.");
+    const path = box.write("t.jsonl", log.text());
+    const s = session(box, { id: log.sessionId, transcript: path, env: { MEM_EXCLUDED_PROJECTS: "secret" } });
+    await s.prompt("compare", "p1");
+    await s.tool("Bash", { command }, { stdout: "merger" }, { tool_use_id: "toolu_1" });
+    await s.stop("A merger.");
+    await box.ok(["import", path]);
+    expect(await stored(box)).toEqual(["prompt"]);
+  });
+
+  test.each([["."], ["storefront"]])("config set excludedProjects %s names this project for hooks", async (entry) => {
+    const box = sandbox();
+    await box.ok(["remember", "A note"]);
+    await box.ok(["projects", "rename", "shop", "storefront"]);
+    await box.ok(["config", "set", "excludedProjects", entry]);
+    await session(box).prompt("hidden");
+    expect(await stored(box)).toEqual([]);
   });
 
   test("while the settings cannot be read, events wait and are judged once they can", async () => {

@@ -141,6 +141,40 @@ describe("nothing is lost or doubled", () => {
     expect(readdirSync(join(box.data, "spool"))).toEqual([]);
   });
 
+  test("the next session's briefing knows what waits in the spool", async () => {
+    const box = sandbox();
+    await box.ok(["drain"]);
+    {
+      using lock = new Database(join(box.data, "mem.db"));
+      lock.run("BEGIN IMMEDIATE");
+      await session(box).run("./build", "BUILD_TAG=a81f3");
+    }
+    expect((await session(box).start()).context).toContain("a81f3");
+  });
+
+  test("a spool file whose taker was killed after its commit is not taken again", async () => {
+    const box = sandbox();
+    const s = session(box);
+    await box.ok(["drain"]);
+    {
+      using lock = new Database(join(box.data, "mem.db"));
+      lock.run("BEGIN IMMEDIATE");
+      await s.prompt("build it", null);
+      await s.run("./build");
+    }
+    // Failing where the kill would strike leaves the same state: committed, with the files still there.
+    const files = readdirSync(join(box.data, "spool")).map((name) => [
+      name,
+      readFileSync(join(box.data, "spool", name)),
+    ]);
+    box.sql("CREATE TRIGGER killed BEFORE DELETE ON imported_files BEGIN SELECT raise(FAIL, 'killed'); END");
+    await box.mem(["drain"]);
+    box.sql("DROP TRIGGER killed");
+    for (const [name, bytes] of files) box.write(`.mem/spool/${name}`, bytes);
+    await box.ok(["drain"]);
+    expect(box.sql("SELECT kind FROM events ORDER BY id")).toEqual([{ kind: "prompt" }, { kind: "tool" }]);
+  });
+
   test("with the database damaged, events wait, the next session is told once, and doctor fails", async () => {
     const box = sandbox();
     box.write(".mem/mem.db", "not a database ".repeat(100));

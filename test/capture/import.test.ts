@@ -28,6 +28,7 @@ describe("mem import", () => {
     [true, true],
     [false, false],
     [true, false],
+    [false, true],
   ])(
     "does not double what hooks captured (turn ids in hooks: %p, in the transcript: %p)",
     async (inHooks, promptIds) => {

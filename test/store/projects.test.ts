@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { renameSync } from "node:fs";
+import { cpSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { normaliseRemote } from "../../src/core/place.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -137,4 +137,27 @@ describe("mem projects", () => {
     expect(await briefingOf(box, { cwd })).not.toContain("from before");
     expect(await box.ok(["briefing", "--project", "example.com/old/api"])).toContain("from before");
   });
+});
+
+test("a new repository in an old one's folder starts afresh, and a restored copy does not", async () => {
+  const box = sandbox({ GIT_COMMITTER_DATE: "2026-01-01T00:00:00Z" });
+  box.git(box.cwd, "commit", "--allow-empty", "-m", "first");
+  await box.ok(["remember", "Deploys need the VPN"]);
+  renameSync(box.cwd, `${box.cwd}-old`);
+  cpSync(`${box.cwd}-old`, box.cwd, { recursive: true });
+  expect(await briefingOf(box)).toContain("VPN");
+  await box.settle();
+  renameSync(box.cwd, `${box.cwd}-copy`);
+  expect(await briefingOf(box, { cwd: box.repo("shop") })).toBe("");
+});
+
+test("a changed remote is told once, with the command that joins the two", async () => {
+  const box = sandbox();
+  const cwd = box.repo("api", "git@example.com:acme/api.git");
+  await box.ok(["remember", "Deploys need the VPN"], { cwd });
+  box.git(cwd, "remote", "set-url", "origin", "git@example.com:acme/renamed.git");
+  const [, command] = /`mem (projects merge @\d+)`/.exec(await briefingOf(box, { cwd }));
+  expect(await briefingOf(box, { cwd })).toBe("");
+  await box.ok(command.split(" "), { cwd });
+  expect(await briefingOf(box, { cwd })).toContain("VPN");
 });

@@ -5,6 +5,7 @@ import type { Setting } from "../../core/settings/declare.ts";
 import { loadConfig, settingsPath } from "../../core/settings/load.ts";
 import { variableOf } from "../../core/settings/names.ts";
 import { displayValue, requireKey, saveSettings } from "../../core/settings/save.ts";
+import { resolveProjectList } from "../project-lists.ts";
 import { note, paint, print, printJson, table } from "../terminal.ts";
 
 function list(json: boolean): void {
@@ -16,8 +17,10 @@ function list(json: boolean): void {
   if (problems.length > 0) throw new MemError(problems.join("\n"));
 }
 
-function store(key: SettingKey, value: string | undefined): void {
-  saveSettings({ [key]: value });
+function store(name: string, value: string | undefined): void {
+  const key = requireKey(name);
+  const namesProjects = value && (key === "excludedProjects" || key === "includedProjects");
+  saveSettings({ [name]: namesProjects ? resolveProjectList(value) : value });
   const { settings, sources } = loadConfig();
   if (sources[key] === "environment") note(`Saved, but ${variableOf(key)} is set here and takes precedence.`);
   else note(`${key} = ${displayValue(key, settings[key])}`);
@@ -33,8 +36,8 @@ export default function register(cli: CAC): void {
       if (action === "list") list(Boolean(flags.json));
       else if (action === "path") print(settingsPath());
       else if (action === "get" && name) print(displayValue(requireKey(name), loadConfig().settings[requireKey(name)]));
-      else if (action === "set" && name && value !== undefined) store(requireKey(name), value);
-      else if (action === "unset" && name) store(requireKey(name), undefined);
+      else if (action === "set" && name && value !== undefined) store(name, value);
+      else if (action === "unset" && name) store(name, undefined);
       else
         throw new UsageError(
           "use `mem config`, `config get KEY`, `config set KEY VALUE`, `config unset KEY` or `config path`",

@@ -77,24 +77,25 @@ export function choice<const Choice extends string>(
 }
 
 /** Splits on commas outside braces, so that a glob such as `~/{a,b}/*` stays whole. */
-function splitList(value: string): unknown {
+export function splitList(value: string): unknown {
   return /^\s*\[\s*["\]]/.test(value)
     ? v.safeParse(v.pipe(v.string(), v.parseJson()), value).output
     : value.split(/,(?![^{]*\})/);
 }
 
-export function list(fallback: string[], about: About): Setting<string[]> {
+export function list(fallback: string[], about: About & { pattern?: RegExp; expects?: string }): Setting<string[]> {
   return {
+    expects: "a list, as a JSON array or separated by commas",
     ...about,
     form: "list",
     fallback,
-    expects: "a list, as a JSON array or separated by commas",
     schema: () =>
       v.pipe(
         v.unknown(),
         v.transform((value) => (typeof value === "string" ? splitList(value) : value)),
         v.array(word()),
         v.filterItems((item) => item !== ""),
+        v.everyItem((item) => about.pattern?.test(item) ?? true),
       ),
   };
 }

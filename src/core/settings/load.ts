@@ -54,6 +54,8 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
       config.sources[key] = source;
     } catch (error) {
       complain(`${where}: ${messageOf(error)}`, key in capture);
+      // The drain never sees this variable, so it could not judge the events later.
+      if (key in capture && source === "environment") values.disabled = true;
     }
   };
 

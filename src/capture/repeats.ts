@@ -1,0 +1,58 @@
+/** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those words. */
+import { withoutPrivateSpans } from "../core/scrub/private.ts";
+import { REDACTED } from "../core/scrub/spans.ts";
+import { isStopWord } from "../core/terms.ts";
+import { joined, type Secrecy } from "./secrecy.ts";
+
+const WORD = /[\p{L}\p{N}][\p{L}\p{N}_.+-]{1,200}[\p{L}\p{N}]/gu;
+/** Capitalised words in a row, or one inside a sentence. */
+const NAME = /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,40}/gu;
+const SECRET_CHARS = 6;
+const KEY_CHARS = 16;
+
+const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
+const hashOf = (word: string): number => Bun.hash.xxHash32(word.toLowerCase());
+
+/** Not a plain word, which the session may well use for something else. */
+function isTelling(word: string): boolean {
+  return word.length >= 12 || (word.length >= 4 && /[\p{N}_.+-]|\p{Ll}\p{Lu}/u.test(word));
+}
+
+/** As no name, path or version is. */
+function looksRandom(word: string, minChars: number): boolean {
+  return word.length >= minChars && /\d[a-z]/i.test(word) && /[a-z]\d/i.test(word) && !word.includes(".");
+}
+
+function hiddenWords(raw: string, publicPart: string): string[] {
+  const known = new Set(wordsOf(publicPart.toLowerCase()));
+  return wordsOf(raw).filter((word) => !known.has(word.toLowerCase()) && !/^private$/i.test(word));
+}
+
+/** Of a text's private spans, names and telling words are redacted for the session, and the others for the turn. */
+export function learnPrivate(secrecy: Secrecy, raw: string): void {
+  const hidden = hiddenWords(raw, withoutPrivateSpans(raw)).filter((word) => !isStopWord(word.toLowerCase()));
+  const names = new Set(raw.match(NAME)?.join(" ").split(" "));
+  secrecy.words = joined(secrecy.words, hidden.filter((word) => names.has(word) || isTelling(word)).map(hashOf));
+  secrecy.turnWords = joined(secrecy.turnWords, hidden.map(hashOf));
+}
+
+/** Learns what the scrubber took out of a text. Of a credential file, whatever looks like a key counts too. */
+export function learnSecrets(secrecy: Secrecy, raw: string, scrubbed: string, credentials = false): void {
+  if (!credentials && (raw === scrubbed || !scrubbed.includes(REDACTED))) return;
+  const visible = withoutPrivateSpans(raw);
+  const keptLines = new Set(scrubbed.split("\n"));
+  const changed = visible.split("\n").filter((line) => !keptLines.has(line));
+  // A secret that the text also holds without its name is the very repeat to catch.
+  const named = scrubbed.split("\n").filter((line) => line.includes(REDACTED));
+  const taken = hiddenWords(changed.join("\n"), named.join("\n")).filter((word) => word.length >= SECRET_CHARS);
+  const elsewhere = new Set(wordsOf(scrubbed));
+  const secrets = taken.filter((word) => (elsewhere.has(word) ? looksRandom(word, SECRET_CHARS) : isTelling(word)));
+  const keys = credentials ? [...elsewhere].filter((word) => looksRandom(word, KEY_CHARS)) : [];
+  secrecy.words = joined(secrecy.words, [...secrets, ...keys].map(hashOf));
+}
+
+export function redactRepeats({ words = [], turnWords = [] }: Secrecy, text: string): string {
+  if (words.length + turnWords.length === 0) return text;
+  const hashes = new Set([...words, ...turnWords]);
+  return text.replace(WORD, (word) => (hashes.has(hashOf(word)) ? REDACTED : word));
+}

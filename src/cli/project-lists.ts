@@ -1,0 +1,31 @@
+/** The lists of excluded and included projects, as a user types them. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { isListed } from "../core/exclusion.ts";
+import { splitList } from "../core/settings/declare.ts";
+import { databasePath, openDatabase } from "../store/database.ts";
+import { addressOf, listProjects, type Project } from "../store/projects.ts";
+import { note } from "./terminal.ts";
+
+function knownProjects(): Project[] {
+  if (!existsSync(databasePath())) return [];
+  using db = openDatabase();
+  return listProjects(db);
+}
+
+/** Hooks know neither this folder nor the labels in the database, so both become addresses. */
+export function resolveProjectList(typed: string): unknown {
+  const entries = splitList(typed);
+  if (!Array.isArray(entries)) return typed;
+  const projects = knownProjects();
+  return entries.flatMap((given) => {
+    const entry = String(given).trim();
+    if (/^\.\.?(?:[\\/]|$)/.test(entry)) return resolve(entry);
+    const isMatch = ({ root, remote }: Project): boolean =>
+      isListed([entry], { name: "", root: root ?? undefined, remote: remote ?? undefined });
+    const labelled = projects.filter((p) => p.root && p.name.toLowerCase() === entry.toLowerCase() && !isMatch(p));
+    if (entry && projects.length > 0 && labelled.length === 0 && !projects.some(isMatch))
+      note(`"${entry}" matches no project that mem has seen so far; \`mem projects\` lists them.`);
+    return labelled.length > 0 ? [entry, ...labelled.map(addressOf)] : entry;
+  });
+}
