@@ -1,4 +1,5 @@
-import { afterAll, setDefaultTimeout } from "bun:test";
+import { afterAll } from "bun:test";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { removeScratch, scratch } from "./scratch.ts";
 
@@ -11,5 +12,13 @@ for (const name of Object.keys(process.env)) {
 process.env.HOME = scratch();
 process.env.MEM_DATA_DIR = join(process.env.HOME, ".mem");
 
-setDefaultTimeout(60_000);
+// Bun resets the timeout for each file, and bunfig.toml has no setting for it.
+Bun.plugin({
+  name: "a minute for each test",
+  setup: (build) =>
+    build.onLoad({ filter: /\.test\.ts$/ }, ({ path }) => ({
+      contents: `import { setDefaultTimeout as allow } from "bun:test"; allow(60_000); ${readFileSync(path, "utf8")}`,
+      loader: "ts",
+    })),
+});
 afterAll(removeScratch);
