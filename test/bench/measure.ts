@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "../../build/compile.ts";
 import { scratch } from "../support/scratch.ts";
@@ -28,21 +28,22 @@ function timeOnce({ cmd, cwd, env, stdin }, run) {
   const result = Bun.spawnSync(command, { cwd, env, stdin: input === undefined ? "ignore" : Buffer.from(input) });
   const ms = performance.now() - start;
   if (!result.success) throw new Error(`${command.join(" ")} failed: ${result.stderr}`);
-  const { cpuTime, maxRSS } = result.resourceUsage;
-  return { ms, cpu: Number(cpuTime.total) / 1000, maxRSS };
+  return { ms, cpu: Number(result.resourceUsage.cpuTime.total) / 1000 };
 }
 
 /**
  * Times whole processes, interleaved with the floor so that drift hits all alike. Each case is
  * `{ cmd, cwd, env, stdin, after }`; `cmd` and `stdin` may be functions of the run's number, and `after` is not timed.
+ * `runs` is a count, or a function that says whether to go on.
  */
-export async function race(cases, runs = 40) {
+export async function race(cases, runs = 40, warmUps = WARM_UPS) {
   const all = { floor: { cmd: [await floor()], env: {} }, ...cases };
   const samples = Object.fromEntries(Object.keys(all).map((name) => [name, []]));
-  for (let run = 0; run < runs + WARM_UPS; run++) {
+  const more = typeof runs === "function" ? runs : (done) => done < runs;
+  for (let run = 0; run <= warmUps || (await more(run - warmUps)); run++) {
     for (const [name, job] of Object.entries(all)) {
       const sample = timeOnce(job, run);
-      if (run >= WARM_UPS) samples[name].push(sample);
+      if (run >= warmUps) samples[name].push(sample);
       await job.after?.();
     }
   }
@@ -56,10 +57,38 @@ export async function race(cases, runs = 40) {
     median: of(name, "ms"),
     p95: of(name, "ms", 0.95),
     cpu: of(name, "cpu"),
-    maxRSS: of(name, "maxRSS", 1),
+    runs: samples[name].length,
     ratio: of(name, "ms") / of("floor", "ms"),
   }));
 }
+
+/** A field of a process's status in MB, such as `VmRSS`, or 0 once it has gone. Linux only. */
+export function memoryOf(pid, field) {
+  try {
+    const kilobytes = new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+    return (Number(kilobytes ?? 0) * 1024) / 1e6;
+  } catch {
+    return 0;
+  }
+}
+
+/** Runs a command to its end. Its peak memory is watched, because the system's `maxRSS` starts from that of this process. */
+export async function watch(cmd, { cwd, env }) {
+  const start = performance.now();
+  const child = Bun.spawn(cmd, { cwd, env, stdout: "ignore", stderr: "pipe" });
+  let peakMB = 0;
+  const timer = setInterval(() => (peakMB = Math.max(peakMB, memoryOf(child.pid, "VmHWM"))), 5);
+  const [stderr, code] = await Promise.all([child.stderr.text(), child.exited]);
+  clearInterval(timer);
+  if (code !== 0) throw new Error(`${cmd.join(" ")} failed: ${stderr}`);
+  return {
+    seconds: (performance.now() - start) / 1000,
+    cpu: Number(child.resourceUsage().cpuTime.total) / 1e6,
+    peakMB,
+  };
+}
+
+export const verdict = (target, met) => `${target}, ${met ? "met" : "missed"}`;
 
 export function markdownTable(head, rows) {
   return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
@@ -67,8 +96,7 @@ export function markdownTable(head, rows) {
 
 /** `targets` gives, by case name, the most that it may cost in floors. */
 export function raceTable(results, targets = {}) {
-  const target = ({ name, ratio }) =>
-    targets[name] ? `${targets[name]}x, ${ratio <= targets[name] ? "met" : "missed"}` : "";
+  const target = ({ name, ratio }) => (targets[name] ? verdict(`${targets[name]}x`, ratio <= targets[name]) : "");
   return markdownTable(
     ["Whole process", "Median ms", "p95 ms", "CPU ms", "Floors", "Target"],
     results.map((r) => [

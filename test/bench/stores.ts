@@ -12,7 +12,7 @@ import { makeRepositories, syntheticStore } from "./synthetic.ts";
 export const STORE_MEMORIES = { usual: 100_000, large: 1_000_000 };
 
 /** The large store takes many minutes to build, so it is measured only with `MEM_BENCH_LARGE=1`. */
-export const WANTED_STORES = process.env.MEM_BENCH_LARGE ? ["usual", "large"] : ["usual"];
+export const WITH_LARGE = Boolean(process.env.MEM_BENCH_LARGE);
 
 /** The folders of real sessions, by project. */
 export function realSessionFolders() {
