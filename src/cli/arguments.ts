@@ -29,3 +29,8 @@ export function parseArguments(cli: CAC, args: string[]): void {
   cli.args = plain(cli.args) as string[];
   for (const name of Object.keys(cli.options)) cli.options[name] = plain(cli.options[name]);
 }
+
+/** One of cac's complaints, which names `--all-projects` as `--allProjects`, in the user's spelling and our own case. */
+export function asTyped(complaint: string): string {
+  return complaint.replace(/^\w|(?<=`--\w+)[A-Z]/g, (letter, at) => (at ? "-" : "") + letter.toLowerCase());
+}

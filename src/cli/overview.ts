@@ -6,15 +6,19 @@ import { quote } from "../core/frame.ts";
 import { locate } from "../core/place.ts";
 import { clip, plural } from "../core/text.ts";
 import { duration } from "../core/time.ts";
+import { hasClaudePlugin } from "../hosts/install/claude-plugin.ts";
+import { currentInstalls } from "../hosts/install/installs.ts";
 import { recentSummaries } from "../store/briefing.ts";
 import { databasePath, openForReading } from "../store/database.ts";
 import { findProject } from "../store/projects.ts";
-import { memoryCount } from "../store/regroup.ts";
+import { statsOf } from "../store/usage.ts";
 import { currentSettings } from "./context.ts";
-import { paint, print, table } from "./terminal.ts";
+import { choices } from "./help.ts";
+import { paint, print, wrapped } from "./terminal.ts";
+
+const INSTALL_STEP = ["mem install", "hook into your agents"];
 
 const FIRST_STEPS = [
-  ["mem install", "hook into your agents"],
   ["mem import claude-code", "bring in earlier sessions"],
   ["mem demo", "see it work, in a scratch folder"],
 ];
@@ -31,18 +35,24 @@ export function overview(): void {
   const place = locate(process.cwd());
   using db = existsSync(databasePath()) ? openForReading() : undefined;
   const project = db && findProject(db, place);
-  const count = db && project ? memoryCount(db, project.id) : 0;
+  const { memories: count = 0, pending: waiting = 0 } = db && project ? statsOf(db, project.id) : {};
   const [last] =
     db && project ? recentSummaries(db, { projectId: project.id, host: "", types: [], concepts: [] }, 1) : [];
   const exclusion = exclusionOf(place, currentSettings());
+  const installed = currentInstalls().length > 0 || hasClaudePlugin();
   const lines = [
     `${paint("bold", quote(project?.name ?? place.name))}: ${count > 0 ? plural(count, "memory", "memories") : "nothing remembered yet"}`,
     last && `Last session, ${duration(Date.now() - last.time)} ago in ${last.host}: ${clip(quote(last.title), 100)}`,
+    waiting > 0 && `${plural(waiting, "event")} will become memories when the turn ends, or with \`mem drain\`.`,
+    !installed && paint("yellow", "No agent is connected, so new sessions are not remembered."),
+    installed && count + waiting === 0 && "Start a session here with your agent, and it is remembered.",
     exclusion && paint("yellow", `mem is off here: ${exclusion}.`),
     ...listFaults().map(({ message }) => paint("red", `Problem: ${message}`)),
   ];
-  const steps = [...(count > 0 ? NEXT_STEPS : FIRST_STEPS), ["mem --help", "all commands"]];
-  print(
-    `${lines.filter(Boolean).join("\n")}\n\n${table(steps.map(([command = "", about = ""]) => [`  ${paint("cyan", command)}`, about]))}`,
-  );
+  const steps = [
+    ...(installed ? [] : [INSTALL_STEP]),
+    ...(count > 0 ? NEXT_STEPS : FIRST_STEPS),
+    ["mem --help", "all commands"],
+  ];
+  print(`${wrapped(lines.filter(Boolean).join("\n"))}\n\n${choices(steps)}`);
 }

@@ -1,24 +1,34 @@
+import type { CAC } from "cac";
+import { version } from "../../package.json";
 import { MemError, messageOf, UsageError } from "../core/errors.ts";
-import { parseArguments } from "./arguments.ts";
+import { asTyped, parseArguments } from "./arguments.ts";
 import { program } from "./program.ts";
+import { note, print } from "./terminal.ts";
+
+function unknownCommand(word: string, { commands }: CAC): UsageError {
+  if (word.startsWith("-")) return new UsageError(`a command must come before ${word}. \`mem --help\` lists them`);
+  return new UsageError(`unknown command "${word}". The commands are: ${commands.map(({ name }) => name).join(", ")}`);
+}
 
 /** Runs one command, and is the one place where an error becomes a message and an exit code. */
 export async function run(args: string[]): Promise<void> {
+  const [name] = args;
   try {
-    if (args.length === 0) return (await import("./overview.ts")).overview();
-    const cli = await program(args[0]);
+    if (name === undefined) return (await import("./overview.ts")).overview();
+    if (name === "help") return await run([...args.slice(1, 2), "--help"]);
+    const cli = await program(name);
+    if (!name.startsWith("-") && !cli.commands.some((command) => command.name === name))
+      throw unknownCommand(name, cli);
     parseArguments(cli, args);
-    if (cli.options.help || cli.options.version) return;
-    if (cli.matchedCommand) await cli.runMatchedCommand();
-    else if (args[0] === "help") await run([...args.slice(1, 2), "--help"]);
-    else
-      throw new UsageError(
-        `unknown command "${args[0]}". The commands are: ${cli.commands.map((c) => c.name).join(", ")}`,
-      );
+    if (cli.options.help) return;
+    if (cli.options.version) return print(`mem ${version}`);
+    if (cli.matchedCommand?.name !== name) throw unknownCommand(name, cli);
+    await cli.runMatchedCommand();
   } catch (error) {
-    const misuse = error instanceof UsageError || (error instanceof Error && error.name === "CACError");
-    console.error(`mem: ${messageOf(error)}`);
+    const unparsed = error instanceof Error && error.name === "CACError";
+    const misuse = unparsed || error instanceof UsageError;
+    note(`mem: ${unparsed ? `${asTyped(error.message)}. See \`mem ${name} --help\`` : messageOf(error)}`);
     process.exitCode = misuse ? 2 : 1;
-    if (!misuse && !(error instanceof MemError)) (await import("../core/log.ts")).log("error", args[0] ?? "mem", error);
+    if (!misuse && !(error instanceof MemError)) (await import("../core/log.ts")).log("error", name ?? "mem", error);
   }
 }

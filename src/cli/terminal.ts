@@ -1,6 +1,11 @@
 /** Data goes to stdout; progress, questions and errors go to stderr. */
 
 const PROGRESS_INTERVAL_MS = 100;
+const GAP = "  ";
+/** A longer word, such as a path, is broken before it squeezes the other columns. */
+const LONG_WORD_COLUMNS = 26;
+const SQUEEZED_COLUMNS = 12;
+const NO_BREAK = "\u00a0";
 
 export function print(text: string): void {
   console.log(text);
@@ -11,7 +16,7 @@ export function printJson(value: unknown): void {
 }
 
 export function note(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(`${wrapped(text, process.stderr)}\n`);
 }
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
@@ -64,16 +69,64 @@ export function progress(): Progress {
   };
 }
 
-/** Aligned columns. On a terminal, each row is cut to its width. */
-export function table(rows: string[][]): string {
-  const widths: number[] = [];
+/** A pipe has no width. */
+const widthOf = ({ isTTY, columns }: NodeJS.WriteStream): number => (isTTY && columns) || Infinity;
+
+function cellLines(cell: string, width: number): string[] {
+  return (Bun.stringWidth(cell) > width ? Bun.wrapAnsi(cell, width, { hard: true }) : cell).split("\n");
+}
+
+/** An indented line, a list's item or a memory's line goes on beneath itself. */
+function wrappedLine(line: string, width: number): string {
+  if (Bun.stringWidth(line) <= width) return line;
+  const [, margin = "", marker] = /^( *)(- |#\d)?/.exec(line) ?? [];
+  const indent = marker ? `${margin}  ` : margin;
+  const joined = line.replace(/`[^`]*`/g, (code) => code.replaceAll(" ", NO_BREAK));
+  const lines = Bun.wrapAnsi(joined, Math.max(width - indent.length, SQUEEZED_COLUMNS));
+  return margin + lines.replaceAll("\n", `\n${indent}`).replaceAll(NO_BREAK, " ");
+}
+
+/** Prose, broken between words to fit a terminal. A path, a URL or a `command` stays whole, so that it can be copied. */
+export function wrapped(text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return text.replace(/.+/g, (line) => wrappedLine(line, widthOf(stream)));
+}
+
+/** The widest columns give way first, and a word is broken only when the words alone are too wide. */
+function columnWidths(rows: string[][], room: number): number[] {
+  const [widths, words]: [number[], number[]] = [[], []];
   for (const row of rows) {
-    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, Bun.stringWidth(cell));
+    for (const [i, cell] of row.entries()) {
+      widths[i] = Math.max(widths[i] ?? 0, Bun.stringWidth(cell));
+      for (const word of cell.split(" ")) words[i] = Math.max(words[i] ?? 0, Bun.stringWidth(word));
+    }
   }
-  const columns = process.stdout.isTTY ? process.stdout.columns : 0;
+  let excess = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room;
+  for (const least of [
+    words.map((width) => (width > LONG_WORD_COLUMNS ? SQUEEZED_COLUMNS : width)),
+    words.map(() => 2),
+  ]) {
+    for (; excess > 0; excess--) {
+      const yielding = widths.map((width, i) => (width > (least[i] ?? 0) ? width : 0));
+      const widest = Math.max(...yielding);
+      if (widest === 0) break;
+      widths[yielding.indexOf(widest)] = widest - 1;
+    }
+  }
+  return widths;
+}
+
+/** Aligned columns. On a terminal, cells wrap to fit its width, so nothing is cut. */
+export function table(rows: string[][]): string {
+  const widths = columnWidths(rows, widthOf(process.stdout));
+  const padded = (text: string, i: number): string =>
+    text + " ".repeat(Math.max(0, (widths[i] ?? 0) - Bun.stringWidth(text)));
   return rows
-    .map((row) => row.map((cell, i) => cell + " ".repeat((widths[i] ?? 0) - Bun.stringWidth(cell))))
-    .map((cells) => cells.join("  ").trimEnd())
-    .map((line) => (columns && Bun.stringWidth(line) > columns ? `${Bun.sliceAnsi(line, 0, columns - 1)}…` : line))
+    .flatMap((row) => {
+      const cells = row.map((cell, i) => cellLines(cell, widths[i] ?? 0));
+      return Array.from({ length: Math.max(1, ...cells.map((lines) => lines.length)) }, (_, line) =>
+        cells.map((lines, i) => padded(lines[line] ?? "", i)),
+      );
+    })
+    .map((cells) => cells.join(GAP).trimEnd())
     .join("\n");
 }

@@ -27,7 +27,7 @@ export function setStage(folder?: string): Stage {
   const files = { ...FILES, ".git/HEAD": "ref: refs/heads/main\n" };
   for (const [path, text] of Object.entries(files)) writeAtomic(join(cwd, path), text);
   // The demo makes no traffic, so it does without the embedding model.
-  writeAtomic(join(env.MEM_DATA_DIR, "settings.json"), "{}");
+  writeAtomic(join(env.MEM_DATA_DIR, "settings.json"), JSON.stringify({ embedding: "none" }));
   return {
     cwd,
     env,
@@ -52,4 +52,13 @@ export function play(stage: Stage, onStep: (step: Step) => void): void {
     onStep([event, fields]);
   }
   stage.mem(["drain"]);
+}
+
+/** What the hook gives a new session. */
+export function nextBriefing(stage: Stage): string {
+  const payload = JSON.stringify({ session_id: crypto.randomUUID(), cwd: stage.cwd, source: "startup" });
+  const answer = JSON.parse(stage.mem(["hook", "claude-code", "SessionStart"], payload)) as {
+    hookSpecificOutput: { additionalContext: string };
+  };
+  return answer.hookSpecificOutput.additionalContext;
 }

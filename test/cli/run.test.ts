@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
+import { testWith } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
 
@@ -20,7 +21,10 @@ test("every command is listed, and has help with an example", async () => {
 test.each([
   [["serach"], "serach"],
   [["search", "x", "--colour"], "--colour"],
-  [["pin"], "pin"],
+  [["search", "x", "--all-project"], "--all-project"],
+  [["serach", "--help"], "serach"],
+  [["--json", "stats"], "before --json"],
+  [["pin"], "mem pin --help"],
 ])("%j is wrong usage", async (args, named) => {
   expect(await sandbox().mem(args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(named) });
 });
@@ -37,25 +41,40 @@ test("a bare mem says what to do first, and later how the project stands", async
   const s = session(box);
   await s.prompt("Rename the cart module");
   await s.edit("src/cart.ts", "a", "b");
+  expect(await box.ok([])).toContain("2 events will become memories");
   await box.ok(["drain"]);
-  expect(await box.ok([])).toMatch(/shop: \d+ memories.*Rename the cart module.*mem search/s);
+  expect(await box.ok([])).toMatch(/shop: \d+ memories.*Rename the cart module.*No agent is connected.*mem search/s);
+  await box.ok(["install", "claude-code", "--yes"]);
+  expect(await box.ok([])).not.toContain("mem install");
 });
 
+/** The lines that a terminal of 50 columns is sent. */
 async function onTerminal(box, args, env = {}) {
   let output = "";
-  const terminal = { cols: 50, rows: 40, data: (_, bytes) => (output += Buffer.from(bytes).toString()) };
+  const { promise: closed, resolve: exit } = Promise.withResolvers();
+  const terminal = { cols: 50, rows: 40, data: (_, bytes) => (output += Buffer.from(bytes).toString()), exit };
   await Bun.spawn([MEM, ...args], { cwd: box.cwd, env: { ...box.env, TERM: "xterm", ...env }, terminal }).exited;
-  await Bun.sleep(50);
-  return output;
+  await closed;
+  return output.split("\r\n");
 }
 
-test("on a terminal, tables fit the width and colour obeys NO_COLOR", async () => {
+test.each([[[]], [["--help"]], [["config"]], [["stats", "--help"]], [["serach"]]])(
+  "on a terminal, %j fits the width and loses nothing",
+  async (args) => {
+    const box = sandbox();
+    const lines = await onTerminal(box, args);
+    expect(lines.filter((line) => Bun.stringWidth(line) > 50)).toEqual([]);
+    const { stdout, stderr } = await box.mem(args);
+    const letters = (text) => [...Bun.stripANSI(text).replace(/\s/g, "")].sort().join("");
+    expect(letters(lines.join(""))).toBe(letters(stdout + stderr));
+  },
+);
+
+test("colour is for terminals, and obeys NO_COLOR", async () => {
   const box = sandbox();
-  const coloured = await onTerminal(box, ["config"]);
-  expect(coloured).toContain("\x1b[");
-  expect(Math.max(...coloured.split("\r\n").map((line) => Bun.stringWidth(line)))).toBe(50);
-  expect(await onTerminal(box, ["config"], { NO_COLOR: "1" })).not.toContain("\x1b[");
-  expect(await box.ok(["config"])).not.toContain("\x1b[");
+  expect((await onTerminal(box, ["--help"])).join()).toContain("\x1b[");
+  expect((await onTerminal(box, ["--help"], { NO_COLOR: "1" })).join()).not.toContain("\x1b[");
+  expect(await box.ok(["--help"])).not.toContain("\x1b[");
 });
 
 test("the demo shows a briefing and a search, and touches none of the user's data", async () => {
@@ -65,4 +84,16 @@ test("the demo shows a briefing and a search, and touches none of the user's dat
   expect(briefing).not.toMatch(/Globex|not-a-real-token/);
   expect(search).toContain("hosting plan has no Redis");
   expect(existsSync(box.data)).toBe(false);
+});
+
+testWith(Bun.which("strace"), "strace")("the demo opens no connection, and can be kept to look at", async () => {
+  const box = sandbox();
+  const [trace, kept] = [join(box.home, "trace"), join(box.home, "my demo")];
+  const strace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=socket,execve", "-o", trace];
+  const output = await Bun.spawn([...strace, MEM, "demo", "--keep", kept], { env: box.env }).stdout.text();
+  expect(await Bun.file(trace).text()).toContain('"drain", "--background"');
+  expect(await Bun.file(trace).text()).not.toContain("AF_INET");
+  const line = /To look around: (.*)mem view/.exec(output)[1];
+  expect(await Bun.spawn(["sh", "-c", `${line}"$0" briefing`, MEM], { env: box.env }).stdout.text()).toContain("pnpm");
+  expect((await box.mem(["demo", "--keep", kept])).stderr).toContain("new or empty folder");
 });

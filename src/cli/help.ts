@@ -1,0 +1,61 @@
+/** The pages of `--help`, made from what the commands declare. */
+import type { CAC, Command } from "cac";
+import { description } from "../../package.json";
+import { paint, table, wrapped } from "./terminal.ts";
+
+/** A command that is named nowhere here is listed last. */
+const GROUPS: Record<string, string[]> = {
+  "Get started": ["install", "import", "demo", "view"],
+  Recall: ["search", "show", "timeline", "briefing", "recap"],
+  Correct: ["remember", "edit", "pin", "unpin", "forget"],
+  "Read code": ["symbols", "outline", "unfold"],
+  "Keep and share": ["export", "backup", "sync", "folders"],
+  Maintain: ["doctor", "stats", "config", "projects", "drain", "refine", "uninstall"],
+};
+
+function section(title: string, body: string): string {
+  return `${paint("bold", `${title}:`)}\n${body}`;
+}
+
+/** Things to type, each beside what it does. */
+export function choices(rows: string[][]): string {
+  return table(rows.map(([typed = "", about = ""]) => ["", paint("cyan", typed), about]));
+}
+
+function commandPage({ description: about, rawName, options, examples }: Command): string[] {
+  const flags = options.map(({ rawName: flag, description: meaning, negated, config }) => [
+    flag,
+    negated || config.default === undefined ? meaning : `${meaning} (default: ${config.default})`,
+  ]);
+  return [
+    wrapped(`${about}.`),
+    section("Usage", `  mem ${rawName}${flags.length > 0 ? " [options]" : ""}`),
+    ...(flags.length > 0 ? [section("Options", choices(flags))] : []),
+    section("Examples", examples.join("\n")),
+  ];
+}
+
+function mainPage({ commands }: CAC): string[] {
+  const about = new Map(commands.map((command) => [command.name, command.description]));
+  const others = [...about.keys()].filter((name) => !Object.values(GROUPS).flat().includes(name));
+  const width = Math.max(...commands.map(({ name }) => name.length));
+  return [
+    wrapped(`${description}.`),
+    section("Usage", "  mem <command> [options]"),
+    ...Object.entries({ ...GROUPS, Other: others }).map(([title, names]) =>
+      section(title, choices(names.map((name) => [name.padEnd(width), about.get(name) ?? ""]))),
+    ),
+    section(
+      "More",
+      choices([
+        ["mem", "How this project stands, and what to try next"],
+        ["mem <command> --help", "A command's options, and examples"],
+        ["mem --version", "The version"],
+      ]),
+    ),
+  ];
+}
+
+export function helpOf(cli: CAC): string {
+  return (cli.matchedCommand ? commandPage(cli.matchedCommand) : mainPage(cli)).join("\n\n");
+}
