@@ -44,6 +44,27 @@ export function standingIds(db: Db, projectId: number | undefined, offset: numbe
     .map(({ id }) => id);
 }
 
+export interface ListedSession {
+  /** Of its summary. */
+  id: number;
+  title: string;
+  time: number;
+  /** The host's id for it. */
+  session: string;
+  host: string;
+  project: string;
+}
+
+/** The sessions that have a summary, newest first. */
+export function recentSessions(db: Db, projectId: number | undefined, limit: number): ListedSession[] {
+  const sql = `SELECT m.id, m.title, max(m.time) AS time, s.ref AS session, s.host, p.name AS project
+    FROM projects p CROSS JOIN memories m ON m.id IN (
+      SELECT id FROM memories INDEXED BY memories_current WHERE project_id = p.id
+      AND kind = 'summary' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC LIMIT ?2)
+    JOIN sessions s ON s.id = m.session_id WHERE ?1 IS NULL OR p.id = ?1 GROUP BY s.id ORDER BY time DESC LIMIT ?2`;
+  return db.query<ListedSession, [number | null, number]>(sql).all(projectId ?? null, limit);
+}
+
 export type Facets = Record<"type" | "concept" | "host" | "branch", string[]>;
 
 /** What recent observations can be filtered by, most frequent first. */

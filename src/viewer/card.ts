@@ -13,12 +13,21 @@ export interface Card extends Standing, Partial<Pick<Hit, "excerpt" | "matched">
   caveats: string[];
 }
 
+/** A part of a list. */
+export interface Cards {
+  cards: (Card & { cursor: Cursor })[];
+  more: boolean;
+  /** What was searched for, when that is more than was typed. */
+  completion?: string;
+  warning?: string;
+}
+
 export function cardOf<Judged extends Standing>(standing: Judged): Judged & Card {
   return { ...standing, caveats: caveatsOf(standing.memory, standing.freshness, standing.unmerged) };
 }
 
 /** Gives each card the cursor of a list that would start with it. */
-export function withCursors(cards: Card[], from: Cursor, byTime: boolean): (Card & { cursor: Cursor })[] {
+export function withCursors(cards: Card[], from: Cursor, byTime: boolean): Cards["cards"] {
   let next = from;
   return cards.map((card) => {
     const { time } = card.memory;

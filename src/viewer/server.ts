@@ -1,6 +1,6 @@
 /**
  * The viewer's server, on loopback. The page needs the secret in its URL, and a call needs it in a header.
- * There is no cookie, because a browser would send that to every other port on this machine too.
+ * It is in no cookie, because a browser would send that to every other port on this machine too.
  */
 import { timingSafeEqual } from "node:crypto";
 import { codeOf, MemError, messageOf } from "../core/errors.ts";

@@ -43,6 +43,18 @@ test("a half-typed retention period is never saved, and a bad value is refused w
   expect(await Bun.file(`${box.data}/settings.json`).exists()).toBe(false);
 });
 
+test("a provider that the keyboard only passes is never saved", async () => {
+  const box = sandbox();
+  await using page = await view(box, "/settings?group=Observer");
+  const saved = [];
+  page.on("request", (request) => request.url().endsWith("saveSetting") && saved.push(request.postDataJSON().value));
+  await page.locator("#provider").press("ArrowDown");
+  await page.locator("#provider:open").waitFor();
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await page.see("Saved provider");
+  expect(saved).toEqual([await page.locator("#provider option").nth(2).textContent()]);
+});
+
 test("the preview is the exact next briefing, with its size and what was dropped", async () => {
   const box = await shop();
   await using page = await view(box, "/settings");

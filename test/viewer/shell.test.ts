@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { testWithBrowser as test } from "../support/browser.ts";
+import { startViewer, testWithBrowser as test } from "../support/browser.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { browsing, shop } from "./shop.ts";
 
@@ -52,13 +52,14 @@ test("the keyboard alone reads, pins, searches and adds", async () => {
   await page.locator("mark").first().waitFor();
 });
 
-test("the theme follows the system until it is switched, and the choice survives a reload", async () => {
+test("the theme follows the system until it is switched, and the choice outlasts the run", async () => {
   await using page = await view(sandbox(), "/", { colorScheme: "dark" });
   const isDark = () =>
     page.locator("html").evaluate((root) => getComputedStyle(root).backgroundColor.match(/\d+/)[0] < 128);
   expect(await isDark()).toBe(true);
   await page.button("Switch theme").click();
-  await page.reload();
+  await using next = await startViewer(sandbox());
+  await page.goto(next.url);
   await page.see("Nothing remembered yet");
   expect(await isDark()).toBe(false);
 });

@@ -37,7 +37,8 @@ export function browsing() {
   let browser: ReturnType<typeof launchBrowser> | undefined;
   afterAll(async () => (await browser)?.close());
   return async function view(box, path = "/", { args, cwd, env, ...options } = {}) {
-    browser ??= launchBrowser();
+    // The runner kills every child process when a test times out, which must not fail the tests after it.
+    if (!(await browser)?.isConnected()) browser = launchBrowser();
     const viewer = await startViewer(box, { args, cwd, env });
     const page = await openPage(await browser, viewer.at(path), options);
     return Object.assign(page, {

@@ -108,6 +108,49 @@ test("search follows the typing, marks its matches, and takes the command line's
   expect(await shown()).toEqual(await found("cart"));
 });
 
+test("half a word finds the whole one, and a search that fell back on keywords says so", async () => {
+  const box = await shop();
+  await using page = await view(box);
+  for (const typed of ["Postg", "hosti", "AssertionErr"]) {
+    await page.getByRole("searchbox").fill(typed);
+    await page.locator(".completion").getByText(typed).waitFor();
+    await page.locator("mark").getByText(typed).first().waitFor();
+  }
+  await page.getByRole("searchbox").fill("Postg ");
+  await page.see("Nothing found");
+
+  let working = true;
+  using endpoint = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    async fetch(request) {
+      const data = [(await request.json()).input].flat().map((_, index) => ({ index, embedding: Array(32).fill(1) }));
+      return working ? Response.json({ data }) : new Response("no such key", { status: 401 });
+    },
+  });
+  const settings = { embedding: "endpoint", embeddingBaseUrl: endpoint.url.href, embeddingModel: "small" };
+  box.write(".mem/settings.json", JSON.stringify(settings));
+  await box.ok(["drain"]);
+  working = false;
+  await page.getByRole("searchbox").fill("postgres");
+  await page.see("Searched by keywords alone");
+  await page.card("Postgres").first().waitFor();
+});
+
+test("the sidebar leads to recent sessions, and a URL may name its project", async () => {
+  const box = await shop();
+  await box.ok(["remember", "Posts are written in Markdown"], { cwd: box.repo("blog") });
+  await using page = await view(box, "/?project=Blog");
+  await page.card("Markdown").waitFor();
+  expect(await page.getByLabel("Project").locator("option:checked").textContent()).toBe("blog");
+  await page.getByLabel("Project").selectOption("All projects");
+  const sessions = page.getByLabel("Recent sessions").getByRole("link");
+  await sessions.nth(1).click();
+  await page.card("Postgres").first().waitFor({ state: "detached" });
+  await page.card("Verified").waitFor();
+  expect(await sessions.locator("small").allTextContents()).toEqual(["Mar 4 · shop", "Mar 2 · shop"]);
+});
+
 test("stored HTML is shown as text in every view, and the page asks no other origin for anything", async () => {
   const html = `<img src=x onerror="document.title='ran'"><script>document.title='ran'</script><b id=made>`;
   const box = sandbox();

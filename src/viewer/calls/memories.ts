@@ -9,13 +9,15 @@ import { standingsOf } from "../../recall/standing.ts";
 import { timelineOf } from "../../recall/timeline.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
-import { recentFacets, standingIds } from "../../store/overview.ts";
+import { recentFacets, recentSessions, standingIds } from "../../store/overview.ts";
 import { eventsOf } from "../../store/turns.ts";
-import { cardOf, withCursors } from "../card.ts";
+import { type Cards, cardOf, withCursors } from "../card.ts";
+import { completed } from "../completion.ts";
 import { FILTERS } from "../filters.ts";
 import { COUNT, call, IN_PROJECT, scopeIn } from "./call.ts";
 
 const MOST_CARDS = 200;
+const LISTED_SESSIONS = 20;
 
 const WINDOW = {
   from: v.optional(v.object({ offset: COUNT, until: v.optional(v.number()) }), { offset: 0 }),
@@ -31,26 +33,21 @@ export const feed = call(
     q: v.optional(v.string(), ""),
     order: v.optional(v.picklist(ORDERS)),
   }),
-  async ({ q, order, from, limit, ...filters }, context) => {
+  async ({ q, order, from, limit, ...filters }, context): Promise<Cards> => {
     const { db, here } = context;
     const { filter, place } = scopeIn(context, filters);
-    const query = { ...filter, ...from, text: q, order, limit, place };
-    const { hits, more } = await search(db, loadConfig().settings, query);
+    const completion = completed(db, q, filter.projectId);
+    const query = { ...filter, ...from, text: completion ?? q, order, limit, place };
+    const { hits, more, warning } = await search(db, loadConfig().settings, query);
+    const memories = hits.map(({ memory }) => memory);
     // Search judges only the memories of the place's own project.
-    const judged =
-      filter.projectId === undefined
-        ? standingsOf(
-            db,
-            hits.map(({ memory }) => memory),
-            here,
-          )
-        : hits;
+    const judged = filter.projectId === undefined ? standingsOf(db, memories, here) : hits;
     const cards = hits.map((hit, index) => cardOf({ ...hit, ...judged[index] }));
-    return { cards: withCursors(cards, from, !q.trim() && order !== "oldest"), more };
+    return { cards: withCursors(cards, from, !q.trim() && order !== "oldest"), more, completion, warning };
   },
 );
 
-export const pinned = call(v.object({ ...IN_PROJECT, ...WINDOW }), ({ project, from, limit }, context) => {
+export const pinned = call(v.object({ ...IN_PROJECT, ...WINDOW }), ({ project, from, limit }, context): Cards => {
   const { db, here } = context;
   const ids = standingIds(db, scopeIn(context, { project }).filter.projectId, from.offset, limit + 1);
   const cards = standingsOf(db, memoriesById(db, ids.slice(0, limit)), here).map(cardOf);
@@ -59,6 +56,10 @@ export const pinned = call(v.object({ ...IN_PROJECT, ...WINDOW }), ({ project, f
 
 export const facets = call(v.object(IN_PROJECT), (input, context) =>
   recentFacets(context.db, scopeIn(context, input).filter.projectId),
+);
+
+export const sessions = call(v.object(IN_PROJECT), (input, context) =>
+  recentSessions(context.db, scopeIn(context, input).filter.projectId, LISTED_SESSIONS),
 );
 
 /** The prompt of the turn that a memory was made in, which says why its other evidence happened. */
@@ -70,9 +71,10 @@ export const record = call(v.object({ id: COUNT }), ({ id }, { db, here }) => {
   const memory = requireMemory(db, id);
   const full = recordsOf(db, [memory], here)[0] as FullRecord;
   const prompt = promptOf(db, memory);
+  const evidence = prompt ? [prompt, ...full.evidence.filter((event) => event.id !== prompt.id)] : full.evidence;
   return {
     ...cardOf(full),
-    evidence: prompt ? [prompt, ...full.evidence.filter((event) => event.id !== prompt.id)] : full.evidence,
+    evidence: evidence.toSorted((a, b) => a.time - b.time),
     around: timelineOf(db, memory, {}, here).entries.map((entry) => entry.memory),
   };
 });

@@ -35,14 +35,22 @@ const PATHS = {
   reply: "M4 5h16v11h-9l-4 4v-4H4z",
   run: "M5 7l5 5-5 5M13 18h6",
   plan: "M4 7l2 2 3-4M4 16l2 2 3-4M13 7.5h7M13 16.5h7",
+  compact: "M4 12h16M12 3v5.5M9 6l3 3 3-3M12 21v-5.5M9 18l3-3 3 3",
   dot: ring(12, 12, 3),
 };
 
 export type IconName = keyof typeof PATHS;
 
+const BORROWED = new Map<string, IconName>([
+  ["read", "file"],
+  ["report", "reply"],
+  ["ask", "reply"],
+  ["delegate", "branch"],
+]);
+
 /** The icon of a memory's or an event's type. Modes invent types freely, and those get a dot. */
 export function iconOf(type: string): IconName {
-  return type === "read" ? "file" : Object.hasOwn(PATHS, type) ? (type as IconName) : "dot";
+  return BORROWED.get(type) ?? (Object.hasOwn(PATHS, type) ? (type as IconName) : "dot");
 }
 
 export function Icon({ name }: { name: IconName }): VNode {

@@ -19,7 +19,7 @@ export function Marked({ text, matched = [] }: Props): VNode {
   return <>{parts.map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}</>;
 }
 
-const SPANS = /((?<!`)`[^`\n]+`(?!`)|(?<![\w/])\*\*[^*\s/][^*\n]*\*\*)/;
+const SPANS = /((?<!`)`[^`\n]+`(?!`)|(?<![\w/])\*\*[^*\s/][^*\n]*\*\*|^#{2,4} .+)/m;
 const FENCED = /^ *```.*\n([\s\S]*?)\n *``` *$\n*/m;
 
 /** With the Markdown that agents use most. `blocks` is for whole texts, since in a slice the fences do not pair up. */
@@ -28,9 +28,9 @@ export function Prose({ text, matched, blocks }: Props & { blocks?: boolean }): 
     index % 2 ? <code class="block">{part}</code> : <Prose text={part} matched={matched} />;
   const span = (part: string, index: number): VNode => {
     if (index % 2 === 0) return <Marked text={part} matched={matched} />;
-    return part.startsWith("**") ? (
+    return !part.startsWith("`") ? (
       <strong>
-        <Prose text={part.slice(2, -2)} matched={matched} />
+        <Prose text={part.startsWith("#") ? part.replace(/^(#+ )+/, "") : part.slice(2, -2)} matched={matched} />
       </strong>
     ) : (
       <code>

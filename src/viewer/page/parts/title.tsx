@@ -9,8 +9,15 @@ export function halvesOf({ role, title, text }: Memory): [asked?: string, ending
   return role === "outcome" && asked && text.startsWith(`Asked: ${asked.slice(0, -1)}`) ? [asked, ending] : [];
 }
 
+/** A title may end by naming its files, which the page lists beneath it anyway. */
+function withoutFiles(title: string, files: string[]): string {
+  return title.replace(/ \(([^()]+?)(?: and \d+ more)?\)$/, (whole, names: string) =>
+    names.split(", ").every((name) => files.some((file) => `/${file}`.endsWith(`/${name}`))) ? "" : whole,
+  );
+}
+
 export function Title({ memory, matched }: { memory: Memory; matched?: string[] }): VNode {
-  const { kind, title } = memory;
+  const { kind, title, files } = memory;
   const [asked, ending] = halvesOf(memory);
   const Text = kind === "passage" ? Marked : Prose;
   return (
@@ -21,7 +28,7 @@ export function Title({ memory, matched }: { memory: Memory; matched?: string[] 
         </p>
       )}
       <h4>
-        <Text text={ending ?? title} matched={matched} />
+        <Text text={kind === "passage" ? title : withoutFiles(ending ?? title, files)} matched={matched} />
       </h4>
     </hgroup>
   );

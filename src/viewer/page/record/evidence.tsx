@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import type { Event } from "../../../core/event.ts";
 import { clock, moment } from "../format.ts";
+import { Diff } from "../parts/diff.tsx";
 import { TypeIcon, typeName } from "../parts/labels.tsx";
 import { Prose } from "../parts/text.tsx";
-import { Diff } from "./diff.tsx";
 import { Folded } from "./folded.tsx";
 
 const SPEAKERS: Partial<Record<Event["kind"], string>> = { prompt: "You", reply: "Agent", report: "Subagent" };
@@ -22,7 +22,7 @@ function Content({ event: { kind, call, text } }: { event: Event }): VNode {
   return (
     <Folded class="tool" kind={call.action} text={`${call.input}\n${text}`}>
       {call.action === "edit" ? <Diff text={call.input} /> : call.input && <pre class="input">{call.input}</pre>}
-      {text && <pre class="output">{text}</pre>}
+      {text && <pre class="output">{text.replace(/^\n+/, "")}</pre>}
     </Folded>
   );
 }

@@ -41,7 +41,7 @@ function Statement({ memory }: { memory: Memory }): VNode {
           <Prose text={text} blocks />
         </p>
       )}
-      {facts.length > 0 && <Facts facts={facts} />}
+      {facts.length > 0 && <Facts facts={facts} folding />}
     </>
   );
 }

@@ -51,6 +51,15 @@ function Typed({ field: { key, form, value, secret, source }, invalid, save }: P
   );
 }
 
+/** In a closed list, each arrow or letter is a change. A provider that is only passed on the way must not be saved. */
+function openList(event: KeyboardEvent): void {
+  const list = event.currentTarget as HTMLSelectElement;
+  if (!/^(\S|Arrow\w+|Page\w+|Home|End)$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!list.showPicker) return;
+  event.preventDefault();
+  list.showPicker();
+}
+
 export function Control(props: Props): VNode {
   const { key, form, choices = [], value, source } = props.field;
   const [draft, setDraft] = useDraft(value);
@@ -73,7 +82,12 @@ export function Control(props: Props): VNode {
   }
   if (form !== "choice") return <Typed {...props} />;
   return (
-    <select {...common} value={shown} onChange={({ currentTarget }) => choose(currentTarget.value)}>
+    <select
+      {...common}
+      value={shown}
+      onKeyDown={openList}
+      onChange={({ currentTarget }) => choose(currentTarget.value)}
+    >
       {choices.map((choice) => (
         <option key={choice}>{choice}</option>
       ))}

@@ -22,20 +22,18 @@ export function Settings(): VNode {
       {[error, ...(data?.problems ?? [])].map((problem) => (
         <Problem key={problem} text={problem} />
       ))}
+      <nav class="tabs" aria-label="Groups of settings">
+        {groups.map(({ name }) => (
+          <Link key={name} to={withParams({ group: name })} current={name === group?.name}>
+            {name}
+          </Link>
+        ))}
+      </nav>
       <div class="settings">
-        <div>
-          <nav class="tabs" aria-label="Groups of settings">
-            {groups.map(({ name }) => (
-              <Link key={name} to={withParams({ group: name })} current={name === group?.name}>
-                {name}
-              </Link>
-            ))}
-          </nav>
-          <div class="box">
-            {group?.fields.map((field) => (
-              <SettingField key={field.key} field={field} />
-            ))}
-          </div>
+        <div class="box">
+          {group?.fields.map((field) => (
+            <SettingField key={field.key} field={field} />
+          ))}
         </div>
         <Preview />
       </div>

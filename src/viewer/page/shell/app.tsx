@@ -12,7 +12,7 @@ import { route, type View } from "../route.ts";
 import { Settings } from "../settings/settings.tsx";
 import { Pinned } from "../timeline/pinned.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
-import { NO_PROJECTS, ProjectsContext } from "./projects.ts";
+import { addressOf, NO_PROJECTS, ProjectsContext } from "./projects.ts";
 import { Sidebar } from "./sidebar.tsx";
 
 const PAGES: Record<View, () => VNode> = { timeline: Timeline, pinned: Pinned, settings: Settings, health: Health };
@@ -39,7 +39,7 @@ export function App(): VNode | null {
   if (stale) return null;
   const Page = online ? PAGES[view] : Stopped;
   return (
-    <ProjectsContext.Provider value={{ ...data, project: params.project ?? data.start }}>
+    <ProjectsContext.Provider value={{ ...data, project: addressOf(params.project ?? data.start, data.list) }}>
       <div class="app" data-view={view}>
         <Sidebar />
         <main>

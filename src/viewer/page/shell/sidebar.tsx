@@ -11,6 +11,7 @@ import { go, route, toView, VIEWS } from "../route.ts";
 import { showShortcuts } from "./help.tsx";
 import { ProjectOptions } from "./project-options.tsx";
 import { ProjectsContext } from "./projects.ts";
+import { Sessions } from "./sessions.tsx";
 import { switchTheme } from "./theme.ts";
 
 export function Sidebar(): VNode {
@@ -31,7 +32,7 @@ export function Sidebar(): VNode {
         <option value="all">All projects</option>
         <ProjectOptions />
       </select>
-      <nav aria-label="Views">
+      <nav class="views" aria-label="Views">
         {VIEWS.map((name) => (
           <Link key={name} to={toView(name)} current={name === view}>
             <Icon name={name} />
@@ -44,6 +45,7 @@ export function Sidebar(): VNode {
           </Link>
         ))}
       </nav>
+      <Sessions />
       <Button label="Add a note" icon="add" onClick={addNote} />
       <footer>
         <span class="connection" data-tone={online ? "ok" : "fail"}>

@@ -1,13 +1,17 @@
-/** The page follows the system's theme until the user picks one. */
+/** The page follows the system's theme until the user picks one. Each run has another port, and only a cookie outlasts that. */
+const COOKIE = "mem-theme";
+const KEPT_SECONDS = 365 * 24 * 60 * 60;
+
 const root = document.documentElement;
 
 export function restoreTheme(): void {
-  root.dataset.theme = localStorage.getItem("theme") ?? "";
+  root.dataset.theme = new RegExp(`${COOKIE}=(light|dark)`).exec(document.cookie)?.[1] ?? "";
 }
 
 export function switchTheme(): void {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
-  localStorage.setItem("theme", next === system ? "" : next);
-  restoreTheme();
+  root.dataset.theme = next === system ? "" : next;
+  // biome-ignore lint/suspicious/noDocumentCookie: not every browser has the Cookie Store.
+  document.cookie = `${COOKIE}=${next}; path=/; samesite=strict; max-age=${next === system ? 0 : KEPT_SECONDS}`;
 }

@@ -5,13 +5,12 @@ import { Facts } from "../parts/facts.tsx";
 import { Files, Labels, TypeIcon } from "../parts/labels.tsx";
 import { Link } from "../parts/link.tsx";
 import { SummaryParts } from "../parts/summary.tsx";
-import { Marked, Prose } from "../parts/text.tsx";
 import { Title } from "../parts/title.tsx";
 import { toMemory } from "../route.ts";
+import { Excerpt } from "./excerpt.tsx";
 
 const SHOWN_FACTS = 2;
 const SHOWN_FILES = 3;
-const SPOKEN = ["prompt", "reply", "report", "delegate", "compact", "ask"];
 
 interface Props {
   card: Card;
@@ -22,23 +21,16 @@ interface Props {
   origin: "time" | "date" | "project";
 }
 
-function Body({ card: { memory, excerpt, matched }, searched }: Pick<Props, "card" | "searched">): VNode | null {
-  const { kind, type, title, text, facts } = memory;
+function Body({ card, searched }: Pick<Props, "card" | "searched">): VNode | null {
+  const { memory, excerpt } = card;
+  const { kind, title, text, facts } = memory;
   const body = searched ? excerpt : text;
-  if (!searched && kind === "summary") return <SummaryParts text={text} title={title} />;
+  if (!searched && kind === "summary") return <SummaryParts text={text} title={title} brief />;
   // An outcome's title already says what was asked, and its facts retell the rest of the title.
   const news = facts.filter((fact) => !title.includes(fact.slice(0, 40)));
   if (!searched && news.length > 0) return <Facts facts={news.slice(0, SHOWN_FACTS)} />;
   if (!body || body === title || (!searched && memory.role === "outcome")) return null;
-  const code = kind === "passage" && !SPOKEN.includes(type);
-  const Text = code ? Marked : Prose;
-  return (
-    <p class="excerpt" data-code={code}>
-      <span>
-        <Text text={body} matched={matched} />
-      </span>
-    </p>
-  );
+  return <Excerpt text={body} card={card} />;
 }
 
 export function MemoryCard({ card, open, searched, origin }: Props): VNode {

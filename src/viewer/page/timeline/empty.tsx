@@ -34,8 +34,9 @@ export function FirstSteps(): VNode {
 export function NothingFound(): VNode {
   const { params } = route.value;
   const { project } = useContext(ProjectsContext);
+  const begun = /^[a-z]{1,2}$/i.test(params.q ?? "");
   return (
-    <Empty icon="search" title="Nothing found">
+    <Empty icon="search" title={begun ? "Keep typing" : "Nothing found"}>
       <p>Prompts, replies, commands and their output are all searched. Try other words, or look wider.</p>
       <div class="actions">
         {FILTERS.some((filter) => params[filter]) && (

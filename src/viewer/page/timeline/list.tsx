@@ -57,12 +57,26 @@ export function CardList({ name, query, empty }: Props): VNode | null {
   const { data, input, error, stale, rewind } = useWindow(name, query);
   const open = useCell(route).memory;
   if (!data) return <Problem text={error} />;
-  if (data.cards.length === 0 && !rewind) return stale ? null : empty;
+  const warning = <Problem text={data.warning} />;
+  if (data.cards.length === 0 && !rewind) {
+    return (
+      <>
+        {warning}
+        {!stale && empty}
+      </>
+    );
+  }
   const answered: ListQuery = input ?? {};
   const searched = Boolean(answered.q?.trim());
   const dated = name === "feed" && !searched;
   return (
     <section class="list" aria-label="Memories" aria-busy={stale} data-dated={dated} data-query={answered.q}>
+      {warning}
+      {data.completion && (
+        <p class="completion">
+          Showing results for <strong>{data.completion}</strong>
+        </p>
+      )}
       {data.cards.flatMap((card, index) => [
         ...(dated ? headingsAt(card.memory, data.cards[index - 1]?.memory) : []),
         <MemoryCard
