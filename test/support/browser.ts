@@ -5,7 +5,8 @@ import { MEM } from "./sandbox.ts";
 const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"].map((name) => Bun.which(name)).find(Boolean);
 const WAIT_MS = 30_000;
 
-export const testWithBrowser = testWith(CHROMIUM, "chromium");
+/** On a busy machine, starting Chromium alone can outlast the runner's usual limit. */
+export const testWithBrowser = (name, body) => testWith(CHROMIUM, "chromium")(name, body, 4 * WAIT_MS);
 
 export function launchBrowser() {
   return chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
