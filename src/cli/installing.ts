@@ -8,7 +8,7 @@ import { parseSetting } from "../core/settings/load.ts";
 import { grokRoot } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName, requireHost } from "../hosts/hosts.ts";
 import type { Change } from "../hosts/install/changes.ts";
-import { BOTH_WAYS, hasClaudePlugin } from "../hosts/install/claude-plugin.ts";
+import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../hosts/install/claude-plugin.ts";
 import { awaitedConsent } from "../hosts/install/consent.ts";
 import { chooseExecutable, placeExecutable } from "../hosts/install/executable.ts";
 import { currentInstalls, detectHosts, partsOf, planInstall, planUninstall } from "../hosts/install/installs.ts";
@@ -95,16 +95,21 @@ function adviceFor(install: Install, executable: string): string[] {
   ];
 }
 
+const isClaude = ({ host }: Install): boolean => host === "claude-code";
+
 export async function install(names: string[], flags: Flags): Promise<void> {
   const named = namedHosts(names, flags);
   checkProvider(flags.provider);
-  const earlier = named.length > 0 ? [] : currentInstalls();
+  const present = currentInstalls();
+  const earlier = named.length > 0 ? [] : present;
   const hosts = named.length > 0 ? named : [...new Set([...detectHosts(), ...earlier.map(({ host }) => host)])];
   if (hosts.length === 0)
     throw new MemError(`no host was found on this machine. Name one of: ${HOST_NAMES.join(", ")}`);
   // An upgrade keeps the profiles and rules files that were chosen before.
   const hasOptions = flags.rules || flags.dshProfile !== undefined;
+  const byPlugin = hosts.includes("claude-code") && hasClaudePlugin() && !present.some(isClaude);
   const installs = installsFor(hosts, flags).flatMap((fresh) => {
+    if (byPlugin && isClaude(fresh)) return [];
     const kept = earlier.filter(({ host }) => host === fresh.host);
     return kept.length > 0 && !hasOptions ? kept : [fresh];
   });
@@ -120,10 +125,13 @@ export async function install(names: string[], flags: Flags): Promise<void> {
   planInstall(installs, path).carryOut();
 
   print("Installed. mem starts with each host's next session, and `mem doctor` checks it.");
+  if (byPlugin) print("claude-code: it has mem as a plugin, which needs only the executable.");
   for (const line of new Set(installs.flatMap((one) => adviceFor(one, path)))) print(line);
   if (!(process.env.PATH ?? "").split(delimiter).some((entry) => expandPath(entry) === dirname(path))) {
     print(`${short(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
   }
+  if (process.env.MEM_DATA_DIR)
+    print("A host uses this data folder only when it is started with the same MEM_DATA_DIR.");
   await offers({ hosts, yes: flags.yes, provider: flags.provider });
   if (installs.some(({ host, rules }) => rules || host === "grok-bot")) wakeDrain();
 }
@@ -131,7 +139,9 @@ export async function install(names: string[], flags: Flags): Promise<void> {
 export async function uninstall(names: string[], flags: Flags): Promise<void> {
   const named = namedHosts(names, flags);
   const hosts = named.length > 0 ? named : [...new Set(currentInstalls().map(({ host }) => host))];
-  if (hosts.length === 0) return print("mem is installed in no host.");
+  if ((named.length === 0 || named.includes("claude-code")) && hasClaudePlugin())
+    print(`Claude Code keeps mem as a plugin. To remove that: claude plugin uninstall ${PLUGIN}`);
+  if (hosts.length === 0) return print("mem is in no host's settings.");
   const profile = profileOf(flags, hosts);
   const { changes, sharers } = planUninstall(hosts, profile);
   if (!(await agreed(`Uninstalling from ${hosts.join(", ")}`, changes.map(rowOf), flags, named.length > 0))) return;

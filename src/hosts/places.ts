@@ -27,6 +27,8 @@ export const windsurfHome = folder("~/.codeium/windsurf");
 
 /** For the hosts that a hook has to look up. */
 export const hooksFile = {
+  "claude-code": (): string => claudeHome("settings.json"),
+  codex: (): string => codexHome("hooks.json"),
   cursor: (): string => cursorHome("hooks.json"),
   copilot: (): string => copilotHome("hooks", "mem.json"),
   devin: (): string => devinHome("config.json"),

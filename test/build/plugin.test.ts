@@ -5,6 +5,7 @@ import { ROOT } from "../../build/compile.ts";
 import { pluginFiles } from "../../build/plugin.ts";
 import { anthropicMock } from "../support/anthropic-mock.ts";
 import { CLAUDE } from "../support/clients.ts";
+import { installBox } from "../support/installing.ts";
 import { testWith } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 
@@ -58,7 +59,7 @@ test("with no executable, the repository's own or another program's, no hook blo
   chmodSync(box.write("shop/mem", "#!/bin/sh\necho ran\n"), 0o755);
   for (const PATH of [".", ":/usr/bin", "/usr/bin"])
     expect(launch(box, prompt, { PATH })).toEqual({ stdout: "", stderr: "", code: 0 });
-  expect(launch(box, ["mcp"])).toMatchObject({ stdout: "", stderr: expect.stringContaining("npm run build"), code: 1 });
+  expect(launch(box, ["mcp"])).toMatchObject({ stdout: "", stderr: expect.stringContaining("npm ci"), code: 1 });
   chmodSync(box.write(".local/bin/mem", "#!/bin/sh\nexit 2\n"), 0o755);
   expect(launch(box, prompt).code).toBe(0);
 });
@@ -74,7 +75,7 @@ withClaude("without the executable, the user is told how to get it and the promp
   using model = anthropicMock(() => [{ text: "Hello there." }]);
   await install(box, model);
   const output = await claude(box, model, "-p", "Hello", "--output-format", "stream-json", "--verbose");
-  expect(output).toContain("npm run build");
+  expect(output).toContain("npm ci");
   expect(Bun.JSONL.parse(output).at(-1)).toMatchObject({ is_error: false, result: "Hello there." });
 });
 
@@ -99,4 +100,18 @@ withClaude("with it, the plugin records, briefs, and offers its tools and its sk
     .flatMap(({ content }) => content)
     .find(({ type }) => type === "tool_result");
   expect(JSON.stringify(result)).toContain("BUILD_TAG=r42x");
+});
+
+withClaude("a plugin that is added after `mem install` doubles no event and no context", async () => {
+  const box = installBox();
+  await box.ok(["install", "claude-code"]);
+  await box.ok(["remember", "Deploys need the VPN"]);
+  const script = [[{ tool: "Bash", input: { command: "echo built" } }]];
+  using model = anthropicMock((_, index) => script[index] ?? [{ text: "Done." }]);
+  await install(box, model);
+  await claude(box, model, "-p", "Build it", "--permission-mode", "default", "--allowedTools", "Bash");
+  expect(JSON.stringify(model.requests[1]).split("Deploys need the VPN")).toHaveLength(2);
+  await box.ok(["drain"]);
+  expect(box.sql("SELECT kind FROM events").map(({ kind }) => kind)).toEqual(["prompt", "tool", "reply"]);
+  expect((await box.mem(["doctor"])).stdout).toContain("listed twice");
 });

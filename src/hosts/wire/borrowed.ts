@@ -1,6 +1,6 @@
-/** Cursor, Devin and Copilot also run the hooks that are registered for Claude Code. */
+/** Cursor, Devin and Copilot also run the hooks that are registered for Claude Code, and Codex runs its plugins. */
 import { readText } from "../../core/files.ts";
-import type { Host, Payload } from "../../core/host.ts";
+import type { Delivery, Host, Payload } from "../../core/host.ts";
 import { hooksFile } from "../places.ts";
 import { hostOf, type Wire } from "./wire.ts";
 
@@ -34,19 +34,35 @@ const BORROWERS: Borrower[] = [
     wire: () => require("./devin.ts").default,
     event: (name) => name,
   },
+  {
+    name: "codex",
+    sent: ({ transcript_path: path }) =>
+      Boolean(process.env.PLUGIN_ROOT) && (path === null || /[\\/]rollout-[^\\/]*$/.test(String(path))),
+    wire: () => require("./codex.ts").default,
+    event: (name) => name,
+  },
 ];
+
+function isRegistered(host: keyof typeof hooksFile, event: string): boolean {
+  const command = new RegExp(`\\bhook\\W+${host}\\W+${event.replace(/\W/g, "")}\\b`);
+  return command.test(readText(hooksFile[host]()) ?? "");
+}
+
+/** The journal takes an event once by itself. Context has no such key, so the plugin leaves it to `mem install`'s hook. */
+function once(delivery: Delivery | undefined, event: string): Delivery | undefined {
+  const isSecond = process.env.MEM_LAUNCHED_BY_PLUGIN && isRegistered("claude-code", event);
+  return delivery && isSecond ? { ...delivery, occasions: [] } : delivery;
+}
 
 /** Gives a borrowed hook to the host that ran it, or drops it when that host's own hook reports the same event. */
 export function withBorrowers(claudeCode: Host): Host {
   return {
     read(event, payload) {
       const borrower = payload && BORROWERS.find(({ sent }) => sent(payload));
-      if (!borrower) return claudeCode.read(event, payload);
+      if (!borrower) return once(claudeCode.read(event, payload), event);
       const { name } = borrower;
       const own = borrower.event(event);
-      const registered = new RegExp(`\\bhook\\W+${name}\\W+${own.replace(/\W/g, "")}\\b`);
-      if (registered.test(readText(hooksFile[name]()) ?? "")) return undefined;
-      return hostOf(name, borrower.wire()).read(own, payload);
+      return isRegistered(name, own) ? undefined : hostOf(name, borrower.wire()).read(own, payload);
     },
   };
 }

@@ -21,7 +21,7 @@ test("doctor follows a host from no install to hooks that fire, and on to each w
   expect(await said(box, "executable")).toBe(`ok: ${box.executable}`);
 
   change({ enabledPlugins: { "mem@mem": true } });
-  expect(await said(box, "claude-code")).toMatch(/^warn: .*runs twice/);
+  expect(await said(box, "claude-code")).toMatch(/^warn: .*listed twice/);
   change({ disableAllHooks: true });
   expect(await said(box, "claude-code")).toMatch(/^fail: .*switches all hooks off/);
   change({ hooks: { ...installed.hooks, Stop: [] } });
