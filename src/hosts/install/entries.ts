@@ -5,8 +5,8 @@ import { MemError, messageOf } from "../../core/errors.ts";
 import type { Receipt } from "../receipt.ts";
 import { readUserFile } from "../user-files.ts";
 import type { Entry, SettingsPart } from "./parts.ts";
-import { jsonSyntax } from "./syntax/json.ts";
-import { nest, type Path, type Syntax } from "./syntax/syntax.ts";
+import { isOnlyComments, jsonSyntax } from "./syntax/json.ts";
+import { appendLines, nest, type Path, type Syntax } from "./syntax/syntax.ts";
 import { toml } from "./syntax/toml.ts";
 import { yaml } from "./syntax/yaml.ts";
 
@@ -110,6 +110,13 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
   let text = withoutMark(crlf ? original.replaceAll("\r\n", "\n") : original);
   let data = parseSettings(part, text);
 
+  /** JSON that holds only comments has no brackets to add to. */
+  function open(): void {
+    if (data !== null || !isJson(part.file) || !isOnlyComments(text)) return;
+    text = appendLines(text, JSON.stringify(part.blank ?? {}));
+    data = syntax.parse(text);
+  }
+
   function set(path: Path, value: unknown): void {
     try {
       text = value === undefined ? syntax.remove(text, path) : syntax.put(text, path, value);
@@ -162,6 +169,7 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
 
   return {
     add(entry) {
+      open();
       const ours = findEntry(data, entry);
       const taken = valueAt(data, entry.path);
       if (ours) update(ours.path, ours.wanted);

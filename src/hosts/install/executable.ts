@@ -1,5 +1,15 @@
 /** Hooks call the executable at one path that outlives checkouts, package managers and upgrades. */
-import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { MemError } from "../../core/errors.ts";
 import { dataPath, expandPath } from "../../core/paths.ts";
@@ -16,16 +26,24 @@ export interface Executable {
   current: boolean;
 }
 
+function isThisBuild(path: string): boolean {
+  if (!existsSync(path)) return false;
+  const [ours, theirs] = [statSync(process.execPath, { bigint: true }), statSync(path, { bigint: true })];
+  if (ours.dev === theirs.dev && ours.ino === theirs.ino) return true;
+  return ours.size === theirs.size && readFileSync(path).equals(readFileSync(process.execPath));
+}
+
 /** `~/.local/bin/mem`, unless another program or a package manager's link has that name. */
 export function chooseExecutable(): Executable {
   if (!Bun.isStandaloneExecutable)
     throw new MemError("run the built executable: `bun run build`, then `dist/mem install`");
-  const contentOf = (path: string): Buffer | undefined => (existsSync(path) ? readFileSync(path) : undefined);
   const usual = expandPath(`~/.local/bin/${NAME}`);
-  const found = contentOf(usual);
-  const taken = isLink(usual) || (found !== undefined && !found.includes(MARK));
-  const path = taken ? dataPath("bin", NAME) : usual;
-  return { path, current: (taken ? contentOf(path) : found)?.equals(readFileSync(process.execPath)) ?? false };
+  if (!isLink(usual)) {
+    const current = isThisBuild(usual);
+    if (current || !existsSync(usual) || readFileSync(usual).includes(MARK)) return { path: usual, current };
+  }
+  const path = dataPath("bin", NAME);
+  return { path, current: isThisBuild(path) };
 }
 
 /** A hook that starts meanwhile runs the old build or the new one, never a part. */

@@ -60,6 +60,7 @@ test("at a terminal it shows the changes and asks", async () => {
     const data = (terminal, bytes) => {
       shown += Buffer.from(bytes);
       if (Buffer.from(bytes).includes("[y/N]")) terminal.write(`${word}\r`);
+      if (Buffer.from(bytes).includes("[builtin]")) terminal.write("\r");
     };
     await Bun.spawn([MEM, "install", "warp"], { env: box.env, terminal: { data } }).exited;
     return shown;
@@ -92,6 +93,24 @@ test.each([
   const before = box.tree();
   const result = await box.mem(["install", "claude-code", "codex"]);
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(`config.toml ${message}`) });
+  expect(box.tree()).toEqual(before);
+});
+
+test("a file that holds only comments keeps them", async () => {
+  const box = installBox();
+  box.write(".cursor/hooks.json", "// nothing yet");
+  await box.ok(["install", "cursor"]);
+  expect(box.readJson(".cursor/hooks.json")).toMatchObject({ version: 1, hooks: { stop: [{}] } });
+  await box.ok(["uninstall", "cursor"]);
+  expect(box.read(".cursor/hooks.json")).toMatch(/^\/\/ nothing yet\n\{"version":1\}$/);
+});
+
+test("beside the plugin, Claude Code gets only the executable", async () => {
+  const box = installBox();
+  box.write(".claude/settings.json", '{"enabledPlugins": {"mem@mem": true}}');
+  const before = box.tree();
+  expect(await box.ok(["install", "claude-code"])).toContain("as a plugin");
+  expect(await box.ok(["uninstall"])).toContain("claude plugin uninstall mem@mem");
   expect(box.tree()).toEqual(before);
 });
 

@@ -1,4 +1,12 @@
-import { type ElementNode, evaluate, type MemberNode, type Node, parse, type ValueNode } from "@humanwhocodes/momoa";
+import {
+  type ElementNode,
+  evaluate,
+  type MemberNode,
+  type Node,
+  parse,
+  tokenize,
+  type ValueNode,
+} from "@humanwhocodes/momoa";
 import { appendItem, type Brackets, removeItem, spansLines } from "./brackets.ts";
 import { type Path, type Span, type Syntax, splice } from "./syntax.ts";
 
@@ -18,6 +26,11 @@ function indexOf(node: ValueNode, key: Path[number] | undefined): number {
   );
 }
 
+/** As an editor's template is, or a file in which the user commented everything out. */
+export function isOnlyComments(text: string): boolean {
+  return /^\s*\//.test(text) && tokenize(text, { mode: "json5" }).every(({ type }) => type.endsWith("Comment"));
+}
+
 /** JSON with comments and trailing commas, or JSON5. */
 export function jsonSyntax(mode: "jsonc" | "json5"): Syntax {
   const root = (text: string): ValueNode => parse(text, { mode, allowTrailingCommas: true }).body;
@@ -32,7 +45,7 @@ export function jsonSyntax(mode: "jsonc" | "json5"): Syntax {
   }
 
   return {
-    parse: (text) => evaluate(root(text)),
+    parse: (text) => (isOnlyComments(text) ? null : evaluate(root(text))),
     put(text, path, value) {
       const { brackets, found } = locate(text, path);
       if (found) return splice(text, spanOf(found), JSON.stringify(value));
