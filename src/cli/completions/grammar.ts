@@ -3,6 +3,7 @@ import type { CAC } from "cac";
 import { CODE_CONCEPTS, CODE_TYPES } from "../../core/memory.ts";
 import { SETTING_KEYS, SETTINGS } from "../../core/settings/all.ts";
 import { HOST_NAMES } from "../../hosts/hosts.ts";
+import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
 import { ORDERS } from "../../recall/search.ts";
 
 export interface Values {
@@ -31,7 +32,7 @@ const PATHS = ["file", "folder", "path", "sources"];
 const WORDS: Record<string, readonly string[]> = {
   host: HOST_NAMES,
   hosts: HOST_NAMES,
-  sources: ["claude-mem", "claude-code", "codex", "pi"],
+  sources: ["claude-mem", ...TRANSCRIPT_FORMATS.map(({ host }) => host)],
   key: SETTING_KEYS,
   kinds: ["passage", "observation", "summary"],
   type: CODE_TYPES,
@@ -42,6 +43,7 @@ const WORDS: Record<string, readonly string[]> = {
   "--provider name": SETTINGS.provider.choices ?? [],
   "--format format": ["jsonl", "markdown"],
   "config action": ["list", "get", "set", "unset", "path"],
+  "folders action": ["list", "on", "off"],
   "projects action": ["list", "rename", "merge", "split"],
   "sync action": ["init", "status", "remove", "purge"],
 };
