@@ -1,9 +1,10 @@
 /**
- * Scripted models on loopback that can do two things: run a shell command and answer. `next()` gives a `command`, a
- * `text` or both, and is asked only for a request that offers a shell tool, which a title or a summary does not.
+ * Scripted models on loopback that can run a shell command, read a file and answer. `next()` gives a `text`, a `command`
+ * or a path to `read`, and is asked only for a request that offers a shell tool, which a title or a summary does not.
  */
 
 const SHELL_TOOL = /^(bash|exec|run_shell_command|terminal)$/i;
+const READ_TOOL = /^(read|read_file|view)$/i;
 
 function serve(answer) {
   const requests = [];
@@ -24,20 +25,29 @@ function stream(events, end = "") {
   return new Response(body, { headers: { "content-type": "text/event-stream" } });
 }
 
-function argumentsFor(schema, command) {
+/** The call that a step stands for, if any, to one of the tools that the request declares. */
+function callFor(tools, { command, read }) {
+  if (!command && !read) return undefined;
+  const { name, parameters, parametersJsonSchema } = tools.find(({ name }) =>
+    (read ? READ_TOOL : SHELL_TOOL).test(name),
+  );
+  const schema = parameters ?? parametersJsonSchema;
+  const given = read ? { [Object.keys(schema.properties).find((key) => /path$/i.test(key))]: read } : { command };
   const fillers = { string: "Run it", boolean: false, number: 30, integer: 30 };
   const required = (schema?.required ?? []).map((key) => [key, fillers[schema.properties[key].type?.toLowerCase()]]);
-  return { ...Object.fromEntries(required), command };
+  return { name, args: { ...Object.fromEntries(required), ...given } };
 }
 
 /** OpenAI's chat completions. */
 export function chatMock(next) {
   return serve((request, path, requests) => {
     if (path !== "/v1/chat/completions") return undefined;
-    const shell = request.tools?.find((tool) => SHELL_TOOL.test(tool.function?.name))?.function;
+    const tools = request.tools?.flatMap((tool) => tool.function ?? []) ?? [];
+    const shell = tools.some(({ name }) => SHELL_TOOL.test(name));
     if (shell) requests.push(request);
-    const { command, text } = shell ? next() : { text: "A title" };
-    const call = command && { name: shell.name, arguments: JSON.stringify(argumentsFor(shell.parameters, command)) };
+    const { text, ...step } = shell ? next() : { text: "A title" };
+    const wanted = callFor(tools, step);
+    const call = wanted && { name: wanted.name, arguments: JSON.stringify(wanted.args) };
     const id = `call${crypto.randomUUID().slice(0, 8)}`;
     const message = {
       role: "assistant",
@@ -62,14 +72,12 @@ export function chatMock(next) {
 export function geminiMock(next) {
   return serve((request, path, requests) => {
     if (!/generateContent$/i.test(path)) return undefined;
-    const shell = request.tools
-      ?.flatMap((tool) => tool.functionDeclarations ?? [])
-      .find(({ name }) => SHELL_TOOL.test(name));
+    const tools = request.tools?.flatMap((tool) => tool.functionDeclarations ?? []) ?? [];
+    const shell = tools.some(({ name }) => SHELL_TOOL.test(name));
     if (shell) requests.push(request);
-    const { command, text } = shell ? next() : { text: "{}" };
-    const parts = [text && { text }, command && { functionCall: { name: shell.name, args: { command } } }].filter(
-      Boolean,
-    );
+    const { text, ...step } = shell ? next() : { text: "{}" };
+    const functionCall = callFor(tools, step);
+    const parts = [text && { text }, functionCall && { functionCall }].filter(Boolean);
     const response = { candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] };
     return path.includes("stream") ? stream([response]) : Response.json(response);
   });

@@ -44,7 +44,8 @@ const AGENTS = {
     program: CLAUDE,
     mock: (next) =>
       anthropicMock(({ tools }) => {
-        const { command, text } = tools?.length ? next() : { text: "A title" };
+        const { command, read, text } = tools?.length ? next() : { text: "A title" };
+        if (read) return [{ tool: "Read", input: { file_path: read } }];
         return [text && { text }, command && { tool: "Bash", input: { command } }].filter(Boolean);
       }),
     setUp: (_, { env }) => ({ env, args: ["--permission-mode", "default", "--allowedTools", "Bash", "-p"] }),
@@ -53,7 +54,8 @@ const AGENTS = {
     program: CODEX,
     mock: (next) =>
       responsesMock(() => {
-        const { command, patch, text } = next();
+        const { command, patch, exec, text } = next();
+        if (exec) return { exec };
         if (patch) return { exec: `text(await tools.apply_patch(${JSON.stringify(patch)}))` };
         return command ? { exec: `text(await tools.exec_command(${JSON.stringify({ cmd: command })}))` } : { text };
       }),
