@@ -1,4 +1,4 @@
-/** Takes from a session's own transcript what its hooks do not carry: mid-turn replies, and some hosts' exit codes. */
+/** Takes from a session's own transcript what its hooks do not carry: mid-turn replies, exit codes, and late commands. */
 import { statSync } from "node:fs";
 import type { Call, Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../core/host.ts";
@@ -11,6 +11,7 @@ import {
   append,
   type Entry,
   eventKey,
+  hasOutcome,
   isMadeTurnRef,
   opensTurn,
   turnsOpenedBy,
@@ -42,6 +43,12 @@ function withoutOutput(draft: Draft, call: Call): Draft {
   return { ...draft, text, call: { ...call, unkept: { folder } } };
 }
 
+/** A command that ran to its end, of which the journal has nothing or only what came before the end. */
+function isLate(db: Db, draft: Draft): boolean {
+  const ended = draft.call?.action === "run" && draft.call.failed !== null;
+  return ended && draft.ref !== undefined && !hasOutcome(db, eventKey(draft, ""));
+}
+
 function backfillSession(db: Db, gate: Gate, session: Session, path: string, format: TranscriptFormat): void {
   const file = statSync(path, { throwIfNoEntry: false });
   if (!file?.isFile()) return;
@@ -49,22 +56,27 @@ function backfillSession(db: Db, gate: Gate, session: Session, path: string, for
   const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
   const replies: Entry[] = [];
   const calls: Draft[] = [];
+  const commands: Entry[] = [];
   // Reading restarts just before the latest prompt, so that the gate always knows whether that prompt was private.
   let restart = session.transcriptOffset <= file.size ? session.transcriptOffset : 0;
   let previousEnd = restart;
   let turn: string | undefined;
   for (const { draft: read, end } of readDrafts(path, parser, { offset: restart })) {
     const draft = { ...read, host: session.host, session: session.ref };
-    const entry = gate(draft.call ? withoutOutput(draft, draft.call) : draft, secrecy);
+    // Only in its own turn does the gate know whether the command came from a private prompt.
+    const late = format.lateCommands && turn !== undefined && draft.turn === turn && isLate(db, draft);
+    const entry = gate(draft.call && !late ? withoutOutput(draft, draft.call) : draft, secrecy);
     if (draft.kind === "prompt" && previousEnd < end) restart = previousEnd;
     previousEnd = end;
     if (opensTurn(draft)) turn = typeof entry === "string" ? undefined : journaledTurn(db, session, entry.draft);
     if (typeof entry === "string" || turn === undefined) continue;
     if (draft.kind === "reply") replies.push({ ...entry, draft: { ...entry.draft, turn } });
+    else if (late) commands.push(entry);
     else if (draft.call && draft.call.failed !== null && draft.ref) calls.push(entry.draft);
   }
   write(db, () => {
-    for (const reply of replies) append(db, reply, { via: "backfill" });
+    for (const entry of [...commands, ...replies]) append(db, entry, { via: "backfill" });
+    for (const { draft } of commands) if (draft.call) amendOutcome(db, eventKey(draft, ""), draft.call, draft.text);
     for (const draft of calls) if (draft.call) amendOutcome(db, eventKey(draft, ""), draft.call);
     setTranscriptOffset(db, session.id, restart);
   });

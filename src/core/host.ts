@@ -55,6 +55,8 @@ export interface TranscriptFormat {
   parser(path: string, known?: { session: string; cwd: string }): TranscriptParser;
   /** The folders in which the host keeps its transcripts. */
   folders(): string[];
+  /** A command may end with no hook, or with one that has only the last of its output. */
+  lateCommands?: boolean;
 }
 
 /** A hook's standard input, parsed. */

@@ -187,13 +187,18 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   return appended;
 }
 
-/** Gives a journaled call the outcome that its hook did not carry. */
-export function amendOutcome(db: Db, key: string, { failed, exitCode }: Call): void {
+export function hasOutcome(db: Db, key: string): boolean {
+  return db.query("SELECT 1 FROM events WHERE key = ? AND call ->> 'failed' NOTNULL").get(key) !== null;
+}
+
+/** Gives a journaled call the outcome that its hook did not carry, and its whole output when that is given. */
+export function amendOutcome(db: Db, key: string, { failed, exitCode }: Call, output?: string): void {
   const amended = db
-    .query<{ turn: number }, string[]>(
-      "UPDATE events SET call = json_patch(call, ?) WHERE key = ? AND call ->> 'failed' IS NULL RETURNING turn_id AS turn",
+    .query<{ turn: number }, (string | null)[]>(
+      `UPDATE events SET call = json_patch(call, ?), text = coalesce(?, text)
+       WHERE key = ? AND call ->> 'failed' IS NULL RETURNING turn_id AS turn`,
     )
-    .get(JSON.stringify({ failed, exitCode }), key);
+    .get(JSON.stringify({ failed, exitCode }), output || null, key);
   if (amended) db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(amended.turn);
 }
 

@@ -319,9 +319,10 @@ test("a chat message in Hermes is not the user's own word", async () => {
   expect((await loadHost("hermes")).read("pre_llm_call", payload).drafts).toMatchObject([{ kind: "notice" }]);
 });
 
-test("Codex's exit code comes from the rollout, however far back its row is", async () => {
+test("Codex's exit code and whole output come from the rollout, however far back its row is", async () => {
   const box = sandbox();
-  const item = { type: "CommandExecution", id: "c1", exit_code: 3, aggregated_output: "x".repeat(100_000) };
+  const output = `${"x".repeat(100_000)}\nFAIL`;
+  const item = { type: "CommandExecution", id: "c1", exit_code: 3, aggregated_output: output };
   const transcript_path = box.write("rollout.jsonl", `${JSON.stringify({ payload: { item } })}\n{"payload":{}}\n{"cut`);
   const read = async (tool_use_id) =>
     (await loadHost("codex")).read("PostToolUse", {
@@ -333,10 +334,32 @@ test("Codex's exit code comes from the rollout, however far back its row is", as
       tool_use_id,
     });
   expect(await read("c1")).toMatchObject({
-    drafts: [{ text: "FAIL", call: { failed: true, exitCode: 3 } }],
-    occasions: [{ on: "failure", command: COMMAND, error: "FAIL" }],
+    drafts: [{ text: output, call: { failed: true, exitCode: 3 } }],
+    occasions: [{ on: "failure", command: COMMAND, error: output }],
   });
   expect(await read("c2")).toMatchObject({ drafts: [{ call: { failed: null } }], occasions: [] });
+});
+
+test("when Codex's row is written after the hook, the drain gives the command its end, scrubbed", async () => {
+  const box = sandbox();
+  const row = (item) =>
+    `${JSON.stringify({ type: "event_msg", payload: { type: "item_completed", turn_id: "t", item } })}\n`;
+  const asked = row({ type: "UserMessage", content: [{ text: PROMPT }] });
+  const transcript_path = box.write("rollout.jsonl", asked);
+  const fire = (event, fields) =>
+    box.ok(["hook", "codex", event], {
+      stdin: JSON.stringify({ session_id: "s", cwd: box.cwd, turn_id: "t", transcript_path, ...fields }),
+    });
+  await fire("UserPromptSubmit", { prompt: PROMPT });
+  await fire("PostToolUse", { tool_name: "Bash", tool_input: input, tool_response: "late", tool_use_id: "c1" });
+  const aggregated_output = "DB_PASSWORD=hunter2hunter2\nlate\n";
+  const ended = { type: "CommandExecution", id: "c1", command: COMMAND, exit_code: 3, aggregated_output };
+  box.write("rollout.jsonl", asked + row(ended));
+  await box.ok(["drain"]);
+  expect(box.sql("SELECT text, call ->> 'exitCode' AS code FROM events WHERE call NOTNULL")).toEqual([
+    { text: expect.stringMatching(/^DB_PASSWORD=.*\nlate$/), code: 3 },
+  ]);
+  expect(await box.filesHolding("hunter2")).toEqual([]);
 });
 
 test("Claude Code is denied a read only when asked, and never allowed one", async () => {

@@ -60,9 +60,10 @@ export class CodexCalls {
     if (raw.tool !== "web_search") this.itemised = true;
     const process = take(this.running, asId(item.process_id));
     // Codex kills what still runs when it exits, which says nothing about the command.
-    if (process?.reported && item.exit_code === -1) return [];
+    const killed = item.exit_code === -1 && (process !== undefined || item.source === "unified_exec_startup");
+    if (killed && process?.reported) return [];
     if (process && !asText(item.aggregated_output)) raw.output = { output: process.output, exit_code: item.exit_code };
-    return this.emit(place, raw, id);
+    return this.emit(place, killed ? { ...raw, output: asFields(raw.output).output, failed: null } : raw, id);
   }
 
   /** The commands that still run as a turn ends, with their output so far. */

@@ -28,6 +28,7 @@ export const CODEX: TranscriptFormat = {
     (row.type === "message" && typeof row.role === "string" && Array.isArray(row.content)),
   parser: (path, known) => new CodexParser(path, known),
   folders: () => ["sessions", "archived_sessions"].map((name) => codexHome(name)),
+  lateCommands: true,
 };
 
 class CodexParser implements TranscriptParser {

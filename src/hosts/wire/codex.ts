@@ -5,18 +5,20 @@ import { prompted } from "./meanings.ts";
 import { rowsFromLast } from "./tail.ts";
 import { type Meaning, optional, type Wire } from "./wire.ts";
 
-/** Only the rollout has it. When the row is not written yet, the drain fills it in. */
-function exitCodeOf({ transcript_path, tool_use_id }: Payload): unknown {
+/** The rollout's record of a command. When the row is not written yet, the drain fills in what it holds. */
+function executionOf({ transcript_path, tool_use_id }: Payload): Payload {
   const itemOf = (row: Payload | undefined): Payload => asFields(asFields(row?.payload).item);
   const isCall = (row: Payload | undefined): boolean => itemOf(row).id === tool_use_id;
   const [row] = rowsFromLast(transcript_path, (row) => isCall(row) || asFields(row.payload).type === "task_started");
-  return isCall(row) ? itemOf(row).exit_code : undefined;
+  return isCall(row) ? itemOf(row) : {};
 }
 
+/** The payload has no exit code, and of a command that the agent had to wait for, only the last piece of output. */
 function afterTool(payload: Payload): Meaning {
-  const output = payload.tool_response;
-  if (payload.tool_name !== "Bash") return toolUsed(payload, output, false);
-  const exitCode = exitCodeOf(payload);
+  const given = payload.tool_response;
+  if (payload.tool_name !== "Bash") return toolUsed(payload, given, false);
+  const { exit_code: exitCode, aggregated_output } = executionOf(payload);
+  const output = optional(aggregated_output) ?? given;
   return toolUsed(payload, typeof exitCode === "number" ? { output, exitCode } : output, null);
 }
 
