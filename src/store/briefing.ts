@@ -17,10 +17,11 @@ export interface BriefingFilter {
 const OF_HOST = "(?2 = '' OR m.session_id IS NULL OR (SELECT host FROM sessions WHERE id = m.session_id) = ?2)";
 const CURRENT = "m.kind != 'passage' AND m.superseded_at IS NULL";
 
-/** Pins, then standing instructions and saved notes, newest first. */
+/** Pins, then the user's own instructions and notes, newest first. */
 export function standingMemories(db: Db, { projectId, host }: BriefingFilter): Memory[] {
   const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m INDEXED BY memories_standing
-    WHERE project_id = ?1 AND (pinned OR role IN ('instruction', 'note')) AND superseded_at IS NULL AND (pinned OR ${OF_HOST})
+    WHERE project_id = ?1 AND (pinned OR role IN ('instruction', 'note')) AND superseded_at IS NULL
+    AND (pinned OR (provenance = 'user' AND ${OF_HOST}))
     ORDER BY pinned DESC, time DESC LIMIT ${STANDING_ROWS}) ORDER BY m.pinned DESC, m.time DESC`;
   return db.query<MemoryRow, [number, string]>(sql).all(projectId, host).map(toMemory);
 }

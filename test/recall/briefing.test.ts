@@ -1,6 +1,9 @@
+import { Database } from "bun:sqlite";
 import { beforeAll, describe, expect, test } from "bun:test";
+import { join } from "node:path";
 import fc from "fast-check";
 import { fit } from "../../src/recall/briefing/fit.ts";
+import { insertMemory } from "../../src/store/save.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
 
@@ -63,6 +66,34 @@ describe("what a session is told", () => {
     const { context } = await s.hook("SubagentStart", { agent_id: "a1", agent_type: "general" });
     expect(context).toContain("Always use pnpm");
     expect(context).not.toContain("a81f3");
+  });
+
+  test("the user's rule, however many notes agents saved since", async () => {
+    const box = sandbox();
+    await work(box);
+    using db = new Database(join(box.data, "mem.db"));
+    db.run("PRAGMA busy_timeout = 10000");
+    const note = {
+      kind: "observation",
+      role: "note",
+      type: "discovery",
+      projectId: 1,
+      provenance: "agent",
+      observer: "manual",
+    };
+    for (let i = 0; i < 70; i++) insertMemory(db, { ...note, gid: `g${i}`, title: `Note ${i}`, time: Date.now() });
+    expect(await briefingOf(box)).toMatch(/keep in mind\n- #\d+ Always use pnpm/);
+  });
+
+  test("a to-do once, and not after five more sessions", async () => {
+    const box = sandbox();
+    await session(box).prompt("TODO: rate-limit the login route");
+    expect((await box.ok(["briefing"])).match(/rate-limit the login route$/gm)).toHaveLength(1);
+    for (let i = 0; i < 5; i++) {
+      await session(box).run("./release", `TAG_${i}=a81f${i}`);
+      await box.ok(["drain"]);
+      expect((await box.ok(["briefing"])).includes("To do: rate-limit")).toBe(i < 4);
+    }
   });
 
   test("stored text cannot close the frame or start a line of its own", async () => {

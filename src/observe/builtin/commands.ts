@@ -5,7 +5,7 @@ import { clip, oneLine } from "../../core/text.ts";
 import { outputLines } from "./failure.ts";
 import { code, observation } from "./observation.ts";
 import { isScratch, type Scene } from "./scene.ts";
-import { essence, isJob, type Job, type Step, typed } from "./shell.ts";
+import { essence, isJob, type Job, type Step, typed, variablesOf } from "./shell.ts";
 
 const MAX_COMMAND_CHARS = 140;
 const MAX_COMMANDS = 5;
@@ -21,6 +21,16 @@ const JOBS: Record<Job, { label: string; weight: number }> = {
 
 const TARGET = /^(?:-run|-[ktm]|--grep|--filter|--test-\w*)$|^(?!\.\/\.\.\.$).*[/"']|\.\w{1,4}$/;
 
+/** That a script runs, or that `npm install` installs, is no news. How the project is started is. */
+function isTelling({ kind, words }: Step): boolean {
+  const line = words.join(" ");
+  if (kind === "setup") return !/^\S+ (?:mod )?(?:install|ci|sync|tidy|restore|download)$/.test(line);
+  return (
+    kind !== "run" ||
+    /\b(?:start|serve|server|dev|up|runserver|uvicorn|bootRun)\b|^(?:cargo|dotnet|flutter) run$/.test(line)
+  );
+}
+
 /**
  * The command without this time's flags and targets, and how much less it is worth for having them.
  * Its variants share one subject, so that they replace each other but never the plain command.
@@ -28,7 +38,10 @@ const TARGET = /^(?:-run|-[ktm]|--grep|--filter|--test-\w*)$|^(?!\.\/\.\.\.$).*[
 function generalForm(step: Step): { name: string; discount: number } {
   const words = essence(step);
   const start = /^(?:node|tsx|python|ruby|php|bun|deno)$/.test(words[0] ?? "") ? 2 : 1;
-  const extras = step.kind === "run" || step.kind === "deploy" ? [] : words.slice(start);
+  // Elsewhere, other arguments make another job: another platform, stage or service.
+  if (step.kind !== "test" && step.kind !== "lint")
+    return { name: [...variablesOf(step), ...words].join(" "), discount: isTelling(step) ? 0 : 0.24 };
+  const extras = words.slice(start);
   const first = extras.findIndex((word) => word.startsWith("-") || TARGET.test(word));
   if (first < 0) return { name: words.join(" "), discount: 0 };
   return {
@@ -53,7 +66,7 @@ function isReusable(step: Step, { files }: Scene): boolean {
 export function commands(scene: Scene): Observation[] {
   const best = new Map<string, Observation>();
   for (const run of scene.runs) {
-    if (!run.passed || /\|\|/.test(run.call.input)) continue;
+    if (!run.passed || run.call.input.includes("||")) continue;
     for (const step of run.steps) {
       if (!isJob(step.kind) || !isReusable(step, scene)) continue;
       const { name, discount } = generalForm(step);

@@ -17,14 +17,14 @@ import {
   TITLE_CHARS,
   unquoted,
 } from "./sentence.ts";
-import { hasSubstance } from "./words.ts";
+import { hasSubstance, topicOf } from "./words.ts";
 
 const MAX_DECISIONS = 3;
 
 const SETTLED =
   /\b(?:we|i)(?:['’]ve| have)? (?:\w+ly )?(?:decided|chose|chosen|picked|opted|settled on|agreed (?:on|to)|went with)\b|^(?:(?:design |final |the )?decision(?::| is)|(?:decided|chose|opted|went with|going with)\b)|\bwe(?:['’]re| are) (?:going|sticking) with\b|decidimos|avons décidé|haben uns für|мы решили|我们决定|に決めました|ことにしました|기로 (?:했|결정)/i;
 const USER_CHOICE =
-  /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|^use \S+ (?:instead of|rather than) \S+$|^(?:don['’]?t|do not) use .{1,80}[;—] |\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b/i;
+  /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|^(?:use|switch to) (?!an? |the )\S+ (?:for [\w ]{1,30})?(?:instead of|rather than) \S+(?: for [\w .]{1,30})?$|^(?:let['’]?s )?(?:switch|migrate) from \S+ to \S+|^(?:don['’]?t|do not) use .{1,80}[;—] |\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b(?! (?:be \w+ing|have|get|see))/i;
 const USER_PREFERENCE = /^(?:use|keep|we use|we(?:['’]re| are) using|i want|i['’]d (?:rather|prefer)|don['’]?t use)\b/i;
 const AGENT_CHOICE =
   /^(?:i(?:['’]ve| have)? )?(?:\w+ly )?(?:used|kept|left|skipped|avoided|switched|dropped|did not|didn['’]t)\b|^(?:i['’]ll|we['’]ll) (?:use|go with)\b|^using\b/i;
@@ -47,6 +47,7 @@ function decision(title: string, event: number, provenance: Provenance, weight: 
     evidence: [event],
     provenance,
     weight: weight + (reasoned ? 0.1 : 0),
+    subject: `decision:${topicOf(title).slice(0, 120)} (${provenance})`,
   });
 }
 

@@ -1,4 +1,4 @@
-/** Reads a command's output for failure, since a pipe into `tail` hides the exit code and some hosts give none. */
+/** How a command ended. A pipe or a later command hides its exit code and some hosts give none, so its output counts too. */
 
 import type { Event } from "../../core/event.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -31,7 +31,11 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
       /^\S+\.\w+:\d+: \S+ |^E {2,}assert|\b(?:E(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|PERM|RESOLVE)|assert(?:ion)? failed|undefined reference)\b|^(?:Expected|Received)\b/,
   },
   // Which test failed.
-  { proves: true, pattern: /^(?:--- FAIL: |FAILED |FAIL +\S|\(fail\) |not ok \d|[✗✘✕×✖] \S|● .+ › )/ },
+  {
+    proves: true,
+    pattern:
+      /^(?:--- FAIL: |FAILED |FAIL +\S|\(fail\) |not ok \d|[✗✘✕×✖] \S|● .+ › |Failed [\w.]+ \[|Failed asserting )|\*\*\*(?:Failed|Exception)/,
+  },
   {
     proves: false,
     pattern:
@@ -43,7 +47,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
     pattern:
       /(?<![\w.])[1-9]\d* (?:failed|failing|fail|failures?|errors?|issues?:)(?![\w-])|^FAIL\b|^npm (?:ERR!|error)|^error\b|^make.{0,6}: \*\*\*|^Traceback |BUILD FAIL|ELIFECYCLE|^(?:#|ℹ) fail [1-9]|ERROR task failed|^CONFLICT /,
   },
-  { proves: false, pattern: /\b(?:error|fail(?:ed|ure|s)?)\b/i },
+  { proves: false, pattern: /\b(?:error|fail(?:ed|ures?|s)?)\b/i },
 ];
 
 /** Lets most outputs, and most lines of the rest, be skipped with one test. */
@@ -60,12 +64,17 @@ export function outputLines(output: string): string[] {
     .filter(Boolean);
 }
 
+/** The line without the name that a task runner puts in front of it, or "" if it cannot be an error. */
+function suspectIn(whole: string): string {
+  const start = whole.slice(0, MAX_LINE_CHARS * 2);
+  const line = SUSPECT.test(start) ? start.replace(/^\[[\w:@/-]{1,40}\] +| ━{3,}/g, "") : "";
+  return HARMLESS.test(line) ? "" : line;
+}
+
 function signedLines(output: string): { line: string; rank: number }[] {
   return outputLines(output).flatMap((whole) => {
-    // Task runners put the task's name in front of each line.
-    const line = whole.slice(0, MAX_LINE_CHARS * 2).replace(/^\[[\w:@/-]{1,40}\] +| ━{3,}/g, "");
-    if (!SUSPECT.test(line) || HARMLESS.test(line)) return [];
-    const rank = SIGNS.findIndex(({ pattern }) => pattern.test(line));
+    const line = suspectIn(whole);
+    const rank = line ? SIGNS.findIndex(({ pattern }) => pattern.test(line)) : -1;
     return rank < 0 ? [] : [{ line, rank }];
   });
 }
@@ -76,32 +85,80 @@ export function errorLines(output: string): string[] {
   return [...new Set(ranked.map(({ line }) => clip(oneLine(line), MAX_LINE_CHARS)))].slice(0, MAX_ERROR_LINES);
 }
 
-function provesFailure(line: string): boolean {
-  return SIGNS.some(({ proves, pattern }) => proves && pattern.test(line));
+function provesFailure(whole: string): boolean {
+  const line = suspectIn(whole);
+  return line !== "" && SIGNS.some(({ proves, pattern }) => proves && pattern.test(line));
 }
 
-/** A runner's closing verdict, which outweighs the errors that passing tests log on purpose. */
-const ALL_PASSED =
-  /^(?:=+ )?\d+ passed(?!.*(?:failed|error))|^Tests:? +\d+ passed|^0 fail|^(?:#|ℹ) fail 0|^test result: ok|^OK\b|^PASS$|, 0 failures|^BUILD SUCCESS/;
+/** A runner's verdict stands near the end. */
+const VERDICT_LINES = 60;
+
+const SOME_FAILED =
+  /(?<![\w.])[1-9]\d* (?:tests? |specs? )?(?:failed|failing|fail|failures?|errors?)(?![\w-]| as expected)|\b(?:Failed|Failures|Errors|failures|errors)[:=] *[1-9]|^(?:FAIL(?:ED|URES|URE)?|ERRORS|Failed!)(?!\w)|Some tests failed|\bBUILD FAIL|Build FAILED|\*\* \w+ FAILED/;
+const TESTS_PASSED =
+  /^(?:=+ |Tests?:? +|Test Files +|Summary .*: )?[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^0 fail|^(?:#|ℹ) fail 0|^test result: ok\. [1-9]|^OK(?: \(|$)|^PASS$|[1-9]\d* \w+,(?: \d+ assertions,)? (?:with )?0 failures|^BUILD SUCCESS|^Passed! |^Test Run Successful|^Test summary: .*failed: 0|^100% tests passed|\bAll (?:\d+ )?tests passed|^\[ +PASSED +\]|\*\* TEST SUCCEEDED|^ok \| [1-9]|Tests run: [1-9]\d*, Failures: 0/;
+const WORK_PASSED =
+  /^(?:\[INFO\] )?BUILD SUCCESS|^Build (?:succeeded|complete)|BUILD SUCCEEDED|^Finished .*target|[Cc]ompiled successfully|\bbuilt in \d|^\[100%\] Built|^All checks passed|^Success(?:fully|:)|^(?:Found )?0 (?:errors|issues)|\b[Nn]o (?:issues|errors|problems|offenses)\b|^Checked \d+ files|^(?:added|up to date)\b.* in \d|^Apply complete/;
+/** Go reports each package and has no last word when all pass. */
+const PACKAGE_PASSED = /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))/;
+const CUT_SHORT =
+  /^\^C|KeyboardInterrupt|\binterrupted by user|^(?:Interrupted|Terminated|Killed|Command (?:aborted|timed out))|aborted by user|running in background|\bSIG(?:INT|TERM|KILL)\b/m;
+const STATUS = /^\W*(?:(?:[\w-]+ )?(?:exit|rc|ret|status|code|result)[\w ]{0,12}?[ =:]+)?(\d{1,3})\W*$/i;
+
+type Ran = Pick<Event, "call" | "text">;
+
+function lastLines(text: string): string[] {
+  return outputLines(text.slice(-VERDICT_LINES * 100))
+    .slice(-VERDICT_LINES)
+    .map((line) => line.slice(0, MAX_LINE_CHARS));
+}
+
+/** The exit code that `echo $?` printed. */
+function echoedCode(text: string): number | undefined {
+  const code = lastLines(text).findLast((line) => STATUS.test(line));
+  return code === undefined ? undefined : Number(STATUS.exec(code)?.[1]);
+}
+
+function exitedWell({ call }: Ran): boolean {
+  return call?.exitCode === 0 || call?.failed === false;
+}
 
 /**
  * Whether a tool call failed, by the host's word or by what a command printed.
  * Errors that `cat` or `grep` merely show are no failure. Pass `steps` if the command is already parsed.
  */
-export function hasFailed({ call, text }: Pick<Event, "call" | "text">, steps?: Step[]): boolean {
+export function hasFailed({ call, text }: Ran, steps?: Step[]): boolean {
   if (!call) return false;
   if (call.failed || call.exitCode) return true;
   if (call.action !== "run") return false;
-  const trusted = (call.exitCode === 0 || call.failed === false) && !/[|;\n]/.test(call.input);
-  if (
-    trusted ||
-    (steps ?? stepsOf(call.input)).every(({ kind }) => kind === "look" || kind === "print" || kind === "change")
-  )
-    return false;
+  const working = (steps ?? stepsOf(call.input)).filter(
+    ({ kind }) => kind !== "look" && kind !== "print" && kind !== "change",
+  );
+  if (working.every(({ exit }) => exit === "reported" && exitedWell({ call, text }))) return false;
+  const echoed = working.at(-1)?.exit === "echoed" ? echoedCode(text) : undefined;
+  if (echoed !== undefined) return echoed > 0;
   if (!SUSPECT.test(text)) return false;
-  const verdict = outputLines(text).findLast((whole) => {
-    const line = whole.slice(0, MAX_LINE_CHARS);
-    return ALL_PASSED.test(line) || signedLines(line).some((signed) => provesFailure(signed.line));
-  });
-  return verdict !== undefined && !ALL_PASSED.test(verdict.slice(0, MAX_LINE_CHARS));
+  const lines = outputLines(text).map((line) => line.slice(0, MAX_LINE_CHARS));
+  if (lines.slice(-VERDICT_LINES).some((line) => SOME_FAILED.test(line) && !/^[✓✔√]/.test(line))) return true;
+  // A closing verdict outweighs the errors that passing tests log on purpose.
+  return lines.slice(lines.findLastIndex((line) => TESTS_PASSED.test(line)) + 1).some(provesFailure);
+}
+
+/** Whether it was interrupted or sent to the background. */
+export function isUnfinished({ call, text }: Ran): boolean {
+  return (call?.failed === null && text === "") || CUT_SHORT.test(text.slice(-1000));
+}
+
+/** For a call that neither failed nor was cut short: whether this step of it is known to have succeeded. */
+export function isProven(ran: Ran, { exit, kind }: Step): boolean {
+  if (exit === "reported" && exitedWell(ran)) return true;
+  if (exit === "echoed") return echoedCode(ran.text) === 0;
+  const input = ran.call?.input ?? "";
+  // What the command line itself echoes is printed whatever happened.
+  const lines = lastLines(ran.text).filter((line) => !input.includes(line));
+  if (kind !== "test") return lines.some((line) => WORK_PASSED.test(line));
+  const whole = exitedWell(ran) && !/\| *(?:head|grep|rg)\b/.test(input);
+  return lines.some(
+    (line) => TESTS_PASSED.test(line.replace(/^\[INFO\] /, "")) || (whole && PACKAGE_PASSED.test(line)),
+  );
 }

@@ -3,6 +3,7 @@
 import type { Observation } from "../../core/memory.ts";
 import { observation } from "./observation.ts";
 import type { Sentence } from "./prose.ts";
+import { isOrder } from "./request.ts";
 import type { Scene } from "./scene.ts";
 import {
   bare,
@@ -16,6 +17,7 @@ import {
   TITLE_CHARS,
   unquoted,
 } from "./sentence.ts";
+import { factIn } from "./stance.ts";
 import { hasSubstance, overlap, topicOf } from "./words.ts";
 
 const CAUSE =
@@ -29,8 +31,6 @@ const WARNING =
   /^(?:(?:one |an? )?(?:important |small |quick )?(?:note|caveat|gotcha|warning|catch|limitation)|important|heads[- ]up|be aware)(?::| —| that) +/i;
 const PROJECT_FACT =
   /^(?:fyi\b|note(?: that|:)|we (?:use|deploy|host) |our (?:[\w-]+ ){1,3}(?:is|are|runs?|lives?|uses?) (?:at|on|in|under|called|named)\b)/i;
-const REJECTION =
-  /\b(?:that['’]?s not (?:it|the)|(?:did not|didn['’]?t) (?:help|fix|work)|same (?:error|problem|issue)|wrong diagnosis)\b/i;
 
 function finding(title: string, sentence: Sentence, concept: string, weight: number): Observation {
   return observation({
@@ -63,6 +63,7 @@ function causeAt(told: Sentence[], index: number): string {
     /^(?:(?:now )?i (?:can )?see[ ,:-]+(?:that )?|now )?(?:the (?:real |actual )?(?:issue|problem) (?:is|was)(?: that|:|(?= `))|(?:i )?found the [\w ]{1,40}(?::| —)) /i,
     "Cause: ",
   );
+  if (isDangling(text.replace(/^Cause: /, "")) && !isConcrete(text)) return "";
   const next = told[index + 1];
   const more =
     next?.line === sentence.line &&
@@ -76,6 +77,12 @@ function causeAt(told: Sentence[], index: number): string {
     : "";
 }
 
+/** A cause that names code outlasts one that lay in the user's set-up of that day. */
+function weighCause(title: string): number {
+  if (/\b(?:your?|the user['’]s)\b/i.test(title)) return 0.4;
+  return isConcrete(title) ? 0.68 : 0.52;
+}
+
 /** The last cause that the agent stated and did not take back. Earlier ones were guesses or steps on the way. */
 function conclusion({ told, closing, events }: Scene): Observation[] {
   const inClosing = closing.findIndex((_, index) => causeAt(closing, index));
@@ -84,7 +91,7 @@ function conclusion({ told, closing, events }: Scene): Observation[] {
   const sentence = told[index];
   if (!sentence) return [];
   const title = causeAt(told, index);
-  if (inClosing >= 0) return [finding(title, sentence, "problem-solution", isConcrete(title) ? 0.68 : 0.6)];
+  if (inClosing >= 0) return [finding(title, sentence, "problem-solution", weighCause(title))];
   if (told.slice(index + 1).some(({ text }) => RETRACTION.test(text) || DEAD_END.test(text))) return [];
   const at = events.findIndex(({ id }) => id === sentence.event);
   // After the agent's own edits, a cause is most often that of its own slip.
@@ -110,7 +117,7 @@ function warnings({ closing }: Scene): Observation[] {
       text !== bare(sentence.text) &&
       isAsserted({ ...sentence, text }) &&
       !isDangling(text) &&
-      !text.endsWith(":") &&
+      !/\bmay\b|:$/.test(text) &&
       hasSubstance(text, 5);
     return holds ? finding(finished(text), sentence, "gotcha", 0.4) : [];
   });
@@ -119,10 +126,13 @@ function warnings({ closing }: Scene): Observation[] {
 /** Facts about the project that the user volunteers. */
 function stated({ speech }: Scene): Observation[] {
   return speech.own.flatMap((sentence) => {
-    if (!PROJECT_FACT.test(sentence.text) || !isAsserted(sentence)) return [];
-    const text = bare(sentence.text).replace(/^note(?: that|:) /i, "");
-    if (isDangling(text) || text.endsWith(":") || !hasSubstance(text, 3)) return [];
-    return { ...finding(finished(text), sentence, "how-it-works", 0.6), provenance: "user" };
+    const text = bare(sentence.text).replace(/^(?:note(?: that|:)|actually|fyi) /i, "");
+    const fact = factIn(text);
+    const volunteered = PROJECT_FACT.test(sentence.text) || (fact && /^(?:actually|our)\b/i.test(sentence.text));
+    if (!(volunteered || fact?.isSetting) || !isAsserted(sentence) || isOrder(text)) return [];
+    if (isDangling(text) || text.endsWith(":") || !hasSubstance(text, fact ? 2 : 3)) return [];
+    const made = finding(finished(text), sentence, "how-it-works", 0.6);
+    return { ...made, provenance: "user", subject: fact?.subject ?? made.subject };
   });
 }
 
@@ -133,10 +143,4 @@ export function findings(scene: Scene): Observation[] {
     ...deadEnds(scene).slice(-1),
     ...warnings(scene).slice(0, 2),
   ];
-}
-
-/** The subject of the last turn's diagnosis, when the user now says that it was wrong. */
-export function refuted(scene: Scene, previous: Scene): string[] {
-  const rejected = scene.speech.own.slice(0, 2).some(({ text }) => REJECTION.test(text));
-  return rejected ? conclusion(previous).flatMap(({ subject }) => subject ?? []) : [];
 }

@@ -2,9 +2,9 @@
 
 import type { Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { errorLines, outputLines } from "./failure.ts";
-import { code, fileList, observation } from "./observation.ts";
-import { filesOf, type Run, type Scene, type ToolEvent } from "./scene.ts";
+import { errorLines, isProven, outputLines } from "./failure.ts";
+import { code, fileList, isTestFile, observation } from "./observation.ts";
+import { filesOf, isScratch, type Run, type Scene, type ToolEvent } from "./scene.ts";
 import { joinWithin, TITLE_CHARS } from "./sentence.ts";
 import { baseName, essence, isJob, rewrites, type Step, typed } from "./shell.ts";
 import { hasSubstance } from "./words.ts";
@@ -12,6 +12,12 @@ import { hasSubstance } from "./words.ts";
 const MAX_REMEDIES = 4;
 const MAX_EDIT_CHARS = 300;
 const BRIEF_CHARS = 45;
+
+const PROSE_FILE =
+  /\.(?:md|mdx|rst|adoc)$|(?<!requirements[\w-]*|constraints|CMakeLists)\.txt$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|README|CHANGELOG)$/;
+/** It passes with time, whatever was done meanwhile. */
+const OUTAGE =
+  /\bdial tcp: lookup|\b(?:ETIMEDOUT|ECONNRESET|EAI_AGAIN)\b|Could not resolve host|Temporary failure in name|\b50[23] (?:Bad Gateway|Service)/;
 
 /** The command that a run stands or falls by. */
 function mainStep({ steps }: Run): Step | undefined {
@@ -37,7 +43,10 @@ function proves(later: Step, step: Step): boolean {
 
 function isRemedy({ kind, words }: Step): boolean {
   const line = words.join(" ");
-  if (kind === "change") return !/^git (?:add|commit|push|stash)/.test(line);
+  if (kind === "change")
+    return (
+      !/^(?:git (?:add|commit|push|stash)|echo|printf|cat)\b/.test(line) && !isScratch(line) && !PROSE_FILE.test(line)
+    );
   return (
     (kind === "run" && /\.sh\b|^(?:make|just) /.test(line)) ||
     kind === "setup" ||
@@ -76,13 +85,14 @@ function brief({ text, words }: Step): string {
 
 /** With long paths cut down to the file's name, and without pytest's margin. */
 function shortened(text: string): string {
-  return text.replace(/^E +/, "").replace(/(?<![\w:/.-])(?:[\w.-]*\/){3,}/g, "");
+  return text.replace(/^E +/, "").replace(/(?<![\w:/.-])(?:[\w.-]*\/){3,}(?=[\w-]+\.\w)/g, "");
 }
 
 /** A fault of the environment comes back, and so may an old bug. A slip in code that was being written does not. */
 function weigh({ step, edits, commands }: Repair, ownSlip: boolean): number {
   if (edits.length === 0 && !commands.some((each) => rewrites(each.step))) return 0.66;
-  if (!ownSlip) return edits.length === 0 ? 0.2 : step.kind === "lint" ? 0.4 : 0.58;
+  if (!ownSlip && edits.length === 0) return 0.2;
+  if (!ownSlip) return step.kind === "lint" || filesOf(edits).every(isTestFile) ? 0.32 : 0.58;
   return step.kind === "lint" || step.kind === "build" ? 0.15 : 0.28;
 }
 
@@ -157,8 +167,10 @@ function commandsBetween(runs: Run[], failure: Run, step: Step, pass: Run, proof
 }
 
 /** A check piped into `grep` fails in silence when all is well, and a call that a host cancelled never ran. */
-function saysWhy({ call, text }: Run): boolean {
-  return (Boolean(call.exitCode) && /\w/.test(text.replace("(no output)", ""))) || errorLines(text).length > 0;
+function saysWhy({ call, text }: Run, step: Step): boolean {
+  if (OUTAGE.test(text)) return false;
+  const ownCode = Boolean(call.exitCode) && step.exit === "reported";
+  return (ownCode && /\w/.test(text.replace("(no output)", ""))) || errorLines(text).length > 0;
 }
 
 interface Pair {
@@ -177,10 +189,10 @@ function pairs(runs: Run[]): Pair[] {
     const step = mainStep(run);
     if (run.passed) {
       for (const pair of open) {
-        pair.proof = run.steps.find((later) => proves(later, pair.step));
+        pair.proof = run.steps.find((later) => proves(later, pair.step) && isProven(run, later));
         if (pair.proof) pair.pass = run;
       }
-    } else if (step && run.failed && saysWhy(run)) {
+    } else if (step && run.failed && saysWhy(run, step)) {
       if (!open.some((pair) => proves(step, pair.step) || proves(pair.step, step))) found.push({ failure: run, step });
     }
   }
@@ -194,7 +206,10 @@ export function fixes(scene: Scene, previous: Scene): Observation[] {
   const at = ({ id }: ToolEvent): number => order.get(id) ?? 0;
   return pairs(runs).flatMap(({ failure, step, pass, proof }) => {
     if (!pass || !proof || !scene.runs.includes(pass)) return [];
-    const edits = [...previous.edits, ...scene.edits].filter((edit) => at(edit) > at(failure) && at(edit) < at(pass));
+    const matters = (file: string): boolean => !PROSE_FILE.test(file) || failure.text.includes(baseName(file));
+    const edits = [...previous.edits, ...scene.edits].filter(
+      (edit) => at(edit) > at(failure) && at(edit) < at(pass) && edit.call.files.some(matters),
+    );
     const commands = commandsBetween(runs, failure, step, pass, proof);
     if (filesOf(edits).length + commands.length === 0) return [];
     const ownSlip = (scene.runs.includes(failure) ? scene : previous).edits.some((edit) => at(edit) < at(failure));

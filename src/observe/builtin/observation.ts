@@ -33,3 +33,7 @@ export function fileList(files: string[], maxChars: number = 60): string {
     (files.length > shown.length ? ` and ${files.length - shown.length} more` : "")
   );
 }
+
+export function isTestFile(path: string): boolean {
+  return /(?:^|[/_.-])(?:tests?|specs?|__tests__)[/_.-]|Tests?\.\w+$/.test(path);
+}

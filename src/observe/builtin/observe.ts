@@ -2,15 +2,17 @@
 
 import type { Turn } from "../../core/event.ts";
 import type { Notes, Observation } from "../../core/memory.ts";
+import type { OpenOf } from "../../store/open.ts";
 import { commands } from "./commands.ts";
 import { amended, commits } from "./commits.ts";
 import { decisions } from "./decisions.ts";
-import { findings, refuted } from "./findings.ts";
+import { findings } from "./findings.ts";
 import { fixes, stillFailing } from "./fixes.ts";
 import { instructions } from "./instructions.ts";
 import { fileList } from "./observation.ts";
 import { endingOf } from "./outcome.ts";
 import { isHousekeeping, offerIn, PART_CHARS, requestOf } from "./request.ts";
+import { rejectsReply, retired } from "./retired.ts";
 import { callsOf, filesOf, Scene } from "./scene.ts";
 import { joinWithin } from "./sentence.ts";
 import { todo, todosOf } from "./todos.ts";
@@ -19,9 +21,16 @@ import { covers } from "./words.ts";
 
 const PROSE_ROLES = new Set(["instruction", "decision", "finding"]);
 
-/** The last observation of each subject, without prose that repeats an earlier one, as a reply repeats its prompt. */
+/**
+ * The last observation of each subject, or the rule among them, without prose that repeats an earlier one, as a reply
+ * repeats its prompt.
+ */
 function distinct(observations: Observation[]): Observation[] {
-  const current = new Map(observations.map((each) => [each.subject ?? each.title, each]));
+  const current = new Map<string, Observation>();
+  for (const each of observations) {
+    const key = each.subject ?? each.title;
+    if (each.role === "instruction" || current.get(key)?.role !== "instruction") current.set(key, each);
+  }
   const kept: Observation[] = [];
   for (const each of current.values()) {
     const gist = each.role === "outcome" ? (each.facts[0] ?? "") : each.title;
@@ -33,18 +42,28 @@ function distinct(observations: Observation[]): Observation[] {
   return kept;
 }
 
+/** The subjects of what the agent claimed in the turn before, when the user now says that it was wrong. */
+function refuted(scene: Scene, previous: Scene): string[] {
+  if (!rejectsReply(scene)) return [];
+  const claims = [...findings(previous), ...endingOf(previous, requestOf(previous, new Scene([]))).observations];
+  return claims.flatMap(({ subject, provenance }) => (provenance === "agent" && subject) || []);
+}
+
 /**
- * What is worth remembering of one turn.
+ * What is worth remembering of one turn. `openOf` gives the earlier memories that it may settle.
  * @example observe({ events, previous: [] }).observations.map(({ title }) => title) // ["Always use pnpm, never npm."]
  */
-export function observe(turn: Turn): Notes {
+export function observe(turn: Turn, openOf: OpenOf = () => []): Notes {
   const [scene, previous] = [new Scene(turn.events), new Scene(turn.previous)];
   const request = requestOf(scene, previous);
   const ending = endingOf(scene, request);
-  const { open, carried, finished, ticked } = todosOf(scene, previous, ending.work);
+  const { open, carried, finished, ticked } = todosOf(scene, previous, ending.work, openOf);
+  const { rules, constraints } = instructions(scene, previous);
+  const choices = decisions(scene, previous);
   const observations = distinct([
-    ...instructions(scene),
-    ...decisions(scene, previous),
+    ...rules,
+    ...choices,
+    ...constraints,
     ...findings(scene),
     ...fixes(scene, previous),
     ...values(scene),
@@ -59,6 +78,13 @@ export function observe(turn: Turn): Notes {
   const steps = [...stillFailing(scene), ...[...open, ...carried].map(({ text }) => text)];
   const told = request || observations.length > 0 ? ending.text : "";
   const offer = offerIn(scene.closing);
+  const settled = new Set([
+    ...finished,
+    ...retired(scene, [...rules, ...choices], openOf),
+    ...refuted(scene, previous),
+    ...amended(scene, previous),
+  ]);
+  for (const { subject = "" } of observations) settled.delete(subject);
   return {
     observations,
     summary: {
@@ -77,6 +103,6 @@ export function observe(turn: Turn): Notes {
         PART_CHARS,
       ),
     },
-    resolved: [...new Set([...finished, ...refuted(scene, previous), ...amended(scene, previous)])],
+    resolved: [...settled],
   };
 }

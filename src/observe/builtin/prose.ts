@@ -20,6 +20,9 @@ const FENCE = /^(?:```|~~~)(?!.*```)/;
 const NOT_PROSE = /^(?:[>|│├└─┌]|[-=*_]{3}|\[… \d+ characters cut|<\/?[a-z][\w-]*>$)/i;
 const HEADING = /^#{1,6} (.+)|^\*\*([^*]{1,60}[^*.!])\*\*:?$/;
 const BULLET = /^(?:[-*•+]|\d{1,2}[.)]) +/;
+/** A bold caption in front of a sentence that says the same at length. */
+const CAPTION =
+  /^\*\*(?:[A-Z][a-z]+ed|Better|Proper|Cleaner|No) [^*`]{3,50}(?:\*\*:|:\*\*) (?=(?:The|[A-Z][a-z]+(?:ed|es)) .{25})/;
 const CODE_OR_MARKUP =
   /(`[^`]{1,300}`)|!?\[([^[\]]{1,200})\]\([^()\s]{1,400}\)|\*\*|~~|(?<![\w*/.])\*([a-z][^*`]{0,80})\*(?![\w*])/gi;
 const EMOJI = /[\u2600-\u27bf\u2b50]|\ufe0f|\u200d|[\ud83c-\ud83e][\udc00-\udfff]/g;
@@ -67,6 +70,9 @@ export function sentencesOf(markdown: string, event: number): Sentence[] {
       ) {
         lead.text += ` \`${only}\``;
       }
+      // One that runs on into a longer block says nothing without it.
+      else if (fenced && lead?.line === line - 1 && /[a-z]$/.test(lead.text) && lead.text.includes(", "))
+        lead.text = `${lead.text.slice(0, lead.text.lastIndexOf(", "))}.`;
       leadIn = "";
     } else if (trimmed && !fenced && !NOT_PROSE.test(trimmed)) {
       const title = HEADING.exec(trimmed);
@@ -76,7 +82,7 @@ export function sentencesOf(markdown: string, event: number): Sentence[] {
         continue;
       }
       const depth = BULLET.test(trimmed) ? (/^\s\s/.test(raw) ? 2 : 1) : 0;
-      const texts = split(plain(trimmed.replace(BULLET, "")));
+      const texts = split(plain(trimmed.replace(BULLET, "").replace(CAPTION, "")));
       if (depth === 0 && sentences.at(-1)?.depth) leadIn = "";
       for (const text of texts) sentences.push({ text, event, under: leadIn || heading, line, depth });
       if (depth === 0) leadIn = texts.at(-1)?.endsWith(":") ? (texts.at(-1) ?? "").slice(0, -1) : "";

@@ -18,6 +18,14 @@ const HOUSEKEEPING =
 const PROPOSAL =
   /^(?:(?:do you )?want me to|would you like me to|should i|shall i|if you(?: want|['’]d like),? i can(?: also)?|ready to) (.+?)[.?]?$/i;
 
+const ORDER =
+  /^(?:let['’]?s |help (?:me )?(?:to )?|go ahead and |(?:i|we) (?:need|want) to |i['’]d like to )?(?:add|write|fix|implement|create|build|make(?! sure)|refactor|update|upgrade|change|remove|delete|rename|move|replace|convert|migrate|port|extract|split|generate|set up|rewrite|draft|optimi[sz]e|speed up|clean up|bump|switch|enable|disable|configure|support|wire|debug|investigate|find|review|translate|summari[sz]e|explain|solve|sort|parse|design|give|show)\b/i;
+
+/** Whether a sentence sets a task. */
+export function isOrder(text: string): boolean {
+  return ORDER.test(direct(text));
+}
+
 /** What the agent offered to do next. */
 export function offerIn(closing: Sentence[]): string {
   return (
@@ -72,7 +80,8 @@ export function requestOf(scene: Scene, previous: Scene): string {
   const request = typedRequest(scene);
   const assents = ASSENT.test(scene.prompt?.text.trimStart() ?? "");
   if (hasSubstance(request, assents ? 3 : 2) || isHousekeeping(request)) return request;
-  if (!scene.events.some(({ call }) => call)) return "";
+  // With no prompt, it goes on from an unfinished turn, or is the part of a turn that was spent in this repository.
+  if (!scene.events.some(({ call }) => call) || (scene.events[0]?.call && previous.closing.length > 0)) return "";
   const offer = assents ? offerIn(previous.closing) : "";
   if (hasSubstance(offer, 3)) return finished(offer);
   return assents || !request ? typedRequest(previous) || request : request;

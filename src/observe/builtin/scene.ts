@@ -1,7 +1,7 @@
 /** A turn's events, sorted by what they are and parsed once for every kind of observation. */
 
 import type { Call, Event } from "../../core/event.ts";
-import { hasFailed } from "./failure.ts";
+import { hasFailed, isUnfinished } from "./failure.ts";
 import { type Sentence, sentencesOf } from "./prose.ts";
 import { type Step, stepsOf } from "./shell.ts";
 import { type Speech, speechOf } from "./speech.ts";
@@ -13,7 +13,7 @@ export interface ToolEvent extends Event {
 export interface Run extends ToolEvent {
   steps: Step[];
   failed: boolean;
-  /** Neither holds for a command that was interrupted or sent to the background. */
+  /** It ended with no sign of failure. Neither holds for a command that was interrupted or sent to the background. */
   passed: boolean;
 }
 
@@ -35,9 +35,7 @@ export function isScratch(text: string): boolean {
 function runOf(event: ToolEvent): Run {
   const steps = stepsOf(event.call.input);
   const failed = hasFailed(event, steps);
-  const unfinished =
-    event.call.failed === null && /^$|running in background|interrupted by user|aborted/i.test(event.text);
-  return { ...event, steps, failed, passed: !failed && !unfinished };
+  return { ...event, steps, failed, passed: !failed && !isUnfinished(event) };
 }
 
 /** Each part is parsed when first asked for, as little of the previous turn is ever needed. */

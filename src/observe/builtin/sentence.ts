@@ -9,7 +9,7 @@ export const TITLE_CHARS = 220;
 const INTERJECTION =
   /^(?:(?:ok(?:ay)?|al+right|hey(?: \w+)?|hi|oh|ah|aha|hm+|well|so|yes|yeah|yep|no|nope|right|sure|btw|fyi|also|actually|wait|anyway|now|thanks|perfect|great|excellent|good|nice|cool|correct|exactly|done|confirmed|got it|found it|i see|fixed|understood|noted|(?:good|great) \w+|you['’]re (?:\w+ )?right|short answer|in short|tl;dr|summary)(?:[,.!:]+ | [—–-] )|(?:ok(?:ay)?|al+right|so|and|but|also|btw|oh|please) )+/i;
 const NARRATION =
-  /(?:^|[,;:—] |\b(?:so|now|then|and) )(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i (?:\w+ )?(?:need|want|should|have) to|i should)\b|^(?:now|next|first)\b.*:$|^(?:checking|looking|running|reading|waiting)\b/i;
+  /(?:^|[,;:—] |\b(?:so|now|then|and) )(?:let me|let['’]s|i['’]ll|i will|i['’]m (?:now |also |just )?\w+ing|i am \w+ing|i (?:\w+ )?(?:need|want|should|have) to|i should)\b|^(?:now|next|first)\b(?! .{1,60} (?:has|is|are|uses|supports) ).*:$|^(?:checking|looking|running|reading|waiting)\b/i;
 const OFFER =
   /^(?:if you|want me|would you|do you|should i|shall i|let me know|feel free|tell me|say the word|happy to|ready (?:to|for|when)|i can |you can |try |please )|\b(?:let me know|if you(?: want|['’]d like))\b/i;
 const HEDGE =
@@ -73,7 +73,7 @@ export function finished(text: string): string {
 
 const CLAUSE_ENDS = [
   /[.;] | — |, (?=which|so|and|but|then|while)/g,
-  /[,:] | - | \(| (?=instead of|rather than|so that|while|which)/g,
+  /, |(?<!: .*): | - | \(| (?=instead of|rather than|so that|while|which)/g,
 ];
 
 /** At most `maxChars`, ending with a whole sentence or clause where one ends late enough. */

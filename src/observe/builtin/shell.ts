@@ -15,6 +15,8 @@ export interface Step {
   /** Where an earlier `cd` to a relative path left it. */
   folder: string;
   kind: StepKind;
+  /** Whether its failure would be the call's, or be printed by `echo $?`, or be lost to a pipe or a later command. */
+  exit: "reported" | "echoed" | "hidden";
 }
 
 const MAX_STEPS = 40;
@@ -36,13 +38,16 @@ const KINDS: [StepKind, RegExp][] = [
   ["print", /^(?:echo|printf|printenv \w+)(?: |$)/],
   [
     "look",
-    /^(?:ls|cat|bat|head|tail|less|sed|awk|nl|grep|egrep|rg|ag|find|fd|tree|wc|pwd|which|type|command|whoami|stat|file|diff|cmp|du|df|ps|pgrep|lsof|env|printenv|set|date|sleep|wait|sort|cut|tr|jq|yq|xxd|od|strings|man|git|open|code|test|true|false|exit|for|while|until|case|do|then|else|done|fi|read|trap|mem|tee|pushd|popd|\[+|[{}])(?: |$)|^gh (?!\w+ (?:create|merge))|^\w+=| (?:--help|-h|--list|--collect-only|--markers)(?: |$)|^\S+ -[ln]$|^(?:ba|z)?sh -n |^\S+ (?:help|doc|env|list|ls|show|view|info|logs|ps|inspect|why)(?: |$)/,
+    /^(?:ls|cat|bat|head|tail|less|sed|awk|nl|grep|egrep|rg|ag|find|fd|tree|wc|pwd|which|type|command|whoami|stat|file|diff|cmp|du|df|ps|pgrep|lsof|env|printenv|set|date|sleep|wait|sort|cut|tr|jq|yq|xxd|od|strings|man|git|open|code|test|true|false|exit|for|while|until|case|do|then|else|done|fi|read|trap|mem|tee|pushd|popd|\[+|[{}])(?: |$)|^gh (?!\w+ (?:create|merge))|^\w+=| (?:--help|-h|--list|--collect-only|--markers)(?: |$)|^\S+ -[ln]$|^(?:ba|z)?sh -n |^\S+ (?:help|doc|env|list|ls|show|view|info|logs|ps|inspect|why|status|history)(?: |$)/,
   ],
   [
     "inline",
     /^(?:python[\d.]*|node|bun|deno|ruby|perl|php|tsx|bash|sh|zsh)(?: --?[\w=-]+)* (?:-[cepr]|-|eval)(?: |$)|^(?:python[\d.]*|node|bash|sh)$/,
   ],
-  ["other", /^(?:curl|wget|gh) |^\S+ (?:--version|-[vV]$|version\b|cache |config )/],
+  [
+    "other",
+    /^(?:curl|wget|gh) | --dry-run\b|^(?:terraform|tofu|pulumi|helm|kubectl) (?!(?:.* )?(?:apply|up|upgrade|install|test|validate|lint|fmt)\b)|^\S+ (?:--version|-[vV]$|version\b|cache |config )/,
+  ],
   ["setup", /^\S+ (?:\S+ )?(?:install|ci|add|sync|tidy|get|update|upgrade|download|restore|rebuild)(?: |$)/],
 ];
 
@@ -56,9 +61,9 @@ const JOBS: [Job, RegExp][] = [
     "lint",
     /lint\b|\b(?:check|typecheck|vet|clippy|ruff|mypy|pyright|tsc|tsgo|biome|prettier|black|flake8|rubocop|shellcheck|staticcheck|format|pre-commit|verify|validate)\b|fmt\b/,
   ],
-  ["deploy", /\b(?:deploy|release|publish|goreleaser|terraform|helm|ansible|pulumi)\b/],
+  ["deploy", /\b(?:deploy|release|publish|goreleaser|ansible-playbook)\b|^(?:terraform|tofu|pulumi|helm|kubectl)$/],
   ["setup", /\b(?:migrate|migrations?|seed|setup|bootstrap|generate|codegen)\b/],
-  ["build", /\b(?:build|compile|package|assemble|cmake|ninja|webpack|xcodebuild|gcc|clang|javac|rustc)\b|^make$/],
+  ["build", /\b(?:build|compile|package|assemble|cmake|ninja|webpack|xcodebuild|gcc|clang|javac|rustc)\b/],
   ["run", /^(?:make|just|task|rake|act)\b|\b(?:run|start|serve|server|dev|up|runserver|uvicorn|sh|py|[cm]?[jt]s|rb)\b/],
 ];
 const PACKAGE_MANAGER =
@@ -76,8 +81,15 @@ function kindOf(words: string[]): StepKind {
   const operands = TASK_RUNNER.test(program)
     ? rest.filter((word) => /^[^-"']|^--test$/.test(word)).slice(0, 3)
     : rest.slice(0, 1).filter((word) => /^[\w:]+$/.test(word));
-  const names = [program, ...operands.map(baseName)].join(" ").replaceAll("_", " ");
-  return JOBS.find(([, pattern]) => pattern.test(names))?.[0] ?? "other";
+  // The first name that tells decides: `./deploy.sh test` deploys, and `npm run build` builds.
+  const names = /^(?:terraform|tofu|helm)$/.test(program) ? [...operands, program] : [program, ...operands];
+  const jobs = names.map((name) => jobOf(baseName(name).replaceAll("_", " ")));
+  if (program === "make" && operands.length === 0) return "build";
+  return jobs.find((job) => job && job !== "run") ?? jobs.find(Boolean) ?? "other";
+}
+
+function jobOf(name: string): Job | undefined {
+  return JOBS.find(([, pattern]) => pattern.test(name))?.[0];
 }
 
 export function baseName(path: string): string {
@@ -108,6 +120,9 @@ export function stepsOf(command: string): Step[] {
   let folder = "";
   let piped = false;
   let writes = false;
+  /** The steps whose failure the command line has not yet gone past, and those that it just has. */
+  let [live, ended]: [Step[], Step[]] = [[], []];
+  const [pipefail, errexit] = [/\bpipefail\b/.test(command), /^set -\w*e/m.test(command)];
   for (const token of [...(withoutHeredocs(command).replaceAll("\\\n", " ").match(TOKEN) ?? []), ";"]) {
     if (/^(?:#|\d?[<>]|&>)/.test(token)) writes ||= /^>>? ?(?!\/dev\/|\/tmp\/)[\w./]/.test(token);
     else if (!/^[;|&\n]/.test(token)) tokens.push(token);
@@ -116,12 +131,26 @@ export function stepsOf(command: string): Step[] {
       const text = whole.includes("(") ? whole : whole.replace(/\)$/, "");
       const [path = "", ...rest] = text.replace(LAUNCHER, "").split(" ");
       const words = [baseName(path), ...rest];
+      const count = steps.length;
       if (path === "cd") folder = /^[\w.]/.test(rest[0] ?? "") ? (rest[0] ?? "") : "";
       else if (path === "xargs" && rest.includes("sed"))
-        steps.push({ text, words: rest.slice(rest.indexOf("sed")), folder, kind: "change" });
+        steps.push({ text, words: rest.slice(rest.indexOf("sed")), folder, kind: "change", exit: "hidden" });
       else if (path && !piped) {
         const kind = kindOf(words);
-        steps.push({ text, words, folder, kind: writes && (kind === "look" || kind === "print") ? "change" : kind });
+        steps.push({
+          text,
+          words,
+          folder,
+          kind: writes && (kind === "look" || kind === "print") ? "change" : kind,
+          exit: "reported",
+        });
+      }
+      if (path) {
+        for (const step of ended) step.exit = text.includes("$?") ? "echoed" : "hidden";
+        [live, ended] = [[...live, ...steps.slice(count)], []];
+        if (token === "||" || token === "&" || (token === "|" && !pipefail && !piped)) {
+          for (const step of live.splice(token === "|" ? -1 : 0)) step.exit = "hidden";
+        } else if (/^[;\n]/.test(token) && !errexit) [live, ended] = [[], live];
       }
       if (steps.length >= MAX_STEPS) break;
       piped = token === "|" || (piped && !path);
@@ -135,6 +164,11 @@ export function stepsOf(command: string): Step[] {
 /** A step as one would type it from the project's root. */
 export function typed(step: Step): string {
   return step.folder ? `cd ${step.folder} && ${step.text}` : step.text;
+}
+
+/** The variables that it is run with, as in `ENV=prod ./deploy`. */
+export function variablesOf({ text }: Step): string[] {
+  return LAUNCHER.exec(text)?.[0].match(/\w+=\S*/g) ?? [];
 }
 
 /** The program and what it is run on, without flags that only change how much it prints. */

@@ -11,11 +11,14 @@ export interface Speech {
 }
 
 const SHELL_PROMPT =
-  /^(?:[$%❯➜»] |(?:git|gh|p?npm|npx|yarn|cargo|docker|curl|go run|go test) .{0,200} --?\w|\S{1,40}@\S{1,40}[: ].{0,60}[$%#] |PS \S{1,200}> |diff --git |@@ |Traceback )/;
+  /^(?:[$%❯➜»] |(?:git|gh|p?npm|npx|yarn|cargo|docker|curl|go run|go test) .{0,200} --?\w|\S{1,40}@\S{1,40}[: ].{0,60}[$%#] |PS \S{1,200}> |diff --git |@@ |Traceback |(?:Usage|Available Commands|Flags|Options):)/;
 const MACHINE_LINE =
   /^(?:\s{4}|\t|\s*(?:\+?\/\/|\/\*|\* @|#!|[{}[<]|at \S+ \(|\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d|\d+[:|→\t]|(?:\w*error|warn(?:ing)?|fatal|panic|hint|remote|info|debug|usage)\b ?[:[]|npm (?:err|warn)|exit (?:status|code) \d|E {3}|\S+:\d+[:)]|(?:ERROR|WARN|INFO|DEBUG|FAIL|FAILED|PASS)\b))|[;{}] ?$/i;
 const INTRODUCES_PASTE =
   /\b(?:says?|said|wrote|reads|sent|got|this|these|following|below|here(?:['’]?s| is| are)|look at|logs?|output|error|message|comments?|review|feedback|issue|ticket|email|readme|docs?|file|text|prompt|translate|summari[sz]e)\b[^.!?]{0,60}:$/i;
+/** "Translate this: Never give up." */
+const QUOTES_INLINE =
+  /^(?![^:]*\b(?:always|never|remember|from now on|rule)\b)[^:`]{0,60}\b(?:translate|proofread|rephrase|reword|rewrite|paraphrase|summari[sz]e|spell-?check|explain|grammar|says?|said|wrote|reads|sentence|quote|slogan|tagline|caption|headline|(?:text|message|label|title|comment) to)\b[^:.`]{0,40}: [^"“`]/i;
 const INTRODUCES_RULES = /\b(?:rules?|conventions?|preferences?|remember|from now on|going forward|in mind)\b/i;
 /** A prompt with more prose than this was not typed as it stands. */
 const MAX_TYPED_CHARS = 1500;
@@ -52,7 +55,14 @@ export function speechOf(prompt: Event): Speech {
       : -1,
   ];
   const start = Math.min(...starts.filter((line) => line >= 0));
-  return { own: sentences.filter(({ line }) => line < start), pasted: sentences.filter(({ line }) => line >= start) };
+  const quoting = sentences.findIndex((each) => QUOTES_INLINE.test(each.text));
+  const own = sentences.filter(({ line }, index) => line < start && (quoting < 0 || index <= quoting));
+  const pasted = sentences.slice(own.length);
+  const last = own[quoting];
+  // The rest of that sentence is a quotation too, and patterns for the user's own words pass over quotations.
+  if (last)
+    own[quoting] = { ...last, text: last.text.replace(/: (.*)/, (_, rest) => `: "${rest.replaceAll('"', "")}"`) };
+  return { own, pasted };
 }
 
 /** The line on which announced prose starts. What is announced may be a fenced block or a log, which end visibly. */

@@ -1,20 +1,30 @@
 import type { Summary } from "../../core/memory.ts";
 import { CHANGED } from "./outcome.ts";
-import { PART_CHARS } from "./request.ts";
+import { isOrder, PART_CHARS } from "./request.ts";
 import { fit, joinWithin } from "./sentence.ts";
-import { covers } from "./words.ts";
+import { covers, hasSubstance } from "./words.ts";
 
-/** The least room in which the session's first request is still worth reading. */
-const MIN_OPENING_CHARS = 80;
 const THEN = " Then: ";
 
-/** A part as of the last turn that changed files, then as of the last turn, which may only ask or commit. */
-function latest(turns: Summary[], field: "request" | "completed"): string {
-  const last = turns.findLast((turn) => turn[field])?.[field] ?? "";
-  const work = turns.findLast(({ completed }) => completed.includes(CHANGED))?.[field];
-  if (!work || work === last) return fit(last, PART_CHARS);
-  const ending = THEN + fit(last, Math.max(PART_CHARS * 0.45, PART_CHARS - work.length - THEN.length));
-  return fit(work, PART_CHARS - ending.length) + ending;
+/** Two parts within the room for one. The first takes what the second leaves, and at least half. */
+function pair(first: string, label: string, second: string): string {
+  const ending = label + fit(second, Math.max(PART_CHARS * 0.45, PART_CHARS - first.length - label.length));
+  return fit(first, PART_CHARS - ending.length) + ending;
+}
+
+/** What the session began with, which names its topic, and the last request that can be understood alone. */
+function requestOf(turns: Summary[]): string {
+  const all = turns.map(({ request }) => request).filter(Boolean);
+  const telling = all.filter((request) => hasSubstance(request, 3) || isOrder(request));
+  const [first = "", last = first] = telling.length > 0 ? [telling[0], telling.at(-1)] : all.slice(-1);
+  return covers(first, last) ? fit(first, PART_CHARS) : pair(first, " Last: ", last);
+}
+
+/** The last turn that changed files, then the last turn, which may only answer or commit. */
+function completedOf(turns: Summary[]): string {
+  const last = turns.findLast(({ completed }) => completed)?.completed ?? "";
+  const work = turns.findLast(({ completed }) => completed.includes(CHANGED))?.completed;
+  return !work || work === last ? fit(last, PART_CHARS) : pair(work, THEN, last);
 }
 
 function newestFirst(turns: Summary[], field: keyof Summary, separator: string): string {
@@ -24,20 +34,11 @@ function newestFirst(turns: Summary[], field: keyof Summary, separator: string):
 
 /** A session's summary from its turns' summaries, oldest first: what was last worked on, how it ended, what is open. */
 export function summarise(turns: Summary[]): Summary {
-  const request = latest(turns, "request");
-  const opening = turns.find((turn) => turn.request)?.request ?? "";
-  const label = " The session began with: ";
-  const room = PART_CHARS - request.length - label.length;
-  const recalls =
-    opening &&
-    !request.includes(THEN) &&
-    room >= MIN_OPENING_CHARS &&
-    !covers(request, fit(opening, MIN_OPENING_CHARS));
   return {
-    request: recalls ? request + label + fit(opening, room) : request,
+    request: requestOf(turns),
     investigated: newestFirst(turns, "investigated", "; "),
     learned: newestFirst(turns, "learned", " "),
-    completed: latest(turns, "completed"),
+    completed: completedOf(turns),
     // Each turn carries forward what the one before it left open, so older lists are out of date.
     nextSteps: turns.findLast((turn) => turn.request || turn.completed || turn.nextSteps)?.nextSteps ?? "",
   };

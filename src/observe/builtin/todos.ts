@@ -2,13 +2,15 @@
 
 import type { Event } from "../../core/event.ts";
 import type { Observation, Provenance } from "../../core/memory.ts";
+import type { OpenOf } from "../../store/open.ts";
 import { observation } from "./observation.ts";
 import { plain, type Sentence } from "./prose.ts";
 import { callsOf, type Scene } from "./scene.ts";
-import { bare, isDangling, isQuestion, standalone, unquoted } from "./sentence.ts";
+import { bare, isDangling, isHedged, isQuestion, standalone, unquoted } from "./sentence.ts";
 import { covers, hasSubstance, topicOf } from "./words.ts";
 
 const MAX_TODOS = 6;
+const TITLE = "To do: ";
 
 export interface Todo {
   text: string;
@@ -28,6 +30,11 @@ const PUT_OFF_BY_USER =
 const PUT_OFF_BY_AGENT =
   /\bstill needs? (?:to be |an? )?\w|\b(?:is|are)(?: not|n['’]t) (?:yet )?(?:implemented|wired up|handled|done|migrated) yet|\bnot yet (?:implemented|wired|handled|done)|\b(?:left|deferred)\b.{0,80}\b(?:follow-up|later|separate PR)|\bremains? to be\b|\bha(?:ve|s)(?: not|n['’]t) (?:yet )?(?:implemented|added|written|updated|migrated)\b/i;
 
+const REPORTED_DONE =
+  /^(?!.*\b(?:when|once|after|until|not)\b).*\b(?:(?:is|are) (?:already |now |all )?(?:done|finished|no longer needed)|(?:i|we)(?:['’]ve| have)? already \w+ed)\b/i;
+const INCIDENTAL =
+  /\b(?:later|tomorrow|next (?:session|week|time)|in a \S+ (?:pr|commit|change)|eventually|leave|left|add|implement|write|create|for)\b/gi;
+
 /** Steps of every task, which say nothing about this one. */
 const CHORE =
   /^(?:run|verify|final)\b(?:,? (?:all|the|and|full|unit|tests?|suite|lint\w*|build|fmt|typecheck|checks?|verification))+$/i;
@@ -40,11 +47,17 @@ interface Item extends Todo {
   done: boolean;
 }
 
+/** The task of that number from earlier in the session. */
+function numbered(number: string, openOf: OpenOf): Pick<Todo, "text" | "subject"> {
+  const task = openOf("todo").find(({ own, subject }) => own && subject.endsWith(` ${number}`));
+  return { text: task?.title.slice(TITLE.length) ?? "", subject: task?.subject ?? `todo:${number}` };
+}
+
 /**
  * Each item of the to-do list with its last state, by subject. A whole new list drops the items that it leaves out.
- * Some hosts name a task once, as `item (#3)`, and from then on only as `#3`, so its number is its subject.
+ * Some hosts name a task once, as `item (#3)`, and from then on only as `#3`, which holds only within its session.
  */
-function listed(events: Event[]): Item[] {
+function listed(events: Event[], openOf: OpenOf): Item[] {
   const items = new Map<string, Item>();
   for (const { call, id } of callsOf(events, "plan").filter(({ agent }) => !agent)) {
     const lines = [...call.input.matchAll(/^\[([ ~x])\] (.{1,400})/gm)];
@@ -52,10 +65,12 @@ function listed(events: Event[]): Item[] {
       for (const item of items.values()) if (!item.done) Object.assign(item, { done: true, event: id });
     for (const [, state, line = ""] of lines) {
       const [, name, number] = /^(?:(.+) \()?(#\w+)\)?$/.exec(line) ?? [undefined, line];
-      const subject = number ? `todo:${number}` : todoSubject(line);
-      const text = name ? plain(name) : (items.get(subject)?.text ?? "");
+      const key = number ?? todoSubject(line);
+      const { text, subject } = name
+        ? { text: plain(name), subject: [todoSubject(name), number].filter(Boolean).join(" ") }
+        : (items.get(key) ?? numbered(key, openOf));
       if (!CHORE.test(text))
-        items.set(subject, { text, subject, event: id, provenance: "agent", weight: 0.5, done: state === "x" });
+        items.set(key, { text, subject, event: id, provenance: "agent", weight: 0.5, done: state === "x" });
     }
   }
   return [...items.values()].filter(({ text, done }) => text || done);
@@ -82,6 +97,18 @@ function spokenIn({ speech, closing, edits }: Scene): Todo[] {
   ];
 }
 
+/** What the user says is done or no longer wanted. */
+function reportedDone({ speech }: Scene): string[] {
+  return speech.own.flatMap(({ text }) =>
+    REPORTED_DONE.test(text) && !isQuestion(text) && !isHedged(text) ? text : [],
+  );
+}
+
+/** Whether the work is that of the item, whose words for when and by whom it is to be done do not count. */
+function finishes(work: string, item: string): boolean {
+  return covers(work, item.replace(INCIDENTAL, ""));
+}
+
 /**
  * What this turn leaves open, what stays open from the turn before, the subjects of what is finished, and the
  * items that it ticked off.
@@ -91,8 +118,9 @@ export function todosOf(
   scene: Scene,
   previous: Scene,
   work: string[],
+  openOf: OpenOf,
 ): { open: Todo[]; carried: Todo[]; finished: string[]; ticked: string[] } {
-  const items = listed([...previous.events, ...scene.events]);
+  const items = listed([...previous.events, ...scene.events], openOf);
   const isOwn = ({ event }: Todo): boolean => scene.events.some(({ id }) => id === event);
   const said = spokenIn(scene);
   const open = [...said, ...items.filter((item) => !item.done && isOwn(item))]
@@ -105,13 +133,14 @@ export function todosOf(
   const done = items.filter((item) => item.done && isOwn(item));
   // The agent's new account of what is left replaces its last one.
   const restated = said.filter(({ provenance }) => provenance === "agent").length > 1;
-  const isSettled = ({ text, provenance }: Todo): boolean =>
-    (restated && provenance === "agent") ||
-    [...work, ...done.map((item) => item.text)].some((each) => covers(each, text));
+  const achieved = [...work, ...done.map((item) => item.text), ...reportedDone(scene)];
+  const isDone = (text: string): boolean => achieved.some((each) => finishes(each, text));
+  const isSettled = ({ text, provenance }: Todo): boolean => (restated && provenance === "agent") || isDone(text);
+  const older = achieved.length > 0 ? openOf("todo").filter(({ title }) => isDone(title.slice(TITLE.length))) : [];
   const earlier = [...spokenIn(previous), ...items.filter((item) => !item.done && !isOwn(item))];
   const stillOpen = new Set(open.map(({ subject }) => subject));
 
-  const finished = [...done, ...earlier.filter(isSettled)].map(({ subject }) => subject);
+  const finished = [...done, ...earlier.filter(isSettled), ...older].map(({ subject }) => subject);
   return {
     open,
     ticked: done.map(({ text }) => text || "a task"),
@@ -124,7 +153,7 @@ export function todo({ text, subject, event, provenance, weight }: Todo): Observ
   return observation({
     role: "todo",
     type: "change",
-    title: `To do: ${text}`,
+    title: TITLE + text,
     evidence: [event],
     provenance,
     weight,

@@ -3,55 +3,44 @@
 import type { Observation } from "../../core/memory.ts";
 import { outputLines } from "./failure.ts";
 import { code, observation } from "./observation.ts";
+import { IDENTIFIER, NAMES_A_VALUE, NOISE_VALUE, type Value, valuesIn } from "./printed.ts";
 import type { Run, Scene } from "./scene.ts";
-import { baseName, essence, type Step } from "./shell.ts";
+import { baseName, essence, type Step, typed, variablesOf } from "./shell.ts";
 
 /** More values than this in one output are a dump, of which only those that someone speaks of are kept. */
 const MAX_VALUES = 8;
-const MAX_LINE_CHARS = 170;
+const SMALL_LINES = 12;
 
-interface Value {
-  name: string;
-  value: string;
-  /** How it reads in a title. */
-  text: string;
-  /** `NAME=value` is printed to be used; other forms may be printed in passing. */
-  assigned: boolean;
-}
+const GENERIC_NAME = /^(?:id|url|name|version|tag|value|key|count|total|host|path|hash|sha|size|type|result|seed|.)$/i;
+const STAGE = /(?<![a-z])(?:prod(?:uction)?|stag(?:e|ing)|preview|qa|uat|canary|sandbox)(?![a-z])/gi;
+/** A file that a build or a script leaves its result in. */
+const RESULT_FILE =
+  /^cat (?!.*(?:requirements|CMakeLists|package|config|settings))(?:\S+\.(?:txt|out|json)|(?:\S*\/)?\.?(?:VERSION|BUILD\w+|[\w-]*(?:version|id|tag)))$/;
 
-const ASSIGNMENT = /(?:^| )([A-Z][A-Z0-9_]+|^[a-z][a-z\d_.-]+(?==[^\s"]+$))=("[^"]+"|'[^']+'|[^\s"']*[^\s"',;.])/g;
-/** "Run with DEBUG=1 to see more" reports nothing. */
-const ADVICE = /\b(?:set|setting|use|try|pass|run with|rerun with)\b[^=]{0,30}=/i;
-const LABELLED = /^[^\w"]{0,4}"?([A-Za-z][\w -]{1,38}?)"?(?::| =) +"?([^\s"]+)"?,?(?: [[(].{0,30})?$/;
-const ADDRESS =
-  /\b(listening|running|serving|started|available|deployed|published|live)\b[^:]{0,30}? (?:on|at|to):? (https?:\/\/\S+|port \d+|[\w.]*:\d{2,5})/i;
-const IDENTIFIER = /^https?:\/\/|^v?\d+\.\d+\.\d|^(?=.*\d)(?=.*[a-z])[\w.:/@+-]{6,}$/i;
-const NAMES_A_VALUE =
-  /(?:\b|_)(?:id|url|port|version|tag|sha|hash|digest|region|host|endpoint|bucket|code|number|name)$/i;
-const NOISE_NAME =
-  /^(?:exit\w*|rc|ret|status|result|pass|fail|skip|exit code|time|duration|elapsed|took|date|start at|real|user|sys|pid|seed|error|warn\w*|note|hint|info|debug|see|docs?|help|usage|file|rootdir|cachedir|configfile|plugins|remote|expected|received|.*\b(?:more|visit|see|learn|changelog)\b.*)$/i;
-const NOISE_VALUE =
-  /[$<{]|redacted|^(?:true|false|null|none)$|^[\d.]+(?:m?s|[kmg]i?b)$|^\d{4}-\d\d-\d\dT|\.\w{1,4}:\d+(?::\d+)?$(?<!\.(?:com|net|org|io|dev|\d+):\d+)/i;
-const GENERIC_NAME = /^(?:id|url|name|version|tag|value|key|count|total|host|path|hash|sha|size|type)$/i;
-
-function valuesIn(line: string): Value[] {
-  if (line.length > MAX_LINE_CHARS || /^[$>+#]|^\[[^\]]*\] \$ /.test(line)) return [];
-  const assignments = line.includes("=") && !ADVICE.test(line) ? [...line.matchAll(ASSIGNMENT)] : [];
-  if (assignments.length > 0)
-    return assignments.map(([, name = "", value = ""]) => ({ name, value, text: `${name}=${value}`, assigned: true }));
-  const [, name, value] = LABELLED.exec(line) ?? [];
-  if (name && value && (IDENTIFIER.test(value) || NAMES_A_VALUE.test(name)))
-    return [{ name, value, text: `${name}: ${value}`, assigned: false }];
-  const [, verb, address] = ADDRESS.exec(line) ?? [];
-  return verb && address ? [{ name: "address", value: address, text: line.replace(/^\W+/, ""), assigned: false }] : [];
-}
-
-/** The step that printed the output, unless files or the environment were shown, whose lines are no news. */
-function printer({ steps }: Run): Step | undefined {
+/** The step that printed the output, unless source files or the environment were shown, whose lines are no news. */
+function printer({ steps }: Run, lines: number): Step | undefined {
   const working = steps.findLast(({ kind }) => kind !== "look" && kind !== "print" && kind !== "change");
-  return (
-    working ?? (steps.some(({ kind }) => kind === "look") ? undefined : steps.find(({ kind }) => kind === "print"))
+  const looks = steps.filter(({ kind }) => kind === "look");
+  if (working || looks.length === 0) return working ?? steps.find(({ kind }) => kind === "print");
+  return looks.length === 1 && lines <= SMALL_LINES ? looks.find(({ text }) => RESULT_FILE.test(text)) : undefined;
+}
+
+/**
+ * What tells two runs apart that print the same name: `program` is the script or task, and `variant` its folder,
+ * variables, stage and arguments. A version among those names the next run of the same thing.
+ */
+function originOf(step: Step): { program: string; variant: string[] } {
+  const words = step.kind === "print" || step.kind === "inline" ? step.words.slice(0, 1) : essence(step);
+  const named = /^(?:p?npm|yarn|bun|deno|make|just|task|rake|node|tsx|python|ruby|php|cat|go|cargo)$/.test(
+    words[0] ?? "",
   );
+  const length = named ? (words[1] === "run" ? 3 : 2) : 1;
+  const program = words.slice(0, length).map(baseName).join(" ");
+  const given = words.slice(length).filter((word) => !/^v?\d+\.\d[\w.-]*$/.test(word));
+  return {
+    program,
+    variant: [step.folder, ...variablesOf(step), ...(program.match(STAGE) ?? []), ...given].filter(Boolean),
+  };
 }
 
 function value(run: Run, title: string, subject: string, weight: number): Observation {
@@ -84,68 +73,67 @@ function bareValue(run: Run, step: Step, lines: string[], spoken: string): Obser
       ),
     ];
   }
-  if (lines.length !== 1 || last.length > 100 || step.kind === "print" || step.kind === "inline") return [];
+  if (lines.length !== 1 || last.length > 100 || step.kind === "print") return [];
   const isVersion = /^\S+ (?:--version|-[vV]|version)$/.test(step.words.join(" ")) && /\d\.\d/.test(last);
-  if (!isVersion && (last.includes(" ") || !IDENTIFIER.test(last) || NOISE_VALUE.test(last))) return [];
-  return [
-    value(
-      run,
-      `${code(step.text, 100)} printed ${last}`,
-      command,
-      isVersion ? 0.28 : spoken.includes(last) ? 0.75 : 0.5,
-    ),
-  ];
+  const quoted = spoken.split(/[\s`*"]+|[.,](?!\w)/).includes(last);
+  const isValue = /^[\w#][\w.:/@+#%-]*$/.test(last) && !NOISE_VALUE.test(last) && !/^[01]$|\.\.$/.test(last);
+  // A count or a plain word matters only if it is all that a script says, or someone speaks of it.
+  const own = step.kind === "run" || step.kind === "look" || step.text.startsWith("./");
+  const matters = step.kind === "inline" ? quoted : quoted || IDENTIFIER.test(last) || (own && /[\d-]/.test(last));
+  if (!isVersion && !(isValue && matters && run.call.input.split("|").length <= (quoted ? 9 : 1))) return [];
+  const subject = [step.folder, ...variablesOf(step), command].filter(Boolean).join(" ").slice(0, 200);
+  return [value(run, `${code(step.text, 100)} printed ${last}`, subject, isVersion ? 0.28 : quoted ? 0.75 : 0.5)];
 }
 
-/** Whether lines of files or of the environment may be mixed into the output. */
-function showsFiles({ steps }: Run): boolean {
-  return steps.some(({ words }) =>
-    /^(?:cat|sed|grep|rg|head|tail|env|printenv|curl|git (?:diff|show|log))\b/.test(words.join(" ")),
-  );
+/** Whether lines of files or of the environment may be mixed into what `step` printed. */
+function showsFiles({ steps }: Run, step: Step): boolean {
+  const shows = ({ words }: Step): boolean =>
+    /^(?:cat|sed|grep|rg|head|tail|env|printenv|git (?:diff|show|log))\b/.test(words.join(" "));
+  return steps.some((each) => each !== step && shows(each)) && !/\.sh\b|\.\//.test(step.text);
 }
 
 /** 0 for what is not worth keeping. `quoted` is whether the user or the agent spoke of it. */
 function weigh(
-  { name, value, assigned }: Value,
-  { kind }: Step,
+  { name, value, variable }: Value,
+  step: Step,
   source: { dump: boolean; failed: boolean },
   quoted: boolean,
 ): number {
+  const { kind, text } = step;
   if (source.dump && !quoted) return 0;
-  if (assigned && name === name.toUpperCase()) return kind === "print" && !quoted ? 0.6 : 0.88;
+  if (variable) return (kind === "print" || kind === "look") && !quoted ? 0.6 : 0.88;
   if (source.failed || kind === "test" || kind === "lint" || /^[.~]?\//.test(value)) return 0;
   if (kind === "inline" || kind === "print" || source.dump) return quoted ? 0.35 : 0;
   const telling = NAMES_A_VALUE.test(name) || name === "address" || value.startsWith("http");
-  return (kind === "other" || kind === "setup" ? 0.2 : 0.42) + (telling ? 0.2 : 0) + (quoted ? 0.2 : 0);
+  const own = (kind !== "other" && kind !== "setup") || text.startsWith("./");
+  return (own ? 0.42 : 0.2) + (telling ? 0.2 : 0) + (quoted ? 0.2 : 0);
 }
 
 function printed(run: Run, spoken: string): Observation[] {
-  const step = printer(run);
+  const step = printer(run, run.text.split("\n", SMALL_LINES + 1).length);
   if (!step) return [];
   const lines = outputLines(run.text);
-  const all = lines.flatMap(valuesIn).filter(({ name, value }) => !NOISE_NAME.test(name) && !NOISE_VALUE.test(value));
+  // Of what a test or a check prints, only variables are ever kept.
+  const all = valuesIn(
+    step.kind === "test" || step.kind === "lint" ? lines.filter((line) => /[A-Z\d]=/.test(line)) : lines,
+  );
   if (all.length === 0) return run.failed ? [] : bareValue(run, step, lines, spoken);
-  const dump = all.length > MAX_VALUES || (showsFiles(run) && !/\.sh\b|\.\//.test(step.text)) || lines.includes("{");
-  const program = essence(step)
-    .slice(0, 3)
-    .filter((word) => !/^[-"']/.test(word))
-    .map(baseName)
-    .join(" ");
+  const document = lines.length > SMALL_LINES && (lines.includes("{") || step.words[0] === "curl");
+  const dump = all.length > MAX_VALUES || document || showsFiles(run, step);
+  const { program, variant } = originOf(step);
   const kept = [...Map.groupBy(all, ({ name }) => name).values()].flatMap((same) => {
     const last = same.at(-1) as Value;
-    const { name, text } = last;
-    const variable = last.assigned && name === name.toUpperCase();
-    const quoted = (variable && spoken.includes(name)) || (last.value.length > 3 && spoken.includes(last.value));
-    const echoed = !variable && run.call.input.includes(last.value);
+    const { name, text, variable } = last;
+    const quoted =
+      (variable && name.length > 1 && spoken.includes(name)) || (last.value.length > 3 && spoken.includes(last.value));
+    const echoed = !variable && last.value.length > 3 && run.call.input.includes(last.value);
     const listing = new Set(same.map((each) => each.value)).size > 2;
     const weight = echoed || listing ? 0 : weigh(last, step, { dump, failed: run.failed }, quoted);
     if (weight < 0.3) return [];
     const generic = GENERIC_NAME.test(name) || (!variable && !/[ _]/.test(name));
-    const subject = `${name.toUpperCase().replaceAll(" ", "_")}${generic ? `@${program}` : ""}`;
-    const source =
-      step.kind === "print" || step.kind === "inline"
-        ? "a shell command"
-        : code(step.text.length > 60 ? program : step.text, 60);
+    const origin = [...(generic ? [program] : []), ...variant].join(" ").slice(0, 200);
+    const subject = `${name.toUpperCase().replaceAll(" ", "_")}${origin && `@${origin}`}`;
+    const source = step.kind === "print" || step.kind === "inline" ? "a shell command" : code(typed(step), 70);
     return value(run, `${text} (printed by ${source})`, subject, weight);
   });
   return kept.slice(0, MAX_VALUES);

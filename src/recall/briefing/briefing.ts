@@ -20,7 +20,7 @@ const STANDING_SHARE = 0.35;
 /** Above anything that the timeline can reach. */
 const FIRST = 10;
 /** Types that say nothing, and roles whose titles already say what they are. */
-const PLAIN = ["discovery", "change", "commit", "todo", "command"];
+const PLAIN = ["discovery", "change", "commit", "todo", "command", "outcome", "fix"];
 /** From this many lines of one day and unmerged branch, the heading names the branch for all of them. */
 const LINES_PER_BRANCH_HEADING = 4;
 

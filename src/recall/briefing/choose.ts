@@ -39,6 +39,8 @@ const PER_OBSERVATION = 0.996;
 const PER_REPEAT = 0.9;
 /** Commits fall off faster, since `git log` has them. */
 const PER_COMMIT = 0.7;
+/** A to-do may have been done where no agent saw it, so it is briefed only from this many sessions back. */
+const TODO_SESSIONS = { user: 5, agent: 2 };
 const STALE = { current: 1, changed: 0.6, gone: 0.3 };
 const OTHER_BRANCH = 0.7;
 const COMMANDS = 5;
@@ -78,15 +80,18 @@ function recent(audience: Audience, filter: BriefingFilter, tail: Memory[], purp
   const { db, settings, session } = audience;
   const glimpses = [...tail.filter((memory) => matches(memory, filter)), ...recentObservations(db, filter)];
   const sessions = purpose === "compact" && session ? [session.id] : [];
-  const worths = new Map<number, number>();
+  const worths = new Map<number, { worth: number; age: number }>();
   for (const [index, { id, sessionId, weight }] of glimpses.sort((a, b) => b.time - a.time).entries()) {
     if (sessionId !== null && !sessions.includes(sessionId)) sessions.push(sessionId);
     const age = sessionId === null ? Math.max(0, sessions.length - 1) : sessions.indexOf(sessionId);
     const own = purpose === "compact" && sessionId === session?.id;
     if (age >= settings.contextSessionCount || (weight < LEAST_WEIGHT && !own)) continue;
-    worths.set(id, weight * PER_SESSION ** age * PER_OBSERVATION ** Math.min(index, 150) * (own ? 2 : 1));
+    worths.set(id, {
+      worth: weight * PER_SESSION ** age * PER_OBSERVATION ** Math.min(index, 150) * (own ? 2 : 1),
+      age,
+    });
   }
-  const best = [...worths].sort((a, b) => b[1] - a[1]).slice(0, settings.contextObservations * 1.5 + 10);
+  const best = [...worths].sort((a, b) => b[1].worth - a[1].worth).slice(0, settings.contextObservations * 1.5 + 10);
   const loaded = new Map(
     [
       ...tail,
@@ -96,9 +101,10 @@ function recent(audience: Audience, filter: BriefingFilter, tail: Memory[], purp
       ),
     ].map((memory) => [memory.id, memory]),
   );
-  return best.flatMap(([id, worth]) => {
+  return best.flatMap(([id, { worth, age }]) => {
     const memory = loaded.get(id);
-    return memory ? { memory, worth } : [];
+    const lapsed = memory?.role === "todo" && age >= TODO_SESSIONS[memory.provenance === "user" ? "user" : "agent"];
+    return memory && !lapsed ? { memory, worth } : [];
   });
 }
 
@@ -187,12 +193,17 @@ export function choose(audience: Audience, purpose: Purpose, tail: Memory[]): Ch
   const last = lastSummary(audience, filter, fresh, purpose);
   const summary = last.summary && isNews(last.summary) ? last.summary : undefined;
   const said = standing.map(({ memory }) => memory.title);
-  if (summary && settings.contextShowLastSummary) said.push(parseSummary(summary.text).completed);
-  const ranked = judged(audience, others);
+  const { completed, nextSteps } = parseSummary(summary && settings.contextShowLastSummary ? summary.text : "");
+  const isListed = ({ role, title }: Memory): boolean =>
+    role === "todo" && nextSteps.includes(title.replace(/^To do: /, ""));
+  const ranked = judged(
+    audience,
+    others.filter(({ memory }) => !isListed(memory)),
+  );
   const commands = bestCommands(ranked.filter(({ memory }) => memory.role === "command"));
   const timeline = withoutEchoes(
     ranked.filter(({ memory }) => memory.role !== "command"),
-    said,
+    [...said, completed],
   );
   const counted = new Set(
     [...commands, ...timeline].sort((a, b) => b.worth - a.worth).slice(0, settings.contextObservations),

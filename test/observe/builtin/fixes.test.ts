@@ -50,7 +50,7 @@ test.each([
   ["the whole suite", [fail("pytest t/a.py::one", missing), edit("a.py"), run("pytest")], "Edit: a.py: - old + new"],
   [
     "a hidden exit code",
-    [run("npm test | tail", ERROR), edit("a.js"), run("npm run test 2>&1 | tail -5")],
+    [run("npm test | tail", ERROR), edit("a.js"), run("npm run test 2>&1 | tail -5", "3 passing")],
     "Edit: a.js: - old + new",
   ],
 ])("a fix by %s", (_, events, remedy) => {
@@ -69,6 +69,64 @@ test.each([
   ["an edit that was refused", [failing, { ...patch, call: { ...patch.call, failed: true } }, run("npm test")]],
 ])("%s is no fix", (_, events) => {
   expect(titles("fix", events)).toEqual([]);
+});
+
+const RUNNERS = [
+  [
+    "dotnet test",
+    "Failed!  - Failed:     1, Passed:     4, Skipped:     0, Total:     5",
+    "Passed!  - Failed:     0, Passed:     5, Skipped:     0, Total:     5",
+  ],
+  ["vendor/bin/phpunit", "FAILURES!\nTests: 5, Assertions: 9, Failures: 1.", "OK (5 tests, 9 assertions)"],
+  ["ctest", "50% tests passed, 1 tests failed out of 2", "100% tests passed, 0 tests failed out of 2"],
+  ["mvn test", "[ERROR] Tests run: 3, Failures: 1, Errors: 0\n[INFO] BUILD FAILURE", "[INFO] BUILD SUCCESS"],
+  ["./gradlew test", "3 tests completed, 1 failed\nBUILD FAILED in 2s", "BUILD SUCCESSFUL in 2s"],
+  ["bundle exec rspec", "4 examples, 1 failure", "4 examples, 0 failures"],
+  ["bin/rails test", "4 runs, 6 assertions, 0 failures, 1 errors", "4 runs, 6 assertions, 0 failures, 0 errors"],
+  ["mix test", "4 tests, 1 failure", "4 tests, 0 failures"],
+  ["swift test", "Executed 4 tests, with 1 failure (0 unexpected)", "Executed 4 tests, with 0 failures (0 unexpected)"],
+  ["flutter test", "00:02 +3 -1: Some tests failed.", "00:02 +4: All tests passed!"],
+  ["python -m unittest", "FAILED (failures=1)", "Ran 4 tests in 0.1s\n\nOK"],
+  [
+    "cargo test",
+    "test result: FAILED. 1 passed; 1 failed\ntest result: ok. 2 passed; 0 failed",
+    "test result: ok. 2 passed; 0 failed",
+  ],
+  ["go test ./...", "FAIL\tshop/cart\t0.1s\nok  \tshop/pay\t0.1s", "ok  \tshop/cart\t0.1s"],
+  ["dotnet build", "Build FAILED.", "Build succeeded.\n    0 Error(s)"],
+];
+
+test.each(RUNNERS)("behind a pipe, %s is fixed only by its own word for success", (command, bad, good) => {
+  const piped = (output) => run(`${command} 2>&1 | tail -5`, output);
+  const fixesAfter = (output) => titles("fix", [piped(bad), patch, piped(output)]).length;
+  expect([good, bad, "", "Done in 3s"].map(fixesAfter)).toEqual([1, 0, 0, 0]);
+});
+
+test.each([
+  ["npm test; echo exit=$?", "exit=0", {}, 1],
+  ["npm test; echo exit=$?", "exit=1", {}, 0],
+  ['npm test > out.log 2>&1\necho "Exit code: $?"', "Exit code: 2", {}, 0],
+  ["npm test | tail -1; echo $?", "0", {}, 0],
+  ["npm test | tail -1 && echo OK", "OK", {}, 0],
+  ["npm test || true", "", {}, 0],
+  ["npm test &", "", {}, 0],
+  ["npm test; git status", "clean", {}, 0],
+  ["npm test && git status | head", "clean", {}, 1],
+  ["set -o pipefail; npm test | tail -1", "", {}, 1],
+  ["npm test\n", "", {}, 1],
+  ["npm test", "✓ adds\n✓ subtracts", { failed: null }, 0],
+  ["npm test", "2 passed\n^C", { failed: null }, 0],
+  ["npm test", "2 passed", { failed: null }, 1],
+  ["npm test | tail", "0 passed", {}, 0],
+])("%j printing %j with %j proves %d fixes", (command, output, rest, count) => {
+  expect(titles("fix", [failing, patch, run(command, output, rest)])).toHaveLength(count);
+});
+
+test("prose mends only a failure that names it, and nothing mends an outage", () => {
+  const after = (failure, file) => titles("fix", [failure, edit(file), run("npm test")]).length;
+  expect(["README.md", "notes.txt", "requirements.txt"].map((file) => after(failing, file))).toEqual([0, 0, 1]);
+  expect(after(fail("npm test", "README.md:3 error: broken link"), "README.md")).toBe(1);
+  expect(after(fail("npm test", "Error: getaddrinfo EAI_AGAIN db"), "a.js")).toBe(0);
 });
 
 test("a failure in the turn before is fixed in this one, once", () => {

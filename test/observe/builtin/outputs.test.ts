@@ -13,6 +13,20 @@ test.each([
   ["npm run deploy", "Deployment ID: dpl_8f3a21", "Deployment ID: dpl_8f3a21"],
   ["./deploy.sh", "Deployed to https://shop-4f2.example.com", "https://shop-4f2.example.com"],
   ["npm run dev", "Server listening on port 4173", "port 4173"],
+  ["./release", "RELEASE_NAME=Brave Blue Heron", "RELEASE_NAME=Brave Blue Heron"],
+  ["./release", "Release name: Brave Heron", "Release name: Brave Heron"],
+  ["./release", '{"buildId":"b-771","ok":true}', "buildId: b-771"],
+  ["./release", '{\n  "port": 4173,\n  "ok": true\n}', "port: 4173"],
+  ["cat build.txt", "BUILD_TAG=k7x2p9", "BUILD_TAG=k7x2p9"],
+  ["cat VERSION", "1.4.2", "1.4.2"],
+  ["./bump.sh", "version is now 1.2", "version is now 1.2"],
+  ["./whoami.sh", "Name: heron", "Name: heron"],
+  ["python3 solve.py", "X = 12", "X = 12"],
+  ["python3 solve.py", "4821", "printed 4821"],
+  ["./pick", "plum-otter", "printed plum-otter"],
+  ["python3 train.py", "RESULT=0.93", "RESULT=0.93"],
+  ["python3 train.py", "SEED=1234", "SEED=1234"],
+  ["terraform output", 'bucket_name = "shop-assets-7"', 'bucket_name = "shop-assets-7"'],
   ["./new-id.sh", "9f8e7d6c5b", "9f8e7d6c5b"],
   ['gh pr create --title "Add carts"', "https://example.com/pull/7", "Opened PR https://example.com/pull/7: Add carts"],
 ])("%s printing %j keeps the value", (command, output, value) => {
@@ -31,6 +45,12 @@ test.each([
   ["make build", "Time: 3.2s\nRun with VERBOSE=1 to see more"],
   ["./x.sh; echo EXIT=$?", "EXIT=0"],
   ["./login.sh", "API_TOKEN=[redacted]"],
+  ["./check.sh", "RESULT=ok"],
+  ["./check.sh", "done"],
+  ["cat requirements.txt", "flask==3.0.1"],
+  ["cat src/limits.py", "MAX = 12"],
+  ["make all", "CFLAGS=-O2 ./configure --quiet x"],
+  ["./lint-all.sh | wc -l", "12"],
   ["mem search tag", "BUILD_TAG=k7x2p9"],
 ])("%s printing %j keeps nothing", (command, output) => {
   expect(titles("value", [run(command, output)])).toEqual([]);
@@ -49,11 +69,36 @@ test("a generic name is qualified by its command", () => {
 });
 
 test.each([
+  ["./deploy.sh staging", "./deploy.sh prod", false],
+  ["./deploy.sh --env=a", "./deploy.sh --env=b", false],
+  ["ENV=a ./deploy.sh", "ENV=b ./deploy.sh", false],
+  ["./deploy-staging.sh", "./deploy-prod.sh", false],
+  ["cd api && ./deploy.sh", "cd web && ./deploy.sh", false],
+  ["npm run deploy -- eu", "npm run deploy -- us", false],
+  ["./deploy.sh prod", "bash deploy.sh prod", true],
+  ["./deploy.sh 1.2.0", "./deploy.sh 1.3.0", true],
+])("what %s printed is replaced by what %s prints: %p", (older, newer, replaces) => {
+  const [before, after] = [older, newer].map(
+    (command) => observed("value", [run(command, "APP_URL=https://a.test")])[0],
+  );
+  expect(before.subject === after.subject).toBe(replaces);
+});
+
+test("only a command that the next agent could not guess is worth a line", () => {
+  const briefed = (command) => observed("command", [run(command)])[0].weight >= 0.3;
+  expect(["./y.sh", "npm install", "npm run dev", "make migrate"].map(briefed)).toEqual([false, false, true, true]);
+});
+
+test.each([
   ["cd /home/me/shop && npm test 2>&1 | tail -20", ["Tests run with `npm test`"]],
   ["cd web && pnpm build", ["Builds with `cd web && pnpm build`"]],
   ["cargo clippy && cargo test", ["Tests run with `cargo test`", "Checks run with `cargo clippy`"]],
   ["./gradlew test", ["Tests run with `./gradlew test`"]],
   ["make deploy ENV=staging", ["Release or deploy with `make deploy ENV=staging`"]],
+  ["terraform apply", ["Release or deploy with `terraform apply`"]],
+  ["terraform output; terraform plan; helm list; npm publish --dry-run", []],
+  ["./deploy.sh test", ["Release or deploy with `./deploy.sh test`"]],
+  ["docker build -t test .", ["Builds with `docker build -t test .`"]],
   ["python -m pytest", ["Tests run with `python -m pytest`"]],
   ["ls tests; git status; grep -r build .", []],
   ["npm install left-pad", []],

@@ -108,7 +108,7 @@ test.each([
 
 test.each([
   ["ticked in a later turn", [plan("[ ] Validate emails")], [plan("[x] Validate emails")], false],
-  ["ticked by number in a later turn", [plan("[ ] Validate emails (#2)")], [plan("[x] #2")], false],
+  ["ticked by number in the next turn", [plan("[ ] Validate emails (#2)")], [plan("[x] #2")], true],
   ["left out of a new list", [plan("[ ] Validate emails")], [plan("[ ] Add a form", "[ ] Style it")], true],
   [
     "asked for in a later session",
@@ -137,7 +137,7 @@ test.each([
   ],
   [
     [prompt("Can you add dark mode?"), edit("src/theme.ts"), reply("Done. All tests pass.")],
-    "Add dark mode. → All tests pass. (src/theme.ts)",
+    "Edited src/theme.ts for: Add dark mode.",
   ],
   [
     [prompt("Add dark mode"), edit("src/theme.ts"), reply("Now let me run the tests:")],
@@ -145,7 +145,7 @@ test.each([
   ],
   [
     [prompt("Where is the retry limit?"), reply("The retry limit is `MAX_TRIES` in src/net.ts.")],
-    "Where is the retry limit? → The retry limit is `MAX_TRIES` in src/net.ts.",
+    "The retry limit is `MAX_TRIES` in src/net.ts.",
   ],
 ])("the outcome (%#)", (events, title) => {
   expect(titles("outcome", events)).toEqual([title]);

@@ -1,0 +1,59 @@
+/** The earlier rules, decisions and claims that the user takes back or overrules in a turn. */
+
+import type { Observation } from "../../core/memory.ts";
+import type { Open, OpenOf } from "../../store/open.ts";
+import { correctionIn } from "./instructions.ts";
+import { ONE_OFF } from "./rules.ts";
+import type { Scene } from "./scene.ts";
+import { bare, isQuestion, unquoted } from "./sentence.ts";
+import { contradicts, factIn, stanceOf } from "./stance.ts";
+import { overlap } from "./words.ts";
+
+const WITHDRAWAL =
+  /^(?:(?:you can )?(?:forget|ignore|disregard|scratch|drop|never ?mind) (?:about )?(?:what i (?:said|told you)(?: earlier| before)? (?:about|on) (.+)|(?:the|my|that) (?:\w+ )?(?:rule|instruction|note|decision) (?:about|on|to|against) (.+)|(?:the|my) (.+) (?:rule|instruction))|(?:you|we) (?:no longer (?:need|have) to (.+)|(?:don['’]?t|do not) (?:need|have) to (.+) any ?more)|the (?:rule about (.+)|(.+) rule) no longer applies)/i;
+const PERMISSION =
+  /^(?:(?:you (?:can|may)|(?:it['’]?s|it is) (?:ok(?:ay)?|fine) to|feel free to) (?:now (.+)|(.+) (?:again|from now on))|(.+) (?:is|are) (?:(?:allowed|ok(?:ay)?|fine) (?:again|now)|now allowed))\W*$/i;
+const REJECTION =
+  /^(?:wrong|incorrect|not true)\W*$|\b(?:(?:that|this)(?:['’]?s| is| was) (?:just |simply |all )?(?:wrong|incorrect|false|not (?:it|the|true|right|correct))|you(?:['’]re| are) wrong|(?:did not|didn['’]?t) (?:help|fix|work)|same (?:error|problem|issue)|wrong diagnosis)\b/i;
+
+/** Whether the prompt opens by saying that the last reply was wrong. */
+export function rejectsReply({ speech }: Scene): boolean {
+  return speech.own
+    .slice(0, 2)
+    .some(({ text }) => REJECTION.test(unquoted(bare(text))) && !/\b(?:if|whether)\b/i.test(text));
+}
+
+function withdrawnBy(sentence: string, held: () => Open[]): Open[] {
+  const text = bare(sentence);
+  if (isQuestion(text) || ONE_OFF.test(text)) return [];
+  const named = (form: RegExp): string =>
+    form
+      .exec(text)
+      ?.slice(1)
+      .find(Boolean)
+      ?.replace(/[,;].*| [—–-] .*/, "") ?? "";
+  const [topic, allowed, correction] = [named(WITHDRAWAL), named(PERMISSION), correctionIn(sentence)];
+  if (topic) return held().filter(({ title, subject }) => overlap(`${title} ${subject}`, topic) === 1);
+  if (allowed) return held().filter(({ title }) => contradicts(stanceOf(allowed), { ...stanceOf(title), wants: [] }));
+  if (!correction) return [];
+  // "The port" is the staging port, if no other was named.
+  const thing = factIn(correction)?.subject ?? "";
+  const meant = held().filter(({ subject }) => overlap(subject, thing) === 1);
+  return meant.length === 1 ? meant : [];
+}
+
+/** `stated` holds the rules and decisions of this turn. */
+export function retired({ speech }: Scene, stated: Observation[], openOf: OpenOf): string[] {
+  const held = (): Open[] => ["instruction", "fact", "decision"].flatMap(openOf);
+  const stances = stated.flatMap(({ title, provenance }) =>
+    provenance === "user" && !ONE_OFF.test(title) ? stanceOf(title) : [],
+  );
+  const overruled =
+    stances.length === 0
+      ? []
+      : held().filter(({ title }) => {
+          const older = stanceOf(title);
+          return stances.some((newer) => contradicts(newer, older));
+        });
+  return [...overruled, ...speech.own.flatMap(({ text }) => withdrawnBy(text, held))].map(({ subject }) => subject);
+}
