@@ -6,7 +6,9 @@ const PASSED =
 
 /** How to run this program again, built or from source. */
 export function selfCommand(): string[] {
-  return Bun.isStandaloneExecutable ? [process.execPath] : [process.execPath, Bun.main];
+  // Linux renames the file of a process that outlived an upgrade. The new build is at the plain path.
+  const program = process.execPath.endsWith(" (deleted)") ? process.execPath.slice(0, -10) : process.execPath;
+  return Bun.isStandaloneExecutable ? [program] : [program, Bun.main];
 }
 
 /** Starts a drain that outlives this process. A host waits for any stream that it shares, so it shares none. */

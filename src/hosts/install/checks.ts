@@ -34,9 +34,10 @@ function isMissing(part: Part): boolean {
 
 /** The hosts' own switches that stop every hook. */
 function isSwitchedOff(part: Part): boolean {
-  if (part.role !== "hooks" || !("entries" in part)) return false;
+  if (!("entries" in part)) return false;
   const data = readSettings(part);
-  return valueAt(data, ["disableAllHooks"]) === true || valueAt(data, ["hooksConfig", "enabled"]) === false;
+  const isOff = (...path: string[]): boolean => valueAt(data, path) === false;
+  return valueAt(data, ["disableAllHooks"]) === true || isOff("hooksConfig", "enabled") || isOff("features", "hooks");
 }
 
 function firing(seen: number | undefined): Verdict {

@@ -51,3 +51,10 @@ test("Hermes fails until the user has allowed every hook", async () => {
   box.write(".hermes/shell-hooks-allowlist.json", JSON.stringify({ approvals }));
   expect(await said(box, "hermes")).toStartWith("warn");
 });
+
+test("Codex fails while its hooks feature is off", async () => {
+  const box = installBox();
+  box.write(".codex/config.toml", "[features]\nhooks = false\n");
+  await box.ok(["install", "codex"]);
+  expect(await said(box, "codex")).toMatch(/^fail: .*config.toml switches all hooks off/);
+});

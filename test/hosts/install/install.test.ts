@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { HOST_NAMES } from "../../../src/hosts/hosts.ts";
 import { installBox } from "../../support/installing.ts";
 import { MEM, sandbox } from "../../support/sandbox.ts";
@@ -218,14 +220,25 @@ test("another program named mem is left alone, and an awkward path still runs", 
   expect(existsSync(join(box.home, ".claude"))).toBe(false);
 });
 
-test("an upgrade replaces the executable while hooks are firing", async () => {
+test("an upgrade loses no event of the hooks that fire meanwhile, and a running MCP server goes on", async () => {
   const box = sandbox();
   const executable = box.write(".local/bin/mem", Buffer.concat([readFileSync(MEM), Buffer.from("older")]));
   chmodSync(executable, 0o755);
+  const options = { cwd: box.cwd, env: box.env };
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(new StdioClientTransport({ command: executable, args: ["mcp"], ...options }));
+  await using _ = { [Symbol.asyncDispose]: () => client.close() };
+
   const upgrade = box.ok(["install", "claude-code"]);
+  let sent = 0;
   do {
-    expect(await Bun.spawn([executable, "hook", "claude-code", "SessionStart"], { env: box.env }).exited).toBe(0);
+    const stdin = Buffer.from(JSON.stringify({ session: "s", cwd: box.cwd, text: `Prompt ${++sent}` }));
+    expect(await Bun.spawn([executable, "hook", "generic", "Prompt"], { ...options, stdin }).exited).toBe(0);
   } while (Bun.peek.status(upgrade) === "pending");
   expect(await upgrade).toMatch(/copy +~\/.local\/bin\/mem/);
   expect(readFileSync(executable).equals(readFileSync(MEM))).toBe(true);
+  const saved = await client.callTool({ name: "remember", arguments: { text: "Deploys need the VPN" } });
+  expect(saved.content[0].text).toStartWith("Saved");
+  await box.ok(["drain"]);
+  expect(box.sql("SELECT 1 FROM events")).toHaveLength(sent);
 });
