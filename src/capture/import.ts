@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import type { Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../core/host.ts";
 import type { Settings } from "../core/settings/all.ts";
+import { inBulk } from "../store/bulk.ts";
 import { type Db, write } from "../store/database.ts";
 import {
   append,
@@ -101,6 +102,7 @@ export function importTranscript(run: Importer, path: string, format: Transcript
   const { size, mtimeMs, ctimeMs } = statSync(path);
   const stamp = `${size} ${mtimeMs} ${ctimeMs}`;
   if (importStamp(run.db, path) === stamp) return false;
+  using _tuned = inBulk(run.db);
   const readings = new Map<string, Reading>();
   const entries: Entry[] = [];
   let whole = true;

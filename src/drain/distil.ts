@@ -6,6 +6,7 @@ import { digestOf, plural } from "../core/text.ts";
 import { observe } from "../observe/builtin/observe.ts";
 import { summarise } from "../observe/builtin/summary.ts";
 import { passagesOf } from "../observe/passages.ts";
+import { inBulk } from "../store/bulk.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { indexingTogether } from "../store/indexing.ts";
 import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
@@ -103,6 +104,7 @@ function nextBatch(db: Db): TurnRow[] {
 }
 
 export async function distil({ db, progress }: Pick<DrainContext, "db" | "progress">): Promise<void> {
+  using _tuned = inBulk(db);
   let done = 0;
   for (let batch = nextBatch(db); batch.length > 0; batch = nextBatch(db)) {
     for (const turn of batch) if (!turn.imported) await citeTurn(db, turn, eventsOf(db, turn.id));
