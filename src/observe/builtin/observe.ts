@@ -21,6 +21,9 @@ import { covers } from "./words.ts";
 
 const PROSE_ROLES = new Set(["instruction", "decision", "finding"]);
 
+/** Turns come in order, so the one before this has most often just been parsed. */
+let latest = new Scene([]);
+
 /**
  * The last observation of each subject, or the rule among them, without prose that repeats an earlier one, as a reply
  * repeats its prompt.
@@ -54,7 +57,9 @@ function refuted(scene: Scene, previous: Scene): string[] {
  * @example observe({ events, previous: [] }).observations.map(({ title }) => title) // ["Always use pnpm, never npm."]
  */
 export function observe(turn: Turn, openOf: OpenOf = () => []): Notes {
-  const [scene, previous] = [new Scene(turn.events), new Scene(turn.previous)];
+  const previous = Bun.deepEquals(latest.events, turn.previous) ? latest : new Scene(turn.previous);
+  const scene = new Scene(turn.events);
+  latest = scene;
   const request = requestOf(scene, previous);
   const ending = endingOf(scene, request);
   const { open, carried, finished, ticked } = todosOf(scene, previous, ending.work, openOf);

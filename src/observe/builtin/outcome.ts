@@ -51,10 +51,11 @@ interface Statement {
 }
 
 /** The statements of a closing reply that say something, in order. */
-function statementsOf(closing: Sentence[]): Statement[] {
+function statementsOf(closing: Sentence[], most: number): Statement[] {
   const statements: Statement[] = [];
   let listTaken = false;
   for (const [index, sentence] of closing.slice(0, 24).entries()) {
+    if (statements.length === most) break;
     if (sentence.depth === 0) listTaken = false;
     if (listTaken || sentence.depth > 1 || isChatter(sentence.text) || FILLER.test(bare(sentence.text))) continue;
     const whole = statement(closing, index, TITLE_CHARS - 40);
@@ -152,7 +153,7 @@ export function endingOf(scene: Scene, request: string): Ending {
   // What is said stays with the prompt, so the part of a turn that was spent in another repository has no ending.
   const opened = events.some(({ kind, agent }) => !agent && kind !== "tool");
   const cutShort = Boolean(stop?.text) || (opened && closing.length === 0 && !stop);
-  const statements = cutShort ? [] : statementsOf(closing);
+  const statements = cutShort ? [] : statementsOf(closing, changed ? 10 : 4);
   const account = changed ? changeAccount(statements, request) : statements;
   const told = account.map(({ text }) => text);
 

@@ -17,7 +17,7 @@ function requestOf(turns: Summary[]): string {
   const all = turns.map(({ request }) => request).filter(Boolean);
   const telling = all.filter((request) => hasSubstance(request, 3) || isOrder(request));
   const [first = "", last = first] = telling.length > 0 ? [telling[0], telling.at(-1)] : all.slice(-1);
-  return covers(first, last) ? fit(first, PART_CHARS) : pair(first, " Last: ", last);
+  return first === last || covers(first, last) ? fit(first, PART_CHARS) : pair(first, " Last: ", last);
 }
 
 /** The last turn that changed files, then the last turn, which may only answer or commit. */

@@ -29,8 +29,9 @@ export function contentWords(text: string): string[] {
 /** Whether at least that many words carry meaning. */
 export function hasSubstance(text: string, words: number): boolean {
   let found = 0;
-  for (const [word] of text.matchAll(WORD)) {
-    if (carriesMeaning(word.toLowerCase()) && ++found >= words) return true;
+  WORD.lastIndex = 0;
+  for (let match = WORD.exec(text); match; match = WORD.exec(text)) {
+    if (carriesMeaning(match[0].toLowerCase()) && ++found >= words) return true;
   }
   return false;
 }

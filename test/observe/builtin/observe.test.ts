@@ -53,6 +53,10 @@ test("a turn that only ticks an item closes it", () => {
   });
 });
 
+test("a session with nothing in it has an empty summary", () => {
+  expect(Object.values(summaryOf([prompt("")])).join("")).toBe("");
+});
+
 test("a killed session says so", () => {
   expect(summaryOf(work.slice(0, 3)).completed).toBe("Stopped before finishing. Changed: src/pay.ts.");
 });
