@@ -1,44 +1,39 @@
-/** `mem import`: which files the user means, what each one is, and the report. */
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+/** `mem import`: takes in each source by its kind, and reports. */
 import { type Importer, importer, importTranscript, skip } from "../capture/import.ts";
+import { loadSecrecy } from "../capture/secrecy.ts";
 import { formatOf } from "../capture/transcript.ts";
 import { wakeDrain } from "../capture/wake.ts";
 import { codeOf, MemError, messageOf } from "../core/errors.ts";
 import { exclusionOf } from "../core/exclusion.ts";
 import { quote } from "../core/frame.ts";
 import { readJsonLines } from "../core/lines.ts";
-import { expandPath } from "../core/paths.ts";
 import { locate } from "../core/place.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { plural } from "../core/text.ts";
 import { drainQuick } from "../drain/drain.ts";
 import { finishForgetting } from "../drain/share.ts";
+import { readPrompt } from "../hosts/prompts.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { openForeign } from "../store/claude-mem.ts";
-import { openDatabase, write } from "../store/database.ts";
-import { addressOf, listProjects, projectForImport } from "../store/projects.ts";
+import { type Db, openDatabase, write } from "../store/database.ts";
+import { addressOf, listProjects, type Project, projectForImport } from "../store/projects.ts";
+import { awaitByName } from "../store/refile.ts";
+import { isRemaking } from "../store/unsourced.ts";
 import { attachProjects, isHomeless } from "../transfer/attach.ts";
 import { importClaudeMem } from "../transfer/claude-mem/import.ts";
-import { installedFiles, readExport } from "../transfer/claude-mem/source.ts";
+import { readExport } from "../transfer/claude-mem/source.ts";
+import { isExcluded } from "../transfer/describe.ts";
 import { receive, receiver } from "../transfer/receive.ts";
-import { type Archive, archiveOf, isWal } from "../transfer/sniff.ts";
+import { isWal } from "../transfer/sniff.ts";
 import { listed } from "../transfer/tally.ts";
 import { drainInForeground } from "./draining.ts";
+import { type Source, sourcesOf } from "./import-sources.ts";
+import { refile, reportElsewhere } from "./refiling.ts";
 import { carrySettings, printAccount } from "./switching.ts";
 import { note, type Progress, print, progress } from "./terminal.ts";
 import { transferSettings } from "./transferring.ts";
 
-const CLAUDE_MEM = "claude-mem";
 const NAMED_PROJECTS = 10;
-
-interface Source {
-  path: string;
-  /** The user named this very file, so failing to read it is an error and not a skip. */
-  named: boolean;
-  /** Undefined for a transcript. */
-  archive?: Archive;
-}
 
 interface Run extends Importer {
   settings: Settings;
@@ -47,83 +42,37 @@ interface Run extends Importer {
   byName: Set<number>;
   /** Whether any memory came in ready-made. */
   received: boolean;
+  /** The transcripts that had been imported before, wholly or in part. */
+  repeated: string[];
+  /** The projects other than that of `--project` under which ready-made memories were stored before. */
+  elsewhere: Set<number>;
 }
 
-/** Oldest first, so that a session comes before the forks that copy it. Links to folders are not followed. */
-function filesIn(folder: string, wanted: (path: string) => boolean): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => !entry.isDirectory())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .filter(wanted)
-    .map((path) => ({ path, born: statSync(path, { throwIfNoEntry: false })?.birthtimeMs ?? 0 }))
-    .sort(
-      (a, b) =>
-        Number(a.path.includes("subagents")) - Number(b.path.includes("subagents")) ||
-        a.born - b.born ||
-        (a.path < b.path ? -1 : 1),
-    )
-    .map(({ path }) => path);
-}
-
-const isJsonLines = (path: string): boolean => /\.jsonl$/i.test(path);
-
-export function transcriptsIn(folder: string): string[] {
-  return filesIn(folder, isJsonLines);
-}
-
-function claudeMemSources(): Source[] {
-  const { database, settings } = installedFiles();
-  if (!database)
-    throw new MemError("claude-mem has no database in ~/.claude-mem or CLAUDE_MEM_DATA_DIR. Name the file instead");
-  const rows: Source = { path: database, named: true, archive: "claude-mem database" };
-  return settings ? [{ path: settings, named: true, archive: "claude-mem settings" }, rows] : [rows];
-}
-
-function folderSources(folder: string): Source[] {
-  const isOwn = (path: string): boolean => !/[\\/](\.git|node_modules)[\\/]/.test(path.slice(folder.length));
-  const sources = filesIn(folder, isOwn).map((path) => ({ path, named: false, archive: archiveOf(path) }));
-  // Settings that merely lie in a folder may be a stranger's.
-  return sources.filter(({ path, archive }) => (archive ? archive !== "claude-mem settings" : isJsonLines(path)));
-}
-
-function sourcesOf(name: string): Source[] {
-  const stat = statSync(expandPath(name), { throwIfNoEntry: false });
-  const path = stat && realpathSync(expandPath(name));
-  if (path && !stat.isDirectory()) return [{ path, named: true, archive: archiveOf(path) }];
-  if (name.toLowerCase() === CLAUDE_MEM) return claudeMemSources();
-  const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === name.toLowerCase())?.folders();
-  const found =
-    folders?.flatMap(transcriptsIn).map((file) => ({ path: file, named: false })) ?? (path && folderSources(path));
-  if (!found) {
-    const known = [...TRANSCRIPT_FORMATS.map(({ host }) => host), CLAUDE_MEM];
-    throw new MemError(`"${name}" is not a file, a folder or one of ${known.join(", ")}`);
-  }
-  if (found.length === 0)
-    throw new MemError(`there are no transcripts (*.jsonl) or exports in ${folders?.join(" or ") ?? path}`);
-  return found;
-}
-
-async function takeExport(run: Run, path: string): Promise<void> {
+/** Returns why it was given up, if it was. */
+async function takeExport(run: Run, path: string): Promise<string | undefined> {
   const { db, settings, project, line } = run;
   const into = receiver(db, settings, {
     project,
     progress: (n) => line.update(`Imported ${plural(n, "memory", "memories")}`),
   });
-  await receive(into, path, readJsonLines(path)).finally(line.done);
-  if (into.tally.has("tombstones")) await finishForgetting(db);
+  const whole = await receive(into, path, readJsonLines(path)).finally(line.done);
+  if (into.tally.has("tombstones") || isRemaking(db)) await finishForgetting(db);
   const added = plural(into.tally.get("added") ?? 0, "memory", "memories");
-  const others = listed(into.tally, ["added"]);
+  const others = listed(into.tally, ["added", "tombstones"]);
   print(`Imported ${added} and ${plural(into.events, "event")} from ${path}.${others && ` Also (${others}).`}`);
   for (const problem of into.problems) note(quote(problem));
-  run.received ||= into.tally.has("added");
+  run.received ||= into.tally.has("added") || into.tally.has("updated") || into.tally.has("deleted");
+  run.elsewhere = run.elsewhere.union(into.elsewhere);
+  return whole ? undefined : "too many of its lines cannot be read";
 }
 
 async function takeClaudeMem(run: Run, { path, archive }: Source): Promise<void> {
   using tables = archive === "claude-mem export" ? readExport(path) : openForeign(path, isWal(path));
   const progress = (rows: number): void => run.line.update(`Read ${plural(rows, "row")}`);
-  const account = await importClaudeMem({ ...run, progress }, tables).finally(run.line.done);
+  const isOff = (host: string, session: string): boolean => loadSecrecy(host, session).off ?? false;
+  const account = await importClaudeMem({ ...run, progress, isOff, readPrompt }, tables).finally(run.line.done);
   printAccount(path, account);
+  run.elsewhere = run.elsewhere.union(account.elsewhere);
   run.byName = run.byName.union(account.projects);
   run.received ||= [...account.tables.values()].some((tally) => tally.has("imported"));
 }
@@ -133,12 +82,15 @@ async function importSource(run: Run, source: Source): Promise<string | undefine
   const { path, archive } = source;
   try {
     if (archive === "backup") return "a database of mem's own. To restore it, put it in the data folder as mem.db";
-    if (archive === "export") await takeExport(run, path);
-    else if (archive) await takeClaudeMem(run, source);
+    if (archive === "export") return await takeExport(run, path);
+    if (archive) await takeClaudeMem(run, source);
     else {
       const format = formatOf(path, TRANSCRIPT_FORMATS);
       if (!format) return "not a transcript, an export or a claude-mem database";
-      if (!importTranscript(run, path, format)) skip(run.tally, "unchanged file");
+      const known = run.tally.skipped.get("already stored");
+      const changed = importTranscript(run, path, format);
+      if (!changed) skip(run.tally, "unchanged file");
+      if (!changed || run.tally.skipped.get("already stored") !== known) run.repeated.push(path);
     }
     return undefined;
   } catch (error) {
@@ -160,6 +112,13 @@ function reportHomes({ db, settings, byName }: Run): void {
   );
 }
 
+function chosenProject(db: Db, name: string): Project {
+  const project = projectForImport(db, name, locate(process.cwd()));
+  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
+  const isName = project.name.toLowerCase() === name.toLowerCase();
+  return isName && (project.kind === "gone" || project.kind === "loose") ? awaitByName(db, project, name) : project;
+}
+
 /** Imports what the user named, makes it searchable, and reports what came in and what did not. */
 export async function importAll(names: string[], projectName?: string): Promise<void> {
   const all = names.flatMap(sourcesOf);
@@ -170,13 +129,17 @@ export async function importAll(names: string[], projectName?: string): Promise<
   const refusal = exclusionOf({ name: projectName ?? "" }, { ...settings, optIn: false });
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
-  const project = projectName ? write(db, () => projectForImport(db, projectName, locate(process.cwd()))) : undefined;
+  const project = projectName ? write(db, () => chosenProject(db, projectName)) : undefined;
+  if (project && isExcluded(project, { ...settings, optIn: false }))
+    throw new MemError(`nothing was imported: ${project.name} is excluded`);
   const run: Run = {
     ...importer(db, settings, project),
     settings,
     line: progress(),
     byName: new Set(),
     received: false,
+    repeated: [],
+    elsewhere: new Set(),
   };
   const failures: (Source & { reason: string })[] = [];
   for (const [index, source] of sources.entries()) {
@@ -185,17 +148,21 @@ export async function importAll(names: string[], projectName?: string): Promise<
     if (reason) failures.push({ ...source, reason });
   }
   run.line.done();
-  await drainInForeground(db, settings, drainQuick);
+  const refiled = project ? refile(db, settings, project, run.repeated) : [];
+  const undistilled = await drainInForeground(db, settings, drainQuick).catch((error: unknown) => error);
 
   const transcripts = (list: Source[]): number => list.filter(({ archive }) => !archive).length;
   const files = plural(transcripts(sources) - transcripts(failures), "file");
   const skipped = listed(run.tally.skipped);
   if (transcripts(sources) > 0)
     print(`Imported ${plural(run.tally.added, "event")} from ${files}.${skipped && ` Skipped (${skipped}).`}`);
+  for (const line of refiled) print(line);
+  if (project) reportElsewhere(db, project, run.elsewhere);
   reportHomes(run);
-  if (run.tally.added > 0 || run.received) wakeDrain();
+  if (run.tally.added > 0 || run.received || refiled.length > 0) wakeDrain();
   for (const { path, reason } of failures) note(`${path}: ${reason}`);
   if (failures.some(({ named }) => named) || (failures.length > 0 && failures.length === sources.length)) {
     throw new MemError(`${plural(failures.length, "file")} could not be imported`);
   }
+  if (undistilled) throw undistilled;
 }

@@ -2,7 +2,8 @@
 import { plural } from "../core/text.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { openDatabase } from "../store/database.ts";
-import { importAll, transcriptsIn } from "./importing.ts";
+import { transcriptsIn } from "./import-sources.ts";
+import { importAll } from "./importing.ts";
 import { offerObserver } from "./offer-observer.ts";
 import { confirm, isInteractive, print } from "./terminal.ts";
 

@@ -7,6 +7,7 @@ import { MINUTE_MS } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import { purgeWal } from "../store/forget.ts";
 import { hasSessionEnded, listRemotes, outboxSize, type Remote, saveRemote } from "../store/remotes.ts";
+import { forgetRemade } from "../store/unsourced.ts";
 import { attachProjects } from "../transfer/attach.ts";
 import { refreshFolders } from "../transfer/folders.ts";
 import { distil } from "./distil.ts";
@@ -16,6 +17,7 @@ import type { DrainContext, Pass } from "./pass.ts";
 export async function finishForgetting(db: Db): Promise<void> {
   // A turn that cannot be distilled is the drain's fault to report, and must not hold up a sync.
   await distil({ db, progress() {} }).catch((error) => log("warn", "sync", error));
+  forgetRemade(db);
   purgeWal(db);
 }
 

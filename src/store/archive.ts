@@ -1,7 +1,7 @@
 /** The journal and the tombstones as an export reads and restores them, and whole copies of the store. */
-import type { Content } from "../core/event.ts";
+import type { Call, Content } from "../core/event.ts";
 import type { Db } from "./database.ts";
-import { type MemoryFilter, whereOf } from "./filter.ts";
+import { isNarrow, type MemoryFilter, whereOf } from "./filter.ts";
 import { hasEvent } from "./journal.ts";
 import { buriedAt } from "./tombstones.ts";
 import { type EventRow, toEvent } from "./turns.ts";
@@ -47,11 +47,6 @@ export interface ArchivedTurn
 
 type Params = (string | number)[];
 
-/** Whether a filter picks among the memories of its projects, and does not take them all. */
-export function isNarrow(filter: MemoryFilter): boolean {
-  return whereOf({ ...filter, projectId: undefined }).params.length > 0;
-}
-
 export function* gidsMatching(db: Db, filter: MemoryFilter, order: "id" | "time"): Generator<string> {
   const { sql, params } = whereOf(filter);
   const by = order === "id" ? "id" : "project_id, time, id";
@@ -72,6 +67,11 @@ export function sessionsMatching(db: Db, filter: MemoryFilter): Iterable<Archive
        WHERE ${all} OR id IN (SELECT session_id FROM memories m WHERE ${sql}) ORDER BY id`,
     )
     .iterate(...params);
+}
+
+/** Each host's parser has its own order of fields, and equal stores should give equal files. */
+function inOrder({ tool, action, input, files, failed, exitCode, purpose }: Call): Call {
+  return { tool, action, input, files, failed, exitCode, purpose };
 }
 
 /** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */
@@ -106,6 +106,7 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
       .map(toEvent)
       .map(({ id: at, ...event }) => ({
         ...event,
+        call: event.call && inOrder(event.call),
         distilled: at <= distilledTo,
         refined: at <= refinedTo,
         citations: citations.all(at),

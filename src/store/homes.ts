@@ -14,6 +14,13 @@ export function projectsWithKeys(db: Db, keys: string[]): Project[] {
   return db.query<Project, [string]>(sql).all(JSON.stringify(keys));
 }
 
+/** The project that a device with no key for it has told of before. */
+export function keylessProject(db: Db, { name, root }: Pick<Project, "name" | "root">): Project | undefined {
+  const sql = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
+    AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;
+  return db.query<Project, [string, string | null]>(sql).get(name, root) ?? undefined;
+}
+
 export function addProject(db: Db, { name, kind, remote, root }: Omit<Project, "id">): Project {
   const sql = "INSERT INTO projects (name, kind, remote, root) VALUES (?, ?, ?, ?) RETURNING *";
   return db.query(sql).get(name, kind, remote, root) as Project;

@@ -7,6 +7,11 @@ export interface RemoteProgress {
   /** The projects that were excluded at the last sync, and a digest of the settings that excluded them. */
   withheld?: number[];
   rules?: string;
+  /** For a team: the names of imported or merged history that the user has agreed to share, and of what waits for that. */
+  agreed?: string[];
+  held?: string[];
+  /** The last time that something on the remote could not be read. */
+  unread?: { count: number; first: string; time: number };
   syncedAt?: number;
   /** When a drain last tried. */
   triedAt?: number;
@@ -53,21 +58,27 @@ export function forward(db: Db, key: string, fromRemote: number | undefined, pro
   ).run(key, fromRemote ?? null, JSON.stringify(projectIds));
 }
 
-/** Queues the memories that the remote may have: all of them, those of one project, or only the passages. */
-export function enqueueMemories(db: Db, remote: Remote, only: { projectId?: number; passages?: boolean } = {}): void {
-  db.query(
-    `INSERT INTO outbox (remote_id, key) SELECT ?1, gid FROM memories
-     WHERE coalesce(project_id = ?2, 1) AND iif(kind = 'passage', ?3, NOT ?4) ORDER BY id`,
-  ).run(remote.id, remote.projectId ?? only.projectId ?? null, remote.passages, only.passages ?? false);
+export interface Part {
+  projectId?: number;
+  passages?: boolean;
+  origin?: string;
 }
 
-/** Replaces the queue with the whole store, deletions first. */
+/** Queues the memories that the remote may have, or a part of them. */
+export function enqueueMemories(db: Db, remote: Remote, { projectId, passages, origin }: Part = {}): void {
+  db.query(
+    `INSERT INTO outbox (remote_id, key) SELECT ?1, gid FROM memories
+     WHERE coalesce(project_id = ?2, 1) AND iif(kind = 'passage', ?3, NOT ?4) AND (?5 IS NULL OR origin = ?5) ORDER BY id`,
+  ).run(remote.id, remote.projectId ?? projectId ?? null, remote.passages, passages ?? false, origin ?? null);
+}
+
+/** Replaces the queue with the whole store. What was deleted, or has left a team's project, comes first. */
 export function enqueueEverything(db: Db, remote: Remote): void {
   db.query("DELETE FROM outbox WHERE remote_id = ?").run(remote.id);
   db.query(
     `INSERT INTO outbox (remote_id, key) SELECT ?1, key FROM tombstones WHERE ?2 IS NULL
-     UNION SELECT ?1, gid FROM versions WHERE deleted_from = coalesce(?2, deleted_from)
-       AND gid NOT IN (SELECT gid FROM memories)`,
+     UNION SELECT ?1, gid FROM versions v WHERE iif(?2 IS NULL, deleted_from NOT NULL, shared_from = ?2)
+       AND NOT EXISTS (SELECT 1 FROM memories WHERE gid = v.gid AND coalesce(project_id = ?2, 1))`,
   ).run(remote.id, remote.projectId);
   enqueueMemories(db, remote);
 }

@@ -8,11 +8,6 @@ import { leaveSubject, takePlaceInSubject } from "./supersede.ts";
 
 export type Clocks = Record<"content" | "pin" | "supersession" | "project", number>;
 
-export interface Version extends Clocks {
-  /** It was deleted on a device that did not have the events that it was made from. */
-  unsourced: number;
-}
-
 export interface Replica extends Memory {
   editedAt: number | null;
   origin: string | null;
@@ -31,13 +26,9 @@ export function firstClocks(memory: Pick<Replica, "time" | "editedAt" | "pinned"
   };
 }
 
-export function versionOf(db: Db, gid: string): Version | undefined {
-  const sql = "SELECT content, pin, supersession, project, unsourced FROM versions WHERE gid = ?";
-  return db.query<Version, [string]>(sql).get(gid) ?? undefined;
-}
-
-export function clocksOf({ content, pin, supersession, project }: Clocks): Clocks {
-  return { content, pin, supersession, project };
+export function versionOf(db: Db, gid: string): Clocks | undefined {
+  const sql = "SELECT content, pin, supersession, project FROM versions WHERE gid = ?";
+  return db.query<Clocks, [string]>(sql).get(gid) ?? undefined;
 }
 
 export function replicaOf(db: Db, gid: string): Replica | undefined {
@@ -49,7 +40,7 @@ export function replicaOf(db: Db, gid: string): Replica | undefined {
          (SELECT successor FROM versions WHERE gid = m.gid)) AS successor FROM memories m WHERE id = ?`,
     )
     .get(memory.id) as Pick<Replica, "editedAt" | "origin" | "successor">;
-  return { ...memory, ...more, clocks: clocksOf(versionOf(db, gid) ?? firstClocks({ ...memory, ...more })) };
+  return { ...memory, ...more, clocks: versionOf(db, gid) ?? firstClocks({ ...memory, ...more }) };
 }
 
 export function hasMemory(db: Db, gid: string): boolean {
@@ -133,7 +124,7 @@ export function dropMemory(db: Db, id: number): void {
 }
 
 /** Where two devices each hold a current answer on the subject of one of these memories, the newer supersedes. */
-export function settleSubjects(db: Db, ids: number[]): void {
+export function settleRivals(db: Db, ids: number[]): void {
   const rivalled = db.query(
     `SELECT 1 FROM memories me JOIN memories other ON other.project_id = me.project_id AND other.subject = me.subject
      WHERE me.id = ? AND me.superseded_at IS NULL AND other.superseded_at IS NULL AND other.device != me.device
@@ -142,8 +133,12 @@ export function settleSubjects(db: Db, ids: number[]): void {
   for (const id of ids) if (rivalled.get(id)) takePlaceInSubject(db, id);
 }
 
+/** Search keeps a score for every id up to the highest, so a file must not be able to choose just any. */
+const HIGHEST_SKIP = 2 ** 24;
+
 /** Makes `id` the next memory's id, unless it or a higher one has been used. */
 export function skipToId(db: Db, id: number): void {
+  if (id > HIGHEST_SKIP) return;
   db.query("UPDATE sqlite_sequence SET seq = ?1 WHERE name = 'memories' AND seq < ?1").run(id - 1);
   db.query("INSERT INTO sqlite_sequence SELECT 'memories', ? WHERE ?2").run(id - 1, isUnused(db));
 }

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { locate, type Place } from "../core/place.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { type Db, write } from "../store/database.ts";
-import { addFreeKeys, addProject, namedFiles, projectsWithKeys } from "../store/homes.ts";
+import { addFreeKeys, addProject, keylessProject, namedFiles, projectsWithKeys } from "../store/homes.ts";
 import { addressOf, ensureProject, findProject, listProjects, type Project } from "../store/projects.ts";
 import { mergeProjects } from "../store/regroup.ts";
 import { listRemotes } from "../store/remotes.ts";
@@ -37,7 +37,11 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
   const others = projectsWithKeys(db, keys).filter(
     ({ remote }) => !remote || !record.remote || keys.includes(`remote:${remote}`),
   );
-  const known = sameRemote[0] ?? others.find(isPresent) ?? others[0];
+  const known =
+    sameRemote[0] ??
+    others.find(isPresent) ??
+    others[0] ??
+    (keys.length === 0 ? keylessProject(db, record) : undefined);
   // Opting in names projects as they are on this machine.
   if (isExcluded(record, known ? { ...settings, optIn: false } : settings)) return undefined;
   if (known && isExcluded(known, settings)) return undefined;

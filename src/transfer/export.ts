@@ -9,14 +9,13 @@ import {
   allTombstones,
   copyStore,
   gidsMatching,
-  isNarrow,
   sessionsMatching,
   snapshot,
   sourcesOf,
   turnsMatching,
 } from "../store/archive.ts";
 import type { Db } from "../store/database.ts";
-import type { MemoryFilter } from "../store/filter.ts";
+import { isNarrow, type MemoryFilter } from "../store/filter.ts";
 import { listProjects } from "../store/projects.ts";
 import { type Replica, replicaOf } from "../store/replica.ts";
 import { memoryRecord, projectRecord } from "./describe.ts";

@@ -6,6 +6,9 @@ import { clip } from "../core/text.ts";
 export const BODY_CHARS = 100_000;
 export const LINE_CHARS = 4000;
 const LIST_ITEMS = 1000;
+/** Past these a value is refused unread. Scrubbing must come before cutting, and takes time. */
+const REFUSED_CHARS = 1_000_000;
+const REFUSED_ITEMS = 100_000;
 /** The end of the year 9999. */
 const LAST_TIME = 253_402_300_799_999;
 
@@ -22,18 +25,30 @@ export function safeList(items: string[], maxChars: number = LINE_CHARS): string
 export function text(maxChars: number = LINE_CHARS): Schema<string> {
   return v.pipe(
     v.string(),
+    v.maxLength(REFUSED_CHARS),
     v.transform((value) => safe(value, maxChars)),
+  );
+}
+
+/** Its length is checked before its items are. */
+export function list<Item>(item: Schema<Item>, maxItems: number = REFUSED_ITEMS): Schema<Item[]> {
+  return v.pipe(
+    v.custom<unknown[]>((value) => Array.isArray(value) && value.length <= maxItems),
+    v.array(item),
   );
 }
 
 export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
   return v.pipe(
-    v.array(v.string()),
+    list(v.pipe(v.string(), v.maxLength(REFUSED_CHARS))),
     v.transform((items) => safeList(items, maxChars)),
   );
 }
 
 export const time: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(LAST_TIME));
+
+/** A time, or one more than the clock before it. */
+export const clock: Schema<number> = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 /** A global id, an event's key or a device. */
 export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/));

@@ -30,8 +30,11 @@ const END = "<!-- /mem-context -->";
 /** From the last opening mark before a closing one, so that a mark whose partner was deleted takes none of the user's text. */
 const BLOCK = new RegExp(`${BEGIN}(?:(?!${BEGIN})[^])*?${END}`);
 const WITH_MARGINS = new RegExp(`(?:\\r?\\n)?${BLOCK.source}(?:\\r?\\n(?![^]))?`);
-/** A stray file breaks an Android build in `res`; the others are not the user's code even when they are not ignored. */
-const NEVER = /(^|\/)(\.git|node_modules|__pycache__|res)(\/|$)/;
+/**
+ * A stray file is taken for a command or an agent in a hidden folder such as `.claude`, is published from `public` and
+ * `static`, and breaks an Android build in `res`. The others are not the user's code even when they are not ignored.
+ */
+const NEVER = /(^|\/)(\.[^/]+|public|static|res|node_modules|__pycache__)(\/|$)/;
 
 /** The fence keeps a host from reading `@path` in a title as a file to import. */
 function blockOf(activity: Activity[]): string {
@@ -85,6 +88,7 @@ function rewrite(path: string, change: (bytes: string) => string | undefined): v
 function putBlock(db: Db, path: string, block: string): void {
   trackFolderFile(db, path, !existsSync(path));
   rewrite(path, (bytes) => {
+    if (bytes.includes("\0")) throw new MemError(`${path} is not UTF-8 text`);
     const newline = bytes.includes("\r\n") ? "\r\n" : "\n";
     const own = Buffer.from(block).toString("latin1").replaceAll("\n", newline);
     return BLOCK.test(bytes) ? bytes.replace(BLOCK, () => own) : `${bytes}${bytes && newline}${own}${newline}`;
@@ -94,14 +98,20 @@ function putBlock(db: Db, path: string, block: string): void {
 /** Takes the block out of each tracked file that is not in `kept`, and deletes those that `mem` made just for it. */
 export function removeBlocks(db: Db, kept: Set<string> = new Set()): string[] {
   const files = [...folderFiles(db)].filter(([path]) => !kept.has(path));
+  const failures: string[] = [];
   for (const [path, created] of files) {
-    rewrite(path, (bytes) => {
-      const rest = bytes.replace(WITH_MARGINS, "");
-      return created && !rest.trim() ? undefined : rest;
-    });
-    untrackFolderFile(db, path);
+    try {
+      rewrite(path, (bytes) => {
+        const rest = bytes.replace(WITH_MARGINS, "");
+        return created && !rest.trim() ? undefined : rest;
+      });
+      untrackFolderFile(db, path);
+    } catch (error) {
+      failures.push(messageOf(error));
+    }
   }
   writeState(db, "folders", undefined);
+  if (failures.length > 0) throw new MemError(`a folder context block cannot be removed: ${failures.join("; ")}`);
   return files.map(([path]) => path);
 }
 

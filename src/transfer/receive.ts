@@ -1,25 +1,28 @@
 /** The one way in for records, from an export or a remote: validation, scrubbing, excluded projects and tombstones. */
+import type { JsonLine as Line } from "../core/lines.ts";
 import type { Settings } from "../core/settings/all.ts";
-import { clip, oneLine } from "../core/text.ts";
+import { clip, grouped, oneLine } from "../core/text.ts";
 import { restoreSession, restoreSources, restoreTurn } from "../store/archive.ts";
 import { type Db, write } from "../store/database.ts";
-import { forget, forgetKeys, planForget } from "../store/forget.ts";
+import { indexingTogether } from "../store/indexing.ts";
 import { memoryByGid } from "../store/memories.ts";
 import type { Project } from "../store/projects.ts";
-import { forward, type Remote } from "../store/remotes.ts";
+import type { Remote } from "../store/remotes.ts";
 import {
   dropMemory,
   hasMemory,
   isUnused,
   linkSuccessors,
   receiving,
-  settleSubjects,
+  settleRivals,
   skipToId,
 } from "../store/replica.ts";
 import { ensureSession } from "../store/sessions.ts";
-import { buriedAt, bury, sessionKey } from "../store/tombstones.ts";
+import { readState, writeState } from "../store/state.ts";
+import { buriedAt, sessionKey } from "../store/tombstones.ts";
 import { homeOf } from "./attach.ts";
 import { isExcluded } from "./describe.ts";
+import { takeTombstones } from "./forgetting.ts";
 import { mergeDrop, mergeMemory } from "./merge.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "./records.ts";
 import { count, type Tally } from "./tally.ts";
@@ -27,6 +30,10 @@ import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
 /** Few enough that a hook gets the lock before it gives up and spools. */
 const ROWS_PER_TRANSACTION = 300;
+const BYTES_PER_TRANSACTION = 2 << 20;
+const BAD_LINES_PER_FILE = 1000;
+const PROJECTS_PER_FILE = 5000;
+const RESTORING = "restoring";
 const AUTHOR_CHARS = 60;
 const PROBLEMS_KEPT = 5;
 
@@ -40,19 +47,16 @@ export interface Receiver {
   /** What became of the memories and of the lines that could not be read. */
   tally: Tally;
   events: number;
+  /** The other projects under which some of it was stored before. */
+  elsewhere: Set<number>;
   /** The first few lines that could not be read, each with its cause. */
   problems: string[];
-}
-
-export interface Line {
-  row: Record<string, unknown> | undefined;
-  number: number;
 }
 
 /** What one file has declared so far. */
 interface Reading extends Receiver {
   sender: Sender;
-  ended?: boolean;
+  projects: number;
   /** The file's projects as they are here; undefined for an excluded one. */
   homes: Map<number, { id: number; origin?: string } | undefined>;
   turns: Map<string, number>;
@@ -65,7 +69,7 @@ export function receiver(
   settings: Settings,
   options: Pick<Receiver, "project" | "remote" | "progress">,
 ): Receiver {
-  return { db, settings, ...options, tally: new Map(), events: 0, problems: [] };
+  return { db, settings, ...options, tally: new Map(), events: 0, elsewhere: new Set(), problems: [] };
 }
 
 const isTeam = ({ remote }: Receiver): boolean => remote !== undefined && remote.projectId !== null;
@@ -89,7 +93,9 @@ function takeProject(file: Reading, record: RecordOf<"project">): void {
   const { db, settings, project, homes } = file;
   if (!project) {
     const home = homeOf(db, settings, record);
-    homes.set(record.id, home && { id: home.id });
+    // Only its folder says that it is this repository, which is too little for the team to get it unseen.
+    const origin = home?.remote && !record.remote && !file.restoring ? (record.root ?? record.name) : undefined;
+    homes.set(record.id, home && { id: home.id, origin });
   } else if (isExcluded(record, { ...settings, optIn: false })) homes.set(record.id, undefined);
   else homes.set(record.id, { id: project.id, origin: record.name });
 }
@@ -116,7 +122,7 @@ function refusalOf(file: Reading, { gid, session, time, evidence = [] }: RecordO
   return isAnothers(file, gid) ? "not its author's" : undefined;
 }
 
-/** Returns the memory's id when it is new. */
+/** Returns the memory's id, if it is stored. */
 function takeMemory(file: Reading, record: RecordOf<"memory">): number | undefined {
   const { db, homes, tally } = file;
   const home = isTeam(file) && file.project ? { id: file.project.id } : homes.get(record.project);
@@ -131,35 +137,20 @@ function takeMemory(file: Reading, record: RecordOf<"memory">): number | undefin
   const twin =
     outcome === "added" && hasMemory(db, TEAM_PREFIX + record.gid) && memoryByGid(db, TEAM_PREFIX + record.gid);
   if (twin) dropMemory(db, twin.id);
-  return outcome === "added" ? id : undefined;
+  const there = file.project && !file.remote && outcome !== "added" && memoryByGid(db, record.gid)?.projectId;
+  if (there && there !== home.id) file.elsewhere.add(there);
+  return id;
 }
 
-function takeTombstones(file: Reading, records: RecordOf<"tombstone">[]): void {
-  const { db } = file;
-  const news = records.filter(({ key, time }) => (buriedAt(db, key) ?? -1) < time && !isAnothers(file, key));
-  const held = news.flatMap(({ key, unsourced }) => {
-    const id = memoryByGid(db, key)?.id;
-    return id ? { id, unsourced } : [];
-  });
-  receiving(db, () => {
-    for (const { key, time } of news) bury(db, key, time);
-  });
-  for (const { key } of news) forward(db, key, file.remote?.id, []);
-  // The device where the user forgot these did not have their events, which must go as they would have gone here.
-  const ids = held.flatMap(({ id, unsourced }) => (unsourced ? id : []));
-  if (ids.length > 0) forget(db, planForget(db, { ids }));
-  forgetKeys(db, news);
-  count(file.tally, "deleted", held.length);
-  count(file.tally, "tombstones", news.length);
-}
-
-/** Tombstones come first and memories last. Returns the ids of new memories that have a subject. */
+/** Tombstones come first and memories last. Returns the ids of the memories that have a subject. */
 function takeBatch(file: Reading, batch: AnyRecord[]): number[] {
   const { db } = file;
-  takeTombstones(
-    file,
-    batch.filter((record) => record.record === "tombstone"),
-  );
+  const tombstones = batch
+    .filter((record) => record.record === "tombstone")
+    .filter(({ key }) => !isAnothers(file, key));
+  const { deleted, news } = takeTombstones(db, tombstones, file.remote?.id);
+  count(file.tally, "deleted", deleted);
+  count(file.tally, "tombstones", news);
   for (const record of batch) {
     if (record.record === "project") takeProject(file, record);
     else if (record.record === "turn") takeTurn(file, record);
@@ -173,57 +164,81 @@ function takeBatch(file: Reading, batch: AnyRecord[]): number[] {
   }
   const memories = batch.filter((record) => record.record === "memory");
   return receiving(db, () => {
-    const added = memories.map((memory) => takeMemory(file, memory));
+    const ids = memories.map((memory) => takeMemory(file, memory));
     linkSuccessors(
       db,
       memories.map(({ gid }) => gid),
     );
-    return added.flatMap((id, index) => (id && memories[index]?.subject ? id : []));
+    return ids.flatMap((id, index) => (id && memories[index]?.subject ? id : []));
   });
 }
 
-function admit(file: Reading, { row, number }: Line, name: string): AnyRecord | undefined {
-  const read = readRecord(row);
-  if (typeof read !== "string" && read.record === "header")
-    file.sender.author = clip(oneLine(read.author ?? ""), AUTHOR_CHARS) || file.sender.author;
-  const record = typeof read === "string" || !isTeam(file) ? read : fromTeammate(read, file.sender);
-  if (typeof record === "object") return record;
-  count(file.tally, "malformed line");
-  if (file.problems.length < PROBLEMS_KEPT)
-    file.problems.push(`${name}:${number}: ${record ?? "not for a team's remote"}`);
-  return undefined;
+function complain({ problems }: Receiver, problem: string): void {
+  if (problems.length < PROBLEMS_KEPT) problems.push(problem);
 }
 
-/** Takes in the lines of one file, in short transactions. Taking them in again changes nothing. */
-export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<void> {
+/** The record, or why the line is skipped. */
+function admit(file: Reading, { row }: Line): AnyRecord | string {
+  const record = readRecord(row);
+  if (typeof record === "string") return record;
+  if (record.record === "header")
+    file.sender.author = clip(oneLine(record.author ?? ""), AUTHOR_CHARS) || file.sender.author;
+  if (record.record === "project" && ++file.projects > PROJECTS_PER_FILE)
+    return `a file may have ${grouped(PROJECTS_PER_FILE)} projects`;
+  return isTeam(file) ? (fromTeammate(record, file.sender) ?? "not for a team's remote") : record;
+}
+
+/** An import that was killed goes on restoring when it is run again, though the store is no longer empty. */
+function startRestoring(db: Db, name: string): boolean {
+  if (isUnused(db)) writeState(db, RESTORING, name);
+  return readState(db, RESTORING) === name;
+}
+
+/**
+ * Takes in the lines of one file, in short transactions. Taking them in again changes nothing. Returns false when it gave
+ * up on the file for its many bad lines.
+ */
+export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<boolean> {
   const { db } = into;
   const file: Reading = {
     ...into,
     sender: { author: "a teammate", device },
+    projects: 0,
     homes: new Map(),
     turns: new Map(),
-    restoring: !into.remote && isUnused(db),
+    restoring: !into.remote && startRestoring(db, name),
   };
   const withSubjects: number[] = [];
   let batch: AnyRecord[] = [];
-  let rows = 0;
+  let [rows, flushedAt, bad, ended] = [0, 0, 0, false];
   const flush = async (): Promise<void> => {
-    write(db, () => withSubjects.push(...takeBatch(file, batch)));
+    indexingTogether(db, () => withSubjects.push(...takeBatch(file, batch)));
     [batch, rows] = [[], 0];
     into.progress(into.tally.get("added") ?? 0);
     // SQLite's lock has no queue, so a waiting hook gets it only in a pause.
     await Bun.sleep(1);
   };
   for (const line of lines) {
-    const record = admit(file, line, name);
-    if (!record) continue;
+    const record = admit(file, line);
+    if (typeof record === "string") {
+      count(into.tally, "malformed line");
+      complain(into, `${name}:${line.number}: ${record}`);
+      if (++bad === BAD_LINES_PER_FILE) break;
+      continue;
+    }
     batch.push(record);
-    file.ended = record.record === "end";
+    ended = record.record === "end";
     rows += record.record === "turn" ? record.events.length + 1 : 1;
-    if (rows >= ROWS_PER_TRANSACTION) await flush();
+    if (rows < ROWS_PER_TRANSACTION && line.end - flushedAt < BYTES_PER_TRANSACTION) continue;
+    flushedAt = line.end;
+    await flush();
   }
   await flush();
-  if (withSubjects.length > 0) write(db, () => settleSubjects(db, withSubjects));
+  if (file.restoring) writeState(db, RESTORING, undefined);
+  else if (withSubjects.length > 0) write(db, () => settleRivals(db, withSubjects));
   into.events = file.events;
-  if (!into.remote && !file.ended) into.problems.push(`${name} has no end line, so it may have been cut short.`);
+  if (bad === BAD_LINES_PER_FILE)
+    into.problems.push(`${name} has ${grouped(bad)} lines that cannot be read, so the rest of it was skipped.`);
+  else if (!into.remote && !ended) into.problems.push(`${name} has no end line, so it may have been cut short.`);
+  return bad < BAD_LINES_PER_FILE;
 }

@@ -3,9 +3,13 @@ import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
 import { parseObject } from "../core/lines.ts";
 import { type Role, SUMMARY_FIELDS } from "../core/memory.ts";
-import { BODY_CHARS, key, reference, safe, text, texts, time } from "./fields.ts";
+import { BODY_CHARS, clock, key, list, reference, safe, text, texts, time } from "./fields.ts";
 
 export const FORMAT_VERSION = 1;
+const TURN_EVENTS = 2000;
+
+/** The file is in a later version of the format. */
+export class NewerFormat extends MemError {}
 
 const label = v.nullish(text(), null);
 const moment = v.nullish(time, null);
@@ -64,7 +68,7 @@ const event = v.object({
   ),
   distilled: flag,
   refined: flag,
-  citations: v.optional(v.array(citation), []),
+  citations: v.optional(list(citation), []),
 });
 
 function safeSummary(json: string): string {
@@ -84,7 +88,7 @@ const turn = v.object({
   branch: label,
   opening: v.nullish(key, null),
   lineage: v.nullish(reference, null),
-  summary: v.nullish(v.pipe(v.string(), v.transform(safeSummary)), null),
+  summary: v.nullish(v.pipe(v.string(), v.maxLength(10 * BODY_CHARS), v.transform(safeSummary)), null),
   anchored: flag,
   imported: flag,
   closed: flag,
@@ -92,7 +96,13 @@ const turn = v.object({
   pending: flag,
   startedAt: time,
   lastAt: time,
-  events: v.pipe(v.array(event), v.maxLength(2000)),
+  events: list(
+    v.pipe(
+      event,
+      v.check(({ kind, call }) => (kind === "tool") === (call !== undefined)),
+    ),
+    TURN_EVENTS,
+  ),
 });
 
 const memory = v.object({
@@ -124,13 +134,19 @@ const memory = v.object({
   pinned: flag,
   supersededAt: moment,
   supersededBy: v.nullish(key, null),
-  clocks: v.optional(v.object({ content: time, pin: time, supersession: time, project: time })),
+  clocks: v.optional(v.object({ content: clock, pin: clock, supersession: clock, project: clock })),
   turn: v.nullish(key),
-  evidence: v.optional(v.array(key)),
+  evidence: v.optional(list(key)),
 });
 
-const drop = v.object({ record: v.literal("drop"), gid: key, clock: time });
-const tombstone = v.object({ record: v.literal("tombstone"), key, time, unsourced: v.optional(v.boolean()) });
+const drop = v.object({ record: v.literal("drop"), gid: key, clock });
+const tombstone = v.object({
+  record: v.literal("tombstone"),
+  key,
+  time,
+  unsourced: v.optional(v.boolean()),
+  sessionUntil: v.optional(time),
+});
 const end = v.object({ record: v.literal("end") });
 
 const line = v.variant("record", [header, project, sessionRecord, turn, memory, drop, tombstone, end]);
@@ -150,7 +166,7 @@ export function headerRecord(author: string | null = null): RecordOf<"header"> {
 export function readRecord(row: Record<string, unknown> | undefined): AnyRecord | string {
   if (!row) return "not a JSON object";
   if (isHeader(row) && Number(row.version) > FORMAT_VERSION) {
-    throw new MemError(
+    throw new NewerFormat(
       `a newer mem wrote this (format ${Number(row.version)}; this one reads ${FORMAT_VERSION}). Upgrade mem`,
     );
   }

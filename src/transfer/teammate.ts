@@ -2,11 +2,20 @@
  * A teammate's records get global ids and sessions of their own, under a prefix. So nothing that they send can name a
  * memory, an event or a session of this user's, let alone change or forget one.
  */
+import { oneLine } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { firstClocks } from "../store/replica.ts";
+import { safe } from "./fields.ts";
 import type { AnyRecord, RecordOf } from "./records.ts";
 
 export const TEAM_PREFIX = "team-";
+/** With the prefix, these must still be valid when they go on to the user's own remote. */
+const ID_CHARS = 90;
+const CLOCK_MAX = 2 ** 50;
+
+const prefixed = (id: string): string => TEAM_PREFIX + id.slice(0, ID_CHARS);
+
+const bounded = (clock: number): number => Math.min(clock, CLOCK_MAX);
 
 /** The name in a file's header, and the device whose branch has the file. */
 export interface Sender {
@@ -18,10 +27,10 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
   const { gid, role, session, supersededBy, time, clocks = firstClocks(record) } = record;
   return {
     ...record,
-    gid: TEAM_PREFIX + gid,
+    gid: prefixed(gid),
     // These two roles are the user's standing word.
     role: role === "instruction" || role === "note" ? "finding" : role,
-    session: session && { host: session.host, ref: TEAM_PREFIX + session.ref },
+    session: session && { host: session.host, ref: prefixed(safe(oneLine(session.ref))) },
     // A date in the future would keep it first in every briefing.
     time: time > Date.now() + DAY_MS ? Date.now() : time,
     provenance: "teammate",
@@ -29,8 +38,8 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
     origin: null,
     editedAt: null,
     pinned: false,
-    supersededBy: supersededBy && TEAM_PREFIX + supersededBy,
-    clocks: { ...clocks, pin: 0, project: 0 },
+    supersededBy: supersededBy && prefixed(supersededBy),
+    clocks: { content: bounded(clocks.content), pin: 0, supersession: bounded(clocks.supersession), project: 0 },
     id: undefined,
     turn: undefined,
     evidence: undefined,
@@ -40,7 +49,7 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
 /** Undefined for what a teammate may not send. */
 export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | undefined {
   if (record.record === "memory") return record.kind === "passage" ? undefined : teammatesMemory(record, sender);
-  if (record.record === "drop") return { ...record, gid: TEAM_PREFIX + record.gid };
-  if (record.record === "tombstone") return { record: "tombstone", key: TEAM_PREFIX + record.key, time: record.time };
+  if (record.record === "drop") return { ...record, gid: prefixed(record.gid), clock: bounded(record.clock) };
+  if (record.record === "tombstone") return { record: "tombstone", key: prefixed(record.key), time: record.time };
   return record.record === "header" ? record : undefined;
 }

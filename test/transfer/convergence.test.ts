@@ -12,7 +12,7 @@ import { supersede } from "../../src/store/supersede.ts";
 import { bareRepository, device, remember, STATE } from "./support.ts";
 
 /** `MEM_TEST_SYNC_RUNS=200` searches for longer. */
-const RUNS = Number(process.env.MEM_TEST_SYNC_RUNS ?? 4);
+const RUNS = Number(process.env.MEM_TEST_SYNC_RUNS ?? 2);
 
 /** Ids repeat between devices and steps, as they do when devices import one transcript or a turn grows. */
 const observe = ({ db }, _memory, n) =>

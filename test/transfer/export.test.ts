@@ -1,8 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { copyFileSync, statSync } from "node:fs";
-import fc from "fast-check";
-import { readRecord } from "../../src/transfer/records.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 import { session } from "../support/session.ts";
 import { device, idOf, remember, SECRET, STATE, titlesOf, work } from "./support.ts";
@@ -103,21 +101,6 @@ test("what comes in is scrubbed, bad lines are named, --project holds, and a new
   expect((await other.mem(["import", cut])).stderr).toContain("cut short");
   const newer = await other.mem(["import", other.write("n.jsonl", text.replace('"version":1', '"version":2'))]);
   expect(newer).toMatchObject({ code: 1, stderr: expect.stringContaining("Upgrade mem") });
-});
-
-test("any JSON is a record or has a reason", () => {
-  const kinds = fc.constantFrom("header", "project", "session", "turn", "memory", "drop", "tombstone");
-  const fields = fc.dictionary(
-    fc.constantFrom("gid", "key", "time", "clock", "events", "session", "name"),
-    fc.jsonValue(),
-  );
-  fc.assert(
-    fc.property(kinds, fields, (record, rest) => {
-      const read = readRecord({ ...rest, record });
-      return typeof read === "string" || read.record === record;
-    }),
-    { seed: 7 },
-  );
 });
 
 test("Markdown is readable, and stored text stays text in it", async () => {

@@ -1,6 +1,7 @@
 const NOW = "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)";
 /** What arrives from elsewhere brings its own clocks. */
 const LOCAL = "NOT EXISTS (SELECT 1 FROM state WHERE key = 'receiving')";
+const WAS_SHARED = "EXISTS (SELECT 1 FROM remotes WHERE project_id = old.project_id)";
 const CONTENT = `type, role, title, text, facts, concepts, files, time, branch, weight, subject, provenance, author, observer,
   spent_tokens, edited_at, session_id`;
 
@@ -23,10 +24,15 @@ WHEN ${of("old", columns)} IS NOT ${of("new", columns)} AND ${LOCAL} BEGIN
 END;`;
 
 /**
- * What sync needs to know, kept by triggers so that no other code has to. `versions` has a clock for each part of a
- * memory that changes on its own, and outlives the memory; one that never changed has no row. `successor` is a memory
- * that superseded it and has not arrived yet. `outbox` has the global ids and tombstones that a remote still lacks.
- * `folder_files` has the files that hold a block of folder context, and whether `mem` created them.
+ * What sync needs to know, kept by triggers so that no other code has to.
+ * - `versions` has a clock for each part of a memory that changes on its own, and outlives the memory. One that never
+ *   changed has no row. `successor` superseded it and has not arrived yet. `shared_from` is a project with a team remote
+ *   that it has left. The `deleted_` columns say where it was, and `unsourced` that its events were not on this device.
+ * - `outbox` has the global ids and tombstones that a remote still lacks.
+ * - `remaking` has the sessions that are being distilled again because another device forgot a part of them.
+ * - `folder_files` has the files that hold a block of folder context, and whether `mem` created them.
+ *
+ * Pinning a teammate's memory counts as editing it, so that they cannot reword what has become a standing instruction.
  */
 export const transfer = `
 CREATE TABLE remotes (
@@ -38,9 +44,13 @@ CREATE TABLE outbox (
 );
 CREATE TABLE versions (
   gid TEXT PRIMARY KEY, content INTEGER NOT NULL, pin INTEGER NOT NULL, supersession INTEGER NOT NULL,
-  project INTEGER NOT NULL, successor TEXT, deleted_from INTEGER, unsourced INTEGER NOT NULL DEFAULT 0
+  project INTEGER NOT NULL, successor TEXT, shared_from INTEGER,
+  deleted_from INTEGER, deleted_session INTEGER, deleted_summary_time INTEGER, unsourced INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 CREATE INDEX versions_waiting ON versions (successor) WHERE successor IS NOT NULL;
+CREATE TABLE remaking (
+  session_id INTEGER PRIMARY KEY, after_id INTEGER NOT NULL, until INTEGER NOT NULL, summary INTEGER NOT NULL
+);
 CREATE TABLE folder_files (path TEXT PRIMARY KEY, created INTEGER NOT NULL) WITHOUT ROWID;
 
 CREATE TRIGGER versions_insert AFTER INSERT ON memories WHEN EXISTS (SELECT 1 FROM remotes) AND ${LOCAL} BEGIN
@@ -51,11 +61,23 @@ ${track("content", CONTENT)}
 ${track("pin", "pinned")}
 ${track("supersession", "superseded_at, superseded_by", ", successor = NULL")}
 ${track("project", "project_id")}
+CREATE TRIGGER versions_unshare AFTER UPDATE OF project_id ON memories
+WHEN new.project_id != old.project_id AND old.kind != 'passage' AND ${WAS_SHARED} BEGIN
+  ${FIRST_VERSION};
+  UPDATE versions SET shared_from = old.project_id WHERE gid = old.gid;
+END;
+CREATE TRIGGER teammates_pin AFTER UPDATE OF pinned ON memories
+WHEN new.pinned AND new.provenance = 'teammate' AND new.edited_at IS NULL AND ${LOCAL} BEGIN
+  UPDATE memories SET edited_at = ${NOW} WHERE id = new.id;
+END;
 CREATE TRIGGER versions_delete BEFORE DELETE ON memories
 WHEN EXISTS (SELECT 1 FROM remotes WHERE old.kind != 'passage' OR passages) BEGIN
   ${FIRST_VERSION};
-  UPDATE versions SET ${tick("content")}, successor = NULL, deleted_from = old.project_id,
-    unsourced = old.kind != 'summary' AND NOT EXISTS (SELECT 1 FROM evidence WHERE memory_id = old.id) WHERE gid = old.gid;
+  UPDATE versions SET ${tick("content")}, successor = NULL, shared_from = iif(old.kind != 'passage' AND ${WAS_SHARED}, old.project_id, shared_from),
+    deleted_from = old.project_id, deleted_session = old.session_id, deleted_summary_time = iif(old.kind = 'summary', old.time, NULL),
+    unsourced = NOT EXISTS (SELECT 1 FROM evidence WHERE memory_id = old.id)
+      AND NOT EXISTS (SELECT 1 FROM turns WHERE old.kind = 'summary' AND session_id = old.session_id AND events > 0)
+    WHERE gid = old.gid;
   INSERT INTO outbox (remote_id, key) SELECT id, old.gid FROM remotes WHERE old.kind != 'passage'
     AND (project_id = old.project_id OR (project_id IS NULL AND NOT EXISTS (SELECT 1 FROM tombstones WHERE key = old.gid)));
 END;

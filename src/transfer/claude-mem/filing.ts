@@ -37,6 +37,7 @@ export function filer(
   db: Db,
   settings: Settings,
   visits: Visits,
+  isOff: (host: string, session: string) => boolean,
   chosen?: Project,
 ): (visit: Visit) => Filing | undefined {
   const file = (visit: Visit, journaled?: Project): Filing | undefined => {
@@ -58,6 +59,7 @@ export function filer(
   const byFolder = new Map<string, Filing | undefined>();
   const byVisit = new Map<Visit, Filing | undefined>();
   return (visit) => {
+    if (!byVisit.has(visit) && isOff(visit.host, visit.ref)) byVisit.set(visit, undefined);
     if (!byVisit.has(visit)) {
       const journaled = journaledProject(db, visit.host, visit.ref);
       const key = `${journaled?.id} ${visit.project}\0${visit.folder}`;

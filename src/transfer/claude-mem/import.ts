@@ -3,7 +3,9 @@ import type { Settings } from "../../core/settings/all.ts";
 import { digestOf } from "../../core/text.ts";
 import { restoreSession } from "../../store/archive.ts";
 import type { ForeignTables, Row } from "../../store/claude-mem.ts";
-import { type Db, write } from "../../store/database.ts";
+import type { Db } from "../../store/database.ts";
+import { indexingTogether } from "../../store/indexing.ts";
+import { memoryByGid } from "../../store/memories.ts";
 import type { Project } from "../../store/projects.ts";
 import { hasMemory } from "../../store/replica.ts";
 import { insertMemory } from "../../store/save.ts";
@@ -12,12 +14,15 @@ import { buriedAt, sessionKey } from "../../store/tombstones.ts";
 import { safeList } from "../fields.ts";
 import { count, type Tally } from "../tally.ts";
 import { type Filing, filer } from "./filing.ts";
-import { observation, prompt, type Reader, summary } from "./rows.ts";
+import { observation, prompt, summary } from "./rows.ts";
 import { readVisits, type Visit } from "./sessions.ts";
 import { textOf, timeOf } from "./source.ts";
 
 const OBSERVER = "claude-mem";
 const ROWS_PER_TRANSACTION = 300;
+const READERS = { observation, summary };
+
+type Kind = keyof typeof READERS | "prompt";
 
 export interface Switch {
   db: Db;
@@ -25,6 +30,10 @@ export interface Switch {
   /** From `--project`. */
   project?: Project;
   progress(rows: number): void;
+  /** Whether `mem` was switched off in a session that claude-mem recorded all the same. */
+  isOff(host: string, session: string): boolean;
+  /** claude-mem keeps what a host sends in the user's name as a prompt too. */
+  readPrompt(text: string): { kind: "prompt" | "notice"; text: string };
 }
 
 export interface Account {
@@ -32,10 +41,12 @@ export interface Account {
   tables: Map<string, Tally>;
   /** The projects that it was filed under. */
   projects: Set<number>;
+  /** With `--project`, the other projects under which some of it was stored before. */
+  elsewhere: Set<number>;
 }
 
 /** Stores one row, and returns what became of it. */
-type Take = (db: Db, row: Row, visit: Visit, filing: Filing) => string;
+type Take = (row: Row, visit: Visit, filing: Filing) => string;
 
 function relativeTo(roots: string[], file: string): string {
   const path = file.replaceAll("\\", "/").replace(/^\.\//, "");
@@ -44,23 +55,26 @@ function relativeTo(roots: string[], file: string): string {
 }
 
 /** Not from the text, whose digest would let a short secret in it be guessed. */
-function gidOf(read: Reader, row: Row, { ref, host }: Visit, time: number): string {
-  if (read === prompt) return digestOf(OBSERVER, "prompt", host, ref, textOf(row.prompt_number) || String(time));
-  const kind = read === summary ? "summary" : "observation";
+function gidOf(kind: Kind, row: Row, { ref, host }: Visit, time: number): string {
+  if (kind === "prompt") return digestOf(OBSERVER, kind, host, ref, textOf(row.prompt_number) || String(time));
   return digestOf(OBSERVER, kind, String(time), textOf(row.id) || textOf(row.title ?? row.request));
 }
 
 const asMemory =
-  (read: Reader): Take =>
-  (db, row, visit, filing) => {
+  ({ db, project, readPrompt }: Switch, kind: Kind, elsewhere: Set<number>): Take =>
+  (row, visit, filing) => {
     const time = timeOf(row, "created_at") ?? visit.startedAt;
     if (!time) return "no date";
-    const gid = gidOf(read, row, visit, time);
-    if (hasMemory(db, gid)) return "already stored";
+    const gid = gidOf(kind, row, visit, time);
+    if (hasMemory(db, gid)) {
+      const there = project && memoryByGid(db, gid)?.projectId;
+      if (there && there !== project.id) elsewhere.add(there);
+      return "already stored";
+    }
     if (buriedAt(db, gid) !== undefined || time <= (buriedAt(db, sessionKey(visit.host, visit.ref)) ?? -1))
       return "forgotten";
-    if (read === prompt && filing.journaled) return "already stored";
-    const said = read(row, visit);
+    if (kind === "prompt" && filing.journaled) return "already stored";
+    const said = kind === "prompt" ? prompt(readPrompt(textOf(row.prompt_text))) : READERS[kind](row, visit);
     if (!said.title && !said.text) return "empty or private";
     insertMemory(db, {
       ...said,
@@ -76,31 +90,33 @@ const asMemory =
     return "imported";
   };
 
-const asSession: Take = (db, _row, { host, ref, startedAt, endedAt }, { project }) => {
-  if (findSession(db, host, ref)) return "already stored";
-  if (!startedAt) return "no date";
-  restoreSession(db, { host, ref, project: project.id, root: null, startedAt, endedAt: endedAt ?? null });
-  return "imported";
-};
+const asSession =
+  (db: Db): Take =>
+  (_row, { host, ref, startedAt, endedAt }, { project }) => {
+    if (findSession(db, host, ref)) return "already stored";
+    if (!startedAt) return "no date";
+    restoreSession(db, { host, ref, project: project.id, root: null, startedAt, endedAt: endedAt ?? null });
+    return "imported";
+  };
 
-export async function importClaudeMem(
-  { db, settings, project, progress }: Switch,
-  source: ForeignTables,
-): Promise<Account> {
+export async function importClaudeMem(run: Switch, source: ForeignTables): Promise<Account> {
+  const { db, settings, project, progress, isOff } = run;
+  const elsewhere = new Set<number>();
+  const as = (kind: Kind): Take => asMemory(run, kind, elsewhere);
   const visits = readVisits(source);
-  const fileUnder = filer(db, settings, visits, project);
+  const fileUnder = filer(db, settings, visits, isOff, project);
   const projects = new Set<number>();
   let done = 0;
   async function each(rows: Iterable<Row>, take: Take): Promise<Tally> {
     const tally: Tally = new Map();
     const batch: Row[] = [];
     const flush = async (): Promise<void> => {
-      write(db, () => {
+      indexingTogether(db, () => {
         for (const row of batch) {
           const visit = visits.of(row);
           const filing = fileUnder(visit);
           if (filing) projects.add(filing.project.id);
-          count(tally, filing ? take(db, row, visit, filing) : "excluded");
+          count(tally, filing ? take(row, visit, filing) : "excluded");
         }
       });
       done += batch.splice(0).length;
@@ -116,16 +132,16 @@ export async function importClaudeMem(
     Iterator.from(source.rows("sdk_sessions")).map((row) => ({ ...row, session_db_id: row.id }));
 
   const tables = new Map([
-    ["sessions", await each(sessions(), asSession)],
-    ["observations", await each(source.rows("observations"), asMemory(observation))],
-    ["summaries", await each(source.rows("session_summaries"), asMemory(summary))],
-    ["prompts", await each(source.rows("user_prompts"), asMemory(prompt))],
+    ["sessions", await each(sessions(), asSession(db))],
+    ["observations", await each(source.rows("observations"), as("observation"))],
+    ["summaries", await each(source.rows("session_summaries"), as("summary"))],
+    ["prompts", await each(source.rows("user_prompts"), as("prompt"))],
   ]);
   // A session keeps its first prompt too, which is the only copy in an export that matched no prompts.
   const openings = sessions().map((row) => ({ ...row, prompt_text: row.user_prompt, prompt_number: 1 }));
-  const extra = (await each(openings, asMemory(prompt))).get("imported");
+  const extra = (await each(openings, as("prompt"))).get("imported");
   if (extra) tables.set("first prompts of sessions", new Map([["imported", extra]]));
   const calls = Iterator.from(source.rows("tool_uses", [])).reduce((total) => total + 1, 0);
   if (calls > 0) tables.set("raw tool calls", new Map([["read only to find each session's folder", calls]]));
-  return { tables, projects };
+  return { tables, projects, elsewhere };
 }

@@ -17,7 +17,7 @@ type Said = Pick<
   NewMemory,
   "kind" | "type" | "role" | "title" | "text" | "facts" | "concepts" | "files" | "provenance" | "weight"
 >;
-export type Reader = (row: Row, visit: Visit) => Said;
+type Reader = (row: Row, visit: Visit) => Said;
 
 const WORTH = new Map<string, [Role, number]>([
   ["decision", ["decision", 0.75]],
@@ -34,7 +34,7 @@ const prose = (value: unknown, maxChars: number = BODY_CHARS): string =>
 export const observation: Reader = (row, { manual }) => {
   const type = oneLine(prose(row.type, 60)).toLowerCase() || "discovery";
   const [title, subtitle, text] = [prose(row.title), prose(row.subtitle), prose(row.narrative) || prose(row.text)];
-  const facts = safeList(listOf(row.facts)).filter(Boolean);
+  const facts = safeList(listOf(row.facts).map(stripFrames)).filter(Boolean);
   const [role, weight] = manual ? (["note", 0.8] as const) : (WORTH.get(type) ?? (["finding", 0.5] as const));
   // The briefing shows a title alone, and claude-mem's titles often leave the fact itself to the subtitle.
   const heading = oneLine([title, !manual && subtitle].filter(Boolean).join(" — "));
@@ -72,9 +72,6 @@ export const summary: Reader = (row) => {
   };
 };
 
-export const prompt: Reader = (row) => ({
-  kind: "passage",
-  type: "prompt",
-  text: prose(row.prompt_text),
-  provenance: "user",
-});
+export function prompt({ kind, text }: { kind: "prompt" | "notice"; text: string }): Said {
+  return { kind: "passage", type: kind, text: prose(text), provenance: kind === "prompt" ? "user" : "agent" };
+}

@@ -5,6 +5,7 @@ import { outboxPage, type Remote } from "../../store/remotes.ts";
 import { type Replica, replicaOf, versionOf } from "../../store/replica.ts";
 import { buriedAt } from "../../store/tombstones.ts";
 import { memoryRecord, projectRecord } from "../describe.ts";
+import { reachOf } from "../forgetting.ts";
 import { type AnyRecord, headerRecord } from "../records.ts";
 import { TEAM_PREFIX } from "../teammate.ts";
 
@@ -15,6 +16,8 @@ export interface Outgoing {
   files: Generator<string>;
   /** How many records have been written, and the last row of the outbox that has been read. */
   sent: number;
+  /** Whether some of them are tombstones. */
+  forgets: boolean;
   upTo: number;
 }
 
@@ -22,26 +25,32 @@ export function isForTeam({ kind, gid, provenance }: Replica): boolean {
   return kind !== "passage" && provenance !== "teammate" && !gid.startsWith(TEAM_PREFIX);
 }
 
-/** Without the user's pins and what tells of their other projects. */
-function forTeam(memory: Replica, projectId: number): AnyRecord | undefined {
+/** Without the user's pins and what tells of their other projects. Imported or merged history waits to be seen. */
+function forTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
   if (!isForTeam(memory)) return undefined;
   const content = Math.max(memory.clocks.content, memory.clocks.project);
   if (memory.projectId !== projectId) return { record: "drop", gid: memory.gid, clock: content };
+  if (memory.origin !== null && !progress.agreed?.includes(memory.origin)) {
+    progress.held = [...new Set(progress.held).add(memory.origin)];
+    return undefined;
+  }
   const clocks = { ...memory.clocks, content, pin: 0, project: 0 };
   return { ...memoryRecord(memory), project: 0, origin: null, pinned: false, clocks };
 }
 
 function recordOf(db: Db, remote: Remote, key: string): AnyRecord | undefined {
   const memory = replicaOf(db, key);
+  const isTeam = remote.projectId !== null;
   if (memory) {
-    if (remote.projectId !== null) return forTeam(memory, remote.projectId);
+    if (isTeam) return forTeam(memory, remote);
     if (remote.progress.withheld?.includes(memory.projectId)) return undefined;
     return memory.kind !== "passage" || remote.passages ? memoryRecord(memory) : undefined;
   }
-  if (remote.projectId !== null && key.startsWith(TEAM_PREFIX)) return undefined;
-  const [time, version] = [buriedAt(db, key), versionOf(db, key)];
-  if (time !== undefined) return { record: "tombstone", key, time, unsourced: version?.unsourced ? true : undefined };
-  return version && { record: "drop", gid: key, clock: version.content };
+  if (isTeam && key.startsWith(TEAM_PREFIX)) return undefined;
+  const time = buriedAt(db, key);
+  if (time !== undefined) return { record: "tombstone", key, time, ...(!isTeam && reachOf(db, key)) };
+  const clock = versionOf(db, key)?.content;
+  return clock === undefined ? undefined : { record: "drop", gid: key, clock };
 }
 
 /** Each file stands alone, with its header and the projects that it uses. */
@@ -66,6 +75,7 @@ export function outgoing(db: Db, remote: Remote, author: string | null): Outgoin
       if (project) declared.add(project.id);
       for (const line of lines) if (line) text += `${JSON.stringify(line)}\n`;
       result.sent += 1;
+      result.forgets ||= record.record === "tombstone";
       if (text.length < FILE_CHARS) continue;
       yield text;
       text = "";
@@ -73,6 +83,6 @@ export function outgoing(db: Db, remote: Remote, author: string | null): Outgoin
     }
     if (text) yield text;
   }
-  const result: Outgoing = { files: files(), sent: 0, upTo: 0 };
+  const result: Outgoing = { files: files(), sent: 0, forgets: false, upTo: 0 };
   return result;
 }

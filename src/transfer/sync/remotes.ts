@@ -1,22 +1,27 @@
 /** Adding, removing and describing remotes. Whoever changes them holds `SYNC_LOCK`. */
 import { existsSync } from "node:fs";
 import { MemError, UsageError } from "../../core/errors.ts";
+import { quote } from "../../core/frame.ts";
 import { expandPath } from "../../core/paths.ts";
 import { normaliseRemote } from "../../core/place.ts";
 import { scrub } from "../../core/scrub/scrub.ts";
 import { plural } from "../../core/text.ts";
-import { duration } from "../../core/time.ts";
+import { DAY_MS, dayOf, duration } from "../../core/time.ts";
 import { type Db, write } from "../../store/database.ts";
-import { projectById } from "../../store/projects.ts";
+import { addressOf, projectById } from "../../store/projects.ts";
 import {
   addRemote,
   deleteRemote,
   enqueueEverything,
+  enqueueMemories,
   listRemotes,
   outboxSize,
   type Remote,
+  saveRemote,
 } from "../../store/remotes.ts";
 import { deleteClone } from "./clone.ts";
+
+const UNREAD_TOLD_MS = 7 * DAY_MS;
 
 /** A git URL as it is stored: a path is made absolute, since a drain runs elsewhere. */
 export function remoteUrl(typed: string): string {
@@ -48,11 +53,21 @@ export function findRemote(db: Db, url: string, projectId: number | null): Remot
   );
 }
 
-export function createRemote(db: Db, url: string, projectId: number | null): Remote {
+/** `agreed` names the imported and merged history that a team may get. */
+export function createRemote(db: Db, url: string, projectId: number | null, agreed: string[]): Remote {
   return write(db, () => {
-    const remote = addRemote(db, url, projectId);
+    const remote = { ...addRemote(db, url, projectId), progress: { agreed } };
+    saveRemote(db, remote);
     enqueueEverything(db, remote);
     return remote;
+  });
+}
+
+export function agreeToShare(db: Db, remote: Remote, origins: string[]): void {
+  Object.assign(remote.progress, { agreed: [...(remote.progress.agreed ?? []), ...origins], held: undefined });
+  write(db, () => {
+    for (const origin of origins) enqueueMemories(db, remote, { origin });
+    saveRemote(db, remote);
   });
 }
 
@@ -60,9 +75,31 @@ export function purposeOf(db: Db, { projectId }: Remote): string {
   return projectId === null ? "your own remote" : `the team remote of ${projectById(db, projectId)?.name}`;
 }
 
+/** What a team is not getting yet, and how to change that. */
+export function heldNotice(db: Db, { url, projectId, progress: { held } }: Remote): string | undefined {
+  const project = held && projectId !== null && projectById(db, projectId);
+  if (!project) return undefined;
+  return (
+    `History that was imported or merged as ${quote(held.join(", "))} is not shared until you have seen it: ` +
+    `mem sync init ${url} --project ${addressOf(project)}`
+  );
+}
+
+export function unreadNotice({ progress: { unread } }: Remote): string | undefined {
+  if (!unread || Date.now() - unread.time > UNREAD_TOLD_MS) return undefined;
+  const what = plural(unread.count, "line or file", "lines or files");
+  return `On ${dayOf(unread.time)}, ${what} could not be read. The first was ${quote(unread.first)}`;
+}
+
 export function statusOf(db: Db, remote: Remote): string {
   const { syncedAt, failure } = remote.progress;
   const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
-  const waiting = plural(outboxSize(db, remote.id), "change");
-  return `${remote.url} (${purposeOf(db, remote)}): ${last}, ${waiting} to send.${failure ? `\nThe last try failed: ${failure.message}` : ""}`;
+  return [
+    `${remote.url} (${purposeOf(db, remote)}): ${last}, ${plural(outboxSize(db, remote.id), "change")} to send.`,
+    failure && `The last try failed: ${failure.message}`,
+    heldNotice(db, remote),
+    unreadNotice(remote),
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -4,7 +4,7 @@
  */
 import { MemError, messageOf } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
-import { parseObject } from "../../core/lines.ts";
+import { type JsonLine, parseObject } from "../../core/lines.ts";
 import { log } from "../../core/log.ts";
 import { dataPath } from "../../core/paths.ts";
 import type { Settings } from "../../core/settings/all.ts";
@@ -13,10 +13,11 @@ import { type Db, write } from "../../store/database.ts";
 import { listProjects } from "../../store/projects.ts";
 import { clearOutbox, enqueueEverything, enqueueMemories, type Remote, saveRemote } from "../../store/remotes.ts";
 import { deviceId } from "../../store/state.ts";
+import { isRemaking } from "../../store/unsourced.ts";
 import { withheldProjects } from "../describe.ts";
 import { GitError, git } from "../git.ts";
 import { type Receiver, receive, receiver } from "../receive.ts";
-import { headerRecord } from "../records.ts";
+import { headerRecord, NewerFormat } from "../records.ts";
 import { count, type Tally } from "../tally.ts";
 import {
   type Clone,
@@ -48,6 +49,8 @@ export interface SyncContext {
 
 export interface Exchange {
   sent: number;
+  /** Whether it told of something that was forgotten. */
+  forgets: boolean;
   received: Tally;
   problems: string[];
 }
@@ -92,36 +95,55 @@ function requireKind(remote: Remote, branches: string[]): void {
   );
 }
 
-async function takeBranch(clone: Clone, into: Receiver, branch: string, tip: string, since?: string): Promise<void> {
-  for await (const { path, content } of filesSince(clone, tip, since)) {
-    const name = `mem/${branch}:${path}`;
-    if (!content) {
-      count(into.tally, "oversized file");
-      into.problems.push(`${name}: over the limit of ${FILE_BYTES >> 20} MB`);
-      continue;
-    }
-    const lines = decode(content).split("\n").values();
-    const rows = lines.flatMap((line, index) => (line.trim() ? [{ row: parseObject(line), number: index + 1 }] : []));
-    await receive(into, name, rows, branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown");
+function* linesOf(text: string): Generator<JsonLine> {
+  for (let [start, number] = [0, 1]; start < text.length; number++) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    const line = text.slice(start, end);
+    if (line.trim()) yield { row: parseObject(line), number, end };
+    start = end;
   }
 }
 
-/** Returns whether some branch had been purged, so that the clone holds what the remote no longer does. */
-async function pull(clone: Clone, into: Receiver, tips: Map<string, string>): Promise<boolean> {
+async function takeBranch(clone: Clone, into: Receiver, branch: string, tip: string, since?: string): Promise<void> {
+  const device = branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown";
+  for await (const { path, content } of filesSince(clone, tip, since)) {
+    const name = `mem/${branch}:${path}`;
+    if (content) await receive(into, name, linesOf(decode(content)), device);
+    else {
+      count(into.tally, "oversized file");
+      into.problems.push(`${name}: over the limit of ${FILE_BYTES >> 20} MB`);
+    }
+  }
+}
+
+interface Pulled {
+  /** Some branch had been purged, so the clone holds what the remote no longer does. */
+  purged: boolean;
+  /** A branch that waits for an upgrade. It holds up neither the others nor what this device has to send. */
+  newer?: MemError;
+}
+
+async function pull(clone: Clone, into: Receiver, tips: Map<string, string>): Promise<Pulled> {
   const { db } = into;
   const { remote } = clone;
   const own = ownBranch(db, remote);
   const read = remote.progress.read ?? {};
   remote.progress.read = read;
-  let purged = false;
+  const pulled: Pulled = { purged: false };
   for (const branch of new Set([own, ...Object.keys(read), ...tips.keys()])) {
     const [tip, since] = [tips.get(branch), read[branch]];
     if (tip === since || !branch.startsWith(groupOf(remote))) continue;
     const rewritten = since !== undefined && !(tip && (await continues(clone, tip, since)));
-    purged ||= rewritten;
-    // The device's own branch has news after a restored backup, or when a copy of this data folder syncs too.
-    if (tip && (branch !== own || remote.projectId === null))
-      await takeBranch(clone, into, branch, tip, rewritten ? undefined : since);
+    pulled.purged ||= rewritten;
+    try {
+      // The device's own branch has news after a restored backup, or when a copy of this data folder syncs too.
+      if (tip && (branch !== own || remote.projectId === null))
+        await takeBranch(clone, into, branch, tip, rewritten ? undefined : since);
+    } catch (error) {
+      if (!(error instanceof NewerFormat) || branch === own) throw error;
+      pulled.newer = new MemError(`the branch mem/${branch} was not read: ${error.message}`);
+      continue;
+    }
     write(db, () => {
       if (rewritten && branch === own) enqueueEverything(db, remote);
       if (tip) read[branch] = tip;
@@ -129,14 +151,14 @@ async function pull(clone: Clone, into: Receiver, tips: Map<string, string>): Pr
       saveRemote(db, remote);
     });
   }
-  return purged;
+  return pulled;
 }
 
 async function push(
   { db, settings, purge, progress }: SyncContext,
   clone: Clone,
   tips: Map<string, string>,
-): Promise<number> {
+): Promise<Pick<Exchange, "sent" | "forgets">> {
   const { remote } = clone;
   const own = ownBranch(db, remote);
   const tip = tips.get(own);
@@ -160,7 +182,14 @@ async function push(
     clearOutbox(db, remote.id, out.upTo);
     saveRemote(db, remote);
   });
-  return out.sent;
+  return { sent: out.sent, forgets: out.forgets };
+}
+
+/** Nobody watches a drain's sync, so `mem doctor` has to tell. */
+function noteUnread({ progress }: Remote, { tally, problems }: Receiver): void {
+  for (const problem of problems) log("warn", "sync", problem);
+  const unread = (tally.get("malformed line") ?? 0) + (tally.get("oversized file") ?? 0);
+  if (problems[0]) progress.unread = { count: unread, first: problems[0], time: Date.now() };
 }
 
 async function exchange(context: SyncContext, remote: Remote): Promise<Exchange> {
@@ -173,7 +202,7 @@ async function exchange(context: SyncContext, remote: Remote): Promise<Exchange>
   followRules(context, remote);
   const progress = (memories: number): void => context.progress(`Received ${plural(memories, "memory", "memories")}`);
   const into = receiver(db, settings, { project, remote, progress });
-  const result = { sent: 0, received: into.tally, problems: into.problems };
+  const result = { sent: 0, forgets: false, received: into.tally, problems: into.problems };
   if (project && remote.progress.withheld?.includes(project.id)) return result;
   const clone = { remote, interactive: context.interactive };
   for (let attempt = 1; ; attempt++) {
@@ -181,14 +210,15 @@ async function exchange(context: SyncContext, remote: Remote): Promise<Exchange>
       await withClone(clone, async () => {
         const tips = await fetchTips(clone);
         requireKind(remote, [...tips.keys()]);
-        const purged = await pull(clone, into, tips);
-        if (into.tally.has("tombstones")) await context.afterForgetting();
+        const { purged, newer } = await pull(clone, into, tips);
+        noteUnread(remote, into);
+        if (into.tally.has("tombstones") || isRemaking(db)) await context.afterForgetting();
         // Hooks may have recorded a new project during the fetch.
         remote.progress.withheld = withheldProjects(db, settings);
-        result.sent = await push(context, clone, tips);
+        Object.assign(result, await push(context, clone, tips));
         if (purged || context.purge) deleteClone(remote);
+        if (newer) throw newer;
       });
-      for (const problem of into.problems) log("warn", "sync", problem);
       return result;
     } catch (error) {
       if (attempt === PUSH_ATTEMPTS || !(error instanceof GitError) || !/rejected\]/.test(error.message)) throw error;

@@ -1,0 +1,62 @@
+/**
+ * Tombstones between devices. Events stay where the work was done, so a device that forgets a copy cannot name them. It
+ * says how far the forgetting reaches instead, or the other device would make the same memories again from what is left.
+ */
+import type { Db } from "../store/database.ts";
+import { forget, forgetKeys, planForget } from "../store/forget.ts";
+import { memoryByGid } from "../store/memories.ts";
+import { forward } from "../store/remotes.ts";
+import { receiving } from "../store/replica.ts";
+import { buriedAt, bury } from "../store/tombstones.ts";
+import { deletionOf, isAnythingLeft, markSourced, sessionsOfEvents, startRemaking } from "../store/unsourced.ts";
+import type { RecordOf } from "./records.ts";
+
+type Tombstone = RecordOf<"tombstone">;
+
+/** A summary that went with all else of its session stands for the session, up to its own time. */
+export function reachOf(db: Db, gid: string): Pick<Tombstone, "unsourced" | "sessionUntil"> {
+  const deletion = deletionOf(db, gid);
+  if (!deletion?.unsourced) return {};
+  const { summaryTime, sessionId } = deletion;
+  const whole = summaryTime !== null && sessionId !== null && !isAnythingLeft(db, deletion);
+  return { unsourced: true, sessionUntil: whole ? summaryTime : undefined };
+}
+
+function forgetSources(db: Db, ids: number[]): void {
+  const plan = planForget(db, { ids });
+  for (const sessionId of sessionsOfEvents(db, plan.events)) startRemaking(db, sessionId, false);
+  forget(db, plan);
+}
+
+/** The summary is deleted by now, by its own tombstone or with an observation of its session. */
+function followSummary(db: Db, { key, sessionUntil }: Tombstone): void {
+  const { sessionId, projectId, summaryTime = null } = deletionOf(db, key) ?? {};
+  if (!sessionId || summaryTime === null) return;
+  startRemaking(db, sessionId, true);
+  if (sessionUntil === undefined) return;
+  const plan = planForget(db, { sessionIds: [sessionId], projectId, before: sessionUntil + 1 });
+  forget(db, plan, sessionUntil);
+}
+
+/** Returns how many memories they name, and how many of them are news. Call it in a write transaction. */
+export function takeTombstones(db: Db, records: Tombstone[], fromRemote?: number): { deleted: number; news: number } {
+  if (records.length === 0) return { deleted: 0, news: 0 };
+  const news = records.filter(({ key, time }) => (buriedAt(db, key) ?? -1) < time);
+  const held = news.flatMap(({ key, unsourced }) => {
+    const memory = memoryByGid(db, key);
+    return memory ? { id: memory.id, withSources: unsourced && memory.kind !== "summary" } : [];
+  });
+  receiving(db, () => {
+    for (const { key, time } of news) bury(db, key, time);
+  });
+  for (const { key } of news) forward(db, key, fromRemote, []);
+  const copied = held.filter(({ withSources }) => withSources).map(({ id }) => id);
+  if (copied.length > 0) forgetSources(db, copied);
+  forgetKeys(db, news);
+  for (const record of records) if (record.unsourced) followSummary(db, record);
+  markSourced(
+    db,
+    news.filter(({ unsourced }) => !unsourced).map(({ key }) => key),
+  );
+  return { deleted: held.length, news: news.length };
+}

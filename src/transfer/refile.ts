@@ -1,0 +1,41 @@
+import type { Settings } from "../core/settings/all.ts";
+import { type Db, write } from "../store/database.ts";
+import { addressOf, listProjects, type Project } from "../store/projects.ts";
+import { dropIfEmptied, moveSessions, projectsOfSession } from "../store/refile.ts";
+import { findSession } from "../store/sessions.ts";
+import { isExcluded } from "./describe.ts";
+
+export interface Refiled {
+  from: Project;
+  sessions: number;
+  /** Undefined when they were moved. */
+  staysBecause?: string;
+}
+
+/** Files sessions that were imported before as if they had been imported with `--project`. */
+export function refileSessions(
+  db: Db,
+  settings: Settings,
+  into: Project,
+  named: { host: string; session: string }[],
+): Refiled[] {
+  const ids = new Set(named.flatMap(({ host, session }) => findSession(db, host, session)?.id ?? []));
+  const parts = [...ids].flatMap((id) => projectsOfSession(db, id).map((part) => ({ id, ...part })));
+  const byProject = Map.groupBy(parts, ({ projectId }) => projectId);
+  return listProjects(db).flatMap((from): Refiled[] => {
+    const own = (from.id !== into.id && byProject.get(from.id)) || [];
+    if (own.length === 0) return [];
+    if (isExcluded(from, { ...settings, optIn: false }))
+      return [{ from, sessions: own.length, staysBecause: "that project is excluded" }];
+    const imported = own.filter(({ live }) => !live).map(({ id }) => id);
+    const origin = from.name.toLowerCase() === into.name.toLowerCase() ? addressOf(from) : from.name;
+    write(db, () => {
+      moveSessions(db, imported, from.id, into.id, origin);
+      dropIfEmptied(db, from.id);
+    });
+    return [
+      { from, sessions: imported.length },
+      { from, sessions: own.length - imported.length, staysBecause: "hooks recorded the work there" },
+    ].filter(({ sessions }) => sessions > 0);
+  });
+}
