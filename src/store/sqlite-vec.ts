@@ -6,13 +6,16 @@ import { writeAtomic } from "../core/files.ts";
 import { cachePath } from "../core/paths.ts";
 import type { Db } from "./database.ts";
 
-/** The build replaces the platform and the architecture with its target's, and embeds that one file. */
+/**
+ * The build replaces the platform and the architecture with its target's, and embeds that one file. It skips the
+ * dead branch of a condition, but would look for an import that follows a `return`.
+ */
 function library(): Promise<{ default: string }> {
-  if (process.platform === "win32")
-    return import(`sqlite-vec-windows-${process.arch}/vec0.dll`, { with: { type: "file" } });
-  if (process.platform === "darwin")
-    return import(`sqlite-vec-darwin-${process.arch}/vec0.dylib`, { with: { type: "file" } });
-  return import(`sqlite-vec-linux-${process.arch}/vec0.so`, { with: { type: "file" } });
+  return process.platform === "win32"
+    ? import(`sqlite-vec-windows-${process.arch}/vec0.dll`, { with: { type: "file" } })
+    : process.platform === "darwin"
+      ? import(`sqlite-vec-darwin-${process.arch}/vec0.dylib`, { with: { type: "file" } })
+      : import(`sqlite-vec-linux-${process.arch}/vec0.so`, { with: { type: "file" } });
 }
 
 async function load(db: Db): Promise<string> {
