@@ -12,6 +12,10 @@ const ASSIGNS =
 const TYPED = /(?:: ?[\w&'<>[\] |]{1,30}| string )= ?(?=["'`])/y;
 /** A `value` field after a `name` field, as in Kubernetes, XML and JSON lists. */
 const VALUE_FIELD = /(?:[\s\\"',+-]|\\n){1,99}value[\\"' ]{0,9}[:=] ?/iy;
+/** A value in the next element or after the attribute, as in a property list and Android's resources. */
+const NEXT_ELEMENT = /<\/key>\s{0,80}<(?:string|data)(?=>)|["'](?: [\w:]{1,30}="\w{0,30}"){0,3}(?=>)/y;
+/** A Terraform variable, up to its default. */
+const DEFAULT_FIELD = /" \{[^{}]{0,300}?\bdefault *= */y;
 /** An argument or a fallback: `setPassword("…")`, `setenv("NAME", "…")`, `env.NAME || "…"`. */
 const ARGUMENT = /(?:\(|["'] ?, ?|["'\])]{0,2} (?:\|\||\?\?) )(?=["'`])/y;
 
@@ -33,8 +37,8 @@ function header(text: string, at: number, cookie: boolean): Span[] | undefined {
   return within(text, [span], (part) => captured(part, pair, (value) => !isPlaceholder(value)));
 }
 
-function element(text: string, name: Name): Span[] {
-  const groups = matchAt(/>\s{0,80}<!\[CDATA\[([^<]*)\]\]>|>([^<]*)<\//dy, text, name.end)?.indices;
+function element(text: string, at: number, name: Name): Span[] {
+  const groups = matchAt(/>\s{0,80}<!\[CDATA\[([^<]*)\]\]>|>([^<]*)<\//dy, text, at)?.indices;
   const span = groups?.[1] ?? groups?.[2];
   return span &&
     isSecret(
@@ -46,6 +50,12 @@ function element(text: string, name: Name): Span[] {
     )
     ? linesOf(text, span)
     : [];
+}
+
+/** A parameter of a URL that is itself inside a parameter. */
+function encoded(text: string, name: Name): Span[] {
+  const span = matchAt(/%3D((?:[\w.~-]|%(?!26)){1,4000})/diy, text, name.end)?.indices?.[1];
+  return span && isSecret(text.slice(...span).slice(0, JUDGED_CHARS), name.suspicion) ? [span] : [];
 }
 
 function afterBareColon(text: string, at: number, name: Name): Span[] {
@@ -71,8 +81,13 @@ function assigned(text: string, joint: string, name: Name): Span[] {
 export function findValue(text: string, name: Name): Span[] {
   const { start, end } = name;
   if (text[end] === "(" && !/(?:^|\.)(?:set|with)/i.test(name.text)) return [];
-  if (text[end] === ">") return text[start - 1] === "<" ? element(text, name) : [];
+  if (text[end] === ">") return text[start - 1] === "<" ? element(text, end, name) : [];
+  if (text[end] === "%") return encoded(text, name);
   const ahead = text.slice(end, end + 110);
+  if (ahead.includes("</") && matchAt(NEXT_ELEMENT, text, end))
+    return element(text, NEXT_ELEMENT.lastIndex, ahead[0] === "<" ? name : doubted(name));
+  if (text.startsWith('variable "', start - 10) && matchAt(DEFAULT_FIELD, text, end))
+    return valueAt(text, DEFAULT_FIELD.lastIndex, name, "field");
   const quotes = ahead.includes('"') || ahead.includes("'") || ahead.includes("`");
   const joint = (quotes && ahead.includes("=") && matchAt(TYPED, text, end)) || matchAt(ASSIGNS, text, end);
   if (joint) return assigned(text, joint[0], name);

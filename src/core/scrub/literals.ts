@@ -61,7 +61,9 @@ function bare(text: string, start: number, name: Name, syntax: "shell" | "field"
     syntax === "shell" &&
     (name.text === name.text.toUpperCase() || name.text[0] === "-" || "?&;".includes(text[name.start - 1] ?? " "));
   // `self.api_key = api_key` copies a variable, while `api_key: my_secret_key` is a setting.
-  const copied = text.startsWith("= ", start - 2) && /^[a-z_]*(?:password|token|key|secret)$/.test(value);
+  const copied =
+    text.startsWith("= ", start - 2) &&
+    (/^(?:self|this)\./.test(name.text) ? isWords(value) : /^[a-z_]*(?:passwd|password|token|key|secret)$/.test(value));
   if (!variable && (copied || isCode(value, next))) return [];
   if (syntax === "field" && /^ [^\s#]/.test(next)) {
     // More words follow: a passphrase if the field has the line to itself, else a sentence.

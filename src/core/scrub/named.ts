@@ -7,7 +7,7 @@ import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
 
 /** Every name that `suspicionOf` suspects holds one of these, and so do the paths of credential files in text form. */
 export const NAME_HINTS = (
-  "pass pwd _pw pw: pw= secret token key auth cred cookie sessionid sessid salt _pat mnemonic" +
+  "pass pwd _pw pw: pw= secret token key auth cred cookie sessionid sessid salt _pat mnemonic psk" +
   " .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/"
 ).split(" ");
 const NAME_CHARS = 80;
@@ -47,7 +47,7 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     const [start, end] = nameAround(text, index);
     const name = text.slice(start, end);
     // Most hints are in names that nothing is assigned to.
-    const suspicion = "=: \r\n\t\"'`\\>]*?(".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
+    const suspicion = "=: \r\n\t\"'`\\<>]*?(%".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
     const found = suspicion ? findValue(text, { text: name, start, end, suspicion }) : [];
     append(spans, found);
     credentialFile ||= opensCredentialFile(text, start, end);

@@ -30,10 +30,10 @@ function suspicionOfWord(word: string, before: string, shouted: boolean): Suspic
   if (!shouted && listed(VERBS, before)) return undefined;
   if (
     word.endsWith("password") ||
-    listed(" passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth ", word)
+    listed(" passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth storepass keypass ", word)
   )
     return "sure";
-  if (listed(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
+  if (listed(" pass pwd pw psk ", word)) return before && shouted ? "sure" : "likely";
   for (const noun of ["secret", "token", "key"]) {
     if (!word.endsWith(noun)) continue;
     const kind = word.slice(0, -noun.length) || before;

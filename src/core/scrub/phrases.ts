@@ -21,7 +21,7 @@ export function findInPhrase(text: string, name: Name): Span[] {
   if (name.text[0] === "-") return afterFlag(text, name);
   if (name.suspicion === "possible") return [];
   const phrase =
-    /[ \t](?:\| |(?:(?:for|of|on) (?:\S{1,40} ){1,4}?)?(is|was|are|to)(?: now| set to)?:? )?(["'`]?)((?:[^\s"'`\\]|\\(?![\\nr"])){0,160})/y;
+    /[ \t](?:\| |(?:is \w{1,12} )?for \S{1,40}: |(?:(?:for|of|on) (?:\S{1,40} ){1,4}?)?(is|was|are|to)(?: now| set to)?:? )?(["'`]?)((?:[^\s"'`\\]|\\(?![\\nr"])){0,160})/y;
   const [whole = "", verb, quote = "", word = ""] = matchAt(phrase, text, name.end) ?? [];
   const start = name.end + whole.length - word.length;
   const sure = name.suspicion === "sure";

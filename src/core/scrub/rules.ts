@@ -18,8 +18,12 @@ function isRandom(value: string): boolean {
   return isSecret(value, "possible");
 }
 
-/** A flag that is a password for some programs only. `flag` is a pattern for all that comes before the value. */
-function passwordFlag(programs: string[], triggers: string[], flag: string): Rule {
+function isUnusual(value: string): boolean {
+  return isSecret(value, "likely");
+}
+
+/** A flag or a position that is a password for some programs only. `flag` is a pattern for what comes before the value. */
+function passwordFlag(programs: string[], triggers: string[], flag: string, accept = isLiteral): Rule {
   const find = (text: string): Span[] => {
     const used = programs.filter((program) => text.includes(program));
     if (used.length === 0) return [];
@@ -28,11 +32,13 @@ function passwordFlag(programs: string[], triggers: string[], flag: string): Rul
     const pattern = new RegExp(value, "dg");
     // Only the first counts: in `sshpass -p x ssh -p 22` the second is a port.
     return within(text, captured(text, new RegExp(call, "dg")), (args) => captured(args, pattern).slice(0, 1)).filter(
-      (span) => isLiteral(text.slice(...span)),
+      (span) => accept(text.slice(...span)),
     );
   };
   return { name: `${programs[0]} flag`, triggers, find };
 }
+
+const FOREIGN_NAMES = "passwort kennwort contraseña senha wachtwoord hasło пароль パスワード 비밀번호";
 
 export const RULES: Rule[] = [
   { name: "private key", triggers: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
@@ -55,11 +61,11 @@ export const RULES: Rule[] = [
   },
   {
     name: "query parameter",
-    triggers: ["?key=", "&key=", "sig=", "signature=", "?code=", "&code="],
+    triggers: ["?key=", "&key=", "sig=", "signature=", "?code=", "&code=", "appid="],
     find: (text) =>
       captured(
         text,
-        /(?:[?&;]|, (?=signature)|\\u0026)(?:key|sig|code|(?:x-\w{3,4}-)?signature)=([\w%+/=.~-]{16,})/dgi,
+        /(?:[?&;]|, (?=signature)|\\u0026)(?:key|sig|code|appid|(?:x-\w{3,4}-)?signature)=([\w%+/=.~-]{16,})/dgi,
       ),
   },
   {
@@ -69,6 +75,55 @@ export const RULES: Rule[] = [
       captured(
         text,
         /(?:hooks\.slack\.com\/[a-z]+|hooks\.zapier\.com\/hooks\/catch|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|\.office\.com\/webhookb2)\/([\w/@-]{12,})/dg,
+      ),
+  },
+  {
+    name: "key in a node provider's URL",
+    triggers: ["infura.io/", "alchemy.com/"],
+    find: (text) => captured(text, /(?:infura\.io|alchemy\.com)(?:\/ws)?\/v\d\/([\w-]{20,})/dg, isRandom),
+  },
+  {
+    name: "live key of any service",
+    triggers: ["_live_"],
+    find: (text) => captured(text, /\b(?!pk_|pub)[a-z_]{2,20}_live_([A-Za-z\d]{20,})/dg, isRandom),
+  },
+  {
+    name: "Mailchimp key",
+    triggers: ["-us1", "-us2", "-us3", "-us4", "-us5", "-us6", "-us7", "-us8", "-us9"],
+    find: (text) => captured(text, /\b[a-f\d]{32}-us\d\d?\b/dg),
+  },
+  {
+    name: "password hash",
+    triggers: [":$1$", ":$5$", ":$6$", ":$y$", ":$2a$", ":$2b$", ":$2y$", ":$apr1$"],
+    find: (text) => captured(text, /:(\$(?:[156y]|2[aby]|apr1)\$[\w./$=]{20,})/dg),
+  },
+  {
+    name: "private part of a JSON Web Key",
+    triggers: ['"kty'],
+    find: (text) => captured(text, /"(?:d|p|q|dp|dq|qi|k)\\?": ?\\?"([\w-]{22,})/dg),
+  },
+  {
+    name: "user and password as two arguments",
+    triggers: ["login(", "auth(", "auth=(", "credential(", "credentials("],
+    find: (text) =>
+      captured(
+        text,
+        /(?:login|auth=?|credentials?)\((?:\w{1,30}|\\?["'][^"'\n]{0,99}["']), ?\\?["']([^"'\n\\]{1,200})/dgi,
+        isUnusual,
+      ),
+  },
+  {
+    name: "password in another language",
+    // A trigger needs three characters.
+    triggers: FOREIGN_NAMES.split(" ").concat("密码: 密码： 密码是 密码为 密码= 密碼: 密碼： 密碼是".split(" ")),
+    find: (text) =>
+      captured(
+        text,
+        new RegExp(
+          `(?:${FOREIGN_NAMES.replaceAll(" ", "|")}|密[码碼]) ?(?:[:：=是为は는]|ist |est |es |é |[-—] ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`,
+          "dgi",
+        ),
+        isUnusual,
       ),
   },
   {
@@ -113,11 +168,11 @@ export const RULES: Rule[] = [
   },
   {
     name: "password on standard input",
-    triggers: ["-stdin", "sudo -s"],
+    triggers: ["-stdin", "sudo -s", "chpasswd"],
     find: (text) =>
       captured(
         text,
-        /echo (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:--password-stdin|sudo -S)/dg,
+        /echo (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:--password-stdin|sudo -S|chpasswd)/dg,
         isLiteral,
       ),
   },
@@ -127,4 +182,13 @@ export const RULES: Rule[] = [
   passwordFlag(["sshpass", "login", "mongosh", "mongodump", "mongorestore"], [" -p"], "-p ?"),
   passwordFlag(["sqlcmd", "zip", "mosquitto"], [" -p"], "-P ?"),
   passwordFlag(["redis-cli"], [" -a"], "-a "),
+  passwordFlag(["ldap"], ["ldap"], "-w ?"),
+  passwordFlag(["7z", "rar"], ["7z ", "7za ", "rar "], "-p"),
+  passwordFlag(["smbclient", "rpcclient"], ["smbclient", "rpcclient"], "-U ?[^\\s%]{1,99}%"),
+  passwordFlag(["htpasswd"], ["htpasswd -"], "-[A-Za-z]{0,4}b[A-Za-z]{0,4} (?:\\S{1,200} ){1,2}"),
+  passwordFlag(["net user"], ["net user "], "(?<=^ )\\S{1,99} (?!/)", isUnusual),
+  passwordFlag(["rabbitmqctl"], ["rabbitmqctl"], "(?:add_user|change_password) \\S{1,99} "),
+  passwordFlag(["mc alias"], ["mc alias"], "set (?:\\S{1,200} ){3}"),
+  passwordFlag(["ConvertTo-SecureString"], ["-securestring"], "(?<=^ )(?:-String )?(?=\\\\?[\"'])"),
+  passwordFlag(["vault login", "wandb login", "cargo login"], ["t login", "b login", "o login"], "(?<=^ )", isRandom),
 ];

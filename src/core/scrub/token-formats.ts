@@ -23,7 +23,7 @@ export const TOKEN_FORMATS: TokenFormat[] = [
   ["Apify", "apify_api_", "alnum", 20],
   ["Artifactory", "AKCp cmVmdGtu", "alnum", 40],
   ["Atlassian", "ATATT3 ATCTT3 ATBB", "[\\w=-]{28}[\\w=-]*"],
-  ["AWS access key id", "AKIA ASIA ABIA ACCA", "[A-Z\\d]{16}\\b"],
+  ["AWS access key id", "AKIA ASIA ABIA ACCA", "[A-Z\\d]{16}\\b(?:[,:| \\t]{1,5}[A-Za-z\\d+/]{40}(?![\\w+/=]))?"],
   ["AWS Bedrock", "ABSK bedrock-api-key-", "base64", 40],
   ["AWS session", "IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz", "base64", 40],
   [
@@ -48,9 +48,12 @@ export const TOKEN_FORMATS: TokenFormat[] = [
   ["Dropbox", "sl.", "dotted", 120],
   ["Duffel", "duffel_test_ duffel_live_", "word", 40],
   ["Dynatrace", "dt0c01. dt0s01. dt0s02.", "dotted", 60],
+  ["E2B", "e2b_", "alnum", 40],
   ["EasyPost", "EZAK EZTK", "alnum", 50],
+  ["ElevenLabs and lookalikes", "sk_", "alnum", 32],
   ["Figma", "figd_", "word", 30],
   ["Firebase Cloud Messaging", "APA91b", "word", 100],
+  ["Firecrawl", "fc-", "[a-f\\d]{32}\\b"],
   ["Fireworks", "fw_", "alnum", 24],
   ["Flutterwave", "FLWSECK- FLWSECK_TEST-", "word", 12],
   ["Fly.io", "fo1_ fm1a_ fm1r_ fm2_", "base64", 40],
@@ -119,5 +122,6 @@ export const TOKEN_FORMATS: TokenFormat[] = [
   ["Twilio", "SK", "[a-f\\d]{32}\\b"],
   ["Typeform", "tfp_", "word", 40],
   ["Vercel", "vcp_ vck_ vci_ vca_ vcr_ vercel_blob_rw_", "(?=\\w{0,40}[A-Z\\d])\\w{24}\\w*"],
+  ["Weights & Biases", "wandb_v1_", "word", 40],
   ["xAI", "xai-", "alnum", 40],
 ];

@@ -14,7 +14,9 @@ export function isPlaceholder(value: string): boolean {
   const template = /^(?:[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%[sqvd(]|\/\/[gp]?$)/;
   const standIn =
     /^\W+$|^\[redacted|^[\w-]{0,12}(?:\.{3}|…|\*{3}|xxxx|^xxx)[x*.-]*\w{0,4}$|^your[-_ ]?[a-z]|[-_]here$/i;
-  return variable.test(value) || template.test(value) || standIn.test(value);
+  // A dependency called `cookie` or `jsonwebtoken` has a version, and a kind of token has a URN.
+  const descriptive = /^[~^>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{2,6}[.\d]{0,4})?$|^urn:[a-z]+:/;
+  return descriptive.test(value) || variable.test(value) || template.test(value) || standIn.test(value);
 }
 
 function isPath(value: string): boolean {

@@ -89,6 +89,15 @@ describe("ordinary text is kept", () => {
     "http://localhost:3000/@scope/name ssh://git@example.com:22/repo",
     "mkdir -p out && docker run -p 80:80 -u 1000:1000 app",
     "task-runner-configuration-2024-final sk-learn-is-a-python-library",
+    '"jsonwebtoken": "^9.0.2", "cookie": "0.7.1", "generate-password": "~1.7.1"',
+    "self.passwd = passwd_manager",
+    "SUBJECT_TOKEN = 'urn:ietf:params:oauth:token-type:jwt'",
+    "the public key is {a39}7",
+    "the token was fixed in {h40}",
+    "the key is in src/components/Auth2/LoginFormContainer",
+    '<string name="password">Password</string> <label for="password">Password</label>',
+    'login("alice", "wrong") and vault login -method=oidc, or net user alice /delete',
+    "Das Passwort ist abgelaufen",
     ".env.example:3:FOO=bar",
   ])("%j", (template) => check(template));
 });
