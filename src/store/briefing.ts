@@ -5,6 +5,7 @@ import { type MemoryRow, SELECT_MEMORIES, toMemory } from "./memories.ts";
 
 const STANDING_ROWS = 60;
 const RECENT_ROWS = 1000;
+const COMMAND_ROWS = 200;
 
 export interface BriefingFilter {
   projectId: number;
@@ -29,6 +30,15 @@ export function standingMemories(db: Db, { projectId, host }: BriefingFilter): M
 export function recentSummaries(db: Db, { projectId, host }: BriefingFilter, limit: number): Memory[] {
   const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m INDEXED BY memories_current
     WHERE project_id = ?1 AND kind = 'summary' AND ${CURRENT} AND ${OF_HOST} ORDER BY time DESC LIMIT ?3) ORDER BY m.time DESC`;
+  return db.query<MemoryRow, [number, string, number]>(sql).all(projectId, host, limit).map(toMemory);
+}
+
+/** How the project is tested, built and checked, however long ago that was seen. Newest first. */
+export function knownCommands(db: Db, { projectId, host }: BriefingFilter, limit: number): Memory[] {
+  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m WHERE id IN (
+      SELECT id FROM memories INDEXED BY memories_by_subject
+      WHERE project_id = ?1 AND subject > 'command:' AND subject < 'command;' LIMIT ${COMMAND_ROWS})
+    AND superseded_at IS NULL AND weight >= 0.5 AND ${OF_HOST} ORDER BY time DESC LIMIT ?3) ORDER BY m.time DESC`;
   return db.query<MemoryRow, [number, string, number]>(sql).all(projectId, host, limit).map(toMemory);
 }
 

@@ -19,7 +19,7 @@ const JOBS: Record<Job, { label: string; weight: number }> = {
   setup: { label: "Set up with", weight: 0.4 },
 };
 
-const TARGET = /^(?:-run|-[ktm]|--grep|--filter|--test-\w*)$|^(?!\.\/\.\.\.$).*[/"']|\.\w{1,4}$/;
+const TARGET = /^(?:-run|-[ktm]|--grep|--filter|--test-\w*)$|^(?![./]\/\.\.\.$).*[/"']|\.\w{1,4}$/;
 
 /** That a script runs, or that `npm install` installs, is no news. How the project is started is. */
 function isTelling({ kind, words }: Step): boolean {
@@ -59,7 +59,7 @@ function isReusable(step: Step, { files }: Scene): boolean {
     /^[~/]/.test(step.text)
   )
     return false;
-  if (step.kind === "setup") return !/ (?:add|get|install|update|upgrade)(?: -\S+)* [^-.]/.test(step.text);
+  if (step.kind === "setup") return !/ (?:add|get|install|update|upgrade|download)(?: -\S+)* [^-.]/.test(step.text);
   return step.kind !== "run" || !files.some((file) => /debug|tmp|scratch|repro/.test(file) && step.text.includes(file));
 }
 
@@ -70,7 +70,8 @@ export function commands(scene: Scene): Observation[] {
     for (const step of run.steps) {
       if (!isJob(step.kind) || !isReusable(step, scene)) continue;
       const { name, discount } = generalForm(step);
-      const subject = `command:${step.folder ? `${step.folder}: ` : ""}${name}`;
+      // The briefing looks for the plain commands of any age by their subjects.
+      const subject = `${discount > 0 ? "variant" : "command"}:${step.folder ? `${step.folder}: ` : ""}${name}`;
       const { label, weight } = JOBS[step.kind];
       const made = observation({
         role: "command",

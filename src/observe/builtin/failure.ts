@@ -13,7 +13,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
   {
     proves: true,
     pattern:
-      /^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: \S|^panic: |panicked at|\berror(?: TS\d+|\[\w+\]| [A-Z]+\d+): |\d\)?:? (?:- )?(?:fatal )?error\b:? \S|^\d+:\d+ +error /,
+      /^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: \S|^\w+(?:::\w+)+: \S|undefined reference to|^panic: |panicked at|\berror(?: TS\d+|\[\w+\]| [A-Z]+\d+): |\d\)?:? (?:- )?(?:fatal )?error\b:? (?!ld returned)\S|^\d+:\d+ +error /,
   },
   {
     proves: true,
@@ -28,7 +28,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
   {
     proves: false,
     pattern:
-      /^\S+\.\w+:\d+: \S+ |^E {2,}assert|\b(?:E(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|PERM|RESOLVE)|assert(?:ion)? failed|undefined reference)\b|^(?:Expected|Received)\b/,
+      /^\S+\.\w+:\d+: \S+ |^E {2,}assert|\b(?:E(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|PERM|RESOLVE)|assert(?:ion)? failed)\b|^(?:Expected|Received)\b/,
   },
   // Which test failed.
   {

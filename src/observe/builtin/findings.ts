@@ -21,7 +21,9 @@ import { factIn } from "./stance.ts";
 import { hasSubstance, overlap, topicOf } from "./words.ts";
 
 const CAUSE =
-  /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:(?! why))|^root cause \(|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
+  /\b(?:the (?:real |actual |underlying |main |core )?(?:issue|problem|bug|cause|culprit|reason)(?: here)? (?:is|was)\b|root cause(?: is| was|:(?! why))|^root cause \(|(?:is|was|were|are) (?:\w+ly |indeed )?caused by|\b(?:error|failure|crash|bug|leak|hang|[45]\d\d)s? (?:came|comes|stem(?:s|med)) from|turn(?:s|ed) out\b|(?:fail(?:s|ed|ing)|br(?:oke|eaks)|crash(?:es|ed)|h[au]ngs?|happen(?:s|ed)|flaky|slow) (?:\w+ ){0,3}because|found the (?:\w+ ){0,2}(?:bug|issue|problem|cause|hang|leak|gap|culprit)[^.:]{0,30}(?::| —) \S)|^(?:found it ?[—:-]|(?:cause|problem|bug):) \S|根本原因|原因[是は]|la causa (?:es|era)|die ursache (?:ist|war)/i;
+/** With nothing before it, "it" is what the user asked about. */
+const BECAUSE = /^(?:it|this) (?:was )?\w+ because (.+)/i;
 const CAUSE_HEADING = /^(?:the )?(?:root cause(?: analysis)?|cause|problem|bug|diagnosis|what (?:was|went) wrong)$/i;
 const DEAD_END =
   /\b(?:red herring|dead end|ruled out|(?:did not|didn['’]t) (?:help|fix)|tried (?!to ).{1,120} (?:but|did not|didn['’]t)|made no difference|(?:is|was)(?: not|n['’]t) the (?:cause|problem|issue|culprit))\b/i;
@@ -59,7 +61,8 @@ function causeAt(told: Sentence[], index: number): string {
     sentence.depth === 0 &&
     told.find(({ under }) => under === sentence.under) === sentence;
   if (!(headed || CAUSE.test(sentence.text)) || !isAsserted(sentence) || DEAD_END.test(sentence.text)) return "";
-  const text = standalone(told, index).replace(
+  const because = BECAUSE.exec(sentence.text)?.[1];
+  const text = (standalone(told, index) || (because ? `Cause: ${because}` : "")).replace(
     /^(?:(?:now )?i (?:can )?see[ ,:-]+(?:that )?|now )?(?:the (?:real |actual )?(?:issue|problem) (?:is|was)(?: that|:|(?= `))|(?:i )?found the [\w ]{1,40}(?::| —)) /i,
     "Cause: ",
   );
@@ -79,7 +82,7 @@ function causeAt(told: Sentence[], index: number): string {
 
 /** A cause that names code outlasts one that lay in the user's set-up of that day. */
 function weighCause(title: string): number {
-  if (/\b(?:your?|the user['’]s)\b/i.test(title)) return 0.4;
+  if (/\b(?:your?|the user['’]s)\b/i.test(title)) return 0.34;
   return isConcrete(title) ? 0.68 : 0.52;
 }
 

@@ -92,7 +92,7 @@ function shortened(text: string): string {
 function weigh({ step, edits, commands }: Repair, ownSlip: boolean): number {
   if (edits.length === 0 && !commands.some((each) => rewrites(each.step))) return 0.66;
   if (!ownSlip && edits.length === 0) return 0.2;
-  if (!ownSlip) return step.kind === "lint" || filesOf(edits).every(isTestFile) ? 0.32 : 0.58;
+  if (!ownSlip) return 0.58 - (step.kind === "lint" ? 0.2 : 0) - (filesOf(edits).every(isTestFile) ? 0.24 : 0);
   return step.kind === "lint" || step.kind === "build" ? 0.15 : 0.28;
 }
 

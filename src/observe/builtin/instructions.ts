@@ -14,13 +14,16 @@ const MAX_CONSTRAINTS = 2;
 /** Among more sentences of other kinds than this, a plain order is a step of some procedure. */
 const MAX_OTHER_SENTENCES = 5;
 const CORRECTION =
-  /^(?:(?:no|nope|wait|sorry)\W+)*(?:actually|correction|no(?=,))\b|, not \S+$|\b(?:is|are) (?:actually|now) /i;
+  /^(?:(?:no|nope|wait|sorry)\W+)*(?:actually|correction|(?:no|sorry)(?=,))\b|, not \S+$|\b(?:is|are) (?:actually|now) /i;
 const CURSE = /\b(?:omf?g|wtf|ffs|fuck(?:ing|in)|damn),? /gi;
 
 /** "Actually the port is 8080", as the fact alone. */
 export function correctionIn(text: string): string {
-  const fact = bare(text).replace(/^(?:actually|correction:) /i, "");
-  return CORRECTION.test(text) && !ONE_OFF.test(text) && factIn(fact)?.isSetting ? fact : "";
+  const fact = bare(text)
+    .replace(/^(?:actually|correction:|sorry,) /i, "")
+    .replace(/^it(?:['’]s| is)(?: on)? (port|version|branch) /i, "the $1 is ");
+  if (!CORRECTION.test(text) || ONE_OFF.test(text) || isQuestion(text)) return "";
+  return factIn(fact)?.isSetting || /^we use [\w.+-]+\W?$/i.test(fact) ? fact : "";
 }
 
 /** The rule, with the sentence before it when it says only "never do that", and with a reason that follows it. */

@@ -39,7 +39,7 @@ const ASIDE =
 const STATUS =
   /^(?:[\w+`./:()-]+,? ){0,5}(?:tests?|checks?|build|lint|suite|everything|tree|branch)`?(?: \w+){0,2} (?:pass\w*|green|clean|succe\w+|works?)\b|^(?:verified|verification|tested|checked|looked|reviewed|committed|pushed|(?:fixed|done) and \w+ed)\b/i;
 const FILLER =
-  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have)|summary of|(?:now |then )?(?:run|rerun|try|compare|test it)\b|files?(?: changed| modified)?:)|\bhere['’]s (?:what|a|the|my|how)\b/i;
+  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have)|summary of|(?:now |then )?(?:run|rerun|retry|try|compare|test it)\b|files?(?: changed| modified)?:)|\bhere['’]s (?:what|a|the|my|how)\b/i;
 const ANNOUNCEMENT = /^(?:what|summary|the fix|(?:\w+ )?changes|(?:i )?(?:\w+ ){1,2}(?:things|fixes))[\w ’']{0,25}: /i;
 const FIRST_PERSON =
   /^(?:I|We)(?:['’]ve| have)? (?:successfully |now |also |just )?(?=\w+ed:? |made |built |wrote |\w+ly )|^Successfully /;
@@ -48,6 +48,10 @@ interface Statement {
   text: string;
   /** It stands in the reply's own flow, where it speaks of the whole; a list item is one detail. */
   general: boolean;
+}
+
+function isVague(text: string): boolean {
+  return VAGUE.test(text) && !hasSubstance(text.split(": ", 1)[0] ?? "", 8);
 }
 
 /** The statements of a closing reply that say something, in order. */
@@ -60,8 +64,8 @@ function statementsOf(closing: Sentence[], most: number): Statement[] {
     if (listTaken || sentence.depth > 1 || isChatter(sentence.text) || FILLER.test(bare(sentence.text))) continue;
     const whole = statement(closing, index, TITLE_CHARS - 40);
     const text = whole.replace(ANNOUNCEMENT, "").replace(FIRST_PERSON, "");
-    if (!hasSubstance(text, 2)) continue;
-    listTaken = sentence.depth === 0 && sentence.text.endsWith(":") && !VAGUE.test(text);
+    if (!hasSubstance(text, 2) || statements.at(-1)?.text.includes(text.slice(0, -1))) continue;
+    listTaken = sentence.depth === 0 && sentence.text.endsWith(":") && !isVague(text);
     const general =
       sentence.depth === 0 && !ANNOUNCEMENT.test(whole) && hasSubstance(sentence.text, 4) && !isDangling(text);
     statements.push({ text: finished(text), general });
@@ -72,7 +76,7 @@ function statementsOf(closing: Sentence[], most: number): Statement[] {
 /** How well a statement says what was changed, to someone who did not see the turn. From 1 up it can be a title. */
 function clarity({ text, general }: Statement): number {
   if (!DONE.test(text) || !hasSubstance(text, 3) || isDangling(text) || ASIDE.test(unquoted(text))) return 0;
-  if (VAGUE.test(text)) return 0.5;
+  if (isVague(text)) return 0.5;
   if (SUPPORTING.test(text)) return 1 + Number(general) * 0.5;
   return 1 + Number(general) + (isConcrete(text) ? 0.2 : 0) + (LEADS_WITH_DEED.test(text) ? 0.3 : 0);
 }
@@ -105,7 +109,7 @@ function changeTitle(
     const title = task || request ? `${edited} for: ${finished(bare(task ?? request))}` : edited;
     const detail =
       first && isConcrete(first.text) && !STATUS.test(first.text) && !ASIDE.test(first.text) ? [first.text] : [];
-    return { title: joinWithin([title, ...detail], " ", TITLE_CHARS), clear: Boolean(task && first) };
+    return { title: joinWithin([title, ...detail], " ", TITLE_CHARS), clear: Boolean(task) && !cutShort };
   }
   if (!first) return { title: "", clear: false };
   const where = files.every((file) => first.text.includes(baseName(file))) ? "" : ` (${fileList(files, 40)})`;
@@ -166,7 +170,11 @@ export function endingOf(scene: Scene, request: string): Ending {
       ? [`Stopped before finishing${stop?.text ? ` (${fit(stop.text, 60)})` : ""}.`]
       : [];
   const text = (
-    joinWithin([...halt, ...committed, ...told.slice(0, 3)], " ", PART_CHARS - changes.length) + changes
+    joinWithin(
+      [...halt, ...committed, ...told.slice(0, committed.length > 0 ? 1 : 3)],
+      " ",
+      PART_CHARS - changes.length,
+    ) + changes
   ).trim();
   // A request taken over from the turn before may name work that was put off there.
   const asked = scene.prompt && !isBareAssent(scene) ? request : "";
@@ -193,8 +201,10 @@ export function endingOf(scene: Scene, request: string): Ending {
     : { title: answered ? answerTitle(request, told) : "", clear: false };
   const first = scene.prompt ?? events[0];
   if (!title || !first) return { text, work, observations: [] };
-  const changeWeight =
-    !clear || subjects.length > 0 ? 0.24 : 0.3 + 0.25 * sizeOf(scene) + (account[0]?.general ? 0.04 : 0);
+  const gist = account[0];
+  const hints = gist?.general && isConcrete(gist.text) && !ASIDE.test(gist.text) && !isVague(gist.text);
+  const worth = clear ? 0.3 + 0.25 * sizeOf(scene) + (gist?.general ? 0.04 : 0) : hints ? 0.3 : 0.24;
+  const changeWeight = subjects.length > 0 ? 0.24 : worth;
   const answerWeight = calls === 0 ? 0.18 : /^why (?:does|did|is|are)\b/i.test(request) ? 0.42 : 0.26;
   const outcome = observation({
     role: "outcome",

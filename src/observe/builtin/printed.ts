@@ -56,7 +56,7 @@ function valuesInLine(line: string, brief: boolean): Value[] {
         variable: key === key.toUpperCase(),
       }));
   }
-  const labelled = line.includes(": ") ? LABELLED.exec(line) : null;
+  const labelled = /: | = /.test(line) ? LABELLED.exec(line) : null;
   const [, name, value] = labelled ?? TOLD.exec(line) ?? [];
   if (
     name &&
@@ -65,7 +65,9 @@ function valuesInLine(line: string, brief: boolean): Value[] {
   )
     return [{ name, value, text: labelled ? `${name}: ${value}` : line.replace(/^\W+/, ""), variable: false }];
   const address = ADDRESS.exec(line)?.[1];
-  return address ? [{ name: "address", value: address, text: line.replace(/^\W+/, ""), variable: false }] : [];
+  return address
+    ? [{ name: "address", value: address, text: line.replace(/^\[\w+\] |^\W+/, ""), variable: false }]
+    : [];
 }
 
 /** The members of a small JSON object as lines of their own, however it was laid out. */

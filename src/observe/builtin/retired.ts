@@ -35,9 +35,9 @@ function withdrawnBy(sentence: string, held: () => Open[]): Open[] {
   const [topic, allowed, correction] = [named(WITHDRAWAL), named(PERMISSION), correctionIn(sentence)];
   if (topic) return held().filter(({ title, subject }) => overlap(`${title} ${subject}`, topic) === 1);
   if (allowed) return held().filter(({ title }) => contradicts(stanceOf(allowed), { ...stanceOf(title), wants: [] }));
-  if (!correction) return [];
+  const thing = correction && factIn(correction)?.subject;
+  if (!thing) return [];
   // "The port" is the staging port, if no other was named.
-  const thing = factIn(correction)?.subject ?? "";
   const meant = held().filter(({ subject }) => overlap(subject, thing) === 1);
   return meant.length === 1 ? meant : [];
 }

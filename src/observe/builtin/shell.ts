@@ -69,7 +69,7 @@ const JOBS: [Job, RegExp][] = [
 const PACKAGE_MANAGER =
   /^(?:p?npm|yarn|bun|pip3?|uv|poetry|go|cargo|bundle|gem|composer|brew|apt(?:-get)?|dotnet|mix|conda|playwright|pod|mise|rustup)$/;
 const TASK_RUNNER =
-  /^(?:p?npm|yarn|bun|deno|make|just|task|mise|rake|gradlew?|mvnw?|turbo|nx|docker|composer|(?:ba|z)?sh|node|tsx|python[\d.]*)$/;
+  /^(?:p?npm|yarn|bun|deno|make|just|task|mise|rake|gradlew?|mvnw?|turbo|nx|docker|composer|php|xcodebuild|(?:ba|z)?sh|node|tsx|python[\d.]*)$/;
 
 function kindOf(words: string[]): StepKind {
   const [program = "", ...rest] = words;
@@ -82,7 +82,7 @@ function kindOf(words: string[]): StepKind {
     ? rest.filter((word) => /^[^-"']|^--test$/.test(word)).slice(0, 3)
     : rest.slice(0, 1).filter((word) => /^[\w:]+$/.test(word));
   // The first name that tells decides: `./deploy.sh test` deploys, and `npm run build` builds.
-  const names = /^(?:terraform|tofu|helm)$/.test(program) ? [...operands, program] : [program, ...operands];
+  const names = /^(?:terraform|tofu|helm|xcodebuild)$/.test(program) ? [...operands, program] : [program, ...operands];
   const jobs = names.map((name) => jobOf(baseName(name).replaceAll("_", " ")));
   if (program === "make" && operands.length === 0) return "build";
   return jobs.find((job) => job && job !== "run") ?? jobs.find(Boolean) ?? "other";

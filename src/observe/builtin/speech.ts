@@ -37,7 +37,7 @@ function withoutOutput(prompt: string): string {
 
 function isWords({ text }: Sentence): boolean {
   const prose = text.replace(/`[^`]{1,300}`|(?<!\S)(?:https?:\/\/|@)\S+/g, "x");
-  const symbols = prose.match(/[=<>{}[\]|\\/_$:\d]| --?\w/g)?.length ?? 0;
+  const symbols = prose.match(/[=<>{}[\]|\\/_$:]|\d+| --?\w/g)?.length ?? 0;
   return symbols <= 2 + prose.length * 0.1;
 }
 

@@ -27,18 +27,26 @@ function coreOf(text: string): string {
   return text.replace(REASON, "").replace(PREAMBLE, "");
 }
 
+function rivalryOf(word: string): string | undefined {
+  return Object.keys(RIVALS).find((name) => RIVALS[name]?.test(word));
+}
+
+export function isRival(word: string): boolean {
+  return rivalryOf(word) !== undefined;
+}
+
 /** The words with each choice named by its class. */
 function classesOf(words: string[]): string[] {
-  const named = words.map((word) => Object.keys(RIVALS).find((name) => RIVALS[name]?.test(word)) ?? word);
+  const named = words.map((word) => rivalryOf(word) ?? word);
   return named.some((word) => Object.hasOwn(RIVALS, word))
     ? named.filter((word) => !IMPLIED_BY_CHOICE.test(word))
     : named;
 }
 
 const STATEMENT =
-  /^((?:[\w'’.-]+ ){1,5}?)(?:is|are|lives?|runs?|listens?|(?:has )?(?:moved|changed) to) (?:now |actually |located |stored |kept |called |named )*((?:(?:on|at|in|under) )?(?:port |version )?)(`[^`]+`|"[^"]+"|[A-Z]\w+(?: [A-Z\d][\w.]*)+|[^\s,]+)(?: now| instead)?(?:,? not .*)?$/;
+  /^((?:[\w'’.-]+ ){1,5}?)(?:is|are|lives?|runs?|listens?|(?:has )?(?:moved|changed) to) (?:now |actually |located |stored |kept )*((?:(?:on|at|in|under) )?(?:port |version |called |named )?)(`[^`]+`|"[^"]+"|[A-Z]\w+(?: [A-Z\d][\w.]*)+|[^\s,]+)(?: now| instead)?(?:,? not .*)?$/;
 const ATTRIBUTE =
-  /\b(?:port|url|host|endpoint|domain|address|branch|region|\w*name|version|path|folder|directory|bucket|cluster|owner|lead|id|prefix|limit|timeout|timezone|deadline|command|email)s? $/i;
+  /\b(?:port|url|host|endpoint|domain|address|branch|region|\w*name|version|path|folder|directory|bucket|cluster|owner|lead|id|prefix|limit|timeout|timezone|deadline|command|email|called|named)s? $/i;
 const QUALITY =
   /(?:ed|ing|able|ible|-only|ful)$|^(?:wrong|down|up|fine|slow|broken|right|correct|different|open|empty|free|busy|gone|null|ok|stale|private|public)$/i;
 

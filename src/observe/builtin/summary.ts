@@ -15,7 +15,7 @@ function pair(first: string, label: string, second: string): string {
 /** What the session began with, which names its topic, and the last request that can be understood alone. */
 function requestOf(turns: Summary[]): string {
   const all = turns.map(({ request }) => request).filter(Boolean);
-  const telling = all.filter((request) => hasSubstance(request, 3) || isOrder(request));
+  const telling = all.filter((request) => hasSubstance(request, 2) || isOrder(request));
   const [first = "", last = first] = telling.length > 0 ? [telling[0], telling.at(-1)] : all.slice(-1);
   return first === last || covers(first, last) ? fit(first, PART_CHARS) : pair(first, " Last: ", last);
 }

@@ -26,7 +26,7 @@ const OPEN_HEADING =
   /^(?:what['’]?s |what is |suggested |recommended )?(?:to-? ?dos?|next steps?|remaining(?! (?:files|errors|issues|failures))|still (?:to do|open|needed|missing)|left(?: to do)?$|follow-ups?$|not (?:yet )?done|outstanding|open items)/i;
 const NEED = /^(?:we |i |you )?(?:will |['’]ll )?still (?:needs?|have) to /i;
 const PUT_OFF_BY_USER =
-  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,80}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next (?:session|time)|later),? (?:we|i|let['’]?s)\b/i;
+  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,80}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next (?:session|time)|later),? (?:we\b|i(?:['’]ll| will| want| need)|let['’]?s)/i;
 const PUT_OFF_BY_AGENT =
   /\bstill needs? (?:to be |an? )?\w|\b(?:is|are)(?: not|n['’]t) (?:yet )?(?:implemented|wired up|handled|done|migrated) yet|\bnot yet (?:implemented|wired|handled|done)|\b(?:left|deferred)\b.{0,80}\b(?:follow-up|later|separate PR)|\bremains? to be\b|\bha(?:ve|s)(?: not|n['’]t) (?:yet )?(?:implemented|added|written|updated|migrated)\b/i;
 

@@ -80,7 +80,11 @@ function bareValue(run: Run, step: Step, lines: string[], spoken: string): Obser
   // A count or a plain word matters only if it is all that a script says, or someone speaks of it.
   const own = step.kind === "run" || step.kind === "look" || step.text.startsWith("./");
   const matters = step.kind === "inline" ? quoted : quoted || IDENTIFIER.test(last) || (own && /[\d-]/.test(last));
-  if (!isVersion && !(isValue && matters && run.call.input.split("|").length <= (quoted ? 9 : 1))) return [];
+  // A container's id is of no use once it has stopped.
+  if (command.startsWith("docker run") && !quoted) return [];
+  const isResult = step.kind === "look" && /\d/.test(last) && run.steps.length === 1;
+  if (!isVersion && !isResult && !(isValue && matters && run.call.input.split("|").length <= (quoted ? 9 : 1)))
+    return [];
   const subject = [step.folder, ...variablesOf(step), command].filter(Boolean).join(" ").slice(0, 200);
   return [value(run, `${code(step.text, 100)} printed ${last}`, subject, isVersion ? 0.28 : quoted ? 0.75 : 0.5)];
 }
@@ -105,7 +109,7 @@ function weigh(
   if (source.failed || kind === "test" || kind === "lint" || /^[.~]?\//.test(value)) return 0;
   if (kind === "inline" || kind === "print" || source.dump) return quoted ? 0.35 : 0;
   const telling = NAMES_A_VALUE.test(name) || name === "address" || value.startsWith("http");
-  const own = (kind !== "other" && kind !== "setup") || text.startsWith("./");
+  const own = (kind !== "other" && kind !== "setup") || /^\.\/|^\w+ (?:stack )?output\b/.test(text);
   return (own ? 0.42 : 0.2) + (telling ? 0.2 : 0) + (quoted ? 0.2 : 0);
 }
 

@@ -1,7 +1,13 @@
 /** Which memories a briefing would like to show, and how much each is worth. */
 import type { Freshness, Memory } from "../../core/memory.ts";
 import { parseSummary } from "../../core/summary.ts";
-import { type BriefingFilter, recentObservations, recentSummaries, standingMemories } from "../../store/briefing.ts";
+import {
+  type BriefingFilter,
+  knownCommands,
+  recentObservations,
+  recentSummaries,
+  standingMemories,
+} from "../../store/briefing.ts";
 import { memoriesById } from "../../store/memories.ts";
 import type { Audience } from "../audience.ts";
 import { branchNoteOf, freshnessOf } from "../freshness.ts";
@@ -45,6 +51,10 @@ const STALE = { current: 1, changed: 0.6, gone: 0.3 };
 const OTHER_BRANCH = 0.7;
 const COMMANDS = 5;
 const COMMANDS_PER_PURPOSE = 2;
+const OLDER_COMMANDS = 12;
+const OLDER = 0.4;
+/** A title that opens as the summary does for this long tells of the same thing. */
+const OPENING_CHARS = 80;
 
 /** A teammate's rule, or one that a tool printed, is history like any other. */
 function isStanding(memory: Memory): boolean {
@@ -145,9 +155,16 @@ function lastSummary(
   return { summary, passedOver: summary !== summaries[0] };
 }
 
-/** The best few, spread over what they are for, which a command's title says before the command itself. */
-function bestCommands(candidates: Candidate[]): Candidate[] {
-  const byPurpose = Map.groupBy(candidates, ({ memory }) => memory.title.split("`", 1)[0]);
+/** What a command is for, which its title says before the command itself. */
+function purposeOf({ title }: Memory): string {
+  return title.slice(0, title.indexOf("`"));
+}
+
+/** The best few, spread over their purposes. An `older` one fills in where recent sessions ran none for its purpose. */
+function bestCommands(recent: Candidate[], older: Memory[]): Candidate[] {
+  const byPurpose = Map.groupBy(recent, ({ memory }) => purposeOf(memory));
+  for (const memory of older.toSorted((a, b) => b.weight - a.weight))
+    byPurpose.getOrInsert(purposeOf(memory), [{ memory, worth: memory.weight * OLDER }]);
   const best = [...byPurpose.values()].flatMap((same) =>
     // How to test or build does not age as news does.
     same
@@ -194,13 +211,21 @@ export function choose(audience: Audience, purpose: Purpose, tail: Memory[]): Ch
   const summary = last.summary && isNews(last.summary) ? last.summary : undefined;
   const said = standing.map(({ memory }) => memory.title);
   const { completed, nextSteps } = parseSummary(summary && settings.contextShowLastSummary ? summary.text : "");
-  const isListed = ({ role, title }: Memory): boolean =>
-    role === "todo" && nextSteps.includes(title.replace(/^To do: /, ""));
+  const isTold = ({ role, title }: Memory): boolean =>
+    role === "todo"
+      ? nextSteps.includes(title.replace(/^To do: /, ""))
+      : title.length > OPENING_CHARS && completed.includes(title.slice(0, OPENING_CHARS));
   const ranked = judged(
     audience,
-    others.filter(({ memory }) => !isListed(memory)),
+    others.filter(({ memory }) => !isTold(memory)),
   );
-  const commands = bestCommands(ranked.filter(({ memory }) => memory.role === "command"));
+  const older = knownCommands(db, filter, OLDER_COMMANDS).filter(
+    (memory) => matches(memory, filter) && wanted(memory) && !isStanding(memory),
+  );
+  const commands = bestCommands(
+    ranked.filter(({ memory }) => memory.role === "command"),
+    older,
+  );
   const timeline = withoutEchoes(
     ranked.filter(({ memory }) => memory.role !== "command"),
     [...said, completed],
