@@ -10,7 +10,7 @@ import { encodeTable, RELATED_WORDS, type Row, TOKEN_BYTES } from "./table.ts";
 
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
 const TENSOR = /^embeddings$|^embedding\.weight$|word_embeddings\.weight$/;
-const LEAST_LIKENESS = 0.45;
+const LEAST_LIKENESS = 0.25;
 /** A vocabulary lists words by frequency. The word at this rank counts half as much as a rare one. */
 const HALF_WEIGHT_RANK = 1000;
 
@@ -57,7 +57,7 @@ function relate(rows: Row[], width: number): void {
   const signs = new Int32Array(words.length * size);
   for (const [index, [, { direction }]] of words.entries()) signs.set(signsOf(direction), index * size);
   const glance = Math.min(size, 4);
-  const [glanceLimit, limit] = [glance * 32 * 0.42, size * 32 * 0.41];
+  const [glanceLimit, limit] = [glance * 32 * 0.45, size * 32 * 0.425];
   for (const [a, [row, word]] of words.entries()) {
     for (let b = 0; b < a; b++) {
       if (hamming(signs, a * size, signs, b * size, glance) > glanceLimit) continue;

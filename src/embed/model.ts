@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { cachePath, expandPath } from "../core/paths.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { staticModel } from "./static.ts";
-import { openTable } from "./table.ts";
+import { LAYOUT, openTable } from "./table.ts";
 
 export interface Model {
   /** Vectors of different names are never compared. */
@@ -17,7 +17,7 @@ export interface Model {
 
 export const DEFAULT_MODEL = "all-MiniLM-L6-v2";
 export const MODEL_FILES = ["tokenizer.json", "model.safetensors"] as const;
-/** Raise it when the table's layout or the way that text becomes a vector changes. */
+/** Raise it when the way that text becomes a vector changes, and everything is embedded again. */
 const FORMAT = 1;
 
 /** A folder's model gets a new name when its weights change. */
@@ -29,7 +29,7 @@ export function localName({ embeddingFolder }: Settings): string {
 }
 
 export function tablePath(settings: Settings): string {
-  return cachePath("models", `${localName(settings)}.table`);
+  return cachePath("models", `${localName(settings)}.${LAYOUT}.table`);
 }
 
 let opened: { path: string; model: Model } | undefined;

@@ -4,7 +4,9 @@
  */
 import { readFileSync, statSync } from "node:fs";
 
-export const RELATED_WORDS = 10;
+/** Part of the file's name. Raise it when the layout changes. */
+export const LAYOUT = 2;
+export const RELATED_WORDS = 32;
 
 const HEADER_WORDS = 2;
 export const TOKEN_BYTES = 27;

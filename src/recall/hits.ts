@@ -3,14 +3,15 @@ import type { Freshness, Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import type { Db } from "../store/database.ts";
 import { findProject } from "../store/projects.ts";
-import { excerptOf, type Marks, matchedIn } from "./excerpt.ts";
+import { excerptOf } from "./excerpt.ts";
 import { branchNoteOf, freshnessOf } from "./freshness.ts";
-import type { Ranked } from "./rank.ts";
+import type { Ranked } from "./score.ts";
+import { type Marks, matchedIn } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
-const LEADING_HITS = 3;
+const LEADING_HITS = 4;
 const LEADING_CHARS = 500;
-const EXCERPT_CHARS = 320;
+const EXCERPT_CHARS = 240;
 const FRESHNESS_FACTORS = { current: 1, changed: 0.85, gone: 0.6 };
 const UNMERGED_FACTOR = 0.9;
 /** How many hits before it a passage is compared with. */
@@ -25,7 +26,7 @@ export interface Hit {
   freshness: Freshness | null;
   /** The branch that it was made on, when `place` has not merged that. */
   unmerged: string | null;
-  /** A passage whose excerpt an earlier observation or summary quotes. Text that is paid for leaves it out. */
+  /** A passage that says only what earlier hits said between them. Text that is paid for leaves it out. */
   redundant?: boolean;
 }
 
@@ -52,8 +53,9 @@ export function hitOf(
   { memory, freshness, unmerged }: Judged,
   marks: Marks,
   excerptChars: number = EXCERPT_CHARS,
+  isKnown?: (unit: string) => boolean,
 ): Hit {
-  const excerpt = excerptOf(memory, marks, Math.max(excerptChars / 2, excerptChars - memory.title.length));
+  const excerpt = excerptOf(memory, marks, Math.max(excerptChars / 2, excerptChars - memory.title.length), isKnown);
   return {
     memory,
     excerpt,
@@ -65,24 +67,30 @@ export function hitOf(
   };
 }
 
-const gist = (text: string): string => text.toLowerCase().replace(/[\s!-/:-@[-`{-~…]+/g, " ");
+/** Without what differs between two tellings of one thing: case, punctuation and timings. */
+const gist = (text: string): string =>
+  ` ${text} `.toLowerCase().replace(/(?:[\s!-/:-@[-`{-~…]|\b\d+\.\d+m?s\b)+/g, " ");
 
-/** Without the hits whose words an earlier one of their kind and project already gave. */
+/** Each excerpt leaves out what earlier hits of its project said, and a hit with nothing new is left out itself. */
 export function* distinct(judged: Iterable<Judged>, marks: Marks): Generator<Hit> {
   const earlier: { memory: Memory; said: string }[] = [];
   for (const each of judged) {
     const { memory } = each;
-    const hit = hitOf(each, marks, earlier.length < LEADING_HITS ? LEADING_CHARS : EXCERPT_CHARS);
-    const [said, quoted] = [gist(` ${memory.title} ${hit.excerpt} `), gist(` ${hit.excerpt || memory.title} `)];
-    const repeats = (other: (typeof earlier)[number]): boolean =>
-      other.memory.projectId === memory.projectId &&
-      (memory.kind === "passage"
-        ? other.said.includes(quoted)
-        : other.memory.kind === memory.kind && other.said === said);
-    const originals = earlier.slice(-COMPARED_HITS).filter(repeats);
-    if (originals.some((other) => other.memory.kind === memory.kind)) continue;
-    hit.redundant = originals.length > 0;
-    earlier.push({ memory, said });
+    const chars = earlier.length < LEADING_HITS ? LEADING_CHARS : EXCERPT_CHARS;
+    const others = earlier.slice(-COMPARED_HITS).filter((other) => other.memory.projectId === memory.projectId);
+    const told = others.map(({ said }) => said).join("\n");
+    const isKnown = (unit: string): boolean => told.includes(gist(unit));
+    let hit = hitOf(each, marks, chars, isKnown);
+    // A passage's title only says where it came from.
+    const point = ({ excerpt }: Hit): string => gist(excerpt || memory.title);
+    if (!hit.excerpt || told.includes(point(hit))) {
+      const whole = hitOf(each, marks, chars);
+      const said = memory.kind === "passage" ? point(whole) : gist(memory.title);
+      if (others.some((other) => other.memory.kind === memory.kind && other.said.includes(said))) continue;
+      if (memory.kind === "passage" && (whole.excerpt || told.includes(said)))
+        hit = Object.assign(whole, { redundant: true });
+    }
+    earlier.push({ memory, said: gist(`${memory.title} ${hit.excerpt}`) });
     yield hit;
   }
 }

@@ -14,6 +14,7 @@ import type { Audience, Injection } from "./audience.ts";
 import type { Hit, Judged } from "./hits.ts";
 import { hitOf, judge } from "./hits.ts";
 import { rowOf } from "./render.ts";
+import { NO_MARKS } from "./spots.ts";
 
 type Timely = Extract<Occasion, { on: "prompt" | "failure" | "read" }>;
 
@@ -57,7 +58,7 @@ async function fixFor(output: string, audience: Audience): Promise<Hit[]> {
     .map((fix) => {
       // The agent has just seen the command and the error.
       const facts = fix.memory.facts.filter((fact) => !/^(?:Command|Error): /.test(fact));
-      return hitOf({ ...fix, memory: { ...fix.memory, facts } }, [], FIX_CHARS);
+      return hitOf({ ...fix, memory: { ...fix.memory, facts } }, NO_MARKS, FIX_CHARS);
     });
 }
 
@@ -67,7 +68,7 @@ function adviceFor(file: string, audience: Audience): Hit[] {
   const ids = path ? adviceOn(db, project.id, path, ADVICE_ROWS * 4) : [];
   return standing(audience, ids)
     .slice(0, ADVICE_ROWS)
-    .map((advice) => hitOf(advice, []));
+    .map((advice) => hitOf(advice, NO_MARKS));
 }
 
 async function hitsFor(occasion: Timely, audience: Audience): Promise<Hit[]> {

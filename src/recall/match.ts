@@ -1,19 +1,15 @@
 /**
- * Scores every memory that holds a term of the query, from the index alone. A term counts by its rarity, and related words
- * stand in for one that the project lacks. A memory also gains from the terms around it and elsewhere in its session.
+ * Scores every memory that holds a term of the query, from the index alone. A term counts by its rarity. A memory also
+ * gains from the terms around it and elsewhere in its session.
  */
-import type { Model } from "../embed/model.ts";
 import type { Db } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
-import { type Extent, extentOf, type Posting, postingsOf, SESSION_TAGS } from "../store/keywords.ts";
-import { stemOf, type Term } from "./terms.ts";
+import { type Extent, extentOf, type Posting, postingsOf, SESSION_TAGS, tagOf } from "../store/keywords.ts";
+import type { Term } from "./terms.ts";
 
 const COMPOUND_SHARE = 0.5;
 const NEIGHBOUR_SHARE = 0.5;
-const SESSION_SHARE = 0.3;
-/** Related words only add noise to a word that the project itself uses more often than this. */
-const UNUSED_POSTINGS = 2;
-const RELATED_PER_TERM = 4;
+const SESSION_SHARE = 0.35;
 
 /** A term with more postings than this is common. Common terms are read while the budget lasts, rarest first. */
 const COMMON_POSTINGS = 2000;
@@ -22,17 +18,9 @@ const FEWEST_TERMS = 2;
 /** A young project says little about which words are common, so it counts as this large. */
 const FEWEST_MEMORIES = 500;
 
-/** One way in which a term can occur, and what that is worth. */
-export interface Form {
-  words: string;
-  worth: number;
-  postings: Posting[];
-}
-
 export interface WeighedTerm extends Term {
   weight: number;
-  /** The term itself, then the related words that the project uses. */
-  forms: Form[];
+  postings: Posting[];
 }
 
 export interface Matches {
@@ -45,8 +33,10 @@ export interface Matches {
   ids: number[];
   /** By id: the weight of the terms that a memory holds itself. */
   own: Float32Array;
-  /** By id: the same with its context. */
-  scores: Float32Array;
+  /** The weight that a memory gains from its neighbours and its session. It need not hold a term itself. */
+  contextOf(id: number, sessionId: number | null): number;
+  /** Of a memory that holds a term: its own weight with that of its context. */
+  scoreOf(id: number): number;
   /** By id: a bit for each of `terms` that it holds exactly. */
   held: Int32Array;
 }
@@ -74,80 +64,54 @@ function lookUp(db: Db, terms: Term[], filter: MemoryFilter, { memories }: Exten
   return found;
 }
 
-function relatedForms(db: Db, word: string, filter: MemoryFilter, extent: Extent, model: Model): Form[] {
-  const byStem = new Map(
-    model
-      .related(word)
-      .toReversed()
-      .map((related) => [stemOf(related.word), related]),
-  );
-  byStem.delete(stemOf(word));
-  return [...byStem.values()]
-    .sort((a, b) => b.likeness - a.likeness)
-    .slice(0, RELATED_PER_TERM)
-    .map(({ word: words, likeness }) => {
-      const postings = postingsOf(db, { words }, filter.projectId, COMMON_POSTINGS);
-      return { words, postings, worth: likeness * rarity(Math.max(postings.length, UNUSED_POSTINGS), extent.memories) };
-    })
-    .filter(({ postings }) => postings.length > 0 && postings.length < COMMON_POSTINGS)
-    .sort((a, b) => b.worth - a.worth);
-}
-
-function weigh(db: Db, terms: Term[], filter: MemoryFilter, extent: Extent, model?: Model): WeighedTerm[] {
+function weigh(db: Db, terms: Term[], filter: MemoryFilter, extent: Extent): WeighedTerm[] {
   return lookUp(db, terms, filter, extent).flatMap((postings, index) => {
     const term = terms[index] as Term;
     if (!postings || (term.compound && postings.length === 0)) return [];
-    const weight = rarity(postings.length, extent.memories) * (term.compound ? COMPOUND_SHARE : 1);
-    const related =
-      model && postings.length <= UNUSED_POSTINGS ? relatedForms(db, term.words, filter, extent, model) : [];
-    return { ...term, weight, forms: [{ words: term.spelling ?? term.words, worth: weight, postings }, ...related] };
+    return {
+      ...term,
+      postings,
+      weight: rarity(postings.length, extent.memories) * (term.compound ? COMPOUND_SHARE : 1),
+    };
   });
 }
 
-export function matchTerms(db: Db, asked: Term[], filter: MemoryFilter, model?: Model): Matches {
+export function matchTerms(db: Db, asked: Term[], filter: MemoryFilter): Matches {
   const extent = extentOf(db, filter.projectId);
-  const terms = weigh(db, asked, filter, extent, model);
-  const size = extent.lastId + 3;
-  const [own, scores, held] = [new Float32Array(size), new Float32Array(size), new Int32Array(size)];
-  const [tags, lastTerm] = [new Uint16Array(size), new Uint8Array(size)];
+  const terms = weigh(db, asked, filter, extent);
+  const size = extent.lastId + 1;
+  const [own, held, tags] = [new Float32Array(size), new Int32Array(size), new Uint16Array(size)];
   const sessions = new Float32Array(SESSION_TAGS);
   const ids: number[] = [];
 
-  for (const [index, { forms, weight }] of terms.entries()) {
-    const mentions = new Float32Array(SESSION_TAGS);
-    const mentioning: number[] = [];
-    for (const [place, { postings, worth }] of forms.entries()) {
-      const bit = place === 0 ? 1 << index : 0;
-      for (let i = 0; i < postings.length; i++) {
-        const id = Math.floor((postings[i] as number) / SESSION_TAGS);
-        // Undefined for a memory that was added during this search.
-        if ((lastTerm[id] ?? Infinity) > index) continue;
-        const tag = (postings[i] as number) - id * SESSION_TAGS;
-        if (lastTerm[id] === 0) ids.push(id);
-        lastTerm[id] = index + 1;
-        tags[id] = tag;
-        (own[id] as number) += worth;
-        (held[id] as number) |= bit;
-        if (mentions[tag] === 0) mentioning.push(tag);
-        (mentions[tag] as number) += worth / weight;
-      }
+  for (const [index, { postings, weight }] of terms.entries()) {
+    const mentions = new Uint32Array(SESSION_TAGS);
+    for (let i = 0; i < postings.length; i++) {
+      const id = Math.floor((postings[i] as number) / SESSION_TAGS);
+      // It was added during this search.
+      if (id >= size) continue;
+      const tag = (postings[i] as number) - id * SESSION_TAGS;
+      if (held[id] === 0) ids.push(id);
+      tags[id] = tag;
+      (own[id] as number) += weight;
+      (held[id] as number) |= 1 << index;
+      // These add up to count / (count + 1), so a session gains ever less from each further mention.
+      const count = ++(mentions[tag] as number);
+      (sessions[tag] as number) += weight / (count * (count + 1));
     }
-    for (const tag of mentioning)
-      (sessions[tag] as number) += (weight * (mentions[tag] as number)) / ((mentions[tag] as number) + 1);
   }
 
   const weights = terms.map(({ weight }) => weight);
-  for (let i = 0; i < ids.length; i++) {
-    const id = ids[i] as number;
-    const tag = tags[id] as number;
-    let around = 0;
-    for (let other = id - 2; tag && other <= id + 2; other++) if (tags[other] === tag) around |= held[other] as number;
-    let nearby = 0;
-    for (let bits = around & ~(held[id] as number); bits; bits &= bits - 1)
-      nearby += weights[31 - Math.clz32(bits & -bits)] as number;
+  function context(id: number, tag: number): number {
     // A memory with no session is a session of its own.
-    const session = tag ? (sessions[tag] as number) : (own[id] as number) / 2;
-    scores[id] = (own[id] as number) + NEIGHBOUR_SHARE * nearby + SESSION_SHARE * session;
+    if (tag === 0) return (SESSION_SHARE * (own[id] ?? 0)) / 2;
+    let around = 0;
+    for (let other = Math.max(0, id - 2); other <= id + 2 && other < size; other++)
+      if (tags[other] === tag) around |= held[other] as number;
+    let nearby = 0;
+    for (let bits = around & ~(held[id] ?? 0); bits; bits &= bits - 1)
+      nearby += weights[31 - Math.clz32(bits & -bits)] as number;
+    return NEIGHBOUR_SHARE * nearby + SESSION_SHARE * (sessions[tag] as number);
   }
   return {
     terms,
@@ -155,7 +119,8 @@ export function matchTerms(db: Db, asked: Term[], filter: MemoryFilter, model?: 
     unique: rarity(1, extent.memories),
     ids,
     own,
-    scores,
     held,
+    contextOf: (id, sessionId) => context(id, tagOf(sessionId)),
+    scoreOf: (id) => (own[id] ?? 0) + context(id, tags[id] ?? 0),
   };
 }

@@ -10,9 +10,11 @@ import { idsAmong, idsByTime, type TimeOrder } from "../store/listing.ts";
 import { memoriesById } from "../store/memories.ts";
 import { nearest } from "../store/nearest.ts";
 import { spaceOf } from "../store/vectors.ts";
-import { type Marks, marksOf } from "./excerpt.ts";
 import { distinct, type Hit, hitOf, type Judged, judge } from "./hits.ts";
-import { askOf, bestFirst, MEANING_WEIGHTS, type Meaning, type Question, type Ranked, ranked, take } from "./rank.ts";
+import { askOf, type Question } from "./question.ts";
+import { bestFirst, MEANING_WEIGHTS, type Meaning, ranked, take } from "./rank.ts";
+import type { Ranked } from "./score.ts";
+import { type Marks, NO_MARKS } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
 
 export type { Hit };
@@ -87,11 +89,11 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
 
   if (!text) {
     const kinds = query.kinds?.length || query.types?.length ? query.kinds : RECENT_WORK;
-    return listed(idsByTime(db, { ...query, kinds }, order === "oldest" ? order : "newest", end + 1), []);
+    return listed(idsByTime(db, { ...query, kinds }, order === "oldest" ? order : "newest", end + 1), NO_MARKS);
   }
   const model = order === "relevance" ? await chosenModel(settings) : undefined;
   const question = askOf(db, text, query, model);
-  const marks = marksOf(question.matches.terms);
+  const { marks } = question;
   if (order !== "relevance") return listed(strongByTime(db, question, order), marks);
 
   let warning: string | undefined;

@@ -3,10 +3,11 @@ import { fold, isStopWord, wordsOf } from "../core/terms.ts";
 import { localModel } from "../embed/model.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import type { Audience } from "./audience.ts";
-import { marksOf } from "./excerpt.ts";
 import { distinct, type Hit, judge } from "./hits.ts";
 import type { Matches } from "./match.ts";
-import { askOf, bestFirst, isNarration, MEANING_WEIGHTS, ranked, take } from "./rank.ts";
+import { askOf } from "./question.ts";
+import { bestFirst, MEANING_WEIGHTS, ranked, take } from "./rank.ts";
+import { isNarration } from "./score.ts";
 import { QUERY_CHARS } from "./terms.ts";
 
 const MOST_HITS = 5;
@@ -52,5 +53,5 @@ export async function strongMatches(
     best.filter(({ score }) => score >= floor),
     place,
   ).filter(({ freshness }) => freshness !== "gone");
-  return take(distinct(likely.sort(bestFirst), marksOf(matches.terms)), MOST_HITS);
+  return take(distinct(likely.sort(bestFirst), question.marks), MOST_HITS);
 }

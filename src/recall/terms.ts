@@ -32,7 +32,7 @@ function wordTerms(word: string): Term[] {
 /** A path, flag or quotation, whose words must follow one another. */
 function phraseTerm(text: string): Term {
   const words = wordsOf(text).flatMap((word) => (isUnspaced(word) && word.length > 1 ? pairsOf(word) : fold(word)));
-  return { words: words.join(" "), spelling: fold(text), compound: true };
+  return { words: words.join(" "), spelling: fold(text).replace(/^[ -/:-@[-`{-~]+/, ""), compound: true };
 }
 
 /** Words like "the" are left out, unless there is nothing else. */
@@ -55,9 +55,29 @@ export function termsOf(text: string): Term[] {
   return [...terms.values()].sort((a, b) => length(b) - length(a)).slice(0, MAX_TERMS);
 }
 
+/** Longest first. A word keeps at least the number of letters that goes with its ending. */
+const ENDINGS = new Map([
+  ..."ations ation ments ment ions ion ly".split(" ").map((ending) => [ending, 5] as const),
+  ..."ings ing ies ied ed es e s y".split(" ").map((ending) => [ending, 3] as const),
+]);
+
 /** The start that a word shares with its other forms. The index has a real stemmer; this is for looking in a few texts. */
 export function stemOf(word: string): string {
-  return word
-    .replace(/(?<=[a-z]{3})(?:ie[sd]|ing|ed|es|[esy])$|(?<=[a-z]{5})(?:ation|ion|ment|ly)s?$/, "")
-    .replace(/(?<=..)([a-z])\1$/, "$1");
+  let end = word.length;
+  for (const [ending, kept] of ENDINGS) {
+    if (word.length - ending.length < kept || !word.endsWith(ending)) continue;
+    end -= ending.length;
+    break;
+  }
+  return word.slice(0, end > 3 && word[end - 1] === word[end - 2] && word.charAt(end - 1) > "9" ? end - 1 : end);
+}
+
+/** Whether a stem with this after it is still a form of the same word. */
+export function isEnding(rest: string, stem: string): boolean {
+  const ending = rest[0] === stem.at(-1) && rest[0] !== "s" && rest.charAt(0) > "9" ? rest.slice(1) : rest;
+  return (
+    ending === "" ||
+    ENDINGS.has(ending) ||
+    (stem.length > 3 && /^(?:s?e[sd]|s?ing|ers?|ely|ements?|ate[sd]?)$/.test(ending))
+  );
 }

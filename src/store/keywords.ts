@@ -1,11 +1,11 @@
 /** Reading the keyword index. It says only which memories hold a term, since its own ranking reads a row for each. */
 import type { Db } from "./database.ts";
-import { PROJECT_SHIFT, SESSION_TAGS } from "./migrations/search.ts";
+import { PROJECT_SHIFT, SESSION_TAGS, tagOf } from "./migrations/search.ts";
 
 /** A memory's id times `SESSION_TAGS`, plus its session's tag, which is 0 for no session. */
 export type Posting = number;
 
-export { SESSION_TAGS };
+export { SESSION_TAGS, tagOf };
 
 /** Words that follow one another. With `prefix`, the last may go on. */
 export interface Phrase {

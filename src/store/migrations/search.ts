@@ -5,6 +5,10 @@
 export const PROJECT_SHIFT = 44;
 export const SESSION_TAGS = 4096;
 
+export function tagOf(sessionId: number | null): number {
+  return sessionId === null ? 0 : 1 + (sessionId % (SESSION_TAGS - 1));
+}
+
 function keyOf(row: string): string {
   const tag = `coalesce(1 + ${row}.session_id % ${SESSION_TAGS - 1}, 0)`;
   return `(${row}.project_id << ${PROJECT_SHIFT}) + ${row}.id * ${SESSION_TAGS} + ${tag}`;

@@ -1,0 +1,105 @@
+/** How well memories answer a question, judged from their text. Holding each of its terms is worth about 1. */
+import type { Memory } from "../core/memory.ts";
+import { isOutput } from "../core/slices.ts";
+import type { Question } from "./question.ts";
+import { likenessesOf, type Marks, type Spot, spotsIn } from "./spots.ts";
+
+const SCANNED_CHARS = 4000;
+/** The share of a term's worth that depends on how often a text of its length has it, as in BM25. */
+const FREQUENCY_SHARE = 0.3;
+const USUAL_CHARS = 400;
+const WORD_ORDER_SHARE = 0.3;
+/** A turn has one subject, so most of a memory's closeness in meaning is that of the closest in its turn. */
+const TURN_SHARE = 0.7;
+const PERIOD_FACTOR = 2;
+/** Output and summaries hold many words, so they match by chance more often. */
+const WORDY_FACTOR = 0.85;
+/** For what was superseded, and for narration. */
+const MINOR_FACTOR = 0.6;
+const NARRATION_CHARS = 100;
+/** For the user's own words, when the question is about what they said or wanted. */
+const USER_FACTOR = 1.25;
+const ABOUT_THE_USER = /\b(?:i|user (?:asked|said|told|want|prefer)\w*)\b/i;
+
+export interface Ranked {
+  memory: Memory;
+  score: number;
+}
+
+/** How close memories are to the question in meaning. */
+export interface Closeness {
+  /** No entry for a memory that has no vector. */
+  cosines: Map<number, number>;
+  /** What a cosine of 1 is worth. */
+  weight: number;
+}
+
+/** A line such as "Now let me check the tests:", which announces work and says nothing of it. */
+export function isNarration({ type, text }: Memory): boolean {
+  return type === "reply" && text.length < NARRATION_CHARS && text.endsWith(":");
+}
+
+/** Being of the period that was named is a weak match in itself, which is all that "what did we do yesterday" has. */
+export function withPeriod({ dated }: Question, id: number, share: number): number {
+  return dated.has(id) ? (share + 0.1) * PERIOD_FACTOR : share;
+}
+
+/** The weight of the query's pairs of words that a text has in the same order. */
+function inOrder(spots: Spot[], { weights, followers }: Marks): number {
+  const pairs = new Map<number, number>();
+  for (let i = 0; i < spots.length; i++) {
+    const first = spots[i] as Spot;
+    for (let j = i + 1; j < spots.length && (spots[j] as Spot).word <= first.word + 1; j++) {
+      const second = spots[j] as Spot;
+      if (second.word === first.word || !followers[first.term]?.includes(second.term)) continue;
+      const weight = (weights[first.term] as number) + (weights[second.term] as number);
+      const pair = first.term * weights.length + second.term;
+      pairs.set(pair, Math.max(pairs.get(pair) ?? 0, weight * first.likeness * second.likeness));
+    }
+  }
+  return pairs.values().reduce((sum, weight) => sum + weight, 0);
+}
+
+function wordsScore(question: Question, { id, sessionId, title, facts, text }: Memory): number {
+  const { matches, marks } = question;
+  const content = [title, ...facts, text].join("\n").slice(0, SCANNED_CHARS);
+  const spots = spotsIn(content, marks);
+  const likenesses = likenessesOf(spots, marks);
+  const counts = marks.weights.map(() => 0);
+  for (const { term, likeness } of spots) (counts[term] as number) += likeness ** 2;
+  const half = 0.3 + (0.9 * content.length) / USUAL_CHARS;
+  const own = matches.terms.reduce((sum, { weight }, term) => {
+    // The index also knows forms of a word that are not spotted, and the names of the memory's files.
+    const held = ((matches.held[id] ?? 0) >> term) & 1;
+    const count = Math.max(counts[term] as number, held);
+    const presence = Math.max(likenesses[term] as number, held);
+    return sum + weight * ((1 - FREQUENCY_SHARE) * presence + (FREQUENCY_SHARE * 2.2 * count) / (count + half));
+  }, 0);
+  const weight = own + WORD_ORDER_SHARE * inOrder(spots, marks) + matches.contextOf(id, sessionId);
+  return withPeriod(question, id, weight / matches.total);
+}
+
+function standingOf(memory: Memory, aboutUser: boolean): number {
+  const { kind, type, supersededAt, provenance } = memory;
+  return (
+    ((kind === "passage" ? isOutput(type) : kind === "summary") ? WORDY_FACTOR : 1) *
+    (supersededAt !== null || isNarration(memory) ? MINOR_FACTOR : 1) *
+    (aboutUser && provenance === "user" ? USER_FACTOR : 1)
+  );
+}
+
+/** In the order of `memories`. */
+export function scored(question: Question, memories: Memory[], closeness?: Closeness): Ranked[] {
+  const { own, total } = question.matches;
+  const aboutUser = ABOUT_THE_USER.test(question.text);
+  // With no vector, a memory is taken to be about as close in meaning as others that hold as much of the question.
+  const cosineOf = ({ id }: Memory): number => closeness?.cosines.get(id) ?? 0.1 + (0.4 * (own[id] ?? 0)) / total;
+  const turnOf = ({ id, turnId }: Memory): number => turnId ?? -id;
+  const turns = new Map<number, number>();
+  for (const memory of memories) turns.set(turnOf(memory), Math.max(turns.get(turnOf(memory)) ?? 0, cosineOf(memory)));
+  return memories.map((memory) => {
+    const cosine = (1 - TURN_SHARE) * cosineOf(memory) + TURN_SHARE * (turns.get(turnOf(memory)) ?? 0);
+    const score = wordsScore(question, memory) + (closeness?.weight ?? 0) * cosine;
+    return { memory, score: score * standingOf(memory, aboutUser) };
+  });
+}
