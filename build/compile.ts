@@ -20,6 +20,8 @@ export async function compile(
     format: "esm",
     splitting: true,
     bytecode: !aot,
+    // Windows has the largest runtime, and with bytecode for every function it would pass the size limit.
+    bytecodeDepth: String(target.target).includes("windows") ? 0 : undefined,
     metafile: true,
     minify: { syntax: true, whitespace: true },
     plugins: aot && entry === MAIN ? [...plugins, await expandMacros(join(ROOT, "src"))] : plugins,

@@ -21,4 +21,5 @@ Bun.plugin({
       loader: "ts",
     })),
 });
-afterAll(removeScratch);
+// Some clients leave tens of thousands of files.
+afterAll(removeScratch, 300_000);
