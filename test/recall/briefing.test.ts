@@ -90,7 +90,9 @@ describe("what a session is told", () => {
     await session(box).prompt("TODO: rate-limit the login route");
     expect((await box.ok(["briefing"])).match(/rate-limit the login route$/gm)).toHaveLength(1);
     for (let i = 0; i < 5; i++) {
-      await session(box).run("./release", `TAG_${i}=a81f${i}`);
+      const later = session(box);
+      await later.prompt("Cut a new release");
+      await later.run("./release", `TAG_${i}=a81f${i}`);
       await box.ok(["drain"]);
       expect((await box.ok(["briefing"])).includes("To do: rate-limit")).toBe(i < 4);
     }

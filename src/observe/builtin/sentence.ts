@@ -101,6 +101,7 @@ function isWhole(text: string): boolean {
 /** As many whole parts as fit, and always the first. */
 export function joinWithin(parts: string[], separator: string, maxChars: number): string {
   let text = fit(parts[0] ?? "", maxChars);
+  if (text !== parts[0]) return text;
   for (const part of parts.slice(1)) {
     if (text.length + separator.length + part.length > maxChars) break;
     text += separator + part;
