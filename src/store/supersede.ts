@@ -18,7 +18,8 @@ function neighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"):
   const [compare, order, older, newer] = side === "before" ? ["<", "DESC", "other", "me"] : [">", "ASC", "me", "other"];
   return db
     .query<Neighbour, [number]>(
-      `SELECT other.id, other.time, me.provenance AS mine FROM memories me JOIN memories other
+      `SELECT other.id, other.time, me.provenance AS mine FROM memories me
+       CROSS JOIN memories other INDEXED BY memories_by_subject
        ON other.project_id = me.project_id AND other.subject = me.subject AND other.author IS me.author
        WHERE me.id = ?1 AND other.time ${compare}= me.time AND (other.time, other.id) ${compare} (me.time, ?1)
          AND (${older}.provenance != 'user' OR ${newer}.provenance = 'user') AND ${also}
