@@ -8,33 +8,38 @@ import { log } from "../core/log.ts";
 import { loadHost } from "../hosts/hosts.ts";
 
 const PAYLOAD_BYTES = 32 << 20;
-/** A host that leaves the pipe open gets what it has sent by then. */
+/** How long a payload may take to arrive. */
 const STDIN_WAIT_MS = 1000;
+const EARLY_CHUNKS = 4;
+const CLOSING_BRACE = 0x7d;
 
-async function readStdin(): Promise<string> {
-  if (fstatSync(0).isCharacterDevice()) return "";
+/** Returns as soon as the object is whole, so that a pipe left open costs nothing. */
+async function readPayload(): Promise<Record<string, unknown> | undefined> {
+  if (fstatSync(0).isCharacterDevice()) return undefined;
   const reader = Bun.stdin.stream().getReader();
-  const timer = setTimeout(() => reader.cancel(), STDIN_WAIT_MS);
+  setTimeout(() => reader.cancel(), STDIN_WAIT_MS);
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     bytes += read.value.length;
-    if (bytes <= PAYLOAD_BYTES) chunks.push(read.value);
+    if (bytes > PAYLOAD_BYTES) continue;
+    const mayBeWhole = chunks.push(read.value) <= EARLY_CHUNKS && read.value.subarray(-3).includes(CLOSING_BRACE);
+    const payload = mayBeWhole && parseObject(decode(Buffer.concat(chunks)));
+    if (payload) return payload;
   }
-  clearTimeout(timer);
   if (bytes > PAYLOAD_BYTES) throw new MemError(`a payload of ${bytes} bytes is over the limit of ${PAYLOAD_BYTES}`);
-  return decode(Buffer.concat(chunks));
+  const text = decode(Buffer.concat(chunks));
+  const payload = parseObject(text);
+  // The parser's own message would quote the payload, which has not been scrubbed.
+  if (!payload && text.trim()) throw new MemError(`the payload is not a JSON object (${text.length} characters)`);
+  return payload;
 }
 
 export async function hook(hostName = "", event = ""): Promise<void> {
   try {
-    const [host, text] = await Promise.all([loadHost(hostName), readStdin()]);
-    const payload = parseObject(text);
-    const empty = !payload && !text.trim();
-    // The parser's own message would quote the payload, which has not been scrubbed.
-    if (!payload && !empty) throw new MemError(`the payload is not a JSON object (${text.length} characters)`);
+    const [host, payload] = await Promise.all([loadHost(hostName), readPayload()]);
     const delivery = host.read(event, payload);
-    if (!delivery && empty) log("warn", `hook ${hostName} ${event}`, "there was no payload on stdin");
+    if (!delivery && !payload) log("warn", `hook ${hostName} ${event}`, "there was no payload on stdin");
     const output = delivery?.render(await runHook(delivery));
     if (output) writeSync(1, output);
   } catch (error) {
