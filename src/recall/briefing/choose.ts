@@ -53,6 +53,8 @@ const COMMANDS = 5;
 const COMMANDS_PER_PURPOSE = 2;
 const OLDER_COMMANDS = 12;
 const OLDER = 0.4;
+/** Loaded beyond the most that may be shown, in place of those that turn out stale or repeated. */
+const SPARE = 20;
 /** A title that opens as the summary does for this long tells of the same thing. */
 const OPENING_CHARS = 80;
 
@@ -101,7 +103,7 @@ function recent(audience: Audience, filter: BriefingFilter, tail: Memory[], purp
       age,
     });
   }
-  const best = [...worths].sort((a, b) => b[1].worth - a[1].worth).slice(0, settings.contextObservations * 1.5 + 10);
+  const best = [...worths].sort((a, b) => b[1].worth - a[1].worth).slice(0, settings.contextObservations + SPARE);
   const loaded = new Map(
     [
       ...tail,
@@ -219,12 +221,11 @@ export function choose(audience: Audience, purpose: Purpose, tail: Memory[]): Ch
     audience,
     others.filter(({ memory }) => !isTold(memory)),
   );
-  const older = knownCommands(db, filter, OLDER_COMMANDS).filter(
-    (memory) => matches(memory, filter) && wanted(memory) && !isStanding(memory),
-  );
+  const lately = ranked.filter(({ memory }) => memory.role === "command");
+  const older = lately.length < COMMANDS ? knownCommands(db, filter, OLDER_COMMANDS) : [];
   const commands = bestCommands(
-    ranked.filter(({ memory }) => memory.role === "command"),
-    older,
+    lately,
+    older.filter((memory) => matches(memory, filter) && wanted(memory) && !isStanding(memory)),
   );
   const timeline = withoutEchoes(
     ranked.filter(({ memory }) => memory.role !== "command"),
