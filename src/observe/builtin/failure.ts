@@ -59,7 +59,8 @@ const HARMLESS =
 /** The lines of a command's output, trimmed and without colour codes. */
 export function outputLines(output: string): string[] {
   return Bun.stripANSI(output)
-    .split(/[\r\n]+/)
+    .replaceAll("\r", "\n")
+    .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
 }

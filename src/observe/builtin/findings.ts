@@ -90,7 +90,9 @@ function weighCause(title: string): number {
 function conclusion({ told, closing, events }: Scene): Observation[] {
   const inClosing = closing.findIndex((_, index) => causeAt(closing, index));
   const index =
-    inClosing >= 0 ? told.indexOf(closing[inClosing] as Sentence) : told.findLastIndex((_, at) => causeAt(told, at));
+    inClosing >= 0
+      ? told.indexOf(closing[inClosing] as Sentence)
+      : told.findLastIndex(({ event }, at) => event !== closing[0]?.event && causeAt(told, at));
   const sentence = told[index];
   if (!sentence) return [];
   const title = causeAt(told, index);

@@ -57,8 +57,8 @@ function isRemedy({ kind, words }: Step): boolean {
 
 /** The lines that an edit removed and added, by file. Lines on both sides are only its context. */
 function changesOf({ call }: ToolEvent): { file: string; removed: string[]; added: string[] }[] {
-  return call.input
-    .split(/^\*\*\* /m)
+  return `\n${call.input}`
+    .split("\n*** ")
     .slice(1)
     .map((section) => {
       const [file = "", ...lines] = section.split("\n");
@@ -115,7 +115,11 @@ function describe(repair: Repair, ownSlip: boolean): Observation {
           .slice(-1)
           .map((line) => clip(line, 200));
   const isNamed = (file: string): number => Number(failure.text.includes(baseName(file)));
-  const changes = edits.flatMap(changesOf).sort((a, b) => isNamed(b.file) - isNamed(a.file));
+  const telling = (edit: ToolEvent): number => Math.max(...edit.call.files.map(isNamed));
+  const changes = edits
+    .toSorted((a, b) => telling(b) - telling(a))
+    .slice(0, MAX_REMEDIES)
+    .flatMap(changesOf);
   const files = filesOf(edits).sort((a, b) => isNamed(b) - isNamed(a));
   const ran = commands.map((each) => typed(each.step));
   const remedy =
@@ -168,9 +172,8 @@ function commandsBetween(runs: Run[], failure: Run, step: Step, pass: Run, proof
 
 /** A check piped into `grep` fails in silence when all is well, and a call that a host cancelled never ran. */
 function saysWhy({ call, text }: Run, step: Step): boolean {
-  if (OUTAGE.test(text)) return false;
   const ownCode = Boolean(call.exitCode) && step.exit === "reported";
-  return (ownCode && /\w/.test(text.replace("(no output)", ""))) || errorLines(text).length > 0;
+  return ((ownCode && /\w/.test(text.replace("(no output)", ""))) || errorLines(text).length > 0) && !OUTAGE.test(text);
 }
 
 interface Pair {
@@ -192,8 +195,8 @@ function pairs(runs: Run[]): Pair[] {
         pair.proof = run.steps.find((later) => proves(later, pair.step) && isProven(run, later));
         if (pair.proof) pair.pass = run;
       }
-    } else if (step && run.failed && saysWhy(run, step)) {
-      if (!open.some((pair) => proves(step, pair.step) || proves(pair.step, step))) found.push({ failure: run, step });
+    } else if (step && run.failed && !open.some((pair) => proves(step, pair.step) || proves(pair.step, step))) {
+      if (saysWhy(run, step)) found.push({ failure: run, step });
     }
   }
   return found;

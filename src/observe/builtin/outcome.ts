@@ -157,7 +157,7 @@ export function endingOf(scene: Scene, request: string): Ending {
   // What is said stays with the prompt, so the part of a turn that was spent in another repository has no ending.
   const opened = events.some(({ kind, agent }) => !agent && kind !== "tool");
   const cutShort = Boolean(stop?.text) || (opened && closing.length === 0 && !stop);
-  const statements = cutShort ? [] : statementsOf(closing, changed ? 10 : 4);
+  const statements = cutShort ? [] : statementsOf(closing, changed ? 8 : 3);
   const account = changed ? changeAccount(statements, request) : statements;
   const told = account.map(({ text }) => text);
 

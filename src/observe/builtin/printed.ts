@@ -57,14 +57,14 @@ function valuesInLine(line: string, brief: boolean): Value[] {
       }));
   }
   const labelled = /: | = /.test(line) ? LABELLED.exec(line) : null;
-  const [, name, value] = labelled ?? TOLD.exec(line) ?? [];
+  const [, name, value] = labelled ?? (/ is | to/.test(line) ? TOLD.exec(line) : null) ?? [];
   if (
     name &&
     value &&
     (IDENTIFIER.test(value) || NAMES_A_VALUE.test(name) || (labelled && brief && /^[\d.]+%?$/.test(value)))
   )
     return [{ name, value, text: labelled ? `${name}: ${value}` : line.replace(/^\W+/, ""), variable: false }];
-  const address = ADDRESS.exec(line)?.[1];
+  const address = /:[/\d]|port /i.test(line) && ADDRESS.exec(line)?.[1];
   return address
     ? [{ name: "address", value: address, text: line.replace(/^\[\w+\] |^\W+/, ""), variable: false }]
     : [];

@@ -19,7 +19,7 @@ const DANGLING =
 const CONCRETE = /`|\w[./_]\w|[a-z][A-Z]|\d\d|\b[A-Z]{3}| --?[a-z]/;
 
 export function isQuestion(text: string): boolean {
-  return /[?？]["”)]?$/.test(text);
+  return /[?？]["”)]?$/.test(text.slice(-2));
 }
 
 /** The agent saying what it is about to do, offering to do more, or asking. None of it is a fact about the project. */
@@ -68,7 +68,7 @@ export function finished(text: string): string {
     /^[a-z]+[ ,'’]/.test(text) && !/^(?:p?npm|git|uv|gh) /.test(text)
       ? text.charAt(0).toUpperCase() + text.slice(1)
       : text;
-  return /[.!?…。！？]["”)]?$/.test(capital) ? capital : `${capital.replace(/[:;,]$/, "")}.`;
+  return /[.!?…。！？]["”)]?$/.test(capital.slice(-2)) ? capital : `${capital.replace(/[:;,]$/, "")}.`;
 }
 
 const CLAUSE_ENDS = [

@@ -80,12 +80,15 @@ function spoken(sentences: Sentence[], provenance: Provenance, putOff: (text: st
   return sentences.flatMap(({ text: whole, event, under, depth, line }, index) => {
     const text = bare(whole);
     const headed = depth === 1 && sentences[index - 1]?.line !== line && OPEN_HEADING.test(under);
-    if (isQuestion(text) || !(headed || LABEL.test(text) || putOff(unquoted(text)))) return [];
+    if (!(headed || LABEL.test(text) || (putOff(text) && putOff(unquoted(text)))) || isQuestion(text)) return [];
     const item = standalone(sentences, index).replace(LABEL, "").replace(NEED, "").replace(/\.$/, "");
     if (!hasSubstance(item, 2) || isDangling(item) || /^(?:none|nothing|if)\b/i.test(item)) return [];
     return { text: item, subject: todoSubject(item), event, provenance, weight: provenance === "user" ? 0.75 : 0.28 };
   });
 }
+
+/** A scene is read twice: as its own turn, and as the one before the next. */
+const SPOKEN = new WeakMap<Scene, Todo[]>();
 
 function spokenIn({ speech, closing, edits }: Scene): Todo[] {
   // "We still need to port X" asks for that work now, unless the turn then does none.
@@ -122,7 +125,7 @@ export function todosOf(
 ): { open: Todo[]; carried: Todo[]; finished: string[]; ticked: string[] } {
   const items = listed([...previous.events, ...scene.events], openOf);
   const isOwn = ({ event }: Todo): boolean => scene.events.some(({ id }) => id === event);
-  const said = spokenIn(scene);
+  const said = SPOKEN.getOrInsertComputed(scene, spokenIn);
   const open = [...said, ...items.filter((item) => !item.done && isOwn(item))]
     .sort((a, b) => b.weight - a.weight)
     .slice(0, MAX_TODOS)
@@ -137,7 +140,10 @@ export function todosOf(
   const isDone = (text: string): boolean => achieved.some((each) => finishes(each, text));
   const isSettled = ({ text, provenance }: Todo): boolean => (restated && provenance === "agent") || isDone(text);
   const older = achieved.length > 0 ? openOf("todo").filter(({ title }) => isDone(title.slice(TITLE.length))) : [];
-  const earlier = [...spokenIn(previous), ...items.filter((item) => !item.done && !isOwn(item))];
+  const earlier = [
+    ...SPOKEN.getOrInsertComputed(previous, spokenIn),
+    ...items.filter((item) => !item.done && !isOwn(item)),
+  ];
   const stillOpen = new Set(open.map(({ subject }) => subject));
 
   const finished = [...done, ...earlier.filter(isSettled), ...older].map(({ subject }) => subject);

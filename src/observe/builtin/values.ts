@@ -75,7 +75,7 @@ function bareValue(run: Run, step: Step, lines: string[], spoken: string): Obser
   }
   if (lines.length !== 1 || last.length > 100 || step.kind === "print") return [];
   const isVersion = /^\S+ (?:--version|-[vV]|version)$/.test(step.words.join(" ")) && /\d\.\d/.test(last);
-  const quoted = spoken.split(/[\s`*"]+|[.,](?!\w)/).includes(last);
+  const quoted = spoken.includes(last) && spoken.split(/[\s`*"]+|[.,](?!\w)/).includes(last);
   const isValue = /^[\w#][\w.:/@+#%-]*$/.test(last) && !NOISE_VALUE.test(last) && !/^[01]$|\.\.$/.test(last);
   // A count or a plain word matters only if it is all that a script says, or someone speaks of it.
   const own = step.kind === "run" || step.kind === "look" || step.text.startsWith("./");

@@ -12,9 +12,16 @@ const STOP_WORDS = new Set(
 /** A run of letters and digits of any script, with the marks that join the parts of a name; or one CJK character. */
 const WORD = /[\u3040-\u9fff]|[\w\u00c0-\u1fff\uac00-\ud7af]+(?:[-./][\w]+|\+\+|#)*/g;
 
+const ENDINGS = ["ing", "ed", "es", "e", "s"];
+
 function stem(word: string): string {
   if (word.length < 4 || /[^a-z]/.test(word)) return word;
-  return word.replace(/(?<=...)(?:ing|ed|es|e|(?<!s)s)$/, "").replace(/([^aeiou])\1$/, "$1");
+  const cut = ENDINGS.find(
+    (ending) => word.length >= ending.length + 3 && word.endsWith(ending) && !word.endsWith("ss"),
+  );
+  const root = cut ? word.slice(0, -cut.length) : word;
+  const last = root.charAt(root.length - 1);
+  return last === root.charAt(root.length - 2) && !"aeiou".includes(last) ? root.slice(0, -1) : root;
 }
 
 function carriesMeaning(word: string): boolean {
