@@ -3,7 +3,9 @@ import type { Event } from "../core/event.ts";
 import type { Db } from "./database.ts";
 import { type EventRow, toEvent } from "./turns.ts";
 
+/** Shared among the projects that are shown. */
 const FACET_ROWS = 500;
+const FEWEST_FACET_ROWS = 20;
 
 const OF_PROJECT = "(?1 IS NULL OR project_id = ?1)";
 const PROJECTS = "(SELECT id FROM projects WHERE ?1 IS NULL OR id = ?1)";
@@ -72,7 +74,8 @@ export function recentFacets(db: Db, projectId?: number): Facets {
   const sql = `WITH recent AS MATERIALIZED (
       SELECT type, concepts, branch, session_id FROM ${PROJECTS} p CROSS JOIN memories m ON m.id IN (
         SELECT id FROM memories INDEXED BY memories_current WHERE project_id = p.id
-        AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC LIMIT ${FACET_ROWS}))
+        AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC
+        LIMIT (SELECT max(${FACET_ROWS} / max(count(*), 1), ${FEWEST_FACET_ROWS}) FROM ${PROJECTS})))
     SELECT facet, value FROM (
       SELECT 'type' AS facet, type AS value FROM recent
       UNION ALL SELECT 'branch', branch FROM recent
