@@ -30,8 +30,8 @@ function run(flags: { keep?: string | number }): void {
   print("");
   heading("2. What the next session is told. The deploy token and the private text were never stored");
   print(`${wrapped(nextBriefing(stage))}\n`);
-  heading(`3. mem search ${QUESTION}`);
-  print(`${wrapped(stage.mem(["search", QUESTION]))}\n`);
+  heading(`3. mem search ${QUESTION} --limit 2`);
+  print(`${wrapped(stage.mem(["search", QUESTION, "--limit", "2"]))}\n`);
   // Waits for the drain that the last hook woke, so that nothing outlives the demo.
   stage.mem(["drain"]);
   const [folder, data] = [stage.cwd, stage.env.MEM_DATA_DIR ?? ""].map((path) => Bun.$.escape(path));

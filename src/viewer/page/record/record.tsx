@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Memory } from "../../../core/memory.ts";
 import type { Output } from "../api.ts";
+import { Diff } from "../parts/diff.tsx";
 import { Facts } from "../parts/facts.tsx";
 import { Files, Labels } from "../parts/labels.tsx";
 import { MemoryRows } from "../parts/memory-rows.tsx";
@@ -8,6 +9,7 @@ import { SummaryParts } from "../parts/summary.tsx";
 import { Prose } from "../parts/text.tsx";
 import { halvesOf, Title } from "../parts/title.tsx";
 import { Evidence } from "./evidence.tsx";
+import { Folded } from "./folded.tsx";
 import { Origin } from "./origin.tsx";
 
 function Section({
@@ -30,6 +32,13 @@ function Section({
 
 function Statement({ memory }: { memory: Memory }): VNode {
   const { kind, title, text, facts } = memory;
+  if (kind === "passage" && memory.type === "edit") {
+    return (
+      <Folded class="tool" kind="edit" text={text}>
+        <Diff text={text} />
+      </Folded>
+    );
+  }
   if (kind === "passage") return <pre>{text}</pre>;
   const retold = text === title || text === `Asked: ${halvesOf(memory)[0]}`;
   return (

@@ -26,8 +26,8 @@ function Body({ card, searched }: Pick<Props, "card" | "searched">): VNode | nul
   const { kind, title, text, facts } = memory;
   const body = searched ? excerpt : text;
   if (!searched && kind === "summary") return <SummaryParts text={text} title={title} brief />;
-  // An outcome's title already says what was asked, and its facts retell the rest of the title.
-  const news = facts.filter((fact) => !title.includes(fact.slice(0, 40)));
+  // Facts often retell the title, and an outcome's title already says what was asked.
+  const news = facts.filter((fact) => !title.includes(fact.replace(/^(Command|Error): /, "").slice(0, 40)));
   if (!searched && news.length > 0) return <Facts facts={news.slice(0, SHOWN_FACTS)} />;
   if (!body || body === title || (!searched && memory.role === "outcome")) return null;
   return <Excerpt text={body} card={card} />;
