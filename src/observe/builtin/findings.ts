@@ -82,7 +82,7 @@ function causeAt(told: Sentence[], index: number): string {
 
 /** A cause that names code outlasts one that lay in the user's set-up of that day. */
 function weighCause(title: string): number {
-  if (/\b(?:your?|the user['’]s)\b/i.test(title)) return 0.34;
+  if (/\b(?:your?|the user['’]s)\b/i.test(title)) return isConcrete(title) ? 0.36 : 0.28;
   return isConcrete(title) ? 0.68 : 0.52;
 }
 

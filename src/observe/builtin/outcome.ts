@@ -170,11 +170,8 @@ export function endingOf(scene: Scene, request: string): Ending {
       ? [`Stopped before finishing${stop?.text ? ` (${fit(stop.text, 60)})` : ""}.`]
       : [];
   const text = (
-    joinWithin(
-      [...halt, ...committed, ...told.slice(0, committed.length > 0 ? 1 : 3)],
-      " ",
-      PART_CHARS - changes.length,
-    ) + changes
+    joinWithin([...halt, ...(committed.length > 0 ? committed : told.slice(0, 3))], " ", PART_CHARS - changes.length) +
+    changes
   ).trim();
   // A request taken over from the turn before may name work that was put off there.
   const asked = scene.prompt && !isBareAssent(scene) ? request : "";

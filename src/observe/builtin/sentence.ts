@@ -79,12 +79,13 @@ const CLAUSE_ENDS = [
 /** At most `maxChars`, ending with a whole sentence or clause where one ends late enough. */
 export function fit(text: string, maxChars: number = TITLE_CHARS): string {
   if (text.length <= maxChars) return text;
-  for (const ends of CLAUSE_ENDS) {
-    const whole = [...text.slice(0, maxChars).matchAll(ends)]
-      .map(({ index }) => text.slice(0, index))
-      .findLast(isWhole);
-    if (whole && whole.length > maxChars * 0.5) return `${whole}.`;
-  }
+  const wholes = CLAUSE_ENDS.map(
+    (ends) =>
+      [...text.slice(0, maxChars).matchAll(ends)].map(({ index }) => text.slice(0, index)).findLast(isWhole) ?? "",
+  );
+  const whole =
+    wholes.find(({ length }) => length > maxChars * 0.5) ?? wholes.find(({ length }) => length > maxChars * 0.35);
+  if (whole) return `${whole}.`;
   const cut = clip(text, maxChars - 1);
   return cut.split("`").length % 2 === 0 ? `${cut}\`` : cut;
 }

@@ -168,8 +168,9 @@ function bestCommands(recent: Candidate[], older: Memory[]): Candidate[] {
   for (const memory of older.toSorted((a, b) => b.weight - a.weight))
     byPurpose.getOrInsert(purposeOf(memory), [{ memory, worth: memory.weight * OLDER }]);
   const best = [...byPurpose.values()].flatMap((same) =>
-    // How to test or build does not age as news does.
+    // A command that works at the root need not be given for a folder too. How to test or build does not age as news does.
     same
+      .filter(({ memory }) => !same.some((plain) => memory.title.endsWith(`&& ${plain.memory.title.split("`")[1]}\``)))
       .slice(0, COMMANDS_PER_PURPOSE)
       .map((each, index) => (index === 0 ? { ...each, worth: each.worth + LEAST_WEIGHT } : each)),
   );
