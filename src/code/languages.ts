@@ -1,10 +1,12 @@
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import type { Rule } from "./rules.ts";
 import * as rule from "./rules.ts";
 
 export interface Language {
   name: string;
   extensions: string[];
+  /** Whole names of files that have no extension, in lower case. */
+  files?: string[];
   /** The WebAssembly file in a package, embedded at build time. Markdown has none, and is read line by line. */
   grammar?: string;
   /** A function's body is searched for more symbols only where it matches this. */
@@ -206,6 +208,7 @@ export const LANGUAGES: Language[] = [
   {
     name: "Ruby",
     extensions: ["rb", "rake"],
+    files: ["rakefile"],
     grammar: prebuilt("ruby"),
     rules: {
       module: "module",
@@ -248,6 +251,7 @@ export const LANGUAGES: Language[] = [
       function_declaration: "function",
       type_definition: "type",
       val_definition: "variable",
+      call_expression: rule.scalaTest,
     },
   },
   { name: "Elixir", extensions: ["ex", "exs"], grammar: prebuilt("elixir"), rules: { call: rule.elixirCall } },
@@ -301,5 +305,6 @@ export const LANGUAGES: Language[] = [
 
 export function languageOf(path: string): Language | undefined {
   const extension = extname(path).slice(1).toLowerCase();
+  if (!extension) return LANGUAGES.find(({ files }) => files?.includes(basename(path).toLowerCase()));
   return LANGUAGES.find(({ extensions }) => extensions.includes(extension));
 }

@@ -14,7 +14,19 @@ const SHORT_NAME_CHARS = 60;
 
 const row = (symbol: CodeSymbol, label: string): string => `${"  ".repeat(symbol.depth)}${lineRange(symbol)} ${label}`;
 
-/** One row per symbol. What does not fit loses its signatures, then its inner levels, then its end, and says so. */
+/** The rows of `names`, with as many signatures in their place as there is room for, the shortest first. */
+function withSignatures(names: string[], full: string[], maxBytes: number): string[] {
+  const rows = [...names];
+  const costs = full.map((text, at) => ({ at, text, bytes: byteLength(text) - byteLength(names[at] ?? "") }));
+  let [room, bare] = [maxBytes - byteLength(names.join("\n")), rows.length];
+  for (const { at, text, bytes } of costs.sort((a, b) => a.bytes - b.bytes)) {
+    if (bytes > room) break;
+    [rows[at], room, bare] = [text, room - bytes, bare - 1];
+  }
+  return [...rows, `${plural(bare, "signature")} left out to keep this short. Unfold a symbol to see it whole.`];
+}
+
+/** One row per symbol. What does not fit loses its longest signatures, then its inner levels, then its end, and says so. */
 function symbolRows(symbols: CodeSymbol[], maxBytes: number): string[] {
   const fits = (rows: string[]): boolean => byteLength(rows.join("\n")) <= maxBytes - NOTE_BYTES;
   const full = symbols.map((symbol) => row(symbol, symbol.signature));
@@ -22,7 +34,7 @@ function symbolRows(symbols: CodeSymbol[], maxBytes: number): string[] {
 
   const brief = (symbol: CodeSymbol): string => row(symbol, clip(symbol.name, SHORT_NAME_CHARS));
   const names = symbols.map(brief);
-  if (fits(names)) return [...names, "Names only, to keep this short. Unfold a symbol for its signature and body."];
+  if (fits(names)) return withSignatures(names, full, maxBytes - NOTE_BYTES);
 
   for (let depth = symbols.reduce((most, symbol) => Math.max(most, symbol.depth), 0); depth > 0; depth--) {
     const outer = symbols.filter((symbol) => symbol.depth < depth).map(brief);

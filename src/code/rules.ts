@@ -81,6 +81,8 @@ function testKind(callee: string): SymbolKind | undefined {
   return /^(it|test|specify)\b/.test(callee) ? "test" : undefined;
 }
 
+const ROUTE_VERB = /^(get|post|put|patch|delete|all)$/;
+
 /** `describe("…", () => {…})`, `it(…)`, and routes such as `app.get("/path", () => {…})`. */
 export const jsCall: Rule = (node) => {
   const list = field(node, "arguments");
@@ -91,8 +93,8 @@ export const jsCall: Rule = (node) => {
   const [callee, name, body] = [field(node, "function")?.text ?? "", unquoted(title.text), field(callback, "body")];
   const kind = testKind(callee);
   if (kind) return { kind, name, body };
-  const verb = /^\w+\.(get|post|put|patch|delete|all)$/.exec(callee)?.[1];
-  return verb ? { kind: "function", name: `${verb.toUpperCase()} ${name}`, body } : undefined;
+  const verb = /^\w+\.(\w+)$/.exec(callee)?.[1] ?? "";
+  return ROUTE_VERB.test(verb) ? { kind: "function", name: `${verb.toUpperCase()} ${name}`, body } : undefined;
 };
 
 /** An assignment whose target matches `name`. */
@@ -147,7 +149,22 @@ export const rubyCall: Rule = (node) => {
   const title = field(node, "arguments")?.firstNamedChild?.text;
   if (title && /^require(_relative)?$/.test(method)) return { kind: "import", name: title };
   const [kind, body] = [testKind(method), field(node, "block")];
-  return kind && title && body ? { kind, name: unquoted(title), body } : undefined;
+  if (!title || !body) return undefined;
+  if (kind) return { kind, name: unquoted(title), body };
+  // Sinatra's routes and Rake's tasks are the only structure that their files have.
+  if (field(node, "receiver")) return undefined;
+  if (ROUTE_VERB.test(method)) return { kind: "function", name: `${method.toUpperCase()} ${unquoted(title)}`, body };
+  const name = /^(task|namespace)$/.test(method) && /\w+([:-]\w+)*/.exec(title)?.[0];
+  return name ? { kind: method === "task" ? "function" : "module", name, body } : undefined;
+};
+
+/** `test("…") {…}` and `group("…") {…}`, where the block is a second list of arguments. */
+export const scalaTest: Rule = (node) => {
+  const [head, body] = [node.firstNamedChild, node.lastNamedChild];
+  if (head?.type !== "call_expression" || !body || !/^[{:]/.test(body.text)) return undefined;
+  const [, callee = "", name] = /^(\w+)\(\s*"((?:[^"\\\n]|\\.)+)"/.exec(head.text) ?? [];
+  const kind = testKind(callee);
+  return kind && { kind, name, body };
 };
 
 const ELIXIR_FORMS: [RegExp, Declaration["kind"]][] = [

@@ -20,7 +20,7 @@ export interface TurnScope {
 }
 
 const TURNS = `SELECT ${TURN_COLUMNS} FROM turns WHERE events > 0 AND NOT pruned`;
-const UNSEEN = `SELECT t.*, r.refined_to AS refinedTo, r.failures, r.error AS lastError
+const UNSEEN = `SELECT t.*, r.refined_to AS refinedTo, r.failures, r.error AS lastError, r.asked_at
   FROM refinements r CROSS JOIN (${TURNS}) t ON t.id = r.turn_id WHERE t.distilledTo > r.refined_to`;
 const UNASKED = `${TURNS} AND id NOT IN (SELECT turn_id FROM refinements)`;
 const OLDEST_FIRST = "ORDER BY startedAt, id";
@@ -38,8 +38,9 @@ export function unaskedTurns(db: Db, { projectId, since = 0 }: TurnScope): Waiti
 }
 
 export function askFor(db: Db, turns: TurnRow[]): void {
-  const sql = "INSERT OR IGNORE INTO refinements (turn_id) SELECT t.id FROM json_each(?) JOIN turns t ON t.id = value";
-  db.query(sql).run(JSON.stringify(turns.map(({ id }) => id)));
+  const sql = `INSERT OR IGNORE INTO refinements (turn_id, asked_at)
+    SELECT t.id, ? FROM json_each(?) JOIN turns t ON t.id = value`;
+  db.query(sql).run(Date.now(), JSON.stringify(turns.map(({ id }) => id)));
 }
 
 export function markRefined(db: Db, turnId: number, refinedTo: number): void {
@@ -59,7 +60,7 @@ export function retryFailed(db: Db): void {
 
 export interface RefineBacklog {
   waiting: number;
-  /** When the oldest of them last had an event. */
+  /** Since when the first of them has waited. */
   since: number | null;
   setAside: number;
   setAsideFor: string | null;
@@ -69,7 +70,8 @@ export interface RefineBacklog {
 
 export function refineBacklog(db: Db): RefineBacklog {
   const aside = `failures >= ${MAX_FAILURES}`;
-  const sql = `SELECT count(*) FILTER (WHERE NOT ${aside}) AS waiting, min(lastAt) FILTER (WHERE NOT ${aside}) AS since,
+  const sql = `SELECT count(*) FILTER (WHERE NOT ${aside}) AS waiting,
+    min(max(lastAt, asked_at)) FILTER (WHERE NOT ${aside}) AS since,
     count(*) FILTER (WHERE ${aside}) AS setAside, max(lastError) FILTER (WHERE ${aside}) AS setAsideFor,
     (SELECT count(*) FROM (${UNASKED})) AS unasked FROM (${UNSEEN})`;
   return db.query(sql).get() as RefineBacklog;

@@ -22,9 +22,12 @@ async function sizes(root, files) {
     const ratios = texts.map((text, i) => Buffer.byteLength(text) / group[i].bytes);
     const count = (note) => texts.filter((text) => text.includes(note)).length;
     const shares = [0.5, 1].map((share) => percent(quantile(ratios, share)));
-    rows.push([language, group.length, ...shares, count("Names only"), count("To list them")]);
+    rows.push([language, group.length, ...shares, count("Unfold a symbol to see"), count("To list them")]);
   }
-  return markdownTable(["Files of 32 KB or more", "Count", "Median outline", "Largest", "Names only", "Cut"], rows);
+  return markdownTable(
+    ["Files of 32 KB or more", "Count", "Median outline", "Largest", "Some signatures left out", "Symbols left out"],
+    rows,
+  );
 }
 
 /** A project that holds copies of these files. */

@@ -54,9 +54,11 @@ const squeezed = (symbol, version) =>
   linesOf(symbol, version)
     .map((n) => version.lines[n - 1])
     .join("")
-    .replace(/\s/g, "");
+    .replace(/\s/g, "")
+    .replaceAll("'", '"')
+    .replace(/,(?=[)\]}])/g, "");
 
-/** git reports a symbol that was only moved or respaced as changed, and it must stay current all the same. */
+/** git reports a symbol that was only moved, respaced, requoted or given trailing commas, and it must stay current. */
 function isOnlyLayout({ symbol, version }, now) {
   return now.symbols.some((s) => s.path === symbol.path && squeezed(s, now) === squeezed(symbol, version));
 }
@@ -155,7 +157,7 @@ export default async function () {
       ["Check", "Changed or removed, flagged", "Untouched, flagged"],
       [
         tally("By symbol, each time its file changes", during, (t) => isStale(t.state)),
-        tally("The same, counting moves and whitespace as changes", strict, (t) => isStale(t.state)),
+        tally("The same, counting moves and reformatting as changes", strict, (t) => isStale(t.state)),
         tally("In a hook, before any drain", during, (t) => isStale(t.hook)),
         tally("By whole file, each time it changes", during, (t) => t.fileChanged),
         tally("By symbol, at the last commit", atEnd, (t) => isStale(t.state)),

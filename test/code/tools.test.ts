@@ -24,14 +24,28 @@ describe("outline", () => {
     expect(await box.ok(["outline", "a.ts"])).toMatch(/did not parse.*1 function before.*3 function after/s);
   });
 
+  test("an outline that is a little too long loses only its longest signatures", async () => {
+    const parameters = (i) => (i % 2 ? "x" : many(12, (n) => `argument${n},`));
+    const source = many(120, (i) => `def step${i}(${parameters(i)}):\n    return "${"-".repeat(200)}"`);
+    const text = await project({ "steps.py": source }).ok(["outline", "steps.py"]);
+    expect(text.length).toBeLessThanOrEqual(source.length * 0.15);
+    expect(text).toMatch(/ step118\n\S+ def step119\(x\)\n\d+ signatures left out/);
+  });
+
+  test("a Rakefile is Ruby", async () => {
+    expect(await project({ Rakefile: "task :seed do\n  run\nend\n" }).ok(["outline", "Rakefile"])).toContain(
+      "1-3 task",
+    );
+  });
+
   test("a file of bare declarations stays within 15%, and says how to get the rest", async () => {
     const source = many(3000, (i) => `int handle_request_${i}(int socket);`);
     const box = project({ "api.h": source });
     const text = await box.ok(["outline", "api.h"]);
     expect(text.length).toBeLessThanOrEqual(source.length * 0.15);
     const next = /lines set to (\d+)-/.exec(text)[1];
-    expect(await box.ok(["outline", "api.h", "--lines", `${next}-`])).toContain(
-      `\n${next} handle_request_${next - 1}\n`,
+    expect(await box.ok(["outline", "api.h", "--lines", `${next}-`])).toMatch(
+      new RegExp(`\n${next} (int )?handle_request_${next - 1}\\b`),
     );
     expect(await box.ok(["outline", "api.h", "--lines", "7-8"])).toContain("7 int handle_request_6(int socket)");
   });

@@ -186,6 +186,17 @@ test("turns from before the provider was chosen wait for a request, and none of 
   expect(mock.requests[1].user).toContain("always use pnpm");
 });
 
+test("old turns have waited only since they were asked for", async () => {
+  using setup = observed(undefined, { provider: "builtin" });
+  const { box } = setup;
+  await openTurn(box);
+  await box.ok(["drain"]);
+  box.sql("UPDATE turns SET started_at = 1000, last_at = 1000");
+  setup.set({ provider: "openai-compatible", dailyTokenBudget: 0 });
+  await box.ok(["refine", "--yes"]);
+  expect((await box.mem(["doctor"])).stdout).toMatch(/1 turn waiting, the oldest for \d+ (s|min)/);
+});
+
 test("a project that has since been excluded is not sent", async () => {
   using setup = observed();
   await openTurn(setup.box);
@@ -254,6 +265,14 @@ test.each([
     "an error with no size",
     "openai",
     () => Response.json({ error: { code: "context_length_exceeded" } }, { status: 400 }),
+  ],
+  [
+    "a minute's allowance that no wait would meet",
+    "openai-compatible",
+    () => {
+      const message = "Request too large for model `m` on tokens per minute (TPM): Limit 4500, Requested 14000";
+      return Response.json({ error: { code: "rate_limit_exceeded", message } }, { status: 413 });
+    },
   ],
   ["a silent cut", "ollama", () => completion(NOTHING, {}, { prompt_tokens: 2048, completion_tokens: 5 })],
 ])("an overflow told by %s narrows the window, and nothing is lost", async (_, provider, overflow) => {

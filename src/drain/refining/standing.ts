@@ -3,6 +3,7 @@ import type { Settings } from "../../core/settings/all.ts";
 import { clip } from "../../core/text.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, minuteOf } from "../../core/time.ts";
 import type { FailureKind } from "../../observe/providers/failure.ts";
+import { PRESETS } from "../../observe/providers/presets.ts";
 import type { Dialect, Quota } from "../../observe/providers/provider.ts";
 import type { Db } from "../../store/database.ts";
 import { readState, writeState } from "../../store/state.ts";
@@ -74,13 +75,14 @@ export function guardOf({ endpoint }: Observer, { quotas = [] }: Standing, setti
 }
 
 function causeAndCure({ endpoint, names, withheld }: Observer, kind: FailureKind): [string, string] {
-  const client = endpoint.name === "claude" || endpoint.name === "codex";
+  const client = PRESETS[endpoint.name].kind === "client";
+  const otherModel = PRESETS[endpoint.name].kind === "own" ? "Name one that the server has" : "It may be retired";
   const newKey = withheld ?? `Run \`mem config set ${names.apiKey} KEY\``;
   const later = "It is tried again later";
   const texts: Record<FailureKind, [string, string]> = {
     key: client ? ["is not logged in", `Run \`${endpoint.name}\` and log in`] : ["refused the API key", newKey],
     credit: ["is out of credit or over its spending limit", "Add credit, or choose another provider"],
-    model: [`has no model "${endpoint.model}"`, `It may be retired: run \`mem config set ${names.model} NAME\``],
+    model: [`has no model "${endpoint.model}"`, `${otherModel}: run \`mem config set ${names.model} NAME\``],
     setup: ["is not set up right", client ? "Update it" : `Check ${names.baseUrl}, which usually ends in /v1`],
     rate: ["is at its rate limit", later],
     quota: ["has used up its quota", later],

@@ -30,6 +30,8 @@ export class Failure extends MemError {
 
 /** The first row whose words are in the body decides; after them, the first whose status matches. */
 const SIGNS: [FailureKind, RegExp | undefined, ...number[]][] = [
+  // One request is more than a minute's allowance. It is called a rate limit, but no wait would help.
+  ["overflow", /Request too large for .{0,200}tokens per min/],
   ["rate", /in_flight_budget_exhausted|rate_limit_exceeded|slow_down/],
   [
     "overflow",
@@ -66,7 +68,7 @@ export function classify(status: number, body: string, message: string, retryAft
   const sign =
     SIGNS.find(([, words]) => words?.test(body)) ?? SIGNS.find(([, , ...statuses]) => statuses.includes(status));
   const kind = sign?.[0] ?? (status >= 400 && status < 500 && status !== 409 ? "refused" : "outage");
-  const window = /(?:"n_ctx":\s*|context length (?:is|of)(?: only)? )(\d+)/.exec(body)?.[1];
+  const window = /(?:"n_ctx":\s*|context length (?:is|of)(?: only)? |\(TPM\): Limit )(\d+)/.exec(body)?.[1];
   return new Failure(kind, status ? `HTTP ${status}: ${message}` : message, {
     // Gemini names a wait of seconds even when it is the day's quota that ran out.
     retryAt: retryAtOf(kind === "quota" ? "" : body, retryAfter),

@@ -3,6 +3,7 @@ import OpenAI, { APIError } from "openai";
 import * as v from "valibot";
 import { messageOf } from "../../core/errors.ts";
 import { parseObject } from "../../core/lines.ts";
+import { directIfLocal } from "../../core/proxy.ts";
 import { estimateTokens } from "../../core/text.ts";
 import { classify, Failure } from "./failure.ts";
 import { JSON_FORMATS, PRESETS } from "./presets.ts";
@@ -75,6 +76,7 @@ function clientOf({ address, key, headers, timeoutMs }: Endpoint): OpenAI {
     fetch: (url, init) =>
       fetch(url, {
         ...init,
+        ...directIfLocal(address),
         headers: key ? { ...own, authorization: `Bearer ${key}` } : own,
         redirect: "manual",
         timeout: false,

@@ -1,7 +1,8 @@
 /**
  * The model observer's accounts. `usage` has a row for each answered call: the tokens that the provider reported, and
  * those charged to the daily budget, which are estimated when it reported none. `refinements` has a row for each turn
- * that a model may see: the highest event id that it has seen, and how often the rest has failed.
+ * that a model may see: the highest event id that it has seen, how often the rest has failed, and when the user asked
+ * for it, if it took asking.
  */
 export const refine = `
 CREATE TABLE usage (
@@ -13,6 +14,7 @@ CREATE INDEX usage_by_day ON usage (day);
 
 CREATE TABLE refinements (
   turn_id INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE,
-  refined_to INTEGER NOT NULL DEFAULT 0, failures INTEGER NOT NULL DEFAULT 0, error TEXT
+  refined_to INTEGER NOT NULL DEFAULT 0, failures INTEGER NOT NULL DEFAULT 0, error TEXT,
+  asked_at INTEGER NOT NULL DEFAULT 0
 );
 `;

@@ -138,3 +138,11 @@ test("a provider in variables alone refines the turns of hooks that had them, an
   await box.ok(["drain"], { env });
   expect(modelNotes(box)).toHaveLength(1);
 });
+
+test("a request for a server on this machine does not go to the proxy", async () => {
+  using setup = observed();
+  using proxy = chatMock();
+  await openTurn(setup.box);
+  await setup.box.mem(["drain"], { env: { HTTP_PROXY: new URL(proxy.url).origin, NO_PROXY: "127.0.0.1:9" } });
+  expect([setup.mock.requests.length, proxy.requests.length]).toEqual([1, 0]);
+});
