@@ -1,7 +1,7 @@
 /** Stores a reply together with the mark that its turns are refined. */
 import type { Memory, Summary } from "../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../core/summary.ts";
-import { type Grounded, groundClaim, groundOf, groundSummary } from "../../observe/model/ground.ts";
+import { type Grounded, groundClaim, groundOf, groundSummary, isCredible } from "../../observe/model/ground.ts";
 import type { Mode } from "../../observe/model/modes.ts";
 import type { Reply } from "../../observe/model/reply.ts";
 import { isProtected } from "../../observe/model/request.ts";
@@ -69,9 +69,9 @@ export function commit(db: Db, lane: Lane, batch: Batch, mode: Mode, { reply, mo
   const { parts, notes, question, sessionId, projectId, forgotten } = batch;
   const entries = parts.flatMap((part) => part.entries);
   const ground = groundOf(mode, entries, notes, question?.user ?? "", parts[0]?.turn.root ?? "");
-  const byPart = Map.groupBy(
-    reply.claims.map((claim) => groundClaim(claim, ground)),
-    ({ evidence }) => parts.findIndex((part) => part.entries.some(({ event }) => event.id === evidence[0])),
+  const observations = reply.claims.map((claim) => groundClaim(claim, ground));
+  const byPart = Map.groupBy(observations, ({ evidence }) =>
+    parts.findIndex((part) => part.entries.some(({ event }) => event.id === evidence[0])),
   );
   // A reply that broke off answers only for the turns that it got to.
   const answered = reply.cut ? parts.slice(0, Math.max(...byPart.keys()) + 1) : parts;
@@ -79,7 +79,7 @@ export function commit(db: Db, lane: Lane, batch: Batch, mode: Mode, { reply, mo
   write(db, () => {
     if (forgottenCount(db) !== forgotten) return;
     for (const [index, own] of byPart) saveObservations(db, batch, parts[index] as Part, own, author);
-    if (reply.summary) {
+    if (reply.summary && isCredible(observations)) {
       const earlier = parseSummary(summaryOf(db, sessionId, projectId)?.text ?? "");
       const summary = groundSummary(reply.summary, earlier, ground);
       saveSummary(db, batch, summary, author);

@@ -8,6 +8,8 @@ import type { Claim } from "./reply.ts";
 import { isProtected } from "./request.ts";
 
 const WEIGHT = 0.65;
+/** Too light for a briefing. */
+const DOUBTED_WEIGHT = 0.1;
 const UNVERIFIED = "[unverified]";
 
 /** None is `instruction` or `fix`: those rest on the user's own words and on a command that passed. */
@@ -20,6 +22,8 @@ const COMMIT = /(?<![\w#-])(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,40}(?![\w-])/g;
 const PATH = /(?<![\w./@:-])[\w./@-]*\w\.[a-z]{1,5}(?![\w/(-]|\.\w)/g;
 /** Without a folder, only these endings tell a file from `items.map` or `Node.js`. */
 const FILE = /^[a-z_.][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|php|cpp|sh|sql|css|html|md|ya?ml|toml)$|\//;
+/** What can only be a name from code: `retry_limit`, `retryLimit`, `$LIMIT`. */
+const IDENTIFIER = /\b(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[a-z]{3,}(?:[A-Z][a-z\d]+)+)\b|(?<=\$)[A-Z]{3,}\b/g;
 
 /** What a reply may draw on. */
 export interface Ground {
@@ -35,6 +39,8 @@ export interface Ground {
 export interface Grounded extends Observation {
   /** The notes that it may take the place of. */
   replaces: Memory[];
+  /** It names code that the events do not have, so the rest may be made up too. */
+  doubted: boolean;
 }
 
 export function groundOf(mode: Mode, entries: Entry[], notes: Memory[], sent: string, root: string): Ground {
@@ -51,6 +57,14 @@ function verified(text: string, ground: Ground): string {
   return text
     .replace(COMMIT, (commit) => (known(commit) ? commit : UNVERIFIED))
     .replace(PATH, (path) => (!FILE.test(path) || known(path) ? path : UNVERIFIED));
+}
+
+function invents(text: string, ground: Ground): boolean {
+  const known = (name: string): boolean =>
+    [name, name.replaceAll("_", ""), name.replaceAll("_", "-")].some((form) =>
+      ground.text.includes(form.toLowerCase()),
+    );
+  return verified(text, ground) !== text || !(text.match(IDENTIFIER) ?? []).every(known);
 }
 
 function filesOf(claim: Claim, ground: Ground): string[] {
@@ -92,7 +106,9 @@ export function groundClaim(claim: Claim, ground: Ground): Grounded {
   const type = among(types, claim.type) ?? among(types, "change") ?? "other";
   const title = verified(claim.title, ground);
   const evidence = evidenceOf(claim, ground);
-  const replaces = ground.notes.filter((note) => claim.supersedes.includes(note.id) && mayReplace(note, title, ground));
+  const doubted = invents(`${claim.title}\n${claim.narrative}`, ground);
+  const named = doubted ? [] : ground.notes.filter(({ id }) => claim.supersedes.includes(id));
+  const replaces = named.filter((note) => mayReplace(note, title, ground));
   return {
     role: ROLES.get(type) ?? "finding",
     type,
@@ -103,9 +119,16 @@ export function groundClaim(claim: Claim, ground: Ground): Grounded {
     files: filesOf(claim, ground),
     evidence: evidence.map(({ id }) => id),
     provenance: evidence.every(({ call }) => call) ? "tool" : "agent",
-    weight: Math.max(WEIGHT, ...replaces.map(({ weight }) => weight)),
+    weight: doubted ? DOUBTED_WEIGHT : Math.max(WEIGHT, ...replaces.map(({ weight }) => weight)),
     replaces,
+    doubted,
   };
+}
+
+/** A reply that made up most of its observations has made up its summary too. One slip says too little. */
+export function isCredible(observations: Grounded[]): boolean {
+  const doubted = observations.filter((each) => each.doubted).length;
+  return doubted < 2 || doubted * 2 <= observations.length;
 }
 
 /** A part that the model left empty keeps what it said before, except the next steps, which may all be done. */

@@ -114,7 +114,11 @@ function replyIn(text: string): Reply | undefined {
   ].flat();
   // The item that the reply broke off in may end in the middle of a value.
   const complete = cut && !/["']summary["']\s*:/i.test(text) ? given.slice(0, -1) : given;
-  const claims = v.parse(some(Claim), complete.slice(0, MAX_OBSERVATIONS));
+  const valid = v.parse(some(Claim), complete.slice(0, MAX_OBSERVATIONS));
+  // A small model that is caught in a loop writes one observation until its tokens run out.
+  const claims = [...Map.groupBy(valid, ({ title }) => title.toLowerCase()).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
   return claims.length > 0 || (given.length === 0 && !cut) ? { claims, summary, cut } : undefined;
 }
 

@@ -38,6 +38,10 @@ test("a reply that broke off keeps its whole items, and not the one it broke off
   expect(readReply(text.slice(0, text.indexOf("rst")))).toBeUndefined();
 });
 
+test("an observation that is written again and again is kept once", () => {
+  expect(titles(JSON.stringify({ observations: ["A a", "B b", "a A", "A a"].map(item) }))).toEqual(["A a", "B b"]);
+});
+
 test("reads a summary's keys in any spelling", () => {
   const { summary } = readReply('{"summary":{"Request":"Fix it","next_steps":["Ship.","Rest."],"learned":null}}');
   expect(summary).toEqual({
