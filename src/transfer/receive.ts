@@ -3,6 +3,7 @@ import type { JsonLine as Line } from "../core/lines.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { clip, grouped, oneLine } from "../core/text.ts";
 import { restoreSession, restoreSources, restoreTurn } from "../store/archive.ts";
+import { inBulk } from "../store/bulk.ts";
 import { type Db, write } from "../store/database.ts";
 import { indexingTogether } from "../store/indexing.ts";
 import { memoryByGid } from "../store/memories.ts";
@@ -200,6 +201,7 @@ function startRestoring(db: Db, name: string): boolean {
  */
 export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<boolean> {
   const { db } = into;
+  using _tuned = inBulk(db);
   const file: Reading = {
     ...into,
     sender: { author: "a teammate", device },

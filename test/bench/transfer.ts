@@ -1,14 +1,17 @@
 /** What switching from claude-mem, an export and a sync cost, with a small store and a large one. */
-import { closeSync, openSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { grouped } from "../../src/core/text.ts";
 import { openDatabase, write } from "../../src/store/database.ts";
 import { saveMemory } from "../../src/store/save.ts";
+import { shared } from "../support/needs.ts";
 import { MEM } from "../support/sandbox.ts";
 import { bareRepository, claudeMem, device } from "../transfer/support.ts";
-import { markdownTable, race } from "./measure.ts";
+import { markdownTable, race, verdict, watch } from "./measure.ts";
 
 const SIZES = [1000, 100_000];
 const NEW_MEMORIES = 100;
+const PEAK_MB = 300;
 
 /** Made-up words, a few of them common and most of them rare. */
 function words(count, seed) {
@@ -29,15 +32,26 @@ function history(box, size) {
   return source.path;
 }
 
-/** One run, as a row of the table. */
-async function once(name, size, box, args, output = "ignore") {
-  const start = performance.now();
-  const result = Bun.spawnSync([MEM, ...args], { cwd: box.cwd, env: box.env, stdout: output });
-  if (!result.success) throw new Error(`mem ${args.join(" ")} failed: ${result.stderr}`);
-  const { cpuTime, maxRSS } = result.resourceUsage;
-  const seconds = [(performance.now() - start) / 1000, Number(cpuTime.total) / 1e6].map((value) => value.toFixed(1));
+/** One run, as a row of the table. The shell only opens the output file, and then becomes `mem`. */
+async function once(name, size, box, args, output = "/dev/null") {
+  const { seconds, cpu, peakMB } = await watch(["sh", "-c", 'exec "$@" > "$0"', output, MEM, ...args], box);
   await box.ok(["drain"]);
-  return [name, size, ...seconds, Math.round(maxRSS / 2 ** 20)];
+  const [{ stored }] = box.sql("SELECT count(*) AS stored FROM memories WHERE kind = 'observation'");
+  if (stored !== size) throw new Error(`${name} left ${stored} of ${size} observations`);
+  const target = size === SIZES.at(-1) ? verdict(`${PEAK_MB} MB`, peakMB < PEAK_MB) : "";
+  return [name, grouped(size), seconds.toFixed(1), cpu.toFixed(1), Math.round(peakMB), target];
+}
+
+/** How much of the real sessions comes back from an export exactly as it was. */
+async function roundTrip() {
+  const [box, copy] = [device({ embedding: "none" }), device({ embedding: "none" })];
+  await box.ok(["import", shared("data/sessions")]);
+  const text = await box.ok(["export", "--all-projects"]);
+  await copy.ok(["import", copy.write("memory.jsonl", text)]);
+  const again = new Set((await copy.ok(["export", "--all-projects"])).split("\n"));
+  const lines = text.trim().split("\n");
+  const same = lines.filter((line) => again.has(line)).length;
+  return `The real sessions, exported, imported and exported again: ${grouped(same)} of ${grouped(lines.length)} lines are the same.`;
 }
 
 function addMemories(box) {
@@ -57,32 +71,30 @@ export default async function bench() {
   for (const size of SIZES) {
     const [sender, receiver, copy] = [0, 1, 2].map(() => device({ embedding: "none" }));
     const [url, file] = [bareRepository(), join(sender.home, "export.jsonl")];
-    const output = openSync(file, "w");
     rows.push(
       await once("Import from claude-mem", size, sender, ["import", history(sender, size)]),
-      await once("Export", size, sender, ["export"], output),
+      await once("Export", size, sender, ["export"], file),
       await once("Import the export", size, copy, ["import", file]),
       await once("First sync, sending", size, sender, ["sync", "init", url]),
       await once("First sync, receiving", size, receiver, ["sync", "init", url]),
     );
-    closeSync(output);
     addMemories(sender);
     const syncOf = ({ cwd, env }, after) => ({ cmd: [MEM, "sync"], cwd, env, after });
     cases[`send ${size}`] = syncOf(sender, () => addMemories(sender));
     cases[`receive ${size}`] = syncOf(receiver, () => receiver.ok(["drain"]));
   }
-  const results = new Map((await race(cases, 9)).map((result) => [result.name, result.median]));
+  const results = new Map((await race(cases, 9, 1)).map((result) => [result.name, result]));
   const syncs = ["send", "receive"].map((way) => {
     const [small, large] = SIZES.map((size) => results.get(`${way} ${size}`));
-    return [
-      `${way} ${NEW_MEMORIES} new memories`,
-      small.toFixed(0),
-      large.toFixed(0),
-      `${(large / small).toFixed(2)}x`,
-    ];
+    const ratios = ["median", "cpu"].map((field) => `${(large[field] / small[field]).toFixed(2)}x`);
+    return [`${way} ${NEW_MEMORIES} new memories`, small.median.toFixed(0), large.median.toFixed(0), ...ratios];
   });
   return [
-    markdownTable(["One run", "Observations", "Seconds", "CPU seconds", "Peak MiB"], rows),
-    markdownTable(["mem sync, median ms", ...SIZES.map((size) => `${size} stored`), "Ratio"], syncs),
+    markdownTable(["One run", "Observations", "Seconds", "CPU seconds", "Peak MB", "Target"], rows),
+    markdownTable(
+      ["mem sync, median ms", ...SIZES.map((size) => `${grouped(size)} stored`), "Ratio", "CPU ratio"],
+      syncs,
+    ),
+    existsSync(shared("data")) ? await roundTrip() : "The round trip of real sessions needs ../shared.",
   ].join("\n\n");
 }

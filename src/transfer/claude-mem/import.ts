@@ -2,6 +2,7 @@
 import type { Settings } from "../../core/settings/all.ts";
 import { digestOf } from "../../core/text.ts";
 import { restoreSession } from "../../store/archive.ts";
+import { inBulk } from "../../store/bulk.ts";
 import type { ForeignTables, Row } from "../../store/claude-mem.ts";
 import type { Db } from "../../store/database.ts";
 import { indexingTogether } from "../../store/indexing.ts";
@@ -101,6 +102,7 @@ const asSession =
 
 export async function importClaudeMem(run: Switch, source: ForeignTables): Promise<Account> {
   const { db, settings, project, progress, isOff } = run;
+  using _tuned = inBulk(db);
   const elsewhere = new Set<number>();
   const as = (kind: Kind): Take => asMemory(run, kind, elsewhere);
   const visits = readVisits(source);
