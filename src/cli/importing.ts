@@ -63,7 +63,8 @@ async function takeExport(run: Run, path: string): Promise<string | undefined> {
   for (const problem of into.problems) note(quote(problem));
   run.received ||= into.tally.has("added") || into.tally.has("updated") || into.tally.has("deleted");
   run.elsewhere = run.elsewhere.union(into.elsewhere);
-  return whole ? undefined : "too many of its lines cannot be read";
+  const useless = into.events === 0 && into.tally.size === 1 && into.tally.has("malformed line");
+  return whole && !useless ? undefined : "too many of its lines cannot be read";
 }
 
 async function takeClaudeMem(run: Run, { path, archive }: Source): Promise<void> {

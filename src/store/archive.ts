@@ -1,5 +1,6 @@
 /** The journal and the tombstones as an export reads and restores them, and whole copies of the store. */
 import type { Call, Content } from "../core/event.ts";
+import type { Summary } from "../core/memory.ts";
 import type { Db } from "./database.ts";
 import { isNarrow, type MemoryFilter, whereOf } from "./filter.ts";
 import { hasEvent } from "./journal.ts";
@@ -31,7 +32,7 @@ export interface ArchivedEvent extends Content {
 }
 
 const FLAGS = ["anchored", "imported", "closed", "pruned", "pending"] as const;
-const TEXTS = ["gid", "ref", "origin", "root", "branch", "opening", "lineage", "summary"] as const;
+const TEXTS = ["gid", "ref", "origin", "root", "branch", "opening", "lineage"] as const;
 
 export interface ArchivedTurn
   extends Record<(typeof FLAGS)[number], boolean>,
@@ -40,6 +41,7 @@ export interface ArchivedTurn
   ref: string;
   session: { host: string; ref: string };
   project: number;
+  summary: Summary | null;
   startedAt: number;
   lastAt: number;
   events: ArchivedEvent[];
@@ -87,10 +89,11 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
           .flat()
       : [],
   );
-  type Row = Omit<ArchivedTurn, "session"> & Record<"id" | "distilledTo" | "refinedTo", number> & { session: string };
+  type Row = Omit<ArchivedTurn, "session" | "summary"> &
+    Record<"id" | "distilledTo" | "refinedTo", number> & { session: string; summary: string | null };
   const turns = db.query<Row, Params>(
     `SELECT m.id, ${[...TEXTS, ...FLAGS].map((column) => `m.${column}`)}, m.project_id AS project, m.started_at AS startedAt,
-       m.last_at AS lastAt, m.distilled_to AS distilledTo, json_object('host', s.host, 'ref', s.ref) AS session,
+       m.last_at AS lastAt, m.distilled_to AS distilledTo, m.summary, json_object('host', s.host, 'ref', s.ref) AS session,
        coalesce((SELECT refined_to FROM refinements WHERE turn_id = m.id), 0) AS refinedTo
      FROM turns m JOIN sessions s ON s.id = m.session_id
      WHERE ${narrow ? `m.id IN (SELECT turn_id FROM events WHERE id IN (${cited}))` : sql} ORDER BY m.id`,
@@ -98,7 +101,7 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
   const citations = db.query<ArchivedCitation, [number]>(
     `SELECT ${CITED_COLUMNS.replace("file_hash", "$& AS fileHash")} FROM citations WHERE event_id = ? ORDER BY id`,
   );
-  for (const { id, distilledTo, refinedTo, session, ...turn } of turns.iterate(...params)) {
+  for (const { id, distilledTo, refinedTo, session, summary, ...turn } of turns.iterate(...params)) {
     const events = db
       .query<EventRow, [number]>("SELECT * FROM events WHERE turn_id = ? ORDER BY id")
       .all(id)
@@ -112,7 +115,8 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
         citations: citations.all(at),
       }));
     for (const flag of FLAGS) turn[flag] = Boolean(turn[flag]);
-    yield { ...turn, ...(narrow && { summary: null, pending: false }), session: JSON.parse(session), events };
+    const parts = summary && !narrow ? (JSON.parse(summary) as Summary) : null;
+    yield { ...turn, pending: turn.pending && !narrow, session: JSON.parse(session), summary: parts, events };
   }
 }
 
@@ -144,9 +148,9 @@ export function restoreSession(db: Db, { host, ref, project, root, startedAt, en
 
 function insertTurn(db: Db, sessionId: number, turn: ArchivedTurn): number {
   const columns = [...TEXTS, ...FLAGS];
-  const sql = `INSERT INTO turns (${columns}, session_id, project_id, started_at, last_at)
-    VALUES (${columns.map(() => "?")}, ?, ?, ?, ?)`;
-  const values = columns.map((column) => turn[column]);
+  const sql = `INSERT INTO turns (${columns}, summary, session_id, project_id, started_at, last_at)
+    VALUES (${columns.map(() => "?")}, ?, ?, ?, ?, ?)`;
+  const values = [...columns.map((column) => turn[column]), turn.summary && JSON.stringify(turn.summary)];
   return Number(db.query(sql).run(...values, sessionId, turn.project, turn.startedAt, turn.lastAt).lastInsertRowid);
 }
 

@@ -18,8 +18,9 @@ const HOME_FOLDER = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+/i;
 export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === "repository" || kind === "folder";
 export const isHomeless = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
 
-/** A project is joined once, so that a split holds, and never to one whose team has not been meant to see it. */
-function mayJoin(db: Db, from: Project, intoId?: number): boolean {
+/** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
+function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
+  if (isExcluded(from, { ...settings, optIn: false })) return false;
   return !readState(db, `joined:${from.id}`) && !listRemotes(db).some(({ projectId }) => projectId === intoId);
 }
 
@@ -50,7 +51,8 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
   const kind = isPresent(record) ? "gone" : record.kind;
   const project = known ?? (here ? ensureProject(db, place) : addProject(db, { ...record, kind }));
   for (const other of others)
-    if (other.id !== project.id && isHomeless(other) && mayJoin(db, other, project.id)) joinProject(db, other, project);
+    if (other.id !== project.id && isHomeless(other) && mayJoin(db, settings, other, project.id))
+      joinProject(db, other, project);
   addFreeKeys(db, project.id, keys);
   return project;
 }
@@ -90,11 +92,11 @@ export function attachProjects(db: Db, settings: Settings, standpoint?: Standpoi
       [name, basename(remote ?? name)].some((label) => label.toLowerCase() === project.name.toLowerCase()),
     );
     const roots = [...new Set(namesakes.flatMap(({ root }) => root ?? []))];
-    if (roots.length === 0 || !mayJoin(db, project)) return [];
+    if (roots.length === 0 || !mayJoin(db, settings, project)) return [];
     const rivals = projects.filter((other) => isHomeless(other) && other.name === project.name);
     const chosen = rivals.length === 1 && standpoint?.byName?.has(project.id) && here && roots.includes(here.main);
     const place = evidentPlace(db, project, roots) ?? (chosen ? here : undefined);
-    if (!place || place.kind === "gone" || !mayJoin(db, project, findProject(db, place)?.id)) return [];
+    if (!place || place.kind === "gone" || !mayJoin(db, settings, project, findProject(db, place)?.id)) return [];
     if (isExcluded({ ...place, remote: place.remote ?? null }, settings)) return [];
     return write(db, () => {
       const into = ensureProject(db, place);

@@ -120,7 +120,7 @@ function refusalOf(file: Reading, { gid, session, time, evidence = [] }: RecordO
   // One that is here stays in step with its copies until its own tombstone comes.
   if (buried || (isSessionForgotten(file, session, time) && !hasMemory(file.db, gid))) return "forgotten";
   if (own.some((original) => hasMemory(file.db, original))) return "already stored";
-  return isAnothers(file, gid) ? "not its author's" : undefined;
+  return isAnothers(file, gid) ? "shared under another name before" : undefined;
 }
 
 /** Returns the memory's id, if it is stored. */

@@ -1,9 +1,8 @@
 /** The lines of an export and of a sync file, as `docs/export.md` describes them. Reading one validates and scrubs it. */
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
-import { parseObject } from "../core/lines.ts";
-import { type Role, SUMMARY_FIELDS } from "../core/memory.ts";
-import { BODY_CHARS, clock, key, list, reference, safe, text, texts, time } from "./fields.ts";
+import type { Role } from "../core/memory.ts";
+import { BODY_CHARS, clock, key, list, reference, text, texts, time } from "./fields.ts";
 
 export const FORMAT_VERSION = 1;
 const TURN_EVENTS = 2000;
@@ -71,11 +70,8 @@ const event = v.object({
   citations: v.optional(list(citation), []),
 });
 
-function safeSummary(json: string): string {
-  const parts = parseObject(json) ?? {};
-  const part = (field: string): string => (typeof parts[field] === "string" ? safe(parts[field], BODY_CHARS) : "");
-  return JSON.stringify(Object.fromEntries(SUMMARY_FIELDS.map((field) => [field, part(field)])));
-}
+const part = v.optional(text(BODY_CHARS), "");
+const summary = v.object({ request: part, investigated: part, learned: part, completed: part, nextSteps: part });
 
 const turn = v.object({
   record: v.literal("turn"),
@@ -88,7 +84,7 @@ const turn = v.object({
   branch: label,
   opening: v.nullish(key, null),
   lineage: v.nullish(reference, null),
-  summary: v.nullish(v.pipe(v.string(), v.maxLength(10 * BODY_CHARS), v.transform(safeSummary)), null),
+  summary: v.nullish(summary, null),
   anchored: flag,
   imported: flag,
   closed: flag,

@@ -11,6 +11,7 @@ import type { AnyRecord, RecordOf } from "./records.ts";
 export const TEAM_PREFIX = "team-";
 /** With the prefix, these must still be valid when they go on to the user's own remote. */
 const ID_CHARS = 90;
+const TITLE_CHARS = 220;
 const CLOCK_MAX = 2 ** 50;
 
 const prefixed = (id: string): string => TEAM_PREFIX + id.slice(0, ID_CHARS);
@@ -23,6 +24,12 @@ export interface Sender {
   device: string;
 }
 
+/** A note is briefed by its text, and a finding by its title alone. */
+function titleOf({ role, title, text }: RecordOf<"memory">): string {
+  const saysMore = role === "note" && text && !oneLine(text).startsWith(title.replace(/…$/, ""));
+  return saysMore ? safe(oneLine(`${title} — ${text}`), TITLE_CHARS) : title;
+}
+
 function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"memory"> {
   const { gid, role, session, supersededBy, time, clocks = firstClocks(record) } = record;
   return {
@@ -30,6 +37,7 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
     gid: prefixed(gid),
     // These two roles are the user's standing word.
     role: role === "instruction" || role === "note" ? "finding" : role,
+    title: titleOf(record),
     session: session && { host: session.host, ref: prefixed(safe(oneLine(session.ref))) },
     // A date in the future would keep it first in every briefing.
     time: time > Date.now() + DAY_MS ? Date.now() : time,

@@ -174,3 +174,15 @@ test("doctor warns while both are hooked in", async () => {
   await box.ok(["install", "claude-code", "--yes"]);
   expect(await check()).toMatchObject({ status: "warn", detail: expect.stringContaining("twice") });
 });
+
+test("history with only a name stays out when a folder of that name is excluded by its path", async () => {
+  const box = sandbox({ MEM_EXCLUDED_PROJECTS: "~/clients/merger/**" });
+  using source = claudeMem(`${box.home}/theirs.db`);
+  source.session("merger")("The price is agreed");
+  source.session("shop", "<system-reminder>Be brief</system-reminder>Add coupons")("Coupons apply before tax");
+  expect(await box.ok(["import", source.path])).toMatch(/observations +2 +1 +excluded: 1/);
+  expect(box.sql("SELECT title || text AS said FROM memories")).toEqual([
+    { said: "Coupons apply before tax" },
+    { said: "Add coupons" },
+  ]);
+});

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { copyFileSync, statSync } from "node:fs";
+import { copyFileSync, readFileSync, statSync } from "node:fs";
 import { shared, testWithShared } from "../support/needs.ts";
 import { session } from "../support/session.ts";
 import { device, idOf, remember, SECRET, STATE, titlesOf, work } from "./support.ts";
@@ -48,7 +48,14 @@ test("an empty store reads an export back to the same store, however it was save
   expect(await box.ok(ALL)).toBe(text);
 }, 60_000);
 
-testWithShared("so it does with real sessions", async () => {
+/** The file is the released format. A change that needs it edited needs a new version. */
+test("a file in version 1 of the format is read, and written again byte for byte", async () => {
+  const [box, path] = [device(), `${import.meta.dir}/format-1.jsonl`];
+  await box.ok(["import", path]);
+  expect(await box.ok(ALL)).toBe(readFileSync(path, "utf8"));
+});
+
+testWithShared("real sessions come back from an export as they were", async () => {
   const [box, copy] = [device(), device()];
   await box.ok(["import", shared("data/sessions/codex"), "--project", "shop"]);
   const text = await box.ok(ALL);

@@ -21,9 +21,12 @@ test("nothing is written by default", async () => {
 });
 
 test("blocks go only where they belong, and `off` gives every byte back", async () => {
-  const box = await workedIn([".", "src", "lib", "bare", "dist/js", "docs/api", "linked"], {
-    folderContextExclude: "docs",
-  });
+  const box = await workedIn(
+    [".", "src", "lib", "bare", "dist/js", "docs/api", "linked", ".claude/commands", "public"],
+    {
+      folderContextExclude: "docs",
+    },
+  );
   const own = { "lib/CLAUDE.md": "\xef\xbb\xbf# R\xe8gles $& \r\nKeep me\r\n", "bare/CLAUDE.md": "no final newline" };
   for (const [path, bytes] of Object.entries(own)) box.write(`shop/${path}`, Buffer.from(bytes, "latin1"));
   box.write("shop/.gitignore", "dist/\n");

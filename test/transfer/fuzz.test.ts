@@ -124,13 +124,13 @@ const memory = (more) =>
 
 test.each([
   ["a text at the limit", () => [memory({ text: "word ".repeat(200_000) })], 0, "Imported 1 memory"],
-  ["a longer text", () => [memory({ text: `${"word ".repeat(200_000)}s` })], 0, 'its "text" is missing or not valid'],
-  ["a long list", () => [memory({ facts: Array(100_001).fill("") })], 0, 'its "facts" is missing or not valid'],
+  ["a longer text", () => [memory({ text: `${"word ".repeat(200_000)}s` })], 1, 'its "text" is missing or not valid'],
+  ["a long list", () => [memory({ facts: Array(100_001).fill("") })], 1, 'its "facts" is missing or not valid'],
   ["deep nesting", () => [`{"a":${"[".repeat(1e6)}`, memory()], 0, "Imported 1 memory"],
-  ["a line over 64 MB", () => [memory({ text: "x".repeat(64 << 20) })], 0, ":3: not a JSON object"],
+  ["a line over 64 MB", () => [memory({ text: "x".repeat(64 << 20) })], 1, ":3: not a JSON object"],
   ["999 bad lines", () => [...Array(999).fill("x"), memory()], 0, "Imported 1 memory"],
   ["a million bad lines", () => ["x\n".repeat(1e6), memory()], 1, "1,000 lines that cannot be read"],
-  ["too many projects", () => Array.from({ length: 5000 }, (_, id) => project(id)), 0, "may have 5,000 projects"],
+  ["too many projects", () => Array.from({ length: 5000 }, (_, id) => project(id)), 1, "may have 5,000 projects"],
 ])("limits: %s", async (_name, lines, code, message) => {
   const box = device();
   const result = await box.mem(["import", box.write("m.jsonl", [HEADER, project(1), ...lines()].join("\n"))]);

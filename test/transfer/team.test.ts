@@ -92,6 +92,13 @@ describe("a team's remote", () => {
       expect(box.sql("SELECT title, provenance FROM memories")).toEqual([{ title: "Said once", provenance: "user" }]);
   });
 
+  test("a teammate's note keeps its fact in the briefing", async () => {
+    const [, a, b] = await team();
+    await a.ok(["edit", await remember(a, "Soon"), "--title", "Deploy day", "--text", "Only on Tuesdays"]);
+    await sync(a, b);
+    expect(await briefingOf(b)).toContain("Deploy day — Only on Tuesdays (from first)");
+  });
+
   test("a teammate cannot reword what the user has pinned", async () => {
     const [, a, b] = await team();
     const id = await remember(a, "Always use tabs");

@@ -1,11 +1,12 @@
 /** Which project each of claude-mem's sessions belongs to here. */
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { exclusionOf } from "../../core/exclusion.ts";
 import { locate, type Place } from "../../core/place.ts";
 import type { Settings } from "../../core/settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { journaledProject } from "../../store/homes.ts";
-import { ensureNameOnly, ensureProject, findProject, type Project } from "../../store/projects.ts";
+import { ensureNameOnly, ensureProject, findProject, listProjects, type Project } from "../../store/projects.ts";
 import { isPresent } from "../attach.ts";
 import { isExcluded } from "../describe.ts";
 import { safe } from "../fields.ts";
@@ -32,6 +33,13 @@ function placeOf(visit: Visit, visits: Visits): Place | undefined {
   return folder ? locate(folder) : undefined;
 }
 
+/** The names of folders that are excluded by their path or an off switch. History with no folder here may be theirs. */
+function excludedNames(db: Db, settings: Settings): Set<string> {
+  const projects = listProjects(db).filter((project) => isExcluded(project, { ...settings, optIn: false }));
+  const paths = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
+  return new Set([...projects.map(({ name }) => name), ...paths].map((name) => name.toLowerCase()));
+}
+
 /** Undefined for what is excluded. Call what it returns inside a write transaction. */
 export function filer(
   db: Db,
@@ -40,6 +48,7 @@ export function filer(
   isOff: (host: string, session: string) => boolean,
   chosen?: Project,
 ): (visit: Visit) => Filing | undefined {
+  const shunned = excludedNames(db, settings);
   const file = (visit: Visit, journaled?: Project): Filing | undefined => {
     const name = safe(visit.project.split("/")[0] || visit.project, 200);
     const place = placeOf(visit, visits);
@@ -47,6 +56,7 @@ export function filer(
     // Opting in names projects as they are on this machine.
     if (exclusionOf({ ...place, name, cwd: visit.folder }, known ? { ...settings, optIn: false } : settings))
       return undefined;
+    if (!journaled && (place?.kind ?? "gone") === "gone" && shunned.has(name.toLowerCase())) return undefined;
     if (known && isExcluded(known, settings)) return undefined;
     const project = chosen ?? journaled ?? (place ? ensureProject(db, place) : ensureNameOnly(db, name, "loose"));
     const roots = [
