@@ -57,6 +57,10 @@ const PATH_KEYS = [
 const QUERY_KEYS = ["pattern", "query", "url", "glob_pattern", "search_term", "Query", "Pattern", "Url", "prompt"];
 const FOLDER_KEYS = ["path", "dir_path", "target_directory", "DirectoryPath"];
 
+const MAX_FILES = 1000;
+const MAX_PATH_CHARS = 4096;
+const ALL_PATHS_CHARS = 100_000;
+
 /** What a refused call's result says, in Claude Code and in Codex. */
 const REFUSAL =
   /^(?:Error: )?(?:The user doesn't want to (?:proceed|take this action)|User rejected tool use|Permission (?:to use|for this) [^\n]{0,2000}denied|Claude requested permissions? to|(?:exec command|patch) rejected by user)/;
@@ -80,7 +84,24 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
   if (exitCode !== undefined) call.exitCode = exitCode;
   if (purpose) call.purpose = purpose;
   if (failed !== false && typeof output === "string" && REFUSAL.test(output)) return refused(call);
+  if (namesTooMuch(files)) return unread(call);
   return { call, text: (failed && !text && call.action !== "run" ? shellOutput(output, true).text : text).trimEnd() };
+}
+
+/** Each file is looked up on disk, folder by folder, to learn whether its project is excluded. */
+function namesTooMuch(files: string[]): boolean {
+  let chars = 0;
+  for (const file of files) chars += file.length > MAX_PATH_CHARS ? Infinity : file.length;
+  return files.length > MAX_FILES || chars > ALL_PATHS_CHARS;
+}
+
+/** Nothing of a call is kept unless all its files were judged. */
+function unread({ tool, action, files, failed }: Call): { call: Call; text: string } {
+  const input = toJson({ action, files: files.length });
+  return {
+    call: { tool, action: "other", input, files: [], failed },
+    text: "Its paths were too many or too long to keep.",
+  };
 }
 
 /** A refused call never ran, so it must not pass for a command that failed or a plan that was adopted. */
