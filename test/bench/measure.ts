@@ -73,9 +73,9 @@ export function memoryOf(pid, field) {
 }
 
 /** Runs a command to its end. Its peak memory is watched, because the system's `maxRSS` starts from that of this process. */
-export async function watch(cmd, { cwd, env }) {
+export async function watch(cmd, { cwd, env, stdin }) {
   const start = performance.now();
-  const child = Bun.spawn(cmd, { cwd, env, stdout: "ignore", stderr: "pipe" });
+  const child = Bun.spawn(cmd, { cwd, env, stdin, stdout: "ignore", stderr: "pipe" });
   let peakMB = 0;
   const timer = setInterval(() => (peakMB = Math.max(peakMB, memoryOf(child.pid, "VmHWM"))), 5);
   const [stderr, code] = await Promise.all([child.stderr.text(), child.exited]);
