@@ -40,7 +40,10 @@ export function browsing() {
     // The runner kills every child process when a test times out, which must not fail the tests after it.
     if (!(await browser)?.isConnected()) browser = launchBrowser();
     const viewer = await startViewer(box, { args, cwd, env });
-    const page = await openPage(await browser, viewer.at(path), options);
+    const page = await openPage(await browser, viewer.at(path), options).catch((error) => {
+      viewer.child.kill();
+      throw error;
+    });
     return Object.assign(page, {
       viewer,
       see: (text) => page.getByText(text).first().waitFor(),
