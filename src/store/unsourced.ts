@@ -7,13 +7,12 @@ export interface Deletion {
   unsourced: number;
   projectId: number;
   sessionId: number | null;
-  /** Its time, if it was a summary. */
-  summaryTime: number | null;
+  isSummary: number;
 }
 
 /** Where a deleted memory was. It is known only for what was deleted while there was a remote. */
 export function deletionOf(db: Db, gid: string): Deletion | undefined {
-  const sql = `SELECT unsourced, deleted_from AS projectId, deleted_session AS sessionId, deleted_summary_time AS summaryTime
+  const sql = `SELECT unsourced, deleted_from AS projectId, deleted_session AS sessionId, deleted_summary_time NOT NULL AS isSummary
     FROM versions WHERE gid = ? AND deleted_from IS NOT NULL`;
   return db.query<Deletion, [string]>(sql).get(gid) ?? undefined;
 }
@@ -23,8 +22,12 @@ export function markSourced(db: Db, gids: string[]): void {
   db.query("UPDATE versions SET unsourced = 0 WHERE gid IN (SELECT value FROM json_each(?))").run(JSON.stringify(gids));
 }
 
-export function isAnythingLeft(db: Db, { sessionId, projectId }: Deletion): boolean {
-  return db.query("SELECT 1 FROM memories WHERE session_id = ? AND +project_id = ?").get(sessionId, projectId) !== null;
+/** When nothing is left of the session that it was in, the time that the session's last summary reached. */
+export function emptiedUntil(db: Db, { sessionId, projectId }: Deletion): number | undefined {
+  const sql = `SELECT max(deleted_summary_time) AS time FROM versions
+    WHERE deleted_session = ?1 AND deleted_from = ?2 AND deleted_summary_time IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM memories WHERE session_id = ?1 AND +project_id = ?2)`;
+  return db.query<{ time: number | null }, [number | null, number]>(sql).get(sessionId, projectId)?.time ?? undefined;
 }
 
 export function sessionsOfEvents(db: Db, eventIds: number[]): number[] {

@@ -4,22 +4,20 @@
  */
 import type { Db } from "../store/database.ts";
 import { forget, forgetKeys, planForget } from "../store/forget.ts";
+import { extentOf } from "../store/keywords.ts";
 import { memoryByGid } from "../store/memories.ts";
 import { forward } from "../store/remotes.ts";
 import { receiving } from "../store/replica.ts";
 import { buriedAt, bury } from "../store/tombstones.ts";
-import { deletionOf, isAnythingLeft, markSourced, sessionsOfEvents, startRemaking } from "../store/unsourced.ts";
+import { deletionOf, emptiedUntil, markSourced, sessionsOfEvents, startRemaking } from "../store/unsourced.ts";
 import type { RecordOf } from "./records.ts";
 
 type Tombstone = RecordOf<"tombstone">;
 
-/** A summary that went with all else of its session stands for the session, up to its own time. */
+/** The last memory of a session stands for the session, as far as this device knew of it. */
 export function reachOf(db: Db, gid: string): Pick<Tombstone, "unsourced" | "sessionUntil"> {
   const deletion = deletionOf(db, gid);
-  if (!deletion?.unsourced) return {};
-  const { summaryTime, sessionId } = deletion;
-  const whole = summaryTime !== null && sessionId !== null && !isAnythingLeft(db, deletion);
-  return { unsourced: true, sessionUntil: whole ? summaryTime : undefined };
+  return deletion?.unsourced ? { unsourced: true, sessionUntil: emptiedUntil(db, deletion) } : {};
 }
 
 function forgetSources(db: Db, ids: number[]): void {
@@ -28,19 +26,20 @@ function forgetSources(db: Db, ids: number[]): void {
   forget(db, plan);
 }
 
-/** The summary is deleted by now, by its own tombstone or with an observation of its session. */
-function followSummary(db: Db, { key, sessionUntil }: Tombstone): void {
-  const { sessionId, projectId, summaryTime = null } = deletionOf(db, key) ?? {};
-  if (!sessionId || summaryTime === null) return;
-  startRemaking(db, sessionId, true);
+/** The memory is deleted by now, by its own tombstone or with another of its session. */
+function followIntoSession(db: Db, { key, sessionUntil }: Tombstone): void {
+  const { sessionId, projectId, isSummary } = deletionOf(db, key) ?? {};
+  if (!sessionId) return;
+  if (isSummary) startRemaking(db, sessionId, true);
   if (sessionUntil === undefined) return;
   const plan = planForget(db, { sessionIds: [sessionId], projectId, before: sessionUntil + 1 });
-  forget(db, plan, sessionUntil);
+  if (plan.memories.length + plan.events.length > 0) forget(db, plan, sessionUntil);
 }
 
-/** Returns how many memories they name, and how many of them are news. Call it in a write transaction. */
+/** Returns how many memories went, and how many of the tombstones are news. Call it in a write transaction. */
 export function takeTombstones(db: Db, records: Tombstone[], fromRemote?: number): { deleted: number; news: number } {
   if (records.length === 0) return { deleted: 0, news: 0 };
+  const before = extentOf(db, undefined).memories;
   const news = records.filter(({ key, time }) => (buriedAt(db, key) ?? -1) < time);
   const held = news.flatMap(({ key, unsourced }) => {
     const memory = memoryByGid(db, key);
@@ -53,10 +52,10 @@ export function takeTombstones(db: Db, records: Tombstone[], fromRemote?: number
   const copied = held.filter(({ withSources }) => withSources).map(({ id }) => id);
   if (copied.length > 0) forgetSources(db, copied);
   forgetKeys(db, news);
-  for (const record of records) if (record.unsourced) followSummary(db, record);
+  for (const record of records) if (record.unsourced) followIntoSession(db, record);
   markSourced(
     db,
     news.filter(({ unsourced }) => !unsourced).map(({ key }) => key),
   );
-  return { deleted: held.length, news: news.length };
+  return { deleted: before - extentOf(db, undefined).memories, news: news.length };
 }

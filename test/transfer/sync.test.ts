@@ -99,6 +99,9 @@ describe("your own devices", () => {
     expect(await b.filesHolding("wombat")).toEqual([]);
     expect(stateOf(a)).toEqual(stateOf(b));
     expect(titlesOf(a).join()).toContain("Never push");
+    await b.ok(["forget", "--project", "shop", "--yes"]);
+    await sync(b, a);
+    expect(a.sql("SELECT id FROM events UNION SELECT id FROM memories")).toEqual([]);
   });
 
   test("a project with only a name stays one project", async () => {

@@ -48,6 +48,7 @@ CREATE TABLE versions (
   deleted_from INTEGER, deleted_session INTEGER, deleted_summary_time INTEGER, unsourced INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 CREATE INDEX versions_waiting ON versions (successor) WHERE successor IS NOT NULL;
+CREATE INDEX versions_summaries ON versions (deleted_session) WHERE deleted_summary_time IS NOT NULL;
 CREATE TABLE remaking (
   session_id INTEGER PRIMARY KEY, after_id INTEGER NOT NULL, until INTEGER NOT NULL, summary INTEGER NOT NULL
 );
