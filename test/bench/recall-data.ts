@@ -4,14 +4,10 @@ import { join } from "node:path";
 import { digestOf } from "../../src/core/text.ts";
 import { shared } from "../support/needs.ts";
 import { rowsOf } from "../support/sessions.ts";
+import { importRealSessions } from "./stores.ts";
 
 export async function importCoding(box) {
-  const root = shared("data/sessions");
-  for (const host of readdirSync(root)) {
-    for (const project of readdirSync(join(root, host)))
-      await box.ok(["import", join(root, host, project), "--project", project]);
-  }
-  await box.ok(["drain"]);
+  await importRealSessions(box);
   return rowsOf(shared("data/questions-dev.jsonl"));
 }
 
