@@ -47,9 +47,11 @@ export const embed: Pass = async (context) => {
   const model = (await chosenModel(settings)) ?? (await preparedModel(context));
   if (!model) return;
   const widthOf = (vectors: Int8Array[]): number => vectors[0]?.length ?? 0;
-  // The old vectors stay until the new model has shown that it works.
-  if (spaceOf(db)?.model !== model.name)
-    resetSpace(db, { model: model.name, width: widthOf(await model.embed(["width"], REQUEST_MS)) });
+  // The old vectors stay until the new model has shown that it works. `mem drain` also asks whether it is still the same.
+  if (spaceOf(db)?.model !== model.name || context.foreground) {
+    const space = { model: model.name, width: widthOf(await model.embed(["width"], REQUEST_MS)) };
+    if (!Bun.deepEquals(space, spaceOf(db))) resetSpace(db, space);
+  }
   for (let done = 0, resized = false; ; await Bun.sleep(1)) {
     const batch = unembedded(db, BATCH[settings.embedding]);
     if (batch.length === 0) return;

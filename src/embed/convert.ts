@@ -4,12 +4,12 @@ import { MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { isStopWord } from "../core/terms.ts";
-import { byteLength } from "../core/text.ts";
 import { cosine, dot, hamming, quantise, signsOf } from "../core/vector.ts";
-import { encodeTable, RELATED_WORDS, type Row, TOKEN_BYTES } from "./table.ts";
+import { encodeTable, type Related, type Row } from "./table.ts";
 
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
 const TENSOR = /^embeddings$|^embedding\.weight$|word_embeddings\.weight$/;
+const RELATED_WORDS = 32;
 const LEAST_LIKENESS = 0.25;
 /** A vocabulary lists words by frequency. The word at this rank counts half as much as a rare one. */
 const HALF_WEIGHT_RANK = 1000;
@@ -52,24 +52,27 @@ function centre(vectors: Float32Array[], width: number): void {
 
 /** Finds each word's closest words. Signs rule out nearly all pairs: first a third of them, then all. */
 function relate(rows: Row[], width: number): void {
-  const words = [...rows.entries()].filter(([, { token }]) => /^\p{L}{3,}$/u.test(token) && !isStopWord(token));
+  const words = rows.filter(({ token }) => /^\p{L}{3,}$/u.test(token) && !isStopWord(token));
   const size = signsOf(new Int8Array(width)).length;
   const signs = new Int32Array(words.length * size);
-  for (const [index, [, { direction }]] of words.entries()) signs.set(signsOf(direction), index * size);
+  for (const [index, { direction }] of words.entries()) signs.set(signsOf(direction), index * size);
   const glance = Math.min(size, 4);
   const [glanceLimit, limit] = [glance * 32 * 0.45, size * 32 * 0.425];
-  for (const [a, [row, word]] of words.entries()) {
+  const close = words.map((): Related[] => []);
+  for (const [a, word] of words.entries()) {
     for (let b = 0; b < a; b++) {
-      if (hamming(signs, a * size, signs, b * size, glance) > glanceLimit) continue;
-      if (hamming(signs, a * size, signs, b * size, size) > limit) continue;
-      const [otherRow, other] = words[b] as [number, Row];
-      const likeness = Math.min(1, cosine(word.direction, other.direction));
+      const distance = hamming(signs, a * size, signs, b * size, glance);
+      if (distance > glanceLimit) continue;
+      if (distance + hamming(signs, a * size + glance, signs, b * size + glance, size - glance) > limit) continue;
+      const other = words[b] as Row;
+      const likeness = cosine(word.direction, other.direction);
       if (likeness < LEAST_LIKENESS) continue;
-      word.related.push({ row: otherRow, likeness });
-      other.related.push({ row, likeness });
+      close[a]?.push({ word: other.token, likeness });
+      close[b]?.push({ word: word.token, likeness });
     }
   }
-  for (const row of rows) row.related = row.related.sort((a, b) => b.likeness - a.likeness).slice(0, RELATED_WORDS);
+  for (const [index, word] of words.entries())
+    word.related = () => (close[index] ?? []).sort((a, b) => b.likeness - a.likeness).slice(0, RELATED_WORDS);
 }
 
 export function convert(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array {
@@ -78,7 +81,7 @@ export function convert(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array 
   const { numbers, width, weighted } = readMatrix(weights);
   // Punctuation, special tokens and lone characters say nothing about a subject.
   const tokens = Object.entries(parsed.model.vocab)
-    .filter(([token]) => /^(?:##[\p{L}\p{N}]|[\p{L}\p{N}]{2})/u.test(token) && byteLength(token) <= TOKEN_BYTES)
+    .filter(([token]) => /^(?:##[\p{L}\p{N}]|[\p{L}\p{N}]{2})/u.test(token))
     .sort((a, b) => a[1] - b[1]);
   const vectors = tokens.map(([, id]) => numbers.subarray(id * width, (id + 1) * width));
   if (vectors.at(-1)?.length !== width) throw new MemError("tokenizer.json and model.safetensors are not of one model");
@@ -90,7 +93,7 @@ export function convert(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array 
       token: tokens[rank]?.[0] ?? "",
       weight: length / (Math.sqrt(dot(direction, direction)) || 1),
       direction,
-      related: [],
+      related: () => [],
     };
   });
   relate(rows, width);

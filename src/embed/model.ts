@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { cachePath, expandPath } from "../core/paths.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { staticModel } from "./static.ts";
-import { LAYOUT, openTable } from "./table.ts";
+import { LAYOUT, openTable, type Related } from "./table.ts";
 
 export interface Model {
   /** Vectors of different names are never compared. */
@@ -12,7 +12,7 @@ export interface Model {
   /** One vector for each text. All zeros for a text that means nothing to the model. */
   embed(texts: string[], timeoutMs: number): Promise<Int8Array[]>;
   /** Words close in meaning to one in lower case, closest first. */
-  related(word: string): { word: string; likeness: number }[];
+  related(word: string): Related[];
 }
 
 export const DEFAULT_MODEL = "all-MiniLM-L6-v2";

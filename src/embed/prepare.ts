@@ -24,7 +24,7 @@ type ModelFile = (typeof MODEL_FILES)[number];
 /** The model could not be downloaded this time. */
 export class DownloadError extends MemError {}
 
-async function download(file: ModelFile, progress: Progress): Promise<Uint8Array> {
+export async function download(file: ModelFile, progress: Progress): Promise<Uint8Array> {
   const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
   const { bytes, sha256 } = PINNED[file];
   const abort = new AbortController();
@@ -41,6 +41,7 @@ async function download(file: ModelFile, progress: Progress): Promise<Uint8Array
       timer.refresh();
       progress(`Downloading the embedding model's ${file}: ${Math.floor((received / bytes) * 100)}%`);
     }
+    if (received < bytes) throw new Error(`it ended early, after ${received} of ${bytes} bytes`);
     if (Bun.CryptoHasher.hash("sha256", content, "hex") !== sha256) throw new Error("its checksum is wrong");
     return content;
   } catch (cause) {

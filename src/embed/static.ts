@@ -2,19 +2,19 @@
 import { fold, isStopWord, partsOf, wordsOf } from "../core/terms.ts";
 import { quantise } from "../core/vector.ts";
 import type { Model } from "./model.ts";
-import type { Table } from "./table.ts";
+import type { Row, Table } from "./table.ts";
 
 const WORD_CHARS = 30;
 const REMEMBERED_WORDS = 100_000;
 
 /** WordPiece: the longest token first, then the longest continuations. */
-function piecesOf(table: Table, word: string): number[] {
+function piecesOf(table: Table, word: string): Row[] {
   if (word.length > WORD_CHARS || isStopWord(word)) return [];
-  const rows: number[] = [];
+  const rows: Row[] = [];
   for (let from = 0, to = word.length; from < word.length; to--) {
     if (to === from) return [];
     const row = table.find((from > 0 ? "##" : "") + word.slice(from, to));
-    if (row < 0) continue;
+    if (!row) continue;
     rows.push(row);
     [from, to] = [to, word.length + 1];
   }
@@ -23,9 +23,9 @@ function piecesOf(table: Table, word: string): number[] {
 }
 
 export function staticModel(name: string, table: Table): Model {
-  const known = new Map<string, number[]>();
+  const known = new Map<string, Row[]>();
 
-  function rowsOf(word: string): number[] {
+  function rowsOf(word: string): Row[] {
     let rows = known.get(word);
     if (rows) return rows;
     if (known.size >= REMEMBERED_WORDS) known.clear();
@@ -36,20 +36,14 @@ export function staticModel(name: string, table: Table): Model {
 
   function vectorOf(text: string): Int8Array {
     const sum = new Float32Array(table.width);
-    for (const row of new Set(wordsOf(text).flatMap(rowsOf))) {
-      const weight = table.weight(row);
-      const direction = table.direction(row);
+    for (const { weight, direction } of new Set(wordsOf(text).flatMap(rowsOf)))
       for (let i = 0; i < sum.length; i++) (sum[i] as number) += weight * (direction[i] as number);
-    }
     return quantise(sum);
   }
 
   return {
     name,
     embed: async (texts) => texts.map(vectorOf),
-    related(word) {
-      const row = table.find(word);
-      return row < 0 ? [] : table.related(row).map(({ row, likeness }) => ({ word: table.token(row), likeness }));
-    },
+    related: (word) => table.find(word)?.related() ?? [],
   };
 }

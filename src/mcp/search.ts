@@ -55,9 +55,9 @@ async function searchEverywhere(db: Db, caller: Caller, query: Query): Promise<R
   if (closed.size === 0) return search(db, caller.settings, query);
   const { offset = 0, limit = DEFAULT_LIMIT } = query;
   for (let depth = 2 * (offset + limit); ; depth *= 4) {
-    const { hits, more } = await search(db, caller.settings, { ...query, offset: 0, limit: depth });
+    const { hits, more, warning } = await search(db, caller.settings, { ...query, offset: 0, limit: depth });
     const open = hits.filter(({ memory }) => !closed.has(memory.projectId)).slice(offset);
-    if (open.length > limit || !more) return { hits: open.slice(0, limit), offset, more: open.length > limit };
+    if (open.length > limit || !more) return { hits: open.slice(0, limit), offset, more: open.length > limit, warning };
   }
 }
 
@@ -103,6 +103,7 @@ export const searchTool = tool({
       order: values.orderBy,
       limit: limit && Math.min(limit, MAX_HITS),
       offset,
+      pageBytes: PAGE_BYTES,
       place: place?.kind === "gone" ? undefined : place,
     };
     const name = scope ? (scope.project ?? scope.place).name : "every project";
@@ -110,16 +111,17 @@ export const searchTool = tool({
     const results = await (scope?.project
       ? search(db, caller.settings, { ...query, projectId: scope.project.id })
       : searchEverywhere(db, caller, query));
-    if (results.hits.length === 0)
-      return quote(
-        `Nothing ${offset ? "more " : ""}found in ${name}.${scope ? ' project "*" searches all projects.' : ""}`,
-      );
+    const warning = results.warning ? `\n${quote(results.warning)}` : "";
+    if (results.hits.length === 0) {
+      const wider = scope ? ' project "*" searches all projects.' : "";
+      return quote(`Nothing ${offset ? "more " : ""}found in ${name}.${wider}`) + warning;
+    }
     const rows = renderHits(results, {
       budgetBytes: limit ? REPLY_BYTES : PAGE_BYTES,
       tokens: true,
       projects: !scope,
       more: (next) => `More: search with offset ${next}. In full: get_observations.`,
     });
-    return history(name, rows);
+    return history(name, rows) + warning;
   },
 });
