@@ -2,6 +2,7 @@ import { MemError } from "../core/errors.ts";
 import { waitForLock } from "../core/lock.ts";
 import type { Db } from "../store/database.ts";
 import { forget, type Plan, purgeWal } from "../store/forget.ts";
+import { purgeIndex } from "../store/indexing.ts";
 import { distil } from "./distil.ts";
 import { QUICK_LOCK } from "./drain.ts";
 
@@ -10,6 +11,7 @@ export async function forgetNow(db: Db, plan: Plan): Promise<void> {
   using _lock = await waitForLock(QUICK_LOCK);
   forget(db, plan);
   await distil({ db, progress() {} });
+  purgeIndex(db);
   if (!purgeWal(db)) {
     throw new MemError(
       "it is forgotten, but its bytes stay in mem.db-wal until the program that is reading the database closes it",

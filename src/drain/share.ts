@@ -6,6 +6,7 @@ import { loadConfig } from "../core/settings/load.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import { purgeWal } from "../store/forget.ts";
+import { purgeIndex } from "../store/indexing.ts";
 import { hasSessionEnded, listRemotes, outboxSize, type Remote, saveRemote } from "../store/remotes.ts";
 import { forgetRemade } from "../store/unsourced.ts";
 import { attachProjects } from "../transfer/attach.ts";
@@ -18,6 +19,7 @@ export async function finishForgetting(db: Db): Promise<void> {
   // A turn that cannot be distilled is the drain's fault to report, and must not hold up a sync.
   await distil({ db, progress() {} }).catch((error) => log("warn", "sync", error));
   forgetRemade(db);
+  purgeIndex(db);
   purgeWal(db);
 }
 

@@ -1,3 +1,4 @@
+/** Keeping the keyword index true where its triggers are too slow, or not enough. */
 import { type Db, write } from "./database.ts";
 import { entriesOf } from "./migrations/search.ts";
 
@@ -19,4 +20,29 @@ export function indexingTogether<Result>(db: Db, work: () => Result): Result {
     db.query("DELETE FROM keywords_held").run();
     return result;
   });
+}
+
+/** Makes the index and its counts again from the memories. */
+export function reindex(db: Db): void {
+  db.run(`INSERT INTO keywords (keywords) VALUES ('rebuild'); DELETE FROM keyword_counts;
+    INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories GROUP BY project_id`);
+}
+
+/** Any large file holds shorter runs of letters by chance. */
+const TELLING_BYTES = 4;
+
+/**
+ * Even with `secure-delete`, FTS5 keeps the start of each page's first word after that word is gone. When one starts
+ * no word any more, this has all pages written again, which FTS5 does only for an index of several segments.
+ */
+export function purgeIndex(db: Db): void {
+  db.run("CREATE VIRTUAL TABLE IF NOT EXISTS temp.words USING fts5vocab (main, keywords, instance)");
+  const starts = `SELECT DISTINCT CAST(substr(term, 2) AS TEXT) AS start FROM keywords_idx WHERE length(term) > ${TELLING_BYTES}`;
+  const next = "SELECT CAST(term AS BLOB) FROM words WHERE term >= start LIMIT 1";
+  const stale = `SELECT 1 FROM (${starts}) WHERE instr((${next}), CAST(start AS BLOB)) IS NOT 1`;
+  if (!db.query(`${stale} LIMIT 1`).get()) return;
+  write(db, () =>
+    db.run(`INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
+      INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x')`),
+  );
 }

@@ -1,6 +1,8 @@
 /** Reading what can still be read from a damaged database into a sound one. */
 import type { SQLQueryBindings } from "bun:sqlite";
 import type { Db } from "./database.ts";
+import { reindex } from "./indexing.ts";
+import { mendVectors } from "./vectors.ts";
 
 /** Steps past a damaged page grow, so this many cover about a quarter of a million lost rows. */
 const MAX_PROBES = 5000;
@@ -106,7 +108,8 @@ export function salvage(from: Db, to: Db): string[] {
     );
     to.run(ADOPT_ORPHANS);
     dropDangling(to);
-    to.run("INSERT INTO keywords (keywords) VALUES ('rebuild')");
+    reindex(to);
+    mendVectors(to);
     for (const trigger of triggers) to.run(trigger.sql);
     // Memories that were lost are made again from their events, and the others keep their ids.
     if (damaged.some((name) => ["memories", "evidence", "turns"].includes(name))) {

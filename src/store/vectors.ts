@@ -18,8 +18,8 @@ export interface Unembedded {
 /** Within the window of the smallest models that servers offer. */
 const TEXT = "substr(m.title || char(10) || iif(m.facts = '[]', '', m.facts || char(10)) || m.text, 1, 1500)";
 const OUTDATED = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.vector IS NULL";
-const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors)
-  AND (m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
+const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
+const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
 
 export function spaceOf(db: Db): Space | undefined {
   return readState<Space>(db, "vectors");
@@ -31,6 +31,12 @@ export function resetSpace(db: Db, space: Space): void {
     db.run("DELETE FROM vectors");
     writeState(db, "vectors", space);
   });
+}
+
+/** After rows were lost: drops the vectors that have no memory, and lets each memory that has no vector wait for one. */
+export function mendVectors(db: Db): void {
+  db.run(`DELETE FROM vectors WHERE memory_id NOT IN (SELECT id FROM memories);
+    INSERT OR IGNORE INTO vectors (memory_id, project_id) SELECT id, project_id FROM memories m WHERE ${WANTED}`);
 }
 
 export function unembedded(db: Db, limit: number): Unembedded[] {
