@@ -79,16 +79,31 @@ async function hitsFor(occasion: Timely, audience: Audience): Promise<Hit[]> {
   return (await import("./strong.ts")).strongMatches(audience, occasion.text, elsewhere(audience));
 }
 
+/** A briefing gives only titles, and notes their ids. What is told here in full is noted under its negative id too. */
+const inFull = (id: number): number => -id;
+
+/** What of a hit is new to a context window. The titles of edits and outcomes only name what their excerpts tell. */
+function newsOf(hit: Hit, shown: Set<number>): Hit | undefined {
+  const { memory, excerpt } = hit;
+  if (!shown.has(memory.id)) return hit;
+  const hasMore = memory.role === "outcome" || (memory.role === "fix" && memory.files.length > 0);
+  return hasMore && excerpt && !shown.has(inFull(memory.id)) ? { ...hit, memory: { ...memory, title: "" } } : undefined;
+}
+
 export async function recallInTime(occasion: Timely, audience: Audience): Promise<Injection | undefined> {
   const intro = INTROS[occasion.on];
   let room = Math.min(BUDGET_BYTES, audience.roomBytes) - byteLength(frame(intro, []));
-  const rows = new Map<number, string>();
+  const rows: string[] = [];
+  const ids: number[] = [];
   for (const hit of await hitsFor(occasion, audience)) {
-    const row = rowOf(hit);
-    if (hit.redundant || byteLength(row) >= room) continue;
+    const bytes = byteLength(rowOf(hit));
+    if (hit.redundant || bytes >= room) continue;
     // What was shown keeps its place, so that the same occasion does not bring ever weaker matches.
-    room -= byteLength(row) + 1;
-    if (!audience.shown.has(hit.memory.id)) rows.set(hit.memory.id, row);
+    room -= bytes + 1;
+    const news = newsOf(hit, audience.shown);
+    if (!news) continue;
+    rows.push(rowOf(news));
+    ids.push(hit.memory.id, inFull(hit.memory.id));
   }
-  return rows.size > 0 ? { text: frame(intro, [...rows.values()]), ids: [...rows.keys()] } : undefined;
+  return rows.length > 0 ? { text: frame(intro, rows), ids } : undefined;
 }

@@ -11,6 +11,8 @@ const USUAL_CHARS = 400;
 const WORD_ORDER_SHARE = 0.3;
 /** A turn has one subject, so most of a memory's closeness in meaning is that of the closest in its turn. */
 const TURN_SHARE = 0.7;
+/** About what holding every term adds to a cosine. */
+const COSINE_OF_WORDS = 0.4;
 const PERIOD_FACTOR = 2;
 /** Output and summaries hold many words, so they match by chance more often. */
 const WORDY_FACTOR = 0.85;
@@ -92,8 +94,11 @@ function standingOf(memory: Memory, aboutUser: boolean): number {
 export function scored(question: Question, memories: Memory[], closeness?: Closeness): Ranked[] {
   const { own, total } = question.matches;
   const aboutUser = ABOUT_THE_USER.test(question.text);
-  // With no vector, a memory is taken to be about as close in meaning as others that hold as much of the question.
-  const cosineOf = ({ id }: Memory): number => closeness?.cosines.get(id) ?? 0.1 + (0.4 * (own[id] ?? 0)) / total;
+  const cosines = closeness?.cosines ?? new Map<number, number>();
+  const fromWords = (id: number): number => (COSINE_OF_WORDS * (own[id] ?? 0)) / total;
+  // A memory with no vector is taken to be as close as others that hold as much of the question. Models differ in that.
+  const usual = [...cosines].reduce((sum, [id, cosine]) => sum + cosine - fromWords(id), 0) / (cosines.size || 1);
+  const cosineOf = ({ id }: Memory): number => cosines.get(id) ?? usual + fromWords(id);
   const turnOf = ({ id, turnId }: Memory): number => turnId ?? -id;
   const turns = new Map<number, number>();
   for (const memory of memories) turns.set(turnOf(memory), Math.max(turns.get(turnOf(memory)) ?? 0, cosineOf(memory)));

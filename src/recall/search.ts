@@ -25,6 +25,8 @@ export const DEFAULT_LIMIT = 20;
 const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 /** Hits are judged for freshness, which reads files, in groups of this many. */
 const JUDGED_TOGETHER = 24;
+const SHORT_ROW_BYTES = 40;
+const LABEL_BYTES = 20;
 const ENDPOINT_WAIT_MS = 5000;
 
 export interface Query extends MemoryFilter {
@@ -33,6 +35,8 @@ export interface Query extends MemoryFilter {
   order?: (typeof ORDERS)[number];
   limit?: number;
   offset?: number;
+  /** In place of a limit: about as many hits as fill a page of text of this size. */
+  pageBytes?: number;
   /** The checkout that the memories of its project are judged against. Without it, freshness is null. */
   place?: Place;
 }
@@ -78,7 +82,9 @@ function strongByTime(db: Db, { matches, filter, quoted }: Question, order: Time
 
 /** `await search(db, settings, { text: "why is the port 8443", projectId, place })` */
 export async function search(db: Db, settings: Settings, query: Query): Promise<Results> {
-  const { order = "relevance", limit = DEFAULT_LIMIT, offset = 0, place } = query;
+  const { order = "relevance", offset = 0, place } = query;
+  const pageBytes = query.limit ? undefined : query.pageBytes;
+  const limit = query.limit ?? (pageBytes ? Math.ceil(pageBytes / SHORT_ROW_BYTES) : DEFAULT_LIMIT);
   const text = (query.text ?? "").trim().slice(0, QUERY_CHARS).toWellFormed();
   const end = offset + limit;
 
@@ -102,9 +108,17 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
     warning = `Searched by keywords alone: ${error.message}`;
     return undefined;
   });
-  const hits = take(distinct(judged(db, ranked(db, question, meaning), place), marks), end + 1);
-  const page = hits.slice(offset, end);
+  const all = distinct(judged(db, ranked(db, question, meaning), place), marks);
+  take(all, offset);
+  const page: Hit[] = [];
+  let room = pageBytes ?? Infinity;
+  let next = all.next();
+  for (; !next.done && page.length < limit && room > 0; next = all.next()) {
+    const { memory, excerpt, redundant } = next.value;
+    page.push(next.value);
+    room -= redundant ? 0 : LABEL_BYTES + Math.max(memory.title.length, excerpt.length);
+  }
   // A page is never empty for leaving out what an earlier one said.
   if (page[0]) page[0].redundant = false;
-  return { hits: page, offset, more: hits.length > end, warning };
+  return { hits: page, offset, more: !next.done, warning };
 }

@@ -1,20 +1,19 @@
 /** The few memories that match a prompt so well that they are worth the agent's attention unasked. */
 import { fold, isStopWord, wordsOf } from "../core/terms.ts";
-import { localModel } from "../embed/model.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import type { Audience } from "./audience.ts";
 import { distinct, type Hit, judge } from "./hits.ts";
 import type { Matches } from "./match.ts";
 import { askOf } from "./question.ts";
-import { bestFirst, MEANING_WEIGHTS, ranked, take } from "./rank.ts";
+import { bestFirst, ranked, take } from "./rank.ts";
 import { isNarration } from "./score.ts";
 import { QUERY_CHARS } from "./terms.ts";
 
 const MOST_HITS = 5;
 const CONSIDERED = 12;
 /** One memory must be this strong, and hold this share of the prompt. */
-const SURE_STRENGTH = 0.92;
-const SURE_SHARE = 0.35;
+const SURE_STRENGTH = 0.85;
+const SURE_SHARE = 0.4;
 /** The others must score this share of the best one's. */
 const LIKELY_SHARE = 0.6;
 
@@ -29,23 +28,16 @@ function isSure({ own, held, total, unique }: Matches, id: number): boolean {
   );
 }
 
-export async function strongMatches(
-  { db, settings, place }: Audience,
-  prompt: string,
-  filter: MemoryFilter,
-): Promise<Hit[]> {
+export function strongMatches({ db, place }: Audience, prompt: string, filter: MemoryFilter): Hit[] {
   const text = prompt.slice(0, QUERY_CHARS).toWellFormed();
   if (wordsOf(text).every((word) => isStopWord(fold(word)))) return [];
-  // A related word is a guess, so only the prompt's own words count.
+  // Related words and vectors are guesses, so only the prompt's own words count.
   const question = askOf(db, text, filter);
   const { matches } = question;
   if (!matches.ids.some((id) => isSure(matches, id))) return [];
-  // A scan of all vectors would add only memories that share too few words to be sure of.
-  const [vector] = (await localModel(settings)?.embed([text], 0)) ?? [];
-  const best = take(
-    ranked(db, question, vector && { vector, weight: MEANING_WEIGHTS.local, nearest: [] }),
-    CONSIDERED,
-  ).filter(({ memory }) => memory.supersededAt === null && !isNarration(memory));
+  const best = take(ranked(db, question), CONSIDERED).filter(
+    ({ memory }) => memory.supersededAt === null && !isNarration(memory),
+  );
   if (!best.some(({ memory }) => isSure(matches, memory.id))) return [];
   const floor = (best[0]?.score ?? 0) * LIKELY_SHARE;
   const likely = judge(

@@ -48,7 +48,8 @@ async function run(words: string[], flags: Flags): Promise<void> {
   using db = openForReading();
   const { filter, place, project } = filterOf(db, flags);
   const text = [...words, ...flags["--"]].join(" ");
-  const results = await search(db, currentSettings(), { ...filter, text, order, limit, offset, place });
+  const pageBytes = flags.json ? undefined : PAGE_BYTES;
+  const results = await search(db, currentSettings(), { ...filter, text, order, limit, offset, pageBytes, place });
   if (results.warning) note(results.warning);
   if (flags.json) return printJson({ results: results.hits.map(toJson), more: results.more });
   if (results.hits.length === 0)
