@@ -39,7 +39,7 @@ const ASIDE =
 const STATUS =
   /^(?:[\w+`./:()-]+,? ){0,5}(?:tests?|checks?|build|lint|suite|everything|tree|branch)`?(?: \w+){0,2} (?:pass\w*|green|clean|succe\w+|works?)\b|^(?:verified|verification|tested|checked|looked|reviewed|committed|pushed|(?:fixed|done) and \w+ed)\b/i;
 const FILLER =
-  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have)|summary of|(?:now |then )?(?:run|rerun|retry|try|compare|test it)\b|files?(?: changed| modified)?:)|\bhere['’]s (?:what|a|the|my|how)\b/i;
+  /^(?:here(?:['’]s| is| are)|(?:i )?(?:apologi[sz]e|sorry|understand|see\b|agree)|you['’]re (?:\w+ )?right|(?:good|great) (?:catch|question|point|idea|call)|now i (?:see|understand|have)|summary of|next steps?:|(?:now |then )?(?:run|rerun|retry|try|compare|test it)\b|files?(?: changed| modified)?:)|\bhere['’]s (?:what|a|the|my|how)\b/i;
 const ANNOUNCEMENT = /^(?:what|summary|the fix|(?:\w+ )?changes|(?:i )?(?:\w+ ){1,2}(?:things|fixes))[\w ’']{0,25}: /i;
 const FIRST_PERSON =
   /^(?:I|We)(?:['’]ve| have)? (?:successfully |now |also |just )?(?=\w+ed:? |made |built |wrote |\w+ly )|^Successfully /;
