@@ -1,6 +1,7 @@
 /** `mem doctor --repair`. The damaged file stays in place until its replacement is complete, and is then kept beside it. */
 import { Database } from "bun:sqlite";
 import { closeSync, copyFileSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeSync } from "node:fs";
+import { clearFault } from "../core/faults.ts";
 import { waitForLock } from "../core/lock.ts";
 import { QUICK_LOCK, SLOW_LOCK } from "../drain/drain.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
@@ -63,7 +64,8 @@ function openWreck(path: string, fresh: string): Db {
 export async function repair(): Promise<Repair | undefined> {
   using _slow = await waitForLock(SLOW_LOCK);
   using _quick = await waitForLock(QUICK_LOCK);
-  if (isSound()) return undefined;
+  // A repair that was killed at its very end leaves a sound store and the fault of the old one.
+  if (isSound()) return void clearFault("database");
   const path = databasePath();
   const [fresh, wreck] = [`${path}.repaired`, `${path}.wreck`];
   const kept = `${path}.damaged-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}`;

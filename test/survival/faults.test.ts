@@ -5,22 +5,9 @@ import { join } from "node:path";
 import { refugePath } from "../../src/core/refuge.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { testWith } from "../support/needs.ts";
-import { sandbox } from "../support/sandbox.ts";
 import { scratch } from "../support/scratch.ts";
 import { session } from "../support/session.ts";
-import { transcript } from "../support/transcript.ts";
-import { expectSound, killUntilDone, LONG, ledger, seeded, TIMEOUT_MS } from "./harness.ts";
-
-function setUp(name) {
-  const [box, random] = [sandbox(), seeded(name)];
-  return { box, random, ...ledger(box, random) };
-}
-
-function history({ box, mark }, turns = LONG ? 3000 : 300) {
-  const log = transcript(box.cwd);
-  for (let i = 0; i < turns; i++) log.prompt(mark()).run("./step", mark()).reply(mark());
-  return box.write("history.jsonl", log.text());
-}
+import { LONG, setUp, TIMEOUT_MS } from "./harness.ts";
 
 test(
   "32 sessions at once, starting from no database",
@@ -28,40 +15,6 @@ test(
     const { work, verify } = setUp("swarm");
     await Promise.all(Array.from({ length: 32 }, () => work(LONG ? 625 : 16)));
     await verify();
-  },
-  TIMEOUT_MS,
-);
-
-test(
-  "kill -9 during migration, import and drain",
-  async () => {
-    const run = setUp("kill");
-    expect(await killUntilDone(run.box, ["projects"], run.random)).toBeGreaterThan(0);
-    expect(
-      await killUntilDone(run.box, ["import", history(run)], run.random, () => expectSound(run.box)),
-    ).toBeGreaterThan(2);
-    await run.box.settle();
-    run.box.sql("UPDATE turns SET pending = events, distilled_to = 0");
-    expect(await killUntilDone(run.box, ["drain"], run.random, () => expectSound(run.box))).toBeGreaterThan(2);
-    await run.verify();
-  },
-  TIMEOUT_MS,
-);
-
-test(
-  "kill -9 during forget takes all or nothing, and a rerun leaves no byte",
-  async () => {
-    const run = setUp("forget");
-    const { box } = run;
-    const doomed = transcript(box.cwd);
-    for (let i = 0; i < 100; i++) doomed.prompt(`Always ship zanzibarqx ${i} first.`).reply("Understood.");
-    await box.ok(["import", history(run, 100), box.write("doomed.jsonl", doomed.text())]);
-    await killUntilDone(box, ["forget", "--match", "zanzibarqx", "--yes"], run.random, () => {
-      expectSound(box);
-      expect([0, 100]).toContain(box.sql("SELECT id FROM events WHERE text LIKE '%zanzibarqx%'").length);
-    });
-    await run.verify();
-    expect(await box.filesHolding("zanzibarqx")).toEqual([]);
   },
   TIMEOUT_MS,
 );
@@ -158,3 +111,20 @@ for (const [name, [spoil, mend]] of Object.entries(disks)) {
     rmSync(refugePath(box.data), { recursive: true });
   });
 }
+
+testWith(canMount(), "the right to mount")("a disk that fills in the middle of an import", async () => {
+  const { box, history, verify } = setUp("filling");
+  using _disk = smallDisk(box.data);
+  const path = history(1000);
+  let failures = 0;
+  for (let kilobytes = 600; ; kilobytes *= 1.6, failures++) {
+    expect(mount("-o", `remount,size=${Math.round(kilobytes)}k`, box.data)).toBe(true);
+    const { code, stderr } = await box.mem(["import", path]);
+    if (code === 0) break;
+    expect(stderr).toMatch(/full|no space|I\/O/i);
+  }
+  expect(failures).toBeGreaterThan(2);
+  mount("-o", "remount,size=64m", box.data);
+  await verify();
+  rmSync(refugePath(box.data), { recursive: true, force: true });
+});

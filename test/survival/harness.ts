@@ -1,7 +1,8 @@
 /** A seeded workload of hooks, and the ledger that says what the store must hold afterwards. */
 import { expect } from "bun:test";
-import { MEM } from "../support/sandbox.ts";
+import { MEM, sandbox } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
+import { transcript } from "../support/transcript.ts";
 
 /** `MEM_TEST_LONG=1` runs the full sizes, and `MEM_TEST_SEED` another sequence. */
 export const LONG = Boolean(process.env.MEM_TEST_LONG);
@@ -13,7 +14,7 @@ export function seeded(salt) {
   return () => Bun.hash.xxHash32(`${process.env.MEM_TEST_SEED ?? 1} ${salt} ${count++}`) / 2 ** 32;
 }
 
-export function ledger(box, random) {
+function ledger(box, random) {
   const sent = [];
   const mark = () => sent[sent.push(`mark${sent.length}x`) - 1];
 
@@ -47,7 +48,19 @@ export function ledger(box, random) {
     expect((await box.json(["stats"])).pending).toBe(0);
   }
 
-  return { mark, work, verify };
+  /** A transcript of this many turns, to import. */
+  function history(turns = LONG ? 3000 : 300) {
+    const log = transcript(box.cwd);
+    for (let i = 0; i < turns; i++) log.prompt(mark()).run("./step", mark()).reply(mark());
+    return box.write("history.jsonl", log.text());
+  }
+
+  return { mark, work, history, verify };
+}
+
+export function setUp(name) {
+  const [box, random] = [sandbox(), seeded(name)];
+  return { box, random, ...ledger(box, random) };
 }
 
 export function expectSound(box) {
@@ -56,12 +69,18 @@ export function expectSound(box) {
   expect(
     box.sql("SELECT id FROM turns WHERE events != (SELECT count(*) FROM events WHERE turn_id = turns.id)"),
   ).toEqual([]);
+  // Throws unless the keyword index says exactly what the memories do.
+  box.sql("INSERT INTO keywords (keywords, rank) VALUES ('integrity-check', 1)");
+  expect(box.sql("SELECT project_id, memories FROM keyword_counts WHERE memories != 0")).toEqual(
+    box.sql("SELECT project_id, count(*) AS memories FROM memories GROUP BY project_id"),
+  );
+  expect(box.sql("SELECT memory_id FROM vectors WHERE memory_id NOT IN (SELECT id FROM memories)")).toEqual([]);
 }
 
 /** Runs a command again and again, killing it a little later each time, until a run is allowed to finish. Returns the kills. */
-export async function killUntilDone(box, args, random, afterKill = () => {}) {
+export async function killUntilDone(box, args, random, { afterKill = () => {}, stdin = undefined } = {}) {
   for (let kills = 0, ms = 4; ; kills++, ms *= LONG ? 1.05 : 1.4) {
-    const child = Bun.spawn([MEM, ...args], { cwd: box.cwd, env: box.env, stdout: "ignore", stderr: "pipe" });
+    const child = Bun.spawn([MEM, ...args], { cwd: box.cwd, env: box.env, stdin, stdout: "ignore", stderr: "pipe" });
     const timer = setTimeout(() => child.kill("SIGKILL"), ms * (0.5 + random()));
     await child.exited;
     clearTimeout(timer);
