@@ -9,6 +9,7 @@ import { passagesOf } from "../observe/passages.ts";
 import { inBulk } from "../store/bulk.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { indexingTogether } from "../store/indexing.ts";
+import { openBefore } from "../store/open.ts";
 import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
 import { dropSummary, summaryOf } from "../store/summaries.ts";
@@ -48,7 +49,7 @@ function distilTurn(db: Db, turn: TurnRow): void {
       });
     }
   }
-  const { observations, summary, resolved } = observe(loaded);
+  const { observations, summary, resolved } = observe(loaded, openBefore(db, turn));
   const memories = observationMemories(turn, [...loaded.previous, ...loaded.events], observations, BUILTIN);
   const ids = memories.map((memory) => saveMemory(db, memory));
   dropOthersOfTurn(
@@ -57,8 +58,12 @@ function distilTurn(db: Db, turn: TurnRow): void {
     BUILTIN,
     ids.flatMap((id) => id ?? []),
   );
-  const outcome = ids[memories.findIndex(({ role }) => role === "outcome")] ?? null;
-  for (const subject of resolved) resolveSubject(db, turn.projectId, subject, outcome, turn.lastAt);
+  for (const subject of resolved) {
+    // Work settles a to-do, and a new rule or decision settles an old one.
+    const roles = subject.startsWith("todo:") ? ["outcome"] : ["instruction", "decision"];
+    const by = ids[memories.findIndex(({ role }) => roles.includes(role ?? ""))] ?? null;
+    resolveSubject(db, turn.projectId, subject, by, turn.lastAt);
+  }
   markDistilled(db, turn.id, Math.max(turn.distilledTo, ...loaded.events.map(({ id }) => id)), summary);
 }
 
