@@ -14,7 +14,7 @@ import { findProject } from "../store/projects.ts";
 import { statsOf } from "../store/usage.ts";
 import { currentSettings } from "./context.ts";
 import { choices } from "./help.ts";
-import { paint, print, wrapped } from "./terminal.ts";
+import { paint, print } from "./terminal.ts";
 
 const INSTALL_STEP = ["mem install", "hook into your agents"];
 
@@ -54,5 +54,5 @@ export function overview(): void {
     ...(count > 0 ? NEXT_STEPS : FIRST_STEPS),
     ["mem --help", "all commands"],
   ];
-  print(`${wrapped(lines.filter(Boolean).join("\n"))}\n\n${choices(steps)}`);
+  print(`${lines.filter(Boolean).join("\n")}\n\n${choices(steps)}`);
 }

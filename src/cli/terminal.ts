@@ -1,4 +1,5 @@
 /** Data goes to stdout; progress, questions and errors go to stderr. */
+import { fstatSync } from "node:fs";
 
 const PROGRESS_INTERVAL_MS = 100;
 const GAP = "  ";
@@ -7,12 +8,19 @@ const LONG_WORD_COLUMNS = 26;
 const SQUEEZED_COLUMNS = 12;
 const NO_BREAK = "\u00a0";
 
+/** On a terminal it breaks lines between words. */
 export function print(text: string): void {
+  // Asking `process.stdout` would load Node's streams, which an agent's search has no need to wait for.
+  console.log(fstatSync(1).isCharacterDevice() ? wrapped(text) : text);
+}
+
+/** For code and values, which someone may copy. */
+export function printExact(text: string): void {
   console.log(text);
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  printExact(JSON.stringify(value, null, 2));
 }
 
 export function note(text: string): void {
@@ -88,7 +96,7 @@ function wrappedLine(line: string, width: number): string {
 
 /** Prose, broken between words to fit a terminal. A path, a URL or a `command` stays whole, so that it can be copied. */
 export function wrapped(text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return text.replace(/.+/g, (line) => wrappedLine(line, widthOf(stream)));
+  return stream.isTTY ? text.replace(/.+/g, (line) => wrappedLine(line, widthOf(stream))) : text;
 }
 
 /** The widest columns give way first, and a word is broken only when the words alone are too wide. */

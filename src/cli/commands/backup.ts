@@ -2,7 +2,7 @@ import type { CAC } from "cac";
 import { expandPath } from "../../core/paths.ts";
 import { openDatabase } from "../../store/database.ts";
 import { backup } from "../../transfer/export.ts";
-import { print } from "../terminal.ts";
+import { printExact } from "../terminal.ts";
 
 export default function register(cli: CAC): void {
   cli
@@ -10,6 +10,6 @@ export default function register(cli: CAC): void {
     .example("  $ mem backup ~/backups")
     .action((path: string | number = "~") => {
       using db = openDatabase();
-      print(backup(db, expandPath(String(path))));
+      printExact(backup(db, expandPath(String(path))));
     });
 }

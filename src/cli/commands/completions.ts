@@ -3,7 +3,7 @@ import { grammarOf } from "../completions/grammar.ts";
 import { SCRIPTS } from "../completions/scripts.ts";
 import { choiceOf } from "../filters.ts";
 import { program } from "../program.ts";
-import { print } from "../terminal.ts";
+import { printExact } from "../terminal.ts";
 
 const SHELLS = Object.keys(SCRIPTS) as (keyof typeof SCRIPTS)[];
 
@@ -13,6 +13,6 @@ export default function register(cli: CAC): void {
     .example(`  $ echo 'eval "$(mem completions bash)"' >> ~/.bashrc`)
     .example("  $ mem completions fish > ~/.config/fish/completions/mem.fish")
     .action(async (shell: string) => {
-      print(SCRIPTS[choiceOf("the shell", String(shell), SHELLS)](grammarOf(await program())));
+      printExact(SCRIPTS[choiceOf("the shell", String(shell), SHELLS)](grammarOf(await program())));
     });
 }

@@ -6,7 +6,7 @@ import { loadConfig, settingsPath } from "../../core/settings/load.ts";
 import { variableOf } from "../../core/settings/names.ts";
 import { displayValue, requireKey, saveSettings } from "../../core/settings/save.ts";
 import { resolveProjectList } from "../project-lists.ts";
-import { note, paint, print, printJson, table } from "../terminal.ts";
+import { note, paint, print, printExact, printJson, table } from "../terminal.ts";
 
 function list(json: boolean): void {
   const { settings, sources, problems } = loadConfig();
@@ -34,8 +34,9 @@ export default function register(cli: CAC): void {
     .example("  $ mem config set excludedProjects '~/clients/*,scratch'")
     .action((action = "list", name: string | undefined, value: string | undefined, flags: { json?: boolean }) => {
       if (action === "list") list(Boolean(flags.json));
-      else if (action === "path") print(settingsPath());
-      else if (action === "get" && name) print(displayValue(requireKey(name), loadConfig().settings[requireKey(name)]));
+      else if (action === "path") printExact(settingsPath());
+      else if (action === "get" && name)
+        printExact(displayValue(requireKey(name), loadConfig().settings[requireKey(name)]));
       else if (action === "set" && name && value !== undefined) store(name, value);
       else if (action === "unset" && name) store(name, undefined);
       else

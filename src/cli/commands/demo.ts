@@ -5,7 +5,7 @@ import { listDir } from "../../core/files.ts";
 import { expandPath } from "../../core/paths.ts";
 import { nextBriefing, play, setStage } from "../../demo/play.ts";
 import { QUESTION, type Step } from "../../demo/script.ts";
-import { paint, print, table, wrapped } from "../terminal.ts";
+import { paint, print, table } from "../terminal.ts";
 
 function speech([event, fields]: Step): string[] | undefined {
   const input = fields.tool_input as Record<string, string> | undefined;
@@ -15,7 +15,7 @@ function speech([event, fields]: Step): string[] | undefined {
   return input && ["     ", paint("dim", input.command ? `$ ${input.command}${failed}` : `edits ${input.file_path}`)];
 }
 
-const heading = (text: string): void => print(`${wrapped(paint("bold", text))}\n`);
+const heading = (text: string): void => print(`${paint("bold", text)}\n`);
 
 function run(flags: { keep?: string | number }): void {
   const keep = flags.keep === undefined ? undefined : expandPath(String(flags.keep));
@@ -29,14 +29,14 @@ function run(flags: { keep?: string | number }): void {
   });
   print("");
   heading("2. What the next session is told. The deploy token and the private text were never stored");
-  print(`${wrapped(nextBriefing(stage))}\n`);
+  print(`${nextBriefing(stage)}\n`);
   heading(`3. mem search ${QUESTION} --limit 2`);
-  print(`${wrapped(stage.mem(["search", QUESTION, "--limit", "2"]))}\n`);
+  print(`${stage.mem(["search", QUESTION, "--limit", "2"])}\n`);
   // Waits for the drain that the last hook woke, so that nothing outlives the demo.
   stage.mem(["drain"]);
   const [folder, data] = [stage.cwd, stage.env.MEM_DATA_DIR ?? ""].map((path) => Bun.$.escape(path));
   if (keep) print(`To look around: cd ${folder} && MEM_DATA_DIR=${data} mem view`);
-  else print(wrapped("Your own data was not touched. To use mem with your agents, run `mem install`."));
+  else print("Your own data was not touched. To use mem with your agents, run `mem install`.");
 }
 
 export default function register(cli: CAC): void {

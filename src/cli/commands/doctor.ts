@@ -7,20 +7,12 @@ import { repair } from "../../health/repair.ts";
 import { openDatabase } from "../../store/database.ts";
 import { currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
-import { note, paint, print, printJson } from "../terminal.ts";
+import { note, paint, print, printJson, table } from "../terminal.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
 function render(checks: Check[]): string {
-  const width = Math.max(...checks.map(({ name }) => name.length));
-  const indent = " ".repeat(width + 8);
-  const room = process.stdout.isTTY ? Math.max(30, process.stdout.columns - indent.length) : undefined;
-  return checks
-    .map(({ name, status, detail }) => {
-      const text = (room ? Bun.wrapAnsi(detail, room) : detail).replaceAll("\n", `\n${indent}`);
-      return `${paint(COLOURS[status], status.padEnd(4))}  ${name.padEnd(width)}  ${text}`;
-    })
-    .join("\n");
+  return table(checks.map(({ name, status, detail }) => [paint(COLOURS[status], status.padEnd(4)), name, detail]));
 }
 
 async function repairAndDrain(): Promise<void> {

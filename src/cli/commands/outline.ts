@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { CAC } from "cac";
 import { outline } from "../../code/outline.ts";
 import { locate } from "../../core/place.ts";
-import { print } from "../terminal.ts";
+import { printExact } from "../terminal.ts";
 
 export default function register(cli: CAC): void {
   cli
@@ -10,6 +10,6 @@ export default function register(cli: CAC): void {
     .option("--lines <range>", "Only the symbols in these lines, such as 120-400 or 120-")
     .example("  $ mem outline src/cart.ts")
     .action(async (file: string, flags: { lines?: string | number }) => {
-      print(await outline(locate(process.cwd()).root, resolve(file), { lines: flags.lines?.toString() }));
+      printExact(await outline(locate(process.cwd()).root, resolve(file), { lines: flags.lines?.toString() }));
     });
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { CAC } from "cac";
 import { searchSymbols } from "../../code/search.ts";
 import { locate } from "../../core/place.ts";
-import { print } from "../terminal.ts";
+import { printExact } from "../terminal.ts";
 
 interface Flags {
   path?: string | number;
@@ -24,6 +24,6 @@ export default function register(cli: CAC): void {
         filePattern: file?.toString(),
         maxResults: limit,
       };
-      print(await searchSymbols(locate(process.cwd()).root, options));
+      printExact(await searchSymbols(locate(process.cwd()).root, options));
     });
 }

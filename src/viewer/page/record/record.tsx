@@ -7,7 +7,7 @@ import { Files, Labels } from "../parts/labels.tsx";
 import { MemoryRows } from "../parts/memory-rows.tsx";
 import { SummaryParts } from "../parts/summary.tsx";
 import { Prose } from "../parts/text.tsx";
-import { halvesOf, Title } from "../parts/title.tsx";
+import { Title } from "../parts/title.tsx";
 import { Evidence } from "./evidence.tsx";
 import { Folded } from "./folded.tsx";
 import { Origin } from "./origin.tsx";
@@ -40,12 +40,11 @@ function Statement({ memory }: { memory: Memory }): VNode {
     );
   }
   if (kind === "passage") return <pre>{text}</pre>;
-  const retold = text === title || text === `Asked: ${halvesOf(memory)[0]}`;
   return (
     <>
       <Title memory={memory} />
       {kind === "summary" && <SummaryParts text={text} title={title} />}
-      {kind === "observation" && text && !retold && (
+      {kind === "observation" && text && text !== title && (
         <p class="prose">
           <Prose text={text} blocks />
         </p>
