@@ -37,6 +37,8 @@ function shapeOf(nodes: Node[]): string | null {
 
 export interface Fingerprinted extends CodeSymbol {
   print: Fingerprint;
+  /** It parsed with no error, members included. */
+  sound: boolean;
 }
 
 /** The text between a container's members, without the comments that belong to them. */
@@ -89,7 +91,8 @@ export async function fingerprintsOf(path: string, text: string): Promise<Finger
     }
     const print = (symbol: CodeSymbol): Fingerprint =>
       printOf(text, symbol, members.get(symbol) ?? [], shapes.get(symbol) ?? null);
-    return { symbols: symbols.map((symbol) => ({ ...symbol, print: print(symbol) })), unsure: damaged };
+    const printed = symbols.map((symbol) => ({ ...symbol, print: print(symbol), sound: Boolean(shapes.get(symbol)) }));
+    return { symbols: printed, unsure: damaged };
   } catch (error) {
     if (error instanceof MemError) return { symbols: [], unsure: true };
     throw error;
@@ -117,6 +120,6 @@ export function judgeAgainst(path: string, text: string): (cited: Fingerprint) =
     if ((namesakes.length > 0 ? namesakes : symbols).some(isSame)) return "current";
     if (!unsure) return namesakes.length > 0 ? "changed" : "gone";
     // A syntax error nearby can cut a symbol short or hide it, so only its text is trusted.
-    return glance(cited, plain) ?? (namesakes.some(({ print }) => print.shape) ? "changed" : null);
+    return glance(cited, plain) ?? (namesakes.some(({ sound }) => sound) ? "changed" : null);
   };
 }

@@ -57,8 +57,9 @@ async function searchSpeed(root, files) {
   const search = job("symbols", "parse", "header");
   const after = () => rmSync(join(box.data, "cache"), { recursive: true });
   const [, cold, warm] = await race({ cold: search, warm: { ...search, after } }, 3);
-  const times = `cold ${cold.median.toFixed(0)} ms, warm ${warm.median.toFixed(0)} ms`;
-  return `Search over ${chosen.length} files: ${times}, or ${percent(warm.median / cold.median)} (target: under 10%).`;
+  const times = (field) =>
+    `cold ${cold[field].toFixed(0)} ms, warm ${warm[field].toFixed(0)} ms, or ${percent(warm[field] / cold[field])}`;
+  return `Search over ${chosen.length} files: ${times("median")} (target: under 10%). In CPU time: ${times("cpu")}.`;
 }
 
 export default async function () {

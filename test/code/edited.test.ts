@@ -60,6 +60,8 @@ test("a class changes with its fields and not with its methods", async () => {
   expect(await after("check(line)", "verify(line)")).toBe("current");
   expect(await after("    # Empties", "    # New.\n    def size(self): pass\n    # Empties")).toBe("current");
   expect(await after("50", "60")).toBe("changed");
+  expect(await after(/50(.*)parse\(path\)/s, "60$1parse(path path)")).toBe("changed");
+  expect(await after("check(line)", "check(line line)")).toBe("current");
 });
 
 test.each(readdirSync(FIXTURES).filter(languageOf))(
