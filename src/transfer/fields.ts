@@ -1,7 +1,7 @@
 /** Schemas for values that come from outside. Text is scrubbed first and then bounded, above anything that `mem` stores. */
 import * as v from "valibot";
 import { scrub } from "../core/scrub/scrub.ts";
-import { clip } from "../core/text.ts";
+import { clip, digestOf } from "../core/text.ts";
 
 export const BODY_CHARS = 100_000;
 export const LINE_CHARS = 4000;
@@ -47,11 +47,15 @@ export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
 
 export const time: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(LAST_TIME));
 
-/** A time, or one more than the clock before it. */
-export const clock: Schema<number> = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+/** A time, or one more than the clock before it. An absurd one is lowered, so that it can still be counted up. */
+export const clock: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.toMaxValue(LAST_TIME));
 
 /** A global id, an event's key or a device. */
 export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/));
 
-/** An id that a host made up. It may look like a secret, and must stay as it is. */
-export const reference: Schema<string> = v.pipe(v.string(), v.maxLength(500));
+/** An id that a host made up. One that holds a secret is replaced whole, so that it stays apart from others. */
+export const reference: Schema<string> = v.pipe(
+  v.string(),
+  v.maxLength(500),
+  v.transform((id) => (scrub(id) === id ? id : digestOf(id))),
+);

@@ -12,11 +12,8 @@ export const TEAM_PREFIX = "team-";
 /** With the prefix, these must still be valid when they go on to the user's own remote. */
 const ID_CHARS = 90;
 const TITLE_CHARS = 220;
-const CLOCK_MAX = 2 ** 50;
 
 const prefixed = (id: string): string => TEAM_PREFIX + id.slice(0, ID_CHARS);
-
-const bounded = (clock: number): number => Math.min(clock, CLOCK_MAX);
 
 /** The name in a file's header, and the device whose branch has the file. */
 export interface Sender {
@@ -38,7 +35,7 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
     // These two roles are the user's standing word.
     role: role === "instruction" || role === "note" ? "finding" : role,
     title: titleOf(record),
-    session: session && { host: session.host, ref: prefixed(safe(oneLine(session.ref))) },
+    session: session && { host: session.host, ref: prefixed(oneLine(session.ref)) },
     // A date in the future would keep it first in every briefing.
     time: time > Date.now() + DAY_MS ? Date.now() : time,
     provenance: "teammate",
@@ -47,7 +44,7 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
     editedAt: null,
     pinned: false,
     supersededBy: supersededBy && prefixed(supersededBy),
-    clocks: { content: bounded(clocks.content), pin: 0, supersession: bounded(clocks.supersession), project: 0 },
+    clocks: { ...clocks, pin: 0, project: 0 },
     id: undefined,
     turn: undefined,
     evidence: undefined,
@@ -57,7 +54,7 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
 /** Undefined for what a teammate may not send. */
 export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | undefined {
   if (record.record === "memory") return record.kind === "passage" ? undefined : teammatesMemory(record, sender);
-  if (record.record === "drop") return { ...record, gid: prefixed(record.gid), clock: bounded(record.clock) };
+  if (record.record === "drop") return { ...record, gid: prefixed(record.gid) };
   if (record.record === "tombstone") return { record: "tombstone", key: prefixed(record.key), time: record.time };
   return record.record === "header" ? record : undefined;
 }
