@@ -95,7 +95,10 @@ function distilBatch(db: Db, batch: TurnRow[]): void {
         log("error", "distil", `turn ${id} was set aside: ${messageOf(error)}`);
       }
     }
-    const sessions = new Map(batch.map((turn) => [`${turn.sessionId} ${turn.projectId}`, turn]));
+    const keyOf = (turn: TurnRow): string => `${turn.sessionId} ${turn.projectId}`;
+    const sessions = new Map(batch.map((turn) => [keyOf(turn), turn]));
+    // Rewriting a summary in the keyword index is slow, so a long import waits for the session's last turn.
+    for (const turn of pendingTurns(db, TURNS_PER_LOOK)) if (turn.imported) sessions.delete(keyOf(turn));
     for (const turn of sessions.values()) summariseSession(db, turn.sessionId, turn.projectId);
   });
 }
