@@ -7,8 +7,9 @@ import { type Place, realPath, within } from "../core/place.ts";
 import { clip } from "../core/text.ts";
 import { renderHits } from "../recall/render.ts";
 import { DEFAULT_LIMIT, type Query, type Results, search } from "../recall/search.ts";
-import { type Db, openForReading } from "../store/database.ts";
+import type { Db } from "../store/database.ts";
 import { listProjects } from "../store/projects.ts";
+import { reading } from "./connection.ts";
 import { choice, count, list, text } from "./parameters.ts";
 import { type Caller, choicesOf, refusalOf, scopeOf } from "./scope.ts";
 import { REPLY_BYTES, tool } from "./tool.ts";
@@ -80,48 +81,48 @@ export const searchTool = tool({
     limit: count(1),
     offset: count(0),
   },
-  async run(values, caller) {
-    const { dateStart, dateEnd, limit, offset } = values;
-    const [since, until] = [
-      dateStart ? parseDate(dateStart, "start") : undefined,
-      dateEnd ? parseDate(dateEnd, "end") : undefined,
-    ];
-    if ((since ?? -Infinity) > (until ?? Infinity))
-      throw new UsageError(`dateStart ${dateStart} is after dateEnd ${dateEnd}`);
-    using db = openForReading();
-    const scope = values.project === EVERY_PROJECT ? undefined : scopeOf(db, caller, values.project);
-    const place = scope?.place ?? caller.here;
-    const query: Query = {
-      ...kindsAndTypes(values.type, values.obs_type),
-      text: values.query === "*" ? "" : values.query,
-      concepts: values.concepts,
-      files: fromRoot(values.files, place),
-      host: values.platformSource?.replace(/^claude$/i, "claude-code"),
-      branch: values.branch,
-      since,
-      until,
-      order: values.orderBy,
-      limit: limit && Math.min(limit, MAX_HITS),
-      offset,
-      pageBytes: PAGE_BYTES,
-      place: place?.kind === "gone" ? undefined : place,
-    };
-    const name = scope ? (scope.project ?? scope.place).name : "every project";
-    if (scope && !scope.project) return quote(`Nothing has been recorded in ${name} yet.${choicesOf(db, caller)}`);
-    const results = await (scope?.project
-      ? search(db, caller.settings, { ...query, projectId: scope.project.id })
-      : searchEverywhere(db, caller, query));
-    const warning = results.warning ? `\n${quote(results.warning)}` : "";
-    if (results.hits.length === 0) {
-      const wider = scope ? ' project "*" searches all projects.' : "";
-      return quote(`Nothing ${offset ? "more " : ""}found in ${name}.${wider}`) + warning;
-    }
-    const rows = renderHits(results, {
-      budgetBytes: limit ? REPLY_BYTES : PAGE_BYTES,
-      tokens: true,
-      projects: !scope,
-      more: (next) => `More: search with offset ${next}. In full: get_observations.`,
-    });
-    return history(name, rows) + warning;
-  },
+  run: (values, caller) =>
+    reading(async (db) => {
+      const { dateStart, dateEnd, limit, offset } = values;
+      const [since, until] = [
+        dateStart ? parseDate(dateStart, "start") : undefined,
+        dateEnd ? parseDate(dateEnd, "end") : undefined,
+      ];
+      if ((since ?? -Infinity) > (until ?? Infinity))
+        throw new UsageError(`dateStart ${dateStart} is after dateEnd ${dateEnd}`);
+      const scope = values.project === EVERY_PROJECT ? undefined : scopeOf(db, caller, values.project);
+      const place = scope?.place ?? caller.here;
+      const query: Query = {
+        ...kindsAndTypes(values.type, values.obs_type),
+        text: values.query === "*" ? "" : values.query,
+        concepts: values.concepts,
+        files: fromRoot(values.files, place),
+        host: values.platformSource?.replace(/^claude$/i, "claude-code"),
+        branch: values.branch,
+        since,
+        until,
+        order: values.orderBy,
+        limit: limit && Math.min(limit, MAX_HITS),
+        offset,
+        pageBytes: PAGE_BYTES,
+        place: place?.kind === "gone" ? undefined : place,
+      };
+      const name = scope ? (scope.project ?? scope.place).name : "every project";
+      if (scope && !scope.project) return quote(`Nothing has been recorded in ${name} yet.${choicesOf(db, caller)}`);
+      const results = await (scope?.project
+        ? search(db, caller.settings, { ...query, projectId: scope.project.id })
+        : searchEverywhere(db, caller, query));
+      const warning = results.warning ? `\n${quote(results.warning)}` : "";
+      if (results.hits.length === 0) {
+        const wider = scope ? ' project "*" searches all projects.' : "";
+        return quote(`Nothing ${offset ? "more " : ""}found in ${name}.${wider}`) + warning;
+      }
+      const rows = renderHits(results, {
+        budgetBytes: limit ? REPLY_BYTES : PAGE_BYTES,
+        tokens: true,
+        projects: !scope,
+        more: (next) => `More: search with offset ${next}. In full: get_observations.`,
+      });
+      return history(name, rows) + warning;
+    }),
 });

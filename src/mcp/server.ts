@@ -1,4 +1,4 @@
-/** The MCP server. Between calls it holds no settings and no database, so there is nothing to restart it for. */
+/** The MCP server. Each call finds the settings and the database as they are then, so there is nothing to restart it for. */
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {

@@ -23,6 +23,12 @@ const LEAD_IN = /^(?:(?:Request|Command|Asked): |\*\*\* |cd \S+ *(?:&&|;) *)/;
 /** A title without the mark that it was cut short. */
 export const uncut = (title: string): string => title.replace(/…$/, "");
 
+/** The title to show with an excerpt: none when it is only the start of a note's text, cut short. */
+export function headingOf({ kind, title, text }: Memory): string {
+  const echoes = kind === "observation" && title.endsWith("…") && oneLine(text.slice(0, 1000)).startsWith(uncut(title));
+  return echoes ? "" : title;
+}
+
 /** Each keeps the white space after it. */
 function unitsOf({ facts, text, kind, type }: Memory, maxChars: number): string[] {
   const body = [...facts, text].join("\n").slice(0, BODY_CHARS);
@@ -38,7 +44,7 @@ function unitsOf({ facts, text, kind, type }: Memory, maxChars: number): string[
  */
 export function excerptOf(memory: Memory, marks: Marks, maxChars: number, isKnown?: (unit: string) => boolean): string {
   const units = unitsOf(memory, Math.max(maxChars, UNIT_CHARS));
-  const { title } = memory;
+  const title = headingOf(memory);
   const lengths = units.map((unit, index) => {
     const inTitle = title !== "" && title.includes(oneLine(unit).replace(LEAD_IN, ""));
     const known = unit.length > TELLING_CHARS ? inTitle || isKnown?.(unit) : inTitle && index === 0;

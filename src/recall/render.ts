@@ -2,7 +2,7 @@
 import { quote } from "../core/frame.ts";
 import { byteLength, clip } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";
-import { uncut } from "./excerpt.ts";
+import { headingOf, uncut } from "./excerpt.ts";
 import { caveatsOf, readTokens } from "./label.ts";
 import type { Hit, Results } from "./search.ts";
 
@@ -25,7 +25,8 @@ export function rowOf(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}
     ...(layout.tokens ? [`~${readTokens(memory)} tokens`] : []),
   ];
   const label = [`#${memory.id}`, dayOf(memory.time), layout.projects && memory.project, memory.type];
-  const fact = [excerpt.includes(uncut(memory.title)) ? "" : memory.title, excerpt].filter(Boolean).join(" — ");
+  const title = excerpt ? headingOf(memory) : memory.title;
+  const fact = [excerpt.includes(uncut(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
   return quote(`${label.filter(Boolean).join(" ")}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}: ${fact}`);
 }
 

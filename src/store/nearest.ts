@@ -12,23 +12,43 @@ interface Scan {
   sqliteVec: boolean;
 }
 
+interface Signs {
+  ids: number[];
+  all: Int32Array;
+}
+
+/** A connection's last scan. When the next is of the same rows, it keeps them in memory. */
+const scans = new WeakMap<Db, { version: string; signs?: Signs }>();
+
+function rowsOf(projectId: number | undefined): string {
+  return `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === undefined ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
+}
+
+function readSigns(db: Db, projectId: number | undefined): Signs {
+  const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${rowsOf(projectId)}`;
+  const [ids, bytes] = db.query(sql).values(projectId ?? null)[0] as [string, Uint8Array | null];
+  return { ids: JSON.parse(ids) as number[], all: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
+}
+
 /** The ids of the memories whose vectors may be close to this one, closest first. */
 export async function nearest(db: Db, vector: Int8Array, { projectId, sqliteVec }: Scan): Promise<number[]> {
   const signs = signsOf(vector);
   const farthest = Math.floor(vector.length * FARTHEST);
-  const rows = `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === undefined ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
+  const version = `${projectId} ${db.query("SELECT data_version, total_changes() FROM pragma_data_version").values()}`;
+  const last = scans.get(db);
+  const scan = last?.version === version ? last : { version };
+  scans.set(db, scan);
   const close: number[] = [];
-  if (sqliteVec && !(await loadSqliteVec(db))) {
+  if (scan !== last && sqliteVec && !(await loadSqliteVec(db))) {
     const distance = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
-    const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${rows} AND ${distance} <= ?3`;
+    const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${rowsOf(projectId)} AND ${distance} <= ?3`;
     for (const [key] of db.query(sql).values(projectId ?? null, signs, farthest)) close.push(key as number);
   } else {
-    const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${rows}`;
-    const [ids, bytes] = db.query(sql).values(projectId ?? null)[0] as [string, Uint8Array | null];
-    const all = new Int32Array(new Uint8Array(bytes ?? []).buffer);
-    for (const [index, id] of (JSON.parse(ids) as number[]).entries()) {
-      const distance = hamming(signs, 0, all, index * signs.length, signs.length);
-      if (distance <= farthest) close.push(distance * ID_RANGE + id);
+    scan.signs ??= readSigns(db, projectId);
+    const { ids, all } = scan.signs;
+    for (let i = 0; i < ids.length; i++) {
+      const distance = hamming(signs, 0, all, i * signs.length, signs.length);
+      if (distance <= farthest) close.push(distance * ID_RANGE + (ids[i] as number));
     }
   }
   return Array.from(Float64Array.from(close).sort(), (key) => key % ID_RANGE);

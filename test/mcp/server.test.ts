@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { connect } from "../support/mcp.ts";
+import { folderModel } from "../support/embedding.ts";
+import { connect, idsIn } from "../support/mcp.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 test("the definitions fit 4,000 characters, and only remember writes", async () => {
@@ -65,4 +66,28 @@ test("a store that appears, is forgotten from or is damaged needs no restart, an
   for (const side of ["-wal", "-shm"]) rmSync(join(box.data, `mem.db${side}`), { force: true });
   box.write(".mem/mem.db", "not a database".repeat(400));
   expect(await mcp.fail("search", { query: "mascot" })).toMatch(/^search failed: cannot open .*mem\.db/);
+});
+
+test("searches in a row see each change to the store, and a store that was replaced", async () => {
+  const box = sandbox();
+  Object.assign(box.env, folderModel(box));
+  await box.ok(["remember", "The automobile is red"]);
+  await box.settle();
+  await using mcp = await connect(box);
+  const cars = async () => {
+    const first = await mcp.call("search", { query: "car" });
+    const again = await Promise.all([1, 2, 3].map(() => mcp.call("search", { query: "car" })));
+    expect(again).toEqual([first, first, first]);
+    return idsIn(first).sort();
+  };
+  expect(await cars()).toEqual([1]);
+  await box.ok(["remember", "The vehicle is blue"]);
+  await box.ok(["drain"]);
+  expect(await cars()).toEqual([1, 2]);
+  await box.ok(["forget", 1, "--yes"]);
+  expect(await cars()).toEqual([2]);
+  expect(await box.filesHolding("is red")).toEqual([]);
+  rmSync(box.data, { recursive: true, maxRetries: 5 });
+  await box.ok(["remember", "The car is green"]);
+  expect(await mcp.call("search", { query: "car" })).toContain("green");
 });
