@@ -68,8 +68,12 @@ export function hitOf(
 }
 
 /** Without what differs between two tellings of one thing: case, punctuation and timings. */
-const gist = (text: string): string =>
-  ` ${text} `.toLowerCase().replace(/(?:[\s!-/:-@[-`{-~…]|\b\d+\.\d+m?s\b)+/g, " ");
+function gist(text: string): string {
+  return ` ${text} `
+    .toLowerCase()
+    .replace(/\d\.\d+m?s\b/g, "")
+    .replace(/[\s!-/:-@[-`{-~…]{2,}|[\t\n!-/:-@[-`{-~…]/g, " ");
+}
 
 /** Each excerpt leaves out what earlier hits of its project said, and a hit with nothing new is left out itself. */
 export function* distinct(judged: Iterable<Judged>, marks: Marks): Generator<Hit> {

@@ -4,7 +4,7 @@
  */
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
-import { answerOf, idsAmong } from "../store/listing.ts";
+import { answerOf, gistsOfTurns, idsAmong } from "../store/listing.ts";
 import { memoriesById } from "../store/memories.ts";
 import { cosinesOf } from "../store/nearest.ts";
 import type { Question } from "./question.ts";
@@ -12,6 +12,7 @@ import { type Ranked, scored, withPeriod } from "./score.ts";
 
 const BLOCK = 48;
 const VECTOR_BLOCK = 24;
+const LENDING_MATCHES = 16;
 /** Below this, a memory that shares no word with the query is not about it. */
 const LEAST_COSINE = 0.3;
 const ANSWER_SHARE = 0.75;
@@ -88,23 +89,26 @@ export const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || 
 
 export function* ranked(db: Db, question: Question, meaning?: Meaning): Generator<Ranked> {
   const { ids, held, scoreOf, total } = question.matches;
-  const { dated } = question;
+  const { dated, quoted, filter } = question;
   const candidates = dated.size > 0 ? [...dated.union(new Set(ids))] : ids;
   const promising = byScore(candidates, (id) => withPeriod(question, id, scoreOf(id) / total));
   const byWords = passing(db, promising, question, BLOCK);
   const byMeaning = passing(db, (meaning?.nearest ?? []).values(), question, VECTOR_BLOCK);
   const seen = new Set<number>();
   for (;;) {
-    const next = [...take(byWords, BLOCK), ...take(byMeaning, VECTOR_BLOCK)];
+    const worded = take(byWords, BLOCK);
+    const next = [...worded, ...take(byMeaning, VECTOR_BLOCK)];
     if (next.length === 0) return;
-    const fresh = [...new Set(next).difference(seen)];
+    // A turn's output and narration match by their many words, where its conclusion may be close only in meaning.
+    const gists = meaning && !quoted ? idsAmong(db, gistsOfTurns(db, worded.slice(0, LENDING_MATCHES)), filter) : [];
+    const fresh = [...new Set([...next, ...gists]).difference(seen)];
     const closeness = meaning && { weight: meaning.weight, cosines: cosinesOf(db, meaning.vector, fresh) };
     const relevant = fresh.filter(
       (id) => held[id] || dated.has(id) || (closeness?.cosines.get(id) ?? 0) >= LEAST_COSINE,
     );
-    if (relevant.length === 0 && fresh.length === next.length) return;
+    if (relevant.length === 0 && next.every((id) => !seen.has(id))) return;
     for (const id of relevant) seen.add(id);
     const block = scored(question, memoriesById(db, relevant), closeness).sort(bestFirst);
-    yield* question.quoted ? block : withAnswers(db, block, question.filter, seen).sort(bestFirst);
+    yield* quoted ? block : withAnswers(db, block, filter, seen).sort(bestFirst);
   }
 }

@@ -47,13 +47,17 @@ export function marksOf(query: string, weighed: WeighedTerm[], model?: Model): M
   const others = new Set(sequence).difference(new Set(weighed.map(({ words }) => words)));
   const terms: Omit<WeighedTerm, "postings">[] = [...weighed, ...[...others].map((words) => ({ words, weight: 0 }))];
   const byStart = new Map<number, Mark[]>();
-  for (const [term, { words, spelling, weight }] of terms.entries()) {
+  for (const [term, { words, spelling, weight, or = [] }] of terms.entries()) {
     const related = (weight > 0 && model?.related(words)) || [];
-    for (const [place, { word, likeness }] of [{ word: spelling ?? words, likeness: 1 }, ...related].entries()) {
+    for (const [place, { word, likeness }] of [
+      { word: spelling ?? words, likeness: 1 },
+      ...or.map((word) => ({ word, likeness: 1 })),
+      ...related,
+    ].entries()) {
       const stem = stemOf(word);
       const marks = byStart.getOrInsert(startOf(stem, 0), []);
       if (!marks.some((mark) => mark.term === term && mark.stem === stem))
-        marks.push({ stem, term, likeness: place === 0 ? 1 : Math.min(likeness, MOST_LIKENESS) });
+        marks.push({ stem, term, likeness: place <= or.length ? 1 : Math.min(likeness, MOST_LIKENESS) });
     }
   }
   const places = sequence.map((word) => terms.findIndex(({ words }) => words === word));

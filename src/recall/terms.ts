@@ -1,6 +1,7 @@
 /** From what someone typed to the terms that are looked up. Nothing in a query is syntax, except a pair of quotes. */
 import { fold, isStopWord, isUnspaced, pairsOf, partsOf, wordsOf } from "../core/terms.ts";
 import type { Phrase } from "../store/keywords.ts";
+import { sameAs } from "./short-forms.ts";
 
 /** A longer query is read this far. */
 export const QUERY_CHARS = 2000;
@@ -49,7 +50,8 @@ export function termsOf(text: string): Term[] {
   const telling = words.filter((term) => !isStopWord(term.words));
   const terms = new Map<string, Term>();
   for (const term of [...quoted, ...(telling.length > 0 ? telling : words), ...compounds])
-    if (term.words && !terms.has(term.words)) terms.set(term.words, term);
+    if (term.words && !terms.has(term.words))
+      terms.set(term.words, term.compound ? term : { ...term, or: sameAs(term.words) });
   // Of too many, the longest say most.
   const length = ({ words, required }: Term): number => (required ? QUERY_CHARS : Math.min(words.length, 12));
   return [...terms.values()].sort((a, b) => length(b) - length(a)).slice(0, MAX_TERMS);

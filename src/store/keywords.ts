@@ -11,18 +11,25 @@ export { SESSION_TAGS, tagOf };
 export interface Phrase {
   words: string;
   prefix?: boolean;
+  /** Words that count as well. */
+  or?: string[];
 }
 
 const EVERYWHERE = `AND ?3 IS NULL AND rowid >= 1 << ${PROJECT_SHIFT}`;
 const IN_PROJECT = `AND rowid BETWEEN ?3 << ${PROJECT_SHIFT} AND (?3 + 1) << ${PROJECT_SHIFT}`;
 
 /** Oldest first within a project. A phrase is always quoted, so no text is ever read as FTS5 syntax. */
-export function postingsOf(db: Db, { words, prefix }: Phrase, projectId: number | undefined, limit = -1): Posting[] {
+export function postingsOf(
+  db: Db,
+  { words, prefix, or = [] }: Phrase,
+  projectId: number | undefined,
+  limit = -1,
+): Posting[] {
   const sql = `SELECT json_group_array(key & ${2 ** PROJECT_SHIFT - 1}) AS postings FROM
     (SELECT rowid AS key FROM keywords WHERE keywords MATCH ?1 ${projectId === undefined ? EVERYWHERE : IN_PROJECT} LIMIT ?2)`;
-  const row = db
-    .query<{ postings: string }, [string, number, number | null]>(sql)
-    .get(`"${words.replaceAll('"', " ")}"${prefix ? "*" : ""}`, limit, projectId ?? null);
+  const quoted = (text: string): string => `"${text.replaceAll('"', " ")}"`;
+  const match = [quoted(words) + (prefix ? "*" : ""), ...or.map(quoted)].join(" OR ");
+  const row = db.query<{ postings: string }, [string, number, number | null]>(sql).get(match, limit, projectId ?? null);
   return JSON.parse(row?.postings ?? "[]") as Posting[];
 }
 

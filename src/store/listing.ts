@@ -6,6 +6,8 @@ import { listProjects } from "./projects.ts";
 
 export type TimeOrder = "newest" | "oldest";
 
+const GIST_MEMORIES = 4;
+
 const byTime = (order: TimeOrder): string => (order === "newest" ? "m.time DESC, m.id DESC" : "m.time, m.id");
 
 function ids(db: Db, sql: string, ...params: Condition["params"]): number[] {
@@ -36,6 +38,16 @@ export function idsByTime(db: Db, filter: MemoryFilter, order: TimeOrder, count:
 export function answerOf(db: Db, turnId: number): number | undefined {
   const sql = `SELECT id FROM memories WHERE turn_id = ? AND kind = 'passage' AND type = 'reply' ORDER BY time DESC, id LIMIT 1`;
   return ids(db, sql, turnId)[0];
+}
+
+/** For the turn of each of these memories, the first few that say what it asked and how it ended. */
+export function gistsOfTurns(db: Db, memories: number[]): number[] {
+  const ofTurn = "FROM memories INDEXED BY memories_by_turn WHERE turn_id = t.id";
+  const sql = `SELECT m.id FROM
+    (SELECT DISTINCT turn_id AS id FROM json_each(?) listed CROSS JOIN memories ON memories.id = listed.value) t
+    CROSS JOIN memories m ON m.id IN (SELECT id ${ofTurn} AND (role = 'outcome' OR type = 'prompt'
+      OR (type = 'reply' AND time = (SELECT max(time) ${ofTurn} AND type = 'reply'))) LIMIT ${GIST_MEMORIES})`;
+  return ids(db, sql, JSON.stringify(memories));
 }
 
 /** The current decisions, rules and gotchas about a file, most valuable first. */

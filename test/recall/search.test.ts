@@ -28,6 +28,8 @@ const CASES = [
   ["maxRetryCount", "The limit is max_retry_count in the config."],
   ["--force-with-lease", "Push with --force-with-lease only."],
   ["billing/invoice.ts", "Totals come from src/billing/invoice.ts alone."],
+  ["repositories", "Each repo has one owner."],
+  ["env", "The environment is read once."],
   ["migrating schemas", "We migrated the schema by hand."],
   ["cafe resume", "The café résumé page is static."],
   ["ÜBER", "The uber jar is built last."],
