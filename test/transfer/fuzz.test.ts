@@ -138,10 +138,13 @@ test.each([
   expect([result.code, result.stdout + result.stderr]).toEqual([code, expect.stringContaining(message)]);
 });
 
-test("limits: a huge id does not become the store's, and a sync file over 32 MB is not read", async () => {
+test("limits: a huge id does not become the store's, and a huge sync file or line is not read", async () => {
   const [url, box] = await pair();
   await box.ok(["import", box.write("m.jsonl", [HEADER, project(1), memory({ id: 2 ** 39 })].join("\n"))]);
   expect(await box.ok(["search", "fits"])).toContain("#1");
-  pushFiles(box, url, "devices/00", ["\n".repeat((32 << 20) + 1), [project(1), memory({ gid: "h" })].join("\n")]);
-  expect(await box.ok(["sync"])).toContain("received 1 new memory (oversized file: 1)");
+  pushFiles(box, url, "devices/00", [
+    "\n".repeat((32 << 20) + 1),
+    [project(1), memory({ gid: "h" }), memory({ gid: "i", unknown: "x".repeat(2e6) })].join("\n"),
+  ]);
+  expect(await box.ok(["sync"])).toContain("received 1 new memory (oversized file: 1, malformed line: 1)");
 });

@@ -35,6 +35,8 @@ import { outgoing } from "./outgoing.ts";
 /** Held for an exchange, and while remotes are added or removed. */
 export const SYNC_LOCK = "sync";
 const PUSH_ATTEMPTS = 3;
+/** A line is one memory. Parsing can take eighty times its size, and a teammate chooses what it holds. */
+const LINE_CHARS = 2_000_000;
 
 export interface SyncContext {
   db: Db;
@@ -99,7 +101,7 @@ function* linesOf(text: string): Generator<JsonLine> {
   for (let [start, number] = [0, 1]; start < text.length; number++) {
     const end = text.indexOf("\n", start) + 1 || text.length;
     const line = text.slice(start, end);
-    if (line.trim()) yield { row: parseObject(line), number, end };
+    if (line.trim()) yield { row: line.length > LINE_CHARS ? undefined : parseObject(line), number, end };
     start = end;
   }
 }
