@@ -104,6 +104,14 @@ function firstValue(text: string): { value: unknown; cut: boolean } {
   }
 }
 
+/** A small model that is caught in a loop writes one observation again and again, sometimes under new titles. */
+function withoutRepeats(claims: Claim[]): Claim[] {
+  const same = (a: Claim, b: Claim): boolean =>
+    a.title.toLowerCase() === b.title.toLowerCase() ||
+    (a.narrative !== "" && a.narrative === b.narrative && a.facts.length > 1 && Bun.deepEquals(a.facts, b.facts));
+  return claims.filter((claim, index) => claims.findIndex((other) => same(claim, other)) === index);
+}
+
 function replyIn(text: string): Reply | undefined {
   const { value, cut } = firstValue(text);
   const whole = v.safeParse(Whole, value);
@@ -114,11 +122,7 @@ function replyIn(text: string): Reply | undefined {
   ].flat();
   // The item that the reply broke off in may end in the middle of a value.
   const complete = cut && !/["']summary["']\s*:/i.test(text) ? given.slice(0, -1) : given;
-  const valid = v.parse(some(Claim), complete.slice(0, MAX_OBSERVATIONS));
-  // A small model that is caught in a loop writes one observation until its tokens run out.
-  const claims = [...Map.groupBy(valid, ({ title }) => title.toLowerCase()).values()].flatMap((same) =>
-    same.slice(0, 1),
-  );
+  const claims = withoutRepeats(v.parse(some(Claim), complete.slice(0, MAX_OBSERVATIONS)));
   return claims.length > 0 || (given.length === 0 && !cut) ? { claims, summary, cut } : undefined;
 }
 

@@ -40,6 +40,8 @@ test("a reply that broke off keeps its whole items, and not the one it broke off
 
 test("an observation that is written again and again is kept once", () => {
   expect(titles(JSON.stringify({ observations: ["A a", "B b", "a A", "A a"].map(item) }))).toEqual(["A a", "B b"]);
+  const retitled = ["A a", "B b"].map((title) => ({ title, facts: ["one", "two"], narrative: "The same." }));
+  expect(titles(JSON.stringify(retitled))).toEqual(["A a"]);
 });
 
 test("reads a summary's keys in any spelling", () => {
