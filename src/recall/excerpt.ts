@@ -72,6 +72,8 @@ export function excerptOf(memory: Memory, marks: Marks, maxChars: number, isKnow
     const score = sum(covered) + densest;
     if (score >= best.score) best = { from, to, score };
   }
+  // A last line that only introduces the next, and matches nothing itself, would dangle.
+  if (best.to - best.from > 1 && !densities[best.to - 1] && units[best.to - 1]?.trimEnd().endsWith(":")) best.to -= 1;
   let { from } = best;
   let room = maxChars - sum(lengths.slice(from, best.to));
   while (from > 0 && (lengths[from - 1] as number) <= room) room -= lengths[--from] as number;

@@ -32,7 +32,15 @@ export function askOf(db: Db, text: string, filter: MemoryFilter, model?: Model)
     filter,
     matches,
     marks: marksOf(text, matches.terms, model),
-    dated: new Set(period && idsByTime(db, { projectId: filter.projectId, ...period }, "newest", PERIOD_MEMORIES)),
+    dated: new Set(
+      period &&
+        idsByTime(
+          db,
+          { projectId: filter.projectId, since: period.since, until: period.toldUntil },
+          "newest",
+          PERIOD_MEMORIES,
+        ),
+    ),
     quoted: required && matches.ids.some(quoted) ? quoted : undefined,
   };
 }

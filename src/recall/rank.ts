@@ -14,18 +14,17 @@ const BLOCK = 48;
 const VECTOR_BLOCK = 24;
 const LENDING_MATCHES = 16;
 /** Below this, a memory that shares no word with the query is not about it. */
-const LEAST_COSINE = 0.3;
+const LEAST_COSINE = 0.2;
 const ANSWER_SHARE = 0.75;
 const ANSWERED_PROMPTS = 3;
 
-/** A server's model reads sentences, where the local one only adds up words. */
-export const MEANING_WEIGHTS = { local: 1, endpoint: 3, none: 0 };
+/** What a cosine of 1 is worth. A server's model reads sentences, where a static one only adds up words. */
+const MEANING_WEIGHTS = { static: 1, server: 3 };
 
 /** The query as a vector. */
 export interface Meaning {
   vector: Int8Array;
-  /** What a cosine of 1 is worth, where holding every term is worth 1. */
-  weight: number;
+  static: boolean;
   /** Memories that may be close to it, closest first. */
   nearest: number[];
 }
@@ -102,13 +101,20 @@ export function* ranked(db: Db, question: Question, meaning?: Meaning): Generato
     // A turn's output and narration match by their many words, where its conclusion may be close only in meaning.
     const gists = meaning && !quoted ? idsAmong(db, gistsOfTurns(db, worded.slice(0, LENDING_MATCHES)), filter) : [];
     const fresh = [...new Set([...next, ...gists]).difference(seen)];
-    const closeness = meaning && { weight: meaning.weight, cosines: cosinesOf(db, meaning.vector, fresh) };
-    const relevant = fresh.filter(
-      (id) => held[id] || dated.has(id) || (closeness?.cosines.get(id) ?? 0) >= LEAST_COSINE,
+    const cosines = meaning ? cosinesOf(db, meaning.vector, fresh) : new Map<number, number>();
+    const isClose = (id: number): boolean => (cosines.get(id) ?? 0) >= LEAST_COSINE;
+    const isMatch = (id: number): boolean => Boolean(held[id]) || dated.has(id);
+    const weight = meaning ? MEANING_WEIGHTS[meaning.static ? "static" : "server"] : 0;
+    const memories = memoriesById(
+      db,
+      fresh.filter((id) => isMatch(id) || isClose(id)),
     );
-    if (relevant.length === 0 && next.every((id) => !seen.has(id))) return;
-    for (const id of relevant) seen.add(id);
-    const block = scored(question, memoriesById(db, relevant), closeness).sort(bestFirst);
+    // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
+    const block = scored(question, memories, { weight, cosines })
+      .filter(({ memory, spotted }) => spotted || !meaning?.static || isMatch(memory.id))
+      .sort(bestFirst);
+    if (block.length === 0 && next.every((id) => !seen.has(id))) return;
+    for (const { memory } of block) seen.add(memory.id);
     yield* quoted ? block : withAnswers(db, block, filter, seen).sort(bestFirst);
   }
 }

@@ -28,6 +28,11 @@ export interface Ranked {
   score: number;
 }
 
+export interface Scored extends Ranked {
+  /** Whether it has a word of the question, or a related one. */
+  spotted: boolean;
+}
+
 /** How close memories are to the question in meaning. */
 export interface Closeness {
   /** No entry for a memory that has no vector. */
@@ -62,7 +67,7 @@ function inOrder(spots: Spot[], { weights, followers }: Marks): number {
   return pairs.values().reduce((sum, weight) => sum + weight, 0);
 }
 
-function wordsScore(question: Question, { id, sessionId, title, facts, text }: Memory): number {
+function wordsScore(question: Question, { id, sessionId, title, facts, text }: Memory): Omit<Scored, "memory"> {
   const { matches, marks } = question;
   const content = [title, ...facts, text].join("\n").slice(0, SCANNED_CHARS);
   const spots = spotsIn(content, marks);
@@ -78,7 +83,7 @@ function wordsScore(question: Question, { id, sessionId, title, facts, text }: M
     return sum + weight * ((1 - FREQUENCY_SHARE) * presence + (FREQUENCY_SHARE * 2.2 * count) / (count + half));
   }, 0);
   const weight = own + WORD_ORDER_SHARE * inOrder(spots, marks) + matches.contextOf(id, sessionId);
-  return withPeriod(question, id, weight / matches.total);
+  return { score: withPeriod(question, id, weight / matches.total), spotted: own > 0 };
 }
 
 function standingOf(memory: Memory, aboutUser: boolean): number {
@@ -91,10 +96,9 @@ function standingOf(memory: Memory, aboutUser: boolean): number {
 }
 
 /** In the order of `memories`. */
-export function scored(question: Question, memories: Memory[], closeness?: Closeness): Ranked[] {
+export function scored(question: Question, memories: Memory[], { cosines, weight }: Closeness): Scored[] {
   const { own, total } = question.matches;
   const aboutUser = ABOUT_THE_USER.test(question.text);
-  const cosines = closeness?.cosines ?? new Map<number, number>();
   const fromWords = (id: number): number => (COSINE_OF_WORDS * (own[id] ?? 0)) / total;
   // A memory with no vector is taken to be as close as others that hold as much of the question. Models differ in that.
   const usual = [...cosines].reduce((sum, [id, cosine]) => sum + cosine - fromWords(id), 0) / (cosines.size || 1);
@@ -104,7 +108,7 @@ export function scored(question: Question, memories: Memory[], closeness?: Close
   for (const memory of memories) turns.set(turnOf(memory), Math.max(turns.get(turnOf(memory)) ?? 0, cosineOf(memory)));
   return memories.map((memory) => {
     const cosine = (1 - TURN_SHARE) * cosineOf(memory) + TURN_SHARE * (turns.get(turnOf(memory)) ?? 0);
-    const score = wordsScore(question, memory) + (closeness?.weight ?? 0) * cosine;
-    return { memory, score: score * standingOf(memory, aboutUser) };
+    const { score, spotted } = wordsScore(question, memory);
+    return { memory, spotted, score: (score + weight * cosine) * standingOf(memory, aboutUser) };
   });
 }

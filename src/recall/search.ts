@@ -11,8 +11,9 @@ import { memoriesById } from "../store/memories.ts";
 import { nearest } from "../store/nearest.ts";
 import { spaceOf } from "../store/vectors.ts";
 import { distinct, type Hit, hitOf, type Judged, judge } from "./hits.ts";
+import { periodAlone } from "./period.ts";
 import { askOf, type Question } from "./question.ts";
-import { bestFirst, MEANING_WEIGHTS, type Meaning, ranked, take } from "./rank.ts";
+import { bestFirst, type Meaning, ranked, take } from "./rank.ts";
 import type { Ranked } from "./score.ts";
 import { type Marks, NO_MARKS } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
@@ -64,7 +65,7 @@ async function meaningOf(
     throw new MemError(`${model.name} now gives vectors of another width. \`mem drain\` embeds everything again`);
   if (!vector.some(Boolean)) return undefined;
   const scan = { projectId: filter.projectId, sqliteVec: settings.sqliteVec };
-  return { vector, weight: MEANING_WEIGHTS[settings.embedding], nearest: await nearest(db, vector, scan) };
+  return { vector, static: settings.embedding === "local", nearest: await nearest(db, vector, scan) };
 }
 
 function* judged(db: Db, memories: Iterator<Ranked>, place?: Place): Generator<Judged> {
@@ -93,9 +94,12 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
     return { hits: judge(db, page, place).map((each) => hitOf(each, marks)), offset, more: ids.length > end };
   }
 
-  if (!text) {
+  const period = periodAlone(text);
+  if (!text || period) {
     const kinds = query.kinds?.length || query.types?.length ? query.kinds : RECENT_WORK;
-    return listed(idsByTime(db, { ...query, kinds }, order === "oldest" ? order : "newest", end + 1), NO_MARKS);
+    const filter = { ...query, kinds, since: query.since ?? period?.since, until: query.until ?? period?.until };
+    const ids = idsByTime(db, filter, order === "oldest" ? order : "newest", end + 1);
+    if (!text || ids.length > 0) return listed(ids, NO_MARKS);
   }
   const model = order === "relevance" ? await chosenModel(settings) : undefined;
   const question = askOf(db, text, query, model);

@@ -32,7 +32,7 @@ async function codingRows(box, questions) {
   using store = searcher(box);
   const printed = async (mode, { question, project }) =>
     mode === "Vectors"
-      ? renderHits(await store.ask(mode, question, project), { budgetBytes: PAGE_CHARS })
+      ? renderHits(await store.ask(mode, question, project), { budgetBytes: Infinity })
       : box.ok(["search", "--project", project, question], { env: mode === "Both" ? {} : { MEM_EMBEDDING: "none" } });
   const outcomes = await each(MODES, (mode) =>
     each(questions, async (asked) => holdsAnswer(await printed(mode, asked), asked)),

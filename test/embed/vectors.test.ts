@@ -30,7 +30,8 @@ testWith(await haveModel(), "the embedding model")(
   async () => {
     const box = await embedded(() => MODEL_ENV);
     expect(await found(box, "cars")).toContain(CAR);
-    expect(await found(box, "photosynthesis")).toEqual([]);
+    for (const unrelated of ["photosynthesis", "parkinsonian zebra", "automagic"])
+      expect(await found(box, unrelated)).toEqual([]);
   },
 );
 

@@ -96,6 +96,15 @@ test("a question about what the user said prefers their words, and one about a m
   );
   expect((await found(own, "what did I want, makefiles tabs"))[0]).toBe("Tabs in makefiles, thanks");
   expect((await found(own, "makefiles tabs in June 2025"))[0]).toBe("Makefiles have tabs.");
+  const listed = (await own.json(["search", "what did we do on 2025-06-10"])).results;
+  expect(new Set(listed.map(({ time }) => time.slice(0, 10)))).toEqual(new Set(["2025-06-10"]));
+});
+
+test("a line that introduces a list stays with the list", async () => {
+  const own = sandbox();
+  const list = `- ${"Blue paint dries first. ".repeat(12)}`.trim();
+  await importSessions(own, replying(`${"It went well. ".repeat(25)}\n\nThe reasons are:\n\n${list}`));
+  expect((await found(own, "reasons"))[0]).toBe(`The reasons are:\n${list}`);
 });
 
 describe("among hundreds of better matches", () => {
@@ -136,7 +145,7 @@ describe("among hundreds of better matches", () => {
 
   test("a page is about 4,000 characters and says where the next starts", async () => {
     const page = await own.ok(["search", "widget cache"]);
-    expect(page.length).toBeWithin(3000, 4002);
+    expect(page.length).toBeWithin(3800, 4202);
     const next = await own.ok(["search", "widget cache", "--offset", /--offset (\d+)/.exec(page)[1]]);
     const all = idsIn(await own.ok(["search", "widget cache", "--limit", 300]));
     const paged = idsIn(page + next);

@@ -6,7 +6,8 @@ import { currentSettings } from "../context.ts";
 import { choiceOf, countOf, type FilterFlags, filterOf, withFilters } from "../filters.ts";
 import { note, print, printJson } from "../terminal.ts";
 
-const PAGE_BYTES = 4000;
+/** A page ends with its last whole row, so it comes to about 4,000. */
+const PAGE_BYTES = 4200;
 
 interface Flags extends FilterFlags {
   order?: string;
