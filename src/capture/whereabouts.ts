@@ -21,7 +21,7 @@ export interface Whereabouts {
 function enteredFolder(call: Call | undefined): string | undefined {
   const entered =
     call?.action === "run" &&
-    /^[\s(]*(?:cd|git -C) +(?:"([^"$]+)"|'([^']+)'|([^\s;&|$"'-][^\s;&|$]*))/.exec(call.input);
+    /^[\s(]*(?:cd|git -C) +(?:"([^"$]+)"|'([^']+)'|([^\s;&|$"'-][^\s;&|$]*))/.exec(call.input.slice(0, NAMING_CHARS));
   return entered ? (entered[1] ?? entered[2] ?? entered[3]) : undefined;
 }
 

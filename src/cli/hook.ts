@@ -7,7 +7,8 @@ import { parseObject } from "../core/lines.ts";
 import { log } from "../core/log.ts";
 import { loadHost } from "../hosts/hosts.ts";
 
-const PAYLOAD_BYTES = 32 << 20;
+/** The costliest payloads of this size, such as brackets nested throughout, take over a second. */
+const PAYLOAD_BYTES = 16 << 20;
 /** How long a payload may take to arrive. */
 const STDIN_WAIT_MS = 1000;
 const EARLY_CHUNKS = 4;

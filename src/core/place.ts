@@ -70,10 +70,20 @@ export function isCopy({ gitDir }: Place): boolean {
   return Boolean(first && Number(first[1]) * 1000 < statSync(gitDir).birthtimeMs - 1000);
 }
 
+/** No system has longer paths, and each folder of one costs a look at the disk. */
+const MAX_PATH_CHARS = 4096;
+
+function existingPart(path: string): string {
+  let known = path.length > MAX_PATH_CHARS ? dirname(path.slice(0, MAX_PATH_CHARS)) : path;
+  while (!existsSync(known) && dirname(known) !== known) known = dirname(known);
+  return known;
+}
+
 /** The path with links resolved, as far as it exists. */
 export function realPath(path: string): string {
   if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  const known = existingPart(path);
+  return existsSync(known) ? join(realpathSync(known), relative(known, path)) : path;
 }
 
 export function locate(folder: string): Place {
@@ -81,7 +91,7 @@ export function locate(folder: string): Place {
   const foreign = !isAbsolute(folder) && /^[a-z]:[\\/]|^\\\\/i.test(folder);
   const start = foreign ? folder.replaceAll("\\", "/") : realPath(resolve(folder));
   const home = realPath(homeDir());
-  for (let dir = start; !foreign; dir = dirname(dir)) {
+  for (let dir = existingPart(start); !foreign; dir = dirname(dir)) {
     // A dotfiles repository in the home folder would otherwise swallow every folder beneath it.
     const repository = dir === home && dir !== start ? undefined : repositoryAt(dir);
     if (repository) return repository;

@@ -7,6 +7,9 @@ import { capture } from "./capture.ts";
 import type { Setting } from "./declare.ts";
 import { aliasOf, isForeign, keyOf, nearestKey, translate, unknownKeyMessage } from "./names.ts";
 
+/** Every hook reads the file, and looks for the nearest setting to each unknown name. */
+const FILE_CHARS = 64 << 10;
+
 export interface Config {
   settings: Settings;
   /** Where each value that is not a default came from. */
@@ -24,7 +27,9 @@ export function settingsPath(): string {
 /** The entries of `settings.json`, which may have comments and trailing commas. */
 export function readSettingsFile(): Record<string, unknown> {
   try {
-    const parsed: unknown = Bun.JSONC.parse(readText(settingsPath())?.trim() || "{}");
+    const text = readText(settingsPath()) ?? "";
+    if (text.length > FILE_CHARS) throw new Error(`it is over the limit of ${FILE_CHARS} characters`);
+    const parsed: unknown = Bun.JSONC.parse(text.trim() || "{}");
     if (typeof parsed !== "object" || !parsed || Array.isArray(parsed)) throw new Error("it must hold one JSON object");
     return parsed as Record<string, unknown>;
   } catch (cause) {

@@ -25,9 +25,15 @@ export interface Wire {
   answer(answer: Answer, event: string): object | undefined;
 }
 
+/** Ids and paths are stored whole, and indexed. */
+const ORIGIN_CHARS = 4096;
+
 export function hostOf(name: string, wire: Wire): Host {
   function deliver(event: string, origin: Origin, { events = [], occasions = [] }: Meaning): Delivery {
     const { host = name, session, cwd, agent } = origin;
+    const long = Object.entries(origin).find(([, value]) => value?.length > ORIGIN_CHARS);
+    if (long)
+      throw new MemError(`The ${long[0]} of the hook's payload is over the limit of ${ORIGIN_CHARS} characters.`);
     const time = Date.now();
     const drafts = events.map((content) => ({ ...origin, host, time, ...content }));
     function render(answer: Answer): string {
