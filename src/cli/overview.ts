@@ -10,8 +10,9 @@ import { hasClaudePlugin } from "../hosts/install/claude-plugin.ts";
 import { currentInstalls } from "../hosts/install/installs.ts";
 import { recentSummaries } from "../store/briefing.ts";
 import { databasePath, openForReading } from "../store/database.ts";
+import { extentOf } from "../store/keywords.ts";
 import { findProject } from "../store/projects.ts";
-import { statsOf } from "../store/usage.ts";
+import { journalTail } from "../store/turns.ts";
 import { currentSettings } from "./context.ts";
 import { choices } from "./help.ts";
 import { paint, print } from "./terminal.ts";
@@ -35,7 +36,8 @@ export function overview(): void {
   const place = locate(process.cwd());
   using db = existsSync(databasePath()) ? openForReading() : undefined;
   const project = db && findProject(db, place);
-  const { memories: count = 0, pending: waiting = 0 } = db && project ? statsOf(db, project.id) : {};
+  const count = db && project ? extentOf(db, project.id).memories : 0;
+  const waiting = db && project ? journalTail(db, project.id, -1).reduce((sum, turn) => sum + turn.pending, 0) : 0;
   const [last] =
     db && project ? recentSummaries(db, { projectId: project.id, host: "", types: [], concepts: [] }, 1) : [];
   const exclusion = exclusionOf(place, currentSettings());

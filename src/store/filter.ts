@@ -68,7 +68,8 @@ const ANY = "IN (SELECT lower(value) FROM json_each(?))";
 export function whereOf(filter: MemoryFilter): Condition {
   const { projectId, kinds, types, concepts, files, host, branch, session, since, until, except } = filter;
   const parts = [
-    projectId !== undefined && condition("m.project_id = ?", projectId),
+    // The plus keeps SQLite from reading a whole project to find one session.
+    projectId !== undefined && condition(`${session ? "+" : ""}m.project_id = ?`, projectId),
     kinds?.length && condition(`m.kind ${ANY}`, JSON.stringify(kinds)),
     types?.length && condition(`lower(m.type) ${ANY}`, JSON.stringify(types)),
     concepts?.length &&

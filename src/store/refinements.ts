@@ -2,6 +2,7 @@
 import type { Memory } from "../core/memory.ts";
 import type { Db } from "./database.ts";
 import { type MemoryRow, SELECT_MEMORIES, toMemory } from "./memories.ts";
+import { PROJECT_SHIFT } from "./migrations/search.ts";
 import { TURN_COLUMNS, type TurnRow } from "./turns.ts";
 
 /** A turn that has failed this often is set aside. */
@@ -97,7 +98,7 @@ export function notesOfTurns(db: Db, turnIds: number[]): Memory[] {
 export function relatedNotes(db: Db, projectId: number, before: number, words: string[], limit: number): Memory[] {
   if (words.length === 0) return [];
   const best = `SELECT m.id FROM keywords CROSS JOIN memories m ON m.id = keywords.rowid
-    WHERE keywords MATCH ? AND m.project_id = ? AND m.time < ? AND ${CURRENT}
+    WHERE keywords MATCH ? AND keywords.rowid < 1 << ${PROJECT_SHIFT} AND m.project_id = ? AND m.time < ? AND ${CURRENT}
     AND m.turn_id IN (SELECT turn_id FROM refinements) ORDER BY bm25(keywords), m.id LIMIT ?`;
   const match = words.map((word) => `"${word.replaceAll('"', '""')}"`).join(" OR ");
   return db
