@@ -9,9 +9,9 @@ import type { Ranked } from "./score.ts";
 import { type Marks, matchedIn } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
-const LEADING_HITS = 4;
-const LEADING_CHARS = 500;
-const EXCERPT_CHARS = 240;
+const LEADING_HITS = 8;
+const LEADING_CHARS = 400;
+const EXCERPT_CHARS = 180;
 const FRESHNESS_FACTORS = { current: 1, changed: 0.85, gone: 0.6 };
 const UNMERGED_FACTOR = 0.9;
 /** How many hits before it a passage is compared with. */
@@ -52,7 +52,7 @@ export function judge(db: Db, group: Ranked[], place?: Place): Judged[] {
 export function hitOf(
   { memory, freshness, unmerged }: Judged,
   marks: Marks,
-  excerptChars: number = EXCERPT_CHARS,
+  excerptChars: number = LEADING_CHARS,
   isKnown?: (unit: string) => boolean,
 ): Hit {
   const excerpt = excerptOf(memory, marks, Math.max(excerptChars / 2, excerptChars - memory.title.length), isKnown);

@@ -9,8 +9,8 @@ const SCANNED_CHARS = 4000;
 const FREQUENCY_SHARE = 0.3;
 const USUAL_CHARS = 400;
 const WORD_ORDER_SHARE = 0.3;
-/** A turn has one subject, so most of a memory's closeness in meaning is that of the closest in its turn. */
-const TURN_SHARE = 0.7;
+/** A turn has one subject, so a memory takes these shares of its cosine and of its score from the best in its turn. */
+const TURN_SHARES = { cosine: 0.7, score: 0.35 };
 /** About what holding every term adds to a cosine. */
 const COSINE_OF_WORDS = 0.4;
 const PERIOD_FACTOR = 2;
@@ -95,6 +95,14 @@ function standingOf(memory: Memory, aboutUser: boolean): number {
   );
 }
 
+/** Moves each memory's value this share of the way to the highest in its turn. */
+function withTurn(memories: Memory[], values: number[], share: number): number[] {
+  const turns = memories.map(({ id, turnId }) => turnId ?? -id);
+  const best = new Map<number, number>();
+  for (const [index, turn] of turns.entries()) best.set(turn, Math.max(best.get(turn) ?? 0, values[index] ?? 0));
+  return values.map((value, index) => value + share * ((best.get(turns[index] ?? 0) ?? 0) - value));
+}
+
 /** In the order of `memories`. */
 export function scored(question: Question, memories: Memory[], { cosines, weight }: Closeness): Scored[] {
   const { own, total } = question.matches;
@@ -103,12 +111,15 @@ export function scored(question: Question, memories: Memory[], { cosines, weight
   // A memory with no vector is taken to be as close as others that hold as much of the question. Models differ in that.
   const usual = [...cosines].reduce((sum, [id, cosine]) => sum + cosine - fromWords(id), 0) / (cosines.size || 1);
   const cosineOf = ({ id }: Memory): number => cosines.get(id) ?? usual + fromWords(id);
-  const turnOf = ({ id, turnId }: Memory): number => turnId ?? -id;
-  const turns = new Map<number, number>();
-  for (const memory of memories) turns.set(turnOf(memory), Math.max(turns.get(turnOf(memory)) ?? 0, cosineOf(memory)));
-  return memories.map((memory) => {
-    const cosine = (1 - TURN_SHARE) * cosineOf(memory) + TURN_SHARE * (turns.get(turnOf(memory)) ?? 0);
-    const { score, spotted } = wordsScore(question, memory);
-    return { memory, spotted, score: (score + weight * cosine) * standingOf(memory, aboutUser) };
-  });
+  const closeness = withTurn(memories, memories.map(cosineOf), TURN_SHARES.cosine);
+  const words = memories.map((memory) => wordsScore(question, memory));
+  const alone = memories.map(
+    (memory, index) => ((words[index]?.score ?? 0) + weight * (closeness[index] ?? 0)) * standingOf(memory, aboutUser),
+  );
+  const scores = withTurn(memories, alone, TURN_SHARES.score);
+  return memories.map((memory, index) => ({
+    memory,
+    spotted: Boolean(words[index]?.spotted),
+    score: scores[index] ?? 0,
+  }));
 }
