@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import type { Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../core/host.ts";
 import type { Settings } from "../core/settings/all.ts";
-import { inBulk } from "../store/bulk.ts";
+import { hooksAreActive, inBulk } from "../store/bulk.ts";
 import { type Db, write } from "../store/database.ts";
 import {
   append,
@@ -23,6 +23,7 @@ import { lastingSecrecy, type Secrecy } from "./secrecy.ts";
 import { readDrafts } from "./transcript.ts";
 
 const EVENTS_PER_TRANSACTION = 500;
+const EVENTS_BESIDE_HOOKS = 50;
 
 export interface Tally {
   added: number;
@@ -105,6 +106,8 @@ export function importTranscript(run: Importer, path: string, format: Transcript
   using _tuned = inBulk(run.db);
   const readings = new Map<string, Reading>();
   const entries: Entry[] = [];
+  const batchEvents = (): number => (hooksAreActive(run.db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+  let room = batchEvents();
   let whole = true;
   for (const { draft } of readDrafts(path, format.parser(path), {
     onBadLine: () => skip(run.tally, "malformed line"),
@@ -118,7 +121,10 @@ export function importTranscript(run: Importer, path: string, format: Transcript
     }
     const entry = admit(run, draft, reading);
     if (typeof entry === "string") skip(run.tally, entry);
-    else if (entries.push(entry) >= EVENTS_PER_TRANSACTION) store(run, entries);
+    else if (entries.push(entry) >= room) {
+      store(run, entries);
+      room = batchEvents();
+    }
     // The user may lift the exclusion and import again.
     whole &&= entry !== "excluded";
   }

@@ -6,7 +6,7 @@ import { digestOf, plural } from "../core/text.ts";
 import { observe } from "../observe/builtin/observe.ts";
 import { summarise } from "../observe/builtin/summary.ts";
 import { passagesOf } from "../observe/passages.ts";
-import { inBulk } from "../store/bulk.ts";
+import { hooksAreActive, inBulk } from "../store/bulk.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { indexingTogether } from "../store/indexing.ts";
 import { openBefore } from "../store/open.ts";
@@ -31,6 +31,9 @@ import type { DrainContext } from "./pass.ts";
 
 /** Enough to share a commit, and few enough that a hook gets the lock before it gives up and spools. */
 const EVENTS_PER_TRANSACTION = 250;
+/** A few milliseconds of work, so that a hook hardly waits. */
+const EVENTS_BESIDE_HOOKS = 20;
+const LONGEST_PAUSE_MS = 25;
 const TURNS_PER_LOOK = 100;
 
 function distilTurn(db: Db, turn: TurnRow): void {
@@ -103,24 +106,27 @@ function distilBatch(db: Db, batch: TurnRow[]): void {
   });
 }
 
-function nextBatch(db: Db): TurnRow[] {
+function nextBatch(db: Db, maxEvents: number): TurnRow[] {
   let events = 0;
   return pendingTurns(db, TURNS_PER_LOOK).filter((turn, index) => {
     events += turn.events;
-    return index === 0 || events <= EVENTS_PER_TRANSACTION;
+    return index === 0 || events <= maxEvents;
   });
 }
 
 export async function distil({ db, progress }: Pick<DrainContext, "db" | "progress">): Promise<void> {
   using _tuned = inBulk(db);
   let done = 0;
-  for (let batch = nextBatch(db); batch.length > 0; batch = nextBatch(db)) {
+  for (;;) {
+    const yielding = hooksAreActive(db);
+    const batch = nextBatch(db, yielding ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+    if (batch.length === 0) break;
     for (const turn of batch) if (!turn.imported) await citeTurn(db, turn, eventsOf(db, turn.id));
+    const start = performance.now();
     distilBatch(db, batch);
     done += batch.length;
     progress(`Distilled ${plural(done, "turn")}`);
-    // SQLite's lock has no queue, so a waiting hook gets it only in a pause.
-    await Bun.sleep(1);
+    await Bun.sleep(yielding ? Math.min(performance.now() - start, LONGEST_PAUSE_MS) : 1);
   }
   const { setAside: failed, lastError } = backlog(db);
   if (failed > 0) throw new MemError(`${plural(failed, "turn")} could not be distilled: ${lastError}`);

@@ -1,4 +1,9 @@
+import { statSync } from "node:fs";
+import { dataPath } from "../core/paths.ts";
+import { MINUTE_MS } from "../core/time.ts";
 import type { Db } from "./database.ts";
+
+const ACTIVE_MS = 2 * MINUTE_MS;
 
 const TUNED = { temp_store: 2, cache_size: -24_000, wal_autocheckpoint: 4000 };
 
@@ -14,4 +19,15 @@ export function inBulk(db: Db): Disposable {
   };
   apply(Object.entries(TUNED));
   return { [Symbol.dispose]: () => apply(before) };
+}
+
+/**
+ * Whether a hook has lately written, or given up and spooled. SQLite's lock has no queue: a hook gets it only by trying
+ * in a pause, so long work then has to come in short transactions with pauses between.
+ */
+export function hooksAreActive(db: Db): boolean {
+  const now = Date.now();
+  const spooled = statSync(dataPath("spool"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const sql = "SELECT 1 FROM sessions WHERE hooked_at BETWEEN ? AND ? LIMIT 1";
+  return Math.abs(now - spooled) < ACTIVE_MS || db.query(sql).get(now - ACTIVE_MS, now) !== null;
 }

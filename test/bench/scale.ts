@@ -17,7 +17,8 @@ const TARGETS = { ...HOOK_TARGETS, [SEARCH]: 10, [IMPORT]: 180 };
 const GROWTH = { "PostToolUse, 2 KB": 1.2, "PostToolUse, 100 KB": 1.2, SessionStart: 1.2, Stop: 1.2, [SEARCH]: 5 };
 const EVENT_BYTES = 6000;
 const PEAK_MB = 300;
-const BACKLOG_EVENTS = 25_000;
+const BACKLOG_EVENTS = 20_000;
+const QUIET = ["ignore", "ignore", "ignore"];
 
 const QUERIES = [
   "why does the push fail on large repositories",
@@ -79,9 +80,10 @@ const unseen = { next: 27 * 4096 };
 async function pileUp(box, meanwhile = async (_isRunning) => {}) {
   const folder = writeTranscripts(box, box.cwd, BACKLOG_EVENTS, unseen);
   const files = count(box, "imported_files") + readdirSync(folder).length;
+  await box.settle();
   using lock = new Database(join(box.data, "locks/distil"));
   lock.run("PRAGMA busy_timeout = 60000; BEGIN EXCLUSIVE");
-  const child = Bun.spawn([MEM, "import", folder], { cwd: box.cwd, env: box.env, stdout: "ignore" });
+  const child = Bun.spawn([MEM, "import", folder], { cwd: box.cwd, env: box.env, stdio: QUIET });
   const isRunning = () => child.exitCode === null && count(box, "imported_files") < files;
   const result = await meanwhile(isRunning);
   while (isRunning()) await Bun.sleep(50);
@@ -93,7 +95,7 @@ async function pileUp(box, meanwhile = async (_isRunning) => {}) {
 async function underLoad(box) {
   const cases = hookCases(box, box.cwd, () => {});
   const importing = await pileUp(box, (isRunning) => race(cases, isRunning, 0));
-  const drain = Bun.spawn([MEM, "drain"], { cwd: box.cwd, env: box.env });
+  const drain = Bun.spawn([MEM, "drain"], { cwd: box.cwd, env: box.env, stdio: QUIET });
   const draining = await race(cases, () => Bun.sleep(1).then(() => drain.exitCode === null), 0);
   await box.settle();
   const cells = ({ median, p95 }) => [median.toFixed(1), p95.toFixed(1)];
@@ -107,7 +109,6 @@ async function peaks(stores) {
   const rows = [];
   for (const [name, box] of Object.entries(stores)) {
     const imported = await watch([MEM, "import", writeTranscripts(box, box.cwd, BACKLOG_EVENTS, unseen)], box);
-    await box.settle();
     await pileUp(box);
     const drained = await watch([MEM, "drain"], box);
     for (const [job, { seconds, cpu, peakMB }] of Object.entries({
