@@ -44,9 +44,44 @@ export function fold(word: string): string {
   return plain.toLowerCase();
 }
 
+const isLower = (code: number): boolean => code >= 97 && code <= 122;
+const isCapital = (code: number): boolean => code >= 65 && code <= 90;
+
+/** Whether a character is an ASCII letter in lower case, or a digit. */
+export function isPlain(code: number): boolean {
+  return isLower(code) || (code >= 48 && code <= 57);
+}
+
+/** Whether a new part of an identifier starts at this place. */
+export function isHump(text: string, at: number): boolean {
+  if (!isCapital(text.charCodeAt(at))) return false;
+  const before = text.charCodeAt(at - 1);
+  return isPlain(before) || (isCapital(before) && isLower(text.charCodeAt(at + 1)) && isLower(text.charCodeAt(at + 2)));
+}
+
 /** `parseHTTPHeader` is `parse`, `HTTP` and `Header`. Any other word is its own only part. */
 export function partsOf(word: string): string[] {
-  return word.replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, "$1$3 $2$4").split(" ");
+  const parts: string[] = [];
+  for (let from = 0, at = 1; at <= word.length; at++) {
+    if (at < word.length && !isHump(word, at)) continue;
+    parts.push(word.slice(from, at));
+    from = at;
+  }
+  return parts;
+}
+
+/** The words that have a hump. Every stored text comes through here, and a loop is several times faster than a pattern. */
+function identifiersOf(text: string): Set<string> {
+  const inWord = (at: number): boolean => isPlain(text.charCodeAt(at)) || isCapital(text.charCodeAt(at));
+  const identifiers = new Set<string>();
+  for (let at = 1; at < text.length; at++) {
+    if (!isCapital(text.charCodeAt(at)) || !isHump(text, at)) continue;
+    let from = at;
+    while (inWord(from - 1)) from--;
+    while (inWord(at)) at++;
+    identifiers.add(text.slice(from, at));
+  }
+  return identifiers;
 }
 
 /** Overlapping pairs of characters, which find a word of any length in text that has no spaces. */
@@ -57,8 +92,7 @@ export function pairsOf(run: string): string[] {
 
 /** Search words that the tokenizer would not find in the text itself. They are stored beside it and indexed. */
 export function extraTerms(text: string): string {
-  const identifiers = new Set(text.match(/\b(?:[a-z][a-z\d]*[A-Z]|[A-Z]+[a-z\d]+[A-Z]|[A-Z]{3,}[a-z]{2})[A-Za-z\d]*/g));
-  const terms = [...identifiers].filter((word) => word.length <= 60).flatMap(partsOf);
+  const terms = [...identifiersOf(text)].filter((word) => word.length <= 60).flatMap(partsOf);
   if (!/[\u0e01-\u0e4e\u1100-\u11ff\u3041-\ud7a3\ud840-\ud87f\uff10-\uffdc]/.test(text)) return terms.join(" ");
   // The last character of a run starts no pair, so it stands alone. One character is then found as a prefix.
   const unspaced = wordsOf(text).flatMap((word) => (isUnspaced(word) ? [...pairsOf(word), [...word].at(-1)] : word));

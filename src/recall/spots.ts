@@ -1,5 +1,5 @@
 /** Finds a query's words, and words close to them in meaning, in a text. Ranking, excerpts and highlights all use this. */
-import { fold, partsOf, wordsOf } from "../core/terms.ts";
+import { fold, isHump, isPlain, partsOf, wordsOf } from "../core/terms.ts";
 import type { Model } from "../embed/model.ts";
 import type { WeighedTerm } from "./match.ts";
 import { isEnding, stemOf } from "./terms.ts";
@@ -32,9 +32,6 @@ export interface Spot extends Mark {
 }
 
 export const NO_MARKS: Marks = { weights: [], byStart: new Map(), followers: [] };
-
-const isPlain = (code: number): boolean => (code >= 97 && code <= 122) || (code >= 48 && code <= 57);
-const isCapital = (code: number): boolean => code >= 65 && code <= 90;
 
 /** The first two characters of a word, or the first alone in a script whose words may start anywhere. */
 function startOf(lower: string, at: number): number {
@@ -73,11 +70,7 @@ export function spotsIn(text: string, { byStart }: Marks): Spot[] {
   for (let from = 0, to = 1, word = 0; from < lower.length; from = to++) {
     const first = lower.charCodeAt(from);
     if (first < 128 && !isPlain(first)) continue;
-    for (; first < 128 && isPlain(lower.charCodeAt(to)); to++) {
-      if (!isCapital(cased.charCodeAt(to))) continue;
-      if (!isCapital(cased.charCodeAt(to - 1)) || (cased.charCodeAt(to + 1) >= 97 && cased.charCodeAt(to + 2) >= 97))
-        break;
-    }
+    while (first < 128 && isPlain(lower.charCodeAt(to)) && !isHump(cased, to)) to++;
     word += 1;
     const marks = byStart.get(startOf(lower, from));
     for (let i = 0; marks && i < marks.length; i++) {

@@ -1,8 +1,10 @@
-/** How often search and the prompt hook bring the answer, after `mem import` and `mem drain` with the built-in observer. */
+/** How often search and the prompt hook bring the answer, and how fast, after `mem import` and `mem drain` with the built-in observer. */
 import { oneLine } from "../../src/core/text.ts";
 import { renderHits } from "../../src/recall/render.ts";
+import { MEM } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
-import { markdownTable, verdict } from "./measure.ts";
+import { markdownTable, race, raceTable, verdict } from "./measure.ts";
+import { hookCases } from "./payloads.ts";
 import { importCoding, importLocomo, importLongMemEval } from "./recall-data.ts";
 import { MODES, searcher } from "./recall-modes.ts";
 import { modelSandbox } from "./stores.ts";
@@ -100,10 +102,20 @@ async function longMemEvalRows() {
   ];
 }
 
+/** On the project with the most sessions. It comes last, since its hooks add to the store. */
+async function speedTable(box, questions) {
+  const asked = questions.filter(({ project }) => project === "git-sync");
+  const cwd = box.repo("git-sync");
+  const { UserPromptSubmit, PostToolUseFailure } = hookCases(box, cwd);
+  const cmd = (run) => [MEM, "search", asked[run % asked.length].question];
+  const cases = { "`mem search`": { cmd, cwd, env: box.env }, UserPromptSubmit, PostToolUseFailure };
+  return raceTable(await race(cases, asked.length), Object.fromEntries(Object.keys(cases).map((name) => [name, 5])));
+}
+
 export default async function () {
   const box = await modelSandbox();
   const questions = await importCoding(box);
   const rows = [...(await codingRows(box, questions)), ...(await locomoRows()), ...(await longMemEvalRows())];
   const searches = markdownTable(["Search", "Questions", ...MODES, "Target"], rows);
-  return `${searches}\n\n${await promptTable(box, questions)}`;
+  return [searches, await promptTable(box, questions), await speedTable(box, questions)].join("\n\n");
 }

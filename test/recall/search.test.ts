@@ -25,6 +25,7 @@ const CASES = [
   ["배포", "금요일에는 배포하지 않는다"],
   ["refresh token", "Call refreshAuthToken before each upload."],
   ["refreshauthtoken", "Call refreshAuthToken before each upload."],
+  ["pending queue", "Flush this._pendingQueue on exit."],
   ["maxRetryCount", "The limit is max_retry_count in the config."],
   ["--force-with-lease", "Push with --force-with-lease only."],
   ["billing/invoice.ts", "Totals come from src/billing/invoice.ts alone."],
