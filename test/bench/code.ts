@@ -56,7 +56,11 @@ async function searchSpeed(root, files) {
   const { box, job } = projectOf(root, chosen);
   const search = job("symbols", "parse", "header");
   const after = () => rmSync(join(box.data, "cache"), { recursive: true });
-  const [, cold, warm] = await race({ cold: search, warm: { ...search, after } }, 3);
+  // On a slow machine the first search stops indexing at its time limit, and the next would not be a warm one.
+  const finish = async () => {
+    for (const _ of [1, 2]) await box.ok(["symbols", "e"]);
+  };
+  const [, cold, warm] = await race({ cold: { ...search, after: finish }, warm: { ...search, after } }, 1);
   const times = (field) =>
     `cold ${cold[field].toFixed(0)} ms, warm ${warm[field].toFixed(0)} ms, or ${percent(warm[field] / cold[field])}`;
   return `Search over ${chosen.length} files: ${times("median")} (target: under 10%). In CPU time: ${times("cpu")}.`;

@@ -11,6 +11,8 @@ const EVENTS_PER_TURN = 10;
 const EVENT_CHARS = 3000;
 /** Sixty turns take two hours. */
 const TURN_MS = 120_000;
+/** The longer stream, which shows how cost grows. 600 turns take several minutes. */
+const LONG_TURNS = Number(process.env.MEM_BENCH_TURNS ?? 120);
 const WORDS =
   "cart order price stock invoice refund session token cache queue worker index retry limit route view".split(" ");
 
@@ -96,7 +98,7 @@ export async function sessionsCost(settings = {}) {
 export default async function bench() {
   const rows = [
     ["Hooks: 60 turns in two hours", await streamCost(60)],
-    ["Hooks: 600 turns in 20 hours", await streamCost(600)],
+    [`Hooks: ${LONG_TURNS} turns at the same pace`, await streamCost(LONG_TURNS)],
     ...(existsSync(shared("data")) ? [["Real sessions, imported", await sessionsCost()]] : []),
   ];
   return markdownTable(
