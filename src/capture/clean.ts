@@ -54,7 +54,9 @@ function scrubbed(text: string, secrecy: Secrecy, credentials?: boolean): string
 function tidy(text: string, maxChars: number, secrecy: Secrecy): string {
   if (!text) return text;
   const safe = redactRepeats(secrecy, scrubbed(text, secrecy));
-  return withoutEncoded(headAndTail(safe, maxChars, Math.max(0, text.length - SCRUBBED_CHARS))).toWellFormed();
+  const kept = headAndTail(safe, maxChars, Math.max(0, text.length - SCRUBBED_CHARS));
+  // A cut can leave what looks like a secret, which the import of an export would then change.
+  return withoutEncoded(kept === safe ? kept : scrub(kept)).toWellFormed();
 }
 
 /** The diff with the lines of credential files taken out. Their names stay. */

@@ -4,6 +4,7 @@ import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { openDatabase } from "../store/database.ts";
 import { transcriptsIn } from "./import-sources.ts";
 import { importAll } from "./importing.ts";
+import { offerClaudeMem } from "./offer-claude-mem.ts";
 import { offerObserver } from "./offer-observer.ts";
 import { confirm, isInteractive, print } from "./terminal.ts";
 
@@ -26,6 +27,8 @@ async function offerHistory({ hosts, yes }: Installed): Promise<void> {
 export async function offers(installed: Installed): Promise<void> {
   // Created now, so that the first hook does not have to, and a fault shows while someone is watching.
   openDatabase().close();
+  // First, since its settings may exclude projects and choose a provider.
+  await offerClaudeMem(installed);
   await offerObserver(installed);
   await offerHistory(installed);
 }

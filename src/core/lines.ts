@@ -2,9 +2,10 @@ import { closeSync, openSync, readSync } from "node:fs";
 
 const CHUNK_BYTES = 1 << 20;
 export const MAX_LINE_BYTES = 64 << 20;
+const MAX_LINE_VALUES = 1_000_000;
 
 export interface JsonLine {
-  /** Undefined when the line is not a JSON object, or is longer than `MAX_LINE_BYTES`. */
+  /** Undefined when the line is not a JSON object, or is past `MAX_LINE_BYTES` or `MAX_LINE_VALUES`. */
   row: Record<string, unknown> | undefined;
   /** Counted from 1 at the offset where reading began. */
   number: number;
@@ -21,6 +22,18 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
+/** Parsing takes about 80 bytes for each value, so a line of little but brackets could take gigabytes. */
+function hasTooManyValues(text: string): boolean {
+  let [values, inString] = [0, false];
+  for (let i = 0; text.length > MAX_LINE_VALUES && i < text.length; i++) {
+    const char = text[i];
+    if (char === '"') inString = !inString;
+    else if (inString) i += Number(char === "\\");
+    else if ((char === "," || char === "[" || char === "{") && ++values > MAX_LINE_VALUES) return true;
+  }
+  return false;
+}
+
 /** Streams a JSON Lines file in bounded memory. Blank lines, CRLF and a byte-order mark make no difference. */
 export function* readJsonLines(path: string, offset = 0): Generator<JsonLine> {
   const file = openSync(path, "r");
@@ -33,7 +46,7 @@ export function* readJsonLines(path: string, offset = 0): Generator<JsonLine> {
     const text = tooLong ? "" : decoder.decode(parts.length === 1 ? parts[0] : Buffer.concat(parts));
     [parts, lineStart] = [[], end];
     number += 1;
-    if (tooLong || text.trim()) yield { row: parseObject(text), number, end };
+    if (tooLong || text.trim()) yield { row: hasTooManyValues(text) ? undefined : parseObject(text), number, end };
   }
   try {
     for (let position = offset; ; ) {

@@ -2,7 +2,9 @@ import type { Memory } from "../core/memory.ts";
 import type { Db } from "./database.ts";
 import { memoriesById } from "./memories.ts";
 
-const OWN = `SELECT id FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = ? AND project_id = ?`;
+/** claude-mem's summaries are each of one turn, and must not be rewritten as the session's. */
+const OWN = `SELECT id FROM memories INDEXED BY memories_summaries
+  WHERE kind = 'summary' AND session_id = ? AND project_id = ? AND observer != 'claude-mem'`;
 
 /** A session's summary of its work in one project. */
 export function summaryOf(db: Db, sessionId: number, projectId: number): Memory | undefined {

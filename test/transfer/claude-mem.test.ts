@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { shared, testWithShared } from "../support/needs.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
+import { transcript } from "../support/transcript.ts";
 import { claudeMem, idOf, SECRET, STATE, titlesOf } from "./support.ts";
 
 const theirs = (box) => claudeMem(join(box.home, ".claude-mem/claude-mem.db"));
@@ -185,4 +186,23 @@ test("history with only a name stays out when a folder of that name is excluded 
     { said: "Coupons apply before tax" },
     { said: "Add coupons" },
   ]);
+});
+
+test("install notices claude-mem, and imports nothing unasked", async () => {
+  const box = sandbox();
+  using source = theirs(box);
+  source.session("shop")("Carts expire after a week");
+  expect(await box.ok(["install", "claude-code", "--yes"])).toContain("mem import claude-mem");
+  expect(titlesOf(box)).toEqual([]);
+});
+
+testWithShared("its summaries stay when the session's transcript is imported too", async () => {
+  const box = sandbox();
+  await box.ok(["import", copyOf(box, "13.25.3")]);
+  const summaries = () => box.sql(`${STATE} WHERE m.kind = 'summary' AND observer = 'claude-mem'`);
+  const before = summaries();
+  const log = transcript(box.cwd).prompt("Now rename the module").reply("Renamed it.");
+  const later = log.text().replaceAll(log.sessionId, before[0].session).replaceAll("2026-03-01", "2027-01-03");
+  await box.ok(["import", box.write("t.jsonl", later)]);
+  expect(summaries()).toEqual(before);
 });

@@ -57,7 +57,7 @@ test("a file in version 1 of the format is read, and written again byte for byte
 
 testWithShared("real sessions come back from an export as they were", async () => {
   const [box, copy] = [device(), device()];
-  await box.ok(["import", shared("data/sessions/codex"), "--project", "shop"]);
+  await box.ok(["import", shared("data/sessions")]);
   const text = await box.ok(ALL);
   await copy.ok(["import", copy.write("m.jsonl", text)]);
   expect(comparable(await copy.ok(ALL))).toEqual(comparable(text));

@@ -10,10 +10,11 @@ import { forgetNow } from "../../drain/forget.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
 import { type Plan, planForget, purgeWal, type Selection } from "../../store/forget.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
+import { listRemotes } from "../../store/remotes.ts";
 import { sessionsCalled } from "../../store/sessions.ts";
 import { currentSettings, type ProjectFlags, scopeOf } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
-import { confirm, isInteractive, print, table } from "../terminal.ts";
+import { confirm, isInteractive, note, print, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 15;
 
@@ -100,6 +101,8 @@ export default function register(cli: CAC): void {
       }
       await forgetNow(db, plan);
       print(`Forgot ${amount}.`);
+      if (listRemotes(db).length > 0)
+        note("What was synced stays in the remote's git history until `mem sync purge` has run on each device.");
       wakeDrain();
     });
 }
