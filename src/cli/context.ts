@@ -51,3 +51,11 @@ export function scopeOf(db: Db, flags: ProjectFlags): Scope {
     `there is no project "${name}". ${known.length > 0 ? `The projects are: ${known.join(", ")}` : "Nothing has been recorded yet"}`,
   );
 }
+
+/** The settings, for a command that moves memories in or out and so must be sure of what is excluded. */
+export function transferSettings(verb: string): Settings {
+  const { settings, problems, unsure } = loadConfig();
+  if (unsure || settings.disabled)
+    throw new MemError(`nothing was ${verb}: ${unsure ? problems.join(" ") : "the disabled setting is on"}`);
+  return currentSettings();
+}

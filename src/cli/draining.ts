@@ -1,8 +1,8 @@
 import { MemError } from "../core/errors.ts";
 import type { Settings } from "../core/settings/all.ts";
 import type { drain } from "../drain/drain.ts";
+import { INTAKE } from "../hosts/intake.ts";
 import type { Db } from "../store/database.ts";
-import { INTAKE } from "./chores.ts";
 import { note, progress } from "./terminal.ts";
 
 /** Runs a drain for someone who is watching: progress, then what was put off, then what failed as an error. */

@@ -4,9 +4,9 @@ import { openForReading } from "../../store/database.ts";
 import { listProjects } from "../../store/projects.ts";
 import { withheldProjects } from "../../transfer/describe.ts";
 import { jsonLines, markdown } from "../../transfer/export.ts";
+import { transferSettings } from "../context.ts";
 import { choiceOf, type FilterFlags, filterOf, withFilters } from "../filters.ts";
 import { note } from "../terminal.ts";
-import { transferSettings } from "../transferring.ts";
 
 const CHUNK_CHARS = 1 << 18;
 const FORMATS = { jsonl: jsonLines, json: jsonLines, markdown, md: markdown };

@@ -5,8 +5,8 @@ import { plural } from "../../core/text.ts";
 import { openDatabase } from "../../store/database.ts";
 import { folderFiles } from "../../store/folder-files.ts";
 import { refreshFolders, removeBlocks } from "../../transfer/folders.ts";
+import { transferSettings } from "../context.ts";
 import { note, print } from "../terminal.ts";
-import { transferSettings } from "../transferring.ts";
 
 export default function register(cli: CAC): void {
   cli

@@ -1,6 +1,6 @@
 import type { CAC } from "cac";
 import type { ProjectFlags } from "../context.ts";
-import { importAll } from "../importing.ts";
+import { importAll } from "../import/import.ts";
 
 export default function register(cli: CAC): void {
   cli

@@ -1,5 +1,5 @@
 import type { CAC } from "cac";
-import type { Flags } from "../installing.ts";
+import type { Flags } from "../install/install.ts";
 
 export default function register(cli: CAC): void {
   cli
@@ -12,5 +12,5 @@ export default function register(cli: CAC): void {
     .option("--rules", "For windsurf, goose and roo-code: keep the briefing in a rules file of this project")
     .example("  $ mem install")
     .example("  $ mem install claude-code codex --dry-run")
-    .action(async (hosts: string[], flags: Flags) => (await import("../installing.ts")).install(hosts, flags));
+    .action(async (hosts: string[], flags: Flags) => (await import("../install/install.ts")).install(hosts, flags));
 }

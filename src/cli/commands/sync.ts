@@ -4,7 +4,8 @@ import { waitForLock } from "../../core/lock.ts";
 import { openDatabase } from "../../store/database.ts";
 import { SYNC_LOCK } from "../../transfer/sync/sync.ts";
 import { PROJECT_OPTION } from "../context.ts";
-import { initRemote, printStatus, remove, type SyncFlags, syncAll } from "../syncing.ts";
+import { initRemote } from "../sync/init.ts";
+import { printStatus, remove, type SyncFlags, syncAll } from "../sync/sync.ts";
 
 export default function register(cli: CAC): void {
   cli

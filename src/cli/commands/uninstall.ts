@@ -1,5 +1,5 @@
 import type { CAC } from "cac";
-import type { Flags } from "../installing.ts";
+import type { Flags } from "../install/install.ts";
 
 export default function register(cli: CAC): void {
   cli
@@ -9,5 +9,5 @@ export default function register(cli: CAC): void {
     .option("--ide <host>", "Another way to name a host")
     .option("--dsh-profile <name>", "For dsh: this profile only")
     .example("  $ mem uninstall codex")
-    .action(async (hosts: string[], flags: Flags) => (await import("../installing.ts")).uninstall(hosts, flags));
+    .action(async (hosts: string[], flags: Flags) => (await import("../install/install.ts")).uninstall(hosts, flags));
 }

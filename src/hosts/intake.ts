@@ -7,9 +7,9 @@ import { locate } from "../core/place.ts";
 import { loadConfig } from "../core/settings/load.ts";
 import { distil } from "../drain/distil.ts";
 import type { Intake } from "../drain/drain.ts";
-import { serveHookless } from "../hosts/hookless.ts";
-import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { findProject } from "../store/projects.ts";
+import { serveHookless } from "./hookless.ts";
+import { TRANSCRIPT_FORMATS } from "./transcripts/formats.ts";
 
 /** How events that no hook could journal get in, at the start of each drain. */
 export const INTAKE: Intake = {

@@ -1,16 +1,16 @@
 /** `mem install`'s question: which observer, with who pays and what leaves the machine. */
 import { createInterface } from "node:readline";
-import { MemError } from "../core/errors.ts";
-import type { SettingKey, Settings } from "../core/settings/all.ts";
-import { loadConfig, parseSetting } from "../core/settings/load.ts";
-import { MODEL_PROVIDERS, type ProviderName } from "../core/settings/observer.ts";
-import { saveSettings } from "../core/settings/save.ts";
-import { grouped } from "../core/text.ts";
-import { disown } from "../drain/refining/keys.ts";
-import { type Observer, observersOf } from "../drain/refining/observers.ts";
-import { PRESETS } from "../observe/providers/presets.ts";
-import { openDatabase } from "../store/database.ts";
-import { ask, isInteractive, note, print, table } from "./terminal.ts";
+import { MemError } from "../../core/errors.ts";
+import type { SettingKey, Settings } from "../../core/settings/all.ts";
+import { loadConfig, parseSetting } from "../../core/settings/load.ts";
+import { MODEL_PROVIDERS, type ProviderName } from "../../core/settings/observer.ts";
+import { saveSettings } from "../../core/settings/save.ts";
+import { grouped } from "../../core/text.ts";
+import { disown } from "../../drain/refining/keys.ts";
+import { type Observer, observersOf } from "../../drain/refining/observers.ts";
+import { PRESETS } from "../../observe/providers/presets.ts";
+import { openDatabase } from "../../store/database.ts";
+import { ask, isInteractive, note, print, table } from "../terminal.ts";
 
 const CHOICES = ["builtin", ...MODEL_PROVIDERS] as const;
 

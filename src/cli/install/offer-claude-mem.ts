@@ -1,6 +1,6 @@
-import { installedFiles } from "../transfer/claude-mem/source.ts";
-import { importAll } from "./importing.ts";
-import { confirm, isInteractive, print } from "./terminal.ts";
+import { installedFiles } from "../../transfer/claude-mem/source.ts";
+import { importAll } from "../import/import.ts";
+import { confirm, isInteractive, print } from "../terminal.ts";
 
 /** Nothing is imported without a yes at the terminal. */
 export async function offerClaudeMem({ yes }: { yes?: boolean }): Promise<void> {

@@ -1,22 +1,22 @@
 /** The conversation around `mem install` and `mem uninstall`: show what will change, ask, do it, say what is next. */
 import { delimiter, dirname } from "node:path";
-import { wakeDrain } from "../capture/wake.ts";
-import { MemError, messageOf, UsageError } from "../core/errors.ts";
-import { dataPath, expandPath, homeDir } from "../core/paths.ts";
-import { locate } from "../core/place.ts";
-import { parseSetting } from "../core/settings/load.ts";
-import { grokRoot } from "../hosts/grok-bot.ts";
-import { HOST_NAMES, type HostName, requireHost } from "../hosts/hosts.ts";
-import type { Change } from "../hosts/install/changes.ts";
-import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../hosts/install/claude-plugin.ts";
-import { awaitedConsent } from "../hosts/install/consent.ts";
-import { chooseExecutable, placeExecutable } from "../hosts/install/executable.ts";
-import { currentInstalls, detectHosts, partsOf, planInstall, planUninstall } from "../hosts/install/installs.ts";
-import { SETUPS } from "../hosts/install/setups.ts";
-import type { Install } from "../hosts/receipt.ts";
-import { RULES, rulesFileOf } from "../hosts/rules.ts";
+import { wakeDrain } from "../../capture/wake.ts";
+import { MemError, messageOf, UsageError } from "../../core/errors.ts";
+import { dataPath, expandPath, homeDir } from "../../core/paths.ts";
+import { locate } from "../../core/place.ts";
+import { parseSetting } from "../../core/settings/load.ts";
+import { grokRoot } from "../../hosts/grok-bot.ts";
+import { HOST_NAMES, type HostName, requireHost } from "../../hosts/hosts.ts";
+import type { Change } from "../../hosts/install/changes.ts";
+import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../../hosts/install/claude-plugin.ts";
+import { awaitedConsent } from "../../hosts/install/consent.ts";
+import { chooseExecutable, placeExecutable } from "../../hosts/install/executable.ts";
+import { currentInstalls, detectHosts, partsOf, planInstall, planUninstall } from "../../hosts/install/installs.ts";
+import { SETUPS } from "../../hosts/install/setups.ts";
+import type { Install } from "../../hosts/receipt.ts";
+import { RULES, rulesFileOf } from "../../hosts/rules.ts";
+import { confirm, isInteractive, print, table } from "../terminal.ts";
 import { offers } from "./offers.ts";
-import { confirm, isInteractive, print, table } from "./terminal.ts";
 
 export interface Flags {
   yes?: boolean;
