@@ -18,6 +18,7 @@ import {
 } from "../store/journal.ts";
 import type { Project } from "../store/projects.ts";
 import { findSession } from "../store/sessions.ts";
+import { latestTurn } from "../store/turns.ts";
 import { type Gate, openGate } from "./gate.ts";
 import { lastingSecrecy, type Secrecy } from "./secrecy.ts";
 import { readDrafts } from "./transcript.ts";
@@ -64,7 +65,9 @@ function turnOf(db: Db, draft: Draft, reading: Reading): string {
   const earlier = reading.prompts.get(Bun.hash(draft.text)) ?? 0;
   reading.prompts.set(Bun.hash(draft.text), earlier + 1);
   const session = findSession(db, draft.host, draft.session);
-  const captured = session && turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
+  // Turns from hooks come first there. Without any, a loop that repeats one prompt need not list its earlier turns.
+  const hooked = session && latestTurn(db, session.id)?.imported === 0;
+  const captured = hooked && turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
   if (captured && (!draft.turn || isMadeTurnRef(captured.ref))) return captured.ref;
   return draft.turn ?? madeTurnRef(draft.text, earlier);
 }

@@ -5,7 +5,7 @@ import { clearFault } from "../core/faults.ts";
 import { waitForLock } from "../core/lock.ts";
 import { QUICK_LOCK, SLOW_LOCK } from "../drain/drain.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
-import { integrityProblems, salvage } from "../store/salvage.ts";
+import { integrityProblems, listsTables, salvage } from "../store/salvage.ts";
 
 const PAGE_BYTES = 4096;
 /** Where SQLite's header counts the pages. Zero makes it go by the file's size, which a cut-off file needs. */
@@ -54,7 +54,7 @@ function openWreck(path: string, fresh: string): Db {
     if (graft) overwrite(path, 0, readFileSync(fresh).subarray(0, PAGE_BYTES));
     overwrite(path, PAGE_COUNT_OFFSET, new Uint8Array(4));
     const db = new Database(path);
-    if (unlessDamaged(() => db.query("SELECT count(*) FROM sqlite_schema").get())) return db;
+    if (unlessDamaged(() => listsTables(db))) return db;
     db.close();
   }
   return new Database(":memory:");

@@ -14,6 +14,11 @@ export function integrityProblems(db: Db): string[] {
   return lines.filter((line) => line !== "ok").map((line) => line.replace(/^\*.*\n/, "").split("\n")[0] ?? line);
 }
 
+/** Throws where the first page is lost. */
+export function listsTables(db: Db): boolean {
+  return db.query("SELECT count(*) FROM sqlite_schema").get() !== null;
+}
+
 /** Hands over rows until the query ends or meets damage, and says whether it ended. */
 function scan(db: Db, sql: string, take: (row: Row) => void): boolean {
   const rows: Row[] = [];

@@ -21,7 +21,6 @@ function commandsOf(box) {
      WHERE kind = 'observation' AND m.project_id = (SELECT id FROM projects WHERE name = 'shop') GROUP BY s.id`,
   );
   const [{ id, session }] = rows;
-  const note = box.sql("SELECT id FROM memories WHERE kind = 'observation' ORDER BY id DESC LIMIT 20");
   const oneTurn = (run) =>
     box.write(`new-${run}.jsonl`, transcript(box.cwd).prompt(`step ${run}`).reply("Done.").text());
   const names = ["project-1", "renamed"];
@@ -36,7 +35,7 @@ function commandsOf(box) {
       "drain --dry-run": { args: ["drain", "--dry-run"], env: model },
       "edit ID": (run) => ["edit", id, `The API listens on port ${8000 + run}`],
       folders: ["folders"],
-      "forget ID": (run) => ["forget", note[run].id, "--yes"],
+      "forget ID": (run) => ["forget", rows[run + 1].id, "--yes"],
       "forget --session --dry-run": ["forget", "--session", session, "--dry-run"],
       "import, one turn": (run) => ["import", oneTurn(run)],
       "pin ID": ["pin", id],
