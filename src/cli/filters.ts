@@ -1,15 +1,15 @@
 /** The options by which commands choose memories. */
+
 import { isAbsolute } from "node:path";
 import type { Command } from "cac";
 import { parseDate } from "../core/dates.ts";
 import { UsageError } from "../core/errors.ts";
-import type { MemoryKind } from "../core/memory.ts";
+import { MEMORY_KINDS } from "../core/memory.ts";
 import { realPath, within } from "../core/place.ts";
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { PROJECT_OPTION, type ProjectFlags, type Scope, scopeOf } from "./context.ts";
 
-const KINDS: MemoryKind[] = ["passage", "observation", "summary"];
 /** No project has this id, so a folder with no history matches nothing. */
 const NO_PROJECT = 0;
 
@@ -62,7 +62,7 @@ export function filterOf(db: Db, flags: FilterFlags): Scope & { filter: MemoryFi
   const [since, until] = [last(flags.since), last(flags.until)];
   const filter: MemoryFilter = {
     projectId: flags.allProjects ? undefined : (scope.project?.id ?? NO_PROJECT),
-    kinds: listed(flags.kind).map((kind) => choiceOf("--kind", kind, KINDS)),
+    kinds: listed(flags.kind).map((kind) => choiceOf("--kind", kind, MEMORY_KINDS)),
     types: listed(flags.type),
     concepts: listed(flags.concept),
     files: all(flags.file).map((path) => (isAbsolute(path) && within(scope.place.root, realPath(path))) || path),

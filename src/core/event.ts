@@ -1,21 +1,23 @@
 /** What happened in a session, in a form that no host owns. */
 
-export type EventKind =
+export const EVENT_KINDS = [
   /** The user's own words. Opens a turn. */
-  | "prompt"
+  "prompt",
   /** A turn opened by the host, such as a task notification. Not the user's words. */
-  | "notice"
+  "notice",
   /** What the agent said to the user, mid-turn or at its end. */
-  | "reply"
+  "reply",
   /** A subagent's final message. */
-  | "report"
-  | "tool"
+  "report",
+  "tool",
   /** The conversation was compacted; the text is the host's summary, if it gives one. */
-  | "compact"
+  "compact",
   /** A turn ended. The text is empty, or names the error that ended it. */
-  | "stop"
-  | "start"
-  | "end";
+  "stop",
+  "start",
+  "end",
+] as const;
+export type EventKind = (typeof EVENT_KINDS)[number];
 
 /**
  * What a tool call does, whatever the host calls it, and the form that its `input` takes:
@@ -28,7 +30,8 @@ export type EventKind =
  * - `delegate`: the task given to a subagent, with its report as the event's text;
  * - `other`: the arguments as JSON.
  */
-export type Action = "run" | "edit" | "read" | "search" | "plan" | "ask" | "delegate" | "other";
+export const ACTIONS = ["run", "edit", "read", "search", "plan", "ask", "delegate", "other"] as const;
+export type Action = (typeof ACTIONS)[number];
 
 export interface Call {
   /** The host's own name for the tool. */

@@ -1,7 +1,9 @@
-export type MemoryKind = "passage" | "observation" | "summary";
+export const MEMORY_KINDS = ["passage", "observation", "summary"] as const;
+export type MemoryKind = (typeof MEMORY_KINDS)[number];
 
+export const PROVENANCES = ["user", "agent", "tool", "teammate"] as const;
 /** Whose words a memory rests on. Only `user` can become a standing instruction. */
-export type Provenance = "user" | "agent" | "tool" | "teammate";
+export type Provenance = (typeof PROVENANCES)[number];
 
 export const CODE_TYPES = ["bugfix", "feature", "refactor", "discovery", "decision", "change"] as const;
 
@@ -111,4 +113,11 @@ export interface Memory {
   /** When it stopped being current, and the memory that took its place, if one did. */
   supersededAt: number | null;
   supersededBy: number | null;
+}
+
+/** The types of passage that hold what a tool was given and printed. The others hold prose. */
+export const OUTPUT_TYPES = ["run", "edit", "search", "other"];
+
+export function isOutput(type: string): boolean {
+  return OUTPUT_TYPES.includes(type);
 }

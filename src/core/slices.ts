@@ -1,10 +1,3 @@
-/** The types of passage that hold what a tool was given and printed. The others hold prose. */
-export const OUTPUT_TYPES = ["run", "edit", "search", "other"];
-
-export function isOutput(type: string): boolean {
-  return OUTPUT_TYPES.includes(type);
-}
-
 /** Where text may be cut, best first. */
 const BREAKS = ["\n\n", "\n", ". ", "? ", "! ", "。", "; ", ", ", "，", " "];
 

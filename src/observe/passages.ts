@@ -1,7 +1,8 @@
 /** Cuts events into passages. Every prompt, reply, command and output is in one, and nothing is reworded. */
 import type { Call, Event } from "../core/event.ts";
 import type { Provenance } from "../core/memory.ts";
-import { isOutput, slices } from "../core/slices.ts";
+import { isOutput } from "../core/memory.ts";
+import { slices } from "../core/slices.ts";
 import { clip, oneLine } from "../core/text.ts";
 
 /** Prose changes subject quickly. Output is matched by a line or two, which the excerpt then picks out. */

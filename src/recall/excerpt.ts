@@ -1,6 +1,7 @@
 /** The part of a memory to show: one unbroken run of whole sentences or lines. */
 import type { Memory } from "../core/memory.ts";
-import { isOutput, slices } from "../core/slices.ts";
+import { isOutput } from "../core/memory.ts";
+import { slices } from "../core/slices.ts";
 import { oneLine } from "../core/text.ts";
 import { likenessesOf, type Marks, spotsIn } from "./spots.ts";
 

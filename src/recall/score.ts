@@ -1,6 +1,6 @@
 /** How well memories answer a question, judged from their text. Holding each of its terms is worth about 1. */
 import type { Memory } from "../core/memory.ts";
-import { isOutput } from "../core/slices.ts";
+import { isOutput } from "../core/memory.ts";
 import type { Question } from "./question.ts";
 import { likenessesOf, type Marks, type Spot, spotsIn } from "./spots.ts";
 

@@ -1,5 +1,5 @@
 /** Writing vectors. Tool output gets none: it is most of a store, and its words find it better than its meaning. */
-import { OUTPUT_TYPES } from "../core/slices.ts";
+import { OUTPUT_TYPES } from "../core/memory.ts";
 import { signsOf } from "../core/vector.ts";
 import { type Db, write } from "./database.ts";
 import { readState, writeState } from "./state.ts";

@@ -1,7 +1,10 @@
 /** The lines of an export and of a sync file, as `docs/export.md` describes them. Reading one validates and scrubs it. */
+
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
+import { ACTIONS, EVENT_KINDS } from "../core/event.ts";
 import type { Role } from "../core/memory.ts";
+import { MEMORY_KINDS, PROVENANCES } from "../core/memory.ts";
 import { BODY_CHARS, clock, key, list, reference, text, texts, time } from "./fields.ts";
 
 export const FORMAT_VERSION = 1;
@@ -50,14 +53,14 @@ const citation = v.object({
 
 const event = v.object({
   key,
-  kind: v.picklist(["prompt", "notice", "reply", "report", "tool", "compact", "stop", "start", "end"]),
+  kind: v.picklist(EVENT_KINDS),
   time,
   text: text(BODY_CHARS),
   agent: v.optional(reference),
   call: v.optional(
     v.object({
       tool: text(),
-      action: v.picklist(["run", "edit", "read", "search", "plan", "ask", "delegate", "other"]),
+      action: v.picklist(ACTIONS),
       input: text(BODY_CHARS),
       files: texts(),
       failed: v.nullish(v.boolean(), null),
@@ -105,7 +108,7 @@ const memory = v.object({
   record: v.literal("memory"),
   gid: key,
   id: v.optional(whole),
-  kind: v.picklist(["passage", "observation", "summary"]),
+  kind: v.picklist(MEMORY_KINDS),
   type: text(),
   // A later version's role must not cost the memory.
   role: v.nullish(key as v.GenericSchema<unknown, Role>, null),
@@ -119,7 +122,7 @@ const memory = v.object({
   session: v.nullish(session, null),
   branch: label,
   time,
-  provenance: v.picklist(["user", "agent", "tool", "teammate"]),
+  provenance: v.picklist(PROVENANCES),
   author: label,
   device: key,
   observer: text(),

@@ -1,6 +1,7 @@
 /** What can be typed, read from the commands' own declarations. */
+
 import type { CAC } from "cac";
-import { CODE_CONCEPTS, CODE_TYPES } from "../../core/memory.ts";
+import { CODE_CONCEPTS, CODE_TYPES, MEMORY_KINDS } from "../../core/memory.ts";
 import { SETTING_KEYS, SETTINGS } from "../../core/settings/all.ts";
 import { HOST_NAMES } from "../../hosts/hosts.ts";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
@@ -34,7 +35,7 @@ const WORDS: Record<string, readonly string[]> = {
   hosts: HOST_NAMES,
   sources: ["claude-mem", ...TRANSCRIPT_FORMATS.map(({ host }) => host)],
   key: SETTING_KEYS,
-  kinds: ["passage", "observation", "summary"],
+  kinds: MEMORY_KINDS,
   type: CODE_TYPES,
   types: CODE_TYPES,
   concepts: CODE_CONCEPTS,
