@@ -1,7 +1,8 @@
 /** The lists of excluded and included projects, as a user types them. */
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isListed } from "../core/exclusion.ts";
+import { isListed, subjectOf } from "../core/exclusion.ts";
 import { splitList } from "../core/settings/declare.ts";
 import { databasePath, openDatabase } from "../store/database.ts";
 import { addressOf, listProjects, type Project } from "../store/projects.ts";
@@ -21,8 +22,7 @@ export function resolveProjectList(typed: string): unknown {
   return entries.flatMap((given) => {
     const entry = String(given).trim();
     if (/^\.\.?(?:[\\/]|$)/.test(entry)) return resolve(entry);
-    const isMatch = ({ root, remote }: Project): boolean =>
-      isListed([entry], { name: "", root: root ?? undefined, remote: remote ?? undefined });
+    const isMatch = (project: Project): boolean => isListed([entry], { ...subjectOf(project), name: "" });
     const labelled = projects.filter((p) => p.root && p.name.toLowerCase() === entry.toLowerCase() && !isMatch(p));
     if (entry && projects.length > 0 && labelled.length === 0 && !projects.some(isMatch))
       note(`"${entry}" matches no project that mem has seen so far; \`mem projects\` lists them.`);

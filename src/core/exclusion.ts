@@ -48,3 +48,23 @@ export function exclusionOf(subject: Subject, settings: Settings): string | unde
   for (const dir of folders) if (dir && existsSync(join(dir, OFF_SWITCH))) return `${join(dir, OFF_SWITCH)} exists`;
   return undefined;
 }
+
+/** A project as the store or a record has it. */
+interface Stored {
+  name: string;
+  root: string | null;
+  remote: string | null;
+}
+
+export function subjectOf({ name, root, remote }: Stored): Subject {
+  return { name, root: root ?? undefined, remote: remote ?? undefined };
+}
+
+export function isExcluded(project: Stored, settings: Settings): boolean {
+  return exclusionOf(subjectOf(project), settings) !== undefined;
+}
+
+/** For judging what `includedProjects` could not have named, such as history from another machine. Exclusions still hold. */
+export function withoutOptIn(settings: Settings): Settings {
+  return { ...settings, optIn: false };
+}

@@ -18,3 +18,8 @@ export function bury(db: Db, key: string, time: number): void {
     time,
   );
 }
+
+/** Whether what happened in a session at this time was forgotten with the session. */
+export function isBuriedInSession(db: Db, host: string, ref: string, time: number): boolean {
+  return time <= (buriedAt(db, sessionKey(host, ref)) ?? -1);
+}

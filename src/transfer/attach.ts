@@ -1,6 +1,8 @@
 /** Finding the project of history from elsewhere. A name alone joins nothing: it takes a remote, a folder or files. */
+
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { isExcluded, withoutOptIn } from "../core/exclusion.ts";
 import { locate, type Place } from "../core/place.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { type Db, write } from "../store/database.ts";
@@ -9,7 +11,6 @@ import { addressOf, ensureProject, findProject, listProjects, type Project } fro
 import { mergeProjects } from "../store/regroup.ts";
 import { listRemotes } from "../store/remotes.ts";
 import { readState, writeState } from "../store/state.ts";
-import { isExcluded } from "./describe.ts";
 import type { RecordOf } from "./records.ts";
 
 const SAMPLED_FILES = 40;
@@ -20,7 +21,7 @@ export const isHomeless = ({ kind, remote }: Project): boolean => ["gone", "loos
 
 /** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
 function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
-  if (isExcluded(from, { ...settings, optIn: false })) return false;
+  if (isExcluded(from, withoutOptIn(settings))) return false;
   return !readState(db, `joined:${from.id}`) && !listRemotes(db).some(({ projectId }) => projectId === intoId);
 }
 
@@ -44,7 +45,7 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
     others[0] ??
     (keys.length === 0 ? keylessProject(db, record) : undefined);
   // Opting in names projects as they are on this machine.
-  if (isExcluded(record, known ? { ...settings, optIn: false } : settings)) return undefined;
+  if (isExcluded(record, known ? withoutOptIn(settings) : settings)) return undefined;
   if (known && isExcluded(known, settings)) return undefined;
   const place = known || !record.root ? undefined : locate(record.root);
   const here = place?.kind !== "gone" && place?.main === record.root && (place.remote ?? null) === record.remote;

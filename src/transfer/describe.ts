@@ -1,18 +1,11 @@
 /** From what is stored to records. */
-import { exclusionOf } from "../core/exclusion.ts";
+import { isExcluded } from "../core/exclusion.ts";
 import type { Settings } from "../core/settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { portableKeys } from "../store/homes.ts";
 import { listProjects, type Project } from "../store/projects.ts";
 import type { Replica } from "../store/replica.ts";
 import type { RecordOf } from "./records.ts";
-
-export function isExcluded(
-  { name, root, remote }: Pick<Project, "name" | "root" | "remote">,
-  settings: Settings,
-): boolean {
-  return exclusionOf({ name, root: root ?? undefined, remote: remote ?? undefined }, settings) !== undefined;
-}
 
 /** The ids of the projects that must not leave the store. */
 export function withheldProjects(db: Db, settings: Settings): number[] {

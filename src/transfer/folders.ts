@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { MemError, messageOf } from "../core/errors.ts";
-import { matchesGlob } from "../core/exclusion.ts";
+import { isExcluded, matchesGlob } from "../core/exclusion.ts";
 import { writeAtomic } from "../core/files.ts";
 import { frame, quote } from "../core/frame.ts";
 import { expandPath } from "../core/paths.ts";
@@ -20,7 +20,6 @@ import {
 } from "../store/folder-files.ts";
 import { listProjects } from "../store/projects.ts";
 import { readState, writeState } from "../store/state.ts";
-import { isExcluded } from "./describe.ts";
 import { git } from "./git.ts";
 
 const RECENT_OBSERVATIONS = 300;

@@ -1,4 +1,6 @@
 /** The one way in for records, from an export or a remote: validation, scrubbing, excluded projects and tombstones. */
+
+import { isExcluded, withoutOptIn } from "../core/exclusion.ts";
 import type { JsonLine as Line } from "../core/lines.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { clip, grouped, oneLine } from "../core/text.ts";
@@ -20,9 +22,8 @@ import {
 } from "../store/replica.ts";
 import { ensureSession } from "../store/sessions.ts";
 import { readState, writeState } from "../store/state.ts";
-import { buriedAt, sessionKey } from "../store/tombstones.ts";
+import { buriedAt, isBuriedInSession } from "../store/tombstones.ts";
 import { homeOf } from "./attach.ts";
-import { isExcluded } from "./describe.ts";
 import { takeTombstones } from "./forgetting.ts";
 import { mergeDrop, mergeMemory } from "./merge.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "./records.ts";
@@ -76,9 +77,7 @@ export function receiver(
 const isTeam = ({ remote }: Receiver): boolean => remote !== undefined && remote.projectId !== null;
 
 function isSessionForgotten(file: Reading, session: { host: string; ref: string } | null, time: number): boolean {
-  return (
-    !file.restoring && session !== null && time <= (buriedAt(file.db, sessionKey(session.host, session.ref)) ?? -1)
-  );
+  return !file.restoring && session !== null && isBuriedInSession(file.db, session.host, session.ref, time);
 }
 
 /** Teammates change only what they shared themselves, under their name or from their device. */
@@ -97,7 +96,7 @@ function takeProject(file: Reading, record: RecordOf<"project">): void {
     // Only its folder says that it is this repository, which is too little for the team to get it unseen.
     const origin = home?.remote && !record.remote && !file.restoring ? (record.root ?? record.name) : undefined;
     homes.set(record.id, home && { id: home.id, origin });
-  } else if (isExcluded(record, { ...settings, optIn: false })) homes.set(record.id, undefined);
+  } else if (isExcluded(record, withoutOptIn(settings))) homes.set(record.id, undefined);
   else homes.set(record.id, { id: project.id, origin: record.name });
 }
 

@@ -1,9 +1,9 @@
+import { isExcluded, withoutOptIn } from "../core/exclusion.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { type Db, write } from "../store/database.ts";
 import { addressOf, listProjects, type Project } from "../store/projects.ts";
 import { dropIfEmptied, moveSessions, projectsOfSession } from "../store/refile.ts";
 import { findSession } from "../store/sessions.ts";
-import { isExcluded } from "./describe.ts";
 
 export interface Refiled {
   from: Project;
@@ -25,7 +25,7 @@ export function refileSessions(
   return listProjects(db).flatMap((from): Refiled[] => {
     const own = (from.id !== into.id && byProject.get(from.id)) || [];
     if (own.length === 0) return [];
-    if (isExcluded(from, { ...settings, optIn: false }))
+    if (isExcluded(from, withoutOptIn(settings)))
       return [{ from, sessions: own.length, staysBecause: "that project is excluded" }];
     const imported = own.filter(({ live }) => !live).map(({ id }) => id);
     const origin = from.name.toLowerCase() === into.name.toLowerCase() ? addressOf(from) : from.name;

@@ -1,10 +1,11 @@
 /** `mem import`: takes in each source by its kind, and reports. */
+
 import { type Importer, importer, importTranscript, skip } from "../../capture/import.ts";
 import { loadSecrecy } from "../../capture/secrecy.ts";
 import { formatOf } from "../../capture/transcript.ts";
 import { wakeDrain } from "../../capture/wake.ts";
 import { codeOf, MemError, messageOf } from "../../core/errors.ts";
-import { exclusionOf } from "../../core/exclusion.ts";
+import { exclusionOf, isExcluded, withoutOptIn } from "../../core/exclusion.ts";
 import { quote } from "../../core/frame.ts";
 import { readJsonLines } from "../../core/lines.ts";
 import { locate } from "../../core/place.ts";
@@ -22,7 +23,6 @@ import { isRemaking } from "../../store/unsourced.ts";
 import { attachProjects, isHomeless } from "../../transfer/attach.ts";
 import { importClaudeMem } from "../../transfer/claude-mem/import.ts";
 import { readExport } from "../../transfer/claude-mem/source.ts";
-import { isExcluded } from "../../transfer/describe.ts";
 import { receive, receiver } from "../../transfer/receive.ts";
 import { isWal } from "../../transfer/sniff.ts";
 import { listed } from "../../transfer/tally.ts";
@@ -127,11 +127,11 @@ export async function importAll(names: string[], projectName?: string): Promise<
   // First, since they may exclude projects.
   for (const { path } of all.filter((source) => source.archive === "claude-mem settings")) await carrySettings(path);
   const settings = transferSettings("imported");
-  const refusal = exclusionOf({ name: projectName ?? "" }, { ...settings, optIn: false });
+  const refusal = exclusionOf({ name: projectName ?? "" }, withoutOptIn(settings));
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
   const project = projectName ? write(db, () => chosenProject(db, projectName)) : undefined;
-  if (project && isExcluded(project, { ...settings, optIn: false }))
+  if (project && isExcluded(project, withoutOptIn(settings)))
     throw new MemError(`nothing was imported: ${project.name} is excluded`);
   const run: Run = {
     ...importer(db, settings, project),

@@ -1,6 +1,7 @@
 /** `mem sync init`: shows what a remote would get, asks, and adds it. */
 
 import { MemError, messageOf } from "../../core/errors.ts";
+import { isExcluded } from "../../core/exclusion.ts";
 import { quote } from "../../core/frame.ts";
 import type { MemoryKind } from "../../core/memory.ts";
 import { locate, normaliseRemote } from "../../core/place.ts";
@@ -12,7 +13,6 @@ import { ensureProject, listProjects, type Project } from "../../store/projects.
 import { originsIn } from "../../store/regroup.ts";
 import type { Remote } from "../../store/remotes.ts";
 import type { Replica } from "../../store/replica.ts";
-import { isExcluded } from "../../transfer/describe.ts";
 import { markdown, selectedMemories } from "../../transfer/export.ts";
 import { isForTeam } from "../../transfer/sync/outgoing.ts";
 import {

@@ -1,14 +1,14 @@
 /** Which project each of claude-mem's sessions belongs to here. */
+
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { exclusionOf } from "../../core/exclusion.ts";
+import { exclusionOf, isExcluded, withoutOptIn } from "../../core/exclusion.ts";
 import { locate, type Place } from "../../core/place.ts";
 import type { Settings } from "../../core/settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { journaledProject } from "../../store/homes.ts";
 import { ensureNameOnly, ensureProject, findProject, listProjects, type Project } from "../../store/projects.ts";
 import { isPresent } from "../attach.ts";
-import { isExcluded } from "../describe.ts";
 import { safe } from "../fields.ts";
 import type { Visit, Visits } from "./sessions.ts";
 
@@ -35,7 +35,7 @@ function placeOf(visit: Visit, visits: Visits): Place | undefined {
 
 /** The names of folders that are excluded by their path or an off switch. History with no folder here may be theirs. */
 function excludedNames(db: Db, settings: Settings): Set<string> {
-  const projects = listProjects(db).filter((project) => isExcluded(project, { ...settings, optIn: false }));
+  const projects = listProjects(db).filter((project) => isExcluded(project, withoutOptIn(settings)));
   const paths = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
   return new Set([...projects.map(({ name }) => name), ...paths].map((name) => name.toLowerCase()));
 }
@@ -54,8 +54,7 @@ export function filer(
     const place = placeOf(visit, visits);
     const known = chosen ?? journaled ?? (place && findProject(db, place));
     // Opting in names projects as they are on this machine.
-    if (exclusionOf({ ...place, name, cwd: visit.folder }, known ? { ...settings, optIn: false } : settings))
-      return undefined;
+    if (exclusionOf({ ...place, name, cwd: visit.folder }, known ? withoutOptIn(settings) : settings)) return undefined;
     if (!journaled && (place?.kind ?? "gone") === "gone" && shunned.has(name.toLowerCase())) return undefined;
     if (known && isExcluded(known, settings)) return undefined;
     const project = chosen ?? journaled ?? (place ? ensureProject(db, place) : ensureNameOnly(db, name, "loose"));

@@ -1,4 +1,5 @@
 /** Importing claude-mem's rows. Each has a global id of its own, so a second run adds only what is new. */
+
 import type { Settings } from "../../core/settings/all.ts";
 import { digestOf } from "../../core/text.ts";
 import { restoreSession } from "../../store/archive.ts";
@@ -11,7 +12,7 @@ import type { Project } from "../../store/projects.ts";
 import { hasMemory } from "../../store/replica.ts";
 import { insertMemory } from "../../store/save.ts";
 import { ensureSession, findSession } from "../../store/sessions.ts";
-import { buriedAt, sessionKey } from "../../store/tombstones.ts";
+import { buriedAt, isBuriedInSession } from "../../store/tombstones.ts";
 import { safeList } from "../fields.ts";
 import { count, type Tally } from "../tally.ts";
 import { type Filing, filer } from "./filing.ts";
@@ -72,8 +73,7 @@ const asMemory =
       if (there && there !== project.id) elsewhere.add(there);
       return "already stored";
     }
-    if (buriedAt(db, gid) !== undefined || time <= (buriedAt(db, sessionKey(visit.host, visit.ref)) ?? -1))
-      return "forgotten";
+    if (buriedAt(db, gid) !== undefined || isBuriedInSession(db, visit.host, visit.ref, time)) return "forgotten";
     if (kind === "prompt" && filing.journaled) return "already stored";
     const said = kind === "prompt" ? prompt(readPrompt(textOf(row.prompt_text))) : READERS[kind](row, visit);
     if (!said.title && !said.text) return "empty or private";
