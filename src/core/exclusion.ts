@@ -5,7 +5,7 @@ import { normaliseRemote, type Place, realPath } from "./place.ts";
 import type { Settings } from "./settings/all.ts";
 
 /** The one file in a working folder that `mem` obeys. Only its presence counts. */
-export const OFF_SWITCH = ".mem-off";
+const OFF_SWITCH = ".mem-off";
 
 /** As much as is known of a project: imported history may have only a name. */
 export type Subject = Pick<Place, "name"> & Partial<Pick<Place, "root" | "main" | "remote">> & { cwd?: string };

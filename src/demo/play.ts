@@ -55,7 +55,7 @@ export function play(stage: Stage, onStep: (step: Step) => void): void {
 }
 
 /** What the hook gives a new session. */
-export function nextBriefing(stage: Stage): string {
+export function briefingOn(stage: Stage): string {
   const payload = JSON.stringify({ session_id: crypto.randomUUID(), cwd: stage.cwd, source: "startup" });
   const answer = JSON.parse(stage.mem(["hook", "claude-code", "SessionStart"], payload)) as {
     hookSpecificOutput: { additionalContext: string };

@@ -9,9 +9,9 @@ import { passagesOf } from "../observe/passages.ts";
 import { hooksAreActive, inBulk } from "../store/bulk.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { indexingTogether } from "../store/indexing.ts";
-import { openBefore } from "../store/open.ts";
 import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
+import { openBefore } from "../store/subjects.ts";
 import { dropSummary, summaryOf } from "../store/summaries.ts";
 import { resolveSubject } from "../store/supersede.ts";
 import {

@@ -10,7 +10,7 @@ import { purgeIndex } from "../store/indexing.ts";
 import { hasSessionEnded, listRemotes, outboxSize, type Remote, saveRemote } from "../store/remotes.ts";
 import { forgetRemade } from "../store/unsourced.ts";
 import { attachProjects } from "../transfer/attach.ts";
-import { refreshFolders } from "../transfer/folders.ts";
+import { refreshFolders } from "../transfer/folder-context.ts";
 import { distil } from "./distil.ts";
 import type { DrainContext, Pass } from "./pass.ts";
 

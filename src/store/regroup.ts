@@ -81,9 +81,3 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
     return project;
   });
 }
-
-export function memoryCount(db: Db, projectId: number): number {
-  return (
-    db.query<{ n: number }, [number]>("SELECT count(*) AS n FROM memories WHERE project_id = ?").get(projectId)?.n ?? 0
-  );
-}

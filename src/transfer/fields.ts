@@ -4,7 +4,7 @@ import { scrub } from "../core/scrub/scrub.ts";
 import { clip, digestOf } from "../core/text.ts";
 
 export const BODY_CHARS = 100_000;
-export const LINE_CHARS = 4000;
+const LINE_CHARS = 4000;
 const LIST_ITEMS = 1000;
 /** Past these a value is refused unread. Scrubbing must come before cutting, and takes time. */
 const REFUSED_CHARS = 1_000_000;

@@ -7,7 +7,7 @@ import type { Role } from "../core/memory.ts";
 import { MEMORY_KINDS, PROVENANCES } from "../core/memory.ts";
 import { BODY_CHARS, clock, key, list, reference, text, texts, time } from "./fields.ts";
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const TURN_EVENTS = 2000;
 
 /** The file is in a later version of the format. */
@@ -153,7 +153,7 @@ const line = v.variant("record", [header, project, sessionRecord, turn, memory, 
 export type AnyRecord = v.InferOutput<typeof line>;
 export type RecordOf<Name extends AnyRecord["record"]> = Extract<AnyRecord, { record: Name }>;
 
-export function isHeader(row: Record<string, unknown> | undefined): boolean {
+function isHeader(row: Record<string, unknown> | undefined): boolean {
   return row?.record === "header" && row.format === "mem";
 }
 

@@ -5,7 +5,7 @@ import { sandbox } from "../support/sandbox.ts";
 import { scratch } from "../support/scratch.ts";
 import { transcript } from "../support/transcript.ts";
 
-export const ORIGIN = "https://example.com/acme/shop.git";
+const ORIGIN = "https://example.com/acme/shop.git";
 export const SECRET = ["ghp", "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW3xY5"].join("_");
 
 /** A machine with a clone of `shop`, where only the test decides when to sync. */

@@ -3,7 +3,7 @@ import type { CAC } from "cac";
 import { MemError } from "../../core/errors.ts";
 import { listDir } from "../../core/files.ts";
 import { expandPath } from "../../core/paths.ts";
-import { nextBriefing, play, setStage } from "../../demo/play.ts";
+import { briefingOn, play, setStage } from "../../demo/play.ts";
 import { QUESTION, type Step } from "../../demo/script.ts";
 import { paint, print, table } from "../terminal.ts";
 
@@ -29,7 +29,7 @@ function run(flags: { keep?: string | number }): void {
   });
   print("");
   heading("2. What the next session is told. The deploy token and the private text were never stored");
-  print(`${nextBriefing(stage)}\n`);
+  print(`${briefingOn(stage)}\n`);
   heading(`3. mem search ${QUESTION} --limit 2`);
   print(`${stage.mem(["search", QUESTION, "--limit", "2"])}\n`);
   // Waits for the drain that the last hook woke, so that nothing outlives the demo.

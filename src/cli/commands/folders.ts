@@ -4,7 +4,7 @@ import { saveSettings } from "../../core/settings/save.ts";
 import { plural } from "../../core/text.ts";
 import { openDatabase } from "../../store/database.ts";
 import { folderFiles } from "../../store/folder-files.ts";
-import { refreshFolders, removeBlocks } from "../../transfer/folders.ts";
+import { refreshFolders, removeBlocks } from "../../transfer/folder-context.ts";
 import { transferSettings } from "../context.ts";
 import { note, print } from "../terminal.ts";
 

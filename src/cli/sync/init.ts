@@ -13,7 +13,8 @@ import { ensureProject, listProjects, type Project } from "../../store/projects.
 import { originsIn } from "../../store/regroup.ts";
 import type { Remote } from "../../store/remotes.ts";
 import type { Replica } from "../../store/replica.ts";
-import { markdown, selectedMemories } from "../../transfer/export.ts";
+import { selectedMemories } from "../../transfer/export.ts";
+import { markdown } from "../../transfer/markdown.ts";
 import { isForTeam } from "../../transfer/sync/outgoing.ts";
 import {
   agreeToShare,

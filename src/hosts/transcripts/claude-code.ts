@@ -9,12 +9,12 @@ import {
   abandon,
   called,
   firstPlace,
+  hold,
   INTERRUPTED,
   type Known,
   type OpenCall,
-  type Place,
   prompted,
-  remember,
+  type RowPlace,
   said,
   take,
   timeOf,
@@ -37,13 +37,13 @@ export const CLAUDE_CODE: TranscriptFormat = {
 };
 
 interface Result {
-  place: Place;
+  place: RowPlace;
   block: Fields;
   structured: unknown;
 }
 
 class ClaudeCodeParser implements TranscriptParser {
-  private place: Place;
+  private place: RowPlace;
   private readonly fileAgent: string | undefined;
   private readonly calls = new Map<string, OpenCall>();
   /** The result of a quick call is sometimes written before the call. */
@@ -97,7 +97,7 @@ class ClaudeCodeParser implements TranscriptParser {
     const named = asText(row.agentId) || this.fileAgent;
     if (named) return named;
     const chain = this.chains.get(asText(row.parentUuid)) ?? (asText(row.uuid) || "sidechain");
-    remember(this.chains, asText(row.uuid), chain);
+    hold(this.chains, asText(row.uuid), chain);
     return chain;
   }
 
@@ -114,7 +114,7 @@ class ClaudeCodeParser implements TranscriptParser {
   private userText(row: Fields, text: string, withResults: boolean): Draft[] {
     const { agent } = this.place;
     if (agent) {
-      if (text === "Warmup") remember(this.warmups, agent, true);
+      if (text === "Warmup") hold(this.warmups, agent, true);
       // A new task means that the one before it was answered.
       return row.isMeta || row.isCompactSummary ? [] : (take(this.reports, agent) ?? []);
     }
@@ -162,14 +162,14 @@ class ClaudeCodeParser implements TranscriptParser {
       .filter((block) => block.type === "tool_use");
     if (place.agent) {
       if (uses.length > 0 || stop_reason === "tool_use") this.reports.delete(place.agent);
-      else if (text.trim()) remember(this.reports, place.agent, said(place, "report", text));
+      else if (text.trim()) hold(this.reports, place.agent, said(place, "report", text));
     }
     return [...(place.agent ? [] : said(place, "reply", text)), ...uses.flatMap((use) => this.call(use))];
   }
 
   private call(use: Fields): Draft[] {
     const id = asText(use.id);
-    remember(this.calls, id, { place: this.place, tool: asText(use.name), input: use.input });
+    hold(this.calls, id, { place: this.place, tool: asText(use.name), input: use.input });
     const early = take(this.earlyResults, id);
     return early ? this.result(early) : [];
   }
@@ -179,7 +179,7 @@ class ClaudeCodeParser implements TranscriptParser {
     const id = asText(block.tool_use_id);
     const call = take(this.calls, id);
     if (!call) {
-      remember(this.earlyResults, id, result);
+      hold(this.earlyResults, id, result);
       return [];
     }
     const failed = block.is_error === true;
@@ -204,7 +204,7 @@ function fromHost(row: Fields): boolean {
 }
 
 /** What the user typed on refusing a call, which is recorded nowhere else. */
-function refusalReason(place: Place, output: string, id: string): Draft[] {
+function refusalReason(place: RowPlace, output: string, id: string): Draft[] {
   const lead = /^The user doesn't want to .*?(?:the user said|reason for the rejection):\s/.exec(output);
   if (!lead) return [];
   const words = output.slice(lead[0].length).replace(/\n\nNote: The user's next message may contain.*$/, "");

@@ -7,7 +7,7 @@ import type { Draft } from "../../core/event.ts";
 import { asFields, asId, asText, type Fields, joinLines, unpacked } from "../loose.ts";
 import { codexOutput, outputText, toJson } from "../tool-output.ts";
 import type { RawCall } from "../tools.ts";
-import { abandon, called, type OpenCall, type Place, remember, take, unfinished } from "./reading.ts";
+import { abandon, called, hold, type OpenCall, type RowPlace, take, unfinished } from "./reading.ts";
 
 /** Past this, a running command's further output is let go, up to its exit. */
 const MAX_RUNNING_CHARS = 4_000_000;
@@ -31,15 +31,15 @@ export class CodexCalls {
   itemised = false;
 
   /** A `response_item`. */
-  response(place: Place, item: Fields): Draft[] {
+  response(place: RowPlace, item: Fields): Draft[] {
     const id = asText(item.call_id) || asText(item.id);
     switch (item.type) {
       case "function_call":
       case "custom_tool_call":
-        remember(this.open, id, { place, tool: toolName(item), input: item.arguments ?? item.input });
+        hold(this.open, id, { place, tool: toolName(item), input: item.arguments ?? item.input });
         return [];
       case "local_shell_call":
-        remember(this.open, id, { place, tool: "local_shell", input: item.action });
+        hold(this.open, id, { place, tool: "local_shell", input: item.action });
         return [];
       case "function_call_output":
       case "custom_tool_call_output":
@@ -50,7 +50,7 @@ export class CodexCalls {
   }
 
   /** A completed item, or the older event that says the same. */
-  ended(place: Place, item: Fields): Draft[] {
+  ended(place: RowPlace, item: Fields): Draft[] {
     const raw = endedCall(item);
     const id = asText(item.call_id) || asText(item.id);
     if (!raw || this.done.has(id)) return [];
@@ -77,20 +77,20 @@ export class CodexCalls {
     return [...this.turnEnded(), ...abandon(this.open)];
   }
 
-  private output(place: Place, id: string, output: unknown): Draft[] {
+  private output(place: RowPlace, id: string, output: unknown): Draft[] {
     const call = take(this.open, id);
     if (!call || this.done.has(id) || PLUMBING.test(call.tool) || (call.tool === "exec" && this.itemised)) return [];
     if (call.tool === "write_stdin") return this.polled(place, call, asText(output));
     const { process, text = "" } = codexOutput(asText(output)) ?? {};
     if (process) {
-      remember(this.running, process, { ...call, id, output: text, reported: false });
+      hold(this.running, process, { ...call, id, output: text, reported: false });
       return [];
     }
     const failed = /^(?:failed to parse function arguments|\w+ failed: |aborted by user)/.test(asText(output)) || null;
     return this.emit(place, { tool: call.tool, input: call.input, output, failed }, id);
   }
 
-  private polled(place: Place, poll: OpenCall, output: string): Draft[] {
+  private polled(place: RowPlace, poll: OpenCall, output: string): Draft[] {
     const process = asId(asFields(unpacked(poll.input)).session_id);
     const command = this.running.get(process);
     const chunk = codexOutput(output);
@@ -102,8 +102,8 @@ export class CodexCalls {
     return this.emit(place, { tool: command.tool, input: command.input, output: result, failed: null }, command.id);
   }
 
-  private emit(place: Place, raw: RawCall, id: string): Draft[] {
-    if (id) remember(this.done, id, true);
+  private emit(place: RowPlace, raw: RawCall, id: string): Draft[] {
+    if (id) hold(this.done, id, true);
     this.open.delete(id);
     return [called(place, raw, id)];
   }

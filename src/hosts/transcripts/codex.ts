@@ -9,7 +9,7 @@ import { asFields, asId, asText, type Fields, isFields, messageText } from "../l
 import { inside, privateTags } from "../markup.ts";
 import { codexHome } from "../places.ts";
 import { CodexCalls } from "./codex-calls.ts";
-import { firstPlace, INTERRUPTED, type Known, type Place, prompted, said, timeOf } from "./reading.ts";
+import { firstPlace, INTERRUPTED, type Known, prompted, type RowPlace, said, timeOf } from "./reading.ts";
 
 const HOST = "codex";
 
@@ -32,7 +32,7 @@ export const CODEX: TranscriptFormat = {
 };
 
 class CodexParser implements TranscriptParser {
-  private place: Place;
+  private place: RowPlace;
   private readonly calls = new CodexCalls();
   private sawHeader = false;
   /** A thread that Codex runs for itself, such as to judge an approval, is none of the user's work. */
@@ -140,14 +140,14 @@ class CodexParser implements TranscriptParser {
   }
 
   /** Hooks know a prompt by its turn. A second prompt, which steers a running turn, has no id of its own. */
-  private user(place: Place, text: string, form: string): Draft[] {
+  private user(place: RowPlace, text: string, form: string): Draft[] {
     if (place.agent || this.repeats(`user ${text}`, form)) return [];
     const drafts = prompted(place, text, place.turn === this.promptedTurn ? undefined : place.turn);
     if (drafts.length > 0) this.promptedTurn = place.turn;
     return drafts;
   }
 
-  private agent(place: Place, text: string, form: string): Draft[] {
+  private agent(place: RowPlace, text: string, form: string): Draft[] {
     if (this.repeats(`agent ${text.trim()}`, form)) return [];
     if (!place.agent) return said(place, "reply", text);
     this.report = said(place, "report", text);
@@ -168,7 +168,7 @@ class CodexParser implements TranscriptParser {
     return [...this.release(), ...drafts];
   }
 
-  private turnEnded(place: Place, error: string, lastMessage: string): Draft[] {
+  private turnEnded(place: RowPlace, error: string, lastMessage: string): Draft[] {
     const report = this.report.splice(0);
     const final = lastMessage ? said(place, "report", lastMessage) : report;
     const last = place.agent ? (error ? [] : final) : said(place, "stop", error);

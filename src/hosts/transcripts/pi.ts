@@ -12,11 +12,11 @@ import {
   abandon,
   called,
   firstPlace,
+  hold,
   INTERRUPTED,
   type OpenCall,
-  type Place,
   prompted,
-  remember,
+  type RowPlace,
   said,
   take,
   timeOf,
@@ -38,7 +38,7 @@ export function piFormat(host: string, home: Folder): TranscriptFormat {
 class PiParser implements TranscriptParser {
   private readonly calls = new Map<string, OpenCall>();
 
-  constructor(private place: Place) {}
+  constructor(private place: RowPlace) {}
 
   read(row: Fields): Draft[] {
     const message = asFields(row.message);
@@ -79,7 +79,7 @@ class PiParser implements TranscriptParser {
     if (stopReason === "aborted") return [...reply, ...said(place, "stop", INTERRUPTED)];
     if (stopReason === "error") return [...reply, ...said(place, "stop", asText(errorMessage) || "error")];
     for (const { type, id, name, arguments: input } of asList(content).map(asFields)) {
-      if (type === "toolCall") remember(this.calls, asText(id), { place, tool: asText(name), input });
+      if (type === "toolCall") hold(this.calls, asText(id), { place, tool: asText(name), input });
     }
     return reply;
   }

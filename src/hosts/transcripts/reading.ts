@@ -8,7 +8,7 @@ import { type RawCall, toolCall } from "../tools.ts";
 export type Known = { session: string; cwd: string };
 
 /** The fields that a row gives to every event made from it. */
-export type Place = Omit<Draft, "kind" | "text" | "call" | "ref">;
+export type RowPlace = Omit<Draft, "kind" | "text" | "call" | "ref">;
 
 /** The tool name of a command that the user ran from the prompt line. */
 export const USER_SHELL = "user_shell";
@@ -40,7 +40,7 @@ export function timeOf(value: unknown): number | undefined {
 }
 
 /** The place before any row is read. Hosts put the session's id, and some its start, in the file's name. */
-export function firstPlace(host: string, path: string, known?: Known): Place {
+export function firstPlace(host: string, path: string, known?: Known): RowPlace {
   const name = basename(path, ".jsonl");
   const started = /(\d{4}-\d\d-\d\d)T(\d\d)-(\d\d)-(\d\d)/.exec(name);
   return {
@@ -56,22 +56,22 @@ export function firstPlace(host: string, path: string, known?: Known): Place {
 }
 
 /** An event that is its text, or none when there is no text. */
-export function said(place: Place, kind: EventKind, text: string): Draft[] {
+export function said(place: RowPlace, kind: EventKind, text: string): Draft[] {
   return text.trim() ? [{ ...place, kind, text: text.trim() }] : [];
 }
 
 /** The user's words or the host's notice, or none when the text is neither. */
-export function prompted(place: Place, text: string, ref?: string): Draft[] {
+export function prompted(place: RowPlace, text: string, ref?: string): Draft[] {
   const prompt = readPrompt(text);
   return prompt.text ? [{ ...place, ...prompt, ref }] : [];
 }
 
-export function called(place: Place, raw: RawCall, ref: string): Draft {
+export function called(place: RowPlace, raw: RawCall, ref: string): Draft {
   return { ...place, kind: "tool", ...toolCall(raw), ref: ref || undefined };
 }
 
 /** Adds an entry, forgetting the oldest when there are too many. */
-export function remember<T>(open: Map<string, T>, key: string, value: T): void {
+export function hold<T>(open: Map<string, T>, key: string, value: T): void {
   open.set(key, value);
   if (open.size > MAX_OPEN) open.delete(open.keys().next().value ?? key);
 }
@@ -83,7 +83,7 @@ export function take<T>(open: Map<string, T>, key: string): T | undefined {
 }
 
 export interface OpenCall {
-  place: Place;
+  place: RowPlace;
   tool: string;
   input: unknown;
 }

@@ -2,7 +2,7 @@
 import type { Draft } from "../../core/event.ts";
 import type { TranscriptParser } from "../../core/host.ts";
 import { asText, type Fields } from "../loose.ts";
-import { called, type OpenCall, type Place, prompted, remember, said, take, timeOf } from "./reading.ts";
+import { called, hold, type OpenCall, prompted, type RowPlace, said, take, timeOf } from "./reading.ts";
 
 /** A result with no `id` belongs to the oldest call that waits. */
 export type Step =
@@ -19,7 +19,7 @@ export interface Row {
 }
 
 /** `idsInHooks` says that the host's hooks carry the calls' ids too. Otherwise both routes key a call on its content. */
-export function stepParser(first: Place, idsInHooks: boolean, readRow: (row: Fields) => Row): TranscriptParser {
+export function stepParser(first: RowPlace, idsInHooks: boolean, readRow: (row: Fields) => Row): TranscriptParser {
   const calls = new Map<string, OpenCall>();
   let place = first;
   let unnamed = 0;
@@ -28,7 +28,7 @@ export function stepParser(first: Place, idsInHooks: boolean, readRow: (row: Fie
     if ("prompt" in step) return prompted(place, step.prompt);
     if ("reply" in step) return said(place, "reply", step.reply);
     if ("tool" in step) {
-      remember(calls, asText(step.id) || `call-${unnamed++}`, { place, tool: asText(step.tool), input: step.input });
+      hold(calls, asText(step.id) || `call-${unnamed++}`, { place, tool: asText(step.tool), input: step.input });
       return [];
     }
     const id = asText(step.id) || (calls.keys().next().value ?? "");

@@ -2,7 +2,7 @@
 
 import type { Turn } from "../../core/event.ts";
 import type { Notes, Observation } from "../../core/memory.ts";
-import type { OpenOf } from "../../store/open.ts";
+import type { OpenOf } from "../../store/subjects.ts";
 import { commands } from "./commands.ts";
 import { amended, commits } from "./commits.ts";
 import { decisions } from "./decisions.ts";

@@ -2,7 +2,7 @@
 
 import type { Event } from "../../core/event.ts";
 import type { Observation, Provenance } from "../../core/memory.ts";
-import type { OpenOf } from "../../store/open.ts";
+import type { OpenOf } from "../../store/subjects.ts";
 import { observation } from "./observation.ts";
 import { plain, type Sentence } from "./prose.ts";
 import { callsOf, type Scene } from "./scene.ts";

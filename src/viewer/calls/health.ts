@@ -4,8 +4,8 @@ import { spooledFiles } from "../../capture/spool.ts";
 import { wakeDrain } from "../../capture/wake.ts";
 import { loadConfig } from "../../core/settings/load.ts";
 import { examine } from "../../health/doctor.ts";
-import { activityOf } from "../../store/overview.ts";
 import { chargedToday, statsOf } from "../../store/usage.ts";
+import { activityOf } from "../../store/viewer.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
 
 /** It reads the whole database, and is the one call that must work when that cannot be opened. */

@@ -7,8 +7,8 @@ import { dataPath } from "../../core/paths.ts";
 import { settingsPath } from "../../core/settings/load.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { databasePath } from "../../store/database.ts";
-import { latestMemoryTime, undistilledEvents } from "../../store/overview.ts";
 import { findProject, listProjects } from "../../store/projects.ts";
+import { latestMemoryTime, undistilledEvents } from "../../store/viewer.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
 
 const LIVE_EVENTS = 6;
