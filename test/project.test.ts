@@ -4,7 +4,8 @@ import { dirname, join, relative } from "node:path";
 import { ROOT } from "../build/compile.ts";
 import { referencePages } from "../build/docs.ts";
 
-const LAYERS = "main.ts cli demo mcp viewer health hosts capture drain observe recall transfer embed code store core";
+const LAYERS =
+  "main.ts cli demo mcp viewer scope health hosts capture drain observe recall transfer embed code store core";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const sources = [...new Bun.Glob("src/**/*.{ts,tsx}").scanSync(ROOT)];

@@ -1,18 +1,11 @@
-/** What most commands start from: the settings, and the project that the user means. */
+/** What most commands start from: the settings, and the options that choose a project or memories. */
+import type { Command } from "cac";
 import { MemError } from "../core/errors.ts";
-import { locate, type Place } from "../core/place.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { loadConfig } from "../core/settings/load.ts";
-import type { Db } from "../store/database.ts";
-import { findProject, listProjects, type Project, projectNamed } from "../store/projects.ts";
 import { note } from "./terminal.ts";
 
 export const PROJECT_OPTION = ["--project <name>", "Use this project instead of the working folder's"] as const;
-
-export interface ProjectFlags {
-  /** A name made of digits arrives as a number. */
-  project?: string | number;
-}
 
 /** The settings. What is wrong with them is said on stderr. */
 export function currentSettings(): Settings {
@@ -21,41 +14,25 @@ export function currentSettings(): Settings {
   return settings;
 }
 
-/** The project that a user named, which must exist. */
-export function requireProject(db: Db, name: string): Project {
-  const { project } = scopeOf(db, { project: name });
-  if (!project) throw new MemError(`nothing has been recorded in "${name}" yet`);
-  return project;
-}
-
-export interface Scope {
-  /** Undefined when nothing has been recorded in the working folder's project. */
-  project?: Project;
-  /** The checkout to judge its memories against. */
-  place: Place;
-}
-
-export function scopeOf(db: Db, flags: ProjectFlags): Scope {
-  const here = locate(process.cwd());
-  const own = findProject(db, here);
-  if (flags.project === undefined) return { project: own, place: here };
-  const name = String(flags.project);
-  const project = projectNamed(db, name, here);
-  if (project && project.id !== own?.id) {
-    const away: Place = { kind: "gone", root: "", main: "", name: project.name };
-    return { project, place: project.root ? locate(project.root) : away };
-  }
-  if (project || name.toLowerCase() === here.name.toLowerCase()) return { project, place: here };
-  const known = [...new Set(listProjects(db).map((other) => other.name))];
-  throw new MemError(
-    `there is no project "${name}". ${known.length > 0 ? `The projects are: ${known.join(", ")}` : "Nothing has been recorded yet"}`,
-  );
-}
-
 /** The settings, for a command that moves memories in or out and so must be sure of what is excluded. */
 export function transferSettings(verb: string): Settings {
   const { settings, problems, unsure } = loadConfig();
   if (unsure || settings.disabled)
     throw new MemError(`nothing was ${verb}: ${unsure ? problems.join(" ") : "the disabled setting is on"}`);
   return currentSettings();
+}
+
+export function withFilters(command: Command): Command {
+  return command
+    .option(...PROJECT_OPTION)
+    .option("--all-projects", "Use every project")
+    .option("--kind <kinds>", "Only passage, observation or summary")
+    .option("--type <types>", "Only these types, such as decision,bugfix or prompt")
+    .option("--concept <concepts>", "Only these concepts, such as gotcha")
+    .option("--file <path>", "Only about this file, folder or glob, from the project's root")
+    .option("--host <host>", "Only from this host, such as codex")
+    .option("--branch <branch>", "Only from this git branch")
+    .option("--session <id>", "Only from this session")
+    .option("--since <date>", "From this date on, such as 2027-01-31, yesterday or 7d")
+    .option("--until <date>", "Up to and including this date");
 }

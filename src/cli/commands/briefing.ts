@@ -1,8 +1,9 @@
 import type { CAC } from "cac";
 import { nextBriefing } from "../../capture/brief.ts";
 import { exclusionOf } from "../../core/exclusion.ts";
+import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
 import { openForReading } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION, type ProjectFlags, scopeOf } from "../context.ts";
+import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { note, print } from "../terminal.ts";
 
 export default function register(cli: CAC): void {

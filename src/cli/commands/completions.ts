@@ -1,7 +1,7 @@
 import type { CAC } from "cac";
+import { choiceOf } from "../../core/typed.ts";
 import { grammarOf } from "../completions/grammar.ts";
 import { SCRIPTS } from "../completions/scripts.ts";
-import { choiceOf } from "../filters.ts";
 import { program } from "../program.ts";
 import { printExact } from "../terminal.ts";
 

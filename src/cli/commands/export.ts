@@ -1,12 +1,13 @@
 import type { CAC } from "cac";
 import { codeOf, MemError } from "../../core/errors.ts";
+import { choiceOf } from "../../core/typed.ts";
+import { type FilterFlags, filterOf } from "../../scope/filter.ts";
 import { openForReading } from "../../store/database.ts";
 import { listProjects } from "../../store/projects.ts";
 import { withheldProjects } from "../../transfer/describe.ts";
 import { jsonLines } from "../../transfer/export.ts";
 import { markdown } from "../../transfer/markdown.ts";
-import { transferSettings } from "../context.ts";
-import { choiceOf, type FilterFlags, filterOf, withFilters } from "../filters.ts";
+import { transferSettings, withFilters } from "../context.ts";
 import { note } from "../terminal.ts";
 
 const CHUNK_CHARS = 1 << 18;

@@ -7,12 +7,13 @@ import { clip, plural } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { forgetNow } from "../../drain/forget.ts";
+import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
 import { type Plan, planForget, purgeWal, type Selection } from "../../store/forget.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { listRemotes } from "../../store/remotes.ts";
 import { sessionsCalled } from "../../store/sessions.ts";
-import { currentSettings, type ProjectFlags, scopeOf } from "../context.ts";
+import { currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { confirm, isInteractive, note, print, table } from "../terminal.ts";
 

@@ -1,5 +1,5 @@
 import type { CAC } from "cac";
-import type { ProjectFlags } from "../context.ts";
+import type { ProjectFlags } from "../../scope/project.ts";
 import { importAll } from "../import/import.ts";
 
 export default function register(cli: CAC): void {

@@ -3,9 +3,9 @@ import { minuteOf } from "../../core/time.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { INTAKE } from "../../hosts/intake.ts";
 import { lastWorkday, recap, renderRecap } from "../../recall/recap.ts";
+import { type FilterFlags, filterOf } from "../../scope/filter.ts";
 import { openDatabase } from "../../store/database.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
-import { type FilterFlags, filterOf } from "../filters.ts";
 import { note, print, printJson } from "../terminal.ts";
 
 async function run(flags: FilterFlags & { json?: boolean }): Promise<void> {

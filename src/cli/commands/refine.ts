@@ -3,11 +3,11 @@ import { UsageError } from "../../core/errors.ts";
 import { drain, drainQuick } from "../../drain/drain.ts";
 import { confirmKeys } from "../../drain/refining/observers.ts";
 import { planFor } from "../../drain/refining/plan.ts";
+import { type FilterFlags, filterOf } from "../../scope/filter.ts";
 import { openDatabase } from "../../store/database.ts";
 import { askFor, retryFailed, unaskedTurns } from "../../store/refinements.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
-import { type FilterFlags, filterOf } from "../filters.ts";
 import { confirm, isInteractive, note, print } from "../terminal.ts";
 
 interface Flags extends FilterFlags, Partial<Record<"yes" | "dryRun" | "retry" | "confirmKey", boolean>> {}

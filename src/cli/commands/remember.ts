@@ -2,9 +2,10 @@ import type { CAC } from "cac";
 import { remember } from "../../capture/remember.ts";
 import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
+import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
 import { openDatabase } from "../../store/database.ts";
 import { parseId } from "../../store/memories.ts";
-import { PROJECT_OPTION, type ProjectFlags, scopeOf } from "../context.ts";
+import { PROJECT_OPTION } from "../context.ts";
 import { speaker } from "../speaker.ts";
 import { print } from "../terminal.ts";
 

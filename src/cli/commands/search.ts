@@ -1,9 +1,10 @@
 import type { CAC } from "cac";
+import { choiceOf, countOf } from "../../core/typed.ts";
 import { renderHits } from "../../recall/render.ts";
 import { type Hit, ORDERS, search } from "../../recall/search.ts";
+import { type FilterFlags, filterOf } from "../../scope/filter.ts";
 import { openForReading } from "../../store/database.ts";
-import { currentSettings } from "../context.ts";
-import { choiceOf, countOf, type FilterFlags, filterOf, withFilters } from "../filters.ts";
+import { currentSettings, withFilters } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
 
 /** A page ends with its last whole row, so it comes to about 4,000. */

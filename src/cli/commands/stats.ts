@@ -1,9 +1,10 @@
 import type { CAC } from "cac";
 import { spooledFiles } from "../../capture/spool.ts";
 import { grouped, plural } from "../../core/text.ts";
+import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
 import { openForReading } from "../../store/database.ts";
 import { chargedToday, type Stats, statsOf, type Usage } from "../../store/usage.ts";
-import { currentSettings, PROJECT_OPTION, type ProjectFlags, scopeOf } from "../context.ts";
+import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { print, printJson, table } from "../terminal.ts";
 
 const SHOWN_DAYS = 14;

@@ -1,10 +1,10 @@
 import type { CAC } from "cac";
 import { locate } from "../../core/place.ts";
+import { countOf } from "../../core/typed.ts";
 import { standingJson } from "../../recall/standing.ts";
 import { DEFAULT_DEPTH, MAX_DEPTH, renderTimeline, timelineOf } from "../../recall/timeline.ts";
 import { openForReading } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
-import { countOf } from "../filters.ts";
 import { print, printJson } from "../terminal.ts";
 
 function run(id: string, flags: { before?: number; after?: number; json?: boolean }): void {

@@ -1,11 +1,12 @@
 import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { locate } from "../../core/place.ts";
+import { countOf } from "../../core/typed.ts";
 import { drainQuick } from "../../drain/drain.ts";
+import { type ProjectFlags, requireProject } from "../../scope/project.ts";
 import { openForReading } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION, type ProjectFlags, requireProject } from "../context.ts";
+import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
-import { countOf, filterOf } from "../filters.ts";
 import { note, print } from "../terminal.ts";
 
 const HIGHEST_PORT = 65_535;
@@ -28,7 +29,6 @@ async function run(flags: Flags): Promise<void> {
   const url = serve(port, {
     here: locate(process.cwd()),
     projectId: flags.project === undefined ? undefined : projectIdOf(String(flags.project)),
-    filterOf,
     catchUp: (db) => drainInForeground(db, currentSettings(), drainQuick),
   });
   print(url);

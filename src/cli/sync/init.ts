@@ -8,6 +8,7 @@ import { locate, normaliseRemote } from "../../core/place.ts";
 import type { Settings } from "../../core/settings/all.ts";
 import { clip, plural } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
+import { scopeOf } from "../../scope/project.ts";
 import { type Db, write } from "../../store/database.ts";
 import { ensureProject, listProjects, type Project } from "../../store/projects.ts";
 import { originsIn } from "../../store/regroup.ts";
@@ -26,7 +27,7 @@ import {
 } from "../../transfer/sync/remotes.ts";
 import { authorName } from "../../transfer/sync/sync.ts";
 import { count, listed, type Tally } from "../../transfer/tally.ts";
-import { scopeOf, transferSettings } from "../context.ts";
+import { transferSettings } from "../context.ts";
 import { note, print, table } from "../terminal.ts";
 import { agree, catchUp, STAYS, type SyncFlags, syncOne } from "./sync.ts";
 

@@ -8,13 +8,14 @@ import type { Settings } from "../../core/settings/all.ts";
 import { plural } from "../../core/text.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { finishForgetting } from "../../drain/share.ts";
+import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
 import type { Db } from "../../store/database.ts";
 import { listRemotes, type Remote } from "../../store/remotes.ts";
 import { attachProjects } from "../../transfer/attach.ts";
 import { heldNotice, isAt, removeRemote, statusOf } from "../../transfer/sync/remotes.ts";
 import { syncRemote } from "../../transfer/sync/sync.ts";
 import { listed } from "../../transfer/tally.ts";
-import { type ProjectFlags, scopeOf, transferSettings } from "../context.ts";
+import { transferSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { confirm, isInteractive, note, print, progress } from "../terminal.ts";
 

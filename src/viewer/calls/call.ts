@@ -1,23 +1,14 @@
 import * as v from "valibot";
 import { UsageError } from "../../core/errors.ts";
 import type { Place } from "../../core/place.ts";
+import { filterOf } from "../../scope/filter.ts";
 import { type Db, openForReading } from "../../store/database.ts";
-import type { MemoryFilter } from "../../store/filter.ts";
-import type { Project } from "../../store/projects.ts";
-
-interface Scope {
-  project?: Project;
-  place: Place;
-  filter: MemoryFilter;
-}
 
 /** What `mem view` hands to the server. */
 export interface Viewer {
   here: Place;
   /** The project to start in, when the user named one. */
   projectId?: number;
-  /** The command line's reading of its filter options, which the page's filters are. */
-  filterOf(db: Db, flags: { project?: string; allProjects?: boolean }): Scope;
   /** Takes in and distils whatever waits. */
   catchUp(db: Db): Promise<void>;
 }
@@ -64,6 +55,6 @@ export const COUNT = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 /** `all`, or what `--project` takes. Without it, the working folder's. */
 export const IN_PROJECT = { project: v.optional(v.string()) };
 
-export function scopeIn({ db, filterOf }: Context, { project, ...filters }: { project?: string }): Scope {
+export function scopeIn({ db }: Context, { project, ...filters }: { project?: string }): ReturnType<typeof filterOf> {
   return filterOf(db, project === "all" ? { ...filters, allProjects: true } : { ...filters, project });
 }

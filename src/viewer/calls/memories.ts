@@ -7,13 +7,13 @@ import { type FullRecord, recordsOf } from "../../recall/record.ts";
 import { ORDERS, search } from "../../recall/search.ts";
 import { standingsOf } from "../../recall/standing.ts";
 import { timelineOf } from "../../recall/timeline.ts";
+import { FILTERS } from "../../scope/filter-names.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { eventsOf } from "../../store/turns.ts";
 import { recentFacets, recentSessions, standingIds } from "../../store/viewer.ts";
 import { type Cards, cardOf, withCursors } from "../card.ts";
 import { completed } from "../completion.ts";
-import { FILTERS } from "../filters.ts";
 import { COUNT, call, IN_PROJECT, scopeIn } from "./call.ts";
 
 const MOST_CARDS = 200;

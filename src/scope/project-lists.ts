@@ -6,7 +6,6 @@ import { isListed, subjectOf } from "../core/exclusion.ts";
 import { splitList } from "../core/settings/declare.ts";
 import { databasePath, openDatabase } from "../store/database.ts";
 import { addressOf, listProjects, type Project } from "../store/projects.ts";
-import { note } from "./terminal.ts";
 
 function knownProjects(): Project[] {
   if (!existsSync(databasePath())) return [];
@@ -15,7 +14,7 @@ function knownProjects(): Project[] {
 }
 
 /** Hooks know neither this folder nor the labels in the database, so both become addresses. */
-export function resolveProjectList(typed: string): unknown {
+export function resolveProjectList(typed: string, note: (text: string) => void): unknown {
   const entries = splitList(typed);
   if (!Array.isArray(entries)) return typed;
   const projects = knownProjects();
