@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isListed, subjectOf } from "../core/exclusion.ts";
 import { splitList } from "../core/settings/declare.ts";
+import { requireKey, saveSettings } from "../core/settings/save.ts";
 import { databasePath, openDatabase } from "../store/database.ts";
 import { addressOf, listProjects, type Project } from "../store/projects.ts";
 
@@ -14,8 +15,8 @@ function knownProjects(): Project[] {
 }
 
 /** Hooks know neither this folder nor the labels in the database, so both become addresses. */
-export function resolveProjectList(typed: string, note: (text: string) => void): unknown {
-  const entries = splitList(typed);
+function resolveProjectList(typed: string | string[], note: (text: string) => void): unknown {
+  const entries = Array.isArray(typed) ? typed : splitList(typed);
   if (!Array.isArray(entries)) return typed;
   const projects = knownProjects();
   return entries.flatMap((given) => {
@@ -27,4 +28,15 @@ export function resolveProjectList(typed: string, note: (text: string) => void):
       note(`"${entry}" matches no project that mem has seen so far; \`mem projects\` lists them.`);
     return labelled.length > 0 ? [entry, ...labelled.map(addressOf)] : entry;
   });
+}
+
+/** Saves a setting as a user typed it; `undefined` removes it. `note` is told of a listed project that is unknown. */
+export function saveTyped(
+  name: string,
+  typed: string | string[] | undefined,
+  note: (text: string) => void = () => {},
+): void {
+  const key = requireKey(name);
+  const namesProjects = typed && (key === "excludedProjects" || key === "includedProjects");
+  saveSettings({ [name]: namesProjects ? resolveProjectList(typed, note) : typed });
 }

@@ -163,3 +163,13 @@ testWithBrowser("a page on another port gets no secret and no answer, even if it
   expect(await page.evaluate(pin, { origin: viewer.origin, key: viewer.key })).toBe("refused");
   expect(box.sql("SELECT pinned FROM memories")).toEqual([{ pinned: 0 }]);
 });
+
+test("a project that is excluded by its label in the viewer is no longer recorded", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "Staging needs the VPN"]);
+  await box.ok(["projects", "rename", "shop", "storefront"]);
+  await using viewer = await startViewer(box);
+  expect((await viewer.call("saveSetting", { key: "excludedProjects", value: ["storefront"] })).status).toBe(200);
+  await session(box).prompt("Why is the total off?");
+  expect(box.sql("SELECT text FROM events")).toEqual([]);
+});

@@ -4,8 +4,8 @@ import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../core/settings/all
 import type { Setting } from "../../core/settings/declare.ts";
 import { loadConfig, settingsPath } from "../../core/settings/load.ts";
 import { variableOf } from "../../core/settings/names.ts";
-import { displayValue, requireKey, saveSettings } from "../../core/settings/save.ts";
-import { resolveProjectList } from "../../scope/project-lists.ts";
+import { displayValue, requireKey } from "../../core/settings/save.ts";
+import { saveTyped } from "../../scope/project-lists.ts";
 import { note, paint, print, printExact, printJson, table } from "../terminal.ts";
 
 function list(json: boolean): void {
@@ -19,8 +19,7 @@ function list(json: boolean): void {
 
 function store(name: string, value: string | undefined): void {
   const key = requireKey(name);
-  const namesProjects = value && (key === "excludedProjects" || key === "includedProjects");
-  saveSettings({ [name]: namesProjects ? resolveProjectList(value, note) : value });
+  saveTyped(name, value, note);
   const { settings, sources } = loadConfig();
   if (sources[key] === "environment") note(`Saved, but ${variableOf(key)} is set here and takes precedence.`);
   else note(`${key} = ${displayValue(key, settings[key])}`);

@@ -1,4 +1,5 @@
 /** The settings as a form, and the briefing that they give. */
+
 import * as v from "valibot";
 import { nextBriefing } from "../../capture/brief.ts";
 import { exclusionOf } from "../../core/exclusion.ts";
@@ -6,8 +7,9 @@ import { SETTING_GROUPS, type SettingKey } from "../../core/settings/all.ts";
 import { CONTEXT_CEILING_BYTES } from "../../core/settings/briefing.ts";
 import { loadConfig, settingsPath } from "../../core/settings/load.ts";
 import { variableOf } from "../../core/settings/names.ts";
-import { displayValue, requireKey, saveSettings } from "../../core/settings/save.ts";
+import { displayValue, requireKey } from "../../core/settings/save.ts";
 import { byteLength } from "../../core/text.ts";
+import { saveTyped } from "../../scope/project-lists.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
 
 export const settings = call(NOTHING, () => {
@@ -27,7 +29,7 @@ export const settings = call(NOTHING, () => {
 /** Without a value, the setting returns to its default. */
 export const saveSetting = call(
   v.object({ key: v.string(), value: v.optional(v.union([v.string(), v.array(v.string())])) }),
-  ({ key, value }) => saveSettings({ [requireKey(key)]: value }),
+  ({ key, value }) => saveTyped(requireKey(key), value),
 );
 
 export const briefing = call(v.object(IN_PROJECT), async (input, context) => {
