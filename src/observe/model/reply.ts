@@ -76,7 +76,12 @@ const Claim = fields({
   supersedes: distinct(Id),
 });
 
-const part = prose(600);
+/** How a model fills a field that it has nothing to say in. */
+const BLANK = /^\P{L}*(?:(?:none|null|nothing|n\/?a)\P{L}*)?$/iu;
+const part = v.pipe(
+  prose(600),
+  v.transform((text) => (BLANK.test(text) ? "" : text)),
+);
 const Whole = fields({
   observations: v.unknown(),
   summary: some(fields({ request: part, investigated: part, learned: part, completed: part, nextSteps: part })),

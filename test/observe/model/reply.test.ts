@@ -55,6 +55,11 @@ test("reads a summary's keys in any spelling", () => {
   });
 });
 
+test.each(["[]", "N/A", "None.", "[[1],[2]](#10)"])("%s in a summary says nothing", (nextSteps) => {
+  const { summary } = readReply(JSON.stringify({ summary: { request: "None of it works", nextSteps } }));
+  expect(summary).toMatchObject({ request: "None of it works", nextSteps: "" });
+});
+
 test.each(['{"observations":[]}', '{"observations":null}', "[]", "There is nothing worth recording."])(
   "%s is a success with nothing in it",
   (text) => expect(titles(text)).toEqual([]),
