@@ -76,6 +76,7 @@ export function spotsIn(text: string, { byStart }: Marks): Spot[] {
     for (let i = 0; marks && i < marks.length; i++) {
       const { stem, term, likeness } = marks[i] as Mark;
       const end = from + stem.length;
+      if (lower.charCodeAt(end - 1) !== stem.charCodeAt(stem.length - 1)) continue;
       if (lower.startsWith(stem, from) && (end >= to || isEnding(lower.slice(end, to), stem)))
         spots.push({ stem, term, likeness, from, to: Math.max(end, to), word });
     }

@@ -1,7 +1,7 @@
 /** Choosing memories by what they are, as opposed to what they say. */
 import type { Db } from "./database.ts";
 import { type Condition, type MemoryFilter, whereOf } from "./filter.ts";
-import { ADVICE } from "./migrations/search.ts";
+import { ADVICE, SPOKEN } from "./migrations/search.ts";
 import { listProjects } from "./projects.ts";
 
 export type TimeOrder = "newest" | "oldest";
@@ -36,17 +36,17 @@ export function idsByTime(db: Db, filter: MemoryFilter, order: TimeOrder, count:
 
 /** The first passage of the last reply in a turn. */
 export function answerOf(db: Db, turnId: number): number | undefined {
-  const sql = `SELECT id FROM memories WHERE turn_id = ? AND kind = 'passage' AND type = 'reply' ORDER BY time DESC, id LIMIT 1`;
+  const sql = `SELECT id FROM memories WHERE turn_id = ? AND ${SPOKEN} AND type = 'reply' ORDER BY time DESC, id LIMIT 1`;
   return ids(db, sql, turnId)[0];
 }
 
 /** For the turn of each of these memories, the first few that say what it asked and how it ended. */
 export function gistsOfTurns(db: Db, memories: number[]): number[] {
-  const ofTurn = "FROM memories INDEXED BY memories_by_turn WHERE turn_id = t.id";
-  const sql = `SELECT m.id FROM
+  const ofTurn = `FROM memories WHERE turn_id = t.id AND ${SPOKEN}`;
+  const sql = `SELECT gist.value FROM
     (SELECT DISTINCT turn_id AS id FROM json_each(?) listed CROSS JOIN memories ON memories.id = listed.value) t
-    CROSS JOIN memories m ON m.id IN (SELECT id ${ofTurn} AND (role = 'outcome' OR type = 'prompt'
-      OR (type = 'reply' AND time = (SELECT max(time) ${ofTurn} AND type = 'reply'))) LIMIT ${GIST_MEMORIES})`;
+    CROSS JOIN json_each((SELECT json_group_array(id) FROM (SELECT id ${ofTurn}
+      AND (type != 'reply' OR time = (SELECT max(time) ${ofTurn} AND type = 'reply')) ORDER BY +id LIMIT ${GIST_MEMORIES}))) gist`;
   return ids(db, sql, JSON.stringify(memories));
 }
 

@@ -27,6 +27,9 @@ export function entriesOf(row: string, source = "WHERE TRUE"): string {
 export const ADVICE = `kind = 'observation' AND superseded_at IS NULL AND files != '[]'
   AND (type = 'decision' OR role IN ('decision', 'instruction', 'note') OR instr(concepts, '"gotcha"'))`;
 
+/** What says what a turn asked and how it ended. */
+export const SPOKEN = `(role = 'outcome' OR type IN ('prompt', 'reply'))`;
+
 const indexed = (row: string): string => `NOT EXISTS (SELECT 1 FROM keywords_held WHERE ${row}.id > after)`;
 const ADD = `INSERT INTO keywords (rowid, title, text, terms) ${entriesOf("new")};
   INSERT INTO keyword_counts VALUES (new.project_id, 1) ON CONFLICT DO UPDATE SET memories = memories + 1;`;
@@ -51,6 +54,7 @@ CREATE TRIGGER keywords_delete AFTER DELETE ON memories WHEN ${indexed("old")} B
 CREATE TRIGGER keywords_update AFTER UPDATE OF project_id, session_id, title, text, terms ON memories
   WHEN ${indexed("old")} BEGIN ${REMOVE} ${ADD} END;
 
+CREATE INDEX memories_spoken ON memories (turn_id, type, time, role) WHERE ${SPOKEN};
 CREATE INDEX memories_advice ON memories (project_id, files) WHERE ${ADVICE};
 CREATE INDEX memories_fixes ON memories (project_id, time, facts ->> 1) WHERE role = 'fix' AND superseded_at IS NULL;
 `;
