@@ -1,6 +1,7 @@
 /** Forgetting: a memory goes with its source events, and an event with all that was made from it. */
 import { digestOf } from "../core/text.ts";
 import { type Db, write } from "./database.ts";
+import { unindexingTogether } from "./indexing.ts";
 import { memoriesById } from "./memories.ts";
 import { insertMemory } from "./save.ts";
 import { leaveSubject } from "./supersede.ts";
@@ -195,7 +196,7 @@ export function forget(db: Db, plan: Plan, time: number = Date.now()): void {
     db.query(`INSERT OR IGNORE INTO tombstones SELECT key, ? FROM events WHERE id ${IN}`).run(time, events);
     const sessions = db.query<{ host: string; ref: string }, [string]>(`SELECT host, ref FROM sessions WHERE id ${IN}`);
     for (const { host, ref } of sessions.all(JSON.stringify(plan.sessions))) bury(db, sessionKey(host, ref), time);
-    db.query(`DELETE FROM memories WHERE id ${IN}`).run(memories);
+    unindexingTogether(db, plan.memories.length, () => db.query(`DELETE FROM memories WHERE id ${IN}`).run(memories));
     db.query(`DELETE FROM events WHERE id ${IN}`).run(events);
     reopenTurns(db, turns);
     // What is left of a session gets a new summary, under a new global id. Distilling fills it in.

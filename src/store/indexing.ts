@@ -1,5 +1,6 @@
 /** Keeping the keyword index true where its triggers are too slow, or not enough. */
 import { type Db, write } from "./database.ts";
+import { extentOf } from "./keywords.ts";
 import { entriesOf } from "./migrations/search.ts";
 
 const HELD = "FROM memories m NOT INDEXED WHERE id > (SELECT after FROM keywords_held)";
@@ -20,6 +21,23 @@ export function indexingTogether<Result>(db: Db, work: () => Result): Result {
     db.query("DELETE FROM keywords_held").run();
     return result;
   });
+}
+
+/** Taking one memory out of the index in place costs as much as writing this many again. */
+const REWRITES_PER_DELETE = 250;
+const FEW_MEMORIES = 200;
+
+/**
+ * Runs `work`, which deletes or moves `count` memories. When they are many, their entries are only marked, and the
+ * whole index is then written again without them. Call it inside a write transaction.
+ */
+export function unindexingTogether(db: Db, count: number, work: () => void): void {
+  const many = count > Math.max(FEW_MEMORIES, extentOf(db, undefined).memories / REWRITES_PER_DELETE);
+  if (many) db.run("INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 0)");
+  work();
+  if (many)
+    db.run(`INSERT INTO keywords (keywords) VALUES ('optimize');
+      INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 1)`);
 }
 
 /** Makes the index and its counts again from the memories. */

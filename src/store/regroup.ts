@@ -1,5 +1,6 @@
 /** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
 import { type Db, write } from "./database.ts";
+import { unindexingTogether } from "./indexing.ts";
 import type { Project } from "./projects.ts";
 import { settleSubjects } from "./supersede.ts";
 
@@ -30,13 +31,15 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
   const origin =
     from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
   write(db, () => {
-    for (const table of TABLES) {
-      db.query(`UPDATE ${table} SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?`).run(
-        into.id,
-        origin,
-        from.id,
-      );
-    }
+    unindexingTogether(db, memoryCount(db, from.id), () => {
+      for (const table of TABLES) {
+        db.query(`UPDATE ${table} SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?`).run(
+          into.id,
+          origin,
+          from.id,
+        );
+      }
+    });
     db.query("UPDATE sessions SET project_id = ? WHERE project_id = ?").run(into.id, from.id);
     settleSubjects(db, into.id);
     db.query(
@@ -65,13 +68,16 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
       WHERE id = (SELECT max(id) FROM projects WHERE merged_as = ?) RETURNING *`;
     const project = (db.query(restore).get(origin) ??
       db.query("INSERT INTO projects (name, kind) VALUES (?, 'apart') RETURNING *").get(origin)) as Project;
-    for (const table of TABLES) {
-      db.query(`UPDATE ${table} SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?`).run(
-        project.id,
-        projectId,
-        origin,
-      );
-    }
+    const moved = "SELECT count(*) AS n FROM memories WHERE project_id = ? AND origin = ?";
+    unindexingTogether(db, db.query<{ n: number }, [number, string]>(moved).get(projectId, origin)?.n ?? 0, () => {
+      for (const table of TABLES) {
+        db.query(`UPDATE ${table} SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?`).run(
+          project.id,
+          projectId,
+          origin,
+        );
+      }
+    });
     // What one part superseded of the other is current again.
     db.query(
       `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?1, ?2) AND subject IS NOT NULL
