@@ -1,6 +1,7 @@
 /** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
 import { type Db, write } from "./database.ts";
 import { unindexingTogether } from "./indexing.ts";
+import { extentOf } from "./keywords.ts";
 import type { Project } from "./projects.ts";
 import { settleSubjects } from "./supersede.ts";
 
@@ -31,7 +32,7 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
   const origin =
     from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
   write(db, () => {
-    unindexingTogether(db, memoryCount(db, from.id), () => {
+    unindexingTogether(db, extentOf(db, from.id).memories, () => {
       for (const table of TABLES) {
         db.query(`UPDATE ${table} SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?`).run(
           into.id,
