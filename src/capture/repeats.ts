@@ -1,17 +1,29 @@
 /** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those words. */
 import { withoutPrivateSpans } from "../core/scrub/private.ts";
 import { REDACTED } from "../core/scrub/spans.ts";
-import { isStopWord } from "../core/terms.ts";
+import { isStopWord, UNSPACED } from "../core/terms.ts";
 import { joined, type Secrecy } from "./secrecy.ts";
 
-const WORD = /[\p{L}\p{N}][\p{L}\p{N}_.+-]{1,200}[\p{L}\p{N}]/gu;
+const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
+/** A number in groups, or a word of three characters or more. */
+const WORD = new RegExp(`\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1,200}${LETTER}`, "gv");
+const UNSPACED_RUN = new RegExp(`[${UNSPACED}]{2,}`, "gu");
 /** Capitalised words in a row, or one inside a sentence. */
 const NAME = /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,40}/gu;
 const SECRET_CHARS = 6;
 const KEY_CHARS = 16;
 
 const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
-const hashOf = (word: string): number => Bun.hash.xxHash32(word.toLowerCase());
+const hashOf = (word: string): number => Bun.hash.xxHash32(word.toLowerCase().replace(/(?<=\d)[,_](?=\d)/g, ""));
+
+/** Each stretch of so many characters. They stand in for words in a script that has no spaces. */
+function stretchesOf(text: string, length: number): string[] {
+  return (text.match(UNSPACED_RUN) ?? []).flatMap((run) =>
+    [...run].flatMap((_, at, characters) =>
+      at + length <= characters.length ? characters.slice(at, at + length).join("") : [],
+    ),
+  );
+}
 
 /** Not a plain word, which the session may well use for something else. */
 function isTelling(word: string): boolean {
@@ -30,10 +42,14 @@ function hiddenWords(raw: string, publicPart: string): string[] {
 
 /** Of a text's private spans, names and telling words are redacted for the session, and the others for the turn. */
 export function learnPrivate(secrecy: Secrecy, raw: string): void {
-  const hidden = hiddenWords(raw, withoutPrivateSpans(raw)).filter((word) => !isStopWord(word.toLowerCase()));
+  const publicPart = withoutPrivateSpans(raw);
+  const hidden = hiddenWords(raw, publicPart).filter((word) => !isStopWord(word.toLowerCase()));
   const names = new Set(raw.match(NAME)?.join(" ").split(" "));
-  secrecy.words = joined(secrecy.words, hidden.filter((word) => names.has(word) || isTelling(word)).map(hashOf));
-  secrecy.turnWords = joined(secrecy.turnWords, hidden.map(hashOf));
+  const stretches = (length: number): Set<string> =>
+    new Set(stretchesOf(raw, length)).difference(new Set(stretchesOf(publicPart, length)));
+  const telling = hidden.filter((word) => names.has(word) || isTelling(word));
+  secrecy.words = joined(secrecy.words, [...telling, ...stretches(3)].map(hashOf));
+  secrecy.turnWords = joined(secrecy.turnWords, [...hidden, ...stretches(2)].map(hashOf));
 }
 
 /** Learns what the scrubber took out of a text. Of a credential file, whatever looks like a key counts too. */
@@ -51,8 +67,19 @@ export function learnSecrets(secrecy: Secrecy, raw: string, scrubbed: string, cr
   secrecy.words = joined(secrecy.words, [...secrets, ...keys].map(hashOf));
 }
 
+function redactStretches(run: string, hashes: Set<number>): string {
+  const kept = [...run];
+  for (const length of [2, 3]) {
+    for (const [at, stretch] of stretchesOf(run, length).entries())
+      if (hashes.has(hashOf(stretch))) kept.fill("\0", at, at + length);
+  }
+  return kept.join("").replace(/\0+/g, REDACTED);
+}
+
 export function redactRepeats({ words = [], turnWords = [] }: Secrecy, text: string): string {
   if (words.length + turnWords.length === 0) return text;
   const hashes = new Set([...words, ...turnWords]);
-  return text.replace(WORD, (word) => (hashes.has(hashOf(word)) ? REDACTED : word));
+  return text
+    .replace(WORD, (word) => (hashes.has(hashOf(word)) ? REDACTED : word))
+    .replace(UNSPACED_RUN, (run) => redactStretches(run, hashes));
 }

@@ -1,7 +1,8 @@
 /** Words as search sees them. The index, the query and the embedding model all split text here. */
 
 /** Scripts that put no spaces between words, or join endings to them: Thai, kana, Han and Hangul. */
-const UNSPACED = "\\u0e01-\\u0e4e\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{2ffff}";
+export const UNSPACED =
+  "\\u0e01-\\u0e4e\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{2ffff}";
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const RUNS = new RegExp(`[${UNSPACED}]+|[^${UNSPACED}]+`, "gu");
 const NOT_ASCII = /[^\0-~]/;

@@ -101,6 +101,18 @@ describe("a private prompt", () => {
     ]);
   });
 
+  test.each([
+    ["把客户 <private>张伟明 住在朝阳区</private> 加到测试里", "客户张伟明先生", "客户[redacted]先生"],
+    ["Note <private>she earns 184,500</private>", "184500 or 184,500", "[redacted] or [redacted]"],
+  ])("%s is not repeated in a later turn", async (prompt, said, kept) => {
+    const box = sandbox();
+    const s = session(box);
+    await s.prompt(prompt);
+    await s.prompt("and?");
+    await s.stop(said);
+    expect(box.sql("SELECT text FROM events WHERE kind = 'reply'")).toEqual([{ text: kept }]);
+  });
+
   test("that is private throughout keeps nothing of its turn", async () => {
     const box = sandbox();
     const s = session(box);
