@@ -1,4 +1,5 @@
 /** The few memories that match a prompt so well that they are worth the agent's attention unasked. */
+import type { Memory } from "../core/memory.ts";
 import { fold, isStopWord, wordsOf } from "../core/terms.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import type { Audience } from "./audience.ts";
@@ -28,6 +29,11 @@ function isSure({ own, held, total, unique }: Matches, id: number): boolean {
   );
 }
 
+/** A built-in summary only retells its session's other memories, and unlike them is never superseded. */
+function isRetelling({ kind, observer }: Memory): boolean {
+  return kind === "summary" && observer === "builtin";
+}
+
 export function strongMatches({ db, place }: Audience, prompt: string, filter: MemoryFilter): Hit[] {
   const text = prompt.slice(0, QUERY_CHARS).toWellFormed();
   if (wordsOf(text).every((word) => isStopWord(fold(word)))) return [];
@@ -36,7 +42,7 @@ export function strongMatches({ db, place }: Audience, prompt: string, filter: M
   const { matches } = question;
   if (!matches.ids.some((id) => isSure(matches, id))) return [];
   const best = take(ranked(db, question), CONSIDERED).filter(
-    ({ memory }) => memory.supersededAt === null && !isNarration(memory),
+    ({ memory }) => memory.supersededAt === null && !isNarration(memory) && !isRetelling(memory),
   );
   if (!best.some(({ memory }) => isSure(matches, memory.id))) return [];
   const floor = (best[0]?.score ?? 0) * LIKELY_SHARE;

@@ -2,6 +2,7 @@
 import { MemError, UsageError } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Db } from "./database.ts";
+import { ECHOED_ROLES } from "./echoes.ts";
 import { type EventRow, type StoredEvent, toEvent } from "./turns.ts";
 
 type Encoded = "facts" | "concepts" | "files" | "pinned";
@@ -64,8 +65,10 @@ export function evidenceOf(db: Db, memoryId: number, limit = 50): StoredEvent[] 
   return events.sort((a, b) => a.time - b.time || a.id - b.id);
 }
 
-/** The memories that this one took the place of, newest first. */
+/** The memories that this one took the place of, newest first, without those that only repeated one of them. */
 export function predecessorsOf(db: Db, memoryId: number): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.superseded_by = ? ORDER BY m.time DESC`;
+  const sql = `${SELECT_MEMORIES} WHERE m.superseded_by = ?1 AND (m.role IN ${ECHOED_ROLES}
+    OR NOT EXISTS (SELECT 1 FROM memories WHERE superseded_by = ?1 AND turn_id = m.turn_id AND role IN ${ECHOED_ROLES}))
+    ORDER BY m.time DESC`;
   return db.query<MemoryRow, [number]>(sql).all(memoryId).map(toMemory);
 }

@@ -1,9 +1,11 @@
 /** A superseded memory stays as history that points to what took its place. */
 import type { Db } from "./database.ts";
+import { outdateEchoes } from "./echoes.ts";
 
 /** Marks a memory as no longer current. `by` is null when nothing replaces it, as with a finished to-do. */
 export function supersede(db: Db, id: number, by: number | null, time: number): void {
   db.query("UPDATE memories SET superseded_at = ?, superseded_by = ? WHERE id = ? AND id IS NOT ?2").run(time, by, id);
+  outdateEchoes(db, id);
 }
 
 interface Neighbour {
@@ -33,7 +35,7 @@ export function yieldToNewer(db: Db, id: number): void {
   const after = neighbour(db, id, "after");
   const sql = `UPDATE memories SET superseded_at = ?1, superseded_by = ?2
     WHERE id = ?3 AND NOT pinned AND coalesce(superseded_at, ?1) >= ?1`;
-  if (after) db.query(sql).run(after.time, after.id, id);
+  if (after && db.query(sql).run(after.time, after.id, id).changes > 0) outdateEchoes(db, id);
 }
 
 /** Links a memory between the older and the newer ones of its subject. History may arrive in any order. */
@@ -61,8 +63,8 @@ export function leaveSubject(db: Db, id: number): void {
 
 /** Closes a subject with no new answer. `by` is the memory that tells how it ended, if there is one. */
 export function resolveSubject(db: Db, projectId: number, subject: string, by: number | null, time: number): void {
-  db.query(
-    `UPDATE memories SET superseded_at = ?1, superseded_by = ?2
-     WHERE project_id = ?3 AND subject = ?4 AND time <= ?1 AND superseded_at IS NULL AND NOT pinned`,
-  ).run(time, by, projectId, subject);
+  const open = `SELECT id FROM memories INDEXED BY memories_by_subject
+    WHERE project_id = ? AND subject = ? AND time <= ? AND superseded_at IS NULL AND NOT pinned`;
+  for (const { id } of db.query<{ id: number }, [number, string, number]>(open).all(projectId, subject, time))
+    supersede(db, id, by, time);
 }

@@ -36,3 +36,23 @@ test("a task is ticked by its number in its own session only, however many turns
     expect(current(box, "todo")).toHaveLength(left);
   }
 });
+
+test("what only repeated a superseded value or rule is outdated with it", async () => {
+  const box = sandbox();
+  for (const [port, tool] of [
+    [8001, "npm"],
+    [9100, "pnpm"],
+  ]) {
+    const s = session(box);
+    await s.prompt("what port is the dev server on");
+    await s.run("./scripts/info.sh", `DEV_PORT=${port}`);
+    await s.stop(`The dev server listens on port ${port}.`);
+    await s.prompt(`Always use ${tool}.`);
+    await box.ok(["drain"]);
+  }
+  const stale = `SELECT kind, title FROM memories WHERE kind != 'summary' AND superseded_at IS NULL
+    AND (title || text || facts LIKE '%8001%' OR title || text LIKE '% npm%')`;
+  expect(box.sql(stale)).toEqual([]);
+  expect((await session(box).prompt("which port does the dev server listen on?")).context).not.toContain("8001");
+  expect((await box.json(["search", "dev server port"])).results[0].superseded).toBe(false);
+});

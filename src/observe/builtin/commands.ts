@@ -77,7 +77,11 @@ export function commands(scene: Scene): Observation[] {
         role: "command",
         type: "discovery",
         title: `${label} ${code(typed(step), MAX_COMMAND_CHARS)}`,
-        facts: [`Output: ${clip(oneLine(outputLines(run.text).slice(-2).join(" ")), 160) || "(none)"}`],
+        // What a program printed is kept as values, which a later run can supersede.
+        facts:
+          step.kind === "run"
+            ? []
+            : [`Output: ${clip(oneLine(outputLines(run.text).slice(-2).join(" ")), 160) || "(none)"}`],
         narrative: run.call.purpose ?? "",
         concepts: ["how-it-works"],
         evidence: [run.id],

@@ -24,10 +24,10 @@ const MAX_DECISIONS = 3;
 const SETTLED =
   /\b(?:we|i)(?:['’]ve| have)? (?:\w+ly )?(?:decided|chose|chosen|picked|opted|settled on|agreed (?:on|to)|went with)\b|^(?:(?:design |final |the )?decision(?::| is)|(?:decided|chose|opted|went with|going with)\b)|\bwe(?:['’]re| are) (?:going|sticking) with\b|decidimos|avons décidé|haben uns für|мы решили|我们决定|に決めました|ことにしました|기로 (?:했|결정)/i;
 const USER_CHOICE =
-  /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|^(?:use|switch to) (?!an? |the )\S+ (?:for [\w ]{1,30})?(?:instead of|rather than) \S+(?: for [\w .]{1,30})?$|^(?:let['’]?s )?(?:switch|migrate) from \S+ to \S+|^(?:don['’]?t|do not) use .{1,80}[;—] |\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b(?! (?:be \w+ing|have|get|see))/i;
+  /\b(?:let['’]?s|we(?:['’]ll| will| should)) (?:just )?(?:go with|stick (?:to|with)|use|switch to|standardi[sz]e on)\b|\bwe(?:['’]ve| have|['’]re| are)? (?:switch|mov|migrat|renam)(?:ed|ing) .{0,60}\b(?:to|from)\b|^go with\b|^(?:use|switch to) (?!an? |the )\S+ (?:for [\w ]{1,30})?(?:instead of|rather than) \S+(?: for [\w .]{1,30})?$|^(?:let['’]?s )?(?:(?:switch|migrate) from \S+ to|(?:drop|ditch) \S+ and (?:switch|move) to) \S+|^(?:don['’]?t|do not) use .{1,80}[;—] |\bchange (?:of|in) plans?\b|\bi changed my mind\b|\bmust (?:never|always)\b|\bwe (?:should|must)(?: not|n['’]t)\b(?! (?:be \w+ing|have|get|see))/i;
 const USER_PREFERENCE = /^(?:use|keep|we use|we(?:['’]re| are) using|i want|i['’]d (?:rather|prefer)|don['’]?t use)\b/i;
 const AGENT_CHOICE =
-  /^(?:i(?:['’]ve| have)? )?(?:\w+ly )?(?:used|kept|left|skipped|avoided|switched|dropped|did not|didn['’]t)\b|^(?:i['’]ll|we['’]ll) (?:use|go with)\b|^using\b/i;
+  /^(?:i(?:['’]ve| have)? )?(?:\w+ly )?(?:used|kept|left|skipped|avoided|switched|dropped|replaced|migrated|did not|didn['’]t)\b|^(?:i['’]ll|we['’]ll) (?:use|go with)\b|^using\b/i;
 const REASON =
   /\b(?:because|since|so that|to avoid|to keep|to prevent|due to|otherwise|as it|deliberately|intentionally|on purpose)\b|porque|parce que|\bweil\b|потому что|因为/i;
 const RECOMMENDATION = /^(?:i(?:['’]d| would)? (?:recommend|suggest|go with)|(?:my )?recommendation(?: is|:)) (.+)/i;

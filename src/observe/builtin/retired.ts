@@ -5,9 +5,9 @@ import type { Open, OpenOf } from "../../store/subjects.ts";
 import { correctionIn } from "./instructions.ts";
 import { ONE_OFF } from "./rules.ts";
 import type { Scene } from "./scene.ts";
-import { bare, isQuestion, unquoted } from "./sentence.ts";
-import { contradicts, factIn, stanceOf } from "./stance.ts";
-import { overlap } from "./words.ts";
+import { bare, isChatter, isHedged, isQuestion, unquoted } from "./sentence.ts";
+import { contradicts, factIn, REPLACING, stanceOf } from "./stance.ts";
+import { contentWords, overlap } from "./words.ts";
 
 const WITHDRAWAL =
   /^(?:(?:you can )?(?:forget|ignore|disregard|scratch|drop|never ?mind) (?:about )?(?:what i (?:said|told you)(?: earlier| before)? (?:about|on) (.+)|(?:the|my|that) (?:\w+ )?(?:rule|instruction|note|decision) (?:about|on|to|against) (.+)|(?:the|my) (.+) (?:rule|instruction))|(?:you|we) (?:no longer (?:need|have) to (.+)|(?:don['’]?t|do not) (?:need|have) to (.+) any ?more)|the (?:rule about (.+)|(.+) rule) no longer applies)/i;
@@ -15,6 +15,9 @@ const PERMISSION =
   /^(?:(?:you (?:can|may)|(?:it['’]?s|it is) (?:ok(?:ay)?|fine) to|feel free to) (?:now (.+)|(.+) (?:again|from now on))|(.+) (?:is|are) (?:(?:allowed|ok(?:ay)?|fine) (?:again|now)|now allowed))\W*$/i;
 const REJECTION =
   /^(?:wrong|incorrect|not true)\W*$|\b(?:(?:that|this)(?:['’]?s| is| was) (?:just |simply |all )?(?:wrong|incorrect|false|not (?:it|the|true|right|correct))|you(?:['’]re| are) wrong|(?:did not|didn['’]?t) (?:help|fix|work)|same (?:error|problem|issue)|wrong diagnosis)\b/i;
+
+const FOREIGN_INSTEAD =
+  / (?:(?:an)?statt|anstelle von|e[nm] (?:lugar|vez) de|au lieu de|invece di|in plaats van|вместо) /i;
 
 /** Whether the prompt opens by saying that the last reply was wrong. */
 export function rejectsReply({ speech }: Scene): boolean {
@@ -42,18 +45,35 @@ function withdrawnBy(sentence: string, held: () => Open[]): Open[] {
   return meant.length === 1 ? meant : [];
 }
 
-/** `stated` holds the rules and decisions of this turn. */
-export function retired({ speech }: Scene, stated: Observation[], openOf: OpenOf): string[] {
+function overruledBy(statements: string[], held: () => Open[]): Open[] {
+  const stances = statements.filter((text) => !ONE_OFF.test(text)).map(stanceOf);
+  if (stances.length === 0) return [];
+  // In a language whose grammar is not read, "B instead of A" overrules the rule that chose A.
+  const rejected = statements.flatMap((text) => contentWords(text.split(FOREIGN_INSTEAD)[1] ?? "").slice(0, 1));
+  return held().filter(({ title }) => {
+    const [older, chosen] = [stanceOf(title), contentWords(title.split(FOREIGN_INSTEAD)[0] ?? "")];
+    return (
+      stances.some((newer) => contradicts(newer, older)) ||
+      rejected.some((word) => word.length > 2 && chosen.includes(word))
+    );
+  });
+}
+
+/** `stated` holds the rules and decisions of this turn. The agent's word overrules a decision, but never a rule. */
+export function retired({ speech, closing }: Scene, stated: Observation[], openOf: OpenOf): string[] {
   const held = (): Open[] => ["instruction", "fact", "decision"].flatMap(openOf);
-  const stances = stated.flatMap(({ title, provenance }) =>
-    provenance === "user" && !ONE_OFF.test(title) ? stanceOf(title) : [],
-  );
-  const overruled =
-    stances.length === 0
-      ? []
-      : held().filter(({ title }) => {
-          const older = stanceOf(title);
-          return stances.some((newer) => contradicts(newer, older));
-        });
-  return [...overruled, ...speech.own.flatMap(({ text }) => withdrawnBy(text, held))].map(({ subject }) => subject);
+  const titlesBy = (who: string): string[] =>
+    stated.flatMap(({ title, provenance }) => (provenance === who ? title : []));
+  const replaced = closing
+    .map(({ text }) => bare(text))
+    .filter(
+      (text) =>
+        REPLACING.exec(text.replace(/^I(?:['’]ve| have)? /, ""))?.index === 0 && !isHedged(text) && !isChatter(text),
+    );
+  return [
+    ...overruledBy(titlesBy("user"), held),
+    ...overruledBy(replaced, () => openOf("decision")),
+    ...overruledBy(titlesBy("agent"), () => openOf("decision").filter(({ subject }) => subject.endsWith("(agent)"))),
+    ...speech.own.flatMap(({ text }) => withdrawnBy(text, held)),
+  ].map(({ subject }) => subject);
 }

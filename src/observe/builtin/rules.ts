@@ -33,7 +33,7 @@ const RULES = [
 
 /** Mid-sentence, "always" and "never" give an order only after another order, a label or an occasion. */
 const ALWAYS =
-  /(?:^|\bplease |^(?:(?:make|be) sure|remember|try) (?:to|you) |^(?:(?:important|note|nb|reminder|one (?:more )?thing|by the way|in general)[:,]|(?:when(?:ever)?|if|before|after|for|in) (?!.*\b(?:i|we|they|users?) )[^,]{1,80},) |^(?:use|run|keep|put|prefer|commit|don['’]?t|do not) .{1,80}(?:[,;]| and| but) )(?:always|never(?: ever)?) ([a-z].*)/i;
+  /(?:^|\bplease |^(?:(?:make|be) sure|remember|try) (?:to|you) |^(?:(?:important|note|nb|reminder|one (?:more )?thing|by the way|in general)[:,]|we (?:have )?\w+ed[^:,]{0,40}:|(?:when(?:ever)?|if|before|after|for|in) (?!.*\b(?:i|we|they|users?) )[^,]{1,80},) |^(?:use|run|keep|put|prefer|commit|don['’]?t|do not) .{1,80}(?:[,;]| and| but) )(?:always|never(?: ever)?) ([a-z].*)/i;
 /** What follows them in a complaint: "never seen this", "always fails", "never get the email". */
 const NO_ORDER =
   /^(?:(?:mind|the|an?|been|seen|had|got|was|did|ran|saw|heard|knew|thought|said|told|null|true|false|empty|undefined|zero|same|slow|red|on|in|at|able|receive|arrive|see|hear|happen|appear|end up|show up|(?!embed)\w*[^e\W]ed|\w{3,}ing|\w*[^su\W]s)\b|get\b(?!.* before )|(?:load|work|finish|end|stop|return|fail|crash)\W*$)/i;

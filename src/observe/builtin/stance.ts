@@ -4,7 +4,7 @@ import { contentWords, stemsOf, topicOf } from "./words.ts";
 
 const REASON = /,? (?:because|since|so that|so we|otherwise|as it)\b.*| [—–-] .*|[.!] .*|[.!]$/i;
 const PREAMBLE =
-  /^(?:(?:from now on|going forward|in future|important|decision|remember(?: to| that| this)?|keep in mind(?: that)?|note(?: that)?|(?:make|be) sure to|(?:in|for) (?:this|our) \w+|we|you|should|must|please)[,:]? )+/i;
+  /^(?:(?:from now on|going forward|in future|important|decision|remember(?: to| that| this)?|keep in mind(?: that)?|note(?: that)?|(?:make|be) sure to|(?:in|for) (?:this|our) \w+|we (?:have )?\w+ed[^:,]{0,40}(?=:)|we|you|should|must|please)[,:]? )+/i;
 const BAN = /^(?:never|don['’]?t|do not|stop|avoid|no|not)\b/i;
 
 /** Choices that exclude each other, so that naming one replaces a rule that named another. */
@@ -12,6 +12,9 @@ const RIVALS: Record<string, RegExp> = {
   "js-package-manager": /^(?:p?npm|yarn|bun)$/,
   "python-package-manager": /^(?:pip|uv|poetry|pipenv|conda)$/,
   "js-test-runner": /^(?:jest|vitest|mocha)$/,
+  "python-formatter": /^(?:black|ruff|yapf|autopep8)$/,
+  "js-formatter": /^(?:prettier|biome|dprint)$/,
+  "jvm-build": /^(?:maven|gradle)$/,
   indentation: /^(?:tabs?|spaces?|indent\w*)$/,
   quotes: /^(?:(?:single|double)-)?quot(?:es?|ed)$/,
   casing: /^(?:camel|pascal|snake|kebab)[_-]?case$/,
@@ -21,7 +24,8 @@ const RIVALS: Record<string, RegExp> = {
 const IMPLIED_BY_CHOICE =
   /^(?:packages?|managers?|dependencies|deps|install\w*|switch\w*|two|four|\d|single|double|strings?|writ(?:e|ten)|respond|reply|answer|speak|talk|spelling)$/;
 /** A number of which only one can hold: a limit, or the version or port to use. */
-const SETTING = /(?<=\b(?:under|below|within|at most|at least|than|max(?:imum)?(?: of)?|use [a-z.]+) )v?\d[\d.]*/gi;
+const SETTING =
+  /(?<=\b(?:under|below|within|at most|at least|than|max(?:imum)?(?: of)?|(?:use|target) [a-z.]+) )v?\d[\d.]*/gi;
 
 function coreOf(text: string): string {
   return text.replace(REASON, "").replace(PREAMBLE, "");
@@ -72,6 +76,8 @@ export function subjectOf(rule: string): string {
 
 const CHOOSING =
   /\b(?:(?:decided|settled|agreed|standardi[sz]ed?)(?: on| to)?|opted(?: for| to)?|(?:go|going|went|stick|sticking) (?:with|to)|chose|chosen|picked|(?:switch|mov|migrat)(?:e|ed|ing)?(?: to)?|change of plans?|write|add|actually)\b/gi;
+export const REPLACING =
+  /\b(?:(?:switch|mov|migrat)\w* (?:\w+ )?from (.+?) to|replac\w+ (.+?) with|(?:drop|ditch)\w* (\S+),? (?:and (?:switch\w* to|use|mov\w+ to|go with)|for|in favou?r of)) /i;
 const SCOPE = / (?:for|in|on|as|when|unless|without|before|after) ([^,;]*)/gi;
 
 export interface Stance {
@@ -83,13 +89,13 @@ export interface Stance {
 
 export function stanceOf(text: string): Stance {
   const core = coreOf(text)
-    .replace(/\b(?:(?:switch|mov|migrat)\w* (?:\w+ )?from (.+?) to|replac\w+ (.+?) with) /i, "not $1$2, ")
+    .replace(REPLACING, "not $1$2$3, ")
     .replace(/,? (?:instead of|rather than|over) /gi, ", not ")
     .replace(CHOOSING, "");
   const parts = core
     .replace(SCOPE, "")
     .split(/[,;:]| (?:and|but) (?=not|never|use)/)
-    .map((part) => part.replace(/^(?:\s|we\b|i\b|['’]ve|['’]re)+/i, ""));
+    .map((part) => part.replace(/^(?:\s|we\b|i\b|['’]ve|['’]re|let['’]?s\b)+/i, ""));
   const named = (banned: boolean): string[] =>
     parts.flatMap((part) => (BAN.test(part) === banned && contentWords(part.replace(BAN, "")).join(" ")) || []);
   return { wants: named(false), rejects: named(true), scope: stemsOf(core.match(SCOPE)?.join(" ") ?? "") };

@@ -21,6 +21,12 @@ test.each([
   ["Always run the linter before committing.", "You no longer need to run the linter.", false],
   ["Remember that the staging port is 5433.", "Actually the port is 6543.", false],
   ["Our staging host is alpha.test.", "The staging host is beta.test.", false],
+  ["We'll use Celery for jobs because we know it.", "Let's drop Celery and switch to Dramatiq for jobs.", false],
+  ["Always use black for formatting.", "Always use ruff for formatting.", false],
+  ["Always target Java 17.", "We upgraded: always target Java 21.", false],
+  ["Verwende immer Tabs statt Leerzeichen.", "Verwende ab jetzt immer Leerzeichen statt Tabs.", false],
+  ["Usa siempre pip para instalar.", "A partir de ahora usa siempre uv en lugar de pip.", false],
+  ["Always use black for formatting.", "Always use ruff for linting.", true],
   ["Let's go with Redis for sessions.", "Use Memcached instead of Redis for the cache.", true],
   ["Never use npm.", "Always use npm for publishing.", true],
   ["Always use pnpm.", "Never run npm publish.", true],
@@ -32,6 +38,29 @@ test.each([
   ["Always use tabs.", "Forget what I said about emojis.", true],
 ])("%j, then %j: still current %p", (older, newer, stays) => {
   expect(survives([prompt(older)], [prompt(newer)])).toBe(stays);
+});
+
+test.each([
+  [
+    prompt("Let's use diesel for the database layer."),
+    "Replaced diesel with sqlx because we need async queries.",
+    false,
+  ],
+  [
+    reply("I decided to use moment for dates, because it parses most formats."),
+    "I decided to use date-fns for dates instead of moment, because it is smaller.",
+    false,
+  ],
+  [prompt("Let's use diesel for the database layer."), "I could replace diesel with sqlx.", true],
+  [prompt("Always use diesel."), "Replaced diesel with sqlx because we need async queries.", true],
+])("%j, then the agent says %j: still current %p", (older, said, stays) => {
+  expect(survives([older], [prompt("go"), reply(said)])).toBe(stays);
+});
+
+test("a macro's name does not end a rule", () => {
+  expect(currentAfter([[prompt("Never use println! in library code.")]])).toEqual([
+    "Never use println! in library code.",
+  ]);
 });
 
 test.each(["That's wrong.", "No, that is not true.", "Wrong!"])("%j retires the answer before it", (text) => {
