@@ -22,15 +22,20 @@ export function listDir(path: string): string[] {
   return existsSync(path) ? readdirSync(path).sort() : [];
 }
 
-/** Readers see the old content or the new, never a part. The temporary file's name ends in `.tmp`. */
-export function writeAtomic(path: string, content: string | Uint8Array, mode: number = PRIVATE_FILE): void {
-  makePrivateDir(dirname(path));
+/** Readers see the old file or the new, never a part. `fill` makes the new one under a name that ends in `.tmp`. */
+export function replaceFile(path: string, fill: (temporary: string) => void): void {
   const temporary = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(temporary, content, { mode });
+    fill(temporary);
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
   }
+}
+
+/** Writes through `replaceFile`, and makes the folder if need be. */
+export function writeAtomic(path: string, content: string | Uint8Array, mode: number = PRIVATE_FILE): void {
+  makePrivateDir(dirname(path));
+  replaceFile(path, (temporary) => writeFileSync(temporary, content, { mode }));
 }

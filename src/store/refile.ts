@@ -1,7 +1,8 @@
 /** Moving imported sessions to the project that the user has since named for them. Call these in a write transaction. */
+
 import type { Db } from "./database.ts";
 import type { Project } from "./projects.ts";
-import { settleSubjects } from "./supersede.ts";
+import { settleApart } from "./regroup.ts";
 
 export interface Filed {
   projectId: number;
@@ -28,12 +29,7 @@ export function moveSessions(db: Db, sessionIds: number[], fromId: number, intoI
   db.query(`UPDATE sessions SET project_id = ?1 WHERE ?2 NOT NULL AND project_id = ?3 AND id IN ${sessions}`).run(
     ...values,
   );
-  // What was superseded by a memory that is now in the other project is current again.
-  db.query(
-    `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?, ?) AND subject IS NOT NULL
-     AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`,
-  ).run(fromId, intoId);
-  for (const id of [fromId, intoId]) settleSubjects(db, id);
+  settleApart(db, fromId, intoId);
 }
 
 /** Removes a project that only an import had made, once nothing is left in it. */

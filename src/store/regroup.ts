@@ -79,12 +79,17 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
         );
       }
     });
-    // What one part superseded of the other is current again.
-    db.query(
-      `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?1, ?2)
-       AND superseded_by IS NOT NULL AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`,
-    ).run(projectId, project.id);
-    for (const id of [projectId, project.id]) settleSubjects(db, id);
+    settleApart(db, projectId, project.id);
     return project;
   });
+}
+
+/** After rows have moved between two projects: what a memory in one superseded in the other is current again. */
+export function settleApart(db: Db, oneId: number, otherId: number): void {
+  db.query(
+    `UPDATE memories SET superseded_at = NULL, superseded_by = NULL
+     WHERE project_id IN (?, ?) AND superseded_by IS NOT NULL
+       AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`,
+  ).run(oneId, otherId);
+  for (const id of [oneId, otherId]) settleSubjects(db, id);
 }

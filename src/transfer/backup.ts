@@ -1,7 +1,7 @@
-import { existsSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { PRIVATE_FILE } from "../core/files.ts";
+import { PRIVATE_FILE, replaceFile } from "../core/files.ts";
 import { copyStore } from "../store/archive.ts";
 import type { Db } from "../store/database.ts";
 
@@ -11,13 +11,9 @@ export function backup(db: Db, target: string): string {
   const path = statSync(target, { throwIfNoEntry: false })?.isDirectory() ? join(target, dated) : target;
   if (existsSync(path)) throw new MemError(`${path} exists. Name a new file, or a folder`);
   if (!existsSync(dirname(path))) throw new MemError(`there is no folder ${dirname(path)}`);
-  const temporary = `${path}.${process.pid}.tmp`;
-  try {
+  replaceFile(path, (temporary) => {
     writeFileSync(temporary, "", { mode: PRIVATE_FILE });
     copyStore(db, temporary);
-    renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
+  });
   return path;
 }

@@ -1,17 +1,9 @@
 /** Hooks call the executable at one path that outlives checkouts, package managers and upgrades. */
-import {
-  chmodSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+
+import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { MemError } from "../../core/errors.ts";
+import { replaceFile } from "../../core/files.ts";
 import { dataPath, expandPath } from "../../core/paths.ts";
 import { isLink } from "../user-files.ts";
 
@@ -49,14 +41,10 @@ export function chooseExecutable(): Executable {
 /** A hook that starts meanwhile runs the old build or the new one, never a part. */
 export function placeExecutable(path: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  const temporary = `${path}.${process.pid}.tmp`;
-  try {
+  replaceFile(path, (temporary) => {
     copyFileSync(process.execPath, temporary, constants.COPYFILE_FICLONE);
     chmodSync(temporary, 0o755);
     // Windows lets a running program be renamed, but not replaced.
     if (process.platform === "win32" && existsSync(path)) renameSync(path, `${path}.old`);
-    renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
+  });
 }
