@@ -1,8 +1,10 @@
 import { MemError } from "../core/errors.ts";
 import { waitForLock } from "../core/lock.ts";
+import { log } from "../core/log.ts";
 import type { Db } from "../store/database.ts";
 import { forget, type Plan, purgeWal } from "../store/forget.ts";
 import { purgeIndex } from "../store/indexing.ts";
+import { forgetRemade } from "../store/unsourced.ts";
 import { distil } from "./distil.ts";
 import { QUICK_LOCK } from "./drain.ts";
 
@@ -17,4 +19,13 @@ export async function forgetNow(db: Db, plan: Plan): Promise<void> {
       "it is forgotten, but its bytes stay in mem.db-wal until the program that is reading the database closes it",
     );
   }
+}
+
+/** After tombstones from elsewhere: remakes what is left of their turns, and takes the text out of the WAL. */
+export async function finishForgetting(db: Db): Promise<void> {
+  // A turn that cannot be distilled is the drain's fault to report, and must not hold up a sync.
+  await distil({ db, progress() {} }).catch((error) => log("warn", "sync", error));
+  forgetRemade(db);
+  purgeIndex(db);
+  purgeWal(db);
 }

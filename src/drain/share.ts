@@ -1,27 +1,15 @@
 /** The drain's part in sharing: automatic sync, finding a home for history from elsewhere, and folder context files. */
+
 import { MemError } from "../core/errors.ts";
 import { tryLock } from "../core/lock.ts";
 import { log } from "../core/log.ts";
 import { loadConfig } from "../core/settings/load.ts";
 import { MINUTE_MS } from "../core/time.ts";
-import type { Db } from "../store/database.ts";
-import { purgeWal } from "../store/forget.ts";
-import { purgeIndex } from "../store/indexing.ts";
 import { hasSessionEnded, listRemotes, outboxSize, type Remote, saveRemote } from "../store/remotes.ts";
-import { forgetRemade } from "../store/unsourced.ts";
 import { attachProjects } from "../transfer/attach.ts";
 import { refreshFolders } from "../transfer/folder-context.ts";
-import { distil } from "./distil.ts";
+import { finishForgetting } from "./forget.ts";
 import type { DrainContext, Pass } from "./pass.ts";
-
-/** After tombstones from elsewhere: remakes what is left of their turns, and takes the text out of the WAL. */
-export async function finishForgetting(db: Db): Promise<void> {
-  // A turn that cannot be distilled is the drain's fault to report, and must not hold up a sync.
-  await distil({ db, progress() {} }).catch((error) => log("warn", "sync", error));
-  forgetRemade(db);
-  purgeIndex(db);
-  purgeWal(db);
-}
 
 async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Promise<void> {
   const intervalMs = settings.syncIntervalMinutes * MINUTE_MS;

@@ -1,8 +1,9 @@
 import { isExcluded, withoutOptIn } from "../core/exclusion.ts";
+import type { Place } from "../core/place.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { type Db, write } from "../store/database.ts";
-import { addressOf, listProjects, type Project } from "../store/projects.ts";
-import { dropIfEmptied, moveSessions, projectsOfSession } from "../store/refile.ts";
+import { addressOf, listProjects, type Project, projectForImport } from "../store/projects.ts";
+import { awaitByName, dropIfEmptied, moveSessions, projectsOfSession } from "../store/refile.ts";
 import { findSession } from "../store/sessions.ts";
 
 export interface Refiled {
@@ -38,4 +39,12 @@ export function refileSessions(
       { from, sessions: own.length - imported.length, staysBecause: "hooks recorded the work there" },
     ].filter(({ sessions }) => sessions > 0);
   });
+}
+
+/** The project that `mem import --project NAME` files under. Call it in a write transaction. */
+export function chosenProject(db: Db, name: string, here: Place): Project {
+  const project = projectForImport(db, name, here);
+  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
+  const isName = project.name.toLowerCase() === name.toLowerCase();
+  return isName && (project.kind === "gone" || project.kind === "loose") ? awaitByName(db, project, name) : project;
 }

@@ -12,18 +12,19 @@ import { locate } from "../../core/place.ts";
 import type { Settings } from "../../core/settings/all.ts";
 import { plural } from "../../core/text.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { finishForgetting } from "../../drain/share.ts";
+import { finishForgetting } from "../../drain/forget.ts";
 import { readPrompt } from "../../hosts/prompts.ts";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
+import { type Source, sourcesOf } from "../../scope/import-sources.ts";
 import { openForeign } from "../../store/claude-mem.ts";
-import { type Db, openDatabase, write } from "../../store/database.ts";
-import { addressOf, listProjects, type Project, projectForImport } from "../../store/projects.ts";
-import { awaitByName } from "../../store/refile.ts";
+import { openDatabase, write } from "../../store/database.ts";
+import { addressOf, listProjects } from "../../store/projects.ts";
 import { isRemaking } from "../../store/unsourced.ts";
 import { attachProjects, isHomeless } from "../../transfer/attach.ts";
 import { importClaudeMem } from "../../transfer/claude-mem/import.ts";
 import { readExport } from "../../transfer/claude-mem/source.ts";
 import { receive, receiver } from "../../transfer/receive.ts";
+import { chosenProject } from "../../transfer/refile.ts";
 import { isWal } from "../../transfer/sniff.ts";
 import { listed } from "../../transfer/tally.ts";
 import { transferSettings } from "../context.ts";
@@ -31,7 +32,6 @@ import { drainInForeground } from "../draining.ts";
 import { note, type Progress, print, progress } from "../terminal.ts";
 import { carrySettings, printAccount } from "./claude-mem.ts";
 import { refile, reportElsewhere } from "./refiling.ts";
-import { type Source, sourcesOf } from "./sources.ts";
 
 const NAMED_PROJECTS = 10;
 
@@ -113,13 +113,6 @@ function reportHomes({ db, settings, byName }: Run): void {
   );
 }
 
-function chosenProject(db: Db, name: string): Project {
-  const project = projectForImport(db, name, locate(process.cwd()));
-  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
-  const isName = project.name.toLowerCase() === name.toLowerCase();
-  return isName && (project.kind === "gone" || project.kind === "loose") ? awaitByName(db, project, name) : project;
-}
-
 /** Imports what the user named, makes it searchable, and reports what came in and what did not. */
 export async function importAll(names: string[], projectName?: string): Promise<void> {
   const all = names.flatMap(sourcesOf);
@@ -130,7 +123,7 @@ export async function importAll(names: string[], projectName?: string): Promise<
   const refusal = exclusionOf({ name: projectName ?? "" }, withoutOptIn(settings));
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
-  const project = projectName ? write(db, () => chosenProject(db, projectName)) : undefined;
+  const project = projectName ? write(db, () => chosenProject(db, projectName, locate(process.cwd()))) : undefined;
   if (project && isExcluded(project, withoutOptIn(settings)))
     throw new MemError(`nothing was imported: ${project.name} is excluded`);
   const run: Run = {

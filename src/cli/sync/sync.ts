@@ -7,7 +7,7 @@ import { locate } from "../../core/place.ts";
 import type { Settings } from "../../core/settings/all.ts";
 import { plural } from "../../core/text.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { finishForgetting } from "../../drain/share.ts";
+import { finishForgetting } from "../../drain/forget.ts";
 import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
 import type { Db } from "../../store/database.ts";
 import { listRemotes, type Remote } from "../../store/remotes.ts";

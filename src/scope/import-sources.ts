@@ -1,11 +1,11 @@
 /** Which files the user means by an argument of `mem import`, and what each one is. */
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { MemError } from "../../core/errors.ts";
-import { expandPath } from "../../core/paths.ts";
-import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
-import { installedFiles } from "../../transfer/claude-mem/source.ts";
-import { type Archive, archiveOf } from "../../transfer/sniff.ts";
+import { MemError } from "../core/errors.ts";
+import { expandPath } from "../core/paths.ts";
+import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
+import { installedFiles } from "../transfer/claude-mem/source.ts";
+import { type Archive, archiveOf } from "../transfer/sniff.ts";
 
 const CLAUDE_MEM = "claude-mem";
 
