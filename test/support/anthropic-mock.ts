@@ -1,30 +1,26 @@
+import { loopback, typedEvents } from "./loopback.ts";
+
 /**
  * A scripted Anthropic Messages server on loopback. `script(request, index)` returns the reply's blocks, as
  * `{ text }` or `{ tool, input }`, or a whole `Response`.
  */
 export function anthropicMock(script, headers = {}) {
   const requests = [];
-  const server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    idleTimeout: 0,
-    async fetch(http) {
-      if (new URL(http.url).pathname !== "/v1/messages") return new Response("{}", { status: 404 });
-      const request = await http.json();
-      const blocks = await script(request, requests.push(request) - 1);
-      if (blocks instanceof Response) return blocks;
-      const body = events(blocks, request.model).map((e) => `event: ${e.type}\ndata: ${JSON.stringify(e)}\n\n`);
-      return new Response(body.join(""), { headers: { "content-type": "text/event-stream", ...headers } });
-    },
+  const server = loopback(async (http) => {
+    if (new URL(http.url).pathname !== "/v1/messages") return new Response("{}", { status: 404 });
+    const request = await http.json();
+    const blocks = await script(request, requests.push(request) - 1);
+    if (blocks instanceof Response) return blocks;
+    return typedEvents(events(blocks, request.model), headers);
   });
   const env = {
-    ANTHROPIC_BASE_URL: server.url.origin,
+    ANTHROPIC_BASE_URL: server.url,
     ANTHROPIC_API_KEY: "dummy",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     DISABLE_TELEMETRY: "1",
     DISABLE_AUTOUPDATER: "1",
   };
-  return { requests, env, url: server.url.origin, [Symbol.dispose]: () => void server.stop(true) };
+  return { requests, env, url: server.url, [Symbol.dispose]: server[Symbol.dispose] };
 }
 
 const newId = (prefix) => prefix + crypto.randomUUID().replaceAll("-", "").slice(0, 24);

@@ -1,3 +1,4 @@
+import { loopback } from "./loopback.ts";
 import { sandbox } from "./sandbox.ts";
 import { session } from "./session.ts";
 
@@ -13,20 +14,15 @@ export function completion(content, choice = {}, usage = { prompt_tokens: 100, c
  * it writes as JSON, or a whole `Response`. Assign to `script` to change it.
  */
 export function chatMock(script = () => NOTHING) {
-  const server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    idleTimeout: 0,
-    async fetch(http) {
-      const raw = await http.text();
-      const body = JSON.parse(raw);
-      const [system, user] = body.messages.map(({ content }) => content);
-      const request = { raw, body, system, user, headers: Object.fromEntries(http.headers), url: http.url };
-      const reply = await mock.script(request, mock.requests.push(request) - 1);
-      return reply instanceof Response ? reply : completion(reply);
-    },
+  const server = loopback(async (http) => {
+    const raw = await http.text();
+    const body = JSON.parse(raw);
+    const [system, user] = body.messages.map(({ content }) => content);
+    const request = { raw, body, system, user, headers: Object.fromEntries(http.headers), url: http.url };
+    const reply = await mock.script(request, mock.requests.push(request) - 1);
+    return reply instanceof Response ? reply : completion(reply);
   });
-  const mock = { script, requests: [], url: `${server.url.origin}/v1`, [Symbol.dispose]: () => void server.stop(true) };
+  const mock = { script, requests: [], url: `${server.url}/v1`, [Symbol.dispose]: server[Symbol.dispose] };
   return mock;
 }
 

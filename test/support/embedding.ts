@@ -1,5 +1,7 @@
 /** Embedding models that know a few synonyms and nothing else: one as files, one as a server. */
+
 import { join } from "node:path";
+import { loopback } from "./loopback.ts";
 
 const SYNONYMS = [
   ["car", "automobile", "vehicle"],
@@ -32,25 +34,21 @@ export function folderModel(box, name = "model", width = 256) {
 
 /** An OpenAI-compatible server. Set `width` or `answer` to change what it does. */
 export function embeddingServer() {
-  const server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    async fetch(request) {
-      const body = await request.json();
-      mock.requests.push({ ...body, path: new URL(request.url).pathname, key: request.headers.get("authorization") });
-      const data = body.input.map((text, index) => ({
-        index,
-        embedding: vectorOf(known(text)[0] ?? text, mock.width),
-      }));
-      return mock.answer?.() ?? Response.json({ data: data.reverse() });
-    },
+  const server = loopback(async (request) => {
+    const body = await request.json();
+    mock.requests.push({ ...body, path: new URL(request.url).pathname, key: request.headers.get("authorization") });
+    const data = body.input.map((text, index) => ({
+      index,
+      embedding: vectorOf(known(text)[0] ?? text, mock.width),
+    }));
+    return mock.answer?.() ?? Response.json({ data: data.reverse() });
   });
   const mock = {
     width: 192,
     answer: undefined,
     requests: [],
-    env: { MEM_EMBEDDING: "endpoint", MEM_EMBEDDING_BASE_URL: `${server.url}v1/`, MEM_EMBEDDING_MODEL: "tiny" },
-    [Symbol.dispose]: () => void server.stop(true),
+    env: { MEM_EMBEDDING: "endpoint", MEM_EMBEDDING_BASE_URL: `${server.url}/v1/`, MEM_EMBEDDING_MODEL: "tiny" },
+    [Symbol.dispose]: server[Symbol.dispose],
   };
   return mock;
 }

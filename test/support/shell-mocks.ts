@@ -2,22 +2,18 @@
  * Scripted models on loopback that can run a shell command, read a file and answer. `next()` gives a `text`, a `command`
  * or a path to `read`, and is asked only for a request that offers a shell tool, which a title or a summary does not.
  */
+import { loopback } from "./loopback.ts";
 
 const SHELL_TOOL = /^(bash|exec|run_shell_command|terminal)$/i;
 const READ_TOOL = /^(read|read_file|view)$/i;
 
 function serve(answer) {
   const requests = [];
-  const server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    idleTimeout: 0,
-    async fetch(http) {
-      const request = await http.json().catch(() => undefined);
-      return (request && answer(request, new URL(http.url).pathname, requests)) ?? new Response("{}", { status: 404 });
-    },
+  const server = loopback(async (http) => {
+    const request = await http.json().catch(() => undefined);
+    return (request && answer(request, new URL(http.url).pathname, requests)) ?? new Response("{}", { status: 404 });
   });
-  return { requests, url: server.url.origin, [Symbol.dispose]: () => void server.stop(true) };
+  return { requests, url: server.url, [Symbol.dispose]: server[Symbol.dispose] };
 }
 
 function stream(events, end = "") {
@@ -39,7 +35,7 @@ function callFor(tools, { command, read }) {
 }
 
 /** OpenAI's chat completions. */
-export function chatMock(next) {
+export function chatShellMock(next) {
   return serve((request, path, requests) => {
     if (path !== "/v1/chat/completions") return undefined;
     const tools = request.tools?.flatMap((tool) => tool.function ?? []) ?? [];
@@ -69,7 +65,7 @@ export function chatMock(next) {
   });
 }
 
-export function geminiMock(next) {
+export function geminiShellMock(next) {
   return serve((request, path, requests) => {
     if (!/generateContent$/i.test(path)) return undefined;
     const tools = request.tools?.flatMap((tool) => tool.functionDeclarations ?? []) ?? [];

@@ -7,7 +7,7 @@ import { CLAUDE, CLIENTS, CODEX, clientFile, PLATFORM } from "../../support/clie
 import { testWith } from "../../support/needs.ts";
 import { responsesMock } from "../../support/responses-mock.ts";
 import { scratch } from "../../support/scratch.ts";
-import { chatMock, geminiMock } from "../../support/shell-mocks.ts";
+import { chatShellMock, geminiShellMock } from "../../support/shell-mocks.ts";
 
 const NODE = clientFile("node", "node_modules/*/bin/node");
 const script = (client) => clientFile(client, `node_modules/.bin/${client}`);
@@ -97,7 +97,7 @@ const AGENTS = {
   },
   gemini: {
     program: script("gemini"),
-    mock: geminiMock,
+    mock: geminiShellMock,
     setUp(box, { url }) {
       const settings = {
         security: { auth: { selectedType: "gemini-api-key" } },
@@ -199,7 +199,7 @@ export function testWithClients(...hosts) {
 
 /** Sets a client up in the sandbox as its user would have it, and runs `mem install` for it. */
 export async function agent(host, box, options = {}) {
-  const { program, mock: mockOf = chatMock, setUp, approve: approveIn } = AGENTS[host];
+  const { program, mock: mockOf = chatShellMock, setUp, approve: approveIn } = AGENTS[host];
   let steps = [];
   const mock = mockOf(() => steps.shift() ?? { text: "Done." });
   const own = setUp(box, mock);
