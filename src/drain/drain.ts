@@ -1,14 +1,12 @@
 /** The short-lived process behind the hooks. Quick work and slow work have a lock each, so a model never holds up distilling. */
+
 import { clearFault, type Fault, raiseFault } from "../core/faults.ts";
 import { exclusively } from "../core/lock.ts";
 import { isBusy } from "../store/database.ts";
 import { retrySetAside } from "../store/turns.ts";
 import { distil } from "./distil.ts";
+import { QUICK_LOCK, SLOW_LOCK } from "./locks.ts";
 import type { DrainContext, Pass } from "./pass.ts";
-
-/** Held while the journal is turned into memories, and by whatever must not run meanwhile. */
-export const QUICK_LOCK = "distil";
-export const SLOW_LOCK = "slow";
 
 /** Passes that bring events into the journal, which come from the layers above this one. */
 export type Intake = Record<string, Pass>;

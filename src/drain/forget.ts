@@ -6,7 +6,7 @@ import { forget, type Plan, purgeWal } from "../store/forget.ts";
 import { purgeIndex } from "../store/indexing.ts";
 import { forgetRemade } from "../store/unsourced.ts";
 import { distil } from "./distil.ts";
-import { QUICK_LOCK } from "./drain.ts";
+import { QUICK_LOCK } from "./locks.ts";
 
 /** Forgets, remakes what is left of the turns, and returns once no file in the data folder holds the text. */
 export async function forgetNow(db: Db, plan: Plan): Promise<void> {

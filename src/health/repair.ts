@@ -3,7 +3,7 @@ import { Database } from "bun:sqlite";
 import { closeSync, copyFileSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeSync } from "node:fs";
 import { clearFault } from "../core/faults.ts";
 import { waitForLock } from "../core/lock.ts";
-import { QUICK_LOCK, SLOW_LOCK } from "../drain/drain.ts";
+import { QUICK_LOCK, SLOW_LOCK } from "../drain/locks.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
 import { integrityProblems, listsTables, salvage } from "../store/salvage.ts";
 
