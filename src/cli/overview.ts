@@ -1,13 +1,14 @@
 /** A bare `mem`: how this project stands, and what to try next. */
+
 import { existsSync } from "node:fs";
 import { exclusionOf } from "../core/exclusion.ts";
 import { listFaults } from "../core/faults.ts";
 import { quote } from "../core/frame.ts";
-import { locate } from "../core/place.ts";
 import { clip, plural } from "../core/text.ts";
 import { duration } from "../core/time.ts";
 import { hasClaudePlugin } from "../hosts/install/claude-plugin.ts";
 import { currentInstalls } from "../hosts/install/installs.ts";
+import { workingPlace } from "../scope/project.ts";
 import { recentSummaries } from "../store/briefing.ts";
 import { databasePath, openForReading } from "../store/database.ts";
 import { extentOf } from "../store/keywords.ts";
@@ -33,7 +34,7 @@ const NEXT_STEPS = [
 ];
 
 export function overview(): void {
-  const place = locate(process.cwd());
+  const place = workingPlace();
   using db = existsSync(databasePath()) ? openForReading() : undefined;
   const project = db && findProject(db, place);
   const count = db && project ? extentOf(db, project.id).memories : 0;

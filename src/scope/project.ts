@@ -16,8 +16,14 @@ export interface Scope {
   place: Place;
 }
 
+/** The working folder's checkout. It names the folder too, since that may be switched off while its repository is not. */
+export function workingPlace(): Place & { cwd: string } {
+  const cwd = process.cwd();
+  return { ...locate(cwd), cwd };
+}
+
 export function scopeOf(db: Db, flags: ProjectFlags): Scope {
-  const here = locate(process.cwd());
+  const here = workingPlace();
   const own = findProject(db, here);
   if (flags.project === undefined) return { project: own, place: here };
   const name = String(flags.project);

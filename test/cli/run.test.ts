@@ -97,3 +97,19 @@ testWith(Bun.which("strace"), "strace")("the demo opens no connection, and can b
   expect(await Bun.spawn(["sh", "-c", `${line}"$0" briefing`, MEM], { env: box.env }).stdout.text()).toContain("pnpm");
   expect((await box.mem(["demo", "--keep", kept])).stderr).toContain("new or empty folder");
 });
+
+test("in a subfolder that is switched off, commands agree with the hooks", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "Staging needs the VPN"]);
+  box.write("shop/client/.mem-off", "");
+  const cwd = join(box.cwd, "client");
+  expect((await session(box, { cwd }).start()).context).toBe("");
+  expect(await box.mem(["briefing"], { cwd })).toMatchObject({
+    stdout: "",
+    stderr: expect.stringContaining(".mem-off"),
+  });
+  expect(await box.ok([], { cwd })).toContain(".mem-off");
+  expect((await box.mem(["doctor"], { cwd })).stdout).toContain(".mem-off");
+  expect((await box.mem(["remember", "The client is Globex"], { cwd })).code).toBe(1);
+  expect(await box.ok(["briefing"])).toContain("VPN");
+});

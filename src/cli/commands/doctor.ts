@@ -1,9 +1,9 @@
 import type { CAC } from "cac";
 import type { Check } from "../../core/check.ts";
-import { locate } from "../../core/place.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { examine } from "../../health/doctor.ts";
 import { repair } from "../../health/repair.ts";
+import { workingPlace } from "../../scope/project.ts";
 import { openDatabase } from "../../store/database.ts";
 import { currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
@@ -37,7 +37,7 @@ export default function register(cli: CAC): void {
     .example("  $ mem doctor")
     .action(async (flags: { json?: boolean; repair?: boolean }) => {
       if (flags.repair) await repairAndDrain();
-      const report = await examine(locate(process.cwd()));
+      const report = await examine(workingPlace());
       if (flags.json) printJson(report);
       else print(render(report.checks));
       if (!report.ok) process.exitCode = 1;

@@ -1,9 +1,8 @@
 import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
-import { locate } from "../../core/place.ts";
 import { countOf } from "../../core/typed.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { type ProjectFlags, requireProject } from "../../scope/project.ts";
+import { type ProjectFlags, requireProject, workingPlace } from "../../scope/project.ts";
 import { openForReading } from "../../store/database.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
@@ -27,7 +26,7 @@ async function run(flags: Flags): Promise<void> {
   const { serve } = await import("../../viewer/server.ts");
   const { openInBrowser } = await import("../../viewer/opener.ts");
   const url = serve(port, {
-    here: locate(process.cwd()),
+    here: workingPlace(),
     projectId: flags.project === undefined ? undefined : projectIdOf(String(flags.project)),
     catchUp: (db) => drainInForeground(db, currentSettings(), drainQuick),
   });
