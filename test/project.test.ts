@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ROOT } from "../build/compile.ts";
 import { referencePages } from "../build/docs.ts";
+import { MIGRATIONS } from "../src/store/migrations/all.ts";
 
 const LAYERS =
   "main.ts cli demo mcp viewer scope health hosts capture drain observe recall transfer embed code store core";
@@ -26,6 +27,13 @@ test("imports point down the layers", () => {
 test("all SQL is in the store", () => {
   const outside = sources.filter((path) => !path.startsWith("src/store/") && /\bdb\s*\.query[<(]/.test(read(path)));
   expect(outside).toEqual([]);
+});
+
+test("the architecture page names every layer and every table", () => {
+  const tables = [...MIGRATIONS.join("").matchAll(/CREATE (?:VIRTUAL )?TABLE (\w+)/g)].map(([, name]) => name);
+  const folders = readdirSync(join(ROOT, "src")).flatMap((name) => (name.includes(".") ? [] : `${name}/`));
+  expect(tables).toContain("events");
+  expect([...folders, ...tables].filter((name) => !read("docs/architecture.md").includes(`\`${name}\``))).toEqual([]);
 });
 
 test("the generated references are current (run `bun run docs`)", async () => {
