@@ -25,7 +25,12 @@ export function normaliseRemote(url: string): string {
   const parts = /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?\/|(?:[^/]*@)?([^/:\\]{2,}):(?!\/\/))([^?#]*)/i.exec(
     url.trim(),
   );
-  const address = parts ? `${parts[1] ?? parts[2]}/${parts[3]}`.toLowerCase() : url.trim().replace(/^file:\/\//, "");
+  // People with two accounts reach one forge under names of their SSH configuration.
+  const host = (parts?.[1] ?? parts?.[2])?.replace(
+    /^(?:(?:alt)?ssh\.(git(?:hub|lab))\.com|(git(?:hub|lab))\.com[-_]\w+|(github)[-_]\w+)$/i,
+    "$1$2$3.com",
+  );
+  const address = parts ? `${host}/${parts[3]}`.toLowerCase() : url.trim().replace(/^file:\/\//, "");
   return address.replace(/\/+/g, "/").replace(/(\/?\.git)?\/?$/, "");
 }
 

@@ -25,7 +25,7 @@ test("without a terminal it stays on builtin, and says so", async () => {
 test("--provider says who pays and what is missing, and a key that is left behind stays with its provider", async () => {
   const box = installBox();
   const install = (provider) => box.ok(["install", "claude-code", "--yes", "--provider", provider]);
-  expect(await install("DeepSeek")).toMatch(/Who pays: your DeepSeek API key.*\n.*mem config set apiKey KEY/);
+  expect(await install("DeepSeek")).toMatch(/Who pays: your DeepSeek API key.*\n.*mem config set apiKey <key>/);
   await box.ok(["config", "set", "apiKey", "first"]);
   expect(await install("nvidia")).toContain("apiKey belongs to deepseek");
 });

@@ -18,6 +18,9 @@ describe("project identity", () => {
     "https://user:p@ss@github.com/acme/shop/",
     "ssh://git@github.com:22/acme/shop.git",
     "github.com:acme/shop",
+    "git@github-work:acme/shop.git",
+    "git@github.com-work:acme/shop.git",
+    "ssh://git@ssh.github.com:443/acme/shop.git",
   ])("%s is one remote", (url) => expect(normaliseRemote(url)).toBe("github.com/acme/shop"));
 
   test.each([

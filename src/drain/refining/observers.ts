@@ -75,7 +75,7 @@ function reachServer(db: Db, settings: Settings, name: ProviderName, names: Name
     otherKey,
   });
   if (chosen.key || !service) return { address, key: chosen.key, withheld: chosen.key ? undefined : chosen.withheld };
-  const missing = `it has no key. Run \`mem config set ${names.apiKey} KEY\`. ${chosen.withheld ?? VARIABLE_KEYS}`;
+  const missing = `it has no key. Run \`mem config set ${names.apiKey} <key>\`. ${chosen.withheld ?? VARIABLE_KEYS}`;
   return { address, key: "", unusable: missing };
 }
 

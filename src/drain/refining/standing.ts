@@ -77,7 +77,7 @@ export function guardOf({ endpoint }: Observer, { quotas = [] }: Standing, setti
 function causeAndCure({ endpoint, names, withheld }: Observer, kind: FailureKind): [string, string] {
   const client = PRESETS[endpoint.name].kind === "client";
   const otherModel = PRESETS[endpoint.name].kind === "own" ? "Name one that the server has" : "It may be retired";
-  const newKey = withheld ?? `Run \`mem config set ${names.apiKey} KEY\``;
+  const newKey = withheld ?? `Run \`mem config set ${names.apiKey} <key>\``;
   const later = "It is tried again later";
   const texts: Record<FailureKind, [string, string]> = {
     key: client ? ["is not logged in", `Run \`${endpoint.name}\` and log in`] : ["refused the API key", newKey],

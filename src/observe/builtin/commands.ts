@@ -2,7 +2,7 @@
 
 import type { Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { outputLines } from "./failure.ts";
+import { errorLines, isProven, outputLines } from "./failure.ts";
 import { code, observation } from "./observation.ts";
 import { isScratch, type Scene } from "./scene.ts";
 import { essence, isJob, type Job, type Step, typed, variablesOf } from "./shell.ts";
@@ -19,6 +19,8 @@ const JOBS: Record<Job, { label: string; weight: number }> = {
   setup: { label: "Set up with", weight: 0.4 },
 };
 
+const DOES_NOTHING =
+  / --(?:no-run|collect-only|co|list(?:-?[Tt]ests)?|dry-run|help|version)(?![\w-])| test\b.* (?:-DskipTests|-Dmaven\.test\.skip|-x test)/;
 const TARGET = /^(?:-run|-[ktm]|--grep|--filter|--test-\w*)$|^(?![./]\/\.\.\.$).*[/"']|\.\w{1,4}$/;
 
 /** That a script runs, or that `npm install` installs, is no news. How the project is started is. */
@@ -68,7 +70,9 @@ export function commands(scene: Scene): Observation[] {
   for (const run of scene.runs) {
     if (!run.passed || run.call.input.includes("||")) continue;
     for (const step of run.steps) {
-      if (!isJob(step.kind) || !isReusable(step, scene)) continue;
+      if (!isJob(step.kind) || !isReusable(step, scene) || DOES_NOTHING.test(step.text)) continue;
+      // Where the exit code is hidden, any sign of an error is reason enough to recommend nothing.
+      if (!isProven(run, step) && errorLines(run.text).length > 0) continue;
       const { name, discount } = generalForm(step);
       // The briefing looks for the plain commands of any age by their subjects.
       const subject = `${discount > 0 ? "variant" : "command"}:${step.folder ? `${step.folder}: ` : ""}${name}`;

@@ -95,7 +95,7 @@ function provesFailure(whole: string): boolean {
 const VERDICT_LINES = 60;
 
 const SOME_FAILED =
-  /(?<![\w.])[1-9]\d* (?:tests? |specs? )?(?:failed|failing|fail|failures?|errors?)(?![\w-]| as expected)|\b(?:Failed|Failures|Errors|failures|errors)[:=] *[1-9]|^(?:FAIL(?:ED|URES|URE)?|ERRORS|Failed!)(?!\w)|Some tests failed|\bBUILD FAIL|Build FAILED|\*\* \w+ FAILED/;
+  /(?<![\w.])[1-9]\d* (?:tests? |specs? )?(?:failed|failing|fail|failures?|errors?)(?![\w-]| as expected)|\b(?:Failed|Failures|Errors|failures|errors)[:=] *[1-9]|^(?:FAIL(?:ED|URES|URE)?|ERRORS|Failed!)(?!\w)|^\[ERROR\] Failed to execute|^[\w.-]+: FAIL\b|Some tests failed|\bBUILD FAIL|Build FAILED|\*\* \w+ FAILED/;
 const TESTS_PASSED =
   /^(?:=+ |Tests?:? +|Test Files +|Summary .*: )?[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^0 fail|^(?:#|ℹ) fail 0|^test result: ok\. [1-9]|^OK(?: \(|$)|^PASS$|[1-9]\d* \w+,(?: \d+ assertions,)? (?:with )?0 failures|^BUILD SUCCESS|^Passed! |^Test Run Successful|^Test summary: .*failed: 0|^100% tests passed|\bAll (?:\d+ )?tests passed|^\[ +PASSED +\]|\*\* TEST SUCCEEDED|^ok \| [1-9]|Tests run: [1-9]\d*, Failures: 0/;
 const WORK_PASSED =

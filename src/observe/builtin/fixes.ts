@@ -7,6 +7,7 @@ import { code, fileList, isTestFile, observation } from "./observation.ts";
 import { filesOf, isScratch, type Run, type Scene, type ToolEvent } from "./scene.ts";
 import { joinWithin, TITLE_CHARS } from "./sentence.ts";
 import { baseName, essence, isJob, rewrites, type Step, typed } from "./shell.ts";
+import { discards, passedSteps } from "./undoing.ts";
 import { hasSubstance } from "./words.ts";
 
 const MAX_REMEDIES = 4;
@@ -210,10 +211,18 @@ export function fixes(scene: Scene, previous: Scene): Observation[] {
   return pairs(runs).flatMap(({ failure, step, pass, proof }) => {
     if (!pass || !proof || !scene.runs.includes(pass)) return [];
     const matters = (file: string): boolean => !PROSE_FILE.test(file) || failure.text.includes(baseName(file));
-    const edits = [...previous.edits, ...scene.edits].filter(
+    const tried = [...previous.edits, ...scene.edits].filter(
       (edit) => at(edit) > at(failure) && at(edit) < at(pass) && edit.call.files.some(matters),
     );
-    const commands = commandsBetween(runs, failure, step, pass, proof);
+    const stands = (edit: ToolEvent): boolean => {
+      const later = passedSteps(runs.filter((run) => at(run) > at(edit) && at(run) < at(pass)));
+      const restored = later.some(({ text }) => /^git stash (?:pop|apply)/.test(text));
+      return restored || !edit.call.files.every((file) => later.some((each) => discards(each, file)));
+    };
+    const edits = tried.filter(stands);
+    const commands = commandsBetween(runs, failure, step, pass, proof).filter(
+      (each) => !filesOf(tried).some((file) => discards(each.step, file)),
+    );
     if (filesOf(edits).length + commands.length === 0) return [];
     const ownSlip = (scene.runs.includes(failure) ? scene : previous).edits.some((edit) => at(edit) < at(failure));
     return describe({ failure, pass, step, edits, commands }, ownSlip);

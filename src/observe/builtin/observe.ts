@@ -12,10 +12,11 @@ import { instructions } from "./instructions.ts";
 import { fileList } from "./observation.ts";
 import { endingOf } from "./outcome.ts";
 import { isHousekeeping, offerIn, PART_CHARS, requestOf } from "./request.ts";
-import { rejectsReply, retired } from "./retired.ts";
+import { rejectsReply, retired, retractsReply } from "./retired.ts";
 import { callsOf, filesOf, Scene } from "./scene.ts";
 import { joinWithin } from "./sentence.ts";
 import { todo, todosOf } from "./todos.ts";
+import { undone } from "./undoing.ts";
 import { values } from "./values.ts";
 import { covers } from "./words.ts";
 
@@ -45,9 +46,9 @@ function distinct(observations: Observation[]): Observation[] {
   return kept;
 }
 
-/** The subjects of what the agent claimed in the turn before, when the user now says that it was wrong. */
+/** The subjects of what the agent claimed in the turn before, when either now says that it was wrong. */
 function refuted(scene: Scene, previous: Scene): string[] {
-  if (!rejectsReply(scene)) return [];
+  if (!rejectsReply(scene) && !retractsReply(scene)) return [];
   const claims = [...findings(previous), ...endingOf(previous, requestOf(previous, new Scene([]))).observations];
   return claims.flatMap(({ subject, provenance }) => (provenance === "agent" && subject) || []);
 }
@@ -81,13 +82,15 @@ export function observe(turn: Turn, openOf: OpenOf = () => []): Notes {
     .filter(({ role }) => role === "finding" || role === "decision")
     .sort((a, b) => b.weight - a.weight);
   const steps = [...stillFailing(scene), ...[...open, ...carried].map(({ text }) => text)];
-  const told = request || observations.length > 0 ? ending.text : "";
+  const undo = undone(scene, previous);
+  const told = undo?.text ?? (request || observations.length > 0 ? ending.text : "");
   const offer = offerIn(scene.closing);
   const settled = new Set([
     ...finished,
     ...retired(scene, [...rules, ...choices], openOf),
     ...refuted(scene, previous),
     ...amended(scene, previous),
+    ...(undo?.subjects ?? []),
   ]);
   for (const { subject = "" } of observations) settled.delete(subject);
   return {

@@ -16,6 +16,9 @@ const PERMISSION =
 const REJECTION =
   /^(?:wrong|incorrect|not true)\W*$|\b(?:(?:that|this)(?:['’]?s| is| was) (?:just |simply |all )?(?:wrong|incorrect|false|not (?:it|the|true|right|correct))|you(?:['’]re| are) wrong|(?:did not|didn['’]?t) (?:help|fix|work)|same (?:error|problem|issue)|wrong diagnosis)\b/i;
 
+const OWN_ERROR =
+  /\bI (?:was (?:wrong|mistaken)|misdiagnosed)\b|\bmy (?:earlier|previous|first|last) (?:diagnosis|answer|explanation|guess|theory) was (?:wrong|incorrect)/i;
+const OTHER_CAUSE = /\bthe (?:real|actual) (?:root )?(?:cause|culprit|problem|issue) (?:is|was)\b/i;
 const FOREIGN_INSTEAD =
   / (?:(?:an)?statt|anstelle von|e[nm] (?:lugar|vez) de|au lieu de|invece di|in plaats van|вместо) /i;
 
@@ -24,6 +27,12 @@ export function rejectsReply({ speech }: Scene): boolean {
   return speech.own
     .slice(0, 2)
     .some(({ text }) => REJECTION.test(unquoted(bare(text))) && !/\b(?:if|whether)\b/i.test(text));
+}
+
+/** Whether the agent takes back its last diagnosis: outright, or with another cause after the user said "still". */
+export function retractsReply({ speech, closing }: Scene): boolean {
+  const persists = speech.own.some(({ text }) => /\bstill\b/i.test(text));
+  return closing.slice(0, 4).some(({ text }) => OWN_ERROR.test(text) || (persists && OTHER_CAUSE.test(text)));
 }
 
 function withdrawnBy(sentence: string, held: () => Open[]): Open[] {
