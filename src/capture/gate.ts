@@ -1,6 +1,6 @@
 /** The one way in for events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing. */
 import type { Draft } from "../core/event.ts";
-import { exclusionOf, matchesGlob } from "../core/exclusion.ts";
+import { exclusionOf, matchesGlob, withoutOptIn } from "../core/exclusion.ts";
 import { hasPrivateSpan, withoutPrivateSpans } from "../core/scrub/private.ts";
 import type { Settings } from "../core/settings/all.ts";
 import type { Entry } from "../store/journal.ts";
@@ -51,7 +51,7 @@ export function openGate(settings: Settings): Gate {
     return verdicts.get(key) ?? true;
   };
   // Opting in is about where the work is. A project that is opted in may still read /etc/hosts.
-  const elsewhere = { ...settings, optIn: false };
+  const elsewhere = withoutOptIn(settings);
 
   return (raw, secrecy) => {
     const { place, touched, draft } = whereabouts(raw);

@@ -7,7 +7,7 @@ import { within } from "../core/place.ts";
 import { isCredentialFile } from "../core/scrub/credential-files.ts";
 import { grouped } from "../core/text.ts";
 
-export const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
+const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 
 export interface Source {
   /** Relative to the project's root, with forward slashes. */

@@ -71,7 +71,7 @@ function distilTurn(db: Db, turn: TurnRow): void {
 }
 
 /** Brings the summary of the turn's session up to date. A model's summary stays until the session has gone on past it. */
-export function summariseSession(db: Db, sessionId: number, projectId: number): void {
+function summariseSession(db: Db, sessionId: number, projectId: number): void {
   const [session, stored] = [sessionById(db, sessionId), summaryOf(db, sessionId, projectId)];
   const summaries = turnSummaries(db, sessionId, projectId);
   const [first, last] = [summaries[0], summaries.at(-1)].map((turn) => turn && turnById(db, turn.id));

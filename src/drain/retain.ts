@@ -1,5 +1,5 @@
 import { DAY_MS } from "../core/time.ts";
-import { pruneTurns } from "../store/forget.ts";
+import { pruneTurns } from "../store/retention.ts";
 import type { Pass } from "./pass.ts";
 
 const TURNS_PER_TRANSACTION = 100;

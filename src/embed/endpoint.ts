@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { MemError, messageOf } from "../core/errors.ts";
 import { parseObject } from "../core/lines.ts";
+import { directIfLocal } from "../core/proxy.ts";
 import { scrub } from "../core/scrub/scrub.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { clip, oneLine } from "../core/text.ts";
@@ -17,6 +18,7 @@ export function endpointModel({ embeddingBaseUrl, embeddingModel, embeddingApiKe
 
   async function request(input: string[], timeoutMs: number): Promise<Int8Array[]> {
     const response = await fetch(url, {
+      ...directIfLocal(url),
       method: "POST",
       headers: {
         "content-type": "application/json",

@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { exclusionOf, type Subject } from "../core/exclusion.ts";
+import { exclusionOf, type Subject, withoutOptIn } from "../core/exclusion.ts";
 import { expandPath } from "../core/paths.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
 import type { Settings } from "../core/settings/all.ts";
@@ -38,14 +38,14 @@ export function callerIn(folder: string | undefined): Caller {
   if (folder === undefined) return { settings };
   const here = { ...locate(folder), cwd: folder };
   // A plain folder may be no more than where the host starts its servers, which nobody would opt in.
-  requireOn(here, here.kind === "repository" ? settings : { ...settings, optIn: false });
+  requireOn(here, here.kind === "repository" ? settings : withoutOptIn(settings));
   return { settings, here };
 }
 
 /** Why the memories of a project may not be shown, or undefined when they may. */
 export function refusalOf(db: Db, project: Project, { settings, here }: Caller): string | undefined {
   const place = checkoutOf(db, project, here);
-  return exclusionOf(place, settings) ?? exclusionOf({ name: project.name }, { ...settings, optIn: false });
+  return exclusionOf(place, settings) ?? exclusionOf({ name: project.name }, withoutOptIn(settings));
 }
 
 /** A sentence that lists what `project` may be, or "" when there is nothing to list. */

@@ -14,6 +14,7 @@ import { distinct, type Hit, hitOf, type Judged, judge } from "./hits.ts";
 import { periodAlone } from "./period.ts";
 import { askOf, type Question } from "./question.ts";
 import { bestFirst, type Meaning, ranked, take } from "./rank.ts";
+import { refreshMemories } from "./refresh.ts";
 import type { Ranked } from "./score.ts";
 import { type Marks, NO_MARKS } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
@@ -81,6 +82,27 @@ function strongByTime(db: Db, { matches, filter, quoted }: Question, order: Time
   return ids.filter((id) => (own[id] ?? 0) >= best / 2);
 }
 
+/** Hooks go by the last drain's verdicts. A search can afford to check the hits that those leave in doubt. */
+async function settle(db: Db, results: Results, place?: Place): Promise<Results> {
+  const open = results.hits.filter(
+    ({ memory, freshness, unmerged }) => unmerged || (!freshness && memory.files.length > 0),
+  );
+  if (!place || open.length === 0) return results;
+  await refreshMemories(
+    db,
+    place,
+    open.map(({ memory }) => memory),
+  );
+  const verdicts = judge(
+    db,
+    open.map(({ memory }) => ({ memory, score: 0 })),
+    place,
+  );
+  for (const [index, { freshness, unmerged }] of verdicts.entries())
+    Object.assign(open[index] ?? {}, { freshness, unmerged });
+  return results;
+}
+
 /** `await search(db, settings, { text: "why is the port 8443", projectId, place })` */
 export async function search(db: Db, settings: Settings, query: Query): Promise<Results> {
   const { order = "relevance", offset = 0, place } = query;
@@ -89,9 +111,10 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
   const text = (query.text ?? "").trim().slice(0, QUERY_CHARS).toWellFormed();
   const end = offset + limit;
 
-  function listed(ids: number[], marks: Marks): Results {
+  function listed(ids: number[], marks: Marks): Promise<Results> {
     const page = memoriesById(db, ids.slice(offset, end)).map((memory) => ({ memory, score: 0 }));
-    return { hits: judge(db, page, place).map((each) => hitOf(each, marks)), offset, more: ids.length > end };
+    const hits = judge(db, page, place).map((each) => hitOf(each, marks));
+    return settle(db, { hits, offset, more: ids.length > end }, place);
   }
 
   const period = periodAlone(text);
@@ -124,5 +147,5 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
   }
   // A page is never empty for leaving out what an earlier one said.
   if (page[0]) page[0].redundant = false;
-  return { hits: page, offset, more: !next.done, warning };
+  return settle(db, { hits: page, offset, more: !next.done, warning }, place);
 }

@@ -244,15 +244,3 @@ export function forgetKeys(db: Db, tombstones: { key: string; time: number }[]):
 export function purgeWal(db: Db): boolean {
   return db.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy === 0;
 }
-
-/** Empties the events of up to `limit` old turns, and returns how many. Keys stay, so nothing is captured twice. */
-export function pruneTurns(db: Db, before: number, limit: number): number {
-  return write(db, () => {
-    const old = "SELECT id FROM turns WHERE NOT pruned AND pending = 0 AND last_at < ? LIMIT ?";
-    const turns = db.query(old).values(before, limit).flat();
-    const blank = "text = '', call = json_set(call, '$.input', '', '$.purpose', '')";
-    db.query(`UPDATE events SET ${blank} WHERE turn_id ${IN}`).run(JSON.stringify(turns));
-    db.query(`UPDATE turns SET pruned = 1 WHERE id ${IN}`).run(JSON.stringify(turns));
-    return turns.length;
-  });
-}

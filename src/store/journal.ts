@@ -5,7 +5,7 @@ import { digestOf } from "../core/text.ts";
 import type { Db } from "./database.ts";
 import { ensureProject, type Project } from "./projects.ts";
 import { ensureSession, noteActivity, type Session } from "./sessions.ts";
-import { buriedAt, sessionKey } from "./tombstones.ts";
+import { buriedAt, isBuriedInSession } from "./tombstones.ts";
 import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "./turns.ts";
 
 /** An event that has passed the gate. Its files are absolute until the journal knows their project. */
@@ -149,8 +149,7 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
 export function append(db: Db, entry: Entry, route: Route): Appended {
   const { draft } = entry;
   const live = route.via === "hook";
-  if (!live && draft.time <= (buriedAt(db, sessionKey(draft.host, draft.session)) ?? -1))
-    return { outcome: "forgotten" };
+  if (!live && isBuriedInSession(db, draft.host, draft.session, draft.time)) return { outcome: "forgotten" };
   const session = ensureSession(db, draft.host, draft.session, draft.time);
   const ref = draft.turn ?? currentTurnRef(db, session, draft);
   const key = eventKey(draft, ref);

@@ -6,7 +6,7 @@ import { PROJECT_SHIFT } from "./migrations/search.ts";
 import { TURN_COLUMNS, type TurnRow } from "./turns.ts";
 
 /** A turn that has failed this often is set aside. */
-export const MAX_FAILURES = 5;
+const MAX_FAILURES = 5;
 
 export interface WaitingTurn extends TurnRow {
   /** The highest event id that a model has seen. */

@@ -1,11 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { locate } from "../../src/core/place.ts";
-import { freshnessOf } from "../../src/recall/freshness.ts";
-import { refreshMemories } from "../../src/recall/refresh.ts";
-import { openDatabase } from "../../src/store/database.ts";
-import { memoriesById } from "../../src/store/memories.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
 
@@ -117,16 +112,11 @@ describe("a cited function", () => {
   });
 });
 
-test("a changed file is not called current until it has been parsed, which needs no drain", async () => {
-  const { box, save, drain, hits } = await edited();
+test("a search parses a changed file itself, with no drain", async () => {
+  const { save, drain, hits } = await edited();
   await drain();
-  const { id } = (await hits("price")).find((hit) => hit.kind === "passage");
   save(`${TAX}${TOTAL}`);
-  using db = openDatabase(10_000, join(box.data, "mem.db"));
-  const args = [db, locate(box.cwd), memoriesById(db, [id])] as const;
-  expect(freshnessOf(...args).get(id)).toBeUndefined();
-  await refreshMemories(...args);
-  expect(freshnessOf(...args).get(id)).toBe("current");
+  expect((await hits("price")).find((hit) => hit.kind === "passage").freshness).toBe("current");
 });
 
 test("a file with no grammar is cited whole", async () => {

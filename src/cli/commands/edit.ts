@@ -1,4 +1,5 @@
 import type { CAC } from "cac";
+import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
 import { editMemory } from "../../store/curate.ts";
 import { openDatabase } from "../../store/database.ts";
@@ -30,6 +31,7 @@ export default function register(cli: CAC): void {
         const memory = requireMemory(db, id);
         editMemory(db, memory, edit, speaker());
         print(`Edited #${memory.id}.`);
+        wakeDrain();
       },
     );
 }

@@ -1,4 +1,5 @@
 import type { CAC } from "cac";
+import { CODE_TYPES, MEMORY_KINDS, type Memory } from "../../core/memory.ts";
 import { choiceOf, countOf } from "../../core/typed.ts";
 import { renderHits } from "../../recall/render.ts";
 import { type Hit, ORDERS, search } from "../../recall/search.ts";
@@ -18,8 +19,24 @@ interface Flags extends FilterFlags {
   "--": string[];
 }
 
+/** An observation's fact is in its title and facts as often as in its narrative. */
+function wholeText({ kind, title, facts, text }: Memory): string {
+  if (kind !== "observation") return text;
+  const parts = [...new Set([title, ...facts, text])];
+  return parts
+    .filter((part) => part && !parts.some((other) => other !== part && other.startsWith(part.replace(/…$/, ""))))
+    .join("\n");
+}
+
+function nothingFound({ allProjects, type }: Flags, project: string): string {
+  const types = type
+    ? ` --type is ${CODE_TYPES.join(", ")} or a mode's own, and --kind is ${MEMORY_KINDS.join(", ")}.`
+    : "";
+  return (allProjects ? "Nothing found." : `Nothing found in ${project}. --all-projects looks everywhere.`) + types;
+}
+
 function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
-  const { id, kind, type, title, text, facts, concepts, session, project, host, branch, files, supersededBy } = memory;
+  const { id, kind, type, title, facts, concepts, session, project, host, branch, files, supersededBy } = memory;
   const time = new Date(memory.time).toISOString();
   const superseded = memory.supersededAt !== null;
   return {
@@ -27,7 +44,7 @@ function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
     kind,
     type,
     title,
-    text,
+    text: wholeText(memory),
     session,
     project,
     host,
@@ -56,12 +73,7 @@ async function run(words: string[], flags: Flags): Promise<void> {
   if (db.filename === databasePath()) closeLeavingWal(db);
   if (results.warning) note(results.warning);
   if (flags.json) return printJson({ results: results.hits.map(toJson), more: results.more });
-  if (results.hits.length === 0)
-    return note(
-      flags.allProjects
-        ? "Nothing found."
-        : `Nothing found in ${project?.name ?? place.name}. --all-projects looks everywhere.`,
-    );
+  if (results.hits.length === 0) return note(nothingFound(flags, project?.name ?? place.name));
   print(
     renderHits(results, {
       budgetBytes: limit ? Infinity : PAGE_BYTES,

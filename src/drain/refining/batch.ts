@@ -1,6 +1,6 @@
 /** From waiting turns to requests. A batch is the next turns of one session in one project, as many as fit the window. */
 import { MemError } from "../../core/errors.ts";
-import { exclusionOf } from "../../core/exclusion.ts";
+import { isExcluded } from "../../core/exclusion.ts";
 import type { Memory } from "../../core/memory.ts";
 import type { Settings } from "../../core/settings/all.ts";
 import { byteLength, clip, grouped } from "../../core/text.ts";
@@ -70,8 +70,8 @@ export interface Batch {
 export function lanesOf(db: Db, settings: Settings, turns: WaitingTurn[]): Lane[] {
   const allowed = new Set(
     [...new Set(turns.map(({ projectId }) => projectId))].filter((id) => {
-      const { name = "", root, remote } = projectById(db, id) ?? {};
-      return !exclusionOf({ name, root: root ?? undefined, remote: remote ?? undefined }, settings);
+      const project = projectById(db, id);
+      return project && !isExcluded(project, settings);
     }),
   );
   const sorted = turns

@@ -39,7 +39,7 @@ export interface Observer {
 
 type Reach = Pick<Endpoint, "address" | "key"> & Pick<Observer, "unusable" | "withheld">;
 
-export const VARIABLE_KEYS =
+const VARIABLE_KEYS =
   "A key in a variable reaches only a `mem drain` that you run yourself, not the ones that hooks start";
 
 function reachClient(settings: Settings, name: ProviderName): Reach {

@@ -36,7 +36,7 @@ function wording(sentences: Sentence[], index: number): string {
   const explains =
     after &&
     after.line === sentence?.line &&
-    /^(?:it|they|because|otherwise|that|use .* instead\W*$)\b/i.test(after.text) &&
+    /^(?:it|they|because|otherwise|except|unless|but not|that|use .* instead\W*$)\b/i.test(after.text) &&
     !isQuestion(after.text);
   return explains && rule.length + after.text.length < TITLE_CHARS ? `${rule} ${finished(after.text)}` : rule;
 }

@@ -86,7 +86,7 @@ function bareValue(run: Run, step: Step, lines: string[], spoken: string): Obser
   if (!isVersion && !isResult && !(isValue && matters && run.call.input.split("|").length <= (quoted ? 9 : 1)))
     return [];
   const subject = [step.folder, ...variablesOf(step), command].filter(Boolean).join(" ").slice(0, 200);
-  return [value(run, `${code(step.text, 100)} printed ${last}`, subject, isVersion ? 0.28 : quoted ? 0.75 : 0.5)];
+  return [value(run, `${code(typed(step), 100)} printed ${last}`, subject, isVersion ? 0.28 : quoted ? 0.75 : 0.5)];
 }
 
 /** Whether lines of files or of the environment may be mixed into what `step` printed. */

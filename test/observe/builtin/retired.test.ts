@@ -57,6 +57,12 @@ test.each([
   expect(survives([older], [prompt("go"), reply(said)])).toBe(stays);
 });
 
+test("a rule keeps its exception", () => {
+  expect(currentAfter([[prompt("Never use unsafe. Except in ffi.rs.")]])).toEqual([
+    "Never use unsafe. Except in ffi.rs.",
+  ]);
+});
+
 test("a macro's name does not end a rule", () => {
   expect(currentAfter([[prompt("Never use println! in library code.")]])).toEqual([
     "Never use println! in library code.",
