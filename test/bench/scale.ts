@@ -105,9 +105,11 @@ async function underLoad(box) {
   return `Hooks on the usual store while ${grouped(BACKLOG_EVENTS)} events are imported, then drained (${runs}).\n\n${markdownTable(head, rows)}`;
 }
 
-async function peaks(stores) {
+async function peaks(names) {
   const rows = [];
-  for (const [name, box] of Object.entries(stores)) {
+  for (const name of names) {
+    // A store that no hook has touched, or the work would pause to give way to them.
+    const box = await storeSandbox(STORE_MEMORIES[name]);
     const imported = await watch([MEM, "import", writeTranscripts(box, box.cwd, BACKLOG_EVENTS, unseen)], box);
     await pileUp(box);
     const drained = await watch([MEM, "drain"], box);
@@ -134,5 +136,5 @@ export default async function () {
   const stores = { usual: await storeSandbox(STORE_MEMORIES.usual) };
   if (WITH_LARGE) stores.large = await storeSandbox(STORE_MEMORIES.large);
   const sections = [await diskUse(stores), await speeds(stores), await importSpeed()];
-  return [...sections, await peaks(stores), await underLoad(stores.usual)].join("\n\n");
+  return [...sections, await peaks(Object.keys(stores)), await underLoad(stores.usual)].join("\n\n");
 }
