@@ -5,7 +5,7 @@ import { exposesCredentials, isCredentialFile } from "../core/scrub/credential-f
 import { withoutPrivateSpans } from "../core/scrub/private.ts";
 import { scrub } from "../core/scrub/scrub.ts";
 import { clip, headAndTail } from "../core/text.ts";
-import { learnSecrets, redactRepeats } from "./repeats.ts";
+import { learnOffered, learnSecrets, redactRepeats } from "./repeats.ts";
 import type { Secrecy } from "./secrecy.ts";
 
 const SAID_CHARS = 24_000;
@@ -77,6 +77,9 @@ function cleanCall(call: Call, output: string, secrecy: Secrecy): Pick<Draft, "c
   scrubbed(call.unkept?.content ?? "", secrecy, secretFile);
   if (withheld) scrubbed(output, secrecy, true);
   if (secretFile) scrubbed(call.input.replace(/^[+-]/gm, ""), secrecy);
+  // As in `sed -i 's/^MAPS=.*/MAPS=…/' .env`.
+  if (withheld && call.action === "run")
+    learnOffered(secrecy, call.input.match(/(?<=[A-Z]=["']?)[\w+-]+/g)?.join(" ") ?? "");
   const given = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
   const input = secretFile && call.action === "other" ? WITHHELD : tidy(given, INPUT_CHARS, secrecy);
   const label = (text: string): string => clip(redactRepeats(secrecy, scrub(text)), LABEL_CHARS);

@@ -8,6 +8,7 @@ import { clean } from "./clean.ts";
 import { withoutOwn } from "./own-output.ts";
 import { learnPrivate } from "./repeats.ts";
 import { joined, type Secrecy } from "./secrecy.ts";
+import { noteUnnamed } from "./unnamed.ts";
 import { locator } from "./whereabouts.ts";
 
 export type Refusal = "excluded" | "skipped tool" | "private";
@@ -56,6 +57,7 @@ export function openGate(settings: Settings): Gate {
   return (raw, secrecy) => {
     const { place, touched, draft } = whereabouts(raw);
     notePrivacy(draft, secrecy);
+    noteUnnamed(draft, secrecy);
     const call = draft.call && draft.ref ? [Bun.hash.xxHash32(draft.ref)] : [];
     if (touched[0] && isExcluded(touched[0], settings)) return "excluded";
     if (

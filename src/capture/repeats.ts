@@ -67,6 +67,17 @@ export function learnSecrets(secrecy: Secrecy, raw: string, scrubbed: string, cr
   secrecy.words = joined(secrecy.words, [...secrets, ...keys].map(hashOf));
 }
 
+/** For text that was given as a secret: learns its random words, or its only word if that has letters and digits. */
+export function learnOffered(secrecy: Secrecy, text: string): void {
+  const words = wordsOf(text);
+  const isSecret = (word: string): boolean =>
+    words.length === 1
+      ? word.length >= SECRET_CHARS && /\p{L}\d|\d\p{L}/u.test(word)
+      : looksRandom(word, SECRET_CHARS + 2);
+  const isCommit = (word: string): boolean => /^[\da-f]{7,12}$/.test(word);
+  secrecy.words = joined(secrecy.words, words.filter((word) => isSecret(word) && !isCommit(word)).map(hashOf));
+}
+
 function redactStretches(run: string, hashes: Set<number>): string {
   const kept = [...run];
   for (const length of [2, 3]) {

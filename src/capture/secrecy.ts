@@ -15,6 +15,8 @@ export interface Secrecy {
   /** 32-bit hashes of words that are redacted for the rest of the session, and of those until the next prompt. */
   words?: number[];
   turnWords?: number[];
+  /** The last reply asked for a secret, so the next prompt may be one. */
+  asked?: boolean;
   /** Hashes of the ids of calls that touched an excluded project, perhaps by a variable that only the hooks had. */
   refused?: number[];
   /** `mem` was switched off in this session, so its transcript is not imported either. */

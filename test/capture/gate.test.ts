@@ -63,6 +63,42 @@ describe("secrets never reach the disk", () => {
     ]);
   });
 
+  test.each([
+    [
+      "replaces a known one",
+      async (s) => {
+        await s.run("./show", "DB_PASSWORD=9fK2mQ7xLp4Z");
+        await s.edit("settings.py", "9fK2mQ7xLp4Z", SECRET);
+      },
+    ],
+    [
+      "answers a reply",
+      async (s) => {
+        await s.stop("Please give me the staging database password.");
+        await s.prompt(SECRET);
+      },
+    ],
+    [
+      "answers a question",
+      (s) =>
+        s.tool(
+          "AskUserQuestion",
+          { questions: [{ question: "The password?" }] },
+          { answers: { "The password?": SECRET } },
+        ),
+    ],
+    [
+      "is typed into a field",
+      (s) => s.tool("mcp__browser__type", { element: "Password field", text: SECRET }, "typed"),
+    ],
+    ["is put into .env", (s) => s.run(`sed -i 's/^MAPS=.*/MAPS=${SECRET}/' .env`)],
+  ])("nor one with no name that %s", async (_, act) => {
+    const box = sandbox();
+    await act(session(box));
+    expect(await stored(box)).not.toEqual([]);
+    expect(await box.filesHolding(SECRET)).toEqual([]);
+  });
+
   test("nor does the password in a remote's URL", async () => {
     const box = sandbox();
     await session(box, { cwd: box.repo("api", `https://me:${SECRET}@example.com/acme/api.git`) }).prompt("hello");

@@ -45,6 +45,8 @@ const PRINTERS: Record<string, string[]> = {
   doppler: ["secrets"],
   fly: ["auth token"],
   npm: ["token create"],
+  rails: ["secret", "credentials:show"],
+  "bin/rails": ["secret", "credentials:show"],
   sops: ["-d", "--decrypt", "decrypt"],
   "ansible-vault": ["view"],
 };

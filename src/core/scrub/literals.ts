@@ -101,6 +101,8 @@ function list(text: string, at: number, name: Name): Span[] {
 /** The secret that starts at `at`, if there is one. A shell has no unquoted code, while a field may hold some. */
 export function valueAt(text: string, at: number, name: Name, syntax: "shell" | "field"): Span[] {
   if (text[at] === "[") return list(text, at, name);
+  const wrapper = text[at] === "S" && matchAt(/(?:String::from|Secret(?:String)?::(?:new|from))\((?=\\*")/y, text, at);
+  if (wrapper) return valueAt(text, at + wrapper[0].length, name, syntax);
   const opener = matchAt(/[bru]?("""|'''|\\{0,7}["'`])|[|>][+\d-]{0,2}(?=\r?\n)/y, text, at);
   if (!opener) return bare(text, at, name, syntax);
   const [whole, quote] = opener;

@@ -38,7 +38,7 @@ function passwordFlag(programs: string[], triggers: string[], flag: string, acce
   return { name: `${programs[0]} flag`, triggers, find };
 }
 
-const FOREIGN_NAMES = "passwort kennwort contraseña senha wachtwoord hasło пароль パスワード 비밀번호";
+const FOREIGN_NAMES = "passwort|kennwort|contraseña|senha|wachtwoord|hasło|mot de passe|пароль|パスワード|비밀번호";
 
 export const RULES: Rule[] = [
   { name: "private key", triggers: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
@@ -113,14 +113,30 @@ export const RULES: Rule[] = [
       ),
   },
   {
+    name: "password as the third argument",
+    triggers: ["connection(", "superuser(", "create_user("],
+    find: (text) =>
+      captured(
+        text,
+        /(?:getConnection|create_(?:super)?user)\((?:[^,()\n]{1,300}, ?){2}\\?["']([^"'\n\\]{1,200})/dg,
+        isUnusual,
+      ),
+  },
+  {
+    name: "credentials of a gem server",
+    triggers: ["bundle_"],
+    find: (text) =>
+      captured(text, /BUNDLE_\w{1,80}__[A-Z]{2,10}(?:=|: )["']?[\w-]{1,80}:([^\s"'/]{1,200})/dg, isLiteral),
+  },
+  {
     name: "password in another language",
     // A trigger needs three characters.
-    triggers: FOREIGN_NAMES.split(" ").concat("密码: 密码： 密码是 密码为 密码= 密碼: 密碼： 密碼是".split(" ")),
+    triggers: FOREIGN_NAMES.split("|").concat("密码: 密码： 密码是 密码为 密码= 密碼: 密碼： 密碼是".split(" ")),
     find: (text) =>
       captured(
         text,
         new RegExp(
-          `(?:${FOREIGN_NAMES.replaceAll(" ", "|")}|密[码碼]) ?(?:[:：=是为は는]|ist |est |es |é |[-—] ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`,
+          `(?:${FOREIGN_NAMES}|密[码碼]) ?(?:[:：=是为は는]|ist |est |es |é |[-—] ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`,
           "dgi",
         ),
         isUnusual,
@@ -180,6 +196,10 @@ export const RULES: Rule[] = [
   passwordFlag(["curl"], [" -u", " --user"], `(?:-u ?|--user[ =])["']?[^\\s:]{0,200}:`),
   passwordFlag(["mysql", "mariadb"], [" -p"], "-p(?!\\d+:\\d)"),
   passwordFlag(["sshpass", "login", "mongosh", "mongodump", "mongorestore"], [" -p"], "-p ?"),
+  passwordFlag(["twine"], ["twine upload"], "-p ?"),
+  passwordFlag(["poetry config"], ["poetry config"], "(?:pypi-token\\.\\S{1,99}|http-basic\\.\\S{1,99} \\S{1,99}) "),
+  passwordFlag(["bundle config"], ["bundle config"], "[\\w-]{1,99}(?:\\.[\\w-]{1,99}){1,9} [\\w-]{1,99}:(?!/)"),
+  passwordFlag(["sqlplus"], ["sqlplus"], "\\w{1,60}/(?=[^\\s@]{1,99}@)"),
   passwordFlag(["sqlcmd", "zip", "mosquitto"], [" -p"], "-P ?"),
   passwordFlag(["redis-cli"], [" -a"], "-a "),
   passwordFlag(["ldap"], ["ldap"], "-w ?"),

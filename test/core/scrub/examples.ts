@@ -177,6 +177,12 @@ export const RULE_EXAMPLES = {
   "smbclient flag": "smbclient //files/share -U app%«{a10}»",
   "htpasswd flag": "htpasswd -cb users app «{a10}»",
   "net user flag": "net user app «{a10}7» /add",
+  "password as the third argument": 'DriverManager.getConnection("jdbc:mysql://db/x", "root", "«{a10}7»")',
+  "credentials of a gem server": 'BUNDLE_GEMS__EXAMPLE__COM: "user:«{a10}»"',
+  "twine flag": "twine upload -u me -p «{a10}» dist/*",
+  "poetry config flag": "poetry config http-basic.corp deploy «{a10}»",
+  "bundle config flag": "bundle config set gems.example.com user:«{a10}»",
+  "sqlplus flag": "sqlplus scott/«{a10}@orcl»",
   "rabbitmqctl flag": "rabbitmqctl add_user app «{a10}»",
   "mc alias flag": "mc alias set s3 http://localhost:9000 app «{a20}»",
   "ConvertTo-SecureString flag": "ConvertTo-SecureString '«{a10}»' -AsPlainText -Force",
@@ -185,6 +191,8 @@ export const RULE_EXAMPLES = {
 
 export const CONTEXT_EXAMPLES = [
   "export SERVICE_TOKEN=«{a24}»",
+  'let password = String::from("«{a10}7»");',
+  "le mot de passe est «{a10}7»",
   "DB_PASSWORD=«postgres» PORT=3000",
   "PGPASSWORD=«a&b;c#{a4}» psql",
   "password: «My.Pass1»",

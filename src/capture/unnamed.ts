@@ -1,0 +1,37 @@
+/** Secrets that have no name beside them, and are known by the occasion: asked for, typed into a field, or replacing one. */
+import type { Draft } from "../core/event.ts";
+import { REDACTED } from "../core/scrub/spans.ts";
+import { learnOffered, redactRepeats } from "./repeats.ts";
+import type { Secrecy } from "./secrecy.ts";
+
+const NAMES_SECRET = /\bpass(?:word|phrase|code)\b|\b(?:api|secret|access|license|licence) key\b|\b(?:token|secret)\b/i;
+const ASKS = /\?|\b(?:give|send|provide|paste|share|enter|tell|need)\b/i;
+/** A request stands at the end of a reply, and an answer to it is short. */
+const OCCASION_CHARS = 300;
+
+/** The lines that an edit put where there was nothing but a known secret or private word. */
+function replacements(diff: string, secrecy: Secrecy): string {
+  const lines = secrecy.words && diff.length <= 4 * OCCASION_CHARS ? diff.split("\n") : [];
+  const isSecret = (line = ""): boolean =>
+    line[0] === "-" && redactRepeats(secrecy, line).replace(/["'`]/g, "") === `-${REDACTED}`;
+  return lines.filter((line, at) => line[0] === "+" && isSecret(lines[at - 1])).join("\n");
+}
+
+function offeredIn({ kind, text, call }: Draft, secrecy: Secrecy): string {
+  if (kind === "prompt") return secrecy.asked && text.length <= OCCASION_CHARS ? text : "";
+  if (call?.action === "edit") return replacements(call.input, secrecy);
+  if (call?.action === "ask")
+    return text.replace(/^(.*) => (.*)$|^.*$/gm, (_, question = "", answer) =>
+      NAMES_SECRET.test(question) ? answer : "",
+    );
+  const isField = call?.action === "other" && call.input.length <= 4 * OCCASION_CHARS && /password/i.test(call.input);
+  return isField ? (call.input.match(/(?<="(?:text|value)":")[^"]*/g)?.join("\n") ?? "") : "";
+}
+
+export function noteUnnamed(draft: Draft, secrecy: Secrecy): void {
+  const offered = offeredIn(draft, secrecy);
+  if (offered) learnOffered(secrecy, offered);
+  if (draft.kind !== "prompt" && draft.kind !== "reply") return;
+  const ending = draft.kind === "reply" ? draft.text.slice(-OCCASION_CHARS) : "";
+  secrecy.asked = (ending && NAMES_SECRET.test(ending) && ASKS.test(ending)) || undefined;
+}
