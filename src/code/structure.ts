@@ -1,4 +1,5 @@
 import { MemError } from "../core/errors.ts";
+import { withoutPrivateSpans } from "../core/scrub/private.ts";
 import { hasPrivateSpan, scrub } from "../core/scrub/scrub.ts";
 import { clip } from "../core/text.ts";
 import { extract, type Visit } from "./extract.ts";
@@ -39,7 +40,7 @@ export async function parse(
  */
 export async function structureOf(text: string, language: Language, limitMs?: number): Promise<Structure> {
   const { symbols, imports, damaged } = await parse(text, language, { limitMs });
-  const kept = hasPrivateSpan(text) ? new Set(scrub(text).split("\n")) : undefined;
+  const kept = hasPrivateSpan(text) ? new Set(withoutPrivateSpans(text).split("\n")) : undefined;
   const lines = kept ? text.split("\n") : [];
   const shown = symbols.filter(({ line }) => kept?.has(lines[line - 1] ?? "") ?? true);
   const taken = [...imports, ...shown.flatMap(({ path, signature }) => [path, signature])].join("\n");
@@ -53,5 +54,6 @@ export async function structureOf(text: string, language: Language, limitMs?: nu
     })),
     imports: kept ? [] : imports.map(clean),
     damaged,
+    withheld: symbols.length - shown.length,
   };
 }

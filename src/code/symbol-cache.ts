@@ -1,4 +1,5 @@
 /** The symbols of a project's files, kept in the cache folder. A file is parsed again only when its state changes. */
+import { rmSync } from "node:fs";
 import { version } from "../../package.json";
 import { readText, writeAtomic } from "../core/files.ts";
 import { log } from "../core/log.ts";
@@ -12,6 +13,8 @@ import type { CodeSymbol, SymbolKind } from "./symbol.ts";
 const INDEX_ALL_MS = 20_000;
 const INDEX_MATCHES_MS = 40_000;
 const MINIFIED_CHARS_PER_LINE = 500;
+
+const FOLDER = "symbols";
 
 type Row = [kind: SymbolKind, name: string, path: string, signature: string, depth: number, from: number, to: number];
 /** No rows stands for a file that cannot be searched. */
@@ -43,7 +46,7 @@ async function rowsOf(file: string, text: string | undefined): Promise<Entry[1]>
 }
 
 export async function indexFiles(root: string, files: string[], words: string[]): Promise<Index> {
-  const path = cachePath("symbols", `${digestOf(root)}.json`);
+  const path = cachePath(FOLDER, `${digestOf(root)}.json`);
   const cache = load(path);
   const index: Index = { symbols: [], skipped: 0, pending: 0 };
   const began = performance.now();
@@ -78,4 +81,8 @@ function save(path: string, root: string, cache: Map<string, Entry>): void {
   } catch (error) {
     log("warn", "symbol cache", error);
   }
+}
+
+export function dropSymbolCache(): void {
+  rmSync(cachePath(FOLDER), { recursive: true, force: true });
 }

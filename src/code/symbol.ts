@@ -37,6 +37,8 @@ export interface Structure {
   imports: string[];
   /** The grammar did not understand all of the file, so symbols may be missing. */
   damaged: boolean;
+  /** How many symbols were left out for lying in a private span. */
+  withheld?: number;
 }
 
 const CONTAINERS = new Set<SymbolKind>([

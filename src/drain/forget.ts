@@ -12,6 +12,7 @@ import { QUICK_LOCK } from "./locks.ts";
 export async function forgetNow(db: Db, plan: Plan): Promise<void> {
   using _lock = await waitForLock(QUICK_LOCK);
   forget(db, plan);
+  if (plan.projectId) (await import("../code/symbol-cache.ts")).dropSymbolCache();
   await distil({ db, progress() {} });
   purgeIndex(db);
   if (!purgeWal(db)) {

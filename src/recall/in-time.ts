@@ -50,10 +50,12 @@ function standing(audience: Audience, ids: number[]): Judged[] {
 async function fixFor(output: string, audience: Audience): Promise<Hit[]> {
   const known = knownErrors(audience.db, audience.project.id);
   if (known.length === 0) return [];
-  const { recurring } = await import("./same-error.ts");
+  const { isElsewhere, recurring } = await import("./same-error.ts");
   const errors = known.map(({ error }) => error?.replace(/^Error: /, "") ?? "");
-  const ids = recurring(errors, headAndTail(output, OUTPUT_CHARS)).map((index) => known[index]?.id ?? 0);
+  const shown = headAndTail(output, OUTPUT_CHARS);
+  const ids = recurring(errors, shown).map((index) => known[index]?.id ?? 0);
   return standing(audience, ids.slice(0, ADVICE_ROWS))
+    .filter(({ memory }) => !isElsewhere(memory.facts[1]?.replace(/^Error: /, "") ?? "", memory.files, shown))
     .slice(0, 1)
     .map((fix) => {
       // The agent has just seen the command and the error.

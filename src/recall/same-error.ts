@@ -43,3 +43,14 @@ export function recurring(errors: string[], output: string): number[] {
     return distinctWords(needed.join(" ")) >= 2 && needed.every(isShown) ? index : [];
   });
 }
+
+const SOURCE_FILE = /[\w-]+\.[a-z]{1,5}(?=:\d|\(\d|", line )/g;
+
+/** A message that names nothing, such as "mismatched types", is the same error only in the same file. */
+export function isElsewhere(error: string, fixedFiles: string[], output: string): boolean {
+  const message = (error.split("\n")[0] ?? "").replace(/^.*?(?:error(?:\[\w+\]| \w+)?|exception): /i, "");
+  if (/['"`‘]|\w[._:/]\w|[a-z][A-Z]|\d/.test(message) || fixedFiles.length === 0) return false;
+  const known = `${error}\n${fixedFiles.join("\n")}`;
+  const named = output.match(SOURCE_FILE) ?? [];
+  return named.length > 0 && !named.some((file) => known.includes(file));
+}

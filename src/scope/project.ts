@@ -1,5 +1,6 @@
 /** The project that a user means, on the command line or in the viewer. */
 import { MemError } from "../core/errors.ts";
+import { expandPath } from "../core/paths.ts";
 import { locate, type Place } from "../core/place.ts";
 import type { Db } from "../store/database.ts";
 import { findProject, listProjects, type Project, projectNamed } from "../store/projects.ts";
@@ -27,7 +28,8 @@ export function scopeOf(db: Db, flags: ProjectFlags): Scope {
   const own = findProject(db, here);
   if (flags.project === undefined) return { project: own, place: here };
   const name = String(flags.project);
-  const project = projectNamed(db, name, here);
+  const isFolder = /^(?:\.\.?|~)(?:$|[\\/])/.test(name);
+  const project = isFolder ? findProject(db, locate(expandPath(name))) : projectNamed(db, name, here);
   if (project && project.id !== own?.id) {
     const away: Place = { kind: "gone", root: "", main: "", name: project.name };
     return { project, place: project.root ? locate(project.root) : away };

@@ -186,3 +186,10 @@ describe("each setting", () => {
     expect([own.includes("OLD_PORT"), own.includes("a81f3")]).toEqual([false, true]);
   });
 });
+
+test("all that the hook prints stays under the ceiling, escapes included", async () => {
+  const box = sandbox({ MEM_CONTEXT_BUDGET: "10000" });
+  for (let i = 0; i < 50; i++) await box.ok(["remember", "--pin", `Note ${i}: ${'"C:\\src" and '.repeat(15)}`]);
+  const { length } = Buffer.from(await box.ok(["hook", "claude-code", "SessionStart"]));
+  expect(length).toBeWithin(9000, 10_001);
+});

@@ -97,3 +97,17 @@ test("a session is not told its own words, and a subagent has a window of its ow
   await read(s, "src/prices.ts");
   expect((await read(s, "src/prices.ts", { agent_id: "sub" })).context).toContain("whole cents");
 });
+
+test("an error that names nothing is the same one only in the same file", async () => {
+  const box = sandbox();
+  const error = (file) => `error[E0308]: mismatched types\n --> src/${file}:4:9\nerror: could not compile`;
+  const first = session(box);
+  await first.prompt("build");
+  await first.fail("cargo build", error("cart.rs"));
+  box.write("shop/src/cart.rs", "let total: i64 = 1;\n");
+  await first.edit("src/cart.rs", "let total: u32 = 1;", "let total: i64 = 1;");
+  await first.run("cargo build", "Finished dev target(s)");
+  await box.ok(["drain"]);
+  expect((await session(box).fail("cargo build", error("login.rs"))).context).toBe("");
+  expect((await session(box).fail("cargo build", error("cart.rs"))).context).toContain("i64");
+});

@@ -13,7 +13,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
   {
     proves: true,
     pattern:
-      /^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: \S|^\w+(?:::\w+)+: \S|undefined reference to|^panic: |panicked at|\berror(?: TS\d+|\[\w+\]| [A-Z]+\d+): |\d\)?:? (?:- )?(?:fatal )?error\b:? (?!ld returned)\S|^\d+:\d+ +error /,
+      /^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: \S|^\w+(?:::\w+)+: \S|^[\w.]+(?:Error|Exception) at \w|undefined reference to|^panic: |panicked at|\berror(?: TS\d+|\[\w+\]| [A-Z]+\d+): |\d\)?:? (?:- )?(?:fatal )?error\b:? (?!ld returned)\S|^\d+:\d+ +error /,
   },
   {
     proves: true,
@@ -34,7 +34,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
   {
     proves: true,
     pattern:
-      /^(?:--- FAIL: |FAILED |FAIL +\S|\(fail\) |not ok \d|[✗✘✕×✖] \S|● .+ › |Failed [\w.]+ \[|Failed asserting )|\*\*\*(?:Failed|Exception)/,
+      /^(?:--- FAIL: |FAILED |FAIL +\S|\(fail\) |not ok \d|[✗✘✕×✖] \S|● .+ › |Failed [\w.]+ \[|Failed asserting |Failure\/Error: |\S+ > .+ FAILED$)|\*\*\*(?:Failed|Exception)/,
   },
   {
     proves: false,

@@ -15,7 +15,7 @@ const MAX_EDIT_CHARS = 300;
 const BRIEF_CHARS = 45;
 
 const PROSE_FILE =
-  /\.(?:md|mdx|rst|adoc)$|(?<!requirements[\w-]*|constraints|CMakeLists)\.txt$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|README|CHANGELOG)$/;
+  /\.(?:md|mdx|rst|adoc)$|(?<!requirements[\w/-]*|constraints|CMakeLists|(?:tests?|golden|fixtures?|testdata)\/[\w/.-]+)\.txt$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|README|CHANGELOG)$/;
 /** It passes with time, whatever was done meanwhile. */
 const OUTAGE =
   /\bdial tcp: lookup|\b(?:ETIMEDOUT|ECONNRESET|EAI_AGAIN)\b|Could not resolve host|Temporary failure in name|\b50[23] (?:Bad Gateway|Service)/;

@@ -15,6 +15,8 @@ const MAX_CONSTRAINTS = 2;
 const MAX_OTHER_SENTENCES = 5;
 const CORRECTION =
   /^(?:(?:no|nope|wait|sorry)\W+)*(?:actually|correction|(?:no|sorry)(?=,))\b|, not \S+$|\b(?:is|are) (?:actually|now) /i;
+/** Tools whose names are common words. */
+const NAMES_TOOL = /\buse (?:make|just|let|go)\b(?=\W*$| instead)/i;
 const CURSE = /\b(?:omf?g|wtf|ffs|fuck(?:ing|in)|damn),? /gi;
 
 /** "Actually the port is 8080", as the fact alone. */
@@ -30,7 +32,7 @@ export function correctionIn(text: string): string {
 function wording(sentences: Sentence[], index: number): string {
   const [before, sentence, after] = [sentences[index - 1], sentences[index], sentences[index + 1]];
   const rule = finished(direct(sentence?.text ?? "").replace(/^remember(?: that| this:|[:,]) /i, ""));
-  if (!hasSubstance(rule, 1) || /\b(?:do|does|doing|like) (?:that|this|it)\b/i.test(rule)) {
+  if ((!hasSubstance(rule, 1) && !NAMES_TOOL.test(rule)) || /\b(?:do|does|doing|like) (?:that|this|it)\b/i.test(rule)) {
     return before && hasSubstance(before.text, 2) ? `${finished(bare(before.text))} ${rule}` : "";
   }
   const explains =

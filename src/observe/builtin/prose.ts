@@ -27,7 +27,7 @@ const CODE_OR_MARKUP =
   /(`[^`]{1,300}`)|!?\[([^[\]]{1,200})\]\([^()\s]{1,400}\)|\*\*|~~|(?<![\w*/.])\*([a-z][^*`]{0,80})\*(?![\w*])/gi;
 const EMOJI = /[\u2600-\u27bf\u2b50]|\ufe0f|\u200d|[\ud83c-\ud83e][\udc00-\udfff]/g;
 const CODE_OR_END =
-  /`[^`]{1,300}`|"[^"]{1,200}"(?<![.!?]")|\b(?:e\.g|i\.e|vs|etc|cf)\.|\.{2,}|(\.["”)]?(?= )|[!?]["”)]?(?= (?!(?:in|on|for|or|when|unless|with|inside|outside|except|from|to|macros?|methods?) ))|[。！？])/g;
+  /`[^`]{1,300}`|"[^"]{1,200}"(?<![.!?]")|\b(?:e\.g|i\.e|vs|etc|cf)\.|\.{2,}|(\.["”)]?(?= )|(?<! )[!?]["”)]?(?= (?!(?:in|on|for|or|when|unless|with|inside|outside|except|from|to|macros?|methods?) ))|[。！？])/g;
 
 export function plain(markdown: string): string {
   return markdown

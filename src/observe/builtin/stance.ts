@@ -68,6 +68,7 @@ export function factIn(text: string): { subject: string; isSetting: boolean } | 
 /** What a rule is about, whichever way it rules. A ban keeps its exact words, since bans add up and choices replace. */
 export function subjectOf(rule: string): string {
   const core = coreOf(rule);
+  if (!topicOf(core)) return `instruction:${core.toLowerCase()}`;
   if (BAN.test(core) && !/[,;] (?:always |only )?use\b/i.test(core)) return `instruction:${topicOf(core)}`;
   return (
     factIn(rule)?.subject ?? `instruction:${topicOf(classesOf(contentWords(core.replace(SETTING, ""))).join(" "))}`

@@ -9,16 +9,22 @@ export interface Item {
   worth: number;
 }
 
-/** The most useful items that fit, with their headings, in the order given. */
-export function fit(items: Item[], budgetBytes: number): { lines: string[]; kept: Item[]; dropped: Item[] } {
+/** The most useful items that fit, with their headings, in the order given. `printedBytes` bounds them as JSON. */
+export function fit(
+  items: Item[],
+  budgetBytes: number,
+  printedBytes = Number.POSITIVE_INFINITY,
+): { lines: string[]; kept: Item[]; dropped: Item[] } {
   const paid = new Set<string>();
   const chosen = new Set<Item>();
-  let room = budgetBytes;
+  let [room, printedRoom] = [budgetBytes, printedBytes];
   for (const item of items.toSorted((a, b) => b.worth - a.worth)) {
     const lines = [...item.headings.filter((heading) => !paid.has(heading)), item.text];
     const cost = byteLength(lines.join("\n")) + 1;
-    if (cost > room) continue;
+    const printed = byteLength(JSON.stringify(lines.join("\n")));
+    if (cost > room || printed > printedRoom) continue;
     room -= cost;
+    printedRoom -= printed;
     chosen.add(item);
     for (const heading of item.headings) paid.add(heading);
   }

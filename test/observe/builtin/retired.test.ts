@@ -63,6 +63,10 @@ test("a rule keeps its exception", () => {
   ]);
 });
 
+test.each(["Never use make.", "Always use the ? operator instead of unwrap."])("%j is a rule", (rule) => {
+  expect(currentAfter([[prompt(rule)], [prompt("Always use just.")]])).toEqual([rule, "Always use just."]);
+});
+
 test("a macro's name does not end a rule", () => {
   expect(currentAfter([[prompt("Never use println! in library code.")]])).toEqual([
     "Never use println! in library code.",
