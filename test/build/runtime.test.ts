@@ -11,7 +11,7 @@ import { session } from "../support/session.ts";
 testWith(Bun.which("openssl"), "openssl")("TLS checks certificates, directly and through a proxy", async () => {
   const box = sandbox();
   const [key, cert] = [`${box.home}/key.pem`, `${box.home}/cert.pem`];
-  await Bun.$`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -keyout ${key} -out ${cert}`.quiet();
+  await Bun.$`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1,DNS:model.test -keyout ${key} -out ${cert}`.quiet();
   const seen = [];
   using model = Bun.serve({
     hostname: "127.0.0.1",
@@ -33,9 +33,9 @@ testWith(Bun.which("openssl"), "openssl")("TLS checks certificates, directly and
   });
   await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
 
-  async function drain(env) {
+  async function drain(env, host = "127.0.0.1") {
     const own = sandbox();
-    configure(own, { provider: "openai-compatible", baseUrl: `${model.url.origin}/v1` });
+    configure(own, { provider: "openai-compatible", baseUrl: `https://${host}:${model.port}/v1` });
     await openTurn(own);
     const { code } = await own.mem(["drain"], { env });
     return [code, ...seen.splice(0)];
@@ -44,7 +44,9 @@ testWith(Bun.which("openssl"), "openssl")("TLS checks certificates, directly and
   const HTTPS_PROXY = `http://127.0.0.1:${proxy.address().port}`;
   expect(await drain({})).toEqual([1]);
   expect(await drain(trusted)).toEqual([0, "request"]);
-  expect(await drain({ ...trusted, HTTPS_PROXY })).toEqual([0, "tunnel", "request"]);
+  expect(await drain({ ...trusted, HTTPS_PROXY })).toEqual([0, "request"]);
+  // Only the proxy ever hears this name, and it leads every tunnel to the server above.
+  expect(await drain({ ...trusted, HTTPS_PROXY }, "model.test")).toEqual([0, "tunnel", "request"]);
   proxy.close();
 });
 
