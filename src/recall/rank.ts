@@ -30,7 +30,7 @@ export interface Meaning {
 }
 
 /** Best first, and the newer of equals. It sorts only as far as it is read. */
-function* byScore(ids: number[], scoreOf: (id: number) => number): Generator<number> {
+export function* byScore(ids: number[], scoreOf: (id: number) => number): Generator<number> {
   const keys = new Float64Array(ids.length);
   let best = 0;
   for (let i = 0; i < ids.length; i++) {

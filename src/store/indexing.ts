@@ -1,7 +1,7 @@
 /** Keeping the keyword index true where its triggers are too slow, or not enough. */
 import { type Db, write } from "./database.ts";
 import { extentOf } from "./keywords.ts";
-import { entriesOf } from "./migrations/search.ts";
+import { entryOf } from "./migrations/search.ts";
 
 const HELD = "FROM memories m NOT INDEXED WHERE id > (SELECT after FROM keywords_held)";
 
@@ -13,7 +13,7 @@ export function indexingTogether<Result>(db: Db, work: () => Result): Result {
   return write(db, () => {
     db.query("INSERT INTO keywords_held SELECT coalesce(max(id), 0) FROM memories").run();
     const result = work();
-    db.query(`INSERT INTO keywords (rowid, title, text, terms) ${entriesOf("m", HELD)} ORDER BY 1`).run();
+    db.query(`INSERT INTO keywords (rowid, title, text, terms) SELECT ${entryOf("m")} ${HELD} ORDER BY 1`).run();
     db.query(
       `INSERT INTO keyword_counts SELECT project_id, count(*) ${HELD} GROUP BY project_id
        ON CONFLICT DO UPDATE SET memories = memories + excluded.memories`,

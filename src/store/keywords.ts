@@ -15,7 +15,7 @@ export interface Phrase {
   or?: string[];
 }
 
-const EVERYWHERE = `AND ?3 IS NULL AND rowid >= 1 << ${PROJECT_SHIFT}`;
+const EVERYWHERE = "AND ?3 IS NULL";
 const IN_PROJECT = `AND rowid BETWEEN ?3 << ${PROJECT_SHIFT} AND (?3 + 1) << ${PROJECT_SHIFT}`;
 
 /** Oldest first within a project. A phrase is always quoted, so no text is ever read as FTS5 syntax. */

@@ -2,7 +2,6 @@
 import type { Memory } from "../core/memory.ts";
 import type { Db } from "./database.ts";
 import { type MemoryRow, SELECT_MEMORIES, toMemory } from "./memories.ts";
-import { PROJECT_SHIFT } from "./migrations/search.ts";
 import { TURN_COLUMNS, type TurnRow } from "./turns.ts";
 
 /** A turn that has failed this often is set aside. */
@@ -94,16 +93,13 @@ export function notesOfTurns(db: Db, turnIds: number[]): Memory[] {
   return db.query<MemoryRow, [string]>(sql).all(JSON.stringify(turnIds)).map(toMemory);
 }
 
-/** The best matches for any of the words among a project's earlier observations, of turns that a model may see. */
-export function relatedNotes(db: Db, projectId: number, before: number, words: string[], limit: number): Memory[] {
-  if (words.length === 0) return [];
-  const best = `SELECT m.id FROM keywords CROSS JOIN memories m ON m.id = keywords.rowid
-    WHERE keywords MATCH ? AND keywords.rowid < 1 << ${PROJECT_SHIFT} AND m.project_id = ? AND m.time < ? AND ${CURRENT}
-    AND m.turn_id IN (SELECT turn_id FROM refinements) ORDER BY bm25(keywords), m.id LIMIT ?`;
-  const match = words.map((word) => `"${word.replaceAll('"', '""')}"`).join(" OR ");
+/** The first of these memories that are observations from before a time, of turns that a model may see. */
+export function earlierNotesAmong(db: Db, ids: number[], before: number, limit: number): Memory[] {
+  const first = `SELECT m.id FROM json_each(?) listed CROSS JOIN memories m ON m.id = listed.value
+    WHERE m.time < ? AND ${CURRENT} AND m.turn_id IN (SELECT turn_id FROM refinements) LIMIT ?`;
   return db
-    .query<MemoryRow, [string, number, number, number]>(`${SELECT_MEMORIES} WHERE m.id IN (${best})`)
-    .all(match, projectId, before, limit)
+    .query<MemoryRow, [string, number, number]>(`${SELECT_MEMORIES} WHERE m.id IN (${first})`)
+    .all(JSON.stringify(ids), before, limit)
     .map(toMemory);
 }
 

@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { digestOf } from "../../src/core/text.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
@@ -24,6 +25,10 @@ test("every older schema upgrades to what a new store has", async () => {
     await box.ok(["projects"]);
     expect(schemaOf(box)).toEqual(schemaOf(fresh));
   }
+});
+
+test("the released migrations are unchanged, also through the constants that they use", () => {
+  expect(digestOf(...MIGRATIONS.slice(0, 7))).toBe("414078c69151580d8b0203654f5627b9");
 });
 
 test("a migration that fails leaves nothing of itself", async () => {

@@ -10,13 +10,16 @@ import { continuation, digest, type Entry, withinBytes } from "../../observe/mod
 import type { Mode } from "../../observe/model/modes.ts";
 import { fixedBytes, noteLine, requestOf } from "../../observe/model/request.ts";
 import type { Question } from "../../observe/providers/provider.ts";
+import { matchTerms } from "../../recall/match.ts";
+import { byScore, take } from "../../recall/rank.ts";
+import { termsOf } from "../../recall/terms.ts";
 import type { Db } from "../../store/database.ts";
 import { projectById } from "../../store/projects.ts";
 import {
+  earlierNotesAmong,
   forgottenCount,
   isWhollyAsked,
   notesOfTurns,
-  relatedNotes,
   type WaitingTurn,
 } from "../../store/refinements.ts";
 import { summaryOf } from "../../store/summaries.ts";
@@ -32,6 +35,8 @@ const MIN_ROOM_BYTES = 1500;
 const SUMMARY_SHARE = 0.06;
 const NOTES_SHARE = 0.12;
 const SUMMARY_PART_CHARS = 300;
+/** Most matches are passages, or of the batch itself. */
+const RELATED_CANDIDATES = 2000;
 const RELATED_NOTES = 6;
 const RELATED_WORDS = 24;
 
@@ -122,7 +127,12 @@ function notesFor(db: Db, projectId: number, parts: Part[], maxBytes: number): M
   );
   const counts = Map.groupBy(contentWords([...own.map(({ title }) => title), ...said].join(" ")), (word) => word);
   const words = [...counts].sort(([a, x], [b, y]) => y.length * b.length - x.length * a.length).map(([word]) => word);
-  const related = relatedNotes(db, projectId, first, words.slice(0, RELATED_WORDS), RELATED_NOTES);
+  const matches = matchTerms(db, termsOf(words.slice(0, RELATED_WORDS).join(" ")), { projectId });
+  const best = take(
+    byScore(matches.ids, (id) => matches.own[id] ?? 0),
+    RELATED_CANDIDATES,
+  );
+  const related = earlierNotesAmong(db, best, first, RELATED_NOTES);
   const notes = leading([...leading(related, noteLine, maxBytes / 3), ...own], noteLine, maxBytes);
   return notes.sort((a, b) => a.time - b.time || a.id - b.id);
 }

@@ -22,7 +22,7 @@ CREATE INDEX memories_current ON memories (project_id, kind, time, session_id, w
   WHERE kind != 'passage' AND superseded_at IS NULL;
 CREATE INDEX memories_summaries ON memories (session_id, project_id) WHERE kind = 'summary';
 CREATE INDEX memories_standing ON memories (project_id, pinned, time)
-  WHERE pinned OR role IN ('instruction', 'note');
+  WHERE (pinned OR role IN ('instruction', 'note')) AND superseded_at IS NULL;
 
 CREATE TABLE evidence (
   memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,

@@ -14,13 +14,9 @@ function keyOf(row: string): string {
   return `(${row}.project_id << ${PROJECT_SHIFT}) + ${row}.id * ${SESSION_TAGS} + ${tag}`;
 }
 
-/**
- * Selects the rowid and the texts of index entries, from a table or a trigger's row. An observation has a second entry
- * under its plain id, below every project's range, where `relatedNotes` finds it.
- */
-export function entriesOf(row: string, source = "WHERE TRUE"): string {
-  const texts = `${row}.title, ${row}.text, ${row}.terms`;
-  return `SELECT ${row}.id, ${texts} ${source} AND ${row}.kind = 'observation' UNION ALL SELECT ${keyOf(row)}, ${texts} ${source}`;
+/** The rowid and the texts of a row's index entry. */
+export function entryOf(row: string): string {
+  return `${keyOf(row)}, ${row}.title, ${row}.text, ${row}.terms`;
 }
 
 /** Observations to tell an agent that reads one of their files. */
@@ -31,9 +27,9 @@ export const ADVICE = `kind = 'observation' AND superseded_at IS NULL AND files 
 export const SPOKEN = `(role = 'outcome' OR type IN ('prompt', 'reply'))`;
 
 const indexed = (row: string): string => `NOT EXISTS (SELECT 1 FROM keywords_held WHERE ${row}.id > after)`;
-const ADD = `INSERT INTO keywords (rowid, title, text, terms) ${entriesOf("new")};
+const ADD = `INSERT INTO keywords (rowid, title, text, terms) VALUES (${entryOf("new")});
   INSERT INTO keyword_counts VALUES (new.project_id, 1) ON CONFLICT DO UPDATE SET memories = memories + 1;`;
-const REMOVE = `INSERT INTO keywords (keywords, rowid, title, text, terms) SELECT 'delete', * FROM (${entriesOf("old")});
+const REMOVE = `INSERT INTO keywords (keywords, rowid, title, text, terms) VALUES ('delete', ${entryOf("old")});
   UPDATE keyword_counts SET memories = memories - 1 WHERE project_id = old.project_id;`;
 
 /**
@@ -41,7 +37,7 @@ const REMOVE = `INSERT INTO keywords (keywords, rowid, title, text, terms) SELEC
  * `keywords_held` has a row only inside `indexingTogether`.
  */
 export const search = `
-CREATE VIEW keyword_entries (key, title, text, terms) AS ${entriesOf("m", "FROM memories m WHERE TRUE")};
+CREATE VIEW keyword_entries (key, title, text, terms) AS SELECT ${entryOf("m")} FROM memories m;
 CREATE VIRTUAL TABLE keywords USING fts5 (
   title, text, terms, content = keyword_entries, content_rowid = key,
   tokenize = 'porter unicode61 remove_diacritics 2'
