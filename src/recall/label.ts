@@ -6,7 +6,7 @@ export function readTokens({ title, text, facts, files }: Memory): number {
   return estimateTokens([title, text, ...facts, ...files].join("\n"));
 }
 
-const STALE = { current: undefined, changed: "the code has changed since", gone: "the code is gone" };
+const STALE = { current: undefined, changed: "the code has changed since", gone: "the code is gone or moved" };
 
 /** Reasons to doubt a memory, in the words that every interface uses. `elsewhere` is an unmerged branch. */
 export function caveatsOf(memory: Memory, freshness?: Freshness | null, elsewhere?: string | null): string[] {
