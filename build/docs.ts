@@ -33,7 +33,7 @@ ${GENERATED}
 \`contextBudget\`, \`context-budget\` or \`MEM_CONTEXT_BUDGET\`. The file may have comments. A list is a JSON array, or text with commas.
 
 A variable overrides the file for the process that sees it; an empty one counts as unset. The background drain serves every
-project, so it reads the file alone.
+project, so it reads the file alone. When a variable chooses another embedding, it leaves embedding to \`mem drain\`.
 
 Three variables have no key: \`MEM_DATA_DIR\` moves the data folder, \`MEM_CACHE_DIR\` moves its \`cache/\`, and \`HF_ENDPOINT\`
 names a mirror for the embedding model's download.

@@ -4,7 +4,7 @@ import { stripFrames } from "../core/frame.ts";
 import { exposesCredentials, isCredentialFile } from "../core/scrub/credential-files.ts";
 import { withoutPrivateSpans } from "../core/scrub/private.ts";
 import { scrub } from "../core/scrub/scrub.ts";
-import { clip, headAndTail } from "../core/text.ts";
+import { clip, digestOf, headAndTail } from "../core/text.ts";
 import { learnOffered, learnSecrets, redactRepeats } from "./repeats.ts";
 import type { Secrecy } from "./secrecy.ts";
 
@@ -96,10 +96,13 @@ function cleanCall(call: Call, output: string, secrecy: Secrecy): Pick<Draft, "c
   };
 }
 
+function cleanSaid(raw: string, secrecy: Secrecy): Pick<Draft, "text" | "digest"> {
+  const digest = (secrecy.words ?? secrecy.turnWords) && digestOf(tidy(raw, SAID_CHARS, {}).trim());
+  return { text: tidy(raw, SAID_CHARS, secrecy).trim(), digest };
+}
+
 export function clean(draft: Draft, secrecy: Secrecy): Draft {
-  const content = draft.call
-    ? cleanCall(draft.call, draft.text, secrecy)
-    : { text: tidy(draft.text, SAID_CHARS, secrecy).trim() };
+  const content = draft.call ? cleanCall(draft.call, draft.text, secrecy) : cleanSaid(draft.text, secrecy);
   // The place holds the remote, without the password that its URL may have.
   return { ...draft, ...content, remote: undefined };
 }

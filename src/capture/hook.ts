@@ -5,7 +5,7 @@ import type { Answer, Delivery } from "../core/host.ts";
 import { log } from "../core/log.ts";
 import type { Settings } from "../core/settings/all.ts";
 import { loadConfig } from "../core/settings/load.ts";
-import { closeLeavingWal, type Db, isBusy, openDatabase, write } from "../store/database.ts";
+import { closeLeavingWal, type Db, isBusy, openDatabase, openForReading, write } from "../store/database.ts";
 import { append, type Entry } from "../store/journal.ts";
 import { hasPendingBefore } from "../store/turns.ts";
 import { openGate } from "./gate.ts";
@@ -40,6 +40,12 @@ function report(run: Run, name: string, error: unknown): void {
 
 function database(run: Run): Db {
   run.db ??= openDatabase(LOCK_WAIT_MS);
+  return run.db;
+}
+
+/** A store that cannot be written can still brief. */
+function readable(run: Run): Db {
+  run.db ??= openForReading(LOCK_WAIT_MS);
   return run.db;
 }
 
@@ -97,7 +103,7 @@ export async function runHook(delivery: Delivery): Promise<Answer> {
       problems,
       unsure,
       faults: run.faults,
-      database: () => database(run),
+      database: () => readable(run),
       fail,
     });
   }

@@ -10,6 +10,8 @@ const WORD = new RegExp(`\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1
 const UNSPACED_RUN = new RegExp(`[${UNSPACED}]{2,}`, "gu");
 /** Capitalised words in a row, or one inside a sentence. */
 const NAME = /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,40}/gu;
+/** A line of a credential file whose name says that its value is no key. */
+const DESCRIPTIVE = /(?:SHA|COMMIT|VERSION|BUCKET|INSTANCE|HOST|REGION|NAME)(?:_ID)?=.*/g;
 const SECRET_CHARS = 6;
 const KEY_CHARS = 16;
 
@@ -63,7 +65,9 @@ export function learnSecrets(secrecy: Secrecy, raw: string, scrubbed: string, cr
   const taken = hiddenWords(changed.join("\n"), named.join("\n")).filter((word) => word.length >= SECRET_CHARS);
   const elsewhere = new Set(wordsOf(scrubbed));
   const secrets = taken.filter((word) => (elsewhere.has(word) ? looksRandom(word, SECRET_CHARS) : isTelling(word)));
-  const keys = credentials ? [...elsewhere].filter((word) => looksRandom(word, KEY_CHARS)) : [];
+  const keys = wordsOf(credentials ? scrubbed.replace(DESCRIPTIVE, "") : "").filter((word) =>
+    looksRandom(word, KEY_CHARS),
+  );
   secrecy.words = joined(secrecy.words, [...secrets, ...keys].map(hashOf));
 }
 

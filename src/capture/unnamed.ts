@@ -4,8 +4,9 @@ import { REDACTED } from "../core/scrub/spans.ts";
 import { learnOffered, redactRepeats } from "./repeats.ts";
 import type { Secrecy } from "./secrecy.ts";
 
-const NAMES_SECRET = /\bpass(?:word|phrase|code)\b|\b(?:api|secret|access|license|licence) key\b|\b(?:token|secret)\b/i;
-const ASKS = /\?|\b(?:give|send|provide|paste|share|enter|tell|need)\b/i;
+/** The secret itself is asked for, not its name or how it is hashed. */
+const ASKS_SECRET =
+  /\b(?:give|send|provide|paste|share|enter|tell|need|what(?:['’]s| is)) (?:(?!name\b|which\b|how\b|to\b)[\w`-]+ ){0,4}(?:pass(?:word|phrase|code)|(?:api|secret|access|licen[cs]e) key|token|secret)(?=[.?:,]|$| (?:for|of|to|so|and|here|please)\b)/i;
 /** A request stands at the end of a reply, and an answer to it is short. */
 const OCCASION_CHARS = 300;
 
@@ -22,7 +23,7 @@ function offeredIn({ kind, text, call }: Draft, secrecy: Secrecy): string {
   if (call?.action === "edit") return replacements(call.input, secrecy);
   if (call?.action === "ask")
     return text.replace(/^(.*) => (.*)$|^.*$/gm, (_, question = "", answer) =>
-      NAMES_SECRET.test(question) ? answer : "",
+      ASKS_SECRET.test(question) ? answer : "",
     );
   const isField = call?.action === "other" && call.input.length <= 4 * OCCASION_CHARS && /password/i.test(call.input);
   return isField ? (call.input.match(/(?<="(?:text|value)":")[^"]*/g)?.join("\n") ?? "") : "";
@@ -33,5 +34,5 @@ export function noteUnnamed(draft: Draft, secrecy: Secrecy): void {
   if (offered) learnOffered(secrecy, offered);
   if (draft.kind !== "prompt" && draft.kind !== "reply") return;
   const ending = draft.kind === "reply" ? draft.text.slice(-OCCASION_CHARS) : "";
-  secrecy.asked = (ending && NAMES_SECRET.test(ending) && ASKS.test(ending)) || undefined;
+  secrecy.asked = (ending && ASKS_SECRET.test(ending)) || undefined;
 }

@@ -14,6 +14,9 @@ export function selfCommand(): string[] {
 /** Starts a drain that outlives this process. A host waits for any stream that it shares, so it shares none. */
 export function wakeDrain(): void {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED.test(name)));
+  // Whoever chose another embedding by a variable did not choose the download of the default one.
+  const { MEM_EMBEDDING = "", MEM_EMBEDDING_FOLDER } = process.env;
+  if (MEM_EMBEDDING_FOLDER || !/^(?:local)?$/i.test(MEM_EMBEDDING)) env.MEM_EMBEDDING = "none";
   Bun.spawn([...selfCommand(), "drain", "--background"], {
     cwd: dataPath(),
     env: { ...env, MEM_DATA_DIR: dataPath(), MEM_CACHE_DIR: cachePath() },

@@ -71,6 +71,8 @@ export interface Draft extends Content {
   turn?: string;
   /** For a tool, the host's call id. For a prompt, an id that stays the same when a fork copies the turn. */
   ref?: string;
+  /** The digest of its text before the session's secret words were redacted, which a later reading may know more of. */
+  digest?: string;
   /** The branch and remote at the time, when a transcript records them. */
   branch?: string;
   remote?: string;

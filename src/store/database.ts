@@ -104,16 +104,19 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
  * that to a later process while the WAL is small: a read-only connection closes last, and cannot do it.
  */
 export function closeLeavingWal(db: Db): void {
-  const small = (statSync(`${db.filename}-wal`, { throwIfNoEntry: false })?.size ?? 0) < LEFT_WAL_BYTES;
+  // A store that cannot be written was opened under another name.
+  const small =
+    db.filename === databasePath() &&
+    (statSync(`${db.filename}-wal`, { throwIfNoEntry: false })?.size ?? 0) < LEFT_WAL_BYTES;
   using last = small ? new Database(db.filename, { readonly: true }) : undefined;
   last?.run("PRAGMA user_version");
   db.close();
 }
 
 /** Opens the store for reading, also from a sandbox that may not write to the data folder. */
-export function openForReading(): Db {
+export function openForReading(waitMs?: number): Db {
   try {
-    return openDatabase();
+    return openDatabase(waitMs);
   } catch (error) {
     if (!/^SQLITE_(CANTOPEN|READONLY)/.test(sqliteCode(error))) throw error;
     // A WAL database cannot be read without creating its side files, unless SQLite is told that nothing will change it.

@@ -33,7 +33,7 @@ export function outdateEchoes(db: Db, id: number): void {
   const outdated = db
     .query<Outdated, [number]>(
       `SELECT m.role, m.title, coalesce(s.title, '') AS successor FROM memories m LEFT JOIN memories s ON s.id = m.superseded_by
-       WHERE m.id = ? AND m.role IN ${ECHOED_ROLES} AND m.turn_id IS NOT s.turn_id`,
+       WHERE m.id = ? AND m.superseded_at NOT NULL AND m.role IN ${ECHOED_ROLES} AND m.turn_id IS NOT s.turn_id`,
     )
     .get(id);
   if (!outdated) return;

@@ -79,9 +79,9 @@ function currentTurnRef(db: Db, session: Session, draft: Draft): string {
   return madeTurnRef(draft.text, earlier);
 }
 
-export function eventKey({ host, session, kind, ref, call, text }: Draft, turnRef: string): string {
+export function eventKey({ host, session, kind, ref, call, text, digest }: Draft, turnRef: string): string {
   if (call && ref) return digestOf(host, session, "call", ref);
-  return digestOf(host, session, kind, turnRef, call?.tool ?? "", call?.input ?? "", text.trim());
+  return digestOf(host, session, kind, turnRef, call?.tool ?? "", call?.input ?? "", digest ?? digestOf(text.trim()));
 }
 
 export function hasEvent(db: Db, key: string): boolean {

@@ -1,6 +1,7 @@
 /** A memory as it exists on several devices: four parts that change on their own, each with a clock. */
 import type { Memory } from "../core/memory.ts";
 import type { Db } from "./database.ts";
+import { outdateEchoes } from "./echoes.ts";
 import { memoryByGid } from "./memories.ts";
 import { setContent } from "./save.ts";
 import { writeState } from "./state.ts";
@@ -126,11 +127,15 @@ export function dropMemory(db: Db, id: number): void {
 /** Where two devices each hold a current answer on the subject of one of these memories, the newer supersedes. */
 export function settleRivals(db: Db, ids: number[]): void {
   const rivalled = db.query(
-    `SELECT 1 FROM memories me JOIN memories other ON other.project_id = me.project_id AND other.subject = me.subject
+    `SELECT 1 FROM memories me CROSS JOIN memories other INDEXED BY memories_by_subject ON other.project_id = me.project_id AND other.subject = me.subject
      WHERE me.id = ? AND me.superseded_at IS NULL AND other.superseded_at IS NULL AND other.device != me.device
        AND other.author IS me.author`,
   );
-  for (const id of ids) if (rivalled.get(id)) takePlaceInSubject(db, id);
+  for (const id of ids) {
+    if (rivalled.get(id)) takePlaceInSubject(db, id);
+    // The device that superseded it did not have its turn.
+    outdateEchoes(db, id);
+  }
 }
 
 /** Search keeps a score for every id up to the highest, so a file must not be able to choose just any. */

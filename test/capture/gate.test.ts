@@ -83,8 +83,8 @@ describe("secrets never reach the disk", () => {
       (s) =>
         s.tool(
           "AskUserQuestion",
-          { questions: [{ question: "The password?" }] },
-          { answers: { "The password?": SECRET } },
+          { questions: [{ question: "What is the password?" }] },
+          { answers: { "What is the password?": SECRET } },
         ),
     ],
     [
@@ -97,6 +97,29 @@ describe("secrets never reach the disk", () => {
     await act(session(box));
     expect(await stored(box)).not.toEqual([]);
     expect(await box.filesHolding(SECRET)).toEqual([]);
+  });
+
+  test.each([
+    ["Which algorithm should I use to hash the password?", "argon2id"],
+    ["What is the name of the secret in Vault?", "prod-db1"],
+    ["Can you tell me which commit broke the API key check?", "it was on fix-oauth2client"],
+  ])("but the answer to %j is kept", async (question, answer) => {
+    const box = sandbox();
+    const s = session(box);
+    await s.stop(question);
+    await s.prompt(answer);
+    expect(box.sql("SELECT text FROM events WHERE kind = 'prompt'")).toEqual([{ text: answer }]);
+  });
+
+  test("a reply is not doubled when the session learns one of its words before the drain reads it", async () => {
+    const box = sandbox();
+    const log = transcript(box.cwd).prompt("which one", "p1").reply("It is shop_dev.");
+    const s = session(box, { id: log.sessionId, transcript: box.write("t.jsonl", log.text()) });
+    await s.prompt("which one", "p1");
+    await s.stop("It is shop_dev.");
+    await box.settle();
+    await s.run("./show", "POSTGRES_PASSWORD: shop_dev");
+    expect(await stored(box)).toEqual(["prompt", "reply", "Bash"]);
   });
 
   test("nor does the password in a remote's URL", async () => {

@@ -87,3 +87,16 @@ test.each([
   await box.settle();
   expect(paths).toHaveLength(1);
 });
+
+test("a variable that turns embedding off holds for the drain that a hook wakes", async () => {
+  using hub = await withHub(() => new Response("", { status: 404 }));
+  const { box, paths } = hub;
+  box.sql("DELETE FROM state WHERE key LIKE 'embed%'");
+  box.env.MEM_EMBEDDING = "none";
+  await box.ok(["remember", "Another note"]);
+  await box.settle();
+  expect(paths).toEqual([]);
+  box.env.MEM_EMBEDDING = "";
+  await box.ok(["remember", "A third note"]);
+  while (paths.length === 0) await Bun.sleep(10);
+});

@@ -96,13 +96,16 @@ for (const [name, [spoil, mend]] of Object.entries(disks)) {
     const { box, work, verify } = setUp(name);
     using _disk = smallDisk(box.data);
     await work(8);
+    await box.ok(["remember", "Deploys need the VPN"]);
     await box.settle();
     spoil(box.data);
     await work(16);
     const s = session(box);
     await s.prompt("for <private>Initech</private>");
     await s.stop("Initech it is");
-    expect((await session(box).start()).systemMessage).toContain("mem has a problem");
+    const { systemMessage, context } = await session(box).start();
+    expect(systemMessage).toContain("mem has a problem");
+    if (name === "a read-only folder") expect(context).toContain("VPN");
     expect((await box.mem(["doctor"])).code).toBe(1);
     mend(box.data);
     await verify();

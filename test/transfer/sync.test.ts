@@ -39,6 +39,21 @@ describe("your own devices", () => {
     ]);
   });
 
+  test("a value that another device superseded takes its passage with it", async () => {
+    const [, a, b] = await pair();
+    for (const [box, port] of [
+      [a, 1000],
+      [b, 2000],
+    ]) {
+      await session(box).run("./info.sh", `A_PORT=${port}`);
+      await box.settle();
+    }
+    await sync(a, b, a);
+    expect(a.sql("SELECT title FROM memories WHERE superseded_at IS NULL AND title || text LIKE '%=1000%'")).toEqual(
+      [],
+    );
+  });
+
   test("the same transcript on two devices gives one set of memories", async () => {
     const [, a, b] = await pair();
     const { path } = await work(a);

@@ -4,7 +4,7 @@ import { choiceOf, countOf } from "../../core/typed.ts";
 import { renderHits } from "../../recall/render.ts";
 import { type Hit, ORDERS, search } from "../../recall/search.ts";
 import { type FilterFlags, filterOf } from "../../scope/filter.ts";
-import { closeLeavingWal, databasePath, openForReading } from "../../store/database.ts";
+import { closeLeavingWal, openForReading } from "../../store/database.ts";
 import { currentSettings, withFilters } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
 
@@ -69,8 +69,8 @@ async function run(words: string[], flags: Flags): Promise<void> {
   const text = [...words, ...flags["--"]].join(" ");
   const pageBytes = flags.json ? undefined : PAGE_BYTES;
   const results = await search(db, currentSettings(), { ...filter, text, order, limit, offset, pageBytes, place });
-  // Folding in what hooks have written would wait for the disk. A store that cannot be written has another name.
-  if (db.filename === databasePath()) closeLeavingWal(db);
+  // Folding in what hooks have written would wait for the disk.
+  closeLeavingWal(db);
   if (results.warning) note(results.warning);
   if (flags.json) return printJson({ results: results.hits.map(toJson), more: results.more });
   if (results.hits.length === 0) return note(nothingFound(flags, project?.name ?? place.name));

@@ -57,8 +57,8 @@ function withdrawnBy(sentence: string, held: () => Open[]): Open[] {
 function overruledBy(statements: string[], held: () => Open[]): Open[] {
   const stances = statements.filter((text) => !ONE_OFF.test(text)).map(stanceOf);
   if (stances.length === 0) return [];
-  // In a language whose grammar is not read, "B instead of A" overrules the rule that chose A.
-  const rejected = statements.flatMap((text) => contentWords(text.split(FOREIGN_INSTEAD)[1] ?? "").slice(0, 1));
+  // In a language whose grammar is not read, "B instead of A" with no scope after it overrules the rule that chose A.
+  const rejected = statements.map((text) => contentWords(text.split(FOREIGN_INSTEAD)[1] ?? "").join(" "));
   return held().filter(({ title }) => {
     const [older, chosen] = [stanceOf(title), contentWords(title.split(FOREIGN_INSTEAD)[0] ?? "")];
     return (

@@ -26,6 +26,7 @@ test.each([
   ["Always target Java 17.", "We upgraded: always target Java 21.", false],
   ["Verwende immer Tabs statt Leerzeichen.", "Verwende ab jetzt immer Leerzeichen statt Tabs.", false],
   ["Usa siempre pip para instalar.", "A partir de ahora usa siempre uv en lugar de pip.", false],
+  ["Usa siempre pip para instalar.", "Usa siempre uv en lugar de pip solo en CI.", true],
   ["Always use black for formatting.", "Always use ruff for linting.", true],
   ["Let's go with Redis for sessions.", "Use Memcached instead of Redis for the cache.", true],
   ["Never use npm.", "Always use npm for publishing.", true],
