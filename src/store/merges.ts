@@ -1,8 +1,6 @@
 /** What is known of whether one branch has been merged into another. */
 import type { Db } from "./database.ts";
 
-const RECENT_TURNS = 2000;
-
 export interface Merge {
   branch: string;
   target: string;
@@ -33,8 +31,7 @@ export interface BranchUse {
 
 /** The branches that a project's memories were most recently made on, each with the time of its latest. */
 export function recentBranches(db: Db, projectId: number, limit: number): BranchUse[] {
-  const sql = `SELECT branch, max(last_at) AS time FROM
-    (SELECT branch, last_at FROM turns WHERE project_id = ? ORDER BY id DESC LIMIT ${RECENT_TURNS}) WHERE branch IS NOT NULL
+  const sql = `SELECT branch, max(last_at) AS time FROM turns WHERE project_id = ? AND branch IS NOT NULL
     GROUP BY branch ORDER BY time DESC LIMIT ?`;
   return db.query<BranchUse, [number, number]>(sql).all(projectId, limit);
 }

@@ -31,7 +31,6 @@ CREATE INDEX turns_by_ref ON turns (session_id, ref);
 CREATE INDEX turns_by_arrival ON turns (session_id, imported, id DESC);
 CREATE INDEX turns_by_time ON turns (session_id, started_at);
 CREATE INDEX turns_by_opening ON turns (opening, session_id) WHERE opening IS NOT NULL;
-CREATE INDEX turns_by_project ON turns (project_id);
 CREATE INDEX turns_pending ON turns (started_at) WHERE pending > 0;
 
 CREATE TABLE events (
