@@ -53,8 +53,11 @@ function scrubbed(text: string, secrecy: Secrecy, credentials?: boolean): string
 
 function tidy(text: string, maxChars: number, secrecy: Secrecy): string {
   if (!text) return text;
-  const safe = redactRepeats(secrecy, scrubbed(text, secrecy));
-  const kept = headAndTail(safe, maxChars, Math.max(0, text.length - SCRUBBED_CHARS));
+  const whole = scrubbed(text, secrecy);
+  // Looking up every word is slow, so that is done to little more than what is kept.
+  const ends = whole.length > 2 * maxChars ? whole.slice(0, maxChars) + whole.slice(-maxChars) : whole;
+  const safe = redactRepeats(secrecy, ends);
+  const kept = headAndTail(safe, maxChars, Math.max(0, text.length - SCRUBBED_CHARS) + whole.length - ends.length);
   // A cut can leave what looks like a secret, which the import of an export would then change.
   return withoutEncoded(kept === safe ? kept : scrub(kept)).toWellFormed();
 }

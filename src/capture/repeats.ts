@@ -13,6 +13,8 @@ const NAME = /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] )\p{Lu}\
 /** A line of a credential file whose name says that its value is no key. */
 const DESCRIPTIVE = /(?:SHA|COMMIT|VERSION|BUCKET|INSTANCE|HOST|REGION|NAME)(?:_ID)?=.*/g;
 const SECRET_CHARS = 6;
+/** Each is looked for in the whole text. */
+const TAKEN_WORDS = 500;
 const KEY_CHARS = 16;
 
 const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
@@ -58,13 +60,17 @@ export function learnPrivate(secrecy: Secrecy, raw: string): void {
 export function learnSecrets(secrecy: Secrecy, raw: string, scrubbed: string, credentials = false): void {
   if (!credentials && (raw === scrubbed || !scrubbed.includes(REDACTED))) return;
   const visible = withoutPrivateSpans(raw);
-  const keptLines = new Set(scrubbed.split("\n"));
+  const lines = scrubbed.split("\n");
+  const keptLines = new Set(lines);
   const changed = visible.split("\n").filter((line) => !keptLines.has(line));
   // A secret that the text also holds without its name is the very repeat to catch.
-  const named = scrubbed.split("\n").filter((line) => line.includes(REDACTED));
-  const taken = hiddenWords(changed.join("\n"), named.join("\n")).filter((word) => word.length >= SECRET_CHARS);
-  const elsewhere = new Set(wordsOf(scrubbed));
-  const secrets = taken.filter((word) => (elsewhere.has(word) ? looksRandom(word, SECRET_CHARS) : isTelling(word)));
+  const named = lines.filter((line) => line.includes(REDACTED));
+  const taken = [...new Set(hiddenWords(changed.join("\n"), named.join("\n")))]
+    .filter((word) => word.length >= SECRET_CHARS)
+    .slice(0, TAKEN_WORDS);
+  const secrets = taken.filter(
+    (word) => isTelling(word) && (looksRandom(word, SECRET_CHARS) || !scrubbed.includes(word)),
+  );
   const keys = wordsOf(credentials ? scrubbed.replace(DESCRIPTIVE, "") : "").filter((word) =>
     looksRandom(word, KEY_CHARS),
   );
