@@ -61,7 +61,8 @@ export class CodexCalls {
     const process = take(this.running, asId(item.process_id));
     // Codex kills what still runs when it exits, with either code, and that says nothing about the command.
     const killed =
-      [-1, 137].includes(Number(item.exit_code)) && (process !== undefined || item.source === "unified_exec_startup");
+      (item.exit_code === -1 || item.exit_code === 137) &&
+      (process !== undefined || item.source === "unified_exec_startup");
     if (killed && process?.reported) return [];
     if (process && !asText(item.aggregated_output)) raw.output = { output: process.output, exit_code: item.exit_code };
     return this.emit(place, killed ? { ...raw, output: asFields(raw.output).output, failed: null } : raw, id);

@@ -18,7 +18,12 @@ interface Props {
 export function Dialog({ title, action, children }: Props): VNode {
   const element = useRef<HTMLDialogElement>(null);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
-  const close = (): void => element.current?.close();
+  // The browser's own `close` event comes a frame later, and a key pressed meanwhile would be lost.
+  function close(): void {
+    if (!element.current) return;
+    element.current.close();
+    dialog.set(null);
+  }
   useLayoutEffect(() => element.current?.showModal(), []);
 
   async function submit(form: HTMLFormElement): Promise<void> {
@@ -31,7 +36,7 @@ export function Dialog({ title, action, children }: Props): VNode {
   }
 
   return (
-    <dialog ref={element} aria-label={title} onClose={() => dialog.set(null)}>
+    <dialog ref={element} aria-label={title} onCancel={close} onClose={close}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
