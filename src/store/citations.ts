@@ -1,5 +1,5 @@
 import type { Freshness } from "../core/memory.ts";
-import type { Db } from "./database.ts";
+import { type Db, IN } from "./database.ts";
 
 /** One symbol or file that an edit touched. `src/code/probe.ts` explains the fingerprint's fields. */
 export interface NewCitation {
@@ -28,7 +28,6 @@ export interface Citation extends NewCitation, Nullable<Verdict> {
   path: string;
 }
 
-const IN = "IN (SELECT value FROM json_each(?))";
 const SELECT = `SELECT c.id, c.turn_id AS turnId, c.event_id AS eventId, c.path, c.file_hash AS fileHash, c.symbol, c.digest,
   c.shape, c.name, c.body, v.stamp, v.file_hash AS checkedHash, v.freshness
   FROM citations c LEFT JOIN verdicts v ON v.citation_id = c.id AND v.root = ?`;

@@ -1,6 +1,6 @@
 /** Forgetting: a memory goes with its source events, and an event with all that was made from it. */
 import { digestOf } from "../core/text.ts";
-import { type Db, write } from "./database.ts";
+import { type Db, IN, write } from "./database.ts";
 import { unindexingTogether } from "./indexing.ts";
 import { memoriesById } from "./memories.ts";
 import { insertMemory } from "./save.ts";
@@ -27,8 +27,6 @@ export interface Plan {
   /** A project that goes whole, with its name and address. */
   projectId?: number;
 }
-
-const IN = "IN (SELECT value FROM json_each(?))";
 
 function ids(db: Db, sql: string, ...lists: (number[] | string[])[]): number[] {
   return db
