@@ -1,7 +1,7 @@
 /** Writes the Claude Code plugin's files from the installer's own hooks. A test fails when they drift. */
 import { join } from "node:path";
 import { description, license, name, version } from "../package.json";
-import { SETUPS } from "../src/hosts/install/setups.ts";
+import { SETUPS } from "../src/install/setups.ts";
 import { ROOT } from "./compile.ts";
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in.

@@ -5,15 +5,15 @@ import { ROOT } from "../build/compile.ts";
 import { referencePages } from "../build/docs.ts";
 import { MIGRATIONS } from "../src/store/migrations/all.ts";
 
-const LAYERS =
-  "main.ts cli demo mcp viewer scope health hosts capture drain observe recall transfer embed code store core";
+const LAYERS = `main.ts cli mcp viewer doctor drain install sync import export history curate capture observe
+  recall freshness hosts embed code log projects privacy store settings core`.split(/\s+/);
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const sources = [...new Bun.Glob("src/**/*.{ts,tsx}").scanSync(ROOT)];
 const pages = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
 
 test("imports point down the layers", () => {
-  const rank = (path) => LAYERS.split(" ").indexOf(relative("src", path).split("/")[0]);
+  const rank = (path) => LAYERS.indexOf(relative("src", path).split("/")[0]);
   const upward = sources.flatMap((path) =>
     [...read(path).matchAll(/(?:from |import\()"(\.[^"]+\.tsx?)"/g)]
       .map(([, to]) => join(dirname(path), to))
@@ -22,11 +22,6 @@ test("imports point down the layers", () => {
   );
   expect(sources.length).toBeGreaterThan(100);
   expect(upward).toEqual([]);
-});
-
-test("all SQL is in the store", () => {
-  const outside = sources.filter((path) => !path.startsWith("src/store/") && /\bdb\s*\.query[<(]/.test(read(path)));
-  expect(outside).toEqual([]);
 });
 
 test("the architecture page names every layer and every table", () => {

@@ -1,21 +1,22 @@
 /** The briefing, with the journal's tail observed on the spot, so that it knows what no drain has seen yet. */
-import type { Occasion } from "../core/host.ts";
+
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import type { Settings } from "../core/settings/all.ts";
-import { CONTEXT_CEILING_BYTES } from "../core/settings/briefing.ts";
-import type { Audience } from "../recall/audience.ts";
+import type { Occasion } from "../hosts/host.ts";
+import type { Project } from "../projects/projects.ts";
 import { type Briefing, briefing } from "../recall/briefing/briefing.ts";
 import type { Purpose } from "../recall/briefing/choose.ts";
+import type { Audience } from "../recall/inject/audience.ts";
+import type { Settings } from "../settings/all.ts";
+import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import type { Db } from "../store/database.ts";
-import type { Project } from "../store/projects.ts";
 import { journalTail } from "../store/turns.ts";
 
 const TAIL_TURNS = 4;
 
 async function tailOf({ db, project }: Audience): Promise<Memory[]> {
   const turns = journalTail(db, project.id, TAIL_TURNS);
-  return turns.length > 0 ? (await import("../drain/preview.ts")).previewTurns(db, project, turns) : [];
+  return turns.length > 0 ? (await import("../observe/preview.ts")).previewTurns(db, project, turns) : [];
 }
 
 function purposeOf(occasion: Extract<Occasion, { on: "start" | "subagent" }>, { session }: Audience): Purpose {

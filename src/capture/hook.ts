@@ -1,15 +1,15 @@
 /** One run of a hook, from a delivery to its answer. Whatever fails, what was admitted ends in the journal or the spool. */
 import { messageOf } from "../core/errors.ts";
-import { type Fault, raiseFault } from "../core/faults.ts";
-import type { Answer, Delivery } from "../core/host.ts";
-import { log } from "../core/log.ts";
-import type { Settings } from "../core/settings/all.ts";
-import { loadConfig } from "../core/settings/load.ts";
+import type { Answer, Delivery } from "../hosts/host.ts";
+import { type Fault, raiseFault } from "../log/faults.ts";
+import { log } from "../log/log.ts";
+import { loadSecrecy, markOff, saveSecrecy } from "../privacy/secrecy.ts";
+import type { Settings } from "../settings/all.ts";
+import { loadConfig } from "../settings/load.ts";
 import { closeLeavingWal, type Db, isBusy, openDatabase, openForReading, write } from "../store/database.ts";
-import { append, type Entry } from "../store/journal.ts";
 import { hasPendingBefore } from "../store/turns.ts";
-import { openGate } from "./gate.ts";
-import { loadSecrecy, markOff, saveSecrecy } from "./secrecy.ts";
+import { openGate } from "./admit.ts";
+import { append, type Entry } from "./journal.ts";
 import { hasSpooled, spool } from "./spool.ts";
 
 const LOCK_WAIT_MS = 100;
@@ -96,7 +96,7 @@ export async function runHook(delivery: Delivery): Promise<Answer> {
 
   let answer: Answer = {};
   if (delivery.occasions.length > 0) {
-    const { inject } = await import("./inject.ts");
+    const { inject } = await import("./answer.ts");
     const fail = (name: string, error: unknown): void => report(run, name, error);
     answer = await inject(delivery, {
       settings,

@@ -1,13 +1,13 @@
 import { hashOf } from "../code/probe.ts";
 import { tryReadSource } from "../code/source.ts";
 import { within } from "../core/place.ts";
-import { hasPrivateSpan, scrub } from "../core/scrub/scrub.ts";
+import { saveSnapshot } from "../freshness/snapshots.ts";
+import { redactRepeats } from "../privacy/repeats.ts";
+import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
+import { loadSecrecy } from "../privacy/secrecy.ts";
 import type { Db } from "../store/database.ts";
-import type { Entry } from "../store/journal.ts";
-import { saveSnapshot } from "../store/snapshots.ts";
 import { turnById } from "../store/turns.ts";
-import { redactRepeats } from "./repeats.ts";
-import { loadSecrecy } from "./secrecy.ts";
+import type { Entry } from "./journal.ts";
 
 /** For all the files of one edit. Scrubbing them is the cost, and the database is locked meanwhile. */
 const COPIED_CHARS = 256 * 1024;

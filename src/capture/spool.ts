@@ -1,13 +1,14 @@
 /** Scrubbed events that the database could not take, one file per hook run, until a drain takes them up. */
-import { exclusionOf } from "../core/exclusion.ts";
+
+import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { parseObject } from "../core/lines.ts";
-import { log } from "../core/log.ts";
 import { dataPath } from "../core/paths.ts";
-import { discard, keep, listKept, readKept } from "../core/refuge.ts";
-import type { Settings } from "../core/settings/all.ts";
+import { log } from "../log/log.ts";
+import { exclusionOf } from "../privacy/exclusion.ts";
+import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
-import { append, dropImportStamps, type Entry, importStamp, setImportStamp } from "../store/journal.ts";
 import { sessionKey } from "../store/tombstones.ts";
+import { append, dropImportStamps, type Entry, importStamp, setImportStamp } from "./journal.ts";
 
 const FILES_PER_TRANSACTION = 100;
 

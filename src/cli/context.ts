@@ -1,8 +1,8 @@
 /** What most commands start from: the settings, and the options that choose a project or memories. */
 import type { Command } from "cac";
 import { MemError } from "../core/errors.ts";
-import type { Settings } from "../core/settings/all.ts";
-import { loadConfig } from "../core/settings/load.ts";
+import type { Settings } from "../settings/all.ts";
+import { loadConfig } from "../settings/load.ts";
 import { note } from "./terminal.ts";
 
 export const PROJECT_OPTION = ["--project <name>", "Use this project instead of the working folder's"] as const;

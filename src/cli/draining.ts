@@ -1,7 +1,7 @@
 import { MemError } from "../core/errors.ts";
-import type { Settings } from "../core/settings/all.ts";
 import type { drain } from "../drain/drain.ts";
-import { INTAKE } from "../hosts/intake.ts";
+import { INTAKE } from "../drain/intake.ts";
+import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { note, progress } from "./terminal.ts";
 

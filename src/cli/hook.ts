@@ -4,8 +4,8 @@ import { runHook } from "../capture/hook.ts";
 import { MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
-import { log } from "../core/log.ts";
 import { loadHost } from "../hosts/hosts.ts";
+import { log } from "../log/log.ts";
 
 /** The costliest payloads of this size, such as brackets nested throughout, take over a second. */
 const PAYLOAD_BYTES = 16 << 20;

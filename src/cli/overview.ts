@@ -1,18 +1,18 @@
 /** A bare `mem`: how this project stands, and what to try next. */
 
 import { existsSync } from "node:fs";
-import { exclusionOf } from "../core/exclusion.ts";
-import { listFaults } from "../core/faults.ts";
 import { quote } from "../core/frame.ts";
 import { clip, plural } from "../core/text.ts";
 import { duration } from "../core/time.ts";
-import { hasClaudePlugin } from "../hosts/install/claude-plugin.ts";
-import { currentInstalls } from "../hosts/install/installs.ts";
-import { workingPlace } from "../scope/project.ts";
-import { recentSummaries } from "../store/briefing.ts";
+import { hasClaudePlugin } from "../install/claude-plugin.ts";
+import { currentInstalls } from "../install/installs.ts";
+import { listFaults } from "../log/faults.ts";
+import { exclusionOf } from "../privacy/exclusion.ts";
+import { findProject } from "../projects/projects.ts";
+import { workingPlace } from "../projects/typed.ts";
+import { recentSummaries } from "../recall/briefing/queries.ts";
 import { databasePath, openForReading } from "../store/database.ts";
 import { extentOf } from "../store/keywords.ts";
-import { findProject } from "../store/projects.ts";
 import { journalTail } from "../store/turns.ts";
 import { currentSettings } from "./context.ts";
 import { choices } from "./help.ts";

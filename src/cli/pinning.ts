@@ -1,4 +1,4 @@
-import { setPinned } from "../store/curate.ts";
+import { setPinned } from "../curate/edit.ts";
 import { openDatabase } from "../store/database.ts";
 import { requireMemory } from "../store/memories.ts";
 import { print } from "./terminal.ts";

@@ -29,6 +29,6 @@ export async function run(args: string[]): Promise<void> {
     const misuse = unparsed || error instanceof UsageError;
     note(`mem: ${unparsed ? `${asTyped(error.message)}. See \`mem ${name} --help\`` : messageOf(error)}`);
     process.exitCode = misuse ? 2 : 1;
-    if (!misuse && !(error instanceof MemError)) (await import("../core/log.ts")).log("error", name ?? "mem", error);
+    if (!misuse && !(error instanceof MemError)) (await import("../log/log.ts")).log("error", name ?? "mem", error);
   }
 }

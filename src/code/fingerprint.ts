@@ -2,7 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import { MemError } from "../core/errors.ts";
 import type { Freshness } from "../core/memory.ts";
-import { REDACTED } from "../core/scrub/spans.ts";
+import { REDACTED } from "../privacy/scrub/spans.ts";
 import { languageOf } from "./languages.ts";
 import { type Fingerprint, glance, hashOf, holds, loose, probeOf } from "./probe.ts";
 import { parse } from "./structure.ts";

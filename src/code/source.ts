@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { codeOf, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { within } from "../core/place.ts";
-import { isCredentialFile } from "../core/scrub/credential-files.ts";
 import { grouped } from "../core/text.ts";
+import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 

@@ -1,7 +1,7 @@
 import { MemError } from "../core/errors.ts";
-import { withoutPrivateSpans } from "../core/scrub/private.ts";
-import { hasPrivateSpan, scrub } from "../core/scrub/scrub.ts";
 import { clip } from "../core/text.ts";
+import { withoutPrivateSpans } from "../privacy/scrub/private.ts";
+import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
 import { extract, type Visit } from "./extract.ts";
 import { LANGUAGES, type Language, languageOf } from "./languages.ts";
 import { headings } from "./markdown.ts";

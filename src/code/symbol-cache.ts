@@ -2,9 +2,9 @@
 import { rmSync } from "node:fs";
 import { version } from "../../package.json";
 import { readText, writeAtomic } from "../core/files.ts";
-import { log } from "../core/log.ts";
 import { cachePath } from "../core/paths.ts";
 import { digestOf } from "../core/text.ts";
+import { log } from "../log/log.ts";
 import { stampOf, tryReadSource } from "./source.ts";
 import { requireLanguage, structureOf } from "./structure.ts";
 import type { CodeSymbol, SymbolKind } from "./symbol.ts";

@@ -1,6 +1,6 @@
 import { MemError } from "../core/errors.ts";
-import { scrub } from "../core/scrub/scrub.ts";
 import { clip, plural } from "../core/text.ts";
+import { scrub } from "../privacy/scrub/scrub.ts";
 import { best, dotted, scorer } from "./match.ts";
 import { readSource } from "./source.ts";
 import { requireLanguage, structureOf } from "./structure.ts";

@@ -1,12 +1,12 @@
 /** The short-lived process behind the hooks. Quick work and slow work have a lock each, so a model never holds up distilling. */
 
-import { clearFault, type Fault, raiseFault } from "../core/faults.ts";
+import { QUICK_LOCK, SLOW_LOCK } from "../core/drain-locks.ts";
 import { exclusively } from "../core/lock.ts";
+import { clearFault, type Fault, raiseFault } from "../log/faults.ts";
+import { distil } from "../observe/distil.ts";
 import { isBusy } from "../store/database.ts";
+import type { DrainContext, Pass } from "../store/pass.ts";
 import { retrySetAside } from "../store/turns.ts";
-import { distil } from "./distil.ts";
-import { QUICK_LOCK, SLOW_LOCK } from "./locks.ts";
-import type { DrainContext, Pass } from "./pass.ts";
 
 /** Passes that bring events into the journal, which come from the layers above this one. */
 export type Intake = Record<string, Pass>;
@@ -41,12 +41,12 @@ export async function drain(context: DrainContext, intake: Intake): Promise<Faul
   const quick = await drainQuick(context, intake);
   const slow: [string, Pass][] = [
     ["retention", async (own) => (await import("./retain.ts")).retain(own)],
-    ["citations", async (own) => (await import("./cite.ts")).recheck(own)],
-    ["embedding", async (own) => (await import("./embed.ts")).embed(own)],
+    ["citations", async (own) => (await import("../freshness/cite.ts")).recheck(own)],
+    ["embedding", async (own) => (await import("../embed/pass.ts")).embed(own)],
     ["observer", async (own) => (await import("./refine.ts")).refine(own)],
-    ["sync", async (own) => (await import("./share.ts")).share(own)],
+    ["sync", async (own) => (await import("../sync/pass.ts")).share(own)],
     // Again, for what the observer and the sync added. The first time, nothing had to wait for them.
-    ["embedding", async (own) => (await import("./embed.ts")).embed(own)],
+    ["embedding", async (own) => (await import("../embed/pass.ts")).embed(own)],
   ];
   const faults = new Map<string, Fault>();
   await exclusively(SLOW_LOCK, context.foreground, () => runPasses(slow, context, faults));

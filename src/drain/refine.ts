@@ -1,8 +1,8 @@
 /** The third pass: a model's observations, if the user chose one. With `builtin`, none of its code is loaded. */
 import { MemError } from "../core/errors.ts";
-import { listFaults } from "../core/faults.ts";
-import type { Pass } from "./pass.ts";
-import { lacksVariables, noteReliance } from "./refining/variables.ts";
+import { listFaults } from "../log/faults.ts";
+import { lacksVariables, noteReliance } from "../observe/model/refining/variables.ts";
+import type { Pass } from "../store/pass.ts";
 
 export const refine: Pass = async (context) => {
   const { db, settings, foreground } = context;
@@ -10,6 +10,7 @@ export const refine: Pass = async (context) => {
     // This drain cannot reach the provider, so it cannot say that the provider's fault has ended.
     const fault = listFaults().find(({ name }) => name === "observer");
     if (fault) throw new MemError(fault.message);
-  } else if (settings.provider !== "builtin") await (await import("./refining/pass.ts")).refineWithModel(context);
+  } else if (settings.provider !== "builtin")
+    await (await import("../observe/model/refining/pass.ts")).refineWithModel(context);
   else if (foreground) noteReliance(db, settings.provider, []);
 };

@@ -1,6 +1,6 @@
 import { DAY_MS } from "../core/time.ts";
-import { pruneTurns } from "../store/retention.ts";
-import type { Pass } from "./pass.ts";
+import type { Pass } from "../store/pass.ts";
+import { pruneTurns } from "./retention.ts";
 
 const TURNS_PER_TRANSACTION = 100;
 

@@ -4,8 +4,8 @@ import { MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { isStopWord } from "../core/terms.ts";
-import { cosine, dot, hamming, quantise, signsOf } from "../core/vector.ts";
 import { encodeTable, type Related, type Row } from "./table.ts";
+import { cosine, dot, hamming, quantise, signsOf } from "./vector.ts";
 
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
 const TENSOR = /^embeddings$|^embedding\.weight$|word_embeddings\.weight$/;

@@ -3,11 +3,11 @@ import * as v from "valibot";
 import { MemError, messageOf } from "../core/errors.ts";
 import { parseObject } from "../core/lines.ts";
 import { directIfLocal } from "../core/proxy.ts";
-import { scrub } from "../core/scrub/scrub.ts";
-import type { Settings } from "../core/settings/all.ts";
 import { clip, oneLine } from "../core/text.ts";
-import { quantise } from "../core/vector.ts";
+import { scrub } from "../privacy/scrub/scrub.ts";
+import type { Settings } from "../settings/all.ts";
 import type { Model } from "./model.ts";
+import { quantise } from "./vector.ts";
 
 const Reply = v.object({
   data: v.array(v.object({ index: v.optional(v.number()), embedding: v.pipe(v.array(v.number()), v.nonEmpty()) })),

@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cachePath, expandPath } from "../core/paths.ts";
-import type { Settings } from "../core/settings/all.ts";
+import type { Settings } from "../settings/all.ts";
 import { staticModel } from "./static.ts";
 import { LAYOUT, openTable, type Related } from "./table.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { MemError, messageOf } from "../core/errors.ts";
 import { writeAtomic } from "../core/files.ts";
 import { expandPath } from "../core/paths.ts";
-import type { Settings } from "../core/settings/all.ts";
+import type { Settings } from "../settings/all.ts";
 import { convert } from "./convert.ts";
 import { DEFAULT_MODEL, MODEL_FILES, tablePath } from "./model.ts";
 

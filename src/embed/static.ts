@@ -1,8 +1,8 @@
 /** A static model: a text's vector is the weighted sum of its tokens' rows. */
 import { fold, isStopWord, partsOf, wordsOf } from "../core/terms.ts";
-import { quantise } from "../core/vector.ts";
 import type { Model } from "./model.ts";
 import type { Row, Table } from "./table.ts";
+import { quantise } from "./vector.ts";
 
 const WORD_CHARS = 30;
 const REMEMBERED_WORDS = 100_000;

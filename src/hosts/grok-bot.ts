@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listDir } from "../core/files.ts";
-import type { TranscriptFormat, TranscriptParser } from "../core/host.ts";
 import { expandPath } from "../core/paths.ts";
+import type { TranscriptFormat, TranscriptParser } from "./host.ts";
 import { asFields, asList, type Fields, messageText, pick } from "./loose.ts";
 import { folder } from "./places.ts";
 import { firstPlace } from "./transcripts/reading.ts";

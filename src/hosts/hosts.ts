@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.ts";
-import type { Host } from "../core/host.ts";
+import type { Host } from "./host.ts";
 import { hostOf, type Wire } from "./wire/wire.ts";
 
 const generic = (): Promise<{ default: Wire }> => import("./wire/generic.ts");

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Action, Call } from "../core/event.ts";
-import { isCredentialFile } from "../core/scrub/credential-files.ts";
-import { listed } from "../core/scrub/names.ts";
+import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
+import { listed } from "../privacy/scrub/names.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, pick, unpacked } from "./loose.ts";
 import { changeDiffs, editLines, type FileDiff, patchDiffs, renderDiffs } from "./tool-edits.ts";
 import { planText, questionsAndAnswers, taskText } from "./tool-lists.ts";

@@ -2,9 +2,9 @@
 import { isAbsolute } from "node:path";
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { RootsListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
-import { log } from "../core/log.ts";
 import { homeDir } from "../core/paths.ts";
 import { realPath, within } from "../core/place.ts";
+import { log } from "../log/log.ts";
 
 const VARIABLES = ["CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR", "DEVIN_PROJECT_DIR"];
 const ROOTS_WAIT_MS = 2000;

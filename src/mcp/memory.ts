@@ -1,19 +1,19 @@
 /** The tools that read a memory by its id, save one, or give the briefing. */
 import { nextBriefing } from "../capture/brief.ts";
-import { remember } from "../capture/remember.ts";
 import { wakeDrain } from "../capture/wake.ts";
 import { parseDate } from "../core/dates.ts";
 import { MemError, UsageError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
+import { remember } from "../curate/remember.ts";
+import { recordsOf, renderRecords } from "../history/record.ts";
+import { renderTimeline, timelineOf } from "../history/timeline.ts";
+import { projectById } from "../projects/projects.ts";
 import { readTokens } from "../recall/label.ts";
-import { recordsOf, renderRecords } from "../recall/record.ts";
-import { search } from "../recall/search.ts";
-import { renderTimeline, timelineOf } from "../recall/timeline.ts";
+import { search } from "../recall/search/search.ts";
 import { type Db, openDatabase, openForReading } from "../store/database.ts";
 import { memoriesById, parseId, requireMemory } from "../store/memories.ts";
-import { projectById } from "../store/projects.ts";
 import { choice, count, flag, id, list, required, text } from "./parameters.ts";
 import { type Caller, choicesOf, refusalOf, type Scope, scopeOf } from "./scope.ts";
 import { fromRoot, history, PATHS } from "./search.ts";

@@ -2,14 +2,14 @@
 import { statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { exclusionOf, type Subject, withoutOptIn } from "../core/exclusion.ts";
 import { expandPath } from "../core/paths.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
-import type { Settings } from "../core/settings/all.ts";
-import { loadConfig } from "../core/settings/load.ts";
-import { checkoutOf } from "../recall/standing.ts";
+import { checkoutOf } from "../freshness/standing.ts";
+import { exclusionOf, type Subject, withoutOptIn } from "../privacy/exclusion.ts";
+import { findProject, listProjects, type Project, projectNamed } from "../projects/projects.ts";
+import type { Settings } from "../settings/all.ts";
+import { loadConfig } from "../settings/load.ts";
 import type { Db } from "../store/database.ts";
-import { findProject, listProjects, type Project, projectNamed } from "../store/projects.ts";
 
 const LISTED_PROJECTS = 20;
 

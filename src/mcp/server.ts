@@ -11,8 +11,8 @@ import {
 import { version } from "../../package.json";
 import { MemError, messageOf } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
-import { log } from "../core/log.ts";
 import { clip } from "../core/text.ts";
+import { log } from "../log/log.ts";
 import { outlineTool, symbolSearchTool, unfoldTool } from "./code.ts";
 import { followFolder } from "./folder.ts";
 import { briefingTool, observationsTool, rememberTool, timelineTool } from "./memory.ts";

@@ -1,6 +1,6 @@
+import type { Standing } from "../freshness/standing.ts";
 import { caveatsOf } from "../recall/label.ts";
-import type { Hit } from "../recall/search.ts";
-import type { Standing } from "../recall/standing.ts";
+import type { Hit } from "../recall/search/search.ts";
 
 /** A place in a list. By time it is counted from `until`, so that a deep page costs no more than the first. */
 export interface Cursor {

@@ -4,7 +4,7 @@
  */
 import { timingSafeEqual } from "node:crypto";
 import { codeOf, MemError, messageOf } from "../core/errors.ts";
-import { log } from "../core/log.ts";
+import { log } from "../log/log.ts";
 import { CALLS } from "./calls/all.ts";
 import type { Viewer } from "./calls/call.ts";
 import { DOCUMENT, POLICY } from "./document.ts";

@@ -1,15 +1,15 @@
 /** Searches of a sandbox's store in this process, by the function that `mem search` calls, for sets too large to spawn for. */
 import { join } from "node:path";
-import { loadConfig } from "../../src/core/settings/load.ts";
 import { localModel } from "../../src/embed/model.ts";
-import { distinct, judge } from "../../src/recall/hits.ts";
-import { askOf } from "../../src/recall/question.ts";
-import { take } from "../../src/recall/rank.ts";
-import { DEFAULT_LIMIT, search } from "../../src/recall/search.ts";
+import { cosinesOf } from "../../src/embed/nearest.ts";
+import { listProjects } from "../../src/projects/projects.ts";
+import { distinct, judge } from "../../src/recall/search/hits.ts";
+import { askOf } from "../../src/recall/search/question.ts";
+import { take } from "../../src/recall/search/rank.ts";
+import { DEFAULT_LIMIT, search } from "../../src/recall/search/search.ts";
+import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { memoriesById } from "../../src/store/memories.ts";
-import { cosinesOf } from "../../src/store/nearest.ts";
-import { listProjects } from "../../src/store/projects.ts";
 
 export const MODES = ["Keywords", "Vectors", "Both"];
 

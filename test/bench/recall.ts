@@ -1,6 +1,6 @@
 /** How often search and the prompt hook bring the answer, and how fast, after `mem import` and `mem drain` with the built-in observer. */
 import { oneLine } from "../../src/core/text.ts";
-import { renderHits } from "../../src/recall/render.ts";
+import { renderHits } from "../../src/recall/search/render.ts";
 import { MEM } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
 import { markdownTable, race, raceTable, verdict } from "./measure.ts";

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
-import { scrub } from "../../src/core/scrub/scrub.ts";
 import { grouped } from "../../src/core/text.ts";
-import { CONTEXT_EXAMPLES, fill, RULE_EXAMPLES, SURROUNDINGS, TOKEN_EXAMPLES } from "../core/scrub/examples.ts";
+import { scrub } from "../../src/privacy/scrub/scrub.ts";
+import { CONTEXT_EXAMPLES, fill, RULE_EXAMPLES, SURROUNDINGS, TOKEN_EXAMPLES } from "../privacy/scrub/examples.ts";
 
 const SESSIONS = join(ROOT, "../shared/data/sessions");
 const SAMPLES = 20;

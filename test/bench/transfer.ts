@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { grouped } from "../../src/core/text.ts";
 import { openDatabase, write } from "../../src/store/database.ts";
 import { saveMemory } from "../../src/store/save.ts";
+import { bareRepository, claudeMem, device } from "../export/support.ts";
 import { shared } from "../support/needs.ts";
 import { MEM } from "../support/sandbox.ts";
-import { bareRepository, claudeMem, device } from "../transfer/support.ts";
 import { markdownTable, race, verdict, watch } from "./measure.ts";
 
 const SIZES = [1000, 100_000];

@@ -14,7 +14,7 @@ test.each([
     return { path, external: true };
   };
   await Bun.build({
-    entrypoints: [join(ROOT, "src/store/sqlite-vec.ts")],
+    entrypoints: [join(ROOT, "src/embed/sqlite-vec.ts")],
     target: "bun",
     minify: { syntax: true },
     define: { "process.platform": `"${platform}"`, "process.arch": `"${arch}"` },

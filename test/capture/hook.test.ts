@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { refugePath } from "../../src/core/refuge.ts";
+import { refugePath } from "../../src/core/fallback-folder.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";

@@ -2,13 +2,13 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { openGate } from "../../src/capture/gate.ts";
+import { openGate } from "../../src/capture/admit.ts";
+import { append } from "../../src/capture/journal.ts";
 import { MemError } from "../../src/core/errors.ts";
-import { loadConfig } from "../../src/core/settings/load.ts";
-import { distil } from "../../src/drain/distil.ts";
 import { HOST_NAMES, loadHost } from "../../src/hosts/hosts.ts";
+import { distil } from "../../src/observe/distil.ts";
+import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase, write } from "../../src/store/database.ts";
-import { append } from "../../src/store/journal.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { expectSound, LONG, seeded } from "../survival/harness.ts";
 import { anyValue, damagedBytes, pick, SECRETS } from "./values.ts";

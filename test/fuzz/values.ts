@@ -1,5 +1,5 @@
 /** Seeded values and damage for the fuzz tests. `random` is from `seeded`. */
-import { fill, TOKEN_EXAMPLES } from "../core/scrub/examples.ts";
+import { fill, TOKEN_EXAMPLES } from "../privacy/scrub/examples.ts";
 
 export const SECRETS = [fill(TOKEN_EXAMPLES.GitHub).text, "Initech4471"];
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { scrub } from "../../src/core/scrub/scrub.ts";
 import { readPrompt } from "../../src/hosts/prompts.ts";
+import { scrub } from "../../src/privacy/scrub/scrub.ts";
 
 const tag = (name, body) => `<${name}>${body}</${name}>`;
 const local = (name, args) =>

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { scrub } from "../../src/core/scrub/scrub.ts";
 import { toolCall } from "../../src/hosts/tools.ts";
+import { scrub } from "../../src/privacy/scrub/scrub.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 
 function read(tool, input, output = "", failed = null) {

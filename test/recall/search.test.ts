@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
-import { loadConfig } from "../../src/core/settings/load.ts";
-import { renderHits } from "../../src/recall/render.ts";
-import { ORDERS, search } from "../../src/recall/search.ts";
+import { renderHits } from "../../src/recall/search/render.ts";
+import { ORDERS, search } from "../../src/recall/search/search.ts";
+import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { found, importSessions, replying } from "../support/history.ts";
 import { connect, idsIn } from "../support/mcp.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
-import { loadConfig } from "../../src/core/settings/load.ts";
 import { localModel } from "../../src/embed/model.ts";
 import { prepareModel } from "../../src/embed/prepare.ts";
+import { loadConfig } from "../../src/settings/load.ts";
 
 /** Give this to a sandbox to use the real embedding model. */
 export const MODEL_ENV = { MEM_CACHE_DIR: join(ROOT, ".cache") };

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { refugePath } from "../../src/core/refuge.ts";
+import { refugePath } from "../../src/core/fallback-folder.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { testWith } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";

@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { SETTING_GROUPS } from "../../src/core/settings/all.ts";
+import { SETTING_GROUPS } from "../../src/settings/all.ts";
 import { testWithBrowser as test } from "../support/browser.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { browsing, shop } from "./shop.ts";

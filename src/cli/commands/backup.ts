@@ -1,7 +1,7 @@
 import type { CAC } from "cac";
 import { expandPath } from "../../core/paths.ts";
+import { backup } from "../../export/backup.ts";
 import { openDatabase } from "../../store/database.ts";
-import { backup } from "../../transfer/backup.ts";
 import { printExact } from "../terminal.ts";
 
 export default function register(cli: CAC): void {

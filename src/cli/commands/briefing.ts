@@ -1,7 +1,7 @@
 import type { CAC } from "cac";
 import { nextBriefing } from "../../capture/brief.ts";
-import { exclusionOf } from "../../core/exclusion.ts";
-import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
+import { exclusionOf } from "../../privacy/exclusion.ts";
+import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { note, print } from "../terminal.ts";

@@ -1,11 +1,11 @@
 import type { CAC } from "cac";
 import { MemError, UsageError } from "../../core/errors.ts";
-import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../core/settings/all.ts";
-import type { Setting } from "../../core/settings/declare.ts";
-import { loadConfig, settingsPath } from "../../core/settings/load.ts";
-import { variableOf } from "../../core/settings/names.ts";
-import { displayValue, requireKey } from "../../core/settings/save.ts";
-import { saveTyped } from "../../scope/project-lists.ts";
+import { saveTyped } from "../../projects/lists.ts";
+import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../settings/all.ts";
+import type { Setting } from "../../settings/declare.ts";
+import { loadConfig, settingsPath } from "../../settings/load.ts";
+import { variableOf } from "../../settings/names.ts";
+import { displayValue, requireKey } from "../../settings/save.ts";
 import { note, paint, print, printExact, printJson, table } from "../terminal.ts";
 
 function list(json: boolean): void {

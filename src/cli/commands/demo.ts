@@ -3,8 +3,8 @@ import type { CAC } from "cac";
 import { MemError } from "../../core/errors.ts";
 import { listDir } from "../../core/files.ts";
 import { expandPath } from "../../core/paths.ts";
-import { briefingOn, play, setStage } from "../../demo/play.ts";
-import { QUESTION, type Step } from "../../demo/script.ts";
+import { briefingOn, play, setStage } from "../demo/play.ts";
+import { QUESTION, type Step } from "../demo/script.ts";
 import { paint, print, table } from "../terminal.ts";
 
 function speech([event, fields]: Step): string[] | undefined {

@@ -1,9 +1,9 @@
 import type { CAC } from "cac";
 import type { Check } from "../../core/check.ts";
+import { examine } from "../../doctor/doctor.ts";
+import { repair } from "../../doctor/repair.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { examine } from "../../health/doctor.ts";
-import { repair } from "../../health/repair.ts";
-import { workingPlace } from "../../scope/project.ts";
+import { workingPlace } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
 import { currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";

@@ -1,9 +1,9 @@
 import type { CAC } from "cac";
-import { raiseFault } from "../../core/faults.ts";
-import { log } from "../../core/log.ts";
-import { loadConfig } from "../../core/settings/load.ts";
 import { drain, drainQuick } from "../../drain/drain.ts";
-import { INTAKE } from "../../hosts/intake.ts";
+import { INTAKE } from "../../drain/intake.ts";
+import { raiseFault } from "../../log/faults.ts";
+import { log } from "../../log/log.ts";
+import { loadConfig } from "../../settings/load.ts";
 import { type Db, isBusy, openDatabase } from "../../store/database.ts";
 import { currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
@@ -23,9 +23,9 @@ async function showRequests(db: Db): Promise<void> {
   const settings = currentSettings();
   if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
   const [{ planFor }, { awaitingUser }, { refineBacklog, waitingTurns }] = await Promise.all([
-    import("../../drain/refining/plan.ts"),
-    import("../../drain/refining/pass.ts"),
-    import("../../store/refinements.ts"),
+    import("../../observe/model/refining/plan.ts"),
+    import("../../observe/model/refining/pass.ts"),
+    import("../../observe/model/refinements.ts"),
   ]);
   // A request holds the built-in notes of its turns, so they have to be made first.
   await drainInForeground(db, settings, drainQuick);

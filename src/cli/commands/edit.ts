@@ -1,7 +1,7 @@
 import type { CAC } from "cac";
 import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
-import { editMemory } from "../../store/curate.ts";
+import { editMemory } from "../../curate/edit.ts";
 import { openDatabase } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
 import { speaker } from "../speaker.ts";

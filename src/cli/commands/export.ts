@@ -1,12 +1,12 @@
 import type { CAC } from "cac";
 import { codeOf, MemError } from "../../core/errors.ts";
 import { choiceOf } from "../../core/typed.ts";
-import { type FilterFlags, filterOf } from "../../scope/filter.ts";
+import { withheldProjects } from "../../export/describe.ts";
+import { jsonLines } from "../../export/export.ts";
+import { markdown } from "../../export/markdown.ts";
+import { listProjects } from "../../projects/projects.ts";
+import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { openForReading } from "../../store/database.ts";
-import { listProjects } from "../../store/projects.ts";
-import { withheldProjects } from "../../transfer/describe.ts";
-import { jsonLines } from "../../transfer/export.ts";
-import { markdown } from "../../transfer/markdown.ts";
 import { transferSettings, withFilters } from "../context.ts";
 import { note } from "../terminal.ts";
 

@@ -1,10 +1,10 @@
 import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
-import { saveSettings } from "../../core/settings/save.ts";
 import { plural } from "../../core/text.ts";
+import { refreshFolders, removeBlocks } from "../../export/folder-context.ts";
+import { folderFiles } from "../../export/folder-files.ts";
+import { saveSettings } from "../../settings/save.ts";
 import { openDatabase } from "../../store/database.ts";
-import { folderFiles } from "../../store/folder-files.ts";
-import { refreshFolders, removeBlocks } from "../../transfer/folder-context.ts";
 import { transferSettings } from "../context.ts";
 import { note, print } from "../terminal.ts";
 

@@ -1,5 +1,5 @@
 import type { CAC } from "cac";
-import type { ProjectFlags } from "../../scope/project.ts";
+import type { ProjectFlags } from "../../projects/typed.ts";
 import { importAll } from "../import/import.ts";
 
 export default function register(cli: CAC): void {

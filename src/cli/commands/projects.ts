@@ -3,10 +3,10 @@ import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { grouped } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
-import { type ProjectFlags, requireProject, scopeOf } from "../../scope/project.ts";
+import { addressOf, ensureProject, listProjects, type Project } from "../../projects/projects.ts";
+import { mergeProjects, originsIn, projectUse, renameProject, splitProject } from "../../projects/regroup.ts";
+import { type ProjectFlags, requireProject, scopeOf } from "../../projects/typed.ts";
 import { type Db, openDatabase, write } from "../../store/database.ts";
-import { addressOf, ensureProject, listProjects, type Project } from "../../store/projects.ts";
-import { mergeProjects, originsIn, projectUse, renameProject, splitProject } from "../../store/regroup.ts";
 import { note, print, printJson, table } from "../terminal.ts";
 
 function list(db: Db, json?: boolean): void {

@@ -1,9 +1,9 @@
 import type { CAC } from "cac";
 import { minuteOf } from "../../core/time.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { INTAKE } from "../../hosts/intake.ts";
-import { lastWorkday, recap, renderRecap } from "../../recall/recap.ts";
-import { type FilterFlags, filterOf } from "../../scope/filter.ts";
+import { INTAKE } from "../../drain/intake.ts";
+import { lastWorkday, recap, renderRecap } from "../../history/recap.ts";
+import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";

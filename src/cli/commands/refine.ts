@@ -1,11 +1,11 @@
 import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { drain, drainQuick } from "../../drain/drain.ts";
-import { confirmKeys } from "../../drain/refining/observers.ts";
-import { planFor } from "../../drain/refining/plan.ts";
-import { type FilterFlags, filterOf } from "../../scope/filter.ts";
+import { askFor, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
+import { confirmKeys } from "../../observe/model/refining/observers.ts";
+import { planFor } from "../../observe/model/refining/plan.ts";
+import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
-import { askFor, retryFailed, unaskedTurns } from "../../store/refinements.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { confirm, isInteractive, note, print } from "../terminal.ts";

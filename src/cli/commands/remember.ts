@@ -1,8 +1,8 @@
 import type { CAC } from "cac";
-import { remember } from "../../capture/remember.ts";
 import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
-import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
+import { remember } from "../../curate/remember.ts";
+import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
 import { parseId } from "../../store/memories.ts";
 import { PROJECT_OPTION } from "../context.ts";

@@ -1,9 +1,9 @@
 import type { CAC } from "cac";
 import { CODE_TYPES, MEMORY_KINDS, type Memory } from "../../core/memory.ts";
 import { choiceOf, countOf } from "../../core/typed.ts";
-import { renderHits } from "../../recall/render.ts";
-import { type Hit, ORDERS, search } from "../../recall/search.ts";
-import { type FilterFlags, filterOf } from "../../scope/filter.ts";
+import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
+import { renderHits } from "../../recall/search/render.ts";
+import { type Hit, ORDERS, search } from "../../recall/search/search.ts";
 import { closeLeavingWal, openForReading } from "../../store/database.ts";
 import { currentSettings, withFilters } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";

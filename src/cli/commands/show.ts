@@ -1,7 +1,7 @@
 import type { CAC } from "cac";
 import { MemError } from "../../core/errors.ts";
 import { locate } from "../../core/place.ts";
-import { recordJson, recordsOf, renderRecords } from "../../recall/record.ts";
+import { recordJson, recordsOf, renderRecords } from "../../history/record.ts";
 import { openForReading } from "../../store/database.ts";
 import { memoriesById, parseId } from "../../store/memories.ts";
 import { print, printJson } from "../terminal.ts";

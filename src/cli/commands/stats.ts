@@ -1,9 +1,9 @@
 import type { CAC } from "cac";
 import { spooledFiles } from "../../capture/spool.ts";
 import { grouped, plural } from "../../core/text.ts";
-import { type ProjectFlags, scopeOf } from "../../scope/project.ts";
+import { chargedToday, type Stats, statsOf, type Usage } from "../../observe/model/usage.ts";
+import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
-import { chargedToday, type Stats, statsOf, type Usage } from "../../store/usage.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { print, printJson, table } from "../terminal.ts";
 

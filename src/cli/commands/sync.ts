@@ -2,7 +2,7 @@ import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { waitForLock } from "../../core/lock.ts";
 import { openDatabase } from "../../store/database.ts";
-import { SYNC_LOCK } from "../../transfer/sync/sync.ts";
+import { SYNC_LOCK } from "../../sync/sync.ts";
 import { PROJECT_OPTION } from "../context.ts";
 import { initRemote } from "../sync/init.ts";
 import { printStatus, remove, type SyncFlags, syncAll } from "../sync/sync.ts";

@@ -1,8 +1,8 @@
 import type { CAC } from "cac";
 import { locate } from "../../core/place.ts";
 import { countOf } from "../../core/typed.ts";
-import { standingJson } from "../../recall/standing.ts";
-import { DEFAULT_DEPTH, MAX_DEPTH, renderTimeline, timelineOf } from "../../recall/timeline.ts";
+import { standingJson } from "../../freshness/standing.ts";
+import { DEFAULT_DEPTH, MAX_DEPTH, renderTimeline, timelineOf } from "../../history/timeline.ts";
 import { openForReading } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
 import { print, printJson } from "../terminal.ts";

@@ -2,7 +2,7 @@ import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { countOf } from "../../core/typed.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { type ProjectFlags, requireProject, workingPlace } from "../../scope/project.ts";
+import { type ProjectFlags, requireProject, workingPlace } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";

@@ -2,10 +2,10 @@
 
 import type { CAC } from "cac";
 import { CODE_CONCEPTS, CODE_TYPES, MEMORY_KINDS } from "../../core/memory.ts";
-import { SETTING_KEYS, SETTINGS } from "../../core/settings/all.ts";
 import { HOST_NAMES } from "../../hosts/hosts.ts";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
-import { ORDERS } from "../../recall/search.ts";
+import { ORDERS } from "../../recall/search/search.ts";
+import { SETTING_KEYS, SETTINGS } from "../../settings/all.ts";
 
 export interface Values {
   words: readonly string[];

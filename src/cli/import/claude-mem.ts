@@ -1,13 +1,13 @@
 /** What `mem import` asks and reports about claude-mem's settings and rows. */
 import { MemError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
-import { loadConfig } from "../../core/settings/load.ts";
-import { displayValue, requireKey, saveSettings } from "../../core/settings/save.ts";
 import { grouped } from "../../core/text.ts";
-import type { Account } from "../../transfer/claude-mem/import.ts";
-import { carriedSettings } from "../../transfer/claude-mem/settings.ts";
-import { readSettings } from "../../transfer/claude-mem/source.ts";
-import { listed } from "../../transfer/tally.ts";
+import type { Account } from "../../import/claude-mem/import.ts";
+import { carriedSettings } from "../../import/claude-mem/settings.ts";
+import { readSettings } from "../../import/claude-mem/source.ts";
+import { listed } from "../../import/tally.ts";
+import { loadConfig } from "../../settings/load.ts";
+import { displayValue, requireKey, saveSettings } from "../../settings/save.ts";
 import { confirm, isInteractive, print, table } from "../terminal.ts";
 
 function store(changes: Record<string, unknown>): void {

@@ -1,12 +1,13 @@
 /** What `mem import --project` does about history that an earlier import filed under another project. */
-import { formatOf, readDrafts } from "../../capture/transcript.ts";
+
 import { quote } from "../../core/frame.ts";
-import type { Settings } from "../../core/settings/all.ts";
 import { plural } from "../../core/text.ts";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
+import { formatOf, readDrafts } from "../../hosts/transcripts/read.ts";
+import { refileSessions } from "../../import/refile.ts";
+import { addressOf, type Project, projectById } from "../../projects/projects.ts";
+import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
-import { addressOf, type Project, projectById } from "../../store/projects.ts";
-import { refileSessions } from "../../transfer/refile.ts";
 import { print } from "../terminal.ts";
 
 function sessionsIn(path: string): { host: string; session: string }[] {

@@ -1,4 +1,4 @@
-import { installedFiles } from "../../transfer/claude-mem/source.ts";
+import { installedFiles } from "../../import/claude-mem/source.ts";
 import { importAll } from "../import/import.ts";
 import { confirm, isInteractive, print } from "../terminal.ts";
 

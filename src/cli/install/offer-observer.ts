@@ -1,14 +1,14 @@
 /** `mem install`'s question: which observer, with who pays and what leaves the machine. */
 import { createInterface } from "node:readline";
 import { MemError } from "../../core/errors.ts";
-import type { SettingKey, Settings } from "../../core/settings/all.ts";
-import { loadConfig, parseSetting } from "../../core/settings/load.ts";
-import { MODEL_PROVIDERS, type ProviderName } from "../../core/settings/observer.ts";
-import { saveSettings } from "../../core/settings/save.ts";
 import { grouped } from "../../core/text.ts";
-import { disown } from "../../drain/refining/keys.ts";
-import { type Observer, observersOf } from "../../drain/refining/observers.ts";
-import { PRESETS } from "../../observe/providers/presets.ts";
+import { PRESETS } from "../../observe/model/providers/presets.ts";
+import { disown } from "../../observe/model/refining/keys.ts";
+import { type Observer, observersOf } from "../../observe/model/refining/observers.ts";
+import type { SettingKey, Settings } from "../../settings/all.ts";
+import { loadConfig, parseSetting } from "../../settings/load.ts";
+import { MODEL_PROVIDERS, type ProviderName } from "../../settings/observer.ts";
+import { saveSettings } from "../../settings/save.ts";
 import { openDatabase } from "../../store/database.ts";
 import { ask, isInteractive, note, print, table } from "../terminal.ts";
 

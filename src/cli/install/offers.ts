@@ -1,7 +1,7 @@
 /** What `mem install` offers once the hooks are in place. Nothing here happens without a yes at the terminal. */
 import { plural } from "../../core/text.ts";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
-import { transcriptsIn } from "../../scope/import-sources.ts";
+import { transcriptsIn } from "../../import/sources.ts";
 import { openDatabase } from "../../store/database.ts";
 import { importAll } from "../import/import.ts";
 import { confirm, isInteractive, print } from "../terminal.ts";

@@ -1,32 +1,25 @@
 /** `mem sync init`: shows what a remote would get, asks, and adds it. */
 
 import { MemError, messageOf } from "../../core/errors.ts";
-import { isExcluded } from "../../core/exclusion.ts";
 import { quote } from "../../core/frame.ts";
 import type { MemoryKind } from "../../core/memory.ts";
 import { locate, normaliseRemote } from "../../core/place.ts";
-import type { Settings } from "../../core/settings/all.ts";
 import { clip, plural } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
-import { scopeOf } from "../../scope/project.ts";
+import { selectedMemories } from "../../export/export.ts";
+import { markdown } from "../../export/markdown.ts";
+import type { Replica } from "../../export/replica.ts";
+import { count, listed, type Tally } from "../../import/tally.ts";
+import { isExcluded } from "../../privacy/exclusion.ts";
+import { ensureProject, listProjects, type Project } from "../../projects/projects.ts";
+import { originsIn } from "../../projects/regroup.ts";
+import { scopeOf } from "../../projects/typed.ts";
+import type { Settings } from "../../settings/all.ts";
 import { type Db, write } from "../../store/database.ts";
-import { ensureProject, listProjects, type Project } from "../../store/projects.ts";
-import { originsIn } from "../../store/regroup.ts";
-import type { Remote } from "../../store/remotes.ts";
-import type { Replica } from "../../store/replica.ts";
-import { selectedMemories } from "../../transfer/export.ts";
-import { markdown } from "../../transfer/markdown.ts";
-import { isForTeam } from "../../transfer/sync/outgoing.ts";
-import {
-  agreeToShare,
-  createRemote,
-  findRemote,
-  purposeOf,
-  remoteUrl,
-  removeRemote,
-} from "../../transfer/sync/remotes.ts";
-import { authorName } from "../../transfer/sync/sync.ts";
-import { count, listed, type Tally } from "../../transfer/tally.ts";
+import type { Remote } from "../../store/outbox.ts";
+import { isForTeam } from "../../sync/outgoing.ts";
+import { agreeToShare, createRemote, findRemote, purposeOf, remoteUrl, removeRemote } from "../../sync/remotes.ts";
+import { authorName } from "../../sync/sync.ts";
 import { transferSettings } from "../context.ts";
 import { note, print, table } from "../terminal.ts";
 import { agree, catchUp, STAYS, type SyncFlags, syncOne } from "./sync.ts";

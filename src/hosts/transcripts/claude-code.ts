@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Draft } from "../../core/event.ts";
-import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
+import type { TranscriptFormat, TranscriptParser } from "../host.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, messageText } from "../loose.ts";
 import { after, inside, privateTags } from "../markup.ts";
 import { claudeHome } from "../places.ts";

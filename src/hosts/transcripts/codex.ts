@@ -4,7 +4,7 @@
  */
 
 import type { Draft } from "../../core/event.ts";
-import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
+import type { TranscriptFormat, TranscriptParser } from "../host.ts";
 import { asFields, asId, asText, type Fields, isFields, messageText } from "../loose.ts";
 import { inside, privateTags } from "../markup.ts";
 import { codexHome } from "../places.ts";

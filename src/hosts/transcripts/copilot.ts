@@ -1,4 +1,4 @@
-import type { TranscriptFormat } from "../../core/host.ts";
+import type { TranscriptFormat } from "../host.ts";
 import { asFields, asText, type Fields } from "../loose.ts";
 import { copilotHome } from "../places.ts";
 import { firstPlace } from "./reading.ts";

@@ -1,4 +1,4 @@
-import type { TranscriptFormat } from "../../core/host.ts";
+import type { TranscriptFormat } from "../host.ts";
 import { ompHome, piHome } from "../places.ts";
 import { CLAUDE_CODE } from "./claude-code.ts";
 import { CODEX } from "./codex.ts";

@@ -1,8 +1,8 @@
 /** Kimi's `<session>/agents/main/wire.jsonl`. The session's `state.json` names its id and folder. */
 import { join } from "node:path";
 import { readText } from "../../core/files.ts";
-import type { TranscriptFormat } from "../../core/host.ts";
 import { parseObject } from "../../core/lines.ts";
+import type { TranscriptFormat } from "../host.ts";
 import { asFields, asText, type Fields, messageText } from "../loose.ts";
 import { kimiHome } from "../places.ts";
 import { firstPlace, type Known } from "./reading.ts";

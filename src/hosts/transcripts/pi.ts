@@ -4,8 +4,8 @@
  */
 
 import type { Draft } from "../../core/event.ts";
-import type { TranscriptFormat, TranscriptParser } from "../../core/host.ts";
 import { digestOf } from "../../core/text.ts";
+import type { TranscriptFormat, TranscriptParser } from "../host.ts";
 import { asFields, asList, asText, type Fields, isFields, messageText } from "../loose.ts";
 import type { Folder } from "../places.ts";
 import {

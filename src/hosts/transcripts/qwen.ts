@@ -1,4 +1,4 @@
-import type { TranscriptFormat } from "../../core/host.ts";
+import type { TranscriptFormat } from "../host.ts";
 import { asFields, asList, type Fields, messageText } from "../loose.ts";
 import { qwenHome } from "../places.ts";
 import { firstPlace } from "./reading.ts";

@@ -1,6 +1,6 @@
 /** A parser for the transcripts in which each row plainly states prompts, replies, calls and results. */
 import type { Draft } from "../../core/event.ts";
-import type { TranscriptParser } from "../../core/host.ts";
+import type { TranscriptParser } from "../host.ts";
 import { asText, type Fields } from "../loose.ts";
 import { called, hold, type OpenCall, prompted, type RowPlace, said, take, timeOf } from "./reading.ts";
 

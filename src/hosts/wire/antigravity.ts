@@ -1,5 +1,5 @@
 /** Antigravity's payloads hold no prompt, output or reply, so each hook reads the current turn from the transcript. */
-import type { Answer, Payload } from "../../core/host.ts";
+import type { Answer, Payload } from "../host.ts";
 import { asFields, asList } from "../loose.ts";
 import { all, BRIEF_ONCE, called, marked, prompted, said } from "./meanings.ts";
 import { rowsFromLast } from "./tail.ts";

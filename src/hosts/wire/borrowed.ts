@@ -1,6 +1,6 @@
 /** Cursor, Devin and Copilot also run the hooks that are registered for Claude Code, and Codex runs its plugins. */
 import { readText } from "../../core/files.ts";
-import type { Delivery, Host, Payload } from "../../core/host.ts";
+import type { Delivery, Host, Payload } from "../host.ts";
 import { hooksFile } from "../places.ts";
 import { hostOf, type Wire } from "./wire.ts";
 

@@ -1,4 +1,4 @@
-import type { Payload } from "../../core/host.ts";
+import type { Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { answer, endings, events, origin, subagents, toolFailed } from "./claude-shape.ts";
 import { marked, prompted, readsWhole } from "./meanings.ts";

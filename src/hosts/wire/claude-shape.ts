@@ -1,5 +1,5 @@
 /** The protocol that Claude Code set and several hosts copy. Each of them states only how it differs. */
-import type { Answer, Payload } from "../../core/host.ts";
+import type { Answer, Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { called, marked, prompted, said, started, stopped } from "./meanings.ts";
 import { type Meaning, type Origin, optional, required, type Wire } from "./wire.ts";

@@ -1,5 +1,5 @@
 /** Copilot names its fields in camelCase, or in snake_case when it runs a hook that was written for Claude Code. */
-import type { Payload } from "../../core/host.ts";
+import type { Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { timeOf } from "../transcripts/reading.ts";
 import { called, marked, prompted, started } from "./meanings.ts";

@@ -1,4 +1,4 @@
-import type { Answer, Payload } from "../../core/host.ts";
+import type { Answer, Payload } from "../host.ts";
 import { toolFailed, toolUsed } from "./claude-shape.ts";
 import { marked, prompted, said, started } from "./meanings.ts";
 import { type Origin, optional, required, type Wire } from "./wire.ts";

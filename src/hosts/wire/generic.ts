@@ -1,6 +1,6 @@
 /** The neutral format of docs/adding-a-host.md, which the JS bridges speak too. */
 import { MemError } from "../../core/errors.ts";
-import type { Payload } from "../../core/host.ts";
+import type { Payload } from "../host.ts";
 import { messageText } from "../loose.ts";
 import { called, marked, prompted, relayed, said, started, stopped } from "./meanings.ts";
 import { type Meaning, type Origin, optional, required, type Wire } from "./wire.ts";

@@ -1,4 +1,4 @@
-import type { Payload } from "../../core/host.ts";
+import type { Payload } from "../host.ts";
 import { asFields, messageText } from "../loose.ts";
 import { origin } from "./claude-shape.ts";
 import { all, BRIEF_ONCE, called, marked, prompted, relayed, stopped } from "./meanings.ts";

@@ -1,6 +1,6 @@
 /** What the events that most hosts share mean, whatever their payloads look like. */
 import type { Call, EventKind } from "../../core/event.ts";
-import type { Occasion, StartSource } from "../../core/host.ts";
+import type { Occasion, StartSource } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
 import { type RawCall, toolCall } from "../tools.ts";

@@ -1,9 +1,9 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { codeOf } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
-import type { Payload } from "../../core/host.ts";
 import { parseObject } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
+import type { Payload } from "../host.ts";
 
 const FIRST_READ_BYTES = 64 << 10;
 /** A hook looks no further back than this, however long the session. */

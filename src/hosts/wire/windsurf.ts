@@ -1,4 +1,4 @@
-import type { Payload } from "../../core/host.ts";
+import type { Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { called, prompted, stopped } from "./meanings.ts";
 import { type Meaning, optional, required, type Wire } from "./wire.ts";

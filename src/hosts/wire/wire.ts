@@ -1,6 +1,6 @@
 import { MemError } from "../../core/errors.ts";
 import type { Draft } from "../../core/event.ts";
-import type { Answer, Delivery, Host, Occasion, Payload } from "../../core/host.ts";
+import type { Answer, Delivery, Host, Occasion, Payload } from "../host.ts";
 
 /** Where a payload came from. */
 export interface Origin extends Pick<Draft, "session" | "cwd" | "agent" | "turn" | "transcript"> {

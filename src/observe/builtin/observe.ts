@@ -2,7 +2,6 @@
 
 import type { Turn } from "../../core/event.ts";
 import type { Notes, Observation } from "../../core/memory.ts";
-import type { OpenOf } from "../../store/subjects.ts";
 import { commands } from "./commands.ts";
 import { amended, commits } from "./commits.ts";
 import { decisions } from "./decisions.ts";
@@ -10,6 +9,7 @@ import { findings } from "./findings.ts";
 import { fixes, stillFailing } from "./fixes.ts";
 import { instructions } from "./instructions.ts";
 import { fileList } from "./observation.ts";
+import type { OpenOf } from "./open.ts";
 import { endingOf } from "./outcome.ts";
 import { isHousekeeping, offerIn, PART_CHARS, requestOf } from "./request.ts";
 import { rejectsReply, retired, retractsReply } from "./retired.ts";

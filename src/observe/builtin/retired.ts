@@ -1,8 +1,8 @@
 /** The earlier rules, decisions and claims that the user takes back or overrules in a turn. */
 
 import type { Observation } from "../../core/memory.ts";
-import type { Open, OpenOf } from "../../store/subjects.ts";
 import { correctionIn } from "./instructions.ts";
+import type { Open, OpenOf } from "./open.ts";
 import { ONE_OFF } from "./rules.ts";
 import type { Scene } from "./scene.ts";
 import { bare, isChatter, isHedged, isQuestion, unquoted } from "./sentence.ts";

@@ -2,8 +2,8 @@
 
 import type { Event } from "../../core/event.ts";
 import type { Observation, Provenance } from "../../core/memory.ts";
-import type { OpenOf } from "../../store/subjects.ts";
 import { observation } from "./observation.ts";
+import type { OpenOf } from "./open.ts";
 import { plain, type Sentence } from "./prose.ts";
 import { callsOf, type Scene } from "./scene.ts";
 import { bare, isDangling, isHedged, isQuestion, standalone, unquoted } from "./sentence.ts";

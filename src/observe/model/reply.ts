@@ -2,8 +2,8 @@
 import { type ParseError, parse } from "jsonc-parser";
 import * as v from "valibot";
 import type { Summary } from "../../core/memory.ts";
-import { scrub } from "../../core/scrub/scrub.ts";
 import { clip, oneLine } from "../../core/text.ts";
+import { scrub } from "../../privacy/scrub/scrub.ts";
 
 const REPLY_CHARS = 200_000;
 const MAX_OBSERVATIONS = 60;

@@ -1,15 +1,15 @@
 /** The text that a session starts with. It is measured whole, frame and warning included, and never exceeds its budget. */
 import { frame, quote } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
-import type { Settings } from "../../core/settings/all.ts";
 import { parseSummary } from "../../core/summary.ts";
 import { byteLength, clip } from "../../core/text.ts";
 import { dayOf, minuteOf } from "../../core/time.ts";
-import { lastReply } from "../../store/briefing.ts";
-import type { Audience, Injection } from "../audience.ts";
+import type { Settings } from "../../settings/all.ts";
+import type { Audience, Injection } from "../inject/audience.ts";
 import { caveatsOf, readTokens } from "../label.ts";
 import { type Candidate, choose, type Purpose } from "./choose.ts";
 import { fit, type Item } from "./fit.ts";
+import { lastReply } from "./queries.ts";
 
 const LINE_CHARS = 320;
 const FULL_CHARS = 700;

@@ -1,16 +1,16 @@
 /** Which memories a briefing would like to show, and how much each is worth. */
 import type { Freshness, Memory } from "../../core/memory.ts";
 import { parseSummary } from "../../core/summary.ts";
+import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
+import { memoriesById } from "../../store/memories.ts";
+import type { Audience } from "../inject/audience.ts";
 import {
   type BriefingFilter,
   knownCommands,
   recentObservations,
   recentSummaries,
   standingMemories,
-} from "../../store/briefing.ts";
-import { memoriesById } from "../../store/memories.ts";
-import type { Audience } from "../audience.ts";
-import { branchNoteOf, freshnessOf } from "../freshness.ts";
+} from "./queries.ts";
 
 /**
  * `new` is a fresh context window. `compact` restores the session's own work first. `news` is what other sessions added

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { UsageError } from "../../core/errors.ts";
 import type { Place } from "../../core/place.ts";
-import { filterOf } from "../../scope/filter.ts";
+import { filterOf } from "../../recall/search/filter.ts";
 import { type Db, openForReading } from "../../store/database.ts";
 
 /** What `mem view` hands to the server. */

@@ -1,12 +1,12 @@
 /** The user's changes to memory. */
 import * as v from "valibot";
-import { remember } from "../../capture/remember.ts";
 import { wakeDrain } from "../../capture/wake.ts";
 import { MemError } from "../../core/errors.ts";
 import { digestOf } from "../../core/text.ts";
-import { forgetNow } from "../../drain/forget.ts";
-import { editMemory, setPinned } from "../../store/curate.ts";
-import { type Plan, planForget } from "../../store/forget.ts";
+import { editMemory, setPinned } from "../../curate/edit.ts";
+import { forgetNow } from "../../curate/finish-forgetting.ts";
+import { type Plan, planForget } from "../../curate/forget.ts";
+import { remember } from "../../curate/remember.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { COUNT, type Context, call, IN_PROJECT, scopeIn } from "./call.ts";
 

@@ -2,10 +2,10 @@
 import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
 import { wakeDrain } from "../../capture/wake.ts";
-import { loadConfig } from "../../core/settings/load.ts";
-import { examine } from "../../health/doctor.ts";
-import { chargedToday, statsOf } from "../../store/usage.ts";
-import { activityOf } from "../../store/viewer.ts";
+import { examine } from "../../doctor/doctor.ts";
+import { chargedToday, statsOf } from "../../observe/model/usage.ts";
+import { loadConfig } from "../../settings/load.ts";
+import { activityOf } from "../queries.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
 
 /** It reads the whole database, and is the one call that must work when that cannot be opened. */

@@ -2,13 +2,13 @@
 import { statSync } from "node:fs";
 import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
-import { listFaults } from "../../core/faults.ts";
 import { dataPath } from "../../core/paths.ts";
-import { settingsPath } from "../../core/settings/load.ts";
 import { clip, oneLine } from "../../core/text.ts";
+import { listFaults } from "../../log/faults.ts";
+import { findProject, listProjects } from "../../projects/projects.ts";
+import { settingsPath } from "../../settings/load.ts";
 import { databasePath } from "../../store/database.ts";
-import { findProject, listProjects } from "../../store/projects.ts";
-import { latestMemoryTime, undistilledEvents } from "../../store/viewer.ts";
+import { latestMemoryTime, undistilledEvents } from "../queries.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
 
 const LIVE_EVENTS = 6;

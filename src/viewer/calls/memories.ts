@@ -2,18 +2,18 @@
 import * as v from "valibot";
 import type { Event } from "../../core/event.ts";
 import type { Memory } from "../../core/memory.ts";
-import { loadConfig } from "../../core/settings/load.ts";
-import { type FullRecord, recordsOf } from "../../recall/record.ts";
-import { ORDERS, search } from "../../recall/search.ts";
-import { standingsOf } from "../../recall/standing.ts";
-import { timelineOf } from "../../recall/timeline.ts";
-import { FILTERS } from "../../scope/filter-names.ts";
+import { standingsOf } from "../../freshness/standing.ts";
+import { type FullRecord, recordsOf } from "../../history/record.ts";
+import { timelineOf } from "../../history/timeline.ts";
+import { FILTERS } from "../../recall/search/filter-names.ts";
+import { ORDERS, search } from "../../recall/search/search.ts";
+import { loadConfig } from "../../settings/load.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { eventsOf } from "../../store/turns.ts";
-import { recentFacets, recentSessions, standingIds } from "../../store/viewer.ts";
 import { type Cards, cardOf, withCursors } from "../card.ts";
 import { completed } from "../completion.ts";
+import { recentFacets, recentSessions, standingIds } from "../queries.ts";
 import { COUNT, call, IN_PROJECT, scopeIn } from "./call.ts";
 
 const MOST_CARDS = 200;

@@ -2,14 +2,14 @@
 
 import * as v from "valibot";
 import { nextBriefing } from "../../capture/brief.ts";
-import { exclusionOf } from "../../core/exclusion.ts";
-import { SETTING_GROUPS, type SettingKey } from "../../core/settings/all.ts";
-import { CONTEXT_CEILING_BYTES } from "../../core/settings/briefing.ts";
-import { loadConfig, settingsPath } from "../../core/settings/load.ts";
-import { variableOf } from "../../core/settings/names.ts";
-import { displayValue, requireKey } from "../../core/settings/save.ts";
 import { byteLength } from "../../core/text.ts";
-import { saveTyped } from "../../scope/project-lists.ts";
+import { exclusionOf } from "../../privacy/exclusion.ts";
+import { saveTyped } from "../../projects/lists.ts";
+import { SETTING_GROUPS, type SettingKey } from "../../settings/all.ts";
+import { CONTEXT_CEILING_BYTES } from "../../settings/briefing.ts";
+import { loadConfig, settingsPath } from "../../settings/load.ts";
+import { variableOf } from "../../settings/names.ts";
+import { displayValue, requireKey } from "../../settings/save.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
 
 export const settings = call(NOTHING, () => {

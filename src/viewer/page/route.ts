@@ -1,5 +1,5 @@
 /** All that the page shows follows from its URL: `/<view>/memory/<id>?<params>`. */
-import { FILTERS, type Filter } from "../../scope/filter-names.ts";
+import { FILTERS, type Filter } from "../../recall/search/filter-names.ts";
 import { cell } from "./cell.ts";
 
 export const VIEWS = ["timeline", "pinned", "settings", "health"] as const;

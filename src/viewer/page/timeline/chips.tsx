@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { FILTERS } from "../../../scope/filter-names.ts";
+import { FILTERS } from "../../../recall/search/filter-names.ts";
 import { useCell } from "../cell.ts";
 import { Icon, iconOf } from "../parts/icon.tsx";
 import { typeName } from "../parts/labels.tsx";

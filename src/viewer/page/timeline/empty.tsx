@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import { FILTERS } from "../../../scope/filter-names.ts";
+import { FILTERS } from "../../../recall/search/filter-names.ts";
 import { Link } from "../parts/link.tsx";
 import { Empty } from "../parts/notices.tsx";
 import { route, toView, withParams } from "../route.ts";

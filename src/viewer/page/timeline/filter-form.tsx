@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { FILTERS, type Filter } from "../../../scope/filter-names.ts";
+import { FILTERS, type Filter } from "../../../recall/search/filter-names.ts";
 import { useCell } from "../cell.ts";
 import { capitalised } from "../format.ts";
 import { useDraft } from "../parts/draft.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import { FILTERS } from "../../../scope/filter-names.ts";
+import { FILTERS } from "../../../recall/search/filter-names.ts";
 import { useAnswer } from "../api.ts";
 import { useCell } from "../cell.ts";
 import { route } from "../route.ts";

@@ -1,0 +1,144 @@
+/** What a hook tells the model. All of it together stays under the ceiling. */
+
+import { frame, quote } from "../core/frame.ts";
+import { locate } from "../core/place.ts";
+import { byteLength, clip, estimateTokens } from "../core/text.ts";
+import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
+import { clearFault, type Fault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
+import { exclusionOf } from "../privacy/exclusion.ts";
+import { addressOf, findProject, formerProject, type Project } from "../projects/projects.ts";
+import type { Audience, Injection } from "../recall/inject/audience.ts";
+import { clearShown, noteBriefed, noteInjected, noteShown, shownIn } from "../recall/inject/shown.ts";
+import type { Settings } from "../settings/all.ts";
+import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
+import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { findSession } from "../store/sessions.ts";
+import { readState, writeState } from "../store/state.ts";
+import { takeSpool } from "./spool.ts";
+
+const WARNING_CHARS = 600;
+/** A session's start takes up this much of the spool itself, so that its briefing knows those events. */
+const SPOOLED_FILES = 50;
+
+export interface Circumstances {
+  settings: Settings;
+  problems: string[];
+  unsure: boolean;
+  /** Met in this run. They may not have reached the disk. */
+  faults: Fault[];
+  database(): Db;
+  fail(name: string, error: unknown): void;
+}
+
+function warningOf({ problems, faults }: Circumstances): string | undefined {
+  if (problems.length > 0) raiseFault("settings", problems.join(" "));
+  else clearFault("settings");
+  const all = new Map([...listFaults(), ...faults].map((fault) => [fault.name, fault]));
+  const untold = takeUntold([...all.values()]).map((fault) => fault.message);
+  return untold.length > 0
+    ? `mem has a problem: ${clip(quote(untold.join("; ")), WARNING_CHARS)} (\`mem doctor\` says what to do)`
+    : undefined;
+}
+
+/** A write that the answer does not depend on. */
+function bestEffort({ fail }: Circumstances, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    fail("database", error);
+  }
+}
+
+/** Told once, or a changed remote would empty the briefing in silence. */
+function movedNotice(db: Db, project: Project, circumstances: Circumstances): string | undefined {
+  const former = formerProject(db, project);
+  if (!former || readState(db, `moved:${project.id}`)) return undefined;
+  bestEffort(circumstances, () => writeState(db, `moved:${project.id}`, true));
+  return `mem: this folder's remote was ${quote(addressOf(former))}. If it is the same project, \`mem projects merge @${former.id}\` brings its memories here.`;
+}
+
+async function recallFor(occasion: Occasion, audience: Audience, warning?: string): Promise<Injection | undefined> {
+  if (occasion.on === "start" || occasion.on === "subagent") {
+    const { briefFor } = await import("./brief.ts");
+    return briefFor(occasion, audience, warning);
+  }
+  const { recallInTime } = await import("../recall/inject/in-time.ts");
+  return recallInTime(occasion, audience);
+}
+
+/** Noting is best effort: with the database locked, a memory may be shown twice rather than not at all. */
+function noteGiven({ db, project, session, agent }: Audience, given: Injection[], occasions: Occasion[]): void {
+  write(db, () => {
+    noteInjected(db, project.id, estimateTokens(given.map(({ text }) => text).join("")));
+    if (!session) return;
+    const window = { sessionId: session.id, agent };
+    if (occasions.some((occasion) => occasion.on === "start" && occasion.source === "compact")) clearShown(db, window);
+    noteShown(
+      db,
+      window,
+      given.flatMap(({ ids }) => ids),
+    );
+    if (occasions.some(({ on }) => on === "start")) noteBriefed(db, session.id, Date.now());
+  });
+}
+
+async function recallAll(delivery: Delivery, circumstances: Circumstances, warning?: string): Promise<Answer> {
+  const { settings } = circumstances;
+  const place = locate(delivery.cwd);
+  const db = circumstances.database();
+  const starting = delivery.occasions.some(({ on }) => on === "start");
+  if (starting) bestEffort(circumstances, () => takeSpool(db, settings, SPOOLED_FILES));
+  const project = findProject(db, place);
+  if (!project) return {};
+  const moved = starting && !warning ? movedNotice(db, project, circumstances) : undefined;
+  const session = findSession(db, delivery.host, delivery.session);
+  const agent = delivery.agent ?? "";
+  const shown = session ? shownIn(db, { sessionId: session.id, agent }) : new Set<number>();
+  const audience: Audience = {
+    db,
+    settings,
+    place,
+    project,
+    host: delivery.host,
+    session,
+    agent,
+    shown,
+    roomBytes: CONTEXT_CEILING_BYTES,
+  };
+
+  // A host that has no start event reports a resume with every prompt.
+  const perPrompt = session?.briefedAt && delivery.occasions.some(({ on }) => on === "prompt");
+  const occasions = delivery.occasions.filter(
+    (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
+  );
+  const given: Injection[] = [];
+  for (const occasion of occasions) {
+    if (occasion.on === "read" && occasion.gate) {
+      const deny = await (await import("../recall/inject/read-gate.ts")).gateRead(occasion, audience);
+      if (deny) return { deny };
+    }
+    const injection = await recallFor(occasion, audience, warning ?? moved);
+    if (!injection?.text) continue;
+    given.push(injection);
+    audience.roomBytes -= byteLength(injection.text) + 1;
+    for (const id of injection.ids) shown.add(id);
+  }
+  if (delivery.session && (given.length > 0 || occasions.some(({ on }) => on === "start")))
+    bestEffort(circumstances, () => noteGiven(audience, given, occasions));
+  return { context: given.map(({ text }) => text).join("\n") || undefined, notice: moved };
+}
+
+export async function inject(delivery: Delivery, circumstances: Circumstances): Promise<Answer> {
+  if (exclusionOf({ ...locate(delivery.cwd), cwd: delivery.cwd }, circumstances.settings)) return {};
+  const starting = delivery.occasions.some(({ on }) => on === "start");
+  let warning = starting ? warningOf(circumstances) : undefined;
+  let answer: Answer = {};
+  try {
+    if (!circumstances.unsure) answer = await recallAll(delivery, circumstances, warning);
+  } catch (error) {
+    circumstances.fail(isStoreFailure(error) ? "database" : "recall", error);
+    warning ??= starting ? warningOf(circumstances) : undefined;
+  }
+  const notice = warning ?? answer.notice;
+  return notice ? { context: answer.context ?? frame(notice, []), notice } : answer;
+}

@@ -1,0 +1,223 @@
+/** Appending to the journal. Every event has a key, so a second delivery by any route adds nothing. */
+import { type Call, type Draft, withPaths } from "../core/event.ts";
+import { type Place, within } from "../core/place.ts";
+import { digestOf } from "../core/text.ts";
+import { ensureProject, type Project } from "../projects/projects.ts";
+import type { Db } from "../store/database.ts";
+import { ensureSession, noteActivity, type Session } from "../store/sessions.ts";
+import { buriedAt, isBuriedInSession } from "../store/tombstones.ts";
+import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
+
+/** An event that has passed the gate. Its files are absolute until the journal knows their project. */
+export interface Entry {
+  draft: Draft;
+  place: Place;
+  /** A model observer had been chosen when a hook captured it, so its turn is refined without a request. */
+  refine?: boolean;
+}
+
+export interface Route {
+  via: "hook" | "import" | "backfill";
+  /** Files everything under this project, whatever the place. */
+  project?: Project;
+}
+
+export interface Appended {
+  /** A boundary, such as a session's start, is `noted` on its session or turn and has no row of its own. */
+  outcome: "added" | "noted" | "known" | "forgotten";
+  turnId?: number;
+  eventId?: number;
+  /** The turn's events that wait for the drain. */
+  pending?: number;
+}
+
+interface Home {
+  projectId: number;
+  root: string;
+  anchored: boolean;
+  origin: string | null;
+}
+
+export function opensTurn(draft: Draft): boolean {
+  return draft.kind === "prompt" || draft.kind === "notice";
+}
+
+/** A plain folder says little: the session stays where it was if that is a folder above it or a repository within. */
+function homeOf(db: Db, session: Session, { place }: Entry, route: Route): Home {
+  const anchored = place.kind === "repository";
+  const { projectId, root } = session;
+  const stays = !anchored && root && (within(root, place.root) !== undefined || within(place.root, root) !== undefined);
+  const top = stays && (place.kind !== "gone" || within(root, place.root) !== undefined) ? root : place.root;
+  if (route.project) return { projectId: route.project.id, root: top, anchored: true, origin: route.project.name };
+  if (stays && projectId) return { projectId, root: top, anchored, origin: null };
+  return { projectId: ensureProject(db, place).id, root: place.root, anchored, origin: null };
+}
+
+/** The turns of a session that were opened with this text, oldest first. */
+export function turnsOpenedBy(db: Db, sessionId: number, text: string): TurnRow[] {
+  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE opening = ? AND session_id = ? ORDER BY started_at, id`;
+  return db.query<TurnRow, [string, number]>(sql).all(digestOf(text), sessionId);
+}
+
+/** The id of a turn that its host gives none: its prompt, and how often the session had that prompt before. */
+export function madeTurnRef(text: string, earlier: number): string {
+  return `${digestOf(text)}.${earlier}`;
+}
+
+export function isMadeTurnRef(ref: string): boolean {
+  return /^[0-9a-f]{16,}\.\d+$/.test(ref);
+}
+
+function currentTurnRef(db: Db, session: Session, draft: Draft): string {
+  const latest = latestTurn(db, session.id);
+  if (!opensTurn(draft)) return latest?.ref ?? "";
+  const same = turnsOpenedBy(db, session.id, draft.text);
+  const redelivered = latest && latest.id === same.at(-1)?.id && latest.events === 1 && !latest.closed;
+  if (redelivered) return latest.ref;
+  let earlier = same.length;
+  while (turnParts(db, session.id, madeTurnRef(draft.text, earlier)).length > 0) earlier += 1;
+  return madeTurnRef(draft.text, earlier);
+}
+
+export function eventKey({ host, session, kind, ref, call, text, digest }: Draft, turnRef: string): string {
+  if (call && ref) return digestOf(host, session, "call", ref);
+  return digestOf(host, session, kind, turnRef, call?.tool ?? "", call?.input ?? "", digest ?? digestOf(text.trim()));
+}
+
+export function hasEvent(db: Db, key: string): boolean {
+  return db.query("SELECT 1 FROM events WHERE key = ?").get(key) !== null;
+}
+
+function partFor(db: Db, session: Session, ref: string, home: Home, { draft, place }: Entry, route: Route): TurnRow {
+  const parts = turnParts(db, session.id, ref);
+  // Only a tool call can open a part in another repository; what is said stays with the prompt.
+  const projectId = draft.call && home.anchored ? home.projectId : parts[0]?.projectId;
+  const own = parts.filter((part) => part.projectId === projectId || !part.anchored);
+  const part = own.findLast((candidate) => candidate.startedAt <= draft.time) ?? own[0];
+  if (part && (part.events < TURN_EVENTS || (part !== own.at(-1) && part.events < 2 * TURN_EVENTS))) {
+    return part.anchored || !draft.call || !home.anchored ? part : anchor(db, part, home, place);
+  }
+  const last = own.at(-1);
+  if (last && last.events < TURN_EVENTS) return last;
+  db.query("UPDATE turns SET closed = 1 WHERE id = ?").run((last ?? latestTurn(db, session.id))?.id ?? 0);
+  const sql = `INSERT INTO turns (gid, session_id, ref, project_id, anchored, origin, root, branch, imported, started_at, last_at)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10) RETURNING ${TURN_COLUMNS}`;
+  return db
+    .query(sql)
+    .get(
+      digestOf(session.host, session.ref, ref, String(parts.length)),
+      session.id,
+      ref,
+      home.projectId,
+      home.anchored,
+      home.origin,
+      home.root,
+      place.branch ?? null,
+      route.via === "import",
+      draft.time,
+    ) as TurnRow;
+}
+
+function anchor(db: Db, turn: TurnRow, home: Home, place: Place): TurnRow {
+  db.query("UPDATE memories SET project_id = ? WHERE turn_id = ?").run(home.projectId, turn.id);
+  db.query(
+    `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2
+     AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = ?1 AND project_id = ?2 AND id != ?3)`,
+  ).run(turn.sessionId, turn.projectId, turn.id);
+  const sql = `UPDATE turns SET project_id = ?, root = ?, branch = ?, anchored = 1 WHERE id = ? RETURNING ${TURN_COLUMNS}`;
+  return db.query(sql).get(home.projectId, home.root, place.branch ?? null, turn.id) as TurnRow;
+}
+
+function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, place, refine }: Entry): Appended {
+  const call = draft.call ? JSON.stringify(withPaths(draft.call, (path) => within(root, path) || path)) : null;
+  const { lastInsertRowid } = db
+    .query("INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)")
+    .run(key, turn.id, draft.kind, draft.time, draft.agent ?? null, call, draft.text);
+  db.query(
+    `UPDATE turns SET events = events + 1, pending = pending + 1, last_at = max(last_at, ?), branch = coalesce(?, branch),
+     closed = iif(?, 0, closed) WHERE id = ?`,
+  ).run(draft.time, place.branch ?? null, Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt, turn.id);
+  if (refine) db.query("INSERT OR IGNORE INTO refinements (turn_id) VALUES (?)").run(turn.id);
+  if (opensTurn(draft)) {
+    const sql = "UPDATE turns SET opening = ?, lineage = ? WHERE id = ? AND opening IS NULL";
+    db.query(sql).run(digestOf(draft.text), draft.ref ?? draft.turn ?? null, turn.id);
+  }
+  return { outcome: "added", turnId: turn.id, eventId: Number(lastInsertRowid), pending: turn.pending + 1 };
+}
+
+/** Call it inside a write transaction. */
+export function append(db: Db, entry: Entry, route: Route): Appended {
+  const { draft } = entry;
+  const live = route.via === "hook";
+  if (!live && isBuriedInSession(db, draft.host, draft.session, draft.time)) return { outcome: "forgotten" };
+  const session = ensureSession(db, draft.host, draft.session, draft.time);
+  const ref = draft.turn ?? currentTurnRef(db, session, draft);
+  const key = eventKey(draft, ref);
+  const boundary = draft.kind === "start" || draft.kind === "end" || (!draft.call && !draft.text && !opensTurn(draft));
+  if (!boundary && hasEvent(db, key)) return { outcome: "known" };
+  if (!boundary && buriedAt(db, key) !== undefined) return { outcome: "forgotten" };
+
+  const home = homeOf(db, session, entry, route);
+  if (route.via !== "backfill") {
+    noteActivity(db, session.id, {
+      ...home,
+      hookedAt: live ? draft.time : null,
+      endedAt: draft.kind === "end" ? draft.time : live ? null : session.endedAt,
+      transcript: (live && !draft.agent && draft.transcript) || null,
+    });
+  }
+  let appended: Appended = { outcome: "noted" };
+  if (!boundary) {
+    const turn = partFor(db, session, ref, home, entry, route);
+    appended = insertEvent(
+      db,
+      key,
+      turn,
+      turn.projectId === home.projectId ? home.root : (turn.root ?? home.root),
+      entry,
+    );
+  }
+  if (["stop", "compact", "end"].includes(draft.kind) && !draft.agent) {
+    // Marked pending too, so that the drain looks in the transcript for replies that no hook carried.
+    const sql =
+      "UPDATE turns SET closed = 1, pending = max(pending, 1) WHERE session_id = ? AND ref = ? AND NOT closed";
+    db.query(sql).run(session.id, ref);
+  }
+  return appended;
+}
+
+export function hasOutcome(db: Db, key: string): boolean {
+  return db.query("SELECT 1 FROM events WHERE key = ? AND call ->> 'failed' NOTNULL").get(key) !== null;
+}
+
+/** Gives a journaled call the outcome that its hook did not carry, and its whole output when that is given. */
+export function amendOutcome(db: Db, key: string, { failed, exitCode }: Call, output?: string): void {
+  const amended = db
+    .query<{ turn: number }, (string | null)[]>(
+      `UPDATE events SET call = json_patch(call, ?), text = coalesce(?, text)
+       WHERE key = ? AND call ->> 'failed' IS NULL RETURNING turn_id AS turn`,
+    )
+    .get(JSON.stringify({ failed, exitCode }), output || null, key);
+  if (amended) db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(amended.turn);
+}
+
+/** Whether another session already holds this very prompt, as it does when a fork copies its parent's rows. */
+export function isCopiedTurn(db: Db, { host, session, text, ref }: Draft): boolean {
+  const sql = `SELECT 1 FROM turns t JOIN sessions s ON s.id = t.session_id
+    WHERE t.opening = ? AND t.lineage = ? AND s.host = ? AND s.ref != ?`;
+  // Short ids, such as a line number, repeat between unrelated sessions.
+  return ref !== undefined && ref.length >= 32 && db.query(sql).get(digestOf(text), ref, host, session) !== null;
+}
+
+/** A file's size and time when it was last imported whole. */
+export function importStamp(db: Db, path: string): string | undefined {
+  return db.query<{ stamp: string }, [string]>("SELECT stamp FROM imported_files WHERE path = ?").get(path)?.stamp;
+}
+
+export function setImportStamp(db: Db, path: string, stamp: string): void {
+  db.query("INSERT OR REPLACE INTO imported_files VALUES (?, ?)").run(path, stamp);
+}
+
+export function dropImportStamps(db: Db, paths: string[]): void {
+  db.query("DELETE FROM imported_files WHERE path IN (SELECT value FROM json_each(?))").run(JSON.stringify(paths));
+}

@@ -1,0 +1,91 @@
+import { nextBriefing } from "../capture/brief.ts";
+import type { Check } from "../core/check.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Place } from "../core/place.ts";
+import { byteLength, clip, grouped, oneLine, plural } from "../core/text.ts";
+import { listFaults } from "../log/faults.ts";
+import { exclusionOf } from "../privacy/exclusion.ts";
+import { findProject } from "../projects/projects.ts";
+import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
+import { loadConfig } from "../settings/load.ts";
+import { type Db, openDatabase } from "../store/database.ts";
+import type { Examine, Patient } from "./check.ts";
+import { examineDatabase, unopened } from "./database.ts";
+
+const SHOWN_DROPS = 3;
+
+const examinations = import.meta.glob<{ default: Examine }>("./checks/*.ts");
+
+export interface Report {
+  ok: boolean;
+  checks: Check[];
+  context: { bytes: number; limit: number; budget: number; dropped: number };
+}
+
+async function examineBriefing(
+  { db, config: { settings }, place }: Patient,
+  context: Report["context"],
+): Promise<Check[]> {
+  const exclusion = exclusionOf(place, settings);
+  if (exclusion) return [{ name: "briefing", status: "warn", detail: `mem is off in ${place.name}: ${exclusion}.` }];
+  const project = db && findProject(db, place);
+  const { text, dropped } =
+    db && project ? await nextBriefing(db, settings, project, place) : { text: "", dropped: [] };
+  Object.assign(context, { bytes: byteLength(text), dropped: dropped.length });
+  const size = `${grouped(context.bytes)} bytes for ${place.name}; the budget is ${grouped(context.budget)} and the ceiling ${grouped(context.limit)}.`;
+  const first = dropped.slice(0, SHOWN_DROPS).map((item) => `\n${clip(oneLine(item.text), 100)}`);
+  const drops =
+    dropped.length > 0
+      ? ` ${plural(dropped.length, "item")} dropped to fit (contextBudget gives more room), first:${first.join("")}`
+      : "";
+  return [{ name: "briefing", status: "ok", detail: size + drops }];
+}
+
+/** A lasting fault fails the check of its name, unless that check has failed by itself and says more. */
+function withFaults(checks: Check[]): Check[] {
+  // The settings were read just now, so what an earlier hook thought of them is no news.
+  const faults = listFaults().filter(
+    ({ name }) => name !== "settings" && !checks.some((c) => c.name === name && c.status === "fail"),
+  );
+  return [
+    ...checks.filter((check) => !faults.some(({ name }) => name === check.name)),
+    ...faults.map(
+      ({ name, message }): Check => ({
+        name,
+        status: "fail",
+        detail: `${message}\nOnce the cause is mended, \`mem drain\` clears this.`,
+      }),
+    ),
+  ];
+}
+
+export async function examine(place: Place): Promise<Report> {
+  const config = loadConfig();
+  const context = { bytes: 0, limit: CONTEXT_CEILING_BYTES, budget: config.settings.contextBudget, dropped: 0 };
+  const checks: Check[] = [];
+  let db: Db | undefined;
+  try {
+    db = openDatabase();
+    checks.push(examineDatabase(db));
+  } catch (error) {
+    checks.push(unopened(error));
+  }
+  const patient: Patient = { db: checks[0]?.status === "fail" ? undefined : db, config, place };
+  const steps: [string, () => Promise<Check[]>][] = [
+    ["briefing", () => examineBriefing(patient, context)],
+    ...Object.entries(examinations).map(([path, load]): [string, () => Promise<Check[]>] => [
+      path.replace(/^.*\/|\.ts$/g, ""),
+      async () => (await load()).default(patient),
+    ]),
+  ];
+  for (const [name, step] of steps) {
+    checks.push(
+      ...(await step().catch((error): Check[] => [
+        { name, status: "fail", detail: `The check itself failed: ${messageOf(error)}` },
+      ])),
+    );
+  }
+  db?.close();
+  const all = withFaults(checks);
+  return { ok: all.every(({ status }) => status !== "fail"), checks: all, context };
+}

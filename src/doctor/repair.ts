@@ -1,0 +1,92 @@
+/** `mem doctor --repair`. The damaged file stays in place until its replacement is complete, and is then kept beside it. */
+import { Database } from "bun:sqlite";
+import { closeSync, copyFileSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeSync } from "node:fs";
+import { QUICK_LOCK, SLOW_LOCK } from "../core/drain-locks.ts";
+import { waitForLock } from "../core/lock.ts";
+import { clearFault } from "../log/faults.ts";
+import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
+import { integrityProblems, listsTables, salvage } from "./salvage.ts";
+
+const PAGE_BYTES = 4096;
+/** Where SQLite's header counts the pages. Zero makes it go by the file's size, which a cut-off file needs. */
+const PAGE_COUNT_OFFSET = 28;
+/** Longer than a hook waits for the lock, so that none is left to write into the old file. */
+const HOOK_GIVES_UP_MS = 300;
+
+export interface Repair {
+  kept: string;
+  /** Tables that lost rows. */
+  damaged: string[];
+}
+
+/** The result, or undefined where it meets damage. */
+function unlessDamaged<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (isDamage(error)) return undefined;
+    throw error;
+  }
+}
+
+function isSound(): boolean {
+  using db = unlessDamaged(() => openDatabase());
+  return db !== undefined && unlessDamaged(() => integrityProblems(db))?.length === 0;
+}
+
+function removeDatabase(path: string): void {
+  for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+}
+
+function copyDatabase(from: string, to: string): void {
+  for (const suffix of ["", "-wal"]) if (existsSync(from + suffix)) copyFileSync(from + suffix, to + suffix);
+}
+
+function overwrite(path: string, offset: number, bytes: Uint8Array): void {
+  const file = openSync(path, "r+");
+  writeSync(file, bytes, 0, bytes.length, offset);
+  closeSync(file);
+}
+
+/** Opens a scratch copy. Where its first page is lost, a new store's serves, since both list the same tables. */
+function openWreck(path: string, fresh: string): Db {
+  for (const graft of [false, true]) {
+    if (graft) overwrite(path, 0, readFileSync(fresh).subarray(0, PAGE_BYTES));
+    overwrite(path, PAGE_COUNT_OFFSET, new Uint8Array(4));
+    const db = new Database(path);
+    if (unlessDamaged(() => listsTables(db))) return db;
+    db.close();
+  }
+  return new Database(":memory:");
+}
+
+/** Returns undefined when there is nothing to repair. */
+export async function repair(): Promise<Repair | undefined> {
+  using _slow = await waitForLock(SLOW_LOCK);
+  using _quick = await waitForLock(QUICK_LOCK);
+  // A repair that was killed at its very end leaves a sound store and the fault of the old one.
+  if (isSound()) return void clearFault("database");
+  const path = databasePath();
+  const [fresh, wreck] = [`${path}.repaired`, `${path}.wreck`];
+  const kept = `${path}.damaged-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}`;
+  for (const leftover of [fresh, wreck]) removeDatabase(leftover);
+
+  // Hooks that can still write to the old file go to the spool from here on.
+  using old = new Database(path);
+  unlessDamaged(() => old.run("PRAGMA busy_timeout = 30000; BEGIN IMMEDIATE"));
+  copyDatabase(path, kept);
+  copyDatabase(kept, wreck);
+  openDatabase(0, fresh).close();
+  let damaged: string[];
+  {
+    using from = openWreck(wreck, fresh);
+    using to = openDatabase(0, fresh);
+    damaged = salvage(from, to);
+    to.run("PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+  for (const suffix of ["-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  renameSync(fresh, path);
+  for (const leftover of [fresh, wreck]) removeDatabase(leftover);
+  await Bun.sleep(HOOK_GIVES_UP_MS);
+  return { kept, damaged };
+}

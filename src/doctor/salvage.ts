@@ -1,0 +1,127 @@
+/** Reading what can still be read from a damaged database into a sound one. */
+import type { SQLQueryBindings } from "bun:sqlite";
+import { mendVectors } from "../embed/vectors.ts";
+import type { Db } from "../store/database.ts";
+import { reindex } from "../store/indexing.ts";
+
+/** Steps past a damaged page grow, so this many cover about a quarter of a million lost rows. */
+const MAX_PROBES = 5000;
+
+type Row = SQLQueryBindings[];
+
+export function integrityProblems(db: Db): string[] {
+  const lines = db.query("PRAGMA quick_check(3)").values().flat().map(String);
+  return lines.filter((line) => line !== "ok").map((line) => line.replace(/^\*.*\n/, "").split("\n")[0] ?? line);
+}
+
+/** Throws where the first page is lost. */
+export function listsTables(db: Db): boolean {
+  return db.query("SELECT count(*) FROM sqlite_schema").get() !== null;
+}
+
+/** Hands over rows until the query ends or meets damage, and says whether it ended. */
+function scan(db: Db, sql: string, take: (row: Row) => void): boolean {
+  const rows: Row[] = [];
+  let ended = true;
+  try {
+    using statement = db.prepare<Record<string, SQLQueryBindings>, []>(sql);
+    for (const row of statement.iterate()) if (rows.push(Object.values(row)) >= 1000) rows.splice(0).forEach(take);
+  } catch {
+    ended = false;
+  }
+  rows.forEach(take);
+  return ended;
+}
+
+function columnsOf(db: Db, table: string): { name: string; pk: number }[] {
+  return db
+    .query<{ name: string; pk: number }, [string]>("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk")
+    .all(table);
+}
+
+/** Returns whether the whole table could be read. */
+function copyTable(from: Db, to: Db, table: string, hasRowid: boolean): boolean {
+  const columns = columnsOf(to, table);
+  const names = columns.map(({ name }) => `"${name}"`);
+  const insert = to.query(`INSERT OR IGNORE INTO ${table} (${names}) VALUES (${names.map(() => "?")})`);
+  if (!hasRowid) {
+    const take = (row: Row): void => void insert.run(...row);
+    const backwards = columns.filter(({ pk }) => pk > 0).map(({ name }) => `"${name}" DESC`);
+    if (scan(from, `SELECT ${names} FROM ${table} NOT INDEXED`, take)) return true;
+    scan(from, `SELECT ${names} FROM ${table} ORDER BY ${backwards}`, take);
+    return false;
+  }
+  let last = 0;
+  const take = ([rowid, ...row]: Row): void => {
+    last = Math.max(last, Number(rowid));
+    insert.run(...row);
+  };
+  for (let probe = 0; probe < MAX_PROBES; probe++) {
+    if (scan(from, `SELECT rowid AS _row, ${names} FROM ${table} NOT INDEXED WHERE rowid > ${last}`, take))
+      return probe === 0;
+    last += 1 + Math.floor(probe / 50);
+  }
+  return false;
+}
+
+/** Rows whose parent was lost get a stand-in, so that they can still be found. */
+const ADOPT_ORPHANS = `
+INSERT INTO projects (id, name, kind) SELECT DISTINCT project_id, 'recovered-' || project_id, 'apart' FROM
+  (SELECT project_id FROM memories UNION SELECT project_id FROM turns) WHERE project_id NOT IN (SELECT id FROM projects);
+INSERT INTO projects (name, kind) SELECT 'recovered', 'apart'
+  WHERE EXISTS (SELECT 1 FROM events WHERE turn_id NOT IN (SELECT id FROM turns));
+INSERT INTO turns (id, gid, session_id, ref, project_id, anchored, imported, started_at, last_at, closed)
+  SELECT turn_id, lower(hex(randomblob(16))), coalesce((SELECT session_id FROM memories m WHERE m.turn_id = e.turn_id), 0), turn_id,
+    coalesce((SELECT project_id FROM memories m WHERE m.turn_id = e.turn_id), (SELECT max(id) FROM projects)), 1, 1, min(time), max(time), 1
+  FROM events e WHERE turn_id NOT IN (SELECT id FROM turns) GROUP BY turn_id;
+INSERT INTO sessions (id, host, ref, started_at) SELECT session_id, 'unknown', 'recovered-' || session_id, min(started_at)
+  FROM turns WHERE session_id NOT IN (SELECT id FROM sessions) GROUP BY session_id;
+INSERT OR IGNORE INTO project_keys (key, project_id) SELECT iif(remote IS NULL, 'path:' || root, 'remote:' || remote), id
+  FROM projects WHERE coalesce(remote, root) IS NOT NULL AND merged_as IS NULL;
+UPDATE memories SET session_id = NULL WHERE session_id NOT IN (SELECT id FROM sessions);
+UPDATE memories SET turn_id = NULL WHERE turn_id NOT IN (SELECT id FROM turns);
+UPDATE memories SET superseded_by = NULL WHERE superseded_by NOT IN (SELECT id FROM memories);
+UPDATE turns SET events = (SELECT count(*) FROM events WHERE turn_id = turns.id);
+`;
+
+function dropDangling(db: Db): void {
+  const links = `SELECT DISTINCT c."table" AS child, c.parent, l."from" AS column, l.on_delete AS action
+    FROM pragma_foreign_key_check c JOIN pragma_foreign_key_list(c."table") l ON l.id = c.fkid`;
+  for (const { child, parent, column, action } of db.query<Record<string, string>, []>(links).all()) {
+    const change = action === "SET NULL" ? `UPDATE ${child} SET ${column} = NULL` : `DELETE FROM ${child}`;
+    db.run(`${change} WHERE ${column} NOT IN (SELECT rowid FROM ${parent})`);
+  }
+}
+
+/** Copies every readable row of `from` into the new, empty store `to`. Returns the tables that lost rows. */
+export function salvage(from: Db, to: Db): string[] {
+  const sql =
+    "SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'";
+  const tables = to.query<{ name: string; wr: number }, []>(sql).all();
+  const triggers = to
+    .query<{ name: string; sql: string }, []>("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'")
+    .all();
+  to.run("PRAGMA foreign_keys = OFF");
+  return to.transaction(() => {
+    const device = to.query("DELETE FROM state RETURNING key, value").values();
+    // What triggers made is among the rows being copied, or is rebuilt below.
+    for (const { name } of triggers) to.run(`DROP TRIGGER ${name}`);
+    const damaged = tables.filter(({ name, wr }) => !copyTable(from, to, name, !wr)).map(({ name }) => name);
+    for (const row of device) to.query("INSERT OR IGNORE INTO state VALUES (?, ?)").run(...row);
+    scan(from, "SELECT seq, name FROM sqlite_sequence", (row) =>
+      to.query("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?").run(...row),
+    );
+    to.run(ADOPT_ORPHANS);
+    dropDangling(to);
+    reindex(to);
+    mendVectors(to);
+    for (const trigger of triggers) to.run(trigger.sql);
+    // Memories that were lost are made again from their events, and the others keep their ids.
+    if (damaged.some((name) => ["memories", "evidence", "turns"].includes(name))) {
+      to.run("UPDATE turns SET pending = events, distilled_to = 0 WHERE NOT pruned");
+    }
+    // An import may bring lost events back, so no file counts as already read.
+    to.run("DELETE FROM imported_files");
+    return damaged;
+  })();
+}

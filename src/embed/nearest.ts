@@ -1,0 +1,64 @@
+/** Searching vectors: a scan of their signs for a shortlist, and cosines for the few memories that are ranked. */
+
+import type { Db } from "../store/database.ts";
+import { loadSqliteVec } from "./sqlite-vec.ts";
+import { cosine, hamming, signsOf } from "./vector.ts";
+
+/** The share of signs that may differ. Unrelated texts differ in half, and a cosine of 0.3 in about this many. */
+const FARTHEST = 0.41;
+const ID_RANGE = 2 ** 32;
+
+interface Scan {
+  projectId?: number;
+  sqliteVec: boolean;
+}
+
+interface Signs {
+  ids: number[];
+  all: Int32Array;
+}
+
+/** A connection's last scan. When the next is of the same rows, it keeps them in memory. */
+const scans = new WeakMap<Db, { version: string; signs?: Signs }>();
+
+function rowsOf(projectId: number | undefined): string {
+  return `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === undefined ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
+}
+
+function readSigns(db: Db, projectId: number | undefined): Signs {
+  const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${rowsOf(projectId)}`;
+  const [ids, bytes] = db.query(sql).values(projectId ?? null)[0] as [string, Uint8Array | null];
+  return { ids: JSON.parse(ids) as number[], all: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
+}
+
+/** The ids of the memories whose vectors may be close to this one, closest first. */
+export async function nearest(db: Db, vector: Int8Array, { projectId, sqliteVec }: Scan): Promise<number[]> {
+  const signs = signsOf(vector);
+  const farthest = Math.floor(vector.length * FARTHEST);
+  const version = `${projectId} ${db.query("SELECT data_version, total_changes() FROM pragma_data_version").values()}`;
+  const last = scans.get(db);
+  const scan = last?.version === version ? last : { version };
+  scans.set(db, scan);
+  const close: number[] = [];
+  if (scan !== last && sqliteVec && !(await loadSqliteVec(db))) {
+    const distance = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
+    const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${rowsOf(projectId)} AND ${distance} <= ?3`;
+    for (const [key] of db.query(sql).values(projectId ?? null, signs, farthest)) close.push(key as number);
+  } else {
+    scan.signs ??= readSigns(db, projectId);
+    const { ids, all } = scan.signs;
+    for (let i = 0; i < ids.length; i++) {
+      const distance = hamming(signs, 0, all, i * signs.length, signs.length);
+      if (distance <= farthest) close.push(distance * ID_RANGE + (ids[i] as number));
+    }
+  }
+  return Array.from(Float64Array.from(close).sort(), (key) => key % ID_RANGE);
+}
+
+/** No entry for a memory that has no vector. */
+export function cosinesOf(db: Db, vector: Int8Array, ids: number[]): Map<number, number> {
+  const sql =
+    "SELECT memory_id, vector FROM vectors WHERE memory_id IN (SELECT value FROM json_each(?)) AND vector NOT NULL";
+  const rows = db.query(sql).values(JSON.stringify(ids)) as [number, Uint8Array][];
+  return new Map(rows.map(([id, own]) => [id, cosine(vector, new Int8Array(own.buffer, own.byteOffset, own.length))]));
+}

@@ -1,0 +1,73 @@
+/** The second pass: a vector for each memory that lacks one. Search works without it, on keywords. */
+import { MemError } from "../core/errors.ts";
+import { grouped } from "../core/text.ts";
+import { DAY_MS, MINUTE_MS } from "../core/time.ts";
+import type { DrainContext, Pass } from "../store/pass.ts";
+import { readState, writeState } from "../store/state.ts";
+import { chosenModel, localModel, type Model } from "./model.ts";
+import { resetSpace, saveVectors, spaceOf, unembedded } from "./vectors.ts";
+
+const BATCH = { local: 500, endpoint: 32, none: 0 };
+const REQUEST_MS = 2 * MINUTE_MS;
+const FIRST_WAIT_MS = 5 * MINUTE_MS;
+
+export const DOWNLOAD_STATE = "embedding-download";
+
+export interface FailedDownload {
+  reason: string;
+  time: number;
+  waitMs: number;
+}
+
+/** A drain has this pass twice, and should ask the network once. */
+const attempted = new WeakSet<DrainContext>();
+
+async function preparedModel(context: DrainContext): Promise<Model | undefined> {
+  const { db, settings, foreground, progress, defer } = context;
+  const last = settings.embeddingFolder ? undefined : readState<FailedDownload>(db, DOWNLOAD_STATE);
+  if (last && (attempted.has(context) || (!foreground && Math.abs(Date.now() - last.time) < last.waitMs)))
+    return undefined;
+  attempted.add(context);
+  const { DownloadError, prepareModel } = await import("./prepare.ts");
+  try {
+    await prepareModel(settings, progress);
+    writeState(db, DOWNLOAD_STATE, undefined);
+  } catch (error) {
+    if (!(error instanceof DownloadError)) throw error;
+    const waitMs = Math.min(DAY_MS, last ? last.waitMs * 2 : FIRST_WAIT_MS);
+    writeState(db, DOWNLOAD_STATE, { reason: error.message, time: Date.now(), waitMs } satisfies FailedDownload);
+    defer(`Search uses keywords until the embedding model arrives: ${error.message}`);
+  }
+  return localModel(settings);
+}
+
+export const embed: Pass = async (context) => {
+  const { db, settings, progress } = context;
+  if (settings.embedding === "none" || (!spaceOf(db) && unembedded(db, 1).length === 0)) return;
+  const model = (await chosenModel(settings)) ?? (await preparedModel(context));
+  if (!model) return;
+  const widthOf = (vectors: Int8Array[]): number => vectors[0]?.length ?? 0;
+  // The old vectors stay until the new model has shown that it works. `mem drain` also asks whether it is still the same.
+  if (spaceOf(db)?.model !== model.name || context.foreground) {
+    const space = { model: model.name, width: widthOf(await model.embed(["width"], REQUEST_MS)) };
+    if (!Bun.deepEquals(space, spaceOf(db))) resetSpace(db, space);
+  }
+  for (let done = 0, resized = false; ; await Bun.sleep(1)) {
+    const batch = unembedded(db, BATCH[settings.embedding]);
+    if (batch.length === 0) return;
+    const vectors = await model.embed(
+      batch.map(({ text }) => text),
+      REQUEST_MS,
+    );
+    if (widthOf(vectors) === spaceOf(db)?.width) {
+      saveVectors(db, batch, vectors);
+      done += batch.length;
+      progress(`Embedded ${grouped(done)}`);
+    } else {
+      // A server can put another model behind the same name.
+      if (resized) throw new MemError(`${model.name} keeps changing the width of its vectors`);
+      resetSpace(db, { model: model.name, width: widthOf(vectors) });
+      resized = true;
+    }
+  }
+};

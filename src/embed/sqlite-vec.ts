@@ -1,0 +1,41 @@
+/** sqlite-vec, which only makes scans faster. Apple's SQLite loads no extension, and nothing may depend on it. */
+import { existsSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { messageOf } from "../core/errors.ts";
+import { writeAtomic } from "../core/files.ts";
+import { cachePath } from "../core/paths.ts";
+import type { Db } from "../store/database.ts";
+
+/**
+ * The build replaces the platform and the architecture with its target's, and embeds that one file. It skips the
+ * dead branch of a condition, but would look for an import that follows a `return`.
+ */
+function library(): Promise<{ default: string }> {
+  return process.platform === "win32"
+    ? import(`sqlite-vec-windows-${process.arch}/vec0.dll`, { with: { type: "file" } })
+    : process.platform === "darwin"
+      ? import(`sqlite-vec-darwin-${process.arch}/vec0.dylib`, { with: { type: "file" } })
+      : import(`sqlite-vec-linux-${process.arch}/vec0.so`, { with: { type: "file" } });
+}
+
+async function load(db: Db): Promise<string> {
+  try {
+    const path = (await library()).default;
+    // The system cannot load a library from inside the executable. The embedded file's name holds its hash.
+    const unpacked = cachePath("native", basename(path));
+    if (!existsSync(unpacked)) writeAtomic(unpacked, readFileSync(path));
+    db.loadExtension(unpacked, "sqlite3_vec_init");
+    return "";
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+const outcomes = new WeakMap<Db, Promise<string>>();
+
+/** Loads it into this connection, once. Returns why it did not load, or "" when it did. */
+export function loadSqliteVec(db: Db): Promise<string> {
+  const outcome = outcomes.get(db) ?? load(db);
+  outcomes.set(db, outcome);
+  return outcome;
+}

@@ -1,0 +1,63 @@
+/** Writing vectors. Tool output gets none: it is most of a store, and its words find it better than its meaning. */
+import { OUTPUT_TYPES } from "../core/memory.ts";
+import { type Db, write } from "../store/database.ts";
+import { readState, writeState } from "../store/state.ts";
+import { signsOf } from "./vector.ts";
+
+/** What made every vector in the store. */
+export interface Space {
+  model: string;
+  width: number;
+}
+
+export interface Unembedded {
+  id: number;
+  text: string;
+}
+
+/** Within the window of the smallest models that servers offer. */
+const TEXT = "substr(m.title || char(10) || iif(m.facts = '[]', '', m.facts || char(10)) || m.text, 1, 1500)";
+const OUTDATED = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.vector IS NULL";
+const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
+const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
+
+export function spaceOf(db: Db): Space | undefined {
+  return readState<Space>(db, "vectors");
+}
+
+/** Drops every vector, so that those of two models never meet. */
+export function resetSpace(db: Db, space: Space): void {
+  write(db, () => {
+    db.run("DELETE FROM vectors");
+    writeState(db, "vectors", space);
+  });
+}
+
+/** After rows were lost: drops the vectors that have no memory, and lets each memory that has no vector wait for one. */
+export function mendVectors(db: Db): void {
+  db.run(`DELETE FROM vectors WHERE memory_id NOT IN (SELECT id FROM memories);
+    INSERT OR IGNORE INTO vectors (memory_id, project_id) SELECT id, project_id FROM memories m WHERE ${WANTED}`);
+}
+
+export function unembedded(db: Db, limit: number): Unembedded[] {
+  const select = `SELECT m.id, ${TEXT} AS text`;
+  const sql = `${select} ${OUTDATED} UNION ALL SELECT * FROM (${select} ${NEW} ORDER BY m.id LIMIT ?1) LIMIT ?1`;
+  return db.query<Unembedded, [number]>(sql).all(limit);
+}
+
+export function countUnembedded(db: Db): number {
+  const sql = `SELECT (SELECT count(*) ${OUTDATED}) + (SELECT count(*) ${NEW}) AS count`;
+  return db.query<{ count: number }, []>(sql).get()?.count ?? 0;
+}
+
+/** A memory that changed while its vector was being made is left waiting, and one that was deleted gets no row. */
+export function saveVectors(db: Db, memories: Unembedded[], vectors: Int8Array[]): void {
+  const textOf = db.query<{ text: string }, [number]>(`SELECT ${TEXT} AS text FROM memories m WHERE id = ?`);
+  const save = db.query("INSERT OR REPLACE INTO vectors SELECT id, project_id, ?, ? FROM memories WHERE id = ?");
+  write(db, () => {
+    for (const [index, { id, text }] of memories.entries()) {
+      const vector = textOf.get(id)?.text === text ? vectors[index] : undefined;
+      save.run(vector ? signsOf(vector) : null, vector ?? null, id);
+    }
+  });
+}

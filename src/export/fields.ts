@@ -1,0 +1,61 @@
+/** Schemas for values that come from outside. Text is scrubbed first and then bounded, above anything that `mem` stores. */
+import * as v from "valibot";
+import { clip, digestOf } from "../core/text.ts";
+import { scrub } from "../privacy/scrub/scrub.ts";
+
+export const BODY_CHARS = 100_000;
+const LINE_CHARS = 4000;
+const LIST_ITEMS = 1000;
+/** Past these a value is refused unread. Scrubbing must come before cutting, and takes time. */
+const REFUSED_CHARS = 1_000_000;
+const REFUSED_ITEMS = 100_000;
+/** The end of the year 9999. */
+const LAST_TIME = 253_402_300_799_999;
+
+type Schema<Value> = v.GenericSchema<unknown, Value>;
+
+export function safe(text: string, maxChars: number = LINE_CHARS): string {
+  return text && clip(scrub(text), maxChars).toWellFormed();
+}
+
+export function safeList(items: string[], maxChars: number = LINE_CHARS): string[] {
+  return items.slice(0, LIST_ITEMS).map((item) => safe(item, maxChars));
+}
+
+export function text(maxChars: number = LINE_CHARS): Schema<string> {
+  return v.pipe(
+    v.string(),
+    v.maxLength(REFUSED_CHARS),
+    v.transform((value) => safe(value, maxChars)),
+  );
+}
+
+/** Its length is checked before its items are. */
+export function list<Item>(item: Schema<Item>, maxItems: number = REFUSED_ITEMS): Schema<Item[]> {
+  return v.pipe(
+    v.custom<unknown[]>((value) => Array.isArray(value) && value.length <= maxItems),
+    v.array(item),
+  );
+}
+
+export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
+  return v.pipe(
+    list(v.pipe(v.string(), v.maxLength(REFUSED_CHARS))),
+    v.transform((items) => safeList(items, maxChars)),
+  );
+}
+
+export const time: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(LAST_TIME));
+
+/** A time, or one more than the clock before it. An absurd one is lowered, so that it can still be counted up. */
+export const clock: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.toMaxValue(LAST_TIME));
+
+/** A global id, an event's key or a device. */
+export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/));
+
+/** An id that a host made up. One that holds a secret is replaced whole, so that it stays apart from others. */
+export const reference: Schema<string> = v.pipe(
+  v.string(),
+  v.maxLength(500),
+  v.transform((id) => (scrub(id) === id ? id : digestOf(id))),
+);

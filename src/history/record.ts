@@ -1,0 +1,152 @@
+/** A memory in full: what it says, whether it still holds, and the events that it rests on. */
+import type { Event } from "../core/event.ts";
+import { defuse, quote } from "../core/frame.ts";
+import type { Memory } from "../core/memory.ts";
+import type { Place } from "../core/place.ts";
+import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
+import { dayOf, minuteOf } from "../core/time.ts";
+import { type Standing, standingJson, standingsOf } from "../freshness/standing.ts";
+import { caveatsOf } from "../recall/label.ts";
+import type { Db } from "../store/database.ts";
+import { evidenceOf, memoriesById, predecessorsOf } from "../store/memories.ts";
+
+const LINKS = 5;
+const LINK_CHARS = 200;
+/** With less than this, a record or an event says too little to be worth its heading. */
+const LEAST_RECORD_BYTES = 1500;
+const LEAST_EVENT_BYTES = 300;
+
+export interface FullRecord extends Standing {
+  /** The latest events that show it, oldest first. Not defused. */
+  evidence: Event[];
+  /** What it took the place of, newest first. */
+  predecessors: Memory[];
+  successor: Memory | null;
+}
+
+/** `recordsOf(db, [requireMemory(db, "#12")], locate(process.cwd()))` */
+export function recordsOf(db: Db, memories: Memory[], here?: Place): FullRecord[] {
+  return standingsOf(db, memories, here).map((standing) => {
+    const { id, supersededBy } = standing.memory;
+    return {
+      ...standing,
+      evidence: evidenceOf(db, id).map(({ key, ...event }) => event),
+      predecessors: predecessorsOf(db, id),
+      successor: memoriesById(db, supersededBy ? [supersededBy] : [])[0] ?? null,
+    };
+  });
+}
+
+export function recordJson(record: FullRecord): object {
+  return {
+    ...standingJson(record),
+    supersedes: record.predecessors.map(({ id }) => id),
+    evidence: record.evidence.map((event) => ({ ...event, time: new Date(event.time).toISOString() })),
+  };
+}
+
+/** The start and the end of a text, within `maxBytes` (200 or more). The cut starts no line, so indentation holds. */
+function squeeze(text: string, maxBytes: number): string {
+  let kept = text;
+  for (let chars = text.length; byteLength(kept) > maxBytes; ) {
+    chars = Math.floor((chars * maxBytes) / byteLength(kept));
+    kept = headAndTail(text, chars).replace(/\n(\[… \d+ characters cut …\])\n/, " $1 ");
+  }
+  return kept;
+}
+
+/** Splits a budget evenly, and passes on what the small ones do not need. */
+function sharesOf(sizes: number[], budget: number): number[] {
+  let left = budget;
+  const shares = [...sizes];
+  for (const [rank, [index, size]] of [...sizes.entries()].sort((a, b) => a[1] - b[1]).entries()) {
+    shares[index] = Math.min(size, Math.floor(left / (sizes.length - rank)));
+    left = left - (shares[index] ?? 0);
+  }
+  return shares;
+}
+
+/** Stored lines are indented, so that none can pass for a heading of ours. */
+const indented = (text: string): string =>
+  defuse(text)
+    .trim()
+    .replace(/^(?=.)/gm, "    ");
+const linkTo = ({ id, time, title, text }: Memory): string =>
+  `#${id} ${dayOf(time)} ${clip(quote(title || text), LINK_CHARS)}`;
+
+function statementOf({ memory, freshness, unmerged, predecessors, successor }: FullRecord): string {
+  const { id, kind, type, title, text, time, host, session, branch } = memory;
+  const caveats = [...caveatsOf(memory, freshness, unmerged), ...(memory.pinned ? ["pinned"] : [])];
+  const source = [
+    kind,
+    minuteOf(time),
+    memory.project,
+    host,
+    session && `session ${session}`,
+    branch && `branch ${branch}`,
+  ];
+  const labelled = {
+    From: [...source, `source ${memory.provenance}`].filter(Boolean).join(", "),
+    Code: freshness === "current" && "unchanged since",
+    Files: memory.files.join(", "),
+    Concepts: memory.concepts.join(", "),
+  };
+  const older = predecessors.length - LINKS;
+  return [
+    quote(`#${id} ${type}${caveats.length > 0 ? ` (${caveats.join("; ")})` : ""}${title ? `: ${title}` : ""}`),
+    ...Object.entries(labelled).map(([label, value]) => value && `  ${label}: ${quote(value)}`),
+    successor && `  Superseded by: ${linkTo(successor)}`,
+    ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${linkTo(old)}`),
+    older > 0 && `  Supersedes: ${older} more`,
+    text !== title && indented(text),
+    ...memory.facts.map((fact) => `    - ${quote(fact)}`),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function eventText({ kind, time, call, text }: Event): string {
+  const ending = call?.exitCode ? `exit ${call.exitCode}` : call?.failed && "failed";
+  const about = [minuteOf(time), call?.tool ?? kind, call?.action !== "edit" && call?.files.join(" "), ending];
+  const input = call?.action === "run" ? `$ ${call.input}` : call?.input;
+  const body = indented([input, text].filter(Boolean).join("\n"));
+  return `\n  Evidence: ${quote(about.filter(Boolean).join(", "))}${body && `\n${body}`}`;
+}
+
+/** The statement comes first. The evidence shares what is left, and loses its middle events when that is too little. */
+function recordText(record: FullRecord, maxBytes: number): string {
+  const statement = squeeze(statementOf(record), maxBytes);
+  const events = record.evidence.map(eventText);
+  const omission = (count: number): string => `\n  [… ${plural(count, "event")} left out …]`;
+  const room = maxBytes - byteLength(statement) - byteLength(omission(events.length));
+  if (room < 0) return statement;
+  const needed = (): number => events.reduce((sum, event) => sum + Math.min(byteLength(event), LEAST_EVENT_BYTES), 0);
+  while (needed() > room) events.splice(events.length >> 1, 1);
+  const shares = sharesOf(events.map(byteLength), room);
+  const kept = events.map((event, index) => squeeze(event, shares[index] ?? 0));
+  const lost = record.evidence.length - events.length;
+  return statement + kept.join("") + (lost > 0 ? omission(lost) : "");
+}
+
+export interface RecordLayout {
+  /** For the whole text, the closing line included. At least 2,000, or `Infinity`. */
+  budgetBytes: number;
+  /** The closing line, given the ids of the records that were shortened or left out. */
+  more(ids: number[]): string;
+}
+
+/** The records in order, each with a fair share of the budget. */
+export function renderRecords(records: FullRecord[], { budgetBytes, more }: RecordLayout): string {
+  const whole = records.map((record) => recordText(record, Number.MAX_SAFE_INTEGER));
+  if (byteLength(whole.join("\n\n")) <= budgetBytes) return whole.join("\n\n");
+  const ids = records.map(({ memory }) => memory.id);
+  const room = budgetBytes - byteLength(more(ids));
+  const sizes = whole.map((text) => byteLength(text) + 2);
+  while (sizes.length > 1 && sizes.reduce((sum, size) => sum + Math.min(size, LEAST_RECORD_BYTES), 0) > room)
+    sizes.pop();
+  const shares = sharesOf(sizes, room);
+  const texts = records
+    .slice(0, sizes.length)
+    .map((record, i) => (shares[i] === sizes[i] ? whole[i] : recordText(record, (shares[i] ?? 0) - 2)));
+  return [...texts, more(ids.filter((_, i) => texts[i] !== whole[i]))].join("\n\n");
+}

@@ -1,0 +1,76 @@
+/** What came before and after a memory. */
+import { quote } from "../core/frame.ts";
+import type { Memory } from "../core/memory.ts";
+import type { Place } from "../core/place.ts";
+import { byteLength, clip } from "../core/text.ts";
+import { minuteOf } from "../core/time.ts";
+import { type Standing, standingsOf } from "../freshness/standing.ts";
+import { caveatsOf, readTokens } from "../recall/label.ts";
+import type { Db } from "../store/database.ts";
+import { memoriesById } from "../store/memories.ts";
+import { idsBeside } from "./neighbours.ts";
+
+export const DEFAULT_DEPTH = 3;
+export const MAX_DEPTH = 100;
+const FACT_CHARS = 320;
+
+export interface Timeline {
+  anchorId: number;
+  /** Oldest first, the anchor among them. */
+  entries: Standing[];
+  /** Whether there is more beyond each end. */
+  earlier: boolean;
+  later: boolean;
+}
+
+export interface Depth {
+  before?: number;
+  after?: number;
+}
+
+/**
+ * Around a passage, the passages of its conversation. Around anything else, the project's prompts, observations and
+ * summaries. `timelineOf(db, requireMemory(db, 12), { before: 5 }, place)`
+ */
+export function timelineOf(db: Db, anchor: Memory, depth: Depth = {}, here?: Place): Timeline {
+  const beside = (side: keyof Depth): { memories: Memory[]; more: boolean } => {
+    const count = Math.min(depth[side] ?? DEFAULT_DEPTH, MAX_DEPTH);
+    const ids = idsBeside(db, anchor, side, count + 1);
+    return { memories: memoriesById(db, ids.slice(0, count)), more: ids.length > count };
+  };
+  const [before, after] = [beside("before"), beside("after")];
+  const entries = standingsOf(db, [...before.memories.reverse(), anchor, ...after.memories], here);
+  return { anchorId: anchor.id, entries, earlier: before.more, later: after.more };
+}
+
+export interface TimelineLayout {
+  /** For the whole text. At least 2,000, or `Infinity`. */
+  budgetBytes: number;
+  /** Adds what reading each full record would cost. */
+  tokens?: boolean;
+  /** How to ask for the timeline of another memory. */
+  around(id: number): string;
+}
+
+function rowOf({ memory, freshness, unmerged }: Standing, tokens?: boolean): string {
+  const notes = [...caveatsOf(memory, freshness, unmerged), ...(tokens ? [`~${readTokens(memory)} tokens`] : [])];
+  const stated = memory.kind === "observation" && memory.role !== "note";
+  const fact = stated ? memory.title : memory.text || memory.title;
+  const label = `#${memory.id} ${minuteOf(memory.time)} ${memory.type}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+  return `${clip(quote(label), FACT_CHARS / 2)}: ${clip(quote(fact), FACT_CHARS)}`;
+}
+
+/** One line each, with an arrow at the anchor. What does not fit is taken from the longer end. */
+export function renderTimeline({ anchorId, entries, earlier, later }: Timeline, layout: TimelineLayout): string {
+  const ids = entries.map(({ memory }) => memory.id);
+  const rows = entries.map((entry, i) => `${ids[i] === anchorId ? "→" : " "} ${rowOf(entry, layout.tokens)}`);
+  const anchor = ids.indexOf(anchorId);
+  for (let [first, last] = [0, rows.length - 1]; ; anchor - first > last - anchor ? first++ : last--) {
+    const text = [
+      ...(earlier || first > 0 ? [`Earlier: ${layout.around(ids[first] ?? anchorId)}`] : []),
+      ...rows.slice(first, last + 1),
+      ...(later || last < rows.length - 1 ? [`Later: ${layout.around(ids[last] ?? anchorId)}`] : []),
+    ].join("\n");
+    if (first === last || byteLength(text) <= layout.budgetBytes) return text;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Draft } from "../core/event.ts";
+
+export type StartSource = "startup" | "resume" | "clear" | "compact" | "fork";
+
+/** A point at which the host accepts context for the model. */
+export type Occasion =
+  | { on: "start"; source: StartSource }
+  | { on: "subagent" }
+  | { on: "prompt"; text: string }
+  | { on: "failure"; command: string; error: string }
+  /** Before or after a file is read. `whole` is false with an offset or a limit; `gate` says a denial would be obeyed. */
+  | { on: "read"; file: string; whole: boolean; gate: boolean };
+
+/** What one run of a hook means. */
+export interface Delivery {
+  /** The host that really sent it, since some hosts also run Claude Code's hooks. */
+  host: string;
+  /** Empty when the hook was run by hand, with no payload. */
+  session: string;
+  cwd: string;
+  /** The subagent it came from, which has a context window of its own. */
+  agent?: string;
+  drafts: Draft[];
+  /**
+   * In order. A host that has no start event but accepts context with each prompt sends `start` with source `resume`
+   * every time: a resumed session that was briefed is not briefed again.
+   */
+  occasions: Occasion[];
+  /** Prints the answer in the host's format. Returns "" to print nothing. */
+  render(answer: Answer): string;
+}
+
+export interface Answer {
+  /** For the model. */
+  context?: string;
+  /** For the user, where the host can show it. */
+  notice?: string;
+  /** Refuses a read, with this reason. Only for a `read` occasion with `gate`. */
+  deny?: string;
+}
+
+/** Turns a transcript's rows into events. One parser reads one file, from its first row. */
+export interface TranscriptParser {
+  /** Rows that mean nothing to us give no event. */
+  read(row: Record<string, unknown>): Draft[];
+  /** Whatever was held back for a row that never came. */
+  finish(): Draft[];
+}
+
+export interface TranscriptFormat {
+  host: string;
+  /** Whether this row shows that a file is in this format. */
+  recognises(row: Record<string, unknown>): boolean;
+  /** `known` fills in what the file itself does not record, such as an old rollout's folder. */
+  parser(path: string, known?: { session: string; cwd: string }): TranscriptParser;
+  /** The folders in which the host keeps its transcripts. */
+  folders(): string[];
+  /** A command may end with no hook, or with one that has only the last of its output. */
+  lateCommands?: boolean;
+}
+
+/** A hook's standard input, parsed. */
+export type Payload = Record<string, unknown>;
+
+export interface Host {
+  /**
+   * Undefined for an unknown event. With no payload only `SessionStart` means anything.
+   * Throws a MemError when the payload lacks what the event needs.
+   */
+  read(event: string, payload: Payload | undefined): Delivery | undefined;
+}

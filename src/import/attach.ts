@@ -1,0 +1,107 @@
+/** Finding the project of history from elsewhere. A name alone joins nothing: it takes a remote, a folder or files. */
+
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { locate, type Place } from "../core/place.ts";
+import type { RecordOf } from "../export/records.ts";
+import { isExcluded, withoutOptIn } from "../privacy/exclusion.ts";
+import { addFreeKeys, addProject, keylessProject, namedFiles, projectsWithKeys } from "../projects/homes.ts";
+import { addressOf, ensureProject, findProject, listProjects, type Project } from "../projects/projects.ts";
+import { mergeProjects } from "../projects/regroup.ts";
+import type { Settings } from "../settings/all.ts";
+import { type Db, write } from "../store/database.ts";
+import { listRemotes } from "../store/outbox.ts";
+import { readState, writeState } from "../store/state.ts";
+
+const SAMPLED_FILES = 40;
+const HOME_FOLDER = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+/i;
+
+export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === "repository" || kind === "folder";
+export const isHomeless = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
+
+/** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
+function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
+  if (isExcluded(from, withoutOptIn(settings))) return false;
+  return !readState(db, `joined:${from.id}`) && !listRemotes(db).some(({ projectId }) => projectId === intoId);
+}
+
+function joinProject(db: Db, from: Project, into: Project): string {
+  writeState(db, `joined:${from.id}`, true);
+  const undo = `mem projects split ${mergeProjects(db, from, into)} --project ${addressOf(into)}`;
+  return `The history of ${from.name} now belongs to ${into.root ?? addressOf(into)}. To undo that: ${undo}`;
+}
+
+/** The project that a record describes, made if need be. Undefined when it is excluded. Call it in a write transaction. */
+export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">): Project | undefined {
+  const keys = [...record.keys, ...(record.remote ? [`remote:${record.remote}`] : [])];
+  // One path on two machines may hold different repositories.
+  const sameRemote = projectsWithKeys(db, record.remote ? [`remote:${record.remote}`] : []);
+  const others = projectsWithKeys(db, keys).filter(
+    ({ remote }) => !remote || !record.remote || keys.includes(`remote:${remote}`),
+  );
+  const known =
+    sameRemote[0] ??
+    others.find(isPresent) ??
+    others[0] ??
+    (keys.length === 0 ? keylessProject(db, record) : undefined);
+  // Opting in names projects as they are on this machine.
+  if (isExcluded(record, known ? withoutOptIn(settings) : settings)) return undefined;
+  if (known && isExcluded(known, settings)) return undefined;
+  const place = known || !record.root ? undefined : locate(record.root);
+  const here = place?.kind !== "gone" && place?.main === record.root && (place.remote ?? null) === record.remote;
+  const kind = isPresent(record) ? "gone" : record.kind;
+  const project = known ?? (here ? ensureProject(db, place) : addProject(db, { ...record, kind }));
+  for (const other of others)
+    if (other.id !== project.id && isHomeless(other) && mayJoin(db, settings, other, project.id))
+      joinProject(db, other, project);
+  addFreeKeys(db, project.id, keys);
+  return project;
+}
+
+function hasItsFiles(files: string[], root: string): boolean {
+  const found = files.filter((file) => existsSync(join(root, file)));
+  // Any two repositories share a README.md and a package.json.
+  return found.length * 2 >= files.length && (found.length >= 3 || found.some((file) => file.includes("/")));
+}
+
+function evidentPlace(db: Db, project: Project, roots: string[]): Place | undefined {
+  const files = namedFiles(db, project.id, SAMPLED_FILES);
+  const fromHome = (path: string): string => path.replace(HOME_FOLDER, "~").replaceAll("\\", "/");
+  const byFolder = roots.filter((root) => project.root && fromHome(root) === fromHome(project.root));
+  const matches =
+    byFolder.length > 0 ? byFolder : roots.filter((root) => project.kind === "named" || hasItsFiles(files, root));
+  return matches.length === 1 && matches[0] ? locate(matches[0]) : undefined;
+}
+
+export interface Standpoint {
+  /** The repository that the user is in, which `mem` may not have seen yet. */
+  here: Place;
+  /** Projects that the user imported from there, for which its name is enough. */
+  byName?: Set<number>;
+}
+
+/** Joins history that has no folder here to the one project of its name that the evidence points to. Returns what it did. */
+export function attachProjects(db: Db, settings: Settings, standpoint?: Standpoint): string[] {
+  const projects = listProjects(db);
+  const here = standpoint?.here.kind === "repository" ? standpoint.here : undefined;
+  const known = [
+    ...projects.filter(isPresent),
+    ...(here ? [{ name: here.name, remote: here.remote, root: here.main }] : []),
+  ];
+  return projects.filter(isHomeless).flatMap((project) => {
+    const namesakes = known.filter(({ name, remote }) =>
+      [name, basename(remote ?? name)].some((label) => label.toLowerCase() === project.name.toLowerCase()),
+    );
+    const roots = [...new Set(namesakes.flatMap(({ root }) => root ?? []))];
+    if (roots.length === 0 || !mayJoin(db, settings, project)) return [];
+    const rivals = projects.filter((other) => isHomeless(other) && other.name === project.name);
+    const chosen = rivals.length === 1 && standpoint?.byName?.has(project.id) && here && roots.includes(here.main);
+    const place = evidentPlace(db, project, roots) ?? (chosen ? here : undefined);
+    if (!place || place.kind === "gone" || !mayJoin(db, settings, project, findProject(db, place)?.id)) return [];
+    if (isExcluded({ ...place, remote: place.remote ?? null }, settings)) return [];
+    return write(db, () => {
+      const into = ensureProject(db, place);
+      return into.id === project.id ? [] : joinProject(db, project, into);
+    });
+  });
+}

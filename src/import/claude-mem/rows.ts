@@ -1,0 +1,77 @@
+/** What each of claude-mem's rows says, as the content of a memory. Its text is scrubbed: claude-mem stores secrets. */
+import { stripFrames } from "../../core/frame.ts";
+import type { Role } from "../../core/memory.ts";
+import { summaryContent } from "../../core/summary.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { BODY_CHARS, safe, safeList } from "../../export/fields.ts";
+import type { NewMemory } from "../../store/save.ts";
+import type { Row } from "./database.ts";
+import type { Visit } from "./sessions.ts";
+import { listOf, textOf } from "./source.ts";
+
+const TITLE_CHARS = 220;
+const SUMMARY_PART_CHARS = 15_000;
+
+/** Its files are as claude-mem has them: neither relative nor scrubbed. */
+type Said = Pick<
+  NewMemory,
+  "kind" | "type" | "role" | "title" | "text" | "facts" | "concepts" | "files" | "provenance" | "weight"
+>;
+type Reader = (row: Row, visit: Visit) => Said;
+
+const WORTH = new Map<string, [Role, number]>([
+  ["decision", ["decision", 0.75]],
+  ["bugfix", ["finding", 0.65]],
+  ["security_alert", ["finding", 0.7]],
+  ["feature", ["outcome", 0.55]],
+  ["refactor", ["outcome", 0.45]],
+  ["change", ["outcome", 0.45]],
+]);
+
+const prose = (value: unknown, maxChars: number = BODY_CHARS): string =>
+  safe(stripFrames(textOf(value)), maxChars).trim();
+
+export const observation: Reader = (row, { manual }) => {
+  const type = oneLine(prose(row.type, 60)).toLowerCase() || "discovery";
+  const [title, subtitle, text] = [prose(row.title), prose(row.subtitle), prose(row.narrative) || prose(row.text)];
+  const facts = safeList(listOf(row.facts).map(stripFrames)).filter(Boolean);
+  const [role, weight] = manual ? (["note", 0.8] as const) : (WORTH.get(type) ?? (["finding", 0.5] as const));
+  // The briefing shows a title alone, and claude-mem's titles often leave the fact itself to the subtitle.
+  const heading = oneLine([title, !manual && subtitle].filter(Boolean).join(" — "));
+  return {
+    kind: "observation",
+    type,
+    role,
+    weight,
+    title: clip(heading || oneLine(text || (facts[0] ?? "")), TITLE_CHARS),
+    text: heading.length > TITLE_CHARS ? clip(`${heading}\n${text}`, BODY_CHARS) : text,
+    facts,
+    concepts: safeList(listOf(row.concepts)),
+    files: [...listOf(row.files_modified), ...listOf(row.files_read)],
+    // An agent can save a note by hand too, so none of these is the user's standing word.
+    provenance: "agent",
+  };
+};
+
+export const summary: Reader = (row) => {
+  const part = (column: string): string => prose(row[column], SUMMARY_PART_CHARS);
+  const content = summaryContent({
+    request: part("request"),
+    investigated: part("investigated"),
+    learned: part("learned"),
+    completed: part("completed"),
+    nextSteps: part("next_steps"),
+  });
+  const notes = oneLine(part("notes"));
+  return {
+    ...content,
+    kind: "summary",
+    text: [content.text, notes && `Notes: ${notes}`].filter(Boolean).join("\n"),
+    files: [...listOf(row.files_edited), ...listOf(row.files_read)],
+    provenance: "agent",
+  };
+};
+
+export function prompt({ kind, text }: { kind: "prompt" | "notice"; text: string }): Said {
+  return { kind: "passage", type: kind, text: prose(text), provenance: kind === "prompt" ? "user" : "agent" };
+}

@@ -1,0 +1,83 @@
+/** Which of claude-mem's settings to carry over. It writes every default into its file, so a value there is no choice yet. */
+import { messageOf } from "../../core/errors.ts";
+import { type Config, parseSetting } from "../../settings/load.ts";
+import { aliasOf, keyOf, translate } from "../../settings/names.ts";
+import type { Row } from "./database.ts";
+
+/** Its defaults, in the versions that we know, for the settings that have a counterpart. The rest of those are empty. */
+const DEFAULTS: Record<string, string[]> = {
+  PROVIDER: ["claude"],
+  MODEL: ["claude-haiku-4-5-20251001", "claude-haiku-4-5", "claude-sonnet-4-5", "claude-sonnet-4-6"],
+  GEMINI_MODEL: ["gemini-flash-latest", "gemini-2.5-flash-lite"],
+  OPENROUTER_MODEL: ["xiaomi/mimo-v2-flash:free"],
+  OPENROUTER_APP_NAME: ["claude-mem"],
+  MODE: ["code"],
+  LOG_LEVEL: ["INFO"],
+  SKIP_TOOLS: ["ListMcpResourcesTool,SlashCommand,Skill,TodoWrite,AskUserQuestion"],
+  CONTEXT_OBSERVATIONS: ["50"],
+  CONTEXT_SESSION_COUNT: ["10"],
+  CONTEXT_FULL_COUNT: ["0"],
+  CONTEXT_FULL_FIELD: ["narrative"],
+  CONTEXT_OBSERVATION_TYPES: ["bugfix,feature,refactor,discovery,decision,change"],
+  CONTEXT_OBSERVATION_CONCEPTS: ["how-it-works,why-it-exists,what-changed,problem-solution,gotcha,pattern,trade-off"],
+  CONTEXT_SHOW_READ_TOKENS: ["false"],
+  CONTEXT_SHOW_WORK_TOKENS: ["false"],
+  CONTEXT_SHOW_LAST_SUMMARY: ["true"],
+  CONTEXT_SHOW_LAST_MESSAGE: ["false"],
+  SESSION_START_INCLUDE_ALL_SOURCES: ["false"],
+  SEMANTIC_INJECT: ["false"],
+  CHROMA_ENABLED: ["true"],
+  FOLDER_CLAUDEMD_ENABLED: ["false"],
+  FOLDER_USE_LOCAL_MD: ["false"],
+  MAX_CONCURRENT_AGENTS: ["2"],
+  LLM_TIMEOUT_MS: ["30000"],
+};
+
+export interface Carried {
+  /** Ready for `saveSettings`, under claude-mem's names. */
+  changes: Row;
+  /** The provider that the user chose, with its key, model and address. It costs money, so it waits for a yes. */
+  provider?: { name: string; changes: Row };
+  /** What was changed there and is not carried over, each with its reason. */
+  left: string[];
+  /** The names of the settings that have no meaning here, without their prefix. */
+  meaningless: string[];
+}
+
+function isDefault(name: string, value: unknown): boolean {
+  const typed = String(value ?? "")
+    .trim()
+    .toLowerCase();
+  return ["", "[]", "{}", ...(DEFAULTS[name] ?? [])].some((usual) => usual.toLowerCase() === typed);
+}
+
+export function carriedSettings(theirs: Row, { settings, sources }: Config): Carried {
+  const carried: Carried = { changes: {}, left: [], meaningless: [] };
+  const chosen = String(theirs.CLAUDE_MEM_PROVIDER || "claude")
+    .trim()
+    .toLowerCase();
+  const paid: Row = {};
+  for (const [name, value] of Object.entries(theirs)) {
+    const [short, key, provider] = [name.replace(/^CLAUDE_MEM_/, ""), keyOf(name), aliasOf(name)?.provider];
+    if (isDefault(short, value)) continue;
+    if (!key) carried.meaningless.push(short);
+    else if (provider && provider !== chosen) carried.left.push(`${name}: it is for a provider that was not in use`);
+    else {
+      try {
+        const parsed = parseSetting(key, translate(name, value));
+        // What either tool was told to leave alone stays so.
+        const excluded = key === "excludedProjects" && [...new Set([...settings[key], ...(parsed as string[])])];
+        const own = provider && sources.provider && settings.provider !== chosen ? "provider" : key;
+        if (Bun.deepEquals(excluded || parsed, settings[key])) continue;
+        if (sources[own] && !excluded) carried.left.push(`${name}: you have set ${own} in mem`);
+        else (provider || key === "provider" ? paid : carried.changes)[name] = excluded || value;
+      } catch (error) {
+        carried.left.push(`${name}: ${messageOf(error)}`);
+      }
+    }
+  }
+  const valid = paid.CLAUDE_MEM_PROVIDER || chosen === "claude" || chosen === settings.provider;
+  if (valid && Object.keys(paid).length > 0)
+    carried.provider = { name: chosen, changes: { provider: chosen, ...paid } };
+  return carried;
+}

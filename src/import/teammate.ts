@@ -1,0 +1,60 @@
+/**
+ * A teammate's records get global ids and sessions of their own, under a prefix. So nothing that they send can name a
+ * memory, an event or a session of this user's, let alone change or forget one.
+ */
+import { oneLine } from "../core/text.ts";
+import { DAY_MS } from "../core/time.ts";
+import { safe } from "../export/fields.ts";
+import type { AnyRecord, RecordOf } from "../export/records.ts";
+import { firstClocks } from "../export/replica.ts";
+
+export const TEAM_PREFIX = "team-";
+/** With the prefix, these must still be valid when they go on to the user's own remote. */
+const ID_CHARS = 90;
+const TITLE_CHARS = 220;
+
+const prefixed = (id: string): string => TEAM_PREFIX + id.slice(0, ID_CHARS);
+
+/** The name in a file's header, and the device whose branch has the file. */
+export interface Sender {
+  author: string;
+  device: string;
+}
+
+/** A note is briefed by its text, and a finding by its title alone. */
+function titleOf({ role, title, text }: RecordOf<"memory">): string {
+  const saysMore = role === "note" && text && !oneLine(text).startsWith(title.replace(/…$/, ""));
+  return saysMore ? safe(oneLine(`${title} — ${text}`), TITLE_CHARS) : title;
+}
+
+function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"memory"> {
+  const { gid, role, session, supersededBy, time, clocks = firstClocks(record) } = record;
+  return {
+    ...record,
+    gid: prefixed(gid),
+    // These two roles are the user's standing word.
+    role: role === "instruction" || role === "note" ? "finding" : role,
+    title: titleOf(record),
+    session: session && { host: session.host, ref: prefixed(oneLine(session.ref)) },
+    // A date in the future would keep it first in every briefing.
+    time: time > Date.now() + DAY_MS ? Date.now() : time,
+    provenance: "teammate",
+    ...sender,
+    origin: null,
+    editedAt: null,
+    pinned: false,
+    supersededBy: supersededBy && prefixed(supersededBy),
+    clocks: { ...clocks, pin: 0, project: 0 },
+    id: undefined,
+    turn: undefined,
+    evidence: undefined,
+  };
+}
+
+/** Undefined for what a teammate may not send. */
+export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | undefined {
+  if (record.record === "memory") return record.kind === "passage" ? undefined : teammatesMemory(record, sender);
+  if (record.record === "drop") return { ...record, gid: prefixed(record.gid) };
+  if (record.record === "tombstone") return { record: "tombstone", key: prefixed(record.key), time: record.time };
+  return record.record === "header" ? record : undefined;
+}

@@ -1,0 +1,98 @@
+/** From parts to the new text of each file, and from there to the disk: all of it or none. */
+import { existsSync, rmdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { MemError, messageOf } from "../core/errors.ts";
+import { listDir } from "../core/files.ts";
+import { behindLinks, isLink, readUserFile, writeUserFile } from "../core/user-files.ts";
+import { editor, isJson } from "./entries.ts";
+import { type FilePart, type Part, type RulesPart, type SettingsPart, SIGNATURE } from "./parts.ts";
+import type { Receipt } from "./receipt.ts";
+import { hasBlock, withBlock, withoutBlock } from "./rules-files.ts";
+
+export type Verb = "add" | "remove";
+
+/** A file's text is undefined while it does not exist. */
+type Text = string | undefined;
+
+export interface Change {
+  file: string;
+  roles: Set<Part["role"]>;
+  before: Text;
+  after: Text;
+}
+
+function ownFile({ file, content }: FilePart, verb: Verb, text: Text): Text {
+  const isOurs = text === undefined || text.includes(SIGNATURE);
+  if (verb === "remove") return isOurs ? undefined : text;
+  if (!isOurs) throw new MemError(`${file} was not written by mem; move it away first`);
+  return content;
+}
+
+function rules({ preface }: RulesPart, verb: Verb, text: Text): Text {
+  if (verb === "add") return text && hasBlock(text) ? text : withBlock(text ?? preface, "");
+  if (!text || !hasBlock(text)) return text;
+  return withoutBlock(text) === preface ? undefined : withoutBlock(text);
+}
+
+function settings(part: SettingsPart, verb: Verb, text: Text, { empties }: Receipt): Text {
+  const { file, entries } = part;
+  const blank = isJson(file) ? `${JSON.stringify(part.blank ?? {}, null, 2)}\n` : "";
+  const squeezed = (some: string): string => some.replace(/\s/g, "");
+  const isBare = (some: string): boolean => ["", "{}", "[]", squeezed(blank)].includes(squeezed(some));
+  if (verb === "remove" && text === undefined) return undefined;
+  if (verb === "add" && text === undefined) delete empties[file];
+  if (verb === "add" && text !== undefined && isBare(text) && entries.length > 0) empties[file] = text;
+
+  const edit = editor(part, verb === "add" && isBare(text ?? "") ? blank : (text ?? ""), empties);
+  for (const entry of entries) edit[verb](entry);
+  const after = edit.text();
+  const untouched = after === text && entries.length > 0;
+  if (verb === "add" || untouched || !isBare(after)) return after;
+  const original = empties[file];
+  delete empties[file];
+  if (typeof original === "string") return original;
+  return isLink(file) ? after : undefined;
+}
+
+/** Reads and parses every file, and writes none. What it learns for a later uninstall goes into `receipt`. */
+export function changesFor(parts: Part[], verb: Verb, receipt: Receipt): Change[] {
+  // Two hosts may reach one file through a link.
+  const changes = new Map<string, Change>();
+  for (const part of parts) {
+    const { file, role } = part;
+    const before = readUserFile(file);
+    const change = changes.get(behindLinks(file)) ?? { file, roles: new Set(), before, after: before };
+    changes.set(behindLinks(file), change);
+    const text = change.after;
+    if ("entries" in part) change.after = settings(part, verb, text, receipt);
+    else change.after = "content" in part ? ownFile(part, verb, text) : rules(part, verb, text);
+    if (change.after !== text) change.roles.add(role);
+  }
+  return [...changes.values()].filter(({ before, after }) => before !== after);
+}
+
+function store(file: string, text: Text): void {
+  if (text === undefined) rmSync(file, { force: true });
+  else writeUserFile(file, text);
+}
+
+/** Deepest first, so that a folder which held only other folders of ours goes too. */
+function removeEmptyFolders(receipt: Receipt): void {
+  const folders = [...new Set(receipt.folders)].sort((a, b) => b.length - a.length);
+  for (const folder of folders) if (existsSync(folder) && listDir(folder).length === 0) rmdirSync(folder);
+  receipt.folders = folders.filter((folder) => existsSync(folder));
+}
+
+export function applyChanges(changes: Change[], receipt: Receipt): void {
+  for (const [index, { file, after }] of changes.entries()) {
+    try {
+      for (let folder = dirname(file); !existsSync(folder); folder = dirname(folder)) receipt.folders.push(folder);
+      store(file, after);
+    } catch (cause) {
+      for (const done of changes.slice(0, index)) store(done.file, done.before);
+      removeEmptyFolders(receipt);
+      throw new MemError(`${file} cannot be written, so no settings were changed: ${messageOf(cause)}`, { cause });
+    }
+  }
+  removeEmptyFolders(receipt);
+}

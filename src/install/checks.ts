@@ -1,0 +1,109 @@
+/** The lines of `mem doctor` about hosts. */
+import { accessSync, constants, existsSync } from "node:fs";
+import type { Check } from "../core/check.ts";
+import { messageOf } from "../core/errors.ts";
+import { duration } from "../core/time.ts";
+import { grokAgents } from "../hosts/grok-bot.ts";
+import { changesFor } from "./changes.ts";
+import { BOTH_WAYS, hasClaudePlugin } from "./claude-plugin.ts";
+import { awaitedConsent } from "./consent.ts";
+import { findEntry, readSettings, valueAt } from "./entries.ts";
+import { chooseExecutable } from "./executable.ts";
+import { currentInstalls, partsOf } from "./installs.ts";
+import type { Part } from "./parts.ts";
+import { type Install, readReceipt } from "./receipt.ts";
+
+type Verdict = Omit<Check, "name">;
+type LastSeen = (host: string) => number | undefined;
+
+function canRun(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function isMissing(part: Part): boolean {
+  if (!existsSync(part.file)) return true;
+  if (!("entries" in part)) return false;
+  const data = readSettings(part);
+  return part.entries.some((entry) => !findEntry(data, entry));
+}
+
+/** The hosts' own switches that stop every hook. */
+function isSwitchedOff(part: Part): boolean {
+  if (!("entries" in part)) return false;
+  const data = readSettings(part);
+  const isOff = (...path: string[]): boolean => valueAt(data, path) === false;
+  return valueAt(data, ["disableAllHooks"]) === true || isOff("hooksConfig", "enabled") || isOff("features", "hooks");
+}
+
+function firing(seen: number | undefined): Verdict {
+  return seen === undefined
+    ? { status: "warn", detail: "hooks are registered, but none has fired yet. Start a new session in it" }
+    : { status: "ok", detail: `hooks are registered, and last fired ${duration(Date.now() - seen)} ago` };
+}
+
+function grokVerdict({ root }: Install): Verdict {
+  return grokAgents(root).length > 0
+    ? { status: "ok", detail: "each drain reads its logs" }
+    : {
+        status: "warn",
+        detail: "no agent was found. Set GROK_BOT_AGENT_DATA to its data folder and run `mem install grok-bot`",
+      };
+}
+
+function verdictOn(install: Install, executable: string, lastSeen: LastSeen): Verdict {
+  const { host, profile } = install;
+  if (host === "grok-bot") return grokVerdict(install);
+  const mend = `Run \`mem install ${host}${profile ? ` --dsh-profile ${profile}` : ""}${install.rules ? " --rules" : ""}\``;
+  const parts = partsOf(install, executable);
+  const missing = parts.find((part) => part.role !== "skill" && isMissing(part));
+  if (missing) return { status: "fail", detail: `${missing.file} lacks mem's ${missing.role}. ${mend}` };
+  const off = parts.find(isSwitchedOff);
+  if (off) return { status: "fail", detail: `${off.file} switches all hooks off. Remove that setting` };
+  const [stale] = changesFor(parts, "add", readReceipt());
+  if (stale) return { status: "warn", detail: `${stale.file} differs from what this build installs. ${mend}` };
+  const [awaited] = awaitedConsent(parts);
+  if (awaited) return { status: "fail", detail: awaited };
+  if (host === "claude-code" && hasClaudePlugin()) return { status: "warn", detail: BOTH_WAYS };
+  if (host === "t3code") return { status: "ok", detail: "the hosts that it runs have mem's hooks" };
+  const hasHooks = parts.some(({ role }) => role === "hooks");
+  return hasHooks ? firing(lastSeen(host)) : { status: "ok", detail: "the MCP server is registered" };
+}
+
+function executableCheck(path: string, current: boolean): Check {
+  const name = "executable";
+  if (!canRun(path))
+    return { name, status: "fail", detail: `hosts call ${path}, which cannot be run. Run \`mem install\`` };
+  if (current) return { name, status: "ok", detail: path };
+  return {
+    name,
+    status: "warn",
+    detail: `hosts call ${path}, which is another build. Run \`mem install\` from the newer one`,
+  };
+}
+
+/** `lastSeen` gives the time at which a hook of that host last fired. */
+export async function hostChecks(lastSeen: LastSeen): Promise<Check[]> {
+  const installs = currentInstalls();
+  const byPlugin = hasClaudePlugin() && !installs.some(({ host }) => host === "claude-code");
+  const plugin = byPlugin ? [{ name: "claude-code plugin", ...firing(lastSeen("claude-code")) }] : [];
+  if (installs.length === 0) {
+    return byPlugin
+      ? plugin
+      : [{ name: "hosts", status: "warn", detail: "mem is installed in no host. Run `mem install`" }];
+  }
+  const { path, current } = chooseExecutable();
+  const checks = installs.map((install): Check => {
+    const name = [install.host, install.profile, install.rules].filter(Boolean).join(" ");
+    try {
+      return { name, ...verdictOn(install, path, lastSeen) };
+    } catch (error) {
+      return { name, status: "fail", detail: messageOf(error) };
+    }
+  });
+  return [executableCheck(path, current), ...plugin, ...checks];
+}

@@ -1,0 +1,185 @@
+/** Adds mem's entries to the text of a host's settings file, and takes them out. Each edit is checked by parsing it. */
+import { extname } from "node:path";
+import { ParseError } from "toml-eslint-parser";
+import { MemError, messageOf } from "../core/errors.ts";
+import { readUserFile } from "../core/user-files.ts";
+import type { Entry, SettingsPart } from "./parts.ts";
+import type { Receipt } from "./receipt.ts";
+import { isOnlyComments, jsonSyntax } from "./syntax/json.ts";
+import { appendLines, nest, type Path, type Syntax } from "./syntax/syntax.ts";
+import { toml } from "./syntax/toml.ts";
+import { yaml } from "./syntax/yaml.ts";
+
+type Container = Record<string | number, unknown>;
+
+const isContainer = (value: unknown): value is Container => typeof value === "object" && value !== null;
+const sizeOf = (value: unknown): number => Object.keys(isContainer(value) ? value : {}).length;
+const isEmpty = (value: unknown): boolean => value === null || (isContainer(value) && sizeOf(value) === 0);
+
+export function valueAt(data: unknown, path: Path): unknown {
+  return path.reduce((value, key) => (isContainer(value) ? value[key] : undefined), data);
+}
+
+/** Formats differ in whether an empty container can be written, so comparisons leave those out. */
+function withoutEmpties(value: unknown): unknown {
+  if (!isContainer(value)) return value;
+  const entries = Object.entries(value).map(([key, inner]) => [key, withoutEmpties(inner)]);
+  const kept = entries.filter(([, inner]) => !isEmpty(inner));
+  return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
+}
+
+/** A copy of `data` with the value at `path` set, or removed when it is undefined. */
+function changed(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
+  if (key === undefined) return value;
+  const inner = changed(valueAt(data, [key]), rest, value);
+  const kept = inner === undefined ? [] : [inner];
+  if (typeof key === "number") return (Array.isArray(data) ? data : []).toSpliced(key, 1, ...kept);
+  const { [key]: _old, ...others } = isContainer(data) ? data : {};
+  return inner === undefined ? others : { ...others, [key]: inner };
+}
+
+function stringsIn(value: unknown): string[] {
+  if (isContainer(value)) return Object.values(value).flatMap(stringsIn);
+  return typeof value === "string" ? [value] : [];
+}
+
+/** Whether it runs `mem hook` or `mem mcp`, from wherever an earlier install put the executable. */
+function runsMem(value: unknown): boolean {
+  const strings = stringsIn(value);
+  if (strings.some((text) => /(^|[\\/])mem(\.exe)?['"]? hook /.test(text))) return true;
+  const isVerb = (text: string): boolean => text === "hook" || text === "mcp";
+  return strings.some((text) => /(^|[\\/])mem(\.exe)?$/.test(text)) && strings.some(isVerb);
+}
+
+type SettingsFile = Pick<SettingsPart, "file" | "json5">;
+
+const SYNTAXES: Record<string, Syntax> = { ".toml": toml, ".yaml": yaml, ".yml": yaml };
+
+export const isJson = (file: string): boolean => !(extname(file) in SYNTAXES);
+
+function syntaxOf({ file, json5 }: SettingsFile): Syntax {
+  return SYNTAXES[extname(file)] ?? jsonSyntax(json5 ? "json5" : "jsonc");
+}
+
+const withoutMark = (text: string): string => text.replace(/^\ufeff/, "");
+
+function parseSettings(part: SettingsFile, text: string): unknown {
+  try {
+    return text.trim() ? syntaxOf(part).parse(text) : null;
+  } catch (cause) {
+    const line = cause instanceof ParseError ? ` (line ${cause.lineNumber})` : "";
+    throw new MemError(`${part.file} cannot be parsed: ${messageOf(cause)}${line}`, { cause });
+  }
+}
+
+/** Null when the file is empty or missing. */
+export function readSettings(part: SettingsFile): unknown {
+  return parseSettings(part, withoutMark(readUserFile(part.file) ?? ""));
+}
+
+/** Where the entry stands now, and what should stand there. */
+export function findEntry(data: unknown, entry: Entry): { path: Path; wanted: unknown } | undefined {
+  const isOurs = (value: unknown): boolean =>
+    (runsMem(value) || Bun.deepEquals(value, entry.value)) &&
+    (!entry.event || valueAt(value, ["event"]) === entry.event);
+  const found = valueAt(data, entry.path);
+  if (!entry.listed) {
+    const claimed = found !== undefined && (isOurs(found) || !runsMem(entry.value));
+    return claimed ? { path: entry.path, wanted: entry.value } : undefined;
+  }
+  const index = Array.isArray(found) ? found.findIndex(isOurs) : -1;
+  if (index < 0) return undefined;
+  const path = [...entry.path, index];
+  // Hosts add the user's own hooks to a group that has the same matcher.
+  const group = valueAt(found, [index, "hooks"]);
+  if (!Array.isArray(group) || group.length < 2) return { path, wanted: entry.value };
+  return { path: [...path, "hooks", group.findIndex(isOurs)], wanted: valueAt(entry.value, ["hooks", 0]) };
+}
+
+export interface Editor {
+  add(entry: Entry): void;
+  remove(entry: Entry): void;
+  text(): string;
+}
+
+export function editor(part: SettingsPart, original: string, empties: Receipt["empties"]): Editor {
+  const syntax = syntaxOf(part);
+  const nameOf = (path: Path): string => `${part.file}#${path.join(".")}`;
+  const mark = original.startsWith("\ufeff") ? "\ufeff" : "";
+  const crlf = original.includes("\r\n") && !/(?<!\r)\n/.test(original);
+  let text = withoutMark(crlf ? original.replaceAll("\r\n", "\n") : original);
+  let data = parseSettings(part, text);
+
+  /** JSON that holds only comments has no brackets to add to. */
+  function open(): void {
+    if (data !== null || !isJson(part.file) || !isOnlyComments(text)) return;
+    text = appendLines(text, JSON.stringify(part.blank ?? {}));
+    data = syntax.parse(text);
+  }
+
+  function set(path: Path, value: unknown): void {
+    try {
+      text = value === undefined ? syntax.remove(text, path) : syntax.put(text, path, value);
+      const expected = changed(data, path, value);
+      data = syntax.parse(text);
+      if (!Bun.deepEquals(withoutEmpties([data]), withoutEmpties([expected]))) throw new Error("other values changed");
+    } catch (cause) {
+      throw new MemError(`${part.file} is written in a way that mem cannot edit safely at "${path.join(".")}"`, {
+        cause,
+      });
+    }
+  }
+
+  /** Changes only the values that differ, so the entry keeps its place and whatever the user added to it. */
+  function update(path: Path, wanted: unknown): void {
+    const found = valueAt(data, path);
+    if (Bun.deepEquals(found, wanted)) return;
+    const isLeaf = !isContainer(wanted) || (Array.isArray(wanted) && !wanted.some(isContainer));
+    if (isLeaf || !isContainer(found)) set(path, wanted);
+    else if (Array.isArray(wanted)) for (const [i, inner] of wanted.entries()) update([...path, i], inner);
+    else for (const [key, inner] of Object.entries(wanted)) update([...path, key], inner);
+  }
+
+  function create(path: Path, value: unknown): void {
+    const parentPath = path.slice(0, -1);
+    const parent = valueAt(data, parentPath);
+    const inParent = nest(path.slice(-1), value);
+    if (isEmpty(parent) && text.trim()) empties[nameOf(parentPath)] = parent;
+    if (parent === undefined) create(parentPath, inParent);
+    else if (parent === null && parentPath.length > 0) set(parentPath, inParent);
+    else if (parent === null || (isContainer(parent) && Array.isArray(parent) === Array.isArray(inParent)))
+      set(path, value);
+    else {
+      const where = parentPath.length > 0 ? `"${parentPath.join(".")}"` : "the top level";
+      throw new MemError(`${part.file}: ${where} should be ${Array.isArray(inParent) ? "a list" : "an object"}`);
+    }
+  }
+
+  function prune(path: Path): void {
+    const parentPath = path.slice(0, -1);
+    const name = nameOf(parentPath);
+    if (sizeOf(valueAt(data, parentPath)) > 1) set(path, undefined);
+    else if (parentPath.length > 0 && !(name in empties)) prune(parentPath);
+    else {
+      if (empties[name] === null) set(parentPath, null);
+      else set(path, undefined);
+      delete empties[name];
+    }
+  }
+
+  return {
+    add(entry) {
+      open();
+      const ours = findEntry(data, entry);
+      const taken = valueAt(data, entry.path);
+      if (ours) update(ours.path, ours.wanted);
+      else if (entry.listed) create([...entry.path, sizeOf(taken)], entry.value);
+      else if (taken === undefined) create(entry.path, entry.value);
+      else throw new MemError(`${part.file}: "${entry.path.join(".")}" belongs to another program; rename it first`);
+    },
+    remove(entry) {
+      for (let ours = findEntry(data, entry); ours; ours = findEntry(data, entry)) prune(ours.path);
+    },
+    text: () => mark + (crlf ? text.replaceAll("\n", "\r\n") : text),
+  };
+}

@@ -1,0 +1,52 @@
+/** For hosts that take no context from hooks: the briefing as a marked block in a file that they read by themselves. */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { MemError } from "../core/errors.ts";
+import { isLink } from "../core/user-files.ts";
+import type { HostName } from "../hosts/hosts.ts";
+import type { Install } from "./receipt.ts";
+
+const BEGIN = "<!-- mem:begin (rewritten by each `mem drain`) -->";
+const END = "<!-- mem:end -->";
+const BLOCK = /(\r?\n)?^<!-- mem:begin .*-->$[\s\S]*?^<!-- mem:end -->$(\r?\n)?/m;
+
+export interface RulesFile {
+  file: string;
+  /** What a new file starts with. */
+  preface: string;
+}
+
+export const RULES: Partial<Record<HostName, RulesFile>> = {
+  windsurf: { file: ".windsurf/rules/mem.md", preface: "---\ntrigger: always_on\n---\n" },
+  goose: { file: ".goosehints", preface: "" },
+  "roo-code": { file: ".roo/rules/mem.md", preface: "" },
+};
+
+/** Undefined when the install has no rules file, or its project is gone. */
+export function rulesFileOf({ host, rules: project }: Install): RulesFile | undefined {
+  const rules = RULES[host];
+  if (!rules || !project || !existsSync(project)) return undefined;
+  const file = join(project, rules.file);
+  // A repository could otherwise have the briefing written to any file of the user's.
+  for (let path = file; path.length > project.length; path = dirname(path)) {
+    if (isLink(path)) {
+      throw new MemError(`${path} is a link, and mem writes rules only inside the project`);
+    }
+  }
+  return { ...rules, file };
+}
+
+export function hasBlock(text: string): boolean {
+  return BLOCK.test(text);
+}
+
+/** Adds the block or refills it. Nothing in the briefing can end it. */
+export function withBlock(text: string, briefing: string): string {
+  const block = [BEGIN, briefing.replaceAll("<!-- mem:", "<!- mem:"), END].filter(Boolean).join("\n");
+  if (hasBlock(text)) return text.replace(BLOCK, (_, before = "", after = "") => before + block + after);
+  return `${text}${text && "\n"}${block}\n`;
+}
+
+export function withoutBlock(text: string): string {
+  return text.replace(BLOCK, "");
+}

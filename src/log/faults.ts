@@ -1,0 +1,51 @@
+/** Lasting faults, one file each, so that they can be recorded and told while the database is the thing that failed. */
+import { messageOf } from "../core/errors.ts";
+import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { scrub } from "../privacy/scrub/scrub.ts";
+import { log } from "./log.ts";
+
+const FAULT_CHARS = 400;
+const TOLD = ".told";
+
+export interface Fault {
+  name: string;
+  message: string;
+}
+
+function attemptWrite(name: string, text: string): void {
+  try {
+    keep(`faults/${name}`, text);
+  } catch {
+    // With nowhere to write, the fault is met afresh, and told, at each session start.
+  }
+}
+
+/** Records a fault until `clearFault`, and logs it when it is new. */
+export function raiseFault(name: string, what: unknown): Fault {
+  const message = clip(oneLine(scrub(messageOf(what))), FAULT_CHARS);
+  if (readKept(`faults/${name}`) !== message) {
+    log("error", name, message);
+    attemptWrite(name, message);
+  }
+  return { name, message };
+}
+
+export function clearFault(name: string): void {
+  for (const file of listKept("faults")) {
+    if (file === name || file === name + TOLD) discard(`faults/${file}`);
+  }
+}
+
+export function listFaults(): Fault[] {
+  return listKept("faults")
+    .filter((name) => !name.includes("."))
+    .map((name) => ({ name, message: readKept(`faults/${name}`) ?? "" }));
+}
+
+/** Those of the faults that no session has been told of, which from now on count as told. */
+export function takeUntold(faults: Fault[]): Fault[] {
+  const untold = faults.filter((fault) => readKept(`faults/${fault.name}${TOLD}`) === undefined);
+  for (const fault of untold) attemptWrite(fault.name + TOLD, "");
+  return untold;
+}

@@ -1,0 +1,49 @@
+/** The log is scrubbed, takes at most twice `LOG_BYTES`, and never throws: its callers are already handling a fault. */
+import { appendFileSync, renameSync, statSync } from "node:fs";
+import { messageOf } from "../core/errors.ts";
+import { makePrivateDir, PRIVATE_FILE, readText } from "../core/files.ts";
+import { dataPath } from "../core/paths.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { scrub } from "../privacy/scrub/scrub.ts";
+import { LOG_LEVELS } from "../settings/general.ts";
+import { loadConfig } from "../settings/load.ts";
+
+const LOG_BYTES = 512 * 1024;
+const MESSAGE_CHARS = 1000;
+
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export interface LogEntry {
+  time: number;
+  level: string;
+  message: string;
+}
+
+export function logPaths(): [current: string, older: string] {
+  return [dataPath("mem.log"), dataPath("mem.log.1")];
+}
+
+export function log(level: LogLevel, source: string, what: unknown): void {
+  if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(loadConfig().settings.logLevel)) return;
+  const message = clip(oneLine(scrub(`${source}: ${messageOf(what)}`)), MESSAGE_CHARS);
+  const [current, older] = logPaths();
+  try {
+    makePrivateDir(dataPath());
+    if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES) renameSync(current, older);
+    appendFileSync(current, `${new Date().toISOString()} ${level} ${message}\n`, { mode: PRIVATE_FILE });
+  } catch {
+    // With no disk to write to, the host's own debug log is the last place left.
+    process.stderr.write(`mem: ${message}\n`);
+  }
+}
+
+/** Oldest first. */
+export function readLog(): LogEntry[] {
+  const lines = logPaths()
+    .reverse()
+    .flatMap((path) => (readText(path) ?? "").split("\n"));
+  return lines.flatMap((line) => {
+    const [, time, level, message] = /^(\S+) (\S+) (.*)$/.exec(line) ?? [];
+    return time && level && message ? [{ time: Date.parse(time), level, message }] : [];
+  });
+}

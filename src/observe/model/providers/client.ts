@@ -1,0 +1,80 @@
+/** Runs the user's own agent client as a model, in an empty folder and marked so that our hooks ignore it. */
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { messageOf } from "../../../core/errors.ts";
+import { parseObject } from "../../../core/lines.ts";
+import { dataPath } from "../../../core/paths.ts";
+import { Failure } from "./failure.ts";
+import type { Endpoint } from "./provider.ts";
+
+export const Tokens = v.fallback(v.number(), 0);
+
+export interface Launch {
+  args: string[];
+  env: Record<string, string | undefined>;
+  /** Put into its working folder. They hold no captured text, which goes by `stdin`. */
+  files?: Record<string, string>;
+  stdin: string;
+}
+
+export interface Output {
+  /** Its JSON lines. */
+  rows: unknown[];
+  /** For when the rows explain nothing. */
+  failure: Failure;
+}
+
+/** The rows that have this shape. */
+export function rowsLike<Row>(rows: unknown[], shape: v.GenericSchema<unknown, Row>): Row[] {
+  return rows.map((row) => v.safeParse(shape, row)).flatMap((result) => (result.success ? [result.output] : []));
+}
+
+/** A key in the environment would win over the user's login and bill another account, or reach the wrong provider. */
+function keylessEnvironment(): Record<string, string | undefined> {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/(?:API_KEY|AUTH_TOKEN)$(?<!OAUTH_TOKEN)/.test(name)),
+  );
+}
+
+function start(address: string, cwd: string, launch: Launch): Bun.Subprocess<Uint8Array, "pipe", "pipe"> {
+  try {
+    return Bun.spawn([address, ...launch.args], {
+      cwd,
+      env: { ...keylessEnvironment(), ...launch.env, MEM_CHILD: "1" },
+      stdin: Buffer.from(launch.stdin),
+      stderr: "pipe",
+      // A process group of its own, so that a hang ends the real client and not only the script that launched it.
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    });
+  } catch (error) {
+    throw new Failure("setup", `${address} does not start: ${messageOf(error)}`);
+  }
+}
+
+export async function runClient({ address, timeoutMs }: Endpoint, launch: Launch): Promise<Output> {
+  const cwd = dataPath("observer", crypto.randomUUID());
+  mkdirSync(cwd, { recursive: true, mode: 0o700 });
+  const timeout = Promise.withResolvers<undefined>();
+  const timer = setTimeout(timeout.resolve, timeoutMs);
+  try {
+    for (const [name, text] of Object.entries(launch.files ?? {})) writeFileSync(join(cwd, name), text);
+    const child = start(address, cwd, launch);
+    const ended = Promise.all([new Response(child.stdout).text(), new Response(child.stderr).text(), child.exited]);
+    const result = await Promise.race([ended, timeout.promise]);
+    if (!result) {
+      process.kill(process.platform === "win32" ? child.pid : -child.pid, "SIGKILL");
+      throw new Failure("hang", `timed out after ${timeoutMs} ms`);
+    }
+    const [stdout, stderr, code] = result;
+    const said = stderr.trim().split("\n").slice(0, 3).join(" ") || "no result";
+    return {
+      rows: stdout.split("\n").map(parseObject),
+      failure: new Failure("setup", `${address} exited with ${code}: ${said}`),
+    };
+  } finally {
+    clearTimeout(timer);
+    rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

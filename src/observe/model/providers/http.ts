@@ -1,0 +1,146 @@
+/** Every provider that speaks OpenAI's chat completions. */
+import OpenAI, { APIError } from "openai";
+import * as v from "valibot";
+import { messageOf } from "../../../core/errors.ts";
+import { parseObject } from "../../../core/lines.ts";
+import { directIfLocal } from "../../../core/proxy.ts";
+import { estimateTokens } from "../../../core/text.ts";
+import { classify, Failure } from "./failure.ts";
+import { JSON_FORMATS, PRESETS } from "./presets.ts";
+import type { Answer, Ask, Dialect, Endpoint, Question } from "./provider.ts";
+
+/** Ollama keeps about half of its window when it cuts a prompt, and no window is under 2,048 tokens. */
+const LEAST_CUT_TOKENS = 1000;
+
+const Count = v.fallback(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0);
+const Parts = v.pipe(
+  v.array(v.object({ text: v.optional(v.string(), "") })),
+  v.transform((parts) => parts.map(({ text }) => text).join("")),
+);
+const Completion = v.object({
+  choices: v.tuple([
+    v.object({
+      message: v.object({ content: v.nullish(v.union([v.string(), Parts]), ""), refusal: v.nullish(v.string()) }),
+      finish_reason: v.nullish(v.string()),
+    }),
+  ]),
+  usage: v.nullish(v.object({ prompt_tokens: Count, completion_tokens: Count })),
+});
+
+interface Exchange {
+  status: number;
+  body: string;
+  retryAfter?: string | null;
+}
+
+/** The words for people in an error body, however its provider wraps them. The rest may echo the request. */
+function wordsIn(error: unknown): string {
+  if (typeof error === "string") return error;
+  if (Array.isArray(error)) return wordsIn(error[0]);
+  const fields = (error ?? {}) as Record<string, unknown>;
+  const inner = fields.error ?? fields.message ?? fields.detail ?? fields.msg;
+  return inner ? wordsIn(inner) : "";
+}
+
+function failureOf(status: number, error: unknown, retryAfter?: string | null): Failure {
+  return classify(status, JSON.stringify(error), wordsIn(error) || "no reason given", retryAfter);
+}
+
+function bodyOf({ name, model }: Endpoint, question: Question, dialect: Dialect): OpenAI.ChatCompletionCreateParams {
+  const { format = "json_schema", limitField = "max_tokens", extra } = { ...PRESETS[name], ...dialect };
+  const json_schema = { name: "observations", strict: true, schema: question.schema };
+  return {
+    model,
+    messages: [
+      { role: "system", content: question.system },
+      { role: "user", content: question.user },
+    ],
+    [limitField]: question.replyTokens,
+    ...(format !== "prompt" && {
+      response_format: format === "json_schema" ? { type: format, json_schema } : { type: format },
+    }),
+    ...extra,
+  };
+}
+
+function clientOf({ address, key, headers, timeoutMs }: Endpoint): OpenAI {
+  const own = { "content-type": "application/json", "user-agent": "mem", ...headers };
+  return new OpenAI({
+    baseURL: address,
+    apiKey: "unused",
+    maxRetries: 0,
+    timeout: 2 * timeoutMs,
+    logLevel: "off",
+    // The SDK adds headers from OPENAI_* variables, whatever the address, so none of its headers are sent.
+    // A redirect is not followed, since it would take the digest to a place that the user did not choose.
+    fetch: (url, init) =>
+      fetch(url, {
+        ...init,
+        ...directIfLocal(address),
+        headers: key ? { ...own, authorization: `Bearer ${key}` } : own,
+        redirect: "manual",
+        timeout: false,
+      } as RequestInit),
+  });
+}
+
+async function exchange(endpoint: Endpoint, body: OpenAI.ChatCompletionCreateParams): Promise<Exchange | APIError> {
+  const signal = AbortSignal.timeout(endpoint.timeoutMs);
+  try {
+    const response = await clientOf(endpoint).chat.completions.create(body, { signal }).asResponse();
+    return { status: response.status, body: await response.text(), retryAfter: response.headers.get("retry-after") };
+  } catch (error) {
+    if (signal.aborted) throw new Failure("hang", `timed out after ${endpoint.timeoutMs} ms`);
+    if (error instanceof APIError && error.status) return error;
+    const cause = error instanceof Error ? (error.cause ?? error) : error;
+    throw new Failure("outage", `cannot reach ${endpoint.address}: ${messageOf(cause)}`);
+  }
+}
+
+/** The next way to ask, when the server turned this one down. */
+function steppedDown({ name }: Endpoint, { status, error, message }: APIError, dialect: Dialect): Dialect | undefined {
+  if (status !== 400 && status !== 404 && status !== 422) return undefined;
+  const { format = "json_schema", limitField } = { ...PRESETS[name], ...dialect };
+  const said = `${message} ${JSON.stringify(error)}`;
+  if (!limitField && /max_completion_tokens/.test(said) && /unsupported|instead/i.test(said))
+    return { limitField: "max_completion_tokens" };
+  const next = JSON_FORMATS[JSON_FORMATS.indexOf(format) + 1];
+  const aboutFormat = /response_format|json_schema|json_object|No endpoints found that (?:support|can handle)/i;
+  return next && aboutFormat.test(said) ? { format: next } : undefined;
+}
+
+function answerOf({ body, retryAfter }: Exchange): Answer {
+  const parsed = parseObject(body);
+  // OpenRouter and LM Studio report some failures with a success status.
+  const error = parsed?.error ?? (parsed?.choices as { error?: unknown }[] | undefined)?.[0]?.error;
+  if (error) throw failureOf(Number((error as { code?: unknown }).code) || 0, error, retryAfter);
+  const completion = v.safeParse(Completion, parsed);
+  if (!completion.success) {
+    const what = body.trim() ? (body.trim().startsWith("<") ? "a web page" : "no chat completion") : "an empty body";
+    throw new Failure("outage", `it answered with ${what}, so its address may be wrong`);
+  }
+  const { choices, usage } = completion.output;
+  const [{ message, finish_reason: reason }] = choices;
+  if (reason === "error") throw new Failure("outage", "the model failed in the middle of its reply");
+  return {
+    text: message.content,
+    inputTokens: usage?.prompt_tokens ?? 0,
+    outputTokens: usage?.completion_tokens ?? 0,
+    stopped: reason === "length" ? "length" : reason === "content_filter" || message.refusal ? "filter" : undefined,
+  };
+}
+
+export const askServer: Ask = async (endpoint, question, dialect) => {
+  const result = await exchange(endpoint, bodyOf(endpoint, question, dialect));
+  if (result instanceof APIError) {
+    const lesson = steppedDown(endpoint, result, dialect);
+    if (lesson) return askServer(endpoint, question, Object.assign(dialect, lesson));
+    const said = result.error ?? result.message.replace(/^\d+ /, "");
+    throw failureOf(result.status ?? 0, said, result.headers?.get("retry-after"));
+  }
+  const answer = answerOf(result);
+  const read = answer.inputTokens;
+  if (endpoint.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
+    throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });
+  return answer;
+};

@@ -1,0 +1,117 @@
+/** The chosen provider and its fallback, as the settings describe them. */
+import { existsSync } from "node:fs";
+import { MemError } from "../../../core/errors.ts";
+import { expandPath } from "../../../core/paths.ts";
+import { digestOf } from "../../../core/text.ts";
+import type { Settings } from "../../../settings/all.ts";
+import { loadConfig } from "../../../settings/load.ts";
+import { observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
+import type { Db } from "../../../store/database.ts";
+import { PRESETS } from "../providers/presets.ts";
+import type { Endpoint } from "../providers/provider.ts";
+import { disown, keyFor, ownerOf, serviceAt } from "./keys.ts";
+
+const OLLAMA_PORT = "11434";
+
+const FIRST = { provider: "provider", model: "model", baseUrl: "baseUrl", apiKey: "apiKey" } as const;
+const FALLBACK = {
+  provider: "fallbackProvider",
+  model: "fallbackModel",
+  baseUrl: "fallbackBaseUrl",
+  apiKey: "fallbackApiKey",
+} as const;
+
+/** The settings that describe one observer. */
+export type Names = typeof FIRST | typeof FALLBACK;
+
+export interface Observer {
+  endpoint: Endpoint;
+  names: Names;
+  /** In tokens, before anything that an overflow has taught. */
+  window: number;
+  /** Changes with its settings, so that what was learned of one provider, model or key is not held against another. */
+  id: string;
+  /** Why it cannot be asked at all. */
+  unusable?: string;
+  /** Why its requests carry no key, although one is set. */
+  withheld?: string;
+}
+
+type Reach = Pick<Endpoint, "address" | "key"> & Pick<Observer, "unusable" | "withheld">;
+
+const VARIABLE_KEYS =
+  "A key in a variable reaches only a `mem drain` that you run yourself, not the ones that hooks start";
+
+function reachClient(settings: Settings, name: ProviderName): Reach {
+  const setting = name === "claude" ? "claudeCodePath" : "codexPath";
+  const typed = settings[setting] || (name === "claude" && process.env.CLAUDE_CODE_PATH) || name;
+  // A host that was started from a desktop may not have the user's PATH.
+  const places = /[\\/]/.test(typed)
+    ? [expandPath(typed)]
+    : [Bun.which(typed) ?? "", ...[".local/bin", ".claude/local"].map((dir) => expandPath(`~/${dir}/${typed}`))];
+  const address = places.find((path) => existsSync(path));
+  const unusable = `${typed} was not found. Install it, or run \`mem config set ${setting} PATH\``;
+  return address ? { address, key: "" } : { address: typed, key: "", unusable };
+}
+
+function reachServer(db: Db, settings: Settings, name: ProviderName, names: Names): Reach {
+  const preset = PRESETS[name];
+  const typed = settings[names.baseUrl];
+  const url = URL.parse(typed || (preset.url ?? ""));
+  if (!url) return { address: "", key: "", unusable: `it needs an address: \`mem config set ${names.baseUrl} URL\`` };
+  const address = url.href.replace(/(?:\/chat\/completions)?\/*$/, "");
+  const service = serviceAt(address);
+  const first = typed && loadConfig().sources[names.baseUrl] === "file" ? ownerOf(db, typed, name) : name;
+  if (first !== name && preset.kind === "hosted" && service !== preset) {
+    const unusable = `${names.baseUrl} was set for ${first}. Run \`mem config unset ${names.baseUrl}\`, or \`mem refine --confirm-key\` to send ${name}'s key there`;
+    return { address, key: "", unusable };
+  }
+  const otherKey = settings[(names === FIRST ? FALLBACK : FIRST).apiKey];
+  const chosen = keyFor(db, {
+    provider: name,
+    url: address,
+    setting: names.apiKey,
+    key: settings[names.apiKey],
+    otherKey,
+  });
+  if (chosen.key || !service) return { address, key: chosen.key, withheld: chosen.key ? undefined : chosen.withheld };
+  const missing = `it has no key. Run \`mem config set ${names.apiKey} <key>\`. ${chosen.withheld ?? VARIABLE_KEYS}`;
+  return { address, key: "", unusable: missing };
+}
+
+function observerOf(db: Db, settings: Settings, name: ProviderName, names: Names): Observer {
+  const preset = PRESETS[name];
+  const { address, key, ...trouble } =
+    preset.kind === "client" ? reachClient(settings, name) : reachServer(db, settings, name, names);
+  const { openrouterSiteUrl: site, openrouterAppName: app } = settings;
+  const credits =
+    name === "openrouter" ? { ...(site && { "http-referer": site }), ...(app && { "x-title": app }) } : {};
+  const model = settings[names.model] || preset.model;
+  const usual = URL.parse(address)?.port === OLLAMA_PORT ? PRESETS.ollama.window : preset.window;
+  const window = (names === FIRST && settings.modelWindow) || usual;
+  return {
+    ...trouble,
+    endpoint: { name, model, address, key, headers: credits, timeoutMs: settings.llmTimeoutMs },
+    names,
+    window,
+    id: digestOf(name, model, preset.kind === "client" ? "" : address, key, String(window)),
+  };
+}
+
+/** None for `builtin`. A mistyped setting is an error here, since its default might send a key or spend money. */
+export function observersOf(db: Db, settings: Settings): Observer[] {
+  const { provider, fallbackProvider } = settings;
+  if (provider === "builtin") return [];
+  const about = new RegExp(`\\b(?:${Object.keys(OBSERVER_SETTINGS).join("|")})(?: must be|\\?)`);
+  const { problems, unsure } = loadConfig();
+  const problem = problems.find((each) => unsure || about.test(each));
+  if (problem) throw new MemError(`the observer waits until the settings are mended. ${problem}`);
+  const first = observerOf(db, settings, provider, FIRST);
+  return fallbackProvider === "none" ? [first] : [first, observerOf(db, settings, fallbackProvider, FALLBACK)];
+}
+
+/** The user says that the keys and addresses in the settings belong to the providers that are now beside them. */
+export function confirmKeys(db: Db, settings: Settings): void {
+  for (const names of [FIRST, FALLBACK]) for (const key of [names.apiKey, names.baseUrl]) disown(db, settings[key]);
+  observersOf(db, settings);
+}

@@ -1,0 +1,48 @@
+/** What is needed to find the project of history that comes from elsewhere. */
+import type { Db } from "../store/database.ts";
+import type { Project } from "./projects.ts";
+
+/** The keys that mean something on another device. */
+export function portableKeys(db: Db, projectId: number): string[] {
+  const sql = "SELECT key FROM project_keys WHERE project_id = ? AND key NOT LIKE 'inode:%' LIMIT 100";
+  return db.query(sql).values(projectId).flat() as string[];
+}
+
+export function projectsWithKeys(db: Db, keys: string[]): Project[] {
+  const sql = `SELECT * FROM projects WHERE id IN
+    (SELECT project_id FROM project_keys WHERE key IN (SELECT value FROM json_each(?))) ORDER BY id`;
+  return db.query<Project, [string]>(sql).all(JSON.stringify(keys));
+}
+
+/** The project that a device with no key for it has told of before. */
+export function keylessProject(db: Db, { name, root }: Pick<Project, "name" | "root">): Project | undefined {
+  const sql = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
+    AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;
+  return db.query<Project, [string, string | null]>(sql).get(name, root) ?? undefined;
+}
+
+export function addProject(db: Db, { name, kind, remote, root }: Omit<Project, "id">): Project {
+  const sql = "INSERT INTO projects (name, kind, remote, root) VALUES (?, ?, ?, ?) RETURNING *";
+  return db.query(sql).get(name, kind, remote, root) as Project;
+}
+
+/** Keys that another project has stay with it. */
+export function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
+  for (const key of keys)
+    db.query("INSERT OR IGNORE INTO project_keys (key, project_id) VALUES (?, ?)").run(key, projectId);
+}
+
+/** Files that the project's newest observations name, from its root. */
+export function namedFiles(db: Db, projectId: number, limit: number): string[] {
+  const sql = `SELECT DISTINCT f.value FROM (SELECT files FROM memories INDEXED BY memories_current WHERE project_id = ?
+    AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC LIMIT 500) m, json_each(m.files) f
+    WHERE f.value NOT GLOB '/*' AND f.value NOT GLOB '?:*' LIMIT ?`;
+  return db.query(sql).values(projectId, limit).flat() as string[];
+}
+
+/** The project in which hooks or a transcript have recorded this session. */
+export function journaledProject(db: Db, host: string, ref: string): Project | undefined {
+  const sql = `SELECT p.* FROM sessions s JOIN turns t ON t.session_id = s.id JOIN projects p ON p.id = t.project_id
+    WHERE s.ref = ? AND s.host = ? ORDER BY t.started_at LIMIT 1`;
+  return db.query<Project, [string, string]>(sql).get(ref, host) ?? undefined;
+}

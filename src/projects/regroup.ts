@@ -1,0 +1,95 @@
+/** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
+import { type Db, write } from "../store/database.ts";
+import { unindexingTogether } from "../store/indexing.ts";
+import { extentOf } from "../store/keywords.ts";
+import { settleSubjects } from "../store/supersede.ts";
+import type { Project } from "./projects.ts";
+
+const TABLES = ["turns", "memories", "project_keys"];
+
+export interface ProjectUse {
+  id: number;
+  memories: number;
+  lastAt: number | null;
+}
+
+export function projectUse(db: Db): Map<number, ProjectUse> {
+  const sql = "SELECT project_id AS id, count(*) AS memories, max(time) AS lastAt FROM memories GROUP BY project_id";
+  return new Map(
+    db
+      .query<ProjectUse, []>(sql)
+      .all()
+      .map((use) => [use.id, use]),
+  );
+}
+
+export function renameProject(db: Db, id: number, name: string): void {
+  db.query("UPDATE projects SET name = ? WHERE id = ?").run(name, id);
+}
+
+/** Moves all of `from` into `into`, whose folders and remotes both lead there afterwards. Returns the origin that undoes it. */
+export function mergeProjects(db: Db, from: Project, into: Project): string {
+  const origin =
+    from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
+  write(db, () => {
+    unindexingTogether(db, extentOf(db, from.id).memories, () => {
+      for (const table of TABLES) {
+        db.query(`UPDATE ${table} SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?`).run(
+          into.id,
+          origin,
+          from.id,
+        );
+      }
+    });
+    db.query("UPDATE sessions SET project_id = ? WHERE project_id = ?").run(into.id, from.id);
+    settleSubjects(db, into.id);
+    db.query(
+      `INSERT INTO injected SELECT day, ?, tokens FROM injected WHERE project_id = ?
+       ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens`,
+    ).run(into.id, from.id);
+    // The row stays, hidden, so that a split gives the project its id, remote and folder back.
+    db.query("UPDATE projects SET merged_as = ? WHERE id = ?").run(origin, from.id);
+  });
+  return origin;
+}
+
+/** The names that parts of a project came under. */
+export function originsIn(db: Db, projectId: number): string[] {
+  const sql = "SELECT DISTINCT origin FROM memories WHERE project_id = ? AND origin IS NOT NULL ORDER BY 1";
+  return db
+    .query<{ origin: string }, [number]>(sql)
+    .all(projectId)
+    .map(({ origin }) => origin);
+}
+
+/** Takes what came under `origin` out of a project again. It then joins no repository unless the user says so. */
+export function splitProject(db: Db, projectId: number, origin: string): Project {
+  return write(db, () => {
+    const restore = `UPDATE projects SET merged_as = NULL, kind = iif(kind IN ('named', 'loose'), 'apart', kind)
+      WHERE id = (SELECT max(id) FROM projects WHERE merged_as = ?) RETURNING *`;
+    const project = (db.query(restore).get(origin) ??
+      db.query("INSERT INTO projects (name, kind) VALUES (?, 'apart') RETURNING *").get(origin)) as Project;
+    const moved = "SELECT count(*) AS n FROM memories WHERE project_id = ? AND origin = ?";
+    unindexingTogether(db, db.query<{ n: number }, [number, string]>(moved).get(projectId, origin)?.n ?? 0, () => {
+      for (const table of TABLES) {
+        db.query(`UPDATE ${table} SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?`).run(
+          project.id,
+          projectId,
+          origin,
+        );
+      }
+    });
+    settleApart(db, projectId, project.id);
+    return project;
+  });
+}
+
+/** After rows have moved between two projects: what a memory in one superseded in the other is current again. */
+export function settleApart(db: Db, oneId: number, otherId: number): void {
+  db.query(
+    `UPDATE memories SET superseded_at = NULL, superseded_by = NULL
+     WHERE project_id IN (?, ?) AND superseded_by IS NOT NULL
+       AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`,
+  ).run(oneId, otherId);
+  for (const id of [oneId, otherId]) settleSubjects(db, id);
+}

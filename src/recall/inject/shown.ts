@@ -1,0 +1,41 @@
+/** What each context window has been given, so that nothing is injected twice. */
+import { dayOf } from "../../core/time.ts";
+import type { Db } from "../../store/database.ts";
+
+/** A session's own context window, or a subagent's. */
+export interface Window {
+  sessionId: number;
+  agent: string;
+}
+
+export function shownIn(db: Db, { sessionId, agent }: Window): Set<number> {
+  const sql = "SELECT memory_id AS id FROM shown WHERE session_id = ? AND agent = ?";
+  return new Set(
+    db
+      .query<{ id: number }, [number, string]>(sql)
+      .all(sessionId, agent)
+      .map((row) => row.id),
+  );
+}
+
+export function noteShown(db: Db, { sessionId, agent }: Window, ids: number[]): void {
+  db.query("INSERT OR IGNORE INTO shown SELECT ?, ?, value FROM json_each(?)").run(
+    sessionId,
+    agent,
+    JSON.stringify(ids),
+  );
+}
+
+/** After a compaction the window has lost what it was shown. */
+export function clearShown(db: Db, { sessionId, agent }: Window): void {
+  db.query("DELETE FROM shown WHERE session_id = ? AND agent = ?").run(sessionId, agent);
+}
+
+export function noteBriefed(db: Db, sessionId: number, time: number): void {
+  db.query("UPDATE sessions SET briefed_at = ? WHERE id = ?").run(time, sessionId);
+}
+
+export function noteInjected(db: Db, projectId: number, tokens: number): void {
+  const sql = "INSERT INTO injected VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens";
+  db.query(sql).run(dayOf(Date.now()), projectId, tokens);
+}

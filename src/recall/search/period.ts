@@ -1,0 +1,61 @@
+/** The stretch of time that a question names in its own words. */
+import { parseDate } from "../../core/dates.ts";
+import { UsageError } from "../../core/errors.ts";
+import { isStopWord, wordsOf } from "../../core/terms.ts";
+import { DAY_MS } from "../../core/time.ts";
+
+export interface Period {
+  since: number;
+  until: number;
+  /** What happened on a day is often told in the days after it, up to this time. */
+  toldUntil: number;
+  /** The question without the words that name the period, in lower case. */
+  rest: string;
+}
+
+const MONTH =
+  "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)";
+const DAY = "\\d\\d?(?:st|nd|rd|th)?";
+const DATED = `\\b(?:\\d{4}-\\d\\d(?:-\\d\\d)?|(?:${DAY} )?${MONTH}(?: ${DAY})?,? \\d{4}|today|yesterday)\\b`;
+const YEARLESS = `\\b(?:in|on) ((?:${DAY} )?${MONTH}(?: ${DAY})?)\\b`;
+const UNIT_DAYS: Record<string, number> = { day: 1, week: 7, month: 30 };
+const TOLD_WITHIN_MS = 3 * DAY_MS;
+
+function calendarPeriod(date: string, rest: string, now: number): Period | undefined {
+  try {
+    const [since, until] = [parseDate(date, "start", now), parseDate(date, "end", now)];
+    return { since, until, toldUntil: until + (/\d/.test(date) ? TOLD_WITHIN_MS : 0), rest };
+  } catch (error) {
+    // Such as 2027-45, which is then just a word.
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
+
+/** `periodOf("what broke in March 2027")`. It is a hint for ranking, so its edges are generous. */
+export function periodOf(question: string, now: number = Date.now()): Period | undefined {
+  const text = question.toLowerCase();
+  if (!/\d{4}|day|week|month|\b[io]n [\djfmasond]/.test(text)) return undefined;
+  const dated = new RegExp(DATED).exec(text)?.[0];
+  if (dated) return calendarPeriod(dated, text.replace(dated, ""), now);
+  const yearless = new RegExp(YEARLESS).exec(text)?.[1];
+  const year = new Date(now).getFullYear();
+  if (yearless)
+    return [year, year - 1]
+      .map((each) => calendarPeriod(`${yearless} ${each}`, text.replace(yearless, ""), now))
+      .find((period) => period && period.since <= now);
+  const [named = "", word, unit, count, countedUnit] =
+    /\b(?:(this|last|past) (week|month)|(\d\d?|a) (day|week|month)s? ago)\b/.exec(text) ?? [];
+  const length = (UNIT_DAYS[unit ?? countedUnit ?? ""] ?? 0) * DAY_MS;
+  const middle = now - (Number(count) || 1) * length;
+  const [since, until] = word ? [now - length * (word === "last" ? 2 : 1), now] : [middle - length, middle + length];
+  return named ? { since, until, toldUntil: until, rest: text.replace(named, "") } : undefined;
+}
+
+/** The period of a question that asks for nothing but what was done in it. */
+export function periodAlone(question: string): Period | undefined {
+  const period = periodOf(question);
+  const words = wordsOf(period?.rest ?? "");
+  const isVague = (word: string): boolean => isStopWord(word) || /^(?:work|happen|chang|done$)/.test(word);
+  return words.length > 0 && words.every(isVague) ? period : undefined;
+}

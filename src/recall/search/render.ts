@@ -1,0 +1,49 @@
+/** Search results as text, for people and agents. */
+import { quote } from "../../core/frame.ts";
+import { byteLength, clip } from "../../core/text.ts";
+import { dayOf } from "../../core/time.ts";
+import { caveatsOf, readTokens } from "../label.ts";
+import { headingOf, uncut } from "./excerpt.ts";
+import type { Hit, Results } from "./search.ts";
+
+export interface Layout {
+  /** For the whole text, the closing line included. */
+  budgetBytes: number;
+  /** Adds what reading each full record would cost. */
+  tokens?: boolean;
+  /** Names each hit's project. */
+  projects?: boolean;
+  /** The closing line when there is more, given the offset of the first hit that was left out. */
+  more?(offset: number): string;
+}
+
+/** One hit on one line: `#12 2027-01-31 decision (caveats): the fact`. */
+export function rowOf(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}): string {
+  const { memory, excerpt, freshness, unmerged } = hit;
+  const notes = [
+    ...caveatsOf(memory, freshness, unmerged),
+    ...(layout.tokens ? [`~${readTokens(memory)} tokens`] : []),
+  ];
+  const label = [`#${memory.id}`, dayOf(memory.time), layout.projects && memory.project, memory.type];
+  const title = excerpt ? headingOf(memory) : memory.title;
+  const fact = [excerpt.includes(uncut(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
+  return quote(`${label.filter(Boolean).join(" ")}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}: ${fact}`);
+}
+
+/** As many whole rows as fit, best first. Empty when there are no hits. */
+export function renderHits({ hits, offset, more }: Results, layout: Layout): string {
+  let room = layout.budgetBytes - byteLength(layout.more?.(offset + hits.length) ?? "");
+  const rows: string[] = [];
+  let passed = 0;
+  for (const hit of hits) {
+    const row = hit.redundant ? "" : rowOf(hit, layout);
+    const fits = byteLength(row) < room;
+    if (!fits && rows.length > 0) break;
+    // A page always moves on by one hit, and a UTF-16 unit takes at most three bytes.
+    if (row) rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
+    room -= row ? byteLength(row) + 1 : 0;
+    passed += 1;
+  }
+  const closing = (more || passed < hits.length) && layout.more?.(offset + passed);
+  return [...rows, ...(closing ? [closing] : [])].join("\n");
+}

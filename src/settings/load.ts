@@ -1,0 +1,90 @@
+import * as v from "valibot";
+import { MemError, messageOf, UsageError } from "../core/errors.ts";
+import { readText } from "../core/files.ts";
+import { dataPath } from "../core/paths.ts";
+import { SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
+import { capture } from "./capture.ts";
+import type { Setting } from "./declare.ts";
+import { aliasOf, isForeign, keyOf, nearestKey, translate, unknownKeyMessage } from "./names.ts";
+
+/** Every hook reads the file, and looks for the nearest setting to each unknown name. */
+const FILE_CHARS = 64 << 10;
+
+export interface Config {
+  settings: Settings;
+  /** Where each value that is not a default came from. */
+  sources: Partial<Record<SettingKey, "file" | "environment">>;
+  /** Each names its key. A value with a problem is ignored. */
+  problems: string[];
+  /** A problem may hide a rule about what must not be recorded, so nothing may be admitted or injected. */
+  unsure: boolean;
+}
+
+export function settingsPath(): string {
+  return dataPath("settings.json");
+}
+
+/** The entries of `settings.json`, which may have comments and trailing commas. */
+export function readSettingsFile(): Record<string, unknown> {
+  try {
+    const text = readText(settingsPath()) ?? "";
+    if (text.length > FILE_CHARS) throw new Error(`it is over the limit of ${FILE_CHARS} characters`);
+    const parsed: unknown = Bun.JSONC.parse(text.trim() || "{}");
+    if (typeof parsed !== "object" || !parsed || Array.isArray(parsed)) throw new Error("it must hold one JSON object");
+    return parsed as Record<string, unknown>;
+  } catch (cause) {
+    throw new MemError(`${settingsPath()} cannot be read: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export function parseSetting(key: SettingKey, value: unknown): unknown {
+  const setting: Setting = SETTINGS[key];
+  const result = v.safeParse(setting.schema(), value);
+  if (result.success) return result.output;
+  throw new UsageError(`${key} must be ${setting.expects}${setting.secret ? "" : `, not ${JSON.stringify(value)}`}`);
+}
+
+/** The defaults, then the file, then `MEM_*` variables. It never throws. */
+export function loadConfig(env: Record<string, string | undefined> = process.env): Config {
+  const values: Record<string, unknown> = {};
+  for (const key of SETTING_KEYS) values[key] = SETTINGS[key].fallback;
+  const config: Config = { settings: values as Settings, sources: {}, problems: [], unsure: false };
+  const complain = (message: string, aboutCapture: boolean): void => {
+    config.problems.push(message);
+    config.unsure ||= aboutCapture;
+  };
+  const apply = (key: SettingKey, value: unknown, source: "file" | "environment", where: string): void => {
+    try {
+      values[key] = parseSetting(key, value);
+      config.sources[key] = source;
+    } catch (error) {
+      complain(`${where}: ${messageOf(error)}`, key in capture);
+      // The drain never sees this variable, so it could not judge the events later.
+      if (key in capture && source === "environment") values.disabled = true;
+    }
+  };
+
+  const aliased: [name: string, key: SettingKey, value: unknown][] = [];
+  try {
+    for (const [name, value] of Object.entries(readSettingsFile())) {
+      const key = keyOf(name);
+      if (key && aliasOf(name)) aliased.push([name, key, value]);
+      else if (key && value !== null) apply(key, value, "file", `settings.json${name === key ? "" : `, ${name}`}`);
+      else if (!key && !isForeign(name))
+        complain(`settings.json: ${unknownKeyMessage(name)}`, (nearestKey(name) ?? "") in capture);
+    }
+  } catch (error) {
+    complain(messageOf(error), true);
+  }
+  for (const name of Object.keys(env)) {
+    const key = name.startsWith("MEM_") && env[name] ? keyOf(name) : undefined;
+    if (key) apply(key, env[name], "environment", name);
+  }
+  // Last, because most of them depend on the provider. They give way to a setting under its own name.
+  for (const [name, key, value] of aliased) {
+    const holds = (aliasOf(name)?.provider ?? values.provider) === values.provider;
+    if (holds && value !== null && value !== "" && !config.sources[key])
+      apply(key, translate(name, value), "file", `settings.json, ${name}`);
+  }
+  return config;
+}

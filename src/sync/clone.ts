@@ -1,0 +1,136 @@
+/**
+ * A remote's local clone. It is bare, and only a cache: deleting it costs a fetch. Each device adds files to a branch of
+ * its own, so nothing is ever merged, and a repository's other branches are neither fetched nor touched.
+ */
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateDir } from "../core/files.ts";
+import { dataPath } from "../core/paths.ts";
+import { byteLength } from "../core/text.ts";
+import { GitError, type GitOptions, git } from "../projects/git.ts";
+import type { Remote } from "../store/outbox.ts";
+
+const BRANCHES = "refs/heads/mem/";
+const OUTGOING = "refs/outgoing";
+/** A file of ours is about a megabyte at most. */
+export const FILE_BYTES = 32 << 20;
+/** What a killed git or a power cut leaves behind. */
+const DAMAGE = /\.lock|corrupt|bad object|is empty|not a git repository|bad config|unable to read/i;
+
+export interface Clone {
+  remote: Remote;
+  interactive: boolean;
+}
+
+export interface SyncFile {
+  path: string;
+  /** Undefined when it is over `FILE_BYTES`. */
+  content?: Buffer;
+}
+
+const folderOf = (remote: Remote): string => dataPath("sync", `${remote.id}.git`);
+
+export function deleteClone(remote: Remote): void {
+  rmSync(folderOf(remote), { recursive: true, force: true, maxRetries: 3 });
+}
+
+function run({ remote }: Clone, args: string[], options?: GitOptions): Promise<Buffer> {
+  return git(folderOf(remote), ["--git-dir=.", ...args], options);
+}
+
+async function lines(clone: Clone, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await run(clone, args, options)).toString().split("\n").filter(Boolean);
+}
+
+/** Runs `work` with a clone in place, and once more with a new clone if that one turns out to be damaged. */
+export async function withClone(clone: Clone, work: () => Promise<void>): Promise<void> {
+  for (let fresh = false; ; fresh = true) {
+    try {
+      if (!existsSync(join(folderOf(clone.remote), "objects"))) {
+        makePrivateDir(folderOf(clone.remote));
+        await run(clone, ["init", "--quiet", "--bare", "--template=", "--shared=0600"]);
+      }
+      return await work();
+    } catch (error) {
+      if (fresh || !(error instanceof GitError) || !DAMAGE.test(error.message)) throw error;
+      deleteClone(clone.remote);
+    }
+  }
+}
+
+/** Fetches, and returns the newest commit of each device's branch. */
+export async function fetchTips(clone: Clone): Promise<Map<string, string>> {
+  const flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules"];
+  await run(clone, ["fetch", ...flags, "--", clone.remote.url, `+${BRANCHES}*:${BRANCHES}*`], clone);
+  const refs = await lines(clone, ["for-each-ref", "--format=%(refname) %(objectname)", BRANCHES]);
+  return new Map(refs.map((ref) => ref.slice(BRANCHES.length).split(" ") as [string, string]));
+}
+
+/** Whether `tip` only added to `commit`. It did not when the branch was purged. */
+export function continues(clone: Clone, tip: string, commit: string): Promise<boolean> {
+  return run(clone, ["merge-base", "--is-ancestor", commit, tip]).then(
+    () => true,
+    () => false,
+  );
+}
+
+async function* contentsOf(clone: Clone, files: { path: string; blob: string }[]): AsyncGenerator<SyncFile> {
+  const output = await run(clone, ["cat-file", "--batch=%(objectsize)"], {
+    input: files.map(({ blob }) => `${blob}\n`),
+  });
+  let at = 0;
+  for (const { path } of files) {
+    const start = output.indexOf(10, at) + 1;
+    at = start + Number(output.subarray(at, start).toString()) + 1;
+    yield { path, content: output.subarray(start, at - 1) };
+  }
+}
+
+/** The files that `tip` has and `since` lacks, oldest first, a few megabytes at a time. */
+export async function* filesSince(clone: Clone, tip: string, since?: string): AsyncGenerator<SyncFile> {
+  const list = since ? ["diff-tree", "-r", "--no-renames", "--diff-filter=AM", since, tip] : ["ls-tree", "-r", tip];
+  const files = (await lines(clone, list)).flatMap((line) => {
+    const [, blob, path] = /(\w{40,})(?: [AM])?\t(.+\.jsonl)$/.exec(line) ?? [];
+    return blob && path ? { blob, path } : [];
+  });
+  const input = files.map(({ blob }) => `${blob}\n`);
+  const sizes = await lines(clone, ["cat-file", "--batch-check=%(objectsize)"], { input });
+  const group: typeof files = [];
+  let bytes = 0;
+  for (const [index, file] of files.entries()) {
+    const size = Number(sizes[index]);
+    if (size <= FILE_BYTES) group.push(file);
+    else yield { path: file.path };
+    bytes += size || 0;
+    if (bytes < FILE_BYTES / 8 && index < files.length - 1) continue;
+    yield* contentsOf(clone, group.splice(0));
+    bytes = 0;
+  }
+}
+
+/** Commits one new file for each text, on top of `parent`. It names no person, and runs no hook or signing program. */
+export async function commitFiles(clone: Clone, parent: string | undefined, texts: Iterable<string>): Promise<string> {
+  const now = new Date();
+  const day = now.toISOString().slice(0, 10).replaceAll("-", "/");
+  const stem = `${day}/${now.getTime()}-${crypto.randomUUID().slice(0, 4)}`;
+  function* stream(): Generator<string> {
+    yield `reset ${OUTGOING}\ncommit ${OUTGOING}\nmark :1\n`;
+    yield `committer mem <mem@localhost> ${Math.floor(now.getTime() / 1000)} +0000\n`;
+    yield `data 12\nAdd memories\n${parent ? `from ${parent}\n` : ""}`;
+    let number = 0;
+    for (const text of texts)
+      yield `M 100644 inline ${stem}-${String(++number).padStart(5, "0")}.jsonl\ndata ${byteLength(text)}\n${text}\n`;
+    yield "\nget-mark :1\ndone\n";
+  }
+  return (
+    (await lines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], { input: stream() }))[0] ?? ""
+  );
+}
+
+/** Moves the branch to `commit`, provided that it is still at `expected`. */
+export async function pushCommit(clone: Clone, commit: string, branch: string, expected = ""): Promise<void> {
+  // With no source, the same command would delete the branch.
+  if (!commit) throw new GitError("git made no commit");
+  const flags = ["--progress", "--no-signed", `--force-with-lease=${BRANCHES}${branch}:${expected}`];
+  await run(clone, ["push", ...flags, "--", clone.remote.url, `${commit}:${BRANCHES}${branch}`], clone);
+}

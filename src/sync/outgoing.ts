@@ -1,0 +1,89 @@
+/** From a remote's outbox to the files that it is sent. A record says how things stand now, whatever led to that. */
+
+import { memoryRecord, projectRecord } from "../export/describe.ts";
+import { type AnyRecord, headerRecord } from "../export/records.ts";
+import { type Replica, replicaOf, versionOf } from "../export/replica.ts";
+import { reachOf } from "../import/forgetting.ts";
+import { TEAM_PREFIX } from "../import/teammate.ts";
+import { projectById } from "../projects/projects.ts";
+import type { Db } from "../store/database.ts";
+import { outboxPage, type Remote } from "../store/outbox.ts";
+import { buriedAt } from "../store/tombstones.ts";
+
+const KEYS_PER_PAGE = 500;
+const FILE_CHARS = 1 << 20;
+
+export interface Outgoing {
+  files: Generator<string>;
+  /** How many records have been written, and the last row of the outbox that has been read. */
+  sent: number;
+  /** Whether some of them are tombstones. */
+  forgets: boolean;
+  upTo: number;
+}
+
+export function isForTeam({ kind, gid, provenance }: Replica): boolean {
+  return kind !== "passage" && provenance !== "teammate" && !gid.startsWith(TEAM_PREFIX);
+}
+
+/** Without the user's pins and what tells of their other projects. Imported or merged history waits to be seen. */
+function forTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
+  if (!isForTeam(memory)) return undefined;
+  const content = Math.max(memory.clocks.content, memory.clocks.project);
+  if (memory.projectId !== projectId) return { record: "drop", gid: memory.gid, clock: content };
+  if (memory.origin !== null && !progress.agreed?.includes(memory.origin)) {
+    progress.held = [...new Set(progress.held).add(memory.origin)];
+    return undefined;
+  }
+  const clocks = { ...memory.clocks, content, pin: 0, project: 0 };
+  return { ...memoryRecord(memory), project: 0, origin: null, pinned: false, clocks };
+}
+
+function recordOf(db: Db, remote: Remote, key: string): AnyRecord | undefined {
+  const memory = replicaOf(db, key);
+  const isTeam = remote.projectId !== null;
+  if (memory) {
+    if (isTeam) return forTeam(memory, remote);
+    if (remote.progress.withheld?.includes(memory.projectId)) return undefined;
+    return memory.kind !== "passage" || remote.passages ? memoryRecord(memory) : undefined;
+  }
+  if (isTeam && key.startsWith(TEAM_PREFIX)) return undefined;
+  const time = buriedAt(db, key);
+  if (time !== undefined) return { record: "tombstone", key, time, ...(!isTeam && reachOf(db, key)) };
+  const clock = versionOf(db, key)?.content;
+  return clock === undefined ? undefined : { record: "drop", gid: key, clock };
+}
+
+/** Each file stands alone, with its header and the projects that it uses. */
+export function outgoing(db: Db, remote: Remote, author: string | null): Outgoing {
+  function* records(): Generator<AnyRecord> {
+    for (;;) {
+      const page = outboxPage(db, remote.id, result.upTo, KEYS_PER_PAGE);
+      if (page.length === 0) return;
+      result.upTo = page.at(-1)?.id ?? 0;
+      for (const key of new Set(page.map((row) => row.key))) {
+        const record = recordOf(db, remote, key);
+        if (record) yield record;
+      }
+    }
+  }
+  function* files(): Generator<string> {
+    const declared = new Set<number>();
+    let text = "";
+    for (const record of records()) {
+      const project = record.record === "memory" && !declared.has(record.project) && projectById(db, record.project);
+      const lines = [!text && headerRecord(author), project && projectRecord(db, project), record];
+      if (project) declared.add(project.id);
+      for (const line of lines) if (line) text += `${JSON.stringify(line)}\n`;
+      result.sent += 1;
+      result.forgets ||= record.record === "tombstone";
+      if (text.length < FILE_CHARS) continue;
+      yield text;
+      text = "";
+      declared.clear();
+    }
+    if (text) yield text;
+  }
+  const result: Outgoing = { files: files(), sent: 0, forgets: false, upTo: 0 };
+  return result;
+}

@@ -1,0 +1,50 @@
+/** The drain's part in sharing: automatic sync, finding a home for history from elsewhere, and folder context files. */
+
+import { MemError } from "../core/errors.ts";
+import { tryLock } from "../core/lock.ts";
+import { MINUTE_MS } from "../core/time.ts";
+import { finishForgetting } from "../curate/finish-forgetting.ts";
+import { refreshFolders } from "../export/folder-context.ts";
+import { attachProjects } from "../import/attach.ts";
+import { log } from "../log/log.ts";
+import { loadConfig } from "../settings/load.ts";
+import { hasSessionEnded, listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
+import type { DrainContext, Pass } from "../store/pass.ts";
+
+async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Promise<void> {
+  const intervalMs = settings.syncIntervalMinutes * MINUTE_MS;
+  if (intervalMs === 0 || listRemotes(db).length === 0) return;
+  const { SYNC_LOCK, syncRemote } = await import("./sync.ts");
+  using lock = tryLock(SYNC_LOCK);
+  if (!lock) return;
+  const isDue = ({ id, progress: { triedAt = 0 } }: Remote): boolean => {
+    const waited = Math.abs(Date.now() - triedAt);
+    // No hook may follow a session's end for days, while the user goes on at another machine.
+    return waited >= intervalMs || (waited >= MINUTE_MS && hasSessionEnded(db, triedAt) && outboxSize(db, id) > 0);
+  };
+  const context = { db, settings, progress, interactive: false, afterForgetting: () => finishForgetting(db) };
+  for (const remote of listRemotes(db)) {
+    if (isDue(remote)) {
+      remote.progress.triedAt = Date.now();
+      saveRemote(db, remote);
+      // The remote keeps its failure, so that a drain which does not try again still reports it.
+      await syncRemote(context, remote).catch(() => {});
+    }
+    if (remote.progress.failure?.offline) defer(`Sync is put off: ${remote.progress.failure.message}`);
+    else if (!remote.progress.failure && outboxSize(db, remote.id) > 0)
+      defer(`Changes for ${remote.url} wait for the next automatic sync. \`mem sync\` sends them now.`);
+  }
+}
+
+export const share: Pass = async (context) => {
+  const { db, settings } = context;
+  // A setting that cannot be read may be the one that keeps a project private.
+  if (loadConfig().unsure || settings.disabled) return;
+  await syncWhenDue(context);
+  for (const joined of attachProjects(db, settings)) log("info", "projects", joined);
+  await refreshFolders(db, settings);
+  const refusals = listRemotes(db).flatMap(({ progress: { failure } }) =>
+    failure?.offline === false ? failure.message : [],
+  );
+  if (refusals.length > 0) throw new MemError(refusals.join("\n"));
+};

@@ -1,0 +1,105 @@
+/** Adding, removing and describing remotes. Whoever changes them holds `SYNC_LOCK`. */
+import { existsSync } from "node:fs";
+import { MemError, UsageError } from "../core/errors.ts";
+import { quote } from "../core/frame.ts";
+import { expandPath } from "../core/paths.ts";
+import { normaliseRemote } from "../core/place.ts";
+import { plural } from "../core/text.ts";
+import { DAY_MS, dayOf, duration } from "../core/time.ts";
+import { scrub } from "../privacy/scrub/scrub.ts";
+import { addressOf, projectById } from "../projects/projects.ts";
+import { type Db, write } from "../store/database.ts";
+import {
+  addRemote,
+  deleteRemote,
+  enqueueEverything,
+  enqueueMemories,
+  listRemotes,
+  outboxSize,
+  type Remote,
+  saveRemote,
+} from "../store/outbox.ts";
+import { deleteClone } from "./clone.ts";
+
+const UNREAD_TOLD_MS = 7 * DAY_MS;
+
+/** A git URL as it is stored: a path is made absolute, since a drain runs elsewhere. */
+export function remoteUrl(typed: string): string {
+  const url = typed.trim();
+  if (url && existsSync(expandPath(url))) return expandPath(url);
+  if (/^[a-z+]+:\/\/[^/@]*:[^/@]*@/i.test(url) || scrub(url) !== url)
+    throw new UsageError(
+      "the URL holds a password or a token, which mem does not store. Use SSH or a git credential helper",
+    );
+  if (/^(https?|ssh|git|file):\/\/\S/i.test(url) || /^\w[^\s/:]+:(?!:|\/\/)\S/.test(url)) return url;
+  throw new UsageError(`"${url}" is not a git URL or the path of a repository. Make one with: git init --bare PATH`);
+}
+
+export function removeRemote(db: Db, remote: Remote): void {
+  deleteRemote(db, remote.id);
+  deleteClone(remote);
+}
+
+export function isAt(remote: Remote, url: string): boolean {
+  return [url, expandPath(url)].map(normaliseRemote).includes(normaliseRemote(remote.url));
+}
+
+/** The remote with this URL and purpose. One in use for another purpose, or in its place, is an error. */
+export function findRemote(db: Db, url: string, projectId: number | null): Remote | undefined {
+  const taken = listRemotes(db).find((remote) => isAt(remote, url) || remote.projectId === projectId);
+  if (!taken || (taken.url === url && taken.projectId === projectId)) return taken;
+  throw new MemError(
+    `${purposeOf(db, taken)} is ${taken.url}. To change that, first run: mem sync remove ${taken.url}`,
+  );
+}
+
+/** `agreed` names the imported and merged history that a team may get. */
+export function createRemote(db: Db, url: string, projectId: number | null, agreed: string[]): Remote {
+  return write(db, () => {
+    const remote = { ...addRemote(db, url, projectId), progress: { agreed } };
+    saveRemote(db, remote);
+    enqueueEverything(db, remote);
+    return remote;
+  });
+}
+
+export function agreeToShare(db: Db, remote: Remote, origins: string[]): void {
+  Object.assign(remote.progress, { agreed: [...(remote.progress.agreed ?? []), ...origins], held: undefined });
+  write(db, () => {
+    for (const origin of origins) enqueueMemories(db, remote, { origin });
+    saveRemote(db, remote);
+  });
+}
+
+export function purposeOf(db: Db, { projectId }: Remote): string {
+  return projectId === null ? "your own remote" : `the team remote of ${projectById(db, projectId)?.name}`;
+}
+
+/** What a team is not getting yet, and how to change that. */
+export function heldNotice(db: Db, { url, projectId, progress: { held } }: Remote): string | undefined {
+  const project = held && projectId !== null && projectById(db, projectId);
+  if (!project) return undefined;
+  return (
+    `History that was imported or merged as ${quote(held.join(", "))} is not shared until you have seen it: ` +
+    `mem sync init ${url} --project ${addressOf(project)}`
+  );
+}
+
+export function unreadNotice({ progress: { unread } }: Remote): string | undefined {
+  if (!unread || Date.now() - unread.time > UNREAD_TOLD_MS) return undefined;
+  const what = plural(unread.count, "line or file", "lines or files");
+  return `On ${dayOf(unread.time)}, ${what} could not be read. The first was ${quote(unread.first)}`;
+}
+
+export function statusOf(db: Db, remote: Remote): string {
+  const { syncedAt, failure } = remote.progress;
+  const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
+  return [
+    `${remote.url} (${purposeOf(db, remote)}): ${last}, ${plural(outboxSize(db, remote.id), "change")} to send.`,
+    failure && `The last try failed: ${failure.message}`,
+    heldNotice(db, remote),
+    unreadNotice(remote),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,246 @@
+/**
+ * One exchange with a remote: take in what is new on each branch, then add the outbox to this device's branch. Progress is
+ * recorded only after the work, and doing the work twice changes nothing, so it may be killed at any moment.
+ */
+import { MemError, messageOf } from "../core/errors.ts";
+import { decode } from "../core/files.ts";
+import { type JsonLine, parseObject } from "../core/lines.ts";
+import { dataPath } from "../core/paths.ts";
+import { digestOf, plural } from "../core/text.ts";
+import { isRemaking } from "../curate/unsourced.ts";
+import { withheldProjects } from "../export/describe.ts";
+import { headerRecord, NewerFormat } from "../export/records.ts";
+import { type Receiver, receive, receiver } from "../import/receive.ts";
+import { count, type Tally } from "../import/tally.ts";
+import { log } from "../log/log.ts";
+import { GitError, git } from "../projects/git.ts";
+import { listProjects } from "../projects/projects.ts";
+import type { Settings } from "../settings/all.ts";
+import { type Db, write } from "../store/database.ts";
+import { clearOutbox, enqueueEverything, enqueueMemories, type Remote, saveRemote } from "../store/outbox.ts";
+import { deviceId } from "../store/state.ts";
+import {
+  type Clone,
+  commitFiles,
+  continues,
+  deleteClone,
+  FILE_BYTES,
+  fetchTips,
+  filesSince,
+  pushCommit,
+  withClone,
+} from "./clone.ts";
+import { outgoing } from "./outgoing.ts";
+
+/** Held for an exchange, and while remotes are added or removed. */
+export const SYNC_LOCK = "sync";
+const PUSH_ATTEMPTS = 3;
+/** A line is one memory. Parsing can take eighty times its size, and a teammate chooses what it holds. */
+const LINE_CHARS = 2_000_000;
+
+export interface SyncContext {
+  db: Db;
+  settings: Settings;
+  interactive: boolean;
+  progress(text: string): void;
+  /** Called between taking in and sending, when something was forgotten. */
+  afterForgetting(): Promise<void>;
+  /** Starts this device's branch afresh from what the store holds now. */
+  purge?: boolean;
+}
+
+export interface Exchange {
+  sent: number;
+  /** Whether it told of something that was forgotten. */
+  forgets: boolean;
+  received: Tally;
+  problems: string[];
+}
+
+const groupOf = (remote: Remote): string => (remote.projectId === null ? "devices/" : "team/");
+const ownBranch = (db: Db, remote: Remote): string => groupOf(remote) + deviceId(db);
+
+export async function authorName({ syncAuthor }: Settings): Promise<string> {
+  const configured = syncAuthor || (await git(dataPath(), ["config", "user.name"], { allow: 1 }));
+  return configured.toString().trim() || process.env.USER || process.env.USERNAME || "a teammate";
+}
+
+/** What was held back or turned away gets another chance when the rules change. */
+function followRules({ db, settings }: SyncContext, remote: Remote): void {
+  const { progress } = remote;
+  const withheld = withheldProjects(db, settings);
+  const released = (progress.withheld ?? []).filter((id) => !withheld.includes(id));
+  const rules = digestOf(JSON.stringify([settings.excludedProjects, settings.optIn, settings.includedProjects]));
+  const passages = Number(settings.syncPassages && remote.projectId === null);
+  const gainsPassages = passages > remote.passages;
+  if (released.length > 0 || rules !== progress.rules) {
+    const own = ownBranch(db, remote);
+    progress.read = progress.read?.[own] ? { [own]: progress.read[own] } : {};
+  }
+  Object.assign(progress, { withheld, rules });
+  remote.passages = passages;
+  write(db, () => {
+    for (const projectId of remote.projectId === null ? released : []) enqueueMemories(db, remote, { projectId });
+    if (gainsPassages) enqueueMemories(db, remote, { passages: true });
+    saveRemote(db, remote);
+  });
+}
+
+/** Sending every project to a team's repository would be a leak, and so would inviting a team into the user's own. */
+function requireKind(remote: Remote, branches: string[]): void {
+  const other = remote.projectId === null ? "team/" : "devices/";
+  if (!branches.some((branch) => branch.startsWith(other))) return;
+  throw new MemError(
+    remote.projectId === null
+      ? "a team shares one project there, so it cannot take all of yours. To join the team, add --team"
+      : "it holds all of someone's own memory, so it cannot be a team's remote. Use another repository",
+  );
+}
+
+function* linesOf(text: string): Generator<JsonLine> {
+  for (let [start, number] = [0, 1]; start < text.length; number++) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    const line = text.slice(start, end);
+    if (line.trim()) yield { row: line.length > LINE_CHARS ? undefined : parseObject(line), number, end };
+    start = end;
+  }
+}
+
+async function takeBranch(clone: Clone, into: Receiver, branch: string, tip: string, since?: string): Promise<void> {
+  const device = branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown";
+  for await (const { path, content } of filesSince(clone, tip, since)) {
+    const name = `mem/${branch}:${path}`;
+    if (content) await receive(into, name, linesOf(decode(content)), device);
+    else {
+      count(into.tally, "oversized file");
+      into.problems.push(`${name}: over the limit of ${FILE_BYTES >> 20} MB`);
+    }
+  }
+}
+
+interface Pulled {
+  /** Some branch had been purged, so the clone holds what the remote no longer does. */
+  purged: boolean;
+  /** A branch that waits for an upgrade. It holds up neither the others nor what this device has to send. */
+  newer?: MemError;
+}
+
+async function pull(clone: Clone, into: Receiver, tips: Map<string, string>): Promise<Pulled> {
+  const { db } = into;
+  const { remote } = clone;
+  const own = ownBranch(db, remote);
+  const read = remote.progress.read ?? {};
+  remote.progress.read = read;
+  const pulled: Pulled = { purged: false };
+  for (const branch of new Set([own, ...Object.keys(read), ...tips.keys()])) {
+    const [tip, since] = [tips.get(branch), read[branch]];
+    if (tip === since || !branch.startsWith(groupOf(remote))) continue;
+    const rewritten = since !== undefined && !(tip && (await continues(clone, tip, since)));
+    pulled.purged ||= rewritten;
+    try {
+      // The device's own branch has news after a restored backup, or when a copy of this data folder syncs too.
+      if (tip && (branch !== own || remote.projectId === null))
+        await takeBranch(clone, into, branch, tip, rewritten ? undefined : since);
+    } catch (error) {
+      if (!(error instanceof NewerFormat) || branch === own) throw error;
+      pulled.newer = new MemError(`the branch mem/${branch} was not read: ${error.message}`);
+      continue;
+    }
+    write(db, () => {
+      if (rewritten && branch === own) enqueueEverything(db, remote);
+      if (tip) read[branch] = tip;
+      else delete read[branch];
+      saveRemote(db, remote);
+    });
+  }
+  return pulled;
+}
+
+async function push(
+  { db, settings, purge, progress }: SyncContext,
+  clone: Clone,
+  tips: Map<string, string>,
+): Promise<Pick<Exchange, "sent" | "forgets">> {
+  const { remote } = clone;
+  const own = ownBranch(db, remote);
+  const tip = tips.get(own);
+  if (purge) write(db, () => enqueueEverything(db, remote));
+  const out = outgoing(db, remote, remote.projectId === null ? null : await authorName(settings));
+  const first = out.files.next();
+  function* texts(): Generator<string> {
+    yield first.value ?? `${JSON.stringify(headerRecord())}\n`;
+    for (const text of out.files) {
+      progress(`Sending ${plural(out.sent, "change")}`);
+      yield text;
+    }
+  }
+  // A branch is made even with nothing to send, which tells the next device what kind of remote this is.
+  if (!first.done || purge || !tip) {
+    const commit = await commitFiles(clone, purge ? undefined : tip, texts());
+    await pushCommit(clone, commit, own, tip);
+    remote.progress.read = { ...remote.progress.read, [own]: commit };
+  }
+  write(db, () => {
+    clearOutbox(db, remote.id, out.upTo);
+    saveRemote(db, remote);
+  });
+  return { sent: out.sent, forgets: out.forgets };
+}
+
+/** Nobody watches a drain's sync, so `mem doctor` has to tell. */
+function noteUnread({ progress }: Remote, { tally, problems }: Receiver): void {
+  for (const problem of problems) log("warn", "sync", problem);
+  const unread = (tally.get("malformed line") ?? 0) + (tally.get("oversized file") ?? 0);
+  if (problems[0]) progress.unread = { count: unread, first: problems[0], time: Date.now() };
+}
+
+async function exchange(context: SyncContext, remote: Remote): Promise<Exchange> {
+  const { db, settings } = context;
+  const project = listProjects(db).find(({ id }) => id === remote.projectId);
+  if (remote.projectId !== null && !project)
+    throw new MemError(
+      "its project was merged into another. Remove it, and add it again with --team to see what that shares",
+    );
+  followRules(context, remote);
+  const progress = (memories: number): void => context.progress(`Received ${plural(memories, "memory", "memories")}`);
+  const into = receiver(db, settings, { project, remote, progress });
+  const result = { sent: 0, forgets: false, received: into.tally, problems: into.problems };
+  if (project && remote.progress.withheld?.includes(project.id)) return result;
+  const clone = { remote, interactive: context.interactive };
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await withClone(clone, async () => {
+        const tips = await fetchTips(clone);
+        requireKind(remote, [...tips.keys()]);
+        const { purged, newer } = await pull(clone, into, tips);
+        noteUnread(remote, into);
+        if (into.tally.has("tombstones") || isRemaking(db)) await context.afterForgetting();
+        // Hooks may have recorded a new project during the fetch.
+        remote.progress.withheld = withheldProjects(db, settings);
+        Object.assign(result, await push(context, clone, tips));
+        if (purged || context.purge) deleteClone(remote);
+        if (newer) throw newer;
+      });
+      return result;
+    } catch (error) {
+      if (attempt === PUSH_ATTEMPTS || !(error instanceof GitError) || !/rejected\]/.test(error.message)) throw error;
+    }
+  }
+}
+
+/** The caller holds `SYNC_LOCK`. How it went is kept for `mem doctor`; what it throws names the remote. */
+export async function syncRemote(context: SyncContext, remote: Remote): Promise<Exchange> {
+  const { progress } = remote;
+  try {
+    const result = await exchange(context, remote);
+    Object.assign(progress, { syncedAt: Date.now(), failure: undefined });
+    return result;
+  } catch (cause) {
+    const offline = cause instanceof GitError && cause.offline;
+    const message = `cannot ${offline ? "reach" : "sync with"} ${remote.url}: ${messageOf(cause)}`;
+    progress.failure = { message, offline, since: progress.failure?.since ?? Date.now() };
+    throw new MemError(message, { cause });
+  } finally {
+    saveRemote(context.db, remote);
+  }
+}

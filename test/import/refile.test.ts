@@ -1,0 +1,50 @@
+import { expect, test } from "bun:test";
+import { claudeMem, device, work } from "../export/support.ts";
+import { briefingOf, session } from "../support/session.ts";
+import { transcript } from "../support/transcript.ts";
+
+const projectsOf = async (box) => (await box.json(["projects"])).map(({ name }) => name);
+
+test("--project moves the sessions of an earlier import, and no others", async () => {
+  const box = device();
+  const { path } = await work(box, "/gone/old-shop", "wombat");
+  const other = await work(box, "/gone/old-shop", "quokka");
+  expect(await box.ok(["import", path, "--project", "shop"])).toContain("Moved 1 session from old-shop");
+  expect(await briefingOf(box)).toContain("wombat linter");
+  expect(await box.ok(["search", "quokka"])).not.toContain("quokka linter");
+  expect(await box.ok(["import", path, "--project", "shop"])).not.toContain("Moved");
+  await box.ok(["import", other.path, "--project", "shop"]);
+  expect(await projectsOf(box)).toEqual(["shop"]);
+  await box.ok(["projects", "split", "old-shop"]);
+  expect(await briefingOf(box)).not.toContain("linter");
+});
+
+test("the name of a folder that is gone then waits for its repository", async () => {
+  const box = device();
+  const { path } = await work(box, "/gone/api");
+  await box.ok(["import", path, "--project", "api"]);
+  expect(await box.ok(["briefing"], { cwd: box.repo("api") })).toContain("quokka linter");
+});
+
+test("what hooks recorded, and what is excluded, stays where it is", async () => {
+  const box = device();
+  const live = session(box);
+  await live.prompt("Raise the limit", null);
+  const log = transcript(box.cwd).prompt("Raise the limit");
+  const [{ ref }] = box.sql("SELECT ref FROM sessions");
+  const hooked = box.write("live.jsonl", log.text().replaceAll(log.sessionId, ref));
+  expect(await box.ok(["import", hooked, "--project", "api"])).toMatch(/Left 1 session in shop.*projects merge/);
+  const { path } = await work(box, box.repo("private"));
+  const env = { MEM_EXCLUDED_PROJECTS: "private" };
+  expect(await box.ok(["import", path, "--project", "api"], { env })).toContain("that project is excluded");
+});
+
+test("for ready-made memories it says how to move them", async () => {
+  const box = device();
+  using source = claudeMem(`${box.home}/claude-mem.db`);
+  source.session("notes")("Notes sync by id");
+  await box.ok(["import", source.path]);
+  const exported = box.write("m.jsonl", await box.ok(["export", "--all-projects"]));
+  for (const path of [source.path, exported])
+    expect(await box.ok(["import", path, "--project", "shop"])).toMatch(/before, in notes.*mem projects merge @\d+ /);
+});

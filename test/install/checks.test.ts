@@ -1,0 +1,60 @@
+import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
+import { installBox } from "../support/installing.ts";
+import { session } from "../support/session.ts";
+
+/** One of doctor's lines, as `status: detail`. */
+async function said(box, name) {
+  const check = JSON.parse((await box.mem(["doctor", "--json"])).stdout).checks.find((line) => line.name === name);
+  return `${check?.status}: ${check?.detail}`;
+}
+
+test("doctor follows a host from no install to hooks that fire, and on to each way of breaking", async () => {
+  const box = installBox();
+  const change = (fields) => box.write(".claude/settings.json", JSON.stringify({ ...installed, ...fields }));
+  expect(await said(box, "hosts")).toMatch(/^warn: .*mem install/);
+  await box.ok(["install", "claude-code"]);
+  const installed = box.readJson(".claude/settings.json");
+  expect(await said(box, "claude-code")).toMatch(/^warn: .*none has fired/);
+  await session(box).prompt("Hello");
+  expect(await said(box, "claude-code")).toMatch(/^ok: .*last fired \d+ s ago/);
+  expect(await said(box, "executable")).toBe(`ok: ${box.executable}`);
+
+  change({ enabledPlugins: { "mem@mem": true } });
+  expect(await said(box, "claude-code")).toMatch(/^warn: .*listed twice/);
+  change({ disableAllHooks: true });
+  expect(await said(box, "claude-code")).toMatch(/^fail: .*switches all hooks off/);
+  change({ hooks: { ...installed.hooks, Stop: [] } });
+  expect(await said(box, "claude-code")).toMatch(/^fail: .*lacks mem's hooks.*mem install claude-code/);
+  box.write(".claude/settings.json", JSON.stringify(installed).replaceAll(box.executable, "/gone/mem"));
+  expect(await said(box, "claude-code")).toMatch(/^warn: .*differs from what this build installs/);
+  box.write(".claude/settings.json", "{");
+  expect(await said(box, "claude-code")).toMatch(/^fail: .*cannot be parsed/);
+  rmSync(box.executable);
+  expect(await said(box, "executable")).toMatch(/^fail: .*cannot be run/);
+});
+
+test("the plugin alone counts as an install", async () => {
+  const box = installBox();
+  box.write(".claude/settings.json", '{"enabledPlugins": {"mem@mem": true}}');
+  expect(await said(box, "claude-code plugin")).toMatch(/^warn: .*none has fired/);
+  expect(await said(box, "hosts")).toStartWith("undefined");
+});
+
+test("Hermes fails until the user has allowed every hook", async () => {
+  const box = installBox();
+  expect(await box.ok(["install", "hermes"])).toContain("until you allow them");
+  const { hooks } = Bun.YAML.parse(box.read(".hermes/config.yaml"));
+  const approvals = Object.entries(hooks).map(([event, [{ command }]]) => ({ event, command }));
+  box.write(".hermes/shell-hooks-allowlist.json", JSON.stringify({ approvals: approvals.slice(1) }));
+  expect(await said(box, "hermes")).toMatch(/^fail: .*until you allow them/);
+  box.write(".hermes/shell-hooks-allowlist.json", JSON.stringify({ approvals }));
+  expect(await said(box, "hermes")).toStartWith("warn");
+});
+
+test("Codex fails while its hooks feature is off", async () => {
+  const box = installBox();
+  box.write(".codex/config.toml", "[features]\nhooks = false\n");
+  await box.ok(["install", "codex"]);
+  expect(await said(box, "codex")).toMatch(/^fail: .*config.toml switches all hooks off/);
+});

@@ -1,0 +1,146 @@
+import { describe, expect, test } from "bun:test";
+import fc from "fast-check";
+import { RULES } from "../../../src/privacy/scrub/rules.ts";
+import { hasPrivateSpan, scrub } from "../../../src/privacy/scrub/scrub.ts";
+import { TOKEN_FORMATS } from "../../../src/privacy/scrub/token-formats.ts";
+import { CONTEXT_EXAMPLES, fill, RULE_EXAMPLES, SURROUNDINGS, TOKEN_EXAMPLES } from "./examples.ts";
+
+function check(template, seed = 1) {
+  const { text, scrubbed } = fill(template, seed);
+  expect(scrub(text)).toBe(scrubbed);
+}
+
+describe("private spans", () => {
+  test.each([
+    ["a<private>x</private>b", "ab"],
+    ["a<private>x<private>y</private>z</private>b", "ab"],
+    ["a<private>x\ny", "a"],
+    ["a<PRIVATE>x</Private>b", "ab"],
+    ['a< private why="pay" >x</ private >b', "ab"],
+    ["a<private note>x</private>b", "ab"],
+    ["cut off</private>b<private>x</private>c", "bc"],
+    ["a<private>x</private>y</private>b", "ab"],
+    ["a<pri<private>x</private>vate>y", "a"],
+    [String.raw`a\u003cprivate\u003ex\u003c/private\u003eb`, "ab"],
+    [String.raw`a<private>x<\/private>b`, "ab"],
+  ])("%j", (text, kept) => {
+    expect(scrub(text)).toBe(kept);
+    expect(hasPrivateSpan(text)).toBe(true);
+  });
+
+  test.each(["ssh -i <private key> host", "<private-ip>", "private int x;", "a<private />b"])("%j has none", (text) => {
+    expect(scrub(text)).toBe(text);
+    expect(hasPrivateSpan(text)).toBe(false);
+  });
+});
+
+describe("secrets", () => {
+  test.each(TOKEN_FORMATS.map(([name]) => name))("%s", (name) => {
+    for (const surround of Object.values(SURROUNDINGS)) {
+      for (let seed = 0; seed < 5; seed++) check(surround(TOKEN_EXAMPLES[name]), seed);
+    }
+  });
+  test.each(RULES.map((rule) => rule.name))("%s", (name) => check(RULE_EXAMPLES[name]));
+  test.each(CONTEXT_EXAMPLES)("%j", (template) => check(template));
+  test.each(CONTEXT_EXAMPLES.filter((example) => !example.includes("\x1b")))("%j inside a JSON string", (template) =>
+    check(JSON.stringify({ output: `${template}\n` })),
+  );
+  test.each(["\x1b[1;31m", "q%3D", "\\u003d", "name_", "a/b/"])("a token after %j", (before) =>
+    check(before + TOKEN_EXAMPLES.GitHub),
+  );
+});
+
+describe("ordinary text is kept", () => {
+  test.each([
+    "commit {h40}",
+    "sha256:{h64} sha512-{b86}==",
+    "id: {h8}-{h4}-{h4}-{h4}-{h12}",
+    "BUILD_TAG={a24} PORT=3000",
+    "max_tokens: 4096, input_tokens=123456, MAX_TOKENS=100000",
+    "token = getToken()",
+    "const apiKey = await loadKey(name);",
+    "apiKey: process.env.OPENAI_API_KEY,",
+    'password = os.environ["DB_PASSWORD"]',
+    "login(user=user, password=password)",
+    "password: string;",
+    "function check(token: string): boolean",
+    "credential: X509Credential | undefined;",
+    "const privateKey = createPrivateKey({",
+    "self.api_key = api_key",
+    'getToken("github2")',
+    "password: str = None",
+    "password: Optional[str]",
+    'input("password: ") or input("again: ")',
+    '"password": "Enter your password"',
+    "API_TOKEN=$API_TOKEN DB_PASSWORD=$(pass db)",
+    "token: $" + "{{ secrets.GITHUB_TOKEN }}",
+    "API_KEY=<your key> SECRET=your-secret-here TOKEN=xxxxxxxx",
+    "API_KEY=\nPORT=3000",
+    "Authorization: Bearer $TOKEN",
+    "cache_key: {h32}",
+    "author: {a20}",
+    "PWD=/home/app2/src",
+    "PASSWORD_FILE=/run/secrets/db",
+    "secretName: db-2024",
+    "--- PASS: TestSync2 (0.01s)",
+    "src/token.ts:12:export const a = 1",
+    "the password is required, and the token is expired",
+    "use the --password flag",
+    "http://localhost:3000/@scope/name ssh://git@example.com:22/repo",
+    "mkdir -p out && docker run -p 80:80 -u 1000:1000 app",
+    "task-runner-configuration-2024-final sk-learn-is-a-python-library",
+    '"jsonwebtoken": "^9.0.2", "cookie": "0.7.1", "generate-password": "~1.7.1"',
+    "self.passwd = passwd_manager",
+    "SUBJECT_TOKEN = 'urn:ietf:params:oauth:token-type:jwt'",
+    "the public key is {a39}7",
+    "the token was fixed in {h40}",
+    "the key is in src/components/Auth2/LoginFormContainer",
+    '<string name="password">Password</string> <label for="password">Password</label>',
+    'login("alice", "wrong") and vault login -method=oidc, or net user alice /delete',
+    "Das Passwort ist abgelaufen",
+    ".env.example:3:FOO=bar",
+  ])("%j", (template) => check(template));
+});
+
+describe("properties", () => {
+  const options = { seed: 2, numRuns: 1000 };
+  const examples = [...Object.values(TOKEN_EXAMPLES), ...Object.values(RULE_EXAMPLES), ...CONTEXT_EXAMPLES];
+  const fragment = fc
+    .tuple(fc.constantFrom(...examples), fc.nat(40), fc.nat(200))
+    .map(([template, start, length]) => fill(template).text.slice(start, start + length));
+  const glue = fc.constantFrom("\n", " ", '"', "\\", "=", "password", "[redacted]", "<private>", "</private>");
+  const jumble = fc.array(fc.oneof(fragment, glue, fc.string())).map((parts) => parts.join(""));
+
+  test("scrubbing twice changes nothing more", () => {
+    fc.assert(
+      fc.property(jumble, (text) => scrub(scrub(text)) === scrub(text)),
+      options,
+    );
+  });
+
+  test("a token on its own line survives no surroundings", () => {
+    const token = fc.constantFrom(...Object.values(TOKEN_EXAMPLES));
+    const property = fc.property(jumble, token, fc.integer({ min: 2 }), jumble, (before, template, seed, after) => {
+      const { text, secrets } = fill(template, seed);
+      expect(scrub(`${before}\n${text}\n${after}`)).not.toContain(secrets[0]);
+    });
+    fc.assert(property, options);
+  });
+
+  test("a private span leaves no trace", () => {
+    const property = fc.property(fc.string(), fc.string(), fc.string(), (before, hidden, after) => {
+      expect(scrub(`${before}<private>${hidden}</private>${after}`)).toBe(scrub(before + after));
+    });
+    fc.assert(property, options);
+  });
+
+  test("long repeats of any prefix or trigger do not hang", () => {
+    const prefixes = TOKEN_FORMATS.flatMap((format) => format[1].split(" ").slice(0, 1));
+    const token = fill(TOKEN_EXAMPLES.GitHub).text;
+    const starts = [...Object.values(RULE_EXAMPLES), ...CONTEXT_EXAMPLES].map((example) => example.split("«")[0]);
+    for (const unit of [...prefixes, ...starts, ...RULES.flatMap((rule) => rule.triggers), ..." \n\\\"'<a1-"]) {
+      const flood = unit.repeat(30_000 / (unit.length || 1));
+      expect(scrub(`${flood}\n${token}`).includes(token)).toBe(false);
+    }
+  });
+});
