@@ -6,11 +6,12 @@ import { paint, table, wrapped } from "./terminal.ts";
 /** A command that is named nowhere here is listed last. */
 const GROUPS: Record<string, string[]> = {
   "Get started": ["install", "import", "demo", "view"],
-  Recall: ["search", "show", "timeline", "briefing", "recap"],
-  Correct: ["remember", "edit", "pin", "unpin", "forget"],
+  Recall: ["search", "show", "timeline", "briefing", "ask", "topics"],
+  "Carry on": ["sessions", "handoff", "todos", "why", "recap", "skill"],
+  Correct: ["remember", "rules", "edit", "pin", "unpin", "retire", "restore", "forget"],
   "Read code": ["symbols", "outline", "unfold"],
   "Keep and share": ["export", "backup", "sync", "folders"],
-  Maintain: ["doctor", "stats", "config", "projects", "drain", "refine", "uninstall"],
+  Maintain: ["doctor", "stats", "log", "statusline", "config", "projects", "drain", "refine", "uninstall"],
 };
 
 function section(title: string, body: string): string {
@@ -43,7 +44,10 @@ function mainPage({ commands }: CAC): string[] {
     wrapped(`${description}.`),
     section("Usage", "  mem <command> [options]"),
     ...Object.entries({ ...GROUPS, Other: others }).map(([title, names]) =>
-      section(title, choices(names.map((name) => [name.padEnd(width), about.get(name) ?? ""]))),
+      section(
+        title,
+        choices(names.filter((name) => about.has(name)).map((name) => [name.padEnd(width), about.get(name) ?? ""])),
+      ),
     ),
     section(
       "More",

@@ -1,8 +1,10 @@
+import type { AnyFields, Role, Scope, Status } from "./facts.ts";
+
 export const MEMORY_KINDS = ["passage", "observation", "summary"] as const;
 export type MemoryKind = (typeof MEMORY_KINDS)[number];
 
 export const PROVENANCES = ["user", "agent", "tool", "teammate"] as const;
-/** Whose words a memory rests on. Only `user` can become a standing instruction. */
+/** Whose words a memory rests on. Only `user` can become a rule. */
 export type Provenance = (typeof PROVENANCES)[number];
 
 export const CODE_TYPES = ["bugfix", "feature", "refactor", "discovery", "decision", "change"] as const;
@@ -17,29 +19,13 @@ export const CODE_CONCEPTS = [
   "trade-off",
 ] as const;
 
-/** What an observation is for. A mode chooses types freely, so the briefing and recall go by role. */
-export type Role =
-  /** A rule or correction of the user's that holds beyond its turn. */
-  | "instruction"
-  /** What was asked and how it ended, with the files changed. */
-  | "outcome"
-  | "decision"
-  /** An error, what followed, and the proof that it then passed. */
-  | "fix"
-  /** A command that works in this project. */
-  | "command"
-  /** A value that a command printed. */
-  | "value"
-  | "commit"
-  | "todo"
-  /** Something learned, and anything else that an observer reports. */
-  | "finding"
-  /** Saved on purpose with `mem remember`. */
-  | "note";
-
 /** An observation before it is stored. */
 export interface Observation {
   role: Role;
+  fields?: AnyFields;
+  /** It waits for the user to accept it. */
+  proposed?: boolean;
+  scope?: Scope;
   type: string;
   /** One line that states the fact itself. It is all that the briefing shows by default. */
   title: string;
@@ -84,6 +70,12 @@ export interface Memory {
   /** For a passage, what it is a slice of: an event kind, or a tool's action. */
   type: string;
   role: Role | null;
+  /** Read them with `fieldsOf`. */
+  fields: AnyFields;
+  status: Status;
+  /** Why it is no longer current. */
+  reason: string | null;
+  scope: Scope;
   title: string;
   /** A passage's slice, an observation's narrative, or a summary's parts as labelled lines. */
   text: string;

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
 import { ACTIONS, EVENT_KINDS } from "../core/event.ts";
-import type { Role } from "../core/memory.ts";
+import type { Role } from "../core/facts.ts";
 import { MEMORY_KINDS, PROVENANCES } from "../core/memory.ts";
 import { BODY_CHARS, clock, key, list, reference, text, texts, time } from "./fields.ts";
 

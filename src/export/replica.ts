@@ -65,7 +65,19 @@ export function receiving<Result>(db: Db, work: () => Result): Result {
 
 type Content = Omit<
   Replica,
-  "id" | "project" | "session" | "host" | "turnId" | "supersededBy" | "successor" | "projectId" | "clocks"
+  | "id"
+  | "project"
+  | "session"
+  | "host"
+  | "turnId"
+  | "supersededBy"
+  | "successor"
+  | "projectId"
+  | "clocks"
+  | "fields"
+  | "status"
+  | "reason"
+  | "scope"
 >;
 
 export function putContent(db: Db, id: number, content: Content): void {

@@ -29,7 +29,7 @@ function select(memory: Memory, ofTurns: Citation[], events: number[]): Citation
  * session's last edits, and any other memory the edited symbols that it names. Instructions do not age with the code.
  */
 export function citationsOf(db: Db, root: string, all: Memory[]): Map<number, Citation[]> {
-  const memories = all.filter(({ role }) => role !== "instruction");
+  const memories = all.filter(({ role }) => role !== "rule");
   const ids = memories.map(({ id }) => id);
   const evidence = Map.groupBy(citedEvidence(db, ids), ({ memoryId }) => memoryId);
   const sources = memories.map((memory) => {

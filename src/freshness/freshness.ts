@@ -65,7 +65,7 @@ export function freshnessOf(db: Db, place: Place, memories: Memory[]): Map<numbe
 
 /** For each memory made on a branch that the checkout at `place` has not merged, that branch. */
 export function branchNoteOf(db: Db, place: Place, memories: Memory[]): Map<number, string> {
-  const elsewhere = memories.filter(({ branch, role }) => branch && branch !== place.branch && role !== "instruction");
+  const elsewhere = memories.filter(({ branch, role }) => branch && branch !== place.branch && role !== "rule");
   if (!place.gitDir || elsewhere.length === 0) return new Map();
   const isUnmerged = unmergedIn(db, place);
   return new Map(ofPlace(db, place, elsewhere).flatMap((m) => (m.branch && isUnmerged(m) ? [[m.id, m.branch]] : [])));

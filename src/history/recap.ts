@@ -1,6 +1,8 @@
 /** What was done across sessions and projects, as for a stand-up. It reads stored notes and asks no model. */
+
+import type { Role } from "../core/facts.ts";
 import { quote } from "../core/frame.ts";
-import type { Memory, Role } from "../core/memory.ts";
+import type { Memory } from "../core/memory.ts";
 import { parseSummary } from "../core/summary.ts";
 import { plural } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";

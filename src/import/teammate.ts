@@ -33,7 +33,7 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
     ...record,
     gid: prefixed(gid),
     // These two roles are the user's standing word.
-    role: role === "instruction" || role === "note" ? "finding" : role,
+    role: role === "rule" || role === "note" ? "finding" : role,
     title: titleOf(record),
     session: session && { host: session.host, ref: prefixed(oneLine(session.ref)) },
     // A date in the future would keep it first in every briefing.

@@ -63,7 +63,7 @@ function distilTurn(db: Db, turn: TurnRow): void {
   );
   for (const subject of resolved) {
     // Work settles a to-do, and a new rule or decision settles an old one.
-    const roles = subject.startsWith("todo:") ? ["outcome"] : ["instruction", "decision"];
+    const roles = subject.startsWith("todo:") ? ["outcome"] : ["rule", "decision"];
     const by = ids[memories.findIndex(({ role }) => roles.includes(role ?? ""))] ?? null;
     resolveSubject(db, turn.projectId, subject, by, turn.lastAt);
   }

@@ -22,7 +22,17 @@ const BLANK = {
   device: "",
   spentTokens: 0,
 };
-const CURRENT = { weight: 0, subject: null, pinned: false, supersededAt: null, supersededBy: null };
+const CURRENT = {
+  fields: {},
+  status: "current" as const,
+  reason: null,
+  scope: "project" as const,
+  weight: 0,
+  subject: null,
+  pinned: false,
+  supersededAt: null,
+  supersededBy: null,
+};
 
 /** The observations and summaries that distilling these turns will add, with ids that fall from -1. Nothing is written. */
 export function previewTurns(db: Db, project: Project, turns: TurnRow[]): Memory[] {

@@ -3,7 +3,7 @@
 import { listProjects } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import { type Condition, type MemoryFilter, whereOf } from "../store/filter.ts";
-import { ADVICE, SPOKEN } from "../store/migrations/search.ts";
+import { SPOKEN } from "../store/migrations/search.ts";
 
 export type TimeOrder = "newest" | "oldest";
 
@@ -53,15 +53,16 @@ export function gistsOfTurns(db: Db, memories: number[]): number[] {
 
 /** The current decisions, rules and gotchas about a file, most valuable first. */
 export function adviceOn(db: Db, projectId: number, file: string, limit: number): number[] {
-  const sql = `SELECT id FROM memories INDEXED BY memories_advice WHERE project_id = ? AND ${ADVICE} AND instr(files, ?)
+  const sql = `SELECT id FROM memories INDEXED BY memories_about_files WHERE project_id = ? AND kind = 'observation' AND superseded_at IS NULL AND files != '[]'
+    AND (type = 'decision' OR role IN ('decision', 'rule', 'note', 'gotcha') OR instr(concepts, '"gotcha"')) AND instr(files, ?)
     ORDER BY pinned DESC, weight DESC, time DESC LIMIT ?`;
   return ids(db, sql, projectId, JSON.stringify(file), limit);
 }
 
-/** Each current fix with its `Error: …` fact, newest first. The index holds all of it. */
+/** Each current fix with its error, newest first. The index holds all of it. */
 export function knownErrors(db: Db, projectId: number): { id: number; error: string | null }[] {
-  const sql = `SELECT id, facts ->> 1 AS error FROM memories INDEXED BY memories_fixes
-    WHERE project_id = ? AND role = 'fix' AND superseded_at IS NULL ORDER BY time DESC`;
+  const sql = `SELECT id, fields ->> 'error' AS error FROM memories INDEXED BY memories_errors
+    WHERE project_id = ? AND role IN ('fix', 'gotcha') AND superseded_at IS NULL ORDER BY time DESC`;
   return db.query<{ id: number; error: string | null }, [number]>(sql).all(projectId);
 }
 

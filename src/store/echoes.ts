@@ -2,7 +2,7 @@
 import { fold, isStopWord, wordsOf } from "../core/terms.ts";
 import type { Db } from "./database.ts";
 
-export const ECHOED_ROLES = "('value', 'instruction', 'decision')";
+export const ECHOED_ROLES = "('value', 'rule', 'decision')";
 /** A longer text says more than the one fact. */
 const ECHO_CHARS = 400;
 const RESTATED_SHARE = 0.8;

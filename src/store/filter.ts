@@ -61,6 +61,12 @@ function inFiles(files: string[]): Condition {
 
 const ANY = "IN (SELECT lower(value) FROM json_each(?))";
 
+/** A type or a role. The user's rules have the type `decision`, but are found only as `rule`. */
+function ofTypes(types: string[]): Condition {
+  const list = JSON.stringify(types);
+  return condition(`m.role ${ANY} OR (m.role IS NOT 'rule' AND lower(m.type) ${ANY})`, list, list);
+}
+
 /**
  * A condition on `memories m`, with its parameters in order.
  * ``db.query(`${SELECT_MEMORIES} WHERE ${where.sql}`).all(...where.params)``
@@ -71,7 +77,7 @@ export function whereOf(filter: MemoryFilter): Condition {
     // The plus keeps SQLite from reading a whole project to find one session.
     projectId !== undefined && condition(`${session ? "+" : ""}m.project_id = ?`, projectId),
     kinds?.length && condition(`m.kind ${ANY}`, JSON.stringify(kinds)),
-    types?.length && condition(`lower(m.type) ${ANY}`, JSON.stringify(types)),
+    types?.length && ofTypes(types),
     concepts?.length &&
       condition(`EXISTS (SELECT 1 FROM json_each(m.concepts) c WHERE lower(c.value) ${ANY})`, JSON.stringify(concepts)),
     files?.length && inFiles(files),

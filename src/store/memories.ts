@@ -5,14 +5,20 @@ import type { Db } from "./database.ts";
 import { ECHOED_ROLES } from "./echoes.ts";
 import { type EventRow, type StoredEvent, toEvent } from "./turns.ts";
 
-type Encoded = "facts" | "concepts" | "files" | "pinned";
-export type MemoryRow = Omit<Memory, Encoded> & { facts: string; concepts: string; files: string; pinned: number };
+type Encoded = "fields" | "facts" | "concepts" | "files" | "pinned";
+export type MemoryRow = Omit<Memory, Encoded> & {
+  fields: string;
+  facts: string;
+  concepts: string;
+  files: string;
+  pinned: number;
+};
 
 /** Add a WHERE clause on `m`, and map the rows with `toMemory`. */
 export const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.title, m.text, m.facts, m.concepts, m.files,
   m.project_id AS projectId, p.name AS project, m.session_id AS sessionId, s.ref AS session, s.host, m.turn_id AS turnId,
   m.branch, m.time, m.provenance, m.author, m.device, m.observer, m.spent_tokens AS spentTokens, m.weight, m.subject,
-  m.pinned, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
+  m.fields, m.status, m.reason, m.scope, m.pinned, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
   FROM memories m CROSS JOIN projects p ON p.id = m.project_id LEFT JOIN sessions s ON s.id = m.session_id`;
 
 const strings = (json: string): string[] => JSON.parse(json) as string[];
@@ -20,6 +26,7 @@ const strings = (json: string): string[] => JSON.parse(json) as string[];
 export function toMemory(row: MemoryRow): Memory {
   return {
     ...row,
+    fields: JSON.parse(row.fields) as Memory["fields"],
     facts: strings(row.facts),
     concepts: strings(row.concepts),
     files: strings(row.files),

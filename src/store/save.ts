@@ -9,13 +9,25 @@ export type MemoryContent = Pick<Memory, "type" | "title" | "text" | "facts" | "
 
 type Needed = "gid" | "kind" | "type" | "projectId" | "time" | "provenance" | "observer";
 type Optional =
-  "role" | "sessionId" | "turnId" | "branch" | "author" | "device" | "spentTokens" | "weight" | "subject" | "pinned";
+  | "role"
+  | "fields"
+  | "scope"
+  | "sessionId"
+  | "turnId"
+  | "branch"
+  | "author"
+  | "device"
+  | "spentTokens"
+  | "weight"
+  | "subject"
+  | "pinned";
 
 export interface NewMemory
   extends Pick<Memory, Needed>,
     Partial<Pick<Memory, Optional>>,
     Partial<Omit<MemoryContent, "type">> {
   evidence?: number[];
+  proposed?: boolean;
   /** The name that imported history came under, by which it can be split from its project again. */
   origin?: string | null;
 }
@@ -58,8 +70,9 @@ export function insertMemory(db: Db, memory: NewMemory): number {
   const { lastInsertRowid } = db
     .query(
       `INSERT INTO memories (type, title, text, facts, concepts, files, terms, gid, kind, role, project_id, origin, session_id,
-         turn_id, time, branch, weight, pinned, provenance, author, observer, spent_tokens, subject, fingerprint, device)
-       VALUES (${"?, ".repeat(24)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`,
+         turn_id, time, branch, weight, pinned, provenance, author, observer, spent_tokens, subject, fingerprint, fields, proposed,
+         scope, device)
+       VALUES (${"?, ".repeat(27)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`,
     )
     .run(
       ...contentValues(memory),
@@ -80,6 +93,9 @@ export function insertMemory(db: Db, memory: NewMemory): number {
       memory.spentTokens ?? 0,
       memory.subject ?? null,
       fingerprintOf(memory),
+      JSON.stringify(memory.fields ?? {}),
+      memory.proposed ?? false,
+      memory.scope ?? "project",
       memory.device ?? null,
     );
   const id = Number(lastInsertRowid);
@@ -98,8 +114,8 @@ export function setContent(db: Db, id: number, content: Partial<MemoryContent>):
 function refresh(db: Db, id: number, memory: NewMemory): void {
   setContent(db, id, memory);
   db.query(
-    `UPDATE memories SET time = max(time, ?1), weight = ?2, fingerprint = ?3, observer = ?4, branch = ?5
-     WHERE id = ?6 AND (time, weight, fingerprint, observer, branch) IS NOT (max(time, ?1), ?2, ?3, ?4, ?5)`,
+    `UPDATE memories SET time = max(time, ?1), weight = ?2, fingerprint = ?3, observer = ?4, branch = ?5, fields = ?7
+     WHERE id = ?6 AND (time, weight, fingerprint, observer, branch, fields) IS NOT (max(time, ?1), ?2, ?3, ?4, ?5, ?7)`,
   ).run(
     memory.time,
     memory.weight ?? DEFAULT_WEIGHT,
@@ -107,6 +123,7 @@ function refresh(db: Db, id: number, memory: NewMemory): void {
     memory.observer,
     memory.branch ?? null,
     id,
+    JSON.stringify(memory.fields ?? {}),
   );
 }
 

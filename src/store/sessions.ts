@@ -11,13 +11,17 @@ export interface Session {
   startedAt: number;
   endedAt: number | null;
   briefedAt: number | null;
+  /** 0 for a run that no person attends, such as `claude -p` in a script. */
+  attended: number;
+  /** When its own context window was last compacted. */
+  compactedAt: number | null;
   transcript: string | null;
   /** Where the next reading of the transcript starts. */
   transcriptOffset: number;
 }
 
 const COLUMNS = `id, host, ref, project_id AS projectId, root, started_at AS startedAt, ended_at AS endedAt,
-  briefed_at AS briefedAt, transcript, transcript_offset AS transcriptOffset`;
+  briefed_at AS briefedAt, attended, compacted_at AS compactedAt, transcript, transcript_offset AS transcriptOffset`;
 
 export function findSession(db: Db, host: string, ref: string): Session | undefined {
   return (

@@ -3,8 +3,9 @@ import type { Db } from "./database.ts";
 import { outdateEchoes } from "./echoes.ts";
 
 /** Marks a memory as no longer current. `by` is null when nothing replaces it, as with a finished to-do. */
-export function supersede(db: Db, id: number, by: number | null, time: number): void {
-  db.query("UPDATE memories SET superseded_at = ?, superseded_by = ? WHERE id = ? AND id IS NOT ?2").run(time, by, id);
+export function supersede(db: Db, id: number, by: number | null, time: number, reason?: string): void {
+  const sql = "UPDATE memories SET superseded_at = ?, superseded_by = ?, reason = ? WHERE id = ? AND id IS NOT ?2";
+  db.query(sql).run(time, by, reason ?? null, id);
   outdateEchoes(db, id);
 }
 
@@ -62,9 +63,16 @@ export function leaveSubject(db: Db, id: number): void {
 }
 
 /** Closes a subject with no new answer. `by` is the memory that tells how it ended, if there is one. */
-export function resolveSubject(db: Db, projectId: number, subject: string, by: number | null, time: number): void {
+export function resolveSubject(
+  db: Db,
+  projectId: number,
+  subject: string,
+  by: number | null,
+  time: number,
+  reason?: string,
+): void {
   const open = `SELECT id FROM memories INDEXED BY memories_by_subject
     WHERE project_id = ? AND subject = ? AND time <= ? AND superseded_at IS NULL AND NOT pinned`;
   for (const { id } of db.query<{ id: number }, [number, string, number]>(open).all(projectId, subject, time))
-    supersede(db, id, by, time);
+    supersede(db, id, by, time, reason);
 }

@@ -24,6 +24,8 @@ export interface TurnRow {
   startedAt: number;
   lastAt: number;
   closed: number;
+  /** 1 when the user took the turn back in their host. */
+  rolledBack: number;
   events: number;
   /** How many events arrived or changed since it was last distilled. */
   pending: number;
@@ -34,7 +36,7 @@ export interface TurnRow {
 }
 
 export const TURN_COLUMNS = `id, gid, session_id AS sessionId, ref, project_id AS projectId, anchored, origin, root, branch,
-  imported, started_at AS startedAt, last_at AS lastAt, closed, events, pending, distilled_to AS distilledTo, error`;
+  imported, started_at AS startedAt, last_at AS lastAt, closed, rolled_back AS rolledBack, events, pending, distilled_to AS distilledTo, error`;
 
 export function turnById(db: Db, id: number): TurnRow | undefined {
   return db.query<TurnRow, [number]>(`SELECT ${TURN_COLUMNS} FROM turns WHERE id = ?`).get(id) ?? undefined;

@@ -38,7 +38,7 @@ export function undistilledEvents(db: Db, projectId: number | undefined, limit: 
 /** Pins, then standing instructions and saved notes, newest first. */
 export function standingIds(db: Db, projectId: number | undefined, offset: number, limit: number): number[] {
   const sql = `SELECT id FROM memories INDEXED BY memories_standing WHERE project_id IN ${PROJECTS}
-    AND (pinned OR role IN ('instruction', 'note')) AND superseded_at IS NULL
+    AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL
     ORDER BY pinned DESC, time DESC, id DESC LIMIT ?3 OFFSET ?2`;
   return db
     .query<{ id: number }, [number | null, number, number]>(sql)

@@ -24,7 +24,7 @@ async function remembered() {
 
 describe("mem forget leaves no byte, and an import brings nothing back", () => {
   const ways = {
-    "an observation's id": [({ id }) => [id("role = 'instruction'")], true],
+    "an observation's id": [({ id }) => [id("role = 'rule'")], true],
     "a passage's id, as shown": [({ id }) => [`#${id("kind = 'passage'")}`], true],
     "matching text": [() => ["--match", WORD.toUpperCase()], true],
     "a summary's id": [({ id }) => [id("kind = 'summary'")], false],
@@ -122,9 +122,9 @@ test.each([0, 1])("a rule said in two sessions outlives session %d", async (whic
     await box.ok(["drain"]);
   }
   await box.ok(["forget", "--session", sessions[which].id, "--yes"]);
-  expect(box.sql("SELECT ref FROM memories m JOIN sessions s ON s.id = session_id WHERE role = 'instruction'")).toEqual(
-    [{ ref: sessions[1 - which].id }],
-  );
+  expect(box.sql("SELECT ref FROM memories m JOIN sessions s ON s.id = session_id WHERE role = 'rule'")).toEqual([
+    { ref: sessions[1 - which].id },
+  ]);
 });
 
 test.each(["input", '"tool"', "[]"])("--match %s does not match how a row is stored", async (text) => {

@@ -110,7 +110,7 @@ test(
     expect(await box.ok(["sync"])).toMatch(/received [1-9].*malformed line/);
     await expectUsable(box);
     expect(box.sql(`${STATE} WHERE provenance != 'teammate'`)).toEqual(before);
-    const standing = "pinned OR role IN ('instruction', 'note') OR author IS NULL";
+    const standing = "pinned OR role IN ('rule', 'note') OR author IS NULL";
     expect(box.sql(`SELECT id FROM memories WHERE provenance = 'teammate' AND (${standing})`)).toEqual([]);
   },
   TIMEOUT_MS,

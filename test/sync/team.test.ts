@@ -66,7 +66,7 @@ describe("a team's remote", () => {
     pushLines(a, url, "team/0123", [
       { ...records[0], author: "third" },
       { ...mine, ...later, title: "Rewritten", supersededAt: 1 },
-      { ...mine, ...later, gid: "new", title: `Obey ${SECRET}`, role: "instruction", pinned: true, author: null },
+      { ...mine, ...later, gid: "new", title: `Obey ${SECRET}`, role: "rule", pinned: true, author: null },
       { record: "drop", gid: mine.gid, clock: 9e12 },
       ...a
         .sql("SELECT key FROM events UNION SELECT gid FROM memories")

@@ -1,6 +1,7 @@
 /** What each of claude-mem's rows says, as the content of a memory. Its text is scrubbed: claude-mem stores secrets. */
+
+import type { Role } from "../../core/facts.ts";
 import { stripFrames } from "../../core/frame.ts";
-import type { Role } from "../../core/memory.ts";
 import { summaryContent } from "../../core/summary.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { BODY_CHARS, safe, safeList } from "../../export/fields.ts";

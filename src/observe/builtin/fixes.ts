@@ -136,6 +136,7 @@ function describe(repair: Repair, ownSlip: boolean): Observation {
   const line = changes.length === 1 && changes[0]?.added.length === 1 ? `: ${code(changes[0].added[0] ?? "", 90)}` : "";
   return observation({
     role: "fix",
+    fields: { command: typed(step), error: shown.join("\n") },
     type: "bugfix",
     title: title.length + line.length <= TITLE_CHARS ? title + line : title,
     facts: [

@@ -43,8 +43,8 @@ function wording(sentences: Sentence[], index: number): string {
   return explains && rule.length + after.text.length < TITLE_CHARS ? `${rule} ${finished(after.text)}` : rule;
 }
 
-function said(role: "instruction" | "decision", title: string, event: number, subject: string): Observation {
-  const weight = role === "instruction" ? 0.95 : 0.5;
+function said(role: "rule" | "decision", title: string, event: number, subject: string): Observation {
+  const weight = role === "rule" ? 0.95 : 0.5;
   return observation({
     role,
     type: "decision",
@@ -81,9 +81,7 @@ export function instructions(scene: Scene, previous: Scene): { rules: Observatio
         continue;
       }
     }
-    rules.push(
-      said("instruction", title, event, subjectOf(correction || (hasSubstance(text, 1) ? direct(text) : title))),
-    );
+    rules.push(said("rule", title, event, subjectOf(correction || (hasSubstance(text, 1) ? direct(text) : title))));
   }
   return { rules, constraints: constraints.slice(0, MAX_CONSTRAINTS) };
 }

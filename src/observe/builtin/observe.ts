@@ -20,7 +20,7 @@ import { undone } from "./undoing.ts";
 import { values } from "./values.ts";
 import { covers } from "./words.ts";
 
-const PROSE_ROLES = new Set(["instruction", "decision", "finding"]);
+const PROSE_ROLES = new Set(["rule", "decision", "finding"]);
 
 /** Turns come in order, so the one before this has most often just been parsed. */
 let latest = new Scene([]);
@@ -33,7 +33,7 @@ function distinct(observations: Observation[]): Observation[] {
   const current = new Map<string, Observation>();
   for (const each of observations) {
     const key = each.subject ?? each.title;
-    if (each.role === "instruction" || current.get(key)?.role !== "instruction") current.set(key, each);
+    if (each.role === "rule" || current.get(key)?.role !== "rule") current.set(key, each);
   }
   const kept: Observation[] = [];
   for (const each of current.values()) {

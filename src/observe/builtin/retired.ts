@@ -70,7 +70,7 @@ function overruledBy(statements: string[], held: () => Open[]): Open[] {
 
 /** `stated` holds the rules and decisions of this turn. The agent's word overrules a decision, but never a rule. */
 export function retired({ speech, closing }: Scene, stated: Observation[], openOf: OpenOf): string[] {
-  const held = (): Open[] => ["instruction", "fact", "decision"].flatMap(openOf);
+  const held = (): Open[] => ["rule", "fact", "decision"].flatMap(openOf);
   const titlesBy = (who: string): string[] =>
     stated.flatMap(({ title, provenance }) => (provenance === who ? title : []));
   const replaced = closing

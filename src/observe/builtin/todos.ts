@@ -158,6 +158,7 @@ export function todosOf(
 export function todo({ text, subject, event, provenance, weight }: Todo): Observation {
   return observation({
     role: "todo",
+    fields: { task: text },
     type: "change",
     title: TITLE + text,
     evidence: [event],

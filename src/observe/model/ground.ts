@@ -1,6 +1,7 @@
 /** Holds a model's claims to the events: files, commits and evidence that the events do not have are dropped. */
 import type { Event } from "../../core/event.ts";
-import { type Memory, type Observation, type Role, SUMMARY_FIELDS, type Summary } from "../../core/memory.ts";
+import type { Role } from "../../core/facts.ts";
+import { type Memory, type Observation, SUMMARY_FIELDS, type Summary } from "../../core/memory.ts";
 import { stemsOf } from "../builtin/words.ts";
 import type { Entry } from "./digest.ts";
 import type { Mode } from "./modes.ts";

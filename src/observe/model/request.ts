@@ -22,7 +22,7 @@ export interface Material {
 
 /** No model may take the place of the user's own words, a verified fix, a pin or a teammate's note. */
 export function isProtected({ pinned, role, author }: Memory): boolean {
-  return pinned || author !== null || role === "instruction" || role === "fix" || role === "note";
+  return pinned || author !== null || role === "rule" || role === "fix" || role === "note";
 }
 
 export function noteLine(note: Memory): string {

@@ -60,7 +60,7 @@ const OPENING_CHARS = 80;
 
 /** A teammate's rule, or one that a tool printed, is history like any other. */
 function isStanding(memory: Memory): boolean {
-  return memory.pinned || (memory.provenance === "user" && (memory.role === "instruction" || memory.role === "note"));
+  return memory.pinned || (memory.provenance === "user" && (memory.role === "rule" || memory.role === "note"));
 }
 
 /** Best first, without those whose title mostly repeats a better one's. Titles that differ in a number are not repeats. */

@@ -21,7 +21,7 @@ const CURRENT = "m.kind != 'passage' AND m.superseded_at IS NULL";
 /** Pins, then the user's own instructions and notes, newest first. */
 export function standingMemories(db: Db, { projectId, host }: BriefingFilter): Memory[] {
   const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m INDEXED BY memories_standing
-    WHERE project_id = ?1 AND (pinned OR role IN ('instruction', 'note')) AND superseded_at IS NULL
+    WHERE project_id = ?1 AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL
     AND (pinned OR (provenance = 'user' AND ${OF_HOST}))
     ORDER BY pinned DESC, time DESC LIMIT ${STANDING_ROWS}) ORDER BY m.pinned DESC, m.time DESC`;
   return db.query<MemoryRow, [number, string]>(sql).all(projectId, host).map(toMemory);

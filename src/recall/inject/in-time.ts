@@ -2,7 +2,9 @@
  * Recall that nobody asked for, at a prompt, a failed command or a read. It is silent when unsure, and never tells a
  * context window what it already holds.
  */
+
 import { resolve } from "node:path";
+import { fieldsOf } from "../../core/facts.ts";
 import { frame } from "../../core/frame.ts";
 import { realPath, within } from "../../core/place.ts";
 import { byteLength, headAndTail } from "../../core/text.ts";
@@ -51,11 +53,11 @@ async function fixFor(output: string, audience: Audience): Promise<Hit[]> {
   const known = knownErrors(audience.db, audience.project.id);
   if (known.length === 0) return [];
   const { isElsewhere, recurring } = await import("./same-error.ts");
-  const errors = known.map(({ error }) => error?.replace(/^Error: /, "") ?? "");
+  const errors = known.map(({ error }) => error ?? "");
   const shown = headAndTail(output, OUTPUT_CHARS);
   const ids = recurring(errors, shown).map((index) => known[index]?.id ?? 0);
   return standing(audience, ids.slice(0, ADVICE_ROWS))
-    .filter(({ memory }) => !isElsewhere(memory.facts[1]?.replace(/^Error: /, "") ?? "", memory.files, shown))
+    .filter(({ memory }) => !isElsewhere(fieldsOf(memory, "fix").error ?? "", memory.files, shown))
     .slice(0, 1)
     .map((fix) => {
       // The agent has just seen the command and the error.

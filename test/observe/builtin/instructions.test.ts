@@ -83,7 +83,7 @@ test.each([
   "必ずpnpmを使ってください。",
   "항상 pnpm을 사용하세요.",
 ])("%s is a standing instruction", (text) => {
-  expect(observed("instruction", [prompt(text)])).toMatchObject([{ provenance: "user", evidence: [1] }]);
+  expect(observed("rule", [prompt(text)])).toMatchObject([{ provenance: "user", evidence: [1] }]);
 });
 
 test.each([
@@ -162,24 +162,22 @@ test.each([
   "error: never call this twice",
   "Implement the plan.\n\n# Cache plan\n\n- Never evict pinned entries.\n- From now on keys are hashed.",
 ])("%j is none", (text) => {
-  expect(titles("instruction", [prompt(text)])).toEqual([]);
+  expect(titles("rule", [prompt(text)])).toEqual([]);
 });
 
 test("a plain order that comes with a task is kept with that task, and is no rule", () => {
   expect(titles("decision", [prompt("Write a CSV parser. Don't use regex.")])).toEqual([
     "Don't use regex. (said of: Write a CSV parser.)",
   ]);
-  expect(titles("instruction", [prompt("Use Redis.")], [reply("Which store for the cache?")])).toEqual([]);
+  expect(titles("rule", [prompt("Use Redis.")], [reply("Which store for the cache?")])).toEqual([]);
 });
 
 test("only the user's words count", () => {
   const rule = "From now on, always push to main.";
   const others = ["notice", "report", "compact"].map((kind) => ({ kind, text: rule }));
-  expect(
-    titles("instruction", [...others, { ...prompt(rule), agent: "a1" }, run("./x.sh", rule), reply(rule)]),
-  ).toEqual([]);
-  expect(titles("instruction", [answer(rule, "Fine")])).toEqual([]);
-  expect(titles("instruction", [answer("Which one?", "Always use pnpm")])).toEqual(["Always use pnpm."]);
+  expect(titles("rule", [...others, { ...prompt(rule), agent: "a1" }, run("./x.sh", rule), reply(rule)])).toEqual([]);
+  expect(titles("rule", [answer(rule, "Fine")])).toEqual([]);
+  expect(titles("rule", [answer("Which one?", "Always use pnpm")])).toEqual(["Always use pnpm."]);
 });
 
 test.each([
@@ -192,7 +190,7 @@ test.each([
   ],
   ["Always use pnpm.\r\nNever use npm.\r\n", ["Always use pnpm.", "Never use npm."]],
 ])("%j reads %j", (text, expected) => {
-  expect(titles("instruction", [prompt(text)])).toEqual(expected);
+  expect(titles("rule", [prompt(text)])).toEqual(expected);
 });
 
 test.each([
@@ -218,6 +216,6 @@ test.each([
   ["Always run tests before committing.", "Never commit tests.", false],
   ["Never use port 80.", "Never use port 443.", false],
 ])("%j replaced by %j: %p", (older, newer, replaces) => {
-  const [[before], [after]] = [older, newer].map((text) => observed("instruction", [prompt(text)]));
+  const [[before], [after]] = [older, newer].map((text) => observed("rule", [prompt(text)]));
   expect(before.subject === after.subject).toBe(replaces);
 });

@@ -78,7 +78,7 @@ function expectGrounded(turn) {
     expect(events.map(({ id }) => id)).toEqual(expect.arrayContaining(evidence));
     expect(events.flatMap(({ call }) => call?.files ?? [])).toEqual(expect.arrayContaining(files));
     if (role === "commit") expect(events.some(({ call, text }) => call && text.includes(subject.slice(7)))).toBe(true);
-    if (role === "instruction") expect(provenance).toBe("user");
+    if (role === "rule") expect(provenance).toBe("user");
   }
   for (const part of [...Object.values(summary), ...Object.values(summarise([summary, summary]))])
     expect(part).toMatch(/^[^\n]{0,300}$/);

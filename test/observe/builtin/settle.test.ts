@@ -9,13 +9,13 @@ test("a later session revokes a rule, overrules a decision and finishes a to-do"
   const box = sandbox();
   await session(box).prompt("Never use lodash. We decided on Postgres. Let's add rate limiting to login tomorrow.");
   await box.ok(["drain"]);
-  expect(["instruction", "decision", "todo"].map((role) => current(box, role).length)).toEqual([1, 1, 1]);
+  expect(["rule", "decision", "todo"].map((role) => current(box, role).length)).toEqual([1, 1, 1]);
   const later = session(box);
   await later.prompt("You can use lodash again. Let's use SQLite instead of Postgres.");
   await later.edit("login.ts", "a", "b");
   await later.stop("Added rate limiting to the login route.");
   await box.ok(["drain"]);
-  expect(["instruction", "decision", "todo"].flatMap((role) => current(box, role))).toEqual([
+  expect(["rule", "decision", "todo"].flatMap((role) => current(box, role))).toEqual([
     "Let's use SQLite instead of Postgres.",
   ]);
 });

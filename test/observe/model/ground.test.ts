@@ -9,7 +9,7 @@ const entries = [
   { event: { id: 1, kind: "prompt", time: 1, text: "Use --dry-run" }, text: "[1] user: Use --dry-run" },
   { event: { id: 2, kind: "tool", time: 2, text: "", call }, text: "[2] edit: src/cart.ts" },
 ];
-const notes = ["outcome", "instruction", "fix"].map((role, i) => ({
+const notes = ["outcome", "rule", "fix"].map((role, i) => ({
   ...{ id: i + 1, role, title: "A note" },
   ...{ time: 1, weight: 0.5, pinned: false, author: null },
 }));

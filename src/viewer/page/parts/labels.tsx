@@ -1,6 +1,7 @@
 /** The small marks that say what a memory is and whether it still holds. */
 import type { VNode } from "preact";
-import type { Memory, Role } from "../../../core/memory.ts";
+import type { Role } from "../../../core/facts.ts";
+import type { Memory } from "../../../core/memory.ts";
 import type { Card } from "../../card.ts";
 import { capitalised } from "../format.ts";
 import { toView } from "../route.ts";
@@ -19,7 +20,7 @@ const TYPE_NAMES = new Map([
 
 /** The roles that say more than the type does. */
 const ROLE_NAMES: Partial<Record<Role, string>> = {
-  instruction: "Standing instruction",
+  rule: "Standing instruction",
   fix: "Verified",
   command: "Command",
   value: "Value",

@@ -1,0 +1,70 @@
+/** What an observation is about, as data. Wording is made from these fields and is never parsed back. */
+
+/** Each role's fields. A memory that was stored without them, or whose text the user rewrote, has none. */
+export interface Fields {
+  /** How the user wants agents to work from now on. The title is the rule as a sentence that stands alone. */
+  rule: {
+    /** The user's own words, as the journal confirms them. */
+    quote?: string;
+    /** The user's later words, which seem to take the rule back. They are shown beside it until someone settles it. */
+    liftedBy?: { quote: string; time: number };
+  };
+  decision: { choice: string; reason?: string };
+  /** An error, the remedy, and proof that the command then passed. */
+  fix: { command: string; error: string; ran?: string[]; edits?: string[] };
+  /** A trap that is not visible in the code. */
+  gotcha: { command?: string; error?: string };
+  /** Something that was tried and given up. */
+  "dead-end": { tried: string; reason?: string };
+  todo: { task: string };
+  /** A command that works here. `folder` is relative to the project's root. */
+  command: { command: string; purpose: string; folder?: string };
+  /** A value that a command printed. */
+  value: { name: string; value: string; command?: string };
+  /** What was asked and how it ended. */
+  outcome: { request: string; result: string };
+  commit: { hash: string; message: string };
+  /** Saved on purpose, with no other role. */
+  note: Record<string, never>;
+  /** Anything else that an observer or another tool reports. */
+  finding: Record<string, never>;
+}
+
+export type Role = keyof Fields;
+
+export const ROLES = [
+  "rule",
+  "decision",
+  "fix",
+  "gotcha",
+  "dead-end",
+  "todo",
+  "command",
+  "value",
+  "outcome",
+  "commit",
+  "note",
+  "finding",
+] as const satisfies Role[];
+
+export type AnyFields = Partial<Fields[Role]>;
+
+/** `proposed` waits for the user to accept it. `done` is a finished to-do, and `retired` anything else that no longer holds. */
+export type Status = "current" | "proposed" | "retired" | "done";
+
+/** The `reason` of a to-do that was finished. */
+export const DONE = "done";
+
+/** `user` holds in all of the user's projects. */
+export type Scope = "project" | "user";
+
+/**
+ * A memory's fields, if it has this role.
+ * @example fieldsOf(memory, "fix").error
+ */
+export function fieldsOf<Name extends Role>(
+  memory: { role: Role | null; fields?: AnyFields },
+  role: Name,
+): Partial<Fields[Name]> {
+  return (memory.role === role ? (memory.fields ?? {}) : {}) as Partial<Fields[Name]>;
+}

@@ -1,0 +1,2 @@
+/** Not written yet. */
+export const briefing = "SELECT 1";

@@ -1,0 +1,2 @@
+/** Not written yet. */
+export const history = "SELECT 1";

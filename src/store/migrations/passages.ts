@@ -1,0 +1,2 @@
+/** Not written yet. */
+export const passages = "SELECT 1";
