@@ -6,7 +6,9 @@ export interface Fields {
   rule: {
     /** The user's own words, as the journal confirms them. */
     quote?: string;
-    /** The user's later words, which seem to take the rule back. They are shown beside it until someone settles it. */
+    /** The hosts' ids of the sessions in which the user said it. */
+    saidIn?: string[];
+    /** The user's later words, which seem to take the rule back. They stand beside it until settled. Empty when only an agent claims so. */
     liftedBy?: { quote: string; time: number };
   };
   decision: { choice: string; reason?: string };

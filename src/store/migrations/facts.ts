@@ -5,6 +5,7 @@
  */
 export const facts = `
 INSERT OR REPLACE INTO state VALUES ('receiving', 'true');
+CREATE INDEX turns_by_project ON turns (project_id, started_at);
 ALTER TABLE memories ADD COLUMN fields TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE memories ADD COLUMN proposed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE memories ADD COLUMN reason TEXT;

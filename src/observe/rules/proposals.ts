@@ -1,0 +1,145 @@
+/** Proposes as rules what the user asked for again in another session, or asked for with annoyance. It needs no language. */
+import { fieldsOf } from "../../core/facts.ts";
+import type { Memory } from "../../core/memory.ts";
+import { keyWords, ruleKey } from "../../recall/rule-words.ts";
+import { everyRule, MAX_PROPOSALS } from "../../recall/rules.ts";
+import { type Db, write } from "../../store/database.ts";
+import { deviceId } from "../../store/state.ts";
+import { ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
+import { type Prompt, recentPrompts } from "./prompts.ts";
+import { RULE_CHARS, saveRule } from "./save.ts";
+import { typedSentences } from "./sentences.ts";
+
+const PROPOSER = "proposals";
+const RECENT_TURNS = 400;
+/** Two sentences ask for one thing when their shared words, weighed by rarity, are this share of the shorter one. */
+const SAME_WISH = 0.5;
+const MARK_SCORE = 0.6;
+const LEAST_SCORE = 0.5;
+
+interface Wish {
+  text: string;
+  prompt: Prompt;
+  words: Set<string>;
+}
+
+interface Candidate {
+  wish: Wish;
+  repeats: Wish[];
+  score: number;
+}
+
+const sum = (words: Iterable<string>, weigh: (word: string) => number): number =>
+  [...words].reduce((total, word) => total + weigh(word), 0);
+
+function rankWishes(wishes: Wish[]): Candidate[] {
+  const holders = new Map<string, Wish[]>();
+  for (const wish of wishes) for (const word of wish.words) holders.getOrInsert(word, []).push(wish);
+  const rarity = (word: string): number => Math.log(1 + wishes.length / (holders.get(word)?.length ?? 1));
+  const sizes = new Map(wishes.map((wish) => [wish, sum(wish.words, rarity)]));
+  return wishes
+    .map((wish): Candidate => {
+      const shared = new Map<Wish, string[]>();
+      for (const word of wish.words)
+        for (const other of holders.get(word) ?? []) shared.getOrInsert(other, []).push(word);
+      const likeness = (other: Wish): number => {
+        const words = shared.get(other) ?? [];
+        return words.length < 2 ? 0 : sum(words, rarity) / Math.sqrt((sizes.get(wish) ?? 1) * (sizes.get(other) ?? 1));
+      };
+      const repeats = [...shared.keys()].filter((other) => likeness(other) >= SAME_WISH * 0.7);
+      const sessions = Map.groupBy(repeats, ({ prompt }) => prompt.sessionId);
+      sessions.delete(wish.prompt.sessionId);
+      const again = [...sessions.values()].reduce((total, each) => total + Math.max(...each.map(likeness)), 0);
+      const marks = Object.values(WISH_MARKS).filter((mark) => mark.test(wish.text)).length;
+      return { wish, repeats, score: Math.log2(1 + again) + MARK_SCORE * marks };
+    })
+    .sort((a, b) => b.score - a.score);
+}
+
+function isAbout(rule: Memory, words: Set<string>): boolean {
+  const own = new Set(keyWords(`${rule.title} ${fieldsOf(rule, "rule").quote ?? ""}`));
+  return own.intersection(words).size >= SAME_WISH * Math.max(2, words.size);
+}
+
+/** The best wishes that no rule covers yet, each once. */
+function chooseProposals(prompts: Prompt[], settled: Memory[]): Candidate[] {
+  const wishes = prompts.flatMap((prompt) =>
+    typedSentences(prompt.text).map(({ text }) => ({ text, prompt, words: new Set(keyWords(text)) })),
+  );
+  const taken = new Set<Wish>();
+  const chosen: Candidate[] = [];
+  for (const candidate of rankWishes(
+    wishes.filter(({ text, words }) => words.size >= 2 && text.length <= RULE_CHARS),
+  )) {
+    const { wish, repeats, score } = candidate;
+    if (score < LEAST_SCORE || chosen.length === MAX_PROPOSALS) break;
+    if (taken.has(wish) || !standsAlone(wish.text)) continue;
+    for (const repeat of repeats) taken.add(repeat);
+    if (!settled.some((rule) => isAbout(rule, wish.words))) chosen.push(candidate);
+  }
+  return chosen;
+}
+
+/** A rule that is in force in another project too may be one for all of them. */
+function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): number[] {
+  const sql = `SELECT title FROM projects p CROSS JOIN memories m INDEXED BY memories_by_role
+    WHERE p.id != ? AND m.project_id = p.id AND role = 'rule' AND status = 'current' AND provenance = 'user'`;
+  const own = rules.filter(({ status, scope, author }) => status === "current" && scope === "project" && !author);
+  if (own.length === 0) return [];
+  const elsewhere = new Set(
+    db
+      .query<{ title: string }, [number]>(sql)
+      .all(projectId)
+      .map(({ title }) => ruleKey(title)),
+  );
+  return own.flatMap((rule) => {
+    if (!elsewhere.has(ruleKey(rule.title))) return [];
+    const quote = fieldsOf(rule, "rule").quote;
+    return (
+      saveRule(db, {
+        projectId,
+        text: rule.title,
+        quote,
+        said: [],
+        proposed: true,
+        scope: "user",
+        observer: PROPOSER,
+      }) ?? []
+    );
+  });
+}
+
+/** Brings a project's proposals up to date with its latest prompts. Those that others now outrank are withdrawn. */
+export function proposeRules(db: Db, projectId: number): void {
+  const isOwn = (rule: Memory): boolean => rule.status === "proposed" && rule.observer === PROPOSER;
+  const rules = everyRule(db, projectId);
+  const chosen = chooseProposals(
+    recentPrompts(db, projectId, RECENT_TURNS),
+    rules.filter((rule) => !isOwn(rule)),
+  );
+  write(db, () => {
+    const kept = chosen.map(({ wish, repeats, score }) =>
+      saveRule(db, {
+        projectId,
+        text: ruleWording(wish.text),
+        quote: wish.text,
+        said: [...new Set([wish, ...repeats].map(({ prompt }) => prompt))].sort((a, b) => a.time - b.time),
+        proposed: true,
+        scope: "project",
+        observer: PROPOSER,
+        weight: Math.round(100 * (score / (score + 1))) / 100,
+      }),
+    );
+    kept.push(...proposeForAllProjects(db, projectId, rules));
+    for (const rule of rules) {
+      if (
+        isOwn(rule) &&
+        rule.scope === "project" &&
+        rule.device === deviceId(db) &&
+        !rule.pinned &&
+        !kept.includes(rule.id)
+      )
+        db.query("DELETE FROM memories WHERE id = ? AND edited_at IS NULL AND status = 'proposed'").run(rule.id);
+    }
+  });
+}

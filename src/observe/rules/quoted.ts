@@ -1,0 +1,78 @@
+/** Rules that an agent or a model reports. They are the user's only if the journal has the user saying the quoted words. */
+import type { Scope } from "../../core/facts.ts";
+import type { Memory } from "../../core/memory.ts";
+import { isUnspaced, wordsOf } from "../../core/terms.ts";
+import { keyWords, sharedWords } from "../../recall/rule-words.ts";
+import type { Db } from "../../store/database.ts";
+import { supersede } from "../../store/supersede.ts";
+import { isForAllProjects } from "./forms.ts";
+import { type Prompt, recentPrompts } from "./prompts.ts";
+import { addSayings, saveRule, setRuleFields } from "./save.ts";
+
+/** How far back a quotation is looked for. */
+const QUOTED_TURNS = 2000;
+
+const plain = (text: string): string => wordsOf(text).join("").toLowerCase();
+
+/** The prompts that hold these words, whatever their case, spacing and punctuation. One common word proves nothing. */
+function findQuote(db: Db, projectId: number, quote = "", until = Date.now()): Prompt[] {
+  if (keyWords(quote).length === 0 || (wordsOf(quote).length < 2 && !isUnspaced(quote))) return [];
+  const wanted = plain(quote);
+  return recentPrompts(db, projectId, QUOTED_TURNS).filter(
+    ({ text, time }) => time <= until && plain(text).includes(wanted),
+  );
+}
+
+/** A real quotation must not carry a rule about something else. A translation from another script shares no word. */
+function supports(quote: string, text: string): boolean {
+  return (
+    sharedWords(text, quote) > 0 || /[^\0-\u036f\u2000-\u206f]/.test(quote) !== /[^\0-\u036f\u2000-\u206f]/.test(text)
+  );
+}
+
+export interface ReportedRule {
+  projectId: number;
+  text: string;
+  quote?: string;
+  /** What the reporter took it for. Unless the quotation says so too, a rule for all projects is only a proposal. */
+  scope?: Scope;
+  observer: string;
+  weight?: number;
+  /** The end of what the reporter saw, when that is not now. */
+  until?: number;
+}
+
+/** Saves the rule, or a proposal when the quotation is not confirmed. Undefined when the user has dropped it before. */
+export function reportRule(db: Db, { until, quote = "", ...rule }: ReportedRule): number | undefined {
+  const said = findQuote(db, rule.projectId, quote, until);
+  const everywhere = said.length > 0 && isForAllProjects(quote);
+  const scope = everywhere ? "user" : (rule.scope ?? "project");
+  const proposed = said.length === 0 || !supports(quote, rule.text) || (scope === "user" && !everywhere);
+  return saveRule(db, { ...rule, quote: said.length > 0 ? quote : undefined, said, scope, proposed });
+}
+
+/** Counts other words of the user's as a repeat of a known rule. False when the journal does not confirm them. */
+export function reportRepeat(db: Db, rule: Memory, quote: string, until?: number): boolean {
+  const said = findQuote(db, rule.projectId, quote, until);
+  addSayings(db, rule, said);
+  return said.length > 0;
+}
+
+/**
+ * Retires a rule that the user took back in the quoted words, and says whether it did. Otherwise the rule stays in force,
+ * marked for the user to settle: so does one that they pinned, edited or added by hand.
+ */
+export function reportLifting(
+  db: Db,
+  rule: Memory,
+  quote = "",
+  { projectId = rule.projectId, until = Date.now() } = {},
+): boolean {
+  const said = findQuote(db, projectId, quote, until).findLast(({ time }) => time > rule.time);
+  const sql = "SELECT superseded_at IS NOT NULL AS retired FROM memories WHERE id = ?";
+  if (said && !rule.pinned && rule.observer !== "manual")
+    supersede(db, rule.id, null, said.time, `the user said "${quote}"`);
+  const retired = Boolean(db.query<{ retired: number }, [number]>(sql).get(rule.id)?.retired);
+  if (!retired) setRuleFields(db, rule, { liftedBy: { quote: said ? quote : "", time: said?.time ?? until } });
+  return retired;
+}

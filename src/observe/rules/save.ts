@@ -1,0 +1,84 @@
+/** Storing a rule, a repeat of one, or its lifting. Call these inside a write transaction. */
+import { type Fields, fieldsOf, type Scope } from "../../core/facts.ts";
+import type { Memory } from "../../core/memory.ts";
+import { clip, digestOf } from "../../core/text.ts";
+import { ruleKey } from "../../recall/rule-words.ts";
+import { everyRule } from "../../recall/rules.ts";
+import type { Db } from "../../store/database.ts";
+import { saveMemory } from "../../store/save.ts";
+import type { Prompt } from "./prompts.ts";
+
+export const RULE_CHARS = 300;
+const RULE_WEIGHT = 0.95;
+
+export interface NewRule {
+  projectId: number;
+  /** A sentence that stands alone. */
+  text: string;
+  /** The user's words, and the prompts that hold them. */
+  quote?: string;
+  said: Prompt[];
+  proposed: boolean;
+  scope: Scope;
+  observer: string;
+  weight?: number;
+  turnId?: number;
+}
+
+export function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): void {
+  const fields = JSON.stringify({ ...fieldsOf(rule, "rule"), ...changes });
+  db.query("UPDATE memories SET fields = ?1 WHERE id = ?2 AND fields != ?1").run(fields, rule.id);
+}
+
+/** Notes that the user said a rule again, which also settles a lifting that came before. */
+export function addSayings(db: Db, rule: Memory, said: Prompt[]): void {
+  const { saidIn = rule.session ? [rule.session] : [], liftedBy } = fieldsOf(rule, "rule");
+  const last = Math.max(rule.time, ...said.map(({ time }) => time));
+  setRuleFields(db, rule, {
+    saidIn: [...new Set([...saidIn, ...said.map(({ session }) => session)])],
+    liftedBy: liftedBy && liftedBy.time >= last ? liftedBy : undefined,
+  });
+  db.query("UPDATE memories SET time = ?1 WHERE id = ?2 AND time < ?1").run(last, rule.id);
+  for (const { eventId } of said) db.query("INSERT OR IGNORE INTO evidence VALUES (?, ?)").run(rule.id, eventId);
+}
+
+/** The rule's id, or undefined when the user has retired or forgotten it since they said it. */
+export function saveRule(db: Db, rule: NewRule): number | undefined {
+  const { projectId, said, quote, proposed } = rule;
+  const last = said.at(-1);
+  const time = last?.time ?? Date.now();
+  const key = ruleKey(rule.text);
+  const same = everyRule(db, projectId).filter((known) => {
+    const own = fieldsOf(known, "rule").quote;
+    const repeats =
+      ruleKey(known.title) === key || (quote !== undefined && own === quote && known.observer !== rule.observer);
+    return repeats && known.author === null && (known.scope === "user" || rule.scope === "project");
+  });
+  const known = same.find(({ status }) => status === "current") ?? (proposed ? same[0] : undefined);
+  if (known?.supersededAt === null) addSayings(db, known, said);
+  if (known) return known.supersededAt === null ? known.id : undefined;
+  if (same.some(({ supersededAt }) => supersededAt !== null && supersededAt >= time)) return undefined;
+  const id = saveMemory(db, {
+    gid: digestOf(said[0]?.key ?? crypto.randomUUID(), proposed ? "proposal" : "rule", rule.scope, key),
+    kind: "observation",
+    role: "rule",
+    type: "decision",
+    title: clip(rule.text, RULE_CHARS),
+    text: rule.text.length > RULE_CHARS ? rule.text : "",
+    fields: { quote: quote && clip(quote, RULE_CHARS), saidIn: [...new Set(said.map(({ session }) => session))] },
+    concepts: ["pattern"],
+    projectId,
+    sessionId: last?.sessionId,
+    turnId: rule.turnId,
+    time,
+    evidence: said.map(({ eventId }) => eventId),
+    provenance: proposed && !quote ? "agent" : "user",
+    proposed,
+    scope: rule.scope,
+    observer: rule.observer,
+    weight: rule.weight ?? RULE_WEIGHT,
+  });
+  for (const proposal of same)
+    if (id && proposal.status === "proposed") db.query("DELETE FROM memories WHERE id = ?").run(proposal.id);
+  return id;
+}

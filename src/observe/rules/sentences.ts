@@ -1,0 +1,51 @@
+/** The sentences that the user typed, without what they pasted into the same message: code, logs and documents. */
+import { oneLine } from "../../core/text.ts";
+
+export interface Sentence {
+  text: string;
+  /** It is an item of a list that the user announced as rules. */
+  listed: boolean;
+}
+
+/** Past this much prose a message is a document, of which only the first paragraph is taken as typed. */
+const TYPED_CHARS = 2500;
+const LINE_CHARS = 1200;
+const FENCE = /^ {0,3}(```|~~~)[^\n]*\n([\s\S]*?)(?:\n {0,3}\1|$(?![\s\S]))/gm;
+const BULLET = /^\s*(?:[-*•]|\d{1,2}[.)])\s+/;
+const HEADING = /^#{1,6} |^---/;
+const SHELL_PROMPT = /^(?:[$%❯➜] |\S{1,40}@\S{1,40}[: ].{0,60}[$%#] |PS \S+> |diff --git |Traceback |Usage:)/;
+const MACHINE_LINE =
+  /^(?: {4}|\t|\s*(?:[>|<{}[]|\/[/*]|\d\d:\d\d|\d{4}-\d\d|(?:\w*error|warn\w*|fatal|hint):))|[;{}]$/i;
+const ANNOUNCES_RULES = /\b(?:rules?|conventions?|preferences?|remember|from now on|going forward)\b.{0,40}:$/i;
+const ANNOUNCES_PASTE =
+  /\b(?:says?|said|wrote|sent|got|this|these|following|below|here|output|review|feedback|comments?|mail|message)\b[^.!?]{0,60}:$/i;
+/** "Translate this: Never give up." */
+const QUOTES_INLINE = /\b(?:translate|proofread|rephrase|rewrite|explain|says?|said|wrote|\w+ to)(?: \w+){0,3}: .*/i;
+const SENTENCE_END = /(?<=[.!?]["')]?)(?<!\b(?:e\.g|i\.e|vs|etc)\.)\s+|(?<=[。！？])/;
+
+/** A block of one line is a command that its sentence leads up to. Longer ones are left out. */
+function withoutCodeBlocks(text: string): string {
+  return text
+    .replace(FENCE, (_, _fence, code: string) => (/^.{1,120}$/.test(code.trim()) ? `\0${code.trim()}\0` : "\n"))
+    .replace(/:\s*\0(.*?)\0/g, ": `$1`")
+    .replace(/\0.*?\0/g, "");
+}
+
+export function typedSentences(prompt: string): Sentence[] {
+  const whole = withoutCodeBlocks(prompt.replace(/\r\n?/g, "\n")).trim();
+  const typed = whole.length > TYPED_CHARS ? (whole.split("\n\n", 1)[0] ?? "").slice(0, TYPED_CHARS) : whole;
+  const sentences: Sentence[] = [];
+  let [inTerminal, inRules] = [false, false];
+  for (const line of typed.split("\n").map((each) => each.trimEnd())) {
+    inTerminal = line !== "" && (inTerminal || SHELL_PROMPT.test(line));
+    if (!line || inTerminal || line.length > LINE_CHARS || MACHINE_LINE.test(line)) continue;
+    const announcesRules = ANNOUNCES_RULES.test(line);
+    if (HEADING.test(line) && !announcesRules) break;
+    const listed: boolean = inRules && BULLET.test(line);
+    inRules = announcesRules || listed;
+    const own = oneLine(line.replace(BULLET, "").replace(QUOTES_INLINE, ""));
+    for (const text of listed ? [own] : own.split(SENTENCE_END)) if (text) sentences.push({ text, listed });
+    if (!announcesRules && ANNOUNCES_PASTE.test(line)) break;
+  }
+  return sentences;
+}

@@ -1,0 +1,31 @@
+/** Comparing two wordings of a rule, in any language. */
+import { fold, isStopWord, isUnspaced, pairsOf, wordsOf } from "../core/terms.ts";
+
+/** Most languages inflect the end of a word, so its start stands for it. */
+const STEM_CHARS = 5;
+/** They say that something is a rule, and not what it is about. */
+const RULE_WORDS = /^(?:always|never|ever|use|using|must|dont|pls|lets|need|want|make|sure|ensure|remember|forward)$/;
+const NEGATION = /\b(?:never|not|no|dont|avoid|stop|nie|nicht|nunca|jamais)\b|n['’]t\b|不要|别|ない|마|не /i;
+
+/** The words that carry a text's meaning, in order. Scripts without spaces give pairs of characters. */
+export function keyWords(text: string): string[] {
+  return wordsOf(text).flatMap((typed) => {
+    const word = fold(typed);
+    if (isUnspaced(word)) return pairsOf(word);
+    if (isStopWord(word) || RULE_WORDS.test(word)) return [];
+    return word.replace(/(?<=[a-z]{3})(?:ing|ed|es|e|s)$/, "").slice(0, STEM_CHARS);
+  });
+}
+
+/** The share of `part`'s key words that `text` has too. */
+export function sharedWords(text: string, part: string): number {
+  const wanted = new Set(keyWords(part));
+  return wanted.intersection(new Set(keyWords(text))).size / (wanted.size || 1);
+}
+
+/** Equal for wordings that differ only in case, endings and filler. Word order and negation count. */
+export function ruleKey(text: string): string {
+  const negation = NEGATION.exec(text)?.index;
+  const parts = negation === undefined ? [text] : [text.slice(0, negation), text.slice(negation).replace(NEGATION, "")];
+  return parts.flatMap((part, index) => [...(index > 0 ? ["!"] : []), ...keyWords(part)]).join(" ");
+}

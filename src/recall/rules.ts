@@ -1,0 +1,51 @@
+/** The rules that hold in a project: its own, and those that the user gave for all projects. */
+import { fieldsOf, type Scope } from "../core/facts.ts";
+import type { Memory } from "../core/memory.ts";
+import { isExcluded } from "../privacy/exclusion.ts";
+import { projectById } from "../projects/projects.ts";
+import type { Settings } from "../settings/all.ts";
+import type { Db } from "../store/database.ts";
+import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+
+export const MAX_PROPOSALS = 8;
+
+/** Retired rules and proposals included, newest first. */
+export function everyRule(db: Db, projectId: number, condition = "TRUE"): Memory[] {
+  const sql = `${SELECT_MEMORIES} WHERE m.id IN (
+      SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ? AND role = 'rule'
+      UNION SELECT id FROM memories INDEXED BY memories_everywhere WHERE scope = 'user' AND role = 'rule'
+    ) AND ${condition} ORDER BY m.time DESC, m.id DESC`;
+  return db.query<MemoryRow, [number]>(sql).all(projectId).map(toMemory);
+}
+
+/** Without `projectId`, only those for all projects. A rule from a project that is now excluded stays there. */
+export function listRules(db: Db, settings: Settings, projectId = 0): { active: Memory[]; proposed: Memory[] } {
+  const rules = everyRule(db, projectId, "m.superseded_at IS NULL").filter((rule) => {
+    const home = rule.projectId === projectId ? undefined : projectById(db, rule.projectId);
+    return !home || !isExcluded(home, settings);
+  });
+  const isActive = (rule: Memory): boolean => rule.status === "current" && rule.provenance === "user";
+  const proposed = rules.filter((rule) => !isActive(rule)).sort((a, b) => b.weight - a.weight);
+  return { active: rules.filter(isActive), proposed: proposed.slice(0, MAX_PROPOSALS) };
+}
+
+export interface RuleJson {
+  id: number;
+  text: string;
+  quote: string | null;
+  scope: Scope;
+  status: "active" | "proposed";
+  said: number;
+}
+
+export function ruleJson(rule: Memory): RuleJson {
+  const { quote, saidIn } = fieldsOf(rule, "rule");
+  return {
+    id: rule.id,
+    text: rule.title,
+    quote: quote ?? null,
+    scope: rule.scope,
+    status: rule.status === "current" && rule.provenance === "user" ? "active" : "proposed",
+    said: saidIn?.length ?? Number(rule.sessionId !== null),
+  };
+}
