@@ -94,10 +94,16 @@ export function toEvent({ id, key, kind, time, text, agent, call }: EventRow): S
 
 export function eventsOf(db: Db, turnId: number): StoredEvent[] {
   // A hook and a transcript stamp the same prompt at slightly different moments, and it must still come first.
-  const sql = "SELECT * FROM events WHERE turn_id = ? ORDER BY time, id";
+  const sql = "SELECT * FROM whole_events WHERE turn_id = ? ORDER BY time, id";
   const events = db.query<EventRow, [number]>(sql).all(turnId).map(toEvent);
   const opening = events.findIndex((event) => event.kind === "prompt" || event.kind === "notice");
   return opening > 0 ? [...events.splice(opening, 1), ...events] : events;
+}
+
+/** The only way to change an event's text or its call's input, since a distilled event shares them with its passages. */
+export function rewriteEvent(db: Db, id: number, { text, call }: Pick<Event, "text" | "call">): void {
+  const sql = "UPDATE events SET text = ?, call = ?, pieces = NULL WHERE id = ?";
+  db.query(sql).run(text, call ? JSON.stringify(call) : null, id);
 }
 
 export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[]> {

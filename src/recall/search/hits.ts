@@ -6,7 +6,7 @@ import { findProject } from "../../projects/projects.ts";
 import type { Db } from "../../store/database.ts";
 import { excerptOf } from "./excerpt.ts";
 import type { Ranked } from "./score.ts";
-import { type Marks, matchedIn } from "./spots.ts";
+import { type Marks, matchedIn, NO_MARKS } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
 const LEADING_HITS = 8;
@@ -97,4 +97,10 @@ export function* distinct(judged: Iterable<Judged>, marks: Marks): Generator<Hit
     earlier.push({ memory, said: gist(`${memory.title} ${hit.excerpt}`) });
     yield hit;
   }
+}
+
+/** Hits for memories that were not found by a query. Each excerpt is the start of the text. */
+export function toHits(db: Db, memories: Memory[], place?: Place, excerptChars?: number): Hit[] {
+  const ranked = memories.map((memory) => ({ memory, score: 0 }));
+  return judge(db, ranked, place).map((each) => hitOf(each, NO_MARKS, excerptChars));
 }

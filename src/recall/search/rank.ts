@@ -8,8 +8,10 @@ import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { answerOf, gistsOfTurns, idsAmong } from "../listing.ts";
+import { matchTerms } from "./match.ts";
 import type { Question } from "./question.ts";
 import { type Ranked, scored, withPeriod } from "./score.ts";
+import { termsOf } from "./terms.ts";
 
 const BLOCK = 48;
 const VECTOR_BLOCK = 24;
@@ -118,4 +120,13 @@ export function* ranked(db: Db, question: Question, meaning?: Meaning): Generato
     for (const { memory } of block) seen.add(memory.id);
     yield* quoted ? block : withAnswers(db, block, filter, seen).sort(bestFirst);
   }
+}
+
+/** The ids of the memories of a project that share the most with a text, by the keyword index alone. */
+export function findByWords(db: Db, text: string, projectId: number, count: number): number[] {
+  const { ids, own } = matchTerms(db, termsOf(text), { projectId });
+  return take(
+    byScore(ids, (id) => own[id] ?? 0),
+    count,
+  );
 }

@@ -51,6 +51,8 @@ export interface Results {
   more: boolean;
   /** Why this search used keywords alone, when an embedding server failed. */
   warning?: string;
+  /** What was searched for instead, when a word of the query was misspelt or unfinished. */
+  corrected?: string;
 }
 
 async function meaningOf(
