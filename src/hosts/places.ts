@@ -8,17 +8,26 @@ export function folder(fallback: string, variable?: string, ...under: string[]):
   return (...parts) => join(expandPath((variable && process.env[variable]) || fallback), ...under, ...parts);
 }
 
+const onWindows = process.platform === "win32";
+
 export const xdgConfig = folder("~/.config", "XDG_CONFIG_HOME");
+const appConfig = onWindows ? folder("~/AppData/Roaming", "APPDATA") : xdgConfig;
+/** Where VS Code and its forks keep their settings, each in a folder of its own name. */
+export const editorsHome = process.platform === "darwin" ? folder("~/Library/Application Support") : appConfig;
+export const gooseHome: Folder = (...parts) => appConfig(onWindows ? "Block/goose/config" : "goose", ...parts);
 export const claudeHome = folder("~/.claude", "CLAUDE_CONFIG_DIR");
 export const qwenHome = folder("~/.qwen", "QWEN_HOME");
 export const kimiHome = folder("~/.kimi-code", "KIMI_CODE_HOME");
 export const cursorHome = folder("~/.cursor");
 export const copilotHome = folder("~/.copilot", "COPILOT_HOME");
-export const devinHome = folder("~/.config", "XDG_CONFIG_HOME", "devin");
+export const devinHome: Folder = (...parts) => appConfig("devin", ...parts);
 export const home = folder("~");
 export const codexHome = folder("~/.codex", "CODEX_HOME");
 export const geminiHome = folder("~", "GEMINI_CLI_HOME", ".gemini");
-export const hermesHome = folder("~/.hermes", "HERMES_HOME");
+export const hermesHome = folder(
+  onWindows ? folder("~/AppData/Local", "LOCALAPPDATA")("hermes") : "~/.hermes",
+  "HERMES_HOME",
+);
 export const dshHome = folder("~/.dsh", "DSH_HOME");
 export const openclawHome = folder("~/.openclaw", "OPENCLAW_STATE_DIR");
 export const piHome = folder("~/.pi/agent", "PI_CODING_AGENT_DIR");

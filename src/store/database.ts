@@ -13,6 +13,9 @@ export const IN = "IN (SELECT value FROM json_each(?))";
 const COMMAND_WAIT_MS = 30_000;
 /** Each process that finds a WAL reads all of it first, so a large one would cost more than it saves. */
 const LEFT_WAL_BYTES = 300_000;
+/** About where SQLite would checkpoint by itself. */
+const CHECKPOINT_WAL_BYTES = 4_000_000;
+const SECURE_DELETE = /INSERT INTO \w+ \(\w+, rank\) VALUES \('secure-delete', 1\);/g;
 
 // Bun keeps only 20 prepared statements, and an import uses more than that for each turn.
 Object.assign(Database, { MAX_QUERY_CACHE_SIZE: 500 });
@@ -42,8 +45,33 @@ export function isStoreFailure(error: unknown): boolean {
   );
 }
 
+let sqliteVersion: string | undefined;
+
+/** On macOS, Bun uses the system's SQLite, which is 3.39 on macOS 13. Elsewhere it brings a current one. */
+function isOlderThan(db: Db, version: string): boolean {
+  sqliteVersion ??= String(db.query("SELECT sqlite_version()").values()[0]);
+  return Bun.semver.order(sqliteVersion, version) < 0;
+}
+
+/** SQLite's "WAL-reset bug": a checkpoint that starts while another process commits can corrupt the database. */
+const hasWalRace = (db: Db): boolean => isOlderThan(db, "3.51.3");
+
+const walBytes = (db: Db): number => statSync(`${db.filename}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+
+/** Holds the write lock meanwhile, so that nothing can commit. When the lock is taken, a later write tries again. */
+function checkpointLocked(db: Db): void {
+  using lock = new Database(db.filename);
+  try {
+    lock.run("BEGIN IMMEDIATE");
+    db.run("PRAGMA wal_checkpoint(PASSIVE)");
+  } catch (error) {
+    if (!isBusy(error)) throw error;
+  }
+}
+
 /** Runs `work` in a write transaction, or in a savepoint when one is open. */
 export function write<Result>(db: Db, work: () => Result): Result {
+  if (hasWalRace(db) && !db.inTransaction && walBytes(db) > CHECKPOINT_WAL_BYTES) checkpointLocked(db);
   return db.transaction(work).immediate();
 }
 
@@ -71,7 +99,8 @@ function migrate(db: Db): void {
   for (const [index, migration] of MIGRATIONS.entries()) {
     write(db, () => {
       if (schemaVersion(db) > index) return;
-      db.run(migration);
+      // Without that option, forgetting writes the keyword index again instead: see `purgeIndex`.
+      db.run(isOlderThan(db, "3.42.0") ? migration.replace(SECURE_DELETE, "") : migration);
       db.run(`PRAGMA user_version = ${index + 1}`);
     });
   }
@@ -90,6 +119,8 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
     db.run(
       `PRAGMA busy_timeout = ${waitMs}; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON`,
     );
+    // `write` checkpoints instead. It goes by the WAL's size, so the file must shrink afterwards.
+    if (hasWalRace(db)) db.run("PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 0");
     const current = schemaVersion(db) === MIGRATIONS.length;
     // A restored backup has the current schema but not the WAL.
     useWal(db, waitMs);
@@ -108,9 +139,7 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
  */
 export function closeLeavingWal(db: Db): void {
   // A store that cannot be written was opened under another name.
-  const small =
-    db.filename === databasePath() &&
-    (statSync(`${db.filename}-wal`, { throwIfNoEntry: false })?.size ?? 0) < LEFT_WAL_BYTES;
+  const small = db.filename === databasePath() && walBytes(db) < LEFT_WAL_BYTES;
   using last = small ? new Database(db.filename, { readonly: true }) : undefined;
   last?.run("PRAGMA user_version");
   db.close();
