@@ -21,7 +21,7 @@ export function estimateOf(question: Question): { input: number; output: number 
   return { input, output: Math.ceil(input * REPLY_SHARE) };
 }
 
-async function askerOf({ name }: Endpoint): Promise<Ask> {
+export async function askerOf({ name }: Endpoint): Promise<Ask> {
   if (name === "claude") return (await import("../providers/claude.ts")).askClaude;
   if (name === "codex") return (await import("../providers/codex.ts")).askCodex;
   return (await import("../providers/http.ts")).askServer;

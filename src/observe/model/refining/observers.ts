@@ -42,7 +42,7 @@ type Reach = Pick<Endpoint, "address" | "key"> & Pick<Observer, "unusable" | "wi
 const VARIABLE_KEYS =
   "A key in a variable reaches only a `mem drain` that you run yourself, not the ones that hooks start";
 
-function reachClient(settings: Settings, name: ProviderName): Reach {
+export function findClient(settings: Settings, name: ProviderName): Reach {
   const setting = name === "claude" ? "claudeCodePath" : "codexPath";
   const typed = settings[setting] || (name === "claude" && process.env.CLAUDE_CODE_PATH) || name;
   // A host that was started from a desktop may not have the user's PATH.
@@ -82,7 +82,7 @@ function reachServer(db: Db, settings: Settings, name: ProviderName, names: Name
 function observerOf(db: Db, settings: Settings, name: ProviderName, names: Names): Observer {
   const preset = PRESETS[name];
   const { address, key, ...trouble } =
-    preset.kind === "client" ? reachClient(settings, name) : reachServer(db, settings, name, names);
+    preset.kind === "client" ? findClient(settings, name) : reachServer(db, settings, name, names);
   const { openrouterSiteUrl: site, openrouterAppName: app } = settings;
   const credits =
     name === "openrouter" ? { ...(site && { "http-referer": site }), ...(app && { "x-title": app }) } : {};
