@@ -5,7 +5,7 @@ import type { Db } from "./database.ts";
 
 const ACTIVE_MS = 2 * MINUTE_MS;
 
-const TUNED = { temp_store: 2, cache_size: -24_000, wal_autocheckpoint: 4000 };
+const TUNED = { temp_store: 2, cache_size: -24_000 };
 
 /**
  * Tunes a connection, until disposed of, for a long run of small transactions. Left alone, SQLite copies each page

@@ -106,6 +106,29 @@ export function rewriteEvent(db: Db, id: number, { text, call }: Pick<Event, "te
   db.query(sql).run(text, call ? JSON.stringify(call) : null, id);
 }
 
+/** Replaces each stretch of an event that one of its passages holds with that passage's id. `whole_events` joins them. */
+export function shareText(db: Db, { id, text, call }: Event, passageIds: number[]): void {
+  const whole = call ? `${call.input}\n${text}` : text;
+  // SQLite's text functions stop at a NUL.
+  if (passageIds.length === 0 || whole.includes("\0") || !whole.isWellFormed()) return;
+  const pieces: (string | number)[] = [];
+  let from = 0;
+  for (const passageId of passageIds) {
+    // The stored text counts, since the user may have edited it.
+    const held = db.query("SELECT text FROM memories WHERE id = ?").values(passageId)[0]?.[0] as string;
+    const at = whole.indexOf(held, from);
+    if (at < 0) continue;
+    pieces.push(whole.slice(from, at), passageId);
+    from = at + held.length;
+  }
+  db.query("UPDATE events SET text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?").run(
+    call ? JSON.stringify({ ...call, input: "" }) : null,
+    JSON.stringify([...pieces, whole.slice(from)].filter(Boolean)),
+    call?.input ?? null,
+    id,
+  );
+}
+
 export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[]> {
   const sql = `SELECT id FROM turns WHERE session_id = ? AND project_id = ? AND (started_at, id) < (?, ?) AND events > 0
     ORDER BY started_at DESC, id DESC LIMIT 1`;
