@@ -6,14 +6,13 @@ import { byteLength, clip, estimateTokens } from "../core/text.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
 import { clearFault, type Fault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
 import { exclusionOf } from "../privacy/exclusion.ts";
-import { addressOf, findProject, formerProject, type Project } from "../projects/projects.ts";
+import { findProject } from "../projects/projects.ts";
 import type { Audience, Injection } from "../recall/inject/audience.ts";
 import { clearShown, noteBriefed, noteInjected, noteShown, shownIn } from "../recall/inject/shown.ts";
 import type { Settings } from "../settings/all.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
-import { readState, writeState } from "../store/state.ts";
 import { takeSpool } from "./spool.ts";
 
 const WARNING_CHARS = 600;
@@ -49,14 +48,6 @@ function bestEffort({ fail }: Circumstances, work: () => void): void {
   }
 }
 
-/** Told once, or a changed remote would empty the briefing in silence. */
-function movedNotice(db: Db, project: Project, circumstances: Circumstances): string | undefined {
-  const former = formerProject(db, project);
-  if (!former || readState(db, `moved:${project.id}`)) return undefined;
-  bestEffort(circumstances, () => writeState(db, `moved:${project.id}`, true));
-  return `mem: this folder's remote was ${quote(addressOf(former))}. If it is the same project, \`mem projects merge @${former.id}\` brings its memories here.`;
-}
-
 async function recallFor(occasion: Occasion, audience: Audience, warning?: string): Promise<Injection | undefined> {
   if (occasion.on === "start" || occasion.on === "subagent") {
     const { briefFor } = await import("./brief.ts");
@@ -90,7 +81,6 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
   if (starting) bestEffort(circumstances, () => takeSpool(db, settings, SPOOLED_FILES));
   const project = findProject(db, place);
   if (!project) return {};
-  const moved = starting && !warning ? movedNotice(db, project, circumstances) : undefined;
   const session = findSession(db, delivery.host, delivery.session);
   const agent = delivery.agent ?? "";
   const shown = session ? shownIn(db, { sessionId: session.id, agent }) : new Set<number>();
@@ -117,7 +107,7 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
       const deny = await (await import("../recall/inject/read-gate.ts")).gateRead(occasion, audience);
       if (deny) return { deny };
     }
-    const injection = await recallFor(occasion, audience, warning ?? moved);
+    const injection = await recallFor(occasion, audience, warning);
     if (!injection?.text) continue;
     given.push(injection);
     audience.roomBytes -= byteLength(injection.text) + 1;
@@ -125,7 +115,12 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
   }
   if (delivery.session && (given.length > 0 || occasions.some(({ on }) => on === "start")))
     bestEffort(circumstances, () => noteGiven(audience, given, occasions));
-  return { context: given.map(({ text }) => text).join("\n") || undefined, notice: moved };
+  const answer: Answer = { context: given.map(({ text }) => text).join("\n") || undefined };
+  if (session?.attended && !agent && !warning && occasions.some(({ on }) => on === "start" || on === "prompt")) {
+    const { takeNotice } = await import("../recall/rule-notice.ts");
+    bestEffort(circumstances, () => Object.assign(answer, { notice: takeNotice(db, project.id, starting) }));
+  }
+  return answer;
 }
 
 export async function inject(delivery: Delivery, circumstances: Circumstances): Promise<Answer> {
@@ -139,6 +134,5 @@ export async function inject(delivery: Delivery, circumstances: Circumstances): 
     circumstances.fail(isStoreFailure(error) ? "database" : "recall", error);
     warning ??= starting ? warningOf(circumstances) : undefined;
   }
-  const notice = warning ?? answer.notice;
-  return notice ? { context: answer.context ?? frame(notice, []), notice } : answer;
+  return warning ? { context: answer.context ?? frame(warning, []), notice: warning } : answer;
 }

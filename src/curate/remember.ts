@@ -1,8 +1,12 @@
+/** Saving what the user, or the agent at work, wants later sessions to know. */
 import { MemError } from "../core/errors.ts";
+import { type AnyFields, DONE, type Scope } from "../core/facts.ts";
 import { stripFrames } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { clip, digestOf, oneLine } from "../core/text.ts";
+import { reportLifting, reportRule } from "../observe/rules/quoted.ts";
+import { saveRule } from "../observe/rules/save.ts";
 import { exclusionOf } from "../privacy/exclusion.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
@@ -15,13 +19,19 @@ import { noteSubject, setPinned, typedText } from "./edit.ts";
 const TITLE_CHARS = 220;
 const NOTE_WEIGHT = 0.95;
 
+export const NOTE_ROLES = ["rule", "gotcha", "dead-end", "todo", "decision", "note"] as const;
+export type NoteRole = (typeof NOTE_ROLES)[number];
+
 export interface Note {
   text: string;
-  /** Only the user's own notes are briefed as standing. */
   by: "user" | "agent";
   place: Place;
   /** When it is not the project of `place`. */
   project?: Project;
+  role?: NoteRole;
+  /** The user's own words, without which an agent can neither give a rule nor replace one. */
+  quote?: string;
+  scope?: Scope;
   title?: string;
   type?: string;
   files?: string[];
@@ -30,43 +40,110 @@ export interface Note {
   replaces?: string | number;
 }
 
+export interface Closing {
+  reason: string;
+  quote?: string;
+  done?: boolean;
+}
+
+function fieldsFor(role: NoteRole, text: string): AnyFields {
+  if (role === "todo") return { task: text };
+  if (role === "decision") return { choice: text };
+  return role === "dead-end" ? { tried: text } : {};
+}
+
+function saveAsRule(db: Db, note: Note, text: string, projectId: number): number | undefined {
+  const rule = { projectId, text: oneLine(text), scope: note.scope ?? "project" };
+  return note.by === "user"
+    ? saveRule(db, { ...rule, quote: rule.text, said: [], proposed: false, observer: "manual" })
+    : reportRule(db, { ...rule, quote: typedText(note.quote ?? text), observer: "agent" });
+}
+
+function saveAsNote(db: Db, note: Note, text: string, projectId: number, old?: Memory): number | undefined {
+  const role = note.role ?? NOTE_ROLES.find((each) => each !== "rule" && each === old?.role) ?? "note";
+  const title = clip(oneLine(typedText(note.title ?? "") || text), TITLE_CHARS);
+  const usualType = role === "decision" ? role : old?.kind === "observation" ? old.type : "discovery";
+  return saveMemory(db, {
+    gid: digestOf(crypto.randomUUID()),
+    kind: "observation",
+    role,
+    fields: fieldsFor(role, title),
+    type: oneLine(typedText(note.type ?? "")).toLowerCase() || usualType,
+    title,
+    text,
+    files: note.files?.map(typedText) ?? old?.files,
+    projectId,
+    // Open work and choices belong to the branch that they were made on.
+    branch: role === "todo" || role === "decision" ? note.place.branch : undefined,
+    time: Date.now(),
+    provenance: note.by,
+    observer: "manual",
+    weight: NOTE_WEIGHT,
+    subject: noteSubject(text) ?? old?.subject,
+  });
+}
+
+function findReplaced(db: Db, { replaces, by }: Note): Memory | undefined {
+  const old = replaces === undefined ? undefined : requireMemory(db, replaces);
+  if (old?.supersededBy)
+    throw new MemError(`#${old.id} has already been replaced by #${old.supersededBy}; replace that one instead`);
+  if (old?.pinned && by === "agent") throw new MemError(`#${old.id} is pinned, so only the user can replace it`);
+  return old;
+}
+
 /** Saves a note, which search finds at once. Saving the same note again adds nothing. */
 export function remember(db: Db, note: Note): Memory {
   const { settings, unsure, problems } = loadConfig();
   const refusal = unsure ? problems.join(" ") : exclusionOf(note.place, settings);
   if (refusal) throw new MemError(`nothing is saved in ${note.place.name}: ${refusal}`);
+  if (note.pinned && note.by === "agent")
+    throw new MemError("only the user can pin. Save it without --pin, and ask them to run `mem pin` with its id");
   const text = typedText(stripFrames(note.text));
   if (!text)
     throw new MemError(
       note.text.trim() ? "nothing is left to remember once private text is removed" : "there is no text to remember",
     );
-  const old = note.replaces === undefined ? undefined : requireMemory(db, note.replaces);
-  if (old?.supersededBy)
-    throw new MemError(`#${old.id} has already been replaced by #${old.supersededBy}; replace that one instead`);
-  if (old?.pinned && note.by === "agent") throw new MemError(`#${old.id} is pinned, so only the user can replace it`);
-
-  const time = Date.now();
+  const old = findReplaced(db, note);
   const id = write(db, () => {
-    const saved = saveMemory(db, {
-      gid: digestOf(crypto.randomUUID()),
-      kind: "observation",
-      role: "note",
-      type: oneLine(typedText(note.type ?? "")).toLowerCase() || (old?.kind === "observation" ? old.type : "discovery"),
-      title: clip(oneLine(typedText(note.title ?? "") || text), TITLE_CHARS),
-      text,
-      files: note.files?.map(typedText) ?? old?.files,
-      projectId: old?.projectId ?? (note.project ?? ensureProject(db, note.place)).id,
-      time,
-      provenance: note.by,
-      observer: "manual",
-      weight: NOTE_WEIGHT,
-      subject: noteSubject(text) ?? old?.subject,
-    });
-    if (saved === undefined) throw new MemError("the note was not saved");
-    if (old) setPinned(db, old.id, false);
-    if (old) supersede(db, old.id, saved, time);
+    const projectId = old?.projectId ?? (note.project ?? ensureProject(db, note.place)).id;
+    const isRule = (note.role ?? old?.role) === "rule";
+    const saved = isRule
+      ? saveAsRule(db, { scope: old?.scope, ...note }, text, projectId)
+      : saveAsNote(db, note, text, projectId, old);
+    if (saved === undefined) throw new MemError("it was not saved, because the user has retired or forgotten it");
+    if (old && old.id !== saved && old.role === "rule" && note.by === "agent")
+      reportLifting(db, old, typedText(note.quote ?? ""));
+    else if (old && old.id !== saved) {
+      setPinned(db, old.id, false);
+      supersede(db, old.id, saved, Date.now());
+    }
     if (note.pinned || old?.pinned) setPinned(db, saved, true);
     return saved;
   });
   return requireMemory(db, id);
+}
+
+/** What to answer once a note is saved. */
+export function describeSaved({ id, project, role, status, scope }: Memory, replaced?: Memory): string {
+  const instead = replaced?.supersededAt ? `, in place of #${replaced.id}` : "";
+  const still = replaced && !instead && replaced.id !== id ? ` #${replaced.id} stays until the user retires it.` : "";
+  if (role !== "rule") return `Saved #${id} in ${project}${instead}.${still}`;
+  const where = scope === "user" ? "all projects" : project;
+  if (status === "current") return `Kept rule #${id} for ${where}${instead}.${still}`;
+  return `Proposed rule #${id} for ${where}, since no quotation of the user's confirms it. The user can accept it: mem rules accept ${id}${still}`;
+}
+
+/** An agent finishes a to-do, or says that a fact no longer holds. A rule ends only on the user's quoted words. */
+export function closeAsAgent(db: Db, memory: Memory, { reason, quote, done }: Closing): string {
+  const { id } = memory;
+  if (memory.supersededAt !== null) return `#${id} was already closed.`;
+  if (done && memory.role !== "todo") throw new MemError(`#${id} is not a to-do`);
+  const closed = write(db, () => {
+    if (memory.role === "rule") return reportLifting(db, memory, typedText(quote ?? reason));
+    if (memory.pinned || (memory.provenance === "user" && !done)) return false;
+    supersede(db, id, null, Date.now(), done ? DONE : oneLine(typedText(reason)));
+    return requireMemory(db, id).supersededAt !== null;
+  });
+  if (closed) return done ? `#${id} is done.` : `Retired #${id}.`;
+  return `#${id} is the user's own, and stays until they run: mem retire ${id}`;
 }

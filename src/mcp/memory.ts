@@ -1,22 +1,20 @@
-/** The tools that read a memory by its id, save one, or give the briefing. */
+/** The tools that read a memory by its id, or give the briefing. */
 import { nextBriefing } from "../capture/brief.ts";
-import { wakeDrain } from "../capture/wake.ts";
 import { parseDate } from "../core/dates.ts";
 import { MemError, UsageError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
-import { remember } from "../curate/remember.ts";
 import { recordsOf, renderRecords } from "../history/record.ts";
 import { renderTimeline, timelineOf } from "../history/timeline.ts";
 import { projectById } from "../projects/projects.ts";
 import { readTokens } from "../recall/label.ts";
 import { search } from "../recall/search/search.ts";
-import { type Db, openDatabase, openForReading } from "../store/database.ts";
+import { type Db, openForReading } from "../store/database.ts";
 import { memoriesById, parseId, requireMemory } from "../store/memories.ts";
 import { choice, count, flag, id, list, required, text } from "./parameters.ts";
 import { type Caller, choicesOf, refusalOf, type Scope, scopeOf } from "./scope.ts";
-import { fromRoot, history, PATHS } from "./search.ts";
+import { history } from "./search.ts";
 import { REPLY_BYTES, tool } from "./tool.ts";
 
 /** What a record may take beyond the cost that its search row stated, for its heading and evidence. */
@@ -27,11 +25,11 @@ function objectionTo(db: Db, memory: Memory, caller: Caller, scope?: Scope): str
   const project = projectById(db, memory.projectId);
   const refusal = project && refusalOf(db, project, caller);
   if (refusal) return `#${memory.id} is in a project where mem is off: ${refusal}`;
-  if (!scope || scope.project?.id === memory.projectId) return undefined;
+  if (!scope || memory.scope === "user" || scope.project?.id === memory.projectId) return undefined;
   return `#${memory.id} is in ${memory.project}, not in ${(scope.project ?? scope.place).name}`;
 }
 
-function reachable(db: Db, typed: string, caller: Caller, scope?: Scope): Memory {
+export function reachable(db: Db, typed: string, caller: Caller, scope?: Scope): Memory {
   const memory = requireMemory(db, typed);
   const objection = objectionTo(db, memory, caller, scope);
   if (objection) throw new MemError(objection);
@@ -112,39 +110,10 @@ export const timelineTool = tool({
   },
 });
 
-export const rememberTool = tool({
-  name: "remember",
-  description: "Save a lasting fact for later sessions, as a sentence that stands alone, or correct a wrong memory.",
-  writes: true,
-  parameters: {
-    text: required(text()),
-    replaces: id("Id of the memory it corrects"),
-    title: text(),
-    type: text("E.g. decision"),
-    files: list({ type: "string" }, PATHS),
-    project: text(),
-  },
-  run({ replaces, project, files, ...note }, caller) {
-    using db = openDatabase();
-    const scope = scopeOf(db, caller, project);
-    // A mistyped id must not rewrite another project's history.
-    const old = replaces && replaces !== "0" ? reachable(db, replaces, caller, scope) : undefined;
-    const saved = remember(db, {
-      ...note,
-      ...scope,
-      files: fromRoot(files, scope.place),
-      replaces: old?.id,
-      by: "agent",
-    });
-    wakeDrain();
-    return quote(`Saved #${saved.id} in ${saved.project}${old ? `, in place of #${old.id}` : ""}.`);
-  },
-});
-
 export const briefingTool = tool({
   name: "briefing",
   description:
-    "The project's standing instructions and recent work. Call once, unless the session began with a [mem:begin] block.",
+    "The project's rules, open work and traps. Call once, unless the session began with a [mem:begin] block.",
   parameters: { project: text() },
   async run(values, caller) {
     using db = openForReading();

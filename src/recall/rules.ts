@@ -9,6 +9,9 @@ import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts"
 
 export const MAX_PROPOSALS = 8;
 
+/** A teammate's rule, or one that an agent reworded, waits like a proposal. */
+const isActive = (rule: Memory): boolean => rule.status === "current" && rule.provenance === "user";
+
 /** Retired rules and proposals included, newest first. */
 export function everyRule(db: Db, projectId: number, condition = "TRUE"): Memory[] {
   const sql = `${SELECT_MEMORIES} WHERE m.id IN (
@@ -24,9 +27,13 @@ export function listRules(db: Db, settings: Settings, projectId = 0): { active: 
     const home = rule.projectId === projectId ? undefined : projectById(db, rule.projectId);
     return !home || !isExcluded(home, settings);
   });
-  const isActive = (rule: Memory): boolean => rule.status === "current" && rule.provenance === "user";
   const proposed = rules.filter((rule) => !isActive(rule)).sort((a, b) => b.weight - a.weight);
   return { active: rules.filter(isActive), proposed: proposed.slice(0, MAX_PROPOSALS) };
+}
+
+/** A long rule has only its start in its title. */
+export function ruleText({ title, text }: Memory): string {
+  return title.endsWith("…") && text.startsWith(title.slice(0, -1)) ? text : title;
 }
 
 export interface RuleJson {
@@ -42,10 +49,10 @@ export function ruleJson(rule: Memory): RuleJson {
   const { quote, saidIn } = fieldsOf(rule, "rule");
   return {
     id: rule.id,
-    text: rule.title,
+    text: ruleText(rule),
     quote: quote ?? null,
     scope: rule.scope,
-    status: rule.status === "current" && rule.provenance === "user" ? "active" : "proposed",
+    status: isActive(rule) ? "active" : "proposed",
     said: saidIn?.length ?? Number(rule.sessionId !== null),
   };
 }

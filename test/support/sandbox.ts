@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
 import { scratch } from "./scratch.ts";
 
-export const MEM = join(ROOT, "dist/mem");
+export const MEM = process.env.MEM_TEST_EXECUTABLE ?? join(ROOT, "dist/mem");
 
 const environs = () =>
   (process.platform === "linux" ? readdirSync("/proc") : ["none"]).map((pid) => `/proc/${pid}/environ`);

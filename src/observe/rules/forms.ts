@@ -15,8 +15,7 @@ const LASTING = words("from_now_on from_here_on(?:_out)? going_forward in_(?:the
 const HERE = "(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team)";
 const EVERYWHERE =
   "(?:in|for|across) (?:all|every|any|each)(?: of)?(?: my| our)? (?:projects?|repos?|repositor(?:y|ies))";
-const OCCASION =
-  "(?:before|after|when) (?:every |each |any |you )?(?:commit|push|merg|releas|deploy|(?:creat|open)\\w* an? PR)";
+const OCCASION = `(?:before|after|when) (?:(?:every|each|any|you) ${words("commit push merge release deploy PR")}|${words("committing pushing merging releasing deploying (?:creating|opening)_a_PR")})`;
 const OFTEN = `(?:(?:in|for|on) (?:the |your |our |all )?${words("commit_messages commits PRs pull_requests replies new_code")}|${OCCASION}|anywhere|everywhere)`;
 
 const RULE_FORMS: Record<string, RegExp> = {
@@ -24,7 +23,9 @@ const RULE_FORMS: Record<string, RegExp> = {
     `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always|never(?: ever)?|${DONT} ever) ${VERB}`,
   ),
   weAlways: form(`^(?:we|you) (?:should|must) (?:always|never) ${VERB}|^we (?:always|never|only) ${VERB}`),
-  fromNowOn: form(`^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?${ORDER}|^${ORDER}.* ${LASTING}\\W*$`),
+  fromNowOn: form(
+    `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?${ORDER}|^${ORDER}.* (?:from now on|going forward)\\W*$`,
+  ),
   remember: form(`^(?:remember(?: that (?:the|our|my|we) |[:,] )|(?:rule|convention|note for the future): )`),
   inThisProject: form(
     `^(?:${HERE}|${EVERYWHERE}),? (?:${ORDER}|i (?:want|prefer))|^${ORDER}.* (?:${HERE}|${EVERYWHERE})\\W*$`,
@@ -64,7 +65,7 @@ const POINTS_BACK = form(
 /** The sentence without the words that lead into it, as a rule is shown. */
 export function ruleWording(sentence: string): string {
   const text = sentence.replace(FILLER, "");
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[\p{P}]$/u.test(text) ? "" : ".");
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[\w`]$/.test(text) ? "." : "");
 }
 
 /** Whether a sentence could hold beyond its turn. */
@@ -92,12 +93,19 @@ export function mayLift(sentence: string): boolean {
   return !sentence.endsWith("?") && !ONE_OFF.test(sentence) && LIFTING.test(sentence.replace(FILLER, ""));
 }
 
+/** Asking to commit or to go on is repeated in every project, and is no rule. */
+export const CHORE_WORDS =
+  "commit push pr branch merge create change implement plan continue proceed go ahead nice ready fix";
+
 /** Marks that set a wish apart from a task. Each raises a sentence's rank among the proposals. */
 export const WISH_MARKS: Record<string, RegExp> = {
   annoyed: form(
-    "!!|\\b(?:again|i told you|you forgot|you keep|didn['’]?t (?:i|we)|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
+    "!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
   ),
-  prohibition: form(`(?:^|[,;] )(?:please )?(?:${DONT}|avoid|never) (?:${VERB}|\\w+ing\\b)`),
+  prohibition: form(`(?:^|[,;] |\\b(?:but|and|also) )(?:please )?(?:${DONT}|avoid|never) (?:${VERB}|\\w+ing\\b)`),
   habit: form(`\\b(?:always|never|whenever|every time|${LASTING}|${OCCASION}|we only|we ${DONT})`),
+  duty: form(
+    "\\bwe (?:should|want to) (?:move away|stop|keep|run|use)\\b|\\bon purpose\\b|^every .* must\\b|\\bconvention",
+  ),
   taste: form(`\\bi (?:\\w+ly )?(?:prefer|value|hate|${DONT} like)\\b`),
 };

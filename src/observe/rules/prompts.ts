@@ -16,7 +16,7 @@ export interface Prompt {
 export function recentPrompts(db: Db, projectId: number, turns: number): Prompt[] {
   const sql = `SELECT e.*, s.id AS sessionId, s.ref AS session
     FROM (SELECT id, session_id FROM turns WHERE project_id = ? AND NOT rolled_back ORDER BY started_at DESC LIMIT ?) t
-    CROSS JOIN sessions s ON s.id = t.session_id CROSS JOIN events e ON e.turn_id = t.id
+    CROSS JOIN sessions s ON s.id = t.session_id CROSS JOIN whole_events e ON e.turn_id = t.id
     WHERE s.attended AND e.kind = 'prompt' AND e.agent IS NULL ORDER BY e.time, e.id`;
   const rows = db.query<EventRow & Pick<Prompt, "sessionId" | "session">, [number, number]>(sql).all(projectId, turns);
   return rows.map((row) => {

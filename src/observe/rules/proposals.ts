@@ -5,15 +5,17 @@ import { keyWords, ruleKey } from "../../recall/rule-words.ts";
 import { everyRule, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
-import { ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
+import { CHORE_WORDS, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
 import { type Prompt, recentPrompts } from "./prompts.ts";
 import { RULE_CHARS, saveRule } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
 
 const PROPOSER = "proposals";
 const RECENT_TURNS = 400;
-/** Two sentences ask for one thing when their shared words, weighed by rarity, are this share of the shorter one. */
-const SAME_WISH = 0.5;
+/** Two sentences ask for one thing when their shared words, weighed by rarity, are this share of theirs. */
+const SAME_WISH = 0.35;
+/** A rule covers a wish when it has this share of its words. */
+const COVERED = 0.5;
 const MARK_SCORE = 0.6;
 const LEAST_SCORE = 0.5;
 
@@ -46,7 +48,7 @@ function rankWishes(wishes: Wish[]): Candidate[] {
         const words = shared.get(other) ?? [];
         return words.length < 2 ? 0 : sum(words, rarity) / Math.sqrt((sizes.get(wish) ?? 1) * (sizes.get(other) ?? 1));
       };
-      const repeats = [...shared.keys()].filter((other) => likeness(other) >= SAME_WISH * 0.7);
+      const repeats = [...shared.keys()].filter((other) => likeness(other) >= SAME_WISH);
       const sessions = Map.groupBy(repeats, ({ prompt }) => prompt.sessionId);
       sessions.delete(wish.prompt.sessionId);
       const again = [...sessions.values()].reduce((total, each) => total + Math.max(...each.map(likeness)), 0);
@@ -58,18 +60,23 @@ function rankWishes(wishes: Wish[]): Candidate[] {
 
 function isAbout(rule: Memory, words: Set<string>): boolean {
   const own = new Set(keyWords(`${rule.title} ${fieldsOf(rule, "rule").quote ?? ""}`));
-  return own.intersection(words).size >= SAME_WISH * Math.max(2, words.size);
+  return own.intersection(words).size >= COVERED * Math.max(2, words.size);
 }
 
 /** The best wishes that no rule covers yet, each once. */
 function chooseProposals(prompts: Prompt[], settled: Memory[]): Candidate[] {
+  const chores = new Set(keyWords(CHORE_WORDS));
   const wishes = prompts.flatMap((prompt) =>
-    typedSentences(prompt.text).map(({ text }) => ({ text, prompt, words: new Set(keyWords(text)) })),
+    typedSentences(prompt.text).map(({ text }) => ({
+      text,
+      prompt,
+      words: new Set(keyWords(text.replace(/https?:\S+/g, ""))).difference(chores),
+    })),
   );
   const taken = new Set<Wish>();
   const chosen: Candidate[] = [];
   for (const candidate of rankWishes(
-    wishes.filter(({ text, words }) => words.size >= 2 && text.length <= RULE_CHARS),
+    wishes.filter(({ text, words }) => words.size >= 2 && text.length <= RULE_CHARS && !/^[!-~]+$/.test(text)),
   )) {
     const { wish, repeats, score } = candidate;
     if (score < LEAST_SCORE || chosen.length === MAX_PROPOSALS) break;

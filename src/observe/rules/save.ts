@@ -2,6 +2,7 @@
 import { type Fields, fieldsOf, type Scope } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip, digestOf } from "../../core/text.ts";
+import { queueNotice } from "../../recall/rule-notice.ts";
 import { ruleKey } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
 import type { Db } from "../../store/database.ts";
@@ -78,6 +79,7 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
     observer: rule.observer,
     weight: rule.weight ?? RULE_WEIGHT,
   });
+  if (id && rule.observer !== "manual") queueNotice(db, projectId, id, time);
   for (const proposal of same)
     if (id && proposal.status === "proposed") db.query("DELETE FROM memories WHERE id = ?").run(proposal.id);
   return id;

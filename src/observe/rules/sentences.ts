@@ -13,6 +13,7 @@ const LINE_CHARS = 1200;
 const FENCE = /^ {0,3}(```|~~~)[^\n]*\n([\s\S]*?)(?:\n {0,3}\1|$(?![\s\S]))/gm;
 const BULLET = /^\s*(?:[-*•]|\d{1,2}[.)])\s+/;
 const HEADING = /^#{1,6} |^---/;
+const SLASH_COMMAND = /^\/[\w:-]+(?: |$)/;
 const SHELL_PROMPT = /^(?:[$%❯➜] |\S{1,40}@\S{1,40}[: ].{0,60}[$%#] |PS \S+> |diff --git |Traceback |Usage:)/;
 const MACHINE_LINE =
   /^(?: {4}|\t|\s*(?:[>|<{}[]|\/[/*]|\d\d:\d\d|\d{4}-\d\d|(?:\w*error|warn\w*|fatal|hint):))|[;{}]$/i;
@@ -36,14 +37,14 @@ export function typedSentences(prompt: string): Sentence[] {
   const typed = whole.length > TYPED_CHARS ? (whole.split("\n\n", 1)[0] ?? "").slice(0, TYPED_CHARS) : whole;
   const sentences: Sentence[] = [];
   let [inTerminal, inRules] = [false, false];
-  for (const line of typed.split("\n").map((each) => each.trimEnd())) {
+  for (const line of typed.split("\n").map((each) => each.replace(/\\$/, "").trimEnd())) {
     inTerminal = line !== "" && (inTerminal || SHELL_PROMPT.test(line));
     if (!line || inTerminal || line.length > LINE_CHARS || MACHINE_LINE.test(line)) continue;
     const announcesRules = ANNOUNCES_RULES.test(line);
     if (HEADING.test(line) && !announcesRules) break;
     const listed: boolean = inRules && BULLET.test(line);
     inRules = announcesRules || listed;
-    const own = oneLine(line.replace(BULLET, "").replace(QUOTES_INLINE, ""));
+    const own = oneLine(line.replace(SLASH_COMMAND, "").replace(BULLET, "").replace(QUOTES_INLINE, ""));
     for (const text of listed ? [own] : own.split(SENTENCE_END)) if (text) sentences.push({ text, listed });
     if (!announcesRules && ANNOUNCES_PASTE.test(line)) break;
   }

@@ -8,7 +8,7 @@ import { clip } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
 import type { Audience } from "../inject/audience.ts";
 import { keyWords, ruleKey } from "../rule-words.ts";
-import { listRules } from "../rules.ts";
+import { listRules, ruleText } from "../rules.ts";
 
 /** Codex reads no more of an instruction file than this. */
 const INSTRUCTION_BYTES = 32_768;
@@ -67,8 +67,7 @@ export function rulesToBrief({ db, settings, project, place, host }: Audience): 
     const later = liftedBy?.quote
       ? `; on ${dayOf(liftedBy.time)} the user said "${clip(liftedBy.quote, LIFTING_CHARS)}", which may lift it`
       : "";
-    // A rule that was saved as a note may be longer than its title.
-    const rule = memory.text.startsWith(memory.title.replace(/…$/, "")) ? memory.text : memory.title;
+    const rule = ruleText(memory);
     return { memory, text: dated ? `${rule} (${dayOf(memory.time)}${later})` : rule };
   });
 }

@@ -1,0 +1,119 @@
+import { resolve } from "node:path";
+import type { CAC } from "cac";
+import { wakeDrain } from "../../capture/wake.ts";
+import { MemError, UsageError } from "../../core/errors.ts";
+import { fieldsOf } from "../../core/facts.ts";
+import { quote } from "../../core/frame.ts";
+import type { Memory } from "../../core/memory.ts";
+import { expandPath } from "../../core/paths.ts";
+import { plural } from "../../core/text.ts";
+import { accept, setScope } from "../../curate/acts.ts";
+import { describeSaved, remember } from "../../curate/remember.ts";
+import { usualRulesFile, writeRules } from "../../curate/rules-file.ts";
+import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
+import { listRules, ruleJson, ruleText } from "../../recall/rules.ts";
+import { type Db, openDatabase, write } from "../../store/database.ts";
+import { requireMemory } from "../../store/memories.ts";
+import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { speaker } from "../speaker.ts";
+import { paint, print, printJson } from "../terminal.ts";
+
+interface Flags extends ProjectFlags {
+  global?: boolean;
+  json?: boolean;
+}
+
+function line(rule: Memory): string {
+  const { said, scope } = ruleJson(rule);
+  const { liftedBy } = fieldsOf(rule, "rule");
+  const notes = [
+    scope === "user" && "all projects",
+    said > 1 && `said in ${said} sessions`,
+    rule.author && `from ${rule.author}`,
+  ];
+  const about = quote(notes.filter(Boolean).join(", "));
+  const doubt = liftedBy?.quote ? `You later said "${quote(liftedBy.quote)}"` : "An agent says that it no longer holds";
+  return [
+    `#${rule.id} ${quote(ruleText(rule))}${about && paint("dim", ` (${about})`)}`,
+    ...(liftedBy ? [`  ${doubt}. End it: \`mem retire ${rule.id}\`. Keep it: \`mem rules accept ${rule.id}\``] : []),
+  ].join("\n");
+}
+
+function list(db: Db, flags: Flags): void {
+  const { active, proposed } = listRules(db, currentSettings(), scopeOf(db, flags).project?.id);
+  if (flags.json) {
+    printJson({ rules: [...active, ...proposed].map(ruleJson) });
+    return;
+  }
+  print(active.map(line).join("\n") || 'There are no rules here yet. Add one: `mem rules add "Use pnpm, not npm"`');
+  if (proposed.length === 0) return;
+  print(
+    `\n${paint("bold", "Proposed")}, and not told to agents. Take one with \`mem rules accept ID\`, or drop it with \`mem retire ID\`:`,
+  );
+  print(proposed.map(line).join("\n"));
+}
+
+function add(db: Db, words: string[], flags: Flags): void {
+  if (words.length === 0) throw new UsageError('give the rule, as in `mem rules add "Use pnpm, not npm"`');
+  const note = {
+    text: words.join(" "),
+    by: speaker(),
+    role: "rule",
+    scope: flags.global ? "user" : "project",
+  } as const;
+  print(describeSaved(remember(db, { ...scopeOf(db, flags), ...note })));
+}
+
+function acceptAll(db: Db, ids: string[], flags: Flags): void {
+  if (speaker() === "agent") throw new MemError("only the user can accept a rule. Ask them to run this command");
+  if (ids.length === 0) throw new UsageError("give the ids to accept. `mem rules` lists the proposals");
+  const rules = ids.map((id) => requireMemory(db, id));
+  for (const { id, role, supersededAt } of rules) {
+    if (role !== "rule")
+      throw new MemError(`#${id} is not a rule or a proposal. \`mem pin ${id}\` puts it in every briefing`);
+    if (supersededAt !== null) throw new MemError(`#${id} is retired. \`mem restore ${id}\` brings it back`);
+  }
+  write(db, () => {
+    for (const { id } of rules) {
+      accept(db, id);
+      if (flags.global) setScope(db, id, "user");
+    }
+  });
+  for (const { id } of rules) print(`In force: ${line(requireMemory(db, id))}`);
+}
+
+/** Rules for all projects are personal, and stay out of a file that the team shares. */
+function writeFile(db: Db, [typed]: string[], flags: Flags): void {
+  const { project, place } = scopeOf(db, flags);
+  if (!typed && place.kind === "gone")
+    throw new MemError(`the folder of ${place.name} is not on this machine. Name a file`);
+  const rules = listRules(db, currentSettings(), project?.id).active.filter(({ scope }) => scope === "project");
+  const path = typed ? resolve(expandPath(typed)) : usualRulesFile(place.root);
+  writeRules(path, rules);
+  print(`Wrote ${plural(rules.length, "rule")} to ${path}.`);
+}
+
+const ACTIONS = new Map([
+  ["add", add],
+  ["accept", acceptAll],
+  ["write", writeFile],
+]);
+
+export default function register(cli: CAC): void {
+  cli
+    .command("rules [action] [...words]", "List your rules and the proposed ones; add, accept or write them")
+    .option(...PROJECT_OPTION)
+    .option("--global", "With add or accept: the rule holds in all your projects")
+    .option("--json", "List as JSON")
+    .example('  $ mem rules add "Never push to main" --global')
+    .example("  $ mem rules accept 21")
+    .example("  $ mem rules write CLAUDE.md")
+    .action((action: string | undefined, words: string[], flags: Flags) => {
+      const act = ACTIONS.get(action ?? "");
+      if (action && action !== "list" && !act) throw new UsageError(`"${action}" is not one of add, accept and write`);
+      using db = openDatabase();
+      if (act) act(db, words, flags);
+      else list(db, flags);
+      if (act && act !== writeFile) wakeDrain();
+    });
+}

@@ -1,0 +1,113 @@
+/** The notes that Claude Code and Codex keep by themselves. They are an agent's words, so none becomes a rule. */
+import { statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { MemError } from "../core/errors.ts";
+import { listDir, readText } from "../core/files.ts";
+import { locate } from "../core/place.ts";
+import { clip, digestOf, oneLine } from "../core/text.ts";
+import { NOTE_CHARS, typedText } from "../curate/edit.ts";
+import { claudeHome, codexHome } from "../hosts/places.ts";
+import { exclusionOf, isExcluded } from "../privacy/exclusion.ts";
+import { ensureProject, listProjects, type Project } from "../projects/projects.ts";
+import type { Settings } from "../settings/all.ts";
+import { type Db, write } from "../store/database.ts";
+import { memoryByGid } from "../store/memories.ts";
+import { saveMemory } from "../store/save.ts";
+import { supersede } from "../store/supersede.ts";
+
+const FILE_BYTES = 8 << 20;
+const TITLE_CHARS = 220;
+/** Below what the user or the working agent saved: the host that wrote a note reads it by itself. */
+const WEIGHT = 0.4;
+/** The sections of a Codex task group that hold knowledge. The others list its sources. */
+const CODEX_KNOWLEDGE = /^(?:user preferences|reusable knowledge|failures)/i;
+
+interface HostNote {
+  title: string;
+  text: string;
+  /** The folder that it is about, where the file says so. */
+  cwd?: string;
+}
+
+const isMarkdown = (path: string): boolean => /\.md$/i.test(path);
+
+export function isHostMemory(path: string): boolean {
+  return /^memory\.md$/i.test(basename(path)) || (isMarkdown(path) && basename(dirname(path)) === "memory");
+}
+
+/** The memory files in a host's usual place. */
+export function findHostMemories(host: string): string[] {
+  const within = (folder: string): string[] => listDir(folder).map((name) => join(folder, name));
+  if (host === "codex") return within(join(codexHome(), "memories")).filter(isHostMemory);
+  const projects = host === "claude-code" ? within(join(claudeHome(), "projects")) : [];
+  return projects.flatMap((project) => within(join(project, "memory")).filter(isMarkdown));
+}
+
+/** Each list item and paragraph is a note. A line that only points to a topic file is not. */
+function readItems(markdown: string): HostNote[] {
+  const codex = /^# Task Group:/m.test(markdown);
+  let [heading, cwd]: [string, string | undefined] = ["", undefined];
+  return markdown.split(/\n(?=#{1,6} |[-*] |applies_to: )|(?<=^#.*)\n|\n{2,}(?=\S)/m).flatMap((block) => {
+    const text = block.trim().replace(/^[-*] /, "");
+    if (text.startsWith("# ")) cwd = undefined;
+    if (/^#{1,6} /.test(text)) heading = text.replace(/^#+ /, "");
+    cwd = /^applies_to: cwd=(.+?)(?:;|,| and |$)/m.exec(text)?.[1] ?? cwd;
+    if (!text || /^#{1,6} |^\[[^\]]*\]\([^)]*\.md\)/.test(text) || (codex && !CODEX_KNOWLEDGE.test(heading))) return [];
+    return { title: codex || !heading ? text : `${heading}: ${text}`, text, cwd };
+  });
+}
+
+/** A topic file with front matter holds one fact, which its description states. */
+function readNotes(path: string): HostNote[] {
+  if (statSync(path).size > FILE_BYTES) throw new MemError("a memory file may have at most 8 MB");
+  const markdown = (readText(path) ?? "").replace(/\r\n?/g, "\n").trim();
+  const [, matter, body = markdown] = /^---\n([\s\S]*?)\n---(?:\n|$)([\s\S]*)/.exec(markdown) ?? [];
+  const description = /^description: *[>|]?[-+]?\s*["']?(.*(?:\n +.*)*?)["']?$(?!\n )/m.exec(matter ?? "")?.[1];
+  return description ? [{ title: description, text: body.trim() || description }] : readItems(body);
+}
+
+/** Claude Code names a project's folder after its path, with a dash for everything but letters and digits. */
+function findFolder(db: Db, path: string): string | undefined {
+  const roots = [locate(process.cwd()).main, ...listProjects(db).flatMap(({ root }) => root ?? [])];
+  return roots.find((root) => root.replace(/[^a-zA-Z0-9]/g, "-") === basename(dirname(dirname(path))));
+}
+
+/** Returns how many notes were new, and how many were left out because their project is unknown or excluded. */
+export function importHostMemory(
+  db: Db,
+  settings: Settings,
+  path: string,
+  chosen?: Project,
+): { added: number; left: number } {
+  const [notes, folder, time] = [readNotes(path), findFolder(db, path), Math.min(statSync(path).mtimeMs, Date.now())];
+  const source = `file:${digestOf(path)}:`;
+  const count = { added: 0, left: 0 };
+  write(db, () => {
+    const kept = notes.flatMap(({ title, text, cwd = folder }) => {
+      const place = cwd ? locate(cwd) : undefined;
+      const allowed = !place || !exclusionOf({ ...place, cwd }, settings);
+      const project = allowed ? (chosen ?? (place && ensureProject(db, place))) : undefined;
+      const [heading = "", body = ""] = [title, text].map((part) => typedText(clip(part, NOTE_CHARS)));
+      if (!project || isExcluded(project, settings)) count.left++;
+      if (!project || isExcluded(project, settings) || !heading) return [];
+      const gid = digestOf("host memory", project.remote ?? project.name, heading, body);
+      const known = memoryByGid(db, gid);
+      const id = saveMemory(db, {
+        ...{ gid, kind: "observation", role: "note", type: "discovery", provenance: "agent", observer: "host memory" },
+        title: clip(oneLine(heading), TITLE_CHARS),
+        text: body,
+        projectId: project.id,
+        time: known?.time ?? Math.floor(time),
+        weight: WEIGHT,
+        subject: source + gid,
+      });
+      if (id && !known) count.added++;
+      return id ?? [];
+    });
+    const sql = `SELECT m.id FROM projects p CROSS JOIN memories m INDEXED BY memories_by_subject
+      WHERE m.project_id = p.id AND subject > ?1 AND subject < ?1 || 'g' AND superseded_at IS NULL`;
+    for (const { id } of count.left > 0 ? [] : db.query<{ id: number }, [string]>(sql).all(source))
+      if (!kept.includes(id)) supersede(db, id, null, Date.now(), "the host's memory file no longer says it");
+  });
+  return count;
+}
