@@ -1,10 +1,11 @@
 /** Appending to the journal. Every event has a key, so a second delivery by any route adds nothing. */
 import { type Call, type Draft, withPaths } from "../core/event.ts";
 import { type Place, within } from "../core/place.ts";
+import { splitMessage } from "../core/speakers.ts";
 import { digestOf } from "../core/text.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { ensureSession, noteActivity, type Session } from "../store/sessions.ts";
+import { ensureSession, noteActivity, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
 import { buriedAt, isBuriedInSession } from "../store/tombstones.ts";
 import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
 
@@ -39,7 +40,19 @@ interface Home {
 }
 
 export function opensTurn(draft: Draft): boolean {
-  return draft.kind === "prompt" || draft.kind === "notice";
+  return (draft.kind === "prompt" || draft.kind === "notice") && !draft.joinsTurn;
+}
+
+/**
+ * The events that a draft is stored as. A message becomes the words that the user typed and a notice with the rest.
+ * Keys and turn ids are made from the whole message, so they stay the same when this division improves.
+ */
+function divideBySpeaker({ kind, text, relayed }: Draft): Pick<Draft, "kind" | "text">[] {
+  if (kind !== "prompt" || !text) return [{ kind, text }];
+  const { typed, supplied } = splitMessage(text);
+  if (relayed || !typed) return [{ kind: "notice", text: `${typed}\n\n${supplied}`.trim() }];
+  const prompt = { kind, text: typed };
+  return supplied ? [prompt, { kind: "notice", text: supplied }] : [prompt];
 }
 
 /** A plain folder says little: the session stays where it was if that is a folder above it or a repository within. */
@@ -72,8 +85,8 @@ function currentTurnRef(db: Db, session: Session, draft: Draft): string {
   const latest = latestTurn(db, session.id);
   if (!opensTurn(draft)) return latest?.ref ?? "";
   const same = turnsOpenedBy(db, session.id, draft.text);
-  const redelivered = latest && latest.id === same.at(-1)?.id && latest.events === 1 && !latest.closed;
-  if (redelivered) return latest.ref;
+  const redelivered = latest && latest.id === same.at(-1)?.id && !latest.closed;
+  if (redelivered && latest.events === divideBySpeaker(draft).length) return latest.ref;
   let earlier = same.length;
   while (turnParts(db, session.id, madeTurnRef(draft.text, earlier)).length > 0) earlier += 1;
   return madeTurnRef(draft.text, earlier);
@@ -130,19 +143,30 @@ function anchor(db: Db, turn: TurnRow, home: Home, place: Place): TurnRow {
 
 function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, place, refine }: Entry): Appended {
   const call = draft.call ? JSON.stringify(withPaths(draft.call, (path) => within(root, path) || path)) : null;
-  const { lastInsertRowid } = db
-    .query("INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)")
-    .run(key, turn.id, draft.kind, draft.time, draft.agent ?? null, call, draft.text);
+  const insert = db.query(
+    "INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
+  );
+  const ids = divideBySpeaker(draft).flatMap(({ kind, text }, index) => {
+    const own = index === 0 ? key : digestOf(key, "supplied");
+    if (index > 0 && (hasEvent(db, own) || buriedAt(db, own) !== undefined)) return [];
+    return Number(insert.run(own, turn.id, kind, draft.time, draft.agent ?? null, call, text).lastInsertRowid);
+  });
   db.query(
-    `UPDATE turns SET events = events + 1, pending = pending + 1, last_at = max(last_at, ?), branch = coalesce(?, branch),
+    `UPDATE turns SET events = events + ?1, pending = pending + ?1, last_at = max(last_at, ?), branch = coalesce(?, branch),
      closed = iif(?, 0, closed) WHERE id = ?`,
-  ).run(draft.time, place.branch ?? null, Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt, turn.id);
+  ).run(
+    ids.length,
+    draft.time,
+    place.branch ?? null,
+    Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt,
+    turn.id,
+  );
   if (refine) db.query("INSERT OR IGNORE INTO refinements (turn_id) VALUES (?)").run(turn.id);
   if (opensTurn(draft)) {
     const sql = "UPDATE turns SET opening = ?, lineage = ? WHERE id = ? AND opening IS NULL";
     db.query(sql).run(digestOf(draft.text), draft.ref ?? draft.turn ?? null, turn.id);
   }
-  return { outcome: "added", turnId: turn.id, eventId: Number(lastInsertRowid), pending: turn.pending + 1 };
+  return { outcome: "added", turnId: turn.id, eventId: ids[0], pending: turn.pending + ids.length };
 }
 
 /** Call it inside a write transaction. */
@@ -154,7 +178,12 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   const ref = draft.turn ?? currentTurnRef(db, session, draft);
   const key = eventKey(draft, ref);
   const boundary = draft.kind === "start" || draft.kind === "end" || (!draft.call && !draft.text && !opensTurn(draft));
-  if (!boundary && hasEvent(db, key)) return { outcome: "known" };
+  // A script that resumes a person's session does not speak for them.
+  const scripted = opensTurn(draft) && !noteAttendance(db, session, ref, draft.attended);
+  if (!boundary && hasEvent(db, key)) {
+    if (draft.relayed) markRelayed(db, key);
+    return { outcome: "known" };
+  }
   if (!boundary && buriedAt(db, key) !== undefined) return { outcome: "forgotten" };
 
   const home = homeOf(db, session, entry, route);
@@ -174,9 +203,11 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
       key,
       turn,
       turn.projectId === home.projectId ? home.root : (turn.root ?? home.root),
-      entry,
+      scripted ? { ...entry, draft: { ...draft, relayed: true } } : entry,
     );
   }
+  if (!draft.agent && (draft.kind === "compact" || (draft.kind === "start" && draft.text === "compact")))
+    noteCompaction(db, session.id, draft.time, draft.kind === "compact" && draft.text !== "");
   if (["stop", "compact", "end"].includes(draft.kind) && !draft.agent) {
     // Marked pending too, so that the drain looks in the transcript for replies that no hook carried.
     const sql =
@@ -184,6 +215,21 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
     db.query(sql).run(session.id, ref);
   }
   return appended;
+}
+
+/** A hook took the message for the user's, and the transcript shows that it was not. */
+export function markRelayed(db: Db, key: string): void {
+  const sql = "UPDATE events SET kind = 'notice' WHERE key = ? AND kind = 'prompt' RETURNING turn_id AS turn";
+  const marked = db.query<{ turn: number }, [string]>(sql).get(key);
+  if (marked) db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(marked.turn);
+}
+
+/** Marks the turns that the user took back, and has them distilled again. */
+export function rollBackTurns(db: Db, { host, session }: Pick<Draft, "host" | "session">, refs: string[]): void {
+  db.query(
+    `UPDATE turns SET rolled_back = 1, pending = max(pending, 1) WHERE NOT rolled_back
+     AND session_id = (SELECT id FROM sessions WHERE host = ? AND ref = ?) AND ref IN (SELECT value FROM json_each(?))`,
+  ).run(host, session, JSON.stringify(refs));
 }
 
 export function hasOutcome(db: Db, key: string): boolean {

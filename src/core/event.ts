@@ -3,7 +3,7 @@
 export const EVENT_KINDS = [
   /** The user's own words. Opens a turn. */
   "prompt",
-  /** A turn opened by the host, such as a task notification. Not the user's words. */
+  /** A message that the user did not type: the host's, another agent's, or what was pasted beside a prompt. */
   "notice",
   /** What the agent said to the user, mid-turn or at its end. */
   "reply",
@@ -26,7 +26,7 @@ export type EventKind = (typeof EVENT_KINDS)[number];
  * - `read`: nothing, and the file's content is not kept either;
  * - `search`: the pattern, query or URL;
  * - `plan`: the to-do list, one `[ ] item`, `[~] item` (in progress) or `[x] item` per line; or a plan in prose;
- * - `ask`: the questions, with the user's answers as the event's text, one `question => answer` per line;
+ * - `ask`: the questions, one per line, with the user's answers as the event's text. Read both with `readAnswers`;
  * - `delegate`: the task given to a subagent, with its report as the event's text;
  * - `other`: the arguments as JSON.
  */
@@ -78,6 +78,14 @@ export interface Draft extends Content {
   remote?: string;
   /** The path of the session's transcript. */
   transcript?: string;
+  /** Whether a person is at the session, where the host says. */
+  attended?: boolean;
+  /** A `prompt` that the host marks as not typed by the user. It keeps a prompt's key, and is stored as a notice. */
+  relayed?: boolean;
+  /** A message that joins the current turn and opens none. */
+  joinsTurn?: boolean;
+  /** On an empty `stop`: how many of the latest turns the user took back. */
+  undoneTurns?: number;
 }
 
 /** An event in the journal. */
@@ -98,4 +106,17 @@ export function withPaths(call: Call, change: (path: string) => string): Call {
   const header = (line: string, path: string): string => (call.files.includes(path) ? `*** ${change(path)}` : line);
   const input = call.action === "edit" ? call.input.replace(/^\*\*\* (.+)/gm, header) : call.input;
   return { ...call, input, files: call.files.map(change) };
+}
+
+/**
+ * The answered questions of an `ask` call; none for any other event. Each line of the text is a question of the call's
+ * input, ` => ` and the answer. The input says where the question ends, so either side may hold arrows of its own.
+ */
+export function readAnswers({ call, text }: Pick<Content, "call" | "text">): { question: string; answer: string }[] {
+  if (call?.action !== "ask" || call.failed) return [];
+  const questions = call.input.split("\n").sort((a, b) => b.length - a.length);
+  return text.split("\n").flatMap((line) => {
+    const question = questions.find((asked) => line.startsWith(`${asked} => `));
+    return question ? [{ question, answer: line.slice(`${question} => `.length) }] : [];
+  });
 }

@@ -45,7 +45,10 @@ const CLIENT_COMMAND = /^\/(?:add-dir|clear|config|copy|effort|export|login|mcp|
 
 const NOTHING: Reading = { kind: "notice", text: "" };
 
-/** Tells the user's own words from what a host sends in their name. `text` is empty when nothing is worth keeping. */
+/**
+ * A message without the context that its host adds. `text` is empty when nothing is worth keeping.
+ * Event keys are made from the result, so it must not change: teach a new source of text to `splitMessage`.
+ */
 export function readPrompt(prompt: string): Reading {
   const whole = prompt.trim();
   const { kind, text } = whole.includes("<") ? readTagged(whole) : readPlain(whole);
@@ -95,4 +98,17 @@ function noticeContent(text: string, notices: RegExp): string {
     .replace(/<\/?(?:summary|result)>/g, "")
     .replace(/^(?:Full transcript available at|Read the output file to retrieve the result):.*/gm, privateTags)
     .replace(/\n{3,}/g, "\n\n");
+}
+
+/** The prompts of tasks that Codex's app runs for itself. No field of a payload or a rollout marks them. */
+const HOUSEKEEPING =
+  /^\W*(?:Overview\s+Generate \d+ to \d+ hyperpersonalized suggestions|You are an expert at upholding .{0,60}Codex ambient suggestions|You are a helpful assistant\. You will be presented with a user prompt, and your job is to provide a short title|You write the one-line activity update|This is an app-generated request|Memory Writing Agent:)/;
+
+export function isHousekeeping(prompt: string): boolean {
+  return HOUSEKEEPING.test(prompt);
+}
+
+/** Whether a person is at a Claude Code that was started this way. Apps that people type into use the SDK's entry points. */
+export function isAttendedEntrypoint(entrypoint: string): boolean {
+  return !["sdk-cli", "mcp", "claude-code-github-action"].includes(entrypoint);
 }

@@ -1,4 +1,4 @@
-/** Takes from a session's own transcript what its hooks do not carry: mid-turn replies, exit codes, and late commands. */
+/** Takes from a session's own transcript what its hooks do not carry: mid-turn messages, exit codes, late commands and rollbacks. */
 import { statSync } from "node:fs";
 import { type Gate, openGate } from "../capture/admit.ts";
 import {
@@ -8,7 +8,9 @@ import {
   eventKey,
   hasOutcome,
   isMadeTurnRef,
+  markRelayed,
   opensTurn,
+  rollBackTurns,
   turnsOpenedBy,
 } from "../capture/journal.ts";
 import type { Call, Draft } from "../core/event.ts";
@@ -19,7 +21,7 @@ import { hasPrivateSpan } from "../privacy/scrub/private.ts";
 import { lastingSecrecy } from "../privacy/secrecy.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { type Session, sessionsToBackfill, setTranscriptOffset } from "../store/sessions.ts";
+import { type Session, sessionsToBackfill, setAttended, setTranscriptOffset } from "../store/sessions.ts";
 import { turnParts } from "../store/turns.ts";
 
 /** How far the transcript's clock and the hook's may differ about one prompt. */
@@ -49,35 +51,69 @@ function isLate(db: Db, draft: Draft): boolean {
   return ended && draft.ref !== undefined && !hasOutcome(db, eventKey(draft, ""));
 }
 
+/** What a transcript adds to the turns that hooks journaled. */
+interface Findings {
+  /** The message that opened each of those turns, as the transcript has it. */
+  openings: Draft[];
+  messages: Entry[];
+  calls: Draft[];
+  commands: Entry[];
+  undone: string[];
+  /** Just before the latest turn, so that the next reading knows whether its prompt was private. */
+  restart: number;
+}
+
+function readFindings(db: Db, gate: Gate, session: Session, format: TranscriptFormat, offset: number): Findings {
+  const path = session.transcript ?? "";
+  const secrecy = lastingSecrecy(session.host, session.ref);
+  const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
+  const found: Findings = { openings: [], messages: [], calls: [], commands: [], undone: [], restart: offset };
+  /** Undefined for a turn that hooks did not journal. */
+  const turns: (string | undefined)[] = [];
+  let [rowStart, rowEnd] = [offset, offset];
+  let turn: string | undefined;
+  for (const { draft: read, end } of readDrafts(path, parser, { offset })) {
+    if (end > rowEnd) [rowStart, rowEnd] = [rowEnd, end];
+    if (read.undoneTurns) {
+      if (offset > 0 && read.undoneTurns > turns.length) return readFindings(db, gate, session, format, 0);
+      found.undone.push(...turns.splice(-read.undoneTurns).flatMap((ref) => ref ?? []));
+      continue;
+    }
+    const draft = { ...read, host: session.host, session: session.ref };
+    const continues = turn !== undefined && (draft.turn === turn || draft.joinsTurn);
+    // Only in its own turn does the gate know whether the command came from a private prompt.
+    const late = format.lateCommands && continues && isLate(db, draft);
+    const entry = gate(draft.call && !late ? withoutOutput(draft, draft.call) : draft, secrecy);
+    const opens = opensTurn(draft) && !continues;
+    if (opens) {
+      turn = typeof entry === "string" ? undefined : journaledTurn(db, session, entry.draft);
+      turns.push(turn);
+      if (draft.kind === "prompt") found.restart = rowStart;
+    }
+    if (typeof entry === "string" || turn === undefined) continue;
+    // A message that was typed mid-turn may have fired a hook under a turn id of its own.
+    const missed = draft.kind === "prompt" && turnsOpenedBy(db, session.id, entry.draft.text).length === 0;
+    if (opens) found.openings.push({ ...entry.draft, turn });
+    else if (draft.kind === "reply" || missed) found.messages.push({ ...entry, draft: { ...entry.draft, turn } });
+    else if (late) found.commands.push(entry);
+    else if (draft.call && draft.call.failed !== null && draft.ref) found.calls.push(entry.draft);
+  }
+  return found;
+}
+
 function backfillSession(db: Db, gate: Gate, session: Session, path: string, format: TranscriptFormat): void {
   const file = statSync(path, { throwIfNoEntry: false });
   if (!file?.isFile()) return;
-  const secrecy = lastingSecrecy(session.host, session.ref);
-  const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
-  const replies: Entry[] = [];
-  const calls: Draft[] = [];
-  const commands: Entry[] = [];
-  // Reading restarts just before the latest prompt, so that the gate always knows whether that prompt was private.
-  let restart = session.transcriptOffset <= file.size ? session.transcriptOffset : 0;
-  let previousEnd = restart;
-  let turn: string | undefined;
-  for (const { draft: read, end } of readDrafts(path, parser, { offset: restart })) {
-    const draft = { ...read, host: session.host, session: session.ref };
-    // Only in its own turn does the gate know whether the command came from a private prompt.
-    const late = format.lateCommands && turn !== undefined && draft.turn === turn && isLate(db, draft);
-    const entry = gate(draft.call && !late ? withoutOutput(draft, draft.call) : draft, secrecy);
-    if (draft.kind === "prompt" && previousEnd < end) restart = previousEnd;
-    previousEnd = end;
-    if (opensTurn(draft)) turn = typeof entry === "string" ? undefined : journaledTurn(db, session, entry.draft);
-    if (typeof entry === "string" || turn === undefined) continue;
-    if (draft.kind === "reply") replies.push({ ...entry, draft: { ...entry.draft, turn } });
-    else if (late) commands.push(entry);
-    else if (draft.call && draft.call.failed !== null && draft.ref) calls.push(entry.draft);
-  }
+  const offset = session.transcriptOffset <= file.size ? session.transcriptOffset : 0;
+  const { openings, messages, calls, commands, undone, restart } = readFindings(db, gate, session, format, offset);
   write(db, () => {
-    for (const entry of [...commands, ...replies]) append(db, entry, { via: "backfill" });
+    if (openings.length > 0 && offset === 0 && openings.every(({ attended }) => attended === false))
+      setAttended(db, session.id, false);
+    for (const draft of openings) if (draft.relayed) markRelayed(db, eventKey(draft, draft.turn ?? ""));
+    for (const entry of [...commands, ...messages]) append(db, entry, { via: "backfill" });
     for (const { draft } of commands) if (draft.call) amendOutcome(db, eventKey(draft, ""), draft.call, draft.text);
     for (const draft of calls) if (draft.call) amendOutcome(db, eventKey(draft, ""), draft.call);
+    if (undone.length > 0) rollBackTurns(db, { host: session.host, session: session.ref }, undone);
     setTranscriptOffset(db, session.id, restart);
   });
 }

@@ -9,6 +9,7 @@ import {
   isMadeTurnRef,
   madeTurnRef,
   opensTurn,
+  rollBackTurns,
   setImportStamp,
   turnsOpenedBy,
 } from "../capture/journal.ts";
@@ -47,6 +48,8 @@ interface Reading {
   /** How often each prompt has come. */
   prompts: Map<number | bigint, number>;
   turn: string;
+  /** The turns so far that the user has not taken back, oldest first. */
+  turns: string[];
   /** The id that the transcript gives that turn. */
   named?: string;
   copied: boolean;
@@ -79,7 +82,10 @@ function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | st
   if (opensTurn(entry.draft)) {
     const turn = turnOf(db, entry.draft, reading);
     // A prompt that was queued while the agent worked continues its turn.
-    if (turn !== reading.turn) reading.copied = isCopiedTurn(db, entry.draft);
+    if (turn !== reading.turn) {
+      reading.copied = isCopiedTurn(db, entry.draft);
+      reading.turns.push(turn);
+    }
     reading.turn = turn;
     reading.named = entry.draft.turn;
   }
@@ -119,8 +125,20 @@ export function importTranscript(run: Importer, path: string, format: Transcript
     if (!reading) {
       const { words, ...marks } = lastingSecrecy(draft.host, draft.session);
       // A session's own file teaches the words in the order that its hooks met them, so that the keys agree.
-      reading = { secrecy: draft.agent ? { ...marks, words } : marks, prompts: new Map(), turn: "", copied: false };
+      reading = {
+        secrecy: draft.agent ? { ...marks, words } : marks,
+        prompts: new Map(),
+        turn: "",
+        turns: [],
+        copied: false,
+      };
       readings.set(draft.session, reading);
+    }
+    if (draft.undoneTurns) {
+      store(run, entries);
+      const undone = reading.turns.splice(-draft.undoneTurns);
+      write(run.db, () => rollBackTurns(run.db, draft, undone));
+      continue;
     }
     const entry = admit(run, draft, reading);
     if (typeof entry === "string") skip(run.tally, entry);

@@ -55,16 +55,44 @@ export function noteActivity(db: Db, id: number, activity: Activity): void {
   ).run(activity.projectId, activity.root, activity.hookedAt, activity.endedAt, activity.transcript, id);
 }
 
+/** A change has the session's turns distilled again. */
+export function setAttended(db: Db, id: number, attended: boolean): void {
+  const { changes } = db.query("UPDATE sessions SET attended = ?1 WHERE id = ?2 AND attended != ?1").run(attended, id);
+  if (changes > 0) db.query("UPDATE turns SET pending = max(pending, 1) WHERE session_id = ?").run(id);
+}
+
+/**
+ * Records whether a person sent the prompt of this turn. A session is unattended until a person sends one.
+ * Returns false for a prompt that nobody sent in a session that is attended.
+ */
+export function noteAttendance(db: Db, session: Session, turnRef: string, attended: boolean | undefined): boolean {
+  if (attended === undefined || attended === Boolean(session.attended)) return true;
+  const others = "SELECT 1 FROM turns WHERE session_id = ? AND ref != ? AND opening NOTNULL";
+  if (!attended && db.query(others).get(session.id, turnRef)) return false;
+  setAttended(db, session.id, attended);
+  return true;
+}
+
+/** A host reports a compaction's summary after the session has restarted. That is no second compaction. */
+const SUMMARY_DELAY_MS = 60_000;
+
+export function noteCompaction(db: Db, id: number, time: number, isSummary: boolean): void {
+  const sql = "UPDATE sessions SET compacted_at = ?1 WHERE id = ?2 AND coalesce(compacted_at, 0) < ?1 - ?3";
+  db.query(sql).run(time, id, isSummary ? SUMMARY_DELAY_MS : 0);
+}
+
 export function setTranscriptOffset(db: Db, id: number, offset: number): void {
   db.query("UPDATE sessions SET transcript_offset = ? WHERE id = ?").run(offset, id);
 }
 
-/** Sessions whose hooks have reported something that is not yet distilled, and whose transcript is known. */
+/** Codex fires no hook when the user rolls a turn back, so its transcript is watched this long after the last hook. */
+const ROLLBACK_WATCH_MS = 3_600_000;
+
+/** Sessions with a known transcript that may hold something that their hooks did not report. */
 export function sessionsToBackfill(db: Db): Session[] {
-  const pending = "SELECT session_id FROM turns WHERE pending > 0 AND NOT imported";
-  return db
-    .query<Session, []>(`SELECT ${COLUMNS} FROM sessions WHERE id IN (${pending}) AND transcript IS NOT NULL`)
-    .all();
+  const sql = `SELECT ${COLUMNS} FROM sessions WHERE transcript IS NOT NULL AND (
+    id IN (SELECT session_id FROM turns WHERE pending > 0 AND NOT imported) OR host = 'codex' AND attended AND hooked_at > ?)`;
+  return db.query<Session, [number]>(sql).all(Date.now() - ROLLBACK_WATCH_MS);
 }
 
 export function lastHookTime(db: Db, host: string): number | undefined {

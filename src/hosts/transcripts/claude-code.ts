@@ -4,6 +4,7 @@ import type { TranscriptFormat, TranscriptParser } from "../host.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, messageText } from "../loose.ts";
 import { after, inside, privateTags } from "../markup.ts";
 import { claudeHome } from "../places.ts";
+import { isAttendedEntrypoint } from "../prompts.ts";
 import { outputText } from "../tool-output.ts";
 import {
   abandon,
@@ -19,12 +20,16 @@ import {
   take,
   timeOf,
   USER_SHELL,
+  undone,
 } from "./reading.ts";
 
 const HOST = "claude-code";
 
 /** Subagents that the client runs for itself. */
 const INTERNAL_AGENT = /^a(?:compact|prompt_suggestion)-/;
+
+/** Where claude-mem runs the sessions that summarise other sessions. */
+const OBSERVER_FOLDER = /[\\/]\.claude-mem[\\/]observer-sessions$/;
 
 export const CLAUDE_CODE: TranscriptFormat = {
   host: HOST,
@@ -56,6 +61,10 @@ class ClaudeCodeParser implements TranscriptParser {
   private userCommand: { id: string; command: string } | undefined;
   private lastPromptId: string | undefined;
   private forkPromptId: unknown;
+  /** Whether the current row is the first with its prompt id. */
+  private startsTurn = false;
+  /** The row that each turn so far follows. A prompt that follows the same row again replaces those turns. */
+  private readonly turnParents: string[] = [];
 
   constructor(path: string, known?: Known) {
     this.place = firstPlace(HOST, path, known);
@@ -67,6 +76,8 @@ class ClaudeCodeParser implements TranscriptParser {
     const { type } = row;
     const queued = type === "attachment" && asFields(row.attachment).type === "queued_command";
     const time = timeOf(row.timestamp) ?? this.place.time;
+    const turn = this.promptIdOf(row) ?? this.place.turn;
+    this.startsTurn = turn !== this.place.turn;
     this.place = {
       ...this.place,
       time,
@@ -74,8 +85,10 @@ class ClaudeCodeParser implements TranscriptParser {
       session: asText(row.sessionId) || this.place.session,
       cwd: asText(row.cwd) || this.place.cwd,
       branch: typeof row.gitBranch === "string" ? row.gitBranch.replace(/^HEAD$/, "") || undefined : this.place.branch,
-      turn: this.promptIdOf(row) ?? this.place.turn,
+      attended: row.entrypoint ? isAttendedEntrypoint(asText(row.entrypoint)) : this.place.attended,
+      turn,
     };
+    if (OBSERVER_FOLDER.test(this.place.cwd)) return [];
     if (agent && (INTERNAL_AGENT.test(agent) || this.warmups.has(agent))) return [];
     if (type === "user") return this.user(row);
     if (type === "assistant") return this.assistant(row);
@@ -119,7 +132,7 @@ class ClaudeCodeParser implements TranscriptParser {
       return row.isMeta || row.isCompactSummary ? [] : (take(this.reports, agent) ?? []);
     }
     if (row.isCompactSummary) return [{ ...this.place, kind: "compact", text: summaryOf(outputText(text)) }];
-    if (row.isMeta) return [];
+    if (row.isMeta) return this.relayed(row, text);
     if (/^<bash-(?:input|stdout|stderr)>/.test(text)) return this.userShell(row, text);
     const stop = text.startsWith("[Request interrupted by user") ? said(this.place, "stop", INTERRUPTED) : [];
     const promptId = row.promptId === undefined ? undefined : this.place.turn;
@@ -127,9 +140,26 @@ class ClaudeCodeParser implements TranscriptParser {
     const ref = (promptId !== this.lastPromptId && promptId) || asText(row.uuid) || undefined;
     const [prompt] = prompted({ ...this.place, turn: promptId }, text, ref);
     if (!prompt) return stop;
+    const rewound = promptId && promptId === this.lastPromptId ? [] : this.rewind(row);
     this.place.turn = this.lastPromptId = promptId;
     if (withResults || fromHost(row)) prompt.kind = "notice";
-    return [...stop, prompt];
+    return [...stop, ...rewound, prompt];
+  }
+
+  private rewind({ parentUuid }: Fields): Draft[] {
+    const parent = asText(parentUuid);
+    const replaced = parent ? this.turnParents.lastIndexOf(parent) : -1;
+    const count = replaced < 0 ? 0 : this.turnParents.splice(replaced).length;
+    this.turnParents.push(parent);
+    return undone(this.place, count);
+  }
+
+  /** Hidden rows hold expanded skills and commands, which are dropped, and messages from channels, peers and timers. */
+  private relayed(row: Fields, text: string): Draft[] {
+    if (!this.startsTurn && !fromHost(row) && !text.startsWith("<channel ")) return [];
+    const [message] = prompted(this.place, text, asText(row.uuid) || undefined);
+    if (message && this.startsTurn) this.turnParents.push("");
+    return message ? [{ ...message, relayed: true, joinsTurn: !this.startsTurn }] : [];
   }
 
   /** A message that was sent while the agent worked, and handed to it between two calls. */

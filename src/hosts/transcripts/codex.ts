@@ -8,8 +8,9 @@ import type { TranscriptFormat, TranscriptParser } from "../host.ts";
 import { asFields, asId, asText, type Fields, isFields, messageText } from "../loose.ts";
 import { inside, privateTags } from "../markup.ts";
 import { codexHome } from "../places.ts";
+import { isHousekeeping } from "../prompts.ts";
 import { CodexCalls } from "./codex-calls.ts";
-import { firstPlace, INTERRUPTED, type Known, prompted, type RowPlace, said, timeOf } from "./reading.ts";
+import { firstPlace, INTERRUPTED, type Known, prompted, type RowPlace, said, timeOf, undone } from "./reading.ts";
 
 const HOST = "codex";
 
@@ -37,6 +38,7 @@ class CodexParser implements TranscriptParser {
   private sawHeader = false;
   /** A thread that Codex runs for itself, such as to judge an approval, is none of the user's work. */
   private internal = false;
+  private replaying = false;
   /** A subagent's rows before this ordinal are a copy of its parent's. */
   private firstOrdinal = 0;
   /** Whether events record the user's messages. The model's view, where injected text has the same role, is then unused. */
@@ -59,6 +61,9 @@ class CodexParser implements TranscriptParser {
     this.place = { ...this.place, time: timeOf(row.timestamp) ?? this.place.time };
     if (row.type === "session_meta" || isBareHeader(row)) return this.header(payload);
     if (typeof row.ordinal === "number" && row.ordinal < this.firstOrdinal) return [];
+    // Codex replays a session that it imported from another agent as turns with these ids, stamped with today's time.
+    if (payload.type === "task_started") this.replaying = asText(payload.turn_id).startsWith("external-import-turn-");
+    if (this.replaying) return [];
     if (row.type === "event_msg") return this.event(payload);
     if (row.type === "compacted") return this.compacted(asText(payload.message));
     if (row.type !== "turn_context") return this.response(payload);
@@ -86,6 +91,9 @@ class CodexParser implements TranscriptParser {
     const parent = asText(meta.parent_thread_id) || asText(asFields(asFields(subagent).thread_spawn).parent_thread_id);
     place.agent = subagent || meta.thread_source === "subagent" ? id : undefined;
     place.session = (place.agent && (asText(meta.session_id) || parent)) || id;
+    // `codex exec` under another originator is the SDK, which apps use for a person's prompts.
+    const scripted = meta.originator === "codex_exec" || meta.source === "mcp" || meta.thread_source === "automation";
+    if (scripted || (meta.source === "exec" && !/sdk/.test(asText(meta.originator)))) place.attended = false;
     place.cwd = asText(meta.cwd) || place.cwd;
     place.branch = asText(git.branch) || undefined;
     place.remote = asText(git.repository_url) || undefined;
@@ -115,6 +123,8 @@ class CodexParser implements TranscriptParser {
         return this.turnEnded(place, asText(asFields(event.error).message), asText(event.last_agent_message));
       case "turn_aborted":
         return this.turnEnded(place, asText(event.reason) || INTERRUPTED, "");
+      case "thread_rolled_back":
+        return place.agent ? [] : [...this.release(), ...undone(place, Number(event.num_turns))];
       case "error":
         return place.agent ? [] : [...this.release(), ...said(place, "stop", asText(event.message))];
       default:
@@ -141,7 +151,8 @@ class CodexParser implements TranscriptParser {
 
   /** Hooks know a prompt by its turn. A second prompt, which steers a running turn, has no id of its own. */
   private user(place: RowPlace, text: string, form: string): Draft[] {
-    if (place.agent || this.repeats(`user ${text}`, form)) return [];
+    this.internal = this.promptedTurn === undefined && isHousekeeping(text);
+    if (place.agent || this.internal || this.repeats(`user ${text}`, form)) return [];
     const drafts = prompted(place, text, place.turn === this.promptedTurn ? undefined : place.turn);
     if (drafts.length > 0) this.promptedTurn = place.turn;
     return drafts;

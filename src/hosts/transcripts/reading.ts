@@ -66,6 +66,11 @@ export function prompted(place: RowPlace, text: string, ref?: string): Draft[] {
   return prompt.text ? [{ ...place, ...prompt, ref }] : [];
 }
 
+/** Says that the user took back the latest turns. */
+export function undone(place: RowPlace, turns: number): Draft[] {
+  return turns >= 1 ? [{ ...place, kind: "stop", text: "", undoneTurns: turns }] : [];
+}
+
 export function called(place: RowPlace, raw: RawCall, ref: string): Draft {
   return { ...place, kind: "tool", ...toolCall(raw), ref: ref || undefined };
 }

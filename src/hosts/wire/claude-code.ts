@@ -1,5 +1,6 @@
 import type { Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
+import { isAttendedEntrypoint } from "../prompts.ts";
 import { answer, endings, events, origin, subagents, toolFailed } from "./claude-shape.ts";
 import { marked, prompted, readsWhole } from "./meanings.ts";
 import { type Meaning, optional, required, type Wire } from "./wire.ts";
@@ -18,8 +19,14 @@ function summaryIn(raw: string): string {
   return raw.slice(start + "<summary>".length, end > start ? end : undefined).trim();
 }
 
+/** The client's own flag is not trusted under the SDK, where it cannot know that an app has a person typing. */
+function isAttended(): boolean {
+  const { CLAUDE_CODE_SESSION_ATTENDED: flag, CLAUDE_CODE_ENTRYPOINT: entrypoint = "cli" } = process.env;
+  return flag === "1" || (isAttendedEntrypoint(entrypoint) && !(flag === "0" && entrypoint === "cli"));
+}
+
 export default {
-  origin: (payload) => ({ ...origin(payload), turn: optional(payload.prompt_id) }),
+  origin: (payload) => ({ ...origin(payload), turn: optional(payload.prompt_id), attended: isAttended() }),
   events: {
     ...events,
     ...subagents,

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { loadSecrecy, markOff } from "../../privacy/secrecy.ts";
 import type { Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
+import { isHousekeeping } from "../prompts.ts";
 import { answer, endings, events, origin, subagents, toolUsed } from "./claude-shape.ts";
 import { prompted } from "./meanings.ts";
 import { rowsFromLast } from "./tail.ts";
@@ -22,9 +25,24 @@ function afterTool(payload: Payload): Meaning {
   return toolUsed(payload, typeof exitCode === "number" ? { output, exitCode } : output, null);
 }
 
+/** The app's own tasks have no rollout. Only the prompt tells them from `--ephemeral` runs, so it switches mem off. */
+function isHousekeepingTask(payload: Payload): boolean {
+  const { session, transcript } = origin(payload);
+  if (transcript && existsSync(transcript)) return false;
+  if (!isHousekeeping(optional(payload.prompt) ?? "")) return loadSecrecy("codex", session).off === true;
+  markOff("codex", session);
+  return true;
+}
+
 export default {
-  // A subagent's turn is its own, and its work belongs to the turn of the parent.
-  origin: (payload) => ({ ...origin(payload), turn: payload.agent_id ? undefined : optional(payload.turn_id) }),
+  origin: (payload) => ({
+    ...origin(payload),
+    // A subagent's turn is its own, and its work belongs to the turn of the parent.
+    turn: payload.agent_id ? undefined : optional(payload.turn_id),
+    // Of any other run, the drain learns this from the rollout.
+    attended: payload.transcript_path === null ? false : undefined,
+  }),
+  ignores: isHousekeepingTask,
   events: {
     ...events,
     ...subagents,

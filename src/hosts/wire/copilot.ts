@@ -43,6 +43,7 @@ export default {
       toolUsed(payload, payload.toolResult ?? asFields(payload.tool_result).text_result_for_llm, false),
     postToolUseFailure: (payload) => toolUsed(payload, payload.error, true),
     agentStop: stop,
+    preCompact: () => marked("compact"),
     sessionEnd: (payload) => marked("end", payload.reason),
   },
   injects: ["sessionStart", "userPromptSubmitted", "postToolUse"],

@@ -17,6 +17,7 @@ function origin(payload: Payload): Origin {
     agent: optional(payload.agent),
     turn: optional(payload.turn),
     transcript: optional(payload.transcript),
+    attended: typeof payload.attended === "boolean" ? payload.attended : undefined,
   };
 }
 

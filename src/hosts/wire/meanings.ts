@@ -1,10 +1,14 @@
 /** What the events that most hosts share mean, whatever their payloads look like. */
 import type { Call, EventKind } from "../../core/event.ts";
+import { splitMessage } from "../../core/speakers.ts";
 import type { Occasion, StartSource } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
 import { type RawCall, toolCall } from "../tools.ts";
 import { type Meaning, optional } from "./wire.ts";
+
+/** How much of a prompt is used to recall memories. */
+const RECALL_CHARS = 24_000;
 
 const START_SOURCES: StartSource[] = ["startup", "resume", "clear", "compact", "fork"];
 
@@ -16,7 +20,11 @@ export function started(given?: unknown): Meaning {
 export function prompted(prompt: string, ref?: string): Meaning {
   const { kind, text } = readPrompt(prompt);
   if (!text) return {};
-  return { events: [{ kind, text, ref }], occasions: kind === "prompt" ? [{ on: "prompt", text }] : [] };
+  const { typed } = splitMessage(text.slice(0, RECALL_CHARS));
+  return {
+    events: [{ kind, text, ref }],
+    occasions: kind === "prompt" && typed ? [{ on: "prompt", text: typed }] : [],
+  };
 }
 
 /** A prompt that the host cannot show to be the user's own, such as a message from a chat channel. */

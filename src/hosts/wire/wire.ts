@@ -3,7 +3,7 @@ import type { Draft } from "../../core/event.ts";
 import type { Answer, Delivery, Host, Occasion, Payload } from "../host.ts";
 
 /** Where a payload came from. */
-export interface Origin extends Pick<Draft, "session" | "cwd" | "agent" | "turn" | "transcript"> {
+export interface Origin extends Pick<Draft, "session" | "cwd" | "agent" | "turn" | "transcript" | "attended"> {
   /** Set when the payload names its own host. */
   host?: string;
 }
@@ -19,6 +19,8 @@ export interface Wire {
   origin(payload: Payload): Origin;
   /** By the host's name for the event. `mem install` registers each of them. */
   events: Record<string, (payload: Payload) => Meaning>;
+  /** True for a payload that is neither recorded nor answered. */
+  ignores?(payload: Payload): boolean;
   /** The events whose answer reaches the model. From any other, context is lost or makes the model run again. */
   injects: string[];
   /** The JSON that answers an event, or undefined to print nothing. */
@@ -31,7 +33,7 @@ const ORIGIN_CHARS = 4096;
 export function hostOf(name: string, wire: Wire): Host {
   function deliver(event: string, origin: Origin, { events = [], occasions = [] }: Meaning): Delivery {
     const { host = name, session, cwd, agent } = origin;
-    const long = Object.entries(origin).find(([, value]) => value?.length > ORIGIN_CHARS);
+    const long = Object.entries(origin).find(([, value]) => typeof value === "string" && value.length > ORIGIN_CHARS);
     if (long)
       throw new MemError(`The ${long[0]} of the hook's payload is over the limit of ${ORIGIN_CHARS} characters.`);
     const time = Date.now();
@@ -50,7 +52,7 @@ export function hostOf(name: string, wire: Wire): Host {
         return deliver(event, { session: "", cwd: process.cwd() }, { occasions: [{ on: "start", source: "startup" }] });
       }
       const read = Object.hasOwn(wire.events, event) ? wire.events[event] : undefined;
-      if (!read) return undefined;
+      if (!read || wire.ignores?.(payload)) return undefined;
       const origin = wire.origin(payload);
       const { events, occasions } = read(payload);
       return deliver(event, origin, { events, occasions: wire.injects.includes(event) ? occasions : [] });
