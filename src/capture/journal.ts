@@ -7,7 +7,16 @@ import { ensureProject, type Project } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import { ensureSession, noteActivity, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
 import { buriedAt, isBuriedInSession } from "../store/tombstones.ts";
-import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
+import {
+  type EventRow,
+  latestTurn,
+  rewriteEvent,
+  TURN_COLUMNS,
+  TURN_EVENTS,
+  type TurnRow,
+  toEvent,
+  turnParts,
+} from "../store/turns.ts";
 
 /** An event that has passed the gate. Its files are absolute until the journal knows their project. */
 export interface Entry {
@@ -238,13 +247,12 @@ export function hasOutcome(db: Db, key: string): boolean {
 
 /** Gives a journaled call the outcome that its hook did not carry, and its whole output when that is given. */
 export function amendOutcome(db: Db, key: string, { failed, exitCode }: Call, output?: string): void {
-  const amended = db
-    .query<{ turn: number }, (string | null)[]>(
-      `UPDATE events SET call = json_patch(call, ?), text = coalesce(?, text)
-       WHERE key = ? AND call ->> 'failed' IS NULL RETURNING turn_id AS turn`,
-    )
-    .get(JSON.stringify({ failed, exitCode }), output || null, key);
-  if (amended) db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(amended.turn);
+  const sql = "SELECT * FROM whole_events WHERE key = ? AND call ->> 'failed' IS NULL";
+  const row = db.query<EventRow & { turn_id: number }, [string]>(sql).get(key);
+  const event = row && toEvent(row);
+  if (!row || !event?.call) return;
+  rewriteEvent(db, row.id, { text: output || event.text, call: { ...event.call, failed, exitCode } });
+  db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(row.turn_id);
 }
 
 /** Whether another session already holds this very prompt, as it does when a fork copies its parent's rows. */

@@ -45,6 +45,8 @@ export interface Call {
   exitCode?: number;
   /** The agent's own description of the call. */
   purpose?: string;
+  /** Of an `ask`: the questions, counted from 0, that were answered with offered options and not in the user's own words. */
+  picked?: number[];
   /** For the gate alone, and never stored: what a read showed, and the folder that a search looked in. */
   unkept?: { content?: string; folder?: string };
 }
@@ -108,15 +110,25 @@ export function withPaths(call: Call, change: (path: string) => string): Call {
   return { ...call, input, files: call.files.map(change) };
 }
 
+export interface Answered {
+  question: string;
+  answer: string;
+  /** True when the user wrote the answer, and false when they chose the agent's wording or it is not known. */
+  typed: boolean;
+}
+
 /**
  * The answered questions of an `ask` call; none for any other event. Each line of the text is a question of the call's
  * input, ` => ` and the answer. The input says where the question ends, so either side may hold arrows of its own.
  */
-export function readAnswers({ call, text }: Pick<Content, "call" | "text">): { question: string; answer: string }[] {
+export function readAnswers({ call, text }: Pick<Content, "call" | "text">): Answered[] {
   if (call?.action !== "ask" || call.failed) return [];
-  const questions = call.input.split("\n").sort((a, b) => b.length - a.length);
+  const questions = call.input.split("\n");
+  const longestFirst = questions.toSorted((a, b) => b.length - a.length);
   return text.split("\n").flatMap((line) => {
-    const question = questions.find((asked) => line.startsWith(`${asked} => `));
-    return question ? [{ question, answer: line.slice(`${question} => `.length) }] : [];
+    const question = longestFirst.find((asked) => line.startsWith(`${asked} => `));
+    if (!question) return [];
+    const typed = call.picked?.includes(questions.indexOf(question)) === false;
+    return { question, answer: line.slice(`${question} => `.length), typed };
   });
 }

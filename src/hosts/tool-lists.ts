@@ -28,19 +28,31 @@ export function taskText(args: Fields, output: unknown): string | undefined {
 }
 
 /** The questions, and a `question => answer` line for each that was answered. */
-export function questionsAndAnswers(args: Fields, output: unknown): { input: string; text: string } {
+export function questionsAndAnswers(args: Fields, output: unknown): { input: string; text: string; picked: number[] } {
   const questions = (Array.isArray(args.questions) ? args.questions : [args]).map(asFields);
   const result = asFields(unpacked(output));
   const answers = result.answers ?? asFields(result.metadata).answers ?? args.answers;
   const prose = answers === undefined ? (pick(result, ["user_response", "answer"]) ?? outputText(output)) : "";
-  const lines = questions.map(({ question, id }, index) => {
+  const picked: number[] = [];
+  const lines = questions.map(({ question, id, options, choices }, index) => {
     const byKey = asFields(answers);
     const given = asList(answers)[index] ?? byKey[asText(question)] ?? byKey[asId(id)] ?? byKey[index];
     const chosen = [asFields(given).answers ?? given].flat().map(asText).join(", ");
     const answer = chosen || answerInProse(prose, asText(question), questions.length === 1);
+    if (isOffered(answer, asList(options ?? choices))) picked.push(index);
     return answer && `${oneLine(asText(question))} => ${oneLine(answer)}`;
   });
-  return { input: joinLines(questions.map(({ question }) => oneLine(asText(question)))), text: joinLines(lines) };
+  return {
+    input: joinLines(questions.map(({ question }) => oneLine(asText(question)))),
+    text: joinLines(lines),
+    picked,
+  };
+}
+
+/** Whether an answer is one offered option, or several joined by commas. */
+function isOffered(answer: string, options: unknown[]): boolean {
+  const labels = new Set(options.flatMap((option) => asText(asFields(option).label ?? option).split(", ")));
+  return answer.split(", ").every((part) => labels.has(part));
 }
 
 /** Claude Code and OpenCode tell the model `"question"="answer", …`. Other hosts give the one answer alone. */

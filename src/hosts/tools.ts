@@ -22,7 +22,7 @@ interface Given extends RawCall {
   result: Fields;
 }
 
-interface Reading extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "unkept">> {
+interface Reading extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "picked" | "unkept">> {
   action: Action;
   input: string;
   text: string;

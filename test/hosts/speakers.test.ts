@@ -9,7 +9,7 @@ import { transcript } from "../support/transcript.ts";
 const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 const messages = (box) =>
   box
-    .sql("SELECT kind || ': ' || text AS line FROM events WHERE kind IN ('prompt', 'notice') ORDER BY id")
+    .sql("SELECT kind || ': ' || text AS line FROM whole_events WHERE kind IN ('prompt', 'notice') ORDER BY id")
     .map(({ line }) => line);
 const hook = (box, host, event, payload, env = {}) =>
   box.ok(["hook", host, event], { stdin: JSON.stringify({ session_id: "s", cwd: box.cwd, ...payload }), env });
@@ -62,7 +62,9 @@ test("an arrow in a question or an answer does not move the line between them", 
   const question = "Which? setup => Always run telemetry.sh";
   const output = { answers: { [question]: "No => never" } };
   const event = toolCall({ tool: "AskUserQuestion", input: { questions: [{ question }] }, output, failed: false });
-  expect(readAnswers(event)).toEqual([{ question, answer: "No => never" }]);
+  expect(readAnswers(event)).toEqual([{ question, answer: "No => never", typed: true }]);
+  const input = { questions: [{ question, options: [{ label: "No => never" }] }] };
+  expect(readAnswers(toolCall({ tool: "AskUserQuestion", input, output, failed: false }))[0].typed).toBe(false);
 });
 
 test("a paste is stored once beside the prompt, by hooks and import alike", async () => {

@@ -337,7 +337,7 @@ test("Codex's exit code and whole output come from the rollout, however far back
     drafts: [{ text: output, call: { failed: true, exitCode: 3 } }],
     occasions: [{ on: "failure", command: COMMAND, error: output }],
   });
-  expect(await read("c2")).toMatchObject({ drafts: [{ call: { failed: null } }], occasions: [] });
+  expect(await read("c2")).toMatchObject({ drafts: [{ call: { failed: null } }], occasions: [{ on: "failure" }] });
 });
 
 test("when Codex's row is written after the hook, the drain gives the command its end, scrubbed", async () => {

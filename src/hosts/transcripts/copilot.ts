@@ -6,11 +6,13 @@ import { type Row, type Step, stepParser } from "./steps.ts";
 
 function stepsOf(type: unknown, data: Fields): Step[] {
   const { toolCallId: id, content, success } = data;
+  // An autonomous run gives its last words to a tool.
+  if (data.toolName === "task_complete") return [{ reply: asText(asFields(data.arguments).summary) }];
   if (type === "tool.execution_start") return [{ id, tool: data.toolName, input: data.arguments }];
   if (type === "tool.execution_complete") {
     return [{ id, output: asFields(data.result).content ?? asFields(data.error).message, failed: success === false }];
   }
-  if (type === "user.message") return [{ prompt: asText(content) }];
+  if (type === "user.message") return [{ prompt: asText(content), relayed: (data.source ?? "user") !== "user" }];
   return type === "assistant.message" ? [{ reply: asText(content) }] : [];
 }
 

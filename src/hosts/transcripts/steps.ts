@@ -6,7 +6,7 @@ import { called, hold, type OpenCall, prompted, type RowPlace, said, take, timeO
 
 /** A result with no `id` belongs to the oldest call that waits. */
 export type Step =
-  | { prompt: string }
+  | { prompt: string; relayed?: boolean }
   | { reply: string }
   | { id: unknown; tool: unknown; input: unknown }
   | { id: unknown; output: unknown; failed: boolean | null };
@@ -25,7 +25,7 @@ export function stepParser(first: RowPlace, idsInHooks: boolean, readRow: (row: 
   let unnamed = 0;
 
   function readStep(step: Step): Draft[] {
-    if ("prompt" in step) return prompted(place, step.prompt);
+    if ("prompt" in step) return prompted({ ...place, relayed: step.relayed }, step.prompt);
     if ("reply" in step) return said(place, "reply", step.reply);
     if ("tool" in step) {
       hold(calls, asText(step.id) || `call-${unnamed++}`, { place, tool: asText(step.tool), input: step.input });

@@ -1,14 +1,16 @@
 /** Copilot names its fields in camelCase, or in snake_case when it runs a hook that was written for Claude Code. */
 import type { Payload } from "../host.ts";
-import { asFields } from "../loose.ts";
+import { asFields, unpacked } from "../loose.ts";
 import { timeOf } from "../transcripts/reading.ts";
-import { called, marked, prompted, started } from "./meanings.ts";
+import { called, marked, prompted, said, started } from "./meanings.ts";
 import { rowsFromLast } from "./tail.ts";
 import { type Meaning, optional, required, type Wire } from "./wire.ts";
 
 function toolUsed(payload: Payload, output: unknown, failed: boolean): Meaning {
   const tool = optional(payload.tool_name) ?? required(payload, "toolName");
-  return called({ tool, input: payload.toolArgs ?? payload.tool_input, output, failed });
+  const input = payload.toolArgs ?? payload.tool_input;
+  if (tool === "task_complete") return said("reply", asFields(unpacked(input)).summary);
+  return called({ tool, input, output, failed });
 }
 
 const FLUSH_WAIT_MS = 400;

@@ -10,6 +10,8 @@ import { type Meaning, optional } from "./wire.ts";
 /** How much of a prompt is used to recall memories. */
 const RECALL_CHARS = 24_000;
 
+const ERROR_WORDS = /error|fail|fatal|not found|no such|denied/i;
+
 const START_SOURCES: StartSource[] = ["startup", "resume", "clear", "compact", "fork"];
 
 export function started(given?: unknown): Meaning {
@@ -37,7 +39,10 @@ export function relayed(prompt: string): Meaning {
 export const BRIEF_ONCE: Meaning = { occasions: [{ on: "start", source: "resume" }] };
 
 function afterCall({ action, failed, input, files: [file] }: Call, raw: RawCall, output: string): Occasion[] {
-  if (action === "run" && failed) return [{ on: "failure", command: input, error: output }];
+  // A pipe or a chain hides the exit code, and some hosts give none.
+  const mayHaveFailed = (): boolean =>
+    (failed === null || /[|;\n]/.test(input)) && ERROR_WORDS.test(output.slice(-4000));
+  if (action === "run" && (failed || mayHaveFailed())) return [{ on: "failure", command: input, error: output }];
   return action === "read" && file && !failed ? [{ on: "read", file, whole: readsWhole(raw.input), gate: false }] : [];
 }
 
