@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Answer, Delivery } from "../hosts/host.ts";
 import { type Fault, raiseFault } from "../log/faults.ts";
 import { log } from "../log/log.ts";
-import { loadSecrecy, markOff, saveSecrecy } from "../privacy/secrecy.ts";
+import { inheritMarks, loadMarks, markOff, saveMarks, union } from "../privacy/marks.ts";
 import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
 import { closeLeavingWal, type Db, isBusy, openDatabase, openForReading, write } from "../store/database.ts";
@@ -22,13 +22,34 @@ interface Run {
   wake: boolean;
 }
 
-function admit({ host, session, drafts }: Delivery, settings: Settings): Entry[] {
+/** Passes the drafts through the gate, with the session's marks loaded before and saved after. */
+async function admit(
+  run: Run,
+  { host, session, cwd, drafts, occasions }: Delivery,
+  settings: Settings,
+): Promise<Entry[]> {
   if (drafts.length === 0) return [];
   const gate = openGate(settings);
-  const secrecy = loadSecrecy(host, session);
-  const before = JSON.stringify(secrecy);
-  const entries = drafts.map((draft) => gate(draft, secrecy)).filter((entry) => typeof entry !== "string");
-  if (JSON.stringify(secrecy) !== before) saveSecrecy(host, session, secrecy);
+  const marks = loadMarks(host, session);
+  const before = JSON.stringify(marks);
+  const origin = Bun.hash.xxHash32(`${host} ${cwd}`);
+  const transcripts = drafts[0]?.transcript && !drafts[0].agent ? [drafts[0].transcript] : undefined;
+  if (marks.damaged) log("error", "private marks", `those of session ${session} were damaged, and are learned again`);
+  if (occasions.some((at) => at.on === "start" && at.source === "fork")) inheritMarks(marks, origin);
+  if (marks.expired && marks.transcripts?.length !== 0) {
+    marks.transcripts = union(transcripts, marks.transcripts);
+    if (marks.transcripts) (await import("./relearn.ts")).relearnMarks(gate, host, marks);
+  }
+  const entries = drafts.map((draft) => gate(draft, marks)).filter((entry) => typeof entry !== "string");
+  const hasHashes = marks.words ?? marks.turnWords ?? marks.secrets;
+  if (hasHashes) Object.assign(marks, { origin, transcripts: marks.transcripts ?? transcripts });
+  try {
+    // The file's time says when the session was last active.
+    if (JSON.stringify(marks) !== before || marks.damaged || (hasHashes && !drafts[0]?.call))
+      saveMarks(host, session, marks, { ended: drafts.some(({ kind }) => kind === "end") });
+  } catch (error) {
+    report(run, "capture", error);
+  }
   return settings.provider === "builtin" ? entries : entries.map((entry) => ({ ...entry, refine: true }));
 }
 
@@ -87,11 +108,9 @@ export async function runHook(delivery: Delivery): Promise<Answer> {
     return {};
   }
 
-  const entries = admit(delivery, settings);
-  const run: Run = {
-    faults: [],
-    wake: entries.some(({ draft }) => ["start", "stop", "compact", "end"].includes(draft.kind)),
-  };
+  const run: Run = { faults: [], wake: false };
+  const entries = await admit(run, delivery, settings);
+  run.wake = entries.some(({ draft }) => ["start", "stop", "compact", "end"].includes(draft.kind));
   if (entries.length > 0) await record(run, delivery, entries, unsure);
 
   let answer: Answer = {};

@@ -2,9 +2,9 @@ import { hashOf } from "../code/probe.ts";
 import { tryReadSource } from "../code/source.ts";
 import { within } from "../core/place.ts";
 import { saveSnapshot } from "../freshness/snapshots.ts";
+import { loadMarks } from "../privacy/marks.ts";
 import { redactRepeats } from "../privacy/repeats.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
-import { loadSecrecy } from "../privacy/secrecy.ts";
 import type { Db } from "../store/database.ts";
 import { turnById } from "../store/turns.ts";
 import type { Entry } from "./journal.ts";
@@ -16,12 +16,12 @@ const COPIED_CHARS = 256 * 1024;
 export function snapshotEdit(db: Db, { draft }: Entry, ids: { turnId: number; eventId: number }): void {
   const root = turnById(db, ids.turnId)?.root;
   if (!root || !draft.call || draft.call.failed) return;
-  const secrecy = loadSecrecy(draft.host, draft.session);
+  const marks = loadMarks(draft.host, draft.session);
   let room = COPIED_CHARS;
   for (const file of draft.call.files) {
     const [path, raw] = [within(root, file), tryReadSource(root, file)?.text];
     if (!path || raw === undefined) continue;
-    const copied = raw.length <= room && !hasPrivateSpan(raw) && redactRepeats(secrecy, raw) === raw;
+    const copied = raw.length <= room && !hasPrivateSpan(raw) && redactRepeats(marks, raw) === raw;
     if (copied) room -= raw.length;
     saveSnapshot(db, { ...ids, path, fileHash: hashOf(raw), text: copied ? scrub(raw) : null });
   }

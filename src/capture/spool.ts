@@ -4,7 +4,7 @@ import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { parseObject } from "../core/lines.ts";
 import { dataPath } from "../core/paths.ts";
 import { log } from "../log/log.ts";
-import { exclusionOf } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
 import { sessionKey } from "../store/tombstones.ts";
@@ -64,6 +64,6 @@ function takeFile(db: Db, path: string, settings: Settings): void {
   // Events also wait here while the settings cannot be read, so exclusions are judged again. A later off switch is not one.
   const rules = { ...settings, disabled: false };
   for (const entry of entries) {
-    if (!exclusionOf({ ...entry.place, cwd: entry.draft.cwd }, rules)) append(db, entry, { via: "hook" });
+    if (!whyExcluded({ ...entry.place, cwd: entry.draft.cwd }, rules)) append(db, entry, { via: "hook" });
   }
 }

@@ -9,8 +9,8 @@ import { log } from "../log/log.ts";
 
 /** The costliest payloads of this size, such as brackets nested throughout, take over a second. */
 const PAYLOAD_BYTES = 16 << 20;
-/** How long a payload may take to arrive. */
-const STDIN_WAIT_MS = 1000;
+/** How long a payload may take to arrive, which leaves time to store it within the hook's two seconds. */
+const STDIN_WAIT_MS = 1600;
 const EARLY_CHUNKS = 4;
 const CLOSING_BRACE = 0x7d;
 
@@ -18,7 +18,8 @@ const CLOSING_BRACE = 0x7d;
 async function readPayload(): Promise<Record<string, unknown> | undefined> {
   if (fstatSync(0).isCharacterDevice()) return undefined;
   const reader = Bun.stdin.stream().getReader();
-  setTimeout(() => reader.cancel(), STDIN_WAIT_MS);
+  const deadline = performance.now() + STDIN_WAIT_MS;
+  setTimeout(() => reader.cancel(), STDIN_WAIT_MS + 5);
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
@@ -31,6 +32,8 @@ async function readPayload(): Promise<Record<string, unknown> | undefined> {
   if (bytes > PAYLOAD_BYTES) throw new MemError(`a payload of ${bytes} bytes is over the limit of ${PAYLOAD_BYTES}`);
   const text = decode(Buffer.concat(chunks));
   const payload = parseObject(text);
+  if (!payload && performance.now() > deadline)
+    log("error", "hook", `no whole payload arrived within ${STDIN_WAIT_MS} ms, so its event was not recorded`);
   // The parser's own message would quote the payload, which has not been scrubbed.
   if (!payload && text.trim()) throw new MemError(`the payload is not a JSON object (${text.length} characters)`);
   return payload;

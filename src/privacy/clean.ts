@@ -2,13 +2,13 @@
 import type { Call, Draft } from "../core/event.ts";
 import { stripFrames } from "../core/frame.ts";
 import { clip, digestOf, headAndTail } from "../core/text.ts";
-import { learnOffered, learnSecrets, redactRepeats } from "./repeats.ts";
-import { exposesCredentials, isCredentialFile } from "./scrub/credential-files.ts";
+import type { Marks } from "./marks.ts";
+import { learnSecrets, learnUnnamed, redactRepeats } from "./repeats.ts";
+import { exposesCredentials, isCredentialFile, printedNamedSecret } from "./scrub/credential-files.ts";
 import { withoutPrivateSpans } from "./scrub/private.ts";
-import { scrub } from "./scrub/scrub.ts";
-import type { Secrecy } from "./secrecy.ts";
+import { scrub, scrubAndReport } from "./scrub/scrub.ts";
 
-const SAID_CHARS = 24_000;
+const MESSAGE_CHARS = 24_000;
 const OUTPUT_CHARS = 8_000;
 const INPUT_CHARS = 6_000;
 const LABEL_CHARS = 500;
@@ -35,29 +35,26 @@ function withoutEncoded(text: string): string {
   );
 }
 
-/**
- * Of a huge text only the two ends are scrubbed, which keeps a hook within its deadline. Each is so much longer than
- * what is kept of it that no secret can reach from the cut to there. Private spans can, so they go first.
- */
-function endsOf(text: string): string {
-  return text.length <= SCRUBBED_CHARS ? text : headAndTail(withoutPrivateSpans(text), SCRUBBED_CHARS);
+/** Scrubs a text, and learns its secrets so that a repeat of one is known. */
+function scrubAndLearn(text: string, marks: Marks): string {
+  if (!text) return text;
+  const plain = stripFrames(withoutBinary(text));
+  // Of a huge text only the two ends are scrubbed, which keeps a hook within its deadline. Each is so much longer than
+  // what is kept of it that no secret can reach from the cut to there. Private spans can, so they go first.
+  const raw = plain.length <= SCRUBBED_CHARS ? plain : headAndTail(withoutPrivateSpans(plain), SCRUBBED_CHARS);
+  const scrubbed = scrubAndReport(raw);
+  learnSecrets(marks, raw, scrubbed);
+  return scrubbed.text;
 }
 
-function scrubbed(text: string, secrecy: Secrecy, credentials?: boolean): string {
+function cleanText(text: string, maxChars: number, marks: Marks): string {
   if (!text) return text;
-  const raw = endsOf(stripFrames(withoutBinary(text)));
-  const safe = scrub(raw);
-  learnSecrets(secrecy, raw, safe, credentials);
-  return safe;
-}
-
-function tidy(text: string, maxChars: number, secrecy: Secrecy): string {
-  if (!text) return text;
-  const whole = scrubbed(text, secrecy);
+  const whole = scrubAndLearn(text, marks);
+  const unscrubbed = Math.max(0, text.length - SCRUBBED_CHARS);
   // Looking up every word is slow, so that is done to little more than what is kept.
-  const ends = whole.length > 2 * maxChars ? whole.slice(0, maxChars) + whole.slice(-maxChars) : whole;
-  const safe = redactRepeats(secrecy, ends);
-  const kept = headAndTail(safe, maxChars, Math.max(0, text.length - SCRUBBED_CHARS) + whole.length - ends.length);
+  const ends = headAndTail(whole, 2 * maxChars, unscrubbed);
+  const safe = redactRepeats(marks, ends);
+  const kept = headAndTail(safe, maxChars, unscrubbed + whole.length - ends.length);
   // A cut can leave what looks like a secret, which the import of an export would then change.
   return withoutEncoded(kept === safe ? kept : scrub(kept)).toWellFormed();
 }
@@ -73,21 +70,25 @@ function withoutCredentialEdits(diff: string): string {
     .join("");
 }
 
-function cleanCall(call: Call, output: string, secrecy: Secrecy): Pick<Draft, "call" | "text"> {
+function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call" | "text"> {
   const secretFile = call.files.some(isCredentialFile);
-  const withheld = secretFile || (call.action === "run" && exposesCredentials(call.input));
+  const withheld =
+    secretFile || (call.action === "run" && (exposesCredentials(call.input) || printedNamedSecret(call.input, output)));
   // What is not stored is still read for secrets, which the agent may repeat.
-  scrubbed(call.unkept?.content ?? "", secrecy, secretFile);
-  if (withheld) scrubbed(output, secrecy, true);
-  if (secretFile) scrubbed(call.input.replace(/^[+-]/gm, ""), secrecy);
+  const unkept = scrubAndLearn(call.unkept?.content ?? "", marks);
+  if (withheld) learnUnnamed(marks, `${unkept}\n${scrubAndLearn(output, marks)}`);
+  if (secretFile) scrubAndLearn(call.input.replace(/^[+-]/gm, ""), marks);
   // As in `sed -i 's/^MAPS=.*/MAPS=…/' .env`.
   if (withheld && call.action === "run")
-    learnOffered(secrecy, call.input.match(/(?<=[A-Z]=["']?)[\w+-]+/g)?.join(" ") ?? "");
+    learnUnnamed(marks, call.input.match(/(?<=[A-Z]=["']?)[\w+-]+/g)?.join(" ") ?? "");
   const given = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
-  const input = secretFile && call.action === "other" ? WITHHELD : tidy(given, INPUT_CHARS, secrecy);
-  const label = (text: string): string => clip(redactRepeats(secrecy, scrub(text)), LABEL_CHARS);
+  const input = secretFile && call.action === "other" ? WITHHELD : cleanText(given, INPUT_CHARS, marks);
+  const label = (text: string): string => clip(redactRepeats({ ...marks, expired: false }, scrub(text)), LABEL_CHARS);
   return {
-    text: withheld && output ? WITHHELD : tidy(output, call.action === "delegate" ? SAID_CHARS : OUTPUT_CHARS, secrecy),
+    text:
+      withheld && output
+        ? WITHHELD
+        : cleanText(output, call.action === "delegate" ? MESSAGE_CHARS : OUTPUT_CHARS, marks),
     call: {
       ...call,
       tool: label(call.tool),
@@ -99,13 +100,15 @@ function cleanCall(call: Call, output: string, secrecy: Secrecy): Pick<Draft, "c
   };
 }
 
-function cleanSaid(raw: string, secrecy: Secrecy): Pick<Draft, "text" | "digest"> {
-  const digest = (secrecy.words ?? secrecy.turnWords) && digestOf(tidy(raw, SAID_CHARS, {}).trim());
-  return { text: tidy(raw, SAID_CHARS, secrecy).trim(), digest };
+function cleanMessage(text: string, marks: Marks): Pick<Draft, "text" | "digest"> {
+  // The event's key must not depend on what the session has learned so far.
+  const learned = marks.words ?? marks.turnWords ?? marks.secrets ?? marks.expired;
+  const digest = learned ? digestOf(cleanText(text, MESSAGE_CHARS, {}).trim()) : undefined;
+  return { text: cleanText(text, MESSAGE_CHARS, marks).trim(), digest };
 }
 
-export function clean(draft: Draft, secrecy: Secrecy): Draft {
-  const content = draft.call ? cleanCall(draft.call, draft.text, secrecy) : cleanSaid(draft.text, secrecy);
+export function clean(draft: Draft, marks: Marks): Draft {
+  const content = draft.call ? cleanCall(draft.call, draft.text, marks) : cleanMessage(draft.text, marks);
   // The place holds the remote, without the password that its URL may have.
   return { ...draft, ...content, remote: undefined };
 }

@@ -1,21 +1,27 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { expandPath } from "../core/paths.ts";
-import { normaliseRemote, type Place, realPath } from "../core/place.ts";
+import { normaliseRemote, realPath } from "../core/place.ts";
 import type { Settings } from "../settings/all.ts";
 
 /** The one file in a working folder that `mem` obeys. Only its presence counts. */
 const OFF_SWITCH = ".mem-off";
 
 /** As much as is known of a project: imported history may have only a name. */
-export type Subject = Pick<Place, "name"> & Partial<Pick<Place, "root" | "main" | "remote">> & { cwd?: string };
+export interface Subject {
+  name: string;
+  root?: string | null;
+  main?: string;
+  remote?: string | null;
+  cwd?: string;
+}
 
 export function matchesGlob(pattern: string, value: string): boolean {
   const [wanted, given] = [pattern.toLowerCase(), value.toLowerCase()];
   return wanted === given || (/[*?[{]/.test(wanted) && new Bun.Glob(wanted).match(given));
 }
 
-function withParents(path: string | undefined): string[] {
+function withParents(path: string | null | undefined): string[] {
   if (!path) return [];
   return dirname(path) === path ? [path] : [path, ...withParents(dirname(path))];
 }
@@ -29,7 +35,9 @@ export function isListed(patterns: string[], subject: Subject): boolean {
   return patterns.some((typed) => {
     const pattern = typed.replaceAll("\\", "/").replace(/(?<=.)\/(\*\*)?$/, "");
     if (/^(~|\$\{?HOME\b|\/|[a-z]:\/)/i.test(pattern)) {
-      const absolute = realPath(expandPath(pattern)).replaceAll("\\", "/");
+      // Off Windows, a path with a drive comes from a transcript, and must not be read as relative.
+      const foreign = pattern[1] === ":" && !isAbsolute(pattern);
+      const absolute = foreign ? pattern : realPath(expandPath(pattern)).replaceAll("\\", "/");
       return folders.some((dir) => matchesGlob(absolute, dir));
     }
     if (names.some((name) => name && matchesGlob(pattern, name))) return true;
@@ -38,33 +46,21 @@ export function isListed(patterns: string[], subject: Subject): boolean {
   });
 }
 
-/** Why nothing of this project may be recorded or injected, or undefined when it may. */
-export function exclusionOf(subject: Subject, settings: Settings): string | undefined {
+/**
+ * Why nothing of a project may be recorded, injected or sent, or undefined when it may. It takes a place or a stored
+ * project. `ignoreOptIn` is for what `includedProjects` could not have named, such as history from another machine.
+ */
+export function whyExcluded(subject: Subject, settings: Settings, { ignoreOptIn = false } = {}): string | undefined {
   if (settings.disabled) return "the disabled setting is on";
   if (isListed(settings.excludedProjects, subject)) return "excludedProjects names it";
-  if (settings.optIn && !isListed(settings.includedProjects, subject))
+  if (settings.optIn && !ignoreOptIn && !isListed(settings.includedProjects, subject))
     return "optIn is on and includedProjects does not name it";
   const folders = new Set([...withParents(subject.cwd ?? subject.root), subject.main]);
   for (const dir of folders) if (dir && existsSync(join(dir, OFF_SWITCH))) return `${join(dir, OFF_SWITCH)} exists`;
   return undefined;
 }
 
-/** A project as the store or a record has it. */
-interface Stored {
-  name: string;
-  root: string | null;
-  remote: string | null;
-}
-
-export function subjectOf({ name, root, remote }: Stored): Subject {
-  return { name, root: root ?? undefined, remote: remote ?? undefined };
-}
-
-export function isExcluded(project: Stored, settings: Settings): boolean {
-  return exclusionOf(subjectOf(project), settings) !== undefined;
-}
-
-/** For judging what `includedProjects` could not have named, such as history from another machine. Exclusions still hold. */
-export function withoutOptIn(settings: Settings): Settings {
-  return { ...settings, optIn: false };
-}
+export const exclusionOf = whyExcluded;
+export const subjectOf = (project: Subject): Subject => project;
+export const isExcluded = (project: Subject, settings: Settings): boolean => !!whyExcluded(project, settings);
+export const withoutOptIn = (settings: Settings): Settings => ({ ...settings, optIn: false });

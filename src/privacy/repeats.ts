@@ -1,107 +1,131 @@
-/** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those words. */
-
+/** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those values. */
 import { isStopWord, UNSPACED } from "../core/terms.ts";
+import { type Marks, union } from "./marks.ts";
+import { describesValue } from "./scrub/names.ts";
 import { withoutPrivateSpans } from "./scrub/private.ts";
-import { REDACTED } from "./scrub/spans.ts";
-import { joined, type Secrecy } from "./secrecy.ts";
+import type { Scrubbed } from "./scrub/scrub.ts";
+import { isAlphanumeric, lineBefore, REDACTED, redact, type Span } from "./scrub/spans.ts";
+import { isPasswordLike, looksRandom } from "./scrub/values.ts";
 
 const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
-/** A number in groups, or a word of three characters or more. */
-const WORD = new RegExp(`\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1,200}${LETTER}`, "gv");
-const UNSPACED_RUN = new RegExp(`[${UNSPACED}]{2,}`, "gu");
-/** Capitalised words in a row, or one inside a sentence. */
-const NAME = /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] )\p{Lu}\p{Ll}{2,40}/gu;
-/** A line of a credential file whose name says that its value is no key. */
-const DESCRIPTIVE = /(?:SHA|COMMIT|VERSION|BUCKET|INSTANCE|HOST|REGION|NAME)(?:_ID)?=.*/g;
+/** Patterns with Unicode classes are slow to build, and few sessions have private text. */
+let patterns: { word: RegExp; unspaced: RegExp } | undefined;
 const SECRET_CHARS = 6;
-/** Each is looked for in the whole text. */
-const TAKEN_WORDS = 500;
-const KEY_CHARS = 16;
+const MAX_SECRET_CHARS = 200;
+const SECRETS_PER_TEXT = 500;
 
-const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
-const hashOf = (word: string): number => Bun.hash.xxHash32(word.toLowerCase().replace(/(?<=\d)[,_](?=\d)/g, ""));
+function wordPatterns(): { word: RegExp; unspaced: RegExp } {
+  patterns ??= {
+    // A number in groups, or a word of three characters or more.
+    word: new RegExp(`\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1,200}${LETTER}`, "gv"),
+    unspaced: new RegExp(`[${UNSPACED}]{2,}`, "gu"),
+  };
+  return patterns;
+}
 
-/** Each stretch of so many characters. They stand in for words in a script that has no spaces. */
-function stretchesOf(text: string, length: number): string[] {
-  return (text.match(UNSPACED_RUN) ?? []).flatMap((run) =>
-    [...run].flatMap((_, at, characters) =>
-      at + length <= characters.length ? characters.slice(at, at + length).join("") : [],
-    ),
+const findWords = (text: string): string[] => text.match(wordPatterns().word) ?? [];
+const hashWord = (word: string): number => Bun.hash.xxHash32(word.toLowerCase().replace(/(?<=\d)[,_](?=\d)/g, ""));
+const hashSecret = (value: string): string => `${value.length}:${Bun.hash.xxHash32(value)}`;
+
+/** Every run of `length` characters. They stand in for words in a script that has no spaces. */
+function findGrams(text: string, length: number): string[] {
+  return (text.match(wordPatterns().unspaced) ?? []).flatMap((run) =>
+    [...run].flatMap((_, at, all) => (at + length <= all.length ? all.slice(at, at + length).join("") : [])),
   );
 }
 
 /** Not a plain word, which the session may well use for something else. */
-function isTelling(word: string): boolean {
+function isDistinctive(word: string): boolean {
   return word.length >= 12 || (word.length >= 4 && /[\p{N}_.+-]|\p{Ll}\p{Lu}/u.test(word));
 }
 
-/** As no name, path or version is. */
-function looksRandom(word: string, minChars: number): boolean {
-  return word.length >= minChars && /\d[a-z]/i.test(word) && /[a-z]\d/i.test(word) && !word.includes(".");
-}
-
-function hiddenWords(raw: string, publicPart: string): string[] {
-  const known = new Set(wordsOf(publicPart.toLowerCase()));
-  return wordsOf(raw).filter((word) => !known.has(word.toLowerCase()) && !/^private$/i.test(word));
-}
-
-/** Of a text's private spans, names and telling words are redacted for the session, and the others for the turn. */
-export function learnPrivate(secrecy: Secrecy, raw: string): void {
-  const publicPart = withoutPrivateSpans(raw);
-  const hidden = hiddenWords(raw, publicPart).filter((word) => !isStopWord(word.toLowerCase()));
-  const names = new Set(raw.match(NAME)?.join(" ").split(" "));
-  const stretches = (length: number): Set<string> =>
-    new Set(stretchesOf(raw, length)).difference(new Set(stretchesOf(publicPart, length)));
-  const telling = hidden.filter((word) => names.has(word) || isTelling(word));
-  secrecy.words = joined(secrecy.words, [...telling, ...stretches(3)].map(hashOf));
-  secrecy.turnWords = joined(secrecy.turnWords, [...hidden, ...stretches(2)].map(hashOf));
-}
-
-/** Learns what the scrubber took out of a text. Of a credential file, whatever looks like a key counts too. */
-export function learnSecrets(secrecy: Secrecy, raw: string, scrubbed: string, credentials = false): void {
-  if (!credentials && (raw === scrubbed || !scrubbed.includes(REDACTED))) return;
+/** Of a text's private spans, names and distinctive words are redacted for the session, and the others for the turn. */
+export function learnPrivate(marks: Marks, raw: string): void {
   const visible = withoutPrivateSpans(raw);
-  const lines = scrubbed.split("\n");
-  const keptLines = new Set(lines);
-  const changed = visible.split("\n").filter((line) => !keptLines.has(line));
-  // A secret that the text also holds without its name is the very repeat to catch.
-  const named = lines.filter((line) => line.includes(REDACTED));
-  const taken = [...new Set(hiddenWords(changed.join("\n"), named.join("\n")))]
-    .filter((word) => word.length >= SECRET_CHARS)
-    .slice(0, TAKEN_WORDS);
-  const secrets = taken.filter(
-    (word) => isTelling(word) && (looksRandom(word, SECRET_CHARS) || !scrubbed.includes(word)),
+  const known = new Set(findWords(`${visible.toLowerCase()} private`));
+  const hidden = findWords(raw).filter((word) => !known.has(word.toLowerCase()) && !isStopWord(word.toLowerCase()));
+  // Capitalised words in a row, or one that does not start a sentence.
+  const named = raw.match(
+    /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] (?:<private>)?)\p{Lu}\p{Ll}{2,40}/gu,
   );
-  const keys = wordsOf(credentials ? scrubbed.replace(DESCRIPTIVE, "") : "").filter((word) =>
-    looksRandom(word, KEY_CHARS),
-  );
-  secrecy.words = joined(secrecy.words, [...secrets, ...keys].map(hashOf));
+  const names = new Set(named?.join(" ").split(" "));
+  const grams = (length: number): Set<string> =>
+    new Set(findGrams(raw, length)).difference(new Set(findGrams(visible, length)));
+  const lasting = hidden.filter((word) => names.has(word) || isDistinctive(word));
+  marks.words = union(marks.words, [...lasting, ...grams(3)].map(hashWord));
+  marks.turnWords = union(marks.turnWords, [...hidden, ...grams(2)].map(hashWord));
 }
 
-/** For text that was given as a secret: learns its random words, or its only word if that has letters and digits. */
-export function learnOffered(secrecy: Secrecy, text: string): void {
-  const words = wordsOf(text);
-  const isSecret = (word: string): boolean =>
-    words.length === 1
-      ? word.length >= SECRET_CHARS && /\p{L}\d|\d\p{L}/u.test(word)
-      : looksRandom(word, SECRET_CHARS + 2);
-  const isCommit = (word: string): boolean => /^[\da-f]{7,12}$/.test(word);
-  secrecy.words = joined(secrecy.words, words.filter((word) => isSecret(word) && !isCommit(word)).map(hashOf));
+function addSecrets(marks: Marks, values: string[]): void {
+  const fitting = values.filter(({ length }) => length >= SECRET_CHARS && length <= MAX_SECRET_CHARS);
+  marks.secrets = union(marks.secrets, fitting.map(hashSecret));
 }
 
-function redactStretches(run: string, hashes: Set<number>): string {
+/** Learns what the scrubber replaced. A value made of words may also be the name of something, so it needs more proof. */
+export function learnSecrets(marks: Marks, raw: string, { text, secrets }: Scrubbed): void {
+  if (secrets.length === 0) return;
+  const isNamedSecret = (value: string): boolean =>
+    isDistinctive(value) &&
+    !text.includes(value) &&
+    /(?:pass[a-z]*|pwd?|token|secret|key)(?:\W+| is )$|:\/\/[^/]*:$/i.test(lineBefore(raw, raw.indexOf(value)));
+  const values = [...new Set(secrets)].slice(0, SECRETS_PER_TEXT);
+  addSecrets(
+    marks,
+    values.filter((value) => isPasswordLike(value) || isNamedSecret(value)),
+  );
+}
+
+/** For a credential file, or text that was given as a secret: learns its only word, or the random ones among several. */
+export function learnUnnamed(marks: Marks, text: string): void {
+  const lines = text.split("\n").filter((line) => !describesValue(/^\W*(?:export )?([\w.-]*)/.exec(line)?.[1] ?? ""));
+  const words = lines.join(" ").match(/\S+/g) ?? [];
+  const values = words.map((word) => word.replace(/^[\w.-]+=(?=[^=])/, "").replace(/^(["'`])(.*)\1[,.]?$/, "$2"));
+  const parts = values.flatMap((value) => [value, ...value.split(/[^\w+-]/)]);
+  const isCommit = (value: string): boolean => /^[\da-f]{7,12}$/.test(value);
+  const likely = words.length === 1 ? [...values, ...parts.filter(looksRandom)] : parts.filter(looksRandom);
+  addSecrets(marks, likely.filter((value) => isPasswordLike(value) && !isCommit(value)).slice(0, SECRETS_PER_TEXT));
+}
+
+/** A secret may hold any symbol, so each stretch of a known length is tried that does not start or end inside a word. */
+function redactSecrets(secrets: string[], text: string): string {
+  const known = new Set(secrets);
+  const lengths = [...new Set(secrets.map((secret) => Number.parseInt(secret, 10)))];
+  return text.replace(/\S{6,}/g, (run) => {
+    const isEdge = (at: number): boolean =>
+      !isAlphanumeric(run.charCodeAt(at - 1)) || !isAlphanumeric(run.charCodeAt(at));
+    const spans: Span[] = [];
+    for (let start = 0; start + SECRET_CHARS <= run.length; start++) {
+      // A value may be joined to its flag or to an escape, as in `-pVALUE` and `\nVALUE`.
+      if (!isEdge(start) && run[start - 2] !== "-" && run[start - 2] !== "\\") continue;
+      for (const length of lengths) {
+        const end = start + length;
+        if (end <= run.length && isEdge(end) && known.has(hashSecret(run.slice(start, end)))) spans.push([start, end]);
+      }
+    }
+    return redact(run, spans);
+  });
+}
+
+function redactGrams(run: string, hashes: Set<number>): string {
   const kept = [...run];
   for (const length of [2, 3]) {
-    for (const [at, stretch] of stretchesOf(run, length).entries())
-      if (hashes.has(hashOf(stretch))) kept.fill("\0", at, at + length);
+    for (const [at, gram] of findGrams(run, length).entries())
+      if (hashes.has(hashWord(gram))) kept.fill("\0", at, at + length);
   }
   return kept.join("").replace(/\0+/g, REDACTED);
 }
 
-export function redactRepeats({ words = [], turnWords = [] }: Secrecy, text: string): string {
-  if (words.length + turnWords.length === 0) return text;
+export function redactRepeats({ words = [], turnWords = [], secrets, expired, tainted }: Marks, raw: string): string {
+  const text = secrets?.length ? redactSecrets(secrets, raw) : raw;
+  // With its private words expired and no transcript to learn them from, a session loses all that could be one.
+  const blind = expired && tainted;
+  if (words.length + turnWords.length === 0 && !blind) return text;
   const hashes = new Set([...words, ...turnWords]);
+  const mayBePrivate = (word: string): boolean =>
+    isDistinctive(word) || (word[0] !== word[0]?.toLowerCase() && !isStopWord(word.toLowerCase()));
   return text
-    .replace(WORD, (word) => (hashes.has(hashOf(word)) ? REDACTED : word))
-    .replace(UNSPACED_RUN, (run) => redactStretches(run, hashes));
+    .replace(wordPatterns().word, (word) =>
+      (blind && mayBePrivate(word)) || hashes.has(hashWord(word)) ? REDACTED : word,
+    )
+    .replace(wordPatterns().unspaced, (run) => (blind ? REDACTED : redactGrams(run, hashes)));
 }

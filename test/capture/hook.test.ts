@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { refugePath } from "../../src/core/fallback-folder.ts";
+import { fallbackFolder } from "../../src/core/fallback-folder.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
@@ -62,7 +62,7 @@ describe("a hook never harms the host", () => {
     const s = session(box, { env: { MEM_DATA_DIR: data } });
     expect((await s.prompt("hello")).stdout).toBe("");
     expect((await s.start()).systemMessage).toContain("mem has a problem");
-    rmSync(refugePath(data), { recursive: true });
+    rmSync(fallbackFolder(data), { recursive: true });
   });
 
   test("the drain that a hook wakes shares no stream with it and gets none of its secrets", async () => {

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { refugePath } from "../../src/core/fallback-folder.ts";
+import { fallbackFolder } from "../../src/core/fallback-folder.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { testWith } from "../support/needs.ts";
 import { scratch } from "../support/scratch.ts";
@@ -110,8 +110,8 @@ for (const [name, [spoil, mend]] of Object.entries(disks)) {
     mend(box.data);
     await verify();
     expect(await box.filesHolding("Initech")).toEqual([]);
-    expect(existsSync(refugePath(box.data))).toBe(true);
-    rmSync(refugePath(box.data), { recursive: true });
+    expect(existsSync(fallbackFolder(box.data))).toBe(true);
+    rmSync(fallbackFolder(box.data), { recursive: true });
   });
 }
 
@@ -129,5 +129,5 @@ testWith(canMount(), "the right to mount")("a disk that fills in the middle of a
   expect(failures).toBeGreaterThan(2);
   mount("-o", "remount,size=64m", box.data);
   await verify();
-  rmSync(refugePath(box.data), { recursive: true, force: true });
+  rmSync(fallbackFolder(box.data), { recursive: true, force: true });
 });

@@ -2,6 +2,7 @@
 import { isCredentialFile } from "./credential-paths.ts";
 import { listed, suspicionOf } from "./names.ts";
 import { captured } from "./spans.ts";
+import { isPasswordLike } from "./values.ts";
 
 export { isCredentialFile };
 
@@ -15,40 +16,33 @@ const WRAPPERS = " sudo time command exec nohup then do else if ! { while ";
 const FILTERS = " grep egrep rg ag jq yq sed awk ";
 /** Flags whose file is loaded, written or left out. */
 const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out > >> ";
-/** A program, and words that make it print a secret. */
-const PRINTERS: Record<string, string[]> = {
-  gh: ["auth token", "--show-token", "auth status -t"],
-  glab: ["--show-token"],
-  docker: ["compose config"],
-  git: ["credential fill"],
-  gcloud: ["print-access-token", "print-identity-token", "secrets versions access"],
-  aws: [
-    "get-secret-value",
-    "get-login-password",
-    "export-credentials",
-    "configure get",
-    "--with-decryption",
-    "get-session-token",
-    "assume-role",
-    "create-access-key",
-    "get-authorization-token",
-  ],
-  az: ["get-access-token", "secret show", "keys list", "create-for-rbac"],
-  kubectl: ["get secret -o", "get secrets -o", "config view --raw", "create token"],
-  vault: ["kv get", "read", "token create", "print token"],
-  op: ["read", "item get"],
-  bw: ["get"],
-  pass: ["show"],
-  security: ["find-generic-password", "find-internet-password"],
-  "secret-tool": ["lookup"],
-  heroku: ["auth:token", "config", "config:get"],
-  doppler: ["secrets"],
-  fly: ["auth token"],
-  npm: ["token create"],
-  rails: ["secret", "credentials:show"],
-  "bin/rails": ["secret", "credentials:show"],
-  sops: ["-d", "--decrypt", "decrypt"],
-  "ansible-vault": ["view"],
+/** A program, and the phrases that make it print a secret. */
+const PRINTERS: Record<string, string> = {
+  gh: "auth token, --show-token, auth status -t",
+  glab: "--show-token",
+  docker: "compose config",
+  git: "credential fill",
+  gcloud: "print-access-token, print-identity-token, secrets versions access",
+  aws:
+    "get-secret-value, get-login-password, export-credentials, configure get, --with-decryption, get-session-token, " +
+    "assume-role, create-access-key, get-authorization-token",
+  az: "get-access-token, secret show, keys list, create-for-rbac",
+  kubectl: "get secret -o, get secrets -o, config view --raw, create token",
+  terraform: "state pull, show -json",
+  pulumi: "--show-secrets",
+  vault: "kv get, read, token create, print token",
+  op: "read, item get",
+  bw: "get",
+  pass: "show",
+  security: "find-generic-password, find-internet-password",
+  "secret-tool": "lookup",
+  heroku: "auth:token, config, config:get",
+  doppler: "secrets",
+  fly: "auth token",
+  npm: "token create",
+  rails: "secret, credentials:show",
+  sops: "-d, --decrypt, decrypt",
+  "ansible-vault": "view",
 };
 
 /** Past these a command is not read, and is taken to expose. */
@@ -81,6 +75,12 @@ function unquoted(word: string): string {
   return word[0] === '"' && inner.includes("\\") ? inner.replace(/\\(["\\])/g, "$1") : inner;
 }
 
+/** `gh` for `C:\bin\GH.exe`. */
+function programName(path: string): string {
+  const name = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).toLowerCase();
+  return name.endsWith(".exe") || name.endsWith(".cmd") ? name.slice(0, -4) : name;
+}
+
 function namesSecret(variable: string): boolean {
   return variable !== "PWD" && suspicionOf(variable) !== undefined;
 }
@@ -88,13 +88,21 @@ function namesSecret(variable: string): boolean {
 function printsVariable(program: string, args: string[], isSecret: (variable: string) => boolean): boolean {
   if (program === "printenv") return args.length === 0 || args.some(isSecret);
   if (program === "set") return args.length === 0;
+  // PowerShell lists variables as a drive, and prints one that stands alone.
+  const listing = args.find((arg) => arg.toLowerCase().startsWith("env:"))?.slice(4);
+  if (listing !== undefined) return listing.length <= 1 || listing.includes("*") || isSecret(listing);
+  if (program.startsWith("$env:")) return args[0] !== "=" && isSecret(program.slice(5).toUpperCase());
+  if (program.includes("::getenvironmentvariables")) return true;
   if (listed(" env export declare ", program)) return args.every((arg) => listed(" -p -x -0 ", arg));
   if (listed(" docker kubectl podman ssh ", program)) return listed(" env printenv ", args.at(-1) ?? "");
   const line = args.join(" ");
   if (!listed(" echo printf write-output write-host ", program) || args.includes(">") || args.includes(">>"))
     return false;
   // `${NAME:+set}` tells only whether there is a value.
-  return line.includes("$") && captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)/dg, isSecret).length > 0;
+  return (
+    (line.includes("$") || line.includes("%")) &&
+    captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0
+  );
 }
 
 function printsFile(program: string, args: string[]): boolean {
@@ -115,10 +123,13 @@ function printsFile(program: string, args: string[]): boolean {
 }
 
 function printsSecret(words: string[]): boolean {
-  for (const tool of words) {
+  for (const word of words) {
+    const tool = word.includes("/") && word !== words[0] ? word : programName(unquoted(word));
     if (!Object.hasOwn(PRINTERS, tool)) continue;
     const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
-    return PRINTERS[tool]?.some((phrase) => phrase.split(" ").every((word) => flags.includes(word))) ?? false;
+    return (
+      PRINTERS[tool]?.split(", ").some((phrase) => phrase.split(" ").every((word) => flags.includes(word))) ?? false
+    );
   }
   return false;
 }
@@ -140,7 +151,7 @@ function exposes(script: string, depth: number): boolean {
       if (!leads) args.push(unquoted(word));
     }
     const path = args.shift() ?? "";
-    const program = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
+    const program = programName(path);
     const silent = isSilent(program, args[0] ?? "", passesFiles);
     // Once a credential file is loaded, any variable may come from it.
     sourced ||= listed(" source . ", program) && isCredentialFile(args[0] ?? "");
@@ -150,7 +161,9 @@ function exposes(script: string, depth: number): boolean {
     if (isQuoted(words[0] ?? "") && isCredentialFile(path)) return true;
     const runsText = !silent && !listed(FILTERS, program);
     for (const word of words) {
-      const isScript = isQuoted(word) && (runsText ? word.includes(" ") || word.includes("(") : word.includes("$("));
+      const isScript =
+        isQuoted(word) &&
+        (runsText ? word.includes(" ") || word.includes("(") || word.includes("$env:") : word.includes("$("));
       if (isScript && exposes(unquoted(word), depth + 1)) return true;
     }
   }
@@ -183,4 +196,14 @@ function withoutDocuments(command: string): string {
 export function exposesCredentials(command: string): boolean {
   const script = withoutDocuments(command);
   return exposes(script, 0) || logsVariable(script);
+}
+
+/** A command that names a secret and prints one word, as `terraform output -raw db_password` does. */
+export function printedNamedSecret(command: string, output: string): boolean {
+  const word = output.length <= 200 ? output.trim() : "";
+  if (word.length < 6 || word.includes(" ") || word.includes("\n") || command.length > 500) return false;
+  const isSecretName = (name: string): boolean => (suspicionOf(name) ?? "possible") !== "possible";
+  // A name that is assigned to is the command's input.
+  const names = command.match(/(?<![\w$-])[\w.]+(?![\w=:-])/g) ?? [];
+  return names.some(isSecretName) && isPasswordLike(word.replace(/^"(.*)"$/, "$1")) && !command.includes("git ");
 }

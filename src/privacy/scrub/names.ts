@@ -23,7 +23,8 @@ const STAGES =
   " prod production dev development staging test live local old new value base confirm confirmation b data ";
 const DESCRIPTIONS =
   " id ids name names file path dir url uri endpoint type kind count length len size limit usage budget ttl expiry" +
-  " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid ";
+  " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid" +
+  " project bucket instance host region user username email domain database policy algorithm method mode provider ";
 
 function suspicionOfWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
   if (listed(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
@@ -46,8 +47,17 @@ function suspicionOfWord(word: string, before: string, shouted: boolean): Suspic
   return listed(possible, word) ? "possible" : undefined;
 }
 
+function splitName(name: string): string[] {
+  return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+}
+
+/** Whether a name says that its value identifies or describes something, as `PROJECT_ID` and `TOKEN_URL` do. */
+export function describesValue(name: string): boolean {
+  return listed(DESCRIPTIONS, splitName(name).at(-1) ?? "");
+}
+
 function judge(name: string): Suspicion | undefined {
-  const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+  const words = splitName(name);
   // Vault calls a secret this, and AWS the name of one.
   if (words.at(-1) === "id" && words.at(-2) === "secret") return "possible";
   if (listed(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;

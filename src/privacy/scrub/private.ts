@@ -4,29 +4,35 @@ interface Tag {
   start: number;
   end: number;
   closes: boolean;
+  /** It reads as something else, so it opens a span only if a closing tag has no other partner. */
+  doubtful: boolean;
 }
 
-function tagsOf(text: string): Tag[] {
+function findTags(text: string): Tag[] {
   if (!/[<c][\s\\/]{0,42}private/i.test(text)) return [];
   const pattern = /(?:<|\\u003c)\s{0,20}(\\?\/)?\s{0,20}private(\s[^<>]{0,500}?)?(?:>|\\u003e)/gi;
-  const matches = [...text.matchAll(pattern)];
-  const closed = matches.some((match) => match[1]);
-  return matches.flatMap(({ 0: tag, 1: slash, 2: attributes = "", index }) => {
-    // With no closer in sight, `ssh -i <private key>` is a placeholder.
-    const placeholder = !closed && attributes.trim() !== "" && !attributes.includes("=");
-    return placeholder || attributes.endsWith("/") ? [] : { start: index, end: index + tag.length, closes: !!slash };
+  return [...text.matchAll(pattern)].flatMap(({ 0: tag, 1: slash, 2: attributes = "", index: start }) => {
+    const [end, before] = [start + tag.length, text[start - 1] ?? " "];
+    const quoted = "`\"'".includes(before) && text[end] === before;
+    if (attributes.endsWith("/") || (slash && quoted)) return [];
+    // As in `PKey<Private>`, `ssh -i <private key>` and "the <private> tag".
+    const typeArgument = tag.includes("Private") && /\w$|::/.test(text.slice(Math.max(0, start - 2), start));
+    const placeholder = attributes.trim() !== "" && !attributes.includes("=");
+    const named = /^ tags?\b/.test(text.slice(end, end + 6));
+    return { start, end, closes: !!slash, doubtful: !slash && (quoted || typeArgument || placeholder || named) };
   });
 }
 
 export function hasPrivateSpan(text: string): boolean {
-  return tagsOf(text).length > 0;
+  return findTags(text).some((tag) => !tag.doubtful);
 }
 
 export function withoutPrivateSpans(text: string): string {
-  let kept = "";
-  let from = 0;
-  let depth = 0;
-  for (const { start, end, closes } of tagsOf(text)) {
+  const tags = findTags(text);
+  let unpaired = tags.reduce((sum, tag) => sum + (tag.closes ? 1 : tag.doubtful ? 0 : -1), 0);
+  let [kept, from, depth] = ["", 0, 0];
+  for (const { start, end, closes, doubtful } of tags) {
+    if (doubtful && unpaired-- <= 0) continue;
     if (!closes && depth === 0) kept += text.slice(from, start);
     depth = closes ? Math.max(0, depth - 1) : depth + 1;
     from = end;

@@ -48,12 +48,33 @@ function findSecrets(text: string, { longWords, hits }: Sifted = sifted(text)): 
   return spans;
 }
 
-function scrubOnce(text: string): string {
+export interface Scrubbed {
+  text: string;
+  /** The values that were replaced. */
+  secrets: string[];
+  /** How many characters went with `<private>` spans. */
+  privateChars: number;
+}
+
+function scrubOnce({ text, secrets, privateChars }: Scrubbed): Scrubbed {
   const found = sifted(text);
   const visible = found.hits.some(({ hint }) => hint === PRIVATE_HINT) ? withoutPrivateSpans(text) : text;
-  if (visible !== text) return visible;
+  if (visible !== text) return { text: visible, secrets, privateChars: privateChars + text.length - visible.length };
   const spans = findSecrets(text, found);
-  return spans.length > 0 ? redact(text, spans) : text;
+  for (const span of spans) secrets.push(text.slice(...span));
+  return { text: spans.length > 0 ? redact(text, spans) : text, secrets, privateChars };
+}
+
+/** As `scrub`, and also returns what was taken out. */
+export function scrubAndReport(text: string): Scrubbed {
+  // Taking something out can join its neighbours into a new tag or secret. Only crafted text does so again and again.
+  let current: Scrubbed = { text, secrets: [], privateChars: 0 };
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const next = scrubOnce(current);
+    if (next.text === current.text) return next;
+    current = next;
+  }
+  return { ...current, text: REDACTED };
 }
 
 /**
@@ -61,12 +82,5 @@ function scrubOnce(text: string): string {
  * `scrub("DB_PASSWORD=hunter2 PORT=3000")` is `"DB_PASSWORD=[redacted] PORT=3000"`.
  */
 export function scrub(text: string): string {
-  // Taking something out can join its neighbours into a new tag or secret. Only crafted text does so again and again.
-  let current = text;
-  for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const next = scrubOnce(current);
-    if (next === current) return current;
-    current = next;
-  }
-  return REDACTED;
+  return scrubAndReport(text).text;
 }

@@ -42,6 +42,21 @@ export function looksRandom(value: string): boolean {
   return changes >= (/[_.:/-]/.test(value) ? 3 : 2) || /[A-Za-z]{3}\d{6}|^[a-f\d]{32}/.test(value);
 }
 
+/** One word with letters and a digit or a symbol, and not a name such as `shop-prod-4f2a`, a path, an address or a call. */
+export function isPasswordLike(value: string): boolean {
+  if (isScrambled(value)) return true;
+  const slug = /^[a-z\d]+(?:[-_./:@]+[a-z\d]+)+$/.test(value) && /(?:^|[-_./:@])[a-z]{3,}(?:$|[-_./:@])/.test(value);
+  const mixed = /[A-Za-z]/.test(value) && /\d|[!@#$%^&*]./.test(value);
+  return (mixed || looksRandom(value)) && !slug && !/\s|\w\(.*\)/.test(value) && isSecret(value, "likely");
+}
+
+/** Letters of both cases, digits and symbols in no order, as a password generator makes them. */
+export function isScrambled(value: string): boolean {
+  if (value.length < 8 || /\s|^\\*\$[{(].*[})]$|^\$?\w+$|\[redacted|[a-z]{6}/.test(value)) return false;
+  const runs = value.match(/[A-Z]?[a-z]{2,}|[a-z]|[A-Z]+|\d+|[^A-Za-z\d]/g)?.length ?? 0;
+  return runs >= value.length * 0.55 && /[a-z]/.test(value) && /[A-Z]/.test(value) && /[!@#$%^&*+=?~]/.test(value);
+}
+
 /** Whether an unquoted value reads as source code. `next` is the text after it. */
 export function isCode(value: string, next: string): boolean {
   // A literal, a call, an index or a generic type.

@@ -8,24 +8,26 @@ const CACHED_FOLDERS = 5000;
 const NAMED_PATHS = 100;
 const NAMING_CHARS = 4000;
 
-export interface Whereabouts {
+export type Folder = Place & { cwd: string };
+
+interface Located {
   /** The project that the event belongs to. */
   place: Place;
   /** Every folder that it touched, with its project. If any is excluded, so is the event. */
-  touched: (Place & { cwd: string })[];
+  touched: Folder[];
   /** The draft, with absolute paths. */
   draft: Draft;
 }
 
 /** The folder that a command starts by entering, as in `cd api && make` or `git -C api status`. */
-function enteredFolder(call: Call | undefined): string | undefined {
+function findEnteredFolder(call: Call | undefined): string | undefined {
   const entered =
     call?.action === "run" &&
     /^[\s(]*(?:cd|git -C) +(?:"([^"$]+)"|'([^']+)'|([^\s;&|$"'-][^\s;&|$]*))/.exec(call.input.slice(0, NAMING_CHARS));
   return entered ? (entered[1] ?? entered[2] ?? entered[3]) : undefined;
 }
 
-function statOf(path: string): Stats | undefined {
+function tryStat(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
@@ -34,27 +36,35 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
+/** `C:/work` for a path on a drive as Windows, Git Bash, Cygwin or WSL writes it, when the session runs on Windows. */
+function toDrivePath(path: string, cwd: string): string | undefined {
+  const parts = cwd[1] === ":" && /^(?:([a-z]):|(?:\/mnt|\/cygdrive)?\/([a-z]))[\\/](.*)/i.exec(path);
+  return parts ? `${(parts[1] ?? parts[2])?.toUpperCase()}:/${parts[3]?.replace(/\\+/g, "/")}` : undefined;
+}
+
 /** The folders that the words of a command, or a tool's arguments, lead to from `base`. */
-function namedFolders({ action, input, unkept }: Call, base: string, present: boolean): string[] {
+function findNamedFolders({ action, input, unkept }: Call, base: string, present: boolean): string[] {
   const text = action === "run" || action === "other" ? input.slice(0, NAMING_CHARS) : "";
   const words = text.match(/[^\s"'`;&|<>()=,[\]]+/g);
-  const quoted = text.includes("/") ? text.match(/(?<=["'])[~/.$][^"'\n]+/g) : [];
+  const quoted = text.includes("/") || text.includes("\\") ? text.match(/(?<=["'])(?:[~/.$]|\w:)[^"'\n]+/g) : [];
   const folders = new Set<string>();
   for (const word of [...new Set([unkept?.folder, ...(quoted ?? []), ...(words ?? [])])].slice(0, NAMED_PATHS)) {
+    const onDrive = word && toDrivePath(word, base);
+    if (onDrive) folders.add(tryStat(onDrive)?.isFile() ? dirname(onDrive) : onDrive);
     const rooted = word && /^(?:[~/]|\$\{?HOME)/.test(word);
-    if (!word || (!rooted && (!present || word.startsWith("-")))) continue;
+    if (!word || onDrive || (!rooted && (!present || word.startsWith("-")))) continue;
     const path = rooted ? expandPath(word) : resolve(base, word);
-    const stat = statOf(path);
+    const stat = tryStat(path);
     if (stat?.isDirectory()) folders.add(path);
-    else if (stat || (word.includes("/") && statOf(dirname(path))?.isDirectory())) folders.add(dirname(path));
+    else if (stat || (word.includes("/") && tryStat(dirname(path))?.isDirectory())) folders.add(dirname(path));
   }
   return [...folders];
 }
 
 /** Finds where events happened, remembering folders so that an import looks at each once. */
-export function locator(): (draft: Draft) => Whereabouts {
-  const seen = new Map<string, Place & { cwd: string }>();
-  const at = (folder: string): Place & { cwd: string } => {
+export function makeLocator(): (draft: Draft) => Located {
+  const seen = new Map<string, Folder>();
+  const at = (folder: string): Folder => {
     if (seen.size > CACHED_FOLDERS) seen.clear();
     let place = seen.get(folder);
     if (!place) {
@@ -66,20 +76,23 @@ export function locator(): (draft: Draft) => Whereabouts {
 
   return (draft) => {
     const own = at(draft.cwd);
-    const absolute = (path: string): string => {
+    const absolute = (given: string): string => {
+      const path = toDrivePath(given, own.cwd) ?? given;
       if (!isAbsolute(own.cwd)) return /^[a-z]:/i.test(path) ? path.replaceAll("\\", "/") : `${own.cwd}/${path}`;
       const full = path.startsWith("~") ? expandPath(path) : resolve(own.cwd, path);
       return resolve(at(dirname(full)).cwd, full.slice(dirname(full).length).replace(/^[\\/]/, ""));
     };
     const call = draft.call && withPaths(draft.call, absolute);
-    const entered = enteredFolder(call);
+    const entered = findEnteredFolder(call);
     const others = [...(call?.files.map(dirname) ?? []), ...(entered ? [absolute(entered)] : [])].map(at);
     // From inside a repository, only an edit moves the work elsewhere: a look at a neighbour is part of this work.
     const moves = own.kind !== "repository" || call?.action === "edit";
     const { cwd: _, ...place } = (moves && others.find((other) => other.kind === "repository")) || own;
     if (place.kind === "gone" && draft.remote) place.remote = normaliseRemote(draft.remote);
     if (place.root === own.root && draft.branch) place.branch = draft.branch === "HEAD" ? undefined : draft.branch;
-    const named = call ? namedFolders(call, entered ? absolute(entered) : own.cwd, own.kind !== "gone").map(at) : [];
+    const named = call
+      ? findNamedFolders(call, entered ? absolute(entered) : own.cwd, own.kind !== "gone").map(at)
+      : [];
     const touched = [{ ...own, remote: own.remote ?? place.remote }, ...others, ...named];
     return { place, touched, draft: { ...draft, call } };
   };

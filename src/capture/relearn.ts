@@ -1,0 +1,38 @@
+/** Learns a session's expired hashes again from the host's transcripts, which hold the text anyway. */
+import { statSync } from "node:fs";
+import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
+import { readDrafts } from "../hosts/transcripts/read.ts";
+import { addHashes, loadMarks, loadRefusals, type Marks } from "../privacy/marks.ts";
+import type { Db } from "../store/database.ts";
+import { type Gate, notePrivateText } from "./admit.ts";
+
+/** A hook that runs out of time keeps its marks expired. Half of the time may go to secrets, which cost more to find. */
+const HOOK_MS = 800;
+
+export function relearnMarks(gate: Gate, host: string, marks: Marks, limitMs: number = HOOK_MS): void {
+  const format = TRANSCRIPT_FORMATS.find((own) => own.host === host);
+  const paths = marks.transcripts?.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? [];
+  const [learned, started]: [Marks, number] = [{}, performance.now()];
+  for (const path of paths) {
+    for (const { draft } of format ? readDrafts(path, format.parser(path)) : []) {
+      const spentMs = performance.now() - started;
+      // Without the paths, later hooks do not spend the time again.
+      if (spentMs > limitMs) return void Object.assign(marks, { transcripts: [] });
+      (spentMs < limitMs / 2 ? gate : notePrivateText)(draft, learned);
+    }
+  }
+  addHashes(marks, learned);
+  // A transcript that shows none of the private text is not written yet, or is not the one.
+  if (learned.tainted || !marks.tainted) marks.expired = undefined;
+}
+
+/**
+ * The marks with which to start reading a transcript. `fromStart` says that the reading meets all of the session's
+ * prompts itself, and so learns each word when the hooks did.
+ */
+export function marksForReading(db: Db, gate: Gate, host: string, session: string, fromStart: boolean): Marks {
+  const marks = loadMarks(host, session);
+  if (fromStart && !marks.forked) return loadRefusals(db, host, session);
+  if (marks.expired) relearnMarks(gate, host, marks, Number.POSITIVE_INFINITY);
+  return { ...marks, ...loadRefusals(db, host, session), hush: undefined, turnWords: undefined, asked: undefined };
+}

@@ -1,0 +1,134 @@
+/**
+ * What a session must keep out of the store. Hooks keep these marks in a file, because they must hold while the database
+ * is locked or damaged. A short word could be guessed from its hash, so such hashes expire with the session, and one
+ * that goes on afterwards learns them again from the host's transcript.
+ */
+import { existsSync } from "node:fs";
+import { keep, keptTime, listKept, readKept } from "../core/fallback-folder.ts";
+import { parseObject } from "../core/lines.ts";
+import { dataPath } from "../core/paths.ts";
+import type { Db } from "../store/database.ts";
+import { readState, writeState } from "../store/state.ts";
+import { sessionKey } from "../store/tombstones.ts";
+
+export interface Marks {
+  /** What is dropped until the next prompt: the replies, or everything when the whole prompt was private. */
+  hush?: "replies" | "turn";
+  /** The agent has seen private text, so a summary of the whole conversation cannot be kept. */
+  tainted?: boolean;
+  /** Hashes of private words that are redacted for the rest of the session, and of those until the next prompt. */
+  words?: number[];
+  turnWords?: number[];
+  /** Each secret that the session has shown, as `length:hash`. */
+  secrets?: string[];
+  /** Hashes are missing, and must be learned again. */
+  expired?: boolean;
+  /** Where they can be learned: the session's transcript, then those of the sessions that it may be a fork of. */
+  transcripts?: string[];
+  /** A hash of the host and the working folder, by which a fork finds its parent. */
+  origin?: number;
+  forked?: boolean;
+  /** The last reply asked for a secret, so the next prompt may be one. */
+  asked?: boolean;
+  /** Hashes of the ids of calls that touched an excluded project, perhaps by a variable that only the hooks had. */
+  refused?: number[];
+  /** `mem` was switched off in this session, so its transcript is not imported either. */
+  off?: boolean;
+  /** The file was cut short, and these marks are what could be read of it. */
+  damaged?: boolean;
+}
+
+const MAX_HASHES = 4000;
+const UNGUESSABLE_CHARS = 12;
+const FORK_PARENTS = 5;
+/** Many hosts report no end. Without a transcript the hashes cannot be learned again, so they last longer. */
+const IDLE_MS = 3_600_000;
+const IDLE_WITHOUT_TRANSCRIPT_MS = 24 * IDLE_MS;
+
+const marksPath = (host: string, session: string): string => `sessions/${sessionKey(host, session)}`;
+const listMarkFiles = (): string[] => listKept("sessions").map((name) => `sessions/${name}`);
+
+/** Both lists without repeats. The oldest items give way. */
+export function union<Item>(items: Item[] | undefined, more: Item[] = []): Item[] | undefined {
+  return more.length > 0 ? [...new Set([...(items ?? []), ...more])].slice(-MAX_HASHES) : items;
+}
+
+function readMarks(path: string): Marks {
+  const text = readKept(path);
+  if (text === undefined) return {};
+  const salvage = (): Marks => ({ words: text.match(/\d+/g)?.map(Number), secrets: text.match(/\d+:\d+/g) ?? [] });
+  return parseObject(text) ?? { ...salvage(), hush: "replies", expired: true, damaged: true };
+}
+
+export function loadMarks(host: string, session: string): Marks {
+  return readMarks(marksPath(host, session));
+}
+
+/** The marks that a transcript cannot show. A restored backup has them only in the database. */
+export function loadRefusals(db: Db, host: string, session: string): Pick<Marks, "off" | "refused"> {
+  const { off, refused } = { ...readState<Marks>(db, marksPath(host, session)), ...loadMarks(host, session) };
+  return { off, refused };
+}
+
+/** Adds another's hashes to `marks`. */
+export function addHashes(marks: Marks, { words, secrets, refused }: Marks): Marks {
+  marks.words = union(words, marks.words);
+  marks.secrets = union(secrets, marks.secrets);
+  marks.refused = union(refused, marks.refused);
+  return marks;
+}
+
+function withoutGuessable({ words, turnWords, secrets, ...marks }: Marks): Marks {
+  const long = secrets?.filter((secret) => Number.parseInt(secret, 10) >= UNGUESSABLE_CHARS);
+  return { ...marks, secrets: long, expired: marks.expired || !!words || long?.length !== secrets?.length };
+}
+
+export function saveMarks(host: string, session: string, marks: Marks, { ended = false } = {}): void {
+  // The hook of a parallel call may have added hashes since these were loaded.
+  const all = addHashes({ ...marks, damaged: undefined }, loadMarks(host, session));
+  keep(marksPath(host, session), JSON.stringify(ended ? withoutGuessable(all) : all));
+}
+
+/** A host does not say which session was forked, so a fork takes the marks of the latest ones in its folder. */
+export function inheritMarks(marks: Marks, origin: number): void {
+  const latestFirst = listMarkFiles().sort((a, b) => keptTime(b) - keptTime(a));
+  const parents = latestFirst.map(readMarks).filter((parent) => parent.origin === origin);
+  // A host cannot fork a session whose transcript is gone.
+  for (const parent of parents.filter((own) => own.transcripts?.some(existsSync) ?? true).slice(0, FORK_PARENTS)) {
+    addHashes(marks, parent).tainted ||= parent.tainted;
+    marks.transcripts = union(marks.transcripts, parent.transcripts)?.slice(0, FORK_PARENTS);
+    Object.assign(marks, { forked: true, expired: marks.expired || parent.expired });
+  }
+  // A parent from elsewhere shows only in the fork's own transcript.
+  if (!marks.tainted) marks.expired = true;
+}
+
+/** With `mem` off, nothing is created: a data folder that does not exist has no importer to obey the mark. */
+export function markOff(host: string, session: string): void {
+  const marks = loadMarks(host, session);
+  if (!marks.off && existsSync(dataPath())) saveMarks(host, session, { ...marks, off: true }, { ended: true });
+}
+
+/** Deletes all that a forgotten session's marks tell of its text. What keeps more of it out of the store stays. */
+export function forgetMarks(host: string, session: string): void {
+  const { hush, tainted, refused, off, origin, words, secrets, expired } = loadMarks(host, session);
+  if (words || secrets || expired || origin)
+    keep(marksPath(host, session), JSON.stringify({ hush, tainted, refused, off, expired: true }));
+}
+
+/** Expires the hashes of idle sessions, and copies refusals into the database so that a backup has them. */
+export function sweepMarks(db: Db): void {
+  const [now, swept] = [Date.now(), readState<number>(db, "marksSwept") ?? 0];
+  const recent = listMarkFiles().filter((path) => keptTime(path) > Math.min(now, swept) - IDLE_WITHOUT_TRANSCRIPT_MS);
+  for (const path of recent) {
+    const marks = readMarks(path);
+    const refusals = { off: marks.off, refused: marks.refused };
+    if (!Bun.deepEquals(refusals, readState(db, path) ?? {}) && !marks.damaged) writeState(db, path, refusals);
+    const idle = Math.abs(now - keptTime(path)) > (marks.transcripts?.[0] ? IDLE_MS : IDLE_WITHOUT_TRANSCRIPT_MS);
+    if (idle && (marks.words || !marks.expired)) {
+      const left = withoutGuessable(marks);
+      if (left.expired) keep(path, JSON.stringify(left));
+    }
+  }
+  if (recent.length > 0 && now - swept > IDLE_MS) writeState(db, "marksSwept", now);
+}
