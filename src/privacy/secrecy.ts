@@ -1,5 +1,7 @@
 import { loadMarks, type Marks } from "./marks.ts";
 
+export { markOff } from "./marks.ts";
+
 export type Secrecy = Marks;
 export const loadSecrecy = loadMarks;
 
