@@ -5,7 +5,8 @@ import { fold, isStopWord, isUnspaced, pairsOf, wordsOf } from "../core/terms.ts
 const STEM_CHARS = 5;
 /** They say that something is a rule, and not what it is about. */
 const RULE_WORDS = /^(?:always|never|ever|use|using|must|dont|pls|lets|need|want|make|sure|ensure|remember|forward)$/;
-const NEGATION = /\b(?:never|not|no|dont|avoid|stop|nie|nicht|nunca|jamais)\b|n['’]t\b|不要|别|ない|마|не /i;
+const NEGATION = /\b(?:never|don['’]?t|do not)\b/g;
+const FILLER = /\b(?:always|use|please|the|from now on|going forward)\b/g;
 
 /** The words that carry a text's meaning, in order. Scripts without spaces give pairs of characters. */
 export function keyWords(text: string): string[] {
@@ -23,9 +24,12 @@ export function sharedWords(text: string, part: string): number {
   return wanted.intersection(new Set(keyWords(text))).size / (wanted.size || 1);
 }
 
-/** Equal for wordings that differ only in case, endings and filler. Word order and negation count. */
+/** Equal only for wordings that differ in case, punctuation and filler, since two rules with one key become one. */
 export function ruleKey(text: string): string {
-  const negation = NEGATION.exec(text)?.index;
-  const parts = negation === undefined ? [text] : [text.slice(0, negation), text.slice(negation).replace(NEGATION, "")];
-  return parts.flatMap((part, index) => [...(index > 0 ? ["!"] : []), ...keyWords(part)]).join(" ");
+  const words = text.normalize("NFKC").toLowerCase().replace(NEGATION, "not").replace(FILLER, " ");
+  return words
+    .replace(/[.,;:!?。]+(?=\s|$)|[`*"“”]|^\s*[-•] /g, " ")
+    .trim()
+    .split(/\s+/)
+    .join(" ");
 }

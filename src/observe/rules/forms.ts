@@ -1,5 +1,7 @@
 /** How a rule is said in so many words. A false rule is briefed in every session, so each form must leave little doubt. */
 
+import type { Sentence } from "./sentences.ts";
+
 const words = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
 const form = (source: string): RegExp => new RegExp(source, "i");
 
@@ -16,7 +18,7 @@ const HERE = "(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team)"
 const EVERYWHERE =
   "(?:in|for|across) (?:all|every|any|each)(?: of)?(?: my| our)? (?:projects?|repos?|repositor(?:y|ies))";
 const OCCASION = `(?:before|after|when) (?:(?:every|each|any|you) ${words("commit push merge release deploy PR")}|${words("committing pushing merging releasing deploying (?:creating|opening)_a_PR")})`;
-const OFTEN = `(?:(?:in|for|on) (?:the |your |our |all )?${words("commit_messages commits PRs pull_requests replies new_code")}|${OCCASION}|anywhere|everywhere)`;
+const OFTEN = `(?:(?:in|for|on) (?:the |your |our |all )?${words("commit_messages commits PRs pull_requests replies new_code")}|${OCCASION}|anywhere|everywhere|by hand|ever)`;
 
 const RULE_FORMS: Record<string, RegExp> = {
   alwaysOrNever: form(
@@ -26,7 +28,9 @@ const RULE_FORMS: Record<string, RegExp> = {
   fromNowOn: form(
     `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?${ORDER}|^${ORDER}.* (?:from now on|going forward)\\W*$`,
   ),
-  remember: form(`^(?:remember(?: that (?:the|our|my|we) |[:,] )|(?:rule|convention|note for the future): )`),
+  remember: form(
+    `^remember(?: that (?:the|our|my|we|\\w+['’]s) | the .* (?:is|are|lives?) |[:,] )|^(?:rule|convention|note for the future): `,
+  ),
   inThisProject: form(
     `^(?:${HERE}|${EVERYWHERE}),? (?:${ORDER}|i (?:want|prefer))|^${ORDER}.* (?:${HERE}|${EVERYWHERE})\\W*$`,
   ),
@@ -51,15 +55,25 @@ const RULE_FORMS: Record<string, RegExp> = {
   korean: /^(?:앞으로는?|항상|절대) .{1,60}(?:세요|해줘|하지 ?마)/,
 };
 
+/** It names a kind of thing, and nothing of the work at hand. */
+const KIND = `(?!.*\\b${words("the an? this that it me my here when if so any\\w+")}\\b)[^,]{2,50}`;
+
+/** Orders in general terms. Beside a task they may be a part of it, so they count only in a message that has no task. */
+const GENERAL_FORMS: Record<string, RegExp> = {
+  ban: form(`^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${KIND}$`),
+  forAll: form(`^(?:all|every) [\\w -]{2,30} must ${KIND}|^use ${KIND} for all ${KIND}$`),
+  language: form("^(?:reply|respond|answer) in \\w+(?:ish|an|ese|ch)\\W*$"),
+};
+
 const FILLER = form(
-  `^(?:${words("and also but so ok okay yes no(?=,) oh btw please pls important note actually by_the_way")}[,:]? |(?:(?:make|be) sure|remember) to (?=always|never))+`,
+  `^(?:${words("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |(?:(?:make|be) sure|remember) to (?=always|never))+`,
 );
 const ONE_OFF = form(
-  `\\b(?:for now|this time|right now|today|yet|just this once|(?:in|for) this ${words("task pr session change commit step run case function test file one")})\\b`,
+  `\\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for) this ${words("task pr session change commit step run case function test file one")})\\b`,
 );
 /** It points at something in the conversation, which a later session cannot see. */
 const POINTS_BACK = form(
-  `${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${words("project repo")})`,
+  `${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${words("project repo")}|.*: \x60)`,
 );
 
 /** The sentence without the words that lead into it, as a rule is shown. */
@@ -73,9 +87,16 @@ export function standsAlone(sentence: string): boolean {
   return !ONE_OFF.test(sentence) && !POINTS_BACK.test(sentence) && !sentence.endsWith(":");
 }
 
-export function isRule(sentence: string): boolean {
+function hasForm(sentence: string, forms: Record<string, RegExp>): boolean {
   const text = sentence.replace(FILLER, "");
-  return !/[?？]$/.test(text) && standsAlone(text) && Object.values(RULE_FORMS).some((each) => each.test(text));
+  return !/[?？]$/.test(text) && standsAlone(text) && Object.values(forms).some((each) => each.test(text));
+}
+
+/** The sentences of one message that are rules. */
+export function findRules(sentences: Sentence[]): Sentence[] {
+  const plain = sentences.filter(({ text, listed }) => (listed ? standsAlone(text) : hasForm(text, RULE_FORMS)));
+  const taskless = sentences.every((each) => plain.includes(each) || hasForm(each.text, GENERAL_FORMS));
+  return taskless ? sentences : plain;
 }
 
 export function isForAllProjects(sentence: string): boolean {
@@ -85,12 +106,13 @@ export function isForAllProjects(sentence: string): boolean {
 }
 
 const LIFTING = form(
-  `^(?:stop|forget|ignore|drop|you can|we can|feel free|no need)\\b|\\b(?:no longer|any ?more|(?:fine|ok|okay|allowed)(?: now| again| to)|from now on)\\b`,
+  `^(?:stop|forget|ignore|drop|you can|we can|feel free|no need)\\b|\\b(?:no longer|any ?more|(?:fine|ok|okay|allowed)(?: now| again| to))\\b`,
 );
 
 /** Whether a sentence has the form of taking a rule back. */
 export function mayLift(sentence: string): boolean {
-  return !sentence.endsWith("?") && !ONE_OFF.test(sentence) && LIFTING.test(sentence.replace(FILLER, ""));
+  const text = sentence.replace(FILLER, "");
+  return !text.endsWith("?") && !ONE_OFF.test(text) && LIFTING.test(text) && !hasForm(text, RULE_FORMS);
 }
 
 /** Asking to commit or to go on is repeated in every project, and is no rule. */
@@ -107,5 +129,6 @@ export const WISH_MARKS: Record<string, RegExp> = {
   duty: form(
     "\\bwe (?:should|want to) (?:move away|stop|keep|run|use)\\b|\\bon purpose\\b|^every .* must\\b|\\bconvention",
   ),
+  correction: form("^(?:no|actually), .* not \\S+$|^actually,? (?:the [\\w ]{2,20} is \\d|we use)"),
   taste: form(`\\bi (?:\\w+ly )?(?:prefer|value|hate|${DONT} like)\\b`),
 };

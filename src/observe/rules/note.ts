@@ -1,12 +1,13 @@
 /** The rules that a turn's prompt states in so many words, and those that it seems to take back. */
 import { fieldsOf } from "../../core/facts.ts";
-import { keyWords, sharedWords } from "../../recall/rule-words.ts";
+import { ruleKey, sharedWords } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
 import type { Db } from "../../store/database.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { supersede } from "../../store/supersede.ts";
 import type { StoredEvent, TurnRow } from "../../store/turns.ts";
-import { isForAllProjects, isRule, mayLift, ruleWording, standsAlone } from "./forms.ts";
+import { findRules, isForAllProjects, mayLift, ruleWording } from "./forms.ts";
+import { typedWords } from "./prompts.ts";
 import { RULE_CHARS, saveRule, setRuleFields } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
 
@@ -14,37 +15,48 @@ export const RULE_FINDER = "rules";
 /** How much of a rule, or of the sentence that may lift it, the two must share. */
 const LIFTED_SHARE = 0.5;
 
-function markLifted(db: Db, projectId: number, quote: string, time: number): void {
-  for (const rule of everyRule(db, projectId, "m.status = 'current'")) {
+/** Marks the rules that a sentence seems to take back, and says whether there were any. */
+function markLifted(db: Db, projectId: number, quote: string, time: number): boolean {
+  const lifted = everyRule(db, projectId, "m.status = 'current'").filter((rule) => {
     const shared = Math.max(sharedWords(quote, rule.title), sharedWords(rule.title, quote));
-    const known = fieldsOf(rule, "rule").liftedBy?.time ?? rule.time;
-    if (known < time && shared >= LIFTED_SHARE) setRuleFields(db, rule, { liftedBy: { quote, time } });
-  }
+    const isLater = (fieldsOf(rule, "rule").liftedBy?.time ?? rule.time) < time;
+    return isLater && shared >= LIFTED_SHARE && ruleKey(rule.title) !== ruleKey(quote);
+  });
+  for (const rule of lifted) setRuleFields(db, rule, { liftedBy: { quote, time } });
+  return lifted.length > 0;
 }
 
-/** A rule that another session said too stays. */
+/** Retires the rules that rest on this turn alone. */
 function withdraw(db: Db, turn: TurnRow): void {
-  for (const rule of everyRule(db, turn.projectId, "m.superseded_at IS NULL AND NOT m.pinned")) {
-    if (rule.turnId === turn.id && (fieldsOf(rule, "rule").saidIn?.length ?? 1) <= 1)
-      supersede(db, rule.id, null, turn.lastAt, "the user rolled the turn back");
-  }
+  const sql = `SELECT DISTINCT m.id FROM events e CROSS JOIN evidence v ON v.event_id = e.id CROSS JOIN memories m ON m.id = v.memory_id
+    WHERE e.turn_id = ?1 AND m.role = 'rule' AND m.superseded_at IS NULL AND NOT m.pinned AND NOT EXISTS (
+      SELECT 1 FROM evidence other JOIN events said ON said.id = other.event_id WHERE other.memory_id = m.id AND said.turn_id != ?1
+    )`;
+  const reason = turn.rolledBack ? "the user rolled the turn back" : "the user did not say it";
+  for (const { id } of db.query<{ id: number }, [number]>(sql).all(turn.id))
+    supersede(db, id, null, turn.lastAt, reason);
 }
 
 /** Call it inside a write transaction. Only events that the turn has not been distilled with are read. */
 export function noteRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
-  if (turn.rolledBack) withdraw(db, turn);
-  const prompts = events.filter(({ id, kind, agent }) => id > turn.distilledTo && kind === "prompt" && !agent);
-  const session = prompts.length > 0 ? sessionById(db, turn.sessionId) : undefined;
-  if (!session?.attended || turn.rolledBack) return;
-  for (const { id, key, text, time } of prompts) {
+  const session = sessionById(db, turn.sessionId);
+  const typed = session?.attended && !turn.rolledBack ? events.filter(typedWords) : [];
+  if (typed.length === 0 && turn.distilledTo > 0) withdraw(db, turn);
+  for (const event of typed) {
+    const { id, key, time } = event;
+    if (!session || id <= turn.distilledTo) continue;
+    const text = typedWords(event);
     const said = [{ eventId: id, key, text, time, sessionId: session.id, session: session.ref }];
-    for (const { text: quote, listed } of typedSentences(text)) {
-      if (quote.length > RULE_CHARS || keyWords(quote).length === 0) continue;
-      if (isRule(quote) || (listed && standsAlone(quote))) {
-        const scope = isForAllProjects(quote) ? "user" : "project";
-        const where = { projectId: turn.projectId, turnId: turn.id, observer: RULE_FINDER };
-        saveRule(db, { ...where, text: ruleWording(quote), quote, said, scope, proposed: false });
-      } else if (mayLift(quote)) markLifted(db, turn.projectId, quote, time);
+    const sentences = typedSentences(text);
+    const rules = findRules(sentences);
+    for (const sentence of sentences) {
+      const quote = sentence.text;
+      if (quote.length > RULE_CHARS || !/\p{L}/u.test(quote)) continue;
+      if (mayLift(quote) && markLifted(db, turn.projectId, quote, time)) continue;
+      if (!rules.includes(sentence)) continue;
+      const scope = isForAllProjects(quote) ? "user" : "project";
+      const where = { projectId: turn.projectId, turnId: turn.id, observer: RULE_FINDER };
+      saveRule(db, { ...where, text: ruleWording(quote), quote, said, scope, proposed: false });
     }
   }
 }

@@ -76,7 +76,7 @@ function chooseProposals(prompts: Prompt[], settled: Memory[]): Candidate[] {
   const taken = new Set<Wish>();
   const chosen: Candidate[] = [];
   for (const candidate of rankWishes(
-    wishes.filter(({ text, words }) => words.size >= 2 && text.length <= RULE_CHARS && !/^[!-~]+$/.test(text)),
+    wishes.filter(({ text, words }) => words.size > 0 && text.length <= RULE_CHARS && !/^[!-~]+$/.test(text)),
   )) {
     const { wish, repeats, score } = candidate;
     if (score < LEAST_SCORE || chosen.length === MAX_PROPOSALS) break;

@@ -10,7 +10,7 @@ import { type Prompt, recentPrompts } from "./prompts.ts";
 import { addSayings, saveRule, setRuleFields } from "./save.ts";
 
 /** How far back a quotation is looked for. */
-const QUOTED_TURNS = 2000;
+const QUOTED_TURNS = 400;
 
 const plain = (text: string): string => wordsOf(text).join("").toLowerCase();
 
@@ -18,9 +18,7 @@ const plain = (text: string): string => wordsOf(text).join("").toLowerCase();
 function findQuote(db: Db, projectId: number, quote = "", until = Date.now()): Prompt[] {
   if (keyWords(quote).length === 0 || (wordsOf(quote).length < 2 && !isUnspaced(quote))) return [];
   const wanted = plain(quote);
-  return recentPrompts(db, projectId, QUOTED_TURNS).filter(
-    ({ text, time }) => time <= until && plain(text).includes(wanted),
-  );
+  return recentPrompts(db, projectId, QUOTED_TURNS, until).filter(({ text }) => plain(text).includes(wanted));
 }
 
 /** A real quotation must not carry a rule about something else. A translation from another script shares no word. */

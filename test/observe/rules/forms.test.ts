@@ -1,0 +1,190 @@
+import { expect, test } from "bun:test";
+import fc from "fast-check";
+import { findRules, ruleWording } from "../../../src/observe/rules/forms.ts";
+import { typedSentences } from "../../../src/observe/rules/sentences.ts";
+import { ruleKey } from "../../../src/recall/rule-words.ts";
+
+const rulesIn = (prompt) => findRules(typedSentences(prompt)).map(({ text }) => ruleWording(text));
+
+test.each([
+  "Always use pnpm, never npm.",
+  "Never commit directly to main.",
+  "never push without running `make test` first",
+  "Please always write tests first.",
+  "IMPORTANT: never edit files in vendor/.",
+  "From now on, write commit messages in English.",
+  "From now on only use pnpm here",
+  "Going forward we squash before merging.",
+  "Remember that the staging database is read-only.",
+  "Remember: migrations go in db/migrations.",
+  "Remember to run the linter before committing.",
+  "Please remember the API lives under /v2.",
+  "Note for the future: the integration tests need Docker.",
+  "We use Vitest, not Jest.",
+  "No, we use pnpm here.",
+  "In this repo we use tabs.",
+  "In this project we always use snake_case for columns.",
+  "This project uses uv instead of pip.",
+  "We don't use Redux.",
+  "No, use pnpm not npm.",
+  "Don't use npm, use pnpm.",
+  "Don't ever force-push.",
+  "Don't commit unless I ask.",
+  "Do not touch the generated files, ever.",
+  "Stop adding comments to every line.",
+  "You must never log tokens.",
+  "Make sure to always run the formatter.",
+  "I prefer small commits.",
+  "Whenever you add an endpoint, update the OpenAPI file.",
+  "When you write tests, always use the factories.",
+  "All timestamps must be in UTC.",
+  "Always pass --frozen-lockfile to pnpm install.",
+  "Never embed credentials in a fixture.",
+  "Always bring the branch up to date before a release.",
+  "Our convention is kebab-case file names.",
+  "Never use `any`.",
+  "Always use tabs, as the style guide says.",
+  "Use pnpm in this repo.",
+  "I told you not to use default exports!",
+  "Remember that today's codename is heron.",
+  "Don't use lodash.",
+  "Do not add new dependencies.",
+  "No emojis in commit messages.",
+  "Use UTC for all timestamps.",
+  "Make sure to run the linter before committing.",
+  "Every endpoint must have a test.",
+  "Reply in German.",
+  "Don't edit the generated files by hand.",
+  "Fix the login bug. No emojis in commit messages.",
+  "Avoid using `any` in TypeScript.",
+  "Siempre usa pnpm.",
+  "A partir de agora, escreva os commits em inglês.",
+  "Utilise toujours pnpm.",
+  "Ne modifie jamais le dossier vendor.",
+  "Verwende immer pnpm.",
+  "Всегда используй pnpm.",
+  "以后都用 pnpm，不要用 npm。",
+  "必ずpnpmを使ってください。",
+  "항상 pnpm을 사용하세요.",
+])("%s is a rule", (text) => {
+  expect(rulesIn(text)).toHaveLength(1);
+});
+
+test.each([
+  "Add a login page.",
+  "Don't touch the tests, just fix the bug.",
+  "Never mind, go on.",
+  "It always fails on CI.",
+  "always fails on CI",
+  "The promise never resolves.",
+  "I have never seen this error.",
+  "Never seen this before.",
+  "You always forget the import.",
+  "Why do we always use pnpm?",
+  "Should we never cache this?",
+  "Change the function to always return a list.",
+  "The parser should always return a list.",
+  "We open the file and never close it.",
+  "The tests start but never finish.",
+  "Use a map instead of a list.",
+  "Always skip the slow tests for now.",
+  "Never touch the lock file in this PR.",
+  "I don't remember that flag.",
+  "Remember when we fixed the cache?",
+  "Remember that bug from yesterday?",
+  "I prefer the second option.",
+  "Stop using the cache in getUser.",
+  "I click reset but never receive the email.",
+  "Users sign up, submit the form and never get a reply.",
+  "After I log in, never get past the spinner",
+  "Never receive the confirmation email.",
+  "Always times out.",
+  "Bug: never shows the toast",
+  "Translate this: Never give up. Always try again.",
+  "Change the error message to: Never share your password",
+  "Stop using so much CPU.",
+  "I don't ever see the banner.",
+  "We should never have merged that.",
+  "No errors now.",
+  "No tests are failing.",
+  "No, that's fine.",
+  "Don't use that.",
+  "Don't commit.",
+  "Don't worry about lint.",
+  "Avoid the extra copy.",
+  "Use the second approach.",
+  "Use option B.",
+  "Use Redis here.",
+  "Use `Map` in getUser.",
+  "Make sure to handle the null case.",
+  "Make sure it compiles.",
+  "There must be a bug.",
+  "The tests must be flaky.",
+  "Cookies must be missing.",
+  "Actually the port is blocked.",
+  "Actually the test is fine.",
+  'Usage:\n  shop [command]\n\nUse "shop --help" for more information.',
+  "Write a CSV parser. Don't use regex.",
+  "Avoid crashing when the list is empty.",
+  "Don't log me out after 5 minutes.",
+  "Don't touch anything.",
+  "Users must be able to reset passwords.",
+  "Requests must time out, but they hang forever.",
+  "On Safari, never load the images",
+  "Stop adding items to the cart twice.",
+  "Whenever you click the button, nothing happens.",
+  "My boss thinks we should never deploy on Friday",
+  "use main",
+  "Answer in JSON",
+  "Siempre falla el test.",
+  'The README says "always use yarn".',
+  'Set the banner to "Never share your password".',
+  "Explain this:\n```\n// Always use the pool.\nNever call close() twice\n```",
+  "> Always use tabs\nIs that right?",
+  "Here is the review I got:\n\nAlways validate input. Never trust the client.",
+  "$ ./setup.sh\nAlways run this script as root\nDone",
+  "error: never call this twice",
+  "Implement the plan.\n\n# Cache plan\n\n- Never evict pinned entries.\n- From now on keys are hashed.",
+  "From now on it crashes at startup.",
+  "Use the other one from now on.",
+  "Run pytest before push.",
+  "Tell me how to avoid it in the future.",
+])("%j is none", (text) => {
+  expect(rulesIn(text)).toEqual([]);
+});
+
+test.each([
+  ["Fix the login bug. And never edit dist/ by hand. Thanks!", ["Never edit dist/ by hand."]],
+  [
+    "Rules for this repo:\n- no default exports\n- tests beside the code",
+    ["No default exports.", "Tests beside the code."],
+  ],
+  ["Always use pnpm.\r\nNever use npm.\r\n", ["Always use pnpm.", "Never use npm."]],
+  ["Always run this before a release:\n```sh\nmake check\n```", ["Always run this before a release: `make check`."]],
+])("%j reads %j", (text, expected) => {
+  expect(rulesIn(text)).toEqual(expected);
+});
+
+test.each([
+  ["Always use pnpm.", "use PNPM", true],
+  ["Never push to main.", "Don't push to main!", true],
+  ["Always squash commits.", "Never squash commits.", false],
+  ["Never import billing from auth.", "Never import auth from billing.", false],
+  ["Use axios, not fetch.", "Use fetch, not axios.", false],
+  ["Never use port 80.", "Never use port 443.", false],
+  ["Never edit service-a.", "Never edit service-b.", false],
+  ["Never touch production.", "Never touch products.", false],
+  ["Always lint before committing.", "Always lint after committing.", false],
+  ["Always use C++.", "Always use C#.", false],
+])("%j and %j are one rule: %p", (one, other, same) => {
+  expect(ruleKey(one) === ruleKey(other)).toBe(same);
+});
+
+test("every sentence is one line, and none comes from a fenced block", () => {
+  const prose = fc.stringMatching(/^[a-zA-Z .,!?\n]{0,200}$/);
+  const check = (before, after) => {
+    for (const { text } of typedSentences(`${before}\n\`\`\`\nAlways use 42.\nNever use 42.\n\`\`\`\n${after}`))
+      expect(text).not.toMatch(/\n|42/);
+  };
+  fc.assert(fc.property(prose, prose, check), { seed: 1 });
+});
