@@ -5,7 +5,7 @@ import { locate } from "../core/place.ts";
 import { byteLength, clip, estimateTokens } from "../core/text.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
 import { clearFault, type Fault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
-import { exclusionOf } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Audience, Injection } from "../recall/inject/audience.ts";
 import { clearShown, noteBriefed, noteInjected, noteShown, shownIn } from "../recall/inject/shown.ts";
@@ -124,7 +124,7 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
 }
 
 export async function inject(delivery: Delivery, circumstances: Circumstances): Promise<Answer> {
-  if (exclusionOf({ ...locate(delivery.cwd), cwd: delivery.cwd }, circumstances.settings)) return {};
+  if (whyExcluded({ ...locate(delivery.cwd), cwd: delivery.cwd }, circumstances.settings)) return {};
   const starting = delivery.occasions.some(({ on }) => on === "start");
   let warning = starting ? warningOf(circumstances) : undefined;
   let answer: Answer = {};

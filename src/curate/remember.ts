@@ -7,7 +7,7 @@ import type { Place } from "../core/place.ts";
 import { clip, digestOf, oneLine } from "../core/text.ts";
 import { reportLifting, reportRule } from "../observe/rules/quoted.ts";
 import { saveRule } from "../observe/rules/save.ts";
-import { exclusionOf } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
 import { type Db, write } from "../store/database.ts";
@@ -94,7 +94,7 @@ function findReplaced(db: Db, { replaces, by }: Note): Memory | undefined {
 /** Saves a note, which search finds at once. Saving the same note again adds nothing. */
 export function remember(db: Db, note: Note): Memory {
   const { settings, unsure, problems } = loadConfig();
-  const refusal = unsure ? problems.join(" ") : exclusionOf(note.place, settings);
+  const refusal = unsure ? problems.join(" ") : whyExcluded(note.place, settings);
   if (refusal) throw new MemError(`nothing is saved in ${note.place.name}: ${refusal}`);
   if (note.pinned && note.by === "agent")
     throw new MemError("only the user can pin. Save it without --pin, and ask them to run `mem pin` with its id");

@@ -7,7 +7,7 @@ import { locate } from "../core/place.ts";
 import { clip, digestOf, oneLine } from "../core/text.ts";
 import { NOTE_CHARS, typedText } from "../curate/edit.ts";
 import { claudeHome, codexHome } from "../hosts/places.ts";
-import { exclusionOf, isExcluded } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { ensureProject, listProjects, type Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
@@ -85,11 +85,11 @@ export function importHostMemory(
   write(db, () => {
     const kept = notes.flatMap(({ title, text, cwd = folder }) => {
       const place = cwd ? locate(cwd) : undefined;
-      const allowed = !place || !exclusionOf({ ...place, cwd }, settings);
+      const allowed = !place || !whyExcluded({ ...place, cwd }, settings);
       const project = allowed ? (chosen ?? (place && ensureProject(db, place))) : undefined;
       const [heading = "", body = ""] = [title, text].map((part) => typedText(clip(part, NOTE_CHARS)));
-      if (!project || isExcluded(project, settings)) count.left++;
-      if (!project || isExcluded(project, settings) || !heading) return [];
+      if (!project || whyExcluded(project, settings)) count.left++;
+      if (!project || whyExcluded(project, settings) || !heading) return [];
       const gid = digestOf("host memory", project.remote ?? project.name, heading, body);
       const known = memoryByGid(db, gid);
       const id = saveMemory(db, {

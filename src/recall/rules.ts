@@ -1,7 +1,7 @@
 /** The rules that hold in a project: its own, and those that the user gave for all projects. */
 import { fieldsOf, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
-import { isExcluded } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { projectById } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
@@ -25,7 +25,7 @@ export function everyRule(db: Db, projectId: number, condition = "TRUE"): Memory
 export function listRules(db: Db, settings: Settings, projectId = 0): { active: Memory[]; proposed: Memory[] } {
   const rules = everyRule(db, projectId, "m.superseded_at IS NULL").filter((rule) => {
     const home = rule.projectId === projectId ? undefined : projectById(db, rule.projectId);
-    return !home || !isExcluded(home, settings);
+    return !home || !whyExcluded(home, settings);
   });
   const proposed = rules.filter((rule) => !isActive(rule)).sort((a, b) => b.weight - a.weight);
   return { active: rules.filter(isActive), proposed: proposed.slice(0, MAX_PROPOSALS) };

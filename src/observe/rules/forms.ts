@@ -61,7 +61,9 @@ const KIND = `(?!.*\\b${words("the an? this that it me my here when if so any\\w
 /** Orders in general terms. Beside a task they may be a part of it, so they count only in a message that has no task. */
 const GENERAL_FORMS: Record<string, RegExp> = {
   ban: form(`^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${KIND}$`),
-  forAll: form(`^(?:all|every) [\\w -]{2,30} must ${KIND}|^use ${KIND} for all ${KIND}$`),
+  forAll: form(
+    `^(?:all|every) [\\w -]{2,30} must (?:be|have|use) (?!able|\\w+ing)[^,]{2,50}$|^use ${KIND} for all ${KIND}$`,
+  ),
   language: form("^(?:reply|respond|answer) in \\w+(?:ish|an|ese|ch)\\W*$"),
 };
 
