@@ -3,6 +3,9 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { readText } from "./files.ts";
 import { homeDir } from "./paths.ts";
+import { readRemote } from "./remote.ts";
+
+export { normaliseRemote } from "./remote.ts";
 
 export interface Place {
   /** `gone` is a folder that a transcript names and this machine does not have. */
@@ -19,27 +22,6 @@ export interface Place {
   branch?: string;
   /** The git folder that all worktrees share. */
   gitDir?: string;
-}
-
-export function normaliseRemote(url: string): string {
-  const parts = /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?\/|(?:[^/]*@)?([^/:\\]{2,}):(?!\/\/))([^?#]*)/i.exec(
-    url.trim(),
-  );
-  // People with two accounts reach one forge under names of their SSH configuration.
-  const host = (parts?.[1] ?? parts?.[2])?.replace(
-    /^(?:(?:alt)?ssh\.(git(?:hub|lab))\.com|(git(?:hub|lab))\.com[-_]\w+|(github)[-_]\w+)$/i,
-    "$1$2$3.com",
-  );
-  const address = parts ? `${host}/${parts[3]}`.toLowerCase() : url.trim().replace(/^file:\/\//, "");
-  return address.replace(/\/+/g, "/").replace(/(\/?\.git)?\/?$/, "");
-}
-
-function remoteOf(gitDir: string, main: string): string | undefined {
-  const config = readText(join(gitDir, "config")) ?? "";
-  const remotes = [...config.matchAll(/^\s*\[remote "([^"\n]+)"\][^[]*?^\s*url\s*=\s*"?([^"\r\n]+)/gm)];
-  const url = (remotes.find((remote) => remote[1] === "origin") ?? remotes[0])?.[2];
-  // `../api.git` names a different repository from each checkout.
-  return url && normaliseRemote(url.startsWith(".") ? resolve(main, url) : url);
 }
 
 function repositoryAt(root: string): Place | undefined {
@@ -60,7 +42,7 @@ function repositoryAt(root: string): Place | undefined {
     root,
     main,
     name: basename(main),
-    remote: remoteOf(gitDir, main),
+    remote: readRemote(gitDir, main),
     // Without a birth time, a reused inode number would join two unrelated repositories.
     inode: birthtimeMs > 0 ? `${ino}:${birthtimeMs}` : undefined,
     // With reftable storage, HEAD holds only this placeholder.
@@ -84,14 +66,19 @@ function existingPart(path: string): string {
   return known;
 }
 
-/** The path with links resolved, as far as it exists. */
-export function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
+/** Cursor on Windows writes `/c:/work` for `C:\work`. */
+const withoutUriSlash = (path: string): string => path.replace(/^\/(?=[a-z]:[\\/])/i, "");
+
+/** The path with links resolved and in the disk's own letter case, as far as it exists. */
+export function realPath(given: string): string {
+  const path = withoutUriSlash(given);
+  if (existsSync(path)) return realpathSync.native(path);
   const known = existingPart(path);
-  return existsSync(known) ? join(realpathSync(known), relative(known, path)) : path;
+  return existsSync(known) ? join(realpathSync.native(known), relative(known, path)) : path;
 }
 
-export function locate(folder: string): Place {
+export function locate(given: string): Place {
+  const folder = withoutUriSlash(given);
   // A transcript from Windows names a folder that must not be read as relative to ours.
   const foreign = !isAbsolute(folder) && /^[a-z]:[\\/]|^\\\\/i.test(folder);
   const start = foreign ? folder.replaceAll("\\", "/") : realPath(resolve(folder));

@@ -1,11 +1,12 @@
 /** Finding the project of history from elsewhere. A name alone joins nothing: it takes a remote, a folder or files. */
 
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { locate, type Place } from "../core/place.ts";
+import { normaliseRemote } from "../core/remote.ts";
 import type { RecordOf } from "../export/records.ts";
 import { isExcluded, withoutOptIn } from "../privacy/exclusion.ts";
-import { addFreeKeys, addProject, keylessProject, namedFiles, projectsWithKeys } from "../projects/homes.ts";
+import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
+import { addFreeKeys, addProject, keylessProject, projectsWithKeys } from "../projects/homes.ts";
 import { addressOf, ensureProject, findProject, listProjects, type Project } from "../projects/projects.ts";
 import { mergeProjects } from "../projects/regroup.ts";
 import type { Settings } from "../settings/all.ts";
@@ -13,7 +14,6 @@ import { type Db, write } from "../store/database.ts";
 import { listRemotes } from "../store/outbox.ts";
 import { readState, writeState } from "../store/state.ts";
 
-const SAMPLED_FILES = 40;
 const HOME_FOLDER = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+/i;
 
 export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === "repository" || kind === "folder";
@@ -22,7 +22,10 @@ export const isHomeless = ({ kind, remote }: Project): boolean => ["gone", "loos
 /** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
 function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
   if (isExcluded(from, withoutOptIn(settings))) return false;
-  return !readState(db, `joined:${from.id}`) && !listRemotes(db).some(({ projectId }) => projectId === intoId);
+  return (
+    !readState(db, `joined:${from.id}`) &&
+    !listRemotes(db).some(({ projectId }) => projectId === intoId || projectId === from.id)
+  );
 }
 
 function joinProject(db: Db, from: Project, into: Project): string {
@@ -33,9 +36,21 @@ function joinProject(db: Db, from: Project, into: Project): string {
 
 /** The project that a record describes, made if need be. Undefined when it is excluded. Call it in a write transaction. */
 export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">): Project | undefined {
-  const keys = [...record.keys, ...(record.remote ? [`remote:${record.remote}`] : [])];
+  const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];
+  const keys = [...record.keys, ...spellings.map((remote) => `remote:${remote}`)];
+  const byRemote = (kind: string, remotes: string[]): Project[] =>
+    projectsWithKeys(
+      db,
+      remotes.map((remote) => `${kind}:${remote}`),
+    );
+  // Either device may not have changed its remote yet.
+  const former = keys.flatMap((key) => /^former:(.*)/.exec(key)?.[1] ?? []);
+  const sameRemote = [
+    ...byRemote("remote", spellings),
+    ...byRemote("former", spellings),
+    ...byRemote("remote", former),
+  ];
   // One path on two machines may hold different repositories.
-  const sameRemote = projectsWithKeys(db, record.remote ? [`remote:${record.remote}`] : []);
   const others = projectsWithKeys(db, keys).filter(
     ({ remote }) => !remote || !record.remote || keys.includes(`remote:${remote}`),
   );
@@ -58,18 +73,11 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
   return project;
 }
 
-function hasItsFiles(files: string[], root: string): boolean {
-  const found = files.filter((file) => existsSync(join(root, file)));
-  // Any two repositories share a README.md and a package.json.
-  return found.length * 2 >= files.length && (found.length >= 3 || found.some((file) => file.includes("/")));
-}
-
 function evidentPlace(db: Db, project: Project, roots: string[]): Place | undefined {
-  const files = namedFiles(db, project.id, SAMPLED_FILES);
   const fromHome = (path: string): string => path.replace(HOME_FOLDER, "~").replaceAll("\\", "/");
   const byFolder = roots.filter((root) => project.root && fromHome(root) === fromHome(project.root));
   const matches =
-    byFolder.length > 0 ? byFolder : roots.filter((root) => project.kind === "named" || hasItsFiles(files, root));
+    byFolder.length > 0 ? byFolder : roots.filter((root) => project.kind === "named" || hasItsFiles(db, project, root));
   return matches.length === 1 && matches[0] ? locate(matches[0]) : undefined;
 }
 
@@ -80,8 +88,8 @@ export interface Standpoint {
   byName?: Set<number>;
 }
 
-/** Joins history that has no folder here to the one project of its name that the evidence points to. Returns what it did. */
-export function attachProjects(db: Db, settings: Settings, standpoint?: Standpoint): string[] {
+/** Joins history that has no folder here to the one project of its name that the evidence points to. */
+function attachByName(db: Db, settings: Settings, standpoint?: Standpoint): string[] {
   const projects = listProjects(db);
   const here = standpoint?.here.kind === "repository" ? standpoint.here : undefined;
   const known = [
@@ -104,4 +112,21 @@ export function attachProjects(db: Db, settings: Settings, standpoint?: Standpoi
       return into.id === project.id ? [] : joinProject(db, project, into);
     });
   });
+}
+
+/** Joins the projects that are evidently one. Returns what it did, as sentences. */
+export function attachProjects(db: Db, settings: Settings, standpoint?: Standpoint): string[] {
+  const joined = attachByName(db, settings, standpoint);
+  for (const { id, remote } of listProjects(db)) {
+    // Release 0.1.0 stored some remotes under another spelling.
+    if (remote && normaliseRemote(remote) !== remote) addFreeKeys(db, id, [`remote:${normaliseRemote(remote)}`]);
+  }
+  const merged = new Set<number>();
+  for (const { from, into, certain } of findDuplicates(db, standpoint !== undefined)) {
+    if (!certain || merged.has(into.id) || isExcluded(into, settings) || !mayJoin(db, settings, from, into.id))
+      continue;
+    joined.push(write(db, () => joinProject(db, from, into)));
+    merged.add(from.id);
+  }
+  return joined;
 }

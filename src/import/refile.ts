@@ -1,7 +1,8 @@
 import type { Place } from "../core/place.ts";
 import { isExcluded, withoutOptIn } from "../privacy/exclusion.ts";
 import { awaitByName, dropIfEmptied, moveSessions, projectsOfSession } from "../projects/move-sessions.ts";
-import { addressOf, listProjects, type Project, projectForImport } from "../projects/projects.ts";
+import { addressOf, ensureNameOnly, ensureProject, listProjects, type Project } from "../projects/projects.ts";
+import { projectNamed } from "../projects/typed.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
@@ -41,9 +42,10 @@ export function refileSessions(
   });
 }
 
-/** The project that `mem import --project NAME` files under. Call it in a write transaction. */
+/** The project that `mem import --project NAME` files under: the repository of that name, known now or first seen later. Call it in a write transaction. */
 export function chosenProject(db: Db, name: string, here: Place): Project {
-  const project = projectForImport(db, name, here);
+  if (here.kind === "repository" && here.name.toLowerCase() === name.toLowerCase()) return ensureProject(db, here);
+  const project = projectNamed(db, name, here) ?? ensureNameOnly(db, name, "named");
   // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
   const isName = project.name.toLowerCase() === name.toLowerCase();
   return isName && (project.kind === "gone" || project.kind === "loose") ? awaitByName(db, project, name) : project;

@@ -1,28 +1,20 @@
 /** Which project a call is about, and whether `mem` is on there. An argument can choose a project, never invent one. */
-import { statSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { expandPath } from "../core/paths.ts";
-import { locate, type Place, realPath } from "../core/place.ts";
-import { checkoutOf } from "../freshness/standing.ts";
 import { exclusionOf, type Subject, withoutOptIn } from "../privacy/exclusion.ts";
-import { findProject, listProjects, type Project, projectNamed } from "../projects/projects.ts";
+import { findCheckout, listProjects, type Project } from "../projects/projects.ts";
+import { resolveScope, type Scope, type WorkingPlace, workingPlace } from "../projects/typed.ts";
 import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
 import type { Db } from "../store/database.ts";
+
+export type { Scope };
 
 const LISTED_PROJECTS = 20;
 
 export interface Caller {
   settings: Settings;
   /** Undefined when the host has not said where it works. */
-  here?: Place & { cwd: string };
-}
-
-export interface Scope {
-  /** Undefined when nothing has been recorded there. */
-  project?: Project;
-  place: Place;
+  here?: WorkingPlace;
 }
 
 export function requireOn(subject: Subject, settings: Settings): void {
@@ -36,7 +28,7 @@ export function callerIn(folder: string | undefined): Caller {
   if (unsure) throw new MemError(`mem is off until its settings are mended: ${problems.join(" ")}`);
   if (settings.disabled) throw new MemError("mem is off: the disabled setting is on");
   if (folder === undefined) return { settings };
-  const here = { ...locate(folder), cwd: folder };
+  const here = workingPlace(folder);
   // A plain folder may be no more than where the host starts its servers, which nobody would opt in.
   requireOn(here, here.kind === "repository" ? settings : withoutOptIn(settings));
   return { settings, here };
@@ -44,7 +36,7 @@ export function callerIn(folder: string | undefined): Caller {
 
 /** Why the memories of a project may not be shown, or undefined when they may. */
 export function refusalOf(db: Db, project: Project, { settings, here }: Caller): string | undefined {
-  const place = checkoutOf(db, project, here);
+  const place = findCheckout(db, project, here);
   return exclusionOf(place, settings) ?? exclusionOf({ name: project.name }, withoutOptIn(settings));
 }
 
@@ -56,30 +48,16 @@ export function choicesOf(db: Db, caller: Caller, except?: Project): string {
   return names.length > 0 ? ` Projects with memories: ${names.slice(0, LISTED_PROJECTS).join(", ")}${rest}.` : "";
 }
 
-function folderNamed(typed: string, here: Caller["here"]): string | undefined {
-  const relative = here && /^\.\.?($|[\\/])/.test(typed);
-  if (!relative && !isAbsolute(typed) && !typed.startsWith("~")) return undefined;
-  const path = relative ? resolve(here.cwd, typed) : expandPath(typed);
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? realPath(path) : undefined;
-}
-
-function findScope(db: Db, caller: Caller, typed: string | undefined): Scope {
-  const { here } = caller;
-  const folder = typed && folderNamed(typed, here);
-  const project = typed && !folder ? projectNamed(db, typed, here) : undefined;
-  if (project) return { project, place: checkoutOf(db, project, here) };
-  const meansHere = !typed || typed.toLowerCase() === here?.name.toLowerCase();
-  const place = folder ? { ...locate(folder), cwd: folder } : meansHere && here;
-  if (place) return { project: findProject(db, place), place };
-  const problem = typed ? `there is no project "${typed}"` : "the host has not said which folder it works in";
-  throw new MemError(`${problem}. Set project to the full path of the project's folder.${choicesOf(db, caller)}`);
-}
-
 /** The host's project, or the one that `typed` names by its name, remote or folder. */
 export function scopeOf(db: Db, caller: Caller, typed?: string): Scope {
-  const { project, place } = findScope(db, caller, typed);
+  const scope = resolveScope(db, typed, caller.here);
+  if (!scope) {
+    const problem = typed ? `there is no project "${typed}"` : "the host has not said which folder it works in";
+    throw new MemError(`${problem}. Set project to the full path of the project's folder.${choicesOf(db, caller)}`);
+  }
+  const { project, place } = scope;
   requireOn(place, caller.settings);
   const refusal = project && refusalOf(db, project, caller);
   if (refusal) throw new MemError(`mem is off in ${project.name}: ${refusal}`);
-  return { project, place };
+  return scope;
 }

@@ -32,14 +32,6 @@ export function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
     db.query("INSERT OR IGNORE INTO project_keys (key, project_id) VALUES (?, ?)").run(key, projectId);
 }
 
-/** Files that the project's newest observations name, from its root. */
-export function namedFiles(db: Db, projectId: number, limit: number): string[] {
-  const sql = `SELECT DISTINCT f.value FROM (SELECT files FROM memories INDEXED BY memories_current WHERE project_id = ?
-    AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC LIMIT 500) m, json_each(m.files) f
-    WHERE f.value NOT GLOB '/*' AND f.value NOT GLOB '?:*' LIMIT ?`;
-  return db.query(sql).values(projectId, limit).flat() as string[];
-}
-
 /** The project in which hooks or a transcript have recorded this session. */
 export function journaledProject(db: Db, host: string, ref: string): Project | undefined {
   const sql = `SELECT p.* FROM sessions s JOIN turns t ON t.session_id = s.id JOIN projects p ON p.id = t.project_id

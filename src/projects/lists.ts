@@ -1,42 +1,45 @@
 /** The lists of excluded and included projects, as a user types them. */
-
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { isListed, subjectOf } from "../privacy/exclusion.ts";
 import { splitList } from "../settings/declare.ts";
 import { requireKey, saveSettings } from "../settings/save.ts";
 import { databasePath, openDatabase } from "../store/database.ts";
 import { addressOf, listProjects, type Project } from "./projects.ts";
+import { folderNamed, projectsCalled } from "./typed.ts";
 
-function knownProjects(): Project[] {
-  if (!existsSync(databasePath())) return [];
-  using db = openDatabase();
-  return listProjects(db);
-}
+const lettersOnly = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
-/** Hooks know neither this folder nor the labels in the database, so both become addresses. */
-function resolveProjectList(typed: string | string[], note: (text: string) => void): unknown {
-  const entries = Array.isArray(typed) ? typed : splitList(typed);
-  if (!Array.isArray(entries)) return typed;
-  const projects = knownProjects();
-  return entries.flatMap((given) => {
-    const entry = String(given).trim();
-    if (/^\.\.?(?:[\\/]|$)/.test(entry)) return resolve(entry);
-    const isMatch = (project: Project): boolean => isListed([entry], { ...subjectOf(project), name: "" });
-    const labelled = projects.filter((p) => p.root && p.name.toLowerCase() === entry.toLowerCase() && !isMatch(p));
-    if (entry && projects.length > 0 && labelled.length === 0 && !projects.some(isMatch))
-      note(`"${entry}" matches no project that mem has seen so far; \`mem projects\` lists them.`);
-    return labelled.length > 0 ? [entry, ...labelled.map(addressOf)] : entry;
+/**
+ * Splits at commas, and warns of each entry that matches no project. Hooks know neither the working folder nor the
+ * names in the database, so both become addresses.
+ */
+export function parseProjectList(typed: string | string[]): { entries: unknown; warnings: string[] } {
+  const given = [typed].flat().flatMap(splitList);
+  if (!given.every((entry) => typeof entry === "string")) return { entries: typed, warnings: [] };
+  using db = existsSync(databasePath()) ? openDatabase() : undefined;
+  const projects = db ? listProjects(db) : [];
+  const warnings: string[] = [];
+  const entries = given.flatMap((untrimmed) => {
+    const entry =
+      (untrimmed.trim().startsWith(".") && folderNamed(untrimmed.trim(), process.cwd())) || untrimmed.trim();
+    const isMatch = (project: Project): boolean => isListed([entry], subjectOf(project));
+    const renamed = projectsCalled(projects, entry).filter(
+      (project) => (project.root ?? project.remote) && !isListed([entry], { ...subjectOf(project), name: "" }),
+    );
+    if (entry && projects.length > 0 && renamed.length === 0 && !projects.some(isMatch) && !existsSync(entry)) {
+      const near = projects.find(({ name }) => lettersOnly(name) === lettersOnly(entry));
+      const hint = near ? `. Did you mean "${near.name}"?` : "; `mem projects` lists them.";
+      warnings.push(`"${entry}" matches no project that mem has seen so far${hint}`);
+    }
+    return [entry, ...renamed.map(addressOf)];
   });
+  return { entries: [...new Set(entries)], warnings };
 }
 
-/** Saves a setting as a user typed it; `undefined` removes it. `note` is told of a listed project that is unknown. */
-export function saveTyped(
-  name: string,
-  typed: string | string[] | undefined,
-  note: (text: string) => void = () => {},
-): void {
-  const key = requireKey(name);
-  const namesProjects = typed && (key === "excludedProjects" || key === "includedProjects");
-  saveSettings({ [name]: namesProjects ? resolveProjectList(typed, note) : typed });
+/** Saves a setting as a user typed it; `undefined` removes it. Each warning about it goes to `warn`. */
+export function saveTyped(name: string, typed: string | string[] | undefined, warn?: (text: string) => void): void {
+  const namesProjects = typed && ["excludedProjects", "includedProjects"].includes(requireKey(name));
+  const { entries, warnings } = namesProjects ? parseProjectList(typed) : { entries: typed, warnings: [] };
+  saveSettings({ [name]: entries });
+  for (const warning of warnings) warn?.(warning);
 }

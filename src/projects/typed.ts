@@ -1,44 +1,74 @@
-/** The project that a user means, on the command line or in the viewer. */
+/** The project that a user or an agent means by what they typed: on the command line, in the viewer or in a tool's call. */
+import { statSync } from "node:fs";
+import { basename, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { expandPath } from "../core/paths.ts";
-import { locate, type Place } from "../core/place.ts";
+import { locate, type Place, realPath } from "../core/place.ts";
+import { normaliseRemote } from "../core/remote.ts";
 import type { Db } from "../store/database.ts";
-import { findProject, listProjects, type Project, projectNamed } from "./projects.ts";
+import { addressOf, findCheckout, findProject, listProjects, type Project } from "./projects.ts";
 
 export interface ProjectFlags {
   /** A name made of digits arrives as a number. */
   project?: string | number;
 }
 
+/** A checkout with the folder in it, since that may be switched off while its repository is not. */
+export type WorkingPlace = Place & { cwd: string };
+
 export interface Scope {
-  /** Undefined when nothing has been recorded in the working folder's project. */
+  /** Undefined when nothing has been recorded there. */
   project?: Project;
   /** The checkout to judge its memories against. */
   place: Place;
 }
 
-/** The working folder's checkout. It names the folder too, since that may be switched off while its repository is not. */
-export function workingPlace(): Place & { cwd: string } {
-  const cwd = process.cwd();
+export function workingPlace(cwd: string = process.cwd()): WorkingPlace {
   return { ...locate(cwd), cwd };
 }
 
-export function scopeOf(db: Db, flags: ProjectFlags): Scope {
-  const here = workingPlace();
-  const own = findProject(db, here);
-  if (flags.project === undefined) return { project: own, place: here };
-  const name = String(flags.project);
-  const isFolder = /^(?:\.\.?|~)(?:$|[\\/])/.test(name);
-  const project = isFolder ? findProject(db, locate(expandPath(name))) : projectNamed(db, name, here);
-  if (project && project.id !== own?.id) {
-    const away: Place = { kind: "gone", root: "", main: "", name: project.name };
-    return { project, place: project.root ? locate(project.root) : away };
-  }
-  if (project || name.toLowerCase() === here.name.toLowerCase()) return { project, place: here };
-  const known = [...new Set(listProjects(db).map((other) => other.name))];
-  throw new MemError(
-    `there is no project "${name}". ${known.length > 0 ? `The projects are: ${known.join(", ")}` : "Nothing has been recorded yet"}`,
-  );
+/** The projects that have this name, remote, folder or `@id`, or else whose remote or folder ends in it. */
+export function projectsCalled(projects: Project[], typed: string): Project[] {
+  const wanted = [typed, normaliseRemote(typed)].map((text) => text.toLowerCase());
+  const labelled = (labels: (project: Project) => (string | null)[]): Project[] =>
+    projects.filter((project) => labels(project).some((label) => label && wanted.includes(label.toLowerCase())));
+  const exact = labelled((project) => [project.name, project.remote, project.root, `@${project.id}`]);
+  return exact.length > 0 ? exact : labelled((p) => [p.remote, p.root].map((path) => path && basename(path)));
+}
+
+/** Among several of one name it is the project of `here`. Otherwise that is an error, since names do not identify projects. */
+export function projectNamed(db: Db, typed: string, here?: Place): Project | undefined {
+  const matches = projectsCalled(listProjects(db), typed);
+  const own = here && findProject(db, here);
+  const present = matches.filter((project) => project.kind === "repository");
+  const chosen = matches.find((project) => project.id === own?.id) ?? (present.length === 1 ? present[0] : undefined);
+  if (chosen || matches.length < 2) return chosen ?? matches[0];
+  throw new MemError(`several projects are called "${typed}". Use one of: ${matches.map(addressOf).join(", ")}`);
+}
+
+/** The folder that a path names, when it starts with `.`, `~` or a root. A bare word is always a name. */
+export function folderNamed(typed: string, cwd: string | undefined): string | undefined {
+  if (cwd && /^\.\.?($|[\\/])/.test(typed)) return resolve(cwd, typed);
+  return isAbsolute(typed) || /^~($|[\\/])/.test(typed) ? expandPath(typed) : undefined;
+}
+
+/** Undefined when `typed` means nothing known. It can choose a project, and never makes one. */
+export function resolveScope(db: Db, typed: string | undefined, here: WorkingPlace | undefined): Scope | undefined {
+  const folder = typed && folderNamed(typed, here?.cwd);
+  const named = folder && statSync(folder, { throwIfNoEntry: false })?.isDirectory() && workingPlace(realPath(folder));
+  const project = typed && !named ? projectNamed(db, typed, here) : undefined;
+  if (project) return { project, place: findCheckout(db, project, here) };
+  const place = named || ((!typed || typed.toLowerCase() === here?.name.toLowerCase()) && here);
+  return place ? { project: findProject(db, place), place } : undefined;
+}
+
+/** The scope of a command. */
+export function scopeOf(db: Db, { project }: ProjectFlags): Scope {
+  const scope = project === "" ? undefined : resolveScope(db, project?.toString(), workingPlace());
+  if (scope) return scope;
+  const known = [...new Set(listProjects(db).map(({ name }) => name))].join(", ");
+  const choices = known ? `The projects are: ${known}` : "Nothing has been recorded yet";
+  throw new MemError(`there is no project "${project}". ${choices}`);
 }
 
 /** The project that a user named, which must exist. */

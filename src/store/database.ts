@@ -15,6 +15,8 @@ const COMMAND_WAIT_MS = 30_000;
 const LEFT_WAL_BYTES = 300_000;
 /** About where SQLite would checkpoint by itself. */
 const CHECKPOINT_WAL_BYTES = 4_000_000;
+/** A hook would run out of time while upgrading a larger store. It spools, and the drain upgrades. */
+const HOOK_MIGRATES_BYTES = 10_000_000;
 const SECURE_DELETE = /INSERT INTO \w+ \(\w+, rank\) VALUES \('secure-delete', 1\);/g;
 
 // Bun keeps only 20 prepared statements, and an import uses more than that for each turn.
@@ -124,6 +126,8 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
     const current = schemaVersion(db) === MIGRATIONS.length;
     // A restored backup has the current schema but not the WAL.
     useWal(db, waitMs);
+    if (!current && waitMs < COMMAND_WAIT_MS && statSync(path).size > HOOK_MIGRATES_BYTES)
+      throw Object.assign(new Error("it waits to be upgraded"), { code: "SQLITE_BUSY" });
     if (!current) migrate(db);
     return db;
   } catch (cause) {

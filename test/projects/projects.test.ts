@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { cpSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { normaliseRemote } from "../../src/core/place.ts";
+import { normaliseRemote } from "../../src/core/remote.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
 
@@ -123,11 +123,10 @@ describe("mem projects", () => {
     });
   });
 
-  test("renames, merges after a remote changed, and splits again", async () => {
+  test("renames, merges two repositories, and splits again", async () => {
     const box = sandbox();
-    const cwd = box.repo("api", "git@example.com:old/api.git");
-    await box.ok(["remember", "from before"], { cwd });
-    box.git(cwd, "remote", "set-url", "origin", "git@example.com:new/api.git");
+    await box.ok(["remember", "from before"], { cwd: box.repo("old/api", "git@example.com:old/api.git") });
+    const cwd = box.repo("api", "git@example.com:new/api.git");
     await box.ok(["remember", "from after"], { cwd });
     expect(await briefingOf(box, { cwd })).not.toContain("from before");
 
@@ -152,15 +151,4 @@ test("a new repository in an old one's folder starts afresh, and a restored copy
   await box.settle();
   renameSync(box.cwd, `${box.cwd}-copy`);
   expect(await briefingOf(box, { cwd: box.repo("shop") })).toBe("");
-});
-
-test("a changed remote is told once, with the command that joins the two", async () => {
-  const box = sandbox();
-  const cwd = box.repo("api", "git@example.com:acme/api.git");
-  await box.ok(["remember", "Deploys need the VPN"], { cwd });
-  box.git(cwd, "remote", "set-url", "origin", "git@example.com:acme/renamed.git");
-  const [, command] = /`mem (projects merge @\d+)`/.exec(await briefingOf(box, { cwd }));
-  expect(await briefingOf(box, { cwd })).toBe("");
-  await box.ok(command.split(" "), { cwd });
-  expect(await briefingOf(box, { cwd })).toContain("VPN");
 });

@@ -1,0 +1,107 @@
+/** Finds projects that are one repository under two identities. */
+import { existsSync, globSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import { readText } from "../core/files.ts";
+import { locate, realPath } from "../core/place.ts";
+import { normaliseRemote } from "../core/remote.ts";
+import type { Db } from "../store/database.ts";
+import { readState } from "../store/state.ts";
+import { findByKey, listProjects, type Project } from "./projects.ts";
+
+const SAMPLED_FILES = 40;
+
+export interface Duplicate {
+  from: Project;
+  into: Project;
+  /** Whether the evidence is enough to join them without asking. */
+  certain: boolean;
+}
+
+type Match = Omit<Duplicate, "from">;
+type Located = Project & { root: string };
+
+/** Whether a checkout has most of the files that the project's newest observations name. */
+export function hasItsFiles(db: Db, project: Project, root: string): boolean {
+  const sql = `SELECT DISTINCT f.value FROM (SELECT files FROM memories INDEXED BY memories_current WHERE project_id = ?
+    AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC LIMIT 500) m, json_each(m.files) f
+    WHERE f.value NOT GLOB '/*' AND f.value NOT GLOB '?:*' LIMIT ${SAMPLED_FILES}`;
+  const files = db.query(sql).values(project.id).flat().map(String);
+  const found = files.filter((file) => existsSync(join(root, file)));
+  // Any two repositories share a README.md and a package.json.
+  return found.length * 2 >= files.length && (found.length >= 3 || found.some((file) => file.includes("/")));
+}
+
+/** The folders of the worktrees that git still lists, and the branches that it has or has merged. */
+function readWorktreeTraces(root: string): Set<string> {
+  const { gitDir = join(root, ".git") } = locate(root);
+  const read = (path: string): string => readText(join(gitDir, path)) ?? "";
+  return new Set([
+    ...globSync("worktrees/*/gitdir", { cwd: gitDir }).map((path) => realPath(dirname(read(path)))),
+    ...globSync("refs/heads/**", { cwd: gitDir }).map((path) => path.slice("refs/heads/".length).replaceAll(sep, "/")),
+    ...(read("packed-refs") + read("logs/HEAD")).split(/[\s:]|refs\/(?:heads|remotes\/\w+)\//),
+  ]);
+}
+
+/** Matches a folder that is gone with the repository whose worktree it was. Worktrees lie beside it, or one level below. */
+function worktreeMatcher(db: Db, repositories: Located[], thorough: boolean): (gone: Located) => Match | undefined {
+  const traces = new Map<string, Set<string>>();
+  const sql = `SELECT DISTINCT branch FROM turns WHERE project_id = ? AND branch NOT IN ('main', 'master', 'develop', 'dev', 'trunk')`;
+  return (gone) => {
+    const isNamedAfter = ({ root }: Located): boolean => [..."-_."].some((mark) => gone.root.startsWith(root + mark));
+    const isBeside = ({ root }: Located): boolean => thorough && gone.root.startsWith(dirname(root) + sep);
+    const candidates = repositories.filter((repository) => isNamedAfter(repository) || isBeside(repository));
+    const signs = candidates.length > 0 ? [gone.root, ...db.query(sql).values(gone.id).flat().map(String)] : [];
+    const owners = candidates.filter((repository) => {
+      const known = traces.getOrInsertComputed(repository.root, readWorktreeTraces);
+      if (known.has(gone.root)) return true;
+      return (
+        signs.some((sign) => known.has(sign)) && (isNamedAfter(repository) || hasItsFiles(db, gone, repository.root))
+      );
+    });
+    const into = owners[0] ?? candidates.find(isNamedAfter);
+    return into && { into, certain: owners.length === 1 };
+  };
+}
+
+/** Windows ignores letter case, and Cursor writes `/c:/work` for `C:\work`. */
+const foldWindowsPath = ({ root }: Located): string =>
+  root.replace(/^\/?([a-z]:[\\/].*)/i, (_, rest: string) => rest.toLowerCase().replaceAll("\\", "/"));
+
+/** `into` is the project that is now in the folder of `from`. */
+function matchSameFolder(db: Db, from: Located, into: Located): Match | undefined {
+  if (!from.remote && !into.remote) return from.root === into.root ? undefined : { into, certain: true };
+  // A checkout takes its key along when its new remote has a project already. Another clone in its folder does not.
+  const hasCheckout = ({ id }: Project): boolean =>
+    db.query("SELECT 1 FROM project_keys WHERE project_id = ? AND key LIKE 'inode:%'").get(id) !== null;
+  const moved = from.kind === "repository" && into.kind === "repository" && !hasCheckout(from);
+  return moved ? { into, certain: hasCheckout(into) } : undefined;
+}
+
+/**
+ * Leaves out those that were joined before and that the user split again. Unless `thorough`, a worktree is sought only
+ * under a name like its repository's, which is quick enough for every drain.
+ */
+export function findDuplicates(db: Db, thorough: boolean): Duplicate[] {
+  const projects = listProjects(db);
+  const located = projects.filter((project): project is Located => project.root !== null);
+  const byFolder = Map.groupBy(located, foldWindowsPath);
+  const repositories = located.filter(({ kind }) => kind === "repository");
+  const matchWorktree = worktreeMatcher(db, repositories, thorough);
+
+  function match(from: Project): Match | undefined {
+    const into = from.remote && findByKey(db, `remote:${normaliseRemote(from.remote)}`);
+    if (into && into.id !== from.id) return { into, certain: true };
+    const own = located.find(({ id }) => id === from.id);
+    if (!own) return undefined;
+    const inFolder = (byFolder.get(foldWindowsPath(own)) ?? []).sort((a, b) => b.id - a.id);
+    const current =
+      inFolder.find(({ id }) => id === findByKey(db, `path:${own.root}`)?.id && id !== own.id) ?? inFolder[0];
+    if (current && current !== own) return matchSameFolder(db, own, current);
+    return own.kind === "gone" && !own.remote ? matchWorktree(own) : undefined;
+  }
+
+  return projects.flatMap((from) => {
+    const found = match(from);
+    return found && !readState(db, `joined:${from.id}`) ? { from, ...found } : [];
+  });
+}
