@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, grouped, oneLine, plural } from "../core/text.ts";
 import { listFaults } from "../log/faults.ts";
-import { exclusionOf } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { loadConfig } from "../settings/load.ts";
@@ -26,7 +26,7 @@ async function examineBriefing(
   { db, config: { settings }, place }: Patient,
   context: Report["context"],
 ): Promise<Check[]> {
-  const exclusion = exclusionOf(place, settings);
+  const exclusion = whyExcluded(place, settings);
   if (exclusion) return [{ name: "briefing", status: "warn", detail: `mem is off in ${place.name}: ${exclusion}.` }];
   const project = db && findProject(db, place);
   const { text, dropped } =

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { locate, type Place } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import type { RecordOf } from "../export/records.ts";
-import { isExcluded, withoutOptIn } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
 import { addFreeKeys, addProject, keylessProject, projectsWithKeys } from "../projects/homes.ts";
 import { addressOf, ensureProject, findProject, listProjects, type Project } from "../projects/projects.ts";
@@ -21,7 +21,7 @@ export const isHomeless = ({ kind, remote }: Project): boolean => ["gone", "loos
 
 /** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
 function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
-  if (isExcluded(from, withoutOptIn(settings))) return false;
+  if (whyExcluded(from, settings, { ignoreOptIn: true })) return false;
   return (
     !readState(db, `joined:${from.id}`) &&
     !listRemotes(db).some(({ projectId }) => projectId === intoId || projectId === from.id)
@@ -60,8 +60,8 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
     others[0] ??
     (keys.length === 0 ? keylessProject(db, record) : undefined);
   // Opting in names projects as they are on this machine.
-  if (isExcluded(record, known ? withoutOptIn(settings) : settings)) return undefined;
-  if (known && isExcluded(known, settings)) return undefined;
+  if (whyExcluded(record, settings, { ignoreOptIn: known !== undefined })) return undefined;
+  if (known && whyExcluded(known, settings)) return undefined;
   const place = known || !record.root ? undefined : locate(record.root);
   const here = place?.kind !== "gone" && place?.main === record.root && (place.remote ?? null) === record.remote;
   const kind = isPresent(record) ? "gone" : record.kind;
@@ -106,7 +106,7 @@ function attachByName(db: Db, settings: Settings, standpoint?: Standpoint): stri
     const chosen = rivals.length === 1 && standpoint?.byName?.has(project.id) && here && roots.includes(here.main);
     const place = evidentPlace(db, project, roots) ?? (chosen ? here : undefined);
     if (!place || place.kind === "gone" || !mayJoin(db, settings, project, findProject(db, place)?.id)) return [];
-    if (isExcluded({ ...place, remote: place.remote ?? null }, settings)) return [];
+    if (whyExcluded(place, settings)) return [];
     return write(db, () => {
       const into = ensureProject(db, place);
       return into.id === project.id ? [] : joinProject(db, project, into);
@@ -123,7 +123,7 @@ export function attachProjects(db: Db, settings: Settings, standpoint?: Standpoi
   }
   const merged = new Set<number>();
   for (const { from, into, certain } of findDuplicates(db, standpoint !== undefined)) {
-    if (!certain || merged.has(into.id) || isExcluded(into, settings) || !mayJoin(db, settings, from, into.id))
+    if (!certain || merged.has(into.id) || whyExcluded(into, settings) || !mayJoin(db, settings, from, into.id))
       continue;
     joined.push(write(db, () => joinProject(db, from, into)));
     merged.add(from.id);

@@ -1,5 +1,5 @@
 import type { Place } from "../core/place.ts";
-import { isExcluded, withoutOptIn } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { awaitByName, dropIfEmptied, moveSessions, projectsOfSession } from "../projects/move-sessions.ts";
 import { addressOf, ensureNameOnly, ensureProject, listProjects, type Project } from "../projects/projects.ts";
 import { projectNamed } from "../projects/typed.ts";
@@ -27,7 +27,7 @@ export function refileSessions(
   return listProjects(db).flatMap((from): Refiled[] => {
     const own = (from.id !== into.id && byProject.get(from.id)) || [];
     if (own.length === 0) return [];
-    if (isExcluded(from, withoutOptIn(settings)))
+    if (whyExcluded(from, settings, { ignoreOptIn: true }))
       return [{ from, sessions: own.length, staysBecause: "that project is excluded" }];
     const imported = own.filter(({ live }) => !live).map(({ id }) => id);
     const origin = from.name.toLowerCase() === into.name.toLowerCase() ? addressOf(from) : from.name;

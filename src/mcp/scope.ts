@@ -1,6 +1,6 @@
 /** Which project a call is about, and whether `mem` is on there. An argument can choose a project, never invent one. */
 import { MemError } from "../core/errors.ts";
-import { exclusionOf, type Subject, withoutOptIn } from "../privacy/exclusion.ts";
+import { type Subject, whyExcluded } from "../privacy/exclusion.ts";
 import { findCheckout, listProjects, type Project } from "../projects/projects.ts";
 import { resolveScope, type Scope, type WorkingPlace, workingPlace } from "../projects/typed.ts";
 import type { Settings } from "../settings/all.ts";
@@ -17,8 +17,8 @@ export interface Caller {
   here?: WorkingPlace;
 }
 
-export function requireOn(subject: Subject, settings: Settings): void {
-  const exclusion = exclusionOf(subject, settings);
+export function requireOn(subject: Subject, settings: Settings, ignoreOptIn = false): void {
+  const exclusion = whyExcluded(subject, settings, { ignoreOptIn });
   if (exclusion) throw new MemError(`mem is off in ${subject.name}: ${exclusion}`);
 }
 
@@ -30,14 +30,14 @@ export function callerIn(folder: string | undefined): Caller {
   if (folder === undefined) return { settings };
   const here = workingPlace(folder);
   // A plain folder may be no more than where the host starts its servers, which nobody would opt in.
-  requireOn(here, here.kind === "repository" ? settings : withoutOptIn(settings));
+  requireOn(here, settings, here.kind !== "repository");
   return { settings, here };
 }
 
 /** Why the memories of a project may not be shown, or undefined when they may. */
 export function refusalOf(db: Db, project: Project, { settings, here }: Caller): string | undefined {
   const place = findCheckout(db, project, here);
-  return exclusionOf(place, settings) ?? exclusionOf({ name: project.name }, withoutOptIn(settings));
+  return whyExcluded(place, settings) ?? whyExcluded({ name: project.name }, settings, { ignoreOptIn: true });
 }
 
 /** A sentence that lists what `project` may be, or "" when there is nothing to list. */

@@ -1,6 +1,6 @@
 /** The lists of excluded and included projects, as a user types them. */
 import { existsSync } from "node:fs";
-import { isListed, subjectOf } from "../privacy/exclusion.ts";
+import { isListed } from "../privacy/exclusion.ts";
 import { splitList } from "../settings/declare.ts";
 import { requireKey, saveSettings } from "../settings/save.ts";
 import { databasePath, openDatabase } from "../store/database.ts";
@@ -22,9 +22,9 @@ export function parseProjectList(typed: string | string[]): { entries: unknown; 
   const entries = given.flatMap((untrimmed) => {
     const entry =
       (untrimmed.trim().startsWith(".") && folderNamed(untrimmed.trim(), process.cwd())) || untrimmed.trim();
-    const isMatch = (project: Project): boolean => isListed([entry], subjectOf(project));
+    const isMatch = (project: Project): boolean => isListed([entry], project);
     const renamed = projectsCalled(projects, entry).filter(
-      (project) => (project.root ?? project.remote) && !isListed([entry], { ...subjectOf(project), name: "" }),
+      (project) => (project.root ?? project.remote) && !isListed([entry], { ...project, name: "" }),
     );
     if (entry && projects.length > 0 && renamed.length === 0 && !projects.some(isMatch) && !existsSync(entry)) {
       const near = projects.find(({ name }) => lettersOnly(name) === lettersOnly(entry));

@@ -88,11 +88,11 @@ test("another repository cloned into the same folder stays apart", async () => {
 test("projects that an earlier release split by spelling are joined, until the user splits them", async () => {
   const box = sandbox();
   await remembered(box, "a", "git@example.com:x/y");
-  const old = "ssh.dev.azure.com/v3/acme/web/shop";
-  box.sql("UPDATE projects SET remote = ?", old);
-  box.sql("UPDATE project_keys SET key = ? WHERE key LIKE 'remote:%'", `remote:${old}`);
   const cwd = box.repo("b", AZURE);
   await box.ok(["remember", "Tests need Redis"], { cwd });
+  const old = "ssh.dev.azure.com/v3/acme/web/shop";
+  box.sql("UPDATE projects SET remote = ? WHERE name = 'a'", old);
+  box.sql("UPDATE project_keys SET key = ? WHERE key = 'remote:example.com/x/y'", `remote:${old}`);
   await box.ok(["drain"]);
   expect(await briefingOf(box, { cwd })).toContain(NOTE);
   await box.ok(["projects", "split", "a"], { cwd });
