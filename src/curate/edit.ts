@@ -4,9 +4,13 @@ import type { Memory } from "../core/memory.ts";
 import { isStopWord } from "../core/terms.ts";
 import { grouped, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
+import { hasActs } from "../store/acts.ts";
 import { type Db, write } from "../store/database.ts";
-import { type MemoryContent, setContent } from "../store/save.ts";
-import { takePlaceInSubject, yieldToNewer } from "../store/supersede.ts";
+import { requireMemory } from "../store/memories.ts";
+import { takePlaceInSubject } from "../store/supersede.ts";
+import { recordEdit } from "./acts.ts";
+
+export { setPinned } from "./acts.ts";
 
 export const NOTE_CHARS = 20_000;
 const SUBJECT_CHARS = 220;
@@ -32,49 +36,52 @@ export function noteSubject(text: string): string | undefined {
   return [`value:${only[1]}`, ...context].join(" ");
 }
 
-/** Pinning what was superseded says that it still holds, and unpinning lets a newer value take its place. */
-export function setPinned(db: Db, id: number, pinned: boolean): void {
-  db.query(
-    `UPDATE memories SET pinned = ?1, superseded_at = iif(?1, NULL, superseded_at), superseded_by = iif(?1, NULL, superseded_by)
-     WHERE id = ?2 AND pinned != ?1`,
-  ).run(pinned, id);
-  if (!pinned) yieldToNewer(db, id);
+type Wording = Partial<Pick<Memory, "type" | "title" | "text" | "facts">>;
+
+export interface Edit extends Wording {
+  /** The memory as the editor showed it. What is unchanged from it is left alone, so two editors' changes merge. */
+  seen?: Wording;
 }
 
-export type Edit = Partial<Pick<MemoryContent, "type" | "title" | "text" | "facts">>;
+/** Someone else changed the same part since the editor showed it. */
+export class StaleEdit extends MemError {}
 
-/** Changes the given fields. No observer rewrites the memory afterwards. What an agent rewrites is no longer the user's word. */
-export function editMemory(db: Db, memory: Memory, edit: Edit, by: "user" | "agent" = "user"): void {
-  if (memory.kind === "passage") {
-    throw new MemError(
-      `#${memory.id} is a verbatim passage. Correct it with \`mem remember --replaces ${memory.id}\`, or forget it`,
-    );
-  }
-  // A short note is its own title, so a change to either is a change to both.
-  const twin = memory.role === "note" && memory.title === memory.text;
-  const changed = (field: "title" | "text"): string | undefined =>
-    edit[field] === memory[field] ? undefined : edit[field];
-  const title = oneLine(typedText(changed("title") ?? (twin ? changed("text") : undefined) ?? memory.title));
-  const text = typedText(changed("text") ?? (twin ? changed("title") : undefined) ?? memory.text);
-  if (!title) throw new MemError("a memory needs a title");
-  const facts = edit.facts ? typedText(edit.facts.join("\n")).split("\n").filter(Boolean) : memory.facts;
-  const ownSubject = memory.role === "note" && memory.subject === (noteSubject(memory.text) ?? null);
-  const subject = ownSubject ? (noteSubject(text) ?? null) : memory.subject;
+function findChanges(memory: Memory, { seen = memory, ...edit }: Edit): Wording {
+  const changes = (["type", "title", "text", "facts"] as const).flatMap((part) => {
+    const [now, shown, typed] = [memory[part], seen[part] ?? memory[part], edit[part]];
+    if (typed === undefined || Bun.deepEquals(typed, shown) || Bun.deepEquals(typed, now)) return [];
+    if (Bun.deepEquals(shown, now)) return [[part, typed]];
+    throw new StaleEdit(`the ${part} of #${memory.id} was changed elsewhere while you edited it`);
+  });
+  return Object.fromEntries(changes) as Wording;
+}
+
+/** Changes the given parts. No observer rewrites the memory afterwards. What an agent rewrites is no longer the user's word. */
+export function editMemory(db: Db, { id, kind }: Memory, edit: Edit, by: "user" | "agent" = "user"): void {
+  if (kind === "passage")
+    throw new MemError(`#${id} is a verbatim passage. Correct it with \`mem remember --replaces ${id}\`, or forget it`);
   write(db, () => {
-    setContent(db, memory.id, {
+    const memory = requireMemory(db, id);
+    const usersOwn = memory.role === "rule" || (memory.observer === "manual" && memory.provenance === "user");
+    if (by === "agent" && (usersOwn || hasActs(db, id)))
+      throw new MemError(`#${id} is the user's own, so only they can edit it`);
+    const changes = findChanges(memory, edit);
+    // A short note is its own title, so a change to either is a change to both.
+    const both = memory.title === memory.text ? (changes.title ?? changes.text) : undefined;
+    const title = oneLine(typedText(changes.title ?? both ?? memory.title));
+    const text = typedText(changes.text ?? both ?? memory.text);
+    if (!title) throw new MemError("a memory needs a title");
+    const ownSubject = memory.role === "note" && memory.subject === (noteSubject(memory.text) ?? null);
+    const subject = ownSubject ? (noteSubject(text) ?? null) : memory.subject;
+    recordEdit(db, memory, {
       ...memory,
       title,
       text,
-      facts,
-      type: oneLine(typedText(edit.type ?? "")) || memory.type,
-    });
-    // With its fingerprint cleared, a repeat of the old wording is not merged into it.
-    db.query("UPDATE memories SET edited_at = ?, fingerprint = 0, provenance = ?, subject = ? WHERE id = ?").run(
-      Date.now(),
-      by === "agent" && memory.provenance === "user" ? by : memory.provenance,
       subject,
-      memory.id,
-    );
-    if (subject !== memory.subject) takePlaceInSubject(db, memory.id);
+      facts: changes.facts ? typedText(changes.facts.join("\n")).split("\n").filter(Boolean) : memory.facts,
+      type: oneLine(typedText(changes.type ?? "")) || memory.type,
+      provenance: by === "agent" && memory.provenance === "user" ? by : memory.provenance,
+    });
+    if (subject !== memory.subject) takePlaceInSubject(db, id);
   });
 }

@@ -117,7 +117,7 @@ export function planForget(db: Db, selection: Selection): Plan {
   if (!selection.ids) {
     const { projectId, sessionIds, text, before } = selection;
     const memories = matching(db, "memories x", MEMORY_TEXT, selection);
-    const events = matching(db, "events x JOIN turns t ON t.id = x.turn_id", EVENT_TEXT, selection);
+    const events = matching(db, "whole_events x JOIN turns t ON t.id = x.turn_id", EVENT_TEXT, selection);
     const whole = [sessionIds, text, before].every((condition) => condition === undefined);
     return { ...cascade(db, memories, events, text ? memories : []), projectId: whole ? projectId : undefined };
   }

@@ -104,7 +104,7 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
   );
   for (const { id, distilledTo, refinedTo, session, summary, ...turn } of turns.iterate(...params)) {
     const events = db
-      .query<EventRow, [number]>("SELECT * FROM events WHERE turn_id = ? ORDER BY id")
+      .query<EventRow, [number]>("SELECT * FROM whole_events WHERE turn_id = ? ORDER BY id")
       .all(id)
       .filter((row) => !narrow || wanted.has(row.id))
       .map(toEvent)

@@ -1,5 +1,5 @@
 /** From what is stored to records. */
-import { isExcluded } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { portableKeys } from "../projects/homes.ts";
 import { listProjects, type Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
@@ -9,7 +9,7 @@ import type { Replica } from "./replica.ts";
 
 /** The ids of the projects that must not leave the store. */
 export function withheldProjects(db: Db, settings: Settings): number[] {
-  return listProjects(db).flatMap((project) => (isExcluded(project, settings) ? project.id : []));
+  return listProjects(db).flatMap((project) => (whyExcluded(project, settings) ? project.id : []));
 }
 
 export function projectRecord(db: Db, { id, name, kind, remote, root }: Project): RecordOf<"project"> {

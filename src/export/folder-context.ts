@@ -8,7 +8,7 @@ import { expandPath } from "../core/paths.ts";
 import { realPath, within } from "../core/place.ts";
 import { clip, digestOf } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";
-import { isExcluded, matchesGlob } from "../privacy/exclusion.ts";
+import { matchesGlob, whyExcluded } from "../privacy/exclusion.ts";
 import { git } from "../projects/git.ts";
 import { listProjects } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
@@ -120,7 +120,7 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
   const projects = settings.folderContext ? listProjects(db) : [];
   const wanted = projects.flatMap((project) => {
     const { id, root, kind } = project;
-    const active = kind === "repository" && root && existsSync(join(root, ".git")) && !isExcluded(project, settings);
+    const active = kind === "repository" && root && existsSync(join(root, ".git")) && !whyExcluded(project, settings);
     return active ? { root, blocks: blocksOf(db, settings, id, root) } : [];
   });
   const stamp = wanted.length > 0 ? digestOf(settings.folderContextFile, JSON.stringify(wanted)) : undefined;

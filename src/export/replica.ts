@@ -1,9 +1,8 @@
 /** A memory as it exists on several devices: four parts that change on their own, each with a clock. */
 import type { Memory } from "../core/memory.ts";
+import { setContent } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
-import { outdateEchoes } from "../store/echoes.ts";
 import { memoryByGid } from "../store/memories.ts";
-import { setContent } from "../store/save.ts";
 import { writeState } from "../store/state.ts";
 import { leaveSubject, takePlaceInSubject } from "../store/supersede.ts";
 
@@ -145,8 +144,6 @@ export function settleRivals(db: Db, ids: number[]): void {
   );
   for (const id of ids) {
     if (rivalled.get(id)) takePlaceInSubject(db, id);
-    // The device that superseded it did not have its turn.
-    outdateEchoes(db, id);
   }
 }
 

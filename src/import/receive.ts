@@ -13,7 +13,7 @@ import {
   settleRivals,
   skipToId,
 } from "../export/replica.ts";
-import { isExcluded, withoutOptIn } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { inBulk } from "../store/bulk.ts";
@@ -96,7 +96,7 @@ function takeProject(file: Reading, record: RecordOf<"project">): void {
     // Only its folder says that it is this repository, which is too little for the team to get it unseen.
     const origin = home?.remote && !record.remote && !file.restoring ? (record.root ?? record.name) : undefined;
     homes.set(record.id, home && { id: home.id, origin });
-  } else if (isExcluded(record, withoutOptIn(settings))) homes.set(record.id, undefined);
+  } else if (whyExcluded(record, settings, { ignoreOptIn: true })) homes.set(record.id, undefined);
   else homes.set(record.id, { id: project.id, origin: record.name });
 }
 

@@ -18,7 +18,7 @@ export type MemoryRow = Omit<Memory, Encoded> & {
 export const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.title, m.text, m.facts, m.concepts, m.files,
   m.project_id AS projectId, p.name AS project, m.session_id AS sessionId, s.ref AS session, s.host, m.turn_id AS turnId,
   m.branch, m.time, m.provenance, m.author, m.device, m.observer, m.spent_tokens AS spentTokens, m.weight, m.subject,
-  m.fields, m.status, m.reason, m.scope, m.pinned, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
+  m.fields, m.status, m.reason, m.scope, m.pinned, m.edited_at AS editedAt, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
   FROM memories m CROSS JOIN projects p ON p.id = m.project_id LEFT JOIN sessions s ON s.id = m.session_id`;
 
 const strings = (json: string): string[] => JSON.parse(json) as string[];
@@ -66,7 +66,7 @@ export function requireMemory(db: Db, typed: string | number): Memory {
 
 /** The events that a memory rests on, oldest first. */
 export function evidenceOf(db: Db, memoryId: number, limit = 50): StoredEvent[] {
-  const sql = `SELECT e.* FROM evidence v JOIN events e ON e.id = v.event_id WHERE v.memory_id = ?
+  const sql = `SELECT e.* FROM evidence v JOIN whole_events e ON e.id = v.event_id WHERE v.memory_id = ?
     ORDER BY v.event_id DESC LIMIT ?`;
   const events = db.query<EventRow, [number, number]>(sql).all(memoryId, limit).map(toEvent);
   return events.sort((a, b) => a.time - b.time || a.id - b.id);
@@ -74,8 +74,9 @@ export function evidenceOf(db: Db, memoryId: number, limit = 50): StoredEvent[] 
 
 /** The memories that this one took the place of, newest first, without those that only repeated one of them. */
 export function predecessorsOf(db: Db, memoryId: number): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.superseded_by = ?1 AND (m.role IN ${ECHOED_ROLES}
-    OR NOT EXISTS (SELECT 1 FROM memories WHERE superseded_by = ?1 AND turn_id = m.turn_id AND role IN ${ECHOED_ROLES}))
+  const echoed = `('${ECHOED_ROLES.join("', '")}')`;
+  const sql = `${SELECT_MEMORIES} WHERE m.superseded_by = ?1 AND (m.role IN ${echoed}
+    OR NOT EXISTS (SELECT 1 FROM memories WHERE superseded_by = ?1 AND turn_id = m.turn_id AND role IN ${echoed}))
     ORDER BY m.time DESC`;
   return db.query<MemoryRow, [number]>(sql).all(memoryId).map(toMemory);
 }

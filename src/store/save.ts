@@ -1,31 +1,18 @@
 /** Writing memories. Call these inside a write transaction, with text that has been scrubbed. */
 import type { Memory } from "../core/memory.ts";
-import { extraTerms } from "../core/terms.ts";
-import type { Db } from "./database.ts";
-import { leaveSubject, takePlaceInSubject } from "./supersede.ts";
-import { buriedAt } from "./tombstones.ts";
+import { applyActs, HAS_ACTS } from "./acts.ts";
+import { causalTime, noteSeenTime } from "./clock.ts";
+import { type Content, contentValues, fingerprint, setContent } from "./content.ts";
+import { type Db, IN } from "./database.ts";
+import { ERASED, eraseOwnWords } from "./erase.ts";
+import { dropMemory, takePlaceInSubject } from "./supersede.ts";
+import { buriedAt, factBuriedAt } from "./tombstones.ts";
 
-export type MemoryContent = Pick<Memory, "type" | "title" | "text" | "facts" | "concepts" | "files">;
+type Needed = "gid" | "kind" | "projectId" | "time" | "provenance" | "observer";
+type Described = "role" | "scope" | "weight" | "subject";
+type Placed = "sessionId" | "turnId" | "branch" | "author" | "device" | "spentTokens";
 
-type Needed = "gid" | "kind" | "type" | "projectId" | "time" | "provenance" | "observer";
-type Optional =
-  | "role"
-  | "fields"
-  | "scope"
-  | "sessionId"
-  | "turnId"
-  | "branch"
-  | "author"
-  | "device"
-  | "spentTokens"
-  | "weight"
-  | "subject"
-  | "pinned";
-
-export interface NewMemory
-  extends Pick<Memory, Needed>,
-    Partial<Pick<Memory, Optional>>,
-    Partial<Omit<MemoryContent, "type">> {
+export interface NewMemory extends Content, Pick<Memory, Needed>, Partial<Pick<Memory, Described | Placed>> {
   evidence?: number[];
   proposed?: boolean;
   /** The name that imported history came under, by which it can be split from its project again. */
@@ -33,46 +20,21 @@ export interface NewMemory
 }
 
 const DEFAULT_WEIGHT = 0.5;
+const REWORDED = "(edited_at NOT NULL OR history != '[]')";
 
-/** Equal for repeats: passages with one text in a session, or observations with one title in a project. */
-function fingerprintOf(memory: NewMemory): number {
-  const parts =
-    memory.kind === "observation"
-      ? [
-          memory.role,
-          memory.title?.toLowerCase(),
-          memory.subject ?? memory.files,
-          memory.role === "note" && memory.text,
-        ]
-      : [memory.sessionId, memory.type, memory.title, memory.text];
-  return Number(Bun.hash.xxHash3(parts.join("\0")) >> 12n);
-}
-
-function contentValues({
-  type,
-  title = "",
-  text = "",
-  facts = [],
-  concepts = [],
-  files = [],
-}: Partial<MemoryContent>): string[] {
-  const terms = [...facts, ...files, extraTerms([title, text, ...facts, ...files].join("\n"))].join("\n");
-  return [type ?? "", title, text, JSON.stringify(facts), JSON.stringify(concepts), JSON.stringify(files), terms];
-}
-
-function addEvidence(db: Db, id: number, evidence: number[] = []): void {
+export function addEvidence(db: Db, id: number, evidence: number[] = []): void {
   for (const event of evidence)
     db.query("INSERT OR IGNORE INTO evidence SELECT ?, id FROM events WHERE id = ?").run(id, event);
 }
 
 /** Adds a memory as it is, and returns its id. */
-export function insertMemory(db: Db, memory: NewMemory): number {
+export function insertMemory(db: Db, memory: NewMemory, print: number = fingerprint(memory)): number {
   const { lastInsertRowid } = db
     .query(
-      `INSERT INTO memories (type, title, text, facts, concepts, files, terms, gid, kind, role, project_id, origin, session_id,
-         turn_id, time, branch, weight, pinned, provenance, author, observer, spent_tokens, subject, fingerprint, fields, proposed,
-         scope, device)
-       VALUES (${"?, ".repeat(27)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`,
+      `INSERT INTO memories (type, title, text, facts, concepts, files, terms, gid, kind, role, project_id,
+         origin, session_id, turn_id, time, branch, weight, provenance, author, observer, spent_tokens, subject, fingerprint,
+         fields, proposed, scope, device)
+       VALUES (${"?, ".repeat(26)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`,
     )
     .run(
       ...contentValues(memory),
@@ -86,13 +48,12 @@ export function insertMemory(db: Db, memory: NewMemory): number {
       memory.time,
       memory.branch ?? null,
       memory.weight ?? DEFAULT_WEIGHT,
-      memory.pinned ?? false,
       memory.provenance,
       memory.author ?? null,
       memory.observer,
       memory.spentTokens ?? 0,
       memory.subject ?? null,
-      fingerprintOf(memory),
+      print,
       JSON.stringify(memory.fields ?? {}),
       memory.proposed ?? false,
       memory.scope ?? "project",
@@ -103,70 +64,114 @@ export function insertMemory(db: Db, memory: NewMemory): number {
   return id;
 }
 
-/** Replaces what a memory says. When nothing differs it writes nothing, so its index entries and vector stay. */
-export function setContent(db: Db, id: number, content: Partial<MemoryContent>): void {
-  db.query(
-    `UPDATE memories SET type = ?1, title = ?2, text = ?3, facts = ?4, concepts = ?5, files = ?6, terms = ?7
-     WHERE id = ?8 AND (type, title, text, facts, concepts, files) != (?1, ?2, ?3, ?4, ?5, ?6)`,
-  ).run(...contentValues(content), id);
-}
-
 function refresh(db: Db, id: number, memory: NewMemory): void {
+  const { time, weight = DEFAULT_WEIGHT, observer, branch = null } = memory;
   setContent(db, id, memory);
   db.query(
-    `UPDATE memories SET time = max(time, ?1), weight = ?2, fingerprint = ?3, observer = ?4, branch = ?5, fields = ?7
-     WHERE id = ?6 AND (time, weight, fingerprint, observer, branch, fields) IS NOT (max(time, ?1), ?2, ?3, ?4, ?5, ?7)`,
-  ).run(
-    memory.time,
-    memory.weight ?? DEFAULT_WEIGHT,
-    fingerprintOf(memory),
-    memory.observer,
-    memory.branch ?? null,
-    id,
-    JSON.stringify(memory.fields ?? {}),
-  );
+    `UPDATE memories SET time = max(time, ?1), weight = ?2, fingerprint = ?3, observer = ?4, branch = ?5
+     WHERE id = ?6 AND (time, weight, fingerprint, observer, branch) IS NOT (max(time, ?1), ?2, ?3, ?4, ?5)`,
+  ).run(time, weight, fingerprint(memory), observer, branch, id);
 }
 
-function mergeRepeat(db: Db, memory: NewMemory): number | undefined {
-  const twin = db
-    .query<{ id: number; time: number }, [number, number, string, string]>(
-      `SELECT id, time FROM memories INDEXED BY memories_by_fingerprint
-       WHERE fingerprint = ? AND project_id = ? AND kind = ? AND provenance = ? AND superseded_at IS NULL`,
-    )
-    .get(fingerprintOf(memory), memory.projectId, memory.kind, memory.provenance);
-  if (twin && memory.kind === "observation" && memory.time > twin.time) {
-    // What holds on two branches belongs to neither.
-    const sql =
-      "UPDATE memories SET time = ?1, session_id = ?2, branch = iif(branch IS ?3, branch, NULL) WHERE id = ?4";
-    db.query(sql).run(memory.time, memory.sessionId ?? null, memory.branch ?? null, twin.id);
-  }
-  return twin?.id;
+type Statement = Pick<NewMemory, "kind" | "role" | "projectId" | "author" | "provenance" | "proposed" | "time" | "gid">;
+
+/** Whether it is the user's own word, given after they forgot or retired the same at that time. */
+export function isSaidAnew({ provenance, proposed, time }: Statement, actedAt: number): boolean {
+  return provenance === "user" && !proposed && time > actedAt;
+}
+
+interface Twin {
+  id: number;
+  time: number;
+  /** 1 when the user edited it or an observer revised it. */
+  reworded: number;
+  /** When the user retired it, and why. */
+  retiredAt: number | null;
+  reason: string | null;
 }
 
 /**
- * Stores what an observer made. The same global id updates in place, unless the user has edited it; a repeat adds
- * its evidence to the memory that it repeats; a subject supersedes. Returns undefined for what was forgotten.
+ * The memory that this one repeats: a current one, one that said so before the user edited it, or one that they retired.
+ * The rule finder knows its own repeats, and a note that is saved again in its old wording is a new note.
  */
-export function saveMemory(db: Db, memory: NewMemory): number | undefined {
-  if (buriedAt(db, memory.gid) !== undefined) return undefined;
-  const sql = "SELECT id, edited_at AS editedAt FROM memories WHERE gid = ?";
-  const own = db.query<{ id: number; editedAt: number | null }, [string]>(sql).get(memory.gid);
-  if (own && own.editedAt === null) refresh(db, own.id, memory);
-  const known = own?.id ?? (memory.kind === "summary" ? undefined : mergeRepeat(db, memory));
-  if (known !== undefined) addEvidence(db, known, memory.evidence);
-  const id = known ?? insertMemory(db, memory);
-  if (memory.subject && known === undefined) takePlaceInSubject(db, id);
+export function findTwin(db: Db, memory: Statement, print: number): Twin | undefined {
+  const { projectId, kind, author = null, provenance, proposed = false, gid } = memory;
+  const twins = db.query<Twin, (string | number | boolean | null)[]>(
+    `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
+       (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
+     FROM memories m INDEXED BY memories_by_fingerprint
+     WHERE fingerprint = ? AND project_id = ? AND kind = ? AND author IS ? AND gid != ? AND iif(superseded_at NOT NULL, retiredAt NOT NULL,
+       iif(edited_at IS NULL, role IS NOT 'rule' AND provenance = ? AND proposed = ?, role IS NOT 'note'))
+     ORDER BY retiredAt`,
+  );
+  return twins
+    .all(print, projectId, kind, author, gid, provenance, proposed)
+    .find(({ retiredAt }) => retiredAt === null || !isSaidAnew(memory, retiredAt));
+}
+
+function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
+  const { kind, time, sessionId = null, branch = null, weight = DEFAULT_WEIGHT, fields } = memory;
+  if (kind === "observation" && time > twin.time && twin.retiredAt === null) {
+    // What holds on two branches belongs to neither.
+    const sql =
+      "UPDATE memories SET time = ?1, session_id = ?2, branch = iif(branch IS ?3, branch, NULL) WHERE id = ?4";
+    db.query(sql).run(time, sessionId, branch, twin.id);
+    if (fields && !twin.reworded)
+      db.query("UPDATE memories SET fields = ?, weight = ? WHERE id = ?").run(JSON.stringify(fields), weight, twin.id);
+  }
+  addEvidence(db, twin.id, memory.evidence);
+  return twin.id;
+}
+
+/** What the user says, and a subject's new answer, is dated after all that this device had seen from others. */
+function inCausalOrder(db: Db, memory: NewMemory): NewMemory {
+  if (memory.kind !== "observation" || (memory.provenance !== "user" && !memory.subject)) return memory;
+  const time = causalTime(db, memory.time);
+  if (time > memory.time) noteSeenTime(db, time + 1, memory.time);
+  return { ...memory, time };
+}
+
+/** Whether the user forgot it. If so, events from before then, which have only now come in, lose its words too. */
+function refuseForgotten(db: Db, memory: NewMemory, print: number): boolean {
+  const fact = memory.kind === "observation" ? factBuriedAt(db, memory.projectId, print) : undefined;
+  const forgottenAt = buriedAt(db, memory.gid) ?? (fact && !isSaidAnew(memory, fact) ? fact : undefined);
+  if (forgottenAt === undefined) return memory.kind === "observation" && Boolean(memory.title?.includes(ERASED));
+  if (memory.time <= forgottenAt) eraseOwnWords(db, memory, memory.evidence ?? []);
+  return true;
+}
+
+/** With words missing from a turn, an observer would make something else of it, so its facts stay as they were made. */
+const FROM_ERASED_TURN = "EXISTS (SELECT 1 FROM turns WHERE id = turn_id AND erased)";
+
+/**
+ * Stores what an observer made. The same global id updates in place, unless it was edited or revised; a repeat adds its
+ * evidence to the memory that it repeats, even a retired one; a subject supersedes. Undefined for what was forgotten.
+ */
+export function saveMemory(db: Db, observed: NewMemory): number | undefined {
+  const sql = `SELECT id, ${REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS fixed
+    FROM memories WHERE gid = ?`;
+  const own = db.query<{ id: number; fixed: number }, [string]>(sql).get(observed.gid);
+  if (own) {
+    if (!own.fixed) refresh(db, own.id, observed);
+    addEvidence(db, own.id, observed.evidence);
+    return own.id;
+  }
+  const memory = inCausalOrder(db, observed);
+  const print = fingerprint(memory);
+  if (refuseForgotten(db, memory, print)) return undefined;
+  const twin = memory.kind === "summary" ? undefined : findTwin(db, memory, print);
+  if (twin) return addRepeat(db, twin, memory);
+  const id = insertMemory(db, memory, print);
+  if (memory.kind !== "passage") applyActs(db, memory.gid);
+  if (memory.subject) takePlaceInSubject(db, id);
   return id;
 }
 
-/** Removes an observer's observations of a turn that it no longer makes. What the user pinned or edited stays. */
+/** Removes an observer's observations of a turn that it no longer makes. What was acted on or revised stays. */
 export function dropOthersOfTurn(db: Db, turnId: number, observer: string, kept: number[]): void {
-  const sql = `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation'
-    AND NOT pinned AND edited_at IS NULL AND id NOT IN (SELECT value FROM json_each(?))`;
-  for (const { id } of db
-    .query<{ id: number }, [number, string, string]>(sql)
-    .all(turnId, observer, JSON.stringify(kept))) {
-    leaveSubject(db, id);
-    db.query("DELETE FROM memories WHERE id = ?").run(id);
-  }
+  const others = db.query<{ id: number }, [number, string, string]>(
+    `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation' AND id NOT ${IN}
+     AND NOT ${HAS_ACTS} AND history = '[]' AND NOT ${FROM_ERASED_TURN}`,
+  );
+  for (const { id } of others.all(turnId, observer, JSON.stringify(kept))) dropMemory(db, id);
 }

@@ -1,4 +1,5 @@
 import type { Memory } from "../core/memory.ts";
+import { HAS_ACTS } from "./acts.ts";
 import type { Db } from "./database.ts";
 import { memoriesById } from "./memories.ts";
 
@@ -12,6 +13,7 @@ export function summaryOf(db: Db, sessionId: number, projectId: number): Memory 
   return row ? memoriesById(db, [row.id])[0] : undefined;
 }
 
+/** One that the user has acted on stays. */
 export function dropSummary(db: Db, sessionId: number, projectId: number): void {
-  db.query(`DELETE FROM memories WHERE id IN (${OWN})`).run(sessionId, projectId);
+  db.query(`DELETE FROM memories WHERE id IN (${OWN}) AND NOT ${HAS_ACTS}`).run(sessionId, projectId);
 }

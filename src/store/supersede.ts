@@ -1,51 +1,84 @@
-/** A superseded memory stays as history that points to what took its place. */
+/** A superseded memory stays as history that points to what took its place. Nothing here undoes an act of the user's. */
+import { DONE } from "../core/facts.ts";
+import type { Memory } from "../core/memory.ts";
+import { readActs } from "./acts.ts";
+import { causalTime } from "./clock.ts";
 import type { Db } from "./database.ts";
 import { outdateEchoes } from "./echoes.ts";
+import { memoriesById } from "./memories.ts";
 
-/** Marks a memory as no longer current. `by` is null when nothing replaces it, as with a finished to-do. */
-export function supersede(db: Db, id: number, by: number | null, time: number, reason?: string): void {
-  const sql = "UPDATE memories SET superseded_at = ?, superseded_by = ?, reason = ? WHERE id = ? AND id IS NOT ?2";
+/** A pin never gives way. What the user saved or acted on gives way only to their own later words. */
+function mayGiveWay(db: Db, memory: Memory, successor: Memory | undefined, time: number): boolean {
+  if (memory.pinned || memory.id === successor?.id) return false;
+  if (successor?.status === "proposed" && memory.status !== "proposed") return false;
+  const byUser = successor?.provenance === "user";
+  const { pin, ...others } = readActs(db, memory.gid);
+  const clocks = Object.values(others).map(({ clock }) => clock);
+  if (clocks.length > 0) return byUser && memory.supersededAt === null && causalTime(db, time) >= Math.max(...clocks);
+  return byUser || memory.observer !== "manual" || memory.provenance !== "user" || successor?.observer === "manual";
+}
+
+/**
+ * Marks a memory as no longer current, and says whether it could. `by` is null when nothing replaces it, as with a
+ * finished to-do.
+ */
+export function supersede(db: Db, id: number, by: number | null, time: number, reason?: string): boolean {
+  const [memory, successor] = memoriesById(db, [id, by ?? 0]);
+  if (memory?.id !== id || !mayGiveWay(db, memory, successor, time)) return false;
+  const sql = "UPDATE memories SET superseded_at = ?, superseded_by = ?, reason = ? WHERE id = ?";
   db.query(sql).run(time, by, reason ?? null, id);
-  outdateEchoes(db, id);
+  outdateEchoes(db, memory, successor);
+  return true;
 }
 
 interface Neighbour {
   id: number;
   time: number;
-  /** The provenance of the memory that it is a neighbour of. */
-  mine: string;
+  /** Of the memory that it is a neighbour of. */
+  provenance: string;
+  supersededAt: number | null;
 }
 
 /** The nearest memory of the same subject that this one may supersede, or be superseded by. Only the user overrules the user. */
-function neighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | null {
+function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | null {
   const [compare, order, older, newer] = side === "before" ? ["<", "DESC", "other", "me"] : [">", "ASC", "me", "other"];
   return db
     .query<Neighbour, [number]>(
-      `SELECT other.id, other.time, me.provenance AS mine FROM memories me
+      `SELECT other.id, other.time, me.provenance, me.superseded_at AS supersededAt FROM memories me
        CROSS JOIN memories other INDEXED BY memories_by_subject
        ON other.project_id = me.project_id AND other.subject = me.subject AND other.author IS me.author
        WHERE me.id = ?1 AND other.time ${compare}= me.time AND (other.time, other.id) ${compare} (me.time, ?1)
-         AND (${older}.provenance != 'user' OR ${newer}.provenance = 'user') AND ${also}
+         AND (${older}.provenance != 'user' OR ${newer}.provenance = 'user') AND ${older}.proposed >= ${newer}.proposed
+         AND other.superseded_by IS NOT ${side === "after" ? "me.id" : "0"} AND ${also}
        ORDER BY other.time ${order}, other.id ${order} LIMIT 1`,
     )
     .get(id);
 }
 
-/** Supersedes a current memory if its subject has a newer one. */
+/** Supersedes a memory if its subject has a newer one. */
 export function yieldToNewer(db: Db, id: number): void {
-  const after = neighbour(db, id, "after");
-  const sql = `UPDATE memories SET superseded_at = ?1, superseded_by = ?2
-    WHERE id = ?3 AND NOT pinned AND coalesce(superseded_at, ?1) >= ?1`;
-  if (after && db.query(sql).run(after.time, after.id, id).changes > 0) outdateEchoes(db, id);
+  const after = findNeighbour(db, id, "after");
+  if (after && (after.supersededAt ?? after.time) >= after.time) supersede(db, id, after.id, after.time);
+}
+
+/** An observer's new wording for a subject gives way to the user's edit. A new value is news, and stands beside it. */
+function yieldToEdit(db: Db, id: number): void {
+  const sql = `SELECT edited.id, me.time FROM memories me CROSS JOIN memories edited INDEXED BY memories_edited
+    ON edited.project_id = me.project_id AND edited.subject = me.subject AND edited.edited_at IS NOT NULL
+    WHERE me.id = ? AND me.superseded_at IS NULL AND edited.superseded_at IS NULL AND me.provenance != 'user'
+      AND me.role IS NOT 'value' AND me.author IS edited.author`;
+  const edited = db.query<{ id: number; time: number }, [number]>(sql).get(id);
+  if (edited) supersede(db, id, edited.id, edited.time);
 }
 
 /** Links a memory between the older and the newer ones of its subject. History may arrive in any order. */
 export function takePlaceInSubject(db: Db, id: number): void {
-  const before = neighbour(db, id, "before");
+  const before = findNeighbour(db, id, "before");
   // The user's last word may lie further back than the nearest memory, since those of tools leave it current.
-  const said = before?.mine === "user" ? neighbour(db, id, "before", "other.provenance = 'user'") : null;
+  const said = before?.provenance === "user" ? findNeighbour(db, id, "before", "other.provenance = 'user'") : null;
   for (const older of [before, said]) if (older) yieldToNewer(db, older.id);
   yieldToNewer(db, id);
+  yieldToEdit(db, id);
 }
 
 /** After two projects are joined, each subject may have two current answers. */
@@ -57,12 +90,18 @@ export function settleSubjects(db: Db, projectId: number): void {
 /** Before a memory is deleted: those that it superseded point to its successor, or are current again. */
 export function leaveSubject(db: Db, id: number): void {
   db.query(
-    `UPDATE memories SET (superseded_at, superseded_by) = (SELECT superseded_at, superseded_by FROM memories WHERE id = ?1)
-     WHERE superseded_by = ?1`,
+    `UPDATE memories SET (superseded_at, superseded_by, reason) =
+       (SELECT superseded_at, superseded_by, reason FROM memories WHERE id = ?1) WHERE superseded_by = ?1`,
   ).run(id);
 }
 
-/** Closes a subject with no new answer. `by` is the memory that tells how it ended, if there is one. */
+/** Deletes without a tombstone, as an observer does with what it no longer makes. */
+export function dropMemory(db: Db, id: number): void {
+  leaveSubject(db, id);
+  db.query("DELETE FROM memories WHERE id = ?").run(id);
+}
+
+/** Closes a subject with no new answer. `by` is the memory that tells how it ended, if there is one. A to-do is done. */
 export function resolveSubject(
   db: Db,
   projectId: number,
@@ -71,8 +110,10 @@ export function resolveSubject(
   time: number,
   reason?: string,
 ): void {
-  const open = `SELECT id FROM memories INDEXED BY memories_by_subject
-    WHERE project_id = ? AND subject = ? AND time <= ? AND superseded_at IS NULL AND NOT pinned`;
-  for (const { id } of db.query<{ id: number }, [number, string, number]>(open).all(projectId, subject, time))
-    supersede(db, id, by, time, reason);
+  const open = db.query<{ id: number; role: string }, [number, string, number]>(
+    `SELECT id, role FROM memories INDEXED BY memories_by_subject
+     WHERE project_id = ? AND subject = ? AND time <= ? AND superseded_at IS NULL`,
+  );
+  for (const { id, role } of open.all(projectId, subject, causalTime(db, time)))
+    supersede(db, id, by, time, reason ?? (role === "todo" ? DONE : undefined));
 }

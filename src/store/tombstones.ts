@@ -1,4 +1,4 @@
-/** What was forgotten, by event key, global id or session key, so that no import or sync brings it back. */
+/** What was forgotten, by a digest that names it, so that no later session, import or sync brings it back. */
 import { digestOf } from "../core/text.ts";
 import type { Db } from "./database.ts";
 
@@ -7,16 +7,33 @@ export function sessionKey(host: string, ref: string): string {
   return digestOf("session", host, ref);
 }
 
+/**
+ * The keys of something within one project, such as a fact's fingerprint, as every device spells them. The first is the
+ * one to bury. The others are those that it had under an earlier remote, or none.
+ */
+export function keysInProject(db: Db, projectId: number, what: string | number): string[] {
+  const sql = `SELECT remote FROM projects WHERE id = ?1 AND remote NOT NULL
+    UNION ALL SELECT name FROM projects WHERE id = ?1
+    UNION ALL SELECT substr(key, 8) FROM project_keys WHERE project_id = ?1 AND key GLOB 'remote:*'`;
+  const names = db.query(sql).values(projectId).flat() as string[];
+  return names.map((name) => digestOf("in project", name, String(what)));
+}
+
 /** When the key was buried, if it was. */
 export function buriedAt(db: Db, key: string): number | undefined {
   return db.query<{ time: number }, [string]>("SELECT time FROM tombstones WHERE key = ?").get(key)?.time;
 }
 
+/** When the user last forgot this fact, if they did. */
+export function factBuriedAt(db: Db, projectId: number, fingerprint: number): number | undefined {
+  if (!db.query("SELECT 1 FROM tombstones").get()) return undefined;
+  const times = keysInProject(db, projectId, fingerprint).flatMap((key) => buriedAt(db, key) ?? []);
+  return times.length > 0 ? Math.max(...times) : undefined;
+}
+
 export function bury(db: Db, key: string, time: number): void {
-  db.query("INSERT INTO tombstones VALUES (?, ?) ON CONFLICT DO UPDATE SET time = max(time, excluded.time)").run(
-    key,
-    time,
-  );
+  const sql = "INSERT INTO tombstones VALUES (?, ?) ON CONFLICT DO UPDATE SET time = max(time, excluded.time)";
+  db.query(sql).run(key, time);
 }
 
 /** Whether what happened in a session at this time was forgotten with the session. */

@@ -1,9 +1,13 @@
 import type { CAC } from "cac";
-import { pinAll } from "../pinning.ts";
+import { setPinned } from "../../curate/acts.ts";
+import { actOnEach, requireUser } from "../acting.ts";
 
 export default function register(cli: CAC): void {
   cli
     .command("unpin <...ids>", "Let pinned memories age like any other")
     .example("  $ mem unpin 42")
-    .action((ids: string[]) => pinAll(ids, false));
+    .action((ids: string[]) => {
+      requireUser("unpin");
+      actOnEach(ids, "Unpinned", (db, { id }) => setPinned(db, id, false));
+    });
 }

@@ -10,7 +10,7 @@ import { selectedMemories } from "../../export/export.ts";
 import { markdown } from "../../export/markdown.ts";
 import type { Replica } from "../../export/replica.ts";
 import { count, listed, type Tally } from "../../import/tally.ts";
-import { isExcluded } from "../../privacy/exclusion.ts";
+import { whyExcluded } from "../../privacy/exclusion.ts";
 import { ensureProject, listProjects, type Project } from "../../projects/projects.ts";
 import { originsIn } from "../../projects/regroup.ts";
 import { scopeOf } from "../../projects/typed.ts";
@@ -61,7 +61,7 @@ function teamProject(db: Db, settings: Settings, flags: SyncFlags): Project {
   if (!scope.project && scope.place.kind !== "repository")
     throw new MemError("run this in the repository to share, or name it with --project");
   const project = scope.project ?? write(db, () => ensureProject(db, scope.place));
-  if (isExcluded(project, settings)) throw new MemError(`${project.name} is excluded, so it cannot be shared`);
+  if (whyExcluded(project, settings)) throw new MemError(`${project.name} is excluded, so it cannot be shared`);
   return project;
 }
 

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { locate, type Place } from "../../core/place.ts";
 import { safe } from "../../export/fields.ts";
-import { exclusionOf, isExcluded, withoutOptIn } from "../../privacy/exclusion.ts";
+import { whyExcluded } from "../../privacy/exclusion.ts";
 import { journaledProject } from "../../projects/homes.ts";
 import { ensureNameOnly, ensureProject, findProject, listProjects, type Project } from "../../projects/projects.ts";
 import type { Settings } from "../../settings/all.ts";
@@ -35,7 +35,7 @@ function placeOf(visit: Visit, visits: Visits): Place | undefined {
 
 /** The names of folders that are excluded by their path or an off switch. History with no folder here may be theirs. */
 function excludedNames(db: Db, settings: Settings): Set<string> {
-  const projects = listProjects(db).filter((project) => isExcluded(project, withoutOptIn(settings)));
+  const projects = listProjects(db).filter((project) => whyExcluded(project, settings, { ignoreOptIn: true }));
   const paths = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
   return new Set([...projects.map(({ name }) => name), ...paths].map((name) => name.toLowerCase()));
 }
@@ -54,9 +54,9 @@ export function filer(
     const place = placeOf(visit, visits);
     const known = chosen ?? journaled ?? (place && findProject(db, place));
     // Opting in names projects as they are on this machine.
-    if (exclusionOf({ ...place, name, cwd: visit.folder }, known ? withoutOptIn(settings) : settings)) return undefined;
+    if (whyExcluded({ ...place, name, cwd: visit.folder }, settings, { ignoreOptIn: Boolean(known) })) return undefined;
     if (!journaled && (place?.kind ?? "gone") === "gone" && shunned.has(name.toLowerCase())) return undefined;
-    if (known && isExcluded(known, settings)) return undefined;
+    if (known && whyExcluded(known, settings)) return undefined;
     const project = chosen ?? journaled ?? (place ? ensureProject(db, place) : ensureNameOnly(db, name, "loose"));
     const roots = [
       place?.kind === "repository" ? place.root : undefined,

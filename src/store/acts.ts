@@ -1,0 +1,102 @@
+/**
+ * The user's acts are records of their own, kept by global id. A memory's row shows their effect, and `applyActs` brings
+ * that back after anything else has written the row. Of two acts of one kind, the one with the higher clock holds.
+ */
+import { type AnyFields, fieldsOf, type Scope } from "../core/facts.ts";
+import type { Memory } from "../core/memory.ts";
+import { causalTime } from "./clock.ts";
+import { setContent } from "./content.ts";
+import type { Db } from "./database.ts";
+import { memoriesById, memoryByGid } from "./memories.ts";
+import { buriedAt } from "./tombstones.ts";
+
+interface ActValues {
+  /** `fingerprint` is that of the wording before any edit, so that a repeat of it joins this memory. */
+  edit: Pick<Memory, "type" | "title" | "text" | "facts" | "subject" | "provenance"> & {
+    fields?: AnyFields;
+    fingerprint: number;
+  };
+  pin: { pinned: boolean };
+  /** With no reason, the user restored it. `by` is the global id of its correction. */
+  status: { reason: string | null; by: string | null };
+  accept: object;
+  scope: { scope: Scope };
+}
+
+export type Acts = { [Kind in keyof ActValues]?: ActValues[Kind] & { clock: number } };
+
+/** A condition on `memories`. A pin that was taken off again counts for nothing. */
+export const HAS_ACTS = "(pinned OR EXISTS (SELECT 1 FROM acts a WHERE a.gid = memories.gid AND a.kind != 'pin'))";
+
+export function hasActs(db: Db, id: number): boolean {
+  return db.query(`SELECT 1 FROM memories WHERE id = ? AND ${HAS_ACTS}`).get(id) !== null;
+}
+
+function storedActs(db: Db, gid: string): Acts {
+  const sql = "SELECT kind, clock, value FROM acts WHERE gid = ?";
+  const rows = db.query<{ kind: string; clock: number; value: string }, [string]>(sql).all(gid);
+  return Object.fromEntries(rows.map(({ kind, clock, value }) => [kind, { clock, ...JSON.parse(value) }]));
+}
+
+/** The acts that hold. Forgetting a correction takes it back. */
+export function readActs(db: Db, gid: string): Acts {
+  const acts = storedActs(db, gid);
+  if (acts.status?.by && buriedAt(db, acts.status.by) !== undefined) delete acts.status;
+  return acts;
+}
+
+/** Keeps those of the acts that are later than the stored ones, and says whether there were any. */
+export function mergeActs(db: Db, gid: string, acts: Acts): boolean {
+  const sql = `INSERT OR REPLACE INTO acts SELECT ?1, ?2, ?3, ?4
+    WHERE NOT EXISTS (SELECT 1 FROM acts WHERE gid = ?1 AND kind = ?2 AND (clock, value) >= (?3, ?4))`;
+  const kept = Object.entries(acts).filter(
+    ([kind, { clock, ...value }]) => db.query(sql).run(gid, kind, clock, JSON.stringify(value)).changes > 0,
+  );
+  return kept.length > 0;
+}
+
+/** Records an act, after all that this device has seen, and applies it. Call it inside a write transaction. */
+export function recordAct<Kind extends keyof Acts>(db: Db, gid: string, kind: Kind, value: ActValues[Kind]): void {
+  const earlier = Object.values(storedActs(db, gid)).map(({ clock }) => clock + 1);
+  mergeActs(db, gid, { [kind]: { clock: Math.max(causalTime(db, Date.now()), ...earlier), ...value } });
+  applyActs(db, gid);
+}
+
+function update(db: Db, id: number, columns: Record<string, string | number | boolean | null>): void {
+  const assignments = Object.keys(columns).map((name) => `${name} = ?`);
+  db.query(`UPDATE memories SET ${assignments} WHERE id = ?`).run(...Object.values(columns), id);
+}
+
+/** A pin says that a memory still holds, unless it was retired later. So does restoring, until the user says otherwise. */
+function applyStatus(db: Db, memory: Memory, { pin, status }: Acts): void {
+  const pinned = pin?.pinned && pin.clock >= (status?.clock ?? 0);
+  if (status?.reason && !pinned) {
+    const by = (status.by && memoryByGid(db, status.by)?.id) || null;
+    // The correction may not have arrived yet, or may have a successor of its own.
+    const successor = status.by ? (by ?? memory.supersededBy) : null;
+    update(db, memory.id, { superseded_at: status.clock, superseded_by: successor, reason: status.reason });
+  } else if (pinned || status) {
+    const [successor] = memoriesById(db, [memory.supersededBy ?? 0]);
+    const overruled = !pin?.pinned && successor?.provenance === "user" && successor.time >= (status?.clock ?? 0);
+    if (!overruled) update(db, memory.id, { superseded_at: null, superseded_by: null, reason: null });
+  }
+}
+
+/** Makes a memory's row show its acts. */
+export function applyActs(db: Db, gid: string): void {
+  const acts = readActs(db, gid);
+  const memory = Object.keys(acts).length > 0 && memoryByGid(db, gid);
+  if (!memory) return;
+  const { edit, pin, accept, scope } = acts;
+  const { liftedBy, ...unlifted } = fieldsOf(memory, "rule");
+  const settled = liftedBy && accept && liftedBy.time <= accept.clock;
+  setContent(db, memory.id, { ...memory, ...edit, fields: edit?.fields ?? (settled ? unlifted : memory.fields) });
+  update(db, memory.id, {
+    ...(edit && { edited_at: edit.clock, subject: edit.subject, fingerprint: edit.fingerprint }),
+    ...(accept && { proposed: false, author: null }),
+    provenance: accept && accept.clock > (edit?.clock ?? 0) ? "user" : (edit ?? memory).provenance,
+    pinned: pin?.pinned ?? false,
+    scope: (scope ?? memory).scope,
+  });
+  applyStatus(db, memory, acts);
+}

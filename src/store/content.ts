@@ -1,0 +1,40 @@
+/** What a memory says, and how two memories are known to say the same. */
+import { fieldsOf } from "../core/facts.ts";
+import type { Memory } from "../core/memory.ts";
+import { extraTerms, wordsOf } from "../core/terms.ts";
+import type { Db } from "./database.ts";
+
+export interface Content extends Partial<Pick<Memory, "title" | "text" | "facts" | "concepts" | "files" | "fields">> {
+  type: string;
+}
+
+export type Claim = Content & Pick<Memory, "kind"> & Partial<Pick<Memory, "role" | "subject" | "sessionId">>;
+
+function identifyingParts(memory: Claim): unknown[] {
+  const { kind, role = null, fields, title = "", text, subject, files = [] } = memory;
+  if (kind !== "observation") return [memory.sessionId, memory.type, title, text];
+  if (role === "rule") return [role, wordsOf(title.toLowerCase())];
+  const exact = fieldsOf({ role, fields }, "command").command ?? fieldsOf({ role, fields }, "value").value;
+  return [role, subject && exact ? exact : title.toLowerCase(), subject ?? files, role === "note" && text];
+}
+
+/** Equal for repeats: passages with one text in a session, or observations of one fact. The latter on any device. */
+export function fingerprint(memory: Claim): number {
+  return Number(Bun.hash.xxHash3(identifyingParts(memory).join("\0")) >> 12n);
+}
+
+/** The values of the columns type, title, text, facts, concepts, files and terms. */
+export function contentValues(content: Content): string[] {
+  const { type, title = "", text = "", facts = [], concepts = [], files = [], fields = {} } = content;
+  const lists = [...facts, ...files, ...((fields as { searchWords?: string[] }).searchWords ?? [])];
+  const terms = [...lists, extraTerms([title, text, ...lists].join("\n"))].join("\n");
+  return [type, title, text, JSON.stringify(facts), JSON.stringify(concepts), JSON.stringify(files), terms];
+}
+
+/** Replaces what a memory says. When nothing differs it writes nothing, so its index entries and vector stay. */
+export function setContent(db: Db, id: number, content: Content): void {
+  db.query(
+    `UPDATE memories SET type = ?1, title = ?2, text = ?3, facts = ?4, concepts = ?5, files = ?6, terms = ?7, fields = ?8
+     WHERE id = ?9 AND (type, title, text, facts, concepts, files, fields) != (?1, ?2, ?3, ?4, ?5, ?6, ?8)`,
+  ).run(...contentValues(content), JSON.stringify(content.fields ?? {}), id);
+}

@@ -1,0 +1,89 @@
+/** Taking a forgotten memory's own words out of the events that it came from, and out of their passages. */
+import type { Role } from "../core/facts.ts";
+import { UNSPACED } from "../core/terms.ts";
+import { type Claim, setContent } from "./content.ts";
+import { type Db, IN } from "./database.ts";
+import { memoriesById } from "./memories.ts";
+import { eventsOf, rewriteEvent, type StoredEvent } from "./turns.ts";
+
+export const ERASED = "[forgotten]";
+/** Anything shorter is found everywhere by chance. */
+const PHRASE_BYTES = 3;
+/** Joins a call's input to its output, as one passage may span both. It counts as white space. */
+const JOINT = "\n\u2029\ufeff\n";
+
+/** The fields that quote events. The others, such as the command that printed a value, only say where it was found. */
+const QUOTING: Partial<Record<Role, string[]>> = {
+  rule: ["quote"],
+  decision: ["choice", "reason"],
+  fix: ["error"],
+  gotcha: ["error"],
+  "dead-end": ["tried", "reason"],
+  todo: ["task"],
+  command: ["command"],
+  value: ["value"],
+  outcome: ["request", "result"],
+  commit: ["message"],
+};
+
+function phrasePattern(phrase: string): string {
+  const edge = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
+  const words = phrase.split(/\s+/).map((word) => RegExp.escape(word));
+  // Only where a word starts and ends, so that forgetting "3000" leaves "13000".
+  return `(?:(?<!${edge})|(?!${edge}))${words.join("\\s+")}(?:(?!${edge})|(?<!${edge}))`;
+}
+
+/** Finds the memory's own words, whatever their letter case and spacing. Undefined when it has none. */
+export function ownWords({ kind, role, fields = {}, title = "", text = "" }: Claim): RegExp | undefined {
+  const quoted = Object.entries(fields).flatMap(([name, value]) =>
+    role && QUOTING[role]?.includes(name) ? value : [],
+  );
+  const phrases = (
+    kind === "passage"
+      ? [text]
+      : [...quoted, title, text].map((said) => `${said}`.replace(/…|(?<=\p{L})[.!。]+$/gu, ""))
+  )
+    .flatMap((phrase) => [phrase.trim().normalize("NFC"), phrase.trim().normalize("NFD"), phrase.trim()])
+    .filter((phrase) => Buffer.byteLength(phrase) >= PHRASE_BYTES)
+    .sort((a, b) => b.length - a.length);
+  return phrases.length > 0 ? new RegExp([...new Set(phrases)].map(phrasePattern).join("|"), "giv") : undefined;
+}
+
+function eraseFromEvent(db: Db, { id, text, call }: StoredEvent, words: RegExp): boolean {
+  const whole = [call?.input ?? "", text, call?.purpose ?? ""].join(JOINT);
+  const erased = whole.replace(words, (found) => found.split(JOINT).fill(ERASED).join(JOINT));
+  if (erased === whole) return false;
+  const [input = "", output = "", purpose] = erased.split(JOINT);
+  rewriteEvent(db, id, { text: output, call: call && { ...call, input, purpose: purpose || undefined } });
+  return true;
+}
+
+/** A turn's summary is a copy of some of its text, from which the session's summary is made. */
+function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string): void {
+  const stored = db.query<{ summary: string | null }, [number]>("SELECT summary FROM turns WHERE id = ?").get(turnId);
+  const summary = JSON.parse(stored?.summary ?? "null", (_, part) => (typeof part === "string" ? erase(part) : part));
+  db.query("UPDATE turns SET erased = 1, summary = ? WHERE id = ?").run(summary && JSON.stringify(summary), turnId);
+}
+
+/**
+ * An observation's words go from the whole turns of its evidence, since a reply often repeats them. A passage's go from
+ * its own events only. Returns how many events changed.
+ */
+export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number {
+  const words = evidence.length > 0 && ownWords(memory);
+  if (!words) return 0;
+  const erase = (text: string): string => text.replace(words, ERASED);
+  const turns = db.query(`SELECT DISTINCT turn_id FROM events WHERE id ${IN}`).values(JSON.stringify(evidence));
+  let changed = 0;
+  for (const turnId of turns.flat() as number[]) {
+    const events = eventsOf(db, turnId).filter(({ id }) => memory.kind !== "passage" || evidence.includes(id));
+    changed += events.filter((event) => eraseFromEvent(db, event, words)).length;
+    eraseFromTurn(db, turnId, erase);
+    if (memory.kind === "passage") continue;
+    const cut = db.query(`SELECT memory_id FROM evidence WHERE event_id ${IN}`);
+    const ids = cut.values(JSON.stringify(events.map(({ id }) => id))).flat() as number[];
+    for (const passage of memoriesById(db, ids).filter(({ kind }) => kind === "passage"))
+      setContent(db, passage.id, { ...passage, title: erase(passage.title), text: erase(passage.text) });
+  }
+  return changed;
+}

@@ -1,0 +1,64 @@
+/** How an observer changes a fact that is already stored. Call these inside a write transaction. */
+import type { Memory } from "../core/memory.ts";
+import { HAS_ACTS } from "./acts.ts";
+import { setContent } from "./content.ts";
+import type { Db } from "./database.ts";
+import { memoriesById } from "./memories.ts";
+import { addEvidence, type NewMemory } from "./save.ts";
+import { supersede } from "./supersede.ts";
+
+const REVISIONS_KEPT = 10;
+
+/** What a memory said until `time`, when `observer` revised it. */
+export type Revision = Pick<Memory, "time" | "observer" | "title" | "text">;
+
+type Revisable = "title" | "text" | "facts" | "files" | "fields" | "weight" | "evidence";
+export type Changes = Pick<Revision, "time" | "observer"> & Pick<NewMemory, Revisable>;
+
+/**
+ * False for what the user has acted on or saved, for a rule in their own wording, and for a teammate's memory. A rule
+ * that a model worded may be worded again.
+ */
+export function mayRevise(db: Db, id: number): boolean {
+  const sql = `SELECT 1 FROM memories WHERE id = ? AND kind = 'observation' AND NOT ${HAS_ACTS} AND author IS NULL
+    AND NOT (provenance = 'user' AND NOT proposed AND (observer = 'manual' OR (role = 'rule' AND observer IN ('builtin', 'rules'))))`;
+  return db.query(sql).get(id) !== null;
+}
+
+/** Oldest first. */
+export function readHistory(db: Db, id: number): Revision[] {
+  const row = db.query<{ history: string }, [number]>("SELECT history FROM memories WHERE id = ?").get(id);
+  return JSON.parse(row?.history ?? "[]") as Revision[];
+}
+
+/** Changes what is given, and says whether it could. The memory keeps its id, its evidence and its earlier wording. */
+export function reviseMemory(db: Db, id: number, changes: Changes): boolean {
+  const [memory] = memoriesById(db, [id]);
+  if (!memory || !mayRevise(db, id)) return false;
+  const {
+    time,
+    observer,
+    title = memory.title,
+    text = memory.text,
+    facts = memory.facts,
+    files = memory.files,
+  } = changes;
+  const reworded = title !== memory.title || text !== memory.text;
+  const history = readHistory(db, id);
+  if (reworded) history.push({ time, observer, title: memory.title, text: memory.text });
+  const fields = changes.fields ?? (reworded && memory.role !== "rule" ? {} : memory.fields);
+  setContent(db, id, { ...memory, title, text, facts, files, fields });
+  db.query("UPDATE memories SET weight = ?, history = ?, time = max(time, ?) WHERE id = ?").run(
+    changes.weight ?? memory.weight,
+    JSON.stringify(history.slice(-REVISIONS_KEPT)),
+    changes.evidence?.length ? time : 0,
+    id,
+  );
+  addEvidence(db, id, changes.evidence);
+  return true;
+}
+
+/** Retires a fact, or with the reason `DONE` finishes it, and says whether it could. `by` is what it was merged into. */
+export function withdrawMemory(db: Db, id: number, reason: string, time: number, by: number | null = null): boolean {
+  return mayRevise(db, id) && supersede(db, id, by, time, reason);
+}
