@@ -1,8 +1,8 @@
 /** The notices for all that an executable holds and we did not write. */
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { devDependencies } from "../package.json";
 import { LANGUAGES } from "../src/code/languages.ts";
+import { dependencies } from "../src/package.json";
 import { ROOT } from "./compile.ts";
 
 export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
@@ -24,17 +24,6 @@ function bundled({ metafile }: Bun.BuildOutput): string[] {
   return paths.flatMap((path) => /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
 }
 
-/** What a macro embeds never passes the bundler. Its package is found by the import or the path that names it. */
-function embedded(): string[] {
-  const sources = [...new Bun.Glob("{src,build}/**/*.{ts,tsx,css}").scanSync(ROOT)]
-    .map((path) => read(ROOT, path))
-    .join("\n");
-  const isNamed = (name: string): boolean => new RegExp(`from "${name}"|["\`/]${name}/`).test(sources);
-  return Object.keys(devDependencies)
-    .filter((name) => name !== "bun" && isNamed(name))
-    .map(installed);
-}
-
 function noticeOf(folder: string): [heading: string, text: string] {
   const { name, version, license, author, repository } = JSON.parse(read(folder, "package.json")) as Manifest;
   const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
@@ -51,7 +40,10 @@ export function licencesOf(outputs: Bun.BuildOutput[]): string {
   const grammars = LANGUAGES.flatMap(({ grammar }) =>
     grammar?.startsWith("tree-sitter-wasms/") ? basename(grammar, ".wasm") : [],
   );
-  const packages = new Map([...new Set([...outputs.flatMap(bundled), ...embedded()])].map(noticeOf));
+  // What a macro embeds never passes the bundler, so every direct dependency is named too.
+  const packages = new Map(
+    [...new Set([...outputs.flatMap(bundled), ...Object.keys(dependencies).map(installed)])].map(noticeOf),
+  );
   const notices = [
     [
       `Bun ${Bun.version}, the runtime`,

@@ -48,5 +48,5 @@ test("the README lists every page, and no link is broken", () => {
 });
 
 test("the lock file names no registry", () => {
-  expect(read("package-lock.json")).not.toContain('"resolved"');
+  expect(read("package-lock.json")).not.toMatch(/"resolved": "\w+:/);
 });

@@ -58,7 +58,7 @@ testWith(online, "npm and its registry")(
     box.git(origin, "add", ".");
     box.git(origin, "commit", "-qm", "The working tree");
     await expectWorking(box, `git+file://${origin}`);
-    expect(await Bun.file(join(ROOT, "package-lock.json")).text()).not.toContain('"resolved"');
+    expect(await Bun.file(join(ROOT, "package-lock.json")).text()).not.toMatch(/"resolved": "\w+:/);
   },
   600_000,
 );
