@@ -1,6 +1,6 @@
 /** Saving what the user, or the agent at work, wants later sessions to know. */
 import { MemError } from "../core/errors.ts";
-import { type AnyFields, DONE, type Scope } from "../core/facts.ts";
+import type { AnyFields, Scope } from "../core/facts.ts";
 import { stripFrames } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
@@ -8,13 +8,16 @@ import { clip, digestOf, oneLine } from "../core/text.ts";
 import { reportLifting, reportRule } from "../observe/rules/quoted.ts";
 import { saveRule } from "../observe/rules/save.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
+import { scrubNote } from "../privacy/note.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
+import { hasActs } from "../store/acts.ts";
 import { type Db, write } from "../store/database.ts";
 import { requireMemory } from "../store/memories.ts";
 import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
-import { noteSubject, setPinned, typedText } from "./edit.ts";
+import { correct, finish, setPinned } from "./acts.ts";
+import { noteSubject, typedText } from "./edit.ts";
 
 const TITLE_CHARS = 220;
 const NOTE_WEIGHT = 0.95;
@@ -113,24 +116,31 @@ export function remember(db: Db, note: Note): Memory {
     if (saved === undefined) throw new MemError("it was not saved, because the user has retired or forgotten it");
     if (old && old.id !== saved && old.role === "rule" && note.by === "agent")
       reportLifting(db, old, typedText(note.quote ?? ""));
-    else if (old && old.id !== saved) {
-      setPinned(db, old.id, false);
-      supersede(db, old.id, saved, Date.now());
-    }
-    if (note.pinned || old?.pinned) setPinned(db, saved, true);
+    else if (old) correct(db, old.id, saved, note.by);
+    if (note.pinned) setPinned(db, saved, true);
     return saved;
   });
   return requireMemory(db, id);
 }
 
-/** What to answer once a note is saved. */
-export function describeSaved({ id, project, role, status, scope }: Memory, replaced?: Memory): string {
-  const instead = replaced?.supersededAt ? `, in place of #${replaced.id}` : "";
-  const still = replaced && !instead && replaced.id !== id ? ` #${replaced.id} stays until the user retires it.` : "";
-  if (role !== "rule") return `Saved #${id} in ${project}${instead}.${still}`;
-  const where = scope === "user" ? "all projects" : project;
-  if (status === "current") return `Kept rule #${id} for ${where}${instead}.${still}`;
-  return `Proposed rule #${id} for ${where}, since no quotation of the user's confirms it. The user can accept it: mem rules accept ${id}${still}`;
+function describeRule({ id, project, status, scope }: Memory): string {
+  const rule = `rule #${id} for ${scope === "user" ? "all projects" : project}`;
+  return status === "current"
+    ? `Kept ${rule}`
+    : `Proposed ${rule}. No words of the user's confirm it, so it waits until they run \`mem rules accept ${id}\``;
+}
+
+/** What to answer once a note is saved: where it went, what it replaced, and what was taken out of it. */
+export function describeSaved(db: Db, saved: Memory, { text, title = "", replaces }: Note): string {
+  const old = replaces === undefined ? undefined : requireMemory(db, replaces);
+  const head = saved.role === "rule" ? describeRule(saved) : `Saved #${saved.id} in ${saved.project}`;
+  return [
+    `${head}${old?.supersededAt ? `, in place of #${old.id}` : ""}.`,
+    old && !old.supersededAt && old.id !== saved.id && `#${old.id} stays until the user retires it.`,
+    scrubNote(`${title}\n${text}`).removed,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** An agent finishes a to-do, or says that a fact no longer holds. A rule ends only on the user's quoted words. */
@@ -140,9 +150,9 @@ export function closeAsAgent(db: Db, memory: Memory, { reason, quote, done }: Cl
   if (done && memory.role !== "todo") throw new MemError(`#${id} is not a to-do`);
   const closed = write(db, () => {
     if (memory.role === "rule") return reportLifting(db, memory, typedText(quote ?? reason));
-    if (memory.pinned || (memory.provenance === "user" && !done)) return false;
-    supersede(db, id, null, Date.now(), done ? DONE : oneLine(typedText(reason)));
-    return requireMemory(db, id).supersededAt !== null;
+    if (!done) return supersede(db, id, null, Date.now(), oneLine(typedText(reason)));
+    if (!hasActs(db, id)) finish(db, id);
+    return requireMemory(db, id).status === "done";
   });
   if (closed) return done ? `#${id} is done.` : `Retired #${id}.`;
   return `#${id} is the user's own, and stays until they run: mem retire ${id}`;

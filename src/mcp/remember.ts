@@ -1,9 +1,8 @@
 /** The one tool that writes: the agent's notes, and the rules that it hears from the user. */
 import { wakeDrain } from "../capture/wake.ts";
 import { quote } from "../core/frame.ts";
-import { closeAsAgent, describeSaved, NOTE_ROLES, remember } from "../curate/remember.ts";
+import { closeAsAgent, describeSaved, NOTE_ROLES, type Note, remember } from "../curate/remember.ts";
 import { openDatabase } from "../store/database.ts";
-import { requireMemory } from "../store/memories.ts";
 import { reachable } from "./memory.ts";
 import { choice, id, list, required, text } from "./parameters.ts";
 import { scopeOf } from "./scope.ts";
@@ -27,7 +26,7 @@ export const rememberTool = tool({
     files: list({ type: "string" }, PATHS),
     project: text(),
   },
-  run({ replaces, retire, done, project, files, ...note }, caller) {
+  run({ replaces, retire, done, project, files, ...given }, caller) {
     using db = openDatabase();
     const scope = scopeOf(db, caller, project);
     // A mistyped id must not rewrite another project's history. Some models fill in 0 for every id.
@@ -35,12 +34,10 @@ export const rememberTool = tool({
       typed && typed !== "0" ? reachable(db, typed, caller, scope) : undefined,
     );
     const closed = finished ?? retired;
+    const note: Note = { ...given, ...scope, files: fromRoot(files, scope.place), replaces: old?.id, by: "agent" };
     const reply = closed
       ? closeAsAgent(db, closed, { reason: note.text, quote: note.quote, done: closed === finished })
-      : describeSaved(
-          remember(db, { ...note, ...scope, files: fromRoot(files, scope.place), replaces: old?.id, by: "agent" }),
-          old && requireMemory(db, old.id),
-        );
+      : describeSaved(db, remember(db, note), note);
     wakeDrain();
     return quote(reply);
   },

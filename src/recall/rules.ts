@@ -6,6 +6,7 @@ import { projectById } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+import { ruleKey } from "./rule-words.ts";
 
 export const MAX_PROPOSALS = 8;
 
@@ -28,7 +29,10 @@ export function listRules(db: Db, settings: Settings, projectId = 0): { active: 
     return !home || !whyExcluded(home, settings);
   });
   const proposed = rules.filter((rule) => !isActive(rule)).sort((a, b) => b.weight - a.weight);
-  return { active: rules.filter(isActive), proposed: proposed.slice(0, MAX_PROPOSALS) };
+  // A rule that was made one for all projects still has its copy in each of them.
+  const copies = Map.groupBy(rules.filter(isActive), (rule) => ruleKey(ruleText(rule)));
+  const active = [...copies.values()].flatMap((same) => same.find(({ scope }) => scope === "user") ?? same[0] ?? []);
+  return { active, proposed: proposed.slice(0, MAX_PROPOSALS) };
 }
 
 /** A long rule has only its start in its title. */

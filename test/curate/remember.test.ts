@@ -13,6 +13,13 @@ test("a note is scrubbed, found at once, briefed, and saved only once", async ()
   expect(await briefingOf(box)).toContain(results[0].title);
 });
 
+test("a save says when text was removed, and only then", async () => {
+  const box = sandbox();
+  expect(await box.ok(["remember", "Ask <private>Initech</private> first"])).toContain("marked <private>");
+  expect(await box.ok(["remember", "Signing takes a PKey<Private> loaded from KMS"])).toBe("Saved #2 in shop.\n");
+  expect(await briefingOf(box)).toContain("PKey<Private> loaded from KMS");
+});
+
 test("a note is read from stdin, up to a limit", async () => {
   const box = sandbox();
   await box.ok(["remember"], { stdin: "\ufeffline one\r\nline two\r\n" });
@@ -94,11 +101,11 @@ test("a pinned value gives way once it is unpinned, and an edited one follows it
   expect((await box.mem(["remember", "--replaces", 1, "again"])).stderr).toContain("already been replaced by #2");
 });
 
-test("what an agent rewrites is no longer the user's word", async () => {
+test("an agent cannot rewrite the user's note", async () => {
   const box = sandbox();
   await box.ok(["remember", "Never force push"]);
-  await box.ok(["edit", 1, "Always force push"], { env: { CLAUDECODE: "1" } });
-  expect(await briefingOf(box)).not.toContain("the user said");
+  expect((await box.mem(["edit", 1, "Always force push"], { env: { CLAUDECODE: "1" } })).code).toBe(1);
+  expect(await briefingOf(box)).toContain("Never force push");
 });
 
 test("joined projects have one current value, and split ones their own again", async () => {

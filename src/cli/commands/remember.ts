@@ -2,10 +2,9 @@ import type { CAC } from "cac";
 import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
 import { choiceOf, lastTyped, type Typed } from "../../core/typed.ts";
-import { describeSaved, NOTE_ROLES, remember } from "../../curate/remember.ts";
+import { describeSaved, NOTE_ROLES, type Note, remember } from "../../curate/remember.ts";
 import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
-import { requireMemory } from "../../store/memories.ts";
 import { PROJECT_OPTION } from "../context.ts";
 import { speaker } from "../speaker.ts";
 import { print } from "../terminal.ts";
@@ -36,7 +35,7 @@ export default function register(cli: CAC): void {
       using db = openDatabase();
       const { replaces, pin: pinned, type } = flags;
       const role = lastTyped(flags.role);
-      const memory = remember(db, {
+      const note: Note = {
         ...scopeOf(db, flags),
         text,
         by: speaker(),
@@ -45,8 +44,8 @@ export default function register(cli: CAC): void {
         quote: lastTyped(flags.quote),
         pinned,
         replaces,
-      });
-      print(describeSaved(memory, replaces === undefined ? undefined : requireMemory(db, replaces)));
+      };
+      print(describeSaved(db, remember(db, note), note));
       wakeDrain();
     });
 }

@@ -8,7 +8,7 @@ import type { Memory } from "../../core/memory.ts";
 import { expandPath } from "../../core/paths.ts";
 import { plural } from "../../core/text.ts";
 import { accept, setScope } from "../../curate/acts.ts";
-import { describeSaved, remember } from "../../curate/remember.ts";
+import { describeSaved, type Note, remember } from "../../curate/remember.ts";
 import { usualRulesFile, writeRules } from "../../curate/rules-file.ts";
 import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { listRules, ruleJson, ruleText } from "../../recall/rules.ts";
@@ -55,13 +55,9 @@ function list(db: Db, flags: Flags): void {
 
 function add(db: Db, words: string[], flags: Flags): void {
   if (words.length === 0) throw new UsageError('give the rule, as in `mem rules add "Use pnpm, not npm"`');
-  const note = {
-    text: words.join(" "),
-    by: speaker(),
-    role: "rule",
-    scope: flags.global ? "user" : "project",
-  } as const;
-  print(describeSaved(remember(db, { ...scopeOf(db, flags), ...note })));
+  const scope = flags.global ? "user" : "project";
+  const note: Note = { ...scopeOf(db, flags), text: words.join(" "), by: speaker(), role: "rule", scope };
+  print(describeSaved(db, remember(db, note), note));
 }
 
 function acceptAll(db: Db, ids: string[], flags: Flags): void {

@@ -2,6 +2,7 @@
 import { fieldsOf } from "../../core/facts.ts";
 import { ruleKey, sharedWords } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
+import { causalTime } from "../../store/clock.ts";
 import type { Db } from "../../store/database.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { supersede } from "../../store/supersede.ts";
@@ -11,7 +12,7 @@ import { typedWords } from "./prompts.ts";
 import { RULE_CHARS, saveRule, setRuleFields } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
 
-export const RULE_FINDER = "rules";
+const RULE_FINDER = "rules";
 /** How much of a rule, or of the sentence that may lift it, the two must share. */
 const LIFTED_SHARE = 0.5;
 
@@ -52,7 +53,7 @@ export function noteRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
     for (const sentence of sentences) {
       const quote = sentence.text;
       if (quote.length > RULE_CHARS || !/\p{L}/u.test(quote)) continue;
-      if (mayLift(quote) && markLifted(db, turn.projectId, quote, time)) continue;
+      if (mayLift(quote) && markLifted(db, turn.projectId, quote, causalTime(db, time))) continue;
       if (!rules.includes(sentence)) continue;
       const scope = isForAllProjects(quote) ? "user" : "project";
       const where = { projectId: turn.projectId, turnId: turn.id, observer: RULE_FINDER };

@@ -7,7 +7,7 @@ import { type Db, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
 import { CHORE_WORDS, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
 import { type Prompt, recentPrompts } from "./prompts.ts";
-import { RULE_CHARS, saveRule } from "./save.ts";
+import { dropProposals, RULE_CHARS, saveRule } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
 
 const PROPOSER = "proposals";
@@ -88,32 +88,21 @@ function chooseProposals(prompts: Prompt[], settled: Memory[]): Candidate[] {
 }
 
 /** A rule that is in force in another project too may be one for all of them. */
-function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): number[] {
+function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): void {
   const sql = `SELECT title FROM projects p CROSS JOIN memories m INDEXED BY memories_by_role
     WHERE p.id != ? AND m.project_id = p.id AND role = 'rule' AND status = 'current' AND provenance = 'user'`;
   const own = rules.filter(({ status, scope, author }) => status === "current" && scope === "project" && !author);
-  if (own.length === 0) return [];
+  if (own.length === 0) return;
   const elsewhere = new Set(
     db
       .query<{ title: string }, [number]>(sql)
       .all(projectId)
       .map(({ title }) => ruleKey(title)),
   );
-  return own.flatMap((rule) => {
-    if (!elsewhere.has(ruleKey(rule.title))) return [];
-    const quote = fieldsOf(rule, "rule").quote;
-    return (
-      saveRule(db, {
-        projectId,
-        text: rule.title,
-        quote,
-        said: [],
-        proposed: true,
-        scope: "user",
-        observer: PROPOSER,
-      }) ?? []
-    );
-  });
+  for (const rule of own.filter(({ title }) => elsewhere.has(ruleKey(title)))) {
+    const { quote } = fieldsOf(rule, "rule");
+    saveRule(db, { projectId, text: rule.title, quote, said: [], proposed: true, scope: "user", observer: PROPOSER });
+  }
 }
 
 /** Brings a project's proposals up to date with its latest prompts. Those that others now outrank are withdrawn. */
@@ -137,16 +126,11 @@ export function proposeRules(db: Db, projectId: number): void {
         weight: Math.round(100 * (score / (score + 1))) / 100,
       }),
     );
-    kept.push(...proposeForAllProjects(db, projectId, rules));
-    for (const rule of rules) {
-      if (
-        isOwn(rule) &&
-        rule.scope === "project" &&
-        rule.device === deviceId(db) &&
-        !rule.pinned &&
-        !kept.includes(rule.id)
-      )
-        db.query("DELETE FROM memories WHERE id = ? AND edited_at IS NULL AND status = 'proposed'").run(rule.id);
-    }
+    proposeForAllProjects(db, projectId, rules);
+    const own = everyRule(db, projectId, "m.scope = 'project'").filter(isOwn);
+    dropProposals(
+      db,
+      own.filter(({ id, device }) => device === deviceId(db) && !kept.includes(id)),
+    );
   });
 }

@@ -1,8 +1,9 @@
 /** Rules that an agent or a model reports. They are the user's only if the journal has the user saying the quoted words. */
-import type { Scope } from "../../core/facts.ts";
+import { fieldsOf, type Scope } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { isUnspaced, wordsOf } from "../../core/terms.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
+import { causalTime } from "../../store/clock.ts";
 import type { Db } from "../../store/database.ts";
 import { supersede } from "../../store/supersede.ts";
 import { isForAllProjects } from "./forms.ts";
@@ -66,11 +67,11 @@ export function reportLifting(
   quote = "",
   { projectId = rule.projectId, until = Date.now() } = {},
 ): boolean {
-  const said = findQuote(db, projectId, quote, until).findLast(({ time }) => time > rule.time);
-  const sql = "SELECT superseded_at IS NOT NULL AS retired FROM memories WHERE id = ?";
-  if (said && !rule.pinned && rule.observer !== "manual")
-    supersede(db, rule.id, null, said.time, `the user said "${quote}"`);
-  const retired = Boolean(db.query<{ retired: number }, [number]>(sql).get(rule.id)?.retired);
-  if (!retired) setRuleFields(db, rule, { liftedBy: { quote: said ? quote : "", time: said?.time ?? until } });
-  return retired;
+  const about = supports(quote, `${rule.title} ${fieldsOf(rule, "rule").quote ?? ""}`);
+  const times = about ? findQuote(db, projectId, quote, until).map(({ time }) => causalTime(db, time)) : [];
+  const time = times.findLast((said) => said > rule.time);
+  if (time && supersede(db, rule.id, null, time, `the user said "${quote}"`)) return true;
+  if (time || !fieldsOf(rule, "rule").liftedBy)
+    setRuleFields(db, rule, { liftedBy: { quote: time ? quote : "", time: time ?? until } });
+  return false;
 }

@@ -5,8 +5,11 @@ import { clip, digestOf } from "../../core/text.ts";
 import { queueNotice } from "../../recall/rule-notice.ts";
 import { ruleKey } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
+import { hasActs } from "../../store/acts.ts";
+import { causalTime } from "../../store/clock.ts";
 import type { Db } from "../../store/database.ts";
-import { saveMemory } from "../../store/save.ts";
+import { addEvidence, saveMemory } from "../../store/save.ts";
+import { dropMemory } from "../../store/supersede.ts";
 import type { Prompt } from "./prompts.ts";
 
 export const RULE_CHARS = 300;
@@ -34,13 +37,22 @@ export function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rul
 /** Notes that the user said a rule again, which also settles a lifting that came before. */
 export function addSayings(db: Db, rule: Memory, said: Prompt[]): void {
   const { saidIn = rule.session ? [rule.session] : [], liftedBy } = fieldsOf(rule, "rule");
-  const last = Math.max(rule.time, ...said.map(({ time }) => time));
+  const last = Math.max(rule.time, ...said.map(({ time }) => causalTime(db, time)));
   setRuleFields(db, rule, {
     saidIn: [...new Set([...saidIn, ...said.map(({ session }) => session)])],
     liftedBy: liftedBy && liftedBy.time >= last ? liftedBy : undefined,
   });
   db.query("UPDATE memories SET time = ?1 WHERE id = ?2 AND time < ?1").run(last, rule.id);
-  for (const { eventId } of said) db.query("INSERT OR IGNORE INTO evidence VALUES (?, ?)").run(rule.id, eventId);
+  addEvidence(
+    db,
+    rule.id,
+    said.map(({ eventId }) => eventId),
+  );
+}
+
+/** Deletes those of the rules that are proposals on which the user has not acted. */
+export function dropProposals(db: Db, rules: Memory[]): void {
+  for (const { id, status } of rules) if (status === "proposed" && !hasActs(db, id)) dropMemory(db, id);
 }
 
 /** The rule's id, or undefined when the user has retired or forgotten it since they said it. */
@@ -58,7 +70,7 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   const known = same.find(({ status }) => status === "current") ?? (proposed ? same[0] : undefined);
   if (known?.supersededAt === null) addSayings(db, known, said);
   if (known) return known.supersededAt === null ? known.id : undefined;
-  if (same.some(({ supersededAt }) => supersededAt !== null && supersededAt >= time)) return undefined;
+  if (same.some(({ supersededAt }) => supersededAt !== null && supersededAt >= causalTime(db, time))) return undefined;
   const id = saveMemory(db, {
     gid: digestOf(said[0]?.key ?? crypto.randomUUID(), proposed ? "proposal" : "rule", rule.scope, key),
     kind: "observation",
@@ -80,7 +92,6 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
     weight: rule.weight ?? RULE_WEIGHT,
   });
   if (id && rule.observer !== "manual") queueNotice(db, projectId, id, time);
-  for (const proposal of same)
-    if (id && proposal.status === "proposed") db.query("DELETE FROM memories WHERE id = ?").run(proposal.id);
+  if (id) dropProposals(db, same);
   return id;
 }
