@@ -7,7 +7,7 @@ import { duration } from "../core/time.ts";
 import { hasClaudePlugin } from "../install/claude-plugin.ts";
 import { currentInstalls } from "../install/installs.ts";
 import { listFaults } from "../log/faults.ts";
-import { exclusionOf } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import { workingPlace } from "../projects/typed.ts";
 import { recentSummaries } from "../recall/briefing/queries.ts";
@@ -41,7 +41,7 @@ export function overview(): void {
   const waiting = db && project ? journalTail(db, project.id, -1).reduce((sum, turn) => sum + turn.pending, 0) : 0;
   const [last] =
     db && project ? recentSummaries(db, { projectId: project.id, host: "", types: [], concepts: [] }, 1) : [];
-  const exclusion = exclusionOf(place, currentSettings());
+  const exclusion = whyExcluded(place, currentSettings());
   const installed = currentInstalls().length > 0 || hasClaudePlugin();
   const lines = [
     `${paint("bold", quote(project?.name ?? place.name))}: ${count > 0 ? plural(count, "memory", "memories") : "nothing remembered yet"}`,

@@ -25,12 +25,13 @@ type Nullable<Row> = { [Key in keyof Row]: Row[Key] | null };
 export interface Citation extends NewCitation, Nullable<Verdict> {
   id: number;
   turnId: number;
+  projectId: number;
   path: string;
 }
 
-const SELECT = `SELECT c.id, c.turn_id AS turnId, c.event_id AS eventId, c.path, c.file_hash AS fileHash, c.symbol, c.digest,
+const SELECT = `SELECT c.id, c.turn_id AS turnId, t.project_id AS projectId, c.event_id AS eventId, c.path, c.file_hash AS fileHash, c.symbol, c.digest,
   c.shape, c.name, c.body, v.stamp, v.file_hash AS checkedHash, v.freshness
-  FROM citations c LEFT JOIN verdicts v ON v.citation_id = c.id AND v.root = ?`;
+  FROM citations c CROSS JOIN turns t ON t.id = c.turn_id LEFT JOIN verdicts v ON v.citation_id = c.id AND v.root = ?`;
 
 /** Call it inside a write transaction. An event that was forgotten meanwhile gets no citation. */
 export function replaceCitations(db: Db, turnId: number, path: string, citations: NewCitation[]): void {
@@ -45,7 +46,7 @@ export function citationsOfTurns(db: Db, root: string, turnIds: number[]): Citat
 }
 
 export function citationsOfProject(db: Db, root: string, projectId: number): Citation[] {
-  const sql = `${SELECT} WHERE (SELECT project_id FROM turns WHERE id = c.turn_id) = ?`;
+  const sql = `${SELECT} WHERE t.project_id = ?`;
   return db.query<Citation, [string, number]>(sql).all(root, projectId);
 }
 
@@ -67,6 +68,12 @@ export function lastCitedTurns(db: Db, sessionId: number, projectId: number, lim
   const sql = `SELECT id FROM turns t WHERE session_id = ? AND project_id = ?
     AND EXISTS (SELECT 1 FROM citations WHERE turn_id = t.id) ORDER BY started_at DESC LIMIT ?`;
   return db.query(sql).values(sessionId, projectId, limit).flat().map(Number);
+}
+
+export function lastCitedPaths(db: Db, projectId: number, limit: number): string[] {
+  const sql = `SELECT DISTINCT path FROM citations c CROSS JOIN turns t ON t.id = c.turn_id WHERE t.project_id = ?
+    ORDER BY c.id DESC LIMIT ?`;
+  return db.query(sql).values(projectId, limit).flat().map(String);
 }
 
 export function saveVerdict(db: Db, citationId: number, root: string, verdict: Verdict): void {

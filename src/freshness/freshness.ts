@@ -8,6 +8,7 @@ import type { Db } from "../store/database.ts";
 import { unmergedIn } from "./branches.ts";
 import type { Citation } from "./citations.ts";
 import { citationsOf } from "./cited.ts";
+import { laterNames } from "./renames.ts";
 
 /** How much of the files that changed since the last check is hashed, and how much is searched. */
 const HASHED_CHARS = 2 << 20;
@@ -20,7 +21,7 @@ export function ofPlace(db: Db, place: Place, memories: Memory[]): Memory[] {
 }
 
 /** Judges citations against the checkout at `root`, looking at each file once. */
-export function judgeAt(root: string): (citation: Citation) => Freshness | null {
+export function judgeAt(db: Db, root: string): (citation: Citation) => Freshness | null {
   const stamps = new Map<string, string | undefined>();
   const contents = new Map<string, { text: string; hash: string; plain?: string } | undefined>();
   let [hashed, searched] = [0, 0];
@@ -29,11 +30,11 @@ export function judgeAt(root: string): (citation: Citation) => Freshness | null 
     hashed += text?.length ?? 0;
     return text === undefined ? undefined : { text, hash: hashOf(text) };
   };
-  return (citation) => {
-    const stamp = stamps.getOrInsertComputed(citation.path, (path) => stampOf(root, path));
+  const judgeIn = (path: string, citation: Citation): Freshness | null => {
+    const stamp = stamps.getOrInsertComputed(path, () => stampOf(root, path));
     if (stamp === undefined) return "gone";
     if (stamp && stamp === citation.stamp) return citation.freshness;
-    const file = contents.getOrInsertComputed(citation.path, read);
+    const file = contents.getOrInsertComputed(path, read);
     if (!file) return null;
     if (file.hash === citation.fileHash) return "current";
     if (file.hash === citation.checkedHash) return citation.freshness;
@@ -42,6 +43,13 @@ export function judgeAt(root: string): (citation: Citation) => Freshness | null 
       file.plain = loose(file.text);
     }
     return file.plain === undefined ? null : (glance(citation, file.plain) ?? null);
+  };
+  return (citation) => {
+    const own = judgeIn(citation.path, citation);
+    if (own !== "gone") return own;
+    const later = laterNames(db, citation.projectId, citation.path, citation.symbol ?? "");
+    const states = later.map((path) => judgeIn(path, citation)).filter((state) => state !== "gone");
+    return states.length > 0 ? (states[0] ?? null) : "gone";
   };
 }
 
@@ -53,7 +61,7 @@ function combine(states: (Freshness | null)[]): Freshness | undefined {
 
 /** How the code that each memory cites compares with the checkout at `place`. No entry means that we cannot tell. */
 export function freshnessOf(db: Db, place: Place, memories: Memory[]): Map<number, Freshness> {
-  const judge = judgeAt(place.root);
+  const judge = judgeAt(db, place.root);
   const states = new Map<number, Freshness | null>();
   const freshness = new Map<number, Freshness>();
   for (const [id, citations] of citationsOf(db, place.root, ofPlace(db, place, memories))) {

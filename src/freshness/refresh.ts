@@ -1,48 +1,95 @@
 /** The slow half of freshness, which parses files and runs git. It stores its answers for `freshness.ts`. Not for hooks. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readGit } from "../code/git.ts";
+import { languageOf } from "../code/languages.ts";
 import { isMerged } from "../code/merged.ts";
-import { hashOf } from "../code/probe.ts";
+import { hashOf, holds, loose } from "../code/probe.ts";
 import { refsOf } from "../code/refs.ts";
-import { stampOf, tryReadSource } from "../code/source.ts";
+import { changedAt, stampOf, tryReadSource } from "../code/source.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
 import { findProject } from "../projects/projects.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { lastTipOf, targetsOf } from "./branches.ts";
-import { type Citation, citationsOfProject, saveVerdict, type Verdict } from "./citations.ts";
+import { type Citation, citationsOfProject, lastCitedPaths, saveVerdict, type Verdict } from "./citations.ts";
 import { citationsOf } from "./cited.ts";
+import { followRenames } from "./follow.ts";
 import { ofPlace } from "./freshness.ts";
 import { type BranchUse, mergesOf, recentBranches, saveMerge } from "./merges.ts";
+import { laterNames, saveRename } from "./renames.ts";
 
 const RECENT_BRANCHES = 50;
+/** Stored for a file that is not there, so that its symbols are looked for only once. */
+const MISSING: Verdict = { stamp: "missing", checkedHash: "", freshness: "gone" };
+/** A symbol that left its file is looked for in this many of the files that changed last. */
+const MOVE_TARGETS = 60;
+const MOVE_COMMITS = 20;
 
-async function verdictsOn(root: string, path: string, citations: Citation[]): Promise<[Citation, Verdict][]> {
+type Judge = (citation: Citation) => Promise<Verdict | undefined>;
+
+/** Judges citations against one file, which is read and parsed at most once. No verdict means that it cannot be read. */
+function judgeFile(root: string, path: string): Judge {
   const stamp = stampOf(root, path);
-  const due = citations.filter((citation) => !stamp || citation.stamp !== stamp);
-  const raw = stamp !== undefined && due.length > 0 ? tryReadSource(root, path)?.text : undefined;
-  if (stamp === undefined || raw === undefined) return [];
-  const checkedHash = hashOf(raw);
+  let raw: string | undefined;
+  let checkedHash: string | undefined;
   let judge: ((citation: Citation) => Promise<Verdict["freshness"]>) | undefined;
-  const freshnessOf = async (citation: Citation): Promise<Verdict["freshness"]> => {
-    if (checkedHash === citation.fileHash) return "current";
-    if (checkedHash === citation.checkedHash) return citation.freshness;
+  return async (citation) => {
+    if (stamp && stamp === citation.stamp) return citation as Verdict;
+    raw ??= stamp === undefined ? undefined : tryReadSource(root, path)?.text;
+    if (stamp === undefined || raw === undefined) return undefined;
+    checkedHash ??= hashOf(raw);
+    if (checkedHash === citation.fileHash) return { stamp, checkedHash, freshness: "current" };
+    if (checkedHash === citation.checkedHash) return { stamp, checkedHash, freshness: citation.freshness };
     // A tag that is only mentioned hides the rest of the file, whose symbols would seem gone.
     judge ??= (await import("../code/fingerprint.ts")).judgeAgainst(path, hasPrivateSpan(raw) ? raw : scrub(raw));
-    return judge(citation);
+    return { stamp, checkedHash, freshness: await judge(citation) };
   };
-  const verdicts: [Citation, Verdict][] = [];
-  for (const citation of due) verdicts.push([citation, { stamp, checkedHash, freshness: await freshnessOf(citation) }]);
-  return verdicts;
+}
+
+/** The files that changed last, in the work tree, in agents' edits and in commits, with their loose text. */
+function readChangedFiles(db: Db, root: string, projectId: number): { path: string; text: string }[] {
+  const commits = readGit(root, ["rev-list", `-${MOVE_COMMITS}`, "HEAD"]);
+  const changed = [
+    readGit(root, ["ls-files", "-z", "--others", "--exclude-standard"]),
+    readGit(root, ["diff-index", "--cached", "--name-only", "-z", "HEAD"]),
+    readGit(root, ["diff-tree", "--stdin", "--no-commit-id", "-r", "--name-only", "-z"], commits),
+  ].flatMap((names) => names?.split("\0").slice(0, 4 * MOVE_TARGETS) ?? []);
+  return [...new Set([...lastCitedPaths(db, projectId, MOVE_TARGETS), ...changed])]
+    .filter((path) => languageOf(path) && existsSync(join(root, path)))
+    .sort((a, b) => changedAt(root, b) - changedAt(root, a))
+    .slice(0, MOVE_TARGETS)
+    .map((path) => ({ path, text: loose(tryReadSource(root, path)?.text ?? "") }));
 }
 
 async function checkCitations(db: Db, root: string, citations: Citation[]): Promise<void> {
+  let changedFiles: ReturnType<typeof readChangedFiles> | undefined;
   for (const [path, own] of Map.groupBy(citations, (citation) => citation.path)) {
-    const verdicts = await verdictsOn(root, path, own);
-    const news = verdicts.filter(([old, now]) => old.stamp !== now.stamp || old.checkedHash !== now.checkedHash);
-    if (news.length === 0) continue;
-    write(db, () => {
-      for (const [{ id }, verdict] of news) saveVerdict(db, id, root, verdict);
-    });
+    const judges = new Map<string, Judge>();
+    const judgeIn = (file: string, citation: Citation): ReturnType<Judge> =>
+      judges.getOrInsertComputed(file, () => judgeFile(root, file))(citation);
+    const news: [number, Verdict][] = [];
+    for (const citation of own) {
+      const { projectId, symbol, body } = citation;
+      let verdict = await judgeIn(path, citation);
+      const isLost = (): boolean => !verdict || verdict.freshness === "gone";
+      for (const later of isLost() ? laterNames(db, projectId, path, symbol ?? "") : [])
+        if (isLost()) verdict = (await judgeIn(later, citation)) ?? verdict;
+      verdict ??= stampOf(root, path) === undefined ? MISSING : undefined;
+      if (!verdict || (verdict.stamp === citation.stamp && verdict.checkedHash === citation.checkedHash)) continue;
+      if (isLost() && symbol && body) {
+        changedFiles ??= readChangedFiles(db, root, projectId);
+        const target = changedFiles.find((file) => file.path !== path && holds(file.text, body))?.path;
+        const moved = target && (await judgeIn(target, citation));
+        if (moved && moved.freshness === "current") {
+          saveRename(db, projectId, path, target, Date.now(), symbol);
+          verdict = moved;
+        }
+      }
+      news.push([citation.id, verdict]);
+    }
+    if (news.length > 0) write(db, () => news.map(([id, verdict]) => saveVerdict(db, id, root, verdict)));
   }
 }
 
@@ -60,7 +107,7 @@ function checkBranches(db: Db, place: Place, projectId: number, uses: BranchUse[
       const [head, old] = [refs.commitOf(target), merges.find((merge) => merge.target === target)];
       if (!head || (old?.tip === tip && old.head === head && refs.tipOf(branch))) continue;
       const found =
-        !refs.isUnused(branch) && answers.getOrInsertComputed(tip + head, () => isMerged(gitDir, tip, head));
+        !refs.isUnused(branch) && answers.getOrInsertComputed(tip + head, () => isMerged(place.root, tip, head));
       // When git cannot say, a deleted branch gets the benefit of the doubt.
       const merged = found ?? !refs.tipOf(branch);
       const mergedUntil = merged ? Date.now() : (old?.mergedUntil ?? 0);
@@ -73,6 +120,7 @@ function checkBranches(db: Db, place: Place, projectId: number, uses: BranchUse[
 export async function refreshProject(db: Db, place: Place): Promise<void> {
   const project = findProject(db, place);
   if (!project) return;
+  followRenames(db, place, project.id);
   await checkCitations(db, place.root, citationsOfProject(db, place.root, project.id));
   checkBranches(db, place, project.id, recentBranches(db, project.id, RECENT_BRANCHES));
 }
@@ -83,6 +131,7 @@ export async function refreshMemories(db: Db, place: Place, all: Memory[]): Prom
   const latest = new Map(memories.toSorted((a, b) => a.time - b.time).map(({ branch, time }) => [branch, time]));
   const uses = [...latest].flatMap(([branch, time]) => (branch && branch !== place.branch ? { branch, time } : []));
   try {
+    if (memories[0]) followRenames(db, place, memories[0].projectId);
     await checkCitations(db, place.root, [...new Set([...citationsOf(db, place.root, memories).values()].flat())]);
     if (memories[0] && uses.length > 0) checkBranches(db, place, memories[0].projectId, uses);
   } catch (error) {

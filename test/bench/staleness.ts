@@ -83,7 +83,7 @@ export default async function () {
   db.run("PRAGMA busy_timeout = 10000");
   const citations = () => citationsOfProject(db, root, 1).filter(({ symbol }) => symbol);
   const judged = () => {
-    const judge = judgeAt(root);
+    const judge = judgeAt(db, root);
     return new Map(citations().map((citation) => [citation.id, judge(citation)]));
   };
 

@@ -1,6 +1,9 @@
 /** What each context window has been given, so that nothing is injected twice. */
+
+import type { Memory } from "../../core/memory.ts";
+import { estimateTokens } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
-import type { Db } from "../../store/database.ts";
+import { type Db, isStoreFailure } from "../../store/database.ts";
 
 /** A session's own context window, or a subagent's. */
 export interface Window {
@@ -38,4 +41,36 @@ export function noteBriefed(db: Db, sessionId: number, time: number): void {
 export function noteInjected(db: Db, projectId: number, tokens: number): void {
   const sql = "INSERT INTO injected VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens";
   db.query(sql).run(dayOf(Date.now()), projectId, tokens);
+}
+
+/** One hook's answer, or with the occasion `open` the memories that an agent asked for by id. */
+export interface Told {
+  projectId: number;
+  sessionId?: number;
+  occasion: string;
+  ids: number[];
+  text: string;
+}
+
+/** Adds a row to what `mem log` shows and `mem stats` counts. */
+export function noteTold(db: Db, { projectId, sessionId, occasion, ids, text }: Told): void {
+  db.query("INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)").run(
+    Date.now(),
+    projectId,
+    sessionId ?? null,
+    occasion,
+    JSON.stringify([...new Set(ids.map(Math.abs))]),
+    estimateTokens(text),
+  );
+}
+
+/** Best effort, since the caller only reads and may have a store that it cannot write. */
+export function noteOpened(db: Db, memories: Memory[]): void {
+  try {
+    db.run("PRAGMA busy_timeout = 100");
+    for (const [projectId, own] of Map.groupBy(memories, (memory) => memory.projectId))
+      noteTold(db, { projectId, occasion: "open", ids: own.map(({ id }) => id), text: "" });
+  } catch (error) {
+    if (!isStoreFailure(error)) throw error;
+  }
 }

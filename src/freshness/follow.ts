@@ -1,0 +1,59 @@
+/** Learns from git which files were renamed, in commits and in the index. Not for hooks. */
+import { readGit } from "../code/git.ts";
+import { stampOf } from "../code/source.ts";
+import type { Place } from "../core/place.ts";
+import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { readState, writeState } from "../store/state.ts";
+import { saveRename } from "./renames.ts";
+
+const MAX_COMMITS = 5000;
+/** Each commit's changes must be read within git's time limit. */
+const COMMITS_PER_CALL = 500;
+const RENAMES = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
+
+interface Seen {
+  head?: string;
+  index?: string;
+  /** The project's first memory. An import can make it earlier. */
+  since: number;
+}
+
+/** The renames in the output of a diff with `RENAMES`. A commit's start with its time in seconds. */
+function parseRenames(output = ""): { from: string; to: string; time: number }[] {
+  let time = Date.now();
+  return [...output.matchAll(/(?:(\d+)\0\n?)?R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, seconds, from = "", to = ""]) => {
+    if (seconds) time = Number(seconds) * 1000 + 999;
+    return { from, to, time };
+  });
+}
+
+/** Cheap to repeat: git is not run while the index is unchanged. A store that cannot be written keeps what it knew. */
+export function followRenames(db: Db, { root, gitDir, kind }: Place, projectId: number): void {
+  const since = db.query("SELECT min(time) FROM memories WHERE project_id = ?").values(projectId)[0]?.[0];
+  if (!gitDir || kind !== "repository" || typeof since !== "number") return;
+  const key = `renames/${projectId}/${Bun.hash(root)}`;
+  const stored = readState<Seen>(db, key);
+  const seen = stored && stored.since <= since ? stored : undefined;
+  const index = stampOf(root, ".git/index");
+  if (index && index === seen?.index) return;
+
+  const head = readGit(root, ["rev-parse", "--verify", "HEAD"])?.trim();
+  if (!head) return;
+  const range = [`--max-age=${Math.floor(since / 1000)}`, "--ignore-missing", head, ...(seen ? [`^${seen.head}`] : [])];
+  const list = ["rev-list", "--topo-order", "--reverse", `-${MAX_COMMITS}`, ...range];
+  const commits = (head === seen?.head ? undefined : readGit(root, list)?.match(/.+\n/g)) ?? [];
+  const outputs: (string | undefined)[] = [];
+  while (commits.length > 0)
+    outputs.push(
+      readGit(root, ["diff-tree", "--stdin", "--format=%ct", ...RENAMES], commits.splice(0, COMMITS_PER_CALL).join("")),
+    );
+  outputs.push(readGit(root, ["diff-index", "--cached", ...RENAMES, head]));
+  try {
+    write(db, () => {
+      for (const { from, to, time } of outputs.flatMap(parseRenames)) saveRename(db, projectId, from, to, time);
+      writeState(db, key, { head, index, since } satisfies Seen);
+    });
+  } catch (error) {
+    if (!isStoreFailure(error)) throw error;
+  }
+}
