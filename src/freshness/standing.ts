@@ -1,7 +1,7 @@
 /** Memories fetched by id may come from any project, and each is judged against its own checkout. */
 import type { Freshness, Memory } from "../core/memory.ts";
-import { locate, type Place } from "../core/place.ts";
-import { findProject, type Project, projectById } from "../projects/projects.ts";
+import type { Place } from "../core/place.ts";
+import { findCheckout, projectById } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import { branchNoteOf, freshnessOf } from "./freshness.ts";
 
@@ -12,21 +12,12 @@ export interface Standing {
   unmerged: string | null;
 }
 
-/** `here` when that is a checkout of the project, else where the project was last seen. */
-export function checkoutOf(db: Db, project: Project, here?: Place): Place {
-  if (here && findProject(db, here)?.id === project.id) return here;
-  const last = project.root ? locate(project.root) : undefined;
-  if (last && last.kind !== "gone" && findProject(db, last)?.id === project.id) return last;
-  const root = project.root ?? "";
-  return { kind: "gone", root, main: root, name: project.name, remote: project.remote ?? undefined };
-}
-
 /** In the order given. */
 export function standingsOf(db: Db, memories: Memory[], here?: Place): Standing[] {
   const judged = new Map<number, Omit<Standing, "memory">>();
   for (const [projectId, own] of Map.groupBy(memories, (memory) => memory.projectId)) {
     const project = projectById(db, projectId);
-    const place = project && checkoutOf(db, project, here);
+    const place = project && findCheckout(db, project, here);
     if (!place || place.kind === "gone") continue;
     const [freshness, unmerged] = [freshnessOf(db, place, own), branchNoteOf(db, place, own)];
     for (const { id } of own)
