@@ -2,12 +2,12 @@
 import { JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
 import { listed } from "./names.ts";
 import { findInPhrase } from "./phrases.ts";
-import { captured, linesOf, matchAt, type Span, within } from "./spans.ts";
+import { captured, lineBefore, linesOf, matchAt, type Span, within } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
 /** What closes a name (a quote, a bracket, Markdown's stars), then an operator. */
 const ASSIGNS =
-  /[\\"'`\]*]{0,10}[ \t]{0,40}(?::=|=>|[?|]*=(?![=~])|:(?!:))(?:\*\* )?[ \t]*(?:\r?\n[ \t]*(?="[^"\n]+"(?!:)))?/y;
+  /[\\"'`\]*]{0,10}[ \t]{0,40}(?::=|=>|<-|[?|]*=(?![=~])|:(?!:))(?:\*\* )?[ \t]*(?:\r?\n[ \t]*(?="[^"\n]+"(?!:)))?/y;
 /** A type between the name and a quoted value, as in TypeScript, Python, Rust and Go. */
 const TYPED = /(?:: ?[\w&'<>[\] |]{1,30}| string )= ?(?=["'`])/y;
 /** A `value` field after a `name` field, as in Kubernetes, XML and JSON lists. */
@@ -67,9 +67,11 @@ function afterBareColon(text: string, at: number, name: Name): Span[] {
 }
 
 function assigned(text: string, joint: string, name: Name): Span[] {
-  // An empty variable, an arrow function, and a line from a test runner.
-  if (joint === "= " || (joint.includes("=>") && !`"'`.includes(text[name.end + joint.length] ?? " "))) return [];
-  if (name.text === "PASS" && joint[0] === ":") return [];
+  // An empty variable, an arrow function, and "PASS:" or "checks pass:" from a test run.
+  if (joint === "= ") return [];
+  if (joint.includes("=>") && !`"'`.includes(text[name.end + joint.length] ?? " "))
+    return valueAt(text, name.end + joint.length, { ...name, suspicion: "possible" }, "field");
+  if (joint[0] === ":" && (name.text === "PASS" || text.startsWith("s pass", name.start - 2))) return [];
   const at = name.end + joint.length;
   const lower = name.text.toLowerCase();
   const cookie = lower.endsWith("cookie");
@@ -78,8 +80,22 @@ function assigned(text: string, joint: string, name: Name): Span[] {
   return joint === ":" ? afterBareColon(text, at, name) : valueAt(text, at, name, joint === "=" ? "shell" : "field");
 }
 
+/** A variable that has a line to itself, as in `.env`, ends with the line whatever symbols its value has. */
+function findLineValue(text: string, { text: name, start, end, suspicion }: Name): Span | undefined {
+  if (text[end] !== "=" || suspicion === "possible" || name !== name.toUpperCase()) return undefined;
+  const value = matchAt(
+    /(?!["'`]|\$[{(].*[})]\S*(?:\s|$)|\$\w+(?:\s|$))\S{8,160}(?=$|[\r\n]| +#)/y,
+    text,
+    end + 1,
+  )?.[0];
+  const alone = value && !/\\n|[([]["']/.test(value) && /^(?:[\s\d→+-]*|export |set )$/.test(lineBefore(text, start));
+  return alone && isSecret(value, "likely") ? [end + 1, end + 1 + value.length] : undefined;
+}
+
 export function findValue(text: string, name: Name): Span[] {
   const { start, end } = name;
+  const wholeLine = findLineValue(text, name);
+  if (wholeLine) return [wholeLine];
   if (text[end] === "(" && !/(?:^|\.)(?:set|with)/i.test(name.text)) return [];
   if (text[end] === ">") return text[start - 1] === "<" ? element(text, end, name) : [];
   if (text[end] === "%") return encoded(text, name);

@@ -163,7 +163,9 @@ function exposes(script: string, depth: number): boolean {
     for (const word of words) {
       const isScript =
         isQuoted(word) &&
-        (runsText ? word.includes(" ") || word.includes("(") || word.includes("$env:") : word.includes("$("));
+        (runsText
+          ? word.includes(" ") || word.includes("(") || word.toLowerCase().includes("$env:")
+          : word.includes("$("));
       if (isScript && exposes(unquoted(word), depth + 1)) return true;
     }
   }

@@ -1,15 +1,19 @@
 /** Secrets that a name gives away: that of a variable, field, header or flag, or that of the file they come from. */
 import { findValue } from "./assignments.ts";
+import { findColumn } from "./columns.ts";
 import { isCredentialFile } from "./credential-paths.ts";
 import { findCredentialText, introducesContent } from "./credential-text.ts";
-import { suspicionOf } from "./names.ts";
+import { findIntroduced, findNearPassword } from "./introduced.ts";
+import { listed, suspicionOf } from "./names.ts";
 import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
 
 /** Every name that `suspicionOf` suspects holds one of these, and so do the paths of credential files in text form. */
 export const NAME_HINTS = (
-  "pass pwd _pw pw: pw= secret token key auth cred cookie sessionid sessid salt _pat mnemonic psk" +
+  "pass pwd _pw pw: pw= -pw secret token key auth cred cookie sessionid sessid salt _pat mnemonic psk" +
   " .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/"
-).split(" ");
+)
+  .split(" ")
+  .concat("pw ");
 const NAME_CHARS = 80;
 const KEY_KINDS = ["api", "secret", "access", "private", "license"];
 
@@ -47,9 +51,16 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     const [start, end] = nameAround(text, index);
     const name = text.slice(start, end);
     // Most hints are in names that nothing is assigned to.
-    const suspicion = "=: \r\n\t\"'`\\<>]*?(%".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
-    const found = suspicion ? findValue(text, { text: name, start, end, suspicion }) : [];
-    append(spans, found);
+    const bare = listed(" key key. token. password. secret. ", name.toLowerCase());
+    const suspicion = "=: \r\n\t\"'`\\<>]*?(%,;|".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
+    const named = suspicion && { text: name, start, end, suspicion };
+    const column = named && findColumn(text, named);
+    const found = named && !column ? findValue(text, named) : [];
+    append(spans, column ?? found);
+    if (!column && found.length === 0 && (suspicion ?? bare)) {
+      append(spans, findIntroduced(text, start, end));
+      if (/pass|pw|cred/i.test(name)) append(spans, findNearPassword(text, start, end));
+    }
     credentialFile ||= opensCredentialFile(text, start, end);
     from = found.at(-1)?.[1] ?? end;
   }

@@ -15,19 +15,22 @@ export function listed(list: string, word: string): boolean {
 const SECRET_KINDS =
   " api access secret private priv auth client app master signing encryption refresh bearer session license licence" +
   " account shared admin bot oauth jwt hmac consumer subscription deploy role security personal webhook preshared ";
-const VERBS = " has is use show hide require no forgot invalid missing max min num ";
+const VERBS = " has is use show hide require no forgot reset change invalid missing max min num ";
 const HARMLESS_KEYS =
   " cache public pub publishable primary foreign sort partition idempotency object row map group lookup translation routing dedupe index unique host site ";
-const HARMLESS_TOKENS = " page next continuation cursor cancellation first last start end stop eos bos pad unk ";
+const HARMLESS_TOKENS = " page next continuation cursor cancellation first last start end stop eos bos pad unk design ";
+/** Kubernetes and Helm use these for the name of a Secret. */
+const SECRET_REFERENCES = " existing external pull tls ca cert certificate sealed k8s kube kubernetes credentials ";
 const STAGES =
   " prod production dev development staging test live local old new value base confirm confirmation b data ";
 const DESCRIPTIONS =
   " id ids name names file path dir url uri endpoint type kind count length len size limit usage budget ttl expiry" +
   " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid" +
-  " project bucket instance host region user username email domain database policy algorithm method mode provider ";
+  " project bucket instance host region user username email domain database address regex pattern hashers class policy algorithm method mode provider ";
 
 function suspicionOfWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
   if (listed(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
+  if (word === "secret" && listed(SECRET_REFERENCES, before)) return "possible";
   if (!shouted && listed(VERBS, before)) return undefined;
   if (
     word.endsWith("password") ||
@@ -59,7 +62,7 @@ export function describesValue(name: string): boolean {
 function judge(name: string): Suspicion | undefined {
   const words = splitName(name);
   // Vault calls a secret this, and AWS the name of one.
-  if (words.at(-1) === "id" && words.at(-2) === "secret") return "possible";
+  if ((words.at(-1) === "id" && words.at(-2) === "secret") || words.includes("existing")) return "possible";
   if (listed(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
   while (words.length > 1 && listed(STAGES, words.at(-1) as string)) words.pop();
   const shouted = name === name.toUpperCase();

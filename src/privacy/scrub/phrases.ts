@@ -6,7 +6,7 @@ import { isCode, isSecret, looksRandom } from "./values.ts";
 
 const WORDS_AFTER_FLAGS = " and or to is flag flags option for with in if was the as when ";
 /** What comes before the name in a Dockerfile, a shell, `npm config set` or a netrc line. */
-const DECLARATION = /(?:\bENV|\bsetx?(?: -\w+)?|setenv|\blogin \S+) $/;
+const DECLARATION = /(?:\bENV|\bsetx?(?: -\w+)?|setenv|#define|\blogin \S+) $/;
 /** Endings of the words that describe a password: "required", "missing", "invalid", "too". */
 const DESCRIBES = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own|ere)$/;
 
@@ -30,10 +30,16 @@ export function findInPhrase(text: string, name: Name): Span[] {
   const literal = quote
     ? name.text === "PASSWORD" || (stated && verb !== "to")
     : sure && DECLARATION.test(lineBefore(text, name.start));
+  const words =
+    stated &&
+    /phrase|mnemonic/i.test(name.text) &&
+    matchAt(/[a-z]{3,}(?: [a-z]{3,}){3,23}(?=$|[\r\n])/y, text, start)?.[0];
+  if (words && !DESCRIBES.test(word) && !/\b(?:the|and|not|for|your)\b/.test(words))
+    return [[start, start + words.length]];
   if (literal) return valueAt(text, start - quote.length, name, "shell");
 
   const value = word.replace(/[.,;:)]{1,3}$/, "");
-  const password = name.text.toLowerCase().includes("pass") && sure;
+  const password = (name.text.toLowerCase().includes("pass") && sure) || (/^pwd?$/i.test(name.text) && !!verb);
   const unusual =
     (/\d|[A-Za-z][!@#$%^&*]/.test(value) || looksRandom(value)) &&
     isSecret(value, stated || password ? "likely" : "possible") &&

@@ -10,16 +10,13 @@ export interface Rule {
   find: (text: string) => Span[];
 }
 
-function isLiteral(value: string): boolean {
-  return !isPlaceholder(value);
-}
+const isLiteral = (value: string): boolean => !isPlaceholder(value);
+const isRandom = (value: string): boolean => isSecret(value, "possible");
+const isUnusual = (value: string): boolean => isSecret(value, "likely");
 
-function isRandom(value: string): boolean {
-  return isSecret(value, "possible");
-}
-
-function isUnusual(value: string): boolean {
-  return isSecret(value, "likely");
+/** The secret is the pattern's last group. Building a pattern takes time, so that waits for a trigger. */
+function rule(name: string, triggers: string[], pattern: () => RegExp, accept?: (value: string) => boolean): Rule {
+  return { name, triggers, find: (text) => captured(text, pattern(), accept) };
 }
 
 /** A flag or a position that is a password for some programs only. `flag` is a pattern for what comes before the value. */
@@ -54,80 +51,59 @@ export const RULES: Rule[] = [
           )
         : [],
   },
-  {
-    name: "password in a MySQL or Oracle address",
-    triggers: ["@tcp(", ":thin:"],
-    find: (text) => captured(text, /\w:([^\s:"'`]{1,100})@tcp\(|:thin:\w{1,60}\/([^\s@]{1,100})@/dg, isLiteral),
-  },
-  {
-    name: "query parameter",
-    triggers: ["?key=", "&key=", "sig=", "signature=", "?code=", "&code=", "appid="],
-    find: (text) =>
-      captured(
-        text,
-        /(?:[?&;]|, (?=signature)|\\u0026)(?:key|sig|code|appid|(?:x-\w{3,4}-)?signature)=([\w%+/=.~-]{16,})/dgi,
-      ),
-  },
-  {
-    name: "webhook URL",
-    triggers: ["hooks.", "hooks/", "hookb2/"],
-    find: (text) =>
-      captured(
-        text,
-        /(?:hooks\.slack\.com\/[a-z]+|hooks\.zapier\.com\/hooks\/catch|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|\.office\.com\/webhookb2)\/([\w/@-]{12,})/dg,
-      ),
-  },
-  {
-    name: "key in a node provider's URL",
-    triggers: ["infura.io/", "alchemy.com/"],
-    find: (text) => captured(text, /(?:infura\.io|alchemy\.com)(?:\/ws)?\/v\d\/([\w-]{20,})/dg, isRandom),
-  },
-  {
-    name: "live key of any service",
-    triggers: ["_live_"],
-    find: (text) => captured(text, /\b(?!pk_|pub)[a-z_]{2,20}_live_([A-Za-z\d]{20,})/dg, isRandom),
-  },
-  {
-    name: "Mailchimp key",
-    triggers: ["-us1", "-us2", "-us3", "-us4", "-us5", "-us6", "-us7", "-us8", "-us9"],
-    find: (text) => captured(text, /\b[a-f\d]{32}-us\d\d?\b/dg),
-  },
-  {
-    name: "password hash",
-    triggers: [":$1$", ":$5$", ":$6$", ":$y$", ":$2a$", ":$2b$", ":$2y$", ":$apr1$"],
-    find: (text) => captured(text, /:(\$(?:[156y]|2[aby]|apr1)\$[\w./$=]{20,})/dg),
-  },
-  {
-    name: "private part of a JSON Web Key",
-    triggers: ['"kty'],
-    find: (text) => captured(text, /"(?:d|p|q|dp|dq|qi|k)\\?": ?\\?"([\w-]{22,})/dg),
-  },
-  {
-    name: "user and password as two arguments",
-    triggers: ["login(", "auth(", "auth=(", "credential(", "credentials("],
-    find: (text) =>
-      captured(
-        text,
-        /(?:login|auth=?|credentials?)\((?:\w{1,30}|\\?["'][^"'\n]{0,99}["']), ?\\?["']([^"'\n\\]{1,200})/dgi,
-        isUnusual,
-      ),
-  },
-  {
-    name: "password as the third argument",
-    triggers: ["connection(", "superuser(", "create_user("],
-    find: (text) =>
-      captured(
-        text,
-        /(?:getConnection|create_(?:super)?user)\((?:[^,()\n]{1,300}, ?){2}\\?["']([^"'\n\\]{1,200})/dg,
-        isUnusual,
-      ),
-  },
-  {
-    name: "credentials of a gem server",
-    triggers: ["bundle_"],
-    find: (text) =>
-      captured(text, /BUNDLE_\w{1,80}__[A-Z]{2,10}(?:=|: )["']?[\w-]{1,80}:([^\s"'/]{1,200})/dg, isLiteral),
-  },
+  rule(
+    "password in a MySQL or Oracle address",
+    ["@tcp(", ":thin:"],
+    () => /\w:([^\s:"'`]{1,100})@tcp\(|:thin:\w{1,60}\/([^\s@]{1,100})@/dg,
+    isLiteral,
+  ),
+  rule(
+    "query parameter",
+    ["?key=", "&key=", "sig=", "signature=", "?code=", "&code=", "appid="],
+    () => /(?:[?&;]|, (?=signature)|\\u0026)(?:key|sig|code|appid|(?:x-\w{3,4}-)?signature)=([\w%+/=.~-]{16,})/dgi,
+  ),
+  rule(
+    "webhook URL",
+    ["hooks.", "hooks/", "hookb2/"],
+    () =>
+      /(?:hooks\.slack\.com\/[a-z]+|hooks\.zapier\.com\/hooks\/catch|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|\.office\.com\/webhookb2)\/([\w/@-]{12,})/dg,
+  ),
+  rule(
+    "key in a node provider's URL",
+    ["infura.io/", "alchemy.com/"],
+    () => /(?:infura\.io|alchemy\.com)(?:\/ws)?\/v\d\/([\w-]{20,})/dg,
+    isRandom,
+  ),
+  rule("live key of any service", ["_live_"], () => /\b(?!pk_|pub|cs_)[a-z_]{2,20}_live_([A-Za-z\d]{20,})/dg, isRandom),
+  rule(
+    "Mailchimp key",
+    ["-us1", "-us2", "-us3", "-us4", "-us5", "-us6", "-us7", "-us8", "-us9"],
+    () => /\b[a-f\d]{32}-us\d\d?\b/dg,
+  ),
+  rule(
+    "password hash",
+    [":$1$", ":$5$", ":$6$", ":$y$", ":$2a$", ":$2b$", ":$2y$", ":$apr1$"],
+    () => /:(\$(?:[156y]|2[aby]|apr1)\$[\w./$=]{20,})/dg,
+  ),
+  rule("private part of a JSON Web Key", ['"kty'], () => /"(?:d|p|q|dp|dq|qi|k)\\?": ?\\?"([\w-]{22,})/dg),
+  rule(
+    "user and password as two arguments",
+    ["login(", "auth(", "auth=(", "credential(", "credentials("],
+    () => /(?:login|auth=?|credentials?)\((?:\w{1,30}|\\?["'][^"'\n]{0,99}["']), ?\\?["']([^"'\n\\]{1,200})/dgi,
+    isUnusual,
+  ),
+  rule(
+    "password as the third argument",
+    ["connection(", "superuser(", "create_user("],
+    () => /(?:getConnection|create_(?:super)?user)\((?:[^,()\n]{1,300}, ?){2}\\?["']([^"'\n\\]{1,200})/dg,
+    isUnusual,
+  ),
+  rule(
+    "credentials of a gem server",
+    ["bundle_"],
+    () => /BUNDLE_\w{1,80}__[A-Z]{2,10}(?:=|: )["']?[\w-]{1,80}:([^\s"'/]{1,200})/dg,
+    isLiteral,
+  ),
   {
     name: "password in another language",
     // A trigger needs three characters.
@@ -142,26 +118,10 @@ export const RULES: Rule[] = [
         isUnusual,
       ),
   },
-  {
-    name: "bearer token",
-    triggers: ["bearer "],
-    find: (text) => captured(text, /bearer ([\w.~+/=-]{11,}[\w=])/dgi, isRandom),
-  },
-  {
-    name: "Azure client secret",
-    triggers: ["7q~", "8q~"],
-    find: (text) => captured(text, /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
-  },
-  {
-    name: "Terraform Cloud token",
-    triggers: [".atlasv1."],
-    find: (text) => captured(text, /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/dg),
-  },
-  {
-    name: "password in SQL",
-    triggers: ["identified "],
-    find: (text) => captured(text, /identified (?:with \w{1,40} )?by ["']([^"'\n]{1,200})/dgi, isLiteral),
-  },
+  rule("bearer token", ["bearer "], () => /bearer ([\w.~+/=-]{11,}[\w=])/dgi, isRandom),
+  rule("Azure client secret", ["7q~", "8q~"], () => /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
+  rule("Terraform Cloud token", [".atlasv1."], () => /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/dg),
+  rule("password in SQL", ["identified "], () => /identified (?:with \w{1,40} )?by ["']([^"'\n]{1,200})/dgi, isLiteral),
   {
     name: "long random value of a plain key",
     triggers: ['key":', "key: ", "key="],
@@ -182,20 +142,30 @@ export const RULES: Rule[] = [
       );
     },
   },
-  {
-    name: "password on standard input",
-    triggers: ["-stdin", "sudo -s", "chpasswd"],
-    find: (text) =>
-      captured(
-        text,
-        /echo (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:--password-stdin|sudo -S|chpasswd)/dg,
-        isLiteral,
-      ),
-  },
+  rule(
+    "password on standard input",
+    ["-stdin", "sudo -s", "chpasswd"],
+    () => /echo (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:--password-stdin|sudo -S|chpasswd)/dg,
+    isLiteral,
+  ),
+  rule(
+    "sensitive output of Terraform",
+    ['"sensitive'],
+    () => /"sensitive\\?": ?true,[^{}]{0,200}?"value\\?": ?\\?"((?:[^"\\]|\\[^"]){1,4000})/dg,
+  ),
+  rule("Salesforce session", ["!aq", "!ar"], () => /\b00D\w{12,15}![\w.]{60,}/dg),
+  rule(
+    "seed phrase",
+    ["seed phrase", "recovery phrase"],
+    () => /phrase(?: is)?[:\s"'`=]{1,9}([a-z]{3,8}(?: [a-z]{3,8}){11,23})/dgi,
+  ),
+  passwordFlag(["create secret"], ["--from-literal"], "--from-literal[= ][\\w.-]{1,99}=", isRandom),
+  passwordFlag(["openssl enc"], ["openssl enc"], "-k "),
+  passwordFlag(["net use"], ["net use "], "/user:\\S{1,99} (?!/)"),
   passwordFlag(["gh secret"], ["gh secret"], "(?:-b|--body)[ =]"),
   passwordFlag(["curl"], [" -u", " --user"], `(?:-u ?|--user[ =])["']?[^\\s:]{0,200}:`),
   passwordFlag(["mysql", "mariadb"], [" -p"], "-p(?!\\d+:\\d)"),
-  passwordFlag(["sshpass", "login", "mongosh", "mongodump", "mongorestore"], [" -p"], "-p ?"),
+  passwordFlag(["sshpass", "login", "mongo", "cqlsh"], [" -p"], "-p ?(?!\\d+:\\d)"),
   passwordFlag(["twine"], ["twine upload"], "-p ?"),
   passwordFlag(["poetry config"], ["poetry config"], "(?:pypi-token\\.\\S{1,99}|http-basic\\.\\S{1,99} \\S{1,99}) "),
   passwordFlag(["bundle config"], ["bundle config"], "[\\w-]{1,99}(?:\\.[\\w-]{1,99}){1,9} [\\w-]{1,99}:(?!/)"),

@@ -4,7 +4,6 @@
  * costs as much as that pass.
  */
 import { findInStrings } from "./escaped.ts";
-import { findIntroduced } from "./introduced.ts";
 import { findNamedSecrets, NAME_HINTS } from "./named.ts";
 import { withoutPrivateSpans } from "./private.ts";
 import { RULES } from "./rules.ts";
@@ -40,7 +39,6 @@ function findSecrets(text: string, { longWords, hits }: Sifted = sifted(text)): 
     else if (!triggers.includes(hint)) triggers.push(hint);
   }
   append(spans, findNamedSecrets(text, names));
-  append(spans, findIntroduced(text, names, longWords));
   append(spans, findInStrings(text, names, findSecrets));
   for (const trigger of triggers) {
     for (const rule of RULES) if (rule.triggers.includes(trigger)) append(spans, rule.find(text));

@@ -1,127 +1,74 @@
-/** Secrets that their own shape gives away, wherever they stand. Each row has an example in the tests. */
+/** Secrets that their own shape gives away, wherever they stand. The tests try every prefix. */
 
-/** The characters that may follow a prefix. */
-export const ALPHABETS = { alnum: "[A-Za-z\\d]", word: "[\\w-]", base64: "[\\w+/=-]", dotted: "[\\w.-]" };
+/** Rows are plain strings, so that a process compiles only the pattern of a prefix that it meets. */
+export type TokenFormat = [name: string, prefixes: string, rest: string];
 
-/**
- * A name, prefixes with spaces between, and the rest: an alphabet with the least length, or else a pattern.
- * Rows are plain strings, so that a process compiles only those whose prefix it meets.
- */
-export type TokenFormat =
-  | [name: string, prefixes: string, alphabet: keyof typeof ALPHABETS, minChars: number]
-  | [name: string, prefixes: string, pattern: string];
+/** Rules out a name that only starts like a token, such as `e2b_code_interpreter_v2`. */
+const RANDOM = String.raw`(?=[\w+/.-]{0,80}(?:[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|\d{8}|[a-z][A-Z].?[A-Z]|[A-Za-z\d]{16}))`;
+
+/** Providers change a token's length more often than its prefix, so these rows go by the prefix and the alphabet. */
+export const PREFIXED_FORMATS: TokenFormat[] = [
+  [
+    "URL-safe",
+    "AGE-SECRET-KEY-1 AIK_CI_ AIK_SECRET_ AIza AKCp AQVN CCDB1_ CCIPAT_ CCIPRJ_ CFPAT- CLOJARS_ FLWSECK- " +
+      "FLWSECK_TEST- GOCSPX- HRKU- LTAI NRAK- NRII- NRIQ- NRAA- PMAK- SWMTKN-1- aact_prod_ apify_api_ bkua_ bkct_ " +
+      "bkaa_ bkar_ bkpt_ cfut_ cfat_ cmVmdGtu cnvca dckr_pat_ dckr_oat_ dop_v1_ doo_v1_ dor_v1_ duffel_live_ " +
+      "duffel_test_ dvc_server_ e2b_ figd_ fio-u- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ gsk_ lin_api_ lin_oauth_ " +
+      "lsv2_pt_ lsv2_sk_ mdb_sa_sk_ nfp_ nfc_ nfo_ nvapi- os_v2_ p8e- pat-na1- pat-na2- pat-eu1- pcsk_ pdl_live_ " +
+      "phx_ pina_ polar_at_ polar_oat_ polar_pat_ pplx- pypi-Ag rdme_ rk_live_ rk_test_ rk_prod_ sb_secret_ sbp_ " +
+      "sgp_ sha256~ shippo_live_ shippo_test_ shpat_ shpca_ shppa_ shpss_ sk-ant- sk-or- sk-proj- sk-svcacct- " +
+      "sk-admin- sk_live_ sk_test_ sk_prod_ sm_aat_ sm_pat_ sm_sat_ sq0atp- sq0csp- squ_ sqp_ sqa_ tfp_ tgp_v1_ " +
+      "tk-us- tskey- tvly- ucat_ vcp_ vck_ vci_ vca_ vcr_ vercel_blob_rw_ vtwn_ wandb_v1_ xkeysib- xsmtpsib- xoxb- " +
+      "xoxp- xoxa- xoxr- xoxs- xoxo- xoxc- xoxe- xapp- zpka_ 1//0 APA91b",
+    `${RANDOM}[\\w-]{10}[\\w-]*`,
+  ],
+  [
+    "with dots",
+    "AQ.A dp.pt. dp.st. dp.ct. dp.sa. dp.scim. dp.audit. dt0c01. dt0s01. dt0s02. glpat- gldt- glrt- glptt- glcbt- " +
+      "glft- glffct- glimt- glagent- gloas- glsoat- GR1348941 hvs. hvb. hvr. mlsn. pscale_tkn_ pscale_pw_ " +
+      "pscale_oauth_ sk.eyJ xoxe.xox ya29.",
+    `${RANDOM}[\\w.=-]{20}[\\w.=-]*`,
+  ],
+  [
+    "base64",
+    "ABSK ATATT3 ATCTT3 bedrock-api-key- essu_ eyJrIjoi fo1_ fm1a_ fm1r_ fm2_ glc_ glsa_ ops_eyJ sntrys_ sntryu_ " +
+      "SWMKEY-1- whsec_ xoxd- IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz",
+    `${RANDOM}[\\w+/=-]{24}[\\w+/=-]*`,
+  ],
+  [
+    "a private key in base64",
+    "LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBSU0EgUFJJ LS0tLS1CRUdJTiBFQyBQUklW LS0tLS1CRUdJTiBPUEVOU1NI",
+    "[\\w+/=-]{40}[\\w+/=-]*",
+  ],
+  [
+    "a prefix that names also have",
+    "aio_ api_org_ apk_ apk_user_ ATBB cog_ csa_ csk- ddp_ EZAK EZTK fw_ hf_ ico- ion_ key_ npm_ ntn_ pnu_ pnb_ " +
+      "pul- r8_ ramp_sec_ rnd_ rootly_ rpa_ rubygems_ samsara_api_ secret_ sk_ tss_ unkey_ waka_ xai-",
+    "(?=[A-Za-z]{0,60}\\d|\\w{0,40}[A-Z].?[A-Z]|[A-Za-z]{30})[A-Za-z\\d]{24}[A-Za-z\\d]*",
+  ],
+];
 
 export const TOKEN_FORMATS: TokenFormat[] = [
+  ...PREFIXED_FORMATS,
   ["1Password secret key", "A3-", "[A-Z\\d]{6}-[A-Z\\d-]{29,30}"],
-  ["1Password service account", "ops_eyJ", "base64", 40],
-  ["Adafruit IO", "aio_", "alnum", 28],
-  ["Adobe", "p8e-", "word", 32],
-  ["age", "AGE-SECRET-KEY-1", "alnum", 20],
   ["Airtable", "pat", "[A-Za-z\\d]{14}\\.[a-f\\d]{64}"],
-  ["Alibaba Cloud", "LTAI", "alnum", 12],
-  ["Anthropic", "sk-ant-", "word", 16],
-  ["Apify", "apify_api_", "alnum", 20],
-  ["Artifactory", "AKCp cmVmdGtu", "alnum", 40],
-  ["Atlassian", "ATATT3 ATCTT3 ATBB", "[\\w=-]{28}[\\w=-]*"],
   ["AWS access key id", "AKIA ASIA ABIA ACCA", "[A-Z\\d]{16}\\b(?:[,:| \\t]{1,5}[A-Za-z\\d+/]{40}(?![\\w+/=]))?"],
-  ["AWS Bedrock", "ABSK bedrock-api-key-", "base64", 40],
-  ["AWS session", "IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz", "base64", 40],
-  [
-    "Base64 of a private key",
-    "LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBSU0EgUFJJ LS0tLS1CRUdJTiBFQyBQUklW LS0tLS1CRUdJTiBPUEVOU1NI",
-    "base64",
-    40,
-  ],
-  ["Brevo", "xkeysib- xsmtpsib-", "word", 40],
-  ["Buildkite", "bkua_ bkct_", "word", 30],
-  ["Cerebras", "csk-", "alnum", 40],
-  ["CircleCI", "CCIPAT_ CCIPRJ_", "word", 30],
-  ["Clojars", "CLOJARS_", "alnum", 40],
+  ["Brave Search", "BSA", `${RANDOM}[\\w-]{28}(?![\\w-])`],
   ["Cloudflare origin CA", "v1.0-", "[a-f\\d]{24}-[a-f\\d]{100}[a-f\\d]*"],
-  ["Contentful", "CFPAT-", "word", 40],
   ["crates.io", "cio", "[A-Za-z\\d]{32}\\b"],
   ["Databricks", "dapi", "[a-f\\d]{32}(?:-\\d)?"],
-  ["DigitalOcean", "dop_v1_ doo_v1_ dor_v1_", "alnum", 40],
   ["Discord bot", "MT Mj Mz ND NT Nj Nz OD OT", "[\\w-]{21,26}\\.[\\w-]{6}\\.[\\w-]{27,40}"],
-  ["Docker Hub", "dckr_pat_ dckr_oat_", "word", 20],
-  ["Doppler", "dp.pt. dp.st. dp.ct. dp.sa. dp.scim. dp.audit.", "dotted", 40],
-  ["Dropbox", "sl.", "dotted", 120],
-  ["Duffel", "duffel_test_ duffel_live_", "word", 40],
-  ["Dynatrace", "dt0c01. dt0s01. dt0s02.", "dotted", 60],
-  ["E2B", "e2b_", "alnum", 40],
-  ["EasyPost", "EZAK EZTK", "alnum", 50],
-  ["ElevenLabs and lookalikes", "sk_", "alnum", 32],
-  ["Figma", "figd_", "word", 30],
-  ["Firebase Cloud Messaging", "APA91b", "word", 100],
-  ["Firecrawl", "fc-", "[a-f\\d]{32}\\b"],
-  ["Fireworks", "fw_", "alnum", 24],
-  ["Flutterwave", "FLWSECK- FLWSECK_TEST-", "word", 12],
-  ["Fly.io", "fo1_ fm1a_ fm1r_ fm2_", "base64", 40],
-  ["Frame.io", "fio-u-", "word", 60],
-  ["GitHub", "ghp_ gho_ ghu_ ghs_ ghr_", "[A-Za-z\\d]{16}\\w*"],
-  ["GitHub fine-grained", "github_pat_", "word", 22],
-  ["GitLab", "glpat- gldt- glrt- glptt- glcbt- glft- glffct- glimt- glagent- gloas- glsoat- GR1348941", "dotted", 20],
-  ["Google API key", "AIza", "word", 30],
-  ["Google OAuth access", "ya29.", "dotted", 20],
-  ["Google OAuth client", "GOCSPX-", "word", 20],
-  ["Google OAuth refresh", "1//0", "word", 40],
-  ["Grafana", "glc_ glsa_", "base64", 32],
-  ["Groq", "gsk_", "alnum", 32],
+  ["Dropbox", "sl.", "[\\w.-]{120}[\\w.-]*"],
+  ["Firecrawl and Mailgun", "fc- key-", "[a-f\\d]{32}\\b"],
   ["Harness", "pat. sat.", "[\\w-]{22}\\.\\w{24}\\.\\w{20}"],
-  ["HashiCorp Vault", "hvs. hvb. hvr.", "[\\w-]{24}[\\w-]*"],
-  ["Heroku", "HRKU-", "word", 30],
-  ["HubSpot", "pat-na1- pat-na2- pat-eu1-", "word", 36],
-  ["Hugging Face", "hf_ api_org_", "alnum", 30],
-  ["Infracost", "ico-", "alnum", 32],
   ["JSON Web Token", "eyJ eyAi ewog", "[\\w-]{8,2000}\\.[\\w=-]*\\.?[\\w.=-]{8}(?:[\\w.=-]*[\\w=-])?"],
-  ["LangSmith", "lsv2_pt_ lsv2_sk_", "word", 32],
-  ["Linear", "lin_api_ lin_oauth_", "alnum", 32],
-  ["Mailgun", "key-", "[a-f\\d]{32}\\b"],
-  ["Mapbox", "sk.eyJ", "dotted", 40],
   ["Meta", "EAA", "[B-Z][A-Za-z\\d]{90}[A-Za-z\\d]*"],
   ["Neon", "napi_ npg_", "(?=[a-z]{0,20}[A-Z\\d])[A-Za-z\\d]{12}[A-Za-z\\d]*"],
-  ["Netlify", "nfp_ nfc_ nfo_", "alnum", 30],
-  ["New Relic", "NRAK- NRII- NRIQ- NRAA-", "word", 25],
-  ["Notion", "ntn_ secret_", "alnum", 40],
-  ["npm", "npm_", "alnum", 30],
   ["NuGet", "oy2", "[a-z\\d]{43}\\b"],
-  ["NVIDIA", "nvapi-", "word", 40],
   ["Octopus Deploy", "API-", "[A-Z\\d]{26}[A-Z\\d]*"],
-  ["OpenAI project", "sk-proj- sk-svcacct- sk-admin-", "word", 16],
   ["OpenAI and lookalikes", "sk-", "(?=[\\w-]{0,60}[A-Z\\d]|[a-z]{20})[\\w-]{20}[\\w-]*"],
-  ["OpenRouter", "sk-or-", "word", 20],
-  ["OpenShift", "sha256~", "word", 43],
-  ["Perplexity", "pplx-", "alnum", 40],
-  ["Pinecone", "pcsk_", "word", 40],
-  ["PlanetScale", "pscale_tkn_ pscale_pw_ pscale_oauth_", "dotted", 32],
-  ["PostHog", "phx_", "alnum", 40],
-  ["Postman", "PMAK-", "word", 50],
-  ["Prefect", "pnu_ pnb_", "alnum", 36],
-  ["Pulumi", "pul-", "alnum", 40],
-  ["PyPI", "pypi-Ag", "word", 40],
-  ["ReadMe", "rdme_", "alnum", 60],
-  ["Render", "rnd_", "alnum", 24],
-  ["Replicate", "r8_", "alnum", 36],
   ["Resend", "re_", "(?=\\w{0,32}[A-Z\\d])[A-Za-z\\d]{8}_[A-Za-z\\d]{24}\\b"],
-  ["RubyGems", "rubygems_", "alnum", 40],
-  ["Scalingo", "tk-us-", "word", 48],
   ["SendGrid", "SG.", "[\\w-]{16,32}\\.[\\w-]{16}[\\w-]*"],
-  ["Sentry", "sntrys_ sntryu_", "base64", 40],
-  ["Shippo", "shippo_live_ shippo_test_", "alnum", 40],
-  ["Shopify", "shpat_ shpca_ shppa_ shpss_", "alnum", 32],
-  ["Slack", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxo- xoxc- xoxe- xapp-", "word", 12],
-  ["SonarQube", "squ_ sqp_ sqa_", "alnum", 40],
-  ["Sourcegraph", "sgp_", "word", 40],
-  ["Square", "sq0atp- sq0csp-", "word", 22],
-  ["Stripe", "sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_", "alnum", 10],
-  ["Stripe webhook", "whsec_", "base64", 24],
-  ["Supabase", "sbp_ sb_secret_", "word", 30],
-  ["Tailscale", "tskey-", "word", 20],
-  ["Tavily", "tvly-", "word", 30],
   ["Telegram bot", "AA", "(?<=\\d{8}:AA)[\\w-]{32}[\\w-]*"],
   ["Twilio", "SK", "[a-f\\d]{32}\\b"],
-  ["Typeform", "tfp_", "word", 40],
-  ["Vercel", "vcp_ vck_ vci_ vca_ vcr_ vercel_blob_rw_", "(?=\\w{0,40}[A-Z\\d])\\w{24}\\w*"],
-  ["Weights & Biases", "wandb_v1_", "word", 40],
-  ["xAI", "xai-", "alnum", 40],
 ];

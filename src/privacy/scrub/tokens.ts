@@ -1,5 +1,5 @@
 import { followsEscape, isAlphanumeric, matchAt, type Span } from "./spans.ts";
-import { ALPHABETS, TOKEN_FORMATS, type TokenFormat } from "./token-formats.ts";
+import { TOKEN_FORMATS, type TokenFormat } from "./token-formats.ts";
 
 interface Prefix {
   text: string;
@@ -11,7 +11,6 @@ const WORD = /[\w.~+/-]*/y;
 /** Paths and long names mostly fail this, which saves walking through them. */
 const UNUSUAL = /\d|[A-Z].?[A-Z]|[a-z]{16}/;
 
-let allPrefixes: string | undefined;
 const byPair = new Map<number, Prefix[]>();
 
 /** The prefixes that open with the two characters at `index`. Indexing them all at once would slow every hook. */
@@ -21,26 +20,20 @@ function prefixesAt(text: string, index: number): Prefix[] {
   if (found) return found;
   found = [];
   const pair = text.slice(index, index + 2);
-  allPrefixes ??= ` ${TOKEN_FORMATS.map((format) => format[1]).join(" ")}`;
-  for (const format of allPrefixes.includes(` ${pair}`) ? TOKEN_FORMATS : []) {
-    if (!format[1].includes(pair)) continue;
-    for (const prefix of format[1].split(" ")) if (prefix.startsWith(pair)) found.push({ text: prefix, format });
+  for (const format of TOKEN_FORMATS) {
+    const list = ` ${format[1]} `;
+    for (let at = list.indexOf(` ${pair}`); at >= 0; at = list.indexOf(` ${pair}`, at + 1))
+      found.push({ text: list.slice(at + 1, list.indexOf(" ", at + 1)), format });
   }
   byPair.set(code, found);
   return found;
-}
-
-function compile(format: TokenFormat): RegExp {
-  if (format.length === 3) return new RegExp(format[2], "y");
-  const alphabet = ALPHABETS[format[2]];
-  return new RegExp(`${alphabet}{${format[3]}}${alphabet}*`, "y");
 }
 
 /** The end of the token that starts at `start`, or 0. */
 function tokenEnd(text: string, start: number): number {
   for (const prefix of prefixesAt(text, start)) {
     if (!text.startsWith(prefix.text, start)) continue;
-    prefix.rest ??= compile(prefix.format);
+    prefix.rest ??= new RegExp(prefix.format[2], "y");
     const rest = matchAt(prefix.rest, text, start + prefix.text.length)?.[0];
     if (rest) return prefix.rest.lastIndex - (rest.endsWith(".") ? 1 : 0);
   }

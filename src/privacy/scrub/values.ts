@@ -2,7 +2,7 @@
 import { listed, type Suspicion } from "./names.ts";
 
 const NOT_VALUES =
-  " true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
+  " 0 1 true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
   " void never required optional empty unset set missing hidden masked redacted placeholder example todo tbd" +
   " base64 utf-8 sha256 dummy n/a await new async function typeof this self include omit same-origin" +
   " inherit read write bearer basic value ";
@@ -11,11 +11,12 @@ const NOT_VALUES =
 export function isPlaceholder(value: string): boolean {
   if (value === "" || listed(NOT_VALUES, value.toLowerCase())) return true;
   const variable = /^\\*\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?:$|\W)|[a-zA-Z_]+$)|^%\w+%$|^(?:op|vault):\/\//;
-  const template = /^(?:[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%[sqvd(]|\/\/[gp]?$)/;
+  const template = /^(?:(?!\{\w*\d[A-Za-z])[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%[sqvd(]|\/\/[gp]?$)/;
   const standIn =
-    /^\W+$|^\[redacted|^[\w-]{0,12}(?:\.{3}|…|\*{3}|xxxx|^xxx)[x*.-]*\w{0,4}$|^your[-_ ]?[a-z]|[-_]here$/i;
-  // A dependency called `cookie` or `jsonwebtoken` has a version, and a kind of token has a URN.
-  const descriptive = /^[~^>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{2,6}[.\d]{0,4})?$|^urn:[a-z]+:/;
+    /^\W+$|^\[redacted|^[\w-]{0,12}(?:\.{3}|…|\*{3}|xxxx|^xxx)[x*.-]*\w{0,4}$|^your[-_ ]?[a-z]|[-_]here$|^(?:replace|insert)[-_]/i;
+  // A dependency called `cookie` or `jsonwebtoken` has a version, a resource has a URN or an ARN, and YAML has tags.
+  const descriptive =
+    /^[~^>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{2,6}[.\d]{0,4})?$|^[ua]rn:[a-z]+:|^pk_(?:live|test)_|^![A-Za-z]+$/;
   return descriptive.test(value) || variable.test(value) || template.test(value) || standIn.test(value);
 }
 
@@ -52,13 +53,15 @@ export function isPasswordLike(value: string): boolean {
 
 /** Letters of both cases, digits and symbols in no order, as a password generator makes them. */
 export function isScrambled(value: string): boolean {
-  if (value.length < 8 || /\s|^\\*\$[{(].*[})]$|^\$?\w+$|\[redacted|[a-z]{6}/.test(value)) return false;
+  if (value.length < 8 || /\s|^\\*\$[{(].*[})]$|^\$?\w+$|^\*\*.*\*\*$|\[redacted|[a-z]{6}/.test(value)) return false;
   const runs = value.match(/[A-Z]?[a-z]{2,}|[a-z]|[A-Z]+|\d+|[^A-Za-z\d]/g)?.length ?? 0;
-  return runs >= value.length * 0.55 && /[a-z]/.test(value) && /[A-Z]/.test(value) && /[!@#$%^&*+=?~]/.test(value);
+  return runs >= value.length * 0.55 && /[a-z]/.test(value) && /[A-Z]/.test(value) && /[!@#$%^&*+=?~;}]/.test(value);
 }
 
 /** Whether an unquoted value reads as source code. `next` is the text after it. */
 export function isCode(value: string, next: string): boolean {
+  if (isScrambled(value)) return false;
+  if (/^[A-Za-z_][\w.]*[A-Za-z]{3}\((?:\w+[=(]|\d+\)|\$)/.test(value)) return true;
   // A literal, a call, an index or a generic type.
   if (/^[[{(]|^[&*!]*[A-Za-z_][\w.:?]*!?(?:\{\w+:|[([<{](?:$|["'`]|[\w.,:&*+[(<-]*(?:[)\]>}]|$)))/.test(value))
     return true;
@@ -77,6 +80,7 @@ export function isCode(value: string, next: string): boolean {
 
 /** Whether a literal is a secret, given how much its name suggests one. */
 export function isSecret(value: string, suspicion: Suspicion): boolean {
+  if (isScrambled(value)) return true;
   if (suspicion === "possible" ? !looksRandom(value) : suspicion === "likely" && !isUnusual(value)) return false;
   return !isPlaceholder(value) && !isPath(value) && !isLabel(value);
 }

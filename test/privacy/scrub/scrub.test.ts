@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
 import { RULES } from "../../../src/privacy/scrub/rules.ts";
 import { hasPrivateSpan, scrub } from "../../../src/privacy/scrub/scrub.ts";
-import { TOKEN_FORMATS } from "../../../src/privacy/scrub/token-formats.ts";
+import { PREFIXED_FORMATS, TOKEN_FORMATS } from "../../../src/privacy/scrub/token-formats.ts";
 import { CONTEXT_EXAMPLES, fill, RULE_EXAMPLES, SURROUNDINGS, TOKEN_EXAMPLES } from "./examples.ts";
 
 function check(template, seed = 1) {
@@ -15,6 +15,9 @@ describe("private spans", () => {
     ["a<private>x</private>b", "ab"],
     ["a<private>x<private>y</private>z</private>b", "ab"],
     ["a<private>x\ny", "a"],
+    ["a<Private>x</Private>b", "ab"],
+    ["PKey<Private> a<private>x</private>b", "PKey<Private> ab"],
+    ["a <private>x `</private>` y</private>b", "a b"],
     ["a<PRIVATE>x</Private>b", "ab"],
     ['a< private why="pay" >x</ private >b', "ab"],
     ["a<private note>x</private>b", "ab"],
@@ -28,14 +31,32 @@ describe("private spans", () => {
     expect(hasPrivateSpan(text)).toBe(true);
   });
 
-  test.each(["ssh -i <private key> host", "<private-ip>", "private int x;", "a<private />b"])("%j has none", (text) => {
+  test.each([
+    "ssh -i <private key> host",
+    "<private-ip>",
+    "private int x;",
+    "a<private />b",
+    "Signing takes a PKey<Private> loaded from KMS",
+    "expected `&PKey<Private>`, found `Key::<Private>`",
+    "Wrap it in `<private>` and `</private>` to hide it",
+    "The <private> tag hides text",
+  ])("%j has none", (text) => {
     expect(scrub(text)).toBe(text);
     expect(hasPrivateSpan(text)).toBe(false);
   });
 });
 
 describe("secrets", () => {
-  test.each(TOKEN_FORMATS.map(([name]) => name))("%s", (name) => {
+  test.each(PREFIXED_FORMATS)("every prefix of a token that is %s", (_, prefixes) => {
+    for (const prefix of prefixes.split(" ")) check(`see «${prefix}{a48}» here`);
+  });
+  test("every other format has an example", () => {
+    const examples = Object.values(TOKEN_EXAMPLES).map((template) => fill(template).text);
+    const isTried = ([, prefixes]) =>
+      prefixes.split(" ").some((prefix) => examples.some((text) => text.includes(prefix)));
+    expect(TOKEN_FORMATS.filter((format) => !isTried(format))).toEqual([]);
+  });
+  test.each(Object.keys(TOKEN_EXAMPLES))("%s", (name) => {
     for (const surround of Object.values(SURROUNDINGS)) {
       for (let seed = 0; seed < 5; seed++) check(surround(TOKEN_EXAMPLES[name]), seed);
     }
@@ -63,6 +84,17 @@ describe("ordinary text is kept", () => {
     'password = os.environ["DB_PASSWORD"]',
     "login(user=user, password=password)",
     "password: string;",
+    "password: !Ref DbPassword",
+    "All checks pass: `core.hooksPath=.githooks`",
+    "USE_TOKEN=1 STRIPE_KEY=pk_live_{a24} API_KEY=REPLACE_ME",
+    "password = models.CharField(max_length=128)",
+    "password = Column(String(128), nullable=False)",
+    "existingSecret: shop-postgres-auth\nimagePullSecret: regcred\nexistingSecretPasswordKey: db-password",
+    "e2b_code_interpreter_v2 npm_config_user_agent_v10 hf_hub_download_timeout",
+    "| Field | Password |\n|---|---|\n| Required | yes |\n",
+    "user, password, host\nname, age, height\n",
+    "the token leaked, and the commit is {h40}",
+    "password hashing moved to argon2id",
     "function check(token: string): boolean",
     "credential: X509Credential | undefined;",
     "const privateKey = createPrivateKey({",
@@ -125,6 +157,18 @@ describe("properties", () => {
       expect(scrub(`${before}\n${text}\n${after}`)).not.toContain(secrets[0]);
     });
     fc.assert(property, options);
+  });
+
+  test("a generated password is taken whole from a line of an env file", () => {
+    const symbols = [..."ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz23456789!@#$%^&*()-_=+[]{};:,.<>?/|~"];
+    const passwords = Array.from({ length: 2000 }, (_, seed) =>
+      Array.from(
+        { length: 12 + (seed % 12) },
+        (_, at) => symbols[Bun.hash.xxHash32(`${seed} ${at}`) % symbols.length],
+      ).join(""),
+    );
+    const missed = passwords.filter((value) => scrub(`DB_PASSWORD=${value}\nA=1`) !== "DB_PASSWORD=[redacted]\nA=1");
+    expect(missed).toEqual([]);
   });
 
   test("a private span leaves no trace", () => {
