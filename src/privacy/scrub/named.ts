@@ -52,7 +52,7 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     const name = text.slice(start, end);
     // Most hints are in names that nothing is assigned to.
     const bare = listed(" key key. token. password. secret. ", name.toLowerCase());
-    const suspicion = "=: \r\n\t\"'`\\<>]*?(%,;|".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
+    const suspicion = "=: \r\n\t\"'`\\<>]*?(%,;|)".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
     const named = suspicion && { text: name, start, end, suspicion };
     const column = named && findColumn(text, named);
     const found = named && !column ? findValue(text, named) : [];

@@ -27,14 +27,13 @@ export function findInPhrase(text: string, name: Name): Span[] {
   const sure = name.suspicion === "sure";
   const stated = sure && verb !== undefined;
   // SQL has `PASSWORD 'value'`.
-  const literal = quote
-    ? name.text === "PASSWORD" || (stated && verb !== "to")
-    : sure && DECLARATION.test(lineBefore(text, name.start));
+  const declared = sure && DECLARATION.test(lineBefore(text, name.start));
+  const literal = declared || (quote && (name.text === "PASSWORD" || (stated && verb !== "to")));
   const words =
     stated &&
     /phrase|mnemonic/i.test(name.text) &&
     matchAt(/[a-z]{3,}(?: [a-z]{3,}){3,23}(?=$|[\r\n])/y, text, start)?.[0];
-  if (words && !DESCRIBES.test(word) && !/\b(?:the|and|not|for|your)\b/.test(words))
+  if (words && !/\b(?:the|and|not|for|your|when|with|only|but|that)\b/.test(words))
     return [[start, start + words.length]];
   if (literal) return valueAt(text, start - quote.length, name, "shell");
 
