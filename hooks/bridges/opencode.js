@@ -5,7 +5,8 @@ function unquoted(text) {
   return /^"(?:[^"\\]|\\.)*"$/s.test(text) ? text.slice(1, -1).replaceAll('\\"', '"') : text;
 }
 
-export default async function mem({ directory }) {
+/** OpenCode 1. */
+async function server({ directory }) {
   /** A subagent has a session of its own, and its work belongs to the session that started it. */
   function originOf(id) {
     const { root } = stateOf(id);
@@ -55,3 +56,74 @@ export default async function mem({ directory }) {
     },
   };
 }
+
+/** OpenCode 2. One service runs the sessions of all folders, and sets the plugin up once for each folder. */
+async function setup({ location, session, tool, event }) {
+  const owner = {};
+
+  async function findOrigin(id) {
+    const state = Object.assign(stateOf(id), { owner });
+    if (!state.origin) {
+      const { parentID } = await session.get({ sessionID: id }).catch(() => ({}));
+      const root = parentID && (await findOrigin(parentID)).session;
+      state.origin = { cwd: location.directory, session: root ?? id, agent: root && id };
+    }
+    return state.origin;
+  }
+
+  await session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+    const origin = await findOrigin(sessionID);
+    if (origin.agent) return;
+    await briefing(origin);
+    const { context } = await send("Prompt", { ...origin, text: unquoted(prompt.text) });
+    const state = stateOf(sessionID);
+    if (context) state.recalled = { ...state.recalled, [messageID]: context };
+  });
+
+  // What this hook adds is not stored, so each request gets it again.
+  await session.hook("context", async ({ sessionID, system, messages }) => {
+    const { context } = await briefing(await findOrigin(sessionID));
+    if (context) system.push({ type: "text", text: context });
+    const { recalled = {} } = stateOf(sessionID);
+    for (const [i, message] of messages.entries()) {
+      const text = recalled[message.id];
+      if (text) messages[i] = { ...message, content: [...message.content, { type: "text", text }] };
+    }
+  });
+
+  await tool.hook("execute.after", async (call) => {
+    const { sessionID, id, input, result, error } = call;
+    const output = error?.message ?? result.output?.output ?? result.content ?? result.output;
+    const outcome = { exitCode: result?.metadata?.exit, failed: call.status === "error" };
+    const { context } = await send("Tool", {
+      ...(await findOrigin(sessionID)),
+      tool: call.tool,
+      id,
+      input,
+      output,
+      ...outcome,
+    });
+    if (!context || !result?.content) return;
+    const content = typeof result.content === "string" ? [{ type: "text", text: result.content }] : result.content;
+    call.result = { ...result, content: [...content, { type: "text", text: context }] };
+  });
+
+  const stopped = new AbortController();
+  let sent;
+  async function follow() {
+    for await (const { type, data } of event.subscribe({ signal: stopped.signal })) {
+      if (!/^session\.(text|compaction|execution)\./.test(type) || stateOf(data.sessionID).owner !== owner) continue;
+      const { origin } = stateOf(data.sessionID);
+      if (type === "session.text.ended") sent = send("Reply", { ...origin, text: data.text });
+      if (type === "session.compaction.ended") sent = compacted(origin);
+      if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) sent = send("Stop", origin);
+    }
+  }
+  follow().catch(() => {});
+  return async () => {
+    stopped.abort();
+    await sent;
+  };
+}
+
+export default { id: "mem", server, setup };

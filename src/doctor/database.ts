@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import type { Check } from "../core/check.ts";
-import { messageOf } from "../core/errors.ts";
+import { codeOf, messageOf } from "../core/errors.ts";
 import { dataPath } from "../core/paths.ts";
 import { type Db, databasePath, isDamage } from "../store/database.ts";
 import { integrityProblems } from "./salvage.ts";
@@ -8,9 +8,13 @@ import { integrityProblems } from "./salvage.ts";
 const name = "database";
 const REPAIR = "Run `mem doctor --repair`, which recovers what it can and keeps the damaged file.";
 
-export function unopened(error: unknown): Check {
-  const remedy = isDamage(error) ? REPAIR : `Check that ${dataPath()} is writable and its disk has room.`;
-  return { name, status: "fail", detail: `${messageOf(error)}. Hooks keep events in the spool meanwhile. ${remedy}` };
+export function explainOpenFailure(error: unknown): Check {
+  const code = codeOf((error as Error).cause ?? error);
+  const disk = /^E[A-Z]+$|CANTOPEN|READONLY|FULL|IOERR/.test(code)
+    ? `Check that ${dataPath()} is writable and its disk has room.`
+    : "";
+  const detail = `${messageOf(error)}. Hooks keep events in the spool meanwhile. ${isDamage(error) ? REPAIR : disk}`;
+  return { name, status: "fail", detail: detail.trim() };
 }
 
 export function examineDatabase(db: Db): Check {

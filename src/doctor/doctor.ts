@@ -10,7 +10,7 @@ import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { loadConfig } from "../settings/load.ts";
 import { type Db, openDatabase } from "../store/database.ts";
 import type { Examine, Patient } from "./check.ts";
-import { examineDatabase, unopened } from "./database.ts";
+import { examineDatabase, explainOpenFailure } from "./database.ts";
 
 const SHOWN_DROPS = 3;
 
@@ -68,7 +68,7 @@ export async function examine(place: Place): Promise<Report> {
     db = openDatabase();
     checks.push(examineDatabase(db));
   } catch (error) {
-    checks.push(unopened(error));
+    checks.push(explainOpenFailure(error));
   }
   const patient: Patient = { db: checks[0]?.status === "fail" ? undefined : db, config, place };
   const steps: [string, () => Promise<Check[]>][] = [

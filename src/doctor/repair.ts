@@ -2,6 +2,7 @@
 import { Database } from "bun:sqlite";
 import { closeSync, copyFileSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeSync } from "node:fs";
 import { QUICK_LOCK, SLOW_LOCK } from "../core/drain-locks.ts";
+import { MemError } from "../core/errors.ts";
 import { waitForLock } from "../core/lock.ts";
 import { clearFault } from "../log/faults.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
@@ -49,7 +50,7 @@ function overwrite(path: string, offset: number, bytes: Uint8Array): void {
 }
 
 /** Opens a scratch copy. Where its first page is lost, a new store's serves, since both list the same tables. */
-function openWreck(path: string, fresh: string): Db {
+function openDamagedCopy(path: string, fresh: string): Db {
   for (const graft of [false, true]) {
     if (graft) overwrite(path, 0, readFileSync(fresh).subarray(0, PAGE_BYTES));
     overwrite(path, PAGE_COUNT_OFFSET, new Uint8Array(4));
@@ -67,26 +68,32 @@ export async function repair(): Promise<Repair | undefined> {
   // A repair that was killed at its very end leaves a sound store and the fault of the old one.
   if (isSound()) return void clearFault("database");
   const path = databasePath();
-  const [fresh, wreck] = [`${path}.repaired`, `${path}.wreck`];
+  const [fresh, damagedCopy] = [`${path}.repaired`, `${path}.wreck`];
   const kept = `${path}.damaged-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}`;
-  for (const leftover of [fresh, wreck]) removeDatabase(leftover);
+  for (const leftover of [fresh, damagedCopy]) removeDatabase(leftover);
 
   // Hooks that can still write to the old file go to the spool from here on.
   using old = new Database(path);
   unlessDamaged(() => old.run("PRAGMA busy_timeout = 30000; BEGIN IMMEDIATE"));
   copyDatabase(path, kept);
-  copyDatabase(kept, wreck);
+  copyDatabase(kept, damagedCopy);
   openDatabase(0, fresh).close();
   let damaged: string[];
   {
-    using from = openWreck(wreck, fresh);
+    using from = openDamagedCopy(damagedCopy, fresh);
     using to = openDatabase(0, fresh);
     damaged = salvage(from, to);
     to.run("PRAGMA wal_checkpoint(TRUNCATE)");
   }
-  for (const suffix of ["-wal", "-shm"]) rmSync(path + suffix, { force: true });
-  renameSync(fresh, path);
-  for (const leftover of [fresh, wreck]) removeDatabase(leftover);
+  // Windows replaces no file that is open. Elsewhere the lock is held to the end.
+  if (process.platform === "win32") old.close();
+  try {
+    for (const suffix of ["-wal", "-shm"]) rmSync(path + suffix, { force: true });
+    renameSync(fresh, path);
+  } catch (cause) {
+    throw new MemError(`${path} is in use. Close your agents and \`mem view\`, then repair it again`, { cause });
+  }
+  for (const leftover of [fresh, damagedCopy]) removeDatabase(leftover);
   await Bun.sleep(HOOK_GIVES_UP_MS);
   return { kept, damaged };
 }

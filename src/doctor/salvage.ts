@@ -10,6 +10,8 @@ const MAX_PROBES = 5000;
 type Row = SQLQueryBindings[];
 
 export function integrityProblems(db: Db): string[] {
+  // SQLite before 3.42 cannot read a keyword index from which a later one has deleted.
+  if (!scan(db, "SELECT 1 FROM keywords LIMIT 0", () => {})) return ["its keyword index cannot be read"];
   const lines = db.query("PRAGMA quick_check(3)").values().flat().map(String);
   return lines.filter((line) => line !== "ok").map((line) => line.replace(/^\*.*\n/, "").split("\n")[0] ?? line);
 }
@@ -33,7 +35,7 @@ function scan(db: Db, sql: string, take: (row: Row) => void): boolean {
   return ended;
 }
 
-function columnsOf(db: Db, table: string): { name: string; pk: number }[] {
+function listColumns(db: Db, table: string): { name: string; pk: number }[] {
   return db
     .query<{ name: string; pk: number }, [string]>("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk")
     .all(table);
@@ -41,7 +43,7 @@ function columnsOf(db: Db, table: string): { name: string; pk: number }[] {
 
 /** Returns whether the whole table could be read. */
 function copyTable(from: Db, to: Db, table: string, hasRowid: boolean): boolean {
-  const columns = columnsOf(to, table);
+  const columns = listColumns(to, table);
   const names = columns.map(({ name }) => `"${name}"`);
   const insert = to.query(`INSERT OR IGNORE INTO ${table} (${names}) VALUES (${names.map(() => "?")})`);
   if (!hasRowid) {

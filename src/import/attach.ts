@@ -73,7 +73,7 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
   return project;
 }
 
-function evidentPlace(db: Db, project: Project, roots: string[]): Place | undefined {
+function findEvidentPlace(db: Db, project: Project, roots: string[]): Place | undefined {
   const fromHome = (path: string): string => path.replace(HOME_FOLDER, "~").replaceAll("\\", "/");
   const byFolder = roots.filter((root) => project.root && fromHome(root) === fromHome(project.root));
   const matches =
@@ -81,7 +81,7 @@ function evidentPlace(db: Db, project: Project, roots: string[]): Place | undefi
   return matches.length === 1 && matches[0] ? locate(matches[0]) : undefined;
 }
 
-export interface Standpoint {
+export interface ImportContext {
   /** The repository that the user is in, which `mem` may not have seen yet. */
   here: Place;
   /** Projects that the user imported from there, for which its name is enough. */
@@ -89,9 +89,9 @@ export interface Standpoint {
 }
 
 /** Joins history that has no folder here to the one project of its name that the evidence points to. */
-function attachByName(db: Db, settings: Settings, standpoint?: Standpoint): string[] {
+function attachByName(db: Db, settings: Settings, context?: ImportContext): string[] {
   const projects = listProjects(db);
-  const here = standpoint?.here.kind === "repository" ? standpoint.here : undefined;
+  const here = context?.here.kind === "repository" ? context.here : undefined;
   const known = [
     ...projects.filter(isPresent),
     ...(here ? [{ name: here.name, remote: here.remote, root: here.main }] : []),
@@ -103,8 +103,8 @@ function attachByName(db: Db, settings: Settings, standpoint?: Standpoint): stri
     const roots = [...new Set(namesakes.flatMap(({ root }) => root ?? []))];
     if (roots.length === 0 || !mayJoin(db, settings, project)) return [];
     const rivals = projects.filter((other) => isHomeless(other) && other.name === project.name);
-    const chosen = rivals.length === 1 && standpoint?.byName?.has(project.id) && here && roots.includes(here.main);
-    const place = evidentPlace(db, project, roots) ?? (chosen ? here : undefined);
+    const chosen = rivals.length === 1 && context?.byName?.has(project.id) && here && roots.includes(here.main);
+    const place = findEvidentPlace(db, project, roots) ?? (chosen ? here : undefined);
     if (!place || place.kind === "gone" || !mayJoin(db, settings, project, findProject(db, place)?.id)) return [];
     if (whyExcluded(place, settings)) return [];
     return write(db, () => {
@@ -115,14 +115,14 @@ function attachByName(db: Db, settings: Settings, standpoint?: Standpoint): stri
 }
 
 /** Joins the projects that are evidently one. Returns what it did, as sentences. */
-export function attachProjects(db: Db, settings: Settings, standpoint?: Standpoint): string[] {
-  const joined = attachByName(db, settings, standpoint);
+export function attachProjects(db: Db, settings: Settings, context?: ImportContext): string[] {
+  const joined = attachByName(db, settings, context);
   for (const { id, remote } of listProjects(db)) {
     // Release 0.1.0 stored some remotes under another spelling.
     if (remote && normaliseRemote(remote) !== remote) addFreeKeys(db, id, [`remote:${normaliseRemote(remote)}`]);
   }
   const merged = new Set<number>();
-  for (const { from, into, certain } of findDuplicates(db, standpoint !== undefined)) {
+  for (const { from, into, certain } of findDuplicates(db, context !== undefined)) {
     if (!certain || merged.has(into.id) || whyExcluded(into, settings) || !mayJoin(db, settings, from, into.id))
       continue;
     joined.push(write(db, () => joinProject(db, from, into)));

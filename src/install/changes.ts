@@ -11,6 +11,8 @@ import { hasBlock, withBlock, withoutBlock } from "./rules-files.ts";
 
 export type Verb = "add" | "remove";
 
+export const stepsTo = (verb: Verb, parts: Part[]): [Verb, Part][] => parts.map((part) => [verb, part]);
+
 /** A file's text is undefined while it does not exist. */
 type Text = string | undefined;
 
@@ -55,10 +57,10 @@ function settings(part: SettingsPart, verb: Verb, text: Text, { empties }: Recei
 }
 
 /** Reads and parses every file, and writes none. What it learns for a later uninstall goes into `receipt`. */
-export function changesFor(parts: Part[], verb: Verb, receipt: Receipt): Change[] {
+export function planChanges(steps: [Verb, Part][], receipt: Receipt): Change[] {
   // Two hosts may reach one file through a link.
   const changes = new Map<string, Change>();
-  for (const part of parts) {
+  for (const [verb, part] of steps) {
     const { file, role } = part;
     const before = readUserFile(file);
     const change = changes.get(behindLinks(file)) ?? { file, roles: new Set(), before, after: before };

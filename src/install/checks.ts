@@ -4,16 +4,16 @@ import type { Check } from "../core/check.ts";
 import { messageOf } from "../core/errors.ts";
 import { duration } from "../core/time.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
-import { changesFor } from "./changes.ts";
+import { planChanges, stepsTo } from "./changes.ts";
 import { BOTH_WAYS, hasClaudePlugin } from "./claude-plugin.ts";
-import { awaitedConsent } from "./consent.ts";
+import { listMissingConsent } from "./consent.ts";
 import { findEntry, readSettings, valueAt } from "./entries.ts";
 import { chooseExecutable } from "./executable.ts";
-import { currentInstalls, partsOf } from "./installs.ts";
+import { currentInstalls, listParts } from "./installs.ts";
 import type { Part } from "./parts.ts";
 import { type Install, readReceipt } from "./receipt.ts";
 
-type Verdict = Omit<Check, "name">;
+type Result = Omit<Check, "name">;
 type LastSeen = (host: string) => number | undefined;
 
 function canRun(path: string): boolean {
@@ -40,13 +40,13 @@ function isSwitchedOff(part: Part): boolean {
   return valueAt(data, ["disableAllHooks"]) === true || isOff("hooksConfig", "enabled") || isOff("features", "hooks");
 }
 
-function firing(seen: number | undefined): Verdict {
+function checkFiring(seen: number | undefined): Result {
   return seen === undefined
     ? { status: "warn", detail: "hooks are registered, but none has fired yet. Start a new session in it" }
     : { status: "ok", detail: `hooks are registered, and last fired ${duration(Date.now() - seen)} ago` };
 }
 
-function grokVerdict({ root }: Install): Verdict {
+function checkGrokBot({ root }: Install): Result {
   return grokAgents(root).length > 0
     ? { status: "ok", detail: "each drain reads its logs" }
     : {
@@ -55,23 +55,24 @@ function grokVerdict({ root }: Install): Verdict {
       };
 }
 
-function verdictOn(install: Install, executable: string, lastSeen: LastSeen): Verdict {
+function checkInstall(install: Install, executable: string, lastSeen: LastSeen): Result {
   const { host, profile } = install;
-  if (host === "grok-bot") return grokVerdict(install);
+  if (host === "grok-bot") return checkGrokBot(install);
   const mend = `Run \`mem install ${host}${profile ? ` --dsh-profile ${profile}` : ""}${install.rules ? " --rules" : ""}\``;
-  const parts = partsOf(install, executable);
+  // The user may have taken the permission back in the host.
+  const parts = listParts({ ...install, allowTools: false }, executable);
   const missing = parts.find((part) => part.role !== "skill" && isMissing(part));
   if (missing) return { status: "fail", detail: `${missing.file} lacks mem's ${missing.role}. ${mend}` };
   const off = parts.find(isSwitchedOff);
   if (off) return { status: "fail", detail: `${off.file} switches all hooks off. Remove that setting` };
-  const [stale] = changesFor(parts, "add", readReceipt());
+  const [stale] = planChanges(stepsTo("add", parts), readReceipt());
   if (stale) return { status: "warn", detail: `${stale.file} differs from what this build installs. ${mend}` };
-  const [awaited] = awaitedConsent(parts);
+  const [awaited] = listMissingConsent(parts);
   if (awaited) return { status: "fail", detail: awaited };
   if (host === "claude-code" && hasClaudePlugin()) return { status: "warn", detail: BOTH_WAYS };
   if (host === "t3code") return { status: "ok", detail: "the hosts that it runs have mem's hooks" };
   const hasHooks = parts.some(({ role }) => role === "hooks");
-  return hasHooks ? firing(lastSeen(host)) : { status: "ok", detail: "the MCP server is registered" };
+  return hasHooks ? checkFiring(lastSeen(host)) : { status: "ok", detail: "the MCP server is registered" };
 }
 
 function executableCheck(path: string, current: boolean): Check {
@@ -90,7 +91,7 @@ function executableCheck(path: string, current: boolean): Check {
 export async function hostChecks(lastSeen: LastSeen): Promise<Check[]> {
   const installs = currentInstalls();
   const byPlugin = hasClaudePlugin() && !installs.some(({ host }) => host === "claude-code");
-  const plugin = byPlugin ? [{ name: "claude-code plugin", ...firing(lastSeen("claude-code")) }] : [];
+  const plugin = byPlugin ? [{ name: "claude-code plugin", ...checkFiring(lastSeen("claude-code")) }] : [];
   if (installs.length === 0) {
     return byPlugin
       ? plugin
@@ -100,7 +101,7 @@ export async function hostChecks(lastSeen: LastSeen): Promise<Check[]> {
   const checks = installs.map((install): Check => {
     const name = [install.host, install.profile, install.rules].filter(Boolean).join(" ");
     try {
-      return { name, ...verdictOn(install, path, lastSeen) };
+      return { name, ...checkInstall(install, path, lastSeen) };
     } catch (error) {
       return { name, status: "fail", detail: messageOf(error) };
     }

@@ -49,7 +49,7 @@ export const HERMES_CONSENT: Consent = {
 };
 
 /** How to approve the hooks among these parts that still wait for it. */
-export function awaitedConsent(parts: Part[]): string[] {
+export function listMissingConsent(parts: Part[]): string[] {
   return parts.flatMap((part) => {
     if (!("entries" in part) || !part.consent) return [];
     const { given, how } = part.consent;

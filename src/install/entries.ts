@@ -13,8 +13,8 @@ import { yaml } from "./syntax/yaml.ts";
 type Container = Record<string | number, unknown>;
 
 const isContainer = (value: unknown): value is Container => typeof value === "object" && value !== null;
-const sizeOf = (value: unknown): number => Object.keys(isContainer(value) ? value : {}).length;
-const isEmpty = (value: unknown): boolean => value === null || (isContainer(value) && sizeOf(value) === 0);
+const countItems = (value: unknown): number => Object.keys(isContainer(value) ? value : {}).length;
+const isEmpty = (value: unknown): boolean => value === null || (isContainer(value) && countItems(value) === 0);
 
 export function valueAt(data: unknown, path: Path): unknown {
   return path.reduce((value, key) => (isContainer(value) ? value[key] : undefined), data);
@@ -57,15 +57,15 @@ const SYNTAXES: Record<string, Syntax> = { ".toml": toml, ".yaml": yaml, ".yml":
 
 export const isJson = (file: string): boolean => !(extname(file) in SYNTAXES);
 
-function syntaxOf({ file, json5 }: SettingsFile): Syntax {
+function chooseSyntax({ file, json5 }: SettingsFile): Syntax {
   return SYNTAXES[extname(file)] ?? jsonSyntax(json5 ? "json5" : "jsonc");
 }
 
-const withoutMark = (text: string): string => text.replace(/^\ufeff/, "");
+const withoutBom = (text: string): string => text.replace(/^\ufeff/, "");
 
 function parseSettings(part: SettingsFile, text: string): unknown {
   try {
-    return text.trim() ? syntaxOf(part).parse(text) : null;
+    return text.trim() ? chooseSyntax(part).parse(text) : null;
   } catch (cause) {
     const line = cause instanceof ParseError ? ` (line ${cause.lineNumber})` : "";
     throw new MemError(`${part.file} cannot be parsed: ${messageOf(cause)}${line}`, { cause });
@@ -74,7 +74,7 @@ function parseSettings(part: SettingsFile, text: string): unknown {
 
 /** Null when the file is empty or missing. */
 export function readSettings(part: SettingsFile): unknown {
-  return parseSettings(part, withoutMark(readUserFile(part.file) ?? ""));
+  return parseSettings(part, withoutBom(readUserFile(part.file) ?? ""));
 }
 
 /** Where the entry stands now, and what should stand there. */
@@ -103,11 +103,11 @@ export interface Editor {
 }
 
 export function editor(part: SettingsPart, original: string, empties: Receipt["empties"]): Editor {
-  const syntax = syntaxOf(part);
+  const syntax = chooseSyntax(part);
   const nameOf = (path: Path): string => `${part.file}#${path.join(".")}`;
   const mark = original.startsWith("\ufeff") ? "\ufeff" : "";
   const crlf = original.includes("\r\n") && !/(?<!\r)\n/.test(original);
-  let text = withoutMark(crlf ? original.replaceAll("\r\n", "\n") : original);
+  let text = withoutBom(crlf ? original.replaceAll("\r\n", "\n") : original);
   let data = parseSettings(part, text);
 
   /** JSON that holds only comments has no brackets to add to. */
@@ -158,7 +158,7 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
   function prune(path: Path): void {
     const parentPath = path.slice(0, -1);
     const name = nameOf(parentPath);
-    if (sizeOf(valueAt(data, parentPath)) > 1) set(path, undefined);
+    if (countItems(valueAt(data, parentPath)) > 1) set(path, undefined);
     else if (parentPath.length > 0 && !(name in empties)) prune(parentPath);
     else {
       if (empties[name] === null) set(parentPath, null);
@@ -173,7 +173,7 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
       const ours = findEntry(data, entry);
       const taken = valueAt(data, entry.path);
       if (ours) update(ours.path, ours.wanted);
-      else if (entry.listed) create([...entry.path, sizeOf(taken)], entry.value);
+      else if (entry.listed) create([...entry.path, countItems(taken)], entry.value);
       else if (taken === undefined) create(entry.path, entry.value);
       else throw new MemError(`${part.file}: "${entry.path.join(".")}" belongs to another program; rename it first`);
     },

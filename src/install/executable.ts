@@ -1,9 +1,9 @@
 /** Hooks call the executable at one path that outlives checkouts, package managers and upgrades. */
 
-import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { replaceFile } from "../core/files.ts";
+import { listDir, replaceFile } from "../core/files.ts";
 import { dataPath, expandPath } from "../core/paths.ts";
 import { isLink } from "../core/user-files.ts";
 
@@ -19,10 +19,10 @@ export interface Executable {
 }
 
 function isThisBuild(path: string): boolean {
-  if (!existsSync(path)) return false;
-  const [ours, theirs] = [statSync(process.execPath, { bigint: true }), statSync(path, { bigint: true })];
+  if (!fs.existsSync(path)) return false;
+  const [ours, theirs] = [fs.statSync(process.execPath, { bigint: true }), fs.statSync(path, { bigint: true })];
   if (ours.dev === theirs.dev && ours.ino === theirs.ino) return true;
-  return ours.size === theirs.size && readFileSync(path).equals(readFileSync(process.execPath));
+  return ours.size === theirs.size && fs.readFileSync(path).equals(fs.readFileSync(process.execPath));
 }
 
 /** `~/.local/bin/mem`, unless another program or a package manager's link has that name. */
@@ -32,7 +32,7 @@ export function chooseExecutable(): Executable {
   const usual = expandPath(`~/.local/bin/${NAME}`);
   if (!isLink(usual)) {
     const current = isThisBuild(usual);
-    if (current || !existsSync(usual) || readFileSync(usual).includes(MARK)) return { path: usual, current };
+    if (current || !fs.existsSync(usual) || fs.readFileSync(usual).includes(MARK)) return { path: usual, current };
   }
   const path = dataPath("bin", NAME);
   return { path, current: isThisBuild(path) };
@@ -40,11 +40,20 @@ export function chooseExecutable(): Executable {
 
 /** A hook that starts meanwhile runs the old build or the new one, never a part. */
 export function placeExecutable(path: string): void {
-  mkdirSync(dirname(path), { recursive: true });
+  fs.mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, (temporary) => {
-    copyFileSync(process.execPath, temporary, constants.COPYFILE_FICLONE);
-    chmodSync(temporary, 0o755);
+    fs.copyFileSync(process.execPath, temporary, fs.constants.COPYFILE_FICLONE);
+    fs.chmodSync(temporary, 0o755);
     // Windows lets a running program be renamed, but not replaced.
-    if (process.platform === "win32" && existsSync(path)) renameSync(path, `${path}.old`);
+    if (process.platform === "win32" && fs.existsSync(path)) fs.renameSync(path, `${path}.${Date.now()}.old`);
   });
+  removeOldExecutables();
+}
+
+/** Deletes what upgrades on Windows left behind. One that a session still runs stays until a later drain. */
+export function removeOldExecutables(): void {
+  for (const folder of process.platform === "win32" ? [expandPath("~/.local/bin"), dataPath("bin")] : []) {
+    for (const name of listDir(folder).filter((name) => /^mem\.exe(\.\d+)?\.old$/.test(name)))
+      fs.unlink(join(folder, name), () => {});
+  }
 }

@@ -3,8 +3,9 @@
 import { readUserFile, writeUserFile } from "../core/user-files.ts";
 import { GROK_BOT, grokAgents } from "../hosts/grok-bot.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
+import { removeOldExecutables } from "./executable.ts";
 import { readReceipt } from "./receipt.ts";
-import { hasBlock, rulesFileOf, withBlock } from "./rules-files.ts";
+import { findRulesFile, hasBlock, withBlock } from "./rules-files.ts";
 
 export interface Services {
   importFile(path: string, format: TranscriptFormat): void;
@@ -15,6 +16,7 @@ export interface Services {
 }
 
 export async function serveHookless({ importFile, distil, briefing }: Services): Promise<void> {
+  removeOldExecutables();
   const { installs } = readReceipt();
   const agents = installs.filter(({ host }) => host === "grok-bot").flatMap(({ root }) => grokAgents(root));
   const withRules = installs.filter(({ rules }) => rules);
@@ -31,7 +33,7 @@ export async function serveHookless({ importFile, distil, briefing }: Services):
   }
   for (const { memoryFile, folder } of agents) await refresh(memoryFile, folder, true);
   for (const install of withRules) {
-    const rules = rulesFileOf(install);
+    const rules = findRulesFile(install);
     if (rules && install.rules) await refresh(rules.file, install.rules, false);
   }
 }

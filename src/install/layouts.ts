@@ -6,9 +6,19 @@ import openclawBridge from "../../hooks/bridges/openclaw.js" with { type: "text"
 import opencodeBridge from "../../hooks/bridges/opencode.js" with { type: "text" };
 import piBridge from "../../hooks/bridges/pi.js" with { type: "text" };
 import { asList } from "../hosts/loose.ts";
-import { codexHome, dshHome, type Folder, folder, home, openclawHome, xdgConfig } from "../hosts/places.ts";
+import {
+  codexHome,
+  dshHome,
+  editorsHome,
+  type Folder,
+  folder,
+  home,
+  openclawHome,
+  xdgConfig,
+} from "../hosts/places.ts";
 import claudeCode from "../hosts/wire/claude-code.ts";
 import codex from "../hosts/wire/codex.ts";
+import type { Wire } from "../hosts/wire/wire.ts";
 import { CODEX_CONSENT } from "./consent.ts";
 import { readSettings, valueAt } from "./entries.ts";
 import {
@@ -18,6 +28,7 @@ import {
   hooks,
   manifest,
   type Part,
+  permission,
   server,
   skill,
   stdio,
@@ -39,6 +50,7 @@ export function claudeParts(target: Target, moved: string | undefined = process.
     hooks(dir("settings.json"), target, claudeCode, handler),
     usualServer((moved ? dir : home)(".claude.json"), target),
     skill(dir("skills")),
+    permission(dir("settings.json"), ["permissions", "allow"], "mcp__mem", true),
   ];
 }
 
@@ -53,7 +65,15 @@ export function codexParts(target: Target, dir: Folder = codexHome): Part[] {
     { ...hooks(dir("hooks.json"), target, codex, handler), consent: CODEX_CONSENT },
     server(dir("config.toml"), ["mcp_servers", "mem"], { ...stdio(target), env_vars }),
     skill(dir("skills")),
+    permission(dir("config.toml"), ["mcp_servers", "mem", "default_tools_approval_mode"], "approve"),
   ];
+}
+
+/** Gemini CLI and its fork, Qwen Code. */
+export function geminiParts(target: Target, dir: Folder, wire: Wire, handler: Handler): Part[] {
+  const file = dir("settings.json");
+  const trust = permission(file, ["mcpServers", "mem", "trust"], true);
+  return [hooks(file, target, wire, handler), usualServer(file, target), skill(dir("skills")), trust];
 }
 
 export function piParts(target: Target, dir: Folder, options: object): Part[] {
@@ -119,12 +139,7 @@ export function dshParts(target: Target): Part[] {
 
 /** Roo Code's settings in each editor that has it, or else in VS Code. */
 export function rooFolders(): string[] {
-  const roots: Record<string, Folder> = {
-    darwin: folder("~/Library/Application Support"),
-    win32: folder("~", "APPDATA"),
-  };
-  const inEditor = (editor: string): string =>
-    (roots[process.platform] ?? xdgConfig)(editor, "User", "globalStorage", "rooveterinaryinc.roo-cline");
+  const inEditor = (editor: string): string => editorsHome(editor, "User/globalStorage/rooveterinaryinc.roo-cline");
   const found = existing(...["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"].map(inEditor));
   return found.length > 0 ? found : [inEditor("Code")];
 }

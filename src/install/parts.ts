@@ -20,7 +20,7 @@ export interface Entry {
 interface Placed {
   file: string;
   /** What it does, as the user is told. */
-  role: "hooks" | "MCP server" | "skill" | "rules";
+  role: "hooks" | "MCP server" | "skill" | "rules" | "permission";
 }
 
 /** Entries in a JSON, TOML or YAML file, which may hold the user's too. */
@@ -61,20 +61,28 @@ export const SIGNATURE = "Written by `mem install`, and replaced by the next one
 /** Hooks end within 2 s by themselves. Codex's trust covers this number, so changing it asks every user again. */
 export const TIMEOUT_SECONDS = 10;
 
-/** Windows shells disagree on quoting, but all of them run a plain path with forward slashes. */
-function shellWord(path: string): string {
-  if (process.platform === "win32") return path.replaceAll("\\", "/").replace(/^.*[^\w:/.~-].*$/, '"$&"');
-  return /^[\w@+:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+/** On Windows these run a hook through PowerShell, to which a quoted path is only a string until `&` calls it. */
+const POWERSHELL_HOSTS: HostName[] = ["codex", "gemini", "cursor", "copilot"];
+
+/** The executable as the first word of a command line, for the shell that the host runs hooks in. */
+export function quoteProgram({ executable, host }: Target, platform: string = process.platform): string {
+  if (platform !== "win32")
+    return /^[\w@+:,./-]+$/.test(executable) ? executable : `'${executable.replaceAll("'", "'\\''")}'`;
+  const path = executable.replaceAll("\\", "/");
+  if (/^[\w:/.~-]+$/.test(path)) return path;
+  if (POWERSHELL_HOSTS.includes(host)) return `& '${path.replace(/['‘’]/g, "$&$&")}'`;
+  // The others use Git Bash, cmd or PowerShell. All three run a path whose quotes start after its first character.
+  return path.replace(/[^/]*[^\w:/.~-][^/]*/g, '"$&"');
 }
 
 /** Makes an event's entry from the command line that runs its hook. */
 export type Handler = (command: string, event: string) => Pick<Entry, "value"> & Partial<Entry>;
 
-export function hooks(file: string, { executable, host }: Target, wire: Wire, handler: Handler): SettingsPart {
+export function hooks(file: string, target: Target, wire: Wire, handler: Handler): SettingsPart {
   const entries = Object.keys(wire.events).map((event) => ({
     path: ["hooks", event],
     listed: true,
-    ...handler(`${shellWord(executable)} hook ${host} ${event}`, event),
+    ...handler(`${quoteProgram(target)} hook ${target.host} ${event}`, event),
   }));
   return { file, role: "hooks", entries };
 }
@@ -86,6 +94,11 @@ export function grouped(command: string, timeout: number = TIMEOUT_SECONDS, matc
 
 export function server(file: string, path: Path, value: object): SettingsPart {
   return { file, role: "MCP server", entries: [{ path, value }] };
+}
+
+/** Lets the agent call mem's MCP tools without a question each time. It is written only with the user's consent. */
+export function permission(file: string, path: Path, value: unknown, listed = false): SettingsPart {
+  return { file, role: "permission", entries: [{ path, value, listed }] };
 }
 
 export function stdio({ executable }: Target): { command: string; args: string[] } {

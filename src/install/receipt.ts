@@ -13,6 +13,8 @@ export interface Install {
   rules?: string;
   /** Grok Bot's data folder. A drain does not get the variable that names it. */
   root?: string;
+  /** Whether the user let its agent call mem's tools unasked. Undefined until they have answered. */
+  allowTools?: boolean;
 }
 
 export interface Receipt {

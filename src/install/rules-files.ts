@@ -23,7 +23,7 @@ export const RULES: Partial<Record<HostName, RulesFile>> = {
 };
 
 /** Undefined when the install has no rules file, or its project is gone. */
-export function rulesFileOf({ host, rules: project }: Install): RulesFile | undefined {
+export function findRulesFile({ host, rules: project }: Install): RulesFile | undefined {
   const rules = RULES[host];
   if (!rules || !project || !existsSync(project)) return undefined;
   const file = join(project, rules.file);

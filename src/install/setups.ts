@@ -1,26 +1,7 @@
 /** What `mem install` writes for each host. */
 import { grokRoot } from "../hosts/grok-bot.ts";
 import type { HostName } from "../hosts/hosts.ts";
-import {
-  claudeHome,
-  codexHome,
-  copilotHome,
-  cursorHome,
-  devinHome,
-  dshHome,
-  folder,
-  geminiHome,
-  hermesHome,
-  home,
-  hooksFile,
-  kimiHome,
-  ompHome,
-  openclawHome,
-  piHome,
-  qwenHome,
-  windsurfHome,
-  xdgConfig,
-} from "../hosts/places.ts";
+import * as places from "../hosts/places.ts";
 import antigravity from "../hosts/wire/antigravity.ts";
 import copilot from "../hosts/wire/copilot.ts";
 import cursor from "../hosts/wire/cursor.ts";
@@ -32,23 +13,13 @@ import kimi from "../hosts/wire/kimi.ts";
 import qwen from "../hosts/wire/qwen.ts";
 import windsurf from "../hosts/wire/windsurf.ts";
 import { HERMES_CONSENT } from "./consent.ts";
-import {
-  claudeParts,
-  codexParts,
-  dshParts,
-  existing,
-  flat,
-  group,
-  openclawParts,
-  opencodeParts,
-  piParts,
-  rooFolders,
-} from "./layouts.ts";
+import * as layouts from "./layouts.ts";
 import {
   grouped,
   hooks,
   manifest,
   type Part,
+  permission,
   server,
   skill,
   stdio,
@@ -60,7 +31,7 @@ import { t3Home, t3Instances } from "./t3code.ts";
 
 export interface Setup {
   /** The host is on this machine when this path exists, or its command is on PATH. */
-  sign(): string | undefined;
+  marker(): string | undefined;
   /** Left out where other programs share the name. */
   command?: string;
   parts(target: Target): Part[];
@@ -70,9 +41,9 @@ export interface Setup {
 
 function t3Parts(target: Target): Part[] {
   return t3Instances().flatMap(({ host, dir }) => {
-    if (host === "claude-code") return claudeParts({ ...target, host }, dir);
+    if (host === "claude-code") return layouts.claudeParts({ ...target, host }, dir);
     return host === "codex" && dir
-      ? codexParts({ ...target, host }, folder(dir))
+      ? layouts.codexParts({ ...target, host }, places.folder(dir))
       : SETUPS[host].parts({ ...target, host });
   });
 }
@@ -81,126 +52,125 @@ const VIA_MCP = "It takes no context from hooks: ask for mem's `briefing` tool";
 const OR_RULES = `${VIA_MCP}, or install with --rules in a project to keep the briefing in a rules file.`;
 
 export const SETUPS: Record<HostName, Setup> = {
-  "claude-code": { sign: claudeHome, command: "claude", parts: (target) => claudeParts(target) },
-  codex: { sign: codexHome, command: "codex", parts: (target) => codexParts(target) },
+  "claude-code": { marker: places.claudeHome, command: "claude", parts: (target) => layouts.claudeParts(target) },
+  codex: { marker: places.codexHome, command: "codex", parts: (target) => layouts.codexParts(target) },
   gemini: {
-    sign: () => geminiHome("settings.json"),
+    marker: () => places.geminiHome("settings.json"),
     command: "gemini",
-    parts: (target) => [
-      hooks(geminiHome("settings.json"), target, gemini, (command) => grouped(command, TIMEOUT_SECONDS * 1000)),
-      usualServer(geminiHome("settings.json"), target),
-      skill(geminiHome("skills")),
-    ],
+    // Its timeout is in milliseconds.
+    parts: (target) =>
+      layouts.geminiParts(target, places.geminiHome, gemini, (command) => grouped(command, TIMEOUT_SECONDS * 1000)),
   },
   qwen: {
-    sign: qwenHome,
+    marker: places.qwenHome,
     command: "qwen",
-    parts: (target) => [
-      hooks(qwenHome("settings.json"), target, qwen, group),
-      usualServer(qwenHome("settings.json"), target),
-      skill(qwenHome("skills")),
-    ],
+    parts: (target) => layouts.geminiParts(target, places.qwenHome, qwen, layouts.group),
   },
   kimi: {
-    sign: kimiHome,
+    marker: places.kimiHome,
     command: "kimi",
     parts: (target) => [
-      hooks(kimiHome("config.toml"), target, kimi, (command, event) => ({
+      hooks(places.kimiHome("config.toml"), target, kimi, (command, event) => ({
         path: ["hooks"],
         event,
         value: { event, command, timeout: TIMEOUT_SECONDS },
       })),
-      usualServer(kimiHome("mcp.json"), target),
-      skill(kimiHome("skills")),
-    ],
-  },
-  copilot: {
-    sign: copilotHome,
-    parts: (target) => [
-      {
-        ...hooks(hooksFile.copilot(), target, copilot, (_, event) => ({
-          value: {
-            type: "command",
-            exec: target.executable,
-            args: ["hook", "copilot", event],
-            timeoutSec: TIMEOUT_SECONDS,
-          },
-        })),
-        blank: { version: 1 },
-      },
-      usualServer(copilotHome("mcp-config.json"), target, { type: "local", tools: ["*"] }),
-      skill(copilotHome("skills")),
-    ],
-  },
-  cursor: {
-    sign: cursorHome,
-    command: "cursor",
-    parts: (target) => [
-      { ...hooks(hooksFile.cursor(), target, cursor, flat), blank: { version: 1 } },
-      usualServer(cursorHome("mcp.json"), target),
-      skill(cursorHome("skills")),
-    ],
-  },
-  devin: {
-    sign: hooksFile.devin,
-    command: "devin",
-    parts: (target) => [
-      hooks(hooksFile.devin(), target, devin, group),
-      usualServer(devinHome("mcp_config.json"), target),
-    ],
-  },
-  antigravity: {
-    sign: () =>
-      existing(...["antigravity", "antigravity-cli", "antigravity-ide"].map((name) => home(".gemini", name)))[0],
-    command: "agy",
-    parts: (target) => [
-      hooks(home(".gemini/config/hooks.json"), target, antigravity, (command, event) => ({
-        path: ["mem", event],
-        value: { command },
-      })),
-      ...[home(".gemini/config/mcp_config.json"), ...existing(home(".gemini/antigravity/mcp_config.json"))].map(
-        (file) => usualServer(file, target),
+      usualServer(places.kimiHome("mcp.json"), target),
+      skill(places.kimiHome("skills")),
+      permission(
+        places.kimiHome("config.toml"),
+        ["permission", "rules"],
+        { decision: "allow", pattern: "mcp__mem__*" },
+        true,
       ),
     ],
   },
-  hermes: {
-    sign: hermesHome,
+  copilot: {
+    marker: places.copilotHome,
     parts: (target) => [
-      { ...hooks(hermesHome("config.yaml"), target, hermes, flat), consent: HERMES_CONSENT },
-      server(hermesHome("config.yaml"), ["mcp_servers", "mem"], stdio(target)),
-      skill(hermesHome("skills")),
+      {
+        // VS Code reads this file too, and knows only `command`. Release 0.1.0 wrote `exec`, which may not stand beside it.
+        ...hooks(places.hooksFile.copilot(), target, copilot, (command) => ({
+          value: { type: "command", command, timeoutSec: TIMEOUT_SECONDS, exec: undefined, args: undefined },
+        })),
+        blank: { version: 1 },
+      },
+      usualServer(places.copilotHome("mcp-config.json"), target, { type: "local", tools: ["*"] }),
+      skill(places.copilotHome("skills")),
     ],
   },
-  dsh: { sign: dshHome, parts: dshParts },
-  opencode: { sign: () => xdgConfig("opencode"), command: "opencode", parts: opencodeParts },
-  pi: { sign: piHome, parts: (target) => piParts(target, piHome, { exposure: "direct" }) },
-  omp: { sign: () => home(".omp"), parts: (target) => piParts(target, ompHome, {}) },
+  cursor: {
+    marker: places.cursorHome,
+    command: "cursor",
+    parts: (target) => [
+      { ...hooks(places.hooksFile.cursor(), target, cursor, layouts.flat), blank: { version: 1 } },
+      usualServer(places.cursorHome("mcp.json"), target),
+      skill(places.cursorHome("skills")),
+    ],
+  },
+  devin: {
+    marker: places.hooksFile.devin,
+    command: "devin",
+    parts: (target) => [
+      hooks(places.hooksFile.devin(), target, devin, layouts.group),
+      usualServer(places.devinHome("mcp_config.json"), target),
+    ],
+  },
+  antigravity: {
+    marker: () =>
+      layouts.existing(
+        ...["antigravity", "antigravity-cli", "antigravity-ide"].map((name) => places.home(".gemini", name)),
+      )[0],
+    command: "agy",
+    parts: (target) => [
+      hooks(places.home(".gemini/config/hooks.json"), target, antigravity, (command, event) => ({
+        path: ["mem", event],
+        value: { command },
+      })),
+      ...[
+        places.home(".gemini/config/mcp_config.json"),
+        ...layouts.existing(places.home(".gemini/antigravity/mcp_config.json")),
+      ].map((file) => usualServer(file, target)),
+    ],
+  },
+  hermes: {
+    marker: places.hermesHome,
+    parts: (target) => [
+      { ...hooks(places.hermesHome("config.yaml"), target, hermes, layouts.flat), consent: HERMES_CONSENT },
+      server(places.hermesHome("config.yaml"), ["mcp_servers", "mem"], stdio(target)),
+      skill(places.hermesHome("skills")),
+    ],
+  },
+  dsh: { marker: places.dshHome, parts: layouts.dshParts },
+  opencode: { marker: () => places.xdgConfig("opencode"), command: "opencode", parts: layouts.opencodeParts },
+  pi: { marker: places.piHome, parts: (target) => layouts.piParts(target, places.piHome, { exposure: "direct" }) },
+  omp: { marker: () => places.home(".omp"), parts: (target) => layouts.piParts(target, places.ompHome, {}) },
   openclaw: {
-    sign: openclawHome,
+    marker: places.openclawHome,
     command: "openclaw",
-    parts: openclawParts,
+    parts: layouts.openclawParts,
     advice: "Restart its gateway to load the plugin.",
   },
   windsurf: {
-    sign: windsurfHome,
+    marker: places.windsurfHome,
     command: "windsurf",
     parts: (target) => [
-      hooks(windsurfHome("hooks.json"), target, windsurf, (command) => ({ value: { command } })),
-      usualServer(devinHome("mcp_config.json"), target),
-      ...existing(windsurfHome("mcp_config.json")).map((file) => usualServer(file, target)),
+      hooks(places.windsurfHome("hooks.json"), target, windsurf, (command) => ({ value: { command } })),
+      usualServer(places.devinHome("mcp_config.json"), target),
+      ...layouts.existing(places.windsurfHome("mcp_config.json")).map((file) => usualServer(file, target)),
     ],
     advice: OR_RULES,
   },
   goose: {
-    sign: () => xdgConfig("goose"),
+    marker: places.gooseHome,
     parts: (target) => [
-      manifest(home(".agents/plugins/mem/plugin.json"), {
+      manifest(places.home(".agents/plugins/mem/plugin.json"), {
         name: "mem",
         version: "1.0.0",
         description: "Memory for coding agents",
       }),
-      hooks(home(".agents/plugins/mem/hooks/hooks.json"), target, goose, group),
-      server(xdgConfig("goose", "config.yaml"), ["extensions", "mem"], {
+      hooks(places.home(".agents/plugins/mem/hooks/hooks.json"), target, goose, layouts.group),
+      server(places.gooseHome("config.yaml"), ["extensions", "mem"], {
         name: "mem",
         type: "stdio",
         cmd: target.executable,
@@ -210,19 +180,20 @@ export const SETUPS: Record<HostName, Setup> = {
     ],
     advice: OR_RULES,
   },
-  t3code: { sign: t3Home, parts: t3Parts },
+  t3code: { marker: t3Home, parts: t3Parts },
   warp: {
-    sign: () => home(".warp"),
-    parts: (target) => [usualServer(home(".warp/.mcp.json"), target)],
+    marker: () => places.home(".warp"),
+    parts: (target) => [usualServer(places.home(".warp/.mcp.json"), target)],
     advice: `${VIA_MCP}.`,
   },
   "roo-code": {
-    sign: () => rooFolders()[0],
-    parts: (target) => rooFolders().map((dir) => usualServer(folder(dir)("settings", "mcp_settings.json"), target)),
+    marker: () => layouts.rooFolders()[0],
+    parts: (target) =>
+      layouts.rooFolders().map((dir) => usualServer(places.folder(dir)("settings", "mcp_settings.json"), target)),
     advice: OR_RULES,
   },
   "grok-bot": {
-    sign: grokRoot,
+    marker: grokRoot,
     parts: () => [],
     advice: "It has no hooks: each `mem drain` reads its chat logs and writes its memory file, so run that from cron.",
   },

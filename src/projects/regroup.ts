@@ -43,10 +43,8 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
     });
     db.query("UPDATE sessions SET project_id = ? WHERE project_id = ?").run(into.id, from.id);
     settleSubjects(db, into.id);
-    db.query(
-      `INSERT INTO injected SELECT day, ?, tokens FROM injected WHERE project_id = ?
-       ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens`,
-    ).run(into.id, from.id);
+    for (const table of ["injections", "renames", "topics"])
+      db.query(`UPDATE OR IGNORE ${table} SET project_id = ? WHERE project_id = ?`).run(into.id, from.id);
     // The row stays, hidden, so that a split gives the project its id, remote and folder back.
     db.query("UPDATE projects SET merged_as = ? WHERE id = ?").run(origin, from.id);
   });

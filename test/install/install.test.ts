@@ -62,7 +62,7 @@ test("at a terminal it shows the changes and asks", async () => {
     const data = (terminal, bytes) => {
       shown += Buffer.from(bytes);
       if (Buffer.from(bytes).includes("[y/N]")) terminal.write(`${word}\r`);
-      if (Buffer.from(bytes).includes("[builtin]")) terminal.write("\r");
+      if (Buffer.from(bytes).includes("for no model")) terminal.write("\r");
     };
     await Bun.spawn([MEM, "install", "warp"], { env: box.env, terminal: { data } }).exited;
     return shown;
@@ -241,4 +241,34 @@ test("an upgrade loses no event of the hooks that fire meanwhile, and a running 
   expect(saved.content[0].text).toStartWith("Saved");
   await box.ok(["drain"]);
   expect(box.sql("SELECT 1 FROM events")).toHaveLength(sent);
+});
+
+test("tools are allowed by --yes or --tools, the answer outlasts an upgrade, and uninstalling takes it back", async () => {
+  const box = installBox();
+  box.write(".claude/settings.json", '{ "permissions": { "allow": ["Bash(ls)"] } }');
+  const before = box.tree();
+  async function allowedAfter(...flags) {
+    await box.ok(["install", "claude-code", "codex", "gemini", "kimi", ...flags]);
+    const { allow } = box.readJson(".claude/settings.json").permissions;
+    const others = [".codex/config.toml", ".gemini/settings.json", ".kimi-code/config.toml"].map(box.read);
+    return [allow.includes("mcp__mem"), ...others.map((text) => /"approve"|"trust": true|"allow"/.test(text))];
+  }
+  expect(await allowedAfter()).not.toContain(true);
+  expect(await allowedAfter("--yes")).not.toContain(false);
+  expect(await allowedAfter()).not.toContain(false);
+  expect(await allowedAfter("--tools", "ask")).not.toContain(true);
+  expect(await allowedAfter("--yes")).not.toContain(true);
+  expect(await allowedAfter("--tools", "allow")).not.toContain(false);
+  await box.ok(["uninstall", "--yes"]);
+  expect(box.tree()).toEqual(before);
+});
+
+test("Copilot's hooks have the `command` that VS Code needs, in place of the `exec` of release 0.1.0", async () => {
+  const box = installBox();
+  const old = { type: "command", exec: box.executable, args: ["hook", "copilot", "agentStop"], timeoutSec: 10 };
+  box.write(".copilot/hooks/mem.json", JSON.stringify({ version: 1, hooks: { agentStop: [old] } }));
+  await box.ok(["install", "copilot"]);
+  expect(box.readJson(".copilot/hooks/mem.json").hooks.agentStop).toEqual([
+    { type: "command", command: `${box.executable} hook copilot agentStop`, timeoutSec: 10 },
+  ]);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
 
 /** Where `.ci/clients` installs the real clients, each in a folder of its own. */
-export const CLIENTS = join(ROOT, ".cache/clients");
+export const CLIENTS = join(ROOT, process.env.MEM_TEST_NEWEST ? ".cache/clients-newest" : ".cache/clients");
 
 export const PLATFORM = `${process.platform}-${process.arch}`;
 

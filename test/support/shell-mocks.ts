@@ -4,7 +4,7 @@
  */
 import { loopback } from "./loopback.ts";
 
-const SHELL_TOOL = /^(bash|exec|run_shell_command|terminal)$/i;
+const SHELL_TOOL = /^(bash|shell|exec|run_shell_command|terminal)$/i;
 const READ_TOOL = /^(read|read_file|view)$/i;
 
 function serve(answer) {
@@ -22,7 +22,13 @@ function stream(events, end = "") {
 }
 
 /** The call that a step stands for, if any, to one of the tools that the request declares. */
-function callFor(tools, { command, read }) {
+function callFor(tools, { command, read, remember }) {
+  // A client that cannot ask may not offer a tool that needs permission at all.
+  if (remember)
+    return {
+      name: tools.find(({ name }) => /remember$/.test(name))?.name ?? "mcp__mem__remember",
+      args: { text: remember },
+    };
   if (!command && !read) return undefined;
   const { name, parameters, parametersJsonSchema } = tools.find(({ name }) =>
     (read ? READ_TOOL : SHELL_TOOL).test(name),

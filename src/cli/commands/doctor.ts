@@ -3,9 +3,9 @@ import type { Check } from "../../core/check.ts";
 import { examine } from "../../doctor/doctor.ts";
 import { repair } from "../../doctor/repair.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { workingPlace } from "../../projects/typed.ts";
+import { type ProjectFlags, scopeOf, workingPlace } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
-import { currentSettings } from "../context.ts";
+import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { note, paint, print, printJson, table } from "../terminal.ts";
 
@@ -32,12 +32,14 @@ async function repairAndDrain(): Promise<void> {
 export default function register(cli: CAC): void {
   cli
     .command("doctor", "Check that everything works, and say what to do where it does not")
+    .option(...PROJECT_OPTION)
     .option("--json", "Print the checks as JSON")
     .option("--repair", "First rebuild a damaged database from what can be read, keeping the damaged file")
     .example("  $ mem doctor")
-    .action(async (flags: { json?: boolean; repair?: boolean }) => {
+    .action(async (flags: ProjectFlags & { json?: boolean; repair?: boolean }) => {
       if (flags.repair) await repairAndDrain();
-      const report = await examine(workingPlace());
+      using db = flags.project === undefined ? undefined : openDatabase();
+      const report = await examine(db ? scopeOf(db, flags).place : workingPlace());
       if (flags.json) printJson(report);
       else print(render(report.checks));
       if (!report.ok) process.exitCode = 1;

@@ -4,7 +4,8 @@ import type { Flags } from "../install/install.ts";
 export default function register(cli: CAC): void {
   cli
     .command("install [...hosts]", "Add mem to the agents on this machine, or to those named; run it again to upgrade")
-    .option("-y, --yes", "Do not ask")
+    .option("-y, --yes", "Do not ask. It allows mem's tools, and neither chooses a model nor imports")
+    .option("--tools <allow|ask>", "Whether agents may call mem's tools without asking each time")
     .option("--dry-run", "Show what would change")
     .option("--provider <name>", "The model observer to use")
     .option("--ide <host>", "Another way to name a host")

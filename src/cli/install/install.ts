@@ -4,18 +4,20 @@ import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, messageOf, UsageError } from "../../core/errors.ts";
 import { dataPath, expandPath, homeDir } from "../../core/paths.ts";
 import { locate } from "../../core/place.ts";
+import { choiceOf } from "../../core/typed.ts";
 import { grokRoot } from "../../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName, requireHost } from "../../hosts/hosts.ts";
 import type { Change } from "../../install/changes.ts";
 import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../../install/claude-plugin.ts";
-import { awaitedConsent } from "../../install/consent.ts";
+import { listMissingConsent } from "../../install/consent.ts";
 import { chooseExecutable, placeExecutable } from "../../install/executable.ts";
-import { currentInstalls, detectHosts, partsOf, planInstall, planUninstall } from "../../install/installs.ts";
+import { currentInstalls, detectHosts, listParts, planInstall, planUninstall } from "../../install/installs.ts";
 import type { Install } from "../../install/receipt.ts";
-import { RULES, rulesFileOf } from "../../install/rules-files.ts";
+import { findRulesFile, RULES } from "../../install/rules-files.ts";
 import { SETUPS } from "../../install/setups.ts";
 import { parseSetting } from "../../settings/load.ts";
 import { confirm, isInteractive, print, table } from "../terminal.ts";
+import { confirmByDefault } from "./ask.ts";
 import { offers } from "./offers.ts";
 
 export interface Flags {
@@ -25,6 +27,7 @@ export interface Flags {
   dshProfile?: string | number;
   provider?: string;
   rules?: boolean;
+  tools?: string;
 }
 
 /** Names that claude-mem's `--ide` takes, and the commands' own. */
@@ -36,7 +39,7 @@ function namedHosts(names: string[], { ide = [] }: Flags): HostName[] {
   return [...new Set(typed.filter(Boolean).map((name) => ALIASES[name] ?? requireHost(plain(name))))];
 }
 
-function profileOf({ dshProfile }: Flags, hosts: HostName[]): string | undefined {
+function readProfile({ dshProfile }: Flags, hosts: HostName[]): string | undefined {
   if (dshProfile === undefined) return undefined;
   if (!hosts.includes("dsh")) throw new UsageError("--dsh-profile goes with the host dsh");
   if (!/^\w[\w.-]*$/.test(String(dshProfile))) throw new UsageError(`"${dshProfile}" is not the name of a dsh profile`);
@@ -51,8 +54,8 @@ function checkProvider(provider: string | undefined): void {
   }
 }
 
-function installsFor(hosts: HostName[], flags: Flags): Install[] {
-  const profile = profileOf(flags, hosts);
+function describeInstalls(hosts: HostName[], flags: Flags): Install[] {
+  const profile = readProfile(flags, hosts);
   const project = flags.rules ? locate(process.cwd()).root : undefined;
   if (project && !hosts.some((host) => host in RULES))
     throw new UsageError(`--rules goes with ${Object.keys(RULES).join(", ")}`);
@@ -64,16 +67,21 @@ function installsFor(hosts: HostName[], flags: Flags): Install[] {
   }));
 }
 
-const short = (path: string): string =>
+const withTilde = (path: string): string =>
   path.startsWith(expandPath("~/x").slice(0, -1)) ? `~${path.slice(homeDir().length)}` : path;
 
-function rowOf({ file, roles, before, after }: Change): string[] {
+function formatChange({ file, roles, before, after }: Change): string[] {
   const verb = after === undefined ? "delete" : before === undefined ? "create" : "edit";
-  return [`  ${verb}`, short(file), [...roles].join(", ")];
+  return [`  ${verb}`, withTilde(file), [...roles].join(", ")];
 }
 
 /** Shows the changes, and returns whether to make them. Naming a host is consent enough where nobody can be asked. */
-async function agreed(title: string, rows: string[][], { yes, dryRun }: Flags, named: boolean): Promise<boolean> {
+async function confirmChanges(
+  title: string,
+  rows: string[][],
+  { yes, dryRun }: Flags,
+  named: boolean,
+): Promise<boolean> {
   print(rows.length > 0 ? `${title}:\n${table(rows)}` : `${title}: no file needs to change.`);
   if (!dryRun && (yes || (named && (rows.length === 0 || !isInteractive())))) return true;
   if (!dryRun && !isInteractive()) throw new UsageError("nothing was changed. Name the hosts, or add --yes");
@@ -82,17 +90,30 @@ async function agreed(title: string, rows: string[][], { yes, dryRun }: Flags, n
   return false;
 }
 
-function adviceFor(install: Install, executable: string): string[] {
+function listAdvice(install: Install, executable: string): string[] {
   const { host } = install;
-  const rules = rulesFileOf(install);
+  const rules = findRulesFile(install);
   const own = rules
-    ? `${short(rules.file)} will hold this project's memories; keep it out of version control.`
+    ? `${withTilde(rules.file)} will hold this project's memories; keep it out of version control.`
     : SETUPS[host].advice;
   return [
     ...(own ? [`${host}: ${own}`] : []),
     ...(host === "claude-code" && hasClaudePlugin() ? [BOTH_WAYS] : []),
-    ...awaitedConsent(partsOf(install, executable)),
+    ...listMissingConsent(listParts(install, executable)),
   ];
+}
+
+/** Asks once. An earlier answer holds until `--tools` changes it. */
+async function askAboutTools(installs: Install[], executable: string): Promise<void> {
+  const canAllow = (install: Install): boolean =>
+    listParts({ ...install, allowTools: true }, executable).some(({ role }) => role === "permission");
+  const open = installs.filter((install) => install.allowTools === undefined && canAllow(install));
+  if (open.length === 0) return;
+  const question = `Let ${open.map(({ host }) => host).join(", ")} search and save memories without asking you at each call?`;
+  if (!isInteractive())
+    return print("Agents may ask before each call of mem's tools. To allow them: mem install --tools allow");
+  const allowTools = await confirmByDefault(question);
+  for (const install of open) install.allowTools = allowTools;
 }
 
 const isClaude = ({ host }: Install): boolean => host === "claude-code";
@@ -100,6 +121,7 @@ const isClaude = ({ host }: Install): boolean => host === "claude-code";
 export async function install(names: string[], flags: Flags): Promise<void> {
   const named = namedHosts(names, flags);
   checkProvider(flags.provider);
+  const tools = flags.tools === undefined ? undefined : choiceOf("--tools", String(flags.tools), ["allow", "ask"]);
   const present = currentInstalls();
   const earlier = named.length > 0 ? [] : present;
   const hosts = named.length > 0 ? named : [...new Set([...detectHosts(), ...earlier.map(({ host }) => host)])];
@@ -108,31 +130,36 @@ export async function install(names: string[], flags: Flags): Promise<void> {
   // An upgrade keeps the profiles and rules files that were chosen before.
   const hasOptions = flags.rules || flags.dshProfile !== undefined;
   const byPlugin = hosts.includes("claude-code") && hasClaudePlugin() && !present.some(isClaude);
-  const installs = installsFor(hosts, flags).flatMap((fresh) => {
+  const installs = describeInstalls(hosts, flags).flatMap((fresh) => {
     if (byPlugin && isClaude(fresh)) return [];
     const kept = earlier.filter(({ host }) => host === fresh.host);
     return kept.length > 0 && !hasOptions ? kept : [fresh];
   });
+  for (const one of installs) {
+    const answered = present.find(({ host }) => host === one.host)?.allowTools;
+    one.allowTools = tools ? tools === "allow" : (answered ?? flags.yes);
+  }
 
   const { path, current } = chooseExecutable();
   const rows = [
-    ...(current ? [] : [["  copy", short(path), "executable"]]),
-    ...planInstall(installs, path).changes.map(rowOf),
+    ...(current ? [] : [["  copy", withTilde(path), "executable"]]),
+    ...planInstall(installs, path).changes.map(formatChange),
   ];
-  if (!(await agreed(`Installing for ${hosts.join(", ")}`, rows, flags, named.length > 0))) return;
+  if (!(await confirmChanges(`Installing for ${hosts.join(", ")}`, rows, flags, named.length > 0))) return;
+  await askAboutTools(installs, path);
   if (!current) placeExecutable(path);
   // Planned again, since a running host may have saved its settings while the question waited.
   planInstall(installs, path).carryOut();
 
   print("Installed. mem starts with each host's next session, and `mem doctor` checks it.");
   if (byPlugin) print("claude-code: it has mem as a plugin, which needs only the executable.");
-  for (const line of new Set(installs.flatMap((one) => adviceFor(one, path)))) print(line);
+  for (const line of new Set(installs.flatMap((one) => listAdvice(one, path)))) print(line);
   if (!(process.env.PATH ?? "").split(delimiter).some((entry) => expandPath(entry) === dirname(path))) {
-    print(`${short(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
+    print(`${withTilde(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
   }
   if (process.env.MEM_DATA_DIR)
     print("A host uses this data folder only when it is started with the same MEM_DATA_DIR.");
-  await offers({ hosts, yes: flags.yes, provider: flags.provider });
+  await offers(hosts, flags);
   if (installs.some(({ host, rules }) => rules || host === "grok-bot")) wakeDrain();
 }
 
@@ -142,10 +169,13 @@ export async function uninstall(names: string[], flags: Flags): Promise<void> {
   if ((named.length === 0 || named.includes("claude-code")) && hasClaudePlugin())
     print(`Claude Code keeps mem as a plugin. To remove that: claude plugin uninstall ${PLUGIN}`);
   if (hosts.length === 0) return print("mem is in no host's settings.");
-  const profile = profileOf(flags, hosts);
+  const profile = readProfile(flags, hosts);
   const { changes, sharers } = planUninstall(hosts, profile);
-  if (!(await agreed(`Uninstalling from ${hosts.join(", ")}`, changes.map(rowOf), flags, named.length > 0))) return;
+  if (
+    !(await confirmChanges(`Uninstalling from ${hosts.join(", ")}`, changes.map(formatChange), flags, named.length > 0))
+  )
+    return;
   planUninstall(hosts, profile).carryOut();
   if (sharers.length > 0) print(`What ${sharers.join(" and ")} also needs stays until you uninstall that too.`);
-  print(`Uninstalled. Your memories stay in ${short(dataPath())}, and so does the executable that reads them.`);
+  print(`Uninstalled. Your memories stay in ${withTilde(dataPath())}, and so does the executable that reads them.`);
 }

@@ -1,109 +1,78 @@
-/** `mem install`'s question: which observer, with who pays and what leaves the machine. */
-import { createInterface } from "node:readline";
+/** `mem install`'s question about a model: it recommends a login that is here already, and says what that costs and sends. */
 import { MemError } from "../../core/errors.ts";
 import { grouped } from "../../core/text.ts";
+import { chooseProvider, findLogins } from "../../observe/model/choose.ts";
 import { PRESETS } from "../../observe/model/providers/presets.ts";
-import { disown } from "../../observe/model/refining/keys.ts";
-import { type Observer, observersOf } from "../../observe/model/refining/observers.ts";
 import type { SettingKey, Settings } from "../../settings/all.ts";
 import { loadConfig, parseSetting } from "../../settings/load.ts";
 import { MODEL_PROVIDERS, type ProviderName } from "../../settings/observer.ts";
-import { saveSettings } from "../../settings/save.ts";
-import { openDatabase } from "../../store/database.ts";
-import { ask, isInteractive, note, print, table } from "../terminal.ts";
+import type { Db } from "../../store/database.ts";
+import { readState, writeState } from "../../store/state.ts";
+import { note, print } from "../terminal.ts";
+import { confirmByDefault, readAnswer } from "./ask.ts";
 
-const CHOICES = ["builtin", ...MODEL_PROVIDERS] as const;
+type Provider = Settings["provider"];
 
-type Choice = (typeof CHOICES)[number];
+const WHAT_A_MODEL_ADDS =
+  "By itself, mem keeps what a session proves, such as commands, fixes and commits. A model also finds your rules, decisions and traps, and retires what is no longer true.";
 
-function termsOf(name: Choice): [pays: string, leaves: string] {
-  if (name === "builtin") return ["nobody", "nothing"];
+function describeTerms(name: ProviderName, { dailyTokenBudget }: Settings): string {
   const { kind, label, url } = PRESETS[name];
-  if (kind === "client") return [`your ${label} login`, `digests, through ${label}`];
-  if (kind === "hosted") return [`your ${label} API key`, `digests, to ${label}`];
-  return url ? ["nobody", `nothing, if ${label} runs here`] : ["whoever runs the server", "digests, to your address"];
+  const payer = { client: `your ${label} login`, hosted: `your ${label} API key`, own: "your own server" }[kind];
+  const route = {
+    client: `through ${label}, as your prompts do`,
+    hosted: `to ${label}`,
+    own: `to ${url ?? "your server"}`,
+  }[kind];
+  return `  Cost: several thousand tokens a session on ${payer}, and at most ${grouped(dailyTokenBudget)} a day.
+  Privacy: a digest of each session, with secrets removed, goes ${route}.`;
 }
 
 /** Asks again until the answer is a valid value of the setting, or empty. */
-async function askFor(key: SettingKey, read: () => Promise<string>): Promise<string | undefined> {
-  for (let typed = await read(); typed; typed = await read()) {
-    try {
-      return parseSetting(key, typed) as string;
-    } catch (error) {
-      if (!(error instanceof MemError)) throw error;
-      note(error.message);
-    }
+async function askSetting(key: SettingKey, question: string): Promise<string | undefined> {
+  const typed = await readAnswer(question, key === "apiKey");
+  try {
+    return typed ? (parseSetting(key, typed) as string) : undefined;
+  } catch (error) {
+    if (!(error instanceof MemError)) throw error;
+    note(error.message);
+    return askSetting(key, question);
   }
-  return undefined;
 }
 
-async function askUnseen(question: string): Promise<string> {
-  // With no output, the terminal's echo is off and nothing is shown in its place.
-  const lines = createInterface({ input: process.stdin, terminal: true });
-  process.stderr.write(`${question} `);
-  const { value = "" } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  note("");
-  return String(value).trim();
-}
-
-async function askProvider(): Promise<Choice> {
-  note(`
-mem takes notes by itself. A model can write better ones, from a digest of each session:
-your prompts, the agent's replies, commands and a few lines of output and edits, with secrets removed.
-`);
-  const rows = CHOICES.map((name, index) => [`  ${index + 1}`, name, ...termsOf(name)]);
-  note(table([["", "Observer", "Who pays", "What leaves this machine"], ...rows]));
-  const read = (): Promise<string> =>
-    ask("Which observer? [builtin]").then((typed) => CHOICES[Number(typed) - 1] ?? typed);
-  return ((await askFor("provider", read)) ?? "builtin") as Choice;
-}
-
-async function askDetails(name: ProviderName): Promise<Partial<Record<SettingKey, string>>> {
+async function askDetails(name: Provider): Promise<Record<string, string | undefined>> {
+  if (name === "builtin" || PRESETS[name].kind === "client") return {};
   const { kind, url, model } = PRESETS[name];
-  if (kind === "client") return {};
   const answers = {
-    baseUrl: url ? undefined : await askFor("baseUrl", () => ask("Its address, usually ending in /v1:")),
-    model: await askFor("model", () => ask(`Model${kind === "hosted" ? ` [${model}]` : ""}:`)),
-    apiKey: kind === "own" && url ? undefined : await askFor("apiKey", () => askUnseen("API key (not shown):")),
+    baseUrl: url ? undefined : await askSetting("baseUrl", "Its address, usually ending in /v1:"),
+    model: await askSetting("model", `Model${kind === "hosted" ? ` [${model}]` : ""}:`),
+    apiKey: kind === "own" && url ? undefined : await askSetting("apiKey", "API key (not shown):"),
   };
   return Object.fromEntries(Object.entries(answers).filter(([, value]) => value));
 }
 
-/** What was `typed` for this provider just now belongs to it. */
-function observerIn(settings: Settings, typed: string[] = []): Observer | undefined {
-  using db = openDatabase();
-  for (const value of typed) disown(db, value);
-  return loadConfig().problems.length > 0 ? undefined : observersOf(db, settings)[0];
-}
-
-function report(settings: Settings, typed: string[]): void {
-  if (settings.provider === "builtin") {
-    print("Observer: builtin. It uses no model and sends nothing. To choose one: mem install --provider NAME");
-    return;
-  }
-  const [pays, leaves] = termsOf(settings.provider);
-  const budget = `At most ${grouped(settings.dailyTokenBudget)} tokens a day (dailyTokenBudget).`;
-  print(`Observer: ${settings.provider}. Who pays: ${pays}. What leaves this machine: ${leaves}. ${budget}`);
-  const observer = observerIn(settings, typed);
-  if (observer?.unusable) print(`It cannot be used yet: ${observer.unusable}`);
-}
-
-/** A choice that was made before stays, unless `--provider` changes it. */
-export async function offerObserver({ yes, provider }: { yes?: boolean; provider?: string }): Promise<void> {
+/** `provider` is the user's choice on the command line. One that was made before stays without it. */
+export async function offerObserver(db: Db, asks: boolean, provider: string | undefined): Promise<void> {
   const { settings, sources } = loadConfig({});
-  const asks = !yes && isInteractive();
-  const given = provider === undefined ? undefined : (parseSetting("provider", provider) as Choice);
-  const chosen = given ?? (asks && !sources.provider ? await askProvider() : undefined);
-  const changed = chosen && chosen !== settings.provider;
-  const details = changed && asks && chosen !== "builtin" ? await askDetails(chosen) : {};
-  // Seen once with the provider before, a key that is left behind is never taken for this one's.
-  if (changed) observerIn(settings);
-  if (chosen)
-    saveSettings({
-      ...(changed && settings.provider !== "builtin" && { model: undefined }),
-      provider: chosen,
-      ...details,
-    });
-  report(loadConfig().settings, Object.values(details));
+  let chosen = provider === undefined ? undefined : (parseSetting("provider", provider) as Provider);
+  if (!chosen && sources.provider) return;
+  if (!chosen) {
+    if (!asks && readState(db, "told:model")) return;
+    writeState(db, "told:model", true);
+    if (!asks) return print(`${WHAT_A_MODEL_ADDS} To add one: mem install --provider claude (or another)`);
+    note(`\n${WHAT_A_MODEL_ADDS}`);
+    const [login] = findLogins(settings);
+    if (login)
+      note(`Recommended: ${PRESETS[login].label}, which is logged in here.\n${describeTerms(login, settings)}`);
+    if (login && (await confirmByDefault(`Use ${PRESETS[login].label}?`))) {
+      const unusable = chooseProvider(db, login);
+      return unusable ? print(`It cannot be used yet: ${unusable}`) : undefined;
+    }
+    note(`Providers: ${MODEL_PROVIDERS.join(", ")}.`);
+    chosen = ((await askSetting("provider", "Type one, or press Enter for no model:")) ?? "builtin") as Provider;
+  }
+  if (chosen === "builtin") print("No model is used, and nothing is sent. To add one: mem install --provider NAME");
+  else print(`Model: ${chosen}.\n${describeTerms(chosen, settings)}`);
+  const unusable = chooseProvider(db, chosen, asks && chosen !== settings.provider ? await askDetails(chosen) : {});
+  if (unusable) print(`It cannot be used yet: ${unusable}`);
 }

@@ -1,34 +1,89 @@
-/** What `mem install` offers once the hooks are in place. Nothing here happens without a yes at the terminal. */
+/** What `mem install` offers once the hooks are in place. Nothing is imported or sent without a yes at the terminal. */
+import { nextBriefing } from "../../capture/brief.ts";
+import { messageOf } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
+import { DAY_MS } from "../../core/time.ts";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
+import { installedFiles } from "../../import/claude-mem/source.ts";
 import { transcriptsIn } from "../../import/sources.ts";
-import { openDatabase } from "../../store/database.ts";
+import { planHistory, refineHistory } from "../../observe/model/history.ts";
+import { whyExcluded } from "../../privacy/exclusion.ts";
+import { findCheckout, findProject, listProjects } from "../../projects/projects.ts";
+import { projectUse } from "../../projects/regroup.ts";
+import { workingPlace } from "../../projects/typed.ts";
+import { loadConfig } from "../../settings/load.ts";
+import { type Db, openDatabase } from "../../store/database.ts";
+import { readState, writeState } from "../../store/state.ts";
 import { importAll } from "../import/import.ts";
-import { confirm, isInteractive, print } from "../terminal.ts";
-import { offerClaudeMem } from "./offer-claude-mem.ts";
+import { confirm, isInteractive, note, print, progress } from "../terminal.ts";
+import { confirmByDefault } from "./ask.ts";
 import { offerObserver } from "./offer-observer.ts";
 
-export interface Installed {
-  hosts: string[];
-  yes?: boolean;
-  provider?: string;
+const REFINED_DAYS = 14;
+const BAR_COLUMNS = 24;
+
+async function offerClaudeMem(asks: boolean): Promise<void> {
+  const { database } = installedFiles();
+  if (!database) return;
+  const found = `claude-mem has memories in ${database}.`;
+  if (!asks) print(`${found} To import them and its settings: mem import claude-mem`);
+  else if (await confirm(`${found} Import them and its settings now? Its files stay as they are.`))
+    await importAll(["claude-mem"]);
 }
 
-async function offerHistory({ hosts, yes }: Installed): Promise<void> {
-  for (const format of TRANSCRIPT_FORMATS.filter(({ host }) => hosts.includes(host))) {
-    const count = format.folders().flatMap(transcriptsIn).length;
-    if (count === 0) continue;
-    const found = `${format.host} has ${plural(count, "transcript")} of earlier sessions.`;
-    if (yes || !isInteractive()) print(`${found} To import them: mem import ${format.host}`);
-    else if (await confirm(`${found} Import them now? They stay on this machine.`)) await importAll([format.host]);
+/** Each host's history is asked about once, so that an upgrade does not ask again. */
+async function offerImport(db: Db, hosts: string[], asks: boolean): Promise<void> {
+  const found = TRANSCRIPT_FORMATS.filter(({ host }) => hosts.includes(host) && !readState(db, `offered:${host}`))
+    .map(({ host, folders }) => ({ host, count: folders().flatMap(transcriptsIn).length }))
+    .filter(({ count }) => count > 0);
+  if (found.length === 0) return;
+  const names = found.map(({ host }) => host);
+  const news = `Earlier sessions: ${found.map(({ host, count }) => `${plural(count, "transcript")} of ${host}`).join(", ")}.`;
+  if (!asks) return print(`${news} To import them: mem import ${names.join(" ")}`);
+  note(`\n${news}`);
+  if (await confirmByDefault("Import them? They stay on this machine.")) await importAll(names);
+  for (const host of names) writeState(db, `offered:${host}`, true);
+}
+
+async function offerRefining(db: Db): Promise<void> {
+  const { settings } = loadConfig();
+  if (settings.provider === "builtin") return;
+  const plan = planHistory(db, settings, { since: Date.now() - REFINED_DAYS * DAY_MS });
+  if (plan.turns.length === 0) return;
+  note(`\nThe model can read the last ${REFINED_DAYS} days now. ${plan.estimate}`);
+  if (!(await confirmByDefault("Send them?"))) return note("Nothing was sent. `mem refine` does it later.");
+  const line = progress();
+  const deferred = await refineHistory(db, settings, plan, (done, total) => {
+    const bar = "█".repeat((BAR_COLUMNS * done) / total).padEnd(BAR_COLUMNS, "░");
+    line.update(`${bar} ${done} of ${plural(total, "turn")}. Ctrl-C leaves the rest to the background.`);
+  }).finally(line.done);
+  for (const reason of deferred) note(reason);
+}
+
+/** Of the working folder's project, or else of the one that was worked on last. */
+async function showBriefing(db: Db): Promise<void> {
+  const [{ settings }, here, use] = [loadConfig(), workingPlace(), projectUse(db)];
+  const latest = listProjects(db).sort((a, b) => (use.get(b.id)?.lastAt ?? 0) - (use.get(a.id)?.lastAt ?? 0));
+  for (const project of [findProject(db, here) ?? [], latest.slice(0, 3)].flat()) {
+    const place = findCheckout(db, project, here);
+    const text = !whyExcluded(place, settings) && (await nextBriefing(db, settings, project, place)).text;
+    if (text) return print(`\nThe next session in ${place.name} starts with this:\n\n${text}`);
   }
+  print("After your first session, `mem briefing` shows what the next one will be told.");
 }
 
-export async function offers(installed: Installed): Promise<void> {
-  // Created now, so that the first hook does not have to, and a fault shows while someone is watching.
-  openDatabase().close();
+export async function offers(hosts: string[], { yes, provider }: { yes?: boolean; provider?: string }): Promise<void> {
+  // Created or upgraded now, so that the first hook does not have to, and a fault shows while someone is watching.
+  using db = openDatabase();
+  const asks = !yes && isInteractive();
+  // The hooks are in place, so a step that fails must not hide the ones after it.
+  const report = (error: unknown): void => note(`mem: ${messageOf(error)}`);
   // First, since its settings may exclude projects and choose a provider.
-  await offerClaudeMem(installed);
-  await offerObserver(installed);
-  await offerHistory(installed);
+  await offerClaudeMem(asks);
+  await offerObserver(db, asks, provider);
+  await offerImport(db, hosts, asks).catch(report);
+  if (asks)
+    await offerRefining(db)
+      .catch(report)
+      .then(() => showBriefing(db));
 }

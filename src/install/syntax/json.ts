@@ -10,18 +10,18 @@ import {
 import { appendItem, type Brackets, removeItem, spansLines } from "./brackets.ts";
 import { type Path, type Span, type Syntax, splice } from "./syntax.ts";
 
-function spanOf({ loc }: Node): Span {
+function getSpan({ loc }: Node): Span {
   return { start: loc.start.offset, end: loc.end.offset };
 }
 
-function itemsOf(node: ValueNode | undefined): (MemberNode | ElementNode)[] {
+function listItems(node: ValueNode | undefined): (MemberNode | ElementNode)[] {
   if (node?.type === "Object") return node.members;
   return node?.type === "Array" ? node.elements : [];
 }
 
 /** Of two members with one name, hosts read the last. */
-function indexOf(node: ValueNode, key: Path[number] | undefined): number {
-  return itemsOf(node).findLastIndex((item, i) =>
+function findIndex(node: ValueNode, key: Path[number] | undefined): number {
+  return listItems(node).findLastIndex((item, i) =>
     item.type === "Member" ? (item.name.type === "String" ? item.name.value : item.name.name) === key : i === key,
   );
 }
@@ -38,17 +38,17 @@ export function jsonSyntax(mode: "jsonc" | "json5"): Syntax {
   function locate(text: string, path: Path): { brackets: Brackets; index: number; found: ValueNode | undefined } {
     const parent = path
       .slice(0, -1)
-      .reduce((node, key) => itemsOf(node)[indexOf(node, key)]?.value ?? node, root(text));
-    const index = indexOf(parent, path.at(-1));
-    const items = itemsOf(parent);
-    return { brackets: { ...spanOf(parent), items: items.map(spanOf) }, index, found: items[index]?.value };
+      .reduce((node, key) => listItems(node)[findIndex(node, key)]?.value ?? node, root(text));
+    const index = findIndex(parent, path.at(-1));
+    const items = listItems(parent);
+    return { brackets: { ...getSpan(parent), items: items.map(getSpan) }, index, found: items[index]?.value };
   }
 
   return {
     parse: (text) => (isOnlyComments(text) ? null : evaluate(root(text))),
     put(text, path, value) {
       const { brackets, found } = locate(text, path);
-      if (found) return splice(text, spanOf(found), JSON.stringify(value));
+      if (found) return splice(text, getSpan(found), JSON.stringify(value));
       const step = /^[ \t]+(?=["'\w])/m.exec(text)?.[0] ?? "  ";
       const compact = brackets.items.length > 0 && !spansLines(text, brackets);
       const key = path.at(-1);

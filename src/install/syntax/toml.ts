@@ -13,19 +13,19 @@ interface Placed {
 }
 
 const program = (text: string): AST.TOMLProgram => parseTOML(text, { tomlVersion: "1.1" });
-const spanOf = ({ range: [start, end] }: Item): Span => ({ start, end });
+const getSpan = ({ range: [start, end] }: Item): Span => ({ start, end });
 const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, i) => path[i] === key);
 
-function itemsOf(value: Placed["value"]): Item[] {
+function listItems(value: Placed["value"]): Item[] {
   if (value.type === "TOMLValue") return [];
   return value.type === "TOMLArray" ? value.elements : value.body;
 }
 
-function bracketsOf(value: Placed["value"]): Brackets {
-  return { ...spanOf(value), items: itemsOf(value).map(spanOf) };
+function getBrackets(value: Placed["value"]): Brackets {
+  return { ...getSpan(value), items: listItems(value).map(getSpan) };
 }
 
-function pathOf(item: Item, parent: Path, index: number): Path {
+function getPath(item: Item, parent: Path, index: number): Path {
   if (item.type === "TOMLTable") return item.resolvedKey;
   return [...parent, ...(item.type === "TOMLKeyValue" ? getStaticTOMLValue(item.key) : [index])];
 }
@@ -33,9 +33,9 @@ function pathOf(item: Item, parent: Path, index: number): Path {
 /** Every table, pair and element with its path, each before those inside it. */
 function place(items: Item[], parent: Path = []): Placed[] {
   return items.flatMap((item, index) => {
-    const path = pathOf(item, parent, index);
+    const path = getPath(item, parent, index);
     const value = item.type === "TOMLKeyValue" ? item.value : item;
-    return [{ path, item, value }, ...place(itemsOf(value), path)];
+    return [{ path, item, value }, ...place(listItems(value), path)];
   });
 }
 
@@ -50,12 +50,12 @@ function put(text: string, path: Path, value: unknown): string {
   const placed = place(program(text).body[0].body);
   const at = (wanted: Path): Placed["value"] | undefined => placed.find((p) => Bun.deepEquals(p.path, wanted))?.value;
   const found = at(path);
-  if (found) return splice(text, spanOf(found), inline(value));
+  if (found) return splice(text, getSpan(found), inline(value));
 
   const parent = at(path.slice(0, -1));
   const key = path.at(-1);
   const item = typeof key === "string" ? `${key} = ${inline(value)}` : inline(value);
-  if (parent && parent.type !== "TOMLTable") return appendItem(text, bracketsOf(parent), item);
+  if (parent && parent.type !== "TOMLTable") return appendItem(text, getBrackets(parent), item);
   const isTable = [value].flat().some((inner) => typeof inner === "object");
   if (parent && !isTable) return insert(text, lineEnd(text, parent.range[1]), `\n${item}`);
   return appendLines(text, (text ? "\n" : "") + stringify(nest(path, value)).trim());
@@ -69,9 +69,9 @@ function remove(text: string, path: Path): string {
   const isElement = typeof path.at(-1) === "number";
   let rest: string;
   if (parent.type === "TOMLArray" || parent.type === "TOMLInlineTable") {
-    rest = removeItem(text, bracketsOf(parent), itemsOf(parent).indexOf(item));
+    rest = removeItem(text, getBrackets(parent), listItems(parent).indexOf(item));
   } else {
-    const { start, end } = spanOf(item);
+    const { start, end } = getSpan(item);
     const afterBlankLine = item.type === "TOMLTable" && text.startsWith("\n\n", start - 2);
     rest = cutLines(text, { start: afterBlankLine ? start - 1 : start, end });
   }

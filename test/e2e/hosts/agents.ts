@@ -44,7 +44,8 @@ const AGENTS = {
     program: CLAUDE,
     mock: (next) =>
       anthropicMock(({ tools }) => {
-        const { command, read, text } = tools?.length ? next() : { text: "A title" };
+        const { command, read, text, remember } = tools?.length ? next() : { text: "A title" };
+        if (remember) return [{ tool: "mcp__mem__remember", input: { text: remember } }];
         if (read) return [{ tool: "Read", input: { file_path: read } }];
         return [text && { text }, command && { tool: "Bash", input: { command } }].filter(Boolean);
       }),
@@ -54,7 +55,8 @@ const AGENTS = {
     program: CODEX,
     mock: (next) =>
       responsesMock(() => {
-        const { command, patch, exec, text } = next();
+        const { command, patch, exec, text, remember } = next();
+        if (remember) return { exec: `text(await tools.mcp__mem__remember(${JSON.stringify({ text: remember })}))` };
         if (exec) return { exec };
         if (patch) return { exec: `text(await tools.apply_patch(${JSON.stringify(patch)}))` };
         return command ? { exec: `text(await tools.exec_command(${JSON.stringify({ cmd: command })}))` } : { text };
@@ -80,6 +82,11 @@ const AGENTS = {
         symlinkSync(join(CLIENTS, "opencode-library", name), join(folder, name));
       return { env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1" }, args: ["run"] };
     },
+  },
+  "opencode-2": {
+    host: "opencode",
+    program: clientFile("opencode-2", `node_modules/@opencode/cli-${PLATFORM}/bin/opencode`),
+    setUp: (box, mock) => ({ ...AGENTS.opencode.setUp(box, mock), args: ["run", "--standalone"] }),
   },
   pi: {
     program: script("pi"),
@@ -179,13 +186,16 @@ const AGENTS = {
   },
 };
 
-const IN_CI = ["claude-code", "codex", "opencode", "pi"];
+const IN_CI = ["claude-code", "codex", "opencode", "opencode-2", "pi"];
 const { MEM_TEST_HOSTS = IN_CI.join() } = process.env;
 
 /** The clients of this run: those of CI, or what MEM_TEST_HOSTS names, which may be `all`. */
 export const CHOSEN = Object.keys(AGENTS).filter(
   (host) => MEM_TEST_HOSTS === "all" || MEM_TEST_HOSTS.split(",").includes(host),
 );
+
+/** The name that `mem` knows a client by. */
+export const hostOf = (client) => AGENTS[client].host ?? client;
 
 const HANG_MS = 300_000;
 
@@ -214,14 +224,14 @@ export async function agent(host, box, options = {}) {
     NO_PROXY: "127.0.0.1,localhost",
     ...own.env,
   };
-  await box.ok(["install", host]);
+  await box.ok(["install", hostOf(host), ...(options.flags ?? [])]);
   const approve = () => approveIn?.(box, env);
   if (options.approve !== false) await approve();
 
   /** One turn, in a new session unless `more` says otherwise. Returns the model's requests, each as JSON text. */
   async function turn(prompt, script = [], more = []) {
     steps = [...script];
-    const args = [...(typeof own.args === "function" ? own.args() : own.args), prompt, ...more];
+    const args = [...(options.args ?? (typeof own.args === "function" ? own.args() : own.args)), prompt, ...more];
     const child = Bun.spawn([program, ...args], {
       cwd: box.cwd,
       env: { ...env, PWD: box.cwd },

@@ -3,7 +3,7 @@ import { expect } from "bun:test";
 import { rmSync } from "node:fs";
 import { TRANSCRIPT_FORMATS } from "../../../src/hosts/transcripts/formats.ts";
 import { installBox } from "../../support/installing.ts";
-import { agent, CHOSEN, testWithClients } from "./agents.ts";
+import { agent, CHOSEN, hostOf, testWithClients } from "./agents.ts";
 
 const PROMPT = "Print the build tag, then run the checks";
 const ASIDE = "I will start with the tag.";
@@ -25,10 +25,11 @@ async function learnTag(box, client) {
   return tag;
 }
 
-for (const host of CHOSEN) {
-  testWithClients(host)(`${host}: a value printed in one session reaches the model in the next`, async () => {
+for (const name of CHOSEN) {
+  const host = hostOf(name);
+  testWithClients(name)(`${name}: a value printed in one session reaches the model in the next`, async () => {
     const box = installBox();
-    using client = await agent(host, box);
+    using client = await agent(name, box);
     const tag = await learnTag(box, client);
     const [first] = await client.turn("Hello");
     expect(first).toContain(`BUILD_TAG=${tag}`);
