@@ -1,5 +1,5 @@
 /** Secrets that have no name beside them, and are known by what happened: asked for, typed into a field, or replacing one. */
-import type { Draft } from "../core/event.ts";
+import { type Draft, readAnswers } from "../core/event.ts";
 import type { Marks } from "./marks.ts";
 import { learnUnnamed, redactRepeats } from "./repeats.ts";
 import { REDACTED } from "./scrub/spans.ts";
@@ -22,9 +22,9 @@ function findOffered({ kind, text, call }: Draft, marks: Marks): string {
   if (kind === "prompt") return marks.asked && text.length <= REQUEST_CHARS ? text : "";
   if (call?.action === "edit") return findReplacements(call.input, marks);
   if (call?.action === "ask")
-    return text.replace(/^(.*) => (.*)$|^.*$/gm, (_, question = "", answer) =>
-      ASKS_SECRET.test(question) ? answer : "",
-    );
+    return readAnswers({ call, text })
+      .flatMap(({ question, answer }) => (ASKS_SECRET.test(question) ? answer : []))
+      .join("\n");
   const isField = call?.action === "other" && call.input.length <= 4 * REQUEST_CHARS && /password/i.test(call.input);
   return isField ? (call.input.match(/(?<="(?:text|value)":")[^"]*/g)?.join("\n") ?? "") : "";
 }

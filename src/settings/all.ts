@@ -1,13 +1,11 @@
 import { briefing } from "./briefing.ts";
 import { capture } from "./capture.ts";
-import { code } from "./code.ts";
 import type { Setting } from "./declare.ts";
 import { embedding } from "./embedding.ts";
-import { general } from "./general.ts";
+import { code, general, upkeep } from "./general.ts";
 import { observer } from "./observer.ts";
 import { recall } from "./recall.ts";
 import { transfer } from "./transfer.ts";
-import { upkeep } from "./upkeep.ts";
 
 /** Settings under the headings that the reference page and the viewer show. */
 export const SETTING_GROUPS: Record<string, Record<string, Setting>> = {

@@ -1,11 +1,11 @@
-import * as v from "valibot";
 import { MemError, messageOf, UsageError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
 import { capture } from "./capture.ts";
+import type { Translated } from "./claude-mem.ts";
 import type { Setting } from "./declare.ts";
-import { aliasOf, isForeign, keyOf, nearestKey, translate, unknownKeyMessage } from "./names.ts";
+import { findKey, nearestKey, unknownKeyMessage } from "./names.ts";
 
 /** Every hook reads the file, and looks for the nearest setting to each unknown name. */
 const FILE_CHARS = 64 << 10;
@@ -39,9 +39,14 @@ export function readSettingsFile(): Record<string, unknown> {
 
 export function parseSetting(key: SettingKey, value: unknown): unknown {
   const setting: Setting = SETTINGS[key];
-  const result = v.safeParse(setting.schema(), value);
-  if (result.success) return result.output;
+  const parsed = setting.parse(value);
+  if (parsed !== undefined) return parsed;
   throw new UsageError(`${key} must be ${setting.expects}${setting.secret ? "" : `, not ${JSON.stringify(value)}`}`);
+}
+
+function readEntry(name: string, value: unknown): Translated {
+  if (Object.hasOwn(SETTINGS, name)) return { key: name as SettingKey, value };
+  return (require("./claude-mem.ts") as typeof import("./claude-mem.ts")).translate(name, value);
 }
 
 /** The defaults, then the file, then `MEM_*` variables. It never throws. */
@@ -64,27 +69,28 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
     }
   };
 
-  const aliased: [name: string, key: SettingKey, value: unknown][] = [];
+  const pasted: [name: string, key: SettingKey, entry: Translated][] = [];
   try {
     for (const [name, value] of Object.entries(readSettingsFile())) {
-      const key = keyOf(name);
-      if (key && aliasOf(name)) aliased.push([name, key, value]);
-      else if (key && value !== null) apply(key, value, "file", `settings.json${name === key ? "" : `, ${name}`}`);
-      else if (!key && !isForeign(name))
+      const entry = readEntry(name, value);
+      const { key } = entry;
+      if (!key && !entry.foreign)
         complain(`settings.json: ${unknownKeyMessage(name)}`, (nearestKey(name) ?? "") in capture);
+      if (!key || value === null) continue;
+      if (entry.provider || key !== findKey(name)) pasted.push([name, key, entry]);
+      else apply(key, entry.value, "file", `settings.json${name === key ? "" : `, ${name}`}`);
     }
   } catch (error) {
     complain(messageOf(error), true);
   }
   for (const name of Object.keys(env)) {
-    const key = name.startsWith("MEM_") && env[name] ? keyOf(name) : undefined;
+    const key = name.startsWith("MEM_") && env[name] ? findKey(name) : undefined;
     if (key) apply(key, env[name], "environment", name);
   }
-  // Last, because most of them depend on the provider. They give way to a setting under its own name.
-  for (const [name, key, value] of aliased) {
-    const holds = (aliasOf(name)?.provider ?? values.provider) === values.provider;
-    if (holds && value !== null && value !== "" && !config.sources[key])
-      apply(key, translate(name, value), "file", `settings.json, ${name}`);
+  // claude-mem's own names come last, because most depend on the provider. They give way to ours.
+  for (const [name, key, { value, provider = values.provider }] of pasted) {
+    if (provider === values.provider && value !== "" && !config.sources[key])
+      apply(key, value, "file", `settings.json, ${name}`);
   }
   return config;
 }

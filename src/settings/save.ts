@@ -3,12 +3,14 @@ import { applyEdits, modify } from "jsonc-parser";
 import { UsageError } from "../core/errors.ts";
 import { readText, writeAtomic } from "../core/files.ts";
 import { SETTINGS, type SettingKey } from "./all.ts";
+import { translate } from "./claude-mem.ts";
 import type { Setting } from "./declare.ts";
 import { loadConfig, parseSetting, readSettingsFile, settingsPath } from "./load.ts";
-import { aliasOf, keyOf, translate, unknownKeyMessage } from "./names.ts";
+import { unknownKeyMessage } from "./names.ts";
 
 export function requireKey(name: string): SettingKey {
-  const key = keyOf(name);
+  const { key, foreign } = translate(name);
+  if (foreign) throw new UsageError(`"${name}" is a setting of claude-mem's that has no meaning in mem.`);
   if (!key) throw new UsageError(unknownKeyMessage(name));
   return key;
 }
@@ -25,12 +27,12 @@ export function saveSettings(changes: Record<string, unknown>): void {
     text = applyEdits(text, modify(text, [name], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
   };
   for (const [typed, value] of Object.entries(changes)) {
-    const [key, provider] = [requireKey(typed), aliasOf(typed)?.provider];
-    const parsed = value === undefined ? undefined : parseSetting(key, translate(typed, value));
+    const [key, { provider, value: given }] = [requireKey(typed), translate(typed, value)];
+    const parsed = value === undefined ? undefined : parseSetting(key, given);
     const current = changes.provider ?? loadConfig().settings.provider;
     const stored = provider ? typed.toUpperCase().replaceAll("-", "_") : key;
-    const isRival = (name: string): boolean => (aliasOf(name)?.provider ?? current) === (provider ?? current);
-    for (const name of names) if (name !== stored && keyOf(name) === key && isRival(name)) put(name, undefined);
+    const isRival = (name: string): boolean => (translate(name).provider ?? current) === (provider ?? current);
+    for (const name of names) if (name !== stored && translate(name).key === key && isRival(name)) put(name, undefined);
     put(stored, parsed);
   }
   writeAtomic(existing === undefined ? settingsPath() : realpathSync(settingsPath()), text);

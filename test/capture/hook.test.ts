@@ -50,6 +50,22 @@ describe("a hook never harms the host", () => {
     expect(count(box)).toBe(1);
   });
 
+  test.each([
+    ["late is stored", 1300, true],
+    ["never shows in doctor", undefined, false],
+  ])("a payload that comes %s", async (_, delay, stored) => {
+    const box = sandbox();
+    await box.ok(["drain"]);
+    const child = Bun.spawn([MEM, "hook", "claude-code", "UserPromptSubmit"], { env: box.env, stdin: "pipe" });
+    if (delay) {
+      await Bun.sleep(delay);
+      child.stdin.write(JSON.stringify({ session_id: "s", cwd: box.cwd, prompt: "hello" }));
+      child.stdin.flush();
+    }
+    expect(await child.exited).toBe(0);
+    expect([count(box) === 1, (await box.ok(["doctor"])).includes("no whole payload")]).toEqual([stored, !stored]);
+  });
+
   test("a payload over the limit is refused, and doctor shows it", async () => {
     const box = sandbox();
     await session(box).run("cat big", "x".repeat(33 << 20));

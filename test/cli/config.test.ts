@@ -37,6 +37,9 @@ test.each([
   [["set", "contextBudget", "-1"], '"-1"'],
   [["set", "contxtBudget", "1"], "Did you mean contextBudget"],
   [["set", "logLevel", "loud"], "debug, info, warn, error"],
+  [["set", "contextObservationTypes", "bugfix, milestone"], "bugfix, feature, refactor"],
+  [["set", "contextObservationConcepts", "magic"], "how-it-works"],
+  [["set", "mode", "law study"], "code--chill"],
   [["set", "logLevel"], "config set KEY VALUE"],
 ])("config %j is wrong usage", async (args, message) => {
   expect(await sandbox().mem(["config", ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
@@ -63,4 +66,16 @@ test("logLevel decides what is logged", async () => {
   expect(existsSync(join(box.data, "mem.log"))).toBe(false);
   await box.ok(["hook", "claude-code", "Stop"]);
   expect(readFileSync(join(box.data, "mem.log"), "utf8")).toContain(" warn ");
+});
+
+test.each([
+  ["Bug fix", ["bugfix"]],
+  ["bugfix, Decisions", ["bugfix", "decision"]],
+  ['["to-do"]', ["todo"]],
+  ["", []],
+])("observation types typed as %j are understood", async (typed, types) => {
+  const box = sandbox();
+  await box.ok(["remember", "A note"]);
+  await box.ok(["config", "set", "contextObservationTypes", typed]);
+  expect(JSON.parse(file(box))).toEqual({ contextObservationTypes: types });
 });

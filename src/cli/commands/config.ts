@@ -1,6 +1,6 @@
 import type { CAC } from "cac";
 import { MemError, UsageError } from "../../core/errors.ts";
-import { saveTyped } from "../../projects/lists.ts";
+import { changeSetting } from "../../curate/setting.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../settings/all.ts";
 import type { Setting } from "../../settings/declare.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
@@ -19,7 +19,7 @@ function list(json: boolean): void {
 
 function store(name: string, value: string | undefined): void {
   const key = requireKey(name);
-  saveTyped(name, value, note);
+  for (const warning of changeSetting(name, value)) note(warning);
   const { settings, sources } = loadConfig();
   if (sources[key] === "environment") note(`Saved, but ${variableOf(key)} is set here and takes precedence.`);
   else note(`${key} = ${displayValue(key, settings[key])}`);

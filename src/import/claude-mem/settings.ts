@@ -1,7 +1,8 @@
 /** Which of claude-mem's settings to carry over. It writes every default into its file, so a value there is no choice yet. */
 import { messageOf } from "../../core/errors.ts";
+import { loadMode } from "../../observe/model/modes.ts";
+import { translate } from "../../settings/claude-mem.ts";
 import { type Config, parseSetting } from "../../settings/load.ts";
-import { aliasOf, keyOf, translate } from "../../settings/names.ts";
 import type { Row } from "./database.ts";
 
 /** Its defaults, in the versions that we know, for the settings that have a counterpart. The rest of those are empty. */
@@ -58,13 +59,14 @@ export function carriedSettings(theirs: Row, { settings, sources }: Config): Car
     .toLowerCase();
   const paid: Row = {};
   for (const [name, value] of Object.entries(theirs)) {
-    const [short, key, provider] = [name.replace(/^CLAUDE_MEM_/, ""), keyOf(name), aliasOf(name)?.provider];
+    const [short, { key, provider, value: given }] = [name.replace(/^CLAUDE_MEM_/, ""), translate(name, value)];
     if (isDefault(short, value)) continue;
     if (!key) carried.meaningless.push(short);
     else if (provider && provider !== chosen) carried.left.push(`${name}: it is for a provider that was not in use`);
     else {
       try {
-        const parsed = parseSetting(key, translate(name, value));
+        const parsed = parseSetting(key, given);
+        if (key === "mode") loadMode(String(parsed));
         // What either tool was told to leave alone stays so.
         const excluded = key === "excludedProjects" && [...new Set([...settings[key], ...(parsed as string[])])];
         const own = provider && sources.provider && settings.provider !== chosen ? "provider" : key;

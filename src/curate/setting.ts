@@ -1,0 +1,50 @@
+/** Changing a setting, from the command line and the viewer alike. */
+import { existsSync } from "node:fs";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { ROLES } from "../core/facts.ts";
+import { loadMode } from "../observe/model/modes.ts";
+import { parseProjectList } from "../projects/lists.ts";
+import { loadConfig, parseSetting } from "../settings/load.ts";
+import { requireKey, saveSettings } from "../settings/save.ts";
+import { databasePath, openDatabase } from "../store/database.ts";
+
+/** The names that the mode gives its observations, and those that stored memories have. */
+function listKnown(field: "types" | "concepts"): string[] {
+  using db = existsSync(databasePath()) ? openDatabase() : undefined;
+  const sql = `SELECT DISTINCT ${field === "types" ? "type FROM memories" : "value FROM memories, json_each(concepts)"}
+    WHERE kind = 'observation'`;
+  const stored = db?.query(sql).values().flat().filter(Boolean).map(String) ?? [];
+  const inMode = Object.keys(loadMode(loadConfig().settings.mode)[field]);
+  return [...new Set([...inMode, ...(field === "types" ? ROLES : []), ...stored])];
+}
+
+/** "Bug fix" and "bug-fixes" are `bugfix`. */
+function matchKnown(key: "contextObservationTypes" | "contextObservationConcepts", typed: string[]): string[] {
+  const known = listKnown(key === "contextObservationTypes" ? "types" : "concepts");
+  const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]|e?s$|e$/g, "");
+  const names = typed
+    .flatMap((line) => parseSetting(key, line) as string[])
+    .map((name) => {
+      const match = known.find((own) => plain(own) === plain(name));
+      if (!match) throw new UsageError(`${key} cannot hold "${name}". The valid values are ${known.join(", ")}`);
+      return match;
+    });
+  return [...new Set(names)];
+}
+
+/** Saves a setting as a user typed it, or refuses it with the valid values; `undefined` removes it. Returns warnings. */
+export function changeSetting(name: string, typed: string | string[] | undefined): string[] {
+  const key = requireKey(name);
+  let [value, warnings]: [unknown, string[]] = [typed, []];
+  if (typed && (key === "excludedProjects" || key === "includedProjects"))
+    ({ entries: value, warnings } = parseProjectList(typed));
+  if (typed && (key === "contextObservationTypes" || key === "contextObservationConcepts"))
+    value = matchKnown(key, [typed].flat());
+  try {
+    if (typed && key === "mode") loadMode(String(typed).trim());
+  } catch (cause) {
+    throw new UsageError(messageOf(cause), { cause });
+  }
+  saveSettings({ [name]: value });
+  return warnings;
+}

@@ -1,0 +1,55 @@
+/** claude-mem's names for settings. They are translated when saved, so a hook needs this only for a pasted snippet. */
+import type { SettingKey } from "./all.ts";
+import { findKey, plainName } from "./names.ts";
+
+interface Alias {
+  key: SettingKey;
+  /** It holds only while this is the provider, since claude-mem keeps a key and a model for each. */
+  provider?: string;
+  /** What claude-mem's values are here, where they differ. */
+  values?: Record<string, string>;
+}
+
+/** claude-mem's settings whose name or values are not ours, by their plain names. */
+const ALIASES: Record<string, Alias> = {
+  geminiapikey: { key: "apiKey", provider: "gemini" },
+  geminimodel: { key: "model", provider: "gemini" },
+  openrouterapikey: { key: "apiKey", provider: "openrouter" },
+  openroutermodel: { key: "model", provider: "openrouter" },
+  openrouterbaseurl: { key: "baseUrl", provider: "openrouter" },
+  openaicompatapikey: { key: "apiKey", provider: "openai-compatible" },
+  openaicompatmodel: { key: "model", provider: "openai-compatible" },
+  openaicompatbaseurl: { key: "baseUrl", provider: "openai-compatible" },
+  model: { key: "model", provider: "claude" },
+  loglevel: { key: "logLevel", values: { silent: "error" } },
+  chromaenabled: { key: "embedding", values: { true: "local", false: "none" } },
+  semanticinject: { key: "recallOnPrompt" },
+  sessionstartincludeallsources: { key: "contextThisHostOnly", values: { true: "false", false: "true" } },
+  folderclaudemdenabled: { key: "folderContext" },
+  folderuselocalmd: { key: "folderContextFile", values: { true: "CLAUDE.local.md", false: "CLAUDE.md" } },
+  foldermdexclude: { key: "folderContextExclude" },
+};
+
+/** claude-mem's settings for parts that `mem` does not have. */
+const FOREIGN =
+  /^(worker|chroma|cloudsync|telegram|grokbot|ccsalign|queue|redis|server|tier|pro(trial|plan|fallback|memory)|transcripts|contextshow(savings|terminal)|(apitimeoutms|authmode|claude(authmethod|configdir|observationbatchsize)|codextranscriptingestion|datadir|foldermdskeletondenylist|geminiratelimitingenabled|(gemini|openrouter)max(tokens|contextmessages)|hookfailloudthreshold|observermaxconversationchars|openaicompatpreset|pythonversion|redactenabled|runtime|semanticinjectlimit|tvtoken|welcomehintenabled)$)/;
+
+export interface Translated {
+  /** Undefined when the name is no setting here. */
+  key?: SettingKey;
+  value: unknown;
+  provider?: string;
+  /** It is a real setting of claude-mem's that has no meaning here, and so no typing mistake. */
+  foreign?: boolean;
+}
+
+/** The setting and the value that are meant, under any spelling of our names or claude-mem's. */
+export function translate(name: string, value?: unknown): Translated {
+  const theirs = /^claude[_-]mem[_-](.*)/i.exec(name)?.[1];
+  if (theirs === undefined) return { key: findKey(name), value };
+  const plain = plainName(theirs);
+  const alias = Object.hasOwn(ALIASES, plain) ? ALIASES[plain] : undefined;
+  const key = alias?.key ?? findKey(plain);
+  const ours = Object.entries(alias?.values ?? {}).find(([typed]) => typed === String(value).trim().toLowerCase());
+  return { key, value: ours?.[1] ?? value, provider: alias?.provider, foreign: !key && FOREIGN.test(plain) };
+}

@@ -1,0 +1,98 @@
+import { expect, test } from "bun:test";
+import { openGate } from "../../src/capture/admit.ts";
+import { scrubNote } from "../../src/privacy/note.ts";
+import { loadConfig } from "../../src/settings/load.ts";
+import { scratch } from "../support/scratch.ts";
+
+const cwd = scratch();
+const ran = (input, text) => ({ kind: "tool", text, call: { tool: "Bash", action: "run", input, files: [] } });
+const read = (file, content) => ({
+  kind: "tool",
+  text: "",
+  call: { tool: "Read", action: "read", input: "", files: [file], unkept: { content } },
+});
+const reply = (text) => ({ kind: "reply", text });
+
+/** The text that is kept of each event of one session, or why it is refused. */
+function admit(events, env = {}) {
+  const [gate, marks] = [openGate(loadConfig(env).settings), {}];
+  const entries = events.map((event) => gate({ host: "claude-code", session: "s", cwd, time: 1, ...event }, marks));
+  return entries.map((entry) => entry.draft?.text ?? entry);
+}
+
+test("a generated password from .env is redacted wherever it is repeated", () => {
+  const symbols = "ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz23456789!@#$%^&*()-_=+[]{};:,.<>?/|~";
+  for (let seed = 0; seed < 300; seed++) {
+    const pick = (_, at) => symbols[Bun.hash.xxHash32(`${at} ${seed}`) % symbols.length];
+    const value = Array.from({ length: 10 + (seed % 15) }, pick).join("");
+    const [, kept] = admit([
+      read(".env", `DB_PASSWORD=${value}\n`),
+      reply(`Try ${value}, or **${value}** with ${value}.`),
+    ]);
+    expect([value, kept]).toEqual([value, "Try [redacted], or **[redacted]** with [redacted]."]);
+  }
+});
+
+test.each([
+  ["terraform output -raw db_password", "Xy7$kP2@mQ9!"],
+  ["pulumi config get dbPassword", "Xy7$kP2@mQ9!\n"],
+  ["jq -r .api_token state.json", "Xy7$kP2@mQ9!\n"],
+  ["$env:DB_PASSWORD", "Xy7$kP2@mQ9!\r\n"],
+  ["gh.exe auth token", "Xy7$kP2@mQ9!\r\n"],
+  ["Get-ChildItem Env:", "Name        Value\r\n----        -----\r\nDB_PASSWORD Xy7$kP2@mQ9!\r\n"],
+  ["terraform output -json", '{"db": {"sensitive": true, "type": "string", "value": "Xy7$kP2@mQ9!"}}'],
+])("what %s prints is neither kept nor repeated", (command, output) => {
+  const kept = admit([ran(command, output), reply("It is Xy7$kP2@mQ9! now")]);
+  expect(kept[0]).not.toContain("kP2");
+  expect(kept[1]).toBe("It is [redacted] now");
+});
+
+test.each([
+  ["./release --token $TOKEN", "BUILD-4471x"],
+  ["terraform output -raw bucket", "assets-4f2a9c"],
+  ["grep -l password -r src", "src/auth2/login.ts"],
+])("what %s prints is kept", (command, output) => expect(admit([ran(command, output)])).toEqual([output]));
+
+test.each([
+  ["values.yaml", "auth:\n  existingSecret: shop-postgres-auth", "shop-postgres-auth"],
+  [".env", "GCP_PROJECT_ID=shop-prod-4f2a1b7c\nAPI_KEY=Zq8vK2mX9pL4wR7t", "shop-prod-4f2a1b7c"],
+  [".env", "GOOGLE_CLOUD_PROJECT=k3x9a7b2m4q8w1z5\n", "k3x9a7b2m4q8w1z5"],
+  [".env", "QUEUE=orders-v2b1-eu1a\nDB_PASSWORD=postgres", "orders-v2b1-eu1a or postgres"],
+])("a name in %s is no secret: %j", (file, content, name) => {
+  const prompt = { kind: "prompt", text: `Never delete ${name}` };
+  expect(admit([read(file, content), prompt])[1]).toBe(prompt.text);
+});
+
+test("a type called Private takes neither the rest of the prompt nor the reply", () => {
+  const events = [{ kind: "prompt", text: "expected `PKey<Private>`, found Rsa. Why?" }, reply("Convert it.")];
+  expect(admit(events)).toEqual(events.map(({ text }) => text));
+});
+
+test.each([
+  "cat /c/work/secret/plan.txt",
+  "cat /mnt/c/work/secret/plan.txt",
+  "cd /c/work/secret && cat plan.txt",
+  String.raw`type "c:\Work\secret\my plan.txt"`,
+])("%s names an excluded folder on Windows", (command) => {
+  const events = [command, command.replace("secret", "open")].map((input) => ({
+    ...ran(input, "merger"),
+    cwd: "C:\\work\\shop",
+  }));
+  expect(admit(events, { MEM_EXCLUDED_PROJECTS: "C:\\work\\secret" })).toEqual(["excluded", "merger"]);
+});
+
+test("the ends of a long text are never joined without a mark, however much is redacted", () => {
+  const secret = `Zq8vK2mX9pL4wR7t${"x7Y".repeat(40)}`;
+  const [, kept] = admit([ran("./up", `API_KEY=${secret}`), ran("./log", `${secret}\n`.repeat(400))]);
+  expect(kept).toMatch(/\[… \d+ characters cut …\]/);
+});
+
+test.each([
+  ["Signing takes a PKey<Private> loaded from KMS", undefined],
+  ["Wrap names in `<private>` tags", undefined],
+  ["Call <private>Ann</private> first", "Removed 22 characters marked <private>."],
+  ["Use DB_PASSWORD=hunter2", "What looked like a secret was replaced with [redacted]."],
+])("the note %j says what it lost", (typed, removed) => {
+  const note = scrubNote(typed);
+  expect([note.text === typed, note.removed]).toEqual([!removed, removed]);
+});
