@@ -1,50 +1,49 @@
-/** The briefing, with the journal's tail observed on the spot, so that it knows what no drain has seen yet. */
-
-import type { Memory } from "../core/memory.ts";
+/** The briefing, after the journal's tail has been observed, so that it knows what no drain has seen yet. */
 import type { Place } from "../core/place.ts";
 import type { Occasion } from "../hosts/host.ts";
+import { log } from "../log/log.ts";
 import type { Project } from "../projects/projects.ts";
-import { type Briefing, briefing } from "../recall/briefing/briefing.ts";
-import type { Purpose } from "../recall/briefing/choose.ts";
-import type { Audience } from "../recall/inject/audience.ts";
+import { type Briefing, composeBriefing } from "../recall/briefing/briefing.ts";
+import type { Audience, Purpose } from "../recall/inject/audience.ts";
 import type { Settings } from "../settings/all.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { journalTail } from "../store/turns.ts";
 
-const TAIL_TURNS = 4;
+const TAIL_TURNS = 5;
 
-async function tailOf({ db, project }: Audience): Promise<Memory[]> {
-  const turns = journalTail(db, project.id, TAIL_TURNS);
-  return turns.length > 0 ? (await import("../observe/preview.ts")).previewTurns(db, project, turns) : [];
+type Start = Extract<Occasion, { on: "start" | "subagent" }>;
+
+/** A store that is locked or read-only briefs from what it holds. */
+async function observeTail({ db, project }: Audience): Promise<void> {
+  // Every session's start is a pending turn of its own, and is no reason to load the observer.
+  const hasContent = db.query("SELECT 1 FROM events WHERE turn_id = ? AND id > ? AND kind NOT IN ('start', 'end')");
+  const turns = journalTail(db, project.id, TAIL_TURNS).filter(({ id, distilledTo }) =>
+    hasContent.get(id, distilledTo),
+  );
+  if (turns.length === 0) return;
+  const { saveFactsEarly } = await import("../observe/facts.ts");
+  try {
+    write(db, () => saveFactsEarly(db, turns));
+  } catch (error) {
+    log(isStoreFailure(error) ? "debug" : "warn", "briefing", error);
+  }
 }
 
-function purposeOf(occasion: Extract<Occasion, { on: "start" | "subagent" }>, { session }: Audience): Purpose {
+function choosePurpose(occasion: Start, { session }: Audience): Purpose {
   if (occasion.on === "subagent") return "rules";
-  if (occasion.source === "compact") return "compact";
+  if (occasion.source === "compact" || occasion.source === "clear") return occasion.source;
   // A resumed conversation still holds its first briefing.
   return occasion.source === "resume" && session?.briefedAt ? "news" : "new";
 }
 
-export async function briefFor(
-  occasion: Extract<Occasion, { on: "start" | "subagent" }>,
-  audience: Audience,
-  warning?: string,
-): Promise<Briefing> {
-  return briefing(audience, purposeOf(occasion, audience), await tailOf(audience), warning);
+export async function briefFor(occasion: Start, audience: Audience, warning?: string): Promise<Briefing> {
+  await observeTail(audience);
+  return composeBriefing(audience, choosePurpose(occasion, audience), warning);
 }
 
-/** Exactly what the next new session in this project would be told. It writes nothing. */
+/** What the next new session in this project would be told. Nothing is noted as shown. */
 export function nextBriefing(db: Db, settings: Settings, project: Project, place: Place): Promise<Briefing> {
-  const audience = {
-    db,
-    settings,
-    project,
-    place,
-    host: "",
-    agent: "",
-    shown: new Set<number>(),
-    roomBytes: CONTEXT_CEILING_BYTES,
-  };
-  return briefFor({ on: "start", source: "startup" }, audience);
+  const reader = { host: "", agent: "", shown: new Set<number>(), roomBytes: CONTEXT_CEILING_BYTES };
+  return briefFor({ on: "start", source: "startup" }, { db, settings, project, place, ...reader });
 }

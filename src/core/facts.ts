@@ -11,23 +11,30 @@ export interface Fields {
     /** The user's later words, which seem to take the rule back. They stand beside it until settled. Empty when only an agent claims so. */
     liftedBy?: { quote: string; time: number };
   };
-  decision: { choice: string; reason?: string };
-  /** An error, the remedy, and proof that the command then passed. */
-  fix: { command: string; error: string; ran?: string[]; edits?: string[] };
-  /** A trap that is not visible in the code. */
-  gotcha: { command?: string; error?: string };
+  /** `question` is what the user was answering. `added` is as in an outcome. */
+  decision: { choice: string; reason?: string; question?: string; added?: string[] };
+  /** An error and the remedy after which the command passed. When `retyped`, `ran` is the command typed another way. */
+  fix: { command: string; error: string; ran?: string[]; edits?: string[]; retyped?: boolean };
+  /** A trap that is not visible in the code, or the `cause` of a bug. */
+  gotcha: { command?: string; error?: string; cause?: string; added?: string[] };
   /** Something that was tried and given up. */
   "dead-end": { tried: string; reason?: string };
-  todo: { task: string };
+  todo: {
+    task: string;
+    /** The agent's task list, an agreed plan, a label in a reply or a prompt, or a check that failed when last run. */
+    source?: "list" | "plan" | "reply" | "user" | "failure";
+    /** The host's number for it in the session's list. */
+    number?: string;
+  } & Partial<Record<"command" | "error" | "purpose", string>>;
   /** A command that works here. `folder` is relative to the project's root. */
-  command: { command: string; purpose: string; folder?: string };
-  /** A value that a command printed. */
-  value: { name: string; value: string; command?: string };
-  /** What was asked and how it ended. */
-  outcome: { request: string; result: string };
+  command: { command: string; purpose: string; folder?: string; output?: string };
+  /** A value that a command printed. A pull request has its title as `label`. */
+  value: { name: string; value: string; command?: string; label?: string };
+  /** What was asked and how it ended. `added` and `removed` are digests of some of the lines that it changed. */
+  outcome: { request: string; result: string; added?: string[]; removed?: string[] };
   commit: { hash: string; message: string };
   /** Saved on purpose, with no other role. */
-  note: Record<string, never>;
+  note: { description?: string };
   /** Anything else that an observer or another tool reports. */
   finding: Record<string, never>;
 }
@@ -49,13 +56,20 @@ export const ROLES = [
   "finding",
 ] as const satisfies Role[];
 
-export type AnyFields = Partial<Fields[Role]>;
+/** `searchWords` are other words by which the fact may be sought. */
+export type AnyFields = Partial<Fields[Role]> & { searchWords?: string[] };
 
 /** `proposed` waits for the user to accept it. `done` is a finished to-do, and `retired` anything else that no longer holds. */
 export type Status = "current" | "proposed" | "retired" | "done";
 
 /** The `reason` of a to-do that was finished. */
 export const DONE = "done";
+
+/** The `name` of a value that is an open pull request's address. */
+export const PULL_REQUEST = "pull request";
+
+/** The name of the observer that needs no model. */
+export const BUILTIN = "builtin";
 
 /** `user` holds in all of the user's projects. */
 export type Scope = "project" | "user";

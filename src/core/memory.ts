@@ -36,7 +36,7 @@ export interface Observation {
   /** Ids of the events that show it. The first is the one it is dated by. */
   evidence: number[];
   provenance: Provenance;
-  /** From 0 to 1: how much a later session gains from being told unasked. */
+  /** From 0 to 1: how much a later session gains from being told unasked. Below 0.3 it is not briefed. */
   weight: number;
   /**
    * What it is about, such as `value:PORT`, when a project holds one current answer to that.
@@ -50,12 +50,10 @@ export const SUMMARY_FIELDS = ["request", "investigated", "learned", "completed"
 /** The five parts of a turn's or a session's summary. A part with nothing to say is empty. */
 export type Summary = Record<(typeof SUMMARY_FIELDS)[number], string>;
 
-/** What an observer makes of one turn. */
-export interface Notes {
+/** What an observer finds in a turn: new facts, and the stored ones that no longer hold. */
+export interface Findings {
   observations: Observation[];
-  summary: Summary;
-  /** Subjects that this turn settled without a new observation, such as a finished to-do. */
-  resolved: string[];
+  ended: { id: number; reason: string }[];
 }
 
 export type Freshness = "current" | "changed" | "gone";
@@ -102,6 +100,8 @@ export interface Memory {
   weight: number;
   subject: string | null;
   pinned: boolean;
+  /** When the user last reworded it. */
+  editedAt?: number | null;
   /** When it stopped being current, and the memory that took its place, if one did. */
   supersededAt: number | null;
   supersededBy: number | null;

@@ -7,7 +7,7 @@ import type { NewMemory } from "../store/save.ts";
 import type { Session } from "../store/sessions.ts";
 import type { StoredEvent, TurnRow } from "../store/turns.ts";
 
-export const BUILTIN = "builtin";
+export { BUILTIN } from "../core/facts.ts";
 
 /** What every memory of a turn has in common. */
 export function ofTurn(turn: TurnRow): Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch"> {

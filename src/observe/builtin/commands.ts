@@ -1,100 +1,114 @@
-/** Commands that work in this project: how it is built, tested, checked, run and deployed. */
+/** Commands that work in this project, and checks that are failing. */
+import { DONE, fieldsOf } from "../../core/facts.ts";
+import type { Findings, Observation } from "../../core/memory.ts";
+import { clip } from "../../core/text.ts";
+import { errorLines, outputLines } from "./failure.ts";
+import { findFailedStep } from "./fixes.ts";
+import { isOutside, type Past, type Run, type Scene } from "./scene.ts";
+import { isCheck, type Purpose, type Step, typeFromRoot } from "./steps.ts";
+import { isPurpose, makeFact } from "./wording.ts";
 
-import type { Observation } from "../../core/memory.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import { errorLines, isProven, outputLines } from "./failure.ts";
-import { code, observation } from "./observation.ts";
-import { isScratch, type Scene } from "./scene.ts";
-import { essence, isJob, type Job, type Step, typed, variablesOf } from "./shell.ts";
+const MAX_COMMAND_CHARS = 160;
 
-const MAX_COMMAND_CHARS = 140;
-const MAX_COMMANDS = 5;
-
-const JOBS: Record<Job, { label: string; weight: number }> = {
-  test: { label: "Tests run with", weight: 0.6 },
-  deploy: { label: "Release or deploy with", weight: 0.58 },
-  lint: { label: "Checks run with", weight: 0.5 },
-  build: { label: "Builds with", weight: 0.52 },
-  run: { label: "Runs with", weight: 0.42 },
-  setup: { label: "Set up with", weight: 0.4 },
+const WEIGHTS: Record<Purpose, number> = {
+  test: 0.6,
+  check: 0.56,
+  build: 0.52,
+  lint: 0.5,
+  types: 0.48,
+  deploy: 0.46,
+  generate: 0.44,
+  start: 0.42,
 };
 
-const DOES_NOTHING =
-  / --(?:no-run|collect-only|co|list(?:-?[Tt]ests)?|dry-run|help|version)(?![\w-])| test\b.* (?:-DskipTests|-Dmaven\.test\.skip|-x test)/;
-const TARGET = /^(?:-run|-[ktm]|--grep|--filter|--test-\w*)$|^(?![./]\/\.\.\.$).*[/"']|\.\w{1,4}$/;
+/** The command itself is missing, as opposed to failing for the state of the code. */
+const MISSING =
+  /command not found|: not found$|missing script|no rule to make target|(?:script|command) "\S+" not found/im;
+const SELECTS_PART = /^(?:-run|-[kmtpF]|--(?:grep|filter|workspace|package|lib|bin|test[\w-]*))(?:=|$)/;
+/** Operands that mean the whole project, or name a subcommand. */
+const WHOLE = /^(?:\.|\.\/\.\.\.|(?:\.\/)?(?:src|tests?|spec|lib)\/?|check|test|build)$/;
 
-/** That a script runs, or that `npm install` installs, is no news. How the project is started is. */
-function isTelling({ kind, words }: Step): boolean {
-  const line = words.join(" ");
-  if (kind === "setup") return !/^\S+ (?:mod )?(?:install|ci|sync|tidy|restore|download)$/.test(line);
+/** Whether another session could type it as it stands, to do the job for the whole project or folder. */
+function isReusable(step: Step, { changes }: Scene): boolean {
+  const { text, folder, options, kind } = step;
+  if (isOutside(folder) || text.length > MAX_COMMAND_CHARS || /[$\n]|(?:^|[\s="'])(?:[/~]|\.\.\/)/.test(text))
+    return false;
+  // A script that the turn is still writing has proved nothing about the project.
+  if (changes.some(({ file }) => text.includes(file))) return false;
+  if (!isCheck(step)) return true;
+  const isPart = (word: string, index: number): boolean =>
+    SELECTS_PART.test(word) ||
+    (!word.startsWith("-") &&
+      !WHOLE.test(word) &&
+      kind !== "build" &&
+      (/[/.]/.test(word) || !/^-/.test(options[index - 1] ?? "")));
+  return !options.some(isPart);
+}
+
+const subjectOf = ({ folder, name, options }: Step): string =>
+  `command:${folder && `${folder}: `}${[name, ...options].join(" ")}`;
+
+/** Behind a pipe a quiet check shows no verdict, and any sign of an error is then reason to recommend nothing. */
+function hasWorked(run: Run, step: Step): boolean {
+  const isQuiet = step.kind === "lint" || step.kind === "types";
+  const isAlone = run.steps.filter(isCheck).length === 1 && !run.call.input.includes("||");
   return (
-    kind !== "run" ||
-    /\b(?:start|serve|server|dev|up|runserver|uvicorn|bootRun)\b|^(?:cargo|dotnet|flutter) run$/.test(line)
+    run.passed.includes(step) ||
+    (isQuiet &&
+      isAlone &&
+      !step.conditional &&
+      run.call.failed === false &&
+      !run.failed &&
+      errorLines(run.text).length === 0 &&
+      !/match/i.test(run.text))
   );
 }
 
-/**
- * The command without this time's flags and targets, and how much less it is worth for having them.
- * Its variants share one subject, so that they replace each other but never the plain command.
- */
-function generalForm(step: Step): { name: string; discount: number } {
-  const words = essence(step);
-  const start = /^(?:node|tsx|python|ruby|php|bun|deno)$/.test(words[0] ?? "") ? 2 : 1;
-  // Elsewhere, other arguments make another job: another platform, stage or service.
-  if (step.kind !== "test" && step.kind !== "lint")
-    return { name: [...variablesOf(step), ...words].join(" "), discount: isTelling(step) ? 0 : 0.24 };
-  const extras = words.slice(start);
-  const first = extras.findIndex((word) => word.startsWith("-") || TARGET.test(word));
-  if (first < 0) return { name: words.join(" "), discount: 0 };
+function describeCommand(run: Run, step: Step, purpose: Purpose): Observation {
+  const output = clip(outputLines(run.text).slice(-2).join(" "), 160);
+  return makeFact(
+    "command",
+    { command: step.text, purpose, ...(step.folder && { folder: step.folder }), ...(isCheck(step) && { output }) },
+    { evidence: [run.id], weight: WEIGHTS[purpose] - (step.folder ? 0.05 : 0), subject: subjectOf(step) },
+  );
+}
+
+export function findCommands(scene: Scene, past: Past): Findings {
+  const working = new Map<string, Observation>();
+  const missing = new Set<string>();
+  for (const run of scene.runs) {
+    const failed = MISSING.test(run.text) ? findFailedStep(run) : undefined;
+    if (failed) missing.add(subjectOf(failed));
+    if (failed) working.delete(subjectOf(failed));
+    for (const step of run.steps) {
+      if (!isPurpose(step.kind) || !hasWorked(run, step) || !isReusable(step, scene)) continue;
+      working.set(subjectOf(step), describeCommand(run, step, step.kind));
+      missing.delete(subjectOf(step));
+    }
+  }
+  const gone = missing.size > 0 ? past.facts("command").filter(({ subject }) => missing.has(subject ?? "")) : [];
   return {
-    name: `${words.slice(0, start + first).join(" ")} …`,
-    discount: extras.some((word) => TARGET.test(word)) ? 0.32 : 0.16,
+    observations: [...working.values()],
+    ended: gone.map(({ id }) => ({ id, reason: "the command no longer runs" })),
   };
 }
 
-/** Adding one package is a change, and a script of the turn's own making has proved nothing about the project. */
-function isReusable(step: Step, { files }: Scene): boolean {
-  if (
-    typed(step).length > MAX_COMMAND_CHARS ||
-    /\$[\w({]/.test(step.text) ||
-    isScratch(step.text.replace(/\w+=\S+/g, "")) ||
-    /^[~/]/.test(step.text)
-  )
-    return false;
-  if (step.kind === "setup") return !/ (?:add|get|install|update|upgrade|download)(?: -\S+)* [^-.]/.test(step.text);
-  return step.kind !== "run" || !files.some((file) => /debug|tmp|scratch|repro/.test(file) && step.text.includes(file));
-}
-
-export function commands(scene: Scene): Observation[] {
-  const best = new Map<string, Observation>();
-  for (const run of scene.runs) {
-    if (!run.passed || run.call.input.includes("||")) continue;
-    for (const step of run.steps) {
-      if (!isJob(step.kind) || !isReusable(step, scene) || DOES_NOTHING.test(step.text)) continue;
-      // Where the exit code is hidden, any sign of an error is reason enough to recommend nothing.
-      if (!isProven(run, step) && errorLines(run.text).length > 0) continue;
-      const { name, discount } = generalForm(step);
-      // The briefing looks for the plain commands of any age by their subjects.
-      const subject = `${discount > 0 ? "variant" : "command"}:${step.folder ? `${step.folder}: ` : ""}${name}`;
-      const { label, weight } = JOBS[step.kind];
-      const made = observation({
-        role: "command",
-        type: "discovery",
-        title: `${label} ${code(typed(step), MAX_COMMAND_CHARS)}`,
-        // What a program printed is kept as values, which a later run can supersede.
-        facts:
-          step.kind === "run"
-            ? []
-            : [`Output: ${clip(oneLine(outputLines(run.text).slice(-2).join(" ")), 160) || "(none)"}`],
-        narrative: run.call.purpose ?? "",
-        concepts: ["how-it-works"],
-        evidence: [run.id],
-        provenance: "tool",
-        weight: weight - discount - (step.folder ? 0.06 : 0),
-        subject,
-      });
-      best.set(subject, made);
-    }
-  }
-  return [...best.values()].sort((a, b) => b.weight - a.weight).slice(0, MAX_COMMANDS);
+/** A check is open work from its last failure until any check of its kind runs without one. */
+export function findFailingChecks({ runs }: Scene, past: Past): Findings {
+  const lastRuns = new Map(
+    runs.flatMap((run) => run.steps.filter(isCheck).map((step) => [step.kind, { run, step }] as const)),
+  );
+  const observations = [...lastRuns.values()].flatMap(({ run, step }) => {
+    const [error] = findFailedStep(run) === step && !isOutside(step.folder) ? errorLines(run.text) : [];
+    const command = typeFromRoot(step);
+    const fields = { task: `Make ${command} pass`, source: "failure" as const, command, error, purpose: step.kind };
+    return error
+      ? makeFact("todo", fields, { evidence: [run.id], weight: 0.6, subject: `failing:${step.kind} ${past.branch}` })
+      : [];
+  });
+  const isMended = (purpose = ""): boolean =>
+    [...lastRuns].some(([kind, { run }]) => !run.failed && (kind === purpose || kind === "check"));
+  const open = lastRuns.size > 0 ? past.facts("todo").filter(({ branch }) => branch === past.branch) : [];
+  const mended = open.filter((todo) => fieldsOf(todo, "todo").purpose && isMended(fieldsOf(todo, "todo").purpose));
+  return { observations, ended: mended.map(({ id }) => ({ id, reason: DONE })) };
 }

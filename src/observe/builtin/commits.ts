@@ -1,83 +1,81 @@
-/** The commits that a turn made, by what git itself printed. */
-
-import type { Observation } from "../../core/memory.ts";
+/** Commits and pull requests, by what git and its hosts' tools printed. */
+import { fieldsOf, PULL_REQUEST } from "../../core/facts.ts";
+import type { Findings, Observation } from "../../core/memory.ts";
 import { outputLines } from "./failure.ts";
-import { observation } from "./observation.ts";
-import type { Run, Scene } from "./scene.ts";
-
-export interface Commit {
-  id: string;
-  subject: string;
-  run: Run;
-}
+import { isOutside, type Past, type Run, type Scene } from "./scene.ts";
+import type { Step } from "./steps.ts";
+import { makeFact } from "./wording.ts";
 
 const MADE = /^\[(?:detached HEAD|\S+)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.+)/;
 const LOGGED = /^([0-9a-f]{7,40}) (?:\(HEAD[^)]*\) )?(.{8,})/;
 
-function madeBy(run: Run): Commit[] {
-  if (
-    run.steps.every(({ kind }) => kind === "look" || kind === "print") ||
-    !/commit|cherry-pick|revert|rebase/.test(run.call.input)
-  )
+/** The steps of that name, such as `git push`, that ran in this project with no sign of failure. */
+export function findSteps({ failed, steps }: Run, name: string): Step[] {
+  return failed ? [] : steps.filter((step) => step.name === name && !step.conditional && !isOutside(step.folder));
+}
+
+function readCommits({ id, text, call, steps }: Run): Observation[] {
+  if (!steps.some(({ name, folder }) => /^git (?:commit|cherry-pick|revert)$/.test(name) && !isOutside(folder)))
     return [];
-  const lines = outputLines(run.text);
-  const matching = (pattern: RegExp): Commit[] =>
-    lines.flatMap((line) => {
-      const [, id, subject] = pattern.exec(line) ?? [];
-      return id && subject ? { id, subject, run } : [];
-    });
-  const made = matching(MADE);
+  const lines = outputLines(text);
+  const made = lines.flatMap((line) => [MADE.exec(line)]).filter((match) => match !== null);
   // A quiet commit shows only in a `git log` that follows it, as the line with the message that was given.
-  return made.length > 0 || run.failed
-    ? made
-    : matching(LOGGED)
-        .filter(({ subject }) => run.call.input.includes(subject))
-        .slice(0, 1);
-}
-
-function amends({ run }: Commit): boolean {
-  return run.steps.some(({ words }) => words.includes("--amend"));
-}
-
-/** Without those that were amended away. */
-export function commitsOf({ runs }: Scene): Commit[] {
-  const all = runs.flatMap(madeBy);
-  return all.filter((_, index) => !all.slice(index + 1, index + 2).some(amends));
-}
-
-export function commits(scene: Scene): Observation[] {
-  const made = commitsOf(scene);
-  return made.map(({ id, subject, run }) =>
-    observation({
-      role: "commit",
-      type: changeType(subject),
-      title: `Committed ${id}: ${subject}`,
-      concepts: ["what-changed"],
-      evidence: [run.id],
-      provenance: "tool",
-      // A commit of earlier turns' work repeats their outcomes; one of this turn's work stands in for its outcome.
-      weight: scene.files.length === 0 ? 0.34 : made.length > 3 ? 0.42 : 0.5,
-      subject: `commit:${id}`,
-    }),
+  const logged = lines.map((line) => LOGGED.exec(line)).find((match) => match && call.input.includes(match[2] ?? ""));
+  return (made.length > 0 || !logged ? made : [logged]).map(([, hash = "", message = ""]) =>
+    makeFact("commit", { hash, message }, { evidence: [id], weight: 0.25, subject: `commit:${hash}` }),
   );
 }
 
-/** The subject of the last turn's commit, when this turn began by amending it. */
-export function amended(scene: Scene, previous: Scene): string[] {
-  const replaced = scene.runs.flatMap(madeBy).slice(0, 1).some(amends) ? commitsOf(previous).slice(-1) : [];
-  return replaced.map(({ id }) => `commit:${id}`);
+/** How many of the latest commits a run takes off the branch. */
+export function countDropped(run: Run): number {
+  const resets = findSteps(run, "git reset").flatMap(
+    ({ options }) => /^HEAD(?:\^|~(\d*))$/m.exec(options.join("\n"))?.slice(1, 2) ?? [],
+  );
+  const amends = findSteps(run, "git commit").filter(({ options }) => options.includes("--amend"));
+  return resets.reduce((sum, count) => sum + Number(count || 1), amends.length);
 }
 
-const CHANGE_TYPES: [string, RegExp][] = [
-  ["bugfix", /\b(?:fix(?:e[sd]|ing)?|bugs?|broken|crash\w*|fail\w*|regression|repair\w*)\b/i],
-  ["refactor", /\b(?:refactor|renam|extract|simplif|restructur|dedup|clean(?:ed)? ?up|mov(?:e|ed) )/i],
-  ["feature", /\b(?:feat|add(?:s|ed)?|implement\w*|creat\w+|introduc\w+|support|new)\b/i],
-];
+export function findCommits({ runs }: Scene, past: Past): Findings {
+  const observations: Observation[] = [];
+  let dropped = 0;
+  for (const run of runs) {
+    for (let count = Math.min(countDropped(run), 50); count > 0; count--) if (!observations.pop()) dropped += 1;
+    observations.push(...readCommits(run));
+  }
+  const earlier = dropped > 0 ? past.facts("commit").filter(({ branch }) => branch === past.branch) : [];
+  return { observations, ended: earlier.slice(0, dropped).map(({ id }) => ({ id, reason: "amended or reset" })) };
+}
 
-/** The type of a change, by the first telling word of its description. */
-export function changeType(description: string): string {
-  const found = CHANGE_TYPES.map(([type, pattern]) => ({ type, at: description.search(pattern) })).filter(
-    ({ at }) => at >= 0,
-  );
-  return found.sort((a, b) => a.at - b.at)[0]?.type ?? "change";
+/** A pull request is open work until a session merges or closes it, or sees that someone has. */
+export function findPullRequests({ runs }: Scene, past: Past): Findings {
+  const closes = (run: Run, url = "", own = true): boolean => {
+    const number = url.split("/").at(-1) ?? "";
+    const acts = findSteps(run, "gh pr").some(
+      ({ options: [verb = "", ...rest] }) =>
+        (/^(?:merge|close)$/.test(verb) || (verb === "view" && /\b(?:MERGED|CLOSED)\b/.test(run.text))) &&
+        (rest.includes(number) || rest.includes(url) || (own && !rest.some((word) => /^\d+$|^https:/.test(word)))),
+    );
+    return (
+      acts ||
+      (run.steps.some(({ name }) => name === "git log") &&
+        new RegExp(`\\(#${Number(number)}\\)|pull request #${Number(number)}\\b`).test(run.text))
+    );
+  };
+  const observations = runs.flatMap((run, index) => {
+    const step = findSteps(run, "gh pr").find(({ options }) => options[0] === "create");
+    const url = step && outputLines(run.text).findLast((line) => /^https:\/\/\S+\/\d+$/.test(line));
+    if (!step || !url || runs.slice(index).some((later) => closes(later, url))) return [];
+    const title = step.options.findIndex((option) => option === "--title" || option === "-t");
+    const label = (title >= 0 && step.options[title + 1]) || `from ${past.branch ?? "this branch"}`;
+    return makeFact(
+      "value",
+      { name: PULL_REQUEST, value: url, label },
+      { evidence: [run.id], weight: 0.55, subject: `value:${url}` },
+    );
+  });
+  const closed = (runs.length > 0 ? past.facts("value") : []).filter((fact) => {
+    const { name, value } = fieldsOf(fact, "value");
+    return name === PULL_REQUEST && runs.some((run) => closes(run, value, fact.branch === past.branch));
+  });
+  return { observations, ended: closed.map(({ id }) => ({ id, reason: "merged or closed" })) };
 }

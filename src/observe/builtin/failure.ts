@@ -2,7 +2,7 @@
 
 import type { Event } from "../../core/event.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { type Step, stepsOf } from "./shell.ts";
+import { doesWork, readSteps, type Step } from "./steps.ts";
 
 const MAX_ERROR_LINES = 5;
 const MAX_LINE_CHARS = 300;
@@ -99,11 +99,12 @@ const SOME_FAILED =
 const TESTS_PASSED =
   /^(?:=+ |Tests?:? +|Test Files +|Summary .*: )?[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^0 fail|^(?:#|ℹ) fail 0|^test result: ok\. [1-9]|^OK(?: \(|$)|^PASS$|[1-9]\d* \w+,(?: \d+ assertions,)? (?:with )?0 failures|^BUILD SUCCESS|^Passed! |^Test Run Successful|^Test summary: .*failed: 0|^100% tests passed|\bAll (?:\d+ )?tests passed|^\[ +PASSED +\]|\*\* TEST SUCCEEDED|^ok \| [1-9]|Tests run: [1-9]\d*, Failures: 0/;
 const WORK_PASSED =
-  /^(?:\[INFO\] )?BUILD SUCCESS|^Build (?:succeeded|complete)|BUILD SUCCEEDED|^Finished .*target|[Cc]ompiled successfully|\bbuilt in \d|^\[100%\] Built|^All checks passed|^Success(?:fully|:)|^(?:Found )?0 (?:errors|issues)|\b[Nn]o (?:issues|errors|problems|offenses)\b|^Checked \d+ files|^(?:added|up to date)\b.* in \d|^Apply complete/;
+  /^(?:\[INFO\] )?BUILD SUCCESS|^Build (?:succeeded|complete)|BUILD SUCCEEDED|^Finished .*target|[Cc]ompiled successfully|\bbuilt in \d|^\[100%\] Built|^All checks passed|^Success(?:fully|:)|^(?:Found )?0 (?:errors|issues)|\b[Nn]o (?:issues|errors|problems|offenses)\b|^Checked \d+ files|^(?:added|up to date)\b.* in \d|^Apply complete|^Tasks: +(\d+) successful, \1 total|^Output written on/;
 /** Go reports each package and has no last word when all pass. */
 const PACKAGE_PASSED = /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))/;
-const CUT_SHORT =
-  /^\^C|KeyboardInterrupt|\binterrupted by user|^(?:Interrupted|Terminated|Killed|Command (?:aborted|timed out))|aborted by user|running in background|\bSIG(?:INT|TERM|KILL)\b/m;
+/** It was stopped, is still running, or found nothing to run. */
+const NOT_RUN =
+  /^\^C|KeyboardInterrupt|\binterrupted by user|^(?:Interrupted|Terminated|Killed|Command (?:aborted|timed out))|aborted by user|running in background|[Nn]o (?:projects|packages?) match|[Nn]o tests? (?:ran|to run|found)|\bSIG(?:INT|TERM|KILL)\b/m;
 const STATUS = /^\W*(?:(?:[\w-]+ )?(?:exit|rc|ret|status|code|result)[\w ]{0,12}?[ =:]+)?(\d{1,3})\W*$/i;
 
 type Ran = Pick<Event, "call" | "text">;
@@ -114,10 +115,11 @@ function lastLines(text: string): string[] {
     .map((line) => line.slice(0, MAX_LINE_CHARS));
 }
 
-/** The exit code that `echo $?` printed. */
-function echoedCode(text: string): number | undefined {
-  const code = lastLines(text).findLast((line) => STATUS.test(line));
-  return code === undefined ? undefined : Number(STATUS.exec(code)?.[1]);
+/** The exit code that an `echo $?` right after the step printed. */
+function readEchoedCode({ call, text }: Ran, step: Step): number | undefined {
+  const isEchoed = /^ *[;\n]\s*(?:echo|printf) [^\n;|]*\$\?/.test(call?.input.slice(step.end) ?? "");
+  const line = isEchoed ? lastLines(text).findLast((each) => STATUS.test(each)) : undefined;
+  return line === undefined ? undefined : Number(STATUS.exec(line)?.[1]);
 }
 
 function exitedWell({ call }: Ran): boolean {
@@ -128,15 +130,13 @@ function exitedWell({ call }: Ran): boolean {
  * Whether a tool call failed, by the host's word or by what a command printed.
  * Errors that `cat` or `grep` merely show are no failure. Pass `steps` if the command is already parsed.
  */
-export function hasFailed({ call, text }: Ran, steps?: Step[]): boolean {
-  if (!call) return false;
-  if (call.failed || call.exitCode) return true;
-  if (call.action !== "run") return false;
-  const working = (steps ?? stepsOf(call.input)).filter(
-    ({ kind }) => kind !== "look" && kind !== "print" && kind !== "change",
-  );
-  if (working.every(({ exit }) => exit === "reported" && exitedWell({ call, text }))) return false;
-  const echoed = working.at(-1)?.exit === "echoed" ? echoedCode(text) : undefined;
+export function hasFailed(ran: Ran, steps?: Step[]): boolean {
+  const { call, text } = ran;
+  if (call?.failed || call?.exitCode) return true;
+  const working = call?.action === "run" ? (steps ?? readSteps(call.input)).filter(doesWork) : [];
+  const last = working.at(-1);
+  if (!last || (exitedWell(ran) && working.every(({ decides }) => decides))) return false;
+  const echoed = readEchoedCode(ran, last);
   if (echoed !== undefined) return echoed > 0;
   if (!SUSPECT.test(text)) return false;
   const lines = outputLines(text).map((line) => line.slice(0, MAX_LINE_CHARS));
@@ -145,21 +145,22 @@ export function hasFailed({ call, text }: Ran, steps?: Step[]): boolean {
   return lines.slice(lines.findLastIndex((line) => TESTS_PASSED.test(line)) + 1).some(provesFailure);
 }
 
-/** Whether it was interrupted or sent to the background. */
-export function isUnfinished({ call, text }: Ran): boolean {
-  return (call?.failed === null && text === "") || CUT_SHORT.test(text.slice(-1000));
-}
-
-/** For a call that neither failed nor was cut short: whether this step of it is known to have succeeded. */
-export function isProven(ran: Ran, { exit, kind }: Step): boolean {
-  if (exit === "reported" && exitedWell(ran)) return true;
-  if (exit === "echoed") return echoedCode(ran.text) === 0;
+/** For a call that did not fail: whether this step of it is known to have run to its end and succeeded. */
+export function hasPassed(ran: Ran, step: Step): boolean {
+  if (step.conditional || NOT_RUN.test(ran.text.slice(-1000))) return false;
+  if ((step.decides && exitedWell(ran)) || readEchoedCode(ran, step) === 0) return true;
   const input = ran.call?.input ?? "";
   // What the command line itself echoes is printed whatever happened.
   const lines = lastLines(ran.text).filter((line) => !input.includes(line));
-  if (kind !== "test") return lines.some((line) => WORK_PASSED.test(line));
+  if (step.kind !== "test" && lines.some((line) => WORK_PASSED.test(line))) return true;
   const whole = exitedWell(ran) && !/\| *(?:head|grep|rg)\b/.test(input);
-  return lines.some(
-    (line) => TESTS_PASSED.test(line.replace(/^\[INFO\] /, "")) || (whole && PACKAGE_PASSED.test(line)),
+  return (
+    (step.kind === "test" || step.kind === "check") &&
+    lines.some((line) => TESTS_PASSED.test(line.replace(/^\[INFO\] /, "")) || (whole && PACKAGE_PASSED.test(line)))
   );
+}
+
+/** The lines that say what went wrong, without those that only say that something did. */
+export function telltaleLines(output: string): string[] {
+  return errorLines(output).filter((line) => SIGNS.slice(0, -2).some(({ pattern }) => pattern.test(line)));
 }

@@ -1,169 +1,123 @@
-/** What is left to do: open items of the agent's to-do list, and work that someone put off in so many words. */
+/** Open work: the agent's task list, a plan that was cut short, and what someone labelled as left to do. */
+import { DONE, type Fields, fieldsOf } from "../../core/facts.ts";
+import type { Findings, Memory, Observation } from "../../core/memory.ts";
+import { clip } from "../../core/text.ts";
+import { keyWords, sharedWords } from "../../recall/rule-words.ts";
+import { type Block, readBlocks, splitSentences } from "./prose.ts";
+import { callsOf, changedFiles, type Past, type Scene } from "./scene.ts";
+import { baseName } from "./steps.ts";
+import { makeFact } from "./wording.ts";
 
-import type { Event } from "../../core/event.ts";
-import type { Observation, Provenance } from "../../core/memory.ts";
-import { observation } from "./observation.ts";
-import type { OpenOf } from "./open.ts";
-import { plain, type Sentence } from "./prose.ts";
-import { callsOf, type Scene } from "./scene.ts";
-import { bare, isDangling, isHedged, isQuestion, standalone, unquoted } from "./sentence.ts";
-import { covers, hasSubstance, topicOf } from "./words.ts";
-
-const MAX_TODOS = 6;
-const TITLE = "To do: ";
-
-export interface Todo {
-  text: string;
-  subject: string;
-  event: number;
-  provenance: Provenance;
-  weight: number;
-}
+const MAX_TODOS = 8;
+const TASK_CHARS = 240;
+/** Later work is that of a to-do when its description has this share of the to-do's words. */
+const FINISHING_SHARE = 0.7;
 
 const LABEL =
-  /^(?:to-? ?do(?: for \w+(?: \w+)?)?|next steps?|next up|remaining(?: work)?|still (?:to do|open)|left to do|follow-ups?)(?::| is to| —) +|^remind me to /i;
-const OPEN_HEADING =
-  /^(?:what['’]?s |what is |suggested |recommended )?(?:to-? ?dos?|next steps?|remaining(?! (?:files|errors|issues|failures))|still (?:to do|open|needed|missing)|left(?: to do)?$|follow-ups?$|not (?:yet )?done|outstanding|open items)/i;
-const NEED = /^(?:we |i |you )?(?:will |['’]ll )?still (?:needs?|have) to /i;
-const PUT_OFF_BY_USER =
-  /\b(?:we|i|let['’]?s|need to|should|leave)\b.{0,80}\b(?:later|tomorrow|next (?:session|week)|in a (?:follow-up|separate|later|future) (?:pr|commit|change))\W?$|^(?:tomorrow|next (?:session|time)|later),? (?:we\b|i(?:['’]ll| will| want| need)|let['’]?s)/i;
-const PUT_OFF_BY_AGENT =
-  /\bstill needs? (?:to be |an? )?\w|\b(?:is|are)(?: not|n['’]t) (?:yet )?(?:implemented|wired up|handled|done|migrated) yet|\bnot yet (?:implemented|wired|handled|done)|\b(?:left|deferred)\b.{0,80}\b(?:follow-up|later|separate PR)|\bremains? to be\b|\bha(?:ve|s)(?: not|n['’]t) (?:yet )?(?:implemented|added|written|updated|migrated)\b/i;
+  /^(?:to-? ?do(?: for \w+)?|next steps?|remaining(?: work)?|still (?:to do|open)|left to do|follow-ups?): +/i;
+const HEADING =
+  /^(?:[\w-]+ ){0,2}(?:to-? ?dos?|next steps?|follow-ups?|remaining (?:work|items|tasks)|open items|still (?:to do|open))\b.{0,30}$/i;
+const WEIGHTS = { user: 0.68, plan: 0.64, list: 0.5, reply: 0.45, failure: 0.6 };
 
-const REPORTED_DONE =
-  /^(?!.*\b(?:when|once|after|until|not)\b).*\b(?:(?:is|are) (?:already |now |all )?(?:done|finished|no longer needed)|(?:i|we)(?:['’]ve| have)? already \w+ed)\b/i;
-const INCIDENTAL =
-  /\b(?:later|tomorrow|next (?:session|week|time)|in a \S+ (?:pr|commit|change)|eventually|leave|left|add|implement|write|create|for)\b/gi;
-
-/** Steps of every task, which say nothing about this one. */
-const CHORE =
-  /^(?:run|verify|final)\b(?:,? (?:all|the|and|full|unit|tests?|suite|lint\w*|build|fmt|typecheck|checks?|verification))+$/i;
-
-function todoSubject(text: string): string {
-  return `todo:${topicOf(text)}`;
-}
-
-interface Item extends Todo {
-  done: boolean;
-}
-
-/** The task of that number from earlier in the session. */
-function numbered(number: string, openOf: OpenOf): Pick<Todo, "text" | "subject"> {
-  const task = openOf("todo").find(({ own, subject }) => own && subject.endsWith(` ${number}`));
-  return { text: task?.title.slice(TITLE.length) ?? "", subject: task?.subject ?? `todo:${number}` };
-}
-
-/**
- * Each item of the to-do list with its last state, by subject. A whole new list drops the items that it leaves out.
- * Some hosts name a task once, as `item (#3)`, and from then on only as `#3`, which holds only within its session.
- */
-function listed(events: Event[], openOf: OpenOf): Item[] {
-  const items = new Map<string, Item>();
-  for (const { call, id } of callsOf(events, "plan").filter(({ agent }) => !agent)) {
-    const lines = [...call.input.matchAll(/^\[([ ~x])\] (.{1,400})/gm)];
-    if (lines.length > 1)
-      for (const item of items.values()) if (!item.done) Object.assign(item, { done: true, event: id });
-    for (const [, state, line = ""] of lines) {
-      const [, name, number] = /^(?:(.+) \()?(#\w+)\)?$/.exec(line) ?? [undefined, line];
-      const key = number ?? todoSubject(line);
-      const { text, subject } = name
-        ? { text: plain(name), subject: [todoSubject(name), number].filter(Boolean).join(" ") }
-        : (items.get(key) ?? numbered(key, openOf));
-      if (!CHORE.test(text))
-        items.set(key, { text, subject, event: id, provenance: "agent", weight: 0.5, done: state === "x" });
-    }
-  }
-  return [...items.values()].filter(({ text, done }) => text || done);
-}
-
-function spoken(sentences: Sentence[], provenance: Provenance, putOff: (text: string) => boolean): Todo[] {
-  return sentences.flatMap(({ text: whole, event, under, depth, line }, index) => {
-    const text = bare(whole);
-    const headed = depth === 1 && sentences[index - 1]?.line !== line && OPEN_HEADING.test(under);
-    if (!(headed || LABEL.test(text) || (putOff(text) && putOff(unquoted(text)))) || isQuestion(text)) return [];
-    const item = standalone(sentences, index).replace(LABEL, "").replace(NEED, "").replace(/\.$/, "");
-    if (!hasSubstance(item, 2) || isDangling(item) || /^(?:none|nothing|if)\b/i.test(item)) return [];
-    return { text: item, subject: todoSubject(item), event, provenance, weight: provenance === "user" ? 0.75 : 0.28 };
-  });
-}
-
-/** A scene is read twice: as its own turn, and as the one before the next. */
-const SPOKEN = new WeakMap<Scene, Todo[]>();
-
-function spokenIn({ speech, closing, edits }: Scene): Todo[] {
-  // "We still need to port X" asks for that work now, unless the turn then does none.
-  const putOff = (text: string): boolean =>
-    (text.length < 120 && PUT_OFF_BY_USER.test(text)) || (edits.length === 0 && NEED.test(text));
-  return [
-    ...spoken(speech.own, "user", putOff),
-    ...spoken(closing, "agent", (text) => NEED.test(text) || PUT_OFF_BY_AGENT.test(text)),
-  ];
-}
-
-/** What the user says is done or no longer wanted. */
-function reportedDone({ speech }: Scene): string[] {
-  return speech.own.flatMap(({ text }) =>
-    REPORTED_DONE.test(text) && !isQuestion(text) && !isHedged(text) ? text : [],
+function makeTodo(fields: Fields["todo"] & { source: keyof typeof WEIGHTS }, event: number): Observation {
+  const subject = `todo:${[...new Set(keyWords(fields.task))].sort().join(" ")}`;
+  const provenance = fields.source === "user" ? "user" : "agent";
+  return makeFact(
+    "todo",
+    { ...fields, task: clip(fields.task, TASK_CHARS) },
+    { evidence: [event], weight: WEIGHTS[fields.source], subject, provenance },
   );
 }
 
-/** Whether the work is that of the item, whose words for when and by whom it is to be done do not count. */
-function finishes(work: string, item: string): boolean {
-  return covers(work, item.replace(INCIDENTAL, ""));
+/** Sentences with a label such as "TODO:", and the items under a heading such as "Next steps". */
+function readLabelled(blocks: Block[]): string[] {
+  let headed = false;
+  const tasks = blocks.flatMap(({ kind, text }) => {
+    if (kind !== "item") headed = HEADING.test(text);
+    else if (headed) return text.startsWith("(done)") ? [] : text;
+    return splitSentences(text).flatMap((sentence) => (LABEL.test(sentence) ? sentence.replace(LABEL, "") : []));
+  });
+  return tasks
+    .filter((task) => keyWords(task).length >= 2 && !task.endsWith("?"))
+    .map((task) => task.replace(/\.$/, ""));
 }
 
 /**
- * What this turn leaves open, what stays open from the turn before, the subjects of what is finished, and the
- * items that it ticked off.
- * `work` holds the descriptions of the work that the turn completed.
+ * Applies the turn's updates to the session's list. A whole new list replaces the last one. Some hosts name a task
+ * once, as `item (#3)`, and from then on only as `#3`.
  */
-export function todosOf(
-  scene: Scene,
-  previous: Scene,
-  work: string[],
-  openOf: OpenOf,
-): { open: Todo[]; carried: Todo[]; finished: string[]; ticked: string[] } {
-  const items = listed([...previous.events, ...scene.events], openOf);
-  const isOwn = ({ event }: Todo): boolean => scene.events.some(({ id }) => id === event);
-  const said = SPOKEN.getOrInsertComputed(scene, spokenIn);
-  const open = [...said, ...items.filter((item) => !item.done && isOwn(item))]
-    .sort((a, b) => b.weight - a.weight)
-    .slice(0, MAX_TODOS)
-    .filter(
-      (todo, index, all) =>
-        !all.slice(0, index).some((other) => other.event !== todo.event && covers(other.text, todo.text)),
-    );
-  const done = items.filter((item) => item.done && isOwn(item));
-  // The agent's new account of what is left replaces its last one.
-  const restated = said.filter(({ provenance }) => provenance === "agent").length > 1;
-  const achieved = [...work, ...done.map((item) => item.text), ...reportedDone(scene)];
-  const isDone = (text: string): boolean => achieved.some((each) => finishes(each, text));
-  const isSettled = ({ text, provenance }: Todo): boolean => (restated && provenance === "agent") || isDone(text);
-  const older = achieved.length > 0 ? openOf("todo").filter(({ title }) => isDone(title.slice(TITLE.length))) : [];
-  const earlier = [
-    ...SPOKEN.getOrInsertComputed(previous, spokenIn),
-    ...items.filter((item) => !item.done && !isOwn(item)),
-  ];
-  const stillOpen = new Set(open.map(({ subject }) => subject));
-
-  const finished = [...done, ...earlier.filter(isSettled), ...older].map(({ subject }) => subject);
+function followList({ events }: Scene, earlier: Memory[]): Findings {
+  const keyOf = ({ number, task }: Partial<Fields["todo"]>): string => number ?? task ?? "";
+  const open = new Map<string, Memory | Observation>(earlier.map((todo) => [keyOf(fieldsOf(todo, "todo")), todo]));
+  const ticked = new Set<string>();
+  for (const { call, id } of callsOf(events, "plan").filter(({ agent, call }) => !agent && !call.failed)) {
+    const lines = [...call.input.matchAll(/^\[([ ~x])\] (?:(#\w+)|(.+?)(?: \((#\w+)\))?)$/gm)];
+    const keys = lines.map(([, , bare, task, number]) => bare ?? number ?? task ?? "");
+    if (lines.some(([, , bare, , number]) => !bare && !number))
+      for (const key of open.keys()) if (!keys.includes(key)) open.delete(key);
+    for (const [index, [, state, , task, number]] of lines.entries()) {
+      const key = keys[index] ?? "";
+      if (state === "x") ticked.add(key);
+      if (state === "x") open.delete(key);
+      else if (task && !open.has(key)) open.set(key, makeTodo({ task, source: "list", number }, id));
+    }
+  }
+  const closed = earlier.filter((todo) => !open.has(keyOf(fieldsOf(todo, "todo"))));
   return {
-    open,
-    ticked: done.map(({ text }) => text || "a task"),
-    carried: earlier.filter((todo) => !isSettled(todo) && !stillOpen.has(todo.subject)),
-    finished: [...finished, ...work.map(todoSubject)].filter((subject) => !stillOpen.has(subject)),
+    observations: [...open.values()].filter((todo): todo is Observation => !("id" in todo)),
+    ended: closed.map((todo) => ({
+      id: todo.id,
+      reason: ticked.has(keyOf(fieldsOf(todo, "todo"))) ? DONE : "dropped from the list",
+    })),
   };
 }
 
-export function todo({ text, subject, event, provenance, weight }: Todo): Observation {
-  return observation({
-    role: "todo",
-    fields: { task: text },
-    type: "change",
-    title: TITLE + text,
-    evidence: [event],
-    provenance,
-    weight,
-    subject,
+/** Numbered steps were proposed, the user answered in a few words, and the work began but was cut short. */
+function readPlan(scene: Scene, previous: Scene): Observation[] {
+  const proposal = callsOf([...previous.events, ...scene.events], "plan").findLast(({ call }) => !call.failed);
+  const isAgreed = previous.changes.length === 0 && keyWords(scene.prompt?.text ?? "").length <= 3;
+  const text = proposal?.call.input ?? (isAgreed ? previous.reply?.text : "") ?? "";
+  if (scene.finished || scene.changes.length === 0) return [];
+  const edited = changedFiles(scene.changes).map(baseName);
+  const steps = readBlocks((text.match(/^\d+[.)] .+/gm) ?? []).join("\n"));
+  return steps.map(({ text: step }, index) => {
+    const state = edited.some((name) => step.includes(name)) ? ", begun" : "";
+    return makeTodo(
+      { task: `${step} (step ${index + 1} of the agreed plan${state})`, source: "plan" },
+      scene.changes[0]?.id ?? 0,
+    );
   });
+}
+
+/** `achieved` describes the work that the turn finished, if any. */
+export function findTodos(scene: Scene, past: Past, achieved: string[]): Findings {
+  const { prompt, reply, closing } = scene;
+  const earlier = past.facts("todo");
+  const source = (todo: Memory): string | undefined => fieldsOf(todo, "todo").source;
+  const list = followList(
+    scene,
+    earlier.filter((todo) => source(todo) === "list" && todo.sessionId === past.sessionId),
+  );
+  const asked = prompt && scene.changes.length === 0 ? readLabelled(readBlocks(prompt.text).slice(0, 3)) : [];
+  const observations = [
+    ...asked.map((task) => makeTodo({ task, source: "user" }, prompt?.id ?? 0)),
+    ...(list.observations.length > 0 ? list.observations : readPlan(scene, past.previous)),
+    ...readLabelled(closing).map((task) => makeTodo({ task, source: "reply" }, reply?.id ?? 0)),
+  ];
+  const ticked = callsOf(scene.events, "plan").flatMap(({ call }) => call.input.match(/(?<=^\[x\] ).+/gm) ?? []);
+  const ended = earlier.flatMap((todo) => {
+    const task = fieldsOf(todo, "todo").task?.replace(/ \(step .*/, "");
+    const isDone =
+      task &&
+      source(todo) !== "failure" &&
+      [...achieved, ...ticked].some((work) => sharedWords(work, task) >= FINISHING_SHARE);
+    // Nothing ticks off prose, so it is only trusted until more work has been finished.
+    const isOvertaken =
+      achieved.length > 0 &&
+      (source(todo) === "plan"
+        ? todo.branch === past.branch
+        : source(todo) === "reply" && todo.sessionId === past.sessionId);
+    return isDone || isOvertaken ? { id: todo.id, reason: isDone ? DONE : "the work has moved on" } : [];
+  });
+  return { observations: observations.slice(0, MAX_TODOS), ended: [...list.ended, ...ended] };
 }

@@ -1,245 +1,172 @@
-/** Which memories a briefing would like to show, and how much each is worth. */
+/** Which facts a briefing would like to show, and how much each is worth. */
+import { BUILTIN, fieldsOf, PULL_REQUEST } from "../../core/facts.ts";
 import type { Freshness, Memory } from "../../core/memory.ts";
-import { parseSummary } from "../../core/summary.ts";
 import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
-import { memoriesById } from "../../store/memories.ts";
-import type { Audience } from "../inject/audience.ts";
-import {
-  type BriefingFilter,
-  knownCommands,
-  recentObservations,
-  recentSummaries,
-  standingMemories,
-} from "./queries.ts";
-
-/**
- * `new` is a fresh context window. `compact` restores the session's own work first. `news` is what other sessions added
- * since this one was briefed. `rules` is pins and instructions alone, for a subagent.
- */
-export type Purpose = "new" | "compact" | "news" | "rules";
+import type { Audience, Purpose } from "../inject/audience.ts";
+import { mayTell } from "../proved.ts";
+import { type BriefingFilter, countSessions, listFacts, type PastSession, selectMemories } from "./queries.ts";
 
 export interface Candidate {
-  /** Its id is negative while it is only in the journal. */
   memory: Memory;
   worth: number;
   freshness?: Freshness;
   /** The unmerged branch that it was made on. */
-  elsewhere?: string;
+  unmerged?: string;
 }
 
-export interface Choice {
-  standing: Candidate[];
-  summary?: Memory;
-  /** Whether a later session, on a branch that is not merged here, was passed over for `summary`. */
-  passedOver?: boolean;
-  commands: Candidate[];
-  timeline: Candidate[];
-}
-
-/** Below this weight an observation is for search to find. */
-const LEAST_WEIGHT = 0.3;
-/** Each session further back counts this much of the one after it, and likewise each observation. */
+/** From this weight, a model has ranked a fact or an agent has saved it. The built-in observer's weights are lower. */
+const RANKED = 0.7;
+/** Each session further back counts this much of the one after it. */
 const PER_SESSION = 0.88;
-const PER_OBSERVATION = 0.996;
-/** Each further observation of one role from one session counts this much of the last, so that no kind crowds out the rest. */
-const PER_REPEAT = 0.9;
-/** Commits fall off faster, since `git log` has them. */
-const PER_COMMIT = 0.7;
-/** A to-do may have been done where no agent saw it, so it is briefed only from this many sessions back. */
-const TODO_SESSIONS = { user: 5, agent: 2 };
+/** A command that recent sessions did not use has likely given way to one that they did. */
+const COMMAND_PER_SESSION = 0.75;
 const STALE = { current: 1, changed: 0.6, gone: 0.3 };
-const OTHER_BRANCH = 0.7;
-const COMMANDS = 5;
-const COMMANDS_PER_PURPOSE = 2;
-const OLDER_COMMANDS = 12;
-const OLDER = 0.4;
-/** Loaded beyond the most that may be shown, in place of those that turn out stale or repeated. */
-const SPARE = 20;
-/** A title that opens as the summary does for this long tells of the same thing. */
-const OPENING_CHARS = 80;
 
-/** A teammate's rule, or one that a tool printed, is history like any other. */
-function isStanding(memory: Memory): boolean {
-  return memory.pinned || (memory.provenance === "user" && (memory.role === "rule" || memory.role === "note"));
+/** For how many sessions each kind of built-in fact is told, and how many lines it may take. */
+const LIMITS = {
+  "user's to-do": { sessions: 5, lines: 5 },
+  todo: { sessions: 2, lines: 4 },
+  "pull request": { sessions: 2, lines: 1 },
+  value: { sessions: 3, lines: 5 },
+  answer: { sessions: 1, lines: 2 },
+  "edit fix": { sessions: 2, lines: 2 },
+  "passing note": { sessions: 3, lines: 3 },
+  gotcha: { sessions: 3, lines: 2 },
+  decision: { sessions: 3, lines: 4 },
+  other: { sessions: Infinity, lines: 5 },
+};
+
+function classify(memory: Memory): keyof typeof LIMITS {
+  const { role, weight } = memory;
+  if (role === "todo") return fieldsOf(memory, "todo").source === "user" ? "user's to-do" : role;
+  if (role === "value") return fieldsOf(memory, "value").name === PULL_REQUEST ? PULL_REQUEST : role;
+  if (role === "decision") return fieldsOf(memory, "decision").question ? "answer" : role;
+  if (role === "fix" && memory.files.length > 0) return "edit fix";
+  if (role === "note" && weight < 0.5) return "passing note";
+  return role === "gotcha" ? role : "other";
 }
 
-/** Best first, without those whose title mostly repeats a better one's. Titles that differ in a number are not repeats. */
-function withoutEchoes(candidates: Candidate[], above: string[]): Candidate[] {
-  // For each word, the kept titles that hold it.
-  const holders = new Map<string, number[]>();
-  const titles = [...above, ...candidates.map(({ memory }) => memory.title)];
-  const kept = titles.map((title, index) => {
-    const words = new Set(title.toLowerCase().match(/[^\s,.:;()`"']{3,}|\d+/g));
-    const shared = new Uint8Array(index);
-    for (const word of words) for (const other of holders.get(word) ?? []) shared[other] = (shared[other] ?? 0) + 1;
-    const most = Math.max(0, ...shared);
-    const isOwnNumber = (word: string): boolean =>
-      /\d/.test(word) && !holders.get(word)?.includes(shared.indexOf(most));
-    if (words.size >= 4 && most >= words.size * 0.8 && ![...words].some(isOwnNumber)) return false;
-    for (const word of words) holders.get(word)?.push(index) ?? holders.set(word, [index]);
-    return true;
-  });
-  return candidates.filter((_, index) => kept[above.length + index]);
+/** Whether someone with judgement chose to keep it, so that it does not age. */
+function isLasting({ observer, weight, role, editedAt }: Memory): boolean {
+  if (editedAt) return true;
+  if (observer === "claude-mem" || observer === "host memory") return false;
+  return weight >= RANKED || (observer !== BUILTIN && role !== "finding" && role !== "outcome");
 }
 
-function matches(memory: Memory, { types, concepts }: BriefingFilter): boolean {
-  const has = (wanted: string[], own: string[]): boolean =>
-    wanted.length === 0 || wanted.some((name) => own.includes(name.toLowerCase()));
-  return has(types, [memory.type]) && has(concepts, memory.concepts);
+/** One for each purpose: the most used of late, and of equals the newest. */
+function chooseCommands(commands: (Candidate & { age: number; seen: number })[]): Candidate[] {
+  const score = ({ age, seen, memory }: (typeof commands)[number]): number =>
+    memory.weight * Math.sqrt(seen) * COMMAND_PER_SESSION ** age;
+  const byPurpose = Map.groupBy(commands, ({ memory }) => fieldsOf(memory, "command").purpose);
+  return [...byPurpose.values()].flatMap((same) => same.sort((a, b) => score(b) - score(a)).slice(0, 1));
 }
 
-function recent(audience: Audience, filter: BriefingFilter, tail: Memory[], purpose: Purpose): Candidate[] {
-  const { db, settings, session } = audience;
-  const glimpses = [...tail.filter((memory) => matches(memory, filter)), ...recentObservations(db, filter)];
-  const sessions = purpose === "compact" && session ? [session.id] : [];
-  const worths = new Map<number, { worth: number; age: number }>();
-  for (const [index, { id, sessionId, weight }] of glimpses.sort((a, b) => b.time - a.time).entries()) {
-    if (sessionId !== null && !sessions.includes(sessionId)) sessions.push(sessionId);
-    const age = sessionId === null ? Math.max(0, sessions.length - 1) : sessions.indexOf(sessionId);
-    const own = purpose === "compact" && sessionId === session?.id;
-    if (age >= settings.contextSessionCount || (weight < LEAST_WEIGHT && !own)) continue;
-    worths.set(id, {
-      worth: weight * PER_SESSION ** age * PER_OBSERVATION ** Math.min(index, 150) * (own ? 2 : 1),
-      age,
-    });
-  }
-  const best = [...worths].sort((a, b) => b[1].worth - a[1].worth).slice(0, settings.contextObservations + SPARE);
-  const loaded = new Map(
-    [
-      ...tail,
-      ...memoriesById(
-        db,
-        best.map(([id]) => id),
-      ),
-    ].map((memory) => [memory.id, memory]),
+/** After a compaction a session needs the values that it printed itself, even if one beside it has printed others since. */
+function restoreOwnValues({ db, project, session }: Audience, facts: Memory[]): Memory[] {
+  const ids = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'value'
+    AND time >= ?3 ORDER BY time DESC LIMIT 50) own WHERE session_id = ?2 AND reason IS NULL
+    AND (superseded_at IS NULL OR (SELECT observer = '${BUILTIN}' FROM memories WHERE id = own.superseded_by))`;
+  const printed = selectMemories(db, ids, project.id, session?.id ?? 0, session?.startedAt ?? 0).reverse();
+  const own = new Map(
+    printed.map((value) => [value.subject, { ...value, status: "current" as const, supersededAt: null }]),
   );
-  return best.flatMap(([id, { worth, age }]) => {
-    const memory = loaded.get(id);
-    const lapsed = memory?.role === "todo" && age >= TODO_SESSIONS[memory.provenance === "user" ? "user" : "agent"];
-    return memory && !lapsed ? { memory, worth } : [];
-  });
+  const isOthers = ({ role, time, observer }: Memory): boolean =>
+    role === "value" && observer === BUILTIN && time >= (session?.startedAt ?? 0);
+  return [...own.values(), ...facts.filter((fact) => !isOthers(fact))];
 }
 
-function judged({ db, place }: Audience, candidates: Candidate[]): Candidate[] {
-  const memories = candidates.map(({ memory }) => memory);
-  const [freshness, branches] = [freshnessOf(db, place, memories), branchNoteOf(db, place, memories)];
-  const repeats = new Map<string, number>();
-  return candidates
-    .map(({ memory, worth }) => {
-      const kind = `${memory.role} ${memory.sessionId}`;
-      const repeat = repeats.get(kind) ?? 0;
-      repeats.set(kind, repeat + 1);
-      const [state, elsewhere] = [freshness.get(memory.id), branches.get(memory.id)];
-      const factor =
-        STALE[state ?? "current"] *
-        (elsewhere ? OTHER_BRANCH : 1) *
-        (memory.role === "commit" ? PER_COMMIT : PER_REPEAT) ** Math.min(repeat, 8);
-      return { memory, worth: worth * factor, freshness: state, elsewhere };
-    })
-    .sort((a, b) => b.worth - a.worth);
+export interface Situation {
+  purpose: Purpose;
+  filter: BriefingFilter;
+  /** Newest first. */
+  sessions: PastSession[];
+  /** The branch whose open work is the reader's. */
+  branch: string | null;
+  /** The session whose work the reader takes up, and others that are still at theirs. */
+  continued?: number | null;
 }
 
-/** This session's own after a compaction; otherwise the newest of the last few whose branch is merged here. */
-function lastSummary(
+export function chooseFacts(
   audience: Audience,
-  filter: BriefingFilter,
-  tail: Memory[],
-  purpose: Purpose,
-): Pick<Choice, "summary" | "passedOver"> {
-  const { db, session, place } = audience;
-  const fresh = tail.filter((memory) => memory.kind === "summary");
-  const summaries = [...fresh, ...recentSummaries(db, filter, purpose === "compact" ? 10 : 3)].sort(
-    (a, b) => b.time - a.time,
+  situation: Situation,
+  isWanted: (memory: Memory) => boolean,
+): Candidate[] {
+  const { db, place, settings, host } = audience;
+  const { purpose, filter, sessions, branch } = situation;
+  const stored = listFacts(db, filter);
+  const facts = (purpose === "compact" ? restoreOwnValues(audience, stored) : stored).filter(
+    (fact) => mayTell(fact) && isWanted(fact),
   );
-  if (purpose === "compact") return { summary: summaries.find((summary) => summary.sessionId === session?.id) };
-  const unmerged = branchNoteOf(db, place, summaries);
-  const summary = summaries.find(({ id }) => !unmerged.has(id)) ?? summaries[0];
-  return { summary, passedOver: summary !== summaries[0] };
-}
+  const ageOf = ({ sessionId, time }: Memory, among = sessions): number =>
+    new Set(among.filter((each) => each.time > time && each.sessionId !== sessionId).map((each) => each.sessionId))
+      .size;
+  const [freshness, unmerged] = [freshnessOf(db, place, facts), branchNoteOf(db, place, facts)];
+  const repeatable = facts.filter(
+    ({ role, observer }) => observer === BUILTIN && (role === "command" || role === "decision"),
+  );
+  const seen = countSessions(
+    db,
+    repeatable.map(({ id }) => id),
+  );
+  const all = facts.map((memory) => {
+    const [age, state] = [ageOf(memory), freshness.get(memory.id)];
+    const worth =
+      memory.weight *
+      (isLasting(memory) || memory.role === "command" ? 1 : PER_SESSION ** age) *
+      STALE[state ?? "current"];
+    return { memory, worth, age, seen: seen.get(memory.id) || 1, freshness: state, unmerged: unmerged.get(memory.id) };
+  });
 
-/** What a command is for, which its title says before the command itself. */
-function purposeOf({ title }: Memory): string {
-  return title.slice(0, title.indexOf("`"));
-}
+  /** Whether a built-in fact is still likely to hold, and to concern this reader. */
+  function holds({ memory, age, seen, freshness, unmerged }: (typeof all)[number]): boolean {
+    const kind = classify(memory);
+    if (kind === "todo" || kind === "user's to-do" || kind === PULL_REQUEST) {
+      const isOwn =
+        memory.provenance !== "teammate" && sessions.some(({ sessionId }) => sessionId === memory.sessionId);
+      const isBeside = kind === "todo" && purpose !== "new" && memory.sessionId !== situation.continued;
+      const onBranch = sessions.filter((each) => each.branch === branch);
+      const isHere = memory.branch === branch || (kind === "user's to-do" && !unmerged);
+      return (
+        isOwn &&
+        !isBeside &&
+        isHere &&
+        ageOf(memory, kind === "user's to-do" ? sessions : onBranch) < LIMITS[kind].sessions
+      );
+    }
+    // A host reads its own memory files by itself.
+    if (memory.role === "note" && memory.host === host) return false;
+    const isAboutCode = kind === "decision" || kind === "gotcha";
+    if (isAboutCode && (unmerged || freshness === "changed" || freshness === "gone")) return false;
+    const isConfirmed = (kind === "decision" && freshness === "current") || (kind === "answer" && seen > 1);
+    return age < Math.min(isConfirmed ? Infinity : LIMITS[kind].sessions, settings.contextSessionCount);
+  }
 
-/** The best few, spread over their purposes. An `older` one fills in where recent sessions ran none for its purpose. */
-function bestCommands(recent: Candidate[], older: Memory[]): Candidate[] {
-  const byPurpose = Map.groupBy(recent, ({ memory }) => purposeOf(memory));
-  for (const memory of older.toSorted((a, b) => b.weight - a.weight))
-    byPurpose.getOrInsert(purposeOf(memory), [{ memory, worth: memory.weight * OLDER }]);
-  const best = [...byPurpose.values()].flatMap((same) =>
-    // A command that works at the root need not be given for a folder too. How to test or build does not age as news does.
-    same
-      .filter(({ memory }) => !same.some((plain) => memory.title.endsWith(`&& ${plain.memory.title.split("`")[1]}\``)))
-      .slice(0, COMMANDS_PER_PURPOSE)
-      .map((each, index) => (index === 0 ? { ...each, worth: each.worth + LEAST_WEIGHT } : each)),
+  const {
+    lasting = [],
+    commands = [],
+    builtin = [],
+    imported = [],
+  } = Object.groupBy(all, ({ memory }) => {
+    if (isLasting(memory)) return "lasting";
+    return memory.observer !== BUILTIN ? "imported" : memory.role === "command" ? "commands" : "builtin";
+  });
+  const byWorth = (a: Candidate, b: Candidate): number => b.worth - a.worth;
+  // A list of tasks reads in its own order.
+  const kinds = Map.groupBy(
+    builtin.filter(holds).sort((a, b) => byWorth(a, b) || (a.memory.role === "todo" ? a.memory.id - b.memory.id : 0)),
+    ({ memory }) => classify(memory),
   );
-  return best.filter((candidate) => best.filter((other) => other.worth > candidate.worth).length < COMMANDS);
-}
-
-/** `tail` is what the journal holds and the drain has not yet stored. */
-export function choose(audience: Audience, purpose: Purpose, tail: Memory[]): Choice {
-  const { db, settings, project, session, host, shown } = audience;
-  const filter: BriefingFilter = {
-    projectId: project.id,
-    host: settings.contextThisHostOnly ? host : "",
-    types: settings.contextObservationTypes,
-    concepts: settings.contextObservationConcepts,
-  };
-  const fresh = tail.filter((memory) => !filter.host || memory.host === filter.host);
-  const observed = fresh.filter((memory) => memory.kind === "observation");
-  const isNews = (memory: Memory): boolean =>
-    purpose !== "news" ||
-    (memory.sessionId !== session?.id && memory.time > (session?.briefedAt ?? 0) && !shown.has(memory.id));
-  const isCurrent = (memory: Memory): boolean =>
-    memory.pinned ||
-    !observed.some(
-      (newer) =>
-        newer.id < memory.id && (newer.title === memory.title || (newer.subject && newer.subject === memory.subject)),
-    );
-  const wanted = (memory: Memory): boolean => isNews(memory) && isCurrent(memory);
-
-  const rules = [...observed.toReversed(), ...standingMemories(db, filter)].filter(
-    (memory) => isStanding(memory) && wanted(memory),
-  );
-  const standing = rules
-    .map((memory, index) => ({ memory, worth: memory.pinned ? 2 : memory.weight * 0.98 ** index }))
-    .sort((a, b) => b.worth - a.worth);
-  if (purpose === "rules") return { standing, commands: [], timeline: [] };
-
-  const others = recent(audience, filter, observed, purpose).filter(
-    ({ memory }) => !isStanding(memory) && wanted(memory),
-  );
-  const last = lastSummary(audience, filter, fresh, purpose);
-  const summary = last.summary && isNews(last.summary) ? last.summary : undefined;
-  const said = standing.map(({ memory }) => memory.title);
-  const { completed, nextSteps } = parseSummary(summary && settings.contextShowLastSummary ? summary.text : "");
-  const isTold = ({ role, title }: Memory): boolean =>
-    role === "todo"
-      ? nextSteps.includes(title.replace(/^To do: /, ""))
-      : title.length > OPENING_CHARS && completed.includes(title.slice(0, OPENING_CHARS));
-  const ranked = judged(
-    audience,
-    others.filter(({ memory }) => !isTold(memory)),
-  );
-  const lately = ranked.filter(({ memory }) => memory.role === "command");
-  const older = lately.length < COMMANDS ? knownCommands(db, filter, OLDER_COMMANDS) : [];
-  const commands = bestCommands(
-    lately,
-    older.filter((memory) => matches(memory, filter) && wanted(memory) && !isStanding(memory)),
-  );
-  const timeline = withoutEchoes(
-    ranked.filter(({ memory }) => memory.role !== "command"),
-    [...said, completed],
-  );
-  const counted = new Set(
-    [...commands, ...timeline].sort((a, b) => b.worth - a.worth).slice(0, settings.contextObservations),
-  );
-  return {
-    ...last,
-    standing,
-    summary,
-    commands: commands.filter((candidate) => counted.has(candidate)),
-    timeline: timeline.filter((candidate) => counted.has(candidate)),
-  };
+  const covered = new Set(lasting.map(({ memory }) => fieldsOf(memory, "command").purpose));
+  const recent = imported.filter(({ age }) => age < settings.contextSessionCount);
+  const hostNotes = recent.filter(({ memory }) => memory.observer === "host memory").slice(LIMITS.other.lines);
+  return [
+    ...lasting,
+    ...chooseCommands(
+      commands.filter(({ memory, unmerged }) => !unmerged && !covered.has(fieldsOf(memory, "command").purpose)),
+    ),
+    ...[...kinds].flatMap(([kind, same]) => same.slice(0, LIMITS[kind].lines)),
+    ...recent.filter((each) => !hostNotes.includes(each)),
+  ]
+    .sort(byWorth)
+    .slice(0, settings.contextObservations);
 }

@@ -1,16 +1,15 @@
 import { byteLength } from "../../core/text.ts";
 
 /** A piece of a briefing that is shown whole or not at all. */
-export interface Item {
-  id?: number;
-  /** The lines that must stand above it, such as its section and its day. Each is paid for once. */
+interface Piece {
+  /** The lines that must stand above it. Each is paid for once. */
   headings: string[];
   text: string;
   worth: number;
 }
 
 /** The most useful items that fit, with their headings, in the order given. `printedBytes` bounds them as JSON. */
-export function fit(
+export function fit<Item extends Piece>(
   items: Item[],
   budgetBytes: number,
   printedBytes = Number.POSITIVE_INFINITY,

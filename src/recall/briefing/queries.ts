@@ -2,10 +2,14 @@
 import type { Memory } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
 import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../../store/memories.ts";
+import { LASTING } from "../../store/migrations/briefing.ts";
 
-const STANDING_ROWS = 60;
-const RECENT_ROWS = 1000;
-const COMMAND_ROWS = 200;
+/** More than fit in the largest budget. */
+const NOTE_ROWS = 500;
+const LASTING_ROWS = 100;
+const RECENT_ROWS = 100;
+const COMMAND_ROWS = 40;
+const SCANNED_ROWS = 1000;
 
 export interface BriefingFilter {
   projectId: number;
@@ -15,54 +19,76 @@ export interface BriefingFilter {
   concepts: string[];
 }
 
-const OF_HOST = "(?2 = '' OR m.session_id IS NULL OR (SELECT host FROM sessions WHERE id = m.session_id) = ?2)";
-const CURRENT = "m.kind != 'passage' AND m.superseded_at IS NULL";
+const OF_HOST = "(?2 = '' OR session_id IS NULL OR (SELECT host FROM sessions WHERE id = session_id) = ?2)";
+const CURRENT = "kind != 'passage' AND superseded_at IS NULL";
+const WORTH_TELLING = `weight >= 0.3 AND ${OF_HOST}
+  AND (?3 = '[]' OR lower(type) IN (SELECT lower(value) FROM json_each(?3)))
+  AND (?4 = '[]' OR EXISTS (SELECT 1 FROM json_each(lower(concepts)) WHERE value IN (SELECT lower(value) FROM json_each(?4))))`;
 
-/** Pins, then the user's own instructions and notes, newest first. */
-export function standingMemories(db: Db, { projectId, host }: BriefingFilter): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m INDEXED BY memories_standing
-    WHERE project_id = ?1 AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL
-    AND (pinned OR (provenance = 'user' AND ${OF_HOST}))
-    ORDER BY pinned DESC, time DESC LIMIT ${STANDING_ROWS}) ORDER BY m.pinned DESC, m.time DESC`;
-  return db.query<MemoryRow, [number, string]>(sql).all(projectId, host).map(toMemory);
+/** `ids` is a query that chooses them. They come newest first. */
+export function selectMemories(db: Db, ids: string, ...params: (string | number | null)[]): Memory[] {
+  const sql = `${SELECT_MEMORIES} WHERE m.id IN (${ids}) ORDER BY m.time DESC, m.id`;
+  return db
+    .query<MemoryRow, typeof params>(sql)
+    .all(...params)
+    .map(toMemory);
+}
+
+/** Pins, and the notes that the user saved. */
+export function listUserNotes(db: Db, { projectId, host }: BriefingFilter): Memory[] {
+  const ids = `SELECT id FROM memories INDEXED BY memories_standing
+    WHERE project_id = ?1 AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL AND role IS NOT 'rule'
+    AND (pinned OR (provenance = 'user' AND ${OF_HOST})) ORDER BY pinned DESC, time DESC LIMIT ${NOTE_ROWS}`;
+  return selectMemories(db, ids, projectId, host);
+}
+
+/** The best facts that do not age, the latest commands, and the latest of the rest. */
+export function listFacts(db: Db, { projectId, host, types, concepts }: BriefingFilter): Memory[] {
+  const ids = `SELECT id FROM (SELECT id FROM memories INDEXED BY memories_lasting
+      WHERE project_id = ?1 AND ${LASTING} AND ${WORTH_TELLING} ORDER BY weight DESC, time DESC LIMIT ${LASTING_ROWS})
+    UNION ALL SELECT id FROM (SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'command'
+      AND ${CURRENT} AND ${WORTH_TELLING} ORDER BY time DESC LIMIT ${COMMAND_ROWS})
+    UNION ALL SELECT id FROM (SELECT id FROM memories WHERE id IN (SELECT id FROM memories INDEXED BY memories_current
+        WHERE project_id = ?1 AND kind = 'observation' AND ${CURRENT} AND weight >= 0.3 ORDER BY time DESC LIMIT ${SCANNED_ROWS})
+      AND role IS NOT 'command' AND (observer != 'builtin' OR fields != '{}') AND ${WORTH_TELLING}
+      ORDER BY time DESC LIMIT ${RECENT_ROWS})`;
+  return selectMemories(db, ids, projectId, host, JSON.stringify(types), JSON.stringify(concepts));
+}
+
+/** In how many sessions each of these facts was seen, as far as its latest evidence shows. */
+export function countSessions(db: Db, ids: number[]): Map<number, number> {
+  const sql = `SELECT value, (SELECT count(DISTINCT t.session_id) FROM
+      (SELECT event_id FROM evidence WHERE memory_id = value ORDER BY event_id DESC LIMIT 12)
+      CROSS JOIN events e ON e.id = event_id CROSS JOIN turns t ON t.id = e.turn_id) FROM json_each(?)`;
+  return new Map(ids.length > 0 ? (db.query(sql).values(JSON.stringify(ids)) as [number, number][]) : []);
+}
+
+export interface PastSession {
+  summaryId: number;
+  sessionId: number | null;
+  time: number;
+  branch: string | null;
+  attended: number;
+  endedAt: number | null;
+}
+
+/** The reader's own sessions that have a summary, newest first. A teammate's are left out. */
+export function listSessions(db: Db, projectId: number, host: string): PastSession[] {
+  const sql = `SELECT m.id AS summaryId, session_id AS sessionId, time, branch, coalesce(attended, 1) AS attended, ended_at AS endedAt
+    FROM memories m INDEXED BY memories_current LEFT JOIN sessions s ON s.id = session_id
+    WHERE m.project_id = ?1 AND kind = 'summary' AND ${CURRENT} AND provenance != 'teammate' AND (?2 = '' OR host = ?2)
+    ORDER BY time DESC LIMIT 120`;
+  return db.query<PastSession, [number, string]>(sql).all(projectId, host);
 }
 
 export function recentSummaries(db: Db, { projectId, host }: BriefingFilter, limit: number): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m INDEXED BY memories_current
-    WHERE project_id = ?1 AND kind = 'summary' AND ${CURRENT} AND ${OF_HOST} ORDER BY time DESC LIMIT ?3) ORDER BY m.time DESC`;
-  return db.query<MemoryRow, [number, string, number]>(sql).all(projectId, host, limit).map(toMemory);
-}
-
-/** How the project is tested, built and checked, however long ago that was seen. Newest first. */
-export function knownCommands(db: Db, { projectId, host }: BriefingFilter, limit: number): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m WHERE id IN (
-      SELECT id FROM memories INDEXED BY memories_by_subject
-      WHERE project_id = ?1 AND subject > 'command:' AND subject < 'command;' LIMIT ${COMMAND_ROWS})
-    AND superseded_at IS NULL AND weight >= 0.5 AND ${OF_HOST} ORDER BY time DESC LIMIT ?3) ORDER BY m.time DESC`;
-  return db.query<MemoryRow, [number, string, number]>(sql).all(projectId, host, limit).map(toMemory);
-}
-
-export interface Glimpse {
-  id: number;
-  sessionId: number | null;
-  time: number;
-  weight: number;
-}
-
-/** The newest current observations, with just enough of each to choose among them. */
-export function recentObservations(db: Db, { projectId, host, types, concepts }: BriefingFilter): Glimpse[] {
-  const wanted = "(SELECT lower(value) FROM json_each(?3, ";
-  const sql = `SELECT id, session_id AS sessionId, time, weight FROM memories m INDEXED BY memories_current
-    WHERE project_id = ?1 AND kind = 'observation' AND ${CURRENT} AND ${OF_HOST} AND ?3 NOT NULL
-    ${types.length > 0 ? `AND lower(type) IN ${wanted}'$.types'))` : ""}
-    ${concepts.length > 0 ? `AND EXISTS (SELECT 1 FROM json_each(concepts) c WHERE lower(c.value) IN ${wanted}'$.concepts')))` : ""}
-    ORDER BY time DESC LIMIT ${RECENT_ROWS}`;
-  return db.query<Glimpse, [number, string, string]>(sql).all(projectId, host, JSON.stringify({ types, concepts }));
+  const ids = listSessions(db, projectId, host).map(({ summaryId }) => summaryId);
+  return selectMemories(db, "SELECT value FROM json_each(?)", JSON.stringify(ids.slice(0, limit)));
 }
 
 /** The agent's last words in a session, within one project. */
 export function lastReply(db: Db, sessionId: number, projectId: number): string | undefined {
-  const sql = `SELECT e.text FROM turns t JOIN events e ON e.turn_id = t.id
+  const sql = `SELECT e.text FROM turns t JOIN whole_events e ON e.turn_id = t.id
     WHERE t.session_id = ? AND t.project_id = ? AND e.kind = 'reply' ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
   return db.query<{ text: string }, [number, number]>(sql).get(sessionId, projectId)?.text;
 }

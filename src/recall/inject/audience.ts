@@ -26,3 +26,9 @@ export interface Injection {
   text: string;
   ids: number[];
 }
+
+/**
+ * Why a briefing is given. `new` and `clear` are a fresh context window. `compact` restores the session's own work.
+ * `news` is what other sessions added since this one was briefed. `rules` is pins and rules alone, for a subagent.
+ */
+export type Purpose = "new" | "clear" | "compact" | "news" | "rules";

@@ -17,40 +17,48 @@ const GENERIC = new Set(
 );
 const TELLING_WORDS = 3;
 
-function settled(text: string): string {
+function normalise(text: string): string {
   return CHANGING.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), text.toLowerCase());
 }
 
-function distinctWords(line: string): number {
+function countDistinctWords(line: string): number {
   return line.split(" ").filter((word) => !GENERIC.has(word) && /\D{2}/.test(word)).length;
 }
 
 /**
- * The places in `errors` of those that `output` shows again. An error is a few lines, most telling first: its first
+ * The known errors that `output` shows again. An error is a few lines, most telling first: its first
  * distinctive line must be there, and the others too unless that one says enough alone.
  */
-export function recurring(errors: string[], output: string): number[] {
-  const shown = ` ${settled(Bun.stripANSI(output)).replace(/\s+/g, " ")} `;
+export function findRecurring<Known extends { error: string }>(known: Known[], output: string): Known[] {
+  const errors = known.map(({ error }) => error);
+  const shown = ` ${normalise(Bun.stripANSI(output)).replace(/\s+/g, " ")} `;
   // A line that was cut short is compared up to its last whole word.
-  const all = settled(errors.join("\n\0").replace(/ ?[^\s]{0,60}…$/gm, "")).split("\0");
-  return all.flatMap((error, index) => {
-    const lines = error.split("\n").map((line) => line.trim());
+  const all = normalise(errors.join("\n\0").replace(/ ?[^\s]{0,60}…$/gm, "")).split("\0");
+  return known.filter((_, index) => {
+    const lines = (all[index] ?? "").split("\n").map((line) => line.trim());
     const isShown = (line: string): boolean => shown.includes(` ${line} `);
-    if (!lines.some((line) => line && isShown(line))) return [];
-    const distinctive = lines.filter(distinctWords);
+    if (!lines.some((line) => line && isShown(line))) return false;
+    const distinctive = lines.filter(countDistinctWords);
     const [first = ""] = distinctive;
-    const needed = distinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
-    return distinctWords(needed.join(" ")) >= 2 && needed.every(isShown) ? index : [];
+    const needed = countDistinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
+    return countDistinctWords(needed.join(" ")) >= 2 && needed.every(isShown);
   });
 }
 
 const SOURCE_FILE = /[\w-]+\.[a-z]{1,5}(?=:\d|\(\d|", line )/g;
 
 /** A message that names nothing, such as "mismatched types", is the same error only in the same file. */
-export function isElsewhere(error: string, fixedFiles: string[], output: string): boolean {
+export function isInOtherFile(error: string, fixedFiles: string[], output: string): boolean {
   const message = (error.split("\n")[0] ?? "").replace(/^.*?(?:error(?:\[\w+\]| \w+)?|exception): /i, "");
   if (/['"`‘]|\w[._:/]\w|[a-z][A-Z]|\d/.test(message) || fixedFiles.length === 0) return false;
   const known = `${error}\n${fixedFiles.join("\n")}`;
   const named = output.match(SOURCE_FILE) ?? [];
   return named.length > 0 && !named.some((file) => known.includes(file));
+}
+
+/** An error in a file or a log that a command displays is not happening now. */
+export function onlyShows(command: string): boolean {
+  return /^(?:cd \S+ && )?(?:cat|head|tail|sed|grep|rg|less|git (?:log|show|diff|grep))\b[^;&\n]*(?:&1[^;&\n]*)?$/.test(
+    command,
+  );
 }

@@ -1,0 +1,94 @@
+/** Stores what the built-in observer finds. Call these inside a write transaction. Observing a turn again keeps its ids. */
+import type { Turn } from "../core/event.ts";
+import { BUILTIN, type Role } from "../core/facts.ts";
+import type { Memory, Summary } from "../core/memory.ts";
+import { summaryContent } from "../core/summary.ts";
+import type { Db } from "../store/database.ts";
+import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
+import { sessionById } from "../store/sessions.ts";
+import { dropSummary, summaryOf } from "../store/summaries.ts";
+import { supersede } from "../store/supersede.ts";
+import { loadTurn, type StoredEvent, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
+import { observe } from "./builtin/observe.ts";
+import { type Past, readScene } from "./builtin/scene.ts";
+import { summariseSession } from "./builtin/summary.ts";
+import { observationMemories, summaryMemory } from "./memories.ts";
+import { noteRules } from "./rules/note.ts";
+
+/** How far back a turn can end facts of one role. */
+const EARLIER_ROWS = 60;
+
+/** Turns come in order, so the one before this has most often just been parsed. */
+let latest = readScene([], null);
+
+function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
+  // What this turn ended when it was last observed counts as holding, so that it is found to end it again.
+  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role
+      WHERE project_id = ?1 AND role = ?2 AND time < ?3 ORDER BY time DESC LIMIT ${EARLIER_ROWS})
+    WHERE observer = '${BUILTIN}' AND author IS NULL AND coalesce(superseded_at, ?3) >= ?3) ORDER BY m.time DESC, m.id DESC`;
+  const query = db.query<MemoryRow, [number, string, number]>(sql);
+  const loaded = new Map<Role, Memory[]>();
+  return {
+    previous: Bun.deepEquals(latest.events, previous) ? latest : readScene(previous, turn.root),
+    sessionId: turn.sessionId,
+    branch: turn.branch,
+    facts: (role) =>
+      loaded.getOrInsertComputed(role, () => query.all(turn.projectId, role, turn.startedAt).map(toMemory)),
+  };
+}
+
+/** Retires what presents a turn's work as done, so that neither the briefing nor recall leads back into it. */
+function retireWork(db: Db, turnId: number | null, by: number | null, time: number, reason: string): void {
+  const sql = `SELECT id FROM memories WHERE turn_id = ? AND superseded_at IS NULL
+    AND (role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit'))`;
+  for (const { id } of db.query<{ id: number }, [number | null]>(sql).all(turnId)) supersede(db, id, by, time, reason);
+}
+
+/** Returns the turn's part of its session's summary. A turn that the user rolled back yields nothing. */
+export function saveFacts(db: Db, turn: TurnRow, { events, previous }: Record<keyof Turn, StoredEvent[]>): Summary {
+  noteRules(db, turn, events);
+  const past = loadPast(db, turn, previous);
+  latest = readScene(turn.rolledBack ? [] : events, turn.root);
+  const { observations, ended, undone, summary } = observe(latest, past);
+  const restated = new Set(observations.map(({ subject }) => subject));
+  const endings = ended.filter(
+    ({ id }) => !past.facts("todo").some((todo) => todo.id === id && restated.has(todo.subject ?? "")),
+  );
+  for (const { id, reason } of endings) supersede(db, id, null, turn.lastAt, reason);
+  const ids = observationMemories(turn, [...previous, ...events], observations, BUILTIN).map((fact) =>
+    saveMemory(db, fact),
+  );
+  dropOthersOfTurn(
+    db,
+    turn.id,
+    BUILTIN,
+    ids.flatMap((id) => id ?? []),
+  );
+  const deadEnd = ids[observations.findIndex(({ role }) => role === "dead-end")] ?? null;
+  for (const outcome of undone) retireWork(db, outcome.turnId, deadEnd, turn.lastAt, "reverted");
+  if (turn.rolledBack) retireWork(db, turn.id, null, turn.lastAt, "the user rolled the turn back");
+  return summary;
+}
+
+/** Brings a session's summary up to date. A model's summary stays until the session has gone on past it. */
+export function saveSummary(db: Db, sessionId: number, projectId: number): void {
+  const [session, stored] = [sessionById(db, sessionId), summaryOf(db, sessionId, projectId)];
+  const summaries = turnSummaries(db, sessionId, projectId);
+  const [first, last] = [summaries[0], summaries.at(-1)].map((turn) => turn && turnById(db, turn.id));
+  if (!session || !first || !last || (stored && stored.observer !== BUILTIN && stored.time >= last.lastAt)) return;
+  const summary = summariseSession(summaries.map((turn) => turn.summary));
+  const memory = summaryMemory(session, first.gid, last, summary, BUILTIN);
+  if (summaryContent(summary).title) saveMemory(db, { ...memory, gid: stored?.gid ?? memory.gid });
+  else dropSummary(db, sessionId, projectId);
+}
+
+/** The facts of turns that no drain has reached. They stay pending, since passages and citations are too slow for a hook. */
+export function saveFactsEarly(db: Db, turns: TurnRow[]): void {
+  for (const turn of turns) {
+    const summary = saveFacts(db, turn, loadTurn(db, turn));
+    db.query("UPDATE turns SET summary = ? WHERE id = ?").run(JSON.stringify(summary), turn.id);
+  }
+  for (const turn of new Map(turns.map((each) => [each.sessionId, each])).values())
+    saveSummary(db, turn.sessionId, turn.projectId);
+}
