@@ -1,6 +1,7 @@
 /** Appending to the journal. Every event has a key, so a second delivery by any route adds nothing. */
+import { join } from "node:path";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
-import { type Place, within } from "../core/place.ts";
+import { type Place, realPath, within } from "../core/place.ts";
 import { splitMessage } from "../core/speakers.ts";
 import { digestOf } from "../core/text.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
@@ -110,6 +111,23 @@ export function hasEvent(db: Db, key: string): boolean {
   return db.query("SELECT 1 FROM events WHERE key = ?").get(key) !== null;
 }
 
+/** Whether hooks captured the turn in which a script ran, or the script was stored or forgotten as a whole. */
+function isScriptKnown(db: Db, session: Session, draft: Draft, turnRef: string): boolean {
+  if (!draft.script) return false;
+  const key = eventKey({ ...draft, ref: draft.script }, turnRef);
+  const hooked = turnParts(db, session.id, turnRef).some(({ imported }) => !imported);
+  return hooked || hasEvent(db, key) || buriedAt(db, key) !== undefined;
+}
+
+/** The call with its paths relative to the project's root. */
+function relativeCall(call: Call, cwd: string, root: string): Call {
+  const relative = withPaths(call, (path) => within(root, path) || path);
+  if (call.action !== "run") return relative;
+  const given = call.folder && /^(?:[\\/]|[a-z]:)/i.test(call.folder) ? call.folder : join(cwd, call.folder ?? "");
+  const folder = within(root, given) ?? within(root, realPath(given)) ?? given;
+  return { ...relative, folder: folder.replace(/[\\/]$/, "") || undefined };
+}
+
 function partFor(db: Db, session: Session, ref: string, home: Home, { draft, place }: Entry, route: Route): TurnRow {
   const parts = turnParts(db, session.id, ref);
   // Only a tool call can open a part in another repository; what is said stays with the prompt.
@@ -151,7 +169,7 @@ function anchor(db: Db, turn: TurnRow, home: Home, place: Place): TurnRow {
 }
 
 function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, place, refine }: Entry): Appended {
-  const call = draft.call ? JSON.stringify(withPaths(draft.call, (path) => within(root, path) || path)) : null;
+  const call = draft.call ? JSON.stringify(relativeCall(draft.call, draft.cwd, root)) : null;
   const insert = db.query(
     "INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
   );
@@ -195,13 +213,15 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   }
   if (!boundary && buriedAt(db, key) !== undefined) return { outcome: "forgotten" };
 
+  if (!live && isScriptKnown(db, session, draft, ref)) return { outcome: "known" };
+
   const home = homeOf(db, session, entry, route);
   if (route.via !== "backfill") {
     noteActivity(db, session.id, {
       ...home,
       hookedAt: live ? draft.time : null,
       endedAt: draft.kind === "end" ? draft.time : live ? null : session.endedAt,
-      transcript: (live && !draft.agent && draft.transcript) || null,
+      transcript: ((live || !session.hookedAt) && !draft.agent && draft.transcript) || null,
     });
   }
   let appended: Appended = { outcome: "noted" };

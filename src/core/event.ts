@@ -45,6 +45,8 @@ export interface Call {
   exitCode?: number;
   /** The agent's own description of the call. */
   purpose?: string;
+  /** Of a `run`: where it started, relative to the project's root if within it. Left out at the root. */
+  folder?: string;
   /** Of an `ask`: the questions, counted from 0, that were answered with offered options and not in the user's own words. */
   picked?: number[];
   /** For the gate alone, and never stored: what a read showed, and the folder that a search looked in. */
@@ -86,6 +88,8 @@ export interface Draft extends Content {
   relayed?: boolean;
   /** A message that joins the current turn and opens none. */
   joinsTurn?: boolean;
+  /** The id of the Codex script that made this call. Hooks report such a call under an id that no transcript has. */
+  script?: string;
   /** On an empty `stop`: how many of the latest turns the user took back. */
   undoneTurns?: number;
 }

@@ -23,7 +23,7 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
 }
 
 /** Parsing takes about 80 bytes for each value, so a line of little but brackets could take gigabytes. */
-function hasTooManyValues(text: string): boolean {
+export function hasTooManyValues(text: string): boolean {
   let [values, inString] = [0, false];
   for (let i = 0; text.length > MAX_LINE_VALUES && i < text.length; i++) {
     const char = text[i];
@@ -34,9 +34,8 @@ function hasTooManyValues(text: string): boolean {
   return false;
 }
 
-/** Streams a JSON Lines file in bounded memory. Blank lines, CRLF and a byte-order mark make no difference. */
-export function* readJsonLines(path: string, offset = 0): Generator<JsonLine> {
-  const file = openSync(path, "r");
+/** Streams JSON Lines from a file or a buffer, in bounded memory. Blank lines, CRLF and a byte-order mark make no difference. */
+export function* readJsonLines(source: string | Buffer, offset = 0): Generator<JsonLine> {
   const decoder = new TextDecoder();
   let parts: Buffer[] = [];
   let lineStart = offset;
@@ -48,19 +47,27 @@ export function* readJsonLines(path: string, offset = 0): Generator<JsonLine> {
     number += 1;
     if (tooLong || text.trim()) yield { row: hasTooManyValues(text) ? undefined : parseObject(text), number, end };
   }
+  let position = offset;
+  for (const chunk of typeof source === "string" ? readChunks(source, offset) : [source.subarray(offset)]) {
+    let from = 0;
+    for (let newline = chunk.indexOf(10); newline >= 0; newline = chunk.indexOf(10, from)) {
+      parts.push(chunk.subarray(from, newline));
+      from = newline + 1;
+      yield* finish(position + from);
+    }
+    position += chunk.length;
+    if (position - lineStart <= MAX_LINE_BYTES) parts.push(chunk.subarray(from));
+  }
+  yield* finish(position);
+}
+
+function* readChunks(path: string, position: number): Generator<Buffer> {
+  const file = openSync(path, "r");
   try {
-    for (let position = offset; ; ) {
+    for (let size = 1; size > 0; position += size) {
       const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-      const chunk = buffer.subarray(0, readSync(file, buffer, 0, CHUNK_BYTES, position));
-      if (chunk.length === 0) return yield* finish(position);
-      let from = 0;
-      for (let newline = chunk.indexOf(10); newline >= 0; newline = chunk.indexOf(10, from)) {
-        parts.push(chunk.subarray(from, newline));
-        from = newline + 1;
-        yield* finish(position + from);
-      }
-      position += chunk.length;
-      if (position - lineStart <= MAX_LINE_BYTES) parts.push(chunk.subarray(from));
+      size = readSync(file, buffer, 0, CHUNK_BYTES, position);
+      if (size > 0) yield buffer.subarray(0, size);
     }
   } finally {
     closeSync(file);

@@ -12,13 +12,17 @@ const SUPPLIED_OPENINGS = [
   /^Activity was observed in the bound conversation/,
   /^\[(?:Cross-session|Subagent hand-back)/,
   /^(?:Implement the following plan|PLEASE IMPLEMENT THIS PLAN):\n/,
-  /^A previous agent produced the plan below/,
+  /^(?:.*\n\n)?Implement the plan as specified, it is attached/,
+  /^(?:A previous agent produced the plan below|The beginning of the above subagent result)/,
   /^## Code review guidelines:\n/,
   /^(?:\w+ hook (?:feedback|blocking error|additional context)\b|A session-scoped Stop hook\b)/,
 ];
 
 /** Claude Code appends this to a plan, followed by what the user typed when approving it. */
 const PLAN_FEEDBACK = "\nUser feedback on this plan: ";
+
+/** Gemini CLI appends the files that a prompt mentions after this line. */
+const MENTIONED_FILES = "\n--- Content from referenced files ---";
 
 /** Blocks with nothing to remember: an app's own instructions, and the content of an attached file. */
 const DISCARDED_TAG = /^(?:system[-_](?:instructions?|prompt)|context)$/;
@@ -55,7 +59,8 @@ function splitBlocks(message: string): SplitMessage {
  * Takes a message that has passed the gate, so it is scrubbed and of bounded length.
  * @example splitMessage('Fix this\n<pasted_content id="a1">log</pasted_content>') // typed "Fix this", supplied "log"
  */
-export function splitMessage(message: string): SplitMessage {
+export function splitMessage(whole: string): SplitMessage {
+  const [message = ""] = whole.split(MENTIONED_FILES, 1);
   if (!SUPPLIED_OPENINGS.some((opening) => opening.test(message)))
     return message.includes("<") ? splitBlocks(message) : { typed: message, supplied: "" };
   const feedback = message.startsWith("Implement") ? message.lastIndexOf(PLAN_FEEDBACK) : -1;

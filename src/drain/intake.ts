@@ -6,7 +6,8 @@ import { backfill } from "../import/backfill.ts";
 import { importer, importTranscript } from "../import/transcripts.ts";
 import { serveHookless } from "../install/hookless.ts";
 import { distil } from "../observe/distil.ts";
-import { exclusionOf } from "../privacy/exclusion.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
+import { sweepMarks } from "../privacy/marks.ts";
 import { findProject } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
 import type { Intake } from "./drain.ts";
@@ -14,6 +15,7 @@ import type { Intake } from "./drain.ts";
 /** How events that no hook could journal get in, at the start of each drain. */
 export const INTAKE: Intake = {
   async intake({ db }) {
+    sweepMarks(db);
     const { settings, unsure, problems } = loadConfig();
     if (unsure && spooledFiles().length > 0)
       throw new MemError(`events wait until the settings are mended. ${problems.join(" ")}`);
@@ -30,7 +32,7 @@ export const INTAKE: Intake = {
       distil: () => distil(context),
       async briefing(cwd) {
         const place = locate(cwd);
-        const project = exclusionOf({ ...place, cwd }, settings) ? undefined : findProject(db, place);
+        const project = whyExcluded({ ...place, cwd }, settings) ? undefined : findProject(db, place);
         if (!project) return "";
         return (await (await import("../capture/brief.ts")).nextBriefing(db, settings, project, place)).text;
       },

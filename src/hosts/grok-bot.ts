@@ -7,7 +7,7 @@ import type { TranscriptFormat, TranscriptParser } from "./host.ts";
 import { asFields, asList, type Fields, messageText, pick } from "./loose.ts";
 import { folder } from "./places.ts";
 import { firstPlace } from "./transcripts/reading.ts";
-import { type Row, type Step, stepParser } from "./transcripts/steps.ts";
+import { type Step, stepParser } from "./transcripts/steps.ts";
 
 const LOGS = "agent-transcripts";
 
@@ -46,15 +46,15 @@ function callSteps(block: Fields, role: unknown): Step[] {
   if (block.type === "tool_use") return [{ id, tool: block.name, input: block.input }];
   const output = block.content ?? block.result ?? block.output ?? block.text;
   return block.type === "tool_result" || role === "tool"
-    ? [{ id, output, failed: block.is_error === true || null }]
+    ? [{ id, result: { output, failed: block.is_error === true || null } }]
     : [];
 }
 
-function readRow({ role, message, timestamp }: Fields): Row {
+function readRow({ role, message, timestamp }: Fields): Step[] {
   const { content } = asFields(message);
   const text = messageText(content);
   const spoken = role === "user" ? { prompt: text } : { reply: role === "assistant" ? text : "" };
-  return { time: timestamp, steps: [spoken, ...asList(content).flatMap((block) => callSteps(asFields(block), role))] };
+  return [{ at: { time: timestamp } }, spoken, ...asList(content).flatMap((block) => callSteps(asFields(block), role))];
 }
 
 function parser(path: string): TranscriptParser {

@@ -1,3 +1,4 @@
+import type { Database } from "bun:sqlite";
 import type { Draft } from "../core/event.ts";
 
 export type StartSource = "startup" | "resume" | "clear" | "compact" | "fork";
@@ -45,6 +46,8 @@ export interface TranscriptParser {
   read(row: Record<string, unknown>): Draft[];
   /** Whatever was held back for a row that never came. */
   finish(): Draft[];
+  /** One reason for each tool call that gave no event. */
+  skipped: string[];
 }
 
 export interface TranscriptFormat {
@@ -55,6 +58,15 @@ export interface TranscriptFormat {
   parser(path: string, known?: { session: string; cwd: string }): TranscriptParser;
   /** The folders in which the host keeps its transcripts. */
   folders(): string[];
+  /** Globs for its transcripts within those folders. The default is all JSON Lines files, compressed or not. */
+  patterns?: string[];
+  /** For a host that keeps history in SQLite: tables that identify the file, and its sessions as rows for the parser. */
+  database?: {
+    tables: string[];
+    read(db: Database, tables: string[], path: string): Iterable<Record<string, unknown>>;
+  };
+  /** Its events cannot be matched with those from hooks or from its other store, so a session is taken from one only. */
+  lacksIds?: boolean;
   /** A command may end with no hook, or with one that has only the last of its output. */
   lateCommands?: boolean;
 }

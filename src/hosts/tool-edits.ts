@@ -16,7 +16,7 @@ const GUARDED_SPAN = /<[\s/]{0,20}private[\s>]|PRIVATE KEY/i;
 const OLD_KEYS = ["old_string", "oldString", "oldText", "old_text", "old_str", "old", "before", "TargetContent"];
 const NEW_KEYS = [
   ...["new_string", "newString", "newText", "new_text", "new_str", "new", "after", "ReplacementContent"],
-  ...["content", "contents", "file_text", "CodeContent", "new_source", "insert_text", "code_edit"],
+  ...["content", "contents", "file_text", "CodeContent", "new_source", "insert_text", "code_edit", "streamingContent"],
 ];
 
 export function renderDiffs(diffs: FileDiff[]): string {

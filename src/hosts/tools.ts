@@ -14,6 +14,8 @@ export interface RawCall {
   /** A string, content blocks, or the tool's structured result. */
   output: unknown;
   failed: boolean | null;
+  /** Where the host's shell was before the call, when that is not the event's folder. */
+  cwd?: string;
 }
 
 /** A call with its arguments as an object. A lone string, such as a patch, is under `input`. */
@@ -22,7 +24,8 @@ interface Given extends RawCall {
   result: Fields;
 }
 
-interface Reading extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "picked" | "unkept">> {
+interface Reading
+  extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "folder" | "picked" | "unkept">> {
   action: Action;
   input: string;
   text: string;
@@ -35,27 +38,45 @@ type Reader = (given: Given) => Reading | undefined;
 const TOOLS: [Reader, string][] = [
   [run, " bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal execute "],
   [run, " runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand "],
+  [run, " runterminalcommandv2 "],
   [poll, " writestdin "],
   [edit, " edit multiedit write notebookedit editnotebook replace writefile editfile create createfile applypatch "],
   [edit, " patch strreplace strreplacefile searchreplace writetofile replacefilecontent multireplacefilecontent "],
-  [edit, " delete deletefile "],
-  [read, " read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline "],
+  [edit, " delete deletefile editfilev2 replaceinfile applydiff insertcontent searchandreplace replacestringinfile "],
+  [read, " read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline readfilev2 "],
   [editor, " texteditor strreplaceeditor strreplacebasededittool "],
   [search, " grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent "],
   [search, " searchfiles findbyname filesearch globfilesearch codebasesearch semanticsearch codesearch "],
-  [search, " webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract "],
-  [plan, " todowrite writetodos todo todolist settodolist updatetodo updateplan exitplanmode createplan "],
+  [search, " webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract listfiles "],
+  [search, " ripgreprawsearch listdirv2 fetchwebpage "],
+  [
+    plan,
+    " todowrite writetodos todo todolist settodolist updatetodo updateplan exitplanmode createplan updatetodolist ",
+  ],
   [task, " taskcreate taskupdate "],
-  [ask, " askuserquestion askuser askquestion question ask clarify requestuserinput "],
-  [delegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn "],
+  [ask, " askuserquestion askuser askquestion question ask clarify requestuserinput askfollowupquestion "],
+  [delegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn taskv2 spawnsubagent "],
 ];
 
 const PATH_KEYS = [
   ...["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook", "file"],
-  ...["TargetFile", "AbsolutePath"],
+  ...["TargetFile", "AbsolutePath", "absolutePath", "targetFile", "relativeWorkspacePath"],
 ];
-const QUERY_KEYS = ["pattern", "query", "url", "glob_pattern", "search_term", "Query", "Pattern", "Url", "prompt"];
+const QUERY_KEYS = [
+  "pattern",
+  "query",
+  "url",
+  "glob_pattern",
+  "search_term",
+  "Query",
+  "Pattern",
+  "Url",
+  "prompt",
+  "regex",
+];
 const FOLDER_KEYS = ["path", "dir_path", "target_directory", "DirectoryPath"];
+
+const WORKDIR_KEYS = ["workdir", "cwd", "Cwd", "working_directory", "directory", "dir_path"];
 
 const MAX_FILES = 1000;
 const MAX_PATH_CHARS = 4096;
@@ -75,7 +96,7 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
   const output = raw.tool.toLowerCase() === "bash" ? raw.output : unpackedResult(raw.output);
   const result = asFields(output);
   const reported = reportsFailure(result);
-  const given = { tool: raw.tool, input, output, args, result, failed: reported || (raw.failed ?? reported) };
+  const given = { ...raw, input, output, args, result, failed: reported || (raw.failed ?? reported) };
 
   const reading = readerOf(raw.tool)?.(given) ?? other(given);
   const { text, files = [], exitCode, purpose, ...form } = reading;
@@ -137,6 +158,8 @@ function run(given: Given): Reading | undefined {
   if (patched) return edited(patched, given);
   const { text, exitCode } = shellOutput(output, failed);
   const reading: Reading = { action: "run", input, text, purpose: pick(args, ["description", "explanation"]) };
+  const folder = (pick(args, WORKDIR_KEYS) || given.cwd)?.replace(/^file:\/\//, "").slice(0, MAX_PATH_CHARS);
+  if (folder) Object.assign(reading, { folder, unkept: { folder } });
   const background = result.backgroundTaskId || ((args.run_in_background || args.is_background) && !failed);
   const cutShort = result.interrupted === true || (failed !== false && INTERRUPTION.test(text.slice(-100)));
   // A command that has not run to its end has neither passed nor failed.

@@ -13,12 +13,12 @@ import {
   rollBackTurns,
   turnsOpenedBy,
 } from "../capture/journal.ts";
+import { marksForReading } from "../capture/relearn.ts";
 import type { Call, Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import { readDrafts } from "../hosts/transcripts/read.ts";
 import { log } from "../log/log.ts";
 import { hasPrivateSpan } from "../privacy/scrub/private.ts";
-import { lastingSecrecy } from "../privacy/secrecy.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { type Session, sessionsToBackfill, setAttended, setTranscriptOffset } from "../store/sessions.ts";
@@ -65,7 +65,7 @@ interface Findings {
 
 function readFindings(db: Db, gate: Gate, session: Session, format: TranscriptFormat, offset: number): Findings {
   const path = session.transcript ?? "";
-  const secrecy = lastingSecrecy(session.host, session.ref);
+  const marks = marksForReading(db, gate, session.host, session.ref, false);
   const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
   const found: Findings = { openings: [], messages: [], calls: [], commands: [], undone: [], restart: offset };
   /** Undefined for a turn that hooks did not journal. */
@@ -83,7 +83,7 @@ function readFindings(db: Db, gate: Gate, session: Session, format: TranscriptFo
     const continues = turn !== undefined && (draft.turn === turn || draft.joinsTurn);
     // Only in its own turn does the gate know whether the command came from a private prompt.
     const late = format.lateCommands && continues && isLate(db, draft);
-    const entry = gate(draft.call && !late ? withoutOutput(draft, draft.call) : draft, secrecy);
+    const entry = gate(draft.call && !late ? withoutOutput(draft, draft.call) : draft, marks);
     const opens = opensTurn(draft) && !continues;
     if (opens) {
       turn = typeof entry === "string" ? undefined : journaledTurn(db, session, entry.draft);
@@ -121,7 +121,7 @@ function backfillSession(db: Db, gate: Gate, session: Session, path: string, for
 export function backfill(db: Db, settings: Settings, formats: TranscriptFormat[]): void {
   const gate = openGate(settings);
   for (const session of sessionsToBackfill(db)) {
-    const format = formats.find(({ host }) => host === session.host);
+    const format = formats.find(({ host, lacksIds }) => host === session.host && !lacksIds);
     try {
       if (format && session.transcript) backfillSession(db, gate, session, session.transcript, format);
     } catch (error) {

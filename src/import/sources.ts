@@ -1,10 +1,12 @@
 /** Which files the user means by an argument of `mem import`, and what each one is. */
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { realpathSync, statSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
 import { expandPath } from "../core/paths.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
+import { detectFormat } from "../hosts/transcripts/read.ts";
 import { installedFiles } from "./claude-mem/source.ts";
+import { findHistory, listFiles } from "./history.ts";
+import { findHostMemories } from "./host-memories.ts";
 import { type Archive, archiveOf } from "./sniff.ts";
 
 const CLAUDE_MEM = "claude-mem";
@@ -17,27 +19,12 @@ export interface Source {
   archive?: Archive;
 }
 
-/** Oldest first, so that a session comes before the forks that copy it. Links to folders are not followed. */
-function filesIn(folder: string, wanted: (path: string) => boolean): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => !entry.isDirectory())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .filter(wanted)
-    .map((path) => ({ path, born: statSync(path, { throwIfNoEntry: false })?.birthtimeMs ?? 0 }))
-    .sort(
-      (a, b) =>
-        Number(a.path.includes("subagents")) - Number(b.path.includes("subagents")) ||
-        a.born - b.born ||
-        (a.path < b.path ? -1 : 1),
-    )
-    .map(({ path }) => path);
-}
-
-const isJsonLines = (path: string): boolean => /\.jsonl$/i.test(path);
+/** What a folder's file must be called to count as a transcript. Other JSON counts when its content shows that it is one. */
+const TRANSCRIPT_NAME = /\.jsonl(?:\.gz|\.zst)?$/i;
+const DOCUMENT_NAME = /\.(?:json(?:\.gz|\.zst)?|db|vscdb)$/i;
 
 export function transcriptsIn(folder: string): string[] {
-  return filesIn(folder, isJsonLines);
+  return listFiles(folder, "**/*.jsonl");
 }
 
 function claudeMemSources(): Source[] {
@@ -48,14 +35,35 @@ function claudeMemSources(): Source[] {
   return settings ? [{ path: settings, named: true, archive: "claude-mem settings" }, rows] : [rows];
 }
 
-function folderSources(folder: string): Source[] {
-  const isOwn = (path: string): boolean => !/[\\/](\.git|node_modules)[\\/]/.test(path.slice(folder.length));
-  const sources = filesIn(folder, isOwn).map((path) => ({ path, named: false, archive: archiveOf(path) }));
-  // Settings that merely lie in a folder may be a stranger's.
-  return sources.filter(({ path, archive }) => (archive ? archive !== "claude-mem settings" : isJsonLines(path)));
+function isTranscript(path: string): boolean {
+  try {
+    return TRANSCRIPT_NAME.test(path) || (DOCUMENT_NAME.test(path) && detectFormat(path) !== undefined);
+  } catch {
+    // Importing it reports why it cannot be read.
+    return true;
+  }
 }
 
-export function sourcesOf(name: string): Source[] {
+function folderSources(folder: string): Source[] {
+  const isOwn = (path: string): boolean => !/[\\/](\.git|node_modules)[\\/]/.test(path.slice(folder.length));
+  const sources = listFiles(folder, "**/*")
+    .filter(isOwn)
+    .map((path) => ({ path, named: false, archive: archiveOf(path) }));
+  // Settings that merely lie in a folder may be a stranger's.
+  return sources.filter(({ path, archive }) => (archive ? archive !== "claude-mem settings" : isTranscript(path)));
+}
+
+function hostSources(host: string, since: number | undefined): Source[] {
+  const transcripts = findHistory({ host, since }).flatMap(({ paths }) =>
+    paths.map((path) => ({ path, named: false })),
+  );
+  return [
+    ...transcripts,
+    ...findHostMemories(host).map((path): Source => ({ path, named: false, archive: "host memory" })),
+  ];
+}
+
+export function findSources(name: string, since?: number): Source[] {
   const stat = statSync(expandPath(name), { throwIfNoEntry: false });
   if (name === "-" || stat?.isFIFO())
     throw new MemError("a pipe cannot be imported, since a file is read more than once. Save it to a file first");
@@ -63,13 +71,12 @@ export function sourcesOf(name: string): Source[] {
   if (path && !stat.isDirectory()) return [{ path, named: true, archive: archiveOf(path) }];
   if (name.toLowerCase() === CLAUDE_MEM) return claudeMemSources();
   const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === name.toLowerCase())?.folders();
-  const found =
-    folders?.flatMap(transcriptsIn).map((file) => ({ path: file, named: false })) ?? (path && folderSources(path));
+  const found = folders ? hostSources(name.toLowerCase(), since) : path && folderSources(path);
   if (!found) {
     const known = [...TRANSCRIPT_FORMATS.map(({ host }) => host), CLAUDE_MEM];
     throw new MemError(`"${name}" is not a file, a folder or one of ${known.join(", ")}`);
   }
-  if (found.length === 0)
-    throw new MemError(`there are no transcripts (*.jsonl) or exports in ${folders?.join(" or ") ?? path}`);
+  if (found.length === 0 && since === undefined)
+    throw new MemError(`there are no transcripts or exports in ${folders?.join(" or ") ?? path}`);
   return found;
 }

@@ -13,19 +13,25 @@ import {
   setImportStamp,
   turnsOpenedBy,
 } from "../capture/journal.ts";
+import { marksForReading } from "../capture/relearn.ts";
 import type { Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import { readDrafts } from "../hosts/transcripts/read.ts";
-import { lastingSecrecy, type Secrecy } from "../privacy/secrecy.ts";
+import type { Marks } from "../privacy/marks.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { hooksAreActive, inBulk } from "../store/bulk.ts";
 import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
+import { sessionKey } from "../store/tombstones.ts";
 import { latestTurn } from "../store/turns.ts";
+import { measureFile } from "./history.ts";
 
+/** Raise it when a parser learns to read more, so that files are read again. */
+const PARSER_VERSION = 2;
 const EVENTS_PER_TRANSACTION = 500;
 const EVENTS_BESIDE_HOOKS = 50;
+const TOO_OLD = "too old";
 
 export interface Tally {
   added: number;
@@ -38,13 +44,17 @@ export interface Importer {
   gate: Gate;
   /** From `--project`. */
   project?: Project;
+  /** Of a database, the sessions that began before this time are left out. */
+  since?: number;
   tally: Tally;
   progress(): void;
 }
 
 /** What the reading of one session in one file has seen so far. */
 interface Reading {
-  secrecy: Secrecy;
+  marks: Marks;
+  /** Why the whole session is left out, if it is. */
+  skipped?: string;
   /** How often each prompt has come. */
   prompts: Map<number | bigint, number>;
   turn: string;
@@ -64,7 +74,7 @@ export function skip({ skipped }: Tally, reason: string, count = 1): void {
 }
 
 /** A turn that hooks captured without an id is known by which occurrence of its prompt it is. */
-function turnOf(db: Db, draft: Draft, reading: Reading): string {
+function findTurn(db: Db, draft: Draft, reading: Reading): string {
   const earlier = reading.prompts.get(Bun.hash(draft.text)) ?? 0;
   reading.prompts.set(Bun.hash(draft.text), earlier + 1);
   const session = findSession(db, draft.host, draft.session);
@@ -75,12 +85,32 @@ function turnOf(db: Db, draft: Draft, reading: Reading): string {
   return draft.turn ?? madeTurnRef(draft.text, earlier);
 }
 
+/** A session without ids is taken from its hooks, or else from the kind of file in which it was first met. */
+function isTakenElsewhere(db: Db, { host, session }: Draft, kind: string): boolean {
+  if (findSession(db, host, session)?.hookedAt) return true;
+  const key = `source of ${sessionKey(host, session)}`;
+  const first = importStamp(db, key);
+  if (first === undefined) write(db, () => setImportStamp(db, key, kind));
+  return (first ?? kind) !== kind;
+}
+
+function startReading({ db, gate, since = 0 }: Importer, first: Draft, format: TranscriptFormat): Reading {
+  // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
+  const marks = marksForReading(db, gate, first.host, first.session, !first.agent);
+  const reading: Reading = { marks, prompts: new Map(), turn: "", turns: [], copied: false };
+  const kind = /\.(?:vsc)?db$/.test(first.transcript ?? "") ? "database" : "file";
+  if (marks.off) reading.skipped = "mem was off in that session";
+  else if (kind === "database" && first.time < since) reading.skipped = TOO_OLD;
+  else if (format.lacksIds && isTakenElsewhere(db, first, kind)) reading.skipped = "already stored";
+  return reading;
+}
+
 function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | string {
-  if (reading.secrecy.off) return "mem was off in that session";
-  const entry = gate(raw, reading.secrecy);
+  if (reading.skipped) return reading.skipped;
+  const entry = gate(raw, reading.marks);
   if (typeof entry === "string") return entry;
   if (opensTurn(entry.draft)) {
-    const turn = turnOf(db, entry.draft, reading);
+    const turn = findTurn(db, entry.draft, reading);
     // A prompt that was queued while the agent worked continues its turn.
     if (turn !== reading.turn) {
       reading.copied = isCopiedTurn(db, entry.draft);
@@ -109,8 +139,8 @@ function store({ db, project, tally, progress }: Importer, entries: Entry[]): vo
 
 /** Adds what is new in one transcript. Returns false when the file is unchanged since it was last imported whole. */
 export function importTranscript(run: Importer, path: string, format: TranscriptFormat): boolean {
-  const { size, mtimeMs, ctimeMs } = statSync(path);
-  const stamp = `${size} ${mtimeMs} ${ctimeMs}`;
+  const { bytes, time } = measureFile(path);
+  const stamp = `${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs}`;
   if (importStamp(run.db, path) === stamp) return false;
   using _tuned = inBulk(run.db);
   const readings = new Map<string, Reading>();
@@ -119,21 +149,10 @@ export function importTranscript(run: Importer, path: string, format: Transcript
   let room = batchEvents();
   let whole = true;
   for (const { draft } of readDrafts(path, format.parser(path), {
-    onBadLine: () => skip(run.tally, "malformed line"),
+    onSkip: (reason) => skip(run.tally, reason),
   })) {
-    let reading = readings.get(draft.session);
-    if (!reading) {
-      const { words, ...marks } = lastingSecrecy(draft.host, draft.session);
-      // A session's own file teaches the words in the order that its hooks met them, so that the keys agree.
-      reading = {
-        secrecy: draft.agent ? { ...marks, words } : marks,
-        prompts: new Map(),
-        turn: "",
-        turns: [],
-        copied: false,
-      };
-      readings.set(draft.session, reading);
-    }
+    const reading = readings.get(draft.session) ?? startReading(run, draft, format);
+    readings.set(draft.session, reading);
     if (draft.undoneTurns) {
       store(run, entries);
       const undone = reading.turns.splice(-draft.undoneTurns);
@@ -147,7 +166,7 @@ export function importTranscript(run: Importer, path: string, format: Transcript
       room = batchEvents();
     }
     // The user may lift the exclusion and import again.
-    whole &&= entry !== "excluded";
+    whole &&= entry !== "excluded" && entry !== TOO_OLD;
   }
   store(run, entries);
   if (whole) setImportStamp(run.db, path, stamp);

@@ -10,6 +10,8 @@ export interface Session {
   root: string | null;
   startedAt: number;
   endedAt: number | null;
+  /** When a hook last reported anything; null for a session that was only imported. */
+  hookedAt: number | null;
   briefedAt: number | null;
   /** 0 for a run that no person attends, such as `claude -p` in a script. */
   attended: number;
@@ -21,7 +23,7 @@ export interface Session {
 }
 
 const COLUMNS = `id, host, ref, project_id AS projectId, root, started_at AS startedAt, ended_at AS endedAt,
-  briefed_at AS briefedAt, attended, compacted_at AS compactedAt, transcript, transcript_offset AS transcriptOffset`;
+  hooked_at AS hookedAt, briefed_at AS briefedAt, attended, compacted_at AS compactedAt, transcript, transcript_offset AS transcriptOffset`;
 
 export function findSession(db: Db, host: string, ref: string): Session | undefined {
   return (

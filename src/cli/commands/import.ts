@@ -1,14 +1,20 @@
 import type { CAC } from "cac";
 import type { ProjectFlags } from "../../projects/typed.ts";
+import { chooseHistory } from "../import/choose.ts";
 import { importAll } from "../import/import.ts";
 
 export default function register(cli: CAC): void {
   cli
-    .command("import <...sources>", "Import history from files, folders, or the usual place of a host or of claude-mem")
+    .command("import [...sources]", "Import history from files, folders, or the usual place of a host or of claude-mem")
     .option("--project <name>", "File all of it under the repository of this name, known now or first seen later")
+    .option("-y, --yes", "With no source, import all the history on this machine without asking")
+    .example("  $ mem import")
     .example("  $ mem import claude-code")
     .example("  $ mem import claude-mem")
     .example("  $ mem import memory.jsonl")
     .example("  $ mem import old-sessions/ --project shop")
-    .action((sources: string[], flags: ProjectFlags) => importAll(sources, flags.project?.toString()));
+    .action(async (given: string[], flags: ProjectFlags & { yes?: boolean }) => {
+      const sources = given.length > 0 ? given : await chooseHistory(flags.yes === true);
+      if (sources.length > 0) await importAll(sources, flags.project?.toString());
+    });
 }

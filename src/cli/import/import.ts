@@ -10,23 +10,23 @@ import { finishForgetting } from "../../curate/finish-forgetting.ts";
 import { isRemaking } from "../../curate/unsourced.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { readPrompt } from "../../hosts/prompts.ts";
-import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
-import { formatOf } from "../../hosts/transcripts/read.ts";
+import { detectFormat } from "../../hosts/transcripts/read.ts";
 import { attachProjects, isHomeless } from "../../import/attach.ts";
 import { openForeign } from "../../import/claude-mem/database.ts";
 import { importClaudeMem } from "../../import/claude-mem/import.ts";
 import { readExport } from "../../import/claude-mem/source.ts";
+import { importHostMemory } from "../../import/host-memories.ts";
 import { receive, receiver } from "../../import/receive.ts";
 import { chosenProject } from "../../import/refile.ts";
 import { isWal } from "../../import/sniff.ts";
-import { type Source, sourcesOf } from "../../import/sources.ts";
+import { findSources, type Source } from "../../import/sources.ts";
 import { listed } from "../../import/tally.ts";
 import { type Importer, importer, importTranscript, skip } from "../../import/transcripts.ts";
-import { exclusionOf, isExcluded, withoutOptIn } from "../../privacy/exclusion.ts";
-import { loadSecrecy } from "../../privacy/secrecy.ts";
+import { whyExcluded } from "../../privacy/exclusion.ts";
+import { loadRefusals } from "../../privacy/marks.ts";
 import { addressOf, listProjects } from "../../projects/projects.ts";
 import type { Settings } from "../../settings/all.ts";
-import { openDatabase, write } from "../../store/database.ts";
+import { isStoreFailure, openDatabase, write } from "../../store/database.ts";
 import { transferSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { note, type Progress, print, progress } from "../terminal.ts";
@@ -46,6 +46,8 @@ interface Run extends Importer {
   repeated: string[];
   /** The projects other than that of `--project` under which ready-made memories were stored before. */
   elsewhere: Set<number>;
+  /** From the hosts' own memory files, when there were any. */
+  notes?: { added: number; left: number };
 }
 
 /** Returns why it was given up, if it was. */
@@ -70,7 +72,7 @@ async function takeExport(run: Run, path: string): Promise<string | undefined> {
 async function takeClaudeMem(run: Run, { path, archive }: Source): Promise<void> {
   using tables = archive === "claude-mem export" ? readExport(path) : openForeign(path, isWal(path));
   const progress = (rows: number): void => run.line.update(`Read ${plural(rows, "row")}`);
-  const isOff = (host: string, session: string): boolean => loadSecrecy(host, session).off ?? false;
+  const isOff = (host: string, session: string): boolean => loadRefusals(run.db, host, session).off ?? false;
   const account = await importClaudeMem({ ...run, progress, isOff, readPrompt }, tables).finally(run.line.done);
   printAccount(path, account);
   run.elsewhere = run.elsewhere.union(account.elsewhere);
@@ -84,9 +86,13 @@ async function importSource(run: Run, source: Source): Promise<string | undefine
   try {
     if (archive === "backup") return "a database of mem's own. To restore it, put it in the data folder as mem.db";
     if (archive === "export") return await takeExport(run, path);
-    if (archive) await takeClaudeMem(run, source);
+    if (archive === "host memory") {
+      const { added, left } = importHostMemory(run.db, run.settings, path, run.project);
+      run.notes = { added: (run.notes?.added ?? 0) + added, left: (run.notes?.left ?? 0) + left };
+      run.received ||= added > 0;
+    } else if (archive) await takeClaudeMem(run, source);
     else {
-      const format = formatOf(path, TRANSCRIPT_FORMATS);
+      const format = detectFormat(path);
       if (!format) return "not a transcript, an export or a claude-mem database";
       const known = run.tally.skipped.get("already stored");
       const changed = importTranscript(run, path, format);
@@ -95,7 +101,7 @@ async function importSource(run: Run, source: Source): Promise<string | undefine
     }
     return undefined;
   } catch (error) {
-    if (!/^E[A-Z]+$/.test(codeOf(error)) && !(archive && error instanceof MemError)) throw error;
+    if (!/^E[A-Z]+$/.test(codeOf(error)) && (!(error instanceof MemError) || isStoreFailure(error))) throw error;
     return messageOf(error);
   }
 }
@@ -114,21 +120,24 @@ function reportHomes({ db, settings, byName }: Run): void {
 }
 
 /** Imports what the user named, makes it searchable, and reports what came in and what did not. */
-export async function importAll(names: string[], projectName?: string): Promise<void> {
-  const all = names.flatMap(sourcesOf);
+export async function importAll(names: string[], projectName?: string, since?: number): Promise<void> {
+  const all = names.flatMap((name) => findSources(name, since));
   const sources = all.filter(({ archive }) => archive !== "claude-mem settings");
+  // The transcripts show which folder a host's memory file is about.
+  sources.sort((a, b) => Number(a.archive === "host memory") - Number(b.archive === "host memory"));
   // First, since they may exclude projects.
   for (const { path } of all.filter((source) => source.archive === "claude-mem settings")) await carrySettings(path);
   const settings = transferSettings("imported");
-  const refusal = exclusionOf({ name: projectName ?? "" }, withoutOptIn(settings));
+  const refusal = whyExcluded({ name: projectName ?? "" }, settings, { ignoreOptIn: true });
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
   const project = projectName ? write(db, () => chosenProject(db, projectName, locate(process.cwd()))) : undefined;
-  if (project && isExcluded(project, withoutOptIn(settings)))
+  if (project && whyExcluded(project, settings, { ignoreOptIn: true }))
     throw new MemError(`nothing was imported: ${project.name} is excluded`);
   const run: Run = {
     ...importer(db, settings, project),
     settings,
+    since,
     line: progress(),
     byName: new Set(),
     received: false,
@@ -150,6 +159,9 @@ export async function importAll(names: string[], projectName?: string): Promise<
   const skipped = listed(run.tally.skipped);
   if (transcripts(sources) > 0)
     print(`Imported ${plural(run.tally.added, "event")} from ${files}.${skipped && ` Skipped (${skipped}).`}`);
+  if (run.notes) print(`Imported ${plural(run.notes.added, "note")} from the hosts' own memory files.`);
+  if (run.notes?.left)
+    print(`Left out ${plural(run.notes.left, "note")} whose project is excluded or not known. Name it with --project.`);
   for (const line of refiled) print(line);
   if (project) reportElsewhere(db, project, run.elsewhere);
   reportHomes(run);

@@ -2,8 +2,7 @@
 
 import { quote } from "../../core/frame.ts";
 import { plural } from "../../core/text.ts";
-import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
-import { formatOf, readDrafts } from "../../hosts/transcripts/read.ts";
+import { detectFormat, readDrafts } from "../../hosts/transcripts/read.ts";
 import { refileSessions } from "../../import/refile.ts";
 import { addressOf, type Project, projectById } from "../../projects/projects.ts";
 import type { Settings } from "../../settings/all.ts";
@@ -11,13 +10,13 @@ import type { Db } from "../../store/database.ts";
 import { print } from "../terminal.ts";
 
 function sessionsIn(path: string): { host: string; session: string }[] {
-  const format = formatOf(path, TRANSCRIPT_FORMATS);
+  const format = detectFormat(path);
   const hosts = new Map<string, string>();
   for (const { draft } of format ? readDrafts(path, format.parser(path)) : []) hosts.set(draft.session, draft.host);
   return [...hosts].map(([session, host]) => ({ host, session }));
 }
 
-const labelOf = (project: Project): string => quote(`${project.name} (${addressOf(project)})`);
+const label = (project: Project): string => quote(`${project.name} (${addressOf(project)})`);
 const howToMerge = (from: Project, into: Project): string =>
   quote(`To move all of it: mem projects merge ${addressOf(from)} ${addressOf(into)}`);
 
@@ -25,13 +24,13 @@ const howToMerge = (from: Project, into: Project): string =>
 export function refile(db: Db, settings: Settings, into: Project, paths: string[]): string[] {
   return refileSessions(db, settings, into, paths.flatMap(sessionsIn)).map(({ from, sessions, staysBecause }) =>
     staysBecause
-      ? `Left ${plural(sessions, "session")} in ${labelOf(from)}, since ${staysBecause}. ${howToMerge(from, into)}`
-      : `Moved ${plural(sessions, "session")} from ${labelOf(from)} to ${quote(into.name)}.`,
+      ? `Left ${plural(sessions, "session")} in ${label(from)}, since ${staysBecause}. ${howToMerge(from, into)}`
+      : `Moved ${plural(sessions, "session")} from ${label(from)} to ${quote(into.name)}.`,
   );
 }
 
 /** Ready-made memories stay where they are, since the user may have put them there. */
 export function reportElsewhere(db: Db, into: Project, projectIds: Set<number>): void {
   for (const from of [...projectIds].flatMap((id) => projectById(db, id) ?? []))
-    print(`Some of it was stored before, in ${labelOf(from)}, and stays there. ${howToMerge(from, into)}`);
+    print(`Some of it was stored before, in ${label(from)}, and stays there. ${howToMerge(from, into)}`);
 }

@@ -14,11 +14,11 @@ import {
   INTERRUPTED,
   type Known,
   type OpenCall,
+  parseTime,
   prompted,
   type RowPlace,
   said,
   take,
-  timeOf,
   USER_SHELL,
   undone,
 } from "./reading.ts";
@@ -48,6 +48,7 @@ interface Result {
 }
 
 class ClaudeCodeParser implements TranscriptParser {
+  readonly skipped: string[] = [];
   private place: RowPlace;
   private readonly fileAgent: string | undefined;
   private readonly calls = new Map<string, OpenCall>();
@@ -68,14 +69,14 @@ class ClaudeCodeParser implements TranscriptParser {
 
   constructor(path: string, known?: Known) {
     this.place = firstPlace(HOST, path, known);
-    this.fileAgent = /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
+    this.fileAgent = /^agent-(.+)\.jsonl(?:\.\w+)?$/.exec(basename(path))?.[1];
   }
 
   read(row: Fields): Draft[] {
     const agent = this.agentOf(row);
     const { type } = row;
     const queued = type === "attachment" && asFields(row.attachment).type === "queued_command";
-    const time = timeOf(row.timestamp) ?? this.place.time;
+    const time = parseTime(row.timestamp) ?? this.place.time;
     const turn = this.promptIdOf(row) ?? this.place.turn;
     this.startsTurn = turn !== this.place.turn;
     this.place = {
@@ -96,7 +97,7 @@ class ClaudeCodeParser implements TranscriptParser {
   }
 
   finish(): Draft[] {
-    return [...abandon(this.calls), ...this.takeReports()];
+    return [...abandon(this.calls, this.skipped), ...this.takeReports()];
   }
 
   /** A fork stamps the rows that it copies with its own first prompt's id. A prompt keeps its own in `turnPromptId`. */
@@ -215,7 +216,8 @@ class ClaudeCodeParser implements TranscriptParser {
     const failed = block.is_error === true;
     // The structured result is what a hook is given, so both routes store the same.
     const output = failed ? outputText(block.content) : isFields(structured) ? structured : block.content;
-    const draft = called(place, { tool: call.tool, input: call.input, output, failed }, id);
+    const cwd = call.place.cwd === place.cwd ? undefined : call.place.cwd;
+    const draft = called(place, { tool: call.tool, input: call.input, output, failed, cwd }, id);
     // A sidechain in the session's own file ends before the call that started it returns.
     const reports = place.agent || draft.call?.action !== "delegate" ? [] : this.takeReports();
     return [...reports, draft, ...(failed ? refusalReason(place, asText(output), id) : [])];

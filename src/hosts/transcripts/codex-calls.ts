@@ -4,16 +4,25 @@
  */
 
 import type { Draft } from "../../core/event.ts";
+import { findScriptCalls, readScript, readScriptOutput } from "../codex-script.ts";
 import { asFields, asId, asText, type Fields, joinLines, unpacked } from "../loose.ts";
-import { codexOutput, outputText, toJson } from "../tool-output.ts";
+import { codexOutput, outputText, type ShellOutput, toJson } from "../tool-output.ts";
 import type { RawCall } from "../tools.ts";
-import { abandon, called, hold, type OpenCall, type RowPlace, take, unfinished } from "./reading.ts";
+import { abandon, called, hold, type OpenCall, type RowPlace, take, unfinished, WAITING } from "./reading.ts";
 
 /** Past this, a running command's further output is let go, up to its exit. */
 const MAX_RUNNING_CHARS = 4_000_000;
 
 /** Calls that only wait for or list something that is recorded elsewhere. */
 const PLUMBING = /^(?:collaboration)?(?:wait|wait_agent|list_agents)$/;
+
+/** The tools that a script can call and that Codex may also record as items, by the item's name for the tool. */
+const ITEM_TOOLS: Record<string, string> = { exec_command: "Bash", write_stdin: "Bash" };
+
+interface Script extends OpenCall {
+  id: string;
+  printed: string[];
+}
 
 interface Running extends OpenCall {
   id: string;
@@ -27,8 +36,11 @@ export class CodexCalls {
   /** Commands that outlived their call, by process id. The model follows them through `write_stdin`. */
   private readonly running = new Map<string, Running>();
   private readonly done = new Map<string, true>();
-  /** Whether the file records the calls that a script of the `exec` tool makes, which are then kept in its stead. */
-  itemised = false;
+  /** Scripts that outlived their call, by cell id. The model follows them through `wait`. */
+  private readonly cells = new Map<string, Script>();
+  /** The tools whose calls this file records as items of their own, also when a script makes them. */
+  readonly itemised = new Set<string>();
+  readonly skipped: string[] = [];
 
   /** A `response_item`. */
   response(place: RowPlace, item: Fields): Draft[] {
@@ -41,11 +53,19 @@ export class CodexCalls {
       case "local_shell_call":
         hold(this.open, id, { place, tool: "local_shell", input: item.action });
         return [];
+      case "web_search_call":
+        if (!this.done.has(id)) this.skipped.push("hosted search");
+        return [];
       case "function_call_output":
       case "custom_tool_call_output":
         return this.output(place, id, item.output);
       default:
-        return [];
+        if (!asText(item.type).endsWith("_call")) return [];
+        return this.emit(
+          place,
+          { tool: asText(item.type), input: item.arguments ?? item.action, output: "", failed: null },
+          id,
+        );
     }
   }
 
@@ -54,10 +74,10 @@ export class CodexCalls {
     const raw = endedCall(item);
     const id = asText(item.call_id) || asText(item.id);
     if (!raw || this.done.has(id)) return [];
+    if (raw.tool !== "web_search") this.itemised.add(raw.tool);
     const isEvent = item.call_id !== undefined;
     // An older event may lack the output, which the call's own result is about to give.
     if (isEvent && this.open.has(id)) return [];
-    if (raw.tool !== "web_search") this.itemised = true;
     const process = take(this.running, asId(item.process_id));
     // Codex kills what still runs when it exits, with either code, and that says nothing about the command.
     const killed =
@@ -76,26 +96,61 @@ export class CodexCalls {
   }
 
   finish(): Draft[] {
-    return [...this.turnEnded(), ...abandon(this.open)];
+    for (const script of this.cells.values()) this.open.set(script.id, script);
+    return [...this.turnEnded(), ...abandon(this.open, this.skipped)];
   }
 
   private output(place: RowPlace, id: string, output: unknown): Draft[] {
     const call = take(this.open, id);
-    if (!call || this.done.has(id) || PLUMBING.test(call.tool) || (call.tool === "exec" && this.itemised)) return [];
-    if (call.tool === "write_stdin") return this.polled(place, call, asText(output));
-    const { process, text = "" } = codexOutput(asText(output)) ?? {};
-    if (process) {
-      hold(this.running, process, { ...call, id, output: text, reported: false });
-      return [];
-    }
+    if (!call || this.done.has(id)) return [];
+    const waitedFor = call.tool === "wait" && take(this.cells, asId(asFields(unpacked(call.input)).cell_id));
+    if (PLUMBING.test(call.tool)) this.skipped.push(WAITING);
+    if (waitedFor || call.tool === "exec") return this.script(place, waitedFor || { ...call, id, printed: [] }, output);
+    if (PLUMBING.test(call.tool)) return [];
     const failed = /^(?:failed to parse function arguments|\w+ failed: |aborted by user)/.test(asText(output)) || null;
-    return this.emit(place, { tool: call.tool, input: call.input, output, failed }, id);
+    return this.settle(place, id, { ...call, output, failed }, codexOutput(asText(output)));
   }
 
-  private polled(place: RowPlace, poll: OpenCall, output: string): Draft[] {
+  /** `shell` is the state of the command that the call started or polled. */
+  private settle(place: RowPlace, id: string, call: RawCall, shell: ShellOutput | undefined): Draft[] {
+    if (call.tool === "write_stdin") return this.polled(place, call, shell);
+    if (!shell?.process) return this.emit(place, call, id);
+    hold(this.running, shell.process, { ...call, place, id, output: shell.text, reported: false });
+    return [];
+  }
+
+  /** A script gives an event for each of its calls, or one for all of it when they cannot be told apart. */
+  private script(place: RowPlace, script: Script, output: unknown): Draft[] {
+    const { cell, failed, printed: more } = readScriptOutput(output);
+    const printed = script.printed.concat(more);
+    if (cell) {
+      hold(this.cells, cell, { ...script, printed });
+      return [];
+    }
+    const source = asText(script.input);
+    const isItem = ({ tool }: { tool: string }): boolean =>
+      tool.startsWith("mcp__") || this.itemised.has(ITEM_TOOLS[tool] ?? tool);
+    const named = findScriptCalls(source);
+    if (named.length > 0 && named.every(isItem)) return [];
+    const calls = readScript(source, { printed, failed });
+    const inScript = { ...place, script: script.id };
+    if (!calls)
+      return this.emit(inScript, { tool: "exec", input: source, output: printed, failed: failed || null }, script.id);
+    return calls.flatMap((call, at) => {
+      const { output: text, exit_code: code, session_id: process } = asFields(call.output);
+      const shell = {
+        text: asText(text),
+        exitCode: typeof code === "number" ? code : undefined,
+        process: asId(process),
+      };
+      return isItem(call) ? [] : this.settle(inScript, `${script.id}/${at}`, call, shell);
+    });
+  }
+
+  private polled(place: RowPlace, poll: RawCall, chunk: ShellOutput | undefined): Draft[] {
+    this.skipped.push(WAITING);
     const process = asId(asFields(unpacked(poll.input)).session_id);
     const command = this.running.get(process);
-    const chunk = codexOutput(output);
     if (!command || !chunk) return [];
     if (command.output.length < MAX_RUNNING_CHARS) command.output += chunk.text;
     if (chunk.exitCode === undefined) return [];
@@ -125,7 +180,7 @@ function endedCall(item: Fields): RawCall | undefined {
     case "exec_command_end": {
       if (item.source === "unified_exec_interaction") return undefined;
       const output = declined || { output: asText(item.aggregated_output) || streams, exit_code: item.exit_code };
-      return { tool: "Bash", input: { command: item.command }, output, failed };
+      return { tool: "Bash", input: { command: item.command, cwd: item.cwd }, output, failed };
     }
     case "FileChange":
     case "patch_apply_end":

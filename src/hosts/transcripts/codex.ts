@@ -10,7 +10,7 @@ import { inside, privateTags } from "../markup.ts";
 import { codexHome } from "../places.ts";
 import { isHousekeeping } from "../prompts.ts";
 import { CodexCalls } from "./codex-calls.ts";
-import { firstPlace, INTERRUPTED, type Known, prompted, type RowPlace, said, timeOf, undone } from "./reading.ts";
+import { firstPlace, INTERRUPTED, type Known, parseTime, prompted, type RowPlace, said, undone } from "./reading.ts";
 
 const HOST = "codex";
 
@@ -35,6 +35,7 @@ export const CODEX: TranscriptFormat = {
 class CodexParser implements TranscriptParser {
   private place: RowPlace;
   private readonly calls = new CodexCalls();
+  readonly skipped = this.calls.skipped;
   private sawHeader = false;
   /** A thread that Codex runs for itself, such as to judge an approval, is none of the user's work. */
   private internal = false;
@@ -58,7 +59,7 @@ class CodexParser implements TranscriptParser {
   read(row: Fields): Draft[] {
     if (this.internal) return [];
     const payload = isFields(row.payload) ? row.payload : row;
-    this.place = { ...this.place, time: timeOf(row.timestamp) ?? this.place.time };
+    this.place = { ...this.place, time: parseTime(row.timestamp) ?? this.place.time };
     if (row.type === "session_meta" || isBareHeader(row)) return this.header(payload);
     if (typeof row.ordinal === "number" && row.ordinal < this.firstOrdinal) return [];
     // Codex replays a session that it imported from another agent as turns with these ids, stamped with today's time.
@@ -81,7 +82,8 @@ class CodexParser implements TranscriptParser {
     if (this.sawHeader) return [];
     this.sawHeader = true;
     this.firstOrdinal = Number(asId(meta.subagent_history_start_ordinal));
-    this.paginated = this.evented = this.calls.itemised = meta.history_mode === "paginated";
+    this.paginated = this.evented = meta.history_mode === "paginated";
+    if (this.paginated) this.calls.itemised.add("Bash").add("apply_patch");
     const { place } = this;
     const git = asFields(meta.git);
     const { subagent } = asFields(meta.source);

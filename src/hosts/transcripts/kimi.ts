@@ -8,16 +8,16 @@ import { kimiHome } from "../places.ts";
 import { firstPlace, type Known } from "./reading.ts";
 import { type Step, stepParser } from "./steps.ts";
 
-function stateOf(path: string): Known {
+function readState(path: string): Known {
   const { id, cwd } = parseObject(readText(join(path, "../../../state.json")) ?? "") ?? {};
   return { session: asText(id), cwd: asText(cwd) };
 }
 
-function stepsOf(row: Fields): Step[] {
+function readRow(row: Fields): Step[] {
   const { type, part, toolCallId: id, name, args, result } = asFields(row.event);
   if (type === "tool.call") return [{ id, tool: name, input: args }];
   if (type === "tool.result")
-    return [{ id, output: asFields(result).output, failed: asFields(result).isError === true }];
+    return [{ id, result: { output: asFields(result).output, failed: asFields(result).isError === true } }];
   // What a subagent is told is not the user's word, nor is what it says a reply.
   if (row.agentId !== "main") return [];
   if (row.type === "turn.prompt" && asFields(row.origin).kind === "user") return [{ prompt: messageText(row.input) }];
@@ -27,7 +27,7 @@ function stepsOf(row: Fields): Step[] {
 export const KIMI: TranscriptFormat = {
   host: "kimi",
   recognises: (row) => row.type === "metadata" && typeof row.protocol_version === "string",
-  parser: (path, known = stateOf(path)) =>
-    stepParser(firstPlace("kimi", path, known), true, (row) => ({ time: row.time, steps: stepsOf(row) })),
+  parser: (path, known = readState(path)) =>
+    stepParser(firstPlace("kimi", path, known), true, (row) => [{ at: { time: row.time } }, ...readRow(row)]),
   folders: () => [kimiHome("sessions")],
 };

@@ -1,34 +1,55 @@
+import { MemError, messageOf } from "../../core/errors.ts";
 import type { Draft } from "../../core/event.ts";
-import { readJsonLines } from "../../core/lines.ts";
+import type { JsonLine } from "../../core/lines.ts";
 import type { TranscriptFormat, TranscriptParser } from "../host.ts";
+import { openSqlite, readJsonRows } from "./files.ts";
+import { TRANSCRIPT_FORMATS } from "./formats.ts";
 
 /** Some hosts open a transcript with many rows of bookkeeping. */
 const ROWS_TO_RECOGNISE = 200;
 
-export function formatOf(path: string, formats: TranscriptFormat[]): TranscriptFormat | undefined {
-  for (const { row, number } of readJsonLines(path)) {
-    const format = row && formats.find((candidate) => candidate.recognises(row));
+function findDatabaseFormat(tables: string[]): TranscriptFormat | undefined {
+  return TRANSCRIPT_FORMATS.find(({ database }) => database?.tables.some((name) => tables.includes(name)));
+}
+
+export function detectFormat(path: string): TranscriptFormat | undefined {
+  using sqlite = openSqlite(path);
+  if (sqlite) return findDatabaseFormat(sqlite.tables);
+  for (const { row, number } of readJsonRows(path)) {
+    const format = row && TRANSCRIPT_FORMATS.find((candidate) => candidate.recognises(row));
     if (format || number > ROWS_TO_RECOGNISE) return format;
   }
   return undefined;
 }
 
-/** A transcript's events, each with the offset just past the row that gave it. */
+function* readRows(path: string, offset: number): Generator<JsonLine> {
+  using sqlite = openSqlite(path);
+  if (!sqlite) return yield* readJsonRows(path, offset);
+  const { database } = findDatabaseFormat(sqlite.tables) ?? {};
+  try {
+    for (const row of database?.read(sqlite.db, sqlite.tables, path) ?? []) yield { row, number: 0, end: 0 };
+  } catch (cause) {
+    throw new MemError(`the database cannot be read: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A transcript's events, each with the offset just past the row that gave it. `onSkip` hears of all that gave none. */
 export function* readDrafts(
   path: string,
   parser: TranscriptParser,
-  options: { offset?: number; onBadLine?(number: number): void } = {},
+  options: { offset?: number; onSkip?(reason: string): void } = {},
 ): Generator<{ draft: Draft; end: number }> {
   let last = options.offset ?? 0;
   if (last > 0) {
     // The first row is where a format names its session.
-    const [header] = readJsonLines(path).take(1);
+    const [header] = readJsonRows(path).take(1);
     if (header?.row) parser.read(header.row);
   }
-  for (const { row, number, end } of readJsonLines(path, last)) {
+  for (const { row, end } of readRows(path, last)) {
     last = end;
-    if (!row) options.onBadLine?.(number);
+    if (!row) options.onSkip?.("malformed line");
     else for (const draft of parser.read(row)) yield { draft, end };
   }
   for (const draft of parser.finish()) yield { draft, end: last };
+  for (const reason of parser.skipped) options.onSkip?.(reason);
 }

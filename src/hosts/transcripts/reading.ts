@@ -16,6 +16,15 @@ export const USER_SHELL = "user_shell";
 /** The text of the `stop` that ends an interrupted turn. */
 export const INTERRUPTED = "interrupted";
 
+/** Reasons for which a call gives no event. */
+export const NO_RESULT = "call with no result";
+export const WAITING = "call that only waits";
+
+/** Stands in for a folder that a transcript does not name. It never exists, so its project is known by name only. */
+export function unknownFolder(name: string): string {
+  return `/unknown-folder/${name}`;
+}
+
 /** How many calls or agents a parser keeps in mind at once. Hosts run a few dozen side by side. */
 const MAX_OPEN = 1000;
 
@@ -23,7 +32,7 @@ const YEAR_2000_MS = 946_684_800_000;
 const YEAR_2200_MS = 7_258_118_400_000;
 
 /** Milliseconds from an ISO date (UTC unless it names a zone), or from seconds to nanoseconds since 1970. */
-export function timeOf(value: unknown): number | undefined {
+export function parseTime(value: unknown): number | undefined {
   if (typeof value !== "string" && typeof value !== "number") return undefined;
   const count = Number(value);
   const times = Number.isNaN(count)
@@ -41,15 +50,15 @@ export function timeOf(value: unknown): number | undefined {
 
 /** The place before any row is read. Hosts put the session's id, and some its start, in the file's name. */
 export function firstPlace(host: string, path: string, known?: Known): RowPlace {
-  const name = basename(path, ".jsonl");
+  const name = basename(path).replace(/\.jsonl?(?:\.gz|\.zst)?$/, "");
   const started = /(\d{4}-\d\d-\d\d)T(\d\d)-(\d\d)-(\d\d)/.exec(name);
   return {
     host,
     session: known?.session || (/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[0] ?? name),
     cwd: known?.cwd ?? "",
     time:
-      timeOf(started && `${started[1]}T${started.slice(2).join(":")}`) ??
-      timeOf(Bun.file(path).lastModified) ??
+      parseTime(started && `${started[1]}T${started.slice(2).join(":")}`) ??
+      parseTime(Bun.file(path).lastModified) ??
       Date.now(),
     transcript: path,
   };
@@ -103,8 +112,9 @@ export function unfinished(id: string, { place, tool, input }: OpenCall, output:
 }
 
 /** Gives up on every call that still waits. */
-export function abandon(calls: Map<string, OpenCall>): Draft[] {
+export function abandon(calls: Map<string, OpenCall>, skipped: string[]): Draft[] {
   const drafts = [...calls].flatMap(([id, call]) => unfinished(id, call));
+  for (let lost = drafts.length; lost < calls.size; lost++) skipped.push(NO_RESULT);
   calls.clear();
   return drafts;
 }

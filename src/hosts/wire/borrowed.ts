@@ -1,11 +1,11 @@
-/** Cursor, Devin and Copilot also run the hooks that are registered for Claude Code, and Codex runs its plugins. */
+/** Cursor, Devin, Copilot and Grok Build also run the hooks that are registered for Claude Code, and Codex runs its plugins. */
 import { readText } from "../../core/files.ts";
 import type { Delivery, Host, Payload } from "../host.ts";
 import { hooksFile } from "../places.ts";
 import { hostOf, type Wire } from "./wire.ts";
 
 interface Borrower {
-  name: keyof typeof hooksFile;
+  name: keyof typeof hooksFile | "grok-build";
   /** Variables are inherited when one agent starts another, so none counts without a sign in the payload. */
   sent(payload: Payload): boolean;
   wire(): Wire;
@@ -21,6 +21,12 @@ const BORROWERS: Borrower[] = [
     sent: (payload) => "cursor_version" in payload,
     wire: () => require("./cursor.ts").default,
     event: (name) => (name === "UserPromptSubmit" ? "beforeSubmitPrompt" : camelCase(name)),
+  },
+  {
+    name: "grok-build",
+    sent: (payload) => "sessionId" in payload && ("workspaceRoot" in payload || !("session_id" in payload)),
+    wire: () => require("./grok-build.ts").default,
+    event: (name) => name,
   },
   {
     name: "copilot",
@@ -62,7 +68,9 @@ export function withBorrowers(claudeCode: Host): Host {
       if (!borrower) return once(claudeCode.read(event, payload), event);
       const { name } = borrower;
       const own = borrower.event(event);
-      return isRegistered(name, own) ? undefined : hostOf(name, borrower.wire()).read(own, payload);
+      return name !== "grok-build" && isRegistered(name, own)
+        ? undefined
+        : hostOf(name, borrower.wire()).read(own, payload);
     },
   };
 }

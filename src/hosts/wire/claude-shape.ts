@@ -1,6 +1,6 @@
 /** The protocol that Claude Code set and several hosts copy. Each of them states only how it differs. */
 import type { Answer, Payload } from "../host.ts";
-import { asFields } from "../loose.ts";
+import { asFields, asText } from "../loose.ts";
 import { called, marked, prompted, said, started, stopped } from "./meanings.ts";
 import { type Meaning, type Origin, optional, required, type Wire } from "./wire.ts";
 
@@ -13,8 +13,20 @@ export function origin(payload: Payload): Origin {
   };
 }
 
-export function toolUsed(payload: Payload, output: unknown, failed: boolean | null): Meaning {
-  const raw = { tool: required(payload, "tool_name"), input: payload.tool_input, output, failed };
+/** Claude Code's shell keeps its folder between calls, and a hook is told the folder that a leading `cd` led to. */
+function folderBefore({ cwd, tool_input }: Payload): string | undefined {
+  const command = asText(asFields(tool_input).command);
+  const entered = command.startsWith("cd ") && /^cd +(?:\.\/)?(\w[\w./-]*?)\/? *(?:&&|;|\n)/.exec(command)?.[1];
+  return entered && asText(cwd).endsWith(`/${entered}`) ? asText(cwd).slice(0, -entered.length - 1) : undefined;
+}
+
+export function toolUsed(
+  payload: Payload,
+  output: unknown,
+  failed: boolean | null,
+  cwd = folderBefore(payload),
+): Meaning {
+  const raw = { tool: required(payload, "tool_name"), input: payload.tool_input, output, failed, cwd };
   // Qwen has both ids, and only the first is in its transcript.
   return called(raw, payload.tool_call_id ?? payload.tool_use_id);
 }

@@ -1,35 +1,49 @@
 import { existsSync } from "node:fs";
-import { loadSecrecy, markOff } from "../../privacy/secrecy.ts";
+import { loadMarks, markOff } from "../../privacy/marks.ts";
 import type { Payload } from "../host.ts";
-import { asFields } from "../loose.ts";
+import { asFields, asId, pick } from "../loose.ts";
 import { isHousekeeping } from "../prompts.ts";
 import { answer, endings, events, origin, subagents, toolUsed } from "./claude-shape.ts";
-import { prompted } from "./meanings.ts";
+import { all, called, prompted } from "./meanings.ts";
 import { rowsFromLast } from "./tail.ts";
 import { type Meaning, optional, type Wire } from "./wire.ts";
 
 /** The rollout's record of a command. When the row is not written yet, the drain fills in what it holds. */
-function executionOf({ transcript_path, tool_use_id }: Payload): Payload {
+function findExecution({ transcript_path, tool_use_id }: Payload): Payload {
   const itemOf = (row: Payload | undefined): Payload => asFields(asFields(row?.payload).item);
   const isCall = (row: Payload | undefined): boolean => itemOf(row).id === tool_use_id;
   const [row] = rowsFromLast(transcript_path, (row) => isCall(row) || asFields(row.payload).type === "task_started");
   return isCall(row) ? itemOf(row) : {};
 }
 
+/** Today's Codex reports each call that a script makes. Should it report the script, its calls are read from it. */
+function afterScript(payload: Payload): Meaning {
+  const { readScript, readScriptOutput }: typeof import("../codex-script.ts") = require("../codex-script.ts");
+  const { tool_input: input, tool_response: output, tool_use_id: id } = payload;
+  const calls = readScript(
+    optional(input) ?? pick(asFields(input), ["command", "input", "code"]) ?? "",
+    readScriptOutput(output),
+  );
+  return calls
+    ? all(...calls.map((call, at) => called(call, id && `${asId(id)}/${at}`)))
+    : toolUsed(payload, output, null);
+}
+
 /** The payload has no exit code, and of a command that the agent had to wait for, only the last piece of output. */
 function afterTool(payload: Payload): Meaning {
   const given = payload.tool_response;
+  if (payload.tool_name === "exec") return afterScript(payload);
   if (payload.tool_name !== "Bash") return toolUsed(payload, given, false);
-  const { exit_code: exitCode, aggregated_output } = executionOf(payload);
+  const { exit_code: exitCode, aggregated_output, cwd } = findExecution(payload);
   const output = optional(aggregated_output) ?? given;
-  return toolUsed(payload, typeof exitCode === "number" ? { output, exitCode } : output, null);
+  return toolUsed(payload, typeof exitCode === "number" ? { output, exitCode } : output, null, optional(cwd));
 }
 
 /** The app's own tasks have no rollout. Only the prompt tells them from `--ephemeral` runs, so it switches mem off. */
 function isHousekeepingTask(payload: Payload): boolean {
   const { session, transcript } = origin(payload);
   if (transcript && existsSync(transcript)) return false;
-  if (!isHousekeeping(optional(payload.prompt) ?? "")) return loadSecrecy("codex", session).off === true;
+  if (!isHousekeeping(optional(payload.prompt) ?? "")) return loadMarks("codex", session).off === true;
   markOff("codex", session);
   return true;
 }

@@ -1,7 +1,11 @@
-/** Copilot names its fields in camelCase, or in snake_case when it runs a hook that was written for Claude Code. */
+/**
+ * Copilot CLI names its fields in camelCase, or in snake_case when it runs a hook that was written for Claude Code.
+ * VS Code's agent runs the same hooks with Claude Code's payloads, and reads an answer in Claude Code's form.
+ */
 import type { Payload } from "../host.ts";
 import { asFields, unpacked } from "../loose.ts";
-import { timeOf } from "../transcripts/reading.ts";
+import { parseTime } from "../transcripts/reading.ts";
+import { answer } from "./claude-shape.ts";
 import { called, marked, prompted, said, started } from "./meanings.ts";
 import { rowsFromLast } from "./tail.ts";
 import { type Meaning, optional, required, type Wire } from "./wire.ts";
@@ -10,7 +14,7 @@ function toolUsed(payload: Payload, output: unknown, failed: boolean): Meaning {
   const tool = optional(payload.tool_name) ?? required(payload, "toolName");
   const input = payload.toolArgs ?? payload.tool_input;
   if (tool === "task_complete") return said("reply", asFields(unpacked(input)).summary);
-  return called({ tool, input, output, failed });
+  return called({ tool, input, output, failed }, "tool_response" in payload && payload.tool_use_id);
 }
 
 const FLUSH_WAIT_MS = 400;
@@ -25,8 +29,8 @@ const transcriptOf = (payload: Payload): string | undefined =>
  */
 function stop(payload: Payload): Meaning {
   const path = transcriptOf(payload);
-  const sent = timeOf(payload.timestamp) ?? 0;
-  const isBehind = (): boolean => (timeOf(rowsFromLast(path, () => true)[0]?.timestamp) ?? 0) < sent;
+  const sent = "hook_event_name" in payload && !process.env.COPILOT_CLI ? 0 : (parseTime(payload.timestamp) ?? 0);
+  const isBehind = (): boolean => (parseTime(rowsFromLast(path, () => true)[0]?.timestamp) ?? 0) < sent;
   for (let waited = 0; path && waited < FLUSH_WAIT_MS && isBehind(); waited += FLUSH_POLL_MS)
     Bun.sleepSync(FLUSH_POLL_MS);
   return marked("stop");
@@ -42,12 +46,19 @@ export default {
     sessionStart: (payload) => started(payload.source),
     userPromptSubmitted: (payload) => prompted(optional(payload.prompt) ?? ""),
     postToolUse: (payload) =>
-      toolUsed(payload, payload.toolResult ?? asFields(payload.tool_result).text_result_for_llm, false),
+      toolUsed(
+        payload,
+        payload.toolResult ?? payload.tool_response ?? asFields(payload.tool_result).text_result_for_llm,
+        false,
+      ),
     postToolUseFailure: (payload) => toolUsed(payload, payload.error, true),
     agentStop: stop,
     preCompact: () => marked("compact"),
     sessionEnd: (payload) => marked("end", payload.reason),
   },
-  injects: ["sessionStart", "userPromptSubmitted", "postToolUse"],
-  answer: ({ context }) => (context ? { additionalContext: context } : undefined),
+  injects: ["sessionStart", "userPromptSubmitted", "postToolUse", "postToolUseFailure"],
+  answer({ context }, _event, payload) {
+    const name = optional(payload?.hook_event_name ?? payload?.hookEventName);
+    return context ? { additionalContext: context, ...(name && answer({ context }, name)) } : undefined;
+  },
 } satisfies Wire;

@@ -27,6 +27,6 @@ export default {
     preCompact: () => marked("compact"),
     sessionEnd: (payload) => marked("end", payload.reason),
   },
-  injects: ["sessionStart", "beforeSubmitPrompt", "postToolUse"],
+  injects: ["sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure"],
   answer,
 } satisfies Wire;

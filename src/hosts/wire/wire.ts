@@ -24,14 +24,19 @@ export interface Wire {
   /** The events whose answer reaches the model. From any other, context is lost or makes the model run again. */
   injects: string[];
   /** The JSON that answers an event, or undefined to print nothing. */
-  answer(answer: Answer, event: string): object | undefined;
+  answer(answer: Answer, event: string, payload?: Payload): object | undefined;
 }
 
 /** Ids and paths are stored whole, and indexed. */
 const ORIGIN_CHARS = 4096;
 
 export function hostOf(name: string, wire: Wire): Host {
-  function deliver(event: string, origin: Origin, { events = [], occasions = [] }: Meaning): Delivery {
+  function deliver(
+    event: string,
+    origin: Origin,
+    { events = [], occasions = [] }: Meaning,
+    payload?: Payload,
+  ): Delivery {
     const { host = name, session, cwd, agent } = origin;
     const long = Object.entries(origin).find(([, value]) => typeof value === "string" && value.length > ORIGIN_CHARS);
     if (long)
@@ -39,7 +44,7 @@ export function hostOf(name: string, wire: Wire): Host {
     const time = Date.now();
     const drafts = events.map((content) => ({ ...origin, host, time, ...content }));
     function render(answer: Answer): string {
-      const json = wire.answer(occasions.length > 0 ? answer : {}, event);
+      const json = wire.answer(occasions.length > 0 ? answer : {}, event, payload);
       return json ? JSON.stringify(json) : "";
     }
     return { host, session, cwd, agent, drafts, occasions, render };
@@ -55,7 +60,7 @@ export function hostOf(name: string, wire: Wire): Host {
       if (!read || wire.ignores?.(payload)) return undefined;
       const origin = wire.origin(payload);
       const { events, occasions } = read(payload);
-      return deliver(event, origin, { events, occasions: wire.injects.includes(event) ? occasions : [] });
+      return deliver(event, origin, { events, occasions: wire.injects.includes(event) ? occasions : [] }, payload);
     },
   };
 }

@@ -1,0 +1,69 @@
+/** Codex's `exec` tool takes JavaScript that calls the other tools. The script is only read, never run. */
+import { asFields, asText, unpacked } from "./loose.ts";
+import type { RawCall } from "./tools.ts";
+
+const MAX_SCRIPT_CHARS = 1_000_000;
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?|`[^`\\]*(?:\\.[^`\\]*)*`?/;
+const TOKEN = new RegExp(`${STRING.source}|//[^\\n]*|tools\\.\\w+\\(|[\\w$]+|\\S`, "gs");
+const HEADER = /^Script (?:completed|(failed|terminated)|running with cell ID (\w+))\nWall time.*\nOutput:\n?/;
+
+export interface ScriptOutput {
+  /** What each `text(…)` of the script printed. */
+  printed: string[];
+  failed: boolean;
+  /** Set while the script still runs. The model asks the `wait` tool for the rest. */
+  cell?: string;
+}
+
+export function readScriptOutput(output: unknown): ScriptOutput {
+  const [first = "", ...rest] = Array.isArray(output)
+    ? output.map((part) => asText(asFields(part).text))
+    : [asText(output)];
+  const [header = "", failed, cell] = HEADER.exec(first) ?? [];
+  return { printed: first === header ? rest : [first.slice(header.length), ...rest], failed: Boolean(failed), cell };
+}
+
+/** A string literal as JSON5 spells it. A template that computes its text is left to fail the parse. */
+function toJson5(token: string): string {
+  if (token[0] !== "`" || /(?<!\\)\$\{/.test(token)) return token.replaceAll("\n", "\\n");
+  return `"${token.slice(1, -1).replace(/\\.|["\n]/gs, (char) => ({ '"': '\\"', "\n": "\\n" })[char] ?? char)}"`;
+}
+
+/** The calls of a script, in order. `input` is undefined for arguments that the script computes. */
+export function findScriptCalls(script: string): { tool: string; input: unknown }[] {
+  const tokens = (script.slice(0, MAX_SCRIPT_CHARS).match(TOKEN) ?? []).filter((token) => !token.startsWith("//"));
+  const constants = new Map<string, string>();
+  const calls: { tool: string; source: string }[] = [];
+  let depth = 0;
+  for (const [at, token] of tokens.entries()) {
+    const [name = "", equals, next = ""] = [tokens[at - 2], tokens[at - 1], tokens[at + 1]];
+    const call = calls.at(-1);
+    if (call && depth > 0) {
+      depth += token.endsWith("(") ? 1 : token === ")" ? -1 : 0;
+      if (depth > 0) call.source += toJson5((next !== ":" && constants.get(token)) || token);
+    } else if (token.startsWith("tools.")) {
+      calls.push({ tool: token.slice("tools.".length, -1), source: "" });
+      depth = 1;
+    } else if (equals === "=" && /^["'`]/.test(token) && /^[;\w]/.test(next)) constants.set(name, token);
+    if (call && call.source.length > MAX_SCRIPT_CHARS) break;
+  }
+  return calls.map(({ tool, source }) => {
+    try {
+      return { tool, input: Bun.JSON5.parse(source || "{}") };
+    } catch {
+      return { tool, input: undefined };
+    }
+  });
+}
+
+/** The script's calls with their results. Undefined when it failed, or when it cannot be told which call printed what. */
+export function readScript(script: string, { printed, failed }: ScriptOutput): RawCall[] | undefined {
+  const calls = findScriptCalls(script);
+  const outputs = calls.length === 1 ? [printed.join("\n")] : printed;
+  if (failed || calls.length === 0 || outputs.length !== calls.length) return undefined;
+  if (calls.some(({ input }) => input === undefined)) return undefined;
+  return calls.map((call, at) => {
+    const result = asFields(unpacked(outputs[at]));
+    return { ...call, output: result.wall_time_seconds === undefined ? outputs[at] : result, failed: null };
+  });
+}

@@ -1,0 +1,71 @@
+/** The ways in which hosts store a transcript: JSON Lines or one JSON document, plain or compressed, or SQLite. */
+import { constants, Database } from "bun:sqlite";
+import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { MemError, messageOf } from "../../core/errors.ts";
+import { decode } from "../../core/files.ts";
+import { hasTooManyValues, type JsonLine, readJsonLines } from "../../core/lines.ts";
+import { isFields, unpacked } from "../loose.ts";
+
+const HEAD_BYTES = 16_384;
+const MAX_UNPACKED_BYTES = 1 << 30;
+const MAX_DOCUMENT_BYTES = 256 << 20;
+
+/** Empty for anything but a readable file. Whoever then tries to read it reports why. */
+export function readHead(path: string): Buffer {
+  const head = Buffer.alloc(HEAD_BYTES);
+  let file: number | undefined;
+  try {
+    if (statSync(path).isFile()) file = openSync(path, "r");
+    return head.subarray(0, file === undefined ? 0 : readSync(file, head));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+/** Another program's database, as it is now and without changing it. Undefined for any other file. */
+export function openSqlite(path: string): (Disposable & { db: Database; tables: string[] }) | undefined {
+  const head = readHead(path);
+  if (!decode(head.subarray(0, 16)).startsWith("SQLite format 3\0")) return undefined;
+  // In WAL mode with no WAL file nobody has it open, and an ordinary reader would leave side files in its folder.
+  const options = head[18] === 2 && !existsSync(`${path}-wal`) ? "?immutable=1" : "";
+  try {
+    const db = new Database(
+      Bun.pathToFileURL(path) + options,
+      constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI,
+    );
+    db.run("PRAGMA busy_timeout = 30000; PRAGMA trusted_schema = OFF; BEGIN");
+    const tables = db.query("SELECT name FROM sqlite_master WHERE type = 'table'").values().flat().map(String);
+    return { db, tables, [Symbol.dispose]: () => db.close() };
+  } catch (cause) {
+    throw new MemError(`the database ${path} cannot be read: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function decompress(path: string): Buffer | undefined {
+  const magic = readHead(path).toString("hex", 0, 4);
+  if (magic !== "28b52ffd" && !magic.startsWith("1f8b")) return undefined;
+  const zlib: typeof import("node:zlib") = require("node:zlib");
+  const unpack = magic.startsWith("1f8b") ? zlib.gunzipSync : zlib.zstdDecompressSync;
+  try {
+    return unpack(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES });
+  } catch (cause) {
+    throw new MemError(`it is damaged, or unpacks to more than 1 GB: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A document is one row, and a document that is a list is the row `{ list }`. */
+export function* readJsonRows(path: string, offset: number = 0): Generator<JsonLine> {
+  const bytes = decompress(path);
+  const start = decode(bytes?.subarray(0, HEAD_BYTES) ?? readHead(path));
+  if (/^\s*(?:\[\s*\{|\{[ \t]*\r?\n|\{"(?:info|sessionId)":.*"messages":\[)/.test(start) && offset === 0) {
+    const size = bytes?.length ?? statSync(path).size;
+    if (size > MAX_DOCUMENT_BYTES) throw new MemError("a transcript that is one JSON document may have at most 256 MB");
+    const text = decode(bytes ?? readFileSync(path));
+    const value = hasTooManyValues(text) ? undefined : unpacked(text);
+    if (typeof value === "object")
+      return yield { row: isFields(value) ? value : { list: value }, number: 1, end: size };
+  }
+  yield* readJsonLines(bytes ?? path, offset);
+}

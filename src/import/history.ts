@@ -1,0 +1,50 @@
+/** The history that hosts keep in their usual places on this machine. */
+import { statSync } from "node:fs";
+import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
+
+export interface HostHistory {
+  host: string;
+  /** In the order in which to import them. A database is one file with many sessions. */
+  paths: string[];
+  bytes: number;
+  /** When the newest of them was last written. */
+  newest: number;
+}
+
+/** Oldest first, so that a session comes before its forks and subagents. Links to folders are not followed. */
+export function listFiles(folder: string, pattern: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return [...new Bun.Glob(pattern).scanSync({ cwd: folder, absolute: true, dot: true, onlyFiles: false })]
+    .map((path) => ({
+      path,
+      stat: statSync(path, { throwIfNoEntry: false }),
+      late: Number(path.includes("subagents")),
+    }))
+    .filter(({ stat }) => !stat?.isDirectory())
+    .sort(
+      (a, b) =>
+        a.late - b.late || (a.stat?.birthtimeMs ?? 0) - (b.stat?.birthtimeMs ?? 0) || (a.path < b.path ? -1 : 1),
+    )
+    .map(({ path }) => path);
+}
+
+/** The size of a file and the time of its last change, which for a database may be in its write-ahead log. */
+export function measureFile(path: string): { bytes: number; time: number } {
+  const [file, log] = [path, `${path}-wal`].map((name) => statSync(name, { throwIfNoEntry: false }));
+  return { bytes: (file?.size ?? 0) + (log?.size ?? 0), time: Math.max(file?.mtimeMs ?? 0, log?.mtimeMs ?? 0) };
+}
+
+/** The hosts that have history, or only the named one. `since` leaves out the files that were last written before it. */
+export function findHistory({ host, since = 0 }: { host?: string; since?: number } = {}): HostHistory[] {
+  return TRANSCRIPT_FORMATS.filter((format) => (host ?? format.host) === format.host).flatMap((format) => {
+    const { patterns = ["**/*.{jsonl,jsonl.zst,jsonl.gz}"] } = format;
+    const files = format
+      .folders()
+      .flatMap((folder) => patterns.flatMap((pattern) => listFiles(folder, pattern)))
+      .map((path) => ({ path, ...measureFile(path) }))
+      .filter(({ time }) => time >= since);
+    const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+    const newest = files.reduce((latest, { time }) => Math.max(latest, time), 0);
+    return files.length > 0 ? { host: format.host, paths: files.map(({ path }) => path), bytes, newest } : [];
+  });
+}
