@@ -18,6 +18,7 @@ import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
 import { correct, finish, setPinned } from "./acts.ts";
 import { noteSubject, typedText } from "./edit.ts";
+import { warnOfLeftOut } from "./left-out.ts";
 
 const TITLE_CHARS = 220;
 const NOTE_WEIGHT = 0.95;
@@ -130,14 +131,19 @@ function describeRule({ id, project, status, scope }: Memory): string {
     : `Proposed ${rule}. No words of the user's confirm it, so it waits until they run \`mem rules accept ${id}\``;
 }
 
-/** What to answer once a note is saved: where it went, what it replaced, and what was taken out of it. */
-export function describeSaved(db: Db, saved: Memory, { text, title = "", replaces }: Note): string {
+/** What to answer once a note is saved: where it went, what it replaced, what was taken out, and what no longer fits. */
+export async function describeSaved(
+  db: Db,
+  saved: Memory,
+  { text, title = "", replaces, place }: Note,
+): Promise<string> {
   const old = replaces === undefined ? undefined : requireMemory(db, replaces);
   const head = saved.role === "rule" ? describeRule(saved) : `Saved #${saved.id} in ${saved.project}`;
   return [
     `${head}${old?.supersededAt ? `, in place of #${old.id}` : ""}.`,
     old && !old.supersededAt && old.id !== saved.id && `#${old.id} stays until the user retires it.`,
     scrubNote(`${title}\n${text}`).removed,
+    saved.provenance === "user" && (await warnOfLeftOut(db, saved, place)),
   ]
     .filter(Boolean)
     .join(" ");

@@ -26,7 +26,7 @@ export const rememberTool = tool({
     files: list({ type: "string" }, PATHS),
     project: text(),
   },
-  run({ replaces, retire, done, project, files, ...given }, caller) {
+  async run({ replaces, retire, done, project, files, ...given }, caller) {
     using db = openDatabase();
     const scope = scopeOf(db, caller, project);
     // A mistyped id must not rewrite another project's history. Some models fill in 0 for every id.
@@ -37,7 +37,7 @@ export const rememberTool = tool({
     const note: Note = { ...given, ...scope, files: fromRoot(files, scope.place), replaces: old?.id, by: "agent" };
     const reply = closed
       ? closeAsAgent(db, closed, { reason: note.text, quote: note.quote, done: closed === finished })
-      : describeSaved(db, remember(db, note), note);
+      : await describeSaved(db, remember(db, note), note);
     wakeDrain();
     return quote(reply);
   },

@@ -14,7 +14,10 @@ export function keyWords(text: string): string[] {
     const word = fold(typed);
     if (isUnspaced(word)) return pairsOf(word);
     if (isStopWord(word) || RULE_WORDS.test(word)) return [];
-    return word.replace(/(?<=[a-z]{3})(?:ing|ed|es|e|s)$/, "").slice(0, STEM_CHARS);
+    return word
+      .replace(/(?<=[a-z]{3})(?:ing|ed|es|e|s)$/, "")
+      .replace(/([a-z])\1$/, "$1")
+      .slice(0, STEM_CHARS);
   });
 }
 

@@ -53,6 +53,7 @@ test("a pin outlasts newer notes when room is short, until it is unpinned", asyn
   const box = sandbox({ MEM_CONTEXT_BUDGET: "300" });
   const id = idIn(await box.ok(["remember", "The oldest note of all, and a rather long one"]));
   for (const i of [1, 2, 3]) await box.ok(["remember", `Newer note ${i} takes up about as much room`]);
+  expect(await box.ok(["remember", "One more"])).toContain("not fit in the briefing");
   await box.ok(["pin", id]);
   expect(await briefingOf(box)).toContain("oldest");
   await box.ok(["unpin", id]);

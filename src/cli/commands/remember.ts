@@ -45,7 +45,7 @@ export default function register(cli: CAC): void {
         pinned,
         replaces,
       };
-      print(describeSaved(db, remember(db, note), note));
+      print(await describeSaved(db, remember(db, note), note));
       wakeDrain();
     });
 }

@@ -53,11 +53,11 @@ function list(db: Db, flags: Flags): void {
   print(proposed.map(line).join("\n"));
 }
 
-function add(db: Db, words: string[], flags: Flags): void {
+async function add(db: Db, words: string[], flags: Flags): Promise<void> {
   if (words.length === 0) throw new UsageError('give the rule, as in `mem rules add "Use pnpm, not npm"`');
   const scope = flags.global ? "user" : "project";
   const note: Note = { ...scopeOf(db, flags), text: words.join(" "), by: speaker(), role: "rule", scope };
-  print(describeSaved(db, remember(db, note), note));
+  print(await describeSaved(db, remember(db, note), note));
 }
 
 function acceptAll(db: Db, ids: string[], flags: Flags): void {
@@ -104,11 +104,11 @@ export default function register(cli: CAC): void {
     .example('  $ mem rules add "Never push to main" --global')
     .example("  $ mem rules accept 21")
     .example("  $ mem rules write CLAUDE.md")
-    .action((action: string | undefined, words: string[], flags: Flags) => {
+    .action(async (action: string | undefined, words: string[], flags: Flags) => {
       const act = ACTIONS.get(action ?? "");
       if (action && action !== "list" && !act) throw new UsageError(`"${action}" is not one of add, accept and write`);
       using db = openDatabase();
-      if (act) act(db, words, flags);
+      if (act) await act(db, words, flags);
       else list(db, flags);
       if (act && act !== writeFile) wakeDrain();
     });

@@ -118,8 +118,10 @@ export function mayLift(sentence: string): boolean {
 }
 
 /** Asking to commit or to go on is repeated in every project, and is no rule. */
-export const CHORE_WORDS =
-  "commit push pr branch merge create change implement plan continue proceed go ahead nice ready fix";
+export const CHORES = new RegExp(
+  `\\b${words("commit push PR branch merge create changes implement plan continue proceed go ahead nice ready fix")}\\b`,
+  "gi",
+);
 
 /** Marks that set a wish apart from a task. Each raises a sentence's rank among the proposals. */
 export const WISH_MARKS: Record<string, RegExp> = {

@@ -5,7 +5,7 @@ import { keyWords, ruleKey } from "../../recall/rule-words.ts";
 import { everyRule, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
-import { CHORE_WORDS, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
+import { CHORES, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
 import { type Prompt, recentPrompts } from "./prompts.ts";
 import { dropProposals, RULE_CHARS, saveRule } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
@@ -65,12 +65,11 @@ function isAbout(rule: Memory, words: Set<string>): boolean {
 
 /** The best wishes that no rule covers yet, each once. */
 function chooseProposals(prompts: Prompt[], settled: Memory[]): Candidate[] {
-  const chores = new Set(keyWords(CHORE_WORDS));
   const wishes = prompts.flatMap((prompt) =>
     typedSentences(prompt.text).map(({ text }) => ({
       text,
       prompt,
-      words: new Set(keyWords(text.replace(/https?:\S+/g, ""))).difference(chores),
+      words: new Set(keyWords(text.replace(/https?:\S+/g, "").replace(CHORES, ""))),
     })),
   );
   const taken = new Set<Wish>();
