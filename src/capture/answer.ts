@@ -2,13 +2,13 @@
 
 import { frame, quote } from "../core/frame.ts";
 import { locate } from "../core/place.ts";
-import { byteLength, clip, estimateTokens } from "../core/text.ts";
+import { byteLength, clip } from "../core/text.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
 import { clearFault, type Fault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Audience, Injection } from "../recall/inject/audience.ts";
-import { clearShown, noteBriefed, noteInjected, noteShown, shownIn } from "../recall/inject/shown.ts";
+import { clearShown, noteBriefed, noteShown, noteTold, shownIn } from "../recall/inject/shown.ts";
 import type { Settings } from "../settings/all.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
@@ -18,6 +18,8 @@ import { takeSpool } from "./spool.ts";
 const WARNING_CHARS = 600;
 /** A session's start takes up this much of the spool itself, so that its briefing knows those events. */
 const SPOOLED_FILES = 50;
+
+type Given = Injection & { occasion: string };
 
 export interface Circumstances {
   settings: Settings;
@@ -58,9 +60,9 @@ async function recallFor(occasion: Occasion, audience: Audience, warning?: strin
 }
 
 /** Noting is best effort: with the database locked, a memory may be shown twice rather than not at all. */
-function noteGiven({ db, project, session, agent }: Audience, given: Injection[], occasions: Occasion[]): void {
+function noteGiven({ db, project, session, agent }: Audience, given: Given[], occasions: Occasion[]): void {
   write(db, () => {
-    noteInjected(db, project.id, estimateTokens(given.map(({ text }) => text).join("")));
+    for (const told of given) noteTold(db, { ...told, projectId: project.id, sessionId: session?.id });
     if (!session) return;
     const window = { sessionId: session.id, agent };
     if (occasions.some((occasion) => occasion.on === "start" && occasion.source === "compact")) clearShown(db, window);
@@ -101,7 +103,7 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
   const occasions = delivery.occasions.filter(
     (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
   );
-  const given: Injection[] = [];
+  const given: Given[] = [];
   for (const occasion of occasions) {
     if (occasion.on === "read" && occasion.gate) {
       const deny = await (await import("../recall/inject/read-gate.ts")).gateRead(occasion, audience);
@@ -109,7 +111,7 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
     }
     const injection = await recallFor(occasion, audience, warning);
     if (!injection?.text) continue;
-    given.push(injection);
+    given.push({ ...injection, occasion: occasion.on });
     audience.roomBytes -= byteLength(injection.text) + 1;
     for (const id of injection.ids) shown.add(id);
   }

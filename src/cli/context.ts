@@ -3,6 +3,7 @@ import type { Command } from "cac";
 import { MemError } from "../core/errors.ts";
 import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
+import { type Db, openForReading } from "../store/database.ts";
 import { note } from "./terminal.ts";
 
 export const PROJECT_OPTION = ["--project <name>", "Use this project instead of the working folder's"] as const;
@@ -22,10 +23,19 @@ export function transferSettings(verb: string): Settings {
   return currentSettings();
 }
 
+/** Opens the store with the latest work distilled, even that of a turn that never ended. */
+export async function openUpToDate(): Promise<Db> {
+  const [db, { catchUp }] = [openForReading(), await import("../drain/catch-up.ts")];
+  for (const problem of await catchUp(db, loadConfig().settings))
+    note(`mem: the latest work may be missing: ${problem}`);
+  return db;
+}
+
 export function withFilters(command: Command): Command {
   return command
     .option(...PROJECT_OPTION)
     .option("--all-projects", "Use every project")
+    .option("--topic <name>", "Use the options that `mem topics save` kept under this name")
     .option("--kind <kinds>", "Only passage, observation or summary")
     .option("--type <types>", "Only these types, such as decision,bugfix or prompt")
     .option("--concept <concepts>", "Only these concepts, such as gotcha")

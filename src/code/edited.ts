@@ -126,3 +126,23 @@ export function editedIn<Item extends CodeSymbol>(
     return [...edited];
   };
 }
+
+/**
+ * Follows lines back through diffs, which must be given newest first. The function returned says whether a diff changed
+ * them, and from then on also follows the lines that it replaced.
+ */
+export function traceLines(lines: string[], paths: string[]): (diff: string) => boolean {
+  const followed = new Set(lines.map(squeeze));
+  const isTelling = (line: string): boolean => line.length >= TELLING_CHARS && followed.has(line);
+  return (diff) => {
+    const changes = paths.flatMap((path) => changesOf(sectionOf(diff, path)));
+    const own = changes.filter(({ before, addedLines, removed, after }) => {
+      const isInside = before.some(isTelling) && after.some(isTelling);
+      return isInside || [...addedLines, ...removed].map(squeeze).some(isTelling);
+    });
+    // A change that mostly wrote other code replaced other code too.
+    for (const { addedLines, removed } of own)
+      if (addedLines.length <= 2 * lines.length) for (const line of removed) followed.add(squeeze(line));
+    return own.length > 0;
+  };
+}

@@ -10,7 +10,7 @@ const MAX_CHARS = 24_000;
 const MAX_NAMED = 10;
 
 /** The symbols that a name means: all of its overloads, by the strictest reading that finds any. */
-function lookUp(symbols: CodeSymbol[], name: string): CodeSymbol[] {
+export function requireSymbols(path: string, symbols: CodeSymbol[], name: string): CodeSymbol[] {
   const wanted = dotted(name);
   const readings: ((symbol: CodeSymbol) => boolean)[] = [
     (symbol) => symbol.path === wanted || symbol.name === name || symbol.path.endsWith(`.${wanted}`),
@@ -18,6 +18,12 @@ function lookUp(symbols: CodeSymbol[], name: string): CodeSymbol[] {
     (symbol) => symbol.signature === name,
   ];
   const found = readings.map((reading) => symbols.filter(reading)).find((matches) => matches.length > 0) ?? [];
+  if (found.length === 0) {
+    const near = best(symbols, scorer(name));
+    const names = [...new Set((near.length > 0 ? near : symbols).map((symbol) => symbol.path))].slice(0, MAX_NAMED);
+    const hint = names.length > 0 ? ` It has ${names.join(", ")}; its outline lists them all.` : "";
+    throw new MemError(`${path} has no symbol "${name}".${hint}`);
+  }
   // A constructor has the name of its class, and is shown with it.
   let covered = 0;
   return found.filter(({ start, end }) => {
@@ -34,13 +40,7 @@ function lookUp(symbols: CodeSymbol[], name: string): CodeSymbol[] {
 export async function unfold(root: string, file: string, name: string): Promise<string> {
   const { path, text } = readSource(root, file);
   const { symbols } = await structureOf(text, requireLanguage(path));
-  const found = lookUp(symbols, name.trim());
-  if (found.length === 0) {
-    const near = best(symbols, scorer(name));
-    const names = [...new Set((near.length > 0 ? near : symbols).map((symbol) => symbol.path))].slice(0, MAX_NAMED);
-    const hint = names.length > 0 ? ` It has ${names.join(", ")}; its outline lists them all.` : "";
-    throw new MemError(`${path} has no symbol "${name}".${hint}`);
-  }
+  const found = requireSymbols(path, symbols, name.trim());
 
   const lines = text.split("\n");
   const parts: string[] = [];

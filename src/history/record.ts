@@ -1,6 +1,6 @@
 /** A memory in full: what it says, whether it still holds, and the events that it rests on. */
 import type { Event } from "../core/event.ts";
-import { defuse, quote } from "../core/frame.ts";
+import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
@@ -9,6 +9,8 @@ import { type Standing, standingJson, standingsOf } from "../freshness/standing.
 import { caveatsOf } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { evidenceOf, memoriesById, predecessorsOf } from "../store/memories.ts";
+
+import { indent } from "./layout.ts";
 
 const LINKS = 5;
 const LINK_CHARS = 200;
@@ -66,11 +68,6 @@ function sharesOf(sizes: number[], budget: number): number[] {
   return shares;
 }
 
-/** Stored lines are indented, so that none can pass for a heading of ours. */
-const indented = (text: string): string =>
-  defuse(text)
-    .trim()
-    .replace(/^(?=.)/gm, "    ");
 const linkTo = ({ id, time, title, text }: Memory): string =>
   `#${id} ${dayOf(time)} ${clip(quote(title || text), LINK_CHARS)}`;
 
@@ -98,7 +95,7 @@ function statementOf({ memory, freshness, unmerged, predecessors, successor }: F
     successor && `  Superseded by: ${linkTo(successor)}`,
     ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${linkTo(old)}`),
     older > 0 && `  Supersedes: ${older} more`,
-    text !== title && indented(text),
+    text !== title && indent(text),
     ...memory.facts.map((fact) => `    - ${quote(fact)}`),
   ]
     .filter(Boolean)
@@ -109,7 +106,7 @@ function eventText({ kind, time, call, text }: Event): string {
   const ending = call?.exitCode ? `exit ${call.exitCode}` : call?.failed && "failed";
   const about = [minuteOf(time), call?.tool ?? kind, call?.action !== "edit" && call?.files.join(" "), ending];
   const input = call?.action === "run" ? `$ ${call.input}` : call?.input;
-  const body = indented([input, text].filter(Boolean).join("\n"));
+  const body = indent([input, text].filter(Boolean).join("\n"));
   return `\n  Evidence: ${quote(about.filter(Boolean).join(", "))}${body && `\n${body}`}`;
 }
 

@@ -8,6 +8,7 @@ import { clip } from "../core/text.ts";
 import { recordsOf, renderRecords } from "../history/record.ts";
 import { renderTimeline, timelineOf } from "../history/timeline.ts";
 import { projectById } from "../projects/projects.ts";
+import { noteOpened } from "../recall/inject/shown.ts";
 import { readTokens } from "../recall/label.ts";
 import { search } from "../recall/search/search.ts";
 import { type Db, openForReading } from "../store/database.ts";
@@ -68,6 +69,7 @@ export const observationsTool = tool({
           ? `Shortened. The rest is printed by the command: mem show --full ${cut}`
           : `Shortened or left out: ${cut.join(", ")}. For more, ask for ${memories.length > 1 ? "fewer ids" : "it"} with full: true.`,
     });
+    noteOpened(db, memories);
     const projects = [...new Set(memories.map((memory) => memory.project))].join(", ");
     return history(projects, records) + (problem && `\nNot given: ${problem}.`);
   },

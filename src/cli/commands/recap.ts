@@ -1,17 +1,12 @@
 import type { CAC } from "cac";
 import { minuteOf } from "../../core/time.ts";
-import { drainQuick } from "../../drain/drain.ts";
-import { INTAKE } from "../../drain/intake.ts";
 import { lastWorkday, recap, renderRecap } from "../../history/recap.ts";
 import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
-import { openDatabase } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { openUpToDate, PROJECT_OPTION } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
 
 async function run(flags: FilterFlags & { json?: boolean }): Promise<void> {
-  using db = openDatabase();
-  const context = { db, settings: currentSettings(), foreground: true, progress() {}, defer() {} };
-  for (const { message } of await drainQuick(context, INTAKE)) note(`mem: the latest work may be missing: ${message}`);
+  using db = await openUpToDate();
   const { filter } = filterOf(db, { ...flags, allProjects: flags.project === undefined });
   const since = filter.since ?? lastWorkday(filter.until);
   const projects = recap(db, { ...filter, since });
@@ -23,7 +18,7 @@ async function run(flags: FilterFlags & { json?: boolean }): Promise<void> {
 
 export default function register(cli: CAC): void {
   cli
-    .command("recap", "Say what was done across sessions and projects, as for a stand-up")
+    .command("recap", "Say what is done, next and blocked, as for a stand-up")
     .option("--since <date>", "From this date on, such as 2027-01-31 or 7d. The default is the last working day")
     .option("--until <date>", "Up to and including this date")
     .option(PROJECT_OPTION[0], "Only this project")

@@ -1,7 +1,12 @@
 import type { CAC } from "cac";
 import { spooledFiles } from "../../capture/spool.ts";
-import { grouped, plural } from "../../core/text.ts";
-import { chargedToday, type Stats, statsOf, type Usage } from "../../observe/model/usage.ts";
+import { parseDate } from "../../core/dates.ts";
+import { quote } from "../../core/frame.ts";
+import { clip, grouped, plural } from "../../core/text.ts";
+import { dayOf } from "../../core/time.ts";
+import { section } from "../../history/layout.ts";
+import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
+import { chargedToday } from "../../observe/model/usage.ts";
 import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
@@ -30,21 +35,42 @@ function tables({ days, projects }: Stats): string[] {
   ].filter(Boolean);
 }
 
+function describeBenefit(benefit: Benefit, since: number): string[] {
+  const { injections, sessions, told, opened, used, fixesRecalled, fixesApplied, recurringErrors } = benefit;
+  return [
+    ...section(`What came of it since ${dayOf(since)}, as far as it was observed`, [
+      `- ${plural(told, "memory", "memories")} told, in ${plural(injections, "injection")} to ${plural(sessions, "session")} (\`mem log\` lists them)`,
+      told > 0 && `- ${grouped(opened)} then opened by an agent, and ${grouped(used)} used in a command or an edit`,
+      `- ${plural(fixesRecalled, "known error")} came back, and the recalled fix was applied to ${grouped(fixesApplied)}`,
+    ]),
+    ...section(
+      "Errors that keep recurring",
+      recurringErrors.map(
+        ({ error, project, sessions, last }) =>
+          `- ${sessions} sessions of ${quote(project)}, last on ${dayOf(last)}: ${clip(quote(error), 160)}`,
+      ),
+    ),
+  ];
+}
+
 export default function register(cli: CAC): void {
   cli
-    .command("stats", "Count events, memories, model calls and tokens, by project and by day")
+    .command("stats", "Count what memory costs, what agents did with it, and the errors that recur")
     .option(PROJECT_OPTION[0], "Count only this project")
     .option("--all-projects", "Count every project, which is the default")
+    .option("--since <date>", "Count what agents did, and errors, from this date on", { default: "30d" })
     .option("--json", "Print JSON")
     .example("  $ mem stats")
-    .action((flags: ProjectFlags & { json?: boolean }) => {
+    .action((flags: ProjectFlags & { since: string; json?: boolean }) => {
       const { provider, dailyTokenBudget } = currentSettings();
       using db = openForReading();
-      const stats = statsOf(db, flags.project === undefined ? undefined : (scopeOf(db, flags).project?.id ?? 0));
+      const projectId = flags.project === undefined ? undefined : (scopeOf(db, flags).project?.id ?? 0);
+      const since = parseDate(flags.since, "start");
+      const [stats, benefit] = [countStats(db, projectId), countBenefit(db, projectId, since)];
       // What is in the spool has no project yet.
       stats.pending += spooledFiles().length;
       const budget = { dailyTokens: dailyTokenBudget, usedToday: chargedToday(db) };
-      if (flags.json) return printJson({ ...stats, provider, budget });
+      if (flags.json) return printJson({ ...stats, provider, budget, benefit });
       const totals = [
         `${plural(stats.events, "event")} (${grouped(stats.pending)} pending), ${plural(stats.memories, "memory", "memories")}`,
         `${plural(stats.modelCalls, "model call")}: ${grouped(stats.inputTokens)} tokens in and ${grouped(stats.outputTokens)} out, as the provider reported them`,
@@ -53,6 +79,6 @@ export default function register(cli: CAC): void {
           ? "Observer: builtin, which uses no model"
           : `Observer: ${provider}, at ${grouped(budget.usedToday)} of today's ${grouped(budget.dailyTokens)} tokens`,
       ];
-      print([totals.join("\n"), ...tables(stats)].join("\n\n"));
+      print([totals.join("\n"), ...describeBenefit(benefit, since), ...tables(stats)].join("\n\n"));
     });
 }

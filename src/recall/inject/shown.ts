@@ -2,7 +2,6 @@
 
 import type { Memory } from "../../core/memory.ts";
 import { estimateTokens } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
 import { type Db, isStoreFailure } from "../../store/database.ts";
 
 /** A session's own context window, or a subagent's. */
@@ -36,11 +35,6 @@ export function clearShown(db: Db, { sessionId, agent }: Window): void {
 
 export function noteBriefed(db: Db, sessionId: number, time: number): void {
   db.query("UPDATE sessions SET briefed_at = ? WHERE id = ?").run(time, sessionId);
-}
-
-export function noteInjected(db: Db, projectId: number, tokens: number): void {
-  const sql = "INSERT INTO injected VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens";
-  db.query(sql).run(dayOf(Date.now()), projectId, tokens);
 }
 
 /** One hook's answer, or with the occasion `open` the memories that an agent asked for by id. */

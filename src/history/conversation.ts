@@ -1,0 +1,109 @@
+/** A session as a conversation: its turns, what was made from each, and what it was told. */
+import type { Event } from "../core/event.ts";
+import { quote } from "../core/frame.ts";
+import type { Memory } from "../core/memory.ts";
+import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
+import { minuteOf } from "../core/time.ts";
+import type { Db } from "../store/database.ts";
+import { eventsOf } from "../store/turns.ts";
+import { selectFacts } from "./facts.ts";
+import { indent } from "./layout.ts";
+import { type LogEntry, readLog } from "./log.ts";
+import { renderSession, type SessionInfo } from "./sessions.ts";
+
+const MESSAGE_CHARS = 1200;
+const CALL_CHARS = 140;
+
+export interface ConversationTurn {
+  id: number;
+  time: number;
+  branch: string | null;
+  rolledBack: number;
+  events: Event[];
+  /** The observations made from it. */
+  memories: Memory[];
+  /** What hooks told the agent from the end of the turn before to the end of this one. */
+  told: LogEntry[];
+}
+
+/** Oldest first. Turns are counted from 0. */
+export function readConversation(db: Db, sessionId: number, offset = 0, limit = -1): ConversationTurn[] {
+  const sql = `SELECT id, started_at AS time, branch, rolled_back AS rolledBack,
+    lag(last_at, 1, 0) OVER byTime AS after, iif(lead(id) OVER byTime, last_at, 9e15) AS until
+    FROM turns WHERE session_id = ? AND events > 0 WINDOW byTime AS (ORDER BY started_at, id) LIMIT ? OFFSET ?`;
+  const turns = db
+    .query<ConversationTurn & { after: number; until: number }, number[]>(sql)
+    .all(sessionId, limit, offset);
+  const facts = Map.groupBy(selectFacts(db, "m.session_id = ?", sessionId), ({ turnId }) => turnId);
+  const log = readLog(db, { sessionId }).reverse();
+  return turns.map(({ after, until, ...turn }) => ({
+    ...turn,
+    events: eventsOf(db, turn.id),
+    memories: facts.get(turn.id) ?? [],
+    told: log.filter(({ time }) => time > after && time <= until),
+  }));
+}
+
+/** A tool call on one line: `$ npm test (failed)`, `edit src/cart.ts`. */
+export function describeCall({ call }: Event): string {
+  if (!call) return "";
+  const subject = call.files.join(" ") || call.input;
+  const what =
+    call.action === "run" ? `$ ${call.input}` : `${call.action === "other" ? call.tool : call.action} ${subject}`;
+  return clip(quote(what), CALL_CHARS) + (call.failed || call.exitCode ? " (failed)" : "");
+}
+
+const SPEAKERS: Partial<Record<Event["kind"], string>> = {
+  prompt: "User",
+  reply: "Agent",
+  notice: "Host",
+  compact: "Compacted",
+  stop: "Stopped",
+};
+
+/** `[12 calls: 7 read, 4 run, 1 edit; edited src/cart.ts]` */
+function foldCalls(events: Event[]): string {
+  const calls = events.flatMap(({ call }) => call ?? []);
+  const counts = [...Map.groupBy(calls, ({ action }) => action)].map(([action, own]) => `${own.length} ${action}`);
+  const edited = [
+    ...new Set(calls.flatMap(({ action, files, failed }) => (action === "edit" && !failed ? files : []))),
+  ];
+  const files = edited.length > 0 ? `; edited ${clip(quote(edited.join(", ")), 2 * CALL_CHARS)}` : "";
+  return `  [${plural(calls.length, "call")}: ${counts.join(", ")}${files}]`;
+}
+
+/** Unless `full`, the calls are folded into one line, and of the agent's replies only the last is shown. */
+function renderTurn({ time, branch, rolledBack, events, memories, told }: ConversationTurn, full: boolean): string {
+  const lastReply = events.findLast(({ kind, agent }) => kind === "reply" && !agent);
+  const firstCall = events.find(({ call }) => call);
+  const lines = events.flatMap((event) => {
+    const { kind, call, text, agent } = event;
+    if (call?.action === "ask") return `User answered:\n${indent(text)}`;
+    if (call) return full ? `  ${describeCall(event)}` : event === firstCall ? foldCalls(events) : [];
+    if (!text || agent || !SPEAKERS[kind] || (!full && kind === "reply" && event !== lastReply)) return [];
+    return `${SPEAKERS[kind]}:\n${indent(full ? text : headAndTail(text, MESSAGE_CHARS))}`;
+  });
+  const ids = told.flatMap(({ items }) => items.map(({ memory }) => `#${memory.id}`));
+  return [
+    `── ${quote([minuteOf(time), branch, rolledBack && "taken back"].filter(Boolean).join(" · "))}`,
+    ...(ids.length > 0 ? [`Told: ${ids.join(" ")}`] : []),
+    ...lines,
+    ...memories.map(({ id, role, title }) => `Remembered: #${id} ${role}: ${clip(quote(title), CALL_CHARS)}`),
+  ].join("\n");
+}
+
+/** The turns from number `from` on that fit, and how to get the next. */
+export function renderConversation(db: Db, session: SessionInfo, from: number, budgetBytes: number): string {
+  const parts = [`Session ${renderSession(session, process.cwd(), true)}`];
+  const full = budgetBytes === Infinity;
+  // No turn takes under 100 bytes.
+  for (const [index, turn] of readConversation(db, session.rowId, from - 1, full ? -1 : 100).entries()) {
+    const text = renderTurn(turn, full);
+    if (index > 0 && !full && byteLength(parts.join("") + text) > budgetBytes)
+      return [...parts, `More: mem show ${session.shortId} --from ${from + index}. Every call and reply: --full`].join(
+        "\n\n",
+      );
+    parts.push(text);
+  }
+  return parts.join("\n\n");
+}

@@ -1,0 +1,164 @@
+/** Sessions by what they were about, and the events of one. */
+import { existsSync } from "node:fs";
+import { MemError } from "../core/errors.ts";
+import type { Event } from "../core/event.ts";
+import { quote } from "../core/frame.ts";
+import { MEMORY_KINDS } from "../core/memory.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { MINUTE_MS, minuteOf } from "../core/time.ts";
+import { resumeCommand } from "../hosts/resume.ts";
+import type { Query } from "../recall/search/search.ts";
+import type { Settings } from "../settings/all.ts";
+import type { Db } from "../store/database.ts";
+import { isNarrow, type MemoryFilter } from "../store/filter.ts";
+import { sessionsCalled } from "../store/sessions.ts";
+import { type EventRow, toEvent } from "../store/turns.ts";
+
+const REQUEST_CHARS = 200;
+const SEARCHED_HITS = 40;
+/** A shorter prompt, such as "yes, go on", means nothing without the one before it. */
+const REQUEST_MIN_BYTES = 20;
+/** A session in mid-turn that has been silent for longer has been killed or has hit a limit. */
+const RUNNING_MS = 10 * MINUTE_MS;
+
+export interface SessionInfo {
+  /** Its row in the store. `id` is the host's, and `shortId` the least of that which a user can type. */
+  rowId: number;
+  id: string;
+  shortId: string;
+  host: string;
+  projectId: number;
+  project: string;
+  branch: string | null;
+  started: number;
+  last: number;
+  turns: number;
+  attended: boolean;
+  /** `unfinished`: its last turn did not end with a reply. `open work`: it did, and left to-dos. */
+  state: "running" | "unfinished" | "open work" | "finished";
+  request: string;
+  /** The host's command line, or "". Its words need no quoting in any shell. It is run in `folder`. */
+  resume: string;
+  folder: string | null;
+}
+
+export type TurnEvent = Event & { turnId: number };
+
+/** The last `limit` events of a session that meet an SQL condition on `e`, oldest first, without turns taken back. */
+export function readEvents(db: Db, sessionId: number, condition: string, limit = -1): TurnEvent[] {
+  const sql = `SELECT * FROM whole_events WHERE id IN (SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id
+    WHERE t.session_id = ? AND NOT t.rolled_back AND (${condition}) ORDER BY t.started_at DESC, e.time DESC, e.id DESC LIMIT ?)
+    ORDER BY time, id`;
+  const rows = db.query<EventRow & { turn_id: number }, number[]>(sql).all(sessionId, limit);
+  return rows.map((row) => ({ ...toEvent(row), turnId: row.turn_id }));
+}
+
+export const isRequest = ({ text }: Event): boolean => Buffer.byteLength(text) >= REQUEST_MIN_BYTES;
+
+/** What the user had asked for at a time, with the request before it when that was only "yes" or the like. */
+export function findRequest(db: Db, sessionId: number, time: number, maxChars: number): string {
+  const prompts = readEvents(db, sessionId, `e.kind = 'prompt' AND e.time <= ${time}`, 4);
+  const asked = [...new Set([prompts.findLast(isRequest), prompts.at(-1)])];
+  return asked.flatMap((prompt) => (prompt ? clip(oneLine(prompt.text), maxChars) : [])).join(" Then: ");
+}
+
+/** Each column but the last few is a `SessionInfo`'s. */
+const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS projectId, p.name AS project, s.started_at AS started,
+  s.attended, s.root AS folder, iif(s.ended_at IS NULL, s.hooked_at, 0) AS hookedAt,
+  (SELECT branch FROM turns WHERE session_id = s.id AND branch NOT NULL ORDER BY started_at DESC) AS branch,
+  coalesce((SELECT max(last_at) FROM turns WHERE session_id = s.id), s.started_at) AS last,
+  (SELECT count(DISTINCT ref) FROM turns WHERE session_id = s.id AND events > 0) AS turns,
+  (SELECT title FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = s.id
+    AND (observer != 'builtin' OR edited_at) ORDER BY time) AS title,
+  (SELECT e.kind FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = s.id AND e.agent IS NULL
+    AND e.kind NOT IN ('start', 'end', 'compact', 'notice') AND (e.kind != 'stop' OR e.text != '' OR e.pieces NOT NULL)
+    ORDER BY t.started_at DESC, e.time DESC, e.id DESC) AS lastKind,
+  (SELECT closed FROM turns WHERE session_id = s.id ORDER BY started_at DESC) AS closed,
+  s.id IN (SELECT session_id FROM memories WHERE project_id = s.project_id AND role = 'todo' AND status = 'current') AS hasTodos,
+  EXISTS (SELECT 1 FROM sessions WHERE ref BETWEEN substr(s.ref, 1, 8) AND substr(s.ref, 1, 8) || '~' AND id != s.id) AS clashes
+  FROM json_each(?) listed CROSS JOIN sessions s ON s.id = listed.value JOIN projects p ON p.id = s.project_id`;
+
+const FIRST_PROMPTS = `SELECT e.* FROM turns t CROSS JOIN whole_events e ON e.turn_id = t.id
+  WHERE t.session_id = ? AND NOT t.rolled_back AND e.kind = 'prompt' ORDER BY t.started_at LIMIT 4`;
+
+type Row = SessionInfo &
+  Record<"title" | "lastKind", string | null> &
+  Record<"hookedAt" | "closed" | "hasTodos" | "clashes", number>;
+
+export function describeSessions(db: Db, rowIds: number[]): SessionInfo[] {
+  const rows = db.query<Row, [string]>(DESCRIBE).all(JSON.stringify(rowIds));
+  return rows.map(({ title, lastKind, hookedAt, closed, hasTodos, clashes, ...session }) => {
+    const prompts = title ? [] : db.query<EventRow, [number]>(FIRST_PROMPTS).all(session.rowId).map(toEvent);
+    const isCut = lastKind !== null && lastKind !== "reply";
+    const isLive = !closed && Date.now() - hookedAt < RUNNING_MS;
+    return {
+      ...session,
+      shortId: clashes ? session.id : session.id.slice(0, 8),
+      attended: Boolean(session.attended),
+      state: isCut ? (isLive ? "running" : "unfinished") : hasTodos ? "open work" : "finished",
+      request: clip(oneLine(title || (prompts.find(isRequest) ?? prompts[0])?.text || ""), REQUEST_CHARS),
+      resume: resumeCommand(session.host, session.id)?.join(" ") ?? "",
+    };
+  });
+}
+
+/** Newest first. The filter's project, host, branch and dates count. */
+export function listSessions(db: Db, filter: MemoryFilter, limit: number): SessionInfo[] {
+  const sql = `SELECT id FROM sessions s WHERE (?1 IS NULL OR host = lower(?1))
+    AND (EXISTS (SELECT 1 FROM turns WHERE session_id = s.id AND events > 0 AND +project_id = coalesce(?2, project_id)
+        AND (?3 IS NULL OR branch = ?3) AND last_at >= ?4 AND +started_at <= ?5)
+      OR ?3 IS NULL AND started_at BETWEEN ?4 AND ?5 AND EXISTS (SELECT 1 FROM memories INDEXED BY memories_summaries
+        WHERE kind = 'summary' AND session_id = s.id AND project_id = coalesce(?2, project_id)))
+    ORDER BY started_at DESC LIMIT ?6`;
+  const { host = null, projectId = null, branch = null, since = 0, until = Number.MAX_SAFE_INTEGER } = filter;
+  return describeSessions(db, db.query(sql).values(host, projectId, branch, since, until, limit).flat().map(Number));
+}
+
+/** With words, or a filter that only memories have, the sessions of a search's hits. Otherwise all, newest first. */
+export async function findSessions(
+  db: Db,
+  settings: Settings,
+  query: Query & { limit: number },
+): Promise<SessionInfo[]> {
+  const { text, limit, projectId, host, branch, since, until, ...ofMemories } = query;
+  if (!text && !isNarrow(ofMemories)) return listSessions(db, query, limit);
+  const { search } = await import("../recall/search/search.ts");
+  const kinds = query.kinds?.length ? query.kinds : [...MEMORY_KINDS];
+  const { hits } = await search(db, settings, { ...query, kinds, limit: SEARCHED_HITS });
+  return describeSessions(db, [...new Set(hits.flatMap(({ memory }) => memory.sessionId ?? []))].slice(0, limit));
+}
+
+/** The session whose id is, or starts with, what a user typed. */
+export function requireSession(db: Db, typed: string): SessionInfo {
+  const found = describeSessions(
+    db,
+    typed
+      ? sessionsCalled(db, typed)
+          .map(({ id }) => id)
+          .slice(0, 5)
+      : [],
+  );
+  if (found.length > 1)
+    throw new MemError(`several sessions start with "${typed}", such as ${found.map(({ id }) => id).join(" and ")}`);
+  if (!found[0]) throw new MemError(`there is no session "${typed}". \`mem sessions\` lists them`);
+  return found[0];
+}
+
+/** `3f2a9c1e · 2027-01-31 14:05 · codex · main · unfinished` */
+export function labelSession({ shortId, started, host, branch, state }: SessionInfo, project?: string): string {
+  return quote([shortId, minuteOf(started), project, host, branch, state].filter(Boolean).join(" · "));
+}
+
+/** `here` is the reader's checkout. A session of another one says where it ran. */
+export function renderSession(session: SessionInfo, here: string, withProject = false): string {
+  const { attended, folder, request, resume } = session;
+  const notes = [!attended && "unattended", folder && folder !== here && existsSync(folder) && `in ${quote(folder)}`];
+  const label = [labelSession(session, withProject ? session.project : undefined), ...notes]
+    .filter(Boolean)
+    .join(" · ");
+  return [label, ...[quote(request), resume].filter(Boolean)].join("\n  ");
+}
+
+export function sessionJson({ rowId, projectId, shortId, started, last, ...session }: SessionInfo): object {
+  return { ...session, started: new Date(started).toISOString(), last: new Date(last).toISOString() };
+}

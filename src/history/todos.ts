@@ -1,0 +1,56 @@
+/** Open work by branch. Each item comes with the request that it arose from, so that it can be read alone. */
+import { fieldsOf } from "../core/facts.ts";
+import { quote } from "../core/frame.ts";
+import type { Memory } from "../core/memory.ts";
+import { clip } from "../core/text.ts";
+import { dayOf } from "../core/time.ts";
+import { mayTell } from "../recall/proved.ts";
+import type { Db } from "../store/database.ts";
+import { selectFacts } from "./facts.ts";
+import { section } from "./layout.ts";
+import { findRequest } from "./sessions.ts";
+
+const CONTEXT_CHARS = 120;
+
+export interface Todo extends Pick<Memory, "id" | "branch" | "session" | "time"> {
+  text: string;
+  /** Empty for one that was saved by hand. */
+  request: string;
+}
+
+export function taskText(todo: Memory): string {
+  const { task, source } = fieldsOf(todo, "todo");
+  return ((source !== "failure" && !todo.editedAt && task) || todo.title).replace(
+    /^(?:To do: )?(?:- )?(?:\[[ ~]\] )?/,
+    "",
+  );
+}
+
+/** Oldest first. */
+export function listTodos(db: Db, projectId: number): Todo[] {
+  return selectFacts(db, "m.project_id = ? AND m.role = 'todo' AND m.superseded_at IS NULL", projectId)
+    .filter(mayTell)
+    .map((todo) => {
+      const { id, branch, session, sessionId, time, turnId } = todo;
+      const request = sessionId && turnId ? findRequest(db, sessionId, time, CONTEXT_CHARS) : "";
+      return { id, text: taskText(todo), branch, session, time, request };
+    });
+}
+
+/** The branch `here` comes first, then the others by their latest item. */
+export function renderTodos(todos: Todo[], here?: string): string {
+  const branches = [...Map.groupBy(todos.toReversed(), ({ branch }) => branch)];
+  const blocks = branches
+    .sort(([a], [b]) => Number(b === here) - Number(a === here))
+    .flatMap(([branch, own]) => {
+      const lines = own
+        .reverse()
+        .flatMap(({ id, text, request, time }, index) => [
+          request !== (own[index - 1]?.request ?? "") &&
+            `  ${request ? `From "${quote(request)}"` : "Noted"}, ${dayOf(time)}:`,
+          `    #${id} ${clip(quote(text), 300)}`,
+        ]);
+      return section(branch ? `On ${quote(branch)}${branch === here ? " (this branch)" : ""}` : "On any branch", lines);
+    });
+  return blocks.join("\n\n");
+}
