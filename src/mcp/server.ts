@@ -15,6 +15,7 @@ import { clip } from "../core/text.ts";
 import { log } from "../log/log.ts";
 import { outlineTool, symbolSearchTool, unfoldTool } from "./code.ts";
 import { followFolder } from "./folder.ts";
+import { historyTool } from "./history.ts";
 import { briefingTool, observationsTool, timelineTool } from "./memory.ts";
 import { rememberTool } from "./remember.ts";
 import { callerIn } from "./scope.ts";
@@ -27,6 +28,7 @@ const TOOLS = [
   observationsTool,
   rememberTool,
   briefingTool,
+  historyTool,
   symbolSearchTool,
   outlineTool,
   unfoldTool,

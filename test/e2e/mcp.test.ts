@@ -12,6 +12,7 @@ const READS = [
   ["get_observations", { ids: [1] }, "source user"],
   ["timeline", { anchor: 1 }, "→ #1"],
   ["briefing", {}, "port 3000"],
+  ["history", { what: "todos" }, "Nothing is open"],
   ["smart_search", { query: "total" }, "cart.ts:1"],
   ["smart_outline", { file_path: "cart.ts" }, "function total"],
   ["smart_unfold", { file_path: "cart.ts", symbol_name: "total" }, "return 42"],

@@ -39,6 +39,6 @@ test("each of Codex's task groups goes to its own project, unless that is exclud
     ".codex/memories/MEMORY.md",
     group(box.cwd, "Tests need Docker") + group(box.repo("secret"), "The plan is X"),
   );
-  expect(await box.ok(["import", path])).toMatch(/1 note.*left out/s);
+  expect(await box.ok(["import", path])).toMatch(/1 note.*Left out 1/s);
   expect(notesOf(box)).toEqual([{ name: "shop", title: "Tests need Docker" }]);
 });

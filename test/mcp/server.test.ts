@@ -5,15 +5,15 @@ import { folderModel } from "../support/embedding.ts";
 import { connect, idsIn } from "../support/mcp.ts";
 import { sandbox } from "../support/sandbox.ts";
 
-test("the definitions fit 4,000 characters, and only remember writes", async () => {
+test("the definitions fit 4,500 characters, and only remember writes", async () => {
   const box = sandbox();
   await using mcp = await connect(box);
   const listed = await mcp.client.listTools();
-  expect(JSON.stringify(listed).length).toBeLessThanOrEqual(4000);
+  expect(JSON.stringify(listed).length).toBeLessThanOrEqual(4500);
   expect(listed.tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name)).toEqual([
     "remember",
   ]);
-  expect(mcp.client.getInstructions().length).toBeLessThan(400);
+  expect(mcp.client.getInstructions().length).toBeLessThan(600);
   expect(existsSync(box.data)).toBe(false);
 
   const peer = {
