@@ -22,8 +22,19 @@ export function recordEdit(db: Db, before: Memory, after: Memory = before): void
   // A rule's fields say who said it and when, which stays true. Other roles' would bring the old wording back.
   const earlier = readActs(db, before.gid).edit;
   const fields = before.role !== "rule" && title !== before.title ? {} : earlier?.fields;
+  const current = before.supersededAt === null;
   const print = earlier?.fingerprint ?? fingerprint(before);
-  recordAct(db, before.gid, "edit", { type, title, text, facts, subject, provenance, fingerprint: print, fields });
+  recordAct(db, before.gid, "edit", {
+    type,
+    title,
+    text,
+    facts,
+    subject,
+    provenance,
+    fingerprint: print,
+    fields,
+    current,
+  });
 }
 
 /** Stops telling a memory. Nothing is deleted. */

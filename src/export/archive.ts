@@ -1,4 +1,4 @@
-/** The journal and the tombstones as an export reads and restores them, and whole copies of the store. */
+/** The journal and the tombstones as an export reads and restores them. */
 
 import { hasEvent } from "../capture/journal.ts";
 import type { Call, Content } from "../core/event.ts";
@@ -15,13 +15,14 @@ export interface ArchivedSession {
   root: string | null;
   startedAt: number;
   endedAt: number | null;
+  attended: boolean;
+  compactedAt: number | null;
 }
 
 type ArchivedCitation = Record<"path" | "fileHash" | "digest", string> &
   Record<"symbol" | "shape" | "name" | "body", string | null>;
 
 const CITED = ["path", "fileHash", "symbol", "digest", "shape", "name", "body"] as const;
-const CITED_COLUMNS = "path, file_hash, symbol, digest, shape, name, body";
 
 export interface ArchivedEvent extends Content {
   key: string;
@@ -32,7 +33,7 @@ export interface ArchivedEvent extends Content {
   citations: ArchivedCitation[];
 }
 
-const FLAGS = ["anchored", "imported", "closed", "pruned", "pending"] as const;
+const FLAGS = ["anchored", "imported", "closed", "pruned", "pending", "rolledBack", "erased"] as const;
 const TEXTS = ["gid", "ref", "origin", "root", "branch", "opening", "lineage"] as const;
 
 export interface ArchivedTurn
@@ -48,6 +49,9 @@ export interface ArchivedTurn
   events: ArchivedEvent[];
 }
 
+const COLUMNS = [...TEXTS, ...FLAGS];
+const toColumn = (name: string): string => name.replace(/[A-Z]/g, "_$&").toLowerCase();
+
 type Params = (string | number)[];
 
 export function* gidsMatching(db: Db, filter: MemoryFilter, order: "id" | "time"): Generator<string> {
@@ -61,20 +65,19 @@ export function allTombstones(db: Db): Iterable<{ key: string; time: number }> {
   return db.query<{ key: string; time: number }, []>("SELECT key, time FROM tombstones").iterate();
 }
 
-export function sessionsMatching(db: Db, filter: MemoryFilter): Iterable<ArchivedSession> {
+export function sessionsMatching(db: Db, filter: MemoryFilter): ArchivedSession[] {
   const { sql, params } = whereOf(filter);
   const all = !isNarrow(filter) && filter.projectId === undefined;
-  return db
-    .query<ArchivedSession, Params>(
-      `SELECT host, ref, project_id AS project, root, started_at AS startedAt, ended_at AS endedAt FROM sessions
-       WHERE ${all} OR id IN (SELECT session_id FROM memories m WHERE ${sql}) ORDER BY id`,
-    )
-    .iterate(...params);
+  const sessions = db.query<ArchivedSession, Params>(
+    `SELECT host, ref, project_id AS project, root, started_at AS startedAt, ended_at AS endedAt, attended,
+       compacted_at AS compactedAt FROM sessions ${all ? "" : `WHERE id IN (SELECT session_id FROM memories m WHERE ${sql})`} ORDER BY id`,
+  );
+  return sessions.all(...params).map((session) => ({ ...session, attended: Boolean(session.attended) }));
 }
 
 /** Each host's parser has its own order of fields, and equal stores should give equal files. */
-function inOrder({ tool, action, input, files, failed, exitCode, purpose }: Call): Call {
-  return { tool, action, input, files, failed, exitCode, purpose };
+function inOrder({ tool, action, input, files, failed, exitCode, purpose, picked }: Call): Call {
+  return { tool, action, input, files, failed, exitCode, purpose, picked };
 }
 
 /** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */
@@ -93,14 +96,14 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
   type Row = Omit<ArchivedTurn, "session" | "summary"> &
     Record<"id" | "distilledTo" | "refinedTo", number> & { session: string; summary: string | null };
   const turns = db.query<Row, Params>(
-    `SELECT m.id, ${[...TEXTS, ...FLAGS].map((column) => `m.${column}`)}, m.project_id AS project, m.started_at AS startedAt,
+    `SELECT m.id, ${COLUMNS.map((name) => `m.${toColumn(name)} AS ${name}`)}, m.project_id AS project, m.started_at AS startedAt,
        m.last_at AS lastAt, m.distilled_to AS distilledTo, m.summary, json_object('host', s.host, 'ref', s.ref) AS session,
        coalesce((SELECT refined_to FROM refinements WHERE turn_id = m.id), 0) AS refinedTo
      FROM turns m JOIN sessions s ON s.id = m.session_id
      WHERE ${narrow ? `m.id IN (SELECT turn_id FROM events WHERE id IN (${cited}))` : sql} ORDER BY m.id`,
   );
   const citations = db.query<ArchivedCitation, [number]>(
-    `SELECT ${CITED_COLUMNS.replace("file_hash", "$& AS fileHash")} FROM citations WHERE event_id = ? ORDER BY id`,
+    `SELECT ${CITED.map((name) => `${toColumn(name)} AS ${name}`)} FROM citations WHERE event_id = ? ORDER BY id`,
   );
   for (const { id, distilledTo, refinedTo, session, summary, ...turn } of turns.iterate(...params)) {
     const events = db
@@ -122,7 +125,7 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
 }
 
 /** The global id of a memory's turn, and the keys of its evidence. */
-export function sourcesOf(db: Db, { id, turnId }: { id: number; turnId: number | null }): Sources {
+export function readSources(db: Db, { id, turnId }: { id: number; turnId: number | null }): Sources {
   const keys = "SELECT key FROM evidence v JOIN events e ON e.id = v.event_id WHERE memory_id = ? ORDER BY e.id";
   const turn = db.query<{ gid: string }, [number | null]>("SELECT gid FROM turns WHERE id = ?").get(turnId);
   return { turn: turn?.gid ?? null, evidence: db.query(keys).values(id).flat() as string[] };
@@ -140,18 +143,21 @@ export function restoreSources(db: Db, memoryId: number, turnId: number | undefi
 }
 
 /** Fills in what the session does not know yet. Returns its id. */
-export function restoreSession(db: Db, { host, ref, project, root, startedAt, endedAt }: ArchivedSession): number {
-  const sql = `INSERT INTO sessions (host, ref, project_id, root, started_at, ended_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-    ON CONFLICT DO UPDATE SET project_id = coalesce(project_id, ?3), root = coalesce(root, ?4), started_at = min(started_at, ?5)
-    RETURNING id`;
-  return (db.query(sql).get(host, ref, project, root, startedAt, endedAt) as { id: number }).id;
+export function restoreSession(
+  db: Db,
+  session: Omit<ArchivedSession, "attended" | "compactedAt"> & Partial<ArchivedSession>,
+): number {
+  const { host, ref, project, root, startedAt, endedAt, attended = true, compactedAt = null } = session;
+  const sql = `INSERT INTO sessions (host, ref, project_id, root, started_at, ended_at, attended, compacted_at)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET project_id = coalesce(project_id, ?3),
+    root = coalesce(root, ?4), started_at = min(started_at, ?5), attended = min(attended, ?7) RETURNING id`;
+  return (db.query(sql).get(host, ref, project, root, startedAt, endedAt, attended, compactedAt) as { id: number }).id;
 }
 
 function insertTurn(db: Db, sessionId: number, turn: ArchivedTurn): number {
-  const columns = [...TEXTS, ...FLAGS];
-  const sql = `INSERT INTO turns (${columns}, summary, session_id, project_id, started_at, last_at)
-    VALUES (${columns.map(() => "?")}, ?, ?, ?, ?, ?)`;
-  const values = [...columns.map((column) => turn[column]), turn.summary && JSON.stringify(turn.summary)];
+  const sql = `INSERT INTO turns (${COLUMNS.map(toColumn)}, summary, session_id, project_id, started_at, last_at)
+    VALUES (${COLUMNS.map(() => "?")}, ?, ?, ?, ?, ?)`;
+  const values = [...COLUMNS.map((column) => turn[column]), turn.summary && JSON.stringify(turn.summary)];
   return Number(db.query(sql).run(...values, sessionId, turn.project, turn.startedAt, turn.lastAt).lastInsertRowid);
 }
 
@@ -164,7 +170,7 @@ export function restoreTurn(db: Db, sessionId: number, turn: ArchivedTurn): { id
     .get(sessionId, turn.ref, turn.gid)?.id;
   // A turn's summary may repeat an event of it that has been forgotten here.
   const whole = turn.events.every(({ key }) => buriedAt(db, key) === undefined);
-  const id = known ?? insertTurn(db, sessionId, whole ? turn : { ...turn, summary: null });
+  const id = known ?? insertTurn(db, sessionId, whole ? turn : { ...turn, summary: null, erased: true });
   let [added, distilledTo, refinedTo] = [0, 0, 0];
   for (const { key, kind, time, agent, call, text, distilled, refined, citations } of turn.events) {
     if (hasEvent(db, key) || buriedAt(db, key) !== undefined) continue;
@@ -173,7 +179,7 @@ export function restoreTurn(db: Db, sessionId: number, turn: ArchivedTurn): { id
       .run(key, id, kind, time, agent ?? null, call ? JSON.stringify(call) : null, text);
     added += 1;
     for (const citation of citations) {
-      const sql = `INSERT INTO citations (turn_id, event_id, ${CITED_COLUMNS}) VALUES (?, ?, ${CITED.map(() => "?")})`;
+      const sql = `INSERT INTO citations (turn_id, event_id, ${CITED.map(toColumn)}) VALUES (?, ?, ${CITED.map(() => "?")})`;
       db.query(sql).run(id, lastInsertRowid, ...CITED.map((field) => citation[field]));
     }
     if (distilled && !known) distilledTo = Number(lastInsertRowid);
@@ -191,9 +197,4 @@ export function restoreTurn(db: Db, sessionId: number, turn: ArchivedTurn): { id
 export function snapshot(db: Db): Disposable {
   db.run("BEGIN");
   return { [Symbol.dispose]: () => void db.run("COMMIT") };
-}
-
-/** Writes the store as it is at one moment into an empty file. */
-export function copyStore(db: Db, path: string): void {
-  db.query("VACUUM INTO ?").run(path);
 }

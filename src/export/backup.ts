@@ -1,9 +1,28 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { MemError } from "../core/errors.ts";
-import { PRIVATE_FILE, replaceFile } from "../core/files.ts";
+import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { codeOf, MemError } from "../core/errors.ts";
+import { listDir, PRIVATE_FILE, replaceFile } from "../core/files.ts";
+import { sweepMarks } from "../privacy/marks.ts";
 import type { Db } from "../store/database.ts";
-import { copyStore } from "./archive.ts";
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== "ESRCH";
+  }
+}
+
+/** A backup that was killed leaves a partial copy, which no later `mem forget` would reach. */
+function removeLeftovers(path: string): void {
+  const leftover = new RegExp(
+    `^(?:mem-backup-[\\dT-]+\\.db|${RegExp.escape(basename(path))})\\.(\\d+)\\.tmp(?:-journal)?$`,
+  );
+  for (const name of listDir(dirname(path))) {
+    const pid = Number(leftover.exec(name)?.[1]);
+    if (pid && !isRunning(pid)) rmSync(join(dirname(path), name), { force: true });
+  }
+}
 
 /** Writes a copy of the store to a new file, or into a folder under today's date. Returns its path. */
 export function backup(db: Db, target: string): string {
@@ -11,9 +30,11 @@ export function backup(db: Db, target: string): string {
   const path = statSync(target, { throwIfNoEntry: false })?.isDirectory() ? join(target, dated) : target;
   if (existsSync(path)) throw new MemError(`${path} exists. Name a new file, or a folder`);
   if (!existsSync(dirname(path))) throw new MemError(`there is no folder ${dirname(path)}`);
+  removeLeftovers(path);
+  sweepMarks(db);
   replaceFile(path, (temporary) => {
     writeFileSync(temporary, "", { mode: PRIVATE_FILE });
-    copyStore(db, temporary);
+    db.query("VACUUM INTO ?").run(temporary);
   });
   return path;
 }

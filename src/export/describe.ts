@@ -17,7 +17,7 @@ export function projectRecord(db: Db, { id, name, kind, remote, root }: Project)
 }
 
 export function memoryRecord(replica: Replica): RecordOf<"memory"> {
-  const { id, projectId, project, sessionId, turnId, host, session, successor, ...same } = replica;
+  const { id, projectId, project, sessionId, turnId, host, session, successor, status, ...same } = replica;
   return {
     record: "memory",
     ...same,

@@ -1,10 +1,10 @@
 import { listProjects } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
-import { allTombstones, gidsMatching, sessionsMatching, snapshot, sourcesOf, turnsMatching } from "./archive.ts";
+import { allTombstones, gidsMatching, readSources, sessionsMatching, snapshot, turnsMatching } from "./archive.ts";
 import { memoryRecord, projectRecord } from "./describe.ts";
 import { type AnyRecord, headerRecord } from "./records.ts";
-import { type Replica, replicaOf } from "./replica.ts";
+import { type Replica, readReplica } from "./replica.ts";
 
 export interface Selection {
   filter: MemoryFilter;
@@ -19,7 +19,7 @@ export function* selectedMemories(
   order: "id" | "time",
 ): Generator<Replica> {
   for (const gid of gidsMatching(db, filter, order)) {
-    const memory = replicaOf(db, gid);
+    const memory = readReplica(db, gid);
     if (memory && !withheld.includes(memory.projectId) && (wanted?.(memory) ?? true)) yield memory;
   }
 }
@@ -35,7 +35,7 @@ function* records(db: Db, selection: Selection): Generator<AnyRecord> {
     if (session.project === null || ids.has(session.project)) yield { record: "session", ...session };
   for (const turn of turnsMatching(db, filter)) if (ids.has(turn.project)) yield { record: "turn", ...turn };
   for (const memory of selectedMemories(db, selection, "id"))
-    yield { ...memoryRecord(memory), id: memory.id, ...sourcesOf(db, memory) };
+    yield { ...memoryRecord(memory), id: memory.id, ...readSources(db, memory) };
   yield { record: "end" };
 }
 

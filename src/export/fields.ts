@@ -1,5 +1,6 @@
 /** Schemas for values that come from outside. Text is scrubbed first and then bounded, above anything that `mem` stores. */
 import * as v from "valibot";
+import type { AnyFields } from "../core/facts.ts";
 import { clip, digestOf } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 
@@ -45,7 +46,16 @@ export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
   );
 }
 
-export const time: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(LAST_TIME));
+/** As milliseconds these would be the first weeks of 1970, and as seconds they are the years 2001 to 2286. */
+const isInSeconds = (value: number): boolean => value >= 1e9 && value < 1e10;
+
+/** Milliseconds since 1970. Seconds, as other programs write them, are taken too. */
+export const time: Schema<number> = v.pipe(
+  v.number(),
+  v.transform((value) => Math.round(isInSeconds(value) ? value * 1000 : value)),
+  v.minValue(0),
+  v.maxValue(LAST_TIME),
+);
 
 /** A time, or one more than the clock before it. An absurd one is lowered, so that it can still be counted up. */
 export const clock: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.toMaxValue(LAST_TIME));
@@ -56,6 +66,24 @@ export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/))
 /** An id that a host made up. One that holds a secret is replaced whole, so that it stays apart from others. */
 export const reference: Schema<string> = v.pipe(
   v.string(),
-  v.maxLength(500),
+  v.maxLength(REFUSED_CHARS),
   v.transform((id) => (scrub(id) === id ? id : digestOf(id))),
+);
+
+const FIELD_SHAPES = new Map<string, Schema<unknown>>([
+  ["liftedBy", v.object({ quote: text(), time })],
+  ...["saidIn", "ran", "edits", "searchWords"].map((name) => [name, texts()] as const),
+]);
+
+/** A role's fields, which are texts but for the few above. One of another shape is left out, and the memory is kept. */
+export const roleFields: Schema<AnyFields> = v.pipe(
+  v.record(v.pipe(v.string(), v.regex(/^\w{1,40}$/)), v.unknown()),
+  v.maxEntries(LIST_ITEMS),
+  v.transform((fields) => {
+    const parsed = Object.entries(fields).flatMap(([name, value]) => {
+      const { success, output } = v.safeParse(FIELD_SHAPES.get(name) ?? text(BODY_CHARS), value);
+      return success ? [[name, output]] : [];
+    });
+    return Object.fromEntries(parsed) as AnyFields;
+  }),
 );

@@ -8,13 +8,15 @@ import { snapshot } from "./archive.ts";
 import { type Selection, selectedMemories } from "./export.ts";
 import type { Replica } from "./replica.ts";
 
-/** Stored text as Markdown that reads as it was written: it opens no tag, link, image, heading or fence. */
+/** Stored text as Markdown that reads as it was written. A code span stays one, and no other mark takes effect. */
 function literal(text: string): string {
+  const marks = /[<\\`*~|]|\](?=[(:[])|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
   return defuse(text)
-    .replace(/(`[^`\n]+`)|[<\\`]|\](?=[(:[])/g, (mark, code) =>
-      code && !code.includes("<") ? mark : mark.replace(/[<\\`\]]/g, "\\$&"),
-    )
-    .replace(/^( {0,3})(#|~~~|[-=]+\s*$)/gm, "$1\\$2");
+    .split(/(`[^`\n<]+`)/)
+    .map((part, index) => (index % 2 === 1 ? part : part.replace(marks, "\\$&")))
+    .join("")
+    .replace(/^([ \t]*)([#>+=-])/gm, "$1\\$2")
+    .replace(/^([ \t]*\d+)([.)])/gm, "$1\\$2");
 }
 
 function section(memory: Replica): string {
@@ -25,8 +27,8 @@ function section(memory: Replica): string {
     memory.branch && `branch ${memory.branch}`,
     memory.author && `from ${memory.author}`,
     memory.pinned && "pinned",
-    memory.supersededAt !== null &&
-      (memory.supersededBy ? `superseded by #${memory.supersededBy}` : "no longer current"),
+    memory.supersededAt !== null && (memory.supersededBy ? `superseded by #${memory.supersededBy}` : memory.status),
+    memory.status === "proposed" && "proposed",
   ];
   const bullets = [
     ...(memory.kind === "summary" ? memory.text.split("\n") : memory.facts),

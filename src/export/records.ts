@@ -3,11 +3,13 @@
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
 import { ACTIONS, EVENT_KINDS } from "../core/event.ts";
-import type { Role } from "../core/facts.ts";
+import type { AnyFields, Role } from "../core/facts.ts";
 import { MEMORY_KINDS, PROVENANCES } from "../core/memory.ts";
-import { BODY_CHARS, clock, key, list, reference, text, texts, time } from "./fields.ts";
+import type { Acts } from "../store/acts.ts";
+import { BODY_CHARS, clock, key, list, reference, roleFields, text, texts, time } from "./fields.ts";
+import { upgradeMemory } from "./upgrade.ts";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const TURN_EVENTS = 2000;
 
 /** The file is in a later version of the format. */
@@ -38,6 +40,8 @@ const sessionRecord = v.object({
   root: label,
   startedAt: time,
   endedAt: moment,
+  attended: v.optional(v.boolean(), true),
+  compactedAt: moment,
 });
 
 const digest = v.nullish(reference, null);
@@ -66,6 +70,7 @@ const event = v.object({
       failed: v.nullish(v.boolean(), null),
       exitCode: v.optional(v.number()),
       purpose: v.optional(text()),
+      picked: v.optional(list(whole)),
     }),
   ),
   distilled: flag,
@@ -93,6 +98,8 @@ const turn = v.object({
   closed: flag,
   pruned: flag,
   pending: flag,
+  rolledBack: flag,
+  erased: flag,
   startedAt: time,
   lastAt: time,
   events: list(
@@ -104,14 +111,39 @@ const turn = v.object({
   ),
 });
 
+const scope = v.picklist(["project", "user"]);
+
+const acts = v.partial(
+  v.object({
+    accept: v.object({ clock }),
+    edit: v.object({
+      clock,
+      type: text(),
+      title: text(BODY_CHARS),
+      text: text(BODY_CHARS),
+      facts: texts(BODY_CHARS),
+      subject: label,
+      provenance: v.picklist(PROVENANCES),
+      fingerprint: v.pipe(v.number(), v.safeInteger()),
+      fields: v.optional(roleFields),
+      current: v.optional(v.boolean()),
+    }),
+    pin: v.object({ clock, pinned: v.boolean() }),
+    scope: v.object({ clock, scope }),
+    status: v.object({ clock, reason: label, by: v.nullish(key, null) }),
+  }),
+);
+
 const memory = v.object({
   record: v.literal("memory"),
   gid: key,
   id: v.optional(whole),
   kind: v.picklist(MEMORY_KINDS),
   type: text(),
-  // A later version's role must not cost the memory.
-  role: v.nullish(key as v.GenericSchema<unknown, Role>, null),
+  role: v.nullish(key, null),
+  fields: v.optional(roleFields),
+  proposed: flag,
+  scope: v.optional(scope, "project"),
   title: text(BODY_CHARS),
   text: text(BODY_CHARS),
   facts: v.optional(texts(BODY_CHARS), []),
@@ -133,24 +165,25 @@ const memory = v.object({
   pinned: flag,
   supersededAt: moment,
   supersededBy: v.nullish(key, null),
-  clocks: v.optional(v.object({ content: clock, pin: clock, supersession: clock, project: clock })),
+  reason: label,
+  history: v.optional(list(v.object({ time, observer: text(), title: text(BODY_CHARS), text: text(BODY_CHARS) })), []),
+  acts: v.optional(acts),
+  clocks: v.optional(v.object({ content: clock, pin: v.optional(clock), supersession: clock, project: clock })),
   turn: v.nullish(key),
   evidence: v.optional(list(key)),
 });
 
 const drop = v.object({ record: v.literal("drop"), gid: key, clock });
-const tombstone = v.object({
-  record: v.literal("tombstone"),
-  key,
-  time,
-  unsourced: v.optional(v.boolean()),
-  sessionUntil: v.optional(time),
-});
+const tombstone = v.object({ record: v.literal("tombstone"), key, time, sessionUntil: v.optional(time) });
 const end = v.object({ record: v.literal("end") });
 
 const line = v.variant("record", [header, project, sessionRecord, turn, memory, drop, tombstone, end]);
 
-export type AnyRecord = v.InferOutput<typeof line>;
+/** A memory as any version of the format has it. */
+export type MemoryLine = v.InferOutput<typeof memory>;
+type Upgraded = Omit<MemoryLine, "role" | "fields" | "acts"> & { role: Role | null; fields: AnyFields; acts: Acts };
+
+export type AnyRecord = Exclude<v.InferOutput<typeof line>, MemoryLine> | Upgraded;
 export type RecordOf<Name extends AnyRecord["record"]> = Extract<AnyRecord, { record: Name }>;
 
 function isHeader(row: Record<string, unknown> | undefined): boolean {
@@ -171,5 +204,6 @@ export function readRecord(row: Record<string, unknown> | undefined): AnyRecord 
   }
   const result = v.safeParse(line, row, { abortEarly: true });
   // The issue's own message would quote the value, which has not been scrubbed.
-  return result.success ? result.output : `its "${v.getDotPath(result.issues[0])}" is missing or not valid`;
+  if (!result.success) return `its "${v.getDotPath(result.issues[0])}" is missing or not valid`;
+  return result.output.record === "memory" ? upgradeMemory(result.output) : result.output;
 }

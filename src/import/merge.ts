@@ -1,51 +1,36 @@
 /**
- * Merging a memory from elsewhere with the one here. Each part goes to the higher clock, and to the greater value on a
- * tie, so the result is the same in any order. The user's edit beats an observer's rewrite, whichever came later.
+ * Merging a memory from elsewhere with the one here. Each part and each act goes to the higher clock, and to the greater
+ * value on a tie, so the result is the same in any order. The user's acts are then applied over the parts.
  */
-
 import { memoryRecord } from "../export/describe.ts";
 import type { RecordOf } from "../export/records.ts";
 import {
   type Clocks,
-  dropMemory,
   firstClocks,
   putContent,
-  putPin,
-  putProject,
-  putSupersession,
   type Replica,
-  replicaOf,
+  readClocks,
+  readReplica,
   setClocks,
-  versionOf,
 } from "../export/replica.ts";
+import { hasActs, mergeActs } from "../store/acts.ts";
+import { fingerprint } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
+import { outdateEchoes } from "../store/echoes.ts";
+import { memoriesById } from "../store/memories.ts";
 import { forward } from "../store/outbox.ts";
-import { insertMemory } from "../store/save.ts";
+import { findTwin, insertMemory } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
+import { dropMemory, supersede, takePlaceInSubject } from "../store/supersede.ts";
 
 /** Its `project` is a local id. */
 type Incoming = RecordOf<"memory">;
 
-const PARTS = ["content", "pin", "supersession", "project"] as const;
+const PARTS = ["content", "supersession", "project"] as const;
 const FIELDS: Record<keyof Clocks, (keyof Incoming)[]> = {
-  content: [
-    ...([
-      "time",
-      "title",
-      "text",
-      "facts",
-      "concepts",
-      "files",
-      "type",
-      "role",
-      "branch",
-      "weight",
-      "subject",
-    ] as const),
-    ...(["provenance", "author", "device", "observer", "spentTokens", "editedAt", "session"] as const),
-  ],
-  pin: ["pinned"],
-  supersession: ["supersededAt", "supersededBy"],
+  content: `time title text facts concepts files type role branch weight subject provenance author device observer
+    spentTokens editedAt session fields proposed scope history`.split(/\s+/) as (keyof Incoming)[],
+  supersession: ["supersededAt", "supersededBy", "reason"],
   // Projects are each device's own, so only a move changes one.
   project: [],
 };
@@ -55,62 +40,97 @@ export interface Merged {
   id?: number;
 }
 
-function stored(db: Db, record: Incoming): Incoming & { sessionId: number | null; projectId: number } {
+function withLocalIds(db: Db, record: Incoming): Incoming & { sessionId: number | null; projectId: number } {
   const { session, time, project } = record;
   return { ...record, projectId: project, sessionId: session && ensureSession(db, session.host, session.ref, time).id };
 }
 
+/** The memory must have its clocks set. It points to its successor once `linkSuccessors` has run. */
+function putSupersession(db: Db, { gid, supersededAt, supersededBy, reason }: Incoming): void {
+  const sql = "UPDATE memories SET superseded_at = ?, superseded_by = NULL, reason = ? WHERE gid = ?";
+  db.query(sql).run(supersededAt, reason, gid);
+  db.query("UPDATE versions SET successor = ? WHERE gid = ?").run(supersededBy, gid);
+}
+
 function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Merged {
-  const dropped = versionOf(db, record.gid);
-  const revives = dropped && (record.editedAt !== null || clocks.content > dropped.content);
+  const dropped = readClocks(db, record.gid);
+  const { pin, ...others } = record.acts;
+  const revives = dropped && (pin?.pinned || Object.keys(others).length > 0 || clocks.content > dropped.content);
   // What was changed while it was away is not known here, so the parts that it returns with must beat those changes.
-  const behind = dropped ? PARTS.filter((part) => part !== "content" && dropped[part] > clocks[part]) : [];
+  const behind = dropped ? PARTS.filter((part) => dropped[part] > clocks[part]) : [];
   for (const part of behind) clocks[part] = (dropped?.[part] ?? 0) + Number(revives);
   if (dropped && !revives) {
-    setClocks(db, record.gid, { ...clocks, content: dropped.content });
+    setClocks(db, record.gid, clocks);
     return { outcome: "dropped" };
   }
-  const memory = stored(db, record);
+  const memory = withLocalIds(db, record);
   const id = insertMemory(db, { ...memory, evidence: [] });
-  if (record.editedAt !== null) putContent(db, id, memory);
+  if (record.editedAt !== null || record.history.length > 0) putContent(db, id, memory);
   if (dropped || record.supersededBy || !Bun.deepEquals(clocks, firstClocks(record))) setClocks(db, record.gid, clocks);
-  if (record.supersededAt !== null) putSupersession(db, record.gid, record.supersededAt, record.supersededBy);
+  if (record.supersededAt !== null) putSupersession(db, record);
   forward(db, record.gid, behind.length > 0 ? undefined : fromRemote, [record.project]);
   return { outcome: "added", id };
 }
 
 function beats(part: keyof Clocks, theirs: Incoming, clocks: Clocks, ours: Replica): boolean {
-  if (part === "content" && (theirs.editedAt === null) !== (ours.editedAt === null)) return ours.editedAt === null;
   if (clocks[part] !== ours.clocks[part]) return clocks[part] > ours.clocks[part];
   const value = (record: Incoming): string => JSON.stringify(FIELDS[part].map((field) => record[field]));
   return value(theirs) > value(memoryRecord(ours));
 }
 
-/** Call it inside `receiving`. */
+/** Call it inside `receiving`, and `settleArrival` afterwards. */
 export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merged {
-  const clocks = { ...(record.clocks ?? firstClocks(record)) };
-  const ours = replicaOf(db, record.gid);
+  const { content, supersession, project } = record.clocks ?? firstClocks(record);
+  const clocks = { content, supersession, project };
+  const ours = readReplica(db, record.gid);
+  const acted = mergeActs(db, record.gid, record.acts);
   if (!ours) return add(db, record, clocks, fromRemote);
   const won = PARTS.filter((part) => beats(part, record, clocks, ours));
-  if (won.length === 0) return { outcome: "already stored", id: ours.id };
+  if (won.length === 0 && !acted) return { outcome: "already stored", id: ours.id };
   setClocks(db, ours.gid, { ...ours.clocks, ...Object.fromEntries(won.map((part) => [part, clocks[part]])) });
-  if (won.includes("content")) putContent(db, ours.id, stored(db, record));
-  if (won.includes("pin")) putPin(db, ours.id, record.pinned);
-  if (won.includes("supersession")) putSupersession(db, ours.gid, record.supersededAt, record.supersededBy);
+  if (won.includes("content")) putContent(db, ours.id, withLocalIds(db, record));
+  if (won.includes("supersession")) putSupersession(db, record);
   if (won.includes("project") && record.project !== ours.projectId)
-    putProject(db, ours.id, record.project, record.origin);
+    db.query("UPDATE memories SET project_id = ?, origin = ? WHERE id = ?").run(record.project, record.origin, ours.id);
   forward(db, ours.gid, fromRemote, [ours.projectId, record.project]);
   return { outcome: "updated", id: ours.id };
 }
 
-/** An observer withdrew the memory. What the user has pinned or edited stays, and returns to the other devices. */
+/** Two devices may each have made a memory of one fact, or of one subject. What this changes is sent to the others. */
+export function settleArrival(db: Db, id: number): void {
+  const [memory] = memoriesById(db, [id]);
+  if (memory?.kind !== "observation") return;
+  if (memory.supersededAt !== null) {
+    // The device that superseded it did not have its turn.
+    if (memory.supersededBy) outdateEchoes(db, memory, memoriesById(db, [memory.supersededBy])[0]);
+    return;
+  }
+  const twin = findTwin(db, { ...memory, proposed: memory.status === "proposed" }, fingerprint(memory));
+  if (twin?.retiredAt) supersede(db, id, null, twin.retiredAt, twin.reason ?? undefined);
+  else if (twin?.reworded && hasActs(db, twin.id)) supersede(db, id, twin.id, memory.time);
+  const rivals = db.query<{ id: number; gid: string }, [number]>(
+    `SELECT other.id, other.gid FROM memories me CROSS JOIN memories other ${
+      memory.subject
+        ? "INDEXED BY memories_by_subject ON other.subject = me.subject"
+        : "INDEXED BY memories_by_fingerprint ON other.fingerprint = me.fingerprint AND me.role = 'rule' AND other.status = me.status AND other.scope = me.scope"
+    } WHERE me.id = ? AND other.project_id = me.project_id AND other.device != me.device AND other.author IS me.author
+       AND me.superseded_at IS NULL AND other.superseded_at IS NULL`,
+  );
+  const rival = rivals.get(id);
+  if (rival && memory.subject) takePlaceInSubject(db, id);
+  // By global id, which every device sees alike.
+  else if (rival)
+    supersede(db, ...((rival.gid < memory.gid ? [id, rival.id] : [rival.id, id]) as [number, number]), memory.time);
+}
+
+/** An observer withdrew the memory. What the user has acted on stays, and returns to the other devices. */
 export function mergeDrop(db: Db, { gid, clock }: RecordOf<"drop">): boolean {
-  const ours = replicaOf(db, gid);
-  const clocks = ours?.clocks ?? versionOf(db, gid) ?? { content: 0, pin: 0, supersession: 0, project: 0 };
-  const kept = ours && (ours.pinned || ours.editedAt !== null);
-  if (clock < clocks.content && !ours?.editedAt) return false;
+  const ours = readReplica(db, gid);
+  const clocks = ours?.clocks ?? readClocks(db, gid) ?? { content: 0, supersession: 0, project: 0 };
+  const kept = ours && hasActs(db, ours.id);
+  if (clock < clocks.content) return false;
   if (kept) forward(db, gid, undefined, [ours.projectId]);
   else if (ours) dropMemory(db, ours.id);
-  setClocks(db, gid, { ...clocks, content: Math.max(clocks.content, clock + (kept ? 1 : 0)) });
+  setClocks(db, gid, { ...clocks, content: clock + (kept ? 1 : 0) });
   return ours !== undefined && !kept;
 }

@@ -2,31 +2,31 @@
 
 import type { JsonLine as Line } from "../core/lines.ts";
 import { clip, grouped, oneLine } from "../core/text.ts";
+import { purgeWal } from "../curate/forget/forget.ts";
+import { selectIds } from "../curate/forget/plan.ts";
+import { takeTombstones } from "../curate/forget/tombstones.ts";
 import { restoreSession, restoreSources, restoreTurn } from "../export/archive.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "../export/records.ts";
-import {
-  dropMemory,
-  hasMemory,
-  isUnused,
-  linkSuccessors,
-  receiving,
-  settleRivals,
-  skipToId,
-} from "../export/replica.ts";
+import { hasMemory, isUnused, linkSuccessors, skipToId } from "../export/replica.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
+import { applyActs } from "../store/acts.ts";
 import { inBulk } from "../store/bulk.ts";
-import { type Db, write } from "../store/database.ts";
-import { indexingTogether } from "../store/indexing.ts";
+import { noteSeenTime } from "../store/clock.ts";
+import { fingerprint } from "../store/content.ts";
+import { type Db, IN, write } from "../store/database.ts";
+import { eraseOwnWords } from "../store/erase.ts";
+import { indexingTogether, purgeIndex } from "../store/indexing.ts";
 import { memoryByGid } from "../store/memories.ts";
-import type { Remote } from "../store/outbox.ts";
+import { type Remote, receiving } from "../store/outbox.ts";
+import { isSaidAnew } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
 import { readState, writeState } from "../store/state.ts";
-import { buriedAt, isBuriedInSession } from "../store/tombstones.ts";
+import { dropMemory } from "../store/supersede.ts";
+import { buriedAt, bury, factBuriedAt, isBuriedInSession } from "../store/tombstones.ts";
 import { homeOf } from "./attach.ts";
-import { takeTombstones } from "./forgetting.ts";
-import { mergeDrop, mergeMemory } from "./merge.ts";
+import { mergeDrop, mergeMemory, settleArrival } from "./merge.ts";
 import { count, type Tally } from "./tally.ts";
 import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
@@ -64,6 +64,9 @@ interface Reading extends Receiver {
   turns: Map<string, number>;
   /** An export is going into an empty store, which takes it as it is, with the ids that agents and people quote. */
   restoring: boolean;
+  /** What waits for the end of the file, when every successor and every passage has arrived. */
+  arrived: { id: number; gid: string }[];
+  forgotten: RecordOf<"memory">[];
 }
 
 export function receiver(
@@ -113,21 +116,38 @@ function takeTurn(file: Reading, record: RecordOf<"turn">): void {
   file.events += added;
 }
 
-function refusalOf(file: Reading, { gid, session, time, evidence = [] }: RecordOf<"memory">): string | undefined {
+/** The user forgot this memory, or the same fact under another global id. */
+function isForgotten({ db, restoring }: Reading, record: RecordOf<"memory">, projectId: number): boolean {
+  const { gid, kind, supersededAt, acts } = record;
+  if (buriedAt(db, gid) !== undefined) return true;
+  if (restoring || kind !== "observation" || supersededAt !== null || Object.keys(acts).length > 0) return false;
+  const forgottenAt = factBuriedAt(db, projectId, fingerprint(record));
+  return forgottenAt !== undefined && !isSaidAnew(record, forgottenAt) && !hasMemory(db, gid);
+}
+
+function whyRefused(
+  file: Reading,
+  { gid, kind, session, time, evidence = [] }: RecordOf<"memory">,
+): string | undefined {
   const own = gid.startsWith(TEAM_PREFIX) ? [gid.slice(TEAM_PREFIX.length)] : [];
-  const buried = [gid, ...own, ...evidence].some((key) => buriedAt(file.db, key) !== undefined);
+  const buried = [...own, ...(kind === "passage" ? evidence : [])].some((key) => buriedAt(file.db, key) !== undefined);
   // One that is here stays in step with its copies until its own tombstone comes.
-  if (buried || (isSessionForgotten(file, session, time) && !hasMemory(file.db, gid))) return "forgotten";
+  if ((buried || isSessionForgotten(file, session, time)) && !hasMemory(file.db, gid)) return "forgotten";
   if (own.some((original) => hasMemory(file.db, original))) return "already stored";
   return isAnothers(file, gid) ? "shared under another name before" : undefined;
 }
 
-/** Returns the memory's id, if it is stored. */
-function takeMemory(file: Reading, record: RecordOf<"memory">): number | undefined {
+function takeMemory(file: Reading, record: RecordOf<"memory">): void {
   const { db, homes, tally } = file;
   const home = isTeam(file) && file.project ? { id: file.project.id } : homes.get(record.project);
-  const refusal = home ? refusalOf(file, record) : homes.has(record.project) ? "excluded" : "its project is missing";
-  if (refusal || !home) return void count(tally, refusal ?? "");
+  const forgotten = home && isForgotten(file, record, home.id);
+  if (forgotten) file.forgotten.push(record);
+  const missing = homes.has(record.project) ? "excluded" : "its project is missing";
+  const refusal = forgotten ? "forgotten" : home && whyRefused(file, record);
+  if (refusal || !home) {
+    count(tally, refusal ?? missing);
+    return;
+  }
   if (file.restoring && record.id) skipToId(db, record.id);
   const filed = { ...record, project: home.id, origin: home.origin ?? record.origin };
   const { outcome, id } = mergeMemory(db, filed, file.remote?.id);
@@ -139,12 +159,19 @@ function takeMemory(file: Reading, record: RecordOf<"memory">): number | undefin
   if (twin) dropMemory(db, twin.id);
   const there = file.project && !file.remote && outcome !== "added" && memoryByGid(db, record.gid)?.projectId;
   if (there && there !== home.id) file.elsewhere.add(there);
-  return id;
+  const isPlainPassage = record.kind === "passage" && outcome !== "updated" && Object.keys(record.acts).length === 0;
+  if (id && !isPlainPassage) file.arrived.push({ id, gid: record.gid });
 }
 
-/** Tombstones come first and memories last. Returns the ids of the memories that have a subject. */
-function takeBatch(file: Reading, batch: AnyRecord[]): number[] {
+function latestTime(record: AnyRecord): number {
+  if (record.record !== "memory") return record.record === "tombstone" ? record.time : 0;
+  return Math.max(record.time, ...Object.values(record.acts).map(({ clock }) => clock));
+}
+
+/** Tombstones come first and memories last. */
+function takeBatch(file: Reading, batch: AnyRecord[]): void {
   const { db } = file;
+  if (!isTeam(file)) noteSeenTime(db, Math.max(0, ...batch.map(latestTime)));
   const tombstones = batch
     .filter((record) => record.record === "tombstone")
     .filter(({ key }) => !isAnothers(file, key));
@@ -163,14 +190,27 @@ function takeBatch(file: Reading, batch: AnyRecord[]): number[] {
     }
   }
   const memories = batch.filter((record) => record.record === "memory");
-  return receiving(db, () => {
-    const ids = memories.map((memory) => takeMemory(file, memory));
+  receiving(db, () => {
+    for (const memory of memories) takeMemory(file, memory);
     linkSuccessors(
       db,
       memories.map(({ gid }) => gid),
     );
-    return ids.flatMap((id, index) => (id && memories[index]?.subject ? id : []));
   });
+}
+
+/** Returns how many events lost the words of a memory that was forgotten here. */
+function settleFile({ db, arrived, forgotten, restoring }: Reading): number {
+  for (const { gid } of arrived) applyActs(db, gid);
+  if (restoring) writeState(db, RESTORING, undefined);
+  else for (const { id } of arrived) settleArrival(db, id);
+  let erased = 0;
+  for (const memory of forgotten) {
+    // Another device's copy of a forgotten fact gets a tombstone too, so that it goes there as well.
+    if (buriedAt(db, memory.gid) === undefined) bury(db, memory.gid, memory.time);
+    erased += eraseOwnWords(db, memory, selectIds(db, `SELECT id FROM events WHERE key ${IN}`, memory.evidence ?? []));
+  }
+  return erased;
 }
 
 function complain({ problems }: Receiver, problem: string): void {
@@ -207,13 +247,15 @@ export async function receive(into: Receiver, name: string, lines: Iterable<Line
     projects: 0,
     homes: new Map(),
     turns: new Map(),
+    arrived: [],
+    forgotten: [],
     restoring: !into.remote && startRestoring(db, name),
   };
-  const withSubjects: number[] = [];
+  const known = into.tally.get("tombstones");
   let batch: AnyRecord[] = [];
   let [rows, flushedAt, bad, ended] = [0, 0, 0, false];
   const flush = async (): Promise<void> => {
-    indexingTogether(db, () => withSubjects.push(...takeBatch(file, batch)));
+    indexingTogether(db, () => takeBatch(file, batch));
     [batch, rows] = [[], 0];
     into.progress(into.tally.get("added") ?? 0);
     // SQLite's lock has no queue, so a waiting hook gets it only in a pause.
@@ -235,8 +277,11 @@ export async function receive(into: Receiver, name: string, lines: Iterable<Line
     await flush();
   }
   await flush();
-  if (file.restoring) writeState(db, RESTORING, undefined);
-  else if (withSubjects.length > 0) write(db, () => settleRivals(db, withSubjects));
+  const erased = write(db, () => settleFile(file));
+  if (erased > 0 || into.tally.get("tombstones") !== known) {
+    purgeIndex(db);
+    purgeWal(db);
+  }
   into.events = file.events;
   if (bad === BAD_LINES_PER_FILE)
     into.problems.push(`${name} has ${grouped(bad)} lines that cannot be read, so the rest of it was skipped.`);

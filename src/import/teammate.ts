@@ -13,6 +13,17 @@ export const TEAM_PREFIX = "team-";
 const ID_CHARS = 90;
 const TITLE_CHARS = 220;
 
+/** What stays with the user when a memory goes to their team. */
+export const WITHOUT_PERSONAL_PARTS = {
+  origin: null,
+  editedAt: null,
+  pinned: false,
+  acts: {},
+  history: [],
+  proposed: false,
+  scope: "project",
+} satisfies Partial<RecordOf<"memory">>;
+
 const prefixed = (id: string): string => TEAM_PREFIX + id.slice(0, ID_CHARS);
 
 /** The name in a file's header, and the device whose branch has the file. */
@@ -22,7 +33,7 @@ export interface Sender {
 }
 
 /** A note is briefed by its text, and a finding by its title alone. */
-function titleOf({ role, title, text }: RecordOf<"memory">): string {
+function titleWithText({ role, title, text }: RecordOf<"memory">): string {
   const saysMore = role === "note" && text && !oneLine(text).startsWith(title.replace(/…$/, ""));
   return saysMore ? safe(oneLine(`${title} — ${text}`), TITLE_CHARS) : title;
 }
@@ -32,19 +43,18 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
   return {
     ...record,
     gid: prefixed(gid),
-    // These two roles are the user's standing word.
-    role: role === "rule" || role === "note" ? "finding" : role,
-    title: titleOf(record),
+    // A note is briefed as the user's word. A rule is not, while its provenance is a teammate.
+    role: role === "note" ? "finding" : role,
+    ...WITHOUT_PERSONAL_PARTS,
+    fields: role === "rule" ? {} : record.fields,
+    title: titleWithText(record),
     session: session && { host: session.host, ref: prefixed(oneLine(session.ref)) },
     // A date in the future would keep it first in every briefing.
     time: time > Date.now() + DAY_MS ? Date.now() : time,
     provenance: "teammate",
     ...sender,
-    origin: null,
-    editedAt: null,
-    pinned: false,
     supersededBy: supersededBy && prefixed(supersededBy),
-    clocks: { ...clocks, pin: 0, project: 0 },
+    clocks: { ...clocks, project: 0 },
     id: undefined,
     turn: undefined,
     evidence: undefined,

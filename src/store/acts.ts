@@ -15,6 +15,8 @@ interface ActValues {
   edit: Pick<Memory, "type" | "title" | "text" | "facts" | "subject" | "provenance"> & {
     fields?: AnyFields;
     fingerprint: number;
+    /** It was current when it was edited, so the user took it to hold. */
+    current?: boolean;
   };
   pin: { pinned: boolean };
   /** With no reason, the user restored it. `by` is the global id of its correction. */
@@ -67,17 +69,18 @@ function update(db: Db, id: number, columns: Record<string, string | number | bo
   db.query(`UPDATE memories SET ${assignments} WHERE id = ?`).run(...Object.values(columns), id);
 }
 
-/** A pin says that a memory still holds, unless it was retired later. So does restoring, until the user says otherwise. */
-function applyStatus(db: Db, memory: Memory, { pin, status }: Acts): void {
+/** A pin says that a memory still holds, unless it was retired later. So do restoring and editing, until the user says otherwise. */
+function applyStatus(db: Db, memory: Memory, { pin, status, edit }: Acts): void {
   const pinned = pin?.pinned && pin.clock >= (status?.clock ?? 0);
   if (status?.reason && !pinned) {
     const by = (status.by && memoryByGid(db, status.by)?.id) || null;
     // The correction may not have arrived yet, or may have a successor of its own.
     const successor = status.by ? (by ?? memory.supersededBy) : null;
     update(db, memory.id, { superseded_at: status.clock, superseded_by: successor, reason: status.reason });
-  } else if (pinned || status) {
+  } else if (pinned || status || edit?.current) {
     const [successor] = memoriesById(db, [memory.supersededBy ?? 0]);
-    const overruled = !pin?.pinned && successor?.provenance === "user" && successor.time >= (status?.clock ?? 0);
+    const later = successor && successor.time >= Math.max(status?.clock ?? 0, edit?.clock ?? 0);
+    const overruled = !pin?.pinned && later && successor.provenance === "user" && successor.supersededBy !== memory.id;
     if (!overruled) update(db, memory.id, { superseded_at: null, superseded_by: null, reason: null });
   }
 }

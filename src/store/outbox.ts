@@ -1,5 +1,6 @@
 /** Sync remotes, and what each of them still has to be sent. */
 import type { Db } from "./database.ts";
+import { writeState } from "./state.ts";
 
 export interface RemoteProgress {
   /** The last commit taken in from each branch. */
@@ -48,6 +49,14 @@ export function deleteRemote(db: Db, id: number): void {
 
 export function saveRemote(db: Db, { id, passages, progress }: Remote): void {
   db.query("UPDATE remotes SET passages = ?, progress = ? WHERE id = ?").run(passages, JSON.stringify(progress), id);
+}
+
+/** Inside a write transaction: what `work` writes is no local change, so it moves no clock and joins no outbox. */
+export function receiving<Result>(db: Db, work: () => Result): Result {
+  writeState(db, "receiving", true);
+  const result = work();
+  writeState(db, "receiving", undefined);
+  return result;
 }
 
 /** Queues what arrived by one route for the remotes that it did not come from. */

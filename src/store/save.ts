@@ -76,7 +76,7 @@ function refresh(db: Db, id: number, memory: NewMemory): void {
 type Statement = Pick<NewMemory, "kind" | "role" | "projectId" | "author" | "provenance" | "proposed" | "time" | "gid">;
 
 /** Whether it is the user's own word, given after they forgot or retired the same at that time. */
-export function isSaidAnew({ provenance, proposed, time }: Statement, actedAt: number): boolean {
+export function isSaidAnew({ provenance, proposed, time }: Omit<Statement, "projectId">, actedAt: number): boolean {
   return provenance === "user" && !proposed && time > actedAt;
 }
 

@@ -1,10 +1,10 @@
 /** From a remote's outbox to the files that it is sent. A record says how things stand now, whatever led to that. */
 
+import { DONE } from "../core/facts.ts";
 import { memoryRecord, projectRecord } from "../export/describe.ts";
 import { type AnyRecord, headerRecord } from "../export/records.ts";
-import { type Replica, replicaOf, versionOf } from "../export/replica.ts";
-import { reachOf } from "../import/forgetting.ts";
-import { TEAM_PREFIX } from "../import/teammate.ts";
+import { type Replica, readClocks, readReplica } from "../export/replica.ts";
+import { TEAM_PREFIX, WITHOUT_PERSONAL_PARTS } from "../import/teammate.ts";
 import { projectById } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import { outboxPage, type Remote } from "../store/outbox.ts";
@@ -22,25 +22,36 @@ export interface Outgoing {
   upTo: number;
 }
 
-export function isForTeam({ kind, gid, provenance }: Replica): boolean {
-  return kind !== "passage" && provenance !== "teammate" && !gid.startsWith(TEAM_PREFIX);
+const isOwn = ({ kind, gid, provenance }: Replica): boolean =>
+  kind !== "passage" && provenance !== "teammate" && !gid.startsWith(TEAM_PREFIX);
+
+/** Proposals, and rules for all of the user's projects, are personal. */
+export function isForTeam(memory: Replica): boolean {
+  return isOwn(memory) && !memory.proposed && memory.scope === "project";
 }
 
-/** Without the user's pins and what tells of their other projects. Imported or merged history waits to be seen. */
+/** What has become personal, or has left the project, is taken back. Imported or merged history waits to be seen. */
 function forTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
-  if (!isForTeam(memory)) return undefined;
+  if (!isOwn(memory) || memory.proposed) return undefined;
   const content = Math.max(memory.clocks.content, memory.clocks.project);
-  if (memory.projectId !== projectId) return { record: "drop", gid: memory.gid, clock: content };
+  if (memory.projectId !== projectId || !isForTeam(memory)) return { record: "drop", gid: memory.gid, clock: content };
   if (memory.origin !== null && !progress.agreed?.includes(memory.origin)) {
     progress.held = [...new Set(progress.held).add(memory.origin)];
     return undefined;
   }
-  const clocks = { ...memory.clocks, content, pin: 0, project: 0 };
-  return { ...memoryRecord(memory), project: 0, origin: null, pinned: false, clocks };
+  return {
+    ...memoryRecord(memory),
+    ...WITHOUT_PERSONAL_PARTS,
+    // These may hold the user's words as they typed them.
+    fields: memory.role === "rule" ? {} : memory.fields,
+    reason: memory.reason === DONE ? DONE : null,
+    project: 0,
+    clocks: { ...memory.clocks, content, project: 0 },
+  };
 }
 
-function recordOf(db: Db, remote: Remote, key: string): AnyRecord | undefined {
-  const memory = replicaOf(db, key);
+function describeKey(db: Db, remote: Remote, key: string): AnyRecord | undefined {
+  const memory = readReplica(db, key);
   const isTeam = remote.projectId !== null;
   if (memory) {
     if (isTeam) return forTeam(memory, remote);
@@ -49,8 +60,8 @@ function recordOf(db: Db, remote: Remote, key: string): AnyRecord | undefined {
   }
   if (isTeam && key.startsWith(TEAM_PREFIX)) return undefined;
   const time = buriedAt(db, key);
-  if (time !== undefined) return { record: "tombstone", key, time, ...(!isTeam && reachOf(db, key)) };
-  const clock = versionOf(db, key)?.content;
+  if (time !== undefined) return { record: "tombstone", key, time };
+  const clock = readClocks(db, key)?.content;
   return clock === undefined ? undefined : { record: "drop", gid: key, clock };
 }
 
@@ -62,7 +73,7 @@ export function outgoing(db: Db, remote: Remote, author: string | null): Outgoin
       if (page.length === 0) return;
       result.upTo = page.at(-1)?.id ?? 0;
       for (const key of new Set(page.map((row) => row.key))) {
-        const record = recordOf(db, remote, key);
+        const record = describeKey(db, remote, key);
         if (record) yield record;
       }
     }

@@ -3,7 +3,6 @@
 import { MemError } from "../core/errors.ts";
 import { tryLock } from "../core/lock.ts";
 import { MINUTE_MS } from "../core/time.ts";
-import { finishForgetting } from "../curate/finish-forgetting.ts";
 import { refreshFolders } from "../export/folder-context.ts";
 import { attachProjects } from "../import/attach.ts";
 import { log } from "../log/log.ts";
@@ -22,7 +21,7 @@ async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Pro
     // No hook may follow a session's end for days, while the user goes on at another machine.
     return waited >= intervalMs || (waited >= MINUTE_MS && hasSessionEnded(db, triedAt) && outboxSize(db, id) > 0);
   };
-  const context = { db, settings, progress, interactive: false, afterForgetting: () => finishForgetting(db) };
+  const context = { db, settings, progress, interactive: false };
   for (const remote of listRemotes(db)) {
     if (isDue(remote)) {
       remote.progress.triedAt = Date.now();

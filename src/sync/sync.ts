@@ -7,7 +7,6 @@ import { decode } from "../core/files.ts";
 import { type JsonLine, parseObject } from "../core/lines.ts";
 import { dataPath } from "../core/paths.ts";
 import { digestOf, plural } from "../core/text.ts";
-import { isRemaking } from "../curate/unsourced.ts";
 import { withheldProjects } from "../export/describe.ts";
 import { headerRecord, NewerFormat } from "../export/records.ts";
 import { type Receiver, receive, receiver } from "../import/receive.ts";
@@ -43,8 +42,6 @@ export interface SyncContext {
   settings: Settings;
   interactive: boolean;
   progress(text: string): void;
-  /** Called between taking in and sending, when something was forgotten. */
-  afterForgetting(): Promise<void>;
   /** Starts this device's branch afresh from what the store holds now. */
   purge?: boolean;
 }
@@ -57,8 +54,8 @@ export interface Exchange {
   problems: string[];
 }
 
-const groupOf = (remote: Remote): string => (remote.projectId === null ? "devices/" : "team/");
-const ownBranch = (db: Db, remote: Remote): string => groupOf(remote) + deviceId(db);
+const branchPrefix = (remote: Remote): string => (remote.projectId === null ? "devices/" : "team/");
+const ownBranch = (db: Db, remote: Remote): string => branchPrefix(remote) + deviceId(db);
 
 export async function authorName({ syncAuthor }: Settings): Promise<string> {
   const configured = syncAuthor || (await git(dataPath(), ["config", "user.name"], { allow: 1 }));
@@ -97,7 +94,7 @@ function requireKind(remote: Remote, branches: string[]): void {
   );
 }
 
-function* linesOf(text: string): Generator<JsonLine> {
+function* splitLines(text: string): Generator<JsonLine> {
   for (let [start, number] = [0, 1]; start < text.length; number++) {
     const end = text.indexOf("\n", start) + 1 || text.length;
     const line = text.slice(start, end);
@@ -110,7 +107,7 @@ async function takeBranch(clone: Clone, into: Receiver, branch: string, tip: str
   const device = branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown";
   for await (const { path, content } of filesSince(clone, tip, since)) {
     const name = `mem/${branch}:${path}`;
-    if (content) await receive(into, name, linesOf(decode(content)), device);
+    if (content) await receive(into, name, splitLines(decode(content)), device);
     else {
       count(into.tally, "oversized file");
       into.problems.push(`${name}: over the limit of ${FILE_BYTES >> 20} MB`);
@@ -134,7 +131,7 @@ async function pull(clone: Clone, into: Receiver, tips: Map<string, string>): Pr
   const pulled: Pulled = { purged: false };
   for (const branch of new Set([own, ...Object.keys(read), ...tips.keys()])) {
     const [tip, since] = [tips.get(branch), read[branch]];
-    if (tip === since || !branch.startsWith(groupOf(remote))) continue;
+    if (tip === since || !branch.startsWith(branchPrefix(remote))) continue;
     const rewritten = since !== undefined && !(tip && (await continues(clone, tip, since)));
     pulled.purged ||= rewritten;
     try {
@@ -214,7 +211,6 @@ async function exchange(context: SyncContext, remote: Remote): Promise<Exchange>
         requireKind(remote, [...tips.keys()]);
         const { purged, newer } = await pull(clone, into, tips);
         noteUnread(remote, into);
-        if (into.tally.has("tombstones") || isRemaking(db)) await context.afterForgetting();
         // Hooks may have recorded a new project during the fetch.
         remote.progress.withheld = withheldProjects(db, settings);
         Object.assign(result, await push(context, clone, tips));

@@ -6,6 +6,7 @@ import { briefingOf, session } from "../support/session.ts";
 import { transcript } from "../support/transcript.ts";
 
 const WORD = "zanzibarqx";
+const QUOTING = `SELECT id FROM memories WHERE kind != 'passage' AND instr(title || text || facts || fields, '${WORD}')`;
 
 async function remembered() {
   const box = sandbox();
@@ -18,16 +19,13 @@ async function remembered() {
   const path = box.write("t.jsonl", log.text());
   await box.ok(["import", path]);
   await box.ok(["remember", "Another note"], { cwd: box.repo("other") });
-  const id = (where) => box.sql(`SELECT id FROM memories WHERE ${where} ORDER BY id`)[0].id;
-  return { box, log, path, id };
+  return { box, log, path };
 }
 
 describe("mem forget leaves no byte, and an import brings nothing back", () => {
   const ways = {
-    "an observation's id": [({ id }) => [id("role = 'rule'")], true],
-    "a passage's id, as shown": [({ id }) => [`#${id("kind = 'passage'")}`], true],
+    "the ids of all that quotes it": [({ box }) => box.sql(QUOTING).map(({ id }) => `#${id}`), true],
     "matching text": [() => ["--match", WORD.toUpperCase()], true],
-    "a summary's id": [({ id }) => [id("kind = 'summary'")], false],
     "a session": [({ log }) => ["--session", log.sessionId.slice(0, 8)], false],
     "a project": [() => ["--project", "shop"], false],
     age: [() => ["--before", "30d"], false],
@@ -46,8 +44,7 @@ describe("mem forget leaves no byte, and an import brings nothing back", () => {
     box.write(path, `${log.text()}\n`);
     expect(await box.ok(["import", path])).toContain("Imported 0 events");
     expect(await box.filesHolding(WORD)).toEqual([]);
-    const briefing = await briefingOf(box);
-    expect([briefing.includes("kept-a81f3"), briefing.includes("last session")]).toEqual([restStays, restStays]);
+    expect((await box.ok(["search", "BUILD_TAG", "--all-projects"])).includes("kept-a81f3")).toBe(restStays);
     expect(await box.ok(["briefing", "--project", "other"])).toContain("Another note");
   });
 });
@@ -102,15 +99,46 @@ test("a session that goes on after it was forgotten is recorded again", async ()
   expect(await briefingOf(box)).toContain("later-1");
 });
 
-test("forgetting a value takes the reply that repeated it", async () => {
+test("a value's words leave the output and the reply that repeated it, and what still quotes them is named", async () => {
   const box = sandbox();
   const s = session(box);
   await s.prompt("build");
   await s.run("./build", "BUILD_TAG=zq-81f3x");
   await s.stop("The tag is zq-81f3x.");
   await box.settle();
-  await box.ok(["forget", box.sql("SELECT id FROM memories WHERE role = 'value'")[0].id, "--yes"]);
-  expect(await box.filesHolding("81f3x")).toEqual([]);
+  const { stderr } = await box.mem(["forget", box.sql("SELECT id FROM memories WHERE role = 'value'")[0].id, "--yes"]);
+  expect(box.sql("SELECT text FROM whole_events WHERE kind = 'reply'")).toEqual([{ text: "The tag is [forgotten]." }]);
+  const left = box.sql("SELECT id, kind FROM memories WHERE instr(title || text || facts, '81f3x')");
+  expect(left.filter(({ id, kind }) => kind === "passage" || !stderr.includes(`#${id}`))).toEqual([]);
+});
+
+test("a passage leaves its event, and the rest of the event stays", async () => {
+  const box = sandbox();
+  const output = Array.from({ length: 200 }, (_, i) => `line ${i} of the ${i === 0 ? WORD : "plain"} output`).join(
+    "\n",
+  );
+  await box.ok(["import", box.write("t.jsonl", transcript(box.cwd).prompt("look").run("cat log", output).text())]);
+  const [first, ...others] = box.sql("SELECT id, text FROM memories WHERE type = 'run' ORDER BY id");
+  await box.ok(["forget", first.id, "--yes"]);
+  expect(await box.filesHolding(WORD)).toEqual([]);
+  expect(box.sql("SELECT id, text FROM memories WHERE type = 'run' ORDER BY id")).toEqual(others);
+  expect(box.sql("SELECT text FROM whole_events WHERE kind = 'tool'")[0].text).toContain("line 199");
+});
+
+test("--match takes a branch's name, and leaves the work that was done on it", async () => {
+  const box = sandbox();
+  const log = transcript(box.cwd).prompt("Always use pnpm.").reply("Noted.");
+  await box.ok(["import", box.write("t.jsonl", log.text().replaceAll('"main"', `"feat/${WORD}"`))]);
+  const before = box.sql("SELECT id FROM memories");
+  expect(await box.ok(["forget", "--match", WORD, "--yes"])).toContain(`Forgot the branch name feat/${WORD}`);
+  expect([await box.filesHolding(WORD), box.sql("SELECT id FROM memories")]).toEqual([[], before]);
+});
+
+test.each(["NFD", "NFC"])("--match finds accents that were stored as %s by their other encoding", async (form) => {
+  const box = sandbox();
+  await session(box).prompt(`Ask Zoë${WORD} about it`.normalize(form));
+  await box.ok(["forget", "--match", "ZOË".normalize(form === "NFD" ? "NFC" : "NFD"), "--yes"]);
+  expect(await box.filesHolding(WORD)).toEqual([]);
 });
 
 test.each([0, 1])("a rule said in two sessions outlives session %d", async (which) => {

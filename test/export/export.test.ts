@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { copyFileSync, readFileSync, statSync } from "node:fs";
+import { copyFileSync, readdirSync, statSync } from "node:fs";
 import { shared, testWithShared } from "../support/needs.ts";
 import { session } from "../support/session.ts";
 import { device, idOf, remember, SECRET, STATE, titlesOf, work } from "./support.ts";
@@ -48,11 +48,32 @@ test("an empty store reads an export back to the same store, however it was save
   expect(await box.ok(ALL)).toBe(text);
 }, 60_000);
 
-/** The file is the released format. A change that needs it edited needs a new version. */
-test("a file in version 1 of the format is read, and written again byte for byte", async () => {
-  const [box, path] = [device(), `${import.meta.dir}/format-1.jsonl`];
-  await box.ok(["import", path]);
-  expect(await box.ok(ALL)).toBe(readFileSync(path, "utf8"));
+test("a session id of any length, and times in seconds, come back", async () => {
+  const [box, copy] = [device(), device()];
+  const live = session(box, { id: "s".repeat(501) });
+  await live.prompt("Raise the limit");
+  await live.stop();
+  await box.ok(["drain"]);
+  const inSeconds = (await box.ok(ALL)).replace(/("(?:time|startedAt|lastAt)":\d{10})(\d{3})/g, "$1.$2");
+  expect(await copy.ok(["import", copy.write("m.jsonl", inSeconds)])).not.toContain("malformed");
+  expect(copy.sql(STATE)).toEqual(box.sql(STATE));
+});
+
+test("what is known of a session, a turn and a fact travels", async () => {
+  const [box, copy] = [device(), device()];
+  await work(box);
+  await box.ok(["rules", "add", "Answer in English", "--global"]);
+  await box.ok(["retire", idOf(box, "quokka"), "--reason", "The linter is gone"]);
+  await box.settle();
+  box.sql("UPDATE sessions SET attended = 0, compacted_at = 1772359200000");
+  box.sql("UPDATE turns SET rolled_back = 1");
+  await copy.ok(["import", copy.write("m.jsonl", await box.ok(ALL))]);
+  const known = "SELECT attended, compacted_at, rolled_back FROM sessions s JOIN turns ON session_id = s.id";
+  for (const query of [STATE, known, "SELECT * FROM acts"]) expect(copy.sql(query)).toEqual(box.sql(query));
+  expect(copy.sql("SELECT scope, reason FROM memories WHERE role = 'rule'")).toEqual([
+    { scope: "project", reason: "The linter is gone" },
+    { scope: "user", reason: null },
+  ]);
 });
 
 testWithShared("real sessions come back from an export as they were", async () => {
@@ -106,7 +127,7 @@ test("what comes in is scrubbed, bad lines are named, --project holds, and a new
   expect(other.sql(STATE).map(({ project }) => project)).toEqual(box.sql(STATE).map(() => "store"));
   const cut = other.write("cut.jsonl", text.slice(0, text.indexOf('{"record":"memory"')));
   expect((await other.mem(["import", cut])).stderr).toContain("cut short");
-  const newer = await other.mem(["import", other.write("n.jsonl", text.replace('"version":1', '"version":2'))]);
+  const newer = await other.mem(["import", other.write("n.jsonl", text.replace('"version":2', '"version":3'))]);
   expect(newer).toMatchObject({ code: 1, stderr: expect.stringContaining("Upgrade mem") });
 });
 
@@ -119,6 +140,30 @@ test("Markdown is readable, and stored text stays text in it", async () => {
   expect(text).toMatch(/^# shop\n\n## 2026-03-01\n\n### #\d+ /);
   expect(html.match(/<(h1|script|img|pre|b)\b/g)).toEqual(["<h1"]);
   expect(html).toContain("&lt;script&gt;alert(1)");
+});
+
+test.each(["__init__.py and *args, **kwargs", "> # x", "- a\n1. b\n===", "~~a~~ | b &amp; c \\* snake_case"])(
+  "Markdown shows %j as it was written",
+  async (written) => {
+    const box = device();
+    await remember(box, `Mind this\n${written}`);
+    const html = Bun.markdown.html(await box.ok(["export", "--format", "markdown"]));
+    expect(html).toContain(`<p>Mind this\n${Bun.escapeHTML(written)}</p>`);
+  },
+);
+
+test("a backup removes what a killed one left, and not what a running one is writing", async () => {
+  const box = device();
+  await remember(box, "Something");
+  const dead = Bun.spawnSync(["git", "--version"]).pid;
+  const kept = [`mem-backup-2026-01-01T000000.db.${process.pid}.tmp`, `notes.${dead}.tmp`];
+  for (const name of [...kept, `mem-backup-2026-01-01T000000.db.${dead}.tmp`]) box.write(`backups/${name}`, "part");
+  await box.ok(["backup", `${box.home}/backups`]);
+  expect(
+    readdirSync(`${box.home}/backups`)
+      .filter((name) => name.endsWith(".tmp"))
+      .sort(),
+  ).toEqual(kept);
 });
 
 test("a backup made while hooks write is whole and private, and opens as the store", async () => {

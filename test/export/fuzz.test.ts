@@ -100,7 +100,7 @@ test(
 );
 
 test(
-  "damaged files on a team's remote change nothing of the user's, and nothing in them is standing",
+  "damaged files on a team's remote change nothing of the user's, and nothing in them becomes the user's word",
   async () => {
     const [url, box] = await team();
     await work(box);
@@ -110,8 +110,9 @@ test(
     expect(await box.ok(["sync"])).toMatch(/received [1-9].*malformed line/);
     await expectUsable(box);
     expect(box.sql(`${STATE} WHERE provenance != 'teammate'`)).toEqual(before);
-    const standing = "pinned OR role IN ('rule', 'note') OR author IS NULL";
-    expect(box.sql(`SELECT id FROM memories WHERE provenance = 'teammate' AND (${standing})`)).toEqual([]);
+    const usersWord =
+      "pinned OR role = 'note' OR scope != 'project' OR gid IN (SELECT gid FROM acts) OR author IS NULL";
+    expect(box.sql(`SELECT id FROM memories WHERE provenance = 'teammate' AND (${usersWord})`)).toEqual([]);
   },
   TIMEOUT_MS,
 );

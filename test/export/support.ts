@@ -36,7 +36,8 @@ export const idOf = (box, text) =>
 
 /** All that two stores must agree on. */
 export const STATE = `SELECT m.gid, m.kind, m.type, m.role, m.title, m.text, m.facts, m.concepts, m.files, m.time, m.branch, m.weight,
-  m.subject, m.provenance, m.author, m.device, m.observer, m.pinned, m.edited_at, m.superseded_at, p.name AS project,
+  m.subject, m.provenance, m.author, m.device, m.observer, m.pinned, m.edited_at, m.superseded_at, m.fields, m.status, m.reason, m.scope,
+  p.name AS project,
   (SELECT gid FROM memories WHERE id = m.superseded_by) AS successor, (SELECT ref FROM sessions WHERE id = m.session_id) AS session
   FROM memories m JOIN projects p ON p.id = m.project_id`;
 

@@ -2,13 +2,14 @@ import { expect, test } from "bun:test";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { editMemory, setPinned } from "../../src/curate/edit.ts";
-import { forget, planForget } from "../../src/curate/forget.ts";
-import { dropMemory } from "../../src/export/replica.ts";
+import { setPinned } from "../../src/curate/acts.ts";
+import { editMemory } from "../../src/curate/edit.ts";
+import { forget } from "../../src/curate/forget/forget.ts";
+import { planForget } from "../../src/curate/forget/plan.ts";
 import { openDatabase, write } from "../../src/store/database.ts";
 import { memoriesById } from "../../src/store/memories.ts";
 import { saveMemory } from "../../src/store/save.ts";
-import { supersede } from "../../src/store/supersede.ts";
+import { dropMemory, supersede } from "../../src/store/supersede.ts";
 import { bareRepository, device, remember, STATE } from "../export/support.ts";
 
 /** `MEM_TEST_SYNC_RUNS=200` searches for longer. */

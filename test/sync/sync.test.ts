@@ -63,12 +63,13 @@ describe("your own devices", () => {
     expect([titlesOf(a), stateOf(a)]).toEqual([before, stateOf(b)]);
   });
 
-  test("forgetting on the other device takes the source events too, and a purge clears the history", async () => {
+  test("forgetting on the other device takes its words from the events too, and a purge clears the history", async () => {
     const [url, a, b] = await pair();
     await work(a, a.cwd, "wombat");
     await remember(a, "Keep this one");
     await sync(a, b);
-    await b.ok(["forget", idOf(b, "wombat linter"), "--yes"]);
+    const summaries = b.sql("SELECT id FROM memories WHERE kind = 'summary'").map(({ id }) => id);
+    await b.ok(["forget", idOf(b, "wombat linter"), ...summaries, "--yes"]);
     await sync(b, a, b);
     for (const box of [a, b]) expect(await box.filesHolding("wombat linter")).toEqual([]);
     expect(historyOf(url)).toContain("wombat linter");
@@ -137,7 +138,7 @@ describe("your own devices", () => {
     pushLines(a, url, "devices/00", [{ record: "memory" }]);
     await sync(a);
     expect(await syncCheck(a)).toMatchObject({ status: "warn", detail: expect.stringContaining("0.jsonl:1") });
-    pushLines(a, url, "devices/01", [{ record: "header", format: "mem", version: 2 }]);
+    pushLines(a, url, "devices/01", [{ record: "header", format: "mem", version: 3 }]);
     await remember(a, "Still goes");
     expect(await a.mem(["sync"])).toMatchObject({ code: 1, stderr: expect.stringContaining("Upgrade mem") });
     expect(historyOf(url)).toContain("Still goes");

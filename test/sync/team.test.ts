@@ -23,7 +23,7 @@ describe("a team's remote", () => {
     expect(historyOf(url)).not.toContain("Private to me");
   });
 
-  test("a teammate's memories show their author and are never standing; their edits and forgetting follow", async () => {
+  test("a teammate's memories show their author and are never the user's word; their edits and forgetting follow", async () => {
     const [, a, b] = await team();
     const id = await remember(a, "Always use tabs", "--pin");
     await sync(a, b);

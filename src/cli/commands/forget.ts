@@ -5,8 +5,8 @@ import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { clip, plural } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
-import { forgetNow } from "../../curate/finish-forgetting.ts";
-import { type Plan, planForget, purgeWal, type Selection } from "../../curate/forget.ts";
+import { forgetNow, purgeWal } from "../../curate/forget/forget.ts";
+import { findQuoting, type Plan, planForget, type Selection } from "../../curate/forget/plan.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
@@ -28,7 +28,7 @@ interface Flags extends ProjectFlags {
   dryRun?: boolean;
 }
 
-function sessionIdsOf(db: Db, typed: string): number[] {
+function findSessionIds(db: Db, typed: string): number[] {
   const sessions = sessionsCalled(db, typed);
   const refs = new Set(sessions.map(({ ref }) => ref));
   if (refs.size !== 1)
@@ -38,7 +38,7 @@ function sessionIdsOf(db: Db, typed: string): number[] {
   return sessions.map(({ id }) => id);
 }
 
-function selectionOf(db: Db, ids: string[], flags: Flags): Selection {
+function readSelection(db: Db, ids: string[], flags: Flags): Selection {
   const [session, match, before] = [flags.session, flags.match, flags.before].map((flag) => flag?.toString());
   const filtered = [session, match, before].some((flag) => flag !== undefined);
   if (ids.length > 0 && filtered) throw new UsageError("give ids, or --session, --match and --before, but not both");
@@ -52,7 +52,7 @@ function selectionOf(db: Db, ids: string[], flags: Flags): Selection {
   const everywhere = flags.allProjects || (session !== undefined && flags.project === undefined);
   return {
     projectId: everywhere ? undefined : (scopeOf(db, flags).project?.id ?? 0),
-    sessionIds: session === undefined ? undefined : sessionIdsOf(db, session),
+    sessionIds: session === undefined ? undefined : findSessionIds(db, session),
     text: match,
     before: before === undefined ? undefined : parseDate(before, "start"),
   };
@@ -69,9 +69,18 @@ function preview(db: Db, plan: Plan): string {
   return table(rows) + (more > 0 ? `\n… and ${plural(more, "older memory", "older memories")}` : "");
 }
 
+function describeAmount({ memories, events, branches }: Plan): string {
+  const parts = [
+    memories.length > 0 && plural(memories.length, "memory", "memories"),
+    events.length > 0 && plural(events.length, "event"),
+    ...branches.map((branch) => `the branch name ${quote(branch)}`),
+  ];
+  return parts.filter(Boolean).join(" and ");
+}
+
 export default function register(cli: CAC): void {
   cli
-    .command("forget [...ids]", "Delete memories for good, with the events they came from")
+    .command("forget [...ids]", "Delete memories for good, and their words from the events they came from")
     .option("--session <id>", "A whole session, by its host's id or the start of it")
     .option("--project <name>", "A whole project, or where to look for --match and --before")
     .option("--match <text>", "All that holds this text, in any letter case")
@@ -85,15 +94,20 @@ export default function register(cli: CAC): void {
       using db = openDatabase();
       // What waits in the spool and the journal must be seen too.
       await drainInForeground(db, currentSettings(), drainQuick);
-      const selection = selectionOf(db, ids, flags);
+      const selection = readSelection(db, ids, flags);
       const plan = planForget(db, selection);
-      const amount = `${plural(plan.memories.length, "memory", "memories")} and ${plural(plan.events.length, "event")}`;
-      if (plan.memories.length + plan.events.length === 0) {
+      const amount = describeAmount(plan);
+      if (!amount) {
         // An earlier run may have been killed between its commit and this step.
         purgeWal(db);
         return print("Nothing matches.");
       }
-      print(preview(db, plan));
+      if (plan.memories.length > 0) print(preview(db, plan));
+      const quoting = findQuoting(db, plan).map(({ id }) => `#${id}`);
+      if (quoting.length > 0)
+        note(
+          `The same words stay in ${clip(quoting.join(", "), 200)}. Name those too, or use --match, to remove them there.`,
+        );
       if (flags.dryRun) return print(`This would forget ${amount}.`);
       if (!flags.yes && !(await confirm(`Forget ${amount} for good?`))) {
         throw new MemError(

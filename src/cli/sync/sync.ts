@@ -4,7 +4,6 @@ import { MemError, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { locate } from "../../core/place.ts";
 import { plural } from "../../core/text.ts";
-import { finishForgetting } from "../../curate/finish-forgetting.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { attachProjects } from "../../import/attach.ts";
 import { listed } from "../../import/tally.ts";
@@ -30,8 +29,7 @@ export interface SyncFlags extends ProjectFlags {
 
 export async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false): Promise<void> {
   const line = progress();
-  const afterForgetting = (): Promise<void> => finishForgetting(db);
-  const context = { db, settings, purge, afterForgetting, interactive: isInteractive(), progress: line.update };
+  const context = { db, settings, purge, interactive: isInteractive(), progress: line.update };
   const isFirst = !remote.progress.syncedAt;
   const { sent, forgets, received, problems } = await syncRemote(context, remote).finally(line.done);
   const added = plural(received.get("added") ?? 0, "new memory", "new memories");

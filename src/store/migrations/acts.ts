@@ -24,6 +24,7 @@ INSERT INTO acts SELECT gid, 'pin', coalesce(pin, 1), json_object('pinned', json
 INSERT INTO acts SELECT m.gid, 'status', m.superseded_at, json_object('reason', 'corrected', 'by', s.gid)
   FROM memories m CROSS JOIN memories s ON s.id = m.superseded_by
   WHERE m.superseded_by IS NOT NULL AND s.observer = 'manual' AND s.provenance = 'user' AND s.subject IS NULL;
+UPDATE memories SET reason = 'corrected' WHERE gid IN (SELECT gid FROM acts WHERE kind = 'status');
 
 DROP TABLE remaking;
 DROP INDEX versions_summaries;

@@ -1,0 +1,144 @@
+/** What a forgetting would take. Nothing here writes. */
+import type { Memory } from "../../core/memory.ts";
+import { type Db, IN } from "../../store/database.ts";
+import { ownWords } from "../../store/erase.ts";
+import { memoriesById } from "../../store/memories.ts";
+
+/** What to forget. The conditions that are given must all hold. */
+export interface Selection {
+  ids?: number[];
+  sessionIds?: number[];
+  projectId?: number;
+  /** Matched as plain text, whatever its letter case and however its accents are encoded. */
+  text?: string;
+  before?: number;
+}
+
+export interface Plan {
+  selection: Selection;
+  memories: number[];
+  events: number[];
+  /** What was selected, but stays because another session said it too. */
+  repeated: number[];
+  /** The sessions that lose their work in a project, or all of it up to a time. */
+  sessions: { id: number; projectId: number }[];
+  /** Branches whose name holds the text. They lose the name, and their memories stay. */
+  branches: string[];
+}
+
+/** The first column of a query whose parameters are all lists. */
+export function selectIds(db: Db, sql: string, ...lists: unknown[][]): number[] {
+  return db
+    .query(sql)
+    .values(...lists.map((list) => JSON.stringify(list)))
+    .map(([id]) => Number(id));
+}
+
+/** A condition on a table with `session_id` and `project_id`. */
+export function within({ sessionIds, projectId, before }: Selection, time = "time"): string {
+  const conditions = [
+    sessionIds && `session_id IN (${sessionIds})`,
+    projectId !== undefined && `project_id = ${projectId}`,
+    before !== undefined && `${time} < ${before}`,
+  ];
+  return conditions.filter(Boolean).join(" AND ") || "TRUE";
+}
+
+const comparable = (text: string): string => text.normalize().toLowerCase();
+
+function listStrings(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value ? Object.values(value).flatMap(listStrings) : [];
+}
+
+/** The rows that hold the text. The query gives an id, plain text, and JSON of which only the strings count. */
+export function findHolding(db: Db, sql: string, text: string): number[] {
+  const [wanted, escaped] = [comparable(text), comparable(JSON.stringify(text).slice(1, -1))];
+  const holds = (said: string): boolean => comparable(said).includes(wanted);
+  const found: number[] = [];
+  for (const { id, plain, json } of db.query<{ id: number; plain: string; json: string }, []>(sql).iterate()) {
+    // The arguments of some tools are JSON text, where quotes are escaped.
+    const inJson = comparable(json).includes(escaped) && listStrings(JSON.parse(json)).some(holds);
+    if (inJson || holds(plain) || (escaped !== wanted && comparable(plain).includes(escaped))) found.push(id);
+  }
+  return found;
+}
+
+const lines = (...columns: string[]): string =>
+  columns.map((column) => `coalesce(${column}, '')`).join(" || char(10) || ");
+
+function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memories" | "events" | "branches"> {
+  const events = findHolding(
+    db,
+    `SELECT e.id, ${lines("text", "call ->> 'input'", "call ->> 'purpose'")} AS plain, coalesce(call -> 'files', '[]') AS json
+     FROM turns t JOIN whole_events e ON e.turn_id = t.id WHERE ${within(selection)}`,
+    text,
+  );
+  const holding = findHolding(
+    db,
+    `SELECT id, ${lines("title", "text", "reason", "substr(subject, instr(subject, ':') + 1)")} AS plain,
+       '[' || facts || ',' || files || ',' || fields || ',' || history || ']' AS json
+     FROM memories WHERE ${within(selection)}`,
+    text,
+  );
+  const names = db.query<{ branch: string }, []>(
+    `SELECT branch FROM turns WHERE branch NOT NULL AND ${within(selection, "started_at")}
+     UNION SELECT branch FROM memories WHERE branch NOT NULL AND ${within(selection)}`,
+  );
+  const branches = names.all().flatMap(({ branch }) => (comparable(branch).includes(comparable(text)) ? branch : []));
+  return { events, memories: [...holding, ...findPassages(db, events)], branches };
+}
+
+/** The passages that are slices of these events and of no other. */
+export function findPassages(db: Db, events: number[]): number[] {
+  const sql = `SELECT id FROM memories m WHERE id IN (SELECT memory_id FROM evidence WHERE event_id ${IN}) AND +kind = 'passage'
+    AND NOT EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN})`;
+  return selectIds(db, sql, events, events);
+}
+
+/** A span of work goes with all that was made from it. Only a word-for-word repeat can be told to rest on other work too. */
+function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events" | "repeated" | "sessions"> {
+  const events = selectIds(db, `SELECT e.id FROM turns t JOIN events e ON e.turn_id = t.id WHERE ${within(selection)}`);
+  const parts = `SELECT session_id AS id, project_id AS projectId FROM turns WHERE events > 0 AND ${within(selection, "started_at")}`;
+  const made = selectIds(
+    db,
+    `SELECT id FROM memories WHERE ${within(selection)} UNION SELECT memory_id FROM evidence WHERE event_id ${IN}
+     UNION SELECT m.id FROM (${parts}) p CROSS JOIN memories m INDEXED BY memories_summaries
+       ON m.session_id = p.id AND m.project_id = p.projectId AND m.kind = 'summary'`,
+    events,
+  );
+  const repeated = selectIds(
+    db,
+    `SELECT id FROM memories m WHERE id ${IN} AND (observer = 'builtin' OR role = 'rule') AND history = '[]'
+     AND role IS NOT 'outcome' AND EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN})
+     AND NOT (${isWholeProject(selection)} AND ${within(selection)})`,
+    made,
+    events,
+  );
+  const sessions = db.query<Plan["sessions"][number], []>(
+    `${parts} UNION SELECT session_id, project_id FROM memories WHERE session_id NOT NULL AND ${within(selection)}`,
+  );
+  return { events, repeated, memories: [...new Set(made).difference(new Set(repeated))], sessions: sessions.all() };
+}
+
+export function isWholeProject({ ids, sessionIds, text, before }: Selection): boolean {
+  return [ids, sessionIds, text, before].every((condition) => condition === undefined);
+}
+
+export const NOTHING: Plan = { selection: {}, memories: [], events: [], repeated: [], sessions: [], branches: [] };
+
+export function planForget(db: Db, selection: Selection): Plan {
+  const { ids, text } = selection;
+  const found = ids ? { memories: ids } : text ? planMatch(db, selection, text) : planSpan(db, selection);
+  return { ...NOTHING, ...found, selection, memories: [...new Set(found.memories)].sort((a, b) => a - b) };
+}
+
+/** Other memories of the same sessions that quote what is forgotten by id. They were not named, so they keep their text. */
+export function findQuoting(db: Db, { selection: { ids = [] } }: Plan): Memory[] {
+  const sql = `SELECT id FROM memories WHERE kind != 'passage' AND id NOT ${IN} AND session_id IN (
+    SELECT session_id FROM evidence v JOIN events e ON e.id = v.event_id JOIN turns t ON t.id = e.turn_id WHERE memory_id ${IN})`;
+  const words = memoriesById(db, ids).flatMap((memory) => ownWords(memory) ?? []);
+  return memoriesById(db, selectIds(db, sql, ids, ids)).filter(({ title, text, facts }) =>
+    words.some((pattern) => [title, text, ...facts].join("\n").search(pattern) >= 0),
+  );
+}

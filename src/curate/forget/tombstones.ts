@@ -1,0 +1,54 @@
+/** Forgetting what another device forgot. A tombstone holds no text, so the words to erase are read from the copy here. */
+import { type Db, IN } from "../../store/database.ts";
+import { memoryByGid } from "../../store/memories.ts";
+import { forward, receiving } from "../../store/outbox.ts";
+import { buriedAt, bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
+import { forget } from "./forget.ts";
+import { findPassages, NOTHING, planForget, type Selection, selectIds } from "./plan.ts";
+
+export interface Tombstone {
+  key: string;
+  time: number;
+  /** In version 1 of the format, the memory's session was forgotten with it, up to this time. */
+  sessionUntil?: number;
+}
+
+/** The work on this device that the tombstones of sessions cover. Copies of others' work have tombstones of their own. */
+function findBuriedWork(db: Db, news: Tombstone[]): Selection[] {
+  const times = new Map(news.map(({ key, time }) => [key, time]));
+  const worked = db.query<{ id: number; projectId: number; host: string; ref: string }, []>(
+    "SELECT DISTINCT s.id, t.project_id AS projectId, host, s.ref FROM turns t JOIN sessions s ON s.id = t.session_id WHERE events > 0",
+  );
+  const work = worked.all().map(({ id, projectId, host, ref }) => {
+    const keys = [sessionKey(host, ref), ...keysInProject(db, projectId, sessionKey(host, ref))];
+    return { sessionIds: [id], projectId, before: Math.max(...keys.map((key) => times.get(key) ?? -1)) + 1 };
+  });
+  for (const { key, sessionUntil } of news) {
+    const { sessionId, projectId } = (sessionUntil && memoryByGid(db, key)) || {};
+    if (sessionId && projectId) work.push({ sessionIds: [sessionId], projectId, before: (sessionUntil ?? 0) + 1 });
+  }
+  return work.filter(({ before }) => before > 0);
+}
+
+/** Returns how many memories went, and how many of the tombstones are news. Call it in a write transaction. */
+export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): { deleted: number; news: number } {
+  const news = all.filter(({ key, time }) => (buriedAt(db, key) ?? -1) < time);
+  if (news.length === 0) return { deleted: 0, news: 0 };
+  receiving(db, () => {
+    for (const { key, time } of news) bury(db, key, time);
+  });
+  const keys = news.map(({ key }) => key);
+  for (const key of keys) forward(db, key, fromRemote, []);
+  const time = Math.max(...news.map((tombstone) => tombstone.time));
+  let deleted = 0;
+  for (const selection of findBuriedWork(db, news)) {
+    const plan = planForget(db, selection);
+    forget(db, plan, time);
+    deleted += plan.memories.length;
+  }
+  const events = selectIds(db, `SELECT id FROM events WHERE key ${IN}`, keys);
+  const named = selectIds(db, `SELECT id FROM memories WHERE gid ${IN}`, keys);
+  const memories = [...new Set([...named, ...findPassages(db, events)])];
+  forget(db, { ...NOTHING, memories, events }, time);
+  return { deleted: deleted + memories.length, news: news.length };
+}

@@ -1,0 +1,77 @@
+/** The files in release-0.1.0/ were written by that release: one store, its export, and the remote of two devices. */
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { bareRepository, device, idOf } from "./support.ts";
+
+const fixture = (name) => join(import.meta.dir, "release-0.1.0", name);
+const SHOP = ["--project", "shop"];
+
+function releasedStore() {
+  const box = device();
+  box.write(".mem/mem.db", Bun.gunzipSync(readFileSync(fixture("mem.db.gz"))));
+  return box;
+}
+
+function releasedRemote(box) {
+  const url = bareRepository();
+  box.git(url, "fetch", "-q", fixture("remote.bundle"), "refs/*:refs/*");
+  return url;
+}
+
+async function fromExport() {
+  const box = device();
+  await box.ok(["import", fixture("export.jsonl")]);
+  return box;
+}
+
+async function fromRemote() {
+  const box = device();
+  await box.ok(["sync", "init", releasedRemote(box)]);
+  return box;
+}
+
+test.each([
+  ["database", releasedStore],
+  ["export", fromExport],
+  ["sync remote", fromRemote],
+])("a released %s opens whole, and its edits, pins and tombstones hold", async (_, open) => {
+  const box = await open();
+  await box.ok(["import", fixture("forgotten-session.jsonl"), ...SHOP]);
+  await box.ok(["import", fixture("export.jsonl")]);
+  const facts = "SELECT role, title, pinned, status FROM memories WHERE kind = 'observation' ORDER BY title";
+  expect(box.sql(facts).map((row) => Object.values(row).join(" | "))).toEqual([
+    "rule | Always use pnpm. | 0 | current",
+    "rule | Never push to main. | 1 | current",
+    "command | Tests must run with `make test` | 0 | current",
+    "todo | To do: Add retries to the upload client | 0 | current",
+    "note | We use library A | 0 | retired",
+    "note | We use library B | 0 | current",
+  ]);
+  const acts = box.sql("SELECT a.kind FROM acts a JOIN memories USING (gid) WHERE a.kind != 'status' ORDER BY title");
+  expect(acts.map(({ kind }) => kind)).toEqual(["pin", "pin", "edit"]);
+  expect([await box.filesHolding("zanzibar"), await box.filesHolding("passing thought")]).toEqual([[], []]);
+  expect(await box.ok(["briefing", ...SHOP])).toContain("Never push to main.");
+});
+
+test("a released export gives the same ids and facts as its database", async () => {
+  const [store, copy] = [releasedStore(), await fromExport()];
+  await store.ok(["stats"]);
+  const rows = "SELECT id, gid, role, title, text, pinned, status, superseded_by FROM memories";
+  const fields = "SELECT fields FROM memories WHERE role IN ('rule', 'todo')";
+  for (const query of [rows, fields, "SELECT key, text, call FROM whole_events"])
+    expect(copy.sql(query)).toEqual(store.sql(query));
+});
+
+test("an upgraded store goes on syncing with its remote, and the upgrade itself sends nothing", async () => {
+  const [box, other] = [releasedStore(), device()];
+  const url = releasedRemote(box);
+  box.sql("UPDATE remotes SET url = ?", url);
+  expect(await box.ok(["sync"])).toContain("sent 0 changes");
+  await box.ok(["unpin", idOf(box, "Never push")]);
+  await box.ok(["sync"]);
+  await other.ok(["sync", "init", url]);
+  const pins = "SELECT title, pinned, status FROM memories WHERE kind = 'observation' ORDER BY title";
+  expect(other.sql(pins)).toEqual(box.sql(pins));
+  expect(other.sql("SELECT id FROM memories WHERE pinned")).toEqual([]);
+});
