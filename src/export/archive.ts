@@ -76,8 +76,8 @@ export function sessionsMatching(db: Db, filter: MemoryFilter): ArchivedSession[
 }
 
 /** Each host's parser has its own order of fields, and equal stores should give equal files. */
-function inOrder({ tool, action, input, files, failed, exitCode, purpose, picked }: Call): Call {
-  return { tool, action, input, files, failed, exitCode, purpose, picked };
+function inOrder({ tool, action, input, files, failed, exitCode, purpose, folder, picked }: Call): Call {
+  return { tool, action, input, files, failed, exitCode, purpose, folder, picked };
 }
 
 /** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */

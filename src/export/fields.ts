@@ -71,8 +71,9 @@ export const reference: Schema<string> = v.pipe(
 );
 
 const FIELD_SHAPES = new Map<string, Schema<unknown>>([
+  ["retyped", v.boolean()],
   ["liftedBy", v.object({ quote: text(), time })],
-  ...["saidIn", "ran", "edits", "searchWords"].map((name) => [name, texts()] as const),
+  ...["saidIn", "ran", "edits", "added", "removed", "searchWords"].map((name) => [name, texts()] as const),
 ]);
 
 /** A role's fields, which are texts but for the few above. One of another shape is left out, and the memory is kept. */

@@ -70,6 +70,7 @@ const event = v.object({
       failed: v.nullish(v.boolean(), null),
       exitCode: v.optional(v.number()),
       purpose: v.optional(text()),
+      folder: v.optional(text()),
       picked: v.optional(list(whole)),
     }),
   ),

@@ -26,7 +26,7 @@ export function fingerprint(memory: Claim): number {
 /** The values of the columns type, title, text, facts, concepts, files and terms. */
 export function contentValues(content: Content): string[] {
   const { type, title = "", text = "", facts = [], concepts = [], files = [], fields = {} } = content;
-  const lists = [...facts, ...files, ...((fields as { searchWords?: string[] }).searchWords ?? [])];
+  const lists = [...facts, ...files, ...(fields.searchWords ?? [])];
   const terms = [...lists, extraTerms([title, text, ...lists].join("\n"))].join("\n");
   return [type, title, text, JSON.stringify(facts), JSON.stringify(concepts), JSON.stringify(files), terms];
 }

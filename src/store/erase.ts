@@ -17,7 +17,7 @@ const QUOTING: Partial<Record<Role, string[]>> = {
   rule: ["quote"],
   decision: ["choice", "reason"],
   fix: ["error"],
-  gotcha: ["error"],
+  gotcha: ["error", "cause"],
   "dead-end": ["tried", "reason"],
   todo: ["task"],
   command: ["command"],

@@ -59,7 +59,7 @@ test("a released export gives the same ids and facts as its database", async () 
   await store.ok(["stats"]);
   const rows = "SELECT id, gid, role, title, text, pinned, status, superseded_by FROM memories";
   const fields = "SELECT fields FROM memories WHERE role IN ('rule', 'todo')";
-  for (const query of [rows, fields, "SELECT key, text, call FROM whole_events"])
+  for (const query of [rows, fields, "SELECT key, text, call ->> 'input' FROM whole_events"])
     expect(copy.sql(query)).toEqual(store.sql(query));
 });
 

@@ -2,10 +2,10 @@ import type { CAC } from "cac";
 import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
 import { editMemory } from "../../curate/edit.ts";
-import { openDatabase } from "../../store/database.ts";
-import { requireMemory } from "../../store/memories.ts";
+import { scrubNote } from "../../privacy/note.ts";
+import { actOnEach } from "../acting.ts";
 import { speaker } from "../speaker.ts";
-import { print } from "../terminal.ts";
+import { note } from "../terminal.ts";
 
 type Typed = string | number;
 
@@ -18,7 +18,11 @@ export default function register(cli: CAC): void {
     .option("--type <type>", "Its type")
     .example('  $ mem edit 42 "The API listens on port 8080"')
     .action(
-      (id: string, words: string[], flags: { title?: Typed; text?: Typed; type?: Typed; fact?: Typed | Typed[] }) => {
+      async (
+        id: string,
+        words: string[],
+        flags: { title?: Typed; text?: Typed; type?: Typed; fact?: Typed | Typed[] },
+      ) => {
         const edit = {
           title: flags.title?.toString() ?? (words.join(" ") || undefined),
           text: flags.text?.toString(),
@@ -27,10 +31,9 @@ export default function register(cli: CAC): void {
         };
         if (Object.values(edit).every((value) => value === undefined))
           throw new UsageError("give a new title, --text, --fact or --type");
-        using db = openDatabase();
-        const memory = requireMemory(db, id);
-        editMemory(db, memory, edit, speaker());
-        print(`Edited #${memory.id}.`);
+        const { removed } = scrubNote(Object.values(edit).flat().join("\n"));
+        await actOnEach([id], "Edited", (db, memory) => editMemory(db, memory, edit, speaker()));
+        if (removed) note(removed);
         wakeDrain();
       },
     );

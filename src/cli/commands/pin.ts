@@ -8,6 +8,6 @@ export default function register(cli: CAC): void {
     .example("  $ mem pin 42")
     .action((ids: string[]) => {
       requireUser("pin");
-      actOnEach(ids, "Pinned", (db, { id }) => setPinned(db, id, true));
+      return actOnEach(ids, "Pinned", (db, { id }) => setPinned(db, id, true));
     });
 }

@@ -8,6 +8,6 @@ export default function register(cli: CAC): void {
     .example("  $ mem restore 42")
     .action((ids: string[]) => {
       requireUser("restore");
-      actOnEach(ids, "Restored", (db, { id }) => restore(db, id));
+      return actOnEach(ids, "Restored", (db, { id }) => restore(db, id));
     });
 }

@@ -8,6 +8,6 @@ export default function register(cli: CAC): void {
     .example("  $ mem unpin 42")
     .action((ids: string[]) => {
       requireUser("unpin");
-      actOnEach(ids, "Unpinned", (db, { id }) => setPinned(db, id, false));
+      return actOnEach(ids, "Unpinned", (db, { id }) => setPinned(db, id, false));
     });
 }

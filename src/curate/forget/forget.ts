@@ -93,14 +93,22 @@ function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void
       WHERE turn_id IN (SELECT id FROM turns WHERE ${turns})`;
     runOn(db, findHolding(db, rows, text), `DELETE FROM ${table} WHERE rowid ${IN}`);
   }
+  const here = within({ projectId: selection.projectId });
+  for (const [table, content] of [
+    ["renames", "old || char(10) || new"],
+    ["topics", "name || char(10) || options"],
+    ["merges", "branch || char(10) || target"],
+  ])
+    db.query(`DELETE FROM ${table} WHERE instr(lower(${content}), lower(?)) AND ${here}`).run(text);
   if (branches.length === 0) return;
   runOn(db, branches, `UPDATE memories SET branch = NULL WHERE branch ${IN} AND ${within(selection)}`);
   runOn(db, branches, `UPDATE turns SET branch = NULL WHERE branch ${IN} AND ${turns}`);
-  for (const column of ["branch", "target"]) runOn(db, branches, `DELETE FROM merges WHERE ${column} ${IN}`);
 }
 
 /** A remote still has to be told whose memories went, so with one the project's row stays. */
 function dropProject(db: Db, id: number): void {
+  for (const table of ["renames", "injections", "topics", "merges"])
+    db.query(`DELETE FROM ${table} WHERE project_id = ?`).run(id);
   db.query("DELETE FROM turns WHERE project_id = ? AND events = 0").run(id);
   db.query(
     `DELETE FROM sessions WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = sessions.id)

@@ -70,7 +70,7 @@ const lines = (...columns: string[]): string =>
 function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memories" | "events" | "branches"> {
   const events = findHolding(
     db,
-    `SELECT e.id, ${lines("text", "call ->> 'input'", "call ->> 'purpose'")} AS plain, coalesce(call -> 'files', '[]') AS json
+    `SELECT e.id, ${lines("text", "call ->> 'input'", "call ->> 'purpose'", "call ->> 'folder'")} AS plain, coalesce(call -> 'files', '[]') AS json
      FROM turns t JOIN whole_events e ON e.turn_id = t.id WHERE ${within(selection)}`,
     text,
   );

@@ -1,6 +1,6 @@
 /** Reading claude-mem's database. It is never written to, and its worker may be running. */
-import { constants, Database } from "bun:sqlite";
-import { existsSync } from "node:fs";
+import { MemError } from "../../core/errors.ts";
+import { openSqlite } from "../../hosts/transcripts/files.ts";
 
 export type Row = Record<string, unknown>;
 
@@ -10,21 +10,14 @@ export interface ForeignTables extends Disposable {
   rows(table: string, only?: string[]): Iterable<Row>;
 }
 
-/** Every read sees the database as it was at the first. `wal` is whether its header says that it is in WAL mode. */
-export function openForeign(path: string, wal: boolean): ForeignTables {
-  // With no WAL file nobody has it open, and an ordinary reader would leave side files in its folder.
-  const options = wal && !existsSync(`${path}-wal`) ? "?immutable=1" : "";
-  const db = new Database(
-    Bun.pathToFileURL(path) + options,
-    constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI,
-  );
-  db.run("PRAGMA busy_timeout = 30000; PRAGMA trusted_schema = OFF; BEGIN");
-  const columnsOf = (table: string): unknown[] =>
-    db.query("SELECT name FROM pragma_table_info(?)").values(table).flat();
+/** Every read sees the database as it was at the first. */
+export function openForeign(path: string, _wal?: boolean): ForeignTables {
+  const { db, tables } = openSqlite(path) ?? {};
+  if (!db || !tables) throw new MemError(`${path} is not a database`);
   return {
-    has: (table) => columnsOf(table).length > 0,
+    has: (table) => tables.includes(table),
     rows(table, only) {
-      const present = columnsOf(table);
+      const present = db.query("SELECT name FROM pragma_table_info(?)").values(table).flat();
       const columns = only?.filter((column) => present.includes(column)) ?? ["*"];
       return present.length > 0 ? db.query<Row, []>(`SELECT ${["1", ...columns]} FROM ${table}`).iterate() : [];
     },
