@@ -13,7 +13,7 @@ beforeAll(async () => {
   box.write("shop/src/cart.ts", "export class Cart {\n  add(item: string): void {\n    keep(item);\n  }\n}\n");
   const agent = session(box);
   await agent.prompt("Why does checkout time out?");
-  await agent.fail("bun test", "error: checkout timed out after 50 ms\n  at src/cart.ts:3");
+  await agent.fail("bun test", "error: checkout gave up after 50 ms\n  at src/cart.ts:3");
   await agent.edit("src/cart.ts", "wait(50)", "wait(500)");
   await agent.run("bun test", "3 pass");
   await agent.stop("Checkout timed out because the wait was too short. It is now 500 ms.");
