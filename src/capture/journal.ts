@@ -42,7 +42,7 @@ export interface Appended {
   pending?: number;
 }
 
-interface Home {
+interface TurnProject {
   projectId: number;
   root: string;
   anchored: boolean;
@@ -65,8 +65,8 @@ function divideBySpeaker({ kind, text, relayed }: Draft): Pick<Draft, "kind" | "
   return supplied ? [prompt, { kind: "notice", text: supplied }] : [prompt];
 }
 
-/** A plain folder says little: the session stays where it was if that is a folder above it or a repository within. */
-function homeOf(db: Db, session: Session, { place }: Entry, route: Route): Home {
+/** Outside a repository, a session keeps its project while it works in a folder above or below that project's root. */
+function findTurnProject(db: Db, session: Session, { place }: Entry, route: Route): TurnProject {
   const anchored = place.kind === "repository";
   const { projectId, root } = session;
   const stays = !anchored && root && (within(root, place.root) !== undefined || within(place.root, root) !== undefined);
@@ -128,7 +128,14 @@ function relativeCall(call: Call, cwd: string, root: string): Call {
   return { ...relative, folder: folder.replace(/[\\/]$/, "") || undefined };
 }
 
-function partFor(db: Db, session: Session, ref: string, home: Home, { draft, place }: Entry, route: Route): TurnRow {
+function findOrAddPart(
+  db: Db,
+  session: Session,
+  ref: string,
+  home: TurnProject,
+  { draft, place }: Entry,
+  route: Route,
+): TurnRow {
   const parts = turnParts(db, session.id, ref);
   // Only a tool call can open a part in another repository; what is said stays with the prompt.
   const projectId = draft.call && home.anchored ? home.projectId : parts[0]?.projectId;
@@ -158,7 +165,7 @@ function partFor(db: Db, session: Session, ref: string, home: Home, { draft, pla
     ) as TurnRow;
 }
 
-function anchor(db: Db, turn: TurnRow, home: Home, place: Place): TurnRow {
+function anchor(db: Db, turn: TurnRow, home: TurnProject, place: Place): TurnRow {
   db.query("UPDATE memories SET project_id = ? WHERE turn_id = ?").run(home.projectId, turn.id);
   db.query(
     `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2
@@ -215,7 +222,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
 
   if (!live && isScriptKnown(db, session, draft, ref)) return { outcome: "known" };
 
-  const home = homeOf(db, session, entry, route);
+  const home = findTurnProject(db, session, entry, route);
   if (route.via !== "backfill") {
     noteActivity(db, session.id, {
       ...home,
@@ -226,7 +233,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   }
   let appended: Appended = { outcome: "noted" };
   if (!boundary) {
-    const turn = partFor(db, session, ref, home, entry, route);
+    const turn = findOrAddPart(db, session, ref, home, entry, route);
     appended = insertEvent(
       db,
       key,

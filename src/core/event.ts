@@ -47,6 +47,8 @@ export interface Call {
   purpose?: string;
   /** Of a `run`: where it started, relative to the project's root if within it. Left out at the root. */
   folder?: string;
+  /** Of a `run`: it asked to run outside the host's sandbox. */
+  escalated?: true;
   /** Of an `ask`: the questions, counted from 0, that were answered with offered options and not in the user's own words. */
   picked?: number[];
   /** For the gate alone, and never stored: what a read showed, and the folder that a search looked in. */

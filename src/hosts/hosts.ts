@@ -1,6 +1,6 @@
 import { UsageError } from "../core/errors.ts";
 import type { Host } from "./host.ts";
-import { hostOf, type Wire } from "./wire/wire.ts";
+import { createHost, type Wire } from "./wire/wire.ts";
 
 const generic = (): Promise<{ default: Wire }> => import("./wire/generic.ts");
 
@@ -42,6 +42,6 @@ export function requireHost(name: string): HostName {
 
 export async function loadHost(name: string): Promise<Host> {
   const load = name === "generic" ? generic : WIRES[requireHost(name)];
-  const host = hostOf(name, (await load()).default);
-  return name === "claude-code" ? (await import("./wire/borrowed.ts")).withBorrowers(host) : host;
+  const host = createHost(name, (await load()).default);
+  return name === "claude-code" ? (await import("./wire/other-hosts.ts")).routeByRealHost(host) : host;
 }

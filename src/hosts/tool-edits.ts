@@ -31,7 +31,7 @@ function nearChanges(lines: string[]): string[] {
   return lines.some((line, at) => !near[at] && GUARDED_SPAN.test(line)) ? lines : lines.filter((_, at) => near[at]);
 }
 
-function linesOf(text: string): string[] {
+function splitLines(text: string): string[] {
   return text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
 }
 
@@ -54,10 +54,10 @@ export function editLines(args: Fields, result: Fields): string[] {
 
 /** A line diff in linear time, anchored on the lines that occur once on each side. */
 function compare(oldText: string, newText: string): string[] {
-  const [before, now] = [linesOf(oldText), linesOf(newText)];
+  const [before, now] = [splitLines(oldText), splitLines(newText)];
   // Interleaving the two sides could close a span while lines of it are still to come.
   if (GUARDED_SPAN.test(oldText) || GUARDED_SPAN.test(newText)) return marked("-", before).concat(marked("+", now));
-  const [inBefore, inNow] = [soleIndexes(before), soleIndexes(now)];
+  const [inBefore, inNow] = [indexUniqueLines(before), indexUniqueLines(now)];
   const parts: string[][] = [];
   let [i, j] = [0, 0];
   before.forEach((line, at) => {
@@ -70,7 +70,7 @@ function compare(oldText: string, newText: string): string[] {
 }
 
 /** Each line's index, or -1 for a line that repeats. */
-function soleIndexes(lines: string[]): Map<string, number> {
+function indexUniqueLines(lines: string[]): Map<string, number> {
   const indexes = new Map<string, number>();
   for (const [at, line] of lines.entries()) indexes.set(line, indexes.has(line) ? -1 : at);
   return indexes;
@@ -96,7 +96,7 @@ function diffLines(lines: string[]): string[] {
 /** The files of a patch in Codex's `*** Begin Patch` form. A moved file is listed under both names. */
 export function patchDiffs(patch: string): FileDiff[] {
   const diffs: FileDiff[] = [];
-  for (const line of linesOf(patch)) {
+  for (const line of splitLines(patch)) {
     const path = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/.exec(line)?.[1];
     if (path) diffs.push({ path: path.trim(), lines: [] });
     else diffs.at(-1)?.lines.push(line);
@@ -108,7 +108,8 @@ export function patchDiffs(patch: string): FileDiff[] {
 export function changeDiffs(changes: Fields): FileDiff[] {
   return Object.entries(changes).flatMap(([path, value]) => {
     const { type, content, unified_diff, move_path } = asFields(value);
-    const lines = type === "add" ? marked("+", linesOf(asText(content))) : diffLines(linesOf(asText(unified_diff)));
+    const lines =
+      type === "add" ? marked("+", splitLines(asText(content))) : diffLines(splitLines(asText(unified_diff)));
     return asText(move_path)
       ? [
           { path, lines: [] },

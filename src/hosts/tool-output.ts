@@ -35,13 +35,13 @@ export function toJson(value: unknown): string {
   return JSON.stringify(plain(value ?? undefined, 0)) ?? "";
 }
 
-function textOf(value: unknown, depth: number): string {
+function extractText(value: unknown, depth: number): string {
   if (typeof value === "string") return value;
   if (depth >= MAX_DEPTH) return "";
-  if (Array.isArray(value)) return joinLines(value.map((item) => textOf(item, depth + 1)));
+  if (Array.isArray(value)) return joinLines(value.map((item) => extractText(item, depth + 1)));
   if (!isFields(value) || isBinary(value)) return toJson(value);
   if (value.type === "tool_reference") return asText(value.tool_name);
-  if (value.type === "resource") return textOf(value.resource, depth + 1);
+  if (value.type === "resource") return extractText(value.resource, depth + 1);
   const error = asText(value.error) || asText(asFields(value.error).message);
   if (typeof value.stdout === "string" || typeof value.stderr === "string") {
     return joinLines([value.isImage ? "" : asText(value.stdout), asText(value.stderr), error]);
@@ -51,14 +51,14 @@ function textOf(value: unknown, depth: number): string {
     return toJson(value);
   const key = TEXT_KEYS.find((name) => typeof value[name] === "string" || Array.isArray(value[name]));
   if (key === undefined) return error || (Object.keys(value).length > 0 ? toJson(value) : "");
-  const text = textOf(value[key], depth + 1) || toJson(value.structuredContent);
+  const text = extractText(value[key], depth + 1) || toJson(value.structuredContent);
   return text.includes(error) ? text : joinLines([text, error]);
 }
 
 const REMINDER = tagPattern("system-reminder");
 
 export function outputText(output: unknown): string {
-  const text = textOf(output, 0);
+  const text = extractText(output, 0);
   if (!text.includes("<")) return text.trimEnd();
   return withoutBlocks(text, REMINDER)
     .replace(/<\/?(?:tool_use_error|untrusted_context)>\n?/g, "")
@@ -85,7 +85,7 @@ const CODEX_HEADER =
 
 const GEMINI_FOOTER = /^(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): /;
 
-function exitCodeOf(result: Fields): number | undefined {
+function findExitCode(result: Fields): number | undefined {
   const metadata = asFields(result.metadata);
   const codes = [
     result.exit_code,
@@ -100,7 +100,7 @@ function exitCodeOf(result: Fields): number | undefined {
 /** A result that its host packed as JSON in a string, told from a command that prints JSON by its exit code. */
 export function unpackedResult(output: unknown): unknown {
   const result = asFields(unpacked(output));
-  return exitCodeOf(result) !== undefined && (result.output ?? result.stdout) !== undefined ? result : output;
+  return findExitCode(result) !== undefined && (result.output ?? result.stdout) !== undefined ? result : output;
 }
 
 /** Codex's header, which may repeat the command. Its output is left as it is, since more of it may follow. */
@@ -141,7 +141,7 @@ function statedOutput(text: string, failed: boolean | null): ShellOutput | undef
 export function shellOutput(output: unknown, failed: boolean | null): ShellOutput {
   const text = outputText(output);
   const { stdout, llmContent } = asFields(output);
-  const exitCode = exitCodeOf(asFields(output));
+  const exitCode = findExitCode(asFields(output));
   if (exitCode !== undefined || stdout !== undefined) return { text, exitCode };
   const labelled = /^(?:Command|Output): /.test(text) && (llmContent || text.includes("\nProcess Group PGID: "));
   return codexOutput(text) ?? (labelled ? geminiOutput(text) : undefined) ?? statedOutput(text, failed) ?? { text };

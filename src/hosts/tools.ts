@@ -19,20 +19,22 @@ export interface RawCall {
 }
 
 /** A call with its arguments as an object. A lone string, such as a patch, is under `input`. */
-interface Given extends RawCall {
+interface ParsedCall extends RawCall {
   args: Fields;
   result: Fields;
 }
 
 interface Reading
-  extends Partial<Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "folder" | "picked" | "unkept">> {
+  extends Partial<
+    Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "folder" | "escalated" | "picked" | "unkept">
+  > {
   action: Action;
   input: string;
   text: string;
 }
 
 /** Gives nothing when the arguments are not those that the name suggests; the call is then `other`. */
-type Reader = (given: Given) => Reading | undefined;
+type Reader = (given: ParsedCall) => Reading | undefined;
 
 /** Tool names in lower case, without `_` and `-`. */
 const TOOLS: [Reader, string][] = [
@@ -98,26 +100,26 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
   const reported = reportsFailure(result);
   const given = { ...raw, input, output, args, result, failed: reported || (raw.failed ?? reported) };
 
-  const reading = readerOf(raw.tool)?.(given) ?? other(given);
+  const reading = findReader(raw.tool)?.(given) ?? other(given);
   const { text, files = [], exitCode, purpose, ...form } = reading;
   const failed = exitCode === undefined ? given.failed : exitCode !== 0 || given.failed === true;
   const call: Call = { tool: raw.tool, files, failed, ...form };
   if (exitCode !== undefined) call.exitCode = exitCode;
   if (purpose) call.purpose = purpose;
   if (failed !== false && typeof output === "string" && REFUSAL.test(output)) return refused(call);
-  if (namesTooMuch(files)) return unread(call);
+  if (hasTooManyPaths(files)) return withoutPaths(call);
   return { call, text: (failed && !text && call.action !== "run" ? shellOutput(output, true).text : text).trimEnd() };
 }
 
 /** Each file is looked up on disk, folder by folder, to learn whether its project is excluded. */
-function namesTooMuch(files: string[]): boolean {
+function hasTooManyPaths(files: string[]): boolean {
   let chars = 0;
   for (const file of files) chars += file.length > MAX_PATH_CHARS ? Infinity : file.length;
   return files.length > MAX_FILES || chars > ALL_PATHS_CHARS;
 }
 
 /** Nothing of a call is kept unless all its files were judged. */
-function unread({ tool, action, files, failed }: Call): { call: Call; text: string } {
+function withoutPaths({ tool, action, files, failed }: Call): { call: Call; text: string } {
   const input = toJson({ action, files: files.length });
   return {
     call: { tool, action: "other", input, files: [], failed },
@@ -131,7 +133,7 @@ function refused({ tool, action, input }: Call): { call: Call; text: string } {
   return { call: { tool, action: "other", input: wanted, files: [], failed: true }, text: "The call was not allowed." };
 }
 
-function readerOf(tool: string): Reader | undefined {
+function findReader(tool: string): Reader | undefined {
   const find = (name: string): Reader | undefined => TOOLS.find(([, names]) => listed(names, name))?.[0];
   const name = tool.toLowerCase();
   // The usual names are found without compiling a pattern, which a hook would pay for on every call.
@@ -149,7 +151,7 @@ function commandLine(command: unknown): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
-function run(given: Given): Reading | undefined {
+function run(given: ParsedCall): Reading | undefined {
   const { args, output, result, failed } = given;
   const command = args.command ?? args.cmd ?? args.CommandLine ?? args.command_line;
   const input = commandLine(command);
@@ -160,6 +162,12 @@ function run(given: Given): Reading | undefined {
   const reading: Reading = { action: "run", input, text, purpose: pick(args, ["description", "explanation"]) };
   const folder = (pick(args, WORKDIR_KEYS) || given.cwd)?.replace(/^file:\/\//, "").slice(0, MAX_PATH_CHARS);
   if (folder) Object.assign(reading, { folder, unkept: { folder } });
+  if (
+    args.sandbox_permissions === "require_escalated" ||
+    args.with_escalated_permissions ||
+    args.dangerouslyDisableSandbox
+  )
+    reading.escalated = true;
   const background = result.backgroundTaskId || ((args.run_in_background || args.is_background) && !failed);
   const cutShort = result.interrupted === true || (failed !== false && INTERRUPTION.test(text.slice(-100)));
   // A command that has not run to its end has neither passed nor failed.
@@ -167,7 +175,7 @@ function run(given: Given): Reading | undefined {
 }
 
 /** More output of a command that an earlier call started. */
-function poll({ input, output, failed }: Given): Reading {
+function poll({ input, output, failed }: ParsedCall): Reading {
   const { text, exitCode } = shellOutput(output, failed);
   return { action: "other", input: toJson(input), text, exitCode };
 }
@@ -184,7 +192,7 @@ function patchInShell(command: string): FileDiff[] | undefined {
   }));
 }
 
-function edit(given: Given): Reading | undefined {
+function edit(given: ParsedCall): Reading | undefined {
   const { args, result } = given;
   const path = pick(args, PATH_KEYS);
   if (path) return edited([{ path, lines: editLines(args, result) }], given);
@@ -193,7 +201,7 @@ function edit(given: Given): Reading | undefined {
 }
 
 /** The result of an edit that worked only repeats the file, so it is not kept. */
-function edited(diffs: FileDiff[], { args, output, result, failed }: Given): Reading | undefined {
+function edited(diffs: FileDiff[], { args, output, result, failed }: ParsedCall): Reading | undefined {
   if (diffs.length === 0) return undefined;
   const rejected = /^(?:apply_patch verification failed|patch rejected)/.test(asText(output));
   return {
@@ -206,25 +214,25 @@ function edited(diffs: FileDiff[], { args, output, result, failed }: Given): Rea
   };
 }
 
-function read({ args, output, result }: Given): Reading {
+function read({ args, output, result }: ParsedCall): Reading {
   const files = [pick(args, PATH_KEYS), ...asList(args.paths ?? args.include)].map(asText).filter(Boolean);
   const content = result.file ? asText(asFields(result.file).content) : outputText(output);
   return { action: "read", input: "", files, text: "", unkept: { content } };
 }
 
 /** One tool that views or edits, by its `command`. */
-function editor(given: Given): Reading | undefined {
+function editor(given: ParsedCall): Reading | undefined {
   return given.args.command === "view" ? read(given) : edit(given);
 }
 
-function search({ args, output, result }: Given): Reading | undefined {
+function search({ args, output, result }: ParsedCall): Reading | undefined {
   const input = pick(args, QUERY_KEYS) ?? (joinLines(asList(args.urls).map(asText)) || pick(args, FOLDER_KEYS));
   if (!input) return undefined;
   const text = webResults(result) || outputText(output);
   return { action: "search", input, files: credentialFiles(args), text, unkept: { folder: pick(args, FOLDER_KEYS) } };
 }
 
-function other({ input, args, output }: Given): Reading {
+function other({ input, args, output }: ParsedCall): Reading {
   return { action: "other", input: toJson(input), files: credentialFiles(args), text: outputText(output) };
 }
 
@@ -234,23 +242,23 @@ function credentialFiles(args: Fields): string[] {
   return named.map((path) => asText(path).replaceAll("*", "")).filter((path) => path && isCredentialFile(path));
 }
 
-function plan({ args, result }: Given): Reading | undefined {
+function plan({ args, result }: ParsedCall): Reading | undefined {
   const input = planText(args, result);
   return input === undefined ? undefined : { action: "plan", input, text: "", purpose: asText(args.explanation) };
 }
 
-function task({ args, output }: Given): Reading | undefined {
+function task({ args, output }: ParsedCall): Reading | undefined {
   const input = taskText(args, output);
   return input ? { action: "plan", input, text: "" } : undefined;
 }
 
-function ask({ args, output, failed }: Given): Reading | undefined {
+function ask({ args, output, failed }: ParsedCall): Reading | undefined {
   // An error is not the user's answer.
   const asked = failed ? undefined : questionsAndAnswers(args, output);
   return asked?.input ? { action: "ask", ...asked } : undefined;
 }
 
-function delegate({ tool, args, output, result }: Given): Reading | undefined {
+function delegate({ tool, args, output, result }: ParsedCall): Reading | undefined {
   const input = pick(args, ["prompt", "message", "task", "goal", "instructions"]);
   if (!input) return undefined;
   const report = outputText(output).replace(/\nagentId: \w+ \(.*(?:\n<usage>[^<]*<\/usage>)?$/, "");

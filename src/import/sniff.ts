@@ -10,7 +10,7 @@ export function isWal(path: string): boolean {
   return readHead(path)[18] === 2;
 }
 
-function databaseKind(path: string): Archive | undefined {
+function detectDatabase(path: string): Archive | undefined {
   using sqlite = openSqlite(path);
   const tables = new Set(sqlite?.tables);
   if (tables.has("tombstones") && tables.has("memories")) return "backup";
@@ -18,10 +18,10 @@ function databaseKind(path: string): Archive | undefined {
 }
 
 /** Undefined for anything else, which may be a transcript. */
-export function archiveOf(path: string): Archive | undefined {
+export function detectArchive(path: string): Archive | undefined {
   if (isHostMemory(path)) return "host memory";
   const text = decode(readHead(path)).trimStart();
-  if (text.startsWith("SQLite format 3\0")) return databaseKind(path);
+  if (text.startsWith("SQLite format 3\0")) return detectDatabase(path);
   if (/^\{[^\n]*"record": ?"header"/.test(text) && /^\{[^\n]*"format": ?"mem"/.test(text)) return "export";
   if (/^\{\s*"(exportedAt(Epoch)?|total(Observations|Sessions|Summaries|Prompts))"\s*:/.test(text))
     return "claude-mem export";

@@ -7,7 +7,7 @@ import { detectFormat } from "../hosts/transcripts/read.ts";
 import { installedFiles } from "./claude-mem/source.ts";
 import { findHistory, listFiles } from "./history.ts";
 import { findHostMemories } from "./host-memories.ts";
-import { type Archive, archiveOf } from "./sniff.ts";
+import { type Archive, detectArchive } from "./sniff.ts";
 
 const CLAUDE_MEM = "claude-mem";
 
@@ -48,7 +48,7 @@ function folderSources(folder: string): Source[] {
   const isOwn = (path: string): boolean => !/[\\/](\.git|node_modules)[\\/]/.test(path.slice(folder.length));
   const sources = listFiles(folder, "**/*")
     .filter(isOwn)
-    .map((path) => ({ path, named: false, archive: archiveOf(path) }));
+    .map((path) => ({ path, named: false, archive: detectArchive(path) }));
   // Settings that merely lie in a folder may be a stranger's.
   return sources.filter(({ path, archive }) => (archive ? archive !== "claude-mem settings" : isTranscript(path)));
 }
@@ -68,7 +68,7 @@ export function findSources(name: string, since?: number): Source[] {
   if (name === "-" || stat?.isFIFO())
     throw new MemError("a pipe cannot be imported, since a file is read more than once. Save it to a file first");
   const path = stat && realpathSync(expandPath(name));
-  if (path && !stat.isDirectory()) return [{ path, named: true, archive: archiveOf(path) }];
+  if (path && !stat.isDirectory()) return [{ path, named: true, archive: detectArchive(path) }];
   if (name.toLowerCase() === CLAUDE_MEM) return claudeMemSources();
   const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === name.toLowerCase())?.folders();
   const found = folders ? hostSources(name.toLowerCase(), since) : path && folderSources(path);

@@ -63,6 +63,8 @@ interface Reading {
   /** The id that the transcript gives that turn. */
   named?: string;
   copied: boolean;
+  /** Whether the store had the session before this reading. */
+  existed: boolean;
 }
 
 export function importer(db: Db, settings: Settings, project?: Project): Importer {
@@ -97,7 +99,8 @@ function isTakenElsewhere(db: Db, { host, session }: Draft, kind: string): boole
 function startReading({ db, gate, since = 0 }: Importer, first: Draft, format: TranscriptFormat): Reading {
   // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
   const marks = marksForReading(db, gate, first.host, first.session, !first.agent);
-  const reading: Reading = { marks, prompts: new Map(), turn: "", turns: [], copied: false };
+  const existed = findSession(db, first.host, first.session) !== undefined;
+  const reading: Reading = { existed, marks, prompts: new Map(), turn: "", turns: [], copied: false };
   const kind = /\.(?:vsc)?db$/.test(first.transcript ?? "") ? "database" : "file";
   if (marks.off) reading.skipped = "mem was off in that session";
   else if (kind === "database" && first.time < since) reading.skipped = TOO_OLD;
@@ -137,10 +140,20 @@ function store({ db, project, tally, progress }: Importer, entries: Entry[]): vo
   progress();
 }
 
+/**
+ * How much of a file an older version imported, perhaps before it was compressed. That version may have scrubbed a
+ * message differently, and so have stored or forgotten it under another key.
+ */
+function bytesReadByOlderVersion(db: Db, path: string): number {
+  const stamps = [path, path.replace(/\.(?:gz|zst)$/, "")].map((name) => importStamp(db, name) ?? "");
+  return Math.max(...stamps.map((stamp) => Number(/ earlier (\d+)$/.exec(stamp)?.[1] ?? /^\d+/.exec(stamp)?.[0] ?? 0)));
+}
+
 /** Adds what is new in one transcript. Returns false when the file is unchanged since it was last imported whole. */
 export function importTranscript(run: Importer, path: string, format: TranscriptFormat): boolean {
   const { bytes, time } = measureFile(path);
-  const stamp = `${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs}`;
+  const readBefore = bytesReadByOlderVersion(run.db, path);
+  const stamp = `v${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs} earlier ${readBefore}`;
   if (importStamp(run.db, path) === stamp) return false;
   using _tuned = inBulk(run.db);
   const readings = new Map<string, Reading>();
@@ -148,7 +161,7 @@ export function importTranscript(run: Importer, path: string, format: Transcript
   const batchEvents = (): number => (hooksAreActive(run.db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
   let room = batchEvents();
   let whole = true;
-  for (const { draft } of readDrafts(path, format.parser(path), {
+  for (const { draft, end } of readDrafts(path, format.parser(path), {
     onSkip: (reason) => skip(run.tally, reason),
   })) {
     const reading = readings.get(draft.session) ?? startReading(run, draft, format);
@@ -159,7 +172,9 @@ export function importTranscript(run: Importer, path: string, format: Transcript
       write(run.db, () => rollBackTurns(run.db, draft, undone));
       continue;
     }
-    const entry = admit(run, draft, reading);
+    let entry = admit(run, draft, reading);
+    const keyedOnText = draft.text && !(draft.call && draft.ref) && !draft.relayed;
+    if (end <= readBefore && keyedOnText && reading.existed && typeof entry !== "string") entry = "already stored";
     if (typeof entry === "string") skip(run.tally, entry);
     else if (entries.push(entry) >= room) {
       store(run, entries);

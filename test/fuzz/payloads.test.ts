@@ -101,7 +101,7 @@ for (const name of ["generic", ...HOST_NAMES.filter((host) => existsSync(wireFil
     await box.settle();
     expectSound(box);
     for (const secret of SECRETS) {
-      expect(box.sql("SELECT call, text FROM events WHERE instr(concat(call, text), ?)", secret)).toEqual([]);
+      expect(box.sql("SELECT call, text FROM whole_events WHERE instr(concat(call, text), ?)", secret)).toEqual([]);
       expect(await box.filesHolding(secret)).toEqual([]);
     }
   }, 600_000);

@@ -162,7 +162,7 @@ test("Codex's own suggestion task leaves nothing", async () => {
   await hook(box, "codex", "UserPromptSubmit", { ...hidden, prompt });
   await hook(box, "codex", "PostToolUse", { ...hidden, tool_name: "mcp__gmail__read", tool_response: "Dear Ann" });
   await box.settle();
-  expect(box.sql("SELECT text FROM events")).toEqual([]);
+  expect(box.sql("SELECT text FROM whole_events")).toEqual([]);
 });
 
 test("of Codex's copy of another agent's session, only what followed is imported", async () => {

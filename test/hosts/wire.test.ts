@@ -182,7 +182,7 @@ async function send(box, host, event, payload, env = {}) {
 }
 
 const journal = (box) =>
-  box.sql(`SELECT host, kind, text, call ->> 'input' AS input FROM events e
+  box.sql(`SELECT host, kind, text, call ->> 'input' AS input FROM whole_events e
     JOIN turns t ON t.id = e.turn_id JOIN sessions s ON s.id = t.session_id ORDER BY e.id`);
 
 test.each(Object.keys(CONTRACTS))("%s: a turn is stored, and the next session is briefed", async (host) => {
@@ -251,7 +251,7 @@ test("antigravity: the turn comes from the transcript, once", async () => {
     ["no", "false"],
     [REPLY, null],
   ]);
-  expect(box.sql("SELECT call ->> 'exitCode' AS code FROM events WHERE call NOTNULL")).toEqual([
+  expect(box.sql("SELECT call ->> 'exitCode' AS code FROM whole_events WHERE call NOTNULL")).toEqual([
     { code: 0 },
     { code: 2 },
   ]);
@@ -356,7 +356,7 @@ test("when Codex's row is written after the hook, the drain gives the command it
   const ended = { type: "CommandExecution", id: "c1", command: COMMAND, exit_code: 3, aggregated_output };
   box.write("rollout.jsonl", asked + row(ended));
   await box.ok(["drain"]);
-  expect(box.sql("SELECT text, call ->> 'exitCode' AS code FROM events WHERE call NOTNULL")).toEqual([
+  expect(box.sql("SELECT text, call ->> 'exitCode' AS code FROM whole_events WHERE call NOTNULL")).toEqual([
     { text: expect.stringMatching(/^DB_PASSWORD=.*\nlate$/), code: 3 },
   ]);
   expect(await box.filesHolding("hunter2")).toEqual([]);

@@ -240,3 +240,15 @@ test.each([
   expect(journal(box)).toEqual([...SESSION, "prompt | Fix it", "tool", "tool | *** a\n-old\n+new"]);
   expect(box.sql("SELECT host, started_at FROM sessions")).toEqual([{ host, started_at: 1769053680585 }]);
 });
+
+test("what an older version imported is not doubled when it scrubbed a message differently", async () => {
+  const box = sandbox();
+  const log = transcript(box.cwd).prompt("Build it").reply("Set a=b");
+  const path = box.write("t.jsonl", log.text());
+  await box.ok(["import", path]);
+  await box.settle();
+  box.sql("UPDATE events SET key = 'older' WHERE kind = 'reply'");
+  box.sql("UPDATE imported_files SET stamp = ?", `${log.text().length} 1 1`);
+  for (const reply of ["One", "Two"]) await box.ok(["import", box.write("t.jsonl", log.reply(reply).text())]);
+  expect(journal(box)).toEqual(["prompt | Build it", "reply | Set a=b", "reply | One", "reply | Two"]);
+});

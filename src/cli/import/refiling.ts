@@ -9,7 +9,7 @@ import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { print } from "../terminal.ts";
 
-function sessionsIn(path: string): { host: string; session: string }[] {
+function listSessions(path: string): { host: string; session: string }[] {
   const format = detectFormat(path);
   const hosts = new Map<string, string>();
   for (const { draft } of format ? readDrafts(path, format.parser(path)) : []) hosts.set(draft.session, draft.host);
@@ -22,7 +22,7 @@ const howToMerge = (from: Project, into: Project): string =>
 
 /** Moves the sessions of these transcripts, and returns the lines that say so. */
 export function refile(db: Db, settings: Settings, into: Project, paths: string[]): string[] {
-  return refileSessions(db, settings, into, paths.flatMap(sessionsIn)).map(({ from, sessions, staysBecause }) =>
+  return refileSessions(db, settings, into, paths.flatMap(listSessions)).map(({ from, sessions, staysBecause }) =>
     staysBecause
       ? `Left ${plural(sessions, "session")} in ${label(from)}, since ${staysBecause}. ${howToMerge(from, into)}`
       : `Moved ${plural(sessions, "session")} from ${label(from)} to ${quote(into.name)}.`,

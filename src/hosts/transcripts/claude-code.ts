@@ -73,11 +73,11 @@ class ClaudeCodeParser implements TranscriptParser {
   }
 
   read(row: Fields): Draft[] {
-    const agent = this.agentOf(row);
+    const agent = this.findAgent(row);
     const { type } = row;
     const queued = type === "attachment" && asFields(row.attachment).type === "queued_command";
     const time = parseTime(row.timestamp) ?? this.place.time;
-    const turn = this.promptIdOf(row) ?? this.place.turn;
+    const turn = this.findPromptId(row) ?? this.place.turn;
     this.startsTurn = turn !== this.place.turn;
     this.place = {
       ...this.place,
@@ -101,12 +101,12 @@ class ClaudeCodeParser implements TranscriptParser {
   }
 
   /** A fork stamps the rows that it copies with its own first prompt's id. A prompt keeps its own in `turnPromptId`. */
-  private promptIdOf({ promptId, turnPromptId }: Fields): string | undefined {
+  private findPromptId({ promptId, turnPromptId }: Fields): string | undefined {
     if (asText(turnPromptId)) this.forkPromptId = turnPromptId === promptId ? undefined : promptId;
     return asText(turnPromptId) || (promptId !== this.forkPromptId && asText(promptId)) || undefined;
   }
 
-  private agentOf(row: Fields): string | undefined {
+  private findAgent(row: Fields): string | undefined {
     if (row.isSidechain !== true && !this.fileAgent) return undefined;
     const named = asText(row.agentId) || this.fileAgent;
     if (named) return named;
@@ -132,7 +132,7 @@ class ClaudeCodeParser implements TranscriptParser {
       // A new task means that the one before it was answered.
       return row.isMeta || row.isCompactSummary ? [] : (take(this.reports, agent) ?? []);
     }
-    if (row.isCompactSummary) return [{ ...this.place, kind: "compact", text: summaryOf(outputText(text)) }];
+    if (row.isCompactSummary) return [{ ...this.place, kind: "compact", text: extractSummary(outputText(text)) }];
     if (row.isMeta) return this.relayed(row, text);
     if (/^<bash-(?:input|stdout|stderr)>/.test(text)) return this.userShell(row, text);
     const stop = text.startsWith("[Request interrupted by user") ? said(this.place, "stop", INTERRUPTED) : [];
@@ -244,7 +244,7 @@ function refusalReason(place: RowPlace, output: string, id: string): Draft[] {
 }
 
 /** The summary without the client's words around it. */
-function summaryOf(text: string): string {
+function extractSummary(text: string): string {
   const lead = /^Summary:\s/m.exec(text) ?? /^This session is being continued.*/.exec(text);
   const summary = lead ? after(text, lead.index + lead[0].length) : text;
   const end = summary.search(

@@ -116,10 +116,10 @@ export function clineFormat(host: "cline" | "roo-code", extension: string): Tran
       const session = basename(dirname(path));
       const first = firstPlace(/roo-cline/i.test(path) ? "roo-code" : host, path, {
         session,
-        cwd: unknownFolder(host),
+        cwd: unknownFolder(`${host}-${session}`),
       });
       // Cline names a task for the time at which it began.
-      return stepParser(first, false, ({ list }) => [{ at: { time: session } }, ...readTask(asList(list))]);
+      return stepParser(first, true, ({ list }) => [{ at: { time: session } }, ...readTask(asList(list))]);
     },
     folders: () => [
       ...EDITORS.map((editor) => editorsHome(editor, "User", "globalStorage", extension)),

@@ -41,7 +41,10 @@ function* readChats(db: Database, _tables: string[], path: string): Generator<Fi
   for (const [key] of db.query("SELECT key FROM cursorDiskKV WHERE key GLOB 'composerData:*'").values()) {
     const [chat, id] = [get(asText(key)), asText(key).slice("composerData:".length)];
     const headers = asList(chat.fullConversationHeadersOnly).map(asFields);
-    const bubbles = headers.map(({ bubbleId }) => get(`bubbleId:${id}:${asText(bubbleId)}`));
+    const bubbles: Fields[] = headers.map(({ bubbleId }) => ({
+      bubbleId,
+      ...get(`bubbleId:${id}:${asText(bubbleId)}`),
+    }));
     const workspace = asFields(chat.workspaceIdentifier);
     const known = asText(asFields(workspace.uri).fsPath) || folders.get(workspace.id) || folders.get(id);
     const cwd = known || uriPath(asList(bubbles[0]?.workspaceUris)[0]) || unknownFolder("cursor");
@@ -51,7 +54,7 @@ function* readChats(db: Database, _tables: string[], path: string): Generator<Fi
   }
 }
 
-function readBubble({ type, text, createdAt, toolFormerData, isSimulatedMsg }: Fields): Step[] {
+function readBubble({ bubbleId, type, text, createdAt, toolFormerData, isSimulatedMsg }: Fields): Step[] {
   const said = type === 1 ? { prompt: asText(text), relayed: isSimulatedMsg === true } : { reply: asText(text) };
   const steps: Step[] = [{ at: { time: createdAt } }, said];
   const { name, status, params, rawArgs, result, error } = asFields(toolFormerData);
@@ -62,7 +65,7 @@ function readBubble({ type, text, createdAt, toolFormerData, isSimulatedMsg }: F
   const output = asFields(unpacked(error)).clientVisibleErrorMessage ?? outcome.contents ?? unpacked(result);
   // A command's exit code is often missing, also when it failed.
   const failed = status === "error" || (input.command && outcome.exitCode === undefined ? null : false);
-  return [...steps, { tool: name, input, result: { output, failed } }];
+  return [...steps, { id: bubbleId, tool: name, input, result: { output, failed } }];
 }
 
 /** The folder whose path is spelled by `slug`, in which every run of other characters than letters and digits is a dash. */
@@ -83,13 +86,14 @@ function findFolder(slug: string, parent: string): string | undefined {
 }
 
 function parser(path: string): TranscriptParser {
-  const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1] ?? "cursor";
+  const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1] ?? "";
   const [rest, root] = process.platform === "win32" ? [slug.slice(2), `${slug[0]}:\\`] : [slug, "/"];
-  const first = { ...firstPlace("cursor", path), cwd: findFolder(rest, root) ?? unknownFolder(slug) };
+  const first = firstPlace("cursor", path);
+  first.cwd = (slug && findFolder(rest, root)) || unknownFolder(slug || `cursor-${first.session}`);
   if (basename(dirname(path)) === "subagents")
     Object.assign(first, { agent: first.session, session: basename(join(path, "../..")) });
   let tagged = false;
-  return stepParser(first, false, ({ at, bubbles, role, message }) => {
+  return stepParser(first, true, ({ at, bubbles, role, message }) => {
     if (at) return [{ at: asFields(at) }, ...asList(bubbles).map(asFields).flatMap(readBubble)];
     const { content } = asFields(message);
     const text = messageText(content);

@@ -22,11 +22,11 @@ function findFolder(path: string, header: Fields): string {
   return unknownFolder(`gemini-${asText(header.projectHash).slice(0, 8)}`);
 }
 
-function readCall({ name, args, status, result, timestamp }: Fields): Step[] {
+function readCall({ id, name, args, status, result, timestamp }: Fields): Step[] {
   if (status === "cancelled") return [{ skip: NO_RESULT }];
   const { output, error } = asFields(asFields(asFields(asList(result)[0]).functionResponse).response);
   const outcome = { output: { llmContent: error ?? output ?? "" }, failed: status === "error" };
-  return [{ at: { time: timestamp } }, { tool: name, input: args, result: outcome }];
+  return [{ at: { time: timestamp } }, { id, tool: name, input: args, result: outcome }];
 }
 
 function parser(path: string): TranscriptParser {
@@ -45,7 +45,7 @@ function parser(path: string): TranscriptParser {
     return [{ at: { time: timestamp } }, ...(text && isNew(id, "text") ? [said] : []), ...ended.flatMap(readCall)];
   }
 
-  return stepParser(firstPlace("gemini", path), false, (row) => {
+  return stepParser(firstPlace("gemini", path), true, (row) => {
     if (row.$rewindTo) return [{ rewindTo: row.$rewindTo }];
     const messages = asList(row.messages ?? asFields(row.$set).messages ?? (row.type ? [row] : []));
     const steps = messages.map(asFields).flatMap(readMessage);

@@ -58,7 +58,8 @@ export function stepParser(first: rows.RowPlace, useIds: boolean, readRow: (row:
   }
 
   function readCall(step: Extract<Step, { tool: unknown } | { result: Result }>): Draft[] {
-    const id = asText(step.id) || ("tool" in step ? `call-${unnamed++}` : (calls.keys().next().value ?? ""));
+    const id =
+      asText(step.id) || ("tool" in step ? `${place.agent ?? ""}call-${unnamed++}` : (calls.keys().next().value ?? ""));
     if ("tool" in step) rows.hold(calls, id, { place, tool: asText(step.tool), input: step.input });
     const call = step.result && rows.take(calls, id);
     return call && step.result ? [rows.called(place, { ...call, ...step.result }, useIds ? id : "")] : [];

@@ -1,9 +1,9 @@
 /** Antigravity's payloads hold no prompt, output or reply, so each hook reads the current turn from the transcript. */
 import type { Answer, Payload } from "../host.ts";
 import { asFields, asList } from "../loose.ts";
-import { all, BRIEF_ONCE, called, marked, prompted, said } from "./meanings.ts";
+import { all, BRIEF_ONCE, called, marked, prompted, said } from "./events.ts";
 import { rowsFromLast } from "./tail.ts";
-import { type Meaning, optional, required, type Wire } from "./wire.ts";
+import { type HookResult, optional, required, type Wire } from "./wire.ts";
 
 /** The transcript writes each argument as JSON inside a string. */
 function unquoted(value: unknown): unknown {
@@ -14,7 +14,7 @@ function unquoted(value: unknown): unknown {
   }
 }
 
-function result({ name, args }: Payload, step: Payload): Meaning {
+function result({ name, args }: Payload, step: Payload): HookResult {
   const input = Object.fromEntries(Object.entries(asFields(args)).map(([key, value]) => [key, unquoted(value)]));
   const content = (optional(step.content) ?? "").replace(/^(?:(?:Created|Completed) At: .*\n?)+/, "");
   const header =
@@ -26,10 +26,10 @@ function result({ name, args }: Payload, step: Payload): Meaning {
 }
 
 /** The current turn, in rounds: the prompt, then each response of the model with the results of its calls. */
-function rounds(payload: Payload): Meaning[] {
+function rounds(payload: Payload): HookResult[] {
   const steps = rowsFromLast(payload.transcriptPath, (step) => step.type === "USER_INPUT");
   const turn = steps[0]?.type === "USER_INPUT" ? `step-${steps[0].step_index}` : undefined;
-  const found: Meaning[][] = [];
+  const found: HookResult[][] = [];
   let calls: unknown[] = [];
   for (const step of steps.sort((a, b) => Number(a.step_index) - Number(b.step_index))) {
     if (step.type === "USER_INPUT") found.push([prompted(optional(step.content) ?? "")]);

@@ -2,17 +2,17 @@ import type { Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { isAttendedEntrypoint } from "../prompts.ts";
 import { answer, endings, events, origin, subagents, toolFailed } from "./claude-shape.ts";
-import { marked, prompted, readsWhole } from "./meanings.ts";
-import { type Meaning, optional, required, type Wire } from "./wire.ts";
+import { marked, prompted, readsWhole } from "./events.ts";
+import { type HookResult, optional, required, type Wire } from "./wire.ts";
 
-function beforeRead(payload: Payload): Meaning {
+function beforeRead(payload: Payload): HookResult {
   if (payload.tool_name !== "Read") return {};
   const input = asFields(payload.tool_input);
   return { occasions: [{ on: "read", file: required(input, "file_path"), whole: readsWhole(input), gate: true }] };
 }
 
 /** The model's summary follows its working notes. */
-function summaryIn(raw: string): string {
+function extractSummary(raw: string): string {
   const start = raw.indexOf("<summary>", Math.max(0, raw.indexOf("</analysis>")));
   if (start < 0) return raw;
   const end = raw.lastIndexOf("</summary>");
@@ -36,7 +36,7 @@ export default {
     PostToolUseFailure: toolFailed,
     // Its last message is the client's error text, not the agent's words.
     StopFailure: (payload) => marked("stop", optional(payload.error) ?? "error"),
-    PostCompact: (payload) => marked("compact", summaryIn(optional(payload.compact_summary) ?? "")),
+    PostCompact: (payload) => marked("compact", extractSummary(optional(payload.compact_summary) ?? "")),
   },
   injects: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "SubagentStart"],
   answer,

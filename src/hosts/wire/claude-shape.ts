@@ -1,8 +1,8 @@
 /** The protocol that Claude Code set and several hosts copy. Each of them states only how it differs. */
 import type { Answer, Payload } from "../host.ts";
 import { asFields, asText } from "../loose.ts";
-import { called, marked, prompted, said, started, stopped } from "./meanings.ts";
-import { type Meaning, type Origin, optional, required, type Wire } from "./wire.ts";
+import { called, marked, prompted, said, started, stopped } from "./events.ts";
+import { type HookResult, type Origin, optional, required, type Wire } from "./wire.ts";
 
 export function origin(payload: Payload): Origin {
   return {
@@ -25,7 +25,7 @@ export function toolUsed(
   output: unknown,
   failed: boolean | null,
   cwd = folderBefore(payload),
-): Meaning {
+): HookResult {
   const raw = { tool: required(payload, "tool_name"), input: payload.tool_input, output, failed, cwd };
   // Qwen has both ids, and only the first is in its transcript.
   return called(raw, payload.tool_call_id ?? payload.tool_use_id);
@@ -51,7 +51,7 @@ export const subagents: Wire["events"] = {
 };
 
 /** A call that the user interrupted says nothing about whether it works. */
-export function toolFailed(payload: Payload): Meaning {
+export function toolFailed(payload: Payload): HookResult {
   const error = asFields(payload.error).message ?? payload.error ?? payload.error_message;
   return toolUsed(payload, error, payload.is_interrupt === true ? null : true);
 }

@@ -4,20 +4,20 @@ import type { Payload } from "../host.ts";
 import { asFields, asId, pick } from "../loose.ts";
 import { isHousekeeping } from "../prompts.ts";
 import { answer, endings, events, origin, subagents, toolUsed } from "./claude-shape.ts";
-import { all, called, prompted } from "./meanings.ts";
+import { all, called, prompted } from "./events.ts";
 import { rowsFromLast } from "./tail.ts";
-import { type Meaning, optional, type Wire } from "./wire.ts";
+import { type HookResult, optional, type Wire } from "./wire.ts";
 
 /** The rollout's record of a command. When the row is not written yet, the drain fills in what it holds. */
 function findExecution({ transcript_path, tool_use_id }: Payload): Payload {
-  const itemOf = (row: Payload | undefined): Payload => asFields(asFields(row?.payload).item);
-  const isCall = (row: Payload | undefined): boolean => itemOf(row).id === tool_use_id;
+  const readItem = (row: Payload | undefined): Payload => asFields(asFields(row?.payload).item);
+  const isCall = (row: Payload | undefined): boolean => readItem(row).id === tool_use_id;
   const [row] = rowsFromLast(transcript_path, (row) => isCall(row) || asFields(row.payload).type === "task_started");
-  return isCall(row) ? itemOf(row) : {};
+  return isCall(row) ? readItem(row) : {};
 }
 
 /** Today's Codex reports each call that a script makes. Should it report the script, its calls are read from it. */
-function afterScript(payload: Payload): Meaning {
+function afterScript(payload: Payload): HookResult {
   const { readScript, readScriptOutput }: typeof import("../codex-script.ts") = require("../codex-script.ts");
   const { tool_input: input, tool_response: output, tool_use_id: id } = payload;
   const calls = readScript(
@@ -30,7 +30,7 @@ function afterScript(payload: Payload): Meaning {
 }
 
 /** The payload has no exit code, and of a command that the agent had to wait for, only the last piece of output. */
-function afterTool(payload: Payload): Meaning {
+function afterTool(payload: Payload): HookResult {
   const given = payload.tool_response;
   if (payload.tool_name === "exec") return afterScript(payload);
   if (payload.tool_name !== "Bash") return toolUsed(payload, given, false);

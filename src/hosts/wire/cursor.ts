@@ -1,6 +1,6 @@
 import type { Answer, Payload } from "../host.ts";
 import { toolFailed, toolUsed } from "./claude-shape.ts";
-import { marked, prompted, said, started } from "./meanings.ts";
+import { marked, prompted, said, started } from "./events.ts";
 import { type Origin, optional, required, type Wire } from "./wire.ts";
 
 function origin(payload: Payload): Origin {

@@ -1,5 +1,5 @@
 import { answer, events, origin } from "./claude-shape.ts";
-import { marked } from "./meanings.ts";
+import { marked } from "./events.ts";
 import { optional, type Wire } from "./wire.ts";
 
 export default {

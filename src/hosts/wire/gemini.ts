@@ -1,5 +1,5 @@
 import { answer, events, origin } from "./claude-shape.ts";
-import { marked, stopped } from "./meanings.ts";
+import { marked, stopped } from "./events.ts";
 import type { Wire } from "./wire.ts";
 
 export default {

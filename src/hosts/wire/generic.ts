@@ -2,8 +2,8 @@
 import { MemError } from "../../core/errors.ts";
 import type { Payload } from "../host.ts";
 import { messageText } from "../loose.ts";
-import { called, marked, prompted, relayed, said, started, stopped } from "./meanings.ts";
-import { type Meaning, type Origin, optional, required, type Wire } from "./wire.ts";
+import { called, marked, prompted, relayed, said, started, stopped } from "./events.ts";
+import { type HookResult, type Origin, optional, required, type Wire } from "./wire.ts";
 
 function origin(payload: Payload): Origin {
   const host = optional(payload.host);
@@ -21,7 +21,7 @@ function origin(payload: Payload): Origin {
   };
 }
 
-function tool(payload: Payload): Meaning {
+function tool(payload: Payload): HookResult {
   const { input, output, exitCode, failed, id } = payload;
   const raw = {
     tool: required(payload, "tool"),

@@ -1,5 +1,5 @@
 import { events, origin, toolUsed } from "./claude-shape.ts";
-import { marked, prompted } from "./meanings.ts";
+import { marked, prompted } from "./events.ts";
 import { optional, type Wire } from "./wire.ts";
 
 export default {

@@ -2,11 +2,11 @@
 import type { Payload } from "../host.ts";
 import { asFields } from "../loose.ts";
 import { answer, endings, events } from "./claude-shape.ts";
-import { called, started, stopped } from "./meanings.ts";
-import { type Meaning, optional, required, type Wire } from "./wire.ts";
+import { called, started, stopped } from "./events.ts";
+import { type HookResult, optional, required, type Wire } from "./wire.ts";
 
 /** A command's `output` is a list of bytes, so its text is taken from what the model was shown. */
-function toolUsed(payload: Payload, failed: boolean): Meaning {
+function toolUsed(payload: Payload, failed: boolean): HookResult {
   const { output_for_prompt: shown, exit_code: exitCode } = asFields(payload.toolResult);
   const text = optional(shown)?.replace(/^exit: -?\d+.*\n?/, "");
   const output = shown === undefined ? (payload.toolResult ?? payload.error) : { output: text ?? "", exitCode };

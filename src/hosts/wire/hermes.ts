@@ -1,15 +1,15 @@
 import type { Payload } from "../host.ts";
 import { asFields, messageText } from "../loose.ts";
 import { origin } from "./claude-shape.ts";
-import { all, BRIEF_ONCE, called, marked, prompted, relayed, stopped } from "./meanings.ts";
-import { type Meaning, required, type Wire } from "./wire.ts";
+import { all, BRIEF_ONCE, called, marked, prompted, relayed, stopped } from "./events.ts";
+import { type HookResult, required, type Wire } from "./wire.ts";
 
-function beforeTurn({ user_message, sender_id, platform }: Payload): Meaning {
+function beforeTurn({ user_message, sender_id, platform }: Payload): HookResult {
   const isRelayed = Boolean(sender_id) || platform === "cron" || platform === "subagent";
   return all(BRIEF_ONCE, (isRelayed ? relayed : prompted)(messageText(user_message)));
 }
 
-function afterTool(payload: Payload): Meaning {
+function afterTool(payload: Payload): HookResult {
   const { result, status, tool_call_id } = asFields(payload.extra);
   const failed = status === undefined ? null : status !== "ok";
   return called(

@@ -3,13 +3,13 @@ import { listDir } from "../../core/files.ts";
 import { messageText } from "../loose.ts";
 import { kimiHome } from "../places.ts";
 import { answer, endings, events, origin, toolFailed, toolUsed } from "./claude-shape.ts";
-import { marked, prompted, stopped } from "./meanings.ts";
+import { marked, prompted, stopped } from "./events.ts";
 import { optional, type Wire } from "./wire.ts";
 
-const subagentOf = (id: unknown): string | undefined => (id === "main" ? undefined : optional(id));
+const subagentId = (id: unknown): string | undefined => (id === "main" ? undefined : optional(id));
 
 /** A headless run sends no Stop, the one event that names the transcript, so its replies are found from here. */
-function transcriptOf(session: string): string | undefined {
+function findTranscript(session: string): string | undefined {
   return listDir(kimiHome("sessions"))
     .map((workspace) => kimiHome("sessions", workspace, session, "agents", "main", "wire.jsonl"))
     .find((path) => existsSync(path));
@@ -18,13 +18,13 @@ function transcriptOf(session: string): string | undefined {
 export default {
   origin: (payload) => {
     const usual = origin(payload);
-    const transcript = "prompt" in payload ? transcriptOf(usual.session) : usual.transcript;
-    return { ...usual, agent: subagentOf(payload.agent_id), transcript };
+    const transcript = "prompt" in payload ? findTranscript(usual.session) : usual.transcript;
+    return { ...usual, agent: subagentId(payload.agent_id), transcript };
   },
   events: {
     ...events,
     ...endings,
-    UserPromptSubmit: (payload) => (subagentOf(payload.agent_id) ? {} : prompted(messageText(payload.prompt))),
+    UserPromptSubmit: (payload) => (subagentId(payload.agent_id) ? {} : prompted(messageText(payload.prompt))),
     PostToolUse: (payload) => toolUsed(payload, payload.tool_output, false),
     PostToolUseFailure: toolFailed,
     Stop: (payload) => stopped(payload.response_text),

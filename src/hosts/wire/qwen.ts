@@ -1,5 +1,5 @@
 import { answer, endings, events, origin, subagents, toolFailed } from "./claude-shape.ts";
-import { prompted } from "./meanings.ts";
+import { prompted } from "./events.ts";
 import { optional, type Wire } from "./wire.ts";
 
 export default {

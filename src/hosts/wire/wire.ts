@@ -8,8 +8,8 @@ export interface Origin extends Pick<Draft, "session" | "cwd" | "agent" | "turn"
   host?: string;
 }
 
-/** What a payload says, apart from its origin. */
-export interface Meaning {
+/** The events that a payload holds, and the occasions to answer it. */
+export interface HookResult {
   events?: (Pick<Draft, "kind" | "text"> & Partial<Draft>)[];
   occasions?: Occasion[];
 }
@@ -18,7 +18,7 @@ export interface Meaning {
 export interface Wire {
   origin(payload: Payload): Origin;
   /** By the host's name for the event. `mem install` registers each of them. */
-  events: Record<string, (payload: Payload) => Meaning>;
+  events: Record<string, (payload: Payload) => HookResult>;
   /** True for a payload that is neither recorded nor answered. */
   ignores?(payload: Payload): boolean;
   /** The events whose answer reaches the model. From any other, context is lost or makes the model run again. */
@@ -30,11 +30,11 @@ export interface Wire {
 /** Ids and paths are stored whole, and indexed. */
 const ORIGIN_CHARS = 4096;
 
-export function hostOf(name: string, wire: Wire): Host {
+export function createHost(name: string, wire: Wire): Host {
   function deliver(
     event: string,
     origin: Origin,
-    { events = [], occasions = [] }: Meaning,
+    { events = [], occasions = [] }: HookResult,
     payload?: Payload,
   ): Delivery {
     const { host = name, session, cwd, agent } = origin;

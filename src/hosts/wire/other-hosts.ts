@@ -2,9 +2,9 @@
 import { readText } from "../../core/files.ts";
 import type { Delivery, Host, Payload } from "../host.ts";
 import { hooksFile } from "../places.ts";
-import { hostOf, type Wire } from "./wire.ts";
+import { createHost, type Wire } from "./wire.ts";
 
-interface Borrower {
+interface OtherHost {
   name: keyof typeof hooksFile | "grok-build";
   /** Variables are inherited when one agent starts another, so none counts without a sign in the payload. */
   sent(payload: Payload): boolean;
@@ -15,7 +15,7 @@ interface Borrower {
 
 const camelCase = (name: string): string => name.charAt(0).toLowerCase() + name.slice(1);
 
-const BORROWERS: Borrower[] = [
+const OTHER_HOSTS: OtherHost[] = [
   {
     name: "cursor",
     sent: (payload) => "cursor_version" in payload,
@@ -55,22 +55,22 @@ function isRegistered(host: keyof typeof hooksFile, event: string): boolean {
 }
 
 /** The journal takes an event once by itself. Context has no such key, so the plugin leaves it to `mem install`'s hook. */
-function once(delivery: Delivery | undefined, event: string): Delivery | undefined {
+function withoutDuplicateContext(delivery: Delivery | undefined, event: string): Delivery | undefined {
   const isSecond = process.env.MEM_LAUNCHED_BY_PLUGIN && isRegistered("claude-code", event);
   return delivery && isSecond ? { ...delivery, occasions: [] } : delivery;
 }
 
-/** Gives a borrowed hook to the host that ran it, or drops it when that host's own hook reports the same event. */
-export function withBorrowers(claudeCode: Host): Host {
+/** Gives one of Claude Code's hooks to the host that ran it, or drops it when that host's own hook reports the same event. */
+export function routeByRealHost(claudeCode: Host): Host {
   return {
     read(event, payload) {
-      const borrower = payload && BORROWERS.find(({ sent }) => sent(payload));
-      if (!borrower) return once(claudeCode.read(event, payload), event);
-      const { name } = borrower;
-      const own = borrower.event(event);
+      const other = payload && OTHER_HOSTS.find(({ sent }) => sent(payload));
+      if (!other) return withoutDuplicateContext(claudeCode.read(event, payload), event);
+      const { name } = other;
+      const own = other.event(event);
       return name !== "grok-build" && isRegistered(name, own)
         ? undefined
-        : hostOf(name, borrower.wire()).read(own, payload);
+        : createHost(name, other.wire()).read(own, payload);
     },
   };
 }
