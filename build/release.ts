@@ -1,9 +1,8 @@
-/** `bun run release [target…]` writes the executables, their checksums and their licences to `dist/release`. */
+/** `bun run release [target…]` writes the executables, their licences, the install scripts and the checksums to `dist/release`. */
 import {
   copyFileSync,
   existsSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -15,12 +14,12 @@ import { basename, dirname, join } from "node:path";
 import { packages } from "../package-lock.json";
 import { compile, MAIN, ROOT } from "./compile.ts";
 import { LICENCES_FILE, licencesOf } from "./licences.ts";
+import { RELEASE_FOLDER, writeReleaseFiles } from "./release-files.ts";
 
 const TARGETS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "windows-x64"] as const;
 type Target = (typeof TARGETS)[number];
 
 const MAX_BYTES = 110_000_000;
-const OUT = join(ROOT, "dist/release");
 
 /** The folder of a package for another platform, which npm does not install. It must match the lock file. */
 async function fetched(name: string): Promise<string> {
@@ -40,17 +39,19 @@ async function fetched(name: string): Promise<string> {
   return folder;
 }
 
-async function release(target: Target): Promise<Bun.BuildOutput> {
+export async function buildTarget(target: Target, folder: string): Promise<Bun.BuildOutput> {
   const suffix = target.startsWith("windows") ? ".exe" : "";
   const native = target === `${process.platform.replace("win32", "windows")}-${process.arch}`;
   const vec = await fetched(`sqlite-vec-${target}`);
   const runtime = native ? undefined : await fetched(`@oven/bun-${target.replace("arm64", "aarch64")}`);
   const filter = new RegExp(`^sqlite-vec-${target}/`);
-  const outfile = join(OUT, `mem-${target}${suffix}`);
+  const outfile = join(folder, `mem-${target}${suffix}`);
   const output = await compile(MAIN, {
     outfile,
-    aot: native,
-    ...(runtime && { target: `bun-${target}`, executablePath: join(runtime, `bin/bun${suffix}`) }),
+    // Windows is tested under Wine as bytecode, and so it is released that way.
+    aot: native && !suffix,
+    target: `bun-${target}`,
+    ...(runtime && { executablePath: join(runtime, `bin/bun${suffix}`) }),
     plugins: [
       {
         name: "sqlite-vec",
@@ -70,16 +71,15 @@ async function release(target: Target): Promise<Bun.BuildOutput> {
   return output;
 }
 
-const wanted = process.argv.length > 2 ? (process.argv.slice(2) as Target[]) : TARGETS;
-const unknown = wanted.find((target) => !TARGETS.includes(target));
-if (unknown) throw new Error(`there is no target "${unknown}". The targets are: ${TARGETS.join(", ")}`);
+if (import.meta.main) {
+  const wanted = process.argv.length > 2 ? (process.argv.slice(2) as Target[]) : TARGETS;
+  const unknown = wanted.find((target) => !TARGETS.includes(target));
+  if (unknown) throw new Error(`there is no target "${unknown}". The targets are: ${TARGETS.join(", ")}`);
 
-rmSync(OUT, { recursive: true, force: true });
-const outputs: Bun.BuildOutput[] = [];
-for (const target of wanted) outputs.push(await release(target));
-writeFileSync(join(OUT, LICENCES_FILE), licencesOf(outputs));
-copyFileSync(join(ROOT, "LICENSE"), join(OUT, "LICENSE"));
-const sums = readdirSync(OUT)
-  .sort()
-  .map((file) => `${Bun.CryptoHasher.hash("sha256", readFileSync(join(OUT, file)), "hex")}  ${file}\n`);
-writeFileSync(join(OUT, "SHA256SUMS"), sums.join(""));
+  rmSync(RELEASE_FOLDER, { recursive: true, force: true });
+  const outputs: Bun.BuildOutput[] = [];
+  for (const target of wanted) outputs.push(await buildTarget(target, RELEASE_FOLDER));
+  writeFileSync(join(RELEASE_FOLDER, LICENCES_FILE), licencesOf(outputs));
+  copyFileSync(join(ROOT, "LICENSE"), join(RELEASE_FOLDER, "LICENSE"));
+  writeReleaseFiles(RELEASE_FOLDER);
+}

@@ -10,7 +10,7 @@ async function server({ directory }) {
   /** A subagent has a session of its own, and its work belongs to the session that started it. */
   function originOf(id) {
     const { root } = stateOf(id);
-    return { cwd: directory, session: root ?? id, agent: root && id };
+    return { cwd: directory, session: root ?? id, agent: root && id, attended: !process.argv.includes("run") };
   }
 
   return {

@@ -1,7 +1,7 @@
 import { briefing, compacted, send, stateOf } from "./send.js";
 
-function originOf({ cwd, sessionManager }) {
-  return { cwd, session: sessionManager.getSessionId(), transcript: sessionManager.getSessionFile() };
+function originOf({ cwd, sessionManager, hasUI }) {
+  return { cwd, session: sessionManager.getSessionId(), transcript: sessionManager.getSessionFile(), attended: hasUI };
 }
 
 export default function mem(pi) {
@@ -11,7 +11,8 @@ export default function mem(pi) {
     const state = stateOf(origin.session);
     if (start.notice && !state.noticed) ctx.ui?.notify(start.notice, "warning");
     state.noticed = true;
-    const { context } = await send("Prompt", { ...origin, text: prompt });
+    const { context, notice } = await send("Prompt", { ...origin, text: prompt });
+    if (notice) ctx.ui?.notify(notice, "info");
     // Pi has one string where OMP has a list.
     const joined = Array.isArray(systemPrompt)
       ? [...systemPrompt, start.context]

@@ -29,16 +29,17 @@ async function examineBriefing(
   const exclusion = whyExcluded(place, settings);
   if (exclusion) return [{ name: "briefing", status: "warn", detail: `mem is off in ${place.name}: ${exclusion}.` }];
   const project = db && findProject(db, place);
-  const { text, dropped } =
-    db && project ? await nextBriefing(db, settings, project, place) : { text: "", dropped: [] };
+  const briefing = db && project && (await nextBriefing(db, settings, project, place));
+  const { text = "", dropped = [], leftOut = 0 } = briefing ?? {};
   Object.assign(context, { bytes: byteLength(text), dropped: dropped.length });
-  const size = `${grouped(context.bytes)} bytes for ${place.name}; the budget is ${grouped(context.budget)} and the ceiling ${grouped(context.limit)}.`;
-  const first = dropped.slice(0, SHOWN_DROPS).map((item) => `\n${clip(oneLine(item.text), 100)}`);
-  const drops =
-    dropped.length > 0
-      ? ` ${plural(dropped.length, "item")} dropped to fit (contextBudget gives more room), first:${first.join("")}`
-      : "";
-  return [{ name: "briefing", status: "ok", detail: size + drops }];
+  const size = `${grouped(context.bytes)} bytes for ${place.name}, of a budget of ${grouped(context.budget)}.`;
+  const first = dropped.slice(0, SHOWN_DROPS).map(({ id, text }) => `\n#${id} ${clip(oneLine(text), 100)}`);
+  const lost =
+    leftOut > 0
+      ? `No room for ${leftOut} of your pins, rules and notes. Raise contextBudget (up to ${grouped(context.limit)}), or \`mem retire\` some.`
+      : `${plural(dropped.length, "item")} dropped to fit; contextBudget gives more room.`;
+  const detail = dropped.length > 0 ? `${size} ${lost} First:${first.join("")}` : size;
+  return [{ name: "briefing", status: leftOut > 0 ? "warn" : "ok", detail }];
 }
 
 /** A lasting fault fails the check of its name, unless that check has failed by itself and says more. */

@@ -57,3 +57,27 @@ test("what a hook swallowed is shown", async () => {
     detail: expect.stringContaining("not a JSON object"),
   });
 });
+
+test("pins that do not fit the briefing are a warning", async () => {
+  const box = sandbox();
+  for (const subject of ["Deploys", "Backups", "Reports"])
+    await box.ok(["remember", "--pin", `${subject} need the VPN, ${"and a good deal of patience, ".repeat(10)}`]);
+  expect((await check(box, "briefing")).status).toBe("ok");
+  await box.ok(["config", "set", "contextBudget", "700"]);
+  expect(await check(box, "briefing")).toMatchObject({ status: "warn", detail: expect.stringContaining("your pins") });
+});
+
+test("--project examines another project, and says when that is excluded", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "Deploys need the VPN"], { cwd: box.repo("api") });
+  expect((await box.json(["doctor", "--project", "api"])).context.bytes).toBeGreaterThan(0);
+  await box.ok(["config", "set", "excludedProjects", "api"]);
+  expect(await box.ok(["doctor", "--project", "api"])).toContain("mem is off in api: excludedProjects names it");
+});
+
+test("a store that cannot be opened is blamed on the disk only when the disk failed", async () => {
+  const box = sandbox();
+  await box.ok(["projects"]);
+  box.sql("PRAGMA user_version = 999");
+  expect((await check(box, "database")).detail).not.toContain("disk");
+});

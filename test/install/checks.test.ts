@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { rmSync } from "node:fs";
+import { rmSync, utimesSync } from "node:fs";
 import { installBox } from "../support/installing.ts";
 import { session } from "../support/session.ts";
 
@@ -57,4 +57,15 @@ test("Codex fails while its hooks feature is off", async () => {
   box.write(".codex/config.toml", "[features]\nhooks = false\n");
   await box.ok(["install", "codex"]);
   expect(await said(box, "codex")).toMatch(/^fail: .*config.toml switches all hooks off/);
+});
+
+test("doctor notices a host that writes transcripts while its hooks are silent", async () => {
+  const box = installBox();
+  await box.ok(["install", "claude-code"]);
+  await session(box).prompt("Hello");
+  const transcript = box.write(".claude/projects/shop/later.jsonl", "{}\n");
+  expect(await said(box, "claude-code")).toStartWith("ok");
+  const later = new Date(Date.now() + 3_600_000);
+  utimesSync(transcript, later, later);
+  expect(await said(box, "claude-code")).toMatch(/^warn: .*1 newer transcript.*mem import claude-code/);
 });

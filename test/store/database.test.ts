@@ -1,8 +1,9 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../src/core/text.ts";
+import { openDatabase, write } from "../../src/store/database.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
@@ -59,4 +60,24 @@ test("a briefing is read while another process holds the write lock", async () =
   const answer = await session(box).start();
   expect(answer.context).toContain("VPN");
   expect(answer.systemMessage).toBeUndefined();
+});
+
+test("a hook leaves the upgrade of a large store to the drain, and loses nothing", async () => {
+  const box = atVersion(7);
+  box.sql("INSERT INTO state VALUES ('padding', json_quote(hex(zeroblob(6000000))))");
+  await session(box).run("./build", "BUILD_TAG=a81f3");
+  expect(box.sql("PRAGMA user_version")).toEqual([{ user_version: 7 }]);
+  await box.ok(["drain"]);
+  expect(await box.ok(["search", "BUILD_TAG"])).toContain("a81f3");
+});
+
+test("the WAL stays small through many writes, and SQLite checkpoints by itself only where that is safe", () => {
+  const path = sandbox().write("many.db", "");
+  using db = openDatabase(1000, path);
+  for (let i = 0; i < 40; i++) write(db, () => db.run(`INSERT INTO state VALUES ('${i}', zeroblob(500000))`));
+  expect(statSync(`${path}-wal`).size).toBeLessThan(6_000_000);
+  const [version, pages] = ["SELECT sqlite_version()", "PRAGMA wal_autocheckpoint"].map(
+    (sql) => db.query(sql).values()[0][0],
+  );
+  expect(pages === 0).toBe(Bun.semver.order(version, "3.51.3") < 0);
 });

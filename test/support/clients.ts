@@ -14,5 +14,8 @@ export function clientFile(client, pattern) {
   return [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot: true, onlyFiles: false })][0];
 }
 
+/** A program that `.ci/tools` installs from conda-forge, or else one on PATH. */
+export const findTool = (name) => Bun.which(name, { PATH: join(ROOT, ".cache/tools/bin") }) ?? Bun.which(name);
+
 export const CLAUDE = clientFile("claude-code", `node_modules/@anthropic-ai/claude-code-${PLATFORM}/claude`);
 export const CODEX = clientFile("codex", `node_modules/@openai/codex-${PLATFORM}/vendor/*/bin/codex`);

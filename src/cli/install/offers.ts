@@ -3,9 +3,8 @@ import { nextBriefing } from "../../capture/brief.ts";
 import { messageOf } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
 import { installedFiles } from "../../import/claude-mem/source.ts";
-import { transcriptsIn } from "../../import/sources.ts";
+import { findHistory } from "../../import/history.ts";
 import { planHistory, refineHistory } from "../../observe/model/history.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { findCheckout, findProject, listProjects } from "../../projects/projects.ts";
@@ -33,12 +32,10 @@ async function offerClaudeMem(asks: boolean): Promise<void> {
 
 /** Each host's history is asked about once, so that an upgrade does not ask again. */
 async function offerImport(db: Db, hosts: string[], asks: boolean): Promise<void> {
-  const found = TRANSCRIPT_FORMATS.filter(({ host }) => hosts.includes(host) && !readState(db, `offered:${host}`))
-    .map(({ host, folders }) => ({ host, count: folders().flatMap(transcriptsIn).length }))
-    .filter(({ count }) => count > 0);
+  const found = hosts.flatMap((host) => (readState(db, `offered:${host}`) ? [] : findHistory({ host })));
   if (found.length === 0) return;
   const names = found.map(({ host }) => host);
-  const news = `Earlier sessions: ${found.map(({ host, count }) => `${plural(count, "transcript")} of ${host}`).join(", ")}.`;
+  const news = `Earlier sessions: ${found.map(({ host, bytes }) => `${host} (${Math.ceil(bytes / 1e6)} MB)`).join(", ")}.`;
   if (!asks) return print(`${news} To import them: mem import ${names.join(" ")}`);
   note(`\n${news}`);
   if (await confirmByDefault("Import them? They stay on this machine.")) await importAll(names);

@@ -12,12 +12,12 @@ async function saves(host, tools, args) {
   return (await box.mem(["search", "VPN", "--kind", "observation"])).stdout.includes(NOTE);
 }
 
-/** Each client's arguments when it grants nothing by itself, and whether it then refuses `remember`. */
+/** Each client's arguments when it grants no MCP tool by itself, and whether it then refuses `remember`. */
 const CLIENTS = {
   "claude-code": [["--permission-mode", "default", "-p"], true],
   codex: [["exec", "-s", "read-only"], false],
-  gemini: [["-m", "gemini-2.5-flash", "-p"], true],
-  qwen: [["--auth-type", "openai", "--approval-mode", "default", "-p"], true],
+  gemini: [["-m", "gemini-2.5-flash", "--allowed-tools", "run_shell_command", "-p"], true],
+  qwen: [["--auth-type", "openai", "--approval-mode", "default", "--allowed-tools", "run_shell_command", "-p"], true],
   kimi: [["-p"], false],
 };
 
