@@ -1,4 +1,5 @@
 import { cachePath, dataPath } from "../core/paths.ts";
+import { passRoute } from "../observe/model/providers/route.ts";
 
 /** What a drain needs to find its data, a model's login and a git remote. It serves every project, so it gets no more. */
 const PASSED =
@@ -19,7 +20,7 @@ export function wakeDrain(): void {
   if (MEM_EMBEDDING_FOLDER || !/^(?:local)?$/i.test(MEM_EMBEDDING)) env.MEM_EMBEDDING = "none";
   Bun.spawn([...selfCommand(), "drain", "--background"], {
     cwd: dataPath(),
-    env: { ...env, MEM_DATA_DIR: dataPath(), MEM_CACHE_DIR: cachePath() },
+    env: { ...env, ...passRoute(), MEM_DATA_DIR: dataPath(), MEM_CACHE_DIR: cachePath() },
     stdio: ["ignore", "ignore", "ignore"],
     detached: true,
     windowsHide: true,

@@ -3,7 +3,11 @@ import { version } from "../../package.json";
 import { MemError, messageOf, UsageError } from "../core/errors.ts";
 import { asTyped, parseArguments } from "./arguments.ts";
 import { program } from "./program.ts";
+import { speaker } from "./speaker.ts";
 import { note, print } from "./terminal.ts";
+
+/** The commands whose variables say how the user reaches Claude and their git remote. */
+const SETS_ROUTE = ["install", "sync", "refine", "drain"];
 
 function unknownCommand(word: string, { commands }: CAC): UsageError {
   if (word.startsWith("-")) return new UsageError(`a command must come before ${word}. \`mem --help\` lists them`);
@@ -23,6 +27,8 @@ export async function run(args: string[]): Promise<void> {
     if (cli.options.help) return;
     if (cli.options.version) return print(`mem ${version}`);
     if (cli.matchedCommand?.name !== name) throw unknownCommand(name, cli);
+    if (SETS_ROUTE.includes(name) && !cli.options.background && speaker() === "user")
+      (await import("../observe/model/providers/route.ts")).trustRoute();
     await cli.runMatchedCommand();
   } catch (error) {
     const unparsed = error instanceof Error && error.name === "CACError";

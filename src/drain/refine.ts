@@ -1,7 +1,7 @@
 /** The third pass: a model's observations, if the user chose one. With `builtin`, none of its code is loaded. */
 import { MemError } from "../core/errors.ts";
 import { listFaults } from "../log/faults.ts";
-import { lacksVariables, noteReliance } from "../observe/model/refining/variables.ts";
+import { lacksVariables, noteVariables } from "../observe/model/refining/variables.ts";
 import type { Pass } from "../store/pass.ts";
 
 export const refine: Pass = async (context) => {
@@ -12,5 +12,5 @@ export const refine: Pass = async (context) => {
     if (fault) throw new MemError(fault.message);
   } else if (settings.provider !== "builtin")
     await (await import("../observe/model/refining/pass.ts")).refineWithModel(context);
-  else if (foreground) noteReliance(db, settings.provider, []);
+  else if (foreground) noteVariables(db, settings.provider, []);
 };

@@ -1,4 +1,4 @@
-import { choice, integer, text } from "./declare.ts";
+import { choice, flag, integer, text } from "./declare.ts";
 
 export const MODEL_PROVIDERS = [
   "claude",
@@ -33,6 +33,9 @@ export const observer = {
     expects: "a mode's name, such as code or code--es",
     help: "What the model looks for, and in which language it writes: code, email-investigation, code--es, or your own.",
   }),
+  observeImages: flag(false, {
+    help: "Also send the model a session's screenshots. Images cannot be scrubbed of secrets. Only notes are stored.",
+  }),
   modelWindow: integer(0, {
     min: 0,
     max: 10_000_000,
@@ -48,7 +51,11 @@ export const observer = {
     max: 100,
     help: "Pause the observer once this much of a Claude or Codex subscription's window is used.",
   }),
-  maxConcurrentAgents: integer(2, { min: 1, max: 16, help: "The most model requests under way at once." }),
+  maxConcurrentAgents: integer(2, {
+    min: 1,
+    max: 16,
+    help: "The most model requests under way at once, each for another project.",
+  }),
   llmTimeoutMs: integer(180_000, { min: 100, max: 3_600_000, help: "How long one model request may take." }),
   fallbackProvider: choice("none", {
     choices: ["none", ...MODEL_PROVIDERS],

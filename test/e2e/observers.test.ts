@@ -2,7 +2,7 @@
 import { expect, setDefaultTimeout, test } from "bun:test";
 import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { anthropicMock } from "../support/anthropic-mock.ts";
-import { configure, modelNotes, openTurn } from "../support/chat-mock.ts";
+import { configure, modelNotes, openTurn, screenshotTurn } from "../support/chat-mock.ts";
 import { CLAUDE, CODEX } from "../support/clients.ts";
 import { installBox } from "../support/installing.ts";
 import { testWith } from "../support/needs.ts";
@@ -12,8 +12,9 @@ import { session } from "../support/session.ts";
 setDefaultTimeout(120_000);
 
 const SUMMARY = { request: "Check the total", investigated: "", learned: "", completed: "", nextSteps: "" };
-const BLANK = { facts: [], narrative: "", concepts: [], files: [], evidence: [], supersedes: [] };
-const GOOD = { observations: [{ type: "discovery", title: "The total is off", ...BLANK }], summary: SUMMARY };
+const BLANK = { id: "n1", quote: "", facts: [], keywords: [], concepts: [], files: [], evidence: [1], supersedes: [] };
+const NOTE = { role: "finding", type: "discovery", title: "The total is off", ...BLANK };
+const GOOD = { observations: [NOTE], updates: [], ranking: [], summary: SUMMARY };
 
 /** Whatever else a client would reach goes to the mock, as its proxy. */
 const confined = ({ url, env }) => ({
@@ -44,6 +45,12 @@ async function expectIsolated(box, mock, env) {
   ).toEqual([]);
 }
 
+async function expectScreenshot(box, mock, env) {
+  await screenshotTurn(box);
+  await box.ok(["drain"], { env: { ...env, MEM_OBSERVE_IMAGES: "true" } });
+  expect(JSON.stringify(mock.requests.at(-1))).toMatch(/"type":"(?:input_)?image".*iVBOR/);
+}
+
 async function expectTold(box, env, code, words) {
   await openTurn(box);
   expect(await box.mem(["drain"], { env })).toMatchObject({ code, stderr: expect.stringContaining(words) });
@@ -68,6 +75,8 @@ testWith(CLAUDE, "Claude Code")("Claude Code observes with no tools, hooks, atta
     expect(mock.requests.at(-1).model).toStartWith(`claude-${model}`);
   }
   expect(modelNotes(box).at(-1).title).toBe("Said in plain text");
+
+  await expectScreenshot(box, mock, env);
 
   const refusal = (status, type) => () => Response.json({ type: "error", error: { type, message: "No" } }, { status });
   reply = refusal(401, "authentication_error");
@@ -95,6 +104,8 @@ testWith(CODEX, "Codex")(
     reply = () => steps.shift() ?? { text: JSON.stringify(GOOD) };
     await expectTold(box, env, 0, "");
     expect(JSON.stringify(mock.requests.at(-1))).toContain("exec_command is not a function");
+
+    await expectScreenshot(box, mock, env);
 
     reply = () => Response.json({ error: { message: "No" } }, { status: 401 });
     await expectTold(box, env, 1, "codex is not logged in");
@@ -167,3 +178,49 @@ test.each([
 ])("a client that hangs, fails or is missing is told apart: %j", (settings, command, words) =>
   expectTold(scripted("claude", [], settings, command).box, {}, 1, words),
 );
+
+test("a hook's drain gets the user's own route, and neither a repository's nor none in its place", async () => {
+  const { box, runs, count } = scripted("claude", [RESULT]);
+  const own = { CLAUDE_CODE_USE_BEDROCK: "1", AWS_PROFILE: "mine", GIT_SSH_COMMAND: "ssh -i mine" };
+  /** Ends a session, and waits until the drains that it woke have either sent it or said why not. */
+  async function play(env) {
+    const sent = count();
+    await (await openTurn(box, "Which port?", session(box, { env }))).end();
+    while (Bun.spawnSync(["sh", "-c", `grep -qszx MEM_DATA_DIR=${box.data} /proc/*/environ`]).success)
+      await Bun.sleep(10);
+    return count() - sent;
+  }
+  expect(await play(own)).toBe(0);
+  expect((await box.mem(["doctor"])).stdout).toContain("mem refine --confirm-key");
+  expect((await box.mem(["drain"])).code).toBe(1);
+  expect((await box.mem(["refine", "--confirm-key"], { env: { ...own, CLAUDECODE: "1" } })).code).toBe(2);
+  await box.ok(["refine", "--confirm-key"], { env: own });
+  expect(await play(own)).toBe(1);
+  expect(runs().match(/AWS_PROFILE=mine|GIT_SSH_COMMAND=ssh -i mine/g)).toHaveLength(4);
+
+  for (const env of [{ ...own, AWS_PROFILE: "theirs" }, { ANTHROPIC_BASE_URL: "http://127.0.0.1:9/theirs" }, {}])
+    expect(await play(env)).toBe(0);
+  expect(await play({ ...own, GIT_SSH_COMMAND: "./theirs" })).toBe(4);
+  expect(runs()).not.toContain("theirs");
+  expect(await box.filesHolding("ssh -i mine")).toEqual([]);
+});
+
+test("a route in the user's own Claude Code settings needs no confirming", async () => {
+  const { box, count } = scripted("claude", [RESULT]);
+  const env = { CLAUDE_CODE_USE_VERTEX: "1" };
+  box.write(".claude/settings.json", JSON.stringify({ env }));
+  await (await openTurn(box, "Which port?", session(box, { env }))).end();
+  await box.ok(["drain"]);
+  expect(count()).toBe(1);
+});
+
+test.each([
+  ["npm", 'endLocal & goto #_undefined_# 2>NUL || title %COMSPEC% & "%_prog%"  "%dp0%\\lib\\cli.js" %*'],
+  ["pnpm", '@IF EXIST "%~dp0\\node.exe" (\r\n  "%~dp0\\node.exe"  "%~dp0\\lib\\cli.js" %*\r\n)'],
+])("what a .cmd file of %s starts is run directly", async (_, shim) => {
+  const { box } = scripted("claude", [], { claudeCodePath: "~/bin/claude.cmd" });
+  box.write("bin/claude.cmd", `@ECHO off\r\n${shim}\r\n`);
+  box.write("bin/lib/cli.js", `console.log(${JSON.stringify(JSON.stringify(RESULT))})`);
+  await expectTold(box, {}, 0, "");
+  expect(modelNotes(box)).toHaveLength(1);
+});

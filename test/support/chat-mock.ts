@@ -4,6 +4,11 @@ import { session } from "./session.ts";
 
 export const NOTHING = { observations: [] };
 
+/** The number of the first log line or stored note in a request that matches `words`. */
+export const numberOf = (user, words, mark = "\\[") =>
+  Number(new RegExp(`^${mark}(\\d+).*${words}`, "m").exec(user)?.[1]);
+export const noteNumber = (user, words) => numberOf(user, words, "#");
+
 export function completion(content, choice = {}, usage = { prompt_tokens: 100, completion_tokens: 20 }) {
   const message = { role: "assistant", content: typeof content === "string" ? content : JSON.stringify(content) };
   return Response.json({ choices: [{ message, finish_reason: "stop", ...choice }], usage });
@@ -49,4 +54,20 @@ export async function openTurn(box, prompt = "Why does the cart total come out w
 export const backgroundDrain = (box) => box.ok(["drain", "--background"]);
 
 export const modelNotes = (box) =>
-  box.sql("SELECT * FROM memories WHERE kind = 'observation' AND observer NOT IN ('builtin', 'manual') ORDER BY id");
+  box.sql(
+    "SELECT * FROM memories WHERE kind = 'observation' AND observer NOT IN ('builtin', 'manual', 'rules', 'proposals') ORDER BY id",
+  );
+
+export const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+
+/** A turn whose transcript has two images: one from a call that was captured, and one from a call that was not. */
+export async function screenshotTurn(box) {
+  const result = (id, data) => {
+    const content = [{ type: "image", source: { type: "base64", media_type: "image/png", data } }];
+    return JSON.stringify({ type: "user", message: { content: [{ type: "tool_result", tool_use_id: id, content }] } });
+  };
+  const transcript = box.write("shots.jsonl", `${result("toolu_1", PIXEL)}\n${result("toolu_2", "dW5zZWVu")}\n`);
+  const agent = session(box, { transcript });
+  await agent.prompt("Why does the page look wrong?");
+  await agent.tool("mcp__browser__screenshot", {}, "taken", { tool_use_id: "toolu_1" });
+}

@@ -1,13 +1,14 @@
 import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { drain, drainQuick } from "../../drain/drain.ts";
+import { confirmKeys } from "../../observe/model/providers/observers.ts";
 import { askFor, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
-import { confirmKeys } from "../../observe/model/refining/observers.ts";
 import { planFor } from "../../observe/model/refining/plan.ts";
 import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
 import { currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
+import { speaker } from "../speaker.ts";
 import { confirm, isInteractive, note, print } from "../terminal.ts";
 
 interface Flags extends FilterFlags, Partial<Record<"yes" | "dryRun" | "retry" | "confirmKey", boolean>> {}
@@ -17,6 +18,7 @@ async function run(flags: Flags): Promise<void> {
   using db = openDatabase();
   if (flags.retry || flags.confirmKey) {
     if (flags.dryRun) throw new UsageError("--dry-run goes with neither --retry nor --confirm-key");
+    if (flags.confirmKey && speaker() === "agent") throw new UsageError("run --confirm-key yourself, in a terminal");
     if (flags.retry) retryFailed(db);
     if (flags.confirmKey) confirmKeys(db, settings);
     return await drainInForeground(db, settings, drain);
@@ -43,7 +45,10 @@ export default function register(cli: CAC): void {
     .option("-y, --yes", "Do not ask")
     .option("--dry-run", "Print what would be sent, and send nothing")
     .option("--retry", "Instead, try again the turns that were set aside")
-    .option("--confirm-key", "Instead, confirm that apiKey and baseUrl are meant for the provider that is set now")
+    .option(
+      "--confirm-key",
+      "Instead, confirm that apiKey, baseUrl and this terminal's variables are meant for the provider",
+    )
     .example("  $ mem refine --since 30d")
     .action(run);
 }

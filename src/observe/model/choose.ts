@@ -3,8 +3,9 @@ import type { Settings } from "../../settings/all.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { saveSettings } from "../../settings/save.ts";
 import type { Db } from "../../store/database.ts";
-import { disown } from "./refining/keys.ts";
-import { findClient, observersOf } from "./refining/observers.ts";
+import { resolveShim } from "./providers/client.ts";
+import { disown } from "./providers/keys.ts";
+import { findClient, listObservers } from "./providers/observers.ts";
 
 /** Each exits 0 when its client has a login, and asks no model. */
 const LOGIN_STATUS = { claude: ["auth", "status"], codex: ["login", "status"] };
@@ -16,7 +17,9 @@ type Client = keyof typeof LOGIN_STATUS;
 export function findLogins(settings: Settings): Client[] {
   return (Object.keys(LOGIN_STATUS) as Client[]).filter((name) => {
     const { address, unusable } = findClient(settings, name);
-    return !unusable && Bun.spawnSync([address, ...LOGIN_STATUS[name]], { timeout: LOGIN_STATUS_MS }).success;
+    return (
+      !unusable && Bun.spawnSync([...resolveShim(address), ...LOGIN_STATUS[name]], { timeout: LOGIN_STATUS_MS }).success
+    );
   });
 }
 
@@ -28,10 +31,10 @@ export function chooseProvider(
 ): string | undefined {
   const before = loadConfig({});
   // Seen once with the provider before, a key that is left behind is never taken for this one's.
-  if (before.problems.length === 0) observersOf(db, before.settings);
+  if (before.problems.length === 0) listObservers(db, before.settings);
   const replaced = before.settings.provider !== provider && before.settings.provider !== "builtin";
   saveSettings({ ...(replaced && { model: undefined }), provider, ...details });
   for (const value of Object.values(details)) disown(db, value);
   const { settings, problems } = loadConfig();
-  return problems[0] ?? observersOf(db, settings)[0]?.unusable;
+  return problems[0] ?? listObservers(db, settings)[0]?.unusable;
 }

@@ -1,23 +1,17 @@
-/** Holds a model's claims to the events: files, commits and evidence that the events do not have are dropped. */
+/** Holds a model's reply to what it was shown: evidence, quotations, files and names that the events lack are not believed. */
 import type { Event } from "../../core/event.ts";
-import type { Role } from "../../core/facts.ts";
-import { type Memory, type Observation, SUMMARY_FIELDS, type Summary } from "../../core/memory.ts";
-import { stemsOf } from "../builtin/words.ts";
-import type { Entry } from "./digest.ts";
+import { type AnyFields, fieldsOf, type Role } from "../../core/facts.ts";
+import { type Observation, SUMMARY_FIELDS, type Summary } from "../../core/memory.ts";
+import { sharedWords } from "../../recall/rule-words.ts";
 import type { Mode } from "./modes.ts";
-import type { Claim } from "./reply.ts";
-import { isProtected } from "./request.ts";
+import { type Claim, simplify } from "./reply.ts";
+import { type Material, MODEL_ROLES, type Note } from "./request.ts";
 
+/** For a note that was not ranked. */
 const WEIGHT = 0.65;
 /** Too light for a briefing. */
 const DOUBTED_WEIGHT = 0.1;
 const UNVERIFIED = "[unverified]";
-
-/** None is `instruction` or `fix`: those rest on the user's own words and on a command that passed. */
-const ROLES = new Map<string, Role>([
-  ["decision", "decision"],
-  ...["bugfix", "feature", "refactor", "change"].map((type): [string, Role] => [type, "outcome"]),
-]);
 
 const COMMIT = /(?<![\w#-])(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,40}(?![\w-])/g;
 const PATH = /(?<![\w./@:-])[\w./@-]*\w\.[a-z]{1,5}(?![\w/(-]|\.\w)/g;
@@ -27,115 +21,115 @@ const FILE = /^[a-z_.][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|php|cpp
 const IDENTIFIER = /\b(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[a-z]{3,}(?:[A-Z][a-z\d]+)+)\b|(?<=\$)[A-Z]{3,}\b/g;
 
 /** What a reply may draw on. */
-export interface Ground {
+export interface Source extends Pick<Material, "notes" | "entries"> {
   mode: Mode;
-  entries: Entry[];
-  notes: Memory[];
   /** Everything in the events and in the request, in lower case. */
   text: string;
-  /** The top of the checkout. */
-  root: string;
+  /** The events whose images were sent, and may show names that no text has. */
+  pictured: number[];
 }
 
 export interface Grounded extends Observation {
-  /** The notes that it may take the place of. */
-  replaces: Memory[];
-  /** It names code that the events do not have, so the rest may be made up too. */
+  claim: Claim;
+  /** The stored notes that it says it replaces. */
+  replaces: Note[];
+  /** It cites nothing, or names code that the events lack. It can be searched, but is not briefed and replaces nothing. */
   doubted: boolean;
 }
 
-export function groundOf(mode: Mode, entries: Entry[], notes: Memory[], sent: string, root: string): Ground {
-  const whole = entries.flatMap(({ event: { text, call } }) => [text, call?.input, ...(call?.files ?? [])]);
-  return { mode, entries, notes, root, text: [sent, ...whole].join("\n").toLowerCase() };
+/** The items with these numbers, counted from 1. */
+export function pick<Item>(items: Item[], numbers: number[]): Item[] {
+  return numbers.flatMap((number) => items[number - 1] ?? []);
 }
 
-function relative(path: string, { root }: Ground): string {
-  return (root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path).replace(/^\.\//, "");
+/** Whether the user says these words in the log, whatever their case and punctuation. */
+export function isQuoted(quote: string, { entries }: Source): boolean {
+  const words = simplify(quote);
+  return words !== "" && entries.some(({ event }) => event.kind === "prompt" && simplify(event.text).includes(words));
 }
 
-function verified(text: string, ground: Ground): string {
-  const known = (name: string): boolean => ground.text.includes(relative(name, ground).toLowerCase());
+function markUnverified(text: string, source: Source): string {
+  const isKnown = (name: string): boolean => source.text.includes(name.replace(/^\.\//, "").toLowerCase());
   return text
-    .replace(COMMIT, (commit) => (known(commit) ? commit : UNVERIFIED))
-    .replace(PATH, (path) => (!FILE.test(path) || known(path) ? path : UNVERIFIED));
+    .replace(COMMIT, (commit) => (isKnown(commit) ? commit : UNVERIFIED))
+    .replace(PATH, (path) => (!FILE.test(path) || isKnown(path) ? path : UNVERIFIED));
 }
 
-function invents(text: string, ground: Ground): boolean {
-  const known = (name: string): boolean =>
-    [name, name.replaceAll("_", ""), name.replaceAll("_", "-")].some((form) =>
-      ground.text.includes(form.toLowerCase()),
-    );
-  return verified(text, ground) !== text || !(text.match(IDENTIFIER) ?? []).every(known);
+function inventsNames(text: string, source: Source): boolean {
+  const isKnown = (name: string): boolean =>
+    ["_", "", "-"].some((joint) => source.text.includes(name.replaceAll("_", joint).toLowerCase()));
+  return markUnverified(text, source) !== text || !(text.match(IDENTIFIER) ?? []).every(isKnown);
 }
 
-function filesOf(claim: Claim, ground: Ground): string[] {
-  const touched = [...new Set(ground.entries.flatMap(({ event }) => event.call?.files ?? []))];
-  const files = claim.files.flatMap((given) => {
-    const path = relative(given.replace(/(?::\d+)+$/, ""), ground);
+function findFiles(claim: Claim, source: Source): string[] {
+  const touched = [...new Set(source.entries.flatMap(({ event }) => event.call?.files ?? []))];
+  return claim.files.flatMap((given) => {
+    const path = given.replace(/^\.\/|(?::\d+)+$/g, "");
     const meant = touched.includes(path) ? [path] : touched.filter((file) => file.endsWith(`/${path}`));
     if (meant.length === 1) return meant;
     const named = new RegExp(`(?<![\\w.-])${RegExp.escape(path.toLowerCase())}(?![\\w-])`);
-    return /^(?=.*\w)\S*[./]\S*$/.test(path) && named.test(ground.text) ? [path] : [];
+    return /^(?=.*\w)\S*[./]\S*$/.test(path) && named.test(source.text) ? [path] : [];
   });
-  return [...new Set(files)];
 }
 
-/** The events that it cites, or else the one that has most words in common with it. */
-function evidenceOf(claim: Claim, { entries }: Ground): Event[] {
-  const cited = entries.filter(({ event }) => claim.evidence.includes(event.id));
-  if (cited.length > 0) return cited.map(({ event }) => event);
-  const words = stemsOf([claim.title, ...claim.facts].join(" "));
-  const scored = entries.map(({ event, text }) => ({
-    event,
-    score: text ? words.intersection(stemsOf(text)).size : -1,
-  }));
-  return [scored.reduce((best, each) => (each.score >= best.score ? each : best)).event];
+/** Even a doubted note needs an event, so that forgetting the event reaches it. */
+function findLikeliestEvent({ title }: Claim, { entries }: Source): Event {
+  const scored = entries.map(({ event, text }) => ({ event, score: sharedWords(text, title) }));
+  return scored.reduce((best, each) => (each.score >= best.score ? each : best)).event;
 }
 
-/** A note that gives a value or a command verbatim is not said better by a title that lacks it. */
-function mayReplace(note: Memory, title: string, { entries }: Ground): boolean {
-  if (isProtected(note)) return false;
-  const retold = note.time >= (entries[0]?.event.time ?? 0) && (note.role === "value" || note.role === "command");
-  const exact = note.role === "value" ? /[\w.-]*\d[\w.-]*\w|(?<==)\S+/ : /(?<=`)[^`…]+/;
-  return !retold || title.includes(exact.exec(note.title)?.[0] ?? "");
+/** An error or a command is kept only as the events have it, since later ones are matched against it. */
+function buildFields(role: Role, { title, quote }: Claim, cited: Event[], replaces: Note[]): AnyFields {
+  if (role === "todo") return { task: title };
+  const printed = quote && cited.some(({ call, text }) => call && text.includes(quote));
+  const ran = quote && cited.some(({ call }) => call?.action === "run" && call.input.includes(quote));
+  const known = replaces.map((note) => fieldsOf(note, "fix").error ?? fieldsOf(note, "gotcha").error).find(Boolean);
+  if (role === "gotcha") return { error: printed ? quote : known };
+  return role === "command" && ran ? { command: quote } : {};
 }
 
-export function groundClaim(claim: Claim, ground: Ground): Grounded {
-  const { types, concepts } = ground.mode;
-  const among = (names: Mode["types"], given: string): string | undefined =>
-    Object.keys(names).find((name) => name.replace(/[\s_-]/g, "") === given.toLowerCase().replace(/[\s_-]/g, ""));
-  const type = among(types, claim.type) ?? among(types, "change") ?? "other";
-  const title = verified(claim.title, ground);
-  const evidence = evidenceOf(claim, ground);
-  const doubted = invents(`${claim.title}\n${claim.narrative}`, ground);
-  const named = doubted ? [] : ground.notes.filter(({ id }) => claim.supersedes.includes(id));
-  const replaces = named.filter((note) => mayReplace(note, title, ground));
+export function groundClaim(claim: Claim, source: Source): Grounded {
+  const { types, concepts } = source.mode;
+  const among = (names: object, given: string): string | undefined =>
+    Object.keys(names).find((name) => simplify(name) === given);
+  const role = MODEL_ROLES.find((name) => simplify(name) === (claim.role || claim.type)) ?? "finding";
+  const cited = pick(source.entries, claim.evidence).map(({ event }) => event);
+  const named = pick(source.notes, claim.supersedes);
+  const pictured = cited.some(({ id }) => source.pictured.includes(id));
+  const verify = (text: string): string => (pictured ? text : markUnverified(text, source));
+  // With no line of the log, it can only be a merge of stored notes, and must then say what they say.
+  const merges = named.length > 0 && sharedWords(named.map(({ title }) => title).join(" "), claim.title) >= 0.5;
+  const invents = !pictured && inventsNames(`${claim.title}\n${claim.narrative}`, source);
+  const doubted = invents || (cited.length === 0 && !merges);
+  // A note that gives a value is not said better by a title that lacks it, unless the log came later.
+  const loses = (note: Note): boolean =>
+    note.time >= (source.entries[0]?.event.time ?? 0) && !claim.title.includes(fieldsOf(note, "value").value ?? "");
+  const replaces = doubted ? [] : named.filter((note) => !loses(note));
+  const evidence = cited.length > 0 || !doubted ? cited : [findLikeliestEvent(claim, source)];
   return {
-    role: ROLES.get(type) ?? "finding",
-    type,
-    title,
-    facts: claim.facts.filter((fact) => verified(fact, ground) === fact),
-    narrative: verified(claim.narrative, ground),
-    concepts: [...new Set(claim.concepts.flatMap((concept) => among(concepts, concept) ?? []))],
-    files: filesOf(claim, ground),
+    role,
+    fields: Object.assign(buildFields(role, claim, cited, replaces), { searchWords: claim.keywords }),
+    type: among(types, claim.type) ?? among(types, "change") ?? "other",
+    title: verify(claim.title),
+    facts: claim.facts.filter((fact) => verify(fact) === fact),
+    narrative: verify(claim.narrative),
+    concepts: claim.concepts.flatMap((concept) => among(concepts, concept) ?? []),
+    files: [...new Set(findFiles(claim, source))],
     evidence: evidence.map(({ id }) => id),
-    provenance: evidence.every(({ call }) => call) ? "tool" : "agent",
+    provenance: evidence.length > 0 && evidence.every(({ call }) => call) ? "tool" : "agent",
     weight: doubted ? DOUBTED_WEIGHT : Math.max(WEIGHT, ...replaces.map(({ weight }) => weight)),
+    claim,
     replaces,
     doubted,
   };
 }
 
-/** A reply that made up most of its observations has made up its summary too. One slip says too little. */
+/** A reply that made up most of its observations has made up the rest too. One slip says too little. */
 export function isCredible(observations: Grounded[]): boolean {
   const doubted = observations.filter((each) => each.doubted).length;
   return doubted < 2 || doubted * 2 <= observations.length;
 }
 
-/** A part that the model left empty keeps what it said before, except the next steps, which may all be done. */
-export function groundSummary(summary: Summary, earlier: Summary, ground: Ground): Summary {
-  const kept = { ...earlier, nextSteps: "" };
-  return Object.fromEntries(
-    SUMMARY_FIELDS.map((field) => [field, verified(summary[field], ground) || kept[field]]),
-  ) as Summary;
+export function groundSummary(summary: Summary, source: Source): Summary {
+  return Object.fromEntries(SUMMARY_FIELDS.map((field) => [field, markUnverified(summary[field], source)])) as Summary;
 }

@@ -3,7 +3,7 @@ import { SLOW_LOCK } from "../../core/drain-locks.ts";
 import { exclusively } from "../../core/lock.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
-import { askFor, type TurnScope, unaskedTurns, waitingTurns } from "./refinements.ts";
+import { askFor, type TurnScope, unaskedTurns } from "./refinements.ts";
 import { refineWithModel } from "./refining/pass.ts";
 import { type Plan, planFor } from "./refining/plan.ts";
 
@@ -20,9 +20,8 @@ export async function refineHistory(
   onProgress: (done: number, total: number) => void,
 ): Promise<string[]> {
   askFor(db, turns);
-  const [deferred, total] = [[] as string[], waitingTurns(db).length];
-  const progress = (): void => onProgress(total - waitingTurns(db).length, total);
-  const context = { db, settings, foreground: true, progress, defer: (text: string) => deferred.push(text) };
-  await exclusively(SLOW_LOCK, true, () => refineWithModel(context));
+  const deferred: string[] = [];
+  const context = { db, settings, foreground: true, progress() {}, defer: (text: string) => deferred.push(text) };
+  await exclusively(SLOW_LOCK, true, () => refineWithModel(context, onProgress));
   return deferred;
 }

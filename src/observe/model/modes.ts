@@ -17,8 +17,7 @@ export interface Mode {
 }
 
 const CODE: Mode = {
-  focus:
-    "Record decisions with their reasons, errors with their cause and fix, what was built, how the code works, exact values and commands, and what is left to do. Skip routine steps.",
+  focus: "Skip routine steps, and whatever a look at the code or at `git log` shows, such as what was built or fixed.",
   types: {
     bugfix: "something broken now works",
     feature: "a new capability",
@@ -43,7 +42,7 @@ const SHIPPED: Record<string, Mode> = {
   "code--chill": {
     ...CODE,
     focus:
-      "Record only what would be costly to find out again: major decisions, hard bugs and traps. Most turns need nothing.",
+      "Record only the user's rules and what would be costly to find out again: major decisions, hard bugs and traps.",
   },
   "email-investigation": {
     focus:
@@ -87,7 +86,7 @@ const ModeFile = v.partial(
   }),
 );
 
-function fromFile(path: string, base: Mode | undefined): Mode {
+function readModeFile(path: string, base: Mode | undefined): Mode {
   try {
     const parsed = v.safeParse(ModeFile, Bun.JSONC.parse(readText(path) ?? ""));
     if (!parsed.success) throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "it"}: ${parsed.issues[0].message}`);
@@ -106,7 +105,7 @@ function fromFile(path: string, base: Mode | undefined): Mode {
   }
 }
 
-function languageOf(tag: string): string | undefined {
+function nameLanguage(tag: string): string | undefined {
   if (!/^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?$/.test(tag)) return undefined;
   return new Intl.DisplayNames("en", { type: "language", fallback: "none" }).of(tag);
 }
@@ -114,11 +113,11 @@ function languageOf(tag: string): string | undefined {
 function findMode(name: string, files: Map<string, string>): Mode | undefined {
   const [, parentName, suffix = ""] = /^(.+)--(.+)$/.exec(name) ?? [];
   const parent = parentName ? findMode(parentName, files) : undefined;
-  const language = languageOf(suffix.replace("_", "-"));
+  const language = nameLanguage(suffix.replace("_", "-"));
   const shipped = Object.hasOwn(SHIPPED, name) ? SHIPPED[name] : undefined;
   const known = shipped ?? (parent && language ? { ...parent, language } : undefined);
   const file = files.get(name);
-  return file ? fromFile(file, known ?? parent) : known;
+  return file ? readModeFile(file, known ?? parent) : known;
 }
 
 /** A shipped mode, or `modes/<name>.json` in the data folder. `parent--suffix` is a file laid over its parent, or a language. */

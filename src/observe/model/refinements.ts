@@ -1,7 +1,5 @@
 /** Which turns a model may see, and how far it has seen them. */
-import type { Memory } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
-import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../../store/memories.ts";
 import { TURN_COLUMNS, type TurnRow } from "../../store/turns.ts";
 
 /** A turn that has failed this often is set aside. */
@@ -77,30 +75,12 @@ export function refineBacklog(db: Db): RefineBacklog {
   return db.query(sql).get() as RefineBacklog;
 }
 
-/** Whether a model may see every turn of a session in a project, and so its summary. */
-export function isWhollyAsked(db: Db, sessionId: number, projectId: number): boolean {
-  const sql = `SELECT 1 FROM turns WHERE session_id = ? AND project_id = ? AND events > 0
-    AND id NOT IN (SELECT turn_id FROM refinements)`;
-  return db.query(sql).get(sessionId, projectId) === null;
-}
-
-const CURRENT = "m.kind = 'observation' AND m.superseded_at IS NULL";
-
-/** The current observations of these turns, weightiest first. */
-export function notesOfTurns(db: Db, turnIds: number[]): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.turn_id IN (SELECT value FROM json_each(?)) AND ${CURRENT}
-    ORDER BY m.weight DESC, m.id`;
-  return db.query<MemoryRow, [string]>(sql).all(JSON.stringify(turnIds)).map(toMemory);
-}
-
-/** The first of these memories that are observations from before a time, of turns that a model may see. */
-export function earlierNotesAmong(db: Db, ids: number[], before: number, limit: number): Memory[] {
-  const first = `SELECT m.id FROM json_each(?) listed CROSS JOIN memories m ON m.id = listed.value
-    WHERE m.time < ? AND ${CURRENT} AND m.turn_id IN (SELECT turn_id FROM refinements) LIMIT ?`;
-  return db
-    .query<MemoryRow, [string, number, number]>(`${SELECT_MEMORIES} WHERE m.id IN (${first})`)
-    .all(JSON.stringify(ids), before, limit)
-    .map(toMemory);
+/** The turns before this one in its session that a model may see, latest first. */
+export function askedTurnsBefore(db: Db, { sessionId, projectId, startedAt }: TurnRow, limit: number): number[] {
+  const sql = `SELECT id FROM turns WHERE session_id = ? AND project_id = ? AND started_at < ? AND NOT rolled_back
+    AND id IN (SELECT turn_id FROM refinements) ORDER BY started_at DESC LIMIT ?`;
+  const rows = db.query<{ id: number }, number[]>(sql).all(sessionId, projectId, startedAt, limit);
+  return rows.map(({ id }) => id);
 }
 
 /** Grows whenever anything is forgotten. */

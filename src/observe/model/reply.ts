@@ -48,12 +48,11 @@ function distinct<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<u
 function fields<const Entries extends v.ObjectEntries>(
   entries: Entries,
 ): v.GenericSchema<unknown, v.InferOutput<v.ObjectSchema<Entries, undefined>>> {
-  const plain = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, "");
   return v.pipe(
     v.record(v.string(), v.unknown()),
     v.transform((given) => {
-      const values = new Map(Object.entries(given).map(([key, value]) => [plain(key), value]));
-      return Object.fromEntries(Object.keys(entries).map((key) => [key, values.get(plain(key))]));
+      const values = new Map(Object.entries(given).map(([key, value]) => [simplify(key), value]));
+      return Object.fromEntries(Object.keys(entries).map((key) => [key, values.get(simplify(key))]));
     }),
     v.object(entries),
   );
@@ -65,16 +64,26 @@ const Id = v.pipe(
   v.transform((text) => Number(text.replace(/\D/g, ""))),
 );
 
+/** Spelled in any case and with any separators, as in `Dead End`. */
+export const simplify = (name: string): string => name.toLowerCase().replace(/[^\p{L}\d]/gu, "");
+const Name = v.pipe(prose(60), v.transform(simplify));
+
 const Claim = fields({
-  type: prose(60),
-  title: v.pipe(prose(240), v.regex(/\p{L}/u)),
-  facts: distinct(prose(400)),
-  narrative: prose(1500),
-  concepts: distinct(Line),
+  id: Name,
+  role: Name,
+  type: Name,
+  title: v.pipe(prose(300), v.regex(/\p{L}/u)),
+  quote: prose(1000),
+  facts: distinct(prose(300)),
+  narrative: prose(600),
+  keywords: distinct(prose(60)),
+  concepts: distinct(Name),
   files: distinct(Line),
   evidence: distinct(Id),
   supersedes: distinct(Id),
 });
+
+const Update = fields({ id: Id, status: Name, reason: prose(200), quote: prose(1000), evidence: distinct(Id) });
 
 /** How a model fills a field that it has nothing to say in. */
 const BLANK = /^\P{L}*(?:(?:none|null|nothing|n\/?a)\P{L}*)?$/iu;
@@ -84,21 +93,27 @@ const part = v.pipe(
 );
 const Whole = fields({
   observations: v.unknown(),
+  updates: some(Update),
+  ranking: some(Name),
   summary: some(fields({ request: part, investigated: part, learned: part, completed: part, nextSteps: part })),
 });
 
-/** An observation as the model wrote it: scrubbed and bounded, but not yet checked against the events. */
+/** As the model wrote them: scrubbed and bounded, but not yet checked against the events. */
 export type Claim = v.InferOutput<typeof Claim>;
+export type Update = v.InferOutput<typeof Update>;
 
 export interface Reply {
   claims: Claim[];
+  updates: Update[];
+  /** The numbers of stored notes and the ids of claims, most needed first. */
+  ranking: string[];
   summary?: Summary;
   /** It broke off, so it may have had more to say about the last turns. */
   cut: boolean;
 }
 
 /** The first value in the text, whatever follows it. One that breaks off is read as far as it goes. */
-function firstValue(text: string): { value: unknown; cut: boolean } {
+function parseFirstValue(text: string): { value: unknown; cut: boolean } {
   try {
     const whole = text.slice(0, text.lastIndexOf(text.startsWith("{") ? "}" : "]") + 1);
     return { value: Bun.JSON5.parse(whole), cut: false };
@@ -109,47 +124,45 @@ function firstValue(text: string): { value: unknown; cut: boolean } {
   }
 }
 
-/** A small model that is caught in a loop writes one observation again and again, sometimes under new titles. */
-function withoutRepeats(claims: Claim[]): Claim[] {
-  const same = (a: Claim, b: Claim): boolean =>
-    a.title.toLowerCase() === b.title.toLowerCase() ||
-    (a.narrative !== "" && a.narrative === b.narrative && a.facts.length > 1 && Bun.deepEquals(a.facts, b.facts));
-  return claims.filter((claim, index) => claims.findIndex((other) => same(claim, other)) === index);
-}
-
-function replyIn(text: string): Reply | undefined {
-  const { value, cut } = firstValue(text);
+function parseReply(text: string): Reply | undefined {
+  const { value, cut } = parseFirstValue(text);
   const whole = v.safeParse(Whole, value);
   if (!whole.success) return undefined;
-  const summary = cut ? undefined : whole.output.summary.find((parts) => Object.values(parts).some(Boolean));
-  const given = [
-    whole.output.observations === undefined && !summary ? value : (whole.output.observations ?? []),
-  ].flat();
+  const { observations, updates, ranking } = whole.output;
+  const summary = whole.output.summary.find((parts) => Object.values(parts).some(Boolean));
+  const isBare = observations === undefined && !summary && updates.length + ranking.length === 0;
+  const given = [isBare ? value : (observations ?? [])].flat();
   // The item that the reply broke off in may end in the middle of a value.
-  const complete = cut && !/["']summary["']\s*:/i.test(text) ? given.slice(0, -1) : given;
-  const claims = withoutRepeats(v.parse(some(Claim), complete.slice(0, MAX_OBSERVATIONS)));
-  return claims.length > 0 || (given.length === 0 && !cut) ? { claims, summary, cut } : undefined;
+  const complete = cut && !/["'](?:updates|summary)["']\s*:/i.test(text) ? given.slice(0, -1) : given;
+  const all = v.parse(some(Claim), complete.slice(0, MAX_OBSERVATIONS));
+  // A small model that is caught in a loop writes one observation again and again.
+  const claims = [...Map.groupBy(all, ({ title }) => title.toLowerCase()).values()].map(([first]) => first as Claim);
+  if (claims.length === 0 && (given.length > 0 || cut)) return undefined;
+  return cut ? { ...EMPTY, claims, cut } : { claims, updates, ranking, summary, cut };
 }
 
+const EMPTY: Reply = { claims: [], updates: [], ranking: [], cut: false };
 const NOTHING =
   /^\[\s*\]$|\bnothing (?:\w+ ){0,3}(?:worth|to (?:record|remember|note|keep))|\bno (?:\w+ )?observations/i;
 
+export function removeThinking(text: string): string {
+  return text.replace(/^(?:(?!\s*[[{`])[\s\S]*?<\/think(?:ing)?>|\s*<think(?:ing)?>[\s\S]*)/i, "").trim();
+}
+
 /** Undefined when nothing in it can be used. A reply that says there is nothing to record has no claims. */
 export function readReply(raw: string): Reply | undefined {
-  const text = raw
-    .slice(0, REPLY_CHARS)
-    .replace(/^(?:(?!\s*[[{`])[\s\S]*?<\/think(?:ing)?>|\s*<think(?:ing)?>[\s\S]*)/i, "")
+  const text = removeThinking(raw.slice(0, REPLY_CHARS))
     .replace(/^\s*```\w*|```\s*$/g, "")
     .trim();
   let empty: Reply | undefined;
   for (const { index } of text.matchAll(/\{\s*["'a-z]|\[\s*\{/gi).take(MAX_STARTS)) {
     try {
-      const reply = replyIn(text.slice(index));
+      const reply = parseReply(text.slice(index));
       if (reply && reply.claims.length > 0) return reply;
       empty ??= reply;
     } catch {
       // Nested deeper than the parser's stack, which no real reply is.
     }
   }
-  return empty ?? (text.length < 300 && NOTHING.test(text) ? { claims: [], cut: false } : undefined);
+  return empty ?? (text.length < 300 && NOTHING.test(text) ? EMPTY : undefined);
 }

@@ -37,6 +37,7 @@ export interface ReportedRule {
   scope?: Scope;
   observer: string;
   weight?: number;
+  searchWords?: string[];
   /** The end of what the reporter saw, when that is not now. */
   until?: number;
 }
@@ -46,7 +47,8 @@ export function reportRule(db: Db, { until, quote = "", ...rule }: ReportedRule)
   const said = findQuote(db, rule.projectId, quote, until);
   const everywhere = said.length > 0 && isForAllProjects(quote);
   const scope = everywhere ? "user" : (rule.scope ?? "project");
-  const proposed = said.length === 0 || !supports(quote, rule.text) || (scope === "user" && !everywhere);
+  const wording = [rule.text, ...(rule.searchWords ?? [])].join(" ");
+  const proposed = said.length === 0 || !supports(quote, wording) || (scope === "user" && !everywhere);
   return saveRule(db, { ...rule, quote: said.length > 0 ? quote : undefined, said, scope, proposed });
 }
 

@@ -27,6 +27,7 @@ export interface NewRule {
   observer: string;
   weight?: number;
   turnId?: number;
+  searchWords?: string[];
 }
 
 export function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): void {
@@ -78,7 +79,11 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
     type: "decision",
     title: clip(rule.text, RULE_CHARS),
     text: rule.text.length > RULE_CHARS ? rule.text : "",
-    fields: { quote: quote && clip(quote, RULE_CHARS), saidIn: [...new Set(said.map(({ session }) => session))] },
+    fields: {
+      quote: quote && clip(quote, RULE_CHARS),
+      saidIn: [...new Set(said.map(({ session }) => session))],
+      searchWords: rule.searchWords,
+    },
     concepts: ["pattern"],
     projectId,
     sessionId: last?.sessionId,

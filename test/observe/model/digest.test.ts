@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { digest } from "../../../src/observe/model/digest.ts";
+import { digest, measureDigest, offerTurn } from "../../../src/observe/model/digest.ts";
 import { sessionsCost, streamCost } from "../../bench/cost.ts";
 import { testWithShared } from "../../support/needs.ts";
 
@@ -12,9 +12,8 @@ const tool = (action, input, text = "", more = {}) => ({
 });
 const numbered = (events) => events.map((event, index) => ({ id: index + 1, time: index, ...event }));
 const textOf = (...events) =>
-  digest(numbered(events), 30_000)
-    .map(({ text }) => text)
-    .filter(Boolean)
+  digest(offerTurn(numbered(events), true, 30_000))
+    .map(({ event, text }) => `[${event.id}] ${text}`)
     .join("\n");
 const log = (count) => Array.from({ length: count }, (_, i) => `compiled module ${i} in ${i * 7} ms`).join("\n");
 
@@ -47,8 +46,25 @@ test("drops file bodies and what is repeated", () => {
   const read = tool("read", "", "", { files: ["a.ts"] });
   const poll = tool("run", "./status", "still waiting");
   expect(textOf(read, tool("run", "cat a.ts", body.join("\n")), read, poll, poll, poll)).toBe(
-    "[1] read: a.ts\n[2] ran: cat a.ts\n[4] ran: ./status\n> still waiting",
+    "[6] ran: ./status\n> still waiting",
   );
+});
+
+test("a long turn loses narration and routine commands before its plan, its errors and its last reply", () => {
+  const routine = Array.from({ length: 150 }, (_, i) => [
+    said("reply", `Let me check step ${i}.`),
+    tool("run", "git status", `On branch main\nmodified: file${i}.ts`),
+    tool("run", `./convert --input picture-${i}.png --output ${"thumbnails/".repeat(8)}`, "done"),
+  ]).flat();
+  const text = textOf(
+    said("prompt", "Convert the pictures"),
+    tool("plan", "[x] convert\n[ ] upload the thumbnails"),
+    tool("run", "./upload", "Error: the bucket is read-only", { failed: true }),
+    ...routine,
+    said("reply", "All are converted."),
+  );
+  expect(text).toMatch(/upload the thumbnails[\s\S]*bucket is read-only[\s\S]*All are converted/);
+  expect(text).not.toMatch(/Let me check|git status|picture-0/);
 });
 
 test("whatever was captured, it is deterministic and bounded, and no captured text starts an entry", () => {
@@ -64,8 +80,10 @@ test("whatever was captured, it is deterministic and bounded, and no captured te
   );
   fc.assert(
     fc.property(fc.array(event, { maxLength: 8 }), fc.integer({ min: 500, max: 3000 }), (events, maxBytes) => {
-      const entries = digest(numbered(events), maxBytes);
-      expect(digest(numbered(events), maxBytes)).toEqual(entries);
+      const offered = offerTurn(numbered(events), true, maxBytes);
+      const entries = digest(offered);
+      expect(digest(offered)).toEqual(entries);
+      expect(Buffer.byteLength(entries.map(({ text }) => text).join("\n"))).toBeLessThanOrEqual(measureDigest(offered));
       for (const { text } of entries) {
         expect(Buffer.byteLength(text)).toBeLessThanOrEqual(maxBytes);
         expect(text).not.toMatch(/[\n\r]\[/);

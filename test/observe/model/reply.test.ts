@@ -40,8 +40,16 @@ test("a reply that broke off keeps its whole items, and not the one it broke off
 
 test("an observation that is written again and again is kept once", () => {
   expect(titles(JSON.stringify({ observations: ["A a", "B b", "a A", "A a"].map(item) }))).toEqual(["A a", "B b"]);
-  const retitled = ["A a", "B b"].map((title) => ({ title, facts: ["one", "two"], narrative: "The same." }));
-  expect(titles(JSON.stringify(retitled))).toEqual(["A a"]);
+});
+
+test("reads updates and a ranking however their ids are written, and none of a reply that broke off", () => {
+  const updates = [{ id: "#3", Status: "Done", evidence: 2 }, { id: "none" }];
+  const text = JSON.stringify({ observations: [item("One")], updates, ranking: ["#3", 4, "N1"] });
+  expect(readReply(text)).toMatchObject({
+    updates: [{ id: 3, status: "done", evidence: [2] }],
+    ranking: ["3", "4", "n1"],
+  });
+  expect(readReply(text.slice(0, -6))).toMatchObject({ claims: [{ title: "One" }], updates: [], ranking: [] });
 });
 
 test("reads a summary's keys in any spelling", () => {

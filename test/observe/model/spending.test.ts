@@ -38,6 +38,15 @@ test("the daily budget puts work off until the next day, and counts what was rep
   expect((await box.json(["stats"])).days).toMatchObject([{ day: "2020-01-01", ...day }, day]);
 });
 
+test("thinking that only the total counts, as Gemini's, is charged", async () => {
+  using setup = observed(() =>
+    completion(NOTHING, {}, { prompt_tokens: 100, completion_tokens: 20, total_tokens: 920 }),
+  );
+  await openTurn(setup.box);
+  await setup.box.ok(["drain"]);
+  expect(await setup.box.json(["stats"])).toMatchObject({ outputTokens: 820, budget: { usedToday: 920 } });
+});
+
 test("a budget of 0 spends nothing, and a provider that reports no tokens is still charged", async () => {
   using setup = observed(() => completion(NOTHING, {}, null), { dailyTokenBudget: 0 });
   await openTurn(setup.box);
@@ -61,7 +70,11 @@ test.each([1, 3])("eight sessions that end at once are each sent once, at most %
     },
     { maxConcurrentAgents: limit },
   );
-  const agents = await Promise.all(Array.from({ length: 8 }, (_, i) => openTurn(setup.box, `Task ${i}`)));
+  const agents = await Promise.all(
+    Array.from({ length: 8 }, (_, i) =>
+      openTurn(setup.box, `Task ${i}`, session(setup.box, { cwd: setup.box.repo(`p${i % 4}`) })),
+    ),
+  );
   await Promise.all(agents.map((agent) => agent.end()));
   await setup.box.ok(["drain"]);
   expect(setup.mock.requests.map(({ user }) => /user: Task (\d)/.exec(user)[1]).sort()).toEqual([..."01234567"]);
@@ -119,7 +132,8 @@ test("the back-off is kept between drains and grows", async () => {
     await backgroundDrain(box);
     counts.push(mock.requests.length);
   }
-  expect(counts).toEqual([1, 1, 2, 2, 3]);
+  // From the second failure on, a tiny request follows, to tell an outage from a batch that crashes the server.
+  expect(counts).toEqual([1, 1, 3, 3, 5]);
 });
 
 test("a short Retry-After is sat out", async () => {
@@ -170,13 +184,18 @@ test("a turn that crashes the server does not hold up later ones", async () => {
   expect(modelNotes(setup.box)).toHaveLength(1);
 });
 
-test("a long outage sets nothing aside, and a model that only babbles is not asked about everything", async () => {
+test("a long outage sets nothing aside and keeps the order, and a model that only babbles is not asked about everything", async () => {
   using setup = observed(() => error(503, "Down"), { maxConcurrentAgents: 1 });
   const { box, mock } = setup;
   for (let turn = 0; turn < 6; turn++) await openTurn(box, `Task ${turn}`);
-  for (let run = 0; run < 12; run++) await box.mem(["drain"]);
-  expect(box.sql("SELECT max(failures) AS most FROM refinements")).toEqual([{ most: 1 }]);
+  for (let run = 0; run < 6; run++) await box.mem(["drain"]);
+  expect(box.sql("SELECT max(failures) AS most FROM refinements")).toEqual([{ most: 0 }]);
+  mock.script = () => NOTHING;
+  await box.ok(["drain"]);
+  expect(mock.requests.slice(-6).map(({ user }) => /Task (\d)/.exec(user)[1])).toEqual([..."012345"]);
+  for (let turn = 0; turn < 6; turn++) await openTurn(box, `Task ${turn}`);
+  mock.requests.length = 0;
   mock.script = () => "Hello.";
   await box.mem(["drain"]);
-  expect(mock.requests).toHaveLength(12 + 4);
+  expect(mock.requests).toHaveLength(4);
 });

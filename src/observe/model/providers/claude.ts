@@ -1,6 +1,6 @@
 /** Claude Code as the model: the user's login, with no tools, hooks, project files, attachments or transcript. */
 import * as v from "valibot";
-import { rowsLike, runClient, Tokens } from "./client.ts";
+import { findRows, runClient, Tokens } from "./client.ts";
 import { classify } from "./failure.ts";
 import type { Ask, Quota } from "./provider.ts";
 
@@ -41,8 +41,8 @@ const Limits = v.object({
   }),
 });
 
-function quotasIn(rows: unknown[]): Quota[] {
-  const info = rowsLike(rows, Limits).at(-1)?.rate_limit_info;
+function readQuotas(rows: unknown[]): Quota[] {
+  const info = findRows(rows, Limits).at(-1)?.rate_limit_info;
   if (!info) return [];
   const own = { ...info, utilization: info.status === "rejected" ? 1 : info.utilization };
   return [own, ...Object.values(info.unifiedWindows)].map(({ utilization, resetsAt }) => ({
@@ -51,13 +51,18 @@ function quotasIn(rows: unknown[]): Quota[] {
   }));
 }
 
-export const askClaude: Ask = async (endpoint, { system, user, schema }) => {
+export const askClaude: Ask = async (endpoint, { system, user, schema, images = [] }) => {
   const { ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN } = process.env;
+  const pictures = images.map(({ mediaType, base64 }) => ({
+    type: "image",
+    source: { type: "base64", media_type: mediaType, data: base64 },
+  }));
+  const message = { role: "user", content: [...pictures, { type: "text", text: user }] };
   const { rows, failure } = await runClient(endpoint, {
     args: [
       ...["-p", "--model", endpoint.model, "--effort", "low", ...ISOLATED],
-      ...["--system-prompt", system, "--json-schema", JSON.stringify(schema)],
-      ...["--output-format", "stream-json", "--verbose"],
+      ...["--system-prompt", system, ...(schema ? ["--json-schema", JSON.stringify(schema)] : [])],
+      ...["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
     ],
     env: {
       // Behind a gateway, its key is the user's login.
@@ -68,9 +73,9 @@ export const askClaude: Ask = async (endpoint, { system, user, schema }) => {
       CLAUDE_CODE_DISABLE_THINKING: "1",
       CLAUDE_CODE_MAX_RETRIES: "1",
     },
-    stdin: user,
+    stdin: `${JSON.stringify({ type: "user", message })}\n`,
   });
-  const [result, quotas] = [rowsLike(rows, Result).at(-1), quotasIn(rows)];
+  const [result, quotas] = [findRows(rows, Result).at(-1), readQuotas(rows)];
   if (!result) throw failure;
   // A model that kept missing the schema was still asked, and paid for.
   if (result.is_error && !result.subtype.includes("structured_output")) {

@@ -1,8 +1,9 @@
 /** Runs the user's own agent client as a model, in an empty folder and marked so that our hooks ignore it. */
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { messageOf } from "../../../core/errors.ts";
+import { readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { dataPath } from "../../../core/paths.ts";
 import { Failure } from "./failure.ts";
@@ -13,8 +14,8 @@ export const Tokens = v.fallback(v.number(), 0);
 export interface Launch {
   args: string[];
   env: Record<string, string | undefined>;
-  /** Put into its working folder. They hold no captured text, which goes by `stdin`. */
-  files?: Record<string, string>;
+  /** Put into its working folder. Captured text goes by `stdin` instead. */
+  files?: Record<string, string | Buffer>;
   stdin: string;
 }
 
@@ -26,7 +27,7 @@ export interface Output {
 }
 
 /** The rows that have this shape. */
-export function rowsLike<Row>(rows: unknown[], shape: v.GenericSchema<unknown, Row>): Row[] {
+export function findRows<Row>(rows: unknown[], shape: v.GenericSchema<unknown, Row>): Row[] {
   return rows.map((row) => v.safeParse(shape, row)).flatMap((result) => (result.success ? [result.output] : []));
 }
 
@@ -37,9 +38,18 @@ function keylessEnvironment(): Record<string, string | undefined> {
   );
 }
 
+/** On Windows npm installs a `.cmd` file, which cannot be given a quote or a line break. So what it starts is run directly. */
+export function resolveShim(address: string): string[] {
+  const shim = /\.(?:cmd|bat)$/i.test(address) ? readText(address) : undefined;
+  const target = /"%~?dp0%?\\([^"]+)"\s+%\*/.exec(shim ?? "")?.[1];
+  if (!target) return [address];
+  const path = join(dirname(address), ...target.split("\\"));
+  return /\.exe$/i.test(path) ? [path] : [Bun.which("node", { PATH: dirname(address) }) ?? "node", path];
+}
+
 function start(address: string, cwd: string, launch: Launch): Bun.Subprocess<Uint8Array, "pipe", "pipe"> {
   try {
-    return Bun.spawn([address, ...launch.args], {
+    return Bun.spawn([...resolveShim(address), ...launch.args], {
       cwd,
       env: { ...keylessEnvironment(), ...launch.env, MEM_CHILD: "1" },
       stdin: Buffer.from(launch.stdin),

@@ -6,7 +6,7 @@ import { messageOf } from "../../../core/errors.ts";
 import { readText } from "../../../core/files.ts";
 import { readJsonLines } from "../../../core/lines.ts";
 import { expandPath } from "../../../core/paths.ts";
-import { type Launch, rowsLike, runClient, Tokens } from "./client.ts";
+import { findRows, type Launch, runClient, Tokens } from "./client.ts";
 import { classify, Failure } from "./failure.ts";
 import type { Ask, Quota } from "./provider.ts";
 
@@ -51,13 +51,13 @@ const Config = v.object({
   ),
 });
 
-function toml(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(toml)}]`;
+function toToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(toToml)}]`;
   if (typeof value !== "object" || !value) return JSON.stringify(value);
-  return `{${defined(value).map(([key, inner]) => `${toml(key)}=${toml(inner)}`)}}`;
+  return `{${listDefined(value).map(([key, inner]) => `${toToml(key)}=${toToml(inner)}`)}}`;
 }
 
-const defined = (table: object): [string, unknown][] =>
+const listDefined = (table: object): [string, unknown][] =>
   Object.entries(table).filter(([, value]) => value !== undefined);
 
 function readConfig(): v.InferOutput<typeof Config> {
@@ -70,7 +70,7 @@ function readConfig(): v.InferOutput<typeof Config> {
 }
 
 /** Where the user's Codex sends its requests. Secrets travel as variables, because anyone can read a command line. */
-function route(): { settings: object; env: Launch["env"] } {
+function readRoute(): { settings: object; env: Launch["env"] } {
   const { model_providers: providers, ...settings } = readConfig();
   const name = settings.model_provider ?? "";
   const provider = providers[name];
@@ -93,27 +93,32 @@ const Message = v.object({ item: v.object({ type: v.literal("agent_message"), te
 const Completed = v.object({ usage: v.object({ input_tokens: Tokens, output_tokens: Tokens }) });
 const Failed = v.object({ type: v.literal("turn.failed"), error: v.object({ message: v.string() }) });
 
-export const askCodex: Ask = async (endpoint, { system, user, schema }) => {
-  const { settings, env } = route();
+export const askCodex: Ask = async (endpoint, { system, user, schema, images = [] }) => {
+  const { settings, env } = readRoute();
+  const pictures = images.map(({ mediaType, base64 }, index): [string, Buffer] => [
+    `${index}.${mediaType.split("/")[1]}`,
+    Buffer.from(base64, "base64"),
+  ]);
   const { rows, failure } = await runClient(endpoint, {
     args: [
       ...["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", "-m", endpoint.model],
-      ...["--ignore-user-config", "--ignore-rules", "--output-schema", "schema.json"],
-      ...defined({ ...ISOLATED, ...settings }).flatMap(([key, value]) => ["-c", `${key}=${toml(value)}`]),
+      ...["--ignore-user-config", "--ignore-rules", ...(schema ? ["--output-schema", "schema.json"] : [])],
+      ...pictures.flatMap(([name]) => ["--image", name]),
+      ...listDefined({ ...ISOLATED, ...settings }).flatMap(([key, value]) => ["-c", `${key}=${toToml(value)}`]),
       "-",
     ],
     env,
-    files: { "system.md": system, "schema.json": JSON.stringify(schema) },
+    files: { "system.md": system, "schema.json": JSON.stringify(schema ?? {}), ...Object.fromEntries(pictures) },
     stdin: user,
   });
-  const said = rowsLike(rows, Failed).at(-1)?.error.message;
+  const said = findRows(rows, Failed).at(-1)?.error.message;
   if (said) {
     const { kind, hints } = classify(Number(/status:? (\d{3})/.exec(said)?.[1] ?? 0), said, said);
     throw new Failure(/^Missing environment variable/.test(said) ? "key" : kind, said, hints);
   }
-  const usage = rowsLike(rows, Completed).at(-1)?.usage;
+  const usage = findRows(rows, Completed).at(-1)?.usage;
   if (!usage) throw failure;
-  const text = rowsLike(rows, Message).at(-1)?.item.text ?? "";
+  const text = findRows(rows, Message).at(-1)?.item.text ?? "";
   return { text, inputTokens: usage.input_tokens, outputTokens: usage.output_tokens };
 };
 
@@ -121,11 +126,11 @@ const Window = v.nullish(v.object({ used_percent: v.number(), resets_at: v.numbe
 const Limits = v.object({ payload: v.object({ rate_limits: v.object({ primary: Window, secondary: Window }) }) });
 
 /** `codex exec` does not report the subscription's use, but the transcript of the user's own session does. */
-export function quotasInRollout(path: string): Quota[] {
+export function readQuotas(path: string): Quota[] {
   const file = statSync(path, { throwIfNoEntry: false });
   if (!file?.isFile()) return [];
   const rows = [...readJsonLines(path, Math.max(0, file.size - ROLLOUT_TAIL_BYTES))].map(({ row }) => row);
-  return Object.values(rowsLike(rows, Limits).at(-1)?.payload.rate_limits ?? {}).flatMap((window) =>
+  return Object.values(findRows(rows, Limits).at(-1)?.payload.rate_limits ?? {}).flatMap((window) =>
     window ? [{ percent: window.used_percent, resetsAt: window.resets_at * 1000 }] : [],
   );
 }

@@ -57,7 +57,7 @@ const SIGNS: [FailureKind, RegExp | undefined, ...number[]][] = [
   ["hang", undefined, 408, 504],
 ];
 
-function retryAtOf(body: string, retryAfter: string | null | undefined): number | undefined {
+function readRetryTime(body: string, retryAfter: string | null | undefined): number | undefined {
   const seconds = retryAfter || /(?:"retryDelay":\s*"|retry in |try again in )([\d.]+)s/i.exec(body)?.[1];
   const time = seconds && (/^[\d.]+$/.test(seconds) ? Date.now() + Number(seconds) * 1000 : Date.parse(seconds));
   return time || undefined;
@@ -71,7 +71,7 @@ export function classify(status: number, body: string, message: string, retryAft
   const window = /(?:"n_ctx":\s*|context length (?:is|of)(?: only)? |\(TPM\): Limit )(\d+)/.exec(body)?.[1];
   return new Failure(kind, status ? `HTTP ${status}: ${message}` : message, {
     // Gemini names a wait of seconds even when it is the day's quota that ran out.
-    retryAt: retryAtOf(kind === "quota" ? "" : body, retryAfter),
+    retryAt: readRetryTime(kind === "quota" ? "" : body, retryAfter),
     window: window ? Number(window) : undefined,
   });
 }

@@ -12,6 +12,9 @@ import type { Answer, Ask, Dialect, Endpoint, Question } from "./provider.ts";
 /** Ollama keeps about half of its window when it cuts a prompt, and no window is under 2,048 tokens. */
 const LEAST_CUT_TOKENS = 1000;
 
+/** llama.cpp answers 500 when its model has no vision. */
+const NO_IMAGES = [400, 404, 413, 415, 422, 500];
+
 const Count = v.fallback(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0);
 const Parts = v.pipe(
   v.array(v.object({ text: v.optional(v.string(), "") })),
@@ -24,7 +27,7 @@ const Completion = v.object({
       finish_reason: v.nullish(v.string()),
     }),
   ]),
-  usage: v.nullish(v.object({ prompt_tokens: Count, completion_tokens: Count })),
+  usage: v.nullish(v.object({ prompt_tokens: Count, completion_tokens: Count, total_tokens: Count })),
 });
 
 interface Exchange {
@@ -34,36 +37,42 @@ interface Exchange {
 }
 
 /** The words for people in an error body, however its provider wraps them. The rest may echo the request. */
-function wordsIn(error: unknown): string {
+function findMessage(error: unknown): string {
   if (typeof error === "string") return error;
-  if (Array.isArray(error)) return wordsIn(error[0]);
+  if (Array.isArray(error)) return findMessage(error[0]);
   const fields = (error ?? {}) as Record<string, unknown>;
   const inner = fields.error ?? fields.message ?? fields.detail ?? fields.msg;
-  return inner ? wordsIn(inner) : "";
+  return inner ? findMessage(inner) : "";
 }
 
-function failureOf(status: number, error: unknown, retryAfter?: string | null): Failure {
-  return classify(status, JSON.stringify(error), wordsIn(error) || "no reason given", retryAfter);
+function toFailure(status: number, error: unknown, retryAfter?: string | null): Failure {
+  return classify(status, JSON.stringify(error), findMessage(error) || "no reason given", retryAfter);
 }
 
-function bodyOf({ name, model }: Endpoint, question: Question, dialect: Dialect): OpenAI.ChatCompletionCreateParams {
-  const { format = "json_schema", limitField = "max_tokens", extra } = { ...PRESETS[name], ...dialect };
-  const json_schema = { name: "observations", strict: true, schema: question.schema };
+function buildBody({ name, model }: Endpoint, question: Question, dialect: Dialect): OpenAI.ChatCompletionCreateParams {
+  const { format = "json_schema", limitField = "max_tokens", textOnly, extra } = { ...PRESETS[name], ...dialect };
+  const json_schema = { name: "observations", strict: true, schema: { ...question.schema } };
+  const { user: text, images = [] } = question;
+  const parts = images.map(({ mediaType, base64 }) => ({
+    type: "image_url" as const,
+    image_url: { url: `data:${mediaType};base64,${base64}` },
+  }));
   return {
     model,
     messages: [
       { role: "system", content: question.system },
-      { role: "user", content: question.user },
+      { role: "user", content: textOnly || parts.length === 0 ? text : [{ type: "text", text }, ...parts] },
     ],
     [limitField]: question.replyTokens,
-    ...(format !== "prompt" && {
-      response_format: format === "json_schema" ? { type: format, json_schema } : { type: format },
-    }),
+    ...(question.schema &&
+      format !== "prompt" && {
+        response_format: format === "json_schema" ? { type: format, json_schema } : { type: format },
+      }),
     ...extra,
   };
 }
 
-function clientOf({ address, key, headers, timeoutMs }: Endpoint): OpenAI {
+function createClient({ address, key, headers, timeoutMs }: Endpoint): OpenAI {
   const own = { "content-type": "application/json", "user-agent": "mem", ...headers };
   return new OpenAI({
     baseURL: address,
@@ -87,7 +96,7 @@ function clientOf({ address, key, headers, timeoutMs }: Endpoint): OpenAI {
 async function exchange(endpoint: Endpoint, body: OpenAI.ChatCompletionCreateParams): Promise<Exchange | APIError> {
   const signal = AbortSignal.timeout(endpoint.timeoutMs);
   try {
-    const response = await clientOf(endpoint).chat.completions.create(body, { signal }).asResponse();
+    const response = await createClient(endpoint).chat.completions.create(body, { signal }).asResponse();
     return { status: response.status, body: await response.text(), retryAfter: response.headers.get("retry-after") };
   } catch (error) {
     if (signal.aborted) throw new Failure("hang", `timed out after ${endpoint.timeoutMs} ms`);
@@ -98,7 +107,7 @@ async function exchange(endpoint: Endpoint, body: OpenAI.ChatCompletionCreatePar
 }
 
 /** The next way to ask, when the server turned this one down. */
-function steppedDown({ name }: Endpoint, { status, error, message }: APIError, dialect: Dialect): Dialect | undefined {
+function stepDown({ name }: Endpoint, { status, error, message }: APIError, dialect: Dialect): Dialect | undefined {
   if (status !== 400 && status !== 404 && status !== 422) return undefined;
   const { format = "json_schema", limitField } = { ...PRESETS[name], ...dialect };
   const said = `${message} ${JSON.stringify(error)}`;
@@ -109,11 +118,11 @@ function steppedDown({ name }: Endpoint, { status, error, message }: APIError, d
   return next && aboutFormat.test(said) ? { format: next } : undefined;
 }
 
-function answerOf({ body, retryAfter }: Exchange): Answer {
+function readAnswer({ body, retryAfter }: Exchange): Answer {
   const parsed = parseObject(body);
   // OpenRouter and LM Studio report some failures with a success status.
   const error = parsed?.error ?? (parsed?.choices as { error?: unknown }[] | undefined)?.[0]?.error;
-  if (error) throw failureOf(Number((error as { code?: unknown }).code) || 0, error, retryAfter);
+  if (error) throw toFailure(Number((error as { code?: unknown }).code) || 0, error, retryAfter);
   const completion = v.safeParse(Completion, parsed);
   if (!completion.success) {
     const what = body.trim() ? (body.trim().startsWith("<") ? "a web page" : "no chat completion") : "an empty body";
@@ -125,20 +134,23 @@ function answerOf({ body, retryAfter }: Exchange): Answer {
   return {
     text: message.content,
     inputTokens: usage?.prompt_tokens ?? 0,
-    outputTokens: usage?.completion_tokens ?? 0,
+    // Gemini counts its thinking in the total alone.
+    outputTokens: usage ? Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens) : 0,
     stopped: reason === "length" ? "length" : reason === "content_filter" || message.refusal ? "filter" : undefined,
   };
 }
 
 export const askServer: Ask = async (endpoint, question, dialect) => {
-  const result = await exchange(endpoint, bodyOf(endpoint, question, dialect));
+  const result = await exchange(endpoint, buildBody(endpoint, question, dialect));
   if (result instanceof APIError) {
-    const lesson = steppedDown(endpoint, result, dialect);
+    // Servers refuse images in too many ways to tell apart, so any refusal is tried once more without them.
+    const refusedImages = question.images?.length && !dialect.textOnly && NO_IMAGES.includes(result.status ?? 0);
+    const lesson = stepDown(endpoint, result, dialect) ?? (refusedImages && { textOnly: true });
     if (lesson) return askServer(endpoint, question, Object.assign(dialect, lesson));
     const said = result.error ?? result.message.replace(/^\d+ /, "");
-    throw failureOf(result.status ?? 0, said, result.headers?.get("retry-after"));
+    throw toFailure(result.status ?? 0, said, result.headers?.get("retry-after"));
   }
-  const answer = answerOf(result);
+  const answer = readAnswer(result);
   const read = answer.inputTokens;
   if (endpoint.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
     throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });

@@ -16,6 +16,8 @@ export interface Preset {
   keyPrefix?: RegExp;
   format?: (typeof JSON_FORMATS)[number];
   limitField?: "max_completion_tokens";
+  /** It takes no images. */
+  textOnly?: boolean;
   /** Added to each request, to turn off reasoning that would use up the reply's tokens. */
   extra?: Record<string, unknown>;
 }
@@ -51,7 +53,7 @@ export const PRESETS: Record<ProviderName, Preset> = {
     url: "https://generativelanguage.googleapis.com/v1beta/openai",
     model: "gemini-flash-latest",
     keyVariable: "GEMINI_API_KEY",
-    keyPrefix: /^AIza/,
+    keyPrefix: /^(?:AIza|AQ\.)/,
   },
   openrouter: {
     ...HOSTED,
@@ -68,6 +70,7 @@ export const PRESETS: Record<ProviderName, Preset> = {
     model: "deepseek-flash",
     keyVariable: "DEEPSEEK_API_KEY",
     format: "json_object",
+    textOnly: true,
     extra: { thinking: { type: "disabled" } },
   },
   nvidia: {

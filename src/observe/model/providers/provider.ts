@@ -1,6 +1,5 @@
 /** What every provider is given, and gives back. */
 import type { ProviderName } from "../../../settings/observer.ts";
-import type { Request } from "../request.ts";
 import type { Preset } from "./presets.ts";
 
 export interface Endpoint {
@@ -18,10 +17,25 @@ export interface Endpoint {
 export interface Dialect {
   format?: Preset["format"];
   limitField?: Preset["limitField"];
+  textOnly?: boolean;
 }
 
-export interface Question extends Request {
+export interface Prompt {
+  system: string;
+  /** Scrubbed text only. */
+  user: string;
+  /** A JSON schema. Without one the reply is plain text. */
+  schema?: object;
+}
+
+export interface Image {
+  mediaType: string;
+  base64: string;
+}
+
+export interface Question extends Prompt {
   replyTokens: number;
+  images?: Image[];
 }
 
 /** One window of a subscription. */

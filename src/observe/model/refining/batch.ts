@@ -1,192 +1,145 @@
 /** From waiting turns to requests. A batch is the next turns of one session in one project, as many as fit the window. */
 import { MemError } from "../../../core/errors.ts";
-import type { Memory } from "../../../core/memory.ts";
-import { byteLength, clip, grouped } from "../../../core/text.ts";
+import { byteLength, clip, grouped, oneLine } from "../../../core/text.ts";
 import { dayOf } from "../../../core/time.ts";
-import { isExcluded } from "../../../privacy/exclusion.ts";
+import { whyExcluded } from "../../../privacy/exclusion.ts";
 import { projectById } from "../../../projects/projects.ts";
-import { matchTerms } from "../../../recall/search/match.ts";
-import { byScore, take } from "../../../recall/search/rank.ts";
-import { termsOf } from "../../../recall/search/terms.ts";
 import type { Settings } from "../../../settings/all.ts";
 import type { Db } from "../../../store/database.ts";
-import { summaryOf } from "../../../store/summaries.ts";
+import { type Session, sessionById } from "../../../store/sessions.ts";
 import { eventsOf, type StoredEvent } from "../../../store/turns.ts";
-import { contentWords } from "../../builtin/words.ts";
-import { continuation, digest, type Entry, withinBytes } from "../digest.ts";
+import { digest, type Entry, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
+import { readImages } from "../images.ts";
 import type { Mode } from "../modes.ts";
+import { chooseNotes } from "../notes.ts";
+import { splitWindow } from "../providers/call.ts";
 import type { Question } from "../providers/provider.ts";
-import { earlierNotesAmong, forgottenCount, isWhollyAsked, notesOfTurns, type WaitingTurn } from "../refinements.ts";
-import { fixedBytes, noteLine, requestOf } from "../request.ts";
+import { askedTurnsBefore, type WaitingTurn } from "../refinements.ts";
+import { buildPrompt, measureInstructions, type Note } from "../request.ts";
 
-/** Low enough for code, paths and CJK text, which all take more tokens than English. */
-export const BYTES_PER_TOKEN = 3;
-const MAX_REPLY_TOKENS = 8192;
-/** A model that is given more passes over more. */
-const MAX_ROOM_BYTES = 44_000;
+/** A model skips facts in a longer digest. */
+const MAX_DIGEST_BYTES = 48_000;
+const MAX_NOTES_BYTES = 8000;
 const MIN_ROOM_BYTES = 1500;
-/** Of the room, for the summary so far and for the stored notes. The digest has the rest. */
-const SUMMARY_SHARE = 0.06;
-const NOTES_SHARE = 0.12;
-const SUMMARY_PART_CHARS = 300;
-/** Most matches are passages, or of the batch itself. */
-const RELATED_CANDIDATES = 2000;
-const RELATED_NOTES = 6;
-const RELATED_WORDS = 24;
+/** Of the room, for the stored notes and for the session so far. The digest has the rest. */
+const NOTES_SHARE = 0.3;
+const EARLIER_SHARE = 0.05;
+const EARLIER_TURNS = 6;
+const EARLIER_CHARS = 200;
+const IMAGES_FROM_WINDOW = 16_000;
 
-/** A turn that has failed this often is sent by itself, so that it cannot fail the others. */
+/** After one failure a turn goes in a batch of half the size, and after this many by itself. */
 export const ALONE_AFTER_FAILURES = 2;
-
-/** Turns that may share a request, oldest first. */
-export interface Lane {
-  turns: WaitingTurn[];
-  /** What the model made of the lane's last batch, and `forgottenCount` at the time. */
-  carried?: { summary: string; forgotten: number };
-}
 
 export interface Part {
   turn: WaitingTurn;
   events: StoredEvent[];
-  entries: Entry[];
   /** The highest event id that it covers. It is short of `distilledTo` when the turn goes on in the next batch. */
   to: number;
 }
 
 export interface Batch {
   parts: Part[];
+  last: Part;
   sessionId: number;
   projectId: number;
-  /** More waits than fitted. */
-  full: boolean;
-  notes: Memory[];
+  /** The time of its last event. */
+  until: number;
+  entries: Entry[];
+  notes: Note[];
+  /** The ids of its own built-in notes that did not fit, and of the events whose images it carries. */
+  unshown: number[];
+  pictured: number[];
   /** Undefined when the events have nothing to tell. */
   question?: Question;
-  /** `forgottenCount` before anything was read. */
-  forgotten: number;
 }
 
-/** Turns that have failed come last, and then history. A project that has since been excluded has no lane. */
-export function lanesOf(db: Db, settings: Settings, turns: WaitingTurn[]): Lane[] {
-  const allowed = new Set(
-    [...new Set(turns.map(({ projectId }) => projectId))].filter((id) => {
-      const project = projectById(db, id);
-      return project && !isExcluded(project, settings);
-    }),
-  );
-  const sorted = turns
-    .filter(({ projectId }) => allowed.has(projectId))
-    .sort((a, b) => a.failures - b.failures || a.imported - b.imported);
-  const lanes = Map.groupBy(sorted, (turn) => `${turn.sessionId} ${turn.projectId} ${turn.failures}`);
-  return [...lanes.values()].map((own) => ({ turns: own.sort((a, b) => a.startedAt - b.startedAt) }));
-}
-
-/** The leading items whose lines fit in `maxBytes`. */
-function leading<Item>(items: Item[], lineOf: (item: Item) => string, maxBytes: number): Item[] {
-  let bytes = 0;
-  return items.filter((item) => {
-    bytes += byteLength(lineOf(item)) + 1;
-    return bytes <= maxBytes;
+/** For each project that is not excluded, its sessions in the order in which they ended, each as its turns. */
+export function groupTurns(db: Db, settings: Settings, turns: WaitingTurn[]): WaitingTurn[][][] {
+  const endOf = (session: WaitingTurn[]): number => session.at(-1)?.lastAt ?? 0;
+  return [...Map.groupBy(turns, ({ projectId }) => projectId)].flatMap(([projectId, own]) => {
+    const project = projectById(db, projectId);
+    if (!project || whyExcluded(project, settings)) return [];
+    return [[...Map.groupBy(own, ({ sessionId }) => sessionId).values()].sort((a, b) => endOf(a) - endOf(b))];
   });
 }
 
-function partOf(db: Db, turn: WaitingTurn, roomBytes: number): Part & { text: string } {
-  const all = eventsOf(db, turn.id);
-  const unseen = all.filter(({ id }) => id > turn.refinedTo && id <= turn.distilledTo);
-  const prompt = all.find(({ kind }) => kind === "prompt");
-  const opening = turn.refinedTo > 0 ? withinBytes(continuation(prompt), roomBytes / 4) : "";
-  const left = roomBytes - byteLength(opening) - 2;
-  const entries = digest(unseen, left - 1);
-  // A turn is split in the order of arrival, so that one id says how far it has been seen.
-  const fitting = leading(
-    entries.toSorted((a, b) => a.event.id - b.event.id),
-    ({ text }) => text,
-    left,
-  );
-  const to = fitting.length < entries.length ? (fitting.at(-1)?.event.id ?? 0) : turn.distilledTo;
-  const kept = entries.filter(({ event }) => event.id <= to);
-  const lines = kept.map(({ text }) => text).filter(Boolean);
-  return { turn, events: all, entries: kept, to, text: lines.length > 0 ? [opening, ...lines].join("\n").trim() : "" };
+/** Whole turns while they fit. Only the first is ever split, in the order of arrival, so that one id says how far it got. */
+function takeParts(db: Db, session: Session, turns: WaitingTurn[], maxBytes: number): [Part[], Offered[]] {
+  const [parts, offered]: [Part[], Offered[]] = [[], []];
+  for (const turn of turns) {
+    const unseen = eventsOf(db, turn.id).filter(({ id }) => id > turn.refinedTo && id <= turn.distilledTo);
+    const all = turn.rolledBack ? [] : offerTurn(unseen, Boolean(session.attended), maxBytes);
+    const upTo = (id: number): Offered[] => all.filter(({ event }) => event.id <= id);
+    const fits = (id: number): boolean => measureDigest([...offered, ...upTo(id)]) <= maxBytes;
+    const whole = fits(turn.distilledTo);
+    if (parts.length > 0 && (!whole || turn.failures >= ALONE_AFTER_FAILURES)) break;
+    const ids = unseen.map(({ id }) => id).sort((a, b) => a - b);
+    const to = whole ? turn.distilledTo : (ids.findLast(fits) ?? turn.distilledTo);
+    parts.push({ turn, to, events: turn.rolledBack ? [] : unseen.filter(({ id }) => id <= to) });
+    offered.push(...upTo(to));
+    if (!whole || turn.failures >= ALONE_AFTER_FAILURES) break;
+  }
+  return [parts, offered];
 }
 
-/** The batch's own built-in observations, so that the model's can take their place, and a few earlier ones. */
-function notesFor(db: Db, projectId: number, parts: Part[], maxBytes: number): Memory[] {
-  const times = parts.flatMap(({ entries }) => entries.map(({ event }) => event.time));
-  const [first, last] = [Math.min(...times), Math.max(...times)];
-  const own = notesOfTurns(
-    db,
-    parts.map(({ turn }) => turn.id),
-  ).filter(({ time }) => time >= first && time <= last);
-  const said = parts.flatMap(({ entries }) =>
-    entries.filter(({ event }) => !event.call).map(({ event }) => event.text),
-  );
-  const counts = Map.groupBy(contentWords([...own.map(({ title }) => title), ...said].join(" ")), (word) => word);
-  const words = [...counts].sort(([a, x], [b, y]) => y.length * b.length - x.length * a.length).map(([word]) => word);
-  const matches = matchTerms(db, termsOf(words.slice(0, RELATED_WORDS).join(" ")), { projectId });
-  const best = take(
-    byScore(matches.ids, (id) => matches.own[id] ?? 0),
-    RELATED_CANDIDATES,
-  );
-  const related = earlierNotesAmong(db, best, first, RELATED_NOTES);
-  const notes = leading([...leading(related, noteLine, maxBytes / 3), ...own], noteLine, maxBytes);
-  return notes.sort((a, b) => a.time - b.time || a.id - b.id);
+/** The prompt and the last reply of the turns before. The session's summary would not do, since it may tell of later ones. */
+function describeEarlier(db: Db, turn: WaitingTurn, maxBytes: number): string[] {
+  const seen = eventsOf(db, turn.id).filter(({ id }) => id <= turn.refinedTo);
+  const before = askedTurnsBefore(db, turn, EARLIER_TURNS).map((id) => eventsOf(db, id));
+  const lines = [seen, ...before].flatMap((events) => {
+    const said = [events.findLast(({ kind }) => kind === "reply"), events.find(({ kind }) => kind === "prompt")];
+    return said.flatMap((event) => (event ? `(${event.kind}) ${clip(oneLine(event.text), EARLIER_CHARS)}` : []));
+  });
+  return takeWithin(lines, (line) => byteLength(line) + 1, maxBytes).reverse();
 }
 
-function summarySoFar(db: Db, lane: Lane, { sessionId, projectId, forgotten }: Batch, maxBytes: number): string {
-  const stored = isWhollyAsked(db, sessionId, projectId) ? summaryOf(db, sessionId, projectId)?.text : "";
-  const lines = (lane.carried?.forgotten === forgotten ? lane.carried.summary : (stored ?? "")).split("\n");
-  const partChars = Math.min(SUMMARY_PART_CHARS, Math.max(80, maxBytes / lines.length));
-  return leading(
-    lines.map((line) => clip(line, partChars)),
-    (line) => line,
-    maxBytes,
-  ).join("\n");
-}
-
-/** The next batch of a lane that is not empty. It reads only. */
-export function nextBatch(db: Db, lane: Lane, mode: Mode, windowTokens: number): Batch {
-  const forgotten = forgottenCount(db);
-  const replyTokens = Math.min(MAX_REPLY_TOKENS, Math.floor(windowTokens / 4));
-  const room = Math.min(MAX_ROOM_BYTES, (windowTokens - replyTokens) * BYTES_PER_TOKEN - fixedBytes(mode));
+/** The next batch of a session's waiting turns, of which there is at least one. It only reads. */
+export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode: Mode, window: number): Batch {
+  const { replyTokens, promptBytes } = splitWindow(window);
+  const room = promptBytes - measureInstructions(mode);
   if (room < MIN_ROOM_BYTES)
-    throw new MemError(`a window of ${grouped(windowTokens)} tokens has no room for a digest. Raise modelWindow`);
-  const { sessionId, projectId, failures, startedAt } = lane.turns[0] as WaitingTurn;
-  const digestBytes = Math.max(MIN_ROOM_BYTES / 2, (room * (1 - SUMMARY_SHARE - NOTES_SHARE)) / (failures > 0 ? 2 : 1));
-  const batch: Batch = { parts: [], sessionId, projectId, full: false, notes: [], forgotten };
-  let text = "";
-  for (const turn of lane.turns) {
-    const part = partOf(db, turn, digestBytes);
-    const longer = `${text}\n\n${part.text}`.trim();
-    const whole = part.to === turn.distilledTo;
-    batch.full = !whole || byteLength(longer) > digestBytes;
-    if (text && (batch.full || failures >= ALONE_AFTER_FAILURES)) break;
-    batch.parts.push(part);
-    text = longer;
-    if (!whole) break;
-  }
-  if (!text) return batch;
-  const notes = notesFor(db, projectId, batch.parts, room * NOTES_SHARE);
-  const request = requestOf(mode, {
-    project: `${projectById(db, projectId)?.name}, ${dayOf(startedAt)}`,
-    summary: summarySoFar(db, lane, batch, room * SUMMARY_SHARE),
-    notes,
-    digest: text,
+    throw new MemError(`a window of ${grouped(window)} tokens has no room for a digest. Raise modelWindow`);
+  const first = turns[0] as WaitingTurn;
+  const { sessionId, projectId } = first;
+  const session = sessionById(db, sessionId) as Session;
+  const notesBytes = Math.min(MAX_NOTES_BYTES, room * NOTES_SHARE);
+  const digestBytes = Math.min(MAX_DIGEST_BYTES, room * (1 - EARLIER_SHARE) - notesBytes) / (first.failures ? 2 : 1);
+  const [parts, offered] = takeParts(db, session, turns, Math.max(digestBytes, MIN_ROOM_BYTES * 0.6));
+  const [events, last] = [parts.flatMap((part) => part.events), parts.at(-1) as Part];
+  const until = events.reduce((latest, { time }) => Math.max(latest, time), last.turn.startedAt);
+  const withImages = settings.observeImages && window >= IMAGES_FROM_WINDOW && first.failures === 0;
+  const images = withImages ? [...readImages(session, events)] : [];
+  const pictured = images.map(([id]) => id);
+  const shots = pictured.flatMap((id, index) =>
+    events.flatMap((event) => (event.id === id ? { event, text: `screenshot ${index + 1}, attached` } : [])),
+  );
+  const entries = [...digest(offered), ...shots];
+  const batch = { parts, last, sessionId, projectId, until, entries, pictured, notes: [], unshown: [] };
+  if (entries.length === 0) return batch;
+  const asked = events.flatMap(({ kind, text }) => (kind === "prompt" ? clip(text, 100) : [])).join(" ");
+  const since = events.reduce((earliest, { time }) => Math.min(earliest, time), until);
+  const { notes, unshown } = chooseNotes(db, settings, {
+    projectId,
+    sessionId,
+    since,
+    until,
+    asked,
+    maxBytes: notesBytes,
   });
-  return { ...batch, notes, question: { ...request, replyTokens } };
+  const branch = last.turn.branch ? `, ending on branch ${last.turn.branch}` : "";
+  const heading = `${projectById(db, projectId)?.name}. The log is of ${dayOf(until)}${branch}`;
+  const prompt = buildPrompt(mode, {
+    heading,
+    notes,
+    entries,
+    earlier: describeEarlier(db, first, room * EARLIER_SHARE),
+  });
+  return { ...batch, notes, unshown, question: { ...prompt, replyTokens, images: images.map(([, image]) => image) } };
 }
 
-/** Moves a lane past these leading parts of its batch. */
-export function advance(lane: Lane, parts: Part[]): void {
-  const rest = parts.flatMap(({ turn, to }) => (to < turn.distilledTo ? [{ ...turn, refinedTo: to }] : []));
-  lane.turns.splice(0, parts.length, ...rest);
-}
-
-/** The requests that these lanes would take if every one succeeded. It reads only, and uses the lanes up. */
-export function* questionsOf(db: Db, lanes: Lane[], mode: Mode, windowTokens: number): Generator<Question> {
-  for (const lane of lanes) {
-    while (lane.turns.length > 0) {
-      const { question, parts } = nextBatch(db, lane, mode, windowTokens);
-      if (question) yield question;
-      advance(lane, parts);
-    }
-  }
+/** Removes these leading parts from a session's waiting turns. */
+export function advance(turns: WaitingTurn[], parts: Part[]): void {
+  const rest = parts.flatMap(({ turn, to }) => (to < turn.distilledTo ? { ...turn, refinedTo: to } : []));
+  turns.splice(0, parts.length, ...rest);
 }

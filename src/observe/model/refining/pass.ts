@@ -2,12 +2,12 @@
 import { MemError } from "../../../core/errors.ts";
 import { grouped, plural } from "../../../core/text.ts";
 import type { DrainContext } from "../../../store/pass.ts";
-import { type RefineBacklog, refineBacklog } from "../refinements.ts";
+import { explainUnavailable, readHealth, updateHealth } from "../providers/health.ts";
+import { listObservers, type Observer } from "../providers/observers.ts";
+import { latestTranscript, type RefineBacklog, refineBacklog, waitingTurns } from "../refinements.ts";
 import { chargedToday } from "../usage.ts";
-import { observersOf } from "./observers.ts";
-import { refineWaiting } from "./run.ts";
-import { describe, guardOf, isLasting, isPause } from "./standing.ts";
-import { noteReliance, onlyInVariables, relianceAdvice } from "./variables.ts";
+import { refineWaiting } from "./queue.ts";
+import { adviseOnVariables, findSettingsInVariables, noteVariables } from "./variables.ts";
 
 /** What waits for a word from the user, with the command to give. */
 export function awaitingUser({ setAside, setAsideFor, unasked }: RefineBacklog): { aside?: string; unasked?: string } {
@@ -21,26 +21,34 @@ export function awaitingUser({ setAside, setAsideFor, unasked }: RefineBacklog):
   };
 }
 
-export async function refineWithModel(context: DrainContext): Promise<void> {
+async function refreshHealth({ db, foreground }: DrainContext, observer: Observer, idle: boolean): Promise<void> {
+  const rollout = observer.endpoint.name === "codex" && !idle && latestTranscript(db, "codex");
+  if (rollout) updateHealth(db, observer, { quotas: (await import("../providers/codex.ts")).readQuotas(rollout) });
+  // With nothing to ask, only the next request can tell whether the user has mended it.
+  if (foreground && idle && !readHealth(db, observer).trouble?.retryAt)
+    updateHealth(db, observer, { trouble: undefined });
+}
+
+export async function refineWithModel(
+  context: DrainContext,
+  onProgress?: (done: number, total: number) => void,
+): Promise<void> {
   const { db, settings, foreground, defer } = context;
-  const observers = observersOf(db, settings);
+  const observers = listObservers(db, settings);
   if (foreground) {
-    const relied = onlyInVariables(settings, observers[0]?.endpoint.key ?? "");
-    noteReliance(db, settings.provider, relied);
-    if (relied.length > 0) defer(relianceAdvice(relied));
+    const inVariables = findSettingsInVariables(settings, observers[0]?.endpoint.key ?? "");
+    noteVariables(db, settings.provider, inVariables);
+    if (inVariables.length > 0) defer(adviseOnVariables(inVariables));
   }
-  const { seats, overBudget, stuck } = await refineWaiting(context, observers);
+  for (const observer of observers) await refreshHealth(context, observer, waitingTurns(db).length === 0);
+  const { overBudget, stuck } = await refineWaiting(context, observers, onProgress);
   const backlog = refineBacklog(db);
   const waiting = backlog.waiting > 0 ? `. ${plural(backlog.waiting, "turn")} left to refine` : "";
-  const faults = new Set<string>();
-  for (const { observer, standing } of seats) {
-    const { trouble } = standing;
-    const guard = guardOf(observer, standing, settings);
-    if (observer.unusable) faults.add(`${observer.endpoint.name} cannot be used: ${observer.unusable}`);
-    else if (trouble && !isPause(trouble) && (isLasting(trouble) || waiting)) faults.add(describe(observer, trouble));
-    else if (trouble || guard) defer(`${trouble ? describe(observer, trouble) : guard}${waiting}.`);
+  const faults = new Set(stuck ? [stuck] : []);
+  for (const { text, severity } of observers.flatMap((observer) => explainUnavailable(db, observer, settings) ?? [])) {
+    if (severity === "lasting" || (severity === "passing" && waiting)) faults.add(text);
+    else defer(`${text}${waiting}.`);
   }
-  if (stuck) faults.add(describe(stuck.seat.observer, stuck.failure));
   if (overBudget) {
     const used = `${grouped(chargedToday(db))} of ${grouped(settings.dailyTokenBudget)} tokens`;
     defer(`Today's budget has no room for another request (${used}, set by dailyTokenBudget)${waiting}.`);

@@ -1,42 +1,53 @@
 /** What refining some turns would send and cost, worked out without sending anything. */
-import { MemError } from "../../../core/errors.ts";
 import { grouped, plural } from "../../../core/text.ts";
 import type { Settings } from "../../../settings/all.ts";
 import type { Db } from "../../../store/database.ts";
 import { loadMode } from "../modes.ts";
+import { estimateCost, formatQuestion } from "../providers/call.ts";
+import { usableWindow } from "../providers/health.ts";
+import { requireObserver } from "../providers/observers.ts";
 import type { WaitingTurn } from "../refinements.ts";
-import { shown } from "../request.ts";
-import { lanesOf, questionsOf } from "./batch.ts";
-import { estimateOf } from "./call.ts";
-import { observersOf } from "./observers.ts";
-import { standingOf, windowOf } from "./standing.ts";
+import { advance, groupTurns, nextBatch } from "./batch.ts";
+
+/** The notes that earlier replies will have added to a request. */
+const FUTURE_NOTES_TOKENS = 1200;
+/** An estimate of more sessions than this is made from an even sample of them. */
+const SAMPLED_SESSIONS = 100;
 
 export interface Plan {
   /** Without those of excluded projects. */
   turns: WaitingTurn[];
+  sessions: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** All of that as a sentence. */
   estimate: string;
 }
 
 /** `show` is given the text of each request. */
 export function planFor(db: Db, settings: Settings, wanted: WaitingTurn[], show?: (text: string) => void): Plan {
-  const [observer] = observersOf(db, settings);
-  if (!observer)
-    throw new MemError("the provider is builtin, which uses no model. Choose one with `mem config set provider NAME`");
-  const { name, model, address } = observer.endpoint;
-  const lanes = lanesOf(db, settings, wanted);
-  const turns = lanes.flatMap((lane) => lane.turns);
-  const window = windowOf(observer, standingOf(db, observer), settings);
-  let [requests, tokensIn, tokensOut] = [0, 0, 0];
-  for (const question of questionsOf(db, lanes, loadMode(settings.mode), window)) {
-    const { input, output } = estimateOf(question);
-    [requests, tokensIn, tokensOut] = [requests + 1, tokensIn + input, tokensOut + output];
-    show?.(`=== request ${requests}\n${shown(question)}\n`);
+  const observer = requireObserver(db, settings);
+  const [mode, window] = [loadMode(settings.mode), usableWindow(db, observer, settings)];
+  const sessions = groupTurns(db, settings, wanted).flat();
+  const turns = sessions.flat();
+  const step = show ? 1 : Math.ceil(sessions.length / SAMPLED_SESSIONS);
+  let [requests, inputTokens, outputTokens] = [0, 0, 0];
+  for (const session of sessions.filter((_, index) => index % step === 0)) {
+    while (session.length > 0) {
+      const { question, parts } = nextBatch(db, settings, session, mode, window);
+      advance(session, parts);
+      if (!question) continue;
+      const { input, output } = estimateCost(question);
+      inputTokens += step * (input + (requests > 0 ? Math.min(FUTURE_NOTES_TOKENS, window >> 4) : 0));
+      [requests, outputTokens] = [requests + step, outputTokens + step * output];
+      const images = question.images?.length ? `, with ${plural(question.images.length, "image")}` : "";
+      show?.(`=== request ${requests}${images}\n${formatQuestion(question)}\n`);
+    }
   }
-  const days = Math.ceil((tokensIn + tokensOut) / settings.dailyTokenBudget);
+  const { name, model, address } = observer.endpoint;
+  const days = Math.ceil((inputTokens + outputTokens) / settings.dailyTokenBudget);
   const pace = days > 1 && Number.isFinite(days) ? ` Within dailyTokenBudget that takes ${days} days.` : "";
-  const cost = `about ${grouped(tokensIn)} tokens in and ${grouped(tokensOut)} out`;
-  return {
-    turns,
-    estimate: `${plural(turns.length, "turn")}: ${plural(requests, "request")} to ${name} (${model}, ${address}), ${cost}.${pace}`,
-  };
+  const cost = `about ${grouped(inputTokens)} tokens in and ${grouped(outputTokens)} out`;
+  const estimate = `${plural(turns.length, "turn")}: ${plural(requests, "request")} to ${name} (${model}, ${address}), ${cost}.${pace}`;
+  return { turns, sessions: sessions.length, inputTokens, outputTokens, estimate };
 }

@@ -9,31 +9,31 @@ const NEEDED = ["provider", "baseUrl", "apiKey"] as const;
 
 type Needed = (typeof NEEDED)[number];
 
-interface Reliance {
+interface VariablesUsed {
   provider: string;
   settings: Needed[];
 }
 
 /** The settings without which these variables' provider cannot be asked, and that the file lacks. */
-export function onlyInVariables(settings: Settings, key: string): Needed[] {
+export function findSettingsInVariables(settings: Settings, key: string): Needed[] {
   const file = loadConfig({}).settings;
   const given = { ...settings, apiKey: key };
   return NEEDED.filter((name) => given[name] && (name === "provider" ? file.provider === "builtin" : !file[name]));
 }
 
-export function noteReliance(db: Db, provider: string, settings: Needed[]): void {
-  writeState(db, STATE_KEY, settings.length > 0 ? ({ provider, settings } satisfies Reliance) : undefined);
+export function noteVariables(db: Db, provider: string, settings: Needed[]): void {
+  writeState(db, STATE_KEY, settings.length > 0 ? ({ provider, settings } satisfies VariablesUsed) : undefined);
 }
 
 /** Whether these settings lack what the user's last drain took from a variable. */
 export function lacksVariables(db: Db, settings: Settings): boolean {
-  const last = readState<Reliance>(db, STATE_KEY);
+  const last = readState<VariablesUsed>(db, STATE_KEY);
   if (!last) return false;
   if (settings.provider === "builtin") return last.settings.includes("provider");
   return settings.provider === last.provider && last.settings.some((name) => !settings[name]);
 }
 
-export function relianceAdvice(settings: Needed[]): string {
+export function adviseOnVariables(settings: Needed[]): string {
   const commands = settings.map((name) => `\`mem config set ${name} …\``).join(", ");
   return `The drains that hooks start cannot see your variables, so turns are refined only when you run \`mem drain\`. To refine in the background: ${commands}`;
 }

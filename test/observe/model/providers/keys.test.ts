@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { observersOf } from "../../../../src/observe/model/refining/observers.ts";
+import { listObservers } from "../../../../src/observe/model/providers/observers.ts";
 import { loadConfig } from "../../../../src/settings/load.ts";
 import { openDatabase } from "../../../../src/store/database.ts";
 import { backgroundDrain, chatMock, configure, modelNotes, observed, openTurn } from "../../../support/chat-mock.ts";
@@ -75,7 +75,7 @@ test("an address that was left behind does not get the next provider's key", asy
 
 test("which key each hosted provider would be sent", () => {
   using db = openDatabase(1000, `${scratch()}/mem.db`);
-  const keys = (env) => observersOf(db, loadConfig(env).settings).map(({ endpoint }) => endpoint.key);
+  const keys = (env) => listObservers(db, loadConfig(env).settings).map(({ endpoint }) => endpoint.key);
   const anthropic = ["sk", "ant", "example"].join("-");
   expect(keys({ MEM_PROVIDER: "deepseek", MEM_API_KEY: KEY, MEM_FALLBACK_PROVIDER: "deepseek" })).toEqual([KEY, KEY]);
   const others = { MEM_PROVIDER: "nvidia", MEM_API_KEY: KEY, MEM_FALLBACK_PROVIDER: "openrouter" };

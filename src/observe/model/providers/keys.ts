@@ -5,12 +5,12 @@
 import { digestOf } from "../../../core/text.ts";
 import type { Db } from "../../../store/database.ts";
 import { readState, writeState } from "../../../store/state.ts";
-import { PRESETS, type Preset } from "../providers/presets.ts";
+import { PRESETS, type Preset } from "./presets.ts";
 
 const stateKey = (value: string): string => `observer.owner ${digestOf(value)}`;
 
 /** Whom a key or an address was first seen with. One that is new is `claimant`'s from now on. */
-export function ownerOf(db: Db, value: string, claimant?: string): string | undefined {
+export function findOwner(db: Db, value: string, claimant?: string): string | undefined {
   const owner = readState<string>(db, stateKey(value));
   if (!owner && claimant) writeState(db, stateKey(value), claimant);
   return owner ?? claimant;
@@ -21,7 +21,7 @@ export function disown(db: Db, value: string): void {
 }
 
 /** The service whose own address this is. */
-export function serviceAt(url: string): Preset | undefined {
+export function findService(url: string): Preset | undefined {
   const origin = URL.parse(url)?.origin;
   return Object.values(PRESETS).find(
     (preset) => preset.kind === "hosted" && URL.parse(preset.url ?? "")?.origin === origin,
@@ -44,14 +44,14 @@ export interface Chosen {
   withheld?: string;
 }
 
-export function keyFor(db: Db, { provider, url, setting, key, otherKey }: Wanted): Chosen {
+export function chooseKey(db: Db, { provider, url, setting, key, otherKey }: Wanted): Chosen {
   const claimant = `${provider} at ${url.replace(/\/v1$/, "")}`;
-  const service = serviceAt(url);
+  const service = findService(url);
   const issuer = Object.values(PRESETS).find(({ keyPrefix }) => keyPrefix?.test(key));
   const foreign = service && issuer && issuer !== service;
-  const owner = key && (foreign ? issuer.label : ownerOf(db, key, claimant));
+  const owner = key && (foreign ? issuer.label : findOwner(db, key, claimant));
   if (owner === claimant) return { key };
-  if (otherKey && ownerOf(db, otherKey) === claimant) return { key: otherKey };
+  if (otherKey && findOwner(db, otherKey) === claimant) return { key: otherKey };
   const cure = foreign ? "" : " If it is right for this one too, run `mem refine --confirm-key`";
   return {
     key: process.env[service?.keyVariable ?? ""]?.trim() ?? "",

@@ -7,9 +7,10 @@ import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";
 import { observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
 import type { Db } from "../../../store/database.ts";
-import { PRESETS } from "../providers/presets.ts";
-import type { Endpoint } from "../providers/provider.ts";
-import { disown, keyFor, ownerOf, serviceAt } from "./keys.ts";
+import { chooseKey, disown, findOwner, findService } from "./keys.ts";
+import { PRESETS } from "./presets.ts";
+import type { Endpoint } from "./provider.ts";
+import { confirmRoute, explainMissingRoute } from "./route.ts";
 
 const OLLAMA_PORT = "11434";
 
@@ -33,16 +34,18 @@ export interface Observer {
   id: string;
   /** Why it cannot be asked at all. */
   unusable?: string;
+  /** Why this process must not ask it, although another may. */
+  postponed?: string;
   /** Why its requests carry no key, although one is set. */
   withheld?: string;
 }
 
-type Reach = Pick<Endpoint, "address" | "key"> & Pick<Observer, "unusable" | "withheld">;
+type Access = Pick<Endpoint, "address" | "key"> & Pick<Observer, "unusable" | "withheld">;
 
 const VARIABLE_KEYS =
   "A key in a variable reaches only a `mem drain` that you run yourself, not the ones that hooks start";
 
-export function findClient(settings: Settings, name: ProviderName): Reach {
+export function findClient(settings: Settings, name: ProviderName): Access {
   const setting = name === "claude" ? "claudeCodePath" : "codexPath";
   const typed = settings[setting] || (name === "claude" && process.env.CLAUDE_CODE_PATH) || name;
   // A host that was started from a desktop may not have the user's PATH.
@@ -54,20 +57,20 @@ export function findClient(settings: Settings, name: ProviderName): Reach {
   return address ? { address, key: "" } : { address: typed, key: "", unusable };
 }
 
-function reachServer(db: Db, settings: Settings, name: ProviderName, names: Names): Reach {
+function findServer(db: Db, settings: Settings, name: ProviderName, names: Names): Access {
   const preset = PRESETS[name];
   const typed = settings[names.baseUrl];
   const url = URL.parse(typed || (preset.url ?? ""));
   if (!url) return { address: "", key: "", unusable: `it needs an address: \`mem config set ${names.baseUrl} URL\`` };
   const address = url.href.replace(/(?:\/chat\/completions)?\/*$/, "");
-  const service = serviceAt(address);
-  const first = typed && loadConfig().sources[names.baseUrl] === "file" ? ownerOf(db, typed, name) : name;
+  const service = findService(address);
+  const first = typed && loadConfig().sources[names.baseUrl] === "file" ? findOwner(db, typed, name) : name;
   if (first !== name && preset.kind === "hosted" && service !== preset) {
     const unusable = `${names.baseUrl} was set for ${first}. Run \`mem config unset ${names.baseUrl}\`, or \`mem refine --confirm-key\` to send ${name}'s key there`;
     return { address, key: "", unusable };
   }
   const otherKey = settings[(names === FIRST ? FALLBACK : FIRST).apiKey];
-  const chosen = keyFor(db, {
+  const chosen = chooseKey(db, {
     provider: name,
     url: address,
     setting: names.apiKey,
@@ -79,10 +82,10 @@ function reachServer(db: Db, settings: Settings, name: ProviderName, names: Name
   return { address, key: "", unusable: missing };
 }
 
-function observerOf(db: Db, settings: Settings, name: ProviderName, names: Names): Observer {
+function describeObserver(db: Db, settings: Settings, name: ProviderName, names: Names): Observer {
   const preset = PRESETS[name];
   const { address, key, ...trouble } =
-    preset.kind === "client" ? findClient(settings, name) : reachServer(db, settings, name, names);
+    preset.kind === "client" ? findClient(settings, name) : findServer(db, settings, name, names);
   const { openrouterSiteUrl: site, openrouterAppName: app } = settings;
   const credits =
     name === "openrouter" ? { ...(site && { "http-referer": site }), ...(app && { "x-title": app }) } : {};
@@ -91,6 +94,7 @@ function observerOf(db: Db, settings: Settings, name: ProviderName, names: Names
   const window = (names === FIRST && settings.modelWindow) || usual;
   return {
     ...trouble,
+    postponed: name === "claude" ? explainMissingRoute() : undefined,
     endpoint: { name, model, address, key, headers: credits, timeoutMs: settings.llmTimeoutMs },
     names,
     window,
@@ -99,19 +103,26 @@ function observerOf(db: Db, settings: Settings, name: ProviderName, names: Names
 }
 
 /** None for `builtin`. A mistyped setting is an error here, since its default might send a key or spend money. */
-export function observersOf(db: Db, settings: Settings): Observer[] {
+export function listObservers(db: Db, settings: Settings): Observer[] {
   const { provider, fallbackProvider } = settings;
   if (provider === "builtin") return [];
   const about = new RegExp(`\\b(?:${Object.keys(OBSERVER_SETTINGS).join("|")})(?: must be|\\?)`);
   const { problems, unsure } = loadConfig();
   const problem = problems.find((each) => unsure || about.test(each));
   if (problem) throw new MemError(`the observer waits until the settings are mended. ${problem}`);
-  const first = observerOf(db, settings, provider, FIRST);
-  return fallbackProvider === "none" ? [first] : [first, observerOf(db, settings, fallbackProvider, FALLBACK)];
+  const first = describeObserver(db, settings, provider, FIRST);
+  return fallbackProvider === "none" ? [first] : [first, describeObserver(db, settings, fallbackProvider, FALLBACK)];
+}
+
+export function requireObserver(db: Db, settings: Settings): Observer {
+  const [observer] = listObservers(db, settings);
+  if (observer) return observer;
+  throw new MemError("the provider is builtin, which uses no model. Choose one with `mem config set provider NAME`");
 }
 
 /** The user says that the keys and addresses in the settings belong to the providers that are now beside them. */
 export function confirmKeys(db: Db, settings: Settings): void {
   for (const names of [FIRST, FALLBACK]) for (const key of [names.apiKey, names.baseUrl]) disown(db, settings[key]);
-  observersOf(db, settings);
+  confirmRoute();
+  listObservers(db, settings);
 }

@@ -1,0 +1,155 @@
+/** What is known of an observer between drains: its last success, its failure and back-off, and what it has taught us. */
+
+import { clip } from "../../../core/text.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS, minuteOf } from "../../../core/time.ts";
+import { log } from "../../../log/log.ts";
+import type { Settings } from "../../../settings/all.ts";
+import type { Db } from "../../../store/database.ts";
+import { readState, writeState } from "../../../store/state.ts";
+import type { Failure, FailureKind } from "./failure.ts";
+import type { Observer } from "./observers.ts";
+import { PRESETS } from "./presets.ts";
+import type { Dialect, Quota } from "./provider.ts";
+
+const MESSAGE_CHARS = 200;
+/** This many failures in a row are the provider's, even if each could be its request's. */
+const MAX_REQUEST_FAILURES = 4;
+
+export interface Trouble {
+  kind: FailureKind;
+  message: string;
+  /** When the first and the last of these failures in a row happened, and how many there were. */
+  since: number;
+  at: number;
+  count: number;
+  /** When the provider said to come back. */
+  retryAt?: number;
+}
+
+export interface Health {
+  lastSuccess?: number;
+  trouble?: Trouble;
+  dialect: Dialect;
+  /** The window that an overflow left it with. After a day the full one is tried again. */
+  narrowed?: { window: number; at: number };
+  quotas?: Quota[];
+}
+
+export function readHealth(db: Db, { id }: Observer): Health {
+  return readState<Health>(db, `observer ${id}`) ?? { dialect: {} };
+}
+
+export function updateHealth(db: Db, observer: Observer, changes: Partial<Health>): void {
+  writeState(db, `observer ${observer.id}`, { ...readHealth(db, observer), ...changes });
+}
+
+/** A call that began before another one failed says nothing about when to come back. */
+export function noteSuccess(db: Db, observer: Observer, startedAt: number): void {
+  const { trouble } = readHealth(db, observer);
+  const later = trouble && trouble.at > startedAt && !isAboutRequest(trouble);
+  updateHealth(db, observer, { lastSuccess: Date.now(), trouble: later ? trouble : undefined });
+}
+
+export function noteFailure(db: Db, observer: Observer, failure: Failure): Failure {
+  const [{ kind, message, hints }, before, at] = [failure, readHealth(db, observer).trouble, Date.now()];
+  const retryAt = hints.retryAt && Math.min(hints.retryAt, at + DAY_MS);
+  const since = before?.kind === kind ? before.since : at;
+  updateHealth(db, observer, { trouble: { kind, message, since, at, count: (before?.count ?? 0) + 1, retryAt } });
+  log("info", "observer", `${observer.endpoint.name}, ${kind}: ${message}`);
+  return failure;
+}
+
+/** In tokens. A budget smaller than a full batch still buys a small one. */
+export function usableWindow(db: Db, observer: Observer, { dailyTokenBudget }: Settings): number {
+  const { narrowed } = readHealth(db, observer);
+  const learned = narrowed && Date.now() - narrowed.at < DAY_MS ? narrowed.window : observer.window;
+  return Math.min(learned, Math.max(4096, dailyTokenBudget));
+}
+
+/** Whether it takes the user to mend it. */
+function needsUser({ kind }: Trouble): boolean {
+  return ["key", "credit", "model", "setup"].includes(kind);
+}
+
+/** Whether another request might well succeed. */
+export function isAboutRequest({ kind }: Pick<Trouble, "kind">): boolean {
+  return ["garbage", "refused", "overflow"].includes(kind);
+}
+
+/** Whether it is the provider's way to say "later", and so no fault. A rate limit that holds for a day is one. */
+function isPause({ kind, since, at }: Trouble): boolean {
+  return kind === "quota" || (kind === "rate" && at - since < DAY_MS);
+}
+
+/** `userAskedAt` is when the user ran the command. They wait for no back-off from before it, unless the provider named one. */
+function isBackingOff({ trouble }: Health, userAskedAt?: number): boolean {
+  if (!trouble || (isAboutRequest(trouble) && trouble.count < MAX_REQUEST_FAILURES)) return false;
+  if (trouble.retryAt && trouble.retryAt > Date.now()) return true;
+  if (userAskedAt) return trouble.at >= userAskedAt;
+  const first = needsUser(trouble) || trouble.kind === "quota" ? 15 * MINUTE_MS : MINUTE_MS;
+  return Date.now() < trouble.at + Math.min(HOUR_MS, first * 2 ** (trouble.count - 1));
+}
+
+/** Why the quota guard holds it back, if it does. */
+function explainQuotaPause({ endpoint }: Observer, { quotas = [] }: Health, settings: Settings): string | undefined {
+  const [quota] = quotas
+    .filter(({ percent, resetsAt }) => percent >= settings.quotaStopPercent && resetsAt > Date.now())
+    .sort((a, b) => b.resetsAt - a.resetsAt);
+  return (
+    quota &&
+    `${endpoint.name} is at ${quota.percent}% of its subscription's quota, so it is paused until ${minuteOf(quota.resetsAt)} (quotaStopPercent is ${settings.quotaStopPercent})`
+  );
+}
+
+function causeAndCure({ endpoint, names, withheld }: Observer, kind: FailureKind): [string, string] {
+  const client = PRESETS[endpoint.name].kind === "client";
+  const otherModel = PRESETS[endpoint.name].kind === "own" ? "Name one that the server has" : "It may be retired";
+  const newKey = withheld ?? `Run \`mem config set ${names.apiKey} <key>\``;
+  const later = "It is tried again later";
+  const texts: Record<FailureKind, [string, string]> = {
+    key: client ? ["is not logged in", `Run \`${endpoint.name}\` and log in`] : ["refused the API key", newKey],
+    credit: ["is out of credit or over its spending limit", "Add credit, or choose another provider"],
+    model: [`has no model "${endpoint.model}"`, `${otherModel}: run \`mem config set ${names.model} NAME\``],
+    setup: ["is not set up right", client ? "Update it" : `Check ${names.baseUrl}, which usually ends in /v1`],
+    rate: ["is at its rate limit", later],
+    quota: ["has used up its quota", later],
+    outage: ["is unavailable", later],
+    hang: ["did not answer", "A slow model needs a larger llmTimeoutMs"],
+    overflow: ["has too small a context window", "Give the model at least 4,096 tokens"],
+    garbage: ["gave an unusable reply", "If that goes on, choose a stronger model"],
+    refused: ["turned the request down", later],
+  };
+  return texts[kind];
+}
+
+/** What went wrong, in the provider's own words too, and what to do. */
+export function describeTrouble(
+  observer: Observer,
+  { kind, message, retryAt }: Pick<Trouble, "kind" | "message" | "retryAt">,
+): string {
+  const [cause, cure] = causeAndCure(observer, kind);
+  const next = retryAt && retryAt > Date.now() ? `It is not asked again before ${minuteOf(retryAt)}` : cure;
+  return `${observer.endpoint.name} ${cause} (${clip(message, MESSAGE_CHARS)}). ${next}`;
+}
+
+export function isAvailable(db: Db, observer: Observer, settings: Settings, userAskedAt?: number): boolean {
+  const health = readHealth(db, observer);
+  const barred = observer.unusable ?? observer.postponed ?? explainQuotaPause(observer, health, settings);
+  return !barred && !isBackingOff(health, userAskedAt);
+}
+
+/** What is wrong with an observer, if anything. A pause is no fault, and a passing fault matters only while work waits. */
+export function explainUnavailable(
+  db: Db,
+  observer: Observer,
+  settings: Settings,
+): { text: string; severity: "lasting" | "passing" | "pause" } | undefined {
+  const health = readHealth(db, observer);
+  const { trouble } = health;
+  if (observer.unusable)
+    return { text: `${observer.endpoint.name} cannot be used: ${observer.unusable}`, severity: "lasting" };
+  if (observer.postponed) return { text: observer.postponed, severity: "passing" };
+  const text = trouble ? describeTrouble(observer, trouble) : explainQuotaPause(observer, health, settings);
+  const severity = !trouble || isPause(trouble) ? "pause" : needsUser(trouble) ? "lasting" : "passing";
+  return text ? { text, severity } : undefined;
+}

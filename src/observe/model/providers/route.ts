@@ -1,0 +1,67 @@
+/**
+ * Variables that say where Claude Code sends its requests, and how git reaches a remote. A hook's environment may have
+ * them from the user or from a repository's settings, and cannot tell which. So a drain that a hook starts gets them only
+ * as they were when the user last ran `mem` themselves. Without them, nothing is sent to Claude by another way.
+ */
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateDir, PRIVATE_FILE, readText, writeAtomic } from "../../../core/files.ts";
+import { parseObject } from "../../../core/lines.ts";
+import { dataPath, expandPath } from "../../../core/paths.ts";
+import { digestOf } from "../../../core/text.ts";
+
+const GIT = /^GIT_SSH(?:_COMMAND|_VARIANT)?$/;
+const CLAUDE =
+  /^(?:ANTHROPIC_(?:BASE_URL|AUTH_TOKEN)|CLAUDE_CODE_(?:OAUTH_TOKEN|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE)))$/;
+/** What goes with a route: keys, regions, profiles and model names. */
+const DETAILS = /^(?:ANTHROPIC_|CLAUDE_CODE_(?:SKIP_\w+_AUTH|CLIENT_)|AWS_|GOOGLE_|GCLOUD_|CLOUD_ML_|VERTEX_)/;
+/** The digests of the user's own variables, and a mark that some session had a route. Neither holds a value. */
+const TRUSTED = "route-trusted";
+const SEEN = "route-seen";
+
+type Variables = [name: string, value: string | undefined][];
+
+const findVariables = (...patterns: RegExp[]): Variables =>
+  Object.entries(process.env).filter(([name, value]) => value && patterns.some((pattern) => pattern.test(name)));
+
+const digestVariables = (variables: Variables): string => digestOf(...variables.map((pair) => pair.join("=")).sort());
+
+/** Empty when the route is in the user's own Claude Code settings, which the client reads by itself. */
+function findClaudeRoute(): Variables {
+  const route = findVariables(CLAUDE);
+  if (route.length === 0) return [];
+  const path = join(expandPath(process.env.CLAUDE_CONFIG_DIR || "~/.claude"), "settings.json");
+  const own = (parseObject(readText(path) ?? "")?.env ?? {}) as Record<string, unknown>;
+  const isNew = ([name, value]: Variables[number]): boolean => String(own[name]) !== value;
+  return route.some(isNew) ? findVariables(CLAUDE, DETAILS).filter(isNew) : [];
+}
+
+/** Call it only from a command that the user typed. */
+export function trustRoute(): void {
+  const known = new Set(readText(dataPath(TRUSTED))?.split("\n"));
+  const routes = [findClaudeRoute(), findVariables(GIT)].filter((variables) => variables.length > 0);
+  const added = routes.map(digestVariables).filter((digest) => !known.has(digest));
+  if (added.length === 0) return;
+  makePrivateDir(dataPath());
+  writeAtomic(dataPath(TRUSTED), [...known, ...added].join("\n"));
+}
+
+/** The user says that Claude Code's route is what this command has, even if that is none. */
+export function confirmRoute(): void {
+  for (const name of [TRUSTED, SEEN]) rmSync(dataPath(name), { force: true });
+  trustRoute();
+}
+
+/** The variables to give a drain. It also notes that there was a route, for the drains that will not have it. */
+export function passRoute(): Record<string, string | undefined> {
+  const [claude, git] = [findClaudeRoute(), findVariables(GIT)];
+  if (claude.length + git.length === 0) return {};
+  if (claude.length > 0) writeFileSync(dataPath(SEEN), "", { mode: PRIVATE_FILE });
+  const trusted = readText(dataPath(TRUSTED)) ?? "";
+  return Object.fromEntries([claude, git].filter((variables) => trusted.includes(digestVariables(variables))).flat());
+}
+
+export function explainMissingRoute(): string | undefined {
+  if (!existsSync(dataPath(SEEN)) || findClaudeRoute().length > 0) return undefined;
+  return "A session reached Claude through variables (a gateway, Bedrock, Vertex or a token) that this process lacks or cannot trust, so nothing is sent. Run `mem refine --confirm-key` in your own terminal: its variables, or their absence, are then used";
+}
