@@ -134,3 +134,10 @@ export function mergeDrop(db: Db, { gid, clock }: RecordOf<"drop">): boolean {
   setClocks(db, gid, { ...clocks, content: clock + (kept ? 1 : 0) });
   return ours !== undefined && !kept;
 }
+
+/** Another device's own memory of a forgotten fact is withdrawn there, unless the user has acted on it meanwhile. */
+export function withdrawElsewhere(db: Db, record: Incoming): void {
+  const clocks = record.clocks ?? firstClocks(record);
+  setClocks(db, record.gid, { ...clocks, content: clocks.content + 1 });
+  forward(db, record.gid, undefined, []);
+}

@@ -24,9 +24,9 @@ import { isSaidAnew } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
 import { readState, writeState } from "../store/state.ts";
 import { dropMemory } from "../store/supersede.ts";
-import { buriedAt, bury, factBuriedAt, isBuriedInSession } from "../store/tombstones.ts";
+import { buriedAt, factBuriedAt, isBuriedInSession } from "../store/tombstones.ts";
 import { homeOf } from "./attach.ts";
-import { mergeDrop, mergeMemory, settleArrival } from "./merge.ts";
+import { mergeDrop, mergeMemory, settleArrival, withdrawElsewhere } from "./merge.ts";
 import { count, type Tally } from "./tally.ts";
 import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
@@ -206,8 +206,7 @@ function settleFile({ db, arrived, forgotten, restoring }: Reading): number {
   else for (const { id } of arrived) settleArrival(db, id);
   let erased = 0;
   for (const memory of forgotten) {
-    // Another device's copy of a forgotten fact gets a tombstone too, so that it goes there as well.
-    if (buriedAt(db, memory.gid) === undefined) bury(db, memory.gid, memory.time);
+    if (buriedAt(db, memory.gid) === undefined) withdrawElsewhere(db, memory);
     erased += eraseOwnWords(db, memory, selectIds(db, `SELECT id FROM events WHERE key ${IN}`, memory.evidence ?? []));
   }
   return erased;

@@ -1,14 +1,16 @@
 /** Taking a forgotten memory's own words out of the events that it came from, and out of their passages. */
 import type { Role } from "../core/facts.ts";
+import type { Memory } from "../core/memory.ts";
 import { UNSPACED } from "../core/terms.ts";
 import { type Claim, setContent } from "./content.ts";
 import { type Db, IN } from "./database.ts";
-import { memoriesById } from "./memories.ts";
+import { type MemoryRow, memoriesById, SELECT_MEMORIES, toMemory } from "./memories.ts";
 import { eventsOf, rewriteEvent, type StoredEvent } from "./turns.ts";
 
 export const ERASED = "[forgotten]";
 /** Anything shorter is found everywhere by chance. */
 const PHRASE_BYTES = 3;
+const SENTENCE_CHARS = 12;
 /** Joins a call's input to its output, as one passage may span both. It counts as white space. */
 const JOINT = "\n\u2029\ufeff\n";
 
@@ -33,20 +35,39 @@ function phrasePattern(phrase: string): string {
   return `(?:(?<!${edge})|(?!${edge}))${words.join("\\s+")}(?:(?!${edge})|(?<!${edge}))`;
 }
 
-/** Finds the memory's own words, whatever their letter case and spacing. Undefined when it has none. */
-export function ownWords({ kind, role, fields = {}, title = "", text = "" }: Claim): RegExp | undefined {
-  const quoted = Object.entries(fields).flatMap(([name, value]) =>
-    role && QUOTING[role]?.includes(name) ? value : [],
-  );
-  const phrases = (
-    kind === "passage"
-      ? [text]
-      : [...quoted, title, text].map((said) => `${said}`.replace(/…|(?<=\p{L})[.!。]+$/gu, ""))
-  )
-    .flatMap((phrase) => [phrase.trim().normalize("NFC"), phrase.trim().normalize("NFD"), phrase.trim()])
+function findAny(phrases: string[]): RegExp | undefined {
+  const spellings = phrases
+    .map((phrase) => phrase.trim())
+    .flatMap((phrase) => [phrase, phrase.normalize("NFC"), phrase.normalize("NFD")])
     .filter((phrase) => Buffer.byteLength(phrase) >= PHRASE_BYTES)
     .sort((a, b) => b.length - a.length);
-  return phrases.length > 0 ? new RegExp([...new Set(phrases)].map(phrasePattern).join("|"), "giv") : undefined;
+  return spellings.length > 0 ? new RegExp([...new Set(spellings)].map(phrasePattern).join("|"), "giv") : undefined;
+}
+
+/** Finds the memory's own words where they are quoted, whatever their letter case and spacing. Undefined when it has none. */
+export function ownWords({ kind, role, fields = {}, title = "", text = "" }: Claim): RegExp | undefined {
+  const quoted = Object.entries(fields).filter(([name]) => role && QUOTING[role]?.includes(name));
+  const sentences = (): string[] => text.split(/(?<=[.!?。])\s+|\n/).filter(({ length }) => length >= SENTENCE_CHARS);
+  const phrases = kind === "passage" ? [text, ...sentences()] : [...quoted.map(([, value]) => `${value}`), title, text];
+  return findAny(phrases.map((phrase) => phrase.replace(/…|(?<=\p{L})[.!。]+$/gu, "")));
+}
+
+/** The other observations and summaries of these sessions that hold the words. */
+export function findQuotes(db: Db, words: RegExp, sessionIds: unknown[]): Memory[] {
+  const sql = `${SELECT_MEMORIES} WHERE m.session_id ${IN} AND +m.kind != 'passage'`;
+  const memories = db.query<MemoryRow, [string]>(sql).all(JSON.stringify(sessionIds)).map(toMemory);
+  return memories.filter(({ title, text, facts }) => [title, text, ...facts].join("\n").search(words) >= 0);
+}
+
+/** The sessions that a memory was made in. */
+export function findSessions(db: Db, { sessionId }: Claim, evidence: number[]): unknown[] {
+  const sql = `SELECT DISTINCT session_id FROM events e JOIN turns t ON t.id = e.turn_id WHERE e.id ${IN}`;
+  return [sessionId, ...db.query(sql).values(JSON.stringify(evidence)).flat()];
+}
+
+/** A summary or an outcome that still quotes forgotten words. It keeps its text, but must not be told unasked. */
+export function quotesForgotten({ fields, editedAt, pinned }: Pick<Memory, "fields" | "editedAt" | "pinned">): boolean {
+  return "quotesForgotten" in fields && !editedAt && !pinned;
 }
 
 function eraseFromEvent(db: Db, { id, text, call }: StoredEvent, words: RegExp): boolean {
@@ -70,14 +91,18 @@ function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string):
  * its own events only. Returns how many events changed.
  */
 export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number {
-  const words = evidence.length > 0 && ownWords(memory);
+  const words = memory.kind !== "summary" && (memory.sessionId || evidence.length > 0) && ownWords(memory);
   if (!words) return 0;
+  const mark = `UPDATE memories SET fields = json_set(fields, '$.quotesForgotten', json('true'))
+    WHERE id = ? AND edited_at IS NULL AND (kind = 'summary' OR role = 'outcome')`;
+  for (const { id } of findQuotes(db, words, findSessions(db, memory, evidence))) db.query(mark).run(id);
+  const exact = (memory.kind === "passage" && findAny([memory.text ?? ""])) || words;
   const erase = (text: string): string => text.replace(words, ERASED);
   const turns = db.query(`SELECT DISTINCT turn_id FROM events WHERE id ${IN}`).values(JSON.stringify(evidence));
   let changed = 0;
   for (const turnId of turns.flat() as number[]) {
     const events = eventsOf(db, turnId).filter(({ id }) => memory.kind !== "passage" || evidence.includes(id));
-    changed += events.filter((event) => eraseFromEvent(db, event, words)).length;
+    changed += events.filter((event) => eraseFromEvent(db, event, exact)).length;
     eraseFromTurn(db, turnId, erase);
     if (memory.kind === "passage") continue;
     const cut = db.query(`SELECT memory_id FROM evidence WHERE event_id ${IN}`);

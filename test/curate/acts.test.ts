@@ -47,6 +47,7 @@ test("of three rules in one prompt, forgetting one on another device leaves two,
   await sync(b, a, b);
   for (const box of [a, b]) {
     expect(await rules(box)).toEqual(["Always use pnpm.", "Never push to main."]);
+    expect(await briefingOf(box)).not.toContain("emojis");
     expect(box.sql("SELECT title FROM memories WHERE pinned")).toEqual([{ title: "Never push to main." }]);
   }
   const prompts =

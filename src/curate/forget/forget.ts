@@ -12,7 +12,7 @@ import { memoriesById } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { leaveSubject } from "../../store/supersede.ts";
 import { bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
-import { findHolding, isWholeProject, type Plan, selectIds, within } from "./plan.ts";
+import { findHolding, isWholeProject, type Plan, selectEvidence, selectIds, within } from "./plan.ts";
 
 function runOn(db: Db, list: unknown[], sql: string): void {
   db.query(sql).run(JSON.stringify(list));
@@ -36,10 +36,11 @@ function deleteEvents(db: Db, events: number[], time: number): void {
   runOn(db, turns, `UPDATE turns SET ${emptied} WHERE id ${IN}`);
 }
 
+/** Copies of another device's passages, and those whose events have just gone, have nothing left to be erased from. */
 function eraseWords(db: Db, ids: number[]): void {
-  const cited = selectIds(db, `SELECT DISTINCT memory_id FROM evidence WHERE memory_id ${IN}`, ids);
-  for (const memory of memoriesById(db, cited))
-    eraseOwnWords(db, memory, selectIds(db, `SELECT event_id FROM evidence WHERE memory_id ${IN}`, [memory.id]));
+  const sql = `SELECT id FROM memories m WHERE id ${IN} AND (+kind = 'observation' OR id IN (SELECT memory_id FROM evidence WHERE memory_id = m.id))`;
+  for (const memory of memoriesById(db, selectIds(db, sql, ids)))
+    eraseOwnWords(db, memory, selectEvidence(db, memory.id));
 }
 
 function deleteMemories(db: Db, ids: number[], time: number): void {
@@ -124,10 +125,10 @@ function dropProject(db: Db, id: number): void {
 export function forget(db: Db, plan: Plan, time: number = causalTime(db, Date.now())): void {
   const { selection, memories } = plan;
   write(db, () => {
-    if (selection.ids || selection.text) buryFacts(db, memories, time);
+    if (!plan.received && (selection.ids || selection.text)) buryFacts(db, memories, time);
     deleteEvents(db, plan.events, time);
-    // With a text, every event that holds it has gone, and the other words of a memory that held it were not named.
-    if (!selection.text) eraseWords(db, memories);
+    // Any other selection takes whole events.
+    if (selection.ids) eraseWords(db, memories);
     deleteMemories(db, memories, time);
     moveToRemainingWork(db, plan.repeated);
     burySessions(db, plan, time);

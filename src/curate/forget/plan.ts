@@ -1,7 +1,7 @@
 /** What a forgetting would take. Nothing here writes. */
 import type { Memory } from "../../core/memory.ts";
 import { type Db, IN } from "../../store/database.ts";
-import { ownWords } from "../../store/erase.ts";
+import { findQuotes, findSessions, ownWords } from "../../store/erase.ts";
 import { memoriesById } from "../../store/memories.ts";
 
 /** What to forget. The conditions that are given must all hold. */
@@ -24,6 +24,8 @@ export interface Plan {
   sessions: { id: number; projectId: number }[];
   /** Branches whose name holds the text. They lose the name, and their memories stay. */
   branches: string[];
+  /** Another device decided it, and has sent the tombstones of the facts that it meant. */
+  received?: boolean;
 }
 
 /** The first column of a query whose parameters are all lists. */
@@ -125,7 +127,7 @@ export function isWholeProject({ ids, sessionIds, text, before }: Selection): bo
   return [ids, sessionIds, text, before].every((condition) => condition === undefined);
 }
 
-export const NOTHING: Plan = { selection: {}, memories: [], events: [], repeated: [], sessions: [], branches: [] };
+const NOTHING = { memories: [], events: [], repeated: [], sessions: [], branches: [] };
 
 export function planForget(db: Db, selection: Selection): Plan {
   const { ids, text } = selection;
@@ -133,12 +135,15 @@ export function planForget(db: Db, selection: Selection): Plan {
   return { ...NOTHING, ...found, selection, memories: [...new Set(found.memories)].sort((a, b) => a - b) };
 }
 
+export function selectEvidence(db: Db, id: number): number[] {
+  return db.query("SELECT event_id FROM evidence WHERE memory_id = ?").values(id).flat() as number[];
+}
+
 /** Other memories of the same sessions that quote what is forgotten by id. They were not named, so they keep their text. */
 export function findQuoting(db: Db, { selection: { ids = [] } }: Plan): Memory[] {
-  const sql = `SELECT id FROM memories WHERE kind != 'passage' AND id NOT ${IN} AND session_id IN (
-    SELECT session_id FROM evidence v JOIN events e ON e.id = v.event_id JOIN turns t ON t.id = e.turn_id WHERE memory_id ${IN})`;
-  const words = memoriesById(db, ids).flatMap((memory) => ownWords(memory) ?? []);
-  return memoriesById(db, selectIds(db, sql, ids, ids)).filter(({ title, text, facts }) =>
-    words.some((pattern) => [title, text, ...facts].join("\n").search(pattern) >= 0),
-  );
+  const quoting = memoriesById(db, ids).flatMap((memory) => {
+    const words = memory.kind !== "summary" && ownWords(memory);
+    return words ? findQuotes(db, words, findSessions(db, memory, selectEvidence(db, memory.id))) : [];
+  });
+  return memoriesById(db, [...new Set(quoting.map(({ id }) => id)).difference(new Set(ids))]);
 }

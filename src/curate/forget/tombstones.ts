@@ -4,7 +4,7 @@ import { memoryByGid } from "../../store/memories.ts";
 import { forward, receiving } from "../../store/outbox.ts";
 import { buriedAt, bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { forget } from "./forget.ts";
-import { findPassages, NOTHING, planForget, type Selection, selectIds } from "./plan.ts";
+import { findPassages, planForget, type Selection, selectIds } from "./plan.ts";
 
 export interface Tombstone {
   key: string;
@@ -49,6 +49,6 @@ export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): {
   const events = selectIds(db, `SELECT id FROM events WHERE key ${IN}`, keys);
   const named = selectIds(db, `SELECT id FROM memories WHERE gid ${IN}`, keys);
   const memories = [...new Set([...named, ...findPassages(db, events)])];
-  forget(db, { ...NOTHING, memories, events }, time);
+  forget(db, { ...planForget(db, { ids: memories }), events, received: true }, time);
   return { deleted: deleted + memories.length, news: news.length };
 }

@@ -27,12 +27,11 @@ END;`;
  * What sync needs to know, kept by triggers so that no other code has to.
  * - `versions` has a clock for each part of a memory that changes on its own, and outlives the memory. One that never
  *   changed has no row. `successor` superseded it and has not arrived yet. `shared_from` is a project with a team remote
- *   that it has left. The `deleted_` columns say where it was, and `unsourced` that its events were not on this device.
+ *   that it has left. `deleted_from` is where it was deleted. The columns after it are no longer read.
  * - `outbox` has the global ids and tombstones that a remote still lacks.
- * - `remaking` has the sessions that are being distilled again because another device forgot a part of them.
  * - `folder_files` has the files that hold a block of folder context, and whether `mem` created them.
  *
- * Pinning a teammate's memory counts as editing it, so that they cannot reword what has become a standing instruction.
+ * The migration for acts drops `remaking` and the triggers on pins.
  */
 export const transfer = `
 CREATE TABLE remotes (
