@@ -6,10 +6,6 @@ import { isHostMemory } from "./host-memories.ts";
 export type Archive =
   "host memory" | "export" | "backup" | "claude-mem database" | "claude-mem export" | "claude-mem settings";
 
-export function isWal(path: string): boolean {
-  return readHead(path)[18] === 2;
-}
-
 function detectDatabase(path: string): Archive | undefined {
   using sqlite = openSqlite(path);
   const tables = new Set(sqlite?.tables);

@@ -6,8 +6,6 @@ import { quote } from "../../core/frame.ts";
 import { readJsonLines } from "../../core/lines.ts";
 import { locate } from "../../core/place.ts";
 import { plural } from "../../core/text.ts";
-import { finishForgetting } from "../../curate/finish-forgetting.ts";
-import { isRemaking } from "../../curate/unsourced.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { readPrompt } from "../../hosts/prompts.ts";
 import { detectFormat } from "../../hosts/transcripts/read.ts";
@@ -18,7 +16,6 @@ import { readExport } from "../../import/claude-mem/source.ts";
 import { importHostMemory } from "../../import/host-memories.ts";
 import { receive, receiver } from "../../import/receive.ts";
 import { chosenProject } from "../../import/refile.ts";
-import { isWal } from "../../import/sniff.ts";
 import { findSources, type Source } from "../../import/sources.ts";
 import { listed } from "../../import/tally.ts";
 import { type Importer, importer, importTranscript, skip } from "../../import/transcripts.ts";
@@ -58,7 +55,6 @@ async function takeExport(run: Run, path: string): Promise<string | undefined> {
     progress: (n) => line.update(`Imported ${plural(n, "memory", "memories")}`),
   });
   const whole = await receive(into, path, readJsonLines(path)).finally(line.done);
-  if (into.tally.has("tombstones") || isRemaking(db)) await finishForgetting(db);
   const added = plural(into.tally.get("added") ?? 0, "memory", "memories");
   const others = listed(into.tally, ["added", "tombstones"]);
   print(`Imported ${added} and ${plural(into.events, "event")} from ${path}.${others && ` Also (${others}).`}`);
@@ -70,7 +66,7 @@ async function takeExport(run: Run, path: string): Promise<string | undefined> {
 }
 
 async function takeClaudeMem(run: Run, { path, archive }: Source): Promise<void> {
-  using tables = archive === "claude-mem export" ? readExport(path) : openForeign(path, isWal(path));
+  using tables = archive === "claude-mem export" ? readExport(path) : openForeign(path);
   const progress = (rows: number): void => run.line.update(`Read ${plural(rows, "row")}`);
   const isOff = (host: string, session: string): boolean => loadRefusals(run.db, host, session).off ?? false;
   const account = await importClaudeMem({ ...run, progress, isOff, readPrompt }, tables).finally(run.line.done);
@@ -93,7 +89,7 @@ async function importSource(run: Run, source: Source): Promise<string | undefine
     } else if (archive) await takeClaudeMem(run, source);
     else {
       const format = detectFormat(path);
-      if (!format) return "not a transcript, an export or a claude-mem database";
+      if (!format) return "not a transcript, an export or a claude-mem database, or its JSON is damaged";
       const known = run.tally.skipped.get("already stored");
       const changed = importTranscript(run, path, format);
       if (!changed) skip(run.tally, "unchanged file");
