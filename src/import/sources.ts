@@ -23,10 +23,6 @@ export interface Source {
 const TRANSCRIPT_NAME = /\.jsonl(?:\.gz|\.zst)?$/i;
 const DOCUMENT_NAME = /\.(?:json(?:\.gz|\.zst)?|db|vscdb)$/i;
 
-export function transcriptsIn(folder: string): string[] {
-  return listFiles(folder, "**/*.jsonl");
-}
-
 function claudeMemSources(): Source[] {
   const { database, settings } = installedFiles();
   if (!database)

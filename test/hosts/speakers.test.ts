@@ -124,7 +124,7 @@ test("a rewind in Claude Code rolls back the turns that it replaces", async () =
   const box = sandbox();
   const { rows } = transcript(box.cwd).prompt("A").prompt("B").prompt("C").prompt("D");
   const linked = rows.map((row, at) => ({ ...row, parentUuid: [null, "a", "b", "a"][at] }));
-  await box.ok(["import", box.write("t.jsonl", jsonLines(linked))]);
+  await box.ok(["import", box.write("t.jsonl", jsonLines([...linked, linked[3]]))]);
   expect(box.sql("SELECT rolled_back AS r FROM turns").map(({ r }) => r)).toEqual([0, 1, 1, 0]);
 });
 

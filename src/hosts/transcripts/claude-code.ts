@@ -66,6 +66,7 @@ class ClaudeCodeParser implements TranscriptParser {
   private startsTurn = false;
   /** The row that each turn so far follows. A prompt that follows the same row again replaces those turns. */
   private readonly turnParents: string[] = [];
+  private readonly promptRows = new Set<unknown>();
 
   constructor(path: string, known?: Known) {
     this.place = firstPlace(HOST, path, known);
@@ -147,8 +148,10 @@ class ClaudeCodeParser implements TranscriptParser {
     return [...stop, ...rewound, prompt];
   }
 
-  private rewind({ parentUuid }: Fields): Draft[] {
-    const parent = asText(parentUuid);
+  private rewind({ uuid, parentUuid }: Fields): Draft[] {
+    // A row that is written a second time, as after a resume, replaces nothing.
+    const parent = this.promptRows.has(uuid) ? "" : asText(parentUuid);
+    this.promptRows.add(uuid);
     const replaced = parent ? this.turnParents.lastIndexOf(parent) : -1;
     const count = replaced < 0 ? 0 : this.turnParents.splice(replaced).length;
     this.turnParents.push(parent);
