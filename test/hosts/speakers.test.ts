@@ -171,3 +171,13 @@ test("of Codex's copy of another agent's session, only what followed is imported
   await box.ok(["import", box.write("r.jsonl", jsonLines(rows))]);
   expect(messages(box)).toEqual(["prompt: Go on"]);
 });
+
+test("a copy that only Codex's list of imports shows is left out too", async () => {
+  const box = sandbox();
+  const rows = [header(box), ...turn("a", "Always use npm")];
+  const records = [{ imported_thread_id: "s", imported_at: 1.78e9 + second }];
+  box.write(".codex/external_agent_session_imports.json", JSON.stringify({ records }));
+  second += 600;
+  await box.ok(["import", box.write("r.jsonl", jsonLines([...rows, ...turn("b", "Go on")]))]);
+  expect(messages(box)).toEqual(["prompt: Go on"]);
+});

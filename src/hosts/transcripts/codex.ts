@@ -4,8 +4,10 @@
  */
 
 import type { Draft } from "../../core/event.ts";
+import { readText } from "../../core/files.ts";
+import { parseObject } from "../../core/lines.ts";
 import type { TranscriptFormat, TranscriptParser } from "../host.ts";
-import { asFields, asId, asText, type Fields, isFields, messageText } from "../loose.ts";
+import { asFields, asId, asList, asText, type Fields, isFields, messageText } from "../loose.ts";
 import { inside, privateTags } from "../markup.ts";
 import { codexHome } from "../places.ts";
 import { isHousekeeping } from "../prompts.ts";
@@ -18,6 +20,16 @@ const ENVELOPE = /^(?:session_meta|response_item|event_msg|turn_context|compacte
 
 function isBareHeader(row: Fields): boolean {
   return row.type === undefined && typeof row.id === "string" && "timestamp" in row;
+}
+
+/** Writing a copy takes a moment, and its rows are stamped as they are written. */
+const COPYING_MS = 60_000;
+
+/** Up to when a thread's rows are Codex's copy of another agent's session, by Codex's list of its imports. */
+function findCopyEnd(thread: string): number {
+  const records = asList(parseObject(readText(codexHome("external_agent_session_imports.json")) ?? "")?.records);
+  const record = records.map(asFields).findLast(({ imported_thread_id: id }) => id === thread);
+  return record ? (parseTime(record.imported_at) ?? Number.POSITIVE_INFINITY) + COPYING_MS : 0;
 }
 
 export const CODEX: TranscriptFormat = {
@@ -40,6 +52,7 @@ class CodexParser implements TranscriptParser {
   /** A thread that Codex runs for itself, such as to judge an approval, is none of the user's work. */
   private internal = false;
   private replaying = false;
+  private copyEnd = 0;
   /** A subagent's rows before this ordinal are a copy of its parent's. */
   private firstOrdinal = 0;
   /** Whether events record the user's messages. The model's view, where injected text has the same role, is then unused. */
@@ -64,7 +77,9 @@ class CodexParser implements TranscriptParser {
     if (typeof row.ordinal === "number" && row.ordinal < this.firstOrdinal) return [];
     // Codex replays a session that it imported from another agent as turns with these ids, stamped with today's time.
     if (payload.type === "task_started") this.replaying = asText(payload.turn_id).startsWith("external-import-turn-");
-    if (this.replaying) return [];
+    // Only copies from before those ids need the list, which cannot tell where the user took over.
+    if (this.replaying) this.copyEnd = 0;
+    if (this.replaying || this.place.time <= this.copyEnd) return [];
     if (row.type === "event_msg") return this.event(payload);
     if (row.type === "compacted") return this.compacted(asText(payload.message));
     if (row.type !== "turn_context") return this.response(payload);
@@ -90,6 +105,7 @@ class CodexParser implements TranscriptParser {
     this.internal =
       subagent === "compact" || subagent === "memory_consolidation" || asFields(subagent).other === "guardian";
     const id = asText(meta.id) || place.session;
+    this.copyEnd = findCopyEnd(id);
     const parent = asText(meta.parent_thread_id) || asText(asFields(asFields(subagent).thread_spawn).parent_thread_id);
     place.agent = subagent || meta.thread_source === "subagent" ? id : undefined;
     place.session = (place.agent && (asText(meta.session_id) || parent)) || id;
