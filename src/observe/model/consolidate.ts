@@ -95,7 +95,7 @@ function applyUpdate({ db, batch, source }: Review, note: Note, { status, reason
 
 /** `ranked` are memory ids. A ranking that drops most of the last one is taken for a slip. */
 function applyRanking({ db, batch, author }: Review, ranked: number[], added: number[]): void {
-  const considered = new Set([...added, ...batch.notes.map(({ id }) => id), ...batch.unshown]);
+  const considered = new Set([...added, ...batch.notes.map(({ id }) => id), ...batch.own]);
   const notes = memoriesById(db, [...considered]).filter(
     ({ id, status, projectId }) => status === "current" && projectId === batch.projectId && mayRevise(db, id),
   );

@@ -1,8 +1,8 @@
-/** The stored notes that a request shows for review. Their size is bounded however old the project is. */
+/** The stored notes that a request shows for review. Their size, and the work of choosing them, is bounded. */
 import type { Memory } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
+import { keyWords } from "../../recall/rule-words.ts";
 import { listRules } from "../../recall/rules.ts";
-import { findByWords } from "../../recall/search/rank.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
@@ -10,74 +10,76 @@ import { mayRevise } from "../../store/revise.ts";
 import { takeWithin } from "./digest.ts";
 import { formatNote, type Note } from "./request.ts";
 
-/** The least weight of a note in the model's last ranking. No other observer gives as much. */
+/** The least weight of a note in the model's last ranking. The built-in observer gives less. */
 export const RANKED_WEIGHT = 0.7;
+const BRIEFED_WEIGHT = 0.3;
 const LISTED = 40;
-const PROPOSALS = 4;
-const RELATED = 4;
-/** Most matches of a search are passages. */
-const RELATED_CANDIDATES = 300;
-const RELATED_QUERY_CHARS = 300;
+/** Of this many recent notes, those are shown whose words are nearly all in the log, since it may have outdated them. */
+const RECENT = 300;
+const RELATED_SHARE = 0.7;
 
-const CURRENT = "m.kind = 'observation' AND m.superseded_at IS NULL";
 /** `git log` has the commits and outcomes. */
-const REVIEWED = `${CURRENT} AND m.role NOT IN ('commit', 'outcome') AND m.author IS NULL AND m.observer != 'claude-mem'`;
+const REVIEWED = `kind = 'observation' AND superseded_at IS NULL AND role NOT IN ('commit', 'outcome')
+  AND author IS NULL AND observer != 'claude-mem'`;
 /** A note that was made of turns that no model may see is not shown to one either. */
 const PERMITTED = `coalesce(
   (SELECT max(e.turn_id IN (SELECT turn_id FROM refinements)) FROM evidence v JOIN events e ON e.id = v.event_id
    WHERE v.memory_id = m.id),
   m.turn_id IS NULL OR m.turn_id IN (SELECT turn_id FROM refinements))`;
 
-export interface NotesWanted {
+export interface Log {
   projectId: number;
   sessionId: number;
-  /** The times of the log's first and last events. Later notes are left out, so that the past does not overrule them. */
+  /** The times of its first and last events. Later notes are left out, so that the past does not overrule them. */
   since: number;
   until: number;
-  /** What the user asked in the log. */
-  asked: string;
-  maxBytes: number;
+  text: string;
 }
 
-/** `unshown` are the ids of the log's own notes that did not fit. */
-export function chooseNotes(db: Db, settings: Settings, wanted: NotesWanted): { notes: Note[]; unshown: number[] } {
-  const { projectId, sessionId, since, until, asked, maxBytes } = wanted;
-  const select = (sql: string, ...values: (string | number)[]): number[] =>
-    db
-      .query<{ id: number }, (string | number)[]>(`SELECT m.id FROM ${sql}`)
-      .all(...values)
-      .map(({ id }) => id);
-  const load = (ids: number[], limit = LISTED): Memory[] => {
-    const sql = `json_each(?) CROSS JOIN memories m ON m.id = value WHERE m.time <= ? AND ${REVIEWED} AND ${PERMITTED} LIMIT ?`;
-    return memoriesById(db, select(sql, JSON.stringify(ids), until, limit));
+type Row = Pick<Memory, "id" | "title" | "weight">;
+
+/** `own` are the ids of all the notes that the built-in observer made of this log, shown or not. */
+export function chooseNotes(db: Db, settings: Settings, log: Log, maxBytes: number): { notes: Note[]; own: number[] } {
+  const select = (index: string, rest: string, ...values: number[]): Row[] => {
+    const sql = `SELECT id, title, weight FROM memories INDEXED BY ${index}
+      WHERE project_id = ? AND time <= ? AND ${REVIEWED} AND ${rest}`;
+    return db.query<Row, number[]>(sql).all(log.projectId, log.until, ...values);
   };
-  const selectBy = (index: string, rest: string): number[] =>
-    select(`memories m INDEXED BY ${index} WHERE project_id = ? AND time <= ? AND ${rest}`, projectId, until);
-  const rules = listRules(db, settings, projectId);
-  const ofSession = `session_id = ${sessionId} AND time >= ${since} AND ${REVIEWED} ORDER BY weight DESC, time DESC`;
-  const own = selectBy("memories_by_session", ofSession);
-  const toIds = (memories: Memory[]): number[] => memories.map(({ id }) => id);
-  const ranked = `${CURRENT} AND weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${LISTED}`;
-  const todos = `role = 'todo' AND ${CURRENT} ORDER BY time DESC LIMIT ${LISTED}`;
-  const recent = `kind != 'passage' AND ${CURRENT} AND weight >= 0.3 ORDER BY time DESC LIMIT ${4 * LISTED}`;
-  const related = findByWords(db, asked.slice(0, RELATED_QUERY_CHARS), projectId, RELATED_CANDIDATES);
-  const toNote = (memory: Memory): Note => ({ ...memory, locked: !mayRevise(db, memory.id) });
-  const measure = (note: Note): number => byteLength(formatNote(note)) + 5;
+  const rules = listRules(db, settings, log.projectId);
+  const own = select(
+    "memories_by_session",
+    "session_id = ? AND time >= ? ORDER BY weight DESC",
+    log.sessionId,
+    log.since,
+  );
+  const recent = select("memories_current", `kind != 'passage' ORDER BY time DESC LIMIT ${RECENT}`).filter(
+    (row) => !own.some(({ id }) => id === row.id),
+  );
+  const logged = new Set(keyWords(log.text));
+  const isRelated = (words: string[]): boolean =>
+    words.filter((word) => logged.has(word)).length >= RELATED_SHARE * words.length;
   // In order of need, each with the share of the room that it may take.
-  const groups: [Memory[], number][] = [
-    [load(selectBy("memories_ranked", ranked)), 0.75],
-    [load(toIds(rules.active)), 0.4],
-    [load(own), 0.15],
-    [load(selectBy("memories_by_role", todos)), 0.12],
-    [load(toIds(rules.proposed), PROPOSALS), 0.08],
-    [load(related, RELATED), 0.1],
-    [load(selectBy("memories_current", recent)).filter(({ id }) => !own.includes(id)), 0.3],
+  const groups: [Row[], number][] = [
+    [select("memories_ranked", `weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${LISTED}`), 0.75],
+    [rules.active, 0.4],
+    [own.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.2],
+    [recent.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.4],
+    [rules.proposed, 0.06],
+    [select("memories_by_role", `role = 'todo' ORDER BY time DESC LIMIT ${LISTED}`), 0.12],
+    [recent.filter(({ title }) => isRelated(keyWords(title))), 0.12],
   ];
+  const permitted = db.query(`SELECT 1 FROM memories m WHERE id = ? AND time <= ? AND ${REVIEWED} AND ${PERMITTED}`);
+  const measure = (note: Note): number => byteLength(formatNote(note)) + 5;
   let notes: Note[] = [];
-  for (const [group, share] of groups) {
-    const fresh = group.filter(({ id }) => !notes.some((note) => note.id === id)).map(toNote);
-    const fitting = fresh.filter((note) => measure(note) <= share * maxBytes);
-    notes = takeWithin([...notes, ...takeWithin(fitting, measure, share * maxBytes)], measure, maxBytes);
+  for (const [rows, share] of groups) {
+    const fresh = rows.map(({ id }) => id).filter((id) => !notes.some((note) => note.id === id));
+    const group = memoriesById(
+      db,
+      fresh.slice(0, LISTED).filter((id) => permitted.get(id, log.until)),
+    )
+      .map((memory) => ({ ...memory, locked: !mayRevise(db, memory.id) }))
+      .filter((note) => measure(note) <= share * maxBytes);
+    notes = takeWithin([...notes, ...takeWithin(group, measure, share * maxBytes)], measure, maxBytes);
   }
-  return { notes, unshown: own.filter((id) => !notes.some((note) => note.id === id)) };
+  return { notes, own: own.map(({ id }) => id) };
 }

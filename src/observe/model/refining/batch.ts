@@ -47,8 +47,8 @@ export interface Batch {
   until: number;
   entries: Entry[];
   notes: Note[];
-  /** The ids of its own built-in notes that did not fit, and of the events whose images it carries. */
-  unshown: number[];
+  /** The ids of its own built-in notes, and of the events whose images it carries. */
+  own: number[];
   pictured: number[];
   /** Undefined when the events have nothing to tell. */
   question?: Question;
@@ -115,18 +115,11 @@ export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode
     events.flatMap((event) => (event.id === id ? { event, text: `screenshot ${index + 1}, attached` } : [])),
   );
   const entries = [...digest(offered), ...shots];
-  const batch = { parts, last, sessionId, projectId, until, entries, pictured, notes: [], unshown: [] };
+  const batch = { parts, last, sessionId, projectId, until, entries, pictured, notes: [], own: [] };
   if (entries.length === 0) return batch;
-  const asked = events.flatMap(({ kind, text }) => (kind === "prompt" ? clip(text, 100) : [])).join(" ");
+  const text = entries.map((entry) => entry.text).join("\n");
   const since = events.reduce((earliest, { time }) => Math.min(earliest, time), until);
-  const { notes, unshown } = chooseNotes(db, settings, {
-    projectId,
-    sessionId,
-    since,
-    until,
-    asked,
-    maxBytes: notesBytes,
-  });
+  const { notes, own } = chooseNotes(db, settings, { projectId, sessionId, since, until, text }, notesBytes);
   const branch = last.turn.branch ? `, ending on branch ${last.turn.branch}` : "";
   const heading = `${projectById(db, projectId)?.name}. The log is of ${dayOf(until)}${branch}`;
   const prompt = buildPrompt(mode, {
@@ -135,7 +128,7 @@ export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode
     entries,
     earlier: describeEarlier(db, first, room * EARLIER_SHARE),
   });
-  return { ...batch, notes, unshown, question: { ...prompt, replyTokens, images: images.map(([, image]) => image) } };
+  return { ...batch, notes, own, question: { ...prompt, replyTokens, images: images.map(([, image]) => image) } };
 }
 
 /** Removes these leading parts from a session's waiting turns. */
