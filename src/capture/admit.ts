@@ -1,10 +1,14 @@
-/** The one way in for events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing. */
+/**
+ * The one way in for events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing.
+ * Tombstones need the database, so the journal checks them.
+ */
 import type { Draft } from "../core/event.ts";
+import type { Delivery } from "../hosts/host.ts";
+import { log } from "../log/log.ts";
 import { clean } from "../privacy/clean.ts";
 import { matchesGlob, whyExcluded } from "../privacy/exclusion.ts";
-import { type Marks, union } from "../privacy/marks.ts";
-import { learnPrivate } from "../privacy/repeats.ts";
-import { hasPrivateSpan, withoutPrivateSpans } from "../privacy/scrub/private.ts";
+import { inheritMarks, loadMarks, type Marks, markOff, saveMarks, union } from "../privacy/marks.ts";
+import { notePrivateText } from "../privacy/repeats.ts";
 import { noteUnnamed } from "../privacy/unnamed.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Entry } from "./journal.ts";
@@ -21,17 +25,6 @@ function dropSkippedTools(draft: Draft, { skipTools }: Settings): Draft | undefi
   if (!call) return draft;
   const kept = !skipTools.some((pattern) => matchesGlob(pattern, call.tool)) && withoutOwn(call, draft.text);
   return kept ? { ...draft, ...kept } : undefined;
-}
-
-export function notePrivateText({ kind, text, call }: Draft, marks: Marks): void {
-  if (kind === "prompt") Object.assign(marks, { hush: undefined, turnWords: undefined });
-  const seen = call?.unkept?.content ?? text;
-  // Only the user's tags are trusted when unpaired: output that mentions the tag would blank the rest of itself everywhere.
-  if (!hasPrivateSpan(seen) || (kind !== "prompt" && !(/<private>/i.test(seen) && /<\/private>/i.test(seen)))) return;
-  learnPrivate(marks, seen);
-  if (kind !== "prompt") return;
-  marks.hush = withoutPrivateSpans(text).trim() ? "replies" : "turn";
-  marks.tainted = true;
 }
 
 /** The draft without what the agent may have repeated from something private. */
@@ -72,4 +65,32 @@ export function openGate(settings: Settings): Gate {
     // A time in the future would outrank everything until that day.
     return kept ? { draft: { ...clean(kept, marks), time: Math.min(kept.time, Date.now()) }, place } : "private";
   };
+}
+
+/** A hook's entries, with the session's marks loaded before and saved after. Undefined when `mem` is switched off. */
+export async function admitDelivery(delivery: Delivery, settings: Settings): Promise<Entry[] | undefined> {
+  const { host, session, cwd, drafts, occasions } = delivery;
+  // Set on the agents that `mem` itself starts, whose sessions would otherwise be observed in turn.
+  if (process.env.MEM_CHILD) return undefined;
+  if (settings.disabled && session) markOff(host, session);
+  if (settings.disabled) return undefined;
+  if (!drafts[0]) return [];
+
+  const [gate, marks] = [openGate(settings), loadMarks(host, session)];
+  const before = JSON.stringify(marks);
+  const origin = Bun.hash.xxHash32(`${host} ${cwd}`);
+  const transcripts = drafts[0].transcript && !drafts[0].agent ? [drafts[0].transcript] : undefined;
+  if (marks.damaged) log("error", "private marks", `those of session ${session} were damaged, and are learned again`);
+  if (occasions.some((at) => at.on === "start" && at.source === "fork")) inheritMarks(marks, origin);
+  if (marks.expired && marks.transcripts?.length !== 0 && drafts.some(({ text, call }) => text || call)) {
+    marks.transcripts = union(transcripts, marks.transcripts);
+    if (marks.transcripts) (await import("./relearn.ts")).relearnMarks(gate, host, marks);
+  }
+  const entries = drafts.map((draft) => gate(draft, marks)).filter((entry) => typeof entry !== "string");
+  const hasHashes = marks.words ?? marks.turnWords ?? marks.secrets;
+  if (hasHashes) Object.assign(marks, { origin, transcripts: marks.transcripts ?? transcripts });
+  // The file's time says when the session was last active.
+  if (JSON.stringify(marks) !== before || marks.damaged || (hasHashes && !drafts[0].call))
+    saveMarks(host, session, marks, { ended: drafts.some(({ kind }) => kind === "end") });
+  return settings.provider === "builtin" ? entries : entries.map((entry) => ({ ...entry, refine: true }));
 }

@@ -3,8 +3,9 @@ import { statSync } from "node:fs";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { readDrafts } from "../hosts/transcripts/read.ts";
 import { addHashes, loadMarks, loadRefusals, type Marks } from "../privacy/marks.ts";
+import { notePrivateText } from "../privacy/repeats.ts";
 import type { Db } from "../store/database.ts";
-import { type Gate, notePrivateText } from "./admit.ts";
+import type { Gate } from "./admit.ts";
 
 /** A hook that runs out of time keeps its marks expired. Half of the time may go to secrets, which cost more to find. */
 const HOOK_MS = 800;
@@ -13,7 +14,7 @@ export function relearnMarks(gate: Gate, host: string, marks: Marks, limitMs: nu
   const format = TRANSCRIPT_FORMATS.find((own) => own.host === host);
   const paths = marks.transcripts?.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? [];
   const [learned, started]: [Marks, number] = [{}, performance.now()];
-  for (const path of paths) {
+  for (const path of paths.toReversed()) {
     for (const { draft } of format ? readDrafts(path, format.parser(path)) : []) {
       const spentMs = performance.now() - started;
       // Without the paths, later hooks do not spend the time again.
@@ -21,9 +22,10 @@ export function relearnMarks(gate: Gate, host: string, marks: Marks, limitMs: nu
       (spentMs < limitMs / 2 ? gate : notePrivateText)(draft, learned);
     }
   }
-  addHashes(marks, learned);
+  addHashes(marks, learned).turnWords ??= marks.hush && learned.turnWords;
   // A transcript that shows none of the private text is not written yet, or is not the one.
-  if (learned.tainted || !marks.tainted) marks.expired = undefined;
+  if (learned.tainted || (!marks.tainted && paths.length > 0)) marks.expired = undefined;
+  marks.tainted ||= learned.tainted;
 }
 
 /**

@@ -1,5 +1,5 @@
 /** `mem hook <host> <Event>`. It exits 0 whatever happens, and prints only what the host accepts. */
-import { fstatSync, writeSync } from "node:fs";
+import { constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
 import { runHook } from "../capture/hook.ts";
 import { MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
@@ -11,17 +11,39 @@ import { log } from "../log/log.ts";
 const PAYLOAD_BYTES = 16 << 20;
 /** How long a payload may take to arrive, which leaves time to store it within the hook's two seconds. */
 const STDIN_WAIT_MS = 1600;
-const EARLY_CHUNKS = 4;
+const WAITING_BYTES = 64 << 10;
+const EARLY_CHUNKS = 5;
 const CLOSING_BRACE = 0x7d;
+
+/**
+ * What can be read without waiting, which spares a hook the millisecond that starting a stream takes. A socket, and a
+ * pipe off Linux, cannot be read that way.
+ */
+function readWaiting(stdin: Stats): Uint8Array {
+  const buffer = Buffer.allocUnsafe(WAITING_BYTES);
+  const readable = stdin.isFile() ? stdin.size <= WAITING_BYTES : stdin.isFIFO() && process.platform === "linux";
+  if (!readable) return buffer.subarray(0, 0);
+  try {
+    const descriptor = stdin.isFile() ? 0 : openSync("/dev/stdin", constants.O_RDONLY | constants.O_NONBLOCK);
+    return buffer.subarray(0, readSync(descriptor, buffer));
+  } catch {
+    // Nothing has arrived yet.
+    return buffer.subarray(0, 0);
+  }
+}
 
 /** Returns as soon as the object is whole, so that a pipe left open costs nothing. */
 async function readPayload(): Promise<Record<string, unknown> | undefined> {
-  if (fstatSync(0).isCharacterDevice()) return undefined;
+  const stdin = fstatSync(0);
+  if (stdin.isCharacterDevice()) return undefined;
+  const waiting = readWaiting(stdin);
+  const whole = waiting.subarray(-3).includes(CLOSING_BRACE) && parseObject(decode(waiting));
+  if (whole) return whole;
   const reader = Bun.stdin.stream().getReader();
   const deadline = performance.now() + STDIN_WAIT_MS;
   setTimeout(() => reader.cancel(), STDIN_WAIT_MS + 5);
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
+  const chunks = [waiting];
+  let bytes = waiting.length;
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     bytes += read.value.length;
     if (bytes > PAYLOAD_BYTES) continue;

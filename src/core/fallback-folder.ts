@@ -41,7 +41,8 @@ export function keep(path: string, text: string): void {
 }
 
 export function readKept(path: string): string | undefined {
-  return readText(findCopies(path)[0] ?? "");
+  const [newest] = findCopies(path);
+  return newest && readText(newest);
 }
 
 /** When the file was last written, or 0. */

@@ -95,6 +95,7 @@ function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call"
       input,
       files: call.files.slice(0, MAX_FILES).map(label),
       purpose: call.purpose && label(call.purpose),
+      folder: call.folder && label(call.folder),
       unkept: undefined,
     },
   };

@@ -60,7 +60,4 @@ export function whyExcluded(subject: Subject, settings: Settings, { ignoreOptIn 
   return undefined;
 }
 
-export const exclusionOf = whyExcluded;
-export const subjectOf = (project: Subject): Subject => project;
 export const isExcluded = (project: Subject, settings: Settings): boolean => !!whyExcluded(project, settings);
-export const withoutOptIn = (settings: Settings): Settings => ({ ...settings, optIn: false });

@@ -1,8 +1,9 @@
 /** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those values. */
+import type { Draft } from "../core/event.ts";
 import { isStopWord, UNSPACED } from "../core/terms.ts";
 import { type Marks, union } from "./marks.ts";
 import { describesValue } from "./scrub/names.ts";
-import { withoutPrivateSpans } from "./scrub/private.ts";
+import { hasPrivateSpan, withoutPrivateSpans } from "./scrub/private.ts";
 import type { Scrubbed } from "./scrub/scrub.ts";
 import { isAlphanumeric, lineBefore, REDACTED, redact, type Span } from "./scrub/spans.ts";
 import { isPasswordLike, looksRandom } from "./scrub/values.ts";
@@ -40,7 +41,7 @@ function isDistinctive(word: string): boolean {
 }
 
 /** Of a text's private spans, names and distinctive words are redacted for the session, and the others for the turn. */
-export function learnPrivate(marks: Marks, raw: string): void {
+function learnPrivate(marks: Marks, raw: string): void {
   const visible = withoutPrivateSpans(raw);
   const known = new Set(findWords(`${visible.toLowerCase()} private`));
   const hidden = findWords(raw).filter((word) => !known.has(word.toLowerCase()) && !isStopWord(word.toLowerCase()));
@@ -54,6 +55,17 @@ export function learnPrivate(marks: Marks, raw: string): void {
   const lasting = hidden.filter((word) => names.has(word) || isDistinctive(word));
   marks.words = union(marks.words, [...lasting, ...grams(3)].map(hashWord));
   marks.turnWords = union(marks.turnWords, [...hidden, ...grams(2)].map(hashWord));
+}
+
+export function notePrivateText({ kind, text, call }: Draft, marks: Marks): void {
+  if (kind === "prompt") Object.assign(marks, { hush: undefined, turnWords: undefined });
+  const seen = call?.unkept?.content ?? text;
+  // Only the user's tags are trusted when unpaired: output that mentions the tag would blank the rest of itself everywhere.
+  if (!hasPrivateSpan(seen) || (kind !== "prompt" && !(/<private>/i.test(seen) && /<\/private>/i.test(seen)))) return;
+  learnPrivate(marks, seen);
+  if (kind !== "prompt") return;
+  marks.hush = withoutPrivateSpans(text).trim() ? "replies" : "turn";
+  marks.tainted = true;
 }
 
 function addSecrets(marks: Marks, values: string[]): void {

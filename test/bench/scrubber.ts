@@ -1,9 +1,15 @@
-/** The scrubber both ways: secrets caught, and redactions in real sessions that hold no credentials. */
+/**
+ * The scrubber both ways: secrets caught, and redactions in real sessions that hold no credentials.
+ * With `SECRET_CASES=FILE` it scores cases that someone else wrote instead, and lists the mistakes on stderr.
+ */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
+import { openGate } from "../../src/capture/admit.ts";
+import { readJsonLines } from "../../src/core/lines.ts";
 import { grouped } from "../../src/core/text.ts";
 import { scrub } from "../../src/privacy/scrub/scrub.ts";
+import { loadConfig } from "../../src/settings/load.ts";
 import { CONTEXT_EXAMPLES, fill, RULE_EXAMPLES, SURROUNDINGS, TOKEN_EXAMPLES } from "../privacy/scrub/examples.ts";
 
 const SESSIONS = join(ROOT, "../shared/data/sessions");
@@ -54,7 +60,29 @@ async function falseRedactions(): Promise<string> {
   );
 }
 
+/** Each line of the file is `{"kind","text","secret"}`, where `kind` is shape, name, neither or harmless. */
+function blindCases(path: string): string {
+  const cases = [...readJsonLines(path)].map(({ row }) => row as { kind: string; text: string; secret?: string });
+  const gate = openGate(loadConfig({}).settings);
+  const isRight = ({ text, secret }: (typeof cases)[number]): boolean => {
+    const entry = gate({ kind: "reply", text, host: "generic", session: "s", cwd: "/", time: 0 }, {});
+    const kept = typeof entry === "string" ? "" : entry.draft.text;
+    if (!secret) return kept === text.replaceAll("\r\n", "\n").trim();
+    const around = text.replaceAll(secret, "");
+    return (secret.match(/.{8}/g) ?? [])
+      .concat(secret)
+      .every((piece) => !kept.includes(piece) || around.includes(piece));
+  };
+  const rows = [...Map.groupBy(cases, ({ kind }) => kind)].map(([kind, own]) => {
+    const wrong = own.filter((each) => !isRight(each));
+    for (const { text } of wrong) console.error(kind, JSON.stringify(text), "\n  =>", JSON.stringify(scrub(text)));
+    return `| ${kind} | ${own.length - wrong.length} of ${own.length} |`;
+  });
+  return ["| Blind cases | Caught, or if harmless left alone |", "|---|---|", ...rows].join("\n");
+}
+
 export default async function (): Promise<string> {
+  if (process.env.SECRET_CASES) return blindCases(process.env.SECRET_CASES);
   const tokens: string[] = Object.values(TOKEN_EXAMPLES);
   return [
     `Secrets are ${SAMPLES} random fillings of each of the project's own examples. One is caught when no piece of it is left.`,
