@@ -4,12 +4,13 @@ import { listed } from "../privacy/scrub/names.ts";
 
 /** Most hosts join a server's name and a tool's with one `_` or `-`, so only the tool tells `mem` from `mem-cache`. */
 const OWN_TOOL =
-  /^(?:mcp[_:]+)?(?:plugin_mem_)?mem[_:.-]+(?:search|get_observations|timeline|remember|briefing|smart_(?:search|outline|unfold))$/;
+  /^(?:mcp[_:]+)?(?:plugin_mem_)?mem[_:.-]+(?:search|get_observations|timeline|remember|briefing|history|smart_(?:search|outline|unfold))$/;
 
 const OWN_PROGRAM = /(?:^|[\\/])mem(?:\.exe|@\S+)?$/;
 /** The commands that print memories, or are given their text. */
 const OWN_VERBS =
-  " search show timeline briefing recap export forget remember edit hook rules todos sessions handoff why log ";
+  " search show timeline briefing recap export forget remember edit hook rules todos sessions handoff why log" +
+  " stats statusline ask topics skill ";
 /** Commands that add nothing worth keeping to a line that runs `mem`. */
 const IDLE = " cd true sleep echo printf ";
 /** Only these print in the shapes below. */
@@ -31,7 +32,9 @@ function readCommands(line: string): { input: string; own: boolean; other: boole
     const [program = "", next = ""] = words;
     if (OWN_PROGRAM.test(program) && listed(OWN_VERBS, next)) {
       found.own = true;
-      found.mingled ||= writes.length === 0 && (!listed(RECOGNISED_VERBS, next) || words.includes("--json"));
+      const showsSession = next === "show" && !/^#?\d+$/.test(words[2] ?? "0");
+      found.mingled ||=
+        writes.length === 0 && (!listed(RECOGNISED_VERBS, next) || showsSession || words.includes("--json"));
       found.input += script.slice(copied, wordEnds[1]);
       [verb, copied] = [next, Math.max(copied, end)];
       continue;

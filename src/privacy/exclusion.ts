@@ -61,3 +61,4 @@ export function whyExcluded(subject: Subject, settings: Settings, { ignoreOptIn 
 }
 
 export const isExcluded = (project: Subject, settings: Settings): boolean => !!whyExcluded(project, settings);
+export const exclusionOf = whyExcluded;
