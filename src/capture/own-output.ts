@@ -6,7 +6,7 @@ import { listed } from "../privacy/scrub/names.ts";
 const OWN_TOOL =
   /^(?:mcp[_:]+)?(?:plugin_mem_)?mem[_:.-]+(?:search|get_observations|timeline|remember|briefing|history|smart_(?:search|outline|unfold))$/;
 
-const OWN_PROGRAM = /(?:^|[\\/])mem(?:\.exe|@\S+)?$/;
+const OWN_PROGRAM = /(?:^|\/)mem(?:\.exe|@\S+)?$/;
 /** The commands that print memories, or are given their text. */
 const OWN_VERBS =
   " search show timeline briefing recap export forget remember edit hook rules todos sessions handoff why log" +
@@ -28,7 +28,8 @@ function readCommands(line: string): { input: string; own: boolean; other: boole
   /** The verb whose output the current pipeline carries. */
   let verb: string | undefined;
   let copied = 0;
-  for (const { words, wordEnds, end, text, piped, writes } of parseShell(script)) {
+  // A POSIX shell would drop the backslashes of a Windows path.
+  for (const { words, wordEnds, end, text, piped, writes } of parseShell(script.replace(/\\(?=mem)/g, "/"))) {
     const [program = "", next = ""] = words;
     if (OWN_PROGRAM.test(program) && listed(OWN_VERBS, next)) {
       found.own = true;

@@ -58,7 +58,7 @@ describe("secrets never reach the disk", () => {
     await s.stop(`It connects with ${SECRET} on PORT 3000.`);
     await box.ok(["drain"]);
     expect(await box.filesHolding(SECRET)).toEqual([]);
-    expect(box.sql("SELECT text FROM events WHERE kind = 'reply'")).toEqual([
+    expect(box.sql("SELECT text FROM whole_events WHERE kind = 'reply'")).toEqual([
       { text: "It connects with [redacted] on PORT 3000." },
     ]);
   });
@@ -108,7 +108,7 @@ describe("secrets never reach the disk", () => {
     const s = session(box);
     await s.stop(question);
     await s.prompt(answer);
-    expect(box.sql("SELECT text FROM events WHERE kind = 'prompt'")).toEqual([{ text: answer }]);
+    expect(box.sql("SELECT text FROM whole_events WHERE kind = 'prompt'")).toEqual([{ text: answer }]);
   });
 
   test("a reply is not doubled when the session learns one of its words before the drain reads it", async () => {
@@ -152,10 +152,10 @@ describe("a private prompt", () => {
     await s.prompt("read it back");
     await s.stop("It gives 4821 to Zero, and we pin the version.");
     await box.ok(["drain"]);
-    expect(box.sql("SELECT call ->> 'input' AS input FROM events WHERE call NOT NULL")[0].input).toEndWith(
+    expect(box.sql("SELECT call ->> 'input' AS input FROM whole_events WHERE call NOT NULL")[0].input).toEndWith(
       "Dear [redacted] [redacted], the [redacted] [redacted] is [redacted]",
     );
-    expect(box.sql("SELECT text FROM events WHERE kind = 'reply'")).toEqual([
+    expect(box.sql("SELECT text FROM whole_events WHERE kind = 'reply'")).toEqual([
       { text: "It gives [redacted] to [redacted], and we pin the version." },
     ]);
   });
@@ -169,7 +169,7 @@ describe("a private prompt", () => {
     await s.prompt(prompt);
     await s.prompt("and?");
     await s.stop(said);
-    expect(box.sql("SELECT text FROM events WHERE kind = 'reply'")).toEqual([{ text: kept }]);
+    expect(box.sql("SELECT text FROM whole_events WHERE kind = 'reply'")).toEqual([{ text: kept }]);
   });
 
   test("that is private throughout keeps nothing of its turn", async () => {
@@ -227,7 +227,7 @@ describe("tools", () => {
     const box = sandbox();
     await box.ok(["remember", "Deploys need the VPN"]);
     await session(box).prompt(`${await briefingOf(box)}\nwhat now?`);
-    expect(box.sql("SELECT text FROM events")).toEqual([{ text: "what now?" }]);
+    expect(box.sql("SELECT text FROM whole_events")).toEqual([{ text: "what now?" }]);
   });
 
   test("a task notification is not the user's words", async () => {

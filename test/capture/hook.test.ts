@@ -38,7 +38,7 @@ describe("a hook never harms the host", () => {
       "\r\n",
     );
     await box.ok(["hook", "claude-code", "UserPromptSubmit"], { stdin: `\ufeff${payload}\r\n` });
-    expect(box.sql("SELECT text FROM events")).toEqual([{ text: "hello" }]);
+    expect(box.sql("SELECT text FROM whole_events")).toEqual([{ text: "hello" }]);
   });
 
   test("a host that never closes stdin still has its event stored", async () => {
@@ -222,7 +222,7 @@ describe("what is stored is bounded", () => {
   test("a 3 MB result keeps its head and tail", async () => {
     const box = sandbox();
     await session(box).run("make", `first line\n${"building something\n".repeat(170_000)}last line`);
-    const [{ text }] = box.sql("SELECT text FROM events");
+    const [{ text }] = box.sql("SELECT text FROM whole_events");
     expect(text.length).toBeLessThanOrEqual(8000);
     expect(text).toMatch(/^first line\n.*characters cut.*last line$/s);
   });
@@ -238,7 +238,7 @@ describe("what is stored is bounded", () => {
     ]);
     await s.run("base64 logo.png", data.replace(/.{76}/g, "$&\n"));
     await s.run("cat logo.png", bytes.toString());
-    const texts = box.sql("SELECT text FROM events").map(({ text }) => text);
+    const texts = box.sql("SELECT text FROM whole_events").map(({ text }) => text);
     expect(texts).toHaveLength(3);
     for (const text of texts) expect(text.length).toBeLessThan(200);
   });

@@ -58,7 +58,9 @@ test("beside another command, only that command's output is kept", async () => {
     const command = `mem ${line}; sh build.sh`;
     const { stdout } = Bun.spawnSync(["sh", "-c", command], { cwd: box.cwd, env: box.env });
     await session(box).run(command, stdout.toString());
-    const [{ input, text }] = box.sql("SELECT call ->> 'input' AS input, text FROM events ORDER BY id DESC LIMIT 1");
+    const [{ input, text }] = box.sql(
+      "SELECT call ->> 'input' AS input, text FROM whole_events ORDER BY id DESC LIMIT 1",
+    );
     expect([line, text.trim()]).toEqual([line, "#7 0.31 compiling\n  BUILD_TAG=4471"]);
     expect(input).toMatch(new RegExp(`^mem ${line.split(" ")[0]}( \\| head -1)?; sh build.sh$`));
   }

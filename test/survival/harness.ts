@@ -41,7 +41,7 @@ function ledger(box, random) {
         .sql(query)
         .flatMap(({ text }) => text.match(/mark\d+x/g) ?? [])
         .sort();
-    expect(marksIn("SELECT text FROM events")).toEqual(sent.toSorted());
+    expect(marksIn("SELECT text FROM whole_events")).toEqual(sent.toSorted());
     expect(marksIn("SELECT text FROM memories WHERE kind = 'passage'")).toEqual(sent.toSorted());
     expectSound(box);
     expect(await box.ok(["search", sent.at(-1)])).toContain(sent.at(-1));
