@@ -12,7 +12,8 @@ const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
 /** Patterns with Unicode classes are slow to build, and few sessions have private text. */
 let patterns: { word: RegExp; unspaced: RegExp } | undefined;
 const SECRET_CHARS = 6;
-const MAX_SECRET_CHARS = 200;
+/** A longer secret is known by its start, which bounds how many lengths are tried at each place in a text. */
+const HASHED_CHARS = 24;
 const SECRETS_PER_TEXT = 500;
 
 function wordPatterns(): { word: RegExp; unspaced: RegExp } {
@@ -26,7 +27,7 @@ function wordPatterns(): { word: RegExp; unspaced: RegExp } {
 
 const findWords = (text: string): string[] => text.match(wordPatterns().word) ?? [];
 const hashWord = (word: string): number => Bun.hash.xxHash32(word.toLowerCase().replace(/(?<=\d)[,_](?=\d)/g, ""));
-const hashSecret = (value: string): string => `${value.length}:${Bun.hash.xxHash32(value)}`;
+const hashSecret = (value: string): string => `${value.length}:${Bun.hash.xxHash32(value.slice(0, HASHED_CHARS))}`;
 
 /** Every run of `length` characters. They stand in for words in a script that has no spaces. */
 function findGrams(text: string, length: number): string[] {
@@ -69,7 +70,7 @@ export function notePrivateText({ kind, text, call }: Draft, marks: Marks): void
 }
 
 function addSecrets(marks: Marks, values: string[]): void {
-  const fitting = values.filter(({ length }) => length >= SECRET_CHARS && length <= MAX_SECRET_CHARS);
+  const fitting = values.filter(({ length }) => length >= SECRET_CHARS);
   marks.secrets = union(marks.secrets, fitting.map(hashSecret));
 }
 
@@ -100,8 +101,9 @@ export function learnUnnamed(marks: Marks, text: string): void {
 
 /** A secret may hold any symbol, so each stretch of a known length is tried that does not start or end inside a word. */
 function redactSecrets(secrets: string[], text: string): string {
-  const known = new Set(secrets);
-  const lengths = [...new Set(secrets.map((secret) => Number.parseInt(secret, 10)))];
+  const pairs = secrets.map((secret) => secret.split(":").map(Number) as [length: number, hash: number]);
+  const lengths = new Map(pairs.map(([length, hash]) => [hash, length]));
+  const hashedLengths = new Set(pairs.map(([length]) => Math.min(length, HASHED_CHARS)));
   return text.replace(/\S{6,}/g, (run) => {
     const isEdge = (at: number): boolean =>
       !isAlphanumeric(run.charCodeAt(at - 1)) || !isAlphanumeric(run.charCodeAt(at));
@@ -109,9 +111,10 @@ function redactSecrets(secrets: string[], text: string): string {
     for (let start = 0; start + SECRET_CHARS <= run.length; start++) {
       // A value may be joined to its flag or to an escape, as in `-pVALUE` and `\nVALUE`.
       if (!isEdge(start) && run[start - 2] !== "-" && run[start - 2] !== "\\") continue;
-      for (const length of lengths) {
-        const end = start + length;
-        if (end <= run.length && isEdge(end) && known.has(hashSecret(run.slice(start, end)))) spans.push([start, end]);
+      for (const hashed of hashedLengths) {
+        if (start + hashed > run.length || (hashed < HASHED_CHARS && !isEdge(start + hashed))) continue;
+        const length = lengths.get(Bun.hash.xxHash32(run.slice(start, start + hashed)));
+        if (length) spans.push([start, start + length]);
       }
     }
     return redact(run, spans);

@@ -19,6 +19,7 @@ function isGenerated(word: string): boolean {
 export function findNearPassword(text: string, start: number, end: number): Span[] {
   const from = start - lineBefore(text, start).length;
   const line = /^[^\n]*/.exec(text.slice(from, end + 100))?.[0] ?? "";
+  if (!/[!@#$%^&*]/.test(line)) return [];
   const meetsRules = (word: string): boolean =>
     /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).+[!@#$%^&*]/.test(word) && !/%[\dA-F]{2}/.test(word);
   const words = captured(line, /(?<=^|[\s"'`:])[\w!@#$%^&*-]{8,64}(?=$|[\s"'`]|[,.](?:\s|$))/dg, meetsRules);
@@ -28,6 +29,7 @@ export function findNearPassword(text: string, start: number, end: number): Span
 /** `start` and `end` are those of the name. */
 export function findIntroduced(text: string, start: number, end: number): Span[] {
   if (!" ,:'\r\n".includes(text[end] ?? "=") || /(?:-|^pass)$/i.test(text.slice(start, end))) return [];
+  if (!/[\d!@#$%^&*]|[a-z][A-Z]/.test(text.slice(end, end + 150))) return [];
   // Up to ten plain words, then one that is not plain.
   const phrase =
     /((?:'s)?(?:[,:;.]?(?: [-—–]| ?\r?\n){0,2} {0,20}(?<=\s)(?:[A-Za-z][a-z']{0,11}|[A-Z]{2,5}|\d\d?)(?=[,:;.]?\s)){0,10})([,:]| [-—–]>?)?\s{1,20}["'`]?([^\s"'`\\]{8,400})/dy;
