@@ -13,7 +13,7 @@ import { append, dropImportStamps, type Entry, importStamp, setImportStamp } fro
 const FILES_PER_TRANSACTION = 100;
 
 const spoolPath = (name = ""): string => `spool/${name}`;
-const tagOf = (host: string, session: string): string => sessionKey(host, session).slice(0, 12);
+const sessionTag = (host: string, session: string): string => sessionKey(host, session).slice(0, 12);
 
 /** Oldest first. A name starts with its time in milliseconds. */
 export function spooledFiles(): string[] {
@@ -25,14 +25,14 @@ export function damagedSpoolFiles(): string[] {
 }
 
 export function hasSpooled(host: string, session: string): boolean {
-  const tag = tagOf(host, session);
+  const tag = sessionTag(host, session);
   return spooledFiles().some((name) => name.includes(tag));
 }
 
 export function spool(entries: Entry[]): void {
   const first = entries[0]?.draft;
   if (!first) return;
-  const name = `${Date.now()}-${tagOf(first.host, first.session)}-${process.pid}-${Math.floor(Math.random() * 1e6)}.json`;
+  const name = `${Date.now()}-${sessionTag(first.host, first.session)}-${process.pid}-${Math.floor(Math.random() * 1e6)}.json`;
   keep(spoolPath(name), JSON.stringify({ entries }));
 }
 

@@ -58,14 +58,14 @@ function learnPrivate(marks: Marks, raw: string): void {
   marks.turnWords = union(marks.turnWords, [...hidden, ...grams(2)].map(hashWord));
 }
 
-export function notePrivateText({ kind, text, call }: Draft, marks: Marks): void {
-  if (kind === "prompt") Object.assign(marks, { hush: undefined, turnWords: undefined });
+export function notePrivateText({ kind, text, call, joinsTurn }: Draft, marks: Marks): void {
+  if (kind === "prompt" && !joinsTurn) Object.assign(marks, { hush: undefined, turnWords: undefined });
   const seen = call?.unkept?.content ?? text;
   // Only the user's tags are trusted when unpaired: output that mentions the tag would blank the rest of itself everywhere.
   if (!hasPrivateSpan(seen) || (kind !== "prompt" && !(/<private>/i.test(seen) && /<\/private>/i.test(seen)))) return;
   learnPrivate(marks, seen);
   if (kind !== "prompt") return;
-  marks.hush = withoutPrivateSpans(text).trim() ? "replies" : "turn";
+  marks.hush = withoutPrivateSpans(text).trim() ? (marks.hush ?? "replies") : "turn";
   marks.tainted = true;
 }
 

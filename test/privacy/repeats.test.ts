@@ -63,6 +63,11 @@ test.each([
   expect(admit([read(file, content), prompt])[1]).toBe(prompt.text);
 });
 
+test("a message that joins a private turn does not end it", () => {
+  const prompts = [{ text: "Greet <private>Initech</private>" }, { text: "any news?", joinsTurn: true }];
+  expect(admit([...prompts.map((own) => ({ kind: "prompt", ...own })), reply("Hello")])[2]).toBe("private");
+});
+
 test("a type called Private takes neither the rest of the prompt nor the reply", () => {
   const events = [{ kind: "prompt", text: "expected `PKey<Private>`, found Rsa. Why?" }, reply("Convert it.")];
   expect(admit(events)).toEqual(events.map(({ text }) => text));

@@ -2,7 +2,7 @@
 import { JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
 import { listed } from "./names.ts";
 import { findInPhrase } from "./phrases.ts";
-import { captured, lineBefore, linesOf, matchAt, type Span, within } from "./spans.ts";
+import { captured, lineBefore, matchAt, type Span, splitLines, within } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
 /** What closes a name (a quote, a bracket, Markdown's stars), then an operator. */
@@ -48,7 +48,7 @@ function element(text: string, at: number, name: Name): Span[] {
         .slice(0, JUDGED_CHARS),
       name.suspicion,
     )
-    ? linesOf(text, span)
+    ? splitLines(text, span)
     : [];
 }
 

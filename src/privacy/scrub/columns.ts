@@ -1,6 +1,6 @@
 /** The cells under a heading that names a secret: in CSV, in Markdown, and in the tables that programs print. */
 import type { Name } from "./literals.ts";
-import { suspicionOf } from "./names.ts";
+import { judgeName } from "./names.ts";
 import { lineBefore, matchAt, type Span } from "./spans.ts";
 import { isCode, isSecret } from "./values.ts";
 
@@ -30,7 +30,7 @@ export function findColumn(text: string, name: Name): Span[] | undefined {
     const cells = split(line);
     const value = (cells[column] ?? "").trim().replace(/^["`](.*)["`]$/, "$1");
     // Another row of headings starts another table, which also keeps the time linear.
-    if (cells.length !== headings.length || (isHeadings(line) && suspicionOf(value))) break;
+    if (cells.length !== headings.length || (isHeadings(line) && judgeName(value))) break;
     const suspicion =
       name.suspicion === "sure" && !(separator === "," && /^[a-z]{6,}$/.test(value)) ? "likely" : name.suspicion;
     const start = found.index + found[0].indexOf(value, cells.slice(0, column).join(separator).length);

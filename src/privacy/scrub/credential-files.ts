@@ -1,6 +1,6 @@
 /** What the gate asks before it keeps a tool's output: does it come from a file or a command that holds credentials? */
 import { isCredentialFile } from "./credential-paths.ts";
-import { listed, suspicionOf } from "./names.ts";
+import { judgeName, listed } from "./names.ts";
 import { captured } from "./spans.ts";
 import { isPasswordLike } from "./values.ts";
 
@@ -82,7 +82,7 @@ function programName(path: string): string {
 }
 
 function namesSecret(variable: string): boolean {
-  return variable !== "PWD" && suspicionOf(variable) !== undefined;
+  return variable !== "PWD" && judgeName(variable) !== undefined;
 }
 
 function printsVariable(program: string, args: string[], isSecret: (variable: string) => boolean): boolean {
@@ -204,7 +204,7 @@ export function exposesCredentials(command: string): boolean {
 export function printedNamedSecret(command: string, output: string): boolean {
   const word = output.length <= 200 ? output.trim() : "";
   if (word.length < 6 || word.includes(" ") || word.includes("\n") || command.length > 500) return false;
-  const isSecretName = (name: string): boolean => (suspicionOf(name) ?? "possible") !== "possible";
+  const isSecretName = (name: string): boolean => (judgeName(name) ?? "possible") !== "possible";
   // A name that is assigned to is the command's input.
   const names = command.match(/(?<![\w$-])[\w.]+(?![\w=:-])/g) ?? [];
   return names.some(isSecretName) && isPasswordLike(word.replace(/^"(.*)"$/, "$1")) && !command.includes("git ");

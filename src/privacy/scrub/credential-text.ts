@@ -1,6 +1,6 @@
 /** The lines of a credential file inside other text: grep's output, a diff, or a command that writes the file. */
 import { isCredentialFile } from "./credential-paths.ts";
-import { captured, lineBefore, linesOf, matchAt, type Span, within } from "./spans.ts";
+import { captured, lineBefore, matchAt, type Span, splitLines, within } from "./spans.ts";
 
 /** Whether the path at `index` stands where content may follow: first on a line, in a diff's header, or written to. */
 export function introducesContent(text: string, index: number): boolean {
@@ -47,7 +47,7 @@ function echoed(line: string): Span[] {
   const args = within(line, calls, (call) => captured(call, parts, (part) => !/^[>|]/.test(part)));
   return within(
     line,
-    args.flatMap((arg) => linesOf(line, arg)),
+    args.flatMap((arg) => splitLines(line, arg)),
     content,
   );
 }

@@ -1,6 +1,6 @@
 /** Where a value ends: quoted, bare, or a YAML block. */
 import type { Suspicion } from "./names.ts";
-import { captured, isAlphanumeric, lineBefore, linesOf, matchAt, type Span, within } from "./spans.ts";
+import { captured, isAlphanumeric, lineBefore, matchAt, type Span, splitLines, within } from "./spans.ts";
 import { isCode, isSecret, isWords } from "./values.ts";
 
 /** A value is judged by its start, which keeps the time linear when one line holds many names. */
@@ -36,7 +36,7 @@ function quoted(text: string, at: number, quote: string, name: Name): Span[] {
   const value = head.slice(0, length < 0 ? undefined : length).trim();
   if (closes || !isSecret(value.split("\n")[0] as string, name.suspicion)) return [];
   const end = closingQuote(text, start, quote);
-  return linesOf(text, [start, end < 0 ? lineEnd(text, start) : end]);
+  return splitLines(text, [start, end < 0 ? lineEnd(text, start) : end]);
 }
 
 function lineEnd(text: string, from: number): number {

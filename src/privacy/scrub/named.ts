@@ -4,10 +4,10 @@ import { findColumn } from "./columns.ts";
 import { isCredentialFile } from "./credential-paths.ts";
 import { findCredentialText, introducesContent } from "./credential-text.ts";
 import { findIntroduced, findNearPassword } from "./introduced.ts";
-import { listed, suspicionOf } from "./names.ts";
+import { judgeName, listed } from "./names.ts";
 import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
 
-/** Every name that `suspicionOf` suspects holds one of these, and so do the paths of credential files in text form. */
+/** Every name that `judgeName` suspects holds one of these, and so do the paths of credential files in text form. */
 export const NAME_HINTS = (
   "pass pwd _pw pw: pw= -pw secret token key auth cred cookie sessionid sessid salt _pat mnemonic psk" +
   " .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/"
@@ -52,7 +52,7 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     const name = text.slice(start, end);
     // Most hints are in names that nothing is assigned to.
     const bare = listed(" key key. token. password. secret. ", name.toLowerCase());
-    const suspicion = "=: \r\n\t\"'`\\<>]*?(%,;|)".includes(text[end] ?? "\n") ? suspicionOf(name) : undefined;
+    const suspicion = "=: \r\n\t\"'`\\<>]*?(%,;|)".includes(text[end] ?? "\n") ? judgeName(name) : undefined;
     const named = suspicion && { text: name, start, end, suspicion };
     const column = named && findColumn(text, named);
     const found = named && !column ? findValue(text, named) : [];

@@ -28,7 +28,7 @@ const DESCRIPTIONS =
   " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid" +
   " project bucket instance host region user username email domain database address regex pattern hashers class policy algorithm method mode provider ";
 
-function suspicionOfWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
+function judgeWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
   if (listed(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
   if (word === "secret" && listed(SECRET_REFERENCES, before)) return "possible";
   if (!shouted && listed(VERBS, before)) return undefined;
@@ -67,7 +67,7 @@ function judge(name: string): Suspicion | undefined {
   while (words.length > 1 && listed(STAGES, words.at(-1) as string)) words.pop();
   const shouted = name === name.toUpperCase();
   for (let at = words.length - 1; at >= 0; at--) {
-    const suspicion = suspicionOfWord(words[at] as string, words[at - 1] ?? "", shouted);
+    const suspicion = judgeWord(words[at] as string, words[at - 1] ?? "", shouted);
     if (!suspicion) continue;
     if (at === words.length - 1) return suspicion;
     return suspicion === "possible" ? undefined : shouted ? "likely" : "possible";
@@ -78,7 +78,7 @@ function judge(name: string): Suspicion | undefined {
 const REMEMBERED_NAMES = 4096;
 const judged = new Map<string, Suspicion | undefined>();
 
-export function suspicionOf(name: string): Suspicion | undefined {
+export function judgeName(name: string): Suspicion | undefined {
   if (!judged.has(name)) {
     if (judged.size >= REMEMBERED_NAMES) judged.clear();
     judged.set(name, judge(name));

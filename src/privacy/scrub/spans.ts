@@ -24,7 +24,7 @@ export function within(text: string, outer: Span[], find: (part: string) => Span
 }
 
 /** Each line of a span without its indentation, so that redacting keeps the shape of the text. */
-export function linesOf(text: string, span: Span): Span[] {
+export function splitLines(text: string, span: Span): Span[] {
   return within(text, [span], (part) => captured(part, /\S[^\r\n]*/dg));
 }
 
