@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 
 const CHUNK_BYTES = 1 << 20;
 export const MAX_LINE_BYTES = 64 << 20;
@@ -47,8 +47,9 @@ export function* readJsonLines(source: string | Buffer, offset = 0): Generator<J
     number += 1;
     if (tooLong || text.trim()) yield { row: hasTooManyValues(text) ? undefined : parseObject(text), number, end };
   }
-  let position = offset;
-  for (const chunk of typeof source === "string" ? readChunks(source, offset) : [source.subarray(offset)]) {
+  for (let position = offset; ; ) {
+    const chunk = typeof source === "string" ? readBytes(source, position, CHUNK_BYTES) : source.subarray(position);
+    if (chunk.length === 0) return yield* finish(position);
     let from = 0;
     for (let newline = chunk.indexOf(10); newline >= 0; newline = chunk.indexOf(10, from)) {
       parts.push(chunk.subarray(from, newline));
@@ -58,17 +59,15 @@ export function* readJsonLines(source: string | Buffer, offset = 0): Generator<J
     position += chunk.length;
     if (position - lineStart <= MAX_LINE_BYTES) parts.push(chunk.subarray(from));
   }
-  yield* finish(position);
 }
 
-function* readChunks(path: string, position: number): Generator<Buffer> {
+/** Up to `length` bytes of a file. A negative position counts from its end. */
+export function readBytes(path: string, position: number, length: number): Buffer {
   const file = openSync(path, "r");
   try {
-    for (let size = 1; size > 0; position += size) {
-      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-      size = readSync(file, buffer, 0, CHUNK_BYTES, position);
-      if (size > 0) yield buffer.subarray(0, size);
-    }
+    const bytes = Buffer.allocUnsafe(length);
+    const from = position < 0 ? Math.max(0, fstatSync(file).size + position) : position;
+    return bytes.subarray(0, readSync(file, bytes, 0, length, from));
   } finally {
     closeSync(file);
   }

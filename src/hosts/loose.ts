@@ -14,6 +14,11 @@ export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The objects of a list, or only those of one `type`. */
+export function asBlocks(value: unknown, type?: string): Fields[] {
+  return asList(value).filter((item): item is Fields => isFields(item) && (!type || item.type === type));
+}
+
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : "";
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Draft } from "../../core/event.ts";
 import type { TranscriptFormat, TranscriptParser } from "../host.ts";
-import { asFields, asList, asText, type Fields, isFields, joinLines, messageText } from "../loose.ts";
+import { asBlocks, asFields, asText, type Fields, isFields, joinLines, messageText } from "../loose.ts";
 import { after, inside, privateTags } from "../markup.ts";
 import { claudeHome } from "../places.ts";
 import { isAttendedEntrypoint } from "../prompts.ts";
@@ -118,7 +118,7 @@ class ClaudeCodeParser implements TranscriptParser {
 
   private user(row: Fields): Draft[] {
     const { content } = asFields(row.message);
-    const blocks = asList(content).map(asFields);
+    const blocks = asBlocks(content);
     const results = blocks.filter((block) => block.type === "tool_result");
     const structured = results.length === 1 ? row.toolUseResult : undefined;
     const drafts = results.flatMap((block) => this.result({ place: this.place, block, structured }));
@@ -191,9 +191,7 @@ class ClaudeCodeParser implements TranscriptParser {
     const text = messageText(content);
     if (row.isApiErrorMessage) return place.agent ? [] : said(place, "stop", asText(row.error) || text || "error");
     if (model === "<synthetic>") return [];
-    const uses = asList(content)
-      .map(asFields)
-      .filter((block) => block.type === "tool_use");
+    const uses = asBlocks(content, "tool_use");
     if (place.agent) {
       if (uses.length > 0 || stop_reason === "tool_use") this.reports.delete(place.agent);
       else if (text.trim()) hold(this.reports, place.agent, said(place, "report", text));

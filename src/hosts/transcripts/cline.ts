@@ -4,7 +4,7 @@
  */
 import { basename, dirname } from "node:path";
 import type { TranscriptFormat } from "../host.ts";
-import { asFields, asList, asText, type Fields, joinLines, messageText } from "../loose.ts";
+import { asBlocks, asFields, asList, asText, type Fields, joinLines, messageText } from "../loose.ts";
 import { inside, tagPattern, withoutBlocks } from "../markup.ts";
 import { editorsHome, home } from "../places.ts";
 import { firstPlace, NO_RESULT, unknownFolder } from "./reading.ts";
@@ -96,7 +96,7 @@ function readUser(blocks: Fields[], uses: Use[]): Step[] {
 function readTask(messages: unknown[]): Step[] {
   let uses: Use[] = [];
   return [...messages, { role: "user" }].map(asFields).flatMap(({ role, content, ts }) => {
-    const blocks = typeof content === "string" ? [{ text: content }] : asList(content).map(asFields);
+    const blocks = typeof content === "string" ? [{ text: content }] : asBlocks(content);
     if (role === "user") return [{ at: { time: ts } }, ...readUser(blocks, uses.splice(0))];
     const message = readAssistant(blocks);
     ({ uses } = message);

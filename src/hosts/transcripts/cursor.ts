@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { listDir, readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
 import type { TranscriptFormat, TranscriptParser } from "../host.ts";
-import { asFields, asList, asText, type Fields, messageText, unpacked } from "../loose.ts";
+import { asBlocks, asFields, asList, asText, type Fields, messageText, unpacked } from "../loose.ts";
 import { inside } from "../markup.ts";
 import { cursorHome, editorsHome } from "../places.ts";
 import { openSqlite } from "./files.ts";
@@ -40,7 +40,7 @@ function* readChats(db: Database, _tables: string[], path: string): Generator<Fi
   const get = (key: string): Fields => parseObject(one.get(key)?.value ?? "") ?? {};
   for (const [key] of db.query("SELECT key FROM cursorDiskKV WHERE key GLOB 'composerData:*'").values()) {
     const [chat, id] = [get(asText(key)), asText(key).slice("composerData:".length)];
-    const headers = asList(chat.fullConversationHeadersOnly).map(asFields);
+    const headers = asBlocks(chat.fullConversationHeadersOnly);
     const bubbles: Fields[] = headers.map(({ bubbleId }) => ({
       bubbleId,
       ...get(`bubbleId:${id}:${asText(bubbleId)}`),
@@ -94,7 +94,7 @@ function parser(path: string): TranscriptParser {
     Object.assign(first, { agent: first.session, session: basename(join(path, "../..")) });
   let tagged = false;
   return stepParser(first, true, ({ at, bubbles, role, message }) => {
-    if (at) return [{ at: asFields(at) }, ...asList(bubbles).map(asFields).flatMap(readBubble)];
+    if (at) return [{ at: asFields(at) }, ...asBlocks(bubbles).flatMap(readBubble)];
     const { content } = asFields(message);
     const text = messageText(content);
     if (role === "user") {
@@ -103,9 +103,7 @@ function parser(path: string): TranscriptParser {
       const time = inside(text, "timestamp")?.replace(/\((UTC.*)\)/, "$1");
       return [{ at: { time } }, { prompt: typed ?? text, relayed: tagged && typed === undefined }];
     }
-    const uses = asList(content)
-      .map(asFields)
-      .filter(({ type }) => type === "tool_use");
+    const uses = asBlocks(content, "tool_use");
     const calls = uses.map(({ name, input }) => ({ tool: name, input, result: { output: "", failed: null } }));
     // The mark stands where Cursor took out the model's thinking.
     return [{ reply: text.replaceAll("[REDACTED]", "") }, ...calls];

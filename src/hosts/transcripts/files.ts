@@ -1,9 +1,9 @@
 /** The ways in which hosts store a transcript: JSON Lines or one JSON document, plain or compressed, or SQLite. */
 import { constants, Database } from "bun:sqlite";
-import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { MemError, messageOf } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
-import { hasTooManyValues, type JsonLine, readJsonLines } from "../../core/lines.ts";
+import { hasTooManyValues, type JsonLine, readBytes, readJsonLines } from "../../core/lines.ts";
 import { isFields, unpacked } from "../loose.ts";
 
 const HEAD_BYTES = 16_384;
@@ -12,15 +12,10 @@ const MAX_DOCUMENT_BYTES = 256 << 20;
 
 /** Empty for anything but a readable file. Whoever then tries to read it reports why. */
 export function readHead(path: string): Buffer {
-  const head = Buffer.alloc(HEAD_BYTES);
-  let file: number | undefined;
   try {
-    if (statSync(path).isFile()) file = openSync(path, "r");
-    return head.subarray(0, file === undefined ? 0 : readSync(file, head));
+    return statSync(path).isFile() ? readBytes(path, 0, HEAD_BYTES) : Buffer.alloc(0);
   } catch {
     return Buffer.alloc(0);
-  } finally {
-    if (file !== undefined) closeSync(file);
   }
 }
 

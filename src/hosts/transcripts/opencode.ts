@@ -2,7 +2,7 @@
 import type { Database } from "bun:sqlite";
 import { parseObject } from "../../core/lines.ts";
 import type { TranscriptFormat, TranscriptParser } from "../host.ts";
-import { asFields, asList, asText, type Fields, joinLines, unpacked } from "../loose.ts";
+import { asBlocks, asFields, asList, asText, type Fields, joinLines, unpacked } from "../loose.ts";
 import { folder } from "../places.ts";
 import { firstPlace, NO_RESULT } from "./reading.ts";
 import { type Step, stepParser } from "./steps.ts";
@@ -49,7 +49,7 @@ function readPart(part: Fields, ids: Set<unknown>): Step[] {
 
 function readMessage(message: Fields, ids: Set<unknown>): Step[] {
   const { id, type, role = type, time, summary, text } = asFields(message.info ?? message);
-  const parts = asList(message.parts ?? message.content ?? [{ type: "text", text }]).map(asFields);
+  const parts = asBlocks(message.parts ?? message.content ?? [{ type: "text", text }]);
   const texts = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => asText(part.text));
   const at = { at: { time: asFields(time).created } };
   if (role === "user") return [at, { prompt: joinLines(texts.map(unquote)), id }];

@@ -4,16 +4,14 @@
  */
 import { digestOf } from "../../core/text.ts";
 import type { TranscriptFormat } from "../host.ts";
-import { asFields, asList, asText, type Fields, isFields, messageText } from "../loose.ts";
+import { asBlocks, asFields, asText, type Fields, isFields, messageText } from "../loose.ts";
 import type { Folder } from "../places.ts";
 import { firstPlace, INTERRUPTED, NO_RESULT, parseTime, USER_SHELL } from "./reading.ts";
 import { type Step, stepParser } from "./steps.ts";
 
 function readAssistant({ content, stopReason, errorMessage }: Fields): Step[] {
   const reply = { reply: messageText(content) };
-  const calls = asList(content)
-    .map(asFields)
-    .filter(({ type }) => type === "toolCall");
+  const calls = asBlocks(content, "toolCall");
   if (stopReason !== "aborted" && stopReason !== "error")
     return [reply, ...calls.map(({ id, name, arguments: input }) => ({ id, tool: name, input }))];
   // The calls of a message that was cut short are never run.

@@ -1,5 +1,5 @@
 import type { TranscriptFormat } from "../host.ts";
-import { asFields, asList, type Fields, messageText } from "../loose.ts";
+import { asBlocks, asFields, type Fields, messageText } from "../loose.ts";
 import { qwenHome } from "../places.ts";
 import { firstPlace } from "./reading.ts";
 import { type Step, stepParser } from "./steps.ts";
@@ -12,7 +12,7 @@ function callSteps({ functionCall, functionResponse }: Fields): Step[] {
 }
 
 function readRow({ type, provenance = "real_user", message }: Fields): Step[] {
-  const parts = asList(asFields(message).parts).map(asFields);
+  const parts = asBlocks(asFields(message).parts);
   // The parts after a prompt's first hold the files that it mentions, and what hooks added.
   if (type === "user") return provenance === "real_user" ? [{ prompt: messageText(parts.slice(0, 1)) }] : [];
   const spoken = parts.filter(({ thought }) => type === "assistant" && !thought);

@@ -1,25 +1,12 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { codeOf } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
-import { parseObject } from "../../core/lines.ts";
+import { parseObject, readBytes } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
 import type { Payload } from "../host.ts";
 
 const FIRST_READ_BYTES = 64 << 10;
 /** A hook looks no further back than this, however long the session. */
 const MAX_TAIL_BYTES = 4 << 20;
-
-function readTail(path: string, maxBytes: number): { text: string; whole: boolean } {
-  const file = openSync(expandPath(path), "r");
-  try {
-    const { size } = fstatSync(file);
-    const bytes = Buffer.allocUnsafe(Math.min(size, maxBytes));
-    const read = readSync(file, bytes, 0, bytes.length, size - bytes.length);
-    return { text: decode(bytes.subarray(0, read)), whole: size <= maxBytes };
-  } finally {
-    closeSync(file);
-  }
-}
 
 /**
  * The rows of a JSON Lines transcript from the last one that `isFirst` accepts, for what a payload leaves out.
@@ -29,14 +16,14 @@ export function rowsFromLast(path: unknown, isFirst: (row: Payload) => boolean):
   if (typeof path !== "string" || !path) return [];
   try {
     for (let bytes = FIRST_READ_BYTES; ; bytes *= 8) {
-      const { text, whole } = readTail(path, bytes);
+      const tail = readBytes(expandPath(path), -bytes, bytes);
       const rows: Payload[] = [];
-      for (const line of text.split("\n").reverse()) {
+      for (const line of decode(tail).split("\n").reverse()) {
         const row = parseObject(line);
         if (row) rows.push(row);
         if (row && isFirst(row)) return rows.reverse();
       }
-      if (whole || bytes >= MAX_TAIL_BYTES) return rows.reverse();
+      if (tail.length < bytes || bytes >= MAX_TAIL_BYTES) return rows.reverse();
     }
   } catch (error) {
     if (/^(ENOENT|ENOTDIR|EISDIR|EACCES)$/.test(codeOf(error))) return [];
