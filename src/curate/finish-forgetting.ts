@@ -1,2 +1,1 @@
 export { forgetNow } from "./forget/forget.ts";
-export const finishForgetting = async (_db: unknown): Promise<void> => {};

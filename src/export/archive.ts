@@ -1,54 +1,21 @@
 /** The journal and the tombstones as an export reads and restores them. */
 
 import { hasEvent } from "../capture/journal.ts";
-import type { Call, Content } from "../core/event.ts";
-import type { Summary } from "../core/memory.ts";
+import type { Call } from "../core/event.ts";
+import type { Memory, Summary } from "../core/memory.ts";
 import type { Db } from "../store/database.ts";
 import { isNarrow, type MemoryFilter, whereOf } from "../store/filter.ts";
 import { buriedAt } from "../store/tombstones.ts";
 import { type EventRow, toEvent } from "../store/turns.ts";
+import type { RecordOf } from "./records.ts";
 
-export interface ArchivedSession {
-  host: string;
-  ref: string;
-  project: number | null;
-  root: string | null;
-  startedAt: number;
-  endedAt: number | null;
-  attended: boolean;
-  compactedAt: number | null;
-}
-
-type ArchivedCitation = Record<"path" | "fileHash" | "digest", string> &
-  Record<"symbol" | "shape" | "name" | "body", string | null>;
+type ArchivedSession = Omit<RecordOf<"session">, "record">;
+type ArchivedTurn = Omit<RecordOf<"turn">, "record">;
+type ArchivedCitation = ArchivedTurn["events"][number]["citations"][number];
 
 const CITED = ["path", "fileHash", "symbol", "digest", "shape", "name", "body"] as const;
-
-export interface ArchivedEvent extends Content {
-  key: string;
-  /** Whether it has its passages, and whether a model has seen it. */
-  distilled: boolean;
-  refined: boolean;
-  /** Fingerprints of the code that it edited. */
-  citations: ArchivedCitation[];
-}
-
 const FLAGS = ["anchored", "imported", "closed", "pruned", "pending", "rolledBack", "erased"] as const;
 const TEXTS = ["gid", "ref", "origin", "root", "branch", "opening", "lineage"] as const;
-
-export interface ArchivedTurn
-  extends Record<(typeof FLAGS)[number], boolean>,
-    Record<Exclude<(typeof TEXTS)[number], "gid" | "ref">, string | null> {
-  gid: string;
-  ref: string;
-  session: { host: string; ref: string };
-  project: number;
-  summary: Summary | null;
-  startedAt: number;
-  lastAt: number;
-  events: ArchivedEvent[];
-}
-
 const COLUMNS = [...TEXTS, ...FLAGS];
 const toColumn = (name: string): string => name.replace(/[A-Z]/g, "_$&").toLowerCase();
 
@@ -76,8 +43,8 @@ export function sessionsMatching(db: Db, filter: MemoryFilter): ArchivedSession[
 }
 
 /** Each host's parser has its own order of fields, and equal stores should give equal files. */
-function inOrder({ tool, action, input, files, failed, exitCode, purpose, folder, picked }: Call): Call {
-  return { tool, action, input, files, failed, exitCode, purpose, folder, picked };
+function inOrder(call: Call): Call {
+  return Object.fromEntries(Object.entries(call).sort(([a], [b]) => (a < b ? -1 : 1))) as Call;
 }
 
 /** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */
@@ -125,15 +92,10 @@ export function* turnsMatching(db: Db, filter: MemoryFilter): Generator<Archived
 }
 
 /** The global id of a memory's turn, and the keys of its evidence. */
-export function readSources(db: Db, { id, turnId }: { id: number; turnId: number | null }): Sources {
+export function readSources(db: Db, { id, turnId }: Memory): Pick<RecordOf<"memory">, "turn" | "evidence"> {
   const keys = "SELECT key FROM evidence v JOIN events e ON e.id = v.event_id WHERE memory_id = ? ORDER BY e.id";
   const turn = db.query<{ gid: string }, [number | null]>("SELECT gid FROM turns WHERE id = ?").get(turnId);
   return { turn: turn?.gid ?? null, evidence: db.query(keys).values(id).flat() as string[] };
-}
-
-export interface Sources {
-  turn: string | null;
-  evidence: string[];
 }
 
 export function restoreSources(db: Db, memoryId: number, turnId: number | undefined, evidence: string[]): void {

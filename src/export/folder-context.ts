@@ -30,7 +30,7 @@ const WITH_MARGINS = new RegExp(`(?:\\r?\\n)?${BLOCK.source}(?:\\r?\\n(?![^]))?`
 const NEVER = /(^|\/)(\.[^/]+|public|static|res|node_modules|__pycache__)(\/|$)/;
 
 /** The fence keeps a host from reading `@path` in a title as a file to import. */
-function blockOf(activity: Activity[]): string {
+function formatBlock(activity: Activity[]): string {
   const lines = activity.map(({ id, time, type, title }) =>
     clip(quote(`- #${id} ${dayOf(time)} ${type}: ${title}`), 240).replaceAll("<!--", "<! --"),
   );
@@ -46,7 +46,7 @@ function isListed(patterns: string[], root: string, folder: string): boolean {
 }
 
 /** The block for each folder below the root, by the folder's path from the root. The root has the briefing. */
-function blocksOf(db: Db, settings: Settings, projectId: number, root: string): [folder: string, block: string][] {
+function listBlocks(db: Db, settings: Settings, projectId: number, root: string): [folder: string, block: string][] {
   const byFolder = new Map<string, Activity[]>();
   for (const activity of recentActivity(db, projectId, RECENT_OBSERVATIONS)) {
     const folders = (JSON.parse(activity.files) as string[]).map((file) => within(root, dirname(resolve(root, file))));
@@ -57,7 +57,7 @@ function blocksOf(db: Db, settings: Settings, projectId: number, root: string): 
     .filter(([folder]) => !NEVER.test(folder) && !isListed(settings.folderContextExclude, root, folder))
     .filter(([folder]) => existsSync(join(root, folder)) && statSync(join(root, folder)).isDirectory())
     .filter(([folder]) => realPath(join(root, folder)) === join(root, folder))
-    .map(([folder, activity]) => [folder, blockOf(activity.slice(0, LINES_PER_FOLDER))]);
+    .map(([folder, activity]) => [folder, formatBlock(activity.slice(0, LINES_PER_FOLDER))]);
 }
 
 async function ignoredAmong(root: string, folders: string[]): Promise<string[]> {
@@ -109,7 +109,7 @@ export function removeBlocks(db: Db, kept: Set<string> = new Set()): string[] {
 }
 
 /** Where the block goes: a link is followed only to another Markdown file of the same folder. */
-function targetOf(path: string): string | undefined {
+function resolveTarget(path: string): string | undefined {
   if (!lstatSync(path, { throwIfNoEntry: false })) return path;
   const real = existsSync(path) && statSync(path).isFile() ? realPath(path) : undefined;
   return real && dirname(real) === dirname(path) && /\.md$/i.test(real) ? real : undefined;
@@ -121,7 +121,7 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
   const wanted = projects.flatMap((project) => {
     const { id, root, kind } = project;
     const active = kind === "repository" && root && existsSync(join(root, ".git")) && !whyExcluded(project, settings);
-    return active ? { root, blocks: blocksOf(db, settings, id, root) } : [];
+    return active ? { root, blocks: listBlocks(db, settings, id, root) } : [];
   });
   const stamp = wanted.length > 0 ? digestOf(settings.folderContextFile, JSON.stringify(wanted)) : undefined;
   if (!force && stamp === readState(db, "folders") && (stamp || folderFiles(db).size === 0)) return;
@@ -133,7 +133,8 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
     const folders = blocks.map(([folder]) => folder);
     const ignored = (await ignoredAmong(root, folders).catch(note)) ?? folders;
     for (const [folder, block] of blocks) {
-      const path = !ignored.includes(folder) && targetOf(join(root, folder, settings.folderContextFile || "CLAUDE.md"));
+      const path =
+        !ignored.includes(folder) && resolveTarget(join(root, folder, settings.folderContextFile || "CLAUDE.md"));
       if (path) await Promise.try(putBlock, db, path, block).then(() => written.add(path), note);
     }
   }

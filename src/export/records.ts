@@ -71,6 +71,8 @@ const event = v.object({
       exitCode: v.optional(v.number()),
       purpose: v.optional(text()),
       folder: v.optional(text()),
+      escalated: v.optional(v.literal(true)),
+      script: v.optional(reference),
       picked: v.optional(list(whole)),
     }),
   ),
@@ -80,7 +82,18 @@ const event = v.object({
 });
 
 const part = v.optional(text(BODY_CHARS), "");
-const summary = v.object({ request: part, investigated: part, learned: part, completed: part, nextSteps: part });
+const summary = v.object({
+  request: part,
+  investigated: part,
+  learned: part,
+  completed: part,
+  nextSteps: part,
+  worked: v.optional(v.boolean()),
+  branch: v.nullish(text()),
+  acts: v.optional(
+    list(v.union([v.object({ edited: texts() }), v.object({ reverted: texts() }), v.picklist(["commit", "push"])])),
+  ),
+});
 
 const turn = v.object({
   record: v.literal("turn"),

@@ -1,7 +1,6 @@
 /** Taking a forgotten memory's own words out of the events that it came from, and out of their passages. */
 import type { Role } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
-import { UNSPACED } from "../core/terms.ts";
 import { type Claim, setContent } from "./content.ts";
 import { type Db, IN } from "./database.ts";
 import { type MemoryRow, memoriesById, SELECT_MEMORIES, toMemory } from "./memories.ts";
@@ -28,11 +27,14 @@ const QUOTING: Partial<Record<Role, string[]>> = {
   commit: ["message"],
 };
 
+/** A digit, or a Latin, Greek or Cyrillic letter. Unicode's own classes take a tenth of a second to compile. */
+const LETTER = /[0-9a-z\u00c0-\u052f]/i;
+
+/** Matches only whole words, so that forgetting "3000" leaves "13000". */
 function phrasePattern(phrase: string): string {
-  const edge = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
   const words = phrase.split(/\s+/).map((word) => RegExp.escape(word));
-  // Only where a word starts and ends, so that forgetting "3000" leaves "13000".
-  return `(?:(?<!${edge})|(?!${edge}))${words.join("\\s+")}(?:(?!${edge})|(?<!${edge}))`;
+  const start = LETTER.test(phrase.charAt(0)) ? `(?<!${LETTER.source})` : "";
+  return start + words.join("\\s+") + (LETTER.test(phrase.slice(-1)) ? `(?!${LETTER.source})` : "");
 }
 
 function findAny(phrases: string[]): RegExp | undefined {
@@ -41,7 +43,7 @@ function findAny(phrases: string[]): RegExp | undefined {
     .flatMap((phrase) => [phrase, phrase.normalize("NFC"), phrase.normalize("NFD")])
     .filter((phrase) => Buffer.byteLength(phrase) >= PHRASE_BYTES)
     .sort((a, b) => b.length - a.length);
-  return spellings.length > 0 ? new RegExp([...new Set(spellings)].map(phrasePattern).join("|"), "giv") : undefined;
+  return spellings.length > 0 ? new RegExp([...new Set(spellings)].map(phrasePattern).join("|"), "gi") : undefined;
 }
 
 /** Finds the memory's own words where they are quoted, whatever their letter case and spacing. Undefined when it has none. */
@@ -49,14 +51,16 @@ export function ownWords({ kind, role, fields = {}, title = "", text = "" }: Cla
   const quoted = Object.entries(fields).filter(([name]) => role && QUOTING[role]?.includes(name));
   const sentences = (): string[] => text.split(/(?<=[.!?。])\s+|\n/).filter(({ length }) => length >= SENTENCE_CHARS);
   const phrases = kind === "passage" ? [text, ...sentences()] : [...quoted.map(([, value]) => `${value}`), title, text];
-  return findAny(phrases.map((phrase) => phrase.replace(/…|(?<=\p{L})[.!。]+$/gu, "")));
+  return findAny(phrases.map((phrase) => phrase.replace(/…|(?<![./\s])[.!。]$/g, "")));
 }
 
 /** The other observations and summaries of these sessions that hold the words. */
 export function findQuotes(db: Db, words: RegExp, sessionIds: unknown[]): Memory[] {
   const sql = `${SELECT_MEMORIES} WHERE m.session_id ${IN} AND +m.kind != 'passage'`;
   const memories = db.query<MemoryRow, [string]>(sql).all(JSON.stringify(sessionIds)).map(toMemory);
-  return memories.filter(({ title, text, facts }) => [title, text, ...facts].join("\n").search(words) >= 0);
+  return memories.filter(
+    ({ title, text, facts, fields }) => [title, text, ...facts, ...Object.values(fields)].join("\n").search(words) >= 0,
+  );
 }
 
 /** The sessions that a memory was made in. */

@@ -16,6 +16,8 @@ const OUTGOING = "refs/outgoing";
 export const FILE_BYTES = 32 << 20;
 /** What a killed git or a power cut leaves behind. */
 const DAMAGE = /\.lock|corrupt|bad object|is empty|not a git repository|bad config|unable to read/i;
+const OTHER_HASH = /hash algorithm|mismatched algorithms/i;
+const CLONE_ATTEMPTS = 3;
 
 export interface Clone {
   remote: Remote;
@@ -28,31 +30,40 @@ export interface SyncFile {
   content?: Buffer;
 }
 
-const folderOf = (remote: Remote): string => dataPath("sync", `${remote.id}.git`);
+const cloneFolder = (remote: Remote): string => dataPath("sync", `${remote.id}.git`);
 
 export function deleteClone(remote: Remote): void {
-  rmSync(folderOf(remote), { recursive: true, force: true, maxRetries: 3 });
+  rmSync(cloneFolder(remote), { recursive: true, force: true, maxRetries: 3 });
 }
 
 function run({ remote }: Clone, args: string[], options?: GitOptions): Promise<Buffer> {
-  return git(folderOf(remote), ["--git-dir=.", ...args], options);
+  return git(cloneFolder(remote), ["--git-dir=.", ...args], options);
 }
 
 async function lines(clone: Clone, args: string[], options?: GitOptions): Promise<string[]> {
   return (await run(clone, args, options)).toString().split("\n").filter(Boolean);
 }
 
-/** Runs `work` with a clone in place, and once more with a new clone if that one turns out to be damaged. */
+/**
+ * Runs `work` with a clone in place, and once more with a new clone if that one turns out to be damaged or to name its
+ * objects by another hash than the remote does. An empty remote shows its hash only when something is pushed.
+ */
 export async function withClone(clone: Clone, work: () => Promise<void>): Promise<void> {
-  for (let fresh = false; ; fresh = true) {
+  const folder = cloneFolder(clone.remote);
+  let format: string[] = [];
+  for (let attempt = 1; ; attempt++) {
     try {
-      if (!existsSync(join(folderOf(clone.remote), "objects"))) {
-        makePrivateDir(folderOf(clone.remote));
-        await run(clone, ["init", "--quiet", "--bare", "--template=", "--shared=0600"]);
+      if (!existsSync(join(folder, "objects"))) {
+        makePrivateDir(folder);
+        await run(clone, ["init", "--quiet", "--bare", "--template=", "--shared=0600", ...format]);
       }
       return await work();
     } catch (error) {
-      if (fresh || !(error instanceof GitError) || !DAMAGE.test(error.message)) throw error;
+      if (attempt === CLONE_ATTEMPTS || !(error instanceof GitError)) throw error;
+      if (OTHER_HASH.test(error.message)) {
+        const [own] = await lines(clone, ["rev-parse", "--show-object-format"]);
+        format = [`--object-format=${own === "sha1" ? "sha256" : "sha1"}`];
+      } else if (!DAMAGE.test(error.message)) throw error;
       deleteClone(clone.remote);
     }
   }
@@ -74,7 +85,7 @@ export function continues(clone: Clone, tip: string, commit: string): Promise<bo
   );
 }
 
-async function* contentsOf(clone: Clone, files: { path: string; blob: string }[]): AsyncGenerator<SyncFile> {
+async function* readBlobs(clone: Clone, files: { path: string; blob: string }[]): AsyncGenerator<SyncFile> {
   const output = await run(clone, ["cat-file", "--batch=%(objectsize)"], {
     input: files.map(({ blob }) => `${blob}\n`),
   });
@@ -103,7 +114,7 @@ export async function* filesSince(clone: Clone, tip: string, since?: string): As
     else yield { path: file.path };
     bytes += size || 0;
     if (bytes < FILE_BYTES / 8 && index < files.length - 1) continue;
-    yield* contentsOf(clone, group.splice(0));
+    yield* readBlobs(clone, group.splice(0));
     bytes = 0;
   }
 }

@@ -49,7 +49,7 @@ export function findRemote(db: Db, url: string, projectId: number | null): Remot
   const taken = listRemotes(db).find((remote) => isAt(remote, url) || remote.projectId === projectId);
   if (!taken || (taken.url === url && taken.projectId === projectId)) return taken;
   throw new MemError(
-    `${purposeOf(db, taken)} is ${taken.url}. To change that, first run: mem sync remove ${taken.url}`,
+    `${describePurpose(db, taken)} is ${taken.url}. To change that, first run: mem sync remove ${taken.url}`,
   );
 }
 
@@ -71,7 +71,7 @@ export function agreeToShare(db: Db, remote: Remote, origins: string[]): void {
   });
 }
 
-export function purposeOf(db: Db, { projectId }: Remote): string {
+export function describePurpose(db: Db, { projectId }: Remote): string {
   return projectId === null ? "your own remote" : `the team remote of ${projectById(db, projectId)?.name}`;
 }
 
@@ -91,11 +91,11 @@ export function unreadNotice({ progress: { unread } }: Remote): string | undefin
   return `On ${dayOf(unread.time)}, ${what} could not be read. The first was ${quote(unread.first)}`;
 }
 
-export function statusOf(db: Db, remote: Remote): string {
+export function describeStatus(db: Db, remote: Remote): string {
   const { syncedAt, failure } = remote.progress;
   const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
   return [
-    `${remote.url} (${purposeOf(db, remote)}): ${last}, ${plural(outboxSize(db, remote.id), "change")} to send.`,
+    `${remote.url} (${describePurpose(db, remote)}): ${last}, ${plural(outboxSize(db, remote.id), "change")} to send.`,
     failure && `The last try failed: ${failure.message}`,
     heldNotice(db, remote),
     unreadNotice(remote),

@@ -68,8 +68,8 @@ describe("your own devices", () => {
     await work(a, a.cwd, "wombat");
     await remember(a, "Keep this one");
     await sync(a, b);
-    const summaries = b.sql("SELECT id FROM memories WHERE kind = 'summary'").map(({ id }) => id);
-    await b.ok(["forget", idOf(b, "wombat linter"), ...summaries, "--yes"]);
+    const quoting = b.sql("SELECT id FROM memories WHERE instr(title || text || fields, 'wombat linter')");
+    await b.ok(["forget", ...quoting.map(({ id }) => id), "--yes"]);
     await sync(b, a, b);
     for (const box of [a, b]) expect(await box.filesHolding("wombat linter")).toEqual([]);
     expect(historyOf(url)).toContain("wombat linter");
@@ -118,6 +118,17 @@ describe("your own devices", () => {
     await b.ok(["forget", "--project", "shop", "--yes"]);
     await sync(b, a);
     expect(a.sql("SELECT id FROM events UNION SELECT id FROM memories")).toEqual([]);
+  });
+
+  test("a remote that names its objects by SHA-256 works, empty or not", async () => {
+    const [a, b] = [device(), device()];
+    const url = join(a.home, "remote.git");
+    a.git(a.home, "init", "-q", "--bare", "--object-format=sha256", url);
+    await remember(a, "From the first");
+    await remember(b, "From the second");
+    for (const box of [a, b]) await box.ok(["sync", "init", url]);
+    await sync(a);
+    for (const box of [a, b]) expect(titlesOf(box)).toEqual(["From the first", "From the second"]);
   });
 
   test("a project with only a name stays one project", async () => {

@@ -18,7 +18,14 @@ import type { Settings } from "../../settings/all.ts";
 import { type Db, write } from "../../store/database.ts";
 import type { Remote } from "../../store/outbox.ts";
 import { isForTeam } from "../../sync/outgoing.ts";
-import { agreeToShare, createRemote, findRemote, purposeOf, remoteUrl, removeRemote } from "../../sync/remotes.ts";
+import {
+  agreeToShare,
+  createRemote,
+  describePurpose,
+  findRemote,
+  remoteUrl,
+  removeRemote,
+} from "../../sync/remotes.ts";
 import { authorName } from "../../sync/sync.ts";
 import { transferSettings } from "../context.ts";
 import { note, print, table } from "../terminal.ts";
@@ -108,5 +115,5 @@ export async function initRemote(db: Db, typed: string, flags: SyncFlags): Promi
     throw known ? error : new MemError(`${messageOf(error)}\nThe remote was not added.`);
   }
   const reach = project ? "" : ", for every project that is not excluded";
-  if (!known) note(`It is ${purposeOf(db, remote)} now${reach}. Text that you forget later ${STAYS}`);
+  if (!known) note(`It is ${describePurpose(db, remote)} now${reach}. Text that you forget later ${STAYS}`);
 }

@@ -12,7 +12,7 @@ import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { listRemotes, type Remote } from "../../store/outbox.ts";
-import { heldNotice, isAt, removeRemote, statusOf } from "../../sync/remotes.ts";
+import { describeStatus, heldNotice, isAt, removeRemote } from "../../sync/remotes.ts";
 import { syncRemote } from "../../sync/sync.ts";
 import { transferSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
@@ -73,7 +73,7 @@ export async function syncAll(db: Db, purge: boolean, flags: SyncFlags): Promise
 export function printStatus(db: Db): void {
   print(
     listRemotes(db)
-      .map((remote) => statusOf(db, remote))
+      .map((remote) => describeStatus(db, remote))
       .join("\n") || NO_REMOTE,
   );
 }

@@ -11,7 +11,7 @@ export interface ForeignTables extends Disposable {
 }
 
 /** Every read sees the database as it was at the first. */
-export function openForeign(path: string, _wal?: boolean): ForeignTables {
+export function openForeign(path: string): ForeignTables {
   const { db, tables } = openSqlite(path) ?? {};
   if (!db || !tables) throw new MemError(`${path} is not a database`);
   return {

@@ -10,7 +10,7 @@ import { ensureNameOnly, ensureProject, findProject, listProjects, type Project 
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { isPresent } from "../attach.ts";
-import type { Visit, Visits } from "./sessions.ts";
+import type { ForeignSession, ForeignSessions } from "./sessions.ts";
 
 export interface Filing {
   project: Project;
@@ -23,11 +23,11 @@ export interface Filing {
 }
 
 /** A session that shows no folder is taken to be in the one folder that the others of its name show. */
-function placeOf(visit: Visit, visits: Visits): Place | undefined {
+function findPlace(session: ForeignSession, sessions: ForeignSessions): Place | undefined {
   const only = (name: string): string | undefined =>
-    visits.foldersOf(name).length === 1 ? visits.foldersOf(name)[0] : undefined;
-  const own = visit.folder ?? only(visit.project);
-  const parent = visit.project.includes("/") ? visit.project.split("/")[0] : undefined;
+    sessions.listFolders(name).length === 1 ? sessions.listFolders(name)[0] : undefined;
+  const own = session.folder ?? only(session.project);
+  const parent = session.project.includes("/") ? session.project.split("/")[0] : undefined;
   // A worktree that has been removed leaves its history to its parent.
   const folder = parent && !(own && existsSync(own)) ? only(parent) : own;
   return folder ? locate(folder) : undefined;
@@ -41,40 +41,41 @@ function excludedNames(db: Db, settings: Settings): Set<string> {
 }
 
 /** Undefined for what is excluded. Call what it returns inside a write transaction. */
-export function filer(
+export function createProjectChooser(
   db: Db,
   settings: Settings,
-  visits: Visits,
+  sessions: ForeignSessions,
   isOff: (host: string, session: string) => boolean,
   chosen?: Project,
-): (visit: Visit) => Filing | undefined {
-  const shunned = excludedNames(db, settings);
-  const file = (visit: Visit, journaled?: Project): Filing | undefined => {
-    const name = safe(visit.project.split("/")[0] || visit.project, 200);
-    const place = placeOf(visit, visits);
+): (session: ForeignSession) => Filing | undefined {
+  const excluded = excludedNames(db, settings);
+  const file = (session: ForeignSession, journaled?: Project): Filing | undefined => {
+    const name = safe(session.project.split("/")[0] || session.project, 200);
+    const place = findPlace(session, sessions);
     const known = chosen ?? journaled ?? (place && findProject(db, place));
     // Opting in names projects as they are on this machine.
-    if (whyExcluded({ ...place, name, cwd: visit.folder }, settings, { ignoreOptIn: Boolean(known) })) return undefined;
-    if (!journaled && (place?.kind ?? "gone") === "gone" && shunned.has(name.toLowerCase())) return undefined;
+    if (whyExcluded({ ...place, name, cwd: session.folder }, settings, { ignoreOptIn: Boolean(known) }))
+      return undefined;
+    if (!journaled && (place?.kind ?? "gone") === "gone" && excluded.has(name.toLowerCase())) return undefined;
     if (known && whyExcluded(known, settings)) return undefined;
     const project = chosen ?? journaled ?? (place ? ensureProject(db, place) : ensureNameOnly(db, name, "loose"));
     const roots = [
       place?.kind === "repository" ? place.root : undefined,
-      visit.folder,
-      ...visits.foldersOf(visit.project),
+      session.folder,
+      ...sessions.listFolders(session.project),
     ].flatMap((root) => root ?? []);
     return { project, origin: chosen || isPresent(project) ? name : null, roots, journaled: journaled !== undefined };
   };
   const byFolder = new Map<string, Filing | undefined>();
-  const byVisit = new Map<Visit, Filing | undefined>();
-  return (visit) => {
-    if (!byVisit.has(visit) && isOff(visit.host, visit.ref)) byVisit.set(visit, undefined);
-    if (!byVisit.has(visit)) {
-      const journaled = journaledProject(db, visit.host, visit.ref);
-      const key = `${journaled?.id} ${visit.project}\0${visit.folder}`;
-      if (!byFolder.has(key)) byFolder.set(key, file(visit, journaled));
-      byVisit.set(visit, byFolder.get(key));
+  const bySession = new Map<ForeignSession, Filing | undefined>();
+  return (session) => {
+    if (!bySession.has(session) && isOff(session.host, session.ref)) bySession.set(session, undefined);
+    if (!bySession.has(session)) {
+      const journaled = journaledProject(db, session.host, session.ref);
+      const key = `${journaled?.id} ${session.project}\0${session.folder}`;
+      if (!byFolder.has(key)) byFolder.set(key, file(session, journaled));
+      bySession.set(session, byFolder.get(key));
     }
-    return byVisit.get(visit);
+    return bySession.get(session);
   };
 }

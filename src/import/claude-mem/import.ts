@@ -15,10 +15,10 @@ import { ensureSession, findSession } from "../../store/sessions.ts";
 import { buriedAt, isBuriedInSession } from "../../store/tombstones.ts";
 import { count, type Tally } from "../tally.ts";
 import type { ForeignTables, Row } from "./database.ts";
-import { type Filing, filer } from "./filing.ts";
+import { createProjectChooser, type Filing } from "./filing.ts";
 import { observation, prompt, summary } from "./rows.ts";
-import { readVisits, type Visit } from "./sessions.ts";
-import { textOf, timeOf } from "./source.ts";
+import { type ForeignSession, readSessions } from "./sessions.ts";
+import { readString, readTime } from "./source.ts";
 
 const OBSERVER = "claude-mem";
 const ROWS_PER_TRANSACTION = 300;
@@ -26,7 +26,7 @@ const READERS = { observation, summary };
 
 type Kind = keyof typeof READERS | "prompt";
 
-export interface Switch {
+export interface ImportOptions {
   db: Db;
   settings: Settings;
   /** From `--project`. */
@@ -48,7 +48,7 @@ export interface Account {
 }
 
 /** Stores one row, and returns what became of it. */
-type Take = (row: Row, visit: Visit, filing: Filing) => string;
+type Take = (row: Row, session: ForeignSession, filing: Filing) => string;
 
 function relativeTo(roots: string[], file: string): string {
   const path = file.replaceAll("\\", "/").replace(/^\.\//, "");
@@ -57,25 +57,25 @@ function relativeTo(roots: string[], file: string): string {
 }
 
 /** Not from the text, whose digest would let a short secret in it be guessed. */
-function gidOf(kind: Kind, row: Row, { ref, host }: Visit, time: number): string {
-  if (kind === "prompt") return digestOf(OBSERVER, kind, host, ref, textOf(row.prompt_number) || String(time));
-  return digestOf(OBSERVER, kind, String(time), textOf(row.id) || textOf(row.title ?? row.request));
+function makeGid(kind: Kind, row: Row, { ref, host }: ForeignSession, time: number): string {
+  if (kind === "prompt") return digestOf(OBSERVER, kind, host, ref, readString(row.prompt_number) || String(time));
+  return digestOf(OBSERVER, kind, String(time), readString(row.id) || readString(row.title ?? row.request));
 }
 
 const asMemory =
-  ({ db, project, readPrompt }: Switch, kind: Kind, elsewhere: Set<number>): Take =>
-  (row, visit, filing) => {
-    const time = timeOf(row, "created_at") ?? visit.startedAt;
+  ({ db, project, readPrompt }: ImportOptions, kind: Kind, elsewhere: Set<number>): Take =>
+  (row, session, filing) => {
+    const time = readTime(row, "created_at") ?? session.startedAt;
     if (!time) return "no date";
-    const gid = gidOf(kind, row, visit, time);
+    const gid = makeGid(kind, row, session, time);
     if (hasMemory(db, gid)) {
       const there = project && memoryByGid(db, gid)?.projectId;
       if (there && there !== project.id) elsewhere.add(there);
       return "already stored";
     }
-    if (buriedAt(db, gid) !== undefined || isBuriedInSession(db, visit.host, visit.ref, time)) return "forgotten";
+    if (buriedAt(db, gid) !== undefined || isBuriedInSession(db, session.host, session.ref, time)) return "forgotten";
     if (kind === "prompt" && filing.journaled) return "already stored";
-    const said = kind === "prompt" ? prompt(readPrompt(textOf(row.prompt_text))) : READERS[kind](row, visit);
+    const said = kind === "prompt" ? prompt(readPrompt(readString(row.prompt_text))) : READERS[kind](row, session);
     if (!said.title && !said.text) return "empty or private";
     insertMemory(db, {
       ...said,
@@ -84,7 +84,7 @@ const asMemory =
       time,
       projectId: filing.project.id,
       origin: filing.origin,
-      sessionId: ensureSession(db, visit.host, visit.ref, time).id,
+      sessionId: ensureSession(db, session.host, session.ref, time).id,
       observer: OBSERVER,
       spentTokens: Math.min(Math.max(0, Math.round(Number(row.discovery_tokens)) || 0), 2 ** 31),
     });
@@ -100,13 +100,13 @@ const asSession =
     return "imported";
   };
 
-export async function importClaudeMem(run: Switch, source: ForeignTables): Promise<Account> {
+export async function importClaudeMem(run: ImportOptions, source: ForeignTables): Promise<Account> {
   const { db, settings, project, progress, isOff } = run;
   using _tuned = inBulk(db);
   const elsewhere = new Set<number>();
   const as = (kind: Kind): Take => asMemory(run, kind, elsewhere);
-  const visits = readVisits(source);
-  const fileUnder = filer(db, settings, visits, isOff, project);
+  const known = readSessions(source);
+  const fileUnder = createProjectChooser(db, settings, known, isOff, project);
   const projects = new Set<number>();
   let done = 0;
   async function each(rows: Iterable<Row>, take: Take): Promise<Tally> {
@@ -115,10 +115,10 @@ export async function importClaudeMem(run: Switch, source: ForeignTables): Promi
     const flush = async (): Promise<void> => {
       indexingTogether(db, () => {
         for (const row of batch) {
-          const visit = visits.of(row);
-          const filing = fileUnder(visit);
+          const session = known.find(row);
+          const filing = fileUnder(session);
           if (filing) projects.add(filing.project.id);
-          count(tally, filing ? take(row, visit, filing) : "excluded");
+          count(tally, filing ? take(row, session, filing) : "excluded");
         }
       });
       done += batch.splice(0).length;

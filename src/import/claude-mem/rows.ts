@@ -7,20 +7,20 @@ import { clip, oneLine } from "../../core/text.ts";
 import { BODY_CHARS, safe, safeList } from "../../export/fields.ts";
 import type { NewMemory } from "../../store/save.ts";
 import type { Row } from "./database.ts";
-import type { Visit } from "./sessions.ts";
-import { listOf, textOf } from "./source.ts";
+import type { ForeignSession } from "./sessions.ts";
+import { readList, readString } from "./source.ts";
 
 const TITLE_CHARS = 220;
 const SUMMARY_PART_CHARS = 15_000;
 
 /** Its files are as claude-mem has them: neither relative nor scrubbed. */
-type Said = Pick<
+type Wording = Pick<
   NewMemory,
   "kind" | "type" | "role" | "title" | "text" | "facts" | "concepts" | "files" | "provenance" | "weight"
 >;
-type Reader = (row: Row, visit: Visit) => Said;
+type Reader = (row: Row, session: ForeignSession) => Wording;
 
-const WORTH = new Map<string, [Role, number]>([
+const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([
   ["decision", ["decision", 0.75]],
   ["bugfix", ["finding", 0.65]],
   ["security_alert", ["finding", 0.7]],
@@ -30,13 +30,13 @@ const WORTH = new Map<string, [Role, number]>([
 ]);
 
 const prose = (value: unknown, maxChars: number = BODY_CHARS): string =>
-  safe(stripFrames(textOf(value)), maxChars).trim();
+  safe(stripFrames(readString(value)), maxChars).trim();
 
 export const observation: Reader = (row, { manual }) => {
   const type = oneLine(prose(row.type, 60)).toLowerCase() || "discovery";
   const [title, subtitle, text] = [prose(row.title), prose(row.subtitle), prose(row.narrative) || prose(row.text)];
-  const facts = safeList(listOf(row.facts).map(stripFrames)).filter(Boolean);
-  const [role, weight] = manual ? (["note", 0.8] as const) : (WORTH.get(type) ?? (["finding", 0.5] as const));
+  const facts = safeList(readList(row.facts).map(stripFrames)).filter(Boolean);
+  const [role, weight] = manual ? (["note", 0.8] as const) : (ROLE_AND_WEIGHT.get(type) ?? (["finding", 0.5] as const));
   // The briefing shows a title alone, and claude-mem's titles often leave the fact itself to the subtitle.
   const heading = oneLine([title, !manual && subtitle].filter(Boolean).join(" — "));
   return {
@@ -47,9 +47,9 @@ export const observation: Reader = (row, { manual }) => {
     title: clip(heading || oneLine(text || (facts[0] ?? "")), TITLE_CHARS),
     text: heading.length > TITLE_CHARS ? clip(`${heading}\n${text}`, BODY_CHARS) : text,
     facts,
-    concepts: safeList(listOf(row.concepts)),
-    files: [...listOf(row.files_modified), ...listOf(row.files_read)],
-    // An agent can save a note by hand too, so none of these is the user's standing word.
+    concepts: safeList(readList(row.concepts)),
+    files: [...readList(row.files_modified), ...readList(row.files_read)],
+    // An agent can save a note by hand too, so none of these is the user's own word.
     provenance: "agent",
   };
 };
@@ -68,11 +68,11 @@ export const summary: Reader = (row) => {
     ...content,
     kind: "summary",
     text: [content.text, notes && `Notes: ${notes}`].filter(Boolean).join("\n"),
-    files: [...listOf(row.files_edited), ...listOf(row.files_read)],
+    files: [...readList(row.files_edited), ...readList(row.files_read)],
     provenance: "agent",
   };
 };
 
-export function prompt({ kind, text }: { kind: "prompt" | "notice"; text: string }): Said {
+export function prompt({ kind, text }: { kind: "prompt" | "notice"; text: string }): Wording {
   return { kind: "passage", type: kind, text: prose(text), provenance: kind === "prompt" ? "user" : "agent" };
 }

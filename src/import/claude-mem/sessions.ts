@@ -1,10 +1,10 @@
 /** claude-mem's sessions, and the folder that each worked in. It files them under a name, which two repositories may share. */
 import type { ForeignTables, Row } from "./database.ts";
-import { hostRef, listOf, observerRef, textOf, timeOf } from "./source.ts";
+import { hostRef, observerRef, readList, readString, readTime } from "./source.ts";
 
 const KEYS = ["memory_session_id", "sdk_session_id", "content_session_id", "claude_session_id", "session_db_id"];
 
-export interface Visit {
+export interface ForeignSession {
   host: string;
   ref: string;
   /** A folder's name, or `parent/worktree`. */
@@ -17,11 +17,11 @@ export interface Visit {
   manual: boolean;
 }
 
-export interface Visits {
+export interface ForeignSessions {
   /** The session of any row. One that is missing, as it can be from an export, is made up from the row. */
-  of(row: Row): Visit;
+  find(row: Row): ForeignSession;
   /** The folders that sessions of a project's name worked in. */
-  foldersOf(project: string): string[];
+  listFolders(project: string): string[];
 }
 
 /** macOS and Windows give one folder several spellings. */
@@ -36,58 +36,60 @@ function folderIn(path: string, project: string): string | undefined {
   return at > 0 && /^([a-z]:)?$/i.test(parts[0] ?? "") ? parts.slice(0, at + 1).join("/") : undefined;
 }
 
-function visitOf(row: Row): Visit {
+function readSession(row: Row): ForeignSession {
   const platform =
-    textOf(row.platform_source)
+    readString(row.platform_source)
       .toLowerCase()
       .replace(/[^\w-]/g, "-")
       .slice(0, 50) || "claude";
   return {
     host: platform === "claude" ? "claude-code" : platform,
     ref: (hostRef(row) || observerRef(row) || "claude-mem").slice(0, 200),
-    project: textOf(row.project) || "unknown",
-    startedAt: timeOf(row, "started_at") ?? timeOf(row, "created_at"),
-    endedAt: timeOf(row, "completed_at"),
+    project: readString(row.project) || "unknown",
+    startedAt: readTime(row, "started_at") ?? readTime(row, "created_at"),
+    endedAt: readTime(row, "completed_at"),
     manual: observerRef(row).startsWith("manual-"),
   };
 }
 
-function keysOf(row: Row, id: unknown): string[] {
-  const keys = { observer: observerRef(row), id: textOf(id), host: hostRef(row) };
+function listKeys(row: Row, id: unknown): string[] {
+  const keys = { observer: observerRef(row), id: readString(id), host: hostRef(row) };
   return Object.entries(keys).flatMap(([kind, key]) => (key ? `${kind} ${key}` : []));
 }
 
-export function readVisits(tables: ForeignTables): Visits {
-  const all: Visit[] = [];
-  const byKey = new Map<string, Visit>();
-  const add = (visit: Visit, keys: string[]): Visit => {
-    all.push(visit);
-    for (const key of keys) byKey.set(key, visit);
-    return visit;
+export function readSessions(tables: ForeignTables): ForeignSessions {
+  const all: ForeignSession[] = [];
+  const byKey = new Map<string, ForeignSession>();
+  const add = (found: ForeignSession, keys: string[]): ForeignSession => {
+    all.push(found);
+    for (const key of keys) byKey.set(key, found);
+    return found;
   };
-  for (const row of tables.rows("sdk_sessions")) add(visitOf(row), keysOf(row, row.id));
-  const of = (row: Row): Visit => {
-    const keys = keysOf(row, row.session_db_id);
+  for (const row of tables.rows("sdk_sessions")) add(readSession(row), listKeys(row, row.id));
+  const find = (row: Row): ForeignSession => {
+    const keys = listKeys(row, row.session_db_id);
     const session = keys.map((key) => byKey.get(key)).find(Boolean);
-    const project = textOf(row.project) || session?.project;
+    const project = readString(row.project) || session?.project;
     if (session && session.project === project) return session;
     // A session can move to another project, and its rows then say so.
     const key = `part ${keys[0]} ${project}`;
-    return byKey.get(key) ?? add(session && project ? { ...session, project, folder: undefined } : visitOf(row), [key]);
+    return (
+      byKey.get(key) ?? add(session && project ? { ...session, project, folder: undefined } : readSession(row), [key])
+    );
   };
   const shared = [...KEYS, "project", "platform_source"];
   for (const row of tables.rows("tool_uses", [...shared, "cwd"])) {
-    const visit = of(row);
-    visit.folder ??= folderIn(textOf(row.cwd), visit.project);
+    const found = find(row);
+    found.folder ??= folderIn(readString(row.cwd), found.project);
   }
   for (const row of tables.rows("observations", [...shared, "files_modified", "files_read"])) {
-    const visit = of(row);
-    visit.folder ??= [...listOf(row.files_modified), ...listOf(row.files_read)]
-      .map((path) => folderIn(path, visit.project))
+    const found = find(row);
+    found.folder ??= [...readList(row.files_modified), ...readList(row.files_read)]
+      .map((path) => folderIn(path, found.project))
       .find(Boolean);
   }
   const folders = new Map<string, Set<string>>();
   for (const { project, folder } of all)
     if (folder) folders.set(project, (folders.get(project) ?? new Set()).add(folder));
-  return { of, foldersOf: (project) => [...(folders.get(project) ?? [])] };
+  return { find, listFolders: (project) => [...(folders.get(project) ?? [])] };
 }

@@ -44,31 +44,31 @@ export function readSettings(path: string): Row | undefined {
 export function installedFiles(): { database?: string; settings?: string } {
   const usual = expandPath("~/.claude-mem");
   const moved =
-    process.env.CLAUDE_MEM_DATA_DIR || textOf(readSettings(join(usual, "settings.json"))?.CLAUDE_MEM_DATA_DIR);
+    process.env.CLAUDE_MEM_DATA_DIR || readString(readSettings(join(usual, "settings.json"))?.CLAUDE_MEM_DATA_DIR);
   const find = (name: string): string | undefined =>
     [...(moved ? [expandPath(moved)] : []), usual].map((folder) => join(folder, name)).find((path) => existsSync(path));
   return { database: find("claude-mem.db"), settings: find("settings.json") };
 }
 
-export function textOf(value: unknown): string {
+export function readString(value: unknown): string {
   return typeof value === "string" ? value.trim() : typeof value === "number" ? String(value) : "";
 }
 
 /** A list column: JSON in a string, a real list in an export that was reworked, or plain text in a very old row. */
-export function listOf(value: unknown): string[] {
+export function readList(value: unknown): string[] {
   const list = typeof value === "string" ? (parseObject(`{"list":${value}}`) ?? { list: value }).list : value;
-  return [list].flat().map(textOf).filter(Boolean);
+  return [list].flat().map(readString).filter(Boolean);
 }
 
 /** From the pair of columns `<name>_epoch` and `<name>`. */
-export function timeOf(row: Row, name: string): number | undefined {
+export function readTime(row: Row, name: string): number | undefined {
   const epoch = Number(row[`${name}_epoch`]);
   // SQLite's own date format is in UTC without saying so.
-  const written = (): number => Date.parse(textOf(row[name]).replace(/^(\S+) ([\d:.]+)$/, "$1T$2Z"));
+  const written = (): number => Date.parse(readString(row[name]).replace(/^(\S+) ([\d:.]+)$/, "$1T$2Z"));
   const time = epoch > 0 ? Math.round(epoch < 1e11 ? epoch * 1000 : epoch) : written();
   return time > 0 && time < 1e14 ? time : undefined;
 }
 
 /** The host's id for a row's session, and the observer's. Databases from before version 8.3 have other names for them. */
-export const hostRef = (row: Row): string => textOf(row.content_session_id ?? row.claude_session_id);
-export const observerRef = (row: Row): string => textOf(row.memory_session_id ?? row.sdk_session_id);
+export const hostRef = (row: Row): string => readString(row.content_session_id ?? row.claude_session_id);
+export const observerRef = (row: Row): string => readString(row.memory_session_id ?? row.sdk_session_id);

@@ -1,1 +1,0 @@
-export const isRemaking = (_db: unknown): boolean => false;
