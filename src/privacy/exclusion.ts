@@ -60,5 +60,4 @@ export function whyExcluded(subject: Subject, settings: Settings, { ignoreOptIn 
   return undefined;
 }
 
-export const isExcluded = (project: Subject, settings: Settings): boolean => !!whyExcluded(project, settings);
 export const exclusionOf = whyExcluded;

@@ -13,13 +13,7 @@ export default function examine(): Check[] {
   const leaks = forms.filter((text) =>
     clean({ kind: "reply", text, time: 0, host: "", session: "", cwd: "" }, {}).text.includes(secret),
   );
-  return [
-    leaks.length === 0
-      ? { name: "scrubber", status: "ok", detail: "Secret redaction works." }
-      : {
-          name: "scrubber",
-          status: "fail",
-          detail: `A made-up secret was not redacted in ${leaks[0]}. Set disabled to true and install mem again.`,
-        },
-  ];
+  if (leaks.length === 0) return [{ name: "scrubber", status: "ok", detail: "Secret redaction works." }];
+  const detail = `A made-up secret was not redacted in ${leaks[0]}. Set disabled to true and install mem again.`;
+  return [{ name: "scrubber", status: "fail", detail }];
 }

@@ -40,16 +40,8 @@ function header(text: string, at: number, cookie: boolean): Span[] | undefined {
 function element(text: string, at: number, name: Name): Span[] {
   const groups = matchAt(/>\s{0,80}<!\[CDATA\[([^<]*)\]\]>|>([^<]*)<\//dy, text, at)?.indices;
   const span = groups?.[1] ?? groups?.[2];
-  return span &&
-    isSecret(
-      text
-        .slice(...span)
-        .trim()
-        .slice(0, JUDGED_CHARS),
-      name.suspicion,
-    )
-    ? splitLines(text, span)
-    : [];
+  const value = span ? text.slice(...span).trim() : "";
+  return span && isSecret(value.slice(0, JUDGED_CHARS), name.suspicion) ? splitLines(text, span) : [];
 }
 
 /** A parameter of a URL that is itself inside a parameter. */

@@ -11,11 +11,10 @@ const SILENT =
   " ls ll stat test [ [[ touch rm mv cp ln chmod chown mkdir wc du file source . cd echo printf realpath dirname" +
   " basename which shasum sha256sum md5sum ssh-add ssh-keygen scp rsync code open direnv dotenv ";
 const SILENT_GIT = " add rm mv status commit check-ignore ls-files checkout restore reset update-index tag ";
-const WRAPPERS = " sudo time command exec nohup then do else if ! { while ";
 /** Their first argument is a pattern or a program, not a file. */
 const FILTERS = " grep egrep rg ag jq yq sed awk ";
 /** Flags whose file is loaded, written or left out. */
-const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out > >> ";
+const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out ";
 /** A program, and the phrases that make it print a secret. */
 const PRINTERS: Record<string, string> = {
   gh: "auth token, --show-token, auth status -t",
@@ -45,35 +44,9 @@ const PRINTERS: Record<string, string> = {
   "ansible-vault": "view",
 };
 
-/** Past these a command is not read, and is taken to expose. */
+/** Past these a command is not parsed, and is taken to expose if it names anything that could. */
 const MAX_NESTING = 4;
-const MAX_SCRIPT_CHARS = 200_000;
-
-/** Simple commands as lists of words, with their quotes. A call such as `set(` keeps its bracket, and is no program. */
-function simpleCommands(script: string): string[][] {
-  let words: string[] = [];
-  const commands = [words];
-  for (const word of script.match(
-    /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|'[^']*'|>+|\\[\n"']|[\n;|&()`]|[^\s;|&()`<>"']+\(?/g,
-  ) ?? []) {
-    const separates = "\n;|&()`".includes(word);
-    if (!separates && word !== "\\\n") words.push(word);
-    if (!separates && !word.endsWith("(")) continue;
-    words = [];
-    commands.push(words);
-  }
-  return commands;
-}
-
-function isQuoted(word: string): boolean {
-  return word[0] === '"' || word[0] === "'";
-}
-
-function unquoted(word: string): string {
-  if (!isQuoted(word)) return word;
-  const inner = word.slice(1, -1);
-  return word[0] === '"' && inner.includes("\\") ? inner.replace(/\\(["\\])/g, "$1") : inner;
-}
+const MAX_SCRIPT_CHARS = 20_000;
 
 /** `gh` for `C:\bin\GH.exe`. */
 function programName(path: string): string {
@@ -92,17 +65,21 @@ function printsVariable(program: string, args: string[], isSecret: (variable: st
   const listing = args.find((arg) => arg.toLowerCase().startsWith("env:"))?.slice(4);
   if (listing !== undefined) return listing.length <= 1 || listing.includes("*") || isSecret(listing);
   if (program.startsWith("$env:")) return args[0] !== "=" && isSecret(program.slice(5).toUpperCase());
-  if (program.includes("::getenvironmentvariables")) return true;
   if (listed(" env export declare ", program)) return args.every((arg) => listed(" -p -x -0 ", arg));
-  if (listed(" docker kubectl podman ssh ", program)) return listed(" env printenv ", args.at(-1) ?? "");
+  if (listed(" docker kubectl podman ssh sudo ", program)) return listed(" env printenv ", args.at(-1) ?? "");
   const line = args.join(" ");
-  if (!listed(" echo printf write-output write-host ", program) || args.includes(">") || args.includes(">>"))
-    return false;
+  if (!listed(" echo printf write-output write-host ", program)) return false;
   // `${NAME:+set}` tells only whether there is a value.
   return (
     (line.includes("$") || line.includes("%")) &&
     captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0
   );
+}
+
+/** `HEAD:.env` and `host:.env` name files too, and a glob reaches them. */
+function namesCredentials(word: string): boolean {
+  const path = word.slice(Math.max(word.lastIndexOf(":"), word.indexOf("=")) + 1);
+  return isCredentialFile(path.replaceAll("*", "")) || path.endsWith(".ssh/*") || path.endsWith(".aws/*");
 }
 
 function printsFile(program: string, args: string[]): boolean {
@@ -115,23 +92,17 @@ function printsFile(program: string, args: string[]): boolean {
     if (isPattern) awaitsPattern = false;
     if (isPattern || listed(FILE_FLAGS, flag) || (program === "ssh" && flag === "-i")) continue;
     if (flag === "-e" && args[0]?.startsWith("dotenv")) continue;
-    // `HEAD:.env` and `host:.env` name files too, and a glob reaches them.
-    const path = arg.slice(Math.max(arg.lastIndexOf(":"), arg.indexOf("=")) + 1);
-    if (isCredentialFile(path.replaceAll("*", "")) || path.endsWith(".ssh/*") || path.endsWith(".aws/*")) return true;
+    if (namesCredentials(arg)) return true;
   }
   return false;
 }
 
 function printsSecret(words: string[]): boolean {
-  for (const word of words) {
-    const tool = word.includes("/") && word !== words[0] ? word : programName(unquoted(word));
-    if (!Object.hasOwn(PRINTERS, tool)) continue;
-    const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
-    return (
-      PRINTERS[tool]?.split(", ").some((phrase) => phrase.split(" ").every((word) => flags.includes(word))) ?? false
-    );
-  }
-  return false;
+  const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
+  const isSaid = (phrase: string): boolean => phrase.split(" ").every((word) => flags.includes(word));
+  return words
+    .map(programName)
+    .some((tool) => Object.hasOwn(PRINTERS, tool) && PRINTERS[tool]?.split(", ").some(isSaid));
 }
 
 function isSilent(program: string, subcommand: string, passesFiles: boolean): boolean {
@@ -141,42 +112,39 @@ function isSilent(program: string, subcommand: string, passesFiles: boolean): bo
 }
 
 function exposes(script: string, depth: number): boolean {
-  if (depth > MAX_NESTING || script.length > MAX_SCRIPT_CHARS) return true;
+  // Most commands name nothing of interest, and so do not load the parser.
+  const loose = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
+  const isVariable = (word: string): boolean =>
+    listed(" env printenv set export declare ", word) || word.includes("$") || word[0] === "%" || /env:/i.test(word);
+  const namesFile = loose.some(namesCredentials);
+  if (!namesFile && !loose.some(isVariable) && !printsSecret(loose)) return false;
+  if (depth > MAX_NESTING || (script.length > MAX_SCRIPT_CHARS && namesFile)) return true;
+  const { parseShell } = require("../../core/shell.ts") as typeof import("../../core/shell.ts");
   const passesFiles = script.includes("-exec") || script.includes("xargs");
   let sourced = false;
-  for (const words of simpleCommands(script)) {
-    const args: string[] = [];
-    for (const word of words) {
-      const leads = args.length === 0 && (listed(WRAPPERS, word) || (word.includes("=") && !isQuoted(word)));
-      if (!leads) args.push(unquoted(word));
-    }
-    const path = args.shift() ?? "";
-    const program = programName(path);
+  // A POSIX shell would drop the backslashes of a Windows path, and stop at PowerShell's `& program`.
+  const posix = script.replace(/(?<=[\w:.~])\\(?=[\w.])/g, "/").replace(/(?<=^|[;\n] ?)& /g, "");
+  for (const { words, writes } of parseShell(posix)) {
+    const [program, args] = [programName(words[0] ?? ""), words.slice(1)];
     const silent = isSilent(program, args[0] ?? "", passesFiles);
     // Once a credential file is loaded, any variable may come from it.
     sourced ||= listed(" source . ", program) && isCredentialFile(args[0] ?? "");
-    if (printsVariable(program, args, sourced ? (): boolean => true : namesSecret) || printsSecret(words)) return true;
-    if (!silent && printsFile(program, args)) return true;
-    // In code such as `open(".env")` the file stands where a program would.
-    if (isQuoted(words[0] ?? "") && isCredentialFile(path)) return true;
-    const runsText = !silent && !listed(FILTERS, program);
-    for (const word of words) {
-      const isScript =
-        isQuoted(word) &&
-        (runsText
-          ? word.includes(" ") || word.includes("(") || word.toLowerCase().includes("$env:")
-          : word.includes("$("));
-      if (isScript && exposes(unquoted(word), depth + 1)) return true;
-    }
+    if (writes.length === 0 && printsVariable(program, args, sourced ? (): boolean => true : namesSecret)) return true;
+    if (printsSecret(words) || (!silent && printsFile(program, args))) return true;
+    const scripts = silent || listed(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
+    if (scripts.some((inner) => exposes(inner, depth + 1))) return true;
   }
   return false;
 }
 
-/** A one-line program such as `node -e 'console.log(process.env.API_KEY)'`. */
-function logsVariable(command: string): boolean {
-  if (!command.includes("env")) return false;
+/** What parsed words do not show: `< .env`, and code such as `open(".env")` or `console.log(process.env.API_KEY)`. */
+function readsInCode(command: string): boolean {
+  if (!command.includes("(") && !command.includes("<")) return false;
   const logged = /(?:log|print|puts)\((?:process\.env|os\.environ|os\.getenv)(?:\.get)?[.[(\\"']{0,3}(\w*)/dg;
-  return captured(command, logged, (variable) => variable === "" || namesSecret(variable)).length > 0;
+  const opened = /(?:[^<]< ?["']?|\w\(\\?["'])([^\s"'\\<>;|&)]+)/dg;
+  const isSecret = (variable: string): boolean => variable === "" || namesSecret(variable);
+  const code = command.includes("::GetEnvironmentVariables");
+  return code || captured(command, opened, isCredentialFile).length + captured(command, logged, isSecret).length > 0;
 }
 
 /** A here-document is data, unless an interpreter reads it. */
@@ -191,13 +159,13 @@ function withoutDocuments(command: string): string {
     if (/\b(?:cat|tee|git|gh|apply_patch)\b/.test(line)) closer = /[^<]<<-? ?["']?([A-Za-z_]\w*)/.exec(line)?.[1];
     return true;
   });
-  return lines.join("\n");
+  return lines.join("\n").replaceAll("<<", "");
 }
 
 /** Whether a shell command may print the content of a credential file, or a secret with no name beside it. */
 export function exposesCredentials(command: string): boolean {
   const script = withoutDocuments(command);
-  return exposes(script, 0) || logsVariable(script);
+  return exposes(script, 0) || readsInCode(script);
 }
 
 /** A command that names a secret and prints one word, as `terraform output -raw db_password` does. */

@@ -45,11 +45,8 @@ function echoed(line: string): Span[] {
   );
   const parts = /"([^"]*)"|'([^']*)'|[>|].*|([^\s"'>|][^"'>|]*[^\s"'>|])/dg;
   const args = within(line, calls, (call) => captured(call, parts, (part) => !/^[>|]/.test(part)));
-  return within(
-    line,
-    args.flatMap((arg) => splitLines(line, arg)),
-    content,
-  );
+  const lines = args.flatMap((arg) => splitLines(line, arg));
+  return within(line, lines, content);
 }
 
 export function findCredentialText(text: string): Span[] {
@@ -74,14 +71,8 @@ export function findCredentialText(text: string): Span[] {
     } else {
       inDiff &&= /^(?:@@|index |new |old |deleted |similarity |rename |\\)/.test(line);
       // The hunk's heading repeats a line of the file.
-      if (inDiff)
-        found.push(
-          within(
-            text,
-            within(text, [span], (part) => captured(part, /^@@[^@]*@@ (.+)/dg)),
-            content,
-          ),
-        );
+      const heading = inDiff ? within(text, [span], (part) => captured(part, /^@@[^@]*@@ (.+)/dg)) : [];
+      found.push(within(text, heading, content));
       found.push(within(text, [span], grepped));
       if (/\b(?:echo|printf) /.test(line)) echo = span;
       if (!writesCredentials(line)) continue;

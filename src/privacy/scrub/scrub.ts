@@ -18,14 +18,8 @@ const PRIVATE_HINT = "private";
 
 let sift: ReturnType<typeof sieveFor> | undefined;
 
-function allHints(): string[] {
-  const hints = [PRIVATE_HINT, ...NAME_HINTS];
-  for (const rule of RULES) hints.push(...rule.triggers);
-  return hints;
-}
-
 function sifted(text: string): Sifted {
-  sift ??= sieveFor(allHints());
+  sift ??= sieveFor([PRIVATE_HINT].concat(NAME_HINTS, ...RULES.map((rule) => rule.triggers)));
   return sift(text);
 }
 
