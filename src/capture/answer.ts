@@ -75,6 +75,8 @@ function noteGiven({ db, project, session, agent }: Audience, given: Given[], oc
   });
 }
 
+const canShowNotice = (delivery: Delivery): boolean => delivery.render({ notice: "x" }) !== delivery.render({});
+
 async function recallAll(delivery: Delivery, circumstances: Circumstances, warning?: string): Promise<Answer> {
   const { settings } = circumstances;
   const place = locate(delivery.cwd);
@@ -118,7 +120,9 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
   if (delivery.session && (given.length > 0 || occasions.some(({ on }) => on === "start")))
     bestEffort(circumstances, () => noteGiven(audience, given, occasions));
   const answer: Answer = { context: given.map(({ text }) => text).join("\n") || undefined };
-  if (session?.attended && !agent && !warning && occasions.some(({ on }) => on === "start" || on === "prompt")) {
+  const mayNotify =
+    session?.attended && !agent && !warning && occasions.some(({ on }) => on === "start" || on === "prompt");
+  if (mayNotify && canShowNotice(delivery)) {
     const { takeNotice } = await import("../recall/rule-notice.ts");
     bestEffort(circumstances, () => Object.assign(answer, { notice: takeNotice(db, project.id, starting) }));
   }

@@ -4,21 +4,21 @@ import { existsSync } from "node:fs";
 import { quote } from "../core/frame.ts";
 import { clip, plural } from "../core/text.ts";
 import { duration } from "../core/time.ts";
+import { listSessions } from "../history/sessions.ts";
+import { listTodos } from "../history/todos.ts";
 import { hasClaudePlugin } from "../install/claude-plugin.ts";
 import { currentInstalls } from "../install/installs.ts";
 import { listFaults } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import { workingPlace } from "../projects/typed.ts";
-import { recentSummaries } from "../recall/briefing/queries.ts";
+import { listRules } from "../recall/rules.ts";
 import { databasePath, openForReading } from "../store/database.ts";
 import { extentOf } from "../store/keywords.ts";
 import { journalTail } from "../store/turns.ts";
 import { currentSettings } from "./context.ts";
 import { choices } from "./help.ts";
 import { paint, print } from "./terminal.ts";
-
-const INSTALL_STEP = ["mem install", "hook into your agents"];
 
 const FIRST_STEPS = [
   ["mem import claude-code", "bring in earlier sessions"],
@@ -28,34 +28,44 @@ const FIRST_STEPS = [
 const NEXT_STEPS = [
   ["mem briefing", "what the next session will be told"],
   ["mem search <words>", "find what was said and done"],
-  ["mem remember <text>", "save a note"],
+  ["mem sessions", "list earlier sessions"],
   ["mem view", "browse and correct it in the browser"],
-  ["mem doctor", "check that everything works"],
 ];
 
 export function overview(): void {
-  const place = workingPlace();
+  const [place, settings] = [workingPlace(), currentSettings()];
   using db = existsSync(databasePath()) ? openForReading() : undefined;
   const project = db && findProject(db, place);
   const count = db && project ? extentOf(db, project.id).memories : 0;
   const waiting = db && project ? journalTail(db, project.id, -1).reduce((sum, turn) => sum + turn.pending, 0) : 0;
-  const [last] =
-    db && project ? recentSummaries(db, { projectId: project.id, host: "", types: [], concepts: [] }, 1) : [];
-  const exclusion = whyExcluded(place, currentSettings());
+  const [last] = db && project ? listSessions(db, { projectId: project.id }, 1) : [];
+  const todos = db && project ? listTodos(db, project.id).length : 0;
+  const proposed = db && project ? listRules(db, settings, project.id).proposed.length : 0;
+  const faults = listFaults();
+  const exclusion = whyExcluded(place, settings);
   const installed = currentInstalls().length > 0 || hasClaudePlugin();
   const lines = [
     `${paint("bold", quote(project?.name ?? place.name))}: ${count > 0 ? plural(count, "memory", "memories") : "nothing remembered yet"}`,
-    last && `Last session, ${duration(Date.now() - last.time)} ago in ${last.host}: ${clip(quote(last.title), 100)}`,
+    last && `Last session, ${duration(Date.now() - last.last)} ago in ${last.host}: ${clip(quote(last.request), 100)}`,
     waiting > 0 && `${plural(waiting, "event")} will become memories when the turn ends, or with \`mem drain\`.`,
     !installed && paint("yellow", "No agent is connected, so new sessions are not remembered."),
     installed && count + waiting === 0 && "Start a session here with your agent, and it is remembered.",
     exclusion && paint("yellow", `mem is off here: ${exclusion}.`),
-    ...listFaults().map(({ message }) => paint("red", `Problem: ${message}`)),
+    ...faults.map(({ message }) => paint("red", `Problem: ${message}`)),
   ];
+  // What needs the user's attention comes first.
   const steps = [
-    ...(installed ? [] : [INSTALL_STEP]),
+    faults.length > 0 && ["mem doctor", "find out what is wrong"],
+    !installed && ["mem install", "hook into your agents"],
+    last &&
+      /unfinished|open work/.test(last.state) && [
+        `mem handoff ${quote(last.shortId)}`,
+        "continue the last session, in any agent",
+      ],
+    proposed > 0 && ["mem rules", `review ${plural(proposed, "proposed rule")}`],
+    todos > 0 && ["mem todos", `see ${plural(todos, "open to-do")}`],
     ...(count > 0 ? NEXT_STEPS : FIRST_STEPS),
     ["mem --help", "all commands"],
-  ];
+  ].filter((step) => Array.isArray(step));
   print(`${lines.filter(Boolean).join("\n")}\n\n${choices(steps)}`);
 }

@@ -39,7 +39,7 @@ export function followRenames(db: Db, { root, gitDir, kind }: Place, projectId: 
 
   const head = readGit(root, ["rev-parse", "--verify", "HEAD"])?.trim();
   if (!head) return;
-  const range = [`--max-age=${Math.floor(since / 1000)}`, "--ignore-missing", head, ...(seen ? [`^${seen.head}`] : [])];
+  const range = seen ? ["--ignore-missing", head, `^${seen.head}`] : [`--max-age=${Math.floor(since / 1000)}`, head];
   const list = ["rev-list", "--topo-order", "--reverse", `-${MAX_COMMITS}`, ...range];
   const commits = (head === seen?.head ? undefined : readGit(root, list)?.match(/.+\n/g)) ?? [];
   const outputs: (string | undefined)[] = [];
@@ -50,7 +50,9 @@ export function followRenames(db: Db, { root, gitDir, kind }: Place, projectId: 
   outputs.push(readGit(root, ["diff-index", "--cached", ...RENAMES, head]));
   try {
     write(db, () => {
-      for (const { from, to, time } of outputs.flatMap(parseRenames)) saveRename(db, projectId, from, to, time);
+      // A pulled commit may be older than the edits that were made here under the old name.
+      for (const { from, to, time } of outputs.flatMap(parseRenames))
+        saveRename(db, projectId, from, to, seen ? Date.now() : time);
       writeState(db, key, { head, index, since } satisfies Seen);
     });
   } catch (error) {

@@ -26,19 +26,19 @@ export interface ConversationTurn {
   told: LogEntry[];
 }
 
-/** Oldest first. Turns are counted from 0. */
+/** Oldest first. Turns are counted from 0. A turn's events are read each time they are asked for. */
 export function readConversation(db: Db, sessionId: number, offset = 0, limit = -1): ConversationTurn[] {
   const sql = `SELECT id, started_at AS time, branch, rolled_back AS rolledBack,
     lag(last_at, 1, 0) OVER byTime AS after, iif(lead(id) OVER byTime, last_at, 9e15) AS until
     FROM turns WHERE session_id = ? AND events > 0 WINDOW byTime AS (ORDER BY started_at, id) LIMIT ? OFFSET ?`;
-  const turns = db
-    .query<ConversationTurn & { after: number; until: number }, number[]>(sql)
-    .all(sessionId, limit, offset);
-  const facts = Map.groupBy(selectFacts(db, "m.session_id = ?", sessionId), ({ turnId }) => turnId);
+  const query = db.query<ConversationTurn & { after: number; until: number }, number[]>(sql);
+  const facts = Map.groupBy(selectFacts(db, "m.session_id = ? AND m.role NOT NULL", sessionId), ({ turnId }) => turnId);
   const log = readLog(db, { sessionId }).reverse();
-  return turns.map(({ after, until, ...turn }) => ({
+  return query.all(sessionId, limit, offset).map(({ after, until, ...turn }) => ({
     ...turn,
-    events: eventsOf(db, turn.id),
+    get events() {
+      return eventsOf(db, turn.id);
+    },
     memories: facts.get(turn.id) ?? [],
     told: log.filter(({ time }) => time > after && time <= until),
   }));
@@ -65,10 +65,8 @@ const SPEAKERS: Partial<Record<Event["kind"], string>> = {
 function foldCalls(events: Event[]): string {
   const calls = events.flatMap(({ call }) => call ?? []);
   const counts = [...Map.groupBy(calls, ({ action }) => action)].map(([action, own]) => `${own.length} ${action}`);
-  const edited = [
-    ...new Set(calls.flatMap(({ action, files, failed }) => (action === "edit" && !failed ? files : []))),
-  ];
-  const files = edited.length > 0 ? `; edited ${clip(quote(edited.join(", ")), 2 * CALL_CHARS)}` : "";
+  const edited = new Set(calls.flatMap(({ action, files, failed }) => (action === "edit" && !failed ? files : [])));
+  const files = edited.size > 0 ? `; edited ${clip(quote([...edited].join(", ")), 2 * CALL_CHARS)}` : "";
   return `  [${plural(calls.length, "call")}: ${counts.join(", ")}${files}]`;
 }
 
@@ -96,14 +94,11 @@ function renderTurn({ time, branch, rolledBack, events, memories, told }: Conver
 export function renderConversation(db: Db, session: SessionInfo, from: number, budgetBytes: number): string {
   const parts = [`Session ${renderSession(session, process.cwd(), true)}`];
   const full = budgetBytes === Infinity;
-  // No turn takes under 100 bytes.
-  for (const [index, turn] of readConversation(db, session.rowId, from - 1, full ? -1 : 100).entries()) {
+  for (const [index, turn] of readConversation(db, session.rowId, from - 1).entries()) {
     const text = renderTurn(turn, full);
-    if (index > 0 && !full && byteLength(parts.join("") + text) > budgetBytes)
-      return [...parts, `More: mem show ${session.shortId} --from ${from + index}. Every call and reply: --full`].join(
-        "\n\n",
-      );
-    parts.push(text);
+    const fits = index === 0 || full || byteLength(parts.join("") + text) <= budgetBytes;
+    parts.push(fits ? text : `More: mem show ${quote(session.shortId)} --from ${from + index}. Everything: --full`);
+    if (!fits) break;
   }
   return parts.join("\n\n");
 }

@@ -1,23 +1,23 @@
 /** A stand-up from stored facts: done, next and blocked, within a budget of words. It asks no model. */
-import { fieldsOf } from "../core/facts.ts";
+import { BUILTIN, fieldsOf } from "../core/facts.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { parseSummary } from "../core/summary.ts";
-import { clip, plural } from "../core/text.ts";
-import { dayOf } from "../core/time.ts";
+import { byteLength, clip, plural } from "../core/text.ts";
+import { dayOf, MINUTE_MS } from "../core/time.ts";
 import { splitSentences } from "../observe/builtin/prose.ts";
 import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
+import { quotesForgotten } from "../store/erase.ts";
 import { type MemoryFilter, whereOf } from "../store/filter.ts";
-import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+import { selectFacts } from "./facts.ts";
 import { section } from "./layout.ts";
-import { describeSessions } from "./sessions.ts";
 import { taskText } from "./todos.ts";
 
 /** For each day with work, and for all projects together. The rest of 150 is for the title. */
 const WORDS_PER_DAY = 138;
 const ITEM_CHARS = 120;
-const HEADING_WORDS = { project: 7, section: 4 };
+const HEADING_WORDS = 6;
 
 export interface ProjectRecap {
   project: string;
@@ -34,97 +34,81 @@ export function lastWorkday(now: number = Date.now()): number {
   return new Date(today.getFullYear(), today.getMonth(), today.getDate() - back).getTime();
 }
 
-function word(memory: Memory): string {
-  if (memory.role === "todo") return taskText(memory);
-  const { request, result } = fieldsOf(memory, "outcome");
-  const report = memory.kind === "summary" ? parseSummary(memory.text).completed : (result ?? memory.title);
+function describe(memory: Memory): string {
+  const { kind, role, observer, title, text } = memory;
+  if (role === "todo") return taskText(memory);
+  if (kind === "summary") return (observer !== BUILTIN && parseSummary(text).completed) || `Looked into: ${title}`;
+  if (role === "commit" && !memory.editedAt) return fieldsOf(memory, "commit").message ?? title;
   // "Done." and "All green." say nothing.
-  const telling = splitSentences(report).find((sentence) => Buffer.byteLength(sentence) > 24);
-  return fieldsOf(memory, "commit").message ?? telling ?? (request || memory.title);
+  return (
+    splitSentences(title).find((sentence) => byteLength(sentence) > 24) ??
+    (fieldsOf(memory, "outcome").request || title)
+  );
 }
 
-/** Work is told once: by its commit, else by its outcome, else by its session's summary. The weightiest comes first. */
-function sortOut(db: Db, memories: Memory[]): [heading: string, memories: Memory[]][] {
-  const current = memories.filter(({ status }) => status === "current").reverse();
-  const bySession = Map.groupBy(memories, ({ sessionId }) => sessionId);
-  const sessions = describeSessions(
-    db,
-    [...bySession.keys()].filter((id) => id !== null),
-  );
-  const cutShort = new Set<number | null>(
-    sessions.flatMap(({ state, rowId }) => (state === "unfinished" || state === "running" ? rowId : [])),
-  );
-  const isDone = ({ kind, role, sessionId, time, text }: Memory): boolean => {
-    const session = bySession.get(sessionId) ?? [];
-    if (role === "outcome") return !session.some((other) => other.role === "commit" && other.time >= time - 60_000);
-    if (kind !== "summary") return role === "commit";
-    return (
-      parseSummary(text).completed !== "" &&
-      !cutShort.has(sessionId) &&
-      session.every((other) => other.role !== "outcome" && other.role !== "commit")
-    );
-  };
-  const isBlocked = (todo: Memory): boolean => fieldsOf(todo, "todo").source === "failure";
-  const todos = current
-    .filter((memory) => memory.role === "todo" && mayTell(memory))
-    .sort((a, b) => b.weight - a.weight || a.id - b.id);
-  // One item of each session comes before a second of any.
-  const turns = [...Map.groupBy(current.filter(isDone), ({ sessionId }) => sessionId).values()];
-  const done = turns.flatMap((own) => [...own.reverse().entries()]).sort(([a], [b]) => a - b);
+/**
+ * One session's items, each with its place in the queue for the budget. Work is told once: by its commits and the last
+ * outcome after them, else by the session's summary.
+ */
+function listItems(session: Memory[]): { memory: Memory; heading: string; rank: number }[] {
+  const current = session.filter((memory) => memory.status === "current" && !quotesForgotten(memory));
+  const {
+    commit = [],
+    outcome = [],
+    todo = [],
+    summary = [],
+  } = Object.groupBy(current, ({ role }) => role ?? "summary");
+  const uncommitted = outcome.filter(({ time }) => time > (commit.at(-1)?.time ?? 0) + MINUTE_MS).slice(-1);
+  const talk = session.some(({ role }) => role === "outcome" || role === "commit") ? [] : summary;
+  const isBlocked = (memory: Memory): boolean => fieldsOf(memory, "todo").source === "failure";
   return [
-    ["Done", done.map(([, memory]) => memory)],
-    ["Next", todos.filter((todo) => !isBlocked(todo))],
-    ["Blocked", todos.filter(isBlocked)],
+    ...commit.map((memory, at) => ({ memory, heading: "Done", rank: at })),
+    ...[...uncommitted, ...talk].map((memory) => ({ memory, heading: "Done", rank: memory.role ? 1.5 : 3.5 })),
+    ...todo.filter(mayTell).map((memory, at) => ({
+      memory,
+      heading: isBlocked(memory) ? "Blocked" : "Next",
+      rank: isBlocked(memory) ? -1 : 2 * at,
+    })),
   ];
 }
 
 /** Of this user's own sessions. The project that was worked on last comes first. */
 export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
   const { sql, params } = whereOf(filter);
-  const select = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM memories m WHERE role IN ('outcome', 'commit', 'todo') AND ${sql}
-    UNION ALL SELECT id FROM memories m INDEXED BY memories_summaries WHERE kind = 'summary' AND ${sql}) AND m.provenance != 'teammate' ORDER BY m.time, m.id`;
-  const all = db
-    .query<MemoryRow, typeof params>(select)
-    .all(...params, ...params)
-    .map(toMemory);
-  const projects = [...Map.groupBy(all.toReversed(), ({ projectId }) => projectId).values()].map((own) => ({
-    project: own[0]?.project ?? "",
+  const ids = `SELECT id FROM memories m INDEXED BY memories_by_role WHERE role IN ('outcome', 'commit', 'todo') AND ${sql}
+    UNION ALL SELECT id FROM memories m INDEXED BY memories_summaries WHERE kind = 'summary' AND ${sql}`;
+  const all = selectFacts(db, `m.id IN (${ids}) AND m.provenance != 'teammate'`, ...params, ...params);
+  const sessions = [...Map.groupBy(all, ({ sessionId, projectId }) => `${projectId} ${sessionId}`).values()];
+  const queue = sessions
+    .reverse()
+    .flatMap(listItems)
+    .sort((a, b) => a.rank - b.rank);
+
+  let room = WORDS_PER_DAY * new Set(all.map(({ time }) => dayOf(time))).size;
+  const [chosen, opened] = [new Map<Memory, string>(), new Set<string>()];
+  for (const { memory, heading } of queue) {
+    const text = clip(quote(describe(memory)), ITEM_CHARS);
+    const headings = [memory.project, `${memory.project} ${heading}`].filter((key) => !opened.has(key));
+    const cost = `- ${text} (id)`.split(" ").length + headings.length * HEADING_WORDS;
+    if (cost > room || opened.has(text)) continue;
+    room -= cost;
+    chosen.set(memory, text);
+    for (const key of [...headings, text]) opened.add(key);
+  }
+  const projects = [...Map.groupBy(all.toReversed(), ({ project }) => project)].filter(([name]) => opened.has(name));
+  return projects.map(([project, own]) => ({
+    project,
     sessions: new Set(own.flatMap(({ sessionId }) => sessionId ?? [])).size,
     hosts: [...new Set(own.flatMap(({ host }) => host ?? []))],
-    sections: sortOut(db, own.toReversed()).map(([heading, memories]) => ({
-      heading,
-      memories,
-      items: [] as ProjectRecap["sections"][number]["items"],
-    })),
+    sections: ["Done", "Next", "Blocked"].flatMap((heading) => {
+      const due = queue.flatMap((item) =>
+        item.heading === heading && item.memory.project === project ? item.memory : [],
+      );
+      const told = due.filter((memory) => chosen.has(memory)).sort((a, b) => a.time - b.time || a.id - b.id);
+      const items = told.map((memory) => ({ id: memory.id, time: memory.time, text: chosen.get(memory) ?? "" }));
+      return items.length > 0 ? { heading, items, more: due.length - items.length } : [];
+    }),
   }));
-  // The sections take turns, and Done has three for each of the others'.
-  const queue = projects.flatMap((project) =>
-    project.sections.flatMap((part) =>
-      part.memories.map((memory, at) => ({ project, part, memory, rank: part.heading === "Done" ? at / 3 : at + 0.1 })),
-    ),
-  );
-  let room = WORDS_PER_DAY * new Set(all.map(({ time }) => dayOf(time))).size;
-  for (const { project, part, memory } of queue.sort((a, b) => a.rank - b.rank)) {
-    if (room < HEADING_WORDS.project) break;
-    const text = clip(quote(word(memory)), ITEM_CHARS);
-    const isFirst = project.sections.every(({ items }) => items.length === 0);
-    const cost =
-      text.split(" ").length +
-      2 +
-      (part.items.length > 0 ? 0 : HEADING_WORDS.section) +
-      (isFirst ? HEADING_WORDS.project : 0);
-    if (cost > room || part.items.some((item) => item.text === text)) continue;
-    room -= cost;
-    part.items.push({ id: memory.id, time: memory.time, text });
-  }
-  return projects.flatMap(({ sections: parts, ...project }) => {
-    const sections = parts.flatMap(({ heading, memories, items }) =>
-      items.length > 0
-        ? { heading, items: items.sort((a, b) => a.time - b.time || a.id - b.id), more: memories.length - items.length }
-        : [],
-    );
-    return sections.length > 0 ? { ...project, sections } : [];
-  });
 }
 
 /** As Markdown. */

@@ -9,7 +9,7 @@ import { type Standing, standingJson, standingsOf } from "../freshness/standing.
 import { caveatsOf } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { evidenceOf, memoriesById, predecessorsOf } from "../store/memories.ts";
-
+import { type Revision, readHistory } from "../store/revise.ts";
 import { indent } from "./layout.ts";
 
 const LINKS = 5;
@@ -17,12 +17,16 @@ const LINK_CHARS = 200;
 /** With less than this, a record or an event says too little to be worth its heading. */
 const LEAST_RECORD_BYTES = 1500;
 const LEAST_EVENT_BYTES = 300;
+/** A shorter repeat, such as a line of context, is easier to read than its mark. */
+const REPEAT_CHARS = 120;
 
 export interface FullRecord extends Standing {
   /** The latest events that show it, oldest first. Not defused. */
   evidence: Event[];
   /** What it took the place of, newest first. */
   predecessors: Memory[];
+  /** Its earlier wordings, oldest first. */
+  revisions: Revision[];
   successor: Memory | null;
 }
 
@@ -34,6 +38,7 @@ export function recordsOf(db: Db, memories: Memory[], here?: Place): FullRecord[
       ...standing,
       evidence: evidenceOf(db, id).map(({ key, ...event }) => event),
       predecessors: predecessorsOf(db, id),
+      revisions: readHistory(db, id),
       successor: memoriesById(db, supersededBy ? [supersededBy] : [])[0] ?? null,
     };
   });
@@ -58,7 +63,7 @@ function squeeze(text: string, maxBytes: number): string {
 }
 
 /** Splits a budget evenly, and passes on what the small ones do not need. */
-function sharesOf(sizes: number[], budget: number): number[] {
+function splitBudget(sizes: number[], budget: number): number[] {
   let left = budget;
   const shares = [...sizes];
   for (const [rank, [index, size]] of [...sizes.entries()].sort((a, b) => a[1] - b[1]).entries()) {
@@ -71,7 +76,7 @@ function sharesOf(sizes: number[], budget: number): number[] {
 const linkTo = ({ id, time, title, text }: Memory): string =>
   `#${id} ${dayOf(time)} ${clip(quote(title || text), LINK_CHARS)}`;
 
-function statementOf({ memory, freshness, unmerged, predecessors, successor }: FullRecord): string {
+function renderStatement({ memory, freshness, unmerged, predecessors, revisions, successor }: FullRecord): string {
   const { id, kind, type, title, text, time, host, session, branch } = memory;
   const caveats = [...caveatsOf(memory, freshness, unmerged), ...(memory.pinned ? ["pinned"] : [])];
   const source = [
@@ -85,6 +90,7 @@ function statementOf({ memory, freshness, unmerged, predecessors, successor }: F
   const labelled = {
     From: [...source, `source ${memory.provenance}`].filter(Boolean).join(", "),
     Code: freshness === "current" && "unchanged since",
+    Reason: memory.reason,
     Files: memory.files.join(", "),
     Concepts: memory.concepts.join(", "),
   };
@@ -95,6 +101,7 @@ function statementOf({ memory, freshness, unmerged, predecessors, successor }: F
     successor && `  Superseded by: ${linkTo(successor)}`,
     ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${linkTo(old)}`),
     older > 0 && `  Supersedes: ${older} more`,
+    ...revisions.slice(-LINKS).map((old) => `  Until ${dayOf(old.time)}: ${clip(quote(old.title), LINK_CHARS)}`),
     text !== title && indent(text),
     ...memory.facts.map((fact) => `    - ${quote(fact)}`),
   ]
@@ -102,24 +109,35 @@ function statementOf({ memory, freshness, unmerged, predecessors, successor }: F
     .join("\n");
 }
 
-function eventText({ kind, time, call, text }: Event): string {
+/** Replaces each run of lines that were printed already with a mark, and adds the others to `printed`. */
+function withoutRepeats(text: string, printed: Set<string>): string {
+  const lines = text.split("\n");
+  const keys = lines.map((line) => line.replace(/^\+/, "").trim());
+  const marked = lines.map((line, at) => `${!keys[at] || printed.has(keys[at]) ? "\0" : ""}${line}\n`);
+  for (const key of keys) printed.add(key);
+  const mark = (run: string): string => (run.length > REPEAT_CHARS ? "[… as above …]\n" : run.replaceAll("\0", ""));
+  return marked.join("").replace(/(?:^\0.*\n)+/gm, mark);
+}
+
+function renderEvent({ kind, time, call, text }: Event, printed: Set<string>): string {
   const ending = call?.exitCode ? `exit ${call.exitCode}` : call?.failed && "failed";
   const about = [minuteOf(time), call?.tool ?? kind, call?.action !== "edit" && call?.files.join(" "), ending];
   const input = call?.action === "run" ? `$ ${call.input}` : call?.input;
-  const body = indent([input, text].filter(Boolean).join("\n"));
+  const body = indent(withoutRepeats([input, text].filter(Boolean).join("\n"), printed));
   return `\n  Evidence: ${quote(about.filter(Boolean).join(", "))}${body && `\n${body}`}`;
 }
 
 /** The statement comes first. The evidence shares what is left, and loses its middle events when that is too little. */
-function recordText(record: FullRecord, maxBytes: number): string {
-  const statement = squeeze(statementOf(record), maxBytes);
-  const events = record.evidence.map(eventText);
+function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>): string {
+  const statement = squeeze(renderStatement(record), maxBytes);
+  for (const line of statement.split("\n")) printed.add(line.trim().replace(/^\+/, "").trim());
+  const events = record.evidence.map((event) => renderEvent(event, printed));
   const omission = (count: number): string => `\n  [… ${plural(count, "event")} left out …]`;
   const room = maxBytes - byteLength(statement) - byteLength(omission(events.length));
   if (room < 0) return statement;
   const needed = (): number => events.reduce((sum, event) => sum + Math.min(byteLength(event), LEAST_EVENT_BYTES), 0);
   while (needed() > room) events.splice(events.length >> 1, 1);
-  const shares = sharesOf(events.map(byteLength), room);
+  const shares = splitBudget(events.map(byteLength), room);
   const kept = events.map((event, index) => squeeze(event, shares[index] ?? 0));
   const lost = record.evidence.length - events.length;
   return statement + kept.join("") + (lost > 0 ? omission(lost) : "");
@@ -134,16 +152,20 @@ export interface RecordLayout {
 
 /** The records in order, each with a fair share of the budget. */
 export function renderRecords(records: FullRecord[], { budgetBytes, more }: RecordLayout): string {
-  const whole = records.map((record) => recordText(record, Number.MAX_SAFE_INTEGER));
+  const printed = new Set<string>();
+  const whole = records.map((record) => renderRecord(record, Number.MAX_SAFE_INTEGER, printed));
   if (byteLength(whole.join("\n\n")) <= budgetBytes) return whole.join("\n\n");
   const ids = records.map(({ memory }) => memory.id);
   const room = budgetBytes - byteLength(more(ids));
   const sizes = whole.map((text) => byteLength(text) + 2);
   while (sizes.length > 1 && sizes.reduce((sum, size) => sum + Math.min(size, LEAST_RECORD_BYTES), 0) > room)
     sizes.pop();
-  const shares = sharesOf(sizes, room);
+  const shares = splitBudget(sizes, room);
+  printed.clear();
   const texts = records
     .slice(0, sizes.length)
-    .map((record, i) => (shares[i] === sizes[i] ? whole[i] : recordText(record, (shares[i] ?? 0) - 2)));
+    .map((record, i) =>
+      renderRecord(record, shares[i] === sizes[i] ? Number.MAX_SAFE_INTEGER : (shares[i] ?? 0) - 2, printed),
+    );
   return [...texts, more(ids.filter((_, i) => texts[i] !== whole[i]))].join("\n\n");
 }

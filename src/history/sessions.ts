@@ -7,6 +7,9 @@ import { MEMORY_KINDS } from "../core/memory.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { MINUTE_MS, minuteOf } from "../core/time.ts";
 import { resumeCommand } from "../hosts/resume.ts";
+import { readScene } from "../observe/builtin/scene.ts";
+import { doesWork, type Step } from "../observe/builtin/steps.ts";
+import { readRequest } from "../observe/builtin/summary.ts";
 import type { Query } from "../recall/search/search.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
@@ -44,14 +47,36 @@ export interface SessionInfo {
 
 export type TurnEvent = Event & { turnId: number };
 
-/** The last `limit` events of a session that meet an SQL condition on `e`, oldest first, without turns taken back. */
-export function readEvents(db: Db, sessionId: number, condition: string, limit = -1): TurnEvent[] {
-  const sql = `SELECT * FROM whole_events WHERE id IN (SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id
-    WHERE t.session_id = ? AND NOT t.rolled_back AND (${condition}) ORDER BY t.started_at DESC, e.time DESC, e.id DESC LIMIT ?)
-    ORDER BY time, id`;
-  const rows = db.query<EventRow & { turn_id: number }, number[]>(sql).all(sessionId, limit);
+/** The events whose ids an SQL query gives, oldest first. */
+export function selectEvents(db: Db, ids: string, ...params: (string | number)[]): TurnEvent[] {
+  const sql = `SELECT * FROM whole_events WHERE id IN (${ids}) ORDER BY time, id`;
+  const rows = db.query<EventRow & { turn_id: number }, typeof params>(sql).all(...params);
   return rows.map((row) => ({ ...toEvent(row), turnId: row.turn_id }));
 }
+
+const OF_SESSION =
+  "SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = ? AND NOT t.rolled_back";
+
+/** The last `limit` events of a session that meet an SQL condition on `e`, oldest first, without turns taken back. */
+export function readEvents(db: Db, sessionId: number, condition: string, limit = -1): TurnEvent[] {
+  return selectEvents(
+    db,
+    `${OF_SESSION} AND (${condition}) ORDER BY t.started_at DESC, e.time DESC LIMIT ?`,
+    sessionId,
+    limit,
+  );
+}
+
+/** The start of a prompt's typed words. A pasted plan or issue is named by its title. */
+const shorten = (prompt: Event, maxChars: number): string =>
+  clip(readRequest(readScene([prompt], null)) || oneLine(prompt.text), maxChars);
+
+/** A condition for `readEvents`. */
+export const isAction = (...actions: string[]): string => `e.call ->> 'action' IN ('${actions.join("', '")}')`;
+
+/** A step that moves a task on, as opposed to a look or a throwaway script. */
+export const isTaskStep = (step: Step): boolean =>
+  doesWork(step) ? step.kind !== "inline" : /^git (?:commit|push|merge|rebase)/.test(step.name);
 
 export const isRequest = ({ text }: Event): boolean => Buffer.byteLength(text) >= REQUEST_MIN_BYTES;
 
@@ -59,7 +84,7 @@ export const isRequest = ({ text }: Event): boolean => Buffer.byteLength(text) >
 export function findRequest(db: Db, sessionId: number, time: number, maxChars: number): string {
   const prompts = readEvents(db, sessionId, `e.kind = 'prompt' AND e.time <= ${time}`, 4);
   const asked = [...new Set([prompts.findLast(isRequest), prompts.at(-1)])];
-  return asked.flatMap((prompt) => (prompt ? clip(oneLine(prompt.text), maxChars) : [])).join(" Then: ");
+  return asked.flatMap((prompt) => (prompt ? shorten(prompt, maxChars) : [])).join(" Then: ");
 }
 
 /** Each column but the last few is a `SessionInfo`'s. */
@@ -70,33 +95,33 @@ const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS pro
   (SELECT count(DISTINCT ref) FROM turns WHERE session_id = s.id AND events > 0) AS turns,
   (SELECT title FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = s.id
     AND (observer != 'builtin' OR edited_at) ORDER BY time) AS title,
-  (SELECT e.kind FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = s.id AND e.agent IS NULL
-    AND e.kind NOT IN ('start', 'end', 'compact', 'notice') AND (e.kind != 'stop' OR e.text != '' OR e.pieces NOT NULL)
-    ORDER BY t.started_at DESC, e.time DESC, e.id DESC) AS lastKind,
-  (SELECT closed FROM turns WHERE session_id = s.id ORDER BY started_at DESC) AS closed,
+  (SELECT e.kind = 'reply' OR (e.kind = 'stop' AND e.text = '' AND e.pieces IS NULL) FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = s.id AND e.agent IS NULL
+    AND e.kind NOT IN ('start', 'end', 'compact', 'notice') ORDER BY t.started_at DESC, e.time DESC, e.id DESC) AS answered,
+  (SELECT NOT (closed OR imported) FROM turns WHERE session_id = s.id AND events > 0 ORDER BY started_at DESC) AS midTurn,
   s.id IN (SELECT session_id FROM memories WHERE project_id = s.project_id AND role = 'todo' AND status = 'current') AS hasTodos,
   EXISTS (SELECT 1 FROM sessions WHERE ref BETWEEN substr(s.ref, 1, 8) AND substr(s.ref, 1, 8) || '~' AND id != s.id) AS clashes
   FROM json_each(?) listed CROSS JOIN sessions s ON s.id = listed.value JOIN projects p ON p.id = s.project_id`;
 
-const FIRST_PROMPTS = `SELECT e.* FROM turns t CROSS JOIN whole_events e ON e.turn_id = t.id
-  WHERE t.session_id = ? AND NOT t.rolled_back AND e.kind = 'prompt' ORDER BY t.started_at LIMIT 4`;
+const FIRST_PROMPTS = `${OF_SESSION} AND e.kind = 'prompt' ORDER BY t.started_at LIMIT 4`;
 
-type Row = SessionInfo &
-  Record<"title" | "lastKind", string | null> &
-  Record<"hookedAt" | "closed" | "hasTodos" | "clashes", number>;
+type Row = SessionInfo & { title: string | null } & Record<
+    "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes",
+    number
+  >;
 
 export function describeSessions(db: Db, rowIds: number[]): SessionInfo[] {
   const rows = db.query<Row, [string]>(DESCRIBE).all(JSON.stringify(rowIds));
-  return rows.map(({ title, lastKind, hookedAt, closed, hasTodos, clashes, ...session }) => {
-    const prompts = title ? [] : db.query<EventRow, [number]>(FIRST_PROMPTS).all(session.rowId).map(toEvent);
-    const isCut = lastKind !== null && lastKind !== "reply";
-    const isLive = !closed && Date.now() - hookedAt < RUNNING_MS;
+  return rows.map(({ title, answered, hookedAt, midTurn, hasTodos, clashes, ...session }) => {
+    const prompts = title ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
+    const first = prompts.find(isRequest) ?? prompts[0];
+    const isCut = midTurn || answered === 0;
+    const isLive = midTurn && Date.now() - hookedAt < RUNNING_MS;
     return {
       ...session,
       shortId: clashes ? session.id : session.id.slice(0, 8),
       attended: Boolean(session.attended),
       state: isCut ? (isLive ? "running" : "unfinished") : hasTodos ? "open work" : "finished",
-      request: clip(oneLine(title || (prompts.find(isRequest) ?? prompts[0])?.text || ""), REQUEST_CHARS),
+      request: first ? shorten(first, REQUEST_CHARS) : clip(title ?? "", REQUEST_CHARS),
       resume: resumeCommand(session.host, session.id)?.join(" ") ?? "",
     };
   });

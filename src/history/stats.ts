@@ -1,7 +1,7 @@
 /** The counts behind `mem stats` and the viewer's charts: what memory costs, and what came of it. */
 import { errorLines } from "../observe/builtin/failure.ts";
 import type { Db } from "../store/database.ts";
-import { WAS_OPENED, WAS_USED } from "./log.ts";
+import { FATES } from "./log.ts";
 
 const RECURRING_ERRORS = 5;
 
@@ -58,7 +58,7 @@ export interface Benefit {
   injections: number;
   sessions: number;
   told: number;
-  /** Of those told, as `LogEntry` defines them. */
+  /** Of those told, as `FATES` defines them. */
   opened: number;
   used: number;
   /** Known errors that came back and had their fix recalled, and how often the agent then applied it. */
@@ -71,8 +71,8 @@ export interface Benefit {
 /** For one project or all, from a time on. */
 export function countBenefit(db: Db, projectId?: number, since = 0): Benefit {
   const counts = `SELECT count(DISTINCT i.id) AS injections, count(DISTINCT session_id) AS sessions, count(*) AS told,
-    total(${WAS_OPENED}) AS opened, total(${WAS_USED}) AS used, total(occasion = 'failure') AS fixesRecalled,
-    total(occasion = 'failure' AND ${WAS_USED}) AS fixesApplied FROM injections i, json_each(i.ids) told
+    total(${FATES.opened}) AS opened, total(${FATES.used}) AS used, total(${FATES.recurred}) AS fixesRecalled,
+    total(${FATES.recurred} AND ${FATES.used}) AS fixesApplied FROM injections i, json_each(i.ids) told
     WHERE occasion != 'open' AND (?1 IS NULL OR project_id = ?1) AND time >= ?2`;
   const recurring = `SELECT (SELECT text FROM whole_events WHERE id = event) AS error, project, sessions, times, last FROM (
     SELECT e.id AS event, p.name AS project, count(DISTINCT t.session_id) AS sessions, count(*) AS times, max(e.time) AS last

@@ -8,7 +8,6 @@ import { type Standing, standingsOf } from "../freshness/standing.ts";
 import { caveatsOf, readTokens } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
-import { idsBeside } from "./neighbours.ts";
 
 export const DEFAULT_DEPTH = 3;
 export const MAX_DEPTH = 100;
@@ -28,6 +27,24 @@ export interface Depth {
   after?: number;
 }
 
+/** Observations, summaries, and the first passage of each prompt. */
+const MILESTONES = `m.project_id = ?1 AND (m.kind != 'passage' OR m.type = 'prompt' AND NOT EXISTS (
+  SELECT 1 FROM memories o WHERE o.session_id = m.session_id AND o.time = m.time AND o.type = 'prompt' AND o.id < m.id))`;
+const CONVERSATION = "m.session_id = ?5 AND +m.project_id = ?1 AND m.kind = 'passage'";
+
+/** The neighbours on one side, nearest first: of a passage in its conversation, of any other memory in its project. */
+function listNeighbours(db: Db, anchor: Memory, side: "before" | "after", count: number): number[] {
+  const [compare, order] = side === "before" ? ["<", "DESC"] : [">", "ASC"];
+  const session = anchor.kind === "passage" && anchor.sessionId !== null ? [anchor.sessionId] : [];
+  return db
+    .query<{ id: number }, number[]>(
+      `SELECT id FROM memories m WHERE ${session.length > 0 ? CONVERSATION : MILESTONES}
+       AND time ${compare}= ?2 AND (time, id) ${compare} (?2, ?3) ORDER BY time ${order}, id ${order} LIMIT ?4`,
+    )
+    .all(anchor.projectId, anchor.time, anchor.id, count, ...session)
+    .map(({ id }) => id);
+}
+
 /**
  * Around a passage, the passages of its conversation. Around anything else, the project's prompts, observations and
  * summaries. `timelineOf(db, requireMemory(db, 12), { before: 5 }, place)`
@@ -35,7 +52,7 @@ export interface Depth {
 export function timelineOf(db: Db, anchor: Memory, depth: Depth = {}, here?: Place): Timeline {
   const beside = (side: keyof Depth): { memories: Memory[]; more: boolean } => {
     const count = Math.min(depth[side] ?? DEFAULT_DEPTH, MAX_DEPTH);
-    const ids = idsBeside(db, anchor, side, count + 1);
+    const ids = listNeighbours(db, anchor, side, count + 1);
     return { memories: memoriesById(db, ids.slice(0, count)), more: ids.length > count };
   };
   const [before, after] = [beside("before"), beside("after")];
@@ -52,7 +69,7 @@ export interface TimelineLayout {
   around(id: number): string;
 }
 
-function rowOf({ memory, freshness, unmerged }: Standing, tokens?: boolean): string {
+function renderRow({ memory, freshness, unmerged }: Standing, tokens?: boolean): string {
   const notes = [...caveatsOf(memory, freshness, unmerged), ...(tokens ? [`~${readTokens(memory)} tokens`] : [])];
   const stated = memory.kind === "observation" && memory.role !== "note";
   const fact = stated ? memory.title : memory.text || memory.title;
@@ -63,7 +80,7 @@ function rowOf({ memory, freshness, unmerged }: Standing, tokens?: boolean): str
 /** One line each, with an arrow at the anchor. What does not fit is taken from the longer end. */
 export function renderTimeline({ anchorId, entries, earlier, later }: Timeline, layout: TimelineLayout): string {
   const ids = entries.map(({ memory }) => memory.id);
-  const rows = entries.map((entry, i) => `${ids[i] === anchorId ? "→" : " "} ${rowOf(entry, layout.tokens)}`);
+  const rows = entries.map((entry, i) => `${ids[i] === anchorId ? "→" : " "} ${renderRow(entry, layout.tokens)}`);
   const anchor = ids.indexOf(anchorId);
   for (let [first, last] = [0, rows.length - 1]; ; anchor - first > last - anchor ? first++ : last--) {
     const text = [

@@ -17,10 +17,35 @@ test("tells the latest work of every project, and asks no model", async () => {
   await work(session(box), "a discount field", "4be91c2");
   await work(session(box, { cwd: box.repo("blog") }), "an Atom feed", "77c0de1");
   expect(await box.ok(["recap"])).toMatch(
-    /## blog: 1 session in claude-code\s+Done:\n- .*Atom feed[\s\S]*77c0de1[\s\S]*## shop[\s\S]*discount field/,
+    /## blog: 1 session in claude-code\s+Done:\n- .*Atom feed[\s\S]*## shop[\s\S]*discount field/,
   );
   expect((await box.json(["recap", "--project", "shop"])).projects).toMatchObject([{ project: "shop", sessions: 1 }]);
   expect(mock.requests).toEqual([]);
+});
+
+test("says done, next and blocked in under 150 words a day, and leaves out reverted work", async () => {
+  const box = sandbox();
+  const agent = session(box);
+  for (let part = 0; part < 25; part++)
+    await agent.run(
+      "git commit -a",
+      `[main ${1000000 + part}] Move part ${part} of the cart into its own small module`,
+    );
+  await agent.prompt("Cache the price lookups");
+  await agent.edit("app.py", "def price(item):", "@lru_cache\ndef price(item):");
+  await agent.stop("Cached the price lookups with lru_cache.");
+  await agent.prompt("Scrap it, that leaks");
+  await agent.run("git checkout -- app.py");
+  await agent.stop("Reverted.");
+  await agent.prompt("Add the coupon codes");
+  await agent.tool("TodoWrite", { todos: [{ content: "Validate coupon expiry dates", status: "pending" }] }, {});
+  await agent.edit("coupons.py", "pass", "return lookup(code)");
+  await agent.fail("pytest", "E   KeyError: 'SPRING' is not a known coupon\n1 failed");
+  await agent.stop("The coupon test still fails.");
+  const text = await box.ok(["recap"]);
+  expect(text).toMatch(/Done \(\d+ of \d+\):.*Next:\n- Validate coupon expiry.*Blocked:\n- `pytest` failed/s);
+  expect(text).not.toContain("lru_cache");
+  expect(text.split(/\s+/).length).toBeLessThan(150);
 });
 
 test("--since bounds it, and a bad date is wrong usage", async () => {

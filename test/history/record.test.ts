@@ -102,6 +102,7 @@ const listed = (made) =>
     },
     evidence,
     predecessors: [],
+    revisions: [],
   }));
 
 test("whatever was stored, the text fits its budget, accounts for every record and holds no control codes", () => {

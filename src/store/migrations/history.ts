@@ -1,7 +1,8 @@
 /**
  * - `renames`: where a file, or one symbol of it (by its hash), went. A chain of renames has a row for each pair.
  * - `injections`: what each hook told a model, and what agents opened by id. Its first rows are the old daily totals.
- * - `uses`: which of the told memories a later call used. `failures`: failed commands, by a hash of their error.
+ * - `uses`: the told memories that a later call `used`, or whose error `recurred`.
+ * - `failures`: failed commands, by a hash of their error.
  * - `topics`: saved search options.
  */
 export const history = `
@@ -23,8 +24,8 @@ CREATE INDEX injections_opened ON injections (time) WHERE occasion = 'open';
 INSERT INTO injections SELECT NULL, unixepoch(day || ' 12:00', 'utc') * 1000, project_id, NULL, 'total', '[]', tokens
   FROM injected ORDER BY day;
 CREATE TABLE uses (
-  injection_id INTEGER NOT NULL REFERENCES injections ON DELETE CASCADE, memory_id INTEGER NOT NULL,
-  PRIMARY KEY (injection_id, memory_id)
+  injection_id INTEGER NOT NULL REFERENCES injections ON DELETE CASCADE, memory_id INTEGER NOT NULL, what TEXT NOT NULL,
+  PRIMARY KEY (injection_id, memory_id, what)
 ) WITHOUT ROWID;
 CREATE TABLE failures (event_id INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE, error TEXT NOT NULL);
 
