@@ -3,7 +3,8 @@ import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
 import { wakeDrain } from "../../capture/wake.ts";
 import { examine } from "../../doctor/doctor.ts";
-import { chargedToday, statsOf } from "../../observe/model/usage.ts";
+import { countStats } from "../../history/stats.ts";
+import { chargedToday } from "../../observe/model/usage.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { activityOf } from "../queries.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
@@ -16,7 +17,7 @@ export const stats = call(v.object(IN_PROJECT), (input, context) => {
   const { projectId } = scopeIn(context, input).filter;
   const { provider, dailyTokenBudget } = loadConfig().settings;
   return {
-    ...statsOf(db, projectId),
+    ...countStats(db, projectId),
     spooled: spooledFiles().length,
     activity: activityOf(db, projectId),
     observer: { provider, budget: dailyTokenBudget, usedToday: chargedToday(db) },

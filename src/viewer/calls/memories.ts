@@ -12,7 +12,6 @@ import type { Db } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { eventsOf } from "../../store/turns.ts";
 import { type Cards, cardOf, withCursors } from "../card.ts";
-import { completed } from "../completion.ts";
 import { recentFacets, recentSessions, standingIds } from "../queries.ts";
 import { COUNT, call, IN_PROJECT, scopeIn } from "./call.ts";
 
@@ -36,9 +35,8 @@ export const feed = call(
   async ({ q, order, from, limit, ...filters }, context): Promise<Cards> => {
     const { db, here } = context;
     const { filter, place } = scopeIn(context, filters);
-    const completion = completed(db, q, filter.projectId);
-    const query = { ...filter, ...from, text: completion ?? q, order, limit, place };
-    const { hits, more, warning } = await search(db, loadConfig().settings, query);
+    const query = { ...filter, ...from, text: q, order, limit, place };
+    const { hits, more, warning, corrected: completion } = await search(db, loadConfig().settings, query);
     const memories = hits.map(({ memory }) => memory);
     // Search judges only the memories of the place's own project.
     const judged = filter.projectId === undefined ? standingsOf(db, memories, here) : hits;

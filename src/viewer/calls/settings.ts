@@ -3,13 +3,13 @@
 import * as v from "valibot";
 import { nextBriefing } from "../../capture/brief.ts";
 import { byteLength } from "../../core/text.ts";
-import { exclusionOf } from "../../privacy/exclusion.ts";
-import { saveTyped } from "../../projects/lists.ts";
+import { changeSetting } from "../../curate/setting.ts";
+import { whyExcluded } from "../../privacy/exclusion.ts";
 import { SETTING_GROUPS, type SettingKey } from "../../settings/all.ts";
 import { CONTEXT_CEILING_BYTES } from "../../settings/briefing.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
 import { variableOf } from "../../settings/names.ts";
-import { displayValue, requireKey } from "../../settings/save.ts";
+import { displayValue } from "../../settings/save.ts";
 import { call, IN_PROJECT, NOTHING, scopeIn } from "./call.ts";
 
 export const settings = call(NOTHING, () => {
@@ -29,13 +29,13 @@ export const settings = call(NOTHING, () => {
 /** Without a value, the setting returns to its default. */
 export const saveSetting = call(
   v.object({ key: v.string(), value: v.optional(v.union([v.string(), v.array(v.string())])) }),
-  ({ key, value }) => saveTyped(requireKey(key), value),
+  ({ key, value }) => changeSetting(key, value),
 );
 
 export const briefing = call(v.object(IN_PROJECT), async (input, context) => {
   const { settings: values } = loadConfig();
   const { project, place } = scopeIn(context, input);
-  const exclusion = exclusionOf(place, values);
+  const exclusion = whyExcluded(place, values);
   const next = project && !exclusion ? await nextBriefing(context.db, values, project, place) : undefined;
   return {
     project: project?.name ?? place.name,
