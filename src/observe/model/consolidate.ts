@@ -4,16 +4,15 @@ import type { Memory } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayRevise, reviseMemory, withdrawMemory } from "../../store/revise.ts";
-import { type NewMemory, saveMemory } from "../../store/save.ts";
+import { saveMemory } from "../../store/save.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { summaryOf } from "../../store/summaries.ts";
 import { turnById, turnSummaries } from "../../store/turns.ts";
 import { observationMemories, summaryMemory } from "../memories.ts";
 import { reportLifting, reportRepeat, reportRule } from "../rules/quoted.ts";
-import { type Grounded, groundClaim, groundSummary, isCredible, isQuoted, pick, type Source } from "./ground.ts";
+import { type Grounded, groundClaim, groundSummary, isQuoted, pick, type Source } from "./ground.ts";
 import type { Mode } from "./modes.ts";
 import { RANKED_WEIGHT } from "./notes.ts";
-import { markRefined } from "./refinements.ts";
 import type { Batch, Part } from "./refining/batch.ts";
 import type { Reply, Update } from "./reply.ts";
 import { type Note, RANKED_NOTES } from "./request.ts";
@@ -24,80 +23,61 @@ const UNRANKED_RULE_WEIGHT = 0.65;
 /** One session does not undo most of what is known. Below this many notes, it may. */
 const FEW_NOTES = 6;
 
-type Author = Pick<NewMemory, "observer" | "spentTokens">;
-
-interface Review {
-  db: Db;
-  batch: Batch;
-  source: Source;
-  author: Author;
-}
+type Review = Batch & Source & { db: Db; observer: string; spentTokens: number };
 
 const isRule = ({ role, status }: Memory): boolean => role === "rule" && status === "current";
 
-function replaceNotes({ db, batch }: Review, notes: Note[], by: number): void {
-  for (const { id } of notes) {
-    if (!withdrawMemory(db, id, "replaced", batch.until, by)) continue;
-    db.query("INSERT OR IGNORE INTO evidence SELECT ?, event_id FROM evidence WHERE memory_id = ?").run(by, id);
+function replaceNotes({ db, until }: Review, notes: Note[], by: Memory): void {
+  for (const { id } of by.status === "current" ? notes : []) {
+    if (!withdrawMemory(db, id, "replaced", until, by.id)) continue;
+    db.query("INSERT OR IGNORE INTO evidence SELECT ?, event_id FROM evidence WHERE memory_id = ?").run(by.id, id);
   }
 }
 
 /** A rule whose quotation the journal does not confirm is only a proposal, and replaces nothing. */
-function saveRule(review: Review, { title: text, claim: { quote, keywords }, replaces }: Grounded): number | undefined {
-  const { db, batch, source, author } = review;
-  const { projectId, until } = batch;
-  const id = reportRule(db, {
-    projectId,
-    text,
-    quote,
-    until,
-    observer: author.observer,
-    weight: RANKED_WEIGHT,
-    searchWords: keywords,
-  });
+function saveRule(review: Review, { title: text, claim, replaces }: Grounded): Memory | undefined {
+  const [{ db, projectId, until, observer }, { quote, keywords: searchWords }] = [review, claim];
+  const id = reportRule(db, { projectId, text, quote, until, observer, searchWords, weight: RANKED_WEIGHT });
   const [rule] = memoriesById(db, [id ?? 0]);
-  if (!rule || !isRule(rule) || !isQuoted(quote, source)) return id;
+  if (!rule || !isRule(rule) || !isQuoted(quote, review)) return rule;
   for (const old of replaces) if (isRule(old)) reportRepeat(db, rule, fieldsOf(old, "rule").quote ?? "", until);
-  replaceNotes(review, replaces, rule.id);
-  return id;
+  replaceNotes(review, replaces, rule);
+  return rule;
 }
 
-function saveObservation(review: Review, observation: Grounded, index: number): number | undefined {
-  const { db, batch, author } = review;
-  const { claim, replaces, doubted, ...content } = observation;
-  const part = batch.parts.find(({ events }) => events.some(({ id }) => id === content.evidence[0])) ?? batch.last;
+function saveObservation(review: Review, observation: Grounded, index: number): Memory | undefined {
+  const [{ db, parts, observer, spentTokens }, { claim, replaces, doubted, ...content }] = [review, observation];
+  const part = parts.find(({ events }) => events.some(({ id }) => id === content.evidence[0])) ?? review.last;
   // Read again, since the turn may have moved to another project during the call.
   const turn = turnById(db, part.turn.id);
-  if (!turn) return undefined;
-  const [memory] = observationMemories(turn, part.events, [content], `model ${part.events[0]?.key} ${index}`);
+  const [made] = turn ? observationMemories(turn, part.events, [content], `model ${part.events[0]?.key} ${index}`) : [];
+  if (!made) return undefined;
   // It takes over the subject of a value that it retells, so that the next value still supersedes it.
   const subject = replaces.find(({ role }) => role === "value")?.subject;
-  const time = Math.max(memory?.time ?? 0, ...replaces.map((note) => note.time));
-  const id = saveMemory(db, { ...(memory as NewMemory), ...author, time, subject });
+  const time = Math.max(made.time, ...replaces.map((note) => note.time));
+  const [saved] = memoriesById(db, [saveMemory(db, { ...made, observer, spentTokens, time, subject }) ?? 0]);
   const others = replaces.filter((note) => !isRule(note));
-  if (id !== undefined) replaceNotes(review, others, id);
-  return id;
+  if (saved) replaceNotes(review, others, saved);
+  return doubted ? undefined : saved;
 }
 
 /** A rule changes only on the user's words in this log, and any other note only on a line of it. */
-function applyUpdate({ db, batch, source }: Review, note: Note, { status, reason, quote, evidence }: Update): void {
-  const { projectId, until } = batch;
-  if (status === "repeated") {
-    if (note.role === "rule" && isQuoted(quote, source)) reportRepeat(db, note, quote, until);
-  } else if (status !== "done" && status !== "retired") return;
-  else if (isRule(note)) {
-    if (isQuoted(quote, source)) reportLifting(db, note, quote, { projectId, until });
-  } else if (pick(source.entries, evidence).length > 0) {
-    const finished = status === "done" && note.role === "todo";
-    withdrawMemory(db, note.id, finished ? DONE : reason || "outdated", until);
+function applyUpdate(review: Review, { id, status, reason, quote, evidence }: Update): void {
+  const { db, projectId, until, notes, entries } = review;
+  const note = notes[id - 1];
+  if (note?.role === "rule" && isQuoted(quote, review)) {
+    if (status === "repeated") reportRepeat(db, note, quote, until);
+    if (status === "retired" && isRule(note)) reportLifting(db, note, quote, { projectId, until });
   }
+  const ends = (status === "done" || status === "retired") && pick(entries, evidence).length > 0;
+  if (!note || isRule(note) || !ends) return;
+  withdrawMemory(db, note.id, status === "done" && note.role === "todo" ? DONE : reason || "outdated", until);
 }
 
 /** `ranked` are memory ids. A ranking that drops most of the last one is taken for a slip. */
-function applyRanking({ db, batch, author }: Review, ranked: number[], added: number[]): void {
-  const considered = new Set([...added, ...batch.notes.map(({ id }) => id), ...batch.own]);
-  const notes = memoriesById(db, [...considered]).filter(
-    ({ id, status, projectId }) => status === "current" && projectId === batch.projectId && mayRevise(db, id),
+function applyRanking({ db, projectId, until, observer, own }: Review, ranked: number[], named: number[]): void {
+  const notes = memoriesById(db, [...new Set([...named, ...own])]).filter(
+    (note) => note.status === "current" && note.projectId === projectId && mayRevise(db, note.id),
   );
   const order = [...new Set(ranked)].filter((id) => notes.some((note) => note.id === id)).slice(0, RANKED_NOTES);
   const before = notes.filter(({ weight }) => weight >= RANKED_WEIGHT).length;
@@ -106,56 +86,52 @@ function applyRanking({ db, batch, author }: Review, ranked: number[], added: nu
     const place = order.indexOf(note.id);
     const unranked = Math.min(note.weight, isRule(note) ? UNRANKED_RULE_WEIGHT : UNRANKED_WEIGHT);
     const weight = place < 0 ? unranked : RANKED_WEIGHT + (RANKED_NOTES - place) / 100;
-    if (weight !== note.weight) reviseMemory(db, note.id, { weight, time: batch.until, observer: author.observer });
+    if (weight !== note.weight) reviseMemory(db, note.id, { weight, time: until, observer });
   }
 }
 
 /** Only a summary that reaches the end of the session may stand for it. */
-function saveSummary({ db, batch: { sessionId, last }, source, author }: Review, { summary }: Reply): void {
+function saveSummary(review: Review, { summary }: Reply): void {
+  const { db, sessionId, last, observer, spentTokens } = review;
   const [session, turn] = [sessionById(db, sessionId), turnById(db, last.turn.id)];
   if (!summary || !session || !turn || last.to < turn.distilledTo) return;
   const stored = summaryOf(db, sessionId, turn.projectId);
   if (stored && stored.time > turn.lastAt) return;
   const first = turnById(db, turnSummaries(db, sessionId, turn.projectId)[0]?.id ?? turn.id) ?? turn;
-  const memory = summaryMemory(session, first.gid, turn, groundSummary(summary, source), author.observer);
-  saveMemory(db, { ...memory, ...author, gid: stored?.gid ?? memory.gid });
+  const memory = summaryMemory(session, first.gid, turn, groundSummary(summary, review), observer);
+  saveMemory(db, { ...memory, spentTokens, gid: stored?.gid ?? memory.gid });
 }
 
-function applyReply(review: Review, reply: Reply, observations: Grounded[]): void {
-  const { notes } = review.batch;
-  const updates = reply.updates.flatMap((update) => pick(notes, [update.id]).map((note) => ({ note, update })));
-  const lost = observations.reduce((sum, { replaces }) => sum + Math.max(0, replaces.length - 1), 0);
-  const retired = lost + updates.filter(({ update }) => update.status === "retired").length;
-  const credible = isCredible(observations) && (retired < FEW_NOTES || retired <= notes.length / 2);
+/** Not when most of its observations are made up, or when it would undo most of the notes. One slip says too little. */
+function isCredible({ notes }: Review, { updates }: Reply, observations: Grounded[]): boolean {
+  const doubted = observations.filter((each) => each.doubted).length;
+  const merged = observations.flatMap(({ replaces }) => replaces.slice(1)).length;
+  const undone = merged + updates.filter(({ status }) => status === "retired").length;
+  return (doubted < 2 || doubted <= observations.length / 2) && (undone < FEW_NOTES || undone <= notes.length / 2);
+}
+
+/** Returns the parts of the batch that the reply answered for. */
+export function consolidate(db: Db, batch: Batch, mode: Mode, reply: Reply, observer: string, tokens: number): Part[] {
+  const { parts, notes, question } = batch;
+  const whole = parts.flatMap(({ events }) => events.flatMap(({ text, call }) => [text, call?.input, call?.files]));
+  const text = [question?.user, ...whole].join("\n").toLowerCase();
+  const review = { ...batch, db, mode, text, observer, spentTokens: Math.round(tokens / (reply.claims.length || 1)) };
+  const observations = reply.claims.map((claim) => groundClaim(claim, review));
+  const credible = isCredible(review, reply, observations);
   const ids = new Map(notes.map(({ id }, index) => [String(index + 1), id]));
-  const added: number[] = [];
   for (const [index, given] of observations.entries()) {
     const observation = credible ? given : { ...given, replaces: [] };
-    const id = given.role === "rule" ? saveRule(review, observation) : saveObservation(review, observation, index);
-    if (id === undefined || (given.doubted && given.role !== "rule")) continue;
-    ids.set(given.claim.id.startsWith("n") ? given.claim.id : `n${index + 1}`, id);
-    added.push(id);
+    const saved = given.role === "rule" ? saveRule(review, observation) : saveObservation(review, observation, index);
+    if (saved) ids.set(given.claim.id.startsWith("n") ? given.claim.id : `n${index + 1}`, saved.id);
   }
-  if (!credible) return;
-  for (const { note, update } of updates) applyUpdate(review, note, update);
-  const ranked = reply.ranking.flatMap((name) => ids.get(name) ?? []);
-  applyRanking(review, ranked, added);
-  saveSummary(review, reply);
-}
-
-/** Stores a reply together with the mark that its turns are refined. Returns the parts that it answered for. */
-export function consolidate(db: Db, batch: Batch, mode: Mode, reply: Reply, model: string, tokens: number): Part[] {
-  const { parts, notes, entries, question, pictured } = batch;
-  const events = parts.flatMap((part) => part.events);
-  const whole = events.flatMap(({ text, call }) => [text, call?.input, ...(call?.files ?? [])]);
-  const source = { mode, notes, entries, pictured, text: [question?.user, ...whole].join("\n").toLowerCase() };
-  const observations = reply.claims.map((claim) => groundClaim(claim, source));
-  const author = { observer: model, spentTokens: Math.round(tokens / Math.max(1, observations.length)) };
-  applyReply({ db, batch, source, author }, reply, observations);
+  if (credible) {
+    for (const update of reply.updates) applyUpdate(review, update);
+    const ranked = reply.ranking.flatMap((name) => ids.get(name) ?? []);
+    applyRanking(review, ranked, [...ids.values()]);
+    saveSummary(review, reply);
+  }
   // A reply that broke off answers only for the turns that it got to.
   const cited = new Set(observations.flatMap(({ evidence }) => evidence));
-  const reached = parts.findLastIndex((part) => part.events.some(({ id }) => cited.has(id)));
-  const answered = reply.cut && reached >= 0 ? parts.slice(0, reached + 1) : parts;
-  for (const { turn, to } of answered) markRefined(db, turn.id, to);
-  return answered;
+  const reached = parts.findLastIndex(({ events }) => events.some(({ id }) => cited.has(id)));
+  return reply.cut && reached >= 0 ? parts.slice(0, reached + 1) : parts;
 }

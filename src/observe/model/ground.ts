@@ -124,12 +124,6 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
   };
 }
 
-/** A reply that made up most of its observations has made up the rest too. One slip says too little. */
-export function isCredible(observations: Grounded[]): boolean {
-  const doubted = observations.filter((each) => each.doubted).length;
-  return doubted < 2 || doubted * 2 <= observations.length;
-}
-
 export function groundSummary(summary: Summary, source: Source): Summary {
   return Object.fromEntries(SUMMARY_FIELDS.map((field) => [field, markUnverified(summary[field], source)])) as Summary;
 }

@@ -35,17 +35,17 @@ function* readRows(path: string | null): ReturnType<typeof readJsonRows> {
   }
 }
 
-/** The last image of each of the last events that have one, by event id. A call that was not admitted has no event. */
-export function readImages({ transcript, host, ref }: Session, events: StoredEvent[]): Map<number, Image> {
-  const images = new Map<number, Image>();
+/** The last image of each of the last events that have one. A call that was not admitted has no event. */
+export function readImages({ transcript, host, ref }: Session, events: StoredEvent[]): Map<StoredEvent, Image> {
+  const images = new Map<StoredEvent, Image>();
   for (const { row } of readRows(transcript)) {
     const time = Date.parse(String(row?.timestamp));
     for (const { call, ...image } of findImages(row?.message ?? row?.payload, 0)) {
       const event = call
         ? events.find(({ key }) => key === digestOf(host, ref, "call", String(call)))
         : events.find((each) => each.kind === "prompt" && Math.abs(each.time - time) <= SAME_PROMPT_MS);
-      if (event) images.set(event.id, image);
-      if (images.size > MAX_IMAGES) images.delete(images.keys().next().value as number);
+      if (event) images.set(event, image);
+      if (images.size > MAX_IMAGES) images.delete(images.keys().next().value as StoredEvent);
     }
   }
   return images;

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { MemError, messageOf } from "../../core/errors.ts";
 import { listDir, readText } from "../../core/files.ts";
-import type { CODE_CONCEPTS, CODE_TYPES } from "../../core/memory.ts";
+import { CODE_CONCEPTS, type CODE_TYPES } from "../../core/memory.ts";
 import { dataPath } from "../../core/paths.ts";
 
 /** Names, each with what it means. The meaning may be empty. */
@@ -26,15 +26,7 @@ const CODE: Mode = {
     decision: "a choice and its reason",
     change: "anything else",
   } satisfies Record<(typeof CODE_TYPES)[number], string>,
-  concepts: {
-    "how-it-works": "",
-    "why-it-exists": "",
-    "what-changed": "",
-    "problem-solution": "",
-    gotcha: "",
-    pattern: "",
-    "trade-off": "",
-  } satisfies Record<(typeof CODE_CONCEPTS)[number], string>,
+  concepts: Object.fromEntries(CODE_CONCEPTS.map((name) => [name, ""])),
 };
 
 const SHIPPED: Record<string, Mode> = {
@@ -60,16 +52,11 @@ const SHIPPED: Record<string, Mode> = {
 };
 
 const Name = v.pipe(v.string(), v.trim(), v.toLowerCase(), v.nonEmpty());
-const Term = v.union([
-  v.pipe(
-    Name,
-    v.transform((id) => ({ id, description: "" })),
-  ),
-  v.object({ id: Name, description: v.optional(v.string(), "") }),
-]);
+const Term = v.union([Name, v.object({ id: Name, description: v.optional(v.string(), "") })]);
 const Terms = v.pipe(
   v.array(Term),
-  v.transform((terms): Vocabulary => Object.fromEntries(terms.map(({ id, description }) => [id, description]))),
+  v.mapItems((term) => (typeof term === "string" ? [term, ""] : [term.id, term.description])),
+  v.transform((terms): Vocabulary => Object.fromEntries(terms)),
 );
 
 /** The longer names are claude-mem's, so that its mode files work as they are. */

@@ -41,15 +41,14 @@ export function askFor(db: Db, turns: TurnRow[]): void {
   db.query(sql).run(Date.now(), JSON.stringify(turns.map(({ id }) => id)));
 }
 
-export function markRefined(db: Db, turnId: number, refinedTo: number): void {
-  db.query("UPDATE refinements SET refined_to = ?, failures = 0, error = NULL WHERE turn_id = ?").run(
-    refinedTo,
-    turnId,
-  );
+export function markRefined(db: Db, turnId: number, to: number): void {
+  db.query("UPDATE refinements SET refined_to = ?, failures = 0, error = NULL WHERE turn_id = ?").run(to, turnId);
 }
 
-export function markFailed(db: Db, turnId: number, error: string): void {
-  db.query("UPDATE refinements SET failures = failures + 1, error = ? WHERE turn_id = ?").run(error, turnId);
+/** Returns how often it has failed now. */
+export function markFailed(db: Db, turnId: number, error: string): number {
+  const sql = "UPDATE refinements SET failures = failures + 1, error = ? WHERE turn_id = ? RETURNING failures";
+  return db.query<{ failures: number }, [string, number]>(sql).get(error, turnId)?.failures ?? MAX_FAILURES;
 }
 
 export function retryFailed(db: Db): void {

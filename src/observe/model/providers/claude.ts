@@ -4,14 +4,7 @@ import { findRows, runClient, Tokens } from "./client.ts";
 import { classify } from "./failure.ts";
 import type { Ask, Quota } from "./provider.ts";
 
-const ISOLATED = [
-  "--safe-mode",
-  "--tools",
-  "",
-  "--strict-mcp-config",
-  "--disable-slash-commands",
-  "--no-session-persistence",
-];
+const ISOLATED = ["--safe-mode", "--tools=", "--strict-mcp-config", "--disable-slash-commands"];
 
 const Result = v.object({
   type: v.literal("result"),
@@ -21,15 +14,7 @@ const Result = v.object({
   api_error: v.nullish(v.string(), ""),
   result: v.optional(v.string(), ""),
   structured_output: v.optional(v.unknown()),
-  usage: v.optional(
-    v.object({
-      input_tokens: Tokens,
-      cache_creation_input_tokens: Tokens,
-      cache_read_input_tokens: Tokens,
-      output_tokens: Tokens,
-    }),
-    {} as never,
-  ),
+  usage: v.optional(v.record(v.string(), Tokens), {}),
 });
 
 const Window = v.object({ utilization: v.optional(v.number(), 0), resetsAt: v.optional(v.number(), 0) });
@@ -58,9 +43,9 @@ export const askClaude: Ask = async (endpoint, { system, user, schema, images = 
     source: { type: "base64", media_type: mediaType, data: base64 },
   }));
   const message = { role: "user", content: [...pictures, { type: "text", text: user }] };
-  const { rows, failure } = await runClient(endpoint, {
+  const [rows, failure] = await runClient(endpoint, {
     args: [
-      ...["-p", "--model", endpoint.model, "--effort", "low", ...ISOLATED],
+      ...["-p", "--model", endpoint.model, "--effort", "low", ...ISOLATED, "--no-session-persistence"],
       ...["--system-prompt", system, ...(schema ? ["--json-schema", JSON.stringify(schema)] : [])],
       ...["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
     ],
@@ -84,11 +69,11 @@ export const askClaude: Ask = async (endpoint, { system, user, schema, images = 
     if (error.kind === "quota") error.hints.retryAt = quotas[0]?.resetsAt || undefined;
     throw error;
   }
-  const { usage, structured_output: structured } = result;
+  const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = result.usage;
   return {
-    text: structured ? JSON.stringify(structured) : result.result,
-    inputTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
-    outputTokens: usage.output_tokens,
+    text: result.structured_output ? JSON.stringify(result.structured_output) : result.result,
+    inputTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
+    outputTokens: result.usage.output_tokens ?? 0,
     quotas,
   };
 };

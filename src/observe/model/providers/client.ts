@@ -19,13 +19,6 @@ export interface Launch {
   stdin: string;
 }
 
-export interface Output {
-  /** Its JSON lines. */
-  rows: unknown[];
-  /** For when the rows explain nothing. */
-  failure: Failure;
-}
-
 /** The rows that have this shape. */
 export function findRows<Row>(rows: unknown[], shape: v.GenericSchema<unknown, Row>): Row[] {
   return rows.map((row) => v.safeParse(shape, row)).flatMap((result) => (result.success ? [result.output] : []));
@@ -63,7 +56,8 @@ function start(address: string, cwd: string, launch: Launch): Bun.Subprocess<Uin
   }
 }
 
-export async function runClient({ address, timeoutMs }: Endpoint, launch: Launch): Promise<Output> {
+/** Its JSON lines, and the failure to report if they explain nothing. */
+export async function runClient({ address, timeoutMs }: Endpoint, launch: Launch): Promise<[unknown[], Failure]> {
   const cwd = dataPath("observer", crypto.randomUUID());
   mkdirSync(cwd, { recursive: true, mode: 0o700 });
   const timeout = Promise.withResolvers<undefined>();
@@ -79,10 +73,7 @@ export async function runClient({ address, timeoutMs }: Endpoint, launch: Launch
     }
     const [stdout, stderr, code] = result;
     const said = stderr.trim().split("\n").slice(0, 3).join(" ") || "no result";
-    return {
-      rows: stdout.split("\n").map(parseObject),
-      failure: new Failure("setup", `${address} exited with ${code}: ${said}`),
-    };
+    return [stdout.split("\n").map(parseObject), new Failure("setup", `${address} exited with ${code}: ${said}`)];
   } finally {
     clearTimeout(timer);
     rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });

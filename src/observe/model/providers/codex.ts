@@ -32,23 +32,16 @@ const ISOLATED = {
 };
 
 const Texts = v.optional(v.record(v.string(), v.string()), {});
+const Text = v.optional(v.string());
+const Provider = v.looseObject({
+  env_key: Text,
+  experimental_bearer_token: Text,
+  http_headers: Texts,
+  env_http_headers: Texts,
+});
 const Config = v.object({
-  model_provider: v.optional(v.string()),
-  openai_base_url: v.optional(v.string()),
-  chatgpt_base_url: v.optional(v.string()),
-  cli_auth_credentials_store: v.optional(v.string()),
-  model_providers: v.optional(
-    v.record(
-      v.string(),
-      v.looseObject({
-        env_key: v.optional(v.string()),
-        experimental_bearer_token: v.optional(v.string()),
-        http_headers: Texts,
-        env_http_headers: Texts,
-      }),
-    ),
-    {},
-  ),
+  ...v.entriesFromList(["model_provider", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"], Text),
+  model_providers: v.optional(v.record(v.string(), Provider), {}),
 });
 
 function toToml(value: unknown): string {
@@ -99,7 +92,7 @@ export const askCodex: Ask = async (endpoint, { system, user, schema, images = [
     `${index}.${mediaType.split("/")[1]}`,
     Buffer.from(base64, "base64"),
   ]);
-  const { rows, failure } = await runClient(endpoint, {
+  const [rows, failure] = await runClient(endpoint, {
     args: [
       ...["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", "-m", endpoint.model],
       ...["--ignore-user-config", "--ignore-rules", ...(schema ? ["--output-schema", "schema.json"] : [])],

@@ -15,6 +15,8 @@ const LEAST_CUT_TOKENS = 1000;
 /** llama.cpp answers 500 when its model has no vision. */
 const NO_IMAGES = [400, 404, 413, 415, 422, 500];
 
+type Body = OpenAI.ChatCompletionCreateParams;
+
 const Count = v.fallback(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0);
 const Parts = v.pipe(
   v.array(v.object({ text: v.optional(v.string(), "") })),
@@ -30,12 +32,6 @@ const Completion = v.object({
   usage: v.nullish(v.object({ prompt_tokens: Count, completion_tokens: Count, total_tokens: Count })),
 });
 
-interface Exchange {
-  status: number;
-  body: string;
-  retryAfter?: string | null;
-}
-
 /** The words for people in an error body, however its provider wraps them. The rest may echo the request. */
 function findMessage(error: unknown): string {
   if (typeof error === "string") return error;
@@ -49,7 +45,7 @@ function toFailure(status: number, error: unknown, retryAfter?: string | null): 
   return classify(status, JSON.stringify(error), findMessage(error) || "no reason given", retryAfter);
 }
 
-function buildBody({ name, model }: Endpoint, question: Question, dialect: Dialect): OpenAI.ChatCompletionCreateParams {
+function buildBody({ name, model }: Endpoint, question: Question, dialect: Dialect): Body {
   const { format = "json_schema", limitField = "max_tokens", textOnly, extra } = { ...PRESETS[name], ...dialect };
   const json_schema = { name: "observations", strict: true, schema: { ...question.schema } };
   const { user: text, images = [] } = question;
@@ -93,11 +89,12 @@ function createClient({ address, key, headers, timeoutMs }: Endpoint): OpenAI {
   });
 }
 
-async function exchange(endpoint: Endpoint, body: OpenAI.ChatCompletionCreateParams): Promise<Exchange | APIError> {
+/** The body of a successful response and its `Retry-After`, or the server's refusal. */
+async function exchange(endpoint: Endpoint, body: Body): Promise<[string, string | null] | APIError> {
   const signal = AbortSignal.timeout(endpoint.timeoutMs);
   try {
     const response = await createClient(endpoint).chat.completions.create(body, { signal }).asResponse();
-    return { status: response.status, body: await response.text(), retryAfter: response.headers.get("retry-after") };
+    return [await response.text(), response.headers.get("retry-after")];
   } catch (error) {
     if (signal.aborted) throw new Failure("hang", `timed out after ${endpoint.timeoutMs} ms`);
     if (error instanceof APIError && error.status) return error;
@@ -118,7 +115,7 @@ function stepDown({ name }: Endpoint, { status, error, message }: APIError, dial
   return next && aboutFormat.test(said) ? { format: next } : undefined;
 }
 
-function readAnswer({ body, retryAfter }: Exchange): Answer {
+function readAnswer(body: string, retryAfter: string | null): Answer {
   const parsed = parseObject(body);
   // OpenRouter and LM Studio report some failures with a success status.
   const error = parsed?.error ?? (parsed?.choices as { error?: unknown }[] | undefined)?.[0]?.error;
@@ -150,7 +147,7 @@ export const askServer: Ask = async (endpoint, question, dialect) => {
     const said = result.error ?? result.message.replace(/^\d+ /, "");
     throw toFailure(result.status ?? 0, said, result.headers?.get("retry-after"));
   }
-  const answer = readAnswer(result);
+  const answer = readAnswer(...result);
   const read = answer.inputTokens;
   if (endpoint.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
     throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });

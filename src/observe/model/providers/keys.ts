@@ -28,23 +28,14 @@ export function findService(url: string): Preset | undefined {
   );
 }
 
-export interface Wanted {
-  provider: string;
-  url: string;
-  /** The setting that holds its key, and that key. */
-  setting: string;
-  key: string;
-  /** The other observer's key, which serves when both are one provider's. */
-  otherKey: string;
-}
-
-export interface Chosen {
-  key: string;
-  /** Why a key that is set is not sent. */
-  withheld?: string;
-}
-
-export function chooseKey(db: Db, { provider, url, setting, key, otherKey }: Wanted): Chosen {
+/**
+ * `key` is the value of `setting`, and `otherKey` the other observer's, which serves when both are one provider's.
+ * `withheld` says why a key that is set is not sent.
+ */
+export function chooseKey(
+  db: Db,
+  { provider, url, setting, key, otherKey }: Record<"provider" | "url" | "setting" | "key" | "otherKey", string>,
+): { key: string; withheld?: string } {
   const claimant = `${provider} at ${url.replace(/\/v1$/, "")}`;
   const service = findService(url);
   const issuer = Object.values(PRESETS).find(({ keyPrefix }) => keyPrefix?.test(key));

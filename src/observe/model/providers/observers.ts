@@ -70,13 +70,8 @@ function findServer(db: Db, settings: Settings, name: ProviderName, names: Names
     return { address, key: "", unusable };
   }
   const otherKey = settings[(names === FIRST ? FALLBACK : FIRST).apiKey];
-  const chosen = chooseKey(db, {
-    provider: name,
-    url: address,
-    setting: names.apiKey,
-    key: settings[names.apiKey],
-    otherKey,
-  });
+  const setting = names.apiKey;
+  const chosen = chooseKey(db, { provider: name, url: address, setting, key: settings[setting], otherKey });
   if (chosen.key || !service) return { address, key: chosen.key, withheld: chosen.key ? undefined : chosen.withheld };
   const missing = `it has no key. Run \`mem config set ${names.apiKey} <key>\`. ${chosen.withheld ?? VARIABLE_KEYS}`;
   return { address, key: "", unusable: missing };

@@ -14,11 +14,7 @@ export interface Endpoint {
 }
 
 /** What a server turned out to want, where that differs from its preset. */
-export interface Dialect {
-  format?: Preset["format"];
-  limitField?: Preset["limitField"];
-  textOnly?: boolean;
-}
+export type Dialect = Pick<Preset, "format" | "limitField" | "textOnly">;
 
 export interface Prompt {
   system: string;

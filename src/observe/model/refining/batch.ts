@@ -6,7 +6,7 @@ import { whyExcluded } from "../../../privacy/exclusion.ts";
 import { projectById } from "../../../projects/projects.ts";
 import type { Settings } from "../../../settings/all.ts";
 import type { Db } from "../../../store/database.ts";
-import { type Session, sessionById } from "../../../store/sessions.ts";
+import { sessionById } from "../../../store/sessions.ts";
 import { eventsOf, type StoredEvent } from "../../../store/turns.ts";
 import { digest, type Entry, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
 import { readImages } from "../images.ts";
@@ -65,11 +65,11 @@ export function groupTurns(db: Db, settings: Settings, turns: WaitingTurn[]): Wa
 }
 
 /** Whole turns while they fit. Only the first is ever split, in the order of arrival, so that one id says how far it got. */
-function takeParts(db: Db, session: Session, turns: WaitingTurn[], maxBytes: number): [Part[], Offered[]] {
+function takeParts(db: Db, attended: boolean, turns: WaitingTurn[], maxBytes: number): [Part[], Offered[]] {
   const [parts, offered]: [Part[], Offered[]] = [[], []];
   for (const turn of turns) {
     const unseen = eventsOf(db, turn.id).filter(({ id }) => id > turn.refinedTo && id <= turn.distilledTo);
-    const all = turn.rolledBack ? [] : offerTurn(unseen, Boolean(session.attended), maxBytes);
+    const all = turn.rolledBack ? [] : offerTurn(unseen, attended, maxBytes);
     const upTo = (id: number): Offered[] => all.filter(({ event }) => event.id <= id);
     const fits = (id: number): boolean => measureDigest([...offered, ...upTo(id)]) <= maxBytes;
     const whole = fits(turn.distilledTo);
@@ -102,19 +102,16 @@ export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode
     throw new MemError(`a window of ${grouped(window)} tokens has no room for a digest. Raise modelWindow`);
   const first = turns[0] as WaitingTurn;
   const { sessionId, projectId } = first;
-  const session = sessionById(db, sessionId) as Session;
+  const session = sessionById(db, sessionId);
   const notesBytes = Math.min(MAX_NOTES_BYTES, room * NOTES_SHARE);
   const digestBytes = Math.min(MAX_DIGEST_BYTES, room * (1 - EARLIER_SHARE) - notesBytes) / (first.failures ? 2 : 1);
-  const [parts, offered] = takeParts(db, session, turns, Math.max(digestBytes, MIN_ROOM_BYTES * 0.6));
+  const [parts, offered] = takeParts(db, !!session?.attended, turns, Math.max(digestBytes, MIN_ROOM_BYTES * 0.6));
   const [events, last] = [parts.flatMap((part) => part.events), parts.at(-1) as Part];
   const until = events.reduce((latest, { time }) => Math.max(latest, time), last.turn.startedAt);
   const withImages = settings.observeImages && window >= IMAGES_FROM_WINDOW && first.failures === 0;
-  const images = withImages ? [...readImages(session, events)] : [];
-  const pictured = images.map(([id]) => id);
-  const shots = pictured.flatMap((id, index) =>
-    events.flatMap((event) => (event.id === id ? { event, text: `screenshot ${index + 1}, attached` } : [])),
-  );
-  const entries = [...digest(offered), ...shots];
+  const images = withImages && session ? [...readImages(session, events)] : [];
+  const pictured = images.map(([{ id }]) => id);
+  const entries = [...digest(offered), ...images.map(([event], index) => ({ event, text: `screenshot ${index + 1}` }))];
   const batch = { parts, last, sessionId, projectId, until, entries, pictured, notes: [], own: [] };
   if (entries.length === 0) return batch;
   const text = entries.map((entry) => entry.text).join("\n");
@@ -122,12 +119,8 @@ export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode
   const { notes, own } = chooseNotes(db, settings, { projectId, sessionId, since, until, text }, notesBytes);
   const branch = last.turn.branch ? `, ending on branch ${last.turn.branch}` : "";
   const heading = `${projectById(db, projectId)?.name}. The log is of ${dayOf(until)}${branch}`;
-  const prompt = buildPrompt(mode, {
-    heading,
-    notes,
-    entries,
-    earlier: describeEarlier(db, first, room * EARLIER_SHARE),
-  });
+  const earlier = describeEarlier(db, first, room * EARLIER_SHARE);
+  const prompt = buildPrompt(mode, { heading, notes, entries, earlier });
   return { ...batch, notes, own, question: { ...prompt, replyTokens, images: images.map(([, image]) => image) } };
 }
 

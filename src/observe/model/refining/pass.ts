@@ -2,11 +2,12 @@
 import { MemError } from "../../../core/errors.ts";
 import { grouped, plural } from "../../../core/text.ts";
 import type { DrainContext } from "../../../store/pass.ts";
+import { loadMode } from "../modes.ts";
 import { explainUnavailable, readHealth, updateHealth } from "../providers/health.ts";
 import { listObservers, type Observer } from "../providers/observers.ts";
 import { latestTranscript, type RefineBacklog, refineBacklog, waitingTurns } from "../refinements.ts";
 import { chargedToday } from "../usage.ts";
-import { refineWaiting } from "./queue.ts";
+import { type Run, refineWaiting } from "./queue.ts";
 import { adviseOnVariables, findSettingsInVariables, noteVariables } from "./variables.ts";
 
 /** What waits for a word from the user, with the command to give. */
@@ -31,7 +32,7 @@ async function refreshHealth({ db, foreground }: DrainContext, observer: Observe
 
 export async function refineWithModel(
   context: DrainContext,
-  onProgress?: (done: number, total: number) => void,
+  onProgress = (done: number, total: number): void => context.progress(`Refined ${done} of ${plural(total, "turn")}`),
 ): Promise<void> {
   const { db, settings, foreground, defer } = context;
   const observers = listObservers(db, settings);
@@ -41,15 +42,17 @@ export async function refineWithModel(
     if (inVariables.length > 0) defer(adviseOnVariables(inVariables));
   }
   for (const observer of observers) await refreshHealth(context, observer, waitingTurns(db).length === 0);
-  const { overBudget, stuck } = await refineWaiting(context, observers, onProgress);
+  const askedAt = foreground ? Date.now() : undefined;
+  const run: Run = { ...context, observers, askedAt, mode: loadMode(settings.mode), reserved: 0 };
+  await refineWaiting(run, onProgress);
   const backlog = refineBacklog(db);
   const waiting = backlog.waiting > 0 ? `. ${plural(backlog.waiting, "turn")} left to refine` : "";
-  const faults = new Set(stuck ? [stuck] : []);
+  const faults = new Set(run.stuck ? [run.stuck] : []);
   for (const { text, severity } of observers.flatMap((observer) => explainUnavailable(db, observer, settings) ?? [])) {
     if (severity === "lasting" || (severity === "passing" && waiting)) faults.add(text);
     else defer(`${text}${waiting}.`);
   }
-  if (overBudget) {
+  if (run.overBudget) {
     const used = `${grouped(chargedToday(db))} of ${grouped(settings.dailyTokenBudget)} tokens`;
     defer(`Today's budget has no room for another request (${used}, set by dailyTokenBudget)${waiting}.`);
   }

@@ -9,11 +9,6 @@ const NEEDED = ["provider", "baseUrl", "apiKey"] as const;
 
 type Needed = (typeof NEEDED)[number];
 
-interface VariablesUsed {
-  provider: string;
-  settings: Needed[];
-}
-
 /** The settings without which these variables' provider cannot be asked, and that the file lacks. */
 export function findSettingsInVariables(settings: Settings, key: string): Needed[] {
   const file = loadConfig({}).settings;
@@ -22,12 +17,12 @@ export function findSettingsInVariables(settings: Settings, key: string): Needed
 }
 
 export function noteVariables(db: Db, provider: string, settings: Needed[]): void {
-  writeState(db, STATE_KEY, settings.length > 0 ? ({ provider, settings } satisfies VariablesUsed) : undefined);
+  writeState(db, STATE_KEY, settings.length > 0 ? { provider, settings } : undefined);
 }
 
 /** Whether these settings lack what the user's last drain took from a variable. */
 export function lacksVariables(db: Db, settings: Settings): boolean {
-  const last = readState<VariablesUsed>(db, STATE_KEY);
+  const last = readState<{ provider: string; settings: Needed[] }>(db, STATE_KEY);
   if (!last) return false;
   if (settings.provider === "builtin") return last.settings.includes("provider");
   return settings.provider === last.provider && last.settings.some((name) => !settings[name]);
