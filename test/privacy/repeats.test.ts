@@ -49,6 +49,9 @@ test.each([
 
 test.each([
   ["./release --token $TOKEN", "BUILD-4471x"],
+  ["pwd", "/Users/dev1/Work/shop2"],
+  ["cd api && pwd", "C:\\Work\\api2"],
+  ["curl -s localhost/token | shasum", "9821ba28dc1097bf0711fe3d5e5bcbc4b7978347"],
   ["terraform output -raw bucket", "assets-4f2a9c"],
   ["grep -l password -r src", "src/auth2/login.ts"],
 ])("what %s prints is kept", (command, output) => expect(admit([ran(command, output)])).toEqual([output]));

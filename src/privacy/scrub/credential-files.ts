@@ -173,7 +173,13 @@ export function printedNamedSecret(command: string, output: string): boolean {
   const word = output.length <= 200 ? output.trim() : "";
   if (word.length < 6 || word.includes(" ") || word.includes("\n") || command.length > 500) return false;
   const isSecretName = (name: string): boolean => (judgeName(name) ?? "possible") !== "possible";
-  // A name that is assigned to is the command's input.
-  const names = command.match(/(?<![\w$-])[\w.]+(?![\w=:-])/g) ?? [];
+  // Only the last command printed it. Its program, as in `pwd`, is no name, and a name that is assigned to is its input.
+  const last =
+    command
+      .trim()
+      .split(/[|;\n]|&&/)
+      .at(-1)
+      ?.trim() ?? "";
+  const names = last.match(/(?<=[^\w$-])[\w.]+(?![\w=:-])/g) ?? [];
   return names.some(isSecretName) && isPasswordLike(word.replace(/^"(.*)"$/, "$1")) && !command.includes("git ");
 }

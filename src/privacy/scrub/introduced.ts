@@ -37,8 +37,7 @@ export function findIntroduced(text: string, start: number, end: number): Span[]
   const [from = 0] = match?.indices?.[3] ?? [];
   const [, between = "", mark = "", word = ""] = match ?? [];
   const value = word.replace(/[.,;:)]{1,3}$/, "");
-  if (!isPasswordLike(value) || value[0] === "/" || isCode(value, "") || HARMLESS_KINDS.test(lineBefore(text, start)))
-    return [];
+  if (!isPasswordLike(value) || isCode(value, "") || HARMLESS_KINDS.test(lineBefore(text, start))) return [];
   const words = between.toLowerCase().match(/[a-z']+/g) ?? [];
   if (words.some((own) => listed(OTHER_THINGS, own))) return [];
   const stated =

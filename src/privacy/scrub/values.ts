@@ -48,7 +48,12 @@ export function isPasswordLike(value: string): boolean {
   if (isScrambled(value)) return true;
   const slug = /^[a-z\d]+(?:[-_./:@]+[a-z\d]+)+$/.test(value) && /(?:^|[-_./:@])[a-z]{3,}(?:$|[-_./:@])/.test(value);
   const mixed = /[A-Za-z]/.test(value) && /\d|[!@#$%^&*]./.test(value);
-  return (mixed || looksRandom(value)) && !slug && !/\s|\w\(.*\)/.test(value) && isSecret(value, "likely");
+  return (
+    (mixed || looksRandom(value)) &&
+    !slug &&
+    !/\s|\w\(.*\)|^\/[\w.-]+\/[\w./-]+$/.test(value) &&
+    isSecret(value, "likely")
+  );
 }
 
 /** Letters of both cases, digits and symbols in no order, as a password generator makes them. */
