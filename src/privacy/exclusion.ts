@@ -59,5 +59,3 @@ export function whyExcluded(subject: Subject, settings: Settings, { ignoreOptIn 
   for (const dir of folders) if (dir && existsSync(join(dir, OFF_SWITCH))) return `${join(dir, OFF_SWITCH)} exists`;
   return undefined;
 }
-
-export const exclusionOf = whyExcluded;
