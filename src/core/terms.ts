@@ -30,19 +30,16 @@ export function isUnspaced(word: string): boolean {
 export function wordsOf(text: string): string[] {
   // Compiling Unicode classes costs a cold process more than the rest of reading a query.
   if (!NOT_ASCII.test(text)) return text.match(/[A-Za-z0-9]+/g) ?? [];
-  const words = text.normalize("NFKC").match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+  const words = text.normalize("NFKC").match(/[\p{L}\p{N}](?:(?!\ufe0f)[\p{L}\p{N}\p{Mn}\p{Mc}])*/gu) ?? [];
   return isUnspaced(words.join("")) ? words.flatMap((word) => word.match(RUNS) ?? []) : words;
 }
 
-/** In lower case, without accents. */
+/** In lower case, without Latin or Greek accents, and with `ё` as `е` and `ß` as `ss`. */
 export function fold(word: string): string {
-  const plain = NOT_ASCII.test(word)
-    ? word
-        .normalize("NFD")
-        .replace(/(?<=[A-Za-z])[\u0300-\u036f]+/g, "")
-        .normalize()
-    : word;
-  return plain.toLowerCase();
+  const lower = word.toLowerCase();
+  if (!NOT_ASCII.test(lower) || !/[\xc0-\u0451\u1e00-\u1fff]/.test(lower)) return lower;
+  const plain = lower.normalize("NFD").replace(/(?<=[a-zα-ωе])[\u0300-\u036f]+/g, "");
+  return plain.normalize().replaceAll("ß", "ss").replaceAll("ς", "σ");
 }
 
 const isLower = (code: number): boolean => code >= 97 && code <= 122;
@@ -72,7 +69,7 @@ export function partsOf(word: string): string[] {
 }
 
 /** The words that have a hump. Every stored text comes through here, and a loop is several times faster than a pattern. */
-function identifiersOf(text: string): Set<string> {
+function findIdentifiers(text: string): Set<string> {
   const inWord = (at: number): boolean => isPlain(text.charCodeAt(at)) || isCapital(text.charCodeAt(at));
   const identifiers = new Set<string>();
   for (let at = 1; at < text.length; at++) {
@@ -91,11 +88,26 @@ export function pairsOf(run: string): string[] {
   return characters.slice(1).map((character, index) => characters[index] + character);
 }
 
+/** Names whose signs the tokenizer would drop. */
+export const SIGNED_NAME = /\b(?:[cf]#|[cg]\+\+)/gi;
+
+/** `C#` is indexed as `csharp`. */
+export const spellSigns = (name: string): string => name.toLowerCase().replace("#", "sharp").replace("++", "plusplus");
+
+/** The words that `fold` or `spellSigns` changes further than the index's tokenizer does, as they change them. */
+export function respelledWords(text: string): string[] {
+  const unfolded = /[ßẞёЁ\u0370-\u03ff\u1f00-\u1fff]/;
+  const names = text.includes("#") || text.includes("++") ? (text.match(SIGNED_NAME) ?? []) : [];
+  const words = unfolded.test(text) ? wordsOf(text).filter((word) => unfolded.test(word)) : [];
+  return [...names.map(spellSigns), ...words.map(fold)];
+}
+
 /** Search words that the tokenizer would not find in the text itself. They are stored beside it and indexed. */
 export function extraTerms(text: string): string {
-  const terms = [...identifiersOf(text)].filter((word) => word.length <= 60).flatMap(partsOf);
-  if (!/[\u0e01-\u0e4e\u1100-\u11ff\u3041-\ud7a3\ud840-\ud87f\uff10-\uffdc]/.test(text)) return terms.join(" ");
+  const terms = [...findIdentifiers(text)].filter((word) => word.length <= 60).flatMap(partsOf);
   // The last character of a run starts no pair, so it stands alone. One character is then found as a prefix.
-  const unspaced = wordsOf(text).flatMap((word) => (isUnspaced(word) ? [...pairsOf(word), [...word].at(-1)] : word));
-  return [...terms, ...unspaced].join(" ");
+  if (/[\u0e01-\u0e4e\u1100-\u11ff\u3041-\ud7a3\ud840-\ud87f\uff10-\uffdc]/.test(text))
+    for (const word of wordsOf(text))
+      terms.push(isUnspaced(word) ? [...pairsOf(word), [...word].at(-1)].join(" ") : word);
+  return [...new Set([...terms, ...respelledWords(text)])].join(" ");
 }

@@ -40,8 +40,9 @@ export async function drainQuick(context: DrainContext, intake: Intake): Promise
 export async function drain(context: DrainContext, intake: Intake): Promise<Fault[]> {
   const quick = await drainQuick(context, intake);
   const slow: [string, Pass][] = [
-    ["retention", async (own) => (await import("./retain.ts")).retain(own)],
+    ["retention", async (own) => (await import("./retention.ts")).retain(own)],
     ["citations", async (own) => (await import("../freshness/cite.ts")).recheck(own)],
+    ["uses", async (own) => (await import("../history/follow-up.ts")).followUp(own)],
     ["embedding", async (own) => (await import("../embed/pass.ts")).embed(own)],
     ["observer", async (own) => (await import("./refine.ts")).refine(own)],
     ["sync", async (own) => (await import("../sync/pass.ts")).share(own)],

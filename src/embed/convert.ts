@@ -4,7 +4,7 @@ import { MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { isStopWord } from "../core/terms.ts";
-import { encodeTable, type Related, type Row } from "./table.ts";
+import { encodeTable, type Row } from "./table.ts";
 import { cosine, dot, hamming, quantise, signsOf } from "./vector.ts";
 
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
@@ -58,21 +58,19 @@ function relate(rows: Row[], width: number): void {
   for (const [index, { direction }] of words.entries()) signs.set(signsOf(direction), index * size);
   const glance = Math.min(size, 4);
   const [glanceLimit, limit] = [glance * 32 * 0.45, size * 32 * 0.425];
-  const close = words.map((): Related[] => []);
   for (const [a, word] of words.entries()) {
     for (let b = 0; b < a; b++) {
       const distance = hamming(signs, a * size, signs, b * size, glance);
       if (distance > glanceLimit) continue;
       if (distance + hamming(signs, a * size + glance, signs, b * size + glance, size - glance) > limit) continue;
       const other = words[b] as Row;
-      const likeness = cosine(word.direction, other.direction);
+      const likeness = Math.round(100 * cosine(word.direction, other.direction)) / 100;
       if (likeness < LEAST_LIKENESS) continue;
-      close[a]?.push({ word: other.token, likeness });
-      close[b]?.push({ word: word.token, likeness });
+      word.related.push([other.token, likeness]);
+      other.related.push([word.token, likeness]);
     }
   }
-  for (const [index, word] of words.entries())
-    word.related = () => (close[index] ?? []).sort((a, b) => b.likeness - a.likeness).slice(0, RELATED_WORDS);
+  for (const { related } of words) related.sort((a, b) => b[1] - a[1]).splice(RELATED_WORDS);
 }
 
 export function convert(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array {
@@ -93,7 +91,7 @@ export function convert(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array 
       token: tokens[rank]?.[0] ?? "",
       weight: length / (Math.sqrt(dot(direction, direction)) || 1),
       direction,
-      related: () => [],
+      related: [],
     };
   });
   relate(rows, width);

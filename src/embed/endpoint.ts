@@ -42,6 +42,7 @@ export function endpointModel({ embeddingBaseUrl, embeddingModel, embeddingApiKe
 
   return {
     name: `${embeddingModel || "the model"} at ${url}`,
+    knows: () => false,
     related: () => [],
     async embed(texts, timeoutMs) {
       if (!embeddingBaseUrl) throw new MemError("embedding is endpoint, but embeddingBaseUrl is not set");

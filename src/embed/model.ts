@@ -11,6 +11,8 @@ export interface Model {
   name: string;
   /** One vector for each text. All zeros for a text that means nothing to the model. */
   embed(texts: string[], timeoutMs: number): Promise<Int8Array[]>;
+  /** Whether a word in lower case is in its vocabulary. */
+  knows(word: string): boolean;
   /** Words close in meaning to one in lower case, closest first. */
   related(word: string): Related[];
 }
@@ -28,8 +30,8 @@ export function localName({ embeddingFolder }: Settings): string {
   return `${basename(folder)}-${Bun.hash.crc32(`${folder} ${weights?.size} ${weights?.mtimeMs}`).toString(16)}.${FORMAT}`;
 }
 
-export function tablePath(settings: Settings): string {
-  return cachePath("models", `${localName(settings)}.${LAYOUT}.table`);
+export function tablePath(settings: Settings, layout: number = LAYOUT): string {
+  return cachePath("models", `${localName(settings)}.${layout}.table`);
 }
 
 let opened: { path: string; model: Model } | undefined;

@@ -1,8 +1,8 @@
 /** Searching vectors: a scan of their signs for a shortlist, and cosines for the few memories that are ranked. */
 
-import type { Db } from "../store/database.ts";
+import { type Db, IN } from "../store/database.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
-import { cosine, hamming, signsOf } from "./vector.ts";
+import { dot, dotSigns, hamming, signsOf } from "./vector.ts";
 
 /** The share of signs that may differ. Unrelated texts differ in half, and a cosine of 0.3 in about this many. */
 const FARTHEST = 0.41;
@@ -21,12 +21,12 @@ interface Signs {
 /** A connection's last scan. When the next is of the same rows, it keeps them in memory. */
 const scans = new WeakMap<Db, { version: string; signs?: Signs }>();
 
-function rowsOf(projectId: number | undefined): string {
+function selectRows(projectId: number | undefined): string {
   return `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === undefined ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
 }
 
 function readSigns(db: Db, projectId: number | undefined): Signs {
-  const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${rowsOf(projectId)}`;
+  const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${selectRows(projectId)}`;
   const [ids, bytes] = db.query(sql).values(projectId ?? null)[0] as [string, Uint8Array | null];
   return { ids: JSON.parse(ids) as number[], all: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
 }
@@ -42,7 +42,7 @@ export async function nearest(db: Db, vector: Int8Array, { projectId, sqliteVec 
   const close: number[] = [];
   if (scan !== last && sqliteVec && !(await loadSqliteVec(db))) {
     const distance = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
-    const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${rowsOf(projectId)} AND ${distance} <= ?3`;
+    const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${selectRows(projectId)} AND ${distance} <= ?3`;
     for (const [key] of db.query(sql).values(projectId ?? null, signs, farthest)) close.push(key as number);
   } else {
     scan.signs ??= readSigns(db, projectId);
@@ -55,10 +55,11 @@ export async function nearest(db: Db, vector: Int8Array, { projectId, sqliteVec 
   return Array.from(Float64Array.from(close).sort(), (key) => key % ID_RANGE);
 }
 
-/** No entry for a memory that has no vector. */
-export function cosinesOf(db: Db, vector: Int8Array, ids: number[]): Map<number, number> {
-  const sql =
-    "SELECT memory_id, vector FROM vectors WHERE memory_id IN (SELECT value FROM json_each(?)) AND vector NOT NULL";
+/** Estimates from the stored signs. No entry for a memory that has no vector. */
+export function readCosines(db: Db, vector: Int8Array, ids: number[]): Map<number, number> {
+  const sql = `SELECT memory_id, signs FROM vectors WHERE memory_id ${IN} AND signs NOT NULL`;
   const rows = db.query(sql).values(JSON.stringify(ids)) as [number, Uint8Array][];
-  return new Map(rows.map(([id, own]) => [id, cosine(vector, new Int8Array(own.buffer, own.byteOffset, own.length))]));
+  // For normally distributed numbers, the cosine with their signs is √(2/π) of the cosine with the numbers themselves.
+  const scale = Math.sqrt(Math.PI / 2 / vector.length / dot(vector, vector));
+  return new Map(rows.map(([id, signs]) => [id, scale * dotSigns(vector, signs)]));
 }

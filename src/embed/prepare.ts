@@ -1,5 +1,5 @@
 /** Gets a local model's files, from Hugging Face or the user's folder, and turns them into a table. */
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { MemError, messageOf } from "../core/errors.ts";
 import { writeAtomic } from "../core/files.ts";
@@ -7,7 +7,9 @@ import { expandPath } from "../core/paths.ts";
 import type { Settings } from "../settings/all.ts";
 import { convert } from "./convert.ts";
 import { DEFAULT_MODEL, MODEL_FILES, tablePath } from "./model.ts";
+import { LAYOUT } from "./table.ts";
 
+const REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 /** The checksum is of the first `bytes`. The word vectors come first in the weights, and the rest is never read. */
 const PINNED = {
   "tokenizer.json": { bytes: 466_247, sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037" },
@@ -30,7 +32,11 @@ export async function download(file: ModelFile, progress: Progress): Promise<Uin
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(new Error("the server stopped answering")), SILENCE_MS);
   try {
-    const response = await fetch(`${hub}/sentence-transformers/${DEFAULT_MODEL}/resolve/main/${file}`, abort);
+    const request = (revision: string): Promise<Response> =>
+      fetch(`${hub}/sentence-transformers/${DEFAULT_MODEL}/resolve/${revision}/${file}`, abort);
+    let response = await request(REVISION);
+    // A mirror may serve only the main branch. The checksum holds either way.
+    if (response.status === 403 || response.status === 404) response = await request("main");
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
     const content = new Uint8Array(bytes);
     let received = 0;
@@ -62,6 +68,7 @@ export async function prepareModel(settings: Settings, progress: Progress): Prom
     const [tokenizer, weights] = [await read(MODEL_FILES[0]), await read(MODEL_FILES[1])];
     progress("Preparing the embedding model");
     writeAtomic(tablePath(settings), convert(tokenizer, weights));
+    for (let old = 1; old < LAYOUT; old++) rmSync(tablePath(settings, old), { force: true });
   } catch (cause) {
     throw folder ? new MemError(`cannot use the embedding model in ${folder}: ${messageOf(cause)}`, { cause }) : cause;
   }

@@ -8,7 +8,7 @@ const WORD_CHARS = 30;
 const REMEMBERED_WORDS = 100_000;
 
 /** WordPiece: the longest token first, then the longest continuations. */
-function piecesOf(table: Table, word: string): Row[] {
+function splitWord(table: Table, word: string): Row[] {
   if (word.length > WORD_CHARS || isStopWord(word)) return [];
   const rows: Row[] = [];
   for (let from = 0, to = word.length; from < word.length; to--) {
@@ -25,25 +25,26 @@ function piecesOf(table: Table, word: string): Row[] {
 export function staticModel(name: string, table: Table): Model {
   const known = new Map<string, Row[]>();
 
-  function rowsOf(word: string): Row[] {
+  function findRows(word: string): Row[] {
     let rows = known.get(word);
     if (rows) return rows;
     if (known.size >= REMEMBERED_WORDS) known.clear();
-    rows = partsOf(word).flatMap((part) => piecesOf(table, fold(part)));
+    rows = partsOf(word).flatMap((part) => splitWord(table, fold(part)));
     known.set(word, rows);
     return rows;
   }
 
-  function vectorOf(text: string): Int8Array {
+  function embedText(text: string): Int8Array {
     const sum = new Float32Array(table.width);
-    for (const { weight, direction } of new Set(wordsOf(text).flatMap(rowsOf)))
+    for (const { weight, direction } of new Set(wordsOf(text).flatMap(findRows)))
       for (let i = 0; i < sum.length; i++) (sum[i] as number) += weight * (direction[i] as number);
     return quantise(sum);
   }
 
   return {
     name,
-    embed: async (texts) => texts.map(vectorOf),
-    related: (word) => table.find(word)?.related() ?? [],
+    embed: async (texts) => texts.map(embedText),
+    knows: (word) => table.find(word) !== undefined,
+    related: (word) => table.find(word)?.related ?? [],
   };
 }

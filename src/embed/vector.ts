@@ -1,4 +1,4 @@
-/** Vectors as they are stored: a byte for each number, and a bit for each sign. Only their direction counts. */
+/** Vectors with a byte for each number, and as they are stored: a bit for each sign. Only their direction counts. */
 
 type Vector = Float32Array | Int8Array;
 
@@ -33,6 +33,14 @@ export function signsOf(vector: Int8Array): Int32Array {
   const signs = new Int32Array(Math.ceil(vector.length / 64) * 2);
   for (let i = 0; i < vector.length; i++) if ((vector[i] as number) > 0) (signs[i >> 5] as number) |= 1 << (i & 31);
   return signs;
+}
+
+/** The dot product with a vector of 1 and -1, given as its bits. */
+export function dotSigns(vector: Int8Array, signs: Uint8Array): number {
+  let sum = 0;
+  for (let i = 0; i < vector.length; i++)
+    sum += (vector[i] as number) * ((((signs[i >> 3] as number) >> (i & 7)) & 1) * 2 - 1);
+  return sum;
 }
 
 /** How many bits differ between `words` words of `a` and of `b`, from the given offsets. */

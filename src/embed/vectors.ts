@@ -17,7 +17,7 @@ export interface Unembedded {
 
 /** Within the window of the smallest models that servers offer. */
 const TEXT = "substr(m.title || char(10) || iif(m.facts = '[]', '', m.facts || char(10)) || m.text, 1, 1500)";
-const OUTDATED = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.vector IS NULL";
+const OUTDATED = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.signs IS NULL";
 const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
 const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
 
@@ -53,11 +53,11 @@ export function countUnembedded(db: Db): number {
 /** A memory that changed while its vector was being made is left waiting, and one that was deleted gets no row. */
 export function saveVectors(db: Db, memories: Unembedded[], vectors: Int8Array[]): void {
   const textOf = db.query<{ text: string }, [number]>(`SELECT ${TEXT} AS text FROM memories m WHERE id = ?`);
-  const save = db.query("INSERT OR REPLACE INTO vectors SELECT id, project_id, ?, ? FROM memories WHERE id = ?");
+  const save = db.query("INSERT OR REPLACE INTO vectors SELECT id, project_id, ? FROM memories WHERE id = ?");
   write(db, () => {
     for (const [index, { id, text }] of memories.entries()) {
       const vector = textOf.get(id)?.text === text ? vectors[index] : undefined;
-      save.run(vector ? signsOf(vector) : null, vector ?? null, id);
+      save.run(vector ? signsOf(vector) : null, id);
     }
   });
 }

@@ -7,14 +7,13 @@ import { type Place, realPath, within } from "../core/place.ts";
 import { clip } from "../core/text.ts";
 import { listProjects } from "../projects/projects.ts";
 import { renderHits } from "../recall/search/render.ts";
-import { DEFAULT_LIMIT, type Query, type Results, search } from "../recall/search/search.ts";
+import { PAGE_CHARS, type Query, type Results, search } from "../recall/search/search.ts";
 import type { Db } from "../store/database.ts";
 import { reading } from "./connection.ts";
 import { choice, count, list, text } from "./parameters.ts";
 import { type Caller, choicesOf, refusalOf, scopeOf } from "./scope.ts";
 import { REPLY_BYTES, tool } from "./tool.ts";
 
-const PAGE_BYTES = 5000;
 const MAX_HITS = 200;
 const EVERY_PROJECT = "*";
 
@@ -29,6 +28,9 @@ const KINDS = new Map<string, MemoryKind>([
 
 /** Paths in one string. A comma inside a glob's braces does not part them. */
 export const PATHS = /(?:\{[^{}]*\}|[^,])+/g;
+
+/** Wordings that came in one string: each in quotes, or else one to a line. */
+const WORDINGS = /"(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^\s,].*/g;
 
 export function fromRoot(paths: string[] | undefined, place?: Place): string[] | undefined {
   return paths?.map((path) => (place?.root && isAbsolute(path) && within(place.root, realPath(path))) || path);
@@ -50,27 +52,21 @@ function kindsAndTypes(type: string[] = [], observed: string[] = []): Pick<Query
   };
 }
 
-/** A search cannot leave projects out, so it goes deeper until the page is full of hits that may be shown. */
-async function searchEverywhere(db: Db, caller: Caller, query: Query): Promise<Results> {
-  const closed = new Set(listProjects(db).flatMap((project) => (refusalOf(db, project, caller) ? project.id : [])));
-  if (closed.size === 0) return search(db, caller.settings, query);
-  const { offset = 0, limit = DEFAULT_LIMIT } = query;
-  for (let depth = 2 * (offset + limit); ; depth *= 4) {
-    const { hits, more, warning } = await search(db, caller.settings, { ...query, offset: 0, limit: depth });
-    const open = hits.filter(({ memory }) => !closed.has(memory.projectId)).slice(offset);
-    if (open.length > limit || !more) return { hits: open.slice(0, limit), offset, more: open.length > limit, warning };
-  }
+function searchEverywhere(db: Db, caller: Caller, query: Query): Promise<Results> {
+  const closed = listProjects(db).flatMap((project) => (refusalOf(db, project, caller) ? project.id : []));
+  return search(db, caller.settings, { ...query, exceptProjects: closed });
 }
 
 export const searchTool = tool({
   name: "search",
   description:
-    "Search earlier sessions by words and meaning: decisions, fixes, commands, values, conversation. Each row states its fact. No query lists recent work.",
+    "Search earlier sessions: decisions, fixes, commands, values, conversation. Send the words that the session would have used (names, error text), in 2-3 wordings at once. Each row states its fact. No query lists recent work.",
   parameters: {
     query: text(),
+    queries: list({ type: "array", items: { type: "string" }, description: "Other wordings" }, WORDINGS),
     project: text("Name or folder; * for all. Default: the current one"),
     type: list({ type: "string", description: "observations, sessions or prompts" }),
-    obs_type: list({ type: "string", description: "E.g. bugfix,decision" }),
+    obs_type: list({ type: "string", description: "E.g. bugfix,rule,todo" }),
     concepts: list({ type: "string" }),
     files: list({ type: "string", description: "Paths or globs" }, PATHS),
     platformSource: text("Host, e.g. codex"),
@@ -95,6 +91,7 @@ export const searchTool = tool({
       const query: Query = {
         ...kindsAndTypes(values.type, values.obs_type),
         text: values.query === "*" ? "" : values.query,
+        or: values.queries,
         concepts: values.concepts,
         files: fromRoot(values.files, place),
         host: values.platformSource?.replace(/^claude$/i, "claude-code"),
@@ -104,7 +101,7 @@ export const searchTool = tool({
         order: values.orderBy,
         limit: limit && Math.min(limit, MAX_HITS),
         offset,
-        pageBytes: PAGE_BYTES,
+        pageChars: PAGE_CHARS,
         place: place?.kind === "gone" ? undefined : place,
       };
       const name = scope ? (scope.project ?? scope.place).name : "every project";
@@ -118,7 +115,7 @@ export const searchTool = tool({
         return quote(`Nothing ${offset ? "more " : ""}found in ${name}.${wider}`) + warning;
       }
       const rows = renderHits(results, {
-        budgetBytes: limit ? REPLY_BYTES : PAGE_BYTES,
+        budgetBytes: REPLY_BYTES,
         tokens: true,
         projects: !scope,
         more: (next) => `More: search with offset ${next}. In full: get_observations.`,

@@ -7,7 +7,7 @@ import { SPOKEN } from "../store/migrations/search.ts";
 
 export type TimeOrder = "newest" | "oldest";
 
-const GIST_MEMORIES = 4;
+const CONCLUDING_PASSAGES = 3;
 
 const byTime = (order: TimeOrder): string => (order === "newest" ? "m.time DESC, m.id DESC" : "m.time, m.id");
 
@@ -35,40 +35,42 @@ export function idsByTime(db: Db, filter: MemoryFilter, order: TimeOrder, count:
   return projects.length > 1 ? idsAmong(db, found, {}, order).slice(0, count) : found;
 }
 
-/** The first passage of the last reply in a turn. */
-export function answerOf(db: Db, turnId: number): number | undefined {
-  const sql = `SELECT id FROM memories WHERE turn_id = ? AND ${SPOKEN} AND type = 'reply' ORDER BY time DESC, id LIMIT 1`;
-  return ids(db, sql, turnId)[0];
+/** Where a turn starts and ends. */
+export interface Turn {
+  id: number;
+  /** The first passage of its prompt. */
+  prompt: number | null;
+  /** The time of its last reply, and that reply's first passage. */
+  concludedAt: number | null;
+  conclusion: number | null;
 }
 
-/** For the turn of each of these memories, the first few that say what it asked and how it ended. */
-export function gistsOfTurns(db: Db, memories: number[]): number[] {
-  const ofTurn = `FROM memories WHERE turn_id = t.id AND ${SPOKEN}`;
-  const sql = `SELECT gist.value FROM
+const ofTurn = (type: string): string => `FROM memories WHERE turn_id = t.id AND ${SPOKEN} AND type = '${type}'`;
+const LAST_REPLY = `${ofTurn("reply")} AND time = (SELECT max(time) ${ofTurn("reply")})`;
+
+export function outlineTurns(db: Db, turnIds: number[]): Map<number, Turn> {
+  const sql = `SELECT t.id, (SELECT min(+id) ${ofTurn("prompt")}) AS prompt, (SELECT max(time) ${ofTurn("reply")}) AS concludedAt,
+    (SELECT min(+id) ${LAST_REPLY}) AS conclusion
+    FROM (SELECT DISTINCT value AS id FROM json_each(?)) t`;
+  return new Map(
+    db
+      .query<Turn, [string]>(sql)
+      .all(JSON.stringify(turnIds))
+      .map((turn) => [turn.id, turn]),
+  );
+}
+
+/** The first few passages of the last reply in the turn of each of these memories. */
+export function findConclusions(db: Db, memories: number[]): number[] {
+  const sql = `SELECT passage.value FROM
     (SELECT DISTINCT turn_id AS id FROM json_each(?) listed CROSS JOIN memories ON memories.id = listed.value) t
-    CROSS JOIN json_each((SELECT json_group_array(id) FROM (SELECT id ${ofTurn}
-      AND (type != 'reply' OR time = (SELECT max(time) ${ofTurn} AND type = 'reply')) ORDER BY +id LIMIT ${GIST_MEMORIES}))) gist`;
+    CROSS JOIN json_each((SELECT json_group_array(id) FROM (SELECT id ${LAST_REPLY} ORDER BY +id LIMIT ${CONCLUDING_PASSAGES}))) passage`;
   return ids(db, sql, JSON.stringify(memories));
 }
 
-/** The current decisions, rules and gotchas about a file, most valuable first. */
-export function adviceOn(db: Db, projectId: number, file: string, limit: number): number[] {
-  const sql = `SELECT id FROM memories INDEXED BY memories_about_files WHERE project_id = ? AND kind = 'observation' AND superseded_at IS NULL AND files != '[]'
-    AND (type = 'decision' OR role IN ('decision', 'rule', 'note', 'gotcha') OR instr(concepts, '"gotcha"')) AND instr(files, ?)
-    ORDER BY pinned DESC, weight DESC, time DESC LIMIT ?`;
-  return ids(db, sql, projectId, JSON.stringify(file), limit);
-}
-
-/** Each current fix with its error, newest first. The index holds all of it. */
-export function knownErrors(db: Db, projectId: number): { id: number; error: string | null }[] {
-  const sql = `SELECT id, fields ->> 'error' AS error FROM memories INDEXED BY memories_errors
-    WHERE project_id = ? AND role IN ('fix', 'gotcha') AND superseded_at IS NULL ORDER BY time DESC`;
-  return db.query<{ id: number; error: string | null }, [number]>(sql).all(projectId);
-}
-
-/** When a session's own context window was last compacted, or 0. */
-export function compactedAt(db: Db, sessionId: number): number {
-  const sql = `SELECT e.time FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = ? AND e.agent IS NULL
-    AND (e.kind = 'compact' OR (e.kind = 'start' AND e.text = 'compact')) ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
-  return ids(db, sql, sessionId)[0] ?? 0;
+/** All passages of the call that this one is from, if it failed. */
+export function listFailedOutput(db: Db, id: number): number[] {
+  const sql = `SELECT m.id FROM evidence own CROSS JOIN events e ON e.id = own.event_id CROSS JOIN evidence v ON v.event_id = e.id
+    CROSS JOIN memories m ON m.id = v.memory_id WHERE own.memory_id = ? AND e.call ->> 'failed' AND m.kind = 'passage'`;
+  return ids(db, sql, id);
 }

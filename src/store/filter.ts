@@ -1,5 +1,6 @@
 /** The filters that search, export and the viewer share, as SQL. */
 import type { MemoryKind } from "../core/memory.ts";
+import { IN } from "./database.ts";
 
 /** Every field narrows; an empty list does not. Within a list, any entry may match. */
 export interface MemoryFilter {
@@ -8,7 +9,7 @@ export interface MemoryFilter {
   kinds?: MemoryKind[];
   types?: string[];
   concepts?: string[];
-  /** Paths, folders or globs from the project's root. One with no slash also matches in any folder. */
+  /** Paths, folders or globs from the project's root. The end of a file's path is enough. */
   files?: string[];
   host?: string;
   branch?: string;
@@ -17,6 +18,9 @@ export interface MemoryFilter {
   /** Both inclusive, in milliseconds. */
   since?: number;
   until?: number;
+  /** Only these memories. Unlike the other lists, an empty one leaves nothing. */
+  ids?: number[];
+  exceptProjects?: number[];
   /** Leaves out what a session recorded from a time on. */
   except?: { sessionId: number; since: number };
 }
@@ -34,9 +38,9 @@ function joined(conditions: Condition[], operator: "AND" | "OR"): Condition {
 }
 
 /** SQLite's GLOB has neither braces nor `**`, and its `*` crosses folders. */
-function spellingsOf(glob: string): string[] {
+function expandGlob(glob: string): string[] {
   const braces = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob);
-  if (braces) return (braces[2] ?? "").split(",").flatMap((part) => spellingsOf(`${braces[1]}${part}${braces[3]}`));
+  if (braces) return (braces[2] ?? "").split(",").flatMap((part) => expandGlob(`${braces[1]}${part}${braces[3]}`));
   return glob.includes("**/") ? [glob, glob.replaceAll("**/", "")] : [glob];
 }
 
@@ -45,8 +49,8 @@ function matchesPath(typed: string): Condition {
   const anywhere = !path.includes("/");
   // Brackets are common in file names, as in `app/[id]/page.tsx`, so the path is also tried as it is.
   const literal = path.replace(/[[*?]/g, "[$&]");
-  const exact = [literal, `${literal}/*`, ...(anywhere ? [`*/${literal}`] : [])];
-  const globs = spellingsOf(path).map((glob) =>
+  const exact = [literal, `${literal}/*`, `*/${literal}`];
+  const globs = expandGlob(path).map((glob) =>
     anywhere || glob.includes("**")
       ? condition("f.value GLOB ?", glob)
       : condition("f.value GLOB ? AND f.value NOT GLOB ?", glob, `*${"/*".repeat(glob.split("/").length)}`),
@@ -56,7 +60,10 @@ function matchesPath(typed: string): Condition {
 
 function inFiles(files: string[]): Condition {
   const { sql, params } = joined(files.map(matchesPath), "OR");
-  return { sql: `m.files != '[]' AND EXISTS (SELECT 1 FROM json_each(m.files) f WHERE ${sql})`, params };
+  // A file that was renamed after the memory was made also goes by its new name.
+  const names = `SELECT value FROM json_each(m.files) UNION ALL SELECT new FROM json_each(m.files) CROSS JOIN renames r
+    WHERE r.project_id = m.project_id AND old = value AND symbol = '' AND r.time >= m.time`;
+  return { sql: `m.files != '[]' AND EXISTS (SELECT 1 FROM (${names}) f WHERE ${sql})`, params };
 }
 
 const ANY = "IN (SELECT lower(value) FROM json_each(?))";
@@ -72,7 +79,7 @@ function ofTypes(types: string[]): Condition {
  * ``db.query(`${SELECT_MEMORIES} WHERE ${where.sql}`).all(...where.params)``
  */
 export function whereOf(filter: MemoryFilter): Condition {
-  const { projectId, kinds, types, concepts, files, host, branch, session, since, until, except } = filter;
+  const { projectId, kinds, types, concepts, files, host, branch, session, since, until, ids, except } = filter;
   const parts = [
     // The plus keeps SQLite from reading a whole project to find one session.
     projectId !== undefined && condition(`${session ? "+" : ""}m.project_id = ?`, projectId),
@@ -86,6 +93,8 @@ export function whereOf(filter: MemoryFilter): Condition {
     session && condition("m.session_id IN (SELECT id FROM sessions WHERE ref BETWEEN ? AND ?)", session, `${session}~`),
     since !== undefined && condition("m.time >= ?", since),
     until !== undefined && condition("m.time <= ?", until),
+    ids && condition(`m.id ${IN}`, JSON.stringify(ids)),
+    filter.exceptProjects?.length && condition(`m.project_id NOT ${IN}`, JSON.stringify(filter.exceptProjects)),
     except && condition("m.session_id IS NOT ? OR m.time < ?", except.sessionId, except.since),
   ];
   return joined(
@@ -96,5 +105,5 @@ export function whereOf(filter: MemoryFilter): Condition {
 
 /** Whether the filter may leave only a small part of a project. */
 export function isNarrow(filter: MemoryFilter): boolean {
-  return whereOf({ ...filter, projectId: undefined, except: undefined }).params.length > 0;
+  return whereOf({ ...filter, projectId: undefined, except: undefined, exceptProjects: [] }).params.length > 0;
 }

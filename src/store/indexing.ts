@@ -1,9 +1,11 @@
 /** Keeping the keyword index true where its triggers are too slow, or not enough. */
+import { fold, partsOf, respelledWords, wordsOf } from "../core/terms.ts";
 import { type Db, write } from "./database.ts";
-import { extentOf } from "./keywords.ts";
-import { entryOf } from "./migrations/search.ts";
+import { extentOf, vocabulary } from "./keywords.ts";
+import { INDEX_ENTRIES } from "./migrations/passages.ts";
+import { readState, writeState } from "./state.ts";
 
-const HELD = "FROM memories m NOT INDEXED WHERE id > (SELECT after FROM keywords_held)";
+const HELD = "WHERE id > (SELECT after FROM keywords_held)";
 
 /**
  * Runs `work` in a write transaction, and indexes the memories that it adds in one step at its end. FTS5 writes a
@@ -13,9 +15,9 @@ export function indexingTogether<Result>(db: Db, work: () => Result): Result {
   return write(db, () => {
     db.query("INSERT INTO keywords_held SELECT coalesce(max(id), 0) FROM memories").run();
     const result = work();
-    db.query(`INSERT INTO keywords (rowid, title, text, terms) SELECT ${entryOf("m")} ${HELD} ORDER BY 1`).run();
+    db.query(`${INDEX_ENTRIES} ${HELD} ORDER BY key`).run();
     db.query(
-      `INSERT INTO keyword_counts SELECT project_id, count(*) ${HELD} GROUP BY project_id
+      `INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories NOT INDEXED ${HELD} GROUP BY project_id
        ON CONFLICT DO UPDATE SET memories = memories + excluded.memories`,
     ).run();
     db.query("DELETE FROM keywords_held").run();
@@ -26,41 +28,77 @@ export function indexingTogether<Result>(db: Db, work: () => Result): Result {
 /** Taking one memory out of the index in place costs as much as writing this many again. */
 const REWRITES_PER_DELETE = 250;
 const FEW_MEMORIES = 200;
+const REBUILT_MEMORIES = 2000;
+const REBUILD = "INSERT INTO keywords (keywords) VALUES ('rebuild')";
+
+/** False for a store that was made with a SQLite too old for `secure-delete`. */
+function erasesAtOnce(db: Db): boolean {
+  return db.query("SELECT 1 FROM keywords_config WHERE k = 'secure-delete' AND v = 1").get() !== null;
+}
+
+/**
+ * FTS5's `optimize` drops deleted words only when it merges segments of different levels. The first round puts the
+ * index on a higher level than the entry that the second adds, unless the index is tiny.
+ */
+function rewriteIndex(db: Db): void {
+  const merge = `INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
+    INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x');`;
+  db.run(extentOf(db, undefined).memories < REBUILT_MEMORIES ? REBUILD : merge.repeat(2));
+}
 
 /**
  * Runs `work`, which deletes or moves `count` memories. When they are many, their entries are only marked, and the
  * whole index is then written again without them. Call it inside a write transaction.
  */
 export function unindexingTogether(db: Db, count: number, work: () => void): void {
-  const many = count > Math.max(FEW_MEMORIES, extentOf(db, undefined).memories / REWRITES_PER_DELETE);
+  const few = Math.max(FEW_MEMORIES, extentOf(db, undefined).memories / REWRITES_PER_DELETE);
+  const many = count > few && erasesAtOnce(db);
   if (many) db.run("INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 0)");
   work();
-  if (many)
-    db.run(`INSERT INTO keywords (keywords) VALUES ('optimize');
-      INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 1)`);
+  if (!many) return;
+  db.run("INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 1)");
+  rewriteIndex(db);
 }
 
 /** Makes the index and its counts again from the memories. */
 export function reindex(db: Db): void {
-  db.run(`INSERT INTO keywords (keywords) VALUES ('rebuild'); DELETE FROM keyword_counts;
+  db.run(`${REBUILD}; DELETE FROM keyword_counts;
     INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories GROUP BY project_id`);
+}
+
+const RESPELLED_TOGETHER = 2000;
+
+/** Adds other spellings to a batch of the memories that were stored without them. Returns whether any are left. */
+export function respellOldMemories(db: Db): boolean {
+  const last = readState<number>(db, "respell");
+  if (!last) return false;
+  const before = Math.max(0, last - RESPELLED_TOGETHER);
+  write(db, () => {
+    const sql = "SELECT id, title || ' ' || text || ' ' || terms FROM memories WHERE id > ? AND id <= ?";
+    for (const [id, text] of db.query(sql).values(before, last) as [number, string][]) {
+      const words = respelledWords(text).join(" ");
+      if (words) db.query("UPDATE memories SET terms = terms || ' ' || ? WHERE id = ?").run(words, id);
+    }
+    writeState(db, "respell", before || undefined);
+  });
+  return before > 0;
 }
 
 /** Any large file holds shorter runs of letters by chance. */
 const TELLING_BYTES = 4;
 
-/**
- * Even with `secure-delete`, FTS5 keeps the start of each page's first word after that word is gone. When one starts
- * no word any more, this has all pages written again, which FTS5 does only for an index of several segments.
- */
-export function purgeIndex(db: Db): void {
-  db.run("CREATE VIRTUAL TABLE IF NOT EXISTS temp.words USING fts5vocab (main, keywords, instance)");
-  const starts = `SELECT DISTINCT CAST(substr(term, 2) AS TEXT) AS start FROM keywords_idx WHERE length(term) > ${TELLING_BYTES}`;
-  const next = "SELECT CAST(term AS BLOB) FROM words WHERE term >= start LIMIT 1";
-  const stale = `SELECT 1 FROM (${starts}) WHERE instr((${next}), CAST(start AS BLOB)) IS NOT 1`;
-  if (!db.query(`${stale} LIMIT 1`).get()) return;
-  write(db, () =>
-    db.run(`INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
-      INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x')`),
-  );
+/** Even with `secure-delete`, FTS5 keeps the start of each page's first word after that word is gone. */
+function hasStaleLabel(db: Db, removed?: string): boolean {
+  const labels = `SELECT DISTINCT CAST(substr(term, 2) AS TEXT) AS label FROM keywords_idx WHERE length(term) > ${TELLING_BYTES}
+    AND (?1 IS NULL OR substr(label, 1, 3) IN (SELECT value FROM json_each(?1)) OR unicode(label) > 127)`;
+  const starts = removed && wordsOf(removed).flatMap((word) => [word, ...partsOf(word)]);
+  const next = `SELECT CAST(term AS BLOB) FROM ${vocabulary(db, "instance")} WHERE term >= label LIMIT 1`;
+  const stale = `SELECT 1 FROM (${labels}) WHERE instr((${next}), CAST(label AS BLOB)) IS NOT 1 LIMIT 1`;
+  const wanted = starts ? JSON.stringify([...new Set(starts.map((word) => fold(word).slice(0, 3)))]) : null;
+  return db.query(stale).get(wanted) !== null;
+}
+
+/** Leaves no deleted word in the index. Giving the text that was `removed` makes it quick. */
+export function purgeIndex(db: Db, removed?: string): void {
+  if (!erasesAtOnce(db) || hasStaleLabel(db, removed)) write(db, () => rewriteIndex(db));
 }

@@ -1,36 +1,43 @@
 /** Reading the keyword index. It says only which memories hold a term, since its own ranking reads a row for each. */
 import type { Db } from "./database.ts";
-import { PROJECT_SHIFT, SESSION_TAGS, tagOf } from "./migrations/search.ts";
+import { PROJECT_SHIFT, SOURCES } from "./migrations/passages.ts";
 
-/** A memory's id times `SESSION_TAGS`, plus its session's tag, which is 0 for no session. */
+/** A memory's id times four, plus its place in `SOURCES`. */
 export type Posting = number;
 
-export { SESSION_TAGS, tagOf };
-
-/** Words that follow one another. With `prefix`, the last may go on. */
-export interface Phrase {
-  words: string;
+/** Matches the memories that hold `all` of these words, or any of `or`. Each must be one word, as `wordsOf` gives them. */
+export interface Lookup {
+  all: string[];
+  /** Each of `all` may be only the start of a word. */
   prefix?: boolean;
-  /** Words that count as well. */
   or?: string[];
 }
 
 const EVERYWHERE = "AND ?3 IS NULL";
 const IN_PROJECT = `AND rowid BETWEEN ?3 << ${PROJECT_SHIFT} AND (?3 + 1) << ${PROJECT_SHIFT}`;
 
-/** Oldest first within a project. A phrase is always quoted, so no text is ever read as FTS5 syntax. */
-export function postingsOf(
-  db: Db,
-  { words, prefix, or = [] }: Phrase,
-  projectId: number | undefined,
-  limit = -1,
-): Posting[] {
+export const postingId = (posting: Posting): number => Math.floor(posting / SOURCES.length);
+
+/** Oldest first within a project. Words are always quoted, so no text is ever read as FTS5 syntax. */
+export function findPostings(db: Db, { all, prefix, or = [] }: Lookup, projectId?: number, limit = -1): Posting[] {
   const sql = `SELECT json_group_array(key & ${2 ** PROJECT_SHIFT - 1}) AS postings FROM
     (SELECT rowid AS key FROM keywords WHERE keywords MATCH ?1 ${projectId === undefined ? EVERYWHERE : IN_PROJECT} LIMIT ?2)`;
-  const quoted = (text: string): string => `"${text.replaceAll('"', " ")}"`;
-  const match = [quoted(words) + (prefix ? "*" : ""), ...or.map(quoted)].join(" OR ");
+  const required = all.map((word) => `"${word}"${prefix ? "*" : ""}`).join(" AND ");
+  const match = [required, ...or.map((word) => `"${word}"`)].join(" OR ");
   const row = db.query<{ postings: string }, [string, number, number | null]>(sql).get(match, limit, projectId ?? null);
   return JSON.parse(row?.postings ?? "[]") as Posting[];
+}
+
+/** The name of a table of the index's stems, with a row for each stem or for each of its memories. */
+export function vocabulary(db: Db, rows: "row" | "instance"): string {
+  db.run(`CREATE VIRTUAL TABLE IF NOT EXISTS temp.words_${rows} USING fts5vocab (main, keywords, ${rows})`);
+  return `words_${rows}`;
+}
+
+/** The stems of all projects that start with `start`, commonest first. */
+export function listStems(db: Db, start: string): string[] {
+  const sql = `SELECT term FROM ${vocabulary(db, "row")} WHERE term >= ?1 AND term < ?1 || char(65535) ORDER BY doc DESC`;
+  return db.query(sql).values(start).flat() as string[];
 }
 
 export interface Extent {
@@ -44,3 +51,9 @@ export function extentOf(db: Db, projectId: number | undefined): Extent {
     FROM keyword_counts WHERE project_id = coalesce(?, project_id)`;
   return db.query(sql).get(projectId ?? null) as Extent;
 }
+
+/** Only for `viewer/completion.ts`, which `Results.corrected` replaces. */
+export type Phrase = { words: string; prefix?: boolean };
+export const SESSION_TAGS = SOURCES.length;
+export const postingsOf = (db: Db, { words, prefix }: Phrase, projectId?: number, limit?: number): Posting[] =>
+  findPostings(db, { all: [words], prefix }, projectId, limit);

@@ -121,7 +121,8 @@ export function shareText(db: Db, { id, text, call }: Event, passageIds: number[
     pieces.push(whole.slice(from, at), passageId);
     from = at + held.length;
   }
-  db.query("UPDATE events SET text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?").run(
+  // Setting the id makes SQLite delete and insert the row, which frees its page. A row that shrinks in place does not.
+  db.query("UPDATE events SET id = id, text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?").run(
     call ? JSON.stringify({ ...call, input: "" }) : null,
     JSON.stringify([...pieces, whole.slice(from)].filter(Boolean)),
     call?.input ?? null,

@@ -1,19 +1,28 @@
-/** How often search and the prompt hook bring the answer, and how fast, after `mem import` and `mem drain` with the built-in observer. */
+/**
+ * How often search and the prompt hook bring the answer, and how fast. Each project is searched with weights that were
+ * fitted without it, by the functions that `mem search` calls. The projects set aside get the shipped weights.
+ */
+
+import { isStopWord, isUnspaced, pairsOf, wordsOf } from "../../src/core/terms.ts";
 import { oneLine } from "../../src/core/text.ts";
+import { dayOf } from "../../src/core/time.ts";
 import { renderHits } from "../../src/recall/search/render.ts";
+import { PAGE_CHARS, search } from "../../src/recall/search/search.ts";
+import { SENTENCE_WEIGHTS, WEIGHTS } from "../../src/recall/search/weights.ts";
 import { MEM } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
 import { markdownTable, race, raceTable, verdict } from "./measure.ts";
 import { hookCases } from "./payloads.ts";
-import { importCoding, importLocomo, importLongMemEval } from "./recall-data.ts";
-import { MODES, searcher } from "./recall-modes.ts";
+import { holdsAnswer, importCoding, SET_ASIDE } from "./recall/data.ts";
+import { fitTables, isChat, isEvidence, makeExamples, openSets, settings } from "./recall/examples.ts";
 import { modelSandbox } from "./stores.ts";
 
-const PAGE_CHARS = 4000;
+const FOLDS = 6;
+const SIZES = [1000, 2000, 4000];
+const CJK_PROJECTS = ["agent-stuff", "cee", "meow"];
 
-const shareOf = (outcomes) => outcomes.filter(Boolean).length / outcomes.length;
-const holdsAnswer = (text, { answers }) =>
-  answers.some((answer) => oneLine(text).slice(0, PAGE_CHARS).includes(oneLine(answer)));
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const shareOf = (outcomes) => mean(outcomes.map(Boolean));
 
 async function each(items, work) {
   const results = [];
@@ -21,30 +30,90 @@ async function each(items, work) {
   return results;
 }
 
-/** `outcomes` has a list of true and false for each mode. The target is for the last, which is the default. */
-function row(name, outcomes, target = undefined) {
-  const shares = outcomes.map(shareOf);
-  const met = target ? verdict(target.toFixed(2), shares.at(-1) >= target) : "";
-  return [name, outcomes[0].length, ...shares.map((share) => share.toFixed(3)), met];
+/** For a chat, the place of the first evidence session among those of the first 20 hits. Otherwise the page. */
+async function ask(asked) {
+  const { db, projectId, question: text } = asked;
+  const results = await search(db, settings, { text, projectId, pageChars: isChat(asked) ? undefined : PAGE_CHARS });
+  const more = (offset) => `More: --offset ${offset}. In full: mem show ID`;
+  if (!isChat(asked)) return { ...asked, page: renderHits(results, { budgetBytes: Infinity, more }) };
+  const sessions = new Map(results.hits.map(({ memory }) => [memory.session, isEvidence(memory, asked)]));
+  return { ...asked, place: [...sessions.values()].indexOf(true) + 1 || Infinity };
 }
 
-const where = (outcomes, questions, test) => outcomes.map((list) => list.filter((_, index) => test(questions[index])));
+async function askLeftOut(questions) {
+  const shipped = { WEIGHTS: { ...WEIGHTS }, SENTENCE_WEIGHTS: { ...SENTENCE_WEIGHTS } };
+  const use = (tables) =>
+    Object.assign(WEIGHTS, tables.WEIGHTS) && Object.assign(SENTENCE_WEIGHTS, tables.SENTENCE_WEIGHTS);
+  const examples = await makeExamples(questions);
+  const projects = [...new Set(questions.map(({ project }) => project))];
+  const answered = [];
+  for (let fold = 0; fold < FOLDS; fold++) {
+    const isOut = ({ project }) => projects.indexOf(project) % FOLDS === fold;
+    use(fitTables(examples.filter(({ asked }) => !isOut(asked))));
+    answered.push(...(await each(questions.filter(isOut), ask)));
+  }
+  use(shipped);
+  return answered;
+}
 
-async function codingRows(box, questions) {
-  using store = searcher(box);
-  const printed = async (mode, { question, project }) =>
-    mode === "Vectors"
-      ? renderHits(await store.ask(mode, question, project), { budgetBytes: Infinity })
-      : box.ok(["search", "--project", project, question], { env: mode === "Both" ? {} : { MEM_EMBEDDING: "none" } });
-  const outcomes = await each(MODES, (mode) =>
-    each(questions, async (asked) => holdsAnswer(await printed(mode, asked), asked)),
-  );
-  const only = (field, value) => where(outcomes, questions, (asked) => asked[field] === value);
+/** The baseline: FTS5's own BM25 over the project's passages, which are printed whole under the same labels. */
+function askBm25(asked) {
+  const { db, projectId } = asked;
+  const table = `temp.bm25_${projectId}`;
+  db.run(`CREATE VIRTUAL TABLE IF NOT EXISTS ${table} USING fts5 (title, text, terms, tokenize = 'porter unicode61')`);
+  db.run(`INSERT INTO ${table} (rowid, title, text, terms) SELECT id, title, text, terms FROM memories
+    WHERE project_id = ${projectId} AND kind = 'passage' AND NOT EXISTS (SELECT 1 FROM ${table})`);
+  const words = wordsOf(asked.question.toLowerCase()).flatMap((word) => (isUnspaced(word) ? pairsOf(word) : word));
+  const match = words.flatMap((word) => (isStopWord(word) ? [] : `"${word}"`)).join(" OR ");
+  const sql = `SELECT id, time, type, m.text FROM ${table}(?) found JOIN memories m ON id = found.rowid ORDER BY rank LIMIT 40`;
+  const rows = db
+    .query(sql)
+    .all(match)
+    .map(({ id, time, type, text }) => `#${id} ${dayOf(time)} ${type}: ${oneLine(text)}`);
+  return { ...asked, page: rows.join("\n").slice(0, PAGE_CHARS) };
+}
+
+function pageRows(name, answered) {
+  const row = (label, pages) => [
+    label,
+    pages.length,
+    ...SIZES.map((size) =>
+      shareOf(pages.map((asked) => holdsAnswer(oneLine(asked.page).slice(0, size), asked))).toFixed(3),
+    ),
+    Math.round(mean(pages.map(({ page }) => page.length))),
+  ];
+  return [row(name, answered), row("… by BM25", answered.map(askBm25))];
+}
+
+export async function searchTables() {
+  const questions = await openSets();
+  const isSetAside = ({ project }) => SET_ASIDE.includes(project);
+  const answered = await askLeftOut(questions.filter((asked) => !isSetAside(asked)));
+  const of = (set) => answered.filter((asked) => asked.set === set);
+  const unseen = process.env.MEM_BENCH_DEV ? [] : await each(questions.filter(isSetAside), ask);
+  const natural = [...of("projects"), ...unseen];
+  const pages = [
+    ...pageRows("Twelve projects, each left out of the fit", of("projects")),
+    ...pageRows("Five projects set aside", unseen),
+    ...pageRows(
+      "Of both, the 102 that came with the data",
+      natural.filter(({ source }) => source === "given"),
+    ),
+    ...pageRows(
+      "Of both, Chinese, Japanese and Korean",
+      natural.filter(({ project }) => CJK_PROJECTS.includes(project)),
+    ),
+    ...pageRows("Three more projects, half paraphrased", of("coding")),
+  ];
+  const within = (set, top) => [of(set).length, shareOf(of(set).map(({ place }) => place <= top)).toFixed(3)];
+  const chats = [
+    ["LoCoMo: an evidence session is first", ...within("locomo", 1)],
+    ["… in the top 5", ...within("locomo", 5)],
+    ["LongMemEval-S: an evidence session in the top 5", ...within("longMemEval", 5)],
+  ];
   return [
-    row("Coding questions: answer in the first 4,000 characters", outcomes, 0.75),
-    row("… direct", only("style", "direct"), 0.95),
-    row("… paraphrased", only("style", "paraphrased"), 0.55),
-    ...[...new Set(questions.map(({ project }) => project))].map((name) => row(`… in ${name}`, only("project", name))),
+    markdownTable(["The answer is on the page", "Questions", ...SIZES.map((size) => `In ${size}`), "Mean page"], pages),
+    markdownTable(["Chats, each left out of the fit", "Questions", "Share"], chats),
   ];
 }
 
@@ -53,7 +122,7 @@ async function promptTable(box, questions) {
   const projects = [...new Set(questions.map(({ project }) => project))];
   const roots = Object.fromEntries(projects.map((name) => [name, box.repo(name)]));
   const told = async (project, { question }) => (await session(box, { cwd: roots[project] }).prompt(question)).context;
-  const right = await each(questions, async (asked) => holdsAnswer(await told(asked.project, asked), asked));
+  const right = await each(questions, async (asked) => holdsAnswer(oneLine(await told(asked.project, asked)), asked));
   const strays = questions.flatMap((asked) =>
     projects.flatMap((name) => (name === asked.project ? [] : { name, asked })),
   );
@@ -68,40 +137,6 @@ async function promptTable(box, questions) {
   );
 }
 
-/** For each mode and question, the place of the first evidence session among the sessions of the first page of hits. */
-function evidencePlaces(store, questions, pooled = false) {
-  return each(MODES, (mode) =>
-    each(questions, async ({ question, project, evidence }) => {
-      const { hits } = await store.ask(mode, question, pooled ? undefined : project);
-      const sessions = [...new Set(hits.map(({ memory }) => memory.session.split("-")[0]))];
-      return sessions.findIndex((id) => evidence.includes(id)) + 1 || Infinity;
-    }),
-  );
-}
-
-const within = (places, top) => places.map((list) => list.map((place) => place <= top));
-
-async function locomoRows() {
-  const box = await modelSandbox();
-  const questions = await importLocomo(box);
-  using store = searcher(box);
-  const places = await evidencePlaces(store, questions);
-  return [
-    row("LoCoMo: an evidence session is first", within(places, 1), 0.76),
-    row("… in the top 5", within(places, 5), 0.93),
-  ];
-}
-
-async function longMemEvalRows() {
-  const box = await modelSandbox();
-  const questions = await importLongMemEval(box);
-  using store = searcher(box);
-  return [
-    row("LongMemEval-S: an evidence session in the top 5", within(await evidencePlaces(store, questions), 5), 47 / 48),
-    row("… with all haystacks in one index", within(await evidencePlaces(store, questions, true), 5)),
-  ];
-}
-
 /** On the project with the most sessions. It comes last, since its hooks add to the store. */
 async function speedTable(box, questions) {
   const asked = questions.filter(({ project }) => project === "git-sync");
@@ -113,9 +148,8 @@ async function speedTable(box, questions) {
 }
 
 export default async function () {
+  const searches = await searchTables();
   const box = await modelSandbox();
   const questions = await importCoding(box);
-  const rows = [...(await codingRows(box, questions)), ...(await locomoRows()), ...(await longMemEvalRows())];
-  const searches = markdownTable(["Search", "Questions", ...MODES, "Target"], rows);
-  return [searches, await promptTable(box, questions), await speedTable(box, questions)].join("\n\n");
+  return [...searches, await promptTable(box, questions), await speedTable(box, questions)].join("\n\n");
 }

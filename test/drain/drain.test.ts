@@ -102,7 +102,7 @@ test("retention empties old events and keeps their memories; by default nothing 
   const box = sandbox();
   const path = box.write("t.jsonl", transcript(box.cwd).prompt("build").run("./build", "BUILD_TAG=a81f3").text());
   await box.ok(["import", path]);
-  const held = () => box.sql("SELECT id FROM events WHERE text != ''").length;
+  const held = () => box.sql("SELECT id FROM whole_events WHERE text != ''").length;
   await box.ok(["drain"]);
   expect(held()).toBe(2);
   await box.ok(["drain"], { env: { MEM_RETENTION_DAYS: "30" } });

@@ -61,7 +61,9 @@ testWith(await havePublished(), "the embedding model")(
     await box.ok(["remember", "Another note"]);
     await box.settle();
     expect(paths).toEqual(
-      MODEL_FILES.map((file) => `/mirror/sentence-transformers/all-MiniLM-L6-v2/resolve/main/${file}`),
+      MODEL_FILES.map((file) =>
+        expect.stringMatching(`^/mirror/sentence-transformers/all-MiniLM-L6-v2/resolve/[0-9a-f]{40}/${file}$`),
+      ),
     );
   },
 );
@@ -85,7 +87,7 @@ test.each([
   await s.stop();
   box.env.MEM_EMBEDDING = "none";
   await box.settle();
-  expect(paths).toHaveLength(1);
+  expect(paths.map((path) => path.includes("/main/"))).toEqual(cause === "HTTP 404" ? [false, true] : [false]);
 });
 
 test("a variable that turns embedding off holds for the drain that a hook wakes", async () => {

@@ -23,7 +23,7 @@ async function embedded(modelOf = folderModel) {
 
 const health = async (box, env = {}) =>
   JSON.parse((await box.mem(["doctor", "--json"], { env })).stdout).checks.find(({ name }) => name === "embedding");
-const widths = (box) => box.sql("SELECT DISTINCT length(vector) AS width FROM vectors").map(({ width }) => width);
+const widths = (box) => box.sql("SELECT DISTINCT 8 * length(signs) AS width FROM vectors").map(({ width }) => width);
 
 testWith(await haveModel(), "the embedding model")(
   "the default model finds what shares no word with the query",
@@ -132,7 +132,7 @@ test("a server that changes its width is never mixed with its old vectors", asyn
     stderr: expect.stringContaining("`mem drain` embeds everything again"),
   });
   await box.settle();
-  expect(widths(box)).toEqual([100]);
+  expect(widths(box)).toEqual([128]);
   expect(await found(box, "password")).toEqual([OTHERS[0]]);
 });
 

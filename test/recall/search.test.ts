@@ -34,6 +34,17 @@ const CASES = [
   ["migrating schemas", "We migrated the schema by hand."],
   ["cafe resume", "The café résumé page is static."],
   ["ÜBER", "The uber jar is built last."],
+  ["C#", "The installer is written in C#."],
+  ["миграция", "Управляем миграцией вручную."],
+  ["отчет", "Отчёт готов к пятнице."],
+  ["отчёты", "Отчёт готов к пятнице."],
+  ["strasse", "Die Straße steht im Formular."],
+  ["μεταφορα", "Οι μεταφορές γίνονται τη νύχτα."],
+  ["हिन्दी", "यह पन्ना हिन्दी में है"],
+  ["warning", "⚠️Warning signs are yellow."],
+  ["kuberntes", "Kubernetes runs the workers."],
+  ["kubrenetes workers", "Kubernetes runs the workers."],
+  ["batc", "Each BATCH has ten rows."],
   ['"green build"', "Only a green build may ship."],
 ];
 const DECOYS = [
@@ -47,6 +58,59 @@ beforeAll(() => importSessions(box, replying(...new Set(CASES.map(([, text]) => 
 
 test.each(CASES)("%s finds its memory first", async (query, text) => {
   expect((await found(box, query))[0]).toBe(text);
+});
+
+test("C# and C++ are different words", async () => {
+  expect(await found(box, "c#")).toEqual(["The installer is written in C#."]);
+});
+
+test("a page names the word that it mended", async () => {
+  expect(await box.ok(["search", "batc"])).toStartWith("Showing results for: batch\n");
+});
+
+test("an id finds its memory", async () => {
+  const [{ id }] = (await box.json(["search", "kubernetes"])).results;
+  expect(await found(box, `#${id}`)).toEqual(["Kubernetes runs the workers."]);
+});
+
+test("several wordings give one page, through the command line and MCP", async () => {
+  const page = await box.ok(["search", "zebra", "--or", "redis stale prices", "--or", "kubernetes"]);
+  expect(page).toContain("Redis was removed");
+  expect(page).toContain("Kubernetes runs");
+  await using mcp = await connect(box);
+  for (const queries of [["redis stale prices", "kubernetes"], '["redis stale prices", "kubernetes"]'])
+    expect(idsIn(await mcp.call("search", { query: "zebra", queries }))).toEqual(idsIn(page));
+});
+
+test("a page ends when relevance falls off, and says when nothing matches well", async () => {
+  const page = await box.ok(["search", "redis stale prices"]);
+  expect(page).toMatch(/^#.*Redis was removed.*\nMore: --offset 1\./);
+  expect(await box.ok(["search", "zebra giraffe okapi shelf"])).toStartWith("Nothing matches well");
+});
+
+test("a failed command is one row, which holds its error", async () => {
+  const own = sandbox();
+  const checks = Array.from({ length: 150 }, (_, index) => `commit hook ${index}: formatter passed`);
+  checks.splice(75, 0, "fatal: signing key not found");
+  await importSessions(own, (log) => log.prompt("Go on").run("git commit -m tidy", checks.join("\n"), undefined, true));
+  const page = await own.ok(["search", "commit hook formatter", "--kind", "passage"]);
+  expect(idsIn(page)).toHaveLength(1);
+  expect(page).toContain("fatal: signing key not found");
+});
+
+test("--type takes a role, and keeps the user's rules apart from decisions", async () => {
+  const own = sandbox();
+  await own.ok(["rules", "add", "Deploy only on weekdays"]);
+  await own.ok(["remember", "Deploy the docs too", "--role", "todo"]);
+  await own.ok(["remember", "Deploy with rsync", "--role", "decision"]);
+  await using mcp = await connect(own);
+  for (const [type, word] of Object.entries({ rule: "weekdays", todo: "docs", decision: "rsync" })) {
+    const page = await own.ok(["search", "deploy", "--type", type]);
+    expect(page).toContain(word);
+    expect(idsIn(page)).toHaveLength(1);
+    for (const key of ["type", "obs_type"])
+      expect(idsIn(await mcp.call("search", { query: "deploy", [key]: type }))).toEqual(idsIn(page));
+  }
 });
 
 test("a quoted phrase is required when anything holds it, and is plain words when nothing does", async () => {
@@ -105,7 +169,7 @@ test("a line that introduces a list stays with the list", async () => {
   const own = sandbox();
   const list = `- ${"Blue paint dries first. ".repeat(12)}`.trim();
   await importSessions(own, replying(`${"It went well. ".repeat(25)}\n\nThe reasons are:\n\n${list}`));
-  expect((await found(own, "reasons"))[0]).toBe(`The reasons are:\n${list}`);
+  expect((await found(own, "reasons"))[0]).toBe(`The reasons are:\n\n${list}`);
 });
 
 describe("among hundreds of better matches", () => {
@@ -129,6 +193,7 @@ describe("among hundreds of better matches", () => {
     [["--project", "other"], "Another project has a widget."],
     [["--type", "decision"], "Each widget is frozen"],
     [["--file", "src/**/*.ts"], "Each widget is frozen"],
+    [["--file", "deep/widget.ts"], "Each widget is frozen"],
     [["--file", "widget.ts"], "Each widget is frozen"],
     [["--order", "oldest", "--kind", "passage"], OLD, "widget"],
   ])("%j is applied first", async (flags, text, query = "widget cache warm") => {
@@ -144,9 +209,9 @@ describe("among hundreds of better matches", () => {
     expect(await own.mem(["search", "widget", ...flags])).toMatchObject({ code: 0, stdout: "" });
   });
 
-  test("a page is about 4,000 characters and says where the next starts", async () => {
+  test("a page is at most 4,000 characters and says where the next starts", async () => {
     const page = await own.ok(["search", "widget cache"]);
-    expect(page.length).toBeWithin(3800, 4202);
+    expect(page.length).toBeWithin(1000, 4001);
     const next = await own.ok(["search", "widget cache", "--offset", /--offset (\d+)/.exec(page)[1]]);
     const all = idsIn(await own.ok(["search", "widget cache", "--limit", 300]));
     const paged = idsIn(page + next);

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../src/core/text.ts";
+import { openDatabase } from "../../src/store/database.ts";
 import { folderModel } from "../support/embedding.ts";
 import { importSessions, replying } from "../support/history.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -36,7 +37,8 @@ test("forgetting leaves no word in any file, not even one that divides the index
     );
   await importSessions(box, telling("w"), [telling("z"), { sessionId: "gone" }]);
   await box.settle();
-  box.sql("INSERT INTO keywords (keywords) VALUES ('optimize')");
+  using db = openDatabase(undefined, join(box.data, "mem.db"));
+  db.run("INSERT INTO keywords (keywords) VALUES ('optimize')");
   await box.ok(["forget", "--session", "gone", "--yes"]);
   await box.settle();
   const bytes = readFileSync(join(box.data, "mem.db"), "latin1");
@@ -61,6 +63,8 @@ test.each(["keywords_data", "keyword_counts", "vectors", "memories"])(
     const [{ pageno }] = box.sql("SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'leaf' ORDER BY path", table);
     writeFileSync(path, readFileSync(path).fill(0xff, (pageno - 1) * 4096, pageno * 4096));
     await box.mem(["doctor", "--repair"]);
+    // A lost passage took its event's only text with it, and the transcript brings that back.
+    await box.ok(["import", box.home]);
     await box.settle();
     expectIndexed(box);
     expect(await box.ok(["search", letters("0")])).toContain(wanted);

@@ -1,17 +1,16 @@
 import type { CAC } from "cac";
+import { ROLES } from "../../core/facts.ts";
 import { CODE_TYPES, MEMORY_KINDS, type Memory } from "../../core/memory.ts";
-import { choiceOf, countOf } from "../../core/typed.ts";
+import { allTyped, choiceOf, countOf, type Typed } from "../../core/typed.ts";
 import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { renderHits } from "../../recall/search/render.ts";
-import { type Hit, ORDERS, search } from "../../recall/search/search.ts";
+import { type Hit, ORDERS, PAGE_CHARS, search } from "../../recall/search/search.ts";
 import { closeLeavingWal, openForReading } from "../../store/database.ts";
 import { currentSettings, withFilters } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
 
-/** A page ends with its last whole row, so it comes to about 4,000. */
-const PAGE_BYTES = 4200;
-
 interface Flags extends FilterFlags {
+  or?: Typed;
   order?: string;
   limit?: number;
   offset?: number;
@@ -30,13 +29,13 @@ function wholeText({ kind, title, facts, text }: Memory): string {
 
 function nothingFound({ allProjects, type }: Flags, project: string): string {
   const types = type
-    ? ` --type is ${CODE_TYPES.join(", ")} or a mode's own, and --kind is ${MEMORY_KINDS.join(", ")}.`
+    ? ` --type is ${[...new Set([...ROLES, ...CODE_TYPES])].join(", ")} or a mode's own, and --kind is ${MEMORY_KINDS.join(", ")}.`
     : "";
   return (allProjects ? "Nothing found." : `Nothing found in ${project}. --all-projects looks everywhere.`) + types;
 }
 
 function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
-  const { id, kind, type, title, facts, concepts, session, project, host, branch, files, supersededBy } = memory;
+  const { id, kind, type, role, title, facts, concepts, session, project, host, branch, files, supersededBy } = memory;
   const time = new Date(memory.time).toISOString();
   const superseded = memory.supersededAt !== null;
   return {
@@ -52,6 +51,7 @@ function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
     files,
     freshness,
     excerpt,
+    role,
     facts,
     concepts,
     branch,
@@ -67,16 +67,17 @@ async function run(words: string[], flags: Flags): Promise<void> {
   using db = openForReading();
   const { filter, place, project } = filterOf(db, flags);
   const text = [...words, ...flags["--"]].join(" ");
-  const pageBytes = flags.json ? undefined : PAGE_BYTES;
-  const results = await search(db, currentSettings(), { ...filter, text, order, limit, offset, pageBytes, place });
+  const page = { order, limit, offset, pageChars: flags.json ? undefined : PAGE_CHARS };
+  const results = await search(db, currentSettings(), { ...filter, ...page, text, or: allTyped(flags.or), place });
   // Folding in what hooks have written would wait for the disk.
   closeLeavingWal(db);
   if (results.warning) note(results.warning);
-  if (flags.json) return printJson({ results: results.hits.map(toJson), more: results.more });
+  if (flags.json)
+    return printJson({ results: results.hits.map(toJson), more: results.more, corrected: results.corrected });
   if (results.hits.length === 0) return note(nothingFound(flags, project?.name ?? place.name));
   print(
     renderHits(results, {
-      budgetBytes: limit ? Infinity : PAGE_BYTES,
+      budgetBytes: Infinity,
       projects: flags.allProjects,
       more: (next) => `More: --offset ${next}. In full: mem show ID`,
     }),
@@ -85,12 +86,14 @@ async function run(words: string[], flags: Flags): Promise<void> {
 
 export default function register(cli: CAC): void {
   withFilters(cli.command("search [...query]", "Search memory by words and meaning; with no query, list recent work"))
+    .option("--or <query>", "Another wording of the same question; may be repeated")
     .option("--order <order>", "relevance (the default), newest or oldest")
-    .option("--limit <count>", "Print this many hits, instead of about 4,000 characters")
+    .option("--limit <count>", "Print this many hits, instead of the close ones in up to 4,000 characters")
     .option("--offset <count>", "Skip this many hits")
     .option("--json", "Print the hits as JSON")
     .example("  $ mem search why did we drop the retry loop")
     .example(`  $ mem search '"connection refused"' --since 2w --file 'src/db/**'`)
+    .example("  $ mem search slow start --or 'cold boot latency' --or 'lazy import'")
     .example("  $ mem search -- --force-with-lease")
     .action(run);
 }

@@ -1,82 +1,99 @@
 /** The part of a memory to show: one unbroken run of whole sentences or lines. */
-import type { Memory } from "../../core/memory.ts";
-import { isOutput } from "../../core/memory.ts";
+import { isOutput, type Memory } from "../../core/memory.ts";
 import { slices } from "../../core/slices.ts";
 import { oneLine } from "../../core/text.ts";
-import { likenessesOf, type Marks, spotsIn } from "./spots.ts";
+import { type Features, score } from "./features.ts";
+import { findSpots, type Marks, weighSpots } from "./spots.ts";
+import { SENTENCE_WEIGHTS } from "./weights.ts";
 
 /** A longer memory is looked at this far. */
 const BODY_CHARS = 30_000;
 /** A longer sentence or line may be cut. */
-const UNIT_CHARS = 300;
+const SENTENCE_CHARS = 300;
 /** A shorter one, such as a closing brace, may well come twice. */
 const TELLING_CHARS = 25;
 const LINES = /\S[^\n]*\s*/g;
 /** Neither the stop in a list's "1." nor a line that was wrapped in mid-sentence ends one. */
 const SENTENCES = /(?:\d+\. )?\S(?:[^\n.!?。]|[.!?](?! )|\n(?= {0,4}[a-z]))*[.!?。]?\s*/g;
-
 /** A Markdown link to a local file says the file's name twice, and the second time at length. */
 const FILE_LINK = /\[([^[\]\n]{1,200})\]\(\/[^()\s]{1,400}\)/g;
-
 /** The labels that an observer puts before what its title already says, and what a command's title leaves out. */
 const LEAD_IN = /^(?:(?:Request|Command|Asked): |\*\*\* |cd \S+ *(?:&&|;) *)/;
+export const ERROR_LINE = /\b(?:error|fatal|panic|exception|failed|denied)\b|Error\b|\bFAIL/i;
 
 /** A title without the mark that it was cut short. */
 export const uncut = (title: string): string => title.replace(/…$/, "");
 
 /** The title to show with an excerpt: none when it is only the start of a note's text, cut short. */
-export function headingOf({ kind, title, text }: Memory): string {
+export function chooseHeading({ kind, title, text }: Memory): string {
   const echoes = kind === "observation" && title.endsWith("…") && oneLine(text.slice(0, 1000)).startsWith(uncut(title));
   return echoes ? "" : title;
 }
 
-/** Each keeps the white space after it. */
-function unitsOf({ facts, text, kind, type }: Memory, maxChars: number): string[] {
+/** Sentences, or the lines of tool output. Each keeps the white space after it. */
+export function splitSentences({ facts, text, kind, type }: Memory): string[] {
   const body = [...facts, text].join("\n").slice(0, BODY_CHARS);
   const printed = kind === "passage" && isOutput(type);
-  return ((printed ? body.match(LINES) : body.replace(FILE_LINK, "$1").match(SENTENCES)) ?? []).flatMap((unit) =>
-    unit.length > maxChars ? slices(unit, maxChars).map((slice) => `${slice} `) : unit,
+  return ((printed ? body.match(LINES) : body.replace(FILE_LINK, "$1").match(SENTENCES)) ?? []).flatMap((sentence) =>
+    sentence.length > SENTENCE_CHARS ? slices(sentence, SENTENCE_CHARS).map((slice) => `${slice} `) : sentence,
   );
 }
 
+export function describeSentences(sentences: string[], marks: Marks): Features[] {
+  const words = sentences.map((sentence) => weighSpots(findSpots(sentence, marks), marks));
+  const best = Math.max(...words) || 1;
+  return sentences.map((sentence, index) => ({
+    words: words[index] as number,
+    share: (words[index] as number) / best,
+    wordsBefore: (words[index - 1] ?? 0) / best,
+    wordsAfter: (words[index + 1] ?? 0) / best,
+    length: Math.log(sentence.trimEnd().length),
+    leadsIn: Number(/^#+ |[:：]\**\s*$/.test(sentence)),
+    code: Number(sentence.includes("`")),
+    bold: Number(sentence.includes("**")),
+    digits: Number(/\d/.test(sentence)),
+  }));
+}
+
+export interface Cut {
+  maxChars: number;
+  /** The memory is of a command that failed, so the excerpt should hold the error. */
+  failed?: boolean;
+  isKnown?(sentence: string): boolean;
+}
+
 /**
- * About `maxChars`, or one longer sentence. What follows a match is preferred, since that is where answers are.
- * It holds no sentence or line that the title gives or that `isKnown`.
+ * The run of about `maxChars`, or the one longer sentence, that is likeliest to hold the answer. It has no sentence that
+ * the title gives or that `isKnown`.
  */
-export function excerptOf(memory: Memory, marks: Marks, maxChars: number, isKnown?: (unit: string) => boolean): string {
-  const units = unitsOf(memory, Math.max(maxChars, UNIT_CHARS));
-  const title = headingOf(memory);
-  const lengths = units.map((unit, index) => {
-    const inTitle = title !== "" && title.includes(oneLine(unit).replace(LEAD_IN, ""));
-    const known = unit.length > TELLING_CHARS ? inTitle || isKnown?.(unit) : inTitle && index === 0;
-    return known ? Infinity : unit.trimEnd().length + 1;
+export function cutExcerpt(memory: Memory, marks: Marks, { maxChars, failed, isKnown }: Cut): string {
+  const sentences = splitSentences(memory);
+  const title = chooseHeading(memory);
+  const lengths = sentences.map((sentence, index) => {
+    const inTitle = title !== "" && title.includes(oneLine(sentence).replace(LEAD_IN, ""));
+    const known = sentence.length > TELLING_CHARS ? inTitle || isKnown?.(sentence) : inTitle && index === 0;
+    return known ? Infinity : sentence.trimEnd().length + 1;
   });
-  const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
-  if (sum(lengths) <= maxChars) return units.join("").trim();
-  const worths = units.map((unit) =>
-    likenessesOf(spotsIn(unit.replace(uncut(title), ""), marks), marks).map(
-      (likeness, term) => likeness * (marks.weights[term] as number),
-    ),
-  );
-  const densities = worths.map(sum);
-  let best = { from: 0, to: 0, score: -1 };
-  for (let from = 0; from < units.length; from++) {
-    if (lengths[from] === Infinity || (best.to > 0 && !densities[from])) continue;
-    const covered = marks.weights.map(() => 0);
-    let [to, length, densest] = [from, 0, 0];
-    for (; to < units.length && (to === from || length + (lengths[to] as number) <= maxChars); to++) {
+  if (lengths.reduce((sum, length) => sum + length, 0) <= maxChars) return sentences.join("").trim();
+  const chances =
+    marks.weights.length > 0
+      ? describeSentences(sentences, marks).map((features) => Math.exp(score(features, SENTENCE_WEIGHTS)))
+      : sentences.map((_, index) => 0.5 ** index);
+  const error = failed
+    ? sentences.findIndex((line, index) => lengths[index] !== Infinity && ERROR_LINE.test(line))
+    : -1;
+  if (error >= 0) chances[error] = chances.reduce((sum, chance) => sum + chance);
+  let best = { from: 0, to: 0, chance: -1 };
+  for (let from = 0; from < sentences.length; from++) {
+    if (lengths[from] === Infinity) continue;
+    let [to, length, chance] = [from, 0, 0];
+    for (; to < sentences.length && (to === from || length + (lengths[to] as number) <= maxChars); to++) {
       length += lengths[to] as number;
-      densest = Math.max(densest, densities[to] as number);
-      for (let term = 0; term < covered.length; term++)
-        covered[term] = Math.max(covered[term] as number, worths[to]?.[term] as number);
+      chance += chances[to] as number;
     }
-    const score = sum(covered) + densest;
-    if (score >= best.score) best = { from, to, score };
+    if (chance > best.chance) best = { from, to, chance };
   }
-  // A last line that only introduces the next, and matches nothing itself, would dangle.
-  if (best.to - best.from > 1 && !densities[best.to - 1] && units[best.to - 1]?.trimEnd().endsWith(":")) best.to -= 1;
-  let { from } = best;
-  let room = maxChars - sum(lengths.slice(from, best.to));
-  while (from > 0 && (lengths[from - 1] as number) <= room) room -= lengths[--from] as number;
-  return units.slice(from, best.to).join("").trim();
+  // A last line that only introduces the next would dangle.
+  if (best.to - best.from > 1 && best.to - 1 !== error && sentences[best.to - 1]?.trimEnd().endsWith(":")) best.to -= 1;
+  return sentences.slice(best.from, best.to).join("").trim();
 }

@@ -9,18 +9,23 @@ import { allTyped, choiceOf, lastTyped, type Typed } from "../../core/typed.ts";
 import { type ProjectFlags, type Scope, scopeOf } from "../../projects/typed.ts";
 import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
+import { withTopic } from "../topics.ts";
 import type { Filter } from "./filter-names.ts";
+import { findByWords } from "./rank.ts";
 
 /** No project has this id, so a folder with no history matches nothing. */
 const NO_PROJECT = 0;
+const TOPIC_MEMORIES = 300;
 
 export interface FilterFlags extends ProjectFlags, Partial<Record<Filter, Typed>> {
   allProjects?: boolean;
+  topic?: Typed;
 }
 
 const listed = (typed?: Typed): string[] => allTyped(typed).flatMap((text) => text.match(/[^\s,]+/g) ?? []);
 
-export function filterOf(db: Db, flags: FilterFlags): Scope & { filter: MemoryFilter } {
+export function filterOf(db: Db, typed: FilterFlags): Scope & { filter: MemoryFilter } {
+  const flags = withTopic(db, typed);
   if (flags.allProjects && flags.project !== undefined)
     throw new UsageError("use --project or --all-projects, not both");
   const scope = scopeOf(db, flags);
@@ -37,6 +42,7 @@ export function filterOf(db: Db, flags: FilterFlags): Scope & { filter: MemoryFi
     since: since === undefined ? undefined : parseDate(since, "start"),
     until: until === undefined ? undefined : parseDate(until, "end"),
   };
+  if (flags.words) filter.ids = findByWords(db, flags.words, filter.projectId, TOPIC_MEMORIES);
   if ((filter.since ?? -Infinity) > (filter.until ?? Infinity))
     throw new UsageError(`--since ${since} is after --until ${until}`);
   return { ...scope, filter };

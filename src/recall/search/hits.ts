@@ -1,20 +1,21 @@
-/** From ranked memories to what is shown: an excerpt of each, no near-copies, and what may be stale further down. */
-import type { Freshness, Memory } from "../../core/memory.ts";
+/** From ranked memories to what is shown: an excerpt of each, one row for one thing, and what may be stale further down. */
+import { type Freshness, isOutput, type Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
-import { findProject } from "../../projects/projects.ts";
 import type { Db } from "../../store/database.ts";
-import { excerptOf } from "./excerpt.ts";
-import type { Ranked } from "./score.ts";
-import { type Marks, matchedIn, NO_MARKS } from "./spots.ts";
+import { memoriesById } from "../../store/memories.ts";
+import { listFailedOutput } from "../listing.ts";
+import { cutExcerpt, ERROR_LINE } from "./excerpt.ts";
+import { type Ranked, take } from "./rank.ts";
+import { listMatched, type Marks, NO_MARKS } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
-const LEADING_HITS = 8;
-const LEADING_CHARS = 400;
-const EXCERPT_CHARS = 180;
-const FRESHNESS_FACTORS = { current: 1, changed: 0.85, gone: 0.6 };
-const UNMERGED_FACTOR = 0.9;
-/** How many hits before it a passage is compared with. */
+export const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
+/** What is taken off the score of a memory that may no longer hold, or wastes a row. Labelled answers show neither, so they are not fitted. */
+const DOUBTS = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, narration: 1.5 };
+/** Hits are loaded and judged for freshness, which reads files, in groups of this many. */
+const JUDGED_TOGETHER = 12;
+/** How many hits before it a memory is compared with. */
 const COMPARED_HITS = 40;
 
 export interface Hit {
@@ -26,45 +27,59 @@ export interface Hit {
   freshness: Freshness | null;
   /** The branch that it was made on, when `place` has not merged that. */
   unmerged: string | null;
-  /** A passage that says only what earlier hits said between them. Text that is paid for leaves it out. */
-  redundant?: boolean;
+  /** See `Ranked`. It is 0 in a list by time. */
+  score: number;
+  weak?: boolean;
 }
 
-export type Judged = Ranked & Pick<Hit, "freshness" | "unmerged">;
+type Judged = Omit<Hit, "excerpt" | "matched"> & { marks: Marks };
 
-/** Judges the memories of the project at `place` against it, and lowers the scores of those in doubt. */
-export function judge(db: Db, group: Ranked[], place?: Place): Judged[] {
-  const projectId = place && findProject(db, place)?.id;
-  const local = group.map(({ memory }) => memory).filter((memory) => memory.projectId === projectId);
-  const [states, branches] =
-    place && local.length > 0 ? [freshnessOf(db, place, local), branchNoteOf(db, place, local)] : [];
-  return group.map(({ memory, score }) => {
-    const [freshness, unmerged] = [states?.get(memory.id) ?? null, branches?.get(memory.id) ?? null];
-    return {
-      memory,
-      freshness,
-      unmerged,
-      score: score * FRESHNESS_FACTORS[freshness ?? "current"] * (unmerged ? UNMERGED_FACTOR : 1),
-    };
-  });
-}
-
-export function hitOf(
-  { memory, freshness, unmerged }: Judged,
-  marks: Marks,
-  excerptChars: number = LEADING_CHARS,
-  isKnown?: (unit: string) => boolean,
-): Hit {
-  const excerpt = excerptOf(memory, marks, Math.max(excerptChars / 2, excerptChars - memory.title.length), isKnown);
-  return {
+/** Judges the memories of the project at `place` against it. */
+export function judge(db: Db, memories: Memory[], place?: Place): Pick<Hit, "memory" | "freshness" | "unmerged">[] {
+  const [states, branches] = place ? [freshnessOf(db, place, memories), branchNoteOf(db, place, memories)] : [];
+  return memories.map((memory) => ({
     memory,
+    freshness: states?.get(memory.id) ?? null,
+    unmerged: branches?.get(memory.id) ?? null,
+  }));
+}
+
+function makeHit({ marks, ...judged }: Judged, excerpt: string): Hit {
+  return {
+    ...judged,
     excerpt,
-    freshness,
-    unmerged,
     get matched() {
-      return matchedIn(`${memory.title} ${excerpt}`, marks);
+      return listMatched(`${judged.memory.title} ${excerpt}`, marks);
     },
   };
+}
+
+/** Hits for memories that were not ranked. Without `marks`, each excerpt is the start of the text. */
+export function toHits(db: Db, memories: Memory[], place?: Place, maxChars = 400, marks: Marks = NO_MARKS): Hit[] {
+  return judge(db, memories, place).map((each) =>
+    makeHit({ ...each, score: 0, marks }, cutExcerpt(each.memory, marks, { maxChars })),
+  );
+}
+
+/** Loads and judges them, and moves those in doubt down. */
+function* judgeRanked(db: Db, ranked: Iterator<Ranked>, place?: Place): Generator<Judged> {
+  for (let group = take(ranked, JUDGED_TOGETHER); group.length > 0; group = take(ranked, JUDGED_TOGETHER)) {
+    const byId = new Map(group.map((each) => [each.text.id, each]));
+    const judged = judge(db, memoriesById(db, [...byId.keys()]), place).map((each) => {
+      const { score, weak, features, question } = byId.get(each.memory.id) as Ranked;
+      const doubt =
+        DOUBTS[each.freshness ?? "current"] +
+        (each.unmerged ? DOUBTS.unmerged : 0) +
+        (features.narration ? DOUBTS.narration : 0);
+      return {
+        ...each,
+        weak,
+        marks: question.marks,
+        score: score - doubt - (each.memory.supersededAt === null ? 0 : DOUBTS.superseded),
+      };
+    });
+    yield* judged.sort((a, b) => b.score - a.score);
+  }
 }
 
 /** Without what differs between two tellings of one thing: case, punctuation and timings. */
@@ -75,32 +90,43 @@ function gist(text: string): string {
     .replace(/[\s!-/:-@[-`{-~…]{2,}|[\t\n!-/:-@[-`{-~…]/g, " ");
 }
 
-/** Each excerpt leaves out what earlier hits of its project said, and a hit with nothing new is left out itself. */
-export function* distinct(judged: Iterable<Judged>, marks: Marks): Generator<Hit> {
-  const earlier: { memory: Memory; said: string }[] = [];
-  for (const each of judged) {
-    const { memory } = each;
-    const chars = earlier.length < LEADING_HITS ? LEADING_CHARS : EXCERPT_CHARS;
-    const others = earlier.slice(-COMPARED_HITS).filter((other) => other.memory.projectId === memory.projectId);
-    const told = others.map(({ said }) => said).join("\n");
-    const isKnown = (unit: string): boolean => told.includes(gist(unit));
-    let hit = hitOf(each, marks, chars, isKnown);
-    // A passage's title only says where it came from.
-    const point = ({ excerpt }: Hit): string => gist(excerpt || memory.title);
-    if (!hit.excerpt || told.includes(point(hit))) {
-      const whole = hitOf(each, marks, chars);
-      const said = memory.kind === "passage" ? point(whole) : gist(memory.title);
-      if (others.some((other) => other.memory.kind === memory.kind && other.said.includes(said))) continue;
-      if (memory.kind === "passage" && (whole.excerpt || told.includes(said)))
-        hit = Object.assign(whole, { redundant: true });
-    }
-    earlier.push({ memory, said: gist(`${memory.title} ${hit.excerpt}`) });
-    yield hit;
-  }
+/** Whether both are output of one call, or of one command within a turn. */
+function isSameOutput(a: Memory, b: Memory): boolean {
+  const printed = ({ kind, type }: Memory): boolean => kind === "passage" && isOutput(type);
+  return (
+    printed(a) && printed(b) && a.title === b.title && a.turnId === b.turnId && (a.type === "run" || a.time === b.time)
+  );
 }
 
-/** Hits for memories that were not found by a query. Each excerpt is the start of the text. */
-export function toHits(db: Db, memories: Memory[], place?: Place, excerptChars?: number): Hit[] {
-  const ranked = memories.map((memory) => ({ memory, score: 0 }));
-  return judge(db, ranked, place).map((each) => hitOf(each, NO_MARKS, excerptChars));
+/** For the output of a command that failed, the passage with its error: this one if it can be. */
+function findFailure(db: Db, memory: Memory): Memory | undefined {
+  if (memory.kind !== "passage" || memory.type !== "run") return undefined;
+  const passages = memoriesById(db, listFailedOutput(db, memory.id));
+  return passages.length > 0 ? [memory, ...passages].find(({ text }) => ERROR_LINE.test(text)) : undefined;
+}
+
+/** Each excerpt leaves out what earlier hits of its project said, and a hit with nothing new is left out itself. */
+export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Generator<Hit> {
+  const earlier: { memory: Memory; said: string }[] = [];
+  let best: number | undefined;
+  for (const judged of judgeRanked(db, ranked, place)) {
+    const { marks, score } = judged;
+    const failure = findFailure(db, judged.memory);
+    const memory = failure ?? judged.memory;
+    best ??= score;
+    const others = earlier.slice(-COMPARED_HITS).filter((other) => other.memory.projectId === memory.projectId);
+    if (others.some((other) => isSameOutput(other.memory, memory))) continue;
+    const told = others.map(({ said }) => said).join("\n");
+    const chars = Math.max(EXCERPT.leastChars, EXCERPT.mostChars - EXCERPT.charsPerPoint * Math.max(0, best - score));
+    const excerpt = cutExcerpt(memory, marks, {
+      maxChars: Math.max(chars / 2, chars - memory.title.length),
+      failed: failure !== undefined,
+      isKnown: (sentence) => told.includes(gist(sentence)),
+    });
+    // A passage's title only says where it came from.
+    const news = memory.kind === "passage" && excerpt ? [excerpt] : [memory.title, excerpt];
+    if (news.every((text) => !text || told.includes(gist(text)))) continue;
+    earlier.push({ memory, said: gist(`${memory.title} ${excerpt}`) });
+    yield makeHit({ ...judged, memory }, excerpt);
+  }
 }

@@ -1,55 +1,63 @@
 /**
- * Orders the memories that match a query. They are read and judged in blocks of a fixed size, best block first, so a
- * later page continues an earlier one exactly.
+ * Orders the memories that match a query. They are read and scored in blocks of a fixed size, the most promising block
+ * first, so a later page continues an earlier one exactly.
  */
-
-import { cosinesOf } from "../../embed/nearest.ts";
+import { readCosines } from "../../embed/nearest.ts";
 import type { Db } from "../../store/database.ts";
-import type { MemoryFilter } from "../../store/filter.ts";
-import { memoriesById } from "../../store/memories.ts";
-import { answerOf, gistsOfTurns, idsAmong } from "../listing.ts";
+import { findConclusions, idsAmong, outlineTurns } from "../listing.ts";
+import { describeAll, type Features, score } from "./features.ts";
 import { matchTerms } from "./match.ts";
 import type { Question } from "./question.ts";
-import { type Ranked, scored, withPeriod } from "./score.ts";
-import { termsOf } from "./terms.ts";
+import { parseTerms } from "./terms.ts";
+import { readTexts, type Text } from "./texts.ts";
+import { WEIGHTS } from "./weights.ts";
 
-const BLOCK = 48;
-const VECTOR_BLOCK = 24;
-const LENDING_MATCHES = 16;
+export const BLOCK = { byWords: 32, byMeaning: 12, concluded: 8 };
+/** Candidates are chosen from the index alone: by their terms, their neighbours' terms and their place in `SOURCES`. */
+const NEARBY_SHARE = 0.4;
+const HEAD_STARTS = [0.4, 0.25, 0.15, 0.1];
+const PERIOD_HEAD_START = 0.4;
+const WEAK_SCORE = 8.5;
 /** Below this, a memory that shares no word with the query is not about it. */
 const LEAST_COSINE = 0.2;
-const ANSWER_SHARE = 0.75;
-const ANSWERED_PROMPTS = 3;
-
-/** What a cosine of 1 is worth. A server's model reads sentences, where a static one only adds up words. */
-const MEANING_WEIGHTS = { static: 1, server: 3 };
 
 /** The query as a vector. */
 export interface Meaning {
   vector: Int8Array;
+  /** A static model only adds up words, where a server's reads sentences. */
   static: boolean;
   /** Memories that may be close to it, closest first. */
   nearest: number[];
 }
 
+export interface Ranked {
+  text: Text;
+  features: Features;
+  /** The logarithm of its chance to be the answer, if one of the first block is. */
+  score: number;
+  /** Whether it scores no better than a question's best match usually does in the wrong project. */
+  weak: boolean;
+  question: Question;
+}
+
 /** Best first, and the newer of equals. It sorts only as far as it is read. */
-export function* byScore(ids: number[], scoreOf: (id: number) => number): Generator<number> {
+function* sortLazily(ids: number[], rate: (id: number) => number): Generator<number> {
   const keys = new Float64Array(ids.length);
   let best = 0;
   for (let i = 0; i < ids.length; i++) {
-    keys[i] = Math.round(scoreOf(ids[i] as number) * 10_000) * 2 ** 32 + (ids[i] as number);
+    keys[i] = Math.round(rate(ids[i] as number) * 10_000) * 2 ** 32 + (ids[i] as number);
     best = Math.max(best, keys[i] as number);
   }
-  for (let upper = best; upper > 0; ) {
-    const lower = upper < best / 8 ? 0 : upper * 0.7;
+  for (let upper = best, lower = 0; upper > 0; upper = lower) {
+    lower = upper < best / 8 ? 0 : upper * 0.7;
     const band: number[] = [];
     for (let i = 0; i < keys.length; i++)
       if ((keys[i] as number) > lower && (keys[i] as number) <= upper) band.push(keys[i] as number);
     for (const key of Float64Array.from(band).sort().reverse()) yield key % 2 ** 32;
-    upper = lower;
   }
 }
 
+/** Unlike an iterator's own `take`, this leaves it open. */
 export function take<Item>(items: Iterator<Item>, count: number): Item[] {
   const taken: Item[] = [];
   while (taken.length < count) {
@@ -71,62 +79,81 @@ function* passing(
     yield* idsAmong(db, quoted ? ids.filter(quoted) : ids, filter);
 }
 
-/** A prompt that matches is a question that was asked before, so its turn's answer matches too. */
-function withAnswers(db: Db, block: Ranked[], filter: MemoryFilter, seen: Set<number>): Ranked[] {
-  const prompts = block.filter(({ memory }) => memory.kind === "passage" && memory.type === "prompt");
-  for (const { memory, score } of prompts.slice(0, ANSWERED_PROMPTS)) {
-    const id = memory.turnId === null ? undefined : answerOf(db, memory.turnId);
-    if (id === undefined) continue;
-    const known = block.find((other) => other.memory.id === id);
-    if (known) known.score = Math.max(known.score, score * ANSWER_SHARE);
-    if (seen.has(id)) continue;
-    seen.add(id);
-    for (const answer of memoriesById(db, idsAmong(db, [id], filter)))
-      block.push({ memory: answer, score: score * ANSWER_SHARE });
+export const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.text.time - a.text.time;
+
+const addChances = (all: Ranked[]): number => Math.log(all.reduce((sum, { score }) => sum + Math.exp(score), 0) || 1);
+
+/** Each block is best first. */
+export function* rankBlocks(db: Db, question: Question, meaning?: Meaning): Generator<Ranked[]> {
+  const { matches, dated, quoted, filter } = question;
+  const promise = (id: number): number =>
+    (matches.own[id] ?? 0) +
+    NEARBY_SHARE * matches.nearby(id, -2, 2) +
+    (HEAD_STARTS[matches.sources[id] ?? 0] as number);
+  const candidates = dated.size > 0 ? [...dated.union(new Set(matches.ids))] : matches.ids;
+  const promising = sortLazily(candidates, (id) => promise(id) + (dated.has(id) ? PERIOD_HEAD_START : 0));
+  const byWords = passing(db, promising, question, BLOCK.byWords);
+  const byMeaning = passing(db, (meaning?.nearest ?? []).values(), question, BLOCK.byMeaning);
+  const seen = new Set<number>();
+  let total: number | undefined;
+  for (;;) {
+    const [worded, close] = [take(byWords, BLOCK.byWords), take(byMeaning, BLOCK.byMeaning)];
+    if (worded.length + close.length === 0) return;
+    // A prompt, an output or narration may match where the reply that ends the turn has the answer in other words.
+    const concluding = quoted ? [] : idsAmong(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
+    const ids = [...new Set([...worded, ...close, ...concluding]).difference(seen)];
+    const cosines = meaning ? readCosines(db, meaning.vector, ids) : new Map<number, number>();
+    const texts = readTexts(db, ids);
+    const turns = outlineTurns(
+      db,
+      texts.flatMap(({ turnId }) => turnId ?? []),
+    );
+    const block = describeAll(question, texts, turns, cosines)
+      .map((features, index) => ({
+        text: texts[index] as Text,
+        features,
+        score: score(features, WEIGHTS),
+        weak: false,
+        question,
+      }))
+      .filter(({ text: { id }, features }) => {
+        // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
+        const isClose = (cosines.get(id) ?? 0) >= LEAST_COSINE && (!meaning?.static || features.relatedWords);
+        return matches.held[id] || dated.has(id) || features.answersPrompt || isClose;
+      });
+    if (block.length === 0 && [...worded, ...close].every((id) => !seen.has(id))) return;
+    total ??= addChances(block);
+    for (const each of block) {
+      seen.add(each.text.id);
+      each.weak = each.score < WEAK_SCORE;
+      each.score -= total;
+    }
+    yield block.sort(bestFirst);
   }
-  return block;
 }
 
-export const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.memory.time - a.memory.time;
-
-export function* ranked(db: Db, question: Question, meaning?: Meaning): Generator<Ranked> {
-  const { ids, held, scoreOf, total } = question.matches;
-  const { dated, quoted, filter } = question;
-  const candidates = dated.size > 0 ? [...dated.union(new Set(ids))] : ids;
-  const promising = byScore(candidates, (id) => withPeriod(question, id, scoreOf(id) / total));
-  const byWords = passing(db, promising, question, BLOCK);
-  const byMeaning = passing(db, (meaning?.nearest ?? []).values(), question, VECTOR_BLOCK);
+/** One order for several wordings of a question. A memory's chance is its mean over them. */
+export function* fuse(wordings: Iterator<Ranked[]>[]): Generator<Ranked> {
   const seen = new Set<number>();
   for (;;) {
-    const worded = take(byWords, BLOCK);
-    const next = [...worded, ...take(byMeaning, VECTOR_BLOCK)];
-    if (next.length === 0) return;
-    // A turn's output and narration match by their many words, where its conclusion may be close only in meaning.
-    const gists = meaning && !quoted ? idsAmong(db, gistsOfTurns(db, worded.slice(0, LENDING_MATCHES)), filter) : [];
-    const fresh = [...new Set([...next, ...gists]).difference(seen)];
-    const cosines = meaning ? cosinesOf(db, meaning.vector, fresh) : new Map<number, number>();
-    const isClose = (id: number): boolean => (cosines.get(id) ?? 0) >= LEAST_COSINE;
-    const isMatch = (id: number): boolean => Boolean(held[id]) || dated.has(id);
-    const weight = meaning ? MEANING_WEIGHTS[meaning.static ? "static" : "server"] : 0;
-    const memories = memoriesById(
-      db,
-      fresh.filter((id) => isMatch(id) || isClose(id)),
-    );
-    // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
-    const block = scored(question, memories, { weight, cosines })
-      .filter(({ memory, spotted }) => spotted || !meaning?.static || isMatch(memory.id))
-      .sort(bestFirst);
-    if (block.length === 0 && next.every((id) => !seen.has(id))) return;
-    for (const { memory } of block) seen.add(memory.id);
-    yield* quoted ? block : withAnswers(db, block, filter, seen).sort(bestFirst);
+    const blocks = wordings.flatMap((blocks) => take(blocks, 1));
+    if (blocks.length === 0) return;
+    const found = blocks.flat().filter(({ text }) => !seen.has(text.id));
+    const fused = [...Map.groupBy(found.sort(bestFirst), ({ text }) => text.id).values()].map((same) => ({
+      ...(same[0] as Ranked),
+      weak: same.every(({ weak }) => weak),
+      score: addChances(same) - Math.log(wordings.length),
+    }));
+    for (const { text } of fused) seen.add(text.id);
+    yield* fused.sort(bestFirst);
   }
 }
 
 /** The ids of the memories of a project that share the most with a text, by the keyword index alone. */
-export function findByWords(db: Db, text: string, projectId: number, count: number): number[] {
-  const { ids, own } = matchTerms(db, termsOf(text), { projectId });
+export function findByWords(db: Db, text: string, projectId: number | undefined, count: number): number[] {
+  const { ids, own } = matchTerms(db, parseTerms(text), { projectId });
   return take(
-    byScore(ids, (id) => own[id] ?? 0),
+    sortLazily(ids, (id) => own[id] ?? 0),
     count,
   );
 }

@@ -3,7 +3,7 @@ import { quote } from "../../core/frame.ts";
 import { byteLength, clip } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
 import { caveatsOf, readTokens } from "../label.ts";
-import { headingOf, uncut } from "./excerpt.ts";
+import { chooseHeading, uncut } from "./excerpt.ts";
 import type { Hit, Results } from "./search.ts";
 
 export interface Layout {
@@ -25,25 +25,34 @@ export function rowOf(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}
     ...(layout.tokens ? [`~${readTokens(memory)} tokens`] : []),
   ];
   const label = [`#${memory.id}`, dayOf(memory.time), layout.projects && memory.project, memory.type];
-  const title = excerpt ? headingOf(memory) : memory.title;
+  const title = excerpt ? chooseHeading(memory) : memory.title;
   const fact = [excerpt.includes(uncut(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
   return quote(`${label.filter(Boolean).join(" ")}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}: ${fact}`);
 }
 
+/** What a reader must know before the rows. */
+function listNotices({ hits, weak, corrected }: Results): string[] {
+  if (hits.length === 0) return [];
+  return [
+    ...(corrected ? [`Showing results for: ${clip(quote(corrected), 100)}`] : []),
+    ...(weak ? ["Nothing matches well; try other words. The closest:"] : []),
+  ];
+}
+
 /** As many whole rows as fit, best first. Empty when there are no hits. */
-export function renderHits({ hits, offset, more }: Results, layout: Layout): string {
-  let room = layout.budgetBytes - byteLength(layout.more?.(offset + hits.length) ?? "");
+export function renderHits(results: Results, layout: Layout): string {
+  const { hits, offset, more } = results;
+  const notices = listNotices(results);
+  let room = layout.budgetBytes - byteLength([...notices, layout.more?.(offset + hits.length)].join("\n"));
   const rows: string[] = [];
-  let passed = 0;
   for (const hit of hits) {
-    const row = hit.redundant ? "" : rowOf(hit, layout);
+    const row = rowOf(hit, layout);
     const fits = byteLength(row) < room;
     if (!fits && rows.length > 0) break;
     // A page always moves on by one hit, and a UTF-16 unit takes at most three bytes.
-    if (row) rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
-    room -= row ? byteLength(row) + 1 : 0;
-    passed += 1;
+    rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
+    room -= byteLength(row) + 1;
   }
-  const closing = (more || passed < hits.length) && layout.more?.(offset + passed);
-  return [...rows, ...(closing ? [closing] : [])].join("\n");
+  const closing = (more || rows.length < hits.length) && layout.more?.(offset + rows.length);
+  return [...notices, ...rows, ...(closing ? [closing] : [])].join("\n");
 }

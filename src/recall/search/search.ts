@@ -1,5 +1,5 @@
-/** The one search behind the command line, MCP and the viewer. Hooks use its parts, with a stricter bar. */
-import { MemError } from "../../core/errors.ts";
+/** The one search behind the command line, MCP and the viewer. */
+import { MemError, UsageError } from "../../core/errors.ts";
 import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { chosenModel, type Model } from "../../embed/model.ts";
@@ -11,34 +11,39 @@ import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { idsAmong, idsByTime, type TimeOrder } from "../listing.ts";
-import { distinct, type Hit, hitOf, type Judged, judge } from "./hits.ts";
+import { type Hit, judge, listHits, toHits } from "./hits.ts";
 import { periodAlone } from "./period.ts";
-import { askOf, type Question } from "./question.ts";
-import { bestFirst, type Meaning, ranked, take } from "./rank.ts";
-import type { Ranked } from "./score.ts";
-import { type Marks, NO_MARKS } from "./spots.ts";
+import { type Question, readQuestion } from "./question.ts";
+import { fuse, type Meaning, type Ranked, rankBlocks, take } from "./rank.ts";
+import { rowOf } from "./render.ts";
+import type { Marks } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
 
 export type { Hit };
 
 export const ORDERS = ["relevance", "newest", "oldest"] as const;
 export const DEFAULT_LIMIT = 20;
+/** The most that a page of text should hold. */
+export const PAGE_CHARS = 4000;
+const NOTICE_CHARS = 50;
 
+const MOST_WORDINGS = 8;
 const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
-/** Hits are judged for freshness, which reads files, in groups of this many. */
-const JUDGED_TOGETHER = 24;
-const SHORT_ROW_BYTES = 40;
-const LABEL_BYTES = 20;
+const SHORT_ROW_CHARS = 40;
 const ENDPOINT_WAIT_MS = 5000;
+/** A page of text ends before a hit that is both this unlikely and this far behind the page's first. */
+export const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 3 };
 
 export interface Query extends MemoryFilter {
   /** Empty lists recent work: observations and summaries, unless `kinds` or `types` ask for others. */
   text?: string;
+  /** Other wordings of the same question. */
+  or?: string[];
   order?: (typeof ORDERS)[number];
   limit?: number;
   offset?: number;
-  /** In place of a limit: about as many hits as fill a page of text of this size. */
-  pageBytes?: number;
+  /** In place of a limit: the hits that are worth a page of text, of at most about this size. */
+  pageChars?: number;
   /** The checkout that the memories of its project are judged against. Without it, freshness is null. */
   place?: Place;
 }
@@ -49,105 +54,126 @@ export interface Results {
   offset: number;
   /** Whether there is a page after this one. */
   more: boolean;
+  /** Even the best hit has little of the query. */
+  weak?: boolean;
   /** Why this search used keywords alone, when an embedding server failed. */
   warning?: string;
   /** What was searched for instead, when a word of the query was misspelt or unfinished. */
   corrected?: string;
 }
 
-async function meaningOf(
+/** Undefined while the store has no vectors of this model. */
+export async function findMeaning(
   db: Db,
   settings: Settings,
   model: Model | undefined,
-  { text, filter }: Question,
+  question: Question,
 ): Promise<Meaning | undefined> {
   const space = spaceOf(db);
   if (!model || space?.model !== model.name) return undefined;
-  const [vector] = await model.embed([text], ENDPOINT_WAIT_MS);
+  const [vector] = await model.embed([question.text], ENDPOINT_WAIT_MS);
   if (vector?.length !== space.width)
     throw new MemError(`${model.name} now gives vectors of another width. \`mem drain\` embeds everything again`);
   if (!vector.some(Boolean)) return undefined;
-  const scan = { projectId: filter.projectId, sqliteVec: settings.sqliteVec };
+  const scan = { projectId: question.filter.projectId, sqliteVec: settings.sqliteVec };
   return { vector, static: settings.embedding === "local", nearest: await nearest(db, vector, scan) };
 }
 
-function* judged(db: Db, memories: Iterator<Ranked>, place?: Place): Generator<Judged> {
-  for (let group = take(memories, JUDGED_TOGETHER); group.length > 0; group = take(memories, JUDGED_TOGETHER))
-    yield* judge(db, group, place).sort(bestFirst);
-}
-
 /** With no ranking to push weak matches down, only those about as good as the best are listed. */
-function strongByTime(db: Db, { matches, filter, quoted }: Question, order: TimeOrder): number[] {
-  const { own } = matches;
-  const ids = idsAmong(db, quoted ? matches.ids.filter(quoted) : matches.ids, filter, order);
-  const best = ids.reduce((most, id) => Math.max(most, own[id] ?? 0), 0);
-  return ids.filter((id) => (own[id] ?? 0) >= best / 2);
+function findStrong(db: Db, { matches, filter, quoted }: Question): number[] {
+  const ids = idsAmong(db, quoted ? matches.ids.filter(quoted) : matches.ids, filter);
+  const best = ids.reduce((most, id) => Math.max(most, matches.own[id] ?? 0), 0);
+  return ids.filter((id) => (matches.own[id] ?? 0) >= best / 2);
 }
 
 /** Hooks go by the last drain's verdicts. A search can afford to check the hits that those leave in doubt. */
-async function settle(db: Db, results: Results, place?: Place): Promise<Results> {
-  const open = results.hits.filter(
-    ({ memory, freshness, unmerged }) => unmerged || (!freshness && memory.files.length > 0),
+async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void> {
+  const open = hits.filter(
+    ({ memory, freshness, unmerged }) => unmerged || freshness === "gone" || (!freshness && memory.files.length > 0),
   );
-  if (!place || open.length === 0) return results;
-  await refreshMemories(
-    db,
-    place,
-    open.map(({ memory }) => memory),
+  if (open.length === 0) return;
+  const memories = open.map(({ memory }) => memory);
+  await refreshMemories(db, place, memories);
+  for (const [index, verdict] of judge(db, memories, place).entries()) Object.assign(open[index] ?? {}, verdict);
+}
+
+type Page = Query & Required<Pick<Query, "offset" | "limit">>;
+
+function listPage(db: Db, ids: number[], { offset, limit, pageChars, place }: Page, marks?: Marks): Results {
+  let room = (pageChars ?? Infinity) - NOTICE_CHARS;
+  const hits = toHits(db, memoriesById(db, ids.slice(offset, offset + limit)), place, undefined, marks).filter(
+    (hit, index) => {
+      room -= pageChars ? rowOf(hit).length + 1 : 0;
+      return index === 0 || room >= 0;
+    },
   );
-  const verdicts = judge(
-    db,
-    open.map(({ memory }) => ({ memory, score: 0 })),
-    place,
-  );
-  for (const [index, { freshness, unmerged }] of verdicts.entries())
-    Object.assign(open[index] ?? {}, { freshness, unmerged });
-  return results;
+  return { hits, offset, more: ids.length > offset + hits.length };
+}
+
+/** The answer to a query that has no words to search for: none at all, an id such as `#12`, or only a period. */
+function listWithoutWords(db: Db, text: string, page: Page, order: TimeOrder): Results | undefined {
+  const named = /^#\d{1,15}$/.test(text) ? idsAmong(db, [Number(text.slice(1))], page) : [];
+  if (named.length > 0) return listPage(db, named, page);
+  const period = periodAlone(text);
+  if (text && !period) return undefined;
+  const kinds = page.kinds?.length || page.types?.length ? page.kinds : RECENT_WORK;
+  const filter = { ...page, kinds, since: page.since ?? period?.since, until: page.until ?? period?.until };
+  const ids = idsByTime(db, filter, order, page.offset + page.limit + 1);
+  return !text || ids.length > 0 ? listPage(db, ids, page) : undefined;
+}
+
+function rankPage(db: Db, ranked: Iterator<Ranked>, { offset, limit, pageChars, place }: Page): Results {
+  const all = listHits(db, ranked, place);
+  take(all, offset);
+  const hits: Hit[] = [];
+  let next = all.next();
+  const best = next.done ? 0 : next.value.score;
+  const weak = offset === 0 && !next.done && next.value.weak;
+  const least = Math.min(Math.log(PAGE.leastChance), best - PAGE.leastGap);
+  const most = pageChars && weak ? PAGE.weakRows : limit;
+  let room = (pageChars ?? Infinity) - NOTICE_CHARS;
+  for (; !next.done && hits.length < most; next = all.next()) {
+    room -= pageChars ? rowOf(next.value).length + 1 : 0;
+    if (pageChars && hits.length > 0 && (room < 0 || next.value.score < least)) break;
+    hits.push(next.value);
+  }
+  return { hits, offset, more: !next.done, weak };
+}
+
+async function findPage(db: Db, settings: Settings, [text = "", ...others]: string[], page: Page): Promise<Results> {
+  const { order = "relevance" } = page;
+  const listed = others.length === 0 && listWithoutWords(db, text, page, order === "oldest" ? order : "newest");
+  if (listed) return listed;
+  const model = await chosenModel(settings);
+  const questions = await Promise.all([text, ...others].map((wording) => readQuestion(db, wording, page, model)));
+  const corrected = questions[0]?.text === text ? undefined : questions[0]?.text;
+  if (order !== "relevance") {
+    const ids = new Set(questions.flatMap((question) => findStrong(db, question)));
+    return { ...listPage(db, idsAmong(db, [...ids], {}, order), page, questions[0]?.marks), corrected };
+  }
+  let warning: string | undefined;
+  const rankings = questions.map(async (question) => {
+    const meaning = await findMeaning(db, settings, model, question).catch((error) => {
+      if (!(error instanceof MemError)) throw error;
+      warning = `Searched by keywords alone: ${error.message}`;
+      return undefined;
+    });
+    return rankBlocks(db, question, meaning);
+  });
+  return { ...rankPage(db, fuse(await Promise.all(rankings)), page), warning, corrected };
 }
 
 /** `await search(db, settings, { text: "why is the port 8443", projectId, place })` */
 export async function search(db: Db, settings: Settings, query: Query): Promise<Results> {
-  const { order = "relevance", offset = 0, place } = query;
-  const pageBytes = query.limit ? undefined : query.pageBytes;
-  const limit = query.limit ?? (pageBytes ? Math.ceil(pageBytes / SHORT_ROW_BYTES) : DEFAULT_LIMIT);
-  const text = (query.text ?? "").trim().slice(0, QUERY_CHARS).toWellFormed();
-  const end = offset + limit;
-
-  function listed(ids: number[], marks: Marks): Promise<Results> {
-    const page = memoriesById(db, ids.slice(offset, end)).map((memory) => ({ memory, score: 0 }));
-    const hits = judge(db, page, place).map((each) => hitOf(each, marks));
-    return settle(db, { hits, offset, more: ids.length > end }, place);
-  }
-
-  const period = periodAlone(text);
-  if (!text || period) {
-    const kinds = query.kinds?.length || query.types?.length ? query.kinds : RECENT_WORK;
-    const filter = { ...query, kinds, since: query.since ?? period?.since, until: query.until ?? period?.until };
-    const ids = idsByTime(db, filter, order === "oldest" ? order : "newest", end + 1);
-    if (!text || ids.length > 0) return listed(ids, NO_MARKS);
-  }
-  const model = order === "relevance" ? await chosenModel(settings) : undefined;
-  const question = askOf(db, text, query, model);
-  const { marks } = question;
-  if (order !== "relevance") return listed(strongByTime(db, question, order), marks);
-
-  let warning: string | undefined;
-  const meaning = await meaningOf(db, settings, model, question).catch((error) => {
-    if (!(error instanceof MemError)) throw error;
-    warning = `Searched by keywords alone: ${error.message}`;
-    return undefined;
-  });
-  const all = distinct(judged(db, ranked(db, question, meaning), place), marks);
-  take(all, offset);
-  const page: Hit[] = [];
-  let room = pageBytes ?? Infinity;
-  let next = all.next();
-  for (; !next.done && page.length < limit && room > 0; next = all.next()) {
-    const { memory, excerpt, redundant } = next.value;
-    page.push(next.value);
-    room -= redundant ? 0 : LABEL_BYTES + Math.max(memory.title.length, excerpt.length);
-  }
-  // A page is never empty for leaving out what an earlier one said.
-  if (page[0]) page[0].redundant = false;
-  return settle(db, { hits: page, offset, more: !next.done, warning }, place);
+  const typed = [query.text ?? "", ...(query.or ?? [])].map((text) => text.trim().slice(0, QUERY_CHARS).toWellFormed());
+  const wordings = [...new Set(typed.filter(Boolean))];
+  if (wordings.length > MOST_WORDINGS)
+    throw new UsageError(`a search takes at most ${MOST_WORDINGS} wordings, not ${wordings.length}`);
+  const pageChars = query.limit ? undefined : query.pageChars;
+  const limit = query.limit ?? (pageChars ? Math.ceil(pageChars / SHORT_ROW_CHARS) : DEFAULT_LIMIT);
+  if (query.files?.length && query.place && query.projectId)
+    (await import("../../freshness/follow.ts")).followRenames(db, query.place, query.projectId);
+  const results = await findPage(db, settings, wordings, { ...query, pageChars, limit, offset: query.offset ?? 0 });
+  if (query.place) await recheckFreshness(db, results.hits, query.place);
+  return results;
 }

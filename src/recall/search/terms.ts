@@ -1,85 +1,82 @@
 /** From what someone typed to the terms that are looked up. Nothing in a query is syntax, except a pair of quotes. */
-import { fold, isStopWord, isUnspaced, pairsOf, partsOf, wordsOf } from "../../core/terms.ts";
-import type { Phrase } from "../../store/keywords.ts";
+import { fold, isStopWord, isUnspaced, pairsOf, partsOf, SIGNED_NAME, spellSigns, wordsOf } from "../../core/terms.ts";
+import type { Lookup } from "../../store/keywords.ts";
 import { sameAs } from "./short-forms.ts";
+import { findRoot, stemByScript } from "./stems.ts";
 
 /** A longer query is read this far. */
 export const QUERY_CHARS = 2000;
 /** Each term has a bit in a 32-bit mask. */
 const MAX_TERMS = 30;
+const MAX_COMPOUNDS = 3;
 const COMPOUND_WORDS = 8;
 
-export interface Term extends Phrase {
-  /** How it is written in a text, in lower case, when that differs from `words`. */
-  spelling?: string;
-  /** It is made of other terms, and adds to them. */
-  compound?: boolean;
+export interface Term extends Lookup {
+  /** As it is written in a folded text. */
+  word: string;
+  /** It counts half, and not at all where nothing holds it: it is made of other terms, or may not be a word. */
+  minor?: boolean;
+  /** For words that must follow one another. The index has no positions, so this is tried on the text. */
+  phrase?: RegExp;
   /** It was in quotes. */
   required?: boolean;
 }
 
-function wordTerms(word: string): Term[] {
-  if (isUnspaced(word)) {
-    const pairs = pairsOf(word);
-    return pairs.length > 0 ? pairs.map((words) => ({ words })) : [{ words: word, prefix: true }];
-  }
-  const parts = partsOf(word);
-  return [
-    { words: fold(word), compound: parts.length > 1 },
-    ...(parts.length > 1 ? parts.map((part) => ({ words: fold(part) })) : []),
-  ];
+/** Chinese particles and question words, and Japanese endings, are the stop words of text without spaces. */
+const GRAMMAR = /[的了是嗎吗呢吧麼么什怎哪我你這这那]|^[ぁ-ゖ]+$|[はをがにのでとも]/;
+
+/** A Korean word starts with its stem, and goes on with endings. */
+function pairTerms(run: string): Term[] {
+  const pairs = pairsOf(run);
+  const telling = pairs.filter((pair) => !GRAMMAR.test(pair));
+  return (telling.length > 0 ? telling : pairs).map((word, index) => ({
+    word,
+    all: [word],
+    minor: index > 0 && run >= "가",
+  }));
 }
 
-/** A path, flag or quotation, whose words must follow one another. */
+function wordTerm(word: string): Term {
+  const stem = stemByScript(word);
+  return stem ? { word, all: [stem], prefix: true } : { word, all: [word], or: sameAs(word) };
+}
+
+function wordTerms(typed: string): Term[] {
+  if (isUnspaced(typed))
+    return [...typed].length > 1 ? pairTerms(typed) : [{ word: typed, all: [typed], prefix: true }];
+  const parts = partsOf(typed).map((part) => wordTerm(fold(part)));
+  return parts.length > 1 ? [{ ...wordTerm(fold(typed)), minor: true }, ...parts] : parts;
+}
+
+/** A path, a flag or a quotation. */
 function phraseTerm(text: string): Term {
-  const words = wordsOf(text).flatMap((word) => (isUnspaced(word) && word.length > 1 ? pairsOf(word) : fold(word)));
-  return { words: words.join(" "), spelling: fold(text).replace(/^[ -/:-@[-`{-~]+/, ""), compound: true };
+  const words = wordsOf(text).map(fold);
+  const all = words.flatMap((word) =>
+    isUnspaced(word) && word.length > 1 ? pairsOf(word) : (stemByScript(word) ?? word),
+  );
+  const phrase = new RegExp(words.map(findRoot).join("[a-z]{0,7}[^a-z0-9]{0,8}"));
+  return { word: words.join(" "), all, prefix: all.some((word) => word >= "α"), phrase, minor: true };
 }
 
 /** Words like "the" are left out, unless there is nothing else. */
-export function termsOf(text: string): Term[] {
-  const quoted = [...text.matchAll(/(?<!\w)["“]([^"“”\n]{1,200})["”](?!\w)/g)].map(([, inner = ""]) => ({
-    ...phraseTerm(inner),
-    required: true,
-  }));
-  const compounds = (text.match(/[^\W_]+(?:[-_./:]+[^\W_]+)+/g) ?? []).map(phraseTerm).filter(({ words }) => {
-    const count = words.split(" ").filter((word) => !isStopWord(word)).length;
+export function parseTerms(text: string): Term[] {
+  const quoted = [...text.matchAll(/(?<!\w)["“]([^"“”\n]{1,200})["”](?!\w)/g)].map(([, inner = ""]) => inner);
+  const compounds = (text.match(/[^\W_]+(?:[-_./:]+[^\W_]+)+/g) ?? []).filter((compound) => {
+    const count = wordsOf(compound).filter((word) => !isStopWord(fold(word))).length;
     return count > 1 && count <= COMPOUND_WORDS;
   });
-  const words = wordsOf(text).flatMap(wordTerms);
-  const telling = words.filter((term) => !isStopWord(term.words));
+  const words = wordsOf(text.replace(SIGNED_NAME, " ")).flatMap(wordTerms);
+  const telling = words.filter(({ word }) => !isStopWord(word));
+  const names = (text.match(SIGNED_NAME) ?? []).map((name) => ({ word: fold(name), all: [spellSigns(name)] }));
   const terms = new Map<string, Term>();
-  for (const term of [...quoted, ...(telling.length > 0 ? telling : words), ...compounds])
-    if (term.words && !terms.has(term.words))
-      terms.set(term.words, term.compound ? term : { ...term, or: sameAs(term.words) });
+  for (const term of [
+    ...quoted.map((inner) => ({ ...phraseTerm(inner), required: true })),
+    ...names,
+    ...(telling.length + names.length > 0 ? telling : words),
+    ...compounds.slice(0, MAX_COMPOUNDS).map(phraseTerm),
+  ])
+    if (term.word) terms.getOrInsert(term.word, term);
   // Of too many, the longest say most.
-  const length = ({ words, required }: Term): number => (required ? QUERY_CHARS : Math.min(words.length, 12));
+  const length = ({ word, required }: Term): number => (required ? QUERY_CHARS : Math.min(word.length, 12));
   return [...terms.values()].sort((a, b) => length(b) - length(a)).slice(0, MAX_TERMS);
-}
-
-/** Longest first. A word keeps at least the number of letters that goes with its ending. */
-const ENDINGS = new Map([
-  ..."ations ation ments ment ions ion ly".split(" ").map((ending) => [ending, 5] as const),
-  ..."ings ing ies ied ed es e s y".split(" ").map((ending) => [ending, 3] as const),
-]);
-
-/** The start that a word shares with its other forms. The index has a real stemmer; this is for looking in a few texts. */
-export function stemOf(word: string): string {
-  let end = word.length;
-  for (const [ending, kept] of ENDINGS) {
-    if (word.length - ending.length < kept || !word.endsWith(ending)) continue;
-    end -= ending.length;
-    break;
-  }
-  return word.slice(0, end > 3 && word[end - 1] === word[end - 2] && word.charAt(end - 1) > "9" ? end - 1 : end);
-}
-
-/** Whether a stem with this after it is still a form of the same word. */
-export function isEnding(rest: string, stem: string): boolean {
-  const ending = rest[0] === stem.at(-1) && rest[0] !== "s" && rest.charAt(0) > "9" ? rest.slice(1) : rest;
-  return (
-    ending === "" ||
-    ENDINGS.has(ending) ||
-    (stem.length > 3 && /^(?:s?e[sd]|s?ing|ers?|ely|ements?|ate[sd]?)$/.test(ending))
-  );
 }

@@ -1,0 +1,40 @@
+/** Mends a word that no memory holds, when it is one slip away from a word that some do, or the start of one. */
+import { fold, partsOf, wordsOf } from "../../core/terms.ts";
+import type { Db } from "../../store/database.ts";
+import { findPostings, listStems, postingId } from "../../store/keywords.ts";
+import { stemEnglish } from "./stems.ts";
+import { readTexts } from "./texts.ts";
+
+/** Shorter words are one slip away from too many others. */
+const SLIP_LETTERS = 6;
+const TRIED_STEMS = 8;
+const SAMPLED_MEMORIES = 4;
+
+/** Whether two words differ by one letter that is added, dropped or changed, or by two that are swapped. */
+function isOneSlip(a: string, b: string): boolean {
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  const agree = (skipA: number, skipB: number): boolean => a.slice(at + skipA) === b.slice(at + skipB);
+  return agree(1, 1) || agree(1, 0) || agree(0, 1) || (a[at] === b[at + 1] && a[at + 1] === b[at] && agree(2, 2));
+}
+
+/** `word` is folded. Only the last word of a query may be `unfinished`. The first two letters must be right. */
+export function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
+  const maySlip = word.length >= SLIP_LETTERS;
+  if (!/^[a-zα-ωа-я]{3,30}$/.test(word) || !(unfinished || maySlip)) return undefined;
+  const own = stemEnglish(word);
+  const isMeant = (other: string): boolean =>
+    (unfinished && other.startsWith(word)) || (maySlip && isOneSlip(word, other));
+  // The index holds stems, which may be shorter than what was typed: `migrati` starts a word whose stem is `migrat`.
+  const isNear = (stem: string): boolean =>
+    isMeant(stem) || isOneSlip(own, stem) || (stem.length > 3 && isOneSlip(word.slice(0, stem.length), stem));
+  for (const stem of listStems(db, word.slice(0, 2)).filter(isNear).slice(0, TRIED_STEMS)) {
+    const ids = findPostings(db, { all: [stem], prefix: true }, projectId, SAMPLED_MEMORIES).map(postingId);
+    const words = readTexts(db, ids).flatMap(({ content }) => wordsOf(content).flatMap(partsOf).map(fold));
+    const meant =
+      words.find(isMeant) ??
+      (maySlip ? words.find((other) => other[0] === word[0] && isOneSlip(own, stemEnglish(other))) : undefined);
+    if (meant) return meant;
+  }
+  return undefined;
+}
