@@ -2,7 +2,10 @@
  * The model observer on real projects, through `tools/relay.py`, whose requests someone has to answer.
  * `MEM_BENCH_RELAY=FOLDER npm run bench model` imports each project's sessions one at a time and refines each before the
  * next. Requests appear in FOLDER/PROJECT/relay, and one that was answered in an earlier run gets the same reply again.
+ * A judge reads FOLDER/PROJECT/briefing.txt and adds verdicts.jsonl beside it, with rows {"id", "verdict"} for its lines and
+ * {"fact", "stated"} for the must-know facts. MEM_BENCH_SCORE_ONLY=1 scores a finished run again, and reads those back.
  */
+import { Database } from "bun:sqlite";
 import {
   copyFileSync,
   existsSync,
@@ -17,13 +20,11 @@ import { join } from "node:path";
 import { digestOf, grouped } from "../../src/core/text.ts";
 import { shared } from "../support/needs.ts";
 import { MEM } from "../support/sandbox.ts";
-import { draftsOf, rowsOf } from "../support/sessions.ts";
+import { draftsOf } from "../support/sessions.ts";
 import { markdownTable } from "./measure.ts";
+import { listProjects, readLabels, readRows, scoreMustKnow } from "./projects.ts";
 
-const SET_ASIDE = "cipher-box,lightfast,meow,oh-my-posh,session-bridge";
-const { MEM_BENCH_RELAY: FOLDER, MEM_BENCH_PROJECTS = SET_ASIDE, MEM_BENCH_SCORE_ONLY } = process.env;
-
-const labels = (file, project) => rowsOf(shared("data/projects", file)).filter((row) => row.project === project);
+const { MEM_BENCH_RELAY: FOLDER, BENCH_PROJECTS = "aside", MEM_BENCH_SCORE_ONLY } = process.env;
 
 function readSessions(project) {
   const paths = new Bun.Glob(`*/${project}/*.gz`).scanSync({ cwd: shared("data/projects/sessions"), absolute: true });
@@ -106,14 +107,16 @@ async function score(executable, project) {
   const folder = join(FOLDER, project);
   const run = (...args) => mem(executable, folder, ...args, "--project", project, "--json");
   const [{ rules }, { items }, stats] = [await run("rules"), await run("briefing"), await run("stats")];
-  writeFileSync(join(folder, "result.json"), JSON.stringify({ items, rules }, null, 1));
+  const verdicts = readRows(join(folder, "verdicts.jsonl"));
+  const { lines = [], facts = [] } = Object.groupBy(verdicts, (row) => (row.verdict ? "lines" : "facts"));
+  if (verdicts.length === 0)
+    writeFileSync(join(folder, "briefing.txt"), await mem(executable, folder, "briefing", "--project", project));
   const briefed = new Map(JSON.parse(readFileSync(join(folder, "briefed.json"), "utf8")));
-  const { Database } = await import("bun:sqlite");
   using db = new Database(join(folder, "home/.mem/mem.db"), { readonly: true });
   const everyRule = db
     .query("SELECT id, fields ->> 'quote' AS quote FROM memories WHERE role = 'rule' AND NOT proposed")
     .all();
-  const said = labels("rules.jsonl", project);
+  const said = readLabels("rules", project);
   const states = (rule, wish) => said.some((row) => row.rule === wish && overlaps(row.quote, rule.quote ?? ""));
   const kept = rules.filter(({ status }) => status === "active");
   const clear = [...new Set(said.filter((row) => row.strength === "clear" && !row.lifted).map((row) => row.rule))];
@@ -123,21 +126,26 @@ async function score(executable, project) {
     said.some((row) => row.rule === repeat.rule && order.indexOf(row.session) < order.indexOf(repeat.session));
   const wasBriefed = ({ session, rule: wish }) =>
     everyRule.some((rule) => briefed.get(session)?.includes(rule.id) && states(rule, wish));
-  const text = items.map((item) => item.text.toLowerCase()).join("\n");
+  const keys = scoreMustKnow(project, items);
   const share = (rows, holds) => [rows.filter(holds).length, rows.length];
   return [
     share(clear, (wish) => kept.some((rule) => states(rule, wish))),
     share(kept, (rule) => said.some((row) => states(rule, row.rule))),
     share(repeats, wasBriefed),
     share(repeats.filter(saidEarlier), wasBriefed),
-    share(labels("must-know.jsonl", project), ({ keys }) => keys.some((key) => text.includes(key.toLowerCase()))),
+    [keys.keyed, keys.facts],
+    share(facts, ({ stated }) => stated),
+    share(lines, ({ verdict }) => verdict === "useful"),
+    share(lines, ({ verdict }) => verdict === "wrong"),
     [stats.inputTokens, briefed.size],
   ];
 }
 
 export default async function bench() {
   if (!FOLDER) return "Skipped: set MEM_BENCH_RELAY to a folder, and have a model answer the requests in it.";
-  const projects = MEM_BENCH_PROJECTS.split(",");
+  const projects = listProjects(BENCH_PROJECTS)
+    .map(({ name }) => name)
+    .sort();
   // A run takes as long as its answers do, and must not change builds on the way.
   const executable = join(FOLDER, `mem-${process.pid}`);
   mkdirSync(FOLDER, { recursive: true });
@@ -153,8 +161,9 @@ export default async function bench() {
     grouped(Math.round(row.at(-1)[0] / row.at(-1)[1])),
   ];
   const repeats = ["Repeats already briefed", "Of those first said in an earlier session"];
+  const judged = ["Must-know keys", "Must-know stated", "Lines useful", "Lines wrong"];
   return markdownTable(
-    ["Project", "Clear rules kept", "Kept rules right", ...repeats, "Must-know keys", "Input tokens a session"],
+    ["Project", "Clear rules kept", "Kept rules right", ...repeats, ...judged, "Input tokens a session"],
     [...scores.map((row, index) => [projects[index], ...format(row)]), ["All", ...format(total)]],
   );
 }

@@ -11,7 +11,7 @@ import type { Answer, Ask, Endpoint, Question } from "./provider.ts";
 /** Low enough for code, paths and CJK text, which all take more tokens than English. */
 const BYTES_PER_TOKEN = 3;
 const MAX_REPLY_TOKENS = 8192;
-export const MIN_WINDOW_TOKENS = 4096;
+const MIN_WINDOW_TOKENS = 4096;
 /** Guesses, for the budget: a reply's length as a share of its request's, and a screenshot's cost. */
 const REPLY_SHARE = 0.2;
 const IMAGE_TOKENS = 1600;
@@ -73,14 +73,7 @@ export async function call<Reply>(
       const answer = await (await loadProvider(endpoint))(endpoint, question, dialect);
       const { inputTokens, outputTokens, quotas, text } = answer;
       const chargedTokens = (inputTokens || estimateCost(question).input) + (outputTokens || estimateTokens(text));
-      noteSpend(db, {
-        projectId,
-        provider: endpoint.name,
-        model: endpoint.model,
-        inputTokens,
-        outputTokens,
-        chargedTokens,
-      });
+      noteSpend(db, projectId, endpoint, answer, chargedTokens);
       updateHealth(db, observer, { dialect, ...(quotas?.length && { quotas }) });
       const reply = read(text);
       if (reply === undefined) throw explainUnusable(answer);
