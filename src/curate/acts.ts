@@ -16,25 +16,12 @@ function act(db: Db, id: number, work: (memory: Memory) => void): void {
   write(db, () => work(requireMemory(db, id)));
 }
 
-/** Records a wording as the user's own. */
+/** Records a wording as the user's own. The memory's fields stay, since they say what it is about. */
 export function recordEdit(db: Db, before: Memory, after: Memory = before): void {
   const { type, title, text, facts, subject, provenance } = after;
-  // A rule's fields say who said it and when, which stays true. Other roles' would bring the old wording back.
-  const earlier = readActs(db, before.gid).edit;
-  const fields = before.role !== "rule" && title !== before.title ? {} : earlier?.fields;
-  const current = before.supersededAt === null;
-  const print = earlier?.fingerprint ?? fingerprint(before);
-  recordAct(db, before.gid, "edit", {
-    type,
-    title,
-    text,
-    facts,
-    subject,
-    provenance,
-    fingerprint: print,
-    fields,
-    current,
-  });
+  const wording = { type, title, text, facts, subject, provenance };
+  const first = readActs(db, before.gid).edit?.fingerprint ?? fingerprint(before);
+  recordAct(db, before.gid, "edit", { ...wording, fingerprint: first, current: before.supersededAt === null });
 }
 
 /** Stops telling a memory. Nothing is deleted. */

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { MemError, messageOf } from "../core/errors.ts";
 import { writeAtomic } from "../core/files.ts";
 import { frame, quote } from "../core/frame.ts";
+import type { Memory } from "../core/memory.ts";
 import { expandPath } from "../core/paths.ts";
 import { realPath, within } from "../core/place.ts";
 import { clip, digestOf } from "../core/text.ts";
@@ -14,7 +15,6 @@ import { listProjects } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
-import { type Activity, folderFiles, recentActivity, trackFolderFile, untrackFolderFile } from "./folder-files.ts";
 
 const RECENT_OBSERVATIONS = 300;
 const LINES_PER_FOLDER = 8;
@@ -28,6 +28,17 @@ const WITH_MARGINS = new RegExp(`(?:\\r?\\n)?${BLOCK.source}(?:\\r?\\n(?![^]))?`
  * `static`, and breaks an Android build in `res`. The others are not the user's code even when they are not ignored.
  */
 const NEVER = /(^|\/)(\.[^/]+|public|static|res|node_modules|__pycache__)(\/|$)/;
+
+type Activity = Pick<Memory, "id" | "time" | "type" | "title"> & { files: string };
+
+const RECENT_ACTIVITY = `SELECT id, time, type, title, files FROM memories INDEXED BY memories_current
+  WHERE project_id = ? AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL
+  AND files != '[]' AND provenance != 'teammate' ORDER BY time DESC LIMIT ${RECENT_OBSERVATIONS}`;
+
+/** The files that hold a block, each with 1 if `mem` created it. */
+export function folderFiles(db: Db): Map<string, number> {
+  return new Map(db.query("SELECT path, created FROM folder_files").values() as [string, number][]);
+}
 
 /** The fence keeps a host from reading `@path` in a title as a file to import. */
 function formatBlock(activity: Activity[]): string {
@@ -48,7 +59,7 @@ function isListed(patterns: string[], root: string, folder: string): boolean {
 /** The block for each folder below the root, by the folder's path from the root. The root has the briefing. */
 function listBlocks(db: Db, settings: Settings, projectId: number, root: string): [folder: string, block: string][] {
   const byFolder = new Map<string, Activity[]>();
-  for (const activity of recentActivity(db, projectId, RECENT_OBSERVATIONS)) {
+  for (const activity of db.query<Activity, [number]>(RECENT_ACTIVITY).all(projectId)) {
     const folders = (JSON.parse(activity.files) as string[]).map((file) => within(root, dirname(resolve(root, file))));
     for (const folder of new Set(folders))
       if (folder) byFolder.set(folder, [...(byFolder.get(folder) ?? []), activity]);
@@ -79,7 +90,7 @@ function rewrite(path: string, change: (bytes: string) => string | undefined): v
 }
 
 function putBlock(db: Db, path: string, block: string): void {
-  trackFolderFile(db, path, !existsSync(path));
+  db.query("INSERT OR IGNORE INTO folder_files VALUES (?, ?)").run(path, !existsSync(path));
   rewrite(path, (bytes) => {
     if (bytes.includes("\0")) throw new MemError(`${path} is not UTF-8 text`);
     const newline = bytes.includes("\r\n") ? "\r\n" : "\n";
@@ -98,7 +109,7 @@ export function removeBlocks(db: Db, kept: Set<string> = new Set()): string[] {
         const rest = bytes.replace(WITH_MARGINS, "");
         return created && !rest.trim() ? undefined : rest;
       });
-      untrackFolderFile(db, path);
+      db.query("DELETE FROM folder_files WHERE path = ?").run(path);
     } catch (error) {
       failures.push(messageOf(error));
     }

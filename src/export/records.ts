@@ -139,7 +139,6 @@ const acts = v.partial(
       subject: label,
       provenance: v.picklist(PROVENANCES),
       fingerprint: v.pipe(v.number(), v.safeInteger()),
-      fields: v.optional(roleFields),
       current: v.optional(v.boolean()),
     }),
     pin: v.object({ clock, pinned: v.boolean() }),

@@ -5,7 +5,7 @@ import { fingerprint, setContent } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
 import { memoryByGid } from "../store/memories.ts";
 import type { Revision } from "../store/revise.ts";
-import type { NewMemory } from "../store/save.ts";
+import { DESCRIBING, describingValues, type NewMemory } from "../store/save.ts";
 
 export type Clocks = Record<"content" | "supersession" | "project", number>;
 
@@ -55,34 +55,12 @@ export function hasMemory(db: Db, gid: string): boolean {
 }
 
 /** A revised memory keeps the fingerprint of its first wording. */
-export function putContent(
-  db: Db,
-  id: number,
-  memory: Required<Omit<NewMemory, "evidence" | "turnId">> & Pick<Replica, "editedAt" | "history">,
-): void {
+export function putContent(db: Db, id: number, memory: NewMemory & Pick<Replica, "editedAt" | "history" | "device">): void {
+  const { history, editedAt, device } = memory;
   db.query(
-    `UPDATE memories SET history = ?1, fingerprint = iif(?1 = '[]', ?, fingerprint), edited_at = ?, role = ?, proposed = ?,
-       scope = ?, time = ?, branch = ?, weight = ?, subject = ?, provenance = ?, author = ?, device = ?, observer = ?,
-       spent_tokens = ?, session_id = ? WHERE id = ?`,
-  ).run(
-    JSON.stringify(memory.history),
-    fingerprint(memory),
-    memory.editedAt,
-    memory.role,
-    memory.proposed,
-    memory.scope,
-    memory.time,
-    memory.branch,
-    memory.weight,
-    memory.subject,
-    memory.provenance,
-    memory.author,
-    memory.device,
-    memory.observer,
-    memory.spentTokens,
-    memory.sessionId,
-    id,
-  );
+    `UPDATE memories SET history = ?1, fingerprint = iif(?1 = '[]', ?, fingerprint),
+       (edited_at, device, ${DESCRIBING}) = (${"?, ".repeat(13)} ?) WHERE id = ?`,
+  ).run(JSON.stringify(history), fingerprint(memory), editedAt, device, ...describingValues(memory), id);
   setContent(db, id, memory);
 }
 

@@ -2,7 +2,7 @@
  * The user's acts are records of their own, kept by global id. A memory's row shows their effect, and `applyActs` brings
  * that back after anything else has written the row. Of two acts of one kind, the one with the higher clock holds.
  */
-import { type AnyFields, fieldsOf, type Scope } from "../core/facts.ts";
+import { fieldsOf, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { causalTime } from "./clock.ts";
 import { setContent } from "./content.ts";
@@ -13,7 +13,6 @@ import { buriedAt } from "./tombstones.ts";
 interface ActValues {
   /** `fingerprint` is that of the wording before any edit, so that a repeat of it joins this memory. */
   edit: Pick<Memory, "type" | "title" | "text" | "facts" | "subject" | "provenance"> & {
-    fields?: AnyFields;
     fingerprint: number;
     /** It was current when it was edited, so the user took it to hold. */
     current?: boolean;
@@ -93,7 +92,7 @@ export function applyActs(db: Db, gid: string): void {
   const { edit, pin, accept, scope } = acts;
   const { liftedBy, ...unlifted } = fieldsOf(memory, "rule");
   const settled = liftedBy && accept && liftedBy.time <= accept.clock;
-  setContent(db, memory.id, { ...memory, ...edit, fields: edit?.fields ?? (settled ? unlifted : memory.fields) });
+  setContent(db, memory.id, { ...memory, ...edit, fields: settled ? unlifted : memory.fields });
   update(db, memory.id, {
     ...(edit && { edited_at: edit.clock, subject: edit.subject, fingerprint: edit.fingerprint }),
     ...(accept && { proposed: false, author: null }),

@@ -23,18 +23,19 @@ export function fingerprint(memory: Claim): number {
   return Number(Bun.hash.xxHash3(identifyingParts(memory).join("\0")) >> 12n);
 }
 
-/** The values of the columns type, title, text, facts, concepts, files and terms. */
-export function contentValues(content: Content): string[] {
+export const WORDING = "type, title, text, facts, concepts, files, fields, terms";
+
+export function wordingValues(content: Content): string[] {
   const { type, title = "", text = "", facts = [], concepts = [], files = [], fields = {} } = content;
   const lists = [...facts, ...files, ...(fields.searchWords ?? [])];
   const terms = [...lists, extraTerms([title, text, ...lists].join("\n"))].join("\n");
-  return [type, title, text, JSON.stringify(facts), JSON.stringify(concepts), JSON.stringify(files), terms];
+  return [type, title, text, ...[facts, concepts, files, fields].map((value) => JSON.stringify(value)), terms];
 }
 
 /** Replaces what a memory says. When nothing differs it writes nothing, so its index entries and vector stay. */
 export function setContent(db: Db, id: number, content: Content): void {
   db.query(
-    `UPDATE memories SET type = ?1, title = ?2, text = ?3, facts = ?4, concepts = ?5, files = ?6, terms = ?7, fields = ?8
-     WHERE id = ?9 AND (type, title, text, facts, concepts, files, fields) != (?1, ?2, ?3, ?4, ?5, ?6, ?8)`,
-  ).run(...contentValues(content), JSON.stringify(content.fields ?? {}), id);
+    `UPDATE memories SET (${WORDING}) = (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+     WHERE id = ?9 AND (type, title, text, facts, concepts, files, fields) != (?1, ?2, ?3, ?4, ?5, ?6, ?7)`,
+  ).run(...wordingValues(content), id);
 }

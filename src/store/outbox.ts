@@ -38,15 +38,6 @@ export function listRemotes(db: Db): Remote[] {
     .map((row) => ({ ...row, progress: JSON.parse(row.progress) as RemoteProgress }));
 }
 
-export function addRemote(db: Db, url: string, projectId: number | null): Remote {
-  const { lastInsertRowid } = db.query("INSERT INTO remotes (url, project_id) VALUES (?, ?)").run(url, projectId);
-  return { id: Number(lastInsertRowid), url, projectId, passages: 0, progress: {} };
-}
-
-export function deleteRemote(db: Db, id: number): void {
-  db.query("DELETE FROM remotes WHERE id = ?").run(id);
-}
-
 export function saveRemote(db: Db, { id, passages, progress }: Remote): void {
   db.query("UPDATE remotes SET passages = ?, progress = ? WHERE id = ?").run(passages, JSON.stringify(progress), id);
 }
@@ -99,10 +90,6 @@ export function outboxPage(db: Db, remoteId: number, after: number, limit: numbe
 
 export function clearOutbox(db: Db, remoteId: number, upTo: number): void {
   db.query("DELETE FROM outbox WHERE remote_id = ? AND id <= ?").run(remoteId, upTo);
-}
-
-export function hasSessionEnded(db: Db, since: number): boolean {
-  return db.query("SELECT 1 FROM sessions WHERE ended_at > ?").get(since) !== null;
 }
 
 export function outboxSize(db: Db, remoteId: number): number {

@@ -2,7 +2,7 @@
 import type { Memory } from "../core/memory.ts";
 import { applyActs, HAS_ACTS } from "./acts.ts";
 import { causalTime, noteSeenTime } from "./clock.ts";
-import { type Content, contentValues, fingerprint, setContent } from "./content.ts";
+import { type Content, fingerprint, setContent, WORDING, wordingValues } from "./content.ts";
 import { type Db, IN } from "./database.ts";
 import { ERASED, eraseOwnWords } from "./erase.ts";
 import { dropMemory, takePlaceInSubject } from "./supersede.ts";
@@ -27,41 +27,26 @@ export function addEvidence(db: Db, id: number, evidence: number[] = []): void {
     db.query("INSERT OR IGNORE INTO evidence SELECT ?, id FROM events WHERE id = ?").run(id, event);
 }
 
+/** The columns besides the wording that a newer copy from another device replaces. */
+export const DESCRIBING = `role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spent_tokens, session_id`;
+
+export function describingValues(memory: NewMemory): (string | number | boolean | null)[] {
+  const { role = null, proposed = false, scope = "project", time, branch = null, weight = DEFAULT_WEIGHT } = memory;
+  const { subject = null, provenance, author = null, observer, spentTokens = 0, sessionId = null } = memory;
+  return [role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spentTokens, sessionId];
+}
+
 /** Adds a memory as it is, and returns its id. */
 export function insertMemory(db: Db, memory: NewMemory, print: number = fingerprint(memory)): number {
+  const { gid, kind, projectId, origin = null, turnId = null, device = null } = memory;
   const { lastInsertRowid } = db
     .query(
-      `INSERT INTO memories (type, title, text, facts, concepts, files, terms, gid, kind, role, project_id,
-         origin, session_id, turn_id, time, branch, weight, provenance, author, observer, spent_tokens, subject, fingerprint,
-         fields, proposed, scope, device)
+      `INSERT INTO memories (${WORDING}, ${DESCRIBING}, gid, kind, project_id, origin, turn_id, fingerprint, device)
        VALUES (${"?, ".repeat(26)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`,
     )
-    .run(
-      ...contentValues(memory),
-      memory.gid,
-      memory.kind,
-      memory.role ?? null,
-      memory.projectId,
-      memory.origin ?? null,
-      memory.sessionId ?? null,
-      memory.turnId ?? null,
-      memory.time,
-      memory.branch ?? null,
-      memory.weight ?? DEFAULT_WEIGHT,
-      memory.provenance,
-      memory.author ?? null,
-      memory.observer,
-      memory.spentTokens ?? 0,
-      memory.subject ?? null,
-      print,
-      JSON.stringify(memory.fields ?? {}),
-      memory.proposed ?? false,
-      memory.scope ?? "project",
-      memory.device ?? null,
-    );
-  const id = Number(lastInsertRowid);
-  addEvidence(db, id, memory.evidence);
-  return id;
+    .run(...wordingValues(memory), ...describingValues(memory), gid, kind, projectId, origin, turnId, print, device);
+  addEvidence(db, Number(lastInsertRowid), memory.evidence);
+  return Number(lastInsertRowid);
 }
 
 function refresh(db: Db, id: number, memory: NewMemory): void {

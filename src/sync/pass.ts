@@ -7,7 +7,7 @@ import { refreshFolders } from "../export/folder-context.ts";
 import { attachProjects } from "../import/attach.ts";
 import { log } from "../log/log.ts";
 import { loadConfig } from "../settings/load.ts";
-import { hasSessionEnded, listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
+import { listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 
 async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Promise<void> {
@@ -19,7 +19,8 @@ async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Pro
   const isDue = ({ id, progress: { triedAt = 0 } }: Remote): boolean => {
     const waited = Math.abs(Date.now() - triedAt);
     // No hook may follow a session's end for days, while the user goes on at another machine.
-    return waited >= intervalMs || (waited >= MINUTE_MS && hasSessionEnded(db, triedAt) && outboxSize(db, id) > 0);
+    const ended = db.query("SELECT 1 FROM sessions WHERE ended_at > ?");
+    return waited >= intervalMs || (waited >= MINUTE_MS && ended.get(triedAt) !== null && outboxSize(db, id) > 0);
   };
   const context = { db, settings, progress, interactive: false };
   for (const remote of listRemotes(db)) {

@@ -10,8 +10,6 @@ import { scrub } from "../privacy/scrub/scrub.ts";
 import { addressOf, projectById } from "../projects/projects.ts";
 import { type Db, write } from "../store/database.ts";
 import {
-  addRemote,
-  deleteRemote,
   enqueueEverything,
   enqueueMemories,
   listRemotes,
@@ -36,7 +34,7 @@ export function remoteUrl(typed: string): string {
 }
 
 export function removeRemote(db: Db, remote: Remote): void {
-  deleteRemote(db, remote.id);
+  db.query("DELETE FROM remotes WHERE id = ?").run(remote.id);
   deleteClone(remote);
 }
 
@@ -56,7 +54,8 @@ export function findRemote(db: Db, url: string, projectId: number | null): Remot
 /** `agreed` names the imported and merged history that a team may get. */
 export function createRemote(db: Db, url: string, projectId: number | null, agreed: string[]): Remote {
   return write(db, () => {
-    const remote = { ...addRemote(db, url, projectId), progress: { agreed } };
+    const { lastInsertRowid } = db.query("INSERT INTO remotes (url, project_id) VALUES (?, ?)").run(url, projectId);
+    const remote = { id: Number(lastInsertRowid), url, projectId, passages: 0, progress: { agreed } };
     saveRemote(db, remote);
     enqueueEverything(db, remote);
     return remote;

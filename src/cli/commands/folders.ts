@@ -1,8 +1,7 @@
 import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { refreshFolders, removeBlocks } from "../../export/folder-context.ts";
-import { folderFiles } from "../../export/folder-files.ts";
+import { folderFiles, refreshFolders, removeBlocks } from "../../export/folder-context.ts";
 import { saveSettings } from "../../settings/save.ts";
 import { openDatabase } from "../../store/database.ts";
 import { transferSettings } from "../context.ts";
