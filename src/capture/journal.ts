@@ -168,7 +168,7 @@ function findOrAddPart(
 function anchor(db: Db, turn: TurnRow, home: TurnProject, place: Place): TurnRow {
   db.query("UPDATE memories SET project_id = ? WHERE turn_id = ?").run(home.projectId, turn.id);
   db.query(
-    `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2
+    `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2 AND gid NOT IN (SELECT gid FROM acts)
      AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = ?1 AND project_id = ?2 AND id != ?3)`,
   ).run(turn.sessionId, turn.projectId, turn.id);
   const sql = `UPDATE turns SET project_id = ?, root = ?, branch = ?, anchored = 1 WHERE id = ? RETURNING ${TURN_COLUMNS}`;
@@ -278,7 +278,9 @@ export function amendOutcome(db: Db, key: string, { failed, exitCode }: Call, ou
   const row = db.query<EventRow & { turn_id: number }, [string]>(sql).get(key);
   const event = row && toEvent(row);
   if (!row || !event?.call) return;
-  rewriteEvent(db, row.id, { text: output || event.text, call: { ...event.call, failed, exitCode } });
+  // The whole output would bring forgotten words back.
+  const erased = db.query("SELECT 1 FROM turns WHERE id = ? AND erased").get(row.turn_id);
+  rewriteEvent(db, row.id, { text: (!erased && output) || event.text, call: { ...event.call, failed, exitCode } });
   db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(row.turn_id);
 }
 

@@ -87,6 +87,8 @@ export function correct(db: Db, id: number, correctionId: number, by: "user" | "
   act(db, id, (named) => {
     const correction = requireMemory(db, correctionId);
     if (id === correctionId) return;
+    // The memory may be dated after its correction, by another device's clock.
+    if (by === "user" && correction.supersededBy === id) restore(db, correctionId);
     for (const memory of [named, ...(named.kind === "passage" ? findStatedIn(db, named, correction) : [])]) {
       if (by === "user") {
         recordAct(db, memory.gid, "status", { reason: CORRECTED, by: correction.gid });

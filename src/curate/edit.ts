@@ -10,8 +10,6 @@ import { requireMemory } from "../store/memories.ts";
 import { takePlaceInSubject } from "../store/supersede.ts";
 import { recordEdit } from "./acts.ts";
 
-export { setPinned } from "./acts.ts";
-
 export const NOTE_CHARS = 20_000;
 const SUBJECT_CHARS = 220;
 

@@ -55,7 +55,11 @@ export function hasMemory(db: Db, gid: string): boolean {
 }
 
 /** A revised memory keeps the fingerprint of its first wording. */
-export function putContent(db: Db, id: number, memory: NewMemory & Pick<Replica, "editedAt" | "history" | "device">): void {
+export function putContent(
+  db: Db,
+  id: number,
+  memory: NewMemory & Pick<Replica, "editedAt" | "history" | "device">,
+): void {
   const { history, editedAt, device } = memory;
   db.query(
     `UPDATE memories SET history = ?1, fingerprint = iif(?1 = '[]', ?, fingerprint),

@@ -40,9 +40,13 @@ export interface Merged {
   id?: number;
 }
 
-function withLocalIds(db: Db, record: Incoming): Incoming & { sessionId: number | null; projectId: number } {
+function withLocalIds(
+  db: Db,
+  record: Incoming,
+): Omit<Incoming, "evidence"> & { sessionId: number | null; projectId: number } {
+  const { evidence, ...memory } = record;
   const { session, time, project } = record;
-  return { ...record, projectId: project, sessionId: session && ensureSession(db, session.host, session.ref, time).id };
+  return { ...memory, projectId: project, sessionId: session && ensureSession(db, session.host, session.ref, time).id };
 }
 
 /** The memory must have its clocks set. It points to its successor once `linkSuccessors` has run. */
@@ -64,7 +68,7 @@ function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Mer
     return { outcome: "dropped" };
   }
   const memory = withLocalIds(db, record);
-  const id = insertMemory(db, { ...memory, evidence: [] });
+  const id = insertMemory(db, memory);
   if (record.editedAt !== null || record.history.length > 0) putContent(db, id, memory);
   if (dropped || record.supersededBy || !Bun.deepEquals(clocks, firstClocks(record))) setClocks(db, record.gid, clocks);
   if (record.supersededAt !== null) putSupersession(db, record);
@@ -108,19 +112,18 @@ export function settleArrival(db: Db, id: number): void {
   const twin = findTwin(db, { ...memory, proposed: memory.status === "proposed" }, fingerprint(memory));
   if (twin?.retiredAt) supersede(db, id, null, twin.retiredAt, twin.reason ?? undefined);
   else if (twin?.reworded && hasActs(db, twin.id)) supersede(db, id, twin.id, memory.time);
-  const rivals = db.query<{ id: number; gid: string }, [number]>(
-    `SELECT other.id, other.gid FROM memories me CROSS JOIN memories other ${
-      memory.subject
-        ? "INDEXED BY memories_by_subject ON other.subject = me.subject"
-        : "INDEXED BY memories_by_fingerprint ON other.fingerprint = me.fingerprint AND me.role = 'rule' AND other.status = me.status AND other.scope = me.scope"
-    } WHERE me.id = ? AND other.project_id = me.project_id AND other.device != me.device AND other.author IS me.author
-       AND me.superseded_at IS NULL AND other.superseded_at IS NULL`,
-  );
-  const rival = rivals.get(id);
-  if (rival && memory.subject) takePlaceInSubject(db, id);
-  // By global id, which every device sees alike.
-  else if (rival)
-    supersede(db, ...((rival.gid < memory.gid ? [id, rival.id] : [rival.id, id]) as [number, number]), memory.time);
+  const [index, same] = memory.subject
+    ? ["memories_by_subject", "other.subject = me.subject"]
+    : ["memories_by_fingerprint", "other.fingerprint = me.fingerprint AND me.role = 'rule' AND other.scope = me.scope"];
+  const sql = `SELECT other.id, other.gid FROM memories me CROSS JOIN memories other INDEXED BY ${index} ON ${same}
+    WHERE me.id = ? AND other.project_id = me.project_id AND other.device != me.device AND other.author IS me.author
+      AND me.superseded_at IS NULL AND other.status = me.status`;
+  const rival = db.query<{ id: number; gid: string }, [number]>(sql).get(id);
+  if (!rival) return;
+  if (memory.subject) takePlaceInSubject(db, id);
+  // Of two equal rules the lower global id stays, which every device sees alike.
+  else if (rival.gid < memory.gid) supersede(db, id, rival.id, memory.time);
+  else supersede(db, rival.id, id, memory.time);
 }
 
 /** An observer withdrew the memory. What the user has acted on stays, and returns to the other devices. */

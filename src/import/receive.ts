@@ -2,6 +2,7 @@
 
 import type { JsonLine as Line } from "../core/lines.ts";
 import { clip, grouped, oneLine } from "../core/text.ts";
+import { DAY_MS } from "../core/time.ts";
 import { purgeWal } from "../curate/forget/forget.ts";
 import { selectIds } from "../curate/forget/plan.ts";
 import { takeTombstones } from "../curate/forget/tombstones.ts";
@@ -35,6 +36,8 @@ const ROWS_PER_TRANSACTION = 300;
 const BYTES_PER_TRANSACTION = 2 << 20;
 const BAD_LINES_PER_FILE = 1000;
 const PROJECTS_PER_FILE = 5000;
+/** A time further ahead is a mistake, and must not date all that is said here until then. */
+const MAX_SKEW_MS = 2 * DAY_MS;
 const RESTORING = "restoring";
 const AUTHOR_CHARS = 60;
 const PROBLEMS_KEPT = 5;
@@ -171,7 +174,8 @@ function latestTime(record: AnyRecord): number {
 /** Tombstones come first and memories last. */
 function takeBatch(file: Reading, batch: AnyRecord[]): void {
   const { db } = file;
-  if (!isTeam(file)) noteSeenTime(db, Math.max(0, ...batch.map(latestTime)));
+  const times = batch.map(latestTime).filter((time) => time < Date.now() + MAX_SKEW_MS);
+  if (!isTeam(file)) noteSeenTime(db, Math.max(0, ...times));
   const tombstones = batch
     .filter((record) => record.record === "tombstone")
     .filter(({ key }) => !isAnothers(file, key));
@@ -200,10 +204,9 @@ function takeBatch(file: Reading, batch: AnyRecord[]): void {
 }
 
 /** Returns how many events lost the words of a memory that was forgotten here. */
-function settleFile({ db, arrived, forgotten, restoring }: Reading): number {
+function settle({ db, arrived, forgotten, restoring }: Reading): number {
   for (const { gid } of arrived) applyActs(db, gid);
-  if (restoring) writeState(db, RESTORING, undefined);
-  else for (const { id } of arrived) settleArrival(db, id);
+  if (!restoring) for (const { id } of arrived) settleArrival(db, id);
   let erased = 0;
   for (const memory of forgotten) {
     if (buriedAt(db, memory.gid) === undefined) withdrawElsewhere(db, memory);
@@ -276,7 +279,16 @@ export async function receive(into: Receiver, name: string, lines: Iterable<Line
     await flush();
   }
   await flush();
-  const erased = write(db, () => settleFile(file));
+  let erased = 0;
+  while (file.arrived.length + file.forgotten.length > 0) {
+    const [arrived, forgotten] = [
+      file.arrived.splice(-ROWS_PER_TRANSACTION),
+      file.forgotten.splice(-ROWS_PER_TRANSACTION),
+    ];
+    erased += write(db, () => settle({ ...file, arrived, forgotten }));
+    await Bun.sleep(1);
+  }
+  if (file.restoring) writeState(db, RESTORING, undefined);
   if (erased > 0 || into.tally.get("tombstones") !== known) {
     purgeIndex(db);
     purgeWal(db);

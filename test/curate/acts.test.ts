@@ -99,6 +99,7 @@ test("an edit stands when a commit of its turn is forgotten, and when later sess
   await say(box, "Run them again", (s) => s.run("go test -count=1 ./...", "ok  \tshop/cart\t0.2s"));
   expect(current(box, "command")).toEqual(["Tests must run with `make test`"]);
   expect(await briefingOf(box)).toContain("make test");
+  expect(await briefingOf(box)).not.toContain("Tests run with");
 });
 
 test("a summary's edit and pin outlast forgetting a commit, and forgetting the summary takes only it", async () => {

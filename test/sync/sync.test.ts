@@ -120,6 +120,44 @@ describe("your own devices", () => {
     expect(a.sql("SELECT id FROM events UNION SELECT id FROM memories")).toEqual([]);
   });
 
+  test("a device that gets a transcript or an old export only after the tombstone erases the words too", async () => {
+    const [url, a] = await pair();
+    const { path } = await work(a, a.cwd, "wombat");
+    const old = a.write("old.jsonl", await a.ok(["export"]));
+    await a.ok(["forget", a.sql("SELECT id FROM memories WHERE role = 'rule'")[0].id, "--yes"]);
+    await sync(a);
+    for (const file of [path, old]) {
+      const late = device();
+      await late.ok(["sync", "init", url]);
+      await late.ok(["import", file, "--project", "shop"]);
+      const said =
+        "SELECT text FROM whole_events WHERE kind = 'prompt' UNION SELECT text FROM memories WHERE type = 'prompt' OR role = 'rule'";
+      expect(late.sql(said)).toEqual([{ text: "[forgotten]. Now raise the upload limit." }]);
+    }
+  });
+
+  test("a project that is forgotten from copies leaves the same session's work in another project", async () => {
+    const [, a, b] = await pair();
+    const other = a.repo("other");
+    const id = crypto.randomUUID();
+    for (const [cwd, word] of [
+      [a.cwd, "wombat"],
+      [other, "quokka"],
+    ]) {
+      const s = session(a, { id, cwd });
+      await s.prompt(`Always run the ${word} linter.`);
+      await s.run("go test ./...", "ok");
+      await s.stop();
+    }
+    await sync(a, b);
+    await b.ok(["forget", "--project", "shop", "--yes"]);
+    await sync(b, a);
+    expect(a.sql("SELECT text FROM whole_events WHERE kind = 'prompt'")).toEqual([
+      { text: "Always run the quokka linter." },
+    ]);
+    expect(titlesOf(a)).toContain("Always run the quokka linter.");
+  });
+
   test("a remote that names its objects by SHA-256 works, empty or not", async () => {
     const [a, b] = [device(), device()];
     const url = join(a.home, "remote.git");

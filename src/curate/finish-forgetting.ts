@@ -1,1 +1,0 @@
-export { forgetNow } from "./forget/forget.ts";

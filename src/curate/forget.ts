@@ -1,1 +1,0 @@
-export { type Plan, planForget } from "./forget/plan.ts";
