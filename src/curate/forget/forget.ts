@@ -145,9 +145,12 @@ export function purgeWal(db: Db): boolean {
 /** Forgets, and returns once no file in the data folder holds the text. */
 export async function forgetNow(db: Db, plan: Plan): Promise<void> {
   using _lock = await waitForLock(QUICK_LOCK);
+  const sql = `SELECT group_concat(title || ' ' || text || ' ' || terms || ' ' || fields, ' ') AS words FROM memories WHERE id ${IN}`;
+  const removed =
+    plan.selection.ids && db.query<{ words: string }, [string]>(sql).get(JSON.stringify(plan.memories))?.words;
   forget(db, plan);
   if (isWholeProject(plan.selection)) (await import("../../code/symbol-cache.ts")).dropSymbolCache();
-  purgeIndex(db);
+  purgeIndex(db, removed);
   if (!purgeWal(db)) {
     throw new MemError(
       "it is forgotten, but its bytes stay in mem.db-wal until the program that is reading the database closes it",
