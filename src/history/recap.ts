@@ -17,6 +17,8 @@ import { taskText } from "./todos.ts";
 /** For each day with work, and for all projects together. The rest of 150 is for the title. */
 const WORDS_PER_DAY = 138;
 const ITEM_CHARS = 120;
+/** "Done." and "All tests are green." say nothing. */
+const SENTENCE_MIN_BYTES = 32;
 const HEADING_WORDS = 6;
 
 export interface ProjectRecap {
@@ -37,11 +39,10 @@ export function lastWorkday(now: number = Date.now()): number {
 function describe(memory: Memory): string {
   const { kind, role, observer, title, text } = memory;
   if (role === "todo") return taskText(memory);
-  if (kind === "summary") return (observer !== BUILTIN && parseSummary(text).completed) || `Looked into: ${title}`;
+  if (kind === "summary") return (observer !== BUILTIN && parseSummary(text).completed) || `Worked on: ${title}`;
   if (role === "commit" && !memory.editedAt) return fieldsOf(memory, "commit").message ?? title;
-  // "Done." and "All green." say nothing.
   return (
-    splitSentences(title).find((sentence) => byteLength(sentence) > 24) ??
+    splitSentences(title).find((sentence) => byteLength(sentence) > SENTENCE_MIN_BYTES) ??
     (fieldsOf(memory, "outcome").request || title)
   );
 }

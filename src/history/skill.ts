@@ -44,11 +44,20 @@ function hasEffect(step: Step): boolean {
   return isTaskStep(step) && !step.conditional && !reads.test(step.name) && !/ --(?:help|version)\b/.test(step.text);
 }
 
+/** About half of all commands, which need no parsing. */
+const ONLY_LOOKS =
+  /^(?:(?:cd|ls|cat|sed|nl|rg|grep|find|head|tail|wc|echo|git (?:status|diff|log|show))\b[^&;\n]*(?:&1[^&;\n]*)?(?:&& |; |$))+$/;
+
 function readRuns(db: Db, sessionId: number): Ran[] {
-  const { runs } = readScene(readEvents(db, sessionId, isAction("run"), MOST.runs), null);
+  const events = readEvents(db, sessionId, isAction("run"), MOST.runs);
+  const { runs } = readScene(
+    events.filter(({ call }) => !ONLY_LOOKS.test(call?.input ?? "")),
+    null,
+  );
   return runs.flatMap(({ steps: all, failed, text, call }) => {
     const steps = all.map(withTask).filter(hasEffect);
-    const error = failed && steps.length > 0 ? (errorLines(text)[0] ?? "") : undefined;
+    // With several steps in one call, the error may be any one's.
+    const error = failed ? (steps.length === 1 && errorLines(text)[0]) || "" : undefined;
     return steps.map((step) => ({ ...step, error, purpose: steps.length === 1 ? call.purpose : undefined }));
   });
 }

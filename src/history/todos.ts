@@ -26,9 +26,11 @@ export function taskText(todo: Memory): string {
   );
 }
 
-/** Oldest first. */
-export function listTodos(db: Db, projectId: number): Todo[] {
-  return selectFacts(db, "m.project_id = ? AND m.role = 'todo' AND m.superseded_at IS NULL", projectId)
+/** Oldest first. With `latest`, only that many of the newest. */
+export function listTodos(db: Db, projectId: number, latest = -1): Todo[] {
+  const open = `m.id IN (SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ? AND role = 'todo'
+    AND superseded_at IS NULL ORDER BY time DESC LIMIT ?)`;
+  return selectFacts(db, open, projectId, latest)
     .filter(mayTell)
     .map((todo) => {
       const { id, branch, session, sessionId, time, turnId } = todo;

@@ -12,6 +12,7 @@ CREATE TABLE renames (
   PRIMARY KEY (project_id, old, symbol, new)
 ) WITHOUT ROWID;
 CREATE INDEX renames_by_new ON renames (project_id, new);
+CREATE INDEX sessions_by_start ON sessions (started_at);
 CREATE INDEX memories_edits ON memories (project_id, files) WHERE type = 'edit' AND kind = 'passage';
 
 CREATE TABLE injections (
@@ -23,6 +24,7 @@ CREATE INDEX injections_by_session ON injections (session_id);
 CREATE INDEX injections_opened ON injections (time) WHERE occasion = 'open';
 INSERT INTO injections SELECT NULL, unixepoch(day || ' 12:00', 'utc') * 1000, project_id, NULL, 'total', '[]', tokens
   FROM injected ORDER BY day;
+DROP TABLE injected;
 CREATE TABLE uses (
   injection_id INTEGER NOT NULL REFERENCES injections ON DELETE CASCADE, memory_id INTEGER NOT NULL, what TEXT NOT NULL,
   PRIMARY KEY (injection_id, memory_id, what)
