@@ -1,7 +1,7 @@
 /** Writes the Claude Code plugin's files from the installer's own hooks. A test fails when they drift. */
 import { join } from "node:path";
 import { description, license, name, version } from "../package.json";
-import { SETUPS } from "../src/install/setups.ts";
+import { makeParts } from "../src/install/setups.ts";
 import { ROOT } from "./compile.ts";
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in.
@@ -9,7 +9,7 @@ const LAUNCH = "${CLAUDE_PLUGIN_ROOT}/hooks/launch";
 const STAND_IN = "EXECUTABLE";
 
 function hooks(): object {
-  const parts = SETUPS["claude-code"].parts({ host: "claude-code", executable: STAND_IN });
+  const parts = makeParts({ host: "claude-code", executable: STAND_IN });
   const entries = parts.flatMap((part) => (part.role === "hooks" && "entries" in part ? part.entries : []));
   const text = JSON.stringify(Object.fromEntries(entries.map(({ path, value }) => [path.at(-1), [value]])));
   return { hooks: JSON.parse(text.replaceAll(STAND_IN, `\\"${LAUNCH}\\"`)) };

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { nextBriefing } from "../capture/brief.ts";
 import type { Check } from "../core/check.ts";
 import { messageOf } from "../core/errors.ts";
@@ -48,15 +49,10 @@ function withFaults(checks: Check[]): Check[] {
   const faults = listFaults().filter(
     ({ name }) => name !== "settings" && !checks.some((c) => c.name === name && c.status === "fail"),
   );
+  const remedy = "Once the cause is mended, `mem drain` clears this.";
   return [
     ...checks.filter((check) => !faults.some(({ name }) => name === check.name)),
-    ...faults.map(
-      ({ name, message }): Check => ({
-        name,
-        status: "fail",
-        detail: `${message}\nOnce the cause is mended, \`mem drain\` clears this.`,
-      }),
-    ),
+    ...faults.map(({ name, message }): Check => ({ name, status: "fail", detail: `${message}\n${remedy}` })),
   ];
 }
 
@@ -72,20 +68,15 @@ export async function examine(place: Place): Promise<Report> {
     checks.push(explainOpenFailure(error));
   }
   const patient: Patient = { db: checks[0]?.status === "fail" ? undefined : db, config, place };
-  const steps: [string, () => Promise<Check[]>][] = [
-    ["briefing", () => examineBriefing(patient, context)],
-    ...Object.entries(examinations).map(([path, load]): [string, () => Promise<Check[]>] => [
-      path.replace(/^.*\/|\.ts$/g, ""),
-      async () => (await load()).default(patient),
-    ]),
-  ];
-  for (const [name, step] of steps) {
-    checks.push(
-      ...(await step().catch((error): Check[] => [
-        { name, status: "fail", detail: `The check itself failed: ${messageOf(error)}` },
-      ])),
-    );
+  async function run(name: string, step: () => Promise<Check[]>): Promise<void> {
+    const failed = (error: unknown): Check[] => [
+      { name, status: "fail", detail: `The check itself failed: ${messageOf(error)}` },
+    ];
+    checks.push(...(await step().catch(failed)));
   }
+  await run("briefing", () => examineBriefing(patient, context));
+  for (const [path, load] of Object.entries(examinations))
+    await run(basename(path, ".ts"), async () => (await load()).default(patient));
   db?.close();
   const all = withFaults(checks);
   return { ok: all.every(({ status }) => status !== "fail"), checks: all, context };

@@ -1,8 +1,9 @@
 /** `mem doctor --repair`. The damaged file stays in place until its replacement is complete, and is then kept beside it. */
 import { Database } from "bun:sqlite";
-import { closeSync, copyFileSync, existsSync, openSync, readFileSync, renameSync, rmSync, writeSync } from "node:fs";
+import * as fs from "node:fs";
 import { QUICK_LOCK, SLOW_LOCK } from "../core/drain-locks.ts";
 import { MemError } from "../core/errors.ts";
+import { PRIVATE_FILE } from "../core/files.ts";
 import { waitForLock } from "../core/lock.ts";
 import { clearFault } from "../log/faults.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
@@ -36,23 +37,23 @@ function isSound(): boolean {
 }
 
 function removeDatabase(path: string): void {
-  for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  for (const suffix of ["", "-wal", "-shm", "-journal"]) fs.rmSync(path + suffix, { force: true });
 }
 
 function copyDatabase(from: string, to: string): void {
-  for (const suffix of ["", "-wal"]) if (existsSync(from + suffix)) copyFileSync(from + suffix, to + suffix);
+  for (const suffix of ["", "-wal"]) if (fs.existsSync(from + suffix)) fs.copyFileSync(from + suffix, to + suffix);
 }
 
 function overwrite(path: string, offset: number, bytes: Uint8Array): void {
-  const file = openSync(path, "r+");
-  writeSync(file, bytes, 0, bytes.length, offset);
-  closeSync(file);
+  const file = fs.openSync(path, "r+");
+  fs.writeSync(file, bytes, 0, bytes.length, offset);
+  fs.closeSync(file);
 }
 
 /** Opens a scratch copy. Where its first page is lost, a new store's serves, since both list the same tables. */
 function openDamagedCopy(path: string, fresh: string): Db {
   for (const graft of [false, true]) {
-    if (graft) overwrite(path, 0, readFileSync(fresh).subarray(0, PAGE_BYTES));
+    if (graft) overwrite(path, 0, fs.readFileSync(fresh).subarray(0, PAGE_BYTES));
     overwrite(path, PAGE_COUNT_OFFSET, new Uint8Array(4));
     const db = new Database(path);
     if (unlessDamaged(() => listsTables(db))) return db;
@@ -81,15 +82,17 @@ export async function repair(): Promise<Repair | undefined> {
   let damaged: string[];
   {
     using from = openDamagedCopy(damagedCopy, fresh);
-    using to = openDatabase(0, fresh);
+    removeDatabase(fresh);
+    fs.writeFileSync(fresh, "", { mode: PRIVATE_FILE });
+    using to = new Database(fresh);
+    to.run("PRAGMA secure_delete = ON");
     damaged = salvage(from, to);
-    to.run("PRAGMA wal_checkpoint(TRUNCATE)");
   }
   // Windows replaces no file that is open. Elsewhere the lock is held to the end.
   if (process.platform === "win32") old.close();
   try {
-    for (const suffix of ["-wal", "-shm"]) rmSync(path + suffix, { force: true });
-    renameSync(fresh, path);
+    for (const suffix of ["-wal", "-shm"]) fs.rmSync(path + suffix, { force: true });
+    fs.renameSync(fresh, path);
   } catch (cause) {
     throw new MemError(`${path} is in use. Close your agents and \`mem view\`, then repair it again`, { cause });
   }

@@ -1,7 +1,7 @@
 /** Reading what can still be read from a damaged database into a sound one. */
 import type { SQLQueryBindings } from "bun:sqlite";
 import { mendVectors } from "../embed/vectors.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, migrate, schemaVersion, write } from "../store/database.ts";
 import { reindex } from "../store/indexing.ts";
 
 /** Steps past a damaged page grow, so this many cover about a quarter of a million lost rows. */
@@ -83,7 +83,14 @@ INSERT OR IGNORE INTO project_keys (key, project_id) SELECT iif(remote IS NULL, 
 UPDATE memories SET session_id = NULL WHERE session_id NOT IN (SELECT id FROM sessions);
 UPDATE memories SET turn_id = NULL WHERE turn_id NOT IN (SELECT id FROM turns);
 UPDATE memories SET superseded_by = NULL WHERE superseded_by NOT IN (SELECT id FROM memories);
+`;
+
+/** An event's text is kept in its passages. One that lost any goes, so that an import can bring it back whole. */
+const MEND_EVENTS = `
+DELETE FROM events WHERE EXISTS (SELECT 1 FROM json_each(pieces) p WHERE p.type = 'integer' AND p.atom NOT IN (SELECT id FROM memories));
+UPDATE events SET (text, call, pieces) = (SELECT text, call, NULL FROM whole_events WHERE id = events.id) WHERE pieces NOT NULL;
 UPDATE turns SET events = (SELECT count(*) FROM events WHERE turn_id = turns.id);
+UPDATE turns SET pending = events, distilled_to = 0 WHERE NOT pruned;
 `;
 
 function dropDangling(db: Db): void {
@@ -95,8 +102,8 @@ function dropDangling(db: Db): void {
   }
 }
 
-/** Copies every readable row of `from` into the new, empty store `to`. Returns the tables that lost rows. */
-export function salvage(from: Db, to: Db): string[] {
+/** Both must have the same schema. Returns the tables that lost rows. */
+function copyTables(from: Db, to: Db): string[] {
   const sql =
     "SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'";
   const tables = to.query<{ name: string; wr: number }, []>(sql).all();
@@ -115,15 +122,25 @@ export function salvage(from: Db, to: Db): string[] {
     );
     to.run(ADOPT_ORPHANS);
     dropDangling(to);
-    reindex(to);
-    mendVectors(to);
+    to.run("INSERT INTO keywords (keywords) VALUES ('rebuild')");
     for (const trigger of triggers) to.run(trigger.sql);
-    // Memories that were lost are made again from their events, and the others keep their ids.
-    if (damaged.some((name) => ["memories", "evidence", "turns"].includes(name))) {
-      to.run("UPDATE turns SET pending = events, distilled_to = 0 WHERE NOT pruned");
-    }
-    // An import may bring lost events back, so no file counts as already read.
-    to.run("DELETE FROM imported_files");
     return damaged;
   })();
+}
+
+/** Copies every readable row of `from` into the empty database `to`, and upgrades that. Returns the tables that lost rows. */
+export function salvage(from: Db, to: Db): string[] {
+  migrate(to, schemaVersion(from) || undefined);
+  const damaged = copyTables(from, to);
+  to.run("PRAGMA foreign_keys = ON");
+  migrate(to);
+  write(to, () => {
+    reindex(to);
+    mendVectors(to);
+    // Memories that were lost are made again from their events, and the others keep their ids.
+    if (damaged.some((name) => ["memories", "evidence", "turns", "events"].includes(name))) to.run(MEND_EVENTS);
+    // An import may bring lost events back, so no file counts as already read.
+    to.run("DELETE FROM imported_files");
+  });
+  return damaged;
 }

@@ -7,7 +7,7 @@ import type { RecordOf } from "../export/records.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
 import { addFreeKeys, addProject, keylessProject, projectsWithKeys } from "../projects/homes.ts";
-import { addressOf, ensureProject, findProject, listProjects, type Project } from "../projects/projects.ts";
+import { addressOf, ensureProject, findByKey, findProject, listProjects, type Project } from "../projects/projects.ts";
 import { mergeProjects } from "../projects/regroup.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
@@ -22,10 +22,8 @@ export const isHomeless = ({ kind, remote }: Project): boolean => ["gone", "loos
 /** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
 function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
   if (whyExcluded(from, settings, { ignoreOptIn: true })) return false;
-  return (
-    !readState(db, `joined:${from.id}`) &&
-    !listRemotes(db).some(({ projectId }) => projectId === intoId || projectId === from.id)
-  );
+  const shared = listRemotes(db).some(({ projectId }) => projectId === intoId || projectId === from.id);
+  return !shared && !readState(db, `joined:${from.id}`);
 }
 
 function joinProject(db: Db, from: Project, into: Project): string {
@@ -38,27 +36,21 @@ function joinProject(db: Db, from: Project, into: Project): string {
 export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">): Project | undefined {
   const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];
   const keys = [...record.keys, ...spellings.map((remote) => `remote:${remote}`)];
-  const byRemote = (kind: string, remotes: string[]): Project[] =>
-    projectsWithKeys(
-      db,
-      remotes.map((remote) => `${kind}:${remote}`),
-    );
+  const withKeys = (kind: string, remotes: string[]): Project[] =>
+    remotes.flatMap((remote) => findByKey(db, `${kind}:${remote}`) ?? []);
   // Either device may not have changed its remote yet.
   const former = keys.flatMap((key) => /^former:(.*)/.exec(key)?.[1] ?? []);
-  const sameRemote = [
-    ...byRemote("remote", spellings),
-    ...byRemote("former", spellings),
-    ...byRemote("remote", former),
-  ];
+  const [sameRemote] = [
+    withKeys("remote", spellings),
+    withKeys("former", spellings),
+    withKeys("remote", former),
+  ].flat();
   // One path on two machines may hold different repositories.
   const others = projectsWithKeys(db, keys).filter(
     ({ remote }) => !remote || !record.remote || keys.includes(`remote:${remote}`),
   );
   const known =
-    sameRemote[0] ??
-    others.find(isPresent) ??
-    others[0] ??
-    (keys.length === 0 ? keylessProject(db, record) : undefined);
+    sameRemote ?? others.find(isPresent) ?? others[0] ?? (keys.length === 0 ? keylessProject(db, record) : undefined);
   // Opting in names projects as they are on this machine.
   if (whyExcluded(record, settings, { ignoreOptIn: known !== undefined })) return undefined;
   if (known && whyExcluded(known, settings)) return undefined;
@@ -92,10 +84,7 @@ export interface ImportContext {
 function attachByName(db: Db, settings: Settings, context?: ImportContext): string[] {
   const projects = listProjects(db);
   const here = context?.here.kind === "repository" ? context.here : undefined;
-  const known = [
-    ...projects.filter(isPresent),
-    ...(here ? [{ name: here.name, remote: here.remote, root: here.main }] : []),
-  ];
+  const known = [...projects.filter(isPresent), ...(here ? [{ ...here, root: here.main }] : [])];
   return projects.filter(isHomeless).flatMap((project) => {
     const namesakes = known.filter(({ name, remote }) =>
       [name, basename(remote ?? name)].some((label) => label.toLowerCase() === project.name.toLowerCase()),

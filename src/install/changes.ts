@@ -6,7 +6,7 @@ import { listDir } from "../core/files.ts";
 import { behindLinks, isLink, readUserFile, writeUserFile } from "../core/user-files.ts";
 import { editor, isJson } from "./entries.ts";
 import { type FilePart, type Part, type RulesPart, type SettingsPart, SIGNATURE } from "./parts.ts";
-import type { Receipt } from "./receipt.ts";
+import { type Receipt, saveReceipt } from "./receipt.ts";
 import { hasBlock, withBlock, withoutBlock } from "./rules-files.ts";
 
 export type Verb = "add" | "remove";
@@ -97,4 +97,5 @@ export function applyChanges(changes: Change[], receipt: Receipt): void {
     }
   }
   removeEmptyFolders(receipt);
+  saveReceipt(receipt);
 }

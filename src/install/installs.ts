@@ -1,13 +1,12 @@
 /** Installing into hosts and leaving them. A plan changes nothing until it is carried out. */
-import { existsSync } from "node:fs";
 import { behindLinks, readUserFile } from "../core/user-files.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
 import { applyChanges, type Change, planChanges, stepsTo } from "./changes.ts";
 import type { Part } from "./parts.ts";
-import { type Install, type Receipt, readReceipt, saveReceipt } from "./receipt.ts";
+import { type Install, type Receipt, readReceipt } from "./receipt.ts";
 import { findRulesFile } from "./rules-files.ts";
-import { SETUPS } from "./setups.ts";
+import { makeParts } from "./setups.ts";
 
 export interface Plan {
   changes: Change[];
@@ -16,31 +15,14 @@ export interface Plan {
 
 const isSame = (a: Install, b: Install): boolean => a.host === b.host && a.profile === b.profile && a.rules === b.rules;
 
-export function detectHosts(): HostName[] {
-  return HOST_NAMES.filter((host) => {
-    const { marker, command } = SETUPS[host];
-    return existsSync(marker() ?? "") || (command !== undefined && Bun.which(command) !== null);
-  });
-}
-
 export function listParts(install: Install, executable: string): Part[] {
   const rules = findRulesFile(install);
-  return [
-    ...SETUPS[install.host]
-      .parts({ ...install, executable })
-      .filter(({ role }) => role !== "permission" || install.allowTools),
-    ...(rules ? [{ ...rules, role: "rules" as const }] : []),
-  ];
+  const parts = makeParts({ ...install, executable }).filter(({ role }) => role !== "permission" || install.allowTools);
+  return rules ? [...parts, { ...rules, role: "rules" }] : parts;
 }
 
 function makePlan(changes: Change[], receipt: Receipt): Plan {
-  return {
-    changes,
-    carryOut() {
-      applyChanges(changes, receipt);
-      saveReceipt(receipt);
-    },
-  };
+  return { changes, carryOut: () => applyChanges(changes, receipt) };
 }
 
 export function planInstall(installs: Install[], executable: string): Plan {
@@ -89,12 +71,8 @@ function unlessBroken<T>(read: () => T): T | undefined {
   }
 }
 
-export interface UninstallPlan extends Plan {
-  /** The hosts that stay, and need something that would otherwise go. */
-  sharers: HostName[];
-}
-
-export function planUninstall(hosts: HostName[], profile?: string): UninstallPlan {
+/** `sharers` are the hosts that stay, and need something that would otherwise go. */
+export function planUninstall(hosts: HostName[], profile?: string): Plan & { sharers: HostName[] } {
   const receipt = readReceipt();
   const leaves = (install: Install): boolean =>
     hosts.includes(install.host) && (install.host !== "dsh" || !profile || install.profile === profile);

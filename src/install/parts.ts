@@ -1,8 +1,9 @@
 /** What an install consists of, and the shapes that several hosts share. */
 
-import { join } from "node:path";
+import { resolve } from "node:path";
 import send from "../../hooks/bridges/send.js" with { type: "text" };
 import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
+import { expandPath } from "../core/paths.ts";
 import type { HostName } from "../hosts/hosts.ts";
 import type { Wire } from "../hosts/wire/wire.ts";
 import type { RulesFile } from "./rules-files.ts";
@@ -54,7 +55,24 @@ export interface Target {
   executable: string;
   /** For dsh. */
   profile?: string;
+  /** In place of the usual one, as T3 Code sets it. */
+  folder?: string;
 }
+
+const WIRES: Partial<Record<HostName, { default: Wire }>> = {
+  antigravity: require("../hosts/wire/antigravity.ts"),
+  "claude-code": require("../hosts/wire/claude-code.ts"),
+  codex: require("../hosts/wire/codex.ts"),
+  copilot: require("../hosts/wire/copilot.ts"),
+  cursor: require("../hosts/wire/cursor.ts"),
+  devin: require("../hosts/wire/devin.ts"),
+  gemini: require("../hosts/wire/gemini.ts"),
+  goose: require("../hosts/wire/goose.ts"),
+  hermes: require("../hosts/wire/hermes.ts"),
+  kimi: require("../hosts/wire/kimi.ts"),
+  qwen: require("../hosts/wire/qwen.ts"),
+  windsurf: require("../hosts/wire/windsurf.ts"),
+};
 
 export const SIGNATURE = "Written by `mem install`, and replaced by the next one.";
 
@@ -78,55 +96,66 @@ export function quoteProgram({ executable, host }: Target, platform: string = pr
 /** Makes an event's entry from the command line that runs its hook. */
 export type Handler = (command: string, event: string) => Pick<Entry, "value"> & Partial<Entry>;
 
-export function hooks(file: string, target: Target, wire: Wire, handler: Handler): SettingsPart {
-  const entries = Object.keys(wire.events).map((event) => ({
-    path: ["hooks", event],
-    listed: true,
-    ...handler(`${quoteProgram(target)} hook ${target.host} ${event}`, event),
-  }));
-  return { file, role: "hooks", entries };
-}
-
 /** Claude Code's shape: a list of groups, each with its handlers. */
-export function grouped(command: string, timeout: number = TIMEOUT_SECONDS, matcher?: string): { value: object } {
+export function grouped(command: string, timeout: number = TIMEOUT_SECONDS, matcher = ""): { value: object } {
   return { value: { ...(matcher && { matcher }), hooks: [{ type: "command", command, timeout }] } };
 }
 
-export function server(file: string, path: Path, value: object): SettingsPart {
-  return { file, role: "MCP server", entries: [{ path, value }] };
-}
+export const inFolder = (folder: string, name: string): string =>
+  name.startsWith("~") ? expandPath(name) : resolve(expandPath(folder), name);
 
-/** Lets the agent call mem's MCP tools without a question each time. It is written only with the user's consent. */
-export function permission(file: string, path: Path, value: unknown, listed = false): SettingsPart {
-  return { file, role: "permission", entries: [{ path, value, listed }] };
-}
+/** Makes the parts of one host, whose settings are in `folder`. */
+export class PartMaker {
+  readonly stdio: { command: string; args: string[] };
+  readonly path: (name: string) => string;
+  readonly #target: Target;
 
-export function stdio({ executable }: Target): { command: string; args: string[] } {
-  return { command: executable, args: ["mcp"] };
-}
+  constructor(target: Target, folder: string) {
+    this.#target = target;
+    this.stdio = { command: target.executable, args: ["mcp"] };
+    this.path = (name) => inFolder(folder, name);
+  }
 
-export function usualServer(file: string, target: Target, extra: object = {}): SettingsPart {
-  return server(file, ["mcpServers", "mem"], { ...stdio(target), ...extra });
-}
+  settings(name: string, entries: Entry[], role: Part["role"] = "hooks"): SettingsPart {
+    return { file: this.path(name), role, entries };
+  }
 
-/** A JSON file that only makes its folder a plugin. */
-export function manifest(file: string, blank: object): SettingsPart {
-  return { file, role: "hooks", entries: [], blank };
-}
+  hooks(name: string, handler: Handler = (command) => grouped(command)): SettingsPart {
+    const { host } = this.#target;
+    const entries = Object.keys(WIRES[host]?.default.events ?? {}).map((event) => ({
+      path: ["hooks", event],
+      listed: true,
+      ...handler(`${quoteProgram(this.#target)} hook ${host} ${event}`, event),
+    }));
+    return this.settings(name, entries);
+  }
 
-/** One self-contained file, since hosts load every file in their plugin folder as a plugin. */
-export function bridge(file: string, { executable, host }: Target, source: string): FilePart {
-  const values: Record<string, string> = { EXECUTABLE: executable, HOST: host };
-  const shared = send
-    .replace(/^\/\/ `mem install`.*\n/m, "")
-    .replace(/^export /gm, "")
-    .replace(
-      /^const (EXECUTABLE|HOST) = .*/gm,
-      (_, name: string) => `const ${name} = ${JSON.stringify(values[name])};`,
-    );
-  return { file, role: "hooks", content: `// ${SIGNATURE}\n${source.replace(/^import .*\n/, () => shared)}` };
-}
+  server(name: string, value: object = this.stdio, servers: Path = ["mcpServers"]): SettingsPart {
+    return this.settings(name, [{ path: [...servers, "mem"], value }], "MCP server");
+  }
 
-export function skill(skills: string): FilePart {
-  return { file: join(skills, "mem", "SKILL.md"), role: "skill", content: `${skillText}\n<!-- ${SIGNATURE} -->\n` };
+  /** Lets the agent call mem's MCP tools without a question each time. It is written only with the user's consent. */
+  permission(name: string, entry: Entry): SettingsPart {
+    return this.settings(name, [entry], "permission");
+  }
+
+  /** A JSON file that only makes its folder a plugin. */
+  manifest(name: string, blank: object): SettingsPart {
+    return { ...this.settings(name, []), blank };
+  }
+
+  /** One self-contained file, since hosts load every file in their plugin folder as a plugin. */
+  bridge(name: string, source: string): FilePart {
+    const values: Record<string, string> = { EXECUTABLE: this.#target.executable, HOST: this.#target.host };
+    const shared = send
+      .replace(/^\/\/ `mem install`.*\n/m, "")
+      .replace(/^export /gm, "")
+      .replace(/^const (EXECUTABLE|HOST) = .*/gm, (_, key: string) => `const ${key} = ${JSON.stringify(values[key])};`);
+    const content = `// ${SIGNATURE}\n${source.replace(/^import .*\n/, () => shared)}`;
+    return { file: this.path(name), role: "hooks", content };
+  }
+
+  skill(): FilePart {
+    return { file: this.path("skills/mem/SKILL.md"), role: "skill", content: `${skillText}\n<!-- ${SIGNATURE} -->\n` };
+  }
 }

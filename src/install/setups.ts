@@ -1,200 +1,268 @@
-/** What `mem install` writes for each host. */
+/** What `mem install` writes for each host. A file's name is relative to the host's folder, unless it is absolute. */
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import dshBridge from "../../hooks/bridges/dsh.js" with { type: "text" };
+import openclawBridge from "../../hooks/bridges/openclaw.js" with { type: "text" };
+import opencodeBridge from "../../hooks/bridges/opencode.js" with { type: "text" };
+import piBridge from "../../hooks/bridges/pi.js" with { type: "text" };
 import { grokRoot } from "../hosts/grok-bot.ts";
-import type { HostName } from "../hosts/hosts.ts";
+import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
+import { asList } from "../hosts/loose.ts";
 import * as places from "../hosts/places.ts";
-import antigravity from "../hosts/wire/antigravity.ts";
-import copilot from "../hosts/wire/copilot.ts";
-import cursor from "../hosts/wire/cursor.ts";
-import devin from "../hosts/wire/devin.ts";
-import gemini from "../hosts/wire/gemini.ts";
-import goose from "../hosts/wire/goose.ts";
-import hermes from "../hosts/wire/hermes.ts";
-import kimi from "../hosts/wire/kimi.ts";
-import qwen from "../hosts/wire/qwen.ts";
-import windsurf from "../hosts/wire/windsurf.ts";
-import { HERMES_CONSENT } from "./consent.ts";
-import * as layouts from "./layouts.ts";
-import {
-  grouped,
-  hooks,
-  manifest,
-  type Part,
-  permission,
-  server,
-  skill,
-  stdio,
-  type Target,
-  TIMEOUT_SECONDS,
-  usualServer,
-} from "./parts.ts";
+import { CODEX_CONSENT, HERMES_CONSENT } from "./consent.ts";
+import { readSettings, valueAt } from "./entries.ts";
+import { grouped, type Handler, inFolder, type Part, PartMaker, type Target, TIMEOUT_SECONDS } from "./parts.ts";
 import { t3Home, t3Instances } from "./t3code.ts";
 
 export interface Setup {
-  /** The host is on this machine when this path exists, or its command is on PATH. */
-  marker(): string | undefined;
+  folder(): string | undefined;
+  /** The host is on this machine when one of these paths exists, by default its folder, or its command is on PATH. */
+  markers?: string[];
   /** Left out where other programs share the name. */
   command?: string;
-  parts(target: Target): Part[];
+  parts(make: PartMaker, target: Target): Part[];
   /** What the user still has to do or know. */
   advice?: string;
 }
 
-function t3Parts(target: Target): Part[] {
-  return t3Instances().flatMap(({ host, dir }) => {
-    if (host === "claude-code") return layouts.claudeParts({ ...target, host }, dir);
-    return host === "codex" && dir
-      ? layouts.codexParts({ ...target, host }, places.folder(dir))
-      : SETUPS[host].parts({ ...target, host });
-  });
-}
-
+const CODEX_END_TIMEOUT_SECONDS = 3;
 const VIA_MCP = "It takes no context from hooks: ask for mem's `briefing` tool";
 const OR_RULES = `${VIA_MCP}, or install with --rules in a project to keep the briefing in a rules file.`;
 
+const flat: Handler = (command) => ({ value: { command, timeout: TIMEOUT_SECONDS } });
+const existing = (...paths: string[]): string[] => paths.filter((path) => existsSync(path));
+
+/** Gemini CLI counts a timeout in milliseconds, and its fork Qwen Code in seconds. */
+function geminiParts(make: PartMaker, timeout: number): Part[] {
+  const file = "settings.json";
+  const trust = make.permission(file, { path: ["mcpServers", "mem", "trust"], value: true });
+  return [make.hooks(file, (command) => grouped(command, timeout)), make.server(file), make.skill(), trust];
+}
+
+/** Roo Code's settings in each editor that has it, or else in VS Code. */
+function rooFolders(): [string, ...string[]] {
+  const inEditor = (editor: string): string =>
+    places.editorsHome(editor, "User/globalStorage/rooveterinaryinc.roo-cline");
+  const [first = inEditor("Code"), ...rest] = existing(
+    ...["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"].map(inEditor),
+  );
+  return [first, ...rest];
+}
+
 export const SETUPS: Record<HostName, Setup> = {
-  "claude-code": { marker: places.claudeHome, command: "claude", parts: (target) => layouts.claudeParts(target) },
-  codex: { marker: places.codexHome, command: "codex", parts: (target) => layouts.codexParts(target) },
+  "claude-code": {
+    folder: places.claudeHome,
+    command: "claude",
+    parts: (make, { folder = process.env.CLAUDE_CONFIG_DIR }) => [
+      // The shell form, because the hosts that borrow these hooks may not pass on `args`.
+      make.hooks("settings.json", (line, event) =>
+        grouped(line, TIMEOUT_SECONDS, event === "PreToolUse" ? "Read" : ""),
+      ),
+      make.server(folder ? ".claude.json" : places.home(".claude.json")),
+      make.skill(),
+      make.permission("settings.json", { path: ["permissions", "allow"], value: "mcp__mem", listed: true }),
+    ],
+  },
+  codex: {
+    folder: places.codexHome,
+    command: "codex",
+    parts(make) {
+      const handler: Handler = (line, event) =>
+        grouped(line, event === "SessionEnd" ? CODEX_END_TIMEOUT_SECONDS : TIMEOUT_SECONDS);
+      // Codex passes a server only the variables that are named.
+      const env_vars = ["MEM_DATA_DIR", "MEM_CACHE_DIR", "MEM_DISABLED"];
+      return [
+        { ...make.hooks("hooks.json", handler), consent: CODEX_CONSENT },
+        make.server("config.toml", { ...make.stdio, env_vars }, ["mcp_servers"]),
+        make.skill(),
+        make.permission("config.toml", {
+          path: ["mcp_servers", "mem", "default_tools_approval_mode"],
+          value: "approve",
+        }),
+      ];
+    },
+  },
   gemini: {
-    marker: () => places.geminiHome("settings.json"),
+    folder: places.geminiHome,
+    markers: ["settings.json"],
     command: "gemini",
-    // Its timeout is in milliseconds.
-    parts: (target) =>
-      layouts.geminiParts(target, places.geminiHome, gemini, (command) => grouped(command, TIMEOUT_SECONDS * 1000)),
+    parts: (make) => geminiParts(make, TIMEOUT_SECONDS * 1000),
   },
-  qwen: {
-    marker: places.qwenHome,
-    command: "qwen",
-    parts: (target) => layouts.geminiParts(target, places.qwenHome, qwen, layouts.group),
-  },
+  qwen: { folder: places.qwenHome, command: "qwen", parts: (make) => geminiParts(make, TIMEOUT_SECONDS) },
   kimi: {
-    marker: places.kimiHome,
+    folder: places.kimiHome,
     command: "kimi",
-    parts: (target) => [
-      hooks(places.kimiHome("config.toml"), target, kimi, (command, event) => ({
+    parts(make) {
+      const handler: Handler = (command, event) => ({
         path: ["hooks"],
         event,
         value: { event, command, timeout: TIMEOUT_SECONDS },
-      })),
-      usualServer(places.kimiHome("mcp.json"), target),
-      skill(places.kimiHome("skills")),
-      permission(
-        places.kimiHome("config.toml"),
-        ["permission", "rules"],
-        { decision: "allow", pattern: "mcp__mem__*" },
-        true,
-      ),
-    ],
+      });
+      const rule = {
+        path: ["permission", "rules"],
+        value: { decision: "allow", pattern: "mcp__mem__*" },
+        listed: true,
+      };
+      return [
+        make.hooks("config.toml", handler),
+        make.server("mcp.json"),
+        make.skill(),
+        make.permission("config.toml", rule),
+      ];
+    },
   },
   copilot: {
-    marker: places.copilotHome,
-    parts: (target) => [
-      {
-        // VS Code reads this file too, and knows only `command`. Release 0.1.0 wrote `exec`, which may not stand beside it.
-        ...hooks(places.hooksFile.copilot(), target, copilot, (command) => ({
-          value: { type: "command", command, timeoutSec: TIMEOUT_SECONDS, exec: undefined, args: undefined },
-        })),
-        blank: { version: 1 },
-      },
-      usualServer(places.copilotHome("mcp-config.json"), target, { type: "local", tools: ["*"] }),
-      skill(places.copilotHome("skills")),
-    ],
+    folder: places.copilotHome,
+    parts(make) {
+      // VS Code reads this file too, and knows only `command`. Release 0.1.0 wrote `exec`, which may not stand beside it.
+      const fields = { timeoutSec: TIMEOUT_SECONDS, exec: undefined, args: undefined };
+      const hooks = make.hooks("hooks/mem.json", (command) => ({ value: { type: "command", command, ...fields } }));
+      const server = make.server("mcp-config.json", { ...make.stdio, type: "local", tools: ["*"] });
+      return [{ ...hooks, blank: { version: 1 } }, server, make.skill()];
+    },
   },
   cursor: {
-    marker: places.cursorHome,
+    folder: places.cursorHome,
     command: "cursor",
-    parts: (target) => [
-      { ...hooks(places.hooksFile.cursor(), target, cursor, layouts.flat), blank: { version: 1 } },
-      usualServer(places.cursorHome("mcp.json"), target),
-      skill(places.cursorHome("skills")),
+    parts: (make) => [
+      { ...make.hooks("hooks.json", flat), blank: { version: 1 } },
+      make.server("mcp.json"),
+      make.skill(),
     ],
   },
   devin: {
-    marker: places.hooksFile.devin,
+    folder: places.devinHome,
+    markers: ["config.json"],
     command: "devin",
-    parts: (target) => [
-      hooks(places.hooksFile.devin(), target, devin, layouts.group),
-      usualServer(places.devinHome("mcp_config.json"), target),
-    ],
+    parts: (make) => [make.hooks("config.json"), make.server("mcp_config.json")],
   },
   antigravity: {
-    marker: () =>
-      layouts.existing(
-        ...["antigravity", "antigravity-cli", "antigravity-ide"].map((name) => places.home(".gemini", name)),
-      )[0],
+    folder: () => places.home(".gemini"),
+    markers: ["antigravity", "antigravity-cli", "antigravity-ide"],
     command: "agy",
-    parts: (target) => [
-      hooks(places.home(".gemini/config/hooks.json"), target, antigravity, (command, event) => ({
-        path: ["mem", event],
-        value: { command },
-      })),
-      ...[
-        places.home(".gemini/config/mcp_config.json"),
-        ...layouts.existing(places.home(".gemini/antigravity/mcp_config.json")),
-      ].map((file) => usualServer(file, target)),
+    parts: (make) => [
+      make.hooks("config/hooks.json", (command, event) => ({ path: ["mem", event], value: { command } })),
+      make.server("config/mcp_config.json"),
+      ...existing(make.path("antigravity/mcp_config.json")).map((file) => make.server(file)),
     ],
   },
   hermes: {
-    marker: places.hermesHome,
-    parts: (target) => [
-      { ...hooks(places.hermesHome("config.yaml"), target, hermes, layouts.flat), consent: HERMES_CONSENT },
-      server(places.hermesHome("config.yaml"), ["mcp_servers", "mem"], stdio(target)),
-      skill(places.hermesHome("skills")),
+    folder: places.hermesHome,
+    parts: (make) => [
+      { ...make.hooks("config.yaml", flat), consent: HERMES_CONSENT },
+      make.server("config.yaml", make.stdio, ["mcp_servers"]),
+      make.skill(),
     ],
   },
-  dsh: { marker: places.dshHome, parts: layouts.dshParts },
-  opencode: { marker: () => places.xdgConfig("opencode"), command: "opencode", parts: layouts.opencodeParts },
-  pi: { marker: places.piHome, parts: (target) => layouts.piParts(target, places.piHome, { exposure: "direct" }) },
-  omp: { marker: () => places.home(".omp"), parts: (target) => layouts.piParts(target, places.ompHome, {}) },
+  dsh: {
+    folder: places.dshHome,
+    // A bridge, because dsh's own plugin for command hooks is missing from some releases, which then fail to start.
+    parts(make, { profile }) {
+      const within = profile ? `profiles/${profile}` : ".";
+      const config = { serverName: "mem", transport: "stdio", ...make.stdio };
+      const insert = [
+        { id: "mem", name: pathToFileURL(make.path(`${within}/mem.mjs`)).href },
+        { id: "mem-mcp", name: "@deepseek-ai/dsh-mcp-client", config },
+      ];
+      const patch = make.settings(`${within}/cordis.patch.yml`, [{ path: [], value: { insert }, listed: true }]);
+      return [make.bridge(`${within}/mem.mjs`, dshBridge), patch, make.skill()];
+    },
+  },
+  opencode: {
+    folder: () => places.xdgConfig("opencode"),
+    command: "opencode",
+    parts(make, { executable }) {
+      const configs = existing(make.path("opencode.json"), make.path("opencode.jsonc"));
+      const config = configs.find((file) => valueAt(readSettings({ file }), ["mcp", "mem"])) ?? configs[0];
+      const server = make.server(config ?? "opencode.json", { type: "local", command: [executable, "mcp"] }, ["mcp"]);
+      return [make.bridge("plugins/mem.js", opencodeBridge), server, make.skill()];
+    },
+  },
+  pi: {
+    folder: places.piHome,
+    parts: (make) => [
+      make.bridge("extensions/mem.js", piBridge),
+      make.server("mcp.json", { ...make.stdio, exposure: "direct" }),
+      make.skill(),
+    ],
+  },
+  omp: {
+    folder: places.ompHome,
+    markers: ["~/.omp"],
+    parts: (make) => [make.bridge("extensions/mem.js", piBridge), make.server("mcp.json"), make.skill()],
+  },
   openclaw: {
-    marker: places.openclawHome,
+    folder: places.openclawHome,
     command: "openclaw",
-    parts: layouts.openclawParts,
+    parts(make) {
+      const config = { file: make.path(process.env.OPENCLAW_CONFIG_PATH || "openclaw.json"), json5: true };
+      const value = { enabled: true, hooks: { allowConversationAccess: true } };
+      // Starting an allow list would switch the user's other plugins off.
+      const hasAllowList = asList(valueAt(readSettings(config), ["plugins", "allow"])).length > 0;
+      const allowed = hasAllowList ? [{ path: ["plugins", "allow"], value: "mem", listed: true }] : [];
+      const plugin = { id: "mem", configSchema: { type: "object" }, activation: { onStartup: true } };
+      const module = { name: "mem", type: "module", openclaw: { extensions: ["./index.js"] } };
+      return [
+        make.bridge("extensions/mem/index.js", openclawBridge),
+        make.manifest("extensions/mem/openclaw.plugin.json", plugin),
+        make.manifest("extensions/mem/package.json", module),
+        { ...make.settings(config.file, [{ path: ["plugins", "entries", "mem"], value }, ...allowed]), ...config },
+        { ...make.server(config.file, make.stdio, ["mcp", "servers"]), ...config },
+        make.skill(),
+      ];
+    },
     advice: "Restart its gateway to load the plugin.",
   },
   windsurf: {
-    marker: places.windsurfHome,
+    folder: places.windsurfHome,
     command: "windsurf",
-    parts: (target) => [
-      hooks(places.windsurfHome("hooks.json"), target, windsurf, (command) => ({ value: { command } })),
-      usualServer(places.devinHome("mcp_config.json"), target),
-      ...layouts.existing(places.windsurfHome("mcp_config.json")).map((file) => usualServer(file, target)),
+    parts: (make) => [
+      make.hooks("hooks.json", (command) => ({ value: { command } })),
+      ...[places.devinHome("mcp_config.json"), ...existing(make.path("mcp_config.json"))].map((file) =>
+        make.server(file),
+      ),
     ],
     advice: OR_RULES,
   },
   goose: {
-    marker: places.gooseHome,
-    parts: (target) => [
-      manifest(places.home(".agents/plugins/mem/plugin.json"), {
-        name: "mem",
-        version: "1.0.0",
-        description: "Memory for coding agents",
-      }),
-      hooks(places.home(".agents/plugins/mem/hooks/hooks.json"), target, goose, layouts.group),
-      server(places.gooseHome("config.yaml"), ["extensions", "mem"], {
-        name: "mem",
-        type: "stdio",
-        cmd: target.executable,
-        args: ["mcp"],
-        enabled: true,
-      }),
-    ],
+    folder: places.gooseHome,
+    parts(make, { executable }) {
+      const plugin = { name: "mem", version: "1.0.0", description: "Memory for coding agents" };
+      const extension = { name: "mem", type: "stdio", cmd: executable, args: ["mcp"], enabled: true };
+      return [
+        make.manifest("~/.agents/plugins/mem/plugin.json", plugin),
+        make.hooks("~/.agents/plugins/mem/hooks/hooks.json"),
+        make.server("config.yaml", extension, ["extensions"]),
+      ];
+    },
     advice: OR_RULES,
   },
-  t3code: { marker: t3Home, parts: t3Parts },
-  warp: {
-    marker: () => places.home(".warp"),
-    parts: (target) => [usualServer(places.home(".warp/.mcp.json"), target)],
-    advice: `${VIA_MCP}.`,
+  t3code: {
+    folder: t3Home,
+    parts: (_, { executable }) => t3Instances().flatMap((instance) => makeParts({ ...instance, executable })),
   },
+  warp: { folder: () => places.home(".warp"), parts: (make) => [make.server(".mcp.json")], advice: `${VIA_MCP}.` },
   "roo-code": {
-    marker: () => layouts.rooFolders()[0],
-    parts: (target) =>
-      layouts.rooFolders().map((dir) => usualServer(places.folder(dir)("settings", "mcp_settings.json"), target)),
+    folder: () => rooFolders()[0],
+    parts: (make) => rooFolders().map((folder) => make.server(`${folder}/settings/mcp_settings.json`)),
     advice: OR_RULES,
   },
   "grok-bot": {
-    marker: grokRoot,
+    folder: grokRoot,
     parts: () => [],
     advice: "It has no hooks: each `mem drain` reads its chat logs and writes its memory file, so run that from cron.",
   },
 };
+
+export function makeParts(target: Target): Part[] {
+  const { folder, parts } = SETUPS[target.host];
+  return parts(new PartMaker(target, target.folder ?? folder() ?? ""), target);
+}
+
+export function detectHosts(): HostName[] {
+  return HOST_NAMES.filter((host) => {
+    const { folder, markers = ["."], command } = SETUPS[host];
+    const root = folder();
+    return (root && markers.some((name) => existsSync(inFolder(root, name)))) || (command && Bun.which(command));
+  });
+}

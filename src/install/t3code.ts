@@ -14,7 +14,7 @@ const DRIVERS: Record<string, { host: HostName; variable?: string }> = {
   pi: { host: "pi" },
 };
 
-export function t3Instances(): { host: HostName; dir: string | undefined }[] {
+export function t3Instances(): { host: HostName; folder?: string }[] {
   const { providers, providerInstances } = asFields(readSettings({ file: t3Home("userdata", "settings.json") }));
   // These two exist until the settings say otherwise.
   const stock = ["claudeAgent", "codex"].map((driver) => {
@@ -28,6 +28,7 @@ export function t3Instances(): { host: HostName; dir: string | undefined }[] {
     const variable = asList(environment)
       .map(asFields)
       .find(({ name }) => name === known.variable);
-    return [{ host: known.host, dir: asText(asFields(config).homePath) || asText(variable?.value) || undefined }];
+    const moved = known.variable && (asText(asFields(config).homePath) || asText(variable?.value));
+    return [{ host: known.host, folder: moved || undefined }];
   });
 }

@@ -60,7 +60,7 @@ function createProject(db: Db, name: string, kind: Project["kind"]): Project {
   return db.query("INSERT INTO projects (name, kind) VALUES (?, ?) RETURNING *").get(name, kind) as Project;
 }
 
-function addKey(db: Db, key: string, project: Project): void {
+export function addKey(db: Db, key: string, project: Project): void {
   db.query("INSERT OR REPLACE INTO project_keys (key, project_id) VALUES (?, ?)").run(key, project.id);
 }
 
@@ -109,7 +109,7 @@ export function projectById(db: Db, id: number): Project | undefined {
 }
 
 /** What a user may type for exactly this project. */
-export function addressOf(project: Project): string {
+export function addressOf(project: Pick<Project, "id" | "remote" | "root">): string {
   return project.remote ?? project.root ?? `@${project.id}`;
 }
 

@@ -15,12 +15,8 @@ export interface ProjectUse {
 
 export function projectUse(db: Db): Map<number, ProjectUse> {
   const sql = "SELECT project_id AS id, count(*) AS memories, max(time) AS lastAt FROM memories GROUP BY project_id";
-  return new Map(
-    db
-      .query<ProjectUse, []>(sql)
-      .all()
-      .map((use) => [use.id, use]),
-  );
+  const uses = db.query<ProjectUse, []>(sql).all();
+  return new Map(uses.map((use) => [use.id, use]));
 }
 
 export function renameProject(db: Db, id: number, name: string): void {
@@ -33,17 +29,11 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
     from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
   write(db, () => {
     unindexingTogether(db, extentOf(db, from.id).memories, () => {
-      for (const table of TABLES) {
-        db.query(`UPDATE ${table} SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?`).run(
-          into.id,
-          origin,
-          from.id,
-        );
-      }
+      const move = "SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?";
+      for (const table of TABLES) db.query(`UPDATE ${table} ${move}`).run(into.id, origin, from.id);
     });
-    db.query("UPDATE sessions SET project_id = ? WHERE project_id = ?").run(into.id, from.id);
     settleSubjects(db, into.id);
-    for (const table of ["injections", "renames", "topics"])
+    for (const table of ["sessions", "injections", "renames", "topics"])
       db.query(`UPDATE OR IGNORE ${table} SET project_id = ? WHERE project_id = ?`).run(into.id, from.id);
     // The row stays, hidden, so that a split gives the project its id, remote and folder back.
     db.query("UPDATE projects SET merged_as = ? WHERE id = ?").run(origin, from.id);
@@ -54,10 +44,7 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
 /** The names that parts of a project came under. */
 export function originsIn(db: Db, projectId: number): string[] {
   const sql = "SELECT DISTINCT origin FROM memories WHERE project_id = ? AND origin IS NOT NULL ORDER BY 1";
-  return db
-    .query<{ origin: string }, [number]>(sql)
-    .all(projectId)
-    .map(({ origin }) => origin);
+  return db.query(sql).values(projectId).flat().map(String);
 }
 
 /** Takes what came under `origin` out of a project again. It then joins no repository unless the user says so. */
@@ -69,13 +56,8 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
       db.query("INSERT INTO projects (name, kind) VALUES (?, 'apart') RETURNING *").get(origin)) as Project;
     const moved = "SELECT count(*) AS n FROM memories WHERE project_id = ? AND origin = ?";
     unindexingTogether(db, db.query<{ n: number }, [number, string]>(moved).get(projectId, origin)?.n ?? 0, () => {
-      for (const table of TABLES) {
-        db.query(`UPDATE ${table} SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?`).run(
-          project.id,
-          projectId,
-          origin,
-        );
-      }
+      const move = "SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?";
+      for (const table of TABLES) db.query(`UPDATE ${table} ${move}`).run(project.id, projectId, origin);
     });
     settleApart(db, projectId, project.id);
     return project;

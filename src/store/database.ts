@@ -97,8 +97,8 @@ function useWal(db: Db, waitMs: number): void {
   }
 }
 
-function migrate(db: Db): void {
-  for (const [index, migration] of MIGRATIONS.entries()) {
+export function migrate(db: Db, toVersion: number = MIGRATIONS.length): void {
+  for (const [index, migration] of MIGRATIONS.slice(0, toVersion).entries()) {
     write(db, () => {
       if (schemaVersion(db) > index) return;
       // Without that option, forgetting writes the keyword index again instead: see `purgeIndex`.

@@ -1,6 +1,8 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
 import { transcript } from "../support/transcript.ts";
@@ -59,4 +61,22 @@ test("a file with nothing to recover gives an empty store, and a sound one is le
     stderr: expect.stringContaining("left as it is"),
   });
   expect((await box.filesHolding("not a database not")).map((path) => path.includes("damaged"))).toEqual([true]);
+});
+
+test("a damaged database of release 0.1.0 is rebuilt, then upgraded", async () => {
+  const box = sandbox();
+  const path = box.write(".mem/mem.db", "");
+  {
+    using db = new Database(path);
+    db.run(`${MIGRATIONS.slice(0, 7).join("")}; PRAGMA user_version = 7`);
+    db.run("INSERT INTO projects (name, kind) VALUES ('old', 'named')");
+    db.run(`INSERT INTO memories (gid, project_id, kind, type, role, title, text, time, provenance, observer, device,
+      weight, spent_tokens, fingerprint, concepts, files, facts, terms) VALUES ('g', 1, 'observation', 'decision',
+      'instruction', 'Always use pnpm', 'Always use pnpm', 1, 'user', 'builtin', 'd', 1, 0, 0, '[]', '[]', '[]', '')`);
+    db.run("INSERT INTO imported_files VALUES ('on a lost page', '')");
+  }
+  writeFileSync(path, withoutPagesHolding(readFileSync(path), "on a lost page"));
+  expect((await box.mem(["doctor", "--repair"])).stderr).toContain("Rebuilt");
+  expect(box.sql("SELECT role FROM memories")).toEqual([{ role: "rule" }]);
+  expect(await box.ok(["search", "pnpm", "--project", "old"])).toContain("Always use pnpm");
 });

@@ -11,26 +11,14 @@ import { note, print, printJson, table } from "../terminal.ts";
 
 function list(db: Db, json?: boolean): void {
   const use = projectUse(db);
-  const projects = listProjects(db).map((project) => ({
-    memories: 0,
-    lastAt: null,
-    ...use.get(project.id),
-    ...project,
-  }));
-  if (json)
-    printJson(
-      projects.map(({ id, name, remote, root, memories, lastAt }) => ({ id, name, remote, root, memories, lastAt })),
-    );
-  else if (projects.length === 0) note("Nothing has been recorded yet.");
-  else {
-    const rows = projects.map((p) => [
-      quote(p.name),
-      grouped(p.memories),
-      p.lastAt ? dayOf(p.lastAt) : "",
-      quote(addressOf(p)),
-    ]);
-    print(table([["Project", "Memories", "Last", "Address"], ...rows]));
-  }
+  const projects = listProjects(db).map(({ id, name, remote, root }) => {
+    const { memories = 0, lastAt = null } = use.get(id) ?? {};
+    return { id, name, remote, root, memories, lastAt };
+  });
+  const rows = projects.map((p) => [p.name, grouped(p.memories), p.lastAt ? dayOf(p.lastAt) : "", addressOf(p)]);
+  if (json) printJson(projects);
+  else if (rows.length === 0) note("Nothing has been recorded yet.");
+  else print(table([["Project", "Memories", "Last", "Address"], ...rows.map((row) => row.map((cell) => quote(cell)))]));
 }
 
 /** The named project, or the working folder's, which may be new. */
@@ -47,12 +35,21 @@ function merge(db: Db, from: Project, into: Project): void {
 
 function split(db: Db, origin: string, project: Project): void {
   const origins = originsIn(db, project.id);
-  if (!origins.includes(origin)) {
-    throw new MemError(
-      `nothing in ${project.name} came under "${origin}". ${origins.length > 0 ? `Its parts are: ${origins.join(", ")}` : ""}`.trim(),
-    );
-  }
+  const parts = origins.length > 0 ? `. Its parts are: ${origins.join(", ")}` : "";
+  if (!origins.includes(origin)) throw new MemError(`nothing in ${project.name} came under "${origin}"${parts}`);
   print(`${origin} is a project of its own again: ${addressOf(splitProject(db, project.id, origin))}`);
+}
+
+function run(action = "list", name = "", other?: string, flags: ProjectFlags & { json?: boolean } = {}): void {
+  using db = openDatabase();
+  if (action === "list") list(db, flags.json);
+  else if (action === "merge" && name) merge(db, requireProject(db, name), target(db, other));
+  else if (action === "split" && name) split(db, name, target(db, flags.project));
+  else if (action === "rename" && name && other?.trim()) {
+    renameProject(db, requireProject(db, name).id, quote(other));
+    print(`Renamed ${name} to ${other}.`);
+  } else
+    throw new UsageError("use `mem projects` alone, or with `rename OLD NEW`, `merge FROM [INTO]` or `split NAME`");
 }
 
 export default function register(cli: CAC): void {
@@ -63,24 +60,5 @@ export default function register(cli: CAC): void {
     .example("  $ mem projects rename shop storefront")
     .example("  $ mem projects merge github.com/acme/old-shop   # into the working folder's project")
     .example("  $ mem projects split old-shop                   # undoes a merge or an import's filing")
-    .action(
-      (
-        action = "list",
-        name: string | undefined,
-        other: string | undefined,
-        flags: ProjectFlags & { json?: boolean },
-      ) => {
-        using db = openDatabase();
-        if (action === "list") list(db, flags.json);
-        else if (action === "merge" && name) merge(db, requireProject(db, name), target(db, other));
-        else if (action === "split" && name) split(db, name, target(db, flags.project));
-        else if (action === "rename" && name && other?.trim()) {
-          renameProject(db, requireProject(db, name).id, quote(other));
-          print(`Renamed ${name} to ${other}.`);
-        } else
-          throw new UsageError(
-            "use `mem projects`, `projects rename OLD NEW`, `projects merge FROM [INTO]` or `projects split NAME`",
-          );
-      },
-    );
+    .action(run);
 }

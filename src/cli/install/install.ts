@@ -11,10 +11,10 @@ import type { Change } from "../../install/changes.ts";
 import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../../install/claude-plugin.ts";
 import { listMissingConsent } from "../../install/consent.ts";
 import { chooseExecutable, placeExecutable } from "../../install/executable.ts";
-import { currentInstalls, detectHosts, listParts, planInstall, planUninstall } from "../../install/installs.ts";
+import { currentInstalls, listParts, planInstall, planUninstall } from "../../install/installs.ts";
 import type { Install } from "../../install/receipt.ts";
 import { findRulesFile, RULES } from "../../install/rules-files.ts";
-import { SETUPS } from "../../install/setups.ts";
+import { detectHosts, SETUPS } from "../../install/setups.ts";
 import { parseSetting } from "../../settings/load.ts";
 import { confirm, isInteractive, print, table } from "../terminal.ts";
 import { confirmByDefault } from "./ask.ts";
@@ -76,12 +76,8 @@ function formatChange({ file, roles, before, after }: Change): string[] {
 }
 
 /** Shows the changes, and returns whether to make them. Naming a host is consent enough where nobody can be asked. */
-async function confirmChanges(
-  title: string,
-  rows: string[][],
-  { yes, dryRun }: Flags,
-  named: boolean,
-): Promise<boolean> {
+async function confirmChanges(title: string, rows: string[][], flags: Flags, named: boolean): Promise<boolean> {
+  const { yes, dryRun } = flags;
   print(rows.length > 0 ? `${title}:\n${table(rows)}` : `${title}: no file needs to change.`);
   if (!dryRun && (yes || (named && (rows.length === 0 || !isInteractive())))) return true;
   if (!dryRun && !isInteractive()) throw new UsageError("nothing was changed. Name the hosts, or add --yes");
@@ -171,10 +167,8 @@ export async function uninstall(names: string[], flags: Flags): Promise<void> {
   if (hosts.length === 0) return print("mem is in no host's settings.");
   const profile = readProfile(flags, hosts);
   const { changes, sharers } = planUninstall(hosts, profile);
-  if (
-    !(await confirmChanges(`Uninstalling from ${hosts.join(", ")}`, changes.map(formatChange), flags, named.length > 0))
-  )
-    return;
+  const rows = changes.map(formatChange);
+  if (!(await confirmChanges(`Uninstalling from ${hosts.join(", ")}`, rows, flags, named.length > 0))) return;
   planUninstall(hosts, profile).carryOut();
   if (sharers.length > 0) print(`What ${sharers.join(" and ")} also needs stays until you uninstall that too.`);
   print(`Uninstalled. Your memories stay in ${withTilde(dataPath())}, and so does the executable that reads them.`);

@@ -1,10 +1,9 @@
 import type { Check } from "../../core/check.ts";
 import { readText } from "../../core/files.ts";
-import { claudeHome, folder, hooksFile } from "../../hosts/places.ts";
+import { claudeHome, codexHome, home, hooksFile, windsurfHome } from "../../hosts/places.ts";
 import { hasClaudePlugin } from "../../install/claude-plugin.ts";
 import { currentInstalls } from "../../install/installs.ts";
 
-const codexHome = folder("~/.codex", "CODEX_HOME");
 const HOOK = /"command"\s*:\s*"(?:[^"\\]|\\.)*?(claude-mem|thedotmack)/;
 
 /** For each host, the files that would name claude-mem, and how they would. */
@@ -14,8 +13,8 @@ const SIGNS: [host: string, file: () => string, sign: RegExp][] = [
   ["codex", () => codexHome("config.toml"), /^\[plugins\."claude-mem@[^"]*"\]\s*enabled\s*=\s*true/m],
   ["codex", () => codexHome("hooks.json"), HOOK],
   ["cursor", hooksFile.cursor, HOOK],
-  ["windsurf", () => folder("~/.codeium/windsurf")("hooks.json"), HOOK],
-  ["antigravity", () => folder("~/.gemini/config")("hooks.json"), HOOK],
+  ["windsurf", () => windsurfHome("hooks.json"), HOOK],
+  ["antigravity", () => home(".gemini/config/hooks.json"), HOOK],
 ];
 
 export default function examine(): Check[] {

@@ -1,5 +1,5 @@
 /** The lines of `mem doctor` about hosts. */
-import { accessSync, constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Check } from "../../core/check.ts";
 import { messageOf } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
@@ -10,7 +10,7 @@ import { planChanges, stepsTo } from "../../install/changes.ts";
 import { BOTH_WAYS, hasClaudePlugin } from "../../install/claude-plugin.ts";
 import { listMissingConsent } from "../../install/consent.ts";
 import { findEntry, readSettings, valueAt } from "../../install/entries.ts";
-import { chooseExecutable } from "../../install/executable.ts";
+import { chooseExecutable, type Executable } from "../../install/executable.ts";
 import { currentInstalls, listParts } from "../../install/installs.ts";
 import type { Part } from "../../install/parts.ts";
 import { type Install, readReceipt } from "../../install/receipt.ts";
@@ -22,15 +22,6 @@ import type { Patient } from "../check.ts";
 const TRANSCRIPT_LAG_MS = 10 * MINUTE_MS;
 
 type Result = Omit<Check, "name">;
-
-function canRun(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 function isMissing(part: Part): boolean {
   if (!existsSync(part.file)) return true;
@@ -53,25 +44,18 @@ function checkFiring(host: string, db: Db | undefined): Result {
   if (seen === undefined)
     return { status: "warn", detail: "hooks are registered, but none has fired yet. Start a new session in it" };
   const fired = `last fired ${duration(Date.now() - seen)} ago`;
+  const [history] = findHistory({ host, since: seen + TRANSCRIPT_LAG_MS });
   // Cursor writes its database whenever it is open.
-  const transcripts = findHistory({ host, since: seen + TRANSCRIPT_LAG_MS })[0]?.paths.filter(
-    (path) => !path.endsWith(".vscdb"),
-  );
-  if (!transcripts?.length) return { status: "ok", detail: `hooks are registered, and ${fired}` };
-  const newer = `hooks ${fired}, but it has ${plural(transcripts.length, "newer transcript")}`;
-  return {
-    status: "warn",
-    detail: `${newer}. Unless mem was off in those sessions, upgrade mem and run \`mem install ${host}\`. \`mem import ${host}\` takes them in`,
-  };
+  const newer = history?.paths.filter((path) => !path.endsWith(".vscdb")).length;
+  if (!newer) return { status: "ok", detail: `hooks are registered, and ${fired}` };
+  const remedy = `Unless mem was off there, upgrade it, then run \`mem install ${host}\` and \`mem import ${host}\``;
+  return { status: "warn", detail: `hooks ${fired}, but it has ${plural(newer, "newer transcript")}. ${remedy}` };
 }
 
 function checkGrokBot({ root }: Install): Result {
-  return grokAgents(root).length > 0
-    ? { status: "ok", detail: "each drain reads its logs" }
-    : {
-        status: "warn",
-        detail: "no agent was found. Set GROK_BOT_AGENT_DATA to its data folder and run `mem install grok-bot`",
-      };
+  if (grokAgents(root).length > 0) return { status: "ok", detail: "each drain reads its logs" };
+  const remedy = "Set GROK_BOT_AGENT_DATA to its data folder and run `mem install grok-bot`";
+  return { status: "warn", detail: `no agent was found. ${remedy}` };
 }
 
 function checkInstall(install: Install, executable: string, db: Db | undefined): Result {
@@ -94,35 +78,27 @@ function checkInstall(install: Install, executable: string, db: Db | undefined):
   return hasHooks ? checkFiring(host, db) : { status: "ok", detail: "the MCP server is registered" };
 }
 
-function executableCheck(path: string, current: boolean): Check {
-  const name = "executable";
-  if (!canRun(path))
-    return { name, status: "fail", detail: `hosts call ${path}, which cannot be run. Run \`mem install\`` };
-  if (current) return { name, status: "ok", detail: path };
-  return {
-    name,
-    status: "warn",
-    detail: `hosts call ${path}, which is another build. Run \`mem install\` from the newer one`,
-  };
+function checkExecutable({ path, current }: Executable): Result {
+  const calls = `hosts call ${path}, which`;
+  if (!Bun.which(path)) return { status: "fail", detail: `${calls} cannot be run. Run \`mem install\`` };
+  if (current) return { status: "ok", detail: path };
+  return { status: "warn", detail: `${calls} is another build. Run \`mem install\` from the newer one` };
 }
 
 export default function examine({ db }: Patient): Check[] {
   const installs = currentInstalls();
   const byPlugin = hasClaudePlugin() && !installs.some(({ host }) => host === "claude-code");
   const plugin = byPlugin ? [{ name: "claude-code plugin", ...checkFiring("claude-code", db) }] : [];
-  if (installs.length === 0) {
-    return byPlugin
-      ? plugin
-      : [{ name: "hosts", status: "warn", detail: "mem is installed in no host. Run `mem install`" }];
-  }
-  const { path, current } = chooseExecutable();
+  const nowhere: Check = { name: "hosts", status: "warn", detail: "mem is installed in no host. Run `mem install`" };
+  if (installs.length === 0) return byPlugin ? plugin : [nowhere];
+  const executable = chooseExecutable();
   const checks = installs.map((install): Check => {
     const name = [install.host, install.profile, install.rules].filter(Boolean).join(" ");
     try {
-      return { name, ...checkInstall(install, path, db) };
+      return { name, ...checkInstall(install, executable.path, db) };
     } catch (error) {
       return { name, status: "fail", detail: messageOf(error) };
     }
   });
-  return [executableCheck(path, current), ...plugin, ...checks];
+  return [{ name: "executable", ...checkExecutable(executable) }, ...plugin, ...checks];
 }

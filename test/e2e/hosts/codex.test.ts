@@ -36,7 +36,7 @@ test("a patch is stored as an edit", async () => {
   await codex.turn("Fix it", [
     { patch: "*** Begin Patch\n*** Update File: cart.ts\n@@\n-a - b\n+a + b\n*** End Patch\n" },
   ]);
-  const [{ call }] = box.sql("SELECT call FROM events WHERE kind = 'tool'");
+  const [{ call }] = box.sql("SELECT call FROM whole_events WHERE kind = 'tool'");
   expect(JSON.parse(call)).toMatchObject({
     action: "edit",
     files: ["cart.ts"],
@@ -59,7 +59,7 @@ test("a command that outlives its call is stored whole, whether or not the agent
   ]);
   await box.ok(["drain"]);
   const commands = () =>
-    box.sql(`SELECT text, call ->> 'exitCode' AS code, call ->> 'failed' AS failed FROM events
+    box.sql(`SELECT text, call ->> 'exitCode' AS code, call ->> 'failed' AS failed FROM whole_events
       WHERE call NOTNULL ORDER BY text`);
   const waited = { text: "early\nlate", code: 4, failed: 1 };
   const unwatched = { text: "unwatched\nbuilt", code: 0, failed: 0 };
@@ -84,5 +84,5 @@ test("the Claude Code plugin, added to Codex, records under Codex, and once besi
   await box.ok(["uninstall", "codex"]);
   expect(await briefings("Alone")).toBe(1);
   expect(box.sql("SELECT host FROM sessions WHERE hooked_at")).toEqual([{ host: "codex" }, { host: "codex" }]);
-  expect(box.sql("SELECT text FROM events WHERE kind = 'prompt'")).toEqual([{ text: "Both" }, { text: "Alone" }]);
+  expect(box.sql("SELECT text FROM whole_events WHERE kind = 'prompt'")).toEqual([{ text: "Both" }, { text: "Alone" }]);
 });

@@ -40,7 +40,7 @@ for (const name of CHOSEN) {
 
     await box.ok(["drain"]);
     const journal = () =>
-      box.sql(`SELECT host, kind, text, call ->> 'exitCode' AS code FROM events e
+      box.sql(`SELECT host, kind, text, call ->> 'exitCode' AS code FROM whole_events e
       JOIN turns t ON t.id = e.turn_id JOIN sessions s ON s.id = t.session_id WHERE s.id = 1 ORDER BY e.time, e.id`);
     const events = journal();
     expect(events.filter(({ kind }) => kind !== "reply")).toMatchObject([
