@@ -7,19 +7,13 @@ import { PRIVATE_FILE } from "../core/files.ts";
 import { waitForLock } from "../core/lock.ts";
 import { clearFault } from "../log/faults.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
-import { integrityProblems, listsTables, salvage } from "./salvage.ts";
+import { integrityProblems, salvage } from "./salvage.ts";
 
 const PAGE_BYTES = 4096;
 /** Where SQLite's header counts the pages. Zero makes it go by the file's size, which a cut-off file needs. */
 const PAGE_COUNT_OFFSET = 28;
 /** Longer than a hook waits for the lock, so that none is left to write into the old file. */
 const HOOK_GIVES_UP_MS = 300;
-
-export interface Repair {
-  kept: string;
-  /** Tables that lost rows. */
-  damaged: string[];
-}
 
 /** The result, or undefined where it meets damage. */
 function unlessDamaged<Result>(work: () => Result): Result | undefined {
@@ -56,14 +50,14 @@ function openDamagedCopy(path: string, fresh: string): Db {
     if (graft) overwrite(path, 0, fs.readFileSync(fresh).subarray(0, PAGE_BYTES));
     overwrite(path, PAGE_COUNT_OFFSET, new Uint8Array(4));
     const db = new Database(path);
-    if (unlessDamaged(() => listsTables(db))) return db;
+    if (unlessDamaged(() => db.query("SELECT count(*) FROM sqlite_schema").get())) return db;
     db.close();
   }
   return new Database(":memory:");
 }
 
-/** Returns undefined when there is nothing to repair. */
-export async function repair(): Promise<Repair | undefined> {
+/** Returns where the old file is kept and the tables that lost rows, or undefined when there is nothing to repair. */
+export async function repair(): Promise<{ kept: string; damaged: string[] } | undefined> {
   using _slow = await waitForLock(SLOW_LOCK);
   using _quick = await waitForLock(QUICK_LOCK);
   // A repair that was killed at its very end leaves a sound store and the fault of the old one.

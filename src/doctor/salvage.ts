@@ -16,11 +16,6 @@ export function integrityProblems(db: Db): string[] {
   return lines.filter((line) => line !== "ok").map((line) => line.replace(/^\*.*\n/, "").split("\n")[0] ?? line);
 }
 
-/** Throws where the first page is lost. */
-export function listsTables(db: Db): boolean {
-  return db.query("SELECT count(*) FROM sqlite_schema").get() !== null;
-}
-
 /** Hands over rows until the query ends or meets damage, and says whether it ended. */
 function scan(db: Db, sql: string, take: (row: Row) => void): boolean {
   const rows: Row[] = [];
@@ -35,15 +30,10 @@ function scan(db: Db, sql: string, take: (row: Row) => void): boolean {
   return ended;
 }
 
-function listColumns(db: Db, table: string): { name: string; pk: number }[] {
-  return db
-    .query<{ name: string; pk: number }, [string]>("SELECT name, pk FROM pragma_table_info(?) ORDER BY pk")
-    .all(table);
-}
-
 /** Returns whether the whole table could be read. */
 function copyTable(from: Db, to: Db, table: string, hasRowid: boolean): boolean {
-  const columns = listColumns(to, table);
+  const described = "SELECT name, pk FROM pragma_table_info(?) ORDER BY pk";
+  const columns = to.query<{ name: string; pk: number }, [string]>(described).all(table);
   const names = columns.map(({ name }) => `"${name}"`);
   const insert = to.query(`INSERT OR IGNORE INTO ${table} (${names}) VALUES (${names.map(() => "?")})`);
   if (!hasRowid) {
@@ -88,7 +78,7 @@ UPDATE memories SET superseded_by = NULL WHERE superseded_by NOT IN (SELECT id F
 /** An event's text is kept in its passages. One that lost any goes, so that an import can bring it back whole. */
 const MEND_EVENTS = `
 DELETE FROM events WHERE EXISTS (SELECT 1 FROM json_each(pieces) p WHERE p.type = 'integer' AND p.atom NOT IN (SELECT id FROM memories));
-UPDATE events SET (text, call, pieces) = (SELECT text, call, NULL FROM whole_events WHERE id = events.id) WHERE pieces NOT NULL;
+INSERT OR IGNORE INTO evidence SELECT p.atom, e.id FROM events e, json_each(e.pieces) p WHERE p.type = 'integer';
 UPDATE turns SET events = (SELECT count(*) FROM events WHERE turn_id = turns.id);
 UPDATE turns SET pending = events, distilled_to = 0 WHERE NOT pruned;
 `;
@@ -107,9 +97,8 @@ function copyTables(from: Db, to: Db): string[] {
   const sql =
     "SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'";
   const tables = to.query<{ name: string; wr: number }, []>(sql).all();
-  const triggers = to
-    .query<{ name: string; sql: string }, []>("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'")
-    .all();
+  const listTriggers = "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'";
+  const triggers = to.query<{ name: string; sql: string }, []>(listTriggers).all();
   to.run("PRAGMA foreign_keys = OFF");
   return to.transaction(() => {
     const device = to.query("DELETE FROM state RETURNING key, value").values();

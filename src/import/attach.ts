@@ -6,8 +6,16 @@ import { normaliseRemote } from "../core/remote.ts";
 import type { RecordOf } from "../export/records.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
-import { addFreeKeys, addProject, keylessProject, projectsWithKeys } from "../projects/homes.ts";
-import { addressOf, ensureProject, findByKey, findProject, listProjects, type Project } from "../projects/projects.ts";
+import { addFreeKeys, keylessProject } from "../projects/homes.ts";
+import {
+  addressOf,
+  createProject,
+  ensureProject,
+  findByKey,
+  findProject,
+  listProjects,
+  type Project,
+} from "../projects/projects.ts";
 import { mergeProjects } from "../projects/regroup.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
@@ -46,9 +54,8 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
     withKeys("remote", former),
   ].flat();
   // One path on two machines may hold different repositories.
-  const others = projectsWithKeys(db, keys).filter(
-    ({ remote }) => !remote || !record.remote || keys.includes(`remote:${remote}`),
-  );
+  const mayBeSame = ({ remote }: Project): boolean => !remote || !record.remote || keys.includes(`remote:${remote}`);
+  const others = keys.flatMap((key) => findByKey(db, key) ?? []).filter(mayBeSame);
   const known =
     sameRemote ?? others.find(isPresent) ?? others[0] ?? (keys.length === 0 ? keylessProject(db, record) : undefined);
   // Opting in names projects as they are on this machine.
@@ -57,7 +64,7 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
   const place = known || !record.root ? undefined : locate(record.root);
   const here = place?.kind !== "gone" && place?.main === record.root && (place.remote ?? null) === record.remote;
   const kind = isPresent(record) ? "gone" : record.kind;
-  const project = known ?? (here ? ensureProject(db, place) : addProject(db, { ...record, kind }));
+  const project = known ?? (here ? ensureProject(db, place) : createProject(db, { ...record, kind }));
   for (const other of others)
     if (other.id !== project.id && isHomeless(other) && mayJoin(db, settings, other, project.id))
       joinProject(db, other, project);

@@ -96,11 +96,7 @@ export function findEntry(data: unknown, entry: Entry): { path: Path; wanted: un
   return { path: [...path, "hooks", group.findIndex(isOurs)], wanted: valueAt(entry.value, ["hooks", 0]) };
 }
 
-export interface Editor {
-  add(entry: Entry): void;
-  remove(entry: Entry): void;
-  text(): string;
-}
+export type Editor = Record<"add" | "remove", (entry: Entry) => void> & { text(): string };
 
 export function editor(part: SettingsPart, original: string, empties: Receipt["empties"]): Editor {
   const syntax = chooseSyntax(part);
@@ -124,9 +120,7 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
       data = syntax.parse(text);
       if (!Bun.deepEquals(withoutEmpties([data]), withoutEmpties([expected]))) throw new Error("other values changed");
     } catch (cause) {
-      throw new MemError(`${part.file} is written in a way that mem cannot edit safely at "${path.join(".")}"`, {
-        cause,
-      });
+      throw new MemError(`${part.file} has a layout at "${path.join(".")}" that mem cannot edit safely`, { cause });
     }
   }
 

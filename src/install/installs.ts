@@ -27,13 +27,11 @@ function makePlan(changes: Change[], receipt: Receipt): Plan {
 
 export function planInstall(installs: Install[], executable: string): Plan {
   const receipt = readReceipt();
+  const replacing = (old: Install): Install | undefined => installs.find((install) => isSame(install, old));
   const revoked = receipt.installs
-    .filter((old) => installs.some((install) => isSame(install, old) && !install.allowTools))
+    .filter((old) => replacing(old)?.allowTools === false)
     .flatMap((old) => listParts(old, executable).filter(({ role }) => role === "permission"));
-  receipt.installs = [
-    ...receipt.installs.filter((old) => !installs.some((install) => isSame(install, old))),
-    ...installs,
-  ];
+  receipt.installs = [...receipt.installs.filter((old) => !replacing(old)), ...installs];
   const parts = installs.flatMap((install) => listParts(install, executable));
   return makePlan(planChanges([...stepsTo("remove", revoked), ...stepsTo("add", parts)], receipt), receipt);
 }

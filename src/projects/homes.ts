@@ -8,22 +8,11 @@ export function portableKeys(db: Db, projectId: number): string[] {
   return db.query(sql).values(projectId).flat() as string[];
 }
 
-export function projectsWithKeys(db: Db, keys: string[]): Project[] {
-  const sql = `SELECT * FROM projects WHERE id IN
-    (SELECT project_id FROM project_keys WHERE key IN (SELECT value FROM json_each(?))) ORDER BY id`;
-  return db.query<Project, [string]>(sql).all(JSON.stringify(keys));
-}
-
 /** The project that a device with no key for it has told of before. */
 export function keylessProject(db: Db, { name, root }: Pick<Project, "name" | "root">): Project | undefined {
   const sql = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
     AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;
   return db.query<Project, [string, string | null]>(sql).get(name, root) ?? undefined;
-}
-
-export function addProject(db: Db, { name, kind, remote, root }: Omit<Project, "id">): Project {
-  const sql = "INSERT INTO projects (name, kind, remote, root) VALUES (?, ?, ?, ?) RETURNING *";
-  return db.query(sql).get(name, kind, remote, root) as Project;
 }
 
 /** Keys that another project has stay with it. */

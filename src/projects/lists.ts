@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { isListed } from "../privacy/exclusion.ts";
 import { splitList } from "../settings/declare.ts";
-import { requireKey, saveSettings } from "../settings/save.ts";
 import { databasePath, openDatabase } from "../store/database.ts";
 import { addressOf, listProjects, type Project } from "./projects.ts";
 import { folderNamed, projectsCalled } from "./typed.ts";
@@ -34,12 +33,4 @@ export function parseProjectList(typed: string | string[]): { entries: unknown; 
     return [entry, ...renamed.map(addressOf)];
   });
   return { entries: [...new Set(entries)], warnings };
-}
-
-/** Saves a setting as a user typed it; `undefined` removes it. Each warning about it goes to `warn`. */
-export function saveTyped(name: string, typed: string | string[] | undefined, warn?: (text: string) => void): void {
-  const namesProjects = typed && ["excludedProjects", "includedProjects"].includes(requireKey(name));
-  const { entries, warnings } = namesProjects ? parseProjectList(typed) : { entries: typed, warnings: [] };
-  saveSettings({ [name]: entries });
-  for (const warning of warnings) warn?.(warning);
 }

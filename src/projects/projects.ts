@@ -56,8 +56,9 @@ export function findProject(db: Db, place: Place): Project | undefined {
   return findByKey(db, listKeys(place)[0] ?? "") ?? findEarlier(db, place);
 }
 
-function createProject(db: Db, name: string, kind: Project["kind"]): Project {
-  return db.query("INSERT INTO projects (name, kind) VALUES (?, ?) RETURNING *").get(name, kind) as Project;
+export function createProject(db: Db, fields: Pick<Project, "name" | "kind"> & Partial<Project>): Project {
+  const sql = "INSERT INTO projects (name, kind, remote, root) VALUES (?, ?, ?, ?) RETURNING *";
+  return db.query(sql).get(fields.name, fields.kind, fields.remote ?? null, fields.root ?? null) as Project;
 }
 
 export function addKey(db: Db, key: string, project: Project): void {
@@ -79,7 +80,7 @@ export function ensureProject(db: Db, place: Place): Project {
   const keys = listKeys(place);
   const known = findByKey(db, keys[0] ?? "");
   if (known && (place.kind === "gone" || (known.root === place.main && known.kind === place.kind))) return known;
-  const project = known ?? findEarlier(db, place) ?? createProject(db, place.name, place.kind);
+  const project = known ?? findEarlier(db, place) ?? createProject(db, { name: place.name, kind: place.kind });
   if (!known && project.remote && place.remote) {
     // Another clone, or an old transcript, may still have the remote from before.
     if (findByKey(db, `former:${place.remote}`)?.id === project.id) return project;
@@ -95,7 +96,7 @@ export function ensureProject(db: Db, place: Place): Project {
 /** A project that has only a name, the same one each time. Call it inside a write transaction. */
 export function ensureNameOnly(db: Db, name: string, kind: "named" | "loose"): Project {
   const key = `${kind}:${name.toLowerCase()}`;
-  const project = findByKey(db, key) ?? createProject(db, name, kind);
+  const project = findByKey(db, key) ?? createProject(db, { name, kind });
   addKey(db, key, project);
   return project;
 }

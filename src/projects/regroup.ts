@@ -3,7 +3,7 @@ import { type Db, write } from "../store/database.ts";
 import { unindexingTogether } from "../store/indexing.ts";
 import { extentOf } from "../store/keywords.ts";
 import { settleSubjects } from "../store/supersede.ts";
-import type { Project } from "./projects.ts";
+import { createProject, type Project } from "./projects.ts";
 
 const TABLES = ["turns", "memories", "project_keys"];
 
@@ -52,8 +52,8 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
   return write(db, () => {
     const restore = `UPDATE projects SET merged_as = NULL, kind = iif(kind IN ('named', 'loose'), 'apart', kind)
       WHERE id = (SELECT max(id) FROM projects WHERE merged_as = ?) RETURNING *`;
-    const project = (db.query(restore).get(origin) ??
-      db.query("INSERT INTO projects (name, kind) VALUES (?, 'apart') RETURNING *").get(origin)) as Project;
+    const restored = db.query<Project, [string]>(restore).get(origin);
+    const project = restored ?? createProject(db, { name: origin, kind: "apart" });
     const moved = "SELECT count(*) AS n FROM memories WHERE project_id = ? AND origin = ?";
     unindexingTogether(db, db.query<{ n: number }, [number, string]>(moved).get(projectId, origin)?.n ?? 0, () => {
       const move = "SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?";

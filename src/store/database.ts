@@ -27,7 +27,7 @@ export function databasePath(): string {
 }
 
 /** The store cannot be opened. */
-export class StoreError extends MemError {}
+class StoreError extends MemError {}
 
 const sqliteCode = (error: unknown): string => codeOf(error instanceof StoreError ? error.cause : error);
 

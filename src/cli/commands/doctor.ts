@@ -1,5 +1,4 @@
 import type { CAC } from "cac";
-import type { Check } from "../../core/check.ts";
 import { examine } from "../../doctor/doctor.ts";
 import { repair } from "../../doctor/repair.ts";
 import { drainQuick } from "../../drain/drain.ts";
@@ -11,20 +10,12 @@ import { note, paint, print, printJson, table } from "../terminal.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
-function render(checks: Check[]): string {
-  return table(checks.map(({ name, status, detail }) => [paint(COLOURS[status], status.padEnd(4)), name, detail]));
-}
-
 async function repairAndDrain(): Promise<void> {
   const result = await repair();
   if (!result) return note("The database is sound, so it was left as it is.");
-  const loss =
-    result.damaged.length > 0
-      ? `Some rows could not be read from: ${result.damaged.join(", ")}.`
-      : "Every row was read.";
-  note(
-    `Rebuilt the database. ${loss}\nThe damaged file is kept as ${result.kept}; \`mem forget\` does not reach into it.`,
-  );
+  const lost = result.damaged.join(", ");
+  note(`Rebuilt the database. ${lost ? `Some rows could not be read from: ${lost}.` : "Every row was read."}`);
+  note(`The damaged file is kept as ${result.kept}; \`mem forget\` does not reach into it.`);
   using db = openDatabase();
   await drainInForeground(db, currentSettings(), drainQuick);
 }
@@ -40,8 +31,9 @@ export default function register(cli: CAC): void {
       if (flags.repair) await repairAndDrain();
       using db = flags.project === undefined ? undefined : openDatabase();
       const report = await examine(db ? scopeOf(db, flags).place : workingPlace());
+      const rows = report.checks.map(({ name, status, detail }) => [paint(COLOURS[status], status), name, detail]);
       if (flags.json) printJson(report);
-      else print(render(report.checks));
+      else print(table(rows));
       if (!report.ok) process.exitCode = 1;
     });
 }

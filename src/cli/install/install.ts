@@ -1,7 +1,7 @@
 /** The conversation around `mem install` and `mem uninstall`: show what will change, ask, do it, say what is next. */
 import { delimiter, dirname } from "node:path";
 import { wakeDrain } from "../../capture/wake.ts";
-import { MemError, messageOf, UsageError } from "../../core/errors.ts";
+import { MemError, UsageError } from "../../core/errors.ts";
 import { dataPath, expandPath, homeDir } from "../../core/paths.ts";
 import { locate } from "../../core/place.ts";
 import { choiceOf } from "../../core/typed.ts";
@@ -44,14 +44,6 @@ function readProfile({ dshProfile }: Flags, hosts: HostName[]): string | undefin
   if (!hosts.includes("dsh")) throw new UsageError("--dsh-profile goes with the host dsh");
   if (!/^\w[\w.-]*$/.test(String(dshProfile))) throw new UsageError(`"${dshProfile}" is not the name of a dsh profile`);
   return String(dshProfile);
-}
-
-function checkProvider(provider: string | undefined): void {
-  try {
-    if (provider !== undefined) parseSetting("provider", provider);
-  } catch (error) {
-    throw new UsageError(messageOf(error));
-  }
 }
 
 function describeInstalls(hosts: HostName[], flags: Flags): Install[] {
@@ -116,7 +108,7 @@ const isClaude = ({ host }: Install): boolean => host === "claude-code";
 
 export async function install(names: string[], flags: Flags): Promise<void> {
   const named = namedHosts(names, flags);
-  checkProvider(flags.provider);
+  if (flags.provider !== undefined) parseSetting("provider", flags.provider);
   const tools = flags.tools === undefined ? undefined : choiceOf("--tools", String(flags.tools), ["allow", "ask"]);
   const present = currentInstalls();
   const earlier = named.length > 0 ? [] : present;

@@ -14,15 +14,12 @@ export default function examine({ db }: Patient): Check[] {
     const detail = `${plural(journal.setAside, "turn")} set aside: ${journal.lastError}. \`mem drain\` tries them again.`;
     return [{ name, status: "fail", detail }];
   }
-  if (damaged)
-    return [
-      { name, status: "warn", detail: `${damaged} was cut short and cannot be taken in. Read it, then delete it.` },
-    ];
+  const cut = `${damaged} was cut short and cannot be taken in. Read it, then delete it.`;
+  if (damaged) return [{ name, status: "warn", detail: cut }];
   const events = (journal?.events ?? 0) + spooled.length;
   if (events === 0) return [{ name, status: "ok", detail: "Nothing is waiting." }];
   const age = Date.now() - Math.min(journal?.since ?? Date.now(), Number.parseInt(spooled[0] ?? "", 10) || Date.now());
   const detail = `${plural(events, "event")} waiting (${spooled.length} in the spool), the oldest for ${duration(age)}.`;
-  return [
-    age > HOUR_MS ? { name, status: "warn", detail: `${detail} Run \`mem drain\`.` } : { name, status: "ok", detail },
-  ];
+  const isOld = age > HOUR_MS;
+  return [{ name, status: isOld ? "warn" : "ok", detail: isOld ? `${detail} Run \`mem drain\`.` : detail }];
 }

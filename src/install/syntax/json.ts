@@ -1,12 +1,5 @@
-import {
-  type ElementNode,
-  evaluate,
-  type MemberNode,
-  type Node,
-  parse,
-  tokenize,
-  type ValueNode,
-} from "@humanwhocodes/momoa";
+import type { ElementNode, MemberNode, Node, ValueNode } from "@humanwhocodes/momoa";
+import { evaluate, parse, tokenize } from "@humanwhocodes/momoa";
 import { appendItem, type Brackets, removeItem, spansLines } from "./brackets.ts";
 import { type Path, type Span, type Syntax, splice } from "./syntax.ts";
 

@@ -1,6 +1,6 @@
 /**
  * Edits to a settings file are splices at positions that its parser reports, so every other byte stays,
- * and removing what was added gives the text back.
+ * and removing what was added gives the text back. The editors of `yaml` and `jsonc-parser` reformat nearby lines instead.
  */
 
 export type Path = (string | number)[];
