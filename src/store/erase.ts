@@ -1,6 +1,6 @@
 /** Taking a forgotten memory's own words out of the events that it came from, and out of their passages. */
 import type { Role } from "../core/facts.ts";
-import type { Memory } from "../core/memory.ts";
+import { type Memory, SUMMARY_FIELDS } from "../core/memory.ts";
 import { type Claim, setContent } from "./content.ts";
 import { type Db, IN } from "./database.ts";
 import { type MemoryRow, memoriesById, SELECT_MEMORIES, toMemory } from "./memories.ts";
@@ -9,7 +9,10 @@ import { eventsOf, rewriteEvent, type StoredEvent } from "./turns.ts";
 export const ERASED = "[forgotten]";
 /** Anything shorter is found everywhere by chance. */
 const PHRASE_BYTES = 3;
+/** More than a passage holds. A pattern for a whole long note would be too large to compile. */
+const PHRASE_CHARS = 2000;
 const SENTENCE_CHARS = 12;
+const SENTENCES = 100;
 /** Joins a call's input to its output, as one passage may span both. It counts as white space. */
 const JOINT = "\n\u2029\ufeff\n";
 
@@ -39,7 +42,7 @@ function phrasePattern(phrase: string): string {
 
 function findAny(phrases: string[]): RegExp | undefined {
   const spellings = phrases
-    .map((phrase) => phrase.trim())
+    .map((phrase) => phrase.trim().slice(0, PHRASE_CHARS))
     .flatMap((phrase) => [phrase, phrase.normalize("NFC"), phrase.normalize("NFD")])
     .filter((phrase) => Buffer.byteLength(phrase) >= PHRASE_BYTES)
     .sort((a, b) => b.length - a.length);
@@ -49,7 +52,11 @@ function findAny(phrases: string[]): RegExp | undefined {
 /** Finds the memory's own words where they are quoted, whatever their letter case and spacing. Undefined when it has none. */
 export function ownWords({ kind, role, fields = {}, title = "", text = "" }: Claim): RegExp | undefined {
   const quoted = Object.entries(fields).filter(([name]) => role && QUOTING[role]?.includes(name));
-  const sentences = (): string[] => text.split(/(?<=[.!?。])\s+|\n/).filter(({ length }) => length >= SENTENCE_CHARS);
+  const sentences = (): string[] =>
+    text
+      .split(/(?<=[.!?。])\s+|\n/)
+      .filter(({ length }) => length >= SENTENCE_CHARS)
+      .slice(0, SENTENCES);
   const phrases = kind === "passage" ? [text, ...sentences()] : [...quoted.map(([, value]) => `${value}`), title, text];
   return findAny(phrases.map((phrase) => phrase.replace(/…|(?<![./\s])[.!。]$/g, "")));
 }
@@ -86,7 +93,9 @@ function eraseFromEvent(db: Db, { id, text, call }: StoredEvent, words: RegExp):
 /** A turn's summary is a copy of some of its text, from which the session's summary is made. */
 function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string): void {
   const stored = db.query<{ summary: string | null }, [number]>("SELECT summary FROM turns WHERE id = ?").get(turnId);
-  const summary = JSON.parse(stored?.summary ?? "null", (_, part) => (typeof part === "string" ? erase(part) : part));
+  const summary = JSON.parse(stored?.summary ?? "null", (name, part) =>
+    SUMMARY_FIELDS.some((field) => field === name) ? erase(part) : part,
+  );
   db.query("UPDATE turns SET erased = 1, summary = ? WHERE id = ?").run(summary && JSON.stringify(summary), turnId);
 }
 

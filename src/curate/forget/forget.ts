@@ -36,7 +36,7 @@ function deleteEvents(db: Db, events: number[], time: number): void {
   runOn(db, turns, `UPDATE turns SET ${emptied} WHERE id ${IN}`);
 }
 
-/** Copies of another device's passages, and those whose events have just gone, have nothing left to be erased from. */
+/** A passage with no event here, because it is a copy or its event has just gone, is skipped. */
 function eraseWords(db: Db, ids: number[]): void {
   const sql = `SELECT id FROM memories m WHERE id ${IN} AND (+kind = 'observation' OR id IN (SELECT memory_id FROM evidence WHERE memory_id = m.id))`;
   for (const memory of memoriesById(db, selectIds(db, sql, ids)))
