@@ -13,8 +13,8 @@ export interface Fields {
   };
   /** `question` is what the user was answering. `added` is as in an outcome. */
   decision: { choice: string; reason?: string; question?: string; added?: string[] };
-  /** An error and the remedy after which the command passed. When `retyped`, `ran` is the command typed another way. */
-  fix: { command: string; error: string; ran?: string[]; edits?: string[]; retyped?: boolean };
+  /** An error and the remedy after which the command passed. `how` is set when only the way of running it changed. */
+  fix: { command: string; error: string; ran?: string[]; edits?: string[]; how?: "retyped" | "unsandboxed" };
   /** A trap that is not visible in the code, or the `cause` of a bug. */
   gotcha: { command?: string; error?: string; cause?: string; added?: string[] };
   /** Something that was tried and given up. */

@@ -50,12 +50,6 @@ export const SUMMARY_FIELDS = ["request", "investigated", "learned", "completed"
 /** The five parts of a turn's or a session's summary. A part with nothing to say is empty. */
 export type Summary = Record<(typeof SUMMARY_FIELDS)[number], string>;
 
-/** What an observer finds in a turn: new facts, and the stored ones that no longer hold. */
-export interface Findings {
-  observations: Observation[];
-  ended: { id: number; reason: string }[];
-}
-
 export type Freshness = "current" | "changed" | "gone";
 
 /** A stored memory. */

@@ -27,7 +27,9 @@ const MAX_LINE_CHARS = 20_000;
 /** Each level of `$(…)` is parsed again, so deep nesting would take quadratic time. */
 const MAX_SUBSTITUTIONS = 20;
 
-const LAUNCHERS = new Set("env sudo time nohup nice exec command timeout gtimeout xargs rtk npx bunx uvx".split(" "));
+const LAUNCHERS = new Set(
+  "env sudo time nohup nice exec command timeout gtimeout xargs rtk corepack npx bunx uvx".split(" "),
+);
 const TWO_WORD_LAUNCHER =
   /^(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|p?npm|yarn|mise) (?:exec|dlx)|rtk proxy|\S*python[\d.]* -m)$/;
 

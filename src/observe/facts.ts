@@ -11,7 +11,9 @@ import { dropSummary, summaryOf } from "../store/summaries.ts";
 import { supersede } from "../store/supersede.ts";
 import { loadTurn, type StoredEvent, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
 import { observe } from "./builtin/observe.ts";
+import { REVERTED } from "./builtin/reverts.ts";
 import { type Past, readScene } from "./builtin/scene.ts";
+import { REFUTED } from "./builtin/statements.ts";
 import { summariseSession } from "./builtin/summary.ts";
 import { observationMemories, summaryMemory } from "./memories.ts";
 import { noteRules } from "./rules/note.ts";
@@ -38,36 +40,31 @@ function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
   };
 }
 
-/** Retires what presents a turn's work as done, so that neither the briefing nor recall leads back into it. */
-function retireWork(db: Db, turnId: number | null, by: number | null, time: number, reason: string): void {
-  const sql = `SELECT id FROM memories WHERE turn_id = ? AND superseded_at IS NULL
-    AND (role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit'))`;
-  for (const { id } of db.query<{ id: number }, [number | null]>(sql).all(turnId)) supersede(db, id, by, time, reason);
-}
+/** What presents a turn's work as done. Once retired, neither the briefing nor recall leads back into that work. */
+const WORK = `role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit')`;
 
 /** Returns the turn's part of its session's summary. A turn that the user rolled back yields nothing. */
 export function saveFacts(db: Db, turn: TurnRow, { events, previous }: Record<keyof Turn, StoredEvent[]>): Summary {
   noteRules(db, turn, events);
   const past = loadPast(db, turn, previous);
   latest = readScene(turn.rolledBack ? [] : events, turn.root);
-  const { observations, ended, undone, summary } = observe(latest, past);
-  const restated = new Set(observations.map(({ subject }) => subject));
-  const endings = ended.filter(
-    ({ id }) => !past.facts("todo").some((todo) => todo.id === id && restated.has(todo.subject ?? "")),
-  );
-  for (const { id, reason } of endings) supersede(db, id, null, turn.lastAt, reason);
-  const ids = observationMemories(turn, [...previous, ...events], observations, BUILTIN).map((fact) =>
-    saveMemory(db, fact),
-  );
-  dropOthersOfTurn(
-    db,
-    turn.id,
-    BUILTIN,
-    ids.flatMap((id) => id ?? []),
-  );
-  const deadEnd = ids[observations.findIndex(({ role }) => role === "dead-end")] ?? null;
-  for (const outcome of undone) retireWork(db, outcome.turnId, deadEnd, turn.lastAt, "reverted");
-  if (turn.rolledBack) retireWork(db, turn.id, null, turn.lastAt, "the user rolled the turn back");
+  const { observations, ended, summary } = observe(latest, past);
+  const facts = observationMemories(turn, [...previous, ...events], observations, BUILTIN);
+  const ids = facts.map((fact) => saveMemory(db, fact) ?? 0);
+  dropOthersOfTurn(db, turn.id, BUILTIN, ids);
+  const deadEnd = ids[facts.findIndex(({ role }) => role === "dead-end")] || null;
+  const retireOfTurn = (turnId: number | null, which: string, reason: string): void => {
+    const sql = `SELECT id FROM memories WHERE turn_id = ? AND superseded_at IS NULL AND (${which})`;
+    const by = reason === REVERTED ? deadEnd : null;
+    for (const { id } of db.query<{ id: number }, [number | null]>(sql).all(turnId))
+      supersede(db, id, by, turn.lastAt, reason);
+  };
+  for (const [{ id, turnId, status }, reason] of ended) {
+    if (reason === REVERTED) retireOfTurn(turnId, WORK, reason);
+    else if (status === "current") supersede(db, id, null, turn.lastAt, reason);
+    if (reason === REFUTED) retireOfTurn(turnId, "type = 'reply'", reason);
+  }
+  if (turn.rolledBack) retireOfTurn(turn.id, "kind = 'passage'", "the user rolled the turn back");
   return summary;
 }
 

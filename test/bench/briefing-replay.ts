@@ -25,7 +25,8 @@ export async function replay(project, whole) {
   const injections = [];
   const sessions = whole.query("SELECT id, ref, host FROM sessions").all();
   for (const [index, path] of unpackSessions(box, project).entries()) {
-    const session = sessions.find(({ ref }) => path.includes(ref));
+    const text = (await Bun.file(path).text()).slice(0, 20_000);
+    const session = sessions.find(({ ref }) => text.includes(ref));
     if (index > 0 && session) {
       using db = openDatabase(10_000, join(box.data, "mem.db"));
       const turns = whole.query("SELECT id, root FROM turns WHERE session_id = ? ORDER BY started_at").all(session.id);

@@ -53,6 +53,7 @@ const SIGNS: { proves: boolean; pattern: RegExp }[] = [
 /** Lets most outputs, and most lines of the rest, be skipped with one test. */
 const SUSPECT =
   /err|fail|fatal|exception|panic|not |no |n't|unable|denied|refused|reject|timed|invalid|unknown|expected|received|undefined|missing|must|conflict|fault|issue|:\d|^E {2}|[✗✘✕×✖●]|\*\*\*|Traceback|E(?:NOENT|ACCES|ADDRINUSE|PERM|LIFECYCLE)/im;
+const RUNNER_PREFIX = /^\[[\w:@/-]{1,40}\] +|^[\w@/-]+[: ](?:test|build|lint|typecheck): +|^=+ | [=━]{3,}/g;
 const HARMLESS =
   /^(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|\(pass\)|(?:npm )?(?:warn|WARN|Warn)|at |[$>+] |(?:0|[Nn]o) (?:errors?|fail)|[#ℹ] fail 0)| PASSED\b/;
 
@@ -68,7 +69,7 @@ export function outputLines(output: string): string[] {
 /** The line without the name that a task runner puts in front of it, or "" if it cannot be an error. */
 function suspectIn(whole: string): string {
   const start = whole.slice(0, MAX_LINE_CHARS * 2);
-  const line = SUSPECT.test(start) ? start.replace(/^\[[\w:@/-]{1,40}\] +| ━{3,}/g, "") : "";
+  const line = SUSPECT.test(start) ? start.replace(RUNNER_PREFIX, "") : "";
   return HARMLESS.test(line) ? "" : line;
 }
 
@@ -160,7 +161,15 @@ export function hasPassed(ran: Ran, step: Step): boolean {
   );
 }
 
-/** The lines that say what went wrong, without those that only say that something did. */
+/** The error lines without those that only say that something failed. */
 export function telltaleLines(output: string): string[] {
-  return errorLines(output).filter((line) => SIGNS.slice(0, -2).some(({ pattern }) => pattern.test(line)));
+  const isCount = (line: string): boolean => /^\d+ \w+(?:,| in )/.test(line);
+  return errorLines(output).filter(
+    (line) => !isCount(line) && SIGNS.slice(0, -2).some(({ pattern }) => pattern.test(line)),
+  );
+}
+
+/** The error lines that no passing run prints. */
+export function provingLines(output: string): string[] {
+  return errorLines(output).filter(provesFailure);
 }

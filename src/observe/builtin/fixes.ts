@@ -4,115 +4,74 @@ import { clip } from "../../core/text.ts";
 import { telltaleLines } from "./failure.ts";
 import { keepStanding } from "./reverts.ts";
 import { type Change, changedFiles, type Run, type Scene } from "./scene.ts";
-import { baseName, doesWork, isCheck, type Step, typeFromRoot } from "./steps.ts";
+import { baseName, isCheck, NOT_FOUND, type Step, typeFromRoot } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
+/** Past these, too much changed to say what the remedy was. */
 const MAX_FILES = 3;
+const MAX_RUNS_BETWEEN = 12;
 const MAX_EDITS = 4;
 const EDIT_CHARS = 300;
-/** After this many other commands, too much may have changed. */
-const MAX_RUNS_BETWEEN = 12;
+/** Only the first two are briefed. A slip in code that was being written does not come back, and a formatter is no news. */
+const WEIGHTS = { setup: 0.62, oldBug: 0.35, routine: 0.25 };
 
 /** It passes with time, whatever was done meanwhile. */
 const OUTAGE =
-  /\b(?:ETIMEDOUT|ECONNRESET|EAI_AGAIN|timed out)\b|Could not resolve host|dial tcp: lookup|\b50[23] (?:Bad|Service)/i;
-const MISSING_DEPENDENCY =
-  /not found|(?:cannot|could not|can't) (?:find|locate|resolve)|no module named|not installed|missing/i;
+  /\b(?:ETIMEDOUT|ECONNRESET|EAI_AGAIN|timed out|50[23] (?:Bad|Service))|not resolve host|dial tcp: lookup/i;
+const LACKING = /not (?:found|installed)|(?:cannot|could not|can't) (?:find|locate|resolve)|no module named|missing/i;
 /** The machine refused, so no edit of the code is the remedy. */
-const ENVIRONMENT = /\bE(?:PERM|ACCES|ADDRINUSE|CONNREFUSED)\b|permission denied|not permitted|connection refused/i;
+const REFUSED = /\bE(?:PERM|ACCES|ADDRINUSE|CONNREFUSED)\b|permission denied|not permitted|refused|already in use/i;
 const SKIPPING_OPTION =
-  /no-verify|skip|ignore|exclude|deselect|passWithNoTests|no-check|no-gpg|insecure|--force\b|\bHUSKY=0|hooksPath| -[nfk]\b/i;
-const SKIPPING_EDIT =
-  /\.skip\b|\bx(?:it|fail|describe)\b|\bSkip\w*\(|@ts-(?:ignore|nocheck|expect)|noqa|nolint|type: ignore|-(?:disable|ignore)\b|#\[(?:ignore|allow)|@(?:Disabled|Ignore)/;
+  /no-(?:verify|check|gpg)|skip|ignore|exclude|deselect|NoTests|insecure|--force|HUSKY| -[nfk]\b/i;
+const SKIPPING_EDIT = /\bskip|\bx(?:it|fail)\b|@ts-|noqa|nolint|(?:-|type: |#\[|@)(?:disable|ignore)|#\[allow/i;
 const PROSE_FILE = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|README|notes\.txt)$/;
-
-const isRemote = ({ name }: Step): boolean => /^git (?:push|pull|commit)$/.test(name);
-
-/** The step whose failure a run shows, when only one can have failed or the output names it. */
-export function findFailedStep({ failed, steps, text }: Run): Step | undefined {
-  const suspects = failed ? steps.filter((step) => !step.conditional && (doesWork(step) || isRemote(step))) : [];
-  if (suspects.length === 1) return suspects[0];
-  const named = suspects.filter(({ name }) => telltaleLines(text).some((line) => line.includes(name)));
-  return named.length === 1 ? named[0] : undefined;
-}
-
-/** Words of 4 or more characters, such as names, paths' parts and numbers. */
-const tokens = (text: string): Set<string> => new Set(text.toLowerCase().match(/[a-z\d_]{4,}/g));
-const share = (one: string, other: string): boolean => !tokens(one).isDisjointFrom(tokens(other));
+/** An identifier or a quoted name. */
+const NAME = /\b(?!\w*(?:Error|Exception)\b)\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*|(?<=['"`])[\w@./-]{3,}(?=['"`])/g;
 
 /** The same command, or the whole of a suite that it ran a part of. */
 function repeats(later: Step, step: Step): boolean {
-  const wanted = later.options.filter((option) => option !== "./...");
-  const isSuite = step.kind === "test" && wanted.every((option) => step.options.some((own) => own.startsWith(option)));
-  const launches = ({ text, words }: Step): string => text.slice(0, text.indexOf(words[0] ?? "")) + words[0];
-  return (
-    later.name === step.name &&
-    later.folder === step.folder &&
-    launches(later) === launches(step) &&
-    (isSuite || `${later.options}` === `${step.options}`)
-  );
+  const launch = ({ text, words: [program = ""], name, folder }: Step): string =>
+    [text.slice(0, text.indexOf(program)), program, name, folder].join();
+  const isWithin = (wider: string): boolean => wider === "./..." || step.options.some((own) => own.startsWith(wider));
+  const isSame = step.kind === "test" ? later.options.every(isWithin) : `${later.options}` === `${step.options}`;
+  return isSame && launch(later) === launch(step);
 }
 
 /** The same job typed another way: with a launcher, a variable, a folder or a flag more, or by another program. */
 function retypes(later: Step, step: Step, output: string): boolean {
   if (SKIPPING_OPTION.test(later.text) && !SKIPPING_OPTION.test(step.text)) return false;
-  const added = later.options.filter((option) => !step.options.includes(option));
-  const keepsAll = step.options.every((option) => later.options.includes(option));
+  if (later.name !== step.name) {
+    const isSameJob = isCheck(step) ? later.kind === step.kind : `${later.words.slice(1)}` === `${step.words.slice(1)}`;
+    return isSameJob && NOT_FOUND.test(output);
+  }
+  if (step.name === "git push")
+    return /upstream/.test(output) && later.options.some((each) => /^-u$|upstream/.test(each));
   // Any other argument may only choose fewer tests, or ask for something else.
-  const isAdvised = /^git push$/.test(step.name)
-    ? /upstream/.test(output)
-    : added.every((each) => output.includes(each));
-  if (later.name === step.name)
-    return (
-      keepsAll &&
-      (added.length === 0 ||
-        (step.kind !== "test" && isAdvised) ||
-        (step.kind === "install" && added.every((each) => each.startsWith("--"))))
-    );
-  return (
-    isCheck(step) &&
-    later.kind === step.kind &&
-    MISSING_DEPENDENCY.test(output) &&
-    telltaleLines(output).some(
-      (line) =>
-        (/not found|missing script/i.test(line) && share(line, step.text + step.name.padEnd(4, "_"))) ||
-        line.endsWith(step.words[0] ?? "\0"),
-    )
-  );
+  const isAdvised = (option: string): boolean =>
+    option[0] === "-" && (step.kind === "install" || output.includes(option));
+  const isKnown = (option: string): boolean => step.options.includes(option) || isAdvised(option);
+  const isElsewhere = later.folder !== step.folder && step.folder !== "" && later.folder !== "";
+  return !isElsewhere && step.options.every((each) => later.options.includes(each)) && later.options.every(isKnown);
 }
 
 function isRemedy({ kind, name, words, text }: Step, failed: Step, error: string): boolean {
-  if (kind === "install" || kind === "generate" || kind === "build")
-    return MISSING_DEPENDENCY.test(error) || share(words.slice(1).join(" "), error);
+  const isNamed = words.slice(1).some((word) => baseName(word).length >= 4 && error.includes(baseName(word)));
+  if (kind === "install" || kind === "generate" || kind === "build") return LACKING.test(error) || isNamed;
   if (kind === "format") return failed.kind === "lint" || failed.kind === "format";
-  if (/^git (?:pull|rebase)$/.test(name)) return failed.name === "git push" && /rejected|behind/.test(error);
-  if (/^(?:docker|p?kill)/.test(name) || kind === "start") return /refused|in use|ADDRINUSE|connect/i.test(error);
-  return (
-    !name.startsWith("git") &&
-    (kind === "change" || text.startsWith("./")) &&
-    share(words.map(baseName).join(" "), error)
-  );
+  if (name.startsWith("git")) return /pull|rebase/.test(name) && failed.name === "git push" && /rejected/.test(error);
+  if (/^p?kill|^docker.* (?:up|start|stop)\b/.test(text) || kind === "start") return REFUSED.test(error);
+  return kind === "change" && (isNamed || (name === "export" && error.includes(words[1]?.split("=")[0] ?? "\0")));
 }
 
-/** The edits that answer the error: in a file that it names, with a name from it, or the only file that changed. */
-function findTiedEdits(changes: Change[], { text }: Run, step: Step, error: string): Change[] {
-  const stem = (file: string): string => baseName(file).replace(/\.\w+$/, "");
-  const names = error.match(/\b\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*|(?<=['"`])[\w@./-]{3,}(?=['"`])/g) ?? [];
-  const tied = changes.filter(
-    ({ file, removed, added }) =>
-      text.includes(baseName(file)) ||
-      (!PROSE_FILE.test(file) &&
-        (error.includes(`${stem(file)}.`) ||
-          names.some(
-            (name) => !/(?:Error|Exception)$/.test(name) && [...removed, ...added].some((line) => line.includes(name)),
-          ))),
-  );
-  const code = changes.filter(({ file }) => !PROSE_FILE.test(file) || tied.some((each) => each.file === file));
-  // When other files changed too, any of them may be the remedy.
-  const isProved = changedFiles(code).length === 1 ? isCheck(step) || tied.length > 0 : tied.length > 0;
-  return isProved && changedFiles(code).length <= MAX_FILES
-    ? code.toSorted((a, b) => +tied.includes(b) - +tied.includes(a))
-    : [];
+/** The edits that answer the error: in a file that it names, with a name from it, or a check's only changed file. */
+function findTiedEdits(changes: Change[], output: string, error: string, step: Step): Change[] {
+  const names = error.match(NAME) ?? [];
+  const isTied = ({ file, removed, added }: Change): boolean =>
+    output.includes(baseName(file)) || names.some((name) => [...removed, ...added].join().includes(name));
+  const code = changes.filter((change) => !PROSE_FILE.test(change.file) || output.includes(baseName(change.file)));
+  const files = changedFiles(code).length;
+  const isProved = files <= MAX_FILES && (code.some(isTied) || (files === 1 && isCheck(step)));
+  return isProved ? code.toSorted((a, b) => Number(isTied(b)) - Number(isTied(a))) : [];
 }
 
 function describeEdit({ file, removed, added }: Change): string {
@@ -120,86 +79,48 @@ function describeEdit({ file, removed, added }: Change): string {
   return `${file}: ${[before && `- ${before}`, after && `+ ${after}`].filter(Boolean).join(" ")}`;
 }
 
-function explain(
-  { runs, changes }: Pick<Scene, "runs" | "changes">,
-  failure: Run,
-  step: Step,
-  pass: Run,
-  proof: Step,
-): Observation[] {
+function explain(runs: Run[], changes: Change[], failure: Run, step: Step, pass: Run, proof: Step): Observation[] {
   const error = telltaleLines(failure.text).slice(0, 3).join("\n");
-  const between = runs.filter(({ at }) => at > failure.at && at <= pass.at);
-  const edits = keepStanding(
-    changes.filter(({ at }) => at > failure.at && at < pass.at),
-    between,
-  );
-  const before = between.flatMap((run) =>
-    run.failed ? [] : run.steps.slice(0, run === pass ? run.steps.indexOf(proof) : undefined),
-  );
-  const fresh = before.filter((each) => !each.conditional && !failure.steps.some(({ text }) => text === each.text));
+  const between = runs.filter(({ at, failed }) => at > failure.at && at <= pass.at && !failed);
+  const isUnsandboxed = pass.call.escalated && !failure.call.escalated && repeats(proof, step);
+  if (!error || (OUTAGE.test(failure.text) && !isUnsandboxed) || between.length > MAX_RUNS_BETWEEN) return [];
+  const tried = changes.filter(({ at }) => at > failure.at && at < pass.at);
+  const edits = step.name === "git push" && /upstream|rejected/.test(error) ? [] : keepStanding(tried, between);
+  const fresh = between
+    .flatMap((run) => run.steps.slice(0, run === pass ? run.steps.indexOf(proof) : undefined))
+    .filter(({ conditional, text }) => !conditional && !failure.steps.some((each) => each.text === text));
   const remedies = fresh.filter((each) => isRemedy(each, step, error));
-  const others = fresh.filter(
-    (each) =>
-      !remedies.includes(each) &&
-      ["change", "install", "inline", "format"].includes(each.kind) &&
-      each.name !== "git add",
+  const isMuddled = fresh.some(
+    (each) => /change|install|inline|format/.test(each.kind) && !remedies.includes(each) && !/^git /.test(each.name),
   );
-  const fields = { command: typeFromRoot(step), error };
-  const evidence = [pass.id, failure.id];
-  const subject = `fix:${step.name} ${[...tokens(error.split("\n")[0]?.replace(/\S*\/|\d+/g, "") ?? "")].join(" ")}`;
-  if (!error || OUTAGE.test(failure.text) || between.length > MAX_RUNS_BETWEEN) return [];
-  if (edits.length === 0) {
-    const retyped = !repeats(proof, step);
-    const ran = retyped ? [proof] : remedies;
-    if (ran.length === 0 || ran.length > 2 || (retyped && remedies.length + others.length > 0)) return [];
-    // That a formatter mends formatting, or that git advises a flag, is no news before it happens.
-    const isRoutine =
-      ran.some((each) => each.kind === "format" || isRemote(each)) ||
-      !(isCheck(step) || step.kind === "install" || MISSING_DEPENDENCY.test(error));
-    return [
-      makeFact(
-        "fix",
-        { ...fields, ran: ran.map(typeFromRoot), retyped },
-        { evidence, subject, weight: isRoutine ? 0.25 : 0.62 },
-      ),
-    ];
+  const fields = { command: typeFromRoot(step), error, ran: remedies.map(typeFromRoot) };
+  if (edits.length > 0) {
+    const tied = findTiedEdits(edits, failure.text, error, step);
+    const skips = edits.some(({ added }) => added.some((line) => SKIPPING_EDIT.test(line)));
+    if (tied.length === 0 || skips || isMuddled || !repeats(proof, step) || REFUSED.test(error)) return [];
+    const weight = changes.some(({ at }) => at < failure.at) ? WEIGHTS.routine : WEIGHTS.oldBug;
+    const fix = { ...fields, edits: tied.slice(0, MAX_EDITS).map(describeEdit) };
+    return [makeFact("fix", fix, [pass, failure, ...tied], { weight, files: changedFiles(tied) })];
   }
-  const tied = findTiedEdits(edits, failure, step, error);
-  const isMuddled = !repeats(proof, step) || others.length > 0 || ENVIRONMENT.test(error);
-  if (tied.length === 0 || isMuddled || edits.some(({ added }) => added.some((line) => SKIPPING_EDIT.test(line))))
-    return [];
-  // A slip in code that was being written does not come back.
-  const isSlip = changes.some(({ at }) => at < failure.at);
-  return [
-    makeFact(
-      "fix",
-      { ...fields, edits: tied.slice(0, MAX_EDITS).map(describeEdit), ran: remedies.map(typeFromRoot) },
-      {
-        evidence: [...evidence, ...tied.map(({ id }) => id)],
-        subject,
-        files: changedFiles(tied),
-        weight: isSlip ? 0.2 : 0.35,
-      },
-    ),
-  ];
+  const how = isUnsandboxed ? "unsandboxed" : repeats(proof, step) ? undefined : "retyped";
+  if (how ? remedies.length > 0 || isMuddled : remedies.length === 0 || remedies.length > 2) return [];
+  const isSetup = isUnsandboxed || isCheck(step) || step.kind === "install" || LACKING.test(error);
+  const weight = isSetup && !remedies.some(({ kind }) => kind === "format") ? WEIGHTS.setup : WEIGHTS.routine;
+  const ran = how === "retyped" ? [typeFromRoot(proof)] : fields.ran;
+  return [makeFact("fix", { ...fields, ran, how }, [pass, failure], { weight })];
 }
 
 /** The failure may be in the turn before. Only the last failure before a pass counts, since the remedy followed that one. */
 export function findFixes(scene: Scene, previous: Scene): Observation[] {
-  const earlier = <Item extends { at: number }>(item: Item): Item => ({
-    ...item,
-    at: item.at - previous.events.length,
-  });
-  const both = {
-    runs: [...previous.runs.map(earlier), ...scene.runs],
-    changes: [...previous.changes.map(earlier), ...scene.changes],
-  };
-  return both.runs.flatMap((failure, index) => {
-    const step = findFailedStep(failure);
+  const shift = previous.events.length;
+  const runs = [...previous.runs.map((run) => ({ ...run, at: run.at - shift })), ...scene.runs];
+  const changes = [...previous.changes.map((change) => ({ ...change, at: change.at - shift })), ...scene.changes];
+  return runs.flatMap((failure, index) => {
+    const step = failure.culprit;
     if (!step || step.kind === "inline") return [];
     const isAttempt = (later: Step): boolean => repeats(later, step) || retypes(later, step, failure.text);
-    const next = both.runs.slice(index + 1).find(({ steps }) => steps.some(isAttempt));
+    const next = runs.slice(index + 1).find(({ steps }) => steps.some(isAttempt));
     const proof = next?.passed.find(isAttempt);
-    return next && proof && next.at >= 0 ? explain(both, failure, step, next, proof) : [];
+    return next && proof && next.at >= 0 ? explain(runs, changes, failure, step, next, proof) : [];
   });
 }

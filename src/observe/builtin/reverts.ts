@@ -1,125 +1,98 @@
 /** Work that was taken back, as git commands and later edits show it, whatever anyone said. */
 import { fieldsOf } from "../../core/facts.ts";
-import type { Memory, Observation } from "../../core/memory.ts";
-import { countDropped, findSteps } from "./commits.ts";
-import type { Change, Past, Run, Scene } from "./scene.ts";
+import type { Memory } from "../../core/memory.ts";
+import { countDropped } from "./commits.ts";
+import { type Change, type Finding, findSteps, type Past, type Run, type Scene } from "./scene.ts";
 import { makeFact } from "./wording.ts";
 
-const MAX_FINGERPRINTS = 16;
+export const REVERTED = "reverted";
+
+const MAX_DIGESTS = 16;
 /** Shorter lines, such as a closing bracket, are everywhere. */
 const DISTINCT_LINE_CHARS = 6;
 
-/** Short digests of the lines that edits added or removed, by which a later edit is seen to undo them. */
-export function fingerprint(changes: Change[], side: "added" | "removed"): string[] {
-  const lines = changes.flatMap((change) =>
-    change[side].filter((line) => line.length >= DISTINCT_LINE_CHARS).map((line) => `${change.file} ${line}`),
-  );
-  return [...new Set(lines)].map((line) => Bun.hash.crc32(line).toString(36));
+type Side = "added" | "removed";
+
+function digestSide(changes: Change[], side: Side): Set<string> {
+  const lines = changes.flatMap((change) => change[side].filter(({ length }) => length >= DISTINCT_LINE_CHARS));
+  return new Set(lines.map((line) => Bun.hash.crc32(line).toString(36)));
 }
 
-/** What edits left behind, without the lines that they added and removed again. */
-export function fingerprintResult(changes: Change[], side: "added" | "removed"): string[] {
-  const other = new Set(fingerprint(changes, side === "added" ? "removed" : "added"));
-  return fingerprint(changes, side)
-    .filter((line) => !other.has(line))
-    .slice(0, MAX_FINGERPRINTS);
+/** Digests of some lines that edits added or removed for good, by which a later edit is seen to undo them. */
+export function digestLines(changes: Change[], side: Side, limit: number = MAX_DIGESTS): string[] {
+  const opposite = digestSide(changes, side === "added" ? "removed" : "added");
+  return [...digestSide(changes, side).difference(opposite)].slice(0, limit);
 }
+
+/** The share of the lines that an earlier turn wrote in `files` which these changes took out. */
+export function shareRemoved(lines: string[] = [], files: string[], changes: Change[]): number {
+  const own = changes.filter(({ file }) => files.includes(file));
+  if (lines.length === 0 || own.length === 0) return 0;
+  const [removed, added] = [digestSide(own, "removed"), digestSide(own, "added")];
+  const isReplaced = files.every((file) => own.some((change) => change.file === file && change.whole));
+  return lines.filter((line) => (isReplaced || removed.has(line)) && !added.has(line)).length / lines.length;
+}
+
+const resetsHard = (run: Run): boolean => findSteps(run, "git reset").some(({ options }) => options.includes("--hard"));
+const commits = (run: Run): boolean => findSteps(run, "git commit").length > 0;
 
 /** Whether a run throws away the uncommitted changes of a file. */
-export function discards(run: Run, file: string): boolean {
-  const restores = [...findSteps(run, "git checkout"), ...findSteps(run, "git restore")].filter(
-    ({ options }) => !options.some((option) => /^(?:-[bBpS]|--staged|--ours|--theirs)$/.test(option)),
+function discards(run: Run, file: string): boolean {
+  const holds = (path: string): boolean => `${file}/`.startsWith(`${path}/`.replace(/(?<=^|\/)\.?\//g, ""));
+  const restores = [...findSteps(run, "git checkout"), ...findSteps(run, "git restore")].some(
+    ({ options, folder }) =>
+      !options.some((option) => /^(?:-[bBpS]|--staged|--ours|--theirs)$/.test(option)) &&
+      options.some((path) => holds(`${folder}/${path}`) || path.endsWith(`/${file}`)),
   );
-  const holds = (folder: string, path: string): boolean =>
-    `${file}/`.startsWith(`${folder}/${path}/`.replace(/(?<=^|\/)\.?\//g, "")) || path.endsWith(`/${file}`);
-  return (
-    findSteps(run, "git reset").some(({ options }) => options.includes("--hard")) ||
-    restores.some(({ folder, options }) => options.some((path) => holds(folder, path)))
-  );
+  return restores || resetsHard(run) || findSteps(run, "git stash").some(({ options }) => options[0] === "drop");
 }
-
-const commits = (run: Run): boolean => findSteps(run, "git commit").length > 0;
 
 /** The changes that no later run threw away before they were committed. */
 export function keepStanding(changes: Change[], runs: Run[]): Change[] {
+  const byGit = runs.filter(({ call }) => call.input.includes("git"));
   return changes.filter(({ at, file }) => {
-    const next = runs.find((run) => run.at > at && (discards(run, file) || commits(run)));
+    const next = byGit.find((run) => run.at > at && (commits(run) || discards(run, file)));
     return !next || commits(next);
   });
 }
 
-/** The outcomes that git took back: uncommitted ones that it discarded, and those of a commit that it reverted. */
-function findRevertedByGit({ runs }: Scene, outcomes: Memory[], past: Past): Memory[] {
+/** The outcomes that a run takes back: uncommitted ones that it discards, and those of a commit that it reverts. */
+function findRevertedByGit(run: Run, outcomes: Memory[], past: Past): Memory[] {
   const made = past.facts("commit").filter(({ branch }) => branch === past.branch);
-  const inCommit = (index: number): Memory[] =>
-    outcomes.filter(({ time }) => time <= (made[index]?.time ?? 0) && time > (made[index + 1]?.time ?? 0));
-  // Work of an earlier session may have been committed where no agent saw it.
-  const uncommitted = outcomes.filter(
-    ({ time, sessionId }, index) => time > (made[0]?.time ?? 0) && (sessionId === past.sessionId || index === 0),
-  );
-  const first = runs.findIndex(commits);
-  return runs.slice(0, first < 0 ? undefined : first + 1).flatMap((run) => {
-    const reverted = findSteps(run, "git revert").flatMap(({ options }) =>
-      made.findIndex((commit, index) =>
-        options.some((name) =>
-          name === "HEAD"
-            ? index === 0
-            : name.length > 5 && name.startsWith(fieldsOf(commit, "commit").hash?.slice(0, 6) ?? "-"),
-        ),
-      ),
-    );
-    const reset = discards(run, "") && !commits(run) ? made.slice(0, countDropped(run)).keys() : [];
-    const discarded = uncommitted.filter(
-      ({ files }) => 2 * files.filter((file) => discards(run, file)).length > files.length - 1,
-    );
-    return [...discarded, ...[...reverted, ...reset].flatMap(inCommit)];
+  const reverted = findSteps(run, "git revert").flatMap(({ options }) => options.map((name) => name.slice(0, 7)));
+  const isTakenBack = (commit: Memory, index: number): boolean =>
+    reverted.includes(fieldsOf(commit, "commit").hash?.slice(0, 7) ?? "") ||
+    index < (reverted.includes("HEAD") ? 1 : resetsHard(run) ? countDropped(run) : 0);
+  return outcomes.filter(({ time, sessionId, files }, index) => {
+    const commit = made.findLast((each) => each.time >= time);
+    if (commit) return isTakenBack(commit, made.indexOf(commit));
+    // Older work of another session may have been committed where no agent saw it.
+    const isUncommitted = sessionId === past.sessionId || index === 0;
+    return isUncommitted && 2 * files.filter((file) => discards(run, file)).length >= files.length;
   });
 }
 
-export interface Reverts {
-  /** The outcomes of earlier turns that no longer stand. */
-  undone: Memory[];
-  observations: Observation[];
+/** Lines that are only reworded are work going on. A revert brings back the old ones, or writes none. */
+function isInverted(outcome: Memory, changes: Change[]): boolean {
+  const { added, removed = [] } = fieldsOf(outcome, "outcome");
+  if (shareRemoved(added, outcome.files, changes) < 1) return false;
+  const written = digestSide(changes, "added");
+  return removed.length > 0 ? removed.every((line) => written.has(line)) : written.size === 0;
 }
 
-export function findReverts(scene: Scene, past: Past, request: string): Reverts {
-  const mayUndo =
-    scene.changes.length > 0 ||
-    scene.runs.some(({ steps }) => steps.some(({ name }) => /^git (?:checkout|res|revert)/.test(name)));
-  const outcomes = mayUndo
-    ? past.facts("outcome").filter(({ branch, files }) => branch === past.branch && files.length > 0)
-    : [];
-  if (outcomes.length === 0) return { undone: [], observations: [] };
-  const [removed, added] = [
-    new Set(fingerprint(scene.changes, "removed")),
-    new Set(fingerprint(scene.changes, "added")),
-  ];
-  const isInverted = (outcome: Memory): boolean => {
-    const { added: wrote = [], removed: replaced = [] } = fieldsOf(outcome, "outcome");
-    // Lines that are only reworded are work going on. A revert brings back the old ones, or writes none.
-    const restores = replaced.length > 0 ? replaced.every((line) => added.has(line)) : added.size === 0;
-    return wrote.length > 0 && restores && wrote.every((line) => removed.has(line) && !added.has(line));
-  };
-  const undone = [...new Set([...findRevertedByGit(scene, outcomes, past), ...outcomes.filter(isInverted)])];
+/** `request` is the start of the turn's prompt. */
+export function findReverts({ runs, changes, prompt }: Scene, past: Past, request: string): Finding[] {
+  const undoing = runs.filter(({ steps }) => steps.some(({ name }) => /^git (?:checkout|res|revert|stash)/.test(name)));
+  if (changes.length + undoing.length === 0) return [];
+  const outcomes = past.facts("outcome").filter(({ branch, files }) => branch === past.branch && files.length > 0);
+  const committedAt = runs.find(commits)?.at ?? Infinity;
+  const byGit = undoing.flatMap((run) => (run.at < committedAt ? findRevertedByGit(run, outcomes, past) : []));
+  const undone = outcomes.filter((outcome) => byGit.includes(outcome) || isInverted(outcome, changes));
+  const [latest, first] = [undone[0], undone.at(-1)];
   // Only right after the work is the prompt known to be the reason for undoing it.
-  const observations = undone
-    .filter((outcome) => outcome === outcomes[0] && scene.prompt)
-    .flatMap((outcome) => {
-      const decision = past
-        .facts("decision")
-        .find(({ turnId, files }) => turnId === outcome.turnId && files.length > 0);
-      const { result, request: asked } = fieldsOf(outcome, "outcome");
-      const tried =
-        (decision && fieldsOf(decision, "decision").choice) ||
-        (outcome.title.length > 30 && result ? outcome.title : asked);
-      const evidence = [scene.prompt?.id ?? 0];
-      return tried
-        ? makeFact(
-            "dead-end",
-            { tried, reason: request },
-            { evidence, files: outcome.files, weight: 0.66, subject: `dead-end:${outcome.gid}`, provenance: "agent" },
-          )
-        : [];
-    });
-  return { undone, observations };
+  if (!prompt || !first || latest !== outcomes[0]) return [{ ended: undone, reason: REVERTED }];
+  const decision = past.facts("decision").find(({ turnId, files }) => turnId === first.turnId && files.length > 0);
+  const fields = { tried: (decision && fieldsOf(decision, "decision").choice) || first.title, reason: request };
+  const deadEnd = makeFact("dead-end", fields, [prompt], { files: first.files, weight: 0.66, provenance: "agent" });
+  return [deadEnd, { ended: undone, reason: REVERTED }];
 }

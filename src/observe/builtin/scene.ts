@@ -2,12 +2,12 @@
 import { posix } from "node:path";
 import type { Call, Event } from "../../core/event.ts";
 import type { Role } from "../../core/facts.ts";
-import type { Memory } from "../../core/memory.ts";
+import type { Memory, Observation } from "../../core/memory.ts";
 import { splitMessage } from "../../core/speakers.ts";
 import { oneLine } from "../../core/text.ts";
 import { hasFailed, hasPassed } from "./failure.ts";
 import { type Block, readReply } from "./prose.ts";
-import { readSteps, type Step } from "./steps.ts";
+import { doesWork, readSteps, type Step } from "./steps.ts";
 
 export type ToolEvent = Event & { call: Call };
 
@@ -19,6 +19,8 @@ export interface Run extends ToolEvent {
   failed: boolean;
   /** The steps that are known to have succeeded. */
   passed: Step[];
+  /** The step that failed, when only one can have or the output names it. */
+  culprit?: Step;
 }
 
 /** What one edit did to one file. Lines on both sides of its diff are only context, and are left out. */
@@ -28,6 +30,8 @@ export interface Change {
   file: string;
   removed: string[];
   added: string[];
+  /** It wrote the whole file, so that whatever is not among `added` is gone. */
+  whole: boolean;
 }
 
 export interface Scene {
@@ -52,6 +56,14 @@ export interface Past {
   facts(role: Role): Memory[];
 }
 
+/** A new fact, or stored ones that no longer hold. */
+export type Finding = Observation | { ended: Memory[]; reason: string };
+
+/** The steps of that name, such as `git push`, that ran in this project with no sign of failure. */
+export function findSteps({ failed, steps }: Run, name: string): Step[] {
+  return failed ? [] : steps.filter((step) => step.name === name && !step.conditional && !isOutside(step.folder));
+}
+
 export function callsOf(events: Event[], action: Call["action"]): ToolEvent[] {
   return events.filter((event): event is ToolEvent => event.call?.action === action);
 }
@@ -61,20 +73,33 @@ export const isOutside = (path: string): boolean => /^(?:[/~$-]|\w:|\.\.)/.test(
 
 export const changedFiles = (changes: Change[]): string[] => [...new Set(changes.map(({ file }) => file))];
 
+function findCulprit(steps: Step[], output: string): Step | undefined {
+  const suspects = steps.filter(
+    (step) => !step.conditional && (doesWork(step) || /^git (?:pu|commit)/.test(step.name)),
+  );
+  const named = suspects.length > 1 ? suspects.filter(({ name }) => output.includes(name)) : suspects;
+  return named.length === 1 ? named[0] : undefined;
+}
+
+/** Where a `cd` to `folder` leads from `start`. A hook may report the folder that the shell was left in as the start. */
+function resolveFolder(start: string, folder: string, root: string | null): string {
+  const isEntered = `/${start}`.endsWith(`/${folder}`);
+  const path = /^(?:[/~$-]|\w:)/.test(folder) ? folder : posix.join(start, isEntered ? "" : folder);
+  return (root && `${path}/`.startsWith(`${root}/`) ? path.slice(root.length + 1) : path).replace(/^\.\/?$|\/$/, "");
+}
+
 function readRun(event: ToolEvent, at: number, root: string | null): Run {
-  const start = (event.call as Call & { folder?: string }).folder ?? "";
-  const steps = readSteps(event.call.input).map((step) => {
-    // A hook reports the folder that the shell was left in, which has the command's own `cd` in it.
-    const entered = step.folder !== "" && `/${start}`.endsWith(`/${step.folder}`);
-    const path =
-      isOutside(step.folder) && !step.folder.startsWith("..")
-        ? step.folder
-        : posix.join(start, entered ? "" : step.folder);
-    const inside = root && `${path}/`.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
-    return { ...step, folder: inside.replace(/^\.$|\/$/, "").replace(/^\.$/, "") };
-  });
-  const failed = hasFailed(event, steps);
-  return { ...event, at, steps, failed, passed: failed ? [] : steps.filter((step) => hasPassed(event, step)) };
+  const steps = readSteps(event.call.input);
+  for (const step of steps) step.folder = resolveFolder(event.call.folder ?? "", step.folder, root);
+  if (hasFailed(event, steps))
+    return { ...event, at, steps, failed: true, passed: [], culprit: findCulprit(steps, event.text) };
+  return {
+    ...event,
+    at,
+    steps,
+    failed: false,
+    passed: steps.filter((step) => step.kind !== "look" && hasPassed(event, step)),
+  };
 }
 
 export function readChanges({ id, call }: ToolEvent, at: number): Change[] {
@@ -84,7 +109,8 @@ export function readChanges({ id, call }: ToolEvent, at: number): Change[] {
     const side = (mark: string): Set<string> =>
       new Set(lines.flatMap((line) => (line.startsWith(mark) && oneLine(line.slice(1))) || []));
     const [before, after] = [side("-"), side("+")];
-    return { id, at, file, removed: [...before.difference(after)], added: [...after.difference(before)] };
+    const whole = before.size === 0 && /write/i.test(call.tool) && !call.input.includes(" characters cut …]");
+    return { id, at, file, whole, removed: [...before.difference(after)], added: [...after.difference(before)] };
   });
 }
 

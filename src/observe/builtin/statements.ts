@@ -1,114 +1,120 @@
 /** What someone stated in a form that leaves no doubt about what it is. It is quoted, never interpreted. */
-import { readAnswers } from "../../core/event.ts";
+import { type Event, readAnswers } from "../../core/event.ts";
 import { fieldsOf } from "../../core/facts.ts";
-import type { Findings, Memory, Observation } from "../../core/memory.ts";
+import type { Memory, Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
-import { splitSentences } from "./prose.ts";
-import { fingerprint, fingerprintResult } from "./reverts.ts";
-import { type Change, callsOf, changedFiles, type Past, readChanges, type Scene } from "./scene.ts";
+import { type Block, joinOpening, readBlocks, splitSentences } from "./prose.ts";
+import { digestLines, shareRemoved } from "./reverts.ts";
+import { type Change, callsOf, changedFiles, type Finding, type Past, readChanges, type Scene } from "./scene.ts";
 import { baseName } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
-const STATEMENT_CHARS = 300;
-const MAX_FILES = 5;
+export const REFUTED = "later work replaced it";
 
-const CHOICE =
-  /^(?:(?:I|We) )?(?:chose|went with|opted|decided|picked|used|switched)\b(?=.*\b(?:over|instead of|rather than|because|since)\b)|^Decision: /i;
-const CAUSE = /^(?:the )?(?:root )?cause(?: was| is|:)(?: that)? +|^根本原因[：:是] ?/i;
+const STATEMENT_CHARS = 320;
+const LEAST_WORDS = 4;
+const MAX_FILES = 4;
 
-const topic = (text: string): string => keyWords(text).join(" ").slice(0, 200);
+const CHOOSING =
+  /^(?:(?:i|we|let['’]?s)(?:['’](?:ll|ve))? )?(?:cho?ose|(?:went|go|going) with|opted|decided|picked|used?)\b/i;
+const CONTRAST = /\b(?:instead of|rather than)\b|\b(?:chose|picked|with) .{1,60} over /i;
+const REASON = /\b(?:because|since|so that|to avoid)\b|, so /i;
+const CAUSE =
+  /(?:^|(?<=[.!] ))(?:the )?(?:root )?cause(?: of [^.:]{1,40}?)?(?: was| is|:|$)(?: that)? *|^(?:根本原因|根因)[：:是]? ?/i;
 
 /** The user's answers to questions that the agent put through its host. */
 export function findAnswers({ events }: Scene): Observation[] {
   return events.flatMap((event) =>
     readAnswers(event).flatMap(({ question, answer }) => {
       const choice = clip(answer.replace(/ \(Recommended\)$/, ""), STATEMENT_CHARS / 2);
-      const particulars = {
-        evidence: [event.id],
-        weight: 0.34,
-        subject: `decision:${topic(question)}`,
-        provenance: "user" as const,
-      };
-      return choice && !choice.includes("?") ? makeFact("decision", { choice, question }, particulars) : [];
+      if (!choice || choice.includes("?")) return [];
+      // The answer to a question of a few words does not stand alone.
+      const weight = keyWords(question).length >= LEAST_WORDS ? 0.34 : 0.25;
+      return makeFact("decision", { choice, question }, [event], { weight, provenance: "user" });
     }),
   );
 }
 
 /** The notes that an agent wrote into its host's own memory, which other hosts do not read. */
 export function findNotes({ events }: Scene): Observation[] {
-  const changes = callsOf(events, "edit").flatMap((edit) =>
-    edit.call.failed || !edit.call.files[0]?.includes("/memory/") ? [] : readChanges(edit, 0),
-  );
-  return changes.flatMap(({ id, file, added }) => {
-    const field = (name: string): string | undefined =>
-      added.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
-    const description = field("description");
+  const edits = callsOf(events, "edit").filter(({ call }) => !call.failed && call.files[0]?.includes("/memory/"));
+  return edits.flatMap(readChanges).flatMap((change) => {
+    const read = (name: string): string | undefined =>
+      new RegExp(`^${name}: (.+)`, "m").exec(change.added.join("\n"))?.[1];
+    const [description, type] = [read("description"), read("type")];
     // A note on the state of the project ages quickly, and one on how to work does not.
-    const weight = field("type") === "project" ? 0.34 : 0.58;
-    return description && field("type")
-      ? makeFact(
-          "note",
-          { description },
-          { evidence: [id], weight, subject: `note:${baseName(file)}`, provenance: "agent" },
-        )
-      : [];
+    const rest = { weight: type === "project" ? 0.34 : 0.58, subject: `note:${baseName(change.file)}` };
+    return description && type ? makeFact("note", { description }, [change], { ...rest, provenance: "agent" }) : [];
   });
 }
 
-/** The changes that a sentence is about: those of the files it names or with the code it names, or else all. */
-function findTied(sentence: string, changes: Change[]): Change[] {
-  const names = sentence.match(/(?<=`)[^`\s]{3,}(?=`)/g) ?? [];
-  const named = changes.filter(
-    ({ file, added }) =>
-      sentence.includes(baseName(file)) || names.some((name) => added.some((line) => line.includes(name))),
-  );
-  return named.length > 0 ? named : changes;
+/** The changes that a text is about: those of the files it names or with the code it names, or else all. */
+function findTied(text: string, changes: Change[]): Change[] {
+  const names = text.match(/(?<=`)[^`\s]{3,}(?=`)/g) ?? [];
+  const isNamed = ({ file, added }: Change): boolean =>
+    text.includes(baseName(file)) || names.some((name) => added.some((line) => line.includes(name)));
+  const tied = changes.some(isNamed) ? changes.filter(isNamed) : changes;
+  return changedFiles(tied).length <= MAX_FILES ? tied : [];
 }
 
-/** A choice and its reason, or a bug's cause, in the report on a turn's edits. Each holds only while those edits do. */
-export function findStatements({ closing, reply }: Scene, changes: Change[], past: Past): Findings {
-  if (changes.length === 0) return { observations: [], ended: [] };
-  const sentences = closing.flatMap(({ kind, text }, index) => {
-    const isCauseBelow =
-      /^(?:root cause|根本原因)[:：]?$/i.test(closing[index - 1]?.text ?? "") && kind === "paragraph";
-    return splitSentences(isCauseBelow ? `Cause: ${text}` : text);
-  });
-  const observations = sentences.flatMap((sentence) => {
-    const isStated = (CHOICE.test(sentence) || CAUSE.test(sentence)) && !/[:：?]$/.test(sentence);
-    if (!isStated || sentence.length > STATEMENT_CHARS || keyWords(sentence).length < 5) return [];
-    const tied = findTied(sentence, changes);
-    const [files, added] = [changedFiles(tied), fingerprintResult(tied, "added")];
-    const about = { evidence: [reply?.id ?? 0, ...tied.map(({ id }) => id)], files, provenance: "agent" as const };
-    if (files.length > MAX_FILES) return [];
-    return CHOICE.test(sentence)
-      ? makeFact(
-          "decision",
-          { choice: sentence, added },
-          { ...about, weight: 0.5, subject: `decision:${topic(sentence)}` },
-        )
-      : makeFact(
-          "gotcha",
-          { cause: sentence.replace(CAUSE, ""), added },
-          { ...about, weight: 0.38, subject: `cause:${topic(sentence)}` },
-        );
-  });
-  const [removed, readded] = [new Set(fingerprint(changes, "removed")), new Set(fingerprint(changes, "added"))];
-  const isRewritten = (fact: Memory): boolean => {
-    const lines = fieldsOf(fact, "decision").added ?? fieldsOf(fact, "gotcha").added ?? [];
-    return (
-      lines.length > 0 && 2 * lines.filter((line) => removed.has(line) && !readded.has(line)).length >= lines.length
-    );
-  };
-  // Going back to the same files before a commit, or naming another cause, means that the first was not the answer.
-  const committedAt = past.facts("commit")[0]?.time ?? 0;
-  const isReopened = ({ sessionId, time, files }: Memory): boolean =>
-    sessionId === past.sessionId &&
-    time > committedAt &&
-    (observations.some(({ role }) => role === "gotcha") || changes.some(({ file }) => files.includes(file)));
-  const outdated = [
-    ...past.facts("decision").filter(isRewritten),
-    ...past.facts("gotcha").filter((fact) => isRewritten(fact) || isReopened(fact)),
+/** A sentence that says "I chose", with a reason or an alternative, is briefed. One that only implies it is told on a read. */
+function readChoices(blocks: Block[], event: Event, changes: Change[], isFinal: boolean): Observation[] {
+  return blocks
+    .flatMap(({ text }) => splitSentences(text))
+    .flatMap((choice) => {
+      const [chooses, ...signs] = [CHOOSING, CONTRAST, REASON].map((sign) => sign.test(choice));
+      const isChoice = (chooses ? signs.includes(true) : isFinal && !signs.includes(false)) && !/[:?]$/.test(choice);
+      const tied = isChoice && choice.length <= STATEMENT_CHARS ? findTied(choice, changes) : [];
+      const [fields, files] = [{ choice, added: digestLines(tied, "added") }, changedFiles(tied)];
+      const provenance = event.kind === "prompt" ? "user" : "agent";
+      const weight = chooses && (isFinal || provenance === "user") ? 0.5 : 0.28;
+      return tied.length > 0 ? makeFact("decision", fields, [event, ...tied], { files, weight, provenance }) : [];
+    });
+}
+
+/** Only a cause that edits then answered is briefed. */
+function readCause({ closing, reply }: Scene, changes: Change[]): Observation[] {
+  const at = closing.findIndex(({ text }) => CAUSE.test(text));
+  const stated = closing[at]?.text.split(CAUSE).at(-1) || (at >= 0 && closing[at + 1]?.text) || "";
+  if (!reply || keyWords(stated).length < LEAST_WORDS || /[:：]$/.test(stated)) return [];
+  const [cause, tied] = [
+    joinOpening([{ kind: "paragraph", text: stated }], STATEMENT_CHARS),
+    findTied(stated, changes),
   ];
-  return { observations, ended: outdated.map(({ id }) => ({ id, reason: "later edits replaced the work" })) };
+  const rest = { files: changedFiles(tied), weight: tied.length > 0 ? 0.42 : 0.2, provenance: "agent" as const };
+  return [makeFact("gotcha", { cause, added: digestLines(tied, "added") }, [...tied, reply], rest)];
+}
+
+/** Choices, and the cause of a bug, stated in a turn whose `changes` stand. Each holds only while those edits do. */
+export function findStatements(scene: Scene, changes: Change[], past: Past): Finding[] {
+  const { events, prompt, reply, closing } = scene;
+  const choices = (changes.length > 0 ? events : []).flatMap((event, at) => {
+    if (event === reply) return readChoices(closing, event, changes, true);
+    if (event.id === prompt?.id) return readChoices(readBlocks(prompt.text).slice(0, 3), event, changes, false);
+    // What the agent says between calls is about the edit that follows, unless a later one undoes that.
+    const next = event.kind === "reply" && !event.agent ? changes.filter((change) => change.at === at + 1) : [];
+    const stands =
+      shareRemoved(
+        digestLines(next, "added"),
+        changedFiles(next),
+        changes.filter((c) => c.at > at + 1),
+      ) < 0.5;
+    return next.length > 0 && stands ? readChoices(readBlocks(event.text), event, next, false) : [];
+  });
+  const own = readCause(scene, changes);
+  // A diagnosis is often given in one turn and acted on in the next.
+  const acted =
+    own.length === 0 && reply && past.previous.changes.length === 0 ? readCause(past.previous, changes) : [];
+  const causes = [...own, ...acted.filter(({ files }) => files.length > 0)];
+  const isRewritten = (fact: Memory): boolean =>
+    shareRemoved(fieldsOf(fact, "decision").added ?? fieldsOf(fact, "gotcha").added, fact.files, changes) >= 0.5;
+  // Another cause, or more work on the same files before a commit, means that the first was not the answer.
+  const isOpen = ({ sessionId, time }: Memory): boolean =>
+    sessionId === past.sessionId && time > (past.facts("commit")[0]?.time ?? 0);
+  const known = changes.length + own.length > 0 ? [...past.facts("decision"), ...past.facts("gotcha")] : [];
+  const open = known.filter((fact) => fact.role === "gotcha" && isOpen(fact));
+  const reopened = open.filter(({ files }) => changes.some(({ file }) => files.includes(file)));
+  const refuted = [...known.filter(isRewritten), ...(own.length > 0 ? open : [])];
+  return [...choices, ...causes, { ended: reopened, reason: "the work went on" }, { ended: refuted, reason: REFUTED }];
 }

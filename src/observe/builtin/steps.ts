@@ -27,7 +27,11 @@ const INTERPRETERS = words("python node bun deno ruby perl php tsx bash sh zsh")
 const RUNNERS = words(`npm pnpm yarn bun deno make just task mise rake gradle gradlew mvn mvnw turbo nx cargo go dotnet
   mix swift flutter dart composer rails pip uv poetry bundle brew apt-get playwright xcodegen zig sbt bazel`);
 const FLAGS_WITH_VALUE = words("-C -F -f -w --filter --prefix --cwd --dir --workspace --directory");
-const QUIET_FLAG = /^(?:-[vqsx]+|--(?:verbose|quiet|silent|no-color|no-header)?|--?(?:count|tb|reporter|timeout)=.*)$/;
+/** The program, script or target itself is missing, as opposed to failing for the state of the code. */
+export const NOT_FOUND =
+  /command not found|: not found$|missing script|no rule to make|(?:script|command) "\S+" not found/im;
+export const QUIET_FLAG =
+  /^(?:-[vqsx]+|--(?:verbose|quiet|silent|no-color|no-header)?|--?(?:count|tb|reporter|timeout)=.*)$/;
 
 /** By a word in the name of a program, script or task. The first row that has one of its words decides. */
 const KINDS: [StepKind, Set<string>][] = [
@@ -84,7 +88,8 @@ export function readSteps(line: string): Step[] {
       );
       // `sh deploy.sh` is `./deploy.sh`.
       const name = /^(?:ba|z)?sh$/.test(program) && task ? task : `${program} ${task}`.trim();
-      return { ...command, kind: classify(program, task, command), name, options };
+      const folder = program === "git" && command.words[1] === "-C" ? (command.words[2] ?? "") : command.folder;
+      return { ...command, folder, kind: classify(program, task, command), name, options };
     });
 }
 

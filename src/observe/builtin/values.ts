@@ -1,105 +1,82 @@
 /** Values that a command printed and that no file may hold: tags, ids, addresses and ports. */
-import { fieldsOf } from "../../core/facts.ts";
-import type { Findings, Observation } from "../../core/memory.ts";
+
+import type { Event } from "../../core/event.ts";
+import { type Fields, fieldsOf } from "../../core/facts.ts";
+import type { Observation } from "../../core/memory.ts";
 import { outputLines } from "./failure.ts";
-import { isOutside, type Past, type Run, type Scene } from "./scene.ts";
+import { type Change, type Finding, isOutside, type Past, type Run, type Scene } from "./scene.ts";
 import { doesWork, type Step, typeFromRoot } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
 /** More values than this in one output are a dump. */
 const MAX_VALUES = 6;
 const MAX_LINE_CHARS = 170;
+/** A value that was printed to be used outlasts one that was printed in passing. */
+const WEIGHTS = { announced: 0.65, passing: 0.4 };
 
-const VARIABLE = /(?:^| )([A-Z][A-Z\d_]+)=("[^"]+"|[^\s"'=]*[^\s"',;.=])(?! +(?:-|\.\/|to ))/g;
+const VARIABLE = /(?:^| )([A-Z][A-Z\d_]+)=("[^"]+"|[^\s"'=]*[^\s"',;.=])(?!\S* +(?:-|\.\/|to ))/g;
 const LABELLED = /^\W{0,4}([A-Za-z][\w -]{1,30}?)"?(?::| =| is| (?:to|on|at):?) +"?([^\s"]*[^\s",.])[",.]*$/;
-const NAMES_A_VALUE =
-  /(?:\b|_)(?:id|url|port|version|tag|digest|endpoint|bucket|token|code|deployed|listening|published)$|[a-z](?:Id|Url)$/i;
+const NAMES_A_VALUE = /(?:\b|_)(?:id|url|port|version|tag|digest|endpoint|bucket|code|deployed|listening)$|[a-z]Id$/i;
 /** They describe one process or one moment. */
-const FLEETING_NAME = /(?:^|[_ ])(?:p?pid|head|exit|rc|status|time|duration|elapsed|date|count|total|exit code)$/i;
-const NO_VALUE =
-  /[$<{(]|redacted|^[~.]?\/|^(?:true|false|null|none|ok|yes|no|set|unset|pass\w*|fail\w*|success|done|[01])$/i;
-/** An address, a version, or a mix of letters and digits. */
-const SPECIFIC = /^https?:\/\/\S+$|^v?\d+\.\d+\.\d\S*$|^(?=.*\d)(?=.*[a-z])[\w.:@+-]{5,}$|^\d{4,}$/i;
+const FLEETING_NAME = /(?:^|[_ ])(?:p?pid|head|exit|exit code|rc|status|time|duration|elapsed|date|count|total)$/i;
+const NO_VALUE = /[$<{(]|redacted|^[~.]?\/|^(?:true|false|null|none|ok|yes|no|(?:un)?set|pass\w*|fail\w*|done|[01])$/i;
+/** An address, a version, a long number, or a mix of letters and digits. */
+const SPECIFIC = /^https?:\/\/\S+$|^v?\d+\.\d+\.\d\S*$|^\d{4,}$|^(?=.*\d)(?=.*[a-z])[\w.:@+-]{5,}$/i;
+/** What these print is the content of files, or is of no use later. */
+const NO_SOURCE = /^(?:git|gh|grep|rg|sed|head|tail|ls|find|env|date|docker)\b| --version$/;
 
-interface Printed {
-  /** Empty for a value that was all of the output. */
-  name: string;
-  value: string;
-  /** `NAME=value` is printed to be used. Other forms may be printed in passing. */
-  variable?: boolean;
-}
-
-function readValues(output: string): Printed[] {
+/** `name` is empty for a value that was all of the output. */
+function readValues(output: string): { name: string; value: string; variable?: boolean }[] {
   const lines = outputLines(output).filter((line) => line.length <= MAX_LINE_CHARS && !/^[$>+#]/.test(line));
-  const found = lines.flatMap((line): Printed[] => {
-    const variables = [...line.matchAll(VARIABLE)].map(([, name = "", value = ""]) => ({
-      name,
-      value,
-      variable: true,
-    }));
-    const [, name = "", value = lines.length === 1 ? line : ""] = LABELLED.exec(line) ?? [];
-    return variables.length > 0 ? variables : SPECIFIC.test(value) ? [{ name, value }] : [];
+  const found = lines.flatMap((line) => {
+    const variables = [...line.matchAll(VARIABLE)].map(([, name = "", value = ""]) => ({ name, value }));
+    if (variables.length > 0) return variables.map((each) => ({ ...each, variable: true }));
+    const [, name = "", value = output.trim() === line ? line : ""] = LABELLED.exec(line) ?? [];
+    return SPECIFIC.test(value) && (!name || NAMES_A_VALUE.test(name)) ? [{ name, value, variable: false }] : [];
   });
-  return found.filter(({ name, value }) => !FLEETING_NAME.test(name) && !NO_VALUE.test(value));
+  return found.length > MAX_VALUES ? [] : found.filter((v) => !FLEETING_NAME.test(v.name) && !NO_VALUE.test(v.value));
 }
+
+const isScript = ({ name, text }: Step): boolean =>
+  /\.\w+$/.test(name) || /(?:^| )\.\//.test(text.split(" -")[0] ?? "");
 
 /** The step that printed the output, unless lines of files or of the environment may be mixed in. */
 function findPrinter({ steps }: Run): Step | undefined {
-  const printing = steps.filter(
-    ({ kind, name, conditional }) => kind !== "change" && !conditional && !/^(?:cd|sleep|)$/.test(name),
-  );
-  const script = printing.findLast((step) => doesWork(step) && /\.sh$/.test(step.name));
-  return script ?? (printing.length === 1 ? printing[0] : undefined);
+  const printing = steps.filter(({ kind, name }) => kind !== "change" && !["cd", "sleep", ""].includes(name));
+  const [step] = printing.length === 1 ? printing : printing.filter(({ name }) => name.endsWith(".sh")).slice(-1);
+  const isSource = step && !/test|lint|types|format|install/.test(step.kind) && !NO_SOURCE.test(step.text);
+  return isSource && !isOutside(step.folder) ? step : undefined;
 }
 
-function findInRun(run: Run, { events }: Scene): Observation[] {
+function findInRun(run: Run, later: Event[]): Observation[] {
   const step = run.failed ? undefined : findPrinter(run);
-  if (!step || isOutside(step.folder) || ["test", "lint", "types", "format", "install"].includes(step.kind)) return [];
-  if (/^(?:git|gh|grep|rg|sed|ls|find)\b/.test(step.name)) return [];
-  const values = readValues(run.text);
-  const isOwnScript =
-    /^\.\/|\.(?:sh|py|[cm]?[jt]s|rb)$/.test(step.words[0] ?? "") ||
-    /\.\w+$/.test(step.name) ||
-    ["deploy", "start", "build"].includes(step.kind);
-  const isBrief = values.length <= MAX_VALUES;
-  return values.flatMap(({ name, value, variable }) => {
-    const used = events
-      .slice(run.at + 1)
-      .some(({ kind, text, call }) =>
-        (kind === "reply" ? text : call?.action === "run" ? call.input : "").includes(value),
-      );
-    const isAnnounced = variable ? step.kind !== "look" : isOwnScript && (!name || NAMES_A_VALUE.test(name));
-    const isTaken =
-      used && SPECIFIC.test(value) && (variable || NAMES_A_VALUE.test(name) || (!name && run.text.trim() === value));
-    if (!isBrief || !(isAnnounced || isTaken) || (!variable && run.call.input.includes(value))) return [];
-    // The same script may print another value for another stage, but a version among its arguments names only this run.
-    const origin =
-      step.kind === "print" ? [] : [step.folder, step.text.replace(/^(?:(?:ba)?sh |\.\/)| v?\d+\.\d\S*/g, "")];
-    const isPlain =
-      variable && step.options.length === 0 && !/=|stag|prod/.test(step.text) && !step.folder && name.length > 2;
-    const subject = `value:${name}${isPlain || origin.length === 0 ? "" : `@${origin.join(" ").trim().slice(0, 200)}`}`;
-    return makeFact(
-      "value",
-      { name, value, command: typeFromRoot(step) },
-      { evidence: [run.id], subject, weight: variable ? 0.65 : 0.45 },
-    );
+  if (!step) return [];
+  const isOwn = doesWork(step) && (isScript(step) || /deploy|start|build/.test(step.kind));
+  // The same script may print another value for another stage, but a version among its arguments names only this run.
+  const origin = typeFromRoot(step).replace(/(?:^| )(?:(?:ba)?sh |\.\/)| v?\d+\.\d\S*/g, "");
+  const isPlain = step.kind === "print" || (step.options.length === 0 && !/=|stag|prod|^cd /.test(origin));
+  return readValues(run.text).flatMap(({ name, value, variable }) => {
+    const isUsed = later.some(({ kind, text, call }) => (kind === "reply" ? text : call?.input)?.includes(value));
+    const isAnnounced = variable ? step.kind !== "look" : isOwn && !run.call.input.includes(value);
+    if (!isAnnounced && !(isUsed && SPECIFIC.test(value) && (variable || !run.call.input.includes(value)))) return [];
+    const subject = `value:${name}${variable && isPlain && name.length > 2 ? "" : `@${origin.slice(0, 200)}`}`;
+    const weight = isAnnounced && !/^[\d.]{1,3}$|^\d+\.\d+$/.test(value) ? WEIGHTS.announced : WEIGHTS.passing;
+    return makeFact("value", { name, value, command: typeFromRoot(step) }, [run], { subject, weight });
   });
 }
 
-export function findValues(scene: Scene, past: Past): Findings {
-  const isOverwritten = ({ name = "", value = "" }: Partial<Printed>, since = -1): boolean =>
-    scene.changes.some(
-      ({ at, removed, added }) =>
-        at > since &&
-        removed.some((line) => line.includes(value) && (SPECIFIC.test(value) || line.includes(name))) &&
-        !added.some((line) => line.includes(value)),
-    );
-  const observations = scene.runs.flatMap((run) =>
-    findInRun(run, scene).filter((fact) => !isOverwritten(fieldsOf(fact, "value"), run.at)),
-  );
-  const stale =
-    scene.changes.length > 0
-      ? past.facts("value").filter((fact) => fieldsOf(fact, "value").value && isOverwritten(fieldsOf(fact, "value")))
-      : [];
-  return { observations, ended: stale.map(({ id }) => ({ id, reason: "a later edit changed it" })) };
+function isOverwritten({ name = "", value }: Partial<Fields["value"]>, changes: Change[]): boolean {
+  const holds = (line: string): boolean =>
+    value !== undefined && line.includes(value) && (SPECIFIC.test(value) || line.includes(name));
+  return changes.some(({ removed, added }) => removed.some(holds) && !added.some(holds));
+}
+
+export function findValues({ runs, events, changes }: Scene, past: Past): Finding[] {
+  const values = runs.flatMap((run) => {
+    const later = changes.filter(({ at }) => at > run.at);
+    return findInRun(run, events.slice(run.at + 1)).filter((fact) => !isOverwritten(fieldsOf(fact, "value"), later));
+  });
+  const known = changes.length > 0 ? past.facts("value") : [];
+  const ended = known.filter((fact) => isOverwritten(fieldsOf(fact, "value"), changes));
+  return [...values, { ended, reason: "a later edit changed it" }];
 }

@@ -57,8 +57,9 @@ function offerUserItems(audience: Audience, notes: Memory[], isNews: (memory: Me
     .filter(({ memory }) => isNews(memory))
     .map(({ memory: { id, pinned, role, weight }, text }) => {
       const worth = WORTH[pinned ? "pin" : role === "rule" ? "rule" : "note"] + weight / 2;
-      return { id, section: "rules", text: line(text, NOTE_CHARS), worth };
-    });
+      return { id, section: "rules" as const, text: line(text, NOTE_CHARS), worth };
+    })
+    .sort((a, b) => Math.floor(b.worth) - Math.floor(a.worth));
 }
 
 function offerStop(

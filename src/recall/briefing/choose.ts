@@ -28,10 +28,11 @@ const LIMITS = {
   todo: { sessions: 2, lines: 4 },
   "pull request": { sessions: 2, lines: 1 },
   value: { sessions: 3, lines: 5 },
+  "passing value": { sessions: 1, lines: 2 },
   answer: { sessions: 1, lines: 2 },
   "edit fix": { sessions: 2, lines: 2 },
   "passing note": { sessions: 3, lines: 3 },
-  gotcha: { sessions: 3, lines: 2 },
+  gotcha: { sessions: Infinity, lines: 3 },
   decision: { sessions: 3, lines: 4 },
   other: { sessions: Infinity, lines: 5 },
 };
@@ -39,7 +40,8 @@ const LIMITS = {
 function classify(memory: Memory): keyof typeof LIMITS {
   const { role, weight } = memory;
   if (role === "todo") return fieldsOf(memory, "todo").source === "user" ? "user's to-do" : role;
-  if (role === "value") return fieldsOf(memory, "value").name === PULL_REQUEST ? PULL_REQUEST : role;
+  if (fieldsOf(memory, "value").name === PULL_REQUEST) return PULL_REQUEST;
+  if (role === "value") return weight < 0.5 ? "passing value" : role;
   if (role === "decision") return fieldsOf(memory, "decision").question ? "answer" : role;
   if (role === "fix" && memory.files.length > 0) return "edit fix";
   if (role === "note" && weight < 0.5) return "passing note";

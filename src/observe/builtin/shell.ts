@@ -1,1 +1,0 @@
-export { readSteps as stepsOf } from "./steps.ts";
