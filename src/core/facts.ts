@@ -56,8 +56,14 @@ export const ROLES = [
   "finding",
 ] as const satisfies Role[];
 
-/** `searchWords` are other words by which the fact may be sought. */
-export type AnyFields = Partial<Fields[Role]> & { searchWords?: string[] };
+export type AnyFields = Partial<Fields[Role]> & {
+  /** Other words by which the fact may be sought. */
+  searchWords?: string[];
+  /** On all that the built-in observer makes. It is missing from the guesses that release 0.1.0 stored. */
+  proved?: boolean;
+  /** A summary or an outcome that keeps words which the user has forgotten. */
+  quotesForgotten?: boolean;
+};
 
 /** `proposed` waits for the user to accept it. `done` is a finished to-do, and `retired` anything else that no longer holds. */
 export type Status = "current" | "proposed" | "retired" | "done";

@@ -51,12 +51,14 @@ export function saveFacts(db: Db, turn: TurnRow, { events, previous }: Record<ke
   const { observations, ended, summary } = observe(latest, past);
   const facts = observationMemories(turn, [...previous, ...events], observations, BUILTIN);
   const ids = facts.map((fact) => saveMemory(db, fact) ?? 0);
-  dropOthersOfTurn(db, turn.id, BUILTIN, ids);
+  // What release 0.1.0 made of the turn keeps its ids.
+  const sql = "SELECT id FROM memories WHERE turn_id = ? AND kind = 'observation' AND fields ->> 'proved' IS NULL";
+  dropOthersOfTurn(db, turn.id, BUILTIN, [...ids, ...(db.query(sql).values(turn.id).flat() as number[])]);
   const deadEnd = ids[facts.findIndex(({ role }) => role === "dead-end")] || null;
   const retireOfTurn = (turnId: number | null, which: string, reason: string): void => {
-    const sql = `SELECT id FROM memories WHERE turn_id = ? AND superseded_at IS NULL AND (${which})`;
+    const own = `SELECT id FROM memories WHERE turn_id = ? AND superseded_at IS NULL AND (${which})`;
     const by = reason === REVERTED ? deadEnd : null;
-    for (const { id } of db.query<{ id: number }, [number | null]>(sql).all(turnId))
+    for (const { id } of db.query<{ id: number }, [number | null]>(own).all(turnId))
       supersede(db, id, by, turn.lastAt, reason);
   };
   for (const [{ id, turnId, status }, reason] of ended) {
@@ -76,7 +78,8 @@ export function saveSummary(db: Db, sessionId: number, projectId: number): void 
   if (!session || !first || !last || (stored && stored.observer !== BUILTIN && stored.time >= last.lastAt)) return;
   const summary = summariseSession(summaries.map((turn) => turn.summary));
   const memory = summaryMemory(session, first.gid, last, summary, BUILTIN);
-  if (summaryContent(summary).title) saveMemory(db, { ...memory, gid: stored?.gid ?? memory.gid });
+  if (summaryContent(summary).title)
+    saveMemory(db, { ...memory, gid: stored?.gid ?? memory.gid, fields: { proved: true } });
   else dropSummary(db, sessionId, projectId);
 }
 

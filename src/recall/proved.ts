@@ -1,14 +1,12 @@
-import { BUILTIN, fieldsOf } from "../core/facts.ts";
+import { BUILTIN } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 
 /**
  * Whether a memory may be told unasked. Rules have a route of their own. The built-in observer of release 0.1.0 also
- * stored guesses, which lack the fields that proved facts have; they are told only if the user has vouched for them.
+ * stored guesses, so what it made is told only if the user has pinned or edited it.
  */
-export function mayTell(memory: Memory): boolean {
-  const { role, status, kind, observer, fields } = memory;
+export function mayTell({ role, status, kind, observer, fields, pinned, editedAt }: Memory): boolean {
   if (status !== "current" || role === "rule") return false;
-  if (kind !== "observation" || observer !== BUILTIN || memory.pinned || memory.editedAt) return true;
-  if (role === "fix") return fieldsOf(memory, "fix").ran !== undefined;
-  return role === "todo" ? fieldsOf(memory, "todo").source !== undefined : Object.keys(fields).length > 0;
+  if (pinned || editedAt) return true;
+  return !fields.quotesForgotten && (observer !== BUILTIN || kind === "passage" || fields.proved === true);
 }

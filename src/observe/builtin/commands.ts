@@ -44,7 +44,9 @@ export function findCommands({ runs }: Scene, past: Past): Finding[] {
     for (const step of run.steps) {
       const rank = Object.keys(PURPOSES).indexOf(step.kind);
       if (rank < 0 || !isReusable(step) || !hasWorked(run, step)) continue;
-      const command = step.text.replace(/ (-\S*)/g, (flag, name: string) => (QUIET_FLAG.test(name) ? "" : flag));
+      const command = step.text.replace(/ (-\S*)/g, (flag, name: string) =>
+        QUIET_FLAG.test(name) && name !== "--" ? "" : flag,
+      );
       const output = isCheck(step) ? clip(outputLines(run.text).slice(-2).join(" "), 160) : undefined;
       const fields = { command, purpose: step.kind, folder: step.folder || undefined, output };
       const weight = (60 - 2 * rank - (step.folder ? 8 : 0)) / 100;

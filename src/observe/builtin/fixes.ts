@@ -3,7 +3,7 @@ import type { Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { telltaleLines } from "./failure.ts";
 import { keepStanding } from "./reverts.ts";
-import { type Change, changedFiles, type Run, type Scene } from "./scene.ts";
+import { type Change, changedFiles, isOutside, type Run, type Scene } from "./scene.ts";
 import { baseName, isCheck, NOT_FOUND, type Step, typeFromRoot } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
@@ -117,7 +117,7 @@ export function findFixes(scene: Scene, previous: Scene): Observation[] {
   const changes = [...previous.changes.map((change) => ({ ...change, at: change.at - shift })), ...scene.changes];
   return runs.flatMap((failure, index) => {
     const step = failure.culprit;
-    if (!step || step.kind === "inline") return [];
+    if (!step || step.kind === "inline" || isOutside(step.folder)) return [];
     const isAttempt = (later: Step): boolean => repeats(later, step) || retypes(later, step, failure.text);
     const next = runs.slice(index + 1).find(({ steps }) => steps.some(isAttempt));
     const proof = next?.passed.find(isAttempt);

@@ -51,7 +51,7 @@ export function observe(scene: Scene, past: Past): Observed {
   );
   const ended = new Map(endings.filter(([{ subject }]) => !subject || !stated.has(subject)));
   const reverted = [...ended].flatMap(([{ files }, reason]) => (reason === REVERTED ? files : []));
-  const summary = summariseTurn(scene, past.branch, changes, reverted);
+  const summary = summariseTurn(scene, request, past.branch, changes, reverted);
   const result = scene.finished ? summary.completed : "";
   const outcome =
     changes.length > 0 ? [describeOutcome(scene, changes, request || readRequest(past.previous), result)] : [];

@@ -85,7 +85,9 @@ function findCulprit(steps: Step[], output: string): Step | undefined {
 function resolveFolder(start: string, folder: string, root: string | null): string {
   const isEntered = `/${start}`.endsWith(`/${folder}`);
   const path = /^(?:[/~$-]|\w:)/.test(folder) ? folder : posix.join(start, isEntered ? "" : folder);
-  return (root && `${path}/`.startsWith(`${root}/`) ? path.slice(root.length + 1) : path).replace(/^\.\/?$|\/$/, "");
+  const inside = root && `${path}/`.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
+  // A worktree inside the checkout is another top of the same project.
+  return inside.replace(/^(?:\.claude\/|\.)worktrees\/[^/]+\/?|^\.\/?$|\/$/g, "");
 }
 
 function readRun(event: ToolEvent, at: number, root: string | null): Run {

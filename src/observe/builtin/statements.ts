@@ -21,7 +21,7 @@ const CHOOSING =
 const CONTRAST = /\b(?:instead of|rather than)\b|\b(?:chose|picked|with) .{1,60} over /i;
 const REASON = /\b(?:because|since|so that|to avoid)\b|, so /i;
 const CAUSE =
-  /(?:^|(?<=[.!] ))(?:the )?(?:root )?cause(?: of [^.:]{1,40}?)?(?: was| is|:|$)(?: that)? *|^(?:根本原因|根因)[：:是]? ?/i;
+  /(?:^|(?<=[.!] ))(?:the )?(?:root )?cause(?: of [^.:]{1,40}?)?(?: was| is|:|$)(?: that| the same:)? *|^(?:根本原因|根因)[：:是]? ?/i;
 
 /** The user's answers to questions that the agent put through its host. */
 export function findAnswers({ events }: Scene): Observation[] {

@@ -2,8 +2,10 @@
 import type { Summary } from "../../core/memory.ts";
 import { plural } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
+import { findRules } from "../rules/forms.ts";
+import { typedSentences } from "../rules/sentences.ts";
 import { readCommits } from "./commits.ts";
-import { joinOpening, readBlocks, splitSentences } from "./prose.ts";
+import { joinOpening, readBlocks, readReply, splitSentences } from "./prose.ts";
 import { type Change, callsOf, changedFiles, findSteps, type Scene } from "./scene.ts";
 import { doesWork } from "./steps.ts";
 import { listFiles } from "./wording.ts";
@@ -24,7 +26,9 @@ export interface TurnSummary extends Summary {
 
 /** The start of the prompt. A plan or an issue that came with few typed words, or none, is named by its title. */
 export function readRequest({ prompt, events }: Scene): string {
-  const typed = readBlocks(prompt?.text.slice(0, 10 * REQUEST_CHARS) ?? "");
+  const start = prompt?.text.slice(0, 10 * REQUEST_CHARS) ?? "";
+  // Rules are briefed apart, and must not come back through a request once they are retired.
+  const typed = readBlocks(findRules(typedSentences(start)).reduce((rest, { text }) => rest.replace(text, ""), start));
   const given = events.slice(0, 2).find(({ kind }) => kind === "notice");
   const [first, second] = given && keyWords(prompt?.text ?? "").length < CLEAR_WORDS ? readBlocks(given.text) : [];
   const title = [first, first?.text.endsWith(":") ? second : undefined].find((block) => block?.kind === "heading");
@@ -40,17 +44,29 @@ function listActs({ runs }: Scene, changes: Change[], reverted: string[]): TurnS
   return [...byGit.filter((act) => act !== false), { edited, reverted }];
 }
 
+function describeCut({ events }: Scene): string {
+  const reply = events.findLast(({ kind, agent }) => kind === "reply" && !agent);
+  const said = joinOpening(readReply(reply?.text ?? "", ""), REQUEST_CHARS);
+  return `Stopped before finishing.${said && ` The agent last said: ${said}`}`;
+}
+
 /** `changes` are the turn's edits that stand, and `reverted` the files in which it took back earlier ones. */
-export function summariseTurn(scene: Scene, branch: string | null, changes: Change[], reverted: string[]): TurnSummary {
+export function summariseTurn(
+  scene: Scene,
+  request: string,
+  branch: string | null,
+  changes: Change[],
+  reverted: string[],
+): TurnSummary {
   const { runs, closing, finished, events } = scene;
   const acted = runs.some(({ steps }) => steps.some(doesWork)) || callsOf(events, "delegate").length > 0;
   const isCutShort = !finished && events.some(({ kind }) => kind === "tool");
   const last = splitSentences(closing.at(-1)?.text ?? "").at(-1) ?? "";
   return {
-    request: readRequest(scene),
+    request,
     investigated: listFiles([...new Set(callsOf(events, "read").flatMap(({ call }) => call.files))]),
     learned: "",
-    completed: isCutShort ? "Stopped before finishing." : joinOpening(closing, REPORT_CHARS),
+    completed: isCutShort ? describeCut(scene) : joinOpening(closing, REPORT_CHARS),
     nextSteps: /[?？]$/.test(last) && keyWords(last).length > CLEAR_WORDS ? `The agent asked: ${last}` : "",
     worked: acted || isCutShort || scene.changes.length + reverted.length > 0,
     branch,

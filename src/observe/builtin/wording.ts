@@ -109,5 +109,13 @@ export function makeFact<Name extends Worded>(
   const { title, ...wording } = WORDINGS[role](fields, listFiles(rest.files ?? []));
   const blank = { type: "discovery", facts: [], narrative: "", concepts: [], files: [], provenance: "tool" as const };
   const ids = [...new Set(evidence.map(({ id }) => id))];
-  return { ...blank, ...wording, ...rest, role, fields, evidence: ids, title: clip(oneLine(title), TITLE_CHARS) };
+  return {
+    ...blank,
+    ...wording,
+    ...rest,
+    role,
+    fields: { ...fields, proved: true },
+    evidence: ids,
+    title: clip(oneLine(title), TITLE_CHARS),
+  };
 }

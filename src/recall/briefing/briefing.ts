@@ -11,10 +11,10 @@ import { caveatsOf, readTokens } from "../label.ts";
 import { mayTell } from "../proved.ts";
 import { type Candidate, chooseFacts } from "./choose.ts";
 import { fit } from "./fit.ts";
-import { lastReply, listSessions, listUserNotes } from "./queries.ts";
+import { lastReply, listFacts, listSessions, listUserNotes, withOwnValues } from "./queries.ts";
 import { rulesToBrief } from "./rules.ts";
 import { chooseSection, SECTIONS, type Section } from "./sections.ts";
-import { findStop, keepOwnKind, type Stop } from "./stopped.ts";
+import { findStop, hasMovedSince, isRunning, keepOwnKind, type Stop } from "./stopped.ts";
 
 const LINE_CHARS = 440;
 const FULL_CHARS = 700;
@@ -62,36 +62,28 @@ function offerUserItems(audience: Audience, notes: Memory[], isNews: (memory: Me
     .sort((a, b) => Math.floor(b.worth) - Math.floor(a.worth));
 }
 
-function offerStop(
-  { db, settings, project }: Audience,
-  { summary, running }: Stop,
-  purpose: Purpose,
-  hasTodos: boolean,
-): Offer[] {
-  const title =
-    purpose === "compact"
-      ? "This session so far"
-      : running
-        ? "Another session, which may still be running"
-        : SECTIONS.stopped;
-  const about = [minuteOf(summary.time), summary.host, summary.branch && `branch ${summary.branch}`];
+function offerStop(audience: Audience, { summary, running }: Stop, purpose: Purpose, hasTodos: boolean): Offer[] {
+  const { db, settings, project, place } = audience;
+  const { id, observer, editedAt, sessionId } = summary;
   const { request, completed, nextSteps } = parseSummary(summary.text);
-  const asked = summary.editedAt || request ? `Asked: "${line(summary.title)}"` : "";
+  const asked = (editedAt || request) && `Asked: "${line(summary.title)}"`;
   // The user may have replaced the labelled parts with words of their own.
-  const result = running ? "" : request || completed || nextSteps ? completed : summary.text;
-  const open = nextSteps && `Still open: ${line(nextSteps)}`;
-  const report = [asked, result && `Result: ${line(result, FULL_CHARS)}`].filter(Boolean).join(" ");
+  const result = request || completed || nextSteps ? completed : summary.text;
+  const isStale = observer === BUILTIN && !editedAt && hasMovedSince(place, summary);
+  const open = nextSteps && !isStale && `Still open: ${line(nextSteps)}`;
   // A model puts what lasts into facts, and so leaves its summary little to add.
-  const isModels =
-    summary.observer !== BUILTIN && summary.observer !== "claude-mem" && !summary.editedAt && purpose !== "compact";
-  const told = isModels
-    ? [open && !hasTodos ? `${asked} ${open}` : ""]
-    : [[report, running ? "" : open].filter(Boolean).join(" ")];
-  const reply = settings.contextShowLastMessage && summary.sessionId && lastReply(db, summary.sessionId, project.id);
-  const heading = `${title} (${line(about.filter(Boolean).join(", "))})`;
-  return [...(settings.contextShowLastSummary ? told : []), reply ? `Last reply: ${line(reply, FULL_CHARS)}` : ""]
-    .filter(Boolean)
-    .map((text) => ({ id: summary.id, section: "stopped", heading, text, worth: WORTH.stop }));
+  const isModels = observer !== BUILTIN && observer !== "claude-mem" && !editedAt && purpose !== "compact";
+  const whole = running ? [asked] : [asked, result && `Result: ${line(result, FULL_CHARS)}`, open];
+  const parts = isModels ? (open && !hasTodos ? [asked, open] : []) : whole;
+  const reply = settings.contextShowLastMessage && sessionId && lastReply(db, sessionId, project.id);
+  const texts = [
+    settings.contextShowLastSummary && parts.filter(Boolean).join(" "),
+    reply && `Last reply: ${line(reply, FULL_CHARS)}`,
+  ];
+  const title = running ? "Another session, which may still be running" : SECTIONS.stopped;
+  const about = [minuteOf(summary.time), summary.host, summary.branch && `branch ${summary.branch}`].filter(Boolean);
+  const heading = `${purpose === "compact" ? "This session so far" : title} (${line(about.join(", "))})`;
+  return texts.flatMap((text) => (text ? { id, section: "stopped", heading, text, worth: WORTH.stop } : []));
 }
 
 function offerFact({ memory, worth, freshness, unmerged }: Candidate, full: boolean, settings: Settings): Offer {
@@ -128,22 +120,24 @@ function offerAll(audience: Audience, purpose: Purpose): Offer[] {
   const sessions = listSessions(db, project.id, filter.host);
   const stop = findStop(audience, purpose, sessions);
   const branch = place.kind === "gone" ? (stop?.summary.branch ?? null) : (place.branch ?? null);
-  const situation = {
-    purpose,
-    filter,
-    branch,
-    sessions: keepOwnKind(sessions, session),
-    continued: stop?.summary.sessionId,
-  };
-  const noted = new Set(notes.map(({ id }) => id));
-  const facts = chooseFacts(audience, situation, (memory) => isNews(memory) && !noted.has(memory.id));
+  const isContinued = (sessionId: number | null): boolean =>
+    purpose === "new"
+      ? !sessions.some((each) => each.sessionId === sessionId && each.id !== stop?.summary.id && isRunning(db, each))
+      : sessionId === stop?.summary.sessionId;
+  const isWanted = (memory: Memory): boolean =>
+    mayTell(memory) && isNews(memory) && !notes.some(({ id }) => id === memory.id);
+  const stored = listFacts(db, filter);
+  const known = purpose === "compact" && session ? withOwnValues(db, project.id, session, stored) : stored;
+  const facts = chooseFacts(
+    audience,
+    { branch, sessions: keepOwnKind(sessions, session), isContinued },
+    known.filter(isWanted),
+  );
   const full = facts.toSorted((a, b) => b.memory.time - a.memory.time).slice(0, settings.contextFullCount);
-  const hasTodos = facts.some(({ memory }) => memory.role === "todo" && memory.sessionId === situation.continued);
+  const hasTodos = facts.some(({ memory }) => memory.role === "todo" && memory.sessionId === stop?.summary.sessionId);
   return [
     ...userItems,
-    ...(stop && isNews(stop.summary) && !noted.has(stop.summary.id)
-      ? offerStop(audience, stop, purpose, hasTodos)
-      : []),
+    ...(stop && isWanted(stop.summary) ? offerStop(audience, stop, purpose, hasTodos) : []),
     ...facts.map((fact) => offerFact(fact, full.includes(fact), settings)),
   ];
 }

@@ -1,8 +1,10 @@
 /** The briefing's reads. Each is bounded, so a briefing costs the same however large the store grows. */
+import { BUILTIN } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
 import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../../store/memories.ts";
 import { LASTING } from "../../store/migrations/briefing.ts";
+import type { Session } from "../../store/sessions.ts";
 
 /** More than fit in the largest budget. */
 const NOTE_ROWS = 500;
@@ -50,13 +52,29 @@ export function listFacts(db: Db, { projectId, host, types, concepts }: Briefing
       AND ${CURRENT} AND ${WORTH_TELLING} ORDER BY time DESC LIMIT ${COMMAND_ROWS})
     UNION ALL SELECT id FROM (SELECT id FROM memories WHERE id IN (SELECT id FROM memories INDEXED BY memories_current
         WHERE project_id = ?1 AND kind = 'observation' AND ${CURRENT} AND weight >= 0.3 ORDER BY time DESC LIMIT ${SCANNED_ROWS})
-      AND role IS NOT 'command' AND (observer != 'builtin' OR fields != '{}') AND ${WORTH_TELLING}
+      AND role IS NOT 'command' AND (observer != 'builtin' OR fields ->> 'proved') AND ${WORTH_TELLING}
       ORDER BY time DESC LIMIT ${RECENT_ROWS})`;
   return selectMemories(db, ids, projectId, host, JSON.stringify(types), JSON.stringify(concepts));
 }
 
-/** In how many sessions each of these facts was seen, as far as its latest evidence shows. */
-export function countSessions(db: Db, ids: number[]): Map<number, number> {
+/** After a compaction a session needs the values that it printed itself, even if one beside it has printed others since. */
+export function withOwnValues(db: Db, projectId: number, { id, startedAt }: Session, facts: Memory[]): Memory[] {
+  const ids = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'value'
+    AND time >= ?3 ORDER BY time DESC LIMIT ${COMMAND_ROWS}) own WHERE session_id = ?2 AND reason IS NULL AND (superseded_at IS NULL
+      OR (SELECT observer = 'builtin' AND session_id != ?2 FROM memories WHERE id = own.superseded_by))`;
+  const printed = selectMemories(db, ids, projectId, id, startedAt);
+  const latest = printed.filter((value) => printed.find(({ subject }) => subject === value.subject) === value);
+  const older = facts.filter(
+    ({ role, time, observer }) => role !== "value" || observer !== BUILTIN || time < startedAt,
+  );
+  return [...latest.map((value) => ({ ...value, status: "current" as const, supersededAt: null })), ...older];
+}
+
+/** In how many sessions each built-in command and answer was seen, as far as its latest evidence shows. */
+export function countSessions(db: Db, facts: Memory[]): Map<number, number> {
+  const ids = facts.flatMap(({ id, role, observer }) =>
+    observer === BUILTIN && /command|decision/.test(role ?? "") ? id : [],
+  );
   const sql = `SELECT value, (SELECT count(DISTINCT t.session_id) FROM
       (SELECT event_id FROM evidence WHERE memory_id = value ORDER BY event_id DESC LIMIT 12)
       CROSS JOIN events e ON e.id = event_id CROSS JOIN turns t ON t.id = e.turn_id) FROM json_each(?)`;
@@ -64,17 +82,19 @@ export function countSessions(db: Db, ids: number[]): Map<number, number> {
 }
 
 export interface PastSession {
-  summaryId: number;
+  /** Its summary's. */
+  id: number;
   sessionId: number | null;
   time: number;
   branch: string | null;
   attended: number;
-  endedAt: number | null;
+  /** 0 when no end was reported. */
+  endedAt: number;
 }
 
 /** The reader's own sessions that have a summary, newest first. A teammate's are left out. */
 export function listSessions(db: Db, projectId: number, host: string): PastSession[] {
-  const sql = `SELECT m.id AS summaryId, session_id AS sessionId, time, branch, coalesce(attended, 1) AS attended, ended_at AS endedAt
+  const sql = `SELECT m.id, session_id AS sessionId, time, branch, coalesce(attended, 1) AS attended, coalesce(ended_at, 0) AS endedAt
     FROM memories m INDEXED BY memories_current LEFT JOIN sessions s ON s.id = session_id
     WHERE m.project_id = ?1 AND kind = 'summary' AND ${CURRENT} AND provenance != 'teammate' AND (?2 = '' OR host = ?2)
     ORDER BY time DESC LIMIT 120`;
@@ -82,7 +102,7 @@ export function listSessions(db: Db, projectId: number, host: string): PastSessi
 }
 
 export function recentSummaries(db: Db, { projectId, host }: BriefingFilter, limit: number): Memory[] {
-  const ids = listSessions(db, projectId, host).map(({ summaryId }) => summaryId);
+  const ids = listSessions(db, projectId, host).map(({ id }) => id);
   return selectMemories(db, "SELECT value FROM json_each(?)", JSON.stringify(ids.slice(0, limit)));
 }
 

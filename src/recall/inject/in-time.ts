@@ -8,6 +8,7 @@ import { frame } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { realPath, within } from "../../core/place.ts";
 import { byteLength, headAndTail } from "../../core/text.ts";
+import { earlierNames } from "../../freshness/renames.ts";
 import type { Occasion } from "../../hosts/host.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
@@ -62,16 +63,15 @@ async function recallFix({ command, error }: Extract<Timely, { on: "failure" }>,
 /** The decisions, traps and notes about a file, most valuable first. */
 function recallAdvice(file: string, audience: Audience): Hit[] {
   const { db, project, place } = audience;
+  const path = within(place.root, realPath(resolve(place.root, file)));
+  if (!path) return [];
   const sql = `SELECT id FROM memories INDEXED BY memories_about_files
-    WHERE project_id = ? AND kind = 'observation' AND superseded_at IS NULL AND files != '[]' AND instr(files, ?)
+    WHERE project_id = ? AND kind = 'observation' AND superseded_at IS NULL AND files != '[]' AND instr(files, ?) AND time <= ?
     AND (type = 'decision' OR role IN ('decision', 'note', 'gotcha', 'dead-end') OR instr(concepts, '"gotcha"'))
     ORDER BY pinned DESC, weight DESC, time DESC LIMIT ${ADVICE_ROWS * 4}`;
-  const path = within(place.root, realPath(resolve(place.root, file)));
-  const rows = path ? db.query<{ id: number }, [number, string]>(sql).all(project.id, JSON.stringify(path)) : [];
-  const advice = loadTellable(
-    audience,
-    rows.map(({ id }) => id),
-  );
+  const names = [{ path, until: Number.MAX_SAFE_INTEGER }, ...earlierNames(db, project.id, path)];
+  const ids = names.flatMap((name) => db.query(sql).values(project.id, JSON.stringify(name.path), name.until).flat());
+  const advice = loadTellable(audience, ids.map(Number));
   const holds = ({ memory, freshness }: Hit): boolean => freshness !== "gone" || memory.role === "dead-end";
   return advice.length > 0 ? toHits(db, advice, place).filter(holds).slice(0, ADVICE_ROWS) : [];
 }

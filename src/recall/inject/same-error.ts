@@ -58,7 +58,7 @@ export function isInOtherFile(error: string, fixedFiles: string[], output: strin
 
 /** An error in a file or a log that a command displays is not happening now. */
 export function onlyShows(command: string): boolean {
-  return /^(?:cd \S+ && )?(?:cat|head|tail|sed|grep|rg|less|git (?:log|show|diff|grep))\b[^;&\n]*(?:&1[^;&\n]*)?$/.test(
+  return /^(?:cd \S+ && )?(?:cat|head|tail|sed|nl|grep|rg|ls|find|git (?:log|show|diff|grep|status))\b[^;&\n]*(?:&1[^;&\n]*)?$/.test(
     command,
   );
 }
