@@ -42,9 +42,11 @@ export async function replay(project, whole) {
         roomBytes: 10_000,
       };
       audience.shown = new Set((await briefFor({ on: "start", source: "startup" }, audience)).ids);
+      // Where sessions overlapped, the store already holds what had not happened yet.
+      const knownUntil = db.query("SELECT max(last_at) AS time FROM turns").get().time;
       let request = "";
       for (const event of turns.flatMap(({ id }) => eventsOf(whole, id)).filter(({ agent }) => !agent)) {
-        const occasion = findOccasion(event);
+        const occasion = event.time > knownUntil && findOccasion(event);
         const given = occasion && (await recallInTime(occasion, audience));
         if (given) {
           const trigger =

@@ -21,12 +21,22 @@ async function work(box) {
 }
 
 describe("what a session is told", () => {
-  test("instructions, then where the last session stopped, then facts with ids under their day", async () => {
+  test("rules, where work stopped, traps, commands, values and decisions, each line with its id", async () => {
     const box = sandbox();
     await work(box);
     expect(await briefingOf(box)).toMatch(
-      /^\[mem:begin\].*Always use pnpm.*Where the last session stopped.*## \d{4}-\d\d-\d\d\n.*- #\d+ BUILD_TAG=a81f3.*\[mem:end\]$/s,
+      /^\[mem:begin\].*Always use pnpm.*Where work stopped.*Traps.*Commands.*- #\d+ BUILD_TAG=a81f3.*integer cents.*\[mem:end\]$/s,
     );
+    const { items } = await box.json(["briefing"]);
+    expect(items.map(({ section }) => section)).toEqual([
+      "rules",
+      "stopped",
+      "traps",
+      "commands",
+      "values",
+      "decisions",
+    ]);
+    expect((await briefingOf(box)).match(/^- .*/gm)).toEqual(items.map(({ id, text }) => `- #${id} ${text}`));
     expect(await box.ok(["hook", "claude-code", "SessionStart"])).toContain("a81f3");
   });
 
@@ -58,7 +68,9 @@ describe("what a session is told", () => {
     expect(news).toContain("4173");
     expect(news).not.toMatch(/VPN|a81f3/);
     expect((await s.start("resume")).stdout).toBe("");
-    expect((await s.start("compact")).context).toMatch(/VPN.*This session so far[^\n]*\nAsked: Fix the cart.*a81f3/s);
+    expect((await s.start("compact")).context).toMatch(
+      /VPN.*This session so far[^\n]*\n- #\d+ Asked: "Fix the cart.*a81f3/s,
+    );
   });
 
   test("a subagent gets the standing instructions alone", async () => {
@@ -82,7 +94,18 @@ describe("what a session is told", () => {
       observer: "manual",
     };
     for (let i = 0; i < 70; i++) insertMemory(db, { ...note, gid: `g${i}`, title: `Note ${i}`, time: Date.now() });
-    expect(await briefingOf(box)).toMatch(/keep in mind\n- #\d+ Always use pnpm/);
+    expect(await briefingOf(box)).toMatch(/rules and notes\n- #\d+ Always use pnpm/);
+  });
+
+  test("the user's first note, however many they saved since, while there is room", async () => {
+    const box = sandbox();
+    await box.ok(["remember", "Deploys need the VPN"]);
+    using db = new Database(join(box.data, "mem.db"));
+    db.run("PRAGMA busy_timeout = 10000");
+    const note = { kind: "observation", role: "note", type: "discovery", projectId: 1, provenance: "user" };
+    for (let i = 0; i < 70; i++)
+      insertMemory(db, { ...note, observer: "manual", gid: `g${i}`, title: `Note ${i}`, time: Date.now() });
+    expect((await box.json(["briefing"])).items).toHaveLength(71);
   });
 
   test("a to-do once, and not after five more sessions", async () => {
@@ -133,7 +156,8 @@ describe("size", () => {
     expect(await box.json(["doctor"])).toMatchObject({
       context: { bytes: Buffer.byteLength(await briefingOf(box)), limit: 10_000 },
     });
-    expect(await box.ok(["doctor"])).toContain("dropped to fit");
+    expect(await briefingOf(box)).toMatch(/\d+ more pins, rules or notes did not fit/);
+    expect((await box.ok(["briefing", "--all"])).match(/^- /gm)).toHaveLength(14);
   });
 
   test("fitting never exceeds the budget, and drops nothing that would still fit", () => {
@@ -158,10 +182,10 @@ describe("each setting", () => {
   });
 
   test.each([
-    ["MEM_CONTEXT_OBSERVATIONS", "0", false, /## \d{4}/],
+    ["MEM_CONTEXT_OBSERVATIONS", "0", false, /## Commands/],
     ["MEM_CONTEXT_SESSION_COUNT", "1", false, /OLD_PORT/],
-    ["MEM_CONTEXT_OBSERVATION_TYPES", "Decision", false, /BUILD_TAG=a81f3 \(/],
-    ["MEM_CONTEXT_OBSERVATION_CONCEPTS", "problem-solution", false, /BUILD_TAG=a81f3 \(/],
+    ["MEM_CONTEXT_OBSERVATION_TYPES", "Decision", false, /BUILD_TAG=a81f3, /],
+    ["MEM_CONTEXT_OBSERVATION_CONCEPTS", "problem-solution", false, /BUILD_TAG=a81f3, /],
     ["MEM_CONTEXT_SHOW_LAST_SUMMARY", "false", false, /Asked:/],
     ["MEM_CONTEXT_SHOW_LAST_MESSAGE", "true", true, /Last reply:.*Goodbye/],
     ["MEM_CONTEXT_FULL_COUNT", "20", true, /\n {2}\S/],

@@ -68,7 +68,17 @@ test("a fix that the briefing only named is told at the failure, and a note that
   expect((await read(s, "src/prices.ts")).stdout).toBe("");
 });
 
+test("a known error is answered when a pipe hides the exit code", async () => {
+  expect((await session(box).run("npm run build 2>&1 | tail -15", error(3, 9))).context).toContain("+ basket.coupon");
+});
+
 test.each([
+  ["an old log that shows a known error", (s) => s.run("cat build.log | tail", error(3, 9))],
+  [
+    "a prompt that only an edit's lines match",
+    (s) => s.prompt("Where else is basket.couponCode spelled in a diff hunk?"),
+  ],
+  ["a routine order", (s) => s.prompt("Get the build to pass")],
   ["a prompt that says nothing", (s) => s.prompt("ok, go on")],
   ["one rare word", (s) => s.prompt("Draw a xylophone for the landing page")],
   ["nothing but one rare word", (s) => s.prompt("xylophone")],

@@ -11,7 +11,7 @@ import { onlyShows } from "./same-error.ts";
 const MOST_HITS = 3;
 const PROMPT_CHARS = 1000;
 /** The words that a hit must share with the prompt. A slice of a conversation is only as good as its match. */
-const NEEDED = { fact: { words: 2, share: 0 }, answer: { words: 2, share: 0.6 }, other: { words: 4, share: 0.5 } };
+const NEEDED = { fact: { words: 2, share: 0 }, answer: { words: 2, share: 0.66 }, other: { words: 4, share: 0.5 } };
 
 /** Words of every session's routine, which name no subject. */
 const ROUTINE = new Set(
@@ -26,18 +26,20 @@ const NARRATION = /\b(?:let me|i['’]ll|i['’]m \w+ing)\b|:$/i;
 function standsAlone({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: boolean): boolean {
   if (kind !== "passage") return true;
   if (type === "run") return isQuestion && !onlyShows(title);
-  return type === "prompt" ? !QUESTION.test(excerpt) : type === "reply" && !NARRATION.test(excerpt);
+  if (type === "prompt") return isQuestion && !QUESTION.test(excerpt) && !excerpt.startsWith("/");
+  return type === "reply" && !NARRATION.test(excerpt);
 }
 
 export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: MemoryFilter): Hit[] {
-  // The folders of a path and the parts of an address are shared by all that is in them.
-  const text = prompt.slice(0, PROMPT_CHARS).replace(/https?:\S+|\S*\/(?=\S)|^\/\S+/g, " ");
+  // Slash commands, addresses, folders, dates and extensions are shared by much that has nothing else in common.
+  const text = prompt.slice(0, PROMPT_CHARS).replace(/^\/\S+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d|\.\w{1,3}\b/g, " ");
   const asked = new Set(keyWords(text)).difference(ROUTINE);
   if (asked.size < NEEDED.fact.words) return [];
-  const isQuestion = QUESTION.test(text);
+  // A question about "this" or "these" is about the conversation at hand.
+  const isQuestion = QUESTION.test(text) && !/\b(?:these|above|this (?:is|one)|is (?:this|it)|now)\b/i.test(text);
   const matches = ({ memory, excerpt }: Hit): boolean => {
     const said = new Set(keyWords(`${memory.kind === "passage" ? "" : memory.title} ${excerpt}`));
-    const isReport = memory.observer === BUILTIN && (memory.role === "outcome" || memory.role === "commit");
+    const isReport = memory.observer === BUILTIN && /outcome|commit|todo/.test(memory.role ?? "");
     const { words, share } = NEEDED[memory.kind !== "passage" && !isReport ? "fact" : isQuestion ? "answer" : "other"];
     const shared = asked.intersection(said).size;
     return shared >= Math.max(words, share * asked.size) && said.difference(ROUTINE).size > shared;

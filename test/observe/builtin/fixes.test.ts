@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { errorLines, hasFailed } from "../../../src/observe/builtin/failure.ts";
-import { edit, fail, notesOf, observed, prompt, run, titles } from "./script.ts";
+import { edit, fail, observed, prompt, reply, run, titles } from "./script.ts";
 
 const ERROR = "TypeError: total is not a function";
 const failing = fail("npm test", `> shop@1.0.0 test\n${ERROR}\n    at cart.js:3:9\n1 failing`);
@@ -9,12 +9,8 @@ const patch = edit("src/cart.js", " const a = 1;\n-return total();\n+return tota
 test("a failure, an edit and a pass are a fix", () => {
   expect(observed("fix", [prompt("Fix the cart"), failing, patch, run("npm test", "3 passing")])).toMatchObject([
     {
-      title: `\`npm test\` failed with "${ERROR}"; fixed by editing src/cart.js: \`return total;\``,
-      facts: [
-        "Command: npm test",
-        `Error: ${ERROR}\n1 failing`,
-        "Edit: src/cart.js: - return total(); + return total;",
-      ],
+      title: `\`npm test\` failed with "${ERROR}"; fixed by editing src/cart.js`,
+      facts: ["Command: npm test", `Error: ${ERROR}`, "Edit: src/cart.js: - return total(); + return total;"],
       files: ["src/cart.js"],
       evidence: [4, 2, 3],
     },
@@ -30,9 +26,27 @@ test.each([
     "Ran: pip install pyyaml",
   ],
   [
-    "a script of the project",
-    [fail("pytest", missing), run("./scripts/reset-db.sh"), run("pytest")],
-    "Ran: ./scripts/reset-db.sh",
+    "another program",
+    [fail("python a.py", "zsh: command not found: python"), run("python3 a.py")],
+    "Ran: python3 a.py",
+  ],
+  ["another task", [fail("npm test", 'npm error Missing script: "test"'), run("make test")], "Ran: make test"],
+  [
+    "a folder",
+    [fail("go test ./...", "error: cannot find main module"), run("cd src && go test ./...")],
+    "Ran: cd src && go test ./...",
+  ],
+  [
+    "the flag that git asked for, whatever was edited meanwhile",
+    [
+      fail(
+        "git add . && git push",
+        "fatal: The current branch x has no upstream branch.\n  git push --set-upstream origin x",
+      ),
+      edit("annotation.ex"),
+      run("git push --set-upstream origin x"),
+    ],
+    "Ran: git push --set-upstream origin x",
   ],
   ["a remedy on the same line", [fail("pytest", missing), run("uv sync && pytest")], "Ran: uv sync"],
   ["another launcher", [fail("pytest", missing), run("uv run pytest")], "Ran: uv run pytest"],
@@ -58,6 +72,18 @@ test.each([
 });
 
 test.each([
+  ["skipping a hook", [fail("git commit -m x", "error: lint found 2 problems"), run("git commit -m x --no-verify")]],
+  ["switching hooks off", [fail("git commit -m x", "error: lint found 2 problems"), run("HUSKY=0 git commit -m x")]],
+  ["skipping a test", [failing, edit("cart.test.js", "-test(adds)\n+test.skip(adds)"), run("npm test")]],
+  [
+    "silencing a linter",
+    [fail("ruff check", "a.py:1:1: F401 unused"), edit("a.py", "+import os # noqa"), run("ruff check")],
+  ],
+  ["leaving tests out", [fail("pytest", missing), run("pytest --ignore=t/a.py")]],
+  ["an unrelated command", [failing, run("pip install left-pad"), run("npm test")]],
+  ["one of several unrelated edits", [failing, edit("a.js"), edit("b.js"), run("npm test")]],
+  ["an edit that git discarded", [failing, patch, run("git checkout -- src/cart.js"), run("npm test")]],
+  ["an edit after a refusal by the machine", [fail("npm test", "Error: listen EPERM"), patch, run("npm test")]],
   ["ls", [failing, run("ls", "src")]],
   ["an edit with no run", [failing, patch]],
   ["a pass with nothing changed", [failing, run("cat src/cart.js"), run("npm test")]],
@@ -98,7 +124,8 @@ const RUNNERS = [
 
 test.each(RUNNERS)("behind a pipe, %s is fixed only by its own word for success", (command, bad, good) => {
   const piped = (output) => run(`${command} 2>&1 | tail -5`, output);
-  const fixesAfter = (output) => titles("fix", [piped(bad), patch, piped(output)]).length;
+  const fixesAfter = (output) => titles("fix", [fail(command, ERROR), patch, piped(output)]).length;
+  expect([bad, good].map((output) => hasFailed(piped(output)))).toEqual([true, false]);
   expect([good, bad, "", "Done in 3s"].map(fixesAfter)).toEqual([1, 0, 0, 0]);
 });
 
@@ -129,14 +156,26 @@ test("prose mends only a failure that names it, and nothing mends an outage", ()
   expect(after(fail("npm test", "Error: getaddrinfo EAI_AGAIN db"), "a.js")).toBe(0);
 });
 
-test("a failure in the turn before is fixed in this one, once", () => {
-  expect(observed("fix", [patch, run("npm test")], [failing])).toMatchObject([{ evidence: [2, 1001, 1] }]);
-  expect(titles("fix", [run("npm test")], [failing, patch, run("npm test")])).toEqual([]);
+test("a failure in the turn before is fixed in this one", () => {
+  expect(observed("fix", [failing], [patch, run("npm test")])).toMatchObject([{ evidence: [4, 1, 3] }]);
 });
 
-test("a check that still fails is a next step", () => {
-  expect(notesOf([prompt("Fix the cart"), patch, failing]).summary.nextSteps).toContain(ERROR);
-  expect(notesOf([failing, patch, run("npm test")]).summary.nextSteps).toBe("");
+test("a command that passes outside the sandbox says so", () => {
+  const denied = fail("gh auth status", "error: the token is invalid");
+  expect(titles("fix", [denied, run("gh auth status", "", { escalated: true })])[0]).toEndWith(
+    "it outside the sandbox",
+  );
+});
+
+test("a failing check is open work until a check of its kind passes, or the work is committed", () => {
+  const lint = fail("npm run lint", "src/a.js:1:1: no-undef x");
+  expect(titles("todo", [patch, failing, reply("It still fails.")])).toEqual([
+    `\`npm test\` failed when last run, with "${ERROR}"`,
+  ]);
+  expect(titles("todo", [lint], [run("npm test")])).toHaveLength(1);
+  expect(titles("todo", [lint], [patch, run("npx eslint .")])).toEqual([]);
+  expect(titles("todo", [lint], [run("git commit -am x")])).toEqual([]);
+  expect(titles("todo", [lint, patch, reply("Mended.")])).toEqual([]);
 });
 
 test.each([

@@ -1,5 +1,7 @@
 /** Writes a turn in a line or two. */
 import { observe } from "../../../src/observe/builtin/observe.ts";
+import { readScene } from "../../../src/observe/builtin/scene.ts";
+import { summariseSession } from "../../../src/observe/builtin/summary.ts";
 
 const tool = (action, input, text = "", rest = {}) => ({
   kind: "tool",
@@ -15,26 +17,29 @@ export const edit = (file, lines = "-old\n+new") => tool("edit", `*** ${file}\n$
 export const plan = (...items) => tool("plan", items.join("\n"));
 export const answer = (question, choice) => tool("ask", question, `${question} => ${choice}`);
 
-/** Ids count from 1 in the turn, and from 1001 in the turn before it. */
-export function notesOf(events, previous = [], openOf = undefined) {
-  const numbered = (list, first) => list.map((event, index) => ({ ...event, id: first + index, time: index }));
-  return observe({ events: numbered(events, 1), previous: numbered(previous, 1001) }, openOf);
-}
-
-export const observed = (role, events, previous = []) =>
-  notesOf(events, previous).observations.filter((each) => each.role === role);
-
-export const titles = (role, events, previous = []) => observed(role, events, previous).map(({ title }) => title);
-
-/** The titles that are current after these turns, each in a session of its own unless `own` is 1. */
-export function currentAfter(turns, own = 0) {
-  let held = [];
-  for (const events of turns) {
-    const openOf = (kind) =>
-      held.filter(({ subject }) => subject?.startsWith(`${kind}:`)).map((each) => ({ ...each, own }));
-    const { observations, resolved } = notesOf(events, [], openOf);
-    const ended = [...resolved, ...observations.flatMap(({ subject }) => subject ?? [])];
-    held = [...held.filter(({ subject }) => !ended.includes(subject)), ...observations];
+/** Observes a session's turns in order. Returns the facts that hold at the end, those that ended, and the summary. */
+export function play(...turns) {
+  const session = { facts: [], ended: [], summaries: [] };
+  let [previous, clock] = [readScene([], "/shop"), 0];
+  for (const [turnId, turn] of turns.entries()) {
+    const scene = readScene(
+      turn.map((event) => ({ ...event, id: ++clock, time: clock })),
+      "/shop",
+    );
+    const facts = (role) => session.facts.filter((fact) => fact.role === role).reverse();
+    const { observations, ended, summary } = observe(scene, { previous, sessionId: 1, branch: "main", facts });
+    const isReplaced = ({ subject }) => subject && observations.some((fact) => fact.subject === subject);
+    const stored = (fact) => ({ ...fact, id: ++clock, time: fact.evidence[0], turnId, sessionId: 1, branch: "main" });
+    session.facts = [
+      ...session.facts.filter((fact) => !ended.has(fact) && !isReplaced(fact)),
+      ...observations.map(stored),
+    ];
+    session.ended.push(...[...ended].map(([{ title }, reason]) => ({ title, reason })));
+    session.summaries.push(summary);
+    previous = scene;
   }
-  return held.map(({ title }) => title);
+  return { ...session, summary: summariseSession(session.summaries) };
 }
+
+export const observed = (role, ...turns) => play(...turns).facts.filter((each) => each.role === role);
+export const titles = (role, ...turns) => observed(role, ...turns).map(({ title }) => title);
