@@ -14,29 +14,31 @@ import { observe } from "./builtin/observe.ts";
 import { REVERTED } from "./builtin/reverts.ts";
 import { type Past, readScene } from "./builtin/scene.ts";
 import { REFUTED } from "./builtin/statements.ts";
-import { summariseSession } from "./builtin/summary.ts";
+import { hasSubstance, summariseSession } from "./builtin/summary.ts";
 import { observationMemories, summaryMemory } from "./memories.ts";
 import { noteRules } from "./rules/note.ts";
 
-/** How far back a turn can end facts of one role. */
-const EARLIER_ROWS = 60;
+/** How far back a turn can end facts of one role. Only recent work can be reverted or amended. */
+const countEarlier = (role: Role): number => (role === "outcome" || role === "commit" ? 12 : 60);
 
 /** Turns come in order, so the one before this has most often just been parsed. */
 let latest = readScene([], null);
 
 function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
   // What this turn ended when it was last observed counts as holding, so that it is found to end it again.
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role
-      WHERE project_id = ?1 AND role = ?2 AND time < ?3 ORDER BY time DESC LIMIT ${EARLIER_ROWS})
+  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM (SELECT id, observer, author, superseded_at FROM memories INDEXED BY memories_by_role
+      WHERE project_id = ?1 AND role = ?2 AND time < ?3 ORDER BY time DESC LIMIT ?4)
     WHERE observer = '${BUILTIN}' AND author IS NULL AND coalesce(superseded_at, ?3) >= ?3) ORDER BY m.time DESC, m.id DESC`;
-  const query = db.query<MemoryRow, [number, string, number]>(sql);
+  const query = db.query<MemoryRow, [number, string, number, number]>(sql);
   const loaded = new Map<Role, Memory[]>();
   return {
     previous: Bun.deepEquals(latest.events, previous) ? latest : readScene(previous, turn.root),
     sessionId: turn.sessionId,
     branch: turn.branch,
     facts: (role) =>
-      loaded.getOrInsertComputed(role, () => query.all(turn.projectId, role, turn.startedAt).map(toMemory)),
+      loaded.getOrInsertComputed(role, () =>
+        query.all(turn.projectId, role, turn.startedAt, countEarlier(role)).map(toMemory),
+      ),
   };
 }
 
@@ -77,9 +79,10 @@ export function saveSummary(db: Db, sessionId: number, projectId: number): void 
   const [first, last] = [summaries[0], summaries.at(-1)].map((turn) => turn && turnById(db, turn.id));
   if (!session || !first || !last || (stored && stored.observer !== BUILTIN && stored.time >= last.lastAt)) return;
   const summary = summariseSession(summaries.map((turn) => turn.summary));
+  const weight = summaries.some((turn) => hasSubstance(turn.summary)) ? 0.5 : 0.2;
   const memory = summaryMemory(session, first.gid, last, summary, BUILTIN);
   if (summaryContent(summary).title)
-    saveMemory(db, { ...memory, gid: stored?.gid ?? memory.gid, fields: { proved: true } });
+    saveMemory(db, { ...memory, gid: stored?.gid ?? memory.gid, fields: { proved: true }, weight });
   else dropSummary(db, sessionId, projectId);
 }
 

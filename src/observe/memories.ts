@@ -32,9 +32,7 @@ export function observationMemories(
   return observations.map(({ narrative, ...observation }) => {
     const first = byId.get(observation.evidence[0] ?? 0);
     // A turn has one outcome, whose evidence changes as the turn goes on.
-    // Rules keep the name that their ids were first made from, so that a forgotten one stays forgotten.
-    const name = observation.role === "rule" ? "instruction" : observation.role;
-    const slot = `${name} ${observation.subject ?? (observation.role === "outcome" ? "" : first?.key)}`;
+    const slot = `${observation.role} ${observation.subject ?? (observation.role === "outcome" ? "" : first?.key)}`;
     const count = counts.get(slot) ?? 0;
     counts.set(slot, count + 1);
     return {

@@ -33,6 +33,7 @@ describe("what a session is told", () => {
       "stopped",
       "traps",
       "commands",
+      "commands",
       "values",
       "decisions",
     ]);
@@ -59,7 +60,7 @@ describe("what a session is told", () => {
     const box = sandbox();
     await box.ok(["remember", "Deploys need the VPN"]);
     const s = await work(box);
-    expect((await s.start("resume")).stdout).toBe("");
+    expect((await s.start("resume")).context).toBe("");
     const other = session(box);
     await other.prompt("Start the preview server");
     await other.run("./serve", "PREVIEW_PORT=4173");

@@ -13,7 +13,10 @@ beforeAll(async () => {
   box.write("shop/src/prices.ts", "export const cents = 1;\n");
   await importSessions(
     box,
-    replying("The staging gateway listens on port 8443, because the proxy holds 443.", "Xylophone is our code name."),
+    [
+      replying("The staging gateway listens on port 8443, because the proxy holds 443.", "Xylophone is our code name."),
+      { time: 1000 },
+    ],
     replying(
       ...Array.from(
         { length: 30 },
@@ -40,6 +43,14 @@ beforeAll(async () => {
 const read = (s, file, fields = {}) =>
   s.hook("PreToolUse", { tool_name: "Read", tool_input: { file_path: `${box.cwd}/${file}` }, ...fields });
 
+test("a fix that the briefing only named is told at the failure, and a note that it gave is not told again", async () => {
+  const s = session(box);
+  expect((await s.start()).context).toMatch(/couponCode[\s\S]*whole cents|whole cents[\s\S]*couponCode/);
+  expect((await s.fail("npm run build", error(3, 9))).context).toContain("+ basket.coupon");
+  expect((await s.fail("npm run build", error(3, 9))).stdout).toBe("");
+  expect((await read(s, "src/prices.ts")).stdout).toBe("");
+});
+
 /** The switch, the occasion, and what it brings. */
 const RECALLS = [
   ["MEM_RECALL_ON_PROMPT", (s) => s.prompt("Which port does the staging gateway listen on?"), "8443"],
@@ -58,14 +69,6 @@ test.each(RECALLS)("%s: framed, once for a context window, and not when switched
   expect((await occasion(session(box, { cwd: box.repo(name) }))).stdout).toBe("");
   const afterCompaction = (await s.start("compact")).context + (await occasion(s)).context;
   expect(afterCompaction).toContain(fact);
-});
-
-test("a fix that the briefing only named is told at the failure, and a note that it gave is not told again", async () => {
-  const s = session(box);
-  expect((await s.start()).context).toMatch(/couponCode[\s\S]*whole cents|whole cents[\s\S]*couponCode/);
-  expect((await s.fail("npm run build", error(3, 9))).context).toContain("+ basket.coupon");
-  expect((await s.fail("npm run build", error(3, 9))).stdout).toBe("");
-  expect((await read(s, "src/prices.ts")).stdout).toBe("");
 });
 
 test("a known error is answered when a pipe hides the exit code", async () => {

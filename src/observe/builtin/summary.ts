@@ -94,6 +94,11 @@ function describeCheckout(turns: TurnSummary[]): string {
 const isClear = (request: string): boolean =>
   keyWords(request).length >= CLEAR_WORDS && !/^(?:yes|ok)\b/i.test(request);
 
+/** A greeting, or a prompt that got no answer, does not displace the work before it. */
+export function hasSubstance({ worked, request, completed }: TurnSummary): boolean {
+  return worked || (completed !== "" && isClear(request));
+}
+
 /** From its turns' summaries, oldest first. Talk after the last piece of work does not replace the report on it. */
 export function summariseSession(all: TurnSummary[]): Summary {
   const last = all.findLast(({ request, worked }) => request || worked);

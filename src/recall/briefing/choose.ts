@@ -85,12 +85,12 @@ function holds(
 ): boolean {
   const { memory, kind, age, seen, freshness, unmerged } = candidate;
   const { sessions: span = Infinity } = limit(kind);
-  const isOwn = sessions.some(({ sessionId }) => sessionId === memory.sessionId);
   if (kind === "lasting") return memory.role !== "todo" || memory.provenance !== "teammate";
   if (kind === "command") return !unmerged;
-  if (kind === "user's to-do") return isOwn && !unmerged && age < span;
+  if (kind === "user's to-do") return !memory.author && !unmerged && age < span;
   if (kind === "todo" || kind === PULL_REQUEST) {
     const here = sessions.filter((each) => each.branch === branch);
+    const isOwn = sessions.some(({ sessionId }) => sessionId === memory.sessionId);
     const isMine = isOwn && (kind === PULL_REQUEST || isContinued(memory.sessionId));
     return isMine && memory.branch === branch && countLater(here, memory) < span;
   }

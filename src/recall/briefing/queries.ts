@@ -88,13 +88,15 @@ export interface PastSession {
   time: number;
   branch: string | null;
   attended: number;
+  /** Below 0.3 when nothing of substance happened in it. */
+  weight: number;
   /** 0 when no end was reported. */
   endedAt: number;
 }
 
 /** The reader's own sessions that have a summary, newest first. A teammate's are left out. */
 export function listSessions(db: Db, projectId: number, host: string): PastSession[] {
-  const sql = `SELECT m.id, session_id AS sessionId, time, branch, coalesce(attended, 1) AS attended, coalesce(ended_at, 0) AS endedAt
+  const sql = `SELECT m.id, session_id AS sessionId, time, branch, weight, coalesce(attended, 1) AS attended, coalesce(ended_at, 0) AS endedAt
     FROM memories m INDEXED BY memories_current LEFT JOIN sessions s ON s.id = session_id
     WHERE m.project_id = ?1 AND kind = 'summary' AND ${CURRENT} AND provenance != 'teammate' AND (?2 = '' OR host = ?2)
     ORDER BY time DESC LIMIT 120`;

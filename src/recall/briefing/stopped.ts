@@ -32,10 +32,14 @@ export function isRunning(db: Db, { sessionId, time, endedAt }: PastSession): bo
   return !endedAt && time > Date.now() - RUNNING_MS && db.query(sql).values(sessionId)[0]?.[0] === 0;
 }
 
-/** Runs that nobody attends are left out, unless the reader is one or there are no others. */
+/** Leaves out slight sessions, and runs that nobody attends unless the reader is one, as long as others remain. */
 export function keepOwnKind(sessions: PastSession[], reader?: Audience["session"]): PastSession[] {
-  const attended = sessions.filter((each) => each.attended);
-  return reader?.attended === 0 || attended.length === 0 ? sessions : attended;
+  const prefer = (all: PastSession[], test: (each: PastSession) => unknown): PastSession[] =>
+    all.some(test) ? all.filter(test) : all;
+  return prefer(
+    prefer(sessions, ({ weight }) => weight >= 0.3),
+    ({ attended }) => attended || reader?.attended === 0,
+  );
 }
 
 /** Whether someone has committed or pushed on a summary's branch since, by when git last wrote its logs. */
