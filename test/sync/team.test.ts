@@ -30,7 +30,7 @@ describe("a team's remote", () => {
     expect(b.sql("SELECT provenance, author, pinned FROM memories")).toEqual([
       { provenance: "teammate", author: "first", pinned: 0 },
     ]);
-    expect(await briefingOf(b)).toMatch(/## \d{4}-.*\n.*Always use tabs \(from first\)/);
+    expect(await briefingOf(b)).toMatch(/## Notes\n.*Always use tabs \(from first\)/);
     await a.ok(["edit", id, "--title", "Always use spaces"]);
     await sync(a, b);
     expect(titlesOf(b)).toEqual(["Always use spaces"]);
