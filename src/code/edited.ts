@@ -19,15 +19,15 @@ interface Change {
 }
 
 const squeeze = (text: string): string => text.replace(/[\s(),;'"\\]+/g, "");
-const indentOf = (line = ""): number => line.search(/\S/);
+const countIndent = (line = ""): number => line.search(/\S/);
 
 /** The lines of a diff that are about one file. */
-function sectionOf(diff: string, path: string): string[] {
+function selectFileLines(diff: string, path: string): string[] {
   const sections = diff.split(/^(?=\*\*\* )/m).map((section) => section.split("\n"));
   return sections.flatMap(([header, ...lines]) => (header === `*** ${path}` ? lines : []));
 }
 
-function changesOf(lines: string[]): Change[] {
+function parseChanges(lines: string[]): Change[] {
   const changes: Change[] = [];
   let [context, cut] = [[] as string[], false];
   let open: Change | undefined;
@@ -69,7 +69,7 @@ function finder(lines: string[]): (before: string, text: string, after: string) 
   };
 }
 
-function placesOf(change: Change, find: ReturnType<typeof finder>): Range[] {
+function locateChange(change: Change, find: ReturnType<typeof finder>): Range[] {
   const [before, after] = [change.before.join(""), change.after.join("")];
   const contexts = [
     [before, after],
@@ -106,18 +106,18 @@ export function editedIn<Item extends CodeSymbol>(
     });
 
   /** What lost lines at a gap: a symbol around it, or the one above if the lines were indented under that. */
-  const loser = ([next, previous]: Range, removed: string[]): Item[] => {
-    const indent = indentOf(removed.find((line) => line.trim()));
-    const lost = (symbol: Item): boolean => symbol.endLine > next || indentOf(lines[symbol.line - 1]) < indent;
+  const findShortened = ([next, previous]: Range, removed: string[]): Item[] => {
+    const indent = countIndent(removed.find((line) => line.trim()));
+    const lost = (symbol: Item): boolean => symbol.endLine > next || countIndent(lines[symbol.line - 1]) < indent;
     return indent < 0 ? [] : (chains[previous]?.filter(lost).slice(0, 1) ?? []);
   };
 
   return (diff) => {
     const edited = new Set<Item>();
     let reached = 0;
-    for (const change of changesOf(sectionOf(diff, path))) {
-      const places = placesOf(change, find);
-      const found = places.flatMap((place) => (change.added ? holders(place) : loser(place, change.removed)));
+    for (const change of parseChanges(selectFileLines(diff, path))) {
+      const places = locateChange(change, find);
+      const found = places.flatMap((place) => (change.added ? holders(place) : findShortened(place, change.removed)));
       // What was cut out of a long diff lies between the changes on either side.
       const skipped = change.afterCut && places[0] ? holders([reached, places[0][0]]) : [];
       for (const symbol of [...skipped, ...found]) edited.add(symbol);
@@ -135,7 +135,7 @@ export function traceLines(lines: string[], paths: string[]): (diff: string) => 
   const followed = new Set(lines.map(squeeze));
   const isTelling = (line: string): boolean => line.length >= TELLING_CHARS && followed.has(line);
   return (diff) => {
-    const changes = paths.flatMap((path) => changesOf(sectionOf(diff, path)));
+    const changes = paths.flatMap((path) => parseChanges(selectFileLines(diff, path)));
     const own = changes.filter(({ before, addedLines, removed, after }) => {
       const isInside = before.some(isTelling) && after.some(isTelling);
       return isInside || [...addedLines, ...removed].map(squeeze).some(isTelling);

@@ -2,7 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import { oneLine } from "../core/text.ts";
 import type { Language } from "./languages.ts";
-import { childLike, type Declaration, nameOf } from "./rules.ts";
+import { childLike, type Declaration, readName } from "./rules.ts";
 import { type CodeSymbol, isContainer, type Structure, type SymbolKind } from "./symbol.ts";
 
 /** How many levels of other nodes may lie between a symbol and its children. Bodies are most of a tree. */
@@ -14,7 +14,7 @@ const MAX_DEPTH = 16;
 const WRAPPER =
   /^(export_statement|ambient_declaration|lexical_declaration|variable_declaration|expression_statement|decorated_definition|template_declaration|type_declaration)$/;
 /** Nodes that hold no declarations. */
-const BARREN = /_type$|signature$|parameters$|identifier$|string|^(number|integer)/;
+const NO_DECLARATIONS = /_type$|signature$|parameters$|identifier$|string|^(number|integer)/;
 const ANNOTATION = /^(decorator|attribute_item|annotation|marker_annotation)$/;
 const BODY = /body$|^block$|declaration_list$|^accessor_list$|^computed_property$|^preproc_arg$/;
 const LEADING_ANNOTATIONS =
@@ -29,7 +29,7 @@ function belongs(kind: Declaration["kind"], parent: CodeSymbol | undefined): boo
   return isContainer(parent.kind) && parent.kind !== "suite" ? true : !/^(object|import|macro)$/.test(kind);
 }
 
-function signatureOf(head: string, kind: SymbolKind, name: string): string {
+function writeSignature(head: string, kind: SymbolKind, name: string): string {
   const whole = head.length > MAX_HEAD_CHARS ? name : head;
   const code = oneLine(whole.replace(LEADING_ANNOTATIONS, "").replace(STRING_OR_COMMENT, "$1"));
   const signature = (kind === "variable" ? code.replace(/ ?=.*/, "") : code)
@@ -40,7 +40,7 @@ function signatureOf(head: string, kind: SymbolKind, name: string): string {
   return signature === name ? `${kind} ${name}` : signature;
 }
 
-function importOf(text: string): string {
+function parseImport(text: string): string {
   const quoted = /["'<]([^"'>]+)["'>]/.exec(text)?.[1];
   return quoted ?? /^(?:(?:pub\S*|import|from|use|using|static|global)\s+)*([\w.:\\]*\w)/.exec(text)?.[1] ?? "";
 }
@@ -53,8 +53,8 @@ export function extract(root: Node, text: string, { rules, nested }: Language, v
   const imports = new Set<string>();
 
   function add(node: Node, found: Declaration, first: Node, outer: Node, parent?: CodeSymbol): boolean {
-    if (found.kind === "import") return Boolean(imports.add(importOf(found.name ?? node.text)));
-    const name = oneLine(found.name ?? nameOf(node) ?? "");
+    if (found.kind === "import") return Boolean(imports.add(parseImport(found.name ?? node.text)));
+    const name = oneLine(found.name ?? readName(node) ?? "");
     if (!name) return false;
     const member = parent && isContainer(parent.kind) && !/^(module|suite)$/.test(parent.kind);
     const kind = found.kind === "function" && member ? "method" : found.kind;
@@ -65,7 +65,7 @@ export function extract(root: Node, text: string, { rules, nested }: Language, v
       kind,
       name,
       path: parent ? `${parent.path}.${name}` : name,
-      signature: signatureOf(text.slice(outer.startIndex, body?.startIndex ?? outer.endIndex), kind, name),
+      signature: writeSignature(text.slice(outer.startIndex, body?.startIndex ?? outer.endIndex), kind, name),
       depth: parent ? parent.depth + 1 : 0,
       line: first.startPosition.row + 1,
       endLine: end.row + (end.column === 0 ? 0 : 1),
@@ -101,7 +101,7 @@ export function extract(root: Node, text: string, { rules, nested }: Language, v
       if (found && !belongs(found.kind, parent)) continue;
       if (found && add(child, found, first, outer, parent)) taken = found.last?.endIndex ?? 0;
       else if (WRAPPER.test(type)) walk(child, parent, reach - 1, outer, first);
-      else if (reach > 1 && !BARREN.test(type)) walk(child, parent, reach - 1);
+      else if (reach > 1 && !NO_DECLARATIONS.test(type)) walk(child, parent, reach - 1);
     }
   }
 

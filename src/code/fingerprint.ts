@@ -4,7 +4,7 @@ import { MemError } from "../core/errors.ts";
 import type { Freshness } from "../core/memory.ts";
 import { REDACTED } from "../privacy/scrub/spans.ts";
 import { languageOf } from "./languages.ts";
-import { type Fingerprint, glance, hashOf, holds, loose, probeOf } from "./probe.ts";
+import { type Fingerprint, hashOf, judgeByText, makeProbe, matchesProbe, stripLayout } from "./probe.ts";
 import { parse } from "./structure.ts";
 import { COMMENT_LINE, type CodeSymbol, isContainer } from "./symbol.ts";
 
@@ -16,14 +16,14 @@ const STRING_NODES = [
   ...["", "raw_", "interpreted_", "verbatim_", "line_", "multi_line_"].map((form) => `${form}string_literal`),
 ];
 
-/** The characters of a string that `loose` drops, without indentation and interpolated code. */
-function separatorsOf(literal: Node | null): string {
+/** The characters of a string that `stripLayout` drops, without indentation and interpolated code. */
+function listSeparators(literal: Node | null): string {
   const text = literal?.text.replace(/\s*\n\s*/g, "").replace(/\$\{[^}]*\}/g, "");
   return text?.replace(/[^\s(),;|]+/g, ".") ?? "";
 }
 
 /** The tree tells `(a + b) * c` from `a + b * c`, and one indentation of Python from another. */
-function shapeOf(nodes: Node[]): string | null {
+function hashSyntax(nodes: Node[]): string | null {
   if (nodes.some((node) => node.hasError)) return null;
   const closers: string[] = [];
   const tree = nodes.join("").replace(/(?:\w+: )?\((\w+)|\)| /g, (token, type?: string) => {
@@ -31,7 +31,7 @@ function shapeOf(nodes: Node[]): string | null {
     closers.push(OPTIONAL_NODE.test(type) ? "" : ")");
     return closers.at(-1) ? `(${type}` : "";
   });
-  const spacing = nodes.flatMap((node) => node.descendantsOfType(STRING_NODES)).map(separatorsOf);
+  const spacing = nodes.flatMap((node) => node.descendantsOfType(STRING_NODES)).map(listSeparators);
   return hashOf(`${tree}${spacing.join("\n")}`);
 }
 
@@ -45,26 +45,22 @@ export interface Fingerprinted extends CodeSymbol {
 function ownText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): string {
   const starts = [symbol.start, ...members.map(({ end }) => end)];
   const own = starts.map((start, i) => text.slice(start, members[i]?.start ?? symbol.end)).join("\n");
-  return symbol.kind === "section"
-    ? own
-    : own
-        .split("\n")
-        .filter((line) => !COMMENT_LINE.test(line))
-        .join("\n");
+  const isCode = (line: string): boolean => symbol.kind === "section" || !COMMENT_LINE.test(line);
+  return own.split("\n").filter(isCode).join("\n");
 }
 
-function printOf(text: string, symbol: CodeSymbol, members: CodeSymbol[], shape: string | null): Fingerprint {
+function fingerprintSymbol(text: string, symbol: CodeSymbol, members: CodeSymbol[], shape: string | null): Fingerprint {
   const whole = members.length === 0;
-  const body = loose(whole ? text.slice(symbol.start, symbol.end) : ownText(text, symbol, members));
+  const body = stripLayout(whole ? text.slice(symbol.start, symbol.end) : ownText(text, symbol, members));
   // A name such as Go's `Cart.Add` is not in the source in one piece.
-  const names = [loose(symbol.name), /\w*$/.exec(symbol.name)?.[0] ?? ""];
-  const name = names.find((part) => part && !part.includes(REDACTED) && holds(body, probeOf(part)));
+  const names = [stripLayout(symbol.name), /\w*$/.exec(symbol.name)?.[0] ?? ""];
+  const name = names.find((part) => part && !part.includes(REDACTED) && matchesProbe(body, makeProbe(part)));
   return {
     symbol: hashOf(symbol.path),
     digest: hashOf(body),
     shape: whole ? shape : null,
-    name: name ? probeOf(name) : null,
-    body: whole && body && !body.includes(REDACTED) ? probeOf(body) : null,
+    name: name ? makeProbe(name) : null,
+    body: whole && body && !body.includes(REDACTED) ? makeProbe(body) : null,
   };
 }
 
@@ -75,11 +71,11 @@ export interface Fingerprints {
 }
 
 /** The symbols of a scrubbed text. There are none without a grammar, or when the parser gives up. */
-export async function fingerprintsOf(path: string, text: string): Promise<Fingerprints> {
+export async function fingerprintSymbols(path: string, text: string): Promise<Fingerprints> {
   const language = languageOf(path);
   if (!language) return { symbols: [], unsure: true };
   const shapes = new Map<CodeSymbol, string | null>();
-  const visit = (symbol: CodeSymbol, nodes: Node[]): void => void shapes.set(symbol, shapeOf(nodes));
+  const visit = (symbol: CodeSymbol, nodes: Node[]): void => void shapes.set(symbol, hashSyntax(nodes));
   try {
     const { symbols, damaged } = await parse(text, language, { visit });
     const members = new Map<CodeSymbol, CodeSymbol[]>();
@@ -90,7 +86,7 @@ export async function fingerprintsOf(path: string, text: string): Promise<Finger
       if (parent && isContainer(parent.kind)) members.getOrInsert(parent, []).push(symbol);
     }
     const print = (symbol: CodeSymbol): Fingerprint =>
-      printOf(text, symbol, members.get(symbol) ?? [], shapes.get(symbol) ?? null);
+      fingerprintSymbol(text, symbol, members.get(symbol) ?? [], shapes.get(symbol) ?? null);
     const printed = symbols.map((symbol) => ({ ...symbol, print: print(symbol), sound: Boolean(shapes.get(symbol)) }));
     return { symbols: printed, unsure: damaged };
   } catch (error) {
@@ -101,17 +97,17 @@ export async function fingerprintsOf(path: string, text: string): Promise<Finger
 
 /** For a file that has no symbols to cite. */
 export function fileFingerprint(text: string): Fingerprint {
-  return { symbol: null, digest: hashOf(loose(text)), shape: null, name: null, body: null };
+  return { symbol: null, digest: hashOf(stripLayout(text)), shape: null, name: null, body: null };
 }
 
 /** Judges fingerprints against one scrubbed text, which is parsed at most once. Null means that we cannot tell. */
 export function judgeAgainst(path: string, text: string): (cited: Fingerprint) => Promise<Freshness | null> {
-  const plain = loose(text);
+  const plain = stripLayout(text);
   const digest = hashOf(plain);
   let parsed: Promise<Fingerprints> | undefined;
   return async (cited) => {
     if (!cited.symbol) return cited.digest === digest ? "current" : "changed";
-    parsed ??= fingerprintsOf(path, text);
+    parsed ??= fingerprintSymbols(path, text);
     const { symbols, unsure } = await parsed;
     const isSame = ({ print }: Fingerprinted): boolean =>
       print.digest === cited.digest && (!print.shape || !cited.shape || print.shape === cited.shape);
@@ -120,6 +116,6 @@ export function judgeAgainst(path: string, text: string): (cited: Fingerprint) =
     if ((namesakes.length > 0 ? namesakes : symbols).some(isSame)) return "current";
     if (!unsure) return namesakes.length > 0 ? "changed" : "gone";
     // A syntax error nearby can cut a symbol short or hide it, so only its text is trusted.
-    return glance(cited, plain) ?? (namesakes.some(({ sound }) => sound) ? "changed" : null);
+    return judgeByText(cited, plain) ?? (namesakes.some(({ sound }) => sound) ? "changed" : null);
   };
 }

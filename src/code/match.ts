@@ -11,7 +11,7 @@ export function dotted(name: string): string {
     .replace(/\(\)$/, "");
 }
 
-export function wordsOf(query: string): string[] {
+export function splitQuery(query: string): string[] {
   const spaced = query.replace(/(?<=[\p{Ll}\d])(?=\p{Lu})/gu, " ").toLowerCase();
   return [...new Set(spaced.match(/[\p{L}\p{N}]+/gu) ?? [query.trim().toLowerCase()])];
 }
@@ -22,14 +22,12 @@ const MENTIONS = new Set(["test", "suite", "section"]);
 /** A scorer that gives 0 unless at least half of the query's words are in the symbol's path or signature. */
 export function scorer(query: string): (symbol: Named) => number {
   const whole = dotted(query).toLowerCase();
-  const words = wordsOf(query);
+  const words = splitQuery(query);
   const joined = words.join("");
   return (symbol) => {
-    const [name, path, signature] = [
-      symbol.name.toLowerCase(),
-      symbol.path.toLowerCase(),
-      symbol.signature.toLowerCase(),
-    ];
+    const [name = "", path = "", signature = ""] = [symbol.name, symbol.path, symbol.signature].map((text) =>
+      text.toLowerCase(),
+    );
     let [score, found] = [0, 0];
     for (const word of words) {
       const worth = name.includes(word) ? 10 : path.includes(word) ? 4 : signature.includes(word) ? 2 : 0;
@@ -46,9 +44,6 @@ export function scorer(query: string): (symbol: Named) => number {
 
 /** The items with a score, best first. Ties keep their order. */
 export function best<Item>(items: Item[], score: (item: Item) => number): Item[] {
-  const scored = items.flatMap((item) => {
-    const value = score(item);
-    return value > 0 ? [{ item, value }] : [];
-  });
+  const scored = items.map((item) => ({ item, value: score(item) })).filter(({ value }) => value > 0);
   return scored.sort((a, b) => b.value - a.value).map(({ item }) => item);
 }

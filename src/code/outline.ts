@@ -1,7 +1,7 @@
 import { UsageError } from "../core/errors.ts";
 import { byteLength, clip, plural } from "../core/text.ts";
 import { readSource } from "./source.ts";
-import { requireLanguage, structureOf } from "./structure.ts";
+import { readStructure, requireLanguage } from "./structure.ts";
 import { type CodeSymbol, lineRange } from "./symbol.ts";
 
 /** An outline takes at most this share of its file, within these bounds. */
@@ -78,7 +78,7 @@ export async function outline(
   const [from, to] = parseLines(lines ?? "1-");
   const { path, text } = readSource(root, file);
   const language = requireLanguage(path);
-  const { symbols, imports, damaged, withheld } = await structureOf(text, language, limitMs);
+  const { symbols, imports, damaged, withheld } = await readStructure(text, language, limitMs);
   const lineCount = text.split("\n").length - (text.endsWith("\n") || !text ? 1 : 0);
   const head = [`${path} (${language.name}, ${plural(lineCount, "line")}, ${plural(symbols.length, "symbol")})`];
   if (damaged) head.push("Some of it did not parse, so symbols may be missing.");

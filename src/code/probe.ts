@@ -8,7 +8,7 @@ export function hashOf(text: string): string {
 }
 
 /** Code without what formatters change: layout, quote style, parentheses, commas, semicolons and a union's bars. */
-export function loose(text: string): string {
+export function stripLayout(text: string): string {
   return text
     .replace(/(?:[\s(),;]|\\\n|(?<!\|)\|(?![|=]))+/g, " ")
     .replace(/ (?!\w)|(?<!\w) /g, "")
@@ -18,12 +18,12 @@ export function loose(text: string): string {
 const EDGE_CHARS = 2;
 
 /** The length, hash and outermost characters of a loose text. */
-export function probeOf(text: string): string {
+export function makeProbe(text: string): string {
   return `${text.length} ${hashOf(text)} ${text.slice(0, EDGE_CHARS)}${text.slice(-EDGE_CHARS)}`.toWellFormed();
 }
 
 /** Whether a loose text holds what a probe was made from, and not just as part of a longer word. */
-export function holds(text: string, probe: string): boolean {
+export function matchesProbe(text: string, probe: string): boolean {
   const [digits = "", hash = ""] = probe.split(" ", 2);
   const edges = probe.slice(digits.length + hash.length + 2);
   // Half of a surrogate pair does not survive storage, so such an edge matches anywhere.
@@ -46,7 +46,7 @@ export interface Fingerprint {
   symbol: string | null;
   /** The hash of its loose text. For a class or a section, that leaves out its members. */
   digest: string;
-  /** The hash of its syntax and strings, which tells apart what `loose` does not. Null when it did not parse. */
+  /** The hash of its syntax and strings, which tells apart what `stripLayout` does not. Null when it did not parse. */
   shape: string | null;
   /** Probes for its name and its text, when the file holds them as they are. */
   name: string | null;
@@ -54,8 +54,8 @@ export interface Fingerprint {
 }
 
 /** What can be told from a changed file's loose text alone. It never says `current`, which takes a parser. */
-export function glance({ name, body }: Fingerprint, text: string): "changed" | "gone" | undefined {
-  if (body && holds(text, body)) return undefined;
-  if (name && !holds(text, name)) return "gone";
+export function judgeByText({ name, body }: Fingerprint, text: string): "changed" | "gone" | undefined {
+  if (body && matchesProbe(text, body)) return undefined;
+  if (name && !matchesProbe(text, name)) return "gone";
   return body ? "changed" : undefined;
 }

@@ -16,10 +16,10 @@ export interface Refs {
   /** The branches that work is merged into. */
   trunks: string[];
   /** The commit of a full name such as `refs/heads/main`. */
-  commitOf(ref: string): string | undefined;
+  findCommit(ref: string): string | undefined;
   /** The commit of a local branch, or else of its counterpart at `origin`. */
-  tipOf(branch: string): string | undefined;
-  movesOf(branch: string): Move[];
+  findTip(branch: string): string | undefined;
+  readReflog(branch: string): Move[];
   /** Whether a branch has no commit of its own yet, so that being part of another's history means nothing. */
   isUnused(branch: string): boolean;
   /** The commit that the main checkout last left a branch at. It outlives the branch. */
@@ -42,12 +42,12 @@ export function refsOf(gitDir: string): Refs {
     });
   const commitBefore = (text: string, at: number): string | undefined =>
     at < 0 ? undefined : /^[0-9a-f]{40,64}/.exec(text.slice(text.lastIndexOf("\n", at) + 1, at))?.[0];
-  const commitOf = (ref: string): string | undefined =>
+  const findCommit = (ref: string): string | undefined =>
     /^[0-9a-f]{40,64}/.exec(read(ref))?.[0] ??
     commitBefore(read("packed-refs"), read("packed-refs").indexOf(` ${ref}\n`));
 
   const logs = new Map<string, Move[]>();
-  const movesOf = (branch: string): Move[] =>
+  const readReflog = (branch: string): Move[] =>
     logs.getOrInsertComputed(branch, () =>
       [
         ...read(`logs/refs/heads/${branch}`)
@@ -59,11 +59,11 @@ export function refsOf(gitDir: string): Refs {
   const named = /^ref: refs\/remotes\/origin\/(\S+)/.exec(read("refs/remotes/origin/HEAD"))?.[1];
   return {
     trunks: [...new Set([...(named ? [named] : []), ...USUAL_TRUNKS])],
-    commitOf,
-    tipOf: (branch) => commitOf(`refs/heads/${branch}`) ?? commitOf(`refs/remotes/origin/${branch}`),
-    movesOf,
+    findCommit,
+    findTip: (branch) => findCommit(`refs/heads/${branch}`) ?? findCommit(`refs/remotes/origin/${branch}`),
+    readReflog,
     isUnused(branch) {
-      const [first, ...later] = movesOf(branch);
+      const [first, ...later] = readReflog(branch);
       const created = first?.message.startsWith("branch: Created from") && !first.message.endsWith(`/${branch}`);
       return Boolean(created) && later.every(({ to }) => to === first?.to);
     },

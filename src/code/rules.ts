@@ -4,7 +4,7 @@ import type { SymbolKind } from "./symbol.ts";
 
 export interface Declaration {
   kind: SymbolKind | "import";
-  /** By default, `nameOf` the node. */
+  /** By default, `readName` the node. */
   name?: string;
   /** Where the signature stops and members are looked for. By default, the child that looks like a body. */
   body?: Node | null;
@@ -20,7 +20,7 @@ export function childLike(node: Node | null | undefined, type: RegExp): Node | u
   return node?.namedChildren.find((child): child is Node => type.test(child?.type ?? ""));
 }
 
-export function nameOf(node: Node): string | undefined {
+export function readName(node: Node): string | undefined {
   return (field(node, "name") ?? childLike(node, /identifier$|^name$/))?.text;
 }
 
@@ -34,12 +34,12 @@ export const namedBy =
 /** A rule for a declaration that has no name of its own. */
 export const called =
   (kind: SymbolKind, name: string): Rule =>
-  (node) => ({ kind, name: nameOf(node) ?? name });
+  (node) => ({ kind, name: readName(node) ?? name });
 
 /** Grammars that use one node type for classes, structs, enums and interfaces leave the keyword to tell. */
 export const byKeyword: Rule = (node) => {
   const keyword = node.children.find((child) => /^(struct|enum|interface)$/.test(child?.type ?? ""));
-  return { kind: (keyword?.type ?? "class") as SymbolKind, name: nameOf(node)?.replace(/<.*/s, "") };
+  return { kind: (keyword?.type ?? "class") as SymbolKind, name: readName(node)?.replace(/<.*/s, "") };
 };
 
 const JS_FUNCTION = /^(arrow_function|function|function_expression|generator_function)$/;
@@ -107,7 +107,7 @@ export const assignment =
 
 export const goMethod: Rule = (node) => {
   const receiver = /(\w+)(\[.*\])?\s*\)$/.exec(field(node, "receiver")?.text ?? "")?.[1];
-  return { kind: "method", name: `${receiver}.${nameOf(node)}` };
+  return { kind: "method", name: `${receiver}.${readName(node)}` };
 };
 
 export const goType: Rule = (node) => {
@@ -187,7 +187,7 @@ export const elixirCall: Rule = (node) => {
 
 export const luaFunction: Rule = (node) => ({
   kind: "function",
-  name: nameOf(node)?.replace(":", "."),
+  name: readName(node)?.replace(":", "."),
   body: field(node, "body") ?? node.lastChild,
 });
 

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { clip, plural } from "../core/text.ts";
-import { best, scorer, wordsOf } from "./match.ts";
+import { best, scorer, splitQuery } from "./match.ts";
 import { readSource, resolveInside } from "./source.ts";
 import { requireLanguage } from "./structure.ts";
 import { lineRange } from "./symbol.ts";
@@ -52,7 +52,7 @@ export async function searchSymbols(root: string, options: SymbolQuery): Promise
     throw new UsageError(`the limit must be a whole number from 1, not ${maxResults}`);
 
   const files = filesFor(root, options);
-  const { symbols, skipped, pending } = await indexFiles(root, files, wordsOf(query));
+  const { symbols, skipped, pending } = await indexFiles(root, files, splitQuery(query));
   const matches = best(symbols, scorer(query));
   let room = MAX_CHARS;
   const rows = matches

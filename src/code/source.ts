@@ -58,7 +58,7 @@ export function changedAt(root: string, path: string): number {
 }
 
 /** Changes whenever the file does. It is undefined for a missing file, and empty when it cannot be trusted. */
-export function stampOf(root: string, path: string): string | undefined {
+export function stampFile(root: string, path: string): string | undefined {
   try {
     const { size, mtimeMs, ctimeMs } = statSync(resolve(root, path));
     const step = ctimeMs % 1000 === 0 ? CLOCK_STEP_MS : CLOCK_STEP_MS / 100;

@@ -38,7 +38,7 @@ export async function parse(
  * The symbols of a file, safe to show and to store. The text is parsed as it is, because scrubbing moves lines and
  * can break syntax, and what is taken from it is scrubbed.
  */
-export async function structureOf(text: string, language: Language, limitMs?: number): Promise<Structure> {
+export async function readStructure(text: string, language: Language, limitMs?: number): Promise<Structure> {
   const { symbols, imports, damaged } = await parse(text, language, { limitMs });
   const kept = hasPrivateSpan(text) ? new Set(withoutPrivateSpans(text).split("\n")) : undefined;
   const lines = kept ? text.split("\n") : [];

@@ -5,8 +5,8 @@ import { readText, writeAtomic } from "../core/files.ts";
 import { cachePath } from "../core/paths.ts";
 import { digestOf } from "../core/text.ts";
 import { log } from "../log/log.ts";
-import { stampOf, tryReadSource } from "./source.ts";
-import { requireLanguage, structureOf } from "./structure.ts";
+import { stampFile, tryReadSource } from "./source.ts";
+import { readStructure, requireLanguage } from "./structure.ts";
 import type { CodeSymbol, SymbolKind } from "./symbol.ts";
 
 /** After the first limit only files that hold a word of the query are parsed, and after the second, none. */
@@ -39,9 +39,9 @@ function load(path: string): Map<string, Entry> {
   }
 }
 
-async function rowsOf(file: string, text: string | undefined): Promise<Entry[1]> {
+async function parseRows(file: string, text: string | undefined): Promise<Entry[1]> {
   if (text === undefined || text.length > (text.split("\n").length + 10) * MINIFIED_CHARS_PER_LINE) return null;
-  const structure = await structureOf(text, requireLanguage(file)).catch(() => undefined);
+  const structure = await readStructure(text, requireLanguage(file)).catch(() => undefined);
   return structure?.symbols.map((s) => [s.kind, s.name, s.path, s.signature, s.depth, s.line, s.endLine]) ?? null;
 }
 
@@ -52,7 +52,7 @@ export async function indexFiles(root: string, files: string[], words: string[])
   const began = performance.now();
   let changed = false;
   for (const file of files) {
-    const state = stampOf(root, file) ?? "";
+    const state = stampFile(root, file) ?? "";
     let entry = cache.get(file);
     if (!state || entry?.[0] !== state) {
       const spent = performance.now() - began;
@@ -62,7 +62,7 @@ export async function indexFiles(root: string, files: string[], words: string[])
       }
       const text = tryReadSource(root, file)?.text;
       if (spent > INDEX_ALL_MS && !words.some((word) => text?.toLowerCase().includes(word))) continue;
-      entry = [state, await rowsOf(file, text)];
+      entry = [state, await parseRows(file, text)];
       cache.set(file, entry);
       changed = true;
     }
@@ -75,7 +75,7 @@ export async function indexFiles(root: string, files: string[], words: string[])
 }
 
 function save(path: string, root: string, cache: Map<string, Entry>): void {
-  const files = [...cache].filter(([file, [state]]) => stampOf(root, file) === state);
+  const files = [...cache].filter(([file, [state]]) => stampFile(root, file) === state);
   try {
     writeAtomic(path, JSON.stringify({ version, files }));
   } catch (error) {

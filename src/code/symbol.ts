@@ -1,19 +1,6 @@
-export type SymbolKind =
-  | "function"
-  | "method"
-  | "property"
-  | "variable"
-  | "type"
-  | "macro"
-  | "test"
-  | "class"
-  | "struct"
-  | "enum"
-  | "interface"
-  | "module"
-  | "object"
-  | "suite"
-  | "section";
+const CONTAINERS = ["class", "struct", "enum", "interface", "module", "object", "suite", "section"] as const;
+type LeafKind = "function" | "method" | "property" | "variable" | "type" | "macro" | "test";
+export type SymbolKind = LeafKind | (typeof CONTAINERS)[number];
 
 /** A named part of a file. Lists of them are in source order, each parent before its children. */
 export interface CodeSymbol {
@@ -41,20 +28,9 @@ export interface Structure {
   withheld?: number;
 }
 
-const CONTAINERS = new Set<SymbolKind>([
-  "class",
-  "struct",
-  "enum",
-  "interface",
-  "module",
-  "object",
-  "suite",
-  "section",
-]);
-
 /** Whether a symbol's children are its members, rather than parts of its body. */
 export function isContainer(kind: SymbolKind): boolean {
-  return CONTAINERS.has(kind);
+  return CONTAINERS.some((container) => container === kind);
 }
 
 export function lineRange({ line, endLine }: Pick<CodeSymbol, "line" | "endLine">): string {

@@ -3,7 +3,7 @@ import { clip, plural } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { best, dotted, scorer } from "./match.ts";
 import { readSource } from "./source.ts";
-import { requireLanguage, structureOf } from "./structure.ts";
+import { readStructure, requireLanguage } from "./structure.ts";
 import { type CodeSymbol, commentStart, lineRange } from "./symbol.ts";
 
 const MAX_CHARS = 24_000;
@@ -39,7 +39,7 @@ export function requireSymbols(path: string, symbols: CodeSymbol[], name: string
  */
 export async function unfold(root: string, file: string, name: string): Promise<string> {
   const { path, text } = readSource(root, file);
-  const { symbols } = await structureOf(text, requireLanguage(path));
+  const { symbols } = await readStructure(text, requireLanguage(path));
   const found = requireSymbols(path, symbols, name.trim());
 
   const lines = text.split("\n");

@@ -51,7 +51,7 @@ export function sourceFiles(root: string, folder: string): string[] {
       visit(next, isIgnored(layers, next) ? [] : layers);
       return;
     }
-    for (const entry of entriesOf(join(root, prefix))) {
+    for (const entry of listEntries(join(root, prefix))) {
       const path = prefix + entry.name;
       if (entry.isFile() && languageOf(path) && !isIgnored(layers, path)) files.push(path);
       if (entry.isDirectory() && !NEVER.has(entry.name) && !isIgnored(layers, `${path}/`)) visit(`${path}/`, layers);
@@ -67,7 +67,7 @@ export function sourceFiles(root: string, folder: string): string[] {
 }
 
 /** A folder that cannot be read has nothing to search. */
-function entriesOf(folder: string): Dirent[] {
+function listEntries(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {

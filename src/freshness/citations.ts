@@ -41,11 +41,11 @@ export function replaceCitations(db: Db, turnId: number, path: string, citations
   for (const c of citations) insert.run(path, c.fileHash, c.symbol, c.digest, c.shape, c.name, c.body, c.eventId);
 }
 
-export function citationsOfTurns(db: Db, root: string, turnIds: number[]): Citation[] {
+export function readTurnCitations(db: Db, root: string, turnIds: number[]): Citation[] {
   return db.query<Citation, string[]>(`${SELECT} WHERE c.turn_id ${IN}`).all(root, JSON.stringify(turnIds));
 }
 
-export function citationsOfProject(db: Db, root: string, projectId: number): Citation[] {
+export function readProjectCitations(db: Db, root: string, projectId: number): Citation[] {
   const sql = `${SELECT} WHERE t.project_id = ?`;
   return db.query<Citation, [string, number]>(sql).all(root, projectId);
 }

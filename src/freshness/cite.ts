@@ -11,7 +11,7 @@ import { type Db, isStoreFailure, write } from "../store/database.ts";
 import type { Pass } from "../store/pass.ts";
 import { eventsOf, type TurnRow, turnById } from "../store/turns.ts";
 import { activeRoots, type NewCitation, replaceCitations } from "./citations.ts";
-import { dropSnapshots, type Snapshot, snapshotOf, uncitedTurns } from "./snapshots.ts";
+import { dropSnapshots, listUncitedTurns, readSnapshot, type Snapshot } from "./snapshots.ts";
 
 /** An edit of more symbols than this is about its whole file. */
 const MAX_SYMBOLS = 100;
@@ -27,7 +27,7 @@ function settledAt(events: Event[], edit: Event): number {
 }
 
 /** The file itself when it is known to be as the turn left it, which also covers a spooled edit; else the snapshot. */
-function asLeft(root: string, path: string, settled: number, snapshot?: Version): Version | undefined {
+function readAsLeft(root: string, path: string, settled: number, snapshot?: Version): Version | undefined {
   const raw = tryReadSource(root, path)?.text;
   if (raw === undefined) return snapshot;
   const fileHash = hashOf(raw);
@@ -36,11 +36,11 @@ function asLeft(root: string, path: string, settled: number, snapshot?: Version)
   return { fileHash, text: hasPrivateSpan(raw) ? null : scrub(raw) };
 }
 
-async function citationsOf(path: string, { fileHash, text }: Version, edits: Event[]): Promise<NewCitation[]> {
+async function citeEdits(path: string, { fileHash, text }: Version, edits: Event[]): Promise<NewCitation[]> {
   if (text === null) return [];
-  const { fileFingerprint, fingerprintsOf } = await import("../code/fingerprint.ts");
+  const { fileFingerprint, fingerprintSymbols } = await import("../code/fingerprint.ts");
   const { editedIn } = await import("../code/edited.ts");
-  const edited = editedIn(path, text, (await fingerprintsOf(path, text)).symbols);
+  const edited = editedIn(path, text, (await fingerprintSymbols(path, text)).symbols);
   const file = fileFingerprint(text);
   return edits.flatMap(({ id, call }) => {
     const prints = edited(call?.input ?? "").map(({ print }) => print);
@@ -58,8 +58,8 @@ export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<
     const own = edits.filter(({ call }) => call?.files.includes(path));
     try {
       const settled = Math.max(...own.slice(-1).map((edit) => settledAt(events, edit)));
-      const version = asLeft(turn.root, path, settled, snapshotOf(db, turn.id, path));
-      if (version) cited.set(path, await citationsOf(path, version, own));
+      const version = readAsLeft(turn.root, path, settled, readSnapshot(db, turn.id, path));
+      if (version) cited.set(path, await citeEdits(path, version, own));
     } catch (error) {
       // A turn with no citations claims nothing, which is better than a turn with no memories.
       if (isStoreFailure(error)) throw error;
@@ -74,7 +74,7 @@ export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<
 
 /** Called once per drain, after distilling, so that hooks find their answers ready. */
 export const recheck: Pass = async ({ db, foreground }) => {
-  for (const turn of uncitedTurns(db).flatMap((id) => turnById(db, id) ?? []))
+  for (const turn of listUncitedTurns(db).flatMap((id) => turnById(db, id) ?? []))
     await citeTurn(db, turn, eventsOf(db, turn.id));
   const roots = new Set([...(foreground ? [locate(process.cwd()).root] : []), ...activeRoots(db, Date.now() - DAY_MS)]);
   const { refreshProject } = await import("./refresh.ts");

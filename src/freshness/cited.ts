@@ -1,8 +1,8 @@
 /** Which citations a memory rests on. */
-import { holds, loose } from "../code/probe.ts";
+import { matchesProbe, stripLayout } from "../code/probe.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Db } from "../store/database.ts";
-import { type Citation, citationsOfTurns, citedEvidence, lastCitedTurns } from "./citations.ts";
+import { type Citation, citedEvidence, lastCitedTurns, readTurnCitations } from "./citations.ts";
 
 const SUMMARY_TURNS = 3;
 
@@ -20,15 +20,15 @@ function select(memory: Memory, ofTurns: Citation[], events: number[]): Citation
     return ofTurns.filter((citation) => memory.files.includes(citation.path) && isOwn(citation));
   }
   if (memory.type === "run") return [];
-  const said = loose([memory.title, ...memory.facts, memory.text].join("\n"));
-  return ofTurns.filter(({ name }) => name && holds(said, name));
+  const said = stripLayout([memory.title, ...memory.facts, memory.text].join("\n"));
+  return ofTurns.filter(({ name }) => name && matchesProbe(said, name));
 }
 
 /**
  * An observation cites what its turn edited in its files, a passage what its own edit touched, a summary its
  * session's last edits, and any other memory the edited symbols that it names. Instructions do not age with the code.
  */
-export function citationsOf(db: Db, root: string, all: Memory[]): Map<number, Citation[]> {
+export function findCitations(db: Db, root: string, all: Memory[]): Map<number, Citation[]> {
   const memories = all.filter(({ role }) => role !== "rule");
   const ids = memories.map(({ id }) => id);
   const evidence = Map.groupBy(citedEvidence(db, ids), ({ memoryId }) => memoryId);
@@ -40,7 +40,7 @@ export function citationsOf(db: Db, root: string, all: Memory[]): Map<number, Ci
     return { memory, turns: [...new Set([...turns, ...own.map((e) => e.turnId)])], events: own.map((e) => e.eventId) };
   });
   const turnIds = [...new Set(sources.flatMap(({ turns }) => turns))];
-  const byTurn = Map.groupBy(citationsOfTurns(db, root, turnIds), ({ turnId }) => turnId);
+  const byTurn = Map.groupBy(readTurnCitations(db, root, turnIds), ({ turnId }) => turnId);
   const cited = new Map<number, Citation[]>();
   for (const { memory, turns, events } of sources) {
     const ofTurns = turns.flatMap((id) => byTurn.get(id) ?? []);

@@ -1,6 +1,6 @@
 /** Learns from git which files were renamed, in commits and in the index. Not for hooks. */
 import { readGit } from "../code/git.ts";
-import { stampOf } from "../code/source.ts";
+import { stampFile } from "../code/source.ts";
 import type { Place } from "../core/place.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
@@ -34,7 +34,7 @@ export function followRenames(db: Db, { root, gitDir, kind }: Place, projectId: 
   const key = `renames/${projectId}/${Bun.hash(root)}`;
   const stored = readState<Seen>(db, key);
   const seen = stored && stored.since <= since ? stored : undefined;
-  const index = stampOf(root, ".git/index");
+  const index = stampFile(root, ".git/index");
   if (index && index === seen?.index) return;
 
   const head = readGit(root, ["rev-parse", "--verify", "HEAD"])?.trim();

@@ -1,13 +1,13 @@
 /** Whether memories still hold here. Hooks ask, so nothing is parsed and git is not run: `refresh.ts` does that. */
-import { glance, hashOf, loose } from "../code/probe.ts";
-import { stampOf, tryReadSource } from "../code/source.ts";
+import { hashOf, judgeByText, stripLayout } from "../code/probe.ts";
+import { stampFile, tryReadSource } from "../code/source.ts";
 import type { Freshness, Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { unmergedIn } from "./branches.ts";
+import { makeUnmergedTest } from "./branches.ts";
 import type { Citation } from "./citations.ts";
-import { citationsOf } from "./cited.ts";
+import { findCitations } from "./cited.ts";
 import { laterNames } from "./renames.ts";
 
 /** How much of the files that changed since the last check is hashed, and how much is searched. */
@@ -15,7 +15,7 @@ const HASHED_CHARS = 2 << 20;
 const SEARCHED_CHARS = 128 << 10;
 
 /** The memories that can be judged at a place. */
-export function ofPlace(db: Db, place: Place, memories: Memory[]): Memory[] {
+export function keepProjectAt(db: Db, place: Place, memories: Memory[]): Memory[] {
   const project = memories.length > 0 && place.kind !== "gone" ? findProject(db, place) : undefined;
   return memories.filter(({ projectId }) => projectId === project?.id);
 }
@@ -31,7 +31,7 @@ export function judgeAt(db: Db, root: string): (citation: Citation) => Freshness
     return text === undefined ? undefined : { text, hash: hashOf(text) };
   };
   const judgeIn = (path: string, citation: Citation): Freshness | null => {
-    const stamp = stamps.getOrInsertComputed(path, () => stampOf(root, path));
+    const stamp = stamps.getOrInsertComputed(path, () => stampFile(root, path));
     if (stamp === undefined) return "gone";
     if (stamp && stamp === citation.stamp) return citation.freshness;
     const file = contents.getOrInsertComputed(path, read);
@@ -40,9 +40,9 @@ export function judgeAt(db: Db, root: string): (citation: Citation) => Freshness
     if (file.hash === citation.checkedHash) return citation.freshness;
     if (file.plain === undefined && searched + file.text.length <= SEARCHED_CHARS) {
       searched += file.text.length;
-      file.plain = loose(file.text);
+      file.plain = stripLayout(file.text);
     }
-    return file.plain === undefined ? null : (glance(citation, file.plain) ?? null);
+    return file.plain === undefined ? null : (judgeByText(citation, file.plain) ?? null);
   };
   return (citation) => {
     const own = judgeIn(citation.path, citation);
@@ -64,7 +64,7 @@ export function freshnessOf(db: Db, place: Place, memories: Memory[]): Map<numbe
   const judge = judgeAt(db, place.root);
   const states = new Map<number, Freshness | null>();
   const freshness = new Map<number, Freshness>();
-  for (const [id, citations] of citationsOf(db, place.root, ofPlace(db, place, memories))) {
+  for (const [id, citations] of findCitations(db, place.root, keepProjectAt(db, place, memories))) {
     const state = combine(citations.map((citation) => states.getOrInsertComputed(citation.id, () => judge(citation))));
     if (state) freshness.set(id, state);
   }
@@ -75,6 +75,8 @@ export function freshnessOf(db: Db, place: Place, memories: Memory[]): Map<numbe
 export function branchNoteOf(db: Db, place: Place, memories: Memory[]): Map<number, string> {
   const elsewhere = memories.filter(({ branch, role }) => branch && branch !== place.branch && role !== "rule");
   if (!place.gitDir || elsewhere.length === 0) return new Map();
-  const isUnmerged = unmergedIn(db, place);
-  return new Map(ofPlace(db, place, elsewhere).flatMap((m) => (m.branch && isUnmerged(m) ? [[m.id, m.branch]] : [])));
+  const isUnmerged = makeUnmergedTest(db, place);
+  return new Map(
+    keepProjectAt(db, place, elsewhere).flatMap((m) => (m.branch && isUnmerged(m) ? [[m.id, m.branch]] : [])),
+  );
 }

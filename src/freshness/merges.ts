@@ -12,7 +12,7 @@ export interface Merge {
   mergedUntil: number;
 }
 
-export function mergesOf(db: Db, projectId: number, branch: string): Merge[] {
+export function readMerges(db: Db, projectId: number, branch: string): Merge[] {
   const sql = `SELECT branch, target, tip, head, merged, merged_until AS mergedUntil FROM merges
     WHERE project_id = ? AND branch = ?`;
   return db.query<Merge, [number, string]>(sql).all(projectId, branch);

@@ -4,20 +4,20 @@ import { join } from "node:path";
 import { readGit } from "../code/git.ts";
 import { languageOf } from "../code/languages.ts";
 import { isMerged } from "../code/merged.ts";
-import { hashOf, holds, loose } from "../code/probe.ts";
+import { hashOf, matchesProbe, stripLayout } from "../code/probe.ts";
 import { refsOf } from "../code/refs.ts";
-import { changedAt, stampOf, tryReadSource } from "../code/source.ts";
+import { changedAt, stampFile, tryReadSource } from "../code/source.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
 import { findProject } from "../projects/projects.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { lastTipOf, targetsOf } from "./branches.ts";
-import { type Citation, citationsOfProject, lastCitedPaths, saveVerdict, type Verdict } from "./citations.ts";
-import { citationsOf } from "./cited.ts";
+import { findLastTip, listMergeTargets } from "./branches.ts";
+import { type Citation, lastCitedPaths, readProjectCitations, saveVerdict, type Verdict } from "./citations.ts";
+import { findCitations } from "./cited.ts";
 import { followRenames } from "./follow.ts";
-import { ofPlace } from "./freshness.ts";
-import { type BranchUse, mergesOf, recentBranches, saveMerge } from "./merges.ts";
+import { keepProjectAt } from "./freshness.ts";
+import { type BranchUse, readMerges, recentBranches, saveMerge } from "./merges.ts";
 import { laterNames, saveRename } from "./renames.ts";
 
 const RECENT_BRANCHES = 50;
@@ -31,7 +31,7 @@ type Judge = (citation: Citation) => Promise<Verdict | undefined>;
 
 /** Judges citations against one file, which is read and parsed at most once. No verdict means that it cannot be read. */
 function judgeFile(root: string, path: string): Judge {
-  const stamp = stampOf(root, path);
+  const stamp = stampFile(root, path);
   let raw: string | undefined;
   let checkedHash: string | undefined;
   let judge: ((citation: Citation) => Promise<Verdict["freshness"]>) | undefined;
@@ -60,7 +60,7 @@ function readChangedFiles(db: Db, root: string, projectId: number): { path: stri
     .filter((path) => languageOf(path) && existsSync(join(root, path)))
     .sort((a, b) => changedAt(root, b) - changedAt(root, a))
     .slice(0, MOVE_TARGETS)
-    .map((path) => ({ path, text: loose(tryReadSource(root, path)?.text ?? "") }));
+    .map((path) => ({ path, text: stripLayout(tryReadSource(root, path)?.text ?? "") }));
 }
 
 async function checkCitations(db: Db, root: string, citations: Citation[]): Promise<void> {
@@ -76,13 +76,13 @@ async function checkCitations(db: Db, root: string, citations: Citation[]): Prom
       const isLost = (): boolean => !verdict || verdict.freshness === "gone";
       for (const later of isLost() ? laterNames(db, projectId, path, symbol ?? "") : [])
         if (isLost()) verdict = (await judgeIn(later, citation)) ?? verdict;
-      verdict ??= stampOf(root, path) === undefined ? MISSING : undefined;
+      verdict ??= stampFile(root, path) === undefined ? MISSING : undefined;
       if (!verdict || (verdict.stamp === citation.stamp && verdict.checkedHash === citation.checkedHash)) continue;
       if (isLost() && symbol && body) {
         changedFiles ??= readChangedFiles(db, root, projectId);
-        const target = changedFiles.find((file) => file.path !== path && holds(file.text, body))?.path;
+        const target = changedFiles.find((file) => file.path !== path && matchesProbe(file.text, body))?.path;
         const moved = target && (await judgeIn(target, citation));
-        if (moved && moved.freshness === "current") {
+        if (moved && moved.freshness !== "gone") {
           saveRename(db, projectId, path, target, Date.now(), symbol);
           verdict = moved;
         }
@@ -97,19 +97,19 @@ function checkBranches(db: Db, place: Place, projectId: number, uses: BranchUse[
   const { gitDir } = place;
   if (!gitDir) return;
   const refs = refsOf(gitDir);
-  const targets = targetsOf(place, refs);
+  const targets = listMergeTargets(place, refs);
   const answers = new Map<string, boolean | undefined>();
   for (const { branch, time } of uses.filter((use) => !refs.trunks.includes(use.branch))) {
-    const merges = mergesOf(db, projectId, branch);
-    const tip = lastTipOf(branch, refs, merges);
+    const merges = readMerges(db, projectId, branch);
+    const tip = findLastTip(branch, refs, merges);
     if (!tip || merges.some((merge) => targets.includes(merge.target) && merge.mergedUntil >= time)) continue;
     for (const target of targets.filter((ref) => ref !== `refs/heads/${branch}`)) {
-      const [head, old] = [refs.commitOf(target), merges.find((merge) => merge.target === target)];
-      if (!head || (old?.tip === tip && old.head === head && refs.tipOf(branch))) continue;
+      const [head, old] = [refs.findCommit(target), merges.find((merge) => merge.target === target)];
+      if (!head || (old?.tip === tip && old.head === head && refs.findTip(branch))) continue;
       const found =
         !refs.isUnused(branch) && answers.getOrInsertComputed(tip + head, () => isMerged(place.root, tip, head));
       // When git cannot say, a deleted branch gets the benefit of the doubt.
-      const merged = found ?? !refs.tipOf(branch);
+      const merged = found ?? !refs.findTip(branch);
       const mergedUntil = merged ? Date.now() : (old?.mergedUntil ?? 0);
       saveMerge(db, projectId, { branch, target, tip, head, merged: Number(merged), mergedUntil });
     }
@@ -121,18 +121,18 @@ export async function refreshProject(db: Db, place: Place): Promise<void> {
   const project = findProject(db, place);
   if (!project) return;
   followRenames(db, place, project.id);
-  await checkCitations(db, place.root, citationsOfProject(db, place.root, project.id));
+  await checkCitations(db, place.root, readProjectCitations(db, place.root, project.id));
   checkBranches(db, place, project.id, recentBranches(db, project.id, RECENT_BRANCHES));
 }
 
 /** Makes `freshnessOf` and `branchNoteOf` exact for these memories. A store that cannot be written keeps its old answers. */
 export async function refreshMemories(db: Db, place: Place, all: Memory[]): Promise<void> {
-  const memories = ofPlace(db, place, all);
+  const memories = keepProjectAt(db, place, all);
   const latest = new Map(memories.toSorted((a, b) => a.time - b.time).map(({ branch, time }) => [branch, time]));
   const uses = [...latest].flatMap(([branch, time]) => (branch && branch !== place.branch ? { branch, time } : []));
   try {
     if (memories[0]) followRenames(db, place, memories[0].projectId);
-    await checkCitations(db, place.root, [...new Set([...citationsOf(db, place.root, memories).values()].flat())]);
+    await checkCitations(db, place.root, [...new Set([...findCitations(db, place.root, memories).values()].flat())]);
     if (memories[0] && uses.length > 0) checkBranches(db, place, memories[0].projectId, uses);
   } catch (error) {
     if (!isStoreFailure(error)) throw error;

@@ -15,7 +15,7 @@ export function saveSnapshot(db: Db, { turnId, path, eventId, fileHash, text }: 
   db.query("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?)").run(turnId, path, eventId, fileHash, text);
 }
 
-export function snapshotOf(db: Db, turnId: number, path: string): Snapshot | undefined {
+export function readSnapshot(db: Db, turnId: number, path: string): Snapshot | undefined {
   const sql = `SELECT turn_id AS turnId, event_id AS eventId, path, file_hash AS fileHash, text FROM snapshots
     WHERE turn_id = ? AND path = ?`;
   return db.query<Snapshot, [number, string]>(sql).get(turnId, path) ?? undefined;
@@ -27,7 +27,7 @@ export function dropSnapshots(db: Db, turnId: number, eventId: number): void {
 }
 
 /** Turns whose snapshots are still there although the turn is done, as when an edit arrived while it was distilled. */
-export function uncitedTurns(db: Db): number[] {
+export function listUncitedTurns(db: Db): number[] {
   const sql = "SELECT DISTINCT turn_id FROM snapshots JOIN turns t ON t.id = turn_id WHERE t.pending = 0";
   return db.query(sql).values().flat().map(Number);
 }

@@ -27,7 +27,7 @@ export function standingsOf(db: Db, memories: Memory[], here?: Place): Standing[
 }
 
 /** The fields of `mem search --json`, and the rest of what is known about a memory. */
-export function standingJson({ memory, freshness, unmerged }: Standing): object {
+export function judgedJson({ memory, freshness, unmerged }: Standing): object {
   const { gid, projectId, sessionId, turnId, weight, subject, time, supersededAt, ...plain } = memory;
   return { ...plain, time: new Date(time).toISOString(), freshness, unmerged, superseded: supersededAt !== null };
 }

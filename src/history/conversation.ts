@@ -6,9 +6,9 @@ import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
 import { minuteOf } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import { eventsOf } from "../store/turns.ts";
-import { selectFacts } from "./facts.ts";
 import { indent } from "./layout.ts";
 import { type LogEntry, readLog } from "./log.ts";
+import { selectFacts } from "./queries.ts";
 import { renderSession, type SessionInfo } from "./sessions.ts";
 
 const MESSAGE_CHARS = 1200;

@@ -14,20 +14,12 @@ import { findCheckout, projectById } from "../projects/projects.ts";
 import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
 import { describeCall } from "./conversation.ts";
-import { selectFacts } from "./facts.ts";
 import { indent, section } from "./layout.ts";
-import {
-  isAction,
-  isRequest,
-  isTaskStep,
-  labelSession,
-  listSessions,
-  readEvents,
-  type SessionInfo,
-} from "./sessions.ts";
+import { isAction, isRequest, isTaskStep, readEvents, selectFacts } from "./queries.ts";
+import { labelSession, listSessions, type SessionInfo } from "./sessions.ts";
 import { taskText } from "./todos.ts";
 
-const CHARS = { request: 900, plan: 2200, reply: 1500, output: 600, line: 320, answer: 120 };
+const CHARS = { request: 900, plan: 2200, reply: 1500, output: 600, line: 320, answer: 120, consent: 50 };
 const MOST = { sessions: 10, messages: 60, calls: 60, prompts: 5, steps: 8, files: 12, facts: 5, todos: 10 };
 
 export interface Handoff {
@@ -54,9 +46,9 @@ function findPlan(said: Event[], edits: Event[]): string {
   const plan = said.findLast(({ kind, call, text }, index) => {
     if (call) return call.action === "plan" && !call.failed && !/^\[[ ~x]\] /.test(call.input);
     const [answer, next] = said.slice(index + 1).filter((later, at) => at === 0 || later.kind === "prompt");
-    if (kind !== "reply" || answer?.kind !== "prompt" || isRequest(answer) || !/^\W*(?:step )?3[.):]/im.test(text))
-      return false;
-    return !next || edits.some(({ time }) => time > answer.time && time < next.time);
+    const isBrief = answer?.kind === "prompt" && answer.text.length < CHARS.consent;
+    if (kind !== "reply" || !isBrief || !/^\W*(?:step )?3[.):]/im.test(text)) return false;
+    return edits.some(({ time }) => time > answer.time && time < (next?.time ?? Infinity));
   });
   return plan?.call?.input ?? plan?.text ?? "";
 }

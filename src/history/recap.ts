@@ -10,8 +10,8 @@ import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
 import { quotesForgotten } from "../store/erase.ts";
 import { type MemoryFilter, whereOf } from "../store/filter.ts";
-import { selectFacts } from "./facts.ts";
 import { section } from "./layout.ts";
+import { selectFacts } from "./queries.ts";
 import { taskText } from "./todos.ts";
 
 /** For each day with work, and for all projects together. The rest of 150 is for the title. */

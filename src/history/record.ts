@@ -5,7 +5,7 @@ import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
 import { dayOf, minuteOf } from "../core/time.ts";
-import { type Standing, standingJson, standingsOf } from "../freshness/standing.ts";
+import { judgedJson, type Standing, standingsOf } from "../freshness/standing.ts";
 import { caveatsOf } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { evidenceOf, memoriesById, predecessorsOf } from "../store/memories.ts";
@@ -46,7 +46,7 @@ export function recordsOf(db: Db, memories: Memory[], here?: Place): FullRecord[
 
 export function recordJson(record: FullRecord): object {
   return {
-    ...standingJson(record),
+    ...judgedJson(record),
     supersedes: record.predecessors.map(({ id }) => id),
     evidence: record.evidence.map((event) => ({ ...event, time: new Date(event.time).toISOString() })),
   };

@@ -1,26 +1,20 @@
 /** Sessions by what they were about, and the events of one. */
 import { existsSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
-import type { Event } from "../core/event.ts";
 import { quote } from "../core/frame.ts";
 import { MEMORY_KINDS } from "../core/memory.ts";
-import { clip, oneLine } from "../core/text.ts";
+import { clip } from "../core/text.ts";
 import { MINUTE_MS, minuteOf } from "../core/time.ts";
 import { resumeCommand } from "../hosts/resume.ts";
-import { readScene } from "../observe/builtin/scene.ts";
-import { doesWork, type Step } from "../observe/builtin/steps.ts";
-import { readRequest } from "../observe/builtin/summary.ts";
 import type { Query } from "../recall/search/search.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
 import { sessionsCalled } from "../store/sessions.ts";
-import { type EventRow, toEvent } from "../store/turns.ts";
+import { isRequest, OF_SESSION, selectEvents, shortenPrompt } from "./queries.ts";
 
 const REQUEST_CHARS = 200;
 const SEARCHED_HITS = 40;
-/** A shorter prompt, such as "yes, go on", means nothing without the one before it. */
-const REQUEST_MIN_BYTES = 20;
 /** A session in mid-turn that has been silent for longer has been killed or has hit a limit. */
 const RUNNING_MS = 10 * MINUTE_MS;
 
@@ -45,58 +39,16 @@ export interface SessionInfo {
   folder: string | null;
 }
 
-export type TurnEvent = Event & { turnId: number };
-
-/** The events whose ids an SQL query gives, oldest first. */
-export function selectEvents(db: Db, ids: string, ...params: (string | number)[]): TurnEvent[] {
-  const sql = `SELECT * FROM whole_events WHERE id IN (${ids}) ORDER BY time, id`;
-  const rows = db.query<EventRow & { turn_id: number }, typeof params>(sql).all(...params);
-  return rows.map((row) => ({ ...toEvent(row), turnId: row.turn_id }));
-}
-
-const OF_SESSION =
-  "SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = ? AND NOT t.rolled_back";
-
-/** The last `limit` events of a session that meet an SQL condition on `e`, oldest first, without turns taken back. */
-export function readEvents(db: Db, sessionId: number, condition: string, limit = -1): TurnEvent[] {
-  return selectEvents(
-    db,
-    `${OF_SESSION} AND (${condition}) ORDER BY t.started_at DESC, e.time DESC LIMIT ?`,
-    sessionId,
-    limit,
-  );
-}
-
-/** The start of a prompt's typed words. A pasted plan or issue is named by its title. */
-const shorten = (prompt: Event, maxChars: number): string =>
-  clip(readRequest(readScene([prompt], null)) || oneLine(prompt.text), maxChars);
-
-/** A condition for `readEvents`. */
-export const isAction = (...actions: string[]): string => `e.call ->> 'action' IN ('${actions.join("', '")}')`;
-
-/** A step that moves a task on, as opposed to a look or a throwaway script. */
-export const isTaskStep = (step: Step): boolean =>
-  doesWork(step) ? step.kind !== "inline" : /^git (?:commit|push|merge|rebase)/.test(step.name);
-
-export const isRequest = ({ text }: Event): boolean => Buffer.byteLength(text) >= REQUEST_MIN_BYTES;
-
-/** What the user had asked for at a time, with the request before it when that was only "yes" or the like. */
-export function findRequest(db: Db, sessionId: number, time: number, maxChars: number): string {
-  const prompts = readEvents(db, sessionId, `e.kind = 'prompt' AND e.time <= ${time}`, 4);
-  const asked = [...new Set([prompts.findLast(isRequest), prompts.at(-1)])];
-  return asked.flatMap((prompt) => (prompt ? shorten(prompt, maxChars) : [])).join(" Then: ");
-}
-
-/** Each column but the last few is a `SessionInfo`'s. */
+const SUMMARY =
+  "FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = s.id ORDER BY time";
 const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS projectId, p.name AS project, s.started_at AS started,
   s.attended, s.root AS folder, iif(s.ended_at IS NULL, s.hooked_at, 0) AS hookedAt,
   (SELECT branch FROM turns WHERE session_id = s.id AND branch NOT NULL ORDER BY started_at DESC) AS branch,
   coalesce((SELECT max(last_at) FROM turns WHERE session_id = s.id), s.started_at) AS last,
   (SELECT count(DISTINCT ref) FROM turns WHERE session_id = s.id AND events > 0) AS turns,
-  (SELECT title FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = s.id
-    AND (observer != 'builtin' OR edited_at) ORDER BY time) AS title,
-  (SELECT e.kind = 'reply' OR (e.kind = 'stop' AND e.text = '' AND e.pieces IS NULL) FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = s.id AND e.agent IS NULL
-    AND e.kind NOT IN ('start', 'end', 'compact', 'notice') ORDER BY t.started_at DESC, e.time DESC, e.id DESC) AS answered,
+  (SELECT title ${SUMMARY}) AS title, (SELECT observer != 'builtin' OR edited_at NOT NULL ${SUMMARY}) AS isWorded,
+  (SELECT kind = 'reply' OR (kind = 'stop' AND text = '' AND pieces IS NULL) FROM events WHERE id = (${OF_SESSION.replace("?", "s.id")}
+    AND e.agent IS NULL AND e.kind IN ('prompt', 'reply', 'tool', 'stop') ORDER BY t.started_at DESC, e.time DESC, e.id DESC)) AS answered,
   (SELECT NOT (closed OR imported) FROM turns WHERE session_id = s.id AND events > 0 ORDER BY started_at DESC) AS midTurn,
   s.id IN (SELECT session_id FROM memories WHERE project_id = s.project_id AND role = 'todo' AND status = 'current') AS hasTodos,
   EXISTS (SELECT 1 FROM sessions WHERE ref BETWEEN substr(s.ref, 1, 8) AND substr(s.ref, 1, 8) || '~' AND id != s.id) AS clashes
@@ -104,15 +56,14 @@ const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS pro
 
 const FIRST_PROMPTS = `${OF_SESSION} AND e.kind = 'prompt' ORDER BY t.started_at LIMIT 4`;
 
-type Row = SessionInfo & { title: string | null } & Record<
-    "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes",
-    number
-  >;
+type Signal = "isWorded" | "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes";
 
 export function describeSessions(db: Db, rowIds: number[]): SessionInfo[] {
-  const rows = db.query<Row, [string]>(DESCRIBE).all(JSON.stringify(rowIds));
-  return rows.map(({ title, answered, hookedAt, midTurn, hasTodos, clashes, ...session }) => {
-    const prompts = title ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
+  const query = db.query<SessionInfo & { title: string | null } & Record<Signal, number>, [string]>(DESCRIBE);
+  return query.all(JSON.stringify(rowIds)).map((row) => {
+    const { title, isWorded, answered, hookedAt, midTurn, hasTodos, clashes, ...session } = row;
+    // The built-in summary is of a session's last task, so it serves only where the prompts are no longer kept.
+    const prompts = isWorded ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
     const first = prompts.find(isRequest) ?? prompts[0];
     const isCut = midTurn || answered === 0;
     const isLive = midTurn && Date.now() - hookedAt < RUNNING_MS;
@@ -121,8 +72,8 @@ export function describeSessions(db: Db, rowIds: number[]): SessionInfo[] {
       shortId: clashes ? session.id : session.id.slice(0, 8),
       attended: Boolean(session.attended),
       state: isCut ? (isLive ? "running" : "unfinished") : hasTodos ? "open work" : "finished",
-      request: first ? shorten(first, REQUEST_CHARS) : clip(title ?? "", REQUEST_CHARS),
-      resume: resumeCommand(session.host, session.id)?.join(" ") ?? "",
+      request: first?.text ? shortenPrompt(first, REQUEST_CHARS) : clip(title ?? "", REQUEST_CHARS),
+      resume: (session.turns > 0 && resumeCommand(session.host, session.id)?.join(" ")) || "",
     };
   });
 }
@@ -155,14 +106,8 @@ export async function findSessions(
 
 /** The session whose id is, or starts with, what a user typed. */
 export function requireSession(db: Db, typed: string): SessionInfo {
-  const found = describeSessions(
-    db,
-    typed
-      ? sessionsCalled(db, typed)
-          .map(({ id }) => id)
-          .slice(0, 5)
-      : [],
-  );
+  const ids = typed ? sessionsCalled(db, typed).map(({ id }) => id) : [];
+  const found = describeSessions(db, ids.slice(0, 2));
   if (found.length > 1)
     throw new MemError(`several sessions start with "${typed}", such as ${found.map(({ id }) => id).join(" and ")}`);
   if (!found[0]) throw new MemError(`there is no session "${typed}". \`mem sessions\` lists them`);
@@ -178,10 +123,8 @@ export function labelSession({ shortId, started, host, branch, state }: SessionI
 export function renderSession(session: SessionInfo, here: string, withProject = false): string {
   const { attended, folder, request, resume } = session;
   const notes = [!attended && "unattended", folder && folder !== here && existsSync(folder) && `in ${quote(folder)}`];
-  const label = [labelSession(session, withProject ? session.project : undefined), ...notes]
-    .filter(Boolean)
-    .join(" · ");
-  return [label, ...[quote(request), resume].filter(Boolean)].join("\n  ");
+  const label = labelSession(session, withProject ? session.project : undefined);
+  return [[label, ...notes].filter(Boolean).join(" · "), quote(request), resume].filter(Boolean).join("\n  ");
 }
 
 export function sessionJson({ rowId, projectId, shortId, started, last, ...session }: SessionInfo): object {

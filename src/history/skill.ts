@@ -7,8 +7,7 @@ import { isOutside, readScene } from "../observe/builtin/scene.ts";
 import { isCheck, readSteps, type Step, typeFromRoot } from "../observe/builtin/steps.ts";
 import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
-import { selectFacts } from "./facts.ts";
-import { isAction, isTaskStep, readEvents } from "./sessions.ts";
+import { isAction, isTaskStep, readEvents, selectFacts } from "./queries.ts";
 
 const MOST = { sessions: 60, runs: 150, traps: 6 };
 /** A procedure's steps lie within this many steps of its main one, in most of the sessions that ran that. */

@@ -6,9 +6,8 @@ import { clip } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";
 import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
-import { selectFacts } from "./facts.ts";
 import { section } from "./layout.ts";
-import { findRequest } from "./sessions.ts";
+import { findRequest, selectFacts } from "./queries.ts";
 
 const CONTEXT_CHARS = 120;
 

@@ -7,7 +7,7 @@ import { readGit } from "../code/git.ts";
 import { languageOf } from "../code/languages.ts";
 import { hashOf } from "../code/probe.ts";
 import { readSource } from "../code/source.ts";
-import { structureOf } from "../code/structure.ts";
+import { readStructure } from "../code/structure.ts";
 import type { CodeSymbol } from "../code/symbol.ts";
 import { requireSymbols } from "../code/unfold.ts";
 import { MemError } from "../core/errors.ts";
@@ -23,8 +23,7 @@ import { scrub } from "../privacy/scrub/scrub.ts";
 import type { Db } from "../store/database.ts";
 import { sessionById } from "../store/sessions.ts";
 import { turnById } from "../store/turns.ts";
-import { selectFacts } from "./facts.ts";
-import { findRequest, readEvents, selectEvents, type TurnEvent } from "./sessions.ts";
+import { findRequest, readEvents, selectEvents, selectFacts, type TurnEvent } from "./queries.ts";
 
 const LINE_CHARS = 280;
 const MAX_EDITS = 500;
@@ -57,7 +56,7 @@ async function findSpan(path: string, text: string, part: string): Promise<Span>
   const [lines, language, at] = [text.split("\n"), languageOf(path), Number(/^(\d+)(?:[-:]\d+)?$/.exec(part)?.[1])];
   if (at < 1 || at > lines.length)
     throw new MemError(`${path} has no line ${at}. It has ${plural(lines.length, "line")}`);
-  const symbols = language ? (await structureOf(text, language)).symbols : [];
+  const symbols = language ? (await readStructure(text, language)).symbols : [];
   const symbol = at
     ? symbols.findLast(({ line, endLine }) => line <= at && at <= endLine)
     : requireSymbols(path, symbols, part)[0];

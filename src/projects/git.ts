@@ -36,19 +36,10 @@ export interface GitOptions {
 }
 
 /** What git said was wrong, without its progress lines and its advice. */
-function causeOf(stderr: string): string {
+function extractCause(stderr: string): string {
   const noise = /\d+%|objects: \d|^(hint:|Total|Delta|To |From |Please make sure|and the repository exists)/;
-  return clip(
-    oneLine(
-      scrub(
-        stderr
-          .split(/[\r\n]+/)
-          .filter((line) => !noise.test(line))
-          .join(" "),
-      ),
-    ),
-    350,
-  );
+  const lines = stderr.split(/[\r\n]+/).filter((line) => !noise.test(line));
+  return clip(oneLine(scrub(lines.join(" "))), 350);
 }
 
 /** Whether it worked. Git may have ended already, and then its own message tells why. */
@@ -95,6 +86,6 @@ export async function git(folder: string, args: string[], options: GitOptions = 
   };
   const ended = Promise.all([new Response(child.stdout).arrayBuffer(), listen(), child.exited, feed()]);
   const [stdout, stderr, code] = await Promise.race([ended, stall.promise]).finally(() => clearTimeout(timer));
-  if (code !== 0 && code !== options.allow) throw new GitError(causeOf(stderr) || `git ended with code ${code}`);
+  if (code !== 0 && code !== options.allow) throw new GitError(extractCause(stderr) || `git ended with code ${code}`);
   return Buffer.from(stdout);
 }

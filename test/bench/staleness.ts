@@ -4,11 +4,11 @@
  */
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
-import { fingerprintsOf } from "../../src/code/fingerprint.ts";
+import { fingerprintSymbols } from "../../src/code/fingerprint.ts";
 import { languageOf } from "../../src/code/languages.ts";
 import { tryReadSource } from "../../src/code/source.ts";
 import { COMMENT_LINE, isContainer } from "../../src/code/symbol.ts";
-import { citationsOfProject } from "../../src/freshness/citations.ts";
+import { readProjectCitations } from "../../src/freshness/citations.ts";
 import { judgeAt } from "../../src/freshness/freshness.ts";
 import { scrub } from "../../src/privacy/scrub/scrub.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -23,7 +23,7 @@ const share = (part, whole) => `${part} of ${whole} (${whole ? ((100 * part) / w
 
 async function versionOf(root, path) {
   const text = scrub(tryReadSource(root, path)?.text ?? "");
-  return { lines: text.split("\n"), symbols: (await fingerprintsOf(path, text)).symbols };
+  return { lines: text.split("\n"), symbols: (await fingerprintSymbols(path, text)).symbols };
 }
 
 /** A symbol's lines. Those of a class leave out its members and the comments and blank lines between them. */
@@ -81,7 +81,7 @@ export default async function () {
   await agent.prompt("Replay the history");
   using db = new Database(join(box.data, "mem.db"));
   db.run("PRAGMA busy_timeout = 10000");
-  const citations = () => citationsOfProject(db, root, 1).filter(({ symbol }) => symbol);
+  const citations = () => readProjectCitations(db, root, 1).filter(({ symbol }) => symbol);
   const judged = () => {
     const judge = judgeAt(db, root);
     return new Map(citations().map((citation) => [citation.id, judge(citation)]));

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { editedIn } from "../../src/code/edited.ts";
-import { fingerprintsOf, judgeAgainst } from "../../src/code/fingerprint.ts";
+import { fingerprintSymbols, judgeAgainst } from "../../src/code/fingerprint.ts";
 import { languageOf } from "../../src/code/languages.ts";
-import { glance, holds, loose, probeOf } from "../../src/code/probe.ts";
+import { judgeByText, makeProbe, matchesProbe, stripLayout } from "../../src/code/probe.ts";
 
 const FIXTURES = join(import.meta.dir, "fixtures");
 
@@ -50,12 +50,12 @@ test.each([
   ],
   ["another file's part", "+nothing like it\n*** b.py\n+        check(line)", []],
 ])("an edit of %s", async (_, diff, expected) => {
-  const { symbols } = await fingerprintsOf("a.py", TEXT);
+  const { symbols } = await fingerprintSymbols("a.py", TEXT);
   expect(editedIn("a.py", TEXT, symbols)(`*** a.py\n${diff}`).map(({ path }) => path)).toEqual(expected);
 });
 
 test("a class changes with its fields and not with its methods", async () => {
-  const [{ print }] = (await fingerprintsOf("a.py", TEXT)).symbols;
+  const [{ print }] = (await fingerprintSymbols("a.py", TEXT)).symbols;
   const after = (from, to) => judgeAgainst("a.py", TEXT.replace(from, to))(print);
   expect(await after("check(line)", "verify(line)")).toBe("current");
   expect(await after("    # Empties", "    # New.\n    def size(self): pass\n    # Empties")).toBe("current");
@@ -70,14 +70,14 @@ test.each(readdirSync(FIXTURES).filter(languageOf))(
     const text = readFileSync(join(FIXTURES, file), "utf8");
     const spread = text.replace(/\n\n/g, "\n\n\n").replace(/^ +/gm, "$&$&");
     const judge = judgeAgainst(file, spread);
-    for (const { path, print } of (await fingerprintsOf(file, text)).symbols)
-      expect([path, await judge(print), glance(print, loose(spread))]).toEqual([path, "current", undefined]);
+    for (const { path, print } of (await fingerprintSymbols(file, text)).symbols)
+      expect([path, await judge(print), judgeByText(print, stripLayout(spread))]).toEqual([path, "current", undefined]);
   },
 );
 
 test("a wrapped union stays current, and a string of several lines is compared", async () => {
   const text = "function run(mode: A | B) {\n  return `\n    set x\n    end\n  `;\n}\n";
-  const [{ print }] = (await fingerprintsOf("a.ts", text)).symbols;
+  const [{ print }] = (await fingerprintSymbols("a.ts", text)).symbols;
   expect(await judgeAgainst("a.ts", text.replace("A | B", "\n  | A\n  | B,\n"))(print)).toBe("current");
   expect(await judgeAgainst("a.ts", text.replace("set x", "set x;"))(print)).toBe("changed");
 });
@@ -86,8 +86,8 @@ test("a probe finds its text on a line of any file", () => {
   const text = fc.string({ unit: fc.constantFrom(..."ab_1 (),;'\"\\\n{}.é😀") });
   fc.assert(
     fc.property(text, text, text, (before, body, after) => {
-      fc.pre(loose(body) !== "" && !body.endsWith("\\"));
-      expect(holds(loose(`${before}.\n${body}\n.${after}`), probeOf(loose(body)))).toBe(true);
+      fc.pre(stripLayout(body) !== "" && !body.endsWith("\\"));
+      expect(matchesProbe(stripLayout(`${before}.\n${body}\n.${after}`), makeProbe(stripLayout(body)))).toBe(true);
     }),
     { seed: 5, numRuns: 1000 },
   );

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { LANGUAGES, languageOf } from "../../src/code/languages.ts";
-import { structureOf } from "../../src/code/structure.ts";
+import { readStructure } from "../../src/code/structure.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const FIXTURES = join(import.meta.dir, "fixtures");
@@ -22,12 +22,12 @@ test.each(files)("%s has the outline that is kept beside it", async (file) => {
 
 test("a grammar reads the same after others have used the parser's memory", async () => {
   for (const file of [...files, ...files])
-    expect((await structureOf(read(file), languageOf(file))).damaged).toBe(false);
+    expect((await readStructure(read(file), languageOf(file))).damaged).toBe(false);
 });
 
 test.each(files)("%s keeps its first symbols when its end is garbled", async (file) => {
-  const whole = await structureOf(read(file), languageOf(file));
-  const garbled = await structureOf(`${read(file)}\n) ] def fn class ( {{ "`, languageOf(file));
+  const whole = await readStructure(read(file), languageOf(file));
+  const garbled = await readStructure(`${read(file)}\n) ] def fn class ( {{ "`, languageOf(file));
   expect(garbled.symbols.map(({ name }) => name)).toContain(whole.symbols[1].name);
 });
 
@@ -36,7 +36,7 @@ test("any splice of a source gives symbols that lie inside it", async () => {
   await fc.assert(
     fc.asyncProperty(splices, async ([file, at, length, insert]) => {
       const text = read(file).slice(0, at) + insert + read(file).slice(at + length);
-      for (const { start, end, line, endLine } of (await structureOf(text, languageOf(file))).symbols) {
+      for (const { start, end, line, endLine } of (await readStructure(text, languageOf(file))).symbols) {
         expect(start < end && end <= text.length).toBe(true);
         expect(line <= endLine && endLine <= text.split("\n").length).toBe(true);
       }

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { importSessions } from "../support/history.ts";
+import { connect } from "../support/mcp.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
 
@@ -107,4 +108,17 @@ test("show prints the same code once", async () => {
   const ids = box.sql("SELECT id FROM memories WHERE type = 'edit' OR role = 'outcome'").map(({ id }) => id);
   expect(ids).toHaveLength(2);
   expect((await box.ok(["show", ...ids])).match(/computeLimit\(5\)/g)).toHaveLength(1);
+});
+
+test("the MCP tool gives the same, and keeps to its project", async () => {
+  const { box } = await interrupted();
+  const elsewhere = session(box, { cwd: box.repo("blog") });
+  await elsewhere.prompt("Add an Atom feed to the blog");
+  await using client = await connect(box);
+  const history = (values) => client.call("history", values);
+  expect(await history({ what: "handoff" })).toContain("prices.py (uncommitted changes)");
+  expect(await history({ what: "todos" })).toContain("Drop the thread pool");
+  expect(await history({ what: "sessions", of: "async" })).toContain("claude --resume");
+  expect(await history({ what: "why", of: "prices.py:1" })).toContain("make these async");
+  expect(await client.fail("history", { what: "handoff", of: elsewhere.id })).toContain("is not in shop");
 });

@@ -1,7 +1,7 @@
 import type { CAC } from "cac";
 import { locate } from "../../core/place.ts";
 import { countOf } from "../../core/typed.ts";
-import { standingJson } from "../../freshness/standing.ts";
+import { judgedJson } from "../../freshness/standing.ts";
 import { DEFAULT_DEPTH, MAX_DEPTH, renderTimeline, timelineOf } from "../../history/timeline.ts";
 import { openForReading } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
@@ -12,7 +12,7 @@ function run(id: string, flags: { before?: number; after?: number; json?: boolea
   using db = openForReading();
   const timeline = timelineOf(db, requireMemory(db, id), depth, locate(process.cwd()));
   const { anchorId, entries, earlier, later } = timeline;
-  if (flags.json) printJson({ anchor: anchorId, results: entries.map(standingJson), earlier, later });
+  if (flags.json) printJson({ anchor: anchorId, results: entries.map(judgedJson), earlier, later });
   else print(renderTimeline(timeline, { budgetBytes: Infinity, around: (end) => `mem timeline ${end}` }));
 }
 

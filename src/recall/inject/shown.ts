@@ -11,21 +11,13 @@ export interface Window {
 }
 
 export function shownIn(db: Db, { sessionId, agent }: Window): Set<number> {
-  const sql = "SELECT memory_id AS id FROM shown WHERE session_id = ? AND agent = ?";
-  return new Set(
-    db
-      .query<{ id: number }, [number, string]>(sql)
-      .all(sessionId, agent)
-      .map((row) => row.id),
-  );
+  const sql = "SELECT memory_id FROM shown WHERE session_id = ? AND agent = ?";
+  return new Set(db.query(sql).values(sessionId, agent).flat().map(Number));
 }
 
 export function noteShown(db: Db, { sessionId, agent }: Window, ids: number[]): void {
-  db.query("INSERT OR IGNORE INTO shown SELECT ?, ?, value FROM json_each(?)").run(
-    sessionId,
-    agent,
-    JSON.stringify(ids),
-  );
+  const sql = "INSERT OR IGNORE INTO shown SELECT ?, ?, value FROM json_each(?)";
+  db.query(sql).run(sessionId, agent, JSON.stringify(ids));
 }
 
 /** After a compaction the window has lost what it was shown. */
@@ -48,14 +40,10 @@ export interface Told {
 
 /** Adds a row to what `mem log` shows and `mem stats` counts. */
 export function noteTold(db: Db, { projectId, sessionId, occasion, ids, text }: Told): void {
-  db.query("INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)").run(
-    Date.now(),
-    projectId,
-    sessionId ?? null,
-    occasion,
-    JSON.stringify([...new Set(ids.map(Math.abs))]),
-    estimateTokens(text),
-  );
+  // A memory that was told in full is also noted under its negative id.
+  const told = JSON.stringify([...new Set(ids.map(Math.abs))]);
+  const sql = "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)";
+  db.query(sql).run(Date.now(), projectId, sessionId ?? null, occasion, told, estimateTokens(text));
 }
 
 /** Best effort, since the caller only reads and may have a store that it cannot write. */

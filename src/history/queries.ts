@@ -1,0 +1,60 @@
+/** The events and facts of past sessions, as the other files here read them. */
+import type { Event } from "../core/event.ts";
+import type { Memory } from "../core/memory.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { readScene } from "../observe/builtin/scene.ts";
+import { doesWork, type Step } from "../observe/builtin/steps.ts";
+import { readRequest } from "../observe/builtin/summary.ts";
+import type { Db } from "../store/database.ts";
+import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+import { type EventRow, toEvent } from "../store/turns.ts";
+
+/** A shorter prompt, such as "yes, go on", means nothing without the one before it. */
+const REQUEST_MIN_BYTES = 20;
+
+/** The observations and summaries that meet an SQL condition on `m`, oldest first, without proposals. */
+export function selectFacts(db: Db, condition: string, ...params: (string | number)[]): Memory[] {
+  const sql = `${SELECT_MEMORIES} WHERE m.kind != 'passage' AND NOT m.proposed AND ${condition} ORDER BY +m.time, m.id`;
+  return db
+    .query<MemoryRow, typeof params>(sql)
+    .all(...params)
+    .map(toMemory);
+}
+
+export type TurnEvent = Event & { turnId: number };
+
+/** The events whose ids an SQL query gives, oldest first. */
+export function selectEvents(db: Db, ids: string, ...params: (string | number)[]): TurnEvent[] {
+  const sql = `SELECT * FROM whole_events WHERE id IN (${ids}) ORDER BY time, id`;
+  const rows = db.query<EventRow & { turn_id: number }, typeof params>(sql).all(...params);
+  return rows.map((row) => ({ ...toEvent(row), turnId: row.turn_id }));
+}
+
+export const OF_SESSION =
+  "SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = ? AND NOT t.rolled_back";
+
+/** The last `limit` events of a session that meet an SQL condition on `e`, oldest first, without turns taken back. */
+export function readEvents(db: Db, sessionId: number, condition: string, limit = -1): TurnEvent[] {
+  const ids = `${OF_SESSION} AND (${condition}) ORDER BY t.started_at DESC, e.time DESC LIMIT ?`;
+  return selectEvents(db, ids, sessionId, limit);
+}
+
+/** The start of a prompt's typed words. A pasted plan or issue is named by its title. */
+export const shortenPrompt = (prompt: Event, maxChars: number): string =>
+  clip(readRequest(readScene([prompt], null)) || oneLine(prompt.text), maxChars);
+
+/** A condition for `readEvents`. */
+export const isAction = (...actions: string[]): string => `e.call ->> 'action' IN ('${actions.join("', '")}')`;
+
+/** A step that moves a task on, as opposed to a look or a throwaway script. */
+export const isTaskStep = (step: Step): boolean =>
+  doesWork(step) ? step.kind !== "inline" : /^git (?:commit|push|merge|rebase)/.test(step.name);
+
+export const isRequest = ({ text }: Event): boolean => Buffer.byteLength(text) >= REQUEST_MIN_BYTES;
+
+/** What the user had asked for at a time, with the request before it when that was only "yes" or the like. */
+export function findRequest(db: Db, sessionId: number, time: number, maxChars: number): string {
+  const prompts = readEvents(db, sessionId, `e.kind = 'prompt' AND e.time <= ${time}`, 4);
+  const asked = [...new Set([prompts.findLast(isRequest), prompts.at(-1)])];
+  return asked.flatMap((prompt) => (prompt ? shortenPrompt(prompt, maxChars) : [])).join(" Then: ");
+}
