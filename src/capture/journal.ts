@@ -213,6 +213,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   const key = eventKey(draft, ref);
   const boundary = draft.kind === "start" || draft.kind === "end" || (!draft.call && !draft.text && !opensTurn(draft));
   // A script that resumes a person's session does not speak for them.
+  if (draft.kind === "start" && draft.text === "startup") noteAttendance(db, session, ref, draft.attended);
   const scripted = opensTurn(draft) && !noteAttendance(db, session, ref, draft.attended);
   if (!boundary && hasEvent(db, key)) {
     if (draft.relayed) markRelayed(db, key);

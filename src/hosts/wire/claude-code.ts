@@ -11,6 +11,12 @@ function beforeRead(payload: Payload): HookResult {
   return { occasions: [{ on: "read", file: required(input, "file_path"), whole: readsWhole(input), gate: true }] };
 }
 
+/** A read was answered before it ran. */
+function afterTool(payload: Payload): HookResult {
+  const result = events.PostToolUse(payload);
+  return payload.tool_name === "Read" ? { events: result.events } : result;
+}
+
 /** The model's summary follows its working notes. */
 function extractSummary(raw: string): string {
   const start = raw.indexOf("<summary>", Math.max(0, raw.indexOf("</analysis>")));
@@ -33,11 +39,12 @@ export default {
     ...endings,
     UserPromptSubmit: (payload) => prompted(optional(payload.prompt) ?? "", optional(payload.prompt_id)),
     PreToolUse: beforeRead,
+    PostToolUse: afterTool,
     PostToolUseFailure: toolFailed,
     // Its last message is the client's error text, not the agent's words.
     StopFailure: (payload) => marked("stop", optional(payload.error) ?? "error"),
     PostCompact: (payload) => marked("compact", extractSummary(optional(payload.compact_summary) ?? "")),
   },
-  injects: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "SubagentStart"],
+  injects: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStart"],
   answer,
 } satisfies Wire;
