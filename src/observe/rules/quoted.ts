@@ -38,6 +38,8 @@ export interface ReportedRule {
   observer: string;
   weight?: number;
   searchWords?: string[];
+  /** The reporter is not sure that the user wants it every time. */
+  proposed?: boolean;
   /** The end of what the reporter saw, when that is not now. */
   until?: number;
 }
@@ -48,7 +50,7 @@ export function reportRule(db: Db, { until, quote = "", ...rule }: ReportedRule)
   const everywhere = said.length > 0 && isForAllProjects(quote);
   const scope = everywhere ? "user" : (rule.scope ?? "project");
   const wording = [rule.text, ...(rule.searchWords ?? [])].join(" ");
-  const proposed = said.length === 0 || !supports(quote, wording) || (scope === "user" && !everywhere);
+  const proposed = rule.proposed || said.length === 0 || !supports(quote, wording) || (scope === "user" && !everywhere);
   return saveRule(db, { ...rule, quote: said.length > 0 ? quote : undefined, said, scope, proposed });
 }
 
