@@ -71,7 +71,7 @@ export const reference: Schema<string> = v.pipe(
 );
 
 const FIELD_SHAPES = new Map<string, Schema<unknown>>([
-  ...["proved", "retyped", "quotesForgotten"].map((name) => [name, v.boolean()] as const),
+  ...["proved", "quotesForgotten"].map((name) => [name, v.boolean()] as const),
   ["liftedBy", v.object({ quote: text(), time })],
   ...["saidIn", "ran", "edits", "added", "removed", "searchWords"].map((name) => [name, texts()] as const),
 ]);

@@ -90,9 +90,7 @@ const summary = v.object({
   nextSteps: part,
   worked: v.optional(v.boolean()),
   branch: v.nullish(text()),
-  acts: v.optional(
-    list(v.union([v.object({ edited: texts() }), v.object({ reverted: texts() }), v.picklist(["commit", "push"])])),
-  ),
+  acts: v.optional(list(v.union([v.object({ edited: texts(), reverted: texts() }), v.picklist(["commit", "push"])]))),
 });
 
 const turn = v.object({

@@ -78,7 +78,7 @@ export function findSessions(db: Db, { sessionId }: Claim, evidence: number[]): 
 
 /** A summary or an outcome that still quotes forgotten words. It keeps its text, but must not be told unasked. */
 export function quotesForgotten({ fields, editedAt, pinned }: Pick<Memory, "fields" | "editedAt" | "pinned">): boolean {
-  return "quotesForgotten" in fields && !editedAt && !pinned;
+  return fields.quotesForgotten === true && !editedAt && !pinned;
 }
 
 function eraseFromEvent(db: Db, { id, text, call }: StoredEvent, words: RegExp): boolean {

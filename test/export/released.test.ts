@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { transcript } from "../support/transcript.ts";
 import { bareRepository, device, idOf } from "./support.ts";
 
 const fixture = (name) => join(import.meta.dir, "release-0.1.0", name);
@@ -52,6 +53,13 @@ test.each([
   expect(acts.map(({ kind }) => kind)).toEqual(["pin", "pin", "edit"]);
   expect([await box.filesHolding("zanzibar"), await box.filesHolding("passing thought")]).toEqual([[], []]);
   expect(await box.ok(["briefing", ...SHOP])).toContain("Never push to main.");
+  const later = transcript("/gone/shop", { time: Date.now() - 60_000 })
+    .prompt("Test")
+    .run("go test ./...", "ok");
+  await box.ok(["import", box.write("later.jsonl", later.text()), ...SHOP]);
+  expect((await box.ok(["briefing", ...SHOP])).match(/Tests (must )?run with .*/g)).toEqual([
+    "Tests must run with `make test`",
+  ]);
 });
 
 test("a released export gives the same ids and facts as its database", async () => {
