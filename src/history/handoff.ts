@@ -28,25 +28,26 @@ export interface Handoff {
   parts: { heading: string; text?: string; items?: string[] }[];
 }
 
-/** The last session on the checkout's branch. A person's comes before a script's, and the caller's own is passed over. */
+/** The last session on the checkout's branch. The caller's own is passed over; a script's, or one that left the branch, comes last. */
 export function findLastSession(db: Db, projectId: number, { branch, name }: Place): SessionInfo {
   const sessions = listSessions(db, { projectId, branch }, MOST.sessions).sort((a, b) => b.last - a.last);
   const hasJustBegun = ({ state, rowId }: SessionInfo): boolean =>
     state === "running" && readEvents(db, rowId, isAction("edit", "plan"), 1).length === 0;
   const others = sessions.filter((session) => session.turns > 0 && !hasJustBegun(session));
-  const found = others.find(({ attended }) => attended) ?? others[0] ?? sessions[0];
+  const rank = (session: SessionInfo): number => 2 * Number(session.attended) + Number(session.branch === branch);
+  const found = others.sort((a, b) => rank(b) - rank(a))[0] ?? sessions[0];
   if (found) return found;
   throw new MemError(
     `no session has worked ${branch ? `on ${branch} ` : ""}in ${name}. \`mem sessions\` lists the others, to name one`,
   );
 }
 
-/** A plan that the host had the user approve, or numbered steps that the user answered in a few words before edits began. */
+/** A plan that the host had the user approve, or recent numbered steps that the user answered in a few words before edits began. */
 function findPlan(said: Event[], edits: Event[]): string {
   const plan = said.findLast(({ kind, call, text }, index) => {
     if (call) return call.action === "plan" && !call.failed && !/^\[[ ~x]\] /.test(call.input);
-    const [answer, next] = said.slice(index + 1).filter((later, at) => at === 0 || later.kind === "prompt");
-    const isBrief = answer?.kind === "prompt" && answer.text.length < CHARS.consent;
+    const [answer, next, ...rest] = said.slice(index + 1).filter((later, at) => at === 0 || later.kind === "prompt");
+    const isBrief = answer?.kind === "prompt" && answer.text.length < CHARS.consent && rest.length < 3;
     if (kind !== "reply" || !isBrief || !/^\W*(?:step )?3[.):]/im.test(text)) return false;
     return edits.some(({ time }) => time > answer.time && time < (next?.time ?? Infinity));
   });
@@ -118,7 +119,7 @@ export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff 
   const parts: Handoff["parts"] = [
     { heading: "The user's first request", text: headAndTail(goal ?? session.request, CHARS.request) },
     { heading: "Their last messages after it, oldest first", items: later.slice(-MOST.prompts, -1) },
-    { heading: "The plan that was agreed", text: headAndTail(plan, CHARS.plan) },
+    { heading: "The last plan that the user let the agent act on", text: headAndTail(plan, CHARS.plan) },
     { heading: "Decided", items: [...decisions.map(({ title }) => title), ...answers].slice(-MOST.facts) },
     { heading: "Tried and rejected", items: titles("dead-end") },
     { heading: "Commits", items: titles("commit") },

@@ -50,7 +50,8 @@ const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS pro
   (SELECT kind = 'reply' OR (kind = 'stop' AND text = '' AND pieces IS NULL) FROM events WHERE id = (${OF_SESSION.replace("?", "s.id")}
     AND e.agent IS NULL AND e.kind IN ('prompt', 'reply', 'tool', 'stop') ORDER BY t.started_at DESC, e.time DESC, e.id DESC)) AS answered,
   (SELECT NOT (closed OR imported) FROM turns WHERE session_id = s.id AND events > 0 ORDER BY started_at DESC) AS midTurn,
-  s.id IN (SELECT session_id FROM memories WHERE project_id = s.project_id AND role = 'todo' AND status = 'current') AS hasTodos,
+  s.id IN (SELECT session_id FROM memories WHERE project_id = s.project_id AND role = 'todo' AND status = 'current'
+    AND (observer != 'builtin' OR fields ->> 'proved')) AS hasTodos,
   EXISTS (SELECT 1 FROM sessions WHERE ref BETWEEN substr(s.ref, 1, 8) AND substr(s.ref, 1, 8) || '~' AND id != s.id) AS clashes
   FROM json_each(?) listed CROSS JOIN sessions s ON s.id = listed.value JOIN projects p ON p.id = s.project_id`;
 

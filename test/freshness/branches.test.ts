@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { sandbox } from "../support/sandbox.ts";
-import { briefingOf, session } from "../support/session.ts";
+import { session } from "../support/session.ts";
 
 const LABEL = "on branch export";
+/** As in a hook, `show` runs no git. */
+const showFirst = (box) => box.ok(["show", 1]);
 
 /** A repository in which a session worked on the branch `export` and committed, while `main` moved on too. */
 async function branched() {
@@ -40,14 +42,14 @@ async function branched() {
 
 test("a memory of an unmerged branch is labelled on main at once, and not on its own branch or one made from it", async () => {
   const { box, git, isLabelled } = await branched();
-  expect(await briefingOf(box)).toContain(LABEL);
+  expect(await showFirst(box)).toContain(LABEL);
   expect(await isLabelled()).toBe(true);
   git("pack-refs", "--all");
   expect(await isLabelled()).toBe(true);
   git("checkout", "-q", "export");
   expect(await isLabelled()).toBe(false);
   git("checkout", "-qb", "export-more");
-  expect(await briefingOf(box)).not.toContain(LABEL);
+  expect(await showFirst(box)).not.toContain(LABEL);
 });
 
 const merge = ["merge", "-q", "--no-edit", "export"];
@@ -70,13 +72,13 @@ test.each([
   for (const command of commands) git(...command);
   expect(await isLabelled()).toBe(labelled);
   git("checkout", "-qb", "next");
-  expect((await briefingOf(box)).includes(LABEL)).toBe(labelled);
+  expect((await showFirst(box)).includes(LABEL)).toBe(labelled);
 });
 
 test("a merge shows in the next briefing without a drain", async () => {
   const { box, git } = await branched();
   git(...merge);
-  expect(await briefingOf(box)).not.toContain(LABEL);
+  expect(await showFirst(box)).not.toContain(LABEL);
 });
 
 test("work that follows a merge is labelled, and what was merged stays clear", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sandbox } from "../support/sandbox.ts";
-import { briefingOf, session } from "../support/session.ts";
+import { session } from "../support/session.ts";
 
 const TOTAL = "export function total(lines) {\n  return (lines.length + 1) * price('a b', 2);\n}\n";
 const TAX = "export function tax(sum) {\n  return sum * 0.19;\n}\n";
@@ -139,17 +139,12 @@ test.each([
   ["changed", TOTAL.replace("+ 1", "+ 2"), CHANGED],
   ["deleted", TAX, "the code is gone"],
   ["moved", `${TAX}${TOTAL}`, undefined],
-])("the first briefing after a function is %s needs no drain", async (_, text, label) => {
-  const { box, agent, save, drain } = await edited();
-  await agent.stop("The total now counts the handling fee.");
-  const later = session(box);
-  await later.prompt("Which port does the shop listen on?");
-  await later.stop("It listens on 8443.");
+])("a function that is %s is judged without a drain or a parser, as in a hook", async (_, text, label) => {
+  const { box, save, drain } = await edited();
   await drain();
   save(text);
-  const briefing = await briefingOf(box);
-  expect(briefing).toContain("handling fee");
-  expect(/the code (has changed since|is gone)/.exec(briefing)?.[0]).toBe(label);
+  const [{ id }] = box.sql("SELECT id FROM memories WHERE type = 'edit'");
+  expect(/the code (has changed since|is gone)/.exec(await box.ok(["show", id]))?.[0]).toBe(label);
 });
 
 test("a snapshot holds no secret or private word, and nothing of the file outlives the drain", async () => {
@@ -169,10 +164,10 @@ test("a snapshot holds no secret or private word, and nothing of the file outliv
   expect(JSON.stringify(box.sql("SELECT * FROM citations"))).not.toContain("total");
 });
 
-test("forgetting an edit takes its citations along", async () => {
-  const { box, drain, hits } = await edited();
+test("forgetting a session takes its citations along", async () => {
+  const { box, agent, drain } = await edited();
   await drain();
   expect(box.sql("SELECT * FROM citations")).toHaveLength(1);
-  await box.ok(["forget", (await hits("price")).find((hit) => hit.kind === "passage").id, "--yes"]);
+  await box.ok(["forget", "--session", agent.id, "--yes"]);
   expect(box.sql("SELECT id FROM citations UNION ALL SELECT citation_id FROM verdicts")).toEqual([]);
 });

@@ -32,7 +32,7 @@ test("a handoff has the goal, the plan, the files as git has them and the failin
   await next.prompt("pick up where it left off");
   const text = await box.ok(["handoff"]);
   expect(text).toMatch(
-    /unfinished.*make these async.*agreed:.*4\. Drop the thread pool.*prices\.py \(uncommitted changes\)/s,
+    /unfinished.*make these async.*act on:.*4\. Drop the thread pool.*prices\.py \(uncommitted changes\)/s,
   );
   expect(text).toMatch(/not seen to pass since:\n +\$ pytest -q\n.*TypeError/);
   box.git(box.cwd, "commit", "-qam", "Async");
