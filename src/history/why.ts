@@ -1,6 +1,6 @@
 /** The story of a file or a symbol, oldest first: the turns that edited it, and git's commits of it. */
 
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { traceLines } from "../code/edited.ts";
 import { readGit } from "../code/git.ts";
@@ -68,10 +68,18 @@ async function findSpan(path: string, text: string, part: string): Promise<Span>
 function readCommits(root: string, path: string, limit: number, span?: Span): { commits: Chapter[]; paths: string[] } {
   const git = (...args: string[]): string => readGit(root, args) ?? "";
   let [log, blame] = [span ? "" : git(...GIT_LOG, `-${limit}`, "--follow", "--", path), ""];
-  const head = span ? git("cat-file", "blob", `HEAD:${path}`).split(/\r?\n/) : [];
-  const starts = head.flatMap((line, index) => (line === span?.lines[0] ? index + 1 : []));
-  if (span && starts.length > 0) {
-    const [start] = starts.sort((a, b) => Math.abs(a - span.line) - Math.abs(b - span.line));
+  const head = span
+    ? git("cat-file", "blob", `HEAD:${path}`)
+        .split("\n")
+        .map((line) => line.trim())
+    : [];
+  // Uncommitted changes shift lines, so the span is placed by the first of its lines that HEAD has.
+  const offset = span?.lines.findIndex((line) => /\w/.test(line) && head.includes(line.trim())) ?? -1;
+  if (span && offset >= 0) {
+    const starts = head.flatMap((line, at) =>
+      line === span.lines[offset]?.trim() ? Math.max(1, at + 1 - offset) : [],
+    );
+    const [start = 1] = starts.sort((a, b) => Math.abs(a - span.line) - Math.abs(b - span.line));
     const range = `-L${start},+${span.lines.length}`;
     // Only blame follows lines out of another file.
     blame = git("blame", "--no-textconv", "-C", "--porcelain", range, "HEAD", "--", path);
@@ -115,7 +123,8 @@ function parseTarget({ root, cwd = root }: Place & { cwd?: string }, typed: stri
   const split = existsSync(resolve(cwd, typed)) ? null : /^((?:\w:[\\/])?[^:]+):(.+)/.exec(typed);
   const file = split?.[1] ?? typed;
   const path = within(root, realPath(resolve(existsSync(resolve(cwd, file)) ? cwd : root, file)));
-  if (!path) throw new MemError(`${file} is not a file inside the project. Give a path under ${root}`);
+  if (!path || statSync(resolve(root, path), { throwIfNoEntry: false })?.isDirectory())
+    throw new MemError(`${file} is not a file inside the project. Give a path under ${root}`);
   return [path, split?.[2]];
 }
 

@@ -91,3 +91,13 @@ test("bad input names the remedy, and the repository's programs are not run", as
   for (const args of [["why", "cart.ts:total"], ["why", "cart.ts"], ["handoff"], ["drain"]]) await box.ok(args);
   expect(existsSync(`${box.home}/ran`)).toBe(false);
 });
+
+test("a symbol's commit is found in a file saved with a BOM and CRLF, and after uncommitted changes", async () => {
+  const box = sandbox();
+  box.write("shop/cart.ts", `\ufeff${total(FEE).replaceAll("\n", "\r\n")}`);
+  box.git(box.cwd, "add", ".");
+  box.git(box.cwd, "commit", "-qm", "Count the fee");
+  expect(await box.ok(["why", "cart.ts:total"])).toContain("Count the fee");
+  box.write("shop/cart.ts", tax(1) + total(`check();\n  ${FEE}`).replace("(lines)", "(lines, more)"));
+  expect(await box.ok(["why", "cart.ts:total"])).toContain("Count the fee");
+});
