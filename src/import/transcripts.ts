@@ -1,5 +1,4 @@
 /** Transcript import: streamed, and repeatable because every event has a key. */
-import { statSync } from "node:fs";
 import { type Gate, openGate } from "../capture/admit.ts";
 import {
   append,
@@ -13,11 +12,8 @@ import {
   setImportStamp,
   turnsOpenedBy,
 } from "../capture/journal.ts";
-import { marksForReading } from "../capture/relearn.ts";
 import type { Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
-import { readDrafts } from "../hosts/transcripts/read.ts";
-import type { Marks } from "../privacy/marks.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { hooksAreActive, inBulk } from "../store/bulk.ts";
@@ -25,13 +21,10 @@ import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { sessionKey } from "../store/tombstones.ts";
 import { latestTurn } from "../store/turns.ts";
-import { measureFile } from "./history.ts";
+import { type Ahead, bytesReadByOlderVersion, isDatabase, makeStamp, readEntries, TOO_OLD } from "./reader.ts";
 
-/** Raise it when a parser learns to read more, so that files are read again. */
-const PARSER_VERSION = 2;
 const EVENTS_PER_TRANSACTION = 500;
 const EVENTS_BESIDE_HOOKS = 50;
-const TOO_OLD = "too old";
 
 export interface Tally {
   added: number;
@@ -52,9 +45,8 @@ export interface Importer {
 
 /** What the reading of one session in one file has seen so far. */
 interface Reading {
-  marks: Marks;
-  /** Why the whole session is left out, if it is. */
-  skipped?: string;
+  /** Whether the whole session is taken from its hooks or another file. */
+  elsewhere?: boolean;
   /** How often each prompt has come. */
   prompts: Map<number | bigint, number>;
   turn: string;
@@ -96,22 +88,15 @@ function isTakenElsewhere(db: Db, { host, session }: Draft, kind: string): boole
   return (first ?? kind) !== kind;
 }
 
-function startReading({ db, gate, since = 0 }: Importer, first: Draft, format: TranscriptFormat): Reading {
-  // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
-  const marks = marksForReading(db, gate, first.host, first.session, !first.agent);
+function startReading(db: Db, first: Draft, format: TranscriptFormat): Reading {
   const existed = findSession(db, first.host, first.session) !== undefined;
-  const reading: Reading = { existed, marks, prompts: new Map(), turn: "", turns: [], copied: false };
-  const kind = /\.(?:vsc)?db$/.test(first.transcript ?? "") ? "database" : "file";
-  if (marks.off) reading.skipped = "mem was off in that session";
-  else if (kind === "database" && first.time < since) reading.skipped = TOO_OLD;
-  else if (format.lacksIds && isTakenElsewhere(db, first, kind)) reading.skipped = "already stored";
-  return reading;
+  const elsewhere = format.lacksIds && isTakenElsewhere(db, first, isDatabase(first) ? "database" : "file");
+  return { existed, elsewhere, prompts: new Map(), turn: "", turns: [], copied: false };
 }
 
-function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | string {
-  if (reading.skipped) return reading.skipped;
-  const entry = gate(raw, reading.marks);
-  if (typeof entry === "string") return entry;
+/** The entry with its turn, or undefined when it is stored already. */
+function placeInTurn(db: Db, entry: Entry, reading: Reading): Entry | undefined {
+  if (reading.elsewhere) return undefined;
   if (opensTurn(entry.draft)) {
     const turn = findTurn(db, entry.draft, reading);
     // A prompt that was queued while the agent worked continues its turn.
@@ -122,11 +107,9 @@ function admit({ db, gate }: Importer, raw: Draft, reading: Reading): Entry | st
     reading.turn = turn;
     reading.named = entry.draft.turn;
   }
-  if (reading.copied) return "already stored";
-  // Today's branch says nothing about the day of the transcript.
-  const place = raw.branch ? entry.place : { ...entry.place, branch: undefined };
+  if (reading.copied) return undefined;
   const { turn = reading.named } = entry.draft;
-  return { place, draft: { ...entry.draft, turn: turn === reading.named ? reading.turn || undefined : turn } };
+  return { ...entry, draft: { ...entry.draft, turn: turn === reading.named ? reading.turn || undefined : turn } };
 }
 
 function store({ db, project, tally, progress }: Importer, entries: Entry[]): void {
@@ -141,49 +124,43 @@ function store({ db, project, tally, progress }: Importer, entries: Entry[]): vo
 }
 
 /**
- * How much of a file an older version imported, perhaps before it was compressed. That version may have scrubbed a
- * message differently, and so have stored or forgotten it under another key.
+ * Adds what is new in one transcript. Returns false when the file is unchanged since it was last imported whole.
+ * `ahead` is what another process has read of it.
  */
-function bytesReadByOlderVersion(db: Db, path: string): number {
-  const stamps = [path, path.replace(/\.(?:gz|zst)$/, "")].map((name) => importStamp(db, name) ?? "");
-  return Math.max(...stamps.map((stamp) => Number(/ earlier (\d+)$/.exec(stamp)?.[1] ?? /^\d+/.exec(stamp)?.[0] ?? 0)));
-}
-
-/** Adds what is new in one transcript. Returns false when the file is unchanged since it was last imported whole. */
-export function importTranscript(run: Importer, path: string, format: TranscriptFormat): boolean {
-  const { bytes, time } = measureFile(path);
-  const readBefore = bytesReadByOlderVersion(run.db, path);
-  const stamp = `v${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs} earlier ${readBefore}`;
-  if (importStamp(run.db, path) === stamp) return false;
-  using _tuned = inBulk(run.db);
+export function importTranscript(run: Importer, path: string, format: TranscriptFormat, ahead?: Ahead): boolean {
+  const { db, gate, since, tally } = run;
+  const [stamp, readBefore] = [ahead?.stamp ?? makeStamp(db, path), bytesReadByOlderVersion(db, path)];
+  if (importStamp(db, path) === stamp) return false;
+  using _tuned = inBulk(db);
   const readings = new Map<string, Reading>();
   const entries: Entry[] = [];
-  const batchEvents = (): number => (hooksAreActive(run.db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+  const batchEvents = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
   let room = batchEvents();
   let whole = true;
-  for (const { draft, end } of readDrafts(path, format.parser(path), {
-    onSkip: (reason) => skip(run.tally, reason),
-  })) {
-    const reading = readings.get(draft.session) ?? startReading(run, draft, format);
-    readings.set(draft.session, reading);
+  for (const read of ahead?.reads ?? readEntries(db, gate, path, format, since)) {
+    if (typeof read === "string") {
+      skip(tally, read);
+      // The user may lift the exclusion and import again.
+      whole &&= read !== "excluded" && read !== TOO_OLD;
+      continue;
+    }
+    const { draft, end } = read;
+    const reading = readings.getOrInsertComputed(draft.session, () => startReading(db, draft, format));
     if (draft.undoneTurns) {
       store(run, entries);
       const undone = reading.turns.splice(-draft.undoneTurns);
-      write(run.db, () => rollBackTurns(run.db, draft, undone));
+      write(db, () => rollBackTurns(db, draft, undone));
       continue;
     }
-    let entry = admit(run, draft, reading);
+    const entry = placeInTurn(db, read, reading);
     const keyedOnText = draft.text && !(draft.call && draft.ref) && !draft.relayed;
-    if (end <= readBefore && keyedOnText && reading.existed && typeof entry !== "string") entry = "already stored";
-    if (typeof entry === "string") skip(run.tally, entry);
+    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) skip(tally, "already stored");
     else if (entries.push(entry) >= room) {
       store(run, entries);
       room = batchEvents();
     }
-    // The user may lift the exclusion and import again.
-    whole &&= entry !== "excluded" && entry !== TOO_OLD;
   }
   store(run, entries);
-  if (whole) setImportStamp(run.db, path, stamp);
+  if (whole) setImportStamp(db, path, stamp);
   return true;
 }

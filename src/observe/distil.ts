@@ -21,8 +21,8 @@ import { saveFacts, saveSummary } from "./facts.ts";
 import { savePassages } from "./passages.ts";
 import { proposeRules } from "./rules/proposals.ts";
 
-/** Enough to share a commit, and few enough that a hook gets the lock before it gives up and spools. */
-const EVENTS_PER_TRANSACTION = 250;
+/** Each commit rewrites many index pages. A hook that comes meanwhile spools, and the batches after it are small. */
+const EVENTS_PER_TRANSACTION = 1500;
 /** A few milliseconds of work, so that a hook hardly waits. */
 const EVENTS_BESIDE_HOOKS = 20;
 const LONGEST_PAUSE_MS = 25;
@@ -30,7 +30,8 @@ const TURNS_PER_LOOK = 100;
 
 function distilTurn(db: Db, turn: TurnRow): void {
   const loaded = loadTurn(db, turn);
-  for (const event of loaded.events.filter(({ id }) => id > turn.distilledTo)) savePassages(db, turn, event);
+  const added = loaded.events.filter(({ id }) => id > turn.distilledTo);
+  savePassages(db, turn, added);
   const summary = saveFacts(db, turn, loaded);
   markDistilled(db, turn.id, Math.max(turn.distilledTo, ...loaded.events.map(({ id }) => id)), summary);
 }

@@ -4,9 +4,10 @@ import type { Provenance } from "../core/memory.ts";
 import { isOutput } from "../core/memory.ts";
 import { slices } from "../core/slices.ts";
 import { clip, digestOf, oneLine } from "../core/text.ts";
+import { fingerprint, WORDING, wordingValues } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
-import { saveMemory } from "../store/save.ts";
-import { type StoredEvent, shareText, type TurnRow } from "../store/turns.ts";
+import { type NewMemory, saveMemory } from "../store/save.ts";
+import { type Held, type StoredEvent, shareText, type TurnRow } from "../store/turns.ts";
 import { BUILTIN, ofTurn } from "./memories.ts";
 
 /** Prose changes subject quickly. Output is matched by a line or two, which the excerpt then picks out. */
@@ -68,12 +69,51 @@ export function passagesOf(event: Event): Passage[] {
   );
 }
 
-/** Stores the passages of an event, which then drops its own copy of their text. */
-export function savePassages(db: Db, turn: TurnRow, event: StoredEvent): void {
-  const common = { ...ofTurn(turn), time: event.time, observer: BUILTIN, evidence: [event.id] };
-  const ids = passagesOf(event).flatMap(
-    (passage, index) =>
-      saveMemory(db, { ...common, ...passage, kind: "passage", gid: digestOf(event.key, String(index)) }) ?? [],
+type NewPassage = NewMemory & { evidence: [number] };
+
+/**
+ * Adds in one statement the passages that nothing in the store bears on, which is several times faster than saving each.
+ * Returns their ids by global id.
+ */
+function addUnknown(db: Db, turn: TurnRow, passages: NewPassage[]): Map<string, number> {
+  const columns = `${WORDING}, gid, time, provenance, fingerprint`;
+  db.query(`CREATE TEMP TABLE IF NOT EXISTS staged (${columns} UNIQUE, event)`).run();
+  const stage = db.query(`INSERT OR IGNORE INTO staged VALUES (${"?, ".repeat(12)} ?)`);
+  for (const each of passages)
+    stage.run(...wordingValues(each), each.gid, each.time, each.provenance, fingerprint(each), each.evidence[0]);
+  const added = db
+    .query(
+      `INSERT INTO memories (${columns}, kind, weight, spent_tokens, observer, device, project_id, origin, session_id, turn_id, branch)
+       SELECT ${columns}, 'passage', 0.5, 0, ?, (SELECT value ->> '$' FROM state WHERE key = 'device'), ?, ?, ?, ?, ? FROM staged s
+       WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = s.gid) AND NOT EXISTS (SELECT 1 FROM memories WHERE gid = s.gid)
+         AND NOT EXISTS (SELECT 1 FROM memories WHERE fingerprint = +s.fingerprint) ORDER BY s.rowid RETURNING gid, id`,
+    )
+    .values(BUILTIN, turn.projectId, turn.origin, turn.sessionId, turn.id, turn.branch);
+  db.query("INSERT OR IGNORE INTO evidence SELECT id, event FROM staged CROSS JOIN memories USING (gid)").run();
+  db.query("DELETE FROM staged").run();
+  return new Map(added as [string, number][]);
+}
+
+/** Stores the passages of some events of a turn. Each event then drops its own copy of their text. */
+export function savePassages(db: Db, turn: TurnRow, events: StoredEvent[]): void {
+  const common = { ...ofTurn(turn), kind: "passage", observer: BUILTIN } as const;
+  const byEvent = events.map((event) =>
+    passagesOf(event).map((passage, index): NewPassage & Passage => ({
+      ...common,
+      ...passage,
+      gid: digestOf(event.key, String(index)),
+      time: event.time,
+      evidence: [event.id],
+    })),
   );
-  shareText(db, event, ids);
+  const added = addUnknown(db, turn, byEvent.flat());
+  for (const [index, event] of events.entries()) {
+    const held = (byEvent[index] ?? []).flatMap((passage) => {
+      const id = added.get(passage.gid);
+      if (id) return { id, text: passage.text };
+      // The stored text counts, since the user may have edited it.
+      return db.query<Held, [number]>("SELECT id, text FROM memories WHERE id = ?").all(saveMemory(db, passage) ?? 0);
+    });
+    shareText(db, event, held);
+  }
 }

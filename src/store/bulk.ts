@@ -5,7 +5,7 @@ import type { Db } from "./database.ts";
 
 const ACTIVE_MS = 2 * MINUTE_MS;
 
-const TUNED = { temp_store: 2, cache_size: -24_000 };
+const TUNED = { temp_store: 2, cache_size: -24_000, wal_autocheckpoint: 4000 };
 
 /**
  * Tunes a connection, until disposed of, for a long run of small transactions. Left alone, SQLite copies each page
@@ -17,7 +17,8 @@ export function inBulk(db: Db): Disposable {
   const apply = (values: unknown[][]): void => {
     db.run(values.map(([name, value]) => `PRAGMA ${name} = ${value}`).join(";"));
   };
-  apply(Object.entries(TUNED));
+  // Automatic checkpoints stay off where `openDatabase` turned them off.
+  apply(Object.entries(TUNED).filter(([name], index) => name !== "wal_autocheckpoint" || before[index]?.[1]));
   return { [Symbol.dispose]: () => apply(before) };
 }
 

@@ -43,7 +43,9 @@ function erasesAtOnce(db: Db): boolean {
 function rewriteIndex(db: Db): void {
   const merge = `INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
     INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x');`;
-  db.run(extentOf(db, undefined).memories < REBUILT_MEMORIES ? REBUILD : merge.repeat(2));
+  // Without `secure-delete`, old entries were moved between pages, which leaves copies that only emptying them clears.
+  const rebuilds = !erasesAtOnce(db) || extentOf(db, undefined).memories < REBUILT_MEMORIES;
+  db.run(rebuilds ? REBUILD : merge.repeat(2));
 }
 
 /**

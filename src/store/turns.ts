@@ -44,7 +44,7 @@ export function turnById(db: Db, id: number): TurnRow | undefined {
 
 /** The rows of one turn, oldest first: more than one when it outgrew the cap or worked in several repositories. */
 export function turnParts(db: Db, sessionId: number, ref: string): TurnRow[] {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE session_id = ? AND ref = ? ORDER BY id`;
+  const sql = `SELECT ${TURN_COLUMNS} FROM turns INDEXED BY turns_by_ref WHERE session_id = ? AND ref = ? ORDER BY id`;
   return db.query<TurnRow, [number, string]>(sql).all(sessionId, ref);
 }
 
@@ -106,20 +106,20 @@ export function rewriteEvent(db: Db, id: number, { text, call }: Pick<Event, "te
   db.query(sql).run(text, call ? JSON.stringify(call) : null, id);
 }
 
+export type Held = { id: number; text: string };
+
 /** Replaces each stretch of an event that one of its passages holds with that passage's id. `whole_events` joins them. */
-export function shareText(db: Db, { id, text, call }: Event, passageIds: number[]): void {
+export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): void {
   const whole = call ? `${call.input}\n${text}` : text;
   // SQLite's text functions stop at a NUL.
-  if (passageIds.length === 0 || whole.includes("\0") || !whole.isWellFormed()) return;
+  if (passages.length === 0 || whole.includes("\0") || !whole.isWellFormed()) return;
   const pieces: (string | number)[] = [];
   let from = 0;
-  for (const passageId of passageIds) {
-    // The stored text counts, since the user may have edited it.
-    const held = db.query("SELECT text FROM memories WHERE id = ?").values(passageId)[0]?.[0] as string;
-    const at = whole.indexOf(held, from);
+  for (const passage of passages) {
+    const at = whole.indexOf(passage.text, from);
     if (at < 0) continue;
-    pieces.push(whole.slice(from, at), passageId);
-    from = at + held.length;
+    pieces.push(whole.slice(from, at), passage.id);
+    from = at + passage.text.length;
   }
   // Setting the id makes SQLite delete and insert the row, which frees its page. A row that shrinks in place does not.
   db.query("UPDATE events SET id = id, text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?").run(

@@ -24,7 +24,9 @@ test.each([150, 1100])(
     await box.settle();
     expectSound(box);
     expect(await box.filesHolding("anzibarqx")).toEqual([]);
-    expect(box.sql("SELECT v FROM keywords_config WHERE k = 'secure-delete'")).toEqual([{ v: 1 }]);
+    // The option is on again, or was never there: SQLite 3.39 lacks it.
+    const option = box.sql("SELECT v FROM keywords_config WHERE k = 'secure-delete'");
+    expect(option).toEqual(process.env.MEM_TEST_SQLITE?.includes("3.39") ? [] : [{ v: 1 }]);
     expect(await box.ok(["search", "kestrel"])).toContain("kestrel");
   },
 );

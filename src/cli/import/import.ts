@@ -14,6 +14,7 @@ import { openForeign } from "../../import/claude-mem/database.ts";
 import { importClaudeMem } from "../../import/claude-mem/import.ts";
 import { readExport } from "../../import/claude-mem/source.ts";
 import { importHostMemory } from "../../import/host-memories.ts";
+import { type Ahead, readAhead } from "../../import/reader.ts";
 import { receive, receiver } from "../../import/receive.ts";
 import { chosenProject } from "../../import/refile.ts";
 import { findSources, type Source } from "../../import/sources.ts";
@@ -77,7 +78,7 @@ async function takeClaudeMem(run: Run, { path, archive }: Source): Promise<void>
 }
 
 /** Returns why the file could not be imported, if it could not. */
-async function importSource(run: Run, source: Source): Promise<string | undefined> {
+async function importSource(run: Run, source: Source, ahead?: Ahead): Promise<string | undefined> {
   const { path, archive } = source;
   try {
     if (archive === "backup") return "a database of mem's own. To restore it, put it in the data folder as mem.db";
@@ -91,7 +92,7 @@ async function importSource(run: Run, source: Source): Promise<string | undefine
       const format = detectFormat(path);
       if (!format) return "not a transcript, an export or a claude-mem database, or its JSON is damaged";
       const known = run.tally.skipped.get("already stored");
-      const changed = importTranscript(run, path, format);
+      const changed = importTranscript(run, path, format, ahead);
       if (!changed) skip(run.tally, "unchanged file");
       if (!changed || run.tally.skipped.get("already stored") !== known) run.repeated.push(path);
     }
@@ -141,11 +142,15 @@ export async function importAll(names: string[], projectName?: string, since?: n
     elsewhere: new Set(),
   };
   const failures: (Source & { reason: string })[] = [];
+  // An export may say what to leave out of the transcripts after it, so nothing is read ahead of one.
+  const isPlain = sources.every(({ archive }) => !archive || archive === "host memory");
+  const reader = readAhead(isPlain ? sources.map(({ path }) => path) : [], since);
   for (const [index, source] of sources.entries()) {
     run.progress = () => run.line.update(`File ${index + 1} of ${sources.length}: ${plural(run.tally.added, "event")}`);
-    const reason = await importSource(run, source);
+    const reason = await importSource(run, source, (await reader.next()).value);
     if (reason) failures.push({ ...source, reason });
   }
+  await reader.return(undefined);
   run.line.done();
   const refiled = project ? refile(db, settings, project, run.repeated) : [];
   const undistilled = await drainInForeground(db, settings, drainQuick).catch((error: unknown) => error);

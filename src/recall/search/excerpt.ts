@@ -17,6 +17,8 @@ const LINES = /\S[^\n]*\s*/g;
 const SENTENCES = /(?:\d+\. )?\S(?:[^\n.!?。]|[.!?](?! )|\n(?= {0,4}[a-z]))*[.!?。]?\s*/g;
 /** A Markdown link to a local file says the file's name twice, and the second time at length. */
 const FILE_LINK = /\[([^[\]\n]{1,200})\]\(\/[^()\s]{1,400}\)/g;
+/** The lines of tables and boxes. */
+const RULING = /\|[-:| ]*-{3}[-:| ]*\||[─-╿][─-╿ ]{3,}/g;
 /** The labels that an observer puts before what its title already says, and what a command's title leaves out. */
 const LEAD_IN = /^(?:(?:Request|Command|Asked): |\*\*\* |cd \S+ *(?:&&|;) *)/;
 export const ERROR_LINE = /\b(?:error|fatal|panic|exception|failed|denied)\b|Error\b|\bFAIL/i;
@@ -32,7 +34,7 @@ export function chooseHeading({ kind, title, text }: Memory): string {
 
 /** Sentences, or the lines of tool output. Each keeps the white space after it. */
 export function splitSentences({ facts, text, kind, type }: Memory): string[] {
-  const body = [...facts, text].join("\n").slice(0, BODY_CHARS);
+  const body = [...facts, text].join("\n").slice(0, BODY_CHARS).replace(RULING, " ");
   const printed = kind === "passage" && isOutput(type);
   return ((printed ? body.match(LINES) : body.replace(FILE_LINK, "$1").match(SENTENCES)) ?? []).flatMap((sentence) =>
     sentence.length > SENTENCE_CHARS ? slices(sentence, SENTENCE_CHARS).map((slice) => `${slice} `) : sentence,

@@ -1,4 +1,5 @@
 /** From ranked memories to what is shown: an excerpt of each, one row for one thing, and what may be stale further down. */
+import { BUILTIN } from "../../core/facts.ts";
 import { type Freshness, isOutput, type Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
@@ -10,9 +11,9 @@ import { type Ranked, take } from "./rank.ts";
 import { listMatched, type Marks, NO_MARKS } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
-export const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
+export const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100, newShare: 0.3 };
 /** What is taken off the score of a memory that may no longer hold, or wastes a row. Labelled answers show neither, so they are not fitted. */
-const DOUBTS = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, narration: 1.5 };
+const DOUBTS = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, filler: 1.5 };
 /** Hits are loaded and judged for freshness, which reads files, in groups of this many. */
 const JUDGED_TOGETHER = 12;
 /** How many hits before it a memory is compared with. */
@@ -70,7 +71,7 @@ function* judgeRanked(db: Db, ranked: Iterator<Ranked>, place?: Place): Generato
       const doubt =
         DOUBTS[each.freshness ?? "current"] +
         (each.unmerged ? DOUBTS.unmerged : 0) +
-        (features.narration ? DOUBTS.narration : 0);
+        (features.narration || isRetelling(each.memory) ? DOUBTS.filler : 0);
       return {
         ...each,
         weak,
@@ -90,12 +91,24 @@ function gist(text: string): string {
     .replace(/[\s!-/:-@[-`{-~…]{2,}|[\t\n!-/:-@[-`{-~…]/g, " ");
 }
 
-/** Whether both are output of one call, or of one command within a turn. */
-function isSameOutput(a: Memory, b: Memory): boolean {
-  const printed = ({ kind, type }: Memory): boolean => kind === "passage" && isOutput(type);
-  return (
-    printed(a) && printed(b) && a.title === b.title && a.turnId === b.turnId && (a.type === "run" || a.time === b.time)
-  );
+/** A turn's outcome and a built-in summary are made of the start of what the agent replied. */
+function isRetelling({ kind, role, observer }: Memory): boolean {
+  return observer === BUILTIN && (role === "outcome" || kind === "summary");
+}
+
+/** Whether `memory` retells a turn or session that `shown` is from, or both are output of one call or command. */
+function isSameThing(shown: Memory, memory: Memory): boolean {
+  const { kind, type, title, turnId, sessionId, time } = memory;
+  if (isRetelling(memory))
+    return turnId ? shown.turnId === turnId && shown.type === "reply" : shown.sessionId === sessionId;
+  const sameCall = shown.turnId === turnId && shown.type === type && shown.title === title;
+  return kind === "passage" && isOutput(type) && sameCall && (type === "run" || shown.time === time);
+}
+
+/** Whether nearly all words of a text, and all its numbers, are among `said`. */
+function isNearCopy(words: string[], said: Set<string>): boolean {
+  const others = words.filter((word) => !said.has(word));
+  return others.length <= words.length * EXCERPT.newShare && !others.some((word) => /\d/.test(word));
 }
 
 /** For the output of a command that failed, the passage with its error: this one if it can be. */
@@ -107,7 +120,7 @@ function findFailure(db: Db, memory: Memory): Memory | undefined {
 
 /** Each excerpt leaves out what earlier hits of its project said, and a hit with nothing new is left out itself. */
 export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Generator<Hit> {
-  const earlier: { memory: Memory; said: string }[] = [];
+  const earlier: { memory: Memory; said: string; words: Set<string> }[] = [];
   let best: number | undefined;
   for (const judged of judgeRanked(db, ranked, place)) {
     const { marks, score } = judged;
@@ -115,7 +128,7 @@ export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Gene
     const memory = failure ?? judged.memory;
     best ??= score;
     const others = earlier.slice(-COMPARED_HITS).filter((other) => other.memory.projectId === memory.projectId);
-    if (others.some((other) => isSameOutput(other.memory, memory))) continue;
+    if (others.some((other) => isSameThing(other.memory, memory))) continue;
     const told = others.map(({ said }) => said).join("\n");
     const chars = Math.max(EXCERPT.leastChars, EXCERPT.mostChars - EXCERPT.charsPerPoint * Math.max(0, best - score));
     const excerpt = cutExcerpt(memory, marks, {
@@ -126,7 +139,10 @@ export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Gene
     // A passage's title only says where it came from.
     const news = memory.kind === "passage" && excerpt ? [excerpt] : [memory.title, excerpt];
     if (news.every((text) => !text || told.includes(gist(text)))) continue;
-    earlier.push({ memory, said: gist(`${memory.title} ${excerpt}`) });
+    const said = gist(`${memory.title} ${excerpt}`);
+    const words = new Set(said.split(" "));
+    if (words.size > 12 && others.some((other) => isNearCopy([...words], other.words))) continue;
+    earlier.push({ memory, said, words });
     yield makeHit({ ...judged, memory }, excerpt);
   }
 }

@@ -32,7 +32,7 @@ const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 const SHORT_ROW_CHARS = 40;
 const ENDPOINT_WAIT_MS = 5000;
 /** A page of text ends before a hit that is both this unlikely and this far behind the page's first. */
-export const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 3 };
+export const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 6 };
 
 export interface Query extends MemoryFilter {
   /** Empty lists recent work: observations and summaries, unless `kinds` or `types` ask for others. */

@@ -25,15 +25,18 @@ export interface Term extends Lookup {
 /** Chinese particles and question words, and Japanese endings, are the stop words of text without spaces. */
 const GRAMMAR = /[的了是嗎吗呢吧麼么什怎哪我你這这那]|^[ぁ-ゖ]+$|[はをがにのでとも]/;
 
-/** A Korean word starts with its stem, and goes on with endings. */
-function pairTerms(run: string): Term[] {
-  const pairs = pairsOf(run);
+/** A particle after a Latin word, and question words. */
+const KOREAN_GRAMMAR = /(?<=\w)[가-힣]{1,2}(?![가-힣])|(?<![가-힣])(?:왜|뭐|무엇|무슨|어떤|어떻|어디|언제)[가-힣]*/g;
+
+/** A Korean word starts with its stem and goes on with endings. A Han character means something even alone. */
+function unspacedTerms(run: string): Term[] {
+  const [pairs, characters] = [pairsOf(run), run.match(/[㐀-鿿]/g) ?? []];
+  if (pairs.length === 0) return [{ word: run, all: [run], prefix: true }];
   const telling = pairs.filter((pair) => !GRAMMAR.test(pair));
-  return (telling.length > 0 ? telling : pairs).map((word, index) => ({
-    word,
-    all: [word],
-    minor: index > 0 && run >= "가",
-  }));
+  return [
+    ...(telling.length > 0 ? telling : pairs).map((word, at) => ({ word, all: [word], minor: at > 0 && run >= "가" })),
+    ...characters.flatMap((word) => (GRAMMAR.test(word) ? [] : { word, all: [word], prefix: true, minor: true })),
+  ];
 }
 
 function wordTerm(word: string): Term {
@@ -42,8 +45,7 @@ function wordTerm(word: string): Term {
 }
 
 function wordTerms(typed: string): Term[] {
-  if (isUnspaced(typed))
-    return [...typed].length > 1 ? pairTerms(typed) : [{ word: typed, all: [typed], prefix: true }];
+  if (isUnspaced(typed)) return unspacedTerms(typed);
   const parts = partsOf(typed).map((part) => wordTerm(fold(part)));
   return parts.length > 1 ? [{ ...wordTerm(fold(typed)), minor: true }, ...parts] : parts;
 }
@@ -65,7 +67,7 @@ export function parseTerms(text: string): Term[] {
     const count = wordsOf(compound).filter((word) => !isStopWord(fold(word))).length;
     return count > 1 && count <= COMPOUND_WORDS;
   });
-  const words = wordsOf(text.replace(SIGNED_NAME, " ")).flatMap(wordTerms);
+  const words = wordsOf(text.replace(SIGNED_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(wordTerms);
   const telling = words.filter(({ word }) => !isStopWord(word));
   const names = (text.match(SIGNED_NAME) ?? []).map((name) => ({ word: fold(name), all: [spellSigns(name)] }));
   const terms = new Map<string, Term>();

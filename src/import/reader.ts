@@ -1,0 +1,107 @@
+/** Parsing and scrubbing a transcript. This half of an import writes nothing, so a second process can do it meanwhile. */
+import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { type Gate, openGate } from "../capture/admit.ts";
+import { type Entry, importStamp } from "../capture/journal.ts";
+import { marksForReading } from "../capture/relearn.ts";
+import { selfCommand } from "../capture/wake.ts";
+import type { Draft } from "../core/event.ts";
+import { locate } from "../core/place.ts";
+import type { TranscriptFormat } from "../hosts/host.ts";
+import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
+import type { Marks } from "../privacy/marks.ts";
+import type { Settings } from "../settings/all.ts";
+import { type Db, openDatabase } from "../store/database.ts";
+import { measureFile } from "./history.ts";
+
+/** Raise it when a parser learns to read more, so that files are read again. */
+const PARSER_VERSION = 2;
+export const TOO_OLD = "too old";
+/** The second process hands over whole files, so a larger one is streamed here instead. */
+const MOST_BYTES = 16 << 20;
+const FILES_AHEAD = 8;
+/** This process also stores the events, so it reads only one file in this many. */
+const OWN_EVERY = 4;
+
+/** An admitted event with the offset just past its row, or why something was left out. */
+export type Read = (Entry & { end: number }) | string;
+
+/** A file's stamp from before it was read, and what it held. */
+export type Ahead = { stamp: string; reads: Read[] };
+
+/**
+ * How much of a file an older version imported, perhaps before it was compressed. That version may have scrubbed a
+ * message differently, and so have stored or forgotten it under another key.
+ */
+export function bytesReadByOlderVersion(db: Db, path: string): number {
+  const stamps = [path, path.replace(/\.(?:gz|zst)$/, "")].map((name) => importStamp(db, name) ?? "");
+  return Math.max(...stamps.map((stamp) => Number(/ earlier (\d+)$/.exec(stamp)?.[1] ?? /^\d+/.exec(stamp)?.[0] ?? 0)));
+}
+
+/** It changes when the file does. */
+export function makeStamp(db: Db, path: string): string {
+  const { bytes, time } = measureFile(path);
+  return `v${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs} earlier ${bytesReadByOlderVersion(db, path)}`;
+}
+
+export const isDatabase = ({ transcript = "" }: Draft): boolean => /\.(?:vsc)?db$/.test(transcript);
+
+/** Of a database, the sessions that began before `since` are left out. */
+export function* readEntries(db: Db, gate: Gate, path: string, format: TranscriptFormat, since = 0): Generator<Read> {
+  const sessions = new Map<string, Marks | string>();
+  function begin(first: Draft): Marks | string {
+    // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
+    const marks = marksForReading(db, gate, first.host, first.session, !first.agent);
+    if (marks.off) return "mem was off in that session";
+    return isDatabase(first) && first.time < since ? TOO_OLD : marks;
+  }
+  const skipped: string[] = [];
+  for (const { draft, end } of readDrafts(path, format.parser(path), { onSkip: (reason) => skipped.push(reason) })) {
+    const marks = sessions.getOrInsertComputed(draft.session, () => begin(draft));
+    // Taking turns back stores no text, so no refusal of the gate may drop it.
+    const entry =
+      typeof marks === "string" ? marks : draft.undoneTurns ? { draft, place: locate(draft.cwd) } : gate(draft, marks);
+    if (typeof entry === "string") yield entry;
+    // Today's branch says nothing about the day of the transcript.
+    else yield { ...entry, place: draft.branch ? entry.place : { ...entry.place, branch: undefined }, end };
+  }
+  yield* skipped;
+}
+
+/** The second process. A file that fails is left to the first, which reports why. */
+export function serveReads(settings: Settings): void {
+  const [db, gate] = [openDatabase(), openGate(settings)];
+  process.on("message", async ({ path, since }: { path: string; since?: number }) => {
+    const ahead = await Promise.try((): Ahead | undefined => {
+      const [stamp, format] = [makeStamp(db, path), detectFormat(path)];
+      return format && importStamp(db, path) !== stamp
+        ? { stamp, reads: [...readEntries(db, gate, path, format, since)] }
+        : undefined;
+    }).catch(() => undefined);
+    process.send?.({ path, ahead });
+  });
+}
+
+/** Yields, for each path in turn, what a second process read of it. Undefined means that the caller reads it. */
+export async function* readAhead(paths: string[], since?: number): AsyncGenerator<Ahead | undefined> {
+  const fits = (path: string): boolean =>
+    (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MOST_BYTES;
+  const shared = new Set(paths.filter((path, index) => index % OWN_EVERY > 0 && fits(path)));
+  if (shared.size < FILES_AHEAD || availableParallelism() < 2) return;
+  const replies = new Map<string, PromiseWithResolvers<Ahead | undefined>>();
+  const child = Bun.spawn([...selfCommand(), "import", "--reader"], {
+    stdio: ["ignore", "ignore", "ignore"],
+    ipc: ({ path, ahead }: { path: string; ahead?: Ahead }) => replies.get(path)?.resolve(ahead),
+  });
+  using _stop = { [Symbol.dispose]: () => child.kill() };
+  child.exited.then(() => replies.forEach(({ resolve }) => void resolve(undefined)));
+  for (const [index, path] of paths.entries()) {
+    for (const next of paths.slice(index, index + FILES_AHEAD)) {
+      if (!shared.delete(next) || child.exitCode !== null || child.signalCode) continue;
+      replies.set(next, Promise.withResolvers());
+      child.send({ path: next, since });
+    }
+    yield await replies.get(path)?.promise;
+    replies.delete(path);
+  }
+}
