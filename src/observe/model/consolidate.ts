@@ -19,7 +19,7 @@ import { type Note, RANKED_NOTES } from "./request.ts";
 
 /** A note that the ranking leaves out stays current and can be searched, but only a rule is still briefed. */
 const UNRANKED_WEIGHT = 0.2;
-const UNRANKED_RULE_WEIGHT = 0.65;
+const RULE_WEIGHT = 0.65;
 /** One session does not undo most of what is known. Below this many notes, it may. */
 const FEW_NOTES = 6;
 
@@ -35,12 +35,12 @@ function replaceNotes({ db, until }: Review, notes: Note[], by: Memory): void {
 }
 
 /** A rule whose quotation the journal does not confirm is only a proposal, and replaces nothing. */
-function saveRule(review: Review, { title: text, claim, replaces }: Grounded): Memory | undefined {
+function saveRule(review: Review, { title: text, claim, replaces, proposed }: Grounded): Memory | undefined {
   const [{ db, projectId, until, observer }, { quote, keywords: searchWords }] = [review, claim];
-  const id = reportRule(db, { projectId, text, quote, until, observer, searchWords, weight: RANKED_WEIGHT });
+  const id = reportRule(db, { projectId, text, quote, until, observer, searchWords, proposed, weight: RULE_WEIGHT });
   const [rule] = memoriesById(db, [id ?? 0]);
   if (!rule || !isRule(rule) || !isQuoted(quote, review)) return rule;
-  for (const old of replaces) if (isRule(old)) reportRepeat(db, rule, fieldsOf(old, "rule").quote ?? "", until);
+  for (const old of replaces) if (old.role === "rule") reportRepeat(db, rule, fieldsOf(old, "rule").quote ?? "", until);
   replaceNotes(review, replaces, rule);
   return rule;
 }
@@ -84,7 +84,7 @@ function applyRanking({ db, projectId, until, observer, own }: Review, ranked: n
   if (ranked.length === 0 || (before >= FEW_NOTES && order.length < before / 2)) return;
   for (const note of notes) {
     const place = order.indexOf(note.id);
-    const unranked = Math.min(note.weight, isRule(note) ? UNRANKED_RULE_WEIGHT : UNRANKED_WEIGHT);
+    const unranked = Math.min(note.weight, isRule(note) ? RULE_WEIGHT : UNRANKED_WEIGHT);
     const weight = place < 0 ? unranked : RANKED_WEIGHT + (RANKED_NOTES - place) / 100;
     if (weight !== note.weight) reviseMemory(db, note.id, { weight, time: until, observer });
   }

@@ -92,7 +92,8 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
   const { types, concepts } = source.mode;
   const among = (names: object, given: string): string | undefined =>
     Object.keys(names).find((name) => simplify(name) === given);
-  const role = MODEL_ROLES.find((name) => simplify(name) === (claim.role || claim.type)) ?? "finding";
+  const given = MODEL_ROLES.find((name) => simplify(name) === (claim.role || claim.type)) ?? "finding";
+  const role = given === "proposal" ? "rule" : given;
   const cited = pick(source.entries, claim.evidence).map(({ event }) => event);
   const named = pick(source.notes, claim.supersedes);
   const pictured = cited.some(({ id }) => source.pictured.includes(id));
@@ -108,6 +109,7 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
   const evidence = cited.length > 0 || !doubted ? cited : [findLikeliestEvent(claim, source)];
   return {
     role,
+    proposed: given === "proposal",
     fields: Object.assign(buildFields(role, claim, cited, replaces), { searchWords: claim.keywords }),
     type: among(types, claim.type) ?? among(types, "change") ?? "other",
     title: verify(claim.title),

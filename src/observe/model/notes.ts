@@ -64,7 +64,7 @@ export function chooseNotes(db: Db, settings: Settings, log: Log, maxBytes: numb
     [rules.active, 0.4],
     [own.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.2],
     [recent.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.4],
-    [rules.proposed, 0.06],
+    [rules.proposed, 0.1],
     [select("memories_by_role", `role = 'todo' ORDER BY time DESC LIMIT ${LISTED}`), 0.12],
     [recent.filter(({ title }) => isRelated(keyWords(title))), 0.12],
   ];

@@ -102,6 +102,21 @@ test("a rule is counted when it is said again, and retired only on the user's wo
   expect(await shop.rules()).toEqual([]);
 });
 
+test("what was asked for once is a proposal, shown to the model until the user asks again", async () => {
+  using shop = project();
+  const bump = note("proposal", "Bump the version before pushing", { quote: "bump the version" });
+  await shop.play("bump the version and push", adding(bump));
+  expect([await shop.rules(), await shop.briefed()]).toMatchObject([
+    [{ status: "proposed" }],
+    expect.not.stringContaining("Bump"),
+  ]);
+  const rule = { role: "rule", title: "Raise the version with every push", quote: "new version first" };
+  await shop.play("push, but a new version first", (user) =>
+    adding({ ...bump, ...rule, supersedes: [noteNumber(user, "proposal.*Bump")] }),
+  );
+  expect(await shop.rules()).toMatchObject([{ text: rule.title, status: "active", said: 2 }]);
+});
+
 test.each([
   ["is invented", "always push with force"],
   ["is a tool's output", "Never run the tests"],
