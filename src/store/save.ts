@@ -85,7 +85,7 @@ export function findTwin(db: Db, memory: Statement, print: number): Twin | undef
     `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
        (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
      FROM memories m INDEXED BY memories_by_fingerprint
-     WHERE fingerprint = ? AND project_id = ? AND kind = ? AND author IS ? AND gid != ? AND iif(superseded_at NOT NULL, retiredAt NOT NULL,
+     WHERE fingerprint = ? AND project_id = ? AND kind = +? AND author IS ? AND gid != ? AND iif(superseded_at NOT NULL, retiredAt NOT NULL,
        iif(edited_at IS NULL, role IS NOT 'rule' AND provenance = ? AND proposed = ?, role IS NOT 'note'))
      ORDER BY retiredAt`,
   );
