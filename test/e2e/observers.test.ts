@@ -85,6 +85,15 @@ testWith(CLAUDE, "Claude Code")("Claude Code observes with no tools, hooks, atta
   await expectTold(box, env, 1, "claude has no model");
 });
 
+testWith(CLAUDE, "Claude Code")("Claude Code takes the route in the user's own settings by itself", async () => {
+  using mock = anthropicMock(() => [{ tool: "StructuredOutput", input: GOOD }]);
+  const box = installBox();
+  box.write(".claude/settings.json", JSON.stringify({ env: mock.env }));
+  configure(box, { provider: "claude", claudeCodePath: CLAUDE });
+  await expectTold(box, confined({ url: mock.url }), 0, "");
+  expect(mock.requests).toHaveLength(1);
+});
+
 testWith(CODEX, "Codex")(
   "Codex observes through the user's provider, with no hooks, servers or transcript",
   async () => {
@@ -201,6 +210,9 @@ test("a hook's drain gets the user's own route, and neither a repository's nor n
   for (const env of [{ ...own, AWS_PROFILE: "theirs" }, { ANTHROPIC_BASE_URL: "http://127.0.0.1:9/theirs" }, {}])
     expect(await play(env)).toBe(0);
   expect(await play({ ...own, GIT_SSH_COMMAND: "./theirs" })).toBe(4);
+  await openTurn(box);
+  const agentShell = { ANTHROPIC_BASE_URL: "http://127.0.0.1:9/theirs", CLAUDECODE: "1" };
+  expect((await box.mem(["drain"], { env: agentShell })).code).toBe(1);
   expect(runs()).not.toContain("theirs");
   expect(await box.filesHolding("ssh -i mine")).toEqual([]);
 });

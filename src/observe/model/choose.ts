@@ -4,7 +4,7 @@ import { loadConfig } from "../../settings/load.ts";
 import { saveSettings } from "../../settings/save.ts";
 import type { Db } from "../../store/database.ts";
 import { resolveShim } from "./providers/client.ts";
-import { disown } from "./providers/keys.ts";
+import { clearOwner } from "./providers/keys.ts";
 import { findClient, listObservers } from "./providers/observers.ts";
 
 /** Each exits 0 when its client has a login, and asks no model. */
@@ -34,7 +34,7 @@ export function chooseProvider(
   if (before.problems.length === 0) listObservers(db, before.settings);
   const replaced = before.settings.provider !== provider && before.settings.provider !== "builtin";
   saveSettings({ ...(replaced && { model: undefined }), provider, ...details });
-  for (const value of Object.values(details)) disown(db, value);
+  for (const value of Object.values(details)) clearOwner(db, value);
   const { settings, problems } = loadConfig();
   return problems[0] ?? listObservers(db, settings)[0]?.unusable;
 }

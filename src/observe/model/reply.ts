@@ -17,7 +17,7 @@ const Line = v.pipe(
 );
 
 /** The valid items of a list. One item alone is a list of one. */
-function some<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> {
+function validItems<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> {
   return v.pipe(
     v.optional(v.unknown(), []),
     v.transform((value) =>
@@ -32,20 +32,20 @@ function some<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unkno
 /** Text that a model may also write as a list of sentences. */
 function prose(maxChars: number): v.GenericSchema<unknown, string> {
   return v.pipe(
-    some(Line),
+    validItems(Line),
     v.transform((parts) => clip(parts.join(" ").trim(), maxChars)),
   );
 }
 
-function distinct<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> {
+function distinctItems<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> {
   return v.pipe(
-    some(item),
+    validItems(item),
     v.transform((items) => [...new Set(items)].filter(Boolean).slice(0, MAX_ITEMS)),
   );
 }
 
 /** An object with these keys in any letter case and with any separators, as in `Next_Steps`. A missing one is empty. */
-function fields<const Entries extends v.ObjectEntries>(
+function looseFields<const Entries extends v.ObjectEntries>(
   entries: Entries,
 ): v.GenericSchema<unknown, v.InferOutput<v.ObjectSchema<Entries, undefined>>> {
   return v.pipe(
@@ -68,22 +68,28 @@ const Id = v.pipe(
 export const simplify = (name: string): string => name.toLowerCase().replace(/[^\p{L}\d]/gu, "");
 const Name = v.pipe(prose(60), v.transform(simplify));
 
-const Claim = fields({
+const Claim = looseFields({
   id: Name,
   role: Name,
   type: Name,
   title: v.pipe(prose(300), v.regex(/\p{L}/u)),
   quote: prose(1000),
-  facts: distinct(prose(300)),
+  facts: distinctItems(prose(300)),
   narrative: prose(600),
-  keywords: distinct(prose(60)),
-  concepts: distinct(Name),
-  files: distinct(Line),
-  evidence: distinct(Id),
-  supersedes: distinct(Id),
+  keywords: distinctItems(prose(60)),
+  concepts: distinctItems(Name),
+  files: distinctItems(Line),
+  evidence: distinctItems(Id),
+  supersedes: distinctItems(Id),
 });
 
-const Update = fields({ id: Id, status: Name, reason: prose(200), quote: prose(1000), evidence: distinct(Id) });
+const Update = looseFields({
+  id: Id,
+  status: Name,
+  reason: prose(200),
+  quote: prose(1000),
+  evidence: distinctItems(Id),
+});
 
 /** How a model fills a field that it has nothing to say in. */
 const BLANK = /^\P{L}*(?:(?:none|null|nothing|n\/?a)\P{L}*)?$/iu;
@@ -91,11 +97,13 @@ const part = v.pipe(
   prose(600),
   v.transform((text) => (BLANK.test(text) ? "" : text)),
 );
-const Whole = fields({
+const Whole = looseFields({
   observations: v.unknown(),
-  updates: some(Update),
-  ranking: some(Name),
-  summary: some(fields({ request: part, investigated: part, learned: part, completed: part, nextSteps: part })),
+  updates: validItems(Update),
+  ranking: validItems(Name),
+  summary: validItems(
+    looseFields({ request: part, investigated: part, learned: part, completed: part, nextSteps: part }),
+  ),
 });
 
 /** As the model wrote them: scrubbed and bounded, but not yet checked against the events. */
@@ -134,7 +142,7 @@ function parseReply(text: string): Reply | undefined {
   const given = [isBare ? value : (observations ?? [])].flat();
   // The item that the reply broke off in may end in the middle of a value.
   const complete = cut && !/["'](?:updates|summary)["']\s*:/i.test(text) ? given.slice(0, -1) : given;
-  const all = v.parse(some(Claim), complete.slice(0, MAX_OBSERVATIONS));
+  const all = v.parse(validItems(Claim), complete.slice(0, MAX_OBSERVATIONS));
   // A small model that is caught in a loop writes one observation again and again.
   const claims = [...Map.groupBy(all, ({ title }) => title.toLowerCase()).values()].map(([first]) => first as Claim);
   if (claims.length === 0 && (given.length > 0 || cut)) return undefined;

@@ -15,7 +15,7 @@ const MESSAGE_CHARS = 200;
 /** This many failures in a row are the provider's, even if each could be its request's. */
 const MAX_REQUEST_FAILURES = 4;
 
-export interface Trouble {
+interface Trouble {
   kind: FailureKind;
   message: string;
   /** When the first and the last of these failures in a row happened, and how many there were. */
@@ -26,7 +26,7 @@ export interface Trouble {
   retryAt?: number;
 }
 
-export interface Health {
+interface Health {
   lastSuccess?: number;
   trouble?: Trouble;
   dialect: Dialect;
@@ -101,12 +101,13 @@ function explainQuotaPause({ endpoint }: Observer, { quotas = [] }: Health, sett
   );
 }
 
-function causeAndCure({ endpoint, names, withheld }: Observer, kind: FailureKind): [string, string] {
+/** What went wrong, in the provider's own words too, and what to do. */
+export function describeTrouble({ endpoint, names, withheld }: Observer, failure: Failure | Trouble): string {
   const client = PRESETS[endpoint.name].kind === "client";
   const otherModel = PRESETS[endpoint.name].kind === "own" ? "Name one that the server has" : "It may be retired";
   const newKey = withheld ?? `Run \`mem config set ${names.apiKey} <key>\``;
   const later = "It is tried again later";
-  const texts: Record<FailureKind, [string, string]> = {
+  const texts: Record<FailureKind, [cause: string, cure: string]> = {
     key: client ? ["is not logged in", `Run \`${endpoint.name}\` and log in`] : ["refused the API key", newKey],
     credit: ["is out of credit or over its spending limit", "Add credit, or choose another provider"],
     model: [`has no model "${endpoint.model}"`, `${otherModel}: run \`mem config set ${names.model} NAME\``],
@@ -119,17 +120,9 @@ function causeAndCure({ endpoint, names, withheld }: Observer, kind: FailureKind
     garbage: ["gave an unusable reply", "If that goes on, choose a stronger model"],
     refused: ["turned the request down", later],
   };
-  return texts[kind];
-}
-
-/** What went wrong, in the provider's own words too, and what to do. */
-export function describeTrouble(
-  observer: Observer,
-  { kind, message, retryAt }: Pick<Trouble, "kind" | "message" | "retryAt">,
-): string {
-  const [cause, cure] = causeAndCure(observer, kind);
-  const next = retryAt && retryAt > Date.now() ? `It is not asked again before ${minuteOf(retryAt)}` : cure;
-  return `${observer.endpoint.name} ${cause} (${clip(message, MESSAGE_CHARS)}). ${next}`;
+  const [[cause, cure], retryAt = 0] = [texts[failure.kind], "at" in failure ? failure.retryAt : 0];
+  const next = retryAt > Date.now() ? `It is not asked again before ${minuteOf(retryAt)}` : cure;
+  return `${endpoint.name} ${cause} (${clip(failure.message, MESSAGE_CHARS)}). ${next}`;
 }
 
 export function isAvailable(db: Db, observer: Observer, settings: Settings, userAskedAt?: number): boolean {
@@ -138,18 +131,18 @@ export function isAvailable(db: Db, observer: Observer, settings: Settings, user
   return !barred && !isBackingOff(health, userAskedAt);
 }
 
-/** What is wrong with an observer, if anything. A pause is no fault, and a passing fault matters only while work waits. */
+/** What is wrong with an observer, if anything. A pause is no fault, and a temporary fault matters only while work waits. */
 export function explainUnavailable(
   db: Db,
   observer: Observer,
   settings: Settings,
-): { text: string; severity: "lasting" | "passing" | "pause" } | undefined {
+): { text: string; severity: "lasting" | "temporary" | "pause" } | undefined {
   const health = readHealth(db, observer);
   const { trouble } = health;
   if (observer.unusable)
     return { text: `${observer.endpoint.name} cannot be used: ${observer.unusable}`, severity: "lasting" };
-  if (observer.postponed) return { text: observer.postponed, severity: "passing" };
+  if (observer.postponed) return { text: observer.postponed, severity: "temporary" };
   const text = trouble ? describeTrouble(observer, trouble) : explainQuotaPause(observer, health, settings);
-  const severity = !trouble || isPause(trouble) ? "pause" : needsUser(trouble) ? "lasting" : "passing";
+  const severity = !trouble || isPause(trouble) ? "pause" : needsUser(trouble) ? "lasting" : "temporary";
   return text ? { text, severity } : undefined;
 }

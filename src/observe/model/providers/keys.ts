@@ -16,7 +16,7 @@ export function findOwner(db: Db, value: string, claimant?: string): string | un
   return owner ?? claimant;
 }
 
-export function disown(db: Db, value: string): void {
+export function clearOwner(db: Db, value: string): void {
   writeState(db, stateKey(value), undefined);
 }
 

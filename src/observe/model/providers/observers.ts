@@ -7,23 +7,18 @@ import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";
 import { observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
 import type { Db } from "../../../store/database.ts";
-import { chooseKey, disown, findOwner, findService } from "./keys.ts";
+import { chooseKey, clearOwner, findOwner, findService } from "./keys.ts";
 import { PRESETS } from "./presets.ts";
 import type { Endpoint } from "./provider.ts";
 import { confirmRoute, explainMissingRoute } from "./route.ts";
 
 const OLLAMA_PORT = "11434";
 
-const FIRST = { provider: "provider", model: "model", baseUrl: "baseUrl", apiKey: "apiKey" } as const;
-const FALLBACK = {
-  provider: "fallbackProvider",
-  model: "fallbackModel",
-  baseUrl: "fallbackBaseUrl",
-  apiKey: "fallbackApiKey",
-} as const;
+const FIRST = { model: "model", baseUrl: "baseUrl", apiKey: "apiKey" } as const;
+const FALLBACK = { model: "fallbackModel", baseUrl: "fallbackBaseUrl", apiKey: "fallbackApiKey" } as const;
 
 /** The settings that describe one observer. */
-export type Names = typeof FIRST | typeof FALLBACK;
+type Names = typeof FIRST | typeof FALLBACK;
 
 export interface Observer {
   endpoint: Endpoint;
@@ -117,7 +112,7 @@ export function requireObserver(db: Db, settings: Settings): Observer {
 
 /** The user says that the keys and addresses in the settings belong to the providers that are now beside them. */
 export function confirmKeys(db: Db, settings: Settings): void {
-  for (const names of [FIRST, FALLBACK]) for (const key of [names.apiKey, names.baseUrl]) disown(db, settings[key]);
+  for (const names of [FIRST, FALLBACK]) for (const key of [names.apiKey, names.baseUrl]) clearOwner(db, settings[key]);
   confirmRoute();
   listObservers(db, settings);
 }

@@ -3,9 +3,9 @@
  * them from the user or from a repository's settings, and cannot tell which. So a drain that a hook starts gets them only
  * as they were when the user last ran `mem` themselves. Without them, nothing is sent to Claude by another way.
  */
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateDir, PRIVATE_FILE, readText, writeAtomic } from "../../../core/files.ts";
+import { makePrivateDir, PRIVATE_FILE, readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { dataPath, expandPath } from "../../../core/paths.ts";
 import { digestOf } from "../../../core/text.ts";
@@ -36,14 +36,15 @@ function findClaudeRoute(): Variables {
   return route.some(isNew) ? findVariables(CLAUDE, DETAILS).filter(isNew) : [];
 }
 
+const isTrusted = (variables: Variables): boolean =>
+  !!readText(dataPath(TRUSTED))?.includes(digestVariables(variables));
+
 /** Call it only from a command that the user typed. */
 export function trustRoute(): void {
-  const known = new Set(readText(dataPath(TRUSTED))?.split("\n"));
-  const routes = [findClaudeRoute(), findVariables(GIT)].filter((variables) => variables.length > 0);
-  const added = routes.map(digestVariables).filter((digest) => !known.has(digest));
+  const added = [findClaudeRoute(), findVariables(GIT)].filter((route) => route.length > 0 && !isTrusted(route));
   if (added.length === 0) return;
   makePrivateDir(dataPath());
-  writeAtomic(dataPath(TRUSTED), [...known, ...added].join("\n"));
+  appendFileSync(dataPath(TRUSTED), `${added.map(digestVariables).join("\n")}\n`, { mode: PRIVATE_FILE });
 }
 
 /** The user says that Claude Code's route is what this command has, even if that is none. */
@@ -57,11 +58,12 @@ export function passRoute(): Record<string, string | undefined> {
   const [claude, git] = [findClaudeRoute(), findVariables(GIT)];
   if (claude.length + git.length === 0) return {};
   if (claude.length > 0) writeFileSync(dataPath(SEEN), "", { mode: PRIVATE_FILE });
-  const trusted = readText(dataPath(TRUSTED)) ?? "";
-  return Object.fromEntries([claude, git].filter((variables) => trusted.includes(digestVariables(variables))).flat());
+  return Object.fromEntries([claude, git].filter(isTrusted).flat());
 }
 
+/** An agent's shell has its session's variables too, so a route is checked wherever it is about to be used. */
 export function explainMissingRoute(): string | undefined {
-  if (!existsSync(dataPath(SEEN)) || findClaudeRoute().length > 0) return undefined;
+  const route = findClaudeRoute();
+  if (route.length > 0 ? isTrusted(route) : !existsSync(dataPath(SEEN))) return undefined;
   return "A session reached Claude through variables (a gateway, Bedrock, Vertex or a token) that this process lacks or cannot trust, so nothing is sent. Run `mem refine --confirm-key` in your own terminal: its variables, or their absence, are then used";
 }

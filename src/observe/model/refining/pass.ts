@@ -12,14 +12,9 @@ import { adviseOnVariables, findSettingsInVariables, noteVariables } from "./var
 
 /** What waits for a word from the user, with the command to give. */
 export function awaitingUser({ setAside, setAsideFor, unasked }: RefineBacklog): { aside?: string; unasked?: string } {
-  return {
-    aside: setAside
-      ? `${plural(setAside, "turn")} set aside after failing again and again (${setAsideFor}). To try again: mem refine --retry`
-      : undefined,
-    unasked: unasked
-      ? `${plural(unasked, "turn")}, imported or from before a provider was chosen, will be refined only on request. To see the cost: mem refine --all-projects`
-      : undefined,
-  };
+  const aside = `${plural(setAside, "turn")} set aside after failing again and again (${setAsideFor}). To try again: mem refine --retry`;
+  const earlier = `${plural(unasked, "turn")}, imported or from before a provider was chosen, will be refined only on request. To see the cost: mem refine --all-projects`;
+  return { ...(setAside && { aside }), ...(unasked && { unasked: earlier }) };
 }
 
 async function refreshHealth({ db, foreground }: DrainContext, observer: Observer, idle: boolean): Promise<void> {
@@ -49,7 +44,7 @@ export async function refineWithModel(
   const waiting = backlog.waiting > 0 ? `. ${plural(backlog.waiting, "turn")} left to refine` : "";
   const faults = new Set(run.stuck ? [run.stuck] : []);
   for (const { text, severity } of observers.flatMap((observer) => explainUnavailable(db, observer, settings) ?? [])) {
-    if (severity === "lasting" || (severity === "passing" && waiting)) faults.add(text);
+    if (severity === "lasting" || (severity === "temporary" && waiting)) faults.add(text);
     else defer(`${text}${waiting}.`);
   }
   if (run.overBudget) {
