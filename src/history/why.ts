@@ -30,6 +30,7 @@ const MAX_EDITS = 500;
 /** A line outside every symbol is taken with this many on each side. */
 const AROUND_LINES = 2;
 const GIT_LOG = "log --no-textconv --no-ext-diff --no-show-signature -s --format=%at%x00%h%x00%an%x00%s".split(" ");
+const DEAD_ENDS = "m.project_id = ? AND m.role = 'dead-end' AND m.time BETWEEN ? AND ?";
 const EDITS = `SELECT event_id FROM evidence WHERE memory_id IN (SELECT id FROM memories INDEXED BY memories_edits
   WHERE project_id = ?1 AND type = 'edit' AND kind = 'passage' AND EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(files, value)))
   ORDER BY event_id DESC LIMIT ${MAX_EDITS}`;
@@ -101,10 +102,11 @@ function tellTurn(db: Db, { time, turnId }: TurnEvent, paths: string[], name: st
   const closing = readBlocks(reply?.text ?? "");
   const naming = closing.filter(({ text }) => text.includes(name) && text.length > 3 * name.length);
   const reason = joinOpening(naming.length > 0 ? naming : closing, LINE_CHARS);
-  const facts = selectFacts(db, "m.turn_id = ?", turnId).filter(({ files }) => files.some((f) => paths.includes(f)));
+  const isAbout = ({ files }: Memory): boolean => files.some((file) => paths.includes(file));
+  const facts = selectFacts(db, "m.turn_id = ?", turnId).filter(isAbout);
   const reverted = facts.find((fact) => fact.reason === "reverted");
   const later = reverted
-    ? selectFacts(db, "m.project_id = ? AND m.subject = ?", projectId, `dead-end:${reverted.gid}`)
+    ? selectFacts(db, DEAD_ENDS, projectId, time, reverted.supersededAt ?? time).filter(isAbout)
     : selectFacts(db, "? AND m.session_id = ? AND m.role = 'commit' AND m.time >= ?", +withCommit, sessionId, time);
   const cite = ({ id, title }: Memory): string => `${title} (#${id})`;
   const details = [
