@@ -9,6 +9,7 @@ import { indexingTogether } from "../store/indexing.ts";
 import type { DrainContext } from "../store/pass.ts";
 import {
   backlog,
+  compactEvents,
   eventsOf,
   loadTurn,
   markDistilled,
@@ -49,6 +50,10 @@ function distilBatch(db: Db, batch: TurnRow[]): void {
         log("error", "distil", `turn ${id} was set aside: ${messageOf(error)}`);
       }
     }
+    compactEvents(
+      db,
+      batch.map(({ id }) => id),
+    );
     const keyOf = (turn: TurnRow): string => `${turn.sessionId} ${turn.projectId}`;
     const sessions = new Map(batch.map((turn) => [keyOf(turn), turn]));
     // Rewriting a summary in the keyword index is slow, so a long import waits for the session's last turn.

@@ -1,6 +1,6 @@
 import type { Call, Event, EventKind, Turn } from "../core/event.ts";
 import type { Summary } from "../core/memory.ts";
-import type { Db } from "./database.ts";
+import { type Db, IN } from "./database.ts";
 
 /** A longer turn continues in another row, which bounds the work of distilling it again. */
 export const TURN_EVENTS = 200;
@@ -121,13 +121,20 @@ export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): 
     pieces.push(whole.slice(from, at), passage.id);
     from = at + passage.text.length;
   }
-  // Setting the id makes SQLite delete and insert the row, which frees its page. A row that shrinks in place does not.
-  db.query("UPDATE events SET id = id, text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?").run(
+  db.query("UPDATE events SET text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?").run(
     call ? JSON.stringify({ ...call, input: "" }) : null,
     JSON.stringify([...pieces, whole.slice(from)].filter(Boolean)),
     call?.input ?? null,
     id,
   );
+}
+
+/**
+ * Frees the pages that `shareText` emptied: setting the id makes SQLite delete and insert the row, and merge pages.
+ * Merging can leave copies of rows in a page's unused space, so it waits until the rows around have dropped their text.
+ */
+export function compactEvents(db: Db, turnIds: number[]): void {
+  db.query(`UPDATE events SET id = id WHERE turn_id ${IN} AND pieces NOT NULL`).run(JSON.stringify(turnIds));
 }
 
 export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[]> {
