@@ -1,47 +1,45 @@
 /** One address for a git remote, however it is spelled. Git and SSH are never run, because every hook asks. */
-import { globSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { readText } from "./files.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { listDir, readText } from "./files.ts";
 import { expandPath } from "./paths.ts";
 
 /** `scheme://user@host:port/path`, `user@host:path`, or `host/path` as mem prints it. */
 const REMOTE =
   /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?\/|(?:[^/]*@)?([^/:\\]{2,}):(?!\/\/)|(\w[\w.-]*)\/)([^?#]*)/i;
-const PUBLIC_FORGE = /^(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|dev\.azure\.com)\//;
+const PUBLIC_FORGES = ["github.com/", "gitlab.com/", "bitbucket.org/", "codeberg.org/", "dev.azure.com/"];
 
-/** Applied in order, to an address in lower case. */
-const SPELLINGS: [RegExp, string][] = [
+/** Applied in order, each only to an address that holds its first word, since compiling a pattern slows a hook. */
+const SPELLINGS: [word: string, from: RegExp, to: string][] = [
   // SSH on port 443, and the usual names for a second account.
-  [/^(?:(?:alt)?ssh\.(github|gitlab)\.com|(github|gitlab)\.com[-_]\w+|(github)[-_]\w+)\//, "$1$2$3.com/"],
+  ["git", /^(?:(?:alt)?ssh\.(github|gitlab)\.com|(github|gitlab)\.com[-_]\w+|(github)[-_]\w+)\//, "$1$2$3.com/"],
   // Azure DevOps: over SSH, under its older name, and where the repository is named as its project.
-  [/^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\/([^/]+\/[^/]+)/, "dev.azure.com/$1/_git"],
-  [/^([^/.]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, "dev.azure.com/$1/"],
-  [/^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)$/, "$1/$2/_git/$2"],
+  ["/v3/", /^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\/([^/]+\/[^/]+)/, "dev.azure.com/$1/_git"],
+  [".visualstudio", /^([^/.]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, "dev.azure.com/$1/"],
+  ["/_git/", /^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)$/, "$1/$2/_git/$2"],
   // Bitbucket Server over HTTPS.
-  [/^(?!git(?:hub|lab)\.com\/)([^/]+)(?:\/bitbucket|\/stash)?\/scm\//, "$1/"],
+  ["/scm/", /^(?!git(?:hub|lab)\.com\/)([^/]+)(?:\/bitbucket|\/stash)?\/scm\//, "$1/"],
 ];
 
+const isOnPublicForge = (address: string): boolean => PUBLIC_FORGES.some((host) => address.startsWith(host));
 const trimAddress = (address: string): string => address.replace(/\/+/g, "/").replace(/(\/?\.git)?\/?$/, "");
-const respell = (address: string): string =>
-  SPELLINGS.reduce((text, [from, to]) => text.replace(from, to), trimAddress(address.toLowerCase()));
 
 /** A configuration file of git or SSH, with the files that it includes put in their place. */
 function readConfig(file: string, depth = 0): string {
-  const include = (_: string, path: string): string =>
-    globSync(path.startsWith("~") ? expandPath(path) : resolve(dirname(file), path))
-      .map((included) => readConfig(included, depth + 1))
-      .join("\n");
+  const include = (_: string, name: string): string => {
+    const path = name.startsWith("~") ? expandPath(name) : resolve(dirname(file), name);
+    const matches = listDir(dirname(path)).filter((other) => new Bun.Glob(basename(path)).match(other));
+    return matches.map((other) => readConfig(join(dirname(path), other), depth + 1)).join("\n");
+  };
   const text = readText(file) ?? "";
-  return depth < 3 ? text.replace(/^[ \t]*(?:include[ \t]|path[ \t]*=)[ \t]*"?([^"\r\n]+)"?/gim, include) : text;
+  if (depth > 2 || !text.toLowerCase().includes("include")) return text;
+  return text.replace(/^[ \t]*(?:include[ \t]|path[ \t]*=)[ \t]*"?([^"\r\n]+)"?/gim, include);
 }
 
 /** Git's `url.<base>.insteadOf`, where the longest prefix wins. */
 function applyInsteadOf(url: string, repositoryConfig: string): string {
-  const files = [
-    expandPath("~/.gitconfig"),
-    join(expandPath(process.env.XDG_CONFIG_HOME || "~/.config"), "git/config"),
-  ];
-  const config = [...files.map((file) => readConfig(file)), repositoryConfig].join("\n");
+  const files = ["~/.gitconfig", `${process.env.XDG_CONFIG_HOME || "~/.config"}/git/config`];
+  const config = [...files.map((file) => readConfig(expandPath(file))), repositoryConfig].join("\n");
+  if (!config.includes("[url")) return url;
   let [prefix, base] = ["", ""];
   for (const [, to = "", section = ""] of config.matchAll(/^\s*\[url "([^"\n]+)"\]([^[]*)/gim)) {
     for (const [, from = ""] of section.matchAll(/^\s*insteadOf\s*=\s*"?([^"\s]+)/gim))
@@ -60,21 +58,32 @@ function resolveSshAlias(alias: string): string {
   return alias;
 }
 
-function parseAddress(url: string, resolveHost = (host: string): string => host): string | undefined {
+function parseAddress(url: string, resolveHost?: (host: string) => string): string | undefined {
   const [, withScheme, scpLike, bare, path] = REMOTE.exec(url) ?? [];
   const host = withScheme ?? scpLike ?? bare;
-  return host && respell(`${/^https?:/i.test(url) ? host : resolveHost(host)}/${path}`);
+  if (!host) return undefined;
+  const address = trimAddress(
+    `${resolveHost && !url.startsWith("http") ? resolveHost(host) : host}/${path}`.toLowerCase(),
+  );
+  if (address.startsWith("github.com/")) return address;
+  return SPELLINGS.reduce((text, [word, from, to]) => (text.includes(word) ? text.replace(from, to) : text), address);
 }
 
 function resolveRemote(typed: string, repositoryConfig: string): string {
   const url = typed.trim();
   const written = parseAddress(url);
   if (!written) return trimAddress(url.replace(/^file:\/\//, ""));
-  if (PUBLIC_FORGE.test(written)) return written;
-  const expanded = applyInsteadOf(url.replace(/^([\w-]+)\//, "$1:"), repositoryConfig);
-  const resolved = parseAddress(expanded, resolveSshAlias) ?? written;
-  // A full host name that leads to a mirror or an IP address still names the repository on other machines.
-  return /^[^/.]+\//.test(written) || PUBLIC_FORGE.test(resolved) ? resolved : written;
+  if (isOnPublicForge(written)) return written;
+  const isAlias = !written.split("/")[0]?.includes(".");
+  try {
+    const expanded = applyInsteadOf(isAlias ? url.replace(/^([\w-]+)\//, "$1:") : url, repositoryConfig);
+    const resolved = parseAddress(expanded, resolveSshAlias) ?? written;
+    // A full host name that leads to a mirror or an IP address still names the repository on other machines.
+    return isAlias || isOnPublicForge(resolved) ? resolved : written;
+  } catch {
+    // A sandbox may forbid reading ~/.ssh.
+    return written;
+  }
 }
 
 /** Such as `github.com/acme/shop`. An address that it returned, or a glob of one, can be given again. */

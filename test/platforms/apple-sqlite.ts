@@ -10,6 +10,7 @@ const SIGNATURES = {
   db_config: "i32 ptr i32 i32 ptr",
   file_control: "i32 ptr ptr i32 ptr",
   exec: "i32 ptr ptr ptr ptr ptr",
+  serialize: "ptr ptr ptr ptr u32",
   errmsg: "ptr ptr",
   extended_errcode: "i32 ptr",
   get_autocommit: "i32 ptr",
@@ -167,6 +168,12 @@ export class Database {
         }
       };
     return Object.assign(begun(""), { deferred: begun("DEFERRED"), immediate: begun("IMMEDIATE") });
+  }
+
+  serialize() {
+    const size = new BigInt64Array(1);
+    const start = c.serialize(this.handle, terminated("main"), size, 0);
+    return Buffer.from(toArrayBuffer(start, 0, Number(size[0])));
   }
 
   loadExtension() {
