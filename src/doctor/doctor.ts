@@ -37,7 +37,7 @@ async function examineBriefing(
   const first = dropped.slice(0, SHOWN_DROPS).map(({ id, text }) => `\n#${id} ${clip(oneLine(text), 100)}`);
   const lost =
     leftOut > 0
-      ? `No room for ${leftOut} of your pins, rules and notes. Raise contextBudget (up to ${grouped(context.limit)}), or \`mem retire\` some.`
+      ? `${plural(dropped.length, "item")} dropped to fit, ${leftOut} of them your pins, rules or notes. Raise contextBudget (up to ${grouped(context.limit)}), or \`mem retire\` some.`
       : `${plural(dropped.length, "item")} dropped to fit; contextBudget gives more room.`;
   const detail = dropped.length > 0 ? `${size} ${lost} First:${first.join("")}` : size;
   return [{ name: "briefing", status: leftOut > 0 ? "warn" : "ok", detail }];
