@@ -9,9 +9,9 @@ import { type FilePart, type Part, type RulesPart, type SettingsPart, SIGNATURE 
 import { type Receipt, saveReceipt } from "./receipt.ts";
 import { hasBlock, withBlock, withoutBlock } from "./rules-files.ts";
 
-export type Verb = "add" | "remove";
-
-export const stepsTo = (verb: Verb, parts: Part[]): [Verb, Part][] => parts.map((part) => [verb, part]);
+type Verb = "add" | "remove";
+export type Step = [Verb, Part];
+export const stepsTo = (verb: Verb, parts: Part[]): Step[] => parts.map((part) => [verb, part]);
 
 /** A file's text is undefined while it does not exist. */
 type Text = string | undefined;
@@ -57,7 +57,7 @@ function settings(part: SettingsPart, verb: Verb, text: Text, { empties }: Recei
 }
 
 /** Reads and parses every file, and writes none. What it learns for a later uninstall goes into `receipt`. */
-export function planChanges(steps: [Verb, Part][], receipt: Receipt): Change[] {
+export function planChanges(steps: Step[], receipt: Receipt): Change[] {
   // Two hosts may reach one file through a link.
   const changes = new Map<string, Change>();
   for (const [verb, part] of steps) {

@@ -5,24 +5,16 @@ import { asFields, asList, asText } from "../hosts/loose.ts";
 import { findEntry, readSettings, valueAt } from "./entries.ts";
 import type { Consent, Entry, Part, SettingsPart } from "./parts.ts";
 
-function sortedJson(value: unknown): string {
-  return JSON.stringify(value, (_, inner) =>
-    inner?.constructor === Object
-      ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : inner,
-  );
-}
-
 /** Codex keys its trust on a hook's position, and ties it to a hash of the hook with its defaults filled in. */
 function codexTrusts(part: SettingsPart, entry: Entry): boolean {
   const data = readSettings(part);
   const [, event = "", group = 0, , handler = 0] = findEntry(data, entry)?.path ?? [];
   const { matcher, hooks } = asFields(valueAt(data, ["hooks", event, group]));
-  const event_name = String(event)
-    .replace(/\B[A-Z]/g, "_$&")
-    .toLowerCase();
-  const identity = { event_name, matcher, hooks: [{ async: false, ...asFields(asList(hooks)[Number(handler)]) }] };
-  const hash = `sha256:${Bun.CryptoHasher.hash("sha256", sortedJson(identity), "hex")}`;
+  const event_name = `${event}`.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+  const hook = { async: false, ...asFields(asList(hooks)[Number(handler)]) };
+  const identity = { event_name, matcher, hooks: [hook] };
+  const sortedKeys = Object.keys({ ...identity, ...hook }).sort();
+  const hash = `sha256:${Bun.CryptoHasher.hash("sha256", JSON.stringify(identity, sortedKeys), "hex")}`;
   const folder = dirname(part.file);
   const states = asFields(valueAt(readSettings({ file: join(folder, "config.toml") }), ["hooks", "state"]));
   return [part.file, join(behindLinks(folder), "hooks.json")]

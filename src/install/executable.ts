@@ -19,10 +19,8 @@ export interface Executable {
 }
 
 function isThisBuild(path: string): boolean {
-  if (!fs.existsSync(path)) return false;
-  const [ours, theirs] = [fs.statSync(process.execPath, { bigint: true }), fs.statSync(path, { bigint: true })];
-  if (ours.dev === theirs.dev && ours.ino === theirs.ino) return true;
-  return ours.size === theirs.size && fs.readFileSync(path).equals(fs.readFileSync(process.execPath));
+  const sameSize = fs.statSync(path, { throwIfNoEntry: false })?.size === fs.statSync(process.execPath).size;
+  return sameSize && fs.readFileSync(path).equals(fs.readFileSync(process.execPath));
 }
 
 /** `~/.local/bin/mem`, unless another program or a package manager's link has that name. */

@@ -2,7 +2,7 @@
 import { behindLinks, readUserFile } from "../core/user-files.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
-import { applyChanges, type Change, planChanges, stepsTo } from "./changes.ts";
+import { applyChanges, type Change, planChanges, type Step, stepsTo } from "./changes.ts";
 import type { Part } from "./parts.ts";
 import { type Install, type Receipt, readReceipt } from "./receipt.ts";
 import { findRulesFile } from "./rules-files.ts";
@@ -21,7 +21,8 @@ export function listParts(install: Install, executable: string): Part[] {
   return rules ? [...parts, { ...rules, role: "rules" }] : parts;
 }
 
-function makePlan(changes: Change[], receipt: Receipt): Plan {
+function makePlan(steps: Step[], receipt: Receipt): Plan {
+  const changes = planChanges(steps, receipt);
   return { changes, carryOut: () => applyChanges(changes, receipt) };
 }
 
@@ -33,7 +34,7 @@ export function planInstall(installs: Install[], executable: string): Plan {
     .flatMap((old) => listParts(old, executable).filter(({ role }) => role === "permission"));
   receipt.installs = [...receipt.installs.filter((old) => !replacing(old)), ...installs];
   const parts = installs.flatMap((install) => listParts(install, executable));
-  return makePlan(planChanges([...stepsTo("remove", revoked), ...stepsTo("add", parts)], receipt), receipt);
+  return makePlan([...stepsTo("remove", revoked), ...stepsTo("add", parts)], receipt);
 }
 
 /** Uninstalling finds entries by what they run, so any path will do. */
@@ -85,5 +86,5 @@ export function planUninstall(hosts: HostName[], profile?: string): Plan & { sha
   const users = new Map(staying);
   const sharers = [...new Set(parts.flatMap((part) => users.get(nameOf(part)) ?? []))];
   const unshared = parts.filter((part) => !users.has(nameOf(part)));
-  return { ...makePlan(planChanges(stepsTo("remove", unshared), receipt), receipt), sharers };
+  return { ...makePlan(stepsTo("remove", unshared), receipt), sharers };
 }

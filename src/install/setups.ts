@@ -39,14 +39,17 @@ function geminiParts(make: PartMaker, timeout: number): Part[] {
   return [make.hooks(file, (command) => grouped(command, timeout)), make.server(file), make.skill(), trust];
 }
 
+function piParts(make: PartMaker, options: object): Part[] {
+  const server = make.server("mcp.json", { ...make.stdio, ...options });
+  return [make.bridge("extensions/mem.js", piBridge), server, make.skill()];
+}
+
 /** Roo Code's settings in each editor that has it, or else in VS Code. */
-function rooFolders(): [string, ...string[]] {
-  const inEditor = (editor: string): string =>
-    places.editorsHome(editor, "User/globalStorage/rooveterinaryinc.roo-cline");
-  const [first = inEditor("Code"), ...rest] = existing(
-    ...["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"].map(inEditor),
-  );
-  return [first, ...rest];
+function rooFolders(): string[] {
+  const editors = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
+  const folders = editors.map((editor) => places.editorsHome(editor, "User/globalStorage/rooveterinaryinc.roo-cline"));
+  const found = existing(...folders);
+  return found.length > 0 ? found : folders.slice(0, 1);
 }
 
 export const SETUPS: Record<HostName, Setup> = {
@@ -178,19 +181,8 @@ export const SETUPS: Record<HostName, Setup> = {
       return [make.bridge("plugins/mem.js", opencodeBridge), server, make.skill()];
     },
   },
-  pi: {
-    folder: places.piHome,
-    parts: (make) => [
-      make.bridge("extensions/mem.js", piBridge),
-      make.server("mcp.json", { ...make.stdio, exposure: "direct" }),
-      make.skill(),
-    ],
-  },
-  omp: {
-    folder: places.ompHome,
-    markers: ["~/.omp"],
-    parts: (make) => [make.bridge("extensions/mem.js", piBridge), make.server("mcp.json"), make.skill()],
-  },
+  pi: { folder: places.piHome, parts: (make) => piParts(make, { exposure: "direct" }) },
+  omp: { folder: places.ompHome, markers: ["~/.omp"], parts: (make) => piParts(make, {}) },
   openclaw: {
     folder: places.openclawHome,
     command: "openclaw",

@@ -7,11 +7,7 @@ import { createProject, type Project } from "./projects.ts";
 
 const TABLES = ["turns", "memories", "project_keys"];
 
-export interface ProjectUse {
-  id: number;
-  memories: number;
-  lastAt: number | null;
-}
+type ProjectUse = { id: number; memories: number; lastAt: number | null };
 
 export function projectUse(db: Db): Map<number, ProjectUse> {
   const sql = "SELECT project_id AS id, count(*) AS memories, max(time) AS lastAt FROM memories GROUP BY project_id";

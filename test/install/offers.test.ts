@@ -32,7 +32,7 @@ function loggedIn() {
 }
 
 function writeHistory(box) {
-  const log = transcript(box.cwd, { time: Date.now() - 3_600_000 });
+  const log = transcript(box.cwd);
   log.prompt("Always use pnpm here. Now build it.").run("./build", "BUILD_TAG=a81f3").reply("It builds.");
   box.write(`.claude/projects/shop/${log.sessionId}.jsonl`, log.text());
 }

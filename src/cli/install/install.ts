@@ -78,17 +78,13 @@ async function confirmChanges(title: string, rows: string[][], flags: Flags, nam
   return false;
 }
 
-function listAdvice(install: Install, executable: string): string[] {
-  const { host } = install;
-  const rules = findRulesFile(install);
-  const own = rules
-    ? `${withTilde(rules.file)} will hold this project's memories; keep it out of version control.`
-    : SETUPS[host].advice;
-  return [
-    ...(own ? [`${host}: ${own}`] : []),
-    ...(host === "claude-code" && hasClaudePlugin() ? [BOTH_WAYS] : []),
-    ...listMissingConsent(listParts(install, executable)),
-  ];
+function* listAdvice(install: Install, executable: string): Generator<string> {
+  const [{ host }, rules] = [install, findRulesFile(install)];
+  if (rules)
+    yield `${host}: ${withTilde(rules.file)} will hold this project's memories; keep it out of version control.`;
+  else if (SETUPS[host].advice) yield `${host}: ${SETUPS[host].advice}`;
+  if (host === "claude-code" && hasClaudePlugin()) yield BOTH_WAYS;
+  yield* listMissingConsent(listParts(install, executable));
 }
 
 /** Asks once. An earlier answer holds until `--tools` changes it. */
@@ -141,7 +137,7 @@ export async function install(names: string[], flags: Flags): Promise<void> {
 
   print("Installed. mem starts with each host's next session, and `mem doctor` checks it.");
   if (byPlugin) print("claude-code: it has mem as a plugin, which needs only the executable.");
-  for (const line of new Set(installs.flatMap((one) => listAdvice(one, path)))) print(line);
+  for (const line of new Set(installs.flatMap((one) => [...listAdvice(one, path)]))) print(line);
   if (!(process.env.PATH ?? "").split(delimiter).some((entry) => expandPath(entry) === dirname(path))) {
     print(`${withTilde(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
   }

@@ -45,9 +45,10 @@ async function offerImport(db: Db, hosts: string[], asks: boolean): Promise<void
 async function offerRefining(db: Db): Promise<void> {
   const { settings } = loadConfig();
   if (settings.provider === "builtin") return;
-  const plan = planHistory(db, settings, { since: Date.now() - REFINED_DAYS * DAY_MS });
+  const lastWorked = Math.max(0, ...[...projectUse(db).values()].map(({ lastAt }) => lastAt ?? 0));
+  const plan = planHistory(db, settings, { since: Math.min(lastWorked, Date.now()) - REFINED_DAYS * DAY_MS });
   if (plan.turns.length === 0) return;
-  note(`\nThe model can read the last ${REFINED_DAYS} days now. ${plan.estimate}`);
+  note(`\nThe model can read your last ${REFINED_DAYS} days of work now. ${plan.estimate}`);
   if (!(await confirmByDefault("Send them?"))) return note("Nothing was sent. `mem refine` does it later.");
   const line = progress();
   const deferred = await refineHistory(db, settings, plan, (done, total) => {
@@ -79,8 +80,7 @@ export async function offers(hosts: string[], { yes, provider }: { yes?: boolean
   await offerClaudeMem(asks);
   await offerObserver(db, asks, provider);
   await offerImport(db, hosts, asks).catch(report);
-  if (asks)
-    await offerRefining(db)
-      .catch(report)
-      .then(() => showBriefing(db));
+  if (!asks) return;
+  await offerRefining(db).catch(report);
+  await showBriefing(db);
 }
