@@ -1,7 +1,9 @@
+import { accessSync, constants, statSync } from "node:fs";
 import { basename } from "node:path";
 import { nextBriefing } from "../capture/brief.ts";
 import type { Check } from "../core/check.ts";
-import { messageOf } from "../core/errors.ts";
+import { codeOf, messageOf } from "../core/errors.ts";
+import { dataPath } from "../core/paths.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, grouped, oneLine, plural } from "../core/text.ts";
 import { listFaults } from "../log/faults.ts";
@@ -9,11 +11,12 @@ import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { loadConfig } from "../settings/load.ts";
-import { type Db, openDatabase } from "../store/database.ts";
+import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
 import type { Examine, Patient } from "./check.ts";
-import { examineDatabase, explainOpenFailure } from "./database.ts";
+import { integrityProblems } from "./salvage.ts";
 
 const SHOWN_DROPS = 3;
+const REPAIR = "Run `mem doctor --repair`, which recovers what it can and keeps the damaged file.";
 
 const examinations = import.meta.glob<{ default: Examine }>("./checks/*.ts");
 
@@ -21,6 +24,27 @@ export interface Report {
   ok: boolean;
   checks: Check[];
   context: { bytes: number; limit: number; budget: number; dropped: number };
+}
+
+function explainOpenFailure(error: unknown): Check {
+  const code = codeOf((error as Error).cause ?? error);
+  const diskFailed = /^E[A-Z]+$|CANTOPEN|READONLY|FULL|IOERR/.test(code);
+  const disk = diskFailed ? `Check that ${dataPath()} is writable and its disk has room.` : "";
+  const detail = `${messageOf(error)}. Hooks keep events in the spool meanwhile. ${isDamage(error) ? REPAIR : disk}`;
+  return { name: "database", status: "fail", detail: detail.trim() };
+}
+
+function examineDatabase(db: Db): Check {
+  const path = databasePath();
+  for (const needed of [dataPath(), path]) accessSync(needed, constants.W_OK);
+  const [problem] = integrityProblems(db);
+  if (problem) return { name: "database", status: "fail", detail: `${path} is damaged: ${problem}. ${REPAIR}` };
+  const { size, mode } = statSync(path);
+  const detail = `${path} is sound, ${(size / 1e6).toFixed(1)} MB.`;
+  const exposed = process.platform !== "win32" && mode & 0o077 && statSync(dataPath()).mode & 0o077;
+  return exposed
+    ? { name: "database", status: "warn", detail: `${detail} Other users can read it. Run: chmod 700 ${dataPath()}` }
+    : { name: "database", status: "ok", detail };
 }
 
 async function examineBriefing(

@@ -77,6 +77,15 @@ export function readSettings(part: SettingsFile): unknown {
   return parseSettings(part, withoutBom(readUserFile(part.file) ?? ""));
 }
 
+/** A broken file of a host that nobody asked about must not stand in the way. Its own check reports it. */
+export function unlessBroken<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Where the entry stands now, and what should stand there. */
 export function findEntry(data: unknown, entry: Entry): { path: Path; wanted: unknown } | undefined {
   const isOurs = (value: unknown): boolean =>

@@ -3,6 +3,7 @@ import { behindLinks, readUserFile } from "../core/user-files.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
 import { applyChanges, type Change, planChanges, type Step, stepsTo } from "./changes.ts";
+import { unlessBroken } from "./entries.ts";
 import type { Part } from "./parts.ts";
 import { type Install, type Receipt, readReceipt } from "./receipt.ts";
 import { findRulesFile } from "./rules-files.ts";
@@ -59,15 +60,6 @@ export function currentInstalls(): Install[] {
   };
   const others = HOST_NAMES.filter((host) => host !== "t3code" && !installs.some((install) => install.host === host));
   return [...installs, ...others.filter((host) => unlessBroken(() => isFound(host))).map((host) => ({ host }))];
-}
-
-/** A broken file of a host that nobody asked about must not stand in the way. */
-function unlessBroken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /** `sharers` are the hosts that stay, and need something that would otherwise go. */

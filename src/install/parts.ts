@@ -35,20 +35,15 @@ export interface SettingsPart extends Placed {
 }
 
 /** A whole file of mem's own, which carries the signature. */
-export interface FilePart extends Placed {
-  content: string;
-}
+export type FilePart = Placed & { content: string };
 
 /** A marked block, which drains keep filled with the briefing. */
 export type RulesPart = Placed & RulesFile;
 
 export type Part = SettingsPart | FilePart | RulesPart;
 
-export interface Consent {
-  given(part: SettingsPart, entry: Entry): boolean;
-  /** How the user gives it. */
-  how: string;
-}
+/** `how` tells the user how to give it. */
+export type Consent = { given(part: SettingsPart, entry: Entry): boolean; how: string };
 
 export interface Target {
   host: HostName;

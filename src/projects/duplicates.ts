@@ -10,14 +10,8 @@ import { findByKey, listProjects, type Project } from "./projects.ts";
 
 const SAMPLED_FILES = 40;
 
-export interface Duplicate {
-  from: Project;
-  into: Project;
-  /** Whether the evidence is enough to join them without asking. */
-  certain: boolean;
-}
-
-type Match = Omit<Duplicate, "from">;
+/** `certain` means that the evidence is enough to join them without asking. */
+type Match = { into: Project; certain: boolean };
 type Located = Project & { root: string };
 
 /** Whether a checkout has most of the files that the project's newest observations name. */
@@ -81,7 +75,7 @@ function matchSameFolder(db: Db, from: Located, into: Located): Match | undefine
  * Leaves out those that were joined before and that the user split again. Unless `thorough`, a worktree is sought only
  * under a name like its repository's, which is quick enough for every drain.
  */
-export function findDuplicates(db: Db, thorough: boolean): Duplicate[] {
+export function findDuplicates(db: Db, thorough: boolean): (Match & { from: Project })[] {
   const projects = listProjects(db);
   const located = projects.filter((project): project is Located => project.root !== null);
   const byFolder = Map.groupBy(located, foldWindowsPath);

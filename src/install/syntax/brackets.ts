@@ -1,9 +1,7 @@
 /** Comma-separated items between brackets, as JSON, inline TOML and flow YAML all write them. */
 import { indentAt, insert, lineStart, type Span, splice } from "./syntax.ts";
 
-export interface Brackets extends Span {
-  items: Span[];
-}
+export type Brackets = Span & { items: Span[] };
 
 const UP_TO_COMMA = /(?:\s|(?:#|\/\/)[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/y;
 
