@@ -7,7 +7,7 @@ import { speaker } from "./speaker.ts";
 import { note, print } from "./terminal.ts";
 
 /** The commands whose variables say how the user reaches Claude and their git remote. */
-const SETS_ROUTE = ["install", "sync", "refine", "drain"];
+const SETS_ROUTE = ["install", "sync", "refine", "ask", "skill", "drain"];
 
 function unknownCommand(word: string, { commands }: CAC): UsageError {
   if (word.startsWith("-")) return new UsageError(`a command must come before ${word}. \`mem --help\` lists them`);

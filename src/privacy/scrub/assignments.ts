@@ -16,8 +16,8 @@ const VALUE_FIELD = /(?:[\s\\"',+-]|\\n){1,99}value[\\"' ]{0,9}[:=] ?/iy;
 const NEXT_ELEMENT = /<\/key>\s{0,80}<(?:string|data)(?=>)|["'](?: [\w:]{1,30}="\w{0,30}"){0,3}(?=>)/y;
 /** A Terraform variable, up to its default. */
 const DEFAULT_FIELD = /" \{[^{}]{0,300}?\bdefault *= */y;
-/** An argument or a fallback: `setPassword("…")`, `setenv("NAME", "…")`, `env.NAME || "…"`. */
-const ARGUMENT = /(?:\(|["'] ?, ?|["'\])]{0,2} (?:\|\||\?\?) )(?=["'`])/y;
+/** An argument or a fallback: `setPassword("…")`, `setenv("NAME", "…")`, `env.NAME || "…"`, a form's `.fill("…")`. */
+const ARGUMENT = /(?:\(|["'] ?, ?|["')\]]{1,4}\.(?:fill|type|send_?[kK]eys)\(|["'\])]{0,2} (?:\|\||\?\?) )(?=["'`])/y;
 
 /** For syntax that ordinary text shares, where plain words are not taken for a secret. */
 function doubted(name: Name): Name {

@@ -15,13 +15,16 @@ function isGenerated(word: string): boolean {
   return changes >= word.length / 6 && /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w+/-]{24,}={0,2}$/.test(word);
 }
 
+/** It has both cases, a digit and a symbol, as sign-up forms demand. */
+export function meetsRules(word: string): boolean {
+  return /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).+[!@#$%^&*]/.test(word) && !/%[\dA-F]{2}/.test(word);
+}
+
 /** A word that meets the usual rules for a password, anywhere near the word "password" on its line. */
 export function findNearPassword(text: string, start: number, end: number): Span[] {
   const from = start - lineBefore(text, start).length;
   const line = /^[^\n]*/.exec(text.slice(from, end + 100))?.[0] ?? "";
   if (!/[!@#$%^&*]/.test(line)) return [];
-  const meetsRules = (word: string): boolean =>
-    /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).+[!@#$%^&*]/.test(word) && !/%[\dA-F]{2}/.test(word);
   const words = captured(line, /(?<=^|[\s"'`:])[\w!@#$%^&*-]{8,64}(?=$|[\s"'`]|[,.](?:\s|$))/dg, meetsRules);
   return words.map(([first, last]) => [from + first, from + last]);
 }

@@ -27,6 +27,12 @@ function closingQuote(text: string, from: number, quote: string): number {
   return -1;
 }
 
+/** An enum's member or a form's label: `RefreshToken = "refresh_token"`. */
+function repeatsName(value: string, name: Name): boolean {
+  const [said, named] = [value, name.text].map((text) => text.toLowerCase().replace(/[ _-]/g, ""));
+  return said === named;
+}
+
 function quoted(text: string, at: number, quote: string, name: Name): Span[] {
   const start = at + quote.length;
   const head = text.slice(start, start + JUDGED_CHARS);
@@ -34,7 +40,7 @@ function quoted(text: string, at: number, quote: string, name: Name): Span[] {
   // In `print("password: ", x)` the quote closes a string.
   const closes = !isAlphanumeric(head.charCodeAt(0)) && lineBefore(text, at).split(quote).length % 2 === 0;
   const value = head.slice(0, length < 0 ? undefined : length).trim();
-  if (closes || !isSecret(value.split("\n")[0] as string, name.suspicion)) return [];
+  if (closes || repeatsName(value, name) || !isSecret(value.split("\n")[0] as string, name.suspicion)) return [];
   const end = closingQuote(text, start, quote);
   return splitLines(text, [start, end < 0 ? lineEnd(text, start) : end]);
 }

@@ -34,10 +34,13 @@ function judgeWord(word: string, before: string, shouted: boolean): Suspicion | 
   if (!shouted && listed(VERBS, before)) return undefined;
   if (
     word.endsWith("password") ||
-    listed(" passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth storepass keypass ", word)
+    listed(
+      " psk passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth storepass keypass ",
+      word,
+    )
   )
     return "sure";
-  if (listed(" pass pwd pw psk ", word)) return before && shouted ? "sure" : "likely";
+  if (listed(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
   for (const noun of ["secret", "token", "key"]) {
     if (!word.endsWith(noun)) continue;
     const kind = word.slice(0, -noun.length) || before;
@@ -60,6 +63,9 @@ export function describesValue(name: string): boolean {
 }
 
 function judge(name: string): Suspicion | undefined {
+  // Cloud tools name a secret with this flag, and git a public key with this setting.
+  if (name === "--secret") return "likely";
+  if (name === "user.signingkey") return undefined;
   const words = splitName(name);
   // Vault calls a secret this, and AWS the name of one.
   if ((words.at(-1) === "id" && words.at(-2) === "secret") || words.includes("existing")) return "possible";

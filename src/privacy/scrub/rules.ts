@@ -1,4 +1,5 @@
 /** Secrets that their surroundings give away. Each row has an example in the tests. */
+import { meetsRules } from "./introduced.ts";
 import { findKeyBlocks } from "./key-blocks.ts";
 import { captured, type Span, within } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
@@ -90,7 +91,20 @@ export const RULES: Rule[] = [
     "user and password as two arguments",
     ["login(", "auth(", "auth=(", "credential(", "credentials("],
     () => /(?:login|auth=?|credentials?)\((?:\w{1,30}|\\?["'][^"'\n]{0,99}["']), ?\\?["']([^"'\n\\]{1,200})/dgi,
-    isUnusual,
+    // Google's app passwords are four groups of four letters.
+    (value) => isUnusual(value) || /^(?:[a-z]{4} ?){4}$/.test(value),
+  ),
+  rule(
+    "password beside a login or a short flag",
+    ["login ", "log in ", "sign in ", " -p "],
+    () => /(?:(?:log ?|sign )in (?:\S{1,60} ){1,5}?| -p )["']?([\w!@#$%^&*-]{8,64})(?![\w@-]|\.\w)/dgi,
+    meetsRules,
+  ),
+  rule(
+    "line of a PostgreSQL password file",
+    [":5432:"],
+    () => /^[\w.*-]{1,200}:5432:[\w*-]+:[\w*-]+:(\S+)/dgm,
+    isLiteral,
   ),
   rule(
     "password as the third argument",
@@ -112,7 +126,7 @@ export const RULES: Rule[] = [
       captured(
         text,
         new RegExp(
-          `(?:${FOREIGN_NAMES}|密[码碼]) ?(?:[:：=是为は는]|ist |est |es |é |[-—] ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`,
+          `(?:${FOREIGN_NAMES}|密[码碼])(?: \\S{1,30}){0,6}? ?(?:[:：=是为は는]|(?<= )(?:ist|lautet|est|es|é|is|[-—]) ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`,
           "dgi",
         ),
         isUnusual,
@@ -126,7 +140,11 @@ export const RULES: Rule[] = [
     name: "long random value of a plain key",
     triggers: ['key":', "key: ", "key="],
     find: (text) =>
-      captured(text, /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi, (value) => /[A-Z]/.test(value) && isRandom(value)),
+      captured(
+        text,
+        /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi,
+        (value) => /[A-Z]/.test(value) && !/^[A-Za-z]{3,}-[a-z]{3,}-/.test(value) && isRandom(value),
+      ),
   },
   {
     name: "Kubernetes Secret",
@@ -144,8 +162,9 @@ export const RULES: Rule[] = [
   },
   rule(
     "password on standard input",
-    ["-stdin", "sudo -s", "chpasswd"],
-    () => /echo (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:--password-stdin|sudo -S|chpasswd)/dg,
+    ["-stdin", "sudo -s", "chpasswd", "secret put", "secret set", "secret create", "secrets "],
+    () =>
+      /(?:echo|printf) (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:-stdin|sudo -S|chpasswd|secrets? (?:put|set|create|versions add))/dg,
     isLiteral,
   ),
   rule(
@@ -165,7 +184,7 @@ export const RULES: Rule[] = [
   passwordFlag(["gh secret"], ["gh secret"], "(?:-b|--body)[ =]"),
   passwordFlag(["curl"], [" -u", " --user"], `(?:-u ?|--user[ =])["']?[^\\s:]{0,200}:`),
   passwordFlag(["mysql", "mariadb"], [" -p"], "-p(?!\\d+:\\d)"),
-  passwordFlag(["sshpass", "login", "mongo", "cqlsh"], [" -p"], "-p ?(?!\\d+:\\d)"),
+  passwordFlag(["sshpass", "login", "mongo", "cqlsh", "keychain", "useradd"], [" -p"], "-p ?(?!\\d+:\\d)"),
   passwordFlag(["twine"], ["twine upload"], "-p ?"),
   passwordFlag(["poetry config"], ["poetry config"], "(?:pypi-token\\.\\S{1,99}|http-basic\\.\\S{1,99} \\S{1,99}) "),
   passwordFlag(["bundle config"], ["bundle config"], "[\\w-]{1,99}(?:\\.[\\w-]{1,99}){1,9} [\\w-]{1,99}:(?!/)"),

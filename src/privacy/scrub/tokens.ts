@@ -35,7 +35,8 @@ function tokenEnd(text: string, start: number): number {
     if (!text.startsWith(prefix.text, start)) continue;
     prefix.rest ??= new RegExp(prefix.format[2], "y");
     const rest = matchAt(prefix.rest, text, start + prefix.text.length)?.[0];
-    if (rest) return prefix.rest.lastIndex - (rest.endsWith(".") ? 1 : 0);
+    // An example fills the format with one letter.
+    if (rest && !/^[xX*]+$/.test(rest)) return prefix.rest.lastIndex - (rest.endsWith(".") ? 1 : 0);
   }
   return 0;
 }

@@ -2,10 +2,10 @@
 import { listed, type Suspicion } from "./names.ts";
 
 const NOT_VALUES =
-  " 0 1 true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
+  " true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
   " void never required optional empty unset set missing hidden masked redacted placeholder example todo tbd" +
   " base64 utf-8 sha256 dummy n/a await new async function typeof this self include omit same-origin" +
-  " inherit read write bearer basic value ";
+  " inherit read write bearer basic value password secret token ";
 
 /** A reference to a secret that is kept elsewhere, or a stand-in for one. */
 export function isPlaceholder(value: string): boolean {
@@ -17,7 +17,11 @@ export function isPlaceholder(value: string): boolean {
   // A dependency called `cookie` or `jsonwebtoken` has a version, a resource has a URN or an ARN, and YAML has tags.
   const descriptive =
     /^[~^>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{2,6}[.\d]{0,4})?$|^[ua]rn:[a-z]+:|^pk_(?:live|test)_|^![A-Za-z]+$/;
-  return descriptive.test(value) || variable.test(value) || template.test(value) || standIn.test(value);
+  // A mask in brackets, a number as small as a field's, a pattern's next alternative, or an option's own field.
+  const syntax = /^\[[A-Za-z ]+\]$|^\d{1,3}$|^\|[a-z_]+\W?$|^(?:id|src|name)=/;
+  return (
+    syntax.test(value) || descriptive.test(value) || variable.test(value) || template.test(value) || standIn.test(value)
+  );
 }
 
 function isPath(value: string): boolean {
@@ -26,9 +30,12 @@ function isPath(value: string): boolean {
   return /^(?:~|\.\.?)\/|^[A-Z]:\\|^https?:\/\/|^[\w/.-]+\.(?:pem|key|json|txt)$/.test(value);
 }
 
-/** "Enter your password", or the name of a variable such as "OPENAI_API_KEY". */
+/** "Enter your password", a status such as "not configured", or a name such as "OPENAI_API_KEY" or "SecretStr". */
 function isLabel(value: string): boolean {
-  if (!value.includes(" ")) return /^[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value);
+  if (!value.includes(" "))
+    return /^[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$|^(?:[A-Z][a-z]+)+(?:Str|String|Bytes)$/.test(value);
+  if (/\b(?:not|must|should|cannot|please|successfully|required|invalid|incorrect|failed|expired)\b/i.test(value))
+    return true;
   return /password|token|\bkey/i.test(value) && /^[A-Z]|\b(?:your|the|an?|is|for|to|of)\b/.test(value);
 }
 

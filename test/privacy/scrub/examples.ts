@@ -156,6 +156,8 @@ export const RULE_EXAMPLES = {
   "webhook URL": "https://hooks.slack.com/services/«T{U8}/B{U10}/{a24}»",
   "key in a node provider's URL": "https://mainnet.infura.io/v3/«{h32}»",
   "live key of any service": "use acme_live_«{a32}» but not pk_live_{a24}",
+  "password beside a login or a short flag": "log in as ana@example.com / «Tulip{d2}!» and run tool -p «Tulip{d4}!»",
+  "line of a PostgreSQL password file": "db.internal:5432:shop:app:«{a18}»",
   "Mailchimp key": "use «{h32}-us14» here",
   "password hash": "root:«$6$s{a15}$h{a85}»:19000:0:::",
   "private part of a JSON Web Key": '{"kty":"EC","x":"{w43}","d":"«{w43}»"}',
@@ -198,6 +200,19 @@ export const RULE_EXAMPLES = {
 };
 
 export const CONTEXT_EXAMPLES = [
+  'psk="«river stone lamp»"',
+  "echo '«{a30}»' | wrangler secret put SESSION",
+  "page.getByLabel('Password').fill('«Tulip{d4}»')",
+  "Das Passwort für den Server lautet «Tulip{d4}#»",
+  'smtp.login("ana@example.com", "«qwhv znbk plit rgtp»")',
+  "postgresql://USER:PASSWORD@HOST/DB",
+  'RefreshToken = "refresh_token"',
+  '{"password"=>"[FILTERED]"}',
+  "string password = 2;",
+  "secret_key: SecretStr",
+  "HF_TOKEN: not configured",
+  "docker build --secret id=npmrc,src=.npmrc .",
+  `GH_TOKEN=ghp_${"x".repeat(36)}`,
   "export SERVICE_TOKEN=«{a24}»",
   "DB_PASSWORD=«Xy7$kP2@mQ9!»",
   "DB_PASSWORD=«$K!x9;a=Q2)»\nPORT=1",
