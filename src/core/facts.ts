@@ -18,7 +18,7 @@ export interface Fields {
   /** A trap that is not visible in the code, or the `cause` of a bug. */
   gotcha: { command?: string; error?: string; cause?: string; added?: string[] };
   /** Something that was tried and given up. */
-  "dead-end": { tried: string; reason?: string };
+  "dead-end": { tried: string; reason?: string; added?: string[] };
   todo: {
     task: string;
     /** The agent's task list, an agreed plan, a label in a reply or a prompt, or a check that failed when last run. */

@@ -67,6 +67,7 @@ export function joinOpening(blocks: Block[], maxChars: number): string {
     const introduces = kind === "heading" || /[:：]$/.test(text);
     if (introduces && index > 0 && (!next || next === "heading")) return [];
     const mark = kind === "heading" && next ? ":" : kind === "item" && next === "item" ? ";" : ".";
+    if (kind === "paragraph" && next !== "item") text = text.replace(/:$/, ".");
     return splitSentences(/[.!?:;。！？：]$/.test(text) || !next ? text : text + mark);
   });
   let joined = pieces[0] ?? "";

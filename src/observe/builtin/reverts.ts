@@ -1,15 +1,24 @@
 /** Work that was taken back, as git commands and later edits show it, whatever anyone said. */
-import { fieldsOf } from "../../core/facts.ts";
+
+import { type Fields, fieldsOf } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
+import { clip } from "../../core/text.ts";
 import { countDropped } from "./commits.ts";
 import { type Change, type Finding, findSteps, type Past, type Run, type Scene } from "./scene.ts";
 import { makeFact } from "./wording.ts";
 
 export const REVERTED = "reverted";
 
-const MAX_DIGESTS = 16;
+const MAX_DIGESTS = 24;
 /** Shorter lines, such as a closing bracket, are everywhere. */
 const DISTINCT_LINE_CHARS = 6;
+
+const TRIED_CHARS = 160;
+const LEADING_WORDS = 6;
+const RECENT_TURNS = 3;
+
+const listOutcomes = (past: Past): Memory[] =>
+  past.facts("outcome").filter(({ branch, files }) => branch === past.branch && files.length > 0);
 
 type Side = "added" | "removed";
 
@@ -73,26 +82,59 @@ function findRevertedByGit(run: Run, outcomes: Memory[], past: Past): Memory[] {
 }
 
 /** Lines that are only reworded are work going on. A revert brings back the old ones, or writes none. */
-function isInverted(outcome: Memory, changes: Change[]): boolean {
-  const { added, removed = [] } = fieldsOf(outcome, "outcome");
-  if (shareRemoved(added, outcome.files, changes) < 1) return false;
+function isInverted({ added, removed = [] }: Partial<Fields["outcome"]>, files: string[], changes: Change[]): boolean {
+  if (shareRemoved(added, files, changes) < 1) return false;
   const written = digestSide(changes, "added");
   return removed.length > 0 ? removed.every((line) => written.has(line)) : written.size === 0;
 }
 
-/** `request` is the start of the turn's prompt. */
-export function findReverts({ runs, changes, prompt }: Scene, past: Past, request: string): Finding[] {
-  const undoing = runs.filter(({ steps }) => steps.some(({ name }) => /^git (?:checkout|res|revert|stash)/.test(name)));
-  if (changes.length + undoing.length === 0) return [];
-  const outcomes = past.facts("outcome").filter(({ branch, files }) => branch === past.branch && files.length > 0);
+/** An edit that does nothing but put back some of the lines that one of the session's last turns replaced. */
+function findRestoringEdit({ changes }: Scene, past: Past): Change | undefined {
+  const recent = changes.length > 0 ? listOutcomes(past).slice(0, RECENT_TURNS) : [];
+  const isWithin = (lines: Set<string>, all?: string[]): boolean => lines.size > 0 && lines.isSubsetOf(new Set(all));
+  return changes.find((edit) =>
+    recent.some((outcome) => {
+      const { added, removed } = fieldsOf(outcome, "outcome");
+      const isOwn = outcome.sessionId === past.sessionId && outcome.files.includes(edit.file);
+      return isOwn && isWithin(digestSide([edit], "removed"), added) && isWithin(digestSide([edit], "added"), removed);
+    }),
+  );
+}
+
+/** What an edit took out, from shortly before where a long line starts to differ. */
+function quoteRemoved({ removed, added }: Change): string {
+  const [was, now] = [removed.join(" ").split(" "), added.join(" ").split(" ")];
+  const start = was.findIndex((word, index) => word !== now[index]) - LEADING_WORDS;
+  return clip(start > 0 ? `…${was.slice(start).join(" ")}` : was.join(" "), TRIED_CHARS);
+}
+
+function findUndoneOutcomes({ runs, changes }: Scene, past: Past): Memory[] {
   const committedAt = runs.find(commits)?.at ?? Infinity;
-  const byGit = undoing.flatMap((run) => (run.at < committedAt ? findRevertedByGit(run, outcomes, past) : []));
-  const undone = outcomes.filter((outcome) => byGit.includes(outcome) || isInverted(outcome, changes));
-  const [latest, first] = [undone[0], undone.at(-1)];
-  // Only right after the work is the prompt known to be the reason for undoing it.
-  if (!prompt || !first || latest !== outcomes[0]) return [{ ended: undone, reason: REVERTED }];
-  const decision = past.facts("decision").find(({ turnId, files }) => turnId === first.turnId && files.length > 0);
-  const fields = { tried: (decision && fieldsOf(decision, "decision").choice) || first.title, reason: request };
-  const deadEnd = makeFact("dead-end", fields, [prompt], { files: first.files, weight: 0.66, provenance: "agent" });
-  return [deadEnd, { ended: undone, reason: REVERTED }];
+  const undoing = runs.filter(
+    ({ at, call }) => at < committedAt && /\b(?:checkout|res[et]|revert|stash)/.test(call.input),
+  );
+  const outcomes = changes.length + undoing.length > 0 ? listOutcomes(past) : [];
+  const byGit = undoing.flatMap((run) => findRevertedByGit(run, outcomes, past));
+  return outcomes.filter((each) => byGit.includes(each) || isInverted(fieldsOf(each, "outcome"), each.files, changes));
+}
+
+/** `request` is the start of the turn's prompt. Only right after the work is it known to be the reason for undoing it. */
+export function findReverts(scene: Scene, past: Past, request: string): Finding[] {
+  const undone = findUndoneOutcomes(scene, past);
+  const written = digestSide(scene.changes, "added");
+  const isBack = (deadEnd: Memory): boolean =>
+    fieldsOf(deadEnd, "dead-end").added?.some((line) => written.has(line)) ?? false;
+  const endings = [
+    { ended: undone, reason: REVERTED },
+    { ended: written.size > 0 ? past.facts("dead-end").filter(isBack) : [], reason: "it was taken up again" },
+  ];
+  const first = undone[0] && undone[0] === listOutcomes(past)[0] ? undone.at(-1) : undefined;
+  const edit = findRestoringEdit(scene, past);
+  const decision = first && past.facts("decision").find(({ turnId, files }) => turnId === first.turnId && files[0]);
+  const code = edit && quoteRemoved(edit);
+  const tried = (decision && fieldsOf(decision, "decision").choice) || first?.title || code;
+  if (!scene.prompt || !tried) return endings;
+  const added = (first ? fieldsOf(first, "outcome").added : edit && digestLines([edit], "removed"))?.slice(0, 1);
+  const rest = { files: first?.files ?? [edit?.file ?? ""], weight: 0.66, provenance: "agent" as const };
+  return [makeFact("dead-end", { tried, reason: request, added }, [scene.prompt], rest), ...endings];
 }

@@ -64,7 +64,9 @@ function readChoices(blocks: Block[], event: Event, changes: Change[], isFinal: 
     .flatMap(({ text }) => splitSentences(text))
     .flatMap((choice) => {
       const [chooses, ...signs] = [CHOOSING, CONTRAST, REASON].map((sign) => sign.test(choice));
-      const isChoice = (chooses ? signs.includes(true) : isFinal && !signs.includes(false)) && !/[:?]$/.test(choice);
+      const isChoice =
+        (chooses ? signs.includes(true) : isFinal && !signs.includes(false)) &&
+        !/[:?]$|^(?:This|That|It) /.test(choice);
       const tied = isChoice && choice.length <= STATEMENT_CHARS ? findTied(choice, changes) : [];
       const [fields, files] = [{ choice, added: digestLines(tied, "added") }, changedFiles(tied)];
       const provenance = event.kind === "prompt" ? "user" : "agent";

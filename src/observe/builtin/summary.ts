@@ -1,7 +1,7 @@
 /** What a session was last working on, how that ended, and what state it left the checkout in. */
 import type { Summary } from "../../core/memory.ts";
 import { plural } from "../../core/text.ts";
-import { keyWords } from "../../recall/rule-words.ts";
+import { subjectWords } from "../../recall/subject-words.ts";
 import { findRules } from "../rules/forms.ts";
 import { typedSentences } from "../rules/sentences.ts";
 import { readCommits } from "./commits.ts";
@@ -12,8 +12,8 @@ import { listFiles } from "./wording.ts";
 
 const REQUEST_CHARS = 220;
 const REPORT_CHARS = 420;
-/** A request with fewer key words, such as "yes, fix all", needs the one before it to be understood. */
-const CLEAR_WORDS = 4;
+/** A request with few words of its own, such as "yes, fix all", needs the one before it to be understood. */
+const isClear = (text: string): boolean => subjectWords(text).size >= 3 && !/^(?:yes|ok)\b/i.test(text);
 
 /** One turn's part of its session's summary. Turns that release 0.1.0 distilled have only the five texts. */
 export interface TurnSummary extends Summary {
@@ -30,7 +30,7 @@ export function readRequest({ prompt, events }: Scene): string {
   // Rules are briefed apart, and must not come back through a request once they are retired.
   const typed = readBlocks(findRules(typedSentences(start)).reduce((rest, { text }) => rest.replace(text, ""), start));
   const given = events.slice(0, 2).find(({ kind }) => kind === "notice");
-  const [first, second] = given && keyWords(prompt?.text ?? "").length < CLEAR_WORDS ? readBlocks(given.text) : [];
+  const [first, second] = given && !isClear(start) ? readBlocks(given.text) : [];
   const title = [first, first?.text.endsWith(":") ? second : undefined].find((block) => block?.kind === "heading");
   return joinOpening(title ? [...typed, { ...title, kind: "paragraph" }] : typed, REQUEST_CHARS);
 }
@@ -67,7 +67,7 @@ export function summariseTurn(
     investigated: listFiles([...new Set(callsOf(events, "read").flatMap(({ call }) => call.files))]),
     learned: "",
     completed: isCutShort ? describeCut(scene) : joinOpening(closing, REPORT_CHARS),
-    nextSteps: /[?？]$/.test(last) && keyWords(last).length > CLEAR_WORDS ? `The agent asked: ${last}` : "",
+    nextSteps: /[?？]$/.test(last) && isClear(last) ? `The agent asked: ${last}` : "",
     worked: acted || isCutShort || scene.changes.length + reverted.length > 0,
     branch,
     acts: listActs(scene, changes, reverted),
@@ -90,9 +90,6 @@ function describeCheckout(turns: TurnSummary[]): string {
   ];
   return left.some(Boolean) ? `The session did not ${left.filter(Boolean).join(", or ")}.` : "";
 }
-
-const isClear = (request: string): boolean =>
-  keyWords(request).length >= CLEAR_WORDS && !/^(?:yes|ok)\b/i.test(request);
 
 /** A greeting, or a prompt that got no answer, does not displace the work before it. */
 export function hasSubstance({ worked, request, completed }: TurnSummary): boolean {

@@ -3,7 +3,7 @@
  * context window what it already holds.
  */
 import { resolve } from "node:path";
-import { BUILTIN, fieldsOf } from "../../core/facts.ts";
+import { fieldsOf } from "../../core/facts.ts";
 import { frame } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { realPath, within } from "../../core/place.ts";
@@ -84,17 +84,6 @@ async function recall(occasion: Timely, audience: Audience): Promise<Hit[]> {
   return (await import("./on-prompt.ts")).recallOnPrompt(audience, occasion.text, excludeOwnWindow(audience));
 }
 
-/** A briefing gives only titles, and notes their ids. What is told here in full is noted under its negative id too. */
-const inFull = (id: number): number => -id;
-
-/** What of a hit is new to a context window. The title of a fix by edits only names the edits that its excerpt shows. */
-function keepNews(hit: Hit, shown: Set<number>): Hit | undefined {
-  const { memory, excerpt } = hit;
-  if (!shown.has(memory.id)) return hit;
-  const hasMore = memory.observer === BUILTIN && memory.role === "fix" && memory.files.length > 0;
-  return hasMore && excerpt && !shown.has(inFull(memory.id)) ? { ...hit, memory: { ...memory, title: "" } } : undefined;
-}
-
 export async function recallInTime(occasion: Timely, audience: Audience): Promise<Injection | undefined> {
   const intro = INTROS[occasion.on];
   let room = Math.min(BUDGET_BYTES, audience.roomBytes) - byteLength(frame(intro, []));
@@ -105,10 +94,11 @@ export async function recallInTime(occasion: Timely, audience: Audience): Promis
     if (bytes >= room) continue;
     // What was shown keeps its place, so that the same occasion does not bring ever weaker matches.
     room -= bytes + 1;
-    const news = keepNews(hit, audience.shown);
-    if (!news) continue;
-    rows.push(rowOf(news));
-    ids.push(hit.memory.id, inFull(hit.memory.id));
+    // A fix is told again when its error comes back, even if the briefing had it. That is noted under its negative id.
+    const key = occasion.on === "failure" ? -hit.memory.id : hit.memory.id;
+    if (audience.shown.has(key)) continue;
+    rows.push(rowOf(hit));
+    ids.push(...new Set([hit.memory.id, key]));
   }
   return rows.length > 0 ? { text: frame(intro, rows), ids } : undefined;
 }

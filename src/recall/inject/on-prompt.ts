@@ -2,23 +2,21 @@
 import { BUILTIN } from "../../core/facts.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { mayTell } from "../proved.ts";
-import { keyWords } from "../rule-words.ts";
 import type { Hit } from "../search/hits.ts";
 import { recallForPrompt } from "../search/prompt.ts";
+import { subjectWords } from "../subject-words.ts";
 import type { Audience } from "./audience.ts";
 import { onlyShows } from "./same-error.ts";
 
 const MOST_HITS = 3;
 const PROMPT_CHARS = 1000;
-/** The words that a hit must share with the prompt. A slice of a conversation is only as good as its match. */
-const NEEDED = { fact: { words: 2, share: 0 }, answer: { words: 2, share: 0.66 }, other: { words: 4, share: 0.5 } };
+/** How many of the prompt's words a hit must show, and what share. A slice of a session is only as good as its match. */
+const NEEDED = { question: { fact: [2, 0], slice: [2, 0.66] }, order: { fact: [3, 0], slice: [4, 0.5] } } as const;
 
-/** Words of every session's routine, which name no subject. */
-const ROUTINE = new Set(
-  keyWords(`commit push pull request pr merge branch create update change add run check test fix review plan implement
-  issue read see go ahead next current new ready done work nice good thanks sure think missed accordingly continue`),
-);
+/** Slash commands, mentions, addresses and folders are shared by much that has nothing else in common. */
+const LOCATION = /^\/\S+|@[\w./-]+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d/g;
 const QUESTION = /[?？]|^(?:wh(?:at|ich|y|ere|en|o)|how|remind|tell me)\b/i;
+const ABOUT_THIS_CONVERSATION = /\b(?:these|above|is (?:this|it))\b/i;
 /** The agent announces a step, and has yet to find anything. */
 const NARRATION = /\b(?:let me|i['’]ll|i['’]m \w+ing)\b|:$/i;
 
@@ -31,18 +29,16 @@ function standsAlone({ memory: { kind, type, title }, excerpt }: Hit, isQuestion
 }
 
 export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: MemoryFilter): Hit[] {
-  // Slash commands, addresses, folders, dates and extensions are shared by much that has nothing else in common.
-  const text = prompt.slice(0, PROMPT_CHARS).replace(/^\/\S+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d|\.\w{1,3}\b/g, " ");
-  const asked = new Set(keyWords(text)).difference(ROUTINE);
-  if (asked.size < NEEDED.fact.words) return [];
-  // A question about "this" or "these" is about the conversation at hand.
-  const isQuestion = QUESTION.test(text) && !/\b(?:these|above|this (?:is|one)|is (?:this|it)|now)\b/i.test(text);
-  const matches = ({ memory, excerpt }: Hit): boolean => {
-    const said = new Set(keyWords(`${memory.kind === "passage" ? "" : memory.title} ${excerpt}`));
-    const isReport = memory.observer === BUILTIN && /outcome|commit|todo/.test(memory.role ?? "");
-    const { words, share } = NEEDED[memory.kind !== "passage" && !isReport ? "fact" : isQuestion ? "answer" : "other"];
+  const text = prompt.slice(0, PROMPT_CHARS).replace(LOCATION, " ");
+  const asked = subjectWords(text);
+  if (asked.size < 2) return [];
+  const isQuestion = QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);
+  const matches = ({ memory: { kind, observer, role, title }, excerpt }: Hit): boolean => {
+    const said = subjectWords(`${kind === "passage" ? "" : title} ${excerpt}`);
+    const isSlice = kind === "passage" || (observer === BUILTIN && /outcome|commit|todo|command/.test(role ?? ""));
+    const [words, share] = NEEDED[isQuestion ? "question" : "order"][isSlice ? "slice" : "fact"];
     const shared = asked.intersection(said).size;
-    return shared >= Math.max(words, share * asked.size) && said.difference(ROUTINE).size > shared;
+    return shared >= Math.max(Math.min(words, isSlice ? words : asked.size), share * asked.size) && said.size > shared;
   };
   const hits = recallForPrompt(db, prompt, filter, place);
   return hits.filter((hit) => mayTell(hit.memory) && standsAlone(hit, isQuestion) && matches(hit)).slice(0, MOST_HITS);

@@ -34,6 +34,16 @@ describe("work that was taken back", () => {
     expect([titles("dead-end", cached, ...turns), titles("decision", cached, ...turns).length]).toEqual([[], 1]);
   });
 
+  test("in part is a dead end beside the work that stands, until it is taken up again", () => {
+    const both = [edit("a.py", "-retries = 3\n+retries = 30"), edit("b.py", "+import time"), reply("Done.")];
+    const undo = [prompt("no, that hammers the API"), edit("a.py", "-retries = 30\n+retries = 3")];
+    expect(titles("dead-end", both, undo)).toEqual([
+      'Tried and reverted in a.py: "retries = 30" The user said: "no, that hammers the API"',
+    ]);
+    expect(titles("outcome", both, undo)).toHaveLength(2);
+    expect(titles("dead-end", both, undo, [both[0]])).toEqual([]);
+  });
+
   test("within a turn leaves no outcome", () => {
     expect(play([edit("a.py"), run("git checkout a.py"), reply(CHOICE)]).facts).toEqual([]);
   });
