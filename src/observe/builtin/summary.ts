@@ -36,7 +36,8 @@ export function readRequest({ prompt, events }: Scene): string {
 }
 
 function listActs({ runs }: Scene, changes: Change[], reverted: string[]): TurnSummary["acts"] {
-  const commits = runs.filter((run) => findSteps(run, "git commit").length + readCommits(run).length > 0);
+  const answered = runs.filter(({ call, text }) => call.failed !== null || text);
+  const commits = answered.filter((run) => findSteps(run, "git commit").length + readCommits(run).length > 0);
   // A push counts even when its outcome is unclear, so that none is ever wrongly called missing.
   const pushes = runs.filter(({ steps }) => steps.some(({ name }) => name === "git push" || name === "gh pr"));
   const edited = changedFiles(changes.filter(({ at }) => at > (commits.at(-1)?.at ?? -1)));

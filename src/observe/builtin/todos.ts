@@ -4,16 +4,14 @@ import type { Memory, Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
 import { type Block, readBlocks, splitSentences } from "./prose.ts";
-import { callsOf, type Finding, type Past, type Scene } from "./scene.ts";
+import { callsOf, type Finding, type Past, type Scene, type ToolEvent } from "./scene.ts";
 import { baseName } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
-const MAX_TODOS = 8;
+const MAX_TODOS = 20;
 const TASK_CHARS = 240;
 /** Later work is that of a to-do when its description has this share of the to-do's words. */
 const FINISHING_SHARE = 0.7;
-/** An agent that has finished this many turns of edits without touching its list has stopped keeping it. */
-const ABANDONED_TURNS = 3;
 const WEIGHTS = { user: 0.68, plan: 0.64, list: 0.5, reply: 0.45 };
 
 const OPEN =
@@ -27,7 +25,7 @@ function makeTodo(task: string, source: keyof typeof WEIGHTS, event: { id: numbe
   return makeFact("todo", { task: clip(task, TASK_CHARS), source, number }, [event], rest);
 }
 
-const readTodo = (todo: Memory | Observation): Partial<Fields["todo"]> => fieldsOf(todo, "todo");
+const readTodo = (todo: Memory): Partial<Fields["todo"]> => fieldsOf(todo, "todo");
 
 /** Sentences with a label such as "TODO:", and the items under a heading such as "Next steps". */
 function readLabelled(blocks: Block[]): string[] {
@@ -42,28 +40,27 @@ function readLabelled(blocks: Block[]): string[] {
     .map((task) => task.replace(/\.$/, ""));
 }
 
+type Task = Partial<Fields["todo"]>;
+
+const identify = ({ number, task }: Task): string | undefined => number ?? task;
+
 /**
- * Applies the turn's updates to the session's list. A whole new list replaces the last one. Some hosts name a task
- * once, as `item (#3)`, and from then on only as `#3`.
+ * Applies updates to the session's open tasks. A whole new list replaces the last one. Some hosts name a task once, as
+ * `item (#3)`, and from then on only as `#3`.
  */
-function followList({ events }: Scene, earlier: Memory[]): { open: (Memory | Observation)[]; ticked: string[] } {
-  let open: (Memory | Observation)[] = earlier;
+function followList(updates: ToolEvent[], earlier: Task[]): { open: Task[]; ticked: string[] } {
+  let open = new Map(earlier.map((task) => [identify(task), task]));
   const ticked: string[] = [];
-  const identify = (todo: Memory | Observation): string | undefined => readTodo(todo).number ?? readTodo(todo).task;
-  for (const event of callsOf(events, "plan").filter(({ agent, call }) => !agent && !call.failed)) {
-    const items = [...event.call.input.matchAll(LIST_ITEM)].map(([, state, bare, task = "", number = bare]) => {
-      return { done: state === "x", task, number, key: number ?? clip(task, TASK_CHARS) };
-    });
-    if (items.some(({ number }) => !number))
-      open = open.filter((todo) => items.some(({ key }) => key === identify(todo)));
-    for (const { done, task, number, key } of items) {
-      const known = open.find((todo) => identify(todo) === key);
-      if (done) ticked.push(task || (known && readTodo(known).task) || "");
-      if (done) open = open.filter((todo) => todo !== known);
-      else if (task && !known) open = [...open, makeTodo(task, "list", event, number)];
+  for (const { call } of updates) {
+    const items = [...call.input.matchAll(LIST_ITEM)];
+    if (items.some(([, , bare, , number]) => !bare && !number)) open = new Map();
+    for (const [, state, bare, task = open.get(bare)?.task, number = bare] of items) {
+      if (state !== "x" && task) open.set(number ?? task, { task, number });
+      if (state === "x" && task) ticked.push(task);
+      if (state === "x") open.delete(number ?? task);
     }
   }
-  return { open, ticked };
+  return { open: [...open.values()], ticked };
 }
 
 /** Numbered steps were proposed, the user answered in a few words, and the work began but was cut short. */
@@ -79,35 +76,34 @@ function readPlan({ events, prompt, changes, finished }: Scene, previous: Scene)
   });
 }
 
-/** `achieved` describes the edits that the turn finished, if any. */
+/** `achieved` describes the edits that the turn finished, if any. A task that is still open is stated again, and so goes on. */
 export function findTodos(scene: Scene, past: Past, achieved: string[]): Finding[] {
   const { prompt, reply, closing, changes, events } = scene;
   const earlier = past.facts("todo").filter((todo) => readTodo(todo).source !== "failure");
-  const listed = earlier.filter((todo) => readTodo(todo).source === "list" && todo.sessionId === past.sessionId);
-  const { open, ticked } = followList(scene, listed);
-  const added = open.filter((todo): todo is Observation => !("id" in todo));
+  const isOwn = (todo: Memory, source: string): boolean =>
+    readTodo(todo).source === source && todo.sessionId === past.sessionId;
+  const updates = callsOf(events, "plan").filter(
+    ({ agent, call }) => !agent && !call.failed && /^\[.\] /m.test(call.input),
+  );
+  const last = updates.at(-1);
+  const listed = last ? earlier.filter((todo) => isOwn(todo, "list")).reverse() : [];
+  const { open, ticked } = followList(updates, listed.map(readTodo));
   const asked = prompt && changes.length === 0 ? readLabelled(readBlocks(prompt.text).slice(0, 3)) : [];
   const todos = [
     ...asked.flatMap((task) => (prompt ? makeTodo(task, "user", prompt) : [])),
-    ...(open.length > 0 ? added : readPlan(scene, past.previous)),
+    ...(last
+      ? open.map(({ task = "", number }) => makeTodo(task, "list", last, number))
+      : readPlan(scene, past.previous)),
     ...readLabelled(closing).flatMap((task) => (reply ? makeTodo(task, "reply", reply) : [])),
   ];
-  const done = earlier.filter((todo) => {
-    const { task = "", source } = readTodo(todo);
-    const isKept = source === "list" && open.includes(todo) && callsOf(events, "plan").length > 0;
-    return !isKept && [...achieved, ...ticked].some((work) => sharedWords(work, task) >= FINISHING_SHARE);
-  });
+  const works = [...achieved, ...ticked];
+  const done = earlier.filter((todo) =>
+    works.some((work) => sharedWords(work, readTodo(todo).task ?? "") >= FINISHING_SHARE),
+  );
   // Nothing ticks off prose, so it is only trusted until more work has been finished.
-  const isOvertaken = (todo: Memory): boolean => {
-    const { source } = readTodo(todo);
-    if (source === "plan") return todo.branch === past.branch;
-    if (todo.sessionId !== past.sessionId || source === "user" || callsOf(events, "plan").length > 0) return false;
-    return source === "reply" || past.facts("outcome").filter(({ time }) => time > todo.time).length >= ABANDONED_TURNS;
-  };
-  const left = [
-    ...listed.filter((todo) => !open.includes(todo)),
-    ...(achieved.length > 0 ? earlier.filter(isOvertaken) : []),
-  ];
+  const isProse = (todo: Memory): boolean =>
+    isOwn(todo, "reply") || (readTodo(todo).source === "plan" && todo.branch === past.branch);
+  const left = [...listed, ...(achieved.length > 0 ? earlier.filter(isProse) : [])];
   return [
     ...todos.slice(0, MAX_TODOS),
     { ended: left, reason: "the work has moved on" },

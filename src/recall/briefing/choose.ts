@@ -1,7 +1,7 @@
 /** Which facts a briefing would like to show, and how much each is worth. */
 import { BUILTIN, fieldsOf, PULL_REQUEST } from "../../core/facts.ts";
 import type { Freshness, Memory } from "../../core/memory.ts";
-import { MINUTE_MS } from "../../core/time.ts";
+import { HOUR_MS } from "../../core/time.ts";
 import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
 import type { Audience } from "../inject/audience.ts";
 import { countSessions, type PastSession } from "./queries.ts";
@@ -33,8 +33,8 @@ const RANKED = 0.7;
 const PER_SESSION = 0.88;
 /** A command that recent sessions did not use has likely given way to one that they did. */
 const COMMAND_PER_SESSION = 0.75;
-/** A task outlasts the next session only if its own ended soon after naming it. Otherwise it was likely done and not ticked. */
-const FRESH_MS = 30 * MINUTE_MS;
+/** A task that its session went on past for this long, without a word about it, was likely done and not ticked. */
+const FRESH_MS = HOUR_MS;
 const STALE = { current: 1, changed: 0.6, gone: 0.3 };
 
 /** For how many sessions each kind of fact is told, and how many lines it may take. `contextSessionCount` bounds them too. */
@@ -95,9 +95,7 @@ function holds(
     const here = sessions.filter((each) => each.branch === branch);
     const [own, later] = [sessions.find(({ sessionId }) => sessionId === memory.sessionId), countLater(here, memory)];
     if (!own || memory.branch !== branch || later >= span) return false;
-    return (
-      kind === PULL_REQUEST || (isContinued(memory.sessionId) && (later === 0 || own.time - memory.time < FRESH_MS))
-    );
+    return kind === PULL_REQUEST || (isContinued(memory.sessionId) && own.time - memory.time < FRESH_MS);
   }
   // A host reads its own memory files by itself, and a teammate's are about their own habits.
   if (memory.role === "note" && memory.observer === BUILTIN && (memory.host === host || memory.author)) return false;
