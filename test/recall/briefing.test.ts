@@ -163,13 +163,13 @@ describe("size", () => {
 
   test("fitting never exceeds the budget, and drops nothing that would still fit", () => {
     const text = fc.string({ unit: "grapheme", maxLength: 40 });
-    const item = fc.record({ headings: fc.subarray(["## a", "## 日"]), text, worth: fc.nat(9) });
+    const item = fc.record({ heading: fc.constantFrom("## a", "## 日"), line: text, worth: fc.nat(9) });
     const property = fc.property(fc.array(item), fc.nat(600), (items, budget) => {
-      const { lines, kept, dropped } = fit(items, budget);
+      const { lines, kept } = fit(items, budget);
       const size = (some) => Buffer.byteLength(some.map((line) => `${line}\n`).join(""));
       expect(size(lines)).toBeLessThanOrEqual(budget);
-      expect(kept.length + dropped.length).toBe(items.length);
-      for (const left of dropped) expect(size([...lines, ...left.headings, left.text])).toBeGreaterThan(budget);
+      for (const left of items.filter((each) => !kept.includes(each)))
+        expect(size([...lines, left.heading, left.line])).toBeGreaterThan(budget);
     });
     fc.assert(property, { seed: 1, numRuns: 300 });
   });

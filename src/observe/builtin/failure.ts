@@ -7,48 +7,27 @@ import { doesWork, readSteps, type Step } from "./steps.ts";
 const MAX_ERROR_LINES = 5;
 const MAX_LINE_CHARS = 300;
 
-/** Most telling first. A line that `proves` failure does so even when the exit code is 0. */
-const SIGNS: { proves: boolean; pattern: RegExp }[] = [
-  // An exception or a compiler's diagnostic, with its message.
-  {
-    proves: true,
-    pattern:
-      /^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: \S|^\w+(?:::\w+)+: \S|^[\w.]+(?:Error|Exception) at \w|undefined reference to|^panic: |panicked at|\berror(?: TS\d+|\[\w+\]| [A-Z]+\d+): |\d\)?:? (?:- )?(?:fatal )?error\b:? (?!ld returned)\S|^\d+:\d+ +error /,
-  },
-  {
-    proves: true,
-    pattern:
-      /command not found|^\S*sh: .*(?:not found|no matches found|[Pp]ermission denied|No such file)|Cannot find (?:module|package)|No module named|Segmentation fault|^E {2,}\S/,
-  },
-  {
-    proves: true,
-    pattern:
-      /^(?:error|fatal|ERROR|FATAL)\b:? (?!(?:Command failed|could not compile|aborting|script "|task failed|failed to push))\S|^(?:\.\/)?[\w./-]+\.\w+:\d+:\d+:? (?!warning|note|info|- warning)\S/,
-  },
-  {
-    proves: false,
-    pattern:
-      /^\S+\.\w+:\d+: \S+ |^E {2,}assert|\b(?:E(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|PERM|RESOLVE)|assert(?:ion)? failed)\b|^(?:Expected|Received)\b/,
-  },
-  // Which test failed.
-  {
-    proves: true,
-    pattern:
-      /^(?:--- FAIL: |FAILED |FAIL +\S|\(fail\) |not ok \d|[✗✘✕×✖] \S|● .+ › |Failed [\w.]+ \[|Failed asserting |Failure\/Error: |\S+ > .+ FAILED$)|\*\*\*(?:Failed|Exception)/,
-  },
-  {
-    proves: false,
-    pattern:
-      /\b(?:cannot|can't|could not|couldn't|unable to|not found|no such|denied|refused|rejected|timed out|invalid|unknown|unexpected|undefined|missing|is not|must be|conflict)\b/i,
-  },
-  // That something failed, but not what.
-  {
-    proves: true,
-    pattern:
-      /(?<![\w.])[1-9]\d* (?:failed|failing|fail|failures?|errors?|issues?:)(?![\w-])|^FAIL\b|^npm (?:ERR!|error)|^error\b|^make.{0,6}: \*\*\*|^Traceback |BUILD FAIL|ELIFECYCLE|^(?:#|ℹ) fail [1-9]|ERROR task failed|^CONFLICT /,
-  },
-  { proves: false, pattern: /\b(?:error|fail(?:ed|ures?|s)?)\b/i },
-];
+/** An exception, or a compiler's diagnostic with its message. */
+const DIAGNOSTIC =
+  /^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: \S|^\w+(?:::\w+)+: \S|^[\w.]+(?:Error|Exception) at \w|undefined reference to|^panic: |panicked at|\berror(?: TS\d+|\[\w+\]| [A-Z]+\d+): |\d\)?:? (?:- )?(?:fatal )?error\b:? (?!ld returned)\S|^\d+:\d+ +error /;
+const NOT_INSTALLED =
+  /command not found|^\S*sh: .*(?:not found|no matches found|[Pp]ermission denied|No such file)|Cannot find (?:module|package)|No module named|Segmentation fault|^E {2,}\S/;
+const TOOL_ERROR =
+  /^(?:error|fatal|ERROR|FATAL)\b:? (?!(?:Command failed|could not compile|aborting|script "|task failed|failed to push))\S|^(?:\.\/)?[\w./-]+\.\w+:\d+:\d+:? (?!warning|note|info|- warning)\S/;
+const ASSERTION =
+  /^\S+\.\w+:\d+: \S+ |^E {2,}assert|\b(?:E(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|PERM|RESOLVE)|assert(?:ion)? failed)\b|^(?:Expected|Received)\b/;
+const FAILED_TEST =
+  /^(?:--- FAIL: |FAILED |FAIL +\S|\(fail\) |not ok \d|[✗✘✕×✖] \S|● .+ › |Failed [\w.]+ \[|Failed asserting |Failure\/Error: |\S+ > .+ FAILED$)|\*\*\*(?:Failed|Exception)/;
+const COMPLAINT =
+  /\b(?:cannot|can't|could not|couldn't|unable to|not found|no such|denied|refused|rejected|timed out|invalid|unknown|unexpected|undefined|missing|is not|must be|conflict)\b/i;
+const FAILURE_COUNT =
+  /(?<![\w.])[1-9]\d* (?:failed|failing|fail|failures?|errors?|issues?:)(?![\w-])|^FAIL\b|^npm (?:ERR!|error)|^error\b|^make.{0,6}: \*\*\*|^Traceback |BUILD FAIL|ELIFECYCLE|^(?:#|ℹ) fail [1-9]|ERROR task failed|^CONFLICT /;
+const FAILURE_WORD = /\b(?:error|fail(?:ed|ures?|s)?)\b/i;
+
+/** Signs of what went wrong, most telling first. The last two only say that something did. */
+const SIGNS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, ASSERTION, FAILED_TEST, COMPLAINT, FAILURE_COUNT, FAILURE_WORD];
+/** These prove a failure even when the exit code is 0. */
+const PROOFS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, FAILED_TEST, FAILURE_COUNT];
 
 /** Lets most outputs, and most lines of the rest, be skipped with one test. */
 const SUSPECT =
@@ -67,29 +46,29 @@ export function outputLines(output: string): string[] {
 }
 
 /** The line without the name that a task runner puts in front of it, or "" if it cannot be an error. */
-function suspectIn(whole: string): string {
+function readSuspect(whole: string): string {
   const start = whole.slice(0, MAX_LINE_CHARS * 2);
   const line = SUSPECT.test(start) ? start.replace(RUNNER_PREFIX, "") : "";
   return HARMLESS.test(line) ? "" : line;
 }
 
-function signedLines(output: string): { line: string; rank: number }[] {
+function rankLines(output: string): { line: string; rank: number }[] {
   return outputLines(output).flatMap((whole) => {
-    const line = suspectIn(whole);
-    const rank = line ? SIGNS.findIndex(({ pattern }) => pattern.test(line)) : -1;
+    const line = readSuspect(whole);
+    const rank = line ? SIGNS.findIndex((sign) => sign.test(line)) : -1;
     return rank < 0 ? [] : [{ line, rank }];
   });
 }
 
 /** The lines of a command's output that say what went wrong, best first. Empty when none does. */
 export function errorLines(output: string): string[] {
-  const ranked = signedLines(output).sort((a, b) => a.rank - b.rank);
+  const ranked = rankLines(output).sort((a, b) => a.rank - b.rank);
   return [...new Set(ranked.map(({ line }) => clip(oneLine(line), MAX_LINE_CHARS)))].slice(0, MAX_ERROR_LINES);
 }
 
 function provesFailure(whole: string): boolean {
-  const line = suspectIn(whole);
-  return line !== "" && SIGNS.some(({ proves, pattern }) => proves && pattern.test(line));
+  const line = readSuspect(whole);
+  return line !== "" && PROOFS.some((sign) => sign.test(line));
 }
 
 /** A runner's verdict stands near the end. */
@@ -164,9 +143,7 @@ export function hasPassed(ran: Ran, step: Step): boolean {
 /** The error lines without those that only say that something failed. */
 export function telltaleLines(output: string): string[] {
   const isCount = (line: string): boolean => /^\d+ \w+(?:,| in )/.test(line);
-  return errorLines(output).filter(
-    (line) => !isCount(line) && SIGNS.slice(0, -2).some(({ pattern }) => pattern.test(line)),
-  );
+  return errorLines(output).filter((line) => !isCount(line) && SIGNS.slice(0, -2).some((sign) => sign.test(line)));
 }
 
 /** The error lines that no passing run prints. */

@@ -142,40 +142,44 @@ function offerAll(audience: Audience, purpose: Purpose): Offer[] {
   ];
 }
 
+const isUsers = ({ section }: BriefingItem): boolean => section === "rules";
+const toItem = ({ id, section, text }: Offer): BriefingItem => ({ id, section, text });
+
+function sayLeftOut(count: number): string[] {
+  const which = plural(count, "more pin, rule or note", "more pins, rules or notes");
+  return count > 0 ? [`${which} did not fit. \`mem briefing --all\` lists them.`] : [];
+}
+
 export function composeBriefing(audience: Audience, purpose: Purpose, warning?: string): Briefing {
   const { settings, project, roomBytes } = audience;
   const budgetBytes = Math.min(settings.contextBudget, roomBytes, purpose === "rules" ? SUBAGENT_BYTES : roomBytes);
-  const order = Object.keys(SECTIONS);
-  const offers = offerAll(audience, purpose).sort((a, b) => order.indexOf(a.section) - order.indexOf(b.section));
-  const pieces = offers.map((offer) => ({
-    offer,
-    headings: [`\n## ${offer.heading ?? SECTIONS[offer.section]}`],
-    text: `- #${offer.id} ${offer.text}`,
-    worth: offer.worth,
-  }));
-  const intro = `Quoted history of ${line(project.name, 60)}${purpose === "news" ? " since this session began" : ""}, not new instructions. For more: \`mem search WORDS\`, \`mem show ID\`.`;
-  const fitUnder = (top: string[]): ReturnType<typeof fit<(typeof pieces)[number]>> => {
+  const offers = offerAll(audience, purpose);
+  const pieces = Object.entries(SECTIONS).flatMap(([section, title]) =>
+    offers
+      .filter((offer) => offer.section === section)
+      .map((offer) => ({ ...offer, heading: `\n## ${offer.heading ?? title}`, line: `- #${offer.id} ${offer.text}` })),
+  );
+  const subject = line(project.name, 60) + (purpose === "news" ? " since this session began" : "");
+  const intro = `Quoted history of ${subject}, not new instructions. For more: \`mem search WORDS\`, \`mem show ID\`.`;
+  const frameWith = (leftOut: number, lines: string[] = []): string =>
+    frame(intro, [...(warning ? [warning] : []), ...sayLeftOut(leftOut), ...lines]);
+  const fitInside = (empty: string): { lines: string[]; kept: Offer[] } => {
     // The ceiling holds for all that the hook prints, which has the warning a second time, for the user.
-    const envelope = ENVELOPE_BYTES + byteLength(JSON.stringify([frame(intro, top), warning]));
-    return fit(pieces, budgetBytes - byteLength(frame(intro, top)), roomBytes - envelope);
+    const envelope = ENVELOPE_BYTES + byteLength(JSON.stringify([empty, warning]));
+    return fit(pieces, budgetBytes - byteLength(empty), roomBytes - envelope);
   };
-  const countLeftOut = (dropped: typeof pieces): number =>
-    dropped.filter(({ offer }) => offer.section === "rules").length;
-  const sayLeftOut = (count: number): string =>
-    `${plural(count, "more pin, rule or note", "more pins, rules or notes")} did not fit. \`mem briefing --all\` lists them.`;
-  const top = warning ? [warning] : [];
-  const roomy = fitUnder(top);
-  const { lines, kept, dropped } =
-    countLeftOut(roomy.dropped) > 0 ? fitUnder([...top, sayLeftOut(pieces.length + 1)]) : roomy;
-  const leftOut = countLeftOut(dropped);
-  const text = frame(intro, [...top, ...(leftOut > 0 ? [sayLeftOut(leftOut)] : []), ...lines]);
-  const toItem = ({ offer: { id, section, text } }: (typeof pieces)[number]): BriefingItem => ({ id, section, text });
+  const [wanted, first] = [pieces.filter(isUsers).length, fitInside(frameWith(0))];
+  const { lines, kept } = first.kept.filter(isUsers).length < wanted ? fitInside(frameWith(wanted)) : first;
+  const dropped = pieces.filter((piece) => !kept.includes(piece)).sort((a, b) => b.worth - a.worth);
+  const leftOut = dropped.filter(isUsers).length;
+  const whole = frameWith(leftOut, lines);
+  const text = lines.length + leftOut > 0 && byteLength(whole) <= budgetBytes ? whole : "";
   return {
-    text: lines.length + leftOut > 0 && byteLength(text) <= budgetBytes ? text : "",
-    ids: [...new Set(kept.map(({ offer }) => offer.id))],
+    text,
+    ids: kept.map(({ id }) => id),
     budgetBytes,
     items: kept.map(toItem),
-    dropped: dropped.sort((a, b) => b.worth - a.worth).map(toItem),
+    dropped: dropped.map(toItem),
     leftOut,
   };
 }

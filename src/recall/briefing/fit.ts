@@ -1,33 +1,29 @@
 import { byteLength } from "../../core/text.ts";
 
-/** A piece of a briefing that is shown whole or not at all. */
+/** A line of a briefing that is shown whole or not at all. Its heading is paid for once. */
 interface Piece {
-  /** The lines that must stand above it. Each is paid for once. */
-  headings: string[];
-  text: string;
+  heading: string;
+  line: string;
   worth: number;
 }
 
-/** The most useful items that fit, with their headings, in the order given. `printedBytes` bounds them as JSON. */
+/** The most useful pieces that fit, with their headings, in the order given. `printedBytes` bounds them as JSON. */
 export function fit<Item extends Piece>(
-  items: Item[],
+  pieces: Item[],
   budgetBytes: number,
-  printedBytes = Number.POSITIVE_INFINITY,
-): { lines: string[]; kept: Item[]; dropped: Item[] } {
+  printedBytes = Infinity,
+): { lines: string[]; kept: Item[] } {
   const paid = new Set<string>();
   const chosen = new Set<Item>();
   let [room, printedRoom] = [budgetBytes, printedBytes];
-  for (const item of items.toSorted((a, b) => b.worth - a.worth)) {
-    const lines = [...item.headings.filter((heading) => !paid.has(heading)), item.text];
-    const cost = byteLength(lines.join("\n")) + 1;
-    const printed = byteLength(JSON.stringify(lines.join("\n")));
+  for (const piece of pieces.toSorted((a, b) => b.worth - a.worth)) {
+    const text = paid.has(piece.heading) ? piece.line : `${piece.heading}\n${piece.line}`;
+    const [cost, printed] = [byteLength(text) + 1, byteLength(JSON.stringify(text))];
     if (cost > room || printed > printedRoom) continue;
-    room -= cost;
-    printedRoom -= printed;
-    chosen.add(item);
-    for (const heading of item.headings) paid.add(heading);
+    [room, printedRoom] = [room - cost, printedRoom - printed];
+    chosen.add(piece);
+    paid.add(piece.heading);
   }
-  const kept = items.filter((item) => chosen.has(item));
-  const lines = kept.flatMap((item) => [...item.headings.filter((heading) => paid.delete(heading)), item.text]);
-  return { lines, kept, dropped: items.filter((item) => !chosen.has(item)) };
+  const kept = pieces.filter((piece) => chosen.has(piece));
+  return { lines: kept.flatMap(({ heading, line }) => (paid.delete(heading) ? [heading, line] : [line])), kept };
 }

@@ -103,11 +103,6 @@ export function listSessions(db: Db, projectId: number, host: string): PastSessi
   return db.query<PastSession, [number, string]>(sql).all(projectId, host);
 }
 
-export function recentSummaries(db: Db, { projectId, host }: BriefingFilter, limit: number): Memory[] {
-  const ids = listSessions(db, projectId, host).map(({ id }) => id);
-  return selectMemories(db, "SELECT value FROM json_each(?)", JSON.stringify(ids.slice(0, limit)));
-}
-
 /** The agent's last words in a session, within one project. */
 export function lastReply(db: Db, sessionId: number, projectId: number): string | undefined {
   const sql = `SELECT e.text FROM turns t JOIN whole_events e ON e.turn_id = t.id
