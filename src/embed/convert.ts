@@ -5,7 +5,7 @@ import { decode } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { isStopWord } from "../core/terms.ts";
 import { encodeTable, type Row } from "./table.ts";
-import { cosine, dot, hamming, quantise, signsOf } from "./vector.ts";
+import { cosine, dot, hamming, packSigns, quantise } from "./vector.ts";
 
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
 const TENSOR = /^embeddings$|^embedding\.weight$|word_embeddings\.weight$/;
@@ -53,9 +53,9 @@ function centre(vectors: Float32Array[], width: number): void {
 /** Finds each word's closest words. Signs rule out nearly all pairs: first a third of them, then all. */
 function relate(rows: Row[], width: number): void {
   const words = rows.filter(({ token }) => /^\p{L}{3,}$/u.test(token) && !isStopWord(token));
-  const size = signsOf(new Int8Array(width)).length;
+  const size = packSigns(new Int8Array(width)).length;
   const signs = new Int32Array(words.length * size);
-  for (const [index, { direction }] of words.entries()) signs.set(signsOf(direction), index * size);
+  for (const [index, { direction }] of words.entries()) signs.set(packSigns(direction), index * size);
   const glance = Math.min(size, 4);
   const [glanceLimit, limit] = [glance * 32 * 0.45, size * 32 * 0.425];
   for (const [a, word] of words.entries()) {

@@ -2,7 +2,7 @@
 
 import { type Db, IN } from "../store/database.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
-import { dot, dotSigns, hamming, signsOf } from "./vector.ts";
+import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
 
 /** The share of signs that may differ. Unrelated texts differ in half, and a cosine of 0.3 in about this many. */
 const FARTHEST = 0.41;
@@ -31,28 +31,39 @@ function readSigns(db: Db, projectId: number | undefined): Signs {
   return { ids: JSON.parse(ids) as number[], all: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
 }
 
-/** The ids of the memories whose vectors may be close to this one, closest first. */
-export async function nearest(db: Db, vector: Int8Array, { projectId, sqliteVec }: Scan): Promise<number[]> {
-  const signs = signsOf(vector);
+function scanSigns({ ids, all }: Signs, signs: Int32Array, farthest: number): number[] {
+  const keys: number[] = [];
+  for (let i = 0; i < ids.length; i++) {
+    const distance = hamming(signs, 0, all, i * signs.length, signs.length);
+    if (distance <= farthest) keys.push(distance * ID_RANGE + (ids[i] as number));
+  }
+  return keys;
+}
+
+/** The ids of the memories whose vectors may be close to this one, closest first. It scans when they are first read. */
+export async function nearest(db: Db, vector: Int8Array, { projectId, sqliteVec }: Scan): Promise<Iterator<number>> {
+  const signs = packSigns(vector);
   const farthest = Math.floor(vector.length * FARTHEST);
   const version = `${projectId} ${db.query("SELECT data_version, total_changes() FROM pragma_data_version").values()}`;
   const last = scans.get(db);
   const scan = last?.version === version ? last : { version };
   scans.set(db, scan);
-  const close: number[] = [];
-  if (scan !== last && sqliteVec && !(await loadSqliteVec(db))) {
+  const inSql = scan !== last && sqliteVec && !(await loadSqliteVec(db));
+
+  function scanInSql(): number[] {
     const distance = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
     const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${selectRows(projectId)} AND ${distance} <= ?3`;
-    for (const [key] of db.query(sql).values(projectId ?? null, signs, farthest)) close.push(key as number);
-  } else {
-    scan.signs ??= readSigns(db, projectId);
-    const { ids, all } = scan.signs;
-    for (let i = 0; i < ids.length; i++) {
-      const distance = hamming(signs, 0, all, i * signs.length, signs.length);
-      if (distance <= farthest) close.push(distance * ID_RANGE + (ids[i] as number));
-    }
+    return db
+      .query(sql)
+      .values(projectId ?? null, signs, farthest)
+      .flat() as number[];
   }
-  return Array.from(Float64Array.from(close).sort(), (key) => key % ID_RANGE);
+  function* closestFirst(): Generator<number> {
+    if (!inSql) scan.signs ??= readSigns(db, projectId);
+    const keys = scan.signs ? scanSigns(scan.signs, signs, farthest) : scanInSql();
+    for (const key of new Float64Array(keys).sort()) yield key % ID_RANGE;
+  }
+  return closestFirst();
 }
 
 /** Estimates from the stored signs. No entry for a memory that has no vector. */

@@ -5,7 +5,7 @@ import { DAY_MS, MINUTE_MS } from "../core/time.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 import { readState, writeState } from "../store/state.ts";
 import { chosenModel, localModel, type Model } from "./model.ts";
-import { resetSpace, saveVectors, spaceOf, unembedded } from "./vectors.ts";
+import { readSpace, resetSpace, saveVectors, unembedded } from "./vectors.ts";
 
 const BATCH = { local: 500, endpoint: 32, none: 0 };
 const REQUEST_MS = 2 * MINUTE_MS;
@@ -43,14 +43,14 @@ async function preparedModel(context: DrainContext): Promise<Model | undefined> 
 
 export const embed: Pass = async (context) => {
   const { db, settings, progress } = context;
-  if (settings.embedding === "none" || (!spaceOf(db) && unembedded(db, 1).length === 0)) return;
+  if (settings.embedding === "none" || (!readSpace(db) && unembedded(db, 1).length === 0)) return;
   const model = (await chosenModel(settings)) ?? (await preparedModel(context));
   if (!model) return;
-  const widthOf = (vectors: Int8Array[]): number => vectors[0]?.length ?? 0;
+  const firstWidth = (vectors: Int8Array[]): number => vectors[0]?.length ?? 0;
   // The old vectors stay until the new model has shown that it works. `mem drain` also asks whether it is still the same.
-  if (spaceOf(db)?.model !== model.name || context.foreground) {
-    const space = { model: model.name, width: widthOf(await model.embed(["width"], REQUEST_MS)) };
-    if (!Bun.deepEquals(space, spaceOf(db))) resetSpace(db, space);
+  if (readSpace(db)?.model !== model.name || context.foreground) {
+    const space = { model: model.name, width: firstWidth(await model.embed(["width"], REQUEST_MS)) };
+    if (!Bun.deepEquals(space, readSpace(db))) resetSpace(db, space);
   }
   for (let done = 0, resized = false; ; await Bun.sleep(1)) {
     const batch = unembedded(db, BATCH[settings.embedding]);
@@ -59,14 +59,14 @@ export const embed: Pass = async (context) => {
       batch.map(({ text }) => text),
       REQUEST_MS,
     );
-    if (widthOf(vectors) === spaceOf(db)?.width) {
+    if (firstWidth(vectors) === readSpace(db)?.width) {
       saveVectors(db, batch, vectors);
       done += batch.length;
       progress(`Embedded ${grouped(done)}`);
     } else {
       // A server can put another model behind the same name.
       if (resized) throw new MemError(`${model.name} keeps changing the width of its vectors`);
-      resetSpace(db, { model: model.name, width: widthOf(vectors) });
+      resetSpace(db, { model: model.name, width: firstWidth(vectors) });
       resized = true;
     }
   }

@@ -29,7 +29,7 @@ export function quantise(vector: Float32Array): Int8Array {
 }
 
 /** Padded to whole 64-bit words, which sqlite-vec compares fastest. */
-export function signsOf(vector: Int8Array): Int32Array {
+export function packSigns(vector: Int8Array): Int32Array {
   const signs = new Int32Array(Math.ceil(vector.length / 64) * 2);
   for (let i = 0; i < vector.length; i++) if ((vector[i] as number) > 0) (signs[i >> 5] as number) |= 1 << (i & 31);
   return signs;

@@ -2,7 +2,7 @@
 import { OUTPUT_TYPES } from "../core/memory.ts";
 import { type Db, write } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
-import { signsOf } from "./vector.ts";
+import { packSigns } from "./vector.ts";
 
 /** What made every vector in the store. */
 export interface Space {
@@ -21,7 +21,7 @@ const OUTDATED = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHE
 const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
 const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
 
-export function spaceOf(db: Db): Space | undefined {
+export function readSpace(db: Db): Space | undefined {
   return readState<Space>(db, "vectors");
 }
 
@@ -52,12 +52,12 @@ export function countUnembedded(db: Db): number {
 
 /** A memory that changed while its vector was being made is left waiting, and one that was deleted gets no row. */
 export function saveVectors(db: Db, memories: Unembedded[], vectors: Int8Array[]): void {
-  const textOf = db.query<{ text: string }, [number]>(`SELECT ${TEXT} AS text FROM memories m WHERE id = ?`);
+  const selectText = db.query<{ text: string }, [number]>(`SELECT ${TEXT} AS text FROM memories m WHERE id = ?`);
   const save = db.query("INSERT OR REPLACE INTO vectors SELECT id, project_id, ? FROM memories WHERE id = ?");
   write(db, () => {
     for (const [index, { id, text }] of memories.entries()) {
-      const vector = textOf.get(id)?.text === text ? vectors[index] : undefined;
-      save.run(vector ? signsOf(vector) : null, id);
+      const vector = selectText.get(id)?.text === text ? vectors[index] : undefined;
+      save.run(vector ? packSigns(vector) : null, id);
     }
   });
 }

@@ -44,10 +44,10 @@ export function history(of: string, lines: string): string {
 /** `type` holds kinds or types. A filter cannot say "this kind or that type", so a mix of the two takes the kinds. */
 function kindsAndTypes(type: string[] = [], observed: string[] = []): Pick<Query, "kinds" | "types"> {
   const words = type.map((word) => word.toLowerCase().replace(/^prompts$/, "prompt")).filter((word) => word !== "all");
-  const kindOf = (word: string): MemoryKind | undefined => KINDS.get(word.replace(/s$/, ""));
-  if (!words.some(kindOf)) return { types: [...words, ...observed] };
+  const findKind = (word: string): MemoryKind | undefined => KINDS.get(word.replace(/s$/, ""));
+  if (!words.some(findKind)) return { types: [...words, ...observed] };
   return {
-    kinds: words.map((word) => kindOf(word) ?? (word === "prompt" ? "passage" : "observation")),
+    kinds: words.map((word) => findKind(word) ?? (word === "prompt" ? "passage" : "observation")),
     types: observed,
   };
 }

@@ -20,6 +20,7 @@ function ids(db: Db, sql: string, ...params: Condition["params"]): number[] {
 
 /** Those of `candidates` that pass the filter, in their own order or by time. */
 export function idsAmong(db: Db, candidates: number[], filter: MemoryFilter, order?: TimeOrder): number[] {
+  if (candidates.length === 0) return [];
   const { sql, params } = whereOf(filter);
   const select = `SELECT m.id FROM json_each(?) listed CROSS JOIN memories m ON m.id = listed.value WHERE ${sql}`;
   return ids(db, `${select} ORDER BY ${order ? byTime(order) : "listed.key"}`, JSON.stringify(candidates), ...params);
@@ -61,11 +62,11 @@ export function outlineTurns(db: Db, turnIds: number[]): Map<number, Turn> {
 }
 
 /** The first few passages of the last reply in the turn of each of these memories. */
-export function findConclusions(db: Db, memories: number[]): number[] {
+export function findConclusions(db: Db, memories: number[], filter: MemoryFilter): number[] {
   const sql = `SELECT passage.value FROM
     (SELECT DISTINCT turn_id AS id FROM json_each(?) listed CROSS JOIN memories ON memories.id = listed.value) t
     CROSS JOIN json_each((SELECT json_group_array(id) FROM (SELECT id ${LAST_REPLY} ORDER BY +id LIMIT ${CONCLUDING_PASSAGES}))) passage`;
-  return ids(db, sql, JSON.stringify(memories));
+  return idsAmong(db, ids(db, sql, JSON.stringify(memories)), filter);
 }
 
 /** All passages of the call that this one is from, if it failed. */

@@ -1,4 +1,5 @@
 /** The filters that search, export and the viewer share, as SQL. */
+import { ACTIONS, EVENT_KINDS } from "../core/event.ts";
 import type { MemoryKind } from "../core/memory.ts";
 import { IN } from "./database.ts";
 
@@ -101,6 +102,13 @@ export function whereOf(filter: MemoryFilter): Condition {
     parts.filter((part): part is Condition => Boolean(part)),
     "AND",
   );
+}
+
+/** False when no passage can pass the filter. */
+export function wantsPassages({ kinds = [], types = [] }: MemoryFilter): boolean {
+  const isPassageType = (type: string): boolean =>
+    [...EVENT_KINDS, ...ACTIONS].some((own) => own === type.toLowerCase());
+  return (kinds.length === 0 || kinds.includes("passage")) && (types.length === 0 || types.some(isPassageType));
 }
 
 /** Whether the filter may leave only a small part of a project. */

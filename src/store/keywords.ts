@@ -2,7 +2,7 @@
 import type { Db } from "./database.ts";
 import { PROJECT_SHIFT, SOURCES } from "./migrations/passages.ts";
 
-/** A memory's id times four, plus its place in `SOURCES`. */
+/** A memory's id times the number of `SOURCES`, plus its place among them. */
 export type Posting = number;
 
 /** Matches the memories that hold `all` of these words, or any of `or`. Each must be one word, as `wordsOf` gives them. */
@@ -20,8 +20,9 @@ export const postingId = (posting: Posting): number => Math.floor(posting / SOUR
 
 /** Oldest first within a project. Words are always quoted, so no text is ever read as FTS5 syntax. */
 export function findPostings(db: Db, { all, prefix, or = [] }: Lookup, projectId?: number, limit = -1): Posting[] {
+  // With a bare parameter as its limit, SQLite would prepare the statement again for each call.
   const sql = `SELECT json_group_array(key & ${2 ** PROJECT_SHIFT - 1}) AS postings FROM
-    (SELECT rowid AS key FROM keywords WHERE keywords MATCH ?1 ${projectId === undefined ? EVERYWHERE : IN_PROJECT} LIMIT ?2)`;
+    (SELECT rowid AS key FROM keywords WHERE keywords MATCH ?1 ${projectId === undefined ? EVERYWHERE : IN_PROJECT} LIMIT ?2 + 0)`;
   const required = all.map((word) => `"${word}"${prefix ? "*" : ""}`).join(" AND ");
   const match = [required, ...or.map((word) => `"${word}"`)].join(" OR ");
   const row = db.query<{ postings: string }, [string, number, number | null]>(sql).get(match, limit, projectId ?? null);
@@ -51,9 +52,3 @@ export function extentOf(db: Db, projectId: number | undefined): Extent {
     FROM keyword_counts WHERE project_id = coalesce(?, project_id)`;
   return db.query(sql).get(projectId ?? null) as Extent;
 }
-
-/** Only for `viewer/completion.ts`, which `Results.corrected` replaces. */
-export type Phrase = { words: string; prefix?: boolean };
-export const SESSION_TAGS = SOURCES.length;
-export const postingsOf = (db: Db, { words, prefix }: Phrase, projectId?: number, limit?: number): Posting[] =>
-  findPostings(db, { all: [words], prefix }, projectId, limit);

@@ -85,12 +85,12 @@ function pageRows(name, answered) {
   return [row(name, answered), row("… by BM25", answered.map(askBm25))];
 }
 
-export async function searchTables() {
+async function searchTables() {
   const questions = await openSets();
   const isSetAside = ({ project }) => SET_ASIDE.includes(project);
   const answered = await askLeftOut(questions.filter((asked) => !isSetAside(asked)));
   const of = (set) => answered.filter((asked) => asked.set === set);
-  const unseen = process.env.MEM_BENCH_DEV ? [] : await each(questions.filter(isSetAside), ask);
+  const unseen = await each(questions.filter(isSetAside), ask);
   const natural = [...of("projects"), ...unseen];
   const pages = [
     ...pageRows("Twelve projects, each left out of the fit", of("projects")),

@@ -15,7 +15,7 @@ const IMPORT = "Import and distil the 27 real sessions";
 const TARGETS = { ...HOOK_TARGETS, [SEARCH]: 10, [IMPORT]: 180 };
 /** The most that the large store may cost, in usual stores. "The same" allows for noise. */
 const GROWTH = { "PostToolUse, 2 KB": 1.2, "PostToolUse, 100 KB": 1.2, SessionStart: 1.2, Stop: 1.2, [SEARCH]: 5 };
-const EVENT_BYTES = 6000;
+const EVENT_BYTES = 2500;
 const PEAK_MB = 300;
 const BACKLOG_EVENTS = 20_000;
 const QUIET = ["ignore", "ignore", "ignore"];

@@ -3,7 +3,7 @@ import { plural } from "../../core/text.ts";
 import { chosenModel } from "../../embed/model.ts";
 import { DOWNLOAD_STATE, type FailedDownload } from "../../embed/pass.ts";
 import { loadSqliteVec } from "../../embed/sqlite-vec.ts";
-import { countUnembedded, spaceOf } from "../../embed/vectors.ts";
+import { countUnembedded, readSpace } from "../../embed/vectors.ts";
 import { readState } from "../../store/state.ts";
 import type { Patient } from "../check.ts";
 
@@ -19,9 +19,9 @@ export default async function examine({ db, config: { settings } }: Patient): Pr
     const next = failed
       ? `${failed.reason}. \`mem drain\` tries again, or set embeddingFolder`
       : "The next drain that has memories to embed gets it";
-    return check(failed || spaceOf(db) ? "warn" : "ok", `no model yet, so search uses keywords only. ${next}`);
+    return check(failed || readSpace(db) ? "warn" : "ok", `no model yet, so search uses keywords only. ${next}`);
   }
-  const space = spaceOf(db);
+  const space = readSpace(db);
   if (space && space.model !== model.name)
     return check(
       "warn",

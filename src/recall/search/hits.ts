@@ -11,11 +11,13 @@ import { type Ranked, take } from "./rank.ts";
 import { listMatched, type Marks, NO_MARKS } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
-export const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100, newShare: 0.3 };
+const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
+/** A row of this many different words is a near-copy when no more than this share of them is new. */
+const COPY = { leastWords: 12, newShare: 0.3 };
 /** What is taken off the score of a memory that may no longer hold, or wastes a row. Labelled answers show neither, so they are not fitted. */
 const DOUBTS = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, filler: 1.5 };
 /** Hits are loaded and judged for freshness, which reads files, in groups of this many. */
-const JUDGED_TOGETHER = 12;
+const JUDGED_TOGETHER = 10;
 /** How many hits before it a memory is compared with. */
 const COMPARED_HITS = 40;
 
@@ -108,7 +110,7 @@ function isSameThing(shown: Memory, memory: Memory): boolean {
 /** Whether nearly all words of a text, and all its numbers, are among `said`. */
 function isNearCopy(words: string[], said: Set<string>): boolean {
   const others = words.filter((word) => !said.has(word));
-  return others.length <= words.length * EXCERPT.newShare && !others.some((word) => /\d/.test(word));
+  return others.length <= words.length * COPY.newShare && !others.some((word) => /\d/.test(word));
 }
 
 /** For the output of a command that failed, the passage with its error: this one if it can be. */
@@ -141,7 +143,7 @@ export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Gene
     if (news.every((text) => !text || told.includes(gist(text)))) continue;
     const said = gist(`${memory.title} ${excerpt}`);
     const words = new Set(said.split(" "));
-    if (words.size > 12 && others.some((other) => isNearCopy([...words], other.words))) continue;
+    if (words.size > COPY.leastWords && others.some((other) => isNearCopy([...words], other.words))) continue;
     earlier.push({ memory, said, words });
     yield makeHit({ ...judged, memory }, excerpt);
   }

@@ -36,7 +36,7 @@ export interface Matches {
   weigh(bits: number): number;
   /** By id: the place in `SOURCES` of a memory that holds a term. */
   sources: Uint8Array;
-  /** The weight of the terms that a memory lacks, and that those from `first` to `last` places after it hold. */
+  /** The weight of the terms that a memory lacks and its neighbours hold: those from `first` to `last` ids on. */
   nearby(id: number, first: number, last: number): number;
 }
 

@@ -32,8 +32,8 @@ function calendarPeriod(date: string, rest: string, now: number): Period | undef
   }
 }
 
-/** `periodOf("what broke in March 2027")`. It is a hint for ranking, so its edges are generous. */
-export function periodOf(question: string, now: number = Date.now()): Period | undefined {
+/** `findPeriod("what broke in March 2027")`. It is a hint for ranking, so its edges are generous. */
+export function findPeriod(question: string, now: number = Date.now()): Period | undefined {
   const text = question.toLowerCase();
   if (!/\d{4}|day|week|month|\b[io]n [\djfmasond]/.test(text)) return undefined;
   const dated = new RegExp(DATED).exec(text)?.[0];
@@ -53,8 +53,8 @@ export function periodOf(question: string, now: number = Date.now()): Period | u
 }
 
 /** The period of a question that asks for nothing but what was done in it. */
-export function periodAlone(question: string): Period | undefined {
-  const period = periodOf(question);
+export function findPeriodAlone(question: string): Period | undefined {
+  const period = findPeriod(question);
   const words = wordsOf(period?.rest ?? "");
   const isVague = (word: string): boolean => isStopWord(word) || /^(?:work|happen|chang|done$)/.test(word);
   return words.length > 0 && words.every(isVague) ? period : undefined;

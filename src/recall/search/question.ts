@@ -5,7 +5,7 @@ import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { idsByTime } from "../listing.ts";
 import { type Matches, matchTerms } from "./match.ts";
-import { periodOf } from "./period.ts";
+import { findPeriod } from "./period.ts";
 import { type Marks, makeMarks } from "./spots.ts";
 import { parseTerms } from "./terms.ts";
 
@@ -27,7 +27,7 @@ export interface Question {
 export function makeQuestion(db: Db, text: string, filter: MemoryFilter, matches: Matches, model?: Model): Question {
   const required = matches.terms.reduce((bits, term, index) => bits | (term.required ? 1 << index : 0), 0);
   const quoted = (id: number): boolean => ((matches.held[id] ?? 0) & required) === required;
-  const period = periodOf(text);
+  const period = findPeriod(text);
   const during = period && { projectId: filter.projectId, since: period.since, until: period.toldUntil };
   return {
     text,

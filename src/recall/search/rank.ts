@@ -4,6 +4,8 @@
  */
 import { readCosines } from "../../embed/nearest.ts";
 import type { Db } from "../../store/database.ts";
+import { wantsPassages } from "../../store/filter.ts";
+import { SOURCES } from "../../store/migrations/passages.ts";
 import { findConclusions, idsAmong, outlineTurns } from "../listing.ts";
 import { describeAll, type Features, score } from "./features.ts";
 import { matchTerms } from "./match.ts";
@@ -12,10 +14,10 @@ import { parseTerms } from "./terms.ts";
 import { readTexts, type Text } from "./texts.ts";
 import { WEIGHTS } from "./weights.ts";
 
-export const BLOCK = { byWords: 32, byMeaning: 12, concluded: 8 };
+const BLOCK = { byWords: 32, byMeaning: 12, concluded: 8 };
 /** Candidates are chosen from the index alone: by their terms, their neighbours' terms and their place in `SOURCES`. */
 const NEARBY_SHARE = 0.4;
-const HEAD_STARTS = [0.4, 0.25, 0.15, 0.1];
+const HEAD_STARTS = [0.4, 0.25, 0.15, 0.1, 0.4];
 const PERIOD_HEAD_START = 0.4;
 const WEAK_SCORE = 8.5;
 /** Below this, a memory that shares no word with the query is not about it. */
@@ -27,7 +29,7 @@ export interface Meaning {
   /** A static model only adds up words, where a server's reads sentences. */
   static: boolean;
   /** Memories that may be close to it, closest first. */
-  nearest: number[];
+  nearest: Iterator<number>;
 }
 
 export interface Ranked {
@@ -90,17 +92,24 @@ export function* rankBlocks(db: Db, question: Question, meaning?: Meaning): Gene
     (matches.own[id] ?? 0) +
     NEARBY_SHARE * matches.nearby(id, -2, 2) +
     (HEAD_STARTS[matches.sources[id] ?? 0] as number);
-  const candidates = dated.size > 0 ? [...dated.union(new Set(matches.ids))] : matches.ids;
+  const matching = wantsPassages(filter)
+    ? matches.ids
+    : matches.ids.filter((id) => SOURCES[matches.sources[id] ?? 0] === "fact");
+  const candidates = dated.size > 0 ? [...dated.union(new Set(matching))] : matching;
   const promising = sortLazily(candidates, (id) => promise(id) + (dated.has(id) ? PERIOD_HEAD_START : 0));
   const byWords = passing(db, promising, question, BLOCK.byWords);
-  const byMeaning = passing(db, (meaning?.nearest ?? []).values(), question, BLOCK.byMeaning);
+  const byMeaning = passing(db, meaning?.nearest ?? [].values(), question, BLOCK.byMeaning);
   const seen = new Set<number>();
   let total: number | undefined;
   for (;;) {
-    const [worded, close] = [take(byWords, BLOCK.byWords), take(byMeaning, BLOCK.byMeaning)];
+    const worded = take(byWords, BLOCK.byWords);
+    // While a whole block holds every term, what is only close in meaning cannot come first.
+    const isFull =
+      worded.length === BLOCK.byWords && worded.every((id) => matches.held[id] === 2 ** matches.terms.length - 1);
+    const close = isFull ? [] : take(byMeaning, BLOCK.byMeaning);
     if (worded.length + close.length === 0) return;
     // A prompt, an output or narration may match where the reply that ends the turn has the answer in other words.
-    const concluding = quoted ? [] : idsAmong(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
+    const concluding = quoted ? [] : findConclusions(db, worded.slice(0, BLOCK.concluded), filter);
     const ids = [...new Set([...worded, ...close, ...concluding]).difference(seen)];
     const cosines = meaning ? readCosines(db, meaning.vector, ids) : new Map<number, number>();
     const texts = readTexts(db, ids);

@@ -4,7 +4,7 @@ import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { chosenModel, type Model } from "../../embed/model.ts";
 import { nearest } from "../../embed/nearest.ts";
-import { spaceOf } from "../../embed/vectors.ts";
+import { readSpace } from "../../embed/vectors.ts";
 import { refreshMemories } from "../../freshness/refresh.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
@@ -12,7 +12,7 @@ import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { idsAmong, idsByTime, type TimeOrder } from "../listing.ts";
 import { type Hit, judge, listHits, toHits } from "./hits.ts";
-import { periodAlone } from "./period.ts";
+import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { fuse, type Meaning, type Ranked, rankBlocks, take } from "./rank.ts";
 import { rowOf } from "./render.ts";
@@ -22,7 +22,7 @@ import { QUERY_CHARS } from "./terms.ts";
 export type { Hit };
 
 export const ORDERS = ["relevance", "newest", "oldest"] as const;
-export const DEFAULT_LIMIT = 20;
+const DEFAULT_LIMIT = 20;
 /** The most that a page of text should hold. */
 export const PAGE_CHARS = 4000;
 const NOTICE_CHARS = 50;
@@ -32,7 +32,7 @@ const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 const SHORT_ROW_CHARS = 40;
 const ENDPOINT_WAIT_MS = 5000;
 /** A page of text ends before a hit that is both this unlikely and this far behind the page's first. */
-export const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 6 };
+const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 6 };
 
 export interface Query extends MemoryFilter {
   /** Empty lists recent work: observations and summaries, unless `kinds` or `types` ask for others. */
@@ -69,7 +69,7 @@ export async function findMeaning(
   model: Model | undefined,
   question: Question,
 ): Promise<Meaning | undefined> {
-  const space = spaceOf(db);
+  const space = readSpace(db);
   if (!model || space?.model !== model.name) return undefined;
   const [vector] = await model.embed([question.text], ENDPOINT_WAIT_MS);
   if (vector?.length !== space.width)
@@ -114,7 +114,7 @@ function listPage(db: Db, ids: number[], { offset, limit, pageChars, place }: Pa
 function listWithoutWords(db: Db, text: string, page: Page, order: TimeOrder): Results | undefined {
   const named = /^#\d{1,15}$/.test(text) ? idsAmong(db, [Number(text.slice(1))], page) : [];
   if (named.length > 0) return listPage(db, named, page);
-  const period = periodAlone(text);
+  const period = findPeriodAlone(text);
   if (text && !period) return undefined;
   const kinds = page.kinds?.length || page.types?.length ? page.kinds : RECENT_WORK;
   const filter = { ...page, kinds, since: page.since ?? period?.since, until: page.until ?? period?.until };

@@ -9,7 +9,7 @@ production prod, property prop, reference ref, regexp regex, repository repo, re
 specification spec, statistics stats, temporary temp tmp, transaction txn, typescript ts, utility util, variable var`;
 
 /** The other words of this one's group, which is looked for in the singular too. */
-export function sameAs(word: string): string[] {
+export function listShortForms(word: string): string[] {
   for (const form of [word, word.replace(/ies$/, "y").replace(/s$/, "")]) {
     const group = GROUPS.includes(form) && GROUPS.split(/,\s/).find((words) => ` ${words} `.includes(` ${form} `));
     if (group) return group.split(" ").filter((other) => other !== form);

@@ -1,7 +1,7 @@
 /** From what someone typed to the terms that are looked up. Nothing in a query is syntax, except a pair of quotes. */
 import { fold, isStopWord, isUnspaced, pairsOf, partsOf, SIGNED_NAME, spellSigns, wordsOf } from "../../core/terms.ts";
 import type { Lookup } from "../../store/keywords.ts";
-import { sameAs } from "./short-forms.ts";
+import { listShortForms } from "./short-forms.ts";
 import { findRoot, stemByScript } from "./stems.ts";
 
 /** A longer query is read this far. */
@@ -41,7 +41,7 @@ function unspacedTerms(run: string): Term[] {
 
 function wordTerm(word: string): Term {
   const stem = stemByScript(word);
-  return stem ? { word, all: [stem], prefix: true } : { word, all: [word], or: sameAs(word) };
+  return stem ? { word, all: [stem], prefix: true } : { word, all: [word], or: listShortForms(word) };
 }
 
 function wordTerms(typed: string): Term[] {

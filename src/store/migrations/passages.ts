@@ -3,11 +3,11 @@
  * ranking can tell conversation from tool output without reading a memory.
  */
 export const PROJECT_SHIFT = 36;
-export const SOURCES = ["conversation", "secondHand", "output", "edit"] as const;
+export const SOURCES = ["conversation", "secondHand", "output", "edit", "fact"] as const;
 
 /** The rowid and the texts of a row's index entry. */
 function indexEntry(row: string): string {
-  const source = `CASE WHEN ${row}.kind != 'passage' THEN 0 WHEN ${row}.type IN ('plan', 'delegate', 'compact') THEN 1
+  const source = `CASE WHEN ${row}.kind != 'passage' THEN 4 WHEN ${row}.type IN ('plan', 'delegate', 'compact') THEN 1
     WHEN ${row}.type IN ('run', 'search', 'other') THEN 2 WHEN ${row}.type = 'edit' THEN 3 ELSE 0 END`;
   return `(${row}.project_id << ${PROJECT_SHIFT}) + ${row}.id * ${SOURCES.length} + ${source}, ${row}.title, ${row}.text, ${row}.terms`;
 }

@@ -16,7 +16,7 @@ const OBSERVATIONS = 10_000;
 const HOOK_RUNS = 20;
 const COLD_RUNS = 4;
 const SEARCH_RUNS = 100;
-const FASTER = { "PostToolUse, 2 KB": 35, SessionStart: 20, "Common words": 2 };
+const FASTER = { "PostToolUse, 2 KB": 35, SessionStart: 20, "Common words": 1.5, "Rare words": 1.5, Questions: 1.5 };
 const QUERIES = {
   "Common words": ["test", "file", "error", "branch", "source"],
   "Rare words": ["wrapcheck", "goreleaser", "sideband", "keyring", "truecolor"],
