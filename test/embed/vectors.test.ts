@@ -117,7 +117,7 @@ test("a server needs no key, gets none from the repository, and sees no secret o
     expect(request).toMatchObject({ path: "/v1/embeddings", model: "tiny", key: null });
   expect(JSON.stringify(server.requests)).not.toContain(token);
   const before = server.requests.length;
-  expect((await session(box).prompt("Is the automobile parked outside?")).context).toContain(CAR);
+  expect((await session(box).prompt("Where is the automobile parked?")).context).toContain(CAR);
   expect(server.requests).toHaveLength(before);
   await box.ok(["search", "car"], { env: { MEM_EMBEDDING_API_KEY: "ours" } });
   expect(server.requests.at(-1).key).toBe("Bearer ours");
