@@ -7,7 +7,7 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect 
 <path d="M6 16.5v-6a3 3 0 0 1 6 0v6m0-6a3 3 0 0 1 6 0v6" fill="none" stroke="#fff" stroke-width="2.2" stroke-linecap="round"/></svg>`;
 
 export const DOCUMENT = `<!doctype html>
-<html lang="en">
+<html lang="en" data-zone="${Intl.DateTimeFormat().resolvedOptions().timeZone}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>mem</title>

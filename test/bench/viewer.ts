@@ -1,12 +1,11 @@
-/** What the viewer costs with 1,000 and with 100,000 memories, in real Chromium, and how large its page gets. */
+/** What the viewer costs with 1,000 and with 100,000 memories, in real Chromium. */
 import { launchBrowser, openPage, startViewer } from "../support/browser.ts";
 import { markdownTable, quantile } from "./measure.ts";
 import { STORE_MEMORIES, storeSandbox } from "./stores.ts";
 
 const SIZES = [1000, STORE_MEMORIES.usual];
 const RUNS = 7;
-const TARGET = 2;
-const SCROLLED_CARDS = 1500;
+const TARGETS = { "First screen": 1.2, Timeline: 1.2, Search: 2 };
 const QUERIES = [
   "test",
   "push fails",
@@ -31,9 +30,9 @@ function drawn(selector) {
   });
 }
 
-/** From the start of the navigation to drawn cards. */
-async function firstScreen({ page, viewer }, project) {
-  await page.goto(viewer.at(`/?project=${project}`));
+/** From the start of the navigation to drawn memories. */
+async function firstScreen({ page, viewer }, path) {
+  await page.goto(viewer.at(path));
   return page.evaluate(() => window.firstScreen);
 }
 
@@ -48,7 +47,7 @@ async function searchFor({ page }, query) {
       return (await done) - start;
     };
     const ms = await type(text, `.list[data-query="${CSS.escape(text)}"], .empty`);
-    await type("", '.list[data-dated="true"]');
+    await type("", '.list[data-query=""]');
     return ms;
   }, query);
 }
@@ -64,34 +63,13 @@ async function answerTime({ viewer }, calls, input) {
   return performance.now() - start;
 }
 
-async function scrolling({ page, viewer }) {
-  await page.goto(viewer.url);
-  const session = await page.context().newCDPSession(page);
-  const [seen, rows] = [new Set(), []];
-  for (const mark of [100, SCROLLED_CARDS / 3, SCROLLED_CARDS]) {
-    while (seen.size < mark) {
-      const last = await page.locator("[data-card]").last().getAttribute("data-card");
-      await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
-      await page.locator(`[data-card="${last}"] ~ [data-card]`).first().waitFor();
-      const ids = await page.evaluate(() => [...document.querySelectorAll("[data-card]")].map((c) => c.dataset.card));
-      for (const id of ids) seen.add(id);
-    }
-    await session.send("HeapProfiler.collectGarbage");
-    const { usedSize } = await session.send("Runtime.getHeapUsage");
-    const [cards, elements] = await page.evaluate(() =>
-      ["[data-card]", "*"].map((selector) => document.querySelectorAll(selector).length),
-    );
-    rows.push([seen.size, cards, elements, (usedSize / 1e6).toFixed(1)]);
-  }
-  return markdownTable(["Cards scrolled past", "Cards in the page", "Elements", "Script heap MB"], rows);
-}
-
-const FIRST_CALLS = ["pulse", "projects", "sessions", "arriving", "facets", "feed"];
+const FIRST_CALLS = ["pulse", "projects", "home"];
 
 /** A case costs the mean of its inputs' medians. */
 const CASES = [
-  ["First screen", ["shop"], firstScreen],
-  ["First screen, all projects", ["all"], firstScreen],
+  ["First screen", ["/"], firstScreen],
+  ["Timeline", ["/timeline"], firstScreen],
+  ["Timeline, all projects", ["/timeline?project=all"], firstScreen],
   ["Search, all projects", QUERIES, searchFor, "all"],
   ["Search", QUERIES, searchFor, "shop"],
   ["Server alone: first screen", ["shop"], (store, project) => answerTime(store, FIRST_CALLS, { project })],
@@ -100,7 +78,7 @@ const CASES = [
 
 async function compare(stores, [name, inputs, time, project]) {
   const samples = stores.map(() => inputs.map(() => []));
-  if (project) for (const store of stores) await firstScreen(store, project);
+  if (project) for (const store of stores) await firstScreen(store, `/timeline?project=${project}`);
   for (let run = 0; run <= RUNS; run++) {
     for (const [i, input] of inputs.entries()) {
       for (const [s, store] of stores.entries()) {
@@ -113,7 +91,8 @@ async function compare(stores, [name, inputs, time, project]) {
   const [small, large] = medians.map((own) => own.reduce((sum, ms) => sum + ms) / own.length);
   const worst = Math.max(...medians[1].map((ms, i) => ms / medians[0][i]));
   const ratio = large / small;
-  const verdict = name.startsWith("Server") ? "" : `${TARGET}x, ${ratio <= TARGET ? "met" : "missed"}`;
+  const target = TARGETS[name.split(",")[0]];
+  const verdict = target ? `${target}x, ${ratio <= target ? "met" : "missed"}` : "";
   return [name, small.toFixed(1), large.toFixed(1), `${ratio.toFixed(2)}x`, `${worst.toFixed(2)}x`, verdict];
 }
 
@@ -124,11 +103,11 @@ export default async function bench() {
   for (const size of SIZES) {
     const viewer = open.use(await startViewer(await storeSandbox(size)));
     const page = await openPage(browser);
-    await page.addInitScript(`window.drawn = ${drawn}; window.firstScreen = drawn("[data-card]")`);
+    await page.addInitScript(`window.drawn = ${drawn}; window.firstScreen = drawn("[data-memory]")`);
     stores.push({ viewer, page });
   }
   const rows = [];
   for (const each of CASES) rows.push(await compare(stores, each));
   const sizes = SIZES.map((size) => `${size.toLocaleString("en-US")} memories, ms`);
-  return `${markdownTable(["Viewer", ...sizes, "Ratio", "Worst input", "Target"], rows)}\n\n${await scrolling(stores[1])}`;
+  return markdownTable(["Viewer", ...sizes, "Ratio", "Worst input", "Target"], rows);
 }

@@ -31,13 +31,13 @@ test("a request without the secret, or with another Host or Origin, is refused a
   await box.ok(["remember", "Staging needs the VPN"]);
   await using viewer = await startViewer(box);
   const { origin, key, url } = viewer;
-  const pin = (headers) => viewer.call("pin", { id: 1, pinned: true }, headers);
+  const pin = (headers) => viewer.call("change", { name: "pin", ids: [1] }, headers);
   const refused = await Promise.all([
     ...["/", "/memory/1", "/favicon.ico", "/api/feed", "/?key=", `/?key=${key.slice(1)}x`, `/?key=${key}0`].map(
       (path) => fetch(origin + path),
     ),
-    fetch(`${origin}/api/pin`, { method: "OPTIONS" }),
-    fetch(`${origin}/api/pin?key=${key}`, { method: "POST", body: '{"id":1,"pinned":true}' }),
+    fetch(`${origin}/api/change`, { method: "OPTIONS" }),
+    fetch(`${origin}/api/change?key=${key}`, { method: "POST", body: '{"name":"pin","ids":[1]}' }),
     fetch(url, { headers: { Host: `shop.example:${new URL(url).port}` } }),
     pin({ "X-Mem-Key": "wrong" }),
     ...["https://shop.example", "http://127.0.0.1:1", "null"].map((other) => pin({ Origin: other })),
@@ -56,7 +56,7 @@ test("bad input gets an error that names the cause", async () => {
     ["record", { id: 7 }, 400, "there is no memory #7"],
     ["feed", { limit: 5000 }, 400, "limit is not valid"],
     ["feed", { limit: 5, since: "03/04/2026" }, 400, "day or its month first"],
-    ["add", { text: "x".repeat(20_001), type: "", pinned: false }, 400, "the limit is 20,000"],
+    ["add", { text: "x".repeat(20_001), pinned: false }, 400, "the limit is 20,000"],
     ["saveSetting", { key: "contextBudgit", value: "1" }, 400, "Did you mean contextBudget"],
   ]) {
     const response = await viewer.call(name, input);
@@ -92,29 +92,19 @@ test("nothing is held between requests, so forgetting from the terminal leaves n
 
 test("the pulse changes with the store, and not with reading it", async () => {
   const box = sandbox();
-  await session(box).prompt("Fix the cart");
+  const agent = session(box);
+  await agent.prompt("Fix the cart. Never push to main.");
+  await agent.run("pnpm test", "12 passed");
   await using viewer = await startViewer(box);
   const pulse = async () => (await viewer.call("pulse")).json();
+  // The first briefing saves what the open turn has so far.
+  await viewer.call("home");
   const before = await pulse();
-  for (const name of ["projects", "feed", "arriving", "facets", "briefing", "stats"])
-    await viewer.call(name, { limit: 5 });
+  for (const name of ["projects", "feed", "arriving", "facets", "sessions", "home", "stats"])
+    expect((await viewer.call(name, { limit: 5, days: 30 })).status).toBe(200);
   expect(await pulse()).toBe(before);
   await session(box).prompt("Fix the checkout");
   expect(await pulse()).not.toBe(before);
-});
-
-test("forgetting is refused when it would take more than was shown", async () => {
-  const box = sandbox();
-  const agent = session(box);
-  await agent.prompt("Fix the cart total");
-  await agent.stop("Fixed the cart total by adding whole cents.");
-  await box.ok(["drain"]);
-  await using viewer = await startViewer(box);
-  const [{ id }] = box.sql("SELECT id FROM memories WHERE kind = 'summary'");
-  const { seal } = await (await viewer.call("previewForget", { id })).json();
-  await agent.prompt("Now fix the checkout");
-  expect(await (await viewer.call("forget", { id, seal })).text()).toContain("the list has changed");
-  expect(box.sql("SELECT id FROM events")).toHaveLength(3);
 });
 
 testWithBrowser("the browser is started on a private file, which leads to the page and is removed", async () => {
@@ -156,7 +146,11 @@ testWithBrowser("a page on another port gets no secret and no answer, even if it
   await page.getByText("Another page").waitFor();
   expect(heard.join()).not.toContain(viewer.key);
   const pin = ({ origin, key }) =>
-    fetch(`${origin}/api/pin`, { method: "POST", headers: { "X-Mem-Key": key }, body: '{"id":1,"pinned":true}' }).then(
+    fetch(`${origin}/api/change`, {
+      method: "POST",
+      headers: { "X-Mem-Key": key },
+      body: '{"name":"pin","ids":[1]}',
+    }).then(
       () => "answered",
       () => "refused",
     );

@@ -15,7 +15,7 @@ interface Flags extends ProjectFlags {
   port?: string | number;
 }
 
-function projectIdOf(name: string): number {
+function findProjectId(name: string): number {
   using db = openForReading();
   return requireProject(db, name).id;
 }
@@ -27,7 +27,7 @@ async function run(flags: Flags): Promise<void> {
   const { openInBrowser } = await import("../../viewer/opener.ts");
   const url = serve(port, {
     here: workingPlace(),
-    projectId: flags.project === undefined ? undefined : projectIdOf(String(flags.project)),
+    projectId: flags.project === undefined ? undefined : findProjectId(String(flags.project)),
     catchUp: (db) => drainInForeground(db, currentSettings(), drainQuick),
   });
   print(url);

@@ -52,6 +52,7 @@ export function call<Schema extends v.GenericSchema, Output>(
 
 export const NOTHING = v.object({});
 export const COUNT = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+export const PAGE = { offset: v.optional(COUNT, 0), limit: v.pipe(COUNT, v.maxValue(1000)) };
 /** `all`, or what `--project` takes. Without it, the working folder's. */
 export const IN_PROJECT = { project: v.optional(v.string()) };
 

@@ -1,67 +1,85 @@
 /** The user's changes to memory. */
 import * as v from "valibot";
 import { wakeDrain } from "../../capture/wake.ts";
-import { MemError } from "../../core/errors.ts";
-import { digestOf } from "../../core/text.ts";
-import { setPinned } from "../../curate/acts.ts";
-import { editMemory } from "../../curate/edit.ts";
+import { accept, finish, restore, retire, setPinned, setScope } from "../../curate/acts.ts";
+import { editMemory, StaleEdit } from "../../curate/edit.ts";
 import { forgetNow } from "../../curate/forget/forget.ts";
-import { type Plan, planForget } from "../../curate/forget/plan.ts";
-import { remember } from "../../curate/remember.ts";
-import { memoriesById, requireMemory } from "../../store/memories.ts";
+import { findQuoting, type Plan, planForget } from "../../curate/forget/plan.ts";
+import { describeSaved, NOTE_ROLES, type Note, remember } from "../../curate/remember.ts";
+import { scrubNote } from "../../privacy/note.ts";
+import { type Db, write } from "../../store/database.ts";
+import { requireMemory } from "../../store/memories.ts";
 import { COUNT, type Context, call, IN_PROJECT, scopeIn } from "./call.ts";
 
-const PREVIEW_ROWS = 50;
+const CHANGES = {
+  accept,
+  finish,
+  retire,
+  restore,
+  pin: (db, id) => setPinned(db, id, true),
+  unpin: (db, id) => setPinned(db, id, false),
+  makeLocal: (db, id) => setScope(db, id, "project"),
+  makeGlobal(db, id) {
+    accept(db, id);
+    setScope(db, id, "user");
+  },
+} satisfies Record<string, (db: Db, id: number) => void>;
 
-export const pin = call(v.object({ id: COUNT, pinned: v.boolean() }), ({ id, pinned }, { db }) =>
-  setPinned(db, requireMemory(db, id).id, pinned),
+const IDS = { ids: v.array(COUNT) };
+const WORDING = v.partial(
+  v.object({ type: v.string(), title: v.string(), text: v.string(), facts: v.array(v.string()) }),
 );
 
-export const edit = call(
-  v.object({
-    id: COUNT,
-    type: v.string(),
-    title: v.string(),
-    text: v.string(),
-    facts: v.optional(v.array(v.string())),
-  }),
-  ({ id, ...changes }, { db }) => {
-    editMemory(db, requireMemory(db, id), changes);
+/** Changes all of the memories, or none. */
+export const change = call(
+  v.object({ ...IDS, name: v.picklist(Object.keys(CHANGES) as (keyof typeof CHANGES)[]) }),
+  ({ ids, name }, { db }) => {
+    write(db, () => {
+      for (const id of ids) CHANGES[name](db, id);
+    });
     wakeDrain();
   },
 );
 
-export const add = call(
-  v.object({ ...IN_PROJECT, text: v.string(), type: v.string(), pinned: v.boolean(), replaces: v.optional(COUNT) }),
-  ({ project: address, ...note }, context) => {
-    const { project, place } = scopeIn(context, { project: address });
-    const { id } = remember(context.db, { ...note, project, place, by: "user" });
-    wakeDrain();
-    return id;
-  },
-);
-
-async function planFor(id: number, { db, catchUp }: Context): Promise<Plan & { seal: string }> {
-  await catchUp(db);
-  const plan = planForget(db, { ids: [requireMemory(db, id).id] });
-  return { ...plan, seal: digestOf(JSON.stringify(plan)) };
-}
-
-/** What forgetting a memory would take with it, and a seal that `forget` needs as proof that this was shown. */
-export const previewForget = call(v.object({ id: COUNT }), async ({ id }, context) => {
-  const { memories, events, sessions, seal } = await planFor(id, context);
-  const others = memoriesById(context.db, memories).filter((memory) => memory.id !== id);
-  const stated = others.toSorted((a, b) => Number(a.kind === "passage") - Number(b.kind === "passage"));
-  return {
-    seal,
-    counts: { memories: memories.length, events: events.length, sessions: sessions.length },
-    others: stated.slice(0, PREVIEW_ROWS),
-  };
+/** When someone else has changed the same part since it was `seen`, nothing is saved, and `clash` says so. */
+export const edit = call(v.object({ id: COUNT, wording: WORDING, seen: WORDING }), ({ id, wording, seen }, { db }) => {
+  try {
+    editMemory(db, requireMemory(db, id), { ...wording, seen });
+  } catch (error) {
+    if (error instanceof StaleEdit) return { clash: error.message, memory: requireMemory(db, id) };
+    throw error;
+  }
+  wakeDrain();
+  return { memory: requireMemory(db, id), removed: scrubNote(Object.values(wording).flat().join("\n")).removed };
 });
 
-export const forget = call(v.object({ id: COUNT, seal: v.string() }), async ({ id, seal }, context) => {
-  const plan = await planFor(id, context);
-  if (plan.seal !== seal) throw new MemError("nothing was forgotten, because the list has changed. Look at it again");
-  await forgetNow(context.db, plan);
+export const add = call(
+  v.object({
+    ...IN_PROJECT,
+    text: v.string(),
+    role: v.optional(v.picklist(NOTE_ROLES)),
+    pinned: v.boolean(),
+    replaces: v.optional(COUNT),
+  }),
+  async ({ project, ...typed }, context) => {
+    const note: Note = { ...typed, ...scopeIn(context, { project }), by: "user" };
+    const saved = remember(context.db, note);
+    wakeDrain();
+    return { id: saved.id, message: await describeSaved(context.db, saved, note) };
+  },
+);
+
+async function planFor(ids: number[], { db, catchUp }: Context): Promise<Plan> {
+  await catchUp(db);
+  return planForget(db, { ids: ids.map((id) => requireMemory(db, id).id) });
+}
+
+/** The other memories that would still quote these after they are forgotten. */
+export const quoting = call(v.object(IDS), async ({ ids }, context) =>
+  findQuoting(context.db, await planFor(ids, context)),
+);
+
+export const forget = call(v.object(IDS), async ({ ids }, context) => {
+  await forgetNow(context.db, await planFor(ids, context));
   wakeDrain();
 });

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
 import { dataPath } from "../../core/paths.ts";
 import { clip, oneLine } from "../../core/text.ts";
+import { describeCall } from "../../history/conversation.ts";
 import { listFaults } from "../../log/faults.ts";
 import { findProject, listProjects } from "../../projects/projects.ts";
 import { settingsPath } from "../../settings/load.ts";
@@ -41,15 +42,9 @@ export const projects = call(NOTHING, (_, { db, here, projectId }) => {
 /** What hooks have reported and no drain has turned into memories, one line for each event. */
 export const arriving = call(v.object(IN_PROJECT), (input, context) => ({
   spooled: spooledFiles().length,
-  events: undistilledEvents(context.db, scopeIn(context, input).filter.projectId, LIVE_EVENTS).map(
-    ({ id, time, kind, call: tool, text, project, host }) => ({
-      id,
-      time,
-      project,
-      host,
-      type: tool?.action ?? kind,
-      failed: Boolean(tool?.failed),
-      line: clip(oneLine(tool ? tool.files.join(", ") || tool.input || tool.tool : text), LINE_CHARS),
-    }),
-  ),
+  events: undistilledEvents(context.db, scopeIn(context, input).filter.projectId, LIVE_EVENTS).map((event) => {
+    const { id, time, kind, call: tool, text, project, host } = event;
+    const line = describeCall(event) || clip(oneLine(text), LINE_CHARS);
+    return { id, time, project, host, line, type: tool?.action ?? kind };
+  }),
 }));

@@ -66,7 +66,8 @@ export function useAnswer<Called extends Name>(name: Called, input: Input<Called
     ask(name, input)
       .then(
         (data) => ({ data, input }),
-        (error) => ({ error: messageOf(error) }),
+        // When the server has stopped, all stays as it was, with whatever is being typed.
+        (error) => (connected.value ? { error: messageOf(error) } : last),
       )
       .then((outcome) => {
         busy.current = false;

@@ -1,51 +1,54 @@
 import type { VNode } from "preact";
-import { dayOf } from "../../../core/time.ts";
+import { plural } from "../../../core/text.ts";
+import { DAY_MS } from "../../../core/time.ts";
 import type { Output } from "../api.ts";
-import { useCell } from "../cell.ts";
-import { date } from "../format.ts";
-import { Link } from "../parts/link.tsx";
-import { route, withParams } from "../route.ts";
-import { Chart } from "./chart.tsx";
+import { isoDay } from "../format.ts";
 
-const SPANS = [30, 90, 365] as const;
-
-/** Noon of each of the `count` days that end with `last`. */
-function daysUpTo(last: string, count: number): number[] {
-  const end = new Date(`${last}T12:00`);
-  return Array.from({ length: count }, (_, index) => new Date(end).setDate(end.getDate() - (count - 1 - index)));
+interface Props {
+  name: string;
+  unit: string;
+  /** Each gets a bar. */
+  days: string[];
+  /** Those of one day are added up. */
+  amounts: [day: string, value: number][];
 }
 
-export function Charts({ stats: { activity, days } }: { stats: Output<"stats"> }): VNode {
-  const { params } = useCell(route);
-  const span = SPANS.find((count) => String(count) === params.days) ?? SPANS[0];
-  const events = activity.map(({ time, events: value }) => ({ day: dayOf(time), value }));
-  const observer = days.map(({ day, inputTokens, outputTokens }) => ({ day, value: inputTokens + outputTokens }));
-  const injected = days.map(({ day, injectedTokens: value }) => ({ day, value }));
-  // It ends on the last day of work, so that a project at rest does not show three empty charts.
-  const last =
-    [...events, ...days]
-      .map(({ day }) => day)
-      .sort()
-      .at(-1) ?? dayOf(Date.now());
-  const times = daysUpTo(last, span);
+function Chart({ name, unit, days, amounts }: Props): VNode {
+  const byDay = Map.groupBy(amounts, ([day]) => day);
+  const values = days.map((day) => (byDay.get(day) ?? []).reduce((sum, [, value]) => sum + value, 0));
+  const [top, total] = [Math.max(1, ...values), values.reduce((sum, value) => sum + value)];
+  const labels = values.map((value, index) => `${days[index]}: ${plural(value, unit)}`);
   return (
-    <section aria-label="By day">
-      <header class="section-heading">
-        <h2>By day</h2>
-        <p>Up to {date(times.at(-1) ?? 0)}</p>
-        <nav class="segments" aria-label="Days shown">
-          {SPANS.map((count) => (
-            <Link key={count} to={withParams({ days: String(count) })} current={count === span}>
-              {count} days
-            </Link>
-          ))}
-        </nav>
-      </header>
-      <div class="charts">
-        <Chart name="Activity" unit="event" tone="accent" times={times} amounts={events} />
-        <Chart name="Observer tokens" unit="token" tone="warn" times={times} amounts={observer} />
-        <Chart name="Injected tokens" unit="token" tone="ok" times={times} amounts={injected} />
+    <figure class="chart box" aria-label={name}>
+      <figcaption>
+        <strong>{name}</strong> {plural(total, unit)}
+      </figcaption>
+      <div class="bars" role="img" aria-label={labels.filter((_, index) => values[index]).join("; ") || "None"}>
+        {values.map((value, index) => (
+          <div key={days[index]} title={labels[index]} style={{ "--share": value && Math.max(value / top, 0.02) }} />
+        ))}
       </div>
-    </section>
+      <footer>
+        {days[0]} <span>Today</span>
+      </footer>
+    </figure>
+  );
+}
+
+/** The last `count` days up to today, so that a silent project looks silent. */
+export function Charts({ stats, count }: { stats: Output<"stats">; count: number }): VNode {
+  const today = Date.parse(isoDay(Date.now()));
+  const days = Array.from({ length: count }, (_, ago) =>
+    new Date(today - ago * DAY_MS).toISOString().slice(0, 10),
+  ).reverse();
+  const events: Props["amounts"] = stats.activity.map((each) => [isoDay(each.time), each.events]);
+  const observer: Props["amounts"] = stats.days.map((each) => [each.day, each.inputTokens + each.outputTokens]);
+  const injected: Props["amounts"] = stats.days.map((each) => [each.day, each.injectedTokens]);
+  return (
+    <div class="tiles">
+      <Chart name="Activity" unit="event" days={days} amounts={events} />
+      <Chart name="Injected" unit="token" days={days} amounts={injected} />
+      <Chart name="Observer" unit="token" days={days} amounts={observer} />
+    </div>
   );
 }

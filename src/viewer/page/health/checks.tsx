@@ -1,48 +1,52 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { Check } from "../../../core/check.ts";
 import { plural } from "../../../core/text.ts";
 import { useAnswer } from "../api.ts";
 import { capitalised } from "../format.ts";
 import { Button } from "../parts/button.tsx";
-import { Icon } from "../parts/icon.tsx";
+import { Fold } from "../parts/fold.tsx";
+import { Section } from "../parts/heading.tsx";
+import { badge } from "../parts/labels.tsx";
 import { Problem } from "../parts/notices.tsx";
 import { Prose } from "../parts/text.tsx";
 
-const STATUSES = {
-  fail: { rank: 0, icon: "close", name: "Failed" },
-  warn: { rank: 1, icon: "alert", name: "Warning" },
-  ok: { rank: 2, icon: "check", name: "Passed" },
-} as const;
+const STATUSES = { fail: "Failed", warn: "Warning", ok: "Passed" };
+
+function CheckList({ checks }: { checks: Check[] }): VNode {
+  return (
+    <ul class="checks lines box">
+      {checks.map(({ name, status, detail }) => (
+        <li key={name} class="memory-line" data-tone={status}>
+          <strong>{capitalised(name)}</strong>
+          <p>
+            <Prose text={detail} />
+          </p>
+          {badge(STATUSES[status], status)}
+        </li>
+      ))}
+    </ul>
+  );
+}
 
 /** The doctor reads the whole database, so it runs when asked and not on every change. */
-export function Checks(): VNode {
+export function Checks({ project }: { project?: string }): VNode {
   const [runs, setRuns] = useState(0);
-  const { data = [], error, stale } = useAnswer("checks", {}, runs);
-  const troubles = data.filter(({ status }) => status !== "ok").length;
-  const verdict = troubles > 0 ? `${plural(troubles, "check needs", "checks need")} attention` : "All is well";
+  const { data, error, stale } = useAnswer("checks", { project }, runs);
+  const { fail = [], warn = [], ok = [] } = Object.groupBy(stale ? [] : (data?.list ?? []), ({ status }) => status);
+  const troubles = [...fail, ...warn];
+  const verdict =
+    troubles.length > 0 ? `${plural(troubles.length, "check needs", "checks need")} attention` : "All is well";
+  const again = <Button label="Check again" look="quiet" disabled={stale} onClick={() => setRuns(runs + 1)} />;
   return (
-    <section aria-label="Checks" aria-busy={stale}>
-      <header class="section-heading">
-        <h2>Checks</h2>
-        <p>{stale ? "Checking…" : !error && verdict}</p>
-        <Button label="Check again" disabled={stale} onClick={() => setRuns(runs + 1)} />
-      </header>
+    <Section title="Checks" about={[stale ? "Checking…" : data && `${verdict} for ${data.project}`, again]}>
       <Problem text={error} />
-      <ul class="checks box">
-        {data
-          .toSorted((a, b) => STATUSES[a.status].rank - STATUSES[b.status].rank)
-          .map(({ name, status, detail }) => (
-            <li key={name} data-tone={status}>
-              <span class="type-icon" role="img" aria-label={STATUSES[status].name}>
-                <Icon name={STATUSES[status].icon} />
-              </span>
-              <strong>{capitalised(name)}</strong>
-              <p>
-                <Prose text={detail} />
-              </p>
-            </li>
-          ))}
-      </ul>
-    </section>
+      <CheckList checks={troubles} />
+      {ok.length > 0 && (
+        <Fold summary={`${plural(ok.length, "check")} passed`}>
+          <CheckList checks={ok} />
+        </Fold>
+      )}
+    </Section>
   );
 }

@@ -8,58 +8,73 @@ import { Problem } from "./notices.tsx";
 /** The dialog that is open. */
 export const dialog = cell<VNode | null>(null);
 
+export type ReadField = (name: string) => string;
+
 interface Props {
-  title: string;
-  /** What the form does. When that fails, the dialog stays open with what was typed and says why. */
-  action?: { label: string; danger?: boolean; disabled?: boolean; run(field: (name: string) => string): Promise<void> };
+  /** What the form does. When that fails, the form stays open with what was typed and says why. */
+  action?: { label: string; danger?: boolean; disabled?: boolean; run(read: ReadField): Promise<void> };
   children: ComponentChildren;
 }
 
-export function Dialog({ title, action, children }: Props): VNode {
-  const element = useRef<HTMLDialogElement>(null);
+/** Ctrl-Enter submits it. Esc closes it, and asks first when something was typed. */
+export function Form({ action, close, children }: Props & { close(): void }): VNode {
+  const form = useRef<HTMLFormElement>(null);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+  useLayoutEffect(() => form.current?.querySelector("textarea")?.focus(), []);
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (!action || action.disabled || state.busy) return;
+    const fields = new FormData(form.current ?? undefined);
+    setState({ busy: true });
+    action.run((name) => String(fields.get(name) ?? "")).then(close, (error) => setState({ error: messageOf(error) }));
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    event.stopPropagation();
+    if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) form.current?.requestSubmit();
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    const areas = [...(form.current?.querySelectorAll("textarea") ?? [])];
+    if (areas.every(({ value, defaultValue }) => value === defaultValue) || confirm("Discard what you typed?")) close();
+  }
+
+  return (
+    // With an index, a click on the form's own text keeps the focus, and so Esc, inside it.
+    <form ref={form} tabIndex={-1} onSubmit={submit} onKeyDown={onKeyDown}>
+      {children}
+      <Problem text={state.error} />
+      <footer>
+        <Button label={action ? "Cancel" : "Close"} onClick={close} />
+        {action && <Button {...action} look={action.danger ? "danger" : "primary"} />}
+      </footer>
+    </form>
+  );
+}
+
+export function Dialog({ title, action, children }: Props & { title: string }): VNode {
+  const element = useRef<HTMLDialogElement>(null);
   // The browser's own `close` event comes a frame later, and a key pressed meanwhile would be lost.
   function close(): void {
     if (!element.current) return;
     element.current.close();
     dialog.set(null);
   }
-  useLayoutEffect(() => element.current?.showModal(), []);
-
-  async function submit(form: HTMLFormElement): Promise<void> {
-    if (!action || action.disabled || state.busy) return;
-    const fields = new FormData(form);
-    setState({ busy: true });
-    await action
-      .run((name) => String(fields.get(name) ?? ""))
-      .then(close, (error) => setState({ error: messageOf(error) }));
+  useLayoutEffect(() => {
+    element.current?.showModal();
+    element.current?.querySelector("textarea")?.focus();
+  }, []);
+  // A click on the backdrop takes the focus out of the form. Esc then brings it back.
+  function refocus(event: Event): void {
+    event.preventDefault();
+    element.current?.querySelector("form")?.focus();
   }
-
   return (
-    <dialog ref={element} aria-label={title} onCancel={close} onClose={close}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit(event.currentTarget);
-        }}
-        onKeyDown={(event) => {
-          if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) event.currentTarget.requestSubmit();
-        }}
-      >
+    <dialog ref={element} aria-label={title} onCancel={refocus} onClose={close}>
+      <Form action={action} close={close}>
         <h2>{title}</h2>
         {children}
-        <Problem text={state.error} />
-        <footer>
-          <Button label={action ? "Cancel" : "Close"} onClick={close} />
-          {action && (
-            <Button
-              label={action.label}
-              look={action.danger ? "danger" : "primary"}
-              disabled={action.disabled || state.busy}
-            />
-          )}
-        </footer>
-      </form>
+      </Form>
     </dialog>
   );
 }

@@ -15,7 +15,11 @@ const PATHS = {
   add: "M12 5v14M5 12h14",
   close: "M6 6l12 12M18 6 6 18",
   check: "M5 12.5l4.5 4.5L19 7.5",
-  up: "M12 19V5M6 11l6-6 6 6",
+  home: "M4 11l8-7 8 7v9h-5.5v-6h-5v6H4z",
+  globe: `${ring(12, 12, 8.5)}M3.5 12h17M12 3.5c-5 5-5 12 0 17 5-5 5-12 0-17`,
+  retire: "M3.5 5h17v4h-17zM5 9v10h14V9M10 13h4",
+  undo: "M8 5 4 9l4 4M4 9h10.5a5 5 0 0 1 0 10H9",
+  copy: "M9 9h11v11H9zM15 5V4H4v11h1",
   alert: "M12 4 2.8 19.5h18.4zM12 10v4M12 16.8v.1",
   edit: "M4 20l1-4.5L16 4.5l3.5 3.5-11 11zM13.5 7l3.5 3.5",
   forget: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
@@ -41,16 +45,17 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
-const BORROWED = new Map<string, IconName>([
+const SHARED_ICONS = new Map<string, IconName>([
+  ["sessions", "reply"],
   ["read", "file"],
   ["report", "reply"],
   ["ask", "reply"],
   ["delegate", "branch"],
 ]);
 
-/** The icon of a memory's or an event's type. Modes invent types freely, and those get a dot. */
-export function iconOf(type: string): IconName {
-  return BORROWED.get(type) ?? (Object.hasOwn(PATHS, type) ? (type as IconName) : "dot");
+/** The icon of a view, or of a memory's or an event's type. Modes invent types freely, and those get a dot. */
+export function findIcon(type: string): IconName {
+  return SHARED_ICONS.get(type) ?? (Object.hasOwn(PATHS, type) ? (type as IconName) : "dot");
 }
 
 export function Icon({ name }: { name: IconName }): VNode {

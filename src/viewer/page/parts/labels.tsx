@@ -2,10 +2,11 @@
 import type { VNode } from "preact";
 import type { Role } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
+import { oneLine } from "../../../core/text.ts";
 import type { Card } from "../../card.ts";
 import { capitalised } from "../format.ts";
-import { toView } from "../route.ts";
-import { Icon, iconOf } from "./icon.tsx";
+import { toTimeline } from "../route.ts";
+import { findIcon, Icon } from "./icon.tsx";
 import { Link } from "./link.tsx";
 
 const TYPE_NAMES = new Map([
@@ -20,10 +21,12 @@ const TYPE_NAMES = new Map([
 
 /** The roles that say more than the type does. */
 const ROLE_NAMES: Partial<Record<Role, string>> = {
-  rule: "Standing instruction",
+  rule: "Rule",
   fix: "Verified",
   command: "Command",
   value: "Value",
+  gotcha: "Trap",
+  "dead-end": "Dead end",
   commit: "Commit",
   todo: "To-do",
   note: "Note",
@@ -31,13 +34,37 @@ const ROLE_NAMES: Partial<Record<Role, string>> = {
 
 export const typeName = (type: string): string => TYPE_NAMES.get(type) ?? capitalised(type);
 
-/** What a memory says, for a line of its own. A passage's title is only where it came from. */
-export const gist = ({ kind, title, text }: Memory): string => (kind === "passage" ? text : title || text);
+/** Whether the title is only the text again, or its start, as in a note. */
+export const isOneText = ({ kind, role, title, text }: Memory): boolean =>
+  kind === "observation" &&
+  (role === "note" || title.endsWith("…")
+    ? oneLine(text).startsWith(title.replace(/…$/, ""))
+    : oneLine(text) === title);
+
+export const badge = (text: string, tone?: string): VNode => (
+  <span key={text} class="badge line" data-tone={tone} title={text}>
+    {text}
+  </span>
+);
+
+export function Branch({ name }: { name: string }): VNode {
+  return (
+    <span class="branch line">
+      <Icon name="branch" /> {name}
+    </span>
+  );
+}
+
+/** What the user has decided about a memory. */
+export function Badges({ memory: { pinned, scope, status } }: { memory: Memory }): VNode {
+  const names = [pinned && status === "current" && "Pinned", scope === "user" && "All projects"];
+  return <>{names.map((name) => name && badge(name, "accent"))}</>;
+}
 
 export function TypeIcon({ type }: { type: string }): VNode {
   return (
     <span class="type-icon" data-type={type} title={typeName(type)}>
-      <Icon name={iconOf(type)} />
+      <Icon name={findIcon(type)} />
     </span>
   );
 }
@@ -49,24 +76,10 @@ export function Labels({ card: { memory, caveats, freshness } }: { card: Card })
       <span class="type" data-type={memory.type}>
         {typeName(memory.type)}
       </span>
-      {role && <span>{role}</span>}
-      {memory.pinned && (
-        <span class="badge" data-tone="accent">
-          <Icon name="pinned" />
-          Pinned
-        </span>
-      )}
-      {freshness === "current" && (
-        <span class="badge" data-tone="ok">
-          <Icon name="check" />
-          Code unchanged
-        </span>
-      )}
-      {caveats.map((caveat) => (
-        <span key={caveat} class="badge" data-tone={caveat.startsWith("the code") ? "warn" : undefined} title={caveat}>
-          <span class="line">{capitalised(caveat)}</span>
-        </span>
-      ))}
+      {role && <span>{memory.status === "proposed" ? "Proposed rule" : role}</span>}
+      <Badges memory={memory} />
+      {freshness === "current" && badge("Code unchanged", "ok")}
+      {caveats.map((caveat) => badge(capitalised(caveat), caveat.startsWith("the code") ? "warn" : undefined))}
     </div>
   );
 }
@@ -78,7 +91,7 @@ export function Files({ files, most }: { files: string[]; most?: number }): VNod
   return (
     <div class="files">
       {shown.map((file) => (
-        <Link key={file} class="file" title={file} to={toView("timeline", { file })}>
+        <Link key={file} class="file" title={file} to={toTimeline({ file })}>
           <Icon name="file" />
           <span>{most ? file.split("/").slice(-2).join("/") : file}</span>
         </Link>

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { go, hrefOf, type Route } from "../route.ts";
+import { go, type Route, toHref } from "../route.ts";
 
 interface Props {
   to: Route;
@@ -17,7 +17,7 @@ export function Link({ to, current, children, ...rest }: Props): VNode {
     go(to);
   };
   return (
-    <a {...rest} href={hrefOf(to)} aria-current={current ? "true" : undefined} onClick={follow}>
+    <a {...rest} href={toHref(to)} aria-current={current ? "true" : undefined} onClick={follow}>
       {children}
     </a>
   );

@@ -27,11 +27,19 @@ export function Empty({
 }): VNode {
   return (
     <div class="empty">
-      <span class="empty-icon">
-        <Icon name={icon} />
-      </span>
+      <Icon name={icon} />
       <h2>{title}</h2>
       {children}
     </div>
+  );
+}
+
+export function FirstSteps(): VNode {
+  return (
+    <Empty icon="timeline" title="Nothing remembered yet">
+      <p>
+        <Prose text="Run `mem install` to connect your agents, and each session appears here as it happens. `mem import claude-code` brings in earlier ones, and `mem demo` plays a short example." />
+      </p>
+    </Empty>
   );
 }

@@ -1,42 +1,45 @@
 /** Stored text only ever becomes text nodes. These add elements around parts of it. */
-import type { VNode } from "preact";
+import { type ComponentChild, h, type VNode } from "preact";
+import type { Markup } from "../../markdown.ts";
 
 interface Props {
   text: string;
   /** Words to highlight, as they are spelled in the text. */
   matched?: string[];
+  /** Backticks and asterisks stay as they were typed. */
+  verbatim?: boolean;
 }
 
+const ADDRESS = /(https?:\/\/[^\s<>"'`]*[^\s<>"'`.,;:!?)\]*…](?![^\s]*…))/;
+const CODE_OR_BOLD = /((?<!`)`[^`\n]+`(?!`)|(?<![\w/(*])\*\*[^*\s/](?:[^*\n]*[^*\s(])?\*\*(?![\w*]))/;
+const OUTSIDE = { target: "_blank", rel: "noreferrer", class: "link" };
+
 /** A Latin word matches only whole. Chinese and Japanese have no edges to look for. */
-function patternOf(word: string): string {
+function toPattern(word: string): string {
   const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   return /^\w+$/.test(word) ? `(?<![A-Za-z0-9])${escaped}(?![A-Za-z0-9])` : escaped;
 }
 
-export function Marked({ text, matched = [] }: Props): VNode {
+function Marked({ text, matched = [] }: Props): VNode {
   const words = matched.filter(Boolean).sort((a, b) => b.length - a.length);
-  const parts = words.length > 0 ? text.split(new RegExp(`(${words.map(patternOf).join("|")})`)) : [text];
+  const parts = words.length > 0 ? text.split(new RegExp(`(${words.map(toPattern).join("|")})`)) : [text];
   return <>{parts.map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}</>;
 }
 
-const SPANS = /((?<!`)`[^`\n]+`(?!`)|(?<![\w/])\*\*[^*\s/][^*\n]*\*\*|^#{2,4} .+)/m;
-const FENCED = /^ *```.*\n([\s\S]*?)\n *``` *$\n*/m;
+/** A line or a slice of text, with its addresses as links. A slice is not whole Markdown, so only code and bold count. */
+export function Prose({ text, matched, verbatim }: Props): VNode {
+  function render(part: string, index: number): ComponentChild {
+    const marked = <Marked text={part} matched={matched} />;
+    if (verbatim) return index % 2 ? h("a", { href: part, ...OUTSIDE }, marked) : marked;
+    if (index % 2 === 0) return <Prose text={part} matched={matched} verbatim />;
+    if (part.startsWith("`")) return h("code", null, <Marked text={part.slice(1, -1)} matched={matched} />);
+    return h("strong", null, <Prose text={part.slice(2, -2)} matched={matched} />);
+  }
+  return <>{text.split(verbatim ? ADDRESS : CODE_OR_BOLD).map(render)}</>;
+}
 
-/** With the Markdown that agents use most. `blocks` is for whole texts, since in a slice the fences do not pair up. */
-export function Prose({ text, matched, blocks }: Props & { blocks?: boolean }): VNode {
-  const block = (part: string, index: number): VNode =>
-    index % 2 ? <code class="block">{part}</code> : <Prose text={part} matched={matched} />;
-  const span = (part: string, index: number): VNode => {
-    if (index % 2 === 0) return <Marked text={part} matched={matched} />;
-    return !part.startsWith("`") ? (
-      <strong>
-        <Prose text={part.startsWith("#") ? part.replace(/^(#+ )+/, "") : part.slice(2, -2)} matched={matched} />
-      </strong>
-    ) : (
-      <code>
-        <Marked text={part.slice(1, -1)} matched={matched} />
-      </code>
-    );
-  };
-  return <>{blocks ? text.split(FENCED).map(block) : text.split(SPANS).map(span)}</>;
+export function renderMarkup(node: Markup): ComponentChild {
+  if (typeof node === "string") return node;
+  const { tag, href, start, children } = node;
+  return h(tag, { start, ...(href && { href, ...OUTSIDE }) }, ...children.map(renderMarkup));
 }

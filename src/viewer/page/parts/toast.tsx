@@ -3,28 +3,38 @@ import { useEffect } from "preact/hooks";
 import { messageOf } from "../../../core/errors.ts";
 import { cell, useCell } from "../cell.ts";
 import { capitalised } from "../format.ts";
+import { Button } from "./button.tsx";
 import { Icon } from "./icon.tsx";
 
-const SHOWN_MS = 2500;
-const FAILURE_SHOWN_MS = 8000;
+const SHOWN_MS = 8000;
 
-const toast = cell<{ text: string; failed?: boolean } | null>(null);
+const toast = cell<{ text: string; failed?: boolean; undoable?: boolean } | null>(null);
 
-export const say = (text: string): void => toast.set({ text });
+/** What takes back each of this tab's changes, oldest first. */
+export const undoSteps: (() => Promise<void>)[] = [];
+
+export function say(text: string, undoStep?: () => Promise<void>): void {
+  if (undoStep) undoSteps.push(undoStep);
+  toast.set({ text: capitalised(text), undoable: Boolean(undoStep) });
+}
+
 export const complain = (error: unknown): void => toast.set({ text: capitalised(messageOf(error)), failed: true });
+
+export const undo = (): unknown => undoSteps.pop()?.().catch(complain) ?? say("Nothing is left to undo");
 
 export function Toast(): VNode {
   const shown = useCell(toast);
   useEffect(() => {
-    const timer = setTimeout(() => toast.set(null), shown?.failed ? FAILURE_SHOWN_MS : SHOWN_MS);
+    const timer = setTimeout(() => toast.set(null), SHOWN_MS);
     return () => clearTimeout(timer);
   }, [shown]);
   return (
     <div role="status">
       {shown && (
-        <p class="toast">
+        <p class="toast box">
           <Icon name={shown.failed ? "alert" : "check"} />
           {shown.text}
+          {shown.undoable && <Button label="Undo" icon="undo" hint="z" look="quiet" onClick={undo} />}
         </p>
       )}
     </div>

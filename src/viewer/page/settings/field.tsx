@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { messageOf } from "../../../core/errors.ts";
 import { act } from "../api.ts";
 import { capitalised } from "../format.ts";
 import { Problem } from "../parts/notices.tsx";
 import { say } from "../parts/toast.tsx";
-import { Control, type Field } from "./control.tsx";
+import { ProjectsContext } from "../shell/projects.ts";
+import { Control, type Field, openList } from "./control.tsx";
 
 /** `contextBudget` is "Budget" among the briefing's settings, and `baseUrl` is "Base URL". */
-function labelOf(key: string): string {
+function toLabel(key: string): string {
   const words = key
     .replace(/^context(?=[A-Z])/, "")
     .replace(/(?<=.)[A-Z]/g, " $&")
@@ -19,24 +20,30 @@ function labelOf(key: string): string {
 export function SettingField({ field }: { field: Field }): VNode {
   const { key, form, help, source, variable } = field;
   const [error, setError] = useState<string>();
+  const [warnings, setWarnings] = useState<string[]>([]);
+  const { list } = useContext(ProjectsContext);
   const [resets, setResets] = useState(0);
 
   async function save(value?: string): Promise<void> {
     try {
-      await act("saveSetting", { key, value: form === "list" ? value?.split("\n") : value });
+      setWarnings(await act("saveSetting", { key, value: form === "list" ? value?.split("\n") : value }));
       setError(undefined);
-      if (value === undefined) setResets(resets + 1);
+      if (value === undefined || field.secret) setResets(resets + 1);
       say(value === undefined ? `${key} has its default again` : `Saved ${key}`);
     } catch (refusal) {
       setError(messageOf(refusal));
     }
   }
 
+  function pick({ currentTarget }: { currentTarget: HTMLSelectElement }): void {
+    save(`${field.value}\n${currentTarget.value}`.trim());
+  }
+
   return (
     <div class="setting" data-form={form} data-setting={key}>
       <div>
         <div class="setting-name">
-          <label for={key}>{labelOf(key)}</label>
+          <label for={key}>{toLabel(key)}</label>
           <span class="id">{key}</span>
           {source === "file" && (
             <button type="button" class="link" onClick={() => save()}>
@@ -52,7 +59,15 @@ export function SettingField({ field }: { field: Field }): VNode {
         )}
       </div>
       <Control key={resets} field={field} invalid={error !== undefined} save={save} />
-      <Problem text={error} />
+      {key.endsWith("cludedProjects") && source !== "environment" && (
+        <select aria-label={`Add to ${toLabel(key).toLowerCase()}`} value="" onKeyDown={openList} onChange={pick}>
+          <option value="">Add a project…</option>
+          {list.map(({ id, name, where }) => (
+            <option key={id} value={where ?? name} label={where ? `${name} (${where})` : name} />
+          ))}
+        </select>
+      )}
+      <Problem text={error ?? warnings.join(" ")} />
     </div>
   );
 }

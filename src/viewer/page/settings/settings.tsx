@@ -6,9 +6,7 @@ import { Link } from "../parts/link.tsx";
 import { Problem } from "../parts/notices.tsx";
 import { route, withParams } from "../route.ts";
 import { SettingField } from "./field.tsx";
-import { Preview } from "./preview.tsx";
 
-/** The group that the preview answers to. */
 const FIRST_GROUP = "Briefing";
 
 export function Settings(): VNode {
@@ -17,26 +15,23 @@ export function Settings(): VNode {
   const groups = data?.groups.toSorted((a, b) => Number(b.name === FIRST_GROUP) - Number(a.name === FIRST_GROUP)) ?? [];
   const group = groups.find(({ name }) => name === chosen) ?? groups[0];
   return (
-    <div class="page wide">
+    <>
       <PageHeading title="Settings" about="Saved as you change them, for every project on this machine." />
       {[error, ...(data?.problems ?? [])].map((problem) => (
         <Problem key={problem} text={problem} />
       ))}
       <nav class="tabs" aria-label="Groups of settings">
         {groups.map(({ name }) => (
-          <Link key={name} to={withParams({ group: name })} current={name === group?.name}>
+          <Link key={name} class="tab" to={withParams({ group: name })} current={name === group?.name}>
             {name}
           </Link>
         ))}
       </nav>
-      <div class="settings">
-        <div class="box">
-          {group?.fields.map((field) => (
-            <SettingField key={field.key} field={field} />
-          ))}
-        </div>
-        <Preview />
+      <div class="box">
+        {group?.fields.map((field) => (
+          <SettingField key={field.key} field={field} />
+        ))}
       </div>
-    </div>
+    </>
   );
 }

@@ -11,7 +11,7 @@ export const NO_PROJECTS: Projects = { list: [], start: "all", project: "all", u
 export const ProjectsContext = createContext(NO_PROJECTS);
 
 /** A URL may name a project as `--project` does. A name that several share is left for the server to judge. */
-export function addressOf(given: string, list: Projects["list"]): string {
+export function toAddress(given: string, list: Projects["list"]): string {
   const [named, other] = list.filter(({ name }) => given !== "all" && name.toLowerCase() === given.toLowerCase());
   return named && !other ? `@${named.id}` : given;
 }

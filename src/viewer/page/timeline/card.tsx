@@ -1,56 +1,48 @@
 import type { VNode } from "preact";
+import { useContext } from "preact/hooks";
+import { isOutput } from "../../../core/memory.ts";
 import type { Card } from "../../card.ts";
+import { itemProps, Pick } from "../curate/selection.tsx";
 import { clock, date, moment } from "../format.ts";
-import { Facts } from "../parts/facts.tsx";
-import { Files, Labels, TypeIcon } from "../parts/labels.tsx";
+import { Files, isOneText, Labels, TypeIcon } from "../parts/labels.tsx";
 import { Link } from "../parts/link.tsx";
-import { SummaryParts } from "../parts/summary.tsx";
-import { Title } from "../parts/title.tsx";
+import { Facts, listFacts, Title } from "../parts/statement.tsx";
+import { Prose } from "../parts/text.tsx";
 import { toMemory } from "../route.ts";
-import { Excerpt } from "./excerpt.tsx";
+import { ProjectsContext } from "../shell/projects.ts";
 
-const SHOWN_FACTS = 2;
+const SHOWN_FACTS = 3;
 const SHOWN_FILES = 3;
 
-interface Props {
-  card: Card;
-  open: boolean;
-  /** It shows what matched instead of its first facts. */
-  searched: boolean;
-  /** How much it must say of where it is from, which the headings above it do not. */
-  origin: "time" | "date" | "project";
-}
-
-function Body({ card, searched }: Pick<Props, "card" | "searched">): VNode | null {
-  const { memory, excerpt } = card;
-  const { kind, title, text, facts } = memory;
-  const body = searched ? excerpt : text;
-  if (!searched && kind === "summary") return <SummaryParts text={text} title={title} brief />;
-  // Facts often retell the title, and an outcome's title already says what was asked.
-  const news = facts.filter((fact) => !title.includes(fact.replace(/^(Command|Error): /, "").slice(0, 40)));
-  if (!searched && news.length > 0) return <Facts facts={news.slice(0, SHOWN_FACTS)} />;
-  if (!body || body === title || (!searched && memory.role === "outcome")) return null;
-  return <Excerpt text={body} card={card} />;
-}
-
-export function MemoryCard({ card, open, searched, origin }: Props): VNode {
-  const { id, kind, type, title, time, files, project, supersededAt } = card.memory;
+/** A card that was `searched` for shows what matched, and says where it is from, since no headings do. */
+export function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNode {
+  const { memory, excerpt, matched } = card;
+  const { id, kind, type, title, text, time, files, project } = memory;
+  const facts = searched ? [] : listFacts(memory).slice(-SHOWN_FACTS);
+  const body = searched ? excerpt : kind !== "summary" && facts.length === 0 && text;
+  const isCut = searched && Boolean(excerpt) && text !== title;
+  const isCode = kind === "passage" && isOutput(type);
+  const isAmongOthers = useContext(ProjectsContext).project === "all";
   return (
-    <article class="entry" data-card={id} data-kind={kind} data-open={open} data-superseded={supersededAt !== null}>
+    <article class="card box" data-kind={kind} {...itemProps(memory)}>
       <TypeIcon type={type} />
-      <div class="card box">
-        <header>
-          <Labels card={card} />
-          {origin === "project" && <span>{project}</span>}
-          <time title={moment(time)}>{origin === "time" ? clock(time) : date(time)}</time>
-          <Link class="card-link id" to={toMemory(id)}>
-            #{id}
-          </Link>
-        </header>
-        {title && <Title memory={card.memory} matched={card.matched} />}
-        <Body card={card} searched={searched} />
-        <Files files={files} most={SHOWN_FILES} />
-      </div>
+      <header>
+        <Pick id={id} />
+        <Labels card={card} />
+        {searched && isAmongOthers && <span>{project}</span>}
+        <time title={moment(time)}>{searched ? date(time) : clock(time)}</time>
+        <Link class="id" to={toMemory(id)}>
+          #{id}
+        </Link>
+      </header>
+      {title && !(isOneText(memory) && isCut) && <Title memory={memory} matched={matched} />}
+      {facts.length > 0 && <Facts facts={facts} />}
+      {body && body !== title && (!isOneText(memory) || isCut) && (
+        <p class="excerpt" data-code={isCode}>
+          <Prose text={body} matched={matched} verbatim={isCode || memory.provenance === "user"} />
+        </p>
+      )}
+      <Files files={files} most={SHOWN_FILES} />
     </article>
   );
 }

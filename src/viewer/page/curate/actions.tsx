@@ -1,0 +1,107 @@
+/** What a button or a key can do to one memory or several. */
+import type { VNode } from "preact";
+import { fieldsOf } from "../../../core/facts.ts";
+import type { Memory } from "../../../core/memory.ts";
+import { act, type Input } from "../api.ts";
+import { useCell } from "../cell.ts";
+import { Button } from "../parts/button.tsx";
+import { dialog } from "../parts/dialog.tsx";
+import type { IconName } from "../parts/icon.tsx";
+import { complain, say } from "../parts/toast.tsx";
+import { route } from "../route.ts";
+import { startEditing } from "./edit.tsx";
+import { ForgetDialog, nameMemories } from "./forget.tsx";
+import { focusedItem, focusItem, listItems, select, selection } from "./selection.tsx";
+
+type Change = Input<"change">["name"];
+
+/** How each change is reported, and the change that takes it back. An accepted rule cannot become a proposal again. */
+const CHANGES: Record<Change, [done: string, undo: Change]> = {
+  accept: ["Accepted", "retire"],
+  makeGlobal: ["Now for all projects:", "makeLocal"],
+  makeLocal: ["Now for this project only:", "makeGlobal"],
+  finish: ["Finished", "restore"],
+  pin: ["Pinned", "unpin"],
+  unpin: ["Unpinned", "pin"],
+  retire: ["Retired", "restore"],
+  restore: ["Restored", "retire"],
+};
+
+const isCurrent = ({ supersededAt }: Memory): boolean => supersededAt === null;
+const isRule = (memory: Memory): boolean => memory.role === "rule" && isCurrent(memory);
+const isLocalRule = (memory: Memory): boolean => isRule(memory) && memory.scope !== "user";
+/** The user's later words seem to lift it. Accepting says that it still holds. */
+const isDoubted = (memory: Memory): boolean => isRule(memory) && Boolean(fieldsOf(memory, "rule").liftedBy);
+const isPinned = (memory: Memory): boolean => memory.pinned && isCurrent(memory);
+export const isProposal = (memory: Memory): boolean =>
+  isRule(memory) && (memory.status === "proposed" || memory.provenance !== "user");
+
+async function change(name: Change, memories: Memory[], undoable = true): Promise<void> {
+  const [done, opposite] = CHANGES[name];
+  const undo = name === "makeGlobal" && memories.every(isProposal) ? "retire" : opposite;
+  // The item may leave the view or move, so the focus goes to its neighbour.
+  const [items, focused] = [listItems(), focusedItem()];
+  const at = focused && undoable && !route.value.memory && !name.endsWith("pin") ? items.indexOf(focused) : -1;
+  await act("change", { name, ids: memories.map(({ id }) => id) });
+  if (at >= 0) focusItem(items[at + 1] ?? items[at - 1]);
+  selection.set([]);
+  say(`${done} ${nameMemories(memories)}`, undoable ? () => change(undo, memories, false) : undefined);
+}
+
+interface Action {
+  label: string;
+  key: string;
+  icon: IconName;
+  fits(memory: Memory, among: Memory[]): boolean;
+  run: Change | ((memories: Memory[], inPanel: boolean) => void);
+}
+
+const forget = (memories: Memory[]): void => dialog.set(<ForgetDialog memories={memories} />);
+
+/** Of those that share a key, the first that fits is meant. */
+export const ACTIONS: Action[] = [
+  { label: "Accept", key: "a", icon: "check", run: "accept", fits: (m) => isProposal(m) || isDoubted(m) },
+  { label: "Make global", key: "g", icon: "globe", run: "makeGlobal", fits: (m) => isProposal(m) || isLocalRule(m) },
+  { label: "Done", key: "d", icon: "check", run: "finish", fits: (m) => m.role === "todo" && isCurrent(m) },
+  { label: "Edit", key: "e", icon: "edit", run: startEditing, fits: (_, among) => among.length === 1 },
+  { label: "Pin", key: "p", icon: "pinned", run: "pin", fits: (m) => !isPinned(m) && !isProposal(m) },
+  { label: "Unpin", key: "p", icon: "pinned", run: "unpin", fits: isPinned },
+  { label: "Retire", key: "r", icon: "retire", run: "retire", fits: isCurrent },
+  { label: "Restore", key: "r", icon: "undo", run: "restore", fits: (m) => !isCurrent(m) },
+  { label: "Forget", key: "x", icon: "forget", run: forget, fits: () => true },
+];
+
+/** The actions that fit any of the memories. Each acts on those that it fits. */
+export function offerActions(memories: Memory[], inPanel: boolean): (Action & { start(): void })[] {
+  return ACTIONS.flatMap((action) => {
+    const { fits, run } = action;
+    const fitting = memories.filter((memory) => fits(memory, memories));
+    const start = (): unknown =>
+      typeof run === "string" ? change(run, fitting).catch(complain) : run(fitting, inPanel);
+    return fitting.length > 0 ? { ...action, start } : [];
+  });
+}
+
+/** A line has room only for icons. */
+export function Actions({ memories, look = "quiet" }: { memories: Memory[]; look?: "icon" | "quiet" }): VNode {
+  return (
+    <div class="actions">
+      {offerActions(memories, look === "quiet").map(({ label, key, icon, start }) => (
+        <Button key={label} label={label} icon={icon} hint={key} look={look} onClick={start} />
+      ))}
+    </div>
+  );
+}
+
+export function SelectionBar(): VNode | null {
+  const selected = useCell(selection);
+  if (selected.length === 0) return null;
+  return (
+    <section class="selection box" aria-label="Selection">
+      <strong>{selected.length} selected</strong>
+      <Button label="Select all" look="quiet" onClick={() => select(listItems(), true)} />
+      <Actions memories={selected} />
+      <Button label="Select none" icon="close" look="icon" onClick={() => selection.set([])} />
+    </section>
+  );
+}

@@ -1,0 +1,76 @@
+/** A turn's events, in a conversation and as a memory's evidence. */
+import type { VNode } from "preact";
+import type { Event } from "../../../core/event.ts";
+import { plural } from "../../../core/text.ts";
+import type { ShownEvent, ShownTurn } from "../../turns.ts";
+import { useAnswer } from "../api.ts";
+import { moment } from "../format.ts";
+import { Diff } from "../parts/diff.tsx";
+import { Fold } from "../parts/fold.tsx";
+import { Branch } from "../parts/labels.tsx";
+import { Problem } from "../parts/notices.tsx";
+import { Prose, renderMarkup } from "../parts/text.tsx";
+
+const ASIDES: Partial<Record<Event["kind"], string>> = {
+  report: "A subagent's report",
+  notice: "A message from the host",
+  compact: "The conversation was compacted",
+  stop: "The turn was stopped",
+};
+
+function CallContent({ call, text }: Event): VNode {
+  return (
+    <div class="tool">
+      {call?.action === "edit" ? <Diff text={call.input} /> : call?.input && <pre>{call.input}</pre>}
+      {(text || !call?.input) && <pre class="output">{text.replace(/^\n+/, "") || "No text was kept."}</pre>}
+    </div>
+  );
+}
+
+function FetchedCall({ id }: { id: number }): VNode {
+  const { data, error } = useAnswer("event", { id });
+  return data ? <CallContent {...data} /> : <Problem text={error} />;
+}
+
+function Step({ event }: { event: ShownEvent }): VNode {
+  const { id, kind, call, text, markup, line, folded } = event;
+  if (call && call.action !== "ask") {
+    const summary = <samp data-failed={Boolean(call.failed || call.exitCode)}>{line}</samp>;
+    return <Fold {...{ summary, open: !folded }}>{folded ? <FetchedCall id={id} /> : <CallContent {...event} />}</Fold>;
+  }
+  const speech = (
+    <div class="speech" data-kind={call ? "prompt" : kind}>
+      {markup?.map(renderMarkup) ?? <Prose text={text} verbatim />}
+    </div>
+  );
+  return ASIDES[kind] ? <Fold summary={ASIDES[kind]}>{speech}</Fold> : speech;
+}
+
+/** A run of calls, on one line. */
+function Calls({ events }: { events: ShownEvent[] }): VNode {
+  const actions = [...Map.groupBy(events, ({ call }) => call?.action ?? "other")];
+  const counts = actions.map(([action, own]) => `${own.length} ${action}`).join(", ");
+  const steps = events.map((event) => <Step key={event.id} event={event} />);
+  return <Fold summary={`${plural(events.length, "call")}: ${counts}`}>{steps}</Fold>;
+}
+
+export function Turn({ time, branch, events, rolledBack }: ShownTurn & { rolledBack?: number }): VNode {
+  const runs: [ShownEvent, ...ShownEvent[]][] = [];
+  for (const event of events.filter(({ call, text }) => call || text)) {
+    const last = runs.at(-1);
+    if (last?.[0].folded && (event.folded || event.agent)) last.push(event);
+    else runs.push([event]);
+  }
+  return (
+    <div class="turn">
+      <h3 class="divider">
+        {moment(time)}
+        {branch && <Branch name={branch} />}
+        {Boolean(rolledBack) && <span class="badge">Taken back</span>}
+      </h3>
+      {runs.map(([first, ...rest]) =>
+        rest.length > 0 ? <Calls key={first.id} events={[first, ...rest]} /> : <Step key={first.id} event={first} />,
+      )}
+    </div>
+  );
+}
