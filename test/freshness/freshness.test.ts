@@ -103,7 +103,7 @@ describe("a cited function", () => {
     save(TAX);
     await drain();
     expect((await hits("Zebra")).find((hit) => hit.kind === "passage").freshness).toBe("gone");
-    expect((await hits("Zebra")).find((hit) => hit.kind === "summary").freshness).toBe("gone");
+    expect((await hits("Zebra", "--kind", "summary"))[0].freshness).toBe("gone");
     await agent.prompt("Unrelated question about llamas");
     await drain();
     expect((await hits("llamas")).filter((hit) => hit.kind === "passage").map((hit) => hit.freshness)).not.toContain(
