@@ -10,7 +10,6 @@ const MAX_PROBES = 5000;
 type Row = SQLQueryBindings[];
 
 export function integrityProblems(db: Db): string[] {
-  // SQLite before 3.42 cannot read a keyword index from which a later one has deleted.
   if (!scan(db, "SELECT 1 FROM keywords LIMIT 0", () => {})) return ["its keyword index cannot be read"];
   const lines = db.query("PRAGMA quick_check(3)").values().flat().map(String);
   return lines.filter((line) => line !== "ok").map((line) => line.replace(/^\*.*\n/, "").split("\n")[0] ?? line);

@@ -36,7 +36,8 @@ export function isBusy(error: unknown): boolean {
 }
 
 export function isDamage(error: unknown): boolean {
-  return /^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error));
+  // SQLite before 3.42 cannot read a keyword index from which a later one has deleted. A repair makes it again.
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error)) || messageOf(error).includes("invalid fts5 file format");
 }
 
 /** Whether the database or its disk failed, as opposed to the work that was being done in it. */

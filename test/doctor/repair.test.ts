@@ -80,3 +80,12 @@ test("a damaged database of release 0.1.0 is rebuilt, then upgraded", async () =
   expect(box.sql("SELECT role FROM memories")).toEqual([{ role: "rule" }]);
   expect(await box.ok(["search", "pnpm", "--project", "old"])).toContain("Always use pnpm");
 });
+
+test("a store from a newer SQLite opens, after the repair that doctor names where this SQLite is too old for it", async () => {
+  const box = sandbox();
+  box.write(".mem/mem.db", Bun.gunzipSync(readFileSync(join(import.meta.dir, "../export/release-0.1.0/mem.db.gz"))));
+  const asksForRepair = (await box.mem(["doctor"])).stdout.includes("--repair");
+  expect(asksForRepair).toBe(process.env.MEM_TEST_SQLITE?.includes("3.39") ?? false);
+  if (asksForRepair) expect((await box.mem(["doctor", "--repair"])).stderr).toContain("Every row was read");
+  expect((await box.json(["stats", "--project", "shop"])).memories).toBeGreaterThan(0);
+});
