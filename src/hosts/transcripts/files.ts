@@ -30,8 +30,10 @@ export function openSqlite(path: string): (Disposable & { db: Database; tables: 
       Bun.pathToFileURL(path) + options,
       constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI,
     );
-    db.run("PRAGMA busy_timeout = 30000; PRAGMA trusted_schema = OFF; BEGIN");
+    db.run("PRAGMA busy_timeout = 30000; BEGIN");
     const tables = db.query("SELECT name FROM sqlite_master WHERE type = 'table'").values().flat().map(String);
+    // After the schema is read, since SQLite 3.39 would refuse one whose indexes use JSON. Views are checked when used.
+    db.run("PRAGMA trusted_schema = OFF");
     return { db, tables, [Symbol.dispose]: () => db.close() };
   } catch (cause) {
     throw new MemError(`the database ${path} cannot be read: ${messageOf(cause)}`, { cause });
