@@ -10,15 +10,17 @@ import { onlyShows } from "./same-error.ts";
 
 const MOST_HITS = 3;
 const PROMPT_CHARS = 1000;
+/** A longer prompt that has a question in it is mostly an order. */
+const QUESTION_CHARS = 160;
 /** How many of the prompt's words a hit must show, and what share. A slice of a session is only as good as its match. */
-const NEEDED = { question: { fact: [2, 0], slice: [2, 0.66] }, order: { fact: [3, 0], slice: [4, 0.5] } } as const;
+const NEEDED = { question: { fact: [2, 0], slice: [3, 0.33] }, order: { fact: [3, 0], slice: [5, 0.6] } } as const;
 
 /** Slash commands, mentions, addresses and folders are shared by much that has nothing else in common. */
 const LOCATION = /^\/\S+|@[\w./-]+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d/g;
 const QUESTION = /[?？]|^(?:wh(?:at|ich|y|ere|en|o)|how|remind|tell me)\b/i;
-const ABOUT_THIS_CONVERSATION = /\b(?:these|above|is (?:this|it))\b/i;
+const ABOUT_THIS_CONVERSATION = /\b(?:this|these|above|you|your|now|is it|need to)\b/i;
 /** The agent announces a step, and has yet to find anything. */
-const NARRATION = /\b(?:let me|i['’]ll|i['’]m \w+ing)\b|:$/i;
+const NARRATION = /\blet me\b|^.{0,40}\b(?:i['’]ll|i['’]m \w+ing)\b/i;
 
 /** Slices of diffs, searches and listings are fragments of code that is at hand, and an earlier question answers nothing. */
 function standsAlone({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: boolean): boolean {
@@ -32,13 +34,16 @@ export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: 
   const text = prompt.slice(0, PROMPT_CHARS).replace(LOCATION, " ");
   const asked = subjectWords(text);
   if (asked.size < 2) return [];
-  const isQuestion = QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);
+  const isQuestion = text.length <= QUESTION_CHARS && QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);
   const matches = ({ memory: { kind, observer, role, title }, excerpt }: Hit): boolean => {
     const said = subjectWords(`${kind === "passage" ? "" : title} ${excerpt}`);
     const isSlice = kind === "passage" || (observer === BUILTIN && /outcome|commit|todo|command/.test(role ?? ""));
     const [words, share] = NEEDED[isQuestion ? "question" : "order"][isSlice ? "slice" : "fact"];
     const shared = asked.intersection(said).size;
-    return shared >= Math.max(Math.min(words, isSlice ? words : asked.size), share * asked.size) && said.size > shared;
+    return (
+      shared >= Math.max(Math.min(words, isSlice && !isQuestion ? words : asked.size), share * asked.size) &&
+      said.size > shared
+    );
   };
   const hits = recallForPrompt(db, prompt, filter, place);
   return hits.filter((hit) => mayTell(hit.memory) && standsAlone(hit, isQuestion) && matches(hit)).slice(0, MOST_HITS);
