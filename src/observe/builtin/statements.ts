@@ -18,6 +18,7 @@ const MAX_FILES = 4;
 
 const CHOOSING =
   /^(?:(?:i|we|let['’]?s)(?:['’](?:ll|ve))? )?(?:cho?ose|(?:went|go|going) with|opted|decided|picked|used?)\b/i;
+const DECIDING = /^(?:(?:I|We) (?:chose|decided|opted)|Decision:)(?: \S+){3}/;
 const CONTRAST = /\b(?:instead of|rather than)\b|\b(?:chose|picked|with) .{1,60} over /i;
 const REASON = /\b(?:because|since|so that|to avoid)\b|, so /i;
 const CAUSE =
@@ -58,15 +59,14 @@ function findTied(text: string, changes: Change[]): Change[] {
   return changedFiles(tied).length <= MAX_FILES ? tied : [];
 }
 
-/** A sentence that says "I chose", with a reason or an alternative, is briefed. One that only implies it is told on a read. */
+/** A sentence such as "I chose X" or "I used X because…" is briefed. One that only implies it is told on a read. */
 function readChoices(blocks: Block[], event: Event, changes: Change[], isFinal: boolean): Observation[] {
   return blocks
     .flatMap(({ text }) => splitSentences(text))
     .flatMap((choice) => {
-      const [chooses, ...signs] = [CHOOSING, CONTRAST, REASON].map((sign) => sign.test(choice));
-      const isChoice =
-        (chooses ? signs.includes(true) : isFinal && !signs.includes(false)) &&
-        !/[:?]$|^(?:This|That|It) /.test(choice);
+      const signs = [CONTRAST, REASON].filter((sign) => sign.test(choice)).length;
+      const chooses = DECIDING.test(choice) || (CHOOSING.test(choice) && signs > 0);
+      const isChoice = (chooses || (isFinal && signs === 2)) && !/[:?]$|^(?:This|That|It) /.test(choice);
       const tied = isChoice && choice.length <= STATEMENT_CHARS ? findTied(choice, changes) : [];
       const [fields, files] = [{ choice, added: digestLines(tied, "added") }, changedFiles(tied)];
       const provenance = event.kind === "prompt" ? "user" : "agent";

@@ -29,7 +29,7 @@ const RUNNERS = words(`npm pnpm yarn bun deno make just task mise rake gradle gr
 const FLAGS_WITH_VALUE = words("-C -F -f -w --filter --prefix --cwd --dir --workspace --directory");
 /** The program, script or target itself is missing, as opposed to failing for the state of the code. */
 export const NOT_FOUND =
-  /command not found|: not found$|missing script|no rule to make|(?:script|command) "\S+" not found/im;
+  /command not found|: not found$|sh:.* no such file|missing script|no rule to make|(?:script|command) "\S+" not found/im;
 export const QUIET_FLAG =
   /^(?:-[vqsx]+|--(?:verbose|quiet|silent|no-color|no-header)?|--?(?:count|tb|reporter|timeout)=.*)$/;
 

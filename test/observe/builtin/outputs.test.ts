@@ -108,6 +108,9 @@ test("a command outlasts a failing test, but not its script", () => {
   const works = [run("npm test")];
   expect(titles("command", works, [fail("npm test", "1 failing")])).toHaveLength(1);
   expect(titles("command", works, [fail("npm test", 'npm error Missing script: "test"')])).toEqual([]);
+  expect(
+    titles("command", [run("./test.sh")], [fail("./test.sh", "bash: ./test.sh: No such file or directory")]),
+  ).toEqual([]);
 });
 
 const commit = run("git commit -am 'Fix the cart'", "[main 1a2b3c4] Fix the cart\n 1 file changed");
