@@ -53,7 +53,7 @@ export function countStats(db: Db, projectId?: number): Stats {
   };
 }
 
-/** Each count of memories is of one memory in one injection. */
+/** A memory counts once for each session that was told it. */
 export interface Benefit {
   injections: number;
   sessions: number;
@@ -70,9 +70,11 @@ export interface Benefit {
 
 /** For one project or all, from a time on. */
 export function countBenefit(db: Db, projectId?: number, since = 0): Benefit {
-  const counts = `SELECT count(DISTINCT i.id) AS injections, count(DISTINCT session_id) AS sessions, count(*) AS told,
-    total(${FATES.opened}) AS opened, total(${FATES.used}) AS used, total(${FATES.recurred}) AS fixesRecalled,
-    total(${FATES.recurred} AND ${FATES.used}) AS fixesApplied FROM injections i, json_each(i.ids) told
+  const once = (fate: string): string =>
+    `count(DISTINCT iif(${fate}, coalesce(session_id, -i.id) || ' ' || told.value, NULL))`;
+  const counts = `SELECT count(DISTINCT i.id) AS injections, count(DISTINCT session_id) AS sessions, ${once("TRUE")} AS told,
+    ${once(FATES.opened)} AS opened, ${once(FATES.used)} AS used, ${once(FATES.recurred)} AS fixesRecalled,
+    ${once(`${FATES.recurred} AND ${FATES.used}`)} AS fixesApplied FROM injections i, json_each(i.ids) told
     WHERE occasion != 'open' AND (?1 IS NULL OR project_id = ?1) AND time >= ?2`;
   const recurring = `SELECT (SELECT text FROM whole_events WHERE id = event) AS error, project, sessions, times, last FROM (
     SELECT e.id AS event, p.name AS project, count(DISTINCT t.session_id) AS sessions, count(*) AS times, max(e.time) AS last
