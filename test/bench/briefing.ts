@@ -117,7 +117,7 @@ export default async function briefing() {
   mkdirSync(out, { recursive: true });
   for (const [name, all] of Object.entries(found)) {
     // Verdicts refer to rows by number, so judged rows are never written again.
-    if (existsSync(join(out, `${name}-verdicts.jsonl`))) continue;
+    if (all.length === 0 || existsSync(join(out, `${name}-verdicts.jsonl`))) continue;
     const rows = name === "briefings" ? all : sample(all);
     writeFileSync(
       join(out, `${name}.jsonl`),
