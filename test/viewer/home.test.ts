@@ -38,7 +38,7 @@ test("the text that is edited in a line is the text that is briefed, and Z takes
   const edits = [
     ["AssertionError", "Text", "Prices are added as whole cents"],
     ["A long note", "Text", `A new start. ${"Then much more. ".repeat(20)}The end.`],
-    ["Never push", "Text", "Never push to main without asking"],
+    ["Never push", "Text", `Never push to main${", or to a release branch".repeat(12)}`],
     ["Where should login", "Result", "Logins are in Postgres now"],
   ];
   for (const [old, field, text] of edits) {

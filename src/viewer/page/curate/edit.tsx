@@ -42,7 +42,8 @@ function toWording(memory: Memory, fields: Fields, changed: Partial<Fields>): Wo
   }
   const { Text, Details, Facts, Type } = changed;
   const isWhole = Text !== undefined && isOneText(memory);
-  const title = isWhole ? clip(oneLine(Text), TITLE_CHARS) : Text;
+  // Only a note is briefed by its text. Anything else is briefed by its title, which must then hold it all.
+  const title = isWhole && memory.role === "note" ? clip(oneLine(Text), TITLE_CHARS) : Text;
   return { title, text: isWhole ? Text : Details, facts: Facts?.split("\n"), type: Type };
 }
 

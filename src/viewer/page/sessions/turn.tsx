@@ -18,25 +18,29 @@ const ASIDES: Partial<Record<Event["kind"], string>> = {
   stop: "The turn was stopped",
 };
 
-function CallContent({ call, text }: Event): VNode {
+/** An input that the call's `line` shows whole is not shown again. */
+function CallContent({ call, text, line }: Event & { line: string }): VNode {
+  const input = call && !line.includes(call.input) && call.input;
   return (
     <div class="tool">
-      {call?.action === "edit" ? <Diff text={call.input} /> : call?.input && <pre>{call.input}</pre>}
-      {(text || !call?.input) && <pre class="output">{text.replace(/^\n+/, "") || "No text was kept."}</pre>}
+      {call?.action === "edit" ? <Diff text={call.input} /> : input && <pre>{input}</pre>}
+      {(text || !input) && <pre class="output">{text.replace(/^\n+/, "") || "No output is kept."}</pre>}
     </div>
   );
 }
 
-function FetchedCall({ id }: { id: number }): VNode {
+function FetchedCall({ id, line }: ShownEvent): VNode {
   const { data, error } = useAnswer("event", { id });
-  return data ? <CallContent {...data} /> : <Problem text={error} />;
+  return data ? <CallContent {...data} line={line} /> : <Problem text={error} />;
 }
 
 function Step({ event }: { event: ShownEvent }): VNode {
-  const { id, kind, call, text, markup, line, folded } = event;
+  const { kind, call, text, markup, line, folded } = event;
   if (call && call.action !== "ask") {
     const summary = <samp data-failed={Boolean(call.failed || call.exitCode)}>{line}</samp>;
-    return <Fold {...{ summary, open: !folded }}>{folded ? <FetchedCall id={id} /> : <CallContent {...event} />}</Fold>;
+    return (
+      <Fold {...{ summary, open: !folded }}>{folded ? <FetchedCall {...event} /> : <CallContent {...event} />}</Fold>
+    );
   }
   const speech = (
     <div class="speech" data-kind={call ? "prompt" : kind}>

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import { connected } from "../api.ts";
 import { useCell } from "../cell.ts";
 import { addNote } from "../curate/note.tsx";
 import { capitalised } from "../format.ts";
@@ -18,7 +17,6 @@ export function Sidebar(): VNode {
   const { view, params } = useCell(route);
   const { project, faults } = useContext(ProjectsContext);
   const kept = view === "sessions" ? {} : { ...params, offset: "" };
-  const online = useCell(connected);
   return (
     <header class="sidebar">
       <Link class="brand" to={toView("home")}>
@@ -44,9 +42,6 @@ export function Sidebar(): VNode {
       </nav>
       <Button label="Add a note" icon="add" onClick={addNote} />
       <footer>
-        <span class="connection" data-tone={online ? "ok" : "fail"}>
-          {online ? "Live" : "Stopped"}
-        </span>
         <Button label="Keyboard shortcuts" icon="keyboard" look="icon" onClick={showShortcuts} />
         <Button label="Switch theme" icon="theme" look="icon" onClick={switchTheme} />
       </footer>
