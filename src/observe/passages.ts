@@ -17,7 +17,7 @@ const LEAD_CHARS = 160;
 const TITLE_CHARS = 80;
 
 /** A short verbatim slice of an event. */
-export interface Passage {
+interface Passage {
   type: string;
   /** What the slice came from, when it cannot be told from the slice: the command, the pattern or the files. */
   title: string;
@@ -52,7 +52,7 @@ function sliceProse(text: string): string[] {
   });
 }
 
-export function passagesOf(event: Event): Passage[] {
+function cutPassages(event: Event): Passage[] {
   const { kind, call } = event;
   if (kind === "stop" || kind === "start" || kind === "end" || call?.action === "read") return [];
   const type = call?.action ?? kind;
@@ -98,7 +98,7 @@ function addUnknown(db: Db, turn: TurnRow, passages: NewPassage[]): Map<string, 
 export function savePassages(db: Db, turn: TurnRow, events: StoredEvent[]): void {
   const common = { ...ofTurn(turn), kind: "passage", observer: BUILTIN } as const;
   const byEvent = events.map((event) =>
-    passagesOf(event).map((passage, index): NewPassage & Passage => ({
+    cutPassages(event).map((passage, index): NewPassage & Passage => ({
       ...common,
       ...passage,
       gid: digestOf(event.key, String(index)),

@@ -36,29 +36,9 @@ function nothingFound({ allProjects, type }: Flags, project: string): string {
 
 function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
   const { id, kind, type, role, title, facts, concepts, session, project, host, branch, files, supersededBy } = memory;
-  const time = new Date(memory.time).toISOString();
-  const superseded = memory.supersededAt !== null;
-  return {
-    id,
-    kind,
-    type,
-    title,
-    text: wholeText(memory),
-    session,
-    project,
-    host,
-    time,
-    files,
-    freshness,
-    excerpt,
-    role,
-    facts,
-    concepts,
-    branch,
-    unmerged,
-    superseded,
-    supersededBy,
-  };
+  const content = { id, kind, type, role, title, text: wholeText(memory), excerpt, facts, concepts, files };
+  const origin = { session, project, host, branch, time: new Date(memory.time).toISOString() };
+  return { ...content, ...origin, freshness, unmerged, superseded: memory.supersededAt !== null, supersededBy };
 }
 
 async function run(words: string[], flags: Flags): Promise<void> {

@@ -81,7 +81,7 @@ function* passing(
     yield* idsAmong(db, quoted ? ids.filter(quoted) : ids, filter);
 }
 
-export const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.text.time - a.text.time;
+const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.text.time - a.text.time;
 
 const addChances = (all: Ranked[]): number => Math.log(all.reduce((sum, { score }) => sum + Math.exp(score), 0) || 1);
 
