@@ -26,6 +26,8 @@ const NAMED_VALUE = /\b[A-Z][A-Z\d_]{2,40}=\S/;
 /** A line that states one thing: `Version: 2.1`, an address, or git's line for a new commit. */
 const VALUE =
   /^[\w. -]{2,40}(?:: +|=)(?=\S{0,80}\d)[^\s;{]+(?: \S+){0,2}$|https?:\/\/\S|^\[[^\]]{1,80} [\da-f]{7,12}\] /;
+/** The lines of `git status` and `git log` that tell whether earlier work has been committed, pushed or merged. */
+const GIT_STATE = /^(?:Your branch |nothing to commit|## \S+\.\.\.|[\da-f]{7,12} \S)/;
 /** Output with no line breaks is judged in slices. */
 const SLICE = new RegExp(`\\S.{0,${LINE_CHARS - 1}}(?=\\s|$)|\\S{1,${LINE_CHARS}}`, "gu");
 
@@ -77,7 +79,9 @@ function offerCommand(event: Event, input: string): Offer {
   const looks = kinds.includes("look") && kinds.every((kind) => kind === "look" || kind === "print");
   const priority = looks ? PRIORITY.never : kinds.includes("inline") ? PRIORITY.lowest : PRIORITY.low;
   const head = { priority, text: `${failed ? "FAILED" : "ran"}: ${clip(oneLine(input), COMMAND_CHARS)}` };
-  return [head, ...offerOutput(event.text, failed, looks)];
+  const state = /\bgit\b/.test(input) ? outputLines(event.text).filter((line) => GIT_STATE.test(line)) : [];
+  const shown = toDetails([], [state.slice(0, 2), state.slice(0, 6)], PRIORITY.medium, "> ");
+  return [head, ...shown, ...offerOutput(event.text, failed, looks)];
 }
 
 /** The first line that an edit really changed: a host's old and new text repeat what surrounds the change. */

@@ -50,6 +50,17 @@ test("drops file bodies and what is repeated", () => {
   );
 });
 
+test("keeps what git says of pushed and merged work, once", () => {
+  const status = tool(
+    "run",
+    "git status",
+    "On branch main\nYour branch is up to date with 'origin/main'.\nmodified: a.ts",
+  );
+  expect(textOf(status, tool("run", "git log --oneline", "4be91c2 Sum the cart (#66)"), status)).toBe(
+    "[2] ran: git log --oneline\n> 4be91c2 Sum the cart (#66)\n[3] ran: git status\n> Your branch is up to date with 'origin/main'.",
+  );
+});
+
 test("a long turn loses narration and routine commands before its plan, its errors and its last reply", () => {
   const routine = Array.from({ length: 150 }, (_, i) => [
     said("reply", `Let me check step ${i}.`),
