@@ -16,7 +16,7 @@ export const MODEL_ROLES = [
   "command",
   "finding",
 ] as const;
-export const UPDATE_STATUSES = ["done", "retired", "repeated"] as const;
+const UPDATE_STATUSES = ["done", "retired", "repeated"] as const;
 /** About what a briefing of the default size holds. */
 export const RANKED_NOTES = 21;
 

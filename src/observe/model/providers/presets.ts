@@ -22,63 +22,44 @@ export interface Preset {
   extra?: Record<string, unknown>;
 }
 
+const GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta/openai";
+const NVIDIA_URL = "https://integrate.api.nvidia.com/v1";
 const CLIENT = { kind: "client", window: 32_768 } as const;
-const HOSTED = { kind: "hosted", window: 32_768 } as const;
 /** A server that has one model loaded takes any name. */
 const OWN = { kind: "own", window: 4096, model: "default" } as const;
+
+function hosted(label: string, keyVariable: string, url: string, model: string): Preset {
+  return { kind: "hosted", window: 32_768, label, keyVariable, url, model };
+}
 
 export const PRESETS: Record<ProviderName, Preset> = {
   claude: { ...CLIENT, label: "Claude Code", model: "haiku" },
   codex: { ...CLIENT, label: "Codex", model: "gpt-6-luna" },
   openai: {
-    ...HOSTED,
-    label: "OpenAI",
-    url: "https://api.openai.com/v1",
-    model: "gpt-6-luna",
-    keyVariable: "OPENAI_API_KEY",
+    ...hosted("OpenAI", "OPENAI_API_KEY", "https://api.openai.com/v1", "gpt-6-luna"),
     keyPrefix: /^sk-(?:proj|svcacct|admin)-/,
     limitField: "max_completion_tokens",
   },
   anthropic: {
-    ...HOSTED,
-    label: "Anthropic",
-    url: "https://api.anthropic.com/v1",
-    model: "claude-haiku-5-5",
-    keyVariable: "ANTHROPIC_API_KEY",
+    ...hosted("Anthropic", "ANTHROPIC_API_KEY", "https://api.anthropic.com/v1", "claude-haiku-5-5"),
     keyPrefix: /^sk-ant-/,
   },
   gemini: {
-    ...HOSTED,
-    label: "Gemini",
-    url: "https://generativelanguage.googleapis.com/v1beta/openai",
-    model: "gemini-flash-latest",
-    keyVariable: "GEMINI_API_KEY",
+    ...hosted("Gemini", "GEMINI_API_KEY", GEMINI_URL, "gemini-flash-latest"),
     keyPrefix: /^(?:AIza|AQ\.)/,
   },
   openrouter: {
-    ...HOSTED,
-    label: "OpenRouter",
-    url: "https://openrouter.ai/api/v1",
-    model: "openai/gpt-6-luna",
-    keyVariable: "OPENROUTER_API_KEY",
+    ...hosted("OpenRouter", "OPENROUTER_API_KEY", "https://openrouter.ai/api/v1", "openai/gpt-6-luna"),
     keyPrefix: /^sk-or-/,
   },
   deepseek: {
-    ...HOSTED,
-    label: "DeepSeek",
-    url: "https://api.deepseek.com",
-    model: "deepseek-flash",
-    keyVariable: "DEEPSEEK_API_KEY",
+    ...hosted("DeepSeek", "DEEPSEEK_API_KEY", "https://api.deepseek.com", "deepseek-flash"),
     format: "json_object",
     textOnly: true,
     extra: { thinking: { type: "disabled" } },
   },
   nvidia: {
-    ...HOSTED,
-    label: "NVIDIA NIM",
-    url: "https://integrate.api.nvidia.com/v1",
-    model: "nvidia/nemotron-3.5-lightning-30b-a3b",
-    keyVariable: "NVIDIA_API_KEY",
+    ...hosted("NVIDIA NIM", "NVIDIA_API_KEY", NVIDIA_URL, "nvidia/nemotron-3.5-lightning-30b-a3b"),
     keyPrefix: /^nvapi-/,
   },
   ollama: { ...OWN, label: "Ollama", url: "http://localhost:11434/v1", extra: { reasoning_effort: "none" } },

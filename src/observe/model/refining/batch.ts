@@ -56,11 +56,11 @@ export interface Batch {
 
 /** For each project that is not excluded, its sessions in the order in which they ended, each as its turns. */
 export function groupTurns(db: Db, settings: Settings, turns: WaitingTurn[]): WaitingTurn[][][] {
-  const endOf = (session: WaitingTurn[]): number => session.at(-1)?.lastAt ?? 0;
+  const findEnd = (session: WaitingTurn[]): number => session.at(-1)?.lastAt ?? 0;
   return [...Map.groupBy(turns, ({ projectId }) => projectId)].flatMap(([projectId, own]) => {
     const project = projectById(db, projectId);
     if (!project || whyExcluded(project, settings)) return [];
-    return [[...Map.groupBy(own, ({ sessionId }) => sessionId).values()].sort((a, b) => endOf(a) - endOf(b))];
+    return [[...Map.groupBy(own, ({ sessionId }) => sessionId).values()].sort((a, b) => findEnd(a) - findEnd(b))];
   });
 }
 
