@@ -5,7 +5,7 @@ import { decode } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { isStopWord } from "../core/terms.ts";
 import { encodeTable, type Row } from "./table.ts";
-import { cosine, dot, hamming, packSigns, quantise } from "./vector.ts";
+import { dot, hamming, packSigns, quantise } from "./vector.ts";
 
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
 const TENSOR = /^embeddings$|^embedding\.weight$|word_embeddings\.weight$/;
@@ -56,6 +56,7 @@ function relate(rows: Row[], width: number): void {
   const size = packSigns(new Int8Array(width)).length;
   const signs = new Int32Array(words.length * size);
   for (const [index, { direction }] of words.entries()) signs.set(packSigns(direction), index * size);
+  const lengths = words.map(({ direction }) => Math.sqrt(dot(direction, direction)));
   const glance = Math.min(size, 4);
   const [glanceLimit, limit] = [glance * 32 * 0.45, size * 32 * 0.425];
   for (const [a, word] of words.entries()) {
@@ -64,7 +65,8 @@ function relate(rows: Row[], width: number): void {
       if (distance > glanceLimit) continue;
       if (distance + hamming(signs, a * size + glance, signs, b * size + glance, size - glance) > limit) continue;
       const other = words[b] as Row;
-      const likeness = Math.round(100 * cosine(word.direction, other.direction)) / 100;
+      const cosine = dot(word.direction, other.direction) / ((lengths[a] as number) * (lengths[b] as number) || 1);
+      const likeness = Math.round(100 * cosine) / 100;
       if (likeness < LEAST_LIKENESS) continue;
       word.related.push([other.token, likeness]);
       other.related.push([word.token, likeness]);

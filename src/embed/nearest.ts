@@ -1,76 +1,80 @@
 /** Searching vectors: a scan of their signs for a shortlist, and cosines for the few memories that are ranked. */
-
+import { MemError } from "../core/errors.ts";
+import type { Settings } from "../settings/all.ts";
 import { type Db, IN } from "../store/database.ts";
+import { chosenModel } from "./model.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
 import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
+import { readSpace } from "./vectors.ts";
 
 /** The share of signs that may differ. Unrelated texts differ in half, and a cosine of 0.3 in about this many. */
 const FARTHEST = 0.41;
 const ID_RANGE = 2 ** 32;
+const ENDPOINT_WAIT_MS = 5000;
 
-interface Scan {
-  projectId?: number;
-  sqliteVec: boolean;
+export interface Meaning {
+  /** A static model only adds up words, where a server's reads sentences. */
+  static: boolean;
+  /** The memories that may be close to the query, closest first. The scan runs when they are first read. */
+  nearest: Iterator<number>;
+  /** Estimates from the stored signs. No entry for a memory that has no vector. */
+  readCosines(ids: number[]): Map<number, number>;
 }
 
-interface Signs {
-  ids: number[];
-  all: Int32Array;
+/** A connection's last scan. When the next is of the same rows, it keeps their ids and signs in memory. */
+const scans = new WeakMap<Db, { version: string; ids?: number[]; signs?: Int32Array }>();
+
+function* scan(db: Db, vector: Int8Array, projectId: number | null, hasSqliteVec: boolean): Generator<number> {
+  const [own, farthest] = [packSigns(vector), Math.floor(vector.length * FARTHEST)];
+  const rows = `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === null ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
+  const version = `${projectId} ${db.query("SELECT data_version, total_changes() FROM pragma_data_version").values()}`;
+  let last = scans.get(db)?.version === version ? scans.get(db) : undefined;
+  if (!last?.ids && (last || !hasSqliteVec)) {
+    const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${rows}`;
+    const [ids, bytes] = db.query(sql).values(projectId)[0] as [string, Uint8Array | null];
+    last = { version, ids: JSON.parse(ids), signs: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
+  }
+  scans.set(db, last ?? { version });
+  const distance = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
+  const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${rows} AND ${distance} <= ?3`;
+  const keys =
+    last?.ids && last.signs
+      ? measureAll(last.ids, last.signs, own, farthest)
+      : (db.query(sql).values(projectId, own, farthest).flat() as number[]);
+  for (const key of new Float64Array(keys).sort()) yield key % ID_RANGE;
 }
 
-/** A connection's last scan. When the next is of the same rows, it keeps them in memory. */
-const scans = new WeakMap<Db, { version: string; signs?: Signs }>();
-
-function selectRows(projectId: number | undefined): string {
-  return `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === undefined ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
-}
-
-function readSigns(db: Db, projectId: number | undefined): Signs {
-  const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${selectRows(projectId)}`;
-  const [ids, bytes] = db.query(sql).values(projectId ?? null)[0] as [string, Uint8Array | null];
-  return { ids: JSON.parse(ids) as number[], all: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
-}
-
-function scanSigns({ ids, all }: Signs, signs: Int32Array, farthest: number): number[] {
+function measureAll(ids: number[], signs: Int32Array, own: Int32Array, farthest: number): number[] {
   const keys: number[] = [];
   for (let i = 0; i < ids.length; i++) {
-    const distance = hamming(signs, 0, all, i * signs.length, signs.length);
+    const distance = hamming(own, 0, signs, i * own.length, own.length);
     if (distance <= farthest) keys.push(distance * ID_RANGE + (ids[i] as number));
   }
   return keys;
 }
 
-/** The ids of the memories whose vectors may be close to this one, closest first. It scans when they are first read. */
-export async function nearest(db: Db, vector: Int8Array, { projectId, sqliteVec }: Scan): Promise<Iterator<number>> {
-  const signs = packSigns(vector);
-  const farthest = Math.floor(vector.length * FARTHEST);
-  const version = `${projectId} ${db.query("SELECT data_version, total_changes() FROM pragma_data_version").values()}`;
-  const last = scans.get(db);
-  const scan = last?.version === version ? last : { version };
-  scans.set(db, scan);
-  const inSql = scan !== last && sqliteVec && !(await loadSqliteVec(db));
-
-  function scanInSql(): number[] {
-    const distance = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
-    const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${selectRows(projectId)} AND ${distance} <= ?3`;
-    return db
-      .query(sql)
-      .values(projectId ?? null, signs, farthest)
-      .flat() as number[];
-  }
-  function* closestFirst(): Generator<number> {
-    if (!inSql) scan.signs ??= readSigns(db, projectId);
-    const keys = scan.signs ? scanSigns(scan.signs, signs, farthest) : scanInSql();
-    for (const key of new Float64Array(keys).sort()) yield key % ID_RANGE;
-  }
-  return closestFirst();
-}
-
-/** Estimates from the stored signs. No entry for a memory that has no vector. */
-export function readCosines(db: Db, vector: Int8Array, ids: number[]): Map<number, number> {
-  const sql = `SELECT memory_id, signs FROM vectors WHERE memory_id ${IN} AND signs NOT NULL`;
-  const rows = db.query(sql).values(JSON.stringify(ids)) as [number, Uint8Array][];
+/** Undefined while the store has no vectors of the chosen model. */
+export async function findMeaning(
+  db: Db,
+  settings: Settings,
+  text: string,
+  projectId?: number,
+): Promise<Meaning | undefined> {
+  const [model, space] = [await chosenModel(settings), readSpace(db)];
+  if (!model || space?.model !== model.name) return undefined;
+  const [vector] = await model.embed([text], ENDPOINT_WAIT_MS);
+  if (vector?.length !== space.width)
+    throw new MemError(`${model.name} now gives vectors of another width. \`mem drain\` embeds everything again`);
+  if (!vector.some(Boolean)) return undefined;
   // For normally distributed numbers, the cosine with their signs is √(2/π) of the cosine with the numbers themselves.
   const scale = Math.sqrt(Math.PI / 2 / vector.length / dot(vector, vector));
-  return new Map(rows.map(([id, signs]) => [id, scale * dotSigns(vector, signs)]));
+  return {
+    static: settings.embedding === "local",
+    nearest: scan(db, vector, projectId ?? null, settings.sqliteVec && !(await loadSqliteVec(db))),
+    readCosines(ids) {
+      const sql = `SELECT memory_id, signs FROM vectors WHERE memory_id ${IN} AND signs NOT NULL`;
+      const rows = db.query(sql).values(JSON.stringify(ids)) as [number, Uint8Array][];
+      return new Map(rows.map(([id, signs]) => [id, scale * dotSigns(vector, signs)]));
+    },
+  };
 }

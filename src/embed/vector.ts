@@ -8,18 +8,6 @@ export function dot(a: Vector, b: Vector): number {
   return sum;
 }
 
-export function cosine(a: Int8Array, b: Int8Array): number {
-  let [both, first, second] = [0, 0, 0];
-  for (let i = 0; i < a.length; i++) {
-    const x = a[i] as number;
-    const y = b[i] as number;
-    both += x * y;
-    first += x * x;
-    second += y * y;
-  }
-  return both && both / Math.sqrt(first * second);
-}
-
 export function quantise(vector: Float32Array): Int8Array {
   let largest = 0;
   for (let i = 0; i < vector.length; i++) largest = Math.max(largest, Math.abs(vector[i] as number));

@@ -1,17 +1,13 @@
-import { isAbsolute } from "node:path";
-import { parseDate } from "../core/dates.ts";
-import { UsageError } from "../core/errors.ts";
 import { frame, quote } from "../core/frame.ts";
 import type { MemoryKind } from "../core/memory.ts";
-import { type Place, realPath, within } from "../core/place.ts";
 import { clip } from "../core/text.ts";
 import { listProjects } from "../projects/projects.ts";
+import { fromRoot, parseRange } from "../recall/search/filter.ts";
 import { renderHits } from "../recall/search/render.ts";
-import { PAGE_CHARS, type Query, type Results, search } from "../recall/search/search.ts";
-import type { Db } from "../store/database.ts";
+import { PAGE_CHARS, type Query, search } from "../recall/search/search.ts";
 import { reading } from "./connection.ts";
 import { choice, count, list, text } from "./parameters.ts";
-import { type Caller, choicesOf, refusalOf, scopeOf } from "./scope.ts";
+import { choicesOf, refusalOf, scopeOf } from "./scope.ts";
 import { REPLY_BYTES, tool } from "./tool.ts";
 
 const MAX_HITS = 200;
@@ -32,9 +28,7 @@ export const PATHS = /(?:\{[^{}]*\}|[^,])+/g;
 /** Wordings that came in one string: each in quotes, or else one to a line. */
 const WORDINGS = /"(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^\s,].*/g;
 
-export function fromRoot(paths: string[] | undefined, place?: Place): string[] | undefined {
-  return paths?.map((path) => (place?.root && isAbsolute(path) && within(place.root, realPath(path))) || path);
-}
+export { fromRoot };
 
 /** Stored text goes to the model only inside this frame. */
 export function history(of: string, lines: string): string {
@@ -50,11 +44,6 @@ function kindsAndTypes(type: string[] = [], observed: string[] = []): Pick<Query
     kinds: words.map((word) => findKind(word) ?? (word === "prompt" ? "passage" : "observation")),
     types: observed,
   };
-}
-
-function searchEverywhere(db: Db, caller: Caller, query: Query): Promise<Results> {
-  const closed = listProjects(db).flatMap((project) => (refusalOf(db, project, caller) ? project.id : []));
-  return search(db, caller.settings, { ...query, exceptProjects: closed });
 }
 
 export const searchTool = tool({
@@ -80,12 +69,6 @@ export const searchTool = tool({
   run: (values, caller) =>
     reading(async (db) => {
       const { dateStart, dateEnd, limit, offset } = values;
-      const [since, until] = [
-        dateStart ? parseDate(dateStart, "start") : undefined,
-        dateEnd ? parseDate(dateEnd, "end") : undefined,
-      ];
-      if ((since ?? -Infinity) > (until ?? Infinity))
-        throw new UsageError(`dateStart ${dateStart} is after dateEnd ${dateEnd}`);
       const scope = values.project === EVERY_PROJECT ? undefined : scopeOf(db, caller, values.project);
       const place = scope?.place ?? caller.here;
       const query: Query = {
@@ -96,8 +79,7 @@ export const searchTool = tool({
         files: fromRoot(values.files, place),
         host: values.platformSource?.replace(/^claude$/i, "claude-code"),
         branch: values.branch,
-        since,
-        until,
+        ...parseRange(["dateStart", "dateEnd"], dateStart, dateEnd),
         order: values.orderBy,
         limit: limit && Math.min(limit, MAX_HITS),
         offset,
@@ -106,9 +88,9 @@ export const searchTool = tool({
       };
       const name = scope ? (scope.project ?? scope.place).name : "every project";
       if (scope && !scope.project) return quote(`Nothing has been recorded in ${name} yet.${choicesOf(db, caller)}`);
-      const results = await (scope?.project
-        ? search(db, caller.settings, { ...query, projectId: scope.project.id })
-        : searchEverywhere(db, caller, query));
+      const closed = scope ? [] : listProjects(db).filter((project) => refusalOf(db, project, caller));
+      const projects = { projectId: scope?.project?.id, exceptProjects: closed.map(({ id }) => id) };
+      const results = await search(db, caller.settings, { ...query, ...projects });
       const warning = results.warning ? `\n${quote(results.warning)}` : "";
       if (results.hits.length === 0) {
         const wider = scope ? ' project "*" searches all projects.' : "";

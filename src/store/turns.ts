@@ -145,11 +145,8 @@ export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[
 }
 
 export function markDistilled(db: Db, id: number, distilledTo: number, summary: Summary): void {
-  db.query("UPDATE turns SET pending = 0, distilled_to = ?, summary = ? WHERE id = ?").run(
-    distilledTo,
-    JSON.stringify(summary),
-    id,
-  );
+  const sql = "UPDATE turns SET pending = 0, distilled_to = ?, summary = ? WHERE id = ?";
+  db.query(sql).run(distilledTo, JSON.stringify(summary), id);
 }
 
 export function setAside(db: Db, id: number, error: string): void {
@@ -160,13 +157,8 @@ export function retrySetAside(db: Db): void {
   db.query("UPDATE turns SET error = NULL WHERE pending > 0 AND error IS NOT NULL").run();
 }
 
-export interface TurnSummary {
-  id: number;
-  summary: Summary;
-}
-
 /** The summaries of a session's first turn in a project and of its last ones, oldest first. */
-export function turnSummaries(db: Db, sessionId: number, projectId: number): TurnSummary[] {
+export function turnSummaries(db: Db, sessionId: number, projectId: number): { id: number; summary: Summary }[] {
   const turns =
     "SELECT id, started_at, summary FROM turns WHERE session_id = ?1 AND project_id = ?2 AND summary IS NOT NULL";
   const sql = `SELECT * FROM (${turns} ORDER BY started_at, id LIMIT 1)

@@ -1,6 +1,5 @@
 /** What ranking knows about a memory, as named numbers. A score is their sum, each times its entry in `weights.ts`. */
 import { isOutput } from "../../core/memory.ts";
-import type { Turn } from "../listing.ts";
 import type { Question } from "./question.ts";
 import { findSpots, type Marks, type Spot, weighSpots } from "./spots.ts";
 import type { Text } from "./texts.ts";
@@ -99,12 +98,7 @@ function addCompany({ matches }: Question, texts: Text[], all: Features[]): void
 }
 
 /** `cosines` has no entry for a memory that has no vector. */
-export function describeAll(
-  question: Question,
-  texts: Text[],
-  turns: Map<number, Turn>,
-  cosines: Map<number, number>,
-): Features[] {
+export function describeAll(question: Question, texts: Text[], cosines: Map<number, number>): Features[] {
   const { matches, dated } = question;
   const fromWords = (id: number): number => COSINE_OF_WORDS * (matches.own[id] ?? 0);
   // A memory with no vector is taken to be as close as others that hold as much of the question. Models differ in that.
@@ -113,21 +107,19 @@ export function describeAll(
     words.test(question.text),
   );
   const all = texts.map((text): Features => {
-    const { id, kind, type, content, turnId, time } = text;
-    const turn = turns.get(turnId ?? 0);
+    const { id, kind, type, content, prompt, conclusion } = text;
     const passage = kind === "passage" ? type : "";
-    const concludes = passage === "reply" && time === turn?.concludedAt;
     return Object.assign(describeWords(question, text), {
       // Terms that it lacks and the two memories before it hold, as a heading or a question does.
       wordsBefore: matches.nearby(id, -2, -1),
       // The terms in its turn's prompt, for the reply that ends the turn.
-      answersPrompt: concludes ? matches.weigh(matches.held[turn.prompt ?? 0] ?? 0) : 0,
+      answersPrompt: matches.weigh(matches.held[prompt ?? 0] ?? 0),
       meaning: cosines.get(id) ?? usual + fromWords(id),
       inPeriod: Number(dated.has(id)),
       usersWords: Number(asksAboutUser && text.provenance === "user"),
       givesCause: Number(asksWhy && GIVES_CAUSE.test(content)),
       givesNumber: Number(asksNumber && /\d/.test(content)),
-      opensConclusion: Number(concludes && id === turn.conclusion),
+      opensConclusion: Number(id === conclusion),
       // A line such as "Now let me check the tests:", which announces work and says nothing of it.
       narration: Number(passage === "reply" && content.length < NARRATION_CHARS && NARRATION.test(content)),
       length: Math.log(Math.min(content.length / USUAL_CHARS, 4) + 0.05),

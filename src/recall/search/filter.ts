@@ -4,7 +4,7 @@ import { isAbsolute } from "node:path";
 import { parseDate } from "../../core/dates.ts";
 import { UsageError } from "../../core/errors.ts";
 import { MEMORY_KINDS } from "../../core/memory.ts";
-import { realPath, within } from "../../core/place.ts";
+import { type Place, realPath, within } from "../../core/place.ts";
 import { allTyped, choiceOf, lastTyped, type Typed } from "../../core/typed.ts";
 import { type ProjectFlags, type Scope, scopeOf } from "../../projects/typed.ts";
 import type { Db } from "../../store/database.ts";
@@ -24,26 +24,35 @@ export interface FilterFlags extends ProjectFlags, Partial<Record<Filter, Typed>
 
 const listed = (typed?: Typed): string[] => allTyped(typed).flatMap((text) => text.match(/[^\s,]+/g) ?? []);
 
+export function fromRoot(paths: string[] | undefined, place?: Place): string[] | undefined {
+  return paths?.map((path) => (place?.root && isAbsolute(path) && within(place.root, realPath(path))) || path);
+}
+
+/** `names` are those of the two options, for the error. */
+export function parseRange(names: [string, string], from?: string, to?: string): Pick<MemoryFilter, "since" | "until"> {
+  const since = from === undefined ? undefined : parseDate(from, "start");
+  const until = to === undefined ? undefined : parseDate(to, "end");
+  if ((since ?? -Infinity) > (until ?? Infinity))
+    throw new UsageError(`${names[0]} ${from} is after ${names[1]} ${to}`);
+  return { since, until };
+}
+
 export function filterOf(db: Db, typed: FilterFlags): Scope & { filter: MemoryFilter } {
   const flags = withTopic(db, typed);
   if (flags.allProjects && flags.project !== undefined)
     throw new UsageError("use --project or --all-projects, not both");
   const scope = scopeOf(db, flags);
-  const [since, until] = [lastTyped(flags.since), lastTyped(flags.until)];
   const filter: MemoryFilter = {
     projectId: flags.allProjects ? undefined : (scope.project?.id ?? NO_PROJECT),
     kinds: listed(flags.kind).map((kind) => choiceOf("--kind", kind, MEMORY_KINDS)),
     types: listed(flags.type),
     concepts: listed(flags.concept),
-    files: allTyped(flags.file).map((path) => (isAbsolute(path) && within(scope.place.root, realPath(path))) || path),
+    files: fromRoot(allTyped(flags.file), scope.place),
     host: lastTyped(flags.host),
     branch: lastTyped(flags.branch),
     session: lastTyped(flags.session),
-    since: since === undefined ? undefined : parseDate(since, "start"),
-    until: until === undefined ? undefined : parseDate(until, "end"),
+    ...parseRange(["--since", "--until"], lastTyped(flags.since), lastTyped(flags.until)),
   };
   if (flags.words) filter.ids = findByWords(db, flags.words, filter.projectId, TOPIC_MEMORIES);
-  if ((filter.since ?? -Infinity) > (filter.until ?? Infinity))
-    throw new UsageError(`--since ${since} is after --until ${until}`);
   return { ...scope, filter };
 }

@@ -5,7 +5,7 @@ import type { Place } from "../../core/place.ts";
 import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { listFailedOutput } from "../listing.ts";
+import { selectIds } from "../listing.ts";
 import { cutExcerpt, ERROR_LINE } from "./excerpt.ts";
 import { type Ranked, take } from "./rank.ts";
 import { listMatched, type Marks, NO_MARKS } from "./spots.ts";
@@ -67,19 +67,15 @@ export function toHits(db: Db, memories: Memory[], place?: Place, maxChars = 400
 /** Loads and judges them, and moves those in doubt down. */
 function* judgeRanked(db: Db, ranked: Iterator<Ranked>, place?: Place): Generator<Judged> {
   for (let group = take(ranked, JUDGED_TOGETHER); group.length > 0; group = take(ranked, JUDGED_TOGETHER)) {
-    const byId = new Map(group.map((each) => [each.text.id, each]));
+    const byId = new Map(group.map((each) => [each.id, each]));
     const judged = judge(db, memoriesById(db, [...byId.keys()]), place).map((each) => {
-      const { score, weak, features, question } = byId.get(each.memory.id) as Ranked;
+      const { score, weak, features, question, superseded } = byId.get(each.memory.id) as Ranked;
       const doubt =
         DOUBTS[each.freshness ?? "current"] +
         (each.unmerged ? DOUBTS.unmerged : 0) +
+        (superseded ? DOUBTS.superseded : 0) +
         (features.narration || isRetelling(each.memory) ? DOUBTS.filler : 0);
-      return {
-        ...each,
-        weak,
-        marks: question.marks,
-        score: score - doubt - (each.memory.supersededAt === null ? 0 : DOUBTS.superseded),
-      };
+      return { ...each, weak, marks: question.marks, score: score - doubt };
     });
     yield* judged.sort((a, b) => b.score - a.score);
   }
@@ -116,7 +112,9 @@ function isNearCopy(words: string[], said: Set<string>): boolean {
 /** For the output of a command that failed, the passage with its error: this one if it can be. */
 function findFailure(db: Db, memory: Memory): Memory | undefined {
   if (memory.kind !== "passage" || memory.type !== "run") return undefined;
-  const passages = memoriesById(db, listFailedOutput(db, memory.id));
+  const sql = `SELECT v.memory_id FROM evidence own CROSS JOIN events e ON e.id = own.event_id
+    CROSS JOIN evidence v ON v.event_id = e.id WHERE own.memory_id = ? AND e.call ->> 'failed'`;
+  const passages = memoriesById(db, selectIds(db, sql, memory.id)).filter(({ kind }) => kind === "passage");
   return passages.length > 0 ? [memory, ...passages].find(({ text }) => ERROR_LINE.test(text)) : undefined;
 }
 

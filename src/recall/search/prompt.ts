@@ -36,8 +36,8 @@ export function recallForPrompt(db: Db, prompt: string, filter: MemoryFilter, pl
   // A summary only retells its session's other memories, and unlike them is never superseded.
   const best = block
     .slice(0, CONSIDERED)
-    .filter(({ text, features }) => !text.superseded && !features.narration && text.kind !== "summary");
-  if (!best.some(({ text }) => isSure(matches, text.id))) return [];
+    .filter(({ superseded, kind, features }) => !superseded && !features.narration && kind !== "summary");
+  if (!best.some(({ id }) => isSure(matches, id))) return [];
   const likely = best.filter(({ score }) => score >= (best[0]?.score ?? 0) - LIKELY_GAP);
   const hits = listHits(db, likely.values(), place).filter(({ freshness }) => freshness !== "gone");
   return take(hits, MOST_HITS);

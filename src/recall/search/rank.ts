@@ -2,16 +2,16 @@
  * Orders the memories that match a query. They are read and scored in blocks of a fixed size, the most promising block
  * first, so a later page continues an earlier one exactly.
  */
-import { readCosines } from "../../embed/nearest.ts";
+import type { Meaning } from "../../embed/nearest.ts";
 import type { Db } from "../../store/database.ts";
 import { wantsPassages } from "../../store/filter.ts";
 import { SOURCES } from "../../store/migrations/passages.ts";
-import { findConclusions, idsAmong, outlineTurns } from "../listing.ts";
+import { idsAmong } from "../listing.ts";
 import { describeAll, type Features, score } from "./features.ts";
 import { matchTerms } from "./match.ts";
 import type { Question } from "./question.ts";
 import { parseTerms } from "./terms.ts";
-import { readTexts, type Text } from "./texts.ts";
+import { findConclusions, readTexts, type Text } from "./texts.ts";
 import { WEIGHTS } from "./weights.ts";
 
 const BLOCK = { byWords: 32, byMeaning: 12, concluded: 8 };
@@ -23,17 +23,7 @@ const WEAK_SCORE = 8.5;
 /** Below this, a memory that shares no word with the query is not about it. */
 const LEAST_COSINE = 0.2;
 
-/** The query as a vector. */
-export interface Meaning {
-  vector: Int8Array;
-  /** A static model only adds up words, where a server's reads sentences. */
-  static: boolean;
-  /** Memories that may be close to it, closest first. */
-  nearest: Iterator<number>;
-}
-
-export interface Ranked {
-  text: Text;
+export interface Ranked extends Text {
   features: Features;
   /** The logarithm of its chance to be the answer, if one of the first block is. */
   score: number;
@@ -70,18 +60,7 @@ export function take<Item>(items: Iterator<Item>, count: number): Item[] {
   return taken;
 }
 
-/** The filter is tried on every candidate, if need be, so no match hides behind better ones that fail it. */
-function* passing(
-  db: Db,
-  candidates: Iterator<number>,
-  { filter, quoted }: Question,
-  first: number,
-): Generator<number> {
-  for (let count = first, ids = take(candidates, count); ids.length > 0; count *= 2, ids = take(candidates, count))
-    yield* idsAmong(db, quoted ? ids.filter(quoted) : ids, filter);
-}
-
-const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.text.time - a.text.time;
+const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.time - a.time;
 
 const addChances = (all: Ranked[]): number => Math.log(all.reduce((sum, { score }) => sum + Math.exp(score), 0) || 1);
 
@@ -97,8 +76,13 @@ export function* rankBlocks(db: Db, question: Question, meaning?: Meaning): Gene
     : matches.ids.filter((id) => SOURCES[matches.sources[id] ?? 0] === "fact");
   const candidates = dated.size > 0 ? [...dated.union(new Set(matching))] : matching;
   const promising = sortLazily(candidates, (id) => promise(id) + (dated.has(id) ? PERIOD_HEAD_START : 0));
-  const byWords = passing(db, promising, question, BLOCK.byWords);
-  const byMeaning = passing(db, meaning?.nearest ?? [].values(), question, BLOCK.byMeaning);
+  // The filter is tried on every candidate, if need be, so no match hides behind better ones that fail it.
+  function* passing(all: Iterator<number>, first: number): Generator<number> {
+    for (let count = first, ids = take(all, count); ids.length > 0; count *= 2, ids = take(all, count))
+      yield* idsAmong(db, quoted ? ids.filter(quoted) : ids, filter);
+  }
+  const byWords = passing(promising, BLOCK.byWords);
+  const byMeaning = passing(meaning?.nearest ?? [].values(), BLOCK.byMeaning);
   const seen = new Set<number>();
   let total: number | undefined;
   for (;;) {
@@ -109,32 +93,22 @@ export function* rankBlocks(db: Db, question: Question, meaning?: Meaning): Gene
     const close = isFull ? [] : take(byMeaning, BLOCK.byMeaning);
     if (worded.length + close.length === 0) return;
     // A prompt, an output or narration may match where the reply that ends the turn has the answer in other words.
-    const concluding = quoted ? [] : findConclusions(db, worded.slice(0, BLOCK.concluded), filter);
+    const concluding = quoted ? [] : idsAmong(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
     const ids = [...new Set([...worded, ...close, ...concluding]).difference(seen)];
-    const cosines = meaning ? readCosines(db, meaning.vector, ids) : new Map<number, number>();
+    const cosines = meaning?.readCosines(ids) ?? new Map<number, number>();
     const texts = readTexts(db, ids);
-    const turns = outlineTurns(
-      db,
-      texts.flatMap(({ turnId }) => turnId ?? []),
-    );
-    const block = describeAll(question, texts, turns, cosines)
-      .map((features, index) => ({
-        text: texts[index] as Text,
-        features,
-        score: score(features, WEIGHTS),
-        weak: false,
-        question,
-      }))
-      .filter(({ text: { id }, features }) => {
-        // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
-        const isClose = (cosines.get(id) ?? 0) >= LEAST_COSINE && (!meaning?.static || features.relatedWords);
-        return matches.held[id] || dated.has(id) || features.answersPrompt || isClose;
-      });
+    const block = describeAll(question, texts, cosines).flatMap((features, index): Ranked[] => {
+      const text = texts[index] as Text;
+      // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
+      const isClose = (cosines.get(text.id) ?? 0) >= LEAST_COSINE && (!meaning?.static || features.relatedWords);
+      if (!(matches.held[text.id] || dated.has(text.id) || features.answersPrompt || isClose)) return [];
+      const points = score(features, WEIGHTS);
+      return [{ ...text, features, question, score: points, weak: points < WEAK_SCORE }];
+    });
     if (block.length === 0 && [...worded, ...close].every((id) => !seen.has(id))) return;
     total ??= addChances(block);
     for (const each of block) {
-      seen.add(each.text.id);
-      each.weak = each.score < WEAK_SCORE;
+      seen.add(each.id);
       each.score -= total;
     }
     yield block.sort(bestFirst);
@@ -147,13 +121,13 @@ export function* fuse(wordings: Iterator<Ranked[]>[]): Generator<Ranked> {
   for (;;) {
     const blocks = wordings.flatMap((blocks) => take(blocks, 1));
     if (blocks.length === 0) return;
-    const found = blocks.flat().filter(({ text }) => !seen.has(text.id));
-    const fused = [...Map.groupBy(found.sort(bestFirst), ({ text }) => text.id).values()].map((same) => ({
+    const found = blocks.flat().filter(({ id }) => !seen.has(id));
+    const fused = [...Map.groupBy(found.sort(bestFirst), ({ id }) => id).values()].map((same) => ({
       ...(same[0] as Ranked),
       weak: same.every(({ weak }) => weak),
       score: addChances(same) - Math.log(wordings.length),
     }));
-    for (const { text } of fused) seen.add(text.id);
+    for (const { id } of fused) seen.add(id);
     yield* fused.sort(bestFirst);
   }
 }
@@ -161,8 +135,6 @@ export function* fuse(wordings: Iterator<Ranked[]>[]): Generator<Ranked> {
 /** The ids of the memories of a project that share the most with a text, by the keyword index alone. */
 export function findByWords(db: Db, text: string, projectId: number | undefined, count: number): number[] {
   const { ids, own } = matchTerms(db, parseTerms(text), { projectId });
-  return take(
-    sortLazily(ids, (id) => own[id] ?? 0),
-    count,
-  );
+  const best = sortLazily(ids, (id) => own[id] ?? 0);
+  return take(best, count);
 }

@@ -2,9 +2,8 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
-import { chosenModel, type Model } from "../../embed/model.ts";
-import { nearest } from "../../embed/nearest.ts";
-import { readSpace } from "../../embed/vectors.ts";
+import { chosenModel } from "../../embed/model.ts";
+import { findMeaning } from "../../embed/nearest.ts";
 import { refreshMemories } from "../../freshness/refresh.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
@@ -14,7 +13,7 @@ import { idsAmong, idsByTime, type TimeOrder } from "../listing.ts";
 import { type Hit, judge, listHits, toHits } from "./hits.ts";
 import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
-import { fuse, type Meaning, type Ranked, rankBlocks, take } from "./rank.ts";
+import { fuse, rankBlocks } from "./rank.ts";
 import { rowOf } from "./render.ts";
 import type { Marks } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
@@ -30,7 +29,6 @@ const NOTICE_CHARS = 50;
 const MOST_WORDINGS = 8;
 const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 const SHORT_ROW_CHARS = 40;
-const ENDPOINT_WAIT_MS = 5000;
 /** A page of text ends before a hit that is both this unlikely and this far behind the page's first. */
 const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 6 };
 
@@ -62,23 +60,6 @@ export interface Results {
   corrected?: string;
 }
 
-/** Undefined while the store has no vectors of this model. */
-export async function findMeaning(
-  db: Db,
-  settings: Settings,
-  model: Model | undefined,
-  question: Question,
-): Promise<Meaning | undefined> {
-  const space = readSpace(db);
-  if (!model || space?.model !== model.name) return undefined;
-  const [vector] = await model.embed([question.text], ENDPOINT_WAIT_MS);
-  if (vector?.length !== space.width)
-    throw new MemError(`${model.name} now gives vectors of another width. \`mem drain\` embeds everything again`);
-  if (!vector.some(Boolean)) return undefined;
-  const scan = { projectId: question.filter.projectId, sqliteVec: settings.sqliteVec };
-  return { vector, static: settings.embedding === "local", nearest: await nearest(db, vector, scan) };
-}
-
 /** With no ranking to push weak matches down, only those about as good as the best are listed. */
 function findStrong(db: Db, { matches, filter, quoted }: Question): number[] {
   const ids = idsAmong(db, quoted ? matches.ids.filter(quoted) : matches.ids, filter);
@@ -99,15 +80,24 @@ async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void
 
 type Page = Query & Required<Pick<Query, "offset" | "limit">>;
 
-function listPage(db: Db, ids: number[], { offset, limit, pageChars, place }: Page, marks?: Marks): Results {
+/** `all` starts at the page's offset. */
+function fillPage(all: Iterator<Hit>, { offset, limit, pageChars }: Page): Results {
+  const hits: Hit[] = [];
+  let next = all.next();
+  const weak = offset === 0 && !next.done && next.value.weak;
+  const least = Math.min(Math.log(PAGE.leastChance), (next.value?.score ?? 0) - PAGE.leastGap);
   let room = (pageChars ?? Infinity) - NOTICE_CHARS;
-  const hits = toHits(db, memoriesById(db, ids.slice(offset, offset + limit)), place, undefined, marks).filter(
-    (hit, index) => {
-      room -= pageChars ? rowOf(hit).length + 1 : 0;
-      return index === 0 || room >= 0;
-    },
-  );
-  return { hits, offset, more: ids.length > offset + hits.length };
+  for (; !next.done && hits.length < (pageChars && weak ? PAGE.weakRows : limit); next = all.next()) {
+    room -= pageChars ? rowOf(next.value).length + 1 : 0;
+    if (pageChars && hits.length > 0 && (room < 0 || next.value.score < least)) break;
+    hits.push(next.value);
+  }
+  return { hits, offset, more: !next.done, weak };
+}
+
+function listPage(db: Db, ids: number[], page: Page, marks?: Marks): Results {
+  const memories = memoriesById(db, ids.slice(page.offset, page.offset + page.limit + 1));
+  return fillPage(toHits(db, memories, page.place, undefined, marks).values(), page);
 }
 
 /** The answer to a query that has no words to search for: none at all, an id such as `#12`, or only a period. */
@@ -120,24 +110,6 @@ function listWithoutWords(db: Db, text: string, page: Page, order: TimeOrder): R
   const filter = { ...page, kinds, since: page.since ?? period?.since, until: page.until ?? period?.until };
   const ids = idsByTime(db, filter, order, page.offset + page.limit + 1);
   return !text || ids.length > 0 ? listPage(db, ids, page) : undefined;
-}
-
-function rankPage(db: Db, ranked: Iterator<Ranked>, { offset, limit, pageChars, place }: Page): Results {
-  const all = listHits(db, ranked, place);
-  take(all, offset);
-  const hits: Hit[] = [];
-  let next = all.next();
-  const best = next.done ? 0 : next.value.score;
-  const weak = offset === 0 && !next.done && next.value.weak;
-  const least = Math.min(Math.log(PAGE.leastChance), best - PAGE.leastGap);
-  const most = pageChars && weak ? PAGE.weakRows : limit;
-  let room = (pageChars ?? Infinity) - NOTICE_CHARS;
-  for (; !next.done && hits.length < most; next = all.next()) {
-    room -= pageChars ? rowOf(next.value).length + 1 : 0;
-    if (pageChars && hits.length > 0 && (room < 0 || next.value.score < least)) break;
-    hits.push(next.value);
-  }
-  return { hits, offset, more: !next.done, weak };
 }
 
 async function findPage(db: Db, settings: Settings, [text = "", ...others]: string[], page: Page): Promise<Results> {
@@ -153,14 +125,15 @@ async function findPage(db: Db, settings: Settings, [text = "", ...others]: stri
   }
   let warning: string | undefined;
   const rankings = questions.map(async (question) => {
-    const meaning = await findMeaning(db, settings, model, question).catch((error) => {
+    const meaning = await findMeaning(db, settings, question.text, page.projectId).catch((error) => {
       if (!(error instanceof MemError)) throw error;
       warning = `Searched by keywords alone: ${error.message}`;
       return undefined;
     });
     return rankBlocks(db, question, meaning);
   });
-  return { ...rankPage(db, fuse(await Promise.all(rankings)), page), warning, corrected };
+  const hits = listHits(db, fuse(await Promise.all(rankings)), page.place);
+  return { ...fillPage(hits.drop(page.offset), page), warning, corrected };
 }
 
 /** `await search(db, settings, { text: "why is the port 8443", projectId, place })` */

@@ -1,10 +1,10 @@
 /** What the ranker sees for each labelled question, and which of it is right. */
 import { oneLine } from "../../../src/core/text.ts";
 import { localModel } from "../../../src/embed/model.ts";
+import { findMeaning } from "../../../src/embed/nearest.ts";
 import { describeSentences, splitSentences } from "../../../src/recall/search/excerpt.ts";
 import { readQuestion } from "../../../src/recall/search/question.ts";
 import { rankBlocks } from "../../../src/recall/search/rank.ts";
-import { findMeaning } from "../../../src/recall/search/search.ts";
 import { loadConfig } from "../../../src/settings/load.ts";
 import { memoriesById } from "../../../src/store/memories.ts";
 import { MODEL_ENV } from "../../support/model.ts";
@@ -39,10 +39,10 @@ export async function makeExample(asked) {
   const { db, projectId } = asked;
   const model = localModel(settings);
   const question = await readQuestion(db, asked.question, { projectId }, model);
-  const [block = []] = rankBlocks(db, question, await findMeaning(db, settings, model, question));
+  const [block = []] = rankBlocks(db, question, await findMeaning(db, settings, question.text, projectId));
   const memories = memoriesById(
     db,
-    block.map(({ text }) => text.id),
+    block.map(({ id }) => id),
   );
   const right = memories.map((memory) =>
     isChat(asked)
