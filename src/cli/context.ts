@@ -1,10 +1,18 @@
-/** What most commands start from: the settings, and the options that choose a project or memories. */
+/** What commands start from: their declaration, the settings, the store, and the options that choose memories. */
 import type { Command } from "cac";
 import { MemError } from "../core/errors.ts";
+import type { Scope } from "../projects/typed.ts";
+import type { FilterFlags } from "../recall/search/filter.ts";
 import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
 import { type Db, openForReading } from "../store/database.ts";
+import type { MemoryFilter } from "../store/filter.ts";
+import { cli } from "./program.ts";
 import { note } from "./terminal.ts";
+
+export const command = (usage: string, about: string): Command => cli.command(usage, about);
+
+export type Flags = FilterFlags & { json?: boolean; limit?: number };
 
 export const PROJECT_OPTION = ["--project <name>", "Use this project instead of the working folder's"] as const;
 
@@ -29,6 +37,21 @@ export async function openUpToDate(): Promise<Db> {
   for (const problem of await catchUp(db, loadConfig().settings))
     note(`mem: the latest work may be missing: ${problem}`);
   return db;
+}
+
+/** The store, and what a command's options chose in it. */
+export type Opened = Scope & { db: Db; filter: MemoryFilter };
+
+/** A command's action, which runs with the store open. cac passes the options last. */
+export function withStore<Args extends unknown[]>(
+  run: (opened: Opened, ...args: Args) => unknown,
+  open: () => Db | Promise<Db> = openForReading,
+): (...args: Args) => Promise<void> {
+  return async (...args) => {
+    const { filterOf } = await import("../recall/search/filter.ts");
+    using db = await open();
+    await run({ db, ...filterOf(db, args.at(-1) as Flags) }, ...args);
+  };
 }
 
 export function withFilters(command: Command): Command {

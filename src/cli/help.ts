@@ -60,6 +60,6 @@ function mainPage({ commands }: CAC): string[] {
   ];
 }
 
-export function helpOf(cli: CAC): string {
+export function renderHelp(cli: CAC): string {
   return (cli.matchedCommand ? commandPage(cli.matchedCommand) : mainPage(cli)).join("\n\n");
 }

@@ -39,13 +39,13 @@ export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
-/** One line typed at the terminal, or "" when there is no terminal or the input ends. */
-export async function ask(question: string): Promise<string> {
-  if (!isInteractive()) return "";
+/** One line typed at the terminal, or `ended` when there is no terminal or the input ends, as with Ctrl-D. */
+export async function ask(question: string, ended = ""): Promise<string> {
+  if (!isInteractive()) return ended;
   const { createInterface } = await import("node:readline");
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await new Promise<string>((resolve) =>
-    lines.on("close", () => resolve("")).question(`${question} `, resolve),
+    lines.on("close", () => resolve(ended)).question(`${question} `, resolve),
   );
   lines.close();
   return answer.trim();
@@ -55,10 +55,7 @@ export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
 }
 
-export interface Progress {
-  update(text: string): void;
-  done(): void;
-}
+export type Progress = { update(text: string): void; done(): void };
 
 /** A status line that rewrites itself on a terminal. In a pipe or a log it adds a line every few seconds. */
 export function progress(): Progress {
@@ -78,11 +75,7 @@ export function progress(): Progress {
 }
 
 /** A pipe has no width. */
-const widthOf = ({ isTTY, columns }: NodeJS.WriteStream): number => (isTTY && columns) || Infinity;
-
-function cellLines(cell: string, width: number): string[] {
-  return (Bun.stringWidth(cell) > width ? Bun.wrapAnsi(cell, width, { hard: true }) : cell).split("\n");
-}
+const countColumns = ({ isTTY, columns }: NodeJS.WriteStream): number => (isTTY && columns) || Infinity;
 
 /** An indented line, a list's item or a memory's line goes on beneath itself. */
 function wrappedLine(line: string, width: number): string {
@@ -96,41 +89,34 @@ function wrappedLine(line: string, width: number): string {
 
 /** Prose, broken between words to fit a terminal. A path, a URL or a `command` stays whole, so that it can be copied. */
 export function wrapped(text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return stream.isTTY ? text.replace(/.+/g, (line) => wrappedLine(line, widthOf(stream))) : text;
+  return stream.isTTY ? text.replace(/.+/g, (line) => wrappedLine(line, countColumns(stream))) : text;
 }
 
-/** The widest columns give way first, and a word is broken only when the words alone are too wide. */
-function columnWidths(rows: string[][], room: number): number[] {
+/** The column that holds the most words in a line gives way first, so a word is broken only as a last resort. */
+function fitColumns(rows: string[][], room: number): number[] {
   const [widths, words]: [number[], number[]] = [[], []];
-  for (const row of rows) {
-    for (const [i, cell] of row.entries()) {
-      widths[i] = Math.max(widths[i] ?? 0, Bun.stringWidth(cell));
-      for (const word of cell.split(" ")) words[i] = Math.max(words[i] ?? 0, Bun.stringWidth(word));
-    }
+  for (const [i, cell] of rows.flatMap((row) => [...row.entries()])) {
+    widths[i] = Math.max(widths[i] ?? 0, Bun.stringWidth(cell));
+    for (const word of cell.split(" ")) words[i] = Math.max(words[i] ?? 1, Bun.stringWidth(word));
   }
-  let excess = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room;
-  for (const least of [
-    words.map((width) => (width > LONG_WORD_COLUMNS ? SQUEEZED_COLUMNS : width)),
-    words.map(() => 2),
-  ]) {
-    for (; excess > 0; excess--) {
-      const yielding = widths.map((width, i) => (width > (least[i] ?? 0) ? width : 0));
-      const widest = Math.max(...yielding);
-      if (widest === 0) break;
-      widths[yielding.indexOf(widest)] = widest - 1;
-    }
+  for (let excess = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room; excess > 0; excess--) {
+    const slack = widths.map((width, i) => (width - 1) / Math.min(words[i] ?? 1, LONG_WORD_COLUMNS));
+    const loosest = slack.indexOf(Math.max(...slack));
+    widths[loosest] = Math.max(1, (widths[loosest] ?? 0) - 1);
   }
   return widths;
 }
 
 /** Aligned columns. On a terminal, cells wrap to fit its width, so nothing is cut. */
 export function table(rows: string[][]): string {
-  const widths = columnWidths(rows, widthOf(process.stdout));
+  const widths = fitColumns(rows, countColumns(process.stdout));
   const padded = (text: string, i: number): string =>
     text + " ".repeat(Math.max(0, (widths[i] ?? 0) - Bun.stringWidth(text)));
   return rows
     .flatMap((row) => {
-      const cells = row.map((cell, i) => cellLines(cell, widths[i] ?? 0));
+      const cells = row.map((cell, i) =>
+        Bun.wrapAnsi(cell, widths[i] || 1, { hard: true, trim: Bun.stringWidth(cell) > (widths[i] ?? 0) }).split("\n"),
+      );
       return Array.from({ length: Math.max(1, ...cells.map((lines) => lines.length)) }, (_, line) =>
         cells.map((lines, i) => padded(lines[line] ?? "", i)),
       );

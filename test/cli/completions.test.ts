@@ -1,6 +1,7 @@
 /** Each shell is started on a terminal, and Tab is pressed in it. */
 import { expect, test } from "bun:test";
 import { dirname } from "node:path";
+import { complete } from "../../src/cli/complete.ts";
 import { program } from "../../src/cli/program.ts";
 import { testWith } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
@@ -17,6 +18,7 @@ const CASES = [
   ["install --provider openr", "install --provider openrouter"],
   ["config uns", "config unset"],
   ["config --json set contextBud", "config --json set contextBudget"],
+  ["todos do", "todos done"],
   ["outline car", "outline cart.ts"],
   ["unfold cart.ts car", "unfold cart.ts car"],
   ["import old", "import old log.jsonl"],
@@ -70,16 +72,13 @@ for (const [name, [shell, file, setup]] of Object.entries(SHELLS)) {
   });
 }
 
-test("every script holds every command and option, and an unknown shell is refused", async () => {
+test("every command and option is offered, and an unknown shell is refused", async () => {
   const box = sandbox();
-  const { commands } = await program();
-  const words = commands.flatMap(({ name, options }) => [
-    name,
-    ...options.map(({ rawName }) => /--([\w-]+)/.exec(rawName)[1]),
-  ]);
-  for (const shell of ["bash", "zsh", "fish"]) {
-    const script = await box.ok(["completions", shell]);
-    expect(words.filter((word) => !script.includes(word))).toEqual([]);
+  const offered = await box.ok(["completions", "bash", "--", ""]);
+  for (const { name, options } of (await program()).commands) {
+    expect(offered).toContain(`${name}\t`);
+    const flags = (await complete([name, "-"])).join();
+    expect(options.filter(({ rawName }) => !flags.includes(/--[\w-]+/.exec(rawName)[0]))).toEqual([]);
   }
   expect(await box.mem(["completions", "csh"])).toMatchObject({
     code: 2,

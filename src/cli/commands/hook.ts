@@ -1,9 +1,6 @@
-import type { CAC } from "cac";
+import { command } from "../context.ts";
 import { hook } from "../hook.ts";
 
-export default function register(cli: CAC): void {
-  cli
-    .command("hook <host> <event>", "What hosts run, with the event's payload on stdin. It always exits 0")
-    .example("  $ mem hook claude-code SessionStart | wc -c")
-    .action(hook);
-}
+command("hook <host> <event>", "What hosts run, with the event's payload on stdin. It always exits 0")
+  .example("  $ mem hook claude-code SessionStart | wc -c")
+  .action(hook);

@@ -1,15 +1,10 @@
-import type { CAC } from "cac";
 import { countOf } from "../../core/typed.ts";
 import { readLog, renderLogEntry } from "../../history/log.ts";
 import { requireSession } from "../../history/sessions.ts";
-import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
-import { openForReading } from "../../store/database.ts";
-import { PROJECT_OPTION } from "../context.ts";
+import { command, type Flags, type Opened, PROJECT_OPTION, withStore } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
 
-function run(flags: FilterFlags & { limit?: number; json?: boolean }): void {
-  using db = openForReading();
-  const { projectId, session, since } = filterOf(db, flags).filter;
+function run({ db, filter: { projectId, session, since } }: Opened, flags: Flags): void {
   const scope = session ? { sessionId: requireSession(db, session).rowId } : { projectId };
   const entries = readLog(db, { ...scope, since, limit: countOf("--limit", flags.limit, 1) ?? 10 });
   const json = entries.map(({ time, items, ...entry }) => ({
@@ -23,15 +18,12 @@ function run(flags: FilterFlags & { limit?: number; json?: boolean }): void {
   else print(entries.map(renderLogEntry).join("\n\n"));
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("log", "List what agents were told and when, and what they then opened or used")
-    .option(...PROJECT_OPTION)
-    .option("--all-projects", "Use every project")
-    .option("--session <id>", "Only this session")
-    .option("--since <date>", "From this date on, such as 2027-01-31 or 7d")
-    .option("--limit <count>", "How many entries, newest first (10 by default)")
-    .option("--json", "Print JSON")
-    .example("  $ mem log --since yesterday")
-    .action(run);
-}
+command("log", "List what agents were told and when, and what they then opened or used")
+  .option(...PROJECT_OPTION)
+  .option("--all-projects", "Use every project")
+  .option("--session <id>", "Only this session")
+  .option("--since <date>", "From this date on, such as 2027-01-31 or 7d")
+  .option("--limit <count>", "How many entries, newest first (10 by default)")
+  .option("--json", "Print JSON")
+  .example("  $ mem log --since yesterday")
+  .action(withStore(run));

@@ -1,8 +1,5 @@
-import type { CAC } from "cac";
+import { command } from "../context.ts";
 
-export default function register(cli: CAC): void {
-  cli
-    .command("mcp", "Serve the memory and code tools to an agent, over MCP on stdin and stdout")
-    .example("  $ claude mcp add --scope user mem -- mem mcp")
-    .action(async () => (await import("../../mcp/server.ts")).serve());
-}
+command("mcp", "Serve the memory and code tools to an agent, over MCP on stdin and stdout")
+  .example("  $ claude mcp add --scope user mem -- mem mcp")
+  .action(async () => (await import("../../mcp/server.ts")).serve());

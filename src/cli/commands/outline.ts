@@ -1,15 +1,12 @@
 import { resolve } from "node:path";
-import type { CAC } from "cac";
 import { outline } from "../../code/outline.ts";
 import { locate } from "../../core/place.ts";
+import { command } from "../context.ts";
 import { printExact } from "../terminal.ts";
 
-export default function register(cli: CAC): void {
-  cli
-    .command("outline <file>", "List a source file's symbols, with signatures and line ranges")
-    .option("--lines <range>", "Only the symbols in these lines, such as 120-400 or 120-")
-    .example("  $ mem outline src/cart.ts")
-    .action(async (file: string, flags: { lines?: string | number }) => {
-      printExact(await outline(locate(process.cwd()).root, resolve(file), { lines: flags.lines?.toString() }));
-    });
-}
+command("outline <file>", "List a source file's symbols, with signatures and line ranges")
+  .option("--lines <range>", "Only the symbols in these lines, such as 120-400 or 120-")
+  .example("  $ mem outline src/cart.ts")
+  .action(async (file: string, flags: { lines?: string | number }) => {
+    printExact(await outline(locate(process.cwd()).root, resolve(file), { lines: flags.lines?.toString() }));
+  });

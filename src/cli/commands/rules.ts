@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import type { CAC } from "cac";
 import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { fieldsOf } from "../../core/facts.ts";
@@ -7,21 +6,18 @@ import { quote } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { expandPath } from "../../core/paths.ts";
 import { plural } from "../../core/text.ts";
+import { choiceOf } from "../../core/typed.ts";
 import { accept, setScope } from "../../curate/acts.ts";
 import { describeSaved, type Note, remember } from "../../curate/remember.ts";
 import { usualRulesFile, writeRules } from "../../curate/rules-file.ts";
-import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { listRules, ruleJson, ruleText } from "../../recall/rules.ts";
-import { type Db, openDatabase, write } from "../../store/database.ts";
+import { openDatabase, write } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { command, currentSettings, type Flags, type Opened, PROJECT_OPTION, withStore } from "../context.ts";
 import { speaker } from "../speaker.ts";
 import { paint, print, printJson } from "../terminal.ts";
 
-interface Flags extends ProjectFlags {
-  global?: boolean;
-  json?: boolean;
-}
+type Action = (opened: Opened, words: string[], flags: Flags & { global?: boolean }) => unknown;
 
 function line(rule: Memory): string {
   const { said, scope } = ruleJson(rule);
@@ -39,28 +35,23 @@ function line(rule: Memory): string {
   ].join("\n");
 }
 
-function list(db: Db, flags: Flags): void {
-  const { active, proposed } = listRules(db, currentSettings(), scopeOf(db, flags).project?.id);
-  if (flags.json) {
-    printJson({ rules: [...active, ...proposed].map(ruleJson) });
-    return;
-  }
+const list: Action = ({ db, project }, _words, flags) => {
+  const { active, proposed } = listRules(db, currentSettings(), project?.id);
+  if (flags.json) return printJson({ rules: [...active, ...proposed].map(ruleJson) });
   print(active.map(line).join("\n") || 'There are no rules here yet. Add one: `mem rules add "Use pnpm, not npm"`');
-  if (proposed.length === 0) return;
-  print(
-    `\n${paint("bold", "Proposed")}, and not told to agents. Take one with \`mem rules accept ID\`, or drop it with \`mem retire ID\`:`,
-  );
-  print(proposed.map(line).join("\n"));
-}
+  const advice = "and not told to agents. Take one with `mem rules accept ID`, or drop it with `mem retire ID`";
+  if (proposed.length > 0) print(`\n${paint("bold", "Proposed")}, ${advice}:\n${proposed.map(line).join("\n")}`);
+};
 
-async function add(db: Db, words: string[], flags: Flags): Promise<void> {
+const add: Action = async ({ db, project, place }, words, flags) => {
   if (words.length === 0) throw new UsageError('give the rule, as in `mem rules add "Use pnpm, not npm"`');
   const scope = flags.global ? "user" : "project";
-  const note: Note = { ...scopeOf(db, flags), text: words.join(" "), by: speaker(), role: "rule", scope };
+  const note: Note = { project, place, text: words.join(" "), by: speaker(), role: "rule", scope };
   print(await describeSaved(db, remember(db, note), note));
-}
+  wakeDrain();
+};
 
-function acceptAll(db: Db, ids: string[], flags: Flags): void {
+const acceptAll: Action = ({ db }, ids, flags) => {
   if (speaker() === "agent") throw new MemError("only the user can accept a rule. Ask them to run this command");
   if (ids.length === 0) throw new UsageError("give the ids to accept. `mem rules` lists the proposals");
   const rules = ids.map((id) => requireMemory(db, id));
@@ -76,40 +67,29 @@ function acceptAll(db: Db, ids: string[], flags: Flags): void {
     }
   });
   for (const { id } of rules) print(`In force: ${line(requireMemory(db, id))}`);
-}
+  wakeDrain();
+};
 
 /** Rules for all projects are personal, and stay out of a file that the team shares. */
-function writeFile(db: Db, [typed]: string[], flags: Flags): void {
-  const { project, place } = scopeOf(db, flags);
+const writeFile: Action = ({ db, project, place }, [typed]) => {
   if (!typed && place.kind === "gone")
     throw new MemError(`the folder of ${place.name} is not on this machine. Name a file`);
   const rules = listRules(db, currentSettings(), project?.id).active.filter(({ scope }) => scope === "project");
   const path = typed ? resolve(expandPath(typed)) : usualRulesFile(place.root);
   writeRules(path, rules);
   print(`Wrote ${plural(rules.length, "rule")} to ${path}.`);
-}
+};
 
-const ACTIONS = new Map([
-  ["add", add],
-  ["accept", acceptAll],
-  ["write", writeFile],
-]);
+const ACTIONS = { list, add, accept: acceptAll, write: writeFile };
 
-export default function register(cli: CAC): void {
-  cli
-    .command("rules [action] [...words]", "List your rules and the proposed ones; add, accept or write them")
-    .option(...PROJECT_OPTION)
-    .option("--global", "With add or accept: the rule holds in all your projects")
-    .option("--json", "List as JSON")
-    .example('  $ mem rules add "Never push to main" --global')
-    .example("  $ mem rules accept 21")
-    .example("  $ mem rules write CLAUDE.md")
-    .action(async (action: string | undefined, words: string[], flags: Flags) => {
-      const act = ACTIONS.get(action ?? "");
-      if (action && action !== "list" && !act) throw new UsageError(`"${action}" is not one of add, accept and write`);
-      using db = openDatabase();
-      if (act) await act(db, words, flags);
-      else list(db, flags);
-      if (act && act !== writeFile) wakeDrain();
-    });
-}
+const run = (opened: Opened, action = "list", words: string[], flags: Flags): unknown =>
+  ACTIONS[choiceOf("the action", action, ["list", "add", "accept", "write"])](opened, words, flags);
+
+command("rules [action] [...words]", "List your rules and the proposed ones; add, accept or write them")
+  .option(...PROJECT_OPTION)
+  .option("--global", "With add or accept: the rule holds in all your projects")
+  .option("--json", "List as JSON")
+  .example('  $ mem rules add "Never push to main" --global')
+  .example("  $ mem rules accept 21")
+  .example("  $ mem rules write CLAUDE.md")
+  .action(withStore(run, openDatabase));

@@ -1,15 +1,10 @@
-import type { CAC } from "cac";
 import { countOf } from "../../core/typed.ts";
 import { findSessions, renderSession, sessionJson } from "../../history/sessions.ts";
-import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
-import { openForReading } from "../../store/database.ts";
-import { currentSettings, withFilters } from "../context.ts";
+import { command, currentSettings, type Flags, type Opened, withFilters, withStore } from "../context.ts";
 import { note, printExact, printJson } from "../terminal.ts";
 
-async function run(words: string[], flags: FilterFlags & { limit?: number; json?: boolean }): Promise<void> {
+async function run({ db, filter, place }: Opened, words: string[], flags: Flags): Promise<void> {
   const limit = countOf("--limit", flags.limit, 1) ?? 20;
-  using db = openForReading();
-  const { filter, place } = filterOf(db, flags);
   const found = await findSessions(db, currentSettings(), { ...filter, text: words.join(" "), limit: limit + 1 });
   const sessions = found.slice(0, limit);
   if (flags.json) return printJson({ sessions: sessions.map(sessionJson), more: found.length > limit });
@@ -21,13 +16,11 @@ async function run(words: string[], flags: FilterFlags & { limit?: number; json?
   );
 }
 
-export default function register(cli: CAC): void {
-  withFilters(
-    cli.command("sessions [...query]", "List sessions, newest first or by a query, with the command that resumes each"),
-  )
-    .option("--limit <count>", "How many (20 by default)")
-    .option("--json", "Print JSON")
-    .example("  $ mem sessions")
-    .example("  $ mem sessions retry loop --since 2w")
-    .action(run);
-}
+withFilters(
+  command("sessions [...query]", "List sessions, newest first or by a query, with the command that resumes each"),
+)
+  .option("--limit <count>", "How many (20 by default)")
+  .option("--json", "Print JSON")
+  .example("  $ mem sessions")
+  .example("  $ mem sessions retry loop --since 2w")
+  .action(withStore(run));

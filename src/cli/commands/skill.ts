@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import type { CAC } from "cac";
 import { MemError } from "../../core/errors.ts";
 import { writeAtomic } from "../../core/files.ts";
 import { defuse, quote } from "../../core/frame.ts";
@@ -7,9 +6,8 @@ import { expandPath } from "../../core/paths.ts";
 import { draftSkill, findProcedures, type Procedure } from "../../history/skill.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import type { Project } from "../../projects/projects.ts";
-import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
-import { type Db, openForReading } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import type { Db } from "../../store/database.ts";
+import { command, currentSettings, type Flags, type Opened, PROJECT_OPTION, withStore } from "../context.ts";
 import { note, printExact, printJson } from "../terminal.ts";
 
 const SYSTEM = `Improve the wording of this draft of a SKILL.md: a clear title, a description that says when to use it, and a short \
@@ -35,12 +33,10 @@ async function reword(db: Db, project: Project, { steps }: Procedure, draft: str
   }
 }
 
-async function run(words: string[], flags: ProjectFlags & { write?: string; json?: boolean }): Promise<void> {
+async function run({ db, project }: Opened, words: string[], flags: Flags & { write?: string }): Promise<void> {
   const path = flags.write === undefined ? undefined : expandPath(String(flags.write));
   if (path && existsSync(path))
     throw new MemError(`${path} exists already. Name a new file, such as .claude/skills/release/SKILL.md`);
-  using db = openForReading();
-  const { project } = scopeOf(db, flags);
   const all = project ? findProcedures(db, project.id) : [];
   if (flags.json) return printJson({ procedures: all });
   const wanted = words.map((word) => String(word).toLowerCase());
@@ -58,12 +54,9 @@ async function run(words: string[], flags: ProjectFlags & { write?: string; json
   );
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("skill [...words]", "Draft a SKILL.md from a procedure that recurs across sessions")
-    .option(...PROJECT_OPTION)
-    .option("--write <file>", "Write the draft to this new file")
-    .option("--json", "List the procedures as JSON")
-    .example("  $ mem skill publish --write .claude/skills/release/SKILL.md")
-    .action(run);
-}
+command("skill [...words]", "Draft a SKILL.md from a procedure that recurs across sessions")
+  .option(...PROJECT_OPTION)
+  .option("--write <file>", "Write the draft to this new file")
+  .option("--json", "List the procedures as JSON")
+  .example("  $ mem skill publish --write .claude/skills/release/SKILL.md")
+  .action(withStore(run));

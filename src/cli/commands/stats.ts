@@ -1,15 +1,11 @@
-import type { CAC } from "cac";
 import { spooledFiles } from "../../capture/spool.ts";
-import { parseDate } from "../../core/dates.ts";
 import { quote } from "../../core/frame.ts";
 import { clip, grouped, plural } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
 import { section } from "../../history/layout.ts";
 import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
-import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
-import { openForReading } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { command, currentSettings, type Flags, type Opened, PROJECT_OPTION, withStore } from "../context.ts";
 import { print, printJson, table } from "../terminal.ts";
 
 const SHOWN_DAYS = 14;
@@ -53,32 +49,29 @@ function describeBenefit(benefit: Benefit, since: number): string[] {
   ];
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("stats", "Count what memory costs, what agents did with it, and the errors that recur")
-    .option(PROJECT_OPTION[0], "Count only this project")
-    .option("--all-projects", "Count every project, which is the default")
-    .option("--since <date>", "Count what agents did, and errors, from this date on", { default: "30d" })
-    .option("--json", "Print JSON")
-    .example("  $ mem stats")
-    .action((flags: ProjectFlags & { since: string; json?: boolean }) => {
-      const { provider, dailyTokenBudget } = currentSettings();
-      using db = openForReading();
-      const projectId = flags.project === undefined ? undefined : (scopeOf(db, flags).project?.id ?? 0);
-      const since = parseDate(flags.since, "start");
-      const [stats, benefit] = [countStats(db, projectId), countBenefit(db, projectId, since)];
-      // What is in the spool has no project yet.
-      stats.pending += spooledFiles().length;
-      const budget = { dailyTokens: dailyTokenBudget, usedToday: chargedToday(db) };
-      if (flags.json) return printJson({ ...stats, provider, budget, benefit });
-      const totals = [
-        `${plural(stats.events, "event")} (${grouped(stats.pending)} pending), ${plural(stats.memories, "memory", "memories")}`,
-        `${plural(stats.modelCalls, "model call")}: ${grouped(stats.inputTokens)} tokens in and ${grouped(stats.outputTokens)} out, as the provider reported them`,
-        `${plural(stats.injectedTokens, "token")} injected, estimated at four bytes each`,
-        provider === "builtin"
-          ? "Observer: builtin, which uses no model"
-          : `Observer: ${provider}, at ${grouped(budget.usedToday)} of today's ${grouped(budget.dailyTokens)} tokens`,
-      ];
-      print([totals.join("\n"), ...describeBenefit(benefit, since), ...tables(stats)].join("\n\n"));
-    });
+async function run({ db, filter }: Opened, flags: Flags): Promise<void> {
+  const { provider, dailyTokenBudget } = currentSettings();
+  const [projectId, since] = [flags.project === undefined ? undefined : filter.projectId, filter.since ?? 0];
+  const [stats, benefit] = [countStats(db, projectId), countBenefit(db, projectId, since)];
+  // What is in the spool has no project yet.
+  stats.pending += spooledFiles().length;
+  const budget = { dailyTokens: dailyTokenBudget, usedToday: chargedToday(db) };
+  if (flags.json) return printJson({ ...stats, provider, budget, benefit });
+  const totals = [
+    `${plural(stats.events, "event")} (${grouped(stats.pending)} pending), ${plural(stats.memories, "memory", "memories")}`,
+    `${plural(stats.modelCalls, "model call")}: ${grouped(stats.inputTokens)} tokens in and ${grouped(stats.outputTokens)} out, as the provider reported them`,
+    `${plural(stats.injectedTokens, "token")} injected, estimated at four bytes each`,
+    provider === "builtin"
+      ? "Observer: builtin, which uses no model"
+      : `Observer: ${provider}, at ${grouped(budget.usedToday)} of today's ${grouped(budget.dailyTokens)} tokens`,
+  ];
+  print([totals.join("\n"), ...describeBenefit(benefit, since), ...tables(stats)].join("\n\n"));
 }
+
+command("stats", "Count what memory costs, what agents did with it, and the errors that recur")
+  .option(PROJECT_OPTION[0], "Count only this project")
+  .option("--all-projects", "Count every project, which is the default")
+  .option("--since <date>", "Count what agents did, and errors, from this date on", { default: "30d" })
+  .option("--json", "Print JSON")
+  .example("  $ mem stats")
+  .action(withStore(run));

@@ -1,13 +1,11 @@
-import type { CAC } from "cac";
 import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { finish } from "../../curate/acts.ts";
 import { listTodos, renderTodos, taskText } from "../../history/todos.ts";
-import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { type Db, write } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
-import { openUpToDate, PROJECT_OPTION } from "../context.ts";
+import { command, type Flags, type Opened, openUpToDate, PROJECT_OPTION, withStore } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
 
 function close(db: Db, ids: string[]): void {
@@ -20,21 +18,22 @@ function close(db: Db, ids: string[]): void {
   wakeDrain();
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("todos [action] [...ids]", "List open work by branch, or close items with done")
-    .option(...PROJECT_OPTION)
-    .option("--json", "List as JSON")
-    .example("  $ mem todos done 42 57")
-    .action(async (action = "list", ids: string[], flags: ProjectFlags & { json?: boolean }) => {
-      if (action !== "list" && (action !== "done" || ids.length === 0))
-        throw new UsageError("use `mem todos`, or `mem todos done ID…`");
-      using db = await openUpToDate();
-      if (action === "done") return close(db, ids);
-      const { project, place } = scopeOf(db, flags);
-      const todos = listTodos(db, project?.id ?? 0);
-      if (flags.json) printJson({ todos: todos.map((todo) => ({ ...todo, time: new Date(todo.time).toISOString() })) });
-      else if (todos.length > 0) print(renderTodos(todos, place.branch));
-      else note('Nothing is open here. Add an item: `mem remember --role todo "…"`');
-    });
+async function run(
+  { db, project, place }: Opened,
+  action: string | undefined,
+  ids: string[],
+  flags: Flags & { all?: boolean },
+): Promise<void> {
+  if (action === "done" && ids.length > 0) return close(db, ids);
+  if (action && action !== "list") throw new UsageError("use `mem todos`, or `mem todos done ID…`");
+  const todos = listTodos(db, project?.id ?? 0);
+  if (flags.json) printJson({ todos: todos.map((todo) => ({ ...todo, time: new Date(todo.time).toISOString() })) });
+  else if (todos.length > 0) print(renderTodos(todos, place.branch));
+  else note('Nothing is open here. Add an item: `mem remember --role todo "…"`');
 }
+
+command("todos [action] [...ids]", "List open work by branch, or close items with done")
+  .option(...PROJECT_OPTION)
+  .option("--json", "List as JSON")
+  .example("  $ mem todos done 42 57")
+  .action(withStore(run, openUpToDate));

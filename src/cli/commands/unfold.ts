@@ -1,14 +1,11 @@
 import { resolve } from "node:path";
-import type { CAC } from "cac";
 import { unfold } from "../../code/unfold.ts";
 import { locate } from "../../core/place.ts";
+import { command } from "../context.ts";
 import { printExact } from "../terminal.ts";
 
-export default function register(cli: CAC): void {
-  cli
-    .command("unfold <file> <symbol>", "Print the source of one symbol")
-    .example("  $ mem unfold src/cart.ts Cart.add")
-    .action(async (file: string, symbol: string) => {
-      printExact(await unfold(locate(process.cwd()).root, resolve(file), String(symbol)));
-    });
-}
+command("unfold <file> <symbol>", "Print the source of one symbol")
+  .example("  $ mem unfold src/cart.ts Cart.add")
+  .action(async (file: string, symbol: string) => {
+    printExact(await unfold(locate(process.cwd()).root, resolve(file), String(symbol)));
+  });
