@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
@@ -25,7 +26,12 @@ test("imports point down the layers", () => {
 });
 
 test("the architecture page names every layer and every table", () => {
-  const tables = [...MIGRATIONS.join("").matchAll(/CREATE (?:VIRTUAL )?TABLE (\w+)/g)].map(([, name]) => name);
+  using db = new Database(":memory:");
+  for (const migration of MIGRATIONS) db.run(migration);
+  const tables = db
+    .query("SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'")
+    .values()
+    .flat();
   const folders = readdirSync(join(ROOT, "src")).flatMap((name) => (name.includes(".") ? [] : `${name}/`));
   expect(tables).toContain("events");
   expect([...folders, ...tables].filter((name) => !read("docs/architecture.md").includes(`\`${name}\``))).toEqual([]);
