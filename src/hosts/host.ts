@@ -1,5 +1,6 @@
 import type { Database } from "bun:sqlite";
 import type { Draft } from "../core/event.ts";
+import type { Known, Parser } from "./transcripts/parser.ts";
 
 export type StartSource = "startup" | "resume" | "clear" | "compact" | "fork";
 
@@ -40,22 +41,11 @@ export interface Answer {
   deny?: string;
 }
 
-/** Turns a transcript's rows into events. One parser reads one file, from its first row. */
-export interface TranscriptParser {
-  /** Rows that mean nothing to us give no event. */
-  read(row: Record<string, unknown>): Draft[];
-  /** Whatever was held back for a row that never came. */
-  finish(): Draft[];
-  /** One reason for each tool call that gave no event. */
-  skipped: string[];
-}
-
 export interface TranscriptFormat {
   host: string;
   /** Whether this row shows that a file is in this format. */
   recognises(row: Record<string, unknown>): boolean;
-  /** `known` fills in what the file itself does not record, such as an old rollout's folder. */
-  parser(path: string, known?: { session: string; cwd: string }): TranscriptParser;
+  parser(path: string, known?: Known): Parser;
   /** The folders in which the host keeps its transcripts. */
   folders(): string[];
   /** Globs for its transcripts within those folders. The default is all JSON Lines files, compressed or not. */

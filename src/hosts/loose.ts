@@ -55,3 +55,17 @@ export function messageText(content: unknown, separator: string = "\n"): string 
     .filter(Boolean)
     .join(separator);
 }
+
+const YEAR_2000_MS = 946_684_800_000;
+const YEAR_2200_MS = 7_258_118_400_000;
+
+/** Milliseconds from an ISO date (UTC unless it names a zone), or from seconds to nanoseconds since 1970. */
+export function parseTime(value: unknown): number | undefined {
+  const text = asId(value).trim();
+  const count = Number(text);
+  const times = Number.isNaN(count)
+    ? [Date.parse(text.replace(/^(\d{4}-\d\d-\d\d)[T ](\d\d:[\d:.]+)$/i, "$1T$2Z"))]
+    : [count * 1000, count, count / 1000, count / 1e6];
+  const time = times.find((ms) => ms >= YEAR_2000_MS && ms < YEAR_2200_MS);
+  return time && Math.round(time);
+}

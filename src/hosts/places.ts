@@ -14,6 +14,11 @@ export const xdgConfig = folder("~/.config", "XDG_CONFIG_HOME");
 const appConfig = onWindows ? folder("~/AppData/Roaming", "APPDATA") : xdgConfig;
 /** Where VS Code and its forks keep their settings, each in a folder of its own name. */
 export const editorsHome = process.platform === "darwin" ? folder("~/Library/Application Support") : appConfig;
+const EDITORS = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
+/** Where each of those editors would keep an extension's data. */
+export const extensionFolders = (id: string): string[] =>
+  EDITORS.map((editor) => editorsHome(editor, "User/globalStorage", id));
+export const ROO_CODE_EXTENSION = "rooveterinaryinc.roo-cline";
 export const gooseHome: Folder = (...parts) => appConfig(onWindows ? "Block/goose/config" : "goose", ...parts);
 export const claudeHome = folder("~/.claude", "CLAUDE_CONFIG_DIR");
 export const qwenHome = folder("~/.qwen", "QWEN_HOME");
@@ -28,6 +33,7 @@ export const hermesHome = folder(
   onWindows ? folder("~/AppData/Local", "LOCALAPPDATA")("hermes") : "~/.hermes",
   "HERMES_HOME",
 );
+export const xdgData = folder("~/.local/share", "XDG_DATA_HOME");
 export const dshHome = folder("~/.dsh", "DSH_HOME");
 export const openclawHome = folder("~/.openclaw", "OPENCLAW_STATE_DIR");
 export const piHome = folder("~/.pi/agent", "PI_CODING_AGENT_DIR");

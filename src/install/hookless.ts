@@ -1,8 +1,9 @@
 /** What a drain does for the hosts that `mem install` could not reach through hooks. */
 
 import { readUserFile, writeUserFile } from "../core/user-files.ts";
-import { GROK_BOT, grokAgents } from "../hosts/grok-bot.ts";
+import { grokAgents } from "../hosts/grok-bot.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
+import { GROK_BOT } from "../hosts/transcripts/formats.ts";
 import { removeOldExecutables } from "./executable.ts";
 import { readReceipt } from "./receipt.ts";
 import { findRulesFile, hasBlock, withBlock } from "./rules-files.ts";

@@ -6,21 +6,24 @@
 import type { Draft } from "../../core/event.ts";
 import { readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
-import type { TranscriptFormat, TranscriptParser } from "../host.ts";
-import { asFields, asId, asList, asText, type Fields, isFields, messageText } from "../loose.ts";
+import { asFields, asId, asList, asText, type Fields, isFields, messageText, parseTime } from "../loose.ts";
 import { inside, privateTags } from "../markup.ts";
 import { codexHome } from "../places.ts";
-import { isHousekeeping } from "../prompts.ts";
+import { isHousekeeping, readPrompt } from "../prompts.ts";
+import type { RawCall } from "../tools.ts";
 import { CodexCalls } from "./codex-calls.ts";
-import { firstPlace, INTERRUPTED, type Known, parseTime, prompted, type RowPlace, said, undone } from "./reading.ts";
-
-const HOST = "codex";
+import { INTERRUPTED, Parser, type RowPlace } from "./parser.ts";
 
 const ENVELOPE = /^(?:session_meta|response_item|event_msg|turn_context|compacted)$/;
 
-function isBareHeader(row: Fields): boolean {
-  return row.type === undefined && typeof row.id === "string" && "timestamp" in row;
-}
+const isBareHeader = (row: Fields): boolean =>
+  row.type === undefined && typeof row.id === "string" && "timestamp" in row;
+
+export const isCodexRow = (row: Fields): boolean =>
+  (ENVELOPE.test(asText(row.type)) && isFields(row.payload)) ||
+  row.record_type === "state" ||
+  (isBareHeader(row) && ("instructions" in row || "git" in row)) ||
+  (row.type === "message" && typeof row.role === "string" && Array.isArray(row.content));
 
 /** Writing a copy takes a moment, and its rows are stamped as they are written. */
 const COPYING_MS = 60_000;
@@ -32,22 +35,8 @@ function findCopyEnd(thread: string): number {
   return record ? (parseTime(record.imported_at) ?? Number.POSITIVE_INFINITY) + COPYING_MS : 0;
 }
 
-export const CODEX: TranscriptFormat = {
-  host: HOST,
-  recognises: (row) =>
-    (ENVELOPE.test(asText(row.type)) && isFields(row.payload)) ||
-    row.record_type === "state" ||
-    (isBareHeader(row) && ("instructions" in row || "git" in row)) ||
-    (row.type === "message" && typeof row.role === "string" && Array.isArray(row.content)),
-  parser: (path, known) => new CodexParser(path, known),
-  folders: () => ["sessions", "archived_sessions"].map((name) => codexHome(name)),
-  lateCommands: true,
-};
-
-class CodexParser implements TranscriptParser {
-  private place: RowPlace;
-  private readonly calls = new CodexCalls();
-  readonly skipped = this.calls.skipped;
+export class CodexParser extends Parser {
+  private readonly calls = new CodexCalls(this);
   private sawHeader = false;
   /** A thread that Codex runs for itself, such as to judge an approval, is none of the user's work. */
   private internal = false;
@@ -58,43 +47,50 @@ class CodexParser implements TranscriptParser {
   /** Whether events record the user's messages. The model's view, where injected text has the same role, is then unused. */
   private evented = false;
   private paginated = false;
-  /** Messages from the model's view, until the next rows show whether an event repeats them. */
-  private held: Draft[] = [];
+  /** A message from the model's view, until the next rows show whether an event repeats it. */
+  private held: Draft | undefined;
   /** The latest message and the forms in which it came: the same text in another form is the same message. */
   private latest = { text: "", forms: new Set<string>() };
-  private report: Draft[] = [];
+  private report: Draft | undefined;
   private promptedTurn: string | undefined;
 
-  constructor(path: string, known?: Known) {
-    this.place = firstPlace(HOST, path, known);
-  }
-
-  read(row: Fields): Draft[] {
-    if (this.internal) return [];
+  protected readRow(row: Fields): void {
+    if (this.internal) return;
     const payload = isFields(row.payload) ? row.payload : row;
-    this.place = { ...this.place, time: parseTime(row.timestamp) ?? this.place.time };
-    if (row.type === "session_meta" || isBareHeader(row)) return this.header(payload);
-    if (typeof row.ordinal === "number" && row.ordinal < this.firstOrdinal) return [];
+    this.at({ time: row.timestamp });
+    const isHeader = row.type === "session_meta" || isBareHeader(row);
+    // A fork may copy its parent's header too, after its own.
+    if (isHeader && !this.sawHeader) this.readHeader(payload);
+    if (isHeader || (typeof row.ordinal === "number" && row.ordinal < this.firstOrdinal)) return;
     // Codex replays a session that it imported from another agent as turns with these ids, stamped with today's time.
     if (payload.type === "task_started") this.replaying = asText(payload.turn_id).startsWith("external-import-turn-");
     // Only copies from before those ids need the list, which cannot tell where the user took over.
     if (this.replaying) this.copyEnd = 0;
-    if (this.replaying || this.place.time <= this.copyEnd) return [];
-    if (row.type === "event_msg") return this.event(payload);
-    if (row.type === "compacted") return this.compacted(asText(payload.message));
-    if (row.type !== "turn_context") return this.response(payload);
-    this.place.cwd = asText(payload.cwd) || this.place.cwd;
-    this.place.turn = asText(payload.turn_id) || this.place.turn;
-    return [];
+    if (this.replaying || this.place.time <= this.copyEnd) return;
+    if (row.type === "event_msg") this.readEvent(payload);
+    else if (row.type === "compacted") this.readCompaction(asText(payload.message));
+    else if (row.type === "turn_context") {
+      this.place.cwd = asText(payload.cwd) || this.place.cwd;
+      this.place.turn = asText(payload.turn_id) || this.place.turn;
+    } else if (payload.type !== "message") this.calls.readResponse(payload);
+    else if (!this.paginated) this.readMessage(payload);
   }
 
-  finish(): Draft[] {
-    return [...this.release(), ...this.calls.finish(), ...this.report.splice(0)];
+  override finish(): Draft[] {
+    const report = this.report ?? [];
+    this.release();
+    this.calls.finish();
+    return super.finish().concat(report);
   }
 
-  /** A fork may copy its parent's header too, after its own. */
-  private header(meta: Fields): Draft[] {
-    if (this.sawHeader) return [];
+  /** What a subagent said before more work was not its report. */
+  override addCall(id: string, raw: RawCall, place?: RowPlace): void {
+    this.report = undefined;
+    this.release();
+    super.addCall(id, raw, place);
+  }
+
+  private readHeader(meta: Fields): void {
     this.sawHeader = true;
     this.firstOrdinal = Number(asId(meta.subagent_history_start_ordinal));
     this.paginated = this.evented = meta.history_mode === "paginated";
@@ -115,72 +111,58 @@ class CodexParser implements TranscriptParser {
     place.cwd = asText(meta.cwd) || place.cwd;
     place.branch = asText(git.branch) || undefined;
     place.remote = asText(git.repository_url) || undefined;
-    return [];
   }
 
-  private event(event: Fields): Draft[] {
-    const place = { ...this.place, turn: asText(event.turn_id) || this.place.turn };
+  private readEvent(event: Fields): void {
     const item = event.type === "item_completed" ? asFields(event.item) : event;
-    const form = asText(item.type);
-    switch (form) {
-      case "task_started":
-      case "turn_started":
-        this.place = place;
-        this.latest = { text: "", forms: new Set() };
-        return [];
-      case "user_message":
-      case "UserMessage":
-        this.evented = true;
-        this.held = this.held.filter(({ kind }) => kind === "reply");
-        return [...this.release(), ...this.user(place, messageText(item.message ?? item.content), form)];
-      case "agent_message":
-      case "AgentMessage":
-        return [...this.release(), ...this.agent(place, messageText(item.message ?? item.content, ""), form)];
-      case "task_complete":
-      case "turn_complete":
-        return this.turnEnded(place, asText(asFields(event.error).message), asText(event.last_agent_message));
-      case "turn_aborted":
-        return this.turnEnded(place, asText(event.reason) || INTERRUPTED, "");
-      case "thread_rolled_back":
-        return place.agent ? [] : [...this.release(), ...undone(place, Number(event.num_turns))];
-      case "error":
-        return place.agent ? [] : [...this.release(), ...said(place, "stop", asText(event.message))];
-      default:
-        return this.work(this.calls.ended(place, item));
-    }
+    const form = asText(item.type).replace(/^turn_(?=started|complete)/, "task_");
+    const before = this.place;
+    this.place = { ...before, turn: asText(event.turn_id) || before.turn };
+    if (form === "task_started") this.latest = { text: "", forms: new Set() };
+    else if (form === "user_message" || form === "UserMessage") this.readUser(item, form);
+    else if (form === "agent_message" || form === "AgentMessage") {
+      this.readAgent(messageText(item.message ?? item.content, ""), form);
+      this.release();
+    } else if (form === "task_complete") this.endTurn(asText(asFields(event.error).message), event.last_agent_message);
+    else if (form === "turn_aborted") this.endTurn(asText(event.reason) || INTERRUPTED);
+    else if (form === "thread_rolled_back" || form === "error") {
+      this.release();
+      if (form === "error") this.say("stop", asText(event.message));
+      else this.undo(Number(event.num_turns));
+    } else this.calls.readEnd(item);
+    // Any other event may be a late one of an earlier turn.
+    if (form !== "task_started") this.place = before;
   }
 
-  private response(item: Fields): Draft[] {
-    if (item.type !== "message") return this.work(this.calls.response(this.place, item));
-    if (this.paginated) return [];
-    if (item.role === "assistant") {
-      const earlier = this.release();
-      this.held = this.agent(this.place, messageText(item.content, ""), "response");
-      return earlier;
-    }
-    if (item.role !== "user" || this.evented) return [];
-    const text = messageText(item.content);
+  private readMessage({ role, content }: Fields): void {
+    if (role === "assistant") this.readAgent(messageText(content, ""), "response");
+    if (role !== "user" || this.evented) return;
+    const text = messageText(content);
     const context = inside(text, "environment_context") ?? "";
     this.place.cwd = inside(context, "cwd") ?? /^Current working directory: (.+)/m.exec(context)?.[1] ?? this.place.cwd;
-    const earlier = this.release();
-    this.held = this.place.agent ? [] : prompted(this.place, text.replace(/^<\/?image\b[^>]*>$/gm, privateTags));
-    return earlier;
+    this.release();
+    const message = readPrompt(text.replace(/^<\/?image\b[^>]*>$/gm, privateTags));
+    if (message.text && !this.place.agent) this.held = { ...this.place, ...message };
   }
 
-  /** Hooks know a prompt by its turn. A second prompt, which steers a running turn, has no id of its own. */
-  private user(place: RowPlace, text: string, form: string): Draft[] {
+  private readUser(item: Fields, form: string): void {
+    const text = messageText(item.message ?? item.content);
+    const { turn } = this.place;
+    this.evented = true;
+    if (this.held?.kind !== "reply") this.held = undefined;
+    this.release();
     this.internal = this.promptedTurn === undefined && isHousekeeping(text);
-    if (place.agent || this.internal || this.repeats(`user ${text}`, form)) return [];
-    const drafts = prompted(place, text, place.turn === this.promptedTurn ? undefined : place.turn);
-    if (drafts.length > 0) this.promptedTurn = place.turn;
-    return drafts;
+    if (this.place.agent || this.internal || this.repeats(`user ${text}`, form)) return;
+    // Hooks know a prompt by its turn. A second prompt, which steers a running turn, has no id of its own.
+    if (this.prompt(text, { ref: turn === this.promptedTurn ? undefined : turn })) this.promptedTurn = turn;
   }
 
-  private agent(place: RowPlace, text: string, form: string): Draft[] {
-    if (this.repeats(`agent ${text.trim()}`, form)) return [];
-    if (!place.agent) return said(place, "reply", text);
-    this.report = said(place, "report", text);
-    return [];
+  private readAgent(untrimmed: string, form: string): void {
+    const text = untrimmed.trim();
+    this.release();
+    if (this.repeats(`agent ${text}`, form) || !text) return;
+    if (this.place.agent) this.report = { ...this.place, kind: "report", text };
+    else this.held = { ...this.place, kind: "reply", text };
   }
 
   private repeats(text: string, form: string): boolean {
@@ -190,28 +172,26 @@ class CodexParser implements TranscriptParser {
     return repeated;
   }
 
-  /** What a subagent said before more work was not its report. */
-  private work(drafts: Draft[]): Draft[] {
-    if (drafts.length === 0) return drafts;
-    this.report = [];
-    return [...this.release(), ...drafts];
-  }
-
-  private turnEnded(place: RowPlace, error: string, lastMessage: string): Draft[] {
-    const report = this.report.splice(0);
-    const final = lastMessage ? said(place, "report", lastMessage) : report;
-    const last = place.agent ? (error ? [] : final) : said(place, "stop", error);
-    return [...this.release(), ...this.calls.turnEnded(), ...last];
+  private endTurn(error: string, lastMessage?: unknown): void {
+    const text = asText(lastMessage).trim();
+    const report = text ? { ...this.place, kind: "report" as const, text } : this.report;
+    this.report = undefined;
+    this.release();
+    this.calls.addRunning();
+    this.say("stop", error);
+    if (report?.agent && !error) this.add(report);
   }
 
   /** The model's last message before this row is the summary, and was not said to the user. */
-  private compacted(message: string): Draft[] {
+  private readCompaction(message: string): void {
     const text = message.replace(/^Another language model started.*/, privateTags).trim();
-    const earlier = this.release().filter((draft) => draft.kind !== "reply" || !text.endsWith(draft.text));
-    return this.place.agent ? [] : [...earlier, { ...this.place, kind: "compact", text }];
+    if (this.held?.kind === "reply" && text.endsWith(this.held.text)) this.held = undefined;
+    this.release();
+    this.say("compact", text);
   }
 
-  private release(): Draft[] {
-    return this.held.splice(0);
+  private release(): void {
+    if (this.held) this.add(this.held, this.held);
+    this.held = undefined;
   }
 }

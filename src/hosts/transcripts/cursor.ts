@@ -4,13 +4,10 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listDir, readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
-import type { TranscriptFormat, TranscriptParser } from "../host.ts";
 import { asBlocks, asFields, asList, asText, type Fields, messageText, unpacked } from "../loose.ts";
 import { inside } from "../markup.ts";
-import { cursorHome, editorsHome } from "../places.ts";
 import { openSqlite } from "./files.ts";
-import { firstPlace, NO_RESULT, unknownFolder } from "./reading.ts";
-import { type Step, stepParser } from "./steps.ts";
+import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
 function uriPath(uri: unknown): string {
   const text = asText(uri).replace(/^[\w+-]+:\/\/[^/]*/, "");
@@ -32,7 +29,7 @@ function findChatFolders(storage: string): Map<unknown, string> {
   return folders;
 }
 
-function* readChats(db: Database, _tables: string[], path: string): Generator<Fields> {
+export function* readCursorChats(db: Database, _tables: string[], path: string): Generator<Fields> {
   const folders = findChatFolders(join(path, "../../workspaceStorage"));
   const one = db.query<{ value: string }, [string]>(
     "SELECT CAST(value AS TEXT) AS value FROM cursorDiskKV WHERE key = ?",
@@ -41,10 +38,7 @@ function* readChats(db: Database, _tables: string[], path: string): Generator<Fi
   for (const [key] of db.query("SELECT key FROM cursorDiskKV WHERE key GLOB 'composerData:*'").values()) {
     const [chat, id] = [get(asText(key)), asText(key).slice("composerData:".length)];
     const headers = asBlocks(chat.fullConversationHeadersOnly);
-    const bubbles: Fields[] = headers.map(({ bubbleId }) => ({
-      bubbleId,
-      ...get(`bubbleId:${id}:${asText(bubbleId)}`),
-    }));
+    const bubbles = headers.map(({ bubbleId }): Fields => ({ bubbleId, ...get(`bubbleId:${id}:${asText(bubbleId)}`) }));
     const workspace = asFields(chat.workspaceIdentifier);
     const known = asText(asFields(workspace.uri).fsPath) || folders.get(workspace.id) || folders.get(id);
     const cwd = known || uriPath(asList(bubbles[0]?.workspaceUris)[0]) || unknownFolder("cursor");
@@ -52,20 +46,6 @@ function* readChats(db: Database, _tables: string[], path: string): Generator<Fi
     const at = { session: parent || id, agent: parent && id, cwd, time: chat.createdAt };
     yield { at, bubbles: headers.length > 0 ? bubbles : chat.conversation };
   }
-}
-
-function readBubble({ bubbleId, type, text, createdAt, toolFormerData, isSimulatedMsg }: Fields): Step[] {
-  const said = type === 1 ? { prompt: asText(text), relayed: isSimulatedMsg === true } : { reply: asText(text) };
-  const steps: Step[] = [{ at: { time: createdAt } }, said];
-  const { name, status, params, rawArgs, result, error } = asFields(toolFormerData);
-  if (!name) return steps;
-  const outcome = asFields(unpacked(result));
-  if (outcome.rejected || (status !== "completed" && status !== "error")) return [...steps, { skip: NO_RESULT }];
-  const input = { ...asFields(unpacked(params)), ...asFields(unpacked(rawArgs)) };
-  const output = asFields(unpacked(error)).clientVisibleErrorMessage ?? outcome.contents ?? unpacked(result);
-  // A command's exit code is often missing, also when it failed.
-  const failed = status === "error" || (input.command && outcome.exitCode === undefined ? null : false);
-  return [...steps, { id: bubbleId, tool: name, input, result: { output, failed } }];
 }
 
 /** The folder whose path is spelled by `slug`, in which every run of other characters than letters and digits is a dash. */
@@ -85,38 +65,50 @@ function findFolder(slug: string, parent: string): string | undefined {
   return undefined;
 }
 
-function parser(path: string): TranscriptParser {
-  const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1] ?? "";
-  const [rest, root] = process.platform === "win32" ? [slug.slice(2), `${slug[0]}:\\`] : [slug, "/"];
-  const first = firstPlace("cursor", path);
-  first.cwd = (slug && findFolder(rest, root)) || unknownFolder(slug || `cursor-${first.session}`);
-  if (basename(dirname(path)) === "subagents")
-    Object.assign(first, { agent: first.session, session: basename(join(path, "../..")) });
-  let tagged = false;
-  return stepParser(first, true, ({ at, bubbles, role, message }) => {
-    if (at) return [{ at: asFields(at) }, ...asBlocks(bubbles).flatMap(readBubble)];
+export class CursorParser extends Parser {
+  /** Whether this file marks what the user typed, so that a message without the mark is not theirs. */
+  private tagged = false;
+
+  constructor(host: string, path: string) {
+    super(host, path);
+    const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1] ?? "";
+    const [rest, root] = process.platform === "win32" ? [slug.slice(2), `${slug[0]}:\\`] : [slug, "/"];
+    const { session } = this.place;
+    this.at({ cwd: (slug && findFolder(rest, root)) || unknownFolder(slug || `cursor-${session}`) });
+    if (basename(dirname(path)) === "subagents") this.at({ agent: session, session: basename(join(path, "../..")) });
+  }
+
+  /** A chat from the database has `at` and `bubbles`, and a row of a transcript the rest. */
+  protected readRow({ at, bubbles, role, message }: Fields): void {
+    this.at(asFields(at));
+    for (const bubble of asBlocks(bubbles)) this.readBubble(bubble);
     const { content } = asFields(message);
     const text = messageText(content);
     if (role === "user") {
       const typed = inside(text, "user_query");
-      tagged ||= typed !== undefined;
-      const time = inside(text, "timestamp")?.replace(/\((UTC.*)\)/, "$1");
-      return [{ at: { time } }, { prompt: typed ?? text, relayed: tagged && typed === undefined }];
+      this.tagged ||= typed !== undefined;
+      this.at({ time: inside(text, "timestamp")?.replace(/\((UTC.*)\)/, "$1") });
+      this.prompt(typed ?? text, { relayed: this.tagged && typed === undefined });
+      return;
     }
-    const uses = asBlocks(content, "tool_use");
-    const calls = uses.map(({ name, input }) => ({ tool: name, input, result: { output: "", failed: null } }));
     // The mark stands where Cursor took out the model's thinking.
-    return [{ reply: text.replaceAll("[REDACTED]", "") }, ...calls];
-  });
-}
+    this.say("reply", text.replaceAll("[REDACTED]", ""));
+    for (const { name, input } of asBlocks(content, "tool_use"))
+      this.endCall(this.startCall("", name, input), "", null);
+  }
 
-export const CURSOR: TranscriptFormat = {
-  host: "cursor",
-  recognises: ({ type, role, message }) =>
-    !type && typeof role === "string" && Array.isArray(asFields(message).content),
-  parser,
-  folders: () => [editorsHome("Cursor", "User", "globalStorage"), cursorHome("projects")],
-  patterns: ["state.vscdb", "*/agent-transcripts/**/*.jsonl"],
-  database: { tables: ["cursorDiskKV"], read: readChats },
-  lacksIds: true,
-};
+  private readBubble({ bubbleId, type, text, createdAt, toolFormerData, isSimulatedMsg }: Fields): void {
+    this.at({ time: createdAt });
+    if (type === 1) this.prompt(asText(text), { relayed: isSimulatedMsg === true });
+    else this.say("reply", asText(text));
+    const { name, status, params, rawArgs, result, error } = asFields(toolFormerData);
+    if (!name) return;
+    const outcome = asFields(unpacked(result));
+    const input = { ...asFields(unpacked(params)), ...asFields(unpacked(rawArgs)) };
+    const output = asFields(unpacked(error)).clientVisibleErrorMessage ?? outcome.contents ?? unpacked(result);
+    // A command's exit code is often missing, also when it failed.
+    const failed = status === "error" || (input.command && outcome.exitCode === undefined ? null : false);
+    if (outcome.rejected || (status !== "completed" && status !== "error")) this.skipped.push(NO_RESULT);
+    else this.endCall(this.startCall(bubbleId, name, input), output, failed);
+  }
+}

@@ -1,14 +1,11 @@
 /** OpenCode's database, in the tables of version 1 or 2, and the JSON that `opencode export` prints. */
 import type { Database } from "bun:sqlite";
 import { parseObject } from "../../core/lines.ts";
-import type { TranscriptFormat, TranscriptParser } from "../host.ts";
-import { asBlocks, asFields, asList, asText, type Fields, joinLines, unpacked } from "../loose.ts";
-import { folder } from "../places.ts";
-import { firstPlace, NO_RESULT } from "./reading.ts";
-import { type Step, stepParser } from "./steps.ts";
+import { asBlocks, asFields, asText, type Fields, joinLines, unpacked } from "../loose.ts";
+import { NO_RESULT, Parser } from "./parser.ts";
 
 /** Each session in the shape of an export. A session that version 2 has migrated is read from there. */
-function* readSessions(db: Database, tables: string[]): Generator<Fields> {
+export function* readOpencodeSessions(db: Database, tables: string[]): Generator<Fields> {
   const all = (sql: string, ...values: string[]): Fields[] => db.query<Fields, string[]>(sql).all(...values);
   const decode = ({ data, ...columns }: Fields): Fields => ({ ...columns, ...parseObject(asText(data)) });
   const readOld = (id: string): Fields[] =>
@@ -33,50 +30,44 @@ function unquote(text: string): string {
   return /^"[^"\\]*(?:\\.[^"\\]*)*"$/s.test(text) ? text.slice(1, -1).replaceAll('\\"', '"') : text;
 }
 
-function readPart(part: Fields, ids: Set<unknown>): Step[] {
-  if (part.type !== "tool") return part.type === "text" ? [{ reply: asText(part.text) }] : [];
-  const { status, input, output, content, error, metadata, time } = asFields(part.state);
-  if (status !== "completed" && status !== "error") return [{ skip: NO_RESULT }];
-  const { exit: exitCode, answers } = asFields(metadata);
-  const text = asFields(error).message ?? error ?? output ?? content ?? "";
-  const result = { output: { output: text, exitCode, answers }, failed: status === "error" };
-  // Some providers number their calls anew in each message.
-  const given = asText(part.callID ?? part.id);
-  const id = ids.has(given) ? `${given}/${ids.size}` : given;
-  ids.add(id);
-  return [{ at: { time: asFields(time).end } }, { id, tool: part.tool ?? part.name, input, result }];
-}
+export class OpencodeParser extends Parser {
+  /** For each session, the one at the top of its chain of parents. */
+  private readonly roots = new Map<unknown, unknown>();
+  private readonly callIds = new Set<string>();
 
-function readMessage(message: Fields, ids: Set<unknown>): Step[] {
-  const { id, type, role = type, time, summary, text } = asFields(message.info ?? message);
-  const parts = asBlocks(message.parts ?? message.content ?? [{ type: "text", text }]);
-  const texts = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => asText(part.text));
-  const at = { at: { time: asFields(time).created } };
-  if (role === "user") return [at, { prompt: joinLines(texts.map(unquote)), id }];
-  if (summary === true || role === "compaction") return [at, { compact: asText(summary) || joinLines(texts) }];
-  return role === "assistant" ? [at, ...parts.flatMap((part) => readPart(part, ids))] : [];
-}
-
-function parser(path: string): TranscriptParser {
-  const roots = new Map<unknown, unknown>();
-  return stepParser(firstPlace("opencode", path), true, ({ info, messages }) => {
+  protected readRow({ info, messages }: Fields): void {
     const { id, parentID, directory, location, revert } = asFields(info);
-    const session = parentID ? (roots.get(parentID) ?? parentID) : id;
-    roots.set(id, session);
-    const ids = new Set();
-    return [
-      { at: { session, cwd: directory ?? asFields(location).directory, agent: parentID ? asText(id) : "" } },
-      ...asList(messages).flatMap((message) => readMessage(asFields(message), ids)),
-      { rewindTo: asFields(revert).messageID ?? null },
-    ];
-  });
-}
+    const session = parentID ? (this.roots.get(parentID) ?? parentID) : id;
+    this.roots.set(id, session);
+    this.callIds.clear();
+    this.at({ session, cwd: directory ?? asFields(location).directory, agent: parentID ? id : "" });
+    for (const message of asBlocks(messages)) this.readMessage(message);
+    this.rewindTo(asFields(revert).messageID);
+  }
 
-export const OPENCODE: TranscriptFormat = {
-  host: "opencode",
-  recognises: (row) => asText(asFields(row.info).id).startsWith("ses") && Array.isArray(row.messages),
-  parser,
-  folders: () => [folder("~/.local/share", "XDG_DATA_HOME")("opencode")],
-  patterns: ["opencode*.db"],
-  database: { tables: ["session_v2", "part"], read: readSessions },
-};
+  private readMessage(message: Fields): void {
+    const { id, type, role = type, time, summary, text } = asFields(message.info ?? message);
+    const parts = asBlocks(message.parts ?? message.content ?? [{ type: "text", text }]);
+    const texts = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => asText(part.text));
+    this.at({ time: asFields(time).created });
+    if (role === "user") this.prompt(joinLines(texts.map(unquote)), {}, id);
+    else if (summary === true || role === "compaction") this.say("compact", asText(summary) || joinLines(texts));
+    else if (role === "assistant") for (const part of parts) this.readPart(part);
+  }
+
+  private readPart(part: Fields): void {
+    const { status, input, output, content, error, metadata, time } = asFields(part.state);
+    const ended = status === "completed" || status === "error";
+    if (part.type === "text") this.say("reply", asText(part.text));
+    if (part.type === "tool" && !ended) this.skipped.push(NO_RESULT);
+    if (part.type !== "tool" || !ended) return;
+    const { exit: exitCode, answers } = asFields(metadata);
+    const result = { output: asFields(error).message ?? error ?? output ?? content ?? "", exitCode, answers };
+    // Some providers number their calls anew in each message.
+    const given = asText(part.callID ?? part.id);
+    const id = this.callIds.has(given) ? `${given}/${this.callIds.size}` : given;
+    this.callIds.add(id);
+    this.at({ time: asFields(time).end });
+    this.endCall(this.startCall(id, part.tool ?? part.name, input), result, status === "error");
+  }
+}

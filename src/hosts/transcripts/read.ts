@@ -1,9 +1,10 @@
 import { MemError, messageOf } from "../../core/errors.ts";
 import type { Draft } from "../../core/event.ts";
 import type { JsonLine } from "../../core/lines.ts";
-import type { TranscriptFormat, TranscriptParser } from "../host.ts";
+import type { TranscriptFormat } from "../host.ts";
 import { openSqlite, readJsonRows } from "./files.ts";
 import { TRANSCRIPT_FORMATS } from "./formats.ts";
+import type { Parser } from "./parser.ts";
 
 /** Some hosts open a transcript with many rows of bookkeeping. */
 const ROWS_TO_RECOGNISE = 200;
@@ -36,7 +37,7 @@ function* readRows(path: string, offset: number): Generator<JsonLine> {
 /** A transcript's events, each with the offset just past the row that gave it. `onSkip` hears of all that gave none. */
 export function* readDrafts(
   path: string,
-  parser: TranscriptParser,
+  parser: Parser,
   options: { offset?: number; onSkip?(reason: string): void } = {},
 ): Generator<{ draft: Draft; end: number }> {
   let last = options.offset ?? 0;

@@ -3,8 +3,7 @@
  * VS Code's agent runs the same hooks with Claude Code's payloads, and reads an answer in Claude Code's form.
  */
 import type { Payload } from "../host.ts";
-import { asFields, unpacked } from "../loose.ts";
-import { parseTime } from "../transcripts/reading.ts";
+import { asFields, parseTime, unpacked } from "../loose.ts";
 import { answer } from "./claude-shape.ts";
 import { called, marked, prompted, said, started } from "./events.ts";
 import { rowsFromLast } from "./tail.ts";
