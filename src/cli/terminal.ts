@@ -40,20 +40,27 @@ export function isInteractive(): boolean {
 }
 
 /** One line typed at the terminal, or `ended` when there is no terminal or the input ends, as with Ctrl-D. */
-export async function ask(question: string, ended = ""): Promise<string> {
+export async function ask(question: string, ended = "", hidden = false): Promise<string> {
   if (!isInteractive()) return ended;
   const { createInterface } = await import("node:readline");
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const lines = createInterface({ input: process.stdin, output: hidden ? undefined : process.stderr, terminal: true });
+  // Otherwise Ctrl-C only closes the reader, and the command goes on.
+  lines.on("SIGINT", () => process.exit(130));
+  if (hidden) process.stderr.write(`${question} `);
   const answer = await new Promise<string>((resolve) =>
     lines.on("close", () => resolve(ended)).question(`${question} `, resolve),
   );
   lines.close();
+  if (hidden) note("");
   return answer.trim();
 }
 
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
 }
+
+export const confirmByDefault = async (question: string): Promise<boolean> =>
+  /^(y(es)?)?$/i.test(await ask(`${question} [Y/n]`, "n"));
 
 export type Progress = { update(text: string): void; done(): void };
 
