@@ -31,7 +31,7 @@ export interface Circumstances {
   fail(name: string, error: unknown): void;
 }
 
-function warningOf({ problems, faults }: Circumstances): string | undefined {
+function takeWarning({ problems, faults }: Circumstances): string | undefined {
   if (problems.length > 0) raiseFault("settings", problems.join(" "));
   else clearFault("settings");
   const all = new Map([...listFaults(), ...faults].map((fault) => [fault.name, fault]));
@@ -132,13 +132,13 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
 export async function inject(delivery: Delivery, circumstances: Circumstances): Promise<Answer> {
   if (whyExcluded({ ...locate(delivery.cwd), cwd: delivery.cwd }, circumstances.settings)) return {};
   const starting = delivery.occasions.some(({ on }) => on === "start");
-  let warning = starting ? warningOf(circumstances) : undefined;
+  let warning = starting ? takeWarning(circumstances) : undefined;
   let answer: Answer = {};
   try {
     if (!circumstances.unsure) answer = await recallAll(delivery, circumstances, warning);
   } catch (error) {
     circumstances.fail(isStoreFailure(error) ? "database" : "recall", error);
-    warning ??= starting ? warningOf(circumstances) : undefined;
+    warning ??= starting ? takeWarning(circumstances) : undefined;
   }
   return warning ? { context: answer.context ?? frame(warning, []), notice: warning } : answer;
 }

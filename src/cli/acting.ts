@@ -4,7 +4,7 @@ import type { Memory } from "../core/memory.ts";
 import { locate } from "../core/place.ts";
 import { clip } from "../core/text.ts";
 import { type Db, openDatabase, write } from "../store/database.ts";
-import { memoriesById, requireMemory } from "../store/memories.ts";
+import { requireMemory } from "../store/memories.ts";
 import { speaker } from "./speaker.ts";
 import { note, print } from "./terminal.ts";
 
@@ -21,10 +21,7 @@ export async function actOnEach(ids: string[], done: string, act: (db: Db, memor
   write(db, () => {
     for (const memory of memories) act(db, memory);
   });
-  const changed = memoriesById(
-    db,
-    memories.map(({ id }) => id),
-  );
+  const changed = ids.map((typed) => requireMemory(db, typed));
   for (const { id, title, text } of changed) print(`${done} #${id}: ${clip(quote(title || text), 100)}`);
   const told = changed.find(
     ({ status, pinned, provenance }) => status === "current" && (pinned || provenance === "user"),

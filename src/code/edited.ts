@@ -10,7 +10,6 @@ type Range = [first: number, last: number];
 
 interface Change {
   before: string[];
-  added: string;
   addedLines: string[];
   removed: string[];
   after: string[];
@@ -34,9 +33,8 @@ function parseChanges(lines: string[]): Change[] {
   for (const line of lines.filter(Boolean)) {
     const [mark, text] = [line[0], line.slice(1)];
     if (mark === "+" || mark === "-") {
-      if (!open) changes.push({ before: context, added: "", addedLines: [], removed: [], after: [], afterCut: cut });
+      if (!open) changes.push({ before: context, addedLines: [], removed: [], after: [], afterCut: cut });
       [open, context, cut] = [changes.at(-1), [], false];
-      if (open && mark === "+") open.added += squeeze(text);
       open?.[mark === "+" ? "addedLines" : "removed"].push(text);
     } else if (mark === " ") {
       const after = cut ? undefined : changes.at(-1)?.after;
@@ -70,17 +68,13 @@ function finder(lines: string[]): (before: string, text: string, after: string) 
 }
 
 function locateChange(change: Change, find: ReturnType<typeof finder>): Range[] {
-  const [before, after] = [change.before.join(""), change.after.join("")];
-  const contexts = [
-    [before, after],
-    [before, ""],
-    ["", after],
-    ["", ""],
-  ] as const;
-  for (const [lead, trail] of contexts) {
-    const places = find(lead, change.added, trail);
-    if (places.length > 0) return places;
-  }
+  const [before, after, added] = [change.before.join(""), change.after.join(""), squeeze(change.addedLines.join(""))];
+  // With the context on both sides, then on one, then with none.
+  for (const lead of [before, ""])
+    for (const trail of [after, ""]) {
+      const places = find(lead, added, trail);
+      if (places.length > 0) return places;
+    }
   // A later edit rewrote part of it, or the scrubber did.
   const lines = change.addedLines.map(squeeze).filter((line) => line.length >= TELLING_CHARS);
   return lines.map((line) => find("", line, "")).flatMap((places) => (places.length === 1 ? places : []));
@@ -117,7 +111,8 @@ export function editedIn<Item extends CodeSymbol>(
     let reached = 0;
     for (const change of parseChanges(selectFileLines(diff, path))) {
       const places = locateChange(change, find);
-      const found = places.flatMap((place) => (change.added ? holders(place) : findShortened(place, change.removed)));
+      const adds = change.addedLines.some(squeeze);
+      const found = places.flatMap((place) => (adds ? holders(place) : findShortened(place, change.removed)));
       // What was cut out of a long diff lies between the changes on either side.
       const skipped = change.afterCut && places[0] ? holders([reached, places[0][0]]) : [];
       for (const symbol of [...skipped, ...found]) edited.add(symbol);

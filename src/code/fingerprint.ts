@@ -35,11 +35,8 @@ function hashSyntax(nodes: Node[]): string | null {
   return hashOf(`${tree}${spacing.join("\n")}`);
 }
 
-export interface Fingerprinted extends CodeSymbol {
-  print: Fingerprint;
-  /** It parsed with no error, members included. */
-  sound: boolean;
-}
+/** `sound` says that it parsed with no error, members included. */
+type Fingerprinted = CodeSymbol & { print: Fingerprint; sound: boolean };
 
 /** The text between a container's members, without the comments that belong to them. */
 function ownText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): string {
@@ -64,11 +61,8 @@ function fingerprintSymbol(text: string, symbol: CodeSymbol, members: CodeSymbol
   };
 }
 
-export interface Fingerprints {
-  symbols: Fingerprinted[];
-  /** A symbol that is missing may only have been missed. */
-  unsure: boolean;
-}
+/** When `unsure`, a symbol that is not listed may still be in the file. */
+type Fingerprints = { symbols: Fingerprinted[]; unsure: boolean };
 
 /** The symbols of a scrubbed text. There are none without a grammar, or when the parser gives up. */
 export async function fingerprintSymbols(path: string, text: string): Promise<Fingerprints> {
@@ -77,7 +71,7 @@ export async function fingerprintSymbols(path: string, text: string): Promise<Fi
   const shapes = new Map<CodeSymbol, string | null>();
   const visit = (symbol: CodeSymbol, nodes: Node[]): void => void shapes.set(symbol, hashSyntax(nodes));
   try {
-    const { symbols, damaged } = await parse(text, language, { visit });
+    const { symbols, damaged } = await parse(text, language, undefined, visit);
     const members = new Map<CodeSymbol, CodeSymbol[]>();
     const parents: CodeSymbol[] = [];
     for (const symbol of symbols) {

@@ -17,14 +17,26 @@ export interface Language {
 
 const prebuilt = (name: string): string => `tree-sitter-wasms/out/tree-sitter-${name}.wasm`;
 
+/** Node types that mean the same in most grammars. A language's own rules come before them. */
+const USUAL: Language["rules"] = {
+  import_statement: "import",
+  class_declaration: "class",
+  class_definition: "class",
+  interface_declaration: "interface",
+  enum_declaration: "enum",
+  function_declaration: "function",
+  function_definition: "function",
+  method_declaration: "function",
+  type_alias: "type",
+  constructor_declaration: "function",
+  record_declaration: "class",
+};
+
 const JS_NESTED = /=>|\b(function|class)\b/;
 
 const JAVASCRIPT: Language["rules"] = {
-  import_statement: "import",
   export_statement: rule.jsDefaultExport,
-  function_declaration: "function",
   generator_function_declaration: "function",
-  class_declaration: "class",
   method_definition: "function",
   variable_declarator: rule.jsBinding("variable"),
   field_definition: rule.jsBinding(),
@@ -36,8 +48,6 @@ const JAVASCRIPT: Language["rules"] = {
 const TYPESCRIPT: Language["rules"] = {
   ...JAVASCRIPT,
   abstract_class_declaration: "class",
-  interface_declaration: "interface",
-  enum_declaration: "enum",
   type_alias_declaration: (node) => ({ kind: "type", body: node.childForFieldName("value") }),
   internal_module: "module",
   module: "module",
@@ -59,56 +69,28 @@ const C: Language["rules"] = {
   enum_specifier: rule.withBody("enum"),
 };
 
-/** What Java and C# call by the same names. */
-const JAVA_LIKE: Language["rules"] = {
-  class_declaration: "class",
-  record_declaration: "class",
-  interface_declaration: "interface",
-  enum_declaration: "enum",
-  method_declaration: "function",
-  constructor_declaration: "function",
-};
-
-export const LANGUAGES: Language[] = [
-  {
-    name: "TypeScript",
-    extensions: ["ts", "mts", "cts"],
-    grammar: prebuilt("typescript"),
-    nested: JS_NESTED,
-    rules: TYPESCRIPT,
-  },
-  { name: "TSX", extensions: ["tsx"], grammar: prebuilt("tsx"), nested: JS_NESTED, rules: TYPESCRIPT },
-  {
-    name: "JavaScript",
-    extensions: ["js", "jsx", "mjs", "cjs"],
-    grammar: prebuilt("javascript"),
-    nested: JS_NESTED,
-    rules: JAVASCRIPT,
-  },
+/** A grammar is the prebuilt one of its language's name, unless another is given. */
+const TABLE: Language[] = [
+  { name: "TypeScript", extensions: ["ts", "mts", "cts"], nested: JS_NESTED, rules: TYPESCRIPT },
+  { name: "TSX", extensions: ["tsx"], nested: JS_NESTED, rules: TYPESCRIPT },
+  { name: "JavaScript", extensions: ["js", "jsx", "mjs", "cjs"], nested: JS_NESTED, rules: JAVASCRIPT },
   {
     name: "Python",
     extensions: ["py", "pyi", "pyw"],
-    grammar: prebuilt("python"),
     nested: /\b(def|class) /,
     rules: {
-      import_statement: "import",
       import_from_statement: "import",
-      class_definition: "class",
-      function_definition: "function",
       assignment: rule.assignment(/^\w+$/),
     },
   },
   {
     name: "Go",
     extensions: ["go"],
-    grammar: prebuilt("go"),
     rules: {
       import_spec: "import",
-      function_declaration: "function",
       method_declaration: rule.goMethod,
       method_spec: "function",
       type_spec: rule.goType,
-      type_alias: "type",
       const_spec: "variable",
       var_spec: "variable",
     },
@@ -116,7 +98,6 @@ export const LANGUAGES: Language[] = [
   {
     name: "Rust",
     extensions: ["rs"],
-    grammar: prebuilt("rust"),
     nested: /\bfn /,
     rules: {
       use_declaration: "import",
@@ -137,35 +118,29 @@ export const LANGUAGES: Language[] = [
   {
     name: "Java",
     extensions: ["java"],
-    grammar: prebuilt("java"),
-    rules: { ...JAVA_LIKE, import_declaration: "import", annotation_type_declaration: "interface" },
+    rules: { import_declaration: "import", annotation_type_declaration: "interface" },
   },
   {
     name: "Kotlin",
     extensions: ["kt", "kts"],
-    grammar: prebuilt("kotlin"),
     nested: /\bfun /,
     rules: {
       import_header: "import",
       class_declaration: rule.byKeyword,
       object_declaration: "object",
       companion_object: rule.called("object", "Companion"),
-      function_declaration: "function",
       secondary_constructor: rule.called("function", "constructor"),
       property_declaration: rule.namedBy("variable", /^variable_declaration$/),
-      type_alias: "type",
     },
   },
   {
     name: "Swift",
     extensions: ["swift"],
-    grammar: prebuilt("swift"),
     nested: /\bfunc /,
     rules: {
       import_declaration: "import",
       class_declaration: rule.byKeyword,
       protocol_declaration: "interface",
-      function_declaration: "function",
       protocol_function_declaration: "function",
       init_declaration: rule.called("function", "init"),
       deinit_declaration: rule.called("function", "deinit"),
@@ -174,7 +149,7 @@ export const LANGUAGES: Language[] = [
       typealias_declaration: "type",
     },
   },
-  { name: "C", extensions: ["c"], grammar: prebuilt("c"), rules: C },
+  { name: "C", extensions: ["c"], rules: C },
   {
     name: "C++",
     // A header may be either language, and this grammar reads both.
@@ -193,7 +168,6 @@ export const LANGUAGES: Language[] = [
     extensions: ["cs"],
     grammar: prebuilt("c_sharp"),
     rules: {
-      ...JAVA_LIKE,
       using_directive: "import",
       namespace_declaration: "module",
       struct_declaration: "struct",
@@ -209,7 +183,6 @@ export const LANGUAGES: Language[] = [
     name: "Ruby",
     extensions: ["rb", "rake"],
     files: ["rakefile"],
-    grammar: prebuilt("ruby"),
     rules: {
       module: "module",
       class: "class",
@@ -222,15 +195,9 @@ export const LANGUAGES: Language[] = [
   {
     name: "PHP",
     extensions: ["php"],
-    grammar: prebuilt("php"),
     rules: {
       namespace_use_declaration: "import",
-      class_declaration: "class",
       trait_declaration: "class",
-      interface_declaration: "interface",
-      enum_declaration: "enum",
-      function_definition: "function",
-      method_declaration: "function",
       const_element: "variable",
     },
   },
@@ -242,23 +209,19 @@ export const LANGUAGES: Language[] = [
     nested: /\bdef /,
     rules: {
       import_declaration: "import",
-      class_definition: "class",
       object_definition: "object",
       trait_definition: "interface",
       enum_definition: "enum",
       package_object: "module",
-      function_definition: "function",
-      function_declaration: "function",
       type_definition: "type",
       val_definition: "variable",
       call_expression: rule.scalaTest,
     },
   },
-  { name: "Elixir", extensions: ["ex", "exs"], grammar: prebuilt("elixir"), rules: { call: rule.elixirCall } },
+  { name: "Elixir", extensions: ["ex", "exs"], rules: { call: rule.elixirCall } },
   {
     name: "Lua",
     extensions: ["lua"],
-    grammar: prebuilt("lua"),
     nested: /\bfunction\b/,
     rules: {
       function_definition_statement: rule.luaFunction,
@@ -271,15 +234,11 @@ export const LANGUAGES: Language[] = [
   {
     name: "Dart",
     extensions: ["dart"],
-    grammar: prebuilt("dart"),
     nested: /\b(test\w*|group)\(/,
     rules: {
       library_import: "import",
-      class_definition: "class",
       mixin_declaration: "class",
       extension_declaration: rule.called("class", "extension"),
-      enum_declaration: "enum",
-      type_alias: "type",
       static_final_declaration: "variable",
       function_signature: rule.dartFunction,
       getter_signature: rule.dartFunction,
@@ -292,16 +251,20 @@ export const LANGUAGES: Language[] = [
   {
     name: "Zig",
     extensions: ["zig"],
-    grammar: prebuilt("zig"),
     nested: /\bfn /,
     rules: {
-      function_declaration: "function",
       variable_declaration: rule.zigConstant,
       test_declaration: rule.namedBy("test", /^(string|identifier)$/),
     },
   },
-  { name: "Markdown", extensions: ["md", "markdown", "mdx"], rules: {} },
+  { name: "Markdown", extensions: ["md", "markdown", "mdx"], grammar: undefined, rules: {} },
 ];
+
+export const LANGUAGES: Language[] = TABLE.map((row) => ({
+  grammar: prebuilt(row.name.toLowerCase()),
+  ...row,
+  rules: { ...USUAL, ...row.rules },
+}));
 
 export function languageOf(path: string): Language | undefined {
   const extension = extname(path).slice(1).toLowerCase();

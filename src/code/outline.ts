@@ -2,7 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import { byteLength, clip, plural } from "../core/text.ts";
 import { readSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
-import { type CodeSymbol, lineRange } from "./symbol.ts";
+import { type CodeSymbol, countFitting, lineRange } from "./symbol.ts";
 
 /** An outline takes at most this share of its file, within these bounds. */
 const SHARE_OF_FILE = 0.15;
@@ -44,11 +44,7 @@ function symbolRows(symbols: CodeSymbol[], maxBytes: number): string[] {
     if (fits(outer)) return [...outer, `${hidden} left out. To list them, outline with lines set to a range above.`];
   }
 
-  let room = maxBytes - NOTE_BYTES;
-  const count = names.findIndex((name) => {
-    room -= byteLength(name) + 1;
-    return room < 0;
-  });
+  const count = countFitting(names, maxBytes - NOTE_BYTES);
   const rest = plural(symbols.length - count, "more symbol");
   return [...names.slice(0, count), `${rest}. To list them, outline with lines set to ${symbols[count]?.line}-.`];
 }
@@ -70,12 +66,9 @@ function parseLines(range: string): [from: number, to: number] {
  * A file's signatures, nested, with their line ranges. `file` is absolute or relative to `root`.
  * @example await outline(root, "src/cart.ts")
  */
-export async function outline(
-  root: string,
-  file: string,
-  { lines, maxBytes, limitMs }: OutlineOptions = {},
-): Promise<string> {
-  const [from, to] = parseLines(lines ?? "1-");
+export async function outline(root: string, file: string, options: OutlineOptions = {}): Promise<string> {
+  const { lines = "1-", maxBytes = MAX_BYTES, limitMs } = options;
+  const [from, to] = parseLines(lines);
   const { path, text } = readSource(root, file);
   const language = requireLanguage(path);
   const { symbols, imports, damaged, withheld } = await readStructure(text, language, limitMs);
@@ -85,7 +78,7 @@ export async function outline(
   if (withheld) head.push(`${plural(withheld, "symbol")} after a <private> tag left out. Read the file for those.`);
   if (imports.length > 0) head.push(clip(`imports: ${imports.join(", ")}`, IMPORTS_CHARS));
   const share = Math.max(MIN_BYTES, Math.floor(byteLength(text) * SHARE_OF_FILE));
-  const room = Math.min(share, maxBytes ?? MAX_BYTES) - byteLength(head.join("\n"));
+  const room = Math.min(share, maxBytes) - byteLength(head.join("\n"));
   const wanted = symbols.filter(({ line, endLine }) => endLine >= from && line <= to);
   return [...head, ...symbolRows(wanted, room)].join("\n");
 }

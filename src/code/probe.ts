@@ -17,12 +17,12 @@ export function stripLayout(text: string): string {
 
 const EDGE_CHARS = 2;
 
-/** The length, hash and outermost characters of a loose text. */
+/** The length, hash and outermost characters of a text that `stripLayout` made. */
 export function makeProbe(text: string): string {
   return `${text.length} ${hashOf(text)} ${text.slice(0, EDGE_CHARS)}${text.slice(-EDGE_CHARS)}`.toWellFormed();
 }
 
-/** Whether a loose text holds what a probe was made from, and not just as part of a longer word. */
+/** Whether such a text holds what a probe was made from, and not just as part of a longer word. */
 export function matchesProbe(text: string, probe: string): boolean {
   const [digits = "", hash = ""] = probe.split(" ", 2);
   const edges = probe.slice(digits.length + hash.length + 2);
@@ -44,7 +44,7 @@ export function matchesProbe(text: string, probe: string): boolean {
 export interface Fingerprint {
   /** The hash of the symbol's path. Null for a file. */
   symbol: string | null;
-  /** The hash of its loose text. For a class or a section, that leaves out its members. */
+  /** The hash of its text without layout. For a class or a section, that leaves out its members. */
   digest: string;
   /** The hash of its syntax and strings, which tells apart what `stripLayout` does not. Null when it did not parse. */
   shape: string | null;
@@ -53,7 +53,7 @@ export interface Fingerprint {
   body: string | null;
 }
 
-/** What can be told from a changed file's loose text alone. It never says `current`, which takes a parser. */
+/** What can be told from a changed file's text without layout. It never says `current`, which takes a parser. */
 export function judgeByText({ name, body }: Fingerprint, text: string): "changed" | "gone" | undefined {
   if (body && matchesProbe(text, body)) return undefined;
   if (name && !matchesProbe(text, name)) return "gone";

@@ -4,13 +4,11 @@ import { join } from "node:path";
 import { readText } from "../core/files.ts";
 
 const USUAL_TRUNKS = ["main", "master"];
+const REFLOG_CHARS = 20_000;
+const REFLOG_LINE = /^\w+ (\w+) .*> (\d+) \S+\t(.*)/gm;
 
 /** One line of a branch's reflog. */
-export interface Move {
-  to: string;
-  time: number;
-  message: string;
-}
+type Move = { to: string; time: number; message: string };
 
 export interface Refs {
   /** The branches that work is merged into. */
@@ -48,13 +46,10 @@ export function refsOf(gitDir: string): Refs {
 
   const logs = new Map<string, Move[]>();
   const readReflog = (branch: string): Move[] =>
-    logs.getOrInsertComputed(branch, () =>
-      [
-        ...read(`logs/refs/heads/${branch}`)
-          .slice(-20_000)
-          .matchAll(/^\w+ (\w+) .*> (\d+) \S+\t(.*)/gm),
-      ].map(([, to = "", seconds, message = ""]) => ({ to, time: Number(seconds) * 1000, message })),
-    );
+    logs.getOrInsertComputed(branch, () => {
+      const lines = read(`logs/refs/heads/${branch}`).slice(-REFLOG_CHARS).matchAll(REFLOG_LINE);
+      return [...lines].map(([, to = "", seconds, message = ""]) => ({ to, time: Number(seconds) * 1000, message }));
+    });
 
   const named = /^ref: refs\/remotes\/origin\/(\S+)/.exec(read("refs/remotes/origin/HEAD"))?.[1];
   return {

@@ -4,14 +4,14 @@ import { clip, plural } from "../core/text.ts";
 import { best, scorer, splitQuery } from "./match.ts";
 import { readSource, resolveInside } from "./source.ts";
 import { requireLanguage } from "./structure.ts";
-import { lineRange } from "./symbol.ts";
+import { countFitting, lineRange } from "./symbol.ts";
 import { indexFiles, type Listed } from "./symbol-cache.ts";
 import { sourceFiles } from "./walk.ts";
 
 const DEFAULT_RESULTS = 20;
 const MAX_RESULTS = 200;
 const MAX_QUERY_CHARS = 500;
-const MAX_CHARS = 24_000;
+const MAX_BYTES = 24_000;
 const PARENT_CHARS = 80;
 
 export interface SymbolQuery {
@@ -54,23 +54,15 @@ export async function searchSymbols(root: string, options: SymbolQuery): Promise
   const files = filesFor(root, options);
   const { symbols, skipped, pending } = await indexFiles(root, files, splitQuery(query));
   const matches = best(symbols, scorer(query));
-  let room = MAX_CHARS;
-  const rows = matches
-    .slice(0, Math.min(maxResults, MAX_RESULTS))
-    .map(row)
-    .filter((line) => {
-      room -= line.length + 1;
-      return room >= 0;
-    });
+  const all = matches.slice(0, Math.min(maxResults, MAX_RESULTS)).map(row);
+  const rows = all.slice(0, countFitting(all, MAX_BYTES));
+  const more = matches.length - rows.length;
   const lines = [
     `${plural(matches.length, "match", "matches")} for "${query}" in ${plural(files.length, "file")}`,
     ...rows,
+    more > 0 && `${more} more. Raise the limit (to ${MAX_RESULTS}), or narrow the query or path.`,
+    skipped > 0 && `Skipped ${plural(skipped, "file")}: too large, minified, secret or unreadable.`,
+    pending > 0 && `No time was left for ${plural(pending, "file")}. Search again to include more.`,
   ];
-  if (matches.length > rows.length)
-    lines.push(
-      `${matches.length - rows.length} more. Raise the limit (to ${MAX_RESULTS}), or narrow the query or path.`,
-    );
-  if (skipped > 0) lines.push(`Skipped ${plural(skipped, "file")}: too large, minified, secret or unreadable.`);
-  if (pending > 0) lines.push(`No time was left for ${plural(pending, "file")}. Search again to include more.`);
-  return lines.join("\n");
+  return lines.filter(Boolean).join("\n");
 }

@@ -8,6 +8,7 @@ import { headings } from "./markdown.ts";
 import type { Structure } from "./symbol.ts";
 
 const SIGNATURE_CHARS = 160;
+const LIMIT_MS = 5000;
 
 export function requireLanguage(path: string): Language {
   const language = languageOf(path);
@@ -16,19 +17,8 @@ export function requireLanguage(path: string): Language {
   throw new MemError(`${path} is not in a language that mem can outline; read it directly. Known extensions: ${known}`);
 }
 
-const PARSE_LIMIT_MS = 5000;
-
-interface ParseOptions {
-  visit?: Visit;
-  limitMs?: number;
-}
-
 /** The symbols of a text exactly as it is given. */
-export async function parse(
-  text: string,
-  language: Language,
-  { visit, limitMs = PARSE_LIMIT_MS }: ParseOptions,
-): Promise<Structure> {
+export async function parse(text: string, language: Language, limitMs = LIMIT_MS, visit?: Visit): Promise<Structure> {
   if (!language.grammar) return headings(text);
   const { withTree } = await import("./parser.ts");
   return withTree(language.grammar, text, limitMs, (root) => extract(root, text, language, visit));
@@ -39,7 +29,7 @@ export async function parse(
  * can break syntax, and what is taken from it is scrubbed.
  */
 export async function readStructure(text: string, language: Language, limitMs?: number): Promise<Structure> {
-  const { symbols, imports, damaged } = await parse(text, language, { limitMs });
+  const { symbols, imports, damaged } = await parse(text, language, limitMs);
   const kept = hasPrivateSpan(text) ? new Set(withoutPrivateSpans(text).split("\n")) : undefined;
   const lines = kept ? text.split("\n") : [];
   const shown = symbols.filter(({ line }) => kept?.has(lines[line - 1] ?? "") ?? true);

@@ -37,6 +37,14 @@ export function lineRange({ line, endLine }: Pick<CodeSymbol, "line" | "endLine"
   return line === endLine ? `${line}` : `${line}-${endLine}`;
 }
 
+/** How many of the first lines fit. */
+export function countFitting(lines: string[], maxBytes: number): number {
+  let count = 0;
+  for (let room = maxBytes; count < lines.length && room > Buffer.byteLength(lines[count] ?? ""); count++)
+    room -= Buffer.byteLength(lines[count] ?? "") + 1;
+  return count;
+}
+
 export const COMMENT_LINE = /^\s*(\/\/|\/\*|\*|--|#(?!\s*(include|define|if|else|endif|pragma))|@(doc|spec|impl)\b)/;
 
 /** The first line of the comment above a symbol, or the symbol's own. */

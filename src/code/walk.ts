@@ -13,10 +13,7 @@ const MAX_ENTRIES = 1_000_000;
 const NEVER = new Set([".git", "node_modules", ".venv", "__pycache__"]);
 
 /** The rules of one ignore file, and the folder that they are relative to. */
-interface Layer {
-  prefix: string;
-  rules: Ignore;
-}
+type Layer = { prefix: string; rules: Ignore };
 
 function layersAt(root: string, prefix: string, file: string): Layer[] {
   const path = join(root, prefix, file);

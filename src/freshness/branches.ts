@@ -1,9 +1,20 @@
 /** Whether the work on a branch has reached a checkout or the trunk, from git's files and what a drain found out. */
-import { type Refs, refsOf } from "../code/refs.ts";
-import type { Memory } from "../core/memory.ts";
+import type { Refs } from "../code/refs.ts";
 import type { Place } from "../core/place.ts";
 import type { Db } from "../store/database.ts";
-import { type Merge, readMerges } from "./merges.ts";
+
+/** Whether a branch was merged into `target` when their commits were `tip` and `head`. */
+interface Merge extends Record<"target" | "tip" | "head", string> {
+  merged: number;
+  /** What was done on the branch up to this time has reached the target. */
+  mergedUntil: number;
+}
+
+export function readMerges(db: Db, projectId: number, branch: string): Merge[] {
+  const sql =
+    "SELECT target, tip, head, merged, merged_until AS mergedUntil FROM merges WHERE project_id = ? AND branch = ?";
+  return db.query<Merge, [number, string]>(sql).all(projectId, branch);
+}
 
 /** The refs that a branch counts as merged in: what is checked out, and the trunk here or at `origin`. */
 export function listMergeTargets(place: Place, refs: Refs): string[] {
@@ -20,9 +31,9 @@ export function findLastTip(branch: string, refs: Refs, merges: Merge[]): string
 }
 
 /** The time up to which a branch's work is merged. A branch that has left no trace here is not held against a memory. */
-function mergedUntil(place: Place, refs: Refs, branch: string, merges: Merge[]): number {
+export function findMergedUntil(db: Db, projectId: number, place: Place, refs: Refs, branch: string): number {
   if (refs.trunks.includes(branch)) return Infinity;
-  const targets = listMergeTargets(place, refs);
+  const [targets, merges] = [listMergeTargets(place, refs), readMerges(db, projectId, branch)];
   const known = Math.max(0, ...merges.filter(({ target }) => targets.includes(target)).map((m) => m.mergedUntil));
   const tip = findLastTip(branch, refs, merges);
   if (!tip) return Infinity;
@@ -33,12 +44,4 @@ function mergedUntil(place: Place, refs: Refs, branch: string, merges: Merge[]):
   const merge = moves.findLast(({ message }) => message.startsWith(`merge ${branch}:`));
   // The reflog counts whole seconds.
   return Math.max(known, merge ? merge.time + 1000 : 0);
-}
-
-export function makeUnmergedTest(db: Db, place: Place): (memory: Memory) => boolean {
-  const refs = refsOf(place.gitDir ?? "");
-  const times = new Map<string, number>();
-  return ({ branch, projectId, time }) =>
-    branch !== null &&
-    time > times.getOrInsertComputed(branch, () => mergedUntil(place, refs, branch, readMerges(db, projectId, branch)));
 }

@@ -11,14 +11,10 @@ const MAX_COMMITS = 5000;
 const COMMITS_PER_CALL = 500;
 const RENAMES = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
 
-interface Seen {
-  head?: string;
-  index?: string;
-  /** The project's first memory. An import can make it earlier. */
-  since: number;
-}
+/** What the last look saw. `since` is the time of the project's first memory, which an import can make earlier. */
+type Seen = { head?: string; index?: string; since: number };
 
-/** The renames in the output of a diff with `RENAMES`. A commit's start with its time in seconds. */
+/** The renames in the output of a diff with `RENAMES`. Each commit's renames follow its time in seconds. */
 function parseRenames(output = ""): { from: string; to: string; time: number }[] {
   let time = Date.now();
   return [...output.matchAll(/(?:(\d+)\0\n?)?R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, seconds, from = "", to = ""]) => {

@@ -1,13 +1,13 @@
 /** Whether memories still hold here. Hooks ask, so nothing is parsed and git is not run: `refresh.ts` does that. */
 import { hashOf, judgeByText, stripLayout } from "../code/probe.ts";
+import { refsOf } from "../code/refs.ts";
 import { stampFile, tryReadSource } from "../code/source.ts";
 import type { Freshness, Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { makeUnmergedTest } from "./branches.ts";
-import type { Citation } from "./citations.ts";
-import { findCitations } from "./cited.ts";
+import { findMergedUntil } from "./branches.ts";
+import { type Citation, findCitations } from "./citations.ts";
 import { laterNames } from "./renames.ts";
 
 /** How much of the files that changed since the last check is hashed, and how much is searched. */
@@ -21,7 +21,7 @@ export function keepProjectAt(db: Db, place: Place, memories: Memory[]): Memory[
 }
 
 /** Judges citations against the checkout at `root`, looking at each file once. */
-export function judgeAt(db: Db, root: string): (citation: Citation) => Freshness | null {
+function judgeAt(db: Db, root: string): (citation: Citation) => Freshness | null {
   const stamps = new Map<string, string | undefined>();
   const contents = new Map<string, { text: string; hash: string; plain?: string } | undefined>();
   let [hashed, searched] = [0, 0];
@@ -75,8 +75,11 @@ export function freshnessOf(db: Db, place: Place, memories: Memory[]): Map<numbe
 export function branchNoteOf(db: Db, place: Place, memories: Memory[]): Map<number, string> {
   const elsewhere = memories.filter(({ branch, role }) => branch && branch !== place.branch && role !== "rule");
   if (!place.gitDir || elsewhere.length === 0) return new Map();
-  const isUnmerged = makeUnmergedTest(db, place);
-  return new Map(
-    keepProjectAt(db, place, elsewhere).flatMap((m) => (m.branch && isUnmerged(m) ? [[m.id, m.branch]] : [])),
-  );
+  const refs = refsOf(place.gitDir);
+  const times = new Map<string, number>();
+  const unmerged = new Map<number, string>();
+  for (const { id, branch, projectId, time } of keepProjectAt(db, place, elsewhere))
+    if (branch && time > times.getOrInsertComputed(branch, () => findMergedUntil(db, projectId, place, refs, branch)))
+      unmerged.set(id, branch);
+  return unmerged;
 }

@@ -3,24 +3,26 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readGit } from "../code/git.ts";
 import { languageOf } from "../code/languages.ts";
-import { isMerged } from "../code/merged.ts";
 import { hashOf, matchesProbe, stripLayout } from "../code/probe.ts";
-import { refsOf } from "../code/refs.ts";
 import { changedAt, stampFile, tryReadSource } from "../code/source.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
 import { findProject } from "../projects/projects.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { findLastTip, listMergeTargets } from "./branches.ts";
-import { type Citation, lastCitedPaths, readProjectCitations, saveVerdict, type Verdict } from "./citations.ts";
-import { findCitations } from "./cited.ts";
+import {
+  type Citation,
+  findCitations,
+  lastCitedPaths,
+  readProjectCitations,
+  saveVerdict,
+  type Verdict,
+} from "./citations.ts";
 import { followRenames } from "./follow.ts";
 import { keepProjectAt } from "./freshness.ts";
-import { type BranchUse, readMerges, recentBranches, saveMerge } from "./merges.ts";
+import { checkBranches } from "./merges.ts";
 import { laterNames, saveRename } from "./renames.ts";
 
-const RECENT_BRANCHES = 50;
 /** Stored for a file that is not there, so that its symbols are looked for only once. */
 const MISSING: Verdict = { stamp: "missing", checkedHash: "", freshness: "gone" };
 /** A symbol that left its file is looked for in this many of the files that changed last. */
@@ -48,7 +50,7 @@ function judgeFile(root: string, path: string): Judge {
   };
 }
 
-/** The files that changed last, in the work tree, in agents' edits and in commits, with their loose text. */
+/** The files that changed last, in the work tree, in agents' edits and in commits, with their text less its layout. */
 function readChangedFiles(db: Db, root: string, projectId: number): { path: string; text: string }[] {
   const commits = readGit(root, ["rev-list", `-${MOVE_COMMITS}`, "HEAD"]);
   const changed = [
@@ -93,36 +95,13 @@ async function checkCitations(db: Db, root: string, citations: Citation[]): Prom
   }
 }
 
-function checkBranches(db: Db, place: Place, projectId: number, uses: BranchUse[]): void {
-  const { gitDir } = place;
-  if (!gitDir) return;
-  const refs = refsOf(gitDir);
-  const targets = listMergeTargets(place, refs);
-  const answers = new Map<string, boolean | undefined>();
-  for (const { branch, time } of uses.filter((use) => !refs.trunks.includes(use.branch))) {
-    const merges = readMerges(db, projectId, branch);
-    const tip = findLastTip(branch, refs, merges);
-    if (!tip || merges.some((merge) => targets.includes(merge.target) && merge.mergedUntil >= time)) continue;
-    for (const target of targets.filter((ref) => ref !== `refs/heads/${branch}`)) {
-      const [head, old] = [refs.findCommit(target), merges.find((merge) => merge.target === target)];
-      if (!head || (old?.tip === tip && old.head === head && refs.findTip(branch))) continue;
-      const found =
-        !refs.isUnused(branch) && answers.getOrInsertComputed(tip + head, () => isMerged(place.root, tip, head));
-      // When git cannot say, a deleted branch gets the benefit of the doubt.
-      const merged = found ?? !refs.findTip(branch);
-      const mergedUntil = merged ? Date.now() : (old?.mergedUntil ?? 0);
-      saveMerge(db, projectId, { branch, target, tip, head, merged: Number(merged), mergedUntil });
-    }
-  }
-}
-
 /** Checks everything that the project at `place` cites. */
 export async function refreshProject(db: Db, place: Place): Promise<void> {
   const project = findProject(db, place);
   if (!project) return;
   followRenames(db, place, project.id);
   await checkCitations(db, place.root, readProjectCitations(db, place.root, project.id));
-  checkBranches(db, place, project.id, recentBranches(db, project.id, RECENT_BRANCHES));
+  checkBranches(db, place, project.id);
 }
 
 /** Makes `freshnessOf` and `branchNoteOf` exact for these memories. A store that cannot be written keeps its old answers. */

@@ -1,11 +1,8 @@
 /** Where files and symbols went. Hooks read this, so git is not run here: `follow.ts` fills the table. */
 import type { Db } from "../store/database.ts";
 
-export interface EarlierName {
-  path: string;
-  /** When the file left that name. What was recorded under it later is about another file. */
-  until: number;
-}
+/** `until` is when the file left that name. What was recorded under it later is about another file. */
+export type EarlierName = { path: string; until: number };
 
 /**
  * The names that a file had before, newest first. With a symbol's hash, also the files that the symbol moved out of.

@@ -45,14 +45,10 @@ export function readLog(db: Db, { projectId, sessionId, since = 0, limit = -1 }:
     AND +i.time >= ?3 ORDER BY i.id DESC LIMIT ?4`;
   const query = db.query<Omit<LogEntry, "items"> & { items: string }, (number | null)[]>(sql);
   return query.all(projectId ?? null, sessionId ?? null, since, limit).map((row) => {
-    const items = (JSON.parse(row.items) as number[][]).flatMap(([id = 0, opened, recurred, used]) =>
-      memoriesById(db, [id]).map((memory) => ({
-        memory,
-        opened: opened === 1,
-        recurred: recurred === 1,
-        used: used === 1,
-      })),
-    );
+    const items = (JSON.parse(row.items) as number[][]).flatMap(([id = 0, ...fates]) => {
+      const [opened = false, recurred = false, used = false] = fates.map(Boolean);
+      return memoriesById(db, [id]).map((memory) => ({ memory, opened, recurred, used }));
+    });
     return { ...row, items };
   });
 }

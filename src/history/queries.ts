@@ -4,7 +4,7 @@ import type { Memory } from "../core/memory.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { readScene } from "../observe/builtin/scene.ts";
 import { doesWork, type Step } from "../observe/builtin/steps.ts";
-import { readRequest } from "../observe/builtin/summary.ts";
+import { readRequest, summariseSession } from "../observe/builtin/summary.ts";
 import type { Db } from "../store/database.ts";
 import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
 import { type EventRow, toEvent } from "../store/turns.ts";
@@ -55,6 +55,6 @@ export const isRequest = ({ text }: Event): boolean => Buffer.byteLength(text) >
 /** What the user had asked for at a time, with the request before it when that was only "yes" or the like. */
 export function findRequest(db: Db, sessionId: number, time: number, maxChars: number): string {
   const prompts = readEvents(db, sessionId, `e.kind = 'prompt' AND e.time <= ${time}`, 4);
-  const asked = [...new Set([prompts.findLast(isRequest), prompts.at(-1)])];
-  return asked.flatMap((prompt) => (prompt ? shortenPrompt(prompt, maxChars) : [])).join(" Then: ");
+  const blank = { investigated: "", learned: "", completed: "", nextSteps: "", worked: true };
+  return summariseSession(prompts.map((prompt) => ({ ...blank, request: shortenPrompt(prompt, maxChars) }))).request;
 }

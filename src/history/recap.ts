@@ -12,6 +12,7 @@ import { quotesForgotten } from "../store/erase.ts";
 import { type MemoryFilter, whereOf } from "../store/filter.ts";
 import { section } from "./layout.ts";
 import { selectFacts } from "./queries.ts";
+import { describeSessions } from "./sessions.ts";
 import { taskText } from "./todos.ts";
 
 /** For each day with work, and for all projects together. The rest of 150 is for the title. */
@@ -47,30 +48,35 @@ function describe(memory: Memory): string {
   );
 }
 
+type Item = { memory: Memory; heading: string; rank: number; text: string };
+
 /**
  * One session's items, each with its place in the queue for the budget. Work is told once: by its commits and the last
  * outcome after them, else by the session's summary.
  */
-function listItems(session: Memory[]): { memory: Memory; heading: string; rank: number }[] {
+function listItems(db: Db, session: Memory[]): Item[] {
   const current = session.filter((memory) => memory.status === "current" && !quotesForgotten(memory));
-  const {
-    commit = [],
-    outcome = [],
-    todo = [],
-    summary = [],
-  } = Object.groupBy(current, ({ role }) => role ?? "summary");
-  const uncommitted = outcome.filter(({ time }) => time > (commit.at(-1)?.time ?? 0) + MINUTE_MS).slice(-1);
-  const talk = session.some(({ role }) => role === "outcome" || role === "commit") ? [] : summary;
-  const isBlocked = (memory: Memory): boolean => fieldsOf(memory, "todo").source === "failure";
-  return [
-    ...commit.map((memory, at) => ({ memory, heading: "Done", rank: at })),
-    ...[...uncommitted, ...talk].map((memory) => ({ memory, heading: "Done", rank: memory.role ? 1.5 : 3.5 })),
-    ...todo.filter(mayTell).map((memory, at) => ({
-      memory,
-      heading: isBlocked(memory) ? "Blocked" : "Next",
-      rank: isBlocked(memory) ? -1 : 2 * at,
-    })),
-  ];
+  const having = (role: Memory["role"]): Memory[] => current.filter((memory) => memory.role === role);
+  const [commits, summaries] = [having("commit"), current.filter(({ kind }) => kind === "summary")];
+  const last = having("outcome").findLast(({ time }) => time > (commits.at(-1)?.time ?? 0) + MINUTE_MS);
+  const [cut] = last?.sessionId && !fieldsOf(last, "outcome").result ? describeSessions(db, [last.sessionId]) : [];
+  const isCut = cut?.state === "unfinished" || cut?.state === "running";
+  const item = (memory: Memory, heading: string, rank: number, text = describe(memory)): Item => ({
+    memory,
+    heading,
+    rank,
+    text,
+  });
+  const items = commits.map((memory, at) => item(memory, "Done", at));
+  if (last)
+    items.push(
+      isCut ? item(last, "Next", 0, `Finish: ${summaries.at(-1)?.title ?? cut.request}`) : item(last, "Done", 1.5),
+    );
+  if (!session.some(({ role }) => role === "outcome" || role === "commit"))
+    items.push(...summaries.map((memory) => item(memory, "Done", 3.5)));
+  for (const [at, todo] of having("todo").filter(mayTell).entries())
+    items.push(fieldsOf(todo, "todo").source === "failure" ? item(todo, "Blocked", -1) : item(todo, "Next", 2 * at));
+  return items;
 }
 
 /** Of this user's own sessions. The project that was worked on last comes first. */
@@ -82,13 +88,13 @@ export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
   const sessions = [...Map.groupBy(all, ({ sessionId, projectId }) => `${projectId} ${sessionId}`).values()];
   const queue = sessions
     .reverse()
-    .flatMap(listItems)
+    .flatMap((session) => listItems(db, session))
     .sort((a, b) => a.rank - b.rank);
 
   let room = WORDS_PER_DAY * new Set(all.map(({ time }) => dayOf(time))).size;
   const [chosen, opened] = [new Map<Memory, string>(), new Set<string>()];
-  for (const { memory, heading } of queue) {
-    const text = clip(quote(describe(memory)), ITEM_CHARS);
+  for (const { memory, heading, text: whole } of queue) {
+    const text = clip(quote(whole), ITEM_CHARS);
     const headings = [memory.project, `${memory.project} ${heading}`].filter((key) => !opened.has(key));
     const cost = `- ${text} (id)`.split(" ").length + headings.length * HEADING_WORDS;
     if (cost > room || opened.has(text)) continue;

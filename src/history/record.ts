@@ -65,28 +65,21 @@ function squeeze(text: string, maxBytes: number): string {
 /** Splits a budget evenly, and passes on what the small ones do not need. */
 function splitBudget(sizes: number[], budget: number): number[] {
   let left = budget;
-  const shares = [...sizes];
-  for (const [rank, [index, size]] of [...sizes.entries()].sort((a, b) => a[1] - b[1]).entries()) {
-    shares[index] = Math.min(size, Math.floor(left / (sizes.length - rank)));
-    left = left - (shares[index] ?? 0);
+  for (const [rank, size] of sizes.toSorted((a, b) => a - b).entries()) {
+    const even = Math.floor(left / (sizes.length - rank));
+    if (size > even) return sizes.map((each) => Math.min(each, even));
+    left -= size;
   }
-  return shares;
+  return sizes;
 }
 
 const linkTo = ({ id, time, title, text }: Memory): string =>
   `#${id} ${dayOf(time)} ${clip(quote(title || text), LINK_CHARS)}`;
 
 function renderStatement({ memory, freshness, unmerged, predecessors, revisions, successor }: FullRecord): string {
-  const { id, kind, type, title, text, time, host, session, branch } = memory;
+  const { id, kind, type, title, text, time, project, host, session, branch } = memory;
   const caveats = [...caveatsOf(memory, freshness, unmerged), ...(memory.pinned ? ["pinned"] : [])];
-  const source = [
-    kind,
-    minuteOf(time),
-    memory.project,
-    host,
-    session && `session ${session}`,
-    branch && `branch ${branch}`,
-  ];
+  const source = [kind, minuteOf(time), project, host, session && `session ${session}`, branch && `branch ${branch}`];
   const labelled = {
     From: [...source, `source ${memory.provenance}`].filter(Boolean).join(", "),
     Code: freshness === "current" && "unchanged since",
@@ -143,17 +136,17 @@ function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>
   return statement + kept.join("") + (lost > 0 ? omission(lost) : "");
 }
 
-export interface RecordLayout {
-  /** For the whole text, the closing line included. At least 2,000, or `Infinity`. */
-  budgetBytes: number;
-  /** The closing line, given the ids of the records that were shortened or left out. */
-  more(ids: number[]): string;
-}
-
-/** The records in order, each with a fair share of the budget. */
-export function renderRecords(records: FullRecord[], { budgetBytes, more }: RecordLayout): string {
+/**
+ * The records in order, each with a fair share of `budgetBytes`, which is at least 2,000 or `Infinity`. `more` makes the
+ * closing line from the ids of the records that were shortened or left out.
+ */
+export function renderRecords(
+  records: FullRecord[],
+  layout: { budgetBytes: number; more(ids: number[]): string },
+): string {
+  const { budgetBytes, more } = layout;
   const printed = new Set<string>();
-  const whole = records.map((record) => renderRecord(record, Number.MAX_SAFE_INTEGER, printed));
+  const whole = records.map((record) => renderRecord(record, Infinity, printed));
   if (byteLength(whole.join("\n\n")) <= budgetBytes) return whole.join("\n\n");
   const ids = records.map(({ memory }) => memory.id);
   const room = budgetBytes - byteLength(more(ids));
@@ -162,10 +155,7 @@ export function renderRecords(records: FullRecord[], { budgetBytes, more }: Reco
     sizes.pop();
   const shares = splitBudget(sizes, room);
   printed.clear();
-  const texts = records
-    .slice(0, sizes.length)
-    .map((record, i) =>
-      renderRecord(record, shares[i] === sizes[i] ? Number.MAX_SAFE_INTEGER : (shares[i] ?? 0) - 2, printed),
-    );
+  const limits = shares.map((share, i) => (share === sizes[i] ? Infinity : share - 2));
+  const texts = records.slice(0, sizes.length).map((record, i) => renderRecord(record, limits[i] ?? 0, printed));
   return [...texts, more(ids.filter((_, i) => texts[i] !== whole[i]))].join("\n\n");
 }

@@ -92,12 +92,8 @@ export function listSessions(db: Db, filter: MemoryFilter, limit: number): Sessi
 }
 
 /** With words, or a filter that only memories have, the sessions of a search's hits. Otherwise all, newest first. */
-export async function findSessions(
-  db: Db,
-  settings: Settings,
-  query: Query & { limit: number },
-): Promise<SessionInfo[]> {
-  const { text, limit, projectId, host, branch, since, until, ...ofMemories } = query;
+export async function findSessions(db: Db, settings: Settings, query: Query): Promise<SessionInfo[]> {
+  const { text, limit = 10, projectId, host, branch, since, until, ...ofMemories } = query;
   if (!text && !isNarrow(ofMemories)) return listSessions(db, query, limit);
   const { search } = await import("../recall/search/search.ts");
   const kinds = query.kinds?.length ? query.kinds : [...MEMORY_KINDS];

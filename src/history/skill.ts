@@ -48,11 +48,10 @@ const ONLY_LOOKS =
   /^(?:(?:cd|ls|cat|sed|nl|rg|grep|find|head|tail|wc|echo|git (?:status|diff|log|show))\b[^&;\n]*(?:&1[^&;\n]*)?(?:&& |; |$))+$/;
 
 function readRuns(db: Db, sessionId: number): Ran[] {
-  const events = readEvents(db, sessionId, isAction("run"), MOST.runs);
-  const { runs } = readScene(
-    events.filter(({ call }) => !ONLY_LOOKS.test(call?.input ?? "")),
-    null,
+  const events = readEvents(db, sessionId, isAction("run"), MOST.runs).filter(
+    ({ call }) => !ONLY_LOOKS.test(call?.input ?? ""),
   );
+  const { runs } = readScene(events, null);
   return runs.flatMap(({ steps: all, failed, text, call }) => {
     const steps = all.map(withTask).filter(hasEffect);
     // With several steps in one call, the error may be any one's.
@@ -96,10 +95,8 @@ function findTraps(known: Memory[], steps: Ran[], runs: Ran[]): string[] {
     .filter((fact) => readSteps(findCommand(fact)).map(withTask).some(isOwn))
     .map(({ title }) => title);
   const failures = runs.filter(isOwn).filter(({ error }) => error && !fixes.join().includes(error.slice(0, 40)));
-  return [
-    ...fixes,
-    ...new Map(failures.map(({ name, error }) => [name, `\`${name}\` has failed with "${error}"`])).values(),
-  ];
+  const latest = new Map(failures.map(({ name, error }) => [name, `\`${name}\` has failed with "${error}"`]));
+  return [...fixes, ...latest.values()];
 }
 
 /** A message or a here-document belongs to one occasion, and so does the folder of one checkout. */
@@ -112,15 +109,10 @@ function generalise({ folder, text, purpose }: Ran): Procedure["steps"][number] 
 export function findProcedures(db: Db, projectId: number): Procedure[] {
   const sql = `SELECT id FROM sessions WHERE project_id = ? ORDER BY started_at DESC LIMIT ${MOST.sessions}`;
   const sessions = db
-    .query<{ id: number }, [number]>(sql)
-    .all(projectId)
-    .map(({ id }) => readRuns(db, id));
-  const mains = new Map(
-    sessions
-      .flat()
-      .filter(weighAsMain)
-      .map((run) => [run.name, weighAsMain(run)]),
-  );
+    .query(sql)
+    .values(projectId)
+    .map(([id]) => readRuns(db, Number(id)));
+  const mains = new Map(sessions.flat().flatMap((run) => (weighAsMain(run) ? [[run.name, weighAsMain(run)]] : [])));
   const candidates = [...mains].map(([command, weight]) => {
     const having = sessions.filter((runs) => runs.some((run) => run.name === command && weighAsMain(run)));
     const steps = findAround(command, having);
@@ -132,11 +124,7 @@ export function findProcedures(db: Db, projectId: number): Procedure[] {
   for (const { command, having, steps } of candidates.sort((a, b) => b.score - a.score)) {
     if (steps.length < MIN_STEPS || covered.has(command)) continue;
     for (const { name } of steps) covered.add(name);
-    const name =
-      command
-        .toLowerCase()
-        .match(/[a-z\d]+/g)
-        ?.join("-") ?? "procedure";
+    const name = (command.toLowerCase().match(/[a-z\d]+/g) ?? ["procedure"]).join("-");
     const traps = findTraps(known, steps, having.flat()).slice(0, MOST.traps);
     procedures.push({ name, command, sessions: having.length, steps: steps.map(generalise), traps });
   }

@@ -5,21 +5,11 @@ import { FATES } from "./log.ts";
 
 const RECURRING_ERRORS = 5;
 
-export interface Usage {
-  modelCalls: number;
-  /** As the provider reported them. */
-  inputTokens: number;
-  outputTokens: number;
-  /** Estimated from the bytes that hooks put into context windows. */
-  injectedTokens: number;
-}
+/** Tokens in and out are as the provider reported them. Those injected are estimated from the bytes that hooks sent. */
+export type Usage = Record<"modelCalls" | "inputTokens" | "outputTokens" | "injectedTokens", number>;
 
-export interface Counts extends Usage {
-  events: number;
-  /** Events that are not yet distilled. */
-  pending: number;
-  memories: number;
-}
+/** `pending` counts the events that are not yet distilled. */
+export type Counts = Usage & Record<"events" | "pending" | "memories", number>;
 
 export interface Stats extends Counts {
   /** Oldest first, with a row for each day and project that had a model call or an injection. */
@@ -38,13 +28,10 @@ const COUNTED = `SELECT project_id, 0 AS events, 0 AS pending, 0 AS memories, ca
 
 /** The counts of one project, or of all. */
 export function countStats(db: Db, projectId?: number): Stats {
-  const rows = <Row>(columns: string, from: string, rest: string): Row[] =>
-    db
-      .query<Row, [number | null]>(
-        `SELECT ${columns} FROM (${from}) LEFT JOIN projects p ON p.id = project_id
-         WHERE ?1 IS NULL OR project_id = ?1 ${rest}`,
-      )
-      .all(projectId ?? null);
+  const rows = <Row>(columns: string, from: string, rest: string): Row[] => {
+    const sql = `SELECT ${columns} FROM (${from}) LEFT JOIN projects p ON p.id = project_id WHERE ?1 IS NULL OR project_id = ?1`;
+    return db.query<Row, [number | null]>(`${sql} ${rest}`).all(projectId ?? null);
+  };
   const project = "coalesce(p.name, '(forgotten)') AS project";
   return {
     ...(rows<Counts>(COUNT_COLUMNS, COUNTED, "")[0] as Counts),
@@ -53,14 +40,8 @@ export function countStats(db: Db, projectId?: number): Stats {
   };
 }
 
-/** A memory counts once for each session that was told it. */
-export interface Benefit {
-  injections: number;
-  sessions: number;
-  told: number;
-  /** Of those told, as `FATES` defines them. */
-  opened: number;
-  used: number;
+/** A memory counts once for each session that was told it. `FATES` defines `opened` and `used`. */
+export interface Benefit extends Record<"injections" | "sessions" | "told" | "opened" | "used", number> {
   /** Known errors that came back and had their fix recalled, and how often the agent then applied it. */
   fixesRecalled: number;
   fixesApplied: number;

@@ -22,10 +22,7 @@ export interface Timeline {
   later: boolean;
 }
 
-export interface Depth {
-  before?: number;
-  after?: number;
-}
+export type Depth = { before?: number; after?: number };
 
 /** Observations, summaries, and the first passage of each prompt. */
 const MILESTONES = `m.project_id = ?1 AND (m.kind != 'passage' OR m.type = 'prompt' AND NOT EXISTS (
@@ -36,13 +33,13 @@ const CONVERSATION = "m.session_id = ?5 AND +m.project_id = ?1 AND m.kind = 'pas
 function listNeighbours(db: Db, anchor: Memory, side: "before" | "after", count: number): number[] {
   const [compare, order] = side === "before" ? ["<", "DESC"] : [">", "ASC"];
   const session = anchor.kind === "passage" && anchor.sessionId !== null ? [anchor.sessionId] : [];
+  const sql = `SELECT id FROM memories m WHERE ${session.length > 0 ? CONVERSATION : MILESTONES}
+    AND time ${compare}= ?2 AND (time, id) ${compare} (?2, ?3) ORDER BY time ${order}, id ${order} LIMIT ?4`;
   return db
-    .query<{ id: number }, number[]>(
-      `SELECT id FROM memories m WHERE ${session.length > 0 ? CONVERSATION : MILESTONES}
-       AND time ${compare}= ?2 AND (time, id) ${compare} (?2, ?3) ORDER BY time ${order}, id ${order} LIMIT ?4`,
-    )
-    .all(anchor.projectId, anchor.time, anchor.id, count, ...session)
-    .map(({ id }) => id);
+    .query(sql)
+    .values(anchor.projectId, anchor.time, anchor.id, count, ...session)
+    .flat()
+    .map(Number);
 }
 
 /**

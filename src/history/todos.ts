@@ -6,6 +6,7 @@ import { clip } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";
 import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
+import { IS_ABANDONED } from "./abandoned.ts";
 import { section } from "./layout.ts";
 import { findRequest, selectFacts } from "./queries.ts";
 
@@ -19,17 +20,15 @@ export interface Todo extends Pick<Memory, "id" | "branch" | "session" | "time">
 
 export function taskText(todo: Memory): string {
   const { task, source } = fieldsOf(todo, "todo");
-  return ((source !== "failure" && !todo.editedAt && task) || todo.title).replace(
-    /^(?:To do: )?(?:- )?(?:\[[ ~]\] )?/,
-    "",
-  );
+  const text = (source !== "failure" && !todo.editedAt && task) || todo.title;
+  return text.replace(/^(?:To do: )?(?:- )?(?:\[[ ~]\] )?/, "");
 }
 
 /** Oldest first. With `latest`, only that many of the newest. */
-export function listTodos(db: Db, projectId: number, latest = -1): Todo[] {
-  const open = `m.id IN (SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ? AND role = 'todo'
-    AND superseded_at IS NULL ORDER BY time DESC LIMIT ?)`;
-  return selectFacts(db, open, projectId, latest)
+export function listTodos(db: Db, projectId: number, latest = -1, withAbandoned = false): Todo[] {
+  const open = `m.id IN (SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'todo'
+    AND superseded_at IS NULL AND (?3 OR NOT ${IS_ABANDONED}) ORDER BY time DESC LIMIT ?2)`;
+  return selectFacts(db, open, projectId, latest, Number(withAbandoned))
     .filter(mayTell)
     .map((todo) => {
       const { id, branch, session, sessionId, time, turnId } = todo;

@@ -17,7 +17,7 @@ import { type Place, realPath, within } from "../core/place.ts";
 import { clip, plural } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";
 import { followRenames } from "../freshness/follow.ts";
-import { earlierNames } from "../freshness/renames.ts";
+import { earlierNames, laterNames } from "../freshness/renames.ts";
 import { joinOpening, readBlocks } from "../observe/builtin/prose.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import type { Db } from "../store/database.ts";
@@ -65,43 +65,51 @@ async function findSpan(path: string, text: string, part: string): Promise<Span>
   return { ...span, lines: lines.slice(span.line - 1, span.endLine) };
 }
 
+/** The line at which a span starts in HEAD's text. Uncommitted changes shift lines, so it goes by the first that HEAD has. */
+function findInHead(text: string, { lines, line }: Span): number | undefined {
+  const head = text.split("\n").map((each) => each.trim());
+  const offset = lines.findIndex((each) => /\w/.test(each) && head.includes(each.trim()));
+  const starts = head.flatMap((each, at) => (each === lines[offset]?.trim() ? Math.max(1, at + 1 - offset) : []));
+  return starts.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
+}
+
 /** Git's commits of a file, or of its lines where HEAD has them, and the files that those lines came from. */
 function readCommits(root: string, path: string, limit: number, span?: Span): { commits: Chapter[]; paths: string[] } {
   const git = (...args: string[]): string => readGit(root, args) ?? "";
-  let [log, blame] = [span ? "" : git(...GIT_LOG, `-${limit}`, "--follow", "--", path), ""];
-  const head = span
-    ? git("cat-file", "blob", `HEAD:${path}`)
-        .split("\n")
-        .map((line) => line.trim())
-    : [];
-  // Uncommitted changes shift lines, so the span is placed by the first of its lines that HEAD has.
-  const offset = span?.lines.findIndex((line) => /\w/.test(line) && head.includes(line.trim())) ?? -1;
-  if (span && offset >= 0) {
-    const starts = head.flatMap((line, at) =>
-      line === span.lines[offset]?.trim() ? Math.max(1, at + 1 - offset) : [],
-    );
-    const [start = 1] = starts.sort((a, b) => Math.abs(a - span.line) - Math.abs(b - span.line));
-    const range = `-L${start},+${span.lines.length}`;
-    // Only blame follows lines out of another file.
-    blame = git("blame", "--no-textconv", "-C", "--porcelain", range, "HEAD", "--", path);
-    log = git(...GIT_LOG, `-${limit}`, `${range}:${path}`);
-    if (blame) log += git(...GIT_LOG, "--no-walk", ...new Set(blame.match(/^[\da-f]{40,}/gm)));
-  }
-  const commits = [...new Set(log.match(/.+/g))].map((row) => {
+  const start = span && findInHead(git("cat-file", "blob", `HEAD:${path}`), span);
+  const range = `-L${start},+${span?.lines.length}`;
+  // Only blame follows lines out of another file.
+  const blame = start ? git("blame", "--no-textconv", "-C", "--porcelain", range, "HEAD", "--", path) : "";
+  const log = [
+    !span && git(...GIT_LOG, `-${limit}`, "--follow", "--", path),
+    start && git(...GIT_LOG, `-${limit}`, `${range}:${path}`),
+    blame && git(...GIT_LOG, "--no-walk", ...new Set(blame.match(/^[\da-f]{40,}/gm))),
+  ];
+  const commits = [...new Set(log.filter(Boolean).join("").match(/.+/g))].map((row) => {
     const [seconds, hash, author, message] = scrub(row.replaceAll("\0", "\n")).split("\n");
     return { time: Number(seconds) * 1000 + 999, title: `Commit ${hash} by ${author}: ${message}`, details: [] };
   });
   return { commits: commits.reverse(), paths: blame.match(/(?<=^filename ).+/gm) ?? [] };
 }
 
-/** The turn of an edit, with its revert, or its session's next commit. `name` is what the agent would call the code. */
-function tellTurn(db: Db, { time, turnId }: TurnEvent, paths: string[], name: string, withCommit: boolean): Chapter[] {
+/** The turn of an edit, with its revert, or its session's next commit. */
+function tellTurn(
+  db: Db,
+  { time, turnId }: TurnEvent,
+  paths: string[],
+  withCommit: boolean,
+  symbol?: string,
+): Chapter[] {
   const { sessionId = 0, projectId = 0 } = turnById(db, turnId) ?? {};
   const { host, ref = "" } = sessionById(db, sessionId) ?? {};
-  const [reply] = readEvents(db, sessionId, `t.id = ${turnId} AND e.kind = 'reply' AND e.time > ${time}`, 1);
-  const closing = readBlocks(reply?.text ?? "");
-  const naming = closing.filter(({ text }) => text.includes(name) && text.length > 3 * name.length);
-  const reason = joinOpening(naming.length > 0 ? naming : closing, LINE_CHARS);
+  const [reply] = readEvents(db, sessionId, `e.kind = 'reply' AND (t.id = ${turnId} OR e.time < ${time})`, 1);
+  const blocks = readBlocks(reply?.text ?? "");
+  const names = symbol ? [symbol] : paths.map((path) => basename(path));
+  const naming = blocks.filter(({ text }) =>
+    names.some((name) => text.includes(name) && text.length > 3 * name.length),
+  );
+  // A turn that was cut short has only what was said before the edit, which counts where it names the code.
+  const reason = joinOpening(naming.length > 0 || (reply?.time ?? 0) < time ? naming : blocks, LINE_CHARS);
   const isAbout = ({ files }: Memory): boolean => files.some((file) => paths.includes(file));
   const facts = selectFacts(db, "m.turn_id = ?", turnId).filter(isAbout);
   const reverted = facts.find((fact) => fact.reason === "reverted");
@@ -122,7 +130,7 @@ function tellTurn(db: Db, { time, turnId }: TurnEvent, paths: string[], name: st
 
 /** `FILE`, `FILE:LINE` or `FILE:SYMBOL`, from `cwd` or from the project's root. */
 function parseTarget({ root, cwd = root }: Place & { cwd?: string }, typed: string): [path: string, part?: string] {
-  const split = existsSync(resolve(cwd, typed)) ? null : /^((?:\w:[\\/])?[^:]+):(.+)/.exec(typed);
+  const split = existsSync(resolve(cwd, typed)) ? null : /^((?:\w:[\\/])?[^:]+):(.*)/.exec(typed);
   const file = split?.[1] ?? typed;
   const path = within(root, realPath(resolve(existsSync(resolve(cwd, file)) ? cwd : root, file)));
   if (!path || statSync(resolve(root, path), { throwIfNoEntry: false })?.isDirectory())
@@ -131,10 +139,15 @@ function parseTarget({ root, cwd = root }: Place & { cwd?: string }, typed: stri
 }
 
 export async function readStory(db: Db, projectId: number, place: Place, typed: string, limit = 12): Promise<Story> {
-  const [path, part] = parseTarget(place, typed);
-  const span = part ? await findSpan(path, readSource(place.root, path).text, part) : undefined;
   followRenames(db, place, projectId);
-  const git = place.gitDir ? readCommits(place.root, path, limit + 1, span) : { commits: [], paths: [] };
+  const [given, part] = parseTarget(place, typed);
+  const exists = (name: string): boolean => existsSync(resolve(place.root, name));
+  const path = [given, ...laterNames(db, projectId, given)].find(exists) ?? given;
+  const span = part ? await findSpan(path, readSource(place.root, path).text, part) : undefined;
+  // While a rename is only staged, the commits are under an earlier name.
+  const names = [path, ...earlierNames(db, projectId, path).map((old) => old.path)];
+  const inHead = names.length > 1 && names.find((name) => readGit(place.root, ["ls-tree", "HEAD", "--", name]));
+  const git = place.gitDir ? readCommits(place.root, inHead || path, limit + 1, span) : { commits: [], paths: [] };
   const until = new Map([path, ...git.paths].map((name) => [name, Infinity]));
   for (const name of [...until.keys()])
     for (const old of earlierNames(db, projectId, name, span?.path && hashOf(span.path)))
@@ -145,19 +158,12 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   const isOwn = ({ call, time }: TurnEvent): boolean =>
     Boolean(call && !call.failed && call.files.some((name) => time <= (until.get(name) ?? 0)) && touches(call.input));
   const edits = selectEvents(db, EDITS, projectId, JSON.stringify(paths.map((name) => JSON.stringify(name))));
-  const turns = [
-    ...new Map(
-      edits
-        .reverse()
-        .filter(isOwn)
-        .map((edit) => [edit.turnId, edit]),
-    ).values(),
-  ];
-  const name = span?.name ?? basename(path);
-  const told = turns.slice(0, limit + 1).flatMap((edit) => tellTurn(db, edit, paths, name, git.commits.length === 0));
+  const turns = new Map(edits.reverse().flatMap((edit) => (isOwn(edit) ? [[edit.turnId, edit]] : [])));
+  const latest = [...turns.values()].slice(0, limit + 1);
+  const told = latest.flatMap((edit) => tellTurn(db, edit, paths, git.commits.length === 0, span?.name));
   const distinct = new Map([...told, ...git.commits].map((chapter) => [chapter.time + chapter.title, chapter]));
   const chapters = [...distinct.values()].sort((a, b) => a.time - b.time);
-  if (chapters.length === 0 && !existsSync(resolve(place.root, path)))
+  if (chapters.length === 0 && !exists(path))
     throw new MemError(`${path} is not in ${place.name}, and has no history. Give its path from the project's root`);
   const subject = span ? `${path}:${span.line}-${span.endLine} ${span.path ?? ""}`.trim() : path;
   return { subject, earlierNames: paths.slice(1), chapters: chapters.slice(-limit), more: chapters.length > limit };

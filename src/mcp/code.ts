@@ -8,7 +8,7 @@ import { count, required, text } from "./parameters.ts";
 import { type Caller, requireOn, scopeOf } from "./scope.ts";
 import { tool } from "./tool.ts";
 
-const folderOf = (path: string): string =>
+const findFolder = (path: string): string =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
 
 /** Inside a repository, only its own checkouts. Elsewhere, any repository, or a folder that has been worked in. */
@@ -27,19 +27,19 @@ function namedRoot(caller: Caller, typed: string | undefined): string {
 /** The project's root, and `path` made absolute. A path is tried from the host's folder, then from the root. */
 function reach(caller: Caller, project: string | undefined, path = "."): [root: string, path: string] {
   const { here, settings } = caller;
-  const typed = project ?? (!here && isAbsolute(path) ? locate(folderOf(path)).root : undefined);
+  const typed = project ?? (!here && isAbsolute(path) ? locate(findFolder(path)).root : undefined);
   const root = here && !typed ? here.root : namedRoot(caller, typed);
   const near = here && !typed && path !== "." ? resolve(here.cwd, path) : undefined;
   const full = near && existsSync(near) ? near : resolve(root, path);
   // The file may be in an excluded repository or folder beneath the root.
-  const cwd = folderOf(realPath(full));
+  const cwd = findFolder(realPath(full));
   const inner = locate(cwd);
   if (within(root, cwd) !== undefined)
     requireOn({ ...(inner.kind === "repository" ? inner : locate(root)), cwd }, settings);
   return [root, full];
 }
 
-export const symbolSearchTool = tool({
+const symbolSearchTool = tool({
   name: "smart_search",
   description: "Find functions, classes and other symbols in the project's source.",
   parameters: { query: required(text()), path: text(), max_results: count(1), file_pattern: text(), project: text() },
@@ -49,7 +49,7 @@ export const symbolSearchTool = tool({
   },
 });
 
-export const outlineTool = tool({
+const outlineTool = tool({
   name: "smart_outline",
   description: "A file's signatures and line ranges. Far cheaper than reading it.",
   parameters: { file_path: required(text()), lines: text("E.g. 120-400"), project: text() },
@@ -58,7 +58,7 @@ export const outlineTool = tool({
   },
 });
 
-export const unfoldTool = tool({
+const unfoldTool = tool({
   name: "smart_unfold",
   description: "The source of one symbol, such as Cart.add.",
   parameters: { file_path: required(text()), symbol_name: required(text()), project: text() },
@@ -66,3 +66,5 @@ export const unfoldTool = tool({
     return (await import("../code/unfold.ts")).unfold(...reach(caller, project, file_path), symbol_name);
   },
 });
+
+export const CODE_TOOLS = [symbolSearchTool, outlineTool, unfoldTool];

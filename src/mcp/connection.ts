@@ -9,7 +9,7 @@ const IDLE_MS = 30_000;
 
 let idle: { db: Db; stamp: string; timer: Timer } | undefined;
 
-function stampOf(path: string): string {
+function stampStore(path: string): string {
   const files = [path, `${path}-wal`].map((file) => statSync(file, { throwIfNoEntry: false }));
   return files.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`).join();
 }
@@ -22,10 +22,10 @@ function release(): void {
 
 /** Calls that overlap each get a connection of their own. One that fails is not kept. */
 export async function reading<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
-  if (idle?.stamp !== stampOf(databasePath())) release();
+  if (idle?.stamp !== stampStore(databasePath())) release();
   clearTimeout(idle?.timer);
   const db = idle?.db ?? openForReading();
-  const stamp = idle?.stamp ?? stampOf(databasePath());
+  const stamp = idle?.stamp ?? stampStore(databasePath());
   idle = undefined;
   try {
     const result = await work(db);

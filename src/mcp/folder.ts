@@ -9,7 +9,7 @@ import { log } from "../log/log.ts";
 const VARIABLES = ["CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR", "DEVIN_PROJECT_DIR"];
 const ROOTS_WAIT_MS = 2000;
 
-async function rootsOf(server: Server): Promise<string[]> {
+async function listRoots(server: Server): Promise<string[]> {
   if (!server.getClientCapabilities()?.roots) return [];
   try {
     const { roots } = await server.listRoots(undefined, { timeout: ROOTS_WAIT_MS });
@@ -35,7 +35,7 @@ export function followFolder(server: Server): () => Promise<string | undefined> 
     asked = undefined;
   });
   return async () => {
-    asked ??= rootsOf(server);
+    asked ??= listRoots(server);
     const roots = await asked;
     return start && roots.some((root) => within(root, start) !== undefined) ? start : (roots[0] ?? start);
   };

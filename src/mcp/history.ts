@@ -27,7 +27,7 @@ export const historyTool = tool({
     if (what === "todos")
       return history(place.name, renderTodos(listTodos(db, projectId), place.branch) || "Nothing is open.");
     if (what === "sessions") {
-      const sessions = await findSessions(db, caller.settings, { projectId, text: of, limit: 10 });
+      const sessions = await findSessions(db, caller.settings, { projectId, text: of });
       return history(place.name, sessions.map((session) => renderSession(session, place.root)).join("\n") || "None.");
     }
     if (what === "why") {

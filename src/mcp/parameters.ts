@@ -33,21 +33,14 @@ export function count(least: number): Parameter<number> {
 }
 
 export function flag(description?: string): Parameter<boolean> {
-  return {
-    declared: { type: "boolean", description },
-    schema: v.pipe(v.unknown(), v.parseBoolean()),
-    expects: "true or false",
-  };
+  const schema = v.pipe(v.unknown(), v.parseBoolean());
+  return { declared: { type: "boolean", description }, schema, expects: "true or false" };
 }
 
 export function choice<Value>(meanings: Record<string, Value>): Parameter<Value> {
   const names = Object.keys(meanings);
-  const schema = v.pipe(
-    scalar,
-    v.toLowerCase(),
-    v.picklist(names),
-    v.transform((name) => meanings[name] as Value),
-  );
+  const toMeaning = v.transform((name: string) => meanings[name] as Value);
+  const schema = v.pipe(scalar, v.toLowerCase(), v.picklist(names), toMeaning);
   return { declared: { type: "string", enum: names }, schema, expects: `one of ${names.join(", ")}` };
 }
 
@@ -69,7 +62,7 @@ export function required<Value>(parameter: Parameter<Value>): Parameter<Value> &
 }
 
 /** `filePath`, `file_path` and `file_paths` are one name. */
-const stemOf = (name: string): string => name.toLowerCase().replace(/[_-]|s$/g, "");
+const stemName = (name: string): string => name.toLowerCase().replace(/[_-]|s$/g, "");
 
 /** Null and empty values count as left out, since some models fill in every parameter. */
 export function readArguments<Declared extends Parameters>(
@@ -78,7 +71,7 @@ export function readArguments<Declared extends Parameters>(
 ): { values: Arguments<Declared>; ignored: string[] } {
   const unread = new Map(Object.entries(given).filter(([, value]) => String(value ?? "").trim() !== ""));
   const values = Object.entries(parameters).map(([name, { schema, expects, required }]) => {
-    const key = unread.has(name) ? name : [...unread.keys()].find((other) => stemOf(other) === stemOf(name));
+    const key = unread.has(name) ? name : [...unread.keys()].find((other) => stemName(other) === stemName(name));
     if (key === undefined) {
       if (required) throw new UsageError(`${name} is required, as ${expects}`);
       return [name, undefined];

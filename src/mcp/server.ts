@@ -13,7 +13,7 @@ import { MemError, messageOf } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import { clip } from "../core/text.ts";
 import { log } from "../log/log.ts";
-import { outlineTool, symbolSearchTool, unfoldTool } from "./code.ts";
+import { CODE_TOOLS } from "./code.ts";
 import { followFolder } from "./folder.ts";
 import { historyTool } from "./history.ts";
 import { briefingTool, observationsTool, timelineTool } from "./memory.ts";
@@ -22,17 +22,7 @@ import { callerIn } from "./scope.ts";
 import { searchTool } from "./search.ts";
 
 const ERROR_CHARS = 3000;
-const TOOLS = [
-  searchTool,
-  timelineTool,
-  observationsTool,
-  rememberTool,
-  briefingTool,
-  historyTool,
-  symbolSearchTool,
-  outlineTool,
-  unfoldTool,
-];
+const TOOLS = [searchTool, timelineTool, observationsTool, rememberTool, briefingTool, historyTool, ...CODE_TOOLS];
 
 /** Hosts that defer tools show the model only this and the tools' names. */
 const INSTRUCTIONS = `Memory of earlier coding sessions in this project. Use search before asking the user about past work \
@@ -48,13 +38,9 @@ export async function serve(): Promise<void> {
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(({ definition }) => definition) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }): Promise<CallToolResult> => {
     const called = TOOLS.find(({ definition }) => definition.name === params.name);
-    if (!called) {
-      const names = TOOLS.map(({ definition }) => definition.name).join(", ");
-      throw new McpError(
-        ErrorCode.InvalidParams,
-        `there is no tool "${clip(params.name, 80)}". The tools are: ${names}`,
-      );
-    }
+    const names = TOOLS.map(({ definition }) => definition.name).join(", ");
+    const unknown = `there is no tool "${clip(params.name, 80)}". The tools are: ${names}`;
+    if (!called) throw new McpError(ErrorCode.InvalidParams, unknown);
     try {
       return { content: [{ type: "text", text: await called.call(params.arguments ?? {}, callerIn(await folder())) }] };
     } catch (error) {

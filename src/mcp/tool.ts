@@ -7,12 +7,9 @@ import type { Caller } from "./scope.ts";
 /** Codex cuts a result at about 40,000 characters, and Claude Code replaces one of 50,000 with a stub. */
 export const REPLY_BYTES = 24_000;
 
-export interface Tool {
-  definition: Definition;
-  call(given: Record<string, unknown>, caller: Caller): Promise<string>;
-}
+type Tool = { definition: Definition; call(given: Record<string, unknown>, caller: Caller): Promise<string> };
 
-export interface Declaration<Declared extends Parameters> {
+interface Declaration<Declared extends Parameters> {
   name: string;
   description: string;
   parameters: Declared;

@@ -8,11 +8,8 @@ import type { Db } from "../store/database.ts";
 export type TopicOptions = Record<string, Typed | boolean>;
 
 export function listTopics(db: Db, projectId = 0): { name: string; options: TopicOptions }[] {
-  const rows = db.query("SELECT name, options FROM topics WHERE project_id = ?").values(projectId) as [
-    string,
-    string,
-  ][];
-  return rows.map(([name, options]) => ({ name, options: JSON.parse(options) as TopicOptions }));
+  const rows = db.query("SELECT name, options FROM topics WHERE project_id = ?").values(projectId);
+  return rows.map(([name, options]) => ({ name: String(name), options: JSON.parse(String(options)) as TopicOptions }));
 }
 
 export function requireTopic(db: Db, projectId: number | undefined, typed: string): TopicOptions {

@@ -70,6 +70,48 @@ test("to-dos are listed by branch with their request, and done closes one for go
   expect((await box.mem(["todos", "done"])).code).toBe(2);
 });
 
+test("steps that an agent left two weeks behind are listed only on request, and the user's own stay", async () => {
+  const { box } = await interrupted();
+  await box.ok(["remember", "--role", "todo", "Renew the signing certificate"]);
+  await box.settle();
+  box.sql("UPDATE memories SET time = time - 15 * 86400000");
+  expect(await box.ok(["todos"])).toContain("thread pool");
+  await box.ok(["remember", "Staging needs the VPN"]);
+  const open = (await box.json(["todos"])).todos;
+  expect(open.map(({ text }) => text).join()).toMatch(/^(?!.*thread pool).*signing certificate/s);
+  expect(await box.ok(["statusline"])).toContain(`${open.length} to-do`);
+  expect(await box.ok(["todos", "--all"])).toContain("thread pool");
+});
+
+test("work that was cut short is next, not done", async () => {
+  const { box } = await interrupted();
+  const text = await box.ok(["recap"]);
+  expect(text).toMatch(/Next:.*Finish: how would you make these async/s);
+  expect(text).not.toContain("Done:");
+});
+
+test("why tells the request behind a consent, the plan's reason and the commits, by either name of a staged rename", async () => {
+  const box = sandbox();
+  const code = (body) => `def save_upload(name):\n    ${body}\n`;
+  box.write("shop/store.py", code("write_locally(name)"));
+  box.git(box.cwd, "add", ".");
+  box.git(box.cwd, "commit", "-qm", "Start");
+  const agent = session(box);
+  await agent.prompt("what's the best way to move the uploads to S3?");
+  await agent.stop("Change `save_upload` in store.py to call the bucket, because the disk is lost at each deploy.");
+  await agent.prompt("sounds good, go ahead");
+  box.write("shop/store.py", code("put_in_bucket(name)"));
+  await agent.edit("store.py", "    write_locally(name)", "    put_in_bucket(name)");
+  await agent.hook("StopFailure", { error: "rate_limit" });
+  await box.settle();
+  box.git(box.cwd, "commit", "-qam", "Upload to S3");
+  box.git(box.cwd, "mv", "store.py", "uploads.py");
+  for (const target of ["uploads.py", "uploads.py:save_upload", "store.py:2"])
+    expect(await box.ok(["why", target])).toMatch(
+      /of uploads\.py.*uploads to S3\? Then: sounds good.*disk is lost.*Upload to S3/s,
+    );
+});
+
 test("sessions are listed newest first or by a query, and one reads as a conversation", async () => {
   const box = sandbox();
   const about = (request, day, sessionId) => [

@@ -26,7 +26,7 @@ async function run(
 ): Promise<void> {
   if (action === "done" && ids.length > 0) return close(db, ids);
   if (action && action !== "list") throw new UsageError("use `mem todos`, or `mem todos done ID…`");
-  const todos = listTodos(db, project?.id ?? 0);
+  const todos = listTodos(db, project?.id ?? 0, -1, flags.all);
   if (flags.json) printJson({ todos: todos.map((todo) => ({ ...todo, time: new Date(todo.time).toISOString() })) });
   else if (todos.length > 0) print(renderTodos(todos, place.branch));
   else note('Nothing is open here. Add an item: `mem remember --role todo "…"`');
@@ -34,6 +34,7 @@ async function run(
 
 command("todos [action] [...ids]", "List open work by branch, or close items with done")
   .option(...PROJECT_OPTION)
+  .option("--all", "Also list the steps that agents left behind over two weeks ago")
   .option("--json", "List as JSON")
   .example("  $ mem todos done 42 57")
   .action(withStore(run, openUpToDate));
