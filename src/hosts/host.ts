@@ -2,11 +2,11 @@ import type { Database } from "bun:sqlite";
 import type { Draft } from "../core/event.ts";
 import type { Known, Parser } from "./transcripts/parser.ts";
 
-export type StartSource = "startup" | "resume" | "clear" | "compact" | "fork";
+export const START_SOURCES = ["startup", "resume", "clear", "compact", "fork"] as const;
 
 /** A point at which the host accepts context for the model. */
 export type Occasion =
-  | { on: "start"; source: StartSource }
+  | { on: "start"; source: (typeof START_SOURCES)[number] }
   | { on: "subagent" }
   | { on: "prompt"; text: string }
   | { on: "failure"; command: string; error: string }
@@ -59,15 +59,4 @@ export interface TranscriptFormat {
   lacksIds?: boolean;
   /** A command may end with no hook, or with one that has only the last of its output. */
   lateCommands?: boolean;
-}
-
-/** A hook's standard input, parsed. */
-export type Payload = Record<string, unknown>;
-
-export interface Host {
-  /**
-   * Undefined for an unknown event. With no payload only `SessionStart` means anything.
-   * Throws a MemError when the payload lacks what the event needs.
-   */
-  read(event: string, payload: Payload | undefined): Delivery | undefined;
 }

@@ -2,6 +2,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
 import { expandPath } from "../core/paths.ts";
+import { normaliseHost } from "../hosts/hosts.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { detectFormat } from "../hosts/transcripts/read.ts";
 import { installedFiles } from "./claude-mem/source.ts";
@@ -66,8 +67,10 @@ export function findSources(name: string, since?: number): Source[] {
   const path = stat && realpathSync(expandPath(name));
   if (path && !stat.isDirectory()) return [{ path, named: true, archive: detectArchive(path) }];
   if (name.toLowerCase() === CLAUDE_MEM) return claudeMemSources();
-  const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === name.toLowerCase())?.folders();
-  const found = folders ? hostSources(name.toLowerCase(), since) : path && folderSources(path);
+  // A folder that is called `claude` is that folder.
+  const named = path ? name.toLowerCase() : normaliseHost(name);
+  const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === named)?.folders();
+  const found = folders ? hostSources(named, since) : path && folderSources(path);
   if (!found) {
     const known = [...TRANSCRIPT_FORMATS.map(({ host }) => host), CLAUDE_MEM];
     throw new MemError(`"${name}" is not a file, a folder or one of ${known.join(", ")}`);

@@ -4,8 +4,7 @@ import { resolve } from "node:path";
 import send from "../../hooks/bridges/send.js" with { type: "text" };
 import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
 import { expandPath } from "../core/paths.ts";
-import type { HostName } from "../hosts/hosts.ts";
-import type { Wire } from "../hosts/wire/wire.ts";
+import { type HostName, WIRES } from "../hosts/hosts.ts";
 import type { RulesFile } from "./rules-files.ts";
 import type { Path } from "./syntax/syntax.ts";
 
@@ -53,21 +52,6 @@ export interface Target {
   /** In place of the usual one, as T3 Code sets it. */
   folder?: string;
 }
-
-const WIRES: Partial<Record<HostName, { default: Wire }>> = {
-  antigravity: require("../hosts/wire/antigravity.ts"),
-  "claude-code": require("../hosts/wire/claude-code.ts"),
-  codex: require("../hosts/wire/codex.ts"),
-  copilot: require("../hosts/wire/copilot.ts"),
-  cursor: require("../hosts/wire/cursor.ts"),
-  devin: require("../hosts/wire/devin.ts"),
-  gemini: require("../hosts/wire/gemini.ts"),
-  goose: require("../hosts/wire/goose.ts"),
-  hermes: require("../hosts/wire/hermes.ts"),
-  kimi: require("../hosts/wire/kimi.ts"),
-  qwen: require("../hosts/wire/qwen.ts"),
-  windsurf: require("../hosts/wire/windsurf.ts"),
-};
 
 export const SIGNATURE = "Written by `mem install`, and replaced by the next one.";
 
@@ -117,7 +101,7 @@ export class PartMaker {
 
   hooks(name: string, handler: Handler = (command) => grouped(command)): SettingsPart {
     const { host } = this.#target;
-    const entries = Object.keys(WIRES[host]?.default.events ?? {}).map((event) => ({
+    const entries = Object.keys(WIRES[host].events).map((event) => ({
       path: ["hooks", event],
       listed: true,
       ...handler(`${quoteProgram(this.#target)} hook ${host} ${event}`, event),

@@ -1,11 +1,11 @@
 /** Every host's hooks, on payloads that have the fields which its reader asks for and any value in them. */
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { openGate } from "../../src/capture/admit.ts";
 import { append } from "../../src/capture/journal.ts";
 import { MemError } from "../../src/core/errors.ts";
-import { HOST_NAMES, loadHost } from "../../src/hosts/hosts.ts";
+import { HOST_NAMES, loadHost, WIRES } from "../../src/hosts/hosts.ts";
+import { GENERIC } from "../../src/hosts/wire/others.ts";
 import { distil } from "../../src/observe/distil.ts";
 import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase, write } from "../../src/store/database.ts";
@@ -17,7 +17,6 @@ const RUNS = LONG ? 5000 : 200;
 const THROUGH_EXECUTABLE = 8;
 const TOOLS =
   "Bash Edit MultiEdit Write Read Grep apply_patch TodoWrite TaskCreate AskUserQuestion Agent mcp__db__query";
-const wireFile = (host) => join(import.meta.dir, `../../src/hosts/wire/${host}.ts`);
 
 /** Fills `fields` as it is read, so that the fuzzer needs no list of any host's names. */
 function obliging(fields, random) {
@@ -62,10 +61,10 @@ function read(host, event, payload) {
   }
 }
 
-for (const name of ["generic", ...HOST_NAMES.filter((host) => existsSync(wireFile(host)))]) {
+for (const name of ["generic", ...HOST_NAMES.filter((host) => WIRES[host] !== GENERIC)]) {
   test(`${name}: any payload is read or refused, and no secret is stored`, async () => {
     const [box, random, host] = [sandbox(), seeded(name), await loadHost(name)];
-    const events = Object.keys((await import(wireFile(name))).default.events);
+    const events = Object.keys((WIRES[name] ?? GENERIC).events);
     const payloads = Array.from({ length: RUNS }, (_, run) => {
       const [event, fields] = [pick(events, random), origin(box.cwd, `session-${run % 7}`)];
       if (name === "antigravity") fields.transcriptPath = box.write(`steps-${run}.jsonl`, antigravitySteps(random));

@@ -6,7 +6,7 @@ import { dataPath, expandPath, homeDir } from "../../core/paths.ts";
 import { locate } from "../../core/place.ts";
 import { choiceOf } from "../../core/typed.ts";
 import { grokRoot } from "../../hosts/grok-bot.ts";
-import { HOST_NAMES, type HostName, requireHost } from "../../hosts/hosts.ts";
+import { HOST_NAMES, type HostName, normaliseHost, requireHost } from "../../hosts/hosts.ts";
 import type { Change } from "../../install/changes.ts";
 import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../../install/claude-plugin.ts";
 import { listMissingConsent } from "../../install/consent.ts";
@@ -30,13 +30,9 @@ export interface Flags {
   tools?: string;
 }
 
-/** Names that claude-mem's `--ide` takes, and the commands' own. */
-const ALIASES: Record<string, HostName> = { claude: "claude-code", "antigravity-cli": "antigravity", roo: "roo-code" };
-
 function namedHosts(names: string[], { ide = [] }: Flags): HostName[] {
-  const typed = [names, ide].flat().flatMap((name) => String(name).toLowerCase().split(","));
-  const plain = (name: string): string => name.replace(/^(codex|gemini|copilot|kimi|qwen|devin)-(cli|code)$/, "$1");
-  return [...new Set(typed.filter(Boolean).map((name) => ALIASES[name] ?? requireHost(plain(name))))];
+  const typed = [names, ide].flat().flatMap((name) => String(name).split(","));
+  return [...new Set(typed.filter(Boolean).map(normaliseHost).map(requireHost))];
 }
 
 function readProfile({ dshProfile }: Flags, hosts: HostName[]): string | undefined {
