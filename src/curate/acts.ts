@@ -1,14 +1,15 @@
 /** The user's acts on whether, and where, a memory is told. No observer, import or sync undoes one. */
+
 import { MemError } from "../core/errors.ts";
 import { DONE, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { readActs, recordAct } from "../store/acts.ts";
 import { fingerprint } from "../store/content.ts";
 import { type Db, write } from "../store/database.ts";
-import { outdateEchoes, tellingWords } from "../store/echoes.ts";
 import { ownWords } from "../store/erase.ts";
 import { memoriesById, requireMemory } from "../store/memories.ts";
-import { supersede, yieldToNewer } from "../store/supersede.ts";
+import { selectColumn } from "../store/sql.ts";
+import { findKeyWords, outdateEchoes, supersede, yieldToNewer } from "../store/supersede.ts";
 
 const CORRECTED = "corrected";
 
@@ -70,11 +71,11 @@ export function setPinned(db: Db, id: number, pinned: boolean): void {
 function findStatedIn(db: Db, passage: Memory, correction: Memory): Memory[] {
   const sql =
     "SELECT DISTINCT memory_id FROM evidence WHERE event_id IN (SELECT event_id FROM evidence WHERE memory_id = ?)";
-  const stated = memoriesById(db, db.query(sql).values(passage.id).flat() as number[]).filter(
+  const stated = memoriesById(db, selectColumn(db, sql, passage.id)).filter(
     (memory) => memory.kind === "observation" && memory.supersededAt === null && ownWords(memory)?.test(passage.text),
   );
   const shared = ({ title }: Memory): number =>
-    tellingWords(title).intersection(tellingWords(correction.text || correction.title)).size;
+    findKeyWords(title).intersection(findKeyWords(correction.text || correction.title)).size;
   const most = Math.max(stated.length > 1 ? 1 : 0, ...stated.map(shared));
   return stated.filter((memory) => shared(memory) === most && memory.id !== correction.id);
 }

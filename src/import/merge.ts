@@ -16,12 +16,11 @@ import {
 import { hasActs, mergeActs } from "../store/acts.ts";
 import { fingerprint } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
-import { outdateEchoes } from "../store/echoes.ts";
 import { memoriesById } from "../store/memories.ts";
 import { forward } from "../store/outbox.ts";
 import { findTwin, insertMemory } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
-import { dropMemory, supersede, takePlaceInSubject } from "../store/supersede.ts";
+import { dropMemory, outdateEchoes, supersede, takePlaceInSubject } from "../store/supersede.ts";
 
 /** Its `project` is a local id. */
 type Incoming = RecordOf<"memory">;

@@ -4,7 +4,6 @@ import type { JsonLine as Line } from "../core/lines.ts";
 import { clip, grouped, oneLine } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { purgeWal } from "../curate/forget/forget.ts";
-import { selectIds } from "../curate/forget/plan.ts";
 import { takeTombstones } from "../curate/forget/tombstones.ts";
 import { restoreSession, restoreSources, restoreTurn } from "../export/archive.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "../export/records.ts";
@@ -23,6 +22,7 @@ import { memoryByGid } from "../store/memories.ts";
 import { type Remote, receiving } from "../store/outbox.ts";
 import { isSaidAnew } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
+import { selectColumn } from "../store/sql.ts";
 import { readState, writeState } from "../store/state.ts";
 import { dropMemory } from "../store/supersede.ts";
 import { buriedAt, factBuriedAt, isBuriedInSession } from "../store/tombstones.ts";
@@ -210,7 +210,11 @@ function settle({ db, arrived, forgotten, restoring }: Reading): number {
   let erased = 0;
   for (const memory of forgotten) {
     if (buriedAt(db, memory.gid) === undefined) withdrawElsewhere(db, memory);
-    erased += eraseOwnWords(db, memory, selectIds(db, `SELECT id FROM events WHERE key ${IN}`, memory.evidence ?? []));
+    erased += eraseOwnWords(
+      db,
+      memory,
+      selectColumn(db, `SELECT id FROM events WHERE key ${IN}`, memory.evidence ?? []),
+    );
   }
   return erased;
 }

@@ -2,12 +2,14 @@
  * The user's acts are records of their own, kept by global id. A memory's row shows their effect, and `applyActs` brings
  * that back after anything else has written the row. Of two acts of one kind, the one with the higher clock holds.
  */
+
 import { fieldsOf, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { causalTime } from "./clock.ts";
-import { setContent } from "./content.ts";
+import { fingerprint, setContent } from "./content.ts";
 import type { Db } from "./database.ts";
-import { memoriesById, memoryByGid } from "./memories.ts";
+import { memoriesById, memoryByGid, updateMemory } from "./memories.ts";
+import { run, selectRows } from "./sql.ts";
 import { buriedAt } from "./tombstones.ts";
 
 interface ActValues {
@@ -33,15 +35,14 @@ export function hasActs(db: Db, id: number): boolean {
   return db.query(`SELECT 1 FROM memories WHERE id = ? AND ${HAS_ACTS}`).get(id) !== null;
 }
 
-function storedActs(db: Db, gid: string): Acts {
-  const sql = "SELECT kind, clock, value FROM acts WHERE gid = ?";
-  const rows = db.query<{ kind: string; clock: number; value: string }, [string]>(sql).all(gid);
+function readStoredActs(db: Db, gid: string): Acts {
+  const rows = selectRows<{ kind: string; clock: number; value: string }>(db, "SELECT * FROM acts WHERE gid = ?", gid);
   return Object.fromEntries(rows.map(({ kind, clock, value }) => [kind, { clock, ...JSON.parse(value) }]));
 }
 
 /** The acts that hold. Forgetting a correction takes it back. */
 export function readActs(db: Db, gid: string): Acts {
-  const acts = storedActs(db, gid);
+  const acts = readStoredActs(db, gid);
   if (acts.status?.by && buriedAt(db, acts.status.by) !== undefined) delete acts.status;
   return acts;
 }
@@ -58,14 +59,9 @@ export function mergeActs(db: Db, gid: string, acts: Acts): boolean {
 
 /** Records an act, after all that this device has seen, and applies it. Call it inside a write transaction. */
 export function recordAct<Kind extends keyof Acts>(db: Db, gid: string, kind: Kind, value: ActValues[Kind]): void {
-  const earlier = Object.values(storedActs(db, gid)).map(({ clock }) => clock + 1);
+  const earlier = Object.values(readStoredActs(db, gid)).map(({ clock }) => clock + 1);
   mergeActs(db, gid, { [kind]: { clock: Math.max(causalTime(db, Date.now()), ...earlier), ...value } });
   applyActs(db, gid);
-}
-
-function update(db: Db, id: number, columns: Record<string, string | number | boolean | null>): void {
-  const assignments = Object.keys(columns).map((name) => `${name} = ?`);
-  db.query(`UPDATE memories SET ${assignments} WHERE id = ?`).run(...Object.values(columns), id);
 }
 
 /** A pin says that a memory still holds, unless it was retired later. So do restoring and editing, until the user says otherwise. */
@@ -75,12 +71,12 @@ function applyStatus(db: Db, memory: Memory, { pin, status, edit }: Acts): void 
     const by = (status.by && memoryByGid(db, status.by)?.id) || null;
     // The correction may not have arrived yet, or may have a successor of its own.
     const successor = status.by ? (by ?? memory.supersededBy) : null;
-    update(db, memory.id, { superseded_at: status.clock, superseded_by: successor, reason: status.reason });
+    updateMemory(db, memory.id, { superseded_at: status.clock, superseded_by: successor, reason: status.reason });
   } else if (pinned || status || edit?.current) {
     const [successor] = memoriesById(db, [memory.supersededBy ?? 0]);
     const later = successor && successor.time >= Math.max(status?.clock ?? 0, edit?.clock ?? 0);
     const overruled = !pin?.pinned && later && successor.provenance === "user" && successor.supersededBy !== memory.id;
-    if (!overruled) update(db, memory.id, { superseded_at: null, superseded_by: null, reason: null });
+    if (!overruled) updateMemory(db, memory.id, { superseded_at: null, superseded_by: null, reason: null });
   }
 }
 
@@ -93,7 +89,9 @@ export function applyActs(db: Db, gid: string): void {
   const { liftedBy, ...unlifted } = fieldsOf(memory, "rule");
   const settled = liftedBy && accept && liftedBy.time <= accept.clock;
   setContent(db, memory.id, { ...memory, ...edit, fields: settled ? unlifted : memory.fields });
-  update(db, memory.id, {
+  // Release 0.1.0 made fingerprints another way, and a repeat of a retired fact is known by this one.
+  run(db, "UPDATE memories SET fingerprint = ? WHERE id = ? AND history = '[]'", fingerprint(memory), memory.id);
+  updateMemory(db, memory.id, {
     ...(edit && { edited_at: edit.clock, subject: edit.subject, fingerprint: edit.fingerprint }),
     ...(accept && { proposed: false, author: null }),
     provenance: accept && accept.clock > (edit?.clock ?? 0) ? "user" : (edit ?? memory).provenance,

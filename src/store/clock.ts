@@ -1,4 +1,3 @@
-/** Ordering across devices whose clocks differ: what is done here after something arrived comes after it. */
 import type { Db } from "./database.ts";
 
 /** Notes a time from another device. Only one that lies in this device's future changes any order. */

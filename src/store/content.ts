@@ -1,5 +1,5 @@
 /** What a memory says, and how two memories are known to say the same. */
-import { fieldsOf } from "../core/facts.ts";
+import { type AnyFields, fieldsOf } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { extraTerms, wordsOf } from "../core/terms.ts";
 import type { Db } from "./database.ts";
@@ -10,17 +10,32 @@ export interface Content extends Partial<Pick<Memory, "title" | "text" | "facts"
 
 export type Claim = Content & Pick<Memory, "kind"> & Partial<Pick<Memory, "role" | "subject" | "sessionId">>;
 
-function identifyingParts(memory: Claim): unknown[] {
-  const { kind, role = null, fields, title = "", text, subject, files = [] } = memory;
+/** The commands and values of release 0.1.0 have no fields. What identifies one is read from that release's wording. */
+export function recoverFields({ role, fields = {}, title = "" }: Claim): AnyFields {
+  if ((role !== "command" && role !== "value") || Object.keys(fields).length > 0) return fields;
+  const wordings = [
+    /^[\w ]+ with `(?:cd (?<folder>\S+) && )?(?<command>.+)`$/,
+    /(?:^| )(?:(?<name>\w+)=)?(?<value>\S+) \(printed by /,
+    /^(?:`.+` printed|Opened \w+) (?<value>\S+?)(?:$|: )/,
+  ];
+  return wordings.map((wording) => wording.exec(title)?.groups).find(Boolean) ?? fields;
+}
+
+function listIdentifyingParts(memory: Claim): unknown[] {
+  const { kind, role = null, title = "", text, subject, files = [] } = memory;
   if (kind !== "observation") return [memory.sessionId, memory.type, title, text];
   if (role === "rule") return [role, wordsOf(title.toLowerCase())];
-  const exact = fieldsOf({ role, fields }, "command").command ?? fieldsOf({ role, fields }, "value").value;
-  return [role, subject && exact ? exact : title.toLowerCase(), subject ?? files, role === "note" && text];
+  const fact = { role, fields: recoverFields(memory) };
+  const [{ command, folder }, { name = "", value }] = [fieldsOf(fact, "command"), fieldsOf(fact, "value")];
+  if (subject && command) return [role, command, folder];
+  // A variable's name tells values apart. A label is only one way to word it.
+  if (subject && value) return [role, value, /^[A-Z\d_]+$/.test(name) && name];
+  return [role, title.toLowerCase(), subject ?? files, role === "note" && text];
 }
 
 /** Equal for repeats: passages with one text in a session, or observations of one fact. The latter on any device. */
 export function fingerprint(memory: Claim): number {
-  return Number(Bun.hash.xxHash3(identifyingParts(memory).join("\0")) >> 12n);
+  return Number(Bun.hash.xxHash3(listIdentifyingParts(memory).join("\0")) >> 12n);
 }
 
 export const WORDING = "type, title, text, facts, concepts, files, fields, terms";

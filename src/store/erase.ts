@@ -1,9 +1,11 @@
 /** Taking a forgotten memory's own words out of the events that it came from, and out of their passages. */
+
 import type { Role } from "../core/facts.ts";
 import { type Memory, SUMMARY_FIELDS } from "../core/memory.ts";
-import { type Claim, setContent } from "./content.ts";
+import { type Claim, recoverFields, setContent } from "./content.ts";
 import { type Db, IN } from "./database.ts";
-import { type MemoryRow, memoriesById, SELECT_MEMORIES, toMemory } from "./memories.ts";
+import { selectMemories } from "./memories.ts";
+import { selectColumn } from "./sql.ts";
 import { eventsOf, rewriteEvent, type StoredEvent } from "./turns.ts";
 
 export const ERASED = "[forgotten]";
@@ -50,30 +52,21 @@ function findAny(phrases: string[]): RegExp | undefined {
 }
 
 /** Finds the memory's own words where they are quoted, whatever their letter case and spacing. Undefined when it has none. */
-export function ownWords({ kind, role, fields = {}, title = "", text = "" }: Claim): RegExp | undefined {
-  const quoted = Object.entries(fields).filter(([name]) => role && QUOTING[role]?.includes(name));
-  const sentences = (): string[] =>
-    text
-      .split(/(?<=[.!?。])\s+|\n/)
-      .filter(({ length }) => length >= SENTENCE_CHARS)
-      .slice(0, SENTENCES);
-  const phrases = kind === "passage" ? [text, ...sentences()] : [...quoted.map(([, value]) => `${value}`), title, text];
+export function ownWords(memory: Claim): RegExp | undefined {
+  const { kind, role, title = "", text = "" } = memory;
+  const quoted = Object.entries(recoverFields(memory)).filter(([name]) => role && QUOTING[role]?.includes(name));
+  const sentences = text.split(/(?<=[.!?。])\s+|\n/, SENTENCES).filter(({ length }) => length >= SENTENCE_CHARS);
+  const phrases = kind === "passage" ? [text, ...sentences] : [...quoted.map(([, value]) => `${value}`), title, text];
   return findAny(phrases.map((phrase) => phrase.replace(/…|(?<![./\s])[.!。]$/g, "")));
 }
 
-/** The other observations and summaries of these sessions that hold the words. */
-export function findQuotes(db: Db, words: RegExp, sessionIds: unknown[]): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.session_id ${IN} AND +m.kind != 'passage'`;
-  const memories = db.query<MemoryRow, [string]>(sql).all(JSON.stringify(sessionIds)).map(toMemory);
-  return memories.filter(
+/** The observations and summaries that hold the words, in the sessions that a memory was made in. */
+export function findQuotes(db: Db, words: RegExp, { sessionId }: Claim, evidence: number[]): Memory[] {
+  const sql = `SELECT DISTINCT session_id FROM events e JOIN turns t ON t.id = e.turn_id WHERE e.id ${IN}`;
+  const sessions = [sessionId, ...selectColumn(db, sql, evidence)];
+  return selectMemories(db, `m.session_id ${IN} AND +m.kind != 'passage'`, sessions).filter(
     ({ title, text, facts, fields }) => [title, text, ...facts, ...Object.values(fields)].join("\n").search(words) >= 0,
   );
-}
-
-/** The sessions that a memory was made in. */
-export function findSessions(db: Db, { sessionId }: Claim, evidence: number[]): unknown[] {
-  const sql = `SELECT DISTINCT session_id FROM events e JOIN turns t ON t.id = e.turn_id WHERE e.id ${IN}`;
-  return [sessionId, ...db.query(sql).values(JSON.stringify(evidence)).flat()];
 }
 
 /** A summary or an outcome that still quotes forgotten words. It keeps its text, but must not be told unasked. */
@@ -108,19 +101,17 @@ export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number
   if (!words) return 0;
   const mark = `UPDATE memories SET fields = json_set(fields, '$.quotesForgotten', json('true'))
     WHERE id = ? AND edited_at IS NULL AND (kind = 'summary' OR role = 'outcome')`;
-  for (const { id } of findQuotes(db, words, findSessions(db, memory, evidence))) db.query(mark).run(id);
+  for (const { id } of findQuotes(db, words, memory, evidence)) db.query(mark).run(id);
   const exact = (memory.kind === "passage" && findAny([memory.text ?? ""])) || words;
   const erase = (text: string): string => text.replace(words, ERASED);
-  const turns = db.query(`SELECT DISTINCT turn_id FROM events WHERE id ${IN}`).values(JSON.stringify(evidence));
   let changed = 0;
-  for (const turnId of turns.flat() as number[]) {
+  for (const turnId of selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN}`, evidence)) {
     const events = eventsOf(db, turnId).filter(({ id }) => memory.kind !== "passage" || evidence.includes(id));
     changed += events.filter((event) => eraseFromEvent(db, event, exact)).length;
     eraseFromTurn(db, turnId, erase);
     if (memory.kind === "passage") continue;
-    const cut = db.query(`SELECT memory_id FROM evidence WHERE event_id ${IN}`);
-    const ids = cut.values(JSON.stringify(events.map(({ id }) => id))).flat() as number[];
-    for (const passage of memoriesById(db, ids).filter(({ kind }) => kind === "passage"))
+    const slices = `m.id IN (SELECT memory_id FROM evidence v JOIN events e ON e.id = v.event_id WHERE e.turn_id = ?)`;
+    for (const passage of selectMemories(db, `${slices} AND +m.kind = 'passage'`, turnId))
       setContent(db, passage.id, { ...passage, title: erase(passage.title), text: erase(passage.text) });
   }
   return changed;

@@ -1,18 +1,14 @@
-/** Reading memories. */
 import { MemError, UsageError } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
-import type { Db } from "./database.ts";
-import { ECHOED_ROLES } from "./echoes.ts";
+import { type Db, IN } from "./database.ts";
+import { type Param, run, selectRows } from "./sql.ts";
 import { type EventRow, type StoredEvent, toEvent } from "./turns.ts";
 
-type Encoded = "fields" | "facts" | "concepts" | "files" | "pinned";
-export type MemoryRow = Omit<Memory, Encoded> & {
-  fields: string;
-  facts: string;
-  concepts: string;
-  files: string;
-  pinned: number;
-};
+type Encoded = "fields" | "facts" | "concepts" | "files";
+export type MemoryRow = Omit<Memory, Encoded | "pinned"> & Record<Encoded, string> & { pinned: number };
+
+/** The roles whose facts the prompt, the reply and the outcome of their turn often repeat. */
+export const ECHOED_ROLES = ["value", "rule", "decision"];
 
 /** Add a WHERE clause on `m`, and map the rows with `toMemory`. */
 export const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.title, m.text, m.facts, m.concepts, m.files,
@@ -21,34 +17,31 @@ export const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.ti
   m.fields, m.status, m.reason, m.scope, m.pinned, m.edited_at AS editedAt, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
   FROM memories m CROSS JOIN projects p ON p.id = m.project_id LEFT JOIN sessions s ON s.id = m.session_id`;
 
-const strings = (json: string): string[] => JSON.parse(json) as string[];
-
 export function toMemory(row: MemoryRow): Memory {
-  return {
-    ...row,
-    fields: JSON.parse(row.fields) as Memory["fields"],
-    facts: strings(row.facts),
-    concepts: strings(row.concepts),
-    files: strings(row.files),
-    pinned: row.pinned > 0,
-  };
+  const [fields, facts, concepts, files] = [row.fields, row.facts, row.concepts, row.files].map((json) =>
+    JSON.parse(json),
+  );
+  return { ...row, fields, facts, concepts, files, pinned: row.pinned > 0 };
+}
+
+/** `where` is a condition on `m`, and may go on with an order. */
+export function selectMemories(db: Db, where: string, ...params: Param[]): Memory[] {
+  return selectRows<MemoryRow>(db, `${SELECT_MEMORIES} WHERE ${where}`, ...params).map(toMemory);
 }
 
 /** In the order of `ids`, without those that do not exist. */
 export function memoriesById(db: Db, ids: number[]): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT value FROM json_each(?))`;
-  const rows = new Map(
-    db
-      .query<MemoryRow, [string]>(sql)
-      .all(JSON.stringify(ids))
-      .map((row) => [row.id, toMemory(row)]),
-  );
-  return ids.flatMap((id) => rows.get(id) ?? []);
+  const found = new Map(selectMemories(db, `m.id ${IN}`, ids).map((memory) => [memory.id, memory]));
+  return ids.flatMap((id) => found.get(id) ?? []);
 }
 
 export function memoryByGid(db: Db, gid: string): Memory | undefined {
-  const row = db.query<MemoryRow, [string]>(`${SELECT_MEMORIES} WHERE m.gid = ?`).get(gid);
-  return row ? toMemory(row) : undefined;
+  return selectMemories(db, "m.gid = ?", gid)[0];
+}
+
+export function updateMemory(db: Db, id: number, columns: Record<string, Param>): void {
+  const assignments = Object.keys(columns).map((name) => `${name} = ?`);
+  run(db, `UPDATE memories SET ${assignments} WHERE id = ?`, ...Object.values(columns), id);
 }
 
 /** An id as it is shown or typed: `12` or `#12`. */
@@ -75,8 +68,7 @@ export function evidenceOf(db: Db, memoryId: number, limit = 50): StoredEvent[] 
 /** The memories that this one took the place of, newest first, without those that only repeated one of them. */
 export function predecessorsOf(db: Db, memoryId: number): Memory[] {
   const echoed = `('${ECHOED_ROLES.join("', '")}')`;
-  const sql = `${SELECT_MEMORIES} WHERE m.superseded_by = ?1 AND (m.role IN ${echoed}
-    OR NOT EXISTS (SELECT 1 FROM memories WHERE superseded_by = ?1 AND turn_id = m.turn_id AND role IN ${echoed}))
-    ORDER BY m.time DESC`;
-  return db.query<MemoryRow, [number]>(sql).all(memoryId).map(toMemory);
+  const where = `m.superseded_by = ?1 AND (m.role IN ${echoed}
+    OR NOT EXISTS (SELECT 1 FROM memories WHERE superseded_by = ?1 AND turn_id = m.turn_id AND role IN ${echoed}))`;
+  return selectMemories(db, `${where} ORDER BY m.time DESC`, memoryId);
 }

@@ -1,4 +1,3 @@
-/** Sync remotes, and what each of them still has to be sent. */
 import type { Db } from "./database.ts";
 import { writeState } from "./state.ts";
 

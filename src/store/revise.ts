@@ -1,9 +1,8 @@
-/** How an observer changes a fact that is already stored. Call these inside a write transaction. */
 import type { Memory } from "../core/memory.ts";
 import { HAS_ACTS } from "./acts.ts";
 import { setContent } from "./content.ts";
 import type { Db } from "./database.ts";
-import { memoriesById } from "./memories.ts";
+import { memoriesById, updateMemory } from "./memories.ts";
 import { addEvidence, type NewMemory } from "./save.ts";
 import { supersede } from "./supersede.ts";
 
@@ -35,26 +34,16 @@ export function readHistory(db: Db, id: number): Revision[] {
 export function reviseMemory(db: Db, id: number, changes: Changes): boolean {
   const [memory] = memoriesById(db, [id]);
   if (!memory || !mayRevise(db, id)) return false;
-  const {
-    time,
-    observer,
-    title = memory.title,
-    text = memory.text,
-    facts = memory.facts,
-    files = memory.files,
-  } = changes;
+  const { time, observer, title = memory.title, text = memory.text } = changes;
+  const { facts = memory.facts, files = memory.files, weight = memory.weight, evidence = [] } = changes;
   const reworded = title !== memory.title || text !== memory.text;
   const history = readHistory(db, id);
   if (reworded) history.push({ time, observer, title: memory.title, text: memory.text });
   const fields = changes.fields ?? (reworded && memory.role !== "rule" ? {} : memory.fields);
   setContent(db, id, { ...memory, title, text, facts, files, fields });
-  db.query("UPDATE memories SET weight = ?, history = ?, time = max(time, ?) WHERE id = ?").run(
-    changes.weight ?? memory.weight,
-    JSON.stringify(history.slice(-REVISIONS_KEPT)),
-    changes.evidence?.length ? time : 0,
-    id,
-  );
-  addEvidence(db, id, changes.evidence);
+  const confirmedAt = Math.max(memory.time, evidence.length > 0 ? time : 0);
+  updateMemory(db, id, { weight, history: history.slice(-REVISIONS_KEPT), time: confirmedAt });
+  addEvidence(db, id, evidence);
   return true;
 }
 

@@ -1,10 +1,13 @@
 /** Writing memories. Call these inside a write transaction, with text that has been scrubbed. */
+
 import type { Memory } from "../core/memory.ts";
 import { applyActs, HAS_ACTS } from "./acts.ts";
 import { causalTime, noteSeenTime } from "./clock.ts";
 import { type Content, fingerprint, setContent, WORDING, wordingValues } from "./content.ts";
 import { type Db, IN } from "./database.ts";
 import { ERASED, eraseOwnWords } from "./erase.ts";
+import { updateMemory } from "./memories.ts";
+import { selectColumn, selectRows } from "./sql.ts";
 import { dropMemory, takePlaceInSubject } from "./supersede.ts";
 import { buriedAt, factBuriedAt } from "./tombstones.ts";
 
@@ -39,14 +42,12 @@ export function describingValues(memory: NewMemory): (string | number | boolean 
 /** Adds a memory as it is, and returns its id. */
 export function insertMemory(db: Db, memory: NewMemory, print: number = fingerprint(memory)): number {
   const { gid, kind, projectId, origin = null, turnId = null, device = null } = memory;
-  const { lastInsertRowid } = db
-    .query(
-      `INSERT INTO memories (${WORDING}, ${DESCRIBING}, gid, kind, project_id, origin, turn_id, fingerprint, device)
-       VALUES (${"?, ".repeat(26)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`,
-    )
-    .run(...wordingValues(memory), ...describingValues(memory), gid, kind, projectId, origin, turnId, print, device);
-  addEvidence(db, Number(lastInsertRowid), memory.evidence);
-  return Number(lastInsertRowid);
+  const sql = `INSERT INTO memories (${WORDING}, ${DESCRIBING}, gid, kind, project_id, origin, turn_id, fingerprint, device)
+    VALUES (${"?, ".repeat(26)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`;
+  const values = [...wordingValues(memory), ...describingValues(memory), gid, kind, projectId, origin, turnId, print];
+  const id = Number(db.query(sql).run(...values, device).lastInsertRowid);
+  addEvidence(db, id, memory.evidence);
+  return id;
 }
 
 function refresh(db: Db, id: number, memory: NewMemory): void {
@@ -58,7 +59,10 @@ function refresh(db: Db, id: number, memory: NewMemory): void {
   ).run(time, weight, fingerprint(memory), observer, branch, id);
 }
 
-type Statement = Pick<NewMemory, "kind" | "role" | "projectId" | "author" | "provenance" | "proposed" | "time" | "gid">;
+type Statement = Pick<
+  NewMemory,
+  "gid" | "projectId" | "kind" | "subject" | "author" | "provenance" | "proposed" | "time"
+>;
 
 /** Whether it is the user's own word, given after they forgot or retired the same at that time. */
 export function isSaidAnew({ provenance, proposed, time }: Omit<Statement, "projectId">, actedAt: number): boolean {
@@ -80,18 +84,15 @@ interface Twin {
  * The rule finder knows its own repeats, and a note that is saved again in its old wording is a new note.
  */
 export function findTwin(db: Db, memory: Statement, print: number): Twin | undefined {
-  const { projectId, kind, author = null, provenance, proposed = false, gid } = memory;
-  const twins = db.query<Twin, (string | number | boolean | null)[]>(
-    `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
-       (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
-     FROM memories m INDEXED BY memories_by_fingerprint
-     WHERE fingerprint = ? AND project_id = ? AND kind = +? AND author IS ? AND gid != ? AND iif(superseded_at NOT NULL, retiredAt NOT NULL,
-       iif(edited_at IS NULL, role IS NOT 'rule' AND provenance = ? AND proposed = ?, role IS NOT 'note'))
-     ORDER BY retiredAt`,
-  );
-  return twins
-    .all(print, projectId, kind, author, gid, provenance, proposed)
-    .find(({ retiredAt }) => retiredAt === null || !isSaidAnew(memory, retiredAt));
+  const { projectId, kind, author = null, provenance, proposed = false, gid, subject = null } = memory;
+  const sql = `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
+      (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
+    FROM memories m INDEXED BY memories_by_fingerprint
+    WHERE fingerprint = ? AND project_id = ? AND kind = +? AND author IS ? AND gid != ? AND iif(superseded_at NOT NULL, retiredAt NOT NULL,
+      iif(edited_at IS NULL, role IS NOT 'rule' AND provenance = ? AND proposed = ? AND subject IS ?, role IS NOT 'note'))
+    ORDER BY retiredAt`;
+  const twins = selectRows<Twin>(db, sql, print, projectId, kind, author, gid, provenance, proposed, subject);
+  return twins.find(({ retiredAt }) => retiredAt === null || !isSaidAnew(memory, retiredAt));
 }
 
 function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
@@ -101,8 +102,7 @@ function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
     const sql =
       "UPDATE memories SET time = ?1, session_id = ?2, branch = iif(branch IS ?3, branch, NULL) WHERE id = ?4";
     db.query(sql).run(time, sessionId, branch, twin.id);
-    if (fields && !twin.reworded)
-      db.query("UPDATE memories SET fields = ?, weight = ? WHERE id = ?").run(JSON.stringify(fields), weight, twin.id);
+    if (fields && !twin.reworded) updateMemory(db, twin.id, { fields: JSON.stringify(fields), weight });
   }
   addEvidence(db, twin.id, memory.evidence);
   return twin.id;
@@ -154,9 +154,7 @@ export function saveMemory(db: Db, observed: NewMemory): number | undefined {
 
 /** Removes an observer's observations of a turn that it no longer makes. What was acted on or revised stays. */
 export function dropOthersOfTurn(db: Db, turnId: number, observer: string, kept: number[]): void {
-  const others = db.query<{ id: number }, [number, string, string]>(
-    `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation' AND id NOT ${IN}
-     AND NOT ${HAS_ACTS} AND history = '[]' AND NOT ${FROM_ERASED_TURN}`,
-  );
-  for (const { id } of others.all(turnId, observer, JSON.stringify(kept))) dropMemory(db, id);
+  const others = `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation' AND id NOT ${IN}
+    AND NOT ${HAS_ACTS} AND history = '[]' AND NOT ${FROM_ERASED_TURN}`;
+  for (const id of selectColumn(db, others, turnId, observer, kept)) dropMemory(db, id);
 }

@@ -1,11 +1,42 @@
 /** A superseded memory stays as history that points to what took its place. Nothing here undoes an act of the user's. */
-import { DONE } from "../core/facts.ts";
+
+import { DONE, fieldsOf } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
+import { fold, isStopWord, wordsOf } from "../core/terms.ts";
 import { readActs } from "./acts.ts";
 import { causalTime } from "./clock.ts";
 import type { Db } from "./database.ts";
-import { outdateEchoes } from "./echoes.ts";
-import { memoriesById } from "./memories.ts";
+import { ECHOED_ROLES, memoriesById, updateMemory } from "./memories.ts";
+import { run, selectColumn, selectRows } from "./sql.ts";
+
+/** A longer text says more than the one fact. */
+const ECHO_CHARS = 400;
+const RESTATED_SHARE = 0.8;
+const VALUE_CHARS = 3;
+
+export function findKeyWords(text: string): Set<string> {
+  const words = wordsOf(text).map(fold);
+  return new Set(words.filter((word) => !isStopWord(word)));
+}
+
+function repeats(text: string, memory: Memory): boolean {
+  const { value = "" } = fieldsOf(memory, "value");
+  const [own, said] = [findKeyWords(value || memory.title), findKeyWords(text)];
+  if (memory.role === "value") return value.length >= VALUE_CHARS && own.size > 0 && own.isSubsetOf(said);
+  return own.intersection(said).size >= RESTATED_SHARE * Math.max(own.size, said.size / 2);
+}
+
+/** After a memory was superseded: so are the prompt, the reply and the outcome of its turn that only repeat it. */
+export function outdateEchoes(db: Db, memory: Memory, successor: Memory | undefined): void {
+  if (!ECHOED_ROLES.includes(memory.role ?? "") || memory.turnId === (successor?.turnId ?? null)) return;
+  const siblings = `SELECT id, iif(kind = 'passage', text, title) AS said FROM memories INDEXED BY memories_by_turn
+    WHERE turn_id = ? AND superseded_at IS NULL AND gid NOT IN (SELECT gid FROM acts)
+    AND (kind = 'passage' OR role IN ('outcome', 'finding')) AND length(said) <= ${ECHO_CHARS}`;
+  const follow = `UPDATE memories SET (superseded_at, superseded_by) =
+    (SELECT superseded_at, superseded_by FROM memories WHERE id = ?) WHERE id = ?`;
+  for (const { id, said } of selectRows<{ id: number; said: string }>(db, siblings, memory.turnId))
+    if (id !== successor?.id && repeats(said, memory)) db.query(follow).run(memory.id, id);
+}
 
 /** A pin never gives way. What the user saved or acted on gives way only to their own later words. */
 function mayGiveWay(db: Db, memory: Memory, successor: Memory | undefined, time: number): boolean {
@@ -25,34 +56,25 @@ function mayGiveWay(db: Db, memory: Memory, successor: Memory | undefined, time:
 export function supersede(db: Db, id: number, by: number | null, time: number, reason?: string): boolean {
   const [memory, successor] = memoriesById(db, [id, by ?? 0]);
   if (memory?.id !== id || !mayGiveWay(db, memory, successor, time)) return false;
-  const sql = "UPDATE memories SET superseded_at = ?, superseded_by = ?, reason = ? WHERE id = ?";
-  db.query(sql).run(time, by, reason ?? null, id);
+  updateMemory(db, id, { superseded_at: time, superseded_by: by, reason: reason ?? null });
   outdateEchoes(db, memory, successor);
   return true;
 }
 
-interface Neighbour {
-  id: number;
-  time: number;
-  /** Of the memory that it is a neighbour of. */
-  provenance: string;
-  supersededAt: number | null;
-}
+/** Its id and time, with the provenance and the state of the memory that it is a neighbour of. */
+type Neighbour = Pick<Memory, "id" | "time" | "provenance" | "supersededAt">;
 
 /** The nearest memory of the same subject that this one may supersede, or be superseded by. Only the user overrules the user. */
 function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | null {
   const [compare, order, older, newer] = side === "before" ? ["<", "DESC", "other", "me"] : [">", "ASC", "me", "other"];
-  return db
-    .query<Neighbour, [number]>(
-      `SELECT other.id, other.time, me.provenance, me.superseded_at AS supersededAt FROM memories me
-       CROSS JOIN memories other INDEXED BY memories_by_subject
-       ON other.project_id = me.project_id AND other.subject = me.subject AND other.author IS me.author
-       WHERE me.id = ?1 AND other.time ${compare}= me.time AND (other.time, other.id) ${compare} (me.time, ?1)
-         AND (${older}.provenance != 'user' OR ${newer}.provenance = 'user') AND ${older}.proposed >= ${newer}.proposed
-         AND other.superseded_by IS NOT ${side === "after" ? "me.id" : "0"} AND ${also}
-       ORDER BY other.time ${order}, other.id ${order} LIMIT 1`,
-    )
-    .get(id);
+  const sql = `SELECT other.id, other.time, me.provenance, me.superseded_at AS supersededAt FROM memories me
+    CROSS JOIN memories other INDEXED BY memories_by_subject
+    ON other.project_id = me.project_id AND other.subject = me.subject AND other.author IS me.author
+    WHERE me.id = ?1 AND other.time ${compare}= me.time AND (other.time, other.id) ${compare} (me.time, ?1)
+      AND (${older}.provenance != 'user' OR ${newer}.provenance = 'user') AND ${older}.proposed >= ${newer}.proposed
+      AND other.superseded_by IS NOT ${side === "after" ? "me.id" : "0"} AND ${also}
+    ORDER BY other.time ${order}, other.id ${order} LIMIT 1`;
+  return db.query<Neighbour, [number]>(sql).get(id);
 }
 
 /** Supersedes a memory if its subject has a newer one. */
@@ -84,15 +106,14 @@ export function takePlaceInSubject(db: Db, id: number): void {
 /** After two projects are joined, each subject may have two current answers. */
 export function settleSubjects(db: Db, projectId: number): void {
   const sql = "SELECT id FROM memories WHERE project_id = ? AND subject IS NOT NULL AND superseded_at IS NULL";
-  for (const { id } of db.query<{ id: number }, [number]>(sql).all(projectId)) yieldToNewer(db, id);
+  for (const id of selectColumn(db, sql, projectId)) yieldToNewer(db, id);
 }
 
 /** Before a memory is deleted: those that it superseded point to its successor, or are current again. */
 export function leaveSubject(db: Db, id: number): void {
-  db.query(
-    `UPDATE memories SET (superseded_at, superseded_by, reason) =
-       (SELECT superseded_at, superseded_by, reason FROM memories WHERE id = ?1) WHERE superseded_by = ?1`,
-  ).run(id);
+  const sql = `UPDATE memories SET (superseded_at, superseded_by, reason) =
+    (SELECT superseded_at, superseded_by, reason FROM memories WHERE id = ?1) WHERE superseded_by = ?1`;
+  run(db, sql, id);
 }
 
 /** Deletes without a tombstone, as an observer does with what it no longer makes. */
@@ -110,10 +131,8 @@ export function resolveSubject(
   time: number,
   reason?: string,
 ): void {
-  const open = db.query<{ id: number; role: string }, [number, string, number]>(
-    `SELECT id, role FROM memories INDEXED BY memories_by_subject
-     WHERE project_id = ? AND subject = ? AND time <= ? AND superseded_at IS NULL`,
-  );
-  for (const { id, role } of open.all(projectId, subject, causalTime(db, time)))
+  const open = `SELECT id, role FROM memories INDEXED BY memories_by_subject
+    WHERE project_id = ? AND subject = ? AND time <= ? AND superseded_at IS NULL`;
+  for (const { id, role } of selectRows<Memory>(db, open, projectId, subject, causalTime(db, time)))
     supersede(db, id, by, time, reason ?? (role === "todo" ? DONE : undefined));
 }

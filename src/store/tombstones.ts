@@ -1,6 +1,8 @@
 /** What was forgotten, by a digest that names it, so that no later session, import or sync brings it back. */
+
 import { digestOf } from "../core/text.ts";
 import type { Db } from "./database.ts";
+import { selectColumn } from "./sql.ts";
 
 /** A session's tombstone covers what happened in it up to the tombstone's time. */
 export function sessionKey(host: string, ref: string): string {
@@ -15,8 +17,7 @@ export function keysInProject(db: Db, projectId: number, what: string | number):
   const sql = `SELECT remote FROM projects WHERE id = ?1 AND remote NOT NULL
     UNION ALL SELECT name FROM projects WHERE id = ?1
     UNION ALL SELECT substr(key, 8) FROM project_keys WHERE project_id = ?1 AND key GLOB 'remote:*'`;
-  const names = db.query(sql).values(projectId).flat() as string[];
-  return names.map((name) => digestOf("in project", name, String(what)));
+  return selectColumn<string>(db, sql, projectId).map((name) => digestOf("in project", name, String(what)));
 }
 
 /** When the key was buried, if it was. */

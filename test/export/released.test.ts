@@ -83,3 +83,28 @@ test("an upgraded store goes on syncing with its remote, and the upgrade itself 
   expect(other.sql(pins)).toEqual(box.sql(pins));
   expect(other.sql("SELECT id FROM memories WHERE pinned")).toEqual([]);
 });
+
+test.each(["forget", "retire"])("a command or value that 0.1.0 stored stays gone after %s", async (act) => {
+  const box = releasedStore();
+  const wordings = [
+    ["command", "command:go vet ./...", "Checks run with `go vet ./...`"],
+    ["command", "command:web: npm build", "Builds with `cd web && npm run build`"],
+    ["value", "value:BUILD_TAG", "BUILD_TAG=a81f3 (printed by `./tag.sh`)"],
+    ["value", "value:DEPLOYED_TO", "Deployed to: https://x1.example.com (printed by `./tag.sh`)"],
+    ["value", "value:mkid.sh", "`./mkid.sh` printed ab12cd34ef"],
+  ];
+  const insert = `INSERT INTO memories (role, subject, title, gid, kind, type, project_id, time, provenance, observer, device, fingerprint)
+    SELECT ?, ?, ?, hex(randomblob(8)), kind, type, project_id, time, 'tool', observer, device, 7 FROM memories WHERE role = 'todo' RETURNING id`;
+  const ids = wordings.map((row) => String(box.sql(insert, ...row)[0].id));
+  await box.ok([act, ...ids, ...(act === "forget" ? ["--yes"] : [])]);
+  const later = transcript("/gone/shop", { time: Date.now() - 60_000 })
+    .prompt("Release")
+    .run("go vet ./...", "")
+    .run("cd web && npm run build", "built in 2s")
+    .run("./tag.sh", "BUILD_TAG=a81f3\nOTHER_TAG=a81f3\nDeployed to: https://x1.example.com")
+    .run("./mkid.sh", "ab12cd34ef");
+  await box.ok(["import", box.write("later.jsonl", later.text()), ...SHOP]);
+  const told =
+    "SELECT title FROM memories WHERE role IN ('command', 'value') AND status = 'current' AND edited_at IS NULL";
+  expect(box.sql(told)).toEqual([{ title: "OTHER_TAG=a81f3, printed by `./tag.sh`" }]);
+});

@@ -308,3 +308,13 @@ test.each([
 ])("%j is refused", async (args, code, message) => {
   expect(await device().mem(args)).toMatchObject({ code, stderr: expect.stringContaining(message) });
 });
+
+test("a rule that was said on two devices is forgotten on both, with the copy that it stood for", async () => {
+  const { a, b } = await pair();
+  for (const box of [a, b]) await work(box);
+  for (const box of [a, b, a]) await box.ok(["sync"]);
+  const [{ id }] = a.sql("SELECT id FROM memories WHERE role = 'rule' AND status = 'current'");
+  await a.ok(["forget", String(id), "--yes"]);
+  for (const box of [a, b]) await box.ok(["sync"]);
+  for (const box of [a, b]) expect(box.sql("SELECT title FROM memories WHERE role = 'rule'")).toEqual([]);
+});

@@ -1,4 +1,5 @@
 /** Carrying out a plan. What goes leaves a tombstone, and nothing is distilled again, so no other memory changes. */
+
 import { QUICK_LOCK } from "../../core/drain-locks.ts";
 import { MemError } from "../../core/errors.ts";
 import { waitForLock } from "../../core/lock.ts";
@@ -8,62 +9,55 @@ import { fingerprint } from "../../store/content.ts";
 import { type Db, IN, write } from "../../store/database.ts";
 import { eraseOwnWords } from "../../store/erase.ts";
 import { purgeIndex, unindexingTogether } from "../../store/indexing.ts";
-import { memoriesById } from "../../store/memories.ts";
+import { memoriesById, selectMemories } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
+import { run, selectColumn } from "../../store/sql.ts";
 import { leaveSubject } from "../../store/supersede.ts";
 import { bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
-import { findHolding, isWholeProject, type Plan, selectEvidence, selectIds, within } from "./plan.ts";
-
-function runOn(db: Db, list: unknown[], sql: string): void {
-  db.query(sql).run(JSON.stringify(list));
-}
+import { findHolding, isWholeProject, joinColumns, type Plan, selectEvidence, within } from "./plan.ts";
 
 /** So that a later session which proves the same does not bring it back, in its last wording or its first. */
 function buryFacts(db: Db, ids: number[], time: number): void {
-  const sql = `SELECT id, fingerprint FROM memories WHERE id ${IN} AND +kind = 'observation'`;
-  const stored = new Map(db.query(sql).values(JSON.stringify(ids)) as [number, number][]);
-  for (const memory of memoriesById(db, [...stored.keys()]))
-    for (const print of [fingerprint(memory), stored.get(memory.id) || fingerprint(memory)])
-      bury(db, keysInProject(db, memory.projectId, print)[0] ?? "", time);
+  for (const memory of selectMemories(db, `m.id ${IN} AND +m.kind = 'observation'`, ids)) {
+    const [first] = selectColumn(db, "SELECT fingerprint FROM memories WHERE id = ?", memory.id);
+    for (const print of [first, fingerprint(memory)])
+      if (print) bury(db, keysInProject(db, memory.projectId, print)[0] ?? "", time);
+  }
 }
 
 function deleteEvents(db: Db, events: number[], time: number): void {
-  const turns = selectIds(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN}`, events);
-  runOn(db, events, `INSERT OR IGNORE INTO tombstones SELECT key, ${time} FROM events WHERE id ${IN}`);
-  runOn(db, events, `DELETE FROM events WHERE id ${IN}`);
+  const turns = selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN}`, events);
+  run(db, `INSERT OR IGNORE INTO tombstones SELECT key, ${time} FROM events WHERE id ${IN}`, events);
+  run(db, `DELETE FROM events WHERE id ${IN}`, events);
   const left = "(SELECT count(*) FROM events WHERE turn_id = turns.id)";
   const emptied = `events = ${left}, pending = min(pending, ${left}), erased = 1, summary = NULL`;
-  runOn(db, turns, `UPDATE turns SET ${emptied} WHERE id ${IN}`);
+  run(db, `UPDATE turns SET ${emptied} WHERE id ${IN}`, turns);
 }
 
 /** A passage with no event here, because it is a copy or its event has just gone, is skipped. */
 function eraseWords(db: Db, ids: number[]): void {
-  const sql = `SELECT id FROM memories m WHERE id ${IN} AND (+kind = 'observation' OR id IN (SELECT memory_id FROM evidence WHERE memory_id = m.id))`;
-  for (const memory of memoriesById(db, selectIds(db, sql, ids)))
-    eraseOwnWords(db, memory, selectEvidence(db, memory.id));
+  const erasable = `m.id ${IN} AND (+m.kind = 'observation' OR EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id))`;
+  for (const memory of selectMemories(db, erasable, ids)) eraseOwnWords(db, memory, selectEvidence(db, memory.id));
 }
 
 function deleteMemories(db: Db, ids: number[], time: number): void {
-  runOn(db, ids, `INSERT OR IGNORE INTO tombstones SELECT gid, ${time} FROM memories WHERE id ${IN}`);
-  runOn(db, ids, `DELETE FROM acts WHERE gid IN (SELECT gid FROM memories WHERE id ${IN})`);
+  run(db, `INSERT OR IGNORE INTO tombstones SELECT gid, ${time} FROM memories WHERE id ${IN}`, ids);
+  run(db, `DELETE FROM acts WHERE gid IN (SELECT gid FROM memories WHERE id ${IN})`, ids);
   const superseding = `SELECT DISTINCT superseded_by FROM memories WHERE superseded_by ${IN} AND +id NOT ${IN}`;
-  for (const { id, observer, supersededBy } of memoriesById(db, selectIds(db, superseding, ids, ids))) {
+  for (const { id, observer, supersededBy } of memoriesById(db, selectColumn(db, superseding, ids, ids))) {
     // Forgetting a correction undoes it. What later work outdated is no truer for that work being forgotten.
     if (observer === "manual" || supersededBy !== null) leaveSubject(db, id);
   }
-  unindexingTogether(db, ids.length, () => runOn(db, ids, `DELETE FROM memories WHERE id ${IN}`));
+  unindexingTogether(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN}`, ids));
 }
 
 /** What another session said too now belongs to the last one that said it. */
 function moveToRemainingWork(db: Db, repeated: number[]): void {
   const said = `FROM evidence v JOIN events e ON e.id = v.event_id JOIN turns t ON t.id = e.turn_id
     JOIN sessions s ON s.id = t.session_id WHERE v.memory_id = memories.id`;
-  runOn(
-    db,
-    repeated,
-    `UPDATE memories SET (session_id, time) = (SELECT t.session_id, max(e.time) ${said}),
-     fields = json_replace(fields, '$.saidIn', json((SELECT json_group_array(DISTINCT s.ref) ${said}))) WHERE id ${IN}`,
-  );
+  const sql = `UPDATE memories SET (session_id, time) = (SELECT t.session_id, max(e.time) ${said}),
+    fields = json_replace(fields, '$.saidIn', json((SELECT json_group_array(DISTINCT s.ref) ${said}))) WHERE id ${IN}`;
+  run(db, sql, repeated);
 }
 
 /**
@@ -81,51 +75,54 @@ function burySessions(db: Db, { sessions, selection }: Plan, time: number): void
   }
 }
 
-/** The places besides memories and events where a text can stand. */
+/** The text of the other tables that can hold some. Those of a turn's files go by turn, and the rest by project. */
+const FILE_TEXTS = { snapshots: joinColumns("path", "text"), citations: joinColumns("path", "symbol") };
+const PROJECT_TEXTS = {
+  renames: joinColumns("old", "new"),
+  topics: joinColumns("name", "options"),
+  merges: joinColumns("branch", "target"),
+};
+
 function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void {
   const turns = within(selection, "started_at");
   const summaries = `SELECT id, '' AS plain, summary AS json FROM turns WHERE summary NOT NULL AND ${turns}`;
-  runOn(db, findHolding(db, summaries, text), `UPDATE turns SET summary = NULL WHERE id ${IN}`);
-  for (const [table, content] of [
-    ["snapshots", "text"],
-    ["citations", "symbol"],
-  ]) {
-    const rows = `SELECT rowid AS id, path || char(10) || coalesce(${content}, '') AS plain, '' AS json FROM ${table}
-      WHERE turn_id IN (SELECT id FROM turns WHERE ${turns})`;
-    runOn(db, findHolding(db, rows, text), `DELETE FROM ${table} WHERE rowid ${IN}`);
+  run(db, `UPDATE turns SET summary = NULL WHERE id ${IN}`, findHolding(db, summaries, text));
+  for (const [table, plain] of Object.entries(FILE_TEXTS)) {
+    const rows = `SELECT rowid AS id, ${plain} AS plain, '' AS json FROM ${table} WHERE turn_id IN (SELECT id FROM turns WHERE ${turns})`;
+    run(db, `DELETE FROM ${table} WHERE rowid ${IN}`, findHolding(db, rows, text));
   }
   const here = within({ projectId: selection.projectId });
-  for (const [table, content] of [
-    ["renames", "old || char(10) || new"],
-    ["topics", "name || char(10) || options"],
-    ["merges", "branch || char(10) || target"],
-  ])
-    db.query(`DELETE FROM ${table} WHERE instr(lower(${content}), lower(?)) AND ${here}`).run(text);
+  for (const [table, plain] of Object.entries(PROJECT_TEXTS))
+    run(db, `DELETE FROM ${table} WHERE instr(lower(${plain}), lower(?)) AND ${here}`, text);
   if (branches.length === 0) return;
-  runOn(db, branches, `UPDATE memories SET branch = NULL WHERE branch ${IN} AND ${within(selection)}`);
-  runOn(db, branches, `UPDATE turns SET branch = NULL WHERE branch ${IN} AND ${turns}`);
+  run(db, `UPDATE memories SET branch = NULL WHERE branch ${IN} AND ${within(selection)}`, branches);
+  run(db, `UPDATE turns SET branch = NULL WHERE branch ${IN} AND ${turns}`, branches);
 }
 
 /** A remote still has to be told whose memories went, so with one the project's row stays. */
 function dropProject(db: Db, id: number): void {
-  for (const table of ["renames", "injections", "topics", "merges"])
-    db.query(`DELETE FROM ${table} WHERE project_id = ?`).run(id);
-  db.query("DELETE FROM turns WHERE project_id = ? AND events = 0").run(id);
-  db.query(
-    `DELETE FROM sessions WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = sessions.id)
-     AND NOT EXISTS (SELECT 1 FROM memories WHERE session_id = sessions.id)`,
-  ).run(id);
-  db.query(
-    `DELETE FROM projects WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM remotes)
-     AND NOT EXISTS (SELECT 1 FROM turns WHERE project_id = ?1) AND NOT EXISTS (SELECT 1 FROM memories WHERE project_id = ?1)`,
-  ).run(id);
+  const unusedAs = (column: string, own: string): string =>
+    ["turns", "memories"].map((table) => `NOT EXISTS (SELECT 1 FROM ${table} WHERE ${column} = ${own})`).join(" AND ");
+  for (const table of ["injections", ...Object.keys(PROJECT_TEXTS)])
+    run(db, `DELETE FROM ${table} WHERE project_id = ?`, id);
+  run(db, "DELETE FROM turns WHERE project_id = ? AND events = 0", id);
+  run(db, `DELETE FROM sessions WHERE project_id = ? AND ${unusedAs("session_id", "sessions.id")}`, id);
+  run(
+    db,
+    `DELETE FROM projects WHERE id = ?1 AND ${unusedAs("project_id", "?1")} AND NOT EXISTS (SELECT 1 FROM remotes)`,
+    id,
+  );
 }
 
-/** Carries out a plan in one transaction. The caller then purges the index and the WAL. */
-export function forget(db: Db, plan: Plan, time: number = causalTime(db, Date.now())): void {
+/**
+ * Carries out a plan in one transaction. The caller then purges the index and the WAL. With `receivedAt`, another device
+ * decided it at that time, and has sent the tombstones of the facts that it meant.
+ */
+export function forget(db: Db, plan: Plan, receivedAt?: number): void {
+  const time = receivedAt ?? causalTime(db, Date.now());
   const { selection, memories } = plan;
   write(db, () => {
-    if (!plan.received && (selection.ids || selection.text)) buryFacts(db, memories, time);
+    if (receivedAt === undefined && (selection.ids || selection.text)) buryFacts(db, memories, time);
     deleteEvents(db, plan.events, time);
     // Any other selection takes whole events.
     if (selection.ids) eraseWords(db, memories);
@@ -145,9 +142,8 @@ export function purgeWal(db: Db): boolean {
 /** Forgets, and returns once no file in the data folder holds the text. */
 export async function forgetNow(db: Db, plan: Plan): Promise<void> {
   using _lock = await waitForLock(QUICK_LOCK);
-  const sql = `SELECT group_concat(title || ' ' || text || ' ' || terms || ' ' || fields, ' ') AS words FROM memories WHERE id ${IN}`;
-  const removed =
-    plan.selection.ids && db.query<{ words: string }, [string]>(sql).get(JSON.stringify(plan.memories))?.words;
+  const sql = `SELECT group_concat(title || ' ' || text || ' ' || terms || ' ' || fields, ' ') FROM memories WHERE id ${IN}`;
+  const [removed] = plan.selection.ids ? selectColumn<string>(db, sql, plan.memories) : [];
   forget(db, plan);
   if (isWholeProject(plan.selection)) (await import("../../code/symbol-cache.ts")).dropSymbolCache();
   purgeIndex(db, removed);

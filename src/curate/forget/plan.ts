@@ -1,8 +1,11 @@
 /** What a forgetting would take. Nothing here writes. */
+
 import type { Memory } from "../../core/memory.ts";
+import { hasActs } from "../../store/acts.ts";
 import { type Db, IN } from "../../store/database.ts";
-import { findQuotes, findSessions, ownWords } from "../../store/erase.ts";
+import { findQuotes, ownWords } from "../../store/erase.ts";
 import { memoriesById } from "../../store/memories.ts";
+import { selectColumn, selectRows } from "../../store/sql.ts";
 
 /** What to forget. The conditions that are given must all hold. */
 export interface Selection {
@@ -24,16 +27,6 @@ export interface Plan {
   sessions: { id: number; projectId: number }[];
   /** Branches whose name holds the text. They lose the name, and their memories stay. */
   branches: string[];
-  /** Another device decided it, and has sent the tombstones of the facts that it meant. */
-  received?: boolean;
-}
-
-/** The first column of a query whose parameters are all lists. */
-export function selectIds(db: Db, sql: string, ...lists: unknown[][]): number[] {
-  return db
-    .query(sql)
-    .values(...lists.map((list) => JSON.stringify(list)))
-    .map(([id]) => Number(id));
 }
 
 /** A condition on a table with `session_id` and `project_id`. */
@@ -66,28 +59,26 @@ export function findHolding(db: Db, sql: string, text: string): number[] {
   return found;
 }
 
-const lines = (...columns: string[]): string =>
+export const joinColumns = (...columns: string[]): string =>
   columns.map((column) => `coalesce(${column}, '')`).join(" || char(10) || ");
 
 function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memories" | "events" | "branches"> {
   const events = findHolding(
     db,
-    `SELECT e.id, ${lines("text", "call ->> 'input'", "call ->> 'purpose'", "call ->> 'folder'")} AS plain, coalesce(call -> 'files', '[]') AS json
+    `SELECT e.id, ${joinColumns("text", "call ->> 'input'", "call ->> 'purpose'", "call ->> 'folder'")} AS plain, coalesce(call -> 'files', '[]') AS json
      FROM turns t JOIN whole_events e ON e.turn_id = t.id WHERE ${within(selection)}`,
     text,
   );
   const holding = findHolding(
     db,
-    `SELECT id, ${lines("title", "text", "reason", "substr(subject, instr(subject, ':') + 1)")} AS plain,
+    `SELECT id, ${joinColumns("title", "text", "reason", "substr(subject, instr(subject, ':') + 1)")} AS plain,
        '[' || facts || ',' || files || ',' || fields || ',' || history || ']' AS json
      FROM memories WHERE ${within(selection)}`,
     text,
   );
-  const names = db.query<{ branch: string }, []>(
-    `SELECT branch FROM turns WHERE branch NOT NULL AND ${within(selection, "started_at")}
-     UNION SELECT branch FROM memories WHERE branch NOT NULL AND ${within(selection)}`,
-  );
-  const branches = names.all().flatMap(({ branch }) => (comparable(branch).includes(comparable(text)) ? branch : []));
+  const names = `SELECT branch FROM turns WHERE branch NOT NULL AND ${within(selection, "started_at")}
+    UNION SELECT branch FROM memories WHERE branch NOT NULL AND ${within(selection)}`;
+  const branches = selectColumn<string>(db, names).filter((branch) => comparable(branch).includes(comparable(text)));
   return { events, memories: [...holding, ...findPassages(db, events)], branches };
 }
 
@@ -95,21 +86,24 @@ function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memo
 export function findPassages(db: Db, events: number[]): number[] {
   const sql = `SELECT id FROM memories m WHERE id IN (SELECT memory_id FROM evidence WHERE event_id ${IN}) AND +kind = 'passage'
     AND NOT EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN})`;
-  return selectIds(db, sql, events, events);
+  return selectColumn(db, sql, events, events);
 }
 
 /** A span of work goes with all that was made from it. Only a word-for-word repeat can be told to rest on other work too. */
 function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events" | "repeated" | "sessions"> {
-  const events = selectIds(db, `SELECT e.id FROM turns t JOIN events e ON e.turn_id = t.id WHERE ${within(selection)}`);
+  const events = selectColumn(
+    db,
+    `SELECT e.id FROM turns t JOIN events e ON e.turn_id = t.id WHERE ${within(selection)}`,
+  );
   const parts = `SELECT session_id AS id, project_id AS projectId FROM turns WHERE events > 0 AND ${within(selection, "started_at")}`;
-  const made = selectIds(
+  const made = selectColumn(
     db,
     `SELECT id FROM memories WHERE ${within(selection)} UNION SELECT memory_id FROM evidence WHERE event_id ${IN}
      UNION SELECT m.id FROM (${parts}) p CROSS JOIN memories m INDEXED BY memories_summaries
        ON m.session_id = p.id AND m.project_id = p.projectId AND m.kind = 'summary'`,
     events,
   );
-  const repeated = selectIds(
+  const repeated = selectColumn(
     db,
     `SELECT id FROM memories m WHERE id ${IN} AND (observer = 'builtin' OR role = 'rule') AND history = '[]'
      AND role IS NOT 'outcome' AND EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN})
@@ -117,10 +111,16 @@ function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events
     made,
     events,
   );
-  const sessions = db.query<Plan["sessions"][number], []>(
-    `${parts} UNION SELECT session_id, project_id FROM memories WHERE session_id NOT NULL AND ${within(selection)}`,
-  );
-  return { events, repeated, memories: [...new Set(made).difference(new Set(repeated))], sessions: sessions.all() };
+  const copied = `SELECT session_id, project_id FROM memories WHERE session_id NOT NULL AND ${within(selection)}`;
+  const sessions = selectRows<Plan["sessions"][number]>(db, `${parts} UNION ${copied}`);
+  return { events, repeated, sessions, memories: [...new Set(made).difference(new Set(repeated))] };
+}
+
+/** When two devices each made a memory of one fact, one stands for both. So the other goes with it. */
+function planIds(db: Db, ids: number[]): Pick<Plan, "memories"> {
+  const merged = `SELECT memories.id FROM memories kept CROSS JOIN memories ON memories.superseded_by = kept.id
+    WHERE kept.id ${IN} AND +memories.fingerprint = kept.fingerprint AND memories.device != kept.device`;
+  return { memories: [...ids, ...selectColumn(db, merged, ids).filter((id) => !hasActs(db, id))] };
 }
 
 export function isWholeProject({ ids, sessionIds, text, before }: Selection): boolean {
@@ -131,19 +131,19 @@ const NOTHING = { memories: [], events: [], repeated: [], sessions: [], branches
 
 export function planForget(db: Db, selection: Selection): Plan {
   const { ids, text } = selection;
-  const found = ids ? { memories: ids } : text ? planMatch(db, selection, text) : planSpan(db, selection);
+  const found = ids ? planIds(db, ids) : text ? planMatch(db, selection, text) : planSpan(db, selection);
   return { ...NOTHING, ...found, selection, memories: [...new Set(found.memories)].sort((a, b) => a - b) };
 }
 
 export function selectEvidence(db: Db, id: number): number[] {
-  return db.query("SELECT event_id FROM evidence WHERE memory_id = ?").values(id).flat() as number[];
+  return selectColumn(db, "SELECT event_id FROM evidence WHERE memory_id = ?", id);
 }
 
 /** Other memories of the same sessions that quote what is forgotten by id. They were not named, so they keep their text. */
-export function findQuoting(db: Db, { selection: { ids = [] } }: Plan): Memory[] {
-  const quoting = memoriesById(db, ids).flatMap((memory) => {
+export function findQuoting(db: Db, { selection, memories: ids }: Plan): Memory[] {
+  const quoting = memoriesById(db, selection.ids ? ids : []).flatMap((memory) => {
     const words = memory.kind !== "summary" && ownWords(memory);
-    return words ? findQuotes(db, words, findSessions(db, memory, selectEvidence(db, memory.id))) : [];
+    return words ? findQuotes(db, words, memory, selectEvidence(db, memory.id)) : [];
   });
   return memoriesById(db, [...new Set(quoting.map(({ id }) => id)).difference(new Set(ids))]);
 }

@@ -1,25 +1,23 @@
 /** Forgetting what another device forgot. A tombstone holds no text, so the words to erase are read from the copy here. */
+
 import { type Db, IN } from "../../store/database.ts";
 import { memoryByGid } from "../../store/memories.ts";
 import { forward, receiving } from "../../store/outbox.ts";
+import { selectColumn, selectRows } from "../../store/sql.ts";
 import { buriedAt, bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { forget } from "./forget.ts";
-import { findPassages, planForget, type Selection, selectIds } from "./plan.ts";
+import { findPassages, planForget, type Selection } from "./plan.ts";
 
-export interface Tombstone {
-  key: string;
-  time: number;
-  /** In version 1 of the format, the memory's session was forgotten with it, up to this time. */
-  sessionUntil?: number;
-}
+/** `sessionUntil`: in version 1 of the format, the memory's session was forgotten with it, up to this time. */
+type Tombstone = { key: string; time: number; sessionUntil?: number };
+type Worked = { id: number; projectId: number; host: string; ref: string };
 
 /** The work on this device that the tombstones of sessions cover. Copies of others' work have tombstones of their own. */
 function findBuriedWork(db: Db, news: Tombstone[]): Selection[] {
   const times = new Map(news.map(({ key, time }) => [key, time]));
-  const worked = db.query<{ id: number; projectId: number; host: string; ref: string }, []>(
-    "SELECT DISTINCT s.id, t.project_id AS projectId, host, s.ref FROM turns t JOIN sessions s ON s.id = t.session_id WHERE events > 0",
-  );
-  const work = worked.all().map(({ id, projectId, host, ref }) => {
+  const worked = `SELECT DISTINCT s.id, t.project_id AS projectId, host, s.ref FROM turns t
+    JOIN sessions s ON s.id = t.session_id WHERE events > 0`;
+  const work = selectRows<Worked>(db, worked).map(({ id, projectId, host, ref }) => {
     const keys = [sessionKey(host, ref), ...keysInProject(db, projectId, sessionKey(host, ref))];
     return { sessionIds: [id], projectId, before: Math.max(...keys.map((key) => times.get(key) ?? -1)) + 1 };
   });
@@ -46,9 +44,9 @@ export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): {
     forget(db, plan, time);
     deleted += plan.memories.length;
   }
-  const events = selectIds(db, `SELECT id FROM events WHERE key ${IN}`, keys);
-  const named = selectIds(db, `SELECT id FROM memories WHERE gid ${IN}`, keys);
+  const events = selectColumn(db, `SELECT id FROM events WHERE key ${IN}`, keys);
+  const named = selectColumn(db, `SELECT id FROM memories WHERE gid ${IN}`, keys);
   const memories = [...new Set([...named, ...findPassages(db, events)])];
-  forget(db, { ...planForget(db, { ids: memories }), events, received: true }, time);
+  forget(db, { ...planForget(db, { ids: memories }), events }, time);
   return { deleted: deleted + memories.length, news: news.length };
 }
