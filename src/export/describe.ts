@@ -1,11 +1,9 @@
-/** From what is stored to records. */
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { portableKeys } from "../projects/homes.ts";
 import { listProjects, type Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import type { RecordOf } from "./records.ts";
-import type { Replica } from "./replica.ts";
 
 /** The ids of the projects that must not leave the store. */
 export function withheldProjects(db: Db, settings: Settings): number[] {
@@ -14,15 +12,4 @@ export function withheldProjects(db: Db, settings: Settings): number[] {
 
 export function projectRecord(db: Db, { id, name, kind, remote, root }: Project): RecordOf<"project"> {
   return { record: "project", id, name, kind, remote, root, keys: portableKeys(db, id) };
-}
-
-export function memoryRecord(replica: Replica): RecordOf<"memory"> {
-  const { id, projectId, project, sessionId, turnId, host, session, successor, status, ...same } = replica;
-  return {
-    record: "memory",
-    ...same,
-    project: projectId,
-    session: host === null || session === null ? null : { host, ref: session },
-    supersededBy: successor,
-  };
 }

@@ -1,45 +1,102 @@
+/** The store as the lines of an export. */
+import type { Call } from "../core/event.ts";
 import { listProjects } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { isNarrow, type MemoryFilter } from "../store/filter.ts";
-import { allTombstones, gidsMatching, readSources, sessionsMatching, snapshot, turnsMatching } from "./archive.ts";
-import { memoryRecord, projectRecord } from "./describe.ts";
-import { type AnyRecord, headerRecord } from "./records.ts";
-import { type Replica, readReplica } from "./replica.ts";
+import { isNarrow, type MemoryFilter, whereOf } from "../store/filter.ts";
+import { selectAs, selectColumn, selectRows } from "../store/sql.ts";
+import { type EventRow, toEvent } from "../store/turns.ts";
+import { projectRecord } from "./describe.ts";
+import { type AnyRecord, CITATION_FIELDS, headerRecord, type RecordOf, TURN_FLAGS } from "./records.ts";
+import { readReplica } from "./replica.ts";
 
 export interface Selection {
   filter: MemoryFilter;
   /** Projects to leave out. */
   withheld: number[];
-  wanted?(memory: Replica): boolean;
 }
 
-export function* selectedMemories(
+/** Lets a long read see the store as it was at one moment, while hooks go on writing. */
+export function holdSnapshot(db: Db): Disposable {
+  db.run("BEGIN");
+  return { [Symbol.dispose]: () => void db.run("COMMIT") };
+}
+
+export function* selectGids(
   db: Db,
-  { filter, withheld, wanted }: Selection,
-  order: "id" | "time",
-): Generator<Replica> {
-  for (const gid of gidsMatching(db, filter, order)) {
-    const memory = readReplica(db, gid);
-    if (memory && !withheld.includes(memory.projectId) && (wanted?.(memory) ?? true)) yield memory;
+  { filter, withheld }: Selection,
+  order = "project_id, time, id",
+): Generator<string> {
+  const { sql, params } = whereOf(filter);
+  const gids = `SELECT gid FROM memories m WHERE ${sql} AND +project_id NOT IN (${withheld}) ORDER BY ${order}`;
+  for (const { gid } of db.query<{ gid: string }, typeof params>(gids).iterate(...params)) yield gid;
+}
+
+function readSessions(db: Db, filter: MemoryFilter): RecordOf<"session">[] {
+  const { sql, params } = whereOf(filter);
+  const all = !isNarrow(filter) && filter.projectId === undefined;
+  const sessions = `SELECT 'session' AS record, host, ref, project_id AS project, root, attended, ${selectAs(["startedAt", "endedAt", "compactedAt"])}
+    FROM sessions ${all ? "" : `WHERE id IN (SELECT session_id FROM memories m WHERE ${sql})`} ORDER BY id`;
+  return selectRows<RecordOf<"session">>(db, sessions, ...params).map((row) => ({ ...row, attended: !!row.attended }));
+}
+
+/** Each host's parser has its own order of fields, and equal stores should give equal files. */
+function sortFields(call: Call): Call {
+  return Object.fromEntries(Object.entries(call).sort(([a], [b]) => (a < b ? -1 : 1))) as Call;
+}
+
+type TurnRow = RecordOf<"turn"> & Record<"id" | "distilledTo" | "refinedTo", number>;
+const TURN_FIELDS = [
+  ...TURN_FLAGS,
+  ..."id gid ref origin root branch opening lineage startedAt lastAt distilledTo summary".split(" "),
+];
+
+/** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */
+function* readTurns(db: Db, filter: MemoryFilter): Generator<RecordOf<"turn">> {
+  const { sql, params } = whereOf(filter);
+  const cited = `SELECT event_id FROM evidence v JOIN memories m ON m.id = v.memory_id WHERE ${sql}`;
+  const only = isNarrow(filter) ? new Set(selectColumn(db, cited, ...params)) : undefined;
+  const turns = `SELECT 'turn' AS record, ${selectAs(TURN_FIELDS)}, project_id AS project,
+      (SELECT json_object('host', host, 'ref', s.ref) FROM sessions s WHERE s.id = session_id) AS session,
+      coalesce((SELECT refined_to FROM refinements WHERE turn_id = m.id), 0) AS refinedTo
+    FROM turns m WHERE ${only ? `m.id IN (SELECT turn_id FROM events WHERE id IN (${cited}))` : sql} ORDER BY m.id`;
+  const citations = `SELECT ${selectAs(CITATION_FIELDS)} FROM citations WHERE event_id = ? ORDER BY id`;
+  for (const { id, distilledTo, refinedTo, ...turn } of db.query<TurnRow, typeof params>(turns).iterate(...params)) {
+    const rows = selectRows<EventRow>(db, "SELECT * FROM whole_events WHERE turn_id = ? ORDER BY id", id);
+    const wanted = rows.filter((row) => only?.has(row.id) ?? true).map(toEvent);
+    turn.events = wanted.map(({ id: at, ...event }) => ({
+      ...event,
+      call: event.call && sortFields(event.call),
+      distilled: at <= distilledTo,
+      refined: at <= refinedTo,
+      citations: selectRows(db, citations, at),
+    }));
+    for (const flag of TURN_FLAGS) turn[flag] = Boolean(turn[flag]);
+    const [session, summary] = [turn.session, only ? null : turn.summary].map((json) => JSON.parse(String(json)));
+    yield { ...turn, session, summary, pending: turn.pending && !only };
   }
 }
 
-function* records(db: Db, selection: Selection): Generator<AnyRecord> {
+function* readRecords(db: Db, selection: Selection): Generator<AnyRecord> {
   const { filter, withheld } = selection;
   const projects = listProjects(db).filter(({ id }) => !withheld.includes(id) && id === (filter.projectId ?? id));
   const ids = new Set(projects.map(({ id }) => id));
   yield headerRecord();
   for (const project of projects.sort((a, b) => a.id - b.id)) yield projectRecord(db, project);
-  if (!isNarrow(filter)) for (const tombstone of allTombstones(db)) yield { record: "tombstone", ...tombstone };
-  for (const session of sessionsMatching(db, filter))
-    if (session.project === null || ids.has(session.project)) yield { record: "session", ...session };
-  for (const turn of turnsMatching(db, filter)) if (ids.has(turn.project)) yield { record: "turn", ...turn };
-  for (const memory of selectedMemories(db, selection, "id"))
-    yield { ...memoryRecord(memory), id: memory.id, ...readSources(db, memory) };
+  if (!isNarrow(filter)) yield* selectRows<AnyRecord>(db, "SELECT 'tombstone' AS record, key, time FROM tombstones");
+  yield* readSessions(db, filter).filter(({ project }) => project === null || ids.has(project));
+  yield* readTurns(db, filter).filter(({ project }) => ids.has(project));
+  const turns = "SELECT t.gid FROM memories m JOIN turns t ON t.id = m.turn_id WHERE m.id = ?";
+  const events = "SELECT key FROM evidence v JOIN events e ON e.id = v.event_id WHERE memory_id = ? ORDER BY e.id";
+  for (const gid of selectGids(db, selection, "id")) {
+    const memory = readReplica(db, gid);
+    if (!memory) continue;
+    const [turn = null] = selectColumn<string>(db, turns, memory.id);
+    yield { ...memory, turn, evidence: selectColumn<string>(db, events, memory.id) };
+  }
   yield { record: "end" };
 }
 
 export function* jsonLines(db: Db, selection: Selection): Generator<string> {
-  using _moment = snapshot(db);
-  for (const record of records(db, selection)) yield JSON.stringify(record);
+  using _snapshot = holdSnapshot(db);
+  for (const record of readRecords(db, selection)) yield JSON.stringify(record);
 }

@@ -23,10 +23,11 @@ export function safeList(items: string[], maxChars: number = LINE_CHARS): string
   return items.slice(0, LIST_ITEMS).map((item) => safe(item, maxChars));
 }
 
+const bounded = v.pipe(v.string(), v.maxLength(REFUSED_CHARS));
+
 export function text(maxChars: number = LINE_CHARS): Schema<string> {
   return v.pipe(
-    v.string(),
-    v.maxLength(REFUSED_CHARS),
+    bounded,
     v.transform((value) => safe(value, maxChars)),
   );
 }
@@ -41,7 +42,7 @@ export function list<Item>(item: Schema<Item>, maxItems: number = REFUSED_ITEMS)
 
 export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
   return v.pipe(
-    list(v.pipe(v.string(), v.maxLength(REFUSED_CHARS))),
+    list(bounded),
     v.transform((items) => safeList(items, maxChars)),
   );
 }
@@ -65,8 +66,7 @@ export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/))
 
 /** An id that a host made up. One that holds a secret is replaced whole, so that it stays apart from others. */
 export const reference: Schema<string> = v.pipe(
-  v.string(),
-  v.maxLength(REFUSED_CHARS),
+  bounded,
   v.transform((id) => (scrub(id) === id ? id : digestOf(id))),
 );
 

@@ -1,15 +1,15 @@
 /** Memories as a document for people to read. */
 
 import { defuse, quote } from "../core/frame.ts";
+import type { Memory } from "../core/memory.ts";
 import { dayOf, minuteOf } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
-import { snapshot } from "./archive.ts";
-import { type Selection, selectedMemories } from "./export.ts";
-import type { Replica } from "./replica.ts";
+import { memoryByGid } from "../store/memories.ts";
+import { holdSnapshot, type Selection, selectGids } from "./export.ts";
 
 /** Stored text as Markdown that reads as it was written. A code span stays one, and no other mark takes effect. */
-function literal(text: string): string {
+function escapeMarks(text: string): string {
   const marks = /[<\\`*~|]|\](?=[(:[])|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
   return defuse(text)
     .split(/(`[^`\n<]+`)/)
@@ -19,7 +19,7 @@ function literal(text: string): string {
     .replace(/^([ \t]*\d+)([.)])/gm, "$1\\$2");
 }
 
-function section(memory: Replica): string {
+function formatMemory(memory: Memory): string {
   const about = [
     minuteOf(memory.time),
     memory.type,
@@ -37,27 +37,33 @@ function section(memory: Replica): string {
   ];
   const prose = memory.kind === "summary" || memory.text === memory.title ? "" : memory.text;
   return [
-    `### #${memory.id} ${literal(quote(memory.title || memory.type))}`,
-    literal(quote(about.filter(Boolean).join(" · "))),
-    memory.kind === "passage" ? defuse(prose).replace(/^/gm, "    ") : literal(prose),
-    bullets.flatMap((bullet) => (bullet ? `- ${literal(quote(bullet))}` : [])).join("\n"),
+    `### #${memory.id} ${escapeMarks(quote(memory.title || memory.type))}`,
+    escapeMarks(quote(about.filter(Boolean).join(" · "))),
+    memory.kind === "passage" ? defuse(prose).replace(/^/gm, "    ") : escapeMarks(prose),
+    bullets.flatMap((bullet) => (bullet ? `- ${escapeMarks(quote(bullet))}` : [])).join("\n"),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-/** By project and day, oldest first. Passages come only when the filter asks for their kind or type. */
-export function* markdown(db: Db, selection: Selection): Generator<string> {
-  const { filter } = selection;
-  using _moment = snapshot(db);
-  const asked = filter.kinds?.length || filter.types?.length;
-  const readable: MemoryFilter = asked ? filter : { ...filter, kinds: ["observation", "summary"] };
-  let last: Replica | undefined;
-  for (const memory of selectedMemories(db, { ...selection, filter: readable }, "time")) {
+/** The memories under a heading for each project and day. */
+export function* formatDocument(db: Db, gids: Iterable<string>): Generator<string> {
+  let last: Memory | undefined;
+  for (const gid of gids) {
+    const memory = memoryByGid(db, gid);
+    if (!memory) continue;
     const sameProject = memory.projectId === last?.projectId;
-    if (!sameProject) yield `# ${literal(quote(memory.project))}\n`;
+    if (!sameProject) yield `# ${escapeMarks(quote(memory.project))}\n`;
     if (!sameProject || dayOf(memory.time) !== dayOf(last?.time ?? 0)) yield `## ${dayOf(memory.time)}\n`;
-    yield `${section(memory)}\n`;
+    yield `${formatMemory(memory)}\n`;
     last = memory;
   }
+}
+
+/** Oldest first. Passages come only when the filter asks for their kind or type. */
+export function* markdown(db: Db, { filter, withheld }: Selection): Generator<string> {
+  using _snapshot = holdSnapshot(db);
+  const asked = filter.kinds?.length || filter.types?.length;
+  const readable: MemoryFilter = asked ? filter : { ...filter, kinds: ["observation", "summary"] };
+  yield* formatDocument(db, selectGids(db, { filter: readable, withheld }));
 }

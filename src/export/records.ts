@@ -3,11 +3,10 @@
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
 import { ACTIONS, EVENT_KINDS } from "../core/event.ts";
-import type { AnyFields, Role } from "../core/facts.ts";
-import { MEMORY_KINDS, PROVENANCES } from "../core/memory.ts";
+import { type AnyFields, DONE, type Role } from "../core/facts.ts";
+import { MEMORY_KINDS, PROVENANCES, SUMMARY_FIELDS } from "../core/memory.ts";
 import type { Acts } from "../store/acts.ts";
 import { BODY_CHARS, clock, key, list, reference, roleFields, text, texts, time } from "./fields.ts";
-import { upgradeMemory } from "./upgrade.ts";
 
 const FORMAT_VERSION = 2;
 const TURN_EVENTS = 2000;
@@ -15,6 +14,7 @@ const TURN_EVENTS = 2000;
 /** The file is in a later version of the format. */
 export class NewerFormat extends MemError {}
 
+const body = text(BODY_CHARS);
 const label = v.nullish(text(), null);
 const moment = v.nullish(time, null);
 const flag = v.optional(v.boolean(), false);
@@ -44,54 +44,53 @@ const sessionRecord = v.object({
   compactedAt: moment,
 });
 
-const digest = v.nullish(reference, null);
 const citation = v.object({
   path: text(),
-  fileHash: reference,
   symbol: label,
-  digest: reference,
-  shape: digest,
-  name: digest,
-  body: digest,
+  ...v.entriesFromList(["fileHash", "digest"], reference),
+  ...v.entriesFromList(["shape", "name", "body"], v.nullish(reference, null)),
 });
 
-const event = v.object({
+export const CITATION_FIELDS = Object.keys(citation.entries);
+
+const call = v.object({
+  tool: text(),
+  action: v.picklist(ACTIONS),
+  input: body,
+  files: texts(),
+  failed: v.nullish(v.boolean(), null),
+  exitCode: v.optional(v.number()),
+  purpose: v.optional(text()),
+  folder: v.optional(text()),
+  escalated: v.optional(v.literal(true)),
+  script: v.optional(reference),
+  picked: v.optional(list(whole)),
+});
+
+const anyEvent = v.object({
   key,
   kind: v.picklist(EVENT_KINDS),
   time,
-  text: text(BODY_CHARS),
+  text: body,
   agent: v.optional(reference),
-  call: v.optional(
-    v.object({
-      tool: text(),
-      action: v.picklist(ACTIONS),
-      input: text(BODY_CHARS),
-      files: texts(),
-      failed: v.nullish(v.boolean(), null),
-      exitCode: v.optional(v.number()),
-      purpose: v.optional(text()),
-      folder: v.optional(text()),
-      escalated: v.optional(v.literal(true)),
-      script: v.optional(reference),
-      picked: v.optional(list(whole)),
-    }),
-  ),
+  call: v.optional(call),
   distilled: flag,
   refined: flag,
   citations: v.optional(list(citation), []),
 });
+const event = v.pipe(
+  anyEvent,
+  v.check(({ kind, call }) => (kind === "tool") === (call !== undefined)),
+);
 
-const part = v.optional(text(BODY_CHARS), "");
 const summary = v.object({
-  request: part,
-  investigated: part,
-  learned: part,
-  completed: part,
-  nextSteps: part,
+  ...v.entriesFromList(SUMMARY_FIELDS, v.optional(body, "")),
   worked: v.optional(v.boolean()),
   branch: v.nullish(text()),
   acts: v.optional(list(v.union([v.object({ edited: texts(), reverted: texts() }), v.picklist(["commit", "push"])]))),
 });
+
+export const TURN_FLAGS = ["anchored", "imported", "closed", "pruned", "pending", "rolledBack", "erased"] as const;
 
 const turn = v.object({
   record: v.literal("turn"),
@@ -105,59 +104,47 @@ const turn = v.object({
   opening: v.nullish(key, null),
   lineage: v.nullish(reference, null),
   summary: v.nullish(summary, null),
-  anchored: flag,
-  imported: flag,
-  closed: flag,
-  pruned: flag,
-  pending: flag,
-  rolledBack: flag,
-  erased: flag,
+  ...v.entriesFromList(TURN_FLAGS, flag),
   startedAt: time,
   lastAt: time,
-  events: list(
-    v.pipe(
-      event,
-      v.check(({ kind, call }) => (kind === "tool") === (call !== undefined)),
-    ),
-    TURN_EVENTS,
-  ),
+  events: list(event, TURN_EVENTS),
 });
 
 const scope = v.picklist(["project", "user"]);
 
-const acts = v.partial(
-  v.object({
-    accept: v.object({ clock }),
-    edit: v.object({
-      clock,
-      type: text(),
-      title: text(BODY_CHARS),
-      text: text(BODY_CHARS),
-      facts: texts(BODY_CHARS),
-      subject: label,
-      provenance: v.picklist(PROVENANCES),
-      fingerprint: v.pipe(v.number(), v.safeInteger()),
-      current: v.optional(v.boolean()),
-    }),
-    pin: v.object({ clock, pinned: v.boolean() }),
-    scope: v.object({ clock, scope }),
-    status: v.object({ clock, reason: label, by: v.nullish(key, null) }),
+/** What an edit replaces. */
+const wording = {
+  type: text(),
+  title: body,
+  text: body,
+  facts: v.optional(texts(BODY_CHARS), []),
+  subject: label,
+  provenance: v.picklist(PROVENANCES),
+};
+
+const acts = v.object({
+  accept: v.object({ clock }),
+  edit: v.object({
+    clock,
+    ...wording,
+    fingerprint: v.pipe(v.number(), v.safeInteger()),
+    current: v.optional(v.boolean()),
   }),
-);
+  pin: v.object({ clock, pinned: v.boolean() }),
+  scope: v.object({ clock, scope }),
+  status: v.object({ clock, reason: label, by: v.nullish(key, null) }),
+});
 
 const memory = v.object({
   record: v.literal("memory"),
   gid: key,
   id: v.optional(whole),
   kind: v.picklist(MEMORY_KINDS),
-  type: text(),
+  ...wording,
   role: v.nullish(key, null),
   fields: v.optional(roleFields),
   proposed: flag,
   scope: v.optional(scope, "project"),
-  title: text(BODY_CHARS),
-  text: text(BODY_CHARS),
-  facts: v.optional(texts(BODY_CHARS), []),
   concepts: v.optional(texts(), []),
   files: v.optional(texts(), []),
   project: v.optional(whole, 0),
@@ -165,20 +152,18 @@ const memory = v.object({
   session: v.nullish(session, null),
   branch: label,
   time,
-  provenance: v.picklist(PROVENANCES),
   author: label,
   device: key,
   observer: text(),
   spentTokens: v.optional(whole, 0),
   weight: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
-  subject: label,
   editedAt: moment,
   pinned: flag,
   supersededAt: moment,
   supersededBy: v.nullish(key, null),
   reason: label,
-  history: v.optional(list(v.object({ time, observer: text(), title: text(BODY_CHARS), text: text(BODY_CHARS) })), []),
-  acts: v.optional(acts),
+  history: v.optional(list(v.object({ time, observer: text(), title: body, text: body })), []),
+  acts: v.optional(v.partial(acts)),
   clocks: v.optional(v.object({ content: clock, pin: v.optional(clock), supersession: clock, project: clock })),
   turn: v.nullish(key),
   evidence: v.optional(list(key)),
@@ -191,14 +176,40 @@ const end = v.object({ record: v.literal("end") });
 const line = v.variant("record", [header, project, sessionRecord, turn, memory, drop, tombstone, end]);
 
 /** A memory as any version of the format has it. */
-export type MemoryLine = v.InferOutput<typeof memory>;
+type MemoryLine = v.InferOutput<typeof memory>;
 type Upgraded = Omit<MemoryLine, "role" | "fields" | "acts"> & { role: Role | null; fields: AnyFields; acts: Acts };
 
 export type AnyRecord = Exclude<v.InferOutput<typeof line>, MemoryLine> | Upgraded;
 export type RecordOf<Name extends AnyRecord["record"]> = Extract<AnyRecord, { record: Name }>;
 
-function isHeader(row: Record<string, unknown> | undefined): boolean {
-  return row?.record === "header" && row.format === "mem";
+function parseFields({ role, title, facts: [command = "", error = ""], editedAt }: MemoryLine): AnyFields {
+  if (role === "instruction") return editedAt === null ? { quote: title } : {};
+  if (role === "fix" && command.startsWith("Command: ") && error.startsWith("Error: "))
+    return { command: command.slice("Command: ".length), error: error.slice("Error: ".length) };
+  return role === "todo" && title.startsWith("To do: ") ? { task: title.slice("To do: ".length) } : {};
+}
+
+function inferActs({ editedAt, pinned, clocks, type, title, text, facts, subject, provenance }: MemoryLine): Acts {
+  const pinClock = clocks?.pin || Number(pinned);
+  return {
+    ...(editedAt !== null && {
+      edit: { clock: editedAt, type, title, text, facts, subject, provenance, fingerprint: 0 },
+    }),
+    ...(pinClock > 0 && { pin: { clock: pinClock, pinned } }),
+  };
+}
+
+/** A memory that release 0.1.0 wrote gets the fields and acts that the store's migrations would give it. */
+function upgradeMemory(line: MemoryLine): RecordOf<"memory"> {
+  const finished = !line.fields && line.role === "todo" && line.supersededAt !== null;
+  return {
+    ...line,
+    // A later version's role must not cost the memory.
+    role: (line.role === "instruction" ? "rule" : line.role) as RecordOf<"memory">["role"],
+    fields: line.fields ?? parseFields(line),
+    reason: finished ? DONE : line.reason,
+    acts: line.acts ?? inferActs(line),
+  };
 }
 
 export function headerRecord(author: string | null = null): RecordOf<"header"> {
@@ -208,11 +219,9 @@ export function headerRecord(author: string | null = null): RecordOf<"header"> {
 /** The record, or what is wrong with the line. */
 export function readRecord(row: Record<string, unknown> | undefined): AnyRecord | string {
   if (!row) return "not a JSON object";
-  if (isHeader(row) && Number(row.version) > FORMAT_VERSION) {
-    throw new NewerFormat(
-      `a newer mem wrote this (format ${Number(row.version)}; this one reads ${FORMAT_VERSION}). Upgrade mem`,
-    );
-  }
+  const version = row.record === "header" && row.format === "mem" ? Number(row.version) : 0;
+  if (version > FORMAT_VERSION)
+    throw new NewerFormat(`a newer mem wrote this (format ${version}; this one reads ${FORMAT_VERSION}). Upgrade mem`);
   const result = v.safeParse(line, row, { abortEarly: true });
   // The issue's own message would quote the value, which has not been scrubbed.
   if (!result.success) return `its "${v.getDotPath(result.issues[0])}" is missing or not valid`;

@@ -2,24 +2,17 @@
  * Merging a memory from elsewhere with the one here. Each part and each act goes to the higher clock, and to the greater
  * value on a tie, so the result is the same in any order. The user's acts are then applied over the parts.
  */
-import { memoryRecord } from "../export/describe.ts";
+
 import type { RecordOf } from "../export/records.ts";
-import {
-  type Clocks,
-  firstClocks,
-  putContent,
-  type Replica,
-  readClocks,
-  readReplica,
-  setClocks,
-} from "../export/replica.ts";
+import { type Clocks, firstClocks, type Replica, readClocks, readReplica } from "../export/replica.ts";
 import { hasActs, mergeActs } from "../store/acts.ts";
-import { fingerprint } from "../store/content.ts";
+import { fingerprint, setContent } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
-import { memoriesById } from "../store/memories.ts";
+import { memoriesById, updateMemory } from "../store/memories.ts";
 import { forward } from "../store/outbox.ts";
-import { findTwin, insertMemory } from "../store/save.ts";
+import { DESCRIBING, describingValues, findTwin, insertMemory, type NewMemory } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
+import { run, selectRows } from "../store/sql.ts";
 import { dropMemory, outdateEchoes, supersede, takePlaceInSubject } from "../store/supersede.ts";
 
 /** Its `project` is a local id. */
@@ -34,18 +27,26 @@ const FIELDS: Record<keyof Clocks, (keyof Incoming)[]> = {
   project: [],
 };
 
-export interface Merged {
-  outcome: "added" | "updated" | "already stored" | "dropped";
-  id?: number;
+type Merged = { outcome: "added" | "updated" | "already stored" | "dropped"; id?: number };
+
+function withLocalIds(db: Db, { evidence, ...record }: Incoming): NewMemory & Omit<Incoming, "evidence"> {
+  const { session, time, project } = record;
+  return { ...record, projectId: project, sessionId: session && ensureSession(db, session.host, session.ref, time).id };
 }
 
-function withLocalIds(
-  db: Db,
-  record: Incoming,
-): Omit<Incoming, "evidence"> & { sessionId: number | null; projectId: number } {
-  const { evidence, ...memory } = record;
-  const { session, time, project } = record;
-  return { ...memory, projectId: project, sessionId: session && ensureSession(db, session.host, session.ref, time).id };
+function setClocks(db: Db, gid: string, { content, supersession, project }: Clocks): void {
+  const sql = `INSERT INTO versions (gid, content, pin, supersession, project) VALUES (?1, ?2, 0, ?3, ?4)
+    ON CONFLICT DO UPDATE SET content = ?2, supersession = ?3, project = ?4`;
+  run(db, sql, gid, content, supersession, project);
+}
+
+/** A revised memory keeps the fingerprint of its first wording. */
+function putContent(db: Db, id: number, record: Incoming): void {
+  const memory = withLocalIds(db, record);
+  const sql = `UPDATE memories SET history = ?1, fingerprint = iif(?1 = '[]', ?, fingerprint),
+    (edited_at, device, ${DESCRIBING}) = (${"?, ".repeat(13)} ?) WHERE id = ?`;
+  run(db, sql, record.history, fingerprint(memory), record.editedAt, record.device, ...describingValues(memory), id);
+  setContent(db, id, memory);
 }
 
 /** The memory must have its clocks set. It points to its successor once `linkSuccessors` has run. */
@@ -66,9 +67,8 @@ function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Mer
     setClocks(db, record.gid, clocks);
     return { outcome: "dropped" };
   }
-  const memory = withLocalIds(db, record);
-  const id = insertMemory(db, memory);
-  if (record.editedAt !== null || record.history.length > 0) putContent(db, id, memory);
+  const id = insertMemory(db, withLocalIds(db, record));
+  if (record.editedAt !== null || record.history.length > 0) putContent(db, id, record);
   if (dropped || record.supersededBy || !Bun.deepEquals(clocks, firstClocks(record))) setClocks(db, record.gid, clocks);
   if (record.supersededAt !== null) putSupersession(db, record);
   forward(db, record.gid, behind.length > 0 ? undefined : fromRemote, [record.project]);
@@ -78,7 +78,7 @@ function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Mer
 function beats(part: keyof Clocks, theirs: Incoming, clocks: Clocks, ours: Replica): boolean {
   if (clocks[part] !== ours.clocks[part]) return clocks[part] > ours.clocks[part];
   const value = (record: Incoming): string => JSON.stringify(FIELDS[part].map((field) => record[field]));
-  return value(theirs) > value(memoryRecord(ours));
+  return value(theirs) > value(ours);
 }
 
 /** Call it inside `receiving`, and `settleArrival` afterwards. */
@@ -91,12 +91,23 @@ export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merg
   const won = PARTS.filter((part) => beats(part, record, clocks, ours));
   if (won.length === 0 && !acted) return { outcome: "already stored", id: ours.id };
   setClocks(db, ours.gid, { ...ours.clocks, ...Object.fromEntries(won.map((part) => [part, clocks[part]])) });
-  if (won.includes("content")) putContent(db, ours.id, withLocalIds(db, record));
+  if (won.includes("content")) putContent(db, ours.id, record);
   if (won.includes("supersession")) putSupersession(db, record);
-  if (won.includes("project") && record.project !== ours.projectId)
-    db.query("UPDATE memories SET project_id = ?, origin = ? WHERE id = ?").run(record.project, record.origin, ours.id);
-  forward(db, ours.gid, fromRemote, [ours.projectId, record.project]);
+  if (won.includes("project") && record.project !== ours.project)
+    updateMemory(db, ours.id, { project_id: record.project, origin: record.origin });
+  forward(db, ours.gid, fromRemote, [ours.project, record.project]);
   return { outcome: "updated", id: ours.id };
+}
+
+/** Joins these memories to their successors and predecessors, as far as those have arrived. */
+export function linkSuccessors(db: Db, records: Incoming[]): void {
+  const links = (column: string): string =>
+    `SELECT v.gid, m.id FROM json_each(?1) j CROSS JOIN versions v ON v.${column} = j.value JOIN memories m ON m.gid = v.successor`;
+  const gids = records.map(({ gid }) => gid);
+  for (const { gid, id } of selectRows<Replica>(db, `${links("gid")} UNION ${links("successor")}`, gids)) {
+    run(db, "UPDATE memories SET superseded_by = ?1 WHERE gid = ?2 AND id != ?1", id, gid);
+    run(db, "UPDATE versions SET successor = NULL WHERE gid = ?", gid);
+  }
 }
 
 /** Two devices may each have made a memory of one fact, or of one subject. What this changes is sent to the others. */
@@ -131,7 +142,7 @@ export function mergeDrop(db: Db, { gid, clock }: RecordOf<"drop">): boolean {
   const clocks = ours?.clocks ?? readClocks(db, gid) ?? { content: 0, supersession: 0, project: 0 };
   const kept = ours && hasActs(db, ours.id);
   if (clock < clocks.content) return false;
-  if (kept) forward(db, gid, undefined, [ours.projectId]);
+  if (kept) forward(db, gid, undefined, [ours.project]);
   else if (ours) dropMemory(db, ours.id);
   setClocks(db, gid, { ...clocks, content: clock + (kept ? 1 : 0) });
   return ours !== undefined && !kept;

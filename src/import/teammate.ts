@@ -2,7 +2,7 @@
  * A teammate's records get global ids and sessions of their own, under a prefix. So nothing that they send can name a
  * memory, an event or a session of this user's, let alone change or forget one.
  */
-import { oneLine } from "../core/text.ts";
+import { clip, oneLine } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { safe } from "../export/fields.ts";
 import type { AnyRecord, RecordOf } from "../export/records.ts";
@@ -12,6 +12,7 @@ export const TEAM_PREFIX = "team-";
 /** With the prefix, these must still be valid when they go on to the user's own remote. */
 const ID_CHARS = 90;
 const TITLE_CHARS = 220;
+const AUTHOR_CHARS = 60;
 
 /** What stays with the user when a memory goes to their team. */
 export const WITHOUT_PERSONAL_PARTS = {
@@ -39,9 +40,10 @@ function titleWithText({ role, title, text }: RecordOf<"memory">): string {
 }
 
 function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"memory"> {
+  const { id, turn, evidence, ...shared } = record;
   const { gid, role, session, supersededBy, time, clocks = firstClocks(record) } = record;
   return {
-    ...record,
+    ...shared,
     gid: prefixed(gid),
     // A note is briefed as the user's word. A rule is not, while its provenance is a teammate.
     role: role === "note" ? "finding" : role,
@@ -55,16 +57,15 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
     ...sender,
     supersededBy: supersededBy && prefixed(supersededBy),
     clocks: { ...clocks, project: 0 },
-    id: undefined,
-    turn: undefined,
-    evidence: undefined,
   };
 }
 
-/** Undefined for what a teammate may not send. */
-export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | undefined {
-  if (record.record === "memory") return record.kind === "passage" ? undefined : teammatesMemory(record, sender);
+/** The record as it is kept here, or why a teammate may not send it. A header names the sender. */
+export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | string {
+  if (record.record === "memory" && record.kind !== "passage") return teammatesMemory(record, sender);
   if (record.record === "drop") return { ...record, gid: prefixed(record.gid) };
   if (record.record === "tombstone") return { record: "tombstone", key: prefixed(record.key), time: record.time };
-  return record.record === "header" ? record : undefined;
+  if (record.record !== "header") return "not for a team's remote";
+  sender.author = clip(oneLine(record.author ?? ""), AUTHOR_CHARS) || sender.author;
+  return record;
 }

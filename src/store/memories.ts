@@ -39,6 +39,10 @@ export function memoryByGid(db: Db, gid: string): Memory | undefined {
   return selectMemories(db, "m.gid = ?", gid)[0];
 }
 
+export function hasMemory(db: Db, gid: string): boolean {
+  return db.query("SELECT 1 FROM memories WHERE gid = ?").get(gid) !== null;
+}
+
 export function updateMemory(db: Db, id: number, columns: Record<string, Param>): void {
   const assignments = Object.keys(columns).map((name) => `${name} = ?`);
   run(db, `UPDATE memories SET ${assignments} WHERE id = ?`, ...Object.values(columns), id);

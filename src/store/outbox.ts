@@ -1,4 +1,5 @@
-import type { Db } from "./database.ts";
+import { type Db, IN } from "./database.ts";
+import { run, selectColumn, selectRows } from "./sql.ts";
 import { writeState } from "./state.ts";
 
 export interface RemoteProgress {
@@ -29,12 +30,8 @@ export interface Remote {
 
 /** The user's own comes first, so that their memories are known as theirs before a team's remote repeats them. */
 export function listRemotes(db: Db): Remote[] {
-  return db
-    .query<Omit<Remote, "progress"> & { progress: string }, []>(
-      "SELECT id, url, project_id AS projectId, passages, progress FROM remotes ORDER BY project_id",
-    )
-    .all()
-    .map((row) => ({ ...row, progress: JSON.parse(row.progress) as RemoteProgress }));
+  const sql = "SELECT id, url, project_id AS projectId, passages, progress FROM remotes ORDER BY project_id";
+  return selectRows<Remote>(db, sql).map((row) => ({ ...row, progress: JSON.parse(String(row.progress)) }));
 }
 
 export function saveRemote(db: Db, { id, passages, progress }: Remote): void {
@@ -51,47 +48,30 @@ export function receiving<Result>(db: Db, work: () => Result): Result {
 
 /** Queues what arrived by one route for the remotes that it did not come from. */
 export function forward(db: Db, key: string, fromRemote: number | undefined, projectIds: number[]): void {
-  db.query(
-    `INSERT INTO outbox (remote_id, key) SELECT id, ? FROM remotes WHERE id IS NOT ?
-     AND (project_id IS NULL OR project_id IN (SELECT value FROM json_each(?)))`,
-  ).run(key, fromRemote ?? null, JSON.stringify(projectIds));
+  const sql = `INSERT INTO outbox (remote_id, key) SELECT id, ? FROM remotes
+    WHERE id IS NOT ? AND (project_id IS NULL OR project_id ${IN})`;
+  run(db, sql, key, fromRemote ?? null, projectIds);
 }
 
-export interface Part {
-  projectId?: number;
-  passages?: boolean;
-  origin?: string;
-}
+type Part = { projectId?: number; passages?: boolean; origin?: string };
 
 /** Queues the memories that the remote may have, or a part of them. */
-export function enqueueMemories(db: Db, remote: Remote, { projectId, passages, origin }: Part = {}): void {
-  db.query(
-    `INSERT INTO outbox (remote_id, key) SELECT ?1, gid FROM memories
-     WHERE coalesce(project_id = ?2, 1) AND iif(kind = 'passage', ?3, NOT ?4) AND (?5 IS NULL OR origin = ?5) ORDER BY id`,
-  ).run(remote.id, remote.projectId ?? projectId ?? null, remote.passages, passages ?? false, origin ?? null);
+export function enqueueMemories(db: Db, remote: Remote, { projectId, passages = false, origin }: Part = {}): void {
+  const sql = `INSERT INTO outbox (remote_id, key) SELECT ?1, gid FROM memories
+    WHERE coalesce(project_id = ?2, 1) AND iif(kind = 'passage', ?3, NOT ?4) AND (?5 IS NULL OR origin = ?5) ORDER BY id`;
+  run(db, sql, remote.id, remote.projectId ?? projectId ?? null, remote.passages, passages, origin ?? null);
 }
 
 /** Replaces the queue with the whole store. What was deleted, or has left a team's project, comes first. */
 export function enqueueEverything(db: Db, remote: Remote): void {
-  db.query("DELETE FROM outbox WHERE remote_id = ?").run(remote.id);
-  db.query(
-    `INSERT INTO outbox (remote_id, key) SELECT ?1, key FROM tombstones WHERE ?2 IS NULL
-     UNION SELECT ?1, gid FROM versions v WHERE iif(?2 IS NULL, deleted_from NOT NULL, shared_from = ?2)
-       AND NOT EXISTS (SELECT 1 FROM memories WHERE gid = v.gid AND coalesce(project_id = ?2, 1))`,
-  ).run(remote.id, remote.projectId);
+  const gone = `INSERT INTO outbox (remote_id, key) SELECT ?1, key FROM tombstones WHERE ?2 IS NULL
+    UNION SELECT ?1, gid FROM versions v WHERE iif(?2 IS NULL, deleted_from NOT NULL, shared_from = ?2)
+      AND NOT EXISTS (SELECT 1 FROM memories WHERE gid = v.gid AND coalesce(project_id = ?2, 1))`;
+  run(db, "DELETE FROM outbox WHERE remote_id = ?", remote.id);
+  run(db, gone, remote.id, remote.projectId);
   enqueueMemories(db, remote);
 }
 
-export function outboxPage(db: Db, remoteId: number, after: number, limit: number): { id: number; key: string }[] {
-  const sql = "SELECT id, key FROM outbox WHERE remote_id = ? AND id > ? ORDER BY id LIMIT ?";
-  return db.query<{ id: number; key: string }, number[]>(sql).all(remoteId, after, limit);
-}
-
-export function clearOutbox(db: Db, remoteId: number, upTo: number): void {
-  db.query("DELETE FROM outbox WHERE remote_id = ? AND id <= ?").run(remoteId, upTo);
-}
-
 export function outboxSize(db: Db, remoteId: number): number {
-  const sql = "SELECT count(DISTINCT key) AS n FROM outbox WHERE remote_id = ?";
-  return db.query<{ n: number }, [number]>(sql).get(remoteId)?.n ?? 0;
+  return selectColumn(db, "SELECT count(DISTINCT key) FROM outbox WHERE remote_id = ?", remoteId)[0] ?? 0;
 }

@@ -20,3 +20,17 @@ export function selectColumn<Value = number>(db: Db, sql: string, ...params: Par
   const rows = db.query(sql).values(...bind(params));
   return rows.map(([value]) => value as Value);
 }
+
+const toColumn = (name: string): string => name.replace(/[A-Z]/g, "_$&").toLowerCase();
+
+/** The columns for these fields: `startedAt` is read from `started_at`. */
+export function selectAs(fields: readonly string[]): string {
+  return fields.map((name) => `${toColumn(name)} AS ${name}`).join();
+}
+
+/** Adds a row whose columns are named after its fields, and returns its id. */
+export function insertRow(db: Db, table: string, row: Record<string, Param>): number {
+  const names = Object.keys(row);
+  const sql = `INSERT INTO ${table} (${names.map(toColumn)}) VALUES (${names.map(() => "?")})`;
+  return Number(run(db, sql, ...Object.values(row)).lastInsertRowid);
+}

@@ -17,18 +17,11 @@ export const FILE_BYTES = 32 << 20;
 /** What a killed git or a power cut leaves behind. */
 const DAMAGE = /\.lock|corrupt|bad object|is empty|not a git repository|bad config|unable to read/i;
 const OTHER_HASH = /hash algorithm|mismatched algorithms/i;
-const CLONE_ATTEMPTS = 3;
+const ATTEMPTS = 4;
 
-export interface Clone {
-  remote: Remote;
-  interactive: boolean;
-}
-
-export interface SyncFile {
-  path: string;
-  /** Undefined when it is over `FILE_BYTES`. */
-  content?: Buffer;
-}
+export type Clone = { remote: Remote; interactive: boolean };
+/** It has no content when it is over `FILE_BYTES`. */
+type SyncFile = { path: string; content?: Buffer };
 
 const cloneFolder = (remote: Remote): string => dataPath("sync", `${remote.id}.git`);
 
@@ -45,8 +38,8 @@ async function lines(clone: Clone, args: string[], options?: GitOptions): Promis
 }
 
 /**
- * Runs `work` with a clone in place, and once more with a new clone if that one turns out to be damaged or to name its
- * objects by another hash than the remote does. An empty remote shows its hash only when something is pushed.
+ * Runs `work` with a clone in place. It is tried again when its push was overtaken, and with a new clone if that one is
+ * damaged or names its objects by another hash than the remote does, which an empty remote shows only on a push.
  */
 export async function withClone(clone: Clone, work: () => Promise<void>): Promise<void> {
   const folder = cloneFolder(clone.remote);
@@ -59,7 +52,8 @@ export async function withClone(clone: Clone, work: () => Promise<void>): Promis
       }
       return await work();
     } catch (error) {
-      if (attempt === CLONE_ATTEMPTS || !(error instanceof GitError)) throw error;
+      if (attempt === ATTEMPTS || !(error instanceof GitError)) throw error;
+      if (error.message.includes("rejected]")) continue;
       if (OTHER_HASH.test(error.message)) {
         const [own] = await lines(clone, ["rev-parse", "--show-object-format"]);
         format = [`--object-format=${own === "sha1" ? "sha256" : "sha1"}`];
@@ -78,17 +72,13 @@ export async function fetchTips(clone: Clone): Promise<Map<string, string>> {
 }
 
 /** Whether `tip` only added to `commit`. It did not when the branch was purged. */
-export function continues(clone: Clone, tip: string, commit: string): Promise<boolean> {
-  return run(clone, ["merge-base", "--is-ancestor", commit, tip]).then(
-    () => true,
-    () => false,
-  );
+export async function continues(clone: Clone, tip: string, commit: string): Promise<boolean> {
+  return Boolean(await run(clone, ["merge-base", "--is-ancestor", commit, tip]).catch(() => false));
 }
 
 async function* readBlobs(clone: Clone, files: { path: string; blob: string }[]): AsyncGenerator<SyncFile> {
-  const output = await run(clone, ["cat-file", "--batch=%(objectsize)"], {
-    input: files.map(({ blob }) => `${blob}\n`),
-  });
+  const input = files.map(({ blob }) => `${blob}\n`);
+  const output = await run(clone, ["cat-file", "--batch=%(objectsize)"], { input });
   let at = 0;
   for (const { path } of files) {
     const start = output.indexOf(10, at) + 1;
@@ -133,15 +123,16 @@ export async function commitFiles(clone: Clone, parent: string | undefined, text
       yield `M 100644 inline ${stem}-${String(++number).padStart(5, "0")}.jsonl\ndata ${byteLength(text)}\n${text}\n`;
     yield "\nget-mark :1\ndone\n";
   }
-  return (
-    (await lines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], { input: stream() }))[0] ?? ""
-  );
+  const [commit] = await lines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], {
+    input: stream(),
+  });
+  // Pushing nothing would delete the branch.
+  if (!commit) throw new GitError("git made no commit");
+  return commit;
 }
 
 /** Moves the branch to `commit`, provided that it is still at `expected`. */
 export async function pushCommit(clone: Clone, commit: string, branch: string, expected = ""): Promise<void> {
-  // With no source, the same command would delete the branch.
-  if (!commit) throw new GitError("git made no commit");
   const flags = ["--progress", "--no-signed", `--force-with-lease=${BRANCHES}${branch}:${expected}`];
   await run(clone, ["push", ...flags, "--", clone.remote.url, `${commit}:${BRANCHES}${branch}`], clone);
 }

@@ -1,24 +1,24 @@
 /** From a remote's outbox to the files that it is sent. A record says how things stand now, whatever led to that. */
 
 import { DONE } from "../core/facts.ts";
-import { memoryRecord, projectRecord } from "../export/describe.ts";
+import { projectRecord } from "../export/describe.ts";
 import { type AnyRecord, headerRecord } from "../export/records.ts";
 import { type Replica, readClocks, readReplica } from "../export/replica.ts";
 import { TEAM_PREFIX, WITHOUT_PERSONAL_PARTS } from "../import/teammate.ts";
 import { projectById } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { outboxPage, type Remote } from "../store/outbox.ts";
+import type { Remote } from "../store/outbox.ts";
+import { selectRows } from "../store/sql.ts";
 import { buriedAt } from "../store/tombstones.ts";
 
 const KEYS_PER_PAGE = 500;
 const FILE_CHARS = 1 << 20;
 
-export interface Outgoing {
-  files: Generator<string>;
-  /** How many records have been written, and the last row of the outbox that has been read. */
-  sent: number;
+export interface Sent {
+  changes: number;
   /** Whether some of them are tombstones. */
   forgets: boolean;
+  /** The last row of the outbox that was read. */
   upTo: number;
 }
 
@@ -34,13 +34,13 @@ export function isForTeam(memory: Replica): boolean {
 function forTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
   if (!isOwn(memory) || memory.proposed) return undefined;
   const content = Math.max(memory.clocks.content, memory.clocks.project);
-  if (memory.projectId !== projectId || !isForTeam(memory)) return { record: "drop", gid: memory.gid, clock: content };
+  if (memory.project !== projectId || !isForTeam(memory)) return { record: "drop", gid: memory.gid, clock: content };
   if (memory.origin !== null && !progress.agreed?.includes(memory.origin)) {
     progress.held = [...new Set(progress.held).add(memory.origin)];
     return undefined;
   }
   return {
-    ...memoryRecord(memory),
+    ...memory,
     ...WITHOUT_PERSONAL_PARTS,
     // These may hold the user's words as they typed them.
     fields: memory.role === "rule" ? {} : memory.fields,
@@ -55,8 +55,8 @@ function describeKey(db: Db, remote: Remote, key: string): AnyRecord | undefined
   const isTeam = remote.projectId !== null;
   if (memory) {
     if (isTeam) return forTeam(memory, remote);
-    if (remote.progress.withheld?.includes(memory.projectId)) return undefined;
-    return memory.kind !== "passage" || remote.passages ? memoryRecord(memory) : undefined;
+    if (remote.progress.withheld?.includes(memory.project)) return undefined;
+    return memory.kind !== "passage" || remote.passages ? memory : undefined;
   }
   if (isTeam && key.startsWith(TEAM_PREFIX)) return undefined;
   const time = buriedAt(db, key);
@@ -65,36 +65,32 @@ function describeKey(db: Db, remote: Remote, key: string): AnyRecord | undefined
   return clock === undefined ? undefined : { record: "drop", gid: key, clock };
 }
 
-/** Each file stands alone, with its header and the projects that it uses. */
-export function outgoing(db: Db, remote: Remote, author: string | null): Outgoing {
-  function* records(): Generator<AnyRecord> {
-    for (;;) {
-      const page = outboxPage(db, remote.id, result.upTo, KEYS_PER_PAGE);
-      if (page.length === 0) return;
-      result.upTo = page.at(-1)?.id ?? 0;
-      for (const key of new Set(page.map((row) => row.key))) {
-        const record = describeKey(db, remote, key);
-        if (record) yield record;
-      }
-    }
+function* readOutbox(db: Db, remote: Remote, sent: Sent): Generator<AnyRecord> {
+  const sql = `SELECT id, key FROM outbox WHERE remote_id = ? AND id > ? ORDER BY id LIMIT ${KEYS_PER_PAGE}`;
+  for (;;) {
+    const page = selectRows<{ id: number; key: string }>(db, sql, remote.id, sent.upTo);
+    if (page.length === 0) return;
+    sent.upTo = page.at(-1)?.id ?? 0;
+    yield* [...new Set(page.map(({ key }) => key))].flatMap((key) => describeKey(db, remote, key) ?? []);
   }
-  function* files(): Generator<string> {
-    const declared = new Set<number>();
-    let text = "";
-    for (const record of records()) {
-      const project = record.record === "memory" && !declared.has(record.project) && projectById(db, record.project);
-      const lines = [!text && headerRecord(author), project && projectRecord(db, project), record];
-      if (project) declared.add(project.id);
-      for (const line of lines) if (line) text += `${JSON.stringify(line)}\n`;
-      result.sent += 1;
-      result.forgets ||= record.record === "tombstone";
-      if (text.length < FILE_CHARS) continue;
-      yield text;
-      text = "";
-      declared.clear();
-    }
-    if (text) yield text;
+}
+
+/** Each file stands alone, with its header and the projects that it uses. `sent` counts along. */
+export function* writeFiles(db: Db, remote: Remote, author: string | null, sent: Sent): Generator<string> {
+  const declared = new Set<number>();
+  let text = "";
+  for (const record of readOutbox(db, remote, sent)) {
+    const project = record.record === "memory" && !declared.has(record.project) && projectById(db, record.project);
+    // A short id means nothing on another device.
+    const lines = [!text && headerRecord(author), project && projectRecord(db, project), { ...record, id: undefined }];
+    if (project) declared.add(project.id);
+    for (const line of lines) if (line) text += `${JSON.stringify(line)}\n`;
+    sent.changes += 1;
+    sent.forgets ||= record.record === "tombstone";
+    if (text.length < FILE_CHARS) continue;
+    yield text;
+    text = "";
+    declared.clear();
   }
-  const result: Outgoing = { files: files(), sent: 0, forgets: false, upTo: 0 };
-  return result;
+  if (text) yield text;
 }

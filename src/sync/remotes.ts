@@ -9,14 +9,8 @@ import { DAY_MS, dayOf, duration } from "../core/time.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { addressOf, projectById } from "../projects/projects.ts";
 import { type Db, write } from "../store/database.ts";
-import {
-  enqueueEverything,
-  enqueueMemories,
-  listRemotes,
-  outboxSize,
-  type Remote,
-  saveRemote,
-} from "../store/outbox.ts";
+import { enqueueEverything, listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
+import { insertRow } from "../store/sql.ts";
 import { deleteClone } from "./clone.ts";
 
 const UNREAD_TOLD_MS = 7 * DAY_MS;
@@ -54,19 +48,16 @@ export function findRemote(db: Db, url: string, projectId: number | null): Remot
 /** `agreed` names the imported and merged history that a team may get. */
 export function createRemote(db: Db, url: string, projectId: number | null, agreed: string[]): Remote {
   return write(db, () => {
-    const { lastInsertRowid } = db.query("INSERT INTO remotes (url, project_id) VALUES (?, ?)").run(url, projectId);
-    const remote = { id: Number(lastInsertRowid), url, projectId, passages: 0, progress: { agreed } };
+    const remote = {
+      id: insertRow(db, "remotes", { url, projectId }),
+      url,
+      projectId,
+      passages: 0,
+      progress: { agreed },
+    };
     saveRemote(db, remote);
     enqueueEverything(db, remote);
     return remote;
-  });
-}
-
-export function agreeToShare(db: Db, remote: Remote, origins: string[]): void {
-  Object.assign(remote.progress, { agreed: [...(remote.progress.agreed ?? []), ...origins], held: undefined });
-  write(db, () => {
-    for (const origin of origins) enqueueMemories(db, remote, { origin });
-    saveRemote(db, remote);
   });
 }
 
@@ -93,12 +84,9 @@ export function unreadNotice({ progress: { unread } }: Remote): string | undefin
 export function describeStatus(db: Db, remote: Remote): string {
   const { syncedAt, failure } = remote.progress;
   const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
-  return [
-    `${remote.url} (${describePurpose(db, remote)}): ${last}, ${plural(outboxSize(db, remote.id), "change")} to send.`,
-    failure && `The last try failed: ${failure.message}`,
-    heldNotice(db, remote),
-    unreadNotice(remote),
-  ]
+  const waiting = plural(outboxSize(db, remote.id), "change");
+  const notices = [failure && `The last try failed: ${failure.message}`, heldNotice(db, remote), unreadNotice(remote)];
+  return [`${remote.url} (${describePurpose(db, remote)}): ${last}, ${waiting} to send.`, ...notices]
     .filter(Boolean)
     .join("\n");
 }

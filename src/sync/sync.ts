@@ -2,6 +2,7 @@
  * One exchange with a remote: take in what is new on each branch, then add the outbox to this device's branch. Progress is
  * recorded only after the work, and doing the work twice changes nothing, so it may be killed at any moment.
  */
+
 import { MemError, messageOf } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { type JsonLine, parseObject } from "../core/lines.ts";
@@ -10,34 +11,26 @@ import { digestOf, plural } from "../core/text.ts";
 import { withheldProjects } from "../export/describe.ts";
 import { headerRecord, NewerFormat } from "../export/records.ts";
 import { type Receiver, receive, receiver } from "../import/receive.ts";
-import { count, type Tally } from "../import/tally.ts";
+import { count } from "../import/tally.ts";
 import { log } from "../log/log.ts";
 import { GitError, git } from "../projects/git.ts";
 import { listProjects } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
-import { clearOutbox, enqueueEverything, enqueueMemories, type Remote, saveRemote } from "../store/outbox.ts";
+import { enqueueEverything, enqueueMemories, type Remote, saveRemote } from "../store/outbox.ts";
+import { run } from "../store/sql.ts";
 import { deviceId } from "../store/state.ts";
-import {
-  type Clone,
-  commitFiles,
-  continues,
-  deleteClone,
-  FILE_BYTES,
-  fetchTips,
-  filesSince,
-  pushCommit,
-  withClone,
-} from "./clone.ts";
-import { outgoing } from "./outgoing.ts";
+import * as clones from "./clone.ts";
+import { type Sent, writeFiles } from "./outgoing.ts";
 
 /** Held for an exchange, and while remotes are added or removed. */
 export const SYNC_LOCK = "sync";
-const PUSH_ATTEMPTS = 3;
 /** A line is one memory. Parsing can take eighty times its size, and a teammate chooses what it holds. */
 const LINE_CHARS = 2_000_000;
+const NOTHING_SENT: Sent = { changes: 0, forgets: false, upTo: 0 };
+const MERGED = "its project was merged into another. Remove it, and add it again with --team to see what that shares";
 
-export interface SyncContext {
+interface SyncContext {
   db: Db;
   settings: Settings;
   interactive: boolean;
@@ -46,13 +39,8 @@ export interface SyncContext {
   purge?: boolean;
 }
 
-export interface Exchange {
-  sent: number;
-  /** Whether it told of something that was forgotten. */
-  forgets: boolean;
-  received: Tally;
-  problems: string[];
-}
+/** One run, and what came of it. */
+type Exchange = SyncContext & clones.Clone & { into: Receiver; sent: Sent };
 
 const branchPrefix = (remote: Remote): string => (remote.projectId === null ? "devices/" : "team/");
 const ownBranch = (db: Db, remote: Remote): string => branchPrefix(remote) + deviceId(db);
@@ -63,7 +51,7 @@ export async function authorName({ syncAuthor }: Settings): Promise<string> {
 }
 
 /** What was held back or turned away gets another chance when the rules change. */
-function followRules({ db, settings }: SyncContext, remote: Remote): void {
+function followRules({ db, settings, remote }: Exchange): void {
   const { progress } = remote;
   const withheld = withheldProjects(db, settings);
   const released = (progress.withheld ?? []).filter((id) => !withheld.includes(id));
@@ -103,44 +91,38 @@ function* splitLines(text: string): Generator<JsonLine> {
   }
 }
 
-async function takeBranch(clone: Clone, into: Receiver, branch: string, tip: string, since?: string): Promise<void> {
+async function takeBranch(exchange: Exchange, branch: string, tip: string, since?: string): Promise<void> {
+  const { into } = exchange;
   const device = branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown";
-  for await (const { path, content } of filesSince(clone, tip, since)) {
+  for await (const { path, content } of clones.filesSince(exchange, tip, since)) {
     const name = `mem/${branch}:${path}`;
     if (content) await receive(into, name, splitLines(decode(content)), device);
     else {
       count(into.tally, "oversized file");
-      into.problems.push(`${name}: over the limit of ${FILE_BYTES >> 20} MB`);
+      into.problems.push(`${name}: over the limit of ${clones.FILE_BYTES >> 20} MB`);
     }
   }
 }
 
-interface Pulled {
-  /** Some branch had been purged, so the clone holds what the remote no longer does. */
-  purged: boolean;
-  /** A branch that waits for an upgrade. It holds up neither the others nor what this device has to send. */
-  newer?: MemError;
-}
-
-async function pull(clone: Clone, into: Receiver, tips: Map<string, string>): Promise<Pulled> {
-  const { db } = into;
-  const { remote } = clone;
+/** `purged`: the clone holds what the remote no longer does. `newer`: a branch waits for an upgrade, and holds up nothing. */
+async function pull(exchange: Exchange, tips: Map<string, string>): Promise<{ purged: boolean; newer?: string }> {
+  const { db, remote } = exchange;
   const own = ownBranch(db, remote);
   const read = remote.progress.read ?? {};
   remote.progress.read = read;
-  const pulled: Pulled = { purged: false };
+  let [purged, newer]: [boolean, string?] = [false];
   for (const branch of new Set([own, ...Object.keys(read), ...tips.keys()])) {
     const [tip, since] = [tips.get(branch), read[branch]];
     if (tip === since || !branch.startsWith(branchPrefix(remote))) continue;
-    const rewritten = since !== undefined && !(tip && (await continues(clone, tip, since)));
-    pulled.purged ||= rewritten;
+    const rewritten = since !== undefined && !(tip && (await clones.continues(exchange, tip, since)));
+    purged ||= rewritten;
     try {
       // The device's own branch has news after a restored backup, or when a copy of this data folder syncs too.
       if (tip && (branch !== own || remote.projectId === null))
-        await takeBranch(clone, into, branch, tip, rewritten ? undefined : since);
+        await takeBranch(exchange, branch, tip, rewritten ? undefined : since);
     } catch (error) {
       if (!(error instanceof NewerFormat) || branch === own) throw error;
-      pulled.newer = new MemError(`the branch mem/${branch} was not read: ${error.message}`);
+      newer = `the branch mem/${branch} was not read: ${error.message}`;
       continue;
     }
     write(db, () => {
@@ -150,93 +132,72 @@ async function pull(clone: Clone, into: Receiver, tips: Map<string, string>): Pr
       saveRemote(db, remote);
     });
   }
-  return pulled;
+  return { purged, newer };
 }
 
-async function push(
-  { db, settings, purge, progress }: SyncContext,
-  clone: Clone,
-  tips: Map<string, string>,
-): Promise<Pick<Exchange, "sent" | "forgets">> {
-  const { remote } = clone;
+async function push(exchange: Exchange, tips: Map<string, string>): Promise<void> {
+  const { db, settings, remote, purge, progress } = exchange;
   const own = ownBranch(db, remote);
   const tip = tips.get(own);
   if (purge) write(db, () => enqueueEverything(db, remote));
-  const out = outgoing(db, remote, remote.projectId === null ? null : await authorName(settings));
-  const first = out.files.next();
+  const sent = Object.assign(exchange.sent, NOTHING_SENT);
+  const files = writeFiles(db, remote, remote.projectId === null ? null : await authorName(settings), sent);
+  const first = files.next();
   function* texts(): Generator<string> {
     yield first.value ?? `${JSON.stringify(headerRecord())}\n`;
-    for (const text of out.files) {
-      progress(`Sending ${plural(out.sent, "change")}`);
+    for (const text of files) {
+      progress(`Sending ${plural(sent.changes, "change")}`);
       yield text;
     }
   }
   // A branch is made even with nothing to send, which tells the next device what kind of remote this is.
   if (!first.done || purge || !tip) {
-    const commit = await commitFiles(clone, purge ? undefined : tip, texts());
-    await pushCommit(clone, commit, own, tip);
+    const commit = await clones.commitFiles(exchange, purge ? undefined : tip, texts());
+    await clones.pushCommit(exchange, commit, own, tip);
     remote.progress.read = { ...remote.progress.read, [own]: commit };
   }
   write(db, () => {
-    clearOutbox(db, remote.id, out.upTo);
+    run(db, "DELETE FROM outbox WHERE remote_id = ? AND id <= ?", remote.id, sent.upTo);
     saveRemote(db, remote);
   });
-  return { sent: out.sent, forgets: out.forgets };
 }
 
-/** Nobody watches a drain's sync, so `mem doctor` has to tell. */
-function noteUnread({ progress }: Remote, { tally, problems }: Receiver): void {
-  for (const problem of problems) log("warn", "sync", problem);
-  const unread = (tally.get("malformed line") ?? 0) + (tally.get("oversized file") ?? 0);
-  if (problems[0]) progress.unread = { count: unread, first: problems[0], time: Date.now() };
-}
-
-async function exchange(context: SyncContext, remote: Remote): Promise<Exchange> {
-  const { db, settings } = context;
-  const project = listProjects(db).find(({ id }) => id === remote.projectId);
-  if (remote.projectId !== null && !project)
-    throw new MemError(
-      "its project was merged into another. Remove it, and add it again with --team to see what that shares",
-    );
-  followRules(context, remote);
-  const progress = (memories: number): void => context.progress(`Received ${plural(memories, "memory", "memories")}`);
-  const into = receiver(db, settings, { project, remote, progress });
-  const result = { sent: 0, forgets: false, received: into.tally, problems: into.problems };
-  if (project && remote.progress.withheld?.includes(project.id)) return result;
-  const clone = { remote, interactive: context.interactive };
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await withClone(clone, async () => {
-        const tips = await fetchTips(clone);
-        requireKind(remote, [...tips.keys()]);
-        const { purged, newer } = await pull(clone, into, tips);
-        noteUnread(remote, into);
-        // Hooks may have recorded a new project during the fetch.
-        remote.progress.withheld = withheldProjects(db, settings);
-        Object.assign(result, await push(context, clone, tips));
-        if (purged || context.purge) deleteClone(remote);
-        if (newer) throw newer;
-      });
-      return result;
-    } catch (error) {
-      if (attempt === PUSH_ATTEMPTS || !(error instanceof GitError) || !/rejected\]/.test(error.message)) throw error;
-    }
-  }
+async function pullAndPush(exchange: Exchange): Promise<void> {
+  const { db, settings, remote, into } = exchange;
+  const tips = await clones.fetchTips(exchange);
+  requireKind(remote, [...tips.keys()]);
+  const { purged, newer } = await pull(exchange, tips);
+  // Nobody watches a drain's sync, so `mem doctor` has to tell.
+  for (const problem of into.problems) log("warn", "sync", problem);
+  const unread = (into.tally.get("malformed line") ?? 0) + (into.tally.get("oversized file") ?? 0);
+  if (into.problems[0]) remote.progress.unread = { count: unread, first: into.problems[0], time: Date.now() };
+  // Hooks may have recorded a new project during the fetch.
+  remote.progress.withheld = withheldProjects(db, settings);
+  await push(exchange, tips);
+  if (purged || exchange.purge) clones.deleteClone(remote);
+  if (newer) throw new MemError(newer);
 }
 
 /** The caller holds `SYNC_LOCK`. How it went is kept for `mem doctor`; what it throws names the remote. */
 export async function syncRemote(context: SyncContext, remote: Remote): Promise<Exchange> {
-  const { progress } = remote;
+  const { db, settings } = context;
+  const project = listProjects(db).find(({ id }) => id === remote.projectId);
+  const progress = (memories: number): void => context.progress(`Received ${plural(memories, "memory", "memories")}`);
+  const into = receiver(db, settings, { project, remote, progress });
+  const exchange = { ...context, remote, into, sent: { ...NOTHING_SENT } };
   try {
-    const result = await exchange(context, remote);
-    Object.assign(progress, { syncedAt: Date.now(), failure: undefined });
-    return result;
+    if (remote.projectId !== null && !project) throw new MemError(MERGED);
+    followRules(exchange);
+    const isExcluded = project && remote.progress.withheld?.includes(project.id);
+    if (!isExcluded) await clones.withClone(exchange, () => pullAndPush(exchange));
+    Object.assign(remote.progress, { syncedAt: Date.now(), failure: undefined });
+    return exchange;
   } catch (cause) {
     const offline = cause instanceof GitError && cause.offline;
     const message = `cannot ${offline ? "reach" : "sync with"} ${remote.url}: ${messageOf(cause)}`;
-    progress.failure = { message, offline, since: progress.failure?.since ?? Date.now() };
+    remote.progress.failure = { message, offline, since: remote.progress.failure?.since ?? Date.now() };
     throw new MemError(message, { cause });
   } finally {
-    saveRemote(context.db, remote);
+    saveRemote(db, remote);
   }
 }

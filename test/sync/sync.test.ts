@@ -310,7 +310,7 @@ test.each([
 });
 
 test("a rule that was said on two devices is forgotten on both, with the copy that it stood for", async () => {
-  const { a, b } = await pair();
+  const [, a, b] = await pair();
   for (const box of [a, b]) await work(box);
   for (const box of [a, b, a]) await box.ok(["sync"]);
   const [{ id }] = a.sql("SELECT id FROM memories WHERE role = 'rule' AND status = 'current'");

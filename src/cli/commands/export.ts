@@ -1,3 +1,4 @@
+import { pipeline } from "node:stream/promises";
 import type { CAC } from "cac";
 import { codeOf, MemError } from "../../core/errors.ts";
 import { choiceOf } from "../../core/typed.ts";
@@ -13,23 +14,15 @@ import { note } from "../terminal.ts";
 const CHUNK_CHARS = 1 << 18;
 const FORMATS = { jsonl: jsonLines, json: jsonLines, markdown, md: markdown };
 
-/** Waits for a slow reader, so that the output is never held in memory. */
-async function printAll(lines: Iterable<string>): Promise<void> {
-  const send = (text: string): Promise<void> =>
-    new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())));
-  process.stdout.on("error", () => {});
-  try {
-    let chunk = "";
-    for (const line of lines) {
-      chunk += `${line}\n`;
-      if (chunk.length < CHUNK_CHARS) continue;
-      await send(chunk);
-      chunk = "";
-    }
-    await send(chunk);
-  } catch (error) {
-    if (codeOf(error) !== "EPIPE") throw error;
+function* joinIntoChunks(lines: Iterable<string>): Generator<string> {
+  let chunk = "";
+  for (const line of lines) {
+    chunk += `${line}\n`;
+    if (chunk.length < CHUNK_CHARS) continue;
+    yield chunk;
+    chunk = "";
   }
+  yield chunk;
 }
 
 export default function register(cli: CAC): void {
@@ -47,7 +40,10 @@ export default function register(cli: CAC): void {
       const withheld = withheldProjects(db, settings);
       if (withheld.includes(filter.projectId ?? 0))
         throw new MemError(`${project?.name} is excluded, so it is not exported`);
-      await printAll(FORMATS[format](db, { filter, withheld }));
+      // It waits for a slow reader, so the output is never held in memory.
+      await pipeline(joinIntoChunks(FORMATS[format](db, { filter, withheld })), process.stdout).catch((error) => {
+        if (codeOf(error) !== "EPIPE") throw error;
+      });
       const left = listProjects(db).filter(({ id }) => flags.allProjects && withheld.includes(id));
       if (left.length > 0) note(`Left out because they are excluded: ${left.map(({ name }) => name).join(", ")}.`);
     });

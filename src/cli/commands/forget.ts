@@ -19,22 +19,14 @@ import { confirm, isInteractive, note, print, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 15;
 
-interface Flags extends ProjectFlags {
-  session?: string | number;
-  match?: string | number;
-  before?: string | number;
-  allProjects?: boolean;
-  yes?: boolean;
-  dryRun?: boolean;
-}
+type Flags = ProjectFlags &
+  Partial<Record<"session" | "match" | "before", string | number> & Record<"allProjects" | "yes" | "dryRun", boolean>>;
 
 function findSessionIds(db: Db, typed: string): number[] {
   const sessions = sessionsCalled(db, typed);
   const refs = new Set(sessions.map(({ ref }) => ref));
-  if (refs.size !== 1)
-    throw new MemError(
-      refs.size === 0 ? `there is no session "${typed}"` : `${refs.size} sessions start with "${typed}"`,
-    );
+  if (refs.size === 0) throw new MemError(`there is no session "${typed}"`);
+  if (refs.size > 1) throw new MemError(`${refs.size} sessions start with "${typed}"`);
   return sessions.map(({ id }) => id);
 }
 
@@ -104,16 +96,12 @@ export default function register(cli: CAC): void {
       }
       if (plan.memories.length > 0) print(preview(db, plan));
       const quoting = findQuoting(db, plan).map(({ id }) => `#${id}`);
-      if (quoting.length > 0)
-        note(
-          `The same words stay in ${clip(quoting.join(", "), 200)}. Name those too, or use --match, to remove them there.`,
-        );
+      const advice = "Name those too, or use --match, to remove them there.";
+      if (quoting.length > 0) note(`The same words stay in ${clip(quoting.join(", "), 200)}. ${advice}`);
       if (flags.dryRun) return print(`This would forget ${amount}.`);
-      if (!flags.yes && !(await confirm(`Forget ${amount} for good?`))) {
-        throw new MemError(
-          isInteractive() ? "nothing was forgotten" : `nothing was forgotten. Add --yes to forget ${amount}`,
-        );
-      }
+      const hint = isInteractive() ? "" : `. Add --yes to forget ${amount}`;
+      if (!flags.yes && !(await confirm(`Forget ${amount} for good?`)))
+        throw new MemError(`nothing was forgotten${hint}`);
       await forgetNow(db, plan);
       print(`Forgot ${amount}.`);
       if (listRemotes(db).length > 0)

@@ -31,15 +31,16 @@ export async function syncOne(db: Db, settings: Settings, remote: Remote, purge 
   const line = progress();
   const context = { db, settings, purge, interactive: isInteractive(), progress: line.update };
   const isFirst = !remote.progress.syncedAt;
-  const { sent, forgets, received, problems } = await syncRemote(context, remote).finally(line.done);
+  const { sent, into } = await syncRemote(context, remote).finally(line.done);
+  const { tally: received, problems } = into;
   const added = plural(received.get("added") ?? 0, "new memory", "new memories");
   const others = listed(received, ["added", "already stored", "dropped", "tombstones"]);
-  print(`${remote.url}: sent ${plural(sent, "change")}, received ${added}${others && ` (${others})`}.`);
+  print(`${remote.url}: sent ${plural(sent.changes, "change")}, received ${added}${others && ` (${others})`}.`);
   for (const problem of problems) note(quote(problem));
   const held = heldNotice(db, remote);
   if (held) note(held);
   if (remote.progress.withheld?.includes(remote.projectId ?? 0)) note("Its project is excluded, so it is not synced.");
-  if (forgets && !purge && !isFirst) note(`What you forgot ${STAYS}`);
+  if (sent.forgets && !purge && !isFirst) note(`What you forgot ${STAYS}`);
   for (const joined of attachProjects(db, settings, { here: locate(process.cwd()) })) print(quote(joined));
   if (received.has("added") || received.has("updated") || received.has("deleted")) wakeDrain();
 }
@@ -49,7 +50,8 @@ export function catchUp(db: Db, settings: Settings): Promise<void> {
   return drainInForeground(db, settings, drainQuick).catch((error) => note(`mem: ${messageOf(error)}`));
 }
 
-export async function agree(question: string, flags: SyncFlags, refusal: string): Promise<void> {
+/** Asks, unless --yes was given. `refusal` says what a no means. */
+export async function agree(question: string, flags: { yes?: boolean }, refusal: string): Promise<void> {
   if (flags.yes || (await confirm(question))) return;
   throw new MemError(isInteractive() ? refusal : `${refusal}. Add --yes to go ahead`);
 }
@@ -71,11 +73,8 @@ export async function syncAll(db: Db, purge: boolean, flags: SyncFlags): Promise
 }
 
 export function printStatus(db: Db): void {
-  print(
-    listRemotes(db)
-      .map((remote) => describeStatus(db, remote))
-      .join("\n") || NO_REMOTE,
-  );
+  const statuses = listRemotes(db).map((remote) => describeStatus(db, remote));
+  print(statuses.join("\n") || NO_REMOTE);
 }
 
 /** The remote with that URL; without one, the project's team remote if the flags say so, else the user's own. */

@@ -12,6 +12,15 @@ import type { Db } from "../../store/database.ts";
 import { isPresent } from "../attach.ts";
 import type { ForeignSession, ForeignSessions } from "./sessions.ts";
 
+export interface FilingOptions {
+  db: Db;
+  settings: Settings;
+  /** From `--project`. */
+  project?: Project;
+  /** Whether `mem` was switched off in a session that claude-mem recorded all the same. */
+  isOff(host: string, session: string): boolean;
+}
+
 export interface Filing {
   project: Project;
   /** The name to split it off by, when the project is not just this history. */
@@ -42,11 +51,8 @@ function excludedNames(db: Db, settings: Settings): Set<string> {
 
 /** Undefined for what is excluded. Call what it returns inside a write transaction. */
 export function createProjectChooser(
-  db: Db,
-  settings: Settings,
+  { db, settings, isOff, project: chosen }: FilingOptions,
   sessions: ForeignSessions,
-  isOff: (host: string, session: string) => boolean,
-  chosen?: Project,
 ): (session: ForeignSession) => Filing | undefined {
   const excluded = excludedNames(db, settings);
   const file = (session: ForeignSession, journaled?: Project): Filing | undefined => {
@@ -59,23 +65,21 @@ export function createProjectChooser(
     if (!journaled && (place?.kind ?? "gone") === "gone" && excluded.has(name.toLowerCase())) return undefined;
     if (known && whyExcluded(known, settings)) return undefined;
     const project = chosen ?? journaled ?? (place ? ensureProject(db, place) : ensureNameOnly(db, name, "loose"));
-    const roots = [
-      place?.kind === "repository" ? place.root : undefined,
+    const folders = [
+      place?.kind === "repository" && place.root,
       session.folder,
       ...sessions.listFolders(session.project),
-    ].flatMap((root) => root ?? []);
+    ];
+    const roots = folders.flatMap((folder) => folder || []);
     return { project, origin: chosen || isPresent(project) ? name : null, roots, journaled: journaled !== undefined };
   };
   const byFolder = new Map<string, Filing | undefined>();
   const bySession = new Map<ForeignSession, Filing | undefined>();
-  return (session) => {
-    if (!bySession.has(session) && isOff(session.host, session.ref)) bySession.set(session, undefined);
-    if (!bySession.has(session)) {
-      const journaled = journaledProject(db, session.host, session.ref);
-      const key = `${journaled?.id} ${session.project}\0${session.folder}`;
-      if (!byFolder.has(key)) byFolder.set(key, file(session, journaled));
-      bySession.set(session, byFolder.get(key));
-    }
-    return bySession.get(session);
+  const fileOnce = (session: ForeignSession): Filing | undefined => {
+    if (isOff(session.host, session.ref)) return undefined;
+    const journaled = journaledProject(db, session.host, session.ref);
+    const key = `${journaled?.id} ${session.project}\0${session.folder}`;
+    return byFolder.getOrInsertComputed(key, () => file(session, journaled));
   };
+  return (session) => bySession.getOrInsertComputed(session, fileOnce);
 }

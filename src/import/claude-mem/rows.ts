@@ -14,10 +14,7 @@ const TITLE_CHARS = 220;
 const SUMMARY_PART_CHARS = 15_000;
 
 /** Its files are as claude-mem has them: neither relative nor scrubbed. */
-type Wording = Pick<
-  NewMemory,
-  "kind" | "type" | "role" | "title" | "text" | "facts" | "concepts" | "files" | "provenance" | "weight"
->;
+type Wording = Omit<NewMemory, "gid" | "projectId" | "time" | "observer">;
 type Reader = (row: Row, session: ForeignSession) => Wording;
 
 const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([

@@ -1,8 +1,10 @@
 /** claude-mem's sessions, and the folder that each worked in. It files them under a name, which two repositories may share. */
 import type { ForeignTables, Row } from "./database.ts";
-import { hostRef, observerRef, readList, readString, readTime } from "./source.ts";
+import { readList, readString, readTime } from "./source.ts";
 
 const KEYS = ["memory_session_id", "sdk_session_id", "content_session_id", "claude_session_id", "session_db_id"];
+/** The columns that show where a session worked. */
+const PATHS = { tool_uses: ["cwd"], observations: ["files_modified", "files_read"] };
 
 export interface ForeignSession {
   host: string;
@@ -24,6 +26,10 @@ export interface ForeignSessions {
   listFolders(project: string): string[];
 }
 
+/** The host's id for a row's session, and the observer's. Databases from before version 8.3 have other names for them. */
+const hostRef = (row: Row): string => readString(row.content_session_id ?? row.claude_session_id);
+const observerRef = (row: Row): string => readString(row.memory_session_id ?? row.sdk_session_id);
+
 /** macOS and Windows give one folder several spellings. */
 const plain = (name: string): string => name.normalize().toLowerCase();
 
@@ -37,11 +43,8 @@ function folderIn(path: string, project: string): string | undefined {
 }
 
 function readSession(row: Row): ForeignSession {
-  const platform =
-    readString(row.platform_source)
-      .toLowerCase()
-      .replace(/[^\w-]/g, "-")
-      .slice(0, 50) || "claude";
+  const typed = readString(row.platform_source).toLowerCase();
+  const platform = typed.replace(/[^\w-]/g, "-").slice(0, 50) || "claude";
   return {
     host: platform === "claude" ? "claude-code" : platform,
     ref: (hostRef(row) || observerRef(row) || "claude-mem").slice(0, 200),
@@ -52,22 +55,20 @@ function readSession(row: Row): ForeignSession {
   };
 }
 
-function listKeys(row: Row, id: unknown): string[] {
+function listKeys(row: Row, id: unknown = row.session_db_id): string[] {
   const keys = { observer: observerRef(row), id: readString(id), host: hostRef(row) };
   return Object.entries(keys).flatMap(([kind, key]) => (key ? `${kind} ${key}` : []));
 }
 
 export function readSessions(tables: ForeignTables): ForeignSessions {
-  const all: ForeignSession[] = [];
   const byKey = new Map<string, ForeignSession>();
   const add = (found: ForeignSession, keys: string[]): ForeignSession => {
-    all.push(found);
     for (const key of keys) byKey.set(key, found);
     return found;
   };
   for (const row of tables.rows("sdk_sessions")) add(readSession(row), listKeys(row, row.id));
   const find = (row: Row): ForeignSession => {
-    const keys = listKeys(row, row.session_db_id);
+    const keys = listKeys(row);
     const session = keys.map((key) => byKey.get(key)).find(Boolean);
     const project = readString(row.project) || session?.project;
     if (session && session.project === project) return session;
@@ -77,19 +78,15 @@ export function readSessions(tables: ForeignTables): ForeignSessions {
       byKey.get(key) ?? add(session && project ? { ...session, project, folder: undefined } : readSession(row), [key])
     );
   };
-  const shared = [...KEYS, "project", "platform_source"];
-  for (const row of tables.rows("tool_uses", [...shared, "cwd"])) {
-    const found = find(row);
-    found.folder ??= folderIn(readString(row.cwd), found.project);
-  }
-  for (const row of tables.rows("observations", [...shared, "files_modified", "files_read"])) {
-    const found = find(row);
-    found.folder ??= [...readList(row.files_modified), ...readList(row.files_read)]
-      .map((path) => folderIn(path, found.project))
-      .find(Boolean);
+  for (const [table, columns] of Object.entries(PATHS)) {
+    for (const row of tables.rows(table, [...KEYS, "project", "platform_source", ...columns])) {
+      const session = find(row);
+      if (session.folder) continue;
+      const paths = columns.flatMap((column) => readList(row[column]));
+      session.folder = paths.map((path) => folderIn(path, session.project)).find(Boolean);
+    }
   }
   const folders = new Map<string, Set<string>>();
-  for (const { project, folder } of all)
-    if (folder) folders.set(project, (folders.get(project) ?? new Set()).add(folder));
+  for (const { project, folder } of byKey.values()) if (folder) folders.getOrInsert(project, new Set()).add(folder);
   return { find, listFolders: (project) => [...(folders.get(project) ?? [])] };
 }

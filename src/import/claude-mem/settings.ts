@@ -45,18 +45,15 @@ export interface Carried {
   meaningless: string[];
 }
 
+const plain = (value: unknown): string => `${value ?? ""}`.trim().toLowerCase();
+
 function isDefault(name: string, value: unknown): boolean {
-  const typed = String(value ?? "")
-    .trim()
-    .toLowerCase();
-  return ["", "[]", "{}", ...(DEFAULTS[name] ?? [])].some((usual) => usual.toLowerCase() === typed);
+  return ["", "[]", "{}", ...(DEFAULTS[name] ?? [])].map(plain).includes(plain(value));
 }
 
 export function carriedSettings(theirs: Row, { settings, sources }: Config): Carried {
   const carried: Carried = { changes: {}, left: [], meaningless: [] };
-  const chosen = String(theirs.CLAUDE_MEM_PROVIDER || "claude")
-    .trim()
-    .toLowerCase();
+  const chosen = plain(theirs.CLAUDE_MEM_PROVIDER) || "claude";
   const paid: Row = {};
   for (const [name, value] of Object.entries(theirs)) {
     const [short, { key, provider, value: given }] = [name.replace(/^CLAUDE_MEM_/, ""), translate(name, value)];

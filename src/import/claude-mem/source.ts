@@ -68,7 +68,3 @@ export function readTime(row: Row, name: string): number | undefined {
   const time = epoch > 0 ? Math.round(epoch < 1e11 ? epoch * 1000 : epoch) : written();
   return time > 0 && time < 1e14 ? time : undefined;
 }
-
-/** The host's id for a row's session, and the observer's. Databases from before version 8.3 have other names for them. */
-export const hostRef = (row: Row): string => readString(row.content_session_id ?? row.claude_session_id);
-export const observerRef = (row: Row): string => readString(row.memory_session_id ?? row.sdk_session_id);
