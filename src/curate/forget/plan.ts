@@ -1,4 +1,5 @@
 /** What a forgetting would take. Nothing here writes. */
+import type { Memory } from "../../core/memory.ts";
 
 import { hasActs } from "../../store/acts.ts";
 import { type Db, IN } from "../../store/database.ts";
