@@ -8,8 +8,7 @@ import { log } from "../log/log.ts";
 import { clean } from "../privacy/clean.ts";
 import { matchesGlob, whyExcluded } from "../privacy/exclusion.ts";
 import { inheritMarks, loadMarks, type Marks, markOff, saveMarks, union } from "../privacy/marks.ts";
-import { notePrivateText } from "../privacy/repeats.ts";
-import { noteUnnamed } from "../privacy/unnamed.ts";
+import { notePrivateText, noteUnnamed } from "../privacy/repeats.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Entry } from "./journal.ts";
 import { type Folder, makeLocator } from "./locate.ts";
@@ -40,8 +39,7 @@ export function openGate(settings: Settings): Gate {
   const verdicts = new Map<string, boolean>();
   const isExcluded = (folder: Folder, ignoreOptIn = false): boolean => {
     const key = `${settings.optIn && ignoreOptIn} ${folder.remote} ${folder.cwd}`;
-    if (!verdicts.has(key)) verdicts.set(key, whyExcluded(folder, settings, { ignoreOptIn }) !== undefined);
-    return verdicts.get(key) ?? true;
+    return verdicts.getOrInsertComputed(key, () => whyExcluded(folder, settings, { ignoreOptIn }) !== undefined);
   };
 
   return (raw, marks) => {
@@ -51,10 +49,8 @@ export function openGate(settings: Settings): Gate {
     if (touched[0] && isExcluded(touched[0])) return "excluded";
     const call = draft.call && draft.ref ? [Bun.hash.xxHash32(draft.ref)] : [];
     // Opting in is about where the work is. A project that is opted in may still read /etc/hosts.
-    if (
-      call.some((id) => marks.refused?.includes(id)) ||
-      touched.some((at) => isExcluded(at, at.root !== place.root))
-    ) {
+    const reachesExcluded = touched.some((at) => isExcluded(at, at.root !== place.root));
+    if (reachesExcluded || call.some((id) => marks.refused?.includes(id))) {
       // The agent is about to talk about what it saw there.
       Object.assign(marks, { hush: marks.hush ?? "replies", tainted: true, refused: union(marks.refused, call) });
       return "excluded";

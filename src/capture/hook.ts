@@ -14,11 +14,7 @@ const LOCK_WAIT_MS = 100;
 /** A long turn wakes the drain each time this many events have piled up. */
 const BACKLOG_EVENTS = 50;
 
-interface Run {
-  db?: Db;
-  faults: Fault[];
-  wake: boolean;
-}
+type Run = { db?: Db; faults: Fault[]; wake: boolean };
 
 /** A lock that is held too long is no fault: the spool exists for it. */
 function report(run: Run, name: string, error: unknown): void {

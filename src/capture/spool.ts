@@ -63,7 +63,6 @@ function takeFile(db: Db, path: string, settings: Settings): void {
   }
   // Events also wait here while the settings cannot be read, so exclusions are judged again. A later off switch is not one.
   const rules = { ...settings, disabled: false };
-  for (const entry of entries) {
+  for (const entry of entries)
     if (!whyExcluded({ ...entry.place, cwd: entry.draft.cwd }, rules)) append(db, entry, { via: "hook" });
-  }
 }

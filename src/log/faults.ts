@@ -8,10 +8,7 @@ import { log } from "./log.ts";
 const FAULT_CHARS = 400;
 const TOLD = ".told";
 
-export interface Fault {
-  name: string;
-  message: string;
-}
+export type Fault = { name: string; message: string };
 
 function attemptWrite(name: string, text: string): void {
   try {
@@ -32,9 +29,7 @@ export function raiseFault(name: string, what: unknown): Fault {
 }
 
 export function clearFault(name: string): void {
-  for (const file of listKept("faults")) {
-    if (file === name || file === name + TOLD) discard(`faults/${file}`);
-  }
+  for (const file of listKept("faults")) if (file === name || file === name + TOLD) discard(`faults/${file}`);
 }
 
 export function listFaults(): Fault[] {

@@ -5,25 +5,19 @@ import { makePrivateDir, PRIVATE_FILE, readText } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
-import { LOG_LEVELS } from "../settings/general.ts";
+import { LOG_LEVELS } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
 
 const LOG_BYTES = 512 * 1024;
 const MESSAGE_CHARS = 1000;
 
-export type LogLevel = (typeof LOG_LEVELS)[number];
-
-export interface LogEntry {
-  time: number;
-  level: string;
-  message: string;
-}
+export type LogEntry = { time: number; level: string; message: string };
 
 export function logPaths(): [current: string, older: string] {
   return [dataPath("mem.log"), dataPath("mem.log.1")];
 }
 
-export function log(level: LogLevel, source: string, what: unknown): void {
+export function log(level: (typeof LOG_LEVELS)[number], source: string, what: unknown): void {
   if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(loadConfig().settings.logLevel)) return;
   const message = clip(oneLine(scrub(`${source}: ${messageOf(what)}`)), MESSAGE_CHARS);
   const [current, older] = logPaths();
@@ -39,11 +33,10 @@ export function log(level: LogLevel, source: string, what: unknown): void {
 
 /** Oldest first. */
 export function readLog(): LogEntry[] {
-  const lines = logPaths()
+  const texts = logPaths().map((path) => readText(path) ?? "");
+  const lines = texts
     .reverse()
-    .flatMap((path) => (readText(path) ?? "").split("\n"));
-  return lines.flatMap((line) => {
-    const [, time, level, message] = /^(\S+) (\S+) (.*)$/.exec(line) ?? [];
-    return time && level && message ? [{ time: Date.parse(time), level, message }] : [];
-  });
+    .join("\n")
+    .matchAll(/^(\S+) (\S+) (.+)$/gm);
+  return [...lines].map(([, time = "", level = "", message = ""]) => ({ time: Date.parse(time), level, message }));
 }

@@ -61,13 +61,8 @@ function cleanText(text: string, maxChars: number, marks: Marks): string {
 
 /** The diff with the lines of credential files taken out. Their names stay. */
 function withoutCredentialEdits(diff: string): string {
-  return diff
-    .split(/^(?=\*\*\* )/m)
-    .map((section) => {
-      const header = section.split("\n", 1)[0] ?? "";
-      return isCredentialFile(header.slice(4)) ? `${header}\n ${WITHHELD}\n` : section;
-    })
-    .join("");
+  const section = /(?<=^|\n)\*\*\* ([^\n]*).*?(?=(?<=\n)\*\*\* |$)/gs;
+  return diff.replace(section, (whole, path) => (isCredentialFile(path) ? `*** ${path}\n ${WITHHELD}\n` : whole));
 }
 
 function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call" | "text"> {
@@ -84,11 +79,9 @@ function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call"
   const given = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
   const input = secretFile && call.action === "other" ? WITHHELD : cleanText(given, INPUT_CHARS, marks);
   const label = (text: string): string => clip(redactRepeats({ ...marks, expired: false }, scrub(text)), LABEL_CHARS);
+  const maxChars = call.action === "delegate" ? MESSAGE_CHARS : OUTPUT_CHARS;
   return {
-    text:
-      withheld && output
-        ? WITHHELD
-        : cleanText(output, call.action === "delegate" ? MESSAGE_CHARS : OUTPUT_CHARS, marks),
+    text: withheld && output ? WITHHELD : cleanText(output, maxChars, marks),
     call: {
       ...call,
       tool: label(call.tool),

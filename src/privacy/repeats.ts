@@ -1,5 +1,5 @@
 /** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those values. */
-import type { Draft } from "../core/event.ts";
+import { type Draft, readAnswers } from "../core/event.ts";
 import { isStopWord, UNSPACED } from "../core/terms.ts";
 import { type Marks, union } from "./marks.ts";
 import { describesValue } from "./scrub/names.ts";
@@ -82,10 +82,8 @@ export function learnSecrets(marks: Marks, raw: string, { text, secrets }: Scrub
     !text.includes(value) &&
     /(?:pass[a-z]*|pwd?|token|secret|key)(?:\W+| is )$|:\/\/[^/]*:$/i.test(lineBefore(raw, raw.indexOf(value)));
   const values = [...new Set(secrets)].slice(0, SECRETS_PER_TEXT);
-  addSecrets(
-    marks,
-    values.filter((value) => isPasswordLike(value) || isNamedSecret(value)),
-  );
+  const learned = values.filter((value) => isPasswordLike(value) || isNamedSecret(value));
+  addSecrets(marks, learned);
 }
 
 /** For a credential file, or text that was given as a secret: learns its only word, or the random ones among several. */
@@ -138,9 +136,42 @@ export function redactRepeats({ words = [], turnWords = [], secrets, expired, ta
   const hashes = new Set([...words, ...turnWords]);
   const mayBePrivate = (word: string): boolean =>
     isDistinctive(word) || (word[0] !== word[0]?.toLowerCase() && !isStopWord(word.toLowerCase()));
+  const isPrivate = (word: string): boolean => (blind && mayBePrivate(word)) || hashes.has(hashWord(word));
   return text
-    .replace(wordPatterns().word, (word) =>
-      (blind && mayBePrivate(word)) || hashes.has(hashWord(word)) ? REDACTED : word,
-    )
+    .replace(wordPatterns().word, (word) => (isPrivate(word) ? REDACTED : word))
     .replace(wordPatterns().unspaced, (run) => (blind ? REDACTED : redactGrams(run, hashes)));
+}
+
+/** The secret itself is asked for, not its name or how it is hashed. */
+const ASKS_SECRET =
+  /\b(?:give|send|provide|paste|share|enter|tell|need|what(?:['’]s| is)) (?:(?!name\b|which\b|how\b|to\b)[\w`-]+ ){0,4}(?:pass(?:word|phrase|code)|(?:api|secret|access|licen[cs]e) key|token|secret)(?=[.?:,]|$| (?:for|of|to|so|and|here|please)\b)/i;
+/** A request stands at the end of a reply, and an answer to it is short. */
+const REQUEST_CHARS = 300;
+
+/** The lines that an edit put where there was nothing but a known secret or private word. */
+function findReplacements(diff: string, marks: Marks): string {
+  const lines = (marks.words || marks.secrets) && diff.length <= 4 * REQUEST_CHARS ? diff.split("\n") : [];
+  const isSecret = (line = ""): boolean =>
+    line[0] === "-" && redactRepeats(marks, line).replace(/["'`]/g, "") === `-${REDACTED}`;
+  return lines.flatMap((line, at) => (line[0] === "+" && isSecret(lines[at - 1]) ? line.slice(1) : [])).join("\n");
+}
+
+function findOffered({ kind, text, call }: Draft, marks: Marks): string {
+  if (kind === "prompt") return marks.asked && text.length <= REQUEST_CHARS ? text : "";
+  if (call?.action === "edit") return findReplacements(call.input, marks);
+  if (call?.action === "ask")
+    return readAnswers({ call, text })
+      .flatMap(({ question, answer }) => (ASKS_SECRET.test(question) ? answer : []))
+      .join("\n");
+  const isField = call?.action === "other" && call.input.length <= 4 * REQUEST_CHARS && /password/i.test(call.input);
+  return isField ? (call.input.match(/(?<="(?:text|value)":")[^"]*/g)?.join("\n") ?? "") : "";
+}
+
+/** Learns a secret that has no name beside it: one that was asked for, typed into a field, or put in place of another. */
+export function noteUnnamed(draft: Draft, marks: Marks): void {
+  const offered = findOffered(draft, marks);
+  if (offered) learnUnnamed(marks, offered);
+  if (draft.kind !== "prompt" && draft.kind !== "reply") return;
+  const ending = draft.kind === "reply" ? draft.text.slice(-REQUEST_CHARS) : "";
+  marks.asked = (ending && ASKS_SECRET.test(ending)) || undefined;
 }

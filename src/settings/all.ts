@@ -1,11 +1,66 @@
 import { briefing } from "./briefing.ts";
-import { capture } from "./capture.ts";
-import type { Setting } from "./declare.ts";
+import { choice, flag, integer, list, type Setting, text } from "./declare.ts";
 import { embedding } from "./embedding.ts";
-import { code, general, upkeep } from "./general.ts";
 import { observer } from "./observer.ts";
 import { recall } from "./recall.ts";
-import { transfer } from "./transfer.ts";
+
+/** A relative path would name another folder in each process. */
+const PROJECTS = { pattern: /^(?!\.\.?(?:[\\/]|$))/, expects: "a list of names, remotes or absolute paths" };
+
+/** What may be recorded. While one of these cannot be read, events wait in the spool instead of being judged. */
+export const capture = {
+  disabled: flag(false, { help: "Record nothing and inject nothing. As a variable, it switches one session off." }),
+  excludedProjects: list([], {
+    ...PROJECTS,
+    help: "Projects to leave alone: globs, each tried on the folder's path, its parents, the project's name and its remote.",
+  }),
+  optIn: flag(false, { help: "Work only in the projects that includedProjects names." }),
+  includedProjects: list([], {
+    ...PROJECTS,
+    help: "The projects to work in when optIn is on, written as for excludedProjects.",
+  }),
+  skipTools: list(["ListMcpResourcesTool", "SlashCommand", "Skill"], {
+    help: "Tools whose calls are not recorded, as names or globs. mem's own tools are always skipped.",
+  }),
+};
+
+export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
+
+const general = {
+  logLevel: choice("info", { choices: LOG_LEVELS, help: "The least severe messages that go to mem.log." }),
+};
+
+const code = {
+  readGate: flag(false, {
+    help: "Deny the first whole read of a large code file that has memories, and give its outline and history instead.",
+  }),
+  readGateBytes: integer(32 * 1024, { min: 1, max: 1024 * 1024, help: "The smallest file that the read gate stops." }),
+};
+
+const upkeep = {
+  retentionDays: integer(0, {
+    min: 0,
+    max: 36_500,
+    help: "Empty raw events older than this many days. Their memories stay. 0 keeps everything.",
+  }),
+};
+
+const transfer = {
+  syncIntervalMinutes: integer(15, {
+    min: 0,
+    max: 10_080,
+    help: "The time between automatic syncs, or one minute after a session ends. 0 leaves syncing to `mem sync`.",
+  }),
+  syncPassages: flag(false, { help: "Send raw passages to your own remote too. A team's remote never gets them." }),
+  syncAuthor: text("", { help: "The name that teammates see on your memories. Empty means git's user.name." }),
+  folderContext: flag(false, { help: "Keep a block of recent activity in a file in each folder that was worked in." }),
+  folderContextFile: text("CLAUDE.md", {
+    pattern: /^[\w.-]+\.md$/i,
+    expects: "a Markdown file's name, such as CLAUDE.md, CLAUDE.local.md or AGENTS.md",
+    help: "The file that holds the block: CLAUDE.md, CLAUDE.local.md or AGENTS.md.",
+  }),
+  folderContextExclude: list([], { help: "Folders that get no block, as paths or globs from the project's root." }),
+};
 
 /** Settings under the headings that the reference page and the viewer show. */
 export const SETTING_GROUPS: Record<string, Record<string, Setting>> = {

@@ -1,8 +1,7 @@
 import { MemError, messageOf, UsageError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
-import { SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
-import { capture } from "./capture.ts";
+import { capture, SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
 import type { Translated } from "./claude-mem.ts";
 import type { Setting } from "./declare.ts";
 import { findKey, nearestKey, unknownKeyMessage } from "./names.ts";

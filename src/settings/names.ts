@@ -16,15 +16,15 @@ export function findKey(name: string): SettingKey | undefined {
   return SETTING_KEYS.find((key) => key.length === plain.length && key.toLowerCase() === plain);
 }
 
-function pairs(word: string): string[] {
+function listPairs(word: string): string[] {
   return Array.from({ length: word.length - 1 }, (_, i) => word.slice(i, i + 2));
 }
 
 /** The setting that a mistyped name most likely means, by the letter pairs that they share. */
 export function nearestKey(name: string): SettingKey | undefined {
-  const typed = pairs(plainName(name) || " ");
+  const typed = listPairs(plainName(name) || " ");
   const likeness = (key: string): number => {
-    const own = pairs(key.toLowerCase());
+    const own = listPairs(key.toLowerCase());
     return (2 * own.filter((pair) => typed.includes(pair)).length) / (own.length + typed.length);
   };
   return SETTING_KEYS.filter((key) => likeness(key) >= 0.5).sort((a, b) => likeness(b) - likeness(a))[0];

@@ -18,7 +18,7 @@ function backToFirstSchema(box) {
     db.run("ATTACH ? AS now", [path]);
     for (const table of ["projects", "project_keys", "sessions", "turns", "events"]) {
       const columns = db.query("SELECT name FROM pragma_table_info(?, 'main')").values(table);
-      db.run(`INSERT INTO main.${table} SELECT ${columns} FROM now.${table}`);
+      db.run(`INSERT INTO main.${table} SELECT ${columns} FROM now.${table === "events" ? "whole_events" : table}`);
     }
     db.run("UPDATE main.turns SET pending = events, distilled_to = 0, summary = NULL");
   }

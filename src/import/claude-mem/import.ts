@@ -1,5 +1,4 @@
 /** Importing claude-mem's rows. Each has a global id of its own, so a second run adds only what is new. */
-
 import { digestOf } from "../../core/text.ts";
 import { safeList } from "../../export/fields.ts";
 import { inBulk } from "../../store/bulk.ts";
@@ -12,13 +11,18 @@ import { storeInBatches } from "../batches.ts";
 import { restoreSession } from "../journal.ts";
 import { count, type Tally } from "../tally.ts";
 import type { ForeignTables, Row } from "./database.ts";
-import { createProjectChooser, type Filing, type FilingOptions } from "./filing.ts";
-import { observation, prompt, summary } from "./rows.ts";
-import { type ForeignSession, readSessions } from "./sessions.ts";
+import { readObservation, readPromptRow, readSummary } from "./rows.ts";
+import {
+  createProjectChooser,
+  type Filing,
+  type FilingOptions,
+  type ForeignSession,
+  readSessions,
+} from "./sessions.ts";
 import { readString, readTime } from "./source.ts";
 
 const OBSERVER = "claude-mem";
-const READERS = { observation, summary };
+const READERS = { observation: readObservation, summary: readSummary };
 
 type Kind = keyof typeof READERS | "prompt";
 
@@ -68,7 +72,7 @@ function takeMemory(
   }
   if (buriedAt(db, gid) !== undefined || isBuriedInSession(db, session.host, session.ref, time)) return "forgotten";
   if (kind === "prompt" && filing.journaled) return "already stored";
-  const said = kind === "prompt" ? prompt(readPrompt(readString(row.prompt_text))) : READERS[kind](row, session);
+  const said = kind === "prompt" ? readPromptRow(readPrompt(readString(row.prompt_text))) : READERS[kind](row, session);
   if (!said.title && !said.text) return "empty or private";
   insertMemory(db, {
     ...said,

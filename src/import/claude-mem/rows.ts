@@ -29,7 +29,7 @@ const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([
 const prose = (value: unknown, maxChars: number = BODY_CHARS): string =>
   safe(stripFrames(readString(value)), maxChars).trim();
 
-export const observation: Reader = (row, { manual }) => {
+export const readObservation: Reader = (row, { manual }) => {
   const type = oneLine(prose(row.type, 60)).toLowerCase() || "discovery";
   const [title, subtitle, text] = [prose(row.title), prose(row.subtitle), prose(row.narrative) || prose(row.text)];
   const facts = safeList(readList(row.facts).map(stripFrames)).filter(Boolean);
@@ -51,7 +51,7 @@ export const observation: Reader = (row, { manual }) => {
   };
 };
 
-export const summary: Reader = (row) => {
+export const readSummary: Reader = (row) => {
   const part = (column: string): string => prose(row[column], SUMMARY_PART_CHARS);
   const content = summaryContent({
     request: part("request"),
@@ -70,6 +70,6 @@ export const summary: Reader = (row) => {
   };
 };
 
-export function prompt({ kind, text }: { kind: "prompt" | "notice"; text: string }): Wording {
+export function readPromptRow({ kind, text }: { kind: "prompt" | "notice"; text: string }): Wording {
   return { kind: "passage", type: kind, text: prose(text), provenance: kind === "prompt" ? "user" : "agent" };
 }

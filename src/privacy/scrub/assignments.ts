@@ -20,12 +20,12 @@ const DEFAULT_FIELD = /" \{[^{}]{0,300}?\bdefault *= */y;
 const ARGUMENT = /(?:\(|["'] ?, ?|["')\]]{1,4}\.(?:fill|type|send_?[kK]eys)\(|["'\])]{0,2} (?:\|\||\?\?) )(?=["'`])/y;
 
 /** For syntax that ordinary text shares, where plain words are not taken for a secret. */
-function doubted(name: Name): Name {
+function lowerSuspicion(name: Name): Name {
   return name.suspicion === "sure" ? { ...name, suspicion: "likely" } : name;
 }
 
 /** `Authorization` keeps its scheme, and `Cookie` the names of its cookies. */
-function header(text: string, at: number, cookie: boolean): Span[] | undefined {
+function findInHeader(text: string, at: number, cookie: boolean): Span[] | undefined {
   const pattern = cookie
     ? /(?:\[?\\*["'`])?((?:[\w.-]{1,100}=(?:"[\w+/=.:-]*"|[^\s;"'`\\]*)(?:; ?)?){1,200})/dy
     : /(?:\[?f?\\*["'`])?(?:Bearer|Basic|Token|Bot|ApiKey|Key|Negotiate|NTLM|SSWS) ([^\s"'`\\,;)]+)/diy;
@@ -37,7 +37,7 @@ function header(text: string, at: number, cookie: boolean): Span[] | undefined {
   return within(text, [span], (part) => captured(part, pair, (value) => !isPlaceholder(value)));
 }
 
-function element(text: string, at: number, name: Name): Span[] {
+function findInElement(text: string, at: number, name: Name): Span[] {
   const groups = matchAt(/>\s{0,80}<!\[CDATA\[([^<]*)\]\]>|>([^<]*)<\//dy, text, at)?.indices;
   const span = groups?.[1] ?? groups?.[2];
   const value = span ? text.slice(...span).trim() : "";
@@ -45,20 +45,20 @@ function element(text: string, at: number, name: Name): Span[] {
 }
 
 /** A parameter of a URL that is itself inside a parameter. */
-function encoded(text: string, name: Name): Span[] {
+function findEncoded(text: string, name: Name): Span[] {
   const span = matchAt(/%3D((?:[\w.~-]|%(?!26)){1,4000})/diy, text, name.end)?.indices?.[1];
   return span && isSecret(text.slice(...span).slice(0, JUDGED_CHARS), name.suspicion) ? [span] : [];
 }
 
-function afterBareColon(text: string, at: number, name: Name): Span[] {
+function findAfterColon(text: string, at: number, name: Name): Span[] {
   const before = text[name.start - 1] ?? " ";
   if (before === "{" && text[at] === "-") return valueAt(text, at + 1, name, "shell");
   // More often `secrets.go:12:`, a URL or an ARN than an assignment.
   if (":/".includes(before) || /^\d+[:-]|^[/?]/.test(text.slice(at, at + 9))) return [];
-  return valueAt(text, at, `"'`.includes(text[at] ?? "") ? name : doubted(name), "field");
+  return valueAt(text, at, `"'`.includes(text[at] ?? "") ? name : lowerSuspicion(name), "field");
 }
 
-function assigned(text: string, joint: string, name: Name): Span[] {
+function findAssigned(text: string, joint: string, name: Name): Span[] {
   // An empty variable, an arrow function, and "PASS:" or "checks pass:" from a test run.
   if (joint === "= ") return [];
   if (joint.includes("=>") && !`"'`.includes(text[name.end + joint.length] ?? " "))
@@ -67,19 +67,16 @@ function assigned(text: string, joint: string, name: Name): Span[] {
   const at = name.end + joint.length;
   const lower = name.text.toLowerCase();
   const cookie = lower.endsWith("cookie");
-  const spans = cookie || lower.endsWith("authorization") ? header(text, at, cookie) : undefined;
+  const spans = cookie || lower.endsWith("authorization") ? findInHeader(text, at, cookie) : undefined;
   if (spans) return spans;
-  return joint === ":" ? afterBareColon(text, at, name) : valueAt(text, at, name, joint === "=" ? "shell" : "field");
+  return joint === ":" ? findAfterColon(text, at, name) : valueAt(text, at, name, joint === "=" ? "shell" : "field");
 }
 
 /** A variable that has a line to itself, as in `.env`, ends with the line whatever symbols its value has. */
 function findLineValue(text: string, { text: name, start, end, suspicion }: Name): Span | undefined {
   if (text[end] !== "=" || suspicion === "possible" || name !== name.toUpperCase()) return undefined;
-  const value = matchAt(
-    /(?!["'`]|\$[{(].*[})]\S*(?:\s|$)|\$\w+(?:\s|$))\S{8,160}(?=$|[\r\n]| +#)/y,
-    text,
-    end + 1,
-  )?.[0];
+  const restOfLine = /(?!["'`]|\$[{(].*[})]\S*(?:\s|$)|\$\w+(?:\s|$))\S{8,160}(?=$|[\r\n]| +#)/y;
+  const value = matchAt(restOfLine, text, end + 1)?.[0];
   const alone = value && !/\\n|[([]["']/.test(value) && /^(?:[\s\d→+-]*|export |set )$/.test(lineBefore(text, start));
   return alone && isSecret(value, "likely") ? [end + 1, end + 1 + value.length] : undefined;
 }
@@ -89,19 +86,24 @@ export function findValue(text: string, name: Name): Span[] {
   const wholeLine = findLineValue(text, name);
   if (wholeLine) return [wholeLine];
   if (text[end] === "(" && !/(?:^|\.)(?:set|with)/i.test(name.text)) return [];
-  if (text[end] === ">") return text[start - 1] === "<" ? element(text, end, name) : [];
-  if (text[end] === "%") return encoded(text, name);
+  if (text[end] === ">") return text[start - 1] === "<" ? findInElement(text, end, name) : [];
+  if (text[end] === "%") return findEncoded(text, name);
   const ahead = text.slice(end, end + 110);
   if (ahead.includes("</") && matchAt(NEXT_ELEMENT, text, end))
-    return element(text, NEXT_ELEMENT.lastIndex, ahead[0] === "<" ? name : doubted(name));
+    return findInElement(text, NEXT_ELEMENT.lastIndex, ahead[0] === "<" ? name : lowerSuspicion(name));
   if (text.startsWith('variable "', start - 10) && matchAt(DEFAULT_FIELD, text, end))
     return valueAt(text, DEFAULT_FIELD.lastIndex, name, "field");
   const quotes = ahead.includes('"') || ahead.includes("'") || ahead.includes("`");
   const joint = (quotes && ahead.includes("=") && matchAt(TYPED, text, end)) || matchAt(ASSIGNS, text, end);
-  if (joint) return assigned(text, joint[0], name);
+  if (joint) return findAssigned(text, joint[0], name);
   if (ahead.includes("alue") && matchAt(VALUE_FIELD, text, end))
     return valueAt(text, VALUE_FIELD.lastIndex, name, "field");
   if (quotes && matchAt(ARGUMENT, text, end))
-    return valueAt(text, ARGUMENT.lastIndex, ahead[0] === " " || name.text[0] === "-" ? name : doubted(name), "field");
+    return valueAt(
+      text,
+      ARGUMENT.lastIndex,
+      ahead[0] === " " || name.text[0] === "-" ? name : lowerSuspicion(name),
+      "field",
+    );
   return text[end] === " " || text[end] === "\t" ? findInPhrase(text, name) : [];
 }

@@ -70,10 +70,8 @@ function printsVariable(program: string, args: string[], isSecret: (variable: st
   const line = args.join(" ");
   if (!listed(" echo printf write-output write-host ", program)) return false;
   // `${NAME:+set}` tells only whether there is a value.
-  return (
-    (line.includes("$") || line.includes("%")) &&
-    captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0
-  );
+  const mayExpand = line.includes("$") || line.includes("%");
+  return mayExpand && captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0;
 }
 
 /** `HEAD:.env` and `host:.env` name files too, and a glob reaches them. */
@@ -174,12 +172,8 @@ export function printedNamedSecret(command: string, output: string): boolean {
   if (word.length < 6 || word.includes(" ") || word.includes("\n") || command.length > 500) return false;
   const isSecretName = (name: string): boolean => (judgeName(name) ?? "possible") !== "possible";
   // Only the last command printed it. Its program, as in `pwd`, is no name, and a name that is assigned to is its input.
-  const last =
-    command
-      .trim()
-      .split(/[|;\n]|&&/)
-      .at(-1)
-      ?.trim() ?? "";
+  const commands = command.trim().split(/[|;\n]|&&/);
+  const last = commands.at(-1)?.trim() ?? "";
   const names = last.match(/(?<=[^\w$-])[\w.]+(?![\w=:-])/g) ?? [];
   return names.some(isSecretName) && isPasswordLike(word.replace(/^"(.*)"$/, "$1")) && !command.includes("git ");
 }

@@ -34,10 +34,9 @@ export function isCredentialFile(path: string): boolean {
   if (name === "credentials") return folder.startsWith(".");
   if (!listed(DATA_EXTENSIONS, extension)) return false;
   const words = stem.replaceAll("-", "").replaceAll("_", "");
+  if (["credentials", "serviceaccountkey", "accesskeys"].some((end) => words.endsWith(end))) return true;
+  if (listed(" secret secrets kubeconfig ", words)) return true;
   return (
-    listed(" secret secrets kubeconfig ", words) ||
-    ["credentials", "serviceaccountkey", "accesskeys"].some((end) => words.endsWith(end)) ||
-    (extension === "json" &&
-      ["clientsecret", "serviceaccount", "firebaseadminsdk"].some((part) => words.includes(part)))
+    extension === "json" && ["clientsecret", "serviceaccount", "firebaseadminsdk"].some((part) => words.includes(part))
   );
 }

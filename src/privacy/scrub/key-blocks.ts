@@ -5,7 +5,7 @@ import { captured, matchAt, REDACTED, type Span, within } from "./spans.ts";
 const BODY_LINE =
   /(?:[\s"'`,+>#*|→-]|\\{1,4}[nrt"]|\/\/ |\d{1,6}[\t→:|-]|\d{1,6} |[\w./-]{1,120}[:-]\d{1,6}[:-]){0,60}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,100}|([A-Za-z\d+/=][\w+/=]*(?:\\\/[\w+/=]*){0,20}))/dy;
 
-function after(text: string, from: number): Span[] {
+function findLinesAfter(text: string, from: number): Span[] {
   const spans: Span[] = [];
   for (let line = matchAt(BODY_LINE, text, from); line; line = BODY_LINE.exec(text)) {
     const span = line.indices?.[1];
@@ -21,8 +21,8 @@ function after(text: string, from: number): Span[] {
 }
 
 /** Whatever else stands before the end marker goes too, unless it is code that only mentions the two markers. */
-function body(text: string, from: number): Span[] {
-  const spans = after(text, from);
+function findBody(text: string, from: number): Span[] {
+  const spans = findLinesAfter(text, from);
   const done = spans.at(-1)?.[1] ?? from;
   const rest = matchAt(/[^(){};]{0,8000}?(?=-----(?:(END)|BEGIN))/y, text, done);
   if (!rest?.[1] || rest[0].includes(REDACTED)) return spans;
@@ -32,7 +32,7 @@ function body(text: string, from: number): Span[] {
 }
 
 /** The lines of base64 that lead up to an end marker. */
-function before(text: string, floor: number, marker: number): Span[] {
+function findLinesBefore(text: string, floor: number, marker: number): Span[] {
   const spans: Span[] = [];
   let edge = marker;
   const runs = captured(text.slice(floor, marker), /\\[nr]|[A-Za-z\d+/=]+/dg, (run) => run[0] !== "\\");
@@ -51,7 +51,8 @@ export function findKeyBlocks(text: string): Span[] {
   const markers = /(?:(BEGIN)|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|(Private-Lines): \d+/g;
   let floor = 0;
   for (let marker = markers.exec(text); marker; marker = markers.exec(text)) {
-    const spans = marker[1] || marker[2] ? body(text, markers.lastIndex) : before(text, floor, marker.index);
+    const spans =
+      marker[1] || marker[2] ? findBody(text, markers.lastIndex) : findLinesBefore(text, floor, marker.index);
     found.push(spans);
     floor = markers.lastIndex = Math.max(markers.lastIndex, spans.at(-1)?.[1] ?? 0);
   }

@@ -13,7 +13,7 @@ export interface Name {
   suspicion: Suspicion;
 }
 
-function closingQuote(text: string, from: number, quote: string): number {
+function findClosingQuote(text: string, from: number, quote: string): number {
   const mark = quote.at(-1) as string;
   const depth = quote.indexOf(mark);
   for (let at = text.indexOf(mark, from); at >= 0; at = text.indexOf(mark, at + 1)) {
@@ -33,15 +33,15 @@ function repeatsName(value: string, name: Name): boolean {
   return said === named;
 }
 
-function quoted(text: string, at: number, quote: string, name: Name): Span[] {
+function findQuoted(text: string, at: number, quote: string, name: Name): Span[] {
   const start = at + quote.length;
   const head = text.slice(start, start + JUDGED_CHARS);
-  const length = closingQuote(head, 0, quote);
+  const length = findClosingQuote(head, 0, quote);
   // In `print("password: ", x)` the quote closes a string.
   const closes = !isAlphanumeric(head.charCodeAt(0)) && lineBefore(text, at).split(quote).length % 2 === 0;
   const value = head.slice(0, length < 0 ? undefined : length).trim();
   if (closes || repeatsName(value, name) || !isSecret(value.split("\n")[0] as string, name.suspicion)) return [];
-  const end = closingQuote(text, start, quote);
+  const end = findClosingQuote(text, start, quote);
   return splitLines(text, [start, end < 0 ? lineEnd(text, start) : end]);
 }
 
@@ -57,7 +57,7 @@ export function bareLength(rest: string): number {
   return stop < 0 ? rest.length : stop;
 }
 
-function bare(text: string, start: number, name: Name, syntax: "shell" | "field"): Span[] {
+function findUnquoted(text: string, start: number, name: Name, syntax: "shell" | "field"): Span[] {
   const head = text.slice(start, start + JUDGED_CHARS);
   const length = bareLength(head);
   const value = head.slice(0, length);
@@ -82,7 +82,7 @@ function bare(text: string, start: number, name: Name, syntax: "shell" | "field"
 }
 
 /** A YAML block scalar: the lines that are indented further than its name. */
-function block(text: string, from: number, name: Name): Span[] {
+function findInBlock(text: string, from: number, name: Name): Span[] {
   const indent = lineBefore(text, name.start).length;
   const spans: Span[] = [];
   const line = /\r?\n((?:[+-]| *\d+[\t→])?[ \t]*)([^\r\n]*)/y;
@@ -96,7 +96,7 @@ function block(text: string, from: number, name: Name): Span[] {
   return spans;
 }
 
-function list(text: string, at: number, name: Name): Span[] {
+function findInList(text: string, at: number, name: Name): Span[] {
   const items = matchAt(/\[(?:\s{0,80}["'][^"'\n]{0,999}["'],?){1,100}/y, text, at)?.[0] ?? "";
   const item = /["']([^"']*)["']/dg;
   return within(text, [[at, at + items.length]], (part) =>
@@ -106,12 +106,12 @@ function list(text: string, at: number, name: Name): Span[] {
 
 /** The secret that starts at `at`, if there is one. A shell has no unquoted code, while a field may hold some. */
 export function valueAt(text: string, at: number, name: Name, syntax: "shell" | "field"): Span[] {
-  if (text[at] === "[") return list(text, at, name);
+  if (text[at] === "[") return findInList(text, at, name);
   const wrapper = text[at] === "S" && matchAt(/(?:String::from|Secret(?:String)?::(?:new|from))\((?=\\*")/y, text, at);
   if (wrapper) return valueAt(text, at + wrapper[0].length, name, syntax);
   const opener = matchAt(/[bru]?("""|'''|\\{0,7}["'`])|[|>][+\d-]{0,2}(?=\r?\n)/y, text, at);
-  if (!opener) return bare(text, at, name, syntax);
+  if (!opener) return findUnquoted(text, at, name, syntax);
   const [whole, quote] = opener;
-  if (quote) return quoted(text, at + whole.length - quote.length, quote, name);
-  return block(text, at + whole.length, name);
+  if (quote) return findQuoted(text, at + whole.length - quote.length, quote, name);
+  return findInBlock(text, at + whole.length, name);
 }

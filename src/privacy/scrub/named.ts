@@ -3,17 +3,15 @@ import { findValue } from "./assignments.ts";
 import { findColumn } from "./columns.ts";
 import { isCredentialFile } from "./credential-paths.ts";
 import { findCredentialText, introducesContent } from "./credential-text.ts";
-import { findIntroduced, findNearPassword } from "./introduced.ts";
 import { judgeName, listed } from "./names.ts";
+import { findIntroduced, findNearPassword } from "./phrases.ts";
 import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
 
 /** Every name that `judgeName` suspects holds one of these, and so do the paths of credential files in text form. */
-export const NAME_HINTS = (
+const HINTS =
   "pass pwd _pw pw: pw= -pw secret token key auth cred cookie sessionid sessid salt _pat mnemonic psk" +
-  " .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/"
-)
-  .split(" ")
-  .concat("pw ");
+  " .env .npmrc .netrc .pypirc .tfvars .vars .pem .cnf .ssh/ .kube/ .docker/ .mem/";
+export const NAME_HINTS = HINTS.split(" ").concat("pw ");
 const NAME_CHARS = 80;
 const KEY_KINDS = ["api", "secret", "access", "private", "license"];
 

@@ -15,6 +15,8 @@ export function listed(list: string, word: string): boolean {
 const SECRET_KINDS =
   " api access secret private priv auth client app master signing encryption refresh bearer session license licence" +
   " account shared admin bot oauth jwt hmac consumer subscription deploy role security personal webhook preshared ";
+const PASSWORDS =
+  " psk passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth storepass keypass ";
 const VERBS = " has is use show hide require no forgot reset change invalid missing max min num ";
 const HARMLESS_KEYS =
   " cache public pub publishable primary foreign sort partition idempotency object row map group lookup translation routing dedupe index unique host site ";
@@ -32,14 +34,7 @@ function judgeWord(word: string, before: string, shouted: boolean): Suspicion | 
   if (listed(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
   if (word === "secret" && listed(SECRET_REFERENCES, before)) return "possible";
   if (!shouted && listed(VERBS, before)) return undefined;
-  if (
-    word.endsWith("password") ||
-    listed(
-      " psk passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth storepass keypass ",
-      word,
-    )
-  )
-    return "sure";
+  if (word.endsWith("password") || listed(PASSWORDS, word)) return "sure";
   if (listed(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
   for (const noun of ["secret", "token", "key"]) {
     if (!word.endsWith(noun)) continue;
@@ -85,9 +80,6 @@ const REMEMBERED_NAMES = 4096;
 const judged = new Map<string, Suspicion | undefined>();
 
 export function judgeName(name: string): Suspicion | undefined {
-  if (!judged.has(name)) {
-    if (judged.size >= REMEMBERED_NAMES) judged.clear();
-    judged.set(name, judge(name));
-  }
-  return judged.get(name);
+  if (judged.size >= REMEMBERED_NAMES) judged.clear();
+  return judged.getOrInsertComputed(name, judge);
 }

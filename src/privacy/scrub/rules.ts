@@ -1,6 +1,7 @@
 /** Secrets that their surroundings give away. Each row has an example in the tests. */
-import { meetsRules } from "./introduced.ts";
+
 import { findKeyBlocks } from "./key-blocks.ts";
+import { meetsPasswordRules } from "./phrases.ts";
 import { captured, type Span, within } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
@@ -29,29 +30,35 @@ function passwordFlag(programs: string[], triggers: string[], flag: string, acce
     const value = String.raw`\s${flag}(?:'([^'\n]+)'|\\?"([^"\n]*[^"\n\\])\\?"|([^\s"'\x60\\-][^\s"'\x60\\]*))`;
     const pattern = new RegExp(value, "dg");
     // Only the first counts: in `sshpass -p x ssh -p 22` the second is a port.
-    return within(text, captured(text, new RegExp(call, "dg")), (args) => captured(args, pattern).slice(0, 1)).filter(
-      (span) => accept(text.slice(...span)),
-    );
+    const values = within(text, captured(text, new RegExp(call, "dg")), (args) => captured(args, pattern).slice(0, 1));
+    return values.filter((span) => accept(text.slice(...span)));
   };
   return { name: `${programs[0]} flag`, triggers, find };
 }
 
 const FOREIGN_NAMES = "passwort|kennwort|contraseña|senha|wachtwoord|hasło|mot de passe|пароль|パスワード|비밀번호";
+/** A trigger needs three characters. */
+const FOREIGN_TRIGGERS = FOREIGN_NAMES.split("|").concat(
+  "密码: 密码： 密码是 密码为 密码= 密碼: 密碼： 密碼是".split(" "),
+);
+const FOREIGN_PHRASE = `(?:${FOREIGN_NAMES}|密[码碼])(?: \\S{1,30}){0,6}? ?(?:[:：=是为は는]|(?<= )(?:ist|lautet|est|es|é|is|[-—]) ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`;
+
+function findInUrls(text: string): Span[] {
+  if (!text.includes("@")) return [];
+  const pattern =
+    /:\/\/[^\s:/"'`<>[]{0,200}:(?!\d{1,5}[/?])([^\s"`]{1,300}?)@(?![^\s.:"]{0,60}@|[\w.!#%^*-]{0,60}@)|:\/\/([\w-]{20,300})(?::x-oauth-basic|:)?@/dg;
+  return captured(text, pattern, isLiteral);
+}
+
+function findInKubernetesSecret(text: string): Span[] {
+  const blocks = captured(text, /\b(?:data|stringData):((?:\r?\n[+-]? {2}.*){1,1000})/dg);
+  const isValue = (value: string): boolean => !/^\s*[|>]?-?$/.test(value) && isLiteral(value);
+  return within(text, blocks, (block) => captured(block, /^[+-]? +(?:[\w.-]+:(?: |$))?(.*)/dgm, isValue));
+}
 
 export const RULES: Rule[] = [
   { name: "private key", triggers: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
-  {
-    name: "password in a URL",
-    triggers: ["://"],
-    find: (text) =>
-      text.includes("@")
-        ? captured(
-            text,
-            /:\/\/[^\s:/"'`<>[]{0,200}:(?!\d{1,5}[/?])([^\s"`]{1,300}?)@(?![^\s.:"]{0,60}@|[\w.!#%^*-]{0,60}@)|:\/\/([\w-]{20,300})(?::x-oauth-basic|:)?@/dg,
-            isLiteral,
-          )
-        : [],
-  },
+  { name: "password in a URL", triggers: ["://"], find: findInUrls },
   rule(
     "password in a MySQL or Oracle address",
     ["@tcp(", ":thin:"],
@@ -98,7 +105,7 @@ export const RULES: Rule[] = [
     "password beside a login or a short flag",
     ["login ", "log in ", "sign in ", " -p "],
     () => /(?:(?:log ?|sign )in (?:\S{1,60} ){1,5}?| -p )["']?([\w!@#$%^&*-]{8,64})(?![\w@-]|\.\w)/dgi,
-    meetsRules,
+    meetsPasswordRules,
   ),
   rule(
     "line of a PostgreSQL password file",
@@ -118,48 +125,18 @@ export const RULES: Rule[] = [
     () => /BUNDLE_\w{1,80}__[A-Z]{2,10}(?:=|: )["']?[\w-]{1,80}:([^\s"'/]{1,200})/dg,
     isLiteral,
   ),
-  {
-    name: "password in another language",
-    // A trigger needs three characters.
-    triggers: FOREIGN_NAMES.split("|").concat("密码: 密码： 密码是 密码为 密码= 密碼: 密碼： 密碼是".split(" ")),
-    find: (text) =>
-      captured(
-        text,
-        new RegExp(
-          `(?:${FOREIGN_NAMES}|密[码碼])(?: \\S{1,30}){0,6}? ?(?:[:：=是为は는]|(?<= )(?:ist|lautet|est|es|é|is|[-—]) ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`,
-          "dgi",
-        ),
-        isUnusual,
-      ),
-  },
+  rule("password in another language", FOREIGN_TRIGGERS, () => new RegExp(FOREIGN_PHRASE, "dgi"), isUnusual),
   rule("bearer token", ["bearer "], () => /bearer ([\w.~+/=-]{11,}[\w=])/dgi, isRandom),
   rule("Azure client secret", ["7q~", "8q~"], () => /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
   rule("Terraform Cloud token", [".atlasv1."], () => /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/dg),
   rule("password in SQL", ["identified "], () => /identified (?:with \w{1,40} )?by ["']([^"'\n]{1,200})/dgi, isLiteral),
-  {
-    name: "long random value of a plain key",
-    triggers: ['key":', "key: ", "key="],
-    find: (text) =>
-      captured(
-        text,
-        /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi,
-        (value) => /[A-Z]/.test(value) && !/^[A-Za-z]{3,}-[a-z]{3,}-/.test(value) && isRandom(value),
-      ),
-  },
-  {
-    name: "Kubernetes Secret",
-    triggers: ["kind: secret"],
-    find: (text) => {
-      const blocks = captured(text, /\b(?:data|stringData):((?:\r?\n[+-]? {2}.*){1,1000})/dg);
-      return within(text, blocks, (block) =>
-        captured(
-          block,
-          /^[+-]? +(?:[\w.-]+:(?: |$))?(.*)/dgm,
-          (value) => !/^\s*[|>]?-?$/.test(value) && isLiteral(value),
-        ),
-      );
-    },
-  },
+  rule(
+    "long random value of a plain key",
+    ['key":', "key: ", "key="],
+    () => /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi,
+    (value) => /[A-Z]/.test(value) && !/^[A-Za-z]{3,}-[a-z]{3,}-/.test(value) && isRandom(value),
+  ),
+  { name: "Kubernetes Secret", triggers: ["kind: secret"], find: findInKubernetesSecret },
   rule(
     "password on standard input",
     ["-stdin", "sudo -s", "chpasswd", "secret put", "secret set", "secret create", "secrets "],

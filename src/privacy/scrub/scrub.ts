@@ -3,11 +3,10 @@
  * and only what they call for is compiled. The common path also avoids `flatMap` and `matchAll`, whose first use
  * costs as much as that pass.
  */
-import { findInStrings } from "./escaped.ts";
 import { findNamedSecrets, NAME_HINTS } from "./named.ts";
 import { withoutPrivateSpans } from "./private.ts";
 import { RULES } from "./rules.ts";
-import { type Sifted, sieveFor } from "./sieve.ts";
+import { createSieve, type Sifted } from "./sieve.ts";
 import { append, REDACTED, redact, type Span } from "./spans.ts";
 import { findTokens } from "./tokens.ts";
 
@@ -16,14 +15,48 @@ export { hasPrivateSpan } from "./private.ts";
 const MAX_PASSES = 8;
 const PRIVATE_HINT = "private";
 
-let sift: ReturnType<typeof sieveFor> | undefined;
+let sift: ReturnType<typeof createSieve> | undefined;
 
-function sifted(text: string): Sifted {
-  sift ??= sieveFor([PRIVATE_HINT].concat(NAME_HINTS, ...RULES.map((rule) => rule.triggers)));
+function findHints(text: string): Sifted {
+  sift ??= createSieve([PRIVATE_HINT].concat(NAME_HINTS, ...RULES.map((rule) => rule.triggers)));
   return sift(text);
 }
 
-function findSecrets(text: string, { longWords, hits }: Sifted = sifted(text)): Span[] {
+const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", '"': '"', "\\": "\\", "/": "/" };
+
+function findUnescaped(text: string, [start, end]: Span): Span[] {
+  const origins: number[] = [];
+  let plain = "";
+  for (let at = start; at < end; at++) {
+    origins.push(at);
+    const meant = text[at] === "\\" ? ESCAPES[text[at + 1] ?? ""] : undefined;
+    plain += meant ?? text[at];
+    if (meant) at++;
+  }
+  return plain.length < end - start
+    ? findSecrets(plain).map(([from, to]) => [origins[from] ?? end, origins[to] ?? end])
+    : [];
+}
+
+/** Searches each JSON string that holds an escape and one of the positions, in order, as the text that it stands for. */
+function findInStrings(text: string, positions: number[]): Span[] {
+  const spans: Span[] = [];
+  if (positions.length === 0 || !text.includes("\\")) return spans;
+  let end = 0;
+  for (const position of positions) {
+    if (position < end) continue;
+    let start = position;
+    while (start > end && text[start - 1] !== "\n" && (text[start - 1] !== '"' || text[start - 2] === "\\")) start--;
+    end = position;
+    while (end < text.length && text[end] !== '"' && text[end] !== "\n") end += text[end] === "\\" ? 2 : 1;
+    end = Math.min(end, text.length);
+    if (text[start - 1] !== '"' || !text.slice(start, end).includes("\\")) continue;
+    for (const span of findUnescaped(text, [start, end])) spans.push(span);
+  }
+  return spans;
+}
+
+function findSecrets(text: string, { longWords, hits }: Sifted = findHints(text)): Span[] {
   const spans = findTokens(text, longWords);
   if (hits.length === 0) return spans;
   const names: number[] = [];
@@ -33,7 +66,7 @@ function findSecrets(text: string, { longWords, hits }: Sifted = sifted(text)): 
     else if (!triggers.includes(hint)) triggers.push(hint);
   }
   append(spans, findNamedSecrets(text, names));
-  append(spans, findInStrings(text, names, findSecrets));
+  append(spans, findInStrings(text, names));
   for (const trigger of triggers) {
     for (const rule of RULES) if (rule.triggers.includes(trigger)) append(spans, rule.find(text));
   }
@@ -48,25 +81,22 @@ export interface Scrubbed {
   privateChars: number;
 }
 
-function scrubOnce({ text, secrets, privateChars }: Scrubbed): Scrubbed {
-  const found = sifted(text);
-  const visible = found.hits.some(({ hint }) => hint === PRIVATE_HINT) ? withoutPrivateSpans(text) : text;
-  if (visible !== text) return { text: visible, secrets, privateChars: privateChars + text.length - visible.length };
-  const spans = findSecrets(text, found);
-  for (const span of spans) secrets.push(text.slice(...span));
-  return { text: spans.length > 0 ? redact(text, spans) : text, secrets, privateChars };
-}
-
 /** As `scrub`, and also returns what was taken out. */
-export function scrubAndReport(text: string): Scrubbed {
+export function scrubAndReport(raw: string): Scrubbed {
+  const secrets: string[] = [];
+  let [text, privateChars] = [raw, 0];
   // Taking something out can join its neighbours into a new tag or secret. Only crafted text does so again and again.
-  let current: Scrubbed = { text, secrets: [], privateChars: 0 };
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const next = scrubOnce(current);
-    if (next.text === current.text) return next;
-    current = next;
+    const found = findHints(text);
+    const visible = found.hits.some(({ hint }) => hint === PRIVATE_HINT) ? withoutPrivateSpans(text) : text;
+    const spans = visible === text ? findSecrets(text, found) : [];
+    for (const span of spans) secrets.push(text.slice(...span));
+    privateChars += text.length - visible.length;
+    const next = spans.length > 0 ? redact(text, spans) : visible;
+    if (next === text) return { text, secrets, privateChars };
+    text = next;
   }
-  return { ...current, text: REDACTED };
+  return { text: REDACTED, secrets, privateChars };
 }
 
 /**

@@ -20,15 +20,15 @@ function roll(hash: number, code: number): number {
 }
 
 /** Hints are in lower case and have at least three characters. They are found in any case. */
-export function sieveFor(hints: string[]): (text: string) => Sifted {
+export function createSieve(hints: string[]): (text: string) => Sifted {
   const inToken = new Uint8Array(128);
   for (let at = 0; at < TOKEN_CHARACTERS.length; at++) inToken[TOKEN_CHARACTERS.charCodeAt(at)] = 1;
-  const groupOf = new Uint8Array(32768);
+  const groupByHash = new Uint8Array(32768);
   const groups: string[][] = [[]];
   for (const hint of hints) {
     const hash = roll(roll(roll(0, hint.charCodeAt(0)), hint.charCodeAt(1)), hint.charCodeAt(2));
-    groupOf[hash] ||= groups.push([]) - 1;
-    groups[groupOf[hash] as number]?.push(hint);
+    groupByHash[hash] ||= groups.push([]) - 1;
+    groups[groupByHash[hash] as number]?.push(hint);
   }
 
   function confirm(text: string, index: number, group: string[], sifted: Sifted): void {
@@ -50,7 +50,7 @@ export function sieveFor(hints: string[]): (text: string) => Sifted {
       hash = ((hash << 5) ^ (code & 31)) & 32767;
       run = code < 128 ? (run + 1) & -(inToken[code] as number) : 0;
       if (run === LONG_WORD_CHARS) sifted.longWords.push(at + 1 - run);
-      if (groupOf[hash] !== 0) confirm(text, at - 2, groups[groupOf[hash] as number] as string[], sifted);
+      if (groupByHash[hash] !== 0) confirm(text, at - 2, groups[groupByHash[hash] as number] as string[], sifted);
     }
     return sifted;
   };

@@ -1,11 +1,7 @@
 import { followsEscape, isAlphanumeric, matchAt, type Span } from "./spans.ts";
 import { TOKEN_FORMATS, type TokenFormat } from "./token-formats.ts";
 
-interface Prefix {
-  text: string;
-  format: TokenFormat;
-  rest?: RegExp;
-}
+type Prefix = { text: string; format: TokenFormat; rest?: RegExp };
 
 const WORD = /[\w.~+/-]*/y;
 /** Paths and long names mostly fail this, which saves walking through them. */

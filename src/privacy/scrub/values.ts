@@ -19,9 +19,7 @@ export function isPlaceholder(value: string): boolean {
     /^[~^>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{2,6}[.\d]{0,4})?$|^[ua]rn:[a-z]+:|^pk_(?:live|test)_|^![A-Za-z]+$/;
   // A mask in brackets, a number as small as a field's, a pattern's next alternative, or an option's own field.
   const syntax = /^\[[A-Za-z ]+\]$|^\d{1,3}$|^\|[a-z_]+\W?$|^(?:id|src|name)=/;
-  return (
-    syntax.test(value) || descriptive.test(value) || variable.test(value) || template.test(value) || standIn.test(value)
-  );
+  return [syntax, descriptive, variable, template, standIn].some((pattern) => pattern.test(value));
 }
 
 function isPath(value: string): boolean {
@@ -55,12 +53,8 @@ export function isPasswordLike(value: string): boolean {
   if (isScrambled(value)) return true;
   const slug = /^[a-z\d]+(?:[-_./:@]+[a-z\d]+)+$/.test(value) && /(?:^|[-_./:@])[a-z]{3,}(?:$|[-_./:@])/.test(value);
   const mixed = /[A-Za-z]/.test(value) && /\d|[!@#$%^&*]./.test(value);
-  return (
-    (mixed || looksRandom(value)) &&
-    !slug &&
-    !/\s|\w\(.*\)|^\/[\w.-]+\/[\w./-]+$/.test(value) &&
-    isSecret(value, "likely")
-  );
+  const isOther = slug || /\s|\w\(.*\)|^\/[\w.-]+\/[\w./-]+$/.test(value);
+  return (mixed || looksRandom(value)) && !isOther && isSecret(value, "likely");
 }
 
 /** Letters of both cases, digits and symbols in no order, as a password generator makes them. */
@@ -84,10 +78,8 @@ export function isCode(value: string, next: string): boolean {
   const continues = /^[,;)}]|^ [-+|&?=!<>{}]/.test(next);
   if (/[\w?](?:\.|::)[A-Za-z_]/.test(value)) return continues || !/\d!?$/.test(value);
   if (/^[A-Z]+(?:_[A-Z\d]+)+$/.test(value)) return true;
-  return (
-    isWords(value.replace(/^\W+/, "")) &&
-    (continues || /^[*&]|^(?:token|key)$|[a-z](?:Password|Token|Key|Secret)/.test(value))
-  );
+  const namesVariable = continues || /^[*&]|^(?:token|key)$|[a-z](?:Password|Token|Key|Secret)/.test(value);
+  return namesVariable && isWords(value.replace(/^\W+/, ""));
 }
 
 /** Whether a literal is a secret, given how much its name suggests one. */
