@@ -16,7 +16,7 @@ export function sessionKey(host: string, ref: string): string {
 export function keysInProject(db: Db, projectId: number, what: string | number): string[] {
   const sql = `SELECT remote FROM projects WHERE id = ?1 AND remote NOT NULL
     UNION ALL SELECT name FROM projects WHERE id = ?1
-    UNION ALL SELECT substr(key, 8) FROM project_keys WHERE project_id = ?1 AND key GLOB 'remote:*'`;
+    UNION ALL SELECT substr(key, 8) FROM project_keys WHERE project_id = ?1 AND substr(key, 1, 7) IN ('remote:', 'former:')`;
   return selectColumn<string>(db, sql, projectId).map((name) => digestOf("in project", name, String(what)));
 }
 

@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
+import { device, idOf, work } from "../export/support.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
 import { transcript } from "../support/transcript.ts";
@@ -172,4 +173,17 @@ test("forgetting a correction undoes it", async () => {
   await box.ok(["remember", "--replaces", 1, "We use library B"]);
   await box.ok(["forget", 2, "--yes"]);
   expect(await briefingOf(box)).toContain("library A");
+});
+
+test("a forgotten fact stays gone after the repository's remote has changed", async () => {
+  const box = device();
+  await work(box);
+  await box.ok(["forget", String(idOf(box, "BUILD_TAG")), "--yes"]);
+  box.git(box.cwd, "remote", "set-url", "origin", "https://example.com/other/store.git");
+  await box.ok(["hook", "claude-code", "SessionStart"], {
+    stdin: Buffer.from(JSON.stringify({ session_id: "next", cwd: box.cwd })),
+  });
+  await work(box);
+  expect(box.sql("SELECT remote FROM projects")).toEqual([{ remote: "example.com/other/store" }]);
+  expect(box.sql("SELECT title FROM memories WHERE role = 'value'")).toEqual([]);
 });

@@ -93,8 +93,8 @@ test.each(["forget", "retire"])("a command or value that 0.1.0 stored stays gone
     ["value", "value:DEPLOYED_TO", "Deployed to: https://x1.example.com (printed by `./tag.sh`)"],
     ["value", "value:mkid.sh", "`./mkid.sh` printed ab12cd34ef"],
   ];
-  const insert = `INSERT INTO memories (role, subject, title, gid, kind, type, project_id, time, provenance, observer, device, weight, spent_tokens, fingerprint)
-    SELECT ?, ?, ?, hex(randomblob(8)), kind, type, project_id, time, 'tool', observer, device, weight, 0, 7 FROM memories WHERE role = 'todo' RETURNING id`;
+  const insert = `INSERT INTO memories (role, subject, title, gid, kind, type, project_id, time, provenance, observer, device, weight, spent_tokens, fingerprint, text, facts, concepts, files, terms)
+    SELECT ?, ?, ?, hex(randomblob(8)), kind, type, project_id, time, 'tool', observer, device, weight, 0, 7, '', '[]', '[]', '[]', '' FROM memories WHERE role = 'todo' RETURNING id`;
   const ids = wordings.map((row) => String(box.sql(insert, ...row)[0].id));
   await box.ok([act, ...ids, ...(act === "forget" ? ["--yes"] : [])]);
   const later = transcript("/gone/shop", { time: Date.now() - 60_000 })
