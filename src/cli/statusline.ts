@@ -15,7 +15,7 @@ const PROBLEM = "problem, run mem doctor";
 
 const COUNTS = `SELECT (SELECT count(DISTINCT abs(memory_id)) FROM shown WHERE session_id IN (SELECT id FROM sessions WHERE ref = ?2)),
   total(role = 'rule' AND NOT proposed), total(role = 'rule' AND proposed), total(role = 'todo' AND coalesce(branch = ?3, 1))
-  FROM (SELECT role, proposed, branch FROM memories WHERE project_id = ?1 AND role IN ('rule', 'todo') AND superseded_at IS NULL AND scope != 'user'
+  FROM (SELECT role, proposed, branch FROM memories m WHERE project_id = ?1 AND role IN ('rule', 'todo') AND superseded_at IS NULL AND scope != 'user'
       AND (role = 'rule' OR observer != 'builtin' OR fields ->> 'proved' OR pinned OR edited_at) AND (role = 'rule' OR NOT ${IS_ABANDONED})
     UNION ALL SELECT role, proposed, branch FROM memories WHERE scope = 'user' AND superseded_at IS NULL)`;
 

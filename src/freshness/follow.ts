@@ -14,14 +14,19 @@ const RENAMES = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
 /** What the last look saw. `since` is the time of the project's first memory, which an import can make earlier. */
 type Seen = { head?: string; index?: string; since: number };
 
+type Rename = { from: string; to: string; time: number };
+
 /** The renames in the output of a diff with `RENAMES`. Each commit's renames follow its time in seconds. */
-function parseRenames(output = ""): { from: string; to: string; time: number }[] {
+function parseRenames(output = ""): Rename[] {
   let time = Date.now();
   return [...output.matchAll(/(?:(\d+)\0\n?)?R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, seconds, from = "", to = ""]) => {
     if (seconds) time = Number(seconds) * 1000 + 999;
     return { from, to, time };
   });
 }
+
+export const listStagedRenames = (root: string): Rename[] =>
+  parseRenames(readGit(root, ["diff-index", "--cached", ...RENAMES, "HEAD"]));
 
 /** Cheap to repeat: git is not run while the index is unchanged. A store that cannot be written keeps what it knew. */
 export function followRenames(db: Db, { root, gitDir, kind }: Place, projectId: number): void {
@@ -38,17 +43,15 @@ export function followRenames(db: Db, { root, gitDir, kind }: Place, projectId: 
   const range = seen ? ["--ignore-missing", head, `^${seen.head}`] : [`--max-age=${Math.floor(since / 1000)}`, head];
   const list = ["rev-list", "--topo-order", "--reverse", `-${MAX_COMMITS}`, ...range];
   const commits = (head === seen?.head ? undefined : readGit(root, list)?.match(/.+\n/g)) ?? [];
-  const outputs: (string | undefined)[] = [];
+  const diff = ["diff-tree", "--stdin", "--format=%ct", ...RENAMES];
+  const renames: Rename[] = [];
   while (commits.length > 0)
-    outputs.push(
-      readGit(root, ["diff-tree", "--stdin", "--format=%ct", ...RENAMES], commits.splice(0, COMMITS_PER_CALL).join("")),
-    );
-  outputs.push(readGit(root, ["diff-index", "--cached", ...RENAMES, head]));
+    renames.push(...parseRenames(readGit(root, diff, commits.splice(0, COMMITS_PER_CALL).join(""))));
+  renames.push(...listStagedRenames(root));
   try {
     write(db, () => {
       // A pulled commit may be older than the edits that were made here under the old name.
-      for (const { from, to, time } of outputs.flatMap(parseRenames))
-        saveRename(db, projectId, from, to, seen ? Date.now() : time);
+      for (const { from, to, time } of renames) saveRename(db, projectId, from, to, seen ? Date.now() : time);
       writeState(db, key, { head, index, since } satisfies Seen);
     });
   } catch (error) {

@@ -1,8 +1,11 @@
 import { DAY_MS } from "../core/time.ts";
 
 /**
- * SQL for a row of `memories` in the project `?1`: a step that an agent listed for itself, and that the project's work has
- * left two weeks behind. Nobody ticks those off, so they would stay open for ever.
+ * SQL for a memory `m`: a step that an agent listed for itself, and that two later sessions on its branch or two weeks of
+ * the project's work have left behind. Nobody ticks those off, so they would stay open for ever.
  */
-export const IS_ABANDONED = `(observer = 'builtin' AND fields ->> 'source' IN ('list', 'plan', 'reply') IS TRUE AND NOT pinned
-  AND edited_at IS NULL AND time < (SELECT max(time) FROM memories WHERE project_id = ?1) - ${14 * DAY_MS})`;
+export const IS_ABANDONED = `(m.observer = 'builtin' AND (m.fields ->> 'source' IN ('list', 'plan', 'reply')) IS TRUE
+  AND NOT m.pinned AND m.edited_at IS NULL
+  AND (m.time < (SELECT max(time) FROM memories WHERE project_id = m.project_id) - ${14 * DAY_MS}
+    OR EXISTS (SELECT 1 FROM sessions s WHERE s.started_at > m.time AND +s.project_id = m.project_id AND s.attended
+      AND EXISTS (SELECT 1 FROM turns WHERE session_id = s.id AND events > 1 AND coalesce(branch = m.branch, 1)) LIMIT 1 OFFSET 1)))`;

@@ -55,6 +55,7 @@ export const isRequest = ({ text }: Event): boolean => Buffer.byteLength(text) >
 /** What the user had asked for at a time, with the request before it when that was only "yes" or the like. */
 export function findRequest(db: Db, sessionId: number, time: number, maxChars: number): string {
   const prompts = readEvents(db, sessionId, `e.kind = 'prompt' AND e.time <= ${time}`, 4);
+  const asked = prompts.filter((prompt) => isRequest(prompt) || prompt === prompts.at(-1));
   const blank = { investigated: "", learned: "", completed: "", nextSteps: "", worked: true };
-  return summariseSession(prompts.map((prompt) => ({ ...blank, request: shortenPrompt(prompt, maxChars) }))).request;
+  return summariseSession(asked.map((prompt) => ({ ...blank, request: shortenPrompt(prompt, maxChars) }))).request;
 }

@@ -10,6 +10,7 @@ import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
 import { quotesForgotten } from "../store/erase.ts";
 import { type MemoryFilter, whereOf } from "../store/filter.ts";
+import { IS_ABANDONED } from "./abandoned.ts";
 import { section } from "./layout.ts";
 import { selectFacts } from "./queries.ts";
 import { describeSessions } from "./sessions.ts";
@@ -83,6 +84,7 @@ function listItems(db: Db, session: Memory[]): Item[] {
 export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
   const { sql, params } = whereOf(filter);
   const ids = `SELECT id FROM memories m INDEXED BY memories_by_role WHERE role IN ('outcome', 'commit', 'todo') AND ${sql}
+    AND (role != 'todo' OR NOT ${IS_ABANDONED})
     UNION ALL SELECT id FROM memories m INDEXED BY memories_summaries WHERE kind = 'summary' AND ${sql}`;
   const all = selectFacts(db, `m.id IN (${ids}) AND m.provenance != 'teammate'`, ...params, ...params);
   const sessions = [...Map.groupBy(all, ({ sessionId, projectId }) => `${projectId} ${sessionId}`).values()];

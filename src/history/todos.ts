@@ -26,7 +26,7 @@ export function taskText(todo: Memory): string {
 
 /** Oldest first. With `latest`, only that many of the newest. */
 export function listTodos(db: Db, projectId: number, latest = -1, withAbandoned = false): Todo[] {
-  const open = `m.id IN (SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'todo'
+  const open = `m.id IN (SELECT id FROM memories m INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'todo'
     AND superseded_at IS NULL AND (?3 OR NOT ${IS_ABANDONED}) ORDER BY time DESC LIMIT ?2)`;
   return selectFacts(db, open, projectId, latest, Number(withAbandoned))
     .filter(mayTell)

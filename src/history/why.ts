@@ -16,7 +16,7 @@ import type { Memory } from "../core/memory.ts";
 import { type Place, realPath, within } from "../core/place.ts";
 import { clip, plural } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";
-import { followRenames } from "../freshness/follow.ts";
+import { followRenames, listStagedRenames } from "../freshness/follow.ts";
 import { earlierNames, laterNames } from "../freshness/renames.ts";
 import { joinOpening, readBlocks } from "../observe/builtin/prose.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
@@ -74,8 +74,10 @@ function findInHead(text: string, { lines, line }: Span): number | undefined {
 }
 
 /** Git's commits of a file, or of its lines where HEAD has them, and the files that those lines came from. */
-function readCommits(root: string, path: string, limit: number, span?: Span): { commits: Chapter[]; paths: string[] } {
+function readCommits(root: string, now: string, limit: number, span?: Span): { commits: Chapter[]; paths: string[] } {
   const git = (...args: string[]): string => readGit(root, args) ?? "";
+  // While a rename is only staged, the commits are under the old name.
+  const path = listStagedRenames(root).find(({ to }) => to === now)?.from ?? now;
   const start = span && findInHead(git("cat-file", "blob", `HEAD:${path}`), span);
   const range = `-L${start},+${span?.lines.length}`;
   // Only blame follows lines out of another file.
@@ -144,10 +146,7 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   const exists = (name: string): boolean => existsSync(resolve(place.root, name));
   const path = [given, ...laterNames(db, projectId, given)].find(exists) ?? given;
   const span = part ? await findSpan(path, readSource(place.root, path).text, part) : undefined;
-  // While a rename is only staged, the commits are under an earlier name.
-  const names = [path, ...earlierNames(db, projectId, path).map((old) => old.path)];
-  const inHead = names.length > 1 && names.find((name) => readGit(place.root, ["ls-tree", "HEAD", "--", name]));
-  const git = place.gitDir ? readCommits(place.root, inHead || path, limit + 1, span) : { commits: [], paths: [] };
+  const git = place.gitDir ? readCommits(place.root, path, limit + 1, span) : { commits: [], paths: [] };
   const until = new Map([path, ...git.paths].map((name) => [name, Infinity]));
   for (const name of [...until.keys()])
     for (const old of earlierNames(db, projectId, name, span?.path && hashOf(span.path)))

@@ -83,6 +83,21 @@ test("steps that an agent left two weeks behind are listed only on request, and 
   expect(await box.ok(["todos", "--all"])).toContain("thread pool");
 });
 
+test("an agent's steps are left behind by two later sessions on their branch, not on another", async () => {
+  const { box } = await interrupted();
+  async function openAfterTwoSessions() {
+    for (const agent of [session(box), session(box)]) {
+      await agent.prompt("What does the licence allow?");
+      await agent.stop("Any use.");
+    }
+    return await box.ok(["todos"]);
+  }
+  box.git(box.cwd, "switch", "-qc", "hotfix");
+  expect(await openAfterTwoSessions()).toContain("thread pool");
+  box.git(box.cwd, "switch", "-q", "main");
+  expect(await openAfterTwoSessions()).not.toContain("thread pool");
+});
+
 test("work that was cut short is next, not done", async () => {
   const { box } = await interrupted();
   const text = await box.ok(["recap"]);

@@ -53,6 +53,16 @@ async function shop() {
   return { box, git };
 }
 
+test("a staged rename keeps its commits where nothing was ever recorded", async () => {
+  const box = sandbox();
+  box.write("shop/cart.ts", total(FEE));
+  box.git(box.cwd, "add", ".");
+  box.git(box.cwd, "commit", "-qm", "Count the fee");
+  box.git(box.cwd, "mv", "cart.ts", "basket.ts");
+  for (const target of ["basket.ts", "basket.ts:total"])
+    expect(await box.ok(["why", target])).toContain("Count the fee");
+});
+
 test("tells who asked, why, the commit and the revert, across a rename and a moved symbol", async () => {
   const { box, git } = await shop();
   git("mv", "cart.ts", "basket.ts");

@@ -34,7 +34,7 @@ async function run(
 
 command("todos [action] [...ids]", "List open work by branch, or close items with done")
   .option(...PROJECT_OPTION)
-  .option("--all", "Also list the steps that agents left behind over two weeks ago")
+  .option("--all", "Also list the steps that agents listed for themselves and left behind")
   .option("--json", "List as JSON")
   .example("  $ mem todos done 42 57")
   .action(withStore(run, openUpToDate));
