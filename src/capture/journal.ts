@@ -6,18 +6,9 @@ import { splitMessage } from "../core/speakers.ts";
 import { digestOf } from "../core/text.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { ensureSession, noteActivity, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
+import { ensureSession, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
 import { buriedAt, isBuriedInSession } from "../store/tombstones.ts";
-import {
-  type EventRow,
-  latestTurn,
-  rewriteEvent,
-  TURN_COLUMNS,
-  TURN_EVENTS,
-  type TurnRow,
-  toEvent,
-  turnParts,
-} from "../store/turns.ts";
+import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
 
 /** An event that has passed the gate. Its files are absolute until the journal knows their project. */
 export interface Entry {
@@ -42,12 +33,8 @@ export interface Appended {
   pending?: number;
 }
 
-interface TurnProject {
-  projectId: number;
-  root: string;
-  anchored: boolean;
-  origin: string | null;
-}
+/** `anchored` is false while the project is only a guess from a folder outside any repository. */
+type TurnProject = { projectId: number; root: string; anchored: boolean; origin: string | null };
 
 export function opensTurn(draft: Draft): boolean {
   return (draft.kind === "prompt" || draft.kind === "notice") && !draft.joinsTurn;
@@ -128,14 +115,8 @@ function relativeCall(call: Call, cwd: string, root: string): Call {
   return { ...relative, folder: folder.replace(/[\\/]$/, "") || undefined };
 }
 
-function findOrAddPart(
-  db: Db,
-  session: Session,
-  ref: string,
-  home: TurnProject,
-  { draft, place }: Entry,
-  route: Route,
-): TurnRow {
+function findOrAddPart(db: Db, session: Session, ref: string, home: TurnProject, entry: Entry, route: Route): TurnRow {
+  const { draft, place } = entry;
   const parts = turnParts(db, session.id, ref);
   // Only a tool call can open a part in another repository; what is said stays with the prompt.
   const projectId = draft.call && home.anchored ? home.projectId : parts[0]?.projectId;
@@ -149,20 +130,9 @@ function findOrAddPart(
   db.query("UPDATE turns SET closed = 1 WHERE id = ?").run((last ?? latestTurn(db, session.id))?.id ?? 0);
   const sql = `INSERT INTO turns (gid, session_id, ref, project_id, anchored, origin, root, branch, imported, started_at, last_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10) RETURNING ${TURN_COLUMNS}`;
-  return db
-    .query(sql)
-    .get(
-      digestOf(session.host, session.ref, ref, String(parts.length)),
-      session.id,
-      ref,
-      home.projectId,
-      home.anchored,
-      home.origin,
-      home.root,
-      place.branch ?? null,
-      route.via === "import",
-      draft.time,
-    ) as TurnRow;
+  const gid = digestOf(session.host, session.ref, ref, String(parts.length));
+  const where = [home.projectId, home.anchored, home.origin, home.root, place.branch ?? null];
+  return db.query(sql).get(gid, session.id, ref, ...where, route.via === "import", draft.time) as TurnRow;
 }
 
 function anchor(db: Db, turn: TurnRow, home: TurnProject, place: Place): TurnRow {
@@ -185,16 +155,11 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
     if (index > 0 && (hasEvent(db, own) || buriedAt(db, own) !== undefined)) return [];
     return Number(insert.run(own, turn.id, kind, draft.time, draft.agent ?? null, call, text).lastInsertRowid);
   });
+  const reopens = Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt;
   db.query(
     `UPDATE turns SET events = events + ?1, pending = pending + ?1, last_at = max(last_at, ?), branch = coalesce(?, branch),
      closed = iif(?, 0, closed) WHERE id = ?`,
-  ).run(
-    ids.length,
-    draft.time,
-    place.branch ?? null,
-    Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt,
-    turn.id,
-  );
+  ).run(ids.length, draft.time, place.branch ?? null, reopens, turn.id);
   if (refine) db.query("INSERT OR IGNORE INTO refinements (turn_id) VALUES (?)").run(turn.id);
   if (opensTurn(draft)) {
     const sql = "UPDATE turns SET opening = ?, lineage = ? WHERE id = ? AND opening IS NULL";
@@ -225,23 +190,17 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
 
   const home = findTurnProject(db, session, entry, route);
   if (route.via !== "backfill") {
-    noteActivity(db, session.id, {
-      ...home,
-      hookedAt: live ? draft.time : null,
-      endedAt: draft.kind === "end" ? draft.time : live ? null : session.endedAt,
-      transcript: ((live || !session.hookedAt) && !draft.agent && draft.transcript) || null,
-    });
+    const sql = `UPDATE sessions SET project_id = ?, root = ?, hooked_at = coalesce(?, hooked_at), ended_at = ?,
+      transcript = coalesce(?, transcript) WHERE id = ?`;
+    const endedAt = draft.kind === "end" ? draft.time : live ? null : session.endedAt;
+    const transcript = ((live || !session.hookedAt) && !draft.agent && draft.transcript) || null;
+    db.query(sql).run(home.projectId, home.root, live ? draft.time : null, endedAt, transcript, session.id);
   }
   let appended: Appended = { outcome: "noted" };
   if (!boundary) {
     const turn = findOrAddPart(db, session, ref, home, entry, route);
-    appended = insertEvent(
-      db,
-      key,
-      turn,
-      turn.projectId === home.projectId ? home.root : (turn.root ?? home.root),
-      scripted ? { ...entry, draft: { ...draft, relayed: true } } : entry,
-    );
+    const root = turn.projectId === home.projectId ? home.root : (turn.root ?? home.root);
+    appended = insertEvent(db, key, turn, root, scripted ? { ...entry, draft: { ...draft, relayed: true } } : entry);
   }
   if (!draft.agent && (draft.kind === "compact" || (draft.kind === "start" && draft.text === "compact")))
     noteCompaction(db, session.id, draft.time, draft.kind === "compact" && draft.text !== "");
@@ -267,22 +226,6 @@ export function rollBackTurns(db: Db, { host, session }: Pick<Draft, "host" | "s
     `UPDATE turns SET rolled_back = 1, pending = max(pending, 1) WHERE NOT rolled_back
      AND session_id = (SELECT id FROM sessions WHERE host = ? AND ref = ?) AND ref IN (SELECT value FROM json_each(?))`,
   ).run(host, session, JSON.stringify(refs));
-}
-
-export function hasOutcome(db: Db, key: string): boolean {
-  return db.query("SELECT 1 FROM events WHERE key = ? AND call ->> 'failed' NOTNULL").get(key) !== null;
-}
-
-/** Gives a journaled call the outcome that its hook did not carry, and its whole output when that is given. */
-export function amendOutcome(db: Db, key: string, { failed, exitCode }: Call, output?: string): void {
-  const sql = "SELECT * FROM whole_events WHERE key = ? AND call ->> 'failed' IS NULL";
-  const row = db.query<EventRow & { turn_id: number }, [string]>(sql).get(key);
-  const event = row && toEvent(row);
-  if (!row || !event?.call) return;
-  // The whole output would bring forgotten words back.
-  const erased = db.query("SELECT 1 FROM turns WHERE id = ? AND erased").get(row.turn_id);
-  rewriteEvent(db, row.id, { text: (!erased && output) || event.text, call: { ...event.call, failed, exitCode } });
-  db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(row.turn_id);
 }
 
 /** Whether another session already holds this very prompt, as it does when a fork copies its parent's rows. */

@@ -3,12 +3,12 @@ import type { Place } from "../core/place.ts";
 import type { Config } from "../settings/load.ts";
 import type { Db } from "../store/database.ts";
 
-export interface Patient {
-  /** Undefined when the database cannot be opened. */
-  db?: Db;
-  config: Config;
-  place: Place;
-}
+/** What is examined. `db` is undefined when the database cannot be opened. */
+export type Patient = { db?: Db; config: Config; place: Place };
 
-/** What each file in `checks/` exports by default. A lasting fault of the same name as a check is shown in its place. */
-export type Examine = (patient: Patient) => Check[] | Promise<Check[]>;
+/** A line of `mem doctor`. Without a name it gets that of the function that found it. */
+export type Finding = Omit<Check, "name"> & { name?: string };
+
+export const ok = (detail: string): Finding => ({ status: "ok", detail });
+export const warn = (detail: string): Finding => ({ status: "warn", detail });
+export const fail = (detail: string): Finding => ({ status: "fail", detail });

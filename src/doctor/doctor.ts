@@ -1,5 +1,4 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { basename } from "node:path";
 import { nextBriefing } from "../capture/brief.ts";
 import type { Check } from "../core/check.ts";
 import { codeOf, messageOf } from "../core/errors.ts";
@@ -12,47 +11,40 @@ import { findProject } from "../projects/projects.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { loadConfig } from "../settings/load.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
-import type { Examine, Patient } from "./check.ts";
+import { type Finding, fail, ok, type Patient, warn } from "./check.ts";
+import { checkBacklog, checkErrors, checkProjects, checkScrubber, checkSettings, checkSync } from "./checks/basics.ts";
+import checkEmbedding from "./checks/embedding.ts";
+import { checkClaudeMem, checkHosts } from "./checks/hosts.ts";
+import checkObserver from "./checks/observer.ts";
 import { integrityProblems } from "./salvage.ts";
 
 const SHOWN_DROPS = 3;
 const REPAIR = "Run `mem doctor --repair`, which recovers what it can and keeps the damaged file.";
 
-const examinations = import.meta.glob<{ default: Examine }>("./checks/*.ts");
+type ContextSize = Record<"bytes" | "limit" | "budget" | "dropped", number>;
 
-export interface Report {
-  ok: boolean;
-  checks: Check[];
-  context: { bytes: number; limit: number; budget: number; dropped: number };
-}
-
-function explainOpenFailure(error: unknown): Check {
+function explainOpenFailure(error: unknown): Finding {
   const code = codeOf((error as Error).cause ?? error);
   const diskFailed = /^E[A-Z]+$|CANTOPEN|READONLY|FULL|IOERR/.test(code);
   const disk = diskFailed ? `Check that ${dataPath()} is writable and its disk has room.` : "";
   const detail = `${messageOf(error)}. Hooks keep events in the spool meanwhile. ${isDamage(error) ? REPAIR : disk}`;
-  return { name: "database", status: "fail", detail: detail.trim() };
+  return fail(detail.trim());
 }
 
-function examineDatabase(db: Db): Check {
+function checkDatabase(db: Db): Finding {
   const path = databasePath();
   for (const needed of [dataPath(), path]) accessSync(needed, constants.W_OK);
   const [problem] = integrityProblems(db);
-  if (problem) return { name: "database", status: "fail", detail: `${path} is damaged: ${problem}. ${REPAIR}` };
+  if (problem) return fail(`${path} is damaged: ${problem}. ${REPAIR}`);
   const { size, mode } = statSync(path);
   const detail = `${path} is sound, ${(size / 1e6).toFixed(1)} MB.`;
   const exposed = process.platform !== "win32" && mode & 0o077 && statSync(dataPath()).mode & 0o077;
-  return exposed
-    ? { name: "database", status: "warn", detail: `${detail} Other users can read it. Run: chmod 700 ${dataPath()}` }
-    : { name: "database", status: "ok", detail };
+  return exposed ? warn(`${detail} Other users can read it. Run: chmod 700 ${dataPath()}`) : ok(detail);
 }
 
-async function examineBriefing(
-  { db, config: { settings }, place }: Patient,
-  context: Report["context"],
-): Promise<Check[]> {
+async function checkBriefing({ db, config: { settings }, place }: Patient, context: ContextSize): Promise<Finding> {
   const exclusion = whyExcluded(place, settings);
-  if (exclusion) return [{ name: "briefing", status: "warn", detail: `mem is off in ${place.name}: ${exclusion}.` }];
+  if (exclusion) return warn(`mem is off in ${place.name}: ${exclusion}.`);
   const project = db && findProject(db, place);
   const briefing = db && project && (await nextBriefing(db, settings, project, place));
   const { text = "", dropped = [], leftOut = 0 } = briefing ?? {};
@@ -64,7 +56,7 @@ async function examineBriefing(
       ? `${plural(dropped.length, "item")} dropped to fit, ${leftOut} of them your pins, rules or notes. Raise contextBudget (up to ${grouped(context.limit)}), or \`mem retire\` some.`
       : `${plural(dropped.length, "item")} dropped to fit; contextBudget gives more room.`;
   const detail = dropped.length > 0 ? `${size} ${lost} First:${first.join("")}` : size;
-  return [{ name: "briefing", status: leftOut > 0 ? "warn" : "ok", detail }];
+  return leftOut > 0 ? warn(detail) : ok(detail);
 }
 
 /** A lasting fault fails the check of its name, unless that check has failed by itself and says more. */
@@ -80,27 +72,39 @@ function withFaults(checks: Check[]): Check[] {
   ];
 }
 
-export async function examine(place: Place): Promise<Report> {
+export async function examine(place: Place): Promise<{ ok: boolean; checks: Check[]; context: ContextSize }> {
   const config = loadConfig();
   const context = { bytes: 0, limit: CONTEXT_CEILING_BYTES, budget: config.settings.contextBudget, dropped: 0 };
-  const checks: Check[] = [];
   let db: Db | undefined;
+  let database: Finding;
   try {
     db = openDatabase();
-    checks.push(examineDatabase(db));
+    database = checkDatabase(db);
   } catch (error) {
-    checks.push(explainOpenFailure(error));
+    database = explainOpenFailure(error);
   }
-  const patient: Patient = { db: checks[0]?.status === "fail" ? undefined : db, config, place };
-  async function run(name: string, step: () => Promise<Check[]>): Promise<void> {
-    const failed = (error: unknown): Check[] => [
-      { name, status: "fail", detail: `The check itself failed: ${messageOf(error)}` },
-    ];
-    checks.push(...(await step().catch(failed)));
+  const patient = { db: database.status === "fail" ? undefined : db, config, place };
+  const steps: Record<string, (patient: Patient) => Finding | Finding[] | Promise<Finding | Finding[]>> = {
+    database: () => database,
+    briefing: () => checkBriefing(patient, context),
+    backlog: checkBacklog,
+    "claude-mem": checkClaudeMem,
+    embedding: checkEmbedding,
+    errors: checkErrors,
+    hosts: checkHosts,
+    observer: checkObserver,
+    projects: checkProjects,
+    scrubber: checkScrubber,
+    settings: checkSettings,
+    sync: checkSync,
+  };
+  const checks: Check[] = [];
+  for (const [name, step] of Object.entries(steps)) {
+    const found = await Promise.try(step, patient).catch((error) =>
+      fail(`The check itself failed: ${messageOf(error)}`),
+    );
+    checks.push(...[found].flat().map((finding) => ({ name, ...finding })));
   }
-  await run("briefing", () => examineBriefing(patient, context));
-  for (const [path, load] of Object.entries(examinations))
-    await run(basename(path, ".ts"), async () => (await load()).default(patient));
   db?.close();
   const all = withFaults(checks);
   return { ok: all.every(({ status }) => status !== "fail"), checks: all, context };

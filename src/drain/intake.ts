@@ -1,15 +1,21 @@
 import { spooledFiles, takeSpool } from "../capture/spool.ts";
 import { MemError } from "../core/errors.ts";
-import { locate } from "../core/place.ts";
-import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
+import { readUserFile, writeUserFile } from "../core/user-files.ts";
+import { grokAgents } from "../hosts/grok-bot.ts";
+import { GROK_BOT } from "../hosts/transcripts/formats.ts";
 import { backfill } from "../import/backfill.ts";
 import { importer, importTranscript } from "../import/transcripts.ts";
-import { serveHookless } from "../install/hookless.ts";
+import { removeOldExecutables } from "../install/executable.ts";
+import { readReceipt } from "../install/receipt.ts";
+import { findRulesFile, hasBlock, withBlock } from "../install/rules-files.ts";
 import { distil } from "../observe/distil.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { sweepMarks } from "../privacy/marks.ts";
 import { findProject } from "../projects/projects.ts";
+import { workingPlace } from "../projects/typed.ts";
+import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
+import type { Db } from "../store/database.ts";
 import type { Intake } from "./drain.ts";
 
 /** How events that no hook could journal get in, at the start of each drain. */
@@ -21,21 +27,35 @@ export const INTAKE: Intake = {
       throw new MemError(`events wait until the settings are mended. ${problems.join(" ")}`);
     if (unsure) return;
     takeSpool(db, settings);
-    backfill(db, settings, TRANSCRIPT_FORMATS);
+    backfill(db, settings);
   },
+  /** Serves the hosts that `mem install` could not reach through hooks. */
   async hosts(context) {
     const { db } = context;
     const { settings, unsure } = loadConfig();
     if (unsure || settings.disabled) return;
-    await serveHookless({
-      importFile: (path, format) => importTranscript(importer(db, settings), path, format),
-      distil: () => distil(context),
-      async briefing(cwd) {
-        const place = locate(cwd);
-        const project = whyExcluded({ ...place, cwd }, settings) ? undefined : findProject(db, place);
-        if (!project) return "";
-        return (await (await import("../capture/brief.ts")).nextBriefing(db, settings, project, place)).text;
-      },
-    });
+    removeOldExecutables();
+    const { installs } = readReceipt();
+    const agents = installs.filter(({ host }) => host === "grok-bot").flatMap(({ root }) => grokAgents(root));
+    if (agents.length === 0 && !installs.some(({ rules }) => rules)) return;
+    for (const log of agents.flatMap(({ logs }) => logs)) importTranscript(importer(db, settings), log, GROK_BOT);
+    await distil(context);
+    for (const { memoryFile, folder } of agents) await writeBriefing(db, settings, memoryFile, folder);
+    for (const install of installs) {
+      const file = findRulesFile(install)?.file;
+      // A block that the user deleted from their rules stays deleted.
+      if (file && install.rules && hasBlock(readUserFile(file) ?? ""))
+        await writeBriefing(db, settings, file, install.rules);
+    }
   },
 };
+
+/** The block is left empty when there is nothing to say, or nothing may be said. */
+async function writeBriefing(db: Db, settings: Settings, file: string, cwd: string): Promise<void> {
+  const { nextBriefing } = await import("../capture/brief.ts");
+  const place = workingPlace(cwd);
+  const project = !whyExcluded(place, settings) && findProject(db, place);
+  const briefing = project ? (await nextBriefing(db, settings, project, place)).text : "";
+  const before = readUserFile(file) ?? "";
+  if (withBlock(before, briefing) !== before) writeUserFile(file, withBlock(before, briefing));
+}

@@ -110,11 +110,7 @@ export function changeDiffs(changes: Fields): FileDiff[] {
     const { type, content, unified_diff, move_path } = asFields(value);
     const lines =
       type === "add" ? marked("+", splitLines(asText(content))) : diffLines(splitLines(asText(unified_diff)));
-    return asText(move_path)
-      ? [
-          { path, lines: [] },
-          { path: asText(move_path), lines },
-        ]
-      : [{ path, lines }];
+    const diff = { path: asText(move_path) || path, lines };
+    return move_path ? [{ path, lines: [] }, diff] : [diff];
   });
 }

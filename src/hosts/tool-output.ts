@@ -86,14 +86,8 @@ const CODEX_HEADER =
 const GEMINI_FOOTER = /^(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): /;
 
 function findExitCode(result: Fields): number | undefined {
-  const metadata = asFields(result.metadata);
-  const codes = [
-    result.exit_code,
-    result.exitCode,
-    metadata.exit_code,
-    metadata.exit,
-    asFields(result.details).exitCode,
-  ];
+  const [metadata, details] = [asFields(result.metadata), asFields(result.details)];
+  const codes = [result.exit_code, result.exitCode, metadata.exit_code, metadata.exit, details.exitCode];
   return codes.find((code): code is number => Number.isInteger(code));
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Action, Call } from "../core/event.ts";
+import type { Call } from "../core/event.ts";
 import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 import { listed } from "../privacy/scrub/names.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, pick, unpacked } from "./loose.ts";
@@ -24,14 +24,7 @@ interface ParsedCall extends RawCall {
   result: Fields;
 }
 
-interface Reading
-  extends Partial<
-    Pick<Call, "files" | "failed" | "exitCode" | "purpose" | "folder" | "escalated" | "picked" | "unkept">
-  > {
-  action: Action;
-  input: string;
-  text: string;
-}
+type Reading = Pick<Call, "action" | "input"> & Partial<Call> & { text: string };
 
 /** Gives nothing when the arguments are not those that the name suggests; the call is then `other`. */
 type Reader = (given: ParsedCall) => Reading | undefined;
@@ -119,12 +112,9 @@ function hasTooManyPaths(files: string[]): boolean {
 }
 
 /** Nothing of a call is kept unless all its files were judged. */
-function withoutPaths({ tool, action, files, failed }: Call): { call: Call; text: string } {
-  const input = toJson({ action, files: files.length });
-  return {
-    call: { tool, action: "other", input, files: [], failed },
-    text: "Its paths were too many or too long to keep.",
-  };
+function withoutPaths({ action, files, ...call }: Call): { call: Call; text: string } {
+  const [input, text] = [toJson({ action, files: files.length }), "Its paths were too many or too long to keep."];
+  return { call: { tool: call.tool, action: "other", input, files: [], failed: call.failed }, text };
 }
 
 /** A refused call never ran, so it must not pass for a command that failed or a plan that was adopted. */
@@ -162,12 +152,8 @@ function run(given: ParsedCall): Reading | undefined {
   const reading: Reading = { action: "run", input, text, purpose: pick(args, ["description", "explanation"]) };
   const folder = (pick(args, WORKDIR_KEYS) || given.cwd)?.replace(/^file:\/\//, "").slice(0, MAX_PATH_CHARS);
   if (folder) Object.assign(reading, { folder, unkept: { folder } });
-  if (
-    args.sandbox_permissions === "require_escalated" ||
-    args.with_escalated_permissions ||
-    args.dangerouslyDisableSandbox
-  )
-    reading.escalated = true;
+  const unsandboxed = args.with_escalated_permissions || args.dangerouslyDisableSandbox;
+  if (unsandboxed || args.sandbox_permissions === "require_escalated") reading.escalated = true;
   const background = result.backgroundTaskId || ((args.run_in_background || args.is_background) && !failed);
   const cutShort = result.interrupted === true || (failed !== false && INTERRUPTION.test(text.slice(-100)));
   // A command that has not run to its end has neither passed nor failed.

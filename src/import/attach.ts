@@ -48,11 +48,7 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
     remotes.flatMap((remote) => findByKey(db, `${kind}:${remote}`) ?? []);
   // Either device may not have changed its remote yet.
   const former = keys.flatMap((key) => /^former:(.*)/.exec(key)?.[1] ?? []);
-  const [sameRemote] = [
-    withKeys("remote", spellings),
-    withKeys("former", spellings),
-    withKeys("remote", former),
-  ].flat();
+  const [sameRemote] = withKeys("remote", spellings).concat(withKeys("former", spellings), withKeys("remote", former));
   // One path on two machines may hold different repositories.
   const mayBeSame = ({ remote }: Project): boolean => !remote || !record.remote || keys.includes(`remote:${remote}`);
   const others = keys.flatMap((key) => findByKey(db, key) ?? []).filter(mayBeSame);

@@ -2,11 +2,9 @@
 import { statSync } from "node:fs";
 import { type Gate, openGate } from "../capture/admit.ts";
 import {
-  amendOutcome,
   append,
   type Entry,
   eventKey,
-  hasOutcome,
   isMadeTurnRef,
   markRelayed,
   opensTurn,
@@ -16,13 +14,14 @@ import {
 import { marksForReading } from "../capture/relearn.ts";
 import type { Call, Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
+import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { readDrafts } from "../hosts/transcripts/read.ts";
 import { log } from "../log/log.ts";
 import { hasPrivateSpan } from "../privacy/scrub/private.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { type Session, sessionsToBackfill, setAttended, setTranscriptOffset } from "../store/sessions.ts";
-import { turnParts } from "../store/turns.ts";
+import { type EventRow, rewriteEvent, toEvent, turnParts } from "../store/turns.ts";
 
 /** How far the transcript's clock and the hook's may differ about one prompt. */
 const SAME_PROMPT_MS = 60_000;
@@ -43,6 +42,22 @@ function withoutOutput(draft: Draft, call: Call): Draft {
   const { content = "", folder } = call.unkept ?? {};
   const text = [draft.text, content].find(hasPrivateSpan) ?? "";
   return { ...draft, text, call: { ...call, unkept: { folder } } };
+}
+
+function hasOutcome(db: Db, key: string): boolean {
+  return db.query("SELECT 1 FROM events WHERE key = ? AND call ->> 'failed' NOTNULL").get(key) !== null;
+}
+
+/** Gives a journaled call the outcome that its hook did not carry, and its whole output when that is given. */
+function amendOutcome(db: Db, key: string, { failed, exitCode }: Call, output?: string): void {
+  const sql = "SELECT * FROM whole_events WHERE key = ? AND call ->> 'failed' IS NULL";
+  const row = db.query<EventRow & { turn_id: number }, [string]>(sql).get(key);
+  const event = row && toEvent(row);
+  if (!row || !event?.call) return;
+  // The whole output would bring forgotten words back.
+  const erased = db.query("SELECT 1 FROM turns WHERE id = ? AND erased").get(row.turn_id);
+  rewriteEvent(db, row.id, { text: (!erased && output) || event.text, call: { ...event.call, failed, exitCode } });
+  db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(row.turn_id);
 }
 
 /** A command that ran to its end, of which the journal has nothing or only what came before the end. */
@@ -118,10 +133,10 @@ function backfillSession(db: Db, gate: Gate, session: Session, path: string, for
   });
 }
 
-export function backfill(db: Db, settings: Settings, formats: TranscriptFormat[]): void {
+export function backfill(db: Db, settings: Settings): void {
   const gate = openGate(settings);
   for (const session of sessionsToBackfill(db)) {
-    const format = formats.find(({ host, lacksIds }) => host === session.host && !lacksIds);
+    const format = TRANSCRIPT_FORMATS.find(({ host, lacksIds }) => host === session.host && !lacksIds);
     try {
       if (format && session.transcript) backfillSession(db, gate, session, session.transcript, format);
     } catch (error) {

@@ -2,30 +2,18 @@
 import { statSync } from "node:fs";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 
-export interface HostHistory {
-  host: string;
-  /** In the order in which to import them. A database is one file with many sessions. */
-  paths: string[];
-  bytes: number;
-  /** When the newest of them was last written. */
-  newest: number;
-}
+/** `paths` are in the order in which to import them, and `newest` is when the last of them was written. */
+type HostHistory = { host: string; paths: string[]; bytes: number; newest: number };
 
 /** Oldest first, so that a session comes before its forks and subagents. Links to folders are not followed. */
 export function listFiles(folder: string, pattern: string): string[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return [...new Bun.Glob(pattern).scanSync({ cwd: folder, absolute: true, dot: true, onlyFiles: false })]
-    .map((path) => ({
-      path,
-      stat: statSync(path, { throwIfNoEntry: false }),
-      late: Number(path.includes("subagents")),
-    }))
-    .filter(({ stat }) => !stat?.isDirectory())
-    .sort(
-      (a, b) =>
-        a.late - b.late || (a.stat?.birthtimeMs ?? 0) - (b.stat?.birthtimeMs ?? 0) || (a.path < b.path ? -1 : 1),
-    )
-    .map(({ path }) => path);
+  const paths = new Bun.Glob(pattern).scanSync({ cwd: folder, absolute: true, dot: true, onlyFiles: false });
+  const files = [...paths].sort().flatMap((path) => {
+    const stat = statSync(path, { throwIfNoEntry: false });
+    return stat?.isDirectory() ? [] : { path, late: Number(path.includes("subagents")), born: stat?.birthtimeMs ?? 0 };
+  });
+  return files.sort((a, b) => a.late - b.late || a.born - b.born).map(({ path }) => path);
 }
 
 /** The size of a file and the time of its last change, which for a database may be in its write-ahead log. */

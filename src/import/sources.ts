@@ -1,14 +1,15 @@
 /** Which files the user means by an argument of `mem import`, and what each one is. */
 import { realpathSync, statSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
+import { decode } from "../core/files.ts";
 import { expandPath } from "../core/paths.ts";
 import { normaliseHost } from "../hosts/hosts.ts";
+import { openSqlite, readHead } from "../hosts/transcripts/files.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { detectFormat } from "../hosts/transcripts/read.ts";
 import { installedFiles } from "./claude-mem/source.ts";
 import { findHistory, listFiles } from "./history.ts";
-import { findHostMemories } from "./host-memories.ts";
-import { type Archive, detectArchive } from "./sniff.ts";
+import { findHostMemories, isHostMemory } from "./host-memories.ts";
 
 const CLAUDE_MEM = "claude-mem";
 
@@ -23,6 +24,28 @@ export interface Source {
 /** What a folder's file must be called to count as a transcript. Other JSON counts when its content shows that it is one. */
 const TRANSCRIPT_NAME = /\.jsonl(?:\.gz|\.zst)?$/i;
 const DOCUMENT_NAME = /\.(?:json(?:\.gz|\.zst)?|db|vscdb)$/i;
+
+type Archive =
+  "host memory" | "export" | "backup" | "claude-mem database" | "claude-mem export" | "claude-mem settings";
+
+function detectDatabase(path: string): Archive | undefined {
+  using sqlite = openSqlite(path);
+  const tables = new Set(sqlite?.tables);
+  if (tables.has("tombstones") && tables.has("memories")) return "backup";
+  return tables.has("sdk_sessions") || tables.has("observations") ? "claude-mem database" : undefined;
+}
+
+/** By its first bytes, whatever it is called. Undefined for anything else, which may be a transcript. */
+function detectArchive(path: string): Archive | undefined {
+  if (isHostMemory(path)) return "host memory";
+  const text = decode(readHead(path)).trimStart();
+  if (text.startsWith("SQLite format 3\0")) return detectDatabase(path);
+  if (/^\{[^\n]*"record": ?"header"/.test(text) && /^\{[^\n]*"format": ?"mem"/.test(text)) return "export";
+  if (/^\{\s*"(exportedAt(Epoch)?|total(Observations|Sessions|Summaries|Prompts))"\s*:/.test(text))
+    return "claude-mem export";
+  if (/^\{[^{[]*"(observations|sessions|summaries|prompts)"\s*:\s*\[/.test(text)) return "claude-mem export";
+  return /^\{[^[]*?(?<!\\)"CLAUDE_MEM_\w+"\s*:/.test(text) ? "claude-mem settings" : undefined;
+}
 
 function claudeMemSources(): Source[] {
   const { database, settings } = installedFiles();
@@ -51,13 +74,9 @@ function folderSources(folder: string): Source[] {
 }
 
 function hostSources(host: string, since: number | undefined): Source[] {
-  const transcripts = findHistory({ host, since }).flatMap(({ paths }) =>
-    paths.map((path) => ({ path, named: false })),
-  );
-  return [
-    ...transcripts,
-    ...findHostMemories(host).map((path): Source => ({ path, named: false, archive: "host memory" })),
-  ];
+  const transcripts = findHistory({ host, since }).flatMap(({ paths }) => paths);
+  const memories = findHostMemories(host).map((path): Source => ({ path, named: false, archive: "host memory" }));
+  return [...transcripts.map((path) => ({ path, named: false })), ...memories];
 }
 
 export function findSources(name: string, since?: number): Source[] {

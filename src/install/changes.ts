@@ -23,20 +23,20 @@ export interface Change {
   after: Text;
 }
 
-function ownFile({ file, content }: FilePart, verb: Verb, text: Text): Text {
+function editOwnFile({ file, content }: FilePart, verb: Verb, text: Text): Text {
   const isOurs = text === undefined || text.includes(SIGNATURE);
   if (verb === "remove") return isOurs ? undefined : text;
   if (!isOurs) throw new MemError(`${file} was not written by mem; move it away first`);
   return content;
 }
 
-function rules({ preface }: RulesPart, verb: Verb, text: Text): Text {
+function editRules({ preface }: RulesPart, verb: Verb, text: Text): Text {
   if (verb === "add") return text && hasBlock(text) ? text : withBlock(text ?? preface, "");
   if (!text || !hasBlock(text)) return text;
   return withoutBlock(text) === preface ? undefined : withoutBlock(text);
 }
 
-function settings(part: SettingsPart, verb: Verb, text: Text, { empties }: Receipt): Text {
+function editSettings(part: SettingsPart, verb: Verb, text: Text, { empties }: Receipt): Text {
   const { file, entries } = part;
   const blank = isJson(file) ? `${JSON.stringify(part.blank ?? {}, null, 2)}\n` : "";
   const squeezed = (some: string): string => some.replace(/\s/g, "");
@@ -66,8 +66,8 @@ export function planChanges(steps: Step[], receipt: Receipt): Change[] {
     const change = changes.get(behindLinks(file)) ?? { file, roles: new Set(), before, after: before };
     changes.set(behindLinks(file), change);
     const text = change.after;
-    if ("entries" in part) change.after = settings(part, verb, text, receipt);
-    else change.after = "content" in part ? ownFile(part, verb, text) : rules(part, verb, text);
+    if ("entries" in part) change.after = editSettings(part, verb, text, receipt);
+    else change.after = "content" in part ? editOwnFile(part, verb, text) : editRules(part, verb, text);
     if (change.after !== text) change.roles.add(role);
   }
   return [...changes.values()].filter(({ before, after }) => before !== after);

@@ -109,7 +109,7 @@ export type Editor = Record<"add" | "remove", (entry: Entry) => void> & { text()
 
 export function editor(part: SettingsPart, original: string, empties: Receipt["empties"]): Editor {
   const syntax = chooseSyntax(part);
-  const nameOf = (path: Path): string => `${part.file}#${path.join(".")}`;
+  const describe = (path: Path): string => `${part.file}#${path.join(".")}`;
   const mark = original.startsWith("\ufeff") ? "\ufeff" : "";
   const crlf = original.includes("\r\n") && !/(?<!\r)\n/.test(original);
   let text = withoutBom(crlf ? original.replaceAll("\r\n", "\n") : original);
@@ -147,7 +147,7 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
     const parentPath = path.slice(0, -1);
     const parent = valueAt(data, parentPath);
     const inParent = nest(path.slice(-1), value);
-    if (isEmpty(parent) && text.trim()) empties[nameOf(parentPath)] = parent;
+    if (isEmpty(parent) && text.trim()) empties[describe(parentPath)] = parent;
     if (parent === undefined) create(parentPath, inParent);
     else if (parent === null && parentPath.length > 0) set(parentPath, inParent);
     else if (parent === null || (isContainer(parent) && Array.isArray(parent) === Array.isArray(inParent)))
@@ -160,7 +160,7 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
 
   function prune(path: Path): void {
     const parentPath = path.slice(0, -1);
-    const name = nameOf(parentPath);
+    const name = describe(parentPath);
     if (countItems(valueAt(data, parentPath)) > 1) set(path, undefined);
     else if (parentPath.length > 0 && !(name in empties)) prune(parentPath);
     else {

@@ -71,12 +71,12 @@ export function planUninstall(hosts: HostName[], profile?: string): Plan & { sha
   const parts = [...receipt.installs.filter(leaves), ...named].flatMap(listWritten);
   receipt.installs = receipt.installs.filter((install) => !leaves(install));
 
-  const nameOf = ({ file, role }: Part): string => `${role} ${behindLinks(file)}`;
+  const identify = ({ file, role }: Part): string => `${role} ${behindLinks(file)}`;
   const staying = receipt.installs.flatMap((install) =>
-    (unlessBroken(() => listWritten(install)) ?? []).map((part) => [nameOf(part), install.host] as const),
+    (unlessBroken(() => listWritten(install)) ?? []).map((part) => [identify(part), install.host] as const),
   );
   const users = new Map(staying);
-  const sharers = [...new Set(parts.flatMap((part) => users.get(nameOf(part)) ?? []))];
-  const unshared = parts.filter((part) => !users.has(nameOf(part)));
+  const sharers = [...new Set(parts.flatMap((part) => users.get(identify(part)) ?? []))];
+  const unshared = parts.filter((part) => !users.has(identify(part)));
   return { ...makePlan(stepsTo("remove", unshared), receipt), sharers };
 }

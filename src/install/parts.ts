@@ -113,9 +113,10 @@ export class PartMaker {
     return this.settings(name, [{ path: [...servers, "mem"], value }], "MCP server");
   }
 
-  /** Lets the agent call mem's MCP tools without a question each time. It is written only with the user's consent. */
-  permission(name: string, entry: Entry): SettingsPart {
-    return this.settings(name, [entry], "permission");
+  /** Lets the agent call mem's tools unasked, with the user's consent. A path that ends in 0 adds to a list. */
+  permission(name: string, path: Path, value: unknown): SettingsPart {
+    const listed = path.at(-1) === 0;
+    return this.settings(name, [{ path: listed ? path.slice(0, -1) : path, value, listed }], "permission");
   }
 
   /** A JSON file that only makes its folder a plugin. */

@@ -29,9 +29,7 @@ export function findRulesFile({ host, rules: project }: Install): RulesFile | un
   const file = join(project, rules.file);
   // A repository could otherwise have the briefing written to any file of the user's.
   for (let path = file; path.length > project.length; path = dirname(path)) {
-    if (isLink(path)) {
-      throw new MemError(`${path} is a link, and mem writes rules only inside the project`);
-    }
+    if (isLink(path)) throw new MemError(`${path} is a link, and mem writes rules only inside the project`);
   }
   return { ...rules, file };
 }

@@ -25,17 +25,21 @@ export interface Setup {
   advice?: string;
 }
 
-const CODEX_END_TIMEOUT_SECONDS = 3;
+const CODEX_END_SECONDS = 3;
+/** Codex passes a server only the variables that are named. */
+const CODEX_VARIABLES = ["MEM_DATA_DIR", "MEM_CACHE_DIR", "MEM_DISABLED"];
 const VIA_MCP = "It takes no context from hooks: ask for mem's `briefing` tool";
 const OR_RULES = `${VIA_MCP}, or install with --rules in a project to keep the briefing in a rules file.`;
 
-const flat: Handler = (command) => ({ value: { command, timeout: TIMEOUT_SECONDS } });
+const timed = (command: string): object => ({ command, timeout: TIMEOUT_SECONDS });
+const flat: Handler = (command) => ({ value: timed(command) });
+const codexHandler: Handler = (line, event) => grouped(line, event === "SessionEnd" ? CODEX_END_SECONDS : undefined);
 const existing = (...paths: string[]): string[] => paths.filter((path) => existsSync(path));
 
 /** Gemini CLI counts a timeout in milliseconds, and its fork Qwen Code in seconds. */
 function geminiParts(make: PartMaker, timeout: number): Part[] {
   const file = "settings.json";
-  const trust = make.permission(file, { path: ["mcpServers", "mem", "trust"], value: true });
+  const trust = make.permission(file, ["mcpServers", "mem", "trust"], true);
   return [make.hooks(file, (command) => grouped(command, timeout)), make.server(file), make.skill(), trust];
 }
 
@@ -46,8 +50,7 @@ function piParts(make: PartMaker, options: object): Part[] {
 
 /** Roo Code's settings in each editor that has it, or else in VS Code. */
 function rooFolders(): string[] {
-  const editors = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
-  const folders = editors.map((editor) => places.editorsHome(editor, "User/globalStorage/rooveterinaryinc.roo-cline"));
+  const folders = places.extensionFolders(places.ROO_CODE_EXTENSION);
   const found = existing(...folders);
   return found.length > 0 ? found : folders.slice(0, 1);
 }
@@ -57,33 +60,22 @@ export const SETUPS: Record<HostName, Setup> = {
     folder: places.claudeHome,
     command: "claude",
     parts: (make, { folder = process.env.CLAUDE_CONFIG_DIR }) => [
-      // The shell form, because the hosts that borrow these hooks may not pass on `args`.
-      make.hooks("settings.json", (line, event) =>
-        grouped(line, TIMEOUT_SECONDS, event === "PreToolUse" ? "Read" : ""),
-      ),
+      // The shell form, because the other hosts that run these hooks may not pass on `args`.
+      make.hooks("settings.json", (line, event) => grouped(line, undefined, event === "PreToolUse" ? "Read" : "")),
       make.server(folder ? ".claude.json" : places.home(".claude.json")),
       make.skill(),
-      make.permission("settings.json", { path: ["permissions", "allow"], value: "mcp__mem", listed: true }),
+      make.permission("settings.json", ["permissions", "allow", 0], "mcp__mem"),
     ],
   },
   codex: {
     folder: places.codexHome,
     command: "codex",
-    parts(make) {
-      const handler: Handler = (line, event) =>
-        grouped(line, event === "SessionEnd" ? CODEX_END_TIMEOUT_SECONDS : TIMEOUT_SECONDS);
-      // Codex passes a server only the variables that are named.
-      const env_vars = ["MEM_DATA_DIR", "MEM_CACHE_DIR", "MEM_DISABLED"];
-      return [
-        { ...make.hooks("hooks.json", handler), consent: CODEX_CONSENT },
-        make.server("config.toml", { ...make.stdio, env_vars }, ["mcp_servers"]),
-        make.skill(),
-        make.permission("config.toml", {
-          path: ["mcp_servers", "mem", "default_tools_approval_mode"],
-          value: "approve",
-        }),
-      ];
-    },
+    parts: (make) => [
+      { ...make.hooks("hooks.json", codexHandler), consent: CODEX_CONSENT },
+      make.server("config.toml", { ...make.stdio, env_vars: CODEX_VARIABLES }, ["mcp_servers"]),
+      make.skill(),
+      make.permission("config.toml", ["mcp_servers", "mem", "default_tools_approval_mode"], "approve"),
+    ],
   },
   gemini: {
     folder: places.geminiHome,
@@ -95,24 +87,12 @@ export const SETUPS: Record<HostName, Setup> = {
   kimi: {
     folder: places.kimiHome,
     command: "kimi",
-    parts(make) {
-      const handler: Handler = (command, event) => ({
-        path: ["hooks"],
-        event,
-        value: { event, command, timeout: TIMEOUT_SECONDS },
-      });
-      const rule = {
-        path: ["permission", "rules"],
-        value: { decision: "allow", pattern: "mcp__mem__*" },
-        listed: true,
-      };
-      return [
-        make.hooks("config.toml", handler),
-        make.server("mcp.json"),
-        make.skill(),
-        make.permission("config.toml", rule),
-      ];
-    },
+    parts: (make) => [
+      make.hooks("config.toml", (command, event) => ({ path: ["hooks"], event, value: { event, ...timed(command) } })),
+      make.server("mcp.json"),
+      make.skill(),
+      make.permission("config.toml", ["permission", "rules", 0], { decision: "allow", pattern: "mcp__mem__*" }),
+    ],
   },
   copilot: {
     folder: places.copilotHome,

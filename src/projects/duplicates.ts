@@ -1,6 +1,6 @@
 /** Finds projects that are one repository under two identities. */
 import { existsSync, globSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { readText } from "../core/files.ts";
 import { locate, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
@@ -36,12 +36,16 @@ function readWorktreeTraces(root: string): Set<string> {
   ]);
 }
 
-/** Matches a folder that is gone with the repository whose worktree it was. Worktrees lie beside it, or one level below. */
+/**
+ * Matches a folder that is gone with the repository whose worktree it was. Worktrees lie beside it, one level below,
+ * or elsewhere in a folder of its name, as apps such as Conductor and Cursor keep them.
+ */
 function worktreeMatcher(db: Db, repositories: Located[], thorough: boolean): (gone: Located) => Match | undefined {
   const traces = new Map<string, Set<string>>();
   const sql = `SELECT DISTINCT branch FROM turns WHERE project_id = ? AND branch NOT IN ('main', 'master', 'develop', 'dev', 'trunk')`;
   return (gone) => {
-    const isNamedAfter = ({ root }: Located): boolean => [..."-_."].some((mark) => gone.root.startsWith(root + mark));
+    const isNamedAfter = ({ root }: Located): boolean =>
+      [..."-_."].some((mark) => gone.root.startsWith(root + mark)) || basename(dirname(gone.root)) === basename(root);
     const isBeside = ({ root }: Located): boolean => thorough && gone.root.startsWith(dirname(root) + sep);
     const candidates = repositories.filter((repository) => isNamedAfter(repository) || isBeside(repository));
     const signs = candidates.length > 0 ? [gone.root, ...db.query(sql).values(gone.id).flat().map(String)] : [];

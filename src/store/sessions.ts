@@ -26,10 +26,8 @@ const COLUMNS = `id, host, ref, project_id AS projectId, root, started_at AS sta
   hooked_at AS hookedAt, briefed_at AS briefedAt, attended, compacted_at AS compactedAt, transcript, transcript_offset AS transcriptOffset`;
 
 export function findSession(db: Db, host: string, ref: string): Session | undefined {
-  return (
-    db.query<Session, string[]>(`SELECT ${COLUMNS} FROM sessions WHERE ref = ? AND host = ?`).get(ref, host) ??
-    undefined
-  );
+  const sql = `SELECT ${COLUMNS} FROM sessions WHERE ref = ? AND host = ?`;
+  return db.query<Session, string[]>(sql).get(ref, host) ?? undefined;
 }
 
 export function sessionById(db: Db, id: number): Session | undefined {
@@ -39,22 +37,6 @@ export function sessionById(db: Db, id: number): Session | undefined {
 export function ensureSession(db: Db, host: string, ref: string, time: number): Session {
   const insert = `INSERT INTO sessions (host, ref, started_at) VALUES (?, ?, ?) RETURNING ${COLUMNS}`;
   return findSession(db, host, ref) ?? (db.query(insert).get(host, ref, time) as Session);
-}
-
-export interface Activity {
-  projectId: number;
-  root: string;
-  /** When a hook reported it; null for an import. */
-  hookedAt: number | null;
-  endedAt: number | null;
-  transcript: string | null;
-}
-
-export function noteActivity(db: Db, id: number, activity: Activity): void {
-  db.query(
-    `UPDATE sessions SET project_id = ?, root = ?, hooked_at = coalesce(?, hooked_at), ended_at = ?,
-     transcript = coalesce(?, transcript) WHERE id = ?`,
-  ).run(activity.projectId, activity.root, activity.hookedAt, activity.endedAt, activity.transcript, id);
 }
 
 /** A change has the session's turns distilled again. */

@@ -100,3 +100,21 @@ test.each([
   expect(shown).toMatch(/tokens.*Send them\?.*The next session in shop starts with this:.*Always use pnpm/s);
   expect(model.requests.length > 0).toBe(sends);
 });
+
+test('"no" chooses no model, and no briefing is promised for a folder that is gone', async () => {
+  const box = installBox();
+  box.write(".claude/projects/shop/a.jsonl", transcript("/gone/old").prompt("Always use pnpm here.").text());
+  const shown = await installWith(box, [
+    ["for no model", "no\r"],
+    ["Import them?", ENTER],
+  ]);
+  expect(shown).toMatch(/No model is used.*Imported 1 event.*After your first session/s);
+});
+
+test("install and import take the same names for a host", async () => {
+  const box = installBox();
+  writeHistory(box);
+  expect(await box.ok(["install", "Claude", "--dry-run"])).toContain("Installing for claude-code");
+  expect(await box.ok(["import", "Claude"])).toContain("from 1 file");
+  expect((await box.mem(["install", "constructor"])).stderr).toContain('unknown host "constructor"');
+});

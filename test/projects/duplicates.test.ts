@@ -112,6 +112,11 @@ function writeTranscript(box, cwd, gitBranch) {
 test.each([
   ["deleted", "elsewhere", (_, tree) => rmSync(tree, { recursive: true })],
   ["removed through git", "shop-cart", (box, tree) => box.git(box.cwd, "worktree", "remove", tree)],
+  [
+    "kept by an app, and removed",
+    "app/workspaces/shop/apia",
+    (box, tree) => box.git(box.cwd, "worktree", "remove", tree),
+  ],
 ])("a session in a worktree that was %s joins its repository", async (_, name, remove) => {
   const box = sandbox();
   await box.ok(["remember", NOTE]);

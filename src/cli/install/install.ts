@@ -16,8 +16,7 @@ import type { Install } from "../../install/receipt.ts";
 import { findRulesFile, RULES } from "../../install/rules-files.ts";
 import { detectHosts, SETUPS } from "../../install/setups.ts";
 import { parseSetting } from "../../settings/load.ts";
-import { confirm, isInteractive, print, table } from "../terminal.ts";
-import { confirmByDefault } from "./ask.ts";
+import { confirm, confirmByDefault, isInteractive, print, table } from "../terminal.ts";
 import { offers } from "./offers.ts";
 
 export interface Flags {

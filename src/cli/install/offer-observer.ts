@@ -8,8 +8,7 @@ import { loadConfig, parseSetting } from "../../settings/load.ts";
 import { MODEL_PROVIDERS, type ProviderName } from "../../settings/observer.ts";
 import type { Db } from "../../store/database.ts";
 import { readState, writeState } from "../../store/state.ts";
-import { note, print } from "../terminal.ts";
-import { confirmByDefault, readAnswer } from "./ask.ts";
+import { ask, confirmByDefault, note, print } from "../terminal.ts";
 
 type Provider = Settings["provider"];
 
@@ -28,11 +27,11 @@ function describeTerms(name: ProviderName, { dailyTokenBudget }: Settings): stri
   Privacy: a digest of each session, with secrets removed, goes ${route}.`;
 }
 
-/** Asks again until the answer is a valid value of the setting, or empty. */
+/** Asks again until the answer is a valid value of the setting, "no" or empty. */
 async function askSetting(key: SettingKey, question: string): Promise<string | undefined> {
-  const typed = await readAnswer(question, key === "apiKey");
+  const typed = await ask(question, "", key === "apiKey");
   try {
-    return typed ? (parseSetting(key, typed) as string) : undefined;
+    return /^(?:no?|none)?$/i.test(typed) ? undefined : (parseSetting(key, typed) as string);
   } catch (error) {
     if (!(error instanceof MemError)) throw error;
     note(error.message);

@@ -14,8 +14,7 @@ import { loadConfig } from "../../settings/load.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
 import { readState, writeState } from "../../store/state.ts";
 import { importAll } from "../import/import.ts";
-import { confirm, isInteractive, note, print, progress } from "../terminal.ts";
-import { confirmByDefault } from "./ask.ts";
+import { confirm, confirmByDefault, isInteractive, note, print, progress } from "../terminal.ts";
 import { offerObserver } from "./offer-observer.ts";
 
 const REFINED_DAYS = 14;
@@ -58,13 +57,14 @@ async function offerRefining(db: Db): Promise<void> {
   for (const reason of deferred) note(reason);
 }
 
-/** Of the working folder's project, or else of the one that was worked on last. */
+/** Of the working folder's project, or else of the one on this machine that was worked on last. */
 async function showBriefing(db: Db): Promise<void> {
   const [{ settings }, here, use] = [loadConfig(), workingPlace(), projectUse(db)];
   const latest = listProjects(db).sort((a, b) => (use.get(b.id)?.lastAt ?? 0) - (use.get(a.id)?.lastAt ?? 0));
-  for (const project of [findProject(db, here) ?? [], latest.slice(0, 3)].flat()) {
+  for (const project of [findProject(db, here) ?? [], latest.slice(0, 10)].flat()) {
     const place = findCheckout(db, project, here);
-    const text = !whyExcluded(place, settings) && (await nextBriefing(db, settings, project, place)).text;
+    if (place.kind === "gone" || whyExcluded(place, settings)) continue;
+    const { text } = await nextBriefing(db, settings, project, place);
     if (text) return print(`\nThe next session in ${place.name} starts with this:\n\n${text}`);
   }
   print("After your first session, `mem briefing` shows what the next one will be told.");

@@ -1,10 +1,11 @@
 /** The lines of `mem doctor` about hosts. */
 import { existsSync } from "node:fs";
-import type { Check } from "../../core/check.ts";
 import { messageOf } from "../../core/errors.ts";
+import { readText } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
 import { duration, MINUTE_MS } from "../../core/time.ts";
 import { grokAgents } from "../../hosts/grok-bot.ts";
+import { claudeHome, codexHome, home, hooksFile, windsurfHome } from "../../hosts/places.ts";
 import { findHistory } from "../../import/history.ts";
 import { planChanges, stepsTo } from "../../install/changes.ts";
 import { BOTH_WAYS, hasClaudePlugin } from "../../install/claude-plugin.ts";
@@ -16,12 +17,10 @@ import type { Part } from "../../install/parts.ts";
 import { type Install, readReceipt } from "../../install/receipt.ts";
 import type { Db } from "../../store/database.ts";
 import { lastHookTime } from "../../store/sessions.ts";
-import type { Patient } from "../check.ts";
+import { type Finding, fail, ok, type Patient, warn } from "../check.ts";
 
 /** A host goes on writing a transcript for a while after its last hook. */
 const TRANSCRIPT_LAG_MS = 10 * MINUTE_MS;
-
-type Result = Omit<Check, "name">;
 
 function isMissing(part: Part): boolean {
   if (!existsSync(part.file)) return true;
@@ -39,66 +38,88 @@ function isSwitchedOff(part: Part): boolean {
 }
 
 /** A host that writes transcripts while no hook fires has probably changed how it runs hooks. */
-function checkFiring(host: string, db: Db | undefined): Result {
+function checkFiring(host: string, db: Db | undefined): Finding {
   const seen = db && lastHookTime(db, host);
-  if (seen === undefined)
-    return { status: "warn", detail: "hooks are registered, but none has fired yet. Start a new session in it" };
+  if (seen === undefined) return warn("hooks are registered, but none has fired yet. Start a new session in it");
   const fired = `last fired ${duration(Date.now() - seen)} ago`;
   const [history] = findHistory({ host, since: seen + TRANSCRIPT_LAG_MS });
   // Cursor writes its database whenever it is open.
   const newer = history?.paths.filter((path) => !path.endsWith(".vscdb")).length;
-  if (!newer) return { status: "ok", detail: `hooks are registered, and ${fired}` };
+  if (!newer) return ok(`hooks are registered, and ${fired}`);
   const remedy = `Unless mem was off there, upgrade it, then run \`mem install ${host}\` and \`mem import ${host}\``;
-  return { status: "warn", detail: `hooks ${fired}, but it has ${plural(newer, "newer transcript")}. ${remedy}` };
+  return warn(`hooks ${fired}, but it has ${plural(newer, "newer transcript")}. ${remedy}`);
 }
 
-function checkGrokBot({ root }: Install): Result {
-  if (grokAgents(root).length > 0) return { status: "ok", detail: "each drain reads its logs" };
+function checkGrokBot({ root }: Install): Finding {
+  if (grokAgents(root).length > 0) return ok("each drain reads its logs");
   const remedy = "Set GROK_BOT_AGENT_DATA to its data folder and run `mem install grok-bot`";
-  return { status: "warn", detail: `no agent was found. ${remedy}` };
+  return warn(`no agent was found. ${remedy}`);
 }
 
-function checkInstall(install: Install, executable: string, db: Db | undefined): Result {
+function checkInstall(install: Install, executable: string, db: Db | undefined): Finding {
   const { host, profile } = install;
   if (host === "grok-bot") return checkGrokBot(install);
   const mend = `Run \`mem install ${host}${profile ? ` --dsh-profile ${profile}` : ""}${install.rules ? " --rules" : ""}\``;
   // The user may have taken the permission back in the host.
   const parts = listParts({ ...install, allowTools: false }, executable);
   const missing = parts.find((part) => part.role !== "skill" && isMissing(part));
-  if (missing) return { status: "fail", detail: `${missing.file} lacks mem's ${missing.role}. ${mend}` };
+  if (missing) return fail(`${missing.file} lacks mem's ${missing.role}. ${mend}`);
   const off = parts.find(isSwitchedOff);
-  if (off) return { status: "fail", detail: `${off.file} switches all hooks off. Remove that setting` };
+  if (off) return fail(`${off.file} switches all hooks off. Remove that setting`);
   const [stale] = planChanges(stepsTo("add", parts), readReceipt());
-  if (stale) return { status: "warn", detail: `${stale.file} differs from what this build installs. ${mend}` };
+  if (stale) return warn(`${stale.file} differs from what this build installs. ${mend}`);
   const [awaited] = listMissingConsent(parts);
-  if (awaited) return { status: "fail", detail: awaited };
-  if (host === "claude-code" && hasClaudePlugin()) return { status: "warn", detail: BOTH_WAYS };
-  if (host === "t3code") return { status: "ok", detail: "the hosts that it runs have mem's hooks" };
+  if (awaited) return fail(awaited);
+  if (host === "claude-code" && hasClaudePlugin()) return warn(BOTH_WAYS);
+  if (host === "t3code") return ok("the hosts that it runs have mem's hooks");
   const hasHooks = parts.some(({ role }) => role === "hooks");
-  return hasHooks ? checkFiring(host, db) : { status: "ok", detail: "the MCP server is registered" };
+  return hasHooks ? checkFiring(host, db) : ok("the MCP server is registered");
 }
 
-function checkExecutable({ path, current }: Executable): Result {
+function checkExecutable({ path, current }: Executable): Finding {
   const calls = `hosts call ${path}, which`;
-  if (!Bun.which(path)) return { status: "fail", detail: `${calls} cannot be run. Run \`mem install\`` };
-  if (current) return { status: "ok", detail: path };
-  return { status: "warn", detail: `${calls} is another build. Run \`mem install\` from the newer one` };
+  if (!Bun.which(path)) return fail(`${calls} cannot be run. Run \`mem install\``);
+  if (current) return ok(path);
+  return warn(`${calls} is another build. Run \`mem install\` from the newer one`);
 }
 
-export default function examine({ db }: Patient): Check[] {
+export function checkHosts({ db }: Patient): Finding[] {
   const installs = currentInstalls();
   const byPlugin = hasClaudePlugin() && !installs.some(({ host }) => host === "claude-code");
   const plugin = byPlugin ? [{ name: "claude-code plugin", ...checkFiring("claude-code", db) }] : [];
-  const nowhere: Check = { name: "hosts", status: "warn", detail: "mem is installed in no host. Run `mem install`" };
-  if (installs.length === 0) return byPlugin ? plugin : [nowhere];
+  if (installs.length === 0) return byPlugin ? plugin : [warn("mem is installed in no host. Run `mem install`")];
   const executable = chooseExecutable();
-  const checks = installs.map((install): Check => {
+  const checks = installs.map((install) => {
     const name = [install.host, install.profile, install.rules].filter(Boolean).join(" ");
     try {
       return { name, ...checkInstall(install, executable.path, db) };
     } catch (error) {
-      return { name, status: "fail", detail: messageOf(error) };
+      return { name, ...fail(messageOf(error)) };
     }
   });
   return [{ name: "executable", ...checkExecutable(executable) }, ...plugin, ...checks];
+}
+
+const CLAUDE_MEM_HOOK = /"command"\s*:\s*"(?:[^"\\]|\\.)*?(claude-mem|thedotmack)/;
+
+/** For each host, the files that would name claude-mem, and how they would. */
+const CLAUDE_MEM_SIGNS: [host: string, file: () => string, sign: RegExp][] = [
+  ["claude-code", () => claudeHome("settings.json"), /"claude-mem@[^"]*"\s*:\s*true/],
+  ["claude-code", () => claudeHome("settings.json"), CLAUDE_MEM_HOOK],
+  ["codex", () => codexHome("config.toml"), /^\[plugins\."claude-mem@[^"]*"\]\s*enabled\s*=\s*true/m],
+  ["codex", () => codexHome("hooks.json"), CLAUDE_MEM_HOOK],
+  ["cursor", hooksFile.cursor, CLAUDE_MEM_HOOK],
+  ["windsurf", () => windsurfHome("hooks.json"), CLAUDE_MEM_HOOK],
+  ["antigravity", () => home(".gemini/config/hooks.json"), CLAUDE_MEM_HOOK],
+];
+
+export function checkClaudeMem(): Finding[] {
+  const ours: string[] = [...currentInstalls().map(({ host }) => host), ...(hasClaudePlugin() ? ["claude-code"] : [])];
+  const both = CLAUDE_MEM_SIGNS.filter(
+    ([host, file, sign]) => ours.includes(host) && sign.test(readText(file()) ?? ""),
+  );
+  if (both.length === 0) return [];
+  const where = [...new Set(both.map(([host, file]) => `${host} (${file()})`))].join(", ");
+  const detail = `claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\nRun \`mem import claude-mem\`, then \`npx claude-mem uninstall\`.`;
+  return [warn(detail)];
 }
