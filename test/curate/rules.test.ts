@@ -101,6 +101,32 @@ test.each([
   expect(await briefingOf(box)).toContain(`#${proposal.id} `);
 });
 
+test.each([
+  "Fix the failing CI actions. I've attached the failure logs.",
+  "and the .context/code-review.md",
+  "(via bun verify`",
+  "Can the cask install both the app and the command?",
+  "it should move to readonly!!!",
+])("%j in two sessions is not proposed", async (text) => {
+  const box = sandbox();
+  for (const _ of [1, 2]) await say(box, text);
+  expect(await rulesOf(box)).toEqual([]);
+});
+
+test("an ordinary permission does not seem to lift a rule", async () => {
+  const box = sandbox();
+  await say(box, "Always use tabs in Go files");
+  await say(box, "you can delete the Go files in tmp");
+  expect(await briefingOf(box)).not.toContain("may lift");
+});
+
+test("a rule that may replace another is briefed with it, and both have dates", async () => {
+  const box = sandbox();
+  await say(box, "Always use pnpm.");
+  await say(box, "From now on use npm instead of pnpm.");
+  expect(await briefingOf(box)).toMatch(/instead of pnpm\. \(\d{4}-.*\n.*Always use pnpm\. \(\d{4}-/);
+});
+
 test("a dropped proposal does not come back, and there are never more than eight", async () => {
   const box = sandbox();
   await say(box, "update the changelog too");
@@ -112,7 +138,7 @@ test("a dropped proposal does not come back, and there are never more than eight
     .split(" ")
     .map((name) => `${name}1 ${name}2 please.`)
     .join(" ");
-  for (const _ of [1, 2]) await say(box, wishes);
+  for (const _ of [1, 2, 3]) await say(box, wishes);
   expect(await rulesOf(box)).toHaveLength(8);
 });
 

@@ -47,6 +47,17 @@ test.each(["another session", "the same session"])("back on a branch after a hot
   expect(await briefingOf(box)).toMatch(/^(?!.*login).*reads hours.*Handle negative durations/s);
 });
 
+test("once a project has some history, commands that anyone would guess are left out", async () => {
+  const box = sandbox();
+  for (const index of [1, 2, 3, 4]) {
+    if (index === 2) expect(await briefingOf(box)).toContain("go build");
+    const s = session(box);
+    await s.run("go build ./... && go test ./... && go vet -tags e2e ./...");
+    await work(s, `Add report number ${index}`, "report.go", "The report is there.");
+  }
+  expect(await briefingOf(box)).toMatch(/^(?!.*go build).*go test.*go vet -tags/s);
+});
+
 test("with two sessions running, each keeps its own values and task", async () => {
   const box = sandbox();
   const [one, other] = [session(box), session(box)];

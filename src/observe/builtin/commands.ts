@@ -4,7 +4,7 @@ import type { Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { errorLines, outputLines, provingLines } from "./failure.ts";
 import { type Finding, findSteps, isOutside, type Past, type Run, type Scene } from "./scene.ts";
-import { isCheck, NOT_FOUND, QUIET_FLAG, type Step, typeFromRoot } from "./steps.ts";
+import { isCheck, NOT_FOUND, QUIET_FLAG, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
 import { makeFact, PURPOSES } from "./wording.ts";
 
 const MAX_COMMAND_CHARS = 160;
@@ -15,14 +15,30 @@ const WHOLE = /^(?:-.*|\.|\.\/\.\.\.|(?:\.\/)?(?:src|tests?|spec|lib)\/?|check|t
 /** A variable, or a path outside the project. */
 const NOT_PORTABLE = /[$\n]|(?:^|[\s="'])(?:[/~]|\.\.\/)/;
 
+/** It wipes data, so it is never the usual way. */
+const DESTROYS = /\b(?:reset|drop|fresh|rollback|destroy|down|undo)\b/;
+/** A failure that names a place in the code, or counts failed tests, passes once the code is mended. */
+const BLAMES_CODE = /\.\w+(?::\d|\(\d|", line |::)|\b\d+ (?:fail|error)|\bFAIL|assert/i;
+
 /** Whether another session could type it as it stands, to do the job for the whole project or folder. */
 function isReusable(step: Step): boolean {
   const { text, folder, options, kind } = step;
   const isOperand = (word: string, index: number): boolean => /[/.]/.test(word) || options[index - 1]?.[0] !== "-";
   const isPart = (word: string, index: number): boolean =>
     SELECTS_PART.test(word) || (kind !== "build" && !WHOLE.test(word) && isOperand(word, index));
+  // `lint:ws` and `wrangler:check` may check anything, so neither is known to be the project's own check.
+  const isVariant =
+    (kind === "lint" || kind === "check") &&
+    /:/.test(step.name) &&
+    !/ (?:lint|check):(?:check|all|ci)$/.test(step.name);
   const isPortable = !isOutside(folder) && text.length <= MAX_COMMAND_CHARS && !NOT_PORTABLE.test(text);
-  return isPortable && !(isCheck(step) && options.some(isPart));
+  return (
+    isPortable &&
+    !SKIPPING_OPTION.test(text) &&
+    !DESTROYS.test(text) &&
+    !isVariant &&
+    !(isCheck(step) && options.some(isPart))
+  );
 }
 
 /** A linter or type checker may print nothing when all is well, so behind a pipe the lack of any complaint must do. */
@@ -37,15 +53,16 @@ function identify({ folder, name, options }: Step): string {
 }
 
 export function findCommands({ runs }: Scene, past: Past): Finding[] {
-  // Null for a command whose program, script or target is no longer there.
+  // Null for a command that failed for a reason other than the code. It is told again once it has passed again.
   const last = new Map<string, Observation | null>();
   for (const run of runs) {
-    if (run.culprit && NOT_FOUND.test(run.text)) last.set(identify(run.culprit), null);
+    if (run.culprit && (NOT_FOUND.test(run.text) || !BLAMES_CODE.test(run.text))) last.set(identify(run.culprit), null);
     for (const step of run.steps) {
       const rank = Object.keys(PURPOSES).indexOf(step.kind);
       if (rank < 0 || !isReusable(step) || !hasWorked(run, step)) continue;
-      const command = step.text.replace(/ (-\S*)/g, (flag, name: string) =>
-        QUIET_FLAG.test(name) && name !== "--" ? "" : flag,
+      // A short flag before an operand may take it as its value, as in `mvn -s settings.xml`.
+      const command = step.text.replace(/ (-\S*)(?=( [^-])?)/g, (flag, name: string, operand?: string) =>
+        QUIET_FLAG.test(name) && name !== "--" && !(operand && /^-[sx]$/.test(name)) ? "" : flag,
       );
       const output = isCheck(step) ? clip(outputLines(run.text).slice(-2).join(" "), 160) : undefined;
       const fields = { command, purpose: step.kind, folder: step.folder || undefined, output };

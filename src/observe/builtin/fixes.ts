@@ -3,8 +3,8 @@ import type { Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { telltaleLines } from "./failure.ts";
 import { keepStanding } from "./reverts.ts";
-import { type Change, changedFiles, isOutside, type Run, type Scene } from "./scene.ts";
-import { baseName, isCheck, NOT_FOUND, type Step, typeFromRoot } from "./steps.ts";
+import { type Change, changedFiles, isOutside, PROSE_FILE, type Run, type Scene } from "./scene.ts";
+import { baseName, isCheck, NOT_FOUND, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
 /** Past these, too much changed to say what the remedy was. */
@@ -21,10 +21,9 @@ const OUTAGE =
 const LACKING = /not (?:found|installed)|(?:cannot|could not|can't) (?:find|locate|resolve)|no module named|missing/i;
 /** The machine refused, so no edit of the code is the remedy. */
 const REFUSED = /\bE(?:PERM|ACCES|ADDRINUSE|CONNREFUSED)\b|permission denied|not permitted|refused|already in use/i;
-const SKIPPING_OPTION =
-  /no-(?:verify|check|gpg)|skip|ignore|exclude|deselect|NoTests|insecure|--force|HUSKY| -[nfk]\b/i;
-const SKIPPING_EDIT = /\bskip|\bx(?:it|fail)\b|@ts-|noqa|nolint|(?:-|type: |#\[|@)(?:disable|ignore)|#\[allow/i;
-const PROSE_FILE = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|README|notes\.txt)$/;
+const SKIPPING_EDIT =
+  /\bskip|\bx(?:it|fail)\b|@ts-|noqa|nolint|(?:-|type: |#\[|@)(?:disable|ignore)|#\[allow|["':] ?["']?off\b|continue-on-error|\|\| true|verify ?= ?false/i;
+const ASSERTS = /\b(?:assert|expect\b)/;
 /** An identifier or a quoted name. */
 const NAME = /\b(?!\w*(?:Error|Exception)\b)\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*|(?<=['"`])[\w@./-]{3,}(?=['"`])/g;
 
@@ -39,10 +38,13 @@ function repeats(later: Step, step: Step): boolean {
 
 /** The same job typed another way: with a launcher, a variable, a folder or a flag more, or by another program. */
 function retypes(later: Step, step: Step, output: string): boolean {
-  if (SKIPPING_OPTION.test(later.text) && !SKIPPING_OPTION.test(step.text)) return false;
+  const skips = ({ text }: Step): boolean => SKIPPING_OPTION.test(text) || / -[nfk]\b/.test(text);
+  if (skips(later) && !skips(step)) return false;
   if (later.name !== step.name) {
-    const isSameJob = isCheck(step) ? later.kind === step.kind : `${later.words.slice(1)}` === `${step.words.slice(1)}`;
-    return isSameJob && NOT_FOUND.test(output);
+    const args = step.words.slice(1).join(" ");
+    const isSameJob = isCheck(step) ? later.kind === step.kind : args !== "" && later.text.endsWith(` ${args}`);
+    // Another package manager is the remedy for a manifest that this one cannot read.
+    return isSameJob && (NOT_FOUND.test(output) || (step.kind === "install" && step.options.length === 0));
   }
   if (step.name === "git push")
     return /upstream/.test(output) && later.options.some((each) => /^-u$|upstream/.test(each));
@@ -59,8 +61,18 @@ function isRemedy({ kind, name, words, text }: Step, failed: Step, error: string
   if (kind === "install" || kind === "generate" || kind === "build") return LACKING.test(error) || isNamed;
   if (kind === "format") return failed.kind === "lint" || failed.kind === "format";
   if (name.startsWith("git")) return /pull|rebase/.test(name) && failed.name === "git push" && /rejected/.test(error);
-  if (/^p?kill|^docker.* (?:up|start|stop)\b/.test(text) || kind === "start") return REFUSED.test(error);
-  return kind === "change" && (isNamed || (name === "export" && error.includes(words[1]?.split("=")[0] ?? "\0")));
+  if (
+    /^(?:sudo )?(?:p?kill|(?:docker|podman|brew services|systemctl|service|pg_ctl).* (?:up|start|restart|stop)\b)/.test(
+      text,
+    ) ||
+    kind === "start"
+  )
+    return REFUSED.test(error);
+  const setsVariables = name !== "rm" && /\.env\b/.test(text) && /\b[A-Z]+_[A-Z_]+\b/.test(error);
+  return (
+    kind === "change" &&
+    (isNamed || setsVariables || (name === "export" && error.includes(words[1]?.split("=")[0] ?? "\0")))
+  );
 }
 
 /** The edits that answer the error: in a file that it names, with a name from it, or a check's only changed file. */
@@ -74,13 +86,26 @@ function findTiedEdits(changes: Change[], output: string, error: string, step: S
   return isProved ? code.toSorted((a, b) => Number(isTied(b)) - Number(isTied(a))) : [];
 }
 
+/** Whether an edit turns a check off, or only takes away what a test asserts. */
+function silencesCheck({ file, added, removed }: Change): boolean {
+  const code = added.filter((line) => !/^(?:#|\/\/)/.test(line)).join("\n");
+  const dropsTest = ASSERTS.test(removed.join())
+    ? !ASSERTS.test(code)
+    : /test|spec/i.test(file) && !code && removed.length > 2;
+  return dropsTest || added.some((line) => SKIPPING_EDIT.test(line));
+}
+
 function describeEdit({ file, removed, added }: Change): string {
   const [before, after] = [clip(removed.join(" "), EDIT_CHARS / 3), clip(added.join(" "), EDIT_CHARS)];
   return `${file}: ${[before && `- ${before}`, after && `+ ${after}`].filter(Boolean).join(" ")}`;
 }
 
 function explain(runs: Run[], changes: Change[], failure: Run, step: Step, pass: Run, proof: Step): Observation[] {
-  const error = telltaleLines(failure.text).slice(0, 3).join("\n");
+  // What the passing run prints too is noise.
+  const error = telltaleLines(failure.text)
+    .filter((line) => !pass.text.includes(line))
+    .slice(0, 3)
+    .join("\n");
   const between = runs.filter(({ at, failed }) => at > failure.at && at <= pass.at && !failed);
   const isUnsandboxed = pass.call.escalated && !failure.call.escalated && repeats(proof, step);
   if (!error || (OUTAGE.test(failure.text) && !isUnsandboxed) || between.length > MAX_RUNS_BETWEEN) return [];
@@ -96,8 +121,8 @@ function explain(runs: Run[], changes: Change[], failure: Run, step: Step, pass:
   const fields = { command: typeFromRoot(step), error, ran: remedies.map(typeFromRoot) };
   if (edits.length > 0) {
     const tied = findTiedEdits(edits, failure.text, error, step);
-    const skips = edits.some(({ added }) => added.some((line) => SKIPPING_EDIT.test(line)));
-    if (tied.length === 0 || skips || isMuddled || !repeats(proof, step) || REFUSED.test(error)) return [];
+    if (tied.length === 0 || edits.some(silencesCheck) || isMuddled || !repeats(proof, step) || REFUSED.test(error))
+      return [];
     const weight = changes.some(({ at }) => at < failure.at) ? WEIGHTS.routine : WEIGHTS.oldBug;
     const fix = { ...fields, edits: tied.slice(0, MAX_EDITS).map(describeEdit) };
     return [makeFact("fix", fix, [pass, failure, ...tied], { weight, files: changedFiles(tied) })];

@@ -7,7 +7,7 @@ import { findFixes } from "./fixes.ts";
 import { digestLines, findReverts, keepStanding, REVERTED } from "./reverts.ts";
 import { type Change, changedFiles, type Past, type Scene } from "./scene.ts";
 import { findAnswers, findNotes, findStatements } from "./statements.ts";
-import { readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
+import { ONLY_CONSENT, readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
 import { findTodos } from "./todos.ts";
 import { findValues } from "./values.ts";
 import { makeFact } from "./wording.ts";
@@ -30,7 +30,10 @@ export function observe(scene: Scene, past: Past): Observed {
   const request = readRequest(scene);
   const changes = keepStanding(scene.changes, scene.runs);
   const messages = scene.runs.flatMap(readCommits).map((commit) => fieldsOf(commit, "commit").message ?? "");
-  const achieved = scene.finished && changes.length > 0 ? [request, ...messages] : [];
+  const isFormatted = scene.runs.some(({ passed }) => passed.some(({ kind }) => kind === "format"));
+  const achieved = scene.finished && (changes.length > 0 || isFormatted) ? [request, ...messages] : [];
+  // A bare "yes" agrees to what the user said before it.
+  const meant = (ONLY_CONSENT.test(request) && readRequest(past.previous)) || request;
   const findings = [
     ...findCommits(scene, past),
     ...findPullRequests(scene, past),
@@ -42,7 +45,7 @@ export function observe(scene: Scene, past: Past): Observed {
     ...findStatements(scene, changes, past),
     ...findAnswers(scene),
     ...findNotes(scene),
-    ...findReverts(scene, past, request),
+    ...findReverts(scene, past, past.previous.changes.length === 0 ? meant : request),
   ];
   // Within a turn, too, the last fact of a subject stands, and what is stated again has not ended.
   const stated = new Map(findings.flatMap((fact) => ("role" in fact ? [[fact.subject ?? "", fact]] : [])));
@@ -54,6 +57,6 @@ export function observe(scene: Scene, past: Past): Observed {
   const summary = summariseTurn(scene, request, past.branch, changes, reverted);
   const result = scene.finished ? summary.completed : "";
   const outcome =
-    changes.length > 0 ? [describeOutcome(scene, changes, request || readRequest(past.previous), result)] : [];
+    changes.length > 0 ? [describeOutcome(scene, changes, meant || readRequest(past.previous), result)] : [];
   return { observations: [...stated.values(), ...outcome], ended, summary };
 }

@@ -1,5 +1,6 @@
 /** Work that was taken back, as git commands and later edits show it, whatever anyone said. */
 
+import { posix } from "node:path";
 import { type Fields, fieldsOf } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
@@ -19,6 +20,9 @@ const RECENT_TURNS = 3;
 
 const listOutcomes = (past: Past): Memory[] =>
   past.facts("outcome").filter(({ branch, files }) => branch === past.branch && files.length > 0);
+
+const findDecision = (past: Past, ofTurn: number | null): Memory | undefined =>
+  past.facts("decision").find(({ turnId, files, weight }) => turnId === ofTurn && files[0] && weight >= 0.3);
 
 type Side = "added" | "removed";
 
@@ -48,19 +52,31 @@ const commits = (run: Run): boolean => findSteps(run, "git commit").length > 0;
 /** Whether a run throws away the uncommitted changes of a file. */
 function discards(run: Run, file: string): boolean {
   const holds = (path: string): boolean => `${file}/`.startsWith(`${path}/`.replace(/(?<=^|\/)\.?\//g, ""));
+  const names = (folder: string, paths: string[]): boolean =>
+    paths.some((path) => holds(`${folder}/${path}`) || path.endsWith(`/${file}`));
+  const keepsFiles = (options: string[]): boolean =>
+    options.some((option) => /^(?:-[bBpS]|--staged|--ours|--theirs)$/.test(option)) &&
+    !options.some((option) => /^(?:-W|--worktree)$/.test(option));
   const restores = [...findSteps(run, "git checkout"), ...findSteps(run, "git restore")].some(
-    ({ options, folder }) =>
-      !options.some((option) => /^(?:-[bBpS]|--staged|--ours|--theirs)$/.test(option)) &&
-      options.some((path) => holds(`${folder}/${path}`) || path.endsWith(`/${file}`)),
+    ({ options, folder }) => !keepsFiles(options) && names(folder, options),
   );
-  return restores || resetsHard(run) || findSteps(run, "git stash").some(({ options }) => options[0] === "drop");
+  const overwrites = findSteps(run, "git show").some(({ folder, writes }) => names(folder, writes));
+  const dropsStash = findSteps(run, "git stash").some(({ options }) => options[0] === "drop");
+  return restores || overwrites || dropsStash || resetsHard(run);
+}
+
+function deletes(run: Run, file: string): boolean {
+  const steps = [...findSteps(run, "rm"), ...findSteps(run, "git rm")];
+  return steps.some(
+    ({ folder, options }) => !options.includes("--cached") && options.some((path) => posix.join(folder, path) === file),
+  );
 }
 
 /** The changes that no later run threw away before they were committed. */
 export function keepStanding(changes: Change[], runs: Run[]): Change[] {
-  const byGit = runs.filter(({ call }) => call.input.includes("git"));
+  const undoing = runs.filter(({ call }) => /\b(?:git|rm)\b/.test(call.input));
   return changes.filter(({ at, file }) => {
-    const next = byGit.find((run) => run.at > at && (commits(run) || discards(run, file)));
+    const next = undoing.find((run) => run.at > at && (commits(run) || discards(run, file) || deletes(run, file)));
     return !next || commits(next);
   });
 }
@@ -72,12 +88,15 @@ function findRevertedByGit(run: Run, outcomes: Memory[], past: Past): Memory[] {
   const isTakenBack = (commit: Memory, index: number): boolean =>
     reverted.includes(fieldsOf(commit, "commit").hash?.slice(0, 7) ?? "") ||
     index < (reverted.includes("HEAD") ? 1 : resetsHard(run) ? countDropped(run) : 0);
-  return outcomes.filter(({ time, sessionId, files }, index) => {
+  return outcomes.filter(({ time, sessionId, turnId, files }, index) => {
     const commit = made.findLast((each) => each.time >= time);
     if (commit) return isTakenBack(commit, made.indexOf(commit));
     // Older work of another session may have been committed where no agent saw it.
     const isUncommitted = sessionId === past.sessionId || index === 0;
-    return isUncommitted && 2 * files.filter((file) => discards(run, file)).length >= files.length;
+    // Most files that are deleted so soon were scratch files, about which nobody states a choice.
+    const isDeleted =
+      index === 0 && files.every((file) => deletes(run, file)) && findDecision(past, turnId) !== undefined;
+    return isDeleted || (isUncommitted && 2 * files.filter((file) => discards(run, file)).length >= files.length);
   });
 }
 
@@ -111,14 +130,14 @@ function quoteRemoved({ removed, added }: Change): string {
 function findUndoneOutcomes({ runs, changes }: Scene, past: Past): Memory[] {
   const committedAt = runs.find(commits)?.at ?? Infinity;
   const undoing = runs.filter(
-    ({ at, call }) => at < committedAt && /\b(?:checkout|res[et]|revert|stash)/.test(call.input),
+    ({ at, call }) => at < committedAt && /\b(?:checkout|res[et]|revert|stash|show|rm\b)/.test(call.input),
   );
   const outcomes = changes.length + undoing.length > 0 ? listOutcomes(past) : [];
   const byGit = undoing.flatMap((run) => findRevertedByGit(run, outcomes, past));
   return outcomes.filter((each) => byGit.includes(each) || isInverted(fieldsOf(each, "outcome"), each.files, changes));
 }
 
-/** `request` is the start of the turn's prompt. Only right after the work is it known to be the reason for undoing it. */
+/** `request` is what the user said. Only right after the work is it known to be the reason for undoing it. */
 export function findReverts(scene: Scene, past: Past, request: string): Finding[] {
   const undone = findUndoneOutcomes(scene, past);
   const written = digestSide(scene.changes, "added");
@@ -130,11 +149,16 @@ export function findReverts(scene: Scene, past: Past, request: string): Finding[
   ];
   const first = undone[0] && undone[0] === listOutcomes(past)[0] ? undone.at(-1) : undefined;
   const edit = findRestoringEdit(scene, past);
-  const decision = first && past.facts("decision").find(({ turnId, files }) => turnId === first.turnId && files[0]);
+  const decision = first && findDecision(past, first.turnId);
   const code = edit && quoteRemoved(edit);
   const tried = (decision && fieldsOf(decision, "decision").choice) || first?.title || code;
   if (!scene.prompt || !tried) return endings;
   const added = (first ? fieldsOf(first, "outcome").added : edit && digestLines([edit], "removed"))?.slice(0, 1);
-  const rest = { files: first?.files ?? [edit?.file ?? ""], weight: 0.66, provenance: "agent" as const };
+  // A scrap of code or of a report says what was tried only to someone who reads that file, or beside the user's order to undo it.
+  const weight =
+    decision || (first && !tried.endsWith("…")) || /\b(?:undo|revert|restore|back|scrap)\b/i.test(request)
+      ? 0.66
+      : 0.28;
+  const rest = { files: first?.files ?? [edit?.file ?? ""], weight, provenance: "agent" as const };
   return [makeFact("dead-end", { tried, reason: request, added }, [scene.prompt], rest), ...endings];
 }

@@ -7,7 +7,7 @@ import { splitMessage } from "../../core/speakers.ts";
 import { oneLine } from "../../core/text.ts";
 import { hasFailed, hasPassed } from "./failure.ts";
 import { type Block, readReply } from "./prose.ts";
-import { doesWork, readSteps, type Step } from "./steps.ts";
+import { doesWork, isCheck, readSteps, type Step } from "./steps.ts";
 
 export type ToolEvent = Event & { call: Call };
 
@@ -59,9 +59,13 @@ export interface Past {
 /** A new fact, or stored ones that no longer hold. */
 export type Finding = Observation | { ended: Memory[]; reason: string };
 
-/** The steps of that name, such as `git push`, that ran in this project with no sign of failure. */
-export function findSteps({ failed, steps }: Run, name: string): Step[] {
-  return failed ? [] : steps.filter((step) => step.name === name && !step.conditional && !isOutside(step.folder));
+/**
+ * The steps of that name, such as `git push`, that ran in this project with no sign of failure.
+ * Those before the step that failed count too.
+ */
+export function findSteps({ failed, steps, culprit }: Run, name: string): Step[] {
+  const ran = failed ? steps.slice(0, culprit && isCheck(culprit) ? steps.indexOf(culprit) : 0) : steps;
+  return ran.filter((step) => step.name === name && !step.conditional && !isOutside(step.folder));
 }
 
 export function callsOf(events: Event[], action: Call["action"]): ToolEvent[] {
@@ -70,6 +74,8 @@ export function callsOf(events: Event[], action: Call["action"]): ToolEvent[] {
 
 /** Admission makes the project's own paths relative. */
 export const isOutside = (path: string): boolean => /^(?:[/~$-]|\w:|\.\.)/.test(path);
+
+export const PROSE_FILE = /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|README|notes\.txt)$/;
 
 export const changedFiles = (changes: Change[]): string[] => [...new Set(changes.map(({ file }) => file))];
 
@@ -93,15 +99,9 @@ function resolveFolder(start: string, folder: string, root: string | null): stri
 function readRun(event: ToolEvent, at: number, root: string | null): Run {
   const steps = readSteps(event.call.input);
   for (const step of steps) step.folder = resolveFolder(event.call.folder ?? "", step.folder, root);
-  if (hasFailed(event, steps))
-    return { ...event, at, steps, failed: true, passed: [], culprit: findCulprit(steps, event.text) };
-  return {
-    ...event,
-    at,
-    steps,
-    failed: false,
-    passed: steps.filter((step) => step.kind !== "look" && hasPassed(event, step)),
-  };
+  const failed = hasFailed(event, steps);
+  const passed = failed ? [] : steps.filter((step) => step.kind !== "look" && hasPassed(event, step));
+  return { ...event, at, steps, failed, passed, culprit: failed ? findCulprit(steps, event.text) : undefined };
 }
 
 export function readChanges({ id, call }: ToolEvent, at: number): Change[] {
@@ -131,7 +131,11 @@ export function readScene(events: Event[], root: string | null): Scene {
   const stop = own.slice(last ? own.indexOf(last) : 0).find(({ kind }) => kind === "stop");
   const reply = last?.kind === "reply" && !stop?.text && (stop || !/[:：]\s*$/.test(last.text)) ? last : undefined;
   const prompt = own.find(({ kind }) => kind === "prompt");
-  const fetched = events.filter(({ call }) => call?.action === "search" || call?.action === "other");
+  const fetched = [
+    ...callsOf(events, "search"),
+    ...callsOf(events, "other"),
+    ...runs.filter(({ steps }) => steps.some(({ name }) => /^(?:curl|wget|gh (?:issue|api))$/.test(name))),
+  ];
   return {
     events,
     // Release 0.1.0 stored prompts with all that came beside the typed words.

@@ -6,13 +6,24 @@ import { clip } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
 import { type Block, joinOpening, readBlocks, splitSentences } from "./prose.ts";
 import { digestLines, shareRemoved } from "./reverts.ts";
-import { type Change, callsOf, changedFiles, type Finding, type Past, readChanges, type Scene } from "./scene.ts";
+import {
+  type Change,
+  callsOf,
+  changedFiles,
+  type Finding,
+  type Past,
+  PROSE_FILE,
+  readChanges,
+  type Scene,
+} from "./scene.ts";
 import { baseName } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
 export const REFUTED = "later work replaced it";
 
 const STATEMENT_CHARS = 320;
+/** A longer sentence is an aside, not a decision. */
+const FIRM_CHARS = 240;
 const LEAST_WORDS = 4;
 const MAX_FILES = 4;
 
@@ -21,8 +32,13 @@ const CHOOSING =
 const DECIDING = /^(?:(?:I|We) (?:chose|decided|opted)|Decision:)(?: \S+){3}/;
 const CONTRAST = /\b(?:instead of|rather than)\b|\b(?:chose|picked|with) .{1,60} over /i;
 const REASON = /\b(?:because|since|so that|to avoid)\b|, so /i;
+const HEDGE = /\b(?:probably|maybe|perhaps|might|guess|for now|temporar\w+|whatever|whichever)\b/i;
 const CAUSE =
-  /(?:^|(?<=[.!] ))(?:the )?(?:root )?cause(?: of [^.:]{1,40}?)?(?: was| is|:|$)(?: that| the same:)? *|^(?:根本原因|根因)[：:是]? ?/i;
+  /(?:^|(?<=[.!] ))(?:the )?(?:real |actual |true )?(?:root )?cause(?: of [^.:]{1,40}?)?(?: was| is|:|$)(?: that| the same:)? *|^(?:根本原因|根因)[：:是]? ?/i;
+
+/** The user reports that the last remedy did not help. */
+const UNSOLVED =
+  /\b(?:still|same (?:error|problem|issue|thing)|did(?:n['’]?t| not) (?:help|work|fix)|not fixed|no luck|immer noch|sigue|toujours)\b|还是|仍然|まだ|여전히/i;
 
 /** The user's answers to questions that the agent put through its host. */
 export function findAnswers({ events }: Scene): Observation[] {
@@ -70,19 +86,23 @@ function readChoices(blocks: Block[], event: Event, changes: Change[], isFinal: 
       const tied = isChoice && choice.length <= STATEMENT_CHARS ? findTied(choice, changes) : [];
       const [fields, files] = [{ choice, added: digestLines(tied, "added") }, changedFiles(tied)];
       const provenance = event.kind === "prompt" ? "user" : "agent";
-      const weight = chooses && (isFinal || provenance === "user") ? 0.5 : 0.28;
+      const isFirm = chooses && choice.length <= FIRM_CHARS && !HEDGE.test(choice);
+      const weight = isFirm && (isFinal || provenance === "user") ? 0.5 : 0.28;
       return tied.length > 0 ? makeFact("decision", fields, [event, ...tied], { files, weight, provenance }) : [];
     });
 }
 
-/** Only a cause that edits then answered is briefed. */
+/** Only a cause that edits of code then answered is briefed. */
 function readCause({ closing, reply }: Scene, changes: Change[]): Observation[] {
   const at = closing.findIndex(({ text }) => CAUSE.test(text));
   const stated = closing[at]?.text.split(CAUSE).at(-1) || (at >= 0 && closing[at + 1]?.text) || "";
   if (!reply || keyWords(stated).length < LEAST_WORDS || /[:：]$/.test(stated)) return [];
   const [cause, tied] = [
     joinOpening([{ kind: "paragraph", text: stated }], STATEMENT_CHARS),
-    findTied(stated, changes),
+    findTied(
+      stated,
+      changes.filter(({ file }) => !PROSE_FILE.test(file)),
+    ),
   ];
   const rest = { files: changedFiles(tied), weight: tied.length > 0 ? 0.42 : 0.2, provenance: "agent" as const };
   return [makeFact("gotcha", { cause, added: digestLines(tied, "added") }, [...tied, reply], rest)];
@@ -114,9 +134,11 @@ export function findStatements(scene: Scene, changes: Change[], past: Past): Fin
   // Another cause, or more work on the same files before a commit, means that the first was not the answer.
   const isOpen = ({ sessionId, time }: Memory): boolean =>
     sessionId === past.sessionId && time > (past.facts("commit")[0]?.time ?? 0);
-  const known = changes.length + own.length > 0 ? [...past.facts("decision"), ...past.facts("gotcha")] : [];
+  const isUnsolved = UNSOLVED.test(prompt?.text.slice(0, STATEMENT_CHARS) ?? "");
+  const known =
+    changes.length + own.length > 0 || isUnsolved ? [...past.facts("decision"), ...past.facts("gotcha")] : [];
   const open = known.filter((fact) => fact.role === "gotcha" && isOpen(fact));
-  const reopened = open.filter(({ files }) => changes.some(({ file }) => files.includes(file)));
+  const reopened = open.filter(({ files }) => isUnsolved || changes.some(({ file }) => files.includes(file)));
   const refuted = [...known.filter(isRewritten), ...(own.length > 0 ? open : [])];
   return [...choices, ...causes, { ended: reopened, reason: "the work went on" }, { ended: refuted, reason: REFUTED }];
 }

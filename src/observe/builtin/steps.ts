@@ -30,6 +30,9 @@ const FLAGS_WITH_VALUE = words("-C -F -f -w --filter --prefix --cwd --dir --work
 /** The program, script or target itself is missing, as opposed to failing for the state of the code. */
 export const NOT_FOUND =
   /command not found|: not found$|sh:.* no such file|missing script|no rule to make|(?:script|command) "\S+" not found/im;
+/** It makes a check pass by turning it off, or overrides a refusal. */
+export const SKIPPING_OPTION =
+  /no-(?:verify|check|gpg)|skip|ignore|exclude|deselect|NoTests|insecure|trusted-host|--force|HUSKY|UNAUTHORIZED|ssl.?verify|SSL_NO|strict-ssl| -x test/i;
 export const QUIET_FLAG =
   /^(?:-[vqsx]+|--(?:verbose|quiet|silent|no-color|no-header)?|--?(?:count|tb|reporter|timeout)=.*)$/;
 

@@ -12,12 +12,18 @@ const MAX_TODOS = 20;
 const TASK_CHARS = 240;
 /** Later work is that of a to-do when its description has this share of the to-do's words. */
 const FINISHING_SHARE = 0.7;
+const UNTICKED_EDITS = 3;
+const CONSENT_CHARS = 120;
 const WEIGHTS = { user: 0.68, plan: 0.64, list: 0.5, reply: 0.45 };
 
 const OPEN =
   "to-? ?dos?(?: for \\w+)?|next steps?|follow-ups?|remaining (?:work|tasks)|still (?:to do|open)|left to do";
 const LABEL = new RegExp(`^(?:${OPEN}): +`, "i");
 const HEADING = new RegExp(`^(?:[\\w-]+ ){0,2}(?:${OPEN})\\b.{0,30}$`, "i");
+const WORK_LEFT =
+  /\b(?:remain(?:s|ing)?|not yet|left to do|still (?:need|open|to do)|next (?:steps?|up)|ha(?:ve|s)(?:n['’]t| not))\b/i;
+const NUMBERED_STEP = /(?<=^(?:#+ )?(?:\*\*)?(?:Step )?\d+[.):] ).+/gm;
+const BULLET = /(?<=^[-*] ).+/gm;
 const LIST_ITEM = /^\[([ ~x])\] (?:(#\w+)|(.+?)(?: \((#\w+)\))?)$/gm;
 
 function makeTodo(task: string, source: keyof typeof WEIGHTS, event: { id: number }, number?: string): Observation {
@@ -63,14 +69,16 @@ function followList(updates: ToolEvent[], earlier: Task[]): { open: Task[]; tick
   return { open: [...open.values()], ticked };
 }
 
-/** Numbered steps were proposed, the user answered in a few words, and the work began but was cut short. */
+/** Steps were proposed, the user answered in a few words, and the work began but was cut short. */
 function readPlan({ events, prompt, changes, finished }: Scene, previous: Scene): Observation[] {
   const [first] = changes;
   if (finished || !first) return [];
   const approved = callsOf(events, "plan").findLast(({ call }) => !call.failed)?.call.input;
-  const isAgreed = prompt && previous.changes.length === 0 && keyWords(prompt.text).length <= 3;
-  const plan = approved ?? (isAgreed ? previous.reply?.text : undefined);
-  return readBlocks(plan?.match(/^\d+[.)] .+/gm)?.join("\n") ?? "").map(({ text }, index) => {
+  const proposed = prompt && previous.changes.length === 0 ? (previous.reply?.text ?? "") : "";
+  const isBegun = proposed.includes(baseName(first.file)) && (prompt?.text.length ?? 0) <= CONSENT_CHARS;
+  const plan = approved ?? (isBegun || keyWords(prompt?.text ?? "").length <= 3 ? proposed : "");
+  const steps = plan.match(NUMBERED_STEP) ?? ((isBegun && plan.match(BULLET)) || []);
+  return readBlocks(steps.join("\n\n").replaceAll("**", "")).map(({ text }, index) => {
     const state = changes.some(({ file }) => text.includes(baseName(file))) ? ", begun" : "";
     return makeTodo(`${text} (step ${index + 1} of the agreed plan${state})`, "plan", first);
   });
@@ -88,11 +96,14 @@ export function findTodos(scene: Scene, past: Past, achieved: string[]): Finding
   const last = updates.at(-1);
   const listed = last ? earlier.filter((todo) => isOwn(todo, "list")).reverse() : [];
   const { open, ticked } = followList(updates, listed.map(readTodo));
+  // Agents often do the work and never tick it. Only a list that kept up with the edits, or a report of what is left, proves a task open.
+  const editsSince = changes.filter(({ id }) => last && id > last.id).length;
+  const isBehind = scene.finished && editsSince >= UNTICKED_EDITS && !closing.some(({ text }) => WORK_LEFT.test(text));
   const asked = prompt && changes.length === 0 ? readLabelled(readBlocks(prompt.text).slice(0, 3)) : [];
   const todos = [
     ...asked.flatMap((task) => (prompt ? makeTodo(task, "user", prompt) : [])),
     ...(last
-      ? open.map(({ task = "", number }) => makeTodo(task, "list", last, number))
+      ? (isBehind ? [] : open).map(({ task = "", number }) => makeTodo(task, "list", last, number))
       : readPlan(scene, past.previous)),
     ...readLabelled(closing).flatMap((task) => (reply ? makeTodo(task, "reply", reply) : [])),
   ];

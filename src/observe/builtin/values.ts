@@ -57,7 +57,9 @@ function findInRun(run: Run, later: Event[]): Observation[] {
   const isPlain = step.kind === "print" || (step.options.length === 0 && !/=|stag|prod|^cd /.test(origin));
   return readValues(run.text).flatMap(({ name, value, variable }) => {
     const isUsed = later.some(({ kind, text, call }) => (kind === "reply" ? text : call?.input)?.includes(value));
-    const isAnnounced = variable ? step.kind !== "look" : isOwn && !run.call.input.includes(value);
+    // Build tools print their settings and their makers' addresses on every run.
+    const isSetting = step.kind === "build" && !isScript(step) && !(SPECIFIC.test(value) && /\d/.test(value));
+    const isAnnounced = !isSetting && (variable ? step.kind !== "look" : isOwn && !run.call.input.includes(value));
     if (!isAnnounced && !(isUsed && SPECIFIC.test(value) && (variable || !run.call.input.includes(value)))) return [];
     const subject = `value:${name}${variable && isPlain && name.length > 2 ? "" : `@${origin.slice(0, 200)}`}`;
     const weight = isAnnounced && !/^[\d.]{1,3}$|^\d+\.\d+$/.test(value) ? WEIGHTS.announced : WEIGHTS.passing;
@@ -65,13 +67,24 @@ function findInRun(run: Run, later: Event[]): Observation[] {
   });
 }
 
-function isOverwritten({ name = "", value }: Partial<Fields["value"]>, changes: Change[]): boolean {
+type Replacement = Pick<Change, "at" | "removed" | "added">;
+
+function isOverwritten({ name = "", value }: Partial<Fields["value"]>, changes: Replacement[]): boolean {
   const holds = (line: string): boolean =>
     value !== undefined && line.includes(value) && (SPECIFIC.test(value) || line.includes(name));
   return changes.some(({ removed, added }) => removed.some(holds) && !added.some(holds));
 }
 
-export function findValues({ runs, events, changes }: Scene, past: Past): Finding[] {
+/** What `sed -i s/old/new/` replaced. */
+function readReplacements({ at, steps, failed }: Run): Replacement[] {
+  return steps.flatMap(({ kind, text }) => {
+    const [, , was, now = ""] = (kind === "change" && !failed && /\bs([/|#])(.+?)\1(.*?)\1/.exec(text)) || [];
+    return was ? { at, removed: [was], added: [now] } : [];
+  });
+}
+
+export function findValues({ runs, events, changes: edits }: Scene, past: Past): Finding[] {
+  const changes = [...edits, ...runs.flatMap(readReplacements)];
   const values = runs.flatMap((run) => {
     const later = changes.filter(({ at }) => at > run.at);
     return findInRun(run, events.slice(run.at + 1)).filter((fact) => !isOverwritten(fieldsOf(fact, "value"), later));

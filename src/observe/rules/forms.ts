@@ -1,53 +1,82 @@
 /** How a rule is said in so many words. A false rule is briefed in every session, so each form must leave little doubt. */
 
+import { subjectWords } from "../../recall/subject-words.ts";
 import type { Sentence } from "./sentences.ts";
 
 const words = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
 const form = (source: string): RegExp => new RegExp(source, "i");
 
 /** Verbs that tell an agent how to work. Those that mostly report a fault, such as "get" and "load", are missing. */
-const VERB = `${words(`add amend answer ask assume avoid be bring build bump call change check cite commit create delete
-  deploy do document edit embed explain export follow force-?push force format generate give hard-?code import include
-  indent install introduce keep leave lint log make mention merge mock modify move name open pass pin prefer prefix print
-  publish pull push put read rebase regenerate release remove rename reply respond return review run save send set show sign
-  skip sort speak squash start stick store swallow tag talk tell test throw touch update use validate verify work wrap write`)}\\b`;
+const VERB = `${words(`add amend annotate answer apply ask assume avoid await be bring build bump bypass call catch change
+  check cite comment commit copy create declare define delete deploy disable do document double-check downgrade drop edit
+  embed enable ensure escape execute explain export expose follow force-?push force format generate give guess handle
+  hard-?code ignore import include indent install introduce keep kill leave lint log make mention merge mock move mutate
+  name open overwrite pass pin prefer prefix print publish pull push put quote read rebase regenerate release rely remove
+  rename reply respond restart return reuse review rewrite run save send set share show sign skip sort speak squash start
+  stick stop store swallow tag talk tell test throw touch treat trust update upgrade use validate work wrap write
+  \\w{3,}(?:ize|ify)`)}\\b`;
 const DONT = "(?:don['’]?t|do not)";
 const ORDER = `(?:(?:we|you) (?:should |must |will )?)?(?:please |only |just |always |never |${DONT} )*(?:${VERB}|no )`;
-const LASTING = words("from_now_on from_here_on(?:_out)? going_forward in_(?:the_)?future next_time as_a_rule");
+/** An order that is about how to work, whatever follows. "Review the code" is a task even "in this repo". */
+const POLICY = `(?:(?:we|you) ${ORDER}|(?:only|always|never|${DONT}) ${VERB}|(?:use|prefer|avoid|follow|reply|answer)\\b|no |(?:write|keep|put|name|indent|sign|squash) (?!(?:the|an?) ))`;
+const LASTING = words("from_now_on from_here_on(?:_out)? going_forward as_a_(?:general_)?rule by_default");
 const HERE = "(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team)";
 const EVERYWHERE =
   "(?:in|for|across) (?:all|every|any|each)(?: of)?(?: my| our)? (?:projects?|repos?|repositor(?:y|ies))";
 const OCCASION = `(?:before|after|when) (?:(?:every|each|any|you) ${words("commit push merge release deploy PR")}|${words("committing pushing merging releasing deploying (?:creating|opening)_a_PR")})`;
-const OFTEN = `(?:(?:in|for|on) (?:the |your |our |all )?${words("commit_messages commits PRs pull_requests replies new_code")}|${OCCASION}|anywhere|everywhere|by hand|ever)`;
+const OFTEN = `(?:(?:in|for|on) (?:the |your |our |all )?${words("commit_messages commits PRs (?:PR|commit)_(?:titles|descriptions) pull_requests replies new_code")}|${OCCASION}|by hand|ever)`;
+/** What agents produce in every task, as opposed to a part of the program. */
+const WORK = words("tests commits commit_messages PRs pull_requests branches secrets credentials migrations replies");
+
+/** One word that may name a tool or a style. A number or a colour is a detail of the task. */
+const TOOL = `(?!${words("red green blue black white gr[ae]y yellow orange")}\\b)\x60?[a-z][\\w.+-]+\x60?`;
 
 const RULE_FORMS: Record<string, RegExp> = {
+  // What to show is a wish about a screen, unless it is to be shown to the user.
   alwaysOrNever: form(
-    `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always|never(?: ever)?|${DONT} ever) ${VERB}`,
+    `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always(?:,? always)?|never(?:,? ever)?|${DONT} ever|under no circumstances) (?!show (?:the|an?) )${VERB}`,
   ),
-  weAlways: form(`^(?:we|you) (?:should|must) (?:always|never) ${VERB}|^we (?:always|never|only) ${VERB}`),
+  weAlways: form(
+    `^(?:we|you) (?:should|must) (?:always|never) ${VERB}|^we (?:always|never|only) (?!test|call|return|handle|check|catch)${VERB}`,
+  ),
+  workMust: form(`^(?:all )?${WORK} (?:should|must) (?:always|never) `),
   fromNowOn: form(
-    `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?${ORDER}|^${ORDER}.* (?:from now on|going forward)\\W*$`,
+    `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?(?:${ORDER}|i (?:want|prefer|expect) |(?:all|every) |${WORK} (?:should|must|need|go))|^${ORDER}.* (?:from now on|going forward)\\W*$`,
+  ),
+  // "In the future we will add billing" is a plan.
+  nextTime: form(
+    `^(?:in (?:the )?future|next time)[,:]? (?!we |add |build |create )(?:(?:if|when) [^,]{1,80}, )?${ORDER}`,
   ),
   remember: form(
-    `^remember(?: that (?:the|our|my|we|\\w+['’]s) | the .* (?:is|are|lives?) |[:,] )|^(?:rule|convention|note for the future): `,
+    `^(?:remember|keep in mind)(?!.* (?:were|was|asked|said)\\b)(?: that (?:the|our|my|we|\\w+['’]s) | the .* (?:is|are|lives?) |[:,] )|^(?:(?:new |one |project )?rule|convention|note for the future): |^for future reference[,:] `,
   ),
   inThisProject: form(
-    `^(?:${HERE}|${EVERYWHERE}),? (?:${ORDER}|i (?:want|prefer))|^${ORDER}.* (?:${HERE}|${EVERYWHERE})\\W*$`,
+    `^(?:${HERE}|${EVERYWHERE}),? (?:${POLICY}|i (?:want|prefer))|^${POLICY}.* (?:${HERE}|${EVERYWHERE})\\W*$`,
   ),
   weUse: form(`^(?:we|this (?:project|repo)) (?:uses? \\S+,? (?:not|instead of|here)\\b|${DONT} use \\S+$)`),
-  thisNotThat: form(`^use [\\w.+-]+,? (?:not|never) [\\w.+-]+\\W*$|^${DONT} use [\\w.+-]+[,;] use [\\w.+-]+\\W*$`),
+  thisNotThat: form(
+    `^use ${TOOL},? (?:not|never|instead of|rather than) ${TOOL}\\W*$|^(?:${DONT} use|stop using) ${TOOL}[,;] use ${TOOL}(?: instead)?\\W*$`,
+  ),
+  trunk: form(
+    `^${DONT} (?:force-?)?(?:push|commit) (?:directly |straight )?(?:to|on) (?:main|master)(?: directly)?\\W*$`,
+  ),
   eachTime: form(
     `^(?:whenever|every time|each time) you [^,]{1,80}, ${ORDER}|^${OCCASION}\\w*,? (?:we want to )?${ORDER}`,
   ),
-  recurringWork: form(`^(?:no|${DONT}|avoid|write|use|run|remember to|make sure to) .{2,80} ${OFTEN}\\w*\\W*$`),
+  recurringWork: form(
+    `^(?:no(?! idea| errors)|${DONT}|avoid|write|use|run|remember to|make sure to) .{2,80} ${OFTEN}\\w*\\W*$|^(?:${DONT}|avoid) .{2,80} anywhere\\W*$`,
+  ),
   unlessAsked: form(`^${DONT} ${VERB}.* (?:unless i|without asking)\\b|^i told you (?:not to|never to|to always) `),
-  preference: form("^i (?:always |generally )?prefer (?!th(?:is|at|e)\\b|it\\b|option|to\\b)|^our convention is "),
+  preference: form(
+    `^i (?:always |generally )?prefer (?!th(?:is|at|e)\\b|it\\b|option|to\\b)${TOOL}|^prefer [\\w -]{2,30} over [\\w -]{2,30}\\W*$|^our (?:convention|policy|rule) is `,
+  ),
   // "Always" and "never" count only beside an imperative, as they also open complaints: "siempre falla".
   spanishOrPortuguese:
-    /^(?:siempre|nunca|sempre|a partir de a[hg]ora,?) (?:us[ae]s?|utili[zc]\w+|e[jx]ecut\w+|escr\w+|ha[zg]\w*) /i,
-  french: /^(?:utilise|lance|fais|écris|réponds)z? toujours |^(?:ne |n['’])\S+ jamais /i,
+    /^(?:siempre|nunca|sempre|a partir de a[hg]ora,?) (?:us[ae]s?|utili[zc]\w+|e[jx]ecut\w+|escr\w+|ha[zg]\w*) |^(?:usa|use|utiliza) (?:siempre|sempre) /i,
+  french:
+    /^(?:utilise|lance|fais|écris|réponds)z? toujours |^(?:désormais|dorénavant|à partir de maintenant),? (?:utilise|lance|fais|écris|réponds)|^(?:ne |n['’])\S+ jamais /i,
   german:
-    /^(?:verwende|benutze|nutze|schreibe?|führe|antworte) (?:\S+ ){0,3}(?:immer|nie|niemals)\b|^bitte (?:immer|nie|niemals) /i,
+    /^(?:verwende|benutze|nutze|schreibe?|führe|antworte) (?:\S+ ){0,3}(?:immer|nie|niemals)\b|^bitte (?:immer|nie|niemals) |^(?:immer|nie|niemals) (?!wieder|noch|wenn).{2,60} (?:verwenden|benutzen|nutzen|pushen|committen)\W*$|^ab (?:jetzt|sofort),? (?:bitte|immer|nur|verwende|benutze|nutze|schreibe?|antworte) /i,
   russian: /^(?:всегда|никогда не) \S+(?:й|йте|и|ите) /i,
   chinese:
     /^(?:以[后後]|今[后後]|[从從][现現]在(?:[开開]始|起))[，,]?(?:都|[请請]|不要|一律|用)|^[请請]?(?:始[终終]|永[远遠]|一律)(?:使用|用|不要)/,
@@ -67,30 +96,40 @@ const GENERAL_FORMS: Record<string, RegExp> = {
   language: form("^(?:reply|respond|answer) in \\w+(?:ish|an|ese|ch)\\W*$"),
 };
 
+const ASKING = `(?:(?:make sure|be sure|ensure)(?: that)? (?:to|you)|(?:remember|${DONT} forget|i(?: want| need|['’]d like| would like) you) to|let['’]?s|(?:can|could|would) you)`;
 const FILLER = form(
-  `^(?:${words("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |(?:(?:make|be) sure|remember) to (?=always|never))+`,
+  `^(?:${words("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${ASKING} (?:please )?(?=always|never))+`,
 );
 const ONE_OFF = form(
   `\\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for) this ${words("task pr session change commit step run case function test file one")})\\b`,
 );
 /** It points at something in the conversation, which a later session cannot see. */
 const POINTS_BACK = form(
-  `${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${words("project repo")}|.*: \x60)`,
+  `(?!call it )${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${words("project repo")}|.*: \x60)`,
 );
+
+/** "Can you always run the linter?" is an order. */
+function dropFiller(sentence: string): string {
+  const text = sentence.replaceAll(/\*\*(\w[^*]*)\*\*/g, "$1").replace(FILLER, "");
+  return /^(?:can|could|would) you (?:please )?(?:always|never)/i.test(sentence) ? text.replace(/\?+$/, "") : text;
+}
 
 /** The sentence without the words that lead into it, as a rule is shown. */
 export function ruleWording(sentence: string): string {
-  const text = sentence.replace(FILLER, "");
+  const text = dropFiller(sentence);
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[\w`]$/.test(text) ? "." : "");
 }
 
 /** Whether a sentence could hold beyond its turn. */
 export function standsAlone(sentence: string): boolean {
-  return !ONE_OFF.test(sentence) && !POINTS_BACK.test(sentence) && !sentence.endsWith(":");
+  // In "we don't keep specs, we store them locally", the sentence itself names what is meant.
+  const at = sentence.search(POINTS_BACK);
+  const isDangling = at >= 0 && subjectWords(sentence.slice(0, at)).size < 2;
+  return !ONE_OFF.test(sentence) && !isDangling && !/[:：]$/.test(sentence);
 }
 
 function hasForm(sentence: string, forms: Record<string, RegExp>): boolean {
-  const text = sentence.replace(FILLER, "");
+  const text = dropFiller(sentence);
   return !/[?？]$/.test(text) && standsAlone(text) && Object.values(forms).some((each) => each.test(text));
 }
 
@@ -108,31 +147,34 @@ export function isForAllProjects(sentence: string): boolean {
 }
 
 const LIFTING = form(
-  `^(?:stop|forget|ignore|drop|you can|we can|feel free|no need)\\b|\\b(?:no longer|any ?more|(?:fine|ok|okay|allowed)(?: now| again| to))\\b`,
+  `^(?:stop|forget|no need)\\b|\\b(?:no longer|any ?more|(?:fine|ok|okay|allowed)(?: now| again| to))\\b`,
 );
+/** These open ordinary tasks too. */
+const PERMITTING = form("^(?:ignore|drop|you can|we can|feel free)\\b");
 
-/** Whether a sentence has the form of taking a rule back. */
-export function mayLift(sentence: string): boolean {
-  const text = sentence.replace(FILLER, "");
-  return !text.endsWith("?") && !ONE_OFF.test(text) && LIFTING.test(text) && !hasForm(text, RULE_FORMS);
+/** The share of their words that a sentence and a rule must have in common for it to take the rule back, if it can. */
+export function shareToLift(sentence: string): number | undefined {
+  const text = dropFiller(sentence);
+  if (text.endsWith("?") || ONE_OFF.test(text) || hasForm(text, RULE_FORMS)) return undefined;
+  if (LIFTING.test(text)) return 0.5;
+  return PERMITTING.test(text) ? (/\b(?:now|again|rule|skip)\b/i.test(text) ? 0.5 : 0.7) : undefined;
 }
-
-/** Asking to commit or to go on is repeated in every project, and is no rule. */
-export const CHORES = new RegExp(
-  `\\b${words("commit push PR branch merge create changes implement plan continue proceed go ahead nice ready fix")}\\b`,
-  "gi",
-);
 
 /** Marks that set a wish apart from a task. Each raises a sentence's rank among the proposals. */
 export const WISH_MARKS: Record<string, RegExp> = {
   annoyed: form(
-    "!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
+    "^(?:\\S+ ){1,3}(?:not|nicht|no|pas) \\S+!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
   ),
   prohibition: form(`(?:^|[,;] |\\b(?:but|and|also) )(?:please )?(?:${DONT}|avoid|never) (?:${VERB}|\\w+ing\\b)`),
-  habit: form(`\\b(?:always|never|whenever|every time|${LASTING}|${OCCASION}|we only|we ${DONT})`),
-  duty: form(
-    "\\bwe (?:should|want to) (?:move away|stop|keep|run|use)\\b|\\bon purpose\\b|^every .* must\\b|\\bconvention",
+  habit: form(
+    `\\b(?:(?<!can |will )(?:always|never) ${VERB}|whenever|every time|${LASTING}|${OCCASION}|we (?:only|${DONT}) ${VERB})|^(?:always|never) \\w+(?<!s|ed|ing) \\w+ \\w|\\b(?:immer|nie|siempre|nunca|toujours|jamais)\\b`,
   ),
+  duty: form("\\bwe (?:should|want to) (?:move away|keep|run|use)\\b|\\bon purpose\\b|^every .* must\\b|\\bconvention"),
   correction: form("^(?:no|actually), .* not \\S+$|^actually,? (?:the [\\w ]{2,20} is \\d|we use)"),
   taste: form(`\\bi (?:\\w+ly )?(?:prefer|value|hate|${DONT} like)\\b`),
 };
+
+/** A report or the next step of the work at hand. However often it is said, it is no wish unless it has a mark. */
+export const NO_WISH = form(
+  `^(?:${words("i(?:['’]ve|['’]m|_have|_am|_wonder|_think) it its it['’]s the my this that there here still now then once as_long do_you you_know are_you where how when_i each_of we_just i_don['’]?t_see for_\\d")}\\b|\\w+(?<!e)ed )|\\b(?:th(?:is|ese)|the above|failing)\\b|#\\d`,
+);

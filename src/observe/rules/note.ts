@@ -7,21 +7,21 @@ import type { Db } from "../../store/database.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { supersede } from "../../store/supersede.ts";
 import type { StoredEvent, TurnRow } from "../../store/turns.ts";
-import { findRules, isForAllProjects, mayLift, ruleWording } from "./forms.ts";
+import { findRules, isForAllProjects, ruleWording, shareToLift } from "./forms.ts";
 import { typedWords } from "./prompts.ts";
 import { RULE_CHARS, saveRule, setRuleFields } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
 
 const RULE_FINDER = "rules";
-/** How much of a rule, or of the sentence that may lift it, the two must share. */
-const LIFTED_SHARE = 0.5;
 
 /** Marks the rules that a sentence seems to take back, and says whether there were any. */
 function markLifted(db: Db, projectId: number, quote: string, time: number): boolean {
+  const least = shareToLift(quote);
+  if (!least) return false;
   const lifted = everyRule(db, projectId, "m.status = 'current'").filter((rule) => {
     const shared = Math.max(sharedWords(quote, rule.title), sharedWords(rule.title, quote));
     const isLater = (fieldsOf(rule, "rule").liftedBy?.time ?? rule.time) < time;
-    return isLater && shared >= LIFTED_SHARE && ruleKey(rule.title) !== ruleKey(quote);
+    return isLater && shared >= least && ruleKey(rule.title) !== ruleKey(quote);
   });
   for (const rule of lifted) setRuleFields(db, rule, { liftedBy: { quote, time } });
   return lifted.length > 0;
@@ -53,7 +53,7 @@ export function noteRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
     for (const sentence of sentences) {
       const quote = sentence.text;
       if (quote.length > RULE_CHARS || !/\p{L}/u.test(quote)) continue;
-      if (mayLift(quote) && markLifted(db, turn.projectId, quote, causalTime(db, time))) continue;
+      if (markLifted(db, turn.projectId, quote, causalTime(db, time))) continue;
       if (!rules.includes(sentence)) continue;
       const scope = isForAllProjects(quote) ? "user" : "project";
       const where = { projectId: turn.projectId, turnId: turn.id, observer: RULE_FINDER };

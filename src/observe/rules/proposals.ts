@@ -1,13 +1,14 @@
 /** Proposes as rules what the user asked for again in another session, or asked for with annoyance. It needs no language. */
 import { fieldsOf } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
+import { byteLength } from "../../core/text.ts";
 import { keyWords, ruleKey } from "../../recall/rule-words.ts";
 import { everyRule, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
-import { CHORES, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
+import { NO_WISH, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
 import { type Prompt, recentPrompts } from "./prompts.ts";
-import { dropProposals, RULE_CHARS, saveRule } from "./save.ts";
+import { dropProposals, saveRule } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
 
 const PROPOSER = "proposals";
@@ -18,6 +19,12 @@ const SAME_WISH = 0.35;
 const COVERED = 0.5;
 const MARK_SCORE = 0.6;
 const LEAST_SCORE = 0.5;
+/** A longer sentence describes a task. */
+const WISH_CHARS = 200;
+const REMARK_BYTES = 80;
+/** Asking to commit or to go on is repeated in every project, and addresses and folders are shared by unlike requests. */
+const ROUTINE =
+  /\b(?:commit|push|PR|branch|merge|create|changes|implement|plan|continue|proceed|go|ahead|nice|ready|fix|close|issue|ci|review|comments?|check|main)\b|https?:\S+|\S+\/(?=\S)/gi;
 
 interface Wish {
   text: string;
@@ -33,6 +40,24 @@ interface Candidate {
 
 const sum = (words: Iterable<string>, weigh: (word: string) => number): number =>
   [...words].reduce((total, word) => total + weigh(word), 0);
+
+const isQuestion = ({ text }: Wish): boolean =>
+  /[?？]|^(?:can|could|do|does|is|should) (?:you|we|the|it)\b/i.test(text);
+
+/** Whether a sentence with no mark of a wish came back often enough. `others` are its repeats in each other session. */
+function isHabit(wish: Wish, others: Wish[][]): boolean {
+  if (NO_WISH.test(ruleWording(wish.text))) return false;
+  // Two longer messages that share a sentence are mostly one task that was started again, or two on one subject.
+  const isRemark =
+    byteLength(wish.prompt.text) <= REMARK_BYTES && !isQuestion(wish) && !/[@/]|\.[a-z]{2,4}\b/.test(wish.text);
+  return others.length >= (isRemark ? 1 : 2);
+}
+
+/** Not cut out of a longer thought, nor a bare path or a note on one ticket. */
+function isWhole(text: string): boolean {
+  const isPaired = text.split("`").length % 2 === 1 && text.split("(").length === text.split(")").length;
+  return isPaired && text.length >= 6 && text.length <= WISH_CHARS && !/^[!-~]+$|^[(\d]|^\S*\d\S*: /.test(text);
+}
 
 function rankWishes(wishes: Wish[]): Candidate[] {
   const holders = new Map<string, Wish[]>();
@@ -53,7 +78,11 @@ function rankWishes(wishes: Wish[]): Candidate[] {
       sessions.delete(wish.prompt.sessionId);
       const again = [...sessions.values()].reduce((total, each) => total + Math.max(...each.map(likeness)), 0);
       const marks = Object.values(WISH_MARKS).filter((mark) => mark.test(wish.text)).length;
-      return { wish, repeats, score: Math.log2(1 + again) + MARK_SCORE * marks };
+      const isWish =
+        marks > 0
+          ? !isQuestion(wish) || sessions.size > 0 || WISH_MARKS.annoyed?.test(wish.text)
+          : isHabit(wish, [...sessions.values()]);
+      return { wish, repeats, score: isWish ? Math.log2(1 + again) + MARK_SCORE * marks : 0 };
     })
     .sort((a, b) => b.score - a.score);
 }
@@ -69,17 +98,15 @@ function chooseProposals(prompts: Prompt[], settled: Memory[]): Candidate[] {
     typedSentences(prompt.text).map(({ text }) => ({
       text,
       prompt,
-      words: new Set(keyWords(text.replace(/https?:\S+/g, "").replace(CHORES, ""))),
+      words: new Set(keyWords(text.replace(ROUTINE, ""))),
     })),
   );
   const taken = new Set<Wish>();
   const chosen: Candidate[] = [];
-  for (const candidate of rankWishes(
-    wishes.filter(({ text, words }) => words.size > 0 && text.length <= RULE_CHARS && !/^[!-~]+$/.test(text)),
-  )) {
+  for (const candidate of rankWishes(wishes.filter(({ text }) => isWhole(text)))) {
     const { wish, repeats, score } = candidate;
     if (score < LEAST_SCORE || chosen.length === MAX_PROPOSALS) break;
-    if (taken.has(wish) || !standsAlone(wish.text)) continue;
+    if (taken.has(wish) || wish.words.size === 0 || !standsAlone(wish.text)) continue;
     for (const repeat of repeats) taken.add(repeat);
     if (!settled.some((rule) => isAbout(rule, wish.words))) chosen.push(candidate);
   }

@@ -14,7 +14,8 @@ const FENCE = /^ {0,3}(```|~~~)[^\n]*\n([\s\S]*?)(?:\n {0,3}\1|$(?![\s\S]))/gm;
 const BULLET = /^\s*(?:[-*•]|\d{1,2}[.)])\s+/;
 const HEADING = /^#{1,6} |^---/;
 const SLASH_COMMAND = /^\/[\w:-]+(?: |$)/;
-const SHELL_PROMPT = /^(?:[$%❯➜] |\S{1,40}@\S{1,40}[: ].{0,60}[$%#] |PS \S+> |diff --git |Traceback |Usage:)/;
+const SHELL_PROMPT =
+  /^(?:[$%❯➜] |\S{1,40}@\S{1,40}[: ].{0,60}[$%#] |PS \S+> |.{0,40} git:\(|diff --git |Traceback |Usage:)/;
 const MACHINE_LINE =
   /^(?: {4}|\t|\s*(?:[>|<{}[]|\/[/*]|\d\d:\d\d|\d{4}-\d\d|(?:\w*error|warn\w*|fatal|hint):))|[;{}]$/i;
 const ANNOUNCES_RULES = /\b(?:rules?|conventions?|preferences?|remember|from now on|going forward)\b.{0,40}:$/i;
@@ -22,7 +23,7 @@ const ANNOUNCES_PASTE =
   /\b(?:says?|said|wrote|sent|got|this|these|following|below|here|output|review|feedback|comments?|mail|message)\b[^.!?]{0,60}:$/i;
 /** "Translate this: Never give up." */
 const QUOTES_INLINE = /\b(?:translate|proofread|rephrase|rewrite|explain|says?|said|wrote|\w+ to)(?: \w+){0,3}: .*/i;
-const SENTENCE_END = /(?<=[.!?]["')]?)(?<!\b(?:e\.g|i\.e|vs|etc)\.)\s+|(?<=[。！？])/;
+const SENTENCE_END = /(?<=[.!?]["')]?)(?<!\b(?:e\.g|i\.e|vs|etc)\.)\s+|(?<=[。！？])|(?<=, )(?=and (?:always|never) )/;
 
 /** A block of one line is a command that its sentence leads up to. Longer ones are left out. */
 function withoutCodeBlocks(text: string): string {

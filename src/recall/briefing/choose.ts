@@ -35,6 +35,11 @@ const PER_SESSION = 0.88;
 const COMMAND_PER_SESSION = 0.75;
 /** A task that its session went on past for this long, without a word about it, was likely done and not ticked. */
 const FRESH_MS = HOUR_MS;
+/** With no more sessions than this there is little else to tell, and it is news that even the usual commands work. */
+const YOUNG_SESSIONS = 3;
+const USUAL_IN_LANGUAGE =
+  /^(?:cargo (?:build|check|clippy)|go (?:build|vet) \.\/\.\.\.|(?:dotnet|swift|zig) build|mix compile)$/;
+const USUAL_SCRIPT = /^(?:corepack )?(?:npm|pnpm|yarn|bun) (?:run )?(?:build|lint|type-?check|publish)$/;
 const STALE = { current: 1, changed: 0.6, gone: 0.3 };
 
 /** For how many sessions each kind of fact is told, and how many lines it may take. `contextSessionCount` bounds them too. */
@@ -78,6 +83,12 @@ function classify(memory: Memory): Kind {
 function countLater(sessions: PastSession[], { sessionId, time }: Memory): number {
   const later = sessions.filter((each) => each.time > time && each.sessionId !== sessionId);
   return new Set(later.map((each) => each.sessionId)).size;
+}
+
+/** An agent would try it first anyway. How tests are run is always told. */
+function isGuessable(memory: Memory): boolean {
+  const { command = "", folder } = fieldsOf(memory, "command");
+  return USUAL_IN_LANGUAGE.test(command) || (!folder && USUAL_SCRIPT.test(command));
 }
 
 /** Whether a fact is still likely to hold, and to concern this reader. */
@@ -133,8 +144,8 @@ export function chooseFacts(audience: Audience, situation: Situation, facts: Mem
     ranked.map(({ kind, memory }) => kind === "lasting" && fieldsOf(memory, "command").purpose),
   );
   const distinct = ranked.filter((each) => !taken.has(findSlot(each)) && taken.add(findSlot(each)));
-  const kept = [...Map.groupBy(distinct, ({ kind }) => kind)].flatMap(([kind, same]) =>
-    same.slice(0, limit(kind).lines),
-  );
+  const isYoung = situation.sessions.length <= YOUNG_SESSIONS;
+  const news = distinct.filter(({ kind, memory }) => isYoung || kind !== "command" || !isGuessable(memory));
+  const kept = [...Map.groupBy(news, ({ kind }) => kind)].flatMap(([kind, same]) => same.slice(0, limit(kind).lines));
   return kept.sort((a, b) => b.worth - a.worth).slice(0, settings.contextObservations);
 }

@@ -44,13 +44,15 @@ function loadTellable(audience: Audience, ids: number[]): Memory[] {
 
 /** A fix is told even when its code has since changed or gone, as that may be why the error is back. */
 async function recallFix({ command, error }: Extract<Timely, { on: "failure" }>, audience: Audience): Promise<Hit[]> {
-  const sql = `SELECT id, fields ->> 'error' AS error FROM memories INDEXED BY memories_errors
+  const sql = `SELECT id, fields ->> 'error' AS error, fields ->> 'command' AS command FROM memories INDEXED BY memories_errors
     WHERE project_id = ? AND role IN ('fix', 'gotcha') AND superseded_at IS NULL AND error NOT NULL ORDER BY time DESC`;
-  const known = audience.db.query<{ id: number; error: string }, [number]>(sql).all(audience.project.id);
+  const known = audience.db
+    .query<{ id: number; error: string; command?: string }, [number]>(sql)
+    .all(audience.project.id);
   if (known.length === 0) return [];
   const { findRecurring, isInOtherFile, onlyShows } = await import("./same-error.ts");
   const output = headAndTail(error, OUTPUT_CHARS);
-  const ids = findRecurring(known, output).map(({ id }) => id);
+  const ids = findRecurring(known, output, command).map(({ id }) => id);
   const [fix] = loadTellable(audience, onlyShows(command) ? [] : ids.slice(0, ADVICE_ROWS)).filter(
     (memory) => !isInOtherFile(fieldsOf(memory, "fix").error ?? "", memory.files, output),
   );

@@ -2,6 +2,7 @@
 
 /** In order. Other numbers stay, since a status, a port or a count can be all that tells two errors apart. */
 const CHANGING: [RegExp, string][] = [
+  [/^\S*sh: (?:line \d+: |\d+: )?/gm, ""],
   [/(?<![\w.@~-])(?:[\w.@~-]*[/\\])+/g, ""],
   [/(\.[a-z]+)(?::\d+(?::\d+)?|\(\d+,\d+\))|\b(line|column|pid|goroutine) \d+|^ *\d+:\d+/gm, "$1$2"],
   [/\b\d+(?:\.\d+)? ?(?:[nuµm]?s|secs?|seconds?|m|min)\b|\d{4}[-/]\d\d[-/]\d\dt?|\d\d?:\d\d:\d\d[\d.]*z?/g, ""],
@@ -13,7 +14,8 @@ const CHANGING: [RegExp, string][] = [
 const GENERIC = new Set(
   `error errors err fail fails failed failure failures failing fatal exit exited code status command task script test tests
   issue issues found expect expected received actual got want to be tobe toequal equal equals assert assertion assertionerror
-  true false npm make with the in of a an is not was but passed total build`.split(/\s+/),
+  true false npm make with the in of a an is not was but passed total build value values strictly deeply
+  expression evaluated falsy truthy left right`.split(/\s+/),
 );
 const TELLING_WORDS = 3;
 
@@ -27,17 +29,25 @@ function countDistinctWords(line: string): number {
 
 /**
  * The known errors that `output` shows again. An error is a few lines, most telling first: its first
- * distinctive line must be there, and the others too unless that one says enough alone.
+ * distinctive line must be there, and the others too unless that one says enough alone. That a program or script is missing says
+ * enough when the same `command` is typed again.
  */
-export function findRecurring<Known extends { error: string }>(known: Known[], output: string): Known[] {
+export function findRecurring<Known extends { error: string; command?: string }>(
+  known: Known[],
+  output: string,
+  command = "",
+): Known[] {
   const errors = known.map(({ error }) => error);
   const shown = ` ${normalise(Bun.stripANSI(output)).replace(/\s+/g, " ")} `;
   // A line that was cut short is compared up to its last whole word.
   const all = normalise(errors.join("\n\0").replace(/ ?[^\s]{0,60}…$/gm, "")).split("\0");
-  return known.filter((_, index) => {
+  return known.filter((each, index) => {
     const lines = (all[index] ?? "").split("\n").map((line) => line.trim());
     const isShown = (line: string): boolean => shown.includes(` ${line} `);
     if (!lines.some((line) => line && isShown(line))) return false;
+    const isRetyped = each.command && `${command} `.startsWith(`${each.command} `);
+    if (isRetyped && /not found|missing script|no rule to make/.test(lines[0] ?? "") && isShown(lines[0] ?? ""))
+      return true;
     const distinctive = lines.filter(countDistinctWords);
     const [first = ""] = distinctive;
     const needed = countDistinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
