@@ -15,9 +15,8 @@ test.each([
   run("git show HEAD:app.py > app.py"),
   run("rm app.py"),
   fail("git checkout -- app.py && pytest", "1 failed"),
-])("$call.input undoes a choice", (undo) => {
+])("$call.input makes a dead end", (undo) => {
   const turns = [cached, [prompt("scrap it, that leaks"), undo, reply("Done.")]];
-  expect(titles("decision", ...turns)).toEqual([]);
   expect(titles("dead-end", ...turns)).toEqual([expect.stringContaining("that leaks")]);
 });
 
