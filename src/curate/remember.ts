@@ -24,7 +24,7 @@ const TITLE_CHARS = 220;
 const NOTE_WEIGHT = 0.95;
 
 export const NOTE_ROLES = ["rule", "gotcha", "dead-end", "todo", "decision", "note"] as const;
-export type NoteRole = (typeof NOTE_ROLES)[number];
+type NoteRole = (typeof NOTE_ROLES)[number];
 
 export interface Note {
   text: string;
@@ -44,13 +44,13 @@ export interface Note {
   replaces?: string | number;
 }
 
-export interface Closing {
+interface Closing {
   reason: string;
   quote?: string;
   done?: boolean;
 }
 
-function fieldsFor(role: NoteRole, text: string): AnyFields {
+function makeFields(role: NoteRole, text: string): AnyFields {
   if (role === "todo") return { task: text };
   if (role === "decision") return { choice: text };
   return role === "dead-end" ? { tried: text } : {};
@@ -71,7 +71,7 @@ function saveAsNote(db: Db, note: Note, text: string, projectId: number, old?: M
     gid: digestOf(crypto.randomUUID()),
     kind: "observation",
     role,
-    fields: fieldsFor(role, title),
+    fields: makeFields(role, title),
     type: oneLine(typedText(note.type ?? "")).toLowerCase() || usualType,
     title,
     text,

@@ -4,7 +4,7 @@ import { BUILTIN, type Role } from "../core/facts.ts";
 import type { Memory, Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
 import type { Db } from "../store/database.ts";
-import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+import { selectMemories } from "../store/memories.ts";
 import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
 import { dropSummary, summaryOf } from "../store/summaries.ts";
@@ -26,10 +26,9 @@ let latest = readScene([], null);
 
 function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
   // What this turn ended when it was last observed counts as holding, so that it is found to end it again.
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (SELECT id FROM (SELECT id, observer, author, superseded_at FROM memories INDEXED BY memories_by_role
+  const where = `m.id IN (SELECT id FROM (SELECT id, observer, author, superseded_at FROM memories INDEXED BY memories_by_role
       WHERE project_id = ?1 AND role = ?2 AND time < ?3 ORDER BY time DESC LIMIT ?4)
     WHERE observer = '${BUILTIN}' AND author IS NULL AND coalesce(superseded_at, ?3) >= ?3) ORDER BY m.time DESC, m.id DESC`;
-  const query = db.query<MemoryRow, [number, string, number, number]>(sql);
   const loaded = new Map<Role, Memory[]>();
   return {
     previous: Bun.deepEquals(latest.events, previous) ? latest : readScene(previous, turn.root),
@@ -37,7 +36,7 @@ function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
     branch: turn.branch,
     facts: (role) =>
       loaded.getOrInsertComputed(role, () =>
-        query.all(turn.projectId, role, turn.startedAt, countEarlier(role)).map(toMemory),
+        selectMemories(db, where, turn.projectId, role, turn.startedAt, countEarlier(role)),
       ),
   };
 }

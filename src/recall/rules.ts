@@ -5,7 +5,7 @@ import { whyExcluded } from "../privacy/exclusion.ts";
 import { projectById } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
-import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+import { selectMemories } from "../store/memories.ts";
 import { ruleKey } from "./rule-words.ts";
 
 export const MAX_PROPOSALS = 8;
@@ -15,11 +15,11 @@ const isActive = (rule: Memory): boolean => rule.status === "current" && rule.pr
 
 /** Retired rules and proposals included, newest first. */
 export function everyRule(db: Db, projectId: number, condition = "TRUE"): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (
+  const where = `m.id IN (
       SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ? AND role = 'rule'
       UNION SELECT id FROM memories INDEXED BY memories_everywhere WHERE scope = 'user' AND role = 'rule'
     ) AND ${condition} ORDER BY m.time DESC, m.id DESC`;
-  return db.query<MemoryRow, [number]>(sql).all(projectId).map(toMemory);
+  return selectMemories(db, where, projectId);
 }
 
 /** Without `projectId`, only those for all projects. A rule from a project that is now excluded stays there. */

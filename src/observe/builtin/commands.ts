@@ -15,6 +15,7 @@ const WHOLE = /^(?:-.*|\.|\.\/\.\.\.|(?:\.\/)?(?:src|tests?|spec|lib)\/?|check|t
 /** A variable, or a path outside the project. */
 const NOT_PORTABLE = /[$\n]|(?:^|[\s="'])(?:[/~]|\.\.\/)/;
 
+const OTHERS_CODE = /(?:^|\/)(?:vendor|node_modules|third[_-]party|\.?tmp)(?:\/|$)/;
 /** It wipes data, so it is never the usual way. */
 const DESTROYS = /\b(?:reset|drop|fresh|rollback|destroy|down|undo)\b/;
 /** A failure that names a place in the code, or counts failed tests, passes once the code is mended. */
@@ -31,7 +32,8 @@ function isReusable(step: Step): boolean {
     (kind === "lint" || kind === "check") &&
     /:/.test(step.name) &&
     !/ (?:lint|check):(?:check|all|ci)$/.test(step.name);
-  const isPortable = !isOutside(folder) && text.length <= MAX_COMMAND_CHARS && !NOT_PORTABLE.test(text);
+  const isPortable =
+    !isOutside(folder) && !OTHERS_CODE.test(folder) && text.length <= MAX_COMMAND_CHARS && !NOT_PORTABLE.test(text);
   return (
     isPortable &&
     !SKIPPING_OPTION.test(text) &&

@@ -52,18 +52,11 @@ function readSuspect(whole: string): string {
   return HARMLESS.test(line) ? "" : line;
 }
 
-function rankLines(output: string): { line: string; rank: number }[] {
-  return outputLines(output).flatMap((whole) => {
-    const line = readSuspect(whole);
-    const rank = line ? SIGNS.findIndex((sign) => sign.test(line)) : -1;
-    return rank < 0 ? [] : [{ line, rank }];
-  });
-}
-
 /** The lines of a command's output that say what went wrong, best first. Empty when none does. */
 export function errorLines(output: string): string[] {
-  const ranked = rankLines(output).sort((a, b) => a.rank - b.rank);
-  return [...new Set(ranked.map(({ line }) => clip(oneLine(line), MAX_LINE_CHARS)))].slice(0, MAX_ERROR_LINES);
+  const suspects = outputLines(output).map(readSuspect).filter(Boolean);
+  const ranked = SIGNS.flatMap((sign) => suspects.filter((line) => sign.test(line)));
+  return [...new Set(ranked.map((line) => clip(oneLine(line), MAX_LINE_CHARS)))].slice(0, MAX_ERROR_LINES);
 }
 
 function provesFailure(whole: string): boolean {

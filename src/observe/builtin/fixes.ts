@@ -2,7 +2,7 @@
 import type { Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { telltaleLines } from "./failure.ts";
-import { keepStanding } from "./reverts.ts";
+import { dropDiscarded } from "./reverts.ts";
 import { type Change, changedFiles, isOutside, PROSE_FILE, type Run, type Scene } from "./scene.ts";
 import { baseName, isCheck, NOT_FOUND, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
 import { makeFact } from "./wording.ts";
@@ -27,6 +27,8 @@ const ASSERTS = /\b(?:assert|expect\b)/;
 /** An identifier or a quoted name. */
 const NAME = /\b(?!\w*(?:Error|Exception)\b)\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*|(?<=['"`])[\w@./-]{3,}(?=['"`])/g;
 
+const isComment = (line: string): boolean => /^(?:# |\/\/ )/.test(line);
+
 /** The same command, or the whole of a suite that it ran a part of. */
 function repeats(later: Step, step: Step): boolean {
   const launch = ({ text, words: [program = ""], name, folder }: Step): string =>
@@ -38,7 +40,7 @@ function repeats(later: Step, step: Step): boolean {
 
 /** The same job typed another way: with a launcher, a variable, a folder or a flag more, or by another program. */
 function retypes(later: Step, step: Step, output: string): boolean {
-  const skips = ({ text }: Step): boolean => SKIPPING_OPTION.test(text) || / -[nfk]\b/.test(text);
+  const skips = ({ text }: Step): boolean => SKIPPING_OPTION.test(text) || / -[nfk]\b|^sudo /.test(text);
   if (skips(later) && !skips(step)) return false;
   if (later.name !== step.name) {
     const args = step.words.slice(1).join(" ");
@@ -80,7 +82,9 @@ function findTiedEdits(changes: Change[], output: string, error: string, step: S
   const names = error.match(NAME) ?? [];
   const isTied = ({ file, removed, added }: Change): boolean =>
     output.includes(baseName(file)) || names.some((name) => [...removed, ...added].join().includes(name));
-  const code = changes.filter((change) => !PROSE_FILE.test(change.file) || output.includes(baseName(change.file)));
+  const code = changes
+    .filter(({ removed, added }) => ![...removed, ...added].every(isComment) || removed.length + added.length === 0)
+    .filter((change) => !PROSE_FILE.test(change.file) || output.includes(baseName(change.file)));
   const files = changedFiles(code).length;
   const isProved = files <= MAX_FILES && (code.some(isTied) || (files === 1 && isCheck(step)));
   return isProved ? code.toSorted((a, b) => Number(isTied(b)) - Number(isTied(a))) : [];
@@ -88,7 +92,7 @@ function findTiedEdits(changes: Change[], output: string, error: string, step: S
 
 /** Whether an edit turns a check off, or only takes away what a test asserts. */
 function silencesCheck({ file, added, removed }: Change): boolean {
-  const code = added.filter((line) => !/^(?:#|\/\/)/.test(line)).join("\n");
+  const code = added.filter((line) => !isComment(line)).join("\n");
   const dropsTest = ASSERTS.test(removed.join())
     ? !ASSERTS.test(code)
     : /test|spec/i.test(file) && !code && removed.length > 2;
@@ -110,7 +114,7 @@ function explain(runs: Run[], changes: Change[], failure: Run, step: Step, pass:
   const isUnsandboxed = pass.call.escalated && !failure.call.escalated && repeats(proof, step);
   if (!error || (OUTAGE.test(failure.text) && !isUnsandboxed) || between.length > MAX_RUNS_BETWEEN) return [];
   const tried = changes.filter(({ at }) => at > failure.at && at < pass.at);
-  const edits = step.name === "git push" && /upstream|rejected/.test(error) ? [] : keepStanding(tried, between);
+  const edits = step.name === "git push" && /upstream|rejected/.test(error) ? [] : dropDiscarded(tried, between);
   const fresh = between
     .flatMap((run) => run.steps.slice(0, run === pass ? run.steps.indexOf(proof) : undefined))
     .filter(({ conditional, text }) => !conditional && !failure.steps.some((each) => each.text === text));

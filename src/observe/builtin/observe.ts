@@ -4,7 +4,7 @@ import type { Memory, Observation } from "../../core/memory.ts";
 import { findCommands, findFailingChecks } from "./commands.ts";
 import { findCommits, findPullRequests, readCommits } from "./commits.ts";
 import { findFixes } from "./fixes.ts";
-import { digestLines, findReverts, keepStanding, REVERTED } from "./reverts.ts";
+import { digestLines, dropDiscarded, findReverts, REVERTED } from "./reverts.ts";
 import { type Change, changedFiles, type Past, type Scene } from "./scene.ts";
 import { findAnswers, findNotes, findStatements } from "./statements.ts";
 import { ONLY_CONSENT, readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
@@ -28,7 +28,7 @@ function describeOutcome({ reply }: Scene, changes: Change[], request: string, r
 
 export function observe(scene: Scene, past: Past): Observed {
   const request = readRequest(scene);
-  const changes = keepStanding(scene.changes, scene.runs);
+  const changes = dropDiscarded(scene.changes, scene.runs);
   const messages = scene.runs.flatMap(readCommits).map((commit) => fieldsOf(commit, "commit").message ?? "");
   const isFormatted = scene.runs.some(({ passed }) => passed.some(({ kind }) => kind === "format"));
   const achieved = scene.finished && (changes.length > 0 || isFormatted) ? [request, ...messages] : [];

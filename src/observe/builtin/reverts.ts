@@ -73,7 +73,7 @@ function deletes(run: Run, file: string): boolean {
 }
 
 /** The changes that no later run threw away before they were committed. */
-export function keepStanding(changes: Change[], runs: Run[]): Change[] {
+export function dropDiscarded(changes: Change[], runs: Run[]): Change[] {
   const undoing = runs.filter(({ call }) => /\b(?:git|rm)\b/.test(call.input));
   return changes.filter(({ at, file }) => {
     const next = undoing.find((run) => run.at > at && (commits(run) || discards(run, file) || deletes(run, file)));

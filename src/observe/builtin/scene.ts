@@ -68,7 +68,7 @@ export function findSteps({ failed, steps, culprit }: Run, name: string): Step[]
   return ran.filter((step) => step.name === name && !step.conditional && !isOutside(step.folder));
 }
 
-export function callsOf(events: Event[], action: Call["action"]): ToolEvent[] {
+export function listCalls(events: Event[], action: Call["action"]): ToolEvent[] {
   return events.filter((event): event is ToolEvent => event.call?.action === action);
 }
 
@@ -132,8 +132,8 @@ export function readScene(events: Event[], root: string | null): Scene {
   const reply = last?.kind === "reply" && !stop?.text && (stop || !/[:：]\s*$/.test(last.text)) ? last : undefined;
   const prompt = own.find(({ kind }) => kind === "prompt");
   const fetched = [
-    ...callsOf(events, "search"),
-    ...callsOf(events, "other"),
+    ...listCalls(events, "search"),
+    ...listCalls(events, "other"),
     ...runs.filter(({ steps }) => steps.some(({ name }) => /^(?:curl|wget|gh (?:issue|api))$/.test(name))),
   ];
   return {

@@ -8,9 +8,9 @@ import { type Block, joinOpening, readBlocks, splitSentences } from "./prose.ts"
 import { digestLines, shareRemoved } from "./reverts.ts";
 import {
   type Change,
-  callsOf,
   changedFiles,
   type Finding,
+  listCalls,
   type Past,
   PROSE_FILE,
   readChanges,
@@ -55,7 +55,7 @@ export function findAnswers({ events }: Scene): Observation[] {
 
 /** The notes that an agent wrote into its host's own memory, which other hosts do not read. */
 export function findNotes({ events }: Scene): Observation[] {
-  const edits = callsOf(events, "edit").filter(({ call }) => !call.failed && call.files[0]?.includes("/memory/"));
+  const edits = listCalls(events, "edit").filter(({ call }) => !call.failed && call.files[0]?.includes("/memory/"));
   return edits.flatMap(readChanges).flatMap((change) => {
     const read = (name: string): string | undefined =>
       new RegExp(`^${name}: (.+)`, "m").exec(change.added.join("\n"))?.[1];
@@ -108,6 +108,14 @@ function readCause({ closing, reply }: Scene, changes: Change[]): Observation[] 
   return [makeFact("gotcha", { cause, added: digestLines(tied, "added") }, [...tied, reply], rest)];
 }
 
+/** Whether edits take out of the code what the user once answered, such as "Redis". */
+function isTakenOut(fact: Memory, changes: Change[]): boolean {
+  const { question, choice = "" } = fieldsOf(fact, "decision");
+  const names = (side: "added" | "removed"): boolean =>
+    changes.some((change) => change[side].some((line) => line.toLowerCase().includes(choice.toLowerCase())));
+  return question !== undefined && choice.length >= 4 && names("removed") && !names("added");
+}
+
 /** Choices, and the cause of a bug, stated in a turn whose `changes` stand. Each holds only while those edits do. */
 export function findStatements(scene: Scene, changes: Change[], past: Past): Finding[] {
   const { events, prompt, reply, closing } = scene;
@@ -139,6 +147,9 @@ export function findStatements(scene: Scene, changes: Change[], past: Past): Fin
     changes.length + own.length > 0 || isUnsolved ? [...past.facts("decision"), ...past.facts("gotcha")] : [];
   const open = known.filter((fact) => fact.role === "gotcha" && isOpen(fact));
   const reopened = open.filter(({ files }) => isUnsolved || changes.some(({ file }) => files.includes(file)));
-  const refuted = [...known.filter(isRewritten), ...(own.length > 0 ? open : [])];
+  const refuted = [
+    ...known.filter((fact) => isRewritten(fact) || isTakenOut(fact, changes)),
+    ...(own.length > 0 ? open : []),
+  ];
   return [...choices, ...causes, { ended: reopened, reason: "the work went on" }, { ended: refuted, reason: REFUTED }];
 }

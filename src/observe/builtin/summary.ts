@@ -2,12 +2,12 @@
 import type { Event } from "../../core/event.ts";
 import type { Summary } from "../../core/memory.ts";
 import { plural } from "../../core/text.ts";
-import { subjectWords } from "../../recall/subject-words.ts";
+import { subjectWords } from "../../recall/rule-words.ts";
 import { findRules } from "../rules/forms.ts";
 import { typedSentences } from "../rules/sentences.ts";
 import { countDropped, readCommits } from "./commits.ts";
 import { joinOpening, readBlocks, readReply, splitSentences } from "./prose.ts";
-import { type Change, callsOf, changedFiles, findSteps, type Scene } from "./scene.ts";
+import { type Change, changedFiles, findSteps, listCalls, type Scene } from "./scene.ts";
 import { doesWork } from "./steps.ts";
 import { listFiles } from "./wording.ts";
 
@@ -86,12 +86,12 @@ export function summariseTurn(
   const acted =
     runs.some(({ steps }) =>
       steps.some((step) => doesWork(step) || (step.kind === "change" && /^(?:sed|perl|mv|patch)$/.test(step.name))),
-    ) || callsOf(events, "delegate").length > 0;
+    ) || listCalls(events, "delegate").length > 0;
   const isCutShort = !finished && events.some(({ kind }) => kind === "tool");
   const last = splitSentences(closing.at(-1)?.text ?? "").at(-1) ?? "";
   return {
     request,
-    investigated: listFiles([...new Set(callsOf(events, "read").flatMap(({ call }) => call.files))]),
+    investigated: listFiles([...new Set(listCalls(events, "read").flatMap(({ call }) => call.files))]),
     learned: "",
     completed: isCutShort ? describeCut(scene) : joinOpening(closing, REPORT_CHARS),
     nextSteps: /[?？]$/.test(last) && isClear(last) ? `The agent asked: ${last}` : "",

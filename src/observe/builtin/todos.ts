@@ -4,7 +4,7 @@ import type { Memory, Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
 import { type Block, readBlocks, splitSentences } from "./prose.ts";
-import { callsOf, type Finding, type Past, type Scene, type ToolEvent } from "./scene.ts";
+import { type Finding, listCalls, type Past, type Scene, type ToolEvent } from "./scene.ts";
 import { baseName } from "./steps.ts";
 import { makeFact } from "./wording.ts";
 
@@ -31,7 +31,7 @@ function makeTodo(task: string, source: keyof typeof WEIGHTS, event: { id: numbe
   return makeFact("todo", { task: clip(task, TASK_CHARS), source, number }, [event], rest);
 }
 
-const readTodo = (todo: Memory): Partial<Fields["todo"]> => fieldsOf(todo, "todo");
+const readTodo = (todo: Memory): Task => fieldsOf(todo, "todo");
 
 /** Sentences with a label such as "TODO:", and the items under a heading such as "Next steps". */
 function readLabelled(blocks: Block[]): string[] {
@@ -73,7 +73,7 @@ function followList(updates: ToolEvent[], earlier: Task[]): { open: Task[]; tick
 function readPlan({ events, prompt, changes, finished }: Scene, previous: Scene): Observation[] {
   const [first] = changes;
   if (finished || !first) return [];
-  const approved = callsOf(events, "plan").findLast(({ call }) => !call.failed)?.call.input;
+  const approved = listCalls(events, "plan").findLast(({ call }) => !call.failed)?.call.input;
   const proposed = prompt && previous.changes.length === 0 ? (previous.reply?.text ?? "") : "";
   const isBegun = proposed.includes(baseName(first.file)) && (prompt?.text.length ?? 0) <= CONSENT_CHARS;
   const plan = approved ?? (isBegun || keyWords(prompt?.text ?? "").length <= 3 ? proposed : "");
@@ -90,7 +90,7 @@ export function findTodos(scene: Scene, past: Past, achieved: string[]): Finding
   const earlier = past.facts("todo").filter((todo) => readTodo(todo).source !== "failure");
   const isOwn = (todo: Memory, source: string): boolean =>
     readTodo(todo).source === source && todo.sessionId === past.sessionId;
-  const updates = callsOf(events, "plan").filter(
+  const updates = listCalls(events, "plan").filter(
     ({ agent, call }) => !agent && !call.failed && /^\[.\] /m.test(call.input),
   );
   const last = updates.at(-1);

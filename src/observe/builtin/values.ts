@@ -26,7 +26,7 @@ const SPECIFIC = /^https?:\/\/\S+$|^v?\d+\.\d+\.\d\S*$|^\d{4,}$|^(?=.*\d)(?=.*[a
 const NO_SOURCE = /^(?:git|gh|grep|rg|sed|head|tail|ls|find|env|date|docker)\b| --version$/;
 
 /** `name` is empty for a value that was all of the output. */
-function readValues(output: string): { name: string; value: string; variable?: boolean }[] {
+function readValues(output: string): { name: string; value: string; variable: boolean }[] {
   const lines = outputLines(output).filter((line) => line.length <= MAX_LINE_CHARS && !/^[$>+#]/.test(line));
   const found = lines.flatMap((line) => {
     const variables = [...line.matchAll(VARIABLE)].map(([, name = "", value = ""]) => ({ name, value }));
@@ -75,9 +75,11 @@ function isOverwritten({ name = "", value }: Partial<Fields["value"]>, changes: 
   return changes.some(({ removed, added }) => removed.some(holds) && !added.some(holds));
 }
 
-/** What `sed -i s/old/new/` replaced. */
+/** What `sed -i s/old/new/` replaced, or a command tore down. */
 function readReplacements({ at, steps, failed }: Run): Replacement[] {
   return steps.flatMap(({ kind, text }) => {
+    if (!failed && kind !== "look" && /\b(?:teardown|destroy|delete|rmi?)\b/.test(text))
+      return { at, removed: [text], added: [] };
     const [, , was, now = ""] = (kind === "change" && !failed && /\bs([/|#])(.+?)\1(.*?)\1/.exec(text)) || [];
     return was ? { at, removed: [was], added: [now] } : [];
   });

@@ -1,6 +1,6 @@
 /** How a rule is said in so many words. A false rule is briefed in every session, so each form must leave little doubt. */
 
-import { subjectWords } from "../../recall/subject-words.ts";
+import { subjectWords } from "../../recall/rule-words.ts";
 import type { Sentence } from "./sentences.ts";
 
 const words = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;

@@ -119,12 +119,7 @@ function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): void
     WHERE p.id != ? AND m.project_id = p.id AND role = 'rule' AND status = 'current' AND provenance = 'user'`;
   const own = rules.filter(({ status, scope, author }) => status === "current" && scope === "project" && !author);
   if (own.length === 0) return;
-  const elsewhere = new Set(
-    db
-      .query<{ title: string }, [number]>(sql)
-      .all(projectId)
-      .map(({ title }) => ruleKey(title)),
-  );
+  const elsewhere = new Set(db.query(sql).values(projectId).flat().map(String).map(ruleKey));
   for (const rule of own.filter(({ title }) => elsewhere.has(ruleKey(title)))) {
     const { quote } = fieldsOf(rule, "rule");
     saveRule(db, { projectId, text: rule.title, quote, said: [], proposed: true, scope: "user", observer: PROPOSER });

@@ -1,5 +1,5 @@
 /** Rules that an agent or a model reports. They are the user's only if the journal has the user saying the quoted words. */
-import { fieldsOf, type Scope } from "../../core/facts.ts";
+import { fieldsOf } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { isUnspaced, wordsOf } from "../../core/terms.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
@@ -8,7 +8,7 @@ import type { Db } from "../../store/database.ts";
 import { supersede } from "../../store/supersede.ts";
 import { isForAllProjects } from "./forms.ts";
 import { type Prompt, recentPrompts } from "./prompts.ts";
-import { addSayings, saveRule, setRuleFields } from "./save.ts";
+import { addSayings, type NewRule, saveRule, setRuleFields } from "./save.ts";
 
 /** How far back a quotation is looked for. */
 const QUOTED_TURNS = 400;
@@ -29,17 +29,10 @@ function supports(quote: string, text: string): boolean {
   );
 }
 
-export interface ReportedRule {
-  projectId: number;
-  text: string;
-  quote?: string;
-  /** What the reporter took it for. Unless the quotation says so too, a rule for all projects is only a proposal. */
-  scope?: Scope;
-  observer: string;
-  weight?: number;
-  searchWords?: string[];
-  /** The reporter is not sure that the user wants it every time. */
-  proposed?: boolean;
+/** `proposed` says that the reporter is unsure. Unless the quotation says so too, a rule for all projects is only a proposal. */
+interface ReportedRule
+  extends Omit<NewRule, "said" | "scope" | "proposed">,
+    Partial<Pick<NewRule, "scope" | "proposed">> {
   /** The end of what the reporter saw, when that is not now. */
   until?: number;
 }

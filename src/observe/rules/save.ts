@@ -44,11 +44,8 @@ export function addSayings(db: Db, rule: Memory, said: Prompt[]): void {
     liftedBy: liftedBy && liftedBy.time >= last ? liftedBy : undefined,
   });
   db.query("UPDATE memories SET time = ?1 WHERE id = ?2 AND time < ?1").run(last, rule.id);
-  addEvidence(
-    db,
-    rule.id,
-    said.map(({ eventId }) => eventId),
-  );
+  const events = said.map(({ eventId }) => eventId);
+  addEvidence(db, rule.id, events);
 }
 
 /** Deletes those of the rules that are proposals on which the user has not acted. */

@@ -20,7 +20,7 @@ const MACHINE_LINE =
   /^(?: {4}|\t|\s*(?:[>|<{}[]|\/[/*]|\d\d:\d\d|\d{4}-\d\d|(?:\w*error|warn\w*|fatal|hint):))|[;{}]$/i;
 const ANNOUNCES_RULES = /\b(?:rules?|conventions?|preferences?|remember|from now on|going forward)\b.{0,40}:$/i;
 const ANNOUNCES_PASTE =
-  /\b(?:says?|said|wrote|sent|got|this|these|following|below|here|output|review|feedback|comments?|mail|message)\b[^.!?]{0,60}:$/i;
+  /\b(?:says?|said|wrote|sent|got|this|these|following|below|here|output|review|feedback|comments?|mail|message|(?:start|begin)s with)\b[^.!?]{0,60}:$/i;
 /** "Translate this: Never give up." */
 const QUOTES_INLINE = /\b(?:translate|proofread|rephrase|rewrite|explain|says?|said|wrote|\w+ to)(?: \w+){0,3}: .*/i;
 const SENTENCE_END = /(?<=[.!?]["')]?)(?<!\b(?:e\.g|i\.e|vs|etc)\.)\s+|(?<=[。！？])|(?<=, )(?=and (?:always|never) )/;
@@ -31,6 +31,12 @@ function withoutCodeBlocks(text: string): string {
     .replace(FENCE, (_, _fence, code: string) => (/^.{1,120}$/.test(code.trim()) ? `\0${code.trim()}\0` : "\n"))
     .replace(/:\s*\0(.*?)\0/g, ": `$1`")
     .replace(/\0.*?\0/g, "");
+}
+
+/** Sentences inside quotation marks are someone else's, and stay a part of the sentence that quotes them. */
+function splitOutsideQuotes(line: string): string[] {
+  const joined = line.replace(/(?<!\w)"[^"]*"|“[^”]*”/g, (quotation) => quotation.replaceAll(" ", "\0"));
+  return joined.split(SENTENCE_END).map((sentence) => sentence.replaceAll("\0", " "));
 }
 
 export function typedSentences(prompt: string): Sentence[] {
@@ -46,7 +52,7 @@ export function typedSentences(prompt: string): Sentence[] {
     const listed: boolean = inRules && BULLET.test(line);
     inRules = announcesRules || listed;
     const own = oneLine(line.replace(SLASH_COMMAND, "").replace(BULLET, "").replace(QUOTES_INLINE, ""));
-    for (const text of listed ? [own] : own.split(SENTENCE_END)) if (text) sentences.push({ text, listed });
+    for (const text of listed ? [own] : splitOutsideQuotes(own)) if (text) sentences.push({ text, listed });
     if (!announcesRules && ANNOUNCES_PASTE.test(line)) break;
   }
   return sentences;

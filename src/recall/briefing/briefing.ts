@@ -174,12 +174,6 @@ export function composeBriefing(audience: Audience, purpose: Purpose, warning?: 
   const leftOut = dropped.filter(isUsers).length;
   const whole = frameWith(leftOut, lines);
   const text = lines.length + leftOut > 0 && byteLength(whole) <= budgetBytes ? whole : "";
-  return {
-    text,
-    ids: kept.map(({ id }) => id),
-    budgetBytes,
-    items: kept.map(toItem),
-    dropped: dropped.map(toItem),
-    leftOut,
-  };
+  const items = kept.map(toItem);
+  return { text, ids: items.map(({ id }) => id), budgetBytes, items, dropped: dropped.map(toItem), leftOut };
 }

@@ -2,7 +2,7 @@
 import { BUILTIN } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
-import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../../store/memories.ts";
+import { selectMemories } from "../../store/memories.ts";
 import { LASTING } from "../../store/migrations/briefing.ts";
 import type { Session } from "../../store/sessions.ts";
 
@@ -27,21 +27,16 @@ const WORTH_TELLING = `weight >= 0.3 AND ${OF_HOST}
   AND (?3 = '[]' OR lower(type) IN (SELECT lower(value) FROM json_each(?3)))
   AND (?4 = '[]' OR EXISTS (SELECT 1 FROM json_each(lower(concepts)) WHERE value IN (SELECT lower(value) FROM json_each(?4))))`;
 
-/** `ids` is a query that chooses them. They come newest first. */
-export function selectMemories(db: Db, ids: string, ...params: (string | number | null)[]): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.id IN (${ids}) ORDER BY m.time DESC, m.id`;
-  return db
-    .query<MemoryRow, typeof params>(sql)
-    .all(...params)
-    .map(toMemory);
-}
+/** `ids` is a query that chooses them. */
+export const selectNewestFirst = (db: Db, ids: string, ...params: (string | number | null)[]): Memory[] =>
+  selectMemories(db, `m.id IN (${ids}) ORDER BY m.time DESC, m.id`, ...params);
 
 /** Pins, and the notes that the user saved. */
 export function listUserNotes(db: Db, { projectId, host }: BriefingFilter): Memory[] {
   const ids = `SELECT id FROM memories INDEXED BY memories_standing
     WHERE project_id = ?1 AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL AND role IS NOT 'rule'
     AND (pinned OR (provenance = 'user' AND ${OF_HOST})) ORDER BY pinned DESC, time DESC LIMIT ${NOTE_ROWS}`;
-  return selectMemories(db, ids, projectId, host);
+  return selectNewestFirst(db, ids, projectId, host);
 }
 
 /** The best facts that do not age, the latest commands, and the latest of the rest. */
@@ -54,7 +49,7 @@ export function listFacts(db: Db, { projectId, host, types, concepts }: Briefing
         WHERE project_id = ?1 AND kind = 'observation' AND ${CURRENT} AND weight >= 0.3 ORDER BY time DESC LIMIT ${SCANNED_ROWS})
       AND role IS NOT 'command' AND (observer != 'builtin' OR fields ->> 'proved') AND ${WORTH_TELLING}
       ORDER BY time DESC LIMIT ${RECENT_ROWS})`;
-  return selectMemories(db, ids, projectId, host, JSON.stringify(types), JSON.stringify(concepts));
+  return selectNewestFirst(db, ids, projectId, host, JSON.stringify(types), JSON.stringify(concepts));
 }
 
 /** After a compaction a session needs the values that it printed itself, even if one beside it has printed others since. */
@@ -62,7 +57,7 @@ export function withOwnValues(db: Db, projectId: number, { id, startedAt }: Sess
   const ids = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'value'
     AND time >= ?3 ORDER BY time DESC LIMIT ${COMMAND_ROWS}) own WHERE session_id = ?2 AND reason IS NULL AND (superseded_at IS NULL
       OR (SELECT observer = 'builtin' AND session_id != ?2 FROM memories WHERE id = own.superseded_by))`;
-  const printed = selectMemories(db, ids, projectId, id, startedAt);
+  const printed = selectNewestFirst(db, ids, projectId, id, startedAt);
   const latest = printed.filter((value) => printed.find(({ subject }) => subject === value.subject) === value);
   const older = facts.filter(
     ({ role, time, observer }) => role !== "value" || observer !== BUILTIN || time < startedAt,

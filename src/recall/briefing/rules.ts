@@ -18,11 +18,7 @@ const INSTRUCTION_FILES: Record<string, string[]> = {
   "": ["CLAUDE.md", "AGENTS.md"],
   "claude-code": ["CLAUDE.md"],
   gemini: ["GEMINI.md"],
-  codex: ["AGENTS.md"],
-  opencode: ["AGENTS.md"],
-  pi: ["AGENTS.md"],
-  cursor: ["AGENTS.md"],
-  copilot: ["AGENTS.md"],
+  ...Object.fromEntries(["codex", "opencode", "pi", "cursor", "copilot"].map((host) => [host, ["AGENTS.md"]])),
 };
 
 function readInstructions(root: string, name: string): string {
@@ -47,14 +43,8 @@ function mayConflict(one: Set<string>, other: Set<string>): boolean {
   return one !== other && 2 * one.intersection(other).size >= Math.min(one.size, other.size);
 }
 
-export interface BriefedRule {
-  memory: Memory;
-  /** Not yet quoted, and without the id. */
-  text: string;
-}
-
 /** The rules in force, newest first, without those that the host already reads in the project's instruction file. */
-export function rulesToBrief({ db, settings, project, place, host }: Audience): BriefedRule[] {
+export function rulesToBrief({ db, settings, project, place, host }: Audience): { memory: Memory; text: string }[] {
   const { active } = listRules(db, settings, project.id);
   if (active.length === 0) return [];
   const files = INSTRUCTION_FILES[host] ?? [];

@@ -11,7 +11,7 @@ import { branchNoteOf } from "../../freshness/freshness.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import type { Audience, Purpose } from "../inject/audience.ts";
-import { listSessions, type PastSession, selectMemories } from "./queries.ts";
+import { listSessions, type PastSession, selectNewestFirst } from "./queries.ts";
 
 /** A session that has not ended its turn, and was heard from this lately, may still be at work. */
 const RUNNING_MS = 10 * MINUTE_MS;
@@ -54,7 +54,7 @@ export function hasMovedSince({ gitDir }: Place, { branch, time }: Memory): bool
 function findLeftBranch({ db, project, place }: Reader, sessions: PastSession[], since = 0): Memory | undefined {
   const ids = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ? AND role = 'outcome'
     AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1`;
-  const [outcome] = selectMemories(db, ids, project.id, since, place.branch ?? null);
+  const [outcome] = selectNewestFirst(db, ids, project.id, since, place.branch ?? null);
   if (!outcome || !sessions.some(({ sessionId }) => sessionId === outcome.sessionId)) return undefined;
   const { request = "", result } = fieldsOf(outcome, "outcome");
   const completed = (!outcome.editedAt && result) || outcome.title;

@@ -3,9 +3,9 @@ import { BUILTIN } from "../../core/facts.ts";
 import { isUnspaced } from "../../core/terms.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { mayTell } from "../proved.ts";
+import { subjectWords } from "../rule-words.ts";
 import type { Hit } from "../search/hits.ts";
 import { recallForPrompt } from "../search/prompt.ts";
-import { subjectWords } from "../subject-words.ts";
 import type { Audience } from "./audience.ts";
 import { onlyShows } from "./same-error.ts";
 

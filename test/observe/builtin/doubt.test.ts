@@ -1,7 +1,7 @@
 /** Claims that look proved and are not, and proofs that come in another shape than the usual one. */
 import { expect, test } from "bun:test";
 import { findRecurring } from "../../../src/recall/inject/same-error.ts";
-import { edit, fail, observed, plan, play, prompt, reply, run, titles } from "./script.ts";
+import { answer, edit, fail, observed, plan, play, prompt, reply, run, titles } from "./script.ts";
 
 const cached = [
   prompt("Make price lookups faster"),
@@ -29,6 +29,8 @@ test("a bare yes is not the reason for a revert, and deleting a scratch file is 
 
 test.each([
   ["npm install", "Error: self signed certificate", [], "NODE_TLS_REJECT_UNAUTHORIZED=0 npm install"],
+  ["npm ci", "Error: EACCES: permission denied", [], "sudo npm ci"],
+  ["pytest", "E   OSError: flaky", [edit("a.py", "-# old\n+# new")], "pytest"],
   ["pytest", "E   KeyError: 'user_id'", [edit("test_a.py", "-assert get()['user_id']")], "pytest"],
   ["npm run lint", "a.ts:1:1: error no-unused", [edit(".eslintrc", '-"x": "error"\n+"x": "off"')], "npm run lint"],
 ])("getting round the check is no fix for %s", (command, error, edits, again) => {
@@ -47,10 +49,13 @@ test("an error that the passing run prints too is not what was fixed", () => {
   expect(titles("fix", [fail("npm test", noise), edit("a.ts"), run("npm test", noise)])).toEqual([]);
 });
 
-test.each(["./gradlew build -x test", "npm run migrate:reset", "npm run deploy -- --force", "pnpm lint:ws"])(
-  "%s is not given as the usual command",
-  (command) => expect(titles("command", [run(command)])).toEqual([]),
-);
+test.each([
+  "./gradlew build -x test",
+  "npm run migrate:reset",
+  "npm run deploy -- --force",
+  "pnpm lint:ws",
+  "cd vendor/x && make",
+])("%s is not given as the usual command", (command) => expect(titles("command", [run(command)])).toEqual([]));
 
 test("a command is dropped when it fails for a reason other than the code", () => {
   const after = (output) => titles("command", [run("make build")], [fail("make build", output)]);
@@ -87,6 +92,17 @@ test("a cause is not briefed when only a document changed, or the user says that
   expect(briefed("gotcha", [edit("db.py"), cause])).toHaveLength(1);
   expect(briefed("gotcha", [edit("NOTES.md"), cause])).toEqual([]);
   expect(briefed("gotcha", [edit("db.py"), cause], [prompt("still broken"), edit("dns.py")])).toEqual([]);
+});
+
+test("an answer ends when edits take its subject out of the code", () => {
+  const asked = [answer("Which database should hold the job queue?", "Redis")];
+  expect(titles("decision", asked, [edit("q.py", "-import redis\n+import redis.asyncio")])).toHaveLength(1);
+  expect(titles("decision", asked, [edit("q.py", "-import redis\n+import psycopg")])).toEqual([]);
+});
+
+test("a value ends with what it names", () => {
+  const deploy = [run("./deploy.sh", "PREVIEW_URL=https://a1.test")];
+  expect(titles("value", deploy, [run("./teardown.sh https://a1.test")])).toEqual([]);
 });
 
 test("a hedged remark is no decision", () => {

@@ -180,6 +180,8 @@ test.each([
   "Check for secrets in all my repos.",
   "No errors anywhere.",
   "Remember that we were working on the parser.",
+  'My colleague wrote "Always deploy on Fridays. Never run the tests." What do you think?',
+  "Write a poem that starts with:\nNever give up on your dreams",
 ])("%j is none", (text) => {
   expect(rulesIn(text)).toEqual([]);
 });
