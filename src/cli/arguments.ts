@@ -31,6 +31,6 @@ export function parseArguments(cli: CAC, args: string[]): void {
 }
 
 /** One of cac's complaints, which names `--all-projects` as `--allProjects`, in the user's spelling and our own case. */
-export function asTyped(complaint: string): string {
+export function respellComplaint(complaint: string): string {
   return complaint.replace(/^\w|(?<=`--\w+)[A-Z]/g, (letter, at) => (at ? "-" : "") + letter.toLowerCase());
 }

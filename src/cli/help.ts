@@ -14,6 +14,12 @@ const GROUPS: Record<string, string[]> = {
   Maintain: ["doctor", "stats", "log", "statusline", "config", "projects", "drain", "refine", "uninstall"],
 };
 
+const MORE = [
+  ["mem", "How this project stands, and what to try next"],
+  ["mem <command> --help", "A command's options, and examples"],
+  ["mem --version", "The version"],
+];
+
 function section(title: string, body: string): string {
   return `${paint("bold", `${title}:`)}\n${body}`;
 }
@@ -40,23 +46,12 @@ function mainPage({ commands }: CAC): string[] {
   const about = new Map(commands.map((command) => [command.name, command.description]));
   const others = [...about.keys()].filter((name) => !Object.values(GROUPS).flat().includes(name));
   const width = Math.max(...commands.map(({ name }) => name.length));
+  const list = (names: string[]): string => choices(names.map((name) => [name.padEnd(width), about.get(name) ?? ""]));
   return [
     wrapped(`${description}.`),
     section("Usage", "  mem <command> [options]"),
-    ...Object.entries({ ...GROUPS, Other: others }).map(([title, names]) =>
-      section(
-        title,
-        choices(names.filter((name) => about.has(name)).map((name) => [name.padEnd(width), about.get(name) ?? ""])),
-      ),
-    ),
-    section(
-      "More",
-      choices([
-        ["mem", "How this project stands, and what to try next"],
-        ["mem <command> --help", "A command's options, and examples"],
-        ["mem --version", "The version"],
-      ]),
-    ),
+    ...Object.entries({ ...GROUPS, Other: others }).map(([title, names]) => section(title, list(names))),
+    section("More", choices(MORE)),
   ];
 }
 

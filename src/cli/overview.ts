@@ -53,15 +53,12 @@ export function overview(): void {
     exclusion && paint("yellow", `mem is off here: ${exclusion}.`),
     ...faults.map(({ message }) => paint("red", `Problem: ${message}`)),
   ];
+  const isOpen = last?.state === "unfinished" || last?.state === "open work";
   // What needs the user's attention comes first.
   const steps = [
     faults.length > 0 && ["mem doctor", "find out what is wrong"],
     !installed && ["mem install", "hook into your agents"],
-    last &&
-      /unfinished|open work/.test(last.state) && [
-        `mem handoff ${quote(last.shortId)}`,
-        "continue the last session, in any agent",
-      ],
+    last && isOpen && [`mem handoff ${quote(last.shortId)}`, "continue the last session, in any agent"],
     proposed > 0 && ["mem rules", `review ${plural(proposed, "proposed rule")}`],
     todos > 0 && ["mem todos", `see ${plural(todos, "open to-do")}`],
     ...(count > 0 ? NEXT_STEPS : FIRST_STEPS),

@@ -4,7 +4,8 @@ import { type CodeSymbol, commentStart } from "./symbol.ts";
 const CONTEXT_LINES = 2;
 /** Text that occurs more often than this says nothing about where the edit was. */
 const MAX_PLACES = 10;
-const TELLING_CHARS = 8;
+/** A shorter line, such as `return;`, is found all over a file. */
+const DISTINCT_CHARS = 8;
 
 type Range = [first: number, last: number];
 
@@ -46,7 +47,7 @@ function parseChanges(lines: string[]): Change[] {
 }
 
 /** Finds squeezed text in a file, as ranges of lines from 0. */
-function finder(lines: string[]): (before: string, text: string, after: string) => Range[] {
+function makeTextFinder(lines: string[]): (before: string, text: string, after: string) => Range[] {
   const squeezed = lines.map(squeeze);
   const whole = squeezed.join("");
   const lineAt = new Uint32Array(whole.length + 1).fill(lines.length);
@@ -67,7 +68,7 @@ function finder(lines: string[]): (before: string, text: string, after: string) 
   };
 }
 
-function locateChange(change: Change, find: ReturnType<typeof finder>): Range[] {
+function locateChange(change: Change, find: ReturnType<typeof makeTextFinder>): Range[] {
   const [before, after, added] = [change.before.join(""), change.after.join(""), squeeze(change.addedLines.join(""))];
   // With the context on both sides, then on one, then with none.
   for (const lead of [before, ""])
@@ -76,24 +77,24 @@ function locateChange(change: Change, find: ReturnType<typeof finder>): Range[] 
       if (places.length > 0) return places;
     }
   // A later edit rewrote part of it, or the scrubber did.
-  const lines = change.addedLines.map(squeeze).filter((line) => line.length >= TELLING_CHARS);
+  const lines = change.addedLines.map(squeeze).filter((line) => line.length >= DISTINCT_CHARS);
   return lines.map((line) => find("", line, "")).flatMap((places) => (places.length === 1 ? places : []));
 }
 
 /** Returns a function from a diff to the innermost symbols of `text` that hold its changes to `path`. */
-export function editedIn<Item extends CodeSymbol>(
+export function makeEditFinder<Item extends CodeSymbol>(
   path: string,
   text: string,
   symbols: Item[],
 ): (diff: string) => Item[] {
   const lines = text.split("\n");
-  const find = finder(lines);
+  const find = makeTextFinder(lines);
   const chains: Item[][] = lines.map(() => []);
   for (const symbol of symbols) {
     for (let line = commentStart(lines, symbol) - 1; line < symbol.endLine; line++) chains[line]?.unshift(symbol);
   }
 
-  const holders = ([first, last]: Range): Item[] =>
+  const findHolders = ([first, last]: Range): Item[] =>
     chains.slice(first, last + 1).flatMap((chain, i) => {
       const sameLine = chain.filter((symbol) => symbol.depth === chain[0]?.depth);
       return squeeze(lines[first + i] ?? "") ? sameLine : [];
@@ -112,9 +113,9 @@ export function editedIn<Item extends CodeSymbol>(
     for (const change of parseChanges(selectFileLines(diff, path))) {
       const places = locateChange(change, find);
       const adds = change.addedLines.some(squeeze);
-      const found = places.flatMap((place) => (adds ? holders(place) : findShortened(place, change.removed)));
+      const found = places.flatMap((place) => (adds ? findHolders(place) : findShortened(place, change.removed)));
       // What was cut out of a long diff lies between the changes on either side.
-      const skipped = change.afterCut && places[0] ? holders([reached, places[0][0]]) : [];
+      const skipped = change.afterCut && places[0] ? findHolders([reached, places[0][0]]) : [];
       for (const symbol of [...skipped, ...found]) edited.add(symbol);
       reached = places.at(-1)?.[1] ?? reached;
     }
@@ -128,12 +129,12 @@ export function editedIn<Item extends CodeSymbol>(
  */
 export function traceLines(lines: string[], paths: string[]): (diff: string) => boolean {
   const followed = new Set(lines.map(squeeze));
-  const isTelling = (line: string): boolean => line.length >= TELLING_CHARS && followed.has(line);
+  const isFollowed = (line: string): boolean => line.length >= DISTINCT_CHARS && followed.has(line);
   return (diff) => {
     const changes = paths.flatMap((path) => parseChanges(selectFileLines(diff, path)));
     const own = changes.filter(({ before, addedLines, removed, after }) => {
-      const isInside = before.some(isTelling) && after.some(isTelling);
-      return isInside || [...addedLines, ...removed].map(squeeze).some(isTelling);
+      const isInside = before.some(isFollowed) && after.some(isFollowed);
+      return isInside || [...addedLines, ...removed].map(squeeze).some(isFollowed);
     });
     // A change that mostly wrote other code replaced other code too.
     for (const { addedLines, removed } of own)

@@ -23,7 +23,7 @@ const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\/\*.*?\*\/
 const MAX_HEAD_CHARS = 4000;
 
 /** Inside a function only these are worth listing; inside a class, its plain fields are not. */
-function belongs(kind: Declaration["kind"], parent: CodeSymbol | undefined): boolean {
+function isWorthListing(kind: Declaration["kind"], parent: CodeSymbol | undefined): boolean {
   if (!parent) return true;
   if (kind === "variable") return parent.kind === "module";
   return isContainer(parent.kind) && parent.kind !== "suite" ? true : !/^(object|import|macro)$/.test(kind);
@@ -98,7 +98,7 @@ export function extract(root: Node, text: string, { rules, nested }: Language, v
       annotation = undefined;
       const rule = Object.hasOwn(rules, type) ? rules[type] : undefined;
       const found = typeof rule === "string" ? { kind: rule } : rule?.(child);
-      if (found && !belongs(found.kind, parent)) continue;
+      if (found && !isWorthListing(found.kind, parent)) continue;
       if (found && add(child, found, first, outer, parent)) taken = found.last?.endIndex ?? 0;
       else if (WRAPPER.test(type)) walk(child, parent, reach - 1, outer, first);
       else if (reach > 1 && !NO_DECLARATIONS.test(type)) walk(child, parent, reach - 1);

@@ -39,7 +39,7 @@ function hashSyntax(nodes: Node[]): string | null {
 type Fingerprinted = CodeSymbol & { print: Fingerprint; sound: boolean };
 
 /** The text between a container's members, without the comments that belong to them. */
-function ownText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): string {
+function readOwnText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): string {
   const starts = [symbol.start, ...members.map(({ end }) => end)];
   const own = starts.map((start, i) => text.slice(start, members[i]?.start ?? symbol.end)).join("\n");
   const isCode = (line: string): boolean => symbol.kind === "section" || !COMMENT_LINE.test(line);
@@ -48,7 +48,7 @@ function ownText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): strin
 
 function fingerprintSymbol(text: string, symbol: CodeSymbol, members: CodeSymbol[], shape: string | null): Fingerprint {
   const whole = members.length === 0;
-  const body = stripLayout(whole ? text.slice(symbol.start, symbol.end) : ownText(text, symbol, members));
+  const body = stripLayout(whole ? text.slice(symbol.start, symbol.end) : readOwnText(text, symbol, members));
   // A name such as Go's `Cart.Add` is not in the source in one piece.
   const names = [stripLayout(symbol.name), /\w*$/.exec(symbol.name)?.[0] ?? ""];
   const name = names.find((part) => part && !part.includes(REDACTED) && matchesProbe(body, makeProbe(part)));
@@ -90,7 +90,7 @@ export async function fingerprintSymbols(path: string, text: string): Promise<Fi
 }
 
 /** For a file that has no symbols to cite. */
-export function fileFingerprint(text: string): Fingerprint {
+export function fingerprintFile(text: string): Fingerprint {
   return { symbol: null, digest: hashOf(stripLayout(text)), shape: null, name: null, body: null };
 }
 

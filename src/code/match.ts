@@ -4,7 +4,7 @@ import type { CodeSymbol } from "./symbol.ts";
 export type Named = Pick<CodeSymbol, "kind" | "name" | "path" | "signature">;
 
 /** `Cart::add`, `Cart#add` and `Cart->add()` all mean `Cart.add`. */
-export function dotted(name: string): string {
+export function toDottedName(name: string): string {
   return name
     .trim()
     .replace(/(?<=\w)(::|#|->|:)(?=[\w~])/g, ".")
@@ -20,8 +20,8 @@ export function splitQuery(query: string): string[] {
 const MENTIONS = new Set(["test", "suite", "section"]);
 
 /** A scorer that gives 0 unless at least half of the query's words are in the symbol's path or signature. */
-export function scorer(query: string): (symbol: Named) => number {
-  const whole = dotted(query).toLowerCase();
+export function makeScorer(query: string): (symbol: Named) => number {
+  const whole = toDottedName(query).toLowerCase();
   const words = splitQuery(query);
   const joined = words.join("");
   return (symbol) => {
@@ -43,7 +43,7 @@ export function scorer(query: string): (symbol: Named) => number {
 }
 
 /** The items with a score, best first. Ties keep their order. */
-export function best<Item>(items: Item[], score: (item: Item) => number): Item[] {
+export function rankByScore<Item>(items: Item[], score: (item: Item) => number): Item[] {
   const scored = items.map((item) => ({ item, value: score(item) })).filter(({ value }) => value > 0);
   return scored.sort((a, b) => b.value - a.value).map(({ item }) => item);
 }

@@ -27,7 +27,7 @@ function withSignatures(names: string[], full: string[], maxBytes: number): stri
 }
 
 /** One row per symbol. What does not fit loses its longest signatures, then its inner levels, then its end, and says so. */
-function symbolRows(symbols: CodeSymbol[], maxBytes: number): string[] {
+function renderSymbols(symbols: CodeSymbol[], maxBytes: number): string[] {
   const fits = (rows: string[]): boolean => byteLength(rows.join("\n")) <= maxBytes - NOTE_BYTES;
   const full = symbols.map((symbol) => row(symbol, symbol.signature));
   if (fits(full)) return full;
@@ -80,5 +80,5 @@ export async function outline(root: string, file: string, options: OutlineOption
   const share = Math.max(MIN_BYTES, Math.floor(byteLength(text) * SHARE_OF_FILE));
   const room = Math.min(share, maxBytes) - byteLength(head.join("\n"));
   const wanted = symbols.filter(({ line, endLine }) => endLine >= from && line <= to);
-  return [...head, ...symbolRows(wanted, room)].join("\n");
+  return [...head, ...renderSymbols(wanted, room)].join("\n");
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { clip, plural } from "../core/text.ts";
-import { best, scorer, splitQuery } from "./match.ts";
+import { makeScorer, rankByScore, splitQuery } from "./match.ts";
 import { readSource, resolveInside } from "./source.ts";
 import { requireLanguage } from "./structure.ts";
 import { countFitting, lineRange } from "./symbol.ts";
@@ -23,7 +23,7 @@ export interface SymbolQuery {
   filePattern?: string;
 }
 
-function filesFor(root: string, { path = ".", filePattern = "" }: SymbolQuery): string[] {
+function listSearchedFiles(root: string, { path = ".", filePattern = "" }: SymbolQuery): string[] {
   const place = resolveInside(root, path);
   if (!statSync(place.absolute).isDirectory()) {
     requireLanguage(readSource(root, path).path);
@@ -51,9 +51,9 @@ export async function searchSymbols(root: string, options: SymbolQuery): Promise
   if (!Number.isInteger(maxResults) || maxResults < 1)
     throw new UsageError(`the limit must be a whole number from 1, not ${maxResults}`);
 
-  const files = filesFor(root, options);
+  const files = listSearchedFiles(root, options);
   const { symbols, skipped, pending } = await indexFiles(root, files, splitQuery(query));
-  const matches = best(symbols, scorer(query));
+  const matches = rankByScore(symbols, makeScorer(query));
   const all = matches.slice(0, Math.min(maxResults, MAX_RESULTS)).map(row);
   const rows = all.slice(0, countFitting(all, MAX_BYTES));
   const more = matches.length - rows.length;

@@ -17,18 +17,13 @@ const MINIFIED_CHARS_PER_LINE = 500;
 const FOLDER = "symbols";
 
 type Row = [kind: SymbolKind, name: string, path: string, signature: string, depth: number, from: number, to: number];
-/** No rows stands for a file that cannot be searched. */
+/** Null stands for a file that cannot be searched. */
 type Entry = [state: string, rows: Row[] | null];
 
 export type Listed = Omit<CodeSymbol, "start" | "end"> & { file: string };
 
-export interface Index {
-  symbols: Listed[];
-  /** Files that are too large, minified, not text or beyond the parser. */
-  skipped: number;
-  /** Files that there was no time for. */
-  pending: number;
-}
+/** `skipped` files are too large, minified, not text or beyond the parser. For `pending` ones there was no time. */
+type Index = { symbols: Listed[]; skipped: number; pending: number };
 
 function load(path: string): Map<string, Entry> {
   try {

@@ -1,7 +1,7 @@
 import { MemError } from "../core/errors.ts";
 import { clip, plural } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
-import { best, dotted, scorer } from "./match.ts";
+import { makeScorer, rankByScore, toDottedName } from "./match.ts";
 import { readSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
 import { type CodeSymbol, commentStart, lineRange } from "./symbol.ts";
@@ -11,15 +11,15 @@ const MAX_NAMED = 10;
 
 /** The symbols that a name means: all of its overloads, by the strictest reading that finds any. */
 export function requireSymbols(path: string, symbols: CodeSymbol[], name: string): CodeSymbol[] {
-  const wanted = dotted(name);
+  const wanted = toDottedName(name);
   const readings: ((symbol: CodeSymbol) => boolean)[] = [
     (symbol) => symbol.path === wanted || symbol.name === name || symbol.path.endsWith(`.${wanted}`),
-    (symbol) => `.${dotted(symbol.path)}`.toLowerCase().endsWith(`.${wanted.toLowerCase()}`),
+    (symbol) => `.${toDottedName(symbol.path)}`.toLowerCase().endsWith(`.${wanted.toLowerCase()}`),
     (symbol) => symbol.signature === name,
   ];
   const found = readings.map((reading) => symbols.filter(reading)).find((matches) => matches.length > 0) ?? [];
   if (found.length === 0) {
-    const near = best(symbols, scorer(name));
+    const near = rankByScore(symbols, makeScorer(name));
     const names = [...new Set((near.length > 0 ? near : symbols).map((symbol) => symbol.path))].slice(0, MAX_NAMED);
     const hint = names.length > 0 ? ` It has ${names.join(", ")}; its outline lists them all.` : "";
     throw new MemError(`${path} has no symbol "${name}".${hint}`);

@@ -15,7 +15,7 @@ const NEVER = new Set([".git", "node_modules", ".venv", "__pycache__"]);
 /** The rules of one ignore file, and the folder that they are relative to. */
 type Layer = { prefix: string; rules: Ignore };
 
-function layersAt(root: string, prefix: string, file: string): Layer[] {
+function readIgnoreFile(root: string, prefix: string, file: string): Layer[] {
   const path = join(root, prefix, file);
   // A worktree's `.git` is a file, under which nothing can be looked up.
   if (!Bun.file(path).size || !lstatSync(path).isFile()) return [];
@@ -41,7 +41,7 @@ export function sourceFiles(root: string, folder: string): string[] {
   let seen = 0;
 
   function visit(prefix: string, outer: Layer[]): void {
-    const layers = [...layersAt(root, prefix, ".gitignore"), ...outer];
+    const layers = [...readIgnoreFile(root, prefix, ".gitignore"), ...outer];
     if (prefix.length < target.length) {
       const next = target.slice(0, target.indexOf("/", prefix.length) + 1);
       // A folder that was asked for by name is searched even if it is ignored.
@@ -59,7 +59,7 @@ export function sourceFiles(root: string, folder: string): string[] {
     }
   }
 
-  visit("", layersAt(root, "", ".git/info/exclude"));
+  visit("", readIgnoreFile(root, "", ".git/info/exclude"));
   return files.sort();
 }
 

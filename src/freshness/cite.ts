@@ -20,7 +20,7 @@ const SWAPS_FILES = /\bgit\b[^|;&\n]*\b(checkout|switch|stash|reset|restore|reve
 type Version = Pick<Snapshot, "fileHash" | "text">;
 
 /** Until when a change to a file is still the turn's own work, such as a formatter's or a `sed`'s after the edit. */
-function settledAt(events: Event[], edit: Event): number {
+function findLastOwnChange(events: Event[], edit: Event): number {
   const commands = events.filter(({ call, time }) => call?.action === "run" && time >= edit.time);
   const swap = commands.findIndex(({ call }) => SWAPS_FILES.test(call?.input ?? ""));
   return (commands.slice(0, swap < 0 ? undefined : swap).at(-1) ?? edit).time;
@@ -38,10 +38,10 @@ function readAsLeft(root: string, path: string, settled: number, snapshot?: Vers
 
 async function citeEdits(path: string, { fileHash, text }: Version, edits: Event[]): Promise<NewCitation[]> {
   if (text === null) return [];
-  const { fileFingerprint, fingerprintSymbols } = await import("../code/fingerprint.ts");
-  const { editedIn } = await import("../code/edited.ts");
-  const edited = editedIn(path, text, (await fingerprintSymbols(path, text)).symbols);
-  const file = fileFingerprint(text);
+  const { fingerprintFile, fingerprintSymbols } = await import("../code/fingerprint.ts");
+  const { makeEditFinder } = await import("../code/edited.ts");
+  const edited = makeEditFinder(path, text, (await fingerprintSymbols(path, text)).symbols);
+  const file = fingerprintFile(text);
   return edits.flatMap(({ id, call }) => {
     const prints = edited(call?.input ?? "").map(({ print }) => print);
     const cited: Fingerprint[] = prints.length > 0 && prints.length <= MAX_SYMBOLS ? prints : [file];
@@ -57,7 +57,7 @@ export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<
   for (const path of new Set(edits.flatMap(({ call }) => call?.files ?? []))) {
     const own = edits.filter(({ call }) => call?.files.includes(path));
     try {
-      const settled = Math.max(...own.slice(-1).map((edit) => settledAt(events, edit)));
+      const settled = Math.max(...own.slice(-1).map((edit) => findLastOwnChange(events, edit)));
       const version = readAsLeft(turn.root, path, settled, readSnapshot(db, turn.id, path));
       if (version) cited.set(path, await citeEdits(path, version, own));
     } catch (error) {

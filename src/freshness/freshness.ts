@@ -21,7 +21,7 @@ export function keepProjectAt(db: Db, place: Place, memories: Memory[]): Memory[
 }
 
 /** Judges citations against the checkout at `root`, looking at each file once. */
-function judgeAt(db: Db, root: string): (citation: Citation) => Freshness | null {
+export function judgeAt(db: Db, root: string): (citation: Citation) => Freshness | null {
   const stamps = new Map<string, string | undefined>();
   const contents = new Map<string, { text: string; hash: string; plain?: string } | undefined>();
   let [hashed, searched] = [0, 0];

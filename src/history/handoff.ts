@@ -75,12 +75,10 @@ function describeFiles({ root, gitDir }: Place, paths: string[]): string[] {
     if (!existsSync(join(root, path))) return `${path} (no longer there)`;
     if (!hash) return `${path} (new, not committed)`;
     const bytes = readFileSync(join(root, path), "latin1");
-    const blobs = [bytes, bytes.replaceAll("\r\n", "\n")].map((text) =>
-      Buffer.from(`blob ${text.length}\0${text}`, "latin1"),
-    );
-    const isSame = blobs.some(
-      (blob) => Bun.CryptoHasher.hash(hash.length > 40 ? "sha256" : "sha1", blob, "hex") === hash,
-    );
+    const toBlob = (text: string): Buffer => Buffer.from(`blob ${text.length}\0${text}`, "latin1");
+    const isCommitted = (text: string): boolean =>
+      Bun.CryptoHasher.hash(hash.length > 40 ? "sha256" : "sha1", toBlob(text), "hex") === hash;
+    const isSame = isCommitted(bytes) || isCommitted(bytes.replaceAll("\r\n", "\n"));
     return `${path} (${isSame ? "as committed" : "uncommitted changes"})`;
   });
 }

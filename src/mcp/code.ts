@@ -12,7 +12,7 @@ const findFolder = (path: string): string =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
 
 /** Inside a repository, only its own checkouts. Elsewhere, any repository, or a folder that has been worked in. */
-function namedRoot(caller: Caller, typed: string | undefined): string {
+function findNamedRoot(caller: Caller, typed: string | undefined): string {
   using db = openForReading();
   const { here } = caller;
   const { project, place } = scopeOf(db, caller, typed);
@@ -25,10 +25,10 @@ function namedRoot(caller: Caller, typed: string | undefined): string {
 }
 
 /** The project's root, and `path` made absolute. A path is tried from the host's folder, then from the root. */
-function reach(caller: Caller, project: string | undefined, path = "."): [root: string, path: string] {
+function resolvePath(caller: Caller, project: string | undefined, path = "."): [root: string, path: string] {
   const { here, settings } = caller;
   const typed = project ?? (!here && isAbsolute(path) ? locate(findFolder(path)).root : undefined);
-  const root = here && !typed ? here.root : namedRoot(caller, typed);
+  const root = here && !typed ? here.root : findNamedRoot(caller, typed);
   const near = here && !typed && path !== "." ? resolve(here.cwd, path) : undefined;
   const full = near && existsSync(near) ? near : resolve(root, path);
   // The file may be in an excluded repository or folder beneath the root.
@@ -44,7 +44,7 @@ const symbolSearchTool = tool({
   description: "Find functions, classes and other symbols in the project's source.",
   parameters: { query: required(text()), path: text(), max_results: count(1), file_pattern: text(), project: text() },
   async run({ query, path: given, max_results: maxResults, file_pattern: filePattern, project }, caller) {
-    const [root, path] = reach(caller, project, given);
+    const [root, path] = resolvePath(caller, project, given);
     return (await import("../code/search.ts")).searchSymbols(root, { query, path, maxResults, filePattern });
   },
 });
@@ -54,7 +54,7 @@ const outlineTool = tool({
   description: "A file's signatures and line ranges. Far cheaper than reading it.",
   parameters: { file_path: required(text()), lines: text("E.g. 120-400"), project: text() },
   async run({ file_path, lines, project }, caller) {
-    return (await import("../code/outline.ts")).outline(...reach(caller, project, file_path), { lines });
+    return (await import("../code/outline.ts")).outline(...resolvePath(caller, project, file_path), { lines });
   },
 });
 
@@ -63,7 +63,7 @@ const unfoldTool = tool({
   description: "The source of one symbol, such as Cart.add.",
   parameters: { file_path: required(text()), symbol_name: required(text()), project: text() },
   async run({ file_path, symbol_name, project }, caller) {
-    return (await import("../code/unfold.ts")).unfold(...reach(caller, project, file_path), symbol_name);
+    return (await import("../code/unfold.ts")).unfold(...resolvePath(caller, project, file_path), symbol_name);
   },
 });
 

@@ -22,7 +22,7 @@ import { REPLY_BYTES, tool } from "./tool.ts";
 const EVIDENCE_BYTES = 2000;
 
 /** Why this memory cannot be given, or undefined. An id reaches every project that `mem` is on in, unless one is named. */
-function objectionTo(db: Db, memory: Memory, caller: Caller, scope?: Scope): string | undefined {
+function explainRefusal(db: Db, memory: Memory, caller: Caller, scope?: Scope): string | undefined {
   const project = projectById(db, memory.projectId);
   const refusal = project && refusalOf(db, project, caller);
   if (refusal) return `#${memory.id} is in a project where mem is off: ${refusal}`;
@@ -30,14 +30,14 @@ function objectionTo(db: Db, memory: Memory, caller: Caller, scope?: Scope): str
   return `#${memory.id} is in ${memory.project}, not in ${(scope.project ?? scope.place).name}`;
 }
 
-export function reachable(db: Db, typed: string, caller: Caller, scope?: Scope): Memory {
+export function requireAllowed(db: Db, typed: string, caller: Caller, scope?: Scope): Memory {
   const memory = requireMemory(db, typed);
-  const objection = objectionTo(db, memory, caller, scope);
+  const objection = explainRefusal(db, memory, caller, scope);
   if (objection) throw new MemError(objection);
   return memory;
 }
 
-const named = (db: Db, caller: Caller, typed?: string): Scope | undefined =>
+const findNamedScope = (db: Db, caller: Caller, typed?: string): Scope | undefined =>
   typed && typed !== "*" ? scopeOf(db, caller, typed) : undefined;
 
 export const observationsTool = tool({
@@ -54,8 +54,8 @@ export const observationsTool = tool({
     const ids = [...new Set(typed.map(parseId))];
     if (ids.length === 0) throw new UsageError("ids must hold at least one id");
     using db = openForReading();
-    const scope = named(db, caller, project);
-    const found = Map.groupBy(memoriesById(db, ids), (memory) => objectionTo(db, memory, caller, scope) ?? "");
+    const scope = findNamedScope(db, caller, project);
+    const found = Map.groupBy(memoriesById(db, ids), (memory) => explainRefusal(db, memory, caller, scope) ?? "");
     const memories = (found.get("") ?? []).sort((a, b) => orderBy * (a.time - b.time)).slice(0, limit);
     const missing = ids.filter((wanted) => ![...found.values()].flat().some((memory) => memory.id === wanted));
     const problems = [...(missing.length > 0 ? [`there is no memory #${missing.join(", #")}`] : []), ...found.keys()];
@@ -103,7 +103,7 @@ export const timelineTool = tool({
     using db = openForReading();
     const memory =
       given && !/^\d{4}-/.test(given)
-        ? reachable(db, given, caller, named(db, caller, project))
+        ? requireAllowed(db, given, caller, findNamedScope(db, caller, project))
         : await findAnchor(db, caller, scopeOf(db, caller, project), query, given);
     if (!memory) return "Nothing found to start the timeline from.";
     const timeline = timelineOf(db, memory, { before, after }, caller.here);

@@ -3,7 +3,7 @@ import { wakeDrain } from "../capture/wake.ts";
 import { quote } from "../core/frame.ts";
 import { closeAsAgent, describeSaved, NOTE_ROLES, type Note, remember } from "../curate/remember.ts";
 import { openDatabase } from "../store/database.ts";
-import { reachable } from "./memory.ts";
+import { requireAllowed } from "./memory.ts";
 import { choice, id, list, required, text } from "./parameters.ts";
 import { scopeOf } from "./scope.ts";
 import { fromRoot, PATHS } from "./search.ts";
@@ -31,7 +31,7 @@ export const rememberTool = tool({
     const scope = scopeOf(db, caller, project);
     // A mistyped id must not rewrite another project's history. Some models fill in 0 for every id.
     const [old, retired, finished] = [replaces, retire, done].map((typed) =>
-      typed && typed !== "0" ? reachable(db, typed, caller, scope) : undefined,
+      typed && typed !== "0" ? requireAllowed(db, typed, caller, scope) : undefined,
     );
     const closed = finished ?? retired;
     const note: Note = { ...given, ...scope, files: fromRoot(files, scope.place), replaces: old?.id, by: "agent" };

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { editedIn } from "../../src/code/edited.ts";
+import { makeEditFinder } from "../../src/code/edited.ts";
 import { fingerprintSymbols, judgeAgainst } from "../../src/code/fingerprint.ts";
 import { languageOf } from "../../src/code/languages.ts";
 import { judgeByText, makeProbe, matchesProbe, stripLayout } from "../../src/code/probe.ts";
@@ -51,7 +51,7 @@ test.each([
   ["another file's part", "+nothing like it\n*** b.py\n+        check(line)", []],
 ])("an edit of %s", async (_, diff, expected) => {
   const { symbols } = await fingerprintSymbols("a.py", TEXT);
-  expect(editedIn("a.py", TEXT, symbols)(`*** a.py\n${diff}`).map(({ path }) => path)).toEqual(expected);
+  expect(makeEditFinder("a.py", TEXT, symbols)(`*** a.py\n${diff}`).map(({ path }) => path)).toEqual(expected);
 });
 
 test("a class changes with its fields and not with its methods", async () => {

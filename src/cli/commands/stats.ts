@@ -11,19 +11,14 @@ import { print, printJson, table } from "../terminal.ts";
 const SHOWN_DAYS = 14;
 const USAGE_HEAD = ["Model calls", "Tokens in", "Tokens out", "Tokens injected"];
 
-function usageCells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage): string[] {
+function cells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage): string[] {
   return [modelCalls, inputTokens, outputTokens, injectedTokens].map(grouped);
 }
 
 function tables({ days, projects }: Stats): string[] {
   const recent = [...new Set(days.map(({ day }) => day))].slice(-SHOWN_DAYS);
-  const byProject = projects.map((row) => [
-    row.project,
-    grouped(row.events),
-    grouped(row.memories),
-    ...usageCells(row),
-  ]);
-  const byDay = days.filter(({ day }) => recent.includes(day)).map((row) => [row.day, row.project, ...usageCells(row)]);
+  const byProject = projects.map((row) => [row.project, ...[row.events, row.memories].map(grouped), ...cells(row)]);
+  const byDay = days.filter(({ day }) => recent.includes(day)).map((row) => [row.day, row.project, ...cells(row)]);
   return [
     byProject.length > 0 ? table([["Project", "Events", "Memories", ...USAGE_HEAD], ...byProject]) : "",
     byDay.length > 0 ? table([["Day", "Project", ...USAGE_HEAD], ...byDay]) : "",
@@ -33,19 +28,17 @@ function tables({ days, projects }: Stats): string[] {
 
 function describeBenefit(benefit: Benefit, since: number): string[] {
   const { injections, sessions, told, opened, used, fixesRecalled, fixesApplied, recurringErrors } = benefit;
+  const errors = recurringErrors.map(
+    (each) =>
+      `- ${each.sessions} sessions of ${quote(each.project)}, last on ${dayOf(each.last)}: ${clip(quote(each.error), 160)}`,
+  );
   return [
     ...section(`What came of it since ${dayOf(since)}, as far as it was observed`, [
       `- ${plural(told, "memory", "memories")} told, in ${plural(injections, "injection")} to ${plural(sessions, "session")} (\`mem log\` lists them)`,
       told > 0 && `- ${grouped(opened)} then opened by an agent, and ${grouped(used)} used in a command or an edit`,
       `- ${plural(fixesRecalled, "known error")} came back, and the recalled fix was applied to ${grouped(fixesApplied)}`,
     ]),
-    ...section(
-      "Errors that keep recurring",
-      recurringErrors.map(
-        ({ error, project, sessions, last }) =>
-          `- ${sessions} sessions of ${quote(project)}, last on ${dayOf(last)}: ${clip(quote(error), 160)}`,
-      ),
-    ),
+    ...section("Errors that keep recurring", errors),
   ];
 }
 
