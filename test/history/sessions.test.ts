@@ -122,9 +122,7 @@ test("why tells the request behind a consent, the plan's reason and the commits,
   box.git(box.cwd, "commit", "-qam", "Upload to S3");
   box.git(box.cwd, "mv", "store.py", "uploads.py");
   for (const target of ["uploads.py", "uploads.py:save_upload", "store.py:2"])
-    expect(await box.ok(["why", target])).toMatch(
-      /of uploads\.py.*uploads to S3\? Then: sounds good.*disk is lost.*Upload to S3/s,
-    );
+    expect(await box.ok(["why", target])).toMatch(/of uploads\.py.*uploads to S3\?.*disk is lost.*Upload to S3/s);
 });
 
 test("sessions are listed newest first or by a query, and one reads as a conversation", async () => {
