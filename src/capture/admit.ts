@@ -14,10 +14,8 @@ import type { Entry } from "./journal.ts";
 import { type Folder, makeLocator } from "./locate.ts";
 import { withoutOwn } from "./own-output.ts";
 
-export type Refusal = "excluded" | "skipped tool" | "private";
-
 /** Admits the drafts of a session in order, updating its marks as it goes. */
-export type Gate = (draft: Draft, marks: Marks) => Entry | Refusal;
+export type Gate = (draft: Draft, marks: Marks) => Entry | "excluded" | "skipped tool" | "private";
 
 function dropSkippedTools(draft: Draft, { skipTools }: Settings): Draft | undefined {
   const { call } = draft;

@@ -60,7 +60,7 @@ function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Mer
   const dropped = readClocks(db, record.gid);
   const { pin, ...others } = record.acts;
   const revives = dropped && (pin?.pinned || Object.keys(others).length > 0 || clocks.content > dropped.content);
-  // What was changed while it was away is not known here, so the parts that it returns with must beat those changes.
+  // Only the clocks of a dropped memory are kept, not its later changes. One that returns needs higher clocks to win elsewhere.
   const behind = dropped ? PARTS.filter((part) => dropped[part] > clocks[part]) : [];
   for (const part of behind) clocks[part] = (dropped?.[part] ?? 0) + Number(revives);
   if (dropped && !revives) {

@@ -82,8 +82,8 @@ function isSessionForgotten(file: Reading, session: { host: string; ref: string 
   return !file.restoring && session !== null && isBuriedInSession(file.db, session.host, session.ref, time);
 }
 
-/** Teammates change only what they shared themselves, under their name or from their device. */
-function isAnothers(file: Reading, gid: string): boolean {
+/** Teammates may change only what they shared themselves, under their name or from their device. */
+function belongsToAnother(file: Reading, gid: string): boolean {
   const held = isTeam(file) && memoryByGid(file.db, gid);
   const isTheirs = held && (held.author === file.sender.author || held.device === file.sender.device);
   return Boolean(held && !(isTheirs && held.projectId === file.project?.id));
@@ -93,7 +93,7 @@ function takeProject(file: Reading, record: RecordOf<"project">): void {
   const { db, settings, project, homes } = file;
   if (!project) {
     const home = homeOf(db, settings, record);
-    // Only its folder says that it is this repository, which is too little for the team to get it unseen.
+    // History that matched only by its folder gets an origin, so a team does not get it until the user has seen it.
     const origin = home?.remote && !record.remote && !file.restoring ? (record.root ?? record.name) : undefined;
     homes.set(record.id, home && { id: home.id, origin });
   } else if (whyExcluded(record, settings, { ignoreOptIn: true })) homes.set(record.id, undefined);
@@ -126,10 +126,10 @@ function whyRefused(file: Reading, record: RecordOf<"memory">): string | undefin
   const { gid, kind, session, time, evidence = [] } = record;
   const own = gid.startsWith(TEAM_PREFIX) ? [gid.slice(TEAM_PREFIX.length)] : [];
   const buried = [...own, ...(kind === "passage" ? evidence : [])].some((key) => buriedAt(file.db, key) !== undefined);
-  // One that is here stays in step with its copies until its own tombstone comes.
+  // A memory that is already stored goes on being updated until its own tombstone arrives.
   if ((buried || isSessionForgotten(file, session, time)) && !hasMemory(file.db, gid)) return "forgotten";
   if (own.some((original) => hasMemory(file.db, original))) return "already stored";
-  return isAnothers(file, gid) ? "shared under another name before" : undefined;
+  return belongsToAnother(file, gid) ? "shared under another name before" : undefined;
 }
 
 const LAST_ID = "FROM sqlite_sequence WHERE name = 'memories'";
@@ -182,14 +182,14 @@ function takeBatch(file: Reading, admitted: Admitted[]): void {
   const times = batch.map(findLatestTime).filter((time) => time < Date.now() + MAX_SKEW_MS);
   if (!isTeam(file)) noteSeenTime(db, Math.max(0, ...times));
   const tombstones = batch.filter((record) => record.record === "tombstone");
-  const own = tombstones.filter(({ key }) => !isAnothers(file, key));
+  const own = tombstones.filter(({ key }) => !belongsToAnother(file, key));
   const { deleted, news } = takeTombstones(db, own, file.remote?.id);
   count(file.tally, "deleted", deleted);
   count(file.tally, "tombstones", news);
   for (const record of batch) {
     if (record.record === "project") takeProject(file, record);
     else if (record.record === "turn") takeTurn(file, record);
-    else if (record.record === "drop" && !isAnothers(file, record.gid))
+    else if (record.record === "drop" && !belongsToAnother(file, record.gid))
       count(file.tally, "deleted", Number(mergeDrop(db, record)));
     else if (record.record === "session") {
       const home = file.homes.get(record.project ?? -1);

@@ -64,7 +64,7 @@ export function recordAct<Kind extends keyof Acts>(db: Db, gid: string, kind: Ki
   applyActs(db, gid);
 }
 
-/** A pin says that a memory still holds, unless it was retired later. So do restoring and editing, until the user says otherwise. */
+/** A pin keeps a memory current unless it was retired later. Restoring or editing does until the user's own words replace it. */
 function applyStatus(db: Db, memory: Memory, { pin, status, edit }: Acts): void {
   const pinned = pin?.pinned && pin.clock >= (status?.clock ?? 0);
   if (status?.reason && !pinned) {

@@ -2,7 +2,7 @@ import { type Db, IN } from "./database.ts";
 import { run, selectColumn, selectRows } from "./sql.ts";
 import { writeState } from "./state.ts";
 
-export interface RemoteProgress {
+interface RemoteProgress {
   /** The last commit taken in from each branch. */
   read?: Record<string, string>;
   /** The projects that were excluded at the last sync, and a digest of the settings that excluded them. */

@@ -108,7 +108,7 @@ function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
   return twin.id;
 }
 
-/** What the user says, and a subject's new answer, is dated after all that this device had seen from others. */
+/** Dates the user's words and a subject's new answer after all that was synced here, whatever other devices' clocks say. */
 function inCausalOrder(db: Db, memory: NewMemory): NewMemory {
   if (memory.kind !== "observation" || (memory.provenance !== "user" && !memory.subject)) return memory;
   const time = causalTime(db, memory.time);

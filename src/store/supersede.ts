@@ -83,7 +83,7 @@ export function yieldToNewer(db: Db, id: number): void {
   if (after && (after.supersededAt ?? after.time) >= after.time) supersede(db, id, after.id, after.time);
 }
 
-/** An observer's new wording for a subject gives way to the user's edit. A new value is news, and stands beside it. */
+/** An observer's new memory of a subject is superseded by one that the user edited. A newly printed value is kept beside it. */
 function yieldToEdit(db: Db, id: number): void {
   const sql = `SELECT edited.id, me.time FROM memories me CROSS JOIN memories edited INDEXED BY memories_edited
     ON edited.project_id = me.project_id AND edited.subject = me.subject AND edited.edited_at IS NOT NULL
@@ -109,7 +109,7 @@ export function settleSubjects(db: Db, projectId: number): void {
   for (const id of selectColumn(db, sql, projectId)) yieldToNewer(db, id);
 }
 
-/** Before a memory is deleted: those that it superseded point to its successor, or are current again. */
+/** Call it before deleting a memory: those that it superseded point to its successor, or are current again. */
 export function leaveSubject(db: Db, id: number): void {
   const sql = `UPDATE memories SET (superseded_at, superseded_by, reason) =
     (SELECT superseded_at, superseded_by, reason FROM memories WHERE id = ?1) WHERE superseded_by = ?1`;

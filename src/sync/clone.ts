@@ -123,9 +123,8 @@ export async function commitFiles(clone: Clone, parent: string | undefined, text
       yield `M 100644 inline ${stem}-${String(++number).padStart(5, "0")}.jsonl\ndata ${byteLength(text)}\n${text}\n`;
     yield "\nget-mark :1\ndone\n";
   }
-  const [commit] = await lines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], {
-    input: stream(),
-  });
+  const input = stream();
+  const [commit] = await lines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], { input });
   // Pushing nothing would delete the branch.
   if (!commit) throw new GitError("git made no commit");
   return commit;

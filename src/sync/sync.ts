@@ -50,8 +50,8 @@ export async function authorName({ syncAuthor }: Settings): Promise<string> {
   return configured.toString().trim() || process.env.USER || process.env.USERNAME || "a teammate";
 }
 
-/** What was held back or turned away gets another chance when the rules change. */
-function followRules({ db, settings, remote }: Exchange): void {
+/** After a change of the exclusions or of `syncPassages`, sends and reads again what the old settings left out. */
+function applySettings({ db, settings, remote }: Exchange): void {
   const { progress } = remote;
   const withheld = withheldProjects(db, settings);
   const released = (progress.withheld ?? []).filter((id) => !withheld.includes(id));
@@ -187,7 +187,7 @@ export async function syncRemote(context: SyncContext, remote: Remote): Promise<
   const exchange = { ...context, remote, into, sent: { ...NOTHING_SENT } };
   try {
     if (remote.projectId !== null && !project) throw new MemError(MERGED);
-    followRules(exchange);
+    applySettings(exchange);
     const isExcluded = project && remote.progress.withheld?.includes(project.id);
     if (!isExcluded) await clones.withClone(exchange, () => pullAndPush(exchange));
     Object.assign(remote.progress, { syncedAt: Date.now(), failure: undefined });

@@ -187,3 +187,13 @@ test("a forgotten fact stays gone after the repository's remote has changed", as
   expect(box.sql("SELECT remote FROM projects")).toEqual([{ remote: "example.com/other/store" }]);
   expect(box.sql("SELECT title FROM memories WHERE role = 'value'")).toEqual([]);
 });
+
+test("--match reaches renames and topics, whatever their letter case and accents", async () => {
+  const box = device();
+  await work(box, box.cwd, "müller");
+  const name = "MÜLLER".normalize("NFD");
+  box.sql("INSERT INTO renames VALUES (1, 'a.ts', ?, 'b.ts', 1), (1, 'a.ts', '', 'c.ts', 1)", name);
+  box.sql("INSERT INTO topics VALUES (1, ?, '{}')", name);
+  await box.ok(["forget", "--match", "müller", "--yes"]);
+  expect(box.sql("SELECT new FROM renames UNION SELECT name FROM topics")).toEqual([{ new: "c.ts" }]);
+});

@@ -305,6 +305,7 @@ test.each([
   [["sync", "init", "ext::sh"], 2, "not a git URL"],
   [["sync", "init", ["https://me", "pw@127.0.0.1/x.git"].join(":")], 2, "password"],
   [["sync", "remove"], 1, "no such remote"],
+  [["sync", "remove", "--dry-run"], 2, "--dry-run goes only"],
 ])("%j is refused", async (args, code, message) => {
   expect(await device().mem(args)).toMatchObject({ code, stderr: expect.stringContaining(message) });
 });

@@ -20,6 +20,7 @@ import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import type { Settings } from "../../settings/all.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, openDatabase, write } from "../../store/database.ts";
+import type { MemoryFilter } from "../../store/filter.ts";
 import { enqueueMemories, listRemotes, type Remote, saveRemote } from "../../store/outbox.ts";
 import { isForTeam } from "../../sync/outgoing.ts";
 import {
@@ -107,10 +108,8 @@ function remove(db: Db, url: string | undefined, flags: SyncFlags): void {
 /** With `only`, just the history that came under these names, since the rest is shared already. */
 async function showShare(db: Db, project: Project, url: string, only?: string[], whole?: boolean): Promise<void> {
   const [gids, rows, origins]: [string[], string[][], Tally] = [[], [], new Map()];
-  for (const gid of selectGids(db, {
-    filter: { projectId: project.id, kinds: ["observation", "summary"] },
-    withheld: [],
-  })) {
+  const filter: MemoryFilter = { projectId: project.id, kinds: ["observation", "summary"] };
+  for (const gid of selectGids(db, { filter, withheld: [] })) {
     const memory = readReplica(db, gid);
     if (!memory || !isForTeam(memory) || (only && !only.includes(memory.origin ?? ""))) continue;
     gids.push(gid);
@@ -119,11 +118,10 @@ async function showShare(db: Db, project: Project, url: string, only?: string[],
   }
   if (whole) for (const text of formatDocument(db, gids)) print(text);
   else if (rows.length > 0) print(table(rows.slice(-PREVIEW_ROWS)));
-  print(
-    `Everyone who can read ${url} would get ${plural(gids.length, "observation or summary", "observations and summaries")} of ` +
-      `${project.name}, and each new one, under the name "${await authorName(loadConfig().settings)}". They quote your prompts and ` +
-      `commands.${whole ? "" : " --dry-run prints them all in full."}`,
-  );
+  const amount = plural(gids.length, "observation or summary", "observations and summaries");
+  const author = await authorName(loadConfig().settings);
+  const reach = `Everyone who can read ${url} would get ${amount} of ${project.name}, and each new one, under the name "${author}".`;
+  print(`${reach} They quote your prompts and commands.${whole ? "" : " --dry-run prints them all in full."}`);
   if (origins.size > 0) print(`Some were imported or merged into it (${listed(origins)}).`);
 }
 
@@ -192,9 +190,9 @@ export default function register(cli: CAC): void {
       if (action === "status") return print(listRemotes(db).map(describe).join("\n") || NO_REMOTE);
       using _lock = await waitForLock(SYNC_LOCK);
       if (action === "init" && url) await initRemote(db, String(url), flags);
+      else if (flags.dryRun) throw new UsageError("--dry-run goes only with `sync init URL`");
       else if (action === "remove") remove(db, url, flags);
-      else if ((action === undefined || action === "purge") && !flags.dryRun)
-        await syncAll(db, action === "purge", flags);
+      else if (action === undefined || action === "purge") await syncAll(db, action === "purge", flags);
       else throw new UsageError("use `mem sync`, `sync init URL`, `sync status`, `sync remove [URL]` or `sync purge`");
     });
 }

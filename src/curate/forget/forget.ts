@@ -14,9 +14,9 @@ import { sessionById } from "../../store/sessions.ts";
 import { run, selectColumn } from "../../store/sql.ts";
 import { leaveSubject } from "../../store/supersede.ts";
 import { bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
-import { findHolding, isWholeProject, joinColumns, type Plan, selectEvidence, within } from "./plan.ts";
+import { filterHolding, findHolding, isWholeProject, joinColumns, type Plan, selectEvidence, within } from "./plan.ts";
 
-/** So that a later session which proves the same does not bring it back, in its last wording or its first. */
+/** Tombstones for the facts themselves, in their first and last wordings, so that a later session cannot find them again. */
 function buryFacts(db: Db, ids: number[], time: number): void {
   for (const memory of selectMemories(db, `m.id ${IN} AND +m.kind = 'observation'`, ids)) {
     const [first] = selectColumn(db, "SELECT fingerprint FROM memories WHERE id = ?", memory.id);
@@ -34,7 +34,7 @@ function deleteEvents(db: Db, events: number[], time: number): void {
   run(db, `UPDATE turns SET ${emptied} WHERE id ${IN}`, turns);
 }
 
-/** A passage with no event here, because it is a copy or its event has just gone, is skipped. */
+/** Skips a passage that has no event here: a synced copy, or one whose event has just been deleted. */
 function eraseWords(db: Db, ids: number[]): void {
   const erasable = `m.id ${IN} AND (+m.kind = 'observation' OR EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id))`;
   for (const memory of selectMemories(db, erasable, ids)) eraseOwnWords(db, memory, selectEvidence(db, memory.id));
@@ -75,25 +75,20 @@ function burySessions(db: Db, { sessions, selection }: Plan, time: number): void
   }
 }
 
-/** The text of the other tables that can hold some. Those of a turn's files go by turn, and the rest by project. */
-const FILE_TEXTS = { snapshots: joinColumns("path", "text"), citations: joinColumns("path", "symbol") };
-const PROJECT_TEXTS = {
-  renames: joinColumns("old", "new"),
-  topics: joinColumns("name", "options"),
-  merges: joinColumns("branch", "target"),
-};
+/** The other tables that hold text, and its columns. */
+const TURN_TEXTS = { snapshots: ["path", "text"], citations: ["path", "symbol"] };
+const PROJECT_TEXTS = { renames: ["old", "symbol", "new"], topics: ["name", "options"], merges: ["branch", "target"] };
 
 function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void {
   const turns = within(selection, "started_at");
   const summaries = `SELECT id, '' AS plain, summary AS json FROM turns WHERE summary NOT NULL AND ${turns}`;
   run(db, `UPDATE turns SET summary = NULL WHERE id ${IN}`, findHolding(db, summaries, text));
-  for (const [table, plain] of Object.entries(FILE_TEXTS)) {
-    const rows = `SELECT rowid AS id, ${plain} AS plain, '' AS json FROM ${table} WHERE turn_id IN (SELECT id FROM turns WHERE ${turns})`;
-    run(db, `DELETE FROM ${table} WHERE rowid ${IN}`, findHolding(db, rows, text));
-  }
   const here = within({ projectId: selection.projectId });
-  for (const [table, plain] of Object.entries(PROJECT_TEXTS))
-    run(db, `DELETE FROM ${table} WHERE instr(lower(${plain}), lower(?)) AND ${here}`, text);
+  for (const [table, columns] of Object.entries({ ...TURN_TEXTS, ...PROJECT_TEXTS })) {
+    const rows = `${table} WHERE ${table in TURN_TEXTS ? `turn_id IN (SELECT id FROM turns WHERE ${turns})` : here}`;
+    const held = filterHolding(selectColumn<string>(db, `SELECT ${joinColumns(...columns)} FROM ${rows}`), text);
+    run(db, `DELETE FROM ${rows} AND ${joinColumns(...columns)} ${IN}`, held);
+  }
   if (branches.length === 0) return;
   run(db, `UPDATE memories SET branch = NULL WHERE branch ${IN} AND ${within(selection)}`, branches);
   run(db, `UPDATE turns SET branch = NULL WHERE branch ${IN} AND ${turns}`, branches);

@@ -39,6 +39,10 @@ export function within({ sessionIds, projectId, before }: Selection, time = "tim
   return conditions.filter(Boolean).join(" AND ") || "TRUE";
 }
 
+export function filterHolding(texts: string[], wanted: string): string[] {
+  return texts.filter((text) => comparable(text).includes(comparable(wanted)));
+}
+
 const comparable = (text: string): string => text.normalize().toLowerCase();
 
 function listStrings(value: unknown): string[] {
@@ -78,7 +82,7 @@ function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memo
   );
   const names = `SELECT branch FROM turns WHERE branch NOT NULL AND ${within(selection, "started_at")}
     UNION SELECT branch FROM memories WHERE branch NOT NULL AND ${within(selection)}`;
-  const branches = selectColumn<string>(db, names).filter((branch) => comparable(branch).includes(comparable(text)));
+  const branches = filterHolding(selectColumn<string>(db, names), text);
   return { events, memories: [...holding, ...findPassages(db, events)], branches };
 }
 
@@ -89,7 +93,7 @@ export function findPassages(db: Db, events: number[]): number[] {
   return selectColumn(db, sql, events, events);
 }
 
-/** A span of work goes with all that was made from it. Only a word-for-word repeat can be told to rest on other work too. */
+/** The events of a session, project or period, and all that was made from them, but for facts that other work repeated. */
 function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events" | "repeated" | "sessions"> {
   const events = selectColumn(
     db,
@@ -116,7 +120,7 @@ function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events
   return { events, repeated, sessions, memories: [...new Set(made).difference(new Set(repeated))] };
 }
 
-/** When two devices each made a memory of one fact, one stands for both. So the other goes with it. */
+/** When two devices each made a memory of one fact, sync retires one as a duplicate. It is forgotten with the other. */
 function planIds(db: Db, ids: number[]): Pick<Plan, "memories"> {
   const merged = `SELECT memories.id FROM memories kept CROSS JOIN memories ON memories.superseded_by = kept.id
     WHERE kept.id ${IN} AND +memories.fingerprint = kept.fingerprint AND memories.device != kept.device`;
