@@ -1,4 +1,3 @@
-import type { CAC } from "cac";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { changeSetting } from "../../curate/setting.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../settings/all.ts";
@@ -6,6 +5,7 @@ import type { Setting } from "../../settings/declare.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
 import { variableOf } from "../../settings/names.ts";
 import { displayValue, requireKey } from "../../settings/save.ts";
+import { command } from "../context.ts";
 import { note, paint, print, printExact, printJson, table } from "../terminal.ts";
 
 function list(json: boolean): void {
@@ -25,22 +25,19 @@ function store(name: string, value: string | undefined): void {
   else note(`${key} = ${displayValue(key, settings[key])}`);
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("config [action] [key] [value]", "List settings, or get, set or unset one; `path` names the file")
-    .option("--json", "List as JSON")
-    .example("  $ mem config set contextBudget 6000")
-    .example("  $ mem config set excludedProjects '~/clients/*,scratch'")
-    .action((action = "list", name: string | undefined, value: string | undefined, flags: { json?: boolean }) => {
-      if (action === "list") list(Boolean(flags.json));
-      else if (action === "path") printExact(settingsPath());
-      else if (action === "get" && name)
-        printExact(displayValue(requireKey(name), loadConfig().settings[requireKey(name)]));
-      else if (action === "set" && name && value !== undefined) store(name, value);
-      else if (action === "unset" && name) store(name, undefined);
-      else
-        throw new UsageError(
-          "use `mem config`, `config get KEY`, `config set KEY VALUE`, `config unset KEY` or `config path`",
-        );
-    });
-}
+command("config [action] [key] [value]", "List settings, or get, set or unset one; `path` names the file")
+  .option("--json", "List as JSON")
+  .example("  $ mem config set contextBudget 6000")
+  .example("  $ mem config set excludedProjects '~/clients/*,scratch'")
+  .action((action = "list", name: string | undefined, value: string | undefined, flags: { json?: boolean }) => {
+    if (action === "list") list(Boolean(flags.json));
+    else if (action === "path") printExact(settingsPath());
+    else if (action === "get" && name)
+      printExact(displayValue(requireKey(name), loadConfig().settings[requireKey(name)]));
+    else if (action === "set" && name && value !== undefined) store(name, value);
+    else if (action === "unset" && name) store(name, undefined);
+    else
+      throw new UsageError(
+        "use `mem config`, `config get KEY`, `config set KEY VALUE`, `config unset KEY` or `config path`",
+      );
+  });

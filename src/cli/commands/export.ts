@@ -1,5 +1,4 @@
 import { pipeline } from "node:stream/promises";
-import type { CAC } from "cac";
 import { codeOf, MemError } from "../../core/errors.ts";
 import { choiceOf } from "../../core/typed.ts";
 import { withheldProjects } from "../../export/describe.ts";
@@ -8,7 +7,7 @@ import { markdown } from "../../export/markdown.ts";
 import { listProjects } from "../../projects/projects.ts";
 import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { openForReading } from "../../store/database.ts";
-import { transferSettings, withFilters } from "../context.ts";
+import { command, transferSettings, withFilters } from "../context.ts";
 import { note } from "../terminal.ts";
 
 const CHUNK_CHARS = 1 << 18;
@@ -25,26 +24,24 @@ function* joinIntoChunks(lines: Iterable<string>): Generator<string> {
   yield chunk;
 }
 
-export default function register(cli: CAC): void {
-  withFilters(cli.command("export", "Write memories to stdout, for `mem import` or for reading"))
-    .option("--format <format>", "jsonl, which loses nothing, or markdown", { default: "jsonl" })
-    .example("  $ mem export --all-projects > memory.jsonl")
-    .example("  $ mem export --format markdown --type decision --since 30d")
-    .action(async (flags: FilterFlags & { format: string }) => {
-      const format = choiceOf("--format", String(flags.format), Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
-      const settings = transferSettings("exported");
-      using db = openForReading();
-      const { filter, project, place } = filterOf(db, flags);
-      if (!project && !flags.allProjects)
-        throw new MemError(`nothing has been recorded in ${place.name}. Use --project NAME or --all-projects`);
-      const withheld = withheldProjects(db, settings);
-      if (withheld.includes(filter.projectId ?? 0))
-        throw new MemError(`${project?.name} is excluded, so it is not exported`);
-      // It waits for a slow reader, so the output is never held in memory.
-      await pipeline(joinIntoChunks(FORMATS[format](db, { filter, withheld })), process.stdout).catch((error) => {
-        if (codeOf(error) !== "EPIPE") throw error;
-      });
-      const left = listProjects(db).filter(({ id }) => flags.allProjects && withheld.includes(id));
-      if (left.length > 0) note(`Left out because they are excluded: ${left.map(({ name }) => name).join(", ")}.`);
+withFilters(command("export", "Write memories to stdout, for `mem import` or for reading"))
+  .option("--format <format>", "jsonl, which loses nothing, or markdown", { default: "jsonl" })
+  .example("  $ mem export --all-projects > memory.jsonl")
+  .example("  $ mem export --format markdown --type decision --since 30d")
+  .action(async (flags: FilterFlags & { format: string }) => {
+    const format = choiceOf("--format", String(flags.format), Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
+    const settings = transferSettings("exported");
+    using db = openForReading();
+    const { filter, project, place } = filterOf(db, flags);
+    if (!project && !flags.allProjects)
+      throw new MemError(`nothing has been recorded in ${place.name}. Use --project NAME or --all-projects`);
+    const withheld = withheldProjects(db, settings);
+    if (withheld.includes(filter.projectId ?? 0))
+      throw new MemError(`${project?.name} is excluded, so it is not exported`);
+    // It waits for a slow reader, so the output is never held in memory.
+    await pipeline(joinIntoChunks(FORMATS[format](db, { filter, withheld })), process.stdout).catch((error) => {
+      if (codeOf(error) !== "EPIPE") throw error;
     });
-}
+    const left = listProjects(db).filter(({ id }) => flags.allProjects && withheld.includes(id));
+    if (left.length > 0) note(`Left out because they are excluded: ${left.map(({ name }) => name).join(", ")}.`);
+  });

@@ -1,4 +1,3 @@
-import type { CAC } from "cac";
 import { wakeDrain } from "../../capture/wake.ts";
 import { parseDate } from "../../core/dates.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
@@ -13,7 +12,7 @@ import { type Db, openDatabase } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { listRemotes } from "../../store/outbox.ts";
 import { sessionsCalled } from "../../store/sessions.ts";
-import { currentSettings } from "../context.ts";
+import { command, currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { confirm, isInteractive, note, print, table } from "../terminal.ts";
 
@@ -70,42 +69,39 @@ function describeAmount({ memories, events, branches }: Plan): string {
   return parts.filter(Boolean).join(" and ");
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("forget [...ids]", "Delete memories for good, and their words from the events they came from")
-    .option("--session <id>", "A whole session, by its host's id or the start of it")
-    .option("--project <name>", "A whole project, or where to look for --match and --before")
-    .option("--match <text>", "All that holds this text, in any letter case")
-    .option("--before <date>", "All from before a date, or older than an age such as 90d")
-    .option("--all-projects", "Apply --match and --before to every project")
-    .option("--dry-run", "Only show what would go")
-    .option("-y, --yes", "Do not ask")
-    .example("  $ mem forget 42 43")
-    .example('  $ mem forget --match "acme-merger" --all-projects')
-    .action(async (ids: string[], flags: Flags) => {
-      using db = openDatabase();
-      // What waits in the spool and the journal must be seen too.
-      await drainInForeground(db, currentSettings(), drainQuick);
-      const selection = readSelection(db, ids, flags);
-      const plan = planForget(db, selection);
-      const amount = describeAmount(plan);
-      if (!amount) {
-        // An earlier run may have been killed between its commit and this step.
-        purgeWal(db);
-        return print("Nothing matches.");
-      }
-      if (plan.memories.length > 0) print(preview(db, plan));
-      const quoting = findQuoting(db, plan).map(({ id }) => `#${id}`);
-      const advice = "Name those too, or use --match, to remove them there.";
-      if (quoting.length > 0) note(`The same words stay in ${clip(quoting.join(", "), 200)}. ${advice}`);
-      if (flags.dryRun) return print(`This would forget ${amount}.`);
-      const hint = isInteractive() ? "" : `. Add --yes to forget ${amount}`;
-      if (!flags.yes && !(await confirm(`Forget ${amount} for good?`)))
-        throw new MemError(`nothing was forgotten${hint}`);
-      await forgetNow(db, plan);
-      print(`Forgot ${amount}.`);
-      if (listRemotes(db).length > 0)
-        note("What was synced stays in the remote's git history until `mem sync purge` has run on each device.");
-      wakeDrain();
-    });
-}
+command("forget [...ids]", "Delete memories for good, and their words from the events they came from")
+  .option("--session <id>", "A whole session, by its host's id or the start of it")
+  .option("--project <name>", "A whole project, or where to look for --match and --before")
+  .option("--match <text>", "All that holds this text, in any letter case")
+  .option("--before <date>", "All from before a date, or older than an age such as 90d")
+  .option("--all-projects", "Apply --match and --before to every project")
+  .option("--dry-run", "Only show what would go")
+  .option("-y, --yes", "Do not ask")
+  .example("  $ mem forget 42 43")
+  .example('  $ mem forget --match "acme-merger" --all-projects')
+  .action(async (ids: string[], flags: Flags) => {
+    using db = openDatabase();
+    // What waits in the spool and the journal must be seen too.
+    await drainInForeground(db, currentSettings(), drainQuick);
+    const selection = readSelection(db, ids, flags);
+    const plan = planForget(db, selection);
+    const amount = describeAmount(plan);
+    if (!amount) {
+      // An earlier run may have been killed between its commit and this step.
+      purgeWal(db);
+      return print("Nothing matches.");
+    }
+    if (plan.memories.length > 0) print(preview(db, plan));
+    const quoting = findQuoting(db, plan).map(({ id }) => `#${id}`);
+    const advice = "Name those too, or use --match, to remove them there.";
+    if (quoting.length > 0) note(`The same words stay in ${clip(quoting.join(", "), 200)}. ${advice}`);
+    if (flags.dryRun) return print(`This would forget ${amount}.`);
+    const hint = isInteractive() ? "" : `. Add --yes to forget ${amount}`;
+    if (!flags.yes && !(await confirm(`Forget ${amount} for good?`)))
+      throw new MemError(`nothing was forgotten${hint}`);
+    await forgetNow(db, plan);
+    print(`Forgot ${amount}.`);
+    if (listRemotes(db).length > 0)
+      note("What was synced stays in the remote's git history until `mem sync purge` has run on each device.");
+    wakeDrain();
+  });

@@ -1,4 +1,3 @@
-import type { CAC } from "cac";
 import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, messageOf, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
@@ -34,7 +33,7 @@ import {
   removeRemote,
 } from "../../sync/remotes.ts";
 import { authorName, SYNC_LOCK, syncRemote } from "../../sync/sync.ts";
-import { PROJECT_OPTION, transferSettings } from "../context.ts";
+import { command, PROJECT_OPTION, transferSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { confirm, isInteractive, note, print, progress, table } from "../terminal.ts";
 
@@ -174,25 +173,22 @@ async function initRemote(db: Db, typed: string, flags: SyncFlags): Promise<void
   if (!known) note(`It is ${describePurpose(db, remote)} now${reach}. Text that you forget later ${STAYS}`);
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("sync [action] [url]", "Sync through git now; or init, status, remove or purge a remote")
-    .option("--team", "For init: share one project with a team, after showing what that shares")
-    .option(...PROJECT_OPTION)
-    .option("--dry-run", "For init --team: only print all that would be shared")
-    .option("-y, --yes", "Do not ask")
-    .example("  $ mem sync init git@github.com:me/my-memory.git")
-    .example("  $ mem sync init git@github.com:acme/shop-memory.git --team")
-    .example("  $ mem sync")
-    .action(async (action: string | undefined, url: string | undefined, flags: SyncFlags) => {
-      using db = openDatabase();
-      const describe = (remote: Remote): string => describeStatus(db, remote);
-      if (action === "status") return print(listRemotes(db).map(describe).join("\n") || NO_REMOTE);
-      using _lock = await waitForLock(SYNC_LOCK);
-      if (action === "init" && url) await initRemote(db, String(url), flags);
-      else if (flags.dryRun) throw new UsageError("--dry-run goes only with `sync init URL`");
-      else if (action === "remove") remove(db, url, flags);
-      else if (action === undefined || action === "purge") await syncAll(db, action === "purge", flags);
-      else throw new UsageError("use `mem sync`, `sync init URL`, `sync status`, `sync remove [URL]` or `sync purge`");
-    });
-}
+command("sync [action] [url]", "Sync through git now; or init, status, remove or purge a remote")
+  .option("--team", "For init: share one project with a team, after showing what that shares")
+  .option(...PROJECT_OPTION)
+  .option("--dry-run", "For init --team: only print all that would be shared")
+  .option("-y, --yes", "Do not ask")
+  .example("  $ mem sync init git@github.com:me/my-memory.git")
+  .example("  $ mem sync init git@github.com:acme/shop-memory.git --team")
+  .example("  $ mem sync")
+  .action(async (action: string | undefined, url: string | undefined, flags: SyncFlags) => {
+    using db = openDatabase();
+    const describe = (remote: Remote): string => describeStatus(db, remote);
+    if (action === "status") return print(listRemotes(db).map(describe).join("\n") || NO_REMOTE);
+    using _lock = await waitForLock(SYNC_LOCK);
+    if (action === "init" && url) await initRemote(db, String(url), flags);
+    else if (flags.dryRun) throw new UsageError("--dry-run goes only with `sync init URL`");
+    else if (action === "remove") remove(db, url, flags);
+    else if (action === undefined || action === "purge") await syncAll(db, action === "purge", flags);
+    else throw new UsageError("use `mem sync`, `sync init URL`, `sync status`, `sync remove [URL]` or `sync purge`");
+  });

@@ -1,13 +1,10 @@
-import type { CAC } from "cac";
 import { setPinned } from "../../curate/acts.ts";
 import { actOnEach, requireUser } from "../acting.ts";
+import { command } from "../context.ts";
 
-export default function register(cli: CAC): void {
-  cli
-    .command("unpin <...ids>", "Let pinned memories age like any other")
-    .example("  $ mem unpin 42")
-    .action((ids: string[]) => {
-      requireUser("unpin");
-      return actOnEach(ids, "Unpinned", (db, { id }) => setPinned(db, id, false));
-    });
-}
+command("unpin <...ids>", "Let pinned memories age like any other")
+  .example("  $ mem unpin 42")
+  .action((ids: string[]) => {
+    requireUser("unpin");
+    return actOnEach(ids, "Unpinned", (db, { id }) => setPinned(db, id, false));
+  });
