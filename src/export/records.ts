@@ -2,9 +2,10 @@
 
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
-import { ACTIONS, EVENT_KINDS } from "../core/event.ts";
+import { ACTIONS, type Call, EVENT_KINDS } from "../core/event.ts";
 import { type AnyFields, DONE, type Role } from "../core/facts.ts";
 import { MEMORY_KINDS, PROVENANCES, SUMMARY_FIELDS } from "../core/memory.ts";
+import type { TurnSummary } from "../observe/builtin/summary.ts";
 import type { Acts } from "../store/acts.ts";
 import { BODY_CHARS, clock, key, list, reference, roleFields, text, texts, time } from "./fields.ts";
 
@@ -53,6 +54,9 @@ const citation = v.object({
 
 export const CITATION_FIELDS = Object.keys(citation.entries);
 
+/** Makes the compiler ask for a schema for each field of a type, since an import would drop one that has none. */
+type Entries<Type> = Record<keyof Type, unknown>;
+
 const call = v.object({
   tool: text(),
   action: v.picklist(ACTIONS),
@@ -63,9 +67,8 @@ const call = v.object({
   purpose: v.optional(text()),
   folder: v.optional(text()),
   escalated: v.optional(v.literal(true)),
-  script: v.optional(reference),
   picked: v.optional(list(whole)),
-});
+} satisfies Entries<Omit<Call, "unkept">>);
 
 const anyEvent = v.object({
   key,
@@ -86,9 +89,10 @@ const event = v.pipe(
 const summary = v.object({
   ...v.entriesFromList(SUMMARY_FIELDS, v.optional(body, "")),
   worked: v.optional(v.boolean()),
+  unanswered: v.optional(v.boolean()),
   branch: v.nullish(text()),
-  acts: v.optional(list(v.union([v.object({ edited: texts(), reverted: texts() }), v.picklist(["commit", "push"])]))),
-});
+  acts: v.optional(list(v.union([v.object({ edited: texts(), reverted: texts() }), key]))),
+} satisfies Entries<TurnSummary>);
 
 export const TURN_FLAGS = ["anchored", "imported", "closed", "pruned", "pending", "rolledBack", "erased"] as const;
 
