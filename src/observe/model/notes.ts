@@ -21,8 +21,8 @@ const RELATED_SHARE = 0.7;
 /** `git log` has the commits and outcomes. */
 const REVIEWED = `kind = 'observation' AND superseded_at IS NULL AND role NOT IN ('commit', 'outcome')
   AND author IS NULL AND observer != 'claude-mem'`;
-/** A note that was made of turns that no model may see is not shown to one either. */
-const PERMITTED = `coalesce(
+/** No model is shown a note that quotes forgotten words, or that was made of turns that it may not see. */
+const PERMITTED = `fields ->> 'quotesForgotten' IS NULL AND coalesce(
   (SELECT max(e.turn_id IN (SELECT turn_id FROM refinements)) FROM evidence v JOIN events e ON e.id = v.event_id
    WHERE v.memory_id = m.id),
   m.turn_id IS NULL OR m.turn_id IN (SELECT turn_id FROM refinements))`;

@@ -44,8 +44,7 @@ test("of a turn that goes on, only the rest is sent, and its earlier notes stay"
 
 test("what is forgotten during the call is neither stored nor sent again", async () => {
   using setup = observed(async ({ user }, index) => {
-    const [{ id }] = box.sql("SELECT id FROM memories WHERE kind = 'passage' ORDER BY id");
-    if (index === 0) await box.ok(["forget", id, "--yes"]);
+    if (index === 0) await box.ok(["forget", "--match", "Zanzibar", "--yes"]);
     const title = user.includes("Zanzibar") ? "Zanzibar pays late" : "The total is off";
     return { observations: [{ title, evidence: [numberOf(user, "ran:")] }], summary: { request: title } };
   });
