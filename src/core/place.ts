@@ -24,7 +24,7 @@ export interface Place {
   gitDir?: string;
 }
 
-function repositoryAt(root: string): Place | undefined {
+function readRepository(root: string): Place | undefined {
   const dotGit = join(root, ".git");
   const stat = statSync(dotGit, { throwIfNoEntry: false });
   if (!stat) return undefined;
@@ -85,7 +85,7 @@ export function locate(given: string): Place {
   const home = realPath(homeDir());
   for (let dir = existingPart(start); !foreign; dir = dirname(dir)) {
     // A dotfiles repository in the home folder would otherwise swallow every folder beneath it.
-    const repository = dir === home && dir !== start ? undefined : repositoryAt(dir);
+    const repository = dir === home && dir !== start ? undefined : readRepository(dir);
     if (repository) return repository;
     if (dirname(dir) === dir) break;
   }

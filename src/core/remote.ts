@@ -16,6 +16,8 @@ const SPELLINGS: [word: string, from: RegExp, to: string][] = [
   ["/v3/", /^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\/([^/]+\/[^/]+)/, "dev.azure.com/$1/_git"],
   [".visualstudio", /^([^/.]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, "dev.azure.com/$1/"],
   ["/_git/", /^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)$/, "$1/$2/_git/$2"],
+  // Its names may hold spaces, which SSH also takes unescaped.
+  [" ", /(?<=^dev\.azure\.com\/.*) /g, "%20"],
   // Bitbucket Server over HTTPS.
   ["/scm/", /^(?!git(?:hub|lab)\.com\/)([^/]+)(?:\/bitbucket|\/stash)?\/scm\//, "$1/"],
 ];

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { expandPath } from "../core/paths.ts";
 
-export type Folder = (...parts: string[]) => string;
+type Folder = (...parts: string[]) => string;
 
-export function folder(fallback: string, variable?: string, ...under: string[]): Folder {
+function folder(fallback: string, variable?: string, ...under: string[]): Folder {
   return (...parts) => join(expandPath((variable && process.env[variable]) || fallback), ...under, ...parts);
 }
 
@@ -29,15 +29,14 @@ export const devinHome: Folder = (...parts) => appConfig("devin", ...parts);
 export const home = folder("~");
 export const codexHome = folder("~/.codex", "CODEX_HOME");
 export const geminiHome = folder("~", "GEMINI_CLI_HOME", ".gemini");
-export const hermesHome = folder(
-  onWindows ? folder("~/AppData/Local", "LOCALAPPDATA")("hermes") : "~/.hermes",
-  "HERMES_HOME",
-);
+const localAppData = folder("~/AppData/Local", "LOCALAPPDATA");
+export const hermesHome = folder(onWindows ? localAppData("hermes") : "~/.hermes", "HERMES_HOME");
 export const xdgData = folder("~/.local/share", "XDG_DATA_HOME");
 export const dshHome = folder("~/.dsh", "DSH_HOME");
 export const openclawHome = folder("~/.openclaw", "OPENCLAW_STATE_DIR");
 export const piHome = folder("~/.pi/agent", "PI_CODING_AGENT_DIR");
 export const ompHome = folder("~/.omp/agent", "PI_CODING_AGENT_DIR");
+export const t3Home = folder("~/.t3", "T3CODE_HOME");
 export const windsurfHome = folder("~/.codeium/windsurf");
 
 /** For the hosts that a hook has to look up. */

@@ -16,7 +16,6 @@ import { measureFile } from "./history.ts";
 
 /** Raise it when a parser learns to read more, so that files are read again. */
 const PARSER_VERSION = 2;
-export const TOO_OLD = "too old";
 /** The second process hands over whole files, so a larger one is streamed here instead. */
 const MOST_BYTES = 16 << 20;
 const FILES_AHEAD = 8;
@@ -44,16 +43,12 @@ export function makeStamp(db: Db, path: string): string {
   return `v${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs} earlier ${bytesReadByOlderVersion(db, path)}`;
 }
 
-export const isDatabase = ({ transcript = "" }: Draft): boolean => /\.(?:vsc)?db$/.test(transcript);
-
-/** Of a database, the sessions that began before `since` are left out. */
-export function* readEntries(db: Db, gate: Gate, path: string, format: TranscriptFormat, since = 0): Generator<Read> {
+export function* readEntries(db: Db, gate: Gate, path: string, format: TranscriptFormat): Generator<Read> {
   const sessions = new Map<string, Marks | string>();
   function begin(first: Draft): Marks | string {
     // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
     const marks = marksForReading(db, gate, first.host, first.session, !first.agent);
-    if (marks.off) return "mem was off in that session";
-    return isDatabase(first) && first.time < since ? TOO_OLD : marks;
+    return marks.off ? "mem was off in that session" : marks;
   }
   const skipped: string[] = [];
   for (const { draft, end } of readDrafts(path, format.parser(path), { onSkip: (reason) => skipped.push(reason) })) {
@@ -71,19 +66,18 @@ export function* readEntries(db: Db, gate: Gate, path: string, format: Transcrip
 /** The second process. A file that fails is left to the first, which reports why. */
 export function serveReads(settings: Settings): void {
   const [db, gate] = [openDatabase(), openGate(settings)];
-  process.on("message", async ({ path, since }: { path: string; since?: number }) => {
+  process.on("message", async (path: string) => {
     const ahead = await Promise.try((): Ahead | undefined => {
       const [stamp, format] = [makeStamp(db, path), detectFormat(path)];
-      return format && importStamp(db, path) !== stamp
-        ? { stamp, reads: [...readEntries(db, gate, path, format, since)] }
-        : undefined;
+      if (!format || importStamp(db, path) === stamp) return undefined;
+      return { stamp, reads: [...readEntries(db, gate, path, format)] };
     }).catch(() => undefined);
     process.send?.({ path, ahead });
   });
 }
 
 /** Yields, for each path in turn, what a second process read of it. Undefined means that the caller reads it. */
-export async function* readAhead(paths: string[], since?: number): AsyncGenerator<Ahead | undefined> {
+export async function* readAhead(paths: string[]): AsyncGenerator<Ahead | undefined> {
   const fits = (path: string): boolean =>
     (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MOST_BYTES;
   const shared = new Set(paths.filter((path, index) => index % OWN_EVERY > 0 && fits(path)));
@@ -99,7 +93,7 @@ export async function* readAhead(paths: string[], since?: number): AsyncGenerato
     for (const next of paths.slice(index, index + FILES_AHEAD)) {
       if (!shared.delete(next) || child.exitCode !== null || child.signalCode) continue;
       replies.set(next, Promise.withResolvers());
-      child.send({ path: next, since });
+      child.send(next);
     }
     yield await replies.get(path)?.promise;
     replies.delete(path);

@@ -1,19 +1,19 @@
 /** Moving imported sessions to the project that the user has since named for them. */
+import { quote } from "../core/frame.ts";
 import type { Place } from "../core/place.ts";
+import { plural } from "../core/text.ts";
+import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { addKey, addressOf, ensureNameOnly, ensureProject, listProjects, type Project } from "../projects/projects.ts";
-import { settleApart } from "../projects/regroup.ts";
+import { settleAfterMove } from "../projects/regroup.ts";
 import { projectNamed } from "../projects/typed.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, IN, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 
-export interface Refiled {
-  from: Project;
-  sessions: number;
-  /** Undefined when they were moved. */
-  staysBecause?: string;
-}
+const label = (project: Project): string => quote(`${project.name} (${addressOf(project)})`);
+const howToMerge = (from: Project, into: Project): string =>
+  quote(`To move all of it: mem projects merge ${addressOf(from)} ${addressOf(into)}`);
 
 /** Moves what the sessions did in one project. `origin` is the name by which it can be split off again. */
 function moveSessions(db: Db, sessionIds: number[], fromId: number, intoId: number, origin: string): void {
@@ -25,7 +25,7 @@ function moveSessions(db: Db, sessionIds: number[], fromId: number, intoId: numb
     `UPDATE sessions SET project_id = ?1 WHERE project_id = ?3 AND id IN ${sessions}`,
   ])
     db.query(sql).run(intoId, origin, fromId, JSON.stringify(sessionIds));
-  settleApart(db, fromId, intoId);
+  settleAfterMove(db, fromId, intoId);
   // A project that only an import had made goes once nothing is left in it.
   db.query(
     `DELETE FROM projects WHERE id = ?1 AND kind IN ('gone', 'named', 'loose') AND NOT EXISTS (SELECT 1 FROM remotes WHERE project_id = ?1)
@@ -33,31 +33,40 @@ function moveSessions(db: Db, sessionIds: number[], fromId: number, intoId: numb
   ).run(fromId);
 }
 
-/** Files sessions that were imported before as if they had been imported with `--project`. */
-export function refileSessions(
-  db: Db,
-  settings: Settings,
-  into: Project,
-  named: { host: string; session: string }[],
-): Refiled[] {
-  const ids = new Set(named.flatMap(({ host, session }) => findSession(db, host, session)?.id ?? []));
+function findSessionIds(db: Db, path: string): number[] {
+  const format = detectFormat(path);
+  const hosts = new Map<string, string>();
+  for (const { draft } of format ? readDrafts(path, format.parser(path)) : []) hosts.set(draft.session, draft.host);
+  return [...hosts].flatMap(([session, host]) => findSession(db, host, session)?.id ?? []);
+}
+
+/** Files transcripts that were imported before as if with `--project`. Returns what it did, as sentences. */
+export function refileSessions(db: Db, settings: Settings, into: Project, paths: string[]): string[] {
+  const ids = new Set(paths.flatMap((path) => findSessionIds(db, path)));
   // `live` means that hooks recorded some of the session there.
   const sql = `SELECT session_id AS id, project_id AS projectId, max(NOT imported) AS live FROM turns WHERE session_id ${IN} GROUP BY 1, 2`;
   const parts = db.query<{ id: number; projectId: number; live: number }, [string]>(sql).all(JSON.stringify([...ids]));
   const byProject = Map.groupBy(parts, ({ projectId }) => projectId);
-  return listProjects(db).flatMap((from): Refiled[] => {
+  return listProjects(db).flatMap((from) => {
     const own = (from.id !== into.id && byProject.get(from.id)) || [];
-    if (own.length === 0) return [];
-    if (whyExcluded(from, settings, { ignoreOptIn: true }))
-      return [{ from, sessions: own.length, staysBecause: "that project is excluded" }];
-    const imported = own.filter(({ live }) => !live).map(({ id }) => id);
+    const excluded = whyExcluded(from, settings, { ignoreOptIn: true });
+    const moved = own.filter(({ live }) => !live && !excluded).map(({ id }) => id);
     const origin = from.name.toLowerCase() === into.name.toLowerCase() ? addressOf(from) : from.name;
-    write(db, () => moveSessions(db, imported, from.id, into.id, origin));
+    if (moved.length > 0) write(db, () => moveSessions(db, moved, from.id, into.id, origin));
+    const left = own.length - moved.length;
+    const reason = excluded ? "that project is excluded" : "hooks recorded the work there";
     return [
-      { from, sessions: imported.length },
-      { from, sessions: own.length - imported.length, staysBecause: "hooks recorded the work there" },
-    ].filter(({ sessions }) => sessions > 0);
+      moved.length > 0 && `Moved ${plural(moved.length, "session")} from ${label(from)} to ${quote(into.name)}.`,
+      left > 0 && `Left ${plural(left, "session")} in ${label(from)}, since ${reason}. ${howToMerge(from, into)}`,
+    ].filter((line) => line !== false);
   });
+}
+
+/** Ready-made memories stay where they are, since the user may have put them there. */
+export function describeElsewhere(db: Db, into: Project, projectIds: Set<number>): string[] {
+  return listProjects(db)
+    .filter(({ id }) => projectIds.has(id))
+    .map((from) => `Some of it was stored before, in ${label(from)}, and stays there. ${howToMerge(from, into)}`);
 }
 
 /** The project that `mem import --project NAME` files under: the repository of that name, known now or first seen later. Call it in a write transaction. */

@@ -73,13 +73,13 @@ function folderSources(folder: string): Source[] {
   return sources.filter(({ path, archive }) => (archive ? archive !== "claude-mem settings" : isTranscript(path)));
 }
 
-function hostSources(host: string, since: number | undefined): Source[] {
-  const transcripts = findHistory({ host, since }).flatMap(({ paths }) => paths);
+function hostSources(host: string): Source[] {
+  const transcripts = findHistory({ host }).flatMap(({ paths }) => paths);
   const memories = findHostMemories(host).map((path): Source => ({ path, named: false, archive: "host memory" }));
   return [...transcripts.map((path) => ({ path, named: false })), ...memories];
 }
 
-export function findSources(name: string, since?: number): Source[] {
+export function findSources(name: string): Source[] {
   const stat = statSync(expandPath(name), { throwIfNoEntry: false });
   if (name === "-" || stat?.isFIFO())
     throw new MemError("a pipe cannot be imported, since a file is read more than once. Save it to a file first");
@@ -89,12 +89,11 @@ export function findSources(name: string, since?: number): Source[] {
   // A folder that is called `claude` is that folder.
   const named = path ? name.toLowerCase() : normaliseHost(name);
   const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === named)?.folders();
-  const found = folders ? hostSources(named, since) : path && folderSources(path);
+  const found = folders ? hostSources(named) : path && folderSources(path);
   if (!found) {
     const known = [...TRANSCRIPT_FORMATS.map(({ host }) => host), CLAUDE_MEM];
     throw new MemError(`"${name}" is not a file, a folder or one of ${known.join(", ")}`);
   }
-  if (found.length === 0 && since === undefined)
-    throw new MemError(`there are no transcripts or exports in ${folders?.join(" or ") ?? path}`);
+  if (found.length === 0) throw new MemError(`there are no transcripts or exports in ${folders?.join(" or ") ?? path}`);
   return found;
 }

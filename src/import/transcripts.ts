@@ -21,25 +21,19 @@ import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { sessionKey } from "../store/tombstones.ts";
 import { latestTurn } from "../store/turns.ts";
-import { type Ahead, bytesReadByOlderVersion, isDatabase, makeStamp, readEntries, TOO_OLD } from "./reader.ts";
+import { type Ahead, bytesReadByOlderVersion, makeStamp, readEntries } from "./reader.ts";
+import { count, type Tally } from "./tally.ts";
 
 const EVENTS_PER_TRANSACTION = 500;
 const EVENTS_BESIDE_HOOKS = 50;
-
-export interface Tally {
-  added: number;
-  /** What was not added, by reason. */
-  skipped: Map<string, number>;
-}
 
 export interface Importer {
   db: Db;
   gate: Gate;
   /** From `--project`. */
   project?: Project;
-  /** Of a database, the sessions that began before this time are left out. */
-  since?: number;
-  tally: Tally;
+  /** `skipped` counts what was not added, by reason. */
+  tally: { added: number; skipped: Tally };
   progress(): void;
 }
 
@@ -63,10 +57,6 @@ export function importer(db: Db, settings: Settings, project?: Project): Importe
   return { db, gate: openGate(settings), project, tally: { added: 0, skipped: new Map() }, progress() {} };
 }
 
-export function skip({ skipped }: Tally, reason: string, count = 1): void {
-  skipped.set(reason, (skipped.get(reason) ?? 0) + count);
-}
-
 /** A turn that hooks captured without an id is known by which occurrence of its prompt it is. */
 function findTurn(db: Db, draft: Draft, reading: Reading): string {
   const earlier = reading.prompts.get(Bun.hash(draft.text)) ?? 0;
@@ -80,7 +70,8 @@ function findTurn(db: Db, draft: Draft, reading: Reading): string {
 }
 
 /** A session without ids is taken from its hooks, or else from the kind of file in which it was first met. */
-function isTakenElsewhere(db: Db, { host, session }: Draft, kind: string): boolean {
+function isTakenElsewhere(db: Db, { host, session, transcript = "" }: Draft): boolean {
+  const kind = /\.(?:vsc)?db$/.test(transcript) ? "database" : "file";
   if (findSession(db, host, session)?.hookedAt) return true;
   const key = `source of ${sessionKey(host, session)}`;
   const first = importStamp(db, key);
@@ -90,7 +81,7 @@ function isTakenElsewhere(db: Db, { host, session }: Draft, kind: string): boole
 
 function startReading(db: Db, first: Draft, format: TranscriptFormat): Reading {
   const existed = findSession(db, first.host, first.session) !== undefined;
-  const elsewhere = format.lacksIds && isTakenElsewhere(db, first, isDatabase(first) ? "database" : "file");
+  const elsewhere = format.lacksIds && isTakenElsewhere(db, first);
   return { existed, elsewhere, prompts: new Map(), turn: "", turns: [], copied: false };
 }
 
@@ -117,7 +108,7 @@ function store({ db, project, tally, progress }: Importer, entries: Entry[]): vo
     for (const entry of entries.splice(0)) {
       const { outcome } = append(db, entry, { via: "import", project });
       if (outcome === "added") tally.added += 1;
-      else if (outcome !== "noted") skip(tally, outcome === "known" ? "already stored" : outcome);
+      else if (outcome !== "noted") count(tally.skipped, outcome === "known" ? "already stored" : outcome);
     }
   });
   progress();
@@ -128,7 +119,7 @@ function store({ db, project, tally, progress }: Importer, entries: Entry[]): vo
  * `ahead` is what another process has read of it.
  */
 export function importTranscript(run: Importer, path: string, format: TranscriptFormat, ahead?: Ahead): boolean {
-  const { db, gate, since, tally } = run;
+  const { db, gate, tally } = run;
   const [stamp, readBefore] = [ahead?.stamp ?? makeStamp(db, path), bytesReadByOlderVersion(db, path)];
   if (importStamp(db, path) === stamp) return false;
   using _tuned = inBulk(db);
@@ -137,11 +128,11 @@ export function importTranscript(run: Importer, path: string, format: Transcript
   const batchEvents = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
   let room = batchEvents();
   let whole = true;
-  for (const read of ahead?.reads ?? readEntries(db, gate, path, format, since)) {
+  for (const read of ahead?.reads ?? readEntries(db, gate, path, format)) {
     if (typeof read === "string") {
-      skip(tally, read);
+      count(tally.skipped, read);
       // The user may lift the exclusion and import again.
-      whole &&= read !== "excluded" && read !== TOO_OLD;
+      whole &&= read !== "excluded";
       continue;
     }
     const { draft, end } = read;
@@ -154,7 +145,7 @@ export function importTranscript(run: Importer, path: string, format: Transcript
     }
     const entry = placeInTurn(db, read, reading);
     const keyedOnText = draft.text && !(draft.call && draft.ref) && !draft.relayed;
-    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) skip(tally, "already stored");
+    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) count(tally.skipped, "already stored");
     else if (entries.push(entry) >= room) {
       store(run, entries);
       room = batchEvents();

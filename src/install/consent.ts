@@ -1,7 +1,7 @@
 /** Codex and Hermes run a hook only once the user has approved it. mem reads that approval and never grants it. */
 import { dirname, join } from "node:path";
 import { behindLinks } from "../core/user-files.ts";
-import { asFields, asList, asText } from "../hosts/loose.ts";
+import { asBlocks, asFields, asList } from "../hosts/loose.ts";
 import { findEntry, readSettings, valueAt } from "./entries.ts";
 import type { Consent, Entry, Part, SettingsPart } from "./parts.ts";
 
@@ -25,9 +25,8 @@ function codexTrusts(part: SettingsPart, entry: Entry): boolean {
 function hermesAllows(part: SettingsPart, { path, value }: Entry): boolean {
   if (valueAt(readSettings(part), ["hooks_auto_accept"]) === true) return true;
   const allowlist = readSettings({ file: join(dirname(part.file), "shell-hooks-allowlist.json") });
-  return asList(valueAt(allowlist, ["approvals"]))
-    .map(asFields)
-    .some(({ event, command }) => event === path.at(-1) && command === asText(asFields(value).command));
+  const approvals = asBlocks(valueAt(allowlist, ["approvals"]));
+  return approvals.some(({ event, command }) => event === path.at(-1) && command === asFields(value).command);
 }
 
 export const CODEX_CONSENT: Consent = {

@@ -9,10 +9,7 @@ import { type Install, type Receipt, readReceipt } from "./receipt.ts";
 import { findRulesFile } from "./rules-files.ts";
 import { makeParts } from "./setups.ts";
 
-export interface Plan {
-  changes: Change[];
-  carryOut(): void;
-}
+type Plan = { changes: Change[]; carryOut(): void };
 
 const isSame = (a: Install, b: Install): boolean => a.host === b.host && a.profile === b.profile && a.rules === b.rules;
 

@@ -7,14 +7,13 @@ import opencodeBridge from "../../hooks/bridges/opencode.js" with { type: "text"
 import piBridge from "../../hooks/bridges/pi.js" with { type: "text" };
 import { grokRoot } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
-import { asList } from "../hosts/loose.ts";
+import { asBlocks, asFields, asList, asText } from "../hosts/loose.ts";
 import * as places from "../hosts/places.ts";
 import { CODEX_CONSENT, HERMES_CONSENT } from "./consent.ts";
 import { readSettings, valueAt } from "./entries.ts";
 import { grouped, type Handler, inFolder, type Part, PartMaker, type Target, TIMEOUT_SECONDS } from "./parts.ts";
-import { t3Home, t3Instances } from "./t3code.ts";
 
-export interface Setup {
+interface Setup {
   folder(): string | undefined;
   /** The host is on this machine when one of these paths exists, by default its folder, or its command is on PATH. */
   markers?: string[];
@@ -53,6 +52,32 @@ function rooFolders(): string[] {
   const folders = places.extensionFolders(places.ROO_CODE_EXTENSION);
   const found = existing(...folders);
   return found.length > 0 ? found : folders.slice(0, 1);
+}
+
+const T3_DRIVERS: Record<string, { host: HostName; variable?: string }> = {
+  claudeAgent: { host: "claude-code", variable: "CLAUDE_CONFIG_DIR" },
+  codex: { host: "codex", variable: "CODEX_HOME" },
+  opencode: { host: "opencode" },
+  cursor: { host: "cursor" },
+  pi: { host: "pi" },
+};
+
+/** T3 Code has no hooks of its own. It runs other hosts, each instance with a folder that it may choose. */
+function listT3Instances(): { host: HostName; folder?: string }[] {
+  const { providers, providerInstances } = asFields(readSettings({ file: places.t3Home("userdata/settings.json") }));
+  // These two exist until the settings say otherwise.
+  const stock = ["claudeAgent", "codex"].map((driver) => {
+    const config = asFields(asFields(providers)[driver]);
+    return [driver, { driver, config, enabled: config.enabled }];
+  });
+  return Object.values({ ...Object.fromEntries(stock), ...asFields(providerInstances) }).flatMap((instance) => {
+    const { driver, config, enabled, environment } = asFields(instance);
+    const known = T3_DRIVERS[asText(driver)];
+    if (!known?.host || enabled === false) return [];
+    const variable = asBlocks(environment).find(({ name }) => name === known.variable);
+    const moved = known.variable && (asText(asFields(config).homePath) || asText(variable?.value));
+    return [{ host: known.host, folder: moved || undefined }];
+  });
 }
 
 export const SETUPS: Record<HostName, Setup> = {
@@ -210,8 +235,8 @@ export const SETUPS: Record<HostName, Setup> = {
     advice: OR_RULES,
   },
   t3code: {
-    folder: t3Home,
-    parts: (_, { executable }) => t3Instances().flatMap((instance) => makeParts({ ...instance, executable })),
+    folder: places.t3Home,
+    parts: (_, { executable }) => listT3Instances().flatMap((instance) => makeParts({ ...instance, executable })),
   },
   warp: { folder: () => places.home(".warp"), parts: (make) => [make.server(".mcp.json")], advice: `${VIA_MCP}.` },
   "roo-code": {

@@ -55,13 +55,13 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
       const move = "SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?";
       for (const table of TABLES) db.query(`UPDATE ${table} ${move}`).run(project.id, projectId, origin);
     });
-    settleApart(db, projectId, project.id);
+    settleAfterMove(db, projectId, project.id);
     return project;
   });
 }
 
 /** After rows have moved between two projects: what a memory in one superseded in the other is current again. */
-export function settleApart(db: Db, oneId: number, otherId: number): void {
+export function settleAfterMove(db: Db, oneId: number, otherId: number): void {
   db.query(
     `UPDATE memories SET superseded_at = NULL, superseded_by = NULL
      WHERE project_id IN (?, ?) AND superseded_by IS NOT NULL

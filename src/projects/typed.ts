@@ -8,10 +8,8 @@ import { normaliseRemote } from "../core/remote.ts";
 import type { Db } from "../store/database.ts";
 import { addressOf, findCheckout, findProject, listProjects, type Project } from "./projects.ts";
 
-export interface ProjectFlags {
-  /** A name made of digits arrives as a number. */
-  project?: string | number;
-}
+/** A name made of digits arrives as a number. */
+export type ProjectFlags = { project?: string | number };
 
 /** A checkout with the folder in it, since that may be switched off while its repository is not. */
 export type WorkingPlace = Place & { cwd: string };

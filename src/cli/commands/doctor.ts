@@ -1,10 +1,9 @@
-import type { CAC } from "cac";
 import { examine } from "../../doctor/doctor.ts";
 import { repair } from "../../doctor/repair.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { type ProjectFlags, scopeOf, workingPlace } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { note, paint, print, printJson, table } from "../terminal.ts";
 
@@ -20,20 +19,17 @@ async function repairAndDrain(): Promise<void> {
   await drainInForeground(db, currentSettings(), drainQuick);
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("doctor", "Check that everything works, and say what to do where it does not")
-    .option(...PROJECT_OPTION)
-    .option("--json", "Print the checks as JSON")
-    .option("--repair", "First rebuild a damaged database from what can be read, keeping the damaged file")
-    .example("  $ mem doctor")
-    .action(async (flags: ProjectFlags & { json?: boolean; repair?: boolean }) => {
-      if (flags.repair) await repairAndDrain();
-      using db = flags.project === undefined ? undefined : openDatabase();
-      const report = await examine(db ? scopeOf(db, flags).place : workingPlace());
-      const rows = report.checks.map(({ name, status, detail }) => [paint(COLOURS[status], status), name, detail]);
-      if (flags.json) printJson(report);
-      else print(table(rows));
-      if (!report.ok) process.exitCode = 1;
-    });
-}
+command("doctor", "Check that everything works, and say what to do where it does not")
+  .option(...PROJECT_OPTION)
+  .option("--json", "Print the checks as JSON")
+  .option("--repair", "First rebuild a damaged database from what can be read, keeping the damaged file")
+  .example("  $ mem doctor")
+  .action(async (flags: ProjectFlags & { json?: boolean; repair?: boolean }) => {
+    if (flags.repair) await repairAndDrain();
+    using db = flags.project === undefined ? undefined : openDatabase();
+    const report = await examine(db ? scopeOf(db, flags).place : workingPlace());
+    const rows = report.checks.map(({ name, status, detail }) => [paint(COLOURS[status], status), name, detail]);
+    if (flags.json) printJson(report);
+    else print(table(rows));
+    if (!report.ok) process.exitCode = 1;
+  });

@@ -1,4 +1,3 @@
-import type { CAC } from "cac";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { grouped } from "../../core/text.ts";
@@ -7,6 +6,7 @@ import { addressOf, ensureProject, listProjects, type Project } from "../../proj
 import { mergeProjects, originsIn, projectUse, renameProject, splitProject } from "../../projects/regroup.ts";
 import { type ProjectFlags, requireProject, scopeOf } from "../../projects/typed.ts";
 import { type Db, openDatabase, write } from "../../store/database.ts";
+import { command } from "../context.ts";
 import { note, print, printJson, table } from "../terminal.ts";
 
 function list(db: Db, json?: boolean): void {
@@ -22,7 +22,7 @@ function list(db: Db, json?: boolean): void {
 }
 
 /** The named project, or the working folder's, which may be new. */
-function target(db: Db, name: ProjectFlags["project"]): Project {
+function ensureTarget(db: Db, name: ProjectFlags["project"]): Project {
   const { project, place } = scopeOf(db, { project: name });
   return project ?? write(db, () => ensureProject(db, place));
 }
@@ -43,8 +43,8 @@ function split(db: Db, origin: string, project: Project): void {
 function run(action = "list", name = "", other?: string, flags: ProjectFlags & { json?: boolean } = {}): void {
   using db = openDatabase();
   if (action === "list") list(db, flags.json);
-  else if (action === "merge" && name) merge(db, requireProject(db, name), target(db, other));
-  else if (action === "split" && name) split(db, name, target(db, flags.project));
+  else if (action === "merge" && name) merge(db, requireProject(db, name), ensureTarget(db, other));
+  else if (action === "split" && name) split(db, name, ensureTarget(db, flags.project));
   else if (action === "rename" && name && other?.trim()) {
     renameProject(db, requireProject(db, name).id, quote(other));
     print(`Renamed ${name} to ${other}.`);
@@ -52,13 +52,10 @@ function run(action = "list", name = "", other?: string, flags: ProjectFlags & {
     throw new UsageError("use `mem projects` alone, or with `rename OLD NEW`, `merge FROM [INTO]` or `split NAME`");
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("projects [action] [name] [other]", "List projects, or rename, merge or split them")
-    .option("--project <name>", "For split: the project to take from, instead of the working folder's")
-    .option("--json", "List as JSON")
-    .example("  $ mem projects rename shop storefront")
-    .example("  $ mem projects merge github.com/acme/old-shop   # into the working folder's project")
-    .example("  $ mem projects split old-shop                   # undoes a merge or an import's filing")
-    .action(run);
-}
+command("projects [action] [name] [other]", "List projects, or rename, merge or split them")
+  .option("--project <name>", "For split: the project to take from, instead of the working folder's")
+  .option("--json", "List as JSON")
+  .example("  $ mem projects rename shop storefront")
+  .example("  $ mem projects merge github.com/acme/old-shop   # into the working folder's project")
+  .example("  $ mem projects split old-shop                   # undoes a merge or an import's filing")
+  .action(run);

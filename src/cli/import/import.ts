@@ -16,10 +16,10 @@ import { readExport } from "../../import/claude-mem/source.ts";
 import { importHostMemory } from "../../import/host-memories.ts";
 import { type Ahead, readAhead } from "../../import/reader.ts";
 import { receive, receiver } from "../../import/receive.ts";
-import { chosenProject } from "../../import/refile.ts";
+import { chosenProject, describeElsewhere, refileSessions } from "../../import/refile.ts";
 import { findSources, type Source } from "../../import/sources.ts";
-import { listed } from "../../import/tally.ts";
-import { type Importer, importer, importTranscript, skip } from "../../import/transcripts.ts";
+import { count, listed } from "../../import/tally.ts";
+import { type Importer, importer, importTranscript } from "../../import/transcripts.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { loadRefusals } from "../../privacy/marks.ts";
 import { addressOf, listProjects } from "../../projects/projects.ts";
@@ -29,7 +29,6 @@ import { transferSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { note, type Progress, print, progress } from "../terminal.ts";
 import { carrySettings, printAccount } from "./claude-mem.ts";
-import { refile, reportElsewhere } from "./refiling.ts";
 
 const NAMED_PROJECTS = 10;
 
@@ -93,7 +92,7 @@ async function importSource(run: Run, source: Source, ahead?: Ahead): Promise<st
       if (!format) return "not a transcript, an export or a claude-mem database, or its JSON is damaged";
       const known = run.tally.skipped.get("already stored");
       const changed = importTranscript(run, path, format, ahead);
-      if (!changed) skip(run.tally, "unchanged file");
+      if (!changed) count(run.tally.skipped, "unchanged file");
       if (!changed || run.tally.skipped.get("already stored") !== known) run.repeated.push(path);
     }
     return undefined;
@@ -103,7 +102,7 @@ async function importSource(run: Run, source: Source, ahead?: Ahead): Promise<st
   }
 }
 
-function reportHomes({ db, settings, byName }: Run): void {
+function reportProjects({ db, settings, byName }: Run): void {
   for (const joined of attachProjects(db, settings, { here: locate(process.cwd()), byName })) print(quote(joined));
   const waiting = listProjects(db).filter(
     (project) => byName.has(project.id) && isHomeless(project) && project.kind !== "named",
@@ -117,8 +116,8 @@ function reportHomes({ db, settings, byName }: Run): void {
 }
 
 /** Imports what the user named, makes it searchable, and reports what came in and what did not. */
-export async function importAll(names: string[], projectName?: string, since?: number): Promise<void> {
-  const all = names.flatMap((name) => findSources(name, since));
+export async function importAll(names: string[], projectName?: string): Promise<void> {
+  const all = names.flatMap((name) => findSources(name));
   const sources = all.filter(({ archive }) => archive !== "claude-mem settings");
   // The transcripts show which folder a host's memory file is about.
   sources.sort((a, b) => Number(a.archive === "host memory") - Number(b.archive === "host memory"));
@@ -134,7 +133,6 @@ export async function importAll(names: string[], projectName?: string, since?: n
   const run: Run = {
     ...importer(db, settings, project),
     settings,
-    since,
     line: progress(),
     byName: new Set(),
     received: false,
@@ -144,7 +142,7 @@ export async function importAll(names: string[], projectName?: string, since?: n
   const failures: (Source & { reason: string })[] = [];
   // An export may say what to leave out of the transcripts after it, so nothing is read ahead of one.
   const isPlain = sources.every(({ archive }) => !archive || archive === "host memory");
-  const reader = readAhead(isPlain ? sources.map(({ path }) => path) : [], since);
+  const reader = readAhead(isPlain ? sources.map(({ path }) => path) : []);
   for (const [index, source] of sources.entries()) {
     run.progress = () => run.line.update(`File ${index + 1} of ${sources.length}: ${plural(run.tally.added, "event")}`);
     const reason = await importSource(run, source, (await reader.next()).value);
@@ -152,7 +150,7 @@ export async function importAll(names: string[], projectName?: string, since?: n
   }
   await reader.return(undefined);
   run.line.done();
-  const refiled = project ? refile(db, settings, project, run.repeated) : [];
+  const refiled = project ? refileSessions(db, settings, project, run.repeated) : [];
   const undistilled = await drainInForeground(db, settings, drainQuick).catch((error: unknown) => error);
 
   const transcripts = (list: Source[]): number => list.filter(({ archive }) => !archive).length;
@@ -164,8 +162,8 @@ export async function importAll(names: string[], projectName?: string, since?: n
   if (run.notes?.left)
     print(`Left out ${plural(run.notes.left, "note")} whose project is excluded or not known. Name it with --project.`);
   for (const line of refiled) print(line);
-  if (project) reportElsewhere(db, project, run.elsewhere);
-  reportHomes(run);
+  for (const line of project ? describeElsewhere(db, project, run.elsewhere) : []) print(line);
+  reportProjects(run);
   if (run.tally.added > 0 || run.received || refiled.length > 0) wakeDrain();
   for (const { path, reason } of failures) note(`${path}: ${reason}`);
   if (failures.some(({ named }) => named) || (failures.length > 0 && failures.length === sources.length)) {
