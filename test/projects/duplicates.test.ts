@@ -32,6 +32,7 @@ async function remembered(box, path, remote) {
 test.each([
   [AZURE, "git@ssh.dev.azure.com:v3/acme/Web/shop"],
   [AZURE, "https://acme.visualstudio.com/DefaultCollection/Web/_git/shop"],
+  ["https://dev.azure.com/acme/My%20Web/_git/shop", "git@ssh.dev.azure.com:v3/acme/My Web/shop"],
   ["https://dev.azure.com/acme/_git/web", "acme@vs-ssh.visualstudio.com:v3/acme/web/web"],
   ["https://ann@code.corp/scm/web/shop.git", "ssh://git@code.corp:7999/web/shop.git"],
   ["https://github.com/acme/web", "gh:acme/web"],
