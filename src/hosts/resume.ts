@@ -1,4 +1,7 @@
-/** The command that reopens a session in its host. The session's id follows the last word, or joins it after `=`. */
+/**
+ * The command that reopens a session in its host, by each client's help or source. The session's id follows the last
+ * word, or joins it after `=`. Gemini's help names only an index, but its source also takes the id.
+ */
 const RESUME: Record<string, string[]> = {
   "claude-code": ["claude", "--resume"],
   codex: ["codex", "resume"],

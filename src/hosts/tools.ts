@@ -111,7 +111,7 @@ function hasTooManyPaths(files: string[]): boolean {
   return files.length > MAX_FILES || chars > ALL_PATHS_CHARS;
 }
 
-/** Nothing of a call is kept unless all its files were judged. */
+/** Nothing of a call is kept unless each of its files was checked for exclusion. */
 function withoutPaths({ action, files, ...call }: Call): { call: Call; text: string } {
   const [input, text] = [toJson({ action, files: files.length }), "Its paths were too many or too long to keep."];
   return { call: { tool: call.tool, action: "other", input, files: [], failed: call.failed }, text };

@@ -1,4 +1,4 @@
-/** Hooks call the executable at one path that outlives checkouts, package managers and upgrades. */
+/** Hooks call the executable at one path that does not change with checkouts, package managers and upgrades. */
 
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";

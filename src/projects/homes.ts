@@ -8,7 +8,7 @@ export function portableKeys(db: Db, projectId: number): string[] {
   return db.query(sql).values(projectId).flat() as string[];
 }
 
-/** The project that a device with no key for it has told of before. */
+/** A project that an earlier import made from a record without keys, found by its name and folder. */
 export function keylessProject(db: Db, { name, root }: Pick<Project, "name" | "root">): Project | undefined {
   const sql = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
     AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;

@@ -33,7 +33,7 @@ function isSuccessor(db: Db, project: Project, place: Place): boolean {
   return Boolean(place.inode && db.query(sql).get(project.id) && !isCopy(place));
 }
 
-/** A project that this place is, though not yet under its best key: its remote is new, or it was awaited by name. */
+/** The place's project when its first key is not known yet: its remote is new, or `--project` named it in advance. */
 function findEarlier(db: Db, place: Place): Project | undefined {
   for (const key of listKeys(place).slice(1)) {
     const project = findByKey(db, key);

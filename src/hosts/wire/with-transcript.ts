@@ -113,7 +113,7 @@ function afterCopilotTool(payload: Fields, failed: boolean): HookResult {
  * about 100 ms later, so the stop waits for that.
  */
 function afterCopilotTurn(payload: Fields): HookResult {
-  const path = pick(payload, ["transcriptPath", "transcript_path"]);
+  const path = optional(payload.transcriptPath ?? payload.transcript_path);
   const sent = "hook_event_name" in payload && !process.env.COPILOT_CLI ? 0 : (parseTime(payload.timestamp) ?? 0);
   const isBehind = (): boolean => (parseTime(rowsFromLast(path, () => true)[0]?.timestamp) ?? 0) < sent;
   for (let waited = 0; path && waited < FLUSH_WAIT_MS && isBehind(); waited += FLUSH_POLL_MS)
