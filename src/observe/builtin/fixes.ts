@@ -27,6 +27,7 @@ const ASSERTS = /\b(?:assert|expect\b)/;
 /** An identifier or a quoted name. */
 const NAME = /\b(?!\w*(?:Error|Exception)\b)\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*|(?<=['"`])[\w@./-]{3,}(?=['"`])/g;
 
+const dropNumbers = (text: string): string => text.replace(/\d+/g, "");
 const isComment = (line: string): boolean => /^(?:# |\/\/ )/.test(line);
 
 /** The same command, or the whole of a suite that it ran a part of. */
@@ -106,8 +107,9 @@ function describeEdit({ file, removed, added }: Change): string {
 
 function explain(runs: Run[], changes: Change[], failure: Run, step: Step, pass: Run, proof: Step): Observation[] {
   // What the passing run prints too is noise.
+  const noise = dropNumbers(pass.text);
   const error = telltaleLines(failure.text)
-    .filter((line) => !pass.text.includes(line))
+    .filter((line) => !noise.includes(dropNumbers(line)))
     .slice(0, 3)
     .join("\n");
   const between = runs.filter(({ at, failed }) => at > failure.at && at <= pass.at && !failed);

@@ -15,6 +15,7 @@ const MAX_DIGESTS = 24;
 const DISTINCT_LINE_CHARS = 6;
 
 const TRIED_CHARS = 160;
+const LEAST_TRIED_CHARS = 12;
 const LEADING_WORDS = 6;
 const RECENT_TURNS = 3;
 
@@ -150,7 +151,7 @@ export function findReverts(scene: Scene, past: Past, request: string): Finding[
   const first = undone[0] && undone[0] === listOutcomes(past)[0] ? undone.at(-1) : undefined;
   const edit = findRestoringEdit(scene, past);
   const decision = first && findDecision(past, first.turnId);
-  const code = edit && quoteRemoved(edit);
+  const code = edit && edit.removed.join().length >= LEAST_TRIED_CHARS ? quoteRemoved(edit) : undefined;
   const tried = (decision && fieldsOf(decision, "decision").choice) || first?.title || code;
   if (!scene.prompt || !tried) return endings;
   const added = (first ? fieldsOf(first, "outcome").added : edit && digestLines([edit], "removed"))?.slice(0, 1);

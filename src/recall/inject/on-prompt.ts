@@ -14,13 +14,20 @@ const PROMPT_CHARS = 1000;
 /** A longer prompt that has a question in it is mostly an order. */
 const QUESTION_CHARS = 160;
 /** How many of the prompt's words a hit must show, and what share. A slice of a session is only as good as its match. */
-const NEEDED = { question: { fact: [2, 0], slice: [2, 0.3] }, order: { fact: [3, 0], slice: [6, 0.6] } } as const;
+const NEEDED = {
+  inquiry: { fact: [2, 0], slice: [2, 0.3] },
+  question: { fact: [2, 0], slice: [3, 0.33] },
+  order: { fact: [3, 0], slice: [6, 0.6] },
+} as const;
 
 /** Slash commands, mentions, addresses and folders are shared by much that has nothing else in common. */
 const LOCATION = /^\/\S+|@[\w./-]+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d/g;
 /** Japanese endings and particles, which would count as many shared words. */
 const GRAMMAR = /\p{Script=Hiragana}+/gu;
 const QUESTION = /[?？]|^(?:wh(?:at|ich|y|ere|en|o)|how|remind|tell me)\b/i;
+/** Other questions, such as "wouldn't it be null?", are mostly a turn in a discussion. */
+const SEEKS_A_FACT =
+  /^(?:wh(?:at|ich|y|ere|en|o)|how)\b|\b(?:did|didn['’]?t|was|were|last|earlier|before|again|remind)\b/i;
 const ABOUT_THIS_CONVERSATION = /\b(?:this(?! machine| project| repo)|these|above|you|your|now|is it|need to)\b/i;
 /** The agent announces a step, and has yet to find anything. */
 const NARRATION = /\blet me\b|^.{0,40}\b(?:i['’]ll|i['’]m \w+ing)\b/i;
@@ -38,10 +45,11 @@ export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: 
   const asked = subjectWords(text.replace(GRAMMAR, " "));
   if (asked.size < 2) return [];
   const isQuestion = text.length <= QUESTION_CHARS && QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);
+  const needed = NEEDED[isQuestion ? (SEEKS_A_FACT.test(text) ? "inquiry" : "question") : "order"];
   const matches = ({ memory: { kind, observer, role, title }, excerpt }: Hit): boolean => {
     const said = subjectWords(`${kind === "passage" ? "" : title} ${excerpt}`);
     const isSlice = kind === "passage" || (observer === BUILTIN && /outcome|commit|todo|command/.test(role ?? ""));
-    const [words, share] = NEEDED[isQuestion ? "question" : "order"][isSlice ? "slice" : "fact"];
+    const [words, share] = needed[isSlice ? "slice" : "fact"];
     const common = [...asked.intersection(said)];
     // Scripts without spaces are compared by pairs of characters, and a word has several.
     const [shared, sharedWords] = [common.length, common.length - common.filter(isUnspaced).length / 2];

@@ -29,7 +29,7 @@ function countDistinctWords(line: string): number {
 
 /**
  * The known errors that `output` shows again. An error is a few lines, most telling first: its first
- * distinctive line must be there, and the others too unless that one says enough alone. That a program or script is missing says
+ * line must be there, and the others too unless that one says enough alone. That a program or script is missing says
  * enough when the same `command` is typed again.
  */
 export function findRecurring<Known extends { error: string; command?: string }>(
@@ -48,8 +48,7 @@ export function findRecurring<Known extends { error: string; command?: string }>
     const isRetyped = each.command && `${command} `.startsWith(`${each.command} `);
     if (isRetyped && /not found|missing script|no rule to make/.test(lines[0] ?? "") && isShown(lines[0] ?? ""))
       return true;
-    const distinctive = lines.filter(countDistinctWords);
-    const [first = ""] = distinctive;
+    const [first = ""] = lines;
     const needed = countDistinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
     return countDistinctWords(needed.join(" ")) >= 2 && needed.every(isShown);
   });

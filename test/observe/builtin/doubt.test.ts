@@ -122,6 +122,8 @@ test("a last request that got no answer is open", () => {
 test("an assertion's header is no known error, and a missing script is when the command is the same", () => {
   const header = "AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:";
   expect(findRecurring([{ error: header }], header)).toEqual([]);
+  const error = `${header}\nERROR: Failed parsing certificate extensions\n✗ sorts the sessions`;
+  expect(findRecurring([{ error }], error.replace("sorts", "loads"))).toEqual([]);
   const missing = { error: 'npm error Missing script: "test"', command: "npm test" };
   expect(findRecurring([missing], missing.error, "npm test -- -q")).toEqual([missing]);
 });
