@@ -39,15 +39,16 @@ export async function drainQuick(context: DrainContext, intake: Intake): Promise
 /** Everything that is pending. Returns what failed. */
 export async function drain(context: DrainContext, intake: Intake): Promise<Fault[]> {
   const quick = await drainQuick(context, intake);
+  const embed: Pass = async (own) => (await import("../embed/pass.ts")).embed(own);
   const slow: [string, Pass][] = [
     ["retention", async (own) => (await import("./retention.ts")).retain(own)],
     ["citations", async (own) => (await import("../freshness/cite.ts")).recheck(own)],
     ["uses", async (own) => (await import("../history/follow-up.ts")).followUp(own)],
-    ["embedding", async (own) => (await import("../embed/pass.ts")).embed(own)],
+    ["embedding", embed],
     ["observer", async (own) => (await import("./refine.ts")).refine(own)],
     ["sync", async (own) => (await import("../sync/pass.ts")).share(own)],
     // Again, for what the observer and the sync added. The first time, nothing had to wait for them.
-    ["embedding", async (own) => (await import("../embed/pass.ts")).embed(own)],
+    ["embedding", embed],
   ];
   const faults = new Map<string, Fault>();
   await exclusively(SLOW_LOCK, context.foreground, () => runPasses(slow, context, faults));

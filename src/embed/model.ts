@@ -3,8 +3,7 @@ import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cachePath, expandPath } from "../core/paths.ts";
 import type { Settings } from "../settings/all.ts";
-import { staticModel } from "./static.ts";
-import { LAYOUT, openTable, type Related } from "./table.ts";
+import { LAYOUT, openStaticModel, type Related } from "./static.ts";
 
 export interface Model {
   /** Vectors of different names are never compared. */
@@ -34,17 +33,14 @@ export function tablePath(settings: Settings, layout: number = LAYOUT): string {
   return cachePath("models", `${localName(settings)}.${layout}.table`);
 }
 
-let opened: { path: string; model: Model } | undefined;
+let opened: { path: string; model?: Model } | undefined;
 
 /** The local model, when it is chosen and a drain has prepared it. This never uses the network. */
 export function localModel(settings: Settings): Model | undefined {
   if (settings.embedding !== "local") return undefined;
   const path = tablePath(settings);
-  if (opened?.path !== path) {
-    const table = openTable(path);
-    opened = table && { path, model: staticModel(localName(settings), table) };
-  }
-  return opened?.model;
+  if (opened?.path !== path || !opened.model) opened = { path, model: openStaticModel(localName(settings), path) };
+  return opened.model;
 }
 
 export async function chosenModel(settings: Settings): Promise<Model | undefined> {

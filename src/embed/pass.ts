@@ -5,7 +5,7 @@ import { DAY_MS, MINUTE_MS } from "../core/time.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 import { readState, writeState } from "../store/state.ts";
 import { chosenModel, localModel, type Model } from "./model.ts";
-import { readSpace, resetSpace, saveVectors, unembedded } from "./vectors.ts";
+import { listUnembedded, readSpace, resetSpace, saveVectors } from "./vectors.ts";
 
 const BATCH = { local: 500, endpoint: 32, none: 0 };
 const REQUEST_MS = 2 * MINUTE_MS;
@@ -22,7 +22,7 @@ export interface FailedDownload {
 /** A drain has this pass twice, and should ask the network once. */
 const attempted = new WeakSet<DrainContext>();
 
-async function preparedModel(context: DrainContext): Promise<Model | undefined> {
+async function prepareWhenDue(context: DrainContext): Promise<Model | undefined> {
   const { db, settings, foreground, progress, defer } = context;
   const last = settings.embeddingFolder ? undefined : readState<FailedDownload>(db, DOWNLOAD_STATE);
   if (last && (attempted.has(context) || (!foreground && Math.abs(Date.now() - last.time) < last.waitMs)))
@@ -43,8 +43,8 @@ async function preparedModel(context: DrainContext): Promise<Model | undefined> 
 
 export const embed: Pass = async (context) => {
   const { db, settings, progress } = context;
-  if (settings.embedding === "none" || (!readSpace(db) && unembedded(db, 1).length === 0)) return;
-  const model = (await chosenModel(settings)) ?? (await preparedModel(context));
+  if (settings.embedding === "none" || (!readSpace(db) && listUnembedded(db, 1).length === 0)) return;
+  const model = (await chosenModel(settings)) ?? (await prepareWhenDue(context));
   if (!model) return;
   const firstWidth = (vectors: Int8Array[]): number => vectors[0]?.length ?? 0;
   // The old vectors stay until the new model has shown that it works. `mem drain` also asks whether it is still the same.
@@ -53,7 +53,7 @@ export const embed: Pass = async (context) => {
     if (!Bun.deepEquals(space, readSpace(db))) resetSpace(db, space);
   }
   for (let done = 0, resized = false; ; await Bun.sleep(1)) {
-    const batch = unembedded(db, BATCH[settings.embedding]);
+    const batch = listUnembedded(db, BATCH[settings.embedding]);
     if (batch.length === 0) return;
     const vectors = await model.embed(
       batch.map(({ text }) => text),

@@ -10,7 +10,7 @@ import type { Db } from "../store/database.ts";
  * The build replaces the platform and the architecture with its target's, and embeds that one file. It skips the
  * dead branch of a condition, but would look for an import that follows a `return`.
  */
-function library(): Promise<{ default: string }> {
+function importLibrary(): Promise<{ default: string }> {
   return process.platform === "win32"
     ? import(`sqlite-vec-windows-${process.arch}/vec0.dll`, { with: { type: "file" } })
     : process.platform === "darwin"
@@ -20,7 +20,7 @@ function library(): Promise<{ default: string }> {
 
 async function load(db: Db): Promise<string> {
   try {
-    const path = (await library()).default;
+    const path = (await importLibrary()).default;
     // The system cannot load a library from inside the executable. The embedded file's name holds its hash.
     const unpacked = cachePath("native", basename(path));
     if (!existsSync(unpacked)) writeAtomic(unpacked, readFileSync(path));
@@ -35,7 +35,5 @@ const outcomes = new WeakMap<Db, Promise<string>>();
 
 /** Loads it into this connection, once. Returns why it did not load, or "" when it did. */
 export function loadSqliteVec(db: Db): Promise<string> {
-  const outcome = outcomes.get(db) ?? load(db);
-  outcomes.set(db, outcome);
-  return outcome;
+  return outcomes.getOrInsertComputed(db, load);
 }

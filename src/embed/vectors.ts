@@ -39,7 +39,7 @@ export function mendVectors(db: Db): void {
     INSERT OR IGNORE INTO vectors (memory_id, project_id) SELECT id, project_id FROM memories m WHERE ${WANTED}`);
 }
 
-export function unembedded(db: Db, limit: number): Unembedded[] {
+export function listUnembedded(db: Db, limit: number): Unembedded[] {
   const select = `SELECT m.id, ${TEXT} AS text`;
   const sql = `${select} ${OUTDATED} UNION ALL SELECT * FROM (${select} ${NEW} ORDER BY m.id LIMIT ?1) LIMIT ?1`;
   return db.query<Unembedded, [number]>(sql).all(limit);

@@ -39,8 +39,9 @@ function distilTurn(db: Db, turn: TurnRow): void {
 
 /** One turn that always fails must not hold up the rest, so it is set aside with its cause. */
 function distilBatch(db: Db, batch: TurnRow[]): void {
+  const ids = batch.map(({ id }) => id);
   indexingTogether(db, () => {
-    for (const { id } of batch) {
+    for (const id of ids) {
       const turn = turnById(db, id);
       try {
         if (turn) write(db, () => distilTurn(db, turn));
@@ -50,14 +51,11 @@ function distilBatch(db: Db, batch: TurnRow[]): void {
         log("error", "distil", `turn ${id} was set aside: ${messageOf(error)}`);
       }
     }
-    compactEvents(
-      db,
-      batch.map(({ id }) => id),
-    );
-    const keyOf = (turn: TurnRow): string => `${turn.sessionId} ${turn.projectId}`;
-    const sessions = new Map(batch.map((turn) => [keyOf(turn), turn]));
+    compactEvents(db, ids);
+    const nameSession = (turn: TurnRow): string => `${turn.sessionId} ${turn.projectId}`;
+    const sessions = new Map(batch.map((turn) => [nameSession(turn), turn]));
     // Rewriting a summary in the keyword index is slow, so a long import waits for the session's last turn.
-    for (const turn of pendingTurns(db, TURNS_PER_LOOK)) if (turn.imported) sessions.delete(keyOf(turn));
+    for (const turn of pendingTurns(db, TURNS_PER_LOOK)) if (turn.imported) sessions.delete(nameSession(turn));
     for (const turn of sessions.values()) saveSummary(db, turn.sessionId, turn.projectId);
   });
 }

@@ -1,7 +1,6 @@
 /** Cuts events into passages. Every prompt, reply, command and output is in one, and nothing is reworded. */
 import type { Call, Event } from "../core/event.ts";
-import type { Provenance } from "../core/memory.ts";
-import { isOutput } from "../core/memory.ts";
+import { isOutput, type Provenance } from "../core/memory.ts";
 import { slices } from "../core/slices.ts";
 import { clip, digestOf, oneLine } from "../core/text.ts";
 import { fingerprint, WORDING, wordingValues } from "../store/content.ts";
@@ -58,15 +57,8 @@ function cutPassages(event: Event): Passage[] {
   const type = call?.action ?? kind;
   const title = call ? clip(oneLine(describeCall(call)), TITLE_CHARS) : "";
   const provenance = kind === "prompt" ? "user" : call ? "tool" : "agent";
-  return (isOutput(type) ? slices(searchableText(event), OUTPUT_CHARS) : sliceProse(searchableText(event))).map(
-    (text) => ({
-      type,
-      title,
-      text,
-      files: call?.files ?? [],
-      provenance,
-    }),
-  );
+  const texts = isOutput(type) ? slices(searchableText(event), OUTPUT_CHARS) : sliceProse(searchableText(event));
+  return texts.map((text) => ({ type, title, text, files: call?.files ?? [], provenance }));
 }
 
 type NewPassage = NewMemory & { evidence: [number] };

@@ -20,12 +20,8 @@ export function idsAmong(db: Db, candidates: number[], filter: MemoryFilter, ord
   if (candidates.length === 0) return [];
   const { sql, params } = whereOf(filter);
   const select = `SELECT m.id FROM json_each(?) listed CROSS JOIN memories m ON m.id = listed.value WHERE ${sql}`;
-  return selectIds(
-    db,
-    `${select} ORDER BY ${order ? byTime(order) : "listed.key"}`,
-    JSON.stringify(candidates),
-    ...params,
-  );
+  const sorted = `${select} ORDER BY ${order ? byTime(order) : "listed.key"}`;
+  return selectIds(db, sorted, JSON.stringify(candidates), ...params);
 }
 
 /** The first `count` memories by time. Each project is read from its own index, so the cost follows `count`. */

@@ -33,7 +33,7 @@ export interface Condition {
 
 const condition = (sql: string, ...params: (string | number)[]): Condition => ({ sql, params });
 
-function joined(conditions: Condition[], operator: "AND" | "OR"): Condition {
+function joinConditions(conditions: Condition[], operator: "AND" | "OR"): Condition {
   const sql = conditions.map((part) => `(${part.sql})`).join(` ${operator} `);
   return { sql: sql || "TRUE", params: conditions.flatMap((part) => part.params) };
 }
@@ -45,7 +45,7 @@ function expandGlob(glob: string): string[] {
   return glob.includes("**/") ? [glob, glob.replaceAll("**/", "")] : [glob];
 }
 
-function matchesPath(typed: string): Condition {
+function matchPath(typed: string): Condition {
   const path = typed.replaceAll("\\", "/").replace(/^\.\/|\/$/g, "");
   const anywhere = !path.includes("/");
   // Brackets are common in file names, as in `app/[id]/page.tsx`, so the path is also tried as it is.
@@ -56,11 +56,11 @@ function matchesPath(typed: string): Condition {
       ? condition("f.value GLOB ?", glob)
       : condition("f.value GLOB ? AND f.value NOT GLOB ?", glob, `*${"/*".repeat(glob.split("/").length)}`),
   );
-  return joined([...exact.map((glob) => condition("f.value GLOB ?", glob)), ...globs], "OR");
+  return joinConditions([...exact.map((glob) => condition("f.value GLOB ?", glob)), ...globs], "OR");
 }
 
-function inFiles(files: string[]): Condition {
-  const { sql, params } = joined(files.map(matchesPath), "OR");
+function matchFiles(files: string[]): Condition {
+  const { sql, params } = joinConditions(files.map(matchPath), "OR");
   // A file that was renamed after the memory was made also goes by its new name.
   const names = `SELECT value FROM json_each(m.files) UNION ALL SELECT new FROM json_each(m.files) CROSS JOIN renames r
     WHERE r.project_id = m.project_id AND old = value AND symbol = '' AND r.time >= m.time`;
@@ -70,7 +70,7 @@ function inFiles(files: string[]): Condition {
 const ANY = "IN (SELECT lower(value) FROM json_each(?))";
 
 /** A type or a role. The user's rules have the type `decision`, but are found only as `rule`. */
-function ofTypes(types: string[]): Condition {
+function matchTypes(types: string[]): Condition {
   const list = JSON.stringify(types);
   return condition(`m.role ${ANY} OR (m.role IS NOT 'rule' AND lower(m.type) ${ANY})`, list, list);
 }
@@ -85,10 +85,10 @@ export function whereOf(filter: MemoryFilter): Condition {
     // The plus keeps SQLite from reading a whole project to find one session.
     projectId !== undefined && condition(`${session ? "+" : ""}m.project_id = ?`, projectId),
     kinds?.length && condition(`m.kind ${ANY}`, JSON.stringify(kinds)),
-    types?.length && ofTypes(types),
+    types?.length && matchTypes(types),
     concepts?.length &&
       condition(`EXISTS (SELECT 1 FROM json_each(m.concepts) c WHERE lower(c.value) ${ANY})`, JSON.stringify(concepts)),
-    files?.length && inFiles(files),
+    files?.length && matchFiles(files),
     host && condition("(SELECT host FROM sessions WHERE id = m.session_id) = lower(?)", host),
     branch && condition("m.branch = ?", branch),
     session && condition("m.session_id IN (SELECT id FROM sessions WHERE ref BETWEEN ? AND ?)", session, `${session}~`),
@@ -98,10 +98,8 @@ export function whereOf(filter: MemoryFilter): Condition {
     filter.exceptProjects?.length && condition(`m.project_id NOT ${IN}`, JSON.stringify(filter.exceptProjects)),
     except && condition("m.session_id IS NOT ? OR m.time < ?", except.sessionId, except.since),
   ];
-  return joined(
-    parts.filter((part): part is Condition => Boolean(part)),
-    "AND",
-  );
+  const given = parts.filter((part): part is Condition => Boolean(part));
+  return joinConditions(given, "AND");
 }
 
 /** False when no passage can pass the filter. */

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 
 /** A file of the page with all that it imports, fonts included, minified. */
-export function bundled(entry: string): string {
+export function bundleFile(entry: string): string {
   // A macro runs inside the bundler, which cannot be entered twice.
   const { success, stdout, stderr } = Bun.spawnSync(
     [process.execPath, "build", join(import.meta.dir, "page", entry), "--production", "--target=browser"],

@@ -5,9 +5,16 @@
 import { timingSafeEqual } from "node:crypto";
 import { codeOf, MemError, messageOf } from "../core/errors.ts";
 import { log } from "../log/log.ts";
-import { CALLS } from "./calls/all.ts";
 import type { Viewer } from "./calls/call.ts";
+import * as curate from "./calls/curate.ts";
+import * as home from "./calls/home.ts";
+import * as reading from "./calls/reading.ts";
+import * as settings from "./calls/settings.ts";
+import * as status from "./calls/status.ts";
 import { DOCUMENT, POLICY } from "./document.ts";
+
+/** Each is `POST /api/<name>`. The page takes its types from here. */
+export const CALLS = { ...curate, ...home, ...reading, ...settings, ...status };
 
 const LOOPBACK = "127.0.0.1";
 const SECRET_BYTES = 24;

@@ -3,8 +3,31 @@ import type { Event } from "../core/event.ts";
 import { describeCall } from "../history/conversation.ts";
 import type { Db } from "../store/database.ts";
 import { eventsOf, turnById } from "../store/turns.ts";
-import { type Markup, parseMarkdown } from "./markdown.ts";
-import { findTurnId } from "./queries.ts";
+
+/** An agent's Markdown as a tree of plain data, from which the page builds elements. HTML in it stays text. */
+export type Markup = string | { tag: string; href?: string; start?: number; children: Markup[] };
+
+interface Parsed {
+  type: string;
+  props: { children?: (Parsed | string)[]; href?: string; alt?: string; start?: number; checked?: boolean };
+}
+
+function toMarkup(node: Parsed | string): Markup {
+  if (typeof node === "string") return node;
+  const { children = [], href, alt = "", start, checked } = node.props;
+  if (node.type === "img") return alt;
+  return {
+    tag: node.type.replace(/^h\d$/, "h5"),
+    href: href && /^https?:\/\//i.test(href) ? href : undefined,
+    start,
+    children: [checked === undefined ? "" : checked ? "☑ " : "☐ ", ...children].filter(Boolean).map(toMarkup),
+  };
+}
+
+function parseMarkdown(text: string): Markup[] {
+  const root = Bun.markdown.react(text, undefined, { noHtmlBlocks: true, noHtmlSpans: true, autolinks: true });
+  return (root as Parsed).props.children?.map(toMarkup) ?? [];
+}
 
 export interface ShownEvent extends Event {
   /** A tool call on one line. */
@@ -22,7 +45,7 @@ export interface ShownTurn {
   events: ShownEvent[];
 }
 
-export function showEvent(event: Event): ShownEvent {
+function showEvent(event: Event): ShownEvent {
   const isAgents = ["reply", "report", "compact"].includes(event.kind);
   return { ...event, line: describeCall(event), markup: isAgents ? parseMarkdown(event.text) : undefined };
 }
@@ -36,7 +59,8 @@ export function foldEvent(event: Event): ShownEvent {
 
 /** Evidence by turn. Each turn has its own prompt, which says why the rest happened. */
 export function groupEvidence(db: Db, evidence: Event[]): ShownTurn[] {
-  return [...Map.groupBy(evidence, ({ id }) => findTurnId(db, id))].map(([id, own]) => {
+  const select = db.query<{ id: number }, [number]>("SELECT turn_id AS id FROM events WHERE id = ?");
+  return [...Map.groupBy(evidence, ({ id }) => select.get(id)?.id ?? 0)].map(([id, own]) => {
     const prompt = eventsOf(db, id).find(({ kind, text }) => kind === "prompt" && text);
     const events = prompt ? [prompt, ...own.filter((event) => event.id !== prompt.id)] : own;
     return { id, time: events[0]?.time ?? 0, branch: turnById(db, id)?.branch ?? null, events: events.map(showEvent) };

@@ -36,6 +36,7 @@ const CASES = [
   ["ÜBER", "The uber jar is built last."],
   ["C#", "The installer is written in C#."],
   ["миграция", "Управляем миграцией вручную."],
+  ["мигарция", "Управляем миграцией вручную."],
   ["отчет", "Отчёт готов к пятнице."],
   ["отчёты", "Отчёт готов к пятнице."],
   ["strasse", "Die Straße steht im Formular."],
@@ -66,11 +67,20 @@ test("C# and C++ are different words", async () => {
 
 test("a page names the word that it mended", async () => {
   expect(await box.ok(["search", "batc"])).toStartWith("Showing results for: batch\n");
+  expect(await box.ok(["search", "redis", "--or", "batc"])).toStartWith("Showing results for: redis or batch\n");
 });
 
 test("an id finds its memory", async () => {
   const [{ id }] = (await box.json(["search", "kubernetes"])).results;
   expect(await found(box, `#${id}`)).toEqual(["Kubernetes runs the workers."]);
+  const [other] = (await box.json(["search", "formatter", "--kind", "passage"])).results;
+  const both = ["Kubernetes runs the workers.", other.text];
+  expect(await found(box, `#${id}, #${other.id} #${id}`)).toEqual(both);
+  expect(await found(box, `#${id}`, "--or", `#${other.id}`)).toEqual(both);
+});
+
+test("a page past the last says that there is no more", async () => {
+  expect((await box.mem(["search", "kubernetes", "--offset", "50"])).stderr).toContain("Nothing more found");
 });
 
 test("several wordings give one page, through the command line and MCP", async () => {

@@ -187,3 +187,26 @@ test("freshness follows a real checkout: unchanged, changed, gone, and on an unm
   box.git(box.cwd, "rm", "-qf", "cart.ts");
   await labelled("The code is gone or moved");
 });
+
+test("a link, Back, another project or another line's editor asks before it drops typed text", async () => {
+  await using page = await view(await shop(), "/sessions");
+  const edit = async (text) => {
+    await page.line(text).hover();
+    await page.line(text).getByRole("button", { name: "Edit" }).click();
+  };
+  await page.getByRole("link", { name: "Home" }).click();
+  await edit("AssertionError");
+  await page.getByRole("textbox", { name: "Text" }).fill("Half a thought");
+  const answers = ["dismiss", "dismiss", "dismiss", "dismiss", "accept"];
+  page.on("dialog", (question) => question[answers.shift()]());
+  await page.getByRole("link", { name: "Timeline" }).click();
+  await page.goBack();
+  await page.waitForURL((url) => url.pathname === "/");
+  await page.getByLabel("Project").selectOption("all");
+  await edit("Where should login");
+  expect(await page.getByLabel("Project").inputValue()).not.toBe("all");
+  expect(await page.getByRole("textbox", { name: "Text" }).inputValue()).toBe("Half a thought");
+  await page.getByRole("link", { name: "Timeline" }).click();
+  await page.card("Postgres").first().waitFor();
+  expect(answers).toEqual([]);
+});

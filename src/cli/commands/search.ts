@@ -19,7 +19,7 @@ interface Flags extends FilterFlags {
 }
 
 /** An observation's fact is in its title and facts as often as in its narrative. */
-function wholeText({ kind, title, facts, text }: Memory): string {
+function joinWording({ kind, title, facts, text }: Memory): string {
   if (kind !== "observation") return text;
   const parts = [...new Set([title, ...facts, text])];
   return parts
@@ -27,7 +27,8 @@ function wholeText({ kind, title, facts, text }: Memory): string {
     .join("\n");
 }
 
-function nothingFound({ allProjects, type }: Flags, project: string): string {
+function explainNoHits({ allProjects, type, offset }: Flags, project: string): string {
+  if (Number(offset) > 0) return "Nothing more found.";
   const types = type
     ? ` --type is ${[...new Set([...ROLES, ...CODE_TYPES])].join(", ")} or a mode's own, and --kind is ${MEMORY_KINDS.join(", ")}.`
     : "";
@@ -36,7 +37,7 @@ function nothingFound({ allProjects, type }: Flags, project: string): string {
 
 function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
   const { id, kind, type, role, title, facts, concepts, session, project, host, branch, files, supersededBy } = memory;
-  const content = { id, kind, type, role, title, text: wholeText(memory), excerpt, facts, concepts, files };
+  const content = { id, kind, type, role, title, text: joinWording(memory), excerpt, facts, concepts, files };
   const origin = { session, project, host, branch, time: new Date(memory.time).toISOString() };
   return { ...content, ...origin, freshness, unmerged, superseded: memory.supersededAt !== null, supersededBy };
 }
@@ -54,7 +55,7 @@ async function run(words: string[], flags: Flags): Promise<void> {
   if (results.warning) note(results.warning);
   if (flags.json)
     return printJson({ results: results.hits.map(toJson), more: results.more, corrected: results.corrected });
-  if (results.hits.length === 0) return note(nothingFound(flags, project?.name ?? place.name));
+  if (results.hits.length === 0) return note(explainNoHits(flags, project?.name ?? place.name));
   print(
     renderHits(results, {
       budgetBytes: Infinity,

@@ -24,11 +24,12 @@ const LEAD_IN = /^(?:(?:Request|Command|Asked): |\*\*\* |cd \S+ *(?:&&|;) *)/;
 export const ERROR_LINE = /\b(?:error|fatal|panic|exception|failed|denied)\b|Error\b|\bFAIL/i;
 
 /** A title without the mark that it was cut short. */
-export const uncut = (title: string): string => title.replace(/…$/, "");
+export const dropEllipsis = (title: string): string => title.replace(/…$/, "");
 
 /** The title to show with an excerpt: none when it is only the start of a note's text, cut short. */
 export function chooseHeading({ kind, title, text }: Memory): string {
-  const echoes = kind === "observation" && title.endsWith("…") && oneLine(text.slice(0, 1000)).startsWith(uncut(title));
+  const echoes =
+    kind === "observation" && title.endsWith("…") && oneLine(text.slice(0, 1000)).startsWith(dropEllipsis(title));
   return echoes ? "" : title;
 }
 

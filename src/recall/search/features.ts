@@ -74,7 +74,7 @@ function describeWords({ matches, marks }: Question, { id, content }: Text): Fea
 }
 
 /** What each memory gains from the other candidates of its turn and of its session, which share its subject. */
-function addCompany({ matches }: Question, texts: Text[], all: Features[]): void {
+function addTurnAndSession({ matches }: Question, texts: Text[], all: Features[]): void {
   const groupBy = (key: "turnId" | "sessionId"): Iterable<number[]> =>
     Map.groupBy(texts.keys(), (index) => texts[index]?.[key] ?? -1 - index).values();
   for (const members of groupBy("turnId")) {
@@ -130,6 +130,6 @@ export function describeAll(question: Question, texts: Text[], cosines: Map<numb
       secondHand: Number(["plan", "delegate", "compact"].includes(passage)),
     });
   });
-  addCompany(question, texts, all);
+  addTurnAndSession(question, texts, all);
   return all;
 }

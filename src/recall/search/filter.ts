@@ -22,7 +22,7 @@ export interface FilterFlags extends ProjectFlags, Partial<Record<Filter, Typed>
   topic?: Typed;
 }
 
-const listed = (typed?: Typed): string[] => allTyped(typed).flatMap((text) => text.match(/[^\s,]+/g) ?? []);
+const splitList = (typed?: Typed): string[] => allTyped(typed).flatMap((text) => text.match(/[^\s,]+/g) ?? []);
 
 export function fromRoot(paths: string[] | undefined, place?: Place): string[] | undefined {
   return paths?.map((path) => (place?.root && isAbsolute(path) && within(place.root, realPath(path))) || path);
@@ -44,9 +44,9 @@ export function filterOf(db: Db, typed: FilterFlags): Scope & { filter: MemoryFi
   const scope = scopeOf(db, flags);
   const filter: MemoryFilter = {
     projectId: flags.allProjects ? undefined : (scope.project?.id ?? NO_PROJECT),
-    kinds: listed(flags.kind).map((kind) => choiceOf("--kind", kind, MEMORY_KINDS)),
-    types: listed(flags.type),
-    concepts: listed(flags.concept),
+    kinds: splitList(flags.kind).map((kind) => choiceOf("--kind", kind, MEMORY_KINDS)),
+    types: splitList(flags.type),
+    concepts: splitList(flags.concept),
     files: fromRoot(allTyped(flags.file), scope.place),
     host: lastTyped(flags.host),
     branch: lastTyped(flags.branch),

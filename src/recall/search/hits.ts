@@ -38,7 +38,11 @@ export interface Hit {
 type Judged = Omit<Hit, "excerpt" | "matched"> & { marks: Marks };
 
 /** Judges the memories of the project at `place` against it. */
-export function judge(db: Db, memories: Memory[], place?: Place): Pick<Hit, "memory" | "freshness" | "unmerged">[] {
+export function addFreshness(
+  db: Db,
+  memories: Memory[],
+  place?: Place,
+): Pick<Hit, "memory" | "freshness" | "unmerged">[] {
   const [states, branches] = place ? [freshnessOf(db, place, memories), branchNoteOf(db, place, memories)] : [];
   return memories.map((memory) => ({
     memory,
@@ -59,7 +63,7 @@ function makeHit({ marks, ...judged }: Judged, excerpt: string): Hit {
 
 /** Hits for memories that were not ranked. Without `marks`, each excerpt is the start of the text. */
 export function toHits(db: Db, memories: Memory[], place?: Place, maxChars = 400, marks: Marks = NO_MARKS): Hit[] {
-  return judge(db, memories, place).map((each) =>
+  return addFreshness(db, memories, place).map((each) =>
     makeHit({ ...each, score: 0, marks }, cutExcerpt(each.memory, marks, { maxChars })),
   );
 }
@@ -68,7 +72,7 @@ export function toHits(db: Db, memories: Memory[], place?: Place, maxChars = 400
 function* judgeRanked(db: Db, ranked: Iterator<Ranked>, place?: Place): Generator<Judged> {
   for (let group = take(ranked, JUDGED_TOGETHER); group.length > 0; group = take(ranked, JUDGED_TOGETHER)) {
     const byId = new Map(group.map((each) => [each.id, each]));
-    const judged = judge(db, memoriesById(db, [...byId.keys()]), place).map((each) => {
+    const judged = addFreshness(db, memoriesById(db, [...byId.keys()]), place).map((each) => {
       const { score, weak, features, question, superseded } = byId.get(each.memory.id) as Ranked;
       const doubt =
         DOUBTS[each.freshness ?? "current"] +
@@ -82,7 +86,7 @@ function* judgeRanked(db: Db, ranked: Iterator<Ranked>, place?: Place): Generato
 }
 
 /** Without what differs between two tellings of one thing: case, punctuation and timings. */
-function gist(text: string): string {
+function normalise(text: string): string {
   return ` ${text} `
     .toLowerCase()
     .replace(/\d\.\d+m?s\b/g, "")
@@ -134,12 +138,12 @@ export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Gene
     const excerpt = cutExcerpt(memory, marks, {
       maxChars: Math.max(chars / 2, chars - memory.title.length),
       failed: failure !== undefined,
-      isKnown: (sentence) => told.includes(gist(sentence)),
+      isKnown: (sentence) => told.includes(normalise(sentence)),
     });
     // A passage's title only says where it came from.
     const news = memory.kind === "passage" && excerpt ? [excerpt] : [memory.title, excerpt];
-    if (news.every((text) => !text || told.includes(gist(text)))) continue;
-    const said = gist(`${memory.title} ${excerpt}`);
+    if (news.every((text) => !text || told.includes(normalise(text)))) continue;
+    const said = normalise(`${memory.title} ${excerpt}`);
     const words = new Set(said.split(" "));
     if (words.size > COPY.leastWords && others.some((other) => isNearCopy([...words], other.words))) continue;
     earlier.push({ memory, said, words });

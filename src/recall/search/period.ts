@@ -21,7 +21,7 @@ const YEARLESS = `\\b(?:in|on) ((?:${DAY} )?${MONTH}(?: ${DAY})?)\\b`;
 const UNIT_DAYS: Record<string, number> = { day: 1, week: 7, month: 30 };
 const TOLD_WITHIN_MS = 3 * DAY_MS;
 
-function calendarPeriod(date: string, rest: string, now: number): Period | undefined {
+function readCalendarPeriod(date: string, rest: string, now: number): Period | undefined {
   try {
     const [since, until] = [parseDate(date, "start", now), parseDate(date, "end", now)];
     return { since, until, toldUntil: until + (/\d/.test(date) ? TOLD_WITHIN_MS : 0), rest };
@@ -37,12 +37,12 @@ export function findPeriod(question: string, now: number = Date.now()): Period |
   const text = question.toLowerCase();
   if (!/\d{4}|day|week|month|\b[io]n [\djfmasond]/.test(text)) return undefined;
   const dated = new RegExp(DATED).exec(text)?.[0];
-  if (dated) return calendarPeriod(dated, text.replace(dated, ""), now);
+  if (dated) return readCalendarPeriod(dated, text.replace(dated, ""), now);
   const yearless = new RegExp(YEARLESS).exec(text)?.[1];
   const year = new Date(now).getFullYear();
   if (yearless)
     return [year, year - 1]
-      .map((each) => calendarPeriod(`${yearless} ${each}`, text.replace(yearless, ""), now))
+      .map((each) => readCalendarPeriod(`${yearless} ${each}`, text.replace(yearless, ""), now))
       .find((period) => period && period.since <= now);
   const [named = "", word, unit, count, countedUnit] =
     /\b(?:(this|last|past) (week|month)|(\d\d?|a) (day|week|month)s? ago)\b/.exec(text) ?? [];

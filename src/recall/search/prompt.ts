@@ -4,8 +4,7 @@ import { fold, isStopWord, wordsOf } from "../../core/terms.ts";
 import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { type Hit, listHits } from "./hits.ts";
-import { type Matches, matchTerms } from "./match.ts";
-import { makeQuestion } from "./question.ts";
+import { type Matches, makeQuestion, matchTerms } from "./question.ts";
 import { rankBlocks, take } from "./rank.ts";
 import { parseTerms, QUERY_CHARS } from "./terms.ts";
 

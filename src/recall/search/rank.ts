@@ -8,8 +8,7 @@ import { wantsPassages } from "../../store/filter.ts";
 import { SOURCES } from "../../store/migrations/passages.ts";
 import { idsAmong } from "../listing.ts";
 import { describeAll, type Features, score } from "./features.ts";
-import { matchTerms } from "./match.ts";
-import type { Question } from "./question.ts";
+import { matchTerms, type Question } from "./question.ts";
 import { parseTerms } from "./terms.ts";
 import { findConclusions, readTexts, type Text } from "./texts.ts";
 import { WEIGHTS } from "./weights.ts";
@@ -67,7 +66,7 @@ const addChances = (all: Ranked[]): number => Math.log(all.reduce((sum, { score 
 /** Each block is best first. */
 export function* rankBlocks(db: Db, question: Question, meaning?: Meaning): Generator<Ranked[]> {
   const { matches, dated, quoted, filter } = question;
-  const promise = (id: number): number =>
+  const estimate = (id: number): number =>
     (matches.own[id] ?? 0) +
     NEARBY_SHARE * matches.nearby(id, -2, 2) +
     (HEAD_STARTS[matches.sources[id] ?? 0] as number);
@@ -75,7 +74,7 @@ export function* rankBlocks(db: Db, question: Question, meaning?: Meaning): Gene
     ? matches.ids
     : matches.ids.filter((id) => SOURCES[matches.sources[id] ?? 0] === "fact");
   const candidates = dated.size > 0 ? [...dated.union(new Set(matching))] : matching;
-  const promising = sortLazily(candidates, (id) => promise(id) + (dated.has(id) ? PERIOD_HEAD_START : 0));
+  const promising = sortLazily(candidates, (id) => estimate(id) + (dated.has(id) ? PERIOD_HEAD_START : 0));
   // The filter is tried on every candidate, if need be, so no match hides behind better ones that fail it.
   function* passing(all: Iterator<number>, first: number): Generator<number> {
     for (let count = first, ids = take(all, count); ids.length > 0; count *= 2, ids = take(all, count))

@@ -3,7 +3,7 @@ import { quote } from "../../core/frame.ts";
 import { byteLength, clip } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
 import { caveatsOf, readTokens } from "../label.ts";
-import { chooseHeading, uncut } from "./excerpt.ts";
+import { chooseHeading, dropEllipsis } from "./excerpt.ts";
 import type { Hit, Results } from "./search.ts";
 
 export interface Layout {
@@ -26,7 +26,7 @@ export function rowOf(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}
   ];
   const label = [`#${memory.id}`, dayOf(memory.time), layout.projects && memory.project, memory.type];
   const title = excerpt ? chooseHeading(memory) : memory.title;
-  const fact = [excerpt.includes(uncut(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
+  const fact = [excerpt.includes(dropEllipsis(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
   return quote(`${label.filter(Boolean).join(" ")}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}: ${fact}`);
 }
 

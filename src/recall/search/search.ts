@@ -10,7 +10,7 @@ import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { idsAmong, idsByTime, type TimeOrder } from "../listing.ts";
-import { type Hit, judge, listHits, toHits } from "./hits.ts";
+import { addFreshness, type Hit, listHits, toHits } from "./hits.ts";
 import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { fuse, rankBlocks } from "./rank.ts";
@@ -27,6 +27,7 @@ export const PAGE_CHARS = 4000;
 const NOTICE_CHARS = 50;
 
 const MOST_WORDINGS = 8;
+const ONLY_IDS = /^(?:#\d{1,15}[\s,]*)+$/;
 const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 const SHORT_ROW_CHARS = 40;
 /** A page of text ends before a hit that is both this unlikely and this far behind the page's first. */
@@ -75,7 +76,7 @@ async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void
   if (open.length === 0) return;
   const memories = open.map(({ memory }) => memory);
   await refreshMemories(db, place, memories);
-  for (const [index, verdict] of judge(db, memories, place).entries()) Object.assign(open[index] ?? {}, verdict);
+  for (const [index, verdict] of addFreshness(db, memories, place).entries()) Object.assign(open[index] ?? {}, verdict);
 }
 
 type Page = Query & Required<Pick<Query, "offset" | "limit">>;
@@ -100,10 +101,8 @@ function listPage(db: Db, ids: number[], page: Page, marks?: Marks): Results {
   return fillPage(toHits(db, memories, page.place, undefined, marks).values(), page);
 }
 
-/** The answer to a query that has no words to search for: none at all, an id such as `#12`, or only a period. */
+/** The answer to a query that has no words to search for: none at all, or only a period. */
 function listWithoutWords(db: Db, text: string, page: Page, order: TimeOrder): Results | undefined {
-  const named = /^#\d{1,15}$/.test(text) ? idsAmong(db, [Number(text.slice(1))], page) : [];
-  if (named.length > 0) return listPage(db, named, page);
   const period = findPeriodAlone(text);
   if (text && !period) return undefined;
   const kinds = page.kinds?.length || page.types?.length ? page.kinds : RECENT_WORK;
@@ -112,13 +111,17 @@ function listWithoutWords(db: Db, text: string, page: Page, order: TimeOrder): R
   return !text || ids.length > 0 ? listPage(db, ids, page) : undefined;
 }
 
-async function findPage(db: Db, settings: Settings, [text = "", ...others]: string[], page: Page): Promise<Results> {
+async function findPage(db: Db, settings: Settings, wordings: string[], page: Page): Promise<Results> {
   const { order = "relevance" } = page;
-  const listed = others.length === 0 && listWithoutWords(db, text, page, order === "oldest" ? order : "newest");
+  const text = wordings.join(" ");
+  const named = ONLY_IDS.test(text) ? idsAmong(db, [...new Set(text.match(/\d+/g))].map(Number), page) : [];
+  if (named.length > 0) return listPage(db, named, page);
+  const listed = wordings.length <= 1 && listWithoutWords(db, text, page, order === "oldest" ? order : "newest");
   if (listed) return listed;
   const model = await chosenModel(settings);
-  const questions = await Promise.all([text, ...others].map((wording) => readQuestion(db, wording, page, model)));
-  const corrected = questions[0]?.text === text ? undefined : questions[0]?.text;
+  const questions = await Promise.all(wordings.map((wording) => readQuestion(db, wording, page, model)));
+  const asked = questions.map((question) => question.text);
+  const corrected = asked.join(" ") === text ? undefined : asked.join(" or ");
   if (order !== "relevance") {
     const ids = new Set(questions.flatMap((question) => findStrong(db, question)));
     return { ...listPage(db, idsAmong(db, [...ids], {}, order), page, questions[0]?.marks), corrected };

@@ -2,7 +2,7 @@
 import { fold, partsOf, wordsOf } from "../../core/terms.ts";
 import type { Db } from "../../store/database.ts";
 import { findPostings, listStems, postingId } from "../../store/keywords.ts";
-import { stemEnglish } from "./stems.ts";
+import { findStem, stemByScript } from "./stems.ts";
 import { readTexts } from "./texts.ts";
 
 /** Shorter words are one slip away from too many others. */
@@ -22,18 +22,20 @@ function isOneSlip(a: string, b: string): boolean {
 export function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
   const maySlip = word.length >= SLIP_LETTERS;
   if (!/^[a-zα-ωа-я]{3,30}$/.test(word) || !(unfinished || maySlip)) return undefined;
-  const own = stemEnglish(word);
+  const own = findStem(word);
   const isMeant = (other: string): boolean =>
     (unfinished && other.startsWith(word)) || (maySlip && isOneSlip(word, other));
   // The index holds stems, which may be shorter than what was typed: `migrati` starts a word whose stem is `migrat`.
   const isNear = (stem: string): boolean =>
-    isMeant(stem) || isOneSlip(own, stem) || (stem.length > 3 && isOneSlip(word.slice(0, stem.length), stem));
+    isMeant(stem) ||
+    isOneSlip(own, stemByScript(stem) ?? stem) ||
+    (stem.length > 3 && isOneSlip(word.slice(0, stem.length), stem));
   for (const stem of listStems(db, word.slice(0, 2)).filter(isNear).slice(0, TRIED_STEMS)) {
     const ids = findPostings(db, { all: [stem], prefix: true }, projectId, SAMPLED_MEMORIES).map(postingId);
     const words = readTexts(db, ids).flatMap(({ content }) => wordsOf(content).flatMap(partsOf).map(fold));
     const meant =
       words.find(isMeant) ??
-      (maySlip ? words.find((other) => other[0] === word[0] && isOneSlip(own, stemEnglish(other))) : undefined);
+      (maySlip ? words.find((other) => other[0] === word[0] && isOneSlip(own, findStem(other))) : undefined);
     if (meant) return meant;
   }
   return undefined;

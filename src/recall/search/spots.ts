@@ -1,7 +1,7 @@
 /** Finds a query's words, and words close to them in meaning, in a text. Ranking, excerpts and highlights all use this. */
 import { fold, isHump, isPlain, partsOf, wordsOf } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
-import type { WeighedTerm } from "./match.ts";
+import type { WeighedTerm } from "./question.ts";
 import { findRoot, stemEnglish } from "./stems.ts";
 
 /** A related word never counts as much as the word itself. */

@@ -1,4 +1,4 @@
-/** Word stems. The index stems English by itself; this is for looking in a text, and for other languages. */
+/** A word's other forms. The index stems English by itself; this is for looking in a text, and for other languages. */
 import { stemmer as english } from "@orama/stemmers/english";
 
 type Stemmer = { stemmer(word: string): string };
@@ -24,8 +24,29 @@ export function stemByScript(word: string): string | undefined {
   return stem && stem.length >= FEWEST_LETTERS ? word.slice(0, stem.length) : undefined;
 }
 
+export const findStem = (word: string): string => stemByScript(word) ?? stemEnglish(word);
+
 /** The start that a folded word shares with its other forms: `polic` for `policy`. */
 export function findRoot(word: string): string {
-  const stem = stemByScript(word) ?? stemEnglish(word);
+  const stem = findStem(word);
   return stem.length > 2 && (!word.startsWith(stem) || /[ei]$/.test(stem)) ? stem.slice(0, -1) : stem;
+}
+
+/** Words and the short forms that programmers write for them, which neither a stemmer nor a general model knows. */
+const GROUPS = `application app, argument arg, asynchronous async, attribute attr, authentication auth, benchmark bench,
+binary bin, buffer buf, certificate cert, command cmd, configuration config cfg, connection conn, context ctx,
+credential cred, database db, dependency dep, destination dest dst, development dev, directory dir folder,
+documentation doc, environment env, executable exe, function func fn, image img, implementation impl, index idx,
+information info, initialize initialise init, javascript js, kubernetes k8s, library lib, maximum max, memory ram,
+message msg, minimum min, number num, package pkg, parameter param, password passwd, performance perf, postgresql postgres,
+production prod, property prop, reference ref, regexp regex, repository repo, request req, response resp, source src,
+specification spec, statistics stats, temporary temp tmp, transaction txn, typescript ts, utility util, variable var`;
+
+/** The other words of this one's group, which is looked for in the singular too. */
+export function listShortForms(word: string): string[] {
+  for (const form of [word, word.replace(/ies$/, "y").replace(/s$/, "")]) {
+    const group = GROUPS.includes(form) && GROUPS.split(/,\s/).find((words) => ` ${words} `.includes(` ${form} `));
+    if (group) return group.split(" ").filter((other) => other !== form);
+  }
+  return [];
 }

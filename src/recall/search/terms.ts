@@ -1,8 +1,7 @@
 /** From what someone typed to the terms that are looked up. Nothing in a query is syntax, except a pair of quotes. */
 import { fold, isStopWord, isUnspaced, pairsOf, partsOf, SIGNED_NAME, spellSigns, wordsOf } from "../../core/terms.ts";
 import type { Lookup } from "../../store/keywords.ts";
-import { listShortForms } from "./short-forms.ts";
-import { findRoot, stemByScript } from "./stems.ts";
+import { findRoot, listShortForms, stemByScript } from "./stems.ts";
 
 /** A longer query is read this far. */
 export const QUERY_CHARS = 2000;

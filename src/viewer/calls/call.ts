@@ -56,6 +56,6 @@ export const PAGE = { offset: v.optional(COUNT, 0), limit: v.pipe(COUNT, v.maxVa
 /** `all`, or what `--project` takes. Without it, the working folder's. */
 export const IN_PROJECT = { project: v.optional(v.string()) };
 
-export function scopeIn({ db }: Context, { project, ...filters }: { project?: string }): ReturnType<typeof filterOf> {
+export function readScope({ db }: Context, { project, ...filters }: { project?: string }): ReturnType<typeof filterOf> {
   return filterOf(db, project === "all" ? { ...filters, allProjects: true } : { ...filters, project });
 }

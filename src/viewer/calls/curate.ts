@@ -9,7 +9,7 @@ import { describeSaved, NOTE_ROLES, type Note, remember } from "../../curate/rem
 import { scrubNote } from "../../privacy/note.ts";
 import { type Db, write } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
-import { COUNT, type Context, call, IN_PROJECT, scopeIn } from "./call.ts";
+import { COUNT, type Context, call, IN_PROJECT, readScope } from "./call.ts";
 
 const CHANGES = {
   accept,
@@ -62,24 +62,24 @@ export const add = call(
     replaces: v.optional(COUNT),
   }),
   async ({ project, ...typed }, context) => {
-    const note: Note = { ...typed, ...scopeIn(context, { project }), by: "user" };
+    const note: Note = { ...typed, ...readScope(context, { project }), by: "user" };
     const saved = remember(context.db, note);
     wakeDrain();
     return { id: saved.id, message: await describeSaved(context.db, saved, note) };
   },
 );
 
-async function planFor(ids: number[], { db, catchUp }: Context): Promise<Plan> {
+async function planForgetting(ids: number[], { db, catchUp }: Context): Promise<Plan> {
   await catchUp(db);
   return planForget(db, { ids: ids.map((id) => requireMemory(db, id).id) });
 }
 
 /** The other memories that would still quote these after they are forgotten. */
 export const quoting = call(v.object(IDS), async ({ ids }, context) =>
-  findQuoting(context.db, await planFor(ids, context)),
+  findQuoting(context.db, await planForgetting(ids, context)),
 );
 
 export const forget = call(v.object(IDS), async ({ ids }, context) => {
-  await forgetNow(context.db, await planFor(ids, context));
+  await forgetNow(context.db, await planForgetting(ids, context));
   wakeDrain();
 });

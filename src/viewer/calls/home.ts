@@ -9,14 +9,14 @@ import { SECTIONS } from "../../recall/briefing/sections.ts";
 import { listRules } from "../../recall/rules.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { call, IN_PROJECT, scopeIn } from "./call.ts";
+import { call, IN_PROJECT, readScope } from "./call.ts";
 
 const UNTOLD_TODOS = 20;
 
 export const home = call(v.object(IN_PROJECT), async (input, context) => {
   const { db } = context;
   const { settings } = loadConfig();
-  const { project, place } = scopeIn(context, input);
+  const { project, place } = readScope(context, input);
   const exclusion = whyExcluded(place, settings);
   const next = project && !exclusion ? await nextBriefing(db, settings, project, place) : undefined;
   const { text = "", items = [], dropped = [] } = next ?? {};

@@ -1,8 +1,8 @@
 /** Calls to the server, typed by its own table of them. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../core/errors.ts";
-import type { CALLS } from "../calls/all.ts";
-import { cell, useCell } from "./cell.ts";
+import type { CALLS } from "../server.ts";
+import { cell } from "./cell.ts";
 import { SECRET } from "./route.ts";
 
 const PULSE_MS = 700;
@@ -41,7 +41,7 @@ export async function followStore(last?: string): Promise<void> {
   setTimeout(() => followStore(stamp), PULSE_MS);
 }
 
-export interface Answer<Called extends Name> {
+interface Answer<Called extends Name> {
   /** The latest answer, which stays while a newer one is on its way, and the input that it answers. */
   data?: Output<Called>;
   input?: Input<Called>;
@@ -55,9 +55,8 @@ export interface Answer<Called extends Name> {
  * One request is under way at a time, so fast typing never queues work.
  */
 export function useAnswer<Called extends Name>(name: Called, input: Input<Called>, round?: number): Answer<Called> {
-  const stored = useCell(revision);
   const question = JSON.stringify([name, input, round]);
-  const wanted = `${question} ${round ?? stored}`;
+  const wanted = `${question} ${round ?? revision.value}`;
   const [last, setLast] = useState<Omit<Answer<Called>, "stale"> & { question?: string; wanted?: string }>({});
   const busy = useRef(false);
   useLayoutEffect(() => {

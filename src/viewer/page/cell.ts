@@ -1,31 +1,28 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+/** Values that outlive a drawing of the page. */
+import { useState } from "preact/hooks";
 
-/** A value that belongs to the whole page. A component that calls `useCell` is drawn again when it changes. */
-export interface Cell<Value> {
-  value: Value;
-  watchers: Set<() => void>;
-  set(value: Value): void;
-}
+let redraw: ((fresh: object) => void) | undefined;
 
-export function cell<Value>(initial: Value): Cell<Value> {
-  const own: Cell<Value> = {
+/** A value that belongs to the whole page, which is drawn again when it changes. */
+export function cell<Value>(initial: Value): { value: Value; set(value: Value): void } {
+  return {
     value: initial,
-    watchers: new Set(),
     set(value) {
-      if (value === own.value) return;
-      own.value = value;
-      for (const watcher of own.watchers) watcher();
+      if (value === this.value) return;
+      this.value = value;
+      redraw?.({});
     },
   };
-  return own;
 }
 
-export function useCell<Value>(source: Cell<Value>): Value {
-  const [, redraw] = useState({});
-  useLayoutEffect(() => {
-    const watcher = (): void => redraw({});
-    source.watchers.add(watcher);
-    return () => source.watchers.delete(watcher);
-  }, [source]);
-  return source.value;
+/** For the page's root component. */
+export function useCells(): void {
+  redraw = useState({})[1];
+}
+
+/** What is typed in a field, which gives way whenever the value behind the field changes. */
+export function useDraft(value: string): [draft: string, setDraft: (draft: string) => void] {
+  const [typed, setTyped] = useState({ over: value, draft: value });
+  if (typed.over !== value) setTyped({ over: value, draft: value });
+  return [typed.over === value ? typed.draft : value, (draft) => setTyped({ over: value, draft })];
 }

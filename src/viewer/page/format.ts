@@ -12,11 +12,11 @@ export const moment = dates({ dateStyle: "medium", timeStyle: "short" });
 export const isoDay = dates({ dateStyle: "short" }, "sv-SE");
 const weekday = dates({ weekday: "long" });
 
-export function dayName(time: number): string {
+export function nameDay(time: number): string {
   if (date(time) === date(Date.now())) return "Today";
   return date(time) === date(Date.now() - DAY_MS) ? "Yesterday" : weekday(time);
 }
 
 export const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }).format;
 
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

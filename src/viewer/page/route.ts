@@ -2,6 +2,7 @@
 import { FILTERS } from "../../recall/search/filter-names.ts";
 import { cell } from "./cell.ts";
 import { holdScroll, saveScroll } from "./scroll.ts";
+import { hasTyping, mayDiscard } from "./unsaved.ts";
 
 export const VIEWS = ["home", "timeline", "sessions", "health", "settings"] as const;
 const SEARCH_PARAMS = ["q", "order", ...FILTERS] as const;
@@ -35,7 +36,13 @@ function readRoute(): Route {
 
 export const route = cell(readRoute());
 
-addEventListener("popstate", () => route.set(readRoute()));
+const isSameList = (next: Route): boolean => toHref({ ...next, memory: route.value.memory }) === toHref(route.value);
+
+addEventListener("beforeunload", (event) => hasTyping(document) && event.preventDefault());
+addEventListener("popstate", () => {
+  if (isSameList(readRoute()) || mayDiscard()) route.set(readRoute());
+  else go(route.value);
+});
 
 export function toHref({ view, memory, params }: Route): string {
   const path = `${view === "home" ? "" : `/${view}`}${memory ? `/memory/${memory}` : ""}`;
@@ -44,12 +51,15 @@ export function toHref({ view, memory, params }: Route): string {
 }
 
 /** `replace` keeps small steps, such as each letter typed, out of the history. */
-export function go(next: Route, replace = false): void {
-  const isSameList = toHref({ ...next, memory: route.value.memory }) === toHref(route.value);
-  if (!replace) saveScroll();
-  history[replace ? "replaceState" : "pushState"]({ limit: next.limit, y: isSameList ? scrollY : 0 }, "", toHref(next));
+export function go(wanted: Route, replace = false): void {
+  // Staying draws the page again, which puts back a control that was changed in order to leave.
+  const next = isSameList(wanted) || mayDiscard() ? wanted : route.value;
+  const stays = isSameList(next);
+  const isStep = !replace && next === wanted;
+  if (isStep) saveScroll();
+  history[isStep ? "pushState" : "replaceState"]({ limit: next.limit, y: stays ? scrollY : 0 }, "", toHref(next));
   route.set(readRoute());
-  if (!isSameList) holdScroll(0);
+  if (!stays) holdScroll(0);
 }
 
 /** A view of the same project, with only these parameters. */

@@ -2,16 +2,64 @@
 import type { VNode } from "preact";
 import { fieldsOf } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
-import { act, type Input } from "../api.ts";
-import { useCell } from "../cell.ts";
-import { Button } from "../parts/button.tsx";
-import { dialog } from "../parts/dialog.tsx";
+import { plural } from "../../../core/text.ts";
+import { act, type Input, useAnswer } from "../api.ts";
+import { Button } from "../parts/controls.tsx";
+import { Dialog, dialog, type ReadField } from "../parts/dialog.tsx";
 import type { IconName } from "../parts/icon.tsx";
-import { complain, say } from "../parts/toast.tsx";
-import { route } from "../route.ts";
+import { Problem } from "../parts/layout.tsx";
+import { complain, say, undoSteps } from "../parts/toast.tsx";
+import { go, route, toMemory } from "../route.ts";
 import { startEditing } from "./edit.tsx";
-import { ForgetDialog, nameMemories } from "./forget.tsx";
 import { focusedItem, focusItem, listItems, select, selection } from "./selection.tsx";
+
+const nameMemories = (memories: Memory[]): string =>
+  memories.length === 1 ? `#${memories[0]?.id}` : plural(memories.length, "memory", "memories");
+
+function Quoted({ memories }: { memories: Memory[] }): VNode {
+  return (
+    <ul class="lines box">
+      {memories.map(({ id, kind, title, text }) => (
+        <li key={id} class="memory-line">
+          <p class="line">{kind === "passage" ? text : title}</p>
+          <span class="id">#{id}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function ForgetDialog({ memories }: { memories: Memory[] }): VNode {
+  const { data: quoting = [], error, stale } = useAnswer("quoting", { ids: memories.map(({ id }) => id) }, 0);
+
+  async function forget(read: ReadField): Promise<void> {
+    const all = read("quoting") ? [...memories, ...quoting] : memories;
+    await act("forget", { ids: all.map(({ id }) => id) });
+    if (all.some(({ id }) => id === route.value.memory)) go(toMemory(), true);
+    selection.set([]);
+    undoSteps.length = 0;
+    say(`Forgot ${nameMemories(all)}`);
+  }
+
+  const action = { label: "Forget for good", danger: true, disabled: stale, run: forget };
+  return (
+    <Dialog title={`Forget ${nameMemories(memories)}?`} action={action}>
+      <p>
+        The words are also removed from the events and passages that they came from. This cannot be undone, and no
+        import or sync brings them back. To only stop telling a memory, retire it.
+      </p>
+      <Quoted memories={memories} />
+      {quoting.length > 0 && (
+        <label class="option">
+          <input type="checkbox" name="quoting" class="switch" />
+          Also forget these, which would still quote the words
+        </label>
+      )}
+      <Quoted memories={quoting} />
+      <Problem text={error} />
+    </Dialog>
+  );
+}
 
 type Change = Input<"change">["name"];
 
@@ -94,7 +142,7 @@ export function Actions({ memories, look = "quiet" }: { memories: Memory[]; look
 }
 
 export function SelectionBar(): VNode | null {
-  const selected = useCell(selection);
+  const selected = selection.value;
   if (selected.length === 0) return null;
   return (
     <section class="selection box" aria-label="Selection">

@@ -1,16 +1,68 @@
-/** Editing a memory, in its line or in a dialog. */
+/** Adding a note, and editing a memory in its line or in a dialog. */
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { CODE_TYPES, type Memory } from "../../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../../core/summary.ts";
 import { clip, oneLine } from "../../../core/text.ts";
 import { act, type Input } from "../api.ts";
 import { cell } from "../cell.ts";
 import { Dialog, dialog, Form, type ReadField } from "../parts/dialog.tsx";
-import { isOneText, typeName } from "../parts/labels.tsx";
+import { isOneText, nameType } from "../parts/memory.tsx";
 import { say } from "../parts/toast.tsx";
-import { NoteDialog } from "./note.tsx";
+import { go, route, toMemory } from "../route.ts";
+import { oneProject, ProjectOptions, projects } from "../shell/projects.tsx";
+import { mayDiscard } from "../unsaved.ts";
 import { findItem, focusItem } from "./selection.tsx";
+
+const ROLES = { note: "Note", rule: "Rule", todo: "To-do", gotcha: "Trap", decision: "Decision" };
+
+function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
+  const [project, setProject] = useState(replaces ? `@${replaces.projectId}` : oneProject());
+
+  async function save(read: ReadField): Promise<void> {
+    const role = replaces ? undefined : (read("role") as keyof typeof ROLES);
+    const note = { text: read("text"), role, pinned: read("pinned") !== "", project, replaces: replaces?.id };
+    const { id, message } = await act("add", note);
+    say(message);
+    if (route.value.memory) go(toMemory(id));
+  }
+
+  return (
+    <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} action={{ label: "Save", run: save }}>
+      <p>
+        {replaces
+          ? "A passage is kept word for word. Your note takes its place, and it stays as history."
+          : "Later sessions are told this in your own words. Secrets in it are removed."}
+      </p>
+      <textarea name="text" aria-label="Note" rows={5} required placeholder="Staging deploys need the VPN." />
+      <div class="fields" hidden={Boolean(replaces)}>
+        <label class="field">
+          Project
+          <select value={project ?? ""} onChange={({ currentTarget }) => setProject(currentTarget.value || undefined)}>
+            <ProjectOptions />
+            {projects.unrecorded !== null && <option value="">{projects.unrecorded}</option>}
+          </select>
+        </label>
+        <label class="field">
+          Kind
+          <select name="role">
+            {Object.entries(ROLES).map(([role, label]) => (
+              <option key={role} value={role} label={label} />
+            ))}
+          </select>
+        </label>
+      </div>
+      <label class="option">
+        <input type="checkbox" name="pinned" class="switch" />
+        Pin it to the top of every briefing
+      </label>
+    </Dialog>
+  );
+}
+
+export function addNote(): void {
+  dialog.set(<NoteDialog />);
+}
 
 const TITLE_CHARS = 220;
 
@@ -83,7 +135,7 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
       {name === "Type" ? (
         <select name={name}>
           {[...new Set([value, ...CODE_TYPES])].map((type) => (
-            <option key={type} value={type} label={typeName(type)} />
+            <option key={type} value={type} label={nameType(type)} />
           ))}
         </select>
       ) : (
@@ -101,5 +153,5 @@ export function startEditing([memory]: Memory[], inPanel: boolean): void {
   if (!memory) return;
   if (memory.kind === "passage") dialog.set(<NoteDialog replaces={memory} />);
   else if (inPanel || !findItem(memory.id)?.matches("li")) dialog.set(<Editor memory={memory} inDialog />);
-  else editing.set(memory.id);
+  else if (editing.value === memory.id || mayDiscard()) editing.set(memory.id);
 }

@@ -1,12 +1,12 @@
 /** Which memories the keys and buttons act on: the selected ones, else the open one, else the one with the focus. */
 import type { VNode } from "preact";
 import type { Memory } from "../../../core/memory.ts";
-import { cell, useCell } from "../cell.ts";
+import { cell } from "../cell.ts";
 import { go, route, toMemory } from "../route.ts";
 
 export const selection = cell<Memory[]>([]);
 /** The memory that the panel shows. */
-export const openMemory = cell<Memory | undefined>(undefined);
+export const panelShows: { memory?: Memory } = {};
 
 const memories = new WeakMap<Element, Memory>();
 /** The item that was last opened or stepped to, since a view may show one memory twice. */
@@ -27,7 +27,7 @@ export const focusedItem = (): Element | undefined => document.activeElement?.cl
 const readMemories = (items: (Element | undefined)[]): Memory[] =>
   items.flatMap((item) => (item && memories.get(item)) ?? []);
 
-export const currentMemory = (): Memory | undefined => readMemories([focusedItem()])[0] ?? openMemory.value;
+export const currentMemory = (): Memory | undefined => readMemories([focusedItem()])[0] ?? panelShows.memory;
 
 export const listTargets = (): Memory[] =>
   selection.value.length > 0 ? selection.value : [currentMemory() ?? []].flat();
@@ -68,7 +68,7 @@ export const itemProps = (memory: Memory): object => ({
 
 /** With Shift, it also takes the items since the last one that was picked. */
 export function Pick({ id }: { id: number }): VNode {
-  const checked = useCell(selection).some((memory) => memory.id === id);
+  const checked = selection.value.some((memory) => memory.id === id);
   function pick({ currentTarget, shiftKey }: MouseEvent): void {
     const [items, own] = [listItems(), (currentTarget as Element).closest("[data-memory]")];
     const ends = [own, shiftKey ? lastPicked : own].map((end) => items.indexOf(end as Element)).filter((at) => at >= 0);

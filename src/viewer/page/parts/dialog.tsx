@@ -2,8 +2,9 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../core/errors.ts";
 import { cell } from "../cell.ts";
-import { Button } from "./button.tsx";
-import { Problem } from "./notices.tsx";
+import { mayDiscard } from "../unsaved.ts";
+import { Button } from "./controls.tsx";
+import { Problem } from "./layout.tsx";
 
 /** The dialog that is open. */
 export const dialog = cell<VNode | null>(null);
@@ -35,8 +36,7 @@ export function Form({ action, close, children }: Props & { close(): void }): VN
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) form.current?.requestSubmit();
     if (event.key !== "Escape" || event.isComposing) return;
     event.preventDefault();
-    const areas = [...(form.current?.querySelectorAll("textarea") ?? [])];
-    if (areas.every(({ value, defaultValue }) => value === defaultValue) || confirm("Discard what you typed?")) close();
+    if (mayDiscard(form.current)) close();
   }
 
   return (

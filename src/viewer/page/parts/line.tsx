@@ -2,13 +2,12 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Memory } from "../../../core/memory.ts";
 import { clip } from "../../../core/text.ts";
-import { useCell } from "../cell.ts";
 import { Actions, isProposal } from "../curate/actions.tsx";
 import { Editor, editing } from "../curate/edit.tsx";
 import { itemProps, Pick } from "../curate/selection.tsx";
-import { route, toMemory } from "../route.ts";
-import { Badges, isOneText } from "./labels.tsx";
-import { Link } from "./link.tsx";
+import { toMemory } from "../route.ts";
+import { Link } from "./controls.tsx";
+import { Badges, isOneText } from "./memory.tsx";
 import { Prose } from "./text.tsx";
 
 const LINE_CHARS = 300;
@@ -17,15 +16,13 @@ interface Props {
   memory: Memory;
   /** In place of the memory's own first words. */
   text?: string;
-  /** It can only be read and opened. */
-  plain?: boolean;
-  children?: ComponentChildren;
+  /** What follows the text. */
+  note?: ComponentChildren;
 }
 
-export function Line({ memory, text, plain, children }: Props): VNode {
-  useCell(route);
+function Line({ memory, text, note, plain }: Props & { plain?: boolean }): VNode {
   const { id, kind, title } = memory;
-  const isEdited = useCell(editing) === id && !plain;
+  const isEdited = editing.value === id && !plain;
   const own = kind === "passage" || isOneText(memory) ? memory.text : title;
   return (
     <li class="memory-line" data-proposal={isProposal(memory)} {...itemProps(memory)}>
@@ -35,7 +32,7 @@ export function Line({ memory, text, plain, children }: Props): VNode {
       ) : (
         <p>
           <Prose text={text ?? clip(own, LINE_CHARS)} verbatim={memory.provenance === "user" || kind === "passage"} />{" "}
-          <Badges memory={memory} /> {children}
+          <Badges memory={memory} /> {note}
           {isProposal(memory) && memory.author && <small>From {memory.author}</small>}
         </p>
       )}
@@ -47,11 +44,17 @@ export function Line({ memory, text, plain, children }: Props): VNode {
   );
 }
 
-export function Lines({ memories, plain }: { memories: Memory[]; plain?: boolean }): VNode {
+/** Lines that are `plain` can only be read and opened. */
+export function Lines({ of, plain }: { of: (Props | Memory)[]; plain?: boolean }): VNode {
+  const lines = of.map((each) => ("memory" in each ? each : { memory: each }));
   return (
     <ul class="lines box">
-      {memories.map((memory) => (
-        <Line key={memory.id} memory={memory} plain={plain} />
+      {lines.map(({ memory, text, note }: Props, index) => (
+        // Only a summary has two lines, one after the other.
+        <Line
+          key={lines[index - 1]?.memory.id === memory.id ? -memory.id : memory.id}
+          {...{ memory, text, note, plain }}
+        />
       ))}
     </ul>
   );

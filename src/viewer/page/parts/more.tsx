@@ -1,16 +1,15 @@
 /** A list grows as its end comes into view. Past `MOST_ROWS` it goes on in another page, so the page's size is bounded. */
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { useCell } from "../cell.ts";
 import { go, route, withParams } from "../route.ts";
 import { holdScroll } from "../scroll.ts";
-import { Link } from "./link.tsx";
+import { Link } from "./controls.tsx";
 
 const FIRST_ROWS = 30;
 const MOST_ROWS = 500;
 
-export function usePage(): { offset: number; limit: number } {
-  const { params, limit = FIRST_ROWS } = useCell(route);
+export function readPage(): { offset: number; limit: number } {
+  const { params, limit = FIRST_ROWS } = route.value;
   return { offset: Number(params.offset) || 0, limit };
 }
 
@@ -22,7 +21,7 @@ export function scrollToEnd(): void {
 }
 
 export function More(): VNode {
-  const { offset, limit } = usePage();
+  const { offset, limit } = readPage();
   const end = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
     const grow = (entries: IntersectionObserverEntry[]): unknown =>

@@ -1,6 +1,6 @@
 /** Stored text only ever becomes text nodes. These add elements around parts of it. */
 import { type ComponentChild, h, type VNode } from "preact";
-import type { Markup } from "../../markdown.ts";
+import type { Markup } from "../../turns.ts";
 
 interface Props {
   text: string;

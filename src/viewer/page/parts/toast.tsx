@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { messageOf } from "../../../core/errors.ts";
-import { cell, useCell } from "../cell.ts";
-import { capitalised } from "../format.ts";
-import { Button } from "./button.tsx";
+import { cell } from "../cell.ts";
+import { capitalise } from "../format.ts";
+import { Button } from "./controls.tsx";
 import { Icon } from "./icon.tsx";
 
 const SHOWN_MS = 8000;
@@ -15,15 +15,15 @@ export const undoSteps: (() => Promise<void>)[] = [];
 
 export function say(text: string, undoStep?: () => Promise<void>): void {
   if (undoStep) undoSteps.push(undoStep);
-  toast.set({ text: capitalised(text), undoable: Boolean(undoStep) });
+  toast.set({ text: capitalise(text), undoable: Boolean(undoStep) });
 }
 
-export const complain = (error: unknown): void => toast.set({ text: capitalised(messageOf(error)), failed: true });
+export const complain = (error: unknown): void => toast.set({ text: capitalise(messageOf(error)), failed: true });
 
 export const undo = (): unknown => undoSteps.pop()?.().catch(complain) ?? say("Nothing is left to undo");
 
 export function Toast(): VNode {
-  const shown = useCell(toast);
+  const shown = toast.value;
   useEffect(() => {
     const timer = setTimeout(() => toast.set(null), SHOWN_MS);
     return () => clearTimeout(timer);

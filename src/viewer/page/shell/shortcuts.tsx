@@ -1,5 +1,5 @@
 import { ACTIONS, offerActions } from "../curate/actions.tsx";
-import { addNote } from "../curate/note.tsx";
+import { addNote } from "../curate/edit.tsx";
 import { currentMemory, findItem, listTargets, select, selection, stepThroughItems } from "../curate/selection.tsx";
 import { Dialog, dialog } from "../parts/dialog.tsx";
 import { scrollToEnd } from "../parts/more.tsx";

@@ -1,31 +1,21 @@
 import type { VNode } from "preact";
-import { useContext } from "preact/hooks";
 import { grouped, plural } from "../../../core/text.ts";
 import { type Output, useAnswer } from "../api.ts";
 import { date, moment } from "../format.ts";
-import { Fold } from "../parts/fold.tsx";
-import { PageHeading, Section } from "../parts/heading.tsx";
-import { Branch } from "../parts/labels.tsx";
-import { Line, Lines } from "../parts/line.tsx";
-import { Link } from "../parts/link.tsx";
-import { FirstSteps, Problem } from "../parts/notices.tsx";
+import { Link } from "../parts/controls.tsx";
+import { FirstSteps, Fold, PageHeading, Problem, Section } from "../parts/layout.tsx";
+import { Lines } from "../parts/line.tsx";
+import { Branch } from "../parts/memory.tsx";
 import { toView } from "../route.ts";
-import { oneProject, ProjectsContext } from "../shell/projects.ts";
+import { oneProject, projects } from "../shell/projects.tsx";
 
 type State = Output<"home">;
 
-const STOP_PARTS = / (?=Result: |Still open: )/g;
-
-function BriefedLines({ lines }: { lines: State["dropped"] }): VNode {
-  return (
-    <ul class="lines box">
-      {lines.map(({ id, text, memory }, index) => (
-        // Only a summary has two lines, one after the other.
-        <Line key={lines[index - 1]?.id === id ? -id : id} memory={memory} text={text.replace(STOP_PARTS, "\n")} />
-      ))}
-    </ul>
-  );
-}
+/** Each part of a summary starts a row. */
+const breakParts = (line: State["dropped"][number]): typeof line => ({
+  ...line,
+  text: line.text.replace(/ (?=Result: |Still open: )/g, "\n"),
+});
 
 function Briefed({ name, heading, lines }: State["sections"][number]): VNode | null {
   if (!lines[0]) return null;
@@ -37,24 +27,23 @@ function Briefed({ name, heading, lines }: State["sections"][number]): VNode | n
   );
   return (
     <Section title={heading} about={about}>
-      <BriefedLines lines={lines} />
+      <Lines of={lines.map(breakParts)} />
     </Section>
   );
 }
 
 function OtherWork({ untoldTodos }: State): VNode {
+  const describe = (time: number, request?: string | null): VNode => (
+    <small class="line">{[date(time), request].filter(Boolean).join(" · ")}</small>
+  );
   return (
     <Section title="Other open work" about="From other branches or older sessions, and not told here">
       {[...Map.groupBy(untoldTodos, ({ branch }) => branch)].map(([branch, todos]) => (
         <div key={branch}>
           <h3 class="divider">{branch ? <Branch name={branch} /> : "Any branch"}</h3>
-          <ul class="lines box">
-            {todos.map(({ id, memory, text, time, request }) => (
-              <Line key={id} memory={memory} text={text}>
-                <small class="line">{[date(time), request].filter(Boolean).join(" · ")}</small>
-              </Line>
-            ))}
-          </ul>
+          <Lines
+            of={todos.map(({ memory, text, time, request }) => ({ memory, text, note: describe(time, request) }))}
+          />
         </div>
       ))}
     </Section>
@@ -63,8 +52,7 @@ function OtherWork({ untoldTodos }: State): VNode {
 
 /** What the next session will be told, and then what is kept but will not be. */
 export function Home(): VNode {
-  const projects = useContext(ProjectsContext);
-  const { data, error, stale } = useAnswer("home", { project: oneProject(projects) });
+  const { data, error, stale } = useAnswer("home", { project: oneProject() });
   if (!data) return <Problem text={error} />;
   if (projects.list.length === 0) return <FirstSteps />;
   const { project, branch, exclusion, text, bytes, budget, sections, dropped, proposed, untoldRules } = data;
@@ -79,7 +67,7 @@ export function Home(): VNode {
       ))}
       {dropped.length > 0 && (
         <Fold summary={`${plural(dropped.length, "line")} left out to fit the budget`}>
-          <BriefedLines lines={dropped} />
+          <Lines of={dropped.map(breakParts)} />
         </Fold>
       )}
       <Fold summary="The exact text">
@@ -87,13 +75,13 @@ export function Home(): VNode {
       </Fold>
       {proposed.length > 0 && (
         <Section title="Proposed rules" about="Not told yet. A accepts one, G makes it global, and R drops it">
-          <Lines memories={proposed} />
+          <Lines of={proposed} />
         </Section>
       )}
       {data.untoldTodos.length > 0 && <OtherWork {...data} />}
       {untoldRules.length > 0 && !exclusion && (
         <Section title="Rules that agents already read" about="In AGENTS.md or CLAUDE.md, so not told again">
-          <Lines memories={untoldRules} />
+          <Lines of={untoldRules} />
         </Section>
       )}
     </div>

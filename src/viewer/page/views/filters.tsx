@@ -3,12 +3,11 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { FILTERS } from "../../../recall/search/filter-names.ts";
 import { useAnswer } from "../api.ts";
-import { useCell } from "../cell.ts";
-import { capitalised } from "../format.ts";
-import { Button } from "../parts/button.tsx";
-import { useDraft } from "../parts/draft.ts";
+import { useDraft } from "../cell.ts";
+import { capitalise } from "../format.ts";
+import { Button } from "../parts/controls.tsx";
 import { findIcon, type IconName } from "../parts/icon.tsx";
-import { typeName } from "../parts/labels.tsx";
+import { nameType } from "../parts/memory.tsx";
 import { go, type Params, route, withParams } from "../route.ts";
 
 const OFFERED_TYPES = 8;
@@ -26,7 +25,7 @@ function FilterField({ name, value = "", known = [] }: { name: string; value?: s
   const [draft, setDraft] = useDraft(value);
   return (
     <label class="field">
-      {capitalised(name)}
+      {capitalise(name)}
       <input
         list={`${name}-values`}
         placeholder={known[0] && `e.g. ${known[0]}`}
@@ -49,7 +48,7 @@ function chip(label: string, icon: IconName, pressed: boolean, change: Params): 
 }
 
 export function Filters({ project }: { project: string }): VNode {
-  const { params } = useCell(route);
+  const { params } = route.value;
   const known = { ...EXAMPLES, ...useAnswer("facets", { project }).data };
   const [open, setOpen] = useState(false);
   const chosen: string[] = params.type?.match(/[^\s,]+/g) ?? [];
@@ -63,7 +62,7 @@ export function Filters({ project }: { project: string }): VNode {
         <Button label="Filters" icon="filter" pressed={open} onClick={() => setOpen(!open)} />
         {types.map((type) => (
           <span key={type} data-type={type}>
-            {chip(typeName(type), findIcon(type), chosen.includes(type), { type: toggle(type) })}
+            {chip(nameType(type), findIcon(type), chosen.includes(type), { type: toggle(type) })}
           </span>
         ))}
         {others.map((name) => chip(`${name}: ${params[name]}`, "close", true, { [name]: "" }))}

@@ -1,15 +1,33 @@
-/** A turn's events, in a conversation and as a memory's evidence. */
+/** A turn's events and what its agent was told, in a conversation and as a memory's evidence. */
 import type { VNode } from "preact";
 import type { Event } from "../../../core/event.ts";
 import { plural } from "../../../core/text.ts";
+import type { LogEntry } from "../../../history/log.ts";
 import type { ShownEvent, ShownTurn } from "../../turns.ts";
 import { useAnswer } from "../api.ts";
 import { moment } from "../format.ts";
-import { Diff } from "../parts/diff.tsx";
-import { Fold } from "../parts/fold.tsx";
-import { Branch } from "../parts/labels.tsx";
-import { Problem } from "../parts/notices.tsx";
+import { Fold, Problem } from "../parts/layout.tsx";
+import { Lines } from "../parts/line.tsx";
+import { Branch, badge } from "../parts/memory.tsx";
 import { Prose, renderMarkup } from "../parts/text.tsx";
+
+const KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "kept" };
+
+/** An edit as the journal holds it: `*** <path>` starts each file, and each line after that starts with its sign. */
+export function Diff({ text }: { text: string }): VNode {
+  return (
+    <div class="diff">
+      {text.split("\n").map((line, index) => {
+        const kind = line.startsWith("*** ") ? "file" : (KINDS[line.charAt(0)] ?? "note");
+        return (
+          <div key={index} data-line={kind}>
+            {line.slice(kind === "file" ? 4 : kind === "note" ? 0 : 1)}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
 
 const ASIDES: Partial<Record<Event["kind"], string>> = {
   report: "A subagent's report",
@@ -70,11 +88,33 @@ export function Turn({ time, branch, events, rolledBack }: ShownTurn & { rolledB
       <h3 class="divider">
         {moment(time)}
         {branch && <Branch name={branch} />}
-        {Boolean(rolledBack) && <span class="badge">Taken back</span>}
+        {Boolean(rolledBack) && badge("Taken back")}
       </h3>
       {runs.map(([first, ...rest]) =>
         rest.length > 0 ? <Calls key={first.id} events={[first, ...rest]} /> : <Step key={first.id} event={first} />,
       )}
     </div>
+  );
+}
+
+const OCCASIONS: Record<string, string> = {
+  start: "Told at the start",
+  subagent: "Told to a subagent",
+  failure: "Told after an error",
+  open: "Opened by an agent",
+};
+
+/** One entry of `mem log`: what an agent was told, and what became of it. */
+export function Told({ entry: { time, occasion, items } }: { entry: LogEntry }): VNode {
+  const name = OCCASIONS[occasion] ?? `Told at a ${occasion}`;
+  return (
+    <Fold summary={`${name}: ${plural(items.length, "memory", "memories")} · ${moment(time)}`}>
+      <Lines
+        of={items.map(({ memory, opened, used }) => ({
+          memory,
+          note: (used || opened) && badge(used ? "Used" : "Opened"),
+        }))}
+      />
+    </Fold>
   );
 }

@@ -1,13 +1,14 @@
-/** The small marks that say what a memory is and whether it still holds. */
+/** What a memory says, and the small marks that say what it is and whether it still holds. */
 import type { VNode } from "preact";
 import type { Role } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
 import { oneLine } from "../../../core/text.ts";
-import type { Card } from "../../card.ts";
-import { capitalised } from "../format.ts";
+import type { Card } from "../../calls/reading.ts";
+import { capitalise } from "../format.ts";
 import { toTimeline } from "../route.ts";
+import { Link } from "./controls.tsx";
 import { findIcon, Icon } from "./icon.tsx";
-import { Link } from "./link.tsx";
+import { Prose } from "./text.tsx";
 
 const TYPE_NAMES = new Map([
   ["bugfix", "Bug fix"],
@@ -32,7 +33,7 @@ const ROLE_NAMES: Partial<Record<Role, string>> = {
   note: "Note",
 };
 
-export const typeName = (type: string): string => TYPE_NAMES.get(type) ?? capitalised(type);
+export const nameType = (type: string): string => TYPE_NAMES.get(type) ?? capitalise(type);
 
 /** Whether the title is only the text again, or its start, as in a note. */
 export const isOneText = ({ kind, role, title, text }: Memory): boolean =>
@@ -63,7 +64,7 @@ export function Badges({ memory: { pinned, scope, status } }: { memory: Memory }
 
 export function TypeIcon({ type }: { type: string }): VNode {
   return (
-    <span class="type-icon" data-type={type} title={typeName(type)}>
+    <span class="type-icon" data-type={type} title={nameType(type)}>
       <Icon name={findIcon(type)} />
     </span>
   );
@@ -74,12 +75,12 @@ export function Labels({ card: { memory, caveats, freshness } }: { card: Card })
   return (
     <div class="labels">
       <span class="type" data-type={memory.type}>
-        {typeName(memory.type)}
+        {nameType(memory.type)}
       </span>
       {role && <span>{memory.status === "proposed" ? "Proposed rule" : role}</span>}
       <Badges memory={memory} />
       {freshness === "current" && badge("Code unchanged", "ok")}
-      {caveats.map((caveat) => badge(capitalised(caveat), caveat.startsWith("the code") ? "warn" : undefined))}
+      {caveats.map((caveat) => badge(capitalise(caveat), caveat.startsWith("the code") ? "warn" : undefined))}
     </div>
   );
 }
@@ -98,5 +99,41 @@ export function Files({ files, most }: { files: string[]; most?: number }): VNod
       ))}
       {files.length > shown.length && <span>+{files.length - shown.length}</span>}
     </div>
+  );
+}
+
+/** A summary's parts, and the facts that quote a terminal or a file, start with a label. */
+const LABELLED = /^(Request|Investigated|Learned|Completed|Next steps|Asked|Command|Output|Error|Edit|Ran): (.*)/s;
+
+export function Title({ memory, matched }: { memory: Memory; matched?: string[] }): VNode {
+  const verbatim = memory.provenance === "user" || memory.kind === "passage";
+  return (
+    <h4 data-whole={isOneText(memory)}>
+      <Prose text={isOneText(memory) ? memory.text : memory.title} {...{ matched, verbatim }} />
+    </h4>
+  );
+}
+
+/** A summary's parts or an observation's facts, without those that the title already says. */
+export function listFacts({ kind, title, text, facts }: Memory): string[] {
+  const isNews = (fact: string): boolean => !title.includes(LABELLED.exec(fact)?.[2] ?? fact);
+  return (kind === "summary" ? text.split("\n") : facts).filter(isNews);
+}
+
+export function Facts({ facts }: { facts: string[] }): VNode {
+  return (
+    <ul class="facts">
+      {facts.map((fact) => {
+        const [, label = "", text = fact] = LABELLED.exec(fact) ?? [];
+        const code = ["Command", "Output", "Error", "Edit", "Ran"].includes(label);
+        return (
+          <li key={fact} data-label={label || "•"}>
+            <p data-code={code}>
+              <Prose text={text} verbatim={code} />
+            </p>
+          </li>
+        );
+      })}
+    </ul>
   );
 }

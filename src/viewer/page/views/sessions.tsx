@@ -1,22 +1,16 @@
 import type { VNode } from "preact";
-import { useContext } from "preact/hooks";
 import { plural } from "../../../core/text.ts";
 import type { SessionInfo } from "../../../history/sessions.ts";
 import { useAnswer } from "../api.ts";
-import { useCell } from "../cell.ts";
 import { date } from "../format.ts";
-import { Button } from "../parts/button.tsx";
-import { Fold } from "../parts/fold.tsx";
-import { PageHeading } from "../parts/heading.tsx";
+import { Button, Link } from "../parts/controls.tsx";
+import { FirstSteps, Fold, PageHeading, Problem } from "../parts/layout.tsx";
 import { Lines } from "../parts/line.tsx";
-import { Link } from "../parts/link.tsx";
-import { More, usePage } from "../parts/more.tsx";
-import { FirstSteps, Problem } from "../parts/notices.tsx";
+import { More, readPage } from "../parts/more.tsx";
 import { complain, say } from "../parts/toast.tsx";
 import { route, toView } from "../route.ts";
-import { ProjectsContext } from "../shell/projects.ts";
-import { Told } from "./told.tsx";
-import { Turn } from "./turn.tsx";
+import { projects } from "../shell/projects.tsx";
+import { Told, Turn } from "./turn.tsx";
 
 const describe = ({ started, project, host, branch, turns, state }: SessionInfo): string =>
   [date(started), project, host, branch, plural(turns, "turn"), state].filter(Boolean).join(" · ");
@@ -37,7 +31,7 @@ function Handoff({ session }: { session: string }): VNode {
 }
 
 function Conversation({ session }: { session: string }): VNode {
-  const { data, error, stale } = useAnswer("conversation", { session, ...usePage() });
+  const { data, error, stale } = useAnswer("conversation", { session, ...readPage() });
   if (!data) return <Problem text={error} />;
   const { about, turns, more } = data;
   return (
@@ -59,7 +53,7 @@ function Conversation({ session }: { session: string }): VNode {
               {turn.told.map((entry, index) => (
                 <Told key={index} entry={entry} />
               ))}
-              <Lines memories={turn.memories} />
+              <Lines of={turn.memories} />
             </section>
           </article>
         ))}
@@ -69,8 +63,8 @@ function Conversation({ session }: { session: string }): VNode {
 }
 
 function SessionList(): VNode {
-  const { project } = useContext(ProjectsContext);
-  const { data, error, stale } = useAnswer("sessions", { project, ...usePage() });
+  const { project } = projects;
+  const { data, error, stale } = useAnswer("sessions", { project, ...readPage() });
   if (!data) return <Problem text={error} />;
   if (data.list.length === 0) return <FirstSteps />;
   return (
@@ -92,6 +86,6 @@ function SessionList(): VNode {
 }
 
 export function Sessions(): VNode {
-  const { session } = useCell(route).params;
+  const { session } = route.value.params;
   return session ? <Conversation key={session} session={session} /> : <SessionList />;
 }
