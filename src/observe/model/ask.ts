@@ -21,8 +21,7 @@ const readAnswer = (text: string): string | undefined => (!isLimitNotice(text) &
 export async function askModel(db: Db, settings: Settings, projectId: number, prompt: Prompt): Promise<string> {
   const { replyTokens } = splitWindow(requireObserver(db, settings).window);
   const [question, observers, now] = [{ ...prompt, replyTokens }, listObservers(db, settings), Date.now()];
-  const { input, output } = estimateCost(question);
-  if (chargedToday(db) + input + output > settings.dailyTokenBudget)
+  if (chargedToday(db) + estimateCost(question).total > settings.dailyTokenBudget)
     throw new MemError("today's budget has no room for another request. Raise dailyTokenBudget");
   for (const observer of observers.filter((each) => isAvailable(db, each, settings, now))) {
     try {

@@ -4,8 +4,7 @@ import { loadConfig } from "../../settings/load.ts";
 import { saveSettings } from "../../settings/save.ts";
 import type { Db } from "../../store/database.ts";
 import { resolveShim } from "./providers/client.ts";
-import { clearOwner } from "./providers/keys.ts";
-import { findClient, listObservers } from "./providers/observers.ts";
+import { clearOwner, findClient, listObservers } from "./providers/observers.ts";
 
 /** Each exits 0 when its client has a login, and asks no model. */
 const LOGIN_STATUS = { claude: ["auth", "status"], codex: ["login", "status"] };

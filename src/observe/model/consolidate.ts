@@ -1,6 +1,6 @@
 /** Applies a reply to a project's notes: new ones, merges, endings and the ranking. Call it inside a write transaction. */
 import { DONE, fieldsOf } from "../../core/facts.ts";
-import type { Memory } from "../../core/memory.ts";
+import { type Memory, SUMMARY_FIELDS } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayRevise, reviseMemory, withdrawMemory } from "../../store/revise.ts";
@@ -10,7 +10,7 @@ import { summaryOf } from "../../store/summaries.ts";
 import { turnById, turnSummaries } from "../../store/turns.ts";
 import { observationMemories, summaryMemory } from "../memories.ts";
 import { reportLifting, reportRepeat, reportRule } from "../rules/quoted.ts";
-import { type Grounded, groundClaim, groundSummary, isQuoted, pick, type Source } from "./ground.ts";
+import { type Grounded, groundClaim, isQuoted, markUnverified, pick, type Source } from "./ground.ts";
 import type { Mode } from "./modes.ts";
 import { RANKED_WEIGHT } from "./notes.ts";
 import type { Batch, Part } from "./refining/batch.ts";
@@ -98,7 +98,8 @@ function saveSummary(review: Review, { summary }: Reply): void {
   const stored = summaryOf(db, sessionId, turn.projectId);
   if (stored && stored.time > turn.lastAt) return;
   const first = turnById(db, turnSummaries(db, sessionId, turn.projectId)[0]?.id ?? turn.id) ?? turn;
-  const memory = summaryMemory(session, first.gid, turn, groundSummary(summary, review), observer);
+  for (const field of SUMMARY_FIELDS) summary[field] = markUnverified(summary[field], review);
+  const memory = summaryMemory(session, first.gid, turn, summary, observer);
   saveMemory(db, { ...memory, spentTokens, gid: stored?.gid ?? memory.gid });
 }
 

@@ -1,11 +1,12 @@
 /** Holds a model's reply to what it was shown: evidence, quotations, files and names that the events lack are not believed. */
 import type { Event } from "../../core/event.ts";
 import { type AnyFields, fieldsOf, type Role } from "../../core/facts.ts";
-import { type Observation, SUMMARY_FIELDS, type Summary } from "../../core/memory.ts";
+import type { Observation } from "../../core/memory.ts";
 import { sharedWords } from "../../recall/rule-words.ts";
 import type { Mode } from "./modes.ts";
+import type { Batch } from "./refining/batch.ts";
 import { type Claim, simplify } from "./reply.ts";
-import { type Material, MODEL_ROLES, type Note } from "./request.ts";
+import { MODEL_ROLES, type Note } from "./request.ts";
 
 /** For a note that was not ranked. */
 const WEIGHT = 0.65;
@@ -21,12 +22,10 @@ const FILE = /^[a-z_.][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|php|cpp
 const IDENTIFIER = /\b(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[a-z]{3,}(?:[A-Z][a-z\d]+)+)\b|(?<=\$)[A-Z]{3,}\b/g;
 
 /** What a reply may draw on. */
-export interface Source extends Pick<Material, "notes" | "entries"> {
+export interface Source extends Pick<Batch, "notes" | "entries" | "pictured"> {
   mode: Mode;
   /** Everything in the events and in the request, in lower case. */
   text: string;
-  /** The events whose images were sent, and may show names that no text has. */
-  pictured: number[];
 }
 
 export interface Grounded extends Observation {
@@ -48,7 +47,7 @@ export function isQuoted(quote: string, { entries }: Source): boolean {
   return words !== "" && entries.some(({ event }) => event.kind === "prompt" && simplify(event.text).includes(words));
 }
 
-function markUnverified(text: string, source: Source): string {
+export function markUnverified(text: string, source: Source): string {
   const isKnown = (name: string): boolean => source.text.includes(name.replace(/^\.\//, "").toLowerCase());
   return text
     .replace(COMMIT, (commit) => (isKnown(commit) ? commit : UNVERIFIED))
@@ -96,6 +95,7 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
   const role = given === "proposal" ? "rule" : given;
   const cited = pick(source.entries, claim.evidence).map(({ event }) => event);
   const named = pick(source.notes, claim.supersedes);
+  // An image may show names that no text has.
   const pictured = cited.some(({ id }) => source.pictured.includes(id));
   const verify = (text: string): string => (pictured ? text : markUnverified(text, source));
   // With no line of the log, it can only be a merge of stored notes, and must then say what they say.
@@ -124,8 +124,4 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
     replaces,
     doubted,
   };
-}
-
-export function groundSummary(summary: Summary, source: Source): Summary {
-  return Object.fromEntries(SUMMARY_FIELDS.map((field) => [field, markUnverified(summary[field], source)])) as Summary;
 }

@@ -8,6 +8,7 @@ import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayRevise } from "../../store/revise.ts";
 import { takeWithin } from "./digest.ts";
+import type { Batch } from "./refining/batch.ts";
 import { formatNote, type Note } from "./request.ts";
 
 /** The least weight of a note in the model's last ranking. The built-in observer gives less. */
@@ -27,35 +28,26 @@ const PERMITTED = `fields ->> 'quotesForgotten' IS NULL AND coalesce(
    WHERE v.memory_id = m.id),
   m.turn_id IS NULL OR m.turn_id IN (SELECT turn_id FROM refinements))`;
 
-export interface Log {
-  projectId: number;
-  sessionId: number;
-  /** The times of its first and last events. Later notes are left out, so that the past does not overrule them. */
-  since: number;
-  until: number;
-  text: string;
-}
-
 type Row = Pick<Memory, "id" | "title" | "weight">;
+type Chosen = Pick<Batch, "notes" | "own">;
 
-/** `own` are the ids of all the notes that the built-in observer made of this log, shown or not. */
-export function chooseNotes(db: Db, settings: Settings, log: Log, maxBytes: number): { notes: Note[]; own: number[] } {
+/**
+ * `since` is the time of the log's first event. Notes later than its last are left out, so that the past does not overrule
+ * them. `own` are the ids of all the notes that the built-in observer made of this log, shown or not.
+ */
+export function chooseNotes(db: Db, settings: Settings, log: Batch, since: number, maxBytes: number): Chosen {
   const select = (index: string, rest: string, ...values: number[]): Row[] => {
     const sql = `SELECT id, title, weight FROM memories INDEXED BY ${index}
       WHERE project_id = ? AND time <= ? AND ${REVIEWED} AND ${rest}`;
     return db.query<Row, number[]>(sql).all(log.projectId, log.until, ...values);
   };
   const rules = listRules(db, settings, log.projectId);
-  const own = select(
-    "memories_by_session",
-    "session_id = ? AND time >= ? ORDER BY weight DESC",
-    log.sessionId,
-    log.since,
-  );
+  const ofLog = "session_id = ? AND time >= ? ORDER BY weight DESC";
+  const own = select("memories_by_session", ofLog, log.sessionId, since);
   const recent = select("memories_current", `kind != 'passage' ORDER BY time DESC LIMIT ${RECENT}`).filter(
     (row) => !own.some(({ id }) => id === row.id),
   );
-  const logged = new Set(keyWords(log.text));
+  const logged = new Set(keyWords(log.entries.map(({ text }) => text).join("\n")));
   const isRelated = (words: string[]): boolean =>
     words.filter((word) => logged.has(word)).length >= RELATED_SHARE * words.length;
   // In order of need, each with the share of the room that it may take.
@@ -73,10 +65,8 @@ export function chooseNotes(db: Db, settings: Settings, log: Log, maxBytes: numb
   let notes: Note[] = [];
   for (const [rows, share] of groups) {
     const fresh = rows.map(({ id }) => id).filter((id) => !notes.some((note) => note.id === id));
-    const group = memoriesById(
-      db,
-      fresh.slice(0, LISTED).filter((id) => permitted.get(id, log.until)),
-    )
+    const ids = fresh.slice(0, LISTED).filter((id) => permitted.get(id, log.until));
+    const group = memoriesById(db, ids)
       .map((memory) => ({ ...memory, locked: !mayRevise(db, memory.id) }))
       .filter((note) => measure(note) <= share * maxBytes);
     notes = takeWithin([...notes, ...takeWithin(group, measure, share * maxBytes)], measure, maxBytes);

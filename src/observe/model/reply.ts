@@ -16,16 +16,16 @@ const Line = v.pipe(
   v.transform((value) => oneLine(scrub(String(value))).toWellFormed()),
 );
 
+/** The values that have this shape. */
+export function keepValid<Item>(values: unknown[], shape: v.GenericSchema<unknown, Item>): Item[] {
+  return values.map((value) => v.safeParse(shape, value)).flatMap((result) => (result.success ? [result.output] : []));
+}
+
 /** The valid items of a list. One item alone is a list of one. */
 function validItems<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> {
   return v.pipe(
     v.optional(v.unknown(), []),
-    v.transform((value) =>
-      [value].flat().flatMap((each) => {
-        const result = v.safeParse(item, each);
-        return result.success ? [result.output] : [];
-      }),
-    ),
+    v.transform((value) => keepValid([value].flat(), item)),
   );
 }
 

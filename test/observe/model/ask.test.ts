@@ -28,6 +28,16 @@ test("a question gets plain text, is charged, goes to the fallback, and stops at
   await expect(ask({ MEM_PROVIDER: "builtin" })).rejects.toThrow("mem config set provider");
 });
 
+test("an answer about a limit is not taken for the provider's own notice of one", async () => {
+  using db = openDatabase(1000, `${scratch()}/mem.db`);
+  using mock = chatMock(() => "The deploy exceeded the registry's rate limit [#12].");
+  const { settings } = loadConfig({ MEM_PROVIDER: "llamacpp", MEM_BASE_URL: mock.url });
+  const ask = () => askModel(db, settings, 1, { system: "Answer.", user: "Why did it fail?" });
+  expect(await ask()).toEndWith("[#12].");
+  mock.script = () => "You have reached your usage limit.";
+  await expect(ask()).rejects.toThrow("out of credit");
+});
+
 test("a client counts as a login only when it says that it has one", () => {
   const box = sandbox();
   const [yes, no] = [0, 1].map((code) => box.write(`client-${code}`, `#!/bin/sh\nexit ${code}\n`));

@@ -31,9 +31,10 @@ export function formatQuestion({ system, user, schema }: Question): string {
   return `--- system\n${system}\n--- schema\n${JSON.stringify(schema ?? {})}\n--- user\n${user}`;
 }
 
-export function estimateCost(question: Question): { input: number; output: number } {
+export function estimateCost(question: Question): Record<"input" | "output" | "total", number> {
   const text = estimateTokens(formatQuestion(question));
-  return { input: text + IMAGE_TOKENS * (question.images?.length ?? 0), output: Math.ceil(text * REPLY_SHARE) };
+  const [input, output] = [text + IMAGE_TOKENS * (question.images?.length ?? 0), Math.ceil(text * REPLY_SHARE)];
+  return { input, output, total: input + output };
 }
 
 async function loadProvider({ name }: Endpoint): Promise<Ask> {

@@ -1,6 +1,7 @@
 /** Claude Code as the model: the user's login, with no tools, hooks, project files, attachments or transcript. */
 import * as v from "valibot";
-import { findRows, runClient, Tokens } from "./client.ts";
+import { keepValid } from "../reply.ts";
+import { runClient, Tokens } from "./client.ts";
 import { classify } from "./failure.ts";
 import type { Ask, Quota } from "./provider.ts";
 
@@ -27,7 +28,7 @@ const Limits = v.object({
 });
 
 function readQuotas(rows: unknown[]): Quota[] {
-  const info = findRows(rows, Limits).at(-1)?.rate_limit_info;
+  const info = keepValid(rows, Limits).at(-1)?.rate_limit_info;
   if (!info) return [];
   const own = { ...info, utilization: info.status === "rejected" ? 1 : info.utilization };
   return [own, ...Object.values(info.unifiedWindows)].map(({ utilization, resetsAt }) => ({
@@ -60,7 +61,7 @@ export const askClaude: Ask = async (endpoint, { system, user, schema, images = 
     },
     stdin: `${JSON.stringify({ type: "user", message })}\n`,
   });
-  const [result, quotas] = [findRows(rows, Result).at(-1), readQuotas(rows)];
+  const [result, quotas] = [keepValid(rows, Result).at(-1), readQuotas(rows)];
   if (!result) throw failure;
   // A model that kept missing the schema was still asked, and paid for.
   if (result.is_error && !result.subtype.includes("structured_output")) {

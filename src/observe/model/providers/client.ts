@@ -19,17 +19,8 @@ export interface Launch {
   stdin: string;
 }
 
-/** The rows that have this shape. */
-export function findRows<Row>(rows: unknown[], shape: v.GenericSchema<unknown, Row>): Row[] {
-  return rows.map((row) => v.safeParse(shape, row)).flatMap((result) => (result.success ? [result.output] : []));
-}
-
 /** A key in the environment would win over the user's login and bill another account, or reach the wrong provider. */
-function keylessEnvironment(): Record<string, string | undefined> {
-  return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/(?:API_KEY|AUTH_TOKEN)$(?<!OAUTH_TOKEN)/.test(name)),
-  );
-}
+const KEY_VARIABLE = /(?:API_KEY|AUTH_TOKEN)$(?<!OAUTH_TOKEN)/;
 
 /** On Windows npm installs a `.cmd` file, which cannot be given a quote or a line break. So what it starts is run directly. */
 export function resolveShim(address: string): string[] {
@@ -41,10 +32,11 @@ export function resolveShim(address: string): string[] {
 }
 
 function start(address: string, cwd: string, launch: Launch): Bun.Subprocess<Uint8Array, "pipe", "pipe"> {
+  const keyless = Object.entries(process.env).filter(([name]) => !KEY_VARIABLE.test(name));
   try {
     return Bun.spawn([...resolveShim(address), ...launch.args], {
       cwd,
-      env: { ...keylessEnvironment(), ...launch.env, MEM_CHILD: "1" },
+      env: { ...Object.fromEntries(keyless), ...launch.env, MEM_CHILD: "1" },
       stdin: Buffer.from(launch.stdin),
       stderr: "pipe",
       // A process group of its own, so that a hang ends the real client and not only the script that launched it.

@@ -6,7 +6,8 @@ import { messageOf } from "../../../core/errors.ts";
 import { readText } from "../../../core/files.ts";
 import { readJsonLines } from "../../../core/lines.ts";
 import { expandPath } from "../../../core/paths.ts";
-import { findRows, type Launch, runClient, Tokens } from "./client.ts";
+import { keepValid } from "../reply.ts";
+import { type Launch, runClient, Tokens } from "./client.ts";
 import { classify, Failure } from "./failure.ts";
 import type { Ask, Quota } from "./provider.ts";
 
@@ -104,14 +105,14 @@ export const askCodex: Ask = async (endpoint, { system, user, schema, images = [
     files: { "system.md": system, "schema.json": JSON.stringify(schema ?? {}), ...Object.fromEntries(pictures) },
     stdin: user,
   });
-  const said = findRows(rows, Failed).at(-1)?.error.message;
+  const said = keepValid(rows, Failed).at(-1)?.error.message;
   if (said) {
     const { kind, hints } = classify(Number(/status:? (\d{3})/.exec(said)?.[1] ?? 0), said, said);
     throw new Failure(/^Missing environment variable/.test(said) ? "key" : kind, said, hints);
   }
-  const usage = findRows(rows, Completed).at(-1)?.usage;
+  const usage = keepValid(rows, Completed).at(-1)?.usage;
   if (!usage) throw failure;
-  const text = findRows(rows, Message).at(-1)?.item.text ?? "";
+  const text = keepValid(rows, Message).at(-1)?.item.text ?? "";
   return { text, inputTokens: usage.input_tokens, outputTokens: usage.output_tokens };
 };
 
@@ -123,7 +124,7 @@ export function readQuotas(path: string): Quota[] {
   const file = statSync(path, { throwIfNoEntry: false });
   if (!file?.isFile()) return [];
   const rows = [...readJsonLines(path, Math.max(0, file.size - ROLLOUT_TAIL_BYTES))].map(({ row }) => row);
-  return Object.values(findRows(rows, Limits).at(-1)?.payload.rate_limits ?? {}).flatMap((window) =>
+  return Object.values(keepValid(rows, Limits).at(-1)?.payload.rate_limits ?? {}).flatMap((window) =>
     window ? [{ percent: window.used_percent, resetsAt: window.resets_at * 1000 }] : [],
   );
 }

@@ -76,12 +76,9 @@ export function classify(status: number, body: string, message: string, retryAft
   });
 }
 
-/** Some gateways give a refusal as the model's own words, with a success status. */
-export function isLimitNotice(text: string): boolean {
-  return (
-    text.length < 400 &&
-    /(?:reached|hit|exceeded) (?:your|the) .{0,30}(?:limit|quota)|(?:limit|quota) (?:reached|exceeded)|credit balance/i.test(
-      text,
-    )
-  );
-}
+const LIMIT_NOTICE =
+  /(?:reached|hit|exceeded) (?:your|the) .{0,30}(?:limit|quota)|(?:limit|quota) (?:reached|exceeded)|credit balance/i;
+
+/** Some gateways give a refusal as the model's own words, with a success status. An answer that cites a memory is none. */
+export const isLimitNotice = (text: string): boolean =>
+  text.length < 400 && LIMIT_NOTICE.test(text) && !/#\d/.test(text);

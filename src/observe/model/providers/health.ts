@@ -1,5 +1,4 @@
 /** What is known of an observer between drains: its last success, its failure and back-off, and what it has taught us. */
-
 import { clip } from "../../../core/text.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, minuteOf } from "../../../core/time.ts";
 import { log } from "../../../log/log.ts";
@@ -66,19 +65,12 @@ export function usableWindow(db: Db, observer: Observer, { dailyTokenBudget }: S
   return Math.min(learned, Math.max(4096, dailyTokenBudget));
 }
 
-/** Whether it takes the user to mend it. */
-function needsUser({ kind }: Trouble): boolean {
-  return ["key", "credit", "model", "setup"].includes(kind);
-}
+/** It takes the user to mend these. */
+const NEEDS_USER: FailureKind[] = ["key", "credit", "model", "setup"];
 
 /** Whether another request might well succeed. */
 export function isAboutRequest({ kind }: Pick<Trouble, "kind">): boolean {
   return ["garbage", "refused", "overflow"].includes(kind);
-}
-
-/** Whether it is the provider's way to say "later", and so no fault. A rate limit that holds for a day is one. */
-function isPause({ kind, since, at }: Trouble): boolean {
-  return kind === "quota" || (kind === "rate" && at - since < DAY_MS);
 }
 
 /** `userAskedAt` is when the user ran the command. They wait for no back-off from before it, unless the provider named one. */
@@ -86,7 +78,7 @@ function isBackingOff({ trouble }: Health, userAskedAt?: number): boolean {
   if (!trouble || (isAboutRequest(trouble) && trouble.count < MAX_REQUEST_FAILURES)) return false;
   if (trouble.retryAt && trouble.retryAt > Date.now()) return true;
   if (userAskedAt) return trouble.at >= userAskedAt;
-  const first = needsUser(trouble) || trouble.kind === "quota" ? 15 * MINUTE_MS : MINUTE_MS;
+  const first = NEEDS_USER.includes(trouble.kind) || trouble.kind === "quota" ? 15 * MINUTE_MS : MINUTE_MS;
   return Date.now() < trouble.at + Math.min(HOUR_MS, first * 2 ** (trouble.count - 1));
 }
 
@@ -143,6 +135,9 @@ export function explainUnavailable(
     return { text: `${observer.endpoint.name} cannot be used: ${observer.unusable}`, severity: "lasting" };
   if (observer.postponed) return { text: observer.postponed, severity: "temporary" };
   const text = trouble ? describeTrouble(observer, trouble) : explainQuotaPause(observer, health, settings);
-  const severity = !trouble || isPause(trouble) ? "pause" : needsUser(trouble) ? "lasting" : "temporary";
+  // These are a provider's ways to say "later", but a rate limit that holds for a day is a fault.
+  const paused =
+    !trouble || trouble.kind === "quota" || (trouble.kind === "rate" && trouble.at - trouble.since < DAY_MS);
+  const severity = paused ? "pause" : NEEDS_USER.includes(trouble.kind) ? "lasting" : "temporary";
   return text ? { text, severity } : undefined;
 }

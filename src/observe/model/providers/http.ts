@@ -15,8 +15,6 @@ const LEAST_CUT_TOKENS = 1000;
 /** llama.cpp answers 500 when its model has no vision. */
 const NO_IMAGES = [400, 404, 413, 415, 422, 500];
 
-type Body = OpenAI.ChatCompletionCreateParams;
-
 const Count = v.fallback(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0);
 const Parts = v.pipe(
   v.array(v.object({ text: v.optional(v.string(), "") })),
@@ -45,7 +43,7 @@ function toFailure(status: number, error: unknown, retryAfter?: string | null): 
   return classify(status, JSON.stringify(error), findMessage(error) || "no reason given", retryAfter);
 }
 
-function buildBody({ name, model }: Endpoint, question: Question, dialect: Dialect): Body {
+function buildBody({ name, model }: Endpoint, question: Question, dialect: Dialect): OpenAI.ChatCompletionCreateParams {
   const { format = "json_schema", limitField = "max_tokens", textOnly, extra } = { ...PRESETS[name], ...dialect };
   const json_schema = { name: "observations", strict: true, schema: { ...question.schema } };
   const { user: text, images = [] } = question;
@@ -89,20 +87,6 @@ function createClient({ address, key, headers, timeoutMs }: Endpoint): OpenAI {
   });
 }
 
-/** The body of a successful response and its `Retry-After`, or the server's refusal. */
-async function exchange(endpoint: Endpoint, body: Body): Promise<[string, string | null] | APIError> {
-  const signal = AbortSignal.timeout(endpoint.timeoutMs);
-  try {
-    const response = await createClient(endpoint).chat.completions.create(body, { signal }).asResponse();
-    return [await response.text(), response.headers.get("retry-after")];
-  } catch (error) {
-    if (signal.aborted) throw new Failure("hang", `timed out after ${endpoint.timeoutMs} ms`);
-    if (error instanceof APIError && error.status) return error;
-    const cause = error instanceof Error ? (error.cause ?? error) : error;
-    throw new Failure("outage", `cannot reach ${endpoint.address}: ${messageOf(cause)}`);
-  }
-}
-
 /** The next way to ask, when the server turned this one down. */
 function stepDown({ name }: Endpoint, { status, error, message }: APIError, dialect: Dialect): Dialect | undefined {
   if (status !== 400 && status !== 404 && status !== 422) return undefined;
@@ -138,18 +122,24 @@ function readAnswer(body: string, retryAfter: string | null): Answer {
 }
 
 export const askServer: Ask = async (endpoint, question, dialect) => {
-  const result = await exchange(endpoint, buildBody(endpoint, question, dialect));
-  if (result instanceof APIError) {
+  const signal = AbortSignal.timeout(endpoint.timeoutMs);
+  try {
+    const request = createClient(endpoint).chat.completions.create(buildBody(endpoint, question, dialect), { signal });
+    const response = await request.asResponse();
+    const answer = readAnswer(await response.text(), response.headers.get("retry-after"));
+    const read = answer.inputTokens;
+    if (endpoint.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
+      throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });
+    return answer;
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    if (signal.aborted) throw new Failure("hang", `timed out after ${endpoint.timeoutMs} ms`);
+    if (!(error instanceof APIError && error.status))
+      throw new Failure("outage", `cannot reach ${endpoint.address}: ${messageOf((error as Error).cause ?? error)}`);
     // Servers refuse images in too many ways to tell apart, so any refusal is tried once more without them.
-    const refusedImages = question.images?.length && !dialect.textOnly && NO_IMAGES.includes(result.status ?? 0);
-    const lesson = stepDown(endpoint, result, dialect) ?? (refusedImages && { textOnly: true });
+    const refusedImages = question.images?.length && !dialect.textOnly && NO_IMAGES.includes(error.status);
+    const lesson = stepDown(endpoint, error, dialect) ?? (refusedImages && { textOnly: true });
     if (lesson) return askServer(endpoint, question, Object.assign(dialect, lesson));
-    const said = result.error ?? result.message.replace(/^\d+ /, "");
-    throw toFailure(result.status ?? 0, said, result.headers?.get("retry-after"));
+    throw toFailure(error.status, error.error ?? error.message.replace(/^\d+ /, ""), error.headers?.get("retry-after"));
   }
-  const answer = readAnswer(...result);
-  const read = answer.inputTokens;
-  if (endpoint.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
-    throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });
-  return answer;
 };

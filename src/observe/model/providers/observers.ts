@@ -1,4 +1,8 @@
-/** The chosen provider and its fallback, as the settings describe them. */
+/**
+ * The chosen provider and its fallback, as the settings describe them. A key goes only to the provider that it belongs to.
+ * Settings do not say which that is, so a key belongs to the provider and address that it was first seen with, and an
+ * address left in the file to its first provider.
+ */
 import { existsSync } from "node:fs";
 import { MemError } from "../../../core/errors.ts";
 import { expandPath } from "../../../core/paths.ts";
@@ -7,7 +11,7 @@ import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";
 import { observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
 import type { Db } from "../../../store/database.ts";
-import { chooseKey, clearOwner, findOwner, findService } from "./keys.ts";
+import { readState, writeState } from "../../../store/state.ts";
 import { PRESETS } from "./presets.ts";
 import type { Endpoint } from "./provider.ts";
 import { confirmRoute, explainMissingRoute } from "./route.ts";
@@ -52,24 +56,46 @@ export function findClient(settings: Settings, name: ProviderName): Access {
   return address ? { address, key: "" } : { address: typed, key: "", unusable };
 }
 
+const stateKey = (value: string): string => `observer.owner ${digestOf(value)}`;
+
+/** Whom a key or an address was first seen with. One that is new is `claimant`'s from now on. */
+function findOwner(db: Db, value: string, claimant?: string): string | undefined {
+  const owner = readState<string>(db, stateKey(value));
+  if (!owner && claimant) writeState(db, stateKey(value), claimant);
+  return owner ?? claimant;
+}
+
+export function clearOwner(db: Db, value: string): void {
+  writeState(db, stateKey(value), undefined);
+}
+
 function findServer(db: Db, settings: Settings, name: ProviderName, names: Names): Access {
   const preset = PRESETS[name];
   const typed = settings[names.baseUrl];
   const url = URL.parse(typed || (preset.url ?? ""));
   if (!url) return { address: "", key: "", unusable: `it needs an address: \`mem config set ${names.baseUrl} URL\`` };
   const address = url.href.replace(/(?:\/chat\/completions)?\/*$/, "");
-  const service = findService(address);
+  const service = Object.values(PRESETS).find(
+    (each) => each.kind === "hosted" && URL.parse(each.url ?? "")?.origin === url.origin,
+  );
   const first = typed && loadConfig().sources[names.baseUrl] === "file" ? findOwner(db, typed, name) : name;
   if (first !== name && preset.kind === "hosted" && service !== preset) {
     const unusable = `${names.baseUrl} was set for ${first}. Run \`mem config unset ${names.baseUrl}\`, or \`mem refine --confirm-key\` to send ${name}'s key there`;
     return { address, key: "", unusable };
   }
-  const otherKey = settings[(names === FIRST ? FALLBACK : FIRST).apiKey];
-  const setting = names.apiKey;
-  const chosen = chooseKey(db, { provider: name, url: address, setting, key: settings[setting], otherKey });
-  if (chosen.key || !service) return { address, key: chosen.key, withheld: chosen.key ? undefined : chosen.withheld };
-  const missing = `it has no key. Run \`mem config set ${names.apiKey} <key>\`. ${chosen.withheld ?? VARIABLE_KEYS}`;
-  return { address, key: "", unusable: missing };
+  const [own, other] = [settings[names.apiKey], settings[(names === FIRST ? FALLBACK : FIRST).apiKey]];
+  const claimant = `${name} at ${address.replace(/\/v1$/, "")}`;
+  const issuer = Object.values(PRESETS).find(({ keyPrefix }) => keyPrefix?.test(own));
+  const foreign = service && issuer && issuer !== service;
+  const owner = own && (foreign ? issuer.label : findOwner(db, own, claimant));
+  if (owner === claimant) return { address, key: own };
+  // The other observer's key serves when both are one provider's.
+  const key = other && findOwner(db, other) === claimant ? other : process.env[service?.keyVariable ?? ""]?.trim();
+  if (key) return { address, key };
+  const cure = foreign ? "" : " If it is right for this one too, run `mem refine --confirm-key`";
+  const withheld = owner ? `${names.apiKey} belongs to ${owner}, so it is not sent here.${cure}` : undefined;
+  const unusable = `it has no key. Run \`mem config set ${names.apiKey} <key>\`. ${withheld ?? VARIABLE_KEYS}`;
+  return { address, key: "", ...(service ? { unusable } : { withheld }) };
 }
 
 function describeObserver(db: Db, settings: Settings, name: ProviderName, names: Names): Observer {

@@ -8,14 +8,14 @@ import type { Settings } from "../../../settings/all.ts";
 import type { Db } from "../../../store/database.ts";
 import { sessionById } from "../../../store/sessions.ts";
 import { eventsOf, type StoredEvent } from "../../../store/turns.ts";
-import { digest, type Entry, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
+import { digest, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
 import { readImages } from "../images.ts";
 import type { Mode } from "../modes.ts";
 import { chooseNotes } from "../notes.ts";
 import { splitWindow } from "../providers/call.ts";
 import type { Question } from "../providers/provider.ts";
 import { askedTurnsBefore, type WaitingTurn } from "../refinements.ts";
-import { buildPrompt, measureInstructions, type Note } from "../request.ts";
+import { buildPrompt, type Material, measureInstructions } from "../request.ts";
 
 /** A model skips facts in a longer digest. */
 const MAX_DIGEST_BYTES = 48_000;
@@ -38,15 +38,13 @@ export interface Part {
   to: number;
 }
 
-export interface Batch {
+export interface Batch extends Pick<Material, "entries" | "notes"> {
   parts: Part[];
   last: Part;
   sessionId: number;
   projectId: number;
   /** The time of its last event. */
   until: number;
-  entries: Entry[];
-  notes: Note[];
   /** The ids of its own built-in notes, and of the events whose images it carries. */
   own: number[];
   pictured: number[];
@@ -114,9 +112,8 @@ export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode
   const entries = [...digest(offered), ...images.map(([event], index) => ({ event, text: `screenshot ${index + 1}` }))];
   const batch = { parts, last, sessionId, projectId, until, entries, pictured, notes: [], own: [] };
   if (entries.length === 0) return batch;
-  const text = entries.map((entry) => entry.text).join("\n");
   const since = events.reduce((earliest, { time }) => Math.min(earliest, time), until);
-  const { notes, own } = chooseNotes(db, settings, { projectId, sessionId, since, until, text }, notesBytes);
+  const { notes, own } = chooseNotes(db, settings, batch, since, notesBytes);
   const branch = last.turn.branch ? `, ending on branch ${last.turn.branch}` : "";
   const heading = `${projectById(db, projectId)?.name}. The log is of ${dayOf(until)}${branch}`;
   const earlier = describeEarlier(db, first, room * EARLIER_SHARE);

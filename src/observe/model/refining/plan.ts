@@ -17,10 +17,7 @@ const SAMPLED_SESSIONS = 100;
 export interface Plan {
   /** Without those of excluded projects. */
   turns: WaitingTurn[];
-  sessions: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** All of that as a sentence. */
+  /** The requests and their cost, as a sentence. */
   estimate: string;
 }
 
@@ -49,5 +46,5 @@ export function planFor(db: Db, settings: Settings, wanted: WaitingTurn[], show?
   const pace = days > 1 && Number.isFinite(days) ? ` Within dailyTokenBudget that takes ${days} days.` : "";
   const cost = `about ${grouped(inputTokens)} tokens in and ${grouped(outputTokens)} out`;
   const estimate = `${plural(turns.length, "turn")}: ${plural(requests, "request")} to ${name} (${model}, ${address}), ${cost}.${pace}`;
-  return { turns, sessions: sessions.length, inputTokens, outputTokens, estimate };
+  return { turns, estimate };
 }
