@@ -160,15 +160,18 @@ export function shareToLift(sentence: string): number | undefined {
   return PERMITTING.test(text) ? (/\b(?:now|again|rule|skip)\b/i.test(text) ? 0.5 : 0.7) : undefined;
 }
 
+export const IS_ORDER = form(`^${ORDER}`);
+
 /** Marks that set a wish apart from a task. Each raises a sentence's rank among the proposals. */
 export const WISH_MARKS: Record<string, RegExp> = {
   annoyed: form(
-    "^(?:\\S+ ){1,3}(?:not|nicht|no|pas) \\S+!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
+    "^(?:\\S+ ){1,3}(?:not|nicht|no|pas) \\S+!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|why (?:are you still|(?:are|do)n['’]?t (?:we|you))|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
   ),
   prohibition: form(`(?:^|[,;] |\\b(?:but|and|also) )(?:please )?(?:${DONT}|avoid|never) (?:${VERB}|\\w+ing\\b)`),
   habit: form(
     `\\b(?:(?<!can |will )(?:always|never) ${VERB}|whenever|every time|${LASTING}|${OCCASION}|we (?:only|${DONT}) ${VERB})|^(?:always|never) \\w+(?<!s|ed|ing) \\w+ \\w|\\b(?:immer|nie|siempre|nunca|toujours|jamais)\\b`,
   ),
+  reminder: form(`\\b(?:${DONT} forget to|where(?:ver)? possible|is a must|(?:is|are) never)\\b`),
   duty: form("\\bwe (?:should|want to) (?:move away|keep|run|use)\\b|\\bon purpose\\b|^every .* must\\b|\\bconvention"),
   correction: form("^(?:no|actually), .* not \\S+$|^actually,? (?:the [\\w ]{2,20} is \\d|we use)"),
   taste: form(`\\bi (?:\\w+ly )?(?:prefer|value|hate|${DONT} like)\\b`),

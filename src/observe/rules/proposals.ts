@@ -6,7 +6,7 @@ import { keyWords, ruleKey } from "../../recall/rule-words.ts";
 import { everyRule, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
-import { NO_WISH, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
+import { IS_ORDER, NO_WISH, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
 import { type Prompt, recentPrompts } from "./prompts.ts";
 import { dropProposals, saveRule } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
@@ -50,13 +50,16 @@ function isHabit(wish: Wish, others: Wish[][]): boolean {
   // Two longer messages that share a sentence are mostly one task that was started again, or two on one subject.
   const isRemark =
     byteLength(wish.prompt.text) <= REMARK_BYTES && !isQuestion(wish) && !/[@/]|\.[a-z]{2,4}\b/.test(wish.text);
-  return others.length >= (isRemark ? 1 : 2);
+  const isBriefOrder = byteLength(wish.text) <= REMARK_BYTES && IS_ORDER.test(ruleWording(wish.text));
+  return others.length >= (isRemark || isBriefOrder ? 1 : 2);
 }
 
 /** Not cut out of a longer thought, nor a bare path or a note on one ticket. */
 function isWhole(text: string): boolean {
   const isPaired = text.split("`").length % 2 === 1 && text.split("(").length === text.split(")").length;
-  return isPaired && text.length >= 6 && text.length <= WISH_CHARS && !/^[!-~]+$|^[(\d]|^\S*\d\S*: /.test(text);
+  return (
+    isPaired && text.length >= 6 && text.length <= WISH_CHARS && !/^[!-~]+$|^[(\d]|^\S*\d\S*: |^https?:|,$/.test(text)
+  );
 }
 
 function rankWishes(wishes: Wish[]): Candidate[] {
