@@ -61,8 +61,8 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   const key = ruleKey(rule.text);
   const same = everyRule(db, projectId).filter((known) => {
     const own = fieldsOf(known, "rule").quote;
-    const repeats =
-      ruleKey(known.title) === key || (quote !== undefined && own === quote && known.observer !== rule.observer);
+    const sameWords = own && quote && ruleKey(own) === ruleKey(quote) && known.observer !== rule.observer;
+    const repeats = sameWords || ruleKey(known.title) === key;
     return repeats && known.author === null && (known.scope === "user" || rule.scope === "project");
   });
   const known = same.find(({ status }) => status === "current") ?? (proposed ? same[0] : undefined);

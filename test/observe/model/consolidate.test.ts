@@ -53,6 +53,13 @@ test("each role is stored with its fields, briefed, and found by the model's oth
   expect(shop.box.sql("SELECT observer FROM memories WHERE kind = 'summary'")).toEqual([{ observer: "small" }]);
 });
 
+test("a rule that was kept without the model is not kept twice when the model quotes it without its punctuation", async () => {
+  using shop = project();
+  const rule = note("rule", "Never push directly to main", { quote: "Bitte nie direkt auf main pushen" });
+  await shop.play("Mach den Export fertig. bitte nie direkt auf main pushen!", adding(rule));
+  expect(shop.box.sql("SELECT observer FROM memories WHERE role = 'rule'")).toHaveLength(1);
+});
+
 test("a later session finishes, retires and merges notes, which keep their evidence and history", async () => {
   using shop = project();
   const titles = ["Build the export", "Do not add `name:`", "Totals are in cents", "Prices are in cents"];
