@@ -7,12 +7,11 @@ export const cli: CAC = cac("mem")
   .option("-v, --version", "Print the version");
 
 /** Each file declares the command that it is named for. */
-const commands = import.meta.glob<{ default?: (cli: CAC) => void }>("./commands/*.ts");
+const commands = import.meta.glob("./commands/*.ts");
 
 /** The command line, with only the named command loaded, or all of them when there is no such command. */
 export async function program(name?: string): Promise<CAC> {
   const named = commands[`./commands/${name}.ts`];
-  for (const load of named ? [named] : Object.values(commands)) (await load()).default?.(cli);
-  cli.commands = [...new Map(cli.commands.map((each) => [each.name, each])).values()];
+  for (const load of named ? [named] : Object.values(commands)) await load();
   return cli;
 }

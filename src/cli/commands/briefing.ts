@@ -1,9 +1,8 @@
-import type { CAC } from "cac";
 import { nextBriefing } from "../../capture/brief.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
 import { note, print } from "../terminal.ts";
 
 async function run(flags: ProjectFlags & { json?: boolean; all?: boolean }): Promise<void> {
@@ -24,12 +23,9 @@ async function run(flags: ProjectFlags & { json?: boolean; all?: boolean }): Pro
     print(["\nLeft out for lack of room:", ...dropped.map(({ id, text }) => `- #${id} ${text}`)].join("\n"));
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("briefing", "Print what the next session will be told")
-    .option(...PROJECT_OPTION)
-    .option("--all", "Also list what did not fit")
-    .option("--json", "Print JSON")
-    .example("  $ mem briefing")
-    .action(run);
-}
+command("briefing", "Print what the next session will be told")
+  .option(...PROJECT_OPTION)
+  .option("--all", "Also list what did not fit")
+  .option("--json", "Print JSON")
+  .example("  $ mem briefing")
+  .action(run);

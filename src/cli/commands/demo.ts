@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
-import type { CAC } from "cac";
 import { MemError } from "../../core/errors.ts";
 import { listDir } from "../../core/files.ts";
 import { expandPath } from "../../core/paths.ts";
+import { command } from "../context.ts";
 import { briefingOn, play, setStage } from "../demo/play.ts";
 import { QUESTION, type Step } from "../demo/script.ts";
 import { paint, print, table } from "../terminal.ts";
@@ -39,11 +39,8 @@ function run(flags: { keep?: string | number }): void {
   else print("Your own data was not touched. To use mem with your agents, run `mem install`.");
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("demo", "Play a short session in a scratch folder, then show what the next one is told")
-    .option("--keep <folder>", "Play it in this new folder and leave it there, to try other commands on")
-    .example("  $ mem demo")
-    .example("  $ mem demo --keep ~/mem-demo")
-    .action(run);
-}
+command("demo", "Play a short session in a scratch folder, then show what the next one is told")
+  .option("--keep <folder>", "Play it in this new folder and leave it there, to try other commands on")
+  .example("  $ mem demo")
+  .example("  $ mem demo --keep ~/mem-demo")
+  .action(run);

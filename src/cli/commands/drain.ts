@@ -1,11 +1,10 @@
-import type { CAC } from "cac";
 import { drain, drainQuick } from "../../drain/drain.ts";
 import { INTAKE } from "../../drain/intake.ts";
 import { raiseFault } from "../../log/faults.ts";
 import { log } from "../../log/log.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, isBusy, openDatabase } from "../../store/database.ts";
-import { currentSettings } from "../context.ts";
+import { command, currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { note, print } from "../terminal.ts";
 
@@ -33,15 +32,12 @@ async function showRequests(db: Db): Promise<void> {
   for (const text of Object.values(awaitingUser(refineBacklog(db)))) if (text) note(text);
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("drain", "Turn all pending events into memories now")
-    .option("--background", "As hooks run it: never wait for another drain, and leave part batches for later")
-    .option("--dry-run", "Print what would be sent to the model, and send nothing")
-    .example("  $ mem drain")
-    .action(async (flags: { background?: boolean; dryRun?: boolean }) => {
-      if (flags.background && !flags.dryRun) return drainInBackground();
-      using db = openDatabase();
-      await (flags.dryRun ? showRequests(db) : drainInForeground(db, currentSettings(), drain));
-    });
-}
+command("drain", "Turn all pending events into memories now")
+  .option("--background", "As hooks run it: never wait for another drain, and leave part batches for later")
+  .option("--dry-run", "Print what would be sent to the model, and send nothing")
+  .example("  $ mem drain")
+  .action(async (flags: { background?: boolean; dryRun?: boolean }) => {
+    if (flags.background && !flags.dryRun) return drainInBackground();
+    using db = openDatabase();
+    await (flags.dryRun ? showRequests(db) : drainInForeground(db, currentSettings(), drain));
+  });

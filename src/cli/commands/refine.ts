@@ -1,4 +1,3 @@
-import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { drain, drainQuick } from "../../drain/drain.ts";
 import { confirmKeys } from "../../observe/model/providers/observers.ts";
@@ -6,7 +5,7 @@ import { askFor, retryFailed, unaskedTurns } from "../../observe/model/refinemen
 import { planFor } from "../../observe/model/refining/plan.ts";
 import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { speaker } from "../speaker.ts";
 import { confirm, isInteractive, note, print } from "../terminal.ts";
@@ -36,19 +35,16 @@ async function run(flags: Flags): Promise<void> {
   await drainInForeground(db, settings, drain);
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("refine", "Have the model observer read imported and earlier turns, after an estimate of the cost")
-    .option(...PROJECT_OPTION)
-    .option("--all-projects", "Use every project")
-    .option("--since <date>", "Only turns from this date on, such as 2027-01-31 or 30d")
-    .option("-y, --yes", "Do not ask")
-    .option("--dry-run", "Print what would be sent, and send nothing")
-    .option("--retry", "Instead, try again the turns that were set aside")
-    .option(
-      "--confirm-key",
-      "Instead, confirm that apiKey, baseUrl and this terminal's variables are meant for the provider",
-    )
-    .example("  $ mem refine --since 30d")
-    .action(run);
-}
+command("refine", "Have the model observer read imported and earlier turns, after an estimate of the cost")
+  .option(...PROJECT_OPTION)
+  .option("--all-projects", "Use every project")
+  .option("--since <date>", "Only turns from this date on, such as 2027-01-31 or 30d")
+  .option("-y, --yes", "Do not ask")
+  .option("--dry-run", "Print what would be sent, and send nothing")
+  .option("--retry", "Instead, try again the turns that were set aside")
+  .option(
+    "--confirm-key",
+    "Instead, confirm that apiKey, baseUrl and this terminal's variables are meant for the provider",
+  )
+  .example("  $ mem refine --since 30d")
+  .action(run);

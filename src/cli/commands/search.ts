@@ -1,4 +1,3 @@
-import type { CAC } from "cac";
 import { ROLES } from "../../core/facts.ts";
 import { CODE_TYPES, MEMORY_KINDS, type Memory } from "../../core/memory.ts";
 import { allTyped, choiceOf, countOf, type Typed } from "../../core/typed.ts";
@@ -6,7 +5,7 @@ import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
 import { renderHits } from "../../recall/search/render.ts";
 import { type Hit, ORDERS, PAGE_CHARS, search } from "../../recall/search/search.ts";
 import { closeLeavingWal, openForReading } from "../../store/database.ts";
-import { currentSettings, withFilters } from "../context.ts";
+import { command, currentSettings, withFilters } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
 
 interface Flags extends FilterFlags {
@@ -65,16 +64,14 @@ async function run(words: string[], flags: Flags): Promise<void> {
   );
 }
 
-export default function register(cli: CAC): void {
-  withFilters(cli.command("search [...query]", "Search memory by words and meaning; with no query, list recent work"))
-    .option("--or <query>", "Another wording of the same question; may be repeated")
-    .option("--order <order>", "relevance (the default), newest or oldest")
-    .option("--limit <count>", "Print this many hits, instead of the close ones in up to 4,000 characters")
-    .option("--offset <count>", "Skip this many hits")
-    .option("--json", "Print the hits as JSON")
-    .example("  $ mem search why did we drop the retry loop")
-    .example(`  $ mem search '"connection refused"' --since 2w --file 'src/db/**'`)
-    .example("  $ mem search slow start --or 'cold boot latency' --or 'lazy import'")
-    .example("  $ mem search -- --force-with-lease")
-    .action(run);
-}
+withFilters(command("search [...query]", "Search memory by words and meaning; with no query, list recent work"))
+  .option("--or <query>", "Another wording of the same question; may be repeated")
+  .option("--order <order>", "relevance (the default), newest or oldest")
+  .option("--limit <count>", "Print this many hits, instead of the close ones in up to 4,000 characters")
+  .option("--offset <count>", "Skip this many hits")
+  .option("--json", "Print the hits as JSON")
+  .example("  $ mem search why did we drop the retry loop")
+  .example(`  $ mem search '"connection refused"' --since 2w --file 'src/db/**'`)
+  .example("  $ mem search slow start --or 'cold boot latency' --or 'lazy import'")
+  .example("  $ mem search -- --force-with-lease")
+  .action(run);

@@ -1,10 +1,9 @@
-import type { CAC } from "cac";
 import { UsageError } from "../../core/errors.ts";
 import { countOf } from "../../core/typed.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { type ProjectFlags, requireProject, workingPlace } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
-import { currentSettings, PROJECT_OPTION } from "../context.ts";
+import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { note, print } from "../terminal.ts";
 
@@ -36,13 +35,10 @@ async function run(flags: Flags): Promise<void> {
   if (flags.open && !(await openInBrowser(url))) note("No browser could be started. Open the address yourself.");
 }
 
-export default function register(cli: CAC): void {
-  cli
-    .command("view", "Browse, search and correct memory in the browser, until Ctrl-C")
-    .option(...PROJECT_OPTION)
-    .option("--no-open", "Only print the address")
-    .option("--port <port>", "Listen on this loopback port instead of a free one")
-    .example("  $ mem view")
-    .example("  $ mem view --no-open --port 7700")
-    .action(run);
-}
+command("view", "Browse, search and correct memory in the browser, until Ctrl-C")
+  .option(...PROJECT_OPTION)
+  .option("--no-open", "Only print the address")
+  .option("--port <port>", "Listen on this loopback port instead of a free one")
+  .example("  $ mem view")
+  .example("  $ mem view --no-open --port 7700")
+  .action(run);
