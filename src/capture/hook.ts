@@ -1,5 +1,5 @@
 /** One run of a hook, from a delivery to its answer. Whatever fails, what was admitted ends in the journal or the spool. */
-import { messageOf } from "../core/errors.ts";
+import { errorMessage } from "../core/errors.ts";
 import type { Answer, Delivery } from "../hosts/host.ts";
 import { type Fault, raiseFault } from "../log/faults.ts";
 import { log } from "../log/log.ts";
@@ -48,7 +48,7 @@ async function record(run: Run, { host, session }: Delivery, entries: Entry[], h
   try {
     spool(entries);
   } catch (error) {
-    report(run, "capture", new Error(`an event was lost: ${messageOf(error)}`));
+    report(run, "capture", new Error(`an event was lost: ${errorMessage(error)}`));
   }
 }
 

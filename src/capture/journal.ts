@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
 import { type Place, realPath, within } from "../core/place.ts";
 import { splitMessage } from "../core/speakers.ts";
-import { digestOf } from "../core/text.ts";
+import { hashParts } from "../core/text.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import { ensureSession, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
-import { buriedAt, isBuriedInSession } from "../store/tombstones.ts";
+import { findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
 import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
 
 /** An event that has passed the gate. Its files are absolute until the journal knows their project. */
@@ -66,12 +66,12 @@ function findTurnProject(db: Db, session: Session, { place }: Entry, route: Rout
 /** The turns of a session that were opened with this text, oldest first. */
 export function turnsOpenedBy(db: Db, sessionId: number, text: string): TurnRow[] {
   const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE opening = ? AND session_id = ? ORDER BY started_at, id`;
-  return db.query<TurnRow, [string, number]>(sql).all(digestOf(text), sessionId);
+  return db.query<TurnRow, [string, number]>(sql).all(hashParts(text), sessionId);
 }
 
 /** The id of a turn that its host gives none: its prompt, and how often the session had that prompt before. */
-export function madeTurnRef(text: string, earlier: number): string {
-  return `${digestOf(text)}.${earlier}`;
+export function makeTurnRef(text: string, earlier: number): string {
+  return `${hashParts(text)}.${earlier}`;
 }
 
 export function isMadeTurnRef(ref: string): boolean {
@@ -85,13 +85,13 @@ function currentTurnRef(db: Db, session: Session, draft: Draft): string {
   const redelivered = latest && latest.id === same.at(-1)?.id && !latest.closed;
   if (redelivered && latest.events === divideBySpeaker(draft).length) return latest.ref;
   let earlier = same.length;
-  while (turnParts(db, session.id, madeTurnRef(draft.text, earlier)).length > 0) earlier += 1;
-  return madeTurnRef(draft.text, earlier);
+  while (turnParts(db, session.id, makeTurnRef(draft.text, earlier)).length > 0) earlier += 1;
+  return makeTurnRef(draft.text, earlier);
 }
 
 export function eventKey({ host, session, kind, ref, call, text, digest }: Draft, turnRef: string): string {
-  if (call && ref) return digestOf(host, session, "call", ref);
-  return digestOf(host, session, kind, turnRef, call?.tool ?? "", call?.input ?? "", digest ?? digestOf(text.trim()));
+  if (call && ref) return hashParts(host, session, "call", ref);
+  return hashParts(host, session, kind, turnRef, call?.tool ?? "", call?.input ?? "", digest ?? hashParts(text.trim()));
 }
 
 export function hasEvent(db: Db, key: string): boolean {
@@ -103,7 +103,7 @@ function isScriptKnown(db: Db, session: Session, draft: Draft, turnRef: string):
   if (!draft.script) return false;
   const key = eventKey({ ...draft, ref: draft.script }, turnRef);
   const hooked = turnParts(db, session.id, turnRef).some(({ imported }) => !imported);
-  return hooked || hasEvent(db, key) || buriedAt(db, key) !== undefined;
+  return hooked || hasEvent(db, key) || findTombstoneTime(db, key) !== undefined;
 }
 
 /** The call with its paths relative to the project's root. */
@@ -130,7 +130,7 @@ function findOrAddPart(db: Db, session: Session, ref: string, home: TurnProject,
   db.query("UPDATE turns SET closed = 1 WHERE id = ?").run((last ?? latestTurn(db, session.id))?.id ?? 0);
   const sql = `INSERT INTO turns (gid, session_id, ref, project_id, anchored, origin, root, branch, imported, started_at, last_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10) RETURNING ${TURN_COLUMNS}`;
-  const gid = digestOf(session.host, session.ref, ref, String(parts.length));
+  const gid = hashParts(session.host, session.ref, ref, String(parts.length));
   const where = [home.projectId, home.anchored, home.origin, home.root, place.branch ?? null];
   return db.query(sql).get(gid, session.id, ref, ...where, route.via === "import", draft.time) as TurnRow;
 }
@@ -151,8 +151,8 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
     "INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
   );
   const ids = divideBySpeaker(draft).flatMap(({ kind, text }, index) => {
-    const own = index === 0 ? key : digestOf(key, "supplied");
-    if (index > 0 && (hasEvent(db, own) || buriedAt(db, own) !== undefined)) return [];
+    const own = index === 0 ? key : hashParts(key, "supplied");
+    if (index > 0 && (hasEvent(db, own) || findTombstoneTime(db, own) !== undefined)) return [];
     return Number(insert.run(own, turn.id, kind, draft.time, draft.agent ?? null, call, text).lastInsertRowid);
   });
   const reopens = Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt;
@@ -163,7 +163,7 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
   if (refine) db.query("INSERT OR IGNORE INTO refinements (turn_id) VALUES (?)").run(turn.id);
   if (opensTurn(draft)) {
     const sql = "UPDATE turns SET opening = ?, lineage = ? WHERE id = ? AND opening IS NULL";
-    db.query(sql).run(digestOf(draft.text), draft.ref ?? draft.turn ?? null, turn.id);
+    db.query(sql).run(hashParts(draft.text), draft.ref ?? draft.turn ?? null, turn.id);
   }
   return { outcome: "added", turnId: turn.id, eventId: ids[0], pending: turn.pending + ids.length };
 }
@@ -172,7 +172,7 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
 export function append(db: Db, entry: Entry, route: Route): Appended {
   const { draft } = entry;
   const live = route.via === "hook";
-  if (!live && isBuriedInSession(db, draft.host, draft.session, draft.time)) return { outcome: "forgotten" };
+  if (!live && isForgottenWithSession(db, draft.host, draft.session, draft.time)) return { outcome: "forgotten" };
   const session = ensureSession(db, draft.host, draft.session, draft.time);
   const ref = draft.turn ?? currentTurnRef(db, session, draft);
   const key = eventKey(draft, ref);
@@ -184,7 +184,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
     if (draft.relayed) markRelayed(db, key);
     return { outcome: "known" };
   }
-  if (!boundary && buriedAt(db, key) !== undefined) return { outcome: "forgotten" };
+  if (!boundary && findTombstoneTime(db, key) !== undefined) return { outcome: "forgotten" };
 
   if (!live && isScriptKnown(db, session, draft, ref)) return { outcome: "known" };
 
@@ -233,11 +233,11 @@ export function isCopiedTurn(db: Db, { host, session, text, ref }: Draft): boole
   const sql = `SELECT 1 FROM turns t JOIN sessions s ON s.id = t.session_id
     WHERE t.opening = ? AND t.lineage = ? AND s.host = ? AND s.ref != ?`;
   // Short ids, such as a line number, repeat between unrelated sessions.
-  return ref !== undefined && ref.length >= 32 && db.query(sql).get(digestOf(text), ref, host, session) !== null;
+  return ref !== undefined && ref.length >= 32 && db.query(sql).get(hashParts(text), ref, host, session) !== null;
 }
 
 /** A file's size and time when it was last imported whole. */
-export function importStamp(db: Db, path: string): string | undefined {
+export function readImportStamp(db: Db, path: string): string | undefined {
   return db.query<{ stamp: string }, [string]>("SELECT stamp FROM imported_files WHERE path = ?").get(path)?.stamp;
 }
 

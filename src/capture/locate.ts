@@ -2,7 +2,8 @@ import { type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
 import { expandPath } from "../core/paths.ts";
-import { locate, normaliseRemote, type Place, realPath } from "../core/place.ts";
+import { locate, type Place, realPath } from "../core/place.ts";
+import { normaliseRemote } from "../core/remote.ts";
 
 const CACHED_FOLDERS = 5000;
 const NAMED_PATHS = 100;

@@ -1,6 +1,6 @@
 /** What `mem` printed must not come back as a new memory, and what it was told to remember or forget must not either. */
 import type { Call } from "../core/event.ts";
-import { listed } from "../privacy/scrub/names.ts";
+import { isInList } from "../privacy/scrub/names.ts";
 
 /** Most hosts join a server's name and a tool's with one `_` or `-`, so only the tool tells `mem` from `mem-cache`. */
 const OWN_TOOL =
@@ -31,18 +31,18 @@ function readCommands(line: string): { input: string; own: boolean; other: boole
   // A POSIX shell would drop the backslashes of a Windows path.
   for (const { words, wordEnds, end, text, piped, writes } of parseShell(script.replace(/\\(?=mem)/g, "/"))) {
     const [program = "", next = ""] = words;
-    if (OWN_PROGRAM.test(program) && listed(OWN_VERBS, next)) {
+    if (OWN_PROGRAM.test(program) && isInList(OWN_VERBS, next)) {
       found.own = true;
       const showsSession = next === "show" && !/^#?\d+$/.test(words[2] ?? "0");
       found.mingled ||=
-        writes.length === 0 && (!listed(RECOGNISED_VERBS, next) || showsSession || words.includes("--json"));
+        writes.length === 0 && (!isInList(RECOGNISED_VERBS, next) || showsSession || words.includes("--json"));
       found.input += script.slice(copied, wordEnds[1]);
       [verb, copied] = [next, Math.max(copied, end)];
       continue;
     }
     if (!piped) verb = undefined;
-    if (verb) found.mingled ||= !(listed(" search timeline ", verb) && listed(" head tail grep ", program));
-    else found.other ||= program !== "" && (!listed(IDLE, program) || writes.length > 0 || text.includes("$"));
+    if (verb) found.mingled ||= !(isInList(" search timeline ", verb) && isInList(" head tail grep ", program));
+    else found.other ||= program !== "" && (!isInList(IDLE, program) || writes.length > 0 || text.includes("$"));
   }
   return { ...found, input: found.input + script.slice(copied) };
 }

@@ -1,4 +1,4 @@
-import { hashOf } from "../code/probe.ts";
+import { hashText } from "../code/probe.ts";
 import { tryReadSource } from "../code/source.ts";
 import { within } from "../core/place.ts";
 import { saveSnapshot } from "../freshness/snapshots.ts";
@@ -23,6 +23,6 @@ export function snapshotEdit(db: Db, { draft }: Entry, ids: { turnId: number; ev
     if (!path || raw === undefined) continue;
     const copied = raw.length <= room && !hasPrivateSpan(raw) && redactRepeats(marks, raw) === raw;
     if (copied) room -= raw.length;
-    saveSnapshot(db, { ...ids, path, fileHash: hashOf(raw), text: copied ? scrub(raw) : null });
+    saveSnapshot(db, { ...ids, path, fileHash: hashText(raw), text: copied ? scrub(raw) : null });
   }
 }

@@ -8,7 +8,7 @@ import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, write } from "../store/database.ts";
 import { sessionKey } from "../store/tombstones.ts";
-import { append, dropImportStamps, type Entry, importStamp, setImportStamp } from "./journal.ts";
+import { append, dropImportStamps, type Entry, readImportStamp, setImportStamp } from "./journal.ts";
 
 const FILES_PER_TRANSACTION = 100;
 
@@ -42,7 +42,7 @@ export function takeSpool(db: Db, settings: Settings, maxFiles = Number.POSITIVE
   for (let i = 0; i < names.length; i += FILES_PER_TRANSACTION) {
     const paths = names.slice(i, i + FILES_PER_TRANSACTION).map((name) => spoolPath(name));
     write(db, () => {
-      for (const path of paths.filter((own) => importStamp(db, own) === undefined)) {
+      for (const path of paths.filter((own) => readImportStamp(db, own) === undefined)) {
         takeFile(db, path, settings);
         setImportStamp(db, path, "");
       }

@@ -48,9 +48,9 @@ export function withStore<Args extends unknown[]>(
   open: () => Db | Promise<Db> = openForReading,
 ): (...args: Args) => Promise<void> {
   return async (...args) => {
-    const { filterOf } = await import("../recall/search/filter.ts");
+    const { parseFilter } = await import("../recall/search/filter.ts");
     using db = await open();
-    await run({ db, ...filterOf(db, args.at(-1) as Flags) }, ...args);
+    await run({ db, ...parseFilter(db, args.at(-1) as Flags) }, ...args);
   };
 }
 

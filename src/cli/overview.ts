@@ -14,7 +14,7 @@ import { findProject } from "../projects/projects.ts";
 import { workingPlace } from "../projects/typed.ts";
 import { listRules } from "../recall/rules.ts";
 import { databasePath, openForReading } from "../store/database.ts";
-import { extentOf } from "../store/keywords.ts";
+import { measureIndex } from "../store/keywords.ts";
 import { journalTail } from "../store/turns.ts";
 import { currentSettings } from "./context.ts";
 import { choices } from "./help.ts";
@@ -36,7 +36,7 @@ export function overview(): void {
   const [place, settings] = [workingPlace(), currentSettings()];
   using db = existsSync(databasePath()) ? openForReading() : undefined;
   const project = db && findProject(db, place);
-  const count = db && project ? extentOf(db, project.id).memories : 0;
+  const count = db && project ? measureIndex(db, project.id).memories : 0;
   const waiting = db && project ? journalTail(db, project.id, -1).reduce((sum, turn) => sum + turn.pending, 0) : 0;
   const [last] = db && project ? listSessions(db, { projectId: project.id }, 1) : [];
   const todos = db && project ? listTodos(db, project.id).length : 0;

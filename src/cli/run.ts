@@ -1,6 +1,6 @@
 import type { CAC } from "cac";
 import { version } from "../../package.json";
-import { MemError, messageOf, UsageError } from "../core/errors.ts";
+import { errorMessage, MemError, UsageError } from "../core/errors.ts";
 import { parseArguments, respellComplaint } from "./arguments.ts";
 import { program } from "./program.ts";
 import { speaker } from "./speaker.ts";
@@ -33,7 +33,7 @@ export async function run(args: string[]): Promise<void> {
   } catch (error) {
     const unparsed = error instanceof Error && error.name === "CACError";
     const misuse = unparsed || error instanceof UsageError;
-    note(`mem: ${unparsed ? `${respellComplaint(error.message)}. See \`mem ${name} --help\`` : messageOf(error)}`);
+    note(`mem: ${unparsed ? `${respellComplaint(error.message)}. See \`mem ${name} --help\`` : errorMessage(error)}`);
     process.exitCode = misuse ? 2 : 1;
     if (!misuse && !(error instanceof MemError)) (await import("../log/log.ts")).log("error", name ?? "mem", error);
   }

@@ -3,8 +3,8 @@ import type { Node } from "web-tree-sitter";
 import { MemError } from "../core/errors.ts";
 import type { Freshness } from "../core/memory.ts";
 import { REDACTED } from "../privacy/scrub/spans.ts";
-import { languageOf } from "./languages.ts";
-import { type Fingerprint, hashOf, judgeByText, makeProbe, matchesProbe, stripLayout } from "./probe.ts";
+import { findLanguage } from "./languages.ts";
+import { type Fingerprint, hashText, judgeByText, makeProbe, matchesProbe, stripLayout } from "./probe.ts";
 import { parse } from "./structure.ts";
 import { COMMENT_LINE, type CodeSymbol, isContainer } from "./symbol.ts";
 
@@ -32,7 +32,7 @@ function hashSyntax(nodes: Node[]): string | null {
     return closers.at(-1) ? `(${type}` : "";
   });
   const spacing = nodes.flatMap((node) => node.descendantsOfType(STRING_NODES)).map(listSeparators);
-  return hashOf(`${tree}${spacing.join("\n")}`);
+  return hashText(`${tree}${spacing.join("\n")}`);
 }
 
 /** `sound` says that it parsed with no error, members included. */
@@ -53,8 +53,8 @@ function fingerprintSymbol(text: string, symbol: CodeSymbol, members: CodeSymbol
   const names = [stripLayout(symbol.name), /\w*$/.exec(symbol.name)?.[0] ?? ""];
   const name = names.find((part) => part && !part.includes(REDACTED) && matchesProbe(body, makeProbe(part)));
   return {
-    symbol: hashOf(symbol.path),
-    digest: hashOf(body),
+    symbol: hashText(symbol.path),
+    digest: hashText(body),
     shape: whole ? shape : null,
     name: name ? makeProbe(name) : null,
     body: whole && body && !body.includes(REDACTED) ? makeProbe(body) : null,
@@ -66,7 +66,7 @@ type Fingerprints = { symbols: Fingerprinted[]; unsure: boolean };
 
 /** The symbols of a scrubbed text. There are none without a grammar, or when the parser gives up. */
 export async function fingerprintSymbols(path: string, text: string): Promise<Fingerprints> {
-  const language = languageOf(path);
+  const language = findLanguage(path);
   if (!language) return { symbols: [], unsure: true };
   const shapes = new Map<CodeSymbol, string | null>();
   const visit = (symbol: CodeSymbol, nodes: Node[]): void => void shapes.set(symbol, hashSyntax(nodes));
@@ -91,13 +91,13 @@ export async function fingerprintSymbols(path: string, text: string): Promise<Fi
 
 /** For a file that has no symbols to cite. */
 export function fingerprintFile(text: string): Fingerprint {
-  return { symbol: null, digest: hashOf(stripLayout(text)), shape: null, name: null, body: null };
+  return { symbol: null, digest: hashText(stripLayout(text)), shape: null, name: null, body: null };
 }
 
 /** Judges fingerprints against one scrubbed text, which is parsed at most once. Null means that we cannot tell. */
 export function judgeAgainst(path: string, text: string): (cited: Fingerprint) => Promise<Freshness | null> {
   const plain = stripLayout(text);
-  const digest = hashOf(plain);
+  const digest = hashText(plain);
   let parsed: Promise<Fingerprints> | undefined;
   return async (cited) => {
     if (!cited.symbol) return cited.digest === digest ? "current" : "changed";

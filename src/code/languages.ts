@@ -266,7 +266,7 @@ export const LANGUAGES: Language[] = TABLE.map((row) => ({
   rules: { ...USUAL, ...row.rules },
 }));
 
-export function languageOf(path: string): Language | undefined {
+export function findLanguage(path: string): Language | undefined {
   const extension = extname(path).slice(1).toLowerCase();
   if (!extension) return LANGUAGES.find(({ files }) => files?.includes(basename(path).toLowerCase()));
   return LANGUAGES.find(({ extensions }) => extensions.includes(extension));

@@ -1,7 +1,7 @@
 /** tree-sitter itself. The runtime and each grammar are unpacked from the executable when first needed. */
 import { Language, type Node, Parser } from "web-tree-sitter";
 import { packed, packedGrammars } from "../../build/grammars.ts" with { type: "macro" };
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 
 const unpack = (text: string): Uint8Array => Bun.zstdDecompressSync(Uint8Array.fromBase64(text));
 
@@ -44,6 +44,6 @@ export async function withTree<Result>(
     }
   } catch (cause) {
     parser.reset();
-    throw new MemError(`the parser gave up on this file (${messageOf(cause)}); read it directly`, { cause });
+    throw new MemError(`the parser gave up on this file (${errorMessage(cause)}); read it directly`, { cause });
   }
 }

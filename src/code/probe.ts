@@ -3,7 +3,7 @@
  * functions, so a change to what they return would make every one of them look stale.
  */
 
-export function hashOf(text: string): string {
+export function hashText(text: string): string {
   return Bun.hash.xxHash3(text).toString(36);
 }
 
@@ -19,7 +19,7 @@ const EDGE_CHARS = 2;
 
 /** The length, hash and outermost characters of a text that `stripLayout` made. */
 export function makeProbe(text: string): string {
-  return `${text.length} ${hashOf(text)} ${text.slice(0, EDGE_CHARS)}${text.slice(-EDGE_CHARS)}`.toWellFormed();
+  return `${text.length} ${hashText(text)} ${text.slice(0, EDGE_CHARS)}${text.slice(-EDGE_CHARS)}`.toWellFormed();
 }
 
 /** Whether such a text holds what a probe was made from, and not just as part of a longer word. */
@@ -34,7 +34,7 @@ export function matchesProbe(text: string, probe: string): boolean {
   const splitsWord = (at: number): boolean => at > 0 && /^\w\w$/.test(text.slice(at - 1, at + 1));
   for (let at = text.indexOf(head); at >= 0 && at + length <= text.length; at = text.indexOf(head, at + 1)) {
     const end = at + length;
-    if (text.endsWith(tail, end) && !splitsWord(at) && !splitsWord(end) && hashOf(text.slice(at, end)) === hash)
+    if (text.endsWith(tail, end) && !splitsWord(at) && !splitsWord(end) && hashText(text.slice(at, end)) === hash)
       return true;
   }
   return false;

@@ -24,7 +24,7 @@ export interface Refs {
   leftAt(branch: string): string | undefined;
 }
 
-export function refsOf(gitDir: string): Refs {
+export function readRefs(gitDir: string): Refs {
   const texts = new Map<string, string>();
   const read = (name: string): string =>
     texts.getOrInsertComputed(name, () => {

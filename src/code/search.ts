@@ -6,7 +6,7 @@ import { readSource, resolveInside } from "./source.ts";
 import { requireLanguage } from "./structure.ts";
 import { countFitting, lineRange } from "./symbol.ts";
 import { indexFiles, type Listed } from "./symbol-cache.ts";
-import { sourceFiles } from "./walk.ts";
+import { listSourceFiles } from "./walk.ts";
 
 const DEFAULT_RESULTS = 20;
 const MAX_RESULTS = 200;
@@ -31,7 +31,7 @@ function listSearchedFiles(root: string, { path = ".", filePattern = "" }: Symbo
   }
   const glob = new Bun.Glob(`**/${filePattern}`);
   const pattern = filePattern.toLowerCase();
-  return sourceFiles(root, place.path).filter((file) => file.toLowerCase().includes(pattern) || glob.match(file));
+  return listSourceFiles(root, place.path).filter((file) => file.toLowerCase().includes(pattern) || glob.match(file));
 }
 
 function row(symbol: Listed): string {

@@ -1,7 +1,7 @@
 /** The one way in which project files are read: inside the project, bounded, and never a credential file. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { codeOf, MemError } from "../core/errors.ts";
+import { errorCode, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { within } from "../core/place.ts";
 import { grouped } from "../core/text.ts";
@@ -64,6 +64,6 @@ export function stampFile(root: string, path: string): string | undefined {
     const step = ctimeMs % 1000 === 0 ? CLOCK_STEP_MS : CLOCK_STEP_MS / 100;
     return Math.abs(Date.now() - ctimeMs) < step ? "" : `${size} ${mtimeMs} ${ctimeMs}`;
   } catch (error) {
-    return /^(ENOENT|ENOTDIR)$/.test(codeOf(error)) ? undefined : "";
+    return /^(ENOENT|ENOTDIR)$/.test(errorCode(error)) ? undefined : "";
   }
 }

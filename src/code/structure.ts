@@ -3,7 +3,7 @@ import { clip } from "../core/text.ts";
 import { withoutPrivateSpans } from "../privacy/scrub/private.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
 import { extract, type Visit } from "./extract.ts";
-import { LANGUAGES, type Language, languageOf } from "./languages.ts";
+import { findLanguage, LANGUAGES, type Language } from "./languages.ts";
 import { headings } from "./markdown.ts";
 import type { Structure } from "./symbol.ts";
 
@@ -11,7 +11,7 @@ const SIGNATURE_CHARS = 160;
 const LIMIT_MS = 5000;
 
 export function requireLanguage(path: string): Language {
-  const language = languageOf(path);
+  const language = findLanguage(path);
   if (language) return language;
   const known = LANGUAGES.flatMap(({ extensions }) => extensions).join(", ");
   throw new MemError(`${path} is not in a language that mem can outline; read it directly. Known extensions: ${known}`);

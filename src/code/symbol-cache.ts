@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { version } from "../../package.json";
 import { readText, writeAtomic } from "../core/files.ts";
 import { cachePath } from "../core/paths.ts";
-import { digestOf } from "../core/text.ts";
+import { hashParts } from "../core/text.ts";
 import { log } from "../log/log.ts";
 import { stampFile, tryReadSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
@@ -41,7 +41,7 @@ async function parseRows(file: string, text: string | undefined): Promise<Entry[
 }
 
 export async function indexFiles(root: string, files: string[], words: string[]): Promise<Index> {
-  const path = cachePath(FOLDER, `${digestOf(root)}.json`);
+  const path = cachePath(FOLDER, `${hashParts(root)}.json`);
   const cache = load(path);
   const index: Index = { symbols: [], skipped: 0, pending: 0 };
   const began = performance.now();

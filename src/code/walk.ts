@@ -4,7 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { MemError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { grouped } from "../core/text.ts";
-import { languageOf } from "./languages.ts";
+import { findLanguage } from "./languages.ts";
 
 const MAX_FILES = 100_000;
 const MAX_ENTRIES = 1_000_000;
@@ -35,7 +35,7 @@ function isIgnored(layers: Layer[], path: string): boolean {
  * The source files under a folder of the project that git would not ignore, relative to `root`. Links are not
  * followed. git itself is not run, because a repository's configuration can make it run other programs.
  */
-export function sourceFiles(root: string, folder: string): string[] {
+export function listSourceFiles(root: string, folder: string): string[] {
   const files: string[] = [];
   const target = folder && `${folder}/`;
   let seen = 0;
@@ -50,7 +50,7 @@ export function sourceFiles(root: string, folder: string): string[] {
     }
     for (const entry of listEntries(join(root, prefix))) {
       const path = prefix + entry.name;
-      if (entry.isFile() && languageOf(path) && !isIgnored(layers, path)) files.push(path);
+      if (entry.isFile() && findLanguage(path) && !isIgnored(layers, path)) files.push(path);
       if (entry.isDirectory() && !NEVER.has(entry.name) && !isIgnored(layers, `${path}/`)) visit(`${path}/`, layers);
       if (++seen > MAX_ENTRIES || files.length > MAX_FILES)
         throw new MemError(

@@ -13,7 +13,7 @@ const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 
 type Calendar = [year: number, month?: number, day?: number];
 
-function calendarOf(text: string, now: Date): Calendar | undefined {
+function parseCalendar(text: string, now: Date): Calendar | undefined {
   if (text === "today" || text === "yesterday") {
     const day = new Date(now.getFullYear(), now.getMonth(), now.getDate() - (text === "today" ? 0 : 1));
     return [day.getFullYear(), day.getMonth() + 1, day.getDate()];
@@ -27,7 +27,7 @@ function calendarOf(text: string, now: Date): Calendar | undefined {
   return day ? [Number(worded[4]), month, Number(day)] : [Number(worded[4]), month];
 }
 
-function spanOf([year, month, day]: Calendar): [number, number] | undefined {
+function findSpan([year, month, day]: Calendar): [number, number] | undefined {
   const start = new Date(year, (month ?? 1) - 1, day ?? 1);
   if (start.getMonth() !== (month ?? 1) - 1 || start.getDate() !== (day ?? 1)) return undefined;
   const next = day ? new Date(year, start.getMonth(), day + 1) : month ? new Date(year, month) : new Date(year + 1, 0);
@@ -43,8 +43,8 @@ export function parseDate(typed: string | number, edge: "start" | "end", now: nu
   const ago = /^(\d+) ?(min|mo|h|d|w|y)[a-z]*(?: ago)?$/.exec(text);
   if (ago) return now - Number(ago[1]) * (UNITS[ago[2] ?? ""] ?? 0);
   if (/^\d{10}(\d{3})?$/.test(text)) return Number(text.padEnd(13, "0"));
-  const calendar = calendarOf(text, new Date(now));
-  const span = calendar && spanOf(calendar);
+  const calendar = parseCalendar(text, new Date(now));
+  const span = calendar && findSpan(calendar);
   if (span) return span[edge === "start" ? 0 : 1];
   const moment = /^\d{4}-\d\d-\d\d[t ]\d\d:\d\d/.test(text) ? Date.parse(text.toUpperCase()) : Number.NaN;
   if (!Number.isNaN(moment)) return moment;

@@ -4,11 +4,11 @@ export class MemError extends Error {}
 /** A command was called wrongly: exit code 2. */
 export class UsageError extends MemError {}
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `code` of a system or SQLite error, such as `ENOENT` or `SQLITE_BUSY`. */
-export function codeOf(error: unknown): string {
+export function errorCode(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }

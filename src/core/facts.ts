@@ -82,9 +82,9 @@ export type Scope = "project" | "user";
 
 /**
  * A memory's fields, if it has this role.
- * @example fieldsOf(memory, "fix").error
+ * @example readFields(memory, "fix").error
  */
-export function fieldsOf<Name extends Role>(
+export function readFields<Name extends Role>(
   memory: { role: Role | null; fields?: AnyFields },
   role: Name,
 ): Partial<Fields[Name]> {

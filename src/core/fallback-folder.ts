@@ -7,11 +7,11 @@ import { join } from "node:path";
 import { MemError } from "./errors.ts";
 import { listDir, makePrivateDir, readText, writeAtomic } from "./files.ts";
 import { dataPath } from "./paths.ts";
-import { digestOf } from "./text.ts";
+import { hashParts } from "./text.ts";
 
 /** Not TMPDIR, which a host and a terminal may set differently. */
 export function fallbackFolder(data: string = dataPath()): string {
-  return join(process.platform === "win32" ? (process.env.TEMP ?? "") : "/tmp", `mem-${digestOf(data).slice(0, 16)}`);
+  return join(process.platform === "win32" ? (process.env.TEMP ?? "") : "/tmp", `mem-${hashParts(data).slice(0, 16)}`);
 }
 
 /** Anyone can make a folder of that name, so it counts only when it is ours alone. */

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { codeOf } from "./errors.ts";
+import { errorCode } from "./errors.ts";
 import { makePrivateDir, PRIVATE_FILE } from "./files.ts";
 import { dataPath } from "./paths.ts";
 
@@ -17,7 +17,7 @@ export function tryLock(name: string): Disposable | undefined {
     return file;
   } catch (error) {
     file.close();
-    if (codeOf(error) === "SQLITE_BUSY") return undefined;
+    if (errorCode(error) === "SQLITE_BUSY") return undefined;
     throw error;
   }
 }

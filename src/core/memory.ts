@@ -62,7 +62,7 @@ export interface Memory {
   /** For a passage, what it is a slice of: an event kind, or a tool's action. */
   type: string;
   role: Role | null;
-  /** Read them with `fieldsOf`. */
+  /** Read them with `readFields`. */
   fields: AnyFields;
   status: Status;
   /** Why it is no longer current. */

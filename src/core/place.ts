@@ -5,8 +5,6 @@ import { readText } from "./files.ts";
 import { homeDir } from "./paths.ts";
 import { readRemote } from "./remote.ts";
 
-export { normaliseRemote } from "./remote.ts";
-
 export interface Place {
   /** `gone` is a folder that a transcript names and this machine does not have. */
   kind: "repository" | "folder" | "gone";

@@ -27,7 +27,7 @@ export function isUnspaced(word: string): boolean {
 }
 
 /** Runs of letters and digits, as they are spelled. A change of script ends a word. */
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   // Compiling Unicode classes costs a cold process more than the rest of reading a query.
   if (!NOT_ASCII.test(text)) return text.match(/[A-Za-z0-9]+/g) ?? [];
   const words = text.normalize("NFKC").match(/[\p{L}\p{N}](?:(?!\ufe0f)[\p{L}\p{N}\p{Mn}\p{Mc}])*/gu) ?? [];
@@ -58,7 +58,7 @@ export function isHump(text: string, at: number): boolean {
 }
 
 /** `parseHTTPHeader` is `parse`, `HTTP` and `Header`. Any other word is its own only part. */
-export function partsOf(word: string): string[] {
+export function splitIdentifier(word: string): string[] {
   const parts: string[] = [];
   for (let from = 0, at = 1; at <= word.length; at++) {
     if (at < word.length && !isHump(word, at)) continue;
@@ -83,7 +83,7 @@ function findIdentifiers(text: string): Set<string> {
 }
 
 /** Overlapping pairs of characters, which find a word of any length in text that has no spaces. */
-export function pairsOf(run: string): string[] {
+export function splitPairs(run: string): string[] {
   const characters = [...run];
   return characters.slice(1).map((character, index) => characters[index] + character);
 }
@@ -98,16 +98,16 @@ export const spellSigns = (name: string): string => name.toLowerCase().replace("
 export function respelledWords(text: string): string[] {
   const unfolded = /[ßẞёЁ\u0370-\u03ff\u1f00-\u1fff]/;
   const names = text.includes("#") || text.includes("++") ? (text.match(SIGNED_NAME) ?? []) : [];
-  const words = unfolded.test(text) ? wordsOf(text).filter((word) => unfolded.test(word)) : [];
+  const words = unfolded.test(text) ? splitWords(text).filter((word) => unfolded.test(word)) : [];
   return [...names.map(spellSigns), ...words.map(fold)];
 }
 
 /** Search words that the tokenizer would not find in the text itself. They are stored beside it and indexed. */
 export function extraTerms(text: string): string {
-  const terms = [...findIdentifiers(text)].filter((word) => word.length <= 60).flatMap(partsOf);
+  const terms = [...findIdentifiers(text)].filter((word) => word.length <= 60).flatMap(splitIdentifier);
   // The last character of a run starts no pair, so it stands alone. One character is then found as a prefix.
   if (/[\u0e01-\u0e4e\u1100-\u11ff\u3041-\ud7a3\ud840-\ud87f\uff10-\uffdc]/.test(text))
-    for (const word of wordsOf(text))
-      terms.push(isUnspaced(word) ? [...pairsOf(word), [...word].at(-1)].join(" ") : word);
+    for (const word of splitWords(text))
+      terms.push(isUnspaced(word) ? [...splitPairs(word), [...word].at(-1)].join(" ") : word);
   return [...new Set([...terms, ...respelledWords(text)])].join(" ");
 }

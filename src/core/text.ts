@@ -47,6 +47,6 @@ export function grouped(count: number): string {
 }
 
 /** A stable 128-bit name for a list of strings. Event keys and global ids rest on it, so it must never change. */
-export function digestOf(...parts: string[]): string {
+export function hashParts(...parts: string[]): string {
   return Bun.CryptoHasher.hash("sha256", parts.join("\0"), "hex").slice(0, 32);
 }

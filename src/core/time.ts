@@ -5,15 +5,15 @@ export const DAY_MS = 24 * HOUR_MS;
 const two = (value: number): string => String(value).padStart(2, "0");
 
 /** `2027-01-31`, in local time. */
-export function dayOf(time: number): string {
+export function formatDay(time: number): string {
   const date = new Date(time);
   return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
 }
 
 /** `2027-01-31 14:05`, in local time. */
-export function minuteOf(time: number): string {
+export function formatMinute(time: number): string {
   const date = new Date(time);
-  return `${dayOf(time)} ${two(date.getHours())}:${two(date.getMinutes())}`;
+  return `${formatDay(time)} ${two(date.getHours())}:${two(date.getMinutes())}`;
 }
 
 /** `40 s`, `5 min`, `3 h` or `12 days`. */

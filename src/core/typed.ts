@@ -9,13 +9,13 @@ export const allTyped = (typed: Typed = []): string[] => [typed].flat().map(Stri
 export const lastTyped = (typed?: Typed): string | undefined => allTyped(typed).at(-1);
 
 /** The one of `choices` that the user typed for `option`. */
-export function choiceOf<Choice extends string>(option: string, typed: string, choices: readonly Choice[]): Choice {
+export function parseChoice<Choice extends string>(option: string, typed: string, choices: readonly Choice[]): Choice {
   const choice = choices.find((known) => known === typed.toLowerCase());
   if (!choice) throw new UsageError(`${option} cannot be "${typed}". Use one of: ${choices.join(", ")}`);
   return choice;
 }
 
-export function countOf(option: string, typed: Typed | undefined, least: number): number | undefined {
+export function parseCount(option: string, typed: Typed | undefined, least: number): number | undefined {
   const text = lastTyped(typed);
   if (text === undefined) return undefined;
   if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);

@@ -1,7 +1,7 @@
 /** Reading and replacing files that belong to the user or a host. */
 import { chmodSync, existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { MemError, messageOf } from "./errors.ts";
+import { errorMessage, MemError } from "./errors.ts";
 import { PRIVATE_FILE, writeAtomic } from "./files.ts";
 
 /** `~/.claude.json` grows to a few MB. */
@@ -15,7 +15,7 @@ export function readUserFile(path: string): string | undefined {
     if (!stat.isFile() || stat.size > MAX_FILE_BYTES) throw new Error("it must be a plain file of at most 64 MB");
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (cause) {
-    throw new MemError(`${path} cannot be read as UTF-8 text: ${messageOf(cause)}`, { cause });
+    throw new MemError(`${path} cannot be read as UTF-8 text: ${errorMessage(cause)}`, { cause });
   }
 }
 
@@ -24,14 +24,14 @@ export function isLink(path: string): boolean {
 }
 
 /** The file that a write should land in, even when a link points to one that is not there yet. */
-export function behindLinks(path: string): string {
+export function resolveLinks(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   return isLink(path) ? resolve(realpathSync(dirname(path)), readlinkSync(path)) : path;
 }
 
 /** Atomic, and keeps the file's mode and any link to it. */
 export function writeUserFile(path: string, text: string): void {
-  const real = behindLinks(path);
+  const real = resolveLinks(path);
   const mode = (statSync(real, { throwIfNoEntry: false })?.mode ?? PRIVATE_FILE) & 0o777;
   writeAtomic(real, text, mode);
   chmodSync(real, mode);

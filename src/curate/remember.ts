@@ -4,7 +4,7 @@ import type { AnyFields, Scope } from "../core/facts.ts";
 import { stripFrames } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import { clip, digestOf, oneLine } from "../core/text.ts";
+import { clip, hashParts, oneLine } from "../core/text.ts";
 import { reportLifting, reportRule } from "../observe/rules/quoted.ts";
 import { saveRule } from "../observe/rules/save.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
@@ -68,7 +68,7 @@ function saveAsNote(db: Db, note: Note, text: string, projectId: number, old?: M
   const title = clip(oneLine(typedText(note.title ?? "") || text), TITLE_CHARS);
   const usualType = role === "decision" ? role : old?.kind === "observation" ? old.type : "discovery";
   return saveMemory(db, {
-    gid: digestOf(crypto.randomUUID()),
+    gid: hashParts(crypto.randomUUID()),
     kind: "observation",
     role,
     fields: makeFields(role, title),

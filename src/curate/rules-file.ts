@@ -5,7 +5,7 @@ import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { within } from "../core/place.ts";
-import { behindLinks, readUserFile, writeUserFile } from "../core/user-files.ts";
+import { readUserFile, resolveLinks, writeUserFile } from "../core/user-files.ts";
 import { ruleText } from "../recall/rules.ts";
 
 const BEGIN = "<!-- mem:rules:begin (rewritten by `mem rules write`) -->";
@@ -15,7 +15,7 @@ const BLOCK = /<!-- mem:rules:begin .*-->[\s\S]*?<!-- mem:rules:end -->/;
 /** The one that the project has. A link must not lead the rules into a file outside it. */
 export function usualRulesFile(root: string): string {
   const path = ["AGENTS.md", "CLAUDE.md"].map((name) => join(root, name)).find(existsSync) ?? join(root, "AGENTS.md");
-  if (within(root, behindLinks(path)) === undefined)
+  if (within(root, resolveLinks(path)) === undefined)
     throw new MemError(`${path} is a link to a file outside the project. Name the file to write it anyway`);
   return path;
 }

@@ -1,6 +1,6 @@
 /** Changing a setting, from the command line and the viewer alike. */
 import { existsSync } from "node:fs";
-import { messageOf, UsageError } from "../core/errors.ts";
+import { errorMessage, UsageError } from "../core/errors.ts";
 import { ROLES } from "../core/facts.ts";
 import { loadMode } from "../observe/model/modes.ts";
 import { parseProjectList } from "../projects/lists.ts";
@@ -43,7 +43,7 @@ export function changeSetting(name: string, typed: string | string[] | undefined
   try {
     if (typed && key === "mode") loadMode(String(typed).trim());
   } catch (cause) {
-    throw new UsageError(messageOf(cause), { cause });
+    throw new UsageError(errorMessage(cause), { cause });
   }
   saveSettings({ [name]: value });
   return warnings;

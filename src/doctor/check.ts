@@ -4,7 +4,7 @@ import type { Config } from "../settings/load.ts";
 import type { Db } from "../store/database.ts";
 
 /** What is examined. `db` is undefined when the database cannot be opened. */
-export type Patient = { db?: Db; config: Config; place: Place };
+export type CheckContext = { db?: Db; config: Config; place: Place };
 
 /** A line of `mem doctor`. Without a name it gets that of the function that found it. */
 export type Finding = Omit<Check, "name"> & { name?: string };

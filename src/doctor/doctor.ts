@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { nextBriefing } from "../capture/brief.ts";
 import type { Check } from "../core/check.ts";
-import { codeOf, messageOf } from "../core/errors.ts";
+import { errorCode, errorMessage } from "../core/errors.ts";
 import { dataPath } from "../core/paths.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, grouped, oneLine, plural } from "../core/text.ts";
@@ -11,7 +11,7 @@ import { findProject } from "../projects/projects.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { loadConfig } from "../settings/load.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
-import { type Finding, fail, ok, type Patient, warn } from "./check.ts";
+import { type CheckContext, type Finding, fail, ok, warn } from "./check.ts";
 import { checkBacklog, checkErrors, checkProjects, checkScrubber, checkSettings, checkSync } from "./checks/basics.ts";
 import checkEmbedding from "./checks/embedding.ts";
 import { checkClaudeMem, checkHosts } from "./checks/hosts.ts";
@@ -24,10 +24,10 @@ const REPAIR = "Run `mem doctor --repair`, which recovers what it can and keeps 
 type ContextSize = Record<"bytes" | "limit" | "budget" | "dropped", number>;
 
 function explainOpenFailure(error: unknown): Finding {
-  const code = codeOf((error as Error).cause ?? error);
+  const code = errorCode((error as Error).cause ?? error);
   const diskFailed = /^E[A-Z]+$|CANTOPEN|READONLY|FULL|IOERR/.test(code);
   const disk = diskFailed ? `Check that ${dataPath()} is writable and its disk has room.` : "";
-  const detail = `${messageOf(error)}. Hooks keep events in the spool meanwhile. ${isDamage(error) ? REPAIR : disk}`;
+  const detail = `${errorMessage(error)}. Hooks keep events in the spool meanwhile. ${isDamage(error) ? REPAIR : disk}`;
   return fail(detail.trim());
 }
 
@@ -42,7 +42,10 @@ function checkDatabase(db: Db): Finding {
   return exposed ? warn(`${detail} Other users can read it. Run: chmod 700 ${dataPath()}`) : ok(detail);
 }
 
-async function checkBriefing({ db, config: { settings }, place }: Patient, context: ContextSize): Promise<Finding> {
+async function checkBriefing(
+  { db, config: { settings }, place }: CheckContext,
+  context: ContextSize,
+): Promise<Finding> {
   const exclusion = whyExcluded(place, settings);
   if (exclusion) return warn(`mem is off in ${place.name}: ${exclusion}.`);
   const project = db && findProject(db, place);
@@ -84,7 +87,7 @@ export async function examine(place: Place): Promise<{ ok: boolean; checks: Chec
     database = explainOpenFailure(error);
   }
   const patient = { db: database.status === "fail" ? undefined : db, config, place };
-  const steps: Record<string, (patient: Patient) => Finding | Finding[] | Promise<Finding | Finding[]>> = {
+  const steps: Record<string, (patient: CheckContext) => Finding | Finding[] | Promise<Finding | Finding[]>> = {
     database: () => database,
     briefing: () => checkBriefing(patient, context),
     backlog: checkBacklog,
@@ -101,7 +104,7 @@ export async function examine(place: Place): Promise<{ ok: boolean; checks: Chec
   const checks: Check[] = [];
   for (const [name, step] of Object.entries(steps)) {
     const found = await Promise.try(step, patient).catch((error) =>
-      fail(`The check itself failed: ${messageOf(error)}`),
+      fail(`The check itself failed: ${errorMessage(error)}`),
     );
     checks.push(...[found].flat().map((finding) => ({ name, ...finding })));
   }

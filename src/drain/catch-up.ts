@@ -1,5 +1,5 @@
 import { spooledFiles } from "../capture/spool.ts";
-import { messageOf } from "../core/errors.ts";
+import { errorMessage } from "../core/errors.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { backlog } from "../store/turns.ts";
@@ -11,6 +11,6 @@ export async function catchUp(db: Db, settings: Settings): Promise<string[]> {
   // An agent's sandbox may not let it take the drain's lock.
   return drainQuick({ db, settings, foreground: true, progress() {}, defer() {} }, INTAKE).then(
     (faults) => faults.map(({ message }) => message),
-    (error) => [messageOf(error)],
+    (error) => [errorMessage(error)],
   );
 }

@@ -1,6 +1,6 @@
 /** An OpenAI-compatible embedding server. One request needs no client library, which a search would wait to load. */
 import * as v from "valibot";
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 import { parseObject } from "../core/lines.ts";
 import { directIfLocal } from "../core/proxy.ts";
 import { clip, oneLine } from "../core/text.ts";
@@ -51,7 +51,7 @@ export function endpointModel({ embeddingBaseUrl, embeddingModel, embeddingApiKe
         texts.map((text) => scrub(text) || "-"),
         timeoutMs,
       ).catch((cause) => {
-        throw new MemError(`${url} gave no embeddings: ${messageOf(cause)}`, { cause });
+        throw new MemError(`${url} gave no embeddings: ${errorMessage(cause)}`, { cause });
       });
     },
   };

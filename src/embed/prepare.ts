@@ -3,7 +3,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 import { decode, writeAtomic } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { expandPath } from "../core/paths.ts";
@@ -148,7 +148,7 @@ export async function download(file: ModelFile, progress: Progress): Promise<Uin
     if (Bun.CryptoHasher.hash("sha256", content, "hex") !== sha256) throw new Error("its checksum is wrong");
     return content;
   } catch (cause) {
-    throw new DownloadError(`cannot download ${file} from ${URL.parse(hub)?.host ?? hub}: ${messageOf(cause)}`, {
+    throw new DownloadError(`cannot download ${file} from ${URL.parse(hub)?.host ?? hub}: ${errorMessage(cause)}`, {
       cause,
     });
   } finally {
@@ -167,6 +167,8 @@ export async function prepareModel(settings: Settings, progress: Progress): Prom
     writeAtomic(tablePath(settings), convert(tokenizer, weights));
     for (let old = 1; old < LAYOUT; old++) rmSync(tablePath(settings, old), { force: true });
   } catch (cause) {
-    throw folder ? new MemError(`cannot use the embedding model in ${folder}: ${messageOf(cause)}`, { cause }) : cause;
+    throw folder
+      ? new MemError(`cannot use the embedding model in ${folder}: ${errorMessage(cause)}`, { cause })
+      : cause;
   }
 }

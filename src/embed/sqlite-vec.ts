@@ -1,7 +1,7 @@
 /** sqlite-vec, which only makes scans faster. Apple's SQLite loads no extension, and nothing may depend on it. */
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { messageOf } from "../core/errors.ts";
+import { errorMessage } from "../core/errors.ts";
 import { writeAtomic } from "../core/files.ts";
 import { cachePath } from "../core/paths.ts";
 import type { Db } from "../store/database.ts";
@@ -27,7 +27,7 @@ async function load(db: Db): Promise<string> {
     db.loadExtension(unpacked, "sqlite3_vec_init");
     return "";
   } catch (error) {
-    return messageOf(error);
+    return errorMessage(error);
   }
 }
 

@@ -3,8 +3,8 @@
  * cold process pays only for the tokens that it looks up.
  */
 import { Database } from "bun:sqlite";
-import { codeOf } from "../core/errors.ts";
-import { fold, isStopWord, partsOf, wordsOf } from "../core/terms.ts";
+import { errorCode } from "../core/errors.ts";
+import { fold, isStopWord, splitIdentifier, splitWords } from "../core/terms.ts";
 import type { Model } from "./model.ts";
 import { quantise } from "./vector.ts";
 
@@ -66,11 +66,11 @@ function readModel(name: string, db: Database): Model {
     return tokens.getOrInsert(token, { token, weight, direction: new Int8Array(bytes), related: JSON.parse(related) });
   }
 
-  const split = (word: string): Row[] => partsOf(word).flatMap((part) => splitWord(find, fold(part)));
+  const split = (word: string): Row[] => splitIdentifier(word).flatMap((part) => splitWord(find, fold(part)));
 
   function embedText(text: string): Int8Array {
     if (known.size >= REMEMBERED_WORDS) known.clear();
-    const rows = new Set(wordsOf(text).flatMap((word) => known.getOrInsertComputed(word, split)));
+    const rows = new Set(splitWords(text).flatMap((word) => known.getOrInsertComputed(word, split)));
     const sum = new Float32Array(width);
     for (const { weight, direction } of rows)
       for (let i = 0; i < sum.length; i++) (sum[i] as number) += weight * (direction[i] as number);
@@ -90,7 +90,7 @@ export function openStaticModel(name: string, path: string): Model | undefined {
   try {
     return readModel(name, new Database(path, { readonly: true }));
   } catch (error) {
-    if (/^SQLITE_/.test(codeOf(error)) || /no such table/.test(String(error))) return undefined;
+    if (/^SQLITE_/.test(errorCode(error)) || /no such table/.test(String(error))) return undefined;
     throw error;
   }
 }

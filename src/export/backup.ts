@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { codeOf, MemError } from "../core/errors.ts";
+import { errorCode, MemError } from "../core/errors.ts";
 import { listDir, PRIVATE_FILE, replaceFile } from "../core/files.ts";
 import { sweepMarks } from "../privacy/marks.ts";
 import type { Db } from "../store/database.ts";
@@ -9,7 +9,7 @@ function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) !== "ESRCH";
+    return errorCode(error) !== "ESRCH";
   }
 }
 

@@ -2,7 +2,7 @@
 import type { Call } from "../core/event.ts";
 import { listProjects } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { isNarrow, type MemoryFilter, whereOf } from "../store/filter.ts";
+import { buildWhere, isNarrow, type MemoryFilter } from "../store/filter.ts";
 import { selectAs, selectColumn, selectRows } from "../store/sql.ts";
 import { type EventRow, toEvent } from "../store/turns.ts";
 import { projectRecord } from "./describe.ts";
@@ -26,13 +26,13 @@ export function* selectGids(
   { filter, withheld }: Selection,
   order = "project_id, time, id",
 ): Generator<string> {
-  const { sql, params } = whereOf(filter);
+  const { sql, params } = buildWhere(filter);
   const gids = `SELECT gid FROM memories m WHERE ${sql} AND +project_id NOT IN (${withheld}) ORDER BY ${order}`;
   for (const { gid } of db.query<{ gid: string }, typeof params>(gids).iterate(...params)) yield gid;
 }
 
 function readSessions(db: Db, filter: MemoryFilter): RecordOf<"session">[] {
-  const { sql, params } = whereOf(filter);
+  const { sql, params } = buildWhere(filter);
   const all = !isNarrow(filter) && filter.projectId === undefined;
   const sessions = `SELECT 'session' AS record, host, ref, project_id AS project, root, attended, ${selectAs(["startedAt", "endedAt", "compactedAt"])}
     FROM sessions ${all ? "" : `WHERE id IN (SELECT session_id FROM memories m WHERE ${sql})`} ORDER BY id`;
@@ -52,7 +52,7 @@ const TURN_FIELDS = [
 
 /** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */
 function* readTurns(db: Db, filter: MemoryFilter): Generator<RecordOf<"turn">> {
-  const { sql, params } = whereOf(filter);
+  const { sql, params } = buildWhere(filter);
   const cited = `SELECT event_id FROM evidence v JOIN memories m ON m.id = v.memory_id WHERE ${sql}`;
   const only = isNarrow(filter) ? new Set(selectColumn(db, cited, ...params)) : undefined;
   const turns = `SELECT 'turn' AS record, ${selectAs(TURN_FIELDS)}, project_id AS project,

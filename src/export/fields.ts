@@ -1,7 +1,7 @@
 /** Schemas for values that come from outside. Text is scrubbed first and then bounded, above anything that `mem` stores. */
 import * as v from "valibot";
 import type { AnyFields } from "../core/facts.ts";
-import { clip, digestOf } from "../core/text.ts";
+import { clip, hashParts } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 
 export const BODY_CHARS = 100_000;
@@ -67,7 +67,7 @@ export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/))
 /** An id that a host made up. One that holds a secret is replaced whole, so that it stays apart from others. */
 export const reference: Schema<string> = v.pipe(
   bounded,
-  v.transform((id) => (scrub(id) === id ? id : digestOf(id))),
+  v.transform((id) => (scrub(id) === id ? id : hashParts(id))),
 );
 
 const FIELD_SHAPES = new Map<string, Schema<unknown>>([

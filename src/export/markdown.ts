@@ -2,7 +2,7 @@
 
 import { defuse, quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { dayOf, minuteOf } from "../core/time.ts";
+import { formatDay, formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { memoryByGid } from "../store/memories.ts";
@@ -21,7 +21,7 @@ function escapeMarks(text: string): string {
 
 function formatMemory(memory: Memory): string {
   const about = [
-    minuteOf(memory.time),
+    formatMinute(memory.time),
     memory.type,
     memory.host,
     memory.branch && `branch ${memory.branch}`,
@@ -54,7 +54,7 @@ export function* formatDocument(db: Db, gids: Iterable<string>): Generator<strin
     if (!memory) continue;
     const sameProject = memory.projectId === last?.projectId;
     if (!sameProject) yield `# ${escapeMarks(quote(memory.project))}\n`;
-    if (!sameProject || dayOf(memory.time) !== dayOf(last?.time ?? 0)) yield `## ${dayOf(memory.time)}\n`;
+    if (!sameProject || formatDay(memory.time) !== formatDay(last?.time ?? 0)) yield `## ${formatDay(memory.time)}\n`;
     yield `${formatMemory(memory)}\n`;
     last = memory;
   }

@@ -1,6 +1,6 @@
 /** Citations: which symbols each edit of a turn touched, fingerprinted as the turn left them. */
 import { existsSync } from "node:fs";
-import { type Fingerprint, hashOf } from "../code/probe.ts";
+import { type Fingerprint, hashText } from "../code/probe.ts";
 import { changedAt, tryReadSource } from "../code/source.ts";
 import type { Event } from "../core/event.ts";
 import { locate } from "../core/place.ts";
@@ -9,7 +9,7 @@ import { log } from "../log/log.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import type { Pass } from "../store/pass.ts";
-import { eventsOf, type TurnRow, turnById } from "../store/turns.ts";
+import { readEvents, type TurnRow, turnById } from "../store/turns.ts";
 import { activeRoots, type NewCitation, replaceCitations } from "./citations.ts";
 import { dropSnapshots, listUncitedTurns, readSnapshot, type Snapshot } from "./snapshots.ts";
 
@@ -30,7 +30,7 @@ function findLastOwnChange(events: Event[], edit: Event): number {
 function readAsLeft(root: string, path: string, settled: number, snapshot?: Version): Version | undefined {
   const raw = tryReadSource(root, path)?.text;
   if (raw === undefined) return snapshot;
-  const fileHash = hashOf(raw);
+  const fileHash = hashText(raw);
   if (fileHash === snapshot?.fileHash ? snapshot.text !== null : changedAt(root, path) > settled) return snapshot;
   // Taking out a private span joins text that is apart in the file, where no probe would find it.
   return { fileHash, text: hasPrivateSpan(raw) ? null : scrub(raw) };
@@ -75,7 +75,7 @@ export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<
 /** Called once per drain, after distilling, so that hooks find their answers ready. */
 export const recheck: Pass = async ({ db, foreground }) => {
   for (const turn of listUncitedTurns(db).flatMap((id) => turnById(db, id) ?? []))
-    await citeTurn(db, turn, eventsOf(db, turn.id));
+    await citeTurn(db, turn, readEvents(db, turn.id));
   const roots = new Set([...(foreground ? [locate(process.cwd()).root] : []), ...activeRoots(db, Date.now() - DAY_MS)]);
   const { refreshProject } = await import("./refresh.ts");
   for (const root of roots) if (existsSync(root)) await refreshProject(db, locate(root));

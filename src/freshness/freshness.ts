@@ -1,6 +1,6 @@
 /** Whether memories still hold here. Hooks ask, so nothing is parsed and git is not run: `refresh.ts` does that. */
-import { hashOf, judgeByText, stripLayout } from "../code/probe.ts";
-import { refsOf } from "../code/refs.ts";
+import { hashText, judgeByText, stripLayout } from "../code/probe.ts";
+import { readRefs } from "../code/refs.ts";
 import { stampFile, tryReadSource } from "../code/source.ts";
 import type { Freshness, Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
@@ -21,14 +21,14 @@ export function keepProjectAt(db: Db, place: Place, memories: Memory[]): Memory[
 }
 
 /** Judges citations against the checkout at `root`, looking at each file once. */
-export function judgeAt(db: Db, root: string): (citation: Citation) => Freshness | null {
+export function makeQuickJudge(db: Db, root: string): (citation: Citation) => Freshness | null {
   const stamps = new Map<string, string | undefined>();
   const contents = new Map<string, { text: string; hash: string; plain?: string } | undefined>();
   let [hashed, searched] = [0, 0];
   const read = (path: string): { text: string; hash: string } | undefined => {
     const text = hashed < HASHED_CHARS ? tryReadSource(root, path)?.text : undefined;
     hashed += text?.length ?? 0;
-    return text === undefined ? undefined : { text, hash: hashOf(text) };
+    return text === undefined ? undefined : { text, hash: hashText(text) };
   };
   const judgeIn = (path: string, citation: Citation): Freshness | null => {
     const stamp = stamps.getOrInsertComputed(path, () => stampFile(root, path));
@@ -60,8 +60,8 @@ function combine(states: (Freshness | null)[]): Freshness | undefined {
 }
 
 /** How the code that each memory cites compares with the checkout at `place`. No entry means that we cannot tell. */
-export function freshnessOf(db: Db, place: Place, memories: Memory[]): Map<number, Freshness> {
-  const judge = judgeAt(db, place.root);
+export function judgeFreshness(db: Db, place: Place, memories: Memory[]): Map<number, Freshness> {
+  const judge = makeQuickJudge(db, place.root);
   const states = new Map<number, Freshness | null>();
   const freshness = new Map<number, Freshness>();
   for (const [id, citations] of findCitations(db, place.root, keepProjectAt(db, place, memories))) {
@@ -72,10 +72,10 @@ export function freshnessOf(db: Db, place: Place, memories: Memory[]): Map<numbe
 }
 
 /** For each memory made on a branch that the checkout at `place` has not merged, that branch. */
-export function branchNoteOf(db: Db, place: Place, memories: Memory[]): Map<number, string> {
+export function findUnmergedBranches(db: Db, place: Place, memories: Memory[]): Map<number, string> {
   const elsewhere = memories.filter(({ branch, role }) => branch && branch !== place.branch && role !== "rule");
   if (!place.gitDir || elsewhere.length === 0) return new Map();
-  const refs = refsOf(place.gitDir);
+  const refs = readRefs(place.gitDir);
   const times = new Map<string, number>();
   const unmerged = new Map<number, string>();
   for (const { id, branch, projectId, time } of keepProjectAt(db, place, elsewhere))

@@ -1,6 +1,6 @@
 /** Asks git which branches are merged, and stores the answers for `branches.ts`. Not for hooks. */
 import { readGit } from "../code/git.ts";
-import { refsOf } from "../code/refs.ts";
+import { readRefs } from "../code/refs.ts";
 import type { Place } from "../core/place.ts";
 import type { Db } from "../store/database.ts";
 import { findLastTip, listMergeTargets, readMerges } from "./branches.ts";
@@ -53,7 +53,7 @@ function isMerged(root: string, tip: string, head: string): boolean | undefined 
 /** `uses` has the time of the latest work on each branch. By default they are the project's latest branches. */
 export function checkBranches(db: Db, place: Place, projectId: number, uses?: Use[]): void {
   if (!place.gitDir) return;
-  const refs = refsOf(place.gitDir);
+  const refs = readRefs(place.gitDir);
   const targets = listMergeTargets(place, refs);
   const answers = new Map<string, boolean | undefined>();
   for (const { branch, time } of uses ?? db.query<Use, [number]>(RECENT_BRANCHES).all(projectId)) {

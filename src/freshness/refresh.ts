@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readGit } from "../code/git.ts";
-import { languageOf } from "../code/languages.ts";
-import { hashOf, matchesProbe, stripLayout } from "../code/probe.ts";
+import { findLanguage } from "../code/languages.ts";
+import { hashText, matchesProbe, stripLayout } from "../code/probe.ts";
 import { changedAt, stampFile, tryReadSource } from "../code/source.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
@@ -41,7 +41,7 @@ function judgeFile(root: string, path: string): Judge {
     if (stamp && stamp === citation.stamp) return citation as Verdict;
     raw ??= stamp === undefined ? undefined : tryReadSource(root, path)?.text;
     if (stamp === undefined || raw === undefined) return undefined;
-    checkedHash ??= hashOf(raw);
+    checkedHash ??= hashText(raw);
     if (checkedHash === citation.fileHash) return { stamp, checkedHash, freshness: "current" };
     if (checkedHash === citation.checkedHash) return { stamp, checkedHash, freshness: citation.freshness };
     // A tag that is only mentioned hides the rest of the file, whose symbols would seem gone.
@@ -59,7 +59,7 @@ function readChangedFiles(db: Db, root: string, projectId: number): { path: stri
     readGit(root, ["diff-tree", "--stdin", "--no-commit-id", "-r", "--name-only", "-z"], commits),
   ].flatMap((names) => names?.split("\0").slice(0, 4 * MOVE_TARGETS) ?? []);
   return [...new Set([...lastCitedPaths(db, projectId, MOVE_TARGETS), ...changed])]
-    .filter((path) => languageOf(path) && existsSync(join(root, path)))
+    .filter((path) => findLanguage(path) && existsSync(join(root, path)))
     .sort((a, b) => changedAt(root, b) - changedAt(root, a))
     .slice(0, MOVE_TARGETS)
     .map((path) => ({ path, text: stripLayout(tryReadSource(root, path)?.text ?? "") }));
@@ -104,7 +104,7 @@ export async function refreshProject(db: Db, place: Place): Promise<void> {
   checkBranches(db, place, project.id);
 }
 
-/** Makes `freshnessOf` and `branchNoteOf` exact for these memories. A store that cannot be written keeps its old answers. */
+/** Makes `judgeFreshness` and `findUnmergedBranches` exact for these memories. A store that cannot be written keeps its old answers. */
 export async function refreshMemories(db: Db, place: Place, all: Memory[]): Promise<void> {
   const memories = keepProjectAt(db, place, all);
   const latest = new Map(memories.toSorted((a, b) => a.time - b.time).map(({ branch, time }) => [branch, time]));

@@ -2,10 +2,10 @@
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { byteLength, clip } from "../core/text.ts";
-import { dayOf } from "../core/time.ts";
+import { formatDay } from "../core/time.ts";
 import { askModel, promptRoom } from "../observe/model/ask.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
-import { caveatsOf } from "../recall/label.ts";
+import { listCaveats } from "../recall/label.ts";
 import { type Query, search } from "../recall/search/search.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
@@ -37,8 +37,8 @@ export async function ask(
   for (const { memory, freshness, unmerged } of hits) {
     const { id, time, title, facts, text, type, provenance: from, projectId } = memory;
     const record = clip(quote([...new Set([title, ...facts, text])].join(" ")), MEMORY_CHARS);
-    const caveats = caveatsOf(memory, freshness, unmerged);
-    const line = JSON.stringify({ id, date: dayOf(time), type, from, caveats, record });
+    const caveats = listCaveats(memory, freshness, unmerged);
+    const line = JSON.stringify({ id, date: formatDay(time), type, from, caveats, record });
     if (shown.has(id) || withheld.includes(projectId) || byteLength(line) >= room) continue;
     room -= byteLength(line) + 1;
     shown.set(id, { memory, line });

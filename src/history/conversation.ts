@@ -3,9 +3,9 @@ import type { Event } from "../core/event.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
-import { minuteOf } from "../core/time.ts";
+import { formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
-import { eventsOf } from "../store/turns.ts";
+import { readEvents } from "../store/turns.ts";
 import { indent } from "./layout.ts";
 import { type LogEntry, readLog } from "./log.ts";
 import { selectFacts } from "./queries.ts";
@@ -37,7 +37,7 @@ export function readConversation(db: Db, sessionId: number, offset = 0, limit = 
   return query.all(sessionId, limit, offset).map(({ after, until, ...turn }) => ({
     ...turn,
     get events() {
-      return eventsOf(db, turn.id);
+      return readEvents(db, turn.id);
     },
     memories: facts.get(turn.id) ?? [],
     told: log.filter(({ time }) => time > after && time <= until),
@@ -83,7 +83,7 @@ function renderTurn({ time, branch, rolledBack, events, memories, told }: Conver
   });
   const ids = told.flatMap(({ items }) => items.map(({ memory }) => `#${memory.id}`));
   return [
-    `── ${quote([minuteOf(time), branch, rolledBack && "taken back"].filter(Boolean).join(" · "))}`,
+    `── ${quote([formatMinute(time), branch, rolledBack && "taken back"].filter(Boolean).join(" · "))}`,
     ...(ids.length > 0 ? [`Told: ${ids.join(" ")}`] : []),
     ...lines,
     ...memories.map(({ id, role, title }) => `Remembered: #${id} ${role}: ${clip(quote(title), CALL_CHARS)}`),

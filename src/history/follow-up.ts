@@ -1,8 +1,8 @@
 /** A drain pass that notes, for `mem log` and `mem stats`, which commands failed and which calls used what was told. */
 import type { Call, Event } from "../core/event.ts";
-import { fieldsOf } from "../core/facts.ts";
+import { readFields } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
-import { digestOf, oneLine } from "../core/text.ts";
+import { hashParts, oneLine } from "../core/text.ts";
 import { errorLines, hasFailed } from "../observe/builtin/failure.ts";
 import { findRecurring } from "../recall/inject/same-error.ts";
 import { type Db, write } from "../store/database.ts";
@@ -20,11 +20,11 @@ const NOTE = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?)";
 
 /** Whether a call ran the memory's command, typed its value, or applied its fix. */
 function isUse(memory: Memory, { action, input, files }: Call): boolean {
-  const { ran = [] } = fieldsOf(memory, "fix");
-  const commands = action === "run" ? [...ran, fieldsOf(memory, "command").command] : [];
+  const { ran = [] } = readFields(memory, "fix");
+  const commands = action === "run" ? [...ran, readFields(memory, "command").command] : [];
   const isTyped = (text = ""): boolean => text.length >= VALUE_MIN_CHARS && oneLine(input).includes(text);
   const editsFix = memory.role === "fix" && action === "edit" && files.some((file) => memory.files.includes(file));
-  return editsFix || [...commands, fieldsOf(memory, "value").value].some(isTyped);
+  return editsFix || [...commands, readFields(memory, "value").value].some(isTyped);
 }
 
 function noteEvent(db: Db, event: Event, call: Call, log: LogEntry[]): void {
@@ -32,11 +32,11 @@ function noteEvent(db: Db, event: Event, call: Call, log: LogEntry[]): void {
   const [error = ""] = failed && call.action === "run" ? errorLines(event.text) : [];
   const words = error.replace(/\S*\d\S*/g, "").match(/\p{L}+/gu) ?? [];
   if (words.length >= ERROR_MIN_WORDS)
-    db.query("INSERT OR IGNORE INTO failures VALUES (?, ?)").run(event.id, digestOf(...words));
+    db.query("INSERT OR IGNORE INTO failures VALUES (?, ?)").run(event.id, hashParts(...words));
   for (const { id, occasion, items } of log.filter(({ time }) => time < event.time))
     for (const item of items) {
       const { memory } = item;
-      const known = fieldsOf(memory, "fix").error;
+      const known = readFields(memory, "fix").error;
       if (failed && known && occasion !== "failure" && findRecurring([{ error: known }], event.text).length > 0) {
         item.recurred = true;
         db.query(NOTE).run(id, memory.id, "recurred");

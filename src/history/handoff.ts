@@ -4,7 +4,7 @@ import { isAbsolute, join } from "node:path";
 import { readGit } from "../code/git.ts";
 import { MemError } from "../core/errors.ts";
 import { type Event, readAnswers } from "../core/event.ts";
-import { fieldsOf, type Role } from "../core/facts.ts";
+import { type Role, readFields } from "../core/facts.ts";
 import { frame, quote } from "../core/frame.ts";
 import type { Place } from "../core/place.ts";
 import { clip, headAndTail } from "../core/text.ts";
@@ -112,8 +112,8 @@ export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff 
   const answers = said
     .flatMap(readAnswers)
     .map(({ question, answer }) => `"${clip(question, 160)}" The user: ${answer}`);
-  const decisions = facts.filter((fact) => fact.role === "decision" && !fieldsOf(fact, "decision").question);
-  const todos = facts.filter((fact) => fact.role === "todo" && fieldsOf(fact, "todo").source !== "failure");
+  const decisions = facts.filter((fact) => fact.role === "decision" && !readFields(fact, "decision").question);
+  const todos = facts.filter((fact) => fact.role === "todo" && readFields(fact, "todo").source !== "failure");
   const parts: Handoff["parts"] = [
     { heading: "The user's first request", text: headAndTail(goal ?? session.request, CHARS.request) },
     { heading: "Their last messages after it, oldest first", items: later.slice(-MOST.prompts, -1) },

@@ -2,7 +2,7 @@
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip, plural } from "../core/text.ts";
-import { DAY_MS, minuteOf } from "../core/time.ts";
+import { DAY_MS, formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
 
@@ -63,7 +63,13 @@ const OCCASIONS: Record<string, string> = {
 };
 
 export function renderLogEntry({ time, project, host, session, occasion, tokens, items }: LogEntry): string {
-  const about = [minuteOf(time), project, host, session?.slice(0, 8), OCCASIONS[occasion] ?? `told at a ${occasion}`];
+  const about = [
+    formatMinute(time),
+    project,
+    host,
+    session?.slice(0, 8),
+    OCCASIONS[occasion] ?? `told at a ${occasion}`,
+  ];
   const rows = items.map(({ memory: { id, title, text }, opened, recurred, used }) => {
     const fate = [opened && "opened", recurred && "its error came back", used && "used"].filter(Boolean).join(", ");
     return `  #${id} ${fate && `(${fate}) `}${clip(quote(title || text), TITLE_CHARS)}`;

@@ -1,15 +1,15 @@
 /** A stand-up from stored facts: done, next and blocked, within a budget of words. It asks no model. */
-import { BUILTIN, fieldsOf } from "../core/facts.ts";
+import { BUILTIN, readFields } from "../core/facts.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { parseSummary } from "../core/summary.ts";
 import { byteLength, clip, plural } from "../core/text.ts";
-import { dayOf, MINUTE_MS } from "../core/time.ts";
+import { formatDay, MINUTE_MS } from "../core/time.ts";
 import { splitSentences } from "../observe/builtin/prose.ts";
 import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
 import { quotesForgotten } from "../store/erase.ts";
-import { type MemoryFilter, whereOf } from "../store/filter.ts";
+import { buildWhere, type MemoryFilter } from "../store/filter.ts";
 import { IS_ABANDONED } from "./abandoned.ts";
 import { section } from "./layout.ts";
 import { selectFacts } from "./queries.ts";
@@ -42,10 +42,10 @@ function describe(memory: Memory): string {
   const { kind, role, observer, title, text } = memory;
   if (role === "todo") return taskText(memory);
   if (kind === "summary") return (observer !== BUILTIN && parseSummary(text).completed) || `Worked on: ${title}`;
-  if (role === "commit" && !memory.editedAt) return fieldsOf(memory, "commit").message ?? title;
+  if (role === "commit" && !memory.editedAt) return readFields(memory, "commit").message ?? title;
   return (
     splitSentences(title).find((sentence) => byteLength(sentence) > SENTENCE_MIN_BYTES) ??
-    (fieldsOf(memory, "outcome").request || title)
+    (readFields(memory, "outcome").request || title)
   );
 }
 
@@ -60,7 +60,7 @@ function listItems(db: Db, session: Memory[]): Item[] {
   const having = (role: Memory["role"]): Memory[] => current.filter((memory) => memory.role === role);
   const [commits, summaries] = [having("commit"), current.filter(({ kind }) => kind === "summary")];
   const last = having("outcome").findLast(({ time }) => time > (commits.at(-1)?.time ?? 0) + MINUTE_MS);
-  const [cut] = last?.sessionId && !fieldsOf(last, "outcome").result ? describeSessions(db, [last.sessionId]) : [];
+  const [cut] = last?.sessionId && !readFields(last, "outcome").result ? describeSessions(db, [last.sessionId]) : [];
   const isCut = cut?.state === "unfinished" || cut?.state === "running";
   const item = (memory: Memory, heading: string, rank: number, text = describe(memory)): Item => ({
     memory,
@@ -76,13 +76,13 @@ function listItems(db: Db, session: Memory[]): Item[] {
   if (!session.some(({ role }) => role === "outcome" || role === "commit"))
     items.push(...summaries.map((memory) => item(memory, "Done", 3.5)));
   for (const [at, todo] of having("todo").filter(mayTell).entries())
-    items.push(fieldsOf(todo, "todo").source === "failure" ? item(todo, "Blocked", -1) : item(todo, "Next", 2 * at));
+    items.push(readFields(todo, "todo").source === "failure" ? item(todo, "Blocked", -1) : item(todo, "Next", 2 * at));
   return items;
 }
 
 /** Of this user's own sessions. The project that was worked on last comes first. */
 export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
-  const { sql, params } = whereOf(filter);
+  const { sql, params } = buildWhere(filter);
   const ids = `SELECT id FROM memories m INDEXED BY memories_by_role WHERE role IN ('outcome', 'commit', 'todo') AND ${sql}
     AND (role != 'todo' OR NOT ${IS_ABANDONED})
     UNION ALL SELECT id FROM memories m INDEXED BY memories_summaries WHERE kind = 'summary' AND ${sql}`;
@@ -93,7 +93,7 @@ export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
     .flatMap((session) => listItems(db, session))
     .sort((a, b) => a.rank - b.rank);
 
-  let room = WORDS_PER_DAY * new Set(all.map(({ time }) => dayOf(time))).size;
+  let room = WORDS_PER_DAY * new Set(all.map(({ time }) => formatDay(time))).size;
   const [chosen, opened] = [new Map<Memory, string>(), new Set<string>()];
   for (const { memory, heading, text: whole } of queue) {
     const text = clip(quote(whole), ITEM_CHARS);

@@ -4,11 +4,11 @@ import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
-import { dayOf, minuteOf } from "../core/time.ts";
-import { judgedJson, type Standing, standingsOf } from "../freshness/standing.ts";
-import { caveatsOf } from "../recall/label.ts";
+import { formatDay, formatMinute } from "../core/time.ts";
+import { type Judgement, judgedJson, judgeMemories } from "../freshness/judged.ts";
+import { listCaveats } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
-import { evidenceOf, memoriesById, predecessorsOf } from "../store/memories.ts";
+import { listPredecessors, memoriesById, readEvidence } from "../store/memories.ts";
 import { type Revision, readHistory } from "../store/revise.ts";
 import { indent } from "./layout.ts";
 
@@ -20,7 +20,7 @@ const LEAST_EVENT_BYTES = 300;
 /** A shorter repeat, such as a line of context, is easier to read than its mark. */
 const REPEAT_CHARS = 120;
 
-export interface FullRecord extends Standing {
+export interface FullRecord extends Judgement {
   /** The latest events that show it, oldest first. Not defused. */
   evidence: Event[];
   /** What it took the place of, newest first. */
@@ -30,14 +30,14 @@ export interface FullRecord extends Standing {
   successor: Memory | null;
 }
 
-/** `recordsOf(db, [requireMemory(db, "#12")], locate(process.cwd()))` */
-export function recordsOf(db: Db, memories: Memory[], here?: Place): FullRecord[] {
-  return standingsOf(db, memories, here).map((standing) => {
-    const { id, supersededBy } = standing.memory;
+/** `readRecords(db, [requireMemory(db, "#12")], locate(process.cwd()))` */
+export function readRecords(db: Db, memories: Memory[], here?: Place): FullRecord[] {
+  return judgeMemories(db, memories, here).map((judged) => {
+    const { id, supersededBy } = judged.memory;
     return {
-      ...standing,
-      evidence: evidenceOf(db, id).map(({ key, ...event }) => event),
-      predecessors: predecessorsOf(db, id),
+      ...judged,
+      evidence: readEvidence(db, id).map(({ key, ...event }) => event),
+      predecessors: listPredecessors(db, id),
       revisions: readHistory(db, id),
       successor: memoriesById(db, supersededBy ? [supersededBy] : [])[0] ?? null,
     };
@@ -74,12 +74,19 @@ function splitBudget(sizes: number[], budget: number): number[] {
 }
 
 const linkTo = ({ id, time, title, text }: Memory): string =>
-  `#${id} ${dayOf(time)} ${clip(quote(title || text), LINK_CHARS)}`;
+  `#${id} ${formatDay(time)} ${clip(quote(title || text), LINK_CHARS)}`;
 
 function renderStatement({ memory, freshness, unmerged, predecessors, revisions, successor }: FullRecord): string {
   const { id, kind, type, title, text, time, project, host, session, branch } = memory;
-  const caveats = [...caveatsOf(memory, freshness, unmerged), ...(memory.pinned ? ["pinned"] : [])];
-  const source = [kind, minuteOf(time), project, host, session && `session ${session}`, branch && `branch ${branch}`];
+  const caveats = [...listCaveats(memory, freshness, unmerged), ...(memory.pinned ? ["pinned"] : [])];
+  const source = [
+    kind,
+    formatMinute(time),
+    project,
+    host,
+    session && `session ${session}`,
+    branch && `branch ${branch}`,
+  ];
   const labelled = {
     From: [...source, `source ${memory.provenance}`].filter(Boolean).join(", "),
     Code: freshness === "current" && "unchanged since",
@@ -94,7 +101,7 @@ function renderStatement({ memory, freshness, unmerged, predecessors, revisions,
     successor && `  Superseded by: ${linkTo(successor)}`,
     ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${linkTo(old)}`),
     older > 0 && `  Supersedes: ${older} more`,
-    ...revisions.slice(-LINKS).map((old) => `  Until ${dayOf(old.time)}: ${clip(quote(old.title), LINK_CHARS)}`),
+    ...revisions.slice(-LINKS).map((old) => `  Until ${formatDay(old.time)}: ${clip(quote(old.title), LINK_CHARS)}`),
     text !== title && indent(text),
     ...memory.facts.map((fact) => `    - ${quote(fact)}`),
   ]
@@ -114,7 +121,7 @@ function withoutRepeats(text: string, printed: Set<string>): string {
 
 function renderEvent({ kind, time, call, text }: Event, printed: Set<string>): string {
   const ending = call?.exitCode ? `exit ${call.exitCode}` : call?.failed && "failed";
-  const about = [minuteOf(time), call?.tool ?? kind, call?.action !== "edit" && call?.files.join(" "), ending];
+  const about = [formatMinute(time), call?.tool ?? kind, call?.action !== "edit" && call?.files.join(" "), ending];
   const input = call?.action === "run" ? `$ ${call.input}` : call?.input;
   const body = indent(withoutRepeats([input, text].filter(Boolean).join("\n"), printed));
   return `\n  Evidence: ${quote(about.filter(Boolean).join(", "))}${body && `\n${body}`}`;

@@ -4,13 +4,13 @@ import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import { MEMORY_KINDS } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
-import { MINUTE_MS, minuteOf } from "../core/time.ts";
+import { formatMinute, MINUTE_MS } from "../core/time.ts";
 import { resumeCommand } from "../hosts/resume.ts";
 import type { Query } from "../recall/search/search.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
-import { sessionsCalled } from "../store/sessions.ts";
+import { findSessionsByRef } from "../store/sessions.ts";
 import { isRequest, OF_SESSION, selectEvents, shortenPrompt } from "./queries.ts";
 
 const REQUEST_CHARS = 200;
@@ -103,7 +103,7 @@ export async function findSessions(db: Db, settings: Settings, query: Query): Pr
 
 /** The session whose id is, or starts with, what a user typed. */
 export function requireSession(db: Db, typed: string): SessionInfo {
-  const ids = typed ? sessionsCalled(db, typed).map(({ id }) => id) : [];
+  const ids = typed ? findSessionsByRef(db, typed).map(({ id }) => id) : [];
   const found = describeSessions(db, ids.slice(0, 2));
   if (found.length > 1)
     throw new MemError(`several sessions start with "${typed}", such as ${found.map(({ id }) => id).join(" and ")}`);
@@ -113,7 +113,7 @@ export function requireSession(db: Db, typed: string): SessionInfo {
 
 /** `3f2a9c1e · 2027-01-31 14:05 · codex · main · unfinished` */
 export function labelSession({ shortId, started, host, branch, state }: SessionInfo, project?: string): string {
-  return quote([shortId, minuteOf(started), project, host, branch, state].filter(Boolean).join(" · "));
+  return quote([shortId, formatMinute(started), project, host, branch, state].filter(Boolean).join(" · "));
 }
 
 /** `here` is the reader's checkout. A session of another one says where it ran. */

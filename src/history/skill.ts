@@ -1,5 +1,5 @@
 /** Procedures that recur across sessions, and a SKILL.md drafted from the steps of one that worked. */
-import { fieldsOf } from "../core/facts.ts";
+import { readFields } from "../core/facts.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { errorLines } from "../observe/builtin/failure.ts";
@@ -90,7 +90,8 @@ function weighAsMain({ name, kind, error }: Ran): number {
 /** Known fixes of the steps, then their other failures. */
 function findTraps(known: Memory[], steps: Ran[], runs: Ran[]): string[] {
   const isOwn = (step: Step): boolean => !isCheck(step) && steps.some(({ name }) => name === step.name);
-  const findCommand = (fact: Memory): string => fieldsOf(fact, "fix").command ?? fieldsOf(fact, "gotcha").command ?? "";
+  const findCommand = (fact: Memory): string =>
+    readFields(fact, "fix").command ?? readFields(fact, "gotcha").command ?? "";
   const fixes = known
     .filter((fact) => readSteps(findCommand(fact)).map(withTask).some(isOwn))
     .map(({ title }) => title);

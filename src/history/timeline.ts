@@ -3,9 +3,9 @@ import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip } from "../core/text.ts";
-import { minuteOf } from "../core/time.ts";
-import { type Standing, standingsOf } from "../freshness/standing.ts";
-import { caveatsOf, readTokens } from "../recall/label.ts";
+import { formatMinute } from "../core/time.ts";
+import { type Judgement, judgeMemories } from "../freshness/judged.ts";
+import { listCaveats, readTokens } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
 
@@ -16,7 +16,7 @@ const FACT_CHARS = 320;
 export interface Timeline {
   anchorId: number;
   /** Oldest first, the anchor among them. */
-  entries: Standing[];
+  entries: Judgement[];
   /** Whether there is more beyond each end. */
   earlier: boolean;
   later: boolean;
@@ -44,16 +44,16 @@ function listNeighbours(db: Db, anchor: Memory, side: "before" | "after", count:
 
 /**
  * Around a passage, the passages of its conversation. Around anything else, the project's prompts, observations and
- * summaries. `timelineOf(db, requireMemory(db, 12), { before: 5 }, place)`
+ * summaries. `readTimeline(db, requireMemory(db, 12), { before: 5 }, place)`
  */
-export function timelineOf(db: Db, anchor: Memory, depth: Depth = {}, here?: Place): Timeline {
+export function readTimeline(db: Db, anchor: Memory, depth: Depth = {}, here?: Place): Timeline {
   const beside = (side: keyof Depth): { memories: Memory[]; more: boolean } => {
     const count = Math.min(depth[side] ?? DEFAULT_DEPTH, MAX_DEPTH);
     const ids = listNeighbours(db, anchor, side, count + 1);
     return { memories: memoriesById(db, ids.slice(0, count)), more: ids.length > count };
   };
   const [before, after] = [beside("before"), beside("after")];
-  const entries = standingsOf(db, [...before.memories.reverse(), anchor, ...after.memories], here);
+  const entries = judgeMemories(db, [...before.memories.reverse(), anchor, ...after.memories], here);
   return { anchorId: anchor.id, entries, earlier: before.more, later: after.more };
 }
 
@@ -66,11 +66,11 @@ export interface TimelineLayout {
   around(id: number): string;
 }
 
-function renderRow({ memory, freshness, unmerged }: Standing, tokens?: boolean): string {
-  const notes = [...caveatsOf(memory, freshness, unmerged), ...(tokens ? [`~${readTokens(memory)} tokens`] : [])];
+function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean): string {
+  const notes = [...listCaveats(memory, freshness, unmerged), ...(tokens ? [`~${readTokens(memory)} tokens`] : [])];
   const stated = memory.kind === "observation" && memory.role !== "note";
   const fact = stated ? memory.title : memory.text || memory.title;
-  const label = `#${memory.id} ${minuteOf(memory.time)} ${memory.type}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+  const label = `#${memory.id} ${formatMinute(memory.time)} ${memory.type}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
   return `${clip(quote(label), FACT_CHARS / 2)}: ${clip(quote(fact), FACT_CHARS)}`;
 }
 

@@ -1,9 +1,9 @@
 /** Open work by branch. Each item comes with the request that it arose from, so that it can be read alone. */
-import { fieldsOf } from "../core/facts.ts";
+import { readFields } from "../core/facts.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
-import { dayOf } from "../core/time.ts";
+import { formatDay } from "../core/time.ts";
 import { mayTell } from "../recall/proved.ts";
 import type { Db } from "../store/database.ts";
 import { IS_ABANDONED } from "./abandoned.ts";
@@ -19,7 +19,7 @@ export interface Todo extends Pick<Memory, "id" | "branch" | "session" | "time">
 }
 
 export function taskText(todo: Memory): string {
-  const { task, source } = fieldsOf(todo, "todo");
+  const { task, source } = readFields(todo, "todo");
   const text = (source !== "failure" && !todo.editedAt && task) || todo.title;
   return text.replace(/^(?:To do: )?(?:- )?(?:\[[ ~]\] )?/, "");
 }
@@ -47,7 +47,7 @@ export function renderTodos(todos: Todo[], here?: string): string {
         .reverse()
         .flatMap(({ id, text, request, time }, index) => [
           request !== (own[index - 1]?.request ?? "") &&
-            `  ${request ? `From "${quote(request)}"` : "Noted"}, ${dayOf(time)}:`,
+            `  ${request ? `From "${quote(request)}"` : "Noted"}, ${formatDay(time)}:`,
           `    #${id} ${clip(quote(text), 300)}`,
         ]);
       return section(branch ? `On ${quote(branch)}${branch === here ? " (this branch)" : ""}` : "On any branch", lines);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Call } from "../core/event.ts";
 import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
-import { listed } from "../privacy/scrub/names.ts";
+import { isInList } from "../privacy/scrub/names.ts";
 import { asFields, asList, asText, type Fields, isFields, joinLines, pick, unpacked } from "./loose.ts";
 import { changeDiffs, editLines, type FileDiff, patchDiffs, renderDiffs } from "./tool-edits.ts";
 import { planText, questionsAndAnswers, taskText } from "./tool-lists.ts";
@@ -124,7 +124,7 @@ function refused({ tool, action, input }: Call): { call: Call; text: string } {
 }
 
 function findReader(tool: string): Reader | undefined {
-  const find = (name: string): Reader | undefined => TOOLS.find(([, names]) => listed(names, name))?.[0];
+  const find = (name: string): Reader | undefined => TOOLS.find(([, names]) => isInList(names, name))?.[0];
   const name = tool.toLowerCase();
   // The usual names are found without compiling a pattern, which a hook would pay for on every call.
   return (

@@ -6,13 +6,13 @@ import { normaliseRemote } from "../core/remote.ts";
 import type { RecordOf } from "../export/records.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
-import { addFreeKeys, keylessProject } from "../projects/homes.ts";
+import { addFreeKeys, findKeylessProject } from "../projects/keys.ts";
 import {
-  addressOf,
   createProject,
   ensureProject,
   findByKey,
   findProject,
+  formatAddress,
   listProjects,
   type Project,
 } from "../projects/projects.ts";
@@ -25,7 +25,7 @@ import { readState, writeState } from "../store/state.ts";
 const HOME_FOLDER = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+/i;
 
 export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === "repository" || kind === "folder";
-export const isHomeless = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
+export const lacksFolder = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
 
 /** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
 function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
@@ -36,12 +36,12 @@ function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): bo
 
 function joinProject(db: Db, from: Project, into: Project): string {
   writeState(db, `joined:${from.id}`, true);
-  const undo = `mem projects split ${mergeProjects(db, from, into)} --project ${addressOf(into)}`;
-  return `The history of ${from.name} now belongs to ${into.root ?? addressOf(into)}. To undo that: ${undo}`;
+  const undo = `mem projects split ${mergeProjects(db, from, into)} --project ${formatAddress(into)}`;
+  return `The history of ${from.name} now belongs to ${into.root ?? formatAddress(into)}. To undo that: ${undo}`;
 }
 
 /** The project that a record describes, made if need be. Undefined when it is excluded. Call it in a write transaction. */
-export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">): Project | undefined {
+export function findHomeProject(db: Db, settings: Settings, record: RecordOf<"project">): Project | undefined {
   const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];
   const keys = [...record.keys, ...spellings.map((remote) => `remote:${remote}`)];
   const withKeys = (kind: string, remotes: string[]): Project[] =>
@@ -53,7 +53,10 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
   const mayBeSame = ({ remote }: Project): boolean => !remote || !record.remote || keys.includes(`remote:${remote}`);
   const others = keys.flatMap((key) => findByKey(db, key) ?? []).filter(mayBeSame);
   const known =
-    sameRemote ?? others.find(isPresent) ?? others[0] ?? (keys.length === 0 ? keylessProject(db, record) : undefined);
+    sameRemote ??
+    others.find(isPresent) ??
+    others[0] ??
+    (keys.length === 0 ? findKeylessProject(db, record) : undefined);
   // Opting in names projects as they are on this machine.
   if (whyExcluded(record, settings, { ignoreOptIn: known !== undefined })) return undefined;
   if (known && whyExcluded(known, settings)) return undefined;
@@ -62,7 +65,7 @@ export function homeOf(db: Db, settings: Settings, record: RecordOf<"project">):
   const kind = isPresent(record) ? "gone" : record.kind;
   const project = known ?? (here ? ensureProject(db, place) : createProject(db, { ...record, kind }));
   for (const other of others)
-    if (other.id !== project.id && isHomeless(other) && mayJoin(db, settings, other, project.id))
+    if (other.id !== project.id && lacksFolder(other) && mayJoin(db, settings, other, project.id))
       joinProject(db, other, project);
   addFreeKeys(db, project.id, keys);
   return project;
@@ -88,13 +91,13 @@ function attachByName(db: Db, settings: Settings, context?: ImportContext): stri
   const projects = listProjects(db);
   const here = context?.here.kind === "repository" ? context.here : undefined;
   const known = [...projects.filter(isPresent), ...(here ? [{ ...here, root: here.main }] : [])];
-  return projects.filter(isHomeless).flatMap((project) => {
+  return projects.filter(lacksFolder).flatMap((project) => {
     const namesakes = known.filter(({ name, remote }) =>
       [name, basename(remote ?? name)].some((label) => label.toLowerCase() === project.name.toLowerCase()),
     );
     const roots = [...new Set(namesakes.flatMap(({ root }) => root ?? []))];
     if (roots.length === 0 || !mayJoin(db, settings, project)) return [];
-    const rivals = projects.filter((other) => isHomeless(other) && other.name === project.name);
+    const rivals = projects.filter((other) => lacksFolder(other) && other.name === project.name);
     const chosen = rivals.length === 1 && context?.byName?.has(project.id) && here && roots.includes(here.main);
     const place = findEvidentPlace(db, project, roots) ?? (chosen ? here : undefined);
     if (!place || place.kind === "gone" || !mayJoin(db, settings, project, findProject(db, place)?.id)) return [];

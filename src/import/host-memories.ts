@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { listDir, readText } from "../core/files.ts";
 import { locate } from "../core/place.ts";
-import { clip, digestOf, oneLine } from "../core/text.ts";
+import { clip, hashParts, oneLine } from "../core/text.ts";
 import { NOTE_CHARS, typedText } from "../curate/edit.ts";
 import { claudeHome, codexHome } from "../hosts/places.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
@@ -80,7 +80,7 @@ export function importHostMemory(
   chosen?: Project,
 ): { added: number; left: number } {
   const [notes, folder, time] = [readNotes(path), findFolder(db, path), Math.min(statSync(path).mtimeMs, Date.now())];
-  const source = `file:${digestOf(path)}:`;
+  const source = `file:${hashParts(path)}:`;
   const count = { added: 0, left: 0 };
   write(db, () => {
     const kept = notes.flatMap(({ title, text, cwd = folder }) => {
@@ -90,7 +90,7 @@ export function importHostMemory(
       const [heading = "", body = ""] = [title, text].map((part) => typedText(clip(part, NOTE_CHARS)));
       if (!project || whyExcluded(project, settings)) count.left++;
       if (!project || whyExcluded(project, settings) || !heading) return [];
-      const gid = digestOf("host memory", project.remote ?? project.name, heading, body);
+      const gid = hashParts("host memory", project.remote ?? project.name, heading, body);
       const known = memoryByGid(db, gid);
       const id = saveMemory(db, {
         ...{ gid, kind: "observation", role: "note", type: "discovery", provenance: "agent", observer: "host memory" },

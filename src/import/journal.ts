@@ -3,7 +3,7 @@ import { hasEvent } from "../capture/journal.ts";
 import type { RecordOf } from "../export/records.ts";
 import type { Db } from "../store/database.ts";
 import { insertRow, run, selectColumn } from "../store/sql.ts";
-import { buriedAt } from "../store/tombstones.ts";
+import { findTombstoneTime } from "../store/tombstones.ts";
 
 type Session = Pick<RecordOf<"session">, "host" | "ref" | "project" | "startedAt"> & Partial<RecordOf<"session">>;
 
@@ -22,7 +22,7 @@ function insertTurn(
   { record, session, project, events, ...turn }: RecordOf<"turn">,
 ): number {
   // A turn's summary may repeat an event of it that has been forgotten here.
-  const whole = events.every(({ key }) => buriedAt(db, key) === undefined);
+  const whole = events.every(({ key }) => findTombstoneTime(db, key) === undefined);
   const summary = whole && turn.summary ? JSON.stringify(turn.summary) : null;
   return insertRow(db, "turns", { ...turn, sessionId, projectId: project, summary, erased: turn.erased || !whole });
 }
@@ -34,7 +34,7 @@ export function restoreTurn(db: Db, sessionId: number, turn: RecordOf<"turn">): 
   const turnId = known ?? insertTurn(db, sessionId, turn);
   let [added, distilledTo, refinedTo] = [0, 0, 0];
   for (const { agent = null, call, distilled, refined, citations, ...event } of turn.events) {
-    if (hasEvent(db, event.key) || buriedAt(db, event.key) !== undefined) continue;
+    if (hasEvent(db, event.key) || findTombstoneTime(db, event.key) !== undefined) continue;
     const eventId = insertRow(db, "events", { ...event, turnId, agent, call: call ? JSON.stringify(call) : null });
     for (const citation of citations) insertRow(db, "citations", { ...citation, turnId, eventId });
     added += 1;

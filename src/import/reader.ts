@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { type Gate, openGate } from "../capture/admit.ts";
-import { type Entry, importStamp } from "../capture/journal.ts";
+import { type Entry, readImportStamp } from "../capture/journal.ts";
 import { marksForReading } from "../capture/relearn.ts";
 import { selfCommand } from "../capture/wake.ts";
 import type { Draft } from "../core/event.ts";
@@ -33,7 +33,7 @@ export type Ahead = { stamp: string; reads: Read[] };
  * message differently, and so have stored or forgotten it under another key.
  */
 export function bytesReadByOlderVersion(db: Db, path: string): number {
-  const stamps = [path, path.replace(/\.(?:gz|zst)$/, "")].map((name) => importStamp(db, name) ?? "");
+  const stamps = [path, path.replace(/\.(?:gz|zst)$/, "")].map((name) => readImportStamp(db, name) ?? "");
   return Math.max(...stamps.map((stamp) => Number(/ earlier (\d+)$/.exec(stamp)?.[1] ?? /^\d+/.exec(stamp)?.[0] ?? 0)));
 }
 
@@ -69,7 +69,7 @@ export function serveReads(settings: Settings): void {
   process.on("message", async (path: string) => {
     const ahead = await Promise.try((): Ahead | undefined => {
       const [stamp, format] = [makeStamp(db, path), detectFormat(path)];
-      if (!format || importStamp(db, path) === stamp) return undefined;
+      if (!format || readImportStamp(db, path) === stamp) return undefined;
       return { stamp, reads: [...readEntries(db, gate, path, format)] };
     }).catch(() => undefined);
     process.send?.({ path, ahead });

@@ -10,7 +10,7 @@ import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { applyActs } from "../store/acts.ts";
-import { inBulk } from "../store/bulk.ts";
+import { tuneForBulk } from "../store/bulk.ts";
 import { noteSeenTime } from "../store/clock.ts";
 import { fingerprint } from "../store/content.ts";
 import { type Db, IN } from "../store/database.ts";
@@ -23,8 +23,8 @@ import { ensureSession } from "../store/sessions.ts";
 import { run, selectColumn } from "../store/sql.ts";
 import { readState, writeState } from "../store/state.ts";
 import { dropMemory } from "../store/supersede.ts";
-import { buriedAt, factBuriedAt, isBuriedInSession } from "../store/tombstones.ts";
-import { homeOf } from "./attach.ts";
+import { findFactTombstoneTime, findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
+import { findHomeProject } from "./attach.ts";
 import { storeInBatches } from "./batches.ts";
 import { restoreSession, restoreTurn } from "./journal.ts";
 import { linkSuccessors, mergeDrop, mergeMemory, settleArrival, withdrawElsewhere } from "./merge.ts";
@@ -79,7 +79,7 @@ export function receiver(db: Db, settings: Settings, to: Pick<Receiver, "project
 const isTeam = ({ remote }: Receiver): boolean => remote !== undefined && remote.projectId !== null;
 
 function isSessionForgotten(file: Reading, session: { host: string; ref: string } | null, time: number): boolean {
-  return !file.restoring && session !== null && isBuriedInSession(file.db, session.host, session.ref, time);
+  return !file.restoring && session !== null && isForgottenWithSession(file.db, session.host, session.ref, time);
 }
 
 /** Teammates may change only what they shared themselves, under their name or from their device. */
@@ -92,7 +92,7 @@ function belongsToAnother(file: Reading, gid: string): boolean {
 function takeProject(file: Reading, record: RecordOf<"project">): void {
   const { db, settings, project, homes } = file;
   if (!project) {
-    const home = homeOf(db, settings, record);
+    const home = findHomeProject(db, settings, record);
     // History that matched only by its folder gets an origin, so a team does not get it until the user has seen it.
     const origin = home?.remote && !record.remote && !file.restoring ? (record.root ?? record.name) : undefined;
     homes.set(record.id, home && { id: home.id, origin });
@@ -116,16 +116,18 @@ function takeTurn(file: Reading, record: RecordOf<"turn">): void {
 /** The user forgot this memory, or the same fact under another global id. */
 function isForgotten({ db, restoring }: Reading, record: RecordOf<"memory">, projectId: number): boolean {
   const { gid, kind, supersededAt, acts } = record;
-  if (buriedAt(db, gid) !== undefined) return true;
+  if (findTombstoneTime(db, gid) !== undefined) return true;
   if (restoring || kind !== "observation" || supersededAt !== null || Object.keys(acts).length > 0) return false;
-  const forgottenAt = factBuriedAt(db, projectId, fingerprint(record));
+  const forgottenAt = findFactTombstoneTime(db, projectId, fingerprint(record));
   return forgottenAt !== undefined && !isSaidAnew(record, forgottenAt) && !hasMemory(db, gid);
 }
 
 function whyRefused(file: Reading, record: RecordOf<"memory">): string | undefined {
   const { gid, kind, session, time, evidence = [] } = record;
   const own = gid.startsWith(TEAM_PREFIX) ? [gid.slice(TEAM_PREFIX.length)] : [];
-  const buried = [...own, ...(kind === "passage" ? evidence : [])].some((key) => buriedAt(file.db, key) !== undefined);
+  const buried = [...own, ...(kind === "passage" ? evidence : [])].some(
+    (key) => findTombstoneTime(file.db, key) !== undefined,
+  );
   // A memory that is already stored goes on being updated until its own tombstone arrives.
   if ((buried || isSessionForgotten(file, session, time)) && !hasMemory(file.db, gid)) return "forgotten";
   if (own.some((original) => hasMemory(file.db, original))) return "already stored";
@@ -214,7 +216,7 @@ async function settle({ db, arrived, forgotten, restoring }: Reading): Promise<n
   let erased = 0;
   await storeInBatches(db, forgotten, (batch) => {
     for (const memory of batch) {
-      if (buriedAt(db, memory.gid) === undefined) withdrawElsewhere(db, memory);
+      if (findTombstoneTime(db, memory.gid) === undefined) withdrawElsewhere(db, memory);
       erased += eraseOwnWords(
         db,
         memory,
@@ -254,7 +256,7 @@ function* admitLines(file: Reading, name: string, lines: Iterable<Line>): Genera
 /** Takes in the lines of one file. Taking them in again changes nothing. False when it gave up for the many bad lines. */
 export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<boolean> {
   const { db, remote, tally } = into;
-  using _tuned = inBulk(db);
+  using _tuned = tuneForBulk(db);
   // An import that was killed goes on restoring when it is run again, though the store is no longer empty.
   if (!remote && !db.query(`SELECT 1 ${LAST_ID}`).get()) writeState(db, RESTORING, name);
   const restoring = !remote && readState(db, RESTORING) === name;

@@ -4,16 +4,23 @@ import type { Place } from "../core/place.ts";
 import { plural } from "../core/text.ts";
 import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import { addKey, addressOf, ensureNameOnly, ensureProject, listProjects, type Project } from "../projects/projects.ts";
+import {
+  addKey,
+  ensureNameOnly,
+  ensureProject,
+  formatAddress,
+  listProjects,
+  type Project,
+} from "../projects/projects.ts";
 import { settleAfterMove } from "../projects/regroup.ts";
-import { projectNamed } from "../projects/typed.ts";
+import { findProjectByName } from "../projects/typed.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, IN, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 
-const label = (project: Project): string => quote(`${project.name} (${addressOf(project)})`);
+const label = (project: Project): string => quote(`${project.name} (${formatAddress(project)})`);
 const howToMerge = (from: Project, into: Project): string =>
-  quote(`To move all of it: mem projects merge ${addressOf(from)} ${addressOf(into)}`);
+  quote(`To move all of it: mem projects merge ${formatAddress(from)} ${formatAddress(into)}`);
 
 /** Moves what the sessions did in one project. `origin` is the name by which it can be split off again. */
 function moveSessions(db: Db, sessionIds: number[], fromId: number, intoId: number, origin: string): void {
@@ -51,7 +58,7 @@ export function refileSessions(db: Db, settings: Settings, into: Project, paths:
     const own = (from.id !== into.id && byProject.get(from.id)) || [];
     const excluded = whyExcluded(from, settings, { ignoreOptIn: true });
     const moved = own.filter(({ live }) => !live && !excluded).map(({ id }) => id);
-    const origin = from.name.toLowerCase() === into.name.toLowerCase() ? addressOf(from) : from.name;
+    const origin = from.name.toLowerCase() === into.name.toLowerCase() ? formatAddress(from) : from.name;
     if (moved.length > 0) write(db, () => moveSessions(db, moved, from.id, into.id, origin));
     const left = own.length - moved.length;
     const reason = excluded ? "that project is excluded" : "hooks recorded the work there";
@@ -70,9 +77,9 @@ export function describeElsewhere(db: Db, into: Project, projectIds: Set<number>
 }
 
 /** The project that `mem import --project NAME` files under: the repository of that name, known now or first seen later. Call it in a write transaction. */
-export function chosenProject(db: Db, name: string, here: Place): Project {
+export function ensureChosenProject(db: Db, name: string, here: Place): Project {
   if (here.kind === "repository" && here.name.toLowerCase() === name.toLowerCase()) return ensureProject(db, here);
-  const project = projectNamed(db, name, here) ?? ensureNameOnly(db, name, "named");
+  const project = findProjectByName(db, name, here) ?? ensureNameOnly(db, name, "named");
   // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
   const isName = project.name.toLowerCase() === name.toLowerCase();
   if (!isName || (project.kind !== "gone" && project.kind !== "loose")) return project;

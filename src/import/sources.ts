@@ -7,7 +7,7 @@ import { normaliseHost } from "../hosts/hosts.ts";
 import { openSqlite, readHead } from "../hosts/transcripts/files.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { detectFormat } from "../hosts/transcripts/read.ts";
-import { installedFiles } from "./claude-mem/source.ts";
+import { findInstalledFiles } from "./claude-mem/source.ts";
 import { findHistory, listFiles } from "./history.ts";
 import { findHostMemories, isHostMemory } from "./host-memories.ts";
 
@@ -48,7 +48,7 @@ function detectArchive(path: string): Archive | undefined {
 }
 
 function claudeMemSources(): Source[] {
-  const { database, settings } = installedFiles();
+  const { database, settings } = findInstalledFiles();
   if (!database)
     throw new MemError("claude-mem has no database in ~/.claude-mem or CLAUDE_MEM_DATA_DIR. Name the file instead");
   const rows: Source = { path: database, named: true, archive: "claude-mem database" };

@@ -8,6 +8,6 @@ export function count(tally: Tally, outcome: string, times = 1): void {
 }
 
 /** `already stored: 1,200, forgotten: 3`, without the outcomes in `except`. */
-export function listed(tally: Tally, except: string[] = []): string {
+export function formatTally(tally: Tally, except: string[] = []): string {
   return [...tally].flatMap(([outcome, n]) => (except.includes(outcome) ? [] : `${outcome}: ${grouped(n)}`)).join(", ");
 }

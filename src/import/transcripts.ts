@@ -3,11 +3,11 @@ import { type Gate, openGate } from "../capture/admit.ts";
 import {
   append,
   type Entry,
-  importStamp,
   isCopiedTurn,
   isMadeTurnRef,
-  madeTurnRef,
+  makeTurnRef,
   opensTurn,
+  readImportStamp,
   rollBackTurns,
   setImportStamp,
   turnsOpenedBy,
@@ -16,7 +16,7 @@ import type { Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
-import { hooksAreActive, inBulk } from "../store/bulk.ts";
+import { hooksAreActive, tuneForBulk } from "../store/bulk.ts";
 import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { sessionKey } from "../store/tombstones.ts";
@@ -66,7 +66,7 @@ function findTurn(db: Db, draft: Draft, reading: Reading): string {
   const hooked = session && latestTurn(db, session.id)?.imported === 0;
   const captured = hooked && turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
   if (captured && (!draft.turn || isMadeTurnRef(captured.ref))) return captured.ref;
-  return draft.turn ?? madeTurnRef(draft.text, earlier);
+  return draft.turn ?? makeTurnRef(draft.text, earlier);
 }
 
 /** A session without ids is taken from its hooks, or else from the kind of file in which it was first met. */
@@ -74,7 +74,7 @@ function isTakenElsewhere(db: Db, { host, session, transcript = "" }: Draft): bo
   const kind = /\.(?:vsc)?db$/.test(transcript) ? "database" : "file";
   if (findSession(db, host, session)?.hookedAt) return true;
   const key = `source of ${sessionKey(host, session)}`;
-  const first = importStamp(db, key);
+  const first = readImportStamp(db, key);
   if (first === undefined) write(db, () => setImportStamp(db, key, kind));
   return (first ?? kind) !== kind;
 }
@@ -121,8 +121,8 @@ function store({ db, project, tally, progress }: Importer, entries: Entry[]): vo
 export function importTranscript(run: Importer, path: string, format: TranscriptFormat, ahead?: Ahead): boolean {
   const { db, gate, tally } = run;
   const [stamp, readBefore] = [ahead?.stamp ?? makeStamp(db, path), bytesReadByOlderVersion(db, path)];
-  if (importStamp(db, path) === stamp) return false;
-  using _tuned = inBulk(db);
+  if (readImportStamp(db, path) === stamp) return false;
+  using _tuned = tuneForBulk(db);
   const readings = new Map<string, Reading>();
   const entries: Entry[] = [];
   const batchEvents = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);

@@ -1,9 +1,9 @@
 /** From parts to the new text of each file, and from there to the disk: all of it or none. */
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 import { listDir } from "../core/files.ts";
-import { behindLinks, isLink, readUserFile, writeUserFile } from "../core/user-files.ts";
+import { isLink, readUserFile, resolveLinks, writeUserFile } from "../core/user-files.ts";
 import { editor, isJson } from "./entries.ts";
 import { type FilePart, type Part, type RulesPart, type SettingsPart, SIGNATURE } from "./parts.ts";
 import { type Receipt, saveReceipt } from "./receipt.ts";
@@ -63,8 +63,8 @@ export function planChanges(steps: Step[], receipt: Receipt): Change[] {
   for (const [verb, part] of steps) {
     const { file, role } = part;
     const before = readUserFile(file);
-    const change = changes.get(behindLinks(file)) ?? { file, roles: new Set(), before, after: before };
-    changes.set(behindLinks(file), change);
+    const change = changes.get(resolveLinks(file)) ?? { file, roles: new Set(), before, after: before };
+    changes.set(resolveLinks(file), change);
     const text = change.after;
     if ("entries" in part) change.after = editSettings(part, verb, text, receipt);
     else change.after = "content" in part ? editOwnFile(part, verb, text) : editRules(part, verb, text);
@@ -93,7 +93,7 @@ export function applyChanges(changes: Change[], receipt: Receipt): void {
     } catch (cause) {
       for (const done of changes.slice(0, index)) store(done.file, done.before);
       removeEmptyFolders(receipt);
-      throw new MemError(`${file} cannot be written, so no settings were changed: ${messageOf(cause)}`, { cause });
+      throw new MemError(`${file} cannot be written, so no settings were changed: ${errorMessage(cause)}`, { cause });
     }
   }
   removeEmptyFolders(receipt);

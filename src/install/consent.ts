@@ -1,6 +1,6 @@
 /** Codex and Hermes run a hook only once the user has approved it. mem reads that approval and never grants it. */
 import { dirname, join } from "node:path";
-import { behindLinks } from "../core/user-files.ts";
+import { resolveLinks } from "../core/user-files.ts";
 import { asBlocks, asFields, asList } from "../hosts/loose.ts";
 import { findEntry, readSettings, valueAt } from "./entries.ts";
 import type { Consent, Entry, Part, SettingsPart } from "./parts.ts";
@@ -17,7 +17,7 @@ function codexTrusts(part: SettingsPart, entry: Entry): boolean {
   const hash = `sha256:${Bun.CryptoHasher.hash("sha256", JSON.stringify(identity, sortedKeys), "hex")}`;
   const folder = dirname(part.file);
   const states = asFields(valueAt(readSettings({ file: join(folder, "config.toml") }), ["hooks", "state"]));
-  return [part.file, join(behindLinks(folder), "hooks.json")]
+  return [part.file, join(resolveLinks(folder), "hooks.json")]
     .map((file) => asFields(states[`${file}:${event_name}:${group}:${handler}`]))
     .some((state) => state.trusted_hash === hash && state.enabled !== false);
 }

@@ -1,7 +1,7 @@
 /** Adds mem's entries to the text of a host's settings file, and takes them out. Each edit is checked by parsing it. */
 import { extname } from "node:path";
 import { ParseError } from "toml-eslint-parser";
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 import { readUserFile } from "../core/user-files.ts";
 import type { Entry, SettingsPart } from "./parts.ts";
 import type { Receipt } from "./receipt.ts";
@@ -68,7 +68,7 @@ function parseSettings(part: SettingsFile, text: string): unknown {
     return text.trim() ? chooseSyntax(part).parse(text) : null;
   } catch (cause) {
     const line = cause instanceof ParseError ? ` (line ${cause.lineNumber})` : "";
-    throw new MemError(`${part.file} cannot be parsed: ${messageOf(cause)}${line}`, { cause });
+    throw new MemError(`${part.file} cannot be parsed: ${errorMessage(cause)}${line}`, { cause });
   }
 }
 

@@ -1,5 +1,5 @@
 /** Installing into hosts and leaving them. A plan changes nothing until it is carried out. */
-import { behindLinks, readUserFile } from "../core/user-files.ts";
+import { readUserFile, resolveLinks } from "../core/user-files.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
 import { applyChanges, type Change, planChanges, type Step, stepsTo } from "./changes.ts";
@@ -68,7 +68,7 @@ export function planUninstall(hosts: HostName[], profile?: string): Plan & { sha
   const parts = [...receipt.installs.filter(leaves), ...named].flatMap(listWritten);
   receipt.installs = receipt.installs.filter((install) => !leaves(install));
 
-  const identify = ({ file, role }: Part): string => `${role} ${behindLinks(file)}`;
+  const identify = ({ file, role }: Part): string => `${role} ${resolveLinks(file)}`;
   const staying = receipt.installs.flatMap((install) =>
     (unlessBroken(() => listWritten(install)) ?? []).map((part) => [identify(part), install.host] as const),
   );

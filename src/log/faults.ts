@@ -1,5 +1,5 @@
 /** Lasting faults, one file each, so that they can be recorded and told while the database is the thing that failed. */
-import { messageOf } from "../core/errors.ts";
+import { errorMessage } from "../core/errors.ts";
 import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
@@ -20,7 +20,7 @@ function attemptWrite(name: string, text: string): void {
 
 /** Records a fault until `clearFault`, and logs it when it is new. */
 export function raiseFault(name: string, what: unknown): Fault {
-  const message = clip(oneLine(scrub(messageOf(what))), FAULT_CHARS);
+  const message = clip(oneLine(scrub(errorMessage(what))), FAULT_CHARS);
   if (readKept(`faults/${name}`) !== message) {
     log("error", name, message);
     attemptWrite(name, message);

@@ -1,6 +1,6 @@
 /** The log is scrubbed, takes at most twice `LOG_BYTES`, and never throws: its callers are already handling a fault. */
 import { appendFileSync, renameSync, statSync } from "node:fs";
-import { messageOf } from "../core/errors.ts";
+import { errorMessage } from "../core/errors.ts";
 import { makePrivateDir, PRIVATE_FILE, readText } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { clip, oneLine } from "../core/text.ts";
@@ -19,7 +19,7 @@ export function logPaths(): [current: string, older: string] {
 
 export function log(level: (typeof LOG_LEVELS)[number], source: string, what: unknown): void {
   if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(loadConfig().settings.logLevel)) return;
-  const message = clip(oneLine(scrub(`${source}: ${messageOf(what)}`)), MESSAGE_CHARS);
+  const message = clip(oneLine(scrub(`${source}: ${errorMessage(what)}`)), MESSAGE_CHARS);
   const [current, older] = logPaths();
   try {
     makePrivateDir(dataPath());

@@ -6,7 +6,7 @@ import { listTodos, renderTodos } from "../history/todos.ts";
 import { readStory, renderStory } from "../history/why.ts";
 import { openForReading } from "../store/database.ts";
 import { choice, required, text } from "./parameters.ts";
-import { scopeOf } from "./scope.ts";
+import { resolveCallScope } from "./scope.ts";
 import { history } from "./search.ts";
 import { tool } from "./tool.ts";
 
@@ -22,7 +22,7 @@ export const historyTool = tool({
   async run({ what, of, project: typed }, caller) {
     using db = openForReading();
     await catchUp(db, caller.settings);
-    const { project, place } = scopeOf(db, caller, typed);
+    const { project, place } = resolveCallScope(db, caller, typed);
     const projectId = project?.id ?? 0;
     if (what === "todos")
       return history(place.name, renderTodos(listTodos(db, projectId), place.branch) || "Nothing is open.");

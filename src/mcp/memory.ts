@@ -5,8 +5,8 @@ import { MemError, UsageError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
-import { recordsOf, renderRecords } from "../history/record.ts";
-import { renderTimeline, timelineOf } from "../history/timeline.ts";
+import { readRecords, renderRecords } from "../history/record.ts";
+import { readTimeline, renderTimeline } from "../history/timeline.ts";
 import { projectById } from "../projects/projects.ts";
 import { noteOpened } from "../recall/inject/shown.ts";
 import { readTokens } from "../recall/label.ts";
@@ -14,7 +14,7 @@ import { search } from "../recall/search/search.ts";
 import { type Db, openForReading } from "../store/database.ts";
 import { memoriesById, parseId, requireMemory } from "../store/memories.ts";
 import { choice, count, flag, id, list, required, text } from "./parameters.ts";
-import { type Caller, choicesOf, refusalOf, type Scope, scopeOf } from "./scope.ts";
+import { type Caller, explainExclusion, listProjectChoices, resolveCallScope, type Scope } from "./scope.ts";
 import { history } from "./search.ts";
 import { REPLY_BYTES, tool } from "./tool.ts";
 
@@ -24,7 +24,7 @@ const EVIDENCE_BYTES = 2000;
 /** Why this memory cannot be given, or undefined. An id reaches every project that `mem` is on in, unless one is named. */
 function explainRefusal(db: Db, memory: Memory, caller: Caller, scope?: Scope): string | undefined {
   const project = projectById(db, memory.projectId);
-  const refusal = project && refusalOf(db, project, caller);
+  const refusal = project && explainExclusion(db, project, caller);
   if (refusal) return `#${memory.id} is in a project where mem is off: ${refusal}`;
   if (!scope || memory.scope === "user" || scope.project?.id === memory.projectId) return undefined;
   return `#${memory.id} is in ${memory.project}, not in ${(scope.project ?? scope.place).name}`;
@@ -38,7 +38,7 @@ export function requireAllowed(db: Db, typed: string, caller: Caller, scope?: Sc
 }
 
 const findNamedScope = (db: Db, caller: Caller, typed?: string): Scope | undefined =>
-  typed && typed !== "*" ? scopeOf(db, caller, typed) : undefined;
+  typed && typed !== "*" ? resolveCallScope(db, caller, typed) : undefined;
 
 export const observationsTool = tool({
   name: "get_observations",
@@ -62,7 +62,7 @@ export const observationsTool = tool({
     const problem = clip(quote(problems.filter(Boolean).join("; ")), 2000);
     if (memories.length === 0) throw new MemError(problem);
     const stated = memories.reduce((sum, memory) => sum + 4 * readTokens(memory) + EVIDENCE_BYTES, 0);
-    const records = renderRecords(recordsOf(db, memories, caller.here), {
+    const records = renderRecords(readRecords(db, memories, caller.here), {
       budgetBytes: full ? REPLY_BYTES : Math.min(stated, REPLY_BYTES),
       more: (cut) =>
         full && memories.length === 1
@@ -104,9 +104,9 @@ export const timelineTool = tool({
     const memory =
       given && !/^\d{4}-/.test(given)
         ? requireAllowed(db, given, caller, findNamedScope(db, caller, project))
-        : await findAnchor(db, caller, scopeOf(db, caller, project), query, given);
+        : await findAnchor(db, caller, resolveCallScope(db, caller, project), query, given);
     if (!memory) return "Nothing found to start the timeline from.";
-    const timeline = timelineOf(db, memory, { before, after }, caller.here);
+    const timeline = readTimeline(db, memory, { before, after }, caller.here);
     const around = (end: number): string => `timeline with anchor ${end}`;
     return history(memory.project, renderTimeline(timeline, { budgetBytes: REPLY_BYTES, tokens: true, around }));
   },
@@ -119,8 +119,10 @@ export const briefingTool = tool({
   parameters: { project: text() },
   async run(values, caller) {
     using db = openForReading();
-    const { project, place } = scopeOf(db, caller, values.project);
+    const { project, place } = resolveCallScope(db, caller, values.project);
     const briefing = project && (await nextBriefing(db, caller.settings, project, place)).text;
-    return briefing || quote(`There is nothing to tell about ${place.name} yet.${choicesOf(db, caller, project)}`);
+    return (
+      briefing || quote(`There is nothing to tell about ${place.name} yet.${listProjectChoices(db, caller, project)}`)
+    );
   },
 });

@@ -2,11 +2,12 @@
 import { wakeDrain } from "../capture/wake.ts";
 import { quote } from "../core/frame.ts";
 import { closeAsAgent, describeSaved, NOTE_ROLES, type Note, remember } from "../curate/remember.ts";
+import { fromRoot } from "../recall/search/filter.ts";
 import { openDatabase } from "../store/database.ts";
 import { requireAllowed } from "./memory.ts";
 import { choice, id, list, required, text } from "./parameters.ts";
-import { scopeOf } from "./scope.ts";
-import { fromRoot, PATHS } from "./search.ts";
+import { resolveCallScope } from "./scope.ts";
+import { PATHS } from "./search.ts";
 import { tool } from "./tool.ts";
 
 export const rememberTool = tool({
@@ -28,7 +29,7 @@ export const rememberTool = tool({
   },
   async run({ replaces, retire, done, project, files, ...given }, caller) {
     using db = openDatabase();
-    const scope = scopeOf(db, caller, project);
+    const scope = resolveCallScope(db, caller, project);
     // A mistyped id must not rewrite another project's history. Some models fill in 0 for every id.
     const [old, retired, finished] = [replaces, retire, done].map((typed) =>
       typed && typed !== "0" ? requireAllowed(db, typed, caller, scope) : undefined,

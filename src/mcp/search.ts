@@ -7,7 +7,7 @@ import { renderHits } from "../recall/search/render.ts";
 import { PAGE_CHARS, type Query, search } from "../recall/search/search.ts";
 import { reading } from "./connection.ts";
 import { choice, count, list, text } from "./parameters.ts";
-import { choicesOf, refusalOf, scopeOf } from "./scope.ts";
+import { explainExclusion, listProjectChoices, resolveCallScope } from "./scope.ts";
 import { REPLY_BYTES, tool } from "./tool.ts";
 
 const MAX_HITS = 200;
@@ -27,8 +27,6 @@ export const PATHS = /(?:\{[^{}]*\}|[^,])+/g;
 
 /** Wordings that came in one string: each in quotes, or else one to a line. */
 const WORDINGS = /"(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^\s,].*/g;
-
-export { fromRoot };
 
 /** Stored text goes to the model only inside this frame. */
 export function history(of: string, lines: string): string {
@@ -69,7 +67,7 @@ export const searchTool = tool({
   run: (values, caller) =>
     reading(async (db) => {
       const { dateStart, dateEnd, limit, offset } = values;
-      const scope = values.project === EVERY_PROJECT ? undefined : scopeOf(db, caller, values.project);
+      const scope = values.project === EVERY_PROJECT ? undefined : resolveCallScope(db, caller, values.project);
       const place = scope?.place ?? caller.here;
       const query: Query = {
         ...kindsAndTypes(values.type, values.obs_type),
@@ -87,8 +85,9 @@ export const searchTool = tool({
         place: place?.kind === "gone" ? undefined : place,
       };
       const name = scope ? (scope.project ?? scope.place).name : "every project";
-      if (scope && !scope.project) return quote(`Nothing has been recorded in ${name} yet.${choicesOf(db, caller)}`);
-      const closed = scope ? [] : listProjects(db).filter((project) => refusalOf(db, project, caller));
+      if (scope && !scope.project)
+        return quote(`Nothing has been recorded in ${name} yet.${listProjectChoices(db, caller)}`);
+      const closed = scope ? [] : listProjects(db).filter((project) => explainExclusion(db, project, caller));
       const projects = { projectId: scope?.project?.id, exceptProjects: closed.map(({ id }) => id) };
       const results = await search(db, caller.settings, { ...query, ...projects });
       const warning = results.warning ? `\n${quote(results.warning)}` : "";

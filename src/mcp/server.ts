@@ -9,7 +9,7 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../package.json";
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import { clip } from "../core/text.ts";
 import { log } from "../log/log.ts";
@@ -18,7 +18,7 @@ import { followFolder } from "./folder.ts";
 import { historyTool } from "./history.ts";
 import { briefingTool, observationsTool, timelineTool } from "./memory.ts";
 import { rememberTool } from "./remember.ts";
-import { callerIn } from "./scope.ts";
+import { readCaller } from "./scope.ts";
 import { searchTool } from "./search.ts";
 
 const ERROR_CHARS = 3000;
@@ -42,10 +42,12 @@ export async function serve(): Promise<void> {
     const unknown = `there is no tool "${clip(params.name, 80)}". The tools are: ${names}`;
     if (!called) throw new McpError(ErrorCode.InvalidParams, unknown);
     try {
-      return { content: [{ type: "text", text: await called.call(params.arguments ?? {}, callerIn(await folder())) }] };
+      return {
+        content: [{ type: "text", text: await called.call(params.arguments ?? {}, readCaller(await folder())) }],
+      };
     } catch (error) {
       if (!(error instanceof MemError)) log("error", `mcp ${params.name}`, error);
-      const text = `${params.name} failed: ${clip(quote(messageOf(error)), ERROR_CHARS)}`;
+      const text = `${params.name} failed: ${clip(quote(errorMessage(error)), ERROR_CHARS)}`;
       return { content: [{ type: "text", text }], isError: true };
     }
   });

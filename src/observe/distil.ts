@@ -1,19 +1,19 @@
 /** The first pass: passages, observations and summaries from pending turns. A turn's memories commit with its done mark. */
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { citeTurn } from "../freshness/cite.ts";
 import { log } from "../log/log.ts";
-import { hooksAreActive, inBulk } from "../store/bulk.ts";
+import { hooksAreActive, tuneForBulk } from "../store/bulk.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { indexingTogether } from "../store/indexing.ts";
 import type { DrainContext } from "../store/pass.ts";
 import {
   backlog,
   compactEvents,
-  eventsOf,
   loadTurn,
   markDistilled,
   pendingTurns,
+  readEvents,
   setAside,
   type TurnRow,
   turnById,
@@ -47,8 +47,8 @@ function distilBatch(db: Db, batch: TurnRow[]): void {
         if (turn) write(db, () => distilTurn(db, turn));
       } catch (error) {
         if (isStoreFailure(error)) throw error;
-        setAside(db, id, messageOf(error));
-        log("error", "distil", `turn ${id} was set aside: ${messageOf(error)}`);
+        setAside(db, id, errorMessage(error));
+        log("error", "distil", `turn ${id} was set aside: ${errorMessage(error)}`);
       }
     }
     compactEvents(db, ids);
@@ -69,14 +69,14 @@ function nextBatch(db: Db, maxEvents: number): TurnRow[] {
 }
 
 export async function distil({ db, progress }: Pick<DrainContext, "db" | "progress">): Promise<void> {
-  using _tuned = inBulk(db);
+  using _tuned = tuneForBulk(db);
   let done = 0;
   const projects = new Set<number>();
   for (;;) {
     const yielding = hooksAreActive(db);
     const batch = nextBatch(db, yielding ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
     if (batch.length === 0) break;
-    for (const turn of batch) if (!turn.imported) await citeTurn(db, turn, eventsOf(db, turn.id));
+    for (const turn of batch) if (!turn.imported) await citeTurn(db, turn, readEvents(db, turn.id));
     const start = performance.now();
     distilBatch(db, batch);
     done += batch.length;

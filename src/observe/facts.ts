@@ -7,7 +7,7 @@ import type { Db } from "../store/database.ts";
 import { selectMemories } from "../store/memories.ts";
 import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
-import { dropSummary, summaryOf } from "../store/summaries.ts";
+import { dropSummary, findSummary } from "../store/summaries.ts";
 import { supersede } from "../store/supersede.ts";
 import { loadTurn, type StoredEvent, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
 import { observe } from "./builtin/observe.ts";
@@ -73,7 +73,7 @@ export function saveFacts(db: Db, turn: TurnRow, { events, previous }: Record<ke
 
 /** Brings a session's summary up to date. A model's summary stays until the session has gone on past it. */
 export function saveSummary(db: Db, sessionId: number, projectId: number): void {
-  const [session, stored] = [sessionById(db, sessionId), summaryOf(db, sessionId, projectId)];
+  const [session, stored] = [sessionById(db, sessionId), findSummary(db, sessionId, projectId)];
   const summaries = turnSummaries(db, sessionId, projectId);
   const [first, last] = [summaries[0], summaries.at(-1)].map((turn) => turn && turnById(db, turn.id));
   if (!session || !first || !last || (stored && stored.observer !== BUILTIN && stored.time >= last.lastAt)) return;

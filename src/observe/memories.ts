@@ -2,7 +2,7 @@
 import type { Event } from "../core/event.ts";
 import type { Observation, Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
-import { digestOf } from "../core/text.ts";
+import { hashParts } from "../core/text.ts";
 import type { NewMemory } from "../store/save.ts";
 import type { Session } from "../store/sessions.ts";
 import type { StoredEvent, TurnRow } from "../store/turns.ts";
@@ -10,7 +10,9 @@ import type { StoredEvent, TurnRow } from "../store/turns.ts";
 export { BUILTIN } from "../core/facts.ts";
 
 /** What every memory of a turn has in common. */
-export function ofTurn(turn: TurnRow): Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch"> {
+export function describeTurn(
+  turn: TurnRow,
+): Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch"> {
   return {
     projectId: turn.projectId,
     origin: turn.origin,
@@ -37,8 +39,8 @@ export function observationMemories(
     counts.set(slot, count + 1);
     return {
       ...observation,
-      ...ofTurn(turn),
-      gid: digestOf(turn.gid, observer, slot, String(count)),
+      ...describeTurn(turn),
+      gid: hashParts(turn.gid, observer, slot, String(count)),
       kind: "observation",
       text: narrative,
       time: first?.time ?? turn.lastAt,
@@ -56,9 +58,9 @@ export function summaryMemory(
   observer: string,
 ): NewMemory {
   return {
-    ...ofTurn(turn),
+    ...describeTurn(turn),
     ...summaryContent(summary),
-    gid: digestOf(session.host, session.ref, "summary", firstTurn),
+    gid: hashParts(session.host, session.ref, "summary", firstTurn),
     kind: "summary",
     turnId: null,
     time: turn.lastAt,

@@ -2,12 +2,12 @@
 import type { Call, Event } from "../core/event.ts";
 import { isOutput, type Provenance } from "../core/memory.ts";
 import { slices } from "../core/slices.ts";
-import { clip, digestOf, oneLine } from "../core/text.ts";
+import { clip, hashParts, oneLine } from "../core/text.ts";
 import { fingerprint, WORDING, wordingValues } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
 import { type NewMemory, saveMemory } from "../store/save.ts";
 import { type Held, type StoredEvent, shareText, type TurnRow } from "../store/turns.ts";
-import { BUILTIN, ofTurn } from "./memories.ts";
+import { BUILTIN, describeTurn } from "./memories.ts";
 
 /** Prose changes subject quickly. Output is matched by a line or two, which the excerpt then picks out. */
 const PROSE_CHARS = 500;
@@ -88,12 +88,12 @@ function addUnknown(db: Db, turn: TurnRow, passages: NewPassage[]): Map<string, 
 
 /** Stores the passages of some events of a turn. Each event then drops its own copy of their text. */
 export function savePassages(db: Db, turn: TurnRow, events: StoredEvent[]): void {
-  const common = { ...ofTurn(turn), kind: "passage", observer: BUILTIN } as const;
+  const common = { ...describeTurn(turn), kind: "passage", observer: BUILTIN } as const;
   const byEvent = events.map((event) =>
     cutPassages(event).map((passage, index): NewPassage & Passage => ({
       ...common,
       ...passage,
-      gid: digestOf(event.key, String(index)),
+      gid: hashParts(event.key, String(index)),
       time: event.time,
       evidence: [event.id],
     })),

@@ -1,7 +1,7 @@
 /** Makes a draft's text fit to store: scrubbed first, then bounded, so that a cut never hides a secret's shape. */
 import type { Call, Draft } from "../core/event.ts";
 import { stripFrames } from "../core/frame.ts";
-import { clip, digestOf, headAndTail } from "../core/text.ts";
+import { clip, hashParts, headAndTail } from "../core/text.ts";
 import type { Marks } from "./marks.ts";
 import { learnSecrets, learnUnnamed, redactRepeats } from "./repeats.ts";
 import { exposesCredentials, isCredentialFile, printedNamedSecret } from "./scrub/credential-files.ts";
@@ -97,7 +97,7 @@ function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call"
 function cleanMessage(text: string, marks: Marks): Pick<Draft, "text" | "digest"> {
   // The event's key must not depend on what the session has learned so far.
   const learned = marks.words ?? marks.turnWords ?? marks.secrets ?? marks.expired;
-  const digest = learned ? digestOf(cleanText(text, MESSAGE_CHARS, {}).trim()) : undefined;
+  const digest = learned ? hashParts(cleanText(text, MESSAGE_CHARS, {}).trim()) : undefined;
   return { text: cleanText(text, MESSAGE_CHARS, marks).trim(), digest };
 }
 

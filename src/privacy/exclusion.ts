@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { expandPath } from "../core/paths.ts";
-import { normaliseRemote, realPath } from "../core/place.ts";
+import { realPath } from "../core/place.ts";
+import { normaliseRemote } from "../core/remote.ts";
 import type { Settings } from "../settings/all.ts";
 
 /** The one file in a working folder that `mem` obeys. Only its presence counts. */

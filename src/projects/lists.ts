@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { isListed } from "../privacy/exclusion.ts";
 import { splitList } from "../settings/declare.ts";
 import { databasePath, openDatabase } from "../store/database.ts";
-import { addressOf, listProjects, type Project } from "./projects.ts";
-import { folderNamed, projectsCalled } from "./typed.ts";
+import { formatAddress, listProjects, type Project } from "./projects.ts";
+import { findProjectsByName, resolveTypedFolder } from "./typed.ts";
 
 const lettersOnly = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
@@ -20,9 +20,9 @@ export function parseProjectList(typed: string | string[]): { entries: unknown; 
   const warnings: string[] = [];
   const entries = given.flatMap((untrimmed) => {
     const entry =
-      (untrimmed.trim().startsWith(".") && folderNamed(untrimmed.trim(), process.cwd())) || untrimmed.trim();
+      (untrimmed.trim().startsWith(".") && resolveTypedFolder(untrimmed.trim(), process.cwd())) || untrimmed.trim();
     const isMatch = (project: Project): boolean => isListed([entry], project);
-    const renamed = projectsCalled(projects, entry).filter(
+    const renamed = findProjectsByName(projects, entry).filter(
       (project) => (project.root ?? project.remote) && !isListed([entry], { ...project, name: "" }),
     );
     if (entry && projects.length > 0 && renamed.length === 0 && !projects.some(isMatch) && !existsSync(entry)) {
@@ -30,7 +30,7 @@ export function parseProjectList(typed: string | string[]): { entries: unknown; 
       const hint = near ? `. Did you mean "${near.name}"?` : "; `mem projects` lists them.";
       warnings.push(`"${entry}" matches no project that mem has seen so far${hint}`);
     }
-    return [entry, ...renamed.map(addressOf)];
+    return [entry, ...renamed.map(formatAddress)];
   });
   return { entries: [...new Set(entries)], warnings };
 }

@@ -110,7 +110,7 @@ export function projectById(db: Db, id: number): Project | undefined {
 }
 
 /** What a user may type for exactly this project. */
-export function addressOf(project: Pick<Project, "id" | "remote" | "root">): string {
+export function formatAddress(project: Pick<Project, "id" | "remote" | "root">): string {
   return project.remote ?? project.root ?? `@${project.id}`;
 }
 

@@ -1,7 +1,7 @@
 /** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
 import { type Db, write } from "../store/database.ts";
 import { unindexingTogether } from "../store/indexing.ts";
-import { extentOf } from "../store/keywords.ts";
+import { measureIndex } from "../store/keywords.ts";
 import { settleSubjects } from "../store/supersede.ts";
 import { createProject, type Project } from "./projects.ts";
 
@@ -9,7 +9,7 @@ const TABLES = ["turns", "memories", "project_keys"];
 
 type ProjectUse = { id: number; memories: number; lastAt: number | null };
 
-export function projectUse(db: Db): Map<number, ProjectUse> {
+export function measureProjects(db: Db): Map<number, ProjectUse> {
   const sql = "SELECT project_id AS id, count(*) AS memories, max(time) AS lastAt FROM memories GROUP BY project_id";
   const uses = db.query<ProjectUse, []>(sql).all();
   return new Map(uses.map((use) => [use.id, use]));
@@ -24,7 +24,7 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
   const origin =
     from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
   write(db, () => {
-    unindexingTogether(db, extentOf(db, from.id).memories, () => {
+    unindexingTogether(db, measureIndex(db, from.id).memories, () => {
       const move = "SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?";
       for (const table of TABLES) db.query(`UPDATE ${table} ${move}`).run(into.id, origin, from.id);
     });
@@ -38,7 +38,7 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
 }
 
 /** The names that parts of a project came under. */
-export function originsIn(db: Db, projectId: number): string[] {
+export function listOrigins(db: Db, projectId: number): string[] {
   const sql = "SELECT DISTINCT origin FROM memories WHERE project_id = ? AND origin IS NOT NULL ORDER BY 1";
   return db.query(sql).values(projectId).flat().map(String);
 }

@@ -6,7 +6,7 @@ import { expandPath } from "../core/paths.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import type { Db } from "../store/database.ts";
-import { addressOf, findCheckout, findProject, listProjects, type Project } from "./projects.ts";
+import { findCheckout, findProject, formatAddress, listProjects, type Project } from "./projects.ts";
 
 /** A name made of digits arrives as a number. */
 export type ProjectFlags = { project?: string | number };
@@ -26,7 +26,7 @@ export function workingPlace(cwd: string = process.cwd()): WorkingPlace {
 }
 
 /** The projects that have this name, remote, folder or `@id`, or else whose remote or folder ends in it. */
-export function projectsCalled(projects: Project[], typed: string): Project[] {
+export function findProjectsByName(projects: Project[], typed: string): Project[] {
   const wanted = [typed, normaliseRemote(typed)].map((text) => text.toLowerCase());
   const labelled = (labels: (project: Project) => (string | null)[]): Project[] =>
     projects.filter((project) => labels(project).some((label) => label && wanted.includes(label.toLowerCase())));
@@ -35,33 +35,33 @@ export function projectsCalled(projects: Project[], typed: string): Project[] {
 }
 
 /** Among several of one name it is the project of `here`. Otherwise that is an error, since names do not identify projects. */
-export function projectNamed(db: Db, typed: string, here?: Place): Project | undefined {
-  const matches = projectsCalled(listProjects(db), typed);
+export function findProjectByName(db: Db, typed: string, here?: Place): Project | undefined {
+  const matches = findProjectsByName(listProjects(db), typed);
   const own = here && findProject(db, here);
   const present = matches.filter((project) => project.kind === "repository");
   const chosen = matches.find((project) => project.id === own?.id) ?? (present.length === 1 ? present[0] : undefined);
   if (chosen || matches.length < 2) return chosen ?? matches[0];
-  throw new MemError(`several projects are called "${typed}". Use one of: ${matches.map(addressOf).join(", ")}`);
+  throw new MemError(`several projects are called "${typed}". Use one of: ${matches.map(formatAddress).join(", ")}`);
 }
 
 /** The folder that a path names, when it starts with `.`, `~` or a root. A bare word is always a name. */
-export function folderNamed(typed: string, cwd: string | undefined): string | undefined {
+export function resolveTypedFolder(typed: string, cwd: string | undefined): string | undefined {
   if (cwd && /^\.\.?($|[\\/])/.test(typed)) return resolve(cwd, typed);
   return isAbsolute(typed) || /^~($|[\\/])/.test(typed) ? expandPath(typed) : undefined;
 }
 
 /** Undefined when `typed` means nothing known. It can choose a project, and never makes one. */
 export function resolveScope(db: Db, typed: string | undefined, here: WorkingPlace | undefined): Scope | undefined {
-  const folder = typed && folderNamed(typed, here?.cwd);
+  const folder = typed && resolveTypedFolder(typed, here?.cwd);
   const named = folder && statSync(folder, { throwIfNoEntry: false })?.isDirectory() && workingPlace(realPath(folder));
-  const project = typed && !named ? projectNamed(db, typed, here) : undefined;
+  const project = typed && !named ? findProjectByName(db, typed, here) : undefined;
   if (project) return { project, place: findCheckout(db, project, here) };
   const place = named || ((!typed || typed.toLowerCase() === here?.name.toLowerCase()) && here);
   return place ? { project: findProject(db, place), place } : undefined;
 }
 
 /** The scope of a command. */
-export function scopeOf(db: Db, { project }: ProjectFlags): Scope {
+export function requireScope(db: Db, { project }: ProjectFlags): Scope {
   const scope = project === "" ? undefined : resolveScope(db, project?.toString(), workingPlace());
   if (scope) return scope;
   const known = [...new Set(listProjects(db).map(({ name }) => name))].join(", ");
@@ -71,7 +71,7 @@ export function scopeOf(db: Db, { project }: ProjectFlags): Scope {
 
 /** The project that a user named, which must exist. */
 export function requireProject(db: Db, name: string): Project {
-  const { project } = scopeOf(db, { project: name });
+  const { project } = requireScope(db, { project: name });
   if (!project) throw new MemError(`nothing has been recorded in "${name}" yet`);
   return project;
 }

@@ -9,7 +9,7 @@ export function readTokens({ title, text, facts, files }: Memory): number {
 const STALE = { current: undefined, changed: "the code has changed since", gone: "the code is gone or moved" };
 
 /** Reasons to doubt a memory, in the words that every interface uses. `elsewhere` is an unmerged branch. */
-export function caveatsOf(memory: Memory, freshness?: Freshness | null, elsewhere?: string | null): string[] {
+export function listCaveats(memory: Memory, freshness?: Freshness | null, elsewhere?: string | null): string[] {
   const replaced = memory.supersededBy ? `superseded by #${memory.supersededBy}` : "no longer current";
   return [
     memory.supersededAt !== null && replaced,

@@ -2,7 +2,7 @@
 
 import { listProjects } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { type Condition, type MemoryFilter, whereOf } from "../store/filter.ts";
+import { buildWhere, type Condition, type MemoryFilter } from "../store/filter.ts";
 
 export type TimeOrder = "newest" | "oldest";
 
@@ -18,7 +18,7 @@ export function selectIds(db: Db, sql: string, ...params: Condition["params"]): 
 /** Those of `candidates` that pass the filter, in their own order or by time. */
 export function idsAmong(db: Db, candidates: number[], filter: MemoryFilter, order?: TimeOrder): number[] {
   if (candidates.length === 0) return [];
-  const { sql, params } = whereOf(filter);
+  const { sql, params } = buildWhere(filter);
   const select = `SELECT m.id FROM json_each(?) listed CROSS JOIN memories m ON m.id = listed.value WHERE ${sql}`;
   const sorted = `${select} ORDER BY ${order ? byTime(order) : "listed.key"}`;
   return selectIds(db, sorted, JSON.stringify(candidates), ...params);
@@ -28,7 +28,7 @@ export function idsAmong(db: Db, candidates: number[], filter: MemoryFilter, ord
 export function idsByTime(db: Db, filter: MemoryFilter, order: TimeOrder, count: number): number[] {
   const projects = filter.projectId === undefined ? listProjects(db).map(({ id }) => id) : [filter.projectId];
   const found = projects.flatMap((projectId) => {
-    const { sql, params } = whereOf({ ...filter, projectId });
+    const { sql, params } = buildWhere({ ...filter, projectId });
     return selectIds(db, `SELECT id FROM memories m WHERE ${sql} ORDER BY ${byTime(order)} LIMIT ?`, ...params, count);
   });
   return projects.length > 1 ? idsAmong(db, found, {}, order).slice(0, count) : found;

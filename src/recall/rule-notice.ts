@@ -1,5 +1,5 @@
 /** Tells the user, once, of a rule that was kept or proposed while they worked. */
-import { fieldsOf } from "../core/facts.ts";
+import { readFields } from "../core/facts.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
@@ -24,7 +24,7 @@ function describe(rule: Memory, others: number): string {
   const text = `#${rule.id} "${clip(quote(rule.title), SHOWN_CHARS)}"`;
   if (rule.status === "current")
     return `mem: kept rule ${text}${others > 0 ? ` and ${others} more (mem rules)` : ` (mem retire ${rule.id})`}`;
-  const sessions = fieldsOf(rule, "rule").saidIn?.length ?? 0;
+  const sessions = readFields(rule, "rule").saidIn?.length ?? 0;
   return `mem: ${sessions > 1 ? `you asked in ${sessions} sessions for` : "proposed"} ${text}. Make it a rule: mem rules accept ${rule.id}`;
 }
 

@@ -1,5 +1,5 @@
 /** The words by which two rules or requests are compared, in any language. */
-import { fold, isStopWord, isUnspaced, pairsOf, wordsOf } from "../core/terms.ts";
+import { fold, isStopWord, isUnspaced, splitPairs, splitWords } from "../core/terms.ts";
 
 /** Most languages inflect the end of a word, so its start stands for it. */
 const STEM_CHARS = 5;
@@ -10,9 +10,9 @@ const FILLER = /\b(?:always|use|please|the|from now on|going forward)\b/g;
 
 /** The words that carry a text's meaning, in order. Scripts without spaces give pairs of characters. */
 export function keyWords(text: string): string[] {
-  return wordsOf(text).flatMap((typed) => {
+  return splitWords(text).flatMap((typed) => {
     const word = fold(typed);
-    if (isUnspaced(word)) return pairsOf(word);
+    if (isUnspaced(word)) return splitPairs(word);
     if (isStopWord(word) || RULE_WORDS.test(word)) return [];
     return word
       .replace(/(?<=[a-z]{3})(?:ing|ed|es|e|s)$/, "")

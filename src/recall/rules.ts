@@ -1,5 +1,5 @@
 /** The rules that hold in a project: its own, and those that the user gave for all projects. */
-import { fieldsOf, type Scope } from "../core/facts.ts";
+import { readFields, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { projectById } from "../projects/projects.ts";
@@ -50,7 +50,7 @@ export interface RuleJson {
 }
 
 export function ruleJson(rule: Memory): RuleJson {
-  const { quote, saidIn } = fieldsOf(rule, "rule");
+  const { quote, saidIn } = readFields(rule, "rule");
   return {
     id: rule.id,
     text: ruleText(rule),

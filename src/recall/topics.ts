@@ -1,7 +1,7 @@
 /** Named topics: search options that a user saved, for each project. */
 import { MemError } from "../core/errors.ts";
 import { lastTyped, type Typed } from "../core/typed.ts";
-import { type ProjectFlags, scopeOf } from "../projects/typed.ts";
+import { type ProjectFlags, requireScope } from "../projects/typed.ts";
 import type { Db } from "../store/database.ts";
 
 /** As typed, so that `--since 7d` moves with the day. `words` is the query. */
@@ -34,6 +34,6 @@ export function withTopic<Flags extends ProjectFlags & { topic?: Typed }>(
 ): Flags & { words?: string } {
   const name = lastTyped(flags.topic);
   if (name === undefined) return flags;
-  const { allProjects, ...saved } = requireTopic(db, scopeOf(db, flags).project?.id, name);
+  const { allProjects, ...saved } = requireTopic(db, requireScope(db, flags).project?.id, name);
   return { ...saved, ...(allProjects ? { ...flags, allProjects, project: undefined } : flags) };
 }

@@ -1,4 +1,4 @@
-import { MemError, messageOf, UsageError } from "../core/errors.ts";
+import { errorMessage, MemError, UsageError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { capture, SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
@@ -32,7 +32,7 @@ export function readSettingsFile(): Record<string, unknown> {
     if (typeof parsed !== "object" || !parsed || Array.isArray(parsed)) throw new Error("it must hold one JSON object");
     return parsed as Record<string, unknown>;
   } catch (cause) {
-    throw new MemError(`${settingsPath()} cannot be read: ${messageOf(cause)}`, { cause });
+    throw new MemError(`${settingsPath()} cannot be read: ${errorMessage(cause)}`, { cause });
   }
 }
 
@@ -62,7 +62,7 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
       values[key] = parseSetting(key, value);
       config.sources[key] = source;
     } catch (error) {
-      complain(`${where}: ${messageOf(error)}`, key in capture);
+      complain(`${where}: ${errorMessage(error)}`, key in capture);
       // The drain never sees this variable, so it could not judge the events later.
       if (key in capture && source === "environment") values.disabled = true;
     }
@@ -80,7 +80,7 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
       else apply(key, entry.value, "file", `settings.json${name === key ? "" : `, ${name}`}`);
     }
   } catch (error) {
-    complain(messageOf(error), true);
+    complain(errorMessage(error), true);
   }
   for (const name of Object.keys(env)) {
     const key = name.startsWith("MEM_") && env[name] ? findKey(name) : undefined;

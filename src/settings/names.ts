@@ -1,7 +1,7 @@
 import { SETTING_KEYS, SETTINGS, type SettingKey } from "./all.ts";
 
 /** `contextBudget` is `MEM_CONTEXT_BUDGET`. */
-export function variableOf(key: string): string {
+export function nameVariable(key: string): string {
   return `MEM_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
 }
 

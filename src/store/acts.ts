@@ -3,14 +3,14 @@
  * that back after anything else has written the row. Of two acts of one kind, the one with the higher clock holds.
  */
 
-import { fieldsOf, type Scope } from "../core/facts.ts";
+import { readFields, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { causalTime } from "./clock.ts";
 import { fingerprint, setContent } from "./content.ts";
 import type { Db } from "./database.ts";
 import { memoriesById, memoryByGid, updateMemory } from "./memories.ts";
 import { run, selectRows } from "./sql.ts";
-import { buriedAt } from "./tombstones.ts";
+import { findTombstoneTime } from "./tombstones.ts";
 
 interface ActValues {
   /** `fingerprint` is that of the wording before any edit, so that a repeat of it joins this memory. */
@@ -43,7 +43,7 @@ function readStoredActs(db: Db, gid: string): Acts {
 /** The acts that hold. Forgetting a correction takes it back. */
 export function readActs(db: Db, gid: string): Acts {
   const acts = readStoredActs(db, gid);
-  if (acts.status?.by && buriedAt(db, acts.status.by) !== undefined) delete acts.status;
+  if (acts.status?.by && findTombstoneTime(db, acts.status.by) !== undefined) delete acts.status;
   return acts;
 }
 
@@ -86,7 +86,7 @@ export function applyActs(db: Db, gid: string): void {
   const memory = Object.keys(acts).length > 0 && memoryByGid(db, gid);
   if (!memory) return;
   const { edit, pin, accept, scope } = acts;
-  const { liftedBy, ...unlifted } = fieldsOf(memory, "rule");
+  const { liftedBy, ...unlifted } = readFields(memory, "rule");
   const settled = liftedBy && accept && liftedBy.time <= accept.clock;
   setContent(db, memory.id, { ...memory, ...edit, fields: settled ? unlifted : memory.fields });
   // Release 0.1.0 made fingerprints another way, and a repeat of a retired fact is known by this one.

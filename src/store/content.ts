@@ -1,7 +1,7 @@
 /** What a memory says, and how two memories are known to say the same. */
-import { type AnyFields, fieldsOf } from "../core/facts.ts";
+import { type AnyFields, readFields } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
-import { extraTerms, wordsOf } from "../core/terms.ts";
+import { extraTerms, splitWords } from "../core/terms.ts";
 import type { Db } from "./database.ts";
 
 export interface Content extends Partial<Pick<Memory, "title" | "text" | "facts" | "concepts" | "files" | "fields">> {
@@ -24,9 +24,9 @@ export function recoverFields({ role, fields = {}, title = "" }: Claim): AnyFiel
 function listIdentifyingParts(memory: Claim): unknown[] {
   const { kind, role = null, title = "", text, subject, files = [] } = memory;
   if (kind !== "observation") return [memory.sessionId, memory.type, title, text];
-  if (role === "rule") return [role, wordsOf(title.toLowerCase())];
+  if (role === "rule") return [role, splitWords(title.toLowerCase())];
   const fact = { role, fields: recoverFields(memory) };
-  const [{ command, folder }, { name = "", value }] = [fieldsOf(fact, "command"), fieldsOf(fact, "value")];
+  const [{ command, folder }, { name = "", value }] = [readFields(fact, "command"), readFields(fact, "value")];
   if (subject && command) return [role, command, folder];
   // A variable's name tells values apart. A label is only one way to word it.
   if (subject && value) return [role, value, /^[A-Z\d_]+$/.test(name) && name];

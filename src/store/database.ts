@@ -1,6 +1,6 @@
 import { constants, Database } from "bun:sqlite";
 import { existsSync, statSync, writeFileSync } from "node:fs";
-import { codeOf, MemError, messageOf } from "../core/errors.ts";
+import { errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { makePrivateDir, PRIVATE_FILE } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { MIGRATIONS } from "./migrations/all.ts";
@@ -29,7 +29,7 @@ export function databasePath(): string {
 /** The store cannot be opened. */
 class StoreError extends MemError {}
 
-const sqliteCode = (error: unknown): string => codeOf(error instanceof StoreError ? error.cause : error);
+const sqliteCode = (error: unknown): string => errorCode(error instanceof StoreError ? error.cause : error);
 
 export function isBusy(error: unknown): boolean {
   return sqliteCode(error).startsWith("SQLITE_BUSY");
@@ -37,14 +37,14 @@ export function isBusy(error: unknown): boolean {
 
 export function isDamage(error: unknown): boolean {
   // SQLite before 3.42 cannot read a keyword index from which a later one has deleted. A repair makes it again.
-  return /^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error)) || messageOf(error).includes("invalid fts5 file format");
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error)) || errorMessage(error).includes("invalid fts5 file format");
 }
 
 /** Whether the database or its disk failed, as opposed to the work that was being done in it. */
 export function isStoreFailure(error: unknown): boolean {
   return (
     error instanceof StoreError ||
-    /^SQLITE_(BUSY|CORRUPT|NOTADB|FULL|IOERR|READONLY|CANTOPEN|NOMEM)/.test(codeOf(error))
+    /^SQLITE_(BUSY|CORRUPT|NOTADB|FULL|IOERR|READONLY|CANTOPEN|NOMEM)/.test(errorCode(error))
   );
 }
 
@@ -134,7 +134,7 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
   } catch (cause) {
     db?.close();
     if (cause instanceof StoreError) throw cause;
-    throw new StoreError(`cannot open ${path}: ${messageOf(cause)}`, { cause });
+    throw new StoreError(`cannot open ${path}: ${errorMessage(cause)}`, { cause });
   }
 }
 

@@ -6,7 +6,7 @@ import { type Claim, recoverFields, setContent } from "./content.ts";
 import { type Db, IN } from "./database.ts";
 import { selectMemories } from "./memories.ts";
 import { selectColumn } from "./sql.ts";
-import { eventsOf, rewriteEvent, type StoredEvent } from "./turns.ts";
+import { readEvents, rewriteEvent, type StoredEvent } from "./turns.ts";
 
 export const ERASED = "[forgotten]";
 /** Anything shorter is found everywhere by chance. */
@@ -106,7 +106,7 @@ export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number
   const erase = (text: string): string => text.replace(words, ERASED);
   let changed = 0;
   for (const turnId of selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN}`, evidence)) {
-    const events = eventsOf(db, turnId).filter(({ id }) => memory.kind !== "passage" || evidence.includes(id));
+    const events = readEvents(db, turnId).filter(({ id }) => memory.kind !== "passage" || evidence.includes(id));
     changed += events.filter((event) => eraseFromEvent(db, event, exact)).length;
     eraseFromTurn(db, turnId, erase);
     if (memory.kind === "passage") continue;

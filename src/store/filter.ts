@@ -79,7 +79,7 @@ function matchTypes(types: string[]): Condition {
  * A condition on `memories m`, with its parameters in order.
  * ``db.query(`${SELECT_MEMORIES} WHERE ${where.sql}`).all(...where.params)``
  */
-export function whereOf(filter: MemoryFilter): Condition {
+export function buildWhere(filter: MemoryFilter): Condition {
   const { projectId, kinds, types, concepts, files, host, branch, session, since, until, ids, except } = filter;
   const parts = [
     // The plus keeps SQLite from reading a whole project to find one session.
@@ -111,5 +111,5 @@ export function wantsPassages({ kinds = [], types = [] }: MemoryFilter): boolean
 
 /** Whether the filter may leave only a small part of a project. */
 export function isNarrow(filter: MemoryFilter): boolean {
-  return whereOf({ ...filter, projectId: undefined, except: undefined, exceptProjects: [] }).params.length > 0;
+  return buildWhere({ ...filter, projectId: undefined, except: undefined, exceptProjects: [] }).params.length > 0;
 }

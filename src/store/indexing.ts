@@ -1,7 +1,7 @@
 /** Keeping the keyword index true where its triggers are too slow, or not enough. */
-import { fold, partsOf, respelledWords, wordsOf } from "../core/terms.ts";
+import { fold, respelledWords, splitIdentifier, splitWords } from "../core/terms.ts";
 import { type Db, write } from "./database.ts";
-import { extentOf, vocabulary } from "./keywords.ts";
+import { measureIndex, vocabulary } from "./keywords.ts";
 import { INDEX_ENTRIES } from "./migrations/passages.ts";
 import { readState, writeState } from "./state.ts";
 
@@ -44,7 +44,7 @@ function rewriteIndex(db: Db): void {
   const merge = `INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
     INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x');`;
   // Without `secure-delete`, old entries were moved between pages, which leaves copies that only emptying them clears.
-  const rebuilds = !erasesAtOnce(db) || extentOf(db, undefined).memories < REBUILT_MEMORIES;
+  const rebuilds = !erasesAtOnce(db) || measureIndex(db, undefined).memories < REBUILT_MEMORIES;
   db.run(rebuilds ? REBUILD : merge.repeat(2));
 }
 
@@ -53,7 +53,7 @@ function rewriteIndex(db: Db): void {
  * whole index is then written again without them. Call it inside a write transaction.
  */
 export function unindexingTogether(db: Db, count: number, work: () => void): void {
-  const few = Math.max(FEW_MEMORIES, extentOf(db, undefined).memories / REWRITES_PER_DELETE);
+  const few = Math.max(FEW_MEMORIES, measureIndex(db, undefined).memories / REWRITES_PER_DELETE);
   const many = count > few && erasesAtOnce(db);
   if (many) db.run("INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 0)");
   work();
@@ -93,7 +93,7 @@ const TELLING_BYTES = 4;
 function hasStaleLabel(db: Db, removed?: string): boolean {
   const labels = `SELECT DISTINCT CAST(substr(term, 2) AS TEXT) AS label FROM keywords_idx WHERE length(term) > ${TELLING_BYTES}
     AND (?1 IS NULL OR substr(label, 1, 3) IN (SELECT value FROM json_each(?1)) OR unicode(label) > 127)`;
-  const starts = removed && wordsOf(removed).flatMap((word) => [word, ...partsOf(word)]);
+  const starts = removed && splitWords(removed).flatMap((word) => [word, ...splitIdentifier(word)]);
   const next = `SELECT CAST(term AS BLOB) FROM ${vocabulary(db, "instance")} WHERE term >= label LIMIT 1`;
   const stale = `SELECT 1 FROM (${labels}) WHERE instr((${next}), CAST(label AS BLOB)) IS NOT 1 LIMIT 1`;
   const wanted = starts ? JSON.stringify([...new Set(starts.map((word) => fold(word).slice(0, 3)))]) : null;

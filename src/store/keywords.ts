@@ -5,7 +5,7 @@ import { PROJECT_SHIFT, SOURCES } from "./migrations/passages.ts";
 /** A memory's id times the number of `SOURCES`, plus its place among them. */
 export type Posting = number;
 
-/** Matches the memories that hold `all` of these words, or any of `or`. Each must be one word, as `wordsOf` gives them. */
+/** Matches the memories that hold `all` of these words, or any of `or`. Each must be one word, as `splitWords` gives them. */
 export interface Lookup {
   all: string[];
   /** Each of `all` may be only the start of a word. */
@@ -47,7 +47,7 @@ export interface Extent {
   lastId: number;
 }
 
-export function extentOf(db: Db, projectId: number | undefined): Extent {
+export function measureIndex(db: Db, projectId: number | undefined): Extent {
   const sql = `SELECT total(memories) AS memories, (SELECT coalesce(max(id), 0) FROM memories) AS lastId
     FROM keyword_counts WHERE project_id = coalesce(?, project_id)`;
   return db.query(sql).get(projectId ?? null) as Extent;

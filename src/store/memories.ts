@@ -62,7 +62,7 @@ export function requireMemory(db: Db, typed: string | number): Memory {
 }
 
 /** The events that a memory rests on, oldest first. */
-export function evidenceOf(db: Db, memoryId: number, limit = 50): StoredEvent[] {
+export function readEvidence(db: Db, memoryId: number, limit = 50): StoredEvent[] {
   const sql = `SELECT e.* FROM evidence v JOIN whole_events e ON e.id = v.event_id WHERE v.memory_id = ?
     ORDER BY v.event_id DESC LIMIT ?`;
   const events = db.query<EventRow, [number, number]>(sql).all(memoryId, limit).map(toEvent);
@@ -70,7 +70,7 @@ export function evidenceOf(db: Db, memoryId: number, limit = 50): StoredEvent[] 
 }
 
 /** The memories that this one took the place of, newest first, without those that only repeated one of them. */
-export function predecessorsOf(db: Db, memoryId: number): Memory[] {
+export function listPredecessors(db: Db, memoryId: number): Memory[] {
   const echoed = `('${ECHOED_ROLES.join("', '")}')`;
   const where = `m.superseded_by = ?1 AND (m.role IN ${echoed}
     OR NOT EXISTS (SELECT 1 FROM memories WHERE superseded_by = ?1 AND turn_id = m.turn_id AND role IN ${echoed}))`;

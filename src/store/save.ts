@@ -9,7 +9,7 @@ import { ERASED, eraseOwnWords } from "./erase.ts";
 import { updateMemory } from "./memories.ts";
 import { selectColumn, selectRows } from "./sql.ts";
 import { dropMemory, takePlaceInSubject } from "./supersede.ts";
-import { buriedAt, factBuriedAt } from "./tombstones.ts";
+import { findFactTombstoneTime, findTombstoneTime } from "./tombstones.ts";
 
 type Needed = "gid" | "kind" | "projectId" | "time" | "provenance" | "observer";
 type Described = "role" | "scope" | "weight" | "subject";
@@ -118,8 +118,8 @@ function inCausalOrder(db: Db, memory: NewMemory): NewMemory {
 
 /** Whether the user forgot it. If so, events from before then, which have only now come in, lose its words too. */
 function refuseForgotten(db: Db, memory: NewMemory, print: number): boolean {
-  const fact = memory.kind === "observation" ? factBuriedAt(db, memory.projectId, print) : undefined;
-  const forgottenAt = buriedAt(db, memory.gid) ?? (fact && !isSaidAnew(memory, fact) ? fact : undefined);
+  const fact = memory.kind === "observation" ? findFactTombstoneTime(db, memory.projectId, print) : undefined;
+  const forgottenAt = findTombstoneTime(db, memory.gid) ?? (fact && !isSaidAnew(memory, fact) ? fact : undefined);
   if (forgottenAt === undefined) return memory.kind === "observation" && Boolean(memory.title?.includes(ERASED));
   if (memory.time <= forgottenAt) eraseOwnWords(db, memory, memory.evidence ?? []);
   return true;

@@ -85,7 +85,7 @@ export function lastHookTime(db: Db, host: string): number | undefined {
 }
 
 /** Sessions by their host's id, or the start of it. */
-export function sessionsCalled(db: Db, typed: string): Session[] {
+export function findSessionsByRef(db: Db, typed: string): Session[] {
   const sql = `SELECT ${COLUMNS} FROM sessions WHERE ref >= ?1 AND ref < ?1 || char(1114111)`;
   const sessions = db.query<Session, [string]>(sql).all(typed);
   return sessions.some(({ ref }) => ref === typed) ? sessions.filter(({ ref }) => ref === typed) : sessions;

@@ -8,7 +8,7 @@ const OWN = `SELECT id FROM memories INDEXED BY memories_summaries
   WHERE kind = 'summary' AND session_id = ? AND project_id = ? AND observer != 'claude-mem'`;
 
 /** A session's summary of its work in one project. */
-export function summaryOf(db: Db, sessionId: number, projectId: number): Memory | undefined {
+export function findSummary(db: Db, sessionId: number, projectId: number): Memory | undefined {
   const row = db.query<{ id: number }, [number, number]>(`${OWN} ORDER BY time DESC`).get(sessionId, projectId);
   return row ? memoriesById(db, [row.id])[0] : undefined;
 }

@@ -1,8 +1,8 @@
 /** A superseded memory stays as history that points to what took its place. Nothing here undoes an act of the user's. */
 
-import { DONE, fieldsOf } from "../core/facts.ts";
+import { DONE, readFields } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
-import { fold, isStopWord, wordsOf } from "../core/terms.ts";
+import { fold, isStopWord, splitWords } from "../core/terms.ts";
 import { readActs } from "./acts.ts";
 import { causalTime } from "./clock.ts";
 import type { Db } from "./database.ts";
@@ -15,12 +15,12 @@ const RESTATED_SHARE = 0.8;
 const VALUE_CHARS = 3;
 
 export function findKeyWords(text: string): Set<string> {
-  const words = wordsOf(text).map(fold);
+  const words = splitWords(text).map(fold);
   return new Set(words.filter((word) => !isStopWord(word)));
 }
 
 function repeats(text: string, memory: Memory): boolean {
-  const { value = "" } = fieldsOf(memory, "value");
+  const { value = "" } = readFields(memory, "value");
   const [own, said] = [findKeyWords(value || memory.title), findKeyWords(text)];
   if (memory.role === "value") return value.length >= VALUE_CHARS && own.size > 0 && own.isSubsetOf(said);
   return own.intersection(said).size >= RESTATED_SHARE * Math.max(own.size, said.size / 2);

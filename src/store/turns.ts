@@ -92,7 +92,7 @@ export function toEvent({ id, key, kind, time, text, agent, call }: EventRow): S
   return { id, key, kind, time, text, agent: agent ?? undefined, call: call ? (JSON.parse(call) as Call) : undefined };
 }
 
-export function eventsOf(db: Db, turnId: number): StoredEvent[] {
+export function readEvents(db: Db, turnId: number): StoredEvent[] {
   // A hook and a transcript stamp the same prompt at slightly different moments, and it must still come first.
   const sql = "SELECT * FROM whole_events WHERE turn_id = ? ORDER BY time, id";
   const events = db.query<EventRow, [number]>(sql).all(turnId).map(toEvent);
@@ -141,7 +141,7 @@ export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[
   const sql = `SELECT id FROM turns WHERE session_id = ? AND project_id = ? AND (started_at, id) < (?, ?) AND events > 0
     ORDER BY started_at DESC, id DESC LIMIT 1`;
   const before = db.query<{ id: number }, number[]>(sql).get(turn.sessionId, turn.projectId, turn.startedAt, turn.id);
-  return { events: eventsOf(db, turn.id), previous: before ? eventsOf(db, before.id) : [] };
+  return { events: readEvents(db, turn.id), previous: before ? readEvents(db, before.id) : [] };
 }
 
 export function markDistilled(db: Db, id: number, distilledTo: number, summary: Summary): void {

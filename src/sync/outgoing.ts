@@ -9,7 +9,7 @@ import { projectById } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import type { Remote } from "../store/outbox.ts";
 import { selectRows } from "../store/sql.ts";
-import { buriedAt } from "../store/tombstones.ts";
+import { findTombstoneTime } from "../store/tombstones.ts";
 
 const KEYS_PER_PAGE = 500;
 const FILE_CHARS = 1 << 20;
@@ -59,7 +59,7 @@ function describeKey(db: Db, remote: Remote, key: string): AnyRecord | undefined
     return memory.kind !== "passage" || remote.passages ? memory : undefined;
   }
   if (isTeam && key.startsWith(TEAM_PREFIX)) return undefined;
-  const time = buriedAt(db, key);
+  const time = findTombstoneTime(db, key);
   if (time !== undefined) return { record: "tombstone", key, time };
   const clock = readClocks(db, key)?.content;
   return clock === undefined ? undefined : { record: "drop", gid: key, clock };

@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 import { MemError, UsageError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import { expandPath } from "../core/paths.ts";
-import { normaliseRemote } from "../core/place.ts";
+import { normaliseRemote } from "../core/remote.ts";
 import { plural } from "../core/text.ts";
-import { DAY_MS, dayOf, duration } from "../core/time.ts";
+import { DAY_MS, duration, formatDay } from "../core/time.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
-import { addressOf, projectById } from "../projects/projects.ts";
+import { formatAddress, projectById } from "../projects/projects.ts";
 import { type Db, write } from "../store/database.ts";
 import { enqueueEverything, listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
 import { insertRow } from "../store/sql.ts";
@@ -71,14 +71,14 @@ export function heldNotice(db: Db, { url, projectId, progress: { held } }: Remot
   if (!project) return undefined;
   return (
     `History that was imported or merged as ${quote(held.join(", "))} is not shared until you have seen it: ` +
-    `mem sync init ${url} --project ${addressOf(project)}`
+    `mem sync init ${url} --project ${formatAddress(project)}`
   );
 }
 
 export function unreadNotice({ progress: { unread } }: Remote): string | undefined {
   if (!unread || Date.now() - unread.time > UNREAD_TOLD_MS) return undefined;
   const what = plural(unread.count, "line or file", "lines or files");
-  return `On ${dayOf(unread.time)}, ${what} could not be read. The first was ${quote(unread.first)}`;
+  return `On ${formatDay(unread.time)}, ${what} could not be read. The first was ${quote(unread.first)}`;
 }
 
 export function describeStatus(db: Db, remote: Remote): string {

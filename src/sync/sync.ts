@@ -3,12 +3,12 @@
  * recorded only after the work, and doing the work twice changes nothing, so it may be killed at any moment.
  */
 
-import { MemError, messageOf } from "../core/errors.ts";
+import { errorMessage, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { type JsonLine, parseObject } from "../core/lines.ts";
 import { dataPath } from "../core/paths.ts";
-import { digestOf, plural } from "../core/text.ts";
-import { withheldProjects } from "../export/describe.ts";
+import { hashParts, plural } from "../core/text.ts";
+import { listWithheldProjects } from "../export/describe.ts";
 import { headerRecord, NewerFormat } from "../export/records.ts";
 import { type Receiver, receive, receiver } from "../import/receive.ts";
 import { count } from "../import/tally.ts";
@@ -53,9 +53,9 @@ export async function authorName({ syncAuthor }: Settings): Promise<string> {
 /** After a change of the exclusions or of `syncPassages`, sends and reads again what the old settings left out. */
 function applySettings({ db, settings, remote }: Exchange): void {
   const { progress } = remote;
-  const withheld = withheldProjects(db, settings);
+  const withheld = listWithheldProjects(db, settings);
   const released = (progress.withheld ?? []).filter((id) => !withheld.includes(id));
-  const rules = digestOf(JSON.stringify([settings.excludedProjects, settings.optIn, settings.includedProjects]));
+  const rules = hashParts(JSON.stringify([settings.excludedProjects, settings.optIn, settings.includedProjects]));
   const passages = Number(settings.syncPassages && remote.projectId === null);
   const gainsPassages = passages > remote.passages;
   if (released.length > 0 || rules !== progress.rules) {
@@ -172,7 +172,7 @@ async function pullAndPush(exchange: Exchange): Promise<void> {
   const unread = (into.tally.get("malformed line") ?? 0) + (into.tally.get("oversized file") ?? 0);
   if (into.problems[0]) remote.progress.unread = { count: unread, first: into.problems[0], time: Date.now() };
   // Hooks may have recorded a new project during the fetch.
-  remote.progress.withheld = withheldProjects(db, settings);
+  remote.progress.withheld = listWithheldProjects(db, settings);
   await push(exchange, tips);
   if (purged || exchange.purge) clones.deleteClone(remote);
   if (newer) throw new MemError(newer);
@@ -194,7 +194,7 @@ export async function syncRemote(context: SyncContext, remote: Remote): Promise<
     return exchange;
   } catch (cause) {
     const offline = cause instanceof GitError && cause.offline;
-    const message = `cannot ${offline ? "reach" : "sync with"} ${remote.url}: ${messageOf(cause)}`;
+    const message = `cannot ${offline ? "reach" : "sync with"} ${remote.url}: ${errorMessage(cause)}`;
     remote.progress.failure = { message, offline, since: remote.progress.failure?.since ?? Date.now() };
     throw new MemError(message, { cause });
   } finally {

@@ -3,7 +3,7 @@
  * It is in no cookie, because a browser would send that to every other port on this machine too.
  */
 import { timingSafeEqual } from "node:crypto";
-import { codeOf, MemError, messageOf } from "../core/errors.ts";
+import { errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { log } from "../log/log.ts";
 import type { Viewer } from "./calls/call.ts";
 import * as curate from "./calls/curate.ts";
@@ -52,7 +52,7 @@ async function answer(name: string, request: Request, viewer: Viewer): Promise<R
     return reply(200, JSON.stringify(result ?? null), "application/json");
   } catch (error) {
     if (!(error instanceof MemError)) log("error", "view", error);
-    return reply(error instanceof MemError ? 400 : 500, messageOf(error));
+    return reply(error instanceof MemError ? 400 : 500, errorMessage(error));
   }
 }
 
@@ -84,7 +84,7 @@ export function serve(port: number, viewer: Viewer): string {
     });
     return `http://${LOOPBACK}:${server.port}/?key=${secret}`;
   } catch (cause) {
-    const reason = codeOf(cause) === "EADDRINUSE" ? "it is in use" : messageOf(cause);
+    const reason = errorCode(cause) === "EADDRINUSE" ? "it is in use" : errorMessage(cause);
     throw new MemError(`cannot listen on port ${port}: ${reason}. Without --port, a free one is taken`, { cause });
   }
 }

@@ -2,7 +2,7 @@
 import type { Event } from "../core/event.ts";
 import { describeCall } from "../history/conversation.ts";
 import type { Db } from "../store/database.ts";
-import { eventsOf, turnById } from "../store/turns.ts";
+import { readEvents, turnById } from "../store/turns.ts";
 
 /** An agent's Markdown as a tree of plain data, from which the page builds elements. HTML in it stays text. */
 export type Markup = string | { tag: string; href?: string; start?: number; children: Markup[] };
@@ -61,7 +61,7 @@ export function foldEvent(event: Event): ShownEvent {
 export function groupEvidence(db: Db, evidence: Event[]): ShownTurn[] {
   const select = db.query<{ id: number }, [number]>("SELECT turn_id AS id FROM events WHERE id = ?");
   return [...Map.groupBy(evidence, ({ id }) => select.get(id)?.id ?? 0)].map(([id, own]) => {
-    const prompt = eventsOf(db, id).find(({ kind, text }) => kind === "prompt" && text);
+    const prompt = readEvents(db, id).find(({ kind, text }) => kind === "prompt" && text);
     const events = prompt ? [prompt, ...own.filter((event) => event.id !== prompt.id)] : own;
     return { id, time: events[0]?.time ?? 0, branch: turnById(db, id)?.branch ?? null, events: events.map(showEvent) };
   });

@@ -5,7 +5,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { splitMessage } from "../../src/core/speakers.ts";
-import { digestOf, oneLine } from "../../src/core/text.ts";
+import { hashParts, oneLine } from "../../src/core/text.ts";
 import { connect } from "../support/mcp.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
@@ -25,7 +25,7 @@ async function chooseCases() {
       const prompt = splitMessage(text).typed;
       const said = readLabels("rules", project).filter((label) => oneLine(prompt).includes(oneLine(label.quote)));
       const strength = said.some((label) => label.strength === "clear") ? "clear" : said[0]?.strength;
-      return { id: digestOf(prompt).slice(0, 6), prompt, strength: strength ?? "none" };
+      return { id: hashParts(prompt).slice(0, 6), prompt, strength: strength ?? "none" };
     })
     .filter(({ prompt }) => prompt.length >= 20 && prompt.length <= PROMPT_CHARS)
     .sort((a, b) => a.id.localeCompare(b.id));

@@ -6,7 +6,7 @@ import { listProjects } from "../../src/projects/projects.ts";
 import { recallInTime } from "../../src/recall/inject/in-time.ts";
 import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { eventsOf } from "../../src/store/turns.ts";
+import { readEvents } from "../../src/store/turns.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { unpackSessions } from "./projects.ts";
 
@@ -45,7 +45,7 @@ export async function replay(project, whole) {
       // Where sessions overlapped, the store already holds what had not happened yet.
       const knownUntil = db.query("SELECT max(last_at) AS time FROM turns").get().time;
       let request = "";
-      for (const event of turns.flatMap(({ id }) => eventsOf(whole, id)).filter(({ agent }) => !agent)) {
+      for (const event of turns.flatMap(({ id }) => readEvents(whole, id)).filter(({ agent }) => !agent)) {
         const occasion = event.time > knownUntil && findOccasion(event);
         const given = occasion && (await recallInTime(occasion, audience));
         if (given) {

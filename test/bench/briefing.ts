@@ -11,7 +11,7 @@
 import { Database } from "bun:sqlite";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { evidenceOf } from "../../src/store/memories.ts";
+import { readEvidence } from "../../src/store/memories.ts";
 import { shared } from "../support/needs.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { replay } from "./briefing-replay.ts";
@@ -31,7 +31,7 @@ function listFixes(db, project) {
     .query(sql)
     .all(project)
     .map(({ id, title }) => {
-      const [failure, pass] = evidenceOf(db, id).filter(({ call }) => call?.action === "run");
+      const [failure, pass] = readEvidence(db, id).filter(({ call }) => call?.action === "run");
       const calls = between.all(failure.id, pass.id).map(({ call, text }, index, all) => {
         const { action, input, failed } = JSON.parse(call);
         return {

@@ -1,10 +1,10 @@
 /** Outlines and symbol search, on the real files under the folder `MEM_BENCH_SOURCES`. */
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { languageOf } from "../../src/code/languages.ts";
+import { findLanguage } from "../../src/code/languages.ts";
 import { outline } from "../../src/code/outline.ts";
 import { tryReadSource } from "../../src/code/source.ts";
-import { sourceFiles } from "../../src/code/walk.ts";
+import { listSourceFiles } from "../../src/code/walk.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 import { markdownTable, quantile, race, raceTable } from "./measure.ts";
 
@@ -69,10 +69,10 @@ async function searchSpeed(root, files) {
 export default async function () {
   const root = process.env.MEM_BENCH_SOURCES;
   if (!root) return "Skipped: set `MEM_BENCH_SOURCES` to a folder of real repositories.";
-  const files = sourceFiles(root, "").flatMap((path) => {
+  const files = listSourceFiles(root, "").flatMap((path) => {
     const text = tryReadSource(root, path)?.text;
     return text
-      ? { path, language: languageOf(path).name, bytes: Buffer.byteLength(text), lines: text.split("\n").length }
+      ? { path, language: findLanguage(path).name, bytes: Buffer.byteLength(text), lines: text.split("\n").length }
       : [];
   });
   const large = files.filter(({ bytes }) => bytes >= LARGE_BYTES);

@@ -17,7 +17,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { digestOf, grouped } from "../../src/core/text.ts";
+import { grouped, hashParts } from "../../src/core/text.ts";
 import { shared } from "../support/needs.ts";
 import { MEM } from "../support/sandbox.ts";
 import { draftsOf } from "../support/sessions.ts";
@@ -40,7 +40,7 @@ function readSessions(project) {
 function reuseReplies(relay, saved) {
   for (const name of readdirSync(relay).filter((file) => file.endsWith(".request"))) {
     const reply = join(relay, name.replace("request", "reply"));
-    const copy = join(saved, digestOf(readFileSync(join(relay, name), "utf8")));
+    const copy = join(saved, hashParts(readFileSync(join(relay, name), "utf8")));
     if (existsSync(reply)) copyFileSync(reply, copy);
     else if (existsSync(copy)) {
       copyFileSync(copy, `${reply}.part`);

@@ -3,9 +3,9 @@
  * fitted without it, by the functions that `mem search` calls. The projects set aside get the shipped weights.
  */
 
-import { isStopWord, isUnspaced, pairsOf, wordsOf } from "../../src/core/terms.ts";
+import { isStopWord, isUnspaced, splitPairs, splitWords } from "../../src/core/terms.ts";
 import { oneLine } from "../../src/core/text.ts";
-import { dayOf } from "../../src/core/time.ts";
+import { formatDay } from "../../src/core/time.ts";
 import { renderHits } from "../../src/recall/search/render.ts";
 import { PAGE_CHARS, search } from "../../src/recall/search/search.ts";
 import { SENTENCE_WEIGHTS, WEIGHTS } from "../../src/recall/search/weights.ts";
@@ -63,13 +63,15 @@ function askBm25(asked) {
   db.run(`CREATE VIRTUAL TABLE IF NOT EXISTS ${table} USING fts5 (title, text, terms, tokenize = 'porter unicode61')`);
   db.run(`INSERT INTO ${table} (rowid, title, text, terms) SELECT id, title, text, terms FROM memories
     WHERE project_id = ${projectId} AND kind = 'passage' AND NOT EXISTS (SELECT 1 FROM ${table})`);
-  const words = wordsOf(asked.question.toLowerCase()).flatMap((word) => (isUnspaced(word) ? pairsOf(word) : word));
+  const words = splitWords(asked.question.toLowerCase()).flatMap((word) =>
+    isUnspaced(word) ? splitPairs(word) : word,
+  );
   const match = words.flatMap((word) => (isStopWord(word) ? [] : `"${word}"`)).join(" OR ");
   const sql = `SELECT id, time, type, m.text FROM ${table}(?) found JOIN memories m ON id = found.rowid ORDER BY rank LIMIT 40`;
   const rows = db
     .query(sql)
     .all(match)
-    .map(({ id, time, type, text }) => `#${id} ${dayOf(time)} ${type}: ${oneLine(text)}`);
+    .map(({ id, time, type, text }) => `#${id} ${formatDay(time)} ${type}: ${oneLine(text)}`);
   return { ...asked, page: rows.join("\n").slice(0, PAGE_CHARS) };
 }
 

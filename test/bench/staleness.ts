@@ -5,11 +5,11 @@
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { fingerprintSymbols } from "../../src/code/fingerprint.ts";
-import { languageOf } from "../../src/code/languages.ts";
+import { findLanguage } from "../../src/code/languages.ts";
 import { tryReadSource } from "../../src/code/source.ts";
 import { COMMENT_LINE, isContainer } from "../../src/code/symbol.ts";
 import { readProjectCitations } from "../../src/freshness/citations.ts";
-import { judgeAt } from "../../src/freshness/freshness.ts";
+import { makeQuickJudge } from "../../src/freshness/freshness.ts";
 import { scrub } from "../../src/privacy/scrub/scrub.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
@@ -83,7 +83,7 @@ export default async function () {
   db.run("PRAGMA busy_timeout = 10000");
   const citations = () => readProjectCitations(db, root, 1).filter(({ symbol }) => symbol);
   const judged = () => {
-    const judge = judgeAt(db, root);
+    const judge = makeQuickJudge(db, root);
     return new Map(citations().map((citation) => [citation.id, judge(citation)]));
   };
 
@@ -114,7 +114,7 @@ export default async function () {
     git("checkout", "-q", "-f", commit);
     const inHook = judged();
     const changed = git("diff", "--name-only", "--no-renames", commits[i], commit).split("\n");
-    const edited = changed.filter((path) => languageOf(path)?.grammar && tryReadSource(root, path));
+    const edited = changed.filter((path) => findLanguage(path)?.grammar && tryReadSource(root, path));
     await agent.prompt(`Apply commit ${commit}`);
     for (const path of edited.slice(0, EDITS_PER_COMMIT)) {
       const hunks = diffOf(commits[i], commit, path, 3)

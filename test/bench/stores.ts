@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
-import { digestOf } from "../../src/core/text.ts";
+import { hashParts } from "../../src/core/text.ts";
 import { localName } from "../../src/embed/model.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { haveModel, MODEL_ENV } from "../support/model.ts";
@@ -45,7 +45,7 @@ export async function modelSandbox() {
 /** The database of a synthetic store, kept in `.cache/stores` and built again when the schema, the model or the recipe changes. */
 export async function storeFile(memories) {
   const recipe = readFileSync(join(import.meta.dir, "synthetic.ts"), "utf8");
-  const path = join(ROOT, ".cache/stores", `${memories}-${digestOf(...MIGRATIONS, localName({}), recipe)}.db`);
+  const path = join(ROOT, ".cache/stores", `${memories}-${hashParts(...MIGRATIONS, localName({}), recipe)}.db`);
   if (existsSync(path)) return path;
   const box = await modelSandbox();
   await syntheticStore(box, memories);

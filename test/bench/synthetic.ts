@@ -40,7 +40,7 @@ function copyOf(drafts, cwd, copy, time) {
   return log.text();
 }
 
-const countOf = (box, root) =>
+const parseCount = (box, root) =>
   box.sql("SELECT count(*) AS n FROM memories WHERE project_id = (SELECT id FROM projects WHERE root = ?)", root)[0].n;
 
 /** Writes about `events` events as transcripts of the repository `root` into a folder, and returns the folder. */
@@ -71,7 +71,7 @@ export async function syntheticStore(box, memories) {
   const cursor = { next: 0 };
   for (const root of makeRepositories(box)) {
     const wanted = root === box.cwd ? memories / 2 : memories / 2 / (PROJECTS - 1);
-    for (let missing = wanted; missing > 0; missing = wanted - countOf(box, root)) {
+    for (let missing = wanted; missing > 0; missing = wanted - parseCount(box, root)) {
       const folder = writeTranscripts(box, root, Math.ceil(missing / MEMORIES_PER_EVENT) + 5, cursor);
       await box.ok(["import", folder]);
       rmSync(folder, { recursive: true });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { makeEditFinder } from "../../src/code/edited.ts";
 import { fingerprintSymbols, judgeAgainst } from "../../src/code/fingerprint.ts";
-import { languageOf } from "../../src/code/languages.ts";
+import { findLanguage } from "../../src/code/languages.ts";
 import { judgeByText, makeProbe, matchesProbe, stripLayout } from "../../src/code/probe.ts";
 
 const FIXTURES = join(import.meta.dir, "fixtures");
@@ -64,7 +64,7 @@ test("a class changes with its fields and not with its methods", async () => {
   expect(await after("check(line)", "check(line line)")).toBe("current");
 });
 
-test.each(readdirSync(FIXTURES).filter(languageOf))(
+test.each(readdirSync(FIXTURES).filter(findLanguage))(
   "every symbol of %s is known again after a change of layout",
   async (file) => {
     const text = readFileSync(join(FIXTURES, file), "utf8");

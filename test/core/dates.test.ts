@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { parseDate } from "../../src/core/dates.ts";
-import { minuteOf } from "../../src/core/time.ts";
+import { formatMinute } from "../../src/core/time.ts";
 
 const NOW = new Date(2027, 0, 2, 12).getTime();
 
@@ -16,7 +16,10 @@ test.each([
   ["2026-03-31 14:05", "2026-03-31 14:05", "2026-03-31 14:05"],
   ["2 days ago", "2026-12-31 12:00", "2026-12-31 12:00"],
 ])("%p", (typed, start, end) => {
-  expect([minuteOf(parseDate(typed, "start", NOW)), minuteOf(parseDate(typed, "end", NOW))]).toEqual([start, end]);
+  expect([formatMinute(parseDate(typed, "start", NOW)), formatMinute(parseDate(typed, "end", NOW))]).toEqual([
+    start,
+    end,
+  ]);
 });
 
 test.each([

@@ -6,14 +6,14 @@ import { session } from "../support/session.ts";
 import { device, idOf, remember, SECRET, STATE, titlesOf, work } from "./support.ts";
 
 const ALL = ["export", "--all-projects"];
-const recordsOf = (text) =>
+const readRecords = (text) =>
   text
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
 /** Projects are numbered by each store. */
 const comparable = (text) =>
-  recordsOf(text).map(({ project, ...record }) => (record.record === "project" ? record.name : record));
+  readRecords(text).map(({ project, ...record }) => (record.record === "project" ? record.name : record));
 
 async function curated() {
   const box = device();
@@ -105,7 +105,7 @@ test("filters choose memories and just their evidence, and excluded projects sta
   await work(box);
   await work(box, box.repo("other"), "wombat");
   expect(await box.ok(["export"])).not.toContain("wombat");
-  const prompts = recordsOf(await box.ok(["export", "--type", "prompt"]));
+  const prompts = readRecords(await box.ok(["export", "--type", "prompt"]));
   expect(prompts.filter(({ record }) => record === "memory").map(({ type }) => type)).toEqual(["prompt"]);
   expect(prompts.flatMap(({ events = [] }) => events.map(({ kind }) => kind))).toEqual(["prompt"]);
   const { stdout, stderr } = await box.mem(ALL, { env: { MEM_EXCLUDED_PROJECTS: "other" } });

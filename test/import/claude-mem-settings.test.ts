@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
-import { carriedSettings } from "../../src/import/claude-mem/settings.ts";
+import { chooseSettingsToCarry } from "../../src/import/claude-mem/settings.ts";
 import { loadConfig, settingsPath } from "../../src/settings/load.ts";
 import { saveSettings } from "../../src/settings/save.ts";
 import { shared, testWithShared } from "../support/needs.ts";
@@ -73,7 +73,7 @@ test("a key saved under one provider's name follows the provider", () => {
 });
 
 testWithShared("the frozen defaults are not carried over", () => {
-  const { changes, provider, left, meaningless } = carriedSettings(defaults(), loadConfig({}));
+  const { changes, provider, left, meaningless } = chooseSettingsToCarry(defaults(), loadConfig({}));
   expect([changes, provider, left]).toEqual([{}, undefined, []]);
   expect(meaningless).toContain("WORKER_PORT");
 });
@@ -99,7 +99,7 @@ test("the import carries what the user changed, keeps mem's own, and turns on no
   for (const part of ["you have set contextFullCount", "must be one of", "TELEGRAM_CHAT_ID", "openrouter stays off"])
     expect(report).toContain(part);
   expect(report).not.toContain("paid-key");
-  expect(carriedSettings(changed, loadConfig({})).provider.changes).toMatchObject({
+  expect(chooseSettingsToCarry(changed, loadConfig({})).provider.changes).toMatchObject({
     provider: "openrouter",
     CLAUDE_MEM_OPENROUTER_API_KEY: "paid-key",
   });

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf } from "../../src/core/text.ts";
+import { hashParts } from "../../src/core/text.ts";
 import { openDatabase, write } from "../../src/store/database.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -29,7 +29,7 @@ test("every older schema upgrades to what a new store has", async () => {
 });
 
 test("the released migrations are unchanged, also through the constants that they use", () => {
-  expect(digestOf(...MIGRATIONS.slice(0, 7))).toBe("8105298c3123d696cb8e5441cd9a6794");
+  expect(hashParts(...MIGRATIONS.slice(0, 7))).toBe("8105298c3123d696cb8e5441cd9a6794");
 });
 
 test("a migration that fails leaves nothing of itself", async () => {

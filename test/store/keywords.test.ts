@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf } from "../../src/core/text.ts";
+import { hashParts } from "../../src/core/text.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { folderModel } from "../support/embedding.ts";
 import { importSessions, replying } from "../support/history.ts";
@@ -19,7 +19,7 @@ function expectIndexed(box) {
 }
 
 const letters = (seed) =>
-  digestOf(seed)
+  hashParts(seed)
     .replace(/\d/g, (digit) => "ghkmnpqrtv"[digit])
     .slice(0, 12);
 

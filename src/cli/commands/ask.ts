@@ -1,8 +1,8 @@
 import { MemError } from "../../core/errors.ts";
 import { defuse, quote } from "../../core/frame.ts";
 import { clip } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
-import { withheldProjects } from "../../export/describe.ts";
+import { formatDay } from "../../core/time.ts";
+import { listWithheldProjects } from "../../export/describe.ts";
 import { ask } from "../../history/ask.ts";
 import {
   command,
@@ -17,14 +17,14 @@ import { print, printJson } from "../terminal.ts";
 
 async function run({ db, filter, place }: Opened, words: string[], flags: Flags): Promise<void> {
   const settings = transferSettings("asked");
-  const withheld = withheldProjects(db, settings);
+  const withheld = listWithheldProjects(db, settings);
   if (withheld.includes(filter.projectId ?? 0))
     throw new MemError(`${place.name} is excluded, so no model is shown its memories`);
   const query = { ...filter, place, text: words.join(" ") };
   const { answer, sources } = await ask(db, settings, query, withheld, flags.topic !== undefined);
   const cited = sources.map(({ id, time, title, text }) => ({
     id,
-    day: dayOf(time),
+    day: formatDay(time),
     text: clip(quote(title || text), 120),
   }));
   if (flags.json) printJson({ answer, sources: cited });

@@ -1,6 +1,6 @@
 import { nextBriefing } from "../../capture/brief.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
-import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
+import { type ProjectFlags, requireScope } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
 import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
 import { note, print } from "../terminal.ts";
@@ -8,7 +8,7 @@ import { note, print } from "../terminal.ts";
 async function run(flags: ProjectFlags & { json?: boolean; all?: boolean }): Promise<void> {
   const settings = currentSettings();
   using db = openForReading();
-  const { project, place } = scopeOf(db, flags);
+  const { project, place } = requireScope(db, flags);
   const exclusion = whyExcluded(place, settings);
   const briefing = project && !exclusion ? await nextBriefing(db, settings, project, place) : undefined;
   const dropped = (flags.all && briefing?.dropped) || [];

@@ -1,4 +1,4 @@
-import { choiceOf } from "../../core/typed.ts";
+import { parseChoice } from "../../core/typed.ts";
 import { complete, FILES } from "../complete.ts";
 import { command } from "../context.ts";
 import { printExact } from "../terminal.ts";
@@ -36,6 +36,6 @@ command("completions <shell> [...words]", "Print the completion script for bash,
   .example(`  $ echo 'eval "$(mem completions bash)"' >> ~/.bashrc`)
   .example("  $ mem completions fish > ~/.config/fish/completions/mem.fish")
   .action(async (typed: string, words: string[]) => {
-    const shell = choiceOf("the shell", typed, ["bash", "zsh", "fish"]);
+    const shell = parseChoice("the shell", typed, ["bash", "zsh", "fish"]);
     printExact(words.length > 0 ? (await complete(words)).join("\n") : SCRIPTS[shell]);
   });

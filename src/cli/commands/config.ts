@@ -3,7 +3,7 @@ import { changeSetting } from "../../curate/setting.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../settings/all.ts";
 import type { Setting } from "../../settings/declare.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
-import { variableOf } from "../../settings/names.ts";
+import { nameVariable } from "../../settings/names.ts";
 import { displayValue, requireKey } from "../../settings/save.ts";
 import { command } from "../context.ts";
 import { note, paint, print, printExact, printJson, table } from "../terminal.ts";
@@ -21,7 +21,7 @@ function store(name: string, value: string | undefined): void {
   const key = requireKey(name);
   for (const warning of changeSetting(name, value)) note(warning);
   const { settings, sources } = loadConfig();
-  if (sources[key] === "environment") note(`Saved, but ${variableOf(key)} is set here and takes precedence.`);
+  if (sources[key] === "environment") note(`Saved, but ${nameVariable(key)} is set here and takes precedence.`);
   else note(`${key} = ${displayValue(key, settings[key])}`);
 }
 

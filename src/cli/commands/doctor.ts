@@ -1,7 +1,7 @@
 import { examine } from "../../doctor/doctor.ts";
 import { repair } from "../../doctor/repair.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { type ProjectFlags, scopeOf, workingPlace } from "../../projects/typed.ts";
+import { type ProjectFlags, requireScope, workingPlace } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
 import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
@@ -27,7 +27,7 @@ command("doctor", "Check that everything works, and say what to do where it does
   .action(async (flags: ProjectFlags & { json?: boolean; repair?: boolean }) => {
     if (flags.repair) await repairAndDrain();
     using db = flags.project === undefined ? undefined : openDatabase();
-    const report = await examine(db ? scopeOf(db, flags).place : workingPlace());
+    const report = await examine(db ? requireScope(db, flags).place : workingPlace());
     const rows = report.checks.map(({ name, status, detail }) => [paint(COLOURS[status], status), name, detail]);
     if (flags.json) printJson(report);
     else print(table(rows));

@@ -1,11 +1,11 @@
 import { pipeline } from "node:stream/promises";
-import { codeOf, MemError } from "../../core/errors.ts";
-import { choiceOf } from "../../core/typed.ts";
-import { withheldProjects } from "../../export/describe.ts";
+import { errorCode, MemError } from "../../core/errors.ts";
+import { parseChoice } from "../../core/typed.ts";
+import { listWithheldProjects } from "../../export/describe.ts";
 import { jsonLines } from "../../export/export.ts";
 import { markdown } from "../../export/markdown.ts";
 import { listProjects } from "../../projects/projects.ts";
-import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
+import { type FilterFlags, parseFilter } from "../../recall/search/filter.ts";
 import { openForReading } from "../../store/database.ts";
 import { command, transferSettings, withFilters } from "../context.ts";
 import { note } from "../terminal.ts";
@@ -29,18 +29,18 @@ withFilters(command("export", "Write memories to stdout, for `mem import` or for
   .example("  $ mem export --all-projects > memory.jsonl")
   .example("  $ mem export --format markdown --type decision --since 30d")
   .action(async (flags: FilterFlags & { format: string }) => {
-    const format = choiceOf("--format", String(flags.format), Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
+    const format = parseChoice("--format", String(flags.format), Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
     const settings = transferSettings("exported");
     using db = openForReading();
-    const { filter, project, place } = filterOf(db, flags);
+    const { filter, project, place } = parseFilter(db, flags);
     if (!project && !flags.allProjects)
       throw new MemError(`nothing has been recorded in ${place.name}. Use --project NAME or --all-projects`);
-    const withheld = withheldProjects(db, settings);
+    const withheld = listWithheldProjects(db, settings);
     if (withheld.includes(filter.projectId ?? 0))
       throw new MemError(`${project?.name} is excluded, so it is not exported`);
     // It waits for a slow reader, so the output is never held in memory.
     await pipeline(joinIntoChunks(FORMATS[format](db, { filter, withheld })), process.stdout).catch((error) => {
-      if (codeOf(error) !== "EPIPE") throw error;
+      if (errorCode(error) !== "EPIPE") throw error;
     });
     const left = listProjects(db).filter(({ id }) => flags.allProjects && withheld.includes(id));
     if (left.length > 0) note(`Left out because they are excluded: ${left.map(({ name }) => name).join(", ")}.`);

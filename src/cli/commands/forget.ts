@@ -3,15 +3,15 @@ import { parseDate } from "../../core/dates.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { clip, plural } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
+import { formatDay } from "../../core/time.ts";
 import { forgetNow, purgeWal } from "../../curate/forget/forget.ts";
 import { findQuoting, type Plan, planForget, type Selection } from "../../curate/forget/plan.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
+import { type ProjectFlags, requireScope } from "../../projects/typed.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { listRemotes } from "../../store/outbox.ts";
-import { sessionsCalled } from "../../store/sessions.ts";
+import { findSessionsByRef } from "../../store/sessions.ts";
 import { command, currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { confirm, isInteractive, note, print, table } from "../terminal.ts";
@@ -22,7 +22,7 @@ type Flags = ProjectFlags &
   Partial<Record<"session" | "match" | "before", string | number> & Record<"allProjects" | "yes" | "dryRun", boolean>>;
 
 function findSessionIds(db: Db, typed: string): number[] {
-  const sessions = sessionsCalled(db, typed);
+  const sessions = findSessionsByRef(db, typed);
   const refs = new Set(sessions.map(({ ref }) => ref));
   if (refs.size === 0) throw new MemError(`there is no session "${typed}"`);
   if (refs.size > 1) throw new MemError(`${refs.size} sessions start with "${typed}"`);
@@ -42,7 +42,7 @@ function readSelection(db: Db, ids: string[], flags: Flags): Selection {
     throw new UsageError("give --project or --all-projects, not both");
   const everywhere = flags.allProjects || (session !== undefined && flags.project === undefined);
   return {
-    projectId: everywhere ? undefined : (scopeOf(db, flags).project?.id ?? 0),
+    projectId: everywhere ? undefined : (requireScope(db, flags).project?.id ?? 0),
     sessionIds: session === undefined ? undefined : findSessionIds(db, session),
     text: match,
     before: before === undefined ? undefined : parseDate(before, "start"),
@@ -52,7 +52,7 @@ function readSelection(db: Db, ids: string[], flags: Flags): Selection {
 function preview(db: Db, plan: Plan): string {
   const rows = memoriesById(db, plan.memories.slice(-PREVIEW_ROWS)).map((memory) => [
     `#${memory.id}`,
-    dayOf(memory.time),
+    formatDay(memory.time),
     memory.kind,
     clip(quote(memory.kind === "passage" ? memory.text : memory.title), 100),
   ]);

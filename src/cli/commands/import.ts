@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { grouped, plural } from "../../core/text.ts";
-import { installedFiles } from "../../import/claude-mem/source.ts";
+import { findInstalledFiles } from "../../import/claude-mem/source.ts";
 import { findHistory } from "../../import/history.ts";
 import { serveReads } from "../../import/reader.ts";
 import type { ProjectFlags } from "../../projects/typed.ts";
@@ -17,7 +17,7 @@ async function chooseHistory(yes: boolean): Promise<string[]> {
     `last used ${new Date(newest).toISOString().slice(0, 10)}`,
   ]);
   // First, since its settings may exclude projects.
-  if (installedFiles().database) rows.unshift(["claude-mem", "1 file", "", ""]);
+  if (findInstalledFiles().database) rows.unshift(["claude-mem", "1 file", "", ""]);
   const names = rows.map(([name = ""]) => name);
   if (names.length === 0) print("No history was found in the hosts' usual places. Name a file or a folder to import.");
   else print(`History on this machine:\n${table(rows)}`);

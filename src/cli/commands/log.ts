@@ -1,4 +1,4 @@
-import { countOf } from "../../core/typed.ts";
+import { parseCount } from "../../core/typed.ts";
 import { readLog, renderLogEntry } from "../../history/log.ts";
 import { requireSession } from "../../history/sessions.ts";
 import { command, type Flags, type Opened, PROJECT_OPTION, withStore } from "../context.ts";
@@ -6,7 +6,7 @@ import { note, print, printJson } from "../terminal.ts";
 
 function run({ db, filter: { projectId, session, since } }: Opened, flags: Flags): void {
   const scope = session ? { sessionId: requireSession(db, session).rowId } : { projectId };
-  const entries = readLog(db, { ...scope, since, limit: countOf("--limit", flags.limit, 1) ?? 10 });
+  const entries = readLog(db, { ...scope, since, limit: parseCount("--limit", flags.limit, 1) ?? 10 });
   const json = entries.map(({ time, items, ...entry }) => ({
     time: new Date(time).toISOString(),
     ...entry,

@@ -1,21 +1,26 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { grouped } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
-import { addressOf, ensureProject, listProjects, type Project } from "../../projects/projects.ts";
-import { mergeProjects, originsIn, projectUse, renameProject, splitProject } from "../../projects/regroup.ts";
-import { type ProjectFlags, requireProject, scopeOf } from "../../projects/typed.ts";
+import { formatDay } from "../../core/time.ts";
+import { ensureProject, formatAddress, listProjects, type Project } from "../../projects/projects.ts";
+import { listOrigins, measureProjects, mergeProjects, renameProject, splitProject } from "../../projects/regroup.ts";
+import { type ProjectFlags, requireProject, requireScope } from "../../projects/typed.ts";
 import { type Db, openDatabase, write } from "../../store/database.ts";
 import { command } from "../context.ts";
 import { note, print, printJson, table } from "../terminal.ts";
 
 function list(db: Db, json?: boolean): void {
-  const use = projectUse(db);
+  const use = measureProjects(db);
   const projects = listProjects(db).map(({ id, name, remote, root }) => {
     const { memories = 0, lastAt = null } = use.get(id) ?? {};
     return { id, name, remote, root, memories, lastAt };
   });
-  const rows = projects.map((p) => [p.name, grouped(p.memories), p.lastAt ? dayOf(p.lastAt) : "", addressOf(p)]);
+  const rows = projects.map((p) => [
+    p.name,
+    grouped(p.memories),
+    p.lastAt ? formatDay(p.lastAt) : "",
+    formatAddress(p),
+  ]);
   if (json) printJson(projects);
   else if (rows.length === 0) note("Nothing has been recorded yet.");
   else print(table([["Project", "Memories", "Last", "Address"], ...rows.map((row) => row.map((cell) => quote(cell)))]));
@@ -23,21 +28,23 @@ function list(db: Db, json?: boolean): void {
 
 /** The named project, or the working folder's, which may be new. */
 function ensureTarget(db: Db, name: ProjectFlags["project"]): Project {
-  const { project, place } = scopeOf(db, { project: name });
+  const { project, place } = requireScope(db, { project: name });
   return project ?? write(db, () => ensureProject(db, place));
 }
 
 function merge(db: Db, from: Project, into: Project): void {
   if (from.id === into.id) throw new MemError(`both are the same project. \`mem projects\` lists an address for each`);
   const origin = mergeProjects(db, from, into);
-  print(`Merged ${from.name} into ${into.name}. To undo it: mem projects split ${origin} --project ${addressOf(into)}`);
+  print(
+    `Merged ${from.name} into ${into.name}. To undo it: mem projects split ${origin} --project ${formatAddress(into)}`,
+  );
 }
 
 function split(db: Db, origin: string, project: Project): void {
-  const origins = originsIn(db, project.id);
+  const origins = listOrigins(db, project.id);
   const parts = origins.length > 0 ? `. Its parts are: ${origins.join(", ")}` : "";
   if (!origins.includes(origin)) throw new MemError(`nothing in ${project.name} came under "${origin}"${parts}`);
-  print(`${origin} is a project of its own again: ${addressOf(splitProject(db, project.id, origin))}`);
+  print(`${origin} is a project of its own again: ${formatAddress(splitProject(db, project.id, origin))}`);
 }
 
 function run(action = "list", name = "", other?: string, flags: ProjectFlags & { json?: boolean } = {}): void {

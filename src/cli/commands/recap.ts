@@ -1,4 +1,4 @@
-import { minuteOf } from "../../core/time.ts";
+import { formatMinute } from "../../core/time.ts";
 import { lastWorkday, recap, renderRecap } from "../../history/recap.ts";
 import { command, type Flags, type Opened, openUpToDate, PROJECT_OPTION, withStore } from "../context.ts";
 import { note, print, printJson } from "../terminal.ts";
@@ -10,7 +10,7 @@ function run({ db, filter }: Opened, flags: Flags): void {
     since,
     projectId: flags.project === undefined ? undefined : filter.projectId,
   });
-  const period = `since ${minuteOf(since)}${filter.until ? `, until ${minuteOf(filter.until)}` : ""}`;
+  const period = `since ${formatMinute(since)}${filter.until ? `, until ${formatMinute(filter.until)}` : ""}`;
   if (flags.json) printJson({ since, until: filter.until ?? null, projects });
   else if (projects.length === 0) note(`Nothing was recorded ${period}. --since 7d looks further back.`);
   else print([`# Work ${period}`, ...projects.map(renderRecap)].join("\n\n"));

@@ -3,7 +3,7 @@ import { drain, drainQuick } from "../../drain/drain.ts";
 import { confirmKeys } from "../../observe/model/providers/observers.ts";
 import { askFor, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
 import { planFor } from "../../observe/model/refining/plan.ts";
-import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
+import { type FilterFlags, parseFilter } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
 import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
@@ -23,7 +23,7 @@ async function run(flags: Flags): Promise<void> {
     return await drainInForeground(db, settings, drain);
   }
   await drainInForeground(db, settings, drainQuick);
-  const wanted = unaskedTurns(db, filterOf(db, flags).filter);
+  const wanted = unaskedTurns(db, parseFilter(db, flags).filter);
   const { turns, estimate } = planFor(db, settings, wanted, flags.dryRun ? print : undefined);
   if (turns.length === 0)
     return note(`No turn waits for a request${flags.allProjects ? "." : " here. --all-projects looks everywhere."}`);

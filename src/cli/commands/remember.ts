@@ -1,6 +1,6 @@
 import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
-import { choiceOf, lastTyped, type Typed } from "../../core/typed.ts";
+import { lastTyped, parseChoice, type Typed } from "../../core/typed.ts";
 import { describeSaved, NOTE_ROLES, type Note, remember } from "../../curate/remember.ts";
 import { openDatabase } from "../../store/database.ts";
 import { command, type Flags, type Opened, PROJECT_OPTION, withStore } from "../context.ts";
@@ -14,7 +14,7 @@ async function run({ db, project, place }: Opened, words: string[], flags: NoteF
   if (!text.trim()) throw new UsageError("give the text to remember");
   const [role, type, quote] = [flags.role, flags.type, flags.quote].map(lastTyped);
   const note: Note = { project, place, text, type, quote, by: speaker(), pinned: flags.pin, replaces: flags.replaces };
-  if (role !== undefined) note.role = choiceOf("--role", role, NOTE_ROLES);
+  if (role !== undefined) note.role = parseChoice("--role", role, NOTE_ROLES);
   print(await describeSaved(db, remember(db, note), note));
   wakeDrain();
 }

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import { quote } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { expandPath } from "../../core/paths.ts";
 import { plural } from "../../core/text.ts";
-import { choiceOf } from "../../core/typed.ts";
+import { parseChoice } from "../../core/typed.ts";
 import { accept, setScope } from "../../curate/acts.ts";
 import { describeSaved, type Note, remember } from "../../curate/remember.ts";
 import { usualRulesFile, writeRules } from "../../curate/rules-file.ts";
@@ -21,7 +21,7 @@ type Action = (opened: Opened, words: string[], flags: Flags & { global?: boolea
 
 function line(rule: Memory): string {
   const { said, scope } = ruleJson(rule);
-  const { liftedBy } = fieldsOf(rule, "rule");
+  const { liftedBy } = readFields(rule, "rule");
   const notes = [
     scope === "user" && "all projects",
     said > 1 && `said in ${said} sessions`,
@@ -83,7 +83,7 @@ const writeFile: Action = ({ db, project, place }, [typed]) => {
 const ACTIONS = { list, add, accept: acceptAll, write: writeFile };
 
 const run = (opened: Opened, action = "list", words: string[], flags: Flags): unknown =>
-  ACTIONS[choiceOf("the action", action, ["list", "add", "accept", "write"])](opened, words, flags);
+  ACTIONS[parseChoice("the action", action, ["list", "add", "accept", "write"])](opened, words, flags);
 
 command("rules [action] [...words]", "List your rules and the proposed ones; add, accept or write them")
   .option(...PROJECT_OPTION)

@@ -1,7 +1,7 @@
 import { ROLES } from "../../core/facts.ts";
 import { CODE_TYPES, MEMORY_KINDS, type Memory } from "../../core/memory.ts";
-import { allTyped, choiceOf, countOf, type Typed } from "../../core/typed.ts";
-import { type FilterFlags, filterOf } from "../../recall/search/filter.ts";
+import { allTyped, parseChoice, parseCount, type Typed } from "../../core/typed.ts";
+import { type FilterFlags, parseFilter } from "../../recall/search/filter.ts";
 import { renderHits } from "../../recall/search/render.ts";
 import { type Hit, ORDERS, PAGE_CHARS, search } from "../../recall/search/search.ts";
 import { closeLeavingWal, openForReading } from "../../store/database.ts";
@@ -42,10 +42,10 @@ function toJson({ memory, excerpt, freshness, unmerged }: Hit): object {
 }
 
 async function run(words: string[], flags: Flags): Promise<void> {
-  const order = choiceOf("--order", String(flags.order ?? "relevance"), ORDERS);
-  const [limit, offset] = [countOf("--limit", flags.limit, 1), countOf("--offset", flags.offset, 0)];
+  const order = parseChoice("--order", String(flags.order ?? "relevance"), ORDERS);
+  const [limit, offset] = [parseCount("--limit", flags.limit, 1), parseCount("--offset", flags.offset, 0)];
   using db = openForReading();
-  const { filter, place, project } = filterOf(db, flags);
+  const { filter, place, project } = parseFilter(db, flags);
   const text = [...words, ...flags["--"]].join(" ");
   const page = { order, limit, offset, pageChars: flags.json ? undefined : PAGE_CHARS };
   const results = await search(db, currentSettings(), { ...filter, ...page, text, or: allTyped(flags.or), place });

@@ -1,10 +1,10 @@
-import { countOf } from "../../core/typed.ts";
+import { parseCount } from "../../core/typed.ts";
 import { findSessions, renderSession, sessionJson } from "../../history/sessions.ts";
 import { command, currentSettings, type Flags, type Opened, withFilters, withStore } from "../context.ts";
 import { note, printExact, printJson } from "../terminal.ts";
 
 async function run({ db, filter, place }: Opened, words: string[], flags: Flags): Promise<void> {
-  const limit = countOf("--limit", flags.limit, 1) ?? 20;
+  const limit = parseCount("--limit", flags.limit, 1) ?? 20;
   const found = await findSessions(db, currentSettings(), { ...filter, text: words.join(" "), limit: limit + 1 });
   const sessions = found.slice(0, limit);
   if (flags.json) return printJson({ sessions: sessions.map(sessionJson), more: found.length > limit });

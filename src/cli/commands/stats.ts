@@ -1,7 +1,7 @@
 import { spooledFiles } from "../../capture/spool.ts";
 import { quote } from "../../core/frame.ts";
 import { clip, grouped, plural } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
+import { formatDay } from "../../core/time.ts";
 import { section } from "../../history/layout.ts";
 import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
@@ -30,10 +30,10 @@ function describeBenefit(benefit: Benefit, since: number): string[] {
   const { injections, sessions, told, opened, used, fixesRecalled, fixesApplied, recurringErrors } = benefit;
   const errors = recurringErrors.map(
     (each) =>
-      `- ${each.sessions} sessions of ${quote(each.project)}, last on ${dayOf(each.last)}: ${clip(quote(each.error), 160)}`,
+      `- ${each.sessions} sessions of ${quote(each.project)}, last on ${formatDay(each.last)}: ${clip(quote(each.error), 160)}`,
   );
   return [
-    ...section(`What came of it since ${dayOf(since)}, as far as it was observed`, [
+    ...section(`What came of it since ${formatDay(since)}, as far as it was observed`, [
       `- ${plural(told, "memory", "memories")} told, in ${plural(injections, "injection")} to ${plural(sessions, "session")} (\`mem log\` lists them)`,
       told > 0 && `- ${grouped(opened)} then opened by an agent, and ${grouped(used)} used in a command or an edit`,
       `- ${plural(fixesRecalled, "known error")} came back, and the recalled fix was applied to ${grouped(fixesApplied)}`,

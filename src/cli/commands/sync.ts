@@ -1,21 +1,22 @@
 import { wakeDrain } from "../../capture/wake.ts";
-import { MemError, messageOf, UsageError } from "../../core/errors.ts";
+import { errorMessage, MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { waitForLock } from "../../core/lock.ts";
-import { locate, normaliseRemote } from "../../core/place.ts";
+import { locate } from "../../core/place.ts";
+import { normaliseRemote } from "../../core/remote.ts";
 import { clip, plural } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
+import { formatDay } from "../../core/time.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { selectGids } from "../../export/export.ts";
 import { formatDocument } from "../../export/markdown.ts";
 import { readReplica } from "../../export/replica.ts";
 import { attachProjects } from "../../import/attach.ts";
-import { count, listed, type Tally } from "../../import/tally.ts";
+import { count, formatTally, type Tally } from "../../import/tally.ts";
 import { clearFault } from "../../log/faults.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { ensureProject, listProjects, type Project } from "../../projects/projects.ts";
-import { originsIn } from "../../projects/regroup.ts";
-import { type ProjectFlags, scopeOf } from "../../projects/typed.ts";
+import { listOrigins } from "../../projects/regroup.ts";
+import { type ProjectFlags, requireScope } from "../../projects/typed.ts";
 import type { Settings } from "../../settings/all.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, openDatabase, write } from "../../store/database.ts";
@@ -54,7 +55,7 @@ async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false
   const { sent, into } = await syncRemote(context, remote).finally(line.done);
   const { tally: received, problems } = into;
   const added = plural(received.get("added") ?? 0, "new memory", "new memories");
-  const others = listed(received, ["added", "already stored", "dropped", "tombstones"]);
+  const others = formatTally(received, ["added", "already stored", "dropped", "tombstones"]);
   print(`${remote.url}: sent ${plural(sent.changes, "change")}, received ${added}${others && ` (${others})`}.`);
   for (const problem of problems) note(quote(problem));
   const held = heldNotice(db, remote);
@@ -67,7 +68,7 @@ async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false
 
 /** So that the last turn travels too. One that cannot be distilled must not hold up the rest. */
 function catchUp(db: Db, settings: Settings): Promise<void> {
-  return drainInForeground(db, settings, drainQuick).catch((error) => note(`mem: ${messageOf(error)}`));
+  return drainInForeground(db, settings, drainQuick).catch((error) => note(`mem: ${errorMessage(error)}`));
 }
 
 /** Asks, unless --yes was given. `refusal` says what a no means. */
@@ -85,7 +86,7 @@ async function syncAll(db: Db, purge: boolean, flags: SyncFlags): Promise<void> 
   await catchUp(db, settings);
   const failures: string[] = [];
   for (const remote of remotes)
-    await syncOne(db, settings, remote, purge).catch((error) => failures.push(messageOf(error)));
+    await syncOne(db, settings, remote, purge).catch((error) => failures.push(errorMessage(error)));
   if (failures.length > 0)
     throw new MemError(`${failures.join("\n")}\nNothing is lost: changes wait for the next sync.`);
   clearFault("sync");
@@ -94,7 +95,7 @@ async function syncAll(db: Db, purge: boolean, flags: SyncFlags): Promise<void> 
 
 /** The remote with that URL; without one, the project's team remote if the flags say so, else the user's own. */
 function remove(db: Db, url: string | undefined, flags: SyncFlags): void {
-  const projectId = flags.team || flags.project !== undefined ? scopeOf(db, flags).project?.id : null;
+  const projectId = flags.team || flags.project !== undefined ? requireScope(db, flags).project?.id : null;
   const remotes = listRemotes(db);
   const remote = remotes.find((known) => (url ? isAt(known, url) : known.projectId === projectId));
   if (!remote)
@@ -112,7 +113,7 @@ async function showShare(db: Db, project: Project, url: string, only?: string[],
     const memory = readReplica(db, gid);
     if (!memory || !isForTeam(memory) || (only && !only.includes(memory.origin ?? ""))) continue;
     gids.push(gid);
-    rows.push([`#${memory.id}`, dayOf(memory.time), quote(memory.type), clip(quote(memory.title), 100)]);
+    rows.push([`#${memory.id}`, formatDay(memory.time), quote(memory.type), clip(quote(memory.title), 100)]);
     if (memory.origin !== null) count(origins, quote(memory.origin));
   }
   if (whole) for (const text of formatDocument(db, gids)) print(text);
@@ -121,11 +122,11 @@ async function showShare(db: Db, project: Project, url: string, only?: string[],
   const author = await authorName(loadConfig().settings);
   const reach = `Everyone who can read ${url} would get ${amount} of ${project.name}, and each new one, under the name "${author}".`;
   print(`${reach} They quote your prompts and commands.${whole ? "" : " --dry-run prints them all in full."}`);
-  if (origins.size > 0) print(`Some were imported or merged into it (${listed(origins)}).`);
+  if (origins.size > 0) print(`Some were imported or merged into it (${formatTally(origins)}).`);
 }
 
 function findTeamProject(db: Db, settings: Settings, flags: SyncFlags): Project {
-  const scope = scopeOf(db, flags);
+  const scope = requireScope(db, flags);
   if (!scope.project && scope.place.kind !== "repository")
     throw new MemError("run this in the repository to share, or name it with --project");
   const project = scope.project ?? write(db, () => ensureProject(db, scope.place));
@@ -145,7 +146,9 @@ async function initRemote(db: Db, typed: string, flags: SyncFlags): Promise<void
   await catchUp(db, settings);
   const project = flags.team || flags.project !== undefined ? findTeamProject(db, settings, flags) : undefined;
   const known = findRemote(db, url, project?.id ?? null);
-  const unseen = project ? originsIn(db, project.id).filter((origin) => !known?.progress.agreed?.includes(origin)) : [];
+  const unseen = project
+    ? listOrigins(db, project.id).filter((origin) => !known?.progress.agreed?.includes(origin))
+    : [];
   const isNew = !known || unseen.length > 0;
   if (project && (isNew || flags.dryRun))
     await showShare(db, project, url, known && isNew ? unseen : undefined, flags.dryRun);
@@ -167,7 +170,7 @@ async function initRemote(db: Db, typed: string, flags: SyncFlags): Promise<void
     await syncOne(db, settings, remote);
   } catch (error) {
     if (!known) removeRemote(db, remote);
-    throw known ? error : new MemError(`${messageOf(error)}\nThe remote was not added.`);
+    throw known ? error : new MemError(`${errorMessage(error)}\nThe remote was not added.`);
   }
   const reach = project ? "" : ", for every project that is not excluded";
   if (!known) note(`It is ${describePurpose(db, remote)} now${reach}. Text that you forget later ${STAYS}`);

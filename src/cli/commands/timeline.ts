@@ -1,13 +1,13 @@
-import { countOf } from "../../core/typed.ts";
-import { judgedJson } from "../../freshness/standing.ts";
-import { DEFAULT_DEPTH, type Depth, MAX_DEPTH, renderTimeline, timelineOf } from "../../history/timeline.ts";
+import { parseCount } from "../../core/typed.ts";
+import { judgedJson } from "../../freshness/judged.ts";
+import { DEFAULT_DEPTH, type Depth, MAX_DEPTH, readTimeline, renderTimeline } from "../../history/timeline.ts";
 import { requireMemory } from "../../store/memories.ts";
 import { command, type Flags, type Opened, withStore } from "../context.ts";
 import { print, printJson } from "../terminal.ts";
 
 function run({ db, place }: Opened, id: string, flags: Flags & Depth): void {
-  const depth = { before: countOf("--before", flags.before, 0), after: countOf("--after", flags.after, 0) };
-  const timeline = timelineOf(db, requireMemory(db, id), depth, place);
+  const depth = { before: parseCount("--before", flags.before, 0), after: parseCount("--after", flags.after, 0) };
+  const timeline = readTimeline(db, requireMemory(db, id), depth, place);
   const { anchorId, entries, earlier, later } = timeline;
   if (flags.json) printJson({ anchor: anchorId, results: entries.map(judgedJson), earlier, later });
   else print(renderTimeline(timeline, { budgetBytes: Infinity, around: (end) => `mem timeline ${end}` }));

@@ -1,5 +1,5 @@
 import { UsageError } from "../../core/errors.ts";
-import { countOf } from "../../core/typed.ts";
+import { parseCount } from "../../core/typed.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { type ProjectFlags, requireProject, workingPlace } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
@@ -20,7 +20,7 @@ function findProjectId(name: string): number {
 }
 
 async function run(flags: Flags): Promise<void> {
-  const port = countOf("--port", flags.port, 1) ?? 0;
+  const port = parseCount("--port", flags.port, 1) ?? 0;
   if (port > HIGHEST_PORT) throw new UsageError(`--port cannot be ${port}. The highest is ${HIGHEST_PORT}`);
   const { serve } = await import("../../viewer/server.ts");
   const { openInBrowser } = await import("../../viewer/opener.ts");

@@ -1,10 +1,10 @@
-import { countOf } from "../../core/typed.ts";
+import { parseCount } from "../../core/typed.ts";
 import { readStory, renderStory } from "../../history/why.ts";
 import { command, type Flags, type Opened, openUpToDate, PROJECT_OPTION, withStore } from "../context.ts";
 import { print, printJson } from "../terminal.ts";
 
 async function run({ db, project, place }: Opened, typed: string, flags: Flags): Promise<void> {
-  const story = await readStory(db, project?.id ?? 0, place, String(typed), countOf("--limit", flags.limit, 1));
+  const story = await readStory(db, project?.id ?? 0, place, String(typed), parseCount("--limit", flags.limit, 1));
   if (flags.json) printJson(story);
   else print(renderStory(story));
 }

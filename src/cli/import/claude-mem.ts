@@ -3,9 +3,9 @@ import { MemError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { grouped } from "../../core/text.ts";
 import type { Account } from "../../import/claude-mem/import.ts";
-import { carriedSettings } from "../../import/claude-mem/settings.ts";
+import { chooseSettingsToCarry } from "../../import/claude-mem/settings.ts";
 import { readSettings } from "../../import/claude-mem/source.ts";
-import { listed } from "../../import/tally.ts";
+import { formatTally } from "../../import/tally.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { displayValue, requireKey, saveSettings } from "../../settings/save.ts";
 import { confirm, isInteractive, print, table } from "../terminal.ts";
@@ -24,7 +24,7 @@ export async function carrySettings(path: string): Promise<void> {
     throw new MemError(
       `${path} is not valid JSON, and may name projects to exclude. Mend it, or import the database by its path`,
     );
-  const { changes, provider, left, meaningless } = carriedSettings(theirs, loadConfig());
+  const { changes, provider, left, meaningless } = chooseSettingsToCarry(theirs, loadConfig());
   store(changes);
   for (const reason of left) print(`Not carried over: ${quote(reason)}`);
   // A group such as TELEGRAM_* is named once.
@@ -47,7 +47,7 @@ export function printAccount(path: string, { tables }: Account): void {
     name,
     grouped([...tally.values()].reduce((sum, n) => sum + n, 0)),
     grouped(tally.get("imported") ?? 0),
-    listed(tally, ["imported"]),
+    formatTally(tally, ["imported"]),
   ]);
   print(`From ${path}:\n${table([["", "Rows", "Imported", "Not imported"], ...rows])}`);
 }

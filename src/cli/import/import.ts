@@ -1,7 +1,7 @@
 /** `mem import`: takes in each source by its kind, and reports. */
 
 import { wakeDrain } from "../../capture/wake.ts";
-import { codeOf, MemError, messageOf } from "../../core/errors.ts";
+import { errorCode, errorMessage, MemError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { readJsonLines } from "../../core/lines.ts";
 import { locate } from "../../core/place.ts";
@@ -9,20 +9,20 @@ import { plural } from "../../core/text.ts";
 import { drainQuick } from "../../drain/drain.ts";
 import { readPrompt } from "../../hosts/prompts.ts";
 import { detectFormat } from "../../hosts/transcripts/read.ts";
-import { attachProjects, isHomeless } from "../../import/attach.ts";
+import { attachProjects, lacksFolder } from "../../import/attach.ts";
 import { openForeign } from "../../import/claude-mem/database.ts";
 import { importClaudeMem } from "../../import/claude-mem/import.ts";
 import { readExport } from "../../import/claude-mem/source.ts";
 import { importHostMemory } from "../../import/host-memories.ts";
 import { type Ahead, readAhead } from "../../import/reader.ts";
 import { receive, receiver } from "../../import/receive.ts";
-import { chosenProject, describeElsewhere, refileSessions } from "../../import/refile.ts";
+import { describeElsewhere, ensureChosenProject, refileSessions } from "../../import/refile.ts";
 import { findSources, type Source } from "../../import/sources.ts";
-import { count, listed } from "../../import/tally.ts";
+import { count, formatTally } from "../../import/tally.ts";
 import { type Importer, importer, importTranscript } from "../../import/transcripts.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { loadRefusals } from "../../privacy/marks.ts";
-import { addressOf, listProjects } from "../../projects/projects.ts";
+import { formatAddress, listProjects } from "../../projects/projects.ts";
 import type { Settings } from "../../settings/all.ts";
 import { isStoreFailure, openDatabase, write } from "../../store/database.ts";
 import { transferSettings } from "../context.ts";
@@ -56,7 +56,7 @@ async function takeExport(run: Run, path: string): Promise<string | undefined> {
   });
   const whole = await receive(into, path, readJsonLines(path)).finally(line.done);
   const added = plural(into.tally.get("added") ?? 0, "memory", "memories");
-  const others = listed(into.tally, ["added", "tombstones"]);
+  const others = formatTally(into.tally, ["added", "tombstones"]);
   print(`Imported ${added} and ${plural(into.events, "event")} from ${path}.${others && ` Also (${others}).`}`);
   for (const problem of into.problems) note(quote(problem));
   run.received ||= into.tally.has("added") || into.tally.has("updated") || into.tally.has("deleted");
@@ -97,18 +97,18 @@ async function importSource(run: Run, source: Source, ahead?: Ahead): Promise<st
     }
     return undefined;
   } catch (error) {
-    if (!/^E[A-Z]+$/.test(codeOf(error)) && (!(error instanceof MemError) || isStoreFailure(error))) throw error;
-    return messageOf(error);
+    if (!/^E[A-Z]+$/.test(errorCode(error)) && (!(error instanceof MemError) || isStoreFailure(error))) throw error;
+    return errorMessage(error);
   }
 }
 
 function reportProjects({ db, settings, byName }: Run): void {
   for (const joined of attachProjects(db, settings, { here: locate(process.cwd()), byName })) print(quote(joined));
   const waiting = listProjects(db).filter(
-    (project) => byName.has(project.id) && isHomeless(project) && project.kind !== "named",
+    (project) => byName.has(project.id) && lacksFolder(project) && project.kind !== "named",
   );
   if (waiting.length === 0) return;
-  const names = waiting.slice(0, NAMED_PROJECTS).map((project) => quote(`${project.name} (${addressOf(project)})`));
+  const names = waiting.slice(0, NAMED_PROJECTS).map((project) => quote(`${project.name} (${formatAddress(project)})`));
   print(
     `No folder was found for ${names.join(", ")}${waiting.length > names.length ? ", …" : ""}. Each joins the repository of its ` +
       "name that has its files, once you work there. Or run this in the repository: mem projects merge NAME",
@@ -127,7 +127,9 @@ export async function importAll(names: string[], projectName?: string): Promise<
   const refusal = whyExcluded({ name: projectName ?? "" }, settings, { ignoreOptIn: true });
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
-  const project = projectName ? write(db, () => chosenProject(db, projectName, locate(process.cwd()))) : undefined;
+  const project = projectName
+    ? write(db, () => ensureChosenProject(db, projectName, locate(process.cwd())))
+    : undefined;
   if (project && whyExcluded(project, settings, { ignoreOptIn: true }))
     throw new MemError(`nothing was imported: ${project.name} is excluded`);
   const run: Run = {
@@ -155,7 +157,7 @@ export async function importAll(names: string[], projectName?: string): Promise<
 
   const transcripts = (list: Source[]): number => list.filter(({ archive }) => !archive).length;
   const files = plural(transcripts(sources) - transcripts(failures), "file");
-  const skipped = listed(run.tally.skipped);
+  const skipped = formatTally(run.tally.skipped);
   if (transcripts(sources) > 0)
     print(`Imported ${plural(run.tally.added, "event")} from ${files}.${skipped && ` Skipped (${skipped}).`}`);
   if (run.notes) print(`Imported ${plural(run.notes.added, "note")} from the hosts' own memory files.`);

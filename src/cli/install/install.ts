@@ -4,7 +4,7 @@ import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { dataPath, expandPath, homeDir } from "../../core/paths.ts";
 import { locate } from "../../core/place.ts";
-import { choiceOf } from "../../core/typed.ts";
+import { parseChoice } from "../../core/typed.ts";
 import { grokRoot } from "../../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName, normaliseHost, requireHost } from "../../hosts/hosts.ts";
 import type { Change } from "../../install/changes.ts";
@@ -100,7 +100,7 @@ const isClaude = ({ host }: Install): boolean => host === "claude-code";
 export async function install(names: string[], flags: Flags): Promise<void> {
   const named = namedHosts(names, flags);
   if (flags.provider !== undefined) parseSetting("provider", flags.provider);
-  const tools = flags.tools === undefined ? undefined : choiceOf("--tools", String(flags.tools), ["allow", "ask"]);
+  const tools = flags.tools === undefined ? undefined : parseChoice("--tools", String(flags.tools), ["allow", "ask"]);
   const present = currentInstalls();
   const earlier = named.length > 0 ? [] : present;
   const hosts = named.length > 0 ? named : [...new Set([...detectHosts(), ...earlier.map(({ host }) => host)])];

@@ -1,14 +1,14 @@
 /** What `mem install` offers once the hooks are in place. Nothing is imported or sent without a yes at the terminal. */
 import { nextBriefing } from "../../capture/brief.ts";
-import { messageOf } from "../../core/errors.ts";
+import { errorMessage } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { installedFiles } from "../../import/claude-mem/source.ts";
+import { findInstalledFiles } from "../../import/claude-mem/source.ts";
 import { findHistory } from "../../import/history.ts";
 import { planHistory, refineHistory } from "../../observe/model/history.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { findCheckout, findProject, listProjects } from "../../projects/projects.ts";
-import { projectUse } from "../../projects/regroup.ts";
+import { measureProjects } from "../../projects/regroup.ts";
 import { workingPlace } from "../../projects/typed.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
@@ -21,7 +21,7 @@ const REFINED_DAYS = 14;
 const BAR_COLUMNS = 24;
 
 async function offerClaudeMem(asks: boolean): Promise<void> {
-  const { database } = installedFiles();
+  const { database } = findInstalledFiles();
   if (!database) return;
   const found = `claude-mem has memories in ${database}.`;
   if (!asks) print(`${found} To import them and its settings: mem import claude-mem`);
@@ -44,7 +44,7 @@ async function offerImport(db: Db, hosts: string[], asks: boolean): Promise<void
 async function offerRefining(db: Db): Promise<void> {
   const { settings } = loadConfig();
   if (settings.provider === "builtin") return;
-  const lastWorked = Math.max(0, ...[...projectUse(db).values()].map(({ lastAt }) => lastAt ?? 0));
+  const lastWorked = Math.max(0, ...[...measureProjects(db).values()].map(({ lastAt }) => lastAt ?? 0));
   const plan = planHistory(db, settings, { since: Math.min(lastWorked, Date.now()) - REFINED_DAYS * DAY_MS });
   if (plan.turns.length === 0) return;
   note(`\nThe model can read your last ${REFINED_DAYS} days of work now. ${plan.estimate}`);
@@ -59,7 +59,7 @@ async function offerRefining(db: Db): Promise<void> {
 
 /** Of the working folder's project, or else of the one on this machine that was worked on last. */
 async function showBriefing(db: Db): Promise<void> {
-  const [{ settings }, here, use] = [loadConfig(), workingPlace(), projectUse(db)];
+  const [{ settings }, here, use] = [loadConfig(), workingPlace(), measureProjects(db)];
   const latest = listProjects(db).sort((a, b) => (use.get(b.id)?.lastAt ?? 0) - (use.get(a.id)?.lastAt ?? 0));
   for (const project of [findProject(db, here) ?? [], latest.slice(0, 10)].flat()) {
     const place = findCheckout(db, project, here);
@@ -75,7 +75,7 @@ export async function offers(hosts: string[], { yes, provider }: { yes?: boolean
   using db = openDatabase();
   const asks = !yes && isInteractive();
   // The hooks are in place, so a step that fails must not hide the ones after it.
-  const report = (error: unknown): void => note(`mem: ${messageOf(error)}`);
+  const report = (error: unknown): void => note(`mem: ${errorMessage(error)}`);
   // First, since its settings may exclude projects and choose a provider.
   await offerClaudeMem(asks);
   await offerObserver(db, asks, provider);

@@ -13,7 +13,7 @@ import { memoriesById, selectMemories } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { run, selectColumn } from "../../store/sql.ts";
 import { leaveSubject } from "../../store/supersede.ts";
-import { bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
+import { addTombstone, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { filterHolding, findHolding, isWholeProject, joinColumns, type Plan, selectEvidence, within } from "./plan.ts";
 
 /** Tombstones for the facts themselves, in their first and last wordings, so that a later session cannot find them again. */
@@ -21,7 +21,7 @@ function buryFacts(db: Db, ids: number[], time: number): void {
   for (const memory of selectMemories(db, `m.id ${IN} AND +m.kind = 'observation'`, ids)) {
     const [first] = selectColumn(db, "SELECT fingerprint FROM memories WHERE id = ?", memory.id);
     for (const print of [first, fingerprint(memory)])
-      if (print) bury(db, keysInProject(db, memory.projectId, print)[0] ?? "", time);
+      if (print) addTombstone(db, keysInProject(db, memory.projectId, print)[0] ?? "", time);
   }
 }
 
@@ -70,7 +70,11 @@ function burySessions(db: Db, { sessions, selection }: Plan, time: number): void
   for (const { id, projectId } of sessions) {
     const { host = "", ref = "" } = sessionById(db, id) ?? {};
     const whole = selection.projectId === undefined || emptied.get(id);
-    bury(db, (whole ? sessionKey(host, ref) : keysInProject(db, projectId, sessionKey(host, ref))[0]) ?? "", until);
+    addTombstone(
+      db,
+      (whole ? sessionKey(host, ref) : keysInProject(db, projectId, sessionKey(host, ref))[0]) ?? "",
+      until,
+    );
     if (whole && (selection.before === undefined || emptied.get(id))) forgetMarks(host, ref);
   }
 }

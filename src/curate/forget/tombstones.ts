@@ -4,7 +4,7 @@ import { type Db, IN } from "../../store/database.ts";
 import { memoryByGid } from "../../store/memories.ts";
 import { forward, receiving } from "../../store/outbox.ts";
 import { selectColumn, selectRows } from "../../store/sql.ts";
-import { buriedAt, bury, keysInProject, sessionKey } from "../../store/tombstones.ts";
+import { addTombstone, findTombstoneTime, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { forget } from "./forget.ts";
 import { findPassages, planForget, type Selection } from "./plan.ts";
 
@@ -30,10 +30,10 @@ function findBuriedWork(db: Db, news: Tombstone[]): Selection[] {
 
 /** Returns how many memories went, and how many of the tombstones are news. Call it in a write transaction. */
 export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): { deleted: number; news: number } {
-  const news = all.filter(({ key, time }) => (buriedAt(db, key) ?? -1) < time);
+  const news = all.filter(({ key, time }) => (findTombstoneTime(db, key) ?? -1) < time);
   if (news.length === 0) return { deleted: 0, news: 0 };
   receiving(db, () => {
-    for (const { key, time } of news) bury(db, key, time);
+    for (const { key, time } of news) addTombstone(db, key, time);
   });
   const keys = news.map(({ key }) => key);
   for (const key of keys) forward(db, key, fromRemote, []);

@@ -2,23 +2,23 @@
 import { damagedSpoolFiles, spooledFiles } from "../../capture/spool.ts";
 import { quote } from "../../core/frame.ts";
 import { clip, plural } from "../../core/text.ts";
-import { DAY_MS, duration, HOUR_MS, minuteOf } from "../../core/time.ts";
+import { DAY_MS, duration, formatMinute, HOUR_MS } from "../../core/time.ts";
 import { logPaths, readLog } from "../../log/log.ts";
 import { clean } from "../../privacy/clean.ts";
 import { findDuplicates } from "../../projects/duplicates.ts";
-import { addressOf } from "../../projects/projects.ts";
+import { formatAddress } from "../../projects/projects.ts";
 import { settingsPath } from "../../settings/load.ts";
 import { listRemotes } from "../../store/outbox.ts";
 import { backlog } from "../../store/turns.ts";
 import { describeStatus, unreadNotice } from "../../sync/remotes.ts";
-import { type Finding, fail, ok, type Patient, warn } from "../check.ts";
+import { type CheckContext, type Finding, fail, ok, warn } from "../check.ts";
 
 const ERROR_DAYS = 3;
 const SHOWN_ERRORS = 3;
 /** Being offline for less than this is normal. */
 const OFFLINE_MS = 3 * DAY_MS;
 
-export function checkBacklog({ db }: Patient): Finding {
+export function checkBacklog({ db }: CheckContext): Finding {
   const journal = db && backlog(db);
   const spooled = spooledFiles();
   const [damaged] = damagedSpoolFiles();
@@ -36,15 +36,15 @@ export function checkBacklog({ db }: Patient): Finding {
 export function checkErrors(): Finding {
   const errors = readLog().filter(({ level, time }) => level === "error" && time > Date.now() - ERROR_DAYS * DAY_MS);
   if (errors.length === 0) return ok(`None in the last ${ERROR_DAYS} days.`);
-  const last = errors.slice(-SHOWN_ERRORS).map(({ time, message }) => `\n${minuteOf(time)} ${clip(message, 200)}`);
+  const last = errors.slice(-SHOWN_ERRORS).map(({ time, message }) => `\n${formatMinute(time)} ${clip(message, 200)}`);
   const count = `${plural(errors.length, "error")} in the last ${ERROR_DAYS} days`;
   return warn(`${count}; ${logPaths()[0]} has them all.${last.join("")}`);
 }
 
-export function checkProjects({ db }: Patient): Finding[] {
+export function checkProjects({ db }: CheckContext): Finding[] {
   const offers = (db ? findDuplicates(db, true) : []).map(({ from, into }) => {
     const merge = `mem projects merge @${from.id} @${into.id}`;
-    return quote(`${addressOf(from)} may be part of ${addressOf(into)}. If so: \`${merge}\``);
+    return quote(`${formatAddress(from)} may be part of ${formatAddress(into)}. If so: \`${merge}\``);
   });
   return offers.length > 0 ? [warn(offers.join("\n"))] : [];
 }
@@ -59,13 +59,13 @@ export function checkScrubber(): Finding {
   return fail(`A made-up secret was not redacted in ${leak}. Set disabled to true and install mem again.`);
 }
 
-export function checkSettings({ config: { problems, sources, unsure } }: Patient): Finding {
+export function checkSettings({ config: { problems, sources, unsure } }: CheckContext): Finding {
   if (problems.length === 0) return ok(`${plural(Object.keys(sources).length, "setting")} changed from the defaults.`);
   const effect = unsure ? "events wait in the spool, and nothing is injected" : "the default holds";
   return fail(`${problems.join("\n")}\nCorrect it in ${settingsPath()} or the environment. Until then ${effect}.`);
 }
 
-export function checkSync({ db }: Patient): Finding[] {
+export function checkSync({ db }: CheckContext): Finding[] {
   if (!db) return [];
   return listRemotes(db).map((remote) => {
     const { failure, held } = remote.progress;

@@ -5,11 +5,11 @@ import { DOWNLOAD_STATE, type FailedDownload } from "../../embed/pass.ts";
 import { loadSqliteVec } from "../../embed/sqlite-vec.ts";
 import { countUnembedded, readSpace } from "../../embed/vectors.ts";
 import { readState } from "../../store/state.ts";
-import type { Patient } from "../check.ts";
+import type { CheckContext } from "../check.ts";
 
 const check = (status: Check["status"], detail: string): Check[] => [{ name: "embedding", status, detail }];
 
-export default async function examine({ db, config: { settings } }: Patient): Promise<Check[]> {
+export default async function examine({ db, config: { settings } }: CheckContext): Promise<Check[]> {
   if (!db) return [];
   if (settings.embedding === "none") return check("ok", "off, so search uses keywords only");
   const model = await chosenModel(settings);

@@ -1,6 +1,6 @@
 /** The lines of `mem doctor` about hosts. */
 import { existsSync } from "node:fs";
-import { messageOf } from "../../core/errors.ts";
+import { errorMessage } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import { plural } from "../../core/text.ts";
 import { duration, MINUTE_MS } from "../../core/time.ts";
@@ -17,7 +17,7 @@ import type { Part } from "../../install/parts.ts";
 import { type Install, readReceipt } from "../../install/receipt.ts";
 import type { Db } from "../../store/database.ts";
 import { lastHookTime } from "../../store/sessions.ts";
-import { type Finding, fail, ok, type Patient, warn } from "../check.ts";
+import { type CheckContext, type Finding, fail, ok, warn } from "../check.ts";
 
 /** A host goes on writing a transcript for a while after its last hook. */
 const TRANSCRIPT_LAG_MS = 10 * MINUTE_MS;
@@ -83,7 +83,7 @@ function checkExecutable({ path, current }: Executable): Finding {
   return warn(`${calls} is another build. Run \`mem install\` from the newer one`);
 }
 
-export function checkHosts({ db }: Patient): Finding[] {
+export function checkHosts({ db }: CheckContext): Finding[] {
   const installs = currentInstalls();
   const byPlugin = hasClaudePlugin() && !installs.some(({ host }) => host === "claude-code");
   const plugin = byPlugin ? [{ name: "claude-code plugin", ...checkFiring("claude-code", db) }] : [];
@@ -94,7 +94,7 @@ export function checkHosts({ db }: Patient): Finding[] {
     try {
       return { name, ...checkInstall(install, executable.path, db) };
     } catch (error) {
-      return { name, ...fail(messageOf(error)) };
+      return { name, ...fail(errorMessage(error)) };
     }
   });
   return [{ name: "executable", ...checkExecutable(executable) }, ...plugin, ...checks];

@@ -11,7 +11,7 @@ import { adviseOnVariables, findSettingsInVariables } from "../../observe/model/
 import { chargedToday } from "../../observe/model/usage.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
-import type { Patient } from "../check.ts";
+import type { CheckContext } from "../check.ts";
 
 type Finding = [Check["status"], string | false | undefined];
 
@@ -54,7 +54,7 @@ function toCheck(name: string, findings: Finding[]): Check {
   return { name, status, detail: found.map(([, text]) => text).join("\n") };
 }
 
-export default function examine({ db, config: { settings } }: Patient): Check[] {
+export default function examine({ db, config: { settings } }: CheckContext): Check[] {
   if (!db) return [];
   try {
     const [first, fallback] = listObservers(db, settings);

@@ -1,7 +1,7 @@
 /** The ways in which hosts store a transcript: JSON Lines or one JSON document, plain or compressed, or SQLite. */
 import { constants, Database } from "bun:sqlite";
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { MemError, messageOf } from "../../core/errors.ts";
+import { errorMessage, MemError } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
 import { hasTooManyValues, type JsonLine, readBytes, readJsonLines } from "../../core/lines.ts";
 import { isFields, unpacked } from "../loose.ts";
@@ -36,7 +36,7 @@ export function openSqlite(path: string): (Disposable & { db: Database; tables: 
     db.run("PRAGMA trusted_schema = OFF");
     return { db, tables, [Symbol.dispose]: () => db.close() };
   } catch (cause) {
-    throw new MemError(`the database ${path} cannot be read: ${messageOf(cause)}`, { cause });
+    throw new MemError(`the database ${path} cannot be read: ${errorMessage(cause)}`, { cause });
   }
 }
 
@@ -48,7 +48,7 @@ function decompress(path: string): Buffer | undefined {
   try {
     return unpack(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES });
   } catch (cause) {
-    throw new MemError(`it is damaged, or unpacks to more than 1 GB: ${messageOf(cause)}`, { cause });
+    throw new MemError(`it is damaged, or unpacks to more than 1 GB: ${errorMessage(cause)}`, { cause });
   }
 }
 

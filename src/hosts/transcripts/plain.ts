@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
-import { digestOf } from "../../core/text.ts";
+import { hashParts } from "../../core/text.ts";
 import { asBlocks, asFields, asText, type Fields, messageText, parseTime, pick } from "../loose.ts";
 import type { RawCall } from "../tools.ts";
 import { INTERRUPTED, type Known, NO_RESULT, Parser, type RowPlace, USER_SHELL } from "./parser.ts";
@@ -84,7 +84,7 @@ export class PiParser extends Parser {
   private readMessage(message: Fields): void {
     const { role, content, command, output, exitCode } = message;
     // A fork copies a row with its time. Its id will not do: it is short, and an upgrade from version 1 makes it up.
-    const ref = digestOf(String(this.place.time), asText(command));
+    const ref = hashParts(String(this.place.time), asText(command));
     if (role === "user") {
       this.abandonCalls();
       this.prompt(messageText(content), { ref });

@@ -1,4 +1,4 @@
-import { MemError, messageOf } from "../../core/errors.ts";
+import { errorMessage, MemError } from "../../core/errors.ts";
 import type { Draft } from "../../core/event.ts";
 import type { JsonLine } from "../../core/lines.ts";
 import type { TranscriptFormat } from "../host.ts";
@@ -30,7 +30,7 @@ function* readRows(path: string, offset: number): Generator<JsonLine> {
   try {
     for (const row of database?.read(sqlite.db, sqlite.tables, path) ?? []) yield { row, number: 0, end: 0 };
   } catch (cause) {
-    throw new MemError(`the database cannot be read: ${messageOf(cause)}`, { cause });
+    throw new MemError(`the database cannot be read: ${errorMessage(cause)}`, { cause });
   }
 }
 

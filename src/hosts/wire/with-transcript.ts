@@ -1,6 +1,6 @@
 /** Codex, Copilot and Antigravity leave things out of their payloads, which a hook reads from the transcript's end. */
 import { existsSync } from "node:fs";
-import { codeOf } from "../../core/errors.ts";
+import { errorCode } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
 import { parseObject, readBytes } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
@@ -35,7 +35,7 @@ function rowsFromLast(path: unknown, isFirst: (row: Fields) => boolean): Fields[
       if (tail.length < bytes || bytes >= MAX_TAIL_BYTES) return rows.reverse();
     }
   } catch (error) {
-    if (/^(ENOENT|ENOTDIR|EISDIR|EACCES)$/.test(codeOf(error))) return [];
+    if (/^(ENOENT|ENOTDIR|EISDIR|EACCES)$/.test(errorCode(error))) return [];
     throw error;
   }
 }

@@ -1,12 +1,12 @@
 /** Importing claude-mem's rows. Each has a global id of its own, so a second run adds only what is new. */
-import { digestOf } from "../../core/text.ts";
+import { hashParts } from "../../core/text.ts";
 import { safeList } from "../../export/fields.ts";
-import { inBulk } from "../../store/bulk.ts";
+import { tuneForBulk } from "../../store/bulk.ts";
 import type { Db } from "../../store/database.ts";
 import { hasMemory, memoryByGid } from "../../store/memories.ts";
 import { insertMemory } from "../../store/save.ts";
 import { ensureSession, findSession } from "../../store/sessions.ts";
-import { buriedAt, isBuriedInSession } from "../../store/tombstones.ts";
+import { findTombstoneTime, isForgottenWithSession } from "../../store/tombstones.ts";
 import { storeInBatches } from "../batches.ts";
 import { restoreSession } from "../journal.ts";
 import { count, type Tally } from "../tally.ts";
@@ -49,8 +49,8 @@ function relativeTo(roots: string[], file: string): string {
 
 /** Not from the text, whose digest would let a short secret in it be guessed. */
 function makeGid(kind: Kind, row: Row, { ref, host }: ForeignSession, time: number): string {
-  if (kind === "prompt") return digestOf(OBSERVER, kind, host, ref, readString(row.prompt_number) || String(time));
-  return digestOf(OBSERVER, kind, String(time), readString(row.id) || readString(row.title ?? row.request));
+  if (kind === "prompt") return hashParts(OBSERVER, kind, host, ref, readString(row.prompt_number) || String(time));
+  return hashParts(OBSERVER, kind, String(time), readString(row.id) || readString(row.title ?? row.request));
 }
 
 /** Stores one row as a memory, and returns what became of it. */
@@ -70,7 +70,8 @@ function takeMemory(
     if (there && there !== project.id) elsewhere.add(there);
     return "already stored";
   }
-  if (buriedAt(db, gid) !== undefined || isBuriedInSession(db, session.host, session.ref, time)) return "forgotten";
+  if (findTombstoneTime(db, gid) !== undefined || isForgottenWithSession(db, session.host, session.ref, time))
+    return "forgotten";
   if (kind === "prompt" && filing.journaled) return "already stored";
   const said = kind === "prompt" ? readPromptRow(readPrompt(readString(row.prompt_text))) : READERS[kind](row, session);
   if (!said.title && !said.text) return "empty or private";
@@ -97,7 +98,7 @@ function takeSession(db: Db, { host, ref, startedAt, endedAt }: ForeignSession, 
 
 export async function importClaudeMem(options: ImportOptions, source: ForeignTables): Promise<Account> {
   const { db, progress } = options;
-  using _tuned = inBulk(db);
+  using _tuned = tuneForBulk(db);
   const run: ImportOptions & Account = { ...options, tables: new Map(), projects: new Set(), elsewhere: new Set() };
   const known = readSessions(source);
   const chooseProject = createProjectChooser(options, known);

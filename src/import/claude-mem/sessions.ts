@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { locate, type Place } from "../../core/place.ts";
 import { safe } from "../../export/fields.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
-import { journaledProject } from "../../projects/homes.ts";
+import { findJournaledProject } from "../../projects/keys.ts";
 import { ensureNameOnly, ensureProject, findProject, listProjects, type Project } from "../../projects/projects.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
@@ -167,7 +167,7 @@ export function createProjectChooser(
   const bySession = new Map<ForeignSession, Filing | undefined>();
   const fileOnce = (session: ForeignSession): Filing | undefined => {
     if (isOff(session.host, session.ref)) return undefined;
-    const journaled = journaledProject(db, session.host, session.ref);
+    const journaled = findJournaledProject(db, session.host, session.ref);
     const key = `${journaled?.id} ${session.project}\0${session.folder}`;
     return byFolder.getOrInsertComputed(key, () => file(session, journaled));
   };

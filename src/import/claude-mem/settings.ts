@@ -1,5 +1,5 @@
 /** Which of claude-mem's settings to carry over. It writes every default into its file, so a value there is no choice yet. */
-import { messageOf } from "../../core/errors.ts";
+import { errorMessage } from "../../core/errors.ts";
 import { loadMode } from "../../observe/model/modes.ts";
 import { translate } from "../../settings/claude-mem.ts";
 import { type Config, parseSetting } from "../../settings/load.ts";
@@ -51,7 +51,7 @@ function isDefault(name: string, value: unknown): boolean {
   return ["", "[]", "{}", ...(DEFAULTS[name] ?? [])].map(plain).includes(plain(value));
 }
 
-export function carriedSettings(theirs: Row, { settings, sources }: Config): Carried {
+export function chooseSettingsToCarry(theirs: Row, { settings, sources }: Config): Carried {
   const carried: Carried = { changes: {}, left: [], meaningless: [] };
   const chosen = plain(theirs.CLAUDE_MEM_PROVIDER) || "claude";
   const paid: Row = {};
@@ -71,7 +71,7 @@ export function carriedSettings(theirs: Row, { settings, sources }: Config): Car
         if (sources[own] && !excluded) carried.left.push(`${name}: you have set ${own} in mem`);
         else (provider || key === "provider" ? paid : carried.changes)[name] = excluded || value;
       } catch (error) {
-        carried.left.push(`${name}: ${messageOf(error)}`);
+        carried.left.push(`${name}: ${errorMessage(error)}`);
       }
     }
   }

@@ -41,7 +41,7 @@ export function readSettings(path: string): Row | undefined {
 }
 
 /** Where claude-mem keeps its files on this machine, if it has any. */
-export function installedFiles(): { database?: string; settings?: string } {
+export function findInstalledFiles(): { database?: string; settings?: string } {
   const usual = expandPath("~/.claude-mem");
   const moved =
     process.env.CLAUDE_MEM_DATA_DIR || readString(readSettings(join(usual, "settings.json"))?.CLAUDE_MEM_DATA_DIR);

@@ -1,5 +1,5 @@
 /** Commands that work in this project, and checks that are failing. */
-import { DONE, fieldsOf } from "../../core/facts.ts";
+import { DONE, readFields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { errorLines, outputLines, provingLines } from "./failure.ts";
@@ -89,7 +89,7 @@ export function findFailingChecks({ runs, changes, finished }: Scene, past: Past
     return error ? makeFact("todo", fields, [run], { weight: 0.6, subject: `failing:${purpose} ${past.branch}` }) : [];
   });
   const mended = past.facts("todo").filter((todo) => {
-    const { purpose } = fieldsOf(todo, "todo");
+    const { purpose } = readFields(todo, "todo");
     const isMended = settledAt >= 0 || [purpose, "check"].some((kind) => lastRuns.get(kind ?? "")?.failed === false);
     return purpose && isMended && todo.branch === past.branch;
   });

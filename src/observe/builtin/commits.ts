@@ -1,5 +1,5 @@
 /** Commits and pull requests, by what git and `gh` printed. */
-import { fieldsOf, PULL_REQUEST } from "../../core/facts.ts";
+import { PULL_REQUEST, readFields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { outputLines } from "./failure.ts";
 import { type Finding, findSteps, isOutside, type Past, type Run, type Scene } from "./scene.ts";
@@ -61,7 +61,7 @@ export function findPullRequests({ runs }: Scene, past: Past): Finding[] {
     return makeFact("value", fields, [run], { weight: 0.55, subject: `value:${url}` });
   });
   const closed = (runs.length > 0 ? past.facts("value") : []).filter((fact) => {
-    const { name, value = "" } = fieldsOf(fact, "value");
+    const { name, value = "" } = readFields(fact, "value");
     return name === PULL_REQUEST && runs.some((run) => closes(run, value, fact.branch === past.branch));
   });
   return [...opened, { ended: closed, reason: "merged or closed" }];

@@ -1,5 +1,5 @@
 /** The built-in observer. It states what a turn's events prove, and is otherwise silent. It uses no model. */
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import type { Memory, Observation } from "../../core/memory.ts";
 import { findCommands, findFailingChecks } from "./commands.ts";
 import { findCommits, findPullRequests, readCommits } from "./commits.ts";
@@ -29,7 +29,7 @@ function describeOutcome({ reply }: Scene, changes: Change[], request: string, r
 export function observe(scene: Scene, past: Past): Observed {
   const request = readRequest(scene);
   const changes = dropDiscarded(scene.changes, scene.runs);
-  const messages = scene.runs.flatMap(readCommits).map((commit) => fieldsOf(commit, "commit").message ?? "");
+  const messages = scene.runs.flatMap(readCommits).map((commit) => readFields(commit, "commit").message ?? "");
   const isFormatted = scene.runs.some(({ passed }) => passed.some(({ kind }) => kind === "format"));
   const achieved = scene.finished && (changes.length > 0 || isFormatted) ? [request, ...messages] : [];
   // A bare "yes" agrees to what the user said before it.

@@ -1,7 +1,7 @@
 /** Work that was taken back, as git commands and later edits show it, whatever anyone said. */
 
 import { posix } from "node:path";
-import { type Fields, fieldsOf } from "../../core/facts.ts";
+import { type Fields, readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { countDropped } from "./commits.ts";
@@ -22,8 +22,8 @@ const RECENT_TURNS = 3;
 const listOutcomes = (past: Past): Memory[] =>
   past.facts("outcome").filter(({ branch, files }) => branch === past.branch && files.length > 0);
 
-const findDecision = (past: Past, ofTurn: number | null): Memory | undefined =>
-  past.facts("decision").find(({ turnId, files, weight }) => turnId === ofTurn && files[0] && weight >= 0.3);
+const findDecision = (past: Past, describeTurn: number | null): Memory | undefined =>
+  past.facts("decision").find(({ turnId, files, weight }) => turnId === describeTurn && files[0] && weight >= 0.3);
 
 type Side = "added" | "removed";
 
@@ -87,7 +87,7 @@ function findRevertedByGit(run: Run, outcomes: Memory[], past: Past): Memory[] {
   const made = past.facts("commit").filter(({ branch }) => branch === past.branch);
   const reverted = findSteps(run, "git revert").flatMap(({ options }) => options.map((name) => name.slice(0, 7)));
   const isTakenBack = (commit: Memory, index: number): boolean =>
-    reverted.includes(fieldsOf(commit, "commit").hash?.slice(0, 7) ?? "") ||
+    reverted.includes(readFields(commit, "commit").hash?.slice(0, 7) ?? "") ||
     index < (reverted.includes("HEAD") ? 1 : resetsHard(run) ? countDropped(run) : 0);
   return outcomes.filter(({ time, sessionId, turnId, files }, index) => {
     const commit = made.findLast((each) => each.time >= time);
@@ -114,7 +114,7 @@ function findRestoringEdit({ changes }: Scene, past: Past): Change | undefined {
   const isWithin = (lines: Set<string>, all?: string[]): boolean => lines.size > 0 && lines.isSubsetOf(new Set(all));
   return changes.find((edit) =>
     recent.some((outcome) => {
-      const { added, removed } = fieldsOf(outcome, "outcome");
+      const { added, removed } = readFields(outcome, "outcome");
       const isOwn = outcome.sessionId === past.sessionId && outcome.files.includes(edit.file);
       return isOwn && isWithin(digestSide([edit], "removed"), added) && isWithin(digestSide([edit], "added"), removed);
     }),
@@ -135,7 +135,9 @@ function findUndoneOutcomes({ runs, changes }: Scene, past: Past): Memory[] {
   );
   const outcomes = changes.length + undoing.length > 0 ? listOutcomes(past) : [];
   const byGit = undoing.flatMap((run) => findRevertedByGit(run, outcomes, past));
-  return outcomes.filter((each) => byGit.includes(each) || isInverted(fieldsOf(each, "outcome"), each.files, changes));
+  return outcomes.filter(
+    (each) => byGit.includes(each) || isInverted(readFields(each, "outcome"), each.files, changes),
+  );
 }
 
 /** `request` is what the user said. Only right after the work is it known to be the reason for undoing it. */
@@ -143,7 +145,7 @@ export function findReverts(scene: Scene, past: Past, request: string): Finding[
   const undone = findUndoneOutcomes(scene, past);
   const written = digestSide(scene.changes, "added");
   const isBack = (deadEnd: Memory): boolean =>
-    fieldsOf(deadEnd, "dead-end").added?.some((line) => written.has(line)) ?? false;
+    readFields(deadEnd, "dead-end").added?.some((line) => written.has(line)) ?? false;
   const endings = [
     { ended: undone, reason: REVERTED },
     { ended: written.size > 0 ? past.facts("dead-end").filter(isBack) : [], reason: "it was taken up again" },
@@ -152,9 +154,9 @@ export function findReverts(scene: Scene, past: Past, request: string): Finding[
   const edit = findRestoringEdit(scene, past);
   const decision = first && findDecision(past, first.turnId);
   const code = edit && edit.removed.join().length >= LEAST_TRIED_CHARS ? quoteRemoved(edit) : undefined;
-  const tried = (decision && fieldsOf(decision, "decision").choice) || first?.title || code;
+  const tried = (decision && readFields(decision, "decision").choice) || first?.title || code;
   if (!scene.prompt || !tried) return endings;
-  const added = (first ? fieldsOf(first, "outcome").added : edit && digestLines([edit], "removed"))?.slice(0, 1);
+  const added = (first ? readFields(first, "outcome").added : edit && digestLines([edit], "removed"))?.slice(0, 1);
   // A scrap of code or of a report says what was tried only to someone who reads that file, or beside the user's order to undo it.
   const weight =
     decision || (first && !tried.endsWith("…")) || /\b(?:undo|revert|restore|back|scrap)\b/i.test(request)

@@ -1,6 +1,6 @@
 /** What someone stated in a form that leaves no doubt about what it is. It is quoted, never interpreted. */
 import { type Event, readAnswers } from "../../core/event.ts";
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import type { Memory, Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
@@ -110,7 +110,7 @@ function readCause({ closing, reply }: Scene, changes: Change[]): Observation[] 
 
 /** Whether edits take out of the code what the user once answered, such as "Redis". */
 function isTakenOut(fact: Memory, changes: Change[]): boolean {
-  const { question, choice = "" } = fieldsOf(fact, "decision");
+  const { question, choice = "" } = readFields(fact, "decision");
   const names = (side: "added" | "removed"): boolean =>
     changes.some((change) => change[side].some((line) => line.toLowerCase().includes(choice.toLowerCase())));
   return question !== undefined && choice.length >= 4 && names("removed") && !names("added");
@@ -138,7 +138,7 @@ export function findStatements(scene: Scene, changes: Change[], past: Past): Fin
     own.length === 0 && reply && past.previous.changes.length === 0 ? readCause(past.previous, changes) : [];
   const causes = [...own, ...acted.filter(({ files }) => files.length > 0)];
   const isRewritten = (fact: Memory): boolean =>
-    shareRemoved(fieldsOf(fact, "decision").added ?? fieldsOf(fact, "gotcha").added, fact.files, changes) >= 0.5;
+    shareRemoved(readFields(fact, "decision").added ?? readFields(fact, "gotcha").added, fact.files, changes) >= 0.5;
   // Another cause, or more work on the same files before a commit, means that the first was not the answer.
   const isOpen = ({ sessionId, time }: Memory): boolean =>
     sessionId === past.sessionId && time > (past.facts("commit")[0]?.time ?? 0);

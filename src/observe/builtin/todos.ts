@@ -1,5 +1,5 @@
 /** Open work: the agent's task list, a plan that was cut short, and what someone labelled as left to do. */
-import { DONE, type Fields, fieldsOf } from "../../core/facts.ts";
+import { DONE, type Fields, readFields } from "../../core/facts.ts";
 import type { Memory, Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
@@ -31,7 +31,7 @@ function makeTodo(task: string, source: keyof typeof WEIGHTS, event: { id: numbe
   return makeFact("todo", { task: clip(task, TASK_CHARS), source, number }, [event], rest);
 }
 
-const readTodo = (todo: Memory): Task => fieldsOf(todo, "todo");
+const readTodo = (todo: Memory): Task => readFields(todo, "todo");
 
 /** Sentences with a label such as "TODO:", and the items under a heading such as "Next steps". */
 function readLabelled(blocks: Block[]): string[] {

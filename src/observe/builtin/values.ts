@@ -1,7 +1,7 @@
 /** Values that a command printed and that no file may hold: tags, ids, addresses and ports. */
 
 import type { Event } from "../../core/event.ts";
-import { type Fields, fieldsOf } from "../../core/facts.ts";
+import { type Fields, readFields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { outputLines } from "./failure.ts";
 import { type Change, type Finding, isOutside, type Past, type Run, type Scene } from "./scene.ts";
@@ -89,9 +89,9 @@ export function findValues({ runs, events, changes: edits }: Scene, past: Past):
   const changes = [...edits, ...runs.flatMap(readReplacements)];
   const values = runs.flatMap((run) => {
     const later = changes.filter(({ at }) => at > run.at);
-    return findInRun(run, events.slice(run.at + 1)).filter((fact) => !isOverwritten(fieldsOf(fact, "value"), later));
+    return findInRun(run, events.slice(run.at + 1)).filter((fact) => !isOverwritten(readFields(fact, "value"), later));
   });
   const known = changes.length > 0 ? past.facts("value") : [];
-  const ended = known.filter((fact) => isOverwritten(fieldsOf(fact, "value"), changes));
+  const ended = known.filter((fact) => isOverwritten(readFields(fact, "value"), changes));
   return [...values, { ended, reason: "a later edit changed it" }];
 }

@@ -1,12 +1,12 @@
 /** Applies a reply to a project's notes: new ones, merges, endings and the ranking. Call it inside a write transaction. */
-import { DONE, fieldsOf } from "../../core/facts.ts";
+import { DONE, readFields } from "../../core/facts.ts";
 import { type Memory, SUMMARY_FIELDS } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayRevise, reviseMemory, withdrawMemory } from "../../store/revise.ts";
 import { saveMemory } from "../../store/save.ts";
 import { sessionById } from "../../store/sessions.ts";
-import { summaryOf } from "../../store/summaries.ts";
+import { findSummary } from "../../store/summaries.ts";
 import { turnById, turnSummaries } from "../../store/turns.ts";
 import { observationMemories, summaryMemory } from "../memories.ts";
 import { reportLifting, reportRepeat, reportRule } from "../rules/quoted.ts";
@@ -40,7 +40,8 @@ function saveRule(review: Review, { title: text, claim, replaces, proposed }: Gr
   const id = reportRule(db, { projectId, text, quote, until, observer, searchWords, proposed, weight: RULE_WEIGHT });
   const [rule] = memoriesById(db, [id ?? 0]);
   if (!rule || !isRule(rule) || !isQuoted(quote, review)) return rule;
-  for (const old of replaces) if (old.role === "rule") reportRepeat(db, rule, fieldsOf(old, "rule").quote ?? "", until);
+  for (const old of replaces)
+    if (old.role === "rule") reportRepeat(db, rule, readFields(old, "rule").quote ?? "", until);
   replaceNotes(review, replaces, rule);
   return rule;
 }
@@ -95,7 +96,7 @@ function saveSummary(review: Review, { summary }: Reply): void {
   const { db, sessionId, last, observer, spentTokens } = review;
   const [session, turn] = [sessionById(db, sessionId), turnById(db, last.turn.id)];
   if (!summary || !session || !turn || last.to < turn.distilledTo) return;
-  const stored = summaryOf(db, sessionId, turn.projectId);
+  const stored = findSummary(db, sessionId, turn.projectId);
   if (stored && stored.time > turn.lastAt) return;
   const first = turnById(db, turnSummaries(db, sessionId, turn.projectId)[0]?.id ?? turn.id) ?? turn;
   for (const field of SUMMARY_FIELDS) summary[field] = markUnverified(summary[field], review);

@@ -1,6 +1,6 @@
 /** Holds a model's reply to what it was shown: evidence, quotations, files and names that the events lack are not believed. */
 import type { Event } from "../../core/event.ts";
-import { type AnyFields, fieldsOf, type Role } from "../../core/facts.ts";
+import { type AnyFields, type Role, readFields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { sharedWords } from "../../recall/rule-words.ts";
 import type { Mode } from "./modes.ts";
@@ -82,7 +82,7 @@ function buildFields(role: Role, { title, quote }: Claim, cited: Event[], replac
   if (role === "todo") return { task: title };
   const printed = quote && cited.some(({ call, text }) => call && text.includes(quote));
   const ran = quote && cited.some(({ call }) => call?.action === "run" && call.input.includes(quote));
-  const known = replaces.map((note) => fieldsOf(note, "fix").error ?? fieldsOf(note, "gotcha").error).find(Boolean);
+  const known = replaces.map((note) => readFields(note, "fix").error ?? readFields(note, "gotcha").error).find(Boolean);
   if (role === "gotcha") return { error: printed ? quote : known };
   return role === "command" && ran ? { command: quote } : {};
 }
@@ -104,7 +104,7 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
   const doubted = invents || (cited.length === 0 && !merges);
   // A note that gives a value is not said better by a title that lacks it, unless the log came later.
   const loses = (note: Note): boolean =>
-    note.time >= (source.entries[0]?.event.time ?? 0) && !claim.title.includes(fieldsOf(note, "value").value ?? "");
+    note.time >= (source.entries[0]?.event.time ?? 0) && !claim.title.includes(readFields(note, "value").value ?? "");
   const replaces = doubted ? [] : named.filter((note) => !loses(note));
   const evidence = cited.length > 0 || !doubted ? cited : [findLikeliestEvent(claim, source)];
   return {

@@ -1,6 +1,6 @@
 /** A session's screenshots, for `observeImages`. They are read from the host's transcript, and never stored. */
-import { messageOf } from "../../core/errors.ts";
-import { digestOf } from "../../core/text.ts";
+import { errorMessage } from "../../core/errors.ts";
+import { hashParts } from "../../core/text.ts";
 import { readJsonRows } from "../../hosts/transcripts/files.ts";
 import { log } from "../../log/log.ts";
 import type { Session } from "../../store/sessions.ts";
@@ -31,7 +31,7 @@ function* readRows(path: string | null): ReturnType<typeof readJsonRows> {
   try {
     if (path) yield* readJsonRows(path);
   } catch (error) {
-    log("info", "observer", `no images from ${path}: ${messageOf(error)}`);
+    log("info", "observer", `no images from ${path}: ${errorMessage(error)}`);
   }
 }
 
@@ -42,7 +42,7 @@ export function readImages({ transcript, host, ref }: Session, events: StoredEve
     const time = Date.parse(String(row?.timestamp));
     for (const { call, ...image } of findImages(row?.message ?? row?.payload, 0)) {
       const event = call
-        ? events.find(({ key }) => key === digestOf(host, ref, "call", String(call)))
+        ? events.find(({ key }) => key === hashParts(host, ref, "call", String(call)))
         : events.find((each) => each.kind === "prompt" && Math.abs(each.time - time) <= SAME_PROMPT_MS);
       if (event) images.set(event, image);
       if (images.size > MAX_IMAGES) images.delete(images.keys().next().value as StoredEvent);

@@ -1,6 +1,6 @@
 /** A mode says what the model looks for, which types and concepts it may use, and in which language it writes. */
 import * as v from "valibot";
-import { MemError, messageOf } from "../../core/errors.ts";
+import { errorMessage, MemError } from "../../core/errors.ts";
 import { listDir, readText } from "../../core/files.ts";
 import { CODE_CONCEPTS, type CODE_TYPES } from "../../core/memory.ts";
 import { dataPath } from "../../core/paths.ts";
@@ -88,7 +88,7 @@ function readModeFile(path: string, base: Mode | undefined): Mode {
       language: file.language ?? base?.language,
     };
   } catch (cause) {
-    throw new MemError(`the mode file ${path} cannot be used: ${messageOf(cause)}`, { cause });
+    throw new MemError(`the mode file ${path} cannot be used: ${errorMessage(cause)}`, { cause });
   }
 }
 

@@ -1,7 +1,7 @@
 /** One stateless request: the instructions, the reply's schema, and the notes and the log as data. */
 import { type Memory, SUMMARY_FIELDS } from "../../core/memory.ts";
 import { byteLength, clip, oneLine } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
+import { formatDay } from "../../core/time.ts";
 import type { Entry } from "./digest.ts";
 import type { Mode } from "./modes.ts";
 import type { Prompt } from "./providers/provider.ts";
@@ -36,7 +36,7 @@ export interface Material {
 
 export function formatNote({ role, status, locked, time, title, text, facts }: Note): string {
   const whole = [...new Set([title, ...facts, text])].filter(Boolean).join(" | ");
-  return `${status === "proposed" ? "proposal" : role}, ${dayOf(time)}${locked ? ", locked" : ""}: ${oneLine(whole)}`;
+  return `${status === "proposed" ? "proposal" : role}, ${formatDay(time)}${locked ? ", locked" : ""}: ${oneLine(whole)}`;
 }
 
 function listTerms(terms: Mode["types"]): string {

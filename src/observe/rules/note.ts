@@ -1,5 +1,5 @@
 /** The rules that a turn's prompt states in so many words, and those that it seems to take back. */
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import { ruleKey, sharedWords } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
 import { causalTime } from "../../store/clock.ts";
@@ -20,7 +20,7 @@ function markLifted(db: Db, projectId: number, quote: string, time: number): boo
   if (!least) return false;
   const lifted = everyRule(db, projectId, "m.status = 'current'").filter((rule) => {
     const shared = Math.max(sharedWords(quote, rule.title), sharedWords(rule.title, quote));
-    const isLater = (fieldsOf(rule, "rule").liftedBy?.time ?? rule.time) < time;
+    const isLater = (readFields(rule, "rule").liftedBy?.time ?? rule.time) < time;
     return isLater && shared >= least && ruleKey(rule.title) !== ruleKey(quote);
   });
   for (const rule of lifted) setRuleFields(db, rule, { liftedBy: { quote, time } });

@@ -1,5 +1,5 @@
 /** Proposes as rules what the user asked for again in another session, or asked for with annoyance. It needs no language. */
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
 import { keyWords, ruleKey } from "../../recall/rule-words.ts";
@@ -91,7 +91,7 @@ function rankWishes(wishes: Wish[]): Candidate[] {
 }
 
 function isAbout(rule: Memory, words: Set<string>): boolean {
-  const own = new Set(keyWords(`${rule.title} ${fieldsOf(rule, "rule").quote ?? ""}`));
+  const own = new Set(keyWords(`${rule.title} ${readFields(rule, "rule").quote ?? ""}`));
   return own.intersection(words).size >= COVERED * Math.max(2, words.size);
 }
 
@@ -124,7 +124,7 @@ function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): void
   if (own.length === 0) return;
   const elsewhere = new Set(db.query(sql).values(projectId).flat().map(String).map(ruleKey));
   for (const rule of own.filter(({ title }) => elsewhere.has(ruleKey(title)))) {
-    const { quote } = fieldsOf(rule, "rule");
+    const { quote } = readFields(rule, "rule");
     saveRule(db, { projectId, text: rule.title, quote, said: [], proposed: true, scope: "user", observer: PROPOSER });
   }
 }

@@ -1,7 +1,7 @@
 /** Rules that an agent or a model reports. They are the user's only if the journal has the user saying the quoted words. */
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
-import { isUnspaced, wordsOf } from "../../core/terms.ts";
+import { isUnspaced, splitWords } from "../../core/terms.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
 import { causalTime } from "../../store/clock.ts";
 import type { Db } from "../../store/database.ts";
@@ -13,11 +13,11 @@ import { addSayings, type NewRule, saveRule, setRuleFields } from "./save.ts";
 /** How far back a quotation is looked for. */
 const QUOTED_TURNS = 400;
 
-const plain = (text: string): string => wordsOf(text).join("").toLowerCase();
+const plain = (text: string): string => splitWords(text).join("").toLowerCase();
 
 /** The prompts that hold these words, whatever their case, spacing and punctuation. One common word proves nothing. */
 function findQuote(db: Db, projectId: number, quote = "", until = Date.now()): Prompt[] {
-  if (keyWords(quote).length === 0 || (wordsOf(quote).length < 2 && !isUnspaced(quote))) return [];
+  if (keyWords(quote).length === 0 || (splitWords(quote).length < 2 && !isUnspaced(quote))) return [];
   const wanted = plain(quote);
   return recentPrompts(db, projectId, QUOTED_TURNS, until).filter(({ text }) => plain(text).includes(wanted));
 }
@@ -64,11 +64,11 @@ export function reportLifting(
   quote = "",
   { projectId = rule.projectId, until = Date.now() } = {},
 ): boolean {
-  const about = supports(quote, `${rule.title} ${fieldsOf(rule, "rule").quote ?? ""}`);
+  const about = supports(quote, `${rule.title} ${readFields(rule, "rule").quote ?? ""}`);
   const times = about ? findQuote(db, projectId, quote, until).map(({ time }) => causalTime(db, time)) : [];
   const time = times.findLast((said) => said > rule.time);
   if (time && supersede(db, rule.id, null, time, `the user said "${quote}"`)) return true;
-  if (time || !fieldsOf(rule, "rule").liftedBy)
+  if (time || !readFields(rule, "rule").liftedBy)
     setRuleFields(db, rule, { liftedBy: { quote: time ? quote : "", time: time ?? until } });
   return false;
 }

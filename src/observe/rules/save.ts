@@ -1,7 +1,7 @@
 /** Storing a rule, a repeat of one, or its lifting. Call these inside a write transaction. */
-import { type Fields, fieldsOf, type Scope } from "../../core/facts.ts";
+import { type Fields, readFields, type Scope } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
-import { clip, digestOf } from "../../core/text.ts";
+import { clip, hashParts } from "../../core/text.ts";
 import { queueNotice } from "../../recall/rule-notice.ts";
 import { ruleKey } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
@@ -31,13 +31,13 @@ export interface NewRule {
 }
 
 export function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): void {
-  const fields = JSON.stringify({ ...fieldsOf(rule, "rule"), ...changes });
+  const fields = JSON.stringify({ ...readFields(rule, "rule"), ...changes });
   db.query("UPDATE memories SET fields = ?1 WHERE id = ?2 AND fields != ?1").run(fields, rule.id);
 }
 
 /** Notes that the user said a rule again, which also settles a lifting that came before. */
 export function addSayings(db: Db, rule: Memory, said: Prompt[]): void {
-  const { saidIn = rule.session ? [rule.session] : [], liftedBy } = fieldsOf(rule, "rule");
+  const { saidIn = rule.session ? [rule.session] : [], liftedBy } = readFields(rule, "rule");
   const last = Math.max(rule.time, ...said.map(({ time }) => causalTime(db, time)));
   setRuleFields(db, rule, {
     saidIn: [...new Set([...saidIn, ...said.map(({ session }) => session)])],
@@ -60,7 +60,7 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   const time = last?.time ?? Date.now();
   const key = ruleKey(rule.text);
   const same = everyRule(db, projectId).filter((known) => {
-    const own = fieldsOf(known, "rule").quote;
+    const own = readFields(known, "rule").quote;
     const sameWords = own && quote && ruleKey(own) === ruleKey(quote) && known.observer !== rule.observer;
     const repeats = sameWords || ruleKey(known.title) === key;
     return repeats && known.author === null && (known.scope === "user" || rule.scope === "project");
@@ -70,7 +70,7 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   if (known) return known.supersededAt === null ? known.id : undefined;
   if (same.some(({ supersededAt }) => supersededAt !== null && supersededAt >= causalTime(db, time))) return undefined;
   const id = saveMemory(db, {
-    gid: digestOf(said[0]?.key ?? crypto.randomUUID(), proposed ? "proposal" : "rule", rule.scope, key),
+    gid: hashParts(said[0]?.key ?? crypto.randomUUID(), proposed ? "proposal" : "rule", rule.scope, key),
     kind: "observation",
     role: "rule",
     type: "decision",

@@ -1,6 +1,6 @@
 /** Finds the value that belongs to a suspicious name, in whatever syntax joins the two. */
 import { JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
-import { listed } from "./names.ts";
+import { isInList } from "./names.ts";
 import { findInPhrase } from "./phrases.ts";
 import { captured, lineBefore, matchAt, type Span, splitLines, within } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
@@ -32,7 +32,7 @@ function findInHeader(text: string, at: number, cookie: boolean): Span[] | undef
   const span = matchAt(pattern, text, at)?.indices?.[1];
   if (!span) return undefined;
   if (!cookie)
-    return isPlaceholder(text.slice(...span)) || listed(" token auth header ", text.slice(...span)) ? [] : [span];
+    return isPlaceholder(text.slice(...span)) || isInList(" token auth header ", text.slice(...span)) ? [] : [span];
   const pair = /(?:^|; ?)(?!(?:path|domain|expires|max-age|samesite)=)[\w.-]+=([^;\s]+)/dgi;
   return within(text, [span], (part) => captured(part, pair, (value) => !isPlaceholder(value)));
 }

@@ -1,6 +1,6 @@
 /** What the gate asks before it keeps a tool's output: does it come from a file or a command that holds credentials? */
 import { isCredentialFile } from "./credential-paths.ts";
-import { judgeName, listed } from "./names.ts";
+import { isInList, judgeName } from "./names.ts";
 import { captured } from "./spans.ts";
 import { isPasswordLike } from "./values.ts";
 
@@ -65,10 +65,10 @@ function printsVariable(program: string, args: string[], isSecret: (variable: st
   const listing = args.find((arg) => arg.toLowerCase().startsWith("env:"))?.slice(4);
   if (listing !== undefined) return listing.length <= 1 || listing.includes("*") || isSecret(listing);
   if (program.startsWith("$env:")) return args[0] !== "=" && isSecret(program.slice(5).toUpperCase());
-  if (listed(" env export declare ", program)) return args.every((arg) => listed(" -p -x -0 ", arg));
-  if (listed(" docker kubectl podman ssh sudo ", program)) return listed(" env printenv ", args.at(-1) ?? "");
+  if (isInList(" env export declare ", program)) return args.every((arg) => isInList(" -p -x -0 ", arg));
+  if (isInList(" docker kubectl podman ssh sudo ", program)) return isInList(" env printenv ", args.at(-1) ?? "");
   const line = args.join(" ");
-  if (!listed(" echo printf write-output write-host ", program)) return false;
+  if (!isInList(" echo printf write-output write-host ", program)) return false;
   // `${NAME:+set}` tells only whether there is a value.
   const mayExpand = line.includes("$") || line.includes("%");
   return mayExpand && captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0;
@@ -81,14 +81,14 @@ function namesCredentials(word: string): boolean {
 }
 
 function printsFile(program: string, args: string[]): boolean {
-  let awaitsPattern = listed(FILTERS, program);
+  let awaitsPattern = isInList(FILTERS, program);
   let previous = "";
   for (const arg of args) {
     const flag = arg.includes("=") ? arg.slice(0, arg.indexOf("=")) : previous;
     const isPattern = awaitsPattern && arg[0] !== "-";
     previous = arg;
     if (isPattern) awaitsPattern = false;
-    if (isPattern || listed(FILE_FLAGS, flag) || (program === "ssh" && flag === "-i")) continue;
+    if (isPattern || isInList(FILE_FLAGS, flag) || (program === "ssh" && flag === "-i")) continue;
     if (flag === "-e" && args[0]?.startsWith("dotenv")) continue;
     if (namesCredentials(arg)) return true;
   }
@@ -105,15 +105,15 @@ function printsSecret(words: string[]): boolean {
 
 function isSilent(program: string, subcommand: string, passesFiles: boolean): boolean {
   if (program === "find") return !passesFiles;
-  if (program === "git") return listed(SILENT_GIT, subcommand);
-  return program === "gh" ? listed(" pr issue ", subcommand) : listed(SILENT, program);
+  if (program === "git") return isInList(SILENT_GIT, subcommand);
+  return program === "gh" ? isInList(" pr issue ", subcommand) : isInList(SILENT, program);
 }
 
 function exposes(script: string, depth: number): boolean {
   // Most commands name nothing of interest, and so do not load the parser.
   const loose = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
   const isVariable = (word: string): boolean =>
-    listed(" env printenv set export declare ", word) || word.includes("$") || word[0] === "%" || /env:/i.test(word);
+    isInList(" env printenv set export declare ", word) || word.includes("$") || word[0] === "%" || /env:/i.test(word);
   const namesFile = loose.some(namesCredentials);
   if (!namesFile && !loose.some(isVariable) && !printsSecret(loose)) return false;
   if (depth > MAX_NESTING || (script.length > MAX_SCRIPT_CHARS && namesFile)) return true;
@@ -126,10 +126,10 @@ function exposes(script: string, depth: number): boolean {
     const [program, args] = [programName(words[0] ?? ""), words.slice(1)];
     const silent = isSilent(program, args[0] ?? "", passesFiles);
     // Once a credential file is loaded, any variable may come from it.
-    sourced ||= listed(" source . ", program) && isCredentialFile(args[0] ?? "");
+    sourced ||= isInList(" source . ", program) && isCredentialFile(args[0] ?? "");
     if (writes.length === 0 && printsVariable(program, args, sourced ? (): boolean => true : namesSecret)) return true;
     if (printsSecret(words) || (!silent && printsFile(program, args))) return true;
-    const scripts = silent || listed(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
+    const scripts = silent || isInList(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
     if (scripts.some((inner) => exposes(inner, depth + 1))) return true;
   }
   return false;

@@ -1,5 +1,5 @@
 /** Files that exist to hold credentials. Every tool call asks, so this compiles no pattern. */
-import { listed } from "./names.ts";
+import { isInList } from "./names.ts";
 
 const NAMES =
   " .envrc .flaskenv .dev.vars .npmrc .yarnrc.yml .pypirc .netrc _netrc .pgpass pgpass.conf .my.cnf .mylogin.cnf" +
@@ -22,20 +22,21 @@ export function isCredentialFile(path: string): boolean {
   const parts = name.split(".");
   const stem = parts[0] || parts[1] || "";
   const extension = parts.length > 1 ? (parts.at(-1) as string) : "";
-  if (name.includes(" ") ? !listed(EXTENSIONS, extension) : listed(SOURCE_EXTENSIONS, extension)) return false;
-  if (parts.some((part) => listed(SAMPLES, part.slice(part.replaceAll("_", "-").lastIndexOf("-") + 1)))) return false;
+  if (name.includes(" ") ? !isInList(EXTENSIONS, extension) : isInList(SOURCE_EXTENSIONS, extension)) return false;
+  if (parts.some((part) => isInList(SAMPLES, part.slice(part.replaceAll("_", "-").lastIndexOf("-") + 1)))) return false;
   if (name === ".env" || [".env.", ".env-", ".env_", ".dev.vars."].some((start) => name.startsWith(start))) return true;
-  if (extension === "env") return !listed(ENV_OWNERS, parts.at(-2) as string);
-  if (listed(NAMES, name) || listed(EXTENSIONS, extension) || listed(IN_FOLDERS, `${folder}/${name}`)) return true;
+  if (extension === "env") return !isInList(ENV_OWNERS, parts.at(-2) as string);
+  if (isInList(NAMES, name) || isInList(EXTENSIONS, extension) || isInList(IN_FOLDERS, `${folder}/${name}`))
+    return true;
   if (name.includes(".tfvars.") || name.includes(".tfstate.")) return true;
   if (["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].some((start) => name.startsWith(start))) return true;
-  if (folder === ".ssh") return name !== "" && !listed(" config known_hosts authorized_keys ", stem);
+  if (folder === ".ssh") return name !== "" && !isInList(" config known_hosts authorized_keys ", stem);
   if ((above === "run" && folder === "secrets") || (above === "proc" && name === "environ")) return true;
   if (name === "credentials") return folder.startsWith(".");
-  if (!listed(DATA_EXTENSIONS, extension)) return false;
+  if (!isInList(DATA_EXTENSIONS, extension)) return false;
   const words = stem.replaceAll("-", "").replaceAll("_", "");
   if (["credentials", "serviceaccountkey", "accesskeys"].some((end) => words.endsWith(end))) return true;
-  if (listed(" secret secrets kubeconfig ", words)) return true;
+  if (isInList(" secret secrets kubeconfig ", words)) return true;
   return (
     extension === "json" && ["clientsecret", "serviceaccount", "firebaseadminsdk"].some((part) => words.includes(part))
   );

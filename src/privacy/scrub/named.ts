@@ -3,7 +3,7 @@ import { findValue } from "./assignments.ts";
 import { findColumn } from "./columns.ts";
 import { isCredentialFile } from "./credential-paths.ts";
 import { findCredentialText, introducesContent } from "./credential-text.ts";
-import { judgeName, listed } from "./names.ts";
+import { isInList, judgeName } from "./names.ts";
 import { findIntroduced, findNearPassword } from "./phrases.ts";
 import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
 
@@ -49,7 +49,7 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     const [start, end] = nameAround(text, index);
     const name = text.slice(start, end);
     // Most hints are in names that nothing is assigned to.
-    const bare = listed(" key key. token. password. secret. ", name.toLowerCase());
+    const bare = isInList(" key key. token. password. secret. ", name.toLowerCase());
     const suspicion = "=: \r\n\t\"'`\\<>]*?(%,;|)".includes(text[end] ?? "\n") ? judgeName(name) : undefined;
     const named = suspicion && { text: name, start, end, suspicion };
     const column = named && findColumn(text, named);

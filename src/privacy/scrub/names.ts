@@ -8,7 +8,7 @@
 export type Suspicion = "sure" | "likely" | "possible";
 
 /** Word lists are strings between spaces: looking in one is quick, and they cost nothing to load. */
-export function listed(list: string, word: string): boolean {
+export function isInList(list: string, word: string): boolean {
   return list.includes(` ${word} `);
 }
 
@@ -31,21 +31,21 @@ const DESCRIPTIONS =
   " project bucket instance host region user username email domain database address regex pattern hashers class policy algorithm method mode provider ";
 
 function judgeWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
-  if (listed(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
-  if (word === "secret" && listed(SECRET_REFERENCES, before)) return "possible";
-  if (!shouted && listed(VERBS, before)) return undefined;
-  if (word.endsWith("password") || listed(PASSWORDS, word)) return "sure";
-  if (listed(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
+  if (isInList(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
+  if (word === "secret" && isInList(SECRET_REFERENCES, before)) return "possible";
+  if (!shouted && isInList(VERBS, before)) return undefined;
+  if (word.endsWith("password") || isInList(PASSWORDS, word)) return "sure";
+  if (isInList(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
   for (const noun of ["secret", "token", "key"]) {
     if (!word.endsWith(noun)) continue;
     const kind = word.slice(0, -noun.length) || before;
-    if (listed(SECRET_KINDS, kind)) return kind === "session" && noun === "key" ? "possible" : "sure";
+    if (isInList(SECRET_KINDS, kind)) return kind === "session" && noun === "key" ? "possible" : "sure";
     if (noun !== "key") return shouted || noun === "secret" ? "sure" : "likely";
     return word === noun && (before || shouted) ? "possible" : undefined;
   }
-  if (listed(" authorization cookie credential credentials ", word)) return "likely";
+  if (isInList(" authorization cookie credential credentials ", word)) return "likely";
   const possible = " auth cred creds secrets keys tokens passwords salt pat sessionid phpsessid jsessionid ";
-  return listed(possible, word) ? "possible" : undefined;
+  return isInList(possible, word) ? "possible" : undefined;
 }
 
 function splitName(name: string): string[] {
@@ -54,7 +54,7 @@ function splitName(name: string): string[] {
 
 /** Whether a name says that its value identifies or describes something, as `PROJECT_ID` and `TOKEN_URL` do. */
 export function describesValue(name: string): boolean {
-  return listed(DESCRIPTIONS, splitName(name).at(-1) ?? "");
+  return isInList(DESCRIPTIONS, splitName(name).at(-1) ?? "");
 }
 
 function judge(name: string): Suspicion | undefined {
@@ -64,8 +64,8 @@ function judge(name: string): Suspicion | undefined {
   const words = splitName(name);
   // Vault calls a secret this, and AWS the name of one.
   if ((words.at(-1) === "id" && words.at(-2) === "secret") || words.includes("existing")) return "possible";
-  if (listed(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
-  while (words.length > 1 && listed(STAGES, words.at(-1) as string)) words.pop();
+  if (isInList(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
+  while (words.length > 1 && isInList(STAGES, words.at(-1) as string)) words.pop();
   const shouted = name === name.toUpperCase();
   for (let at = words.length - 1; at >= 0; at--) {
     const suspicion = judgeWord(words[at] as string, words[at - 1] ?? "", shouted);

@@ -1,6 +1,6 @@
 /** A name and its value with only spaces or words between: flags, declarations and sentences. */
 import { bareLength, JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
-import { listed } from "./names.ts";
+import { isInList } from "./names.ts";
 import { captured, lineBefore, matchAt, type Span } from "./spans.ts";
 import { isCode, isPasswordLike, isScrambled, isSecret, looksRandom } from "./values.ts";
 
@@ -13,7 +13,7 @@ const DESCRIBES = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own
 export function findInPhrase(text: string, name: Name): Span[] {
   if (name.text[0] === "-") {
     const next = matchAt(/[a-z]{1,8}\b|-/y, text, name.end + 1)?.[0] ?? "";
-    return listed(WORDS_AFTER_FLAGS, next) ? [] : valueAt(text, name.end + 1, name, "shell");
+    return isInList(WORDS_AFTER_FLAGS, next) ? [] : valueAt(text, name.end + 1, name, "shell");
   }
   if (name.suspicion === "possible") return [];
   const phrase =
@@ -83,9 +83,10 @@ export function findIntroduced(text: string, start: number, end: number): Span[]
   const value = word.replace(/[.,;:)]{1,3}$/, "");
   if (!isPasswordLike(value) || isCode(value, "") || HARMLESS_KINDS.test(lineBefore(text, start))) return [];
   const words = between.toLowerCase().match(/[a-z']+/g) ?? [];
-  if (words.some((own) => listed(OTHER_THINGS, own))) return [];
+  if (words.some((own) => isInList(OTHER_THINGS, own))) return [];
   const stated =
-    !between.includes("\n") && (/[^,]/.test(mark) || listed(" is was 's it's its to use try now ", words.at(-1) ?? ""));
+    !between.includes("\n") &&
+    (/[^,]/.test(mark) || isInList(" is was 's it's its to use try now ", words.at(-1) ?? ""));
   const password = /pass|pw/i.test(text.slice(start, end));
   const fits = password
     ? /\d|[!@#$%^&]/.test(value) && /[A-Z!@#$%^&*]|\d[a-z]+\d/.test(value)

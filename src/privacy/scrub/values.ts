@@ -1,5 +1,5 @@
 /** Tells secrets from the other things that follow a secret's name: references, placeholders, types and code. */
-import { listed, type Suspicion } from "./names.ts";
+import { isInList, type Suspicion } from "./names.ts";
 
 const NOT_VALUES =
   " true false null nil none undefined yes no on off string str int number boolean bool any unknown object bytes text" +
@@ -9,7 +9,7 @@ const NOT_VALUES =
 
 /** A reference to a secret that is kept elsewhere, or a stand-in for one. */
 export function isPlaceholder(value: string): boolean {
-  if (value === "" || listed(NOT_VALUES, value.toLowerCase())) return true;
+  if (value === "" || isInList(NOT_VALUES, value.toLowerCase())) return true;
   const variable = /^\\*\$(?:[{(]|\d$|env:|[A-Z_][A-Z\d_]*(?:$|\W)|[a-zA-Z_]+$)|^%\w+%$|^(?:op|vault):\/\//;
   const template = /^(?:(?!\{\w*\d[A-Za-z])[#%]?\{[{\w .[\]()'"]*(?:\}|$)|<[\w -]+(?:[>(]|$)|<%|%[sqvd(]|\/\/[gp]?$)/;
   const standIn =

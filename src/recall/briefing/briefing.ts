@@ -1,13 +1,13 @@
 /** The text that a session starts with. It is measured whole, frame and warning included, and never exceeds its budget. */
-import { BUILTIN, fieldsOf } from "../../core/facts.ts";
+import { BUILTIN, readFields } from "../../core/facts.ts";
 import { frame, quote } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { parseSummary } from "../../core/summary.ts";
 import { byteLength, clip, plural } from "../../core/text.ts";
-import { minuteOf } from "../../core/time.ts";
+import { formatMinute } from "../../core/time.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Audience, Injection, Purpose } from "../inject/audience.ts";
-import { caveatsOf, readTokens } from "../label.ts";
+import { listCaveats, readTokens } from "../label.ts";
 import { mayTell } from "../proved.ts";
 import { type Candidate, chooseFacts } from "./choose.ts";
 import { fit } from "./fit.ts";
@@ -81,20 +81,22 @@ function offerStop(audience: Audience, { summary, running }: Stop, purpose: Purp
     reply && `Last reply: ${line(reply, FULL_CHARS)}`,
   ];
   const title = running ? "Another session, which may still be running" : SECTIONS.stopped;
-  const about = [minuteOf(summary.time), summary.host, summary.branch && `branch ${summary.branch}`].filter(Boolean);
+  const about = [formatMinute(summary.time), summary.host, summary.branch && `branch ${summary.branch}`].filter(
+    Boolean,
+  );
   const heading = `${purpose === "compact" ? "This session so far" : title} (${line(about.join(", "))})`;
   return texts.flatMap((text) => (text ? { id, section: "stopped", heading, text, worth: WORTH.stop } : []));
 }
 
 function offerFact({ memory, worth, freshness, unmerged }: Candidate, full: boolean, settings: Settings): Offer {
   const notes = [
-    ...caveatsOf(memory, freshness, unmerged),
+    ...listCaveats(memory, freshness, unmerged),
     ...(settings.contextShowReadTokens ? [`${readTokens(memory)} tokens to read`] : []),
     ...(settings.contextShowWorkTokens ? [`${memory.spentTokens} tokens to make`] : []),
   ];
   const facts = memory.facts.join("; ");
   const body = settings.contextFullField === "facts" ? facts || memory.text : memory.text || facts;
-  const [{ output }, { error }] = [fieldsOf(memory, "command"), fieldsOf(memory, "fix")];
+  const [{ output }, { error }] = [readFields(memory, "command"), readFields(memory, "fix")];
   const printed = settings.contextShowOutput && (output ? `Output: ${output}` : error && `Error: ${error}`);
   const details = [full && body && line(body, FULL_CHARS), printed && line(printed, 200)].filter(Boolean);
   const text = [stateMemory(memory) + (notes.length > 0 ? ` (${line(notes.join("; "))})` : ""), ...details].join(

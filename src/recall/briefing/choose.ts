@@ -1,8 +1,8 @@
 /** Which facts a briefing would like to show, and how much each is worth. */
-import { BUILTIN, fieldsOf, PULL_REQUEST } from "../../core/facts.ts";
+import { BUILTIN, PULL_REQUEST, readFields } from "../../core/facts.ts";
 import type { Freshness, Memory } from "../../core/memory.ts";
 import { HOUR_MS } from "../../core/time.ts";
-import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
+import { findUnmergedBranches, judgeFreshness } from "../../freshness/freshness.ts";
 import type { Audience } from "../inject/audience.ts";
 import { countSessions, type PastSession } from "./queries.ts";
 
@@ -72,8 +72,8 @@ function classify(memory: Memory): Kind {
   const isChosen = weight >= RANKED || (observer !== BUILTIN && role !== "finding" && role !== "outcome");
   if (isChosen && observer !== "claude-mem") return "lasting";
   if (observer !== BUILTIN) return "imported";
-  if (role === "todo") return fieldsOf(memory, "todo").source === "user" ? "user's to-do" : role;
-  if (fieldsOf(memory, "value").name === PULL_REQUEST) return PULL_REQUEST;
+  if (role === "todo") return readFields(memory, "todo").source === "user" ? "user's to-do" : role;
+  if (readFields(memory, "value").name === PULL_REQUEST) return PULL_REQUEST;
   if (role === "value" || role === "decision") return weight < 0.5 ? "passing" : role;
   if (role === "note") return weight < 0.5 ? "state note" : role;
   if (role === "fix" && memory.files.length > 0) return "bug fix";
@@ -87,7 +87,7 @@ function countLater(sessions: PastSession[], { sessionId, time }: Memory): numbe
 
 /** An agent would try it first anyway. How tests are run is always told. */
 function isGuessable(memory: Memory): boolean {
-  const { command = "", folder } = fieldsOf(memory, "command");
+  const { command = "", folder } = readFields(memory, "command");
   return USUAL_IN_LANGUAGE.test(command) || (!folder && USUAL_SCRIPT.test(command));
 }
 
@@ -120,13 +120,13 @@ function holds(
 /** One command is told for each purpose, and one cause for each session's work on a file. */
 function findSlot({ memory, kind }: Candidate): string | number {
   if (kind === "gotcha") return `${memory.sessionId} ${memory.files[0]}`;
-  return (kind === "command" && fieldsOf(memory, "command").purpose) || memory.id;
+  return (kind === "command" && readFields(memory, "command").purpose) || memory.id;
 }
 
 /** Best first. `facts` come newest first, which settles ties. */
 export function chooseFacts(audience: Audience, situation: Situation, facts: Memory[]): Candidate[] {
   const { db, place, settings } = audience;
-  const [states, branches] = [freshnessOf(db, place, facts), branchNoteOf(db, place, facts)];
+  const [states, branches] = [judgeFreshness(db, place, facts), findUnmergedBranches(db, place, facts)];
   const counts = countSessions(db, facts);
   const candidates = facts.map((memory): Candidate => {
     const [kind, age, seen] = [classify(memory), countLater(situation.sessions, memory), counts.get(memory.id) || 1];
@@ -141,7 +141,7 @@ export function chooseFacts(audience: Audience, situation: Situation, facts: Mem
     kind === "command" ? worth * Math.sqrt(seen) * COMMAND_PER_SESSION ** age : worth;
   const ranked = candidates.filter((each) => holds(each, audience, situation)).sort((a, b) => score(b) - score(a));
   const taken = new Set<unknown>(
-    ranked.map(({ kind, memory }) => kind === "lasting" && fieldsOf(memory, "command").purpose),
+    ranked.map(({ kind, memory }) => kind === "lasting" && readFields(memory, "command").purpose),
   );
   const distinct = ranked.filter((each) => !taken.has(findSlot(each)) && taken.add(findSlot(each)));
   const isYoung = situation.sessions.length <= YOUNG_SESSIONS;

@@ -1,11 +1,11 @@
 /** Which rules a session is told, and in what words. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import { readText } from "../../core/files.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
+import { formatDay } from "../../core/time.ts";
 import type { Audience } from "../inject/audience.ts";
 import { keyWords, ruleKey } from "../rule-words.ts";
 import { listRules, ruleText } from "../rules.ts";
@@ -51,13 +51,13 @@ export function rulesToBrief({ db, settings, project, place, host }: Audience): 
   const instructions = files.flatMap((name) => readInstructions(place.root, name).toLowerCase().split("\n"));
   const topics = active.map(({ title }) => new Set(keyWords(title)));
   return active.flatMap((memory, index) => {
-    const { liftedBy } = fieldsOf(memory, "rule");
+    const { liftedBy } = readFields(memory, "rule");
     if (!liftedBy?.quote && !memory.pinned && isStated(instructions, memory)) return [];
     const dated = liftedBy?.quote || topics.some((other) => mayConflict(topics[index] ?? other, other));
     const later = liftedBy?.quote
-      ? `; on ${dayOf(liftedBy.time)} the user said "${clip(liftedBy.quote, LIFTING_CHARS)}", which may lift it`
+      ? `; on ${formatDay(liftedBy.time)} the user said "${clip(liftedBy.quote, LIFTING_CHARS)}", which may lift it`
       : "";
     const rule = ruleText(memory);
-    return { memory, text: dated ? `${rule} (${dayOf(memory.time)}${later})` : rule };
+    return { memory, text: dated ? `${rule} (${formatDay(memory.time)}${later})` : rule };
   });
 }

@@ -1,4 +1,4 @@
-import { BUILTIN, fieldsOf, PULL_REQUEST, type Role } from "../../core/facts.ts";
+import { BUILTIN, PULL_REQUEST, type Role, readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 
 /** The briefing's sections in their order, with their headings. */
@@ -27,6 +27,6 @@ const BY_ROLE: Partial<Record<Role, Section>> = {
 
 /** For anything but a rule, a pin or a summary. */
 export function chooseSection(memory: Memory): Section {
-  if (memory.observer === BUILTIN && fieldsOf(memory, "value").name === PULL_REQUEST) return "open";
+  if (memory.observer === BUILTIN && readFields(memory, "value").name === PULL_REQUEST) return "open";
   return (memory.role && BY_ROLE[memory.role]) ?? "notes";
 }

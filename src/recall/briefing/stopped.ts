@@ -1,13 +1,13 @@
 /** Where the reader's own work stopped: not another branch's, a teammate's, a script's, or that of a session beside it. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { refsOf } from "../../code/refs.ts";
-import { fieldsOf } from "../../core/facts.ts";
+import { readRefs } from "../../code/refs.ts";
+import { readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { summaryContent } from "../../core/summary.ts";
 import { MINUTE_MS } from "../../core/time.ts";
-import { branchNoteOf } from "../../freshness/freshness.ts";
+import { findUnmergedBranches } from "../../freshness/freshness.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import type { Audience, Purpose } from "../inject/audience.ts";
@@ -56,7 +56,7 @@ function findLeftBranch({ db, project, place }: Reader, sessions: PastSession[],
     AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1`;
   const [outcome] = selectNewestFirst(db, ids, project.id, since, place.branch ?? null);
   if (!outcome || !sessions.some(({ sessionId }) => sessionId === outcome.sessionId)) return undefined;
-  const { request = "", result } = fieldsOf(outcome, "outcome");
+  const { request = "", result } = readFields(outcome, "outcome");
   const completed = (!outcome.editedAt && result) || outcome.title;
   return { ...outcome, ...summaryContent({ request, completed, investigated: "", learned: "", nextSteps: "" }) };
 }
@@ -83,9 +83,9 @@ export function findStop(reader: Reader, purpose: Purpose = "new", known?: PastS
 
   const sessions = others.filter((each) => purpose !== "clear" || !isRunning(db, each));
   const latest = load(sessions, CONSIDERED_SESSIONS);
-  const unmerged = branchNoteOf(db, place, latest);
+  const unmerged = findUnmergedBranches(db, place, latest);
   const merged = latest.find(({ id }) => !unmerged.has(id));
-  const isFeature = place.branch && place.gitDir && !refsOf(place.gitDir).trunks.includes(place.branch);
+  const isFeature = place.branch && place.gitDir && !readRefs(place.gitDir).trunks.includes(place.branch);
   const [here] = isFeature || !merged ? load(sessions.filter(({ branch }) => branch === place.branch)) : [];
   const left = isFeature ? findLeftBranch(reader, sessions, here?.time) : undefined;
   const summary = left ?? here ?? merged ?? latest[0];

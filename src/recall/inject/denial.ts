@@ -1,18 +1,18 @@
 /** What the read gate gives instead of a file: its outline and its history. */
 import { statSync } from "node:fs";
-import { languageOf } from "../../code/languages.ts";
+import { findLanguage } from "../../code/languages.ts";
 import { outline } from "../../code/outline.ts";
 import { resolveInside } from "../../code/source.ts";
 import { defuse, frame } from "../../core/frame.ts";
 import type { Memory, MemoryKind } from "../../core/memory.ts";
-import { byteLength, clip, digestOf } from "../../core/text.ts";
+import { byteLength, clip, hashParts } from "../../core/text.ts";
 import { earlierNames } from "../../freshness/renames.ts";
 import { write } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { idsByTime } from "../listing.ts";
 import { mayTell } from "../proved.ts";
 import { type Hit, toHits } from "../search/hits.ts";
-import { rowOf } from "../search/render.ts";
+import { renderRow } from "../search/render.ts";
 import type { Audience } from "./audience.ts";
 import { noteShown } from "./shown.ts";
 
@@ -38,14 +38,14 @@ function listHistory({ db, project, place }: Audience, path: string): Hit[] {
 
 export async function denyOnce(file: string, audience: Audience): Promise<string | undefined> {
   const { db, place, session, agent, settings, roomBytes } = audience;
-  if (!session || !languageOf(file)?.grammar) return undefined;
+  if (!session || !findLanguage(file)?.grammar) return undefined;
   const { path, absolute } = resolveInside(place.root, file);
-  const read = [session.id, agent, digestOf(absolute)];
+  const read = [session.id, agent, hashParts(absolute)];
   const wasDenied = db.query("SELECT 1 FROM denied_reads WHERE session_id = ? AND agent = ? AND file = ?").get(...read);
   const history = wasDenied || statSync(absolute).size < settings.readGateBytes ? [] : listHistory(audience, path);
   if (history.length === 0) return undefined;
 
-  const rows = ["History:", ...history.map((hit) => clip(rowOf(hit), ROW_CHARS))];
+  const rows = ["History:", ...history.map((hit) => clip(renderRow(hit), ROW_CHARS))];
   const maxBytes = roomBytes - byteLength(frame(INTRO, [...rows, ""]));
   const symbols = defuse(await outline(place.root, path, { maxBytes, limitMs: PARSE_LIMIT_MS }));
   // An outline with no line range in it would give the agent nothing to go on.

@@ -3,7 +3,7 @@
  * context window what it already holds.
  */
 import { resolve } from "node:path";
-import { fieldsOf } from "../../core/facts.ts";
+import { readFields } from "../../core/facts.ts";
 import { frame } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { realPath, within } from "../../core/place.ts";
@@ -14,7 +14,7 @@ import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayTell } from "../proved.ts";
 import { type Hit, toHits } from "../search/hits.ts";
-import { rowOf } from "../search/render.ts";
+import { renderRow } from "../search/render.ts";
 import type { Audience, Injection } from "./audience.ts";
 
 type Timely = Extract<Occasion, { on: "prompt" | "failure" | "read" }>;
@@ -54,11 +54,11 @@ async function recallFix({ command, error }: Extract<Timely, { on: "failure" }>,
   const output = headAndTail(error, OUTPUT_CHARS);
   const ids = findRecurring(known, output, command).map(({ id }) => id);
   const [fix] = loadTellable(audience, onlyShows(command) ? [] : ids.slice(0, ADVICE_ROWS)).filter(
-    (memory) => !isInOtherFile(fieldsOf(memory, "fix").error ?? "", memory.files, output),
+    (memory) => !isInOtherFile(readFields(memory, "fix").error ?? "", memory.files, output),
   );
   if (!fix) return [];
   // The agent has just seen the command and the error.
-  const facts = fix.editedAt ? fix.facts : (fieldsOf(fix, "fix").edits ?? []);
+  const facts = fix.editedAt ? fix.facts : (readFields(fix, "fix").edits ?? []);
   return toHits(audience.db, [{ ...fix, facts }], audience.place, FIX_CHARS);
 }
 
@@ -92,14 +92,14 @@ export async function recallInTime(occasion: Timely, audience: Audience): Promis
   const rows: string[] = [];
   const ids: number[] = [];
   for (const hit of await recall(occasion, audience)) {
-    const bytes = byteLength(rowOf(hit));
+    const bytes = byteLength(renderRow(hit));
     if (bytes >= room) continue;
     // What was shown keeps its place, so that the same occasion does not bring ever weaker matches.
     room -= bytes + 1;
     // A fix is told again when its error comes back, even if the briefing had it. That is noted under its negative id.
     const key = occasion.on === "failure" ? -hit.memory.id : hit.memory.id;
     if (audience.shown.has(key)) continue;
-    rows.push(rowOf(hit));
+    rows.push(renderRow(hit));
     ids.push(...new Set([hit.memory.id, key]));
   }
   return rows.length > 0 ? { text: frame(intro, rows), ids } : undefined;

@@ -5,8 +5,8 @@ import { parseDate } from "../../core/dates.ts";
 import { UsageError } from "../../core/errors.ts";
 import { MEMORY_KINDS } from "../../core/memory.ts";
 import { type Place, realPath, within } from "../../core/place.ts";
-import { allTyped, choiceOf, lastTyped, type Typed } from "../../core/typed.ts";
-import { type ProjectFlags, type Scope, scopeOf } from "../../projects/typed.ts";
+import { allTyped, lastTyped, parseChoice, type Typed } from "../../core/typed.ts";
+import { type ProjectFlags, requireScope, type Scope } from "../../projects/typed.ts";
 import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { withTopic } from "../topics.ts";
@@ -37,14 +37,14 @@ export function parseRange(names: [string, string], from?: string, to?: string):
   return { since, until };
 }
 
-export function filterOf(db: Db, typed: FilterFlags): Scope & { filter: MemoryFilter } {
+export function parseFilter(db: Db, typed: FilterFlags): Scope & { filter: MemoryFilter } {
   const flags = withTopic(db, typed);
   if (flags.allProjects && flags.project !== undefined)
     throw new UsageError("use --project or --all-projects, not both");
-  const scope = scopeOf(db, flags);
+  const scope = requireScope(db, flags);
   const filter: MemoryFilter = {
     projectId: flags.allProjects ? undefined : (scope.project?.id ?? NO_PROJECT),
-    kinds: splitList(flags.kind).map((kind) => choiceOf("--kind", kind, MEMORY_KINDS)),
+    kinds: splitList(flags.kind).map((kind) => parseChoice("--kind", kind, MEMORY_KINDS)),
     types: splitList(flags.type),
     concepts: splitList(flags.concept),
     files: fromRoot(allTyped(flags.file), scope.place),

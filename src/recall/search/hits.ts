@@ -2,7 +2,7 @@
 import { BUILTIN } from "../../core/facts.ts";
 import { type Freshness, isOutput, type Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
-import { branchNoteOf, freshnessOf } from "../../freshness/freshness.ts";
+import { findUnmergedBranches, judgeFreshness } from "../../freshness/freshness.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { selectIds } from "../listing.ts";
@@ -43,7 +43,9 @@ export function addFreshness(
   memories: Memory[],
   place?: Place,
 ): Pick<Hit, "memory" | "freshness" | "unmerged">[] {
-  const [states, branches] = place ? [freshnessOf(db, place, memories), branchNoteOf(db, place, memories)] : [];
+  const [states, branches] = place
+    ? [judgeFreshness(db, place, memories), findUnmergedBranches(db, place, memories)]
+    : [];
   return memories.map((memory) => ({
     memory,
     freshness: states?.get(memory.id) ?? null,

@@ -1,7 +1,7 @@
 /** The stretch of time that a question names in its own words. */
 import { parseDate } from "../../core/dates.ts";
 import { UsageError } from "../../core/errors.ts";
-import { isStopWord, wordsOf } from "../../core/terms.ts";
+import { isStopWord, splitWords } from "../../core/terms.ts";
 import { DAY_MS } from "../../core/time.ts";
 
 export interface Period {
@@ -55,7 +55,7 @@ export function findPeriod(question: string, now: number = Date.now()): Period |
 /** The period of a question that asks for nothing but what was done in it. */
 export function findPeriodAlone(question: string): Period | undefined {
   const period = findPeriod(question);
-  const words = wordsOf(period?.rest ?? "");
+  const words = splitWords(period?.rest ?? "");
   const isVague = (word: string): boolean => isStopWord(word) || /^(?:work|happen|chang|done$)/.test(word);
   return words.length > 0 && words.every(isVague) ? period : undefined;
 }

@@ -1,6 +1,6 @@
 /** The few memories that match a prompt so well that they are worth the agent's attention unasked. */
 import type { Place } from "../../core/place.ts";
-import { fold, isStopWord, wordsOf } from "../../core/terms.ts";
+import { fold, isStopWord, splitWords } from "../../core/terms.ts";
 import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { type Hit, listHits } from "./hits.ts";
@@ -28,7 +28,7 @@ function isSure({ own, held, rareWords }: Matches, id: number): boolean {
 /** Best first. Related words and vectors are guesses, so only the prompt's own words count. */
 export function recallForPrompt(db: Db, prompt: string, filter: MemoryFilter, place?: Place): Hit[] {
   const text = prompt.slice(0, QUERY_CHARS).toWellFormed();
-  if (wordsOf(text).every((word) => isStopWord(fold(word)))) return [];
+  if (splitWords(text).every((word) => isStopWord(fold(word)))) return [];
   const matches = matchTerms(db, parseTerms(text), filter);
   if (!matches.ids.some((id) => isSure(matches, id))) return [];
   const [block = []] = rankBlocks(db, makeQuestion(db, text, filter, matches));

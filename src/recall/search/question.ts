@@ -1,9 +1,9 @@
 /** A query, and what the keyword index says about every memory that holds one of its terms. A term counts by its rarity. */
-import { fold, isUnspaced, wordsOf } from "../../core/terms.ts";
+import { fold, isUnspaced, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
 import type { Db } from "../../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../../store/filter.ts";
-import { extentOf, findPostings, type Posting, postingId } from "../../store/keywords.ts";
+import { findPostings, measureIndex, type Posting, postingId } from "../../store/keywords.ts";
 import { SOURCES } from "../../store/migrations/passages.ts";
 import { idsByTime } from "../listing.ts";
 import { findPeriod } from "./period.ts";
@@ -76,7 +76,7 @@ function lookUp(db: Db, terms: Term[], filter: MemoryFilter, memories: number): 
 }
 
 export function matchTerms(db: Db, asked: Term[], filter: MemoryFilter): Matches {
-  const { memories, lastId } = extentOf(db, filter.projectId);
+  const { memories, lastId } = measureIndex(db, filter.projectId);
   const terms = lookUp(db, asked, filter, memories).flatMap((postings, index) => {
     const term = asked[index] as Term;
     if (!postings || ((term.minor || isUnspaced(term.word)) && postings.length === 0)) return [];
@@ -152,7 +152,7 @@ export async function readQuestion(db: Db, typed: string, filter: MemoryFilter, 
   );
   let text = typed;
   for (const { word } of unknown.slice(0, MENDED_WORDS)) {
-    const spelled = wordsOf(text).find((each) => fold(each) === word);
+    const spelled = splitWords(text).find((each) => fold(each) === word);
     if (!spelled) continue;
     const mended = (await import("./spelling.ts")).mendWord(db, word, text.endsWith(spelled), filter.projectId);
     if (mended) text = text.replace(new RegExp(`(?<![A-Za-z])${spelled}(?![A-Za-z])`), mended);

@@ -1,8 +1,8 @@
 /** Search results as text, for people and agents. */
 import { quote } from "../../core/frame.ts";
 import { byteLength, clip } from "../../core/text.ts";
-import { dayOf } from "../../core/time.ts";
-import { caveatsOf, readTokens } from "../label.ts";
+import { formatDay } from "../../core/time.ts";
+import { listCaveats, readTokens } from "../label.ts";
 import { chooseHeading, dropEllipsis } from "./excerpt.ts";
 import type { Hit, Results } from "./search.ts";
 
@@ -18,13 +18,13 @@ export interface Layout {
 }
 
 /** One hit on one line: `#12 2027-01-31 decision (caveats): the fact`. */
-export function rowOf(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}): string {
+export function renderRow(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}): string {
   const { memory, excerpt, freshness, unmerged } = hit;
   const notes = [
-    ...caveatsOf(memory, freshness, unmerged),
+    ...listCaveats(memory, freshness, unmerged),
     ...(layout.tokens ? [`~${readTokens(memory)} tokens`] : []),
   ];
-  const label = [`#${memory.id}`, dayOf(memory.time), layout.projects && memory.project, memory.type];
+  const label = [`#${memory.id}`, formatDay(memory.time), layout.projects && memory.project, memory.type];
   const title = excerpt ? chooseHeading(memory) : memory.title;
   const fact = [excerpt.includes(dropEllipsis(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
   return quote(`${label.filter(Boolean).join(" ")}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}: ${fact}`);
@@ -46,7 +46,7 @@ export function renderHits(results: Results, layout: Layout): string {
   let room = layout.budgetBytes - byteLength([...notices, layout.more?.(offset + hits.length)].join("\n"));
   const rows: string[] = [];
   for (const hit of hits) {
-    const row = rowOf(hit, layout);
+    const row = renderRow(hit, layout);
     const fits = byteLength(row) < room;
     if (!fits && rows.length > 0) break;
     // A page always moves on by one hit, and a UTF-16 unit takes at most three bytes.

@@ -14,7 +14,7 @@ import { addFreshness, type Hit, listHits, toHits } from "./hits.ts";
 import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { fuse, rankBlocks } from "./rank.ts";
-import { rowOf } from "./render.ts";
+import { renderRow } from "./render.ts";
 import type { Marks } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
 
@@ -89,7 +89,7 @@ function fillPage(all: Iterator<Hit>, { offset, limit, pageChars }: Page): Resul
   const least = Math.min(Math.log(PAGE.leastChance), (next.value?.score ?? 0) - PAGE.leastGap);
   let room = (pageChars ?? Infinity) - NOTICE_CHARS;
   for (; !next.done && hits.length < (pageChars && weak ? PAGE.weakRows : limit); next = all.next()) {
-    room -= pageChars ? rowOf(next.value).length + 1 : 0;
+    room -= pageChars ? renderRow(next.value).length + 1 : 0;
     if (pageChars && hits.length > 0 && (room < 0 || next.value.score < least)) break;
     hits.push(next.value);
   }

@@ -1,5 +1,5 @@
 /** Mends a word that no memory holds, when it is one slip away from a word that some do, or the start of one. */
-import { fold, partsOf, wordsOf } from "../../core/terms.ts";
+import { fold, splitIdentifier, splitWords } from "../../core/terms.ts";
 import type { Db } from "../../store/database.ts";
 import { findPostings, listStems, postingId } from "../../store/keywords.ts";
 import { findStem, stemByScript } from "./stems.ts";
@@ -32,7 +32,7 @@ export function mendWord(db: Db, word: string, unfinished: boolean, projectId?: 
     (stem.length > 3 && isOneSlip(word.slice(0, stem.length), stem));
   for (const stem of listStems(db, word.slice(0, 2)).filter(isNear).slice(0, TRIED_STEMS)) {
     const ids = findPostings(db, { all: [stem], prefix: true }, projectId, SAMPLED_MEMORIES).map(postingId);
-    const words = readTexts(db, ids).flatMap(({ content }) => wordsOf(content).flatMap(partsOf).map(fold));
+    const words = readTexts(db, ids).flatMap(({ content }) => splitWords(content).flatMap(splitIdentifier).map(fold));
     const meant =
       words.find(isMeant) ??
       (maySlip ? words.find((other) => other[0] === word[0] && isOneSlip(own, findStem(other))) : undefined);

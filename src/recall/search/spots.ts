@@ -1,5 +1,5 @@
 /** Finds a query's words, and words close to them in meaning, in a text. Ranking, excerpts and highlights all use this. */
-import { fold, isHump, isPlain, partsOf, wordsOf } from "../../core/terms.ts";
+import { fold, isHump, isPlain, splitIdentifier, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
 import type { WeighedTerm } from "./question.ts";
 import { findRoot, stemEnglish } from "./stems.ts";
@@ -48,7 +48,7 @@ function readStart(lower: string, at: number): number {
 }
 
 export function makeMarks(query: string, terms: WeighedTerm[], model?: Model): Marks {
-  const sequence = wordsOf(query).slice(0, ORDERED_WORDS).flatMap(partsOf).map(fold);
+  const sequence = splitWords(query).slice(0, ORDERED_WORDS).flatMap(splitIdentifier).map(fold);
   const words = terms.map(({ word }) => word);
   words.push(...new Set(sequence).difference(new Set(words)));
   const byStart = new Map<number, Mark[]>();
@@ -99,7 +99,7 @@ export function weighSpots(spots: Spot[], { weights }: Marks): number {
 
 /** The words of a text that match, as it spells them. */
 export function listMatched(text: string, marks: Marks): string[] {
-  const matched = wordsOf(text).flatMap((word) =>
+  const matched = splitWords(text).flatMap((word) =>
     findSpots(word, marks)
       .filter(({ term, likeness }) => marks.weights[term] && likeness >= HIGHLIGHTED_LIKENESS)
       .map(({ from, to }) => (/^[\x80-\u04ff]|[ßẞ]/.test(word) ? word : word.slice(from, to) || word)),

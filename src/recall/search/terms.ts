@@ -1,5 +1,14 @@
 /** From what someone typed to the terms that are looked up. Nothing in a query is syntax, except a pair of quotes. */
-import { fold, isStopWord, isUnspaced, pairsOf, partsOf, SIGNED_NAME, spellSigns, wordsOf } from "../../core/terms.ts";
+import {
+  fold,
+  isStopWord,
+  isUnspaced,
+  SIGNED_NAME,
+  spellSigns,
+  splitIdentifier,
+  splitPairs,
+  splitWords,
+} from "../../core/terms.ts";
 import type { Lookup } from "../../store/keywords.ts";
 import { findRoot, listShortForms, stemByScript } from "./stems.ts";
 
@@ -29,7 +38,7 @@ const KOREAN_GRAMMAR = /(?<=\w)[가-힣]{1,2}(?![가-힣])|(?<![가-힣])(?:왜|
 
 /** A Korean word starts with its stem and goes on with endings. A Han character means something even alone. */
 function unspacedTerms(run: string): Term[] {
-  const [pairs, characters] = [pairsOf(run), run.match(/[㐀-鿿]/g) ?? []];
+  const [pairs, characters] = [splitPairs(run), run.match(/[㐀-鿿]/g) ?? []];
   if (pairs.length === 0) return [{ word: run, all: [run], prefix: true }];
   const telling = pairs.filter((pair) => !GRAMMAR.test(pair));
   return [
@@ -45,15 +54,15 @@ function wordTerm(word: string): Term {
 
 function wordTerms(typed: string): Term[] {
   if (isUnspaced(typed)) return unspacedTerms(typed);
-  const parts = partsOf(typed).map((part) => wordTerm(fold(part)));
+  const parts = splitIdentifier(typed).map((part) => wordTerm(fold(part)));
   return parts.length > 1 ? [{ ...wordTerm(fold(typed)), minor: true }, ...parts] : parts;
 }
 
 /** A path, a flag or a quotation. */
 function phraseTerm(text: string): Term {
-  const words = wordsOf(text).map(fold);
+  const words = splitWords(text).map(fold);
   const all = words.flatMap((word) =>
-    isUnspaced(word) && word.length > 1 ? pairsOf(word) : (stemByScript(word) ?? word),
+    isUnspaced(word) && word.length > 1 ? splitPairs(word) : (stemByScript(word) ?? word),
   );
   const phrase = new RegExp(words.map(findRoot).join("[a-z]{0,7}[^a-z0-9]{0,8}"));
   return { word: words.join(" "), all, prefix: all.some((word) => word >= "α"), phrase, minor: true };
@@ -63,10 +72,10 @@ function phraseTerm(text: string): Term {
 export function parseTerms(text: string): Term[] {
   const quoted = [...text.matchAll(/(?<!\w)["“]([^"“”\n]{1,200})["”](?!\w)/g)].map(([, inner = ""]) => inner);
   const compounds = (text.match(/[^\W_]+(?:[-_./:]+[^\W_]+)+/g) ?? []).filter((compound) => {
-    const count = wordsOf(compound).filter((word) => !isStopWord(fold(word))).length;
+    const count = splitWords(compound).filter((word) => !isStopWord(fold(word))).length;
     return count > 1 && count <= COMPOUND_WORDS;
   });
-  const words = wordsOf(text.replace(SIGNED_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(wordTerms);
+  const words = splitWords(text.replace(SIGNED_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(wordTerms);
   const telling = words.filter(({ word }) => !isStopWord(word));
   const names = (text.match(SIGNED_NAME) ?? []).map((name) => ({ word: fold(name), all: [spellSigns(name)] }));
   const terms = new Map<string, Term>();

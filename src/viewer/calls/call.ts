@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { UsageError } from "../../core/errors.ts";
 import type { Place } from "../../core/place.ts";
-import { filterOf } from "../../recall/search/filter.ts";
+import { parseFilter } from "../../recall/search/filter.ts";
 import { type Db, openForReading } from "../../store/database.ts";
 
 /** What `mem view` hands to the server. */
@@ -56,6 +56,9 @@ export const PAGE = { offset: v.optional(COUNT, 0), limit: v.pipe(COUNT, v.maxVa
 /** `all`, or what `--project` takes. Without it, the working folder's. */
 export const IN_PROJECT = { project: v.optional(v.string()) };
 
-export function readScope({ db }: Context, { project, ...filters }: { project?: string }): ReturnType<typeof filterOf> {
-  return filterOf(db, project === "all" ? { ...filters, allProjects: true } : { ...filters, project });
+export function readScope(
+  { db }: Context,
+  { project, ...filters }: { project?: string },
+): ReturnType<typeof parseFilter> {
+  return parseFilter(db, project === "all" ? { ...filters, allProjects: true } : { ...filters, project });
 }

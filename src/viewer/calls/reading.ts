@@ -2,13 +2,13 @@
 
 import * as v from "valibot";
 import { MemError } from "../../core/errors.ts";
-import { type Standing, standingsOf } from "../../freshness/standing.ts";
+import { type Judgement, judgeMemories } from "../../freshness/judged.ts";
 import { readConversation } from "../../history/conversation.ts";
 import { readHandoff, renderHandoff } from "../../history/handoff.ts";
-import { type FullRecord, recordsOf } from "../../history/record.ts";
+import { type FullRecord, readRecords } from "../../history/record.ts";
 import { listSessions, requireSession } from "../../history/sessions.ts";
-import { timelineOf } from "../../history/timeline.ts";
-import { caveatsOf } from "../../recall/label.ts";
+import { readTimeline } from "../../history/timeline.ts";
+import { listCaveats } from "../../recall/label.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
 import { type Hit, ORDERS, search } from "../../recall/search/search.ts";
 import { loadConfig } from "../../settings/load.ts";
@@ -19,12 +19,12 @@ import { foldEvent, groupEvidence } from "../turns.ts";
 import { COUNT, call, IN_PROJECT, PAGE, readScope } from "./call.ts";
 
 /** A memory as the page shows it. */
-export interface Card extends Standing, Partial<Pick<Hit, "excerpt" | "matched">> {
+export interface Card extends Judgement, Partial<Pick<Hit, "excerpt" | "matched">> {
   caveats: string[];
 }
 
-function addCaveats<Judged extends Standing>(judged: Judged): Judged & Card {
-  return { ...judged, caveats: caveatsOf(judged.memory, judged.freshness, judged.unmerged) };
+function addCaveats<Judged extends Judgement>(judged: Judged): Judged & Card {
+  return { ...judged, caveats: listCaveats(judged.memory, judged.freshness, judged.unmerged) };
 }
 
 /** The timeline, or with `q` a search. */
@@ -43,7 +43,7 @@ export const feed = call(
     const { hits, more, warning, corrected } = await search(db, loadConfig().settings, query);
     const memories = hits.map(({ memory }) => memory);
     // Search judges only the memories of the place's own project.
-    const judged = filter.projectId === undefined ? standingsOf(db, memories, here) : hits;
+    const judged = filter.projectId === undefined ? judgeMemories(db, memories, here) : hits;
     return { cards: hits.map((hit, index) => addCaveats({ ...hit, ...judged[index] })), more, corrected, warning };
   },
 );
@@ -81,11 +81,11 @@ export const facets = call(v.object(IN_PROJECT), (input, context) =>
 
 export const record = call(v.object({ id: COUNT }), ({ id }, { db, here }) => {
   const memory = requireMemory(db, id);
-  const full = recordsOf(db, [memory], here)[0] as FullRecord;
+  const full = readRecords(db, [memory], here)[0] as FullRecord;
   return {
     ...addCaveats(full),
     evidence: groupEvidence(db, full.evidence),
-    around: timelineOf(db, memory, {}, here).entries.map((entry) => entry.memory),
+    around: readTimeline(db, memory, {}, here).entries.map((entry) => entry.memory),
   };
 });
 

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { changeSetting } from "../../curate/setting.ts";
 import { SETTING_GROUPS, type SettingKey } from "../../settings/all.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
-import { variableOf } from "../../settings/names.ts";
+import { nameVariable } from "../../settings/names.ts";
 import { displayValue } from "../../settings/save.ts";
 import { call, NOTHING } from "./call.ts";
 
@@ -16,7 +16,7 @@ export const settings = call(NOTHING, () => {
       const key = declared as SettingKey;
       const value: unknown = values[key];
       const shown = Array.isArray(value) && !secret ? value.join("\n") : displayValue(key, value);
-      return { key, form, help, choices, secret, value: shown, source: sources[key], variable: variableOf(key) };
+      return { key, form, help, choices, secret, value: shown, source: sources[key], variable: nameVariable(key) };
     }),
   }));
   return { groups: groups.filter(({ fields }) => fields.length > 0), problems, path: settingsPath() };

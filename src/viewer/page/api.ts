@@ -1,6 +1,6 @@
 /** Calls to the server, typed by its own table of them. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../core/errors.ts";
+import { errorMessage } from "../../core/errors.ts";
 import type { CALLS } from "../server.ts";
 import { cell } from "./cell.ts";
 import { SECRET } from "./route.ts";
@@ -66,7 +66,7 @@ export function useAnswer<Called extends Name>(name: Called, input: Input<Called
       .then(
         (data) => ({ data, input }),
         // When the server has stopped, all stays as it was, with whatever is being typed.
-        (error) => (connected.value ? { error: messageOf(error) } : last),
+        (error) => (connected.value ? { error: errorMessage(error) } : last),
       )
       .then((outcome) => {
         busy.current = false;

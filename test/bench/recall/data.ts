@@ -1,7 +1,7 @@
 /** The data sets of the recall benchmark, each brought into a store by `mem import` and `mem drain`. */
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf, oneLine } from "../../../src/core/text.ts";
+import { hashParts, oneLine } from "../../../src/core/text.ts";
 import { listProjects } from "../../../src/projects/projects.ts";
 import { openDatabase } from "../../../src/store/database.ts";
 import { shared } from "../../support/needs.ts";
@@ -61,7 +61,7 @@ export async function importCoding(box) {
 
 /** A chat as a Claude Code transcript. Its id hides the source's, which would give the evidence away. */
 function writeChat(box, project, name, start, messages) {
-  const sessionId = `${digestOf(name)}-${project}`;
+  const sessionId = `${hashParts(name)}-${project}`;
   const rows = messages.map(({ role, content }, index) => ({
     type: role,
     sessionId,
@@ -86,7 +86,7 @@ async function importLocomo(box) {
     for (const name of Object.keys(conversation).filter((key) => /^session_\d+$/.test(key))) {
       const [clock, day] = conversation[`${name}_date_time`].split(" on ");
       const messages = conversation[name].map(({ speaker, text, blip_caption, dia_id }) => {
-        sessions.set(dia_id, digestOf(name));
+        sessions.set(dia_id, hashParts(name));
         const content = `${speaker}: ${text} ${blip_caption ?? ""}`;
         return { role: speaker === conversation.speaker_a ? "user" : "assistant", content };
       });
@@ -111,7 +111,7 @@ async function importLongMemEval(box) {
       const start = Date.parse(`${row.haystack_dates[index].replace(/\(\w+\) /, "")} UTC`);
       writeChat(box, project, name, start, row.haystack_sessions[index]);
     }
-    return { project, question: row.question, evidence: row.answer_session_ids.map((name) => digestOf(name)) };
+    return { project, question: row.question, evidence: row.answer_session_ids.map((name) => hashParts(name)) };
   });
   await importChats(box);
   return questions;

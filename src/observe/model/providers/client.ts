@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
-import { messageOf } from "../../../core/errors.ts";
+import { errorMessage } from "../../../core/errors.ts";
 import { readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { dataPath } from "../../../core/paths.ts";
@@ -44,7 +44,7 @@ function start(address: string, cwd: string, launch: Launch): Bun.Subprocess<Uin
       windowsHide: true,
     });
   } catch (error) {
-    throw new Failure("setup", `${address} does not start: ${messageOf(error)}`);
+    throw new Failure("setup", `${address} does not start: ${errorMessage(error)}`);
   }
 }
 

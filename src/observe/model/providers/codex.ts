@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { messageOf } from "../../../core/errors.ts";
+import { errorMessage } from "../../../core/errors.ts";
 import { readText } from "../../../core/files.ts";
 import { readJsonLines } from "../../../core/lines.ts";
 import { expandPath } from "../../../core/paths.ts";
@@ -59,7 +59,7 @@ function readConfig(): v.InferOutput<typeof Config> {
   try {
     return v.parse(Config, Bun.TOML.parse(readText(path) ?? ""));
   } catch (error) {
-    throw new Failure("setup", `${path} cannot be read: ${messageOf(error)}`);
+    throw new Failure("setup", `${path} cannot be read: ${errorMessage(error)}`);
   }
 }
 

@@ -1,6 +1,6 @@
 /** What is known of an observer between drains: its last success, its failure and back-off, and what it has taught us. */
 import { clip } from "../../../core/text.ts";
-import { DAY_MS, HOUR_MS, MINUTE_MS, minuteOf } from "../../../core/time.ts";
+import { DAY_MS, formatMinute, HOUR_MS, MINUTE_MS } from "../../../core/time.ts";
 import { log } from "../../../log/log.ts";
 import type { Settings } from "../../../settings/all.ts";
 import type { Db } from "../../../store/database.ts";
@@ -89,7 +89,7 @@ function explainQuotaPause({ endpoint }: Observer, { quotas = [] }: Health, sett
     .sort((a, b) => b.resetsAt - a.resetsAt);
   return (
     quota &&
-    `${endpoint.name} is at ${quota.percent}% of its subscription's quota, so it is paused until ${minuteOf(quota.resetsAt)} (quotaStopPercent is ${settings.quotaStopPercent})`
+    `${endpoint.name} is at ${quota.percent}% of its subscription's quota, so it is paused until ${formatMinute(quota.resetsAt)} (quotaStopPercent is ${settings.quotaStopPercent})`
   );
 }
 
@@ -113,7 +113,7 @@ export function describeTrouble({ endpoint, names, withheld }: Observer, failure
     refused: ["turned the request down", later],
   };
   const [[cause, cure], retryAt = 0] = [texts[failure.kind], "at" in failure ? failure.retryAt : 0];
-  const next = retryAt > Date.now() ? `It is not asked again before ${minuteOf(retryAt)}` : cure;
+  const next = retryAt > Date.now() ? `It is not asked again before ${formatMinute(retryAt)}` : cure;
   return `${endpoint.name} ${cause} (${clip(failure.message, MESSAGE_CHARS)}). ${next}`;
 }
 

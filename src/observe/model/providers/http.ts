@@ -1,7 +1,7 @@
 /** Every provider that speaks OpenAI's chat completions. */
 import OpenAI, { APIError } from "openai";
 import * as v from "valibot";
-import { messageOf } from "../../../core/errors.ts";
+import { errorMessage } from "../../../core/errors.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { directIfLocal } from "../../../core/proxy.ts";
 import { estimateTokens } from "../../../core/text.ts";
@@ -135,7 +135,7 @@ export const askServer: Ask = async (endpoint, question, dialect) => {
     if (error instanceof Failure) throw error;
     if (signal.aborted) throw new Failure("hang", `timed out after ${endpoint.timeoutMs} ms`);
     if (!(error instanceof APIError && error.status))
-      throw new Failure("outage", `cannot reach ${endpoint.address}: ${messageOf((error as Error).cause ?? error)}`);
+      throw new Failure("outage", `cannot reach ${endpoint.address}: ${errorMessage((error as Error).cause ?? error)}`);
     // Servers refuse images in too many ways to tell apart, so any refusal is tried once more without them.
     const refusedImages = question.images?.length && !dialect.textOnly && NO_IMAGES.includes(error.status);
     const lesson = stepDown(endpoint, error, dialect) ?? (refusedImages && { textOnly: true });

@@ -6,7 +6,7 @@
 import { existsSync } from "node:fs";
 import { MemError } from "../../../core/errors.ts";
 import { expandPath } from "../../../core/paths.ts";
-import { digestOf } from "../../../core/text.ts";
+import { hashParts } from "../../../core/text.ts";
 import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";
 import { observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
@@ -56,7 +56,7 @@ export function findClient(settings: Settings, name: ProviderName): Access {
   return address ? { address, key: "" } : { address: typed, key: "", unusable };
 }
 
-const stateKey = (value: string): string => `observer.owner ${digestOf(value)}`;
+const stateKey = (value: string): string => `observer.owner ${hashParts(value)}`;
 
 /** Whom a key or an address was first seen with. One that is new is `claimant`'s from now on. */
 function findOwner(db: Db, value: string, claimant?: string): string | undefined {
@@ -114,7 +114,7 @@ function describeObserver(db: Db, settings: Settings, name: ProviderName, names:
     endpoint: { name, model, address, key, headers: credits, timeoutMs: settings.llmTimeoutMs },
     names,
     window,
-    id: digestOf(name, model, preset.kind === "client" ? "" : address, key, String(window)),
+    id: hashParts(name, model, preset.kind === "client" ? "" : address, key, String(window)),
   };
 }
 

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { makePrivateDir, PRIVATE_FILE, readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { dataPath, expandPath } from "../../../core/paths.ts";
-import { digestOf } from "../../../core/text.ts";
+import { hashParts } from "../../../core/text.ts";
 
 const GIT = /^GIT_SSH(?:_COMMAND|_VARIANT)?$/;
 const CLAUDE =
@@ -24,7 +24,7 @@ type Variables = [name: string, value: string | undefined][];
 const findVariables = (...patterns: RegExp[]): Variables =>
   Object.entries(process.env).filter(([name, value]) => value && patterns.some((pattern) => pattern.test(name)));
 
-const digestVariables = (variables: Variables): string => digestOf(...variables.map((pair) => pair.join("=")).sort());
+const digestVariables = (variables: Variables): string => hashParts(...variables.map((pair) => pair.join("=")).sort());
 
 /** Empty when the route is in the user's own Claude Code settings, which the client reads by itself. */
 function findClaudeRoute(): Variables {

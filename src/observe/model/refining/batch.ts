@@ -1,13 +1,13 @@
 /** From waiting turns to requests. A batch is the next turns of one session in one project, as many as fit the window. */
 import { MemError } from "../../../core/errors.ts";
 import { byteLength, clip, grouped, oneLine } from "../../../core/text.ts";
-import { dayOf } from "../../../core/time.ts";
+import { formatDay } from "../../../core/time.ts";
 import { whyExcluded } from "../../../privacy/exclusion.ts";
 import { projectById } from "../../../projects/projects.ts";
 import type { Settings } from "../../../settings/all.ts";
 import type { Db } from "../../../store/database.ts";
 import { sessionById } from "../../../store/sessions.ts";
-import { eventsOf, type StoredEvent } from "../../../store/turns.ts";
+import { readEvents, type StoredEvent } from "../../../store/turns.ts";
 import { digest, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
 import { readImages } from "../images.ts";
 import type { Mode } from "../modes.ts";
@@ -66,7 +66,7 @@ export function groupTurns(db: Db, settings: Settings, turns: WaitingTurn[]): Wa
 function takeParts(db: Db, attended: boolean, turns: WaitingTurn[], maxBytes: number): [Part[], Offered[]] {
   const [parts, offered]: [Part[], Offered[]] = [[], []];
   for (const turn of turns) {
-    const unseen = eventsOf(db, turn.id).filter(({ id }) => id > turn.refinedTo && id <= turn.distilledTo);
+    const unseen = readEvents(db, turn.id).filter(({ id }) => id > turn.refinedTo && id <= turn.distilledTo);
     const all = turn.rolledBack ? [] : offerTurn(unseen, attended, maxBytes);
     const upTo = (id: number): Offered[] => all.filter(({ event }) => event.id <= id);
     const fits = (id: number): boolean => measureDigest([...offered, ...upTo(id)]) <= maxBytes;
@@ -83,8 +83,8 @@ function takeParts(db: Db, attended: boolean, turns: WaitingTurn[], maxBytes: nu
 
 /** The prompt and the last reply of the turns before. The session's summary would not do, since it may tell of later ones. */
 function describeEarlier(db: Db, turn: WaitingTurn, maxBytes: number): string[] {
-  const seen = eventsOf(db, turn.id).filter(({ id }) => id <= turn.refinedTo);
-  const before = askedTurnsBefore(db, turn, EARLIER_TURNS).map((id) => eventsOf(db, id));
+  const seen = readEvents(db, turn.id).filter(({ id }) => id <= turn.refinedTo);
+  const before = askedTurnsBefore(db, turn, EARLIER_TURNS).map((id) => readEvents(db, id));
   const lines = [seen, ...before].flatMap((events) => {
     const said = [events.findLast(({ kind }) => kind === "reply"), events.find(({ kind }) => kind === "prompt")];
     return said.flatMap((event) => (event ? `(${event.kind}) ${clip(oneLine(event.text), EARLIER_CHARS)}` : []));
@@ -115,7 +115,7 @@ export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode
   const since = events.reduce((earliest, { time }) => Math.min(earliest, time), until);
   const { notes, own } = chooseNotes(db, settings, batch, since, notesBytes);
   const branch = last.turn.branch ? `, ending on branch ${last.turn.branch}` : "";
-  const heading = `${projectById(db, projectId)?.name}. The log is of ${dayOf(until)}${branch}`;
+  const heading = `${projectById(db, projectId)?.name}. The log is of ${formatDay(until)}${branch}`;
   const earlier = describeEarlier(db, first, room * EARLIER_SHARE);
   const prompt = buildPrompt(mode, { heading, notes, entries, earlier });
   return { ...batch, notes, own, question: { ...prompt, replyTokens, images: images.map(([, image]) => image) } };

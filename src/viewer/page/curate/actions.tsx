@@ -1,6 +1,6 @@
 /** What a button or a key can do to one memory or several. */
 import type { VNode } from "preact";
-import { fieldsOf } from "../../../core/facts.ts";
+import { readFields } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { act, type Input, useAnswer } from "../api.ts";
@@ -79,7 +79,7 @@ const isCurrent = ({ supersededAt }: Memory): boolean => supersededAt === null;
 const isRule = (memory: Memory): boolean => memory.role === "rule" && isCurrent(memory);
 const isLocalRule = (memory: Memory): boolean => isRule(memory) && memory.scope !== "user";
 /** The user's later words seem to lift it. Accepting says that it still holds. */
-const isDoubted = (memory: Memory): boolean => isRule(memory) && Boolean(fieldsOf(memory, "rule").liftedBy);
+const isDoubted = (memory: Memory): boolean => isRule(memory) && Boolean(readFields(memory, "rule").liftedBy);
 const isPinned = (memory: Memory): boolean => memory.pinned && isCurrent(memory);
 export const isProposal = (memory: Memory): boolean =>
   isRule(memory) && (memory.status === "proposed" || memory.provenance !== "user");

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../../core/errors.ts";
+import { errorMessage } from "../../../core/errors.ts";
 import { cell } from "../cell.ts";
 import { mayDiscard } from "../unsaved.ts";
 import { Button } from "./controls.tsx";
@@ -28,7 +28,9 @@ export function Form({ action, close, children }: Props & { close(): void }): VN
     if (!action || action.disabled || state.busy) return;
     const fields = new FormData(form.current ?? undefined);
     setState({ busy: true });
-    action.run((name) => String(fields.get(name) ?? "")).then(close, (error) => setState({ error: messageOf(error) }));
+    action
+      .run((name) => String(fields.get(name) ?? ""))
+      .then(close, (error) => setState({ error: errorMessage(error) }));
   }
 
   function onKeyDown(event: KeyboardEvent): void {

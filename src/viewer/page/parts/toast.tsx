@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { messageOf } from "../../../core/errors.ts";
+import { errorMessage } from "../../../core/errors.ts";
 import { cell } from "../cell.ts";
 import { capitalise } from "../format.ts";
 import { Button } from "./controls.tsx";
@@ -18,7 +18,7 @@ export function say(text: string, undoStep?: () => Promise<void>): void {
   toast.set({ text: capitalise(text), undoable: Boolean(undoStep) });
 }
 
-export const complain = (error: unknown): void => toast.set({ text: capitalise(messageOf(error)), failed: true });
+export const complain = (error: unknown): void => toast.set({ text: capitalise(errorMessage(error)), failed: true });
 
 export const undo = (): unknown => undoSteps.pop()?.().catch(complain) ?? say("Nothing is left to undo");
 

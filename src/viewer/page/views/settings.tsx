@@ -1,7 +1,7 @@
 /** The settings as a form, which saves each field by itself. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../../../core/errors.ts";
+import { errorMessage } from "../../../core/errors.ts";
 import { act, type Output, useAnswer } from "../api.ts";
 import { useDraft } from "../cell.ts";
 import { capitalise } from "../format.ts";
@@ -80,7 +80,7 @@ function SettingField({ field }: { field: Field }): VNode {
       if (value === undefined || field.secret) setResets(resets + 1);
       say(value === undefined ? `${key} has its default again` : `Saved ${key}`);
     } catch (refusal) {
-      setError(messageOf(refusal));
+      setError(errorMessage(refusal));
     }
   }
 

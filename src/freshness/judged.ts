@@ -3,9 +3,9 @@ import type { Freshness, Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { findCheckout, projectById } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
-import { branchNoteOf, freshnessOf } from "./freshness.ts";
+import { findUnmergedBranches, judgeFreshness } from "./freshness.ts";
 
-export interface Standing {
+export interface Judgement {
   memory: Memory;
   freshness: Freshness | null;
   /** The branch that it was made on, when the checkout has not merged that. */
@@ -13,13 +13,13 @@ export interface Standing {
 }
 
 /** In the order given. */
-export function standingsOf(db: Db, memories: Memory[], here?: Place): Standing[] {
-  const judged = new Map<number, Omit<Standing, "memory">>();
+export function judgeMemories(db: Db, memories: Memory[], here?: Place): Judgement[] {
+  const judged = new Map<number, Omit<Judgement, "memory">>();
   for (const [projectId, own] of Map.groupBy(memories, (memory) => memory.projectId)) {
     const project = projectById(db, projectId);
     const place = project && findCheckout(db, project, here);
     if (!place || place.kind === "gone") continue;
-    const [freshness, unmerged] = [freshnessOf(db, place, own), branchNoteOf(db, place, own)];
+    const [freshness, unmerged] = [judgeFreshness(db, place, own), findUnmergedBranches(db, place, own)];
     for (const { id } of own)
       judged.set(id, { freshness: freshness.get(id) ?? null, unmerged: unmerged.get(id) ?? null });
   }
@@ -27,7 +27,7 @@ export function standingsOf(db: Db, memories: Memory[], here?: Place): Standing[
 }
 
 /** The fields of `mem search --json`, and the rest of what is known about a memory. */
-export function judgedJson({ memory, freshness, unmerged }: Standing): object {
+export function judgedJson({ memory, freshness, unmerged }: Judgement): object {
   const { gid, projectId, sessionId, turnId, weight, subject, time, supersededAt, ...plain } = memory;
   return { ...plain, time: new Date(time).toISOString(), freshness, unmerged, superseded: supersededAt !== null };
 }

@@ -3,13 +3,13 @@ import type { Db } from "../store/database.ts";
 import type { Project } from "./projects.ts";
 
 /** The keys that mean something on another device. */
-export function portableKeys(db: Db, projectId: number): string[] {
+export function listPortableKeys(db: Db, projectId: number): string[] {
   const sql = "SELECT key FROM project_keys WHERE project_id = ? AND key NOT LIKE 'inode:%' LIMIT 100";
   return db.query(sql).values(projectId).flat() as string[];
 }
 
 /** A project that an earlier import made from a record without keys, found by its name and folder. */
-export function keylessProject(db: Db, { name, root }: Pick<Project, "name" | "root">): Project | undefined {
+export function findKeylessProject(db: Db, { name, root }: Pick<Project, "name" | "root">): Project | undefined {
   const sql = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
     AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;
   return db.query<Project, [string, string | null]>(sql).get(name, root) ?? undefined;
@@ -22,7 +22,7 @@ export function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
 }
 
 /** The project in which hooks or a transcript have recorded this session. */
-export function journaledProject(db: Db, host: string, ref: string): Project | undefined {
+export function findJournaledProject(db: Db, host: string, ref: string): Project | undefined {
   const sql = `SELECT p.* FROM sessions s JOIN turns t ON t.session_id = s.id JOIN projects p ON p.id = t.project_id
     WHERE s.ref = ? AND s.host = ? ORDER BY t.started_at LIMIT 1`;
   return db.query<Project, [string, string]>(sql).get(ref, host) ?? undefined;
