@@ -27,11 +27,11 @@ function isReusable(step: Step): boolean {
   const isOperand = (word: string, index: number): boolean => /[/.]/.test(word) || options[index - 1]?.[0] !== "-";
   const isPart = (word: string, index: number): boolean =>
     SELECTS_PART.test(word) || (kind !== "build" && !WHOLE.test(word) && isOperand(word, index));
-  // `lint:ws` and `wrangler:check` may check anything, so neither is known to be the project's own check.
+  // `lint:ws`, `wrangler:check` and `css:build` each do a part, so none is known to be the project's own check or build.
   const isVariant =
-    (kind === "lint" || kind === "check") &&
+    ["lint", "check", "build"].includes(kind) &&
     /:/.test(step.name) &&
-    !/ (?:lint|check):(?:check|all|ci)$/.test(step.name);
+    !/ (?:lint|check|build):(?:check|all|ci|prod|production|release)$/.test(step.name);
   const isPortable =
     !isOutside(folder) && !OTHERS_CODE.test(folder) && text.length <= MAX_COMMAND_CHARS && !NOT_PORTABLE.test(text);
   return (
@@ -45,6 +45,14 @@ function isReusable(step: Step): boolean {
 
 /** A linter or type checker may print nothing when all is well, so behind a pipe the lack of any complaint must do. */
 function hasWorked({ passed, steps, call, text, failed }: Run, step: Step): boolean {
+  // A long flag may make a test runner only list or describe something, so then its output must show tests that passed.
+  const hasLongFlag = step.options.some((option) => option.startsWith("--") && !QUIET_FLAG.test(option));
+  if (
+    step.kind === "test" &&
+    hasLongFlag &&
+    !/\b(?:pass(?:ed|ing)?|ok|0 fail\w*|SUCCESS\w*)\b/i.test(outputLines(text).slice(-15).join("\n"))
+  )
+    return false;
   const isQuiet = (step.kind === "lint" || step.kind === "types") && steps.filter(isCheck).length === 1;
   const hasRun = call.failed === false && !failed && !step.conditional && !call.input.includes("||");
   return passed.includes(step) || (isQuiet && hasRun && errorLines(text).length === 0 && !/match/i.test(text));

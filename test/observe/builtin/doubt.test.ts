@@ -54,6 +54,8 @@ test.each([
   "npm run migrate:reset",
   "npm run deploy -- --force",
   "pnpm lint:ws",
+  "bun run css:build",
+  "uv run pytest --markers",
   "cd vendor/x && make",
 ])("%s is not given as the usual command", (command) => expect(titles("command", [run(command)])).toEqual([]));
 
