@@ -14,7 +14,7 @@ export const NOTE_CHARS = 20_000;
 const SUBJECT_CHARS = 220;
 
 /** Typed text, scrubbed. Too much is refused and not cut, since the user is there to shorten it. */
-export function typedText(text: string): string {
+export function cleanTypedText(text: string): string {
   if (text.length > NOTE_CHARS)
     throw new MemError(`the text has ${grouped(text.length)} characters; the limit is ${grouped(NOTE_CHARS)}`);
   return scrub(text).replace(/\r\n?/g, "\n").trim();
@@ -66,8 +66,8 @@ export function editMemory(db: Db, { id, kind }: Memory, edit: Edit, by: "user" 
     const changes = findChanges(memory, edit);
     // A short note is its own title, so a change to either is a change to both.
     const both = memory.title === memory.text ? (changes.title ?? changes.text) : undefined;
-    const title = oneLine(typedText(changes.title ?? both ?? memory.title));
-    const text = typedText(changes.text ?? both ?? memory.text);
+    const title = oneLine(cleanTypedText(changes.title ?? both ?? memory.title));
+    const text = cleanTypedText(changes.text ?? both ?? memory.text);
     if (!title) throw new MemError("a memory needs a title");
     const ownSubject = memory.role === "note" && memory.subject === (noteSubject(memory.text) ?? null);
     const subject = ownSubject ? (noteSubject(text) ?? null) : memory.subject;
@@ -76,8 +76,8 @@ export function editMemory(db: Db, { id, kind }: Memory, edit: Edit, by: "user" 
       title,
       text,
       subject,
-      facts: changes.facts ? typedText(changes.facts.join("\n")).split("\n").filter(Boolean) : memory.facts,
-      type: oneLine(typedText(changes.type ?? "")) || memory.type,
+      facts: changes.facts ? cleanTypedText(changes.facts.join("\n")).split("\n").filter(Boolean) : memory.facts,
+      type: oneLine(cleanTypedText(changes.type ?? "")) || memory.type,
       provenance: by === "agent" && memory.provenance === "user" ? by : memory.provenance,
     });
     if (subject !== memory.subject) takePlaceInSubject(db, id);

@@ -17,7 +17,7 @@ import { requireMemory } from "../store/memories.ts";
 import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
 import { correct, finish, setPinned } from "./acts.ts";
-import { noteSubject, typedText } from "./edit.ts";
+import { cleanTypedText, noteSubject } from "./edit.ts";
 import { warnOfLeftOut } from "./left-out.ts";
 
 const TITLE_CHARS = 220;
@@ -60,22 +60,22 @@ function saveAsRule(db: Db, note: Note, text: string, projectId: number): number
   const rule = { projectId, text: oneLine(text), scope: note.scope ?? "project" };
   return note.by === "user"
     ? saveRule(db, { ...rule, quote: rule.text, said: [], proposed: false, observer: "manual" })
-    : reportRule(db, { ...rule, quote: typedText(note.quote ?? text), observer: "agent" });
+    : reportRule(db, { ...rule, quote: cleanTypedText(note.quote ?? text), observer: "agent" });
 }
 
 function saveAsNote(db: Db, note: Note, text: string, projectId: number, old?: Memory): number | undefined {
   const role = note.role ?? NOTE_ROLES.find((each) => each !== "rule" && each === old?.role) ?? "note";
-  const title = clip(oneLine(typedText(note.title ?? "") || text), TITLE_CHARS);
+  const title = clip(oneLine(cleanTypedText(note.title ?? "") || text), TITLE_CHARS);
   const usualType = role === "decision" ? role : old?.kind === "observation" ? old.type : "discovery";
   return saveMemory(db, {
     gid: hashParts(crypto.randomUUID()),
     kind: "observation",
     role,
     fields: makeFields(role, title),
-    type: oneLine(typedText(note.type ?? "")).toLowerCase() || usualType,
+    type: oneLine(cleanTypedText(note.type ?? "")).toLowerCase() || usualType,
     title,
     text,
-    files: note.files?.map(typedText) ?? old?.files,
+    files: note.files?.map(cleanTypedText) ?? old?.files,
     projectId,
     // Open work and choices belong to the branch that they were made on.
     branch: role === "todo" || role === "decision" ? note.place.branch : undefined,
@@ -102,7 +102,7 @@ export function remember(db: Db, note: Note): Memory {
   if (refusal) throw new MemError(`nothing is saved in ${note.place.name}: ${refusal}`);
   if (note.pinned && note.by === "agent")
     throw new MemError("only the user can pin. Save it without --pin, and ask them to run `mem pin` with its id");
-  const text = typedText(stripFrames(note.text));
+  const text = cleanTypedText(stripFrames(note.text));
   if (!text)
     throw new MemError(
       note.text.trim() ? "nothing is left to remember once private text is removed" : "there is no text to remember",
@@ -116,7 +116,7 @@ export function remember(db: Db, note: Note): Memory {
       : saveAsNote(db, note, text, projectId, old);
     if (saved === undefined) throw new MemError("it was not saved, because the user has retired or forgotten it");
     if (old && old.id !== saved && old.role === "rule" && note.by === "agent")
-      reportLifting(db, old, typedText(note.quote ?? ""));
+      reportLifting(db, old, cleanTypedText(note.quote ?? ""));
     else if (old) correct(db, old.id, saved, note.by);
     if (note.pinned) setPinned(db, saved, true);
     return saved;
@@ -155,8 +155,8 @@ export function closeAsAgent(db: Db, memory: Memory, { reason, quote, done }: Cl
   if (memory.supersededAt !== null) return `#${id} was already closed.`;
   if (done && memory.role !== "todo") throw new MemError(`#${id} is not a to-do`);
   const closed = write(db, () => {
-    if (memory.role === "rule") return reportLifting(db, memory, typedText(quote ?? reason));
-    if (!done) return supersede(db, id, null, Date.now(), oneLine(typedText(reason)));
+    if (memory.role === "rule") return reportLifting(db, memory, cleanTypedText(quote ?? reason));
+    if (!done) return supersede(db, id, null, Date.now(), oneLine(cleanTypedText(reason)));
     if (!hasActs(db, id)) finish(db, id);
     return requireMemory(db, id).status === "done";
   });

@@ -1,5 +1,5 @@
 import { DAY_MS } from "../core/time.ts";
-import { type Db, IN, write } from "../store/database.ts";
+import { type Db, IN_LIST, write } from "../store/database.ts";
 import { respellOldMemories } from "../store/indexing.ts";
 import type { Pass } from "../store/pass.ts";
 
@@ -11,8 +11,8 @@ function pruneTurns(db: Db, before: number): number {
     const old = "SELECT id FROM turns WHERE NOT pruned AND pending = 0 AND last_at < ? LIMIT ?";
     const turns = db.query(old).values(before, TURNS_PER_TRANSACTION).flat();
     const blank = "text = '', pieces = NULL, call = json_set(call, '$.input', '', '$.purpose', '')";
-    db.query(`UPDATE events SET ${blank} WHERE turn_id ${IN}`).run(JSON.stringify(turns));
-    db.query(`UPDATE turns SET pruned = 1 WHERE id ${IN}`).run(JSON.stringify(turns));
+    db.query(`UPDATE events SET ${blank} WHERE turn_id ${IN_LIST}`).run(JSON.stringify(turns));
+    db.query(`UPDATE turns SET pruned = 1 WHERE id ${IN_LIST}`).run(JSON.stringify(turns));
     return turns.length;
   });
 }

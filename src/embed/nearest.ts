@@ -1,7 +1,7 @@
 /** Searching vectors: a scan of their signs for a shortlist, and cosines for the few memories that are ranked. */
 import { MemError } from "../core/errors.ts";
 import type { Settings } from "../settings/all.ts";
-import { type Db, IN } from "../store/database.ts";
+import { type Db, IN_LIST } from "../store/database.ts";
 import { chosenModel } from "./model.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
 import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
@@ -72,7 +72,7 @@ export async function findMeaning(
     static: settings.embedding === "local",
     nearest: scan(db, vector, projectId ?? null, settings.sqliteVec && !(await loadSqliteVec(db))),
     readCosines(ids) {
-      const sql = `SELECT memory_id, signs FROM vectors WHERE memory_id ${IN} AND signs NOT NULL`;
+      const sql = `SELECT memory_id, signs FROM vectors WHERE memory_id ${IN_LIST} AND signs NOT NULL`;
       const rows = db.query(sql).values(JSON.stringify(ids)) as [number, Uint8Array][];
       return new Map(rows.map(([id, signs]) => [id, scale * dotSigns(vector, signs)]));
     },

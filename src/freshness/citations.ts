@@ -1,7 +1,7 @@
 /** The code that each turn edited, the verdicts on it, and which of it a memory rests on. */
 import { type Fingerprint, matchesProbe, stripLayout } from "../code/probe.ts";
 import type { Freshness, Memory } from "../core/memory.ts";
-import { type Db, IN } from "../store/database.ts";
+import { type Db, IN_LIST } from "../store/database.ts";
 
 /** One symbol or file that an edit touched. */
 export type NewCitation = Fingerprint & { eventId: number; fileHash: string };
@@ -44,7 +44,7 @@ export function readProjectCitations(db: Db, root: string, projectId: number): C
 const LAST_TURNS = `SELECT id FROM turns t WHERE session_id = ? AND project_id = ?
   AND EXISTS (SELECT 1 FROM citations WHERE turn_id = t.id) ORDER BY started_at DESC LIMIT 3`;
 const CITED_EVIDENCE = `SELECT DISTINCT memory_id AS memoryId, event_id AS eventId, turn_id AS turnId
-  FROM evidence JOIN citations USING (event_id) WHERE memory_id ${IN}`;
+  FROM evidence JOIN citations USING (event_id) WHERE memory_id ${IN_LIST}`;
 
 /** Of the citations of a memory's turns, those that it is about. `events` are its evidence. */
 function selectOwn(memory: Memory, citations: Citation[], events: number[]): Citation[] {

@@ -5,7 +5,7 @@ import { MemError } from "../core/errors.ts";
 import { listDir, readText } from "../core/files.ts";
 import { locate } from "../core/place.ts";
 import { clip, hashParts, oneLine } from "../core/text.ts";
-import { NOTE_CHARS, typedText } from "../curate/edit.ts";
+import { cleanTypedText, NOTE_CHARS } from "../curate/edit.ts";
 import { claudeHome, codexHome } from "../hosts/places.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { ensureProject, listProjects, type Project } from "../projects/projects.ts";
@@ -87,7 +87,7 @@ export function importHostMemory(
       const place = cwd ? locate(cwd) : undefined;
       const allowed = !place || !whyExcluded({ ...place, cwd }, settings);
       const project = allowed ? (chosen ?? (place && ensureProject(db, place))) : undefined;
-      const [heading = "", body = ""] = [title, text].map((part) => typedText(clip(part, NOTE_CHARS)));
+      const [heading = "", body = ""] = [title, text].map((part) => cleanTypedText(clip(part, NOTE_CHARS)));
       if (!project || whyExcluded(project, settings)) count.left++;
       if (!project || whyExcluded(project, settings) || !heading) return [];
       const gid = hashParts("host memory", project.remote ?? project.name, heading, body);

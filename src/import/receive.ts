@@ -13,7 +13,7 @@ import { applyActs } from "../store/acts.ts";
 import { tuneForBulk } from "../store/bulk.ts";
 import { noteSeenTime } from "../store/clock.ts";
 import { fingerprint } from "../store/content.ts";
-import { type Db, IN } from "../store/database.ts";
+import { type Db, IN_LIST } from "../store/database.ts";
 import { eraseOwnWords } from "../store/erase.ts";
 import { purgeIndex } from "../store/indexing.ts";
 import { hasMemory, memoryByGid } from "../store/memories.ts";
@@ -220,7 +220,7 @@ async function settle({ db, arrived, forgotten, restoring }: Reading): Promise<n
       erased += eraseOwnWords(
         db,
         memory,
-        selectColumn(db, `SELECT id FROM events WHERE key ${IN}`, memory.evidence ?? []),
+        selectColumn(db, `SELECT id FROM events WHERE key ${IN_LIST}`, memory.evidence ?? []),
       );
     }
   });

@@ -15,7 +15,7 @@ import {
 import { settleAfterMove } from "../projects/regroup.ts";
 import { findProjectByName } from "../projects/typed.ts";
 import type { Settings } from "../settings/all.ts";
-import { type Db, IN, write } from "../store/database.ts";
+import { type Db, IN_LIST, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 
 const label = (project: Project): string => quote(`${project.name} (${formatAddress(project)})`);
@@ -51,7 +51,7 @@ function findSessionIds(db: Db, path: string): number[] {
 export function refileSessions(db: Db, settings: Settings, into: Project, paths: string[]): string[] {
   const ids = new Set(paths.flatMap((path) => findSessionIds(db, path)));
   // `live` means that hooks recorded some of the session there.
-  const sql = `SELECT session_id AS id, project_id AS projectId, max(NOT imported) AS live FROM turns WHERE session_id ${IN} GROUP BY 1, 2`;
+  const sql = `SELECT session_id AS id, project_id AS projectId, max(NOT imported) AS live FROM turns WHERE session_id ${IN_LIST} GROUP BY 1, 2`;
   const parts = db.query<{ id: number; projectId: number; live: number }, [string]>(sql).all(JSON.stringify([...ids]));
   const byProject = Map.groupBy(parts, ({ projectId }) => projectId);
   return listProjects(db).flatMap((from) => {

@@ -8,7 +8,7 @@ import { MIGRATIONS } from "./migrations/all.ts";
 export type Db = Database;
 
 /** Tests a column against a list that is bound as JSON. */
-export const IN = "IN (SELECT value FROM json_each(?))";
+export const IN_LIST = "IN (SELECT value FROM json_each(?))";
 
 const COMMAND_WAIT_MS = 30_000;
 /** Each process that finds a WAL reads all of it first, so a large one would cost more than it saves. */

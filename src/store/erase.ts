@@ -3,7 +3,7 @@
 import type { Role } from "../core/facts.ts";
 import { type Memory, SUMMARY_FIELDS } from "../core/memory.ts";
 import { type Claim, recoverFields, setContent } from "./content.ts";
-import { type Db, IN } from "./database.ts";
+import { type Db, IN_LIST } from "./database.ts";
 import { selectMemories } from "./memories.ts";
 import { selectColumn } from "./sql.ts";
 import { readEvents, rewriteEvent, type StoredEvent } from "./turns.ts";
@@ -62,9 +62,9 @@ export function ownWords(memory: Claim): RegExp | undefined {
 
 /** The observations and summaries that hold the words, in the sessions that a memory was made in. */
 export function findQuotes(db: Db, words: RegExp, { sessionId }: Claim, evidence: number[]): Memory[] {
-  const sql = `SELECT DISTINCT session_id FROM events e JOIN turns t ON t.id = e.turn_id WHERE e.id ${IN}`;
+  const sql = `SELECT DISTINCT session_id FROM events e JOIN turns t ON t.id = e.turn_id WHERE e.id ${IN_LIST}`;
   const sessions = [sessionId, ...selectColumn(db, sql, evidence)];
-  return selectMemories(db, `m.session_id ${IN} AND +m.kind != 'passage'`, sessions).filter(
+  return selectMemories(db, `m.session_id ${IN_LIST} AND +m.kind != 'passage'`, sessions).filter(
     ({ title, text, facts, fields }) => [title, text, ...facts, ...Object.values(fields)].join("\n").search(words) >= 0,
   );
 }
@@ -105,7 +105,7 @@ export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number
   const exact = (memory.kind === "passage" && findAny([memory.text ?? ""])) || words;
   const erase = (text: string): string => text.replace(words, ERASED);
   let changed = 0;
-  for (const turnId of selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN}`, evidence)) {
+  for (const turnId of selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN_LIST}`, evidence)) {
     const events = readEvents(db, turnId).filter(({ id }) => memory.kind !== "passage" || evidence.includes(id));
     changed += events.filter((event) => eraseFromEvent(db, event, exact)).length;
     eraseFromTurn(db, turnId, erase);

@@ -1,7 +1,7 @@
 /** The filters that search, export and the viewer share, as SQL. */
 import { ACTIONS, EVENT_KINDS } from "../core/event.ts";
 import type { MemoryKind } from "../core/memory.ts";
-import { IN } from "./database.ts";
+import { IN_LIST } from "./database.ts";
 
 /** Every field narrows; an empty list does not. Within a list, any entry may match. */
 export interface MemoryFilter {
@@ -94,8 +94,8 @@ export function buildWhere(filter: MemoryFilter): Condition {
     session && condition("m.session_id IN (SELECT id FROM sessions WHERE ref BETWEEN ? AND ?)", session, `${session}~`),
     since !== undefined && condition("m.time >= ?", since),
     until !== undefined && condition("m.time <= ?", until),
-    ids && condition(`m.id ${IN}`, JSON.stringify(ids)),
-    filter.exceptProjects?.length && condition(`m.project_id NOT ${IN}`, JSON.stringify(filter.exceptProjects)),
+    ids && condition(`m.id ${IN_LIST}`, JSON.stringify(ids)),
+    filter.exceptProjects?.length && condition(`m.project_id NOT ${IN_LIST}`, JSON.stringify(filter.exceptProjects)),
     except && condition("m.session_id IS NOT ? OR m.time < ?", except.sessionId, except.since),
   ];
   const given = parts.filter((part): part is Condition => Boolean(part));

@@ -1,6 +1,6 @@
 import { MemError, UsageError } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
-import { type Db, IN } from "./database.ts";
+import { type Db, IN_LIST } from "./database.ts";
 import { type Param, run, selectRows } from "./sql.ts";
 import { type EventRow, type StoredEvent, toEvent } from "./turns.ts";
 
@@ -31,7 +31,7 @@ export function selectMemories(db: Db, where: string, ...params: Param[]): Memor
 
 /** In the order of `ids`, without those that do not exist. */
 export function memoriesById(db: Db, ids: number[]): Memory[] {
-  const found = new Map(selectMemories(db, `m.id ${IN}`, ids).map((memory) => [memory.id, memory]));
+  const found = new Map(selectMemories(db, `m.id ${IN_LIST}`, ids).map((memory) => [memory.id, memory]));
   return ids.flatMap((id) => found.get(id) ?? []);
 }
 

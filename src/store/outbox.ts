@@ -1,4 +1,4 @@
-import { type Db, IN } from "./database.ts";
+import { type Db, IN_LIST } from "./database.ts";
 import { run, selectColumn, selectRows } from "./sql.ts";
 import { writeState } from "./state.ts";
 
@@ -49,7 +49,7 @@ export function receiving<Result>(db: Db, work: () => Result): Result {
 /** Queues what arrived by one route for the remotes that it did not come from. */
 export function forward(db: Db, key: string, fromRemote: number | undefined, projectIds: number[]): void {
   const sql = `INSERT INTO outbox (remote_id, key) SELECT id, ? FROM remotes
-    WHERE id IS NOT ? AND (project_id IS NULL OR project_id ${IN})`;
+    WHERE id IS NOT ? AND (project_id IS NULL OR project_id ${IN_LIST})`;
   run(db, sql, key, fromRemote ?? null, projectIds);
 }
 

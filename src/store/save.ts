@@ -4,7 +4,7 @@ import type { Memory } from "../core/memory.ts";
 import { applyActs, HAS_ACTS } from "./acts.ts";
 import { causalTime, noteSeenTime } from "./clock.ts";
 import { type Content, fingerprint, setContent, WORDING, wordingValues } from "./content.ts";
-import { type Db, IN } from "./database.ts";
+import { type Db, IN_LIST } from "./database.ts";
 import { ERASED, eraseOwnWords } from "./erase.ts";
 import { updateMemory } from "./memories.ts";
 import { selectColumn, selectRows } from "./sql.ts";
@@ -154,7 +154,7 @@ export function saveMemory(db: Db, observed: NewMemory): number | undefined {
 
 /** Removes an observer's observations of a turn that it no longer makes. What was acted on or revised stays. */
 export function dropOthersOfTurn(db: Db, turnId: number, observer: string, kept: number[]): void {
-  const others = `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation' AND id NOT ${IN}
+  const others = `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation' AND id NOT ${IN_LIST}
     AND NOT ${HAS_ACTS} AND history = '[]' AND NOT ${FROM_ERASED_TURN}`;
   for (const id of selectColumn(db, others, turnId, observer, kept)) dropMemory(db, id);
 }

@@ -1,6 +1,6 @@
 import type { Call, Event, EventKind, Turn } from "../core/event.ts";
 import type { Summary } from "../core/memory.ts";
-import { type Db, IN } from "./database.ts";
+import { type Db, IN_LIST } from "./database.ts";
 
 /** A longer turn continues in another row, which bounds the work of distilling it again. */
 export const TURN_EVENTS = 200;
@@ -134,7 +134,7 @@ export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): 
  * Merging can leave copies of rows in a page's unused space, so it waits until the rows around have dropped their text.
  */
 export function compactEvents(db: Db, turnIds: number[]): void {
-  db.query(`UPDATE events SET id = id WHERE turn_id ${IN} AND pieces NOT NULL`).run(JSON.stringify(turnIds));
+  db.query(`UPDATE events SET id = id WHERE turn_id ${IN_LIST} AND pieces NOT NULL`).run(JSON.stringify(turnIds));
 }
 
 export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[]> {

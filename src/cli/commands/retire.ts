@@ -1,5 +1,5 @@
 import { retire } from "../../curate/acts.ts";
-import { typedText } from "../../curate/edit.ts";
+import { cleanTypedText } from "../../curate/edit.ts";
 import { closeAsAgent } from "../../curate/remember.ts";
 import { openDatabase } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
@@ -12,7 +12,7 @@ command("retire <...ids>", "Stop telling memories, rules, proposals or to-dos. N
   .option("--reason <text>", "Why it no longer holds")
   .example("  $ mem retire 42")
   .action((ids: string[], flags: { reason?: string | number }) => {
-    const reason = typedText(String(flags.reason ?? "")) || undefined;
+    const reason = cleanTypedText(String(flags.reason ?? "")) || undefined;
     if (speaker() === "user") return actOnEach(ids, "Retired", (db, { id }) => retire(db, id, reason));
     using db = openDatabase();
     for (const memory of ids.map((id) => requireMemory(db, id)))

@@ -6,7 +6,7 @@ import { waitForLock } from "../../core/lock.ts";
 import { forgetMarks } from "../../privacy/marks.ts";
 import { causalTime } from "../../store/clock.ts";
 import { fingerprint } from "../../store/content.ts";
-import { type Db, IN, write } from "../../store/database.ts";
+import { type Db, IN_LIST, write } from "../../store/database.ts";
 import { eraseOwnWords } from "../../store/erase.ts";
 import { purgeIndex, unindexingTogether } from "../../store/indexing.ts";
 import { memoriesById, selectMemories } from "../../store/memories.ts";
@@ -18,7 +18,7 @@ import { filterHolding, findHolding, isWholeProject, joinColumns, type Plan, sel
 
 /** Tombstones for the facts themselves, in their first and last wordings, so that a later session cannot find them again. */
 function buryFacts(db: Db, ids: number[], time: number): void {
-  for (const memory of selectMemories(db, `m.id ${IN} AND +m.kind = 'observation'`, ids)) {
+  for (const memory of selectMemories(db, `m.id ${IN_LIST} AND +m.kind = 'observation'`, ids)) {
     const [first] = selectColumn(db, "SELECT fingerprint FROM memories WHERE id = ?", memory.id);
     for (const print of [first, fingerprint(memory)])
       if (print) addTombstone(db, keysInProject(db, memory.projectId, print)[0] ?? "", time);
@@ -26,29 +26,29 @@ function buryFacts(db: Db, ids: number[], time: number): void {
 }
 
 function deleteEvents(db: Db, events: number[], time: number): void {
-  const turns = selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN}`, events);
-  run(db, `INSERT OR IGNORE INTO tombstones SELECT key, ${time} FROM events WHERE id ${IN}`, events);
-  run(db, `DELETE FROM events WHERE id ${IN}`, events);
+  const turns = selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN_LIST}`, events);
+  run(db, `INSERT OR IGNORE INTO tombstones SELECT key, ${time} FROM events WHERE id ${IN_LIST}`, events);
+  run(db, `DELETE FROM events WHERE id ${IN_LIST}`, events);
   const left = "(SELECT count(*) FROM events WHERE turn_id = turns.id)";
   const emptied = `events = ${left}, pending = min(pending, ${left}), erased = 1, summary = NULL`;
-  run(db, `UPDATE turns SET ${emptied} WHERE id ${IN}`, turns);
+  run(db, `UPDATE turns SET ${emptied} WHERE id ${IN_LIST}`, turns);
 }
 
 /** Skips a passage that has no event here: a synced copy, or one whose event has just been deleted. */
 function eraseWords(db: Db, ids: number[]): void {
-  const erasable = `m.id ${IN} AND (+m.kind = 'observation' OR EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id))`;
+  const erasable = `m.id ${IN_LIST} AND (+m.kind = 'observation' OR EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id))`;
   for (const memory of selectMemories(db, erasable, ids)) eraseOwnWords(db, memory, selectEvidence(db, memory.id));
 }
 
 function deleteMemories(db: Db, ids: number[], time: number): void {
-  run(db, `INSERT OR IGNORE INTO tombstones SELECT gid, ${time} FROM memories WHERE id ${IN}`, ids);
-  run(db, `DELETE FROM acts WHERE gid IN (SELECT gid FROM memories WHERE id ${IN})`, ids);
-  const superseding = `SELECT DISTINCT superseded_by FROM memories WHERE superseded_by ${IN} AND +id NOT ${IN}`;
+  run(db, `INSERT OR IGNORE INTO tombstones SELECT gid, ${time} FROM memories WHERE id ${IN_LIST}`, ids);
+  run(db, `DELETE FROM acts WHERE gid IN (SELECT gid FROM memories WHERE id ${IN_LIST})`, ids);
+  const superseding = `SELECT DISTINCT superseded_by FROM memories WHERE superseded_by ${IN_LIST} AND +id NOT ${IN_LIST}`;
   for (const { id, observer, supersededBy } of memoriesById(db, selectColumn(db, superseding, ids, ids))) {
     // Forgetting a correction undoes it. What later work outdated is no truer for that work being forgotten.
     if (observer === "manual" || supersededBy !== null) leaveSubject(db, id);
   }
-  unindexingTogether(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN}`, ids));
+  unindexingTogether(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN_LIST}`, ids));
 }
 
 /** What another session said too now belongs to the last one that said it. */
@@ -56,7 +56,7 @@ function moveToRemainingWork(db: Db, repeated: number[]): void {
   const said = `FROM evidence v JOIN events e ON e.id = v.event_id JOIN turns t ON t.id = e.turn_id
     JOIN sessions s ON s.id = t.session_id WHERE v.memory_id = memories.id`;
   const sql = `UPDATE memories SET (session_id, time) = (SELECT t.session_id, max(e.time) ${said}),
-    fields = json_replace(fields, '$.saidIn', json((SELECT json_group_array(DISTINCT s.ref) ${said}))) WHERE id ${IN}`;
+    fields = json_replace(fields, '$.saidIn', json((SELECT json_group_array(DISTINCT s.ref) ${said}))) WHERE id ${IN_LIST}`;
   run(db, sql, repeated);
 }
 
@@ -86,16 +86,16 @@ const PROJECT_TEXTS = { renames: ["old", "symbol", "new"], topics: ["name", "opt
 function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void {
   const turns = within(selection, "started_at");
   const summaries = `SELECT id, '' AS plain, summary AS json FROM turns WHERE summary NOT NULL AND ${turns}`;
-  run(db, `UPDATE turns SET summary = NULL WHERE id ${IN}`, findHolding(db, summaries, text));
+  run(db, `UPDATE turns SET summary = NULL WHERE id ${IN_LIST}`, findHolding(db, summaries, text));
   const here = within({ projectId: selection.projectId });
   for (const [table, columns] of Object.entries({ ...TURN_TEXTS, ...PROJECT_TEXTS })) {
     const rows = `${table} WHERE ${table in TURN_TEXTS ? `turn_id IN (SELECT id FROM turns WHERE ${turns})` : here}`;
     const held = filterHolding(selectColumn<string>(db, `SELECT ${joinColumns(...columns)} FROM ${rows}`), text);
-    run(db, `DELETE FROM ${rows} AND ${joinColumns(...columns)} ${IN}`, held);
+    run(db, `DELETE FROM ${rows} AND ${joinColumns(...columns)} ${IN_LIST}`, held);
   }
   if (branches.length === 0) return;
-  run(db, `UPDATE memories SET branch = NULL WHERE branch ${IN} AND ${within(selection)}`, branches);
-  run(db, `UPDATE turns SET branch = NULL WHERE branch ${IN} AND ${turns}`, branches);
+  run(db, `UPDATE memories SET branch = NULL WHERE branch ${IN_LIST} AND ${within(selection)}`, branches);
+  run(db, `UPDATE turns SET branch = NULL WHERE branch ${IN_LIST} AND ${turns}`, branches);
 }
 
 /** A remote still has to be told whose memories went, so with one the project's row stays. */
@@ -141,7 +141,7 @@ export function purgeWal(db: Db): boolean {
 /** Forgets, and returns once no file in the data folder holds the text. */
 export async function forgetNow(db: Db, plan: Plan): Promise<void> {
   using _lock = await waitForLock(QUICK_LOCK);
-  const sql = `SELECT group_concat(title || ' ' || text || ' ' || terms || ' ' || fields, ' ') FROM memories WHERE id ${IN}`;
+  const sql = `SELECT group_concat(title || ' ' || text || ' ' || terms || ' ' || fields, ' ') FROM memories WHERE id ${IN_LIST}`;
   const [removed] = plan.selection.ids ? selectColumn<string>(db, sql, plan.memories) : [];
   forget(db, plan);
   if (isWholeProject(plan.selection)) (await import("../../code/symbol-cache.ts")).dropSymbolCache();

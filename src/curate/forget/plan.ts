@@ -2,7 +2,7 @@
 import type { Memory } from "../../core/memory.ts";
 
 import { hasActs } from "../../store/acts.ts";
-import { type Db, IN } from "../../store/database.ts";
+import { type Db, IN_LIST } from "../../store/database.ts";
 import { findQuotes, ownWords } from "../../store/erase.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { selectColumn, selectRows } from "../../store/sql.ts";
@@ -88,8 +88,8 @@ function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memo
 
 /** The passages that are slices of these events and of no other. */
 export function findPassages(db: Db, events: number[]): number[] {
-  const sql = `SELECT id FROM memories m WHERE id IN (SELECT memory_id FROM evidence WHERE event_id ${IN}) AND +kind = 'passage'
-    AND NOT EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN})`;
+  const sql = `SELECT id FROM memories m WHERE id IN (SELECT memory_id FROM evidence WHERE event_id ${IN_LIST}) AND +kind = 'passage'
+    AND NOT EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN_LIST})`;
   return selectColumn(db, sql, events, events);
 }
 
@@ -102,15 +102,15 @@ function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events
   const parts = `SELECT session_id AS id, project_id AS projectId FROM turns WHERE events > 0 AND ${within(selection, "started_at")}`;
   const made = selectColumn(
     db,
-    `SELECT id FROM memories WHERE ${within(selection)} UNION SELECT memory_id FROM evidence WHERE event_id ${IN}
+    `SELECT id FROM memories WHERE ${within(selection)} UNION SELECT memory_id FROM evidence WHERE event_id ${IN_LIST}
      UNION SELECT m.id FROM (${parts}) p CROSS JOIN memories m INDEXED BY memories_summaries
        ON m.session_id = p.id AND m.project_id = p.projectId AND m.kind = 'summary'`,
     events,
   );
   const repeated = selectColumn(
     db,
-    `SELECT id FROM memories m WHERE id ${IN} AND (observer = 'builtin' OR role = 'rule') AND history = '[]'
-     AND role IS NOT 'outcome' AND EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN})
+    `SELECT id FROM memories m WHERE id ${IN_LIST} AND (observer = 'builtin' OR role = 'rule') AND history = '[]'
+     AND role IS NOT 'outcome' AND EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN_LIST})
      AND NOT (${isWholeProject(selection)} AND ${within(selection)})`,
     made,
     events,
@@ -123,7 +123,7 @@ function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events
 /** When two devices each made a memory of one fact, sync retires one as a duplicate. It is forgotten with the other. */
 function planIds(db: Db, ids: number[]): Pick<Plan, "memories"> {
   const merged = `SELECT memories.id FROM memories kept CROSS JOIN memories ON memories.superseded_by = kept.id
-    WHERE kept.id ${IN} AND +memories.fingerprint = kept.fingerprint AND memories.device != kept.device`;
+    WHERE kept.id ${IN_LIST} AND +memories.fingerprint = kept.fingerprint AND memories.device != kept.device`;
   return { memories: [...ids, ...selectColumn(db, merged, ids).filter((id) => !hasActs(db, id))] };
 }
 

@@ -1,6 +1,6 @@
 /** Forgetting what another device forgot. A tombstone holds no text, so the words to erase are read from the copy here. */
 
-import { type Db, IN } from "../../store/database.ts";
+import { type Db, IN_LIST } from "../../store/database.ts";
 import { memoryByGid } from "../../store/memories.ts";
 import { forward, receiving } from "../../store/outbox.ts";
 import { selectColumn, selectRows } from "../../store/sql.ts";
@@ -44,8 +44,8 @@ export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): {
     forget(db, plan, time);
     deleted += plan.memories.length;
   }
-  const events = selectColumn(db, `SELECT id FROM events WHERE key ${IN}`, keys);
-  const named = selectColumn(db, `SELECT id FROM memories WHERE gid ${IN}`, keys);
+  const events = selectColumn(db, `SELECT id FROM events WHERE key ${IN_LIST}`, keys);
+  const named = selectColumn(db, `SELECT id FROM memories WHERE gid ${IN_LIST}`, keys);
   const memories = [...new Set([...named, ...findPassages(db, events)])];
   forget(db, { ...planForget(db, { ids: memories }), events }, time);
   return { deleted: deleted + memories.length, news: news.length };
