@@ -18,7 +18,7 @@ import { loadConfig } from "../settings/load.ts";
 import type { Db } from "../store/database.ts";
 import type { Intake } from "./drain.ts";
 
-/** How events that no hook could journal get in, at the start of each drain. */
+/** A drain's first passes. They journal the events that hooks could not: those in the spool and in transcripts. */
 export const INTAKE: Intake = {
   async intake({ db }) {
     sweepMarks(db);

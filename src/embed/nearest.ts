@@ -13,7 +13,7 @@ const ID_RANGE = 2 ** 32;
 const ENDPOINT_WAIT_MS = 5000;
 
 export interface Meaning {
-  /** A static model only adds up words, where a server's reads sentences. */
+  /** True for the local model, which adds up fixed word vectors. A server's model reads whole sentences. */
   static: boolean;
   /** The memories that may be close to the query, closest first. The scan runs when they are first read. */
   nearest: Iterator<number>;

@@ -37,7 +37,7 @@ export function listTodos(db: Db, projectId: number, latest = -1, withAbandoned 
     });
 }
 
-/** The branch `here` comes first, then the others by their latest item. */
+/** Grouped by branch: the current branch (`here`) first, then the others by their newest to-do. */
 export function renderTodos(todos: Todo[], here?: string): string {
   const branches = [...Map.groupBy(todos.toReversed(), ({ branch }) => branch)];
   const blocks = branches

@@ -50,7 +50,7 @@ const OTHER_THINGS =
   " id hash sha commit fingerprint digest checksum file path name version branch ticket issue pr request trace uuid" +
   " expiry algorithm format prefix user username hashed hashing encrypted signed stored called named length policy rule rules ";
 
-/** Hashes and ids have one letter case, and names and paths change between cases and digits far less often. */
+/** Switches often between capitals, small letters and digits, which rules out hashes, ids, names and paths. */
 function isGenerated(word: string): boolean {
   const changes = word.match(/[a-z][A-Z\d]|\d[A-Za-z]|[A-Z]\d/g)?.length ?? 0;
   return changes >= word.length / 6 && /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w+/-]{24,}={0,2}$/.test(word);
