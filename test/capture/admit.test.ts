@@ -147,7 +147,7 @@ describe("a private prompt", () => {
   test("loses names and short numbers for the session, and plain words for the turn", async () => {
     const box = sandbox();
     const s = session(box);
-    await s.prompt("Write the letter. <private>CheckContext Zero has diabetes and the pin 4821</private>");
+    await s.prompt("Write the letter. <private>Patient Zero has diabetes and the pin 4821</private>");
     await s.tool("Write", { file_path: "letter.txt", content: "Dear PATIENT ZERO, the diabetes pin is 4821" }, {});
     await s.prompt("read it back");
     await s.stop("It gives 4821 to Zero, and we pin the version.");

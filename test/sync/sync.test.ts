@@ -290,12 +290,12 @@ describe("from the drain", () => {
 
 test("a push that the remote refuses is an error, and goes through later", async () => {
   const [url, a, b] = await pair();
-  await remember(a, "CheckContext");
+  await remember(a, "Patient");
   writeFileSync(join(url, "hooks/pre-receive"), "#!/bin/sh\necho over quota\nexit 1\n", { mode: 0o755 });
   expect(await a.mem(["sync"])).toMatchObject({ code: 1, stderr: expect.stringContaining("over quota") });
   rmSync(join(url, "hooks/pre-receive"));
   await sync(a, b);
-  expect(titlesOf(b)).toEqual(["CheckContext"]);
+  expect(titlesOf(b)).toEqual(["Patient"]);
 });
 
 test.each([
