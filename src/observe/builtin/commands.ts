@@ -96,7 +96,7 @@ export function findFailingChecks({ runs, changes, finished }: Scene, past: Past
     const fields = { task: `Make ${command} pass`, source: "failure" as const, command, error, purpose };
     return error ? makeFact("todo", fields, [run], { weight: 0.6, subject: `failing:${purpose} ${past.branch}` }) : [];
   });
-  const mended = past.facts("todo").filter((todo) => {
+  const mended = (settledAt >= 0 || lastRuns.size > 0 ? past.facts("todo") : []).filter((todo) => {
     const { purpose } = readFields(todo, "todo");
     const isMended = settledAt >= 0 || [purpose, "check"].some((kind) => lastRuns.get(kind ?? "")?.failed === false);
     return purpose && isMended && todo.branch === past.branch;

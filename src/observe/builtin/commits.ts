@@ -60,7 +60,8 @@ export function findPullRequests({ runs }: Scene, past: Past): Finding[] {
     const fields = { name: PULL_REQUEST, value: url, label: label || `from ${past.branch ?? "this branch"}` };
     return makeFact("value", fields, [run], { weight: 0.55, subject: `value:${url}` });
   });
-  const closed = (runs.length > 0 ? past.facts("value") : []).filter((fact) => {
+  const mayClose = runs.some(({ steps }) => steps.some(({ name }) => name === "git log" || name === "gh pr"));
+  const closed = (mayClose ? past.facts("value") : []).filter((fact) => {
     const { name, value = "" } = readFields(fact, "value");
     return name === PULL_REQUEST && runs.some((run) => closes(run, value, fact.branch === past.branch));
   });

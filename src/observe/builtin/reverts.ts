@@ -22,8 +22,8 @@ const RECENT_TURNS = 3;
 const listOutcomes = (past: Past): Memory[] =>
   past.facts("outcome").filter(({ branch, files }) => branch === past.branch && files.length > 0);
 
-const findDecision = (past: Past, describeTurn: number | null): Memory | undefined =>
-  past.facts("decision").find(({ turnId, files, weight }) => turnId === describeTurn && files[0] && weight >= 0.3);
+const findDecision = (past: Past, madeIn: number | null): Memory | undefined =>
+  past.facts("decision").find(({ turnId, files, weight }) => turnId === madeIn && files[0] && weight >= 0.3);
 
 type Side = "added" | "removed";
 
@@ -131,7 +131,7 @@ function quoteRemoved({ removed, added }: Change): string {
 function findUndoneOutcomes({ runs, changes }: Scene, past: Past): Memory[] {
   const committedAt = runs.find(commits)?.at ?? Infinity;
   const undoing = runs.filter(
-    ({ at, call }) => at < committedAt && /\b(?:checkout|res[et]|revert|stash|show|rm\b)/.test(call.input),
+    ({ at, call }) => at < committedAt && /\b(?:checkout|res[et]|revert|stash|show\b.*>|rm\b)/.test(call.input),
   );
   const outcomes = changes.length + undoing.length > 0 ? listOutcomes(past) : [];
   const byGit = undoing.flatMap((run) => findRevertedByGit(run, outcomes, past));

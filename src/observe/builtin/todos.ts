@@ -87,13 +87,14 @@ function readPlan({ events, prompt, changes, finished }: Scene, previous: Scene)
 /** `achieved` describes the edits that the turn finished, if any. A task that is still open is stated again, and so goes on. */
 export function findTodos(scene: Scene, past: Past, achieved: string[]): Finding[] {
   const { prompt, reply, closing, changes, events } = scene;
-  const earlier = past.facts("todo").filter((todo) => readTodo(todo).source !== "failure");
   const isOwn = (todo: Memory, source: string): boolean =>
     readTodo(todo).source === source && todo.sessionId === past.sessionId;
   const updates = listCalls(events, "plan").filter(
     ({ agent, call }) => !agent && !call.failed && /^\[.\] /m.test(call.input),
   );
   const last = updates.at(-1);
+  const known = last || achieved.length > 0 ? past.facts("todo") : [];
+  const earlier = known.filter((todo) => readTodo(todo).source !== "failure");
   const listed = last ? earlier.filter((todo) => isOwn(todo, "list")).reverse() : [];
   const { open, ticked } = followList(updates, listed.map(readTodo));
   // Agents often do the work and never tick it. Only a list that kept up with the edits, or a report of what is left, proves a task open.

@@ -4,7 +4,19 @@ import { subjectWords } from "../../recall/rule-words.ts";
 import type { Sentence } from "./sentences.ts";
 
 const words = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
-const form = (source: string): RegExp => new RegExp(source, "i");
+
+type Form = Pick<RegExp, "test">;
+
+/** Built on first use, since a session's start loads this file and seldom needs it. */
+function form(source: string): Form {
+  let pattern: RegExp | undefined;
+  return {
+    test(text) {
+      pattern ??= new RegExp(source, "i");
+      return pattern.test(text);
+    },
+  };
+}
 
 /** Verbs that tell an agent how to work. Those that mostly report a fault, such as "get" and "load", are missing. */
 const VERB = `${words(`add amend annotate answer apply ask assume avoid await be bring build bump bypass call catch change
@@ -31,7 +43,7 @@ const WORK = words("tests commits commit_messages PRs pull_requests branches sec
 /** One word that may name a tool or a style. A number or a colour is a detail of the task. */
 const TOOL = `(?!${words("red green blue black white gr[ae]y yellow orange")}\\b)\x60?[a-z][\\w.+-]+\x60?`;
 
-const RULE_FORMS: Record<string, RegExp> = {
+const RULE_FORMS: Record<string, Form> = {
   // What to show is a wish about a screen, unless it is to be shown to the user.
   alwaysOrNever: form(
     `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always(?:,? always)?|never(?:,? ever)?|${DONT} ever|under no circumstances) (?!show (?:the|an?) )${VERB}`,
@@ -88,7 +100,7 @@ const RULE_FORMS: Record<string, RegExp> = {
 const KIND = `(?!.*\\b${words("the an? this that it me my here when if so any\\w+")}\\b)[^,]{2,50}`;
 
 /** Orders in general terms. Beside a task they may be a part of it, so they count only in a message that has no task. */
-const GENERAL_FORMS: Record<string, RegExp> = {
+const GENERAL_FORMS: Record<string, Form> = {
   ban: form(`^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${KIND}$`),
   forAll: form(
     `^(?:all|every) [\\w -]{2,30} must (?:be|have|use) (?!able|\\w+ing)[^,]{2,50}$|^use ${KIND} for all ${KIND}$`,
@@ -97,15 +109,17 @@ const GENERAL_FORMS: Record<string, RegExp> = {
 };
 
 const ASKING = `(?:(?:make sure|be sure|ensure)(?: that)? (?:to|you)|(?:remember|${DONT} forget|i(?: want| need|['’]d like| would like) you) to|let['’]?s|(?:can|could|would) you)`;
-const FILLER = form(
+const FILLER = new RegExp(
   `^(?:${words("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${ASKING} (?:please )?(?=always|never))+`,
+  "i",
 );
 const ONE_OFF = form(
   `\\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for) this ${words("task pr session change commit step run case function test file one")})\\b`,
 );
 /** It points at something in the conversation, which a later session cannot see. */
-const POINTS_BACK = form(
+const POINTS_BACK = new RegExp(
   `(?!call it )${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${words("project repo")}|.*: \x60)`,
+  "i",
 );
 
 /** "Can you always run the linter?" is an order. */
@@ -128,7 +142,7 @@ export function standsAlone(sentence: string): boolean {
   return !ONE_OFF.test(sentence) && !isDangling && !/[:：]$/.test(sentence);
 }
 
-function hasForm(sentence: string, forms: Record<string, RegExp>): boolean {
+function hasForm(sentence: string, forms: Record<string, Form>): boolean {
   const text = dropFiller(sentence);
   return !/[?？]$/.test(text) && standsAlone(text) && Object.values(forms).some((each) => each.test(text));
 }
@@ -163,7 +177,7 @@ export function shareToLift(sentence: string): number | undefined {
 export const IS_ORDER = form(`^${ORDER}`);
 
 /** Marks that set a wish apart from a task. Each raises a sentence's rank among the proposals. */
-export const WISH_MARKS: Record<string, RegExp> = {
+export const WISH_MARKS: Record<string, Form> = {
   annoyed: form(
     "^(?:\\S+ ){1,3}(?:not|nicht|no|pas) \\S+!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|why (?:are you still|(?:are|do)n['’]?t (?:we|you))|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
   ),

@@ -4,14 +4,13 @@ import { frame, quote } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { parseSummary } from "../../core/summary.ts";
 import { byteLength, clip, plural } from "../../core/text.ts";
-import { formatMinute } from "../../core/time.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Audience, Injection, Purpose } from "../inject/audience.ts";
 import { listCaveats, readTokens } from "../label.ts";
 import { mayTell } from "../proved.ts";
 import { type Candidate, chooseFacts } from "./choose.ts";
 import { fit } from "./fit.ts";
-import { lastReply, listFacts, listSessions, listUserNotes, withOwnValues } from "./queries.ts";
+import { formatLocalTime, lastReply, listFacts, listSessions, listUserNotes, withOwnValues } from "./queries.ts";
 import { rulesToBrief } from "./rules.ts";
 import { chooseSection, SECTIONS, type Section } from "./sections.ts";
 import { findStop, hasMovedSince, isRunning, keepOwnKind, type Stop } from "./stopped.ts";
@@ -81,7 +80,7 @@ function offerStop(audience: Audience, { summary, running }: Stop, purpose: Purp
     reply && `Last reply: ${line(reply, FULL_CHARS)}`,
   ];
   const title = running ? "Another session, which may still be running" : SECTIONS.stopped;
-  const about = [formatMinute(summary.time), summary.host, summary.branch && `branch ${summary.branch}`].filter(
+  const about = [formatLocalTime(db, summary.time), summary.host, summary.branch && `branch ${summary.branch}`].filter(
     Boolean,
   );
   const heading = `${purpose === "compact" ? "This session so far" : title} (${line(about.join(", "))})`;

@@ -104,3 +104,8 @@ export function lastReply(db: Db, sessionId: number, projectId: number): string 
     WHERE t.session_id = ? AND t.project_id = ? AND e.kind = 'reply' ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
   return db.query<{ text: string }, [number, number]>(sql).get(sessionId, projectId)?.text;
 }
+
+/** As `formatMinute`, but through SQLite, since JavaScript takes over a millisecond to load its time zones. */
+export function formatLocalTime(db: Db, time: number): string {
+  return String(db.query("SELECT strftime('%Y-%m-%d %H:%M', ? / 1000, 'unixepoch', 'localtime')").values(time)[0]);
+}
