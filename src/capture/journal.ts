@@ -139,7 +139,7 @@ function anchor(db: Db, turn: TurnRow, home: TurnProject, place: Place): TurnRow
   db.query("UPDATE memories SET project_id = ? WHERE turn_id = ?").run(home.projectId, turn.id);
   db.query(
     `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2 AND gid NOT IN (SELECT gid FROM acts)
-     AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = ?1 AND project_id = ?2 AND id != ?3)`,
+     AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = ?1 AND +project_id = ?2 AND id != ?3)`,
   ).run(turn.sessionId, turn.projectId, turn.id);
   const sql = `UPDATE turns SET project_id = ?, root = ?, branch = ?, anchored = 1 WHERE id = ? RETURNING ${TURN_COLUMNS}`;
   return db.query(sql).get(home.projectId, home.root, place.branch ?? null, turn.id) as TurnRow;

@@ -41,7 +41,7 @@ export function readProjectCitations(db: Db, root: string, projectId: number): C
 }
 
 /** A summary rests on the last three turns of its session that edited code. */
-const LAST_TURNS = `SELECT id FROM turns t WHERE session_id = ? AND project_id = ?
+const LAST_TURNS = `SELECT id FROM turns t WHERE session_id = ? AND +project_id = ?
   AND EXISTS (SELECT 1 FROM citations WHERE turn_id = t.id) ORDER BY started_at DESC LIMIT 3`;
 const CITED_EVIDENCE = `SELECT DISTINCT memory_id AS memoryId, event_id AS eventId, turn_id AS turnId
   FROM evidence JOIN citations USING (event_id) WHERE memory_id ${IN_LIST}`;

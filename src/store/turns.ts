@@ -2,6 +2,8 @@ import type { Call, Event, EventKind, Turn } from "../core/event.ts";
 import type { Summary } from "../core/memory.ts";
 import { type Db, IN_LIST } from "./database.ts";
 
+// In a query for one session, `+project_id` keeps SQLite from walking the index of the whole project instead.
+
 /** A longer turn continues in another row, which bounds the work of distilling it again. */
 export const TURN_EVENTS = 200;
 
@@ -69,7 +71,7 @@ export function hasPendingBefore(db: Db, id: number): boolean {
 
 /** The newest turns of a project that the drain has not caught up with. */
 export function journalTail(db: Db, projectId: number, limit: number): TurnRow[] {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE pending > 0 AND error IS NULL AND project_id = ?
+  const sql = `SELECT ${TURN_COLUMNS} FROM turns INDEXED BY turns_pending WHERE pending > 0 AND error IS NULL AND project_id = ?
     ORDER BY started_at DESC LIMIT ?`;
   return db.query<TurnRow, [number, number]>(sql).all(projectId, limit).reverse();
 }
@@ -138,7 +140,7 @@ export function compactEvents(db: Db, turnIds: number[]): void {
 }
 
 export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[]> {
-  const sql = `SELECT id FROM turns WHERE session_id = ? AND project_id = ? AND (started_at, id) < (?, ?) AND events > 0
+  const sql = `SELECT id FROM turns WHERE session_id = ? AND +project_id = ? AND (started_at, id) < (?, ?) AND events > 0
     ORDER BY started_at DESC, id DESC LIMIT 1`;
   const before = db.query<{ id: number }, number[]>(sql).get(turn.sessionId, turn.projectId, turn.startedAt, turn.id);
   return { events: readEvents(db, turn.id), previous: before ? readEvents(db, before.id) : [] };
@@ -160,7 +162,7 @@ export function retrySetAside(db: Db): void {
 /** The summaries of a session's first turn in a project and of its last ones, oldest first. */
 export function turnSummaries(db: Db, sessionId: number, projectId: number): { id: number; summary: Summary }[] {
   const turns =
-    "SELECT id, started_at, summary FROM turns WHERE session_id = ?1 AND project_id = ?2 AND summary IS NOT NULL";
+    "SELECT id, started_at, summary FROM turns WHERE session_id = ?1 AND +project_id = ?2 AND summary IS NOT NULL";
   const sql = `SELECT * FROM (${turns} ORDER BY started_at, id LIMIT 1)
     UNION SELECT * FROM (${turns} ORDER BY started_at DESC, id DESC LIMIT ${SUMMARISED_TURNS}) ORDER BY started_at, id`;
   const rows = db.query<{ id: number; summary: string }, [number, number]>(sql).all(sessionId, projectId);

@@ -7,6 +7,7 @@ export const HOOK_TARGETS = {
   "PostToolUse, 2 KB": 3,
   "PostToolUse, 100 KB": 4,
   SessionStart: 5,
+  "SessionStart, all drained": 5,
   UserPromptSubmit: 8,
   PostToolUseFailure: 8,
   "PreToolUse, Read": 8,
@@ -77,5 +78,7 @@ export function hookCases(box, cwd, settle = () => box.ok(["drain"])) {
     const after = ["PostToolUseFailure", "SessionStart", "Stop"].includes(event) ? settle : undefined;
     return [name, { cmd: [MEM, "hook", "claude-code", event], cwd, env: box.env, stdin, after }];
   });
-  return Object.fromEntries(cases);
+  // The first start finds a long turn of another session that no drain has reached. This one comes after a drain.
+  const byName = Object.fromEntries(cases);
+  return { ...byName, "SessionStart, all drained": byName.SessionStart };
 }

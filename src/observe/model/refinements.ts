@@ -76,7 +76,7 @@ export function refineBacklog(db: Db): RefineBacklog {
 
 /** The turns before this one in its session that a model may see, latest first. */
 export function askedTurnsBefore(db: Db, { sessionId, projectId, startedAt }: TurnRow, limit: number): number[] {
-  const sql = `SELECT id FROM turns WHERE session_id = ? AND project_id = ? AND started_at < ? AND NOT rolled_back
+  const sql = `SELECT id FROM turns WHERE session_id = ? AND +project_id = ? AND started_at < ? AND NOT rolled_back
     AND id IN (SELECT turn_id FROM refinements) ORDER BY started_at DESC LIMIT ?`;
   const rows = db.query<{ id: number }, number[]>(sql).all(sessionId, projectId, startedAt, limit);
   return rows.map(({ id }) => id);

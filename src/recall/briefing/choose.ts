@@ -80,9 +80,14 @@ function classify(memory: Memory): Kind {
   return role === "gotcha" || role === "command" ? role : "trap";
 }
 
+/** `sessions` come newest first. */
 function countLater(sessions: PastSession[], { sessionId, time }: Memory): number {
-  const later = sessions.filter((each) => each.time > time && each.sessionId !== sessionId);
-  return new Set(later.map((each) => each.sessionId)).size;
+  let later = 0;
+  for (const each of sessions) {
+    if (each.time <= time) break;
+    if (each.sessionId !== sessionId) later++;
+  }
+  return later;
 }
 
 /** An agent would try it first anyway. How tests are run is always told. */

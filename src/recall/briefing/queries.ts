@@ -101,7 +101,7 @@ export function listSessions(db: Db, projectId: number, host: string): PastSessi
 /** The agent's last words in a session, within one project. */
 export function lastReply(db: Db, sessionId: number, projectId: number): string | undefined {
   const sql = `SELECT e.text FROM turns t JOIN whole_events e ON e.turn_id = t.id
-    WHERE t.session_id = ? AND t.project_id = ? AND e.kind = 'reply' ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
+    WHERE t.session_id = ? AND +t.project_id = ? AND e.kind = 'reply' ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
   return db.query<{ text: string }, [number, number]>(sql).get(sessionId, projectId)?.text;
 }
 
