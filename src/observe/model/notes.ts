@@ -1,4 +1,4 @@
-/** The stored notes that a request shows for review. Their size, and the work of choosing them, is bounded. */
+/** The stored notes that a request shows for review. Their size is bounded. */
 import type { Memory } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
