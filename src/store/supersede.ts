@@ -1,6 +1,6 @@
 /** A superseded memory stays as history that points to what took its place. Nothing here undoes an act of the user's. */
 
-import { DONE, readFields } from "../core/facts.ts";
+import { readFields } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { fold, isStopWord, splitWords } from "../core/terms.ts";
 import { readActs } from "./acts.ts";
@@ -120,19 +120,4 @@ export function leaveSubject(db: Db, id: number): void {
 export function dropMemory(db: Db, id: number): void {
   leaveSubject(db, id);
   db.query("DELETE FROM memories WHERE id = ?").run(id);
-}
-
-/** Closes a subject with no new answer. `by` is the memory that tells how it ended, if there is one. A to-do is done. */
-export function resolveSubject(
-  db: Db,
-  projectId: number,
-  subject: string,
-  by: number | null,
-  time: number,
-  reason?: string,
-): void {
-  const open = `SELECT id, role FROM memories INDEXED BY memories_by_subject
-    WHERE project_id = ? AND subject = ? AND time <= ? AND superseded_at IS NULL`;
-  for (const { id, role } of selectRows<Memory>(db, open, projectId, subject, causalTime(db, time)))
-    supersede(db, id, by, time, reason ?? (role === "todo" ? DONE : undefined));
 }

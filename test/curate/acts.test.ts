@@ -1,12 +1,13 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { DONE } from "../../src/core/facts.ts";
 import { accept, finish, setScope } from "../../src/curate/acts.ts";
 import { editMemory, StaleEdit } from "../../src/curate/edit.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { requireMemory } from "../../src/store/memories.ts";
 import { readHistory, reviseMemory, withdrawMemory } from "../../src/store/revise.ts";
 import { dropOthersOfTurn, saveMemory } from "../../src/store/save.ts";
-import { resolveSubject, supersede } from "../../src/store/supersede.ts";
+import { supersede } from "../../src/store/supersede.ts";
 import { bareRepository, device, historyOf, idOf, remember, work } from "../export/support.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 import { briefingOf, session } from "../support/session.ts";
@@ -261,7 +262,7 @@ test.each([
   const time = Date.now() + 1000;
   const newer = saveMemory(db, { ...FACT, gid: "newer", title: "The cache is Memcached", time });
   saveMemory(db, FACT);
-  resolveSubject(db, 1, FACT.subject, null, time);
+  supersede(db, id, null, time);
   dropOthersOfTurn(db, 1, "model", []);
   const changed = [
     supersede(db, id, newer, time),
@@ -298,7 +299,7 @@ test("a proposal neither joins nor replaces a current fact, and a to-do that wor
     false,
     "current",
   ]);
-  resolveSubject(db, 1, FACT.subject, null, 1.5e12);
+  supersede(db, id, null, 1.5e12, DONE);
   expect(requireMemory(db, id).status).toBe("done");
 });
 
