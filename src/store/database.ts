@@ -1,4 +1,4 @@
-import { constants, Database } from "bun:sqlite";
+import { type Changes, constants, Database } from "bun:sqlite";
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { makePrivateDir, PRIVATE_FILE } from "../core/files.ts";
@@ -6,9 +6,6 @@ import { dataPath } from "../core/paths.ts";
 import { MIGRATIONS } from "./migrations/all.ts";
 
 export type Db = Database;
-
-/** Tests a column against a list that is bound as JSON. */
-export const IN_LIST = "IN (SELECT value FROM json_each(?))";
 
 const COMMAND_WAIT_MS = 30_000;
 /** Each process that finds a WAL reads all of it first, so a large one would cost more than it saves. */
@@ -162,4 +159,62 @@ export function openForReading(waitMs?: number): Db {
     schemaVersion(db);
     return db;
   }
+}
+
+type Scalar = string | number | bigint | boolean | null | Uint8Array;
+/** In the functions below, a list or an object is bound as JSON, and `undefined` as NULL. */
+export type Param = Scalar | object | undefined;
+
+/** Tests a column against a list: ``selectRows(db, `… WHERE id ${IN_LIST}`, ids)``. */
+export const IN_LIST = "IN (SELECT value FROM json_each(?))";
+
+function bind(param: Param = null): Scalar {
+  return typeof param === "object" && param && !(param instanceof Uint8Array) ? JSON.stringify(param) : param;
+}
+
+export function run(db: Db, sql: string, ...params: Param[]): Changes {
+  return db.query(sql).run(...params.map(bind));
+}
+
+export function selectRows<Row>(db: Db, sql: string, ...params: Param[]): Row[] {
+  return db.query(sql).all(...params.map(bind)) as Row[];
+}
+
+export function selectRow<Row>(db: Db, sql: string, ...params: Param[]): Row | undefined {
+  return (db.query(sql).get(...params.map(bind)) ?? undefined) as Row | undefined;
+}
+
+/** The first column of each row. */
+export function selectColumn<Value = number>(db: Db, sql: string, ...params: Param[]): Value[] {
+  const rows = db.query(sql).values(...params.map(bind));
+  return rows.map(([value]) => value as Value);
+}
+
+/** The first column of the first row. Undefined for NULL, and when there is no row. */
+export function selectValue<Value = number>(db: Db, sql: string, ...params: Param[]): Value | undefined {
+  return Object.values(selectRow<Record<string, Value>>(db, sql, ...params) ?? {})[0] ?? undefined;
+}
+
+export function hasRow(db: Db, sql: string, ...params: Param[]): boolean {
+  return selectRow(db, sql, ...params) !== undefined;
+}
+
+const toColumn = (name: string): string => name.replace(/[A-Z]/g, "_$&").toLowerCase();
+
+/** The columns for these fields: `startedAt` is read from `started_at`. */
+export function selectAs(fields: readonly string[]): string {
+  return fields.map((name) => `${toColumn(name)} AS ${name}`).join();
+}
+
+/** Adds a row whose columns are named after its fields, and returns its id. */
+export function insertRow(db: Db, table: string, row: Record<string, Param>): number {
+  const names = Object.keys(row);
+  const sql = `INSERT INTO ${table} (${names.map(toColumn)}) VALUES (${names.map(() => "?")})`;
+  return Number(run(db, sql, ...Object.values(row)).lastInsertRowid);
+}
+
+/** `updateRow(db, "turns", id, { lastAt })` sets `last_at`. */
+export function updateRow(db: Db, table: string, id: number, changes: Record<string, Param>): void {
+  const assignments = Object.keys(changes).map((name) => `${toColumn(name)} = ?`);
+  run(db, `UPDATE ${table} SET ${assignments} WHERE id = ?`, ...Object.values(changes), id);
 }
