@@ -53,7 +53,7 @@ export function tryReadSource(root: string, given: string): Source | undefined {
 const CLOCK_STEP_MS = 2000;
 
 /** When a file was last written or replaced. */
-export function changedAt(root: string, path: string): number {
+export function readChangeTime(root: string, path: string): number {
   return statSync(resolve(root, path)).ctimeMs;
 }
 

@@ -1,82 +1,94 @@
-/** Citations: which symbols each edit of a turn touched, fingerprinted as the turn left them. */
-import { existsSync } from "node:fs";
+/** Makes citations: finds the symbols that each edit of a turn touched, and fingerprints them as the turn left them. */
 import { type Fingerprint, hashText } from "../code/probe.ts";
-import { changedAt, tryReadSource } from "../code/source.ts";
+import { readChangeTime, tryReadSource } from "../code/source.ts";
 import type { Event } from "../core/event.ts";
-import { locate } from "../core/place.ts";
-import { DAY_MS } from "../core/time.ts";
 import { log } from "../log/log.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
-import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { type Db, isStoreFailure, run, selectColumn, selectRow, write } from "../store/database.ts";
 import type { Pass } from "../store/pass.ts";
 import { readEvents, type TurnRow, turnById } from "../store/turns.ts";
-import { activeRoots, type NewCitation, replaceCitations } from "./citations.ts";
-import { dropSnapshots, listUncitedTurns, readSnapshot, type Snapshot } from "./snapshots.ts";
+import type { Snapshot } from "./citations.ts";
 
-/** An edit of more symbols than this is about its whole file. */
+/** An edit of more symbols than this cites its whole file. */
 const MAX_SYMBOLS = 100;
 const SWAPS_FILES = /\bgit\b[^|;&\n]*\b(checkout|switch|stash|reset|restore|revert|rebase|merge|pull)\b/;
 
-type Version = Pick<Snapshot, "fileHash" | "text">;
+const SNAPSHOT = "SELECT file_hash AS fileHash, text FROM snapshots WHERE turn_id = ? AND path = ?";
+/** It selects from `events`, so that an event that was forgotten meanwhile gets no citation. */
+const INSERT_CITATION = `INSERT INTO citations (turn_id, event_id, path, file_hash, symbol, digest, shape, name, body)
+  SELECT turn_id, id, ?, ?, ?, ?, ?, ?, ? FROM events WHERE id = ?`;
+/** A finished turn still has snapshots when an edit arrived while it was being distilled. */
+const UNCITED_TURNS = "SELECT DISTINCT turn_id FROM snapshots JOIN turns t ON t.id = turn_id WHERE t.pending = 0";
 
-/** Until when a change to a file is still the turn's own work, such as a formatter's or a `sed`'s after the edit. */
-function findLastOwnChange(events: Event[], edit: Event): number {
-  const commands = events.filter(({ call, time }) => call?.action === "run" && time >= edit.time);
+type NewCitation = Fingerprint & { eventId: number; fileHash: string };
+
+/** The time until which a change to a file is the turn's own work, such as a formatter's run after its last edit. */
+function findLastOwnChange(events: Event[], editTime: number): number {
+  const commands = events.filter(({ call, time }) => call?.action === "run" && time >= editTime);
   const swap = commands.findIndex(({ call }) => SWAPS_FILES.test(call?.input ?? ""));
-  return (commands.slice(0, swap < 0 ? undefined : swap).at(-1) ?? edit).time;
+  return (swap < 0 ? commands.at(-1) : commands[swap - 1])?.time ?? editTime;
 }
 
-/** The file itself when it is known to be as the turn left it, which also covers a spooled edit; else the snapshot. */
-function readAsLeft(root: string, path: string, settled: number, snapshot?: Version): Version | undefined {
+/** A file as the turn left it: from the disk if nothing changed it after `lastOwnChange`, or else from its snapshot. */
+function readAsLeft(root: string, path: string, lastOwnChange: number, snapshot?: Snapshot): Snapshot | undefined {
   const raw = tryReadSource(root, path)?.text;
   if (raw === undefined) return snapshot;
   const fileHash = hashText(raw);
-  if (fileHash === snapshot?.fileHash ? snapshot.text !== null : changedAt(root, path) > settled) return snapshot;
-  // Taking out a private span joins text that is apart in the file, where no probe would find it.
+  if (fileHash === snapshot?.fileHash ? snapshot.text !== null : readChangeTime(root, path) > lastOwnChange)
+    return snapshot;
+  // Taking out a private span joins text that is apart in the file, so no probe would find it there.
   return { fileHash, text: hasPrivateSpan(raw) ? null : scrub(raw) };
 }
 
-async function citeEdits(path: string, { fileHash, text }: Version, edits: Event[]): Promise<NewCitation[]> {
+async function citeEdits(path: string, { fileHash, text }: Snapshot, edits: Event[]): Promise<NewCitation[]> {
   if (text === null) return [];
   const { fingerprintFile, fingerprintSymbols } = await import("../code/fingerprint.ts");
   const { makeEditFinder } = await import("../code/edited.ts");
-  const edited = makeEditFinder(path, text, (await fingerprintSymbols(path, text)).symbols);
+  const findEdited = makeEditFinder(path, text, (await fingerprintSymbols(path, text)).symbols);
   const file = fingerprintFile(text);
   return edits.flatMap(({ id, call }) => {
-    const prints = edited(call?.input ?? "").map(({ print }) => print);
-    const cited: Fingerprint[] = prints.length > 0 && prints.length <= MAX_SYMBOLS ? prints : [file];
+    const prints = findEdited(call?.input ?? "").map(({ print }) => print);
+    const cited = prints.length > 0 && prints.length <= MAX_SYMBOLS ? prints : [file];
     return cited.map((print) => ({ ...print, eventId: id, fileHash }));
   });
 }
 
-/** Called outside any transaction, before the turn is distilled and marked done. It may be called again for the turn. */
+/** Call it outside any transaction, before the turn is marked done. A second call replaces the turn's citations. */
 export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<void> {
   const edits = events.filter(({ call }) => call?.action === "edit" && !call.failed);
   if (!turn.root || edits.length === 0) return;
   const cited = new Map<string, NewCitation[]>();
   for (const path of new Set(edits.flatMap(({ call }) => call?.files ?? []))) {
-    const own = edits.filter(({ call }) => call?.files.includes(path));
+    const fileEdits = edits.filter(({ call }) => call?.files.includes(path));
     try {
-      const settled = Math.max(...own.slice(-1).map((edit) => findLastOwnChange(events, edit)));
-      const version = readAsLeft(turn.root, path, settled, readSnapshot(db, turn.id, path));
-      if (version) cited.set(path, await citeEdits(path, version, own));
+      const lastOwnChange = findLastOwnChange(events, fileEdits.at(-1)?.time ?? 0);
+      const file = readAsLeft(turn.root, path, lastOwnChange, selectRow(db, SNAPSHOT, turn.id, path));
+      if (file) cited.set(path, await citeEdits(path, file, fileEdits));
     } catch (error) {
-      // A turn with no citations claims nothing, which is better than a turn with no memories.
+      // The turn is still distilled. Without citations, its memories only lack a freshness label.
       if (isStoreFailure(error)) throw error;
       log("warn", "citations", error);
     }
   }
   write(db, () => {
-    for (const [path, citations] of cited) replaceCitations(db, turn.id, path, citations);
-    dropSnapshots(db, turn.id, Math.max(...events.map(({ id }) => id)));
+    for (const [path, citations] of cited) {
+      run(db, "DELETE FROM citations WHERE turn_id = ? AND path = ?", turn.id, path);
+      for (const { fileHash, symbol, digest, shape, name, body, eventId } of citations)
+        run(db, INSERT_CITATION, path, fileHash, symbol, digest, shape, name, body, eventId);
+    }
+    // Snapshots that a hook took after these events were read stay for the next call.
+    run(
+      db,
+      "DELETE FROM snapshots WHERE turn_id = ? AND event_id <= ?",
+      turn.id,
+      Math.max(...events.map(({ id }) => id)),
+    );
   });
 }
 
-/** Called once per drain, after distilling, so that hooks find their answers ready. */
+/** The drain's pass after distilling, so that hooks find their answers ready. */
 export const recheck: Pass = async ({ db, foreground }) => {
-  for (const turn of listUncitedTurns(db).flatMap((id) => turnById(db, id) ?? []))
+  for (const turn of selectColumn(db, UNCITED_TURNS).flatMap((id) => turnById(db, id) ?? []))
     await citeTurn(db, turn, readEvents(db, turn.id));
-  const roots = new Set([...(foreground ? [locate(process.cwd()).root] : []), ...activeRoots(db, Date.now() - DAY_MS)]);
-  const { refreshProject } = await import("./refresh.ts");
-  for (const root of roots) if (existsSync(root)) await refreshProject(db, locate(root));
+  await (await import("./refresh.ts")).refreshCheckouts(db, foreground);
 };

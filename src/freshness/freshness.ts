@@ -1,31 +1,40 @@
-/** Whether memories still hold here. Hooks ask, so nothing is parsed and git is not run: `refresh.ts` does that. */
+/** Whether memories still hold in a checkout. Hooks ask, so nothing is parsed and git is not run: `refresh.ts` does that. */
 import { hashText, judgeByText, stripLayout } from "../code/probe.ts";
 import { readRefs } from "../code/refs.ts";
 import { stampFile, tryReadSource } from "../code/source.ts";
 import type { Freshness, Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import { findProject } from "../projects/projects.ts";
+import { findCheckout, findProject, projectById } from "../projects/projects.ts";
 import type { Db } from "../store/database.ts";
 import { findMergedUntil } from "./branches.ts";
 import { type Citation, findCitations } from "./citations.ts";
 import { laterNames } from "./renames.ts";
 
-/** How much of the files that changed since the last check is hashed, and how much is searched. */
+/** Of all the files that changed since the last drain, this much text is hashed, and this much is searched. */
 const HASHED_CHARS = 2 << 20;
 const SEARCHED_CHARS = 128 << 10;
 
-/** The memories that can be judged at a place. */
+export interface Judgement {
+  memory: Memory;
+  /** Null when the memory cites no code, or when we cannot tell. */
+  freshness: Freshness | null;
+  /** The branch that it was made on, when the checkout has not merged that. */
+  unmerged: string | null;
+}
+
+/** The memories that belong to the project at `place`. */
 export function keepProjectAt(db: Db, place: Place, memories: Memory[]): Memory[] {
   const project = memories.length > 0 && place.kind !== "gone" ? findProject(db, place) : undefined;
   return memories.filter(({ projectId }) => projectId === project?.id);
 }
 
-/** Judges citations against the checkout at `root`, looking at each file once. */
+/** Judges citations against the checkout at `root` by stored verdicts and by text, looking at each file once. */
 export function makeQuickJudge(db: Db, root: string): (citation: Citation) => Freshness | null {
+  type File = { text: string; hash: string; stripped?: string };
   const stamps = new Map<string, string | undefined>();
-  const contents = new Map<string, { text: string; hash: string; plain?: string } | undefined>();
+  const files = new Map<string, File | undefined>();
   let [hashed, searched] = [0, 0];
-  const read = (path: string): { text: string; hash: string } | undefined => {
+  const read = (path: string): File | undefined => {
     const text = hashed < HASHED_CHARS ? tryReadSource(root, path)?.text : undefined;
     hashed += text?.length ?? 0;
     return text === undefined ? undefined : { text, hash: hashText(text) };
@@ -34,52 +43,77 @@ export function makeQuickJudge(db: Db, root: string): (citation: Citation) => Fr
     const stamp = stamps.getOrInsertComputed(path, () => stampFile(root, path));
     if (stamp === undefined) return "gone";
     if (stamp && stamp === citation.stamp) return citation.freshness;
-    const file = contents.getOrInsertComputed(path, read);
+    const file = files.getOrInsertComputed(path, read);
     if (!file) return null;
     if (file.hash === citation.fileHash) return "current";
     if (file.hash === citation.checkedHash) return citation.freshness;
-    if (file.plain === undefined && searched + file.text.length <= SEARCHED_CHARS) {
+    if (file.stripped === undefined && searched + file.text.length <= SEARCHED_CHARS) {
       searched += file.text.length;
-      file.plain = stripLayout(file.text);
+      file.stripped = stripLayout(file.text);
     }
-    return file.plain === undefined ? null : (judgeByText(citation, file.plain) ?? null);
+    return file.stripped === undefined ? null : (judgeByText(citation, file.stripped) ?? null);
   };
   return (citation) => {
     const own = judgeIn(citation.path, citation);
     if (own !== "gone") return own;
-    const later = laterNames(db, citation.projectId, citation.path, citation.symbol ?? "");
-    const states = later.map((path) => judgeIn(path, citation)).filter((state) => state !== "gone");
-    return states.length > 0 ? (states[0] ?? null) : "gone";
+    for (const path of laterNames(db, citation.projectId, citation.path, citation.symbol ?? "")) {
+      const moved = judgeIn(path, citation);
+      if (moved !== "gone") return moved;
+    }
+    return "gone";
   };
 }
 
-function combine(states: (Freshness | null)[]): Freshness | undefined {
-  if (states.every((state) => state === "gone")) return "gone";
-  if (states.some((state) => state === "gone" || state === "changed")) return "changed";
-  return states.includes(null) ? undefined : "current";
-}
-
-/** How the code that each memory cites compares with the checkout at `place`. No entry means that we cannot tell. */
-export function judgeFreshness(db: Db, place: Place, memories: Memory[]): Map<number, Freshness> {
-  const judge = makeQuickJudge(db, place.root);
-  const states = new Map<number, Freshness | null>();
-  const freshness = new Map<number, Freshness>();
-  for (const [id, citations] of findCitations(db, place.root, keepProjectAt(db, place, memories))) {
-    const state = combine(citations.map((citation) => states.getOrInsertComputed(citation.id, () => judge(citation))));
-    if (state) freshness.set(id, state);
-  }
-  return freshness;
+function combine(states: (Freshness | null)[]): Freshness | null {
+  if (states.includes("gone")) return states.every((state) => state === "gone") ? "gone" : "changed";
+  if (states.includes("changed")) return "changed";
+  return states.length === 0 || states.includes(null) ? null : "current";
 }
 
 /** For each memory made on a branch that the checkout at `place` has not merged, that branch. */
 export function findUnmergedBranches(db: Db, place: Place, memories: Memory[]): Map<number, string> {
   const elsewhere = memories.filter(({ branch, role }) => branch && branch !== place.branch && role !== "rule");
-  if (!place.gitDir || elsewhere.length === 0) return new Map();
+  const unmerged = new Map<number, string>();
+  if (!place.gitDir || elsewhere.length === 0) return unmerged;
   const refs = readRefs(place.gitDir);
   const times = new Map<string, number>();
-  const unmerged = new Map<number, string>();
   for (const { id, branch, projectId, time } of keepProjectAt(db, place, elsewhere))
     if (branch && time > times.getOrInsertComputed(branch, () => findMergedUntil(db, projectId, place, refs, branch)))
       unmerged.set(id, branch);
   return unmerged;
+}
+
+/** Judges memories against the checkout at `place`, in the order given. Those of other projects get nulls. */
+export function judgeInCheckout(db: Db, memories: Memory[], place?: Place): Judgement[] {
+  if (!place) return memories.map((memory) => ({ memory, freshness: null, unmerged: null }));
+  const citations = findCitations(db, place.root, keepProjectAt(db, place, memories));
+  const branches = findUnmergedBranches(db, place, memories);
+  const [judge, states] = [makeQuickJudge(db, place.root), new Map<Citation, Freshness | null>()];
+  return memories.map((memory) => {
+    const own = (citations.get(memory.id) ?? []).map((citation) => states.getOrInsertComputed(citation, judge));
+    return { memory, freshness: combine(own), unmerged: branches.get(memory.id) ?? null };
+  });
+}
+
+/** Judges memories of any projects, each against its own project's checkout, in the order given. */
+export function judgeMemories(db: Db, memories: Memory[], here?: Place): Judgement[] {
+  const judged = new Map<Memory, Judgement>();
+  for (const [projectId, own] of Map.groupBy(memories, (memory) => memory.projectId)) {
+    const project = projectById(db, projectId);
+    for (const each of judgeInCheckout(db, own, project && findCheckout(db, project, here)))
+      judged.set(each.memory, each);
+  }
+  return memories.flatMap((memory) => judged.get(memory) ?? []);
+}
+
+/** The fields of `mem search --json`, and the rest of what is known about a memory. */
+export function judgedJson({ memory, freshness, unmerged }: Judgement): object {
+  const { gid, projectId, sessionId, turnId, weight, subject, time, supersededAt, ...plain } = memory;
+  return { ...plain, time: new Date(time).toISOString(), freshness, unmerged, superseded: supersededAt !== null };
+}
+
+/** Replaced by `judgeInCheckout`. */
+export function judgeFreshness(db: Db, place: Place, memories: Memory[]): Map<number, Freshness> {
+  const judged = judgeInCheckout(db, memories, place);
+  return new Map(judged.flatMap(({ memory, freshness }) => (freshness ? [[memory.id, freshness]] : [])));
 }

@@ -8,7 +8,7 @@ import { fingerprintSymbols } from "../../src/code/fingerprint.ts";
 import { findLanguage } from "../../src/code/languages.ts";
 import { tryReadSource } from "../../src/code/source.ts";
 import { COMMENT_LINE, isContainer } from "../../src/code/symbol.ts";
-import { readProjectCitations } from "../../src/freshness/citations.ts";
+import { readCitations } from "../../src/freshness/citations.ts";
 import { makeQuickJudge } from "../../src/freshness/freshness.ts";
 import { scrub } from "../../src/privacy/scrub/scrub.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -81,7 +81,7 @@ export default async function () {
   await agent.prompt("Replay the history");
   using db = new Database(join(box.data, "mem.db"));
   db.run("PRAGMA busy_timeout = 10000");
-  const citations = () => readProjectCitations(db, root, 1).filter(({ symbol }) => symbol);
+  const citations = () => readCitations(db, root, "project_id", 1).filter(({ symbol }) => symbol);
   const judged = () => {
     const judge = makeQuickJudge(db, root);
     return new Map(citations().map((citation) => [citation.id, judge(citation)]));
