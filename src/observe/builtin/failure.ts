@@ -1,11 +1,12 @@
 /** How a command ended. A pipe or a later command hides its exit code and some hosts give none, so its output counts too. */
-
 import type { Event } from "../../core/event.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { doesWork, readSteps, type Step } from "./steps.ts";
 
 const MAX_ERROR_LINES = 5;
 const MAX_LINE_CHARS = 300;
+/** A runner's verdict is looked for in this many last lines. */
+const VERDICT_LINES = 60;
 
 /** An exception, or a compiler's diagnostic with its message. */
 const DIAGNOSTIC =
@@ -38,11 +39,8 @@ const HARMLESS =
 
 /** The lines of a command's output, trimmed and without colour codes. */
 export function outputLines(output: string): string[] {
-  return Bun.stripANSI(output)
-    .replaceAll("\r", "\n")
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+  const lines = Bun.stripANSI(output).replaceAll("\r", "\n").split("\n");
+  return lines.map((line) => line.trim()).filter(Boolean);
 }
 
 /** The line without the name that a task runner puts in front of it, or "" if it cannot be an error. */
@@ -59,13 +57,17 @@ export function errorLines(output: string): string[] {
   return [...new Set(ranked.map((line) => clip(oneLine(line), MAX_LINE_CHARS)))].slice(0, MAX_ERROR_LINES);
 }
 
-function provesFailure(whole: string): boolean {
+/** The error lines without those that only say that something failed. */
+export function listSpecificErrors(output: string): string[] {
+  const isCount = (line: string): boolean => /^\d+ \w+(?:,| in )/.test(line);
+  return errorLines(output).filter((line) => !isCount(line) && SIGNS.slice(0, -2).some((sign) => sign.test(line)));
+}
+
+/** Whether a line is one that no passing run prints. */
+export function provesFailure(whole: string): boolean {
   const line = readSuspect(whole);
   return line !== "" && PROOFS.some((sign) => sign.test(line));
 }
-
-/** A runner's verdict stands near the end. */
-const VERDICT_LINES = 60;
 
 const SOME_FAILED =
   /(?<![\w.])[1-9]\d* (?:tests? |specs? )?(?:failed|failing|fail|failures?|errors?)(?![\w-]| as expected)|\b(?:Failed|Failures|Errors|failures|errors)[:=] *[1-9]|^(?:FAIL(?:ED|URES|URE)?|ERRORS|Failed!)(?!\w)|^\[ERROR\] Failed to execute|^[\w.-]+: FAIL\b|Some tests failed|\bBUILD FAIL|Build FAILED|\*\* \w+ FAILED/;
@@ -73,20 +75,18 @@ const TESTS_PASSED =
   /^(?:=+ |Tests?:? +|Test Files +|Summary .*: )?[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^0 fail|^(?:#|ℹ) fail 0|^test result: ok\. [1-9]|^OK(?: \(|$)|^PASS$|[1-9]\d* \w+,(?: \d+ assertions,)? (?:with )?0 failures|^BUILD SUCCESS|^Passed! |^Test Run Successful|^Test summary: .*failed: 0|^100% tests passed|\bAll (?:\d+ )?tests passed|^\[ +PASSED +\]|\*\* TEST SUCCEEDED|^ok \| [1-9]|Tests run: [1-9]\d*, Failures: 0/;
 const WORK_PASSED =
   /^(?:\[INFO\] )?BUILD SUCCESS|^Build (?:succeeded|complete)|BUILD SUCCEEDED|^Finished .*target|[Cc]ompiled successfully|\bbuilt in \d|^\[100%\] Built|^All checks passed|^Success(?:fully|:)|^(?:Found )?0 (?:errors|issues)|\b[Nn]o (?:issues|errors|problems|offenses)\b|^Checked \d+ files|^(?:added|up to date)\b.* in \d|^Apply complete|^Tasks: +(\d+) successful, \1 total|^Output written on/;
-/** Go reports each package and has no last word when all pass. */
+/** Go reports each package, and prints no summary when all pass. */
 const PACKAGE_PASSED = /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))/;
-/** It was stopped, is still running, or found nothing to run. */
+/** The command was stopped, is still running, or found nothing to run. */
 const NOT_RUN =
   /^\^C|KeyboardInterrupt|\binterrupted by user|^(?:Interrupted|Terminated|Killed|Command (?:aborted|timed out))|aborted by user|running in background|[Nn]o (?:projects|packages?) match|[Nn]o tests? (?:ran|to run|found)|\bSIG(?:INT|TERM|KILL)\b/m;
 const STATUS = /^\W*(?:(?:[\w-]+ )?(?:exit|rc|ret|status|code|result)[\w ]{0,12}?[ =:]+)?(\d{1,3})\W*$/i;
 
 type Ran = Pick<Event, "call" | "text">;
 
-function lastLines(text: string): string[] {
-  return outputLines(text.slice(-VERDICT_LINES * 100))
-    .slice(-VERDICT_LINES)
-    .map((line) => line.slice(0, MAX_LINE_CHARS));
-}
+const exitedWell = ({ call }: Ran): boolean => call?.exitCode === 0 || call?.failed === false;
+const readShortLines = (text: string): string[] => outputLines(text).map((line) => line.slice(0, MAX_LINE_CHARS));
+const lastLines = (text: string): string[] => readShortLines(text.slice(-VERDICT_LINES * 100)).slice(-VERDICT_LINES);
 
 /** The exit code that an `echo $?` right after the step printed. */
 function readEchoedCode({ call, text }: Ran, step: Step): number | undefined {
@@ -95,12 +95,8 @@ function readEchoedCode({ call, text }: Ran, step: Step): number | undefined {
   return line === undefined ? undefined : Number(STATUS.exec(line)?.[1]);
 }
 
-function exitedWell({ call }: Ran): boolean {
-  return call?.exitCode === 0 || call?.failed === false;
-}
-
 /**
- * Whether a tool call failed, by the host's word or by what a command printed.
+ * Whether a tool call failed, by the host's report or by what a command printed.
  * Errors that `cat` or `grep` merely show are no failure. Pass `steps` if the command is already parsed.
  */
 export function hasFailed(ran: Ran, steps?: Step[]): boolean {
@@ -112,7 +108,7 @@ export function hasFailed(ran: Ran, steps?: Step[]): boolean {
   const echoed = readEchoedCode(ran, last);
   if (echoed !== undefined) return echoed > 0;
   if (!SUSPECT.test(text)) return false;
-  const lines = outputLines(text).map((line) => line.slice(0, MAX_LINE_CHARS));
+  const lines = readShortLines(text);
   if (lines.slice(-VERDICT_LINES).some((line) => SOME_FAILED.test(line) && !/^[✓✔√]/.test(line))) return true;
   // A closing verdict outweighs the errors that passing tests log on purpose.
   return lines.slice(lines.findLastIndex((line) => TESTS_PASSED.test(line)) + 1).some(provesFailure);
@@ -126,20 +122,8 @@ export function hasPassed(ran: Ran, step: Step): boolean {
   // What the command line itself echoes is printed whatever happened.
   const lines = lastLines(ran.text).filter((line) => !input.includes(line));
   if (step.kind !== "test" && lines.some((line) => WORK_PASSED.test(line))) return true;
-  const whole = exitedWell(ran) && !/\| *(?:head|grep|rg)\b/.test(input);
-  return (
-    (step.kind === "test" || step.kind === "check") &&
-    lines.some((line) => TESTS_PASSED.test(line.replace(/^\[INFO\] /, "")) || (whole && PACKAGE_PASSED.test(line)))
-  );
-}
-
-/** The error lines without those that only say that something failed. */
-export function telltaleLines(output: string): string[] {
-  const isCount = (line: string): boolean => /^\d+ \w+(?:,| in )/.test(line);
-  return errorLines(output).filter((line) => !isCount(line) && SIGNS.slice(0, -2).some((sign) => sign.test(line)));
-}
-
-/** The error lines that no passing run prints. */
-export function provingLines(output: string): string[] {
-  return errorLines(output).filter(provesFailure);
+  if (step.kind !== "test" && step.kind !== "check") return false;
+  if (lines.some((line) => TESTS_PASSED.test(line.replace(/^\[INFO\] /, "")))) return true;
+  const isWholeOutput = exitedWell(ran) && !/\| *(?:head|grep|rg)\b/.test(input);
+  return isWholeOutput && lines.some((line) => PACKAGE_PASSED.test(line));
 }

@@ -11,24 +11,21 @@ const MAX_MESSAGE_CHARS = 12_000;
 /** Private-use characters: one starts a block, and one keeps `__init__.py` from being read as bold. */
 const [BLOCK, UNDERSCORE] = ["\ue000", "\ue001"];
 const KINDS = { h: "heading", p: "paragraph", i: "item" } as const;
+const MARK_BLOCKS: Bun.markdown.RenderCallbacks = {
+  heading: (text) => `${BLOCK}h${text}`,
+  paragraph: (text) => `${BLOCK}p${text}`,
+  listItem: (text, { checked }) => `${BLOCK}i${checked ? "(done) " : ""}${text.replace(/^\ue000p/, "")}`,
+  codespan: (text) => `\`${text}\``,
+  blockquote: () => "",
+  code: () => "",
+  table: () => "",
+  image: () => "",
+};
 
 /** Headings, paragraphs and list items, in order. Quotations, code blocks and tables are left out. */
 export function readBlocks(markdown: string): Block[] {
-  const omit = (): string => "";
-  const rendered = Bun.markdown.render(
-    markdown.slice(0, MAX_MESSAGE_CHARS).replaceAll(BLOCK, "").replaceAll("_", UNDERSCORE),
-    {
-      heading: (text) => `${BLOCK}h${text}`,
-      paragraph: (text) => `${BLOCK}p${text}`,
-      listItem: (text, { checked }) => `${BLOCK}i${checked ? "(done) " : ""}${text.replace(/^\ue000p/, "")}`,
-      codespan: (text) => `\`${text}\``,
-      blockquote: omit,
-      code: omit,
-      table: omit,
-      image: omit,
-    },
-    { noHtmlBlocks: true, noHtmlSpans: true },
-  );
+  const source = markdown.slice(0, MAX_MESSAGE_CHARS).replaceAll(BLOCK, "").replaceAll("_", UNDERSCORE);
+  const rendered = Bun.markdown.render(source, MARK_BLOCKS, { noHtmlBlocks: true, noHtmlSpans: true });
   return rendered.split(BLOCK).flatMap((block) => {
     const text = oneLine(block.slice(1).replaceAll(UNDERSCORE, "_"));
     return /[^\s!-/:-@─—]/.test(text) ? { kind: KINDS[block[0] as keyof typeof KINDS] ?? "paragraph", text } : [];
@@ -40,7 +37,7 @@ export function splitSentences(text: string): string[] {
 }
 
 const INTRODUCES_QUOTATION = /\b(?:says?|said|reads|states|writes|wrote|quote)\s*:/i;
-/** Shorter text may match a page by chance. */
+/** A shorter sentence may be in a fetched page by chance. */
 const QUOTED_CHARS = 24;
 
 /** The agent's own words in a reply: up to where it starts to quote, and without sentences of the pages it `fetched`. */
@@ -63,7 +60,7 @@ export function readReply(markdown: string, fetched: string): Block[] {
 export function joinOpening(blocks: Block[], maxChars: number): string {
   const pieces = blocks.flatMap(({ kind, text }, index) => {
     const next = blocks[index + 1]?.kind;
-    // What introduced a table or code introduces nothing now.
+    // A heading or a lead-in is dropped when what it introduced, such as a table or code, was left out.
     const introduces = kind === "heading" || /[:：]$/.test(text);
     if (introduces && index > 0 && (!next || next === "heading")) return [];
     const mark = kind === "heading" && next ? ":" : kind === "item" && next === "item" ? ";" : ".";

@@ -1,23 +1,11 @@
 /** What someone stated in a form that leaves no doubt about what it is. It is quoted, never interpreted. */
 import { type Event, readAnswers } from "../../core/event.ts";
-import { readFields } from "../../core/facts.ts";
-import type { Memory, Observation } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
 import { type Block, joinOpening, readBlocks, splitSentences } from "./prose.ts";
-import { digestLines, shareRemoved } from "./reverts.ts";
-import {
-  type Change,
-  changedFiles,
-  type Finding,
-  listCalls,
-  type Past,
-  PROSE_FILE,
-  readChanges,
-  type Scene,
-} from "./scene.ts";
+import { hashLines, shareRemoved } from "./reverts.ts";
+import { type Change, type Ledger, listCalls, listChangedFiles, PROSE_FILE, readChanges, type Scene } from "./scene.ts";
 import { baseName } from "./steps.ts";
-import { makeFact } from "./wording.ts";
 
 export const REFUTED = "later work replaced it";
 
@@ -35,121 +23,113 @@ const REASON = /\b(?:because|since|so that|to avoid)\b|, so /i;
 const HEDGE = /\b(?:probably|maybe|perhaps|might|guess|for now|temporar\w+|whatever|whichever)\b/i;
 const CAUSE =
   /(?:^|(?<=[.!] ))(?:the )?(?:real |actual |true )?(?:root )?cause(?: of [^.:]{1,40}?)?(?: was| is|:|$)(?: that| the same:)? *|^(?:根本原因|根因)[：:是]? ?/i;
-
 /** The user reports that the last remedy did not help. */
 const UNSOLVED =
   /\b(?:still|same (?:error|problem|issue|thing)|did(?:n['’]?t| not) (?:help|work|fix)|not fixed|no luck|immer noch|sigue|toujours)\b|还是|仍然|まだ|여전히/i;
 
 /** The user's answers to questions that the agent put through its host. */
-export function findAnswers({ events }: Scene): Observation[] {
-  return events.flatMap((event) =>
-    readAnswers(event).flatMap(({ question, answer }) => {
+export function noteAnswers({ events }: Scene, ledger: Ledger): void {
+  for (const event of events) {
+    for (const { question, answer } of readAnswers(event)) {
       const choice = clip(answer.replace(/ \(Recommended\)$/, ""), STATEMENT_CHARS / 2);
-      if (!choice || choice.includes("?")) return [];
-      // The answer to a question of a few words does not stand alone.
+      if (!choice || choice.includes("?")) continue;
+      // The answer to a question of a few words cannot be understood later, so it is not briefed.
       const weight = keyWords(question).length >= LEAST_WORDS ? 0.34 : 0.25;
-      return makeFact("decision", { choice, question }, [event], { weight, provenance: "user" });
-    }),
-  );
+      ledger.add("decision", { choice, question }, [event], { weight, provenance: "user" });
+    }
+  }
 }
 
 /** The notes that an agent wrote into its host's own memory, which other hosts do not read. */
-export function findNotes({ events }: Scene): Observation[] {
-  const edits = listCalls(events, "edit").filter(({ call }) => !call.failed && call.files[0]?.includes("/memory/"));
-  return edits.flatMap(readChanges).flatMap((change) => {
-    const read = (name: string): string | undefined =>
-      new RegExp(`^${name}: (.+)`, "m").exec(change.added.join("\n"))?.[1];
-    const [description, type] = [read("description"), read("type")];
+export function noteHostMemories({ events }: Scene, ledger: Ledger): void {
+  const edits = listCalls(events, "edit").filter(({ call }) => call.files[0]?.includes("/memory/"));
+  for (const { id, file, added } of edits.flatMap(readChanges)) {
+    const [description, type] = [/^description: (.+)/m, /^type: (.+)/m].map((key) => key.exec(added.join("\n"))?.[1]);
     // A note on the state of the project ages quickly, and one on how to work does not.
-    const rest = { weight: type === "project" ? 0.34 : 0.58, subject: `note:${baseName(change.file)}` };
-    return description && type ? makeFact("note", { description }, [change], { ...rest, provenance: "agent" }) : [];
-  });
+    const weight = type === "project" ? 0.34 : 0.58;
+    if (description && type)
+      ledger.add("note", { description }, [{ id }], { weight, subject: `note:${baseName(file)}` });
+  }
 }
 
-/** The changes that a text is about: those of the files it names or with the code it names, or else all. */
+/** The changes that a text is about: those whose file or code it names, or else all. None if they span many files. */
 function findTied(text: string, changes: Change[]): Change[] {
   const names = text.match(/(?<=`)[^`\s]{3,}(?=`)/g) ?? [];
   const isNamed = ({ file, added }: Change): boolean =>
     text.includes(baseName(file)) || names.some((name) => added.some((line) => line.includes(name)));
   const tied = changes.some(isNamed) ? changes.filter(isNamed) : changes;
-  return changedFiles(tied).length <= MAX_FILES ? tied : [];
+  return listChangedFiles(tied).length <= MAX_FILES ? tied : [];
 }
 
-/** A sentence such as "I chose X" or "I used X because…" is briefed. One that only implies it is told on a read. */
-function readChoices(blocks: Block[], event: Event, changes: Change[], isFinal: boolean): Observation[] {
-  return blocks
-    .flatMap(({ text }) => splitSentences(text))
-    .flatMap((choice) => {
+const isRewritten = (hashes: string[] | undefined, files: string[], changes: Change[]): boolean =>
+  shareRemoved(hashes, files, changes) >= 0.5;
+
+/** Whether edits take out of the code a word that the user once gave as an answer, such as "Redis". */
+function isTakenOut(answer: string, changes: Change[]): boolean {
+  const isIn = (side: "added" | "removed"): boolean =>
+    changes.some((change) => change[side].some((line) => line.toLowerCase().includes(answer.toLowerCase())));
+  return answer.length >= 4 && isIn("removed") && !isIn("added");
+}
+
+/** Choices that were stated beside the edits that a turn `kept`. Each holds only while those edits do. */
+export function noteChoices({ events, prompt, reply, closing }: Scene, ledger: Ledger, kept: Change[]): void {
+  if (kept.length === 0) return;
+  function noteIn(blocks: Block[], event: Event, changes: Change[]): void {
+    for (const choice of blocks.flatMap(({ text }) => splitSentences(text))) {
+      if (choice.length > STATEMENT_CHARS || /[:?]$|^(?:This|That|It) /.test(choice)) continue;
       const signs = [CONTRAST, REASON].filter((sign) => sign.test(choice)).length;
-      const chooses = DECIDING.test(choice) || (CHOOSING.test(choice) && signs > 0);
-      const isChoice = (chooses || (isFinal && signs === 2)) && !/[:?]$|^(?:This|That|It) /.test(choice);
-      const tied = isChoice && choice.length <= STATEMENT_CHARS ? findTied(choice, changes) : [];
-      const [fields, files] = [{ choice, added: digestLines(tied, "added") }, changedFiles(tied)];
-      const provenance = event.kind === "prompt" ? "user" : "agent";
-      const isFirm = chooses && choice.length <= FIRM_CHARS && !HEDGE.test(choice);
-      const weight = isFirm && (isFinal || provenance === "user") ? 0.5 : 0.28;
-      return tied.length > 0 ? makeFact("decision", fields, [event, ...tied], { files, weight, provenance }) : [];
-    });
+      const isExplicit = DECIDING.test(choice) || (CHOOSING.test(choice) && signs > 0);
+      const tied = isExplicit || (event === reply && signs === 2) ? findTied(choice, changes) : [];
+      if (tied.length === 0) continue;
+      // "I chose X" in a prompt or a closing reply is briefed. Anything less firm is told only when its file is read.
+      const isFirm = isExplicit && choice.length <= FIRM_CHARS && !HEDGE.test(choice);
+      ledger.add("decision", { choice, added: hashLines(tied, "added") }, [event, ...tied], {
+        files: listChangedFiles(tied),
+        weight: isFirm && (event === reply || event === prompt) ? 0.5 : 0.28,
+        provenance: event === prompt ? "user" : "agent",
+      });
+    }
+  }
+  if (prompt) noteIn(readBlocks(prompt.text).slice(0, 3), prompt, kept);
+  // What the agent says between calls is about the edit that follows, unless a later one undoes that.
+  for (const [at, next] of Map.groupBy(kept, (change) => change.at)) {
+    const [event, later] = [events[at - 1], kept.filter((change) => change.at > at)];
+    if (event?.kind !== "reply" || event.agent || event === reply) continue;
+    if (!isRewritten(hashLines(next, "added"), listChangedFiles(next), later))
+      noteIn(readBlocks(event.text), event, next);
+  }
+  if (reply) noteIn(closing, reply, kept);
+  for (const fact of ledger.facts("decision")) {
+    const { added, question, choice = "" } = fact.fields;
+    if (isRewritten(added, fact.files, kept) || (question && isTakenOut(choice, kept))) ledger.end([fact], REFUTED);
+  }
 }
 
-/** Only a cause that edits of code then answered is briefed. */
-function readCause({ closing, reply }: Scene, changes: Change[]): Observation[] {
+/** The cause of a bug as a turn's closing reply names it, or "". It may be the paragraph after a heading. */
+function readCause({ closing }: Scene): string {
   const at = closing.findIndex(({ text }) => CAUSE.test(text));
   const stated = closing[at]?.text.split(CAUSE).at(-1) || (at >= 0 && closing[at + 1]?.text) || "";
-  if (!reply || keyWords(stated).length < LEAST_WORDS || /[:：]$/.test(stated)) return [];
-  const [cause, tied] = [
-    joinOpening([{ kind: "paragraph", text: stated }], STATEMENT_CHARS),
-    findTied(
-      stated,
-      changes.filter(({ file }) => !PROSE_FILE.test(file)),
-    ),
-  ];
-  const rest = { files: changedFiles(tied), weight: tied.length > 0 ? 0.42 : 0.2, provenance: "agent" as const };
-  return [makeFact("gotcha", { cause, added: digestLines(tied, "added") }, [...tied, reply], rest)];
+  return keyWords(stated).length < LEAST_WORDS || /[:：]$/.test(stated) ? "" : stated;
 }
 
-/** Whether edits take out of the code what the user once answered, such as "Redis". */
-function isTakenOut(fact: Memory, changes: Change[]): boolean {
-  const { question, choice = "" } = readFields(fact, "decision");
-  const names = (side: "added" | "removed"): boolean =>
-    changes.some((change) => change[side].some((line) => line.toLowerCase().includes(choice.toLowerCase())));
-  return question !== undefined && choice.length >= 4 && names("removed") && !names("added");
-}
-
-/** Choices, and the cause of a bug, stated in a turn whose `changes` stand. Each holds only while those edits do. */
-export function findStatements(scene: Scene, changes: Change[], past: Past): Finding[] {
-  const { events, prompt, reply, closing } = scene;
-  const choices = (changes.length > 0 ? events : []).flatMap((event, at) => {
-    if (event === reply) return readChoices(closing, event, changes, true);
-    if (event.id === prompt?.id) return readChoices(readBlocks(prompt.text).slice(0, 3), event, changes, false);
-    // What the agent says between calls is about the edit that follows, unless a later one undoes that.
-    const next = event.kind === "reply" && !event.agent ? changes.filter((change) => change.at === at + 1) : [];
-    const stands =
-      shareRemoved(
-        digestLines(next, "added"),
-        changedFiles(next),
-        changes.filter((c) => c.at > at + 1),
-      ) < 0.5;
-    return next.length > 0 && stands ? readChoices(readBlocks(event.text), event, next, false) : [];
-  });
-  const own = readCause(scene, changes);
+/** A cause is briefed only once edits of code have answered it. */
+export function noteCauses(scene: Scene, ledger: Ledger, kept: Change[]): void {
+  const own = readCause(scene);
   // A diagnosis is often given in one turn and acted on in the next.
-  const acted =
-    own.length === 0 && reply && past.previous.changes.length === 0 ? readCause(past.previous, changes) : [];
-  const causes = [...own, ...acted.filter(({ files }) => files.length > 0)];
-  const isRewritten = (fact: Memory): boolean =>
-    shareRemoved(readFields(fact, "decision").added ?? readFields(fact, "gotcha").added, fact.files, changes) >= 0.5;
-  // Another cause, or more work on the same files before a commit, means that the first was not the answer.
-  const isOpen = ({ sessionId, time }: Memory): boolean =>
-    sessionId === past.sessionId && time > (past.facts("commit")[0]?.time ?? 0);
-  const isUnsolved = UNSOLVED.test(prompt?.text.slice(0, STATEMENT_CHARS) ?? "");
-  const known =
-    changes.length + own.length > 0 || isUnsolved ? [...past.facts("decision"), ...past.facts("gotcha")] : [];
-  const open = known.filter((fact) => fact.role === "gotcha" && isOpen(fact));
-  const reopened = open.filter(({ files }) => isUnsolved || changes.some(({ file }) => files.includes(file)));
-  const refuted = [
-    ...known.filter((fact) => isRewritten(fact) || isTakenOut(fact, changes)),
-    ...(own.length > 0 ? open : []),
-  ];
-  return [...choices, ...causes, { ended: reopened, reason: "the work went on" }, { ended: refuted, reason: REFUTED }];
+  const source = !own && scene.reply && ledger.previous.changes.length === 0 ? ledger.previous : scene;
+  const [stated, code] = [readCause(source), kept.filter(({ file }) => !PROSE_FILE.test(file))];
+  const tied = stated ? findTied(stated, code) : [];
+  if (source.reply && (own || tied.length > 0)) {
+    const cause = joinOpening([{ kind: "paragraph", text: stated }], STATEMENT_CHARS);
+    const details = { files: listChangedFiles(tied), weight: tied.length > 0 ? 0.42 : 0.2 };
+    ledger.add("gotcha", { cause, added: hashLines(tied, "added") }, [...tied, source.reply], details);
+  }
+  const isUnsolved = UNSOLVED.test(scene.prompt?.text.slice(0, STATEMENT_CHARS) ?? "");
+  for (const fact of own || isUnsolved || kept.length > 0 ? ledger.facts("gotcha") : []) {
+    // Until its fix is committed, another cause or more work on the same files means that it was not the answer.
+    const isOpen = fact.sessionId === ledger.sessionId && fact.time > (ledger.facts("commit")[0]?.time ?? 0);
+    const goesOn = isUnsolved || kept.some(({ file }) => fact.files.includes(file));
+    if (isRewritten(fact.fields.added, fact.files, kept) || (isOpen && own)) ledger.end([fact], REFUTED);
+    else if (isOpen && goesOn) ledger.end([fact], "the work went on");
+  }
 }

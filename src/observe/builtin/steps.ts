@@ -1,4 +1,4 @@
-/** What each command of a command line is for. */
+/** Splits a command line into steps, which are its commands apart from those behind a pipe, and says what each is for. */
 import { parseShell, type ShellCommand } from "../../core/shell.ts";
 
 /** The purposes of commands that a later session may want to run again. */
@@ -30,13 +30,13 @@ const FLAGS_WITH_VALUE = words("-C -F -f -w --filter --prefix --cwd --dir --work
 /** The program, script or target itself is missing, as opposed to failing for the state of the code. */
 export const NOT_FOUND =
   /command not found|: not found$|sh:.* no such file|missing script|no rule to make|(?:script|command) "\S+" not found/im;
-/** It makes a check pass by turning it off, or overrides a refusal. */
+/** An option or variable that makes a check pass by turning it off, or overrides a refusal. */
 export const SKIPPING_OPTION =
   /no-(?:verify|check|gpg)|skip|ignore|exclude|deselect|NoTests|insecure|trusted-host|--force|HUSKY|UNAUTHORIZED|ssl.?verify|SSL_NO|strict-ssl| -x test/i;
 export const QUIET_FLAG =
   /^(?:-[vqsx]+|--(?:verbose|quiet|silent|no-color|no-header)?|--?(?:count|tb|reporter|timeout)=.*)$/;
 
-/** By a word in the name of a program, script or task. The first row that has one of its words decides. */
+/** The words in the name of a program, script or task that give its kind. The first row that matches decides. */
 const KINDS: [StepKind, Set<string>][] = [
   ["test", words("test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox e2e bats")],
   ["types", words("typecheck tsc tsgo mypy pyright")],
@@ -80,33 +80,30 @@ function classify(program: string, task: string, { words: args, writes }: ShellC
 
 /** @example readSteps("cd web && npm run test -- -q")[1] // { kind: "test", name: "npm test", options: [], … } */
 export function readSteps(line: string): Step[] {
-  return parseShell(line)
-    .filter(({ piped }) => !piped)
-    .map((command) => {
-      const program = baseName(command.words[0] ?? "").replace(/^(python|pip)[\d.]+$/, "$1");
-      const at = findTask(program, command.words);
-      const task = at > 0 ? baseName(command.words[at] ?? "") : "";
-      const options = command.words.filter(
-        (word, index) => index > 0 && index !== at && word !== "run" && !QUIET_FLAG.test(word),
-      );
-      // `sh deploy.sh` is `./deploy.sh`.
-      const name = /^(?:ba|z)?sh$/.test(program) && task ? task : `${program} ${task}`.trim();
-      const folder = program === "git" && command.words[1] === "-C" ? (command.words[2] ?? "") : command.folder;
-      return { ...command, folder, kind: classify(program, task, command), name, options };
-    });
+  const commands = parseShell(line).filter(({ piped }) => !piped);
+  return commands.map((command) => {
+    const program = baseName(command.words[0] ?? "").replace(/^(python|pip)[\d.]+$/, "$1");
+    const at = findTask(program, command.words);
+    const task = at > 0 ? baseName(command.words[at] ?? "") : "";
+    const args = command.words.filter((_, index) => index > 0 && index !== at);
+    const options = args.filter((word) => word !== "run" && !QUIET_FLAG.test(word));
+    // `sh deploy.sh` gets the same name as `./deploy.sh`.
+    const name = /^(?:ba|z)?sh$/.test(program) && task ? task : `${program} ${task}`.trim();
+    const folder = program === "git" && command.words[1] === "-C" ? (command.words[2] ?? "") : command.folder;
+    return { ...command, folder, kind: classify(program, task, command), name, options };
+  });
 }
 
 /** Whether it does more than read, print or move files, so that an error in the output may be its own. */
-export function doesWork({ kind }: Step): boolean {
-  return kind !== "look" && kind !== "print" && kind !== "change";
-}
+export const doesWork = ({ kind }: Step): boolean => kind !== "look" && kind !== "print" && kind !== "change";
 
 /** Whether it passes or fails by the state of the code. */
-export function isCheck({ kind }: Step): boolean {
-  return ["test", "lint", "types", "check", "build", "format"].includes(kind);
-}
+export const isCheck = ({ kind }: Step): boolean =>
+  ["test", "lint", "types", "check", "build", "format"].includes(kind);
 
-/** As one would type it at the project's root. */
+export const hasOption = ({ options }: Step, pattern: RegExp): boolean => options.some((each) => pattern.test(each));
+
+/** The command as one would type it at the project's root. */
 export function typeFromRoot({ folder, text }: Pick<Step, "folder" | "text">): string {
   return folder ? `cd ${/\s/.test(folder) ? `"${folder}"` : folder} && ${text}` : text;
 }

@@ -5,10 +5,10 @@ import { plural } from "../../core/text.ts";
 import { subjectWords } from "../../recall/rule-words.ts";
 import { findRules } from "../rules/forms.ts";
 import { typedSentences } from "../rules/sentences.ts";
-import { countDropped, readCommits } from "./commits.ts";
+import { countDropped, readCommits } from "./git.ts";
 import { joinOpening, readBlocks, readReply, splitSentences } from "./prose.ts";
-import { type Change, changedFiles, findSteps, listCalls, type Scene } from "./scene.ts";
-import { doesWork } from "./steps.ts";
+import { type Change, hasCommitted, listCalls, listChangedFiles, type Scene } from "./scene.ts";
+import { doesWork, type Step } from "./steps.ts";
 import { listFiles } from "./wording.ts";
 
 const REQUEST_CHARS = 220;
@@ -24,10 +24,10 @@ export const ONLY_CONSENT =
 export interface TurnSummary extends Summary {
   /** It edited, delegated, or ran more than git and reads, as opposed to talking. */
   worked?: boolean;
-  /** Its prompt was the last that was heard of it. */
+  /** Nothing followed its prompt. */
   unanswered?: boolean;
   branch?: string | null;
-  /** What it did to the checkout, in order. `unknown` may have committed or pushed. */
+  /** What it did to the checkout, in order. `unknown` is a call that may have committed or pushed. */
   acts?: ({ edited: string[]; reverted: string[] } | "commit" | "push" | "unknown")[];
 }
 
@@ -42,51 +42,42 @@ export function readRequest({ prompt, events }: Scene): string {
   return joinOpening(title ? [...typed, { ...title, kind: "paragraph" }] : typed, REQUEST_CHARS);
 }
 
-/** A subagent, a skill, or a command with no known outcome may commit unseen. A clean tree shows that someone has. */
+/** Whether a call may have committed without showing it, as a subagent or a skill can, or shows a clean tree. */
 function mayCommit({ call, text }: Event): boolean {
   if (call?.action === "run")
     return /\b(?:commit|stash|rebase)\b/.test(call.input) || text.includes("working tree clean");
   return call?.action === "delegate" || (call?.action === "other" && /commit|push/i.test(call.tool + call.input));
 }
 
-function listActs({ runs, events }: Scene, changes: Change[], reverted: string[]): TurnSummary["acts"] {
-  const acts = events.flatMap((event, at) => {
+function listActs({ runs, events }: Scene, kept: Change[], reverted: string[]): TurnSummary["acts"] {
+  const acts: TurnSummary["acts"] = [];
+  let committedAt = -1;
+  for (const [at, event] of events.entries()) {
     const run = runs.find((each) => each.at === at);
-    const isAnswered = run && (run.call.failed !== null || run.text !== "");
-    const commits = isAnswered && findSteps(run, "git commit").length + readCommits(run).length > 0;
-    const isCounted = commits && countDropped(run) === 0;
+    const hasResult = run && (run.call.failed !== null || run.text !== "");
+    const addsCommit = hasResult && (hasCommitted(run) || readCommits(run).length > 0) && countDropped(run) === 0;
+    if (addsCommit || mayCommit(event)) {
+      acts.push(addsCommit ? "commit" : "unknown");
+      committedAt = at;
+    }
     // A push counts even when its outcome is unclear, so that none is ever wrongly called missing.
-    const pushes = run?.steps.some(({ name }) => name === "git push" || name === "gh pr");
-    const own = [isCounted ? "commit" : mayCommit(event) && "unknown", pushes && "push"] as const;
-    return own.flatMap((act) => (act ? { act, at } : []));
-  });
-  const settledAt = acts.findLast(({ act }) => act !== "push")?.at ?? -1;
-  return [
-    ...acts.map(({ act }) => act),
-    { edited: changedFiles(changes.filter(({ at }) => at > settledAt)), reverted },
-  ];
+    if (run?.steps.some(({ name }) => name === "git push" || name === "gh pr")) acts.push("push");
+  }
+  return [...acts, { edited: listChangedFiles(kept.filter(({ at }) => at > committedAt)), reverted }];
 }
 
-/** What the agent said long before it was cut off may have been done since. */
+/** It quotes only a recent reply, since what an earlier one announced may have been done by now. */
 function describeCut({ events }: Scene): string {
   const reply = events.slice(-RECENT_EVENTS).findLast(({ kind, agent }) => kind === "reply" && !agent);
   const said = joinOpening(readReply(reply?.text ?? "", ""), REQUEST_CHARS);
   return `Stopped before finishing.${said && ` The agent last said: ${said}`}`;
 }
 
-/** `changes` are the turn's edits that stand, and `reverted` the files in which it took back earlier ones. */
-export function summariseTurn(
-  scene: Scene,
-  request: string,
-  branch: string | null,
-  changes: Change[],
-  reverted: string[],
-): TurnSummary {
+/** `kept` are the turn's edits that it did not discard, and `reverted` the files in which it took back earlier ones. */
+export function summariseTurn(scene: Scene, request: string, kept: Change[], reverted: string[]): TurnSummary {
   const { runs, closing, finished, events } = scene;
-  const acted =
-    runs.some(({ steps }) =>
-      steps.some((step) => doesWork(step) || (step.kind === "change" && /^(?:sed|perl|mv|patch)$/.test(step.name))),
-    ) || listCalls(events, "delegate").length > 0;
+  const editsFiles = ({ kind, name }: Step): boolean => kind === "change" && /^(?:sed|perl|mv|patch)$/.test(name);
+  const hasRun = runs.some(({ steps }) => steps.some(doesWork) || steps.some(editsFiles));
   const isCutShort = !finished && events.some(({ kind }) => kind === "tool");
   const last = splitSentences(closing.at(-1)?.text ?? "").at(-1) ?? "";
   return {
@@ -95,14 +86,13 @@ export function summariseTurn(
     learned: "",
     completed: isCutShort ? describeCut(scene) : joinOpening(closing, REPORT_CHARS),
     nextSteps: /[?？]$/.test(last) && isClear(last) ? `The agent asked: ${last}` : "",
-    worked: acted || isCutShort || scene.changes.length + reverted.length > 0,
+    worked: hasRun || isCutShort || [scene.changes, reverted, listCalls(events, "delegate")].flat().length > 0,
     unanswered: !finished && events.every(({ kind }) => kind !== "tool" && kind !== "reply"),
-    branch,
-    acts: listActs(scene, changes, reverted),
+    acts: listActs(scene, kept, reverted),
   };
 }
 
-/** Only what the session itself did is known, so that is all that is claimed. */
+/** What the session itself left uncommitted or unpushed. Someone else may have done that since. */
 function describeCheckout(turns: TurnSummary[]): string {
   let [files, commits] = [[] as string[], 0];
   for (const act of turns.flatMap(({ acts = [] }) => acts)) {
@@ -113,14 +103,12 @@ function describeCheckout(turns: TurnSummary[]): string {
   }
   // Tools keep their own state in hidden folders, which git mostly ignores.
   const shown = files.filter((file) => !/^\.(?!github).*\//.test(file));
-  const left = [
-    shown.length > 0 && `commit its edits to ${listFiles(shown)}`,
-    commits > 0 && `push its ${plural(commits, "commit")}`,
-  ];
-  return left.some(Boolean) ? `The session did not ${left.filter(Boolean).join(", or ")}.` : "";
+  const left = shown.length > 0 ? [`commit its edits to ${listFiles(shown)}`] : [];
+  if (commits > 0) left.push(`push its ${plural(commits, "commit")}`);
+  return left.length > 0 ? `The session did not ${left.join(", or ")}.` : "";
 }
 
-/** A greeting, or a prompt that got no answer, does not displace the work before it. */
+/** False for a greeting or a prompt that got no answer, which must not displace the work before it in a briefing. */
 export function hasSubstance({ worked, request, completed }: TurnSummary): boolean {
   return worked || (completed !== "" && isClear(request));
 }
@@ -135,14 +123,10 @@ export function summariseSession(all: TurnSummary[]): Summary {
   const told = turns.slice(0, next < 0 ? undefined : next);
   const [own = "", ...before] = told.flatMap(({ request }) => request || []).reverse();
   const context = isClear(own) ? undefined : (before.find(isClear) ?? before[0]);
-  const isLeft =
-    last !== chosen &&
-    last?.unanswered &&
-    last === all.findLast(({ request, completed }) => request || completed) &&
-    isClear(last.request);
-  const question = isLeft
-    ? `The last request got no answer: "${last.request}"`
-    : turns.findLast(({ completed }) => completed)?.nextSteps;
+  const isFinal = last === all.findLast(({ request, completed }) => request || completed);
+  const isUnanswered = last?.unanswered && last !== chosen && isFinal && isClear(last.request);
+  const agentsQuestion = turns.findLast(({ completed }) => completed)?.nextSteps;
+  const question = isUnanswered ? `The last request got no answer: "${last.request}"` : agentsQuestion;
   const sequel = ONLY_CONSENT.test(own) ? "" : ` Then: ${own}`;
   return {
     request: context ? `${context.replace(/(?<=[\w)`])$/, ".")}${sequel}` : own,

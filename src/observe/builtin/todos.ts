@@ -1,16 +1,15 @@
 /** Open work: the agent's task list, a plan that was cut short, and what someone labelled as left to do. */
-import { DONE, type Fields, readFields } from "../../core/facts.ts";
-import type { Memory, Observation } from "../../core/memory.ts";
+import { DONE, type Fields } from "../../core/facts.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
+import { readCommits } from "./git.ts";
 import { type Block, readBlocks, splitSentences } from "./prose.ts";
-import { type Finding, listCalls, type Past, type Scene, type ToolEvent } from "./scene.ts";
+import { type Change, type Fact, type Ledger, listCalls, type Scene, type ToolEvent } from "./scene.ts";
 import { baseName } from "./steps.ts";
-import { makeFact } from "./wording.ts";
 
 const MAX_TODOS = 20;
 const TASK_CHARS = 240;
-/** Later work is that of a to-do when its description has this share of the to-do's words. */
+/** A to-do is done when the description of later work has this share of its words. */
 const FINISHING_SHARE = 0.7;
 const UNTICKED_EDITS = 3;
 const CONSENT_CHARS = 120;
@@ -26,36 +25,25 @@ const NUMBERED_STEP = /(?<=^(?:#+ )?(?:\*\*)?(?:Step )?\d+[.):] ).+/gm;
 const BULLET = /(?<=^[-*] ).+/gm;
 const LIST_ITEM = /^\[([ ~x])\] (?:(#\w+)|(.+?)(?: \((#\w+)\))?)$/gm;
 
-function makeTodo(task: string, source: keyof typeof WEIGHTS, event: { id: number }, number?: string): Observation {
-  const rest = { weight: WEIGHTS[source], provenance: source === "user" ? source : ("agent" as const) };
-  return makeFact("todo", { task: clip(task, TASK_CHARS), source, number }, [event], rest);
-}
-
-const readTodo = (todo: Memory): Task => readFields(todo, "todo");
+type Task = Partial<Fields["todo"]>;
 
 /** Sentences with a label such as "TODO:", and the items under a heading such as "Next steps". */
 function readLabelled(blocks: Block[]): string[] {
-  let headed = false;
+  let isUnderHeading = false;
   const tasks = blocks.flatMap(({ kind, text }) => {
-    if (kind !== "item") headed = HEADING.test(text);
-    else if (headed) return text.startsWith("(done)") ? [] : text;
+    if (kind !== "item") isUnderHeading = HEADING.test(text);
+    else if (isUnderHeading) return text.startsWith("(done)") ? [] : text;
     return splitSentences(text).flatMap((sentence) => (LABEL.test(sentence) ? sentence.replace(LABEL, "") : []));
   });
-  return tasks
-    .filter((task) => keyWords(task).length >= 2 && !task.endsWith("?"))
-    .map((task) => task.replace(/\.$/, ""));
+  return tasks.flatMap((task) => (keyWords(task).length >= 2 && !task.endsWith("?") ? task.replace(/\.$/, "") : []));
 }
-
-type Task = Partial<Fields["todo"]>;
-
-const identify = ({ number, task }: Task): string | undefined => number ?? task;
 
 /**
  * Applies updates to the session's open tasks. A whole new list replaces the last one. Some hosts name a task once, as
  * `item (#3)`, and from then on only as `#3`.
  */
-function followList(updates: ToolEvent[], earlier: Task[]): { open: Task[]; ticked: string[] } {
-  let open = new Map(earlier.map((task) => [identify(task), task]));
+function followList(updates: ToolEvent[], earlier: Fact<"todo">[]): { open: Task[]; ticked: string[] } {
+  let open = new Map(earlier.map(({ fields }) => [fields.number ?? fields.task, fields]));
   const ticked: string[] = [];
   for (const { call } of updates) {
     const items = [...call.input.matchAll(LIST_ITEM)];
@@ -69,56 +57,57 @@ function followList(updates: ToolEvent[], earlier: Task[]): { open: Task[]; tick
   return { open: [...open.values()], ticked };
 }
 
-/** Steps were proposed, the user answered in a few words, and the work began but was cut short. */
-function readPlan({ events, prompt, changes, finished }: Scene, previous: Scene): Observation[] {
-  const [first] = changes;
-  if (finished || !first) return [];
+/** The steps of a plan that the user approved, or agreed to in a few words, when the work on it was cut short. */
+function readPlan({ events, prompt, changes }: Scene, previous: Scene, firstFile: string): string[] {
   const approved = listCalls(events, "plan").findLast(({ call }) => !call.failed)?.call.input;
   const proposed = prompt && previous.changes.length === 0 ? (previous.reply?.text ?? "") : "";
-  const isBegun = proposed.includes(baseName(first.file)) && (prompt?.text.length ?? 0) <= CONSENT_CHARS;
+  const isBegun = proposed.includes(baseName(firstFile)) && (prompt?.text.length ?? 0) <= CONSENT_CHARS;
   const plan = approved ?? (isBegun || keyWords(prompt?.text ?? "").length <= 3 ? proposed : "");
   const steps = plan.match(NUMBERED_STEP) ?? ((isBegun && plan.match(BULLET)) || []);
   return readBlocks(steps.join("\n\n").replaceAll("**", "")).map(({ text }, index) => {
     const state = changes.some(({ file }) => text.includes(baseName(file))) ? ", begun" : "";
-    return makeTodo(`${text} (step ${index + 1} of the agreed plan${state})`, "plan", first);
+    return `${text} (step ${index + 1} of the agreed plan${state})`;
   });
 }
 
-/** `achieved` describes the edits that the turn finished, if any. A task that is still open is stated again, and so goes on. */
-export function findTodos(scene: Scene, past: Past, achieved: string[]): Finding[] {
-  const { prompt, reply, closing, changes, events } = scene;
-  const isOwn = (todo: Memory, source: string): boolean =>
-    readTodo(todo).source === source && todo.sessionId === past.sessionId;
-  const updates = listCalls(events, "plan").filter(
-    ({ agent, call }) => !agent && !call.failed && /^\[.\] /m.test(call.input),
-  );
+/** An update of the task list ends all of its to-dos, and then adds again those that are still open. */
+export function noteTodos(scene: Scene, ledger: Ledger, kept: Change[], request: string): void {
+  const { prompt, reply, closing, changes, runs, finished } = scene;
+  let count = 0;
+  function add(task: string, source: keyof typeof WEIGHTS, event: { id: number }, number?: string): void {
+    const details = { weight: WEIGHTS[source], provenance: source === "user" ? source : ("agent" as const) };
+    if (count++ < MAX_TODOS) ledger.add("todo", { task: clip(task, TASK_CHARS), source, number }, [event], details);
+  }
+  const plans = listCalls(scene.events, "plan");
+  const updates = plans.filter(({ agent, call }) => !agent && !call.failed && /^\[.\] /m.test(call.input));
   const last = updates.at(-1);
-  const known = last || achieved.length > 0 ? past.facts("todo") : [];
-  const earlier = known.filter((todo) => readTodo(todo).source !== "failure");
-  const listed = last ? earlier.filter((todo) => isOwn(todo, "list")).reverse() : [];
-  const { open, ticked } = followList(updates, listed.map(readTodo));
-  // Agents often do the work and never tick it. Only a list that kept up with the edits, or a report of what is left, proves a task open.
-  const editsSince = changes.filter(({ id }) => last && id > last.id).length;
-  const isBehind = scene.finished && editsSince >= UNTICKED_EDITS && !closing.some(({ text }) => WORK_LEFT.test(text));
-  const asked = prompt && changes.length === 0 ? readLabelled(readBlocks(prompt.text).slice(0, 3)) : [];
-  const todos = [
-    ...asked.flatMap((task) => (prompt ? makeTodo(task, "user", prompt) : [])),
-    ...(last
-      ? (isBehind ? [] : open).map(({ task = "", number }) => makeTodo(task, "list", last, number))
-      : readPlan(scene, past.previous)),
-    ...readLabelled(closing).flatMap((task) => (reply ? makeTodo(task, "reply", reply) : [])),
-  ];
-  const works = [...achieved, ...ticked];
-  const done = earlier.filter((todo) =>
-    works.some((work) => sharedWords(work, readTodo(todo).task ?? "") >= FINISHING_SHARE),
+  const hasEdited = kept.length > 0 || runs.some(({ passed }) => passed.some(({ kind }) => kind === "format"));
+  const finishedWork = finished && hasEdited ? [request, ...runs.flatMap(readCommits).map((each) => each.message)] : [];
+  const earlier = last || finishedWork.length > 0 ? ledger.facts("todo") : [];
+  const listOwn = (source: Task["source"]): Fact<"todo">[] =>
+    earlier.filter(({ fields, sessionId }) => fields.source === source && sessionId === ledger.sessionId);
+  const listed = last ? listOwn("list").reverse() : [];
+  const { open, ticked } = followList(updates, listed);
+
+  if (prompt && changes.length === 0)
+    for (const task of readLabelled(readBlocks(prompt.text).slice(0, 3))) add(task, "user", prompt);
+  if (last) {
+    // Agents often do the work and never tick it. After several edits, the list counts only if the reply says work is left.
+    const isBehind = finished && changes.filter(({ id }) => id > last.id).length >= UNTICKED_EDITS;
+    if (!isBehind || closing.some(({ text }) => WORK_LEFT.test(text)))
+      for (const { task = "", number } of open) add(task, "list", last, number);
+  } else if (!finished && changes[0]) {
+    for (const task of readPlan(scene, ledger.previous, changes[0].file)) add(task, "plan", changes[0]);
+  }
+  if (reply) for (const task of readLabelled(closing)) add(task, "reply", reply);
+
+  // Nothing ticks off a to-do that came from prose, so it is only trusted until more work has been finished.
+  const planned = earlier.filter(({ fields, branch }) => fields.source === "plan" && branch === ledger.branch);
+  ledger.end(
+    [...listed, ...(finishedWork.length > 0 ? [...listOwn("reply"), ...planned] : [])],
+    "the work has moved on",
   );
-  // Nothing ticks off prose, so it is only trusted until more work has been finished.
-  const isProse = (todo: Memory): boolean =>
-    isOwn(todo, "reply") || (readTodo(todo).source === "plan" && todo.branch === past.branch);
-  const left = [...listed, ...(achieved.length > 0 ? earlier.filter(isProse) : [])];
-  return [
-    ...todos.slice(0, MAX_TODOS),
-    { ended: left, reason: "the work has moved on" },
-    { ended: done, reason: DONE },
-  ];
+  const isDone = ({ fields: { source, task = "" } }: Fact<"todo">): boolean =>
+    source !== "failure" && [...finishedWork, ...ticked].some((work) => sharedWords(work, task) >= FINISHING_SHARE);
+  ledger.end(earlier.filter(isDone), DONE);
 }

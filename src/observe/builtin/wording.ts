@@ -1,8 +1,9 @@
-/** Facts from their fields. All of the built-in observer's wording is made here, and what makes two facts the same. */
+/** Makes a fact from its fields: its title, and the subject by which a newer fact replaces an older one. */
 import type { Fields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
+import type { BuiltinRole, Details } from "./scene.ts";
 import { baseName, type Purpose, typeFromRoot } from "./steps.ts";
 
 const TITLE_CHARS = 420;
@@ -19,8 +20,8 @@ export const PURPOSES: Record<Purpose, string> = {
   start: "Starts with",
 };
 
-const code = (text = "", maxChars = 160): string => `\`${clip(oneLine(text).replaceAll("`", "'"), maxChars)}\``;
-const topic = (text = ""): string => keyWords(text).join(" ").slice(0, 200);
+const asCode = (text = "", maxChars = 160): string => `\`${clip(oneLine(text).replaceAll("`", "'"), maxChars)}\``;
+const makeKey = (text = ""): string => keyWords(text).join(" ").slice(0, 200);
 const labelAll = (label: string, texts: string[]): string[] => texts.map((text) => `${label}: ${text}`);
 
 /** "src/a.ts, src/b.ts and 3 more", with bare names where the paths would be too long. */
@@ -35,54 +36,55 @@ function quoteError(error = ""): string {
   return `"${clip((error.split("\n")[0] ?? "").replace(/^E +|(?<![\w:/.-])(?:[\w.-]*\/){3,}(?=[\w-]+\.\w)/g, ""), 160)}"`;
 }
 
-const CHANGES = { bugfix: /\b(?:fix|bug)/i, refactor: /\b(?:refactor|renam)/i, feature: /\b(?:feat|add|implement)/i };
-const classify = (text: string): string => Object.entries(CHANGES).find(([, sign]) => sign.test(text))?.[0] ?? "change";
+const TYPES = { bugfix: /\b(?:fix|bug)/i, refactor: /\b(?:refactor|renam)/i, feature: /\b(?:feat|add|implement)/i };
+const classify = (text: string): string => Object.entries(TYPES).find(([, sign]) => sign.test(text))?.[0] ?? "change";
 
-type Worded = Exclude<keyof Fields, "rule" | "finding">;
 type Wording = Pick<Observation, "title"> & Partial<Observation>;
 
-const WORDINGS: { [Name in Worded]: (fields: Fields[Name], files: string) => Wording } = {
+const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) => Wording } = {
   command: ({ command, purpose, folder = "", output }) => ({
-    title: `${PURPOSES[purpose as Purpose]} ${code(typeFromRoot({ folder, text: command }), 220)}`,
+    title: `${PURPOSES[purpose as Purpose]} ${asCode(typeFromRoot({ folder, text: command }), 220)}`,
     facts: output ? [`Output: ${output}`] : [],
     concepts: ["how-it-works"],
   }),
   fix: ({ command, error, ran = [], edits = [], how }, files) => {
-    const commands = ran.map((each) => code(each)).join(" and ");
+    const commands = ran.map((each) => asCode(each)).join(" and ");
     const running = how === "unsandboxed" ? "it outside the sandbox" : commands + (how ? " instead" : "");
     const remedy = [files && `editing ${files}`, running && `running ${running}`].filter(Boolean).join(" and ");
     return {
       type: "bugfix",
-      title: `${code(command, 90)} failed with ${quoteError(error)}; fixed by ${remedy}`,
+      title: `${asCode(command, 90)} failed with ${quoteError(error)}; fixed by ${remedy}`,
       facts: [`Command: ${command}`, `Error: ${error}`, ...labelAll("Edit", edits), ...labelAll("Ran", ran)],
       concepts: ["problem-solution"],
-      subject: `fix:${topic(quoteError(error).replace(/\d+/g, ""))} ${files}`,
+      subject: `fix:${makeKey(quoteError(error).replace(/\d+/g, ""))} ${files}`,
     };
   },
   value: ({ name, value, command, label }) => {
     const named = name && name + (/^[A-Z\d_]+$/.test(name) ? "=" : ": ");
-    return { title: label ? `Opened ${name} ${value}: ${label}` : `${named}${value}, printed by ${code(command, 80)}` };
+    return {
+      title: label ? `Opened ${name} ${value}: ${label}` : `${named}${value}, printed by ${asCode(command, 80)}`,
+    };
   },
   todo: ({ task, command, error }) => ({
     type: "change",
-    title: command ? `${code(command, 120)} failed when last run, with ${quoteError(error)}` : `To do: ${task}`,
-    subject: `todo:${topic(task)}`,
+    title: command ? `${asCode(command, 120)} failed when last run, with ${quoteError(error)}` : `To do: ${task}`,
+    subject: `todo:${makeKey(task)}`,
   }),
   decision: ({ choice, question }, files) => ({
     type: "decision",
     title: question ? `Asked "${clip(question, 240)}", the user answered "${choice}"` : `${choice} (${files})`,
     concepts: ["trade-off"],
-    subject: `decision:${topic(question ?? choice)}`,
+    subject: `decision:${makeKey(question ?? choice)}`,
   }),
   gotcha: ({ cause }, files) => ({
     title: files ? `Cause of a bug fixed in ${files}: ${cause}` : `Suspected cause: ${cause}`,
     concepts: ["gotcha"],
-    subject: `cause:${topic(cause)}`,
+    subject: `cause:${makeKey(cause)}`,
   }),
   "dead-end": ({ tried, reason }, files) => ({
     title: `Tried and reverted in ${files}: "${tried}"${reason ? ` The user said: "${reason}"` : ""}`,
     concepts: ["gotcha"],
-    subject: `dead-end:${topic(tried)}`,
+    subject: `dead-end:${makeKey(tried)}`,
   }),
   commit: ({ hash, message }) => ({
     type: classify(message),
@@ -99,23 +101,25 @@ const WORDINGS: { [Name in Worded]: (fields: Fields[Name], files: string) => Wor
   note: ({ description }) => ({ title: `An agent noted: ${description}` }),
 };
 
-/** @example makeFact("commit", { hash, message }, [run], { weight: 0.25 }) */
-export function makeFact<Name extends Worded>(
+const BLANK = { type: "discovery", facts: [], narrative: "", concepts: [], files: [] };
+/** The roles that quote the agent. The others rest on a tool's output, unless `details` says otherwise. */
+const AGENTS_ROLES = ["gotcha", "dead-end", "outcome", "note"];
+
+export function makeFact<Name extends BuiltinRole>(
   role: Name,
   fields: Fields[Name],
   evidence: { id: number }[],
-  rest: Pick<Observation, "weight"> & Partial<Observation>,
+  details: Details,
 ): Observation {
-  const { title, ...wording } = WORDINGS[role](fields, listFiles(rest.files ?? []));
-  const blank = { type: "discovery", facts: [], narrative: "", concepts: [], files: [], provenance: "tool" as const };
-  const ids = [...new Set(evidence.map(({ id }) => id))];
+  const wording = WORDINGS[role](fields, listFiles(details.files ?? []));
   return {
-    ...blank,
+    ...BLANK,
+    provenance: AGENTS_ROLES.includes(role) ? "agent" : "tool",
     ...wording,
-    ...rest,
+    ...details,
     role,
     fields: { ...fields, proved: true },
-    evidence: ids,
-    title: clip(oneLine(title), TITLE_CHARS),
+    evidence: [...new Set(evidence.map(({ id }) => id))],
+    title: clip(oneLine(wording.title), TITLE_CHARS),
   };
 }
