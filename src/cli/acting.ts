@@ -1,32 +1,39 @@
+/** What the commands that change memories by their ids have in common. */
 import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { locate } from "../core/place.ts";
 import { clip } from "../core/text.ts";
-import { type Db, openDatabase, write } from "../store/database.ts";
+import { warnOfLeftOut } from "../curate/left-out.ts";
+import { type Db, write } from "../store/database.ts";
 import { requireMemory } from "../store/memories.ts";
-import { speaker } from "./speaker.ts";
+import { type Context, speaker } from "./context.ts";
 import { note, print } from "./terminal.ts";
 
-/** For acts that an agent must not make in the user's name. */
-export function requireUser(verb: string): void {
-  if (speaker() === "agent")
-    throw new MemError(`only the user can ${verb} a memory, in their own terminal or in \`mem view\``);
+/** Changes every memory named, or none if one of them is refused. Returns them as they are afterwards. */
+export function changeEach(db: Db, ids: string[], change: (memory: Memory) => void): Memory[] {
+  const memories = ids.map((id) => requireMemory(db, id));
+  write(db, () => memories.forEach(change));
+  return ids.map((id) => requireMemory(db, id));
 }
 
-/** Does one thing to every memory named, or to none if one of them is refused, and says so in a line for each. */
-export async function actOnEach(ids: string[], done: string, act: (db: Db, memory: Memory) => void): Promise<void> {
-  using db = openDatabase();
-  const memories = ids.map((typed) => requireMemory(db, typed));
-  write(db, () => {
-    for (const memory of memories) act(db, memory);
-  });
-  const changed = ids.map((typed) => requireMemory(db, typed));
-  for (const { id, title, text } of changed) print(`${done} #${id}: ${clip(quote(title || text), 100)}`);
-  const told = changed.find(
+/** Prints a line for each memory, and warns when the briefing no longer holds all the user's own items. */
+export async function reportChanged({ db, place }: Context, done: string, memories: Memory[]): Promise<void> {
+  for (const { id, title, text } of memories) print(`${done} #${id}: ${clip(quote(title || text), 100)}`);
+  const own = memories.find(
     ({ status, pinned, provenance }) => status === "current" && (pinned || provenance === "user"),
   );
-  const warning =
-    told && (await (await import("../curate/left-out.ts")).warnOfLeftOut(db, told, locate(process.cwd())));
+  const warning = own && (await warnOfLeftOut(db, own, place));
   if (warning) note(warning);
+}
+
+type Action = (context: Context, ids: string[]) => Promise<void>;
+
+/** The action of a command that an agent must not run in the user's name. */
+export function actAsUser(verb: string, done: string, act: (db: Db, id: number) => void): Action {
+  return (context, ids) => {
+    if (speaker() === "agent")
+      throw new MemError(`only the user can ${verb} a memory, in their own terminal or in \`mem view\``);
+    const changed = changeEach(context.db, ids, ({ id }) => act(context.db, id));
+    return reportChanged(context, done, changed);
+  };
 }

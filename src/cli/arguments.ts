@@ -3,10 +3,9 @@ import type { CAC } from "cac";
 /** Marks a word that the parser must take as it is. No argument can hold this character. */
 const LITERAL = "\0";
 
-/** cac would read `007` as 7 and "" as 0, and a sentence that starts with a dash as a row of flags. */
+/** cac would make numbers of `007` and "", and a row of flags of a sentence that starts with a dash. */
 function literal(word: string): string {
-  const altered = Number.isFinite(Number(word)) && String(Number(word)) !== word;
-  return altered || word.startsWith("-") ? LITERAL + word : word;
+  return Number.isFinite(Number(word)) || word.startsWith("-") ? LITERAL + word : word;
 }
 
 function plain(value: unknown): unknown {

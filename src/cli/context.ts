@@ -1,20 +1,32 @@
-/** What commands start from: their declaration, the settings, the store, and the options that choose memories. */
+/** How a command is declared, and what it starts from: its options, the store, the settings and who typed it. */
 import type { Command } from "cac";
-import { MemError } from "../core/errors.ts";
+import { MemError, UsageError } from "../core/errors.ts";
+import { parseCount, type Typed } from "../core/typed.ts";
 import type { Scope } from "../projects/typed.ts";
 import type { FilterFlags } from "../recall/search/filter.ts";
 import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
-import { type Db, openForReading } from "../store/database.ts";
+import { type Db, openDatabase, openForReading } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { cli } from "./program.ts";
-import { note } from "./terminal.ts";
+import { isInteractive, note, print, printJson } from "./terminal.ts";
 
-export const command = (usage: string, about: string): Command => cli.command(usage, about);
+/** Hosts set these variables in their agent's shell. */
+const AGENT_VARIABLES = [
+  "CLAUDECODE",
+  "CODEX_THREAD_ID",
+  "CODEX_SANDBOX",
+  "GEMINI_CLI",
+  "QWEN_CODE",
+  "COPILOT_CLI",
+  "CURSOR_AGENT",
+  "OPENCODE",
+];
 
-export type Flags = FilterFlags & { json?: boolean; limit?: number };
-
-export const PROJECT_OPTION = ["--project <name>", "Use this project instead of the working folder's"] as const;
+/** Who typed this command. What an agent writes is not the user's own word. */
+export function speaker(): "user" | "agent" {
+  return AGENT_VARIABLES.some((name) => process.env[name]) && !isInteractive() ? "agent" : "user";
+}
 
 /** The settings. What is wrong with them is said on stderr. */
 export function currentSettings(): Settings {
@@ -31,41 +43,104 @@ export function transferSettings(verb: string): Settings {
   return currentSettings();
 }
 
-/** Opens the store with the latest work distilled, even that of a turn that never ended. */
-export async function openUpToDate(): Promise<Db> {
-  const [db, { catchUp }] = [openForReading(), await import("../drain/catch-up.ts")];
-  for (const problem of await catchUp(db, loadConfig().settings))
-    note(`mem: the latest work may be missing: ${problem}`);
-  return db;
+export const PROJECT = ["--project <name>", "Use this project instead of the working folder's"] as const;
+
+export const FILTER_OPTIONS = [
+  PROJECT,
+  ["--all-projects", "Use every project"],
+  ["--topic <name>", "Use the options that `mem topics save` kept under this name"],
+  ["--kind <kinds>", "Only passage, observation or summary"],
+  ["--type <types>", "Only these types, such as decision,bugfix or prompt"],
+  ["--concept <concepts>", "Only these concepts, such as gotcha"],
+  ["--file <path>", "Only about this file, folder or glob, from the project's root"],
+  ["--host <host>", "Only from this host, such as codex"],
+  ["--branch <branch>", "Only from this git branch"],
+  ["--session <id>", "Only from this session"],
+  ["--since <date>", "From this date on, such as 2027-01-31, yesterday or 7d"],
+  ["--until <date>", "Up to and including this date"],
+] as const;
+
+/** A command's options, the open store, and the project and memories that the options choose in it. */
+export type Context<Flags = object> = Scope & { flags: Flags; db: Db; filter: MemoryFilter };
+
+/** What it returns goes to stdout: a string as text, and an object as JSON. */
+type Action<Given, Args extends unknown[]> = (given: Given, ...args: Args) => unknown;
+
+/** `--dry-run` arrives as `dryRun`, and `--no-open` as `open`. */
+type CamelCase<Name> = Name extends `${infer First}-${infer Rest}` ? `${First}${Capitalize<Rest>}` : Name & string;
+type FlagName<Name> = Name extends `no-${infer Rest}` ? Rest : CamelCase<Name>;
+type WithOption<Flags, Name, Value> = Declaration<Flags & Partial<Record<FlagName<Name>, Value>>>;
+type WithValue<Name extends string> = `--${Name} <${string}>`;
+
+function refuseRepeats(option: string, typed: Typed): Typed {
+  if (Array.isArray(typed)) throw new UsageError(`${option} can be given only once`);
+  return typed;
 }
 
-/** The store, and what a command's options chose in it. */
-export type Opened = Scope & { db: Db; filter: MemoryFilter };
+/** A cac command whose options reach its action checked, and typed as `Flags`. */
+class Declaration<Flags> {
+  private readonly parsers = new Map<string, (typed: Typed) => unknown>();
 
-/** A command's action, which runs with the store open. cac passes the options last. */
-export function withStore<Args extends unknown[]>(
-  run: (opened: Opened, ...args: Args) => unknown,
-  open: () => Db | Promise<Db> = openForReading,
-): (...args: Args) => Promise<void> {
-  return async (...args) => {
-    const { parseFilter } = await import("../recall/search/filter.ts");
-    using db = await open();
-    await run({ db, ...parseFilter(db, args.at(-1) as Flags) }, ...args);
-  };
+  constructor(private readonly command: Command) {}
+
+  private add<Next>(usage: string, about: string, parse?: (option: string, typed: Typed) => unknown): Next {
+    const added = this.command.option(usage, about).options.at(-1);
+    if (added && parse) this.parsers.set(added.name, (typed) => parse(usage.replace(/ .*/, ""), typed));
+    return this as unknown as Next;
+  }
+
+  /** An option that takes no value. */
+  flag<Name extends string>(usage: `${string}--${Name}`, about: string): WithOption<Flags, Name, boolean> {
+    return this.add(usage, about);
+  }
+
+  option<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string> {
+    return this.add(usage, about, refuseRepeats);
+  }
+
+  repeatable<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string | string[]> {
+    return this.add(usage, about);
+  }
+
+  count<Name extends string>(usage: WithValue<Name>, about: string, least = 1): WithOption<Flags, Name, number> {
+    return this.add(usage, about, (option, typed) => parseCount(option, typed, least));
+  }
+
+  filters(): Declaration<Flags & FilterFlags> {
+    for (const [usage, about] of FILTER_OPTIONS) this.add(usage, about);
+    return this as Declaration<Flags & FilterFlags>;
+  }
+
+  example(...lines: string[]): this {
+    this.command.examples.push(...lines);
+    return this;
+  }
+
+  action<Args extends unknown[]>(run: Action<Flags, Args>): void {
+    // cac passes the arguments, then the options.
+    this.command.action(async (...args) => {
+      const flags = args.pop();
+      for (const [name, parse] of this.parsers) if (name in flags) flags[name] = parse(flags[name]);
+      const output = await run(flags, ...(args as Args));
+      if (typeof output === "string") print(output);
+      else if (output) printJson(output);
+    });
+  }
+
+  /** Reading also works where the store cannot be written. `read latest` first distils what is pending. */
+  withStore<Args extends unknown[]>(use: "read" | "read latest" | "write", run: Action<Context<Flags>, Args>): void {
+    this.action(async (flags, ...args: Args) => {
+      const { parseFilter } = await import("../recall/search/filter.ts");
+      using db = use === "write" ? openDatabase() : openForReading();
+      if (use === "read latest") {
+        const { catchUp } = await import("../drain/catch-up.ts");
+        for (const problem of await catchUp(db, loadConfig().settings))
+          note(`mem: the latest work may be missing: ${problem}`);
+      }
+      return await run({ flags, db, ...parseFilter(db, flags as FilterFlags) }, ...args);
+    });
+  }
 }
 
-export function withFilters(command: Command): Command {
-  return command
-    .option(...PROJECT_OPTION)
-    .option("--all-projects", "Use every project")
-    .option("--topic <name>", "Use the options that `mem topics save` kept under this name")
-    .option("--kind <kinds>", "Only passage, observation or summary")
-    .option("--type <types>", "Only these types, such as decision,bugfix or prompt")
-    .option("--concept <concepts>", "Only these concepts, such as gotcha")
-    .option("--file <path>", "Only about this file, folder or glob, from the project's root")
-    .option("--host <host>", "Only from this host, such as codex")
-    .option("--branch <branch>", "Only from this git branch")
-    .option("--session <id>", "Only from this session")
-    .option("--since <date>", "From this date on, such as 2027-01-31, yesterday or 7d")
-    .option("--until <date>", "Up to and including this date");
-}
+export const command = (usage: string, about: string): Declaration<object> =>
+  new Declaration(cli.command(usage, about));

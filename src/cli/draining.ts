@@ -1,18 +1,16 @@
 import { MemError } from "../core/errors.ts";
-import type { drain } from "../drain/drain.ts";
+import { type drain, drainQuick } from "../drain/drain.ts";
 import { INTAKE } from "../drain/intake.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { note, progress } from "./terminal.ts";
 
-/** Runs a drain for someone who is watching: progress, then what was put off, then what failed as an error. */
-export async function drainInForeground(db: Db, settings: Settings, run: typeof drain): Promise<void> {
+/** Runs a drain for someone who is watching, by default only as far as distilling. What failed is thrown at the end. */
+export async function drainInForeground(db: Db, settings: Settings, run: typeof drain = drainQuick): Promise<void> {
   const line = progress();
   const deferred = new Set<string>();
-  const faults = await run(
-    { db, settings, foreground: true, progress: line.update, defer: (reason) => deferred.add(reason) },
-    INTAKE,
-  );
+  const defer = (reason: string): unknown => deferred.add(reason);
+  const faults = await run({ db, settings, foreground: true, progress: line.update, defer }, INTAKE);
   line.done();
   for (const reason of deferred) note(reason);
   if (faults.length > 0) throw new MemError(faults.map((fault) => fault.message).join("\n"));

@@ -30,15 +30,12 @@ export function choices(rows: string[][]): string {
 }
 
 function commandPage({ description: about, rawName, options, examples }: Command): string[] {
-  const flags = options.map(({ rawName: flag, description: meaning, negated, config }) => [
-    flag,
-    negated || config.default === undefined ? meaning : `${meaning} (default: ${config.default})`,
-  ]);
+  const flags = options.map((option) => [option.rawName, option.description]);
   return [
     wrapped(`${about}.`),
     section("Usage", `  mem ${rawName}${flags.length > 0 ? " [options]" : ""}`),
     ...(flags.length > 0 ? [section("Options", choices(flags))] : []),
-    section("Examples", examples.join("\n")),
+    section("Examples", examples.map((example) => `  $ ${example}`).join("\n")),
   ];
 }
 

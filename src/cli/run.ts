@@ -2,8 +2,8 @@ import type { CAC } from "cac";
 import { version } from "../../package.json";
 import { errorMessage, MemError, UsageError } from "../core/errors.ts";
 import { parseArguments, respellComplaint } from "./arguments.ts";
+import { speaker } from "./context.ts";
 import { program } from "./program.ts";
-import { speaker } from "./speaker.ts";
 import { note, print } from "./terminal.ts";
 
 /** The commands whose variables say how the user reaches Claude and their git remote. */

@@ -1,5 +1,6 @@
 /** Data goes to stdout; progress, questions and errors go to stderr. */
 import { fstatSync } from "node:fs";
+import { MemError } from "../core/errors.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
 const GAP = "  ";
@@ -61,6 +62,11 @@ export async function confirm(question: string): Promise<boolean> {
 
 export const confirmByDefault = async (question: string): Promise<boolean> =>
   /^(y(es)?)?$/i.test(await ask(`${question} [Y/n]`, "n"));
+
+/** Throws `refusal` unless the user says yes. Where nobody can be asked, it adds that --yes would `effect`. */
+export async function requireConsent(question: string, refusal: string, effect = "go ahead"): Promise<void> {
+  if (!(await confirm(question))) throw new MemError(isInteractive() ? refusal : `${refusal}. Add --yes to ${effect}`);
+}
 
 export type Progress = { update(text: string): void; done(): void };
 

@@ -25,6 +25,7 @@ test.each([
   [["serach", "--help"], "serach"],
   [["--json", "stats"], "before --json"],
   [["pin"], "mem pin --help"],
+  [["forget", "--match", "acme", "--match", "globex"], "--match can be given only once"],
 ])("%j is wrong usage", async (args, named) => {
   expect(await sandbox().mem(args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(named) });
 });
@@ -69,6 +70,14 @@ test.each([[[]], [["--help"]], [["config"]], [["stats", "--help"]], [["serach"]]
     expect(letters(lines.join(""))).toBe(letters(stdout + stderr));
   },
 );
+
+test("on a terminal, JSON is not wrapped", async () => {
+  const box = sandbox();
+  const text = "Staging deploys need the VPN, and a ticket from the platform team on Fridays";
+  await box.ok(["remember", text]);
+  const lines = await onTerminal(box, ["briefing", "--json"]);
+  expect(JSON.parse(lines.join("\n")).items[0].text).toContain(text);
+});
 
 test("colour is for terminals, and obeys NO_COLOR", async () => {
   const box = sandbox();

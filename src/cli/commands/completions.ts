@@ -33,9 +33,9 @@ complete -c mem -f -a '(__mem_complete)'`,
 };
 
 command("completions <shell> [...words]", "Print the completion script for bash, zsh or fish; it calls back with words")
-  .example(`  $ echo 'eval "$(mem completions bash)"' >> ~/.bashrc`)
-  .example("  $ mem completions fish > ~/.config/fish/completions/mem.fish")
-  .action(async (typed: string, words: string[]) => {
+  .example(`echo 'eval "$(mem completions bash)"' >> ~/.bashrc`)
+  .example("mem completions fish > ~/.config/fish/completions/mem.fish")
+  .action(async (_flags, typed: string, words: string[]) => {
     const shell = parseChoice("the shell", typed, ["bash", "zsh", "fish"]);
     printExact(words.length > 0 ? (await complete(words)).join("\n") : SCRIPTS[shell]);
   });

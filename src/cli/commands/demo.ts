@@ -1,13 +1,17 @@
-import { existsSync, statSync } from "node:fs";
+/** Plays a session through this executable's own hooks, in a folder that shares nothing with the user's data. */
+import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { selfCommand } from "../../capture/wake.ts";
 import { MemError } from "../../core/errors.ts";
-import { listDir } from "../../core/files.ts";
+import { listDir, writeAtomic } from "../../core/files.ts";
 import { expandPath } from "../../core/paths.ts";
 import { command } from "../context.ts";
-import { briefingOn, play, setStage } from "../demo/play.ts";
-import { QUESTION, type Step } from "../demo/script.ts";
+import { FILES, QUESTION, STEPS, type Step } from "../demo-script.ts";
 import { paint, print, table } from "../terminal.ts";
 
-function speech([event, fields]: Step): string[] | undefined {
+/** Who acts in a step, and what they say or do. */
+function describeStep([event, fields]: Step): string[] | undefined {
   const input = fields.tool_input as Record<string, string> | undefined;
   if (fields.prompt) return [paint("cyan", "you  "), String(fields.prompt)];
   if (fields.last_assistant_message) return [paint("green", "agent"), String(fields.last_assistant_message)];
@@ -15,32 +19,55 @@ function speech([event, fields]: Step): string[] | undefined {
   return input && ["     ", paint("dim", input.command ? `$ ${input.command}${failed}` : `edits ${input.file_path}`)];
 }
 
-const heading = (text: string): void => print(`${paint("bold", text)}\n`);
+/** Returns the command that opens the viewer on what was played. */
+function play(home: string): string {
+  const [cwd, data] = [join(home, "shop"), join(home, "data")];
+  const env = { HOME: home, USERPROFILE: home, MEM_DATA_DIR: data, TZ: process.env.TZ };
+  for (const [path, text] of Object.entries(FILES)) writeAtomic(join(cwd, path), text);
+  // The demo makes no traffic, so it does without the embedding model.
+  writeAtomic(join(data, "settings.json"), JSON.stringify({ embedding: "none" }));
 
-function run(flags: { keep?: string | number }): void {
-  const keep = flags.keep === undefined ? undefined : expandPath(String(flags.keep));
-  if (keep && existsSync(keep) && (!statSync(keep).isDirectory() || listDir(keep).length > 0))
-    throw new MemError(`--keep needs a new or empty folder, which ${keep} is not`);
-  using stage = setStage(keep);
-  heading("1. A session, played through the real hooks");
-  play(stage, (step) => {
-    const row = speech(step);
+  function mem(args: string[], stdin = ""): string {
+    const result = Bun.spawnSync([...selfCommand(), ...args], { cwd, env, stdin: Buffer.from(stdin) });
+    if (!result.success) throw new MemError(`\`mem ${args.join(" ")}\` failed in the demo: ${result.stderr}`);
+    return result.stdout.toString().trimEnd();
+  }
+  function hook(session_id: string, [event, fields]: Step): string {
+    const payload = { session_id, cwd, tool_use_id: crypto.randomUUID(), ...fields };
+    return mem(["hook", "claude-code", event], JSON.stringify(payload));
+  }
+  const heading = (text: string): void => print(`\n${paint("bold", text)}\n`);
+
+  print(`${paint("bold", "1. A session, played through the real hooks")}\n`);
+  const session = crypto.randomUUID();
+  for (const step of STEPS) {
+    hook(session, step);
+    const row = describeStep(step);
     if (row) print(table([row]));
-  });
-  print("");
+  }
+  mem(["drain"]);
   heading("2. What the next session is told. The deploy token and the private text were never stored");
-  print(`${briefingOn(stage)}\n`);
+  const answer = JSON.parse(hook(crypto.randomUUID(), ["SessionStart", { source: "startup" }]));
+  print(answer.hookSpecificOutput.additionalContext);
   heading(`3. mem search ${QUESTION} --limit 2`);
-  print(`${stage.mem(["search", QUESTION, "--limit", "2"])}\n`);
+  print(`${mem(["search", QUESTION, "--limit", "2"])}\n`);
   // Waits for the drain that the last hook woke, so that nothing outlives the demo.
-  stage.mem(["drain"]);
-  const [folder, data] = [stage.cwd, stage.env.MEM_DATA_DIR ?? ""].map((path) => Bun.$.escape(path));
-  if (keep) print(`To look around: cd ${folder} && MEM_DATA_DIR=${data} mem view`);
-  else print("Your own data was not touched. To use mem with your agents, run `mem install`.");
+  mem(["drain"]);
+  return `cd ${Bun.$.escape(cwd)} && MEM_DATA_DIR=${Bun.$.escape(data)} mem view`;
 }
 
 command("demo", "Play a short session in a scratch folder, then show what the next one is told")
   .option("--keep <folder>", "Play it in this new folder and leave it there, to try other commands on")
-  .example("  $ mem demo")
-  .example("  $ mem demo --keep ~/mem-demo")
-  .action(run);
+  .example("mem demo", "mem demo --keep ~/mem-demo")
+  .action(({ keep }) => {
+    if (keep !== undefined) {
+      const folder = expandPath(keep);
+      if (existsSync(folder) && (!statSync(folder).isDirectory() || listDir(folder).length > 0))
+        throw new MemError(`--keep needs a new or empty folder, which ${folder} is not`);
+      return `To look around: ${play(folder)}`;
+    }
+    const scratch = realpathSync(mkdtempSync(join(tmpdir(), "mem-demo-")));
+    using _remove = { [Symbol.dispose]: () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }) };
+    play(scratch);
+    return "Your own data was not touched. To use mem with your agents, run `mem install`.";
+  });

@@ -1,11 +1,10 @@
 import { examine } from "../../doctor/doctor.ts";
 import { repair } from "../../doctor/repair.ts";
-import { drainQuick } from "../../drain/drain.ts";
-import { type ProjectFlags, requireScope, workingPlace } from "../../projects/typed.ts";
+import { requireScope, workingPlace } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
-import { command, currentSettings, PROJECT_OPTION } from "../context.ts";
+import { command, currentSettings, PROJECT } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
-import { note, paint, print, printJson, table } from "../terminal.ts";
+import { note, paint, table } from "../terminal.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
@@ -16,20 +15,19 @@ async function repairAndDrain(): Promise<void> {
   note(`Rebuilt the database. ${lost ? `Some rows could not be read from: ${lost}.` : "Every row was read."}`);
   note(`The damaged file is kept as ${result.kept}; \`mem forget\` does not reach into it.`);
   using db = openDatabase();
-  await drainInForeground(db, currentSettings(), drainQuick);
+  await drainInForeground(db, currentSettings());
 }
 
 command("doctor", "Check that everything works, and say what to do where it does not")
-  .option(...PROJECT_OPTION)
-  .option("--json", "Print the checks as JSON")
-  .option("--repair", "First rebuild a damaged database from what can be read, keeping the damaged file")
-  .example("  $ mem doctor")
-  .action(async (flags: ProjectFlags & { json?: boolean; repair?: boolean }) => {
+  .option(...PROJECT)
+  .flag("--json", "Print the checks as JSON")
+  .flag("--repair", "First rebuild a damaged database from what can be read, keeping the damaged file")
+  .example("mem doctor")
+  .action(async (flags) => {
     if (flags.repair) await repairAndDrain();
     using db = flags.project === undefined ? undefined : openDatabase();
     const report = await examine(db ? requireScope(db, flags).place : workingPlace());
-    const rows = report.checks.map(({ name, status, detail }) => [paint(COLOURS[status], status), name, detail]);
-    if (flags.json) printJson(report);
-    else print(table(rows));
     if (!report.ok) process.exitCode = 1;
+    if (flags.json) return report;
+    return table(report.checks.map(({ name, status, detail }) => [paint(COLOURS[status], status), name, detail]));
   });

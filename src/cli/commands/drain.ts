@@ -1,4 +1,4 @@
-import { drain, drainQuick } from "../../drain/drain.ts";
+import { drain } from "../../drain/drain.ts";
 import { INTAKE } from "../../drain/intake.ts";
 import { raiseFault } from "../../log/faults.ts";
 import { log } from "../../log/log.ts";
@@ -21,22 +21,20 @@ async function drainInBackground(): Promise<void> {
 async function showRequests(db: Db): Promise<void> {
   const settings = currentSettings();
   if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
-  const [{ planFor }, { awaitingUser }, { refineBacklog, waitingTurns }] = await Promise.all([
-    import("../../observe/model/refining/plan.ts"),
-    import("../../observe/model/refining/pass.ts"),
-    import("../../observe/model/refinements.ts"),
-  ]);
+  const { planFor } = await import("../../observe/model/refining/plan.ts");
+  const { awaitingUser } = await import("../../observe/model/refining/pass.ts");
+  const { refineBacklog, waitingTurns } = await import("../../observe/model/refinements.ts");
   // A request holds the built-in notes of its turns, so they have to be made first.
-  await drainInForeground(db, settings, drainQuick);
+  await drainInForeground(db, settings);
   note(`${planFor(db, settings, waitingTurns(db), print).estimate} Nothing was sent.`);
   for (const text of Object.values(awaitingUser(refineBacklog(db)))) if (text) note(text);
 }
 
 command("drain", "Turn all pending events into memories now")
-  .option("--background", "As hooks run it: never wait for another drain, and leave part batches for later")
-  .option("--dry-run", "Print what would be sent to the model, and send nothing")
-  .example("  $ mem drain")
-  .action(async (flags: { background?: boolean; dryRun?: boolean }) => {
+  .flag("--background", "As hooks run it: never wait for another drain, and leave part batches for later")
+  .flag("--dry-run", "Print what would be sent to the model, and send nothing")
+  .example("mem drain")
+  .action(async (flags) => {
     if (flags.background && !flags.dryRun) return drainInBackground();
     using db = openDatabase();
     await (flags.dryRun ? showRequests(db) : drainInForeground(db, currentSettings(), drain));

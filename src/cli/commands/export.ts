@@ -5,9 +5,7 @@ import { listWithheldProjects } from "../../export/describe.ts";
 import { jsonLines } from "../../export/export.ts";
 import { markdown } from "../../export/markdown.ts";
 import { listProjects } from "../../projects/projects.ts";
-import { type FilterFlags, parseFilter } from "../../recall/search/filter.ts";
-import { openForReading } from "../../store/database.ts";
-import { command, transferSettings, withFilters } from "../context.ts";
+import { command, transferSettings } from "../context.ts";
 import { note } from "../terminal.ts";
 
 const CHUNK_CHARS = 1 << 18;
@@ -24,21 +22,18 @@ function* joinIntoChunks(lines: Iterable<string>): Generator<string> {
   yield chunk;
 }
 
-withFilters(command("export", "Write memories to stdout, for `mem import` or for reading"))
-  .option("--format <format>", "jsonl, which loses nothing, or markdown", { default: "jsonl" })
-  .example("  $ mem export --all-projects > memory.jsonl")
-  .example("  $ mem export --format markdown --type decision --since 30d")
-  .action(async (flags: FilterFlags & { format: string }) => {
-    const format = parseChoice("--format", String(flags.format), Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
-    const settings = transferSettings("exported");
-    using db = openForReading();
-    const { filter, project, place } = parseFilter(db, flags);
+command("export", "Write memories to stdout, for `mem import` or for reading")
+  .filters()
+  .option("--format <format>", "jsonl (the default), which loses nothing, or markdown")
+  .example("mem export --all-projects > memory.jsonl", "mem export --format markdown --type decision --since 30d")
+  .withStore("read", async ({ db, filter, project, place, flags }) => {
+    const format = parseChoice("--format", flags.format ?? "jsonl", ["jsonl", "json", "markdown", "md"]);
+    const withheld = listWithheldProjects(db, transferSettings("exported"));
     if (!project && !flags.allProjects)
       throw new MemError(`nothing has been recorded in ${place.name}. Use --project NAME or --all-projects`);
-    const withheld = listWithheldProjects(db, settings);
     if (withheld.includes(filter.projectId ?? 0))
       throw new MemError(`${project?.name} is excluded, so it is not exported`);
-    // It waits for a slow reader, so the output is never held in memory.
+    // A pipeline waits for a slow reader, so the output is never held in memory.
     await pipeline(joinIntoChunks(FORMATS[format](db, { filter, withheld })), process.stdout).catch((error) => {
       if (errorCode(error) !== "EPIPE") throw error;
     });

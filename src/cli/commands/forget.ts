@@ -6,20 +6,18 @@ import { clip, plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { forgetNow, purgeWal } from "../../curate/forget/forget.ts";
 import { findQuoting, type Plan, planForget, type Selection } from "../../curate/forget/plan.ts";
-import { drainQuick } from "../../drain/drain.ts";
-import { type ProjectFlags, requireScope } from "../../projects/typed.ts";
+import { requireScope } from "../../projects/typed.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { listRemotes } from "../../store/outbox.ts";
 import { findSessionsByRef } from "../../store/sessions.ts";
 import { command, currentSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
-import { confirm, isInteractive, note, print, table } from "../terminal.ts";
+import { note, print, requireConsent, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 15;
 
-type Flags = ProjectFlags &
-  Partial<Record<"session" | "match" | "before", string | number> & Record<"allProjects" | "yes" | "dryRun", boolean>>;
+type Flags = { project?: string; session?: string; match?: string; before?: string; allProjects?: boolean };
 
 function findSessionIds(db: Db, typed: string): number[] {
   const sessions = findSessionsByRef(db, typed);
@@ -30,17 +28,16 @@ function findSessionIds(db: Db, typed: string): number[] {
 }
 
 function readSelection(db: Db, ids: string[], flags: Flags): Selection {
-  const [session, match, before] = [flags.session, flags.match, flags.before].map((flag) => flag?.toString());
+  const { project, session, match, before, allProjects } = flags;
   const filtered = [session, match, before].some((flag) => flag !== undefined);
   if (ids.length > 0 && filtered) throw new UsageError("give ids, or --session, --match and --before, but not both");
   if (ids.length > 0) return { ids: ids.map((id) => requireMemory(db, id).id) };
-  if (!filtered && flags.project === undefined)
+  if (!filtered && project === undefined)
     throw new UsageError("say what to forget: ids, --session, --project, --match or --before");
   if (match?.trim() === "") throw new UsageError("--match needs some text");
   if (session?.trim() === "") throw new UsageError("--session needs a session's id, or the start of it");
-  if (flags.allProjects && flags.project !== undefined)
-    throw new UsageError("give --project or --all-projects, not both");
-  const everywhere = flags.allProjects || (session !== undefined && flags.project === undefined);
+  if (allProjects && project !== undefined) throw new UsageError("give --project or --all-projects, not both");
+  const everywhere = allProjects || (session !== undefined && project === undefined);
   return {
     projectId: everywhere ? undefined : (requireScope(db, flags).project?.id ?? 0),
     sessionIds: session === undefined ? undefined : findSessionIds(db, session),
@@ -74,31 +71,27 @@ command("forget [...ids]", "Delete memories for good, and their words from the e
   .option("--project <name>", "A whole project, or where to look for --match and --before")
   .option("--match <text>", "All that holds this text, in any letter case")
   .option("--before <date>", "All from before a date, or older than an age such as 90d")
-  .option("--all-projects", "Apply --match and --before to every project")
-  .option("--dry-run", "Only show what would go")
-  .option("-y, --yes", "Do not ask")
-  .example("  $ mem forget 42 43")
-  .example('  $ mem forget --match "acme-merger" --all-projects')
-  .action(async (ids: string[], flags: Flags) => {
+  .flag("--all-projects", "Apply --match and --before to every project")
+  .flag("--dry-run", "Only show what would go")
+  .flag("-y, --yes", "Do not ask")
+  .example("mem forget 42 43", 'mem forget --match "acme-merger" --all-projects')
+  .action(async (flags, ids: string[]) => {
     using db = openDatabase();
     // What waits in the spool and the journal must be seen too.
-    await drainInForeground(db, currentSettings(), drainQuick);
-    const selection = readSelection(db, ids, flags);
-    const plan = planForget(db, selection);
+    await drainInForeground(db, currentSettings());
+    const plan = planForget(db, readSelection(db, ids, flags));
     const amount = describeAmount(plan);
     if (!amount) {
       // An earlier run may have been killed between its commit and this step.
       purgeWal(db);
-      return print("Nothing matches.");
+      return "Nothing matches.";
     }
     if (plan.memories.length > 0) print(preview(db, plan));
     const quoting = findQuoting(db, plan).map(({ id }) => `#${id}`);
     const advice = "Name those too, or use --match, to remove them there.";
     if (quoting.length > 0) note(`The same words stay in ${clip(quoting.join(", "), 200)}. ${advice}`);
-    if (flags.dryRun) return print(`This would forget ${amount}.`);
-    const hint = isInteractive() ? "" : `. Add --yes to forget ${amount}`;
-    if (!flags.yes && !(await confirm(`Forget ${amount} for good?`)))
-      throw new MemError(`nothing was forgotten${hint}`);
+    if (flags.dryRun) return `This would forget ${amount}.`;
+    if (!flags.yes) await requireConsent(`Forget ${amount} for good?`, "nothing was forgotten", `forget ${amount}`);
     await forgetNow(db, plan);
     print(`Forgot ${amount}.`);
     if (listRemotes(db).length > 0)

@@ -3,13 +3,12 @@ import { grouped, plural } from "../../core/text.ts";
 import { findInstalledFiles } from "../../import/claude-mem/source.ts";
 import { findHistory } from "../../import/history.ts";
 import { serveReads } from "../../import/reader.ts";
-import type { ProjectFlags } from "../../projects/typed.ts";
 import { command, transferSettings } from "../context.ts";
 import { importAll } from "../import/import.ts";
 import { ask, isInteractive, print, table } from "../terminal.ts";
 
 /** Shows the history on this machine, and asks which to take. Returns the names to import, which may be none. */
-async function chooseHistory(yes: boolean): Promise<string[]> {
+async function chooseHistory(yes?: boolean): Promise<string[]> {
   const rows = findHistory().map(({ host, paths, bytes, newest }) => [
     host,
     plural(paths.length, "file"),
@@ -30,15 +29,12 @@ async function chooseHistory(yes: boolean): Promise<string[]> {
 
 command("import [...sources]", "Import history from files, folders, or the usual place of a host or of claude-mem")
   .option("--project <name>", "File all of it under the repository of this name, known now or first seen later")
-  .option("-y, --yes", "With no source, import all the history on this machine without asking")
-  .option("--reader", "As mem import runs it: read files for the process that started this one")
-  .example("  $ mem import")
-  .example("  $ mem import claude-code")
-  .example("  $ mem import claude-mem")
-  .example("  $ mem import memory.jsonl")
-  .example("  $ mem import old-sessions/ --project shop")
-  .action(async (given: string[], flags: ProjectFlags & { yes?: boolean; reader?: boolean }) => {
+  .flag("-y, --yes", "With no source, import all the history on this machine without asking")
+  .flag("--reader", "As mem import runs it: read files for the process that started this one")
+  .example("mem import", "mem import claude-code", "mem import claude-mem", "mem import memory.jsonl")
+  .example("mem import old-sessions/ --project shop")
+  .action(async (flags, given: string[]) => {
     if (flags.reader && process.send) return serveReads(transferSettings("imported"));
-    const sources = given.length > 0 ? given : await chooseHistory(flags.yes === true);
-    if (sources.length > 0) await importAll(sources, flags.project?.toString());
+    const sources = given.length > 0 ? given : await chooseHistory(flags.yes);
+    if (sources.length > 0) await importAll(sources, flags.project);
   });

@@ -6,7 +6,5 @@ import { printExact } from "../terminal.ts";
 
 command("outline <file>", "List a source file's symbols, with signatures and line ranges")
   .option("--lines <range>", "Only the symbols in these lines, such as 120-400 or 120-")
-  .example("  $ mem outline src/cart.ts")
-  .action(async (file: string, flags: { lines?: string | number }) => {
-    printExact(await outline(locate(process.cwd()).root, resolve(file), { lines: flags.lines?.toString() }));
-  });
+  .example("mem outline src/cart.ts")
+  .action(({ lines }, file: string) => outline(locate(process.cwd()).root, resolve(file), { lines }).then(printExact));

@@ -1,24 +1,29 @@
 import { spooledFiles } from "../../capture/spool.ts";
+import { parseDate } from "../../core/dates.ts";
 import { quote } from "../../core/frame.ts";
 import { clip, grouped, plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { section } from "../../history/layout.ts";
 import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
-import { command, currentSettings, type Flags, type Opened, PROJECT_OPTION, withStore } from "../context.ts";
-import { print, printJson, table } from "../terminal.ts";
+import { command, currentSettings } from "../context.ts";
+import { table } from "../terminal.ts";
 
 const SHOWN_DAYS = 14;
 const USAGE_HEAD = ["Model calls", "Tokens in", "Tokens out", "Tokens injected"];
 
-function cells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage): string[] {
+function usageCells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage): string[] {
   return [modelCalls, inputTokens, outputTokens, injectedTokens].map(grouped);
 }
 
-function tables({ days, projects }: Stats): string[] {
+function formatTables({ days, projects }: Stats): string[] {
   const recent = [...new Set(days.map(({ day }) => day))].slice(-SHOWN_DAYS);
-  const byProject = projects.map((row) => [row.project, ...[row.events, row.memories].map(grouped), ...cells(row)]);
-  const byDay = days.filter(({ day }) => recent.includes(day)).map((row) => [row.day, row.project, ...cells(row)]);
+  const byProject = projects.map((row) => [
+    row.project,
+    ...[row.events, row.memories].map(grouped),
+    ...usageCells(row),
+  ]);
+  const byDay = days.filter(({ day }) => recent.includes(day)).map((row) => [row.day, row.project, ...usageCells(row)]);
   return [
     byProject.length > 0 ? table([["Project", "Events", "Memories", ...USAGE_HEAD], ...byProject]) : "",
     byDay.length > 0 ? table([["Day", "Project", ...USAGE_HEAD], ...byDay]) : "",
@@ -29,8 +34,8 @@ function tables({ days, projects }: Stats): string[] {
 function describeBenefit(benefit: Benefit, since: number): string[] {
   const { injections, sessions, told, opened, used, fixesRecalled, fixesApplied, recurringErrors } = benefit;
   const errors = recurringErrors.map(
-    (each) =>
-      `- ${each.sessions} sessions of ${quote(each.project)}, last on ${formatDay(each.last)}: ${clip(quote(each.error), 160)}`,
+    ({ sessions, project, last, error }) =>
+      `- ${sessions} sessions of ${quote(project)}, last on ${formatDay(last)}: ${clip(quote(error), 160)}`,
   );
   return [
     ...section(`What came of it since ${formatDay(since)}, as far as it was observed`, [
@@ -42,29 +47,30 @@ function describeBenefit(benefit: Benefit, since: number): string[] {
   ];
 }
 
-async function run({ db, filter }: Opened, flags: Flags): Promise<void> {
-  const { provider, dailyTokenBudget } = currentSettings();
-  const [projectId, since] = [flags.project === undefined ? undefined : filter.projectId, filter.since ?? 0];
-  const [stats, benefit] = [countStats(db, projectId), countBenefit(db, projectId, since)];
-  // What is in the spool has no project yet.
-  stats.pending += spooledFiles().length;
-  const budget = { dailyTokens: dailyTokenBudget, usedToday: chargedToday(db) };
-  if (flags.json) return printJson({ ...stats, provider, budget, benefit });
-  const totals = [
-    `${plural(stats.events, "event")} (${grouped(stats.pending)} pending), ${plural(stats.memories, "memory", "memories")}`,
-    `${plural(stats.modelCalls, "model call")}: ${grouped(stats.inputTokens)} tokens in and ${grouped(stats.outputTokens)} out, as the provider reported them`,
-    `${plural(stats.injectedTokens, "token")} injected, estimated at four bytes each`,
-    provider === "builtin"
-      ? "Observer: builtin, which uses no model"
-      : `Observer: ${provider}, at ${grouped(budget.usedToday)} of today's ${grouped(budget.dailyTokens)} tokens`,
-  ];
-  print([totals.join("\n"), ...describeBenefit(benefit, since), ...tables(stats)].join("\n\n"));
-}
-
 command("stats", "Count what memory costs, what agents did with it, and the errors that recur")
-  .option(PROJECT_OPTION[0], "Count only this project")
-  .option("--all-projects", "Count every project, which is the default")
-  .option("--since <date>", "Count what agents did, and errors, from this date on", { default: "30d" })
-  .option("--json", "Print JSON")
-  .example("  $ mem stats")
-  .action(withStore(run));
+  .option("--project <name>", "Count only this project")
+  .flag("--all-projects", "Count every project, which is the default")
+  .option("--since <date>", "Count what agents did, and errors, from this date on (default: 30d)")
+  .flag("--json", "Print JSON")
+  .example("mem stats")
+  .withStore("read", ({ db, filter, flags }) => {
+    const { provider, dailyTokenBudget } = currentSettings();
+    const [projectId, since] = [
+      flags.project ? filter.projectId : undefined,
+      filter.since ?? parseDate("30d", "start"),
+    ];
+    const [stats, benefit] = [countStats(db, projectId), countBenefit(db, projectId, since)];
+    // What is in the spool has no project yet.
+    stats.pending += spooledFiles().length;
+    const budget = { dailyTokens: dailyTokenBudget, usedToday: chargedToday(db) };
+    if (flags.json) return { ...stats, provider, budget, benefit };
+    const totals = [
+      `${plural(stats.events, "event")} (${grouped(stats.pending)} pending), ${plural(stats.memories, "memory", "memories")}`,
+      `${plural(stats.modelCalls, "model call")}: ${grouped(stats.inputTokens)} tokens in and ${grouped(stats.outputTokens)} out, as the provider reported them`,
+      `${plural(stats.injectedTokens, "token")} injected, estimated at four bytes each`,
+      provider === "builtin"
+        ? "Observer: builtin, which uses no model"
+        : `Observer: ${provider}, at ${grouped(budget.usedToday)} of today's ${grouped(budget.dailyTokens)} tokens`,
+    ];
+    return [totals.join("\n"), ...describeBenefit(benefit, since), ...formatTables(stats)].join("\n\n");
+  });

@@ -6,7 +6,6 @@ import { locate } from "../../core/place.ts";
 import { normaliseRemote } from "../../core/remote.ts";
 import { clip, plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
-import { drainQuick } from "../../drain/drain.ts";
 import { selectGids } from "../../export/export.ts";
 import { formatDocument } from "../../export/markdown.ts";
 import { readReplica } from "../../export/replica.ts";
@@ -16,7 +15,7 @@ import { clearFault } from "../../log/faults.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { ensureProject, listProjects, type Project } from "../../projects/projects.ts";
 import { listOrigins } from "../../projects/regroup.ts";
-import { type ProjectFlags, requireScope } from "../../projects/typed.ts";
+import { requireScope } from "../../projects/typed.ts";
 import type { Settings } from "../../settings/all.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, openDatabase, write } from "../../store/database.ts";
@@ -34,19 +33,15 @@ import {
   removeRemote,
 } from "../../sync/remotes.ts";
 import { authorName, SYNC_LOCK, syncRemote } from "../../sync/sync.ts";
-import { command, PROJECT_OPTION, transferSettings } from "../context.ts";
+import { command, PROJECT, transferSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
-import { confirm, isInteractive, note, print, progress, table } from "../terminal.ts";
+import { isInteractive, note, print, progress, requireConsent, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 20;
 const STAYS = "stays in the remote's git history until `mem sync purge`.";
 const NO_REMOTE = "there is no remote yet. Set one with: mem sync init <git-url>";
 
-interface SyncFlags extends ProjectFlags {
-  team?: boolean;
-  dryRun?: boolean;
-  yes?: boolean;
-}
+type SyncFlags = { project?: string; team?: boolean; dryRun?: boolean; yes?: boolean };
 
 async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false): Promise<void> {
   const line = progress();
@@ -68,21 +63,15 @@ async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false
 
 /** So that the last turn travels too. One that cannot be distilled must not hold up the rest. */
 function catchUp(db: Db, settings: Settings): Promise<void> {
-  return drainInForeground(db, settings, drainQuick).catch((error) => note(`mem: ${errorMessage(error)}`));
-}
-
-/** Asks, unless --yes was given. `refusal` says what a no means. */
-async function agree(question: string, flags: SyncFlags, refusal: string): Promise<void> {
-  if (flags.yes || (await confirm(question))) return;
-  throw new MemError(isInteractive() ? refusal : `${refusal}. Add --yes to go ahead`);
+  return drainInForeground(db, settings).catch((error) => note(`mem: ${errorMessage(error)}`));
 }
 
 async function syncAll(db: Db, purge: boolean, flags: SyncFlags): Promise<void> {
   const settings = transferSettings("synced");
   const remotes = listRemotes(db);
   if (remotes.length === 0) throw new MemError(NO_REMOTE);
-  if (purge)
-    await agree("Replace this device's history on each remote with what it holds now?", flags, "nothing was purged");
+  if (purge && !flags.yes)
+    await requireConsent("Replace this device's history on each remote with what it holds now?", "nothing was purged");
   await catchUp(db, settings);
   const failures: string[] = [];
   for (const remote of remotes)
@@ -153,10 +142,10 @@ async function initRemote(db: Db, typed: string, flags: SyncFlags): Promise<void
   if (project && (isNew || flags.dryRun))
     await showShare(db, project, url, known && isNew ? unseen : undefined, flags.dryRun);
   if (flags.dryRun) return project ? undefined : print(`${url} would get every project that is not excluded.`);
-  if (project && isNew) await agree("Share them?", flags, "nothing was shared");
+  if (project && isNew && !flags.yes) await requireConsent("Share them?", "nothing was shared");
   if (!project && !known && holdsCode(db, url)) {
     note(`${url} holds a project's code, and would get the memory of all your projects. --team shares only that one.`);
-    await agree("Send all of them there?", flags, "nothing was sent");
+    if (!flags.yes) await requireConsent("Send all of them there?", "nothing was sent");
   }
   if (known && project) {
     Object.assign(known.progress, { agreed: [...(known.progress.agreed ?? []), ...unseen], held: undefined });
@@ -177,19 +166,19 @@ async function initRemote(db: Db, typed: string, flags: SyncFlags): Promise<void
 }
 
 command("sync [action] [url]", "Sync through git now; or init, status, remove or purge a remote")
-  .option("--team", "For init: share one project with a team, after showing what that shares")
-  .option(...PROJECT_OPTION)
-  .option("--dry-run", "For init --team: only print all that would be shared")
-  .option("-y, --yes", "Do not ask")
-  .example("  $ mem sync init git@github.com:me/my-memory.git")
-  .example("  $ mem sync init git@github.com:acme/shop-memory.git --team")
-  .example("  $ mem sync")
-  .action(async (action: string | undefined, url: string | undefined, flags: SyncFlags) => {
+  .flag("--team", "For init: share one project with a team, after showing what that shares")
+  .option(...PROJECT)
+  .flag("--dry-run", "For init --team: only print all that would be shared")
+  .flag("-y, --yes", "Do not ask")
+  .example("mem sync init git@github.com:me/my-memory.git")
+  .example("mem sync init git@github.com:acme/shop-memory.git --team")
+  .example("mem sync")
+  .action(async (flags, action?: string, url?: string) => {
     using db = openDatabase();
     const describe = (remote: Remote): string => describeStatus(db, remote);
     if (action === "status") return print(listRemotes(db).map(describe).join("\n") || NO_REMOTE);
     using _lock = await waitForLock(SYNC_LOCK);
-    if (action === "init" && url) await initRemote(db, String(url), flags);
+    if (action === "init" && url) await initRemote(db, url, flags);
     else if (flags.dryRun) throw new UsageError("--dry-run goes only with `sync init URL`");
     else if (action === "remove") remove(db, url, flags);
     else if (action === undefined || action === "purge") await syncAll(db, action === "purge", flags);

@@ -5,7 +5,5 @@ import { command } from "../context.ts";
 import { printExact } from "../terminal.ts";
 
 command("unfold <file> <symbol>", "Print the source of one symbol")
-  .example("  $ mem unfold src/cart.ts Cart.add")
-  .action(async (file: string, symbol: string) => {
-    printExact(await unfold(locate(process.cwd()).root, resolve(file), String(symbol)));
-  });
+  .example("mem unfold src/cart.ts Cart.add")
+  .action((_, file: string, name: string) => unfold(locate(process.cwd()).root, resolve(file), name).then(printExact));

@@ -1,10 +1,7 @@
 import { setPinned } from "../../curate/acts.ts";
-import { actOnEach, requireUser } from "../acting.ts";
+import { actAsUser } from "../acting.ts";
 import { command } from "../context.ts";
 
-command("unpin <...ids>", "Let pinned memories age like any other")
-  .example("  $ mem unpin 42")
-  .action((ids: string[]) => {
-    requireUser("unpin");
-    return actOnEach(ids, "Unpinned", (db, { id }) => setPinned(db, id, false));
-  });
+const unpin = actAsUser("unpin", "Unpinned", (db, id) => setPinned(db, id, false));
+
+command("unpin <...ids>", "Let pinned memories age like any other").example("mem unpin 42").withStore("write", unpin);

@@ -19,26 +19,23 @@ import { parseSetting } from "../../settings/load.ts";
 import { confirm, confirmByDefault, isInteractive, print, table } from "../terminal.ts";
 import { offers } from "./offers.ts";
 
-export interface Flags {
-  yes?: boolean;
-  dryRun?: boolean;
+interface Flags extends Partial<Record<"yes" | "dryRun" | "rules", boolean>> {
   ide?: string | string[];
-  dshProfile?: string | number;
+  dshProfile?: string;
   provider?: string;
-  rules?: boolean;
   tools?: string;
 }
 
 function namedHosts(names: string[], { ide = [] }: Flags): HostName[] {
-  const typed = [names, ide].flat().flatMap((name) => String(name).split(","));
+  const typed = [names, ide].flat().flatMap((name) => name.split(","));
   return [...new Set(typed.filter(Boolean).map(normaliseHost).map(requireHost))];
 }
 
 function readProfile({ dshProfile }: Flags, hosts: HostName[]): string | undefined {
   if (dshProfile === undefined) return undefined;
   if (!hosts.includes("dsh")) throw new UsageError("--dsh-profile goes with the host dsh");
-  if (!/^\w[\w.-]*$/.test(String(dshProfile))) throw new UsageError(`"${dshProfile}" is not the name of a dsh profile`);
-  return String(dshProfile);
+  if (!/^\w[\w.-]*$/.test(dshProfile)) throw new UsageError(`"${dshProfile}" is not the name of a dsh profile`);
+  return dshProfile;
 }
 
 function describeInstalls(hosts: HostName[], flags: Flags): Install[] {
@@ -100,7 +97,7 @@ const isClaude = ({ host }: Install): boolean => host === "claude-code";
 export async function install(names: string[], flags: Flags): Promise<void> {
   const named = namedHosts(names, flags);
   if (flags.provider !== undefined) parseSetting("provider", flags.provider);
-  const tools = flags.tools === undefined ? undefined : parseChoice("--tools", String(flags.tools), ["allow", "ask"]);
+  const tools = flags.tools === undefined ? undefined : parseChoice("--tools", flags.tools, ["allow", "ask"]);
   const present = currentInstalls();
   const earlier = named.length > 0 ? [] : present;
   const hosts = named.length > 0 ? named : [...new Set([...detectHosts(), ...earlier.map(({ host }) => host)])];

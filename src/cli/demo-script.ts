@@ -17,6 +17,7 @@ const edit = (file: string, before: string, after: string): Step => [
 ];
 
 export const FILES: Record<string, string> = {
+  ".git/HEAD": "ref: refs/heads/main\n",
   "src/cart.ts": `export function cents(price: number): number {
   return Math.round(price * 100);
 }
