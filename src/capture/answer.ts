@@ -1,18 +1,18 @@
 /** What a hook tells the model. All of it together stays under the ceiling. */
 
 import { frame, quote } from "../core/frame.ts";
-import { locate } from "../core/place.ts";
+import { locate, type Place } from "../core/place.ts";
 import { byteLength, clip } from "../core/text.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
-import { clearFault, type Fault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
+import { clearFault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Audience, Injection } from "../recall/inject/audience.ts";
 import { clearShown, noteBriefed, noteShown, noteTold, shownIn } from "../recall/inject/shown.ts";
-import type { Settings } from "../settings/all.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
-import { type Db, isStoreFailure, write } from "../store/database.ts";
+import { isStoreFailure, openForReading, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
+import { LOCK_WAIT_MS, type Run, reportFailure } from "./run.ts";
 import { takeSpool } from "./spool.ts";
 
 const WARNING_CHARS = 600;
@@ -21,17 +21,9 @@ const SPOOLED_FILES = 50;
 
 type Given = Injection & { occasion: string };
 
-export interface Circumstances {
-  settings: Settings;
-  problems: string[];
-  unsure: boolean;
-  /** Met in this run. They may not have reached the disk. */
-  faults: Fault[];
-  database(): Db;
-  fail(name: string, error: unknown): void;
-}
+const has = (occasions: Occasion[], wanted: Occasion["on"]): boolean => occasions.some(({ on }) => on === wanted);
 
-function takeWarning({ problems, faults }: Circumstances): string | undefined {
+function takeWarning({ problems, faults }: Run): string | undefined {
   if (problems.length > 0) raiseFault("settings", problems.join(" "));
   else clearFault("settings");
   const all = new Map([...listFaults(), ...faults].map((fault) => [fault.name, fault]));
@@ -42,21 +34,18 @@ function takeWarning({ problems, faults }: Circumstances): string | undefined {
 }
 
 /** A write that the answer does not depend on. */
-function bestEffort({ fail }: Circumstances, work: () => void): void {
+function bestEffort<Result>(run: Run, work: () => Result): Result | undefined {
   try {
-    work();
+    return work();
   } catch (error) {
-    fail("database", error);
+    return reportFailure(run, "database", error);
   }
 }
 
 async function recallFor(occasion: Occasion, audience: Audience, warning?: string): Promise<Injection | undefined> {
-  if (occasion.on === "start" || occasion.on === "subagent") {
-    const { briefFor } = await import("./brief.ts");
-    return briefFor(occasion, audience, warning);
-  }
-  const { recallInTime } = await import("../recall/inject/in-time.ts");
-  return recallInTime(occasion, audience);
+  return occasion.on === "start" || occasion.on === "subagent"
+    ? (await import("./brief.ts")).briefFor(occasion, audience, warning)
+    : (await import("../recall/inject/in-time.ts")).recallInTime(occasion, audience);
 }
 
 /** Noting is best effort: with the database locked, a memory may be shown twice rather than not at all. */
@@ -66,42 +55,28 @@ function noteGiven({ db, project, session, agent }: Audience, given: Given[], oc
     if (!session) return;
     const window = { sessionId: session.id, agent };
     if (occasions.some((occasion) => occasion.on === "start" && occasion.source === "compact")) clearShown(db, window);
-    noteShown(
-      db,
-      window,
-      given.flatMap(({ ids }) => ids),
-    );
-    if (occasions.some(({ on }) => on === "start")) noteBriefed(db, session.id, Date.now());
+    for (const { ids } of given) noteShown(db, window, ids);
+    if (has(occasions, "start")) noteBriefed(db, session.id, Date.now());
   });
 }
 
 const canShowNotice = (delivery: Delivery): boolean => delivery.render({ notice: "x" }) !== delivery.render({});
 
-async function recallAll(delivery: Delivery, circumstances: Circumstances, warning?: string): Promise<Answer> {
-  const { settings } = circumstances;
-  const place = locate(delivery.cwd);
-  const db = circumstances.database();
-  const starting = delivery.occasions.some(({ on }) => on === "start");
-  if (starting) bestEffort(circumstances, () => takeSpool(db, settings, SPOOLED_FILES));
+async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: string): Promise<Answer> {
+  // A store that cannot be written can still brief.
+  run.db ??= openForReading(LOCK_WAIT_MS);
+  const { db, settings } = run;
+  const { host, agent = "" } = delivery;
+  const starting = has(delivery.occasions, "start");
+  if (starting) bestEffort(run, () => takeSpool(db, settings, SPOOLED_FILES));
   const project = findProject(db, place);
   if (!project) return {};
-  const session = findSession(db, delivery.host, delivery.session);
-  const agent = delivery.agent ?? "";
+  const session = findSession(db, host, delivery.session);
   const shown = session ? shownIn(db, { sessionId: session.id, agent }) : new Set<number>();
-  const audience: Audience = {
-    db,
-    settings,
-    place,
-    project,
-    host: delivery.host,
-    session,
-    agent,
-    shown,
-    roomBytes: CONTEXT_CEILING_BYTES,
-  };
+  const audience = { db, settings, place, project, host, session, agent, shown, roomBytes: CONTEXT_CEILING_BYTES };
 
   // A host that has no start event reports a resume with every prompt.
-  const perPrompt = session?.briefedAt && delivery.occasions.some(({ on }) => on === "prompt");
+  const perPrompt = session?.briefedAt && has(delivery.occasions, "prompt");
   const occasions = delivery.occasions.filter(
     (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
   );
@@ -117,28 +92,27 @@ async function recallAll(delivery: Delivery, circumstances: Circumstances, warni
     audience.roomBytes -= byteLength(injection.text) + 1;
     for (const id of injection.ids) shown.add(id);
   }
-  if (delivery.session && (given.length > 0 || occasions.some(({ on }) => on === "start")))
-    bestEffort(circumstances, () => noteGiven(audience, given, occasions));
-  const answer: Answer = { context: given.map(({ text }) => text).join("\n") || undefined };
-  const mayNotify =
-    session?.attended && !agent && !warning && occasions.some(({ on }) => on === "start" || on === "prompt");
-  if (mayNotify && canShowNotice(delivery)) {
-    const { takeNotice } = await import("../recall/rule-notice.ts");
-    bestEffort(circumstances, () => Object.assign(answer, { notice: takeNotice(db, project.id, starting) }));
-  }
-  return answer;
+  if (delivery.session && (given.length > 0 || has(occasions, "start")))
+    bestEffort(run, () => noteGiven(audience, given, occasions));
+  const context = given.map(({ text }) => text).join("\n") || undefined;
+  const mayNotify = session?.attended && !agent && !warning && (has(occasions, "start") || has(occasions, "prompt"));
+  if (!mayNotify || !canShowNotice(delivery)) return { context };
+  const { takeNotice } = await import("../recall/rule-notice.ts");
+  return { context, notice: bestEffort(run, () => takeNotice(db, project.id, starting)) };
 }
 
-export async function inject(delivery: Delivery, circumstances: Circumstances): Promise<Answer> {
-  if (whyExcluded({ ...locate(delivery.cwd), cwd: delivery.cwd }, circumstances.settings)) return {};
-  const starting = delivery.occasions.some(({ on }) => on === "start");
-  let warning = starting ? takeWarning(circumstances) : undefined;
+/** A session's start also warns of faults, even when nothing can be recalled. */
+export async function answerHost(run: Run, delivery: Delivery): Promise<Answer> {
+  const place = locate(delivery.cwd);
+  if (whyExcluded({ ...place, cwd: delivery.cwd }, run.settings)) return {};
+  const starting = has(delivery.occasions, "start");
+  let warning = starting ? takeWarning(run) : undefined;
   let answer: Answer = {};
   try {
-    if (!circumstances.unsure) answer = await recallAll(delivery, circumstances, warning);
+    if (!run.unsure) answer = await recallAll(run, delivery, place, warning);
   } catch (error) {
-    circumstances.fail(isStoreFailure(error) ? "database" : "recall", error);
-    warning ??= starting ? takeWarning(circumstances) : undefined;
+    reportFailure(run, isStoreFailure(error) ? "database" : "recall", error);
+    warning ??= starting ? takeWarning(run) : undefined;
   }
   return warning ? { context: answer.context ?? frame(warning, []), notice: warning } : answer;
 }

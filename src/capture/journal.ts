@@ -5,7 +5,7 @@ import { type Place, realPath, within } from "../core/place.ts";
 import { splitMessage } from "../core/speakers.ts";
 import { hashParts } from "../core/text.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, hasRow, IN_LIST, run, selectRows, selectValue, updateRow } from "../store/database.ts";
 import { ensureSession, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
 import { findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
 import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
@@ -24,7 +24,7 @@ export interface Route {
   project?: Project;
 }
 
-export interface Appended {
+interface Appended {
   /** A boundary, such as a session's start, is `noted` on its session or turn and has no row of its own. */
   outcome: "added" | "noted" | "known" | "forgotten";
   turnId?: number;
@@ -66,7 +66,7 @@ function findTurnProject(db: Db, session: Session, { place }: Entry, route: Rout
 /** The turns of a session that were opened with this text, oldest first. */
 export function turnsOpenedBy(db: Db, sessionId: number, text: string): TurnRow[] {
   const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE opening = ? AND session_id = ? ORDER BY started_at, id`;
-  return db.query<TurnRow, [string, number]>(sql).all(hashParts(text), sessionId);
+  return selectRows<TurnRow>(db, sql, hashParts(text), sessionId);
 }
 
 /** The id of a turn that its host gives none: its prompt, and how often the session had that prompt before. */
@@ -95,7 +95,7 @@ export function eventKey({ host, session, kind, ref, call, text, digest }: Draft
 }
 
 export function hasEvent(db: Db, key: string): boolean {
-  return db.query("SELECT 1 FROM events WHERE key = ?").get(key) !== null;
+  return hasRow(db, "SELECT 1 FROM events WHERE key = ?", key);
 }
 
 /** Whether hooks captured the turn in which a script ran, or the script was stored or forgotten as a whole. */
@@ -127,7 +127,7 @@ function findOrAddPart(db: Db, session: Session, ref: string, home: TurnProject,
   }
   const last = own.at(-1);
   if (last && last.events < TURN_EVENTS) return last;
-  db.query("UPDATE turns SET closed = 1 WHERE id = ?").run((last ?? latestTurn(db, session.id))?.id ?? 0);
+  updateRow(db, "turns", (last ?? latestTurn(db, session.id))?.id ?? 0, { closed: 1 });
   const sql = `INSERT INTO turns (gid, session_id, ref, project_id, anchored, origin, root, branch, imported, started_at, last_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, ?10) RETURNING ${TURN_COLUMNS}`;
   const gid = hashParts(session.host, session.ref, ref, String(parts.length));
@@ -135,35 +135,34 @@ function findOrAddPart(db: Db, session: Session, ref: string, home: TurnProject,
   return db.query(sql).get(gid, session.id, ref, ...where, route.via === "import", draft.time) as TurnRow;
 }
 
-function anchor(db: Db, turn: TurnRow, home: TurnProject, place: Place): TurnRow {
-  db.query("UPDATE memories SET project_id = ? WHERE turn_id = ?").run(home.projectId, turn.id);
-  db.query(
-    `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2 AND gid NOT IN (SELECT gid FROM acts)
-     AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = ?1 AND +project_id = ?2 AND id != ?3)`,
-  ).run(turn.sessionId, turn.projectId, turn.id);
-  const sql = `UPDATE turns SET project_id = ?, root = ?, branch = ?, anchored = 1 WHERE id = ? RETURNING ${TURN_COLUMNS}`;
-  return db.query(sql).get(home.projectId, home.root, place.branch ?? null, turn.id) as TurnRow;
+/** Moves a turn that began outside any repository to the first one that it works in. */
+function anchor(db: Db, turn: TurnRow, { projectId, root }: TurnProject, { branch }: Place): TurnRow {
+  run(db, "UPDATE memories SET project_id = ? WHERE turn_id = ?", projectId, turn.id);
+  const dropLeftSummary = `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2
+    AND gid NOT IN (SELECT gid FROM acts)
+    AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = ?1 AND +project_id = ?2 AND id != ?3)`;
+  run(db, dropLeftSummary, turn.sessionId, turn.projectId, turn.id);
+  const moved = { projectId, root, branch: branch ?? null, anchored: 1 };
+  updateRow(db, "turns", turn.id, moved);
+  return { ...turn, ...moved };
 }
 
 function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, place, refine }: Entry): Appended {
-  const call = draft.call ? JSON.stringify(relativeCall(draft.call, draft.cwd, root)) : null;
-  const insert = db.query(
-    "INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
-  );
+  const call = draft.call && relativeCall(draft.call, draft.cwd, root);
+  const insert = "INSERT INTO events (key, turn_id, kind, time, agent, call, text) VALUES (?, ?, ?, ?, ?, ?, ?)";
   const ids = divideBySpeaker(draft).flatMap(({ kind, text }, index) => {
     const own = index === 0 ? key : hashParts(key, "supplied");
     if (index > 0 && (hasEvent(db, own) || findTombstoneTime(db, own) !== undefined)) return [];
-    return Number(insert.run(own, turn.id, kind, draft.time, draft.agent ?? null, call, text).lastInsertRowid);
+    return Number(run(db, insert, own, turn.id, kind, draft.time, draft.agent, call, text).lastInsertRowid);
   });
   const reopens = Boolean(draft.call) && !draft.agent && draft.time > turn.lastAt;
-  db.query(
-    `UPDATE turns SET events = events + ?1, pending = pending + ?1, last_at = max(last_at, ?), branch = coalesce(?, branch),
-     closed = iif(?, 0, closed) WHERE id = ?`,
-  ).run(ids.length, draft.time, place.branch ?? null, reopens, turn.id);
-  if (refine) db.query("INSERT OR IGNORE INTO refinements (turn_id) VALUES (?)").run(turn.id);
+  const count = `UPDATE turns SET events = events + ?1, pending = pending + ?1, last_at = max(last_at, ?),
+    branch = coalesce(?, branch), closed = iif(?, 0, closed) WHERE id = ?`;
+  run(db, count, ids.length, draft.time, place.branch, reopens, turn.id);
+  if (refine) run(db, "INSERT OR IGNORE INTO refinements (turn_id) VALUES (?)", turn.id);
   if (opensTurn(draft)) {
     const sql = "UPDATE turns SET opening = ?, lineage = ? WHERE id = ? AND opening IS NULL";
-    db.query(sql).run(hashParts(draft.text), draft.ref ?? draft.turn ?? null, turn.id);
+    run(db, sql, hashParts(draft.text), draft.ref ?? draft.turn, turn.id);
   }
   return { outcome: "added", turnId: turn.id, eventId: ids[0], pending: turn.pending + ids.length };
 }
@@ -194,7 +193,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
       transcript = coalesce(?, transcript) WHERE id = ?`;
     const endedAt = draft.kind === "end" ? draft.time : live ? null : session.endedAt;
     const transcript = ((live || !session.hookedAt) && !draft.agent && draft.transcript) || null;
-    db.query(sql).run(home.projectId, home.root, live ? draft.time : null, endedAt, transcript, session.id);
+    run(db, sql, home.projectId, home.root, live ? draft.time : null, endedAt, transcript, session.id);
   }
   let appended: Appended = { outcome: "noted" };
   if (!boundary) {
@@ -208,24 +207,26 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
     // Marked pending too, so that the drain looks in the transcript for replies that no hook carried.
     const sql =
       "UPDATE turns SET closed = 1, pending = max(pending, 1) WHERE session_id = ? AND ref = ? AND NOT closed";
-    db.query(sql).run(session.id, ref);
+    run(db, sql, session.id, ref);
   }
   return appended;
 }
 
 /** A hook took the message for the user's, and the transcript shows that it was not. */
 export function markRelayed(db: Db, key: string): void {
-  const sql = "UPDATE events SET kind = 'notice' WHERE key = ? AND kind = 'prompt' RETURNING turn_id AS turn";
-  const marked = db.query<{ turn: number }, [string]>(sql).get(key);
-  if (marked) db.query("UPDATE turns SET pending = max(pending, 1) WHERE id = ?").run(marked.turn);
+  const turn = selectValue(
+    db,
+    "UPDATE events SET kind = 'notice' WHERE key = ? AND kind = 'prompt' RETURNING turn_id",
+    key,
+  );
+  if (turn) run(db, "UPDATE turns SET pending = max(pending, 1) WHERE id = ?", turn);
 }
 
 /** Marks the turns that the user took back, and has them distilled again. */
 export function rollBackTurns(db: Db, { host, session }: Pick<Draft, "host" | "session">, refs: string[]): void {
-  db.query(
-    `UPDATE turns SET rolled_back = 1, pending = max(pending, 1) WHERE NOT rolled_back
-     AND session_id = (SELECT id FROM sessions WHERE host = ? AND ref = ?) AND ref IN (SELECT value FROM json_each(?))`,
-  ).run(host, session, JSON.stringify(refs));
+  const sql = `UPDATE turns SET rolled_back = 1, pending = max(pending, 1) WHERE NOT rolled_back
+    AND session_id = (SELECT id FROM sessions WHERE host = ? AND ref = ?) AND ref ${IN_LIST}`;
+  run(db, sql, host, session, refs);
 }
 
 /** Whether another session already holds this very prompt, as it does when a fork copies its parent's rows. */
@@ -233,18 +234,14 @@ export function isCopiedTurn(db: Db, { host, session, text, ref }: Draft): boole
   const sql = `SELECT 1 FROM turns t JOIN sessions s ON s.id = t.session_id
     WHERE t.opening = ? AND t.lineage = ? AND s.host = ? AND s.ref != ?`;
   // Short ids, such as a line number, repeat between unrelated sessions.
-  return ref !== undefined && ref.length >= 32 && db.query(sql).get(hashParts(text), ref, host, session) !== null;
+  return ref !== undefined && ref.length >= 32 && hasRow(db, sql, hashParts(text), ref, host, session);
 }
 
 /** A file's size and time when it was last imported whole. */
 export function readImportStamp(db: Db, path: string): string | undefined {
-  return db.query<{ stamp: string }, [string]>("SELECT stamp FROM imported_files WHERE path = ?").get(path)?.stamp;
+  return selectValue<string>(db, "SELECT stamp FROM imported_files WHERE path = ?", path);
 }
 
 export function setImportStamp(db: Db, path: string, stamp: string): void {
-  db.query("INSERT OR REPLACE INTO imported_files VALUES (?, ?)").run(path, stamp);
-}
-
-export function dropImportStamps(db: Db, paths: string[]): void {
-  db.query("DELETE FROM imported_files WHERE path IN (SELECT value FROM json_each(?))").run(JSON.stringify(paths));
+  run(db, "INSERT OR REPLACE INTO imported_files VALUES (?, ?)", path, stamp);
 }

@@ -67,12 +67,10 @@ export function makeLocator(): (draft: Draft) => Located {
   const seen = new Map<string, Folder>();
   const at = (folder: string): Folder => {
     if (seen.size > CACHED_FOLDERS) seen.clear();
-    let place = seen.get(folder);
-    if (!place) {
-      place = { ...locate(folder), cwd: isAbsolute(folder) ? realPath(folder) : folder.replaceAll("\\", "/") };
-      seen.set(folder, place);
-    }
-    return place;
+    return seen.getOrInsertComputed(folder, () => ({
+      ...locate(folder),
+      cwd: isAbsolute(folder) ? realPath(folder) : folder.replaceAll("\\", "/"),
+    }));
   };
 
   return (draft) => {
@@ -91,9 +89,8 @@ export function makeLocator(): (draft: Draft) => Located {
     const { cwd: _, ...place } = (moves && others.find((other) => other.kind === "repository")) || own;
     if (place.kind === "gone" && draft.remote) place.remote = normaliseRemote(draft.remote);
     if (place.root === own.root && draft.branch) place.branch = draft.branch === "HEAD" ? undefined : draft.branch;
-    const named = call
-      ? findNamedFolders(call, entered ? absolute(entered) : own.cwd, own.kind !== "gone").map(at)
-      : [];
+    const base = entered ? absolute(entered) : own.cwd;
+    const named = call ? findNamedFolders(call, base, own.kind !== "gone").map(at) : [];
     const touched = [{ ...own, remote: own.remote ?? place.remote }, ...others, ...named];
     return { place, touched, draft: { ...draft, call } };
   };

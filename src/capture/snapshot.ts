@@ -1,7 +1,7 @@
 import { hashText } from "../code/probe.ts";
 import { tryReadSource } from "../code/source.ts";
 import { within } from "../core/place.ts";
-import { saveSnapshot } from "../freshness/snapshots.ts";
+import { saveSnapshot } from "../freshness/citations.ts";
 import { loadMarks } from "../privacy/marks.ts";
 import { redactRepeats } from "../privacy/repeats.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";

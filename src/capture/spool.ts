@@ -1,14 +1,13 @@
 /** Scrubbed events that the database could not take, one file per hook run, until a drain takes them up. */
-
 import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { parseObject } from "../core/lines.ts";
 import { dataPath } from "../core/paths.ts";
 import { log } from "../log/log.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Settings } from "../settings/all.ts";
-import { type Db, write } from "../store/database.ts";
+import { type Db, IN_LIST, run, write } from "../store/database.ts";
 import { sessionKey } from "../store/tombstones.ts";
-import { append, dropImportStamps, type Entry, readImportStamp, setImportStamp } from "./journal.ts";
+import { append, type Entry, readImportStamp, setImportStamp } from "./journal.ts";
 
 const FILES_PER_TRANSACTION = 100;
 
@@ -48,7 +47,7 @@ export function takeSpool(db: Db, settings: Settings, maxFiles = Number.POSITIVE
       }
     });
     for (const path of paths) discard(path);
-    dropImportStamps(db, paths);
+    run(db, `DELETE FROM imported_files WHERE path ${IN_LIST}`, paths);
   }
 }
 

@@ -116,7 +116,7 @@ export function withPaths(call: Call, change: (path: string) => string): Call {
   return { ...call, input, files: call.files.map(change) };
 }
 
-export interface Answered {
+interface Answered {
   question: string;
   answer: string;
   /** True when the user wrote the answer, and false when they chose the agent's wording or it is not known. */

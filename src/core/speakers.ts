@@ -1,6 +1,6 @@
 /** Which part of a message the user typed, and which part an app, another agent or the clipboard supplied. */
 
-export interface SplitMessage {
+interface SplitMessage {
   typed: string;
   /** Worth searching, but never the user's own words. */
   supplied: string;

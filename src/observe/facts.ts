@@ -3,7 +3,7 @@ import type { Turn } from "../core/event.ts";
 import { BUILTIN, type Role } from "../core/facts.ts";
 import type { Memory, Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectColumn, updateRow } from "../store/database.ts";
 import { selectMemories } from "../store/memories.ts";
 import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
@@ -54,13 +54,12 @@ export function saveFacts(db: Db, turn: TurnRow, { events, previous }: Record<ke
   const ids = facts.map((fact) => saveMemory(db, fact) ?? 0);
   // What release 0.1.0 made of the turn keeps its ids.
   const sql = "SELECT id FROM memories WHERE turn_id = ? AND kind = 'observation' AND fields ->> 'proved' IS NULL";
-  dropOthersOfTurn(db, turn.id, BUILTIN, [...ids, ...(db.query(sql).values(turn.id).flat() as number[])]);
+  dropOthersOfTurn(db, turn.id, BUILTIN, [...ids, ...selectColumn(db, sql, turn.id)]);
   const deadEnd = ids[facts.findIndex(({ role }) => role === "dead-end")] || null;
   const retireOfTurn = (turnId: number | null, which: string, reason: string): void => {
     const own = `SELECT id FROM memories WHERE turn_id = ? AND superseded_at IS NULL AND (${which})`;
     const by = reason === REVERTED ? deadEnd : null;
-    for (const { id } of db.query<{ id: number }, [number | null]>(own).all(turnId))
-      supersede(db, id, by, turn.lastAt, reason);
+    for (const id of selectColumn(db, own, turnId)) supersede(db, id, by, turn.lastAt, reason);
   };
   for (const [{ id, turnId, status }, reason] of ended) {
     if (reason === REVERTED) retireOfTurn(turnId, WORK, reason);
@@ -82,15 +81,12 @@ export function saveSummary(db: Db, sessionId: number, projectId: number): void 
   const memory = summaryMemory(session, first.gid, last, summary, BUILTIN);
   if (summaryContent(summary).title)
     saveMemory(db, { ...memory, gid: stored?.gid ?? memory.gid, fields: { proved: true }, weight });
-  else dropSummary(db, sessionId, projectId);
+  else if (stored) dropSummary(db, sessionId, projectId);
 }
 
 /** The facts of turns that no drain has reached. They stay pending, since passages and citations are too slow for a hook. */
 export function saveFactsEarly(db: Db, turns: TurnRow[]): void {
-  for (const turn of turns) {
-    const summary = saveFacts(db, turn, loadTurn(db, turn));
-    db.query("UPDATE turns SET summary = ? WHERE id = ?").run(JSON.stringify(summary), turn.id);
-  }
+  for (const turn of turns) updateRow(db, "turns", turn.id, { summary: saveFacts(db, turn, loadTurn(db, turn)) });
   for (const turn of new Map(turns.map((each) => [each.sessionId, each])).values())
     saveSummary(db, turn.sessionId, turn.projectId);
 }

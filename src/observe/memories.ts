@@ -1,5 +1,4 @@
 /** From what an observer made of a turn to the memories that hold it. */
-import type { Event } from "../core/event.ts";
 import type { Observation, Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
 import { hashParts } from "../core/text.ts";
@@ -10,16 +9,10 @@ import type { StoredEvent, TurnRow } from "../store/turns.ts";
 export { BUILTIN } from "../core/facts.ts";
 
 /** What every memory of a turn has in common. */
-export function describeTurn(
-  turn: TurnRow,
-): Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch"> {
-  return {
-    projectId: turn.projectId,
-    origin: turn.origin,
-    sessionId: turn.sessionId,
-    turnId: turn.id,
-    branch: turn.branch,
-  };
+type OfTurn = Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch">;
+
+export function describeTurn({ projectId, origin, sessionId, id, branch }: TurnRow): OfTurn {
+  return { projectId, origin, sessionId, turnId: id, branch };
 }
 
 /** Each gets a global id from its turn and its role, so distilling the turn again gives the same ids. */
@@ -29,7 +22,7 @@ export function observationMemories(
   observations: Observation[],
   observer: string,
 ): NewMemory[] {
-  const byId = new Map<number, Event & { key: string }>(events.map((event) => [event.id, event]));
+  const byId = new Map(events.map((event) => [event.id, event]));
   const counts = new Map<string, number>();
   return observations.map(({ narrative, ...observation }) => {
     const first = byId.get(observation.evidence[0] ?? 0);

@@ -1,13 +1,14 @@
 /** Cuts events into passages. Every prompt, reply, command and output is in one, and nothing is reworded. */
 import type { Call, Event } from "../core/event.ts";
-import { isOutput, type Provenance } from "../core/memory.ts";
+import { BUILTIN } from "../core/facts.ts";
+import { isOutput } from "../core/memory.ts";
 import { slices } from "../core/slices.ts";
 import { clip, hashParts, oneLine } from "../core/text.ts";
 import { fingerprint, WORDING, wordingValues } from "../store/content.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectRows } from "../store/database.ts";
 import { type NewMemory, saveMemory } from "../store/save.ts";
 import { type Held, type StoredEvent, shareText, type TurnRow } from "../store/turns.ts";
-import { BUILTIN, describeTurn } from "./memories.ts";
+import { describeTurn } from "./memories.ts";
 
 /** Prose changes subject quickly. Output is matched by a line or two, which the excerpt then picks out. */
 const PROSE_CHARS = 500;
@@ -15,16 +16,9 @@ const OUTPUT_CHARS = 1200;
 const LEAD_CHARS = 160;
 const TITLE_CHARS = 80;
 
-/** A short verbatim slice of an event. */
-interface Passage {
-  type: string;
-  /** What the slice came from, when it cannot be told from the slice: the command, the pattern or the files. */
-  title: string;
-  text: string;
-  files: string[];
-  provenance: Provenance;
-}
+type Passage = NewMemory & { text: string; evidence: [number] };
 
+/** A passage's title: what it came from, where its text does not show that. */
 function describeCall({ action, input, files, tool }: Call): string {
   if (action === "edit") return files.join(", ");
   if (action === "run") return input.slice(0, 1000).replace(/^cd \S+ *(?:&&|;)/, "");
@@ -51,23 +45,24 @@ function sliceProse(text: string): string[] {
   });
 }
 
-function cutPassages(event: Event): Passage[] {
-  const { kind, call } = event;
+/** A passage is a short verbatim slice of an event. */
+function cutPassages(turn: TurnRow, event: StoredEvent): Passage[] {
+  const { id, key, kind, call, time } = event;
   if (kind === "stop" || kind === "start" || kind === "end" || call?.action === "read") return [];
   const type = call?.action ?? kind;
   const title = call ? clip(oneLine(describeCall(call)), TITLE_CHARS) : "";
   const provenance = kind === "prompt" ? "user" : call ? "tool" : "agent";
+  const common = { ...describeTurn(turn), kind: "passage", observer: BUILTIN, type, title, time, provenance } as const;
   const texts = isOutput(type) ? slices(searchableText(event), OUTPUT_CHARS) : sliceProse(searchableText(event));
-  return texts.map((text) => ({ type, title, text, files: call?.files ?? [], provenance }));
+  const files = call?.files ?? [];
+  return texts.map((text, index) => ({ ...common, text, files, gid: hashParts(key, String(index)), evidence: [id] }));
 }
-
-type NewPassage = NewMemory & { evidence: [number] };
 
 /**
  * Adds in one statement the passages that nothing in the store bears on, which is several times faster than saving each.
  * Returns their ids by global id.
  */
-function addUnknown(db: Db, turn: TurnRow, passages: NewPassage[]): Map<string, number> {
+function addUnknown(db: Db, turn: TurnRow, passages: Passage[]): Map<string, number> {
   const columns = `${WORDING}, gid, time, provenance, fingerprint`;
   db.query(`CREATE TEMP TABLE IF NOT EXISTS staged (${columns} UNIQUE, event)`).run();
   const stage = db.query(`INSERT OR IGNORE INTO staged VALUES (${"?, ".repeat(12)} ?)`);
@@ -88,23 +83,14 @@ function addUnknown(db: Db, turn: TurnRow, passages: NewPassage[]): Map<string, 
 
 /** Stores the passages of some events of a turn. Each event then drops its own copy of their text. */
 export function savePassages(db: Db, turn: TurnRow, events: StoredEvent[]): void {
-  const common = { ...describeTurn(turn), kind: "passage", observer: BUILTIN } as const;
-  const byEvent = events.map((event) =>
-    cutPassages(event).map((passage, index): NewPassage & Passage => ({
-      ...common,
-      ...passage,
-      gid: hashParts(event.key, String(index)),
-      time: event.time,
-      evidence: [event.id],
-    })),
-  );
+  const byEvent = events.map((event) => cutPassages(turn, event));
   const added = addUnknown(db, turn, byEvent.flat());
   for (const [index, event] of events.entries()) {
     const held = (byEvent[index] ?? []).flatMap((passage) => {
       const id = added.get(passage.gid);
       if (id) return { id, text: passage.text };
       // The stored text counts, since the user may have edited it.
-      return db.query<Held, [number]>("SELECT id, text FROM memories WHERE id = ?").all(saveMemory(db, passage) ?? 0);
+      return selectRows<Held>(db, "SELECT id, text FROM memories WHERE id = ?", saveMemory(db, passage));
     });
     shareText(db, event, held);
   }
