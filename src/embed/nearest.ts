@@ -7,9 +7,11 @@ import { loadSqliteVec } from "./sqlite-vec.ts";
 import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
 import { readSpace } from "./vectors.ts";
 
-/** The share of signs that may differ. Unrelated texts differ in half, and a cosine of 0.3 in about this many. */
-const FARTHEST = 0.41;
+/** The share of signs that may differ. Unrelated texts differ in half, and texts with a cosine of 0.3 in this many. */
+const MAX_DIFFERING = 0.41;
+/** A hit is one number, `distance * ID_RANGE + id`, because a typed array of numbers sorts fastest. */
 const ID_RANGE = 2 ** 32;
+const DISTANCE = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
 const ENDPOINT_WAIT_MS = 5000;
 
 export interface Meaning {
@@ -21,36 +23,35 @@ export interface Meaning {
   readCosines(ids: number[]): Map<number, number>;
 }
 
-/** A connection's last scan. When the next is of the same rows, it keeps their ids and signs in memory. */
-const scans = new WeakMap<Db, { version: string; ids?: number[]; signs?: Int32Array }>();
+type Loaded = { ids: number[]; signs: Int32Array };
+
+/** Each connection's last scan. From the second scan of the same rows on, they are kept in memory. */
+const lastScans = new WeakMap<Db, { version: string; loaded?: Loaded }>();
 
 function* scan(db: Db, vector: Int8Array, projectId: number | null, hasSqliteVec: boolean): Generator<number> {
-  const [own, farthest] = [packSigns(vector), Math.floor(vector.length * FARTHEST)];
+  const [query, limit] = [packSigns(vector), Math.floor(vector.length * MAX_DIFFERING)];
   const rows = `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === null ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
   const version = `${projectId} ${db.query("SELECT data_version, total_changes() FROM pragma_data_version").values()}`;
-  let last = scans.get(db)?.version === version ? scans.get(db) : undefined;
-  if (!last?.ids && (last || !hasSqliteVec)) {
+  const last = lastScans.get(db);
+  let loaded = last?.version === version ? last.loaded : undefined;
+  if (!loaded && (last?.version === version || !hasSqliteVec)) {
     const sql = `SELECT json_group_array(memory_id), CAST(group_concat(signs, '') AS BLOB) ${rows}`;
     const [ids, bytes] = db.query(sql).values(projectId)[0] as [string, Uint8Array | null];
-    last = { version, ids: JSON.parse(ids), signs: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
+    loaded = { ids: JSON.parse(ids), signs: new Int32Array(new Uint8Array(bytes ?? []).buffer) };
   }
-  scans.set(db, last ?? { version });
-  const distance = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
-  const sql = `SELECT ${distance} * ${ID_RANGE} + memory_id ${rows} AND ${distance} <= ?3`;
-  const keys =
-    last?.ids && last.signs
-      ? measureAll(last.ids, last.signs, own, farthest)
-      : (db.query(sql).values(projectId, own, farthest).flat() as number[]);
-  for (const key of new Float64Array(keys).sort()) yield key % ID_RANGE;
+  lastScans.set(db, { version, loaded });
+  const sql = `SELECT ${DISTANCE} * ${ID_RANGE} + memory_id ${rows} AND ${DISTANCE} <= ?3`;
+  const hits = loaded ? scanLoaded(loaded, query, limit) : db.query(sql).values(projectId, query, limit).flat();
+  for (const hit of new Float64Array(hits as number[]).sort()) yield hit % ID_RANGE;
 }
 
-function measureAll(ids: number[], signs: Int32Array, own: Int32Array, farthest: number): number[] {
-  const keys: number[] = [];
+function scanLoaded({ ids, signs }: Loaded, query: Int32Array, limit: number): number[] {
+  const hits: number[] = [];
   for (let i = 0; i < ids.length; i++) {
-    const distance = hamming(own, 0, signs, i * own.length, own.length);
-    if (distance <= farthest) keys.push(distance * ID_RANGE + (ids[i] as number));
+    const distance = hamming(query, 0, signs, i * query.length, query.length);
+    if (distance <= limit) hits.push(distance * ID_RANGE + (ids[i] as number));
   }
-  return keys;
+  return hits;
 }
 
 /** Undefined while the store has no vectors of the chosen model. */

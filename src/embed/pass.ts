@@ -5,23 +5,19 @@ import { DAY_MS, MINUTE_MS } from "../core/time.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 import { readState, writeState } from "../store/state.ts";
 import { chosenModel, localModel, type Model } from "./model.ts";
-import { listUnembedded, readSpace, resetSpace, saveVectors } from "./vectors.ts";
+import { listUnembedded, readSpace, saveVectors, switchSpace } from "./vectors.ts";
 
 const BATCH = { local: 500, endpoint: 32, none: 0 };
 const REQUEST_MS = 2 * MINUTE_MS;
 const FIRST_WAIT_MS = 5 * MINUTE_MS;
 
 export const DOWNLOAD_STATE = "embedding-download";
+export type FailedDownload = { reason: string; time: number; waitMs: number };
 
-export interface FailedDownload {
-  reason: string;
-  time: number;
-  waitMs: number;
-}
-
-/** A drain has this pass twice, and should ask the network once. */
+/** A drain runs this pass twice, but should try the download only once. */
 const attempted = new WeakSet<DrainContext>();
 
+/** Prepares the local model, unless its download failed a short while ago. */
 async function prepareWhenDue(context: DrainContext): Promise<Model | undefined> {
   const { db, settings, foreground, progress, defer } = context;
   const last = settings.embeddingFolder ? undefined : readState<FailedDownload>(db, DOWNLOAD_STATE);
@@ -46,28 +42,20 @@ export const embed: Pass = async (context) => {
   if (settings.embedding === "none" || (!readSpace(db) && listUnembedded(db, 1).length === 0)) return;
   const model = (await chosenModel(settings)) ?? (await prepareWhenDue(context));
   if (!model) return;
-  const firstWidth = (vectors: Int8Array[]): number => vectors[0]?.length ?? 0;
-  // The old vectors stay until the new model has shown that it works. `mem drain` also asks whether it is still the same.
-  if (readSpace(db)?.model !== model.name || context.foreground) {
-    const space = { model: model.name, width: firstWidth(await model.embed(["width"], REQUEST_MS)) };
-    if (!Bun.deepEquals(space, readSpace(db))) resetSpace(db, space);
-  }
-  for (let done = 0, resized = false; ; await Bun.sleep(1)) {
+  const switchTo = ([vector]: Int8Array[]): boolean =>
+    switchSpace(db, { model: model.name, width: vector?.length ?? 0 });
+  // The old vectors stay until a new model has shown that it works. `mem drain` also checks a known model's width.
+  if (readSpace(db)?.model !== model.name || context.foreground) switchTo(await model.embed(["width"], REQUEST_MS));
+  for (let done = 0, switches = 0; ; await Bun.sleep(1)) {
     const batch = listUnembedded(db, BATCH[settings.embedding]);
     if (batch.length === 0) return;
-    const vectors = await model.embed(
-      batch.map(({ text }) => text),
-      REQUEST_MS,
-    );
-    if (firstWidth(vectors) === readSpace(db)?.width) {
+    const texts = batch.map(({ text }) => text);
+    const vectors = await model.embed(texts, REQUEST_MS);
+    // A server can put another model behind the same name. Then everything is embedded again, from the first memory.
+    if (!switchTo(vectors)) {
       saveVectors(db, batch, vectors);
       done += batch.length;
       progress(`Embedded ${grouped(done)}`);
-    } else {
-      // A server can put another model behind the same name.
-      if (resized) throw new MemError(`${model.name} keeps changing the width of its vectors`);
-      resetSpace(db, { model: model.name, width: firstWidth(vectors) });
-      resized = true;
-    }
+    } else if (++switches > 1) throw new MemError(`${model.name} keeps changing the width of its vectors`);
   }
 };

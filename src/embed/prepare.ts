@@ -1,5 +1,6 @@
 /** Gets a local model's files, from Hugging Face or the user's folder, and turns them into a table, once, in the drain. */
 
+import { Database } from "bun:sqlite";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -9,8 +10,7 @@ import { parseObject } from "../core/lines.ts";
 import { expandPath } from "../core/paths.ts";
 import { isStopWord } from "../core/terms.ts";
 import type { Settings } from "../settings/all.ts";
-import { DEFAULT_MODEL, MODEL_FILES, tablePath } from "./model.ts";
-import { encodeTable, LAYOUT, type Row } from "./static.ts";
+import { DEFAULT_MODEL, LAYOUT, MODEL_FILES, type Token, tablePath } from "./model.ts";
 import { dot, hamming, packSigns, quantise } from "./vector.ts";
 
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
@@ -29,14 +29,8 @@ const Tensor = v.object({
   data_offsets: v.tuple([v.number(), v.number()]),
 });
 
-interface Matrix {
-  numbers: Float32Array;
-  width: number;
-  /** Whether a row's length already says how much its token counts. */
-  weighted: boolean;
-}
-
-function readMatrix(file: Uint8Array): Matrix {
+/** `weighted` says that a vector's length already tells how much its token counts, which is not so in a BERT. */
+function readMatrix(file: Uint8Array): { numbers: Float32Array; width: number; weighted: boolean } {
   const start = file.length < 8 ? 0 : 8 + new DataView(file.buffer, file.byteOffset).getUint32(0, true);
   const header = parseObject(decode(file.subarray(8, start))) ?? {};
   const name = Object.keys(header).find((key) => TENSOR.test(key)) ?? "";
@@ -48,29 +42,29 @@ function readMatrix(file: Uint8Array): Matrix {
   return { numbers, width: tensor.shape[1], weighted: !name.includes("word_embeddings") };
 }
 
-/** What all rows share would make every pair of texts look alike. */
-function centre(vectors: Float32Array[], width: number): void {
+/** Without this, the part that all vectors share would make every pair of texts look alike. */
+function subtractMean(vectors: Float32Array[], width: number): void {
   for (let i = 0; i < width; i++) {
     const mean = vectors.reduce((sum, vector) => sum + (vector[i] as number), 0) / vectors.length;
     for (const vector of vectors) (vector[i] as number) -= mean;
   }
 }
 
-/** Finds each word's closest words. Signs rule out nearly all pairs: first a third of them, then all. */
-function relate(rows: Row[], width: number): void {
-  const words = rows.filter(({ token }) => /^\p{L}{3,}$/u.test(token) && !isStopWord(token));
+/** Fills in each word's closest words. Comparing signs rules out nearly all pairs: first a few signs, then all. */
+function findRelated(tokens: Token[], width: number): void {
+  const words = tokens.filter(({ token }) => /^\p{L}{3,}$/u.test(token) && !isStopWord(token));
   const size = packSigns(new Int8Array(width)).length;
   const signs = new Int32Array(words.length * size);
   for (const [index, { direction }] of words.entries()) signs.set(packSigns(direction), index * size);
   const lengths = words.map(({ direction }) => Math.sqrt(dot(direction, direction)));
-  const glance = Math.min(size, 4);
-  const [glanceLimit, limit] = [glance * 32 * 0.45, size * 32 * 0.425];
+  const first = Math.min(size, 4);
+  const [firstLimit, limit] = [first * 32 * 0.45, size * 32 * 0.425];
   for (const [a, word] of words.entries()) {
     for (let b = 0; b < a; b++) {
-      const distance = hamming(signs, a * size, signs, b * size, glance);
-      if (distance > glanceLimit) continue;
-      if (distance + hamming(signs, a * size + glance, signs, b * size + glance, size - glance) > limit) continue;
-      const other = words[b] as Row;
+      const distance = hamming(signs, a * size, signs, b * size, first);
+      if (distance > firstLimit) continue;
+      if (distance + hamming(signs, a * size + first, signs, b * size + first, size - first) > limit) continue;
+      const other = words[b] as Token;
       const cosine = dot(word.direction, other.direction) / ((lengths[a] as number) * (lengths[b] as number) || 1);
       const likeness = Math.round(100 * cosine) / 100;
       if (likeness < LEAST_LIKENESS) continue;
@@ -81,56 +75,51 @@ function relate(rows: Row[], width: number): void {
   for (const { related } of words) related.sort((a, b) => b[1] - a[1]).splice(RELATED_WORDS);
 }
 
-function convert(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array {
+function buildTable(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array {
   const parsed = parseObject(decode(tokenizer));
   if (!v.is(Tokenizer, parsed)) throw new MemError("tokenizer.json does not describe a WordPiece tokenizer");
   const { numbers, width, weighted } = readMatrix(weights);
   // Punctuation, special tokens and lone characters say nothing about a subject.
-  const tokens = Object.entries(parsed.model.vocab)
+  const vocabulary = Object.entries(parsed.model.vocab)
     .filter(([token]) => /^(?:##[\p{L}\p{N}]|[\p{L}\p{N}]{2})/u.test(token))
     .sort((a, b) => a[1] - b[1]);
-  const vectors = tokens.map(([, id]) => numbers.subarray(id * width, (id + 1) * width));
+  const vectors = vocabulary.map(([, id]) => numbers.subarray(id * width, (id + 1) * width));
   if (vectors.at(-1)?.length !== width) throw new MemError("tokenizer.json and model.safetensors are not of one model");
-  if (!weighted) centre(vectors, width);
-  const rows = vectors.map((vector, rank): Row => {
+  if (!weighted) subtractMean(vectors, width);
+  const tokens = vectors.map((vector, rank): Token => {
     const direction = quantise(vector);
     const length = weighted ? Math.sqrt(dot(vector, vector)) : (rank + 1) / (rank + HALF_WEIGHT_RANK);
-    return {
-      token: tokens[rank]?.[0] ?? "",
-      weight: length / (Math.sqrt(dot(direction, direction)) || 1),
-      direction,
-      related: [],
-    };
+    const weight = length / (Math.sqrt(dot(direction, direction)) || 1);
+    return { token: vocabulary[rank]?.[0] ?? "", weight, direction, related: [] };
   });
-  relate(rows, width);
-  return encodeTable(rows);
+  findRelated(tokens, width);
+  using db = new Database(":memory:");
+  db.run("CREATE TABLE tokens (token TEXT PRIMARY KEY, weight REAL, direction BLOB, related TEXT)");
+  for (const { token, weight, direction, related } of tokens)
+    db.query("INSERT INTO tokens VALUES (?, ?, ?, ?)").run(token, weight, direction, JSON.stringify(related));
+  return db.serialize();
 }
 
 const REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
-/** The checksum is of the first `bytes`. The word vectors come first in the weights, and the rest is never read. */
+/** How many bytes of each file are read, and their SHA-256. The word vectors come first in the weights. */
 const PINNED = {
-  "tokenizer.json": { bytes: 466_247, sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037" },
-  "model.safetensors": {
-    bytes: 47_689_880,
-    sha256: "caee429adb8665fb622c4c529f352c24c6a92050d1f0a752e0b19dda743ffe4c",
-  },
-};
+  "tokenizer.json": [466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"],
+  "model.safetensors": [47_689_880, "caee429adb8665fb622c4c529f352c24c6a92050d1f0a752e0b19dda743ffe4c"],
+} as const;
 const SILENCE_MS = 30_000;
 
 type Progress = (text: string) => void;
-type ModelFile = (typeof MODEL_FILES)[number];
+type ModelFile = keyof typeof PINNED;
 
 /** The model could not be downloaded this time. */
 export class DownloadError extends MemError {}
 
 export async function download(file: ModelFile, progress: Progress): Promise<Uint8Array> {
   const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  const { bytes, sha256 } = PINNED[file];
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(new Error("the server stopped answering")), SILENCE_MS);
+  const [bytes, sha256] = PINNED[file];
+  const request = (revision: string): Promise<Response> =>
+    fetch(`${hub}/sentence-transformers/${DEFAULT_MODEL}/resolve/${revision}/${file}`, { timeout: SILENCE_MS });
   try {
-    const request = (revision: string): Promise<Response> =>
-      fetch(`${hub}/sentence-transformers/${DEFAULT_MODEL}/resolve/${revision}/${file}`, abort);
     let response = await request(REVISION);
     // A mirror may serve only the main branch. The checksum holds either way.
     if (response.status === 403 || response.status === 404) response = await request("main");
@@ -141,19 +130,14 @@ export async function download(file: ModelFile, progress: Progress): Promise<Uin
       content.set(chunk.subarray(0, bytes - received), received);
       received += chunk.length;
       if (received >= bytes) break;
-      timer.refresh();
       progress(`Downloading the embedding model's ${file}: ${Math.floor((received / bytes) * 100)}%`);
     }
     if (received < bytes) throw new Error(`it ended early, after ${received} of ${bytes} bytes`);
     if (Bun.CryptoHasher.hash("sha256", content, "hex") !== sha256) throw new Error("its checksum is wrong");
     return content;
   } catch (cause) {
-    throw new DownloadError(`cannot download ${file} from ${URL.parse(hub)?.host ?? hub}: ${errorMessage(cause)}`, {
-      cause,
-    });
-  } finally {
-    clearTimeout(timer);
-    abort.abort();
+    const host = URL.parse(hub)?.host ?? hub;
+    throw new DownloadError(`cannot download ${file} from ${host}: ${errorMessage(cause)}`, { cause });
   }
 }
 
@@ -164,11 +148,10 @@ export async function prepareModel(settings: Settings, progress: Progress): Prom
   try {
     const [tokenizer, weights] = [await read(MODEL_FILES[0]), await read(MODEL_FILES[1])];
     progress("Preparing the embedding model");
-    writeAtomic(tablePath(settings), convert(tokenizer, weights));
+    writeAtomic(tablePath(settings), buildTable(tokenizer, weights));
     for (let old = 1; old < LAYOUT; old++) rmSync(tablePath(settings, old), { force: true });
   } catch (cause) {
-    throw folder
-      ? new MemError(`cannot use the embedding model in ${folder}: ${errorMessage(cause)}`, { cause })
-      : cause;
+    if (!folder) throw cause;
+    throw new MemError(`cannot use the embedding model in ${folder}: ${errorMessage(cause)}`, { cause });
   }
 }

@@ -7,8 +7,8 @@ import { cachePath } from "../core/paths.ts";
 import type { Db } from "../store/database.ts";
 
 /**
- * The build replaces the platform and the architecture with its target's, and embeds that one file. It skips the
- * dead branch of a condition, but would look for an import that follows a `return`.
+ * The build fills in its target's platform and architecture, and embeds that one file. This must be one conditional
+ * expression: with `if` and `return`, the build would also look for the other platforms' files.
  */
 function importLibrary(): Promise<{ default: string }> {
   return process.platform === "win32"

@@ -1,36 +1,32 @@
 /** Writing vectors. Tool output gets none: it is most of a store, and its words find it better than its meaning. */
 import { OUTPUT_TYPES } from "../core/memory.ts";
-import { type Db, write } from "../store/database.ts";
+import { type Db, selectRows, selectValue, write } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
 import { packSigns } from "./vector.ts";
 
-/** What made every vector in the store. */
-export interface Space {
-  model: string;
-  width: number;
-}
+/** The model that made every vector in the store, and how many numbers each has. */
+type Space = { model: string; width: number };
+type Unembedded = { id: number; text: string };
 
-export interface Unembedded {
-  id: number;
-  text: string;
-}
-
-/** Within the window of the smallest models that servers offer. */
+/** The text that is embedded, cut to fit the smallest models that servers offer. */
 const TEXT = "substr(m.title || char(10) || iif(m.facts = '[]', '', m.facts || char(10)) || m.text, 1, 1500)";
 const OUTDATED = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.signs IS NULL";
 const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
 const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
+const SAVE = "INSERT OR REPLACE INTO vectors SELECT id, project_id, ? FROM memories WHERE id = ?";
 
 export function readSpace(db: Db): Space | undefined {
   return readState<Space>(db, "vectors");
 }
 
-/** Drops every vector, so that those of two models never meet. */
-export function resetSpace(db: Db, space: Space): void {
+/** If this is another model or width, drops every vector, so that those of two are never compared. True if it did. */
+export function switchSpace(db: Db, space: Space): boolean {
+  if (Bun.deepEquals(space, readSpace(db))) return false;
   write(db, () => {
     db.run("DELETE FROM vectors");
     writeState(db, "vectors", space);
   });
+  return true;
 }
 
 /** After rows were lost: drops the vectors that have no memory, and lets each memory that has no vector wait for one. */
@@ -42,22 +38,20 @@ export function mendVectors(db: Db): void {
 export function listUnembedded(db: Db, limit: number): Unembedded[] {
   const select = `SELECT m.id, ${TEXT} AS text`;
   const sql = `${select} ${OUTDATED} UNION ALL SELECT * FROM (${select} ${NEW} ORDER BY m.id LIMIT ?1) LIMIT ?1`;
-  return db.query<Unembedded, [number]>(sql).all(limit);
+  return selectRows(db, sql, limit);
 }
 
 export function countUnembedded(db: Db): number {
-  const sql = `SELECT (SELECT count(*) ${OUTDATED}) + (SELECT count(*) ${NEW}) AS count`;
-  return db.query<{ count: number }, []>(sql).get()?.count ?? 0;
+  return selectValue(db, `SELECT (SELECT count(*) ${OUTDATED}) + (SELECT count(*) ${NEW})`) ?? 0;
 }
 
 /** A memory that changed while its vector was being made is left waiting, and one that was deleted gets no row. */
 export function saveVectors(db: Db, memories: Unembedded[], vectors: Int8Array[]): void {
-  const selectText = db.query<{ text: string }, [number]>(`SELECT ${TEXT} AS text FROM memories m WHERE id = ?`);
-  const save = db.query("INSERT OR REPLACE INTO vectors SELECT id, project_id, ? FROM memories WHERE id = ?");
   write(db, () => {
     for (const [index, { id, text }] of memories.entries()) {
-      const vector = selectText.get(id)?.text === text ? vectors[index] : undefined;
-      save.run(vector ? packSigns(vector) : null, id);
+      const vector =
+        selectValue<string>(db, `SELECT ${TEXT} FROM memories m WHERE id = ?`, id) === text && vectors[index];
+      db.query(SAVE).run(vector ? packSigns(vector) : null, id);
     }
   });
 }

@@ -1,8 +1,6 @@
 import { briefing } from "./briefing.ts";
-import { choice, flag, integer, list, type Setting, text } from "./declare.ts";
-import { embedding } from "./embedding.ts";
+import { ADDRESS, choice, flag, HEADER, integer, list, type Setting, text } from "./declare.ts";
 import { observer } from "./observer.ts";
-import { recall } from "./recall.ts";
 
 /** A relative path would name another folder in each process. */
 const PROJECTS = { pattern: /^(?!\.\.?(?:[\\/]|$))/, expects: "a list of names, remotes or absolute paths" };
@@ -26,65 +24,72 @@ export const capture = {
 
 export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
 
-const general = {
-  logLevel: choice("info", { choices: LOG_LEVELS, help: "The least severe messages that go to mem.log." }),
-};
+/** The settings under the headings that the reference page and the viewer show. */
+export const SETTING_GROUPS: Record<string, Record<string, Setting>> = {};
 
-const code = {
-  readGate: flag(false, {
-    help: "Deny the first whole read of a large code file that has memories, and give its outline and history instead.",
-  }),
-  readGateBytes: integer(32 * 1024, { min: 1, max: 1024 * 1024, help: "The smallest file that the read gate stops." }),
-};
-
-const upkeep = {
-  retentionDays: integer(0, {
-    min: 0,
-    max: 36_500,
-    help: "Empty raw events older than this many days. Their memories stay. 0 keeps everything.",
-  }),
-};
-
-const transfer = {
-  syncIntervalMinutes: integer(15, {
-    min: 0,
-    max: 10_080,
-    help: "The time between automatic syncs, or one minute after a session ends. 0 leaves syncing to `mem sync`.",
-  }),
-  syncPassages: flag(false, { help: "Send raw passages to your own remote too. A team's remote never gets them." }),
-  syncAuthor: text("", { help: "The name that teammates see on your memories. Empty means git's user.name." }),
-  folderContext: flag(false, { help: "Keep a block of recent activity in a file in each folder that was worked in." }),
-  folderContextFile: text("CLAUDE.md", {
-    pattern: /^[\w.-]+\.md$/i,
-    expects: "a Markdown file's name, such as CLAUDE.md, CLAUDE.local.md or AGENTS.md",
-    help: "The file that holds the block: CLAUDE.md, CLAUDE.local.md or AGENTS.md.",
-  }),
-  folderContextExclude: list([], { help: "Folders that get no block, as paths or globs from the project's root." }),
-};
-
-/** Settings under the headings that the reference page and the viewer show. */
-export const SETTING_GROUPS: Record<string, Record<string, Setting>> = {
-  Capture: capture,
-  Briefing: briefing,
-  Recall: recall,
-  Code: code,
-  Embedding: embedding,
-  Observer: observer,
-  Upkeep: upkeep,
-  "Export and sync": transfer,
-  General: general,
-};
+function group<Group extends Record<string, Setting>>(heading: string, settings: Group): Group {
+  SETTING_GROUPS[heading] = settings;
+  return settings;
+}
 
 export const SETTINGS = {
-  ...capture,
-  ...briefing,
-  ...recall,
-  ...code,
-  ...embedding,
-  ...observer,
-  ...upkeep,
-  ...transfer,
-  ...general,
+  ...group("Capture", capture),
+  ...group("Briefing", briefing),
+  ...group("Recall", {
+    recallOnPrompt: flag(true, { help: "With each prompt, add the memories that strongly match it." }),
+    recallOnFailure: flag(true, { help: "When a command fails, add what fixed that error before." }),
+    recallOnRead: flag(true, { help: "When a file is first read, add the decisions and gotchas recorded for it." }),
+  }),
+  ...group("Code", {
+    readGate: flag(false, {
+      help: "Deny the first whole read of a large code file that has memories, and give its outline and history instead.",
+    }),
+    readGateBytes: integer(32 * 1024, [1, 1024 * 1024], { help: "The smallest file that the read gate stops." }),
+  }),
+  ...group("Embedding", {
+    embedding: choice("local", ["local", "endpoint", "none"], {
+      help: "How search finds meaning. local downloads a 48 MB model once; endpoint sends text to embeddingBaseUrl.",
+    }),
+    embeddingFolder: text("", {
+      pattern: /^(?:[~/\\]|[a-z]:)/i,
+      expects: "an absolute path",
+      help: "A folder with tokenizer.json and model.safetensors, for local to use instead of the download.",
+    }),
+    embeddingBaseUrl: text("", {
+      ...ADDRESS,
+      help: "The address of an OpenAI-compatible embedding server, usually ending in /v1.",
+    }),
+    embeddingModel: text("", { help: "The model to ask that server for." }),
+    embeddingApiKey: text("", { ...HEADER, secret: true, help: "That server's key, if it needs one." }),
+    sqliteVec: flag(true, {
+      help: "Scan vectors with sqlite-vec where it loads. The results are the same without it.",
+    }),
+  }),
+  ...group("Observer", observer),
+  ...group("Upkeep", {
+    retentionDays: integer(0, [0, 36_500], {
+      help: "Empty raw events older than this many days. Their memories stay. 0 keeps everything.",
+    }),
+  }),
+  ...group("Export and sync", {
+    syncIntervalMinutes: integer(15, [0, 10_080], {
+      help: "The time between automatic syncs, or one minute after a session ends. 0 leaves syncing to `mem sync`.",
+    }),
+    syncPassages: flag(false, { help: "Send raw passages to your own remote too. A team's remote never gets them." }),
+    syncAuthor: text("", { help: "The name that teammates see on your memories. Empty means git's user.name." }),
+    folderContext: flag(false, {
+      help: "Keep a block of recent activity in a file in each folder that was worked in.",
+    }),
+    folderContextFile: text("CLAUDE.md", {
+      pattern: /^[\w.-]+\.md$/i,
+      expects: "a Markdown file's name, such as CLAUDE.md, CLAUDE.local.md or AGENTS.md",
+      help: "The file that holds the block: CLAUDE.md, CLAUDE.local.md or AGENTS.md.",
+    }),
+    folderContextExclude: list([], { help: "Folders that get no block, as paths or globs from the project's root." }),
+  }),
+  ...group("General", {
+    logLevel: choice("info", LOG_LEVELS, { help: "The least severe messages that go to mem.log." }),
+  }),
 };
 
 export type SettingKey = keyof typeof SETTINGS;

@@ -4,21 +4,17 @@ import { choice, flag, integer, list } from "./declare.ts";
 export const CONTEXT_CEILING_BYTES = 10_000;
 
 export const briefing = {
-  contextBudget: integer(4000, {
-    min: 0,
-    max: CONTEXT_CEILING_BYTES,
+  contextBudget: integer(4000, [0, CONTEXT_CEILING_BYTES], {
     help: "The briefing's size in UTF-8 bytes. 0 turns the briefing off.",
   }),
-  contextObservations: integer(50, {
-    min: 0,
-    max: 200,
+  contextObservations: integer(50, [0, 200], {
     help: "The most facts in the briefing, apart from pins, rules and your notes.",
   }),
-  contextSessionCount: integer(10, { min: 0, max: 50, help: "How many recent sessions supply the facts that age." }),
+  contextSessionCount: integer(10, [0, 50], { help: "How many recent sessions supply the facts that age." }),
   contextObservationTypes: list([], { help: "Brief only facts of these types. Empty means all." }),
   contextObservationConcepts: list([], { help: "Brief only facts with these concepts. Empty means all." }),
-  contextFullCount: integer(0, { min: 0, max: 20, help: "How many of the newest observations are shown in full." }),
-  contextFullField: choice("narrative", { choices: ["narrative", "facts"], help: "What a full observation adds." }),
+  contextFullCount: integer(0, [0, 20], { help: "How many of the newest observations are shown in full." }),
+  contextFullField: choice("narrative", ["narrative", "facts"], { help: "What a full observation adds." }),
   contextShowLastSummary: flag(true, { help: "Say where the last session stopped." }),
   contextShowLastMessage: flag(false, { help: "Quote the agent's last reply of the last session." }),
   contextShowOutput: flag(false, { help: "Add a snippet of output under commands and fixes." }),

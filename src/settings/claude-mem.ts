@@ -4,13 +4,13 @@ import { findKey, plainName } from "./names.ts";
 
 interface Alias {
   key: SettingKey;
-  /** It holds only while this is the provider, since claude-mem keeps a key and a model for each. */
+  /** The value applies only while this is the provider, since claude-mem keeps a key and a model for each. */
   provider?: string;
-  /** What claude-mem's values are here, where they differ. */
+  /** Our values for claude-mem's, where they differ. */
   values?: Record<string, string>;
 }
 
-/** claude-mem's settings whose name or values are not ours, by their plain names. */
+/** claude-mem's settings whose name or values are not ours, as `plainName` spells them. */
 const ALIASES: Record<string, Alias> = {
   geminiapikey: { key: "apiKey", provider: "gemini" },
   geminimodel: { key: "model", provider: "gemini" },
@@ -34,11 +34,9 @@ const ALIASES: Record<string, Alias> = {
 const FOREIGN =
   /^(worker|chroma|cloudsync|telegram|grokbot|ccsalign|queue|redis|server|tier|pro(trial|plan|fallback|memory)|transcripts|contextshow(savings|terminal)|(apitimeoutms|authmode|claude(authmethod|configdir|observationbatchsize)|codextranscriptingestion|datadir|foldermdskeletondenylist|geminiratelimitingenabled|(gemini|openrouter)max(tokens|contextmessages)|hookfailloudthreshold|observermaxconversationchars|openaicompatpreset|pythonversion|redactenabled|runtime|semanticinjectlimit|tvtoken|welcomehintenabled)$)/;
 
-export interface Translated {
-  /** Undefined when the name is no setting here. */
-  key?: SettingKey;
+/** It has no `key` when the name is no setting here. */
+export interface Translated extends Partial<Alias> {
   value: unknown;
-  provider?: string;
   /** It is a real setting of claude-mem's that has no meaning here, and so no typing mistake. */
   foreign?: boolean;
 }

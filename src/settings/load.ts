@@ -3,11 +3,10 @@ import { readText } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { capture, SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
 import type { Translated } from "./claude-mem.ts";
-import type { Setting } from "./declare.ts";
 import { findKey, nearestKey, unknownKeyMessage } from "./names.ts";
 
-/** Every hook reads the file, and looks for the nearest setting to each unknown name. */
-const FILE_CHARS = 64 << 10;
+/** Kept small, because every hook reads the file and compares each unknown name in it with every setting. */
+const MAX_FILE_CHARS = 64 << 10;
 
 export interface Config {
   settings: Settings;
@@ -27,7 +26,7 @@ export function settingsPath(): string {
 export function readSettingsFile(): Record<string, unknown> {
   try {
     const text = readText(settingsPath()) ?? "";
-    if (text.length > FILE_CHARS) throw new Error(`it is over the limit of ${FILE_CHARS} characters`);
+    if (text.length > MAX_FILE_CHARS) throw new Error(`it is over the limit of ${MAX_FILE_CHARS} characters`);
     const parsed: unknown = Bun.JSONC.parse(text.trim() || "{}");
     if (typeof parsed !== "object" || !parsed || Array.isArray(parsed)) throw new Error("it must hold one JSON object");
     return parsed as Record<string, unknown>;
@@ -37,12 +36,13 @@ export function readSettingsFile(): Record<string, unknown> {
 }
 
 export function parseSetting(key: SettingKey, value: unknown): unknown {
-  const setting: Setting = SETTINGS[key];
-  const parsed = setting.parse(value);
+  const { parse, expects, secret } = SETTINGS[key];
+  const parsed = parse(value);
   if (parsed !== undefined) return parsed;
-  throw new UsageError(`${key} must be ${setting.expects}${setting.secret ? "" : `, not ${JSON.stringify(value)}`}`);
+  throw new UsageError(`${key} must be ${expects}${secret ? "" : `, not ${JSON.stringify(value)}`}`);
 }
 
+/** claude-mem's names are loaded only for a file that has a name which is not ours. */
 function readEntry(name: string, value: unknown): Translated {
   if (Object.hasOwn(SETTINGS, name)) return { key: name as SettingKey, value };
   return (require("./claude-mem.ts") as typeof import("./claude-mem.ts")).translate(name, value);
@@ -57,27 +57,27 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
     config.problems.push(message);
     config.unsure ||= aboutCapture;
   };
-  const apply = (key: SettingKey, value: unknown, source: "file" | "environment", where: string): void => {
+  const apply = (key: SettingKey, value: unknown, source: "file" | "environment", name: string): void => {
     try {
       values[key] = parseSetting(key, value);
       config.sources[key] = source;
     } catch (error) {
-      complain(`${where}: ${errorMessage(error)}`, key in capture);
-      // The drain never sees this variable, so it could not judge the events later.
+      const inFile = name === key ? "settings.json" : `settings.json, ${name}`;
+      complain(`${source === "file" ? inFile : name}: ${errorMessage(error)}`, key in capture);
+      // Events cannot wait in the spool for a variable to be mended, because the drain never sees it.
       if (key in capture && source === "environment") values.disabled = true;
     }
   };
 
-  const pasted: [name: string, key: SettingKey, entry: Translated][] = [];
+  const aliased: [name: string, key: SettingKey, entry: Translated][] = [];
   try {
     for (const [name, value] of Object.entries(readSettingsFile())) {
       const entry = readEntry(name, value);
-      const { key } = entry;
-      if (!key && !entry.foreign)
-        complain(`settings.json: ${unknownKeyMessage(name)}`, (nearestKey(name) ?? "") in capture);
+      const { key, foreign } = entry;
+      if (!key && !foreign) complain(`settings.json: ${unknownKeyMessage(name)}`, (nearestKey(name) ?? "") in capture);
       if (!key || value === null) continue;
-      if (entry.provider || key !== findKey(name)) pasted.push([name, key, entry]);
-      else apply(key, entry.value, "file", `settings.json${name === key ? "" : `, ${name}`}`);
+      if (entry.provider || key !== findKey(name)) aliased.push([name, key, entry]);
+      else apply(key, entry.value, "file", name);
     }
   } catch (error) {
     complain(errorMessage(error), true);
@@ -86,10 +86,8 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
     const key = name.startsWith("MEM_") && env[name] ? findKey(name) : undefined;
     if (key) apply(key, env[name], "environment", name);
   }
-  // claude-mem's own names come last, because most depend on the provider. They give way to ours.
-  for (const [name, key, { value, provider = values.provider }] of pasted) {
-    if (provider === values.provider && value !== "" && !config.sources[key])
-      apply(key, value, "file", `settings.json, ${name}`);
-  }
+  // claude-mem's names come last, because most depend on the provider. They never override one of ours.
+  for (const [name, key, { value, provider = values.provider }] of aliased)
+    if (provider === values.provider && value !== "" && !config.sources[key]) apply(key, value, "file", name);
   return config;
 }

@@ -5,6 +5,7 @@ export function nameVariable(key: string): string {
   return `MEM_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
 }
 
+/** In lower case, without separators or a `MEM_` or `CLAUDE_MEM_` prefix. */
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/^(?:claude[_-])?mem[_-]|[\s_.-]/g, "");
 }

@@ -1,4 +1,4 @@
-import { choice, flag, integer, text } from "./declare.ts";
+import { ADDRESS, choice, flag, HEADER, integer, text } from "./declare.ts";
 
 export const MODEL_PROVIDERS = [
   "claude",
@@ -17,12 +17,8 @@ export const MODEL_PROVIDERS = [
 
 export type ProviderName = (typeof MODEL_PROVIDERS)[number];
 
-const ADDRESS = { pattern: /^https?:\/\/[^\s@?#]+$/i, expects: "an http or https address with no password or query" };
-const HEADER = { pattern: /^[ -~]+$/, expects: "one line of ASCII text" };
-
 export const observer = {
-  provider: choice("builtin", {
-    choices: ["builtin", ...MODEL_PROVIDERS],
+  provider: choice("builtin", ["builtin", ...MODEL_PROVIDERS], {
     help: "Who writes the notes. builtin uses no model; any other is sent a digest of each session.",
   }),
   model: text("", { help: "The provider's model. Empty means the provider's default." }),
@@ -36,29 +32,20 @@ export const observer = {
   observeImages: flag(false, {
     help: "Also send the model a session's screenshots. Images cannot be scrubbed of secrets. Only notes are stored.",
   }),
-  modelWindow: integer(0, {
-    min: 0,
-    max: 10_000_000,
+  modelWindow: integer(0, [0, 10_000_000], {
     help: "The model's context window in tokens, which bounds each request. 0 means the provider's usual one.",
   }),
-  dailyTokenBudget: integer(1_000_000, {
-    min: 0,
-    max: 1_000_000_000,
+  dailyTokenBudget: integer(1_000_000, [0, 1_000_000_000], {
     help: "The most tokens, in and out, that the observer spends in a day. 0 spends none.",
   }),
-  quotaStopPercent: integer(95, {
-    min: 1,
-    max: 100,
+  quotaStopPercent: integer(95, [1, 100], {
     help: "Pause the observer once this much of a Claude or Codex subscription's window is used.",
   }),
-  maxConcurrentAgents: integer(2, {
-    min: 1,
-    max: 16,
+  maxConcurrentAgents: integer(2, [1, 16], {
     help: "The most model requests under way at once, each for another project.",
   }),
-  llmTimeoutMs: integer(180_000, { min: 100, max: 3_600_000, help: "How long one model request may take." }),
-  fallbackProvider: choice("none", {
-    choices: ["none", ...MODEL_PROVIDERS],
+  llmTimeoutMs: integer(180_000, [100, 3_600_000], { help: "How long one model request may take." }),
+  fallbackProvider: choice("none", ["none", ...MODEL_PROVIDERS], {
     help: "The provider to use while the first one is paused or failing.",
   }),
   fallbackModel: text("", { help: "As model, for the fallback." }),

@@ -4,7 +4,6 @@ import { UsageError } from "../core/errors.ts";
 import { readText, writeAtomic } from "../core/files.ts";
 import { SETTINGS, type SettingKey } from "./all.ts";
 import { translate } from "./claude-mem.ts";
-import type { Setting } from "./declare.ts";
 import { loadConfig, parseSetting, readSettingsFile, settingsPath } from "./load.ts";
 import { unknownKeyMessage } from "./names.ts";
 
@@ -17,7 +16,7 @@ export function requireKey(name: string): SettingKey {
 
 /**
  * Validates and stores values, under any spelling of their names; `undefined` removes one. The user's other entries and
- * comments stay. What claude-mem's name ties to one provider keeps that name, so that it reaches no other provider.
+ * comments stay. A name such as CLAUDE_MEM_GEMINI_API_KEY is stored as it is, so that only Gemini gets the value.
  */
 export function saveSettings(changes: Record<string, unknown>): void {
   const existing = readText(settingsPath());
@@ -31,8 +30,11 @@ export function saveSettings(changes: Record<string, unknown>): void {
     const parsed = value === undefined ? undefined : parseSetting(key, given);
     const current = changes.provider ?? loadConfig().settings.provider;
     const stored = provider ? typed.toUpperCase().replaceAll("-", "_") : key;
-    const isRival = (name: string): boolean => (translate(name).provider ?? current) === (provider ?? current);
-    for (const name of names) if (name !== stored && translate(name).key === key && isRival(name)) put(name, undefined);
+    for (const name of names) {
+      const old = translate(name);
+      const isSameSetting = old.key === key && (old.provider ?? current) === (provider ?? current);
+      if (isSameSetting && name !== stored) put(name, undefined);
+    }
     put(stored, parsed);
   }
   writeAtomic(existing === undefined ? settingsPath() : realpathSync(settingsPath()), text);
@@ -40,7 +42,6 @@ export function saveSettings(changes: Record<string, unknown>): void {
 
 /** A value as it may be shown. */
 export function displayValue(key: SettingKey, value: unknown): string {
-  const setting: Setting = SETTINGS[key];
-  if (setting.secret && value) return "********";
+  if (SETTINGS[key].secret && value) return "********";
   return Array.isArray(value) ? value.join(",") : String(value);
 }
