@@ -6,6 +6,7 @@ import { history } from "./history.ts";
 import { journal } from "./journal.ts";
 import { knowledge } from "./knowledge.ts";
 import { memories } from "./memories.ts";
+import { notes } from "./notes.ts";
 import { passages } from "./passages.ts";
 import { refine } from "./refine.ts";
 import { search } from "./search.ts";
@@ -29,4 +30,5 @@ export const MIGRATIONS: string[] = [
   briefing,
   knowledge,
   history,
+  notes,
 ];
