@@ -5,7 +5,7 @@ export const MAX_LINE_BYTES = 64 << 20;
 const MAX_LINE_VALUES = 1_000_000;
 
 export interface JsonLine {
-  /** Undefined when the line is not a JSON object, or is past `MAX_LINE_BYTES` or `MAX_LINE_VALUES`. */
+  /** Undefined when the line is not a JSON object, or is too long or has too many values. */
   row: Record<string, unknown> | undefined;
   /** Counted from 1 at the offset where reading began. */
   number: number;
@@ -35,7 +35,7 @@ export function hasTooManyValues(text: string): boolean {
 }
 
 /** Streams JSON Lines from a file or a buffer, in bounded memory. Blank lines, CRLF and a byte-order mark make no difference. */
-export function* readJsonLines(source: string | Buffer, offset = 0): Generator<JsonLine> {
+export function* readJsonLines(source: string | Buffer, offset = 0, maxChars = MAX_LINE_BYTES): Generator<JsonLine> {
   const decoder = new TextDecoder();
   let parts: Buffer[] = [];
   let lineStart = offset;
@@ -45,7 +45,8 @@ export function* readJsonLines(source: string | Buffer, offset = 0): Generator<J
     const text = tooLong ? "" : decoder.decode(parts.length === 1 ? parts[0] : Buffer.concat(parts));
     [parts, lineStart] = [[], end];
     number += 1;
-    if (tooLong || text.trim()) yield { row: hasTooManyValues(text) ? undefined : parseObject(text), number, end };
+    const refused = text.length > maxChars || hasTooManyValues(text);
+    if (tooLong || text.trim()) yield { row: refused ? undefined : parseObject(text), number, end };
   }
   for (let position = offset; ; ) {
     const chunk = typeof source === "string" ? readBytes(source, position, CHUNK_BYTES) : source.subarray(position);

@@ -1,19 +1,11 @@
 /** The store as the lines of an export. */
 import type { Call } from "../core/event.ts";
 import { listProjects } from "../projects/projects.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectAs, selectColumn, selectRows, selectValue } from "../store/database.ts";
 import { buildWhere, isNarrow, type MemoryFilter } from "../store/filter.ts";
-import { selectAs, selectColumn, selectRows } from "../store/sql.ts";
 import { type EventRow, toEvent } from "../store/turns.ts";
-import { projectRecord } from "./describe.ts";
-import { type AnyRecord, CITATION_FIELDS, headerRecord, type RecordOf, TURN_FLAGS } from "./records.ts";
-import { readReplica } from "./replica.ts";
-
-export interface Selection {
-  filter: MemoryFilter;
-  /** Projects to leave out. */
-  withheld: number[];
-}
+import { type AnyRecord, CITATION_FIELDS, makeHeader, type RecordOf, TURN_FLAGS } from "./records.ts";
+import { readProjectRecord, readReplica } from "./replica.ts";
 
 /** Lets a long read see the store as it was at one moment, while hooks go on writing. */
 export function holdSnapshot(db: Db): Disposable {
@@ -21,19 +13,15 @@ export function holdSnapshot(db: Db): Disposable {
   return { [Symbol.dispose]: () => void db.run("COMMIT") };
 }
 
-export function* selectGids(
-  db: Db,
-  { filter, withheld }: Selection,
-  order = "project_id, time, id",
-): Generator<string> {
+export function* findGids(db: Db, filter: MemoryFilter, order = "project_id, time, id"): Generator<string> {
   const { sql, params } = buildWhere(filter);
-  const gids = `SELECT gid FROM memories m WHERE ${sql} AND +project_id NOT IN (${withheld}) ORDER BY ${order}`;
-  for (const { gid } of db.query<{ gid: string }, typeof params>(gids).iterate(...params)) yield gid;
+  const gids = db.query<{ gid: string }, typeof params>(`SELECT gid FROM memories m WHERE ${sql} ORDER BY ${order}`);
+  for (const { gid } of gids.iterate(...params)) yield gid;
 }
 
 function readSessions(db: Db, filter: MemoryFilter): RecordOf<"session">[] {
-  const { sql, params } = buildWhere(filter);
-  const all = !isNarrow(filter) && filter.projectId === undefined;
+  const { sql, params } = buildWhere({ ...filter, exceptProjects: [] });
+  const all = params.length === 0;
   const sessions = `SELECT 'session' AS record, host, ref, project_id AS project, root, attended, ${selectAs(["startedAt", "endedAt", "compactedAt"])}
     FROM sessions ${all ? "" : `WHERE id IN (SELECT session_id FROM memories m WHERE ${sql})`} ORDER BY id`;
   return selectRows<RecordOf<"session">>(db, sessions, ...params).map((row) => ({ ...row, attended: !!row.attended }));
@@ -45,17 +33,14 @@ function sortFields(call: Call): Call {
 }
 
 type TurnRow = RecordOf<"turn"> & Record<"id" | "distilledTo" | "refinedTo", number>;
-const TURN_FIELDS = [
-  ...TURN_FLAGS,
-  ..."id gid ref origin root branch opening lineage startedAt lastAt distilledTo summary".split(" "),
-];
+const TURN_FIELDS = "id gid ref origin root branch opening lineage startedAt lastAt distilledTo summary".split(" ");
 
 /** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */
 function* readTurns(db: Db, filter: MemoryFilter): Generator<RecordOf<"turn">> {
   const { sql, params } = buildWhere(filter);
   const cited = `SELECT event_id FROM evidence v JOIN memories m ON m.id = v.memory_id WHERE ${sql}`;
   const only = isNarrow(filter) ? new Set(selectColumn(db, cited, ...params)) : undefined;
-  const turns = `SELECT 'turn' AS record, ${selectAs(TURN_FIELDS)}, project_id AS project,
+  const turns = `SELECT 'turn' AS record, ${selectAs([...TURN_FLAGS, ...TURN_FIELDS])}, project_id AS project,
       (SELECT json_object('host', host, 'ref', s.ref) FROM sessions s WHERE s.id = session_id) AS session,
       coalesce((SELECT refined_to FROM refinements WHERE turn_id = m.id), 0) AS refinedTo
     FROM turns m WHERE ${only ? `m.id IN (SELECT turn_id FROM events WHERE id IN (${cited}))` : sql} ORDER BY m.id`;
@@ -76,27 +61,32 @@ function* readTurns(db: Db, filter: MemoryFilter): Generator<RecordOf<"turn">> {
   }
 }
 
-function* readRecords(db: Db, selection: Selection): Generator<AnyRecord> {
-  const { filter, withheld } = selection;
-  const projects = listProjects(db).filter(({ id }) => !withheld.includes(id) && id === (filter.projectId ?? id));
-  const ids = new Set(projects.map(({ id }) => id));
-  yield headerRecord();
-  for (const project of projects.sort((a, b) => a.id - b.id)) yield projectRecord(db, project);
-  if (!isNarrow(filter)) yield* selectRows<AnyRecord>(db, "SELECT 'tombstone' AS record, key, time FROM tombstones");
-  yield* readSessions(db, filter).filter(({ project }) => project === null || ids.has(project));
-  yield* readTurns(db, filter).filter(({ project }) => ids.has(project));
-  const turns = "SELECT t.gid FROM memories m JOIN turns t ON t.id = m.turn_id WHERE m.id = ?";
-  const events = "SELECT key FROM evidence v JOIN events e ON e.id = v.event_id WHERE memory_id = ? ORDER BY e.id";
-  for (const gid of selectGids(db, selection, "id")) {
+function* readMemories(db: Db, filter: MemoryFilter): Generator<RecordOf<"memory">> {
+  const turnGid = "SELECT t.gid FROM memories m JOIN turns t ON t.id = m.turn_id WHERE m.id = ?";
+  const eventKeys = "SELECT key FROM evidence v JOIN events e ON e.id = v.event_id WHERE memory_id = ? ORDER BY e.id";
+  for (const gid of findGids(db, filter, "id")) {
     const memory = readReplica(db, gid);
-    if (!memory) continue;
-    const [turn = null] = selectColumn<string>(db, turns, memory.id);
-    yield { ...memory, turn, evidence: selectColumn<string>(db, events, memory.id) };
+    const turn = selectValue<string>(db, turnGid, memory?.id) ?? null;
+    if (memory) yield { ...memory, turn, evidence: selectColumn(db, eventKeys, memory.id) };
   }
-  yield { record: "end" };
 }
 
-export function* jsonLines(db: Db, selection: Selection): Generator<string> {
+export function* formatJsonLines(db: Db, filter: MemoryFilter): Generator<string> {
   using _snapshot = holdSnapshot(db);
-  for (const record of readRecords(db, selection)) yield JSON.stringify(record);
+  const isWanted = (id: number): boolean => id === (filter.projectId ?? id) && !filter.exceptProjects?.includes(id);
+  const projects = listProjects(db).filter(({ id }) => isWanted(id));
+  const records = Iterator.concat<AnyRecord>(
+    [makeHeader()],
+    projects.sort((a, b) => a.id - b.id).map((project) => readProjectRecord(db, project)),
+    isNarrow(filter) ? [] : selectRows(db, "SELECT 'tombstone' AS record, key, time FROM tombstones"),
+    readSessions(db, filter).filter(({ project }) => project === null || isWanted(project)),
+    readTurns(db, filter).filter(({ project }) => isWanted(project)),
+    readMemories(db, filter),
+    [{ record: "end" }],
+  );
+  for (const record of records) yield JSON.stringify(record);
 }
+
+export type Selection = { filter: MemoryFilter; withheld: number[] }; // OLD
+export const jsonLines = (db: Db, s: Selection) => formatJsonLines(db, { ...s.filter, exceptProjects: s.withheld }); // OLD
+export const selectGids = (db: Db, s: Selection) => findGids(db, s.filter); // OLD

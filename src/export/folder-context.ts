@@ -13,7 +13,7 @@ import { matchesGlob, whyExcluded } from "../privacy/exclusion.ts";
 import { git } from "../projects/git.ts";
 import { listProjects } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, run, selectRows } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
 
 const RECENT_OBSERVATIONS = 300;
@@ -49,35 +49,34 @@ function formatBlock(activity: Activity[]): string {
   return [BEGIN, "```text", frame(intro, lines), "```", END].join("\n");
 }
 
-function isListed(patterns: string[], root: string, folder: string): boolean {
-  const listed = patterns.map(
-    (typed) => (within(root, resolve(root, typed.startsWith("~") ? expandPath(typed) : typed)) ?? "\0") || "**",
+/** Whether a folder, given from the root, may get a block. One that is reached through a link may not. */
+function isEligible({ folderContextExclude }: Settings, root: string, folder: string): boolean {
+  const isListed = folderContextExclude.some((typed) => {
+    const pattern = within(root, resolve(root, typed.startsWith("~") ? expandPath(typed) : typed));
+    return pattern === "" || (pattern && (matchesGlob(pattern, folder) || matchesGlob(`${pattern}/**`, folder)));
+  });
+  const path = join(root, folder);
+  return (
+    !isListed && !NEVER.test(folder) && existsSync(path) && statSync(path).isDirectory() && realPath(path) === path
   );
-  return listed.some((pattern) => matchesGlob(pattern, folder) || matchesGlob(`${pattern}/**`, folder));
 }
 
 /** The block for each folder below the root, by the folder's path from the root. The root has the briefing. */
 function listBlocks(db: Db, settings: Settings, projectId: number, root: string): [folder: string, block: string][] {
   const byFolder = new Map<string, Activity[]>();
-  for (const activity of db.query<Activity, [number]>(RECENT_ACTIVITY).all(projectId)) {
+  for (const activity of selectRows<Activity>(db, RECENT_ACTIVITY, projectId)) {
     const folders = (JSON.parse(activity.files) as string[]).map((file) => within(root, dirname(resolve(root, file))));
-    for (const folder of new Set(folders))
-      if (folder) byFolder.set(folder, [...(byFolder.get(folder) ?? []), activity]);
+    for (const folder of new Set(folders)) if (folder) byFolder.getOrInsert(folder, []).push(activity);
   }
-  return [...byFolder]
-    .filter(([folder]) => !NEVER.test(folder) && !isListed(settings.folderContextExclude, root, folder))
-    .filter(([folder]) => existsSync(join(root, folder)) && statSync(join(root, folder)).isDirectory())
-    .filter(([folder]) => realPath(join(root, folder)) === join(root, folder))
-    .map(([folder, activity]) => [folder, formatBlock(activity.slice(0, LINES_PER_FOLDER))]);
+  const eligible = [...byFolder].filter(([folder]) => isEligible(settings, root, folder));
+  return eligible.map(([folder, activity]) => [folder, formatBlock(activity.slice(0, LINES_PER_FOLDER))]);
 }
 
-async function ignoredAmong(root: string, folders: string[]): Promise<string[]> {
+async function listIgnored(root: string, folders: string[]): Promise<string[]> {
   const input = folders.map((folder) => `./${folder}\0`);
   const output = await git(root, ["check-ignore", "--no-index", "--stdin", "-z"], { input, allow: 1 });
-  return output
-    .toString()
-    .split("\0")
-    .map((path) => path.slice(2));
+  const paths = String(output).split("\0");
+  return paths.map((path) => path.slice("./".length));
 }
 
 /** As Latin-1, each byte is one character and is written back as it was, whatever the file's encoding. */
@@ -90,7 +89,7 @@ function rewrite(path: string, change: (bytes: string) => string | undefined): v
 }
 
 function putBlock(db: Db, path: string, block: string): void {
-  db.query("INSERT OR IGNORE INTO folder_files VALUES (?, ?)").run(path, !existsSync(path));
+  run(db, "INSERT OR IGNORE INTO folder_files VALUES (?, ?)", path, !existsSync(path));
   rewrite(path, (bytes) => {
     if (bytes.includes("\0")) throw new MemError(`${path} is not UTF-8 text`);
     const newline = bytes.includes("\r\n") ? "\r\n" : "\n";
@@ -109,7 +108,7 @@ export function removeBlocks(db: Db, kept: Set<string> = new Set()): string[] {
         const rest = bytes.replace(WITH_MARGINS, "");
         return created && !rest.trim() ? undefined : rest;
       });
-      db.query("DELETE FROM folder_files WHERE path = ?").run(path);
+      run(db, "DELETE FROM folder_files WHERE path = ?", path);
     } catch (error) {
       failures.push(errorMessage(error));
     }
@@ -136,16 +135,16 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
   });
   const stamp = wanted.length > 0 ? hashParts(settings.folderContextFile, JSON.stringify(wanted)) : undefined;
   if (!force && stamp === readState(db, "folders") && (stamp || folderFiles(db).size === 0)) return;
+  const fileName = settings.folderContextFile || "CLAUDE.md";
   const written = new Set<string>();
   const failures: string[] = [];
   // One folder that cannot be written must not keep forgotten text in the others.
   const note = (error: unknown): void => void failures.push(errorMessage(error));
   for (const { root, blocks } of wanted.filter((project) => project.blocks.length > 0)) {
     const folders = blocks.map(([folder]) => folder);
-    const ignored = (await ignoredAmong(root, folders).catch(note)) ?? folders;
+    const ignored = (await listIgnored(root, folders).catch(note)) ?? folders;
     for (const [folder, block] of blocks) {
-      const path =
-        !ignored.includes(folder) && resolveTarget(join(root, folder, settings.folderContextFile || "CLAUDE.md"));
+      const path = !ignored.includes(folder) && resolveTarget(join(root, folder, fileName));
       if (path) await Promise.try(putBlock, db, path, block).then(() => written.add(path), note);
     }
   }

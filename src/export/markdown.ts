@@ -1,12 +1,11 @@
 /** Memories as a document for people to read. */
-
 import { defuse, quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { formatDay, formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { memoryByGid } from "../store/memories.ts";
-import { holdSnapshot, type Selection, selectGids } from "./export.ts";
+import { findGids, holdSnapshot, type Selection } from "./export.ts";
 
 /** Stored text as Markdown that reads as it was written. A code span stays one, and no other mark takes effect. */
 function escapeMarks(text: string): string {
@@ -36,14 +35,13 @@ function formatMemory(memory: Memory): string {
     memory.concepts.length > 0 && `Concepts: ${memory.concepts.join(", ")}`,
   ];
   const prose = memory.kind === "summary" || memory.text === memory.title ? "" : memory.text;
-  return [
+  const paragraphs = [
     `### #${memory.id} ${escapeMarks(quote(memory.title || memory.type))}`,
     escapeMarks(quote(about.filter(Boolean).join(" · "))),
     memory.kind === "passage" ? defuse(prose).replace(/^/gm, "    ") : escapeMarks(prose),
     bullets.flatMap((bullet) => (bullet ? `- ${escapeMarks(quote(bullet))}` : [])).join("\n"),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ];
+  return paragraphs.filter(Boolean).join("\n\n");
 }
 
 /** The memories under a heading for each project and day. */
@@ -61,9 +59,10 @@ export function* formatDocument(db: Db, gids: Iterable<string>): Generator<strin
 }
 
 /** Oldest first. Passages come only when the filter asks for their kind or type. */
-export function* markdown(db: Db, { filter, withheld }: Selection): Generator<string> {
+export function* formatMarkdown(db: Db, filter: MemoryFilter): Generator<string> {
   using _snapshot = holdSnapshot(db);
   const asked = filter.kinds?.length || filter.types?.length;
-  const readable: MemoryFilter = asked ? filter : { ...filter, kinds: ["observation", "summary"] };
-  yield* formatDocument(db, selectGids(db, { filter: readable, withheld }));
+  yield* formatDocument(db, findGids(db, asked ? filter : { ...filter, kinds: ["observation", "summary"] }));
 }
+
+export const markdown = (db: Db, s: Selection) => formatMarkdown(db, { ...s.filter, exceptProjects: s.withheld }); // OLD

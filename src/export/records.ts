@@ -1,5 +1,4 @@
 /** The lines of an export and of a sync file, as `docs/export.md` describes them. Reading one validates and scrubs it. */
-
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
 import { ACTIONS, type Call, EVENT_KINDS } from "../core/event.ts";
@@ -17,16 +16,16 @@ export class NewerFormat extends MemError {}
 
 const body = text(BODY_CHARS);
 const label = v.nullish(text(), null);
-const moment = v.nullish(time, null);
+const optionalTime = v.nullish(time, null);
 const flag = v.optional(v.boolean(), false);
-const whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 40));
+const wholeNumber = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 40));
 const session = v.object({ host: key, ref: reference });
 
-const header = v.object({ record: v.literal("header"), format: v.literal("mem"), version: whole, author: label });
+const header = v.object({ record: v.literal("header"), format: v.literal("mem"), version: wholeNumber, author: label });
 
 const project = v.object({
   record: v.literal("project"),
-  id: whole,
+  id: wholeNumber,
   name: text(),
   kind: v.picklist(["repository", "folder", "gone", "named", "loose", "apart"]),
   remote: label,
@@ -37,12 +36,12 @@ const project = v.object({
 const sessionRecord = v.object({
   record: v.literal("session"),
   ...session.entries,
-  project: v.nullish(whole, null),
+  project: v.nullish(wholeNumber, null),
   root: label,
   startedAt: time,
-  endedAt: moment,
+  endedAt: optionalTime,
   attended: v.optional(v.boolean(), true),
-  compactedAt: moment,
+  compactedAt: optionalTime,
 });
 
 const citation = v.object({
@@ -67,10 +66,10 @@ const call = v.object({
   purpose: v.optional(text()),
   folder: v.optional(text()),
   escalated: v.optional(v.literal(true)),
-  picked: v.optional(list(whole)),
+  picked: v.optional(list(wholeNumber)),
 } satisfies Entries<Omit<Call, "unkept">>);
 
-const anyEvent = v.object({
+const event = v.object({
   key,
   kind: v.picklist(EVENT_KINDS),
   time,
@@ -81,10 +80,7 @@ const anyEvent = v.object({
   refined: flag,
   citations: v.optional(list(citation), []),
 });
-const event = v.pipe(
-  anyEvent,
-  v.check(({ kind, call }) => (kind === "tool") === (call !== undefined)),
-);
+const isCallIfTool = ({ kind, call }: v.InferOutput<typeof event>): boolean => (kind === "tool") === !!call;
 
 const summary = v.object({
   ...v.entriesFromList(SUMMARY_FIELDS, v.optional(body, "")),
@@ -101,7 +97,7 @@ const turn = v.object({
   gid: key,
   ref: reference,
   session,
-  project: whole,
+  project: wholeNumber,
   origin: label,
   root: label,
   branch: label,
@@ -111,7 +107,7 @@ const turn = v.object({
   ...v.entriesFromList(TURN_FLAGS, flag),
   startedAt: time,
   lastAt: time,
-  events: list(event, TURN_EVENTS),
+  events: list(v.pipe(event, v.check(isCallIfTool)), TURN_EVENTS),
 });
 
 const scope = v.picklist(["project", "user"]);
@@ -142,7 +138,7 @@ const acts = v.object({
 const memory = v.object({
   record: v.literal("memory"),
   gid: key,
-  id: v.optional(whole),
+  id: v.optional(wholeNumber),
   kind: v.picklist(MEMORY_KINDS),
   ...wording,
   role: v.nullish(key, null),
@@ -151,7 +147,7 @@ const memory = v.object({
   scope: v.optional(scope, "project"),
   concepts: v.optional(texts(), []),
   files: v.optional(texts(), []),
-  project: v.optional(whole, 0),
+  project: v.optional(wholeNumber, 0),
   origin: label,
   session: v.nullish(session, null),
   branch: label,
@@ -159,11 +155,11 @@ const memory = v.object({
   author: label,
   device: key,
   observer: text(),
-  spentTokens: v.optional(whole, 0),
+  spentTokens: v.optional(wholeNumber, 0),
   weight: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
-  editedAt: moment,
+  editedAt: optionalTime,
   pinned: flag,
-  supersededAt: moment,
+  supersededAt: optionalTime,
   supersededBy: v.nullish(key, null),
   reason: label,
   history: v.optional(list(v.object({ time, observer: text(), title: body, text: body })), []),
@@ -216,7 +212,7 @@ function upgradeMemory(line: MemoryLine): RecordOf<"memory"> {
   };
 }
 
-export function headerRecord(author: string | null = null): RecordOf<"header"> {
+export function makeHeader(author: string | null = null): RecordOf<"header"> {
   return { record: "header", format: "mem", version: FORMAT_VERSION, author };
 }
 

@@ -1,6 +1,7 @@
-/** A memory as it exists on several devices: three parts that observers change, each with a clock, and the user's acts. */
+/** Memories and projects as other devices get them. A memory has three parts, each with a clock, and the user's acts. */
+import type { Project } from "../projects/projects.ts";
 import { readActs } from "../store/acts.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectColumn, selectRow } from "../store/database.ts";
 import { memoryByGid } from "../store/memories.ts";
 import type { RecordOf } from "./records.ts";
 
@@ -15,8 +16,7 @@ export function firstClocks(memory: Pick<Replica, "time" | "editedAt" | "superse
 }
 
 export function readClocks(db: Db, gid: string): Clocks | undefined {
-  const sql = "SELECT content, supersession, project FROM versions WHERE gid = ?";
-  return db.query<Clocks, [string]>(sql).get(gid) ?? undefined;
+  return selectRow(db, "SELECT content, supersession, project FROM versions WHERE gid = ?", gid);
 }
 
 /** `supersededBy` is a global id, whether or not that memory is here. */
@@ -39,4 +39,10 @@ export function readReplica(db: Db, gid: string): Replica | undefined {
     clocks: readClocks(db, gid) ?? firstClocks({ ...memory, ...row }),
     acts: readActs(db, gid),
   };
+}
+
+export function readProjectRecord(db: Db, { id, name, kind, remote, root }: Project): RecordOf<"project"> {
+  // An inode means nothing on another device.
+  const keys = "SELECT key FROM project_keys WHERE project_id = ? AND key NOT LIKE 'inode:%' LIMIT 100";
+  return { record: "project", id, name, kind, remote, root, keys: selectColumn(db, keys, id) };
 }

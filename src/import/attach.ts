@@ -1,12 +1,10 @@
 /** Finding the project of history from elsewhere. A name alone joins nothing: it takes a remote, a folder or files. */
-
 import { basename } from "node:path";
 import { locate, type Place } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import type { RecordOf } from "../export/records.ts";
-import { whyExcluded } from "../privacy/exclusion.ts";
+import { type Subject, whyExcluded } from "../privacy/exclusion.ts";
 import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
-import { addFreeKeys, findKeylessProject } from "../projects/keys.ts";
 import {
   createProject,
   ensureProject,
@@ -18,20 +16,32 @@ import {
 } from "../projects/projects.ts";
 import { mergeProjects } from "../projects/regroup.ts";
 import type { Settings } from "../settings/all.ts";
-import { type Db, write } from "../store/database.ts";
-import { listRemotes } from "../store/outbox.ts";
+import { type Db, hasRow, run, selectRow, write } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
 
 const HOME_FOLDER = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+/i;
+/** A project that an earlier import made from a record without keys, by its name and folder. */
+const KEYLESS_PROJECT = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
+  AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;
 
 export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === "repository" || kind === "folder";
 export const lacksFolder = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
 
-/** A project is joined once, so that a split holds. Joining must not lift its exclusion, or put it before a team. */
+/** `known` is the project here that the history belongs to. Opting in names projects as they are on this machine. */
+export function isExcludedOnArrival(history: Subject, known: Project | undefined, settings: Settings): boolean {
+  const excluded = whyExcluded(history, settings, { ignoreOptIn: known !== undefined });
+  return Boolean(excluded ?? (known && whyExcluded(known, settings)));
+}
+
+/** A project is joined only once, so that a split lasts. Joining must not lift its exclusion, or show it to a team. */
 function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): boolean {
-  if (whyExcluded(from, settings, { ignoreOptIn: true })) return false;
-  const shared = listRemotes(db).some(({ projectId }) => projectId === intoId || projectId === from.id);
-  return !shared && !readState(db, `joined:${from.id}`);
+  if (whyExcluded(from, settings, { ignoreOptIn: true }) || readState(db, `joined:${from.id}`)) return false;
+  return !hasRow(db, "SELECT 1 FROM remotes WHERE project_id IN (?, ?)", from.id, intoId);
+}
+
+/** A key that another project has stays with it. */
+function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
+  run(db, "INSERT OR IGNORE INTO project_keys (key, project_id) SELECT value, ? FROM json_each(?)", projectId, keys);
 }
 
 function joinProject(db: Db, from: Project, into: Project): string {
@@ -42,28 +52,22 @@ function joinProject(db: Db, from: Project, into: Project): string {
 
 /** The project that a record describes, made if need be. Undefined when it is excluded. Call it in a write transaction. */
 export function findHomeProject(db: Db, settings: Settings, record: RecordOf<"project">): Project | undefined {
+  const findAll = (keys: string[]): Project[] => keys.flatMap((key) => findByKey(db, key) ?? []);
   const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];
-  const keys = [...record.keys, ...spellings.map((remote) => `remote:${remote}`)];
-  const withKeys = (kind: string, remotes: string[]): Project[] =>
-    remotes.flatMap((remote) => findByKey(db, `${kind}:${remote}`) ?? []);
+  const [remotes, formerRemotes] = [spellings.map((url) => `remote:${url}`), spellings.map((url) => `former:${url}`)];
+  const keys = [...record.keys, ...remotes];
   // Either device may not have changed its remote yet.
-  const former = keys.flatMap((key) => /^former:(.*)/.exec(key)?.[1] ?? []);
-  const [sameRemote] = withKeys("remote", spellings).concat(withKeys("former", spellings), withKeys("remote", former));
+  const outdated = keys.filter((key) => key.startsWith("former:")).map((key) => key.replace("former", "remote"));
+  const [sameRemote] = findAll([...remotes, ...formerRemotes, ...outdated]);
   // One path on two machines may hold different repositories.
-  const mayBeSame = ({ remote }: Project): boolean => !remote || !record.remote || keys.includes(`remote:${remote}`);
-  const others = keys.flatMap((key) => findByKey(db, key) ?? []).filter(mayBeSame);
-  const known =
-    sameRemote ??
-    others.find(isPresent) ??
-    others[0] ??
-    (keys.length === 0 ? findKeylessProject(db, record) : undefined);
-  // Opting in names projects as they are on this machine.
-  if (whyExcluded(record, settings, { ignoreOptIn: known !== undefined })) return undefined;
-  if (known && whyExcluded(known, settings)) return undefined;
+  const others = findAll(keys).filter(({ remote }) => !remote || !record.remote || keys.includes(`remote:${remote}`));
+  const keyless = keys.length === 0 ? selectRow<Project>(db, KEYLESS_PROJECT, record.name, record.root) : undefined;
+  const known = sameRemote ?? others.find(isPresent) ?? others[0] ?? keyless;
+  if (isExcludedOnArrival(record, known, settings)) return undefined;
   const place = known || !record.root ? undefined : locate(record.root);
-  const here = place?.kind !== "gone" && place?.main === record.root && (place.remote ?? null) === record.remote;
+  const isHere = place?.kind !== "gone" && place?.main === record.root && (place.remote ?? null) === record.remote;
   const kind = isPresent(record) ? "gone" : record.kind;
-  const project = known ?? (here ? ensureProject(db, place) : createProject(db, { ...record, kind }));
+  const project = known ?? (isHere ? ensureProject(db, place) : createProject(db, { ...record, kind }));
   for (const other of others)
     if (other.id !== project.id && lacksFolder(other) && mayJoin(db, settings, other, project.id))
       joinProject(db, other, project);
@@ -71,6 +75,7 @@ export function findHomeProject(db: Db, settings: Settings, record: RecordOf<"pr
   return project;
 }
 
+/** The one root that has the project's path under another home folder, or else has its files. */
 function findEvidentPlace(db: Db, project: Project, roots: string[]): Place | undefined {
   const fromHome = (path: string): string => path.replace(HOME_FOLDER, "~").replaceAll("\\", "/");
   const byFolder = roots.filter((root) => project.root && fromHome(root) === fromHome(project.root));
@@ -79,12 +84,8 @@ function findEvidentPlace(db: Db, project: Project, roots: string[]): Place | un
   return matches.length === 1 && matches[0] ? locate(matches[0]) : undefined;
 }
 
-export interface ImportContext {
-  /** The repository that the user is in, which `mem` may not have seen yet. */
-  here: Place;
-  /** Projects that the user imported from there, for which its name is enough. */
-  byName?: Set<number>;
-}
+/** `here` is where the user ran the command. For the projects in `byName`, being called like it is evidence enough. */
+type ImportContext = { here: Place; byName?: Set<number> };
 
 /** Joins history that has no folder here to the one project of its name that the evidence points to. */
 function attachByName(db: Db, settings: Settings, context?: ImportContext): string[] {

@@ -8,26 +8,24 @@ import { clip, hashParts, oneLine } from "../core/text.ts";
 import { cleanTypedText, NOTE_CHARS } from "../curate/edit.ts";
 import { claudeHome, codexHome } from "../hosts/places.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import { ensureProject, listProjects, type Project } from "../projects/projects.ts";
-import type { Settings } from "../settings/all.ts";
-import { type Db, write } from "../store/database.ts";
+import { ensureProject, listProjects } from "../projects/projects.ts";
+import { type Db, selectColumn, write } from "../store/database.ts";
 import { memoryByGid } from "../store/memories.ts";
 import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
+import type { Destination } from "./destination.ts";
+import { count, type Tally } from "./tally.ts";
 
 const FILE_BYTES = 8 << 20;
 const TITLE_CHARS = 220;
+const NOTE = { kind: "observation", role: "note", type: "discovery", provenance: "agent" } as const;
 /** Below what the user or the working agent saved: the host that wrote a note reads it by itself. */
 const WEIGHT = 0.4;
 /** The sections of a Codex task group that hold knowledge. The others list its sources. */
 const CODEX_KNOWLEDGE = /^(?:user preferences|reusable knowledge|failures)/i;
 
-interface HostNote {
-  title: string;
-  text: string;
-  /** The folder that it is about, where the file says so. */
-  cwd?: string;
-}
+/** `cwd` is the folder that it is about, where the file says so. */
+type HostNote = { title: string; text: string; cwd?: string };
 
 const isMarkdown = (path: string): boolean => /\.md$/i.test(path);
 
@@ -72,42 +70,34 @@ function findFolder(db: Db, path: string): string | undefined {
   return roots.find((root) => root.replace(/[^a-zA-Z0-9]/g, "-") === basename(dirname(dirname(path))));
 }
 
-/** Returns how many notes were new, and how many were left out because their project is unknown or excluded. */
-export function importHostMemory(
-  db: Db,
-  settings: Settings,
-  path: string,
-  chosen?: Project,
-): { added: number; left: number } {
-  const [notes, folder, time] = [readNotes(path), findFolder(db, path), Math.min(statSync(path).mtimeMs, Date.now())];
+/** Counts the notes that were `added`, and those `left out` because their project is unknown or excluded. */
+export function importHostMemory({ db, settings, project: chosen }: Destination, path: string, tally: Tally): void {
+  const [notes, folder] = [readNotes(path), findFolder(db, path)];
+  const time = Math.floor(Math.min(statSync(path).mtimeMs, Date.now()));
   const source = `file:${hashParts(path)}:`;
-  const count = { added: 0, left: 0 };
+  const leftBefore = tally.get("left out");
+  function save({ title, text, cwd = folder }: HostNote): number | undefined {
+    const place = cwd ? locate(cwd) : undefined;
+    const allowed = !place || !whyExcluded({ ...place, cwd }, settings);
+    const project = allowed && (chosen ?? (place && ensureProject(db, place)));
+    if (!project || whyExcluded(project, settings)) return void count(tally, "left out");
+    const [heading = "", body = ""] = [title, text].map((part) => cleanTypedText(clip(part, NOTE_CHARS)));
+    if (!heading) return undefined;
+    const gid = hashParts("host memory", project.remote ?? project.name, heading, body);
+    const known = memoryByGid(db, gid);
+    const wording = { title: clip(oneLine(heading), TITLE_CHARS), text: body, subject: source + gid, weight: WEIGHT };
+    const origin = { gid, projectId: project.id, time: known?.time ?? time, observer: "host memory" };
+    const id = saveMemory(db, { ...NOTE, ...wording, ...origin });
+    if (id && !known) count(tally, "added");
+    return id;
+  }
   write(db, () => {
-    const kept = notes.flatMap(({ title, text, cwd = folder }) => {
-      const place = cwd ? locate(cwd) : undefined;
-      const allowed = !place || !whyExcluded({ ...place, cwd }, settings);
-      const project = allowed ? (chosen ?? (place && ensureProject(db, place))) : undefined;
-      const [heading = "", body = ""] = [title, text].map((part) => cleanTypedText(clip(part, NOTE_CHARS)));
-      if (!project || whyExcluded(project, settings)) count.left++;
-      if (!project || whyExcluded(project, settings) || !heading) return [];
-      const gid = hashParts("host memory", project.remote ?? project.name, heading, body);
-      const known = memoryByGid(db, gid);
-      const id = saveMemory(db, {
-        ...{ gid, kind: "observation", role: "note", type: "discovery", provenance: "agent", observer: "host memory" },
-        title: clip(oneLine(heading), TITLE_CHARS),
-        text: body,
-        projectId: project.id,
-        time: known?.time ?? Math.floor(time),
-        weight: WEIGHT,
-        subject: source + gid,
-      });
-      if (id && !known) count.added++;
-      return id ?? [];
-    });
-    const sql = `SELECT m.id FROM projects p CROSS JOIN memories m INDEXED BY memories_by_subject
+    const saved = new Set(notes.map(save));
+    // A note that was left out may be stored from an earlier import, and the file still says it.
+    if (tally.get("left out") !== leftBefore) return;
+    const fromThisFile = `SELECT m.id FROM projects p CROSS JOIN memories m INDEXED BY memories_by_subject
       WHERE m.project_id = p.id AND subject > ?1 AND subject < ?1 || 'g' AND superseded_at IS NULL`;
-    for (const { id } of count.left > 0 ? [] : db.query<{ id: number }, [string]>(sql).all(source))
-      if (!kept.includes(id)) supersede(db, id, null, Date.now(), "the host's memory file no longer says it");
+    for (const id of selectColumn(db, fromThisFile, source))
+      if (!saved.has(id)) supersede(db, id, null, Date.now(), "the host's memory file no longer says it");
   });
-  return count;
 }

@@ -1,41 +1,35 @@
 /** Putting an export's sessions and turns back into the journal. */
 import { hasEvent } from "../capture/journal.ts";
 import type { RecordOf } from "../export/records.ts";
-import type { Db } from "../store/database.ts";
-import { insertRow, run, selectColumn } from "../store/sql.ts";
+import { type Db, insertRow, run, selectValue } from "../store/database.ts";
 import { findTombstoneTime } from "../store/tombstones.ts";
 
-type Session = Pick<RecordOf<"session">, "host" | "ref" | "project" | "startedAt"> & Partial<RecordOf<"session">>;
-
 /** Fills in what the session does not know yet. */
-export function restoreSession(db: Db, session: Session): void {
-  const { host, ref, project, root = null, startedAt, endedAt = null, attended = true, compactedAt = null } = session;
+export function restoreSession(db: Db, session: RecordOf<"session">): void {
+  const { host, ref, project, root, startedAt, endedAt, attended, compactedAt } = session;
   const sql = `INSERT INTO sessions (host, ref, project_id, root, started_at, ended_at, attended, compacted_at)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET project_id = coalesce(project_id, ?3),
     root = coalesce(root, ?4), started_at = min(started_at, ?5), attended = min(attended, ?7)`;
   run(db, sql, host, ref, project, root, startedAt, endedAt, attended, compactedAt);
 }
 
-function insertTurn(
-  db: Db,
-  sessionId: number,
-  { record, session, project, events, ...turn }: RecordOf<"turn">,
-): number {
+function insertTurn(db: Db, sessionId: number, given: RecordOf<"turn">): number {
+  const { record, session, project, events, ...turn } = given;
   // A turn's summary may repeat an event of it that has been forgotten here.
-  const whole = events.every(({ key }) => findTombstoneTime(db, key) === undefined);
-  const summary = whole && turn.summary ? JSON.stringify(turn.summary) : null;
-  return insertRow(db, "turns", { ...turn, sessionId, projectId: project, summary, erased: turn.erased || !whole });
+  const lostEvents = events.some(({ key }) => findTombstoneTime(db, key) !== undefined);
+  const withoutSummary = lostEvents && { summary: null, erased: true };
+  return insertRow(db, "turns", { ...turn, sessionId, projectId: project, ...withoutSummary });
 }
 
 /** Adds the events that are new. A turn that comes whole keeps its done marks; one that grew is distilled again. */
 export function restoreTurn(db: Db, sessionId: number, turn: RecordOf<"turn">): { turnId: number; added: number } {
   const same = "SELECT id FROM turns WHERE session_id = ? AND ref = ? AND gid = ?";
-  const [known] = selectColumn(db, same, sessionId, turn.ref, turn.gid);
+  const known = selectValue(db, same, sessionId, turn.ref, turn.gid);
   const turnId = known ?? insertTurn(db, sessionId, turn);
   let [added, distilledTo, refinedTo] = [0, 0, 0];
-  for (const { agent = null, call, distilled, refined, citations, ...event } of turn.events) {
+  for (const { distilled, refined, citations, ...event } of turn.events) {
     if (hasEvent(db, event.key) || findTombstoneTime(db, event.key) !== undefined) continue;
-    const eventId = insertRow(db, "events", { ...event, turnId, agent, call: call ? JSON.stringify(call) : null });
+    const eventId = insertRow(db, "events", { ...event, turnId });
     for (const citation of citations) insertRow(db, "citations", { ...citation, turnId, eventId });
     added += 1;
     if (distilled && !known) distilledTo = eventId;

@@ -2,23 +2,22 @@
  * Merging a memory from elsewhere with the one here. Each part and each act goes to the higher clock, and to the greater
  * value on a tie, so the result is the same in any order. The user's acts are then applied over the parts.
  */
-
 import type { RecordOf } from "../export/records.ts";
 import { type Clocks, firstClocks, type Replica, readClocks, readReplica } from "../export/replica.ts";
 import { hasActs, mergeActs } from "../store/acts.ts";
 import { fingerprint, setContent } from "../store/content.ts";
-import type { Db } from "../store/database.ts";
-import { memoriesById, updateMemory } from "../store/memories.ts";
+import { type Db, run, selectRow, selectRows, updateRow } from "../store/database.ts";
+import { memoriesById } from "../store/memories.ts";
 import { forward } from "../store/outbox.ts";
 import { DESCRIBING, describingValues, findTwin, insertMemory, type NewMemory } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
-import { run, selectRows } from "../store/sql.ts";
 import { dropMemory, outdateEchoes, supersede, takePlaceInSubject } from "../store/supersede.ts";
 
 /** Its `project` is a local id. */
 type Incoming = RecordOf<"memory">;
 
 const PARTS = ["content", "supersession", "project"] as const;
+/** What is compared when the clocks of a part are equal. Every release must use this order, to pick the same winner. */
 const FIELDS: Record<keyof Clocks, (keyof Incoming)[]> = {
   content: `time title text facts concepts files type role branch weight subject provenance author device observer
     spentTokens editedAt session fields proposed scope history`.split(/\s+/) as (keyof Incoming)[],
@@ -52,8 +51,8 @@ function putContent(db: Db, id: number, record: Incoming): void {
 /** The memory must have its clocks set. It points to its successor once `linkSuccessors` has run. */
 function putSupersession(db: Db, { gid, supersededAt, supersededBy, reason }: Incoming): void {
   const sql = "UPDATE memories SET superseded_at = ?, superseded_by = NULL, reason = ? WHERE gid = ?";
-  db.query(sql).run(supersededAt, reason, gid);
-  db.query("UPDATE versions SET successor = ? WHERE gid = ?").run(supersededBy, gid);
+  run(db, sql, supersededAt, reason, gid);
+  run(db, "UPDATE versions SET successor = ? WHERE gid = ?", supersededBy, gid);
 }
 
 function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Merged {
@@ -69,7 +68,7 @@ function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Mer
   }
   const id = insertMemory(db, withLocalIds(db, record));
   if (record.editedAt !== null || record.history.length > 0) putContent(db, id, record);
-  if (dropped || record.supersededBy || !Bun.deepEquals(clocks, firstClocks(record))) setClocks(db, record.gid, clocks);
+  if (dropped || record.supersededBy || !Bun.deepMatch(firstClocks(record), clocks)) setClocks(db, record.gid, clocks);
   if (record.supersededAt !== null) putSupersession(db, record);
   forward(db, record.gid, behind.length > 0 ? undefined : fromRemote, [record.project]);
   return { outcome: "added", id };
@@ -83,8 +82,7 @@ function beats(part: keyof Clocks, theirs: Incoming, clocks: Clocks, ours: Repli
 
 /** Call it inside `receiving`, and `settleArrival` afterwards. */
 export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merged {
-  const { content, supersession, project } = record.clocks ?? firstClocks(record);
-  const clocks = { content, supersession, project };
+  const clocks = { ...(record.clocks ?? firstClocks(record)) };
   const ours = readReplica(db, record.gid);
   const acted = mergeActs(db, record.gid, record.acts);
   if (!ours) return add(db, record, clocks, fromRemote);
@@ -94,7 +92,7 @@ export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merg
   if (won.includes("content")) putContent(db, ours.id, record);
   if (won.includes("supersession")) putSupersession(db, record);
   if (won.includes("project") && record.project !== ours.project)
-    updateMemory(db, ours.id, { project_id: record.project, origin: record.origin });
+    updateRow(db, "memories", ours.id, { projectId: record.project, origin: record.origin });
   forward(db, ours.gid, fromRemote, [ours.project, record.project]);
   return { outcome: "updated", id: ours.id };
 }
@@ -115,7 +113,7 @@ export function settleArrival(db: Db, id: number): void {
   const [memory] = memoriesById(db, [id]);
   if (memory?.kind !== "observation") return;
   if (memory.supersededAt !== null) {
-    // The device that superseded it did not have its turn.
+    // The device that superseded it lacked the passages here that repeat it.
     if (memory.supersededBy) outdateEchoes(db, memory, memoriesById(db, [memory.supersededBy])[0]);
     return;
   }
@@ -128,7 +126,7 @@ export function settleArrival(db: Db, id: number): void {
   const sql = `SELECT other.id, other.gid FROM memories me CROSS JOIN memories other INDEXED BY ${index} ON ${same}
     WHERE me.id = ? AND other.project_id = me.project_id AND other.device != me.device AND other.author IS me.author
       AND me.superseded_at IS NULL AND other.status = me.status`;
-  const rival = db.query<{ id: number; gid: string }, [number]>(sql).get(id);
+  const rival = selectRow<{ id: number; gid: string }>(db, sql, id);
   if (!rival) return;
   if (memory.subject) takePlaceInSubject(db, id);
   // Of two equal rules the lower global id stays, which every device sees alike.

@@ -5,7 +5,6 @@ import { type Gate, openGate } from "../capture/admit.ts";
 import { type Entry, readImportStamp } from "../capture/journal.ts";
 import { marksForReading } from "../capture/relearn.ts";
 import { selfCommand } from "../capture/wake.ts";
-import type { Draft } from "../core/event.ts";
 import { locate } from "../core/place.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
@@ -17,7 +16,7 @@ import { measureFile } from "./history.ts";
 /** Raise it when a parser learns to read more, so that files are read again. */
 const PARSER_VERSION = 2;
 /** The second process hands over whole files, so a larger one is streamed here instead. */
-const MOST_BYTES = 16 << 20;
+const MAX_SHARED_BYTES = 16 << 20;
 const FILES_AHEAD = 8;
 /** This process also stores the events, so it reads only one file in this many. */
 const OWN_EVERY = 4;
@@ -44,18 +43,18 @@ export function makeStamp(db: Db, path: string): string {
 }
 
 export function* readEntries(db: Db, gate: Gate, path: string, format: TranscriptFormat): Generator<Read> {
-  const sessions = new Map<string, Marks | string>();
-  function begin(first: Draft): Marks | string {
-    // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
-    const marks = marksForReading(db, gate, first.host, first.session, !first.agent);
-    return marks.off ? "mem was off in that session" : marks;
-  }
+  const sessions = new Map<string, Marks>();
   const skipped: string[] = [];
   for (const { draft, end } of readDrafts(path, format.parser(path), { onSkip: (reason) => skipped.push(reason) })) {
-    const marks = sessions.getOrInsertComputed(draft.session, () => begin(draft));
+    // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
+    const readMarks = (): Marks => marksForReading(db, gate, draft.host, draft.session, !draft.agent);
+    const marks = sessions.getOrInsertComputed(draft.session, readMarks);
+    if (marks.off) {
+      yield "mem was off in that session";
+      continue;
+    }
     // Taking turns back stores no text, so no refusal of the gate may drop it.
-    const entry =
-      typeof marks === "string" ? marks : draft.undoneTurns ? { draft, place: locate(draft.cwd) } : gate(draft, marks);
+    const entry = draft.undoneTurns ? { draft, place: locate(draft.cwd) } : gate(draft, marks);
     if (typeof entry === "string") yield entry;
     // Today's branch says nothing about the day of the transcript.
     else yield { ...entry, place: draft.branch ? entry.place : { ...entry.place, branch: undefined }, end };
@@ -79,7 +78,7 @@ export function serveReads(settings: Settings): void {
 /** Yields, for each path in turn, what a second process read of it. Undefined means that the caller reads it. */
 export async function* readAhead(paths: string[]): AsyncGenerator<Ahead | undefined> {
   const fits = (path: string): boolean =>
-    (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MOST_BYTES;
+    (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MAX_SHARED_BYTES;
   const shared = new Set(paths.filter((path, index) => index % OWN_EVERY > 0 && fits(path)));
   if (shared.size < FILES_AHEAD || availableParallelism() < 2) return;
   const replies = new Map<string, PromiseWithResolvers<Ahead | undefined>>();

@@ -1,5 +1,4 @@
 /** The one way in for records, from an export or a remote: validation, scrubbing, excluded projects and tombstones. */
-
 import type { JsonLine as Line } from "../core/lines.ts";
 import { grouped } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
@@ -7,25 +6,22 @@ import { purgeWal } from "../curate/forget/forget.ts";
 import { takeTombstones } from "../curate/forget/tombstones.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "../export/records.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import type { Project } from "../projects/projects.ts";
-import type { Settings } from "../settings/all.ts";
 import { applyActs } from "../store/acts.ts";
 import { tuneForBulk } from "../store/bulk.ts";
 import { noteSeenTime } from "../store/clock.ts";
 import { fingerprint } from "../store/content.ts";
-import { type Db, IN_LIST } from "../store/database.ts";
+import { type Db, hasRow, IN_LIST, run, selectColumn, selectValue } from "../store/database.ts";
 import { eraseOwnWords } from "../store/erase.ts";
 import { purgeIndex } from "../store/indexing.ts";
 import { hasMemory, memoryByGid } from "../store/memories.ts";
 import { type Remote, receiving } from "../store/outbox.ts";
 import { isSaidAnew } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
-import { run, selectColumn } from "../store/sql.ts";
 import { readState, writeState } from "../store/state.ts";
 import { dropMemory } from "../store/supersede.ts";
 import { findFactTombstoneTime, findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
 import { findHomeProject } from "./attach.ts";
-import { storeInBatches } from "./batches.ts";
+import { type Destination, storeInBatches } from "./destination.ts";
 import { restoreSession, restoreTurn } from "./journal.ts";
 import { linkSuccessors, mergeDrop, mergeMemory, settleArrival, withdrawElsewhere } from "./merge.ts";
 import { count, type Tally } from "./tally.ts";
@@ -33,7 +29,7 @@ import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
 /** A long line counts as a row for each this many bytes. */
 const ROW_BYTES = 7000;
-const BAD_LINES_PER_FILE = 1000;
+export const BAD_LINES_PER_FILE = 1000;
 const PROJECTS_PER_FILE = 5000;
 /** A time further ahead is a mistake, and must not date all that is said here until then. */
 const MAX_SKEW_MS = 2 * DAY_MS;
@@ -42,18 +38,10 @@ const PROBLEMS_KEPT = 5;
 /** Search keeps a score for every id up to the highest, so a file must not be able to choose just any. */
 const HIGHEST_KEPT_ID = 2 ** 24;
 
-export interface Receiver {
-  db: Db;
-  settings: Settings;
-  /** Files everything under this project. */
-  project?: Project;
+export interface Receiver extends Destination {
   remote?: Remote;
-  progress(memories: number): void;
-  /** What became of the memories and of the lines that could not be read. */
+  /** What became of the memories and of the lines that could not be read, and how many `events` were added. */
   tally: Tally;
-  events: number;
-  /** The other projects under which some of it was stored before. */
-  elsewhere: Set<number>;
   /** The first few lines that could not be read, each with its cause. */
   problems: string[];
 }
@@ -69,11 +57,6 @@ interface Reading extends Receiver {
   /** What waits for the end of the file, when every successor and every passage has arrived. */
   arrived: { id: number; gid: string }[];
   forgotten: RecordOf<"memory">[];
-  abandoned?: boolean;
-}
-
-export function receiver(db: Db, settings: Settings, to: Pick<Receiver, "project" | "remote" | "progress">): Receiver {
-  return { db, settings, ...to, tally: new Map(), events: 0, elsewhere: new Set(), problems: [] };
 }
 
 const isTeam = ({ remote }: Receiver): boolean => remote !== undefined && remote.projectId !== null;
@@ -110,7 +93,7 @@ function takeTurn(file: Reading, record: RecordOf<"turn">): void {
   const turn = { ...record, events, summary, project: home.id, origin: home.origin ?? record.origin };
   const { turnId, added } = restoreTurn(db, session.id, turn);
   file.turns.set(record.gid, turnId);
-  file.events += added;
+  count(file.tally, "events", added);
 }
 
 /** The user forgot this memory, or the same fact under another global id. */
@@ -124,27 +107,30 @@ function isForgotten({ db, restoring }: Reading, record: RecordOf<"memory">, pro
 
 function whyRefused(file: Reading, record: RecordOf<"memory">): string | undefined {
   const { gid, kind, session, time, evidence = [] } = record;
+  // A teammate's memory may be the user's own, coming back from their other device.
   const own = gid.startsWith(TEAM_PREFIX) ? [gid.slice(TEAM_PREFIX.length)] : [];
-  const buried = [...own, ...(kind === "passage" ? evidence : [])].some(
+  const tombstoned = [...own, ...(kind === "passage" ? evidence : [])].some(
     (key) => findTombstoneTime(file.db, key) !== undefined,
   );
   // A memory that is already stored goes on being updated until its own tombstone arrives.
-  if ((buried || isSessionForgotten(file, session, time)) && !hasMemory(file.db, gid)) return "forgotten";
+  if ((tombstoned || isSessionForgotten(file, session, time)) && !hasMemory(file.db, gid)) return "forgotten";
   if (own.some((original) => hasMemory(file.db, original))) return "already stored";
   return belongsToAnother(file, gid) ? "shared under another name before" : undefined;
 }
 
-const LAST_ID = "FROM sqlite_sequence WHERE name = 'memories'";
+/** Whether the store has ever held a memory. */
+const hasUsedIds = (db: Db): boolean => hasRow(db, "SELECT 1 FROM sqlite_sequence WHERE name = 'memories'");
 
 /** Makes `id` the next memory's id, unless it or a higher one has been used. */
 function skipToId(db: Db, id: number): void {
-  run(db, "UPDATE sqlite_sequence SET seq = ?1 WHERE name = 'memories' AND seq < ?1", id - 1);
-  run(db, `INSERT INTO sqlite_sequence SELECT 'memories', ? WHERE NOT EXISTS (SELECT 1 ${LAST_ID})`, id - 1);
+  if (hasUsedIds(db)) run(db, "UPDATE sqlite_sequence SET seq = ?1 WHERE name = 'memories' AND seq < ?1", id - 1);
+  else run(db, "INSERT INTO sqlite_sequence VALUES ('memories', ?)", id - 1);
 }
 
 /** Returns what became of it. */
 function takeMemory(file: Reading, record: RecordOf<"memory">): string {
   const { db, homes } = file;
+  const { gid } = record;
   const home = isTeam(file) && file.project ? { id: file.project.id } : homes.get(record.project);
   if (!home) return homes.has(record.project) ? "excluded" : "its project is missing";
   if (isForgotten(file, record, home.id)) {
@@ -162,13 +148,11 @@ function takeMemory(file: Reading, record: RecordOf<"memory">): string {
   for (const key of record.evidence ?? [])
     run(db, "INSERT OR IGNORE INTO evidence SELECT ?, id FROM events WHERE key = ?", id, key);
   // The user's other device may have reached this one through the team's remote first.
-  const [twin] =
-    outcome === "added" ? selectColumn(db, "SELECT id FROM memories WHERE gid = ?", TEAM_PREFIX + record.gid) : [];
-  if (twin) dropMemory(db, twin);
-  const there = file.project && !file.remote && outcome !== "added" && memoryByGid(db, record.gid)?.projectId;
-  if (there && there !== home.id) file.elsewhere.add(there);
+  const teamCopy = outcome === "added" && selectValue(db, "SELECT id FROM memories WHERE gid = ?", TEAM_PREFIX + gid);
+  if (teamCopy) dropMemory(db, teamCopy);
+  if (outcome !== "added") file.storedIn?.add(memoryByGid(db, gid)?.projectId ?? home.id);
   const isPlainPassage = record.kind === "passage" && outcome !== "updated" && Object.keys(record.acts).length === 0;
-  if (!isPlainPassage) file.arrived.push({ id, gid: record.gid });
+  if (!isPlainPassage) file.arrived.push({ id, gid });
   return outcome;
 }
 
@@ -204,11 +188,11 @@ function takeBatch(file: Reading, admitted: Admitted[]): void {
     for (const memory of memories) count(file.tally, takeMemory(file, memory));
     linkSuccessors(db, memories);
   });
-  file.progress(file.tally.get("added") ?? 0);
+  file.progress?.(file.tally.get("added") ?? 0);
 }
 
 /** What has to wait for the end of a file. Returns how many events lost the words of a memory that was forgotten here. */
-async function settle({ db, arrived, forgotten, restoring }: Reading): Promise<number> {
+async function finishFile({ db, arrived, forgotten, restoring }: Reading): Promise<number> {
   await storeInBatches(db, arrived, (batch) => {
     for (const { gid } of batch) applyActs(db, gid);
     if (!restoring) for (const { id } of batch) settleArrival(db, id);
@@ -217,19 +201,17 @@ async function settle({ db, arrived, forgotten, restoring }: Reading): Promise<n
   await storeInBatches(db, forgotten, (batch) => {
     for (const memory of batch) {
       if (findTombstoneTime(db, memory.gid) === undefined) withdrawElsewhere(db, memory);
-      erased += eraseOwnWords(
-        db,
-        memory,
-        selectColumn(db, `SELECT id FROM events WHERE key ${IN_LIST}`, memory.evidence ?? []),
-      );
+      const evidence = selectColumn(db, `SELECT id FROM events WHERE key ${IN_LIST}`, memory.evidence);
+      erased += eraseOwnWords(db, memory, evidence);
     }
   });
   return erased;
 }
 
+/** `rows` is how much work it is to store. */
 type Admitted = { record: AnyRecord; rows: number };
 
-/** The lines that may come in, each with how much work it is. Past too many others it gives up, and sets `abandoned`. */
+/** The lines that may come in. It gives up on a file with too many others. */
 function* admitLines(file: Reading, name: string, lines: Iterable<Line>): Generator<Admitted> {
   let [bad, projects, start, ended] = [0, 0, 0, false];
   for (const { row, number, end } of lines) {
@@ -245,32 +227,29 @@ function* admitLines(file: Reading, name: string, lines: Iterable<Line>): Genera
     }
     count(file.tally, "malformed line");
     if (file.problems.length < PROBLEMS_KEPT) file.problems.push(`${name}:${number}: ${record}`);
-    file.abandoned = ++bad === BAD_LINES_PER_FILE;
-    if (file.abandoned) break;
-  }
-  if (file.abandoned)
+    if (++bad < BAD_LINES_PER_FILE) continue;
     file.problems.push(`${name} has ${grouped(bad)} lines that cannot be read, so the rest of it was skipped.`);
-  else if (!file.remote && !ended) file.problems.push(`${name} has no end line, so it may have been cut short.`);
+    return;
+  }
+  if (!file.remote && !ended) file.problems.push(`${name} has no end line, so it may have been cut short.`);
 }
 
-/** Takes in the lines of one file. Taking them in again changes nothing. False when it gave up for the many bad lines. */
-export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<boolean> {
+/** Takes in the lines of one file. Taking them in again changes nothing. */
+export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<void> {
   const { db, remote, tally } = into;
   using _tuned = tuneForBulk(db);
   // An import that was killed goes on restoring when it is run again, though the store is no longer empty.
-  if (!remote && !db.query(`SELECT 1 ${LAST_ID}`).get()) writeState(db, RESTORING, name);
+  if (!remote && !hasUsedIds(db)) writeState(db, RESTORING, name);
   const restoring = !remote && readState(db, RESTORING) === name;
   const sender = { author: "a teammate", device };
   const file: Reading = { ...into, sender, restoring, homes: new Map(), turns: new Map(), arrived: [], forgotten: [] };
   const tombstones = tally.get("tombstones");
   const take = (batch: Admitted[]): void => takeBatch(file, batch);
   await storeInBatches(db, admitLines(file, name, lines), take, ({ rows }) => rows);
-  const erased = await settle(file);
+  const erased = await finishFile(file);
   if (restoring) writeState(db, RESTORING, undefined);
   if (erased > 0 || tally.get("tombstones") !== tombstones) {
     purgeIndex(db);
     purgeWal(db);
   }
-  into.events = file.events;
-  return !file.abandoned;
 }

@@ -1,43 +1,27 @@
-/** Moving imported sessions to the project that the user has since named for them. */
+/** What `mem import --project` means for the project that it names, and for history that was imported before. */
 import { quote } from "../core/frame.ts";
 import type { Place } from "../core/place.ts";
 import { plural } from "../core/text.ts";
 import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import {
-  addKey,
-  ensureNameOnly,
-  ensureProject,
-  formatAddress,
-  listProjects,
-  type Project,
-} from "../projects/projects.ts";
-import { settleAfterMove } from "../projects/regroup.ts";
+import { ensureNameOnly, ensureProject, formatAddress, listProjects, type Project } from "../projects/projects.ts";
+import { moveSessions } from "../projects/regroup.ts";
 import { findProjectByName } from "../projects/typed.ts";
-import type { Settings } from "../settings/all.ts";
-import { type Db, IN_LIST, write } from "../store/database.ts";
+import { type Db, IN_LIST, run, selectRows, updateRow, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
+import type { Destination } from "./destination.ts";
 
-const label = (project: Project): string => quote(`${project.name} (${formatAddress(project)})`);
-const howToMerge = (from: Project, into: Project): string =>
-  quote(`To move all of it: mem projects merge ${formatAddress(from)} ${formatAddress(into)}`);
+export const describeProject = (project: Project): string => quote(`${project.name} (${formatAddress(project)})`);
 
-/** Moves what the sessions did in one project. `origin` is the name by which it can be split off again. */
-function moveSessions(db: Db, sessionIds: number[], fromId: number, intoId: number, origin: string): void {
-  const sessions = "(SELECT value FROM json_each(?4))";
-  for (const sql of [
-    `UPDATE memories SET project_id = ?1, origin = ?2 WHERE project_id = ?3
-     AND coalesce((SELECT session_id FROM turns WHERE id = turn_id), session_id) IN ${sessions}`,
-    `UPDATE turns SET project_id = ?1, origin = ?2, anchored = 1 WHERE project_id = ?3 AND session_id IN ${sessions}`,
-    `UPDATE sessions SET project_id = ?1 WHERE project_id = ?3 AND id IN ${sessions}`,
-  ])
-    db.query(sql).run(intoId, origin, fromId, JSON.stringify(sessionIds));
-  settleAfterMove(db, fromId, intoId);
-  // A project that only an import had made goes once nothing is left in it.
-  db.query(
-    `DELETE FROM projects WHERE id = ?1 AND kind IN ('gone', 'named', 'loose') AND NOT EXISTS (SELECT 1 FROM remotes WHERE project_id = ?1)
-     AND NOT EXISTS (SELECT 1 FROM turns WHERE project_id = ?1) AND NOT EXISTS (SELECT 1 FROM memories WHERE project_id = ?1)`,
-  ).run(fromId);
+/** The repository of that name, known now or first seen later. Call it in a write transaction. */
+export function ensureChosenProject(db: Db, name: string, here: Place): Project {
+  if (here.kind === "repository" && here.name.toLowerCase() === name.toLowerCase()) return ensureProject(db, here);
+  const project = findProjectByName(db, name, here) ?? ensureNameOnly(db, name, "named");
+  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
+  if (project.name.toLowerCase() !== name.toLowerCase() || !["gone", "loose"].includes(project.kind)) return project;
+  run(db, "REPLACE INTO project_keys (key, project_id) VALUES (?, ?)", `named:${name.toLowerCase()}`, project.id);
+  updateRow(db, "projects", project.id, { kind: "named" });
+  return { ...project, kind: "named" };
 }
 
 function findSessionIds(db: Db, path: string): number[] {
@@ -47,42 +31,28 @@ function findSessionIds(db: Db, path: string): number[] {
   return [...hosts].flatMap(([session, host]) => findSession(db, host, session)?.id ?? []);
 }
 
-/** Files transcripts that were imported before as if with `--project`. Returns what it did, as sentences. */
-export function refileSessions(db: Db, settings: Settings, into: Project, paths: string[]): string[] {
-  const ids = new Set(paths.flatMap((path) => findSessionIds(db, path)));
-  // `live` means that hooks recorded some of the session there.
-  const sql = `SELECT session_id AS id, project_id AS projectId, max(NOT imported) AS live FROM turns WHERE session_id ${IN_LIST} GROUP BY 1, 2`;
-  const parts = db.query<{ id: number; projectId: number; live: number }, [string]>(sql).all(JSON.stringify([...ids]));
-  const byProject = Map.groupBy(parts, ({ projectId }) => projectId);
-  return listProjects(db).flatMap((from) => {
-    const own = (from.id !== into.id && byProject.get(from.id)) || [];
+/**
+ * Moves the sessions of transcripts that were imported before, and yields a sentence about all that moved or stayed.
+ * Ready-made memories stay where they are, since the user may have put them there.
+ */
+export function* refile({ db, settings, project: into, storedIn }: Destination, paths: string[]): Generator<string> {
+  if (!into) return;
+  const sql = `SELECT session_id AS id, project_id AS projectId, max(NOT imported) AS hooked FROM turns
+    WHERE session_id ${IN_LIST} GROUP BY 1, 2`;
+  const sessionIds = paths.flatMap((path) => findSessionIds(db, path));
+  const parts = selectRows<{ id: number; projectId: number; hooked: number }>(db, sql, sessionIds);
+  for (const from of listProjects(db).filter(({ id }) => id !== into.id)) {
+    const own = parts.filter(({ projectId }) => projectId === from.id);
     const excluded = whyExcluded(from, settings, { ignoreOptIn: true });
-    const moved = own.filter(({ live }) => !live && !excluded).map(({ id }) => id);
-    const origin = from.name.toLowerCase() === into.name.toLowerCase() ? formatAddress(from) : from.name;
-    if (moved.length > 0) write(db, () => moveSessions(db, moved, from.id, into.id, origin));
-    const left = own.length - moved.length;
+    const moved = own.filter(({ hooked }) => !hooked && !excluded).map(({ id }) => id);
+    const [source, left] = [describeProject(from), own.length - moved.length];
     const reason = excluded ? "that project is excluded" : "hooks recorded the work there";
-    return [
-      moved.length > 0 && `Moved ${plural(moved.length, "session")} from ${label(from)} to ${quote(into.name)}.`,
-      left > 0 && `Left ${plural(left, "session")} in ${label(from)}, since ${reason}. ${howToMerge(from, into)}`,
-    ].filter((line) => line !== false);
-  });
-}
-
-/** Ready-made memories stay where they are, since the user may have put them there. */
-export function describeElsewhere(db: Db, into: Project, projectIds: Set<number>): string[] {
-  return listProjects(db)
-    .filter(({ id }) => projectIds.has(id))
-    .map((from) => `Some of it was stored before, in ${label(from)}, and stays there. ${howToMerge(from, into)}`);
-}
-
-/** The project that `mem import --project NAME` files under: the repository of that name, known now or first seen later. Call it in a write transaction. */
-export function ensureChosenProject(db: Db, name: string, here: Place): Project {
-  if (here.kind === "repository" && here.name.toLowerCase() === name.toLowerCase()) return ensureProject(db, here);
-  const project = findProjectByName(db, name, here) ?? ensureNameOnly(db, name, "named");
-  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
-  const isName = project.name.toLowerCase() === name.toLowerCase();
-  if (!isName || (project.kind !== "gone" && project.kind !== "loose")) return project;
-  addKey(db, `named:${name.toLowerCase()}`, project);
-  return db.query("UPDATE projects SET kind = 'named' WHERE id = ? RETURNING *").get(project.id) as Project;
+    const advice = quote(`To move all of it: mem projects merge ${formatAddress(from)} ${formatAddress(into)}`);
+    if (moved.length > 0) {
+      write(db, () => moveSessions(db, moved, from, into));
+      yield `Moved ${plural(moved.length, "session")} from ${source} to ${quote(into.name)}.`;
+    }
+    if (left > 0) yield `Left ${plural(left, "session")} in ${source}, since ${reason}. ${advice}`;
+    if (storedIn?.has(from.id)) yield `Some of it was stored before, in ${source}, and stays there. ${advice}`;
+  }
 }

@@ -12,47 +12,39 @@ import { findHistory, listFiles } from "./history.ts";
 import { findHostMemories, isHostMemory } from "./host-memories.ts";
 
 const CLAUDE_MEM = "claude-mem";
-
-export interface Source {
-  path: string;
-  /** The user named this very file, so failing to read it is an error and not a skip. */
-  named: boolean;
-  /** Undefined for a transcript. */
-  archive?: Archive;
-}
-
 /** What a folder's file must be called to count as a transcript. Other JSON counts when its content shows that it is one. */
 const TRANSCRIPT_NAME = /\.jsonl(?:\.gz|\.zst)?$/i;
 const DOCUMENT_NAME = /\.(?:json(?:\.gz|\.zst)?|db|vscdb)$/i;
 
-type Archive =
-  "host memory" | "export" | "backup" | "claude-mem database" | "claude-mem export" | "claude-mem settings";
+type Kind = "transcript" | "host memory" | "export" | "backup" | "claude-mem" | "claude-mem settings";
+/** `named` means that the user named this very file, so failing to read it is an error and not a skip. */
+export type Source = { path: string; kind: Kind; named?: boolean };
 
-function detectDatabase(path: string): Archive | undefined {
+/** How each kind of JSON file starts. */
+const OPENINGS: [Kind, RegExp][] = [
+  ["export", /^\{(?=[^\n]*"record": ?"header")[^\n]*"format": ?"mem"/],
+  ["claude-mem", /^\{\s*"(exportedAt(Epoch)?|total(Observations|Sessions|Summaries|Prompts))"\s*:/],
+  ["claude-mem", /^\{[^{[]*"(observations|sessions|summaries|prompts)"\s*:\s*\[/],
+  ["claude-mem settings", /^\{[^[]*?(?<!\\)"CLAUDE_MEM_\w+"\s*:/],
+];
+
+/** By its content, whatever it is called. Anything unknown may be a transcript. */
+function detectKind(path: string): Kind {
+  if (isHostMemory(path)) return "host memory";
   using sqlite = openSqlite(path);
   const tables = new Set(sqlite?.tables);
   if (tables.has("tombstones") && tables.has("memories")) return "backup";
-  return tables.has("sdk_sessions") || tables.has("observations") ? "claude-mem database" : undefined;
+  if (tables.has("sdk_sessions") || tables.has("observations")) return "claude-mem";
+  const head = decode(readHead(path)).trimStart();
+  return OPENINGS.find(([, opening]) => opening.test(head))?.[0] ?? "transcript";
 }
 
-/** By its first bytes, whatever it is called. Undefined for anything else, which may be a transcript. */
-function detectArchive(path: string): Archive | undefined {
-  if (isHostMemory(path)) return "host memory";
-  const text = decode(readHead(path)).trimStart();
-  if (text.startsWith("SQLite format 3\0")) return detectDatabase(path);
-  if (/^\{[^\n]*"record": ?"header"/.test(text) && /^\{[^\n]*"format": ?"mem"/.test(text)) return "export";
-  if (/^\{\s*"(exportedAt(Epoch)?|total(Observations|Sessions|Summaries|Prompts))"\s*:/.test(text))
-    return "claude-mem export";
-  if (/^\{[^{[]*"(observations|sessions|summaries|prompts)"\s*:\s*\[/.test(text)) return "claude-mem export";
-  return /^\{[^[]*?(?<!\\)"CLAUDE_MEM_\w+"\s*:/.test(text) ? "claude-mem settings" : undefined;
-}
-
-function claudeMemSources(): Source[] {
+function listClaudeMemSources(): Source[] {
   const { database, settings } = findInstalledFiles();
   if (!database)
     throw new MemError("claude-mem has no database in ~/.claude-mem or CLAUDE_MEM_DATA_DIR. Name the file instead");
-  const rows: Source = { path: database, named: true, archive: "claude-mem database" };
-  return settings ? [{ path: settings, named: true, archive: "claude-mem settings" }, rows] : [rows];
+  const rows: Source = { path: database, kind: "claude-mem", named: true };
+  return settings ? [{ path: settings, kind: "claude-mem settings" }, rows] : [rows];
 }
 
 function isTranscript(path: string): boolean {
@@ -64,19 +56,16 @@ function isTranscript(path: string): boolean {
   }
 }
 
-function folderSources(folder: string): Source[] {
+function listFolderSources(folder: string): Source[] {
   const isOwn = (path: string): boolean => !/[\\/](\.git|node_modules)[\\/]/.test(path.slice(folder.length));
-  const sources = listFiles(folder, "**/*")
-    .filter(isOwn)
-    .map((path) => ({ path, named: false, archive: detectArchive(path) }));
+  const sources = listFiles(folder, "**/*").flatMap((path) => (isOwn(path) ? { path, kind: detectKind(path) } : []));
   // Settings that merely lie in a folder may be a stranger's.
-  return sources.filter(({ path, archive }) => (archive ? archive !== "claude-mem settings" : isTranscript(path)));
+  return sources.filter(({ path, kind }) => (kind === "transcript" ? isTranscript(path) : !kind.endsWith("settings")));
 }
 
-function hostSources(host: string): Source[] {
-  const transcripts = findHistory({ host }).flatMap(({ paths }) => paths);
-  const memories = findHostMemories(host).map((path): Source => ({ path, named: false, archive: "host memory" }));
-  return [...transcripts.map((path) => ({ path, named: false })), ...memories];
+function listHostSources(host: string): Source[] {
+  const paths = [...findHistory({ host }).flatMap((history) => history.paths), ...findHostMemories(host)];
+  return paths.map((path) => ({ path, kind: isHostMemory(path) ? "host memory" : "transcript" }));
 }
 
 export function findSources(name: string): Source[] {
@@ -84,12 +73,12 @@ export function findSources(name: string): Source[] {
   if (name === "-" || stat?.isFIFO())
     throw new MemError("a pipe cannot be imported, since a file is read more than once. Save it to a file first");
   const path = stat && realpathSync(expandPath(name));
-  if (path && !stat.isDirectory()) return [{ path, named: true, archive: detectArchive(path) }];
-  if (name.toLowerCase() === CLAUDE_MEM) return claudeMemSources();
+  if (path && !stat.isDirectory()) return [{ path, named: true, kind: detectKind(path) }];
+  if (name.toLowerCase() === CLAUDE_MEM) return listClaudeMemSources();
   // A folder that is called `claude` is that folder.
   const named = path ? name.toLowerCase() : normaliseHost(name);
   const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === named)?.folders();
-  const found = folders ? hostSources(named) : path && folderSources(path);
+  const found = folders ? listHostSources(named) : path && listFolderSources(path);
   if (!found) {
     const known = [...TRANSCRIPT_FORMATS.map(({ host }) => host), CLAUDE_MEM];
     throw new MemError(`"${name}" is not a file, a folder or one of ${known.join(", ")}`);

@@ -14,42 +14,34 @@ const ID_CHARS = 90;
 const TITLE_CHARS = 220;
 const AUTHOR_CHARS = 60;
 
-/** What stays with the user when a memory goes to their team. */
-export const WITHOUT_PERSONAL_PARTS = {
-  origin: null,
-  editedAt: null,
-  pinned: false,
-  acts: {},
-  history: [],
-  proposed: false,
-  scope: "project",
-} satisfies Partial<RecordOf<"memory">>;
+/** A memory without what stays with its user when it goes to their team. */
+export function withoutPersonalParts(memory: RecordOf<"memory">): RecordOf<"memory"> {
+  const untouched = { editedAt: null, pinned: false, acts: {}, history: [], proposed: false };
+  // A rule's fields hold the user's words as they typed them.
+  const fields = memory.role === "rule" ? {} : memory.fields;
+  return { ...memory, ...untouched, fields, origin: null, scope: "project" };
+}
 
 const prefixed = (id: string): string => TEAM_PREFIX + id.slice(0, ID_CHARS);
 
 /** The name in a file's header, and the device whose branch has the file. */
-export interface Sender {
-  author: string;
-  device: string;
-}
+export type Sender = { author: string; device: string };
 
 /** A note is briefed by its text, and a finding by its title alone. */
-function titleWithText({ role, title, text }: RecordOf<"memory">): string {
+function makeFullTitle({ role, title, text }: RecordOf<"memory">): string {
   const saysMore = role === "note" && text && !oneLine(text).startsWith(title.replace(/…$/, ""));
   return saysMore ? safe(oneLine(`${title} — ${text}`), TITLE_CHARS) : title;
 }
 
-function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"memory"> {
+function markAsTeammates(record: RecordOf<"memory">, sender: Sender): RecordOf<"memory"> {
   const { id, turn, evidence, ...shared } = record;
   const { gid, role, session, supersededBy, time, clocks = firstClocks(record) } = record;
   return {
-    ...shared,
+    ...withoutPersonalParts(shared),
     gid: prefixed(gid),
     // A note is briefed as the user's word. A rule is not, while its provenance is a teammate.
     role: role === "note" ? "finding" : role,
-    ...WITHOUT_PERSONAL_PARTS,
-    fields: role === "rule" ? {} : record.fields,
-    title: titleWithText(record),
+    title: makeFullTitle(record),
     session: session && { host: session.host, ref: prefixed(oneLine(session.ref)) },
     // A date in the future would keep it first in every briefing.
     time: time > Date.now() + DAY_MS ? Date.now() : time,
@@ -62,7 +54,7 @@ function teammatesMemory(record: RecordOf<"memory">, sender: Sender): RecordOf<"
 
 /** The record as it is kept here, or why a teammate may not send it. A header names the sender. */
 export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | string {
-  if (record.record === "memory" && record.kind !== "passage") return teammatesMemory(record, sender);
+  if (record.record === "memory" && record.kind !== "passage") return markAsTeammates(record, sender);
   if (record.record === "drop") return { ...record, gid: prefixed(record.gid) };
   if (record.record === "tombstone") return { record: "tombstone", key: prefixed(record.key), time: record.time };
   if (record.record !== "header") return "not for a team's remote";

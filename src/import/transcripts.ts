@@ -1,60 +1,43 @@
 /** Transcript import: streamed, and repeatable because every event has a key. */
 import { type Gate, openGate } from "../capture/admit.ts";
-import {
-  append,
-  type Entry,
-  isCopiedTurn,
-  isMadeTurnRef,
-  makeTurnRef,
-  opensTurn,
-  readImportStamp,
-  rollBackTurns,
-  setImportStamp,
-  turnsOpenedBy,
-} from "../capture/journal.ts";
+import * as journal from "../capture/journal.ts";
 import type { Draft } from "../core/event.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
-import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { hooksAreActive, tuneForBulk } from "../store/bulk.ts";
 import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { sessionKey } from "../store/tombstones.ts";
 import { latestTurn } from "../store/turns.ts";
+import type { Destination } from "./destination.ts";
 import { type Ahead, bytesReadByOlderVersion, makeStamp, readEntries } from "./reader.ts";
 import { count, type Tally } from "./tally.ts";
 
 const EVENTS_PER_TRANSACTION = 500;
 const EVENTS_BESIDE_HOOKS = 50;
 
-export interface Importer {
-  db: Db;
+export interface Importer extends Destination {
   gate: Gate;
-  /** From `--project`. */
-  project?: Project;
-  /** `skipped` counts what was not added, by reason. */
-  tally: { added: number; skipped: Tally };
-  progress(): void;
+  /** How many events were `added`, and how many were skipped for each reason. */
+  tally: Tally;
 }
 
 /** What the reading of one session in one file has seen so far. */
 interface Reading {
-  /** Whether the whole session is taken from its hooks or another file. */
-  elsewhere?: boolean;
-  /** How often each prompt has come. */
-  prompts: Map<number | bigint, number>;
-  turn: string;
-  /** The turns so far that the user has not taken back, oldest first. */
-  turns: string[];
-  /** The id that the transcript gives that turn. */
-  named?: string;
-  copied: boolean;
   /** Whether the store had the session before this reading. */
   existed: boolean;
+  /** Whether the whole session is taken from its hooks or from another file. */
+  elsewhere?: boolean;
+  /** How often each prompt has come, by its hash. */
+  prompts: Map<number | bigint, number>;
+  /** The turns so far that the user has not taken back, oldest first. */
+  turns: string[];
+  /** The current turn's id here and in the transcript, and whether a fork copied it from another session. */
+  current?: { ref: string; named?: string; copied: boolean };
 }
 
-export function importer(db: Db, settings: Settings, project?: Project): Importer {
-  return { db, gate: openGate(settings), project, tally: { added: 0, skipped: new Map() }, progress() {} };
+export function importer(db: Db, settings: Settings): Importer {
+  return { db, settings, gate: openGate(settings), tally: new Map() };
 }
 
 /** A turn that hooks captured without an id is known by which occurrence of its prompt it is. */
@@ -64,9 +47,10 @@ function findTurn(db: Db, draft: Draft, reading: Reading): string {
   const session = findSession(db, draft.host, draft.session);
   // Turns from hooks come first there. Without any, a loop that repeats one prompt need not list its earlier turns.
   const hooked = session && latestTurn(db, session.id)?.imported === 0;
-  const captured = hooked && turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
-  if (captured && (!draft.turn || isMadeTurnRef(captured.ref))) return captured.ref;
-  return draft.turn ?? makeTurnRef(draft.text, earlier);
+  const captured =
+    hooked && journal.turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
+  if (captured && (!draft.turn || journal.isMadeTurnRef(captured.ref))) return captured.ref;
+  return draft.turn ?? journal.makeTurnRef(draft.text, earlier);
 }
 
 /** A session without ids is taken from its hooks, or else from the kind of file in which it was first met. */
@@ -74,44 +58,40 @@ function isTakenElsewhere(db: Db, { host, session, transcript = "" }: Draft): bo
   const kind = /\.(?:vsc)?db$/.test(transcript) ? "database" : "file";
   if (findSession(db, host, session)?.hookedAt) return true;
   const key = `source of ${sessionKey(host, session)}`;
-  const first = readImportStamp(db, key);
-  if (first === undefined) write(db, () => setImportStamp(db, key, kind));
+  const first = journal.readImportStamp(db, key);
+  if (first === undefined) write(db, () => journal.setImportStamp(db, key, kind));
   return (first ?? kind) !== kind;
 }
 
 function startReading(db: Db, first: Draft, format: TranscriptFormat): Reading {
   const existed = findSession(db, first.host, first.session) !== undefined;
-  const elsewhere = format.lacksIds && isTakenElsewhere(db, first);
-  return { existed, elsewhere, prompts: new Map(), turn: "", turns: [], copied: false };
+  return { existed, elsewhere: format.lacksIds && isTakenElsewhere(db, first), prompts: new Map(), turns: [] };
 }
 
 /** The entry with its turn, or undefined when it is stored already. */
-function placeInTurn(db: Db, entry: Entry, reading: Reading): Entry | undefined {
+function placeInTurn(db: Db, { draft, ...entry }: journal.Entry, reading: Reading): journal.Entry | undefined {
   if (reading.elsewhere) return undefined;
-  if (opensTurn(entry.draft)) {
-    const turn = findTurn(db, entry.draft, reading);
+  if (journal.opensTurn(draft)) {
+    const ref = findTurn(db, draft, reading);
     // A prompt that was queued while the agent worked continues its turn.
-    if (turn !== reading.turn) {
-      reading.copied = isCopiedTurn(db, entry.draft);
-      reading.turns.push(turn);
-    }
-    reading.turn = turn;
-    reading.named = entry.draft.turn;
+    const continued = ref === reading.current?.ref ? reading.current : undefined;
+    if (!continued) reading.turns.push(ref);
+    reading.current = { ref, named: draft.turn, copied: continued?.copied ?? journal.isCopiedTurn(db, draft) };
   }
-  if (reading.copied) return undefined;
-  const { turn = reading.named } = entry.draft;
-  return { ...entry, draft: { ...entry.draft, turn: turn === reading.named ? reading.turn || undefined : turn } };
+  const { ref, named, copied } = reading.current ?? {};
+  const isCurrent = draft.turn === undefined || draft.turn === named;
+  return copied ? undefined : { ...entry, draft: { ...draft, turn: isCurrent ? ref || undefined : draft.turn } };
 }
 
-function store({ db, project, tally, progress }: Importer, entries: Entry[]): void {
+/** Appends the entries to the journal, and empties their list. */
+function flush({ db, project, tally, progress }: Importer, entries: journal.Entry[]): void {
   write(db, () => {
     for (const entry of entries.splice(0)) {
-      const { outcome } = append(db, entry, { via: "import", project });
-      if (outcome === "added") tally.added += 1;
-      else if (outcome !== "noted") count(tally.skipped, outcome === "known" ? "already stored" : outcome);
+      const { outcome } = journal.append(db, entry, { via: "import", project });
+      if (outcome !== "noted") count(tally, outcome === "known" ? "already stored" : outcome);
     }
   });
-  progress();
+  progress?.(tally.get("added") ?? 0);
 }
 
 /**
@@ -121,16 +101,16 @@ function store({ db, project, tally, progress }: Importer, entries: Entry[]): vo
 export function importTranscript(run: Importer, path: string, format: TranscriptFormat, ahead?: Ahead): boolean {
   const { db, gate, tally } = run;
   const [stamp, readBefore] = [ahead?.stamp ?? makeStamp(db, path), bytesReadByOlderVersion(db, path)];
-  if (readImportStamp(db, path) === stamp) return false;
+  if (journal.readImportStamp(db, path) === stamp) return false;
   using _tuned = tuneForBulk(db);
   const readings = new Map<string, Reading>();
-  const entries: Entry[] = [];
-  const batchEvents = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
-  let room = batchEvents();
+  const entries: journal.Entry[] = [];
+  const chooseBatchSize = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+  let batchSize = chooseBatchSize();
   let whole = true;
   for (const read of ahead?.reads ?? readEntries(db, gate, path, format)) {
     if (typeof read === "string") {
-      count(tally.skipped, read);
+      count(tally, read);
       // The user may lift the exclusion and import again.
       whole &&= read !== "excluded";
       continue;
@@ -138,20 +118,21 @@ export function importTranscript(run: Importer, path: string, format: Transcript
     const { draft, end } = read;
     const reading = readings.getOrInsertComputed(draft.session, () => startReading(db, draft, format));
     if (draft.undoneTurns) {
-      store(run, entries);
+      flush(run, entries);
       const undone = reading.turns.splice(-draft.undoneTurns);
-      write(db, () => rollBackTurns(db, draft, undone));
+      write(db, () => journal.rollBackTurns(db, draft, undone));
       continue;
     }
     const entry = placeInTurn(db, read, reading);
+    // An older version may have stored this text under another key.
     const keyedOnText = draft.text && !(draft.call && draft.ref) && !draft.relayed;
-    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) count(tally.skipped, "already stored");
-    else if (entries.push(entry) >= room) {
-      store(run, entries);
-      room = batchEvents();
+    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) count(tally, "already stored");
+    else if (entries.push(entry) >= batchSize) {
+      flush(run, entries);
+      batchSize = chooseBatchSize();
     }
   }
-  store(run, entries);
-  if (whole) setImportStamp(db, path, stamp);
+  flush(run, entries);
+  if (whole) journal.setImportStamp(db, path, stamp);
   return true;
 }

@@ -4,9 +4,9 @@ import { basename, dirname, join, sep } from "node:path";
 import { readText } from "../core/files.ts";
 import { locate, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectColumn } from "../store/database.ts";
 import { readState } from "../store/state.ts";
-import { findByKey, listProjects, type Project } from "./projects.ts";
+import { findByKey, hasCheckout, listProjects, type Project } from "./projects.ts";
 
 const SAMPLED_FILES = 40;
 
@@ -19,7 +19,7 @@ export function hasItsFiles(db: Db, project: Project, root: string): boolean {
   const sql = `SELECT DISTINCT f.value FROM (SELECT files FROM memories INDEXED BY memories_current WHERE project_id = ?
     AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC LIMIT 500) m, json_each(m.files) f
     WHERE f.value NOT GLOB '/*' AND f.value NOT GLOB '?:*' LIMIT ${SAMPLED_FILES}`;
-  const files = db.query(sql).values(project.id).flat().map(String);
+  const files = selectColumn<string>(db, sql, project.id);
   const found = files.filter((file) => existsSync(join(root, file)));
   // Any two repositories share a README.md and a package.json.
   return found.length * 2 >= files.length && (found.length >= 3 || found.some((file) => file.includes("/")));
@@ -40,7 +40,7 @@ function readWorktreeTraces(root: string): Set<string> {
  * Matches a folder that is gone with the repository whose worktree it was. Worktrees lie beside it, one level below,
  * or elsewhere in a folder of its name, as apps such as Conductor and Cursor keep them.
  */
-function worktreeMatcher(db: Db, repositories: Located[], thorough: boolean): (gone: Located) => Match | undefined {
+function makeMatcher(db: Db, repositories: Located[], thorough: boolean): (gone: Located) => Match | undefined {
   const traces = new Map<string, Set<string>>();
   const sql = `SELECT DISTINCT branch FROM turns WHERE project_id = ? AND branch NOT IN ('main', 'master', 'develop', 'dev', 'trunk')`;
   return (gone) => {
@@ -48,13 +48,11 @@ function worktreeMatcher(db: Db, repositories: Located[], thorough: boolean): (g
       [..."-_."].some((mark) => gone.root.startsWith(root + mark)) || basename(dirname(gone.root)) === basename(root);
     const isBeside = ({ root }: Located): boolean => thorough && gone.root.startsWith(dirname(root) + sep);
     const candidates = repositories.filter((repository) => isNamedAfter(repository) || isBeside(repository));
-    const signs = candidates.length > 0 ? [gone.root, ...db.query(sql).values(gone.id).flat().map(String)] : [];
+    const signs = candidates.length > 0 ? [gone.root, ...selectColumn<string>(db, sql, gone.id)] : [];
     const owners = candidates.filter((repository) => {
       const known = traces.getOrInsertComputed(repository.root, readWorktreeTraces);
-      if (known.has(gone.root)) return true;
-      return (
-        signs.some((sign) => known.has(sign)) && (isNamedAfter(repository) || hasItsFiles(db, gone, repository.root))
-      );
+      const hasTrace = signs.some((sign) => known.has(sign));
+      return known.has(gone.root) || (hasTrace && (isNamedAfter(repository) || hasItsFiles(db, gone, repository.root)));
     });
     const into = owners[0] ?? candidates.find(isNamedAfter);
     return into && { into, certain: owners.length === 1 };
@@ -69,10 +67,8 @@ const foldWindowsPath = ({ root }: Located): string =>
 function matchSameFolder(db: Db, from: Located, into: Located): Match | undefined {
   if (!from.remote && !into.remote) return from.root === into.root ? undefined : { into, certain: true };
   // A checkout takes its key along when its new remote has a project already. Another clone in its folder does not.
-  const hasCheckout = ({ id }: Project): boolean =>
-    db.query("SELECT 1 FROM project_keys WHERE project_id = ? AND key LIKE 'inode:%'").get(id) !== null;
-  const moved = from.kind === "repository" && into.kind === "repository" && !hasCheckout(from);
-  return moved ? { into, certain: hasCheckout(into) } : undefined;
+  const moved = from.kind === "repository" && into.kind === "repository" && !hasCheckout(db, from);
+  return moved ? { into, certain: hasCheckout(db, into) } : undefined;
 }
 
 /**
@@ -84,7 +80,7 @@ export function findDuplicates(db: Db, thorough: boolean): (Match & { from: Proj
   const located = projects.filter((project): project is Located => project.root !== null);
   const byFolder = Map.groupBy(located, foldWindowsPath);
   const repositories = located.filter(({ kind }) => kind === "repository");
-  const matchWorktree = worktreeMatcher(db, repositories, thorough);
+  const matchWorktree = makeMatcher(db, repositories, thorough);
 
   function match(from: Project): Match | undefined {
     const into = from.remote && findByKey(db, `remote:${normaliseRemote(from.remote)}`);
@@ -92,8 +88,8 @@ export function findDuplicates(db: Db, thorough: boolean): (Match & { from: Proj
     const own = located.find(({ id }) => id === from.id);
     if (!own) return undefined;
     const inFolder = (byFolder.get(foldWindowsPath(own)) ?? []).sort((a, b) => b.id - a.id);
-    const current =
-      inFolder.find(({ id }) => id === findByKey(db, `path:${own.root}`)?.id && id !== own.id) ?? inFolder[0];
+    const occupant = inFolder.length > 1 ? findByKey(db, `path:${own.root}`) : undefined;
+    const current = inFolder.find(({ id }) => id === occupant?.id && id !== own.id) ?? inFolder[0];
     if (current && current !== own) return matchSameFolder(db, own, current);
     return own.kind === "gone" && !own.remote ? matchWorktree(own) : undefined;
   }

@@ -1,10 +1,16 @@
-/** The lists of excluded and included projects, as a user types them. */
+/** The lists of excluded and included projects: what a user types into them, and which projects they leave out. */
 import { existsSync } from "node:fs";
-import { isListed } from "../privacy/exclusion.ts";
+import { isListed, whyExcluded } from "../privacy/exclusion.ts";
+import type { Settings } from "../settings/all.ts";
 import { splitList } from "../settings/declare.ts";
-import { databasePath, openDatabase } from "../store/database.ts";
-import { formatAddress, listProjects, type Project } from "./projects.ts";
+import { type Db, databasePath, openDatabase } from "../store/database.ts";
+import { formatAddress, listProjects } from "./projects.ts";
 import { findProjectsByName, resolveTypedFolder } from "./typed.ts";
+
+/** The ids of the projects that must not leave the store. */
+export function listWithheldProjects(db: Db, settings: Settings): number[] {
+  return listProjects(db).flatMap((project) => (whyExcluded(project, settings) ? project.id : []));
+}
 
 const lettersOnly = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
@@ -19,13 +25,13 @@ export function parseProjectList(typed: string | string[]): { entries: unknown; 
   const projects = db ? listProjects(db) : [];
   const warnings: string[] = [];
   const entries = given.flatMap((untrimmed) => {
-    const entry =
-      (untrimmed.trim().startsWith(".") && resolveTypedFolder(untrimmed.trim(), process.cwd())) || untrimmed.trim();
-    const isMatch = (project: Project): boolean => isListed([entry], project);
+    const text = untrimmed.trim();
+    const entry = (text.startsWith(".") && resolveTypedFolder(text, process.cwd())) || text;
     const renamed = findProjectsByName(projects, entry).filter(
       (project) => (project.root ?? project.remote) && !isListed([entry], { ...project, name: "" }),
     );
-    if (entry && projects.length > 0 && renamed.length === 0 && !projects.some(isMatch) && !existsSync(entry)) {
+    const isKnown = renamed.length > 0 || projects.some((project) => isListed([entry], project)) || existsSync(entry);
+    if (entry && projects.length > 0 && !isKnown) {
       const near = projects.find(({ name }) => lettersOnly(name) === lettersOnly(entry));
       const hint = near ? `. Did you mean "${near.name}"?` : "; `mem projects` lists them.";
       warnings.push(`"${entry}" matches no project that mem has seen so far${hint}`);

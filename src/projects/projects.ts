@@ -1,7 +1,7 @@
 /** A project is found by its keys: its remote, else its repository, else its folder. Its name is only a label. */
 import { basename, dirname } from "node:path";
 import { isCopy, locate, type Place } from "../core/place.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, hasRow, run, selectRow, selectRows } from "../store/database.ts";
 
 export interface Project {
   id: number;
@@ -18,8 +18,7 @@ export interface Project {
 }
 
 export function findByKey(db: Db, key: string): Project | undefined {
-  const sql = "SELECT p.* FROM project_keys k JOIN projects p ON p.id = k.project_id WHERE k.key = ?";
-  return db.query<Project, [string]>(sql).get(key) ?? undefined;
+  return selectRow(db, "SELECT p.* FROM project_keys k JOIN projects p ON p.id = k.project_id WHERE k.key = ?", key);
 }
 
 function listKeys(place: Place): string[] {
@@ -27,17 +26,18 @@ function listKeys(place: Place): string[] {
   return keys.filter((key): key is string => Boolean(key));
 }
 
-/** Whether this is a new repository in the folder where the project's own used to be. */
-function isSuccessor(db: Db, project: Project, place: Place): boolean {
-  const sql = "SELECT 1 FROM project_keys WHERE project_id = ? AND key LIKE 'inode:%'";
-  return Boolean(place.inode && db.query(sql).get(project.id) && !isCopy(place));
+/** Whether a repository on this disk has been seen to belong to the project. */
+export function hasCheckout(db: Db, { id }: Project): boolean {
+  return hasRow(db, "SELECT 1 FROM project_keys WHERE project_id = ? AND key LIKE 'inode:%'", id);
 }
 
 /** The place's project when its first key is not known yet: its remote is new, or `--project` named it in advance. */
 function findEarlier(db: Db, place: Place): Project | undefined {
   for (const key of listKeys(place).slice(1)) {
     const project = findByKey(db, key);
-    if (project && (key.startsWith("inode:") || (!project.remote && !isSuccessor(db, project, place)))) return project;
+    if (project && key.startsWith("inode:")) return project;
+    // A new repository in the folder where the project's own used to be is another project.
+    if (project && !project.remote && !(place.inode && hasCheckout(db, project) && !isCopy(place))) return project;
   }
   if (place.kind === "gone") {
     // A transcript that records a branch was in a repository, whose top may be a folder that another one named.
@@ -62,7 +62,7 @@ export function createProject(db: Db, fields: Pick<Project, "name" | "kind"> & P
 }
 
 export function addKey(db: Db, key: string, project: Project): void {
-  db.query("INSERT OR REPLACE INTO project_keys (key, project_id) VALUES (?, ?)").run(key, project.id);
+  run(db, "INSERT OR REPLACE INTO project_keys (key, project_id) VALUES (?, ?)", key, project.id);
 }
 
 /**
@@ -70,9 +70,9 @@ export function addKey(db: Db, key: string, project: Project): void {
  * matches and a new clone does not, since two apps that were cloned from one template are different projects.
  */
 function changeRemote(db: Db, project: Project, remote: string): void {
-  db.query("DELETE FROM project_keys WHERE key = ? AND project_id = ?").run(`remote:${project.remote}`, project.id);
+  run(db, "DELETE FROM project_keys WHERE key = ? AND project_id = ?", `remote:${project.remote}`, project.id);
   addKey(db, `former:${project.remote}`, project);
-  db.query("UPDATE projects SET remote = ? WHERE id = ?").run(remote, project.id);
+  run(db, "UPDATE projects SET remote = ? WHERE id = ?", remote, project.id);
 }
 
 /** Call it inside a write transaction. */
@@ -102,11 +102,11 @@ export function ensureNameOnly(db: Db, name: string, kind: "named" | "loose"): P
 }
 
 export function listProjects(db: Db): Project[] {
-  return db.query<Project, []>("SELECT * FROM projects WHERE merged_as IS NULL ORDER BY name COLLATE NOCASE, id").all();
+  return selectRows(db, "SELECT * FROM projects WHERE merged_as IS NULL ORDER BY name COLLATE NOCASE, id");
 }
 
 export function projectById(db: Db, id: number): Project | undefined {
-  return db.query<Project, [number]>("SELECT * FROM projects WHERE id = ?").get(id) ?? undefined;
+  return selectRow(db, "SELECT * FROM projects WHERE id = ?", id);
 }
 
 /** What a user may type for exactly this project. */

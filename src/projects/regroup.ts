@@ -1,5 +1,5 @@
 /** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
-import { type Db, write } from "../store/database.ts";
+import { type Db, run, selectColumn, selectRow, selectRows, selectValue, updateRow, write } from "../store/database.ts";
 import { unindexingTogether } from "../store/indexing.ts";
 import { measureIndex } from "../store/keywords.ts";
 import { settleSubjects } from "../store/supersede.ts";
@@ -11,28 +11,31 @@ type ProjectUse = { id: number; memories: number; lastAt: number | null };
 
 export function measureProjects(db: Db): Map<number, ProjectUse> {
   const sql = "SELECT project_id AS id, count(*) AS memories, max(time) AS lastAt FROM memories GROUP BY project_id";
-  const uses = db.query<ProjectUse, []>(sql).all();
-  return new Map(uses.map((use) => [use.id, use]));
+  return new Map(selectRows<ProjectUse>(db, sql).map((use) => [use.id, use]));
 }
 
 export function renameProject(db: Db, id: number, name: string): void {
-  db.query("UPDATE projects SET name = ? WHERE id = ?").run(name, id);
+  updateRow(db, "projects", id, { name });
+}
+
+/** The name by which rows can be split off again: that of their project, or its address if both have one name. */
+function chooseOrigin(from: Project, into: Project): string {
+  return from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
 }
 
 /** Moves all of `from` into `into`, whose folders and remotes both lead there afterwards. Returns the origin that undoes it. */
 export function mergeProjects(db: Db, from: Project, into: Project): string {
-  const origin =
-    from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
+  const origin = chooseOrigin(from, into);
   write(db, () => {
     unindexingTogether(db, measureIndex(db, from.id).memories, () => {
       const move = "SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?";
-      for (const table of TABLES) db.query(`UPDATE ${table} ${move}`).run(into.id, origin, from.id);
+      for (const table of TABLES) run(db, `UPDATE ${table} ${move}`, into.id, origin, from.id);
     });
     settleSubjects(db, into.id);
     for (const table of ["sessions", "injections", "renames", "topics"])
-      db.query(`UPDATE OR IGNORE ${table} SET project_id = ? WHERE project_id = ?`).run(into.id, from.id);
+      run(db, `UPDATE OR IGNORE ${table} SET project_id = ? WHERE project_id = ?`, into.id, from.id);
     // The row stays, hidden, so that a split gives the project its id, remote and folder back.
-    db.query("UPDATE projects SET merged_as = ? WHERE id = ?").run(origin, from.id);
+    updateRow(db, "projects", from.id, { mergedAs: origin });
   });
   return origin;
 }
@@ -40,7 +43,7 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
 /** The names that parts of a project came under. */
 export function listOrigins(db: Db, projectId: number): string[] {
   const sql = "SELECT DISTINCT origin FROM memories WHERE project_id = ? AND origin IS NOT NULL ORDER BY 1";
-  return db.query(sql).values(projectId).flat().map(String);
+  return selectColumn(db, sql, projectId);
 }
 
 /** Takes what came under `origin` out of a project again. It then joins no repository unless the user says so. */
@@ -48,24 +51,39 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
   return write(db, () => {
     const restore = `UPDATE projects SET merged_as = NULL, kind = iif(kind IN ('named', 'loose'), 'apart', kind)
       WHERE id = (SELECT max(id) FROM projects WHERE merged_as = ?) RETURNING *`;
-    const restored = db.query<Project, [string]>(restore).get(origin);
-    const project = restored ?? createProject(db, { name: origin, kind: "apart" });
-    const moved = "SELECT count(*) AS n FROM memories WHERE project_id = ? AND origin = ?";
-    unindexingTogether(db, db.query<{ n: number }, [number, string]>(moved).get(projectId, origin)?.n ?? 0, () => {
+    const project = selectRow<Project>(db, restore, origin) ?? createProject(db, { name: origin, kind: "apart" });
+    const moved = "SELECT count(*) FROM memories WHERE project_id = ? AND origin = ?";
+    unindexingTogether(db, selectValue(db, moved, projectId, origin) ?? 0, () => {
       const move = "SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?";
-      for (const table of TABLES) db.query(`UPDATE ${table} ${move}`).run(project.id, projectId, origin);
+      for (const table of TABLES) run(db, `UPDATE ${table} ${move}`, project.id, projectId, origin);
     });
     settleAfterMove(db, projectId, project.id);
     return project;
   });
 }
 
+/** Moves what these sessions did in `from`. Call it in a write transaction. */
+export function moveSessions(db: Db, sessionIds: number[], from: Project, into: Project): void {
+  const sessions = "(SELECT value FROM json_each(?4))";
+  const moves = [
+    `UPDATE memories SET project_id = ?1, origin = ?2 WHERE project_id = ?3
+      AND coalesce((SELECT session_id FROM turns WHERE id = turn_id), session_id) IN ${sessions}`,
+    `UPDATE turns SET project_id = ?1, origin = ?2, anchored = 1 WHERE project_id = ?3 AND session_id IN ${sessions}`,
+    `UPDATE sessions SET project_id = ?1 WHERE project_id = ?3 AND id IN ${sessions}`,
+  ];
+  for (const sql of moves) run(db, sql, into.id, chooseOrigin(from, into), from.id, sessionIds);
+  settleAfterMove(db, from.id, into.id);
+  // A project that only an import had made goes once nothing is left in it.
+  const empty = `DELETE FROM projects WHERE id = ?1 AND kind IN ('gone', 'named', 'loose') AND NOT EXISTS (
+    SELECT 1 FROM remotes WHERE project_id = ?1 UNION ALL SELECT 1 FROM turns WHERE project_id = ?1
+    UNION ALL SELECT 1 FROM memories WHERE project_id = ?1)`;
+  run(db, empty, from.id);
+}
+
 /** After rows have moved between two projects: what a memory in one superseded in the other is current again. */
-export function settleAfterMove(db: Db, oneId: number, otherId: number): void {
-  db.query(
-    `UPDATE memories SET superseded_at = NULL, superseded_by = NULL
-     WHERE project_id IN (?, ?) AND superseded_by IS NOT NULL
-       AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`,
-  ).run(oneId, otherId);
-  for (const id of [oneId, otherId]) settleSubjects(db, id);
+function settleAfterMove(db: Db, ...projectIds: [number, number]): void {
+  const sql = `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?, ?)
+    AND superseded_by IS NOT NULL AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`;
+  run(db, sql, ...projectIds);
+  for (const id of projectIds) settleSubjects(db, id);
 }

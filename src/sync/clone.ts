@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { makePrivateDir } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { byteLength } from "../core/text.ts";
+import { groupBySize } from "../import/destination.ts";
 import { GitError, type GitOptions, git } from "../projects/git.ts";
 import type { Remote } from "../store/outbox.ts";
 
@@ -33,7 +34,7 @@ function run({ remote }: Clone, args: string[], options?: GitOptions): Promise<B
   return git(cloneFolder(remote), ["--git-dir=.", ...args], options);
 }
 
-async function lines(clone: Clone, args: string[], options?: GitOptions): Promise<string[]> {
+async function readLines(clone: Clone, args: string[], options?: GitOptions): Promise<string[]> {
   return (await run(clone, args, options)).toString().split("\n").filter(Boolean);
 }
 
@@ -55,7 +56,7 @@ export async function withClone(clone: Clone, work: () => Promise<void>): Promis
       if (attempt === ATTEMPTS || !(error instanceof GitError)) throw error;
       if (error.message.includes("rejected]")) continue;
       if (OTHER_HASH.test(error.message)) {
-        const [own] = await lines(clone, ["rev-parse", "--show-object-format"]);
+        const [own] = await readLines(clone, ["rev-parse", "--show-object-format"]);
         format = [`--object-format=${own === "sha1" ? "sha256" : "sha1"}`];
       } else if (!DAMAGE.test(error.message)) throw error;
       deleteClone(clone.remote);
@@ -67,45 +68,35 @@ export async function withClone(clone: Clone, work: () => Promise<void>): Promis
 export async function fetchTips(clone: Clone): Promise<Map<string, string>> {
   const flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules"];
   await run(clone, ["fetch", ...flags, "--", clone.remote.url, `+${BRANCHES}*:${BRANCHES}*`], clone);
-  const refs = await lines(clone, ["for-each-ref", "--format=%(refname) %(objectname)", BRANCHES]);
+  const refs = await readLines(clone, ["for-each-ref", "--format=%(refname) %(objectname)", BRANCHES]);
   return new Map(refs.map((ref) => ref.slice(BRANCHES.length).split(" ") as [string, string]));
 }
 
 /** Whether `tip` only added to `commit`. It did not when the branch was purged. */
-export async function continues(clone: Clone, tip: string, commit: string): Promise<boolean> {
+export async function isDescendant(clone: Clone, tip: string, commit: string): Promise<boolean> {
   return Boolean(await run(clone, ["merge-base", "--is-ancestor", commit, tip]).catch(() => false));
 }
 
-async function* readBlobs(clone: Clone, files: { path: string; blob: string }[]): AsyncGenerator<SyncFile> {
-  const input = files.map(({ blob }) => `${blob}\n`);
-  const output = await run(clone, ["cat-file", "--batch=%(objectsize)"], { input });
-  let at = 0;
-  for (const { path } of files) {
-    const start = output.indexOf(10, at) + 1;
-    at = start + Number(output.subarray(at, start).toString()) + 1;
-    yield { path, content: output.subarray(start, at - 1) };
-  }
-}
-
-/** The files that `tip` has and `since` lacks, oldest first, a few megabytes at a time. */
-export async function* filesSince(clone: Clone, tip: string, since?: string): AsyncGenerator<SyncFile> {
+/** The files that `tip` has and `since` lacks, oldest first. They are read a few megabytes at a time. */
+export async function* readFilesSince(clone: Clone, tip: string, since?: string): AsyncGenerator<SyncFile> {
   const list = since ? ["diff-tree", "-r", "--no-renames", "--diff-filter=AM", since, tip] : ["ls-tree", "-r", tip];
-  const files = (await lines(clone, list)).flatMap((line) => {
+  const listed = (await readLines(clone, list)).flatMap((line) => {
     const [, blob, path] = /(\w{40,})(?: [AM])?\t(.+\.jsonl)$/.exec(line) ?? [];
-    return blob && path ? { blob, path } : [];
+    return blob && path ? { path, request: `${blob}\n` } : [];
   });
-  const input = files.map(({ blob }) => `${blob}\n`);
-  const sizes = await lines(clone, ["cat-file", "--batch-check=%(objectsize)"], { input });
-  const group: typeof files = [];
-  let bytes = 0;
-  for (const [index, file] of files.entries()) {
-    const size = Number(sizes[index]);
-    if (size <= FILE_BYTES) group.push(file);
-    else yield { path: file.path };
-    bytes += size || 0;
-    if (bytes < FILE_BYTES / 8 && index < files.length - 1) continue;
-    yield* readBlobs(clone, group.splice(0));
-    bytes = 0;
+  const input = listed.map(({ request }) => request);
+  const sizes = await readLines(clone, ["cat-file", "--batch-check=%(objectsize)"], { input });
+  const files = listed.map((file, index) => ({ ...file, size: Number(sizes[index]) }));
+  const readable = files.filter(({ size }) => size <= FILE_BYTES);
+  for (const { path, size } of files) if (!(size <= FILE_BYTES)) yield { path };
+  for (const group of groupBySize(readable, FILE_BYTES / 8, ({ size }) => size)) {
+    let output = await run(clone, ["cat-file", "--batch"], { input: group.map(({ request }) => request) });
+    for (const { path, size } of group) {
+      // Each file comes after a line about it, and ends with a line break that is not its own.
+      const start = output.indexOf("\n") + 1;
+      yield { path, content: output.subarray(start, start + size) };
+      output = output.subarray(start + size + 1);
+    }
   }
 }
 
@@ -124,7 +115,7 @@ export async function commitFiles(clone: Clone, parent: string | undefined, text
     yield "\nget-mark :1\ndone\n";
   }
   const input = stream();
-  const [commit] = await lines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], { input });
+  const [commit] = await readLines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], { input });
   // Pushing nothing would delete the branch.
   if (!commit) throw new GitError("git made no commit");
   return commit;

@@ -1,26 +1,15 @@
 /** From a remote's outbox to the files that it is sent. A record says how things stand now, whatever led to that. */
-
 import { DONE } from "../core/facts.ts";
-import { projectRecord } from "../export/describe.ts";
-import { type AnyRecord, headerRecord } from "../export/records.ts";
-import { type Replica, readClocks, readReplica } from "../export/replica.ts";
-import { TEAM_PREFIX, WITHOUT_PERSONAL_PARTS } from "../import/teammate.ts";
+import { type AnyRecord, makeHeader } from "../export/records.ts";
+import { type Replica, readClocks, readProjectRecord, readReplica } from "../export/replica.ts";
+import { groupBySize } from "../import/destination.ts";
+import { TEAM_PREFIX, withoutPersonalParts } from "../import/teammate.ts";
 import { projectById } from "../projects/projects.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectColumn } from "../store/database.ts";
 import type { Remote } from "../store/outbox.ts";
-import { selectRows } from "../store/sql.ts";
 import { findTombstoneTime } from "../store/tombstones.ts";
 
-const KEYS_PER_PAGE = 500;
 const FILE_CHARS = 1 << 20;
-
-export interface Sent {
-  changes: number;
-  /** Whether some of them are tombstones. */
-  forgets: boolean;
-  /** The last row of the outbox that was read. */
-  upTo: number;
-}
 
 const isOwn = ({ kind, gid, provenance }: Replica): boolean =>
   kind !== "passage" && provenance !== "teammate" && !gid.startsWith(TEAM_PREFIX);
@@ -31,7 +20,7 @@ export function isForTeam(memory: Replica): boolean {
 }
 
 /** What has become personal, or has left the project, is taken back. Imported or merged history waits to be seen. */
-function forTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
+function prepareForTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
   if (!isOwn(memory) || memory.proposed) return undefined;
   const content = Math.max(memory.clocks.content, memory.clocks.project);
   if (memory.project !== projectId || !isForTeam(memory)) return { record: "drop", gid: memory.gid, clock: content };
@@ -39,25 +28,17 @@ function forTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | 
     progress.held = [...new Set(progress.held).add(memory.origin)];
     return undefined;
   }
-  return {
-    ...memory,
-    ...WITHOUT_PERSONAL_PARTS,
-    // These may hold the user's words as they typed them.
-    fields: memory.role === "rule" ? {} : memory.fields,
-    reason: memory.reason === DONE ? DONE : null,
-    project: 0,
-    clocks: { ...memory.clocks, content, project: 0 },
-  };
+  // Any other reason may hold the user's words as they typed them.
+  const reason = memory.reason === DONE ? DONE : null;
+  return { ...withoutPersonalParts(memory), reason, project: 0, clocks: { ...memory.clocks, content, project: 0 } };
 }
 
 function describeKey(db: Db, remote: Remote, key: string): AnyRecord | undefined {
   const memory = readReplica(db, key);
   const isTeam = remote.projectId !== null;
-  if (memory) {
-    if (isTeam) return forTeam(memory, remote);
-    if (remote.progress.withheld?.includes(memory.project)) return undefined;
-    return memory.kind !== "passage" || remote.passages ? memory : undefined;
-  }
+  if (memory && isTeam) return prepareForTeam(memory, remote);
+  if (memory && remote.progress.withheld?.includes(memory.project)) return undefined;
+  if (memory) return memory.kind !== "passage" || remote.passages ? memory : undefined;
   if (isTeam && key.startsWith(TEAM_PREFIX)) return undefined;
   const time = findTombstoneTime(db, key);
   if (time !== undefined) return { record: "tombstone", key, time };
@@ -65,32 +46,21 @@ function describeKey(db: Db, remote: Remote, key: string): AnyRecord | undefined
   return clock === undefined ? undefined : { record: "drop", gid: key, clock };
 }
 
-function* readOutbox(db: Db, remote: Remote, sent: Sent): Generator<AnyRecord> {
-  const sql = `SELECT id, key FROM outbox WHERE remote_id = ? AND id > ? ORDER BY id LIMIT ${KEYS_PER_PAGE}`;
-  for (;;) {
-    const page = selectRows<{ id: number; key: string }>(db, sql, remote.id, sent.upTo);
-    if (page.length === 0) return;
-    sent.upTo = page.at(-1)?.id ?? 0;
-    yield* [...new Set(page.map(({ key }) => key))].flatMap((key) => describeKey(db, remote, key) ?? []);
-  }
+/** A record for each key that waits in the outbox, unless the remote may not have it. */
+export function readOutbox(db: Db, remote: Remote): IteratorObject<AnyRecord> {
+  const sql = "SELECT key FROM outbox WHERE remote_id = ? GROUP BY key ORDER BY min(id)";
+  const keys = selectColumn<string>(db, sql, remote.id).values();
+  return keys.map((key) => describeKey(db, remote, key)).filter((record) => record !== undefined);
 }
 
-/** Each file stands alone, with its header and the projects that it uses. `sent` counts along. */
-export function* writeFiles(db: Db, remote: Remote, author: string | null, sent: Sent): Generator<string> {
-  const declared = new Set<number>();
-  let text = "";
-  for (const record of readOutbox(db, remote, sent)) {
-    const project = record.record === "memory" && !declared.has(record.project) && projectById(db, record.project);
-    // A short id means nothing on another device.
-    const lines = [!text && headerRecord(author), project && projectRecord(db, project), { ...record, id: undefined }];
-    if (project) declared.add(project.id);
-    for (const line of lines) if (line) text += `${JSON.stringify(line)}\n`;
-    sent.changes += 1;
-    sent.forgets ||= record.record === "tombstone";
-    if (text.length < FILE_CHARS) continue;
-    yield text;
-    text = "";
-    declared.clear();
+/** Each file stands alone, with its header and the projects that it uses. */
+export function* formatFiles(db: Db, records: IteratorObject<AnyRecord>, author: string | null): Generator<string> {
+  // A short id means nothing on another device.
+  const lines = records.map((record) => ({ record, text: JSON.stringify({ ...record, id: undefined }) }));
+  for (const group of groupBySize(lines, FILE_CHARS, ({ text }) => text.length)) {
+    const ids = new Set(group.flatMap(({ record }) => (record.record === "memory" ? record.project : [])));
+    const projects = [...ids].flatMap((id) => projectById(db, id) ?? []);
+    const opening = [makeHeader(author), ...projects.map((project) => readProjectRecord(db, project))];
+    yield `${[...opening.map((record) => JSON.stringify(record)), ...group.map(({ text }) => text)].join("\n")}\n`;
   }
-  if (text) yield text;
 }

@@ -1,5 +1,4 @@
 /** The drain's part in sharing: automatic sync, finding a home for history from elsewhere, and folder context files. */
-
 import { MemError } from "../core/errors.ts";
 import { tryLock } from "../core/lock.ts";
 import { MINUTE_MS } from "../core/time.ts";
@@ -7,6 +6,7 @@ import { refreshFolders } from "../export/folder-context.ts";
 import { attachProjects } from "../import/attach.ts";
 import { log } from "../log/log.ts";
 import { loadConfig } from "../settings/load.ts";
+import { hasRow } from "../store/database.ts";
 import { listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 
@@ -19,8 +19,8 @@ async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Pro
   const isDue = ({ id, progress: { triedAt = 0 } }: Remote): boolean => {
     const waited = Math.abs(Date.now() - triedAt);
     // No hook may follow a session's end for days, while the user goes on at another machine.
-    const ended = db.query("SELECT 1 FROM sessions WHERE ended_at > ?");
-    return waited >= intervalMs || (waited >= MINUTE_MS && ended.get(triedAt) !== null && outboxSize(db, id) > 0);
+    const ended = hasRow(db, "SELECT 1 FROM sessions WHERE ended_at > ?", triedAt);
+    return waited >= intervalMs || (waited >= MINUTE_MS && ended && outboxSize(db, id) > 0);
   };
   const context = { db, settings, progress, interactive: false };
   for (const remote of listRemotes(db)) {
@@ -43,8 +43,6 @@ export const share: Pass = async (context) => {
   await syncWhenDue(context);
   for (const joined of attachProjects(db, settings)) log("info", "projects", joined);
   await refreshFolders(db, settings);
-  const refusals = listRemotes(db).flatMap(({ progress: { failure } }) =>
-    failure?.offline === false ? failure.message : [],
-  );
-  if (refusals.length > 0) throw new MemError(refusals.join("\n"));
+  const refusals = listRemotes(db).filter(({ progress }) => progress.failure?.offline === false);
+  if (refusals.length > 0) throw new MemError(refusals.map(({ progress }) => progress.failure?.message).join("\n"));
 };

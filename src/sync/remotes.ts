@@ -8,9 +8,8 @@ import { plural } from "../core/text.ts";
 import { DAY_MS, duration, formatDay } from "../core/time.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { formatAddress, projectById } from "../projects/projects.ts";
-import { type Db, write } from "../store/database.ts";
+import { type Db, insertRow, run, write } from "../store/database.ts";
 import { enqueueEverything, listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
-import { insertRow } from "../store/sql.ts";
 import { deleteClone } from "./clone.ts";
 
 const UNREAD_TOLD_MS = 7 * DAY_MS;
@@ -28,7 +27,7 @@ export function remoteUrl(typed: string): string {
 }
 
 export function removeRemote(db: Db, remote: Remote): void {
-  db.query("DELETE FROM remotes WHERE id = ?").run(remote.id);
+  run(db, "DELETE FROM remotes WHERE id = ?", remote.id);
   deleteClone(remote);
 }
 
@@ -40,21 +39,15 @@ export function isAt(remote: Remote, url: string): boolean {
 export function findRemote(db: Db, url: string, projectId: number | null): Remote | undefined {
   const taken = listRemotes(db).find((remote) => isAt(remote, url) || remote.projectId === projectId);
   if (!taken || (taken.url === url && taken.projectId === projectId)) return taken;
-  throw new MemError(
-    `${describePurpose(db, taken)} is ${taken.url}. To change that, first run: mem sync remove ${taken.url}`,
-  );
+  const advice = `To change that, first run: mem sync remove ${taken.url}`;
+  throw new MemError(`${describePurpose(db, taken)} is ${taken.url}. ${advice}`);
 }
 
 /** `agreed` names the imported and merged history that a team may get. */
 export function createRemote(db: Db, url: string, projectId: number | null, agreed: string[]): Remote {
   return write(db, () => {
-    const remote = {
-      id: insertRow(db, "remotes", { url, projectId }),
-      url,
-      projectId,
-      passages: 0,
-      progress: { agreed },
-    };
+    const id = insertRow(db, "remotes", { url, projectId });
+    const remote = { id, url, projectId, passages: 0, progress: { agreed } };
     saveRemote(db, remote);
     enqueueEverything(db, remote);
     return remote;
@@ -69,10 +62,8 @@ export function describePurpose(db: Db, { projectId }: Remote): string {
 export function heldNotice(db: Db, { url, projectId, progress: { held } }: Remote): string | undefined {
   const project = held && projectId !== null && projectById(db, projectId);
   if (!project) return undefined;
-  return (
-    `History that was imported or merged as ${quote(held.join(", "))} is not shared until you have seen it: ` +
-    `mem sync init ${url} --project ${formatAddress(project)}`
-  );
+  const command = `mem sync init ${url} --project ${formatAddress(project)}`;
+  return `History that was imported or merged as ${quote(held.join(", "))} is not shared until you have seen it: ${command}`;
 }
 
 export function unreadNotice({ progress: { unread } }: Remote): string | undefined {
@@ -86,7 +77,6 @@ export function describeStatus(db: Db, remote: Remote): string {
   const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
   const waiting = plural(outboxSize(db, remote.id), "change");
   const notices = [failure && `The last try failed: ${failure.message}`, heldNotice(db, remote), unreadNotice(remote)];
-  return [`${remote.url} (${describePurpose(db, remote)}): ${last}, ${waiting} to send.`, ...notices]
-    .filter(Boolean)
-    .join("\n");
+  const summary = `${remote.url} (${describePurpose(db, remote)}): ${last}, ${waiting} to send.`;
+  return [summary, ...notices.filter(Boolean)].join("\n");
 }

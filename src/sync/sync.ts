@@ -2,32 +2,28 @@
  * One exchange with a remote: take in what is new on each branch, then add the outbox to this device's branch. Progress is
  * recorded only after the work, and doing the work twice changes nothing, so it may be killed at any moment.
  */
-
 import { errorMessage, MemError } from "../core/errors.ts";
-import { decode } from "../core/files.ts";
-import { type JsonLine, parseObject } from "../core/lines.ts";
+import { readJsonLines } from "../core/lines.ts";
 import { dataPath } from "../core/paths.ts";
 import { hashParts, plural } from "../core/text.ts";
-import { listWithheldProjects } from "../export/describe.ts";
-import { headerRecord, NewerFormat } from "../export/records.ts";
-import { type Receiver, receive, receiver } from "../import/receive.ts";
+import { makeHeader, NewerFormat } from "../export/records.ts";
+import { type Receiver, receive } from "../import/receive.ts";
 import { count } from "../import/tally.ts";
 import { log } from "../log/log.ts";
 import { GitError, git } from "../projects/git.ts";
+import { listWithheldProjects } from "../projects/lists.ts";
 import { listProjects } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
-import { type Db, write } from "../store/database.ts";
+import { type Db, run, selectValue, write } from "../store/database.ts";
 import { enqueueEverything, enqueueMemories, type Remote, saveRemote } from "../store/outbox.ts";
-import { run } from "../store/sql.ts";
 import { deviceId } from "../store/state.ts";
 import * as clones from "./clone.ts";
-import { type Sent, writeFiles } from "./outgoing.ts";
+import { formatFiles, readOutbox } from "./outgoing.ts";
 
 /** Held for an exchange, and while remotes are added or removed. */
 export const SYNC_LOCK = "sync";
 /** A line is one memory. Parsing can take eighty times its size, and a teammate chooses what it holds. */
 const LINE_CHARS = 2_000_000;
-const NOTHING_SENT: Sent = { changes: 0, forgets: false, upTo: 0 };
 const MERGED = "its project was merged into another. Remove it, and add it again with --team to see what that shares";
 
 interface SyncContext {
@@ -39,8 +35,8 @@ interface SyncContext {
   purge?: boolean;
 }
 
-/** One run, and what came of it. */
-type Exchange = SyncContext & clones.Clone & { into: Receiver; sent: Sent };
+/** One run, and what came of it. `forgets` says that some of the changes were tombstones. */
+type Exchange = SyncContext & clones.Clone & { into: Receiver; sent: { changes: number; forgets: boolean } };
 
 const branchPrefix = (remote: Remote): string => (remote.projectId === null ? "devices/" : "team/");
 const ownBranch = (db: Db, remote: Remote): string => branchPrefix(remote) + deviceId(db);
@@ -82,21 +78,12 @@ function requireKind(remote: Remote, branches: string[]): void {
   );
 }
 
-function* splitLines(text: string): Generator<JsonLine> {
-  for (let [start, number] = [0, 1]; start < text.length; number++) {
-    const end = text.indexOf("\n", start) + 1 || text.length;
-    const line = text.slice(start, end);
-    if (line.trim()) yield { row: line.length > LINE_CHARS ? undefined : parseObject(line), number, end };
-    start = end;
-  }
-}
-
 async function takeBranch(exchange: Exchange, branch: string, tip: string, since?: string): Promise<void> {
   const { into } = exchange;
   const device = branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown";
-  for await (const { path, content } of clones.filesSince(exchange, tip, since)) {
+  for await (const { path, content } of clones.readFilesSince(exchange, tip, since)) {
     const name = `mem/${branch}:${path}`;
-    if (content) await receive(into, name, splitLines(decode(content)), device);
+    if (content) await receive(into, name, readJsonLines(content, 0, LINE_CHARS), device);
     else {
       count(into.tally, "oversized file");
       into.problems.push(`${name}: over the limit of ${clones.FILE_BYTES >> 20} MB`);
@@ -104,17 +91,17 @@ async function takeBranch(exchange: Exchange, branch: string, tip: string, since
   }
 }
 
-/** `purged`: the clone holds what the remote no longer does. `newer`: a branch waits for an upgrade, and holds up nothing. */
+/** `purged` says that a branch was rewritten. `newer` tells of a branch that was skipped for being in a later format. */
 async function pull(exchange: Exchange, tips: Map<string, string>): Promise<{ purged: boolean; newer?: string }> {
   const { db, remote } = exchange;
   const own = ownBranch(db, remote);
-  const read = remote.progress.read ?? {};
-  remote.progress.read = read;
+  remote.progress.read ??= {};
+  const { read } = remote.progress;
   let [purged, newer]: [boolean, string?] = [false];
   for (const branch of new Set([own, ...Object.keys(read), ...tips.keys()])) {
     const [tip, since] = [tips.get(branch), read[branch]];
     if (tip === since || !branch.startsWith(branchPrefix(remote))) continue;
-    const rewritten = since !== undefined && !(tip && (await clones.continues(exchange, tip, since)));
+    const rewritten = since !== undefined && !(tip && (await clones.isDescendant(exchange, tip, since)));
     purged ||= rewritten;
     try {
       // The device's own branch has news after a restored backup, or when a copy of this data folder syncs too.
@@ -140,24 +127,25 @@ async function push(exchange: Exchange, tips: Map<string, string>): Promise<void
   const own = ownBranch(db, remote);
   const tip = tips.get(own);
   if (purge) write(db, () => enqueueEverything(db, remote));
-  const sent = Object.assign(exchange.sent, NOTHING_SENT);
-  const files = writeFiles(db, remote, remote.projectId === null ? null : await authorName(settings), sent);
-  const first = files.next();
-  function* texts(): Generator<string> {
-    yield first.value ?? `${JSON.stringify(headerRecord())}\n`;
-    for (const text of files) {
-      progress(`Sending ${plural(sent.changes, "change")}`);
-      yield text;
-    }
-  }
+  const author = remote.projectId === null ? null : await authorName(settings);
+  const lastId = selectValue(db, "SELECT max(id) FROM outbox");
+  const sent = Object.assign(exchange.sent, { changes: 0, forgets: false });
+  const records = readOutbox(db, remote).map((record) => {
+    sent.forgets ||= record.record === "tombstone";
+    if (++sent.changes % 1000 === 0) progress(`Sending ${plural(sent.changes, "change")}`);
+    return record;
+  });
+  const files = formatFiles(db, records, author);
+  const first = files.next().value;
   // A branch is made even with nothing to send, which tells the next device what kind of remote this is.
-  if (!first.done || purge || !tip) {
-    const commit = await clones.commitFiles(exchange, purge ? undefined : tip, texts());
+  if (first || purge || !tip) {
+    const texts = Iterator.concat([first ?? `${JSON.stringify(makeHeader())}\n`], files);
+    const commit = await clones.commitFiles(exchange, purge ? undefined : tip, texts);
     await clones.pushCommit(exchange, commit, own, tip);
     remote.progress.read = { ...remote.progress.read, [own]: commit };
   }
   write(db, () => {
-    run(db, "DELETE FROM outbox WHERE remote_id = ? AND id <= ?", remote.id, sent.upTo);
+    run(db, "DELETE FROM outbox WHERE remote_id = ? AND id <= ?", remote.id, lastId);
     saveRemote(db, remote);
   });
 }
@@ -183,8 +171,8 @@ export async function syncRemote(context: SyncContext, remote: Remote): Promise<
   const { db, settings } = context;
   const project = listProjects(db).find(({ id }) => id === remote.projectId);
   const progress = (memories: number): void => context.progress(`Received ${plural(memories, "memory", "memories")}`);
-  const into = receiver(db, settings, { project, remote, progress });
-  const exchange = { ...context, remote, into, sent: { ...NOTHING_SENT } };
+  const into = { db, settings, project, remote, progress, tally: new Map(), problems: [] };
+  const exchange = { ...context, remote, into, sent: { changes: 0, forgets: false } };
   try {
     if (remote.projectId !== null && !project) throw new MemError(MERGED);
     applySettings(exchange);

@@ -10,7 +10,7 @@ import { loadConfig } from "../../settings/load.ts";
 import { displayValue, requireKey, saveSettings } from "../../settings/save.ts";
 import { confirm, isInteractive, print, table } from "../terminal.ts";
 
-function store(changes: Record<string, unknown>): void {
+function saveAndPrint(changes: Record<string, unknown>): void {
   if (Object.keys(changes).length === 0) return;
   saveSettings(changes);
   const { settings } = loadConfig();
@@ -25,7 +25,7 @@ export async function carrySettings(path: string): Promise<void> {
       `${path} is not valid JSON, and may name projects to exclude. Mend it, or import the database by its path`,
     );
   const { changes, provider, left, meaningless } = chooseSettingsToCarry(theirs, loadConfig());
-  store(changes);
+  saveAndPrint(changes);
   for (const reason of left) print(`Not carried over: ${quote(reason)}`);
   // A group such as TELEGRAM_* is named once.
   const groups = Map.groupBy(meaningless, (name) => name.split("_")[0]);
@@ -33,17 +33,13 @@ export async function carrySettings(path: string): Promise<void> {
   if (names.length > 0) print(`These settings of claude-mem's have no meaning here: ${quote(names.join(", "))}`);
   if (!provider) return;
   const question = `claude-mem sent your sessions to ${provider.name}, which costs money or quota. mem works without it. Turn it on?`;
-  if (await confirm(question)) store(provider.changes);
-  else {
-    const how = isInteractive() ? "" : " in a terminal";
-    print(
-      `The provider ${quote(provider.name)} stays off, since it can cost money. To turn it on, run this import again${how}.`,
-    );
-  }
+  if (await confirm(question)) return saveAndPrint(provider.changes);
+  const advice = `To turn it on, run this import again${isInteractive() ? "" : " in a terminal"}.`;
+  print(`The provider ${quote(provider.name)} stays off, since it can cost money. ${advice}`);
 }
 
-export function printAccount(path: string, { tables }: Account): void {
-  const rows = [...tables].map(([name, tally]) => [
+export function printAccount(path: string, account: Account): void {
+  const rows = Object.entries(account).map(([name, tally]) => [
     name,
     grouped([...tally.values()].reduce((sum, n) => sum + n, 0)),
     grouped(tally.get("imported") ?? 0),

@@ -1,5 +1,4 @@
 /** `mem import`: takes in each source by its kind, and reports. */
-
 import { wakeDrain } from "../../capture/wake.ts";
 import { errorCode, errorMessage, MemError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
@@ -7,24 +6,19 @@ import { readJsonLines } from "../../core/lines.ts";
 import { locate } from "../../core/place.ts";
 import { plural } from "../../core/text.ts";
 import { drainQuick } from "../../drain/drain.ts";
-import { readPrompt } from "../../hosts/prompts.ts";
 import { detectFormat } from "../../hosts/transcripts/read.ts";
 import { attachProjects, lacksFolder } from "../../import/attach.ts";
-import { openForeign } from "../../import/claude-mem/database.ts";
 import { importClaudeMem } from "../../import/claude-mem/import.ts";
-import { readExport } from "../../import/claude-mem/source.ts";
 import { importHostMemory } from "../../import/host-memories.ts";
 import { type Ahead, readAhead } from "../../import/reader.ts";
-import { receive, receiver } from "../../import/receive.ts";
-import { describeElsewhere, ensureChosenProject, refileSessions } from "../../import/refile.ts";
+import { BAD_LINES_PER_FILE, receive } from "../../import/receive.ts";
+import { describeProject, ensureChosenProject, refile } from "../../import/refile.ts";
 import { findSources, type Source } from "../../import/sources.ts";
-import { count, formatTally } from "../../import/tally.ts";
+import { count, formatTally, type Tally } from "../../import/tally.ts";
 import { type Importer, importer, importTranscript } from "../../import/transcripts.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
-import { loadRefusals } from "../../privacy/marks.ts";
-import { formatAddress, listProjects } from "../../projects/projects.ts";
-import type { Settings } from "../../settings/all.ts";
-import { isStoreFailure, openDatabase, write } from "../../store/database.ts";
+import { listProjects } from "../../projects/projects.ts";
+import { isStoreFailure, openDatabase, selectValue, write } from "../../store/database.ts";
 import { transferSettings } from "../context.ts";
 import { drainInForeground } from "../draining.ts";
 import { note, type Progress, print, progress } from "../terminal.ts";
@@ -33,82 +27,69 @@ import { carrySettings, printAccount } from "./claude-mem.ts";
 const NAMED_PROJECTS = 10;
 
 interface Run extends Importer {
-  settings: Settings;
   line: Progress;
   /** The projects that claude-mem's rows were filed under. */
   byName: Set<number>;
-  /** Whether any memory came in ready-made. */
-  received: boolean;
   /** The transcripts that had been imported before, wholly or in part. */
   repeated: string[];
-  /** The projects other than that of `--project` under which ready-made memories were stored before. */
-  elsewhere: Set<number>;
-  /** From the hosts' own memory files, when there were any. */
-  notes?: { added: number; left: number };
+  /** What became of the notes in the hosts' own memory files. */
+  notes: Tally;
 }
 
-/** Returns why it was given up, if it was. */
-async function takeExport(run: Run, path: string): Promise<string | undefined> {
-  const { db, settings, project, line } = run;
-  const into = receiver(db, settings, {
-    project,
-    progress: (n) => line.update(`Imported ${plural(n, "memory", "memories")}`),
-  });
-  const whole = await receive(into, path, readJsonLines(path)).finally(line.done);
-  const added = plural(into.tally.get("added") ?? 0, "memory", "memories");
-  const others = formatTally(into.tally, ["added", "tombstones"]);
-  print(`Imported ${added} and ${plural(into.events, "event")} from ${path}.${others && ` Also (${others}).`}`);
-  for (const problem of into.problems) note(quote(problem));
-  run.received ||= into.tally.has("added") || into.tally.has("updated") || into.tally.has("deleted");
-  run.elsewhere = run.elsewhere.union(into.elsewhere);
-  const useless = into.events === 0 && into.tally.size === 1 && into.tally.has("malformed line");
-  return whole && !useless ? undefined : "too many of its lines cannot be read";
+async function takeExport(run: Run, path: string): Promise<void> {
+  const progress = (memories: number): void => run.line.update(`Imported ${plural(memories, "memory", "memories")}`);
+  const [tally, problems]: [Tally, string[]] = [new Map(), []];
+  await receive({ ...run, progress, tally, problems }, path, readJsonLines(path)).finally(run.line.done);
+  const [memories = 0, events = 0, bad = 0] = ["added", "events", "malformed line"].map((name) => tally.get(name));
+  const added = `${plural(memories, "memory", "memories")} and ${plural(events, "event")}`;
+  const others = formatTally(tally, ["added", "events", "tombstones"]);
+  print(`Imported ${added} from ${path}.${others && ` Also (${others}).`}`);
+  for (const problem of problems) note(quote(problem));
+  if (bad >= BAD_LINES_PER_FILE || (bad > 0 && tally.size === 1))
+    throw new MemError("too many of its lines cannot be read");
 }
 
-async function takeClaudeMem(run: Run, { path, archive }: Source): Promise<void> {
-  using tables = archive === "claude-mem export" ? readExport(path) : openForeign(path);
+function takeTranscript(run: Run, path: string, ahead?: Ahead): void {
+  const format = detectFormat(path);
+  if (!format) throw new MemError("not a transcript, an export or a claude-mem database, or its JSON is damaged");
+  const known = run.tally.get("already stored");
+  const changed = importTranscript(run, path, format, ahead);
+  if (!changed) count(run.tally, "unchanged file");
+  if (!changed || run.tally.get("already stored") !== known) run.repeated.push(path);
+}
+
+async function takeSource(run: Run, { path, kind }: Source, ahead?: Ahead): Promise<void> {
+  if (kind === "transcript") return takeTranscript(run, path, ahead);
+  if (kind === "export") return takeExport(run, path);
+  if (kind === "host memory") return importHostMemory(run, path, run.notes);
+  if (kind === "backup")
+    throw new MemError("a database of mem's own. To restore it, put it in the data folder as mem.db");
   const progress = (rows: number): void => run.line.update(`Read ${plural(rows, "row")}`);
-  const isOff = (host: string, session: string): boolean => loadRefusals(run.db, host, session).off ?? false;
-  const account = await importClaudeMem({ ...run, progress, isOff, readPrompt }, tables).finally(run.line.done);
-  printAccount(path, account);
-  run.elsewhere = run.elsewhere.union(account.elsewhere);
-  run.byName = run.byName.union(account.projects);
-  run.received ||= [...account.tables.values()].some((tally) => tally.has("imported"));
+  printAccount(path, await importClaudeMem({ ...run, progress }, path, run.byName).finally(run.line.done));
 }
 
-/** Returns why the file could not be imported, if it could not. */
-async function importSource(run: Run, source: Source, ahead?: Ahead): Promise<string | undefined> {
-  const { path, archive } = source;
-  try {
-    if (archive === "backup") return "a database of mem's own. To restore it, put it in the data folder as mem.db";
-    if (archive === "export") return await takeExport(run, path);
-    if (archive === "host memory") {
-      const { added, left } = importHostMemory(run.db, run.settings, path, run.project);
-      run.notes = { added: (run.notes?.added ?? 0) + added, left: (run.notes?.left ?? 0) + left };
-      run.received ||= added > 0;
-    } else if (archive) await takeClaudeMem(run, source);
-    else {
-      const format = detectFormat(path);
-      if (!format) return "not a transcript, an export or a claude-mem database, or its JSON is damaged";
-      const known = run.tally.skipped.get("already stored");
-      const changed = importTranscript(run, path, format, ahead);
-      if (!changed) count(run.tally.skipped, "unchanged file");
-      if (!changed || run.tally.skipped.get("already stored") !== known) run.repeated.push(path);
-    }
-    return undefined;
-  } catch (error) {
-    if (!/^E[A-Z]+$/.test(errorCode(error)) && (!(error instanceof MemError) || isStoreFailure(error))) throw error;
-    return errorMessage(error);
+/** Returns why each source that failed did so. A failure of the store itself is thrown. */
+async function takeSources(run: Run, sources: Source[]): Promise<Map<Source, string>> {
+  const failures = new Map<Source, string>();
+  // An export may say what to leave out of the transcripts after it, so nothing is read ahead of one.
+  const isPlain = sources.every(({ kind }) => kind === "transcript" || kind === "host memory");
+  await using reader = readAhead(isPlain ? sources.map(({ path }) => path) : []);
+  for (const [index, source] of sources.entries()) {
+    run.progress = (events) => run.line.update(`File ${index + 1} of ${sources.length}: ${plural(events, "event")}`);
+    await takeSource(run, source, (await reader.next()).value).catch((error) => {
+      if (!/^E[A-Z]+$/.test(errorCode(error)) && (!(error instanceof MemError) || isStoreFailure(error))) throw error;
+      failures.set(source, errorMessage(error));
+    });
   }
+  run.line.done();
+  return failures;
 }
 
 function reportProjects({ db, settings, byName }: Run): void {
   for (const joined of attachProjects(db, settings, { here: locate(process.cwd()), byName })) print(quote(joined));
-  const waiting = listProjects(db).filter(
-    (project) => byName.has(project.id) && lacksFolder(project) && project.kind !== "named",
-  );
+  const waiting = listProjects(db).filter((own) => byName.has(own.id) && lacksFolder(own) && own.kind !== "named");
   if (waiting.length === 0) return;
-  const names = waiting.slice(0, NAMED_PROJECTS).map((project) => quote(`${project.name} (${formatAddress(project)})`));
+  const names = waiting.slice(0, NAMED_PROJECTS).map(describeProject);
   print(
     `No folder was found for ${names.join(", ")}${waiting.length > names.length ? ", …" : ""}. Each joins the repository of its ` +
       "name that has its files, once you work there. Or run this in the repository: mem projects merge NAME",
@@ -118,58 +99,39 @@ function reportProjects({ db, settings, byName }: Run): void {
 /** Imports what the user named, makes it searchable, and reports what came in and what did not. */
 export async function importAll(names: string[], projectName?: string): Promise<void> {
   const all = names.flatMap((name) => findSources(name));
-  const sources = all.filter(({ archive }) => archive !== "claude-mem settings");
-  // The transcripts show which folder a host's memory file is about.
-  sources.sort((a, b) => Number(a.archive === "host memory") - Number(b.archive === "host memory"));
   // First, since they may exclude projects.
-  for (const { path } of all.filter((source) => source.archive === "claude-mem settings")) await carrySettings(path);
+  for (const { path, kind } of all) if (kind === "claude-mem settings") await carrySettings(path);
+  const sources = all.filter(({ kind }) => kind !== "claude-mem settings");
+  // Last, since the transcripts show which folder a host's memory file is about.
+  sources.sort((a, b) => Number(a.kind === "host memory") - Number(b.kind === "host memory"));
   const settings = transferSettings("imported");
   const refusal = whyExcluded({ name: projectName ?? "" }, settings, { ignoreOptIn: true });
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
-  const project = projectName
-    ? write(db, () => ensureChosenProject(db, projectName, locate(process.cwd())))
-    : undefined;
+  const here = locate(process.cwd());
+  const project = projectName ? write(db, () => ensureChosenProject(db, projectName, here)) : undefined;
   if (project && whyExcluded(project, settings, { ignoreOptIn: true }))
     throw new MemError(`nothing was imported: ${project.name} is excluded`);
-  const run: Run = {
-    ...importer(db, settings, project),
-    settings,
-    line: progress(),
-    byName: new Set(),
-    received: false,
-    repeated: [],
-    elsewhere: new Set(),
-  };
-  const failures: (Source & { reason: string })[] = [];
-  // An export may say what to leave out of the transcripts after it, so nothing is read ahead of one.
-  const isPlain = sources.every(({ archive }) => !archive || archive === "host memory");
-  const reader = readAhead(isPlain ? sources.map(({ path }) => path) : []);
-  for (const [index, source] of sources.entries()) {
-    run.progress = () => run.line.update(`File ${index + 1} of ${sources.length}: ${plural(run.tally.added, "event")}`);
-    const reason = await importSource(run, source, (await reader.next()).value);
-    if (reason) failures.push({ ...source, reason });
-  }
-  await reader.return(undefined);
-  run.line.done();
-  const refiled = project ? refileSessions(db, settings, project, run.repeated) : [];
+  const results = { storedIn: project && new Set<number>(), byName: new Set<number>(), repeated: [], notes: new Map() };
+  const run: Run = { ...importer(db, settings), ...results, project, line: progress() };
+  const failures = await takeSources(run, sources);
+  const refiled = [...refile(run, run.repeated)];
+  const changed = selectValue(db, "SELECT total_changes()");
   const undistilled = await drainInForeground(db, settings, drainQuick).catch((error: unknown) => error);
 
-  const transcripts = (list: Source[]): number => list.filter(({ archive }) => !archive).length;
-  const files = plural(transcripts(sources) - transcripts(failures), "file");
-  const skipped = formatTally(run.tally.skipped);
-  if (transcripts(sources) > 0)
-    print(`Imported ${plural(run.tally.added, "event")} from ${files}.${skipped && ` Skipped (${skipped}).`}`);
-  if (run.notes) print(`Imported ${plural(run.notes.added, "note")} from the hosts' own memory files.`);
-  if (run.notes?.left)
-    print(`Left out ${plural(run.notes.left, "note")} whose project is excluded or not known. Name it with --project.`);
+  const transcripts = sources.filter(({ kind }) => kind === "transcript");
+  const files = plural(transcripts.filter((source) => !failures.has(source)).length, "file");
+  const [events, skipped] = [plural(run.tally.get("added") ?? 0, "event"), formatTally(run.tally, ["added"])];
+  if (transcripts.length > 0) print(`Imported ${events} from ${files}.${skipped && ` Skipped (${skipped}).`}`);
+  if (sources.some((source) => source.kind === "host memory" && !failures.has(source)))
+    print(`Imported ${plural(run.notes.get("added") ?? 0, "note")} from the hosts' own memory files.`);
+  const left = run.notes.get("left out");
+  if (left) print(`Left out ${plural(left, "note")} whose project is excluded or not known. Name it with --project.`);
   for (const line of refiled) print(line);
-  for (const line of project ? describeElsewhere(db, project, run.elsewhere) : []) print(line);
   reportProjects(run);
-  if (run.tally.added > 0 || run.received || refiled.length > 0) wakeDrain();
-  for (const { path, reason } of failures) note(`${path}: ${reason}`);
-  if (failures.some(({ named }) => named) || (failures.length > 0 && failures.length === sources.length)) {
-    throw new MemError(`${plural(failures.length, "file")} could not be imported`);
-  }
+  if (changed) wakeDrain();
+  for (const [{ path }, reason] of failures) note(`${path}: ${reason}`);
+  if (failures.keys().some(({ named }) => named) || (failures.size > 0 && failures.size === sources.length))
+    throw new MemError(`${plural(failures.size, "file")} could not be imported`);
   if (undistilled) throw undistilled;
 }

@@ -1,21 +1,18 @@
 /** What each of claude-mem's rows says, as the content of a memory. Its text is scrubbed: claude-mem stores secrets. */
-
 import type { Role } from "../../core/facts.ts";
 import { stripFrames } from "../../core/frame.ts";
 import { summaryContent } from "../../core/summary.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { BODY_CHARS, safe, safeList } from "../../export/fields.ts";
+import { readPrompt } from "../../hosts/prompts.ts";
 import type { NewMemory } from "../../store/save.ts";
-import type { Row } from "./database.ts";
-import type { ForeignSession } from "./sessions.ts";
-import { readList, readString } from "./source.ts";
+import { type Row, readList, readString } from "./source.ts";
 
 const TITLE_CHARS = 220;
 const SUMMARY_PART_CHARS = 15_000;
 
 /** Its files are as claude-mem has them: neither relative nor scrubbed. */
 type Wording = Omit<NewMemory, "gid" | "projectId" | "time" | "observer">;
-type Reader = (row: Row, session: ForeignSession) => Wording;
 
 const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([
   ["decision", ["decision", 0.75]],
@@ -26,12 +23,16 @@ const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([
   ["change", ["outcome", 0.45]],
 ]);
 
-const prose = (value: unknown, maxChars: number = BODY_CHARS): string =>
+const readProse = (value: unknown, maxChars: number = BODY_CHARS): string =>
   safe(stripFrames(readString(value)), maxChars).trim();
 
-export const readObservation: Reader = (row, { manual }) => {
-  const type = oneLine(prose(row.type, 60)).toLowerCase() || "discovery";
-  const [title, subtitle, text] = [prose(row.title), prose(row.subtitle), prose(row.narrative) || prose(row.text)];
+function readObservation(row: Row, manual: boolean): Wording {
+  const type = oneLine(readProse(row.type, 60)).toLowerCase() || "discovery";
+  const [title, subtitle, text] = [
+    readProse(row.title),
+    readProse(row.subtitle),
+    readProse(row.narrative) || readProse(row.text),
+  ];
   const facts = safeList(readList(row.facts).map(stripFrames)).filter(Boolean);
   const [role, weight] = manual ? (["note", 0.8] as const) : (ROLE_AND_WEIGHT.get(type) ?? (["finding", 0.5] as const));
   // The briefing shows a title alone, and claude-mem's titles often leave the fact itself to the subtitle.
@@ -49,10 +50,10 @@ export const readObservation: Reader = (row, { manual }) => {
     // An agent can save a note by hand too, so none of these is the user's own word.
     provenance: "agent",
   };
-};
+}
 
-export const readSummary: Reader = (row) => {
-  const part = (column: string): string => prose(row[column], SUMMARY_PART_CHARS);
+function readSummary(row: Row): Wording {
+  const part = (column: string): string => readProse(row[column], SUMMARY_PART_CHARS);
   const content = summaryContent({
     request: part("request"),
     investigated: part("investigated"),
@@ -68,8 +69,12 @@ export const readSummary: Reader = (row) => {
     files: [...readList(row.files_edited), ...readList(row.files_read)],
     provenance: "agent",
   };
-};
-
-export function readPromptRow({ kind, text }: { kind: "prompt" | "notice"; text: string }): Wording {
-  return { kind: "passage", type: kind, text: prose(text), provenance: kind === "prompt" ? "user" : "agent" };
 }
+
+/** claude-mem keeps what a host sends in the user's name as a prompt too. */
+function readPromptRow(row: Row): Wording {
+  const { kind, text } = readPrompt(readString(row.prompt_text));
+  return { kind: "passage", type: kind, text: readProse(text), provenance: kind === "prompt" ? "user" : "agent" };
+}
+
+export const READERS = { observation: readObservation, summary: readSummary, prompt: readPromptRow };

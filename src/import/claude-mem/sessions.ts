@@ -1,40 +1,47 @@
 /** claude-mem's sessions, and the project that each belongs to here. It files them under a name, which two repositories may share. */
-
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { locate, type Place } from "../../core/place.ts";
 import { safe } from "../../export/fields.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
-import { findJournaledProject } from "../../projects/keys.ts";
+import { loadRefusals } from "../../privacy/marks.ts";
 import { ensureNameOnly, ensureProject, findProject, listProjects, type Project } from "../../projects/projects.ts";
-import type { Settings } from "../../settings/all.ts";
-import type { Db } from "../../store/database.ts";
-import { isPresent } from "../attach.ts";
-import type { ForeignTables, Row } from "./database.ts";
-import { readList, readString, readTime } from "./source.ts";
+import { selectRow } from "../../store/database.ts";
+import { isExcludedOnArrival, isPresent } from "../attach.ts";
+import type { Destination } from "../destination.ts";
+import { type ReadTable, type Row, readList, readString, readTime } from "./source.ts";
 
 const KEYS = ["memory_session_id", "sdk_session_id", "content_session_id", "claude_session_id", "session_db_id"];
-/** The columns that show where a session worked. */
+/** The columns that show where a session worked, by table. */
 const PATHS = { tool_uses: ["cwd"], observations: ["files_modified", "files_read"] };
+/** The first project in which hooks or a transcript have recorded a session. */
+const JOURNALED_PROJECT = `SELECT p.* FROM sessions s JOIN turns t ON t.session_id = s.id
+  JOIN projects p ON p.id = t.project_id WHERE s.host = ? AND s.ref = ? ORDER BY t.started_at LIMIT 1`;
 
 export interface ForeignSession {
   host: string;
   ref: string;
-  /** A folder's name, or `parent/worktree`. */
-  project: string;
+  /** claude-mem's name for the project: a folder's name, or `parent/worktree`. */
+  name: string;
   startedAt?: number;
   endedAt?: number;
-  /** The folder of that name which its paths or its working folder show. */
+  /** The folder of that name, as the session's paths show it. */
   folder?: string;
   /** It holds notes that were saved by hand. */
   manual: boolean;
 }
 
-interface ForeignSessions {
-  /** The session of any row. One that is missing, as it can be from an export, is made up from the row. */
-  find(row: Row): ForeignSession;
-  /** The folders that sessions of a project's name worked in. */
-  listFolders(project: string): string[];
+type Folders = Map<string, Set<string>>;
+
+/** Where the rows of a session go. */
+export interface Filing {
+  projectId: number;
+  /** The name to split them off by, when the project holds other history too. */
+  origin: string | null;
+  /** The folders that their paths are made relative to. */
+  roots: string[];
+  /** Hooks or a transcript have recorded the session itself, prompts included. */
+  journaled: boolean;
 }
 
 /** The host's id for a row's session, and the observer's. Databases from before version 8.3 have other names for them. */
@@ -42,14 +49,14 @@ const hostRef = (row: Row): string => readString(row.content_session_id ?? row.c
 const observerRef = (row: Row): string => readString(row.memory_session_id ?? row.sdk_session_id);
 
 /** macOS and Windows give one folder several spellings. */
-const plain = (name: string): string => name.normalize().toLowerCase();
+const foldName = (name: string): string => name.normalize().toLowerCase();
 
 /** The part of an absolute path that ends with the project's folder. */
-function folderIn(path: string, project: string): string | undefined {
+function findFolder(path: string, project: string): string | undefined {
   const parts = path.replaceAll("\\", "/").split("/");
-  const name = plain(project.split("/").at(-1) ?? "");
+  const name = foldName(project.split("/").at(-1) ?? "");
   // The first, since a repository often has a package of its own name; but not a user who is called the same.
-  const at = parts.findIndex((part, i) => plain(part) === name && !/^(home|Users)$/.test(parts[i - 1] ?? ""));
+  const at = parts.findIndex((part, i) => foldName(part) === name && !/^(home|Users)$/.test(parts[i - 1] ?? ""));
   return at > 0 && /^([a-z]:)?$/i.test(parts[0] ?? "") ? parts.slice(0, at + 1).join("/") : undefined;
 }
 
@@ -59,117 +66,86 @@ function readSession(row: Row): ForeignSession {
   return {
     host: platform === "claude" ? "claude-code" : platform,
     ref: (hostRef(row) || observerRef(row) || "claude-mem").slice(0, 200),
-    project: readString(row.project) || "unknown",
+    name: readString(row.project) || "unknown",
     startedAt: readTime(row, "started_at") ?? readTime(row, "created_at"),
     endedAt: readTime(row, "completed_at"),
     manual: observerRef(row).startsWith("manual-"),
   };
 }
 
+/** A row may name its session by any of three ids. */
 function listKeys(row: Row, id: unknown = row.session_db_id): string[] {
   const keys = { observer: observerRef(row), id: readString(id), host: hostRef(row) };
   return Object.entries(keys).flatMap(([kind, key]) => (key ? `${kind} ${key}` : []));
 }
 
-export function readSessions(tables: ForeignTables): ForeignSessions {
+/** `findSession` gives the session of any row. `folders` has the folders that the sessions of each name worked in. */
+export function readSessions(readTable: ReadTable): { findSession(row: Row): ForeignSession; folders: Folders } {
   const byKey = new Map<string, ForeignSession>();
-  const add = (found: ForeignSession, keys: string[]): ForeignSession => {
-    for (const key of keys) byKey.set(key, found);
-    return found;
-  };
-  for (const row of tables.rows("sdk_sessions")) add(readSession(row), listKeys(row, row.id));
-  const find = (row: Row): ForeignSession => {
+  for (const row of readTable("sdk_sessions")) {
+    const session = readSession(row);
+    for (const key of listKeys(row, row.id)) byKey.set(key, session);
+  }
+  function findSession(row: Row): ForeignSession {
     const keys = listKeys(row);
-    const session = keys.map((key) => byKey.get(key)).find(Boolean);
-    const project = readString(row.project) || session?.project;
-    if (session && session.project === project) return session;
+    // An export may lack the session, which is then made up from the row.
+    const listed = keys.map((key) => byKey.get(key)).find(Boolean);
+    const name = readString(row.project) || listed?.name || "unknown";
+    if (listed?.name === name) return listed;
     // A session can move to another project, and its rows then say so.
-    const key = `part ${keys[0]} ${project}`;
-    return (
-      byKey.get(key) ?? add(session && project ? { ...session, project, folder: undefined } : readSession(row), [key])
-    );
-  };
+    const makePart = (): ForeignSession => ({ ...(listed ?? readSession(row)), name, folder: undefined });
+    return byKey.getOrInsertComputed(`part ${keys[0]} ${name}`, makePart);
+  }
+  const folders: Folders = new Map();
   for (const [table, columns] of Object.entries(PATHS)) {
-    for (const row of tables.rows(table, [...KEYS, "project", "platform_source", ...columns])) {
-      const session = find(row);
+    for (const row of readTable(table, [...KEYS, "project", "platform_source", ...columns])) {
+      const session = findSession(row);
       if (session.folder) continue;
       const paths = columns.flatMap((column) => readList(row[column]));
-      session.folder = paths.map((path) => folderIn(path, session.project)).find(Boolean);
+      session.folder = paths.map((path) => findFolder(path, session.name)).find(Boolean);
+      if (session.folder) folders.getOrInsert(session.name, new Set()).add(session.folder);
     }
   }
-  const folders = new Map<string, Set<string>>();
-  for (const { project, folder } of byKey.values()) if (folder) folders.getOrInsert(project, new Set()).add(folder);
-  return { find, listFolders: (project) => [...(folders.get(project) ?? [])] };
-}
-
-export interface FilingOptions {
-  db: Db;
-  settings: Settings;
-  /** From `--project`. */
-  project?: Project;
-  /** Whether `mem` was switched off in a session that claude-mem recorded all the same. */
-  isOff(host: string, session: string): boolean;
-}
-
-export interface Filing {
-  project: Project;
-  /** The name to split it off by, when the project is not just this history. */
-  origin: string | null;
-  /** The folders that its paths are made relative to. */
-  roots: string[];
-  /** Hooks or a transcript have recorded the session itself, prompts included. */
-  journaled: boolean;
+  return { findSession, folders };
 }
 
 /** A session that shows no folder is taken to be in the one folder that the others of its name show. */
-function findPlace(session: ForeignSession, sessions: ForeignSessions): Place | undefined {
-  const only = (name: string): string | undefined =>
-    sessions.listFolders(name).length === 1 ? sessions.listFolders(name)[0] : undefined;
-  const own = session.folder ?? only(session.project);
-  const parent = session.project.includes("/") ? session.project.split("/")[0] : undefined;
+function findPlace({ name, folder }: ForeignSession, folders: Folders): Place | undefined {
+  const findOnly = (known = new Set<string>()): string | undefined => (known.size === 1 ? [...known][0] : undefined);
+  const own = folder ?? findOnly(folders.get(name));
+  const parent = /^([^/]+)\//.exec(name)?.[1];
   // A worktree that has been removed leaves its history to its parent.
-  const folder = parent && !(own && existsSync(own)) ? only(parent) : own;
-  return folder ? locate(folder) : undefined;
+  const path = parent && !(own && existsSync(own)) ? findOnly(folders.get(parent)) : own;
+  return path ? locate(path) : undefined;
 }
 
-/** The names of folders that are excluded by their path or an off switch. History with no folder here may be theirs. */
-function excludedNames(db: Db, settings: Settings): Set<string> {
-  const projects = listProjects(db).filter((project) => whyExcluded(project, settings, { ignoreOptIn: true }));
-  const paths = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
-  return new Set([...projects.map(({ name }) => name), ...paths].map((name) => name.toLowerCase()));
-}
+/** Returns a function that files a session, or gives undefined if it is excluded. Call that in a write transaction. */
+export function createFiler(into: Destination, folders: Folders): (session: ForeignSession) => Filing | undefined {
+  const { db, settings, project: chosen } = into;
+  // History with no folder here may belong to a project of its name that is excluded by its path or an off switch.
+  const excluded = listProjects(db).filter((project) => whyExcluded(project, settings, { ignoreOptIn: true }));
+  const listed = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
+  const excludedNames = new Set([...excluded.map(({ name }) => name), ...listed].map((name) => name.toLowerCase()));
 
-/** Undefined for what is excluded. Call what it returns inside a write transaction. */
-export function createProjectChooser(
-  { db, settings, isOff, project: chosen }: FilingOptions,
-  sessions: ForeignSessions,
-): (session: ForeignSession) => Filing | undefined {
-  const excluded = excludedNames(db, settings);
-  const file = (session: ForeignSession, journaled?: Project): Filing | undefined => {
-    const name = safe(session.project.split("/")[0] || session.project, 200);
-    const place = findPlace(session, sessions);
+  function file(session: ForeignSession, journaled?: Project): Filing | undefined {
+    const name = safe(session.name.split("/")[0] || session.name, 200);
+    const place = findPlace(session, folders);
     const known = chosen ?? journaled ?? (place && findProject(db, place));
-    // Opting in names projects as they are on this machine.
-    if (whyExcluded({ ...place, name, cwd: session.folder }, settings, { ignoreOptIn: Boolean(known) }))
-      return undefined;
-    if (!journaled && (place?.kind ?? "gone") === "gone" && excluded.has(name.toLowerCase())) return undefined;
-    if (known && whyExcluded(known, settings)) return undefined;
+    if (isExcludedOnArrival({ ...place, name, cwd: session.folder }, known, settings)) return undefined;
+    if (!journaled && (place?.kind ?? "gone") === "gone" && excludedNames.has(name.toLowerCase())) return undefined;
     const project = chosen ?? journaled ?? (place ? ensureProject(db, place) : ensureNameOnly(db, name, "loose"));
-    const folders = [
-      place?.kind === "repository" && place.root,
-      session.folder,
-      ...sessions.listFolders(session.project),
-    ];
-    const roots = folders.flatMap((folder) => folder || []);
-    return { project, origin: chosen || isPresent(project) ? name : null, roots, journaled: journaled !== undefined };
-  };
-  const byFolder = new Map<string, Filing | undefined>();
-  const bySession = new Map<ForeignSession, Filing | undefined>();
-  const fileOnce = (session: ForeignSession): Filing | undefined => {
-    if (isOff(session.host, session.ref)) return undefined;
-    const journaled = findJournaledProject(db, session.host, session.ref);
-    const key = `${journaled?.id} ${session.project}\0${session.folder}`;
-    return byFolder.getOrInsertComputed(key, () => file(session, journaled));
-  };
-  return (session) => bySession.getOrInsertComputed(session, fileOnce);
+    const tops = [place?.kind === "repository" && place.root, session.folder, ...(folders.get(session.name) ?? [])];
+    const origin = chosen || isPresent(project) ? name : null;
+    return { projectId: project.id, origin, roots: tops.flatMap((top) => top || []), journaled: Boolean(journaled) };
+  }
+
+  const filings = new Map<ForeignSession | string, Filing | undefined>();
+  return (session) =>
+    filings.getOrInsertComputed(session, () => {
+      // claude-mem also recorded the sessions in which `mem` was switched off.
+      if (loadRefusals(db, session.host, session.ref).off) return undefined;
+      const journaled = selectRow<Project>(db, JOURNALED_PROJECT, session.host, session.ref);
+      const key = `${journaled?.id} ${session.name}\0${session.folder}`;
+      return filings.getOrInsertComputed(key, () => file(session, journaled));
+    });
 }

@@ -3,7 +3,7 @@ import { errorMessage } from "../../core/errors.ts";
 import { loadMode } from "../../observe/model/modes.ts";
 import { translate } from "../../settings/claude-mem.ts";
 import { type Config, parseSetting } from "../../settings/load.ts";
-import type { Row } from "./database.ts";
+import type { Row } from "./source.ts";
 
 /** Its defaults, in the versions that we know, for the settings that have a counterpart. The rest of those are empty. */
 const DEFAULTS: Record<string, string[]> = {
@@ -45,15 +45,15 @@ export interface Carried {
   meaningless: string[];
 }
 
-const plain = (value: unknown): string => `${value ?? ""}`.trim().toLowerCase();
+const normalise = (value: unknown): string => `${value ?? ""}`.trim().toLowerCase();
 
 function isDefault(name: string, value: unknown): boolean {
-  return ["", "[]", "{}", ...(DEFAULTS[name] ?? [])].map(plain).includes(plain(value));
+  return ["", "[]", "{}", ...(DEFAULTS[name] ?? [])].map(normalise).includes(normalise(value));
 }
 
 export function chooseSettingsToCarry(theirs: Row, { settings, sources }: Config): Carried {
   const carried: Carried = { changes: {}, left: [], meaningless: [] };
-  const chosen = plain(theirs.CLAUDE_MEM_PROVIDER) || "claude";
+  const chosen = normalise(theirs.CLAUDE_MEM_PROVIDER) || "claude";
   const paid: Row = {};
   for (const [name, value] of Object.entries(theirs)) {
     const [short, { key, provider, value: given }] = [name.replace(/^CLAUDE_MEM_/, ""), translate(name, value)];

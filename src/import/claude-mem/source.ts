@@ -1,39 +1,46 @@
-/** claude-mem's data, from its database or its JSON export. Any column may be missing or hold something unexpected. */
+/** claude-mem's files: its database, its JSON export and its settings. Any column may be missing or hold something odd. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { MemError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
-import type { ForeignTables, Row } from "./database.ts";
+import { asFields, asId, asList, parseTime } from "../../hosts/loose.ts";
+import { type Db, selectColumn } from "../../store/database.ts";
 
 /** Its export is one JSON value, which has to be read whole. */
 const EXPORT_BYTES = 256 << 20;
-
-const EXPORTED: Record<string, string> = {
+const NAMES_IN_EXPORT: Record<string, string> = {
   sdk_sessions: "sessions",
   session_summaries: "summaries",
   user_prompts: "prompts",
 };
 
-export function readExport(path: string): ForeignTables {
+export type Row = Record<string, unknown>;
+
+/** The rows of a table, or none if it is missing. `only` names the columns that are needed, to save reading the rest. */
+export type ReadTable = (table: string, only?: string[]) => Iterable<Row>;
+
+export function readDatabase(db: Db): ReadTable {
+  return (table, only) => {
+    const present = selectColumn<string>(db, "SELECT name FROM pragma_table_info(?)", table);
+    const columns = only?.filter((column) => present.includes(column)) ?? ["*"];
+    return present.length > 0 ? db.query<Row, []>(`SELECT ${["1", ...columns]} FROM ${table}`).iterate() : [];
+  };
+}
+
+export function readExport(path: string): ReadTable {
   if (statSync(path).size > EXPORT_BYTES)
     throw new MemError(`it is over the limit of ${EXPORT_BYTES >> 20} MB. Import claude-mem's database instead`);
   const file = parseObject(readText(path) ?? "");
-  if (!file)
-    throw new MemError("it starts like a claude-mem export, but is not valid JSON. It may have been cut short");
-  const list = (table: string): unknown => file[EXPORTED[table] ?? table];
-  return {
-    has: (table) => Array.isArray(list(table)),
-    rows: (table) => [list(table) ?? []].flat().map((row) => Object(row) as Row),
-    [Symbol.dispose]() {},
-  };
+  if (!file) throw new MemError("it is neither a database nor valid JSON. It may have been cut short");
+  return (table) => asList(file[NAMES_IN_EXPORT[table] ?? table]).map(asFields);
 }
 
 /** Its settings, which old versions keep under `env`. Undefined when the file cannot be parsed. */
 export function readSettings(path: string): Row | undefined {
   try {
-    const file = Object(Bun.JSONC.parse(readText(path)?.trim() || "{}")) as Row;
+    const file = asFields(Bun.JSONC.parse(readText(path)?.trim() || "{}"));
     return typeof file.env === "object" ? { ...file.env } : file;
   } catch {
     return undefined;
@@ -45,14 +52,12 @@ export function findInstalledFiles(): { database?: string; settings?: string } {
   const usual = expandPath("~/.claude-mem");
   const moved =
     process.env.CLAUDE_MEM_DATA_DIR || readString(readSettings(join(usual, "settings.json"))?.CLAUDE_MEM_DATA_DIR);
-  const find = (name: string): string | undefined =>
-    [...(moved ? [expandPath(moved)] : []), usual].map((folder) => join(folder, name)).find((path) => existsSync(path));
+  const folders = moved ? [expandPath(moved), usual] : [usual];
+  const find = (name: string): string | undefined => folders.map((folder) => join(folder, name)).find(existsSync);
   return { database: find("claude-mem.db"), settings: find("settings.json") };
 }
 
-export function readString(value: unknown): string {
-  return typeof value === "string" ? value.trim() : typeof value === "number" ? String(value) : "";
-}
+export const readString = (value: unknown): string => asId(value).trim();
 
 /** A list column: JSON in a string, a real list in an export that was reworked, or plain text in a very old row. */
 export function readList(value: unknown): string[] {
@@ -60,11 +65,7 @@ export function readList(value: unknown): string[] {
   return [list].flat().map(readString).filter(Boolean);
 }
 
-/** From the pair of columns `<name>_epoch` and `<name>`. */
+/** claude-mem writes each time twice: as a number in `<name>_epoch`, and as text in `<name>`. */
 export function readTime(row: Row, name: string): number | undefined {
-  const epoch = Number(row[`${name}_epoch`]);
-  // SQLite's own date format is in UTC without saying so.
-  const written = (): number => Date.parse(readString(row[name]).replace(/^(\S+) ([\d:.]+)$/, "$1T$2Z"));
-  const time = epoch > 0 ? Math.round(epoch < 1e11 ? epoch * 1000 : epoch) : written();
-  return time > 0 && time < 1e14 ? time : undefined;
+  return parseTime(row[`${name}_epoch`]) ?? parseTime(row[name]);
 }
