@@ -37,17 +37,17 @@ const TURN_FIELDS = "id gid ref origin root branch opening lineage startedAt las
 
 /** Every turn of the filter's projects. A narrow filter gets just the events that are evidence for its memories. */
 function* readTurns(db: Db, filter: MemoryFilter): Generator<RecordOf<"turn">> {
-  const { sql, params } = buildWhere(filter);
+  const [{ sql, params }, narrow] = [buildWhere(filter), isNarrow(filter)];
   const cited = `SELECT event_id FROM evidence v JOIN memories m ON m.id = v.memory_id WHERE ${sql}`;
-  const only = isNarrow(filter) ? new Set(selectColumn(db, cited, ...params)) : undefined;
+  const isCited = `EXISTS (SELECT 1 FROM evidence v CROSS JOIN memories m ON m.id = v.memory_id WHERE event_id = e.id AND ${sql})`;
   const turns = `SELECT 'turn' AS record, ${selectAs([...TURN_FLAGS, ...TURN_FIELDS])}, project_id AS project,
       (SELECT json_object('host', host, 'ref', s.ref) FROM sessions s WHERE s.id = session_id) AS session,
       coalesce((SELECT refined_to FROM refinements WHERE turn_id = m.id), 0) AS refinedTo
-    FROM turns m WHERE ${only ? `m.id IN (SELECT turn_id FROM events WHERE id IN (${cited}))` : sql} ORDER BY m.id`;
+    FROM turns m WHERE ${narrow ? `m.id IN (SELECT turn_id FROM events WHERE id IN (${cited}))` : sql} ORDER BY m.id`;
+  const events = `SELECT * FROM whole_events e WHERE turn_id = ? ${narrow ? `AND ${isCited}` : ""} ORDER BY id`;
   const citations = `SELECT ${selectAs(CITATION_FIELDS)} FROM citations WHERE event_id = ? ORDER BY id`;
   for (const { id, distilledTo, refinedTo, ...turn } of db.query<TurnRow, typeof params>(turns).iterate(...params)) {
-    const rows = selectRows<EventRow>(db, "SELECT * FROM whole_events WHERE turn_id = ? ORDER BY id", id);
-    const wanted = rows.filter((row) => only?.has(row.id) ?? true).map(toEvent);
+    const wanted = selectRows<EventRow>(db, events, id, ...(narrow ? params : [])).map(toEvent);
     turn.events = wanted.map(({ id: at, ...event }) => ({
       ...event,
       call: event.call && sortFields(event.call),
@@ -56,8 +56,8 @@ function* readTurns(db: Db, filter: MemoryFilter): Generator<RecordOf<"turn">> {
       citations: selectRows(db, citations, at),
     }));
     for (const flag of TURN_FLAGS) turn[flag] = Boolean(turn[flag]);
-    const [session, summary] = [turn.session, only ? null : turn.summary].map((json) => JSON.parse(String(json)));
-    yield { ...turn, session, summary, pending: turn.pending && !only };
+    const [session, summary] = [turn.session, narrow ? null : turn.summary].map((json) => JSON.parse(String(json)));
+    yield { ...turn, session, summary, pending: turn.pending && !narrow };
   }
 }
 
@@ -75,7 +75,7 @@ export function* formatJsonLines(db: Db, filter: MemoryFilter): Generator<string
   using _snapshot = holdSnapshot(db);
   const isWanted = (id: number): boolean => id === (filter.projectId ?? id) && !filter.exceptProjects?.includes(id);
   const projects = listProjects(db).filter(({ id }) => isWanted(id));
-  const records = Iterator.concat<AnyRecord>(
+  const parts: Iterable<AnyRecord>[] = [
     [makeHeader()],
     projects.sort((a, b) => a.id - b.id).map((project) => readProjectRecord(db, project)),
     isNarrow(filter) ? [] : selectRows(db, "SELECT 'tombstone' AS record, key, time FROM tombstones"),
@@ -83,8 +83,8 @@ export function* formatJsonLines(db: Db, filter: MemoryFilter): Generator<string
     readTurns(db, filter).filter(({ project }) => isWanted(project)),
     readMemories(db, filter),
     [{ record: "end" }],
-  );
-  for (const record of records) yield JSON.stringify(record);
+  ];
+  for (const records of parts) for (const record of records) yield JSON.stringify(record);
 }
 
 export type Selection = { filter: MemoryFilter; withheld: number[] }; // OLD

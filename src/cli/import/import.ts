@@ -5,7 +5,6 @@ import { quote } from "../../core/frame.ts";
 import { readJsonLines } from "../../core/lines.ts";
 import { locate } from "../../core/place.ts";
 import { plural } from "../../core/text.ts";
-import { drainQuick } from "../../drain/drain.ts";
 import { detectFormat } from "../../hosts/transcripts/read.ts";
 import { attachProjects, lacksFolder } from "../../import/attach.ts";
 import { importClaudeMem } from "../../import/claude-mem/import.ts";
@@ -117,7 +116,7 @@ export async function importAll(names: string[], projectName?: string): Promise<
   const failures = await takeSources(run, sources);
   const refiled = [...refile(run, run.repeated)];
   const changed = selectValue(db, "SELECT total_changes()");
-  const undistilled = await drainInForeground(db, settings, drainQuick).catch((error: unknown) => error);
+  const undistilled = await drainInForeground(db, settings).catch((error: unknown) => error);
 
   const transcripts = sources.filter(({ kind }) => kind === "transcript");
   const files = plural(transcripts.filter((source) => !failures.has(source)).length, "file");
