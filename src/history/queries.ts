@@ -5,28 +5,28 @@ import { clip, oneLine } from "../core/text.ts";
 import { readScene } from "../observe/builtin/scene.ts";
 import { doesWork, type Step } from "../observe/builtin/steps.ts";
 import { readRequest, summariseSession } from "../observe/builtin/summary.ts";
-import type { Db } from "../store/database.ts";
-import { type MemoryRow, SELECT_MEMORIES, toMemory } from "../store/memories.ts";
+import { type Db, type Param, selectRows } from "../store/database.ts";
+import { selectMemories } from "../store/memories.ts";
 import { type EventRow, toEvent } from "../store/turns.ts";
 
 /** A shorter prompt, such as "yes, go on", means nothing without the one before it. */
 const REQUEST_MIN_BYTES = 20;
 
 /** The observations and summaries that meet an SQL condition on `m`, oldest first, without proposals. */
-export function selectFacts(db: Db, condition: string, ...params: (string | number)[]): Memory[] {
-  const sql = `${SELECT_MEMORIES} WHERE m.kind != 'passage' AND NOT m.proposed AND ${condition} ORDER BY +m.time, m.id`;
-  return db
-    .query<MemoryRow, typeof params>(sql)
-    .all(...params)
-    .map(toMemory);
+export function selectFacts(db: Db, condition: string, ...params: Param[]): Memory[] {
+  return selectMemories(
+    db,
+    `m.kind != 'passage' AND NOT m.proposed AND ${condition} ORDER BY +m.time, m.id`,
+    ...params,
+  );
 }
 
 export type TurnEvent = Event & { turnId: number };
 
 /** The events whose ids an SQL query gives, oldest first. */
-export function selectEvents(db: Db, ids: string, ...params: (string | number)[]): TurnEvent[] {
+export function selectEvents(db: Db, ids: string, ...params: Param[]): TurnEvent[] {
   const sql = `SELECT * FROM whole_events WHERE id IN (${ids}) ORDER BY time, id`;
-  const rows = db.query<EventRow & { turn_id: number }, typeof params>(sql).all(...params);
+  const rows = selectRows<EventRow & { turn_id: number }>(db, sql, ...params);
   return rows.map((row) => ({ ...toEvent(row), turnId: row.turn_id }));
 }
 

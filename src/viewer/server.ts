@@ -2,19 +2,17 @@
  * The viewer's server, on loopback. The page needs the secret in its URL, and a call needs it in a header.
  * It is in no cookie, because a browser would send that to every other port on this machine too.
  */
-import { timingSafeEqual } from "node:crypto";
+import { randomBytes, timingSafeEqual } from "node:crypto";
 import { errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { log } from "../log/log.ts";
 import type { Viewer } from "./calls/call.ts";
 import * as curate from "./calls/curate.ts";
-import * as home from "./calls/home.ts";
 import * as reading from "./calls/reading.ts";
-import * as settings from "./calls/settings.ts";
 import * as status from "./calls/status.ts";
 import { DOCUMENT, POLICY } from "./document.ts";
 
 /** Each is `POST /api/<name>`. The page takes its types from here. */
-export const CALLS = { ...curate, ...home, ...reading, ...settings, ...status };
+export const CALLS = { ...curate, ...reading, ...status };
 
 const LOOPBACK = "127.0.0.1";
 const SECRET_BYTES = 24;
@@ -38,8 +36,8 @@ function isSecret(given: string | null | undefined, secret: string): boolean {
   return a.length === b.length && timingSafeEqual(a, b);
 }
 
-/** Another name for this address is DNS rebinding, and another origin is another page. */
-function isOwn({ headers }: Request, port: number | undefined): boolean {
+/** A foreign `Host` means DNS rebinding, and a foreign `Origin` means that some other page is calling. */
+function isFromOwnPage({ headers }: Request, port: number | undefined): boolean {
   const [host, origin] = [headers.get("Host"), headers.get("Origin")];
   const hosts = [LOOPBACK, "localhost"].map((name) => new URL(`http://${name}:${port}`).host);
   return hosts.includes(host ?? "") && (origin === null || origin === `http://${host}`);
@@ -56,7 +54,8 @@ async function answer(name: string, request: Request, viewer: Viewer): Promise<R
   }
 }
 
-function route(request: Request, secret: string, viewer: Viewer): Response | Promise<Response> {
+async function route(request: Request, port: number | undefined, secret: string, viewer: Viewer): Promise<Response> {
+  if (!isFromOwnPage(request, port)) return reply(403, "The viewer answers only its own page.");
   const { pathname, searchParams } = new URL(request.url);
   const call = /^\/api\/(.*)/.exec(pathname)?.[1];
   const given = call === undefined ? searchParams.get("key") : request.headers.get("X-Mem-Key");
@@ -68,7 +67,7 @@ function route(request: Request, secret: string, viewer: Viewer): Response | Pro
 
 /** Serves until the process ends, and returns the page's URL. Port 0 takes a free one. */
 export function serve(port: number, viewer: Viewer): string {
-  const secret = Buffer.from(crypto.getRandomValues(new Uint8Array(SECRET_BYTES))).toString("hex");
+  const secret = randomBytes(SECRET_BYTES).toString("hex");
   try {
     const server = Bun.serve({
       hostname: LOOPBACK,
@@ -77,10 +76,9 @@ export function serve(port: number, viewer: Viewer): string {
       // Without this, Bun lets a second viewer share the port, and each gets half of the other's requests.
       reusePort: false,
       maxRequestBodySize: BODY_BYTES,
-      // Forgetting waits for a running drain.
+      // No time limit, because forgetting waits for a running drain.
       idleTimeout: 0,
-      fetch: (request, { port: own }) =>
-        isOwn(request, own) ? route(request, secret, viewer) : reply(403, "The viewer answers only its own page."),
+      fetch: (request, { port: bound }) => route(request, bound, secret, viewer),
     });
     return `http://${LOOPBACK}:${server.port}/?key=${secret}`;
   } catch (cause) {

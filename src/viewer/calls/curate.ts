@@ -1,4 +1,4 @@
-/** The user's changes to memory. */
+/** The user's changes to memory and to the settings. */
 import * as v from "valibot";
 import { wakeDrain } from "../../capture/wake.ts";
 import { accept, finish, restore, retire, setPinned, setScope } from "../../curate/acts.ts";
@@ -6,10 +6,11 @@ import { editMemory, StaleEdit } from "../../curate/edit.ts";
 import { forgetNow } from "../../curate/forget/forget.ts";
 import { findQuoting, type Plan, planForget } from "../../curate/forget/plan.ts";
 import { describeSaved, NOTE_ROLES, type Note, remember } from "../../curate/remember.ts";
+import { changeSetting } from "../../curate/setting.ts";
 import { scrubNote } from "../../privacy/note.ts";
 import { type Db, write } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
-import { COUNT, type Context, call, IN_PROJECT, readScope } from "./call.ts";
+import { COUNT, type Context, call, IN_PROJECT } from "./call.ts";
 
 const CHANGES = {
   accept,
@@ -25,24 +26,19 @@ const CHANGES = {
   },
 } satisfies Record<string, (db: Db, id: number) => void>;
 
-const IDS = { ids: v.array(COUNT) };
-const WORDING = v.partial(
-  v.object({ type: v.string(), title: v.string(), text: v.string(), facts: v.array(v.string()) }),
-);
+const [TEXT, LINES, IDS] = [v.string(), v.array(v.string()), v.array(COUNT)];
+const CHANGE_NAME = v.picklist(Object.keys(CHANGES) as (keyof typeof CHANGES)[]);
+const WORDING = v.partial(v.object({ type: TEXT, title: TEXT, text: TEXT, facts: LINES }));
+const NOTE = { text: TEXT, role: v.optional(v.picklist(NOTE_ROLES)), pinned: v.boolean(), replaces: v.optional(COUNT) };
 
 /** Changes all of the memories, or none. */
-export const change = call(
-  v.object({ ...IDS, name: v.picklist(Object.keys(CHANGES) as (keyof typeof CHANGES)[]) }),
-  ({ ids, name }, { db }) => {
-    write(db, () => {
-      for (const id of ids) CHANGES[name](db, id);
-    });
-    wakeDrain();
-  },
-);
+export const change = call({ ids: IDS, name: CHANGE_NAME }, ({ ids, name }, { db }) => {
+  write(db, () => ids.map((id) => CHANGES[name](db, id)));
+  wakeDrain();
+});
 
 /** When someone else has changed the same part since it was `seen`, nothing is saved, and `clash` says so. */
-export const edit = call(v.object({ id: COUNT, wording: WORDING, seen: WORDING }), ({ id, wording, seen }, { db }) => {
+export const edit = call({ id: COUNT, wording: WORDING, seen: WORDING }, ({ id, wording, seen }, { db }) => {
   try {
     editMemory(db, requireMemory(db, id), { ...wording, seen });
   } catch (error) {
@@ -53,21 +49,12 @@ export const edit = call(v.object({ id: COUNT, wording: WORDING, seen: WORDING }
   return { memory: requireMemory(db, id), removed: scrubNote(Object.values(wording).flat().join("\n")).removed };
 });
 
-export const add = call(
-  v.object({
-    ...IN_PROJECT,
-    text: v.string(),
-    role: v.optional(v.picklist(NOTE_ROLES)),
-    pinned: v.boolean(),
-    replaces: v.optional(COUNT),
-  }),
-  async ({ project, ...typed }, context) => {
-    const note: Note = { ...typed, ...readScope(context, { project }), by: "user" };
-    const saved = remember(context.db, note);
-    wakeDrain();
-    return { id: saved.id, message: await describeSaved(context.db, saved, note) };
-  },
-);
+export const add = call({ ...IN_PROJECT, ...NOTE }, async ({ project, ...typed }, { db, scope }) => {
+  const note: Note = { ...typed, ...scope, by: "user" };
+  const saved = remember(db, note);
+  wakeDrain();
+  return { id: saved.id, message: await describeSaved(db, saved, note) };
+});
 
 async function planForgetting(ids: number[], { db, catchUp }: Context): Promise<Plan> {
   await catchUp(db);
@@ -75,11 +62,18 @@ async function planForgetting(ids: number[], { db, catchUp }: Context): Promise<
 }
 
 /** The other memories that would still quote these after they are forgotten. */
-export const quoting = call(v.object(IDS), async ({ ids }, context) =>
+export const quoting = call({ ids: IDS }, async ({ ids }, context) =>
   findQuoting(context.db, await planForgetting(ids, context)),
 );
 
-export const forget = call(v.object(IDS), async ({ ids }, context) => {
+export const forget = call({ ids: IDS }, async ({ ids }, context) => {
   await forgetNow(context.db, await planForgetting(ids, context));
   wakeDrain();
 });
+
+export const drain = call({}, (_, { db, catchUp }) => catchUp(db).then(() => wakeDrain()));
+
+/** Without a value, the setting returns to its default. The answer is a list of warnings. */
+export const saveSetting = call({ key: TEXT, value: v.optional(v.union([TEXT, LINES])) }, ({ key, value }) =>
+  changeSetting(key, value),
+);

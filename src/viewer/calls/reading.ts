@@ -1,112 +1,152 @@
-/** Reading memories and sessions: lists of them, and one in full. */
-
+/** Reading memories and sessions: the next briefing, lists, and one in full. */
 import * as v from "valibot";
+import { nextBriefing } from "../../capture/brief.ts";
 import { MemError } from "../../core/errors.ts";
-import { type Judgement, judgeMemories } from "../../freshness/judged.ts";
-import { readConversation } from "../../history/conversation.ts";
+import type { Event } from "../../core/event.ts";
+import type { Memory } from "../../core/memory.ts";
+import { byteLength } from "../../core/text.ts";
+import { judgeMemories } from "../../freshness/freshness.ts";
+import { describeCall, readConversation } from "../../history/conversation.ts";
 import { readHandoff, renderHandoff } from "../../history/handoff.ts";
+import { selectEvents } from "../../history/queries.ts";
 import { type FullRecord, readRecords } from "../../history/record.ts";
 import { listSessions, requireSession } from "../../history/sessions.ts";
 import { readTimeline } from "../../history/timeline.ts";
-import { listCaveats } from "../../recall/label.ts";
+import { listTodos } from "../../history/todos.ts";
+import { whyExcluded } from "../../privacy/exclusion.ts";
+import { listProjects } from "../../projects/projects.ts";
+import { SECTIONS } from "../../recall/briefing/sections.ts";
+import { listRules } from "../../recall/rules.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
-import { type Hit, ORDERS, search } from "../../recall/search/search.ts";
+import { ORDERS, search } from "../../recall/search/search.ts";
 import { loadConfig } from "../../settings/load.ts";
-import type { Db } from "../../store/database.ts";
-import { requireMemory } from "../../store/memories.ts";
-import { type EventRow, toEvent } from "../../store/turns.ts";
-import { foldEvent, groupEvidence } from "../turns.ts";
-import { COUNT, call, IN_PROJECT, PAGE, readScope } from "./call.ts";
+import { type Db, IN_LIST, selectColumn } from "../../store/database.ts";
+import { memoriesById, requireMemory } from "../../store/memories.ts";
+import { readEvents, turnById } from "../../store/turns.ts";
+import { COUNT, call, IN_PROJECT } from "./call.ts";
 
-/** A memory as the page shows it. */
-export interface Card extends Judgement, Partial<Pick<Hit, "excerpt" | "matched">> {
-  caveats: string[];
-}
+const UNTOLD_TODOS = 20;
+/** Filter values are taken from this many observations, shared among the projects that are shown. */
+const FACET_MEMORIES = { inAll: 500, leastOfEach: 20 };
+const PAGE = { offset: v.optional(COUNT, 0), limit: v.pipe(COUNT, v.maxValue(1000)) };
+const SEARCH = {
+  ...v.entriesFromList([...FILTERS, "q"], v.optional(v.string())),
+  order: v.optional(v.picklist(ORDERS)),
+};
 
-function addCaveats<Judged extends Judgement>(judged: Judged): Judged & Card {
-  return { ...judged, caveats: listCaveats(judged.memory, judged.freshness, judged.unmerged) };
-}
-
-/** The timeline, or with `q` a search. */
-export const feed = call(
-  v.object({
-    ...IN_PROJECT,
-    ...PAGE,
-    ...v.entriesFromList(FILTERS, v.optional(v.string())),
-    q: v.optional(v.string(), ""),
-    order: v.optional(v.picklist(ORDERS)),
-  }),
-  async ({ q, order, offset, limit, ...filters }, context) => {
-    const { db, here } = context;
-    const { filter, place } = readScope(context, filters);
-    const query = { ...filter, text: q, order, offset, limit, place };
-    const { hits, more, warning, corrected } = await search(db, loadConfig().settings, query);
-    const memories = hits.map(({ memory }) => memory);
-    // Search judges only the memories of the place's own project.
-    const judged = filter.projectId === undefined ? judgeMemories(db, memories, here) : hits;
-    return { cards: hits.map((hit, index) => addCaveats({ ...hit, ...judged[index] })), more, corrected, warning };
-  },
-);
-
-/** Shared among the projects that are shown. */
-const FACET_ROWS = 500;
-const FEWEST_FACET_ROWS = 20;
-
-const PROJECTS = "(SELECT id FROM projects WHERE ?1 IS NULL OR id = ?1)";
-
-type Facets = Record<"type" | "concept" | "host" | "branch", string[]>;
-
-/** What recent observations can be filtered by, most frequent first. */
-function listFacets(db: Db, projectId?: number): Facets {
-  const sql = `WITH recent AS MATERIALIZED (
-      SELECT type, concepts, branch, session_id FROM ${PROJECTS} p CROSS JOIN memories m ON m.id IN (
-        SELECT id FROM memories INDEXED BY memories_current WHERE project_id = p.id
-        AND kind = 'observation' AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC
-        LIMIT (SELECT max(${FACET_ROWS} / max(count(*), 1), ${FEWEST_FACET_ROWS}) FROM ${PROJECTS})))
-    SELECT facet, value FROM (
-      SELECT 'type' AS facet, type AS value FROM recent
-      UNION ALL SELECT 'branch', branch FROM recent
-      UNION ALL SELECT 'host', host FROM recent JOIN sessions s ON s.id = session_id
-      UNION ALL SELECT 'concept', c.value FROM recent, json_each(concepts) c)
-    WHERE value IS NOT NULL GROUP BY facet, value ORDER BY count(*) DESC, value`;
-  const rows = db.query<{ facet: keyof Facets; value: string }, [number | null]>(sql).all(projectId ?? null);
-  const facets: Facets = { type: [], concept: [], host: [], branch: [] };
-  for (const { facet, value } of rows) facets[facet].push(value);
-  return facets;
-}
-
-export const facets = call(v.object(IN_PROJECT), (input, context) =>
-  listFacets(context.db, readScope(context, input).filter.projectId),
-);
-
-export const record = call(v.object({ id: COUNT }), ({ id }, { db, here }) => {
-  const memory = requireMemory(db, id);
-  const full = readRecords(db, [memory], here)[0] as FullRecord;
+/** A project's next briefing line by line, and what is kept but not told. */
+export const home = call(IN_PROJECT, async (_, { db, scope: { project, place } }) => {
+  const { settings } = loadConfig();
+  const exclusion = whyExcluded(place, settings);
+  const next = project && !exclusion ? await nextBriefing(db, settings, project, place) : undefined;
+  const { text = "", items = [], dropped = [] } = next ?? {};
+  const toLines = <Item extends { id: number; text: string }>(some: Item[]): (Item & Memory & { line: string })[] =>
+    some.flatMap((item) => memoriesById(db, [item.id]).map((memory) => ({ ...item, ...memory, line: item.text })));
+  const isUntold = ({ id }: { id: number }): boolean => ![...items, ...dropped].some((item) => item.id === id);
+  const { active, proposed } = listRules(db, settings, project?.id);
   return {
-    ...addCaveats(full),
-    evidence: groupEvidence(db, full.evidence),
-    around: readTimeline(db, memory, {}, here).entries.map((entry) => entry.memory),
+    project: project?.name ?? place.name,
+    branch: place.branch,
+    exclusion,
+    briefing: { text, bytes: byteLength(text), budget: settings.contextBudget, lines: toLines(items) },
+    headings: SECTIONS,
+    dropped: toLines(dropped),
+    proposed,
+    untoldRules: exclusion ? [] : active.filter(isUntold),
+    untoldTodos: toLines(project ? listTodos(db, project.id, UNTOLD_TODOS).filter(isUntold).reverse() : []),
   };
 });
 
-export const sessions = call(v.object({ ...IN_PROJECT, ...PAGE }), ({ project, offset, limit }, context) => {
-  const found = listSessions(context.db, readScope(context, { project }).filter, offset + limit + 1);
-  return { list: found.slice(offset, offset + limit), more: found.length > offset + limit };
+/** The timeline, or with `q` a search. */
+export const feed = call({ ...IN_PROJECT, ...PAGE, ...SEARCH }, async (input, { db, here, scope }) => {
+  const { q: text = "", order, offset, limit } = input;
+  const query = { ...scope.filter, place: scope.place, text, order, offset, limit };
+  const { hits, more, warning, corrected } = await search(db, loadConfig().settings, query);
+  const memories = hits.map(({ memory }) => memory);
+  // Search judges the freshness of one project's memories only.
+  const judged = query.projectId === undefined ? judgeMemories(db, memories, here) : hits;
+  return { cards: hits.map((hit, index) => ({ ...hit, ...judged[index] })), more, corrected, warning };
 });
 
-export const conversation = call(v.object({ session: v.string(), ...PAGE }), ({ session, offset, limit }, { db }) => {
+/** The values that recent observations can be filtered by, most frequent first. */
+export const facets = call(IN_PROJECT, (_, { db, scope: { filter } }) => {
+  const projectIds = filter.projectId === undefined ? listProjects(db).map(({ id }) => id) : [filter.projectId];
+  const each = Math.max(FACET_MEMORIES.leastOfEach, Math.floor(FACET_MEMORIES.inAll / projectIds.length));
+  const newest = `SELECT id FROM memories INDEXED BY memories_current WHERE project_id = ? AND kind = 'observation'
+    AND kind != 'passage' AND superseded_at IS NULL ORDER BY time DESC LIMIT ?`;
+  const recent = projectIds.flatMap((id) => selectColumn(db, newest, id, each));
+  function listValues(column: string, join = ""): string[] {
+    const sql = `SELECT ${column} FROM memories m ${join} WHERE m.id ${IN_LIST} AND ${column} NOT NULL`;
+    return selectColumn(db, `${sql} GROUP BY 1 ORDER BY count(*) DESC, 1`, recent);
+  }
+  return {
+    type: listValues("m.type"),
+    branch: listValues("m.branch"),
+    host: listValues("s.host", "CROSS JOIN sessions s ON s.id = m.session_id"),
+    concept: listValues("c.value", "CROSS JOIN json_each(m.concepts) c"),
+  };
+});
+
+export interface ShownEvent extends Event {
+  /** A tool call on one line. */
+  line: string;
+  /** An agent's text, parsed into a tree. The user's words have none, and are shown as typed. */
+  markdown?: unknown;
+  /** A call that is sent without its input and output. The page asks for those when it is opened. */
+  folded?: boolean;
+}
+
+export type ShownTurn = { id: number; time: number; branch?: string | null; rolledBack?: number; events: ShownEvent[] };
+
+function showEvent(event: Event): ShownEvent {
+  const isByAgent = ["reply", "report", "compact"].includes(event.kind);
+  const options = { noHtmlBlocks: true, noHtmlSpans: true, autolinks: true };
+  const markdown = isByAgent ? Bun.markdown.react(event.text, undefined, options) : undefined;
+  return { ...event, line: describeCall(event), markdown };
+}
+
+/** The answers to an agent's questions are the user's words, so those are not folded. */
+function foldEvent(event: Event): ShownEvent {
+  const { call: tool } = event;
+  if (!tool || tool.action === "ask") return showEvent(event);
+  return { ...showEvent(event), text: "", call: { ...tool, input: "" }, folded: true };
+}
+
+/** Evidence by turn. Each turn starts with its prompt, which says why the rest happened. */
+function groupEvidence(db: Db, ids: number[]): ShownTurn[] {
+  const byTurn = Map.groupBy(selectEvents(db, "SELECT value FROM json_each(?)", ids), ({ turnId }) => turnId);
+  return [...byTurn].map(([id, own]) => {
+    const prompt = readEvents(db, id).find(({ kind, text }) => kind === "prompt" && text);
+    const events = prompt ? [prompt, ...own.filter((event) => event.id !== prompt.id)] : own;
+    return { id, time: events[0]?.time ?? 0, branch: turnById(db, id)?.branch, events: events.map(showEvent) };
+  });
+}
+
+export const record = call({ id: COUNT }, ({ id }, { db, here }) => {
+  const full = readRecords(db, [requireMemory(db, id)], here)[0] as FullRecord;
+  const eventIds = full.evidence.map((event) => event.id);
+  const around = readTimeline(db, full.memory, {}, here).entries.map(({ memory }) => memory);
+  return { ...full, evidence: groupEvidence(db, eventIds), around };
+});
+
+export const sessions = call({ ...IN_PROJECT, ...PAGE }, ({ offset, limit }, { db, scope }) => {
+  const found = listSessions(db, scope.filter, offset + limit + 1).slice(offset);
+  return { list: found.slice(0, limit), more: found.length > limit };
+});
+
+export const conversation = call({ session: v.string(), ...PAGE }, ({ session, offset, limit }, { db }) => {
   const about = requireSession(db, session);
   const found = readConversation(db, about.rowId, offset, limit + 1);
   const turns = found.slice(0, limit).map((turn) => ({ ...turn, events: turn.events.map(foldEvent) }));
   return { about, turns, more: found.length > limit };
 });
 
-export const event = call(v.object({ id: COUNT }), ({ id }, { db }) => {
-  const row = db.query<EventRow, [number]>("SELECT * FROM whole_events WHERE id = ?").get(id);
-  if (!row) throw new MemError("this call is no longer kept");
-  return toEvent(row);
+export const event = call({ id: COUNT }, ({ id }, { db }) => {
+  const [found] = selectEvents(db, "?", id);
+  if (!found) throw new MemError("this call is no longer kept");
+  return showEvent(found);
 });
 
-export const handoff = call(v.object({ session: v.string() }), ({ session }, { db, here }) =>
+export const handoff = call({ session: v.string() }, ({ session }, { db, here }) =>
   renderHandoff(readHandoff(db, requireSession(db, session), here)),
 );

@@ -1,74 +1,50 @@
 /**
- * How the store is doing: what has just changed, the doctor's checks, and the figures behind `mem stats` and `mem log`.
+ * How `mem` is set up and doing: projects, settings, what has just changed, the doctor's checks and the statistics.
  * The reads behind the first screen are bounded, so it costs the same however large the store is.
  */
-
 import { statSync } from "node:fs";
 import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
-import { wakeDrain } from "../../capture/wake.ts";
-import type { Event } from "../../core/event.ts";
 import { dataPath } from "../../core/paths.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { DAY_MS } from "../../core/time.ts";
+import { DAY_MS, formatDay } from "../../core/time.ts";
 import { examine } from "../../doctor/doctor.ts";
 import { describeCall } from "../../history/conversation.ts";
 import { readLog } from "../../history/log.ts";
 import { countBenefit, countStats } from "../../history/stats.ts";
 import { listFaults } from "../../log/faults.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
-import { findProject, listProjects } from "../../projects/projects.ts";
+import { findProject } from "../../projects/projects.ts";
+import { SETTING_GROUPS, type SettingKey } from "../../settings/all.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
-import { type Db, databasePath } from "../../store/database.ts";
+import { nameVariable } from "../../settings/names.ts";
+import { displayValue } from "../../settings/save.ts";
+import { databasePath, selectRows } from "../../store/database.ts";
 import { type EventRow, toEvent } from "../../store/turns.ts";
-import { COUNT, call, IN_PROJECT, NOTHING, readScope } from "./call.ts";
+import { call, IN_PROJECT } from "./call.ts";
 
-const OF_PROJECT = "(?1 IS NULL OR project_id = ?1)";
-type Source = { project: string; host: string };
-
-/** The newest events that hooks have journaled and no drain has distilled, newest first. */
-function listUndistilled(db: Db, projectId: number | undefined, limit: number): (Event & Source)[] {
-  const sql = `SELECT e.*, p.name AS project, s.host
-    FROM (SELECT * FROM turns WHERE pending > 0 AND error IS NULL AND NOT imported AND ${OF_PROJECT}
-      ORDER BY started_at DESC LIMIT ?2) t
-    CROSS JOIN whole_events e ON e.turn_id = t.id AND e.id > t.distilled_to
-    JOIN sessions s ON s.id = t.session_id JOIN projects p ON p.id = t.project_id ORDER BY e.id DESC LIMIT ?2`;
-  return db
-    .query<EventRow & Source, [number | null, number]>(sql)
-    .all(projectId ?? null, limit)
-    .map((row) => ({ ...toEvent(row), project: row.project, host: row.host }));
-}
-
-/** How many events there were by the quarter of an hour in which their turn began, which fits any zone's days. */
-function countActivity(db: Db, projectId?: number): { time: number; events: number }[] {
-  const sql = `SELECT min(started_at) AS time, sum(events) AS events FROM turns WHERE events > 0 AND ${OF_PROJECT}
-    GROUP BY started_at / 900000`;
-  return db.query<{ time: number; events: number }, [number | null]>(sql).all(projectId ?? null);
-}
-
-const LIVE_EVENTS = 6;
+const ARRIVING_EVENTS = 6;
 const LINE_CHARS = 240;
+const LOG_ENTRIES = 10;
+const OF_PROJECT = "(?1 IS NULL OR project_id = ?1)";
 
-/** Changes whenever anything shown may have. It opens nothing, so the page can ask every second. */
-export const pulse = call(NOTHING, () =>
+/** A stamp that changes whenever anything shown may have. It opens no file, so the page can ask every second. */
+export const pulse = call({}, () =>
   [databasePath(), `${databasePath()}-wal`, settingsPath(), dataPath("spool"), dataPath("faults")]
     .map((path) => statSync(path, { throwIfNoEntry: false }))
-    // A mere reader leaves an empty WAL.
+    // Reading the database leaves an empty WAL file, which must not count as a change.
     .map((stats) => (stats?.size || stats?.isDirectory() ? `${stats.size}@${stats.mtimeMs}` : ""))
     .join(),
 );
 
-/** The projects, most recently active first, and the one to start in. */
-export const projects = call(NOTHING, (_, { db, here, projectId }) => {
+/** The projects, most recently active first, and the one to start in. `address` is what `project` takes in a call. */
+export const projects = call({}, (_, { db, here, projectId }) => {
   const own = findProject(db, here);
   const start = projectId ?? own?.id;
-  const newest = db.query<{ time: number | null }, [number]>(
-    "SELECT max(time) AS time FROM memories WHERE project_id = ?",
-  );
+  const sql = `SELECT '@' || id AS address, name, coalesce(remote, root) AS location FROM projects p
+    WHERE merged_as IS NULL ORDER BY (SELECT max(time) FROM memories WHERE project_id = p.id) DESC, name COLLATE NOCASE`;
   return {
-    list: listProjects(db)
-      .map(({ id, name, remote, root }) => ({ id, name, where: remote ?? root, lastAt: newest.get(id)?.time }))
-      .sort((a, b) => (b.lastAt ?? 0) - (a.lastAt ?? 0)),
+    list: selectRows<{ address: string; name: string; location: string | null }>(db, sql),
     start: start === undefined ? "all" : `@${start}`,
     /** The working folder's name, while nothing has been recorded there. */
     unrecorded: own ? null : here.name,
@@ -76,39 +52,54 @@ export const projects = call(NOTHING, (_, { db, here, projectId }) => {
   };
 });
 
-/** What hooks have reported and no drain has turned into memories, one line for each event. */
-export const arriving = call(v.object(IN_PROJECT), (input, context) => ({
-  spooled: spooledFiles().length,
-  events: listUndistilled(context.db, readScope(context, input).filter.projectId, LIVE_EVENTS).map((event) => {
-    const { id, time, kind, call: tool, text, project, host } = event;
-    const line = describeCall(event) || clip(oneLine(text), LINE_CHARS);
-    return { id, time, project, host, line, type: tool?.action ?? kind };
-  }),
-}));
+/** The newest events that hooks have reported and no drain has turned into memories, one line for each. */
+export const arriving = call(IN_PROJECT, (_, { db, scope: { filter } }) => {
+  const sql = `SELECT e.*, s.host || ' in ' || p.name AS source
+    FROM (SELECT * FROM turns WHERE pending > 0 AND error IS NULL AND NOT imported AND ${OF_PROJECT}
+      ORDER BY started_at DESC LIMIT ?2) t
+    CROSS JOIN whole_events e ON e.turn_id = t.id AND e.id > t.distilled_to
+    JOIN sessions s ON s.id = t.session_id JOIN projects p ON p.id = t.project_id ORDER BY e.id DESC LIMIT ?2`;
+  const events = selectRows<EventRow & { source: string }>(db, sql, filter.projectId, ARRIVING_EVENTS).map((row) => {
+    const event = toEvent(row);
+    const line = describeCall(event) || clip(oneLine(event.text), LINE_CHARS);
+    return { time: event.time, source: row.source, line, type: event.call?.action ?? event.kind };
+  });
+  return { events, spooled: spooledFiles().length };
+});
 
-const LOG_ENTRIES = 10;
-
-/** Without a project it opens nothing itself, so it also works when the database is damaged. */
-export const checks = call(v.object(IN_PROJECT), async (input, context) => {
-  const place = input.project ? readScope(context, input).place : context.here;
+/** Without a project it does not open the database itself, so it also works when that is damaged. */
+export const checks = call(IN_PROJECT, async ({ project }, context) => {
+  const place = project ? context.scope.place : context.here;
   return { project: place.name, list: (await examine(place)).checks };
 });
 
-export const stats = call(v.object({ ...IN_PROJECT, days: COUNT }), ({ project, days }, context) => {
-  const { db } = context;
-  const { projectId } = readScope(context, { project }).filter;
+export const stats = call({ ...IN_PROJECT, days: v.picklist([30, 90, 365]) }, ({ days }, { db, scope }) => {
+  const { projectId } = scope.filter;
   const { provider, dailyTokenBudget } = loadConfig().settings;
+  const activity = `SELECT date(started_at / 1000, 'unixepoch', 'localtime') AS day, max(started_at) AS time,
+    sum(events) AS events FROM turns WHERE turns.events > 0 AND ${OF_PROJECT} GROUP BY day ORDER BY day`;
   return {
     ...countStats(db, projectId),
     benefit: countBenefit(db, projectId, Date.now() - days * DAY_MS),
     log: readLog(db, { projectId, limit: LOG_ENTRIES }),
     spooled: spooledFiles().length,
-    activity: countActivity(db, projectId),
+    activity: selectRows<{ day: string; time: number; events: number }>(db, activity, projectId),
+    /** The days to chart. They end today, so that a silent project looks silent. */
+    calendar: Array.from({ length: days }, (_, ago) => formatDay(new Date().setHours(12) - ago * DAY_MS)).reverse(),
     observer: { provider, budget: dailyTokenBudget, usedToday: chargedToday(db) },
   };
 });
 
-export const drain = call(NOTHING, async (_, { db, catchUp }) => {
-  await catchUp(db);
-  wakeDrain();
+/** The fields of the settings form. */
+export const settings = call({}, () => {
+  const { settings: values, sources, problems } = loadConfig();
+  const fields = Object.entries(SETTING_GROUPS).flatMap(([group, declared]) =>
+    Object.entries(declared).map(([name, { form, help, choices, secret }]) => {
+      const key = name as SettingKey;
+      const saved: unknown = values[key];
+      const value = Array.isArray(saved) && !secret ? saved.join("\n") : displayValue(key, saved);
+      return { key, group, form, help, choices, secret, value, source: sources[key], variable: nameVariable(key) };
+    }),
+  );
+  return { fields, problems };
 });

@@ -1,23 +1,24 @@
 /** Calls to the server, typed by its own table of them. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { InferInput } from "valibot";
 import { errorMessage } from "../../core/errors.ts";
 import type { CALLS } from "../server.ts";
-import { cell } from "./cell.ts";
 import { SECRET } from "./route.ts";
+import { pageState } from "./state.ts";
 
 const PULSE_MS = 700;
 
 type Name = keyof typeof CALLS;
-export type Input<Called extends Name> = NonNullable<(typeof CALLS)[Called]["input"]>;
+export type Input<Called extends Name> = InferInput<(typeof CALLS)[Called]["schema"]>;
 export type Output<Called extends Name> = Awaited<ReturnType<(typeof CALLS)[Called]["run"]>>;
 
-export const connected = cell(true);
+export const connected = pageState(true);
 /** Rises whenever what is shown may be out of date. */
-const revision = cell(0);
+const revision = pageState(0);
 
 const refresh = (): void => revision.set(revision.value + 1);
 
-// Files may have been edited meanwhile, which changes freshness but not the store.
+// Files may have been edited while the user was elsewhere, which changes freshness but not the store.
 addEventListener("focus", refresh);
 
 async function ask<Called extends Name>(name: Called, input: Input<Called>): Promise<Output<Called>> {
@@ -30,25 +31,17 @@ async function ask<Called extends Name>(name: Called, input: Input<Called>): Pro
 }
 
 /** A call that changes something, after which all that is shown is loaded again. */
-export function act<Called extends Name>(name: Called, input: Input<Called>): Promise<Output<Called>> {
-  return ask(name, input).finally(refresh);
-}
+export const act: typeof ask = (name, input) => ask(name, input).finally(refresh);
 
-/** Follows the store from now on, while the page can be seen. */
-export async function followStore(last?: string): Promise<void> {
+/** From now on, and while the page is visible, loads what is shown again whenever the store changes. */
+export async function watchStore(last?: string): Promise<void> {
   const stamp = document.hidden && last ? last : await ask("pulse", {}).catch(() => last);
   if (stamp !== last) refresh();
-  setTimeout(() => followStore(stamp), PULSE_MS);
+  setTimeout(() => watchStore(stamp), PULSE_MS);
 }
 
-interface Answer<Called extends Name> {
-  /** The latest answer, which stays while a newer one is on its way, and the input that it answers. */
-  data?: Output<Called>;
-  input?: Input<Called>;
-  error?: string;
-  /** The input has changed since the answer. */
-  stale: boolean;
-}
+/** `data` stays while a newer answer is on its way. `input` is what it answers, and it is `stale` if that has changed. */
+type Answer<Called extends Name> = { data?: Output<Called>; input?: Input<Called>; error?: string; stale: boolean };
 
 /**
  * Asks again when the input or the store changes; with `round`, when that changes instead of the store.
@@ -56,22 +49,21 @@ interface Answer<Called extends Name> {
  */
 export function useAnswer<Called extends Name>(name: Called, input: Input<Called>, round?: number): Answer<Called> {
   const question = JSON.stringify([name, input, round]);
-  const wanted = `${question} ${round ?? revision.value}`;
-  const [last, setLast] = useState<Omit<Answer<Called>, "stale"> & { question?: string; wanted?: string }>({});
+  const version = round ?? revision.value;
+  const [last, setLast] = useState<Partial<Answer<Called> & { question: string; version: number }>>({});
   const busy = useRef(false);
   useLayoutEffect(() => {
-    if (busy.current || last.wanted === wanted) return;
+    if (busy.current || (last.question === question && last.version === version)) return;
     busy.current = true;
-    ask(name, input)
-      .then(
-        (data) => ({ data, input }),
-        // When the server has stopped, all stays as it was, with whatever is being typed.
-        (error) => (connected.value ? { error: errorMessage(error) } : last),
-      )
-      .then((outcome) => {
-        busy.current = false;
-        setLast({ ...outcome, question, wanted });
-      });
+    function settle(outcome: typeof last): void {
+      busy.current = false;
+      setLast({ ...outcome, question, version });
+    }
+    ask(name, input).then(
+      (data) => settle({ data, input }),
+      // When the server has stopped, the old answer stays, and with it whatever is being typed.
+      (error) => settle(connected.value ? { error: errorMessage(error) } : last),
+    );
   });
   return { ...last, stale: last.question !== question };
 }

@@ -1,16 +1,15 @@
-/** Dates and numbers in the reader's convention. The time zone is that of `mem` itself, which also reads the date filters. */
+/** How dates, numbers and types are worded. The time zone is that of `mem` itself, which also reads the date filters. */
+import type { Memory } from "../../core/memory.ts";
+import { oneLine } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
 
-function dates(options: Intl.DateTimeFormatOptions, locale?: string): (time: number) => string {
-  return new Intl.DateTimeFormat(locale, { ...options, timeZone: document.documentElement.dataset.zone }).format;
-}
+const makeFormat = (options: Intl.DateTimeFormatOptions): ((time: number) => string) =>
+  new Intl.DateTimeFormat(undefined, { ...options, timeZone: document.documentElement.dataset.zone }).format;
 
-export const clock = dates({ timeStyle: "short" });
-export const date = dates({ dateStyle: "medium" });
-export const moment = dates({ dateStyle: "medium", timeStyle: "short" });
-/** `2027-01-31`, as Sweden writes it. */
-export const isoDay = dates({ dateStyle: "short" }, "sv-SE");
-const weekday = dates({ weekday: "long" });
+export const clock = makeFormat({ timeStyle: "short" });
+export const date = makeFormat({ dateStyle: "medium" });
+export const dateTime = makeFormat({ dateStyle: "medium", timeStyle: "short" });
+const weekday = makeFormat({ weekday: "long" });
 
 export function nameDay(time: number): string {
   if (date(time) === date(Date.now())) return "Today";
@@ -20,3 +19,25 @@ export function nameDay(time: number): string {
 export const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }).format;
 
 export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The parts that are known, with dots between them. */
+export const joinParts = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
+
+const TYPE_NAMES = new Map([
+  ["bugfix", "Bug fix"],
+  ["run", "Command"],
+  ["summary", "Session summary"],
+  ["delegate", "Subagent"],
+  ["compact", "Compaction"],
+  ["ask", "Question"],
+  ["other", "Tool call"],
+]);
+
+export const nameType = (type: string): string => TYPE_NAMES.get(type) ?? capitalise(type);
+
+/** Whether the title is only the text again, or its start, as in a note. The text is then shown in its place. */
+export function titleRepeatsText({ kind, role, title, text }: Memory): boolean {
+  if (kind !== "observation") return false;
+  const mayBeCut = role === "note" || title.endsWith("…");
+  return mayBeCut ? oneLine(text).startsWith(title.replace(/…$/, "")) : oneLine(text) === title;
+}

@@ -1,8 +1,6 @@
-/** All that the page shows follows from its URL: `/<view>/memory/<id>?<params>`. */
+/** All that the page shows follows from its URL, `/<view>/memory/<id>?<params>`. This file reads it and moves to another. */
 import { FILTERS } from "../../recall/search/filter-names.ts";
-import { cell } from "./cell.ts";
-import { holdScroll, saveScroll } from "./scroll.ts";
-import { hasTyping, mayDiscard } from "./unsaved.ts";
+import { pageState } from "./state.ts";
 
 export const VIEWS = ["home", "timeline", "sessions", "health", "settings"] as const;
 const SEARCH_PARAMS = ["q", "order", ...FILTERS] as const;
@@ -10,39 +8,23 @@ const PARAMS = ["project", "days", "group", "offset", ...SEARCH_PARAMS] as const
 
 export type View = (typeof VIEWS)[number];
 export type Params = Partial<Record<(typeof PARAMS)[number], string>>;
-
-export interface Route {
-  view: View;
-  /** The memory that is open beside the view. */
-  memory?: number;
-  params: Params;
-  /** How far scrolling has lengthened the view's list. It is kept in the history, not in the URL. */
-  limit?: number;
-}
+/** `memory` is open beside the view. `limit` is how far scrolling has lengthened its list, and is not in the URL. */
+export type Route = { view: View; memory?: number; params: Params; limit?: number };
 
 export const SECRET = new URLSearchParams(location.search).get("key") ?? "";
 
 function readRoute(): Route {
   const query = new URLSearchParams(location.search);
-  const id = /\/memory\/(\d{1,15})\/?$/.exec(location.pathname)?.[1];
   const named = VIEWS.find((view) => view === location.pathname.split("/")[1]);
   return {
     view: named ?? (SEARCH_PARAMS.some((name) => query.get(name)) ? "timeline" : "home"),
-    memory: id ? Number(id) : undefined,
+    memory: Number(/\/memory\/(\d{1,15})\/?$/.exec(location.pathname)?.[1]) || undefined,
     params: Object.fromEntries([...query].filter(([name, value]) => value && PARAMS.some((known) => known === name))),
     limit: history.state?.limit,
   };
 }
 
-export const route = cell(readRoute());
-
-const isSameList = (next: Route): boolean => toHref({ ...next, memory: route.value.memory }) === toHref(route.value);
-
-addEventListener("beforeunload", (event) => hasTyping(document) && event.preventDefault());
-addEventListener("popstate", () => {
-  if (isSameList(readRoute()) || mayDiscard()) route.set(readRoute());
-  else go(route.value);
-});
+export const route = pageState(readRoute());
 
 export function toHref({ view, memory, params }: Route): string {
   const path = `${view === "home" ? "" : `/${view}`}${memory ? `/memory/${memory}` : ""}`;
@@ -50,9 +32,46 @@ export function toHref({ view, memory, params }: Route): string {
   return `${path || "/"}?${new URLSearchParams([["key", SECRET], ...given])}`;
 }
 
+/** A view of the same project, with only these parameters. */
+export function toView(view: View, params: Params = {}): Route {
+  return { view, params: { project: route.value.params.project, ...params } };
+}
+
+/** The same view, with this memory open, or none. */
+export const toMemory = (memory?: number): Route => ({ ...route.value, memory });
+
+/** The same view from its start, with some parameters changed. */
+export function withParams(params: Params): Route {
+  return { ...route.value, limit: undefined, params: { ...route.value.params, offset: "", ...params } };
+}
+
+/** The timeline, with these filters added to those that it already has. */
+export const toTimeline = (params: Params): Route =>
+  route.value.view === "timeline" ? { ...withParams(params), memory: undefined } : toView("timeline", params);
+
+const hasTyping = (within: ParentNode | null): boolean =>
+  [...(within?.querySelectorAll<HTMLTextAreaElement>("form textarea") ?? [])].some((f) => f.value !== f.defaultValue);
+
+/** Asks before typed text is dropped. By default it looks at the editor of a line, which closes with its list. */
+export const mayDiscard = (within: ParentNode | null = document.querySelector("main")): boolean =>
+  !hasTyping(within) || confirm("Discard what you typed?");
+
+const isSameList = (next: Route): boolean => toHref({ ...next, memory: route.value.memory }) === toHref(route.value);
+
+/** The position that `holdScroll` keeps, or 0 once the user has taken over. */
+let heldY = 0;
+
+/** Scrolls to `y`, and again whenever the page's height changes, until the user does something. */
+export function holdScroll(y: number = history.state?.y ?? 0): void {
+  heldY = y;
+  scrollTo(0, y);
+}
+
+const saveScroll = (): void => history.replaceState({ ...history.state, y: heldY || scrollY }, "");
+
 /** `replace` keeps small steps, such as each letter typed, out of the history. */
 export function go(wanted: Route, replace = false): void {
-  // Staying draws the page again, which puts back a control that was changed in order to leave.
+  // A refused move still redraws the page, which resets a control that was changed in order to leave.
   const next = isSameList(wanted) || mayDiscard() ? wanted : route.value;
   const stays = isSameList(next);
   const isStep = !replace && next === wanted;
@@ -62,21 +81,17 @@ export function go(wanted: Route, replace = false): void {
   if (!stays) holdScroll(0);
 }
 
-/** A view of the same project, with only these parameters. */
-export const toView = (view: View, params: Params = {}): Route => ({
-  view,
-  params: { project: route.value.params.project, ...params },
-});
-
-/** The same view, with this memory open, or none. */
-export const toMemory = (memory?: number): Route => ({ ...route.value, memory });
-
-/** The same view from its start, with some parameters changed. */
-export function withParams(params: Params): Route {
-  const { view, memory, params: before } = route.value;
-  return { view, memory, params: { ...before, offset: "", ...params } };
+/** Makes Back and reload return to the same place. The browser would scroll too early, before the view has its data. */
+export function watchHistory(): void {
+  history.scrollRestoration = "manual";
+  holdScroll();
+  addEventListener("popstate", () => {
+    if (isSameList(readRoute()) || mayDiscard()) route.set(readRoute());
+    else go(route.value);
+    holdScroll();
+  });
+  addEventListener("beforeunload", (event) => hasTyping(document) && event.preventDefault());
+  for (const event of ["scrollend", "beforeunload"]) addEventListener(event, saveScroll);
+  for (const event of ["wheel", "keydown", "pointerdown"]) addEventListener(event, () => (heldY = 0), true);
+  new ResizeObserver(() => heldY && scrollTo(0, heldY)).observe(document.body);
 }
-
-/** The timeline, with these filters added to those that it already has. */
-export const toTimeline = (params: Params): Route =>
-  route.value.view === "timeline" ? { ...withParams(params), memory: undefined } : toView("timeline", params);

@@ -5,43 +5,34 @@ import type { Memory } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { act, type Input, useAnswer } from "../api.ts";
 import { Button } from "../parts/controls.tsx";
-import { Dialog, dialog, type ReadField } from "../parts/dialog.tsx";
 import type { IconName } from "../parts/icon.tsx";
-import { Problem } from "../parts/layout.tsx";
-import { complain, say, undoSteps } from "../parts/toast.tsx";
+import { Problem, Rows } from "../parts/layout.tsx";
+import { Dialog, dialog, type Fields, showError, showToast, undoSteps } from "../parts/popups.tsx";
 import { go, route, toMemory } from "../route.ts";
 import { startEditing } from "./edit.tsx";
-import { focusedItem, focusItem, listItems, select, selection } from "./selection.tsx";
+import { focusedItem, focusItem, listItems, listTargets, select, selection } from "./selection.tsx";
 
 const nameMemories = (memories: Memory[]): string =>
   memories.length === 1 ? `#${memories[0]?.id}` : plural(memories.length, "memory", "memories");
 
 function Quoted({ memories }: { memories: Memory[] }): VNode {
-  return (
-    <ul class="lines box">
-      {memories.map(({ id, kind, title, text }) => (
-        <li key={id} class="memory-line">
-          <p class="line">{kind === "passage" ? text : title}</p>
-          <span class="id">#{id}</span>
-        </li>
-      ))}
-    </ul>
-  );
+  const readWords = ({ kind, title, text }: Memory): string => (kind === "passage" ? text : title);
+  return <Rows look="brief" of={memories.map((m) => ({ text: readWords(m), end: <span class="id">#{m.id}</span> }))} />;
 }
 
 function ForgetDialog({ memories }: { memories: Memory[] }): VNode {
   const { data: quoting = [], error, stale } = useAnswer("quoting", { ids: memories.map(({ id }) => id) }, 0);
 
-  async function forget(read: ReadField): Promise<void> {
-    const all = read("quoting") ? [...memories, ...quoting] : memories;
+  async function run(fields: Fields): Promise<void> {
+    const all = fields.quoting ? [...memories, ...quoting] : memories;
     await act("forget", { ids: all.map(({ id }) => id) });
     if (all.some(({ id }) => id === route.value.memory)) go(toMemory(), true);
     selection.set([]);
     undoSteps.length = 0;
-    say(`Forgot ${nameMemories(all)}`);
+    showToast(`Forgot ${nameMemories(all)}`);
   }
 
-  const action = { label: "Forget for good", danger: true, disabled: stale, run: forget };
+  const action = { label: "Forget for good", look: "danger", disabled: stale, run } as const;
   return (
     <Dialog title={`Forget ${nameMemories(memories)}?`} action={action}>
       <p>
@@ -78,7 +69,7 @@ const CHANGES: Record<Change, [done: string, undo: Change]> = {
 const isCurrent = ({ supersededAt }: Memory): boolean => supersededAt === null;
 const isRule = (memory: Memory): boolean => memory.role === "rule" && isCurrent(memory);
 const isLocalRule = (memory: Memory): boolean => isRule(memory) && memory.scope !== "user";
-/** The user's later words seem to lift it. Accepting says that it still holds. */
+/** A rule that the user's later words seem to have lifted. Accepting it says that it still holds. */
 const isDoubted = (memory: Memory): boolean => isRule(memory) && Boolean(readFields(memory, "rule").liftedBy);
 const isPinned = (memory: Memory): boolean => memory.pinned && isCurrent(memory);
 export const isProposal = (memory: Memory): boolean =>
@@ -93,7 +84,7 @@ async function change(name: Change, memories: Memory[], undoable = true): Promis
   await act("change", { name, ids: memories.map(({ id }) => id) });
   if (at >= 0) focusItem(items[at + 1] ?? items[at - 1]);
   selection.set([]);
-  say(`${done} ${nameMemories(memories)}`, undoable ? () => change(undo, memories, false) : undefined);
+  showToast(`${done} ${nameMemories(memories)}`, undoable ? () => change(undo, memories, false) : undefined);
 }
 
 interface Action {
@@ -106,7 +97,7 @@ interface Action {
 
 const forget = (memories: Memory[]): void => dialog.set(<ForgetDialog memories={memories} />);
 
-/** Of those that share a key, the first that fits is meant. */
+/** When two share a key, the key starts the first one that fits. */
 export const ACTIONS: Action[] = [
   { label: "Accept", key: "a", icon: "check", run: "accept", fits: (m) => isProposal(m) || isDoubted(m) },
   { label: "Make global", key: "g", icon: "globe", run: "makeGlobal", fits: (m) => isProposal(m) || isLocalRule(m) },
@@ -125,30 +116,29 @@ export function offerActions(memories: Memory[], inPanel: boolean): (Action & { 
     const { fits, run } = action;
     const fitting = memories.filter((memory) => fits(memory, memories));
     const start = (): unknown =>
-      typeof run === "string" ? change(run, fitting).catch(complain) : run(fitting, inPanel);
+      typeof run === "string" ? change(run, fitting).catch(showError) : run(fitting, inPanel);
     return fitting.length > 0 ? { ...action, start } : [];
   });
 }
 
-/** A line has room only for icons. */
+/** The buttons for some memories. In a line they are icons, and elsewhere they have labels. */
 export function Actions({ memories, look = "quiet" }: { memories: Memory[]; look?: "icon" | "quiet" }): VNode {
   return (
     <div class="actions">
       {offerActions(memories, look === "quiet").map(({ label, key, icon, start }) => (
-        <Button key={label} label={label} icon={icon} hint={key} look={look} onClick={start} />
+        <Button key={label} label={label} icon={icon} shortcut={key} look={look} onClick={start} />
       ))}
     </div>
   );
 }
 
 export function SelectionBar(): VNode | null {
-  const selected = selection.value;
-  if (selected.length === 0) return null;
+  if (selection.value.length === 0) return null;
   return (
     <section class="selection box" aria-label="Selection">
-      <strong>{selected.length} selected</strong>
+      <strong>{selection.value.length} selected</strong>
       <Button label="Select all" look="quiet" onClick={() => select(listItems(), true)} />
-      <Actions memories={selected} />
+      <Actions memories={listTargets()} />
       <Button label="Select none" icon="close" look="icon" onClick={() => selection.set([])} />
     </section>
   );

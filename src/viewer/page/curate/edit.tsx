@@ -1,34 +1,43 @@
 /** Adding a note, and editing a memory in its line or in a dialog. */
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { CODE_TYPES, type Memory } from "../../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../../core/summary.ts";
 import { clip, oneLine } from "../../../core/text.ts";
 import { act, type Input } from "../api.ts";
-import { cell } from "../cell.ts";
-import { Dialog, dialog, Form, type ReadField } from "../parts/dialog.tsx";
-import { isOneText, nameType } from "../parts/memory.tsx";
-import { say } from "../parts/toast.tsx";
-import { go, route, toMemory } from "../route.ts";
-import { oneProject, ProjectOptions, projects } from "../shell/projects.tsx";
-import { mayDiscard } from "../unsaved.ts";
+import { nameType, titleRepeatsText } from "../format.ts";
+import { Select, useFill } from "../parts/controls.tsx";
+import { Dialog, dialog, type Fields, Form, showToast } from "../parts/popups.tsx";
+import { go, mayDiscard, route, toMemory } from "../route.ts";
+import { labelProjects, pageState, pickOneProject, projects } from "../state.ts";
 import { findItem, focusItem } from "./selection.tsx";
 
+const TITLE_CHARS = 220;
+const SAVE = { label: "Save", look: "primary" } as const;
 const ROLES = { note: "Note", rule: "Rule", todo: "To-do", gotcha: "Trap", decision: "Decision" };
 
-function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
-  const [project, setProject] = useState(replaces ? `@${replaces.projectId}` : oneProject());
+const labelField = (label: string, control: VNode): VNode => (
+  // biome-ignore lint/a11y/noLabelWithoutControl: the control is passed in.
+  <label key={label} class="field">
+    {label}
+    {control}
+  </label>
+);
 
-  async function save(read: ReadField): Promise<void> {
-    const role = replaces ? undefined : (read("role") as keyof typeof ROLES);
-    const note = { text: read("text"), role, pinned: read("pinned") !== "", project, replaces: replaces?.id };
-    const { id, message } = await act("add", note);
-    say(message);
+function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
+  const fillProject = useFill(replaces ? `@${replaces.projectId}` : (pickOneProject() ?? ""));
+  const projectOptions = labelProjects();
+  if (projects.unrecorded !== null) projectOptions.push(["", projects.unrecorded]);
+
+  async function run({ text = "", role, pinned, project }: Fields): Promise<void> {
+    const kind = replaces ? { replaces: replaces.id } : { role: role as keyof typeof ROLES };
+    const { id, message } = await act("add", { ...kind, text, pinned: Boolean(pinned), project: project || undefined });
+    showToast(message);
     if (route.value.memory) go(toMemory(id));
   }
 
   return (
-    <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} action={{ label: "Save", run: save }}>
+    <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} action={{ ...SAVE, run }}>
       <p>
         {replaces
           ? "A passage is kept word for word. Your note takes its place, and it stays as history."
@@ -36,21 +45,8 @@ function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
       </p>
       <textarea name="text" aria-label="Note" rows={5} required placeholder="Staging deploys need the VPN." />
       <div class="fields" hidden={Boolean(replaces)}>
-        <label class="field">
-          Project
-          <select value={project ?? ""} onChange={({ currentTarget }) => setProject(currentTarget.value || undefined)}>
-            <ProjectOptions />
-            {projects.unrecorded !== null && <option value="">{projects.unrecorded}</option>}
-          </select>
-        </label>
-        <label class="field">
-          Kind
-          <select name="role">
-            {Object.entries(ROLES).map(([role, label]) => (
-              <option key={role} value={role} label={label} />
-            ))}
-          </select>
-        </label>
+        {labelField("Project", <Select name="project" options={projectOptions} ref={fillProject} />)}
+        {labelField("Kind", <Select name="role" options={Object.entries(ROLES)} />)}
       </div>
       <label class="option">
         <input type="checkbox" name="pinned" class="switch" />
@@ -60,17 +56,12 @@ function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
   );
 }
 
-export function addNote(): void {
-  dialog.set(<NoteDialog />);
-}
-
-const TITLE_CHARS = 220;
+export const addNote = (): void => dialog.set(<NoteDialog />);
 
 type Wording = Input<"edit">["wording"];
-type Fields = Record<string, string>;
 
 /** The id of the memory that is being edited in its line. */
-export const editing = cell(0);
+export const editing = pageState(0);
 
 /** The form's fields by their labels. Without `all`, only what a briefing says of the memory. */
 function toFields(memory: Memory, all: boolean): Fields {
@@ -79,13 +70,13 @@ function toFields(memory: Memory, all: boolean): Fields {
     const { request, completed, nextSteps } = parseSummary(text);
     return { Asked: title, Result: request || completed || nextSteps ? completed : text, "Still open": nextSteps };
   }
-  const briefed = { Text: isOneText(memory) ? text : title };
-  const details: Fields = isOneText(memory) ? {} : { Details: text, Facts: facts.join("\n") };
+  const briefed = { Text: titleRepeatsText(memory) ? text : title };
+  const details: Fields = titleRepeatsText(memory) ? {} : { Details: text, Facts: facts.join("\n") };
   if (all) return { ...briefed, ...details, Type: type };
-  return memory.role === "note" && text && !isOneText(memory) ? { ...briefed, Details: text } : briefed;
+  return memory.role === "note" && text && !titleRepeatsText(memory) ? { ...briefed, Details: text } : briefed;
 }
 
-/** The parts that the changed fields stand for. */
+/** The parts of the memory that the changed fields stand for. */
 function toWording(memory: Memory, fields: Fields, changed: Partial<Fields>): Wording {
   if (memory.kind === "summary") {
     const { Asked: request = "", Result: completed = "", "Still open": nextSteps = "" } = { ...fields, ...changed };
@@ -93,7 +84,7 @@ function toWording(memory: Memory, fields: Fields, changed: Partial<Fields>): Wo
     return { title, text };
   }
   const { Text, Details, Facts, Type } = changed;
-  const isWhole = Text !== undefined && isOneText(memory);
+  const isWhole = Text !== undefined && titleRepeatsText(memory);
   // Only a note is briefed by its text. Anything else is briefed by its title, which must then hold it all.
   const title = isWhole && memory.role === "note" ? clip(oneLine(Text), TITLE_CHARS) : Text;
   return { title, text: isWhole ? Text : Details, facts: Facts?.split("\n"), type: Type };
@@ -106,20 +97,19 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
   const { id } = opened;
   const fields = toFields(opened, inDialog);
 
-  async function save(read: ReadField): Promise<void> {
-    const changed = Object.keys(fields).flatMap((name) => (read(name) === fields[name] ? [] : [[name, read(name)]]));
+  async function run(typed: Fields): Promise<void> {
+    const changed = Object.entries(typed).filter(([name, value]) => value !== fields[name]);
     if (changed.length === 0) return;
     const wording = toWording(opened, fields, Object.fromEntries(changed));
     const before = seen.current;
     const { clash, memory: after, removed = "" } = await act("edit", { id, wording, seen: before });
     seen.current = after;
     if (clash) throw new Error(`${clash}. It now reads "${after.title}". Save again to replace that`);
-    say(`Saved #${id}. ${removed}`, async () => {
-      const earlier = Object.entries(wording).flatMap(([part, typed]) =>
-        typed === undefined ? [] : [[part, before[part as keyof Wording]]],
-      );
+    showToast(`Saved #${id}. ${removed}`, async () => {
+      const parts = (Object.keys(wording) as (keyof Wording)[]).filter((part) => wording[part] !== undefined);
+      const earlier = parts.map((part) => [part, before[part]]);
       const undone = await act("edit", { id, wording: Object.fromEntries(earlier), seen: after });
-      say(undone.clash ?? `#${id} has its earlier wording again`);
+      showToast(undone.clash ?? `#${id} has its earlier wording again`);
     });
   }
 
@@ -128,22 +118,14 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
     editing.set(0);
   }
 
-  const controls = Object.entries(fields).map(([name, value]) => (
-    // biome-ignore lint/a11y/noLabelWithoutControl: either branch is a control.
-    <label key={name} class="field">
-      {name}
-      {name === "Type" ? (
-        <select name={name}>
-          {[...new Set([value, ...CODE_TYPES])].map((type) => (
-            <option key={type} value={type} label={nameType(type)} />
-          ))}
-        </select>
-      ) : (
-        <textarea name={name} defaultValue={value} />
-      )}
-    </label>
-  ));
-  const action = { label: "Save", run: save };
+  const types = [...new Set([opened.type, ...CODE_TYPES])].map((type) => [type, nameType(type)] as const);
+  const controls = Object.entries(fields).map(([name, value]) =>
+    labelField(
+      name,
+      name === "Type" ? <Select name={name} options={types} /> : <textarea name={name} defaultValue={value} />,
+    ),
+  );
+  const action = { ...SAVE, run };
   if (inDialog) return <Dialog {...{ title: `Edit #${id}`, action }}>{controls}</Dialog>;
   return <Form {...{ action, close }}>{controls}</Form>;
 }

@@ -1,36 +1,35 @@
-/** Which memories the keys and buttons act on: the selected ones, else the open one, else the one with the focus. */
+/**
+ * Which memories the keys and buttons act on: the selected ones, else the one with the focus, else the open one.
+ * An item is a card or a line that shows a memory.
+ */
 import type { VNode } from "preact";
 import type { Memory } from "../../../core/memory.ts";
-import { cell } from "../cell.ts";
 import { go, route, toMemory } from "../route.ts";
+import { pageState } from "../state.ts";
 
-export const selection = cell<Memory[]>([]);
-/** The memory that the panel shows. */
-export const panelShows: { memory?: Memory } = {};
+/** The ids of the selected memories. */
+export const selection = pageState<number[]>([]);
+/** Each memory as it was last drawn, by its id. */
+export const drawn = new Map<number, Memory>();
 
-const memories = new WeakMap<Element, Memory>();
 /** The item that was last opened or stepped to, since a view may show one memory twice. */
-let lastItem: Element | null | undefined;
-let lastPicked: Element | null;
+let lastItem: Element | undefined;
+let lastSelected: Element | undefined;
 
-/** An item is a card or a line that shows a memory. */
+const readId = (item?: Element): number => Number(item?.getAttribute("data-memory"));
+const enclosingItem = (inner: unknown): Element | undefined =>
+  (inner as Element)?.closest("[data-memory]") ?? undefined;
+export const focusedItem = (): Element | undefined => enclosingItem(document.activeElement);
+const currentId = (): number => readId(focusedItem()) || route.value.memory || 0;
+
 export const listItems = (): Element[] =>
   [...document.querySelectorAll("main [data-memory]")].filter((item) => item.checkVisibility());
 
 export const findItem = (id?: number): Element | undefined =>
-  [lastItem, ...listItems()].find((item): item is Element =>
-    Boolean(item?.isConnected && memories.get(item)?.id === id),
-  );
-
-export const focusedItem = (): Element | undefined => document.activeElement?.closest("[data-memory]") ?? undefined;
-
-const readMemories = (items: (Element | undefined)[]): Memory[] =>
-  items.flatMap((item) => (item && memories.get(item)) ?? []);
-
-export const currentMemory = (): Memory | undefined => readMemories([focusedItem()])[0] ?? panelShows.memory;
+  [lastItem, ...listItems()].find((item) => item?.isConnected && readId(item) === id);
 
 export const listTargets = (): Memory[] =>
-  selection.value.length > 0 ? selection.value : [currentMemory() ?? []].flat();
+  (selection.value.length > 0 ? selection.value : [currentId()]).flatMap((id) => drawn.get(id) ?? []);
 
 export function focusItem(item?: Element): void {
   item?.querySelector<HTMLElement>("a.id")?.focus({ preventScroll: true });
@@ -39,41 +38,44 @@ export function focusItem(item?: Element): void {
 
 /** Moves to the next or the previous item. An open panel follows, and keeps the focus. */
 export function stepThroughItems(step: 1 | -1): void {
-  const items = listItems();
-  const from = route.value.memory ? findItem(route.value.memory) : focusedItem();
+  const [items, open] = [listItems(), route.value.memory];
+  const from = open ? findItem(open) : focusedItem();
   const isInView = (item: Element): boolean => item.getBoundingClientRect().top > 60;
   lastItem = (from ? items[items.indexOf(from) + step] : items.find(isInView)) ?? from;
-  if (lastItem !== from && route.value.memory) go(toMemory(readMemories([lastItem])[0]?.id), true);
-  if (route.value.memory) lastItem?.scrollIntoView({ block: "nearest" });
+  if (open && lastItem !== from) go(toMemory(readId(lastItem)), true);
+  if (open) lastItem?.scrollIntoView({ block: "nearest" });
   else focusItem(lastItem);
 }
 
-export function select(items: (Element | undefined)[], selected: boolean): void {
-  const named = new Map(readMemories(items).map((memory) => [memory.id, memory]));
-  selection.set([...selection.value.filter(({ id }) => !named.has(id)), ...(selected ? named.values() : [])]);
+export function select(items: Element[], selected: boolean): void {
+  const [before, named] = [new Set(selection.value), new Set(items.map(readId))];
+  selection.set([...(selected ? before.union(named) : before.difference(named))]);
+}
+
+export function toggleSelected(): void {
+  const item = findItem(currentId());
+  if (item) select([item], !selection.value.includes(currentId()));
 }
 
 /** Makes an element an item. A click opens the memory, unless it was on a control or selected some text. */
-export const itemProps = (memory: Memory): object => ({
-  "data-memory": memory.id,
-  "data-open": route.value.memory === memory.id,
-  "data-retired": memory.supersededAt !== null,
-  ref: (item: Element | null) => void (item && memories.set(item, memory)),
-  onClick({ target, currentTarget }: MouseEvent): void {
-    const item = currentTarget as Element;
-    if (item.closest("main")) lastItem = item;
-    if (!(target as Element).closest("a, button, input, form") && getSelection()?.isCollapsed) go(toMemory(memory.id));
-  },
-});
-
-/** With Shift, it also takes the items since the last one that was picked. */
-export function Pick({ id }: { id: number }): VNode {
-  const checked = selection.value.some((memory) => memory.id === id);
-  function pick({ currentTarget, shiftKey }: MouseEvent): void {
-    const [items, own] = [listItems(), (currentTarget as Element).closest("[data-memory]")];
-    const ends = [own, shiftKey ? lastPicked : own].map((end) => items.indexOf(end as Element)).filter((at) => at >= 0);
-    select(items.slice(Math.min(...ends), Math.max(...ends) + 1), !checked);
-    lastPicked = own;
+export function itemProps(memory: Memory): object {
+  const { id, supersededAt } = memory;
+  drawn.set(id, memory);
+  function onClick({ target }: MouseEvent): void {
+    if ((target as Element).closest("main")) lastItem = enclosingItem(target);
+    if (!(target as Element).closest("a, button, input, form") && getSelection()?.isCollapsed) go(toMemory(id));
   }
-  return <input type="checkbox" class="pick" aria-label={`Select #${id}`} checked={checked} onClick={pick} />;
+  return { "data-memory": id, "data-open": route.value.memory === id, "data-retired": supersededAt !== null, onClick };
+}
+
+/** With Shift, a click also takes the items since the last one that was clicked. */
+export function SelectBox({ id }: { id: number }): VNode {
+  const checked = selection.value.includes(id);
+  function onClick({ target, shiftKey }: MouseEvent): void {
+    const [items, own] = [listItems(), enclosingItem(target)];
+    const ends = items.flatMap((item, at) => (item === own || (shiftKey && item === lastSelected) ? at : []));
+    select(items.slice(Math.min(...ends), Math.max(...ends) + 1), !checked);
+    lastSelected = own;
+  }
+  return <input type="checkbox" class="pick" aria-label={`Select #${id}`} checked={checked} onClick={onClick} />;
 }

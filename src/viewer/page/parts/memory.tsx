@@ -1,24 +1,21 @@
-/** What a memory says, and the small marks that say what it is and whether it still holds. */
-import type { VNode } from "preact";
+/** A memory as a line of a list, and the parts from which its card and its full record are built. */
+import type { ComponentChildren, VNode } from "preact";
 import type { Role } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
-import { oneLine } from "../../../core/text.ts";
-import type { Card } from "../../calls/reading.ts";
-import { capitalise } from "../format.ts";
-import { toTimeline } from "../route.ts";
+import { clip } from "../../../core/text.ts";
+import type { Judgement } from "../../../freshness/freshness.ts";
+import { listCaveats } from "../../../recall/label.ts";
+import { Actions, isProposal } from "../curate/actions.tsx";
+import { Editor, editing } from "../curate/edit.tsx";
+import { itemProps, SelectBox } from "../curate/selection.tsx";
+import { capitalise, nameType, titleRepeatsText } from "../format.ts";
+import { toMemory, toTimeline } from "../route.ts";
 import { Link } from "./controls.tsx";
 import { findIcon, Icon } from "./icon.tsx";
+import { Badge } from "./layout.tsx";
 import { Prose } from "./text.tsx";
 
-const TYPE_NAMES = new Map([
-  ["bugfix", "Bug fix"],
-  ["run", "Command"],
-  ["summary", "Session summary"],
-  ["delegate", "Subagent"],
-  ["compact", "Compaction"],
-  ["ask", "Question"],
-  ["other", "Tool call"],
-]);
+const LINE_CHARS = 300;
 
 /** The roles that say more than the type does. */
 const ROLE_NAMES: Partial<Record<Role, string>> = {
@@ -33,33 +30,12 @@ const ROLE_NAMES: Partial<Record<Role, string>> = {
   note: "Note",
 };
 
-export const nameType = (type: string): string => TYPE_NAMES.get(type) ?? capitalise(type);
-
-/** Whether the title is only the text again, or its start, as in a note. */
-export const isOneText = ({ kind, role, title, text }: Memory): boolean =>
-  kind === "observation" &&
-  (role === "note" || title.endsWith("…")
-    ? oneLine(text).startsWith(title.replace(/…$/, ""))
-    : oneLine(text) === title);
-
-export const badge = (text: string, tone?: string): VNode => (
-  <span key={text} class="badge line" data-tone={tone} title={text}>
-    {text}
-  </span>
-);
-
-export function Branch({ name }: { name: string }): VNode {
-  return (
-    <span class="branch line">
-      <Icon name="branch" /> {name}
-    </span>
-  );
-}
+const isVerbatim = ({ provenance, kind }: Memory): boolean => provenance === "user" || kind === "passage";
 
 /** What the user has decided about a memory. */
-export function Badges({ memory: { pinned, scope, status } }: { memory: Memory }): VNode {
+function Badges({ memory: { pinned, scope, status } }: { memory: Memory }): VNode {
   const names = [pinned && status === "current" && "Pinned", scope === "user" && "All projects"];
-  return <>{names.map((name) => name && badge(name, "accent"))}</>;
+  return <>{names.map((name) => name && <Badge key={name} text={name} tone="accent" />)}</>;
 }
 
 export function TypeIcon({ type }: { type: string }): VNode {
@@ -70,7 +46,8 @@ export function TypeIcon({ type }: { type: string }): VNode {
   );
 }
 
-export function Labels({ card: { memory, caveats, freshness } }: { card: Card }): VNode {
+/** What a memory is, and whether it still holds. */
+export function Labels({ memory, freshness, unmerged }: Judgement): VNode {
   const role = memory.kind === "passage" ? "Verbatim" : memory.role && ROLE_NAMES[memory.role];
   return (
     <div class="labels">
@@ -79,8 +56,10 @@ export function Labels({ card: { memory, caveats, freshness } }: { card: Card })
       </span>
       {role && <span>{memory.status === "proposed" ? "Proposed rule" : role}</span>}
       <Badges memory={memory} />
-      {freshness === "current" && badge("Code unchanged", "ok")}
-      {caveats.map((caveat) => badge(capitalise(caveat), caveat.startsWith("the code") ? "warn" : undefined))}
+      {freshness === "current" && <Badge text="Code unchanged" tone="ok" />}
+      {listCaveats(memory, freshness, unmerged).map((caveat) => (
+        <Badge key={caveat} text={capitalise(caveat)} tone={caveat.startsWith("the code") ? "warn" : undefined} />
+      ))}
     </div>
   );
 }
@@ -88,52 +67,82 @@ export function Labels({ card: { memory, caveats, freshness } }: { card: Card })
 /** Each file leads to all that is known about it. With `most`, the paths are shortened too. */
 export function Files({ files, most }: { files: string[]; most?: number }): VNode | null {
   if (files.length === 0) return null;
-  const shown = files.slice(0, most);
+  const shorten = (file: string): string => (most ? file.split("/").slice(-2).join("/") : file);
   return (
     <div class="files">
-      {shown.map((file) => (
-        <Link key={file} class="file" title={file} to={toTimeline({ file })}>
-          <Icon name="file" />
-          <span>{most ? file.split("/").slice(-2).join("/") : file}</span>
-        </Link>
+      {files.slice(0, most).map((file) => (
+        <Link key={file} look="file" icon="file" label={shorten(file)} title={file} to={toTimeline({ file })} />
       ))}
-      {files.length > shown.length && <span>+{files.length - shown.length}</span>}
+      {most && files.length > most && <span>+{files.length - most}</span>}
     </div>
   );
 }
 
-/** A summary's parts, and the facts that quote a terminal or a file, start with a label. */
-const LABELLED = /^(Request|Investigated|Learned|Completed|Next steps|Asked|Command|Output|Error|Edit|Ran): (.*)/s;
-
 export function Title({ memory, matched }: { memory: Memory; matched?: string[] }): VNode {
-  const verbatim = memory.provenance === "user" || memory.kind === "passage";
+  const isWhole = titleRepeatsText(memory);
   return (
-    <h4 data-whole={isOneText(memory)}>
-      <Prose text={isOneText(memory) ? memory.text : memory.title} {...{ matched, verbatim }} />
+    <h4 data-whole={isWhole}>
+      <Prose text={isWhole ? memory.text : memory.title} matched={matched} verbatim={isVerbatim(memory)} />
     </h4>
   );
 }
 
+export type Fact = { label: string; content: ComponentChildren; isCode?: boolean };
+
+/** A summary's parts start with a label, and so do the facts that quote a terminal or a file. */
+const LABELLED = /^(Request|Investigated|Learned|Completed|Next steps|Asked|(Command|Output|Error|Edit|Ran)): (.*)/s;
+
 /** A summary's parts or an observation's facts, without those that the title already says. */
-export function listFacts({ kind, title, text, facts }: Memory): string[] {
-  const isNews = (fact: string): boolean => !title.includes(LABELLED.exec(fact)?.[2] ?? fact);
-  return (kind === "summary" ? text.split("\n") : facts).filter(isNews);
+export function listFacts({ kind, title, text, facts }: Memory): Fact[] {
+  return (kind === "summary" ? text.split("\n") : facts).flatMap((fact) => {
+    const [, label = "•", codeLabel, words = fact] = LABELLED.exec(fact) ?? [];
+    const isCode = codeLabel !== undefined;
+    return title.includes(words) ? [] : { label, isCode, content: <Prose text={words} verbatim={isCode} /> };
+  });
 }
 
-export function Facts({ facts }: { facts: string[] }): VNode {
+export function Facts({ of }: { of: Fact[] }): VNode {
   return (
     <ul class="facts">
-      {facts.map((fact) => {
-        const [, label = "", text = fact] = LABELLED.exec(fact) ?? [];
-        const code = ["Command", "Output", "Error", "Edit", "Ran"].includes(label);
-        return (
-          <li key={fact} data-label={label || "•"}>
-            <p data-code={code}>
-              <Prose text={text} verbatim={code} />
-            </p>
-          </li>
-        );
-      })}
+      {of.map(({ label, content, isCode }, index) => (
+        <li key={index} data-label={label}>
+          <p class={isCode ? "code" : undefined}>{content}</p>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** `line` is shown in place of the memory's own first words, and `note` after them. */
+type Listed = Memory & { line?: string; note?: ComponentChildren };
+
+function Line({ listed: { line, note, ...memory }, readOnly }: { listed: Listed; readOnly?: boolean }): VNode {
+  const { id, kind, title, text, author } = memory;
+  const isEdited = editing.value === id && !readOnly;
+  const own = clip(kind === "passage" || titleRepeatsText(memory) ? text : title, LINE_CHARS);
+  return (
+    <li class="memory-line" data-proposal={isProposal(memory)} {...itemProps(memory)}>
+      {!readOnly && <SelectBox id={id} />}
+      {isEdited && <Editor memory={memory} />}
+      {!isEdited && (
+        <p>
+          <Prose text={line ?? own} verbatim={isVerbatim(memory)} /> <Badges memory={memory} /> {note}
+          {isProposal(memory) && author && <small>From {author}</small>}
+        </p>
+      )}
+      {!readOnly && !isEdited && <Actions memories={[memory]} look="icon" />}
+      <Link look="id" label={`#${id}`} to={toMemory(id)} />
+    </li>
+  );
+}
+
+export function Lines({ of, readOnly }: { of: Listed[]; readOnly?: boolean }): VNode {
+  return (
+    <ul class="lines box">
+      {of.map((listed, index) => (
+        // A briefing can give a summary two lines in a row, and each needs a key of its own.
+        <Line key={of[index - 1]?.id === listed.id ? -listed.id : listed.id} listed={listed} readOnly={readOnly} />
+      ))}
     </ul>
   );
 }

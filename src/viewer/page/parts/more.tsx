@@ -1,8 +1,7 @@
 /** A list grows as its end comes into view. Past `MOST_ROWS` it goes on in another page, so the page's size is bounded. */
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { go, route, withParams } from "../route.ts";
-import { holdScroll } from "../scroll.ts";
+import { go, holdScroll, route, withParams } from "../route.ts";
 import { Link } from "./controls.tsx";
 
 const FIRST_ROWS = 30;
@@ -32,11 +31,7 @@ export function More(): VNode {
   }, [limit]);
   return (
     <p ref={end} class="more">
-      {limit === MOST_ROWS && (
-        <Link class="button" to={withParams({ offset: String(offset + limit) })}>
-          Next page
-        </Link>
-      )}
+      {limit === MOST_ROWS && <Link look="button" label="Next page" to={withParams({ offset: `${offset + limit}` })} />}
     </p>
   );
 }

@@ -1,6 +1,5 @@
 /** Stored text only ever becomes text nodes. These add elements around parts of it. */
 import { type ComponentChild, h, type VNode } from "preact";
-import type { Markup } from "../../turns.ts";
 
 interface Props {
   text: string;
@@ -12,9 +11,9 @@ interface Props {
 
 const ADDRESS = /(https?:\/\/[^\s<>"'`]*[^\s<>"'`.,;:!?)\]*…](?![^\s]*…))/;
 const CODE_OR_BOLD = /((?<!`)`[^`\n]+`(?!`)|(?<![\w/(*])\*\*[^*\s/](?:[^*\n]*[^*\s(])?\*\*(?![\w*]))/;
-const OUTSIDE = { target: "_blank", rel: "noreferrer", class: "link" };
+const EXTERNAL_LINK = { target: "_blank", rel: "noreferrer", class: "link" };
 
-/** A Latin word matches only whole. Chinese and Japanese have no edges to look for. */
+/** A Latin word matches only whole. Chinese and Japanese have no spaces between words. */
 function toPattern(word: string): string {
   const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   return /^\w+$/.test(word) ? `(?<![A-Za-z0-9])${escaped}(?![A-Za-z0-9])` : escaped;
@@ -30,7 +29,7 @@ function Marked({ text, matched = [] }: Props): VNode {
 export function Prose({ text, matched, verbatim }: Props): VNode {
   function render(part: string, index: number): ComponentChild {
     const marked = <Marked text={part} matched={matched} />;
-    if (verbatim) return index % 2 ? h("a", { href: part, ...OUTSIDE }, marked) : marked;
+    if (verbatim) return index % 2 ? h("a", { href: part, ...EXTERNAL_LINK }, marked) : marked;
     if (index % 2 === 0) return <Prose text={part} matched={matched} verbatim />;
     if (part.startsWith("`")) return h("code", null, <Marked text={part.slice(1, -1)} matched={matched} />);
     return h("strong", null, <Prose text={part.slice(2, -2)} matched={matched} />);
@@ -38,8 +37,19 @@ export function Prose({ text, matched, verbatim }: Props): VNode {
   return <>{text.split(verbatim ? ADDRESS : CODE_OR_BOLD).map(render)}</>;
 }
 
-export function renderMarkup(node: Markup): ComponentChild {
+/** What `Bun.markdown.react` makes, as JSON. The root has no `type`. */
+interface MarkdownNode {
+  type?: string;
+  props: { children?: unknown[]; href?: string; alt?: string; start?: number; checked?: boolean };
+}
+
+/** Nothing in it can load or run: an image becomes its description, and only web addresses become links. */
+export function renderMarkdown(node: unknown): ComponentChild {
   if (typeof node === "string") return node;
-  const { tag, href, start, children } = node;
-  return h(tag, { start, ...(href && { href, ...OUTSIDE }) }, ...children.map(renderMarkup));
+  const { type, props } = node as MarkdownNode;
+  const { children = [], href = "", alt, start, checked } = props;
+  if (type === "img") return alt;
+  const content = [checked !== undefined && (checked ? "☑ " : "☐ "), ...children.map(renderMarkdown)];
+  const link = /^https?:\/\//i.test(href) && { href, ...EXTERNAL_LINK };
+  return type ? h(type.replace(/^h\d$/, "h5"), { start, ...link }, content) : content;
 }

@@ -1,43 +1,43 @@
 /** Memories as cards, under headings for each day and piece of work. */
 import type { VNode } from "preact";
 import { isOutput, type Memory } from "../../../core/memory.ts";
-import type { Card } from "../../calls/reading.ts";
-import { itemProps, Pick } from "../curate/selection.tsx";
-import { clock, date, moment, nameDay } from "../format.ts";
+import type { Output } from "../api.ts";
+import { itemProps, SelectBox } from "../curate/selection.tsx";
+import { clock, date, dateTime, nameDay, titleRepeatsText } from "../format.ts";
 import { Link } from "../parts/controls.tsx";
-import { Branch, Facts, Files, isOneText, Labels, listFacts, Title, TypeIcon } from "../parts/memory.tsx";
+import { Branch } from "../parts/layout.tsx";
+import { Facts, Files, Labels, listFacts, Title, TypeIcon } from "../parts/memory.tsx";
 import { Prose } from "../parts/text.tsx";
 import { toMemory, toView } from "../route.ts";
-import { projects } from "../shell/projects.tsx";
+import { projects } from "../state.ts";
+
+type Card = Output<"feed">["cards"][number];
 
 const SHOWN_FACTS = 3;
 const SHOWN_FILES = 3;
 
-/** A card that was `searched` for shows what matched, and says where it is from, since no headings do. */
+/** A search result (`searched`) shows what matched. It has no headings above it, so it gives its own date and project. */
 function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNode {
   const { memory, excerpt, matched } = card;
   const { id, kind, type, title, text, time, files, project } = memory;
   const facts = searched ? [] : listFacts(memory).slice(-SHOWN_FACTS);
   const body = searched ? excerpt : kind !== "summary" && facts.length === 0 && text;
-  const isCut = searched && Boolean(excerpt) && text !== title;
+  const showsExcerpt = searched && Boolean(excerpt) && text !== title;
   const isCode = kind === "passage" && isOutput(type);
-  const isAmongOthers = projects.project === "all";
   return (
     <article class="card box" data-kind={kind} {...itemProps(memory)}>
       <TypeIcon type={type} />
       <header>
-        <Pick id={id} />
-        <Labels card={card} />
-        {searched && isAmongOthers && <span>{project}</span>}
-        <time title={moment(time)}>{searched ? date(time) : clock(time)}</time>
-        <Link class="id" to={toMemory(id)}>
-          #{id}
-        </Link>
+        <SelectBox id={id} />
+        <Labels {...card} />
+        {searched && projects.shown === "all" && <span>{project}</span>}
+        <time title={dateTime(time)}>{searched ? date(time) : clock(time)}</time>
+        <Link look="id" label={`#${id}`} to={toMemory(id)} />
       </header>
-      {title && !(isOneText(memory) && isCut) && <Title memory={memory} matched={matched} />}
-      {facts.length > 0 && <Facts facts={facts} />}
-      {body && body !== title && (!isOneText(memory) || isCut) && (
-        <p class="excerpt" data-code={isCode}>
+      {title && !(titleRepeatsText(memory) && showsExcerpt) && <Title memory={memory} matched={matched} />}
+      <Facts of={facts} />
+      {body && body !== title && (!titleRepeatsText(memory) || showsExcerpt) && (
+        <p class={isCode ? "excerpt code" : "excerpt"}>
           <Prose text={body} matched={matched} verbatim={isCode || memory.provenance === "user"} />
         </p>
       )}
@@ -46,7 +46,7 @@ function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNod
   );
 }
 
-/** The headings that start at a memory. They stand beside the cards, not around them, so that no card is ever rebuilt. */
+/** The headings that start at a memory. They are siblings of the cards, so a new heading never rebuilds a card. */
 function listHeadings(memory: Memory, before?: Memory): (VNode | false)[] {
   const { id, time, session, host, branch, project, author } = memory;
   const isNewDay = !before || date(before.time) !== date(time);
@@ -62,11 +62,7 @@ function listHeadings(memory: Memory, before?: Memory): (VNode | false)[] {
         <strong>{project}</strong>
         {host ?? author ?? "Saved outside a session"}
         {branch && <Branch name={branch} />}
-        {session && (
-          <Link class="link" to={toView("sessions", { session })}>
-            Read the session
-          </Link>
-        )}
+        {session && <Link label="Read the session" to={toView("sessions", { session })} />}
       </h3>
     ),
   ];

@@ -2,21 +2,22 @@ import type { VNode } from "preact";
 import { plural } from "../../../core/text.ts";
 import type { SessionInfo } from "../../../history/sessions.ts";
 import { useAnswer } from "../api.ts";
-import { date } from "../format.ts";
+import { date, joinParts } from "../format.ts";
 import { Button, Link } from "../parts/controls.tsx";
 import { FirstSteps, Fold, PageHeading, Problem } from "../parts/layout.tsx";
-import { Lines } from "../parts/line.tsx";
+import { Lines } from "../parts/memory.tsx";
 import { More, readPage } from "../parts/more.tsx";
-import { complain, say } from "../parts/toast.tsx";
+import { showError, showToast } from "../parts/popups.tsx";
 import { route, toView } from "../route.ts";
-import { projects } from "../shell/projects.tsx";
-import { Told, Turn } from "./turn.tsx";
+import { projects } from "../state.ts";
+import { renderTold, Turn } from "./turn.tsx";
 
 const describe = ({ started, project, host, branch, turns, state }: SessionInfo): string =>
-  [date(started), project, host, branch, plural(turns, "turn"), state].filter(Boolean).join(" · ");
+  joinParts(date(started), project, host, branch, plural(turns, "turn"), state);
 
 function Copyable({ name, text }: { name: string; text: string }): VNode {
-  const copy = (): unknown => navigator.clipboard.writeText(text).then(() => say(`Copied the ${name}`), complain);
+  const copy = (): unknown =>
+    navigator.clipboard.writeText(text).then(() => showToast(`Copied the ${name}`), showError);
   return (
     <div class="copyable">
       <pre class="tool">{text}</pre>
@@ -34,6 +35,7 @@ function Conversation({ session }: { session: string }): VNode {
   const { data, error, stale } = useAnswer("conversation", { session, ...readPage() });
   if (!data) return <Problem text={error} />;
   const { about, turns, more } = data;
+  const shown = turns.filter(({ events, told }) => told.length > 0 || events.some(({ call, text }) => call || text));
   return (
     <div class="conversation">
       <PageHeading title={about.request || about.shortId} about={describe(about)} />
@@ -41,30 +43,23 @@ function Conversation({ session }: { session: string }): VNode {
       <Fold summary="Handoff, for any agent to continue from">
         <Handoff session={session} />
       </Fold>
-      <Link class="link" to={toView("timeline", { project: `@${about.projectId}`, session })}>
-        Its memories in the timeline
-      </Link>
-      {turns
-        .filter(({ events, told }) => told.length > 0 || events.some(({ call, text }) => call || text))
-        .map((turn) => (
-          <article key={turn.id}>
-            <Turn {...turn} />
-            <section aria-label="Told and remembered">
-              {turn.told.map((entry, index) => (
-                <Told key={index} entry={entry} />
-              ))}
-              <Lines of={turn.memories} />
-            </section>
-          </article>
-        ))}
+      <Link label="Its memories in the timeline" to={toView("timeline", { project: `@${about.projectId}`, session })} />
+      {shown.map((turn) => (
+        <article key={turn.id}>
+          <Turn {...turn} />
+          <section aria-label="Told and remembered">
+            {turn.told.map(renderTold)}
+            <Lines of={turn.memories} />
+          </section>
+        </article>
+      ))}
       {more && !stale && <More />}
     </div>
   );
 }
 
 function SessionList(): VNode {
-  const { project } = projects;
-  const { data, error, stale } = useAnswer("sessions", { project, ...readPage() });
+  const { data, error, stale } = useAnswer("sessions", { project: projects.shown, ...readPage() });
   if (!data) return <Problem text={error} />;
   if (data.list.length === 0) return <FirstSteps />;
   return (
@@ -72,7 +67,7 @@ function SessionList(): VNode {
       <PageHeading title="Sessions" about="Newest first. Open one to read it, resume it or hand it off." />
       <nav class="lines box" aria-label="Sessions">
         {data.list.map((session) => (
-          <Link key={session.rowId} class="memory-line" to={toView("sessions", { session: session.id })}>
+          <Link key={session.rowId} look="memory-line" to={toView("sessions", { session: session.id })}>
             <p>
               {session.request || session.shortId}
               <small>{describe(session)}</small>

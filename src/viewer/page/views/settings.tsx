@@ -3,55 +3,42 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { errorMessage } from "../../../core/errors.ts";
 import { act, type Output, useAnswer } from "../api.ts";
-import { useDraft } from "../cell.ts";
 import { capitalise } from "../format.ts";
-import { Link } from "../parts/controls.tsx";
+import { Link, Select, useFill } from "../parts/controls.tsx";
 import { PageHeading, Problem } from "../parts/layout.tsx";
-import { say } from "../parts/toast.tsx";
+import { showToast } from "../parts/popups.tsx";
+import { Prose } from "../parts/text.tsx";
 import { route, withParams } from "../route.ts";
-import { projects } from "../shell/projects.tsx";
+import { projects } from "../state.ts";
 
-type Field = Output<"settings">["groups"][number]["fields"][number];
+const FIRST_GROUP = "Briefing";
 
-interface ControlProps {
-  field: Field;
-  invalid: boolean;
-  /** Without a value, the setting returns to its default. */
-  save(value?: string): Promise<void>;
-}
+type Field = Output<"settings">["fields"][number];
+/** Each rise of `resets` puts the saved value back. Saving without a value restores the default. */
+type ControlProps = { field: Field; invalid: boolean; resets: number; save(value?: string): void };
 
-/** In a closed list, each arrow or letter is a change. A provider that is only passed on the way must not be saved. */
+/** In a closed list each arrow or letter is a change, so they open it: a provider that is only passed must not be saved. */
 function openList(event: KeyboardEvent): void {
   const list = event.currentTarget as HTMLSelectElement;
-  if (!/^(\S|Arrow\w+|Page\w+|Home|End)$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!list.showPicker) return;
+  const isModified = event.ctrlKey || event.metaKey || event.altKey;
+  if (isModified || !list.showPicker || !/^(\S|Arrow\w+|Page\w+|Home|End)$/.test(event.key)) return;
   event.preventDefault();
   list.showPicker();
 }
 
 /** Text is saved on Enter or when the focus leaves, since half a number would be obeyed at once. */
-function Control({ field: { key, form, choices = [], value, secret, source }, invalid, save }: ControlProps): VNode {
-  // The page never has a secret's value.
-  const [draft, setDraft] = useDraft(secret ? "" : value);
+function Control({ field, invalid, resets, save }: ControlProps): VNode {
+  const { key, form, choices = [], value, secret, source } = field;
   function onChange({ currentTarget }: Event): void {
-    const control = currentTarget as HTMLInputElement;
-    const given = form === "switch" ? String(control.checked) : control.value;
-    setDraft(given);
-    save(form === "list" || form === "choice" ? given : given || undefined);
+    const { checked, value: given } = currentTarget as HTMLInputElement;
+    if (form === "switch") save(String(checked));
+    else save(form === "list" || form === "choice" ? given : given || undefined);
   }
-  const common = { id: key, disabled: source === "environment", onChange };
-  const chosen = invalid ? value : draft;
-  if (form === "switch") return <input {...common} type="checkbox" class="switch" checked={chosen === "true"} />;
-  if (form === "choice") {
-    const options = choices.map((choice) => <option key={choice}>{choice}</option>);
-    return (
-      <select {...common} value={chosen} onKeyDown={openList}>
-        {options}
-      </select>
-    );
-  }
-  const onInput = ({ currentTarget }: Event): void => setDraft((currentTarget as HTMLInputElement).value);
-  const typed = { ...common, value: draft, spellcheck: false, "aria-invalid": invalid, onInput };
+  // The page never has a secret's value, only its mask.
+  const common = { id: key, ref: useFill(secret ? "" : value, resets), disabled: source === "environment", onChange };
+  if (form === "switch") return <input {...common} type="checkbox" class="switch" />;
+  if (form === "choice") return <Select {...common} options={choices.map((c) => [c, c])} onKeyDown={openList} />;
+  const typed = { ...common, spellcheck: false, "aria-invalid": invalid };
   if (secret) return <input {...typed} type="password" autocomplete="new-password" placeholder={value || "Not set"} />;
   if (form === "list") return <textarea {...typed} placeholder="One on each line" />;
   return <input {...typed} autocomplete="off" placeholder="Not set" />;
@@ -59,33 +46,33 @@ function Control({ field: { key, form, choices = [], value, secret, source }, in
 
 /** `contextBudget` is "Budget" among the briefing's settings, and `baseUrl` is "Base URL". */
 function toLabel(key: string): string {
-  const words = key
-    .replace(/^context(?=[A-Z])/, "")
-    .replace(/(?<=.)[A-Z]/g, " $&")
-    .toLowerCase();
+  const words = key.replace(/^context(?=[A-Z])/, "").replace(/(?<=.)[A-Z]/g, (initial) => ` ${initial.toLowerCase()}`);
   return capitalise(words.replace(/\b(url|api|llm)\b/g, (word) => word.toUpperCase()).replace(/ ms$/, " (ms)"));
 }
 
-function SettingField({ field }: { field: Field }): VNode {
-  const { key, form, help, source, variable } = field;
-  const [error, setError] = useState<string>();
-  const [warnings, setWarnings] = useState<string[]>([]);
-  const { list } = projects;
+function ProjectPicker({ label, add }: { label: string; add(project: string): void }): VNode {
+  const known = projects.list.map(
+    ({ name, location }) => [location ?? name, location ? `${name} (${location})` : name] as const,
+  );
+  const options = [["", "Add a project…"] as const, ...known];
+  return <Select aria-label={`Add to ${label}`} options={options} value="" onKeyDown={openList} choose={add} />;
+}
+
+function Setting({ field }: { field: Field }): VNode {
+  const { key, form, help, source, variable, secret } = field;
+  const [outcome, setOutcome] = useState<{ error?: string; warnings?: string[] }>({});
   const [resets, setResets] = useState(0);
 
   async function save(value?: string): Promise<void> {
     try {
-      setWarnings(await act("saveSetting", { key, value: form === "list" ? value?.split("\n") : value }));
-      setError(undefined);
-      if (value === undefined || field.secret) setResets(resets + 1);
-      say(value === undefined ? `${key} has its default again` : `Saved ${key}`);
+      setOutcome({ warnings: await act("saveSetting", { key, value: form === "list" ? value?.split("\n") : value }) });
+      if (value === undefined || secret) setResets(resets + 1);
+      showToast(value === undefined ? `${key} has its default again` : `Saved ${key}`);
     } catch (refusal) {
-      setError(errorMessage(refusal));
+      setOutcome({ error: errorMessage(refusal) });
+      // Refused text stays, to be corrected.
+      if (form === "switch" || form === "choice") setResets(resets + 1);
     }
-  }
-
-  function pick({ currentTarget }: { currentTarget: HTMLSelectElement }): void {
-    save(`${field.value}\n${currentTarget.value}`.trim());
   }
 
   return (
@@ -96,55 +83,44 @@ function SettingField({ field }: { field: Field }): VNode {
           <span class="id">{key}</span>
           {source === "file" && (
             <button type="button" class="link" onClick={() => save()}>
-              {field.secret ? "Remove" : "Reset"}
+              {secret ? "Remove" : "Reset"}
             </button>
           )}
         </div>
         <p>{help}</p>
         {source === "environment" && (
           <p class="override">
-            <code>{variable}</code> is set where <code>mem view</code> runs, and overrides the saved value.
+            <Prose text={`\`${variable}\` is set where \`mem view\` runs, and overrides the saved value.`} />
           </p>
         )}
       </div>
-      <Control key={resets} field={field} invalid={error !== undefined} save={save} />
-      {key.endsWith("cludedProjects") && source !== "environment" && (
-        <select aria-label={`Add to ${toLabel(key).toLowerCase()}`} value="" onKeyDown={openList} onChange={pick}>
-          <option value="">Add a project…</option>
-          {list.map(({ id, name, where }) => (
-            <option key={id} value={where ?? name} label={where ? `${name} (${where})` : name} />
-          ))}
-        </select>
+      <Control field={field} invalid={outcome.error !== undefined} resets={resets} save={save} />
+      {["includedProjects", "excludedProjects"].includes(key) && source !== "environment" && (
+        <ProjectPicker label={toLabel(key).toLowerCase()} add={(name) => save(`${field.value}\n${name}`.trim())} />
       )}
-      <Problem text={error ?? warnings.join(" ")} />
+      <Problem text={outcome.error ?? outcome.warnings?.join(" ")} />
     </div>
   );
 }
 
-const FIRST_GROUP = "Briefing";
-
 export function Settings(): VNode {
   const { data, error } = useAnswer("settings", {});
-  const { group: chosen = FIRST_GROUP } = route.value.params;
-  const groups = data?.groups.toSorted((a, b) => Number(b.name === FIRST_GROUP) - Number(a.name === FIRST_GROUP)) ?? [];
-  const group = groups.find(({ name }) => name === chosen) ?? groups[0];
+  const { fields = [], problems = [] } = data ?? {};
+  const groups = data ? [...new Set([FIRST_GROUP, ...fields.map(({ group }) => group)])] : [];
+  const chosen = groups.find((group) => group === route.value.params.group) ?? FIRST_GROUP;
   return (
     <>
       <PageHeading title="Settings" about="Saved as you change them, for every project on this machine." />
-      {[error, ...(data?.problems ?? [])].map((problem) => (
+      {[error, ...problems].map((problem) => (
         <Problem key={problem} text={problem} />
       ))}
       <nav class="tabs" aria-label="Groups of settings">
-        {groups.map(({ name }) => (
-          <Link key={name} class="tab" to={withParams({ group: name })} current={name === group?.name}>
-            {name}
-          </Link>
+        {groups.map((group) => (
+          <Link key={group} look="tab" label={group} to={withParams({ group })} current={group === chosen} />
         ))}
       </nav>
       <div class="box">
-        {group?.fields.map((field) => (
-          <SettingField key={field.key} field={field} />
-        ))}
+        {fields.map((field) => field.group === chosen && <Setting key={field.key} field={field} />)}
       </div>
     </>
   );

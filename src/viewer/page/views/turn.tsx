@@ -1,24 +1,22 @@
 /** A turn's events and what its agent was told, in a conversation and as a memory's evidence. */
 import type { VNode } from "preact";
-import type { Event } from "../../../core/event.ts";
 import { plural } from "../../../core/text.ts";
 import type { LogEntry } from "../../../history/log.ts";
-import type { ShownEvent, ShownTurn } from "../../turns.ts";
+import type { ShownEvent, ShownTurn } from "../../calls/reading.ts";
 import { useAnswer } from "../api.ts";
-import { moment } from "../format.ts";
-import { Fold, Problem } from "../parts/layout.tsx";
-import { Lines } from "../parts/line.tsx";
-import { Branch, badge } from "../parts/memory.tsx";
-import { Prose, renderMarkup } from "../parts/text.tsx";
+import { dateTime } from "../format.ts";
+import { Badge, Branch, Fold, Problem } from "../parts/layout.tsx";
+import { Lines } from "../parts/memory.tsx";
+import { Prose, renderMarkdown } from "../parts/text.tsx";
 
-const KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "kept" };
+const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "kept" };
 
 /** An edit as the journal holds it: `*** <path>` starts each file, and each line after that starts with its sign. */
 export function Diff({ text }: { text: string }): VNode {
   return (
     <div class="diff">
       {text.split("\n").map((line, index) => {
-        const kind = line.startsWith("*** ") ? "file" : (KINDS[line.charAt(0)] ?? "note");
+        const kind = line.startsWith("*** ") ? "file" : (LINE_KINDS[line.charAt(0)] ?? "note");
         return (
           <div key={index} data-line={kind}>
             {line.slice(kind === "file" ? 4 : kind === "note" ? 0 : 1)}
@@ -29,7 +27,7 @@ export function Diff({ text }: { text: string }): VNode {
   );
 }
 
-const ASIDES: Partial<Record<Event["kind"], string>> = {
+const ASIDES: Partial<Record<ShownEvent["kind"], string>> = {
   report: "A subagent's report",
   notice: "A message from the host",
   compact: "The conversation was compacted",
@@ -37,7 +35,7 @@ const ASIDES: Partial<Record<Event["kind"], string>> = {
 };
 
 /** An input that the call's `line` shows whole is not shown again. */
-function CallContent({ call, text, line }: Event & { line: string }): VNode {
+function CallContent({ call, text, line }: ShownEvent): VNode {
   const input = call && !line.includes(call.input) && call.input;
   return (
     <div class="tool">
@@ -47,52 +45,54 @@ function CallContent({ call, text, line }: Event & { line: string }): VNode {
   );
 }
 
-function FetchedCall({ id, line }: ShownEvent): VNode {
+function FetchedCall({ id }: ShownEvent): VNode {
   const { data, error } = useAnswer("event", { id });
-  return data ? <CallContent {...data} line={line} /> : <Problem text={error} />;
+  return data ? <CallContent {...data} /> : <Problem text={error} />;
 }
 
 function Step({ event }: { event: ShownEvent }): VNode {
-  const { kind, call, text, markup, line, folded } = event;
+  const { kind, call, text, markdown, line, folded } = event;
   if (call && call.action !== "ask") {
-    const summary = <samp data-failed={Boolean(call.failed || call.exitCode)}>{line}</samp>;
+    const Content = folded ? FetchedCall : CallContent;
     return (
-      <Fold {...{ summary, open: !folded }}>{folded ? <FetchedCall {...event} /> : <CallContent {...event} />}</Fold>
+      <Fold summary={<samp data-failed={Boolean(call.failed || call.exitCode)}>{line}</samp>} open={!folded}>
+        <Content {...event} />
+      </Fold>
     );
   }
   const speech = (
     <div class="speech" data-kind={call ? "prompt" : kind}>
-      {markup?.map(renderMarkup) ?? <Prose text={text} verbatim />}
+      {markdown ? renderMarkdown(markdown) : <Prose text={text} verbatim />}
     </div>
   );
   return ASIDES[kind] ? <Fold summary={ASIDES[kind]}>{speech}</Fold> : speech;
 }
 
-/** A run of calls, on one line. */
-function Calls({ events }: { events: ShownEvent[] }): VNode {
-  const actions = [...Map.groupBy(events, ({ call }) => call?.action ?? "other")];
-  const counts = actions.map(([action, own]) => `${own.length} ${action}`).join(", ");
+/** One event, or a run of calls folded into one line. */
+function Steps({ events }: { events: ShownEvent[] }): VNode | VNode[] {
   const steps = events.map((event) => <Step key={event.id} event={event} />);
-  return <Fold summary={`${plural(events.length, "call")}: ${counts}`}>{steps}</Fold>;
+  const byAction = Map.groupBy(events, ({ call }) => call?.action ?? "other");
+  const counts = [...byAction].map(([action, own]) => `${own.length} ${action}`).join(", ");
+  return events.length > 1 ? <Fold summary={`${plural(events.length, "call")}: ${counts}`}>{steps}</Fold> : steps;
 }
 
-export function Turn({ time, branch, events, rolledBack }: ShownTurn & { rolledBack?: number }): VNode {
-  const runs: [ShownEvent, ...ShownEvent[]][] = [];
+export function Turn({ time, branch, events, rolledBack }: ShownTurn): VNode {
+  const runs: ShownEvent[][] = [];
   for (const event of events.filter(({ call, text }) => call || text)) {
     const last = runs.at(-1);
-    if (last?.[0].folded && (event.folded || event.agent)) last.push(event);
+    if (last?.[0]?.folded && (event.folded || event.agent)) last.push(event);
     else runs.push([event]);
   }
   return (
     <div class="turn">
       <h3 class="divider">
-        {moment(time)}
+        {dateTime(time)}
         {branch && <Branch name={branch} />}
-        {Boolean(rolledBack) && badge("Taken back")}
+        {Boolean(rolledBack) && <Badge text="Taken back" />}
       </h3>
-      {runs.map(([first, ...rest]) =>
-        rest.length > 0 ? <Calls key={first.id} events={[first, ...rest]} /> : <Step key={first.id} event={first} />,
-      )}
+      {runs.map((run) => (
+        <Steps key={run[0]?.id} events={run} />
+      ))}
     </div>
   );
 }
@@ -105,16 +105,15 @@ const OCCASIONS: Record<string, string> = {
 };
 
 /** One entry of `mem log`: what an agent was told, and what became of it. */
-export function Told({ entry: { time, occasion, items } }: { entry: LogEntry }): VNode {
+export function renderTold({ id, time, occasion, items }: LogEntry): VNode {
   const name = OCCASIONS[occasion] ?? `Told at a ${occasion}`;
+  const lines = items.map(({ memory, opened, used }) => ({
+    ...memory,
+    note: (used || opened) && <Badge text={used ? "Used" : "Opened"} />,
+  }));
   return (
-    <Fold summary={`${name}: ${plural(items.length, "memory", "memories")} · ${moment(time)}`}>
-      <Lines
-        of={items.map(({ memory, opened, used }) => ({
-          memory,
-          note: (used || opened) && badge(used ? "Used" : "Opened"),
-        }))}
-      />
+    <Fold key={id} summary={`${name}: ${plural(items.length, "memory", "memories")} · ${dateTime(time)}`}>
+      <Lines of={lines} />
     </Fold>
   );
 }

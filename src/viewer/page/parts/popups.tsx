@@ -1,19 +1,25 @@
+/** What appears over a view: a form in a dialog, and a toast that reports a change and offers to undo it. */
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { errorMessage } from "../../../core/errors.ts";
-import { cell } from "../cell.ts";
-import { mayDiscard } from "../unsaved.ts";
+import { capitalise } from "../format.ts";
+import { mayDiscard } from "../route.ts";
+import { pageState } from "../state.ts";
 import { Button } from "./controls.tsx";
+import { Icon, type IconName } from "./icon.tsx";
 import { Problem } from "./layout.tsx";
 
-/** The dialog that is open. */
-export const dialog = cell<VNode | null>(null);
+const TOAST_MS = 8000;
 
-export type ReadField = (name: string) => string;
+export const dialog = pageState<VNode | null>(null);
+export const toast = pageState<VNode | null>(null);
+
+/** What a form holds, by the names of its fields. */
+export type Fields = Record<string, string>;
 
 interface Props {
   /** What the form does. When that fails, the form stays open with what was typed and says why. */
-  action?: { label: string; danger?: boolean; disabled?: boolean; run(read: ReadField): Promise<void> };
+  action?: { label: string; look: "primary" | "danger"; disabled?: boolean; run(fields: Fields): Promise<void> };
   children: ComponentChildren;
 }
 
@@ -21,16 +27,18 @@ interface Props {
 export function Form({ action, close, children }: Props & { close(): void }): VNode {
   const form = useRef<HTMLFormElement>(null);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
-  useLayoutEffect(() => form.current?.querySelector("textarea")?.focus(), []);
+  useLayoutEffect(() => {
+    // A field cannot take the focus until the dialog around it is open.
+    form.current?.closest("dialog")?.showModal();
+    form.current?.querySelector("textarea")?.focus();
+  }, []);
 
   function submit(event: Event): void {
     event.preventDefault();
     if (!action || action.disabled || state.busy) return;
-    const fields = new FormData(form.current ?? undefined);
     setState({ busy: true });
-    action
-      .run((name) => String(fields.get(name) ?? ""))
-      .then(close, (error) => setState({ error: errorMessage(error) }));
+    const fields = Object.fromEntries(new FormData(form.current ?? undefined)) as Fields;
+    action.run(fields).then(close, (error) => setState({ error: errorMessage(error) }));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -42,13 +50,13 @@ export function Form({ action, close, children }: Props & { close(): void }): VN
   }
 
   return (
-    // With an index, a click on the form's own text keeps the focus, and so Esc, inside it.
+    // `tabIndex` keeps the focus in the form after a click on its text, so that Esc still reaches it.
     <form ref={form} tabIndex={-1} onSubmit={submit} onKeyDown={onKeyDown}>
       {children}
       <Problem text={state.error} />
       <footer>
         <Button label={action ? "Cancel" : "Close"} onClick={close} />
-        {action && <Button {...action} look={action.danger ? "danger" : "primary"} />}
+        {action && <Button {...action} />}
       </footer>
     </form>
   );
@@ -56,16 +64,12 @@ export function Form({ action, close, children }: Props & { close(): void }): VN
 
 export function Dialog({ title, action, children }: Props & { title: string }): VNode {
   const element = useRef<HTMLDialogElement>(null);
-  // The browser's own `close` event comes a frame later, and a key pressed meanwhile would be lost.
+  // It does not wait for the browser's `close` event, which comes a frame later: a key pressed meanwhile would be lost.
   function close(): void {
     if (!element.current) return;
     element.current.close();
     dialog.set(null);
   }
-  useLayoutEffect(() => {
-    element.current?.showModal();
-    element.current?.querySelector("textarea")?.focus();
-  }, []);
   // A click on the backdrop takes the focus out of the form. Esc then brings it back.
   function refocus(event: Event): void {
     event.preventDefault();
@@ -80,3 +84,23 @@ export function Dialog({ title, action, children }: Props & { title: string }): 
     </dialog>
   );
 }
+
+/** What takes back each of this tab's changes, oldest first. */
+export const undoSteps: (() => Promise<void>)[] = [];
+
+export function showToast(text: string, undoStep?: () => Promise<void>, icon: IconName = "check"): void {
+  if (undoStep) undoSteps.push(undoStep);
+  const shown = (
+    <p class="toast box">
+      <Icon name={icon} />
+      {capitalise(text)}
+      {undoStep && <Button label="Undo" icon="undo" shortcut="z" look="quiet" onClick={undo} />}
+    </p>
+  );
+  toast.set(shown);
+  setTimeout(() => toast.value === shown && toast.set(null), TOAST_MS);
+}
+
+export const showError = (error: unknown): void => showToast(errorMessage(error), undefined, "alert");
+
+export const undo = (): unknown => undoSteps.pop()?.().catch(showError) ?? showToast("Nothing is left to undo");
