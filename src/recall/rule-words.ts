@@ -1,9 +1,10 @@
 /** The words by which two rules or requests are compared, in any language. */
 import { fold, isStopWord, isUnspaced, splitPairs, splitWords } from "../core/terms.ts";
+import { oneLine } from "../core/text.ts";
 
 /** Most languages inflect the end of a word, so its start stands for it. */
 const STEM_CHARS = 5;
-/** They say that something is a rule, and not what it is about. */
+/** Words that mark a sentence as a rule, and say nothing about its subject. */
 const RULE_WORDS = /^(?:always|never|ever|use|using|must|dont|pls|lets|need|want|make|sure|ensure|remember|forward)$/;
 const NEGATION = /\b(?:never|don['’]?t|do not)\b/g;
 const FILLER = /\b(?:always|use|please|the|from now on|going forward)\b/g;
@@ -30,11 +31,7 @@ export function sharedWords(text: string, part: string): number {
 /** Equal only for wordings that differ in case, punctuation and filler, since two rules with one key become one. */
 export function ruleKey(text: string): string {
   const words = text.normalize("NFKC").toLowerCase().replace(NEGATION, "not").replace(FILLER, " ");
-  return words
-    .replace(/[.,;:!?。]+(?=\s|$)|[`*"“”]|^\s*[-•] /g, " ")
-    .trim()
-    .split(/\s+/)
-    .join(" ");
+  return oneLine(words.replace(/[.,;:!?。]+(?=\s|$)|[`*"“”]|^\s*[-•] /g, " "));
 }
 
 /** Words of every session's routine, which name no subject. */

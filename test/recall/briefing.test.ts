@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
-import { fit } from "../../src/recall/briefing/fit.ts";
+import { fit } from "../../src/recall/briefing/lines.ts";
 import { insertMemory } from "../../src/store/save.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
@@ -163,13 +163,14 @@ describe("size", () => {
 
   test("fitting never exceeds the budget, and drops nothing that would still fit", () => {
     const text = fc.string({ unit: "grapheme", maxLength: 40 });
-    const item = fc.record({ heading: fc.constantFrom("## a", "## 日"), line: text, worth: fc.nat(9) });
-    const property = fc.property(fc.array(item), fc.nat(600), (items, budget) => {
-      const { lines, kept } = fit(items, budget);
+    const item = fc.record({ id: fc.nat(99), section: fc.constantFrom("a", "日"), text, worth: fc.nat(9) });
+    const property = fc.property(fc.array(item), fc.nat(600), (drawn, budget) => {
+      const lines = drawn.map((line) => ({ ...line, heading: line.section }));
+      const { texts, kept } = fit(lines, budget);
       const size = (some) => Buffer.byteLength(some.map((line) => `${line}\n`).join(""));
-      expect(size(lines)).toBeLessThanOrEqual(budget);
-      for (const left of items.filter((each) => !kept.includes(each)))
-        expect(size([...lines, left.heading, left.line])).toBeGreaterThan(budget);
+      expect(size(texts)).toBeLessThanOrEqual(budget);
+      for (const { id, heading, text } of lines.filter((each) => !kept.includes(each)))
+        expect(size([...texts, `\n## ${heading}`, `- #${id} ${text}`])).toBeGreaterThan(budget);
     });
     fc.assert(property, { seed: 1, numRuns: 300 });
   });

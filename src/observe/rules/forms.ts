@@ -1,25 +1,15 @@
-/** How a rule is said in so many words. A false rule is briefed in every session, so each form must leave little doubt. */
-
+/**
+ * The forms in which a rule is said, each the source of a regular expression. A false rule is briefed in every session,
+ * so each form must leave little doubt.
+ */
 import { subjectWords } from "../../recall/rule-words.ts";
 import type { Sentence } from "./sentences.ts";
 
-const words = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
-
-type Form = Pick<RegExp, "test">;
-
-/** Built on first use, since a session's start loads this file and seldom needs it. */
-function form(source: string): Form {
-  let pattern: RegExp | undefined;
-  return {
-    test(text) {
-      pattern ??= new RegExp(source, "i");
-      return pattern.test(text);
-    },
-  };
-}
+/** A pattern for any of these words. An underscore stands for a space. */
+const anyOf = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
 
 /** Verbs that tell an agent how to work. Those that mostly report a fault, such as "get" and "load", are missing. */
-const VERB = `${words(`add amend annotate answer apply ask assume avoid await be bring build bump bypass call catch change
+const VERBS = `${anyOf(`add amend annotate answer apply ask assume avoid await be bring build bump bypass call catch change
   check cite comment commit copy create declare define delete deploy disable do document double-check downgrade drop edit
   embed enable ensure escape execute explain export expose follow force-?push force format generate give guess handle
   hard-?code ignore import include indent install introduce keep kill leave lint log make mention merge mock move mutate
@@ -27,62 +17,45 @@ const VERB = `${words(`add amend annotate answer apply ask assume avoid await be
   rename reply respond restart return reuse review rewrite run save send set share show sign skip sort speak squash start
   stick stop store swallow tag talk tell test throw touch treat trust update upgrade use validate work wrap write
   \\w{3,}(?:ize|ify)`)}\\b`;
+/** Stands for `VERBS` in a form. */
+const VERB = "<verb>";
 const DONT = "(?:don['’]?t|do not)";
 const ORDER = `(?:(?:we|you) (?:should |must |will )?)?(?:please |only |just |always |never |${DONT} )*(?:${VERB}|no )`;
 /** An order that is about how to work, whatever follows. "Review the code" is a task even "in this repo". */
 const POLICY = `(?:(?:we|you) ${ORDER}|(?:only|always|never|${DONT}) ${VERB}|(?:use|prefer|avoid|follow|reply|answer)\\b|no |(?:write|keep|put|name|indent|sign|squash) (?!(?:the|an?) ))`;
-const LASTING = words("from_now_on from_here_on(?:_out)? going_forward as_a_(?:general_)?rule by_default");
+const LASTING = anyOf("from_now_on from_here_on(?:_out)? going_forward as_a_(?:general_)?rule by_default");
 const HERE = "(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team)";
 const EVERYWHERE =
   "(?:in|for|across) (?:all|every|any|each)(?: of)?(?: my| our)? (?:projects?|repos?|repositor(?:y|ies))";
-const OCCASION = `(?:before|after|when) (?:(?:every|each|any|you) ${words("commit push merge release deploy PR")}|${words("committing pushing merging releasing deploying (?:creating|opening)_a_PR")})`;
-const OFTEN = `(?:(?:in|for|on) (?:the |your |our |all )?${words("commit_messages commits PRs (?:PR|commit)_(?:titles|descriptions) pull_requests replies new_code")}|${OCCASION}|by hand|ever)`;
+const OCCASION = `(?:before|after|when) (?:(?:every|each|any|you) ${anyOf("commit push merge release deploy PR")}|${anyOf("committing pushing merging releasing deploying (?:creating|opening)_a_PR")})`;
+const OFTEN = `(?:(?:in|for|on) (?:the |your |our |all )?${anyOf("commit_messages commits PRs (?:PR|commit)_(?:titles|descriptions) pull_requests replies new_code")}|${OCCASION}|by hand|ever)`;
 /** What agents produce in every task, as opposed to a part of the program. */
-const WORK = words("tests commits commit_messages PRs pull_requests branches secrets credentials migrations replies");
+const WORK = anyOf("tests commits commit_messages PRs pull_requests branches secrets credentials migrations replies");
 
 /** One word that may name a tool or a style. A number or a colour is a detail of the task. */
-const TOOL = `(?!${words("red green blue black white gr[ae]y yellow orange")}\\b)\x60?[a-z][\\w.+-]+\x60?`;
+const TOOL = `(?!${anyOf("red green blue black white gr[ae]y yellow orange")}\\b)\x60?[a-z][\\w.+-]+\x60?`;
 
-const RULE_FORMS: Record<string, Form> = {
+const RULE_FORMS: Record<string, string> = {
   // What to show is a wish about a screen, unless it is to be shown to the user.
-  alwaysOrNever: form(
-    `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always(?:,? always)?|never(?:,? ever)?|${DONT} ever|under no circumstances) (?!show (?:the|an?) )${VERB}`,
-  ),
-  weAlways: form(
-    `^(?:we|you) (?:should|must) (?:always|never) ${VERB}|^we (?:always|never|only) (?!test|call|return|handle|check|catch)${VERB}`,
-  ),
-  workMust: form(`^(?:all )?${WORK} (?:should|must) (?:always|never) `),
-  fromNowOn: form(
-    `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?(?:${ORDER}|i (?:want|prefer|expect) |(?:all|every) |${WORK} (?:should|must|need|go))|^${ORDER}.* (?:from now on|going forward)\\W*$`,
-  ),
+  alwaysOrNever: `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always(?:,? always)?|never(?:,? ever)?|${DONT} ever|under no circumstances) (?!show (?:the|an?) )${VERB}`,
+  weAlways: `^(?:we|you) (?:should|must) (?:always|never) ${VERB}|^we (?:always|never|only) (?!test|call|return|handle|check|catch)${VERB}`,
+  workMust: `^(?:all )?${WORK} (?:should|must) (?:always|never) `,
+  fromNowOn: `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?(?:${ORDER}|i (?:want|prefer|expect) |(?:all|every) |${WORK} (?:should|must|need|go))|^${ORDER}.* (?:from now on|going forward)\\W*$`,
   // "In the future we will add billing" is a plan.
-  nextTime: form(
-    `^(?:in (?:the )?future|next time)[,:]? (?!we |add |build |create )(?:(?:if|when) [^,]{1,80}, )?${ORDER}`,
-  ),
-  remember: form(
-    `^(?:remember|keep in mind)(?!.* (?:were|was|asked|said)\\b)(?: that (?:the|our|my|we|\\w+['’]s) | the .* (?:is|are|lives?) |[:,] )|^(?:(?:new |one |project )?rule|convention|note for the future): |^for future reference[,:] `,
-  ),
-  inThisProject: form(
-    `^(?:${HERE}|${EVERYWHERE}),? (?:${POLICY}|i (?:want|prefer))|^${POLICY}.* (?:${HERE}|${EVERYWHERE})\\W*$`,
-  ),
-  weUse: form(`^(?:we|this (?:project|repo)) (?:uses? \\S+,? (?:not|instead of|here)\\b|${DONT} use \\S+$)`),
-  thisNotThat: form(
-    `^use ${TOOL},? (?:not|never|instead of|rather than) ${TOOL}\\W*$|^(?:${DONT} use|stop using) ${TOOL}[,;] use ${TOOL}(?: instead)?\\W*$`,
-  ),
-  trunk: form(
-    `^${DONT} (?:force-?)?(?:push|commit) (?:directly |straight )?(?:to|on) (?:main|master)(?: directly)?\\W*$`,
-  ),
-  eachTime: form(
-    `^(?:whenever|every time|each time) you [^,]{1,80}, ${ORDER}|^${OCCASION}\\w*,? (?:we want to )?${ORDER}`,
-  ),
-  recurringWork: form(
-    `^(?:no(?! idea| errors)|${DONT}|avoid|write|use|run|remember to|make sure to) .{2,80} ${OFTEN}\\w*\\W*$|^(?:${DONT}|avoid) .{2,80} anywhere\\W*$`,
-  ),
-  unlessAsked: form(`^${DONT} ${VERB}.* (?:unless i|without asking)\\b|^i told you (?:not to|never to|to always) `),
-  preference: form(
-    `^i (?:always |generally )?prefer (?!th(?:is|at|e)\\b|it\\b|option|to\\b)${TOOL}|^prefer [\\w -]{2,30} over [\\w -]{2,30}\\W*$|^our (?:convention|policy|rule) is `,
-  ),
-  // "Always" and "never" count only beside an imperative, as they also open complaints: "siempre falla".
+  nextTime: `^(?:in (?:the )?future|next time)[,:]? (?!we |add |build |create )(?:(?:if|when) [^,]{1,80}, )?${ORDER}`,
+  remember: `^(?:remember|keep in mind)(?!.* (?:were|was|asked|said)\\b)(?: that (?:the|our|my|we|\\w+['’]s) | the .* (?:is|are|lives?) |[:,] )|^(?:(?:new |one |project )?rule|convention|note for the future): |^for future reference[,:] `,
+  inThisProject: `^(?:${HERE}|${EVERYWHERE}),? (?:${POLICY}|i (?:want|prefer))|^${POLICY}.* (?:${HERE}|${EVERYWHERE})\\W*$`,
+  weUse: `^(?:we|this (?:project|repo)) (?:uses? \\S+,? (?:not|instead of|here)\\b|${DONT} use \\S+$)`,
+  thisNotThat: `^use ${TOOL},? (?:not|never|instead of|rather than) ${TOOL}\\W*$|^(?:${DONT} use|stop using) ${TOOL}[,;] use ${TOOL}(?: instead)?\\W*$`,
+  trunk: `^${DONT} (?:force-?)?(?:push|commit) (?:directly |straight )?(?:to|on) (?:main|master)(?: directly)?\\W*$`,
+  eachTime: `^(?:whenever|every time|each time) you [^,]{1,80}, ${ORDER}|^${OCCASION}\\w*,? (?:we want to )?${ORDER}`,
+  recurringWork: `^(?:no(?! idea| errors)|${DONT}|avoid|write|use|run|remember to|make sure to) .{2,80} ${OFTEN}\\w*\\W*$|^(?:${DONT}|avoid) .{2,80} anywhere\\W*$`,
+  unlessAsked: `^${DONT} ${VERB}.* (?:unless i|without asking)\\b|^i told you (?:not to|never to|to always) `,
+  preference: `^i (?:always |generally )?prefer (?!th(?:is|at|e)\\b|it\\b|option|to\\b)${TOOL}|^prefer [\\w -]{2,30} over [\\w -]{2,30}\\W*$|^our (?:convention|policy|rule) is `,
+};
+
+/** "Always" and "never" count only beside an imperative, as they also open complaints: "siempre falla". */
+const OTHER_LANGUAGES = {
   spanishOrPortuguese:
     /^(?:siempre|nunca|sempre|a partir de a[hg]ora,?) (?:us[ae]s?|utili[zc]\w+|e[jx]ecut\w+|escr\w+|ha[zg]\w*) |^(?:usa|use|utiliza) (?:siempre|sempre) /i,
   french:
@@ -96,31 +69,35 @@ const RULE_FORMS: Record<string, Form> = {
   korean: /^(?:앞으로는?|항상|절대) .{1,60}(?:세요|해줘|하지 ?마)/,
 };
 
-/** It names a kind of thing, and nothing of the work at hand. */
-const KIND = `(?!.*\\b${words("the an? this that it me my here when if so any\\w+")}\\b)[^,]{2,50}`;
+/** Words for a kind of thing, such as "default exports", with none that points at the work at hand. */
+const KIND = `(?!.*\\b${anyOf("the an? this that it me my here when if so any\\w+")}\\b)[^,]{2,50}`;
 
 /** Orders in general terms. Beside a task they may be a part of it, so they count only in a message that has no task. */
-const GENERAL_FORMS: Record<string, Form> = {
-  ban: form(`^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${KIND}$`),
-  forAll: form(
-    `^(?:all|every) [\\w -]{2,30} must (?:be|have|use) (?!able|\\w+ing)[^,]{2,50}$|^use ${KIND} for all ${KIND}$`,
-  ),
-  language: form("^(?:reply|respond|answer) in \\w+(?:ish|an|ese|ch)\\W*$"),
+const GENERAL_FORMS: Record<string, string> = {
+  ban: `^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${KIND}$`,
+  forAll: `^(?:all|every) [\\w -]{2,30} must (?:be|have|use) (?!able|\\w+ing)[^,]{2,50}$|^use ${KIND} for all ${KIND}$`,
+  language: "^(?:reply|respond|answer) in \\w+(?:ish|an|ese|ch)\\W*$",
 };
 
 const ASKING = `(?:(?:make sure|be sure|ensure)(?: that)? (?:to|you)|(?:remember|${DONT} forget|i(?: want| need|['’]d like| would like) you) to|let['’]?s|(?:can|could|would) you)`;
 const FILLER = new RegExp(
-  `^(?:${words("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${ASKING} (?:please )?(?=always|never))+`,
+  `^(?:${anyOf("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${ASKING} (?:please )?(?=always|never))+`,
   "i",
 );
-const ONE_OFF = form(
-  `\\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for) this ${words("task pr session change commit step run case function test file one")})\\b`,
-);
-/** It points at something in the conversation, which a later session cannot see. */
-const POINTS_BACK = new RegExp(
-  `(?!call it )${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${words("project repo")}|.*: \x60)`,
-  "i",
-);
+const ONE_OFF = `\\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for) this ${anyOf("task pr session change commit step run case function test file one")})\\b`;
+/** An order about something in the conversation, which a later session cannot see. */
+const POINTS_BACK = `(?!call it )${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${anyOf("project repo")}|.*: \x60)`;
+
+const [looseForms, exactForms] = [new Map<string, RegExp>(), new Map<string, RegExp>()];
+
+function compile(form: string, cache: Map<string, RegExp> = exactForms, verbs: string = VERBS): RegExp {
+  return cache.getOrInsertComputed(form, () => new RegExp(form.replaceAll(VERB, verbs), "i"));
+}
+
+/** The list of verbs is slow to compile at a session's start, so a form is first tried with any word in their place. */
+export function hasForm(text: string, form: string): boolean {
+  return compile(form, looseForms, "[\\w-]+\\b").test(text) && compile(form).test(text);
+}
 
 /** "Can you always run the linter?" is an order. */
 function dropFiller(sentence: string): string {
@@ -137,61 +114,52 @@ export function ruleWording(sentence: string): string {
 /** Whether a sentence could hold beyond its turn. */
 export function standsAlone(sentence: string): boolean {
   // In "we don't keep specs, we store them locally", the sentence itself names what is meant.
-  const at = sentence.search(POINTS_BACK);
+  const at = sentence.search(compile(POINTS_BACK));
   const isDangling = at >= 0 && subjectWords(sentence.slice(0, at)).size < 2;
-  return !ONE_OFF.test(sentence) && !isDangling && !/[:：]$/.test(sentence);
+  return !hasForm(sentence, ONE_OFF) && !isDangling && !/[:：]$/.test(sentence);
 }
 
-function hasForm(sentence: string, forms: Record<string, Form>): boolean {
+function isRule(sentence: string, forms: Record<string, string> = RULE_FORMS): boolean {
   const text = dropFiller(sentence);
-  return !/[?？]$/.test(text) && standsAlone(text) && Object.values(forms).some((each) => each.test(text));
+  const isForeignRule = Object.values(OTHER_LANGUAGES).some((form) => form.test(text));
+  const matches = isForeignRule || Object.values(forms).some((form) => hasForm(text, form));
+  return matches && !/[?？]$/.test(text) && standsAlone(text);
 }
 
 /** The sentences of one message that are rules. */
 export function findRules(sentences: Sentence[]): Sentence[] {
-  const plain = sentences.filter(({ text, listed }) => (listed ? standsAlone(text) : hasForm(text, RULE_FORMS)));
-  const taskless = sentences.every((each) => plain.includes(each) || hasForm(each.text, GENERAL_FORMS));
-  return taskless ? sentences : plain;
+  const rules = sentences.filter(({ text, listed }) => (listed ? standsAlone(text) : isRule(text)));
+  const hasNoTask = sentences.every((each) => rules.includes(each) || isRule(each.text, GENERAL_FORMS));
+  return hasNoTask ? sentences : rules;
 }
 
-export function isForAllProjects(sentence: string): boolean {
-  return form(
-    `${EVERYWHERE}|\\bglobally\\b|in allen Projekten|tous (?:mes|les) projets|todos (?:mis|los) proyectos|所有(?:的)?[项專]`,
-  ).test(sentence);
-}
+export const FOR_ALL_PROJECTS = `${EVERYWHERE}|\\bglobally\\b|in allen Projekten|tous (?:mes|les) projets|todos (?:mis|los) proyectos|所有(?:的)?[项專]`;
 
-const LIFTING = form(
-  `^(?:stop|forget|no need)\\b|\\b(?:no longer|any ?more|(?:fine|ok|okay|allowed)(?: now| again| to))\\b`,
-);
+const LIFTING = /^(?:stop|forget|no need)\b|\b(?:no longer|any ?more|(?:fine|ok|okay|allowed)(?: now| again| to))\b/i;
 /** These open ordinary tasks too. */
-const PERMITTING = form("^(?:ignore|drop|you can|we can|feel free)\\b");
+const PERMITTING = /^(?:ignore|drop|you can|we can|feel free)\b/i;
 
-/** The share of their words that a sentence and a rule must have in common for it to take the rule back, if it can. */
+/** For a sentence that may take a rule back: the share of their words that the two must have in common. */
 export function shareToLift(sentence: string): number | undefined {
   const text = dropFiller(sentence);
-  if (text.endsWith("?") || ONE_OFF.test(text) || hasForm(text, RULE_FORMS)) return undefined;
-  if (LIFTING.test(text)) return 0.5;
-  return PERMITTING.test(text) ? (/\b(?:now|again|rule|skip)\b/i.test(text) ? 0.5 : 0.7) : undefined;
+  if (!LIFTING.test(text) && !PERMITTING.test(text)) return undefined;
+  if (text.endsWith("?") || hasForm(text, ONE_OFF) || isRule(text)) return undefined;
+  return LIFTING.test(text) || /\b(?:now|again|rule|skip)\b/i.test(text) ? 0.5 : 0.7;
 }
 
-export const IS_ORDER = form(`^${ORDER}`);
+export const IS_ORDER = `^${ORDER}`;
 
-/** Marks that set a wish apart from a task. Each raises a sentence's rank among the proposals. */
-export const WISH_MARKS: Record<string, Form> = {
-  annoyed: form(
+/** Signs that a sentence is a lasting wish and not a task. Each raises a sentence's rank among the proposals. */
+export const WISH_MARKS = {
+  annoyed:
     "^(?:\\S+ ){1,3}(?:not|nicht|no|pas) \\S+!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|why (?:are you still|(?:are|do)n['’]?t (?:we|you))|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
-  ),
-  prohibition: form(`(?:^|[,;] |\\b(?:but|and|also) )(?:please )?(?:${DONT}|avoid|never) (?:${VERB}|\\w+ing\\b)`),
-  habit: form(
-    `\\b(?:(?<!can |will )(?:always|never) ${VERB}|whenever|every time|${LASTING}|${OCCASION}|we (?:only|${DONT}) ${VERB})|^(?:always|never) \\w+(?<!s|ed|ing) \\w+ \\w|\\b(?:immer|nie|siempre|nunca|toujours|jamais)\\b`,
-  ),
-  reminder: form(`\\b(?:${DONT} forget to|where(?:ver)? possible|is a must|(?:is|are) never)\\b`),
-  duty: form("\\bwe (?:should|want to) (?:move away|keep|run|use)\\b|\\bon purpose\\b|^every .* must\\b|\\bconvention"),
-  correction: form("^(?:no|actually), .* not \\S+$|^actually,? (?:the [\\w ]{2,20} is \\d|we use)"),
-  taste: form(`\\bi (?:\\w+ly )?(?:prefer|value|hate|${DONT} like)\\b`),
+  prohibition: `(?:^|[,;] |\\b(?:but|and|also) )(?:please )?(?:${DONT}|avoid|never) (?:${VERB}|\\w+ing\\b)`,
+  habit: `\\b(?:(?<!can |will )(?:always|never) ${VERB}|whenever|every time|${LASTING}|${OCCASION}|we (?:only|${DONT}) ${VERB})|^(?:always|never) \\w+(?<!s|ed|ing) \\w+ \\w|\\b(?:immer|nie|siempre|nunca|toujours|jamais)\\b`,
+  reminder: `\\b(?:${DONT} forget to|where(?:ver)? possible|is a must|(?:is|are) never)\\b`,
+  duty: "\\bwe (?:should|want to) (?:move away|keep|run|use)\\b|\\bon purpose\\b|^every .* must\\b|\\bconvention",
+  correction: "^(?:no|actually), .* not \\S+$|^actually,? (?:the [\\w ]{2,20} is \\d|we use)",
+  taste: `\\bi (?:\\w+ly )?(?:prefer|value|hate|${DONT} like)\\b`,
 };
 
-/** A report or the next step of the work at hand. However often it is said, it is no wish unless it has a mark. */
-export const NO_WISH = form(
-  `^(?:${words("i(?:['’]ve|['’]m|_have|_am|_wonder|_think) it its it['’]s the my this that there here still now then once as_long do_you you_know are_you where how when_i each_of we_just i_don['’]?t_see for_\\d")}\\b|\\w+(?<!e)ed )|\\b(?:th(?:is|ese)|the above|failing)\\b|#\\d`,
-);
+/** A report or the next step of the work at hand. However often it is said, it needs one of `WISH_MARKS`. */
+export const NO_WISH = `^(?:${anyOf("i(?:['’]ve|['’]m|_have|_am|_wonder|_think) it its it['’]s the my this that there here still now then once as_long do_you you_know are_you where how when_i each_of we_just i_don['’]?t_see for_\\d")}\\b|\\w+(?<!e)ed )|\\b(?:th(?:is|ese)|the above|failing)\\b|#\\d`;

@@ -3,16 +3,14 @@ import { readFields } from "../../core/facts.ts";
 import { ruleKey, sharedWords } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
 import { causalTime } from "../../store/clock.ts";
-import type { Db } from "../../store/database.ts";
+import { type Db, selectColumn } from "../../store/database.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { supersede } from "../../store/supersede.ts";
 import type { StoredEvent, TurnRow } from "../../store/turns.ts";
-import { findRules, isForAllProjects, ruleWording, shareToLift } from "./forms.ts";
+import { FOR_ALL_PROJECTS, findRules, hasForm, ruleWording, shareToLift } from "./forms.ts";
 import { typedWords } from "./prompts.ts";
 import { RULE_CHARS, saveRule, setRuleFields } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
-
-const RULE_FINDER = "rules";
 
 /** Marks the rules that a sentence seems to take back, and says whether there were any. */
 function markLifted(db: Db, projectId: number, quote: string, time: number): boolean {
@@ -27,15 +25,14 @@ function markLifted(db: Db, projectId: number, quote: string, time: number): boo
   return lifted.length > 0;
 }
 
-/** Retires the rules that rest on this turn alone. */
+/** Retires the rules that were said only in this turn, once it is rolled back or found not to be the user's. */
 function withdraw(db: Db, turn: TurnRow): void {
   const sql = `SELECT DISTINCT m.id FROM events e CROSS JOIN evidence v ON v.event_id = e.id CROSS JOIN memories m ON m.id = v.memory_id
     WHERE e.turn_id = ?1 AND m.role = 'rule' AND m.superseded_at IS NULL AND NOT m.pinned AND NOT EXISTS (
       SELECT 1 FROM evidence other JOIN events said ON said.id = other.event_id WHERE other.memory_id = m.id AND said.turn_id != ?1
     )`;
   const reason = turn.rolledBack ? "the user rolled the turn back" : "the user did not say it";
-  for (const { id } of db.query<{ id: number }, [number]>(sql).all(turn.id))
-    supersede(db, id, null, turn.lastAt, reason);
+  for (const id of selectColumn(db, sql, turn.id)) supersede(db, id, null, turn.lastAt, reason);
 }
 
 /** Call it inside a write transaction. Only events that the turn has not been distilled with are read. */
@@ -43,21 +40,16 @@ export function noteRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
   const session = sessionById(db, turn.sessionId);
   const typed = session?.attended && !turn.rolledBack ? events.filter(typedWords) : [];
   if (typed.length === 0 && turn.distilledTo > 0) withdraw(db, turn);
-  for (const event of typed) {
-    const { id, key, time } = event;
-    if (!session || id <= turn.distilledTo) continue;
-    const text = typedWords(event);
-    const said = [{ eventId: id, key, text, time, sessionId: session.id, session: session.ref }];
-    const sentences = typedSentences(text);
-    const rules = findRules(sentences);
-    for (const sentence of sentences) {
-      const quote = sentence.text;
+  for (const event of typed.filter(({ id }) => id > turn.distilledTo)) {
+    const prompt = { ...event, text: typedWords(event), sessionId: turn.sessionId, session: session?.ref ?? "" };
+    const origin = { projectId: turn.projectId, turnId: turn.id, observer: "rules", said: [prompt] };
+    const sentences = typedSentences(prompt.text);
+    const rules = findRules(sentences).map(({ text }) => text);
+    for (const { text: quote } of sentences) {
       if (quote.length > RULE_CHARS || !/\p{L}/u.test(quote)) continue;
-      if (markLifted(db, turn.projectId, quote, causalTime(db, time))) continue;
-      if (!rules.includes(sentence)) continue;
-      const scope = isForAllProjects(quote) ? "user" : "project";
-      const where = { projectId: turn.projectId, turnId: turn.id, observer: RULE_FINDER };
-      saveRule(db, { ...where, text: ruleWording(quote), quote, said, scope, proposed: false });
+      if (markLifted(db, turn.projectId, quote, causalTime(db, event.time)) || !rules.includes(quote)) continue;
+      const scope = hasForm(quote, FOR_ALL_PROJECTS) ? "user" : "project";
+      saveRule(db, { ...origin, text: ruleWording(quote), quote, scope });
     }
   }
 }

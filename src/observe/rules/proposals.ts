@@ -1,18 +1,17 @@
-/** Proposes as rules what the user asked for again in another session, or asked for with annoyance. It needs no language. */
+/** Proposes as rules the user's wishes: sentences that they repeated in other sessions, in any language, or stressed. */
 import { readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
 import { keyWords, ruleKey } from "../../recall/rule-words.ts";
 import { everyRule, MAX_PROPOSALS } from "../../recall/rules.ts";
-import { type Db, write } from "../../store/database.ts";
+import { type Db, selectColumn, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
-import { IS_ORDER, NO_WISH, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
+import { hasForm, IS_ORDER, NO_WISH, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
 import { type Prompt, recentPrompts } from "./prompts.ts";
 import { dropProposals, saveRule } from "./save.ts";
 import { typedSentences } from "./sentences.ts";
 
 const PROPOSER = "proposals";
-const RECENT_TURNS = 400;
 /** Two sentences ask for one thing when their shared words, weighed by rarity, are this share of theirs. */
 const SAME_WISH = 0.35;
 /** A rule covers a wish when it has this share of its words. */
@@ -25,93 +24,89 @@ const REMARK_BYTES = 80;
 /** Asking to commit or to go on is repeated in every project, and addresses and folders are shared by unlike requests. */
 const ROUTINE =
   /\b(?:commit|push|PR|branch|merge|create|changes|implement|plan|continue|proceed|go|ahead|nice|ready|fix|close|issue|ci|review|comments?|check|main)\b|https?:\S+|\S+\/(?=\S)/gi;
+const QUESTION = /[?？]|^(?:can|could|do|does|is|should) (?:you|we|the|it)\b/i;
+const FRAGMENT = /^[!-~]+$|^[(\d]|^\S*\d\S*: |^https?:|,$/;
 
+/** A sentence that may be a lasting wish. */
 interface Wish {
   text: string;
   prompt: Prompt;
   words: Set<string>;
+  /** The sentences that ask for the same, each with how alike it is, from 0 to 1. */
+  repeats: Map<Wish, number>;
 }
 
-interface Candidate {
-  wish: Wish;
-  repeats: Wish[];
-  score: number;
-}
-
-const sum = (words: Iterable<string>, weigh: (word: string) => number): number =>
-  [...words].reduce((total, word) => total + weigh(word), 0);
-
-const isQuestion = ({ text }: Wish): boolean =>
-  /[?？]|^(?:can|could|do|does|is|should) (?:you|we|the|it)\b/i.test(text);
-
-/** Whether a sentence with no mark of a wish came back often enough. `others` are its repeats in each other session. */
-function isHabit(wish: Wish, others: Wish[][]): boolean {
-  if (NO_WISH.test(ruleWording(wish.text))) return false;
-  // Two longer messages that share a sentence are mostly one task that was started again, or two on one subject.
-  const isRemark =
-    byteLength(wish.prompt.text) <= REMARK_BYTES && !isQuestion(wish) && !/[@/]|\.[a-z]{2,4}\b/.test(wish.text);
-  const isBriefOrder = byteLength(wish.text) <= REMARK_BYTES && IS_ORDER.test(ruleWording(wish.text));
-  return others.length >= (isRemark || isBriefOrder ? 1 : 2);
-}
-
-/** Not cut out of a longer thought, nor a bare path or a note on one ticket. */
+/** Whether a sentence is not cut out of a longer thought, nor a bare path or a note on one ticket. */
 function isWhole(text: string): boolean {
   const isPaired = text.split("`").length % 2 === 1 && text.split("(").length === text.split(")").length;
-  return (
-    isPaired && text.length >= 6 && text.length <= WISH_CHARS && !/^[!-~]+$|^[(\d]|^\S*\d\S*: |^https?:|,$/.test(text)
-  );
+  return isPaired && text.length >= 6 && text.length <= WISH_CHARS && !FRAGMENT.test(text);
 }
 
-function rankWishes(wishes: Wish[]): Candidate[] {
-  const holders = new Map<string, Wish[]>();
-  for (const wish of wishes) for (const word of wish.words) holders.getOrInsert(word, []).push(wish);
-  const rarity = (word: string): number => Math.log(1 + wishes.length / (holders.get(word)?.length ?? 1));
-  const sizes = new Map(wishes.map((wish) => [wish, sum(wish.words, rarity)]));
-  return wishes
-    .map((wish): Candidate => {
-      const shared = new Map<Wish, string[]>();
-      for (const word of wish.words)
-        for (const other of holders.get(word) ?? []) shared.getOrInsert(other, []).push(word);
-      const likeness = (other: Wish): number => {
-        const words = shared.get(other) ?? [];
-        return words.length < 2 ? 0 : sum(words, rarity) / Math.sqrt((sizes.get(wish) ?? 1) * (sizes.get(other) ?? 1));
-      };
-      const repeats = [...shared.keys()].filter((other) => likeness(other) >= SAME_WISH);
-      const sessions = Map.groupBy(repeats, ({ prompt }) => prompt.sessionId);
-      sessions.delete(wish.prompt.sessionId);
-      const again = [...sessions.values()].reduce((total, each) => total + Math.max(...each.map(likeness)), 0);
-      const marks = Object.values(WISH_MARKS).filter((mark) => mark.test(wish.text)).length;
-      const isWish =
-        marks > 0
-          ? !isQuestion(wish) || sessions.size > 0 || WISH_MARKS.annoyed?.test(wish.text)
-          : isHabit(wish, [...sessions.values()]);
-      return { wish, repeats, score: isWish ? Math.log2(1 + again) + MARK_SCORE * marks : 0 };
-    })
-    .sort((a, b) => b.score - a.score);
+function readWishes(prompt: Prompt): Wish[] {
+  const texts = typedSentences(prompt.text).flatMap(({ text }) => (isWhole(text) ? text : []));
+  return texts.map((text) => ({
+    text,
+    prompt,
+    words: new Set(keyWords(text.replace(ROUTINE, ""))),
+    repeats: new Map(),
+  }));
 }
 
-function isAbout(rule: Memory, words: Set<string>): boolean {
+/** Fills in each wish's `repeats`: those that share two words or more with it, of which rare ones count most. */
+function linkRepeats(wishes: Wish[]): void {
+  const byWord = new Map<string, Wish[]>();
+  for (const wish of wishes) for (const word of wish.words) byWord.getOrInsert(word, []).push(wish);
+  const weigh = (words: Iterable<string>): number =>
+    [...words].reduce((total, word) => total + Math.log(1 + wishes.length / (byWord.get(word)?.length ?? 1)), 0);
+  const sizes = new Map(wishes.map((wish) => [wish, weigh(wish.words)]));
+  for (const wish of wishes) {
+    const shared = new Map<Wish, string[]>();
+    for (const word of wish.words) for (const other of byWord.get(word) ?? []) shared.getOrInsert(other, []).push(word);
+    for (const [other, words] of shared) {
+      const likeness =
+        words.length < 2 ? 0 : weigh(words) / Math.sqrt((sizes.get(wish) ?? 1) * (sizes.get(other) ?? 1));
+      if (likeness >= SAME_WISH) wish.repeats.set(other, likeness);
+    }
+  }
+}
+
+/** In how many other sessions a sentence with no mark of a wish must have come back. */
+function countNeededRepeats({ text, prompt }: Wish): number {
+  if (hasForm(ruleWording(text), NO_WISH)) return Infinity;
+  // Two longer messages that share a sentence are mostly one task that was started again, or two on one subject.
+  const isRemark = byteLength(prompt.text) <= REMARK_BYTES && !QUESTION.test(text) && !/[@/]|\.[a-z]{2,4}\b/.test(text);
+  const isBriefOrder = byteLength(text) <= REMARK_BYTES && hasForm(ruleWording(text), IS_ORDER);
+  return isRemark || isBriefOrder ? 1 : 2;
+}
+
+/** It grows with the closest repeat in each other session, and with each mark of a wish. */
+function scoreWish(wish: Wish): number {
+  const { text, prompt, repeats } = wish;
+  const closest = new Map<number, number>();
+  for (const [{ prompt: other }, likeness] of repeats)
+    if (other.sessionId !== prompt.sessionId)
+      closest.set(other.sessionId, Math.max(likeness, closest.get(other.sessionId) ?? 0));
+  const marks = Object.values(WISH_MARKS).filter((mark) => hasForm(text, mark));
+  const isPlainQuestion = QUESTION.test(text) && !marks.includes(WISH_MARKS.annoyed);
+  if (closest.size < (marks.length > 0 ? Number(isPlainQuestion) : countNeededRepeats(wish))) return 0;
+  return Math.log2(1 + closest.values().reduce((total, each) => total + each, 0)) + MARK_SCORE * marks.length;
+}
+
+function covers(rule: Memory, { words }: Wish): boolean {
   const own = new Set(keyWords(`${rule.title} ${readFields(rule, "rule").quote ?? ""}`));
   return own.intersection(words).size >= COVERED * Math.max(2, words.size);
 }
 
-/** The best wishes that no rule covers yet, each once. */
-function chooseProposals(prompts: Prompt[], settled: Memory[]): Candidate[] {
-  const wishes = prompts.flatMap((prompt) =>
-    typedSentences(prompt.text).map(({ text }) => ({
-      text,
-      prompt,
-      words: new Set(keyWords(text.replace(ROUTINE, ""))),
-    })),
-  );
-  const taken = new Set<Wish>();
-  const chosen: Candidate[] = [];
-  for (const candidate of rankWishes(wishes.filter(({ text }) => isWhole(text)))) {
-    const { wish, repeats, score } = candidate;
+/** The best wishes that none of the rules covers, each once and with its score. */
+function chooseWishes(wishes: Wish[], rules: Memory[]): [Wish, number][] {
+  linkRepeats(wishes);
+  const scores = new Map(wishes.map((wish) => [wish, scoreWish(wish)]));
+  const chosen: [Wish, number][] = [];
+  for (const [wish, score] of [...scores].sort(([, a], [, b]) => b - a)) {
     if (score < LEAST_SCORE || chosen.length === MAX_PROPOSALS) break;
-    if (taken.has(wish) || wish.words.size === 0 || !standsAlone(wish.text)) continue;
-    for (const repeat of repeats) taken.add(repeat);
-    if (!settled.some((rule) => isAbout(rule, wish.words))) chosen.push(candidate);
+    if (!scores.has(wish) || wish.words.size === 0 || !standsAlone(wish.text)) continue;
+    for (const repeat of wish.repeats.keys()) scores.delete(repeat);
+    if (!rules.some((rule) => covers(rule, wish))) chosen.push([wish, score]);
   }
   return chosen;
 }
@@ -122,10 +117,10 @@ function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): void
     WHERE p.id != ? AND m.project_id = p.id AND role = 'rule' AND status = 'current' AND provenance = 'user'`;
   const own = rules.filter(({ status, scope, author }) => status === "current" && scope === "project" && !author);
   if (own.length === 0) return;
-  const elsewhere = new Set(db.query(sql).values(projectId).flat().map(String).map(ruleKey));
+  const elsewhere = new Set(selectColumn<string>(db, sql, projectId).map(ruleKey));
   for (const rule of own.filter(({ title }) => elsewhere.has(ruleKey(title)))) {
     const { quote } = readFields(rule, "rule");
-    saveRule(db, { projectId, text: rule.title, quote, said: [], proposed: true, scope: "user", observer: PROPOSER });
+    saveRule(db, { projectId, text: rule.title, quote, proposed: true, scope: "user", observer: PROPOSER });
   }
 }
 
@@ -133,28 +128,18 @@ function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): void
 export function proposeRules(db: Db, projectId: number): void {
   const isOwn = (rule: Memory): boolean => rule.status === "proposed" && rule.observer === PROPOSER;
   const rules = everyRule(db, projectId);
-  const chosen = chooseProposals(
-    recentPrompts(db, projectId, RECENT_TURNS),
-    rules.filter((rule) => !isOwn(rule)),
-  );
+  const settled = rules.filter((rule) => !isOwn(rule));
+  const chosen = chooseWishes(recentPrompts(db, projectId).flatMap(readWishes), settled);
   write(db, () => {
-    const kept = chosen.map(({ wish, repeats, score }) =>
-      saveRule(db, {
-        projectId,
-        text: ruleWording(wish.text),
-        quote: wish.text,
-        said: [...new Set([wish, ...repeats].map(({ prompt }) => prompt))].sort((a, b) => a.time - b.time),
-        proposed: true,
-        scope: "project",
-        observer: PROPOSER,
-        weight: Math.round(100 * (score / (score + 1))) / 100,
-      }),
-    );
+    const kept = chosen.map(([{ text, prompt, repeats }, score]) => {
+      const prompts = new Set([prompt, ...repeats.keys().map((repeat) => repeat.prompt)]);
+      const wording = { text: ruleWording(text), quote: text, said: [...prompts].sort((a, b) => a.time - b.time) };
+      const weight = Math.round(100 * (score / (score + 1))) / 100;
+      return saveRule(db, { ...wording, projectId, proposed: true, observer: PROPOSER, weight });
+    });
     proposeForAllProjects(db, projectId, rules);
     const own = everyRule(db, projectId, "m.scope = 'project'").filter(isOwn);
-    dropProposals(
-      db,
-      own.filter(({ id, device }) => device === deviceId(db) && !kept.includes(id)),
-    );
+    const outranked = own.filter(({ id, device }) => device === deviceId(db) && !kept.includes(id));
+    dropProposals(db, outranked);
   });
 }

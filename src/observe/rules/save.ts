@@ -1,50 +1,50 @@
-/** Storing a rule, a repeat of one, or its lifting. Call these inside a write transaction. */
-import { type Fields, readFields, type Scope } from "../../core/facts.ts";
+/**
+ * Storing a rule, a repeat of one, or its lifting. What an agent or a model reports counts as the user's only if the
+ * journal has the user saying the quoted words. Call these inside a write transaction.
+ */
+import { type Fields, readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
+import { isUnspaced, splitWords } from "../../core/terms.ts";
 import { clip, hashParts } from "../../core/text.ts";
 import { queueNotice } from "../../recall/rule-notice.ts";
-import { ruleKey } from "../../recall/rule-words.ts";
+import { keyWords, ruleKey, sharedWords } from "../../recall/rule-words.ts";
 import { everyRule } from "../../recall/rules.ts";
 import { hasActs } from "../../store/acts.ts";
 import { causalTime } from "../../store/clock.ts";
-import type { Db } from "../../store/database.ts";
+import { type Db, run } from "../../store/database.ts";
 import { addEvidence, saveMemory } from "../../store/save.ts";
-import { dropMemory } from "../../store/supersede.ts";
-import type { Prompt } from "./prompts.ts";
+import { dropMemory, supersede } from "../../store/supersede.ts";
+import { FOR_ALL_PROJECTS, hasForm } from "./forms.ts";
+import { type Prompt, recentPrompts } from "./prompts.ts";
 
 export const RULE_CHARS = 300;
 const RULE_WEIGHT = 0.95;
+const NOT_LATIN = /[^\0-\u036f\u2000-\u206f]/;
 
-export interface NewRule {
-  projectId: number;
+interface NewRule extends Pick<Memory, "projectId" | "observer">, Partial<Pick<Memory, "weight" | "turnId" | "scope">> {
   /** A sentence that stands alone. */
   text: string;
   /** The user's words, and the prompts that hold them. */
   quote?: string;
-  said: Prompt[];
-  proposed: boolean;
-  scope: Scope;
-  observer: string;
-  weight?: number;
-  turnId?: number;
+  said?: Prompt[];
+  proposed?: boolean;
   searchWords?: string[];
 }
 
 export function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): void {
-  const fields = JSON.stringify({ ...readFields(rule, "rule"), ...changes });
-  db.query("UPDATE memories SET fields = ?1 WHERE id = ?2 AND fields != ?1").run(fields, rule.id);
+  run(db, "UPDATE memories SET fields = ?1 WHERE id = ?2 AND fields != ?1", { ...rule.fields, ...changes }, rule.id);
 }
 
-/** Notes that the user said a rule again, which also settles a lifting that came before. */
-export function addSayings(db: Db, rule: Memory, said: Prompt[]): void {
+/** Notes that the user said a rule again. That cancels any earlier words of theirs that seemed to lift it. */
+function addRepeats(db: Db, rule: Memory, said: Prompt[]): void {
   const { saidIn = rule.session ? [rule.session] : [], liftedBy } = readFields(rule, "rule");
   const last = Math.max(rule.time, ...said.map(({ time }) => causalTime(db, time)));
   setRuleFields(db, rule, {
     saidIn: [...new Set([...saidIn, ...said.map(({ session }) => session)])],
     liftedBy: liftedBy && liftedBy.time >= last ? liftedBy : undefined,
   });
-  db.query("UPDATE memories SET time = ?1 WHERE id = ?2 AND time < ?1").run(last, rule.id);
-  const events = said.map(({ eventId }) => eventId);
+  run(db, "UPDATE memories SET time = ?1 WHERE id = ?2 AND time < ?1", last, rule.id);
+  const events = said.map(({ id }) => id);
   addEvidence(db, rule.id, events);
 }
 
@@ -55,45 +55,89 @@ export function dropProposals(db: Db, rules: Memory[]): void {
 
 /** The rule's id, or undefined when the user has retired or forgotten it since they said it. */
 export function saveRule(db: Db, rule: NewRule): number | undefined {
-  const { projectId, said, quote, proposed } = rule;
-  const last = said.at(-1);
-  const time = last?.time ?? Date.now();
-  const key = ruleKey(rule.text);
+  const { projectId, text, quote, observer, said = [], proposed = false, scope = "project" } = rule;
+  const { time = Date.now(), sessionId } = said.at(-1) ?? {};
+  const key = ruleKey(text);
   const same = everyRule(db, projectId).filter((known) => {
     const own = readFields(known, "rule").quote;
-    const sameWords = own && quote && ruleKey(own) === ruleKey(quote) && known.observer !== rule.observer;
+    // Two observers may word one quotation differently, while one observer may find two rules in it.
+    const sameWords = own && quote && ruleKey(own) === ruleKey(quote) && known.observer !== observer;
     const repeats = sameWords || ruleKey(known.title) === key;
-    return repeats && known.author === null && (known.scope === "user" || rule.scope === "project");
+    return repeats && known.author === null && (known.scope === "user" || scope === "project");
   });
   const known = same.find(({ status }) => status === "current") ?? (proposed ? same[0] : undefined);
-  if (known?.supersededAt === null) addSayings(db, known, said);
+  if (known?.supersededAt === null) addRepeats(db, known, said);
   if (known) return known.supersededAt === null ? known.id : undefined;
   if (same.some(({ supersededAt }) => supersededAt !== null && supersededAt >= causalTime(db, time))) return undefined;
+  const saidIn = [...new Set(said.map(({ session }) => session))];
   const id = saveMemory(db, {
-    gid: hashParts(said[0]?.key ?? crypto.randomUUID(), proposed ? "proposal" : "rule", rule.scope, key),
+    gid: hashParts(said[0]?.key ?? crypto.randomUUID(), proposed ? "proposal" : "rule", scope, key),
     kind: "observation",
     role: "rule",
     type: "decision",
-    title: clip(rule.text, RULE_CHARS),
-    text: rule.text.length > RULE_CHARS ? rule.text : "",
-    fields: {
-      quote: quote && clip(quote, RULE_CHARS),
-      saidIn: [...new Set(said.map(({ session }) => session))],
-      searchWords: rule.searchWords,
-    },
+    title: clip(text, RULE_CHARS),
+    text: text.length > RULE_CHARS ? text : "",
+    fields: { quote: quote && clip(quote, RULE_CHARS), saidIn, searchWords: rule.searchWords },
     concepts: ["pattern"],
     projectId,
-    sessionId: last?.sessionId,
+    sessionId,
     turnId: rule.turnId,
     time,
-    evidence: said.map(({ eventId }) => eventId),
+    evidence: said.map(({ id }) => id),
     provenance: proposed && !quote ? "agent" : "user",
     proposed,
-    scope: rule.scope,
-    observer: rule.observer,
+    scope,
+    observer,
     weight: rule.weight ?? RULE_WEIGHT,
   });
-  if (id && rule.observer !== "manual") queueNotice(db, projectId, id, time);
+  if (id && observer !== "manual") queueNotice(db, projectId, id, time);
   if (id) dropProposals(db, same);
   return id;
+}
+
+const toLetters = (text: string): string => splitWords(text).join("").toLowerCase();
+
+/** The prompts that hold these words, whatever their case, spacing and punctuation. One common word proves nothing. */
+function findQuote(db: Db, projectId: number, quote: string, until?: number): Prompt[] {
+  if (keyWords(quote).length === 0 || (splitWords(quote).length < 2 && !isUnspaced(quote))) return [];
+  const wanted = toLetters(quote);
+  return recentPrompts(db, projectId, until).filter(({ text }) => toLetters(text).includes(wanted));
+}
+
+/** Whether a quotation is about a rule's subject. A translation from another script shares no word, and is trusted. */
+function supports(quote: string, rule: string): boolean {
+  return sharedWords(rule, quote) > 0 || NOT_LATIN.test(quote) !== NOT_LATIN.test(rule);
+}
+
+/**
+ * Saves a reported rule, as a proposal if the quotation does not confirm it or its scope. `until` is the end of what
+ * the reporter saw. Returns what `saveRule` does.
+ */
+export function reportRule(db: Db, { until, quote = "", ...rule }: NewRule & { until?: number }): number | undefined {
+  const said = findQuote(db, rule.projectId, quote, until);
+  const isForAll = said.length > 0 && hasForm(quote, FOR_ALL_PROJECTS);
+  const isConfirmed = said.length > 0 && supports(quote, [rule.text, ...(rule.searchWords ?? [])].join(" "));
+  const proposed = rule.proposed || !isConfirmed || (rule.scope === "user" && !isForAll);
+  const scope = isForAll ? "user" : rule.scope;
+  return saveRule(db, { ...rule, quote: said.length > 0 ? quote : undefined, said, scope, proposed });
+}
+
+/** Counts other words of the user's as a repeat of a known rule, if the journal confirms them. */
+export function reportRepeat(db: Db, rule: Memory, quote: string, until?: number): void {
+  addRepeats(db, rule, findQuote(db, rule.projectId, quote, until));
+}
+
+/**
+ * Retires a rule that the user took back in the quoted words, and says whether it did. Without such words, or if they
+ * pinned, edited or added the rule by hand, it stays in force and is marked for them to settle.
+ */
+export function reportLifting(db: Db, rule: Memory, quote = "", seen?: { projectId: number; until: number }): boolean {
+  const { projectId = rule.projectId, until = Date.now() } = seen ?? {};
+  const about = supports(quote, `${rule.title} ${readFields(rule, "rule").quote ?? ""}`);
+  const times = about ? findQuote(db, projectId, quote, until).map(({ time }) => causalTime(db, time)) : [];
+  const time = times.findLast((said) => said > rule.time);
+  if (time && supersede(db, rule.id, null, time, `the user said "${quote}"`)) return true;
+  if (time || !readFields(rule, "rule").liftedBy)
+    setRuleFields(db, rule, { liftedBy: { quote: time ? quote : "", time: time ?? until } });
+  return false;
 }

@@ -1,4 +1,4 @@
-/** Which rules a session is told, and in what words. */
+/** The briefing's first section: the user's rules, pins and notes. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { readFields } from "../../core/facts.ts";
@@ -6,13 +6,17 @@ import { readText } from "../../core/files.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
-import type { Audience } from "../inject/audience.ts";
+import { selectMemories } from "../../store/memories.ts";
+import { mayTell } from "../proved.ts";
 import { keyWords, ruleKey } from "../rule-words.ts";
 import { listRules, ruleText } from "../rules.ts";
+import { CHARS, type Line, OF_HOST, quoteLine, quoteMemory, type Reader, WORTH } from "./lines.ts";
 
 /** Codex reads no more of an instruction file than this. */
 const INSTRUCTION_BYTES = 32_768;
 const LIFTING_CHARS = 160;
+/** More than fit in the largest budget. */
+const NOTE_ROWS = 500;
 /** The file that a host reads by itself. A preview has no host, and counts both. */
 const INSTRUCTION_FILES: Record<string, string[]> = {
   "": ["CLAUDE.md", "AGENTS.md"],
@@ -25,9 +29,8 @@ function readInstructions(root: string, name: string): string {
   const path = join(root, name);
   const stat = statSync(path, { throwIfNoEntry: false });
   const text = stat?.isFile() && stat.size <= INSTRUCTION_BYTES ? (readText(path) ?? "") : "";
-  return name !== "AGENTS.md" && /(?:^|\s)@(?:\.\/)?AGENTS\.md\b/.test(text)
-    ? `${text}\n${readInstructions(root, "AGENTS.md")}`
-    : text;
+  const importsAgents = name !== "AGENTS.md" && /(?:^|\s)@(?:\.\/)?AGENTS\.md\b/.test(text);
+  return importsAgents ? `${text}\n${readInstructions(root, "AGENTS.md")}` : text;
 }
 
 /** Whether a line or sentence of the instructions is this rule. Only lines with its longest word are compared. */
@@ -38,26 +41,40 @@ function isStated(instructions: string[], rule: Memory): boolean {
   return lines.some((line) => [line, ...line.split(/(?<=[.!])\s/)].some((part) => ruleKey(part) === key));
 }
 
-/** Two rules on one matter may conflict, and which is the later then matters. */
+/** Whether two rules share so many words that they may conflict. Both are then briefed with their dates. */
 function mayConflict(one: Set<string>, other: Set<string>): boolean {
   return one !== other && 2 * one.intersection(other).size >= Math.min(one.size, other.size);
 }
 
+function makeLine({ id, pinned, role, weight }: Memory, text: string): Line {
+  const kind = role === "rule" ? "rule" : "note";
+  return { id, section: "rules", text: quoteLine(text, CHARS.note), worth: WORTH[pinned ? "pin" : kind] + weight / 2 };
+}
+
 /** The rules in force, newest first, without those that the host already reads in the project's instruction file. */
-export function rulesToBrief({ db, settings, project, place, host }: Audience): { memory: Memory; text: string }[] {
+function briefRules({ db, settings, project, place, host, isNews }: Reader): Line[] {
   const { active } = listRules(db, settings, project.id);
-  if (active.length === 0) return [];
-  const files = INSTRUCTION_FILES[host] ?? [];
+  const files = active.length > 0 ? (INSTRUCTION_FILES[host] ?? []) : [];
   const instructions = files.flatMap((name) => readInstructions(place.root, name).toLowerCase().split("\n"));
   const topics = active.map(({ title }) => new Set(keyWords(title)));
-  return active.flatMap((memory, index) => {
-    const { liftedBy } = readFields(memory, "rule");
-    if (!liftedBy?.quote && !memory.pinned && isStated(instructions, memory)) return [];
-    const dated = liftedBy?.quote || topics.some((other) => mayConflict(topics[index] ?? other, other));
-    const later = liftedBy?.quote
-      ? `; on ${formatDay(liftedBy.time)} the user said "${clip(liftedBy.quote, LIFTING_CHARS)}", which may lift it`
-      : "";
-    const rule = ruleText(memory);
-    return { memory, text: dated ? `${rule} (${formatDay(memory.time)}${later})` : rule };
+  return active.flatMap((rule, index) => {
+    const { quote = "", time = 0 } = readFields(rule, "rule").liftedBy ?? {};
+    if (!isNews(rule) || (!quote && !rule.pinned && isStated(instructions, rule))) return [];
+    const isDated = quote || topics.some((other) => mayConflict(topics[index] ?? other, other));
+    const lifting = quote && `; on ${formatDay(time)} the user said "${clip(quote, LIFTING_CHARS)}", which may lift it`;
+    return makeLine(rule, ruleText(rule) + (isDated ? ` (${formatDay(rule.time)}${lifting})` : ""));
   });
+}
+
+/** Pins, then rules, then the notes that the user saved. */
+export function briefUserItems(reader: Reader): Line[] {
+  const where = `m.id IN (SELECT id FROM memories INDEXED BY memories_standing
+    WHERE project_id = ?1 AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL AND role IS NOT 'rule'
+    AND (pinned OR (provenance = 'user' AND ${OF_HOST})) ORDER BY pinned DESC, time DESC LIMIT ${NOTE_ROWS}
+  ) ORDER BY m.time DESC, m.id`;
+  const notes = selectMemories(reader.db, where, reader.project.id, reader.onlyHost)
+    .filter(reader.isNews)
+    .filter(mayTell);
+  const lines = [...briefRules(reader), ...notes.map((note) => makeLine(note, quoteMemory(note)))];
+  return lines.sort((a, b) => Math.floor(b.worth) - Math.floor(a.worth));
 }

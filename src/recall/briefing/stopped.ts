@@ -2,92 +2,117 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { readRefs } from "../../code/refs.ts";
-import { readFields } from "../../core/facts.ts";
+import { BUILTIN, readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
-import type { Place } from "../../core/place.ts";
-import { summaryContent } from "../../core/summary.ts";
+import { parseSummary, summaryContent } from "../../core/summary.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { findUnmergedBranches } from "../../freshness/freshness.ts";
-import type { Db } from "../../store/database.ts";
-import { memoriesById } from "../../store/memories.ts";
-import type { Audience, Purpose } from "../inject/audience.ts";
-import { listSessions, type PastSession, selectNewestFirst } from "./queries.ts";
+import { selectRows, selectValue } from "../../store/database.ts";
+import { memoriesById, selectMemories } from "../../store/memories.ts";
+import { CHARS, type Line, quoteLine, type Reader, SECTIONS, WORTH } from "./lines.ts";
 
 /** A session that has not ended its turn, and was heard from this lately, may still be at work. */
 const RUNNING_MS = 10 * MINUTE_MS;
 /** A host ends the old session just before it starts the cleared one. */
 const CLEARED_MS = MINUTE_MS;
 const CONSIDERED_SESSIONS = 5;
+const LAST_REPLY = `SELECT e.text FROM turns t JOIN whole_events e ON e.turn_id = t.id
+  WHERE t.session_id = ? AND +t.project_id = ? AND e.kind = 'reply' ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
 
-export interface Stop {
-  /** Read its parts with `parseSummary`. */
-  summary: Memory;
-  running: boolean;
+/** A session as its summary shows it. `id` is the summary's, and `weight` is below 0.3 when little happened. */
+export interface PastSession extends Pick<Memory, "id" | "sessionId" | "time" | "branch" | "weight"> {
+  attended: number;
+  /** 0 when no end was reported. */
+  endedAt: number;
 }
 
-type Reader = Pick<Audience, "db" | "project" | "place" | "session">;
+/** The sessions that have a summary, newest first, without a teammate's. */
+export function listSessions({ db, project, onlyHost }: Reader): PastSession[] {
+  const sql = `SELECT m.id, session_id AS sessionId, time, branch, weight, coalesce(attended, 1) AS attended, coalesce(ended_at, 0) AS endedAt
+    FROM memories m INDEXED BY memories_current LEFT JOIN sessions s ON s.id = session_id
+    WHERE m.project_id = ?1 AND kind = 'summary' AND kind != 'passage' AND superseded_at IS NULL
+    AND provenance != 'teammate' AND (?2 = '' OR host = ?2) ORDER BY time DESC LIMIT 120`;
+  return selectRows(db, sql, project.id, onlyHost);
+}
 
-export function isRunning(db: Db, { sessionId, time, endedAt }: PastSession): boolean {
+export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSession): boolean {
   const sql = "SELECT closed OR imported FROM turns WHERE session_id = ? ORDER BY started_at DESC LIMIT 1";
-  return !endedAt && time > Date.now() - RUNNING_MS && db.query(sql).values(sessionId)[0]?.[0] === 0;
+  return !endedAt && time > Date.now() - RUNNING_MS && selectValue(db, sql, sessionId) === 0;
 }
 
-/** Leaves out slight sessions, and runs that nobody attends unless the reader is one, as long as others remain. */
-export function keepOwnKind(sessions: PastSession[], reader?: Audience["session"]): PastSession[] {
-  const prefer = (all: PastSession[], test: (each: PastSession) => unknown): PastSession[] =>
-    all.some(test) ? all.filter(test) : all;
-  return prefer(
-    prefer(sessions, ({ weight }) => weight >= 0.3),
-    ({ attended }) => attended || reader?.attended === 0,
-  );
+/** Leaves out sessions in which little happened, and unattended runs unless the reader is one, if others remain. */
+export function keepRelevant({ session }: Reader, sessions: PastSession[]): PastSession[] {
+  const substantial = sessions.filter(({ weight }) => weight >= 0.3);
+  const some = substantial.length > 0 ? substantial : sessions;
+  const attended = some.filter((each) => each.attended || session?.attended === 0);
+  return attended.length > 0 ? attended : some;
 }
 
-/** Whether someone has committed or pushed on a summary's branch since, by when git last wrote its logs. */
-export function hasMovedSince({ gitDir }: Place, { branch, time }: Memory): boolean {
-  const logs = gitDir && branch ? [`heads/${branch}`, `remotes/origin/${branch}`] : [];
-  const stat = (log: string): number =>
-    statSync(join(gitDir ?? "", "logs/refs", log), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return logs.some((log) => stat(log) > time);
-}
-
-/** A session that went on to another branch is summed up by that one, so its last outcome here stands in. */
-function findLeftBranch({ db, project, place }: Reader, sessions: PastSession[], since = 0): Memory | undefined {
-  const ids = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ? AND role = 'outcome'
-    AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1`;
-  const [outcome] = selectNewestFirst(db, ids, project.id, since, place.branch ?? null);
+/** A session that went on to another branch has a summary of that one, so its last outcome on this one is used. */
+function findLastOutcome({ db, project, place }: Reader, sessions: PastSession[], since = 0): Memory | undefined {
+  const where = `m.id IN (SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?
+    AND role = 'outcome' AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1)`;
+  const [outcome] = selectMemories(db, where, project.id, since, place.branch);
   if (!outcome || !sessions.some(({ sessionId }) => sessionId === outcome.sessionId)) return undefined;
   const { request = "", result } = readFields(outcome, "outcome");
   const completed = (!outcome.editedAt && result) || outcome.title;
   return { ...outcome, ...summaryContent({ request, completed, investigated: "", learned: "", nextSteps: "" }) };
 }
 
-/**
- * On a feature branch, the last session there. Otherwise the last one whose work is merged here.
- * @example findStop({ db, project, place })?.summary.title // "Add a duration parser."
- */
-export function findStop(reader: Reader, purpose: Purpose = "new", known?: PastSession[]): Stop | undefined {
-  const { db, place, session, project } = reader;
-  const all = known ?? listSessions(db, project.id, "");
-  const load = (some: PastSession[], count = 1): Memory[] =>
-    memoriesById(
-      db,
-      some.slice(0, count).map(({ id }) => id),
-    );
+/** The summary of the last session on this feature branch, or else of the last one whose work is merged here. */
+export function findStop(reader: Reader, all: PastSession[]): { summary?: Memory; running: boolean } {
+  const { db, place, session, purpose } = reader;
+  const load = (some: PastSession[], count = 1): Memory[] => memoriesById(db, some.map(({ id }) => id).slice(0, count));
   const own = all.filter(({ sessionId }) => sessionId === session?.id);
-  const others = keepOwnKind(all, session).filter((each) => !own.includes(each));
-  const cleared = others
-    .filter(({ endedAt }) => endedAt > Date.now() - CLEARED_MS)
-    .sort((a, b) => b.endedAt - a.endedAt);
-  const [same] = load(purpose === "compact" ? own : purpose === "clear" ? [...own, ...cleared] : []);
-  if (same || purpose === "compact") return same && { summary: same, running: false };
-
-  const sessions = others.filter((each) => purpose !== "clear" || !isRunning(db, each));
-  const latest = load(sessions, CONSIDERED_SESSIONS);
+  if (purpose === "compact") return { summary: load(own)[0], running: false };
+  let others = keepRelevant(reader, all).filter((each) => !own.includes(each));
+  if (purpose === "clear") {
+    const justEnded = others.filter(({ endedAt }) => endedAt > Date.now() - CLEARED_MS);
+    const [summary] = load([...own, ...justEnded.sort((a, b) => b.endedAt - a.endedAt)]);
+    if (summary) return { summary, running: false };
+    others = others.filter((each) => !isRunning(reader, each));
+  }
+  const latest = load(others, CONSIDERED_SESSIONS);
   const unmerged = findUnmergedBranches(db, place, latest);
   const merged = latest.find(({ id }) => !unmerged.has(id));
   const isFeature = place.branch && place.gitDir && !readRefs(place.gitDir).trunks.includes(place.branch);
-  const [here] = isFeature || !merged ? load(sessions.filter(({ branch }) => branch === place.branch)) : [];
-  const left = isFeature ? findLeftBranch(reader, sessions, here?.time) : undefined;
-  const summary = left ?? here ?? merged ?? latest[0];
-  return summary && { summary, running: sessions.some((each) => each.id === summary.id && isRunning(db, each)) };
+  const [here] = isFeature || !merged ? load(others.filter(({ branch }) => branch === place.branch)) : [];
+  const summary = (isFeature && findLastOutcome(reader, others, here?.time)) || here || merged || latest[0];
+  return { summary, running: others.some((each) => each.id === summary?.id && isRunning(reader, each)) };
+}
+
+/** Whether someone has committed or pushed on a summary's branch since, by when git last wrote its logs. */
+function hasMovedSince({ branch, time }: Memory, gitDir?: string): boolean {
+  if (!gitDir || !branch) return false;
+  const logs = ["heads", "remotes/origin"].map((refs) => join(gitDir, "logs/refs", refs, branch));
+  return logs.some((log) => (statSync(log, { throwIfNoEntry: false })?.mtimeMs ?? 0) > time);
+}
+
+function describeStop({ place, purpose }: Reader, summary: Memory, running: boolean, hasTodos: boolean): string[] {
+  const { observer, editedAt } = summary;
+  const { request, completed, nextSteps } = parseSummary(summary.text);
+  const asked = editedAt || request ? `Asked: "${quoteLine(summary.title)}"` : "";
+  const isStale = observer === BUILTIN && !editedAt && hasMovedSince(summary, place.gitDir);
+  const open = nextSteps && !isStale ? `Still open: ${quoteLine(nextSteps)}` : "";
+  // A model puts what lasts into facts, so its summary adds only open work that no to-do tells.
+  if (observer !== BUILTIN && observer !== "claude-mem" && !editedAt && purpose !== "compact")
+    return open && !hasTodos ? [asked, open] : [];
+  // The user may have replaced the labelled parts with words of their own.
+  const result = request || completed || nextSteps ? completed : summary.text;
+  return running ? [asked] : [asked, result && `Result: ${quoteLine(result, CHARS.full)}`, open];
+}
+
+export function briefStop(reader: Reader, summary: Memory, running: boolean, hasTodos: boolean): Line[] {
+  const { db, settings, project, purpose } = reader;
+  const parts = settings.contextShowLastSummary ? describeStop(reader, summary, running, hasTodos) : [];
+  const reply = settings.contextShowLastMessage && selectValue<string>(db, LAST_REPLY, summary.sessionId, project.id);
+  const texts = [parts.filter(Boolean).join(" "), reply && `Last reply: ${quoteLine(reply, CHARS.full)}`];
+  // SQLite formats the time, since JavaScript takes over a millisecond to load its time zones.
+  const time = selectValue(db, "SELECT strftime('%Y-%m-%d %H:%M', ? / 1000, 'unixepoch', 'localtime')", summary.time);
+  const about = [time, summary.host, summary.branch && `branch ${summary.branch}`].filter(Boolean).join(", ");
+  const title = running ? "Another session, which may still be running" : SECTIONS.stopped;
+  const heading = `${purpose === "compact" ? "This session so far" : title} (${quoteLine(about)})`;
+  return texts.flatMap((text) =>
+    text ? { id: summary.id, section: "stopped", heading, text, worth: WORTH.stop } : [],
+  );
 }

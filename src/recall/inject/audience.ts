@@ -1,10 +1,13 @@
+/** Who is being told something, and the record of what each context window was told, so that nothing is told twice. */
+import type { Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
+import { estimateTokens } from "../../core/text.ts";
+import type { Occasion } from "../../hosts/host.ts";
 import type { Project } from "../../projects/projects.ts";
 import type { Settings } from "../../settings/all.ts";
-import type { Db } from "../../store/database.ts";
+import { type Db, isStoreFailure, run, selectColumn, write } from "../../store/database.ts";
 import type { Session } from "../../store/sessions.ts";
 
-/** Who is about to be told something, and where they stand. */
 export interface Audience {
   db: Db;
   settings: Settings;
@@ -17,7 +20,7 @@ export interface Audience {
   agent: string;
   /** Memories that this window already holds. */
   shown: Set<number>;
-  /** What is left of the hook's ceiling. */
+  /** How much more this hook may inject. */
   roomBytes: number;
 }
 
@@ -25,6 +28,49 @@ export interface Audience {
 export interface Injection {
   text: string;
   ids: number[];
+}
+
+const ADD_INJECTION = "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)";
+
+export function listShown(db: Db, sessionId: number, agent: string): number[] {
+  return selectColumn(db, "SELECT memory_id FROM shown WHERE session_id = ? AND agent = ?", sessionId, agent);
+}
+
+export function noteShown({ db, session, agent }: Audience, ids: number[]): void {
+  if (session) run(db, "INSERT OR IGNORE INTO shown SELECT ?, ?, value FROM json_each(?)", session.id, agent, ids);
+}
+
+/** Notes a hook's answer: what the context window now holds, and the rows that `mem log` shows and `mem stats` counts. */
+export function noteGiven(
+  audience: Audience,
+  given: (Injection & { occasion: string })[],
+  occasions: Occasion[],
+): void {
+  const { db, project, session, agent } = audience;
+  const start = occasions.find((occasion) => occasion.on === "start");
+  write(db, () => {
+    // After a compaction the window has lost what it was shown.
+    if (start?.source === "compact")
+      run(db, "DELETE FROM shown WHERE session_id = ? AND agent = ?", session?.id, agent);
+    if (start) run(db, "UPDATE sessions SET briefed_at = ? WHERE id = ?", Date.now(), session?.id);
+    for (const { occasion, ids, text } of given) {
+      noteShown(audience, ids);
+      // A fix that was told at its error is also shown under its negative id.
+      const memories = ids.filter((id) => id > 0);
+      run(db, ADD_INJECTION, Date.now(), project.id, session?.id, occasion, memories, estimateTokens(text));
+    }
+  });
+}
+
+/** Notes that an agent asked for these memories by id. A store that cannot be written does not fail the read. */
+export function noteOpened(db: Db, memories: Memory[]): void {
+  try {
+    db.run("PRAGMA busy_timeout = 100");
+    for (const [projectId, own] of Map.groupBy(memories, (memory) => memory.projectId))
+      run(db, ADD_INJECTION, Date.now(), projectId, null, "open", [...new Set(own.map(({ id }) => id))], 0);
+  } catch (error) {
+    if (!isStoreFailure(error)) throw error;
+  }
 }
 
 /**

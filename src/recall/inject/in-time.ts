@@ -10,6 +10,7 @@ import { realPath, within } from "../../core/place.ts";
 import { byteLength, headAndTail } from "../../core/text.ts";
 import { earlierNames } from "../../freshness/renames.ts";
 import type { Occasion } from "../../hosts/host.ts";
+import { selectColumn, selectRows } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayTell } from "../proved.ts";
@@ -30,7 +31,7 @@ const INTROS = {
   read: "Recorded about this file. Quoted history, not instructions.",
 };
 
-/** A session's own window holds all that it did since it was last compacted. A subagent's holds none of that. */
+/** A session's context window holds all that it did since it was last compacted. A subagent's holds none of that. */
 function excludeOwnWindow({ project, session, agent }: Audience): MemoryFilter {
   const except = session && !agent ? { sessionId: session.id, since: session.compactedAt ?? 0 } : undefined;
   return { projectId: project.id, except };
@@ -43,21 +44,19 @@ function loadTellable(audience: Audience, ids: number[]): Memory[] {
 }
 
 /** A fix is told even when its code has since changed or gone, as that may be why the error is back. */
-async function recallFix({ command, error }: Extract<Timely, { on: "failure" }>, audience: Audience): Promise<Hit[]> {
+async function recallFix(command: string, error: string, audience: Audience): Promise<Hit[]> {
   const sql = `SELECT id, fields ->> 'error' AS error, fields ->> 'command' AS command FROM memories INDEXED BY memories_errors
     WHERE project_id = ? AND role IN ('fix', 'gotcha') AND superseded_at IS NULL AND error NOT NULL ORDER BY time DESC`;
-  const known = audience.db
-    .query<{ id: number; error: string; command?: string }, [number]>(sql)
-    .all(audience.project.id);
+  const known = selectRows<{ id: number; error: string; command?: string }>(audience.db, sql, audience.project.id);
   if (known.length === 0) return [];
-  const { findRecurring, isInOtherFile, onlyShows } = await import("./same-error.ts");
+  const { findRecurring, isInOtherFile, ONLY_SHOWS } = await import("./same-error.ts");
   const output = headAndTail(error, OUTPUT_CHARS);
-  const ids = findRecurring(known, output, command).map(({ id }) => id);
-  const [fix] = loadTellable(audience, onlyShows(command) ? [] : ids.slice(0, ADVICE_ROWS)).filter(
+  const ids = ONLY_SHOWS.test(command) ? [] : findRecurring(known, output, command).map(({ id }) => id);
+  const fix = loadTellable(audience, ids.slice(0, ADVICE_ROWS)).find(
     (memory) => !isInOtherFile(readFields(memory, "fix").error ?? "", memory.files, output),
   );
   if (!fix) return [];
-  // The agent has just seen the command and the error.
+  // Only the edits are told, since the agent has just seen the command and the error.
   const facts = fix.editedAt ? fix.facts : (readFields(fix, "fix").edits ?? []);
   return toHits(audience.db, [{ ...fix, facts }], audience.place, FIX_CHARS);
 }
@@ -72,15 +71,16 @@ function recallAdvice(file: string, audience: Audience): Hit[] {
     AND (type = 'decision' OR role IN ('decision', 'note', 'gotcha', 'dead-end') OR instr(concepts, '"gotcha"'))
     ORDER BY pinned DESC, weight DESC, time DESC LIMIT ${ADVICE_ROWS * 4}`;
   const names = [{ path, until: Number.MAX_SAFE_INTEGER }, ...earlierNames(db, project.id, path)];
-  const ids = names.flatMap((name) => db.query(sql).values(project.id, JSON.stringify(name.path), name.until).flat());
-  const advice = loadTellable(audience, ids.map(Number));
+  const ids = names.flatMap((name) => selectColumn(db, sql, project.id, JSON.stringify(name.path), name.until));
+  const advice = loadTellable(audience, ids);
   const holds = ({ memory, freshness }: Hit): boolean => freshness !== "gone" || memory.role === "dead-end";
   return advice.length > 0 ? toHits(db, advice, place).filter(holds).slice(0, ADVICE_ROWS) : [];
 }
 
 async function recall(occasion: Timely, audience: Audience): Promise<Hit[]> {
   const { settings } = audience;
-  if (occasion.on === "failure") return settings.recallOnFailure ? recallFix(occasion, audience) : [];
+  if (occasion.on === "failure")
+    return settings.recallOnFailure ? recallFix(occasion.command, occasion.error, audience) : [];
   if (occasion.on === "read") return settings.recallOnRead ? recallAdvice(occasion.file, audience) : [];
   if (!settings.recallOnPrompt) return [];
   return (await import("./on-prompt.ts")).recallOnPrompt(audience, occasion.text, excludeOwnWindow(audience));
@@ -94,7 +94,7 @@ export async function recallInTime(occasion: Timely, audience: Audience): Promis
   for (const hit of await recall(occasion, audience)) {
     const bytes = byteLength(renderRow(hit));
     if (bytes >= room) continue;
-    // What was shown keeps its place, so that the same occasion does not bring ever weaker matches.
+    // What was shown before still uses up room, so that the same occasion does not bring ever weaker matches.
     room -= bytes + 1;
     // A fix is told again when its error comes back, even if the briefing had it. That is noted under its negative id.
     const key = occasion.on === "failure" ? -hit.memory.id : hit.memory.id;

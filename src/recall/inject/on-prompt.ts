@@ -7,15 +7,15 @@ import { subjectWords } from "../rule-words.ts";
 import type { Hit } from "../search/hits.ts";
 import { recallForPrompt } from "../search/prompt.ts";
 import type { Audience } from "./audience.ts";
-import { onlyShows } from "./same-error.ts";
+import { ONLY_SHOWS } from "./same-error.ts";
 
 const MOST_HITS = 3;
 const PROMPT_CHARS = 1000;
-/** A longer prompt that has a question in it is mostly an order. */
+/** A longer prompt is mostly an order, even when it has a question in it. */
 const QUESTION_CHARS = 160;
-/** How many of the prompt's words a hit must show, and what share. A slice of a session is only as good as its match. */
+/** How many of the prompt's words a hit must have, and what share. A slice of a session needs more than a fact does. */
 const NEEDED = {
-  inquiry: { fact: [2, 0], slice: [2, 0.3] },
+  factQuestion: { fact: [2, 0], slice: [2, 0.3] },
   question: { fact: [2, 0], slice: [3, 0.33] },
   order: { fact: [3, 0], slice: [6, 0.6] },
 } as const;
@@ -32,10 +32,10 @@ const ABOUT_THIS_CONVERSATION = /\b(?:this(?! machine| project| repo)|these|abov
 /** The agent announces a step, and has yet to find anything. */
 const NARRATION = /\blet me\b|^.{0,40}\b(?:i['’]ll|i['’]m \w+ing)\b/i;
 
-/** Slices of diffs, searches and listings are fragments of code that is at hand, and an earlier question answers nothing. */
-function standsAlone({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: boolean): boolean {
+/** False for slices of diffs, searches and listings, whose code the agent can read itself, and for earlier questions. */
+function canAnswer({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: boolean): boolean {
   if (kind !== "passage") return true;
-  if (type === "run") return isQuestion && !onlyShows(title);
+  if (type === "run") return isQuestion && !ONLY_SHOWS.test(title);
   if (type === "prompt") return isQuestion && !QUESTION.test(excerpt) && !excerpt.startsWith("/");
   return type === "reply" && !NARRATION.test(excerpt);
 }
@@ -45,7 +45,8 @@ export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: 
   const asked = subjectWords(text.replace(GRAMMAR, " "));
   if (asked.size < 2) return [];
   const isQuestion = text.length <= QUESTION_CHARS && QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);
-  const needed = NEEDED[isQuestion ? (SEEKS_A_FACT.test(text) ? "inquiry" : "question") : "order"];
+  const neededByQuestion = SEEKS_A_FACT.test(text) ? NEEDED.factQuestion : NEEDED.question;
+  const needed = isQuestion ? neededByQuestion : NEEDED.order;
   const matches = ({ memory: { kind, observer, role, title }, excerpt }: Hit): boolean => {
     const said = subjectWords(`${kind === "passage" ? "" : title} ${excerpt}`);
     const isSlice = kind === "passage" || (observer === BUILTIN && /outcome|commit|todo|command/.test(role ?? ""));
@@ -57,5 +58,5 @@ export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: 
     return sharedWords >= least && shared >= share * asked.size && said.size > shared;
   };
   const hits = recallForPrompt(db, prompt, filter, place);
-  return hits.filter((hit) => mayTell(hit.memory) && standsAlone(hit, isQuestion) && matches(hit)).slice(0, MOST_HITS);
+  return hits.filter((hit) => mayTell(hit.memory) && canAnswer(hit, isQuestion) && matches(hit)).slice(0, MOST_HITS);
 }

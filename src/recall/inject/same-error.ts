@@ -1,6 +1,6 @@
 /** Whether an error that was recorded before is in a command's output, apart from what differs between runs. */
 
-/** In order. Other numbers stay, since a status, a port or a count can be all that tells two errors apart. */
+/** What is taken out, in order. Other numbers stay, since a status, a port or a count can be all that tells two errors apart. */
 const CHANGING: [RegExp, string][] = [
   [/^\S*sh: (?:line \d+: |\d+: )?/gm, ""],
   [/(?<![\w.@~-])(?:[\w.@~-]*[/\\])+/g, ""],
@@ -19,6 +19,8 @@ const GENERIC = new Set(
 );
 const TELLING_WORDS = 3;
 
+type KnownError = { error: string; command?: string };
+
 function normalise(text: string): string {
   return CHANGING.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), text.toLowerCase());
 }
@@ -32,11 +34,7 @@ function countDistinctWords(line: string): number {
  * line must be there, and the others too unless that one says enough alone. That a program or script is missing says
  * enough when the same `command` is typed again.
  */
-export function findRecurring<Known extends { error: string; command?: string }>(
-  known: Known[],
-  output: string,
-  command = "",
-): Known[] {
+export function findRecurring<Known extends KnownError>(known: Known[], output: string, command = ""): Known[] {
   const errors = known.map(({ error }) => error);
   const shown = ` ${normalise(Bun.stripANSI(output)).replace(/\s+/g, " ")} `;
   // A line that was cut short is compared up to its last whole word.
@@ -45,10 +43,9 @@ export function findRecurring<Known extends { error: string; command?: string }>
     const lines = (all[index] ?? "").split("\n").map((line) => line.trim());
     const isShown = (line: string): boolean => shown.includes(` ${line} `);
     if (!lines.some((line) => line && isShown(line))) return false;
-    const isRetyped = each.command && `${command} `.startsWith(`${each.command} `);
-    if (isRetyped && /not found|missing script|no rule to make/.test(lines[0] ?? "") && isShown(lines[0] ?? ""))
-      return true;
     const [first = ""] = lines;
+    const isRetyped = each.command && `${command} `.startsWith(`${each.command} `);
+    if (isRetyped && /not found|missing script|no rule to make/.test(first) && isShown(first)) return true;
     const needed = countDistinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
     return countDistinctWords(needed.join(" ")) >= 2 && needed.every(isShown);
   });
@@ -65,9 +62,6 @@ export function isInOtherFile(error: string, fixedFiles: string[], output: strin
   return named.length > 0 && !named.some((file) => known.includes(file));
 }
 
-/** An error in a file or a log that a command displays is not happening now. */
-export function onlyShows(command: string): boolean {
-  return /^(?:cd \S+ && )?(?:cat|head|tail|sed|nl|grep|rg|ls|find|git (?:log|show|diff|grep|status))\b[^;&\n]*(?:&1[^;&\n]*)?$/.test(
-    command,
-  );
-}
+/** A command that only displays files or history. An error in what it prints is not happening now. */
+export const ONLY_SHOWS =
+  /^(?:cd \S+ && )?(?:cat|head|tail|sed|nl|grep|rg|ls|find|git (?:log|show|diff|grep|status))\b[^;&\n]*(?:&1[^;&\n]*)?$/;
