@@ -1,5 +1,5 @@
 /** Which symbols a diff touched. It has no line numbers, and the file may have been edited and formatted since. */
-import { type CodeSymbol, commentStart } from "./symbol.ts";
+import { type CodeSymbol, findCommentStart } from "./symbol.ts";
 
 const CONTEXT_LINES = 2;
 /** Text that occurs more often than this says nothing about where the edit was. */
@@ -91,7 +91,7 @@ export function makeEditFinder<Item extends CodeSymbol>(
   const find = makeTextFinder(lines);
   const chains: Item[][] = lines.map(() => []);
   for (const symbol of symbols) {
-    for (let line = commentStart(lines, symbol) - 1; line < symbol.endLine; line++) chains[line]?.unshift(symbol);
+    for (let line = findCommentStart(lines, symbol) - 1; line < symbol.endLine; line++) chains[line]?.unshift(symbol);
   }
 
   const findHolders = ([first, last]: Range): Item[] =>

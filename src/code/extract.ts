@@ -1,11 +1,11 @@
 /** Finds the symbols in a syntax tree, by the rules of its language. */
 import type { Node } from "web-tree-sitter";
 import { oneLine } from "../core/text.ts";
-import type { Language } from "./languages.ts";
-import { childLike, type Declaration, readName } from "./rules.ts";
+import { collectRules, type Language } from "./languages.ts";
+import { type Declaration, findChild, readName } from "./rules.ts";
 import { type CodeSymbol, isContainer, type Structure, type SymbolKind } from "./symbol.ts";
 
-/** How many levels of other nodes may lie between a symbol and its children. Bodies are most of a tree. */
+/** How many levels of other nodes may lie between a symbol and its children. Few in bodies, which are most of a tree. */
 const REACH_IN_CONTAINER = 12;
 const REACH_IN_BODY = 4;
 const MAX_DEPTH = 16;
@@ -22,11 +22,11 @@ const LEADING_ANNOTATIONS =
 const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\/\*.*?\*\/|(?<=\s)(?:\/\/|# |--+ )[^\n]*/gs;
 const MAX_HEAD_CHARS = 4000;
 
-/** Inside a function only these are worth listing; inside a class, its plain fields are not. */
+/** A class's fields are left out, and so are a function's variables, objects, imports and macros. */
 function isWorthListing(kind: Declaration["kind"], parent: CodeSymbol | undefined): boolean {
-  if (!parent) return true;
-  if (kind === "variable") return parent.kind === "module";
-  return isContainer(parent.kind) && parent.kind !== "suite" ? true : !/^(object|import|macro)$/.test(kind);
+  if (!parent || parent.kind === "module") return true;
+  const inFunction = !isContainer(parent.kind) || parent.kind === "suite";
+  return kind !== "variable" && !(inFunction && /^(object|import|macro)$/.test(kind));
 }
 
 function writeSignature(head: string, kind: SymbolKind, name: string): string {
@@ -45,20 +45,22 @@ function parseImport(text: string): string {
   return quoted ?? /^(?:(?:pub\S*|import|from|use|using|static|global)\s+)*([\w.:\\]*\w)/.exec(text)?.[1] ?? "";
 }
 
-/** Sees the nodes of each symbol while the tree is alive. */
-export type Visit = (symbol: CodeSymbol, nodes: Node[]) => void;
+/** Makes a symbol's `shape` from its nodes, which are freed after parsing. */
+export type HashShape = (nodes: Node[]) => string | undefined;
 
-export function extract(root: Node, text: string, { rules, nested }: Language, visit?: Visit): Structure {
+export function extract(root: Node, text: string, language: Language, hashShape?: HashShape): Structure {
+  const rules = collectRules(language);
   const symbols: CodeSymbol[] = [];
   const imports = new Set<string>();
 
+  /** `outer` is the node with its keywords, and `first` its first annotation. False when the node has no name. */
   function add(node: Node, found: Declaration, first: Node, outer: Node, parent?: CodeSymbol): boolean {
     if (found.kind === "import") return Boolean(imports.add(parseImport(found.name ?? node.text)));
     const name = oneLine(found.name ?? readName(node) ?? "");
     if (!name) return false;
-    const member = parent && isContainer(parent.kind) && !/^(module|suite)$/.test(parent.kind);
-    const kind = found.kind === "function" && member ? "method" : found.kind;
-    const body = found.body ?? node.childForFieldName("body") ?? childLike(node, BODY);
+    const isMember = parent && isContainer(parent.kind) && !/^(module|suite)$/.test(parent.kind);
+    const kind = found.kind === "function" && isMember ? "method" : found.kind;
+    const body = found.body ?? node.childForFieldName("body") ?? findChild(node, BODY);
     const last = found.last ?? outer;
     const end = last.endPosition;
     const symbol: CodeSymbol = {
@@ -71,9 +73,9 @@ export function extract(root: Node, text: string, { rules, nested }: Language, v
       endLine: end.row + (end.column === 0 ? 0 : 1),
       start: first.startIndex,
       end: last.endIndex,
+      shape: hashShape?.(found.last ? [node, found.last] : [node]),
     };
     symbols.push(symbol);
-    visit?.(symbol, found.last ? [node, found.last] : [node]);
     if (body && symbol.depth < MAX_DEPTH && !/^(variable|type|macro|test)$/.test(kind)) {
       // A body that is only an opening brace has its members beside it.
       const holder = body.isNamed ? body : body.parent;
@@ -82,24 +84,25 @@ export function extract(root: Node, text: string, { rules, nested }: Language, v
     return true;
   }
 
+  /** When `node` is in a `WRAPPER`, `wrapper` and `lead` are the `outer` and `first` for a lone declaration in it. */
   function walk(node: Node, parent: CodeSymbol | undefined, reach: number, wrapper?: Node, lead?: Node): void {
     const inBody = parent && !isContainer(parent.kind);
-    if (inBody && !nested?.test(text.slice(node.startIndex, node.endIndex)) && !node.hasError) return;
+    if (inBody && !language.nested?.test(text.slice(node.startIndex, node.endIndex)) && !node.hasError) return;
     const children = node.namedChildren.filter((child) => child !== null);
-    const declarations = wrapper ? children.filter(({ type }) => Object.hasOwn(rules, type)).length : 0;
+    const declarations = wrapper ? children.filter(({ type }) => rules.has(type)).length : 0;
     let annotation: Node | undefined;
-    let taken = 0;
+    let takenUntil = 0;
     for (const child of children) {
       const type = child.type;
       if (ANNOTATION.test(type)) annotation ??= child;
-      if (ANNOTATION.test(type) || type.endsWith("comment") || child.startIndex < taken) continue;
+      if (ANNOTATION.test(type) || type.endsWith("comment") || child.startIndex < takenUntil) continue;
       const outer = wrapper && declarations <= 1 ? wrapper : child;
       const first = outer === child ? (annotation ?? child) : (lead ?? outer);
       annotation = undefined;
-      const rule = Object.hasOwn(rules, type) ? rules[type] : undefined;
+      const rule = rules.get(type);
       const found = typeof rule === "string" ? { kind: rule } : rule?.(child);
       if (found && !isWorthListing(found.kind, parent)) continue;
-      if (found && add(child, found, first, outer, parent)) taken = found.last?.endIndex ?? 0;
+      if (found && add(child, found, first, outer, parent)) takenUntil = found.last?.endIndex ?? 0;
       else if (WRAPPER.test(type)) walk(child, parent, reach - 1, outer, first);
       else if (reach > 1 && !NO_DECLARATIONS.test(type)) walk(child, parent, reach - 1);
     }

@@ -23,8 +23,8 @@ function listSeparators(literal: Node | null): string {
 }
 
 /** The tree tells `(a + b) * c` from `a + b * c`, and one indentation of Python from another. */
-function hashSyntax(nodes: Node[]): string | null {
-  if (nodes.some((node) => node.hasError)) return null;
+function hashSyntax(nodes: Node[]): string | undefined {
+  if (nodes.some((node) => node.hasError)) return undefined;
   const closers: string[] = [];
   const tree = nodes.join("").replace(/(?:\w+: )?\((\w+)|\)| /g, (token, type?: string) => {
     if (!type) return token === ")" ? (closers.pop() ?? "") : "";
@@ -35,8 +35,7 @@ function hashSyntax(nodes: Node[]): string | null {
   return hashText(`${tree}${spacing.join("\n")}`);
 }
 
-/** `sound` says that it parsed with no error, members included. */
-type Fingerprinted = CodeSymbol & { print: Fingerprint; sound: boolean };
+type Fingerprinted = CodeSymbol & { print: Fingerprint };
 
 /** The text between a container's members, without the comments that belong to them. */
 function readOwnText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): string {
@@ -46,19 +45,15 @@ function readOwnText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): s
   return own.split("\n").filter(isCode).join("\n");
 }
 
-function fingerprintSymbol(text: string, symbol: CodeSymbol, members: CodeSymbol[], shape: string | null): Fingerprint {
-  const whole = members.length === 0;
-  const body = stripLayout(whole ? text.slice(symbol.start, symbol.end) : readOwnText(text, symbol, members));
+function addFingerprint(text: string, symbol: CodeSymbol, members: CodeSymbol[] = []): Fingerprinted {
+  const whole = members.length === 0 || !isContainer(symbol.kind);
+  const code = stripLayout(whole ? text.slice(symbol.start, symbol.end) : readOwnText(text, symbol, members));
+  const probe = (part: string): string | null => (part && !part.includes(REDACTED) ? makeProbe(part) : null);
   // A name such as Go's `Cart.Add` is not in the source in one piece.
-  const names = [stripLayout(symbol.name), /\w*$/.exec(symbol.name)?.[0] ?? ""];
-  const name = names.find((part) => part && !part.includes(REDACTED) && matchesProbe(body, makeProbe(part)));
-  return {
-    symbol: hashText(symbol.path),
-    digest: hashText(body),
-    shape: whole ? shape : null,
-    name: name ? makeProbe(name) : null,
-    body: whole && body && !body.includes(REDACTED) ? makeProbe(body) : null,
-  };
+  const names = [stripLayout(symbol.name), /\w*$/.exec(symbol.name)?.[0] ?? ""].map(probe);
+  const name = names.find((part) => part && matchesProbe(code, part)) ?? null;
+  const [shape, body] = whole ? [symbol.shape ?? null, probe(code)] : [null, null];
+  return { ...symbol, print: { symbol: hashText(symbol.path), digest: hashText(code), shape, name, body } };
 }
 
 /** When `unsure`, a symbol that is not listed may still be in the file. */
@@ -68,21 +63,15 @@ type Fingerprints = { symbols: Fingerprinted[]; unsure: boolean };
 export async function fingerprintSymbols(path: string, text: string): Promise<Fingerprints> {
   const language = findLanguage(path);
   if (!language) return { symbols: [], unsure: true };
-  const shapes = new Map<CodeSymbol, string | null>();
-  const visit = (symbol: CodeSymbol, nodes: Node[]): void => void shapes.set(symbol, hashSyntax(nodes));
   try {
-    const { symbols, damaged } = await parse(text, language, undefined, visit);
-    const members = new Map<CodeSymbol, CodeSymbol[]>();
-    const parents: CodeSymbol[] = [];
+    const { symbols, damaged } = await parse(text, language, undefined, hashSyntax);
+    const members = new Map<CodeSymbol | undefined, CodeSymbol[]>();
+    const latestAtDepth: CodeSymbol[] = [];
     for (const symbol of symbols) {
-      parents[symbol.depth] = symbol;
-      const parent = parents[symbol.depth - 1];
-      if (parent && isContainer(parent.kind)) members.getOrInsert(parent, []).push(symbol);
+      latestAtDepth[symbol.depth] = symbol;
+      members.getOrInsert(latestAtDepth[symbol.depth - 1], []).push(symbol);
     }
-    const print = (symbol: CodeSymbol): Fingerprint =>
-      fingerprintSymbol(text, symbol, members.get(symbol) ?? [], shapes.get(symbol) ?? null);
-    const printed = symbols.map((symbol) => ({ ...symbol, print: print(symbol), sound: Boolean(shapes.get(symbol)) }));
-    return { symbols: printed, unsure: damaged };
+    return { symbols: symbols.map((symbol) => addFingerprint(text, symbol, members.get(symbol))), unsure: damaged };
   } catch (error) {
     if (error instanceof MemError) return { symbols: [], unsure: true };
     throw error;
@@ -96,8 +85,8 @@ export function fingerprintFile(text: string): Fingerprint {
 
 /** Judges fingerprints against one scrubbed text, which is parsed at most once. Null means that we cannot tell. */
 export function judgeAgainst(path: string, text: string): (cited: Fingerprint) => Promise<Freshness | null> {
-  const plain = stripLayout(text);
-  const digest = hashText(plain);
+  const stripped = stripLayout(text);
+  const digest = hashText(stripped);
   let parsed: Promise<Fingerprints> | undefined;
   return async (cited) => {
     if (!cited.symbol) return cited.digest === digest ? "current" : "changed";
@@ -110,6 +99,6 @@ export function judgeAgainst(path: string, text: string): (cited: Fingerprint) =
     if ((namesakes.length > 0 ? namesakes : symbols).some(isSame)) return "current";
     if (!unsure) return namesakes.length > 0 ? "changed" : "gone";
     // A syntax error nearby can cut a symbol short or hide it, so only its text is trusted.
-    return judgeByText(cited, plain) ?? (namesakes.some(({ sound }) => sound) ? "changed" : null);
+    return judgeByText(cited, stripped) ?? (namesakes.some(({ shape }) => shape) ? "changed" : null);
   };
 }

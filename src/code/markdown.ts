@@ -6,8 +6,8 @@ const HASHES = /^ {0,3}(#{1,6})[ \t]+(\S.*)/;
 const UNDERLINE = /^ {0,3}(=+|-+)\s*$/;
 const PARAGRAPH = /^ {0,3}(?![-*+>|<#]|\d+[.)] )\S/;
 
-/** Each heading is a section, which runs to the next heading of its level or above. */
-export function headings(text: string): Structure {
+/** Each heading is a section, up to the next heading of its level or above. Bun's Markdown parser gives no positions. */
+export function findSections(text: string): Structure {
   const symbols: CodeSymbol[] = [];
   const open: { level: number; symbol: CodeSymbol }[] = [];
   const lines = text.split("\n");

@@ -1,7 +1,7 @@
 /** How well a symbol answers a query. */
 import type { CodeSymbol } from "./symbol.ts";
 
-export type Named = Pick<CodeSymbol, "kind" | "name" | "path" | "signature">;
+type Named = Pick<CodeSymbol, "kind" | "name" | "path" | "signature">;
 
 /** `Cart::add`, `Cart#add` and `Cart->add()` all mean `Cart.add`. */
 export function toDottedName(name: string): string {
@@ -18,32 +18,23 @@ export function splitQuery(query: string): string[] {
 
 /** Tests and headings mention many things that they do not define. */
 const MENTIONS = new Set(["test", "suite", "section"]);
+/** What a word is worth in a symbol's name, in its path and in its signature. */
+const FIELD_WORTHS = [10, 4, 2];
 
-/** A scorer that gives 0 unless at least half of the query's words are in the symbol's path or signature. */
-export function makeScorer(query: string): (symbol: Named) => number {
-  const whole = toDottedName(query).toLowerCase();
-  const words = splitQuery(query);
+/** The symbols with at least half of the query's words in their path or signature, best first. Ties keep their order. */
+export function rankSymbols<Item extends Named>(symbols: Item[], query: string): Item[] {
+  const [whole, words] = [toDottedName(query).toLowerCase(), splitQuery(query)];
   const joined = words.join("");
-  return (symbol) => {
-    const [name = "", path = "", signature = ""] = [symbol.name, symbol.path, symbol.signature].map((text) =>
-      text.toLowerCase(),
-    );
-    let [score, found] = [0, 0];
-    for (const word of words) {
-      const worth = name.includes(word) ? 10 : path.includes(word) ? 4 : signature.includes(word) ? 2 : 0;
-      score += worth / words.length;
-      if (worth) found++;
-    }
-    if (found * 2 < words.length) return 0;
-    const bare = name.replace(/^.*\.|[_-]/g, "");
-    if (path === whole || path.endsWith(`.${whole}`) || bare === joined) score += symbol.name === query ? 22 : 20;
+  const scored = symbols.flatMap((symbol) => {
+    const [name, path] = [symbol.name.toLowerCase(), symbol.path.toLowerCase()];
+    const fields = [name, path, symbol.signature.toLowerCase()];
+    const worths = words.flatMap((word) => FIELD_WORTHS[fields.findIndex((field) => field.includes(word))] ?? []);
+    if (worths.length * 2 < words.length) return [];
+    let score = worths.reduce((sum, worth) => sum + worth / words.length, 0);
+    const isExact = path === whole || path.endsWith(`.${whole}`) || name.replace(/^.*\.|[_-]/g, "") === joined;
+    if (isExact) score += symbol.name === query ? 22 : 20;
     score += Math.min(1, joined.length / name.length);
-    return score * (found / words.length) * (MENTIONS.has(symbol.kind) ? 0.3 : 1);
-  };
-}
-
-/** The items with a score, best first. Ties keep their order. */
-export function rankByScore<Item>(items: Item[], score: (item: Item) => number): Item[] {
-  const scored = items.map((item) => ({ item, value: score(item) })).filter(({ value }) => value > 0);
-  return scored.sort((a, b) => b.value - a.value).map(({ item }) => item);
+    return { symbol, score: score * (worths.length / words.length) * (MENTIONS.has(symbol.kind) ? 0.3 : 1) };
+  });
+  return scored.sort((a, b) => b.score - a.score).map(({ symbol }) => symbol);
 }

@@ -2,7 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import { byteLength, clip, plural } from "../core/text.ts";
 import { readSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
-import { type CodeSymbol, countFitting, lineRange } from "./symbol.ts";
+import { type CodeSymbol, countFitting, formatLineRange } from "./symbol.ts";
 
 /** An outline takes at most this share of its file, within these bounds. */
 const SHARE_OF_FILE = 0.15;
@@ -12,7 +12,8 @@ const IMPORTS_CHARS = 240;
 const NOTE_BYTES = 240;
 const SHORT_NAME_CHARS = 60;
 
-const row = (symbol: CodeSymbol, label: string): string => `${"  ".repeat(symbol.depth)}${lineRange(symbol)} ${label}`;
+const row = (symbol: CodeSymbol, label: string): string =>
+  `${"  ".repeat(symbol.depth)}${formatLineRange(symbol)} ${label}`;
 
 /** The rows of `names`, with as many signatures in their place as there is room for, the shortest first. */
 function withSignatures(names: string[], full: string[], maxBytes: number): string[] {

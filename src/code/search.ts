@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { clip, plural } from "../core/text.ts";
-import { makeScorer, rankByScore, splitQuery } from "./match.ts";
+import { rankSymbols, splitQuery } from "./match.ts";
 import { readSource, resolveInside } from "./source.ts";
 import { requireLanguage } from "./structure.ts";
-import { countFitting, lineRange } from "./symbol.ts";
+import { countFitting, formatLineRange } from "./symbol.ts";
 import { indexFiles, type Listed } from "./symbol-cache.ts";
 import { listSourceFiles } from "./walk.ts";
 
@@ -34,9 +34,9 @@ function listSearchedFiles(root: string, { path = ".", filePattern = "" }: Symbo
   return listSourceFiles(root, place.path).filter((file) => file.toLowerCase().includes(pattern) || glob.match(file));
 }
 
-function row(symbol: Listed): string {
+function renderRow(symbol: Listed): string {
   const parent = symbol.path.slice(0, -symbol.name.length - 1);
-  return `${symbol.file}:${lineRange(symbol)} ${symbol.signature}${parent && `  (in ${clip(parent, PARENT_CHARS)})`}`;
+  return `${symbol.file}:${formatLineRange(symbol)} ${symbol.signature}${parent && `  (in ${clip(parent, PARENT_CHARS)})`}`;
 }
 
 /**
@@ -53,8 +53,8 @@ export async function searchSymbols(root: string, options: SymbolQuery): Promise
 
   const files = listSearchedFiles(root, options);
   const { symbols, skipped, pending } = await indexFiles(root, files, splitQuery(query));
-  const matches = rankByScore(symbols, makeScorer(query));
-  const all = matches.slice(0, Math.min(maxResults, MAX_RESULTS)).map(row);
+  const matches = rankSymbols(symbols, query);
+  const all = matches.slice(0, Math.min(maxResults, MAX_RESULTS)).map(renderRow);
   const rows = all.slice(0, countFitting(all, MAX_BYTES));
   const more = matches.length - rows.length;
   const lines = [

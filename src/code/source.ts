@@ -5,16 +5,12 @@ import { errorCode, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { within } from "../core/place.ts";
 import { grouped } from "../core/text.ts";
-import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
+import { isCredentialFile } from "../privacy/scrub/credential-paths.ts";
 
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 
-export interface Source {
-  /** Relative to the project's root, with forward slashes. */
-  path: string;
-  /** With `\n` for line ends. Not scrubbed. */
-  text: string;
-}
+/** `path` is relative to the project's root, with forward slashes. `text` has `\n` for line ends, and is not scrubbed. */
+type Source = { path: string; text: string };
 
 /** The real place of a path, which is absolute or relative to `root`. Links are followed before it is judged. */
 export function resolveInside(root: string, given: string): { path: string; absolute: string } {
@@ -57,7 +53,7 @@ export function readChangeTime(root: string, path: string): number {
   return statSync(resolve(root, path)).ctimeMs;
 }
 
-/** Changes whenever the file does. It is undefined for a missing file, and empty when it cannot be trusted. */
+/** A text that changes whenever the file does. Undefined for a missing file, and empty for one written a moment ago. */
 export function stampFile(root: string, path: string): string | undefined {
   try {
     const { size, mtimeMs, ctimeMs } = statSync(resolve(root, path));

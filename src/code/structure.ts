@@ -2,13 +2,13 @@ import { MemError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { withoutPrivateSpans } from "../privacy/scrub/private.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
-import { extract, type Visit } from "./extract.ts";
+import { extract, type HashShape } from "./extract.ts";
 import { findLanguage, LANGUAGES, type Language } from "./languages.ts";
-import { headings } from "./markdown.ts";
+import { findSections } from "./markdown.ts";
 import type { Structure } from "./symbol.ts";
 
 const SIGNATURE_CHARS = 160;
-const LIMIT_MS = 5000;
+const PARSE_MS = 5000;
 
 export function requireLanguage(path: string): Language {
   const language = findLanguage(path);
@@ -18,10 +18,10 @@ export function requireLanguage(path: string): Language {
 }
 
 /** The symbols of a text exactly as it is given. */
-export async function parse(text: string, language: Language, limitMs = LIMIT_MS, visit?: Visit): Promise<Structure> {
-  if (!language.grammar) return headings(text);
+export async function parse(text: string, language: Language, limitMs?: number, hash?: HashShape): Promise<Structure> {
+  if (!language.grammar) return findSections(text);
   const { withTree } = await import("./parser.ts");
-  return withTree(language.grammar, text, limitMs, (root) => extract(root, text, language, visit));
+  return withTree(language.grammar, text, limitMs ?? PARSE_MS, (root) => extract(root, text, language, hash));
 }
 
 /**
@@ -30,9 +30,10 @@ export async function parse(text: string, language: Language, limitMs = LIMIT_MS
  */
 export async function readStructure(text: string, language: Language, limitMs?: number): Promise<Structure> {
   const { symbols, imports, damaged } = await parse(text, language, limitMs);
-  const kept = hasPrivateSpan(text) ? new Set(withoutPrivateSpans(text).split("\n")) : undefined;
-  const lines = kept ? text.split("\n") : [];
-  const shown = symbols.filter(({ line }) => kept?.has(lines[line - 1] ?? "") ?? true);
+  const publicLines = hasPrivateSpan(text) ? new Set(withoutPrivateSpans(text).split("\n")) : undefined;
+  const lines = publicLines ? text.split("\n") : [];
+  const shown = symbols.filter(({ line }) => publicLines?.has(lines[line - 1] ?? "") ?? true);
+  // Few files have a secret in a signature, and one pass over all of them is quicker than one for each.
   const taken = [...imports, ...shown.flatMap(({ path, signature }) => [path, signature])].join("\n");
   const clean = scrub(taken) === taken ? (part: string): string => part : scrub;
   return {
@@ -42,7 +43,7 @@ export async function readStructure(text: string, language: Language, limitMs?: 
       path: clean(symbol.path),
       signature: clip(clean(symbol.signature), SIGNATURE_CHARS),
     })),
-    imports: kept ? [] : imports.map(clean),
+    imports: publicLines ? [] : imports.map(clean),
     damaged,
     withheld: symbols.length - shown.length,
   };

@@ -17,6 +17,8 @@ export interface CodeSymbol {
   /** Offsets into the text. */
   start: number;
   end: number;
+  /** A hash of its syntax tree, when that was asked for and it parsed without an error. */
+  shape?: string;
 }
 
 export interface Structure {
@@ -24,7 +26,7 @@ export interface Structure {
   imports: string[];
   /** The grammar did not understand all of the file, so symbols may be missing. */
   damaged: boolean;
-  /** How many symbols were left out for lying in a private span. */
+  /** How many symbols were left out because they lie in a private span. */
   withheld?: number;
 }
 
@@ -33,22 +35,24 @@ export function isContainer(kind: SymbolKind): boolean {
   return CONTAINERS.some((container) => container === kind);
 }
 
-export function lineRange({ line, endLine }: Pick<CodeSymbol, "line" | "endLine">): string {
+export function formatLineRange({ line, endLine }: Pick<CodeSymbol, "line" | "endLine">): string {
   return line === endLine ? `${line}` : `${line}-${endLine}`;
 }
 
 /** How many of the first lines fit. */
 export function countFitting(lines: string[], maxBytes: number): number {
-  let count = 0;
-  for (let room = maxBytes; count < lines.length && room > Buffer.byteLength(lines[count] ?? ""); count++)
-    room -= Buffer.byteLength(lines[count] ?? "") + 1;
-  return count;
+  let room = maxBytes;
+  for (const [count, line] of lines.entries()) {
+    room -= Buffer.byteLength(line) + 1;
+    if (room < 0) return count;
+  }
+  return lines.length;
 }
 
 export const COMMENT_LINE = /^\s*(\/\/|\/\*|\*|--|#(?!\s*(include|define|if|else|endif|pragma))|@(doc|spec|impl)\b)/;
 
 /** The first line of the comment above a symbol, or the symbol's own. */
-export function commentStart(lines: string[], { line, kind }: CodeSymbol): number {
+export function findCommentStart(lines: string[], { line, kind }: CodeSymbol): number {
   let first = line;
   while (kind !== "section" && COMMENT_LINE.test(lines[first - 2] ?? "")) first--;
   return first;

@@ -1,10 +1,10 @@
 import { MemError } from "../core/errors.ts";
 import { clip, plural } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
-import { makeScorer, rankByScore, toDottedName } from "./match.ts";
+import { rankSymbols, toDottedName } from "./match.ts";
 import { readSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
-import { type CodeSymbol, commentStart, lineRange } from "./symbol.ts";
+import { type CodeSymbol, findCommentStart, formatLineRange } from "./symbol.ts";
 
 const MAX_CHARS = 24_000;
 const MAX_NAMED = 10;
@@ -19,18 +19,15 @@ export function requireSymbols(path: string, symbols: CodeSymbol[], name: string
   ];
   const found = readings.map((reading) => symbols.filter(reading)).find((matches) => matches.length > 0) ?? [];
   if (found.length === 0) {
-    const near = rankByScore(symbols, makeScorer(name));
+    const near = rankSymbols(symbols, name);
     const names = [...new Set((near.length > 0 ? near : symbols).map((symbol) => symbol.path))].slice(0, MAX_NAMED);
     const hint = names.length > 0 ? ` It has ${names.join(", ")}; its outline lists them all.` : "";
     throw new MemError(`${path} has no symbol "${name}".${hint}`);
   }
   // A constructor has the name of its class, and is shown with it.
-  let covered = 0;
-  return found.filter(({ start, end }) => {
-    if (start < covered) return false;
-    covered = end;
-    return true;
-  });
+  const outermost: CodeSymbol[] = [];
+  for (const symbol of found) if (symbol.start >= (outermost.at(-1)?.end ?? 0)) outermost.push(symbol);
+  return outermost;
 }
 
 /**
@@ -46,16 +43,16 @@ export async function unfold(root: string, file: string, name: string): Promise<
   const parts: string[] = [];
   let room = MAX_CHARS;
   for (const [i, symbol] of found.entries()) {
-    const line = commentStart(lines, symbol);
+    const line = findCommentStart(lines, symbol);
     const raw = lines.slice(line - 1, symbol.endLine).join("\n");
     const source = scrub(raw);
     if (i > 0 && source.length > room) {
-      const rest = found.slice(i).map((other) => `${other.path} ${lineRange(other)}`);
+      const rest = found.slice(i).map((other) => `${other.path} ${formatLineRange(other)}`);
       parts.push(clip(`${plural(rest.length, "more match", "more matches")}, at lines: ${rest.join(", ")}`, 1000));
       break;
     }
     const notes = source === raw ? "" : ", with secrets and private text removed";
-    const head = `${path}:${lineRange({ ...symbol, line })} ${symbol.kind} ${symbol.path}${notes}`;
+    const head = `${path}:${formatLineRange({ ...symbol, line })} ${symbol.kind} ${symbol.path}${notes}`;
     const shown = source.length > room ? clip(source, room).replace(/\n.*$/, "") : source;
     const next = Math.min(line + shown.split("\n").length, symbol.endLine);
     const cut = shown === source ? "" : `\n[Cut. Read lines ${next}-${symbol.endLine}, or unfold one of its members.]`;

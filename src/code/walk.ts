@@ -1,6 +1,6 @@
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import ignore, { type Ignore } from "ignore";
+import ignore from "ignore";
 import { MemError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { grouped } from "../core/text.ts";
@@ -8,27 +8,24 @@ import { findLanguage } from "./languages.ts";
 
 const MAX_FILES = 100_000;
 const MAX_ENTRIES = 1_000_000;
+const LIMITS = `${grouped(MAX_FILES)} source files or ${grouped(MAX_ENTRIES)} entries`;
 
 /** Skipped even where no `.gitignore` says so. */
-const NEVER = new Set([".git", "node_modules", ".venv", "__pycache__"]);
+const SKIPPED_FOLDERS = new Set([".git", "node_modules", ".venv", "__pycache__"]);
 
-/** The rules of one ignore file, and the folder that they are relative to. */
-type Layer = { prefix: string; rules: Ignore };
+type IsIgnored = (path: string) => boolean;
+const ignoreNothing: IsIgnored = () => false;
 
-function readIgnoreFile(root: string, prefix: string, file: string): Layer[] {
+/** Adds the rules of an ignore file in the folder `prefix`. Where they say nothing of a path, the outer ones decide. */
+function addIgnoreFile(root: string, prefix: string, file: string, outer: IsIgnored): IsIgnored {
   const path = join(root, prefix, file);
-  // A worktree's `.git` is a file, under which nothing can be looked up.
-  if (!Bun.file(path).size || !lstatSync(path).isFile()) return [];
-  return [{ prefix, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(readText(path) ?? "") }];
-}
-
-/** The nearest ignore file with a verdict decides. */
-function isIgnored(layers: Layer[], path: string): boolean {
-  for (const { prefix, rules } of layers) {
-    const { ignored, unignored } = rules.test(path.slice(prefix.length));
-    if (ignored || unignored) return ignored;
-  }
-  return false;
+  // The size is asked first, because `lstat` throws below a worktree's `.git`, which is a file.
+  if (!Bun.file(path).size || !lstatSync(path).isFile()) return outer;
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(readText(path) ?? "");
+  return (given) => {
+    const { ignored, unignored } = rules.test(given.slice(prefix.length));
+    return ignored || (!unignored && outer(given));
+  };
 }
 
 /**
@@ -40,26 +37,25 @@ export function listSourceFiles(root: string, folder: string): string[] {
   const target = folder && `${folder}/`;
   let seen = 0;
 
-  function visit(prefix: string, outer: Layer[]): void {
-    const layers = [...readIgnoreFile(root, prefix, ".gitignore"), ...outer];
+  function visit(prefix: string, outer: IsIgnored): void {
+    const isIgnored = addIgnoreFile(root, prefix, ".gitignore", outer);
     if (prefix.length < target.length) {
       const next = target.slice(0, target.indexOf("/", prefix.length) + 1);
       // A folder that was asked for by name is searched even if it is ignored.
-      visit(next, isIgnored(layers, next) ? [] : layers);
+      visit(next, isIgnored(next) ? ignoreNothing : isIgnored);
       return;
     }
     for (const entry of listEntries(join(root, prefix))) {
       const path = prefix + entry.name;
-      if (entry.isFile() && findLanguage(path) && !isIgnored(layers, path)) files.push(path);
-      if (entry.isDirectory() && !NEVER.has(entry.name) && !isIgnored(layers, `${path}/`)) visit(`${path}/`, layers);
+      if (entry.isFile() && findLanguage(path) && !isIgnored(path)) files.push(path);
+      if (entry.isDirectory() && !SKIPPED_FOLDERS.has(entry.name) && !isIgnored(`${path}/`))
+        visit(`${path}/`, isIgnored);
       if (++seen > MAX_ENTRIES || files.length > MAX_FILES)
-        throw new MemError(
-          `${join(root, folder)} has over ${grouped(MAX_FILES)} source files or ${grouped(MAX_ENTRIES)} entries; search one of its folders`,
-        );
+        throw new MemError(`${join(root, folder)} has over ${LIMITS}; search one of its folders`);
     }
   }
 
-  visit("", readIgnoreFile(root, "", ".git/info/exclude"));
+  visit("", addIgnoreFile(root, "", ".git/info/exclude", ignoreNothing));
   return files.sort();
 }
 
