@@ -5,7 +5,7 @@ import { errorCode, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { within } from "../core/place.ts";
 import { grouped } from "../core/text.ts";
-import { isCredentialFile } from "../privacy/scrub/credential-paths.ts";
+import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 

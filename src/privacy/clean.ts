@@ -4,7 +4,8 @@ import { stripFrames } from "../core/frame.ts";
 import { clip, hashParts, headAndTail } from "../core/text.ts";
 import type { Marks } from "./marks.ts";
 import { learnSecrets, learnUnnamed, redactRepeats } from "./repeats.ts";
-import { exposesCredentials, isCredentialFile, printedNamedSecret } from "./scrub/credential-files.ts";
+import { exposesCredentials, printedNamedSecret } from "./scrub/credential-commands.ts";
+import { isCredentialFile } from "./scrub/credential-files.ts";
 import { withoutPrivateSpans } from "./scrub/private.ts";
 import { scrub, scrubAndReport } from "./scrub/scrub.ts";
 

@@ -1,8 +1,8 @@
 /** Finds the value that belongs to a suspicious name, in whatever syntax joins the two. */
-import { JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
+import { findValueAt, JUDGED_CHARS, type Name } from "./literals.ts";
 import { isInList } from "./names.ts";
 import { findInPhrase } from "./phrases.ts";
-import { captured, lineBefore, matchAt, type Span, splitLines, within } from "./spans.ts";
+import { findMatchesIn, lineBefore, matchAt, type Span, splitLines } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
 /** What closes a name (a quote, a bracket, Markdown's stars), then an operator. */
@@ -19,7 +19,7 @@ const DEFAULT_FIELD = /" \{[^{}]{0,300}?\bdefault *= */y;
 /** An argument or a fallback: `setPassword("…")`, `setenv("NAME", "…")`, `env.NAME || "…"`, a form's `.fill("…")`. */
 const ARGUMENT = /(?:\(|["'] ?, ?|["')\]]{1,4}\.(?:fill|type|send_?[kK]eys)\(|["'\])]{0,2} (?:\|\||\?\?) )(?=["'`])/y;
 
-/** For syntax that ordinary text shares, where plain words are not taken for a secret. */
+/** For syntax that prose and code also use: after it, plain words do not count as a secret. */
 function lowerSuspicion(name: Name): Name {
   return name.suspicion === "sure" ? { ...name, suspicion: "likely" } : name;
 }
@@ -34,7 +34,7 @@ function findInHeader(text: string, at: number, cookie: boolean): Span[] | undef
   if (!cookie)
     return isPlaceholder(text.slice(...span)) || isInList(" token auth header ", text.slice(...span)) ? [] : [span];
   const pair = /(?:^|; ?)(?!(?:path|domain|expires|max-age|samesite)=)[\w.-]+=([^;\s]+)/dgi;
-  return within(text, [span], (part) => captured(part, pair, (value) => !isPlaceholder(value)));
+  return findMatchesIn(text, [span], pair, (value) => !isPlaceholder(value));
 }
 
 function findInElement(text: string, at: number, name: Name): Span[] {
@@ -52,24 +52,26 @@ function findEncoded(text: string, name: Name): Span[] {
 
 function findAfterColon(text: string, at: number, name: Name): Span[] {
   const before = text[name.start - 1] ?? " ";
-  if (before === "{" && text[at] === "-") return valueAt(text, at + 1, name, "shell");
+  if (before === "{" && text[at] === "-") return findValueAt(text, at + 1, name, "shell");
   // More often `secrets.go:12:`, a URL or an ARN than an assignment.
   if (":/".includes(before) || /^\d+[:-]|^[/?]/.test(text.slice(at, at + 9))) return [];
-  return valueAt(text, at, `"'`.includes(text[at] ?? "") ? name : lowerSuspicion(name), "field");
+  return findValueAt(text, at, `"'`.includes(text[at] ?? "") ? name : lowerSuspicion(name));
 }
 
 function findAssigned(text: string, joint: string, name: Name): Span[] {
   // An empty variable, an arrow function, and "PASS:" or "checks pass:" from a test run.
   if (joint === "= ") return [];
   if (joint.includes("=>") && !`"'`.includes(text[name.end + joint.length] ?? " "))
-    return valueAt(text, name.end + joint.length, { ...name, suspicion: "possible" }, "field");
+    return findValueAt(text, name.end + joint.length, { ...name, suspicion: "possible" });
   if (joint[0] === ":" && (name.text === "PASS" || text.startsWith("s pass", name.start - 2))) return [];
   const at = name.end + joint.length;
   const lower = name.text.toLowerCase();
   const cookie = lower.endsWith("cookie");
   const spans = cookie || lower.endsWith("authorization") ? findInHeader(text, at, cookie) : undefined;
   if (spans) return spans;
-  return joint === ":" ? findAfterColon(text, at, name) : valueAt(text, at, name, joint === "=" ? "shell" : "field");
+  return joint === ":"
+    ? findAfterColon(text, at, name)
+    : findValueAt(text, at, name, joint === "=" ? "shell" : "field");
 }
 
 /** A variable that has a line to itself, as in `.env`, ends with the line whatever symbols its value has. */
@@ -88,22 +90,21 @@ export function findValue(text: string, name: Name): Span[] {
   if (text[end] === "(" && !/(?:^|\.)(?:set|with)/i.test(name.text)) return [];
   if (text[end] === ">") return text[start - 1] === "<" ? findInElement(text, end, name) : [];
   if (text[end] === "%") return findEncoded(text, name);
+  // The checks of `ahead` spare a hook from compiling patterns that cannot match.
   const ahead = text.slice(end, end + 110);
   if (ahead.includes("</") && matchAt(NEXT_ELEMENT, text, end))
     return findInElement(text, NEXT_ELEMENT.lastIndex, ahead[0] === "<" ? name : lowerSuspicion(name));
   if (text.startsWith('variable "', start - 10) && matchAt(DEFAULT_FIELD, text, end))
-    return valueAt(text, DEFAULT_FIELD.lastIndex, name, "field");
+    return findValueAt(text, DEFAULT_FIELD.lastIndex, name);
   const quotes = ahead.includes('"') || ahead.includes("'") || ahead.includes("`");
   const joint = (quotes && ahead.includes("=") && matchAt(TYPED, text, end)) || matchAt(ASSIGNS, text, end);
   if (joint) return findAssigned(text, joint[0], name);
-  if (ahead.includes("alue") && matchAt(VALUE_FIELD, text, end))
-    return valueAt(text, VALUE_FIELD.lastIndex, name, "field");
+  if (ahead.includes("alue") && matchAt(VALUE_FIELD, text, end)) return findValueAt(text, VALUE_FIELD.lastIndex, name);
   if (quotes && matchAt(ARGUMENT, text, end))
-    return valueAt(
+    return findValueAt(
       text,
       ARGUMENT.lastIndex,
       ahead[0] === " " || name.text[0] === "-" ? name : lowerSuspicion(name),
-      "field",
     );
   return text[end] === " " || text[end] === "\t" ? findInPhrase(text, name) : [];
 }

@@ -1,179 +1,105 @@
-/** What the gate asks before it keeps a tool's output: does it come from a file or a command that holds credentials? */
-import { isCredentialFile } from "./credential-paths.ts";
-import { isInList, judgeName } from "./names.ts";
-import { captured } from "./spans.ts";
-import { isPasswordLike } from "./values.ts";
+/** Files that exist to hold credentials, and their lines inside other text. */
+import { isInList } from "./names.ts";
+import { findMatches, findMatchesIn, lineBefore, type Span, splitLines } from "./spans.ts";
 
-export { isCredentialFile };
+const NAMES =
+  " .envrc .flaskenv .dev.vars .npmrc .yarnrc.yml .pypirc .netrc _netrc .pgpass pgpass.conf .my.cnf .mylogin.cnf" +
+  " .htpasswd .git-credentials .dockercfg .s3cfg .boto .vault-token .vault_pass .terraformrc .authinfo .secrets" +
+  " .databrickscfg .claude.json kubeconfig auth.json oauth_creds.json accesstokens.json msal_token_cache.json" +
+  " auth-profiles.json rclone.conf credentials.db access_tokens.db ";
+const EXTENSIONS = " pem key p8 p12 pfx ppk jks keystore kdbx keytab ovpn tfvars tfstate kubeconfig secret ";
+const IN_FOLDERS =
+  " .kube/config .docker/config.json .mem/settings.json .claude-mem/settings.json gh/hosts.yml glab-cli/config.yml" +
+  " .m2/settings.xml .gradle/gradle.properties huggingface/token etc/shadow github-copilot/apps.json ";
+const DATA_EXTENSIONS = " json yml yaml toml ini csv txt xml properties ";
+const JSON_KEY_FILES = ["clientsecret", "serviceaccount", "firebaseadminsdk"];
+const SAMPLES = " example examples sample template tmpl tpl dist defaults schema pub ";
+const SOURCE_EXTENSIONS = " ts tsx js jsx mjs cjs py go rs rb java md ";
+/** `process.env` is code, `prod.env` a file. */
+const ENV_OWNERS = " process meta bun deno os c ctx context this self cmd request req config options opts rails ";
 
-/** Programs that name a file without showing it. Any other is taken to show it. */
-const SILENT =
-  " ls ll stat test [ [[ touch rm mv cp ln chmod chown mkdir wc du file source . cd echo printf realpath dirname" +
-  " basename which shasum sha256sum md5sum ssh-add ssh-keygen scp rsync code open direnv dotenv ";
-const SILENT_GIT = " add rm mv status commit check-ignore ls-files checkout restore reset update-index tag ";
-/** Their first argument is a pattern or a program, not a file. */
-const FILTERS = " grep egrep rg ag jq yq sed awk ";
-/** Flags whose file is loaded, written or left out. */
-const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out ";
-/** A program, and the phrases that make it print a secret. */
-const PRINTERS: Record<string, string> = {
-  gh: "auth token, --show-token, auth status -t",
-  glab: "--show-token",
-  docker: "compose config",
-  git: "credential fill",
-  gcloud: "print-access-token, print-identity-token, secrets versions access",
-  aws:
-    "get-secret-value, get-login-password, export-credentials, configure get, --with-decryption, get-session-token, " +
-    "assume-role, create-access-key, get-authorization-token",
-  az: "get-access-token, secret show, keys list, create-for-rbac",
-  kubectl: "get secret -o, get secrets -o, config view --raw, create token",
-  terraform: "state pull, show -json",
-  pulumi: "--show-secrets",
-  vault: "kv get, read, token create, print token",
-  op: "read, item get",
-  bw: "get",
-  pass: "show",
-  security: "find-generic-password, find-internet-password",
-  "secret-tool": "lookup",
-  heroku: "auth:token, config, config:get",
-  doppler: "secrets",
-  fly: "auth token",
-  npm: "token create",
-  rails: "secret, credentials:show",
-  sops: "-d, --decrypt, decrypt",
-  "ansible-vault": "view",
-};
-
-/** Past these a command is not parsed, and is taken to expose if it names anything that could. */
-const MAX_NESTING = 4;
-const MAX_SCRIPT_CHARS = 20_000;
-
-/** `gh` for `C:\bin\GH.exe`. */
-function programName(path: string): string {
-  const name = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).toLowerCase();
-  return name.endsWith(".exe") || name.endsWith(".cmd") ? name.slice(0, -4) : name;
-}
-
-function namesSecret(variable: string): boolean {
-  return variable !== "PWD" && judgeName(variable) !== undefined;
-}
-
-function printsVariable(program: string, args: string[], isSecret: (variable: string) => boolean): boolean {
-  if (program === "printenv") return args.length === 0 || args.some(isSecret);
-  if (program === "set") return args.length === 0;
-  // PowerShell lists variables as a drive, and prints one that stands alone.
-  const listing = args.find((arg) => arg.toLowerCase().startsWith("env:"))?.slice(4);
-  if (listing !== undefined) return listing.length <= 1 || listing.includes("*") || isSecret(listing);
-  if (program.startsWith("$env:")) return args[0] !== "=" && isSecret(program.slice(5).toUpperCase());
-  if (isInList(" env export declare ", program)) return args.every((arg) => isInList(" -p -x -0 ", arg));
-  if (isInList(" docker kubectl podman ssh sudo ", program)) return isInList(" env printenv ", args.at(-1) ?? "");
-  const line = args.join(" ");
-  if (!isInList(" echo printf write-output write-host ", program)) return false;
-  // `${NAME:+set}` tells only whether there is a value.
-  const mayExpand = line.includes("$") || line.includes("%");
-  return mayExpand && captured(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0;
-}
-
-/** `HEAD:.env` and `host:.env` name files too, and a glob reaches them. */
-function namesCredentials(word: string): boolean {
-  const path = word.slice(Math.max(word.lastIndexOf(":"), word.indexOf("=")) + 1);
-  return isCredentialFile(path.replaceAll("*", "")) || path.endsWith(".ssh/*") || path.endsWith(".aws/*");
-}
-
-function printsFile(program: string, args: string[]): boolean {
-  let awaitsPattern = isInList(FILTERS, program);
-  let previous = "";
-  for (const arg of args) {
-    const flag = arg.includes("=") ? arg.slice(0, arg.indexOf("=")) : previous;
-    const isPattern = awaitsPattern && arg[0] !== "-";
-    previous = arg;
-    if (isPattern) awaitsPattern = false;
-    if (isPattern || isInList(FILE_FLAGS, flag) || (program === "ssh" && flag === "-i")) continue;
-    if (flag === "-e" && args[0]?.startsWith("dotenv")) continue;
-    if (namesCredentials(arg)) return true;
-  }
-  return false;
-}
-
-function printsSecret(words: string[]): boolean {
-  const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
-  const isSaid = (phrase: string): boolean => phrase.split(" ").every((word) => flags.includes(word));
-  return words
-    .map(programName)
-    .some((tool) => Object.hasOwn(PRINTERS, tool) && PRINTERS[tool]?.split(", ").some(isSaid));
-}
-
-function isSilent(program: string, subcommand: string, passesFiles: boolean): boolean {
-  if (program === "find") return !passesFiles;
-  if (program === "git") return isInList(SILENT_GIT, subcommand);
-  return program === "gh" ? isInList(" pr issue ", subcommand) : isInList(SILENT, program);
-}
-
-function exposes(script: string, depth: number): boolean {
-  // Most commands name nothing of interest, and so do not load the parser.
-  const loose = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
-  const isVariable = (word: string): boolean =>
-    isInList(" env printenv set export declare ", word) || word.includes("$") || word[0] === "%" || /env:/i.test(word);
-  const namesFile = loose.some(namesCredentials);
-  if (!namesFile && !loose.some(isVariable) && !printsSecret(loose)) return false;
-  if (depth > MAX_NESTING || (script.length > MAX_SCRIPT_CHARS && namesFile)) return true;
-  const { parseShell } = require("../../core/shell.ts") as typeof import("../../core/shell.ts");
-  const passesFiles = script.includes("-exec") || script.includes("xargs");
-  let sourced = false;
-  // A POSIX shell would drop the backslashes of a Windows path, and stop at PowerShell's `& program`.
-  const posix = script.replace(/(?<=[\w:.~])\\(?=[\w.])/g, "/").replace(/(?<=^|[;\n] ?)& /g, "");
-  for (const { words, writes } of parseShell(posix)) {
-    const [program, args] = [programName(words[0] ?? ""), words.slice(1)];
-    const silent = isSilent(program, args[0] ?? "", passesFiles);
-    // Once a credential file is loaded, any variable may come from it.
-    sourced ||= isInList(" source . ", program) && isCredentialFile(args[0] ?? "");
-    if (writes.length === 0 && printsVariable(program, args, sourced ? (): boolean => true : namesSecret)) return true;
-    if (printsSecret(words) || (!silent && printsFile(program, args))) return true;
-    const scripts = silent || isInList(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
-    if (scripts.some((inner) => exposes(inner, depth + 1))) return true;
-  }
-  return false;
-}
-
-/** What parsed words do not show: `< .env`, and code such as `open(".env")` or `console.log(process.env.API_KEY)`. */
-function readsInCode(command: string): boolean {
-  if (!command.includes("(") && !command.includes("<")) return false;
-  const logged = /(?:log|print|puts)\((?:process\.env|os\.environ|os\.getenv)(?:\.get)?[.[(\\"']{0,3}(\w*)/dg;
-  const opened = /(?:[^<]< ?["']?|\w\(\\?["'])([^\s"'\\<>;|&)]+)/dg;
-  const isSecret = (variable: string): boolean => variable === "" || namesSecret(variable);
-  const code = command.includes("::GetEnvironmentVariables");
-  return code || captured(command, opened, isCredentialFile).length + captured(command, logged, isSecret).length > 0;
-}
-
-/** A here-document is data, unless an interpreter reads it. */
-function withoutDocuments(command: string): string {
-  if (!command.includes("<<")) return command;
-  let closer: string | undefined;
-  const lines = command.split("\n").filter((line) => {
-    if (closer !== undefined) {
-      if (line.trim() === closer) closer = undefined;
-      return false;
-    }
-    if (/\b(?:cat|tee|git|gh|apply_patch)\b/.test(line)) closer = /[^<]<<-? ?["']?([A-Za-z_]\w*)/.exec(line)?.[1];
+/** Whether none of a file's content may be stored. Every tool call asks, so this compiles no pattern. */
+export function isCredentialFile(path: string): boolean {
+  const [name = "", folder = "", above = ""] = path.toLowerCase().replaceAll("\\", "/").split("/").reverse();
+  const parts = name.split(".");
+  const stem = parts[0] || parts[1] || "";
+  const extension = parts.length > 1 ? (parts.at(-1) as string) : "";
+  if (name.includes(" ") ? !isInList(EXTENSIONS, extension) : isInList(SOURCE_EXTENSIONS, extension)) return false;
+  if (parts.some((part) => isInList(SAMPLES, part.slice(part.replaceAll("_", "-").lastIndexOf("-") + 1)))) return false;
+  if (name === ".env" || [".env.", ".env-", ".env_", ".dev.vars."].some((start) => name.startsWith(start))) return true;
+  if (extension === "env") return !isInList(ENV_OWNERS, parts.at(-2) as string);
+  if (isInList(NAMES, name) || isInList(EXTENSIONS, extension) || isInList(IN_FOLDERS, `${folder}/${name}`))
     return true;
-  });
-  return lines.join("\n").replaceAll("<<", "");
+  if (name.includes(".tfvars.") || name.includes(".tfstate.")) return true;
+  if (["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].some((start) => name.startsWith(start))) return true;
+  if (folder === ".ssh") return name !== "" && !isInList(" config known_hosts authorized_keys ", stem);
+  if ((above === "run" && folder === "secrets") || (above === "proc" && name === "environ")) return true;
+  if (name === "credentials") return folder.startsWith(".");
+  if (!isInList(DATA_EXTENSIONS, extension)) return false;
+  const words = stem.replaceAll("-", "").replaceAll("_", "");
+  if (["credentials", "serviceaccountkey", "accesskeys"].some((end) => words.endsWith(end))) return true;
+  if (isInList(" secret secrets kubeconfig ", words)) return true;
+  return extension === "json" && JSON_KEY_FILES.some((part) => words.includes(part));
 }
 
-/** Whether a shell command may print the content of a credential file, or a secret with no name beside it. */
-export function exposesCredentials(command: string): boolean {
-  const script = withoutDocuments(command);
-  return exposes(script, 0) || readsInCode(script);
+/** Whether the path at `index` stands where content may follow: first on a line, in a diff's header, or written to. */
+export function introducesContent(text: string, index: number): boolean {
+  const line = lineBefore(text, index);
+  const space = line.lastIndexOf(" ");
+  if (space < 0 || line.includes(">", space) || line.includes("tee ") || line.startsWith("diff ")) return true;
+  const before = line[space - 1] ?? " ";
+  return "+-:".includes(before) || (before === ">" && line[space - 2] !== "=");
 }
 
-/** A command that names a secret and prints one word, as `terraform output -raw db_password` does. */
-export function printedNamedSecret(command: string, output: string): boolean {
-  const word = output.length <= 200 ? output.trim() : "";
-  if (word.length < 6 || word.includes(" ") || word.includes("\n") || command.length > 500) return false;
-  const isSecretName = (name: string): boolean => (judgeName(name) ?? "possible") !== "possible";
-  // Only the last command printed it. Its program, as in `pwd`, is no name, and a name that is assigned to is its input.
-  const commands = command.trim().split(/[|;\n]|&&/);
-  const last = commands.at(-1)?.trim() ?? "";
-  const names = last.match(/(?<=[^\w$-])[\w.]+(?![\w=:-])/g) ?? [];
-  return names.some(isSecretName) && isPasswordLike(word.replace(/^"(.*)"$/, "$1")) && !command.includes("git ");
+/** What is secret in a line of a credential file: the value in `name=value` or `name: value`, or else all of it. */
+function findInLine(text: string, [start, end]: Span): Span[] {
+  const nameOrNoValue =
+    /^\s*(?:(?:#\s*)?(?:export )?["']?[\w./:@-]{1,200}?["']?[ \t]*(?:=(?![=\s]*$)|: |:$)[ \t]*|(#.*|\[[\w .-]*\]$|[A-Z_]{1,40}=$|[{}[\],]*$))?/;
+  const [name = "", noValue] = nameOrNoValue.exec(text.slice(start, end)) ?? [];
+  return noValue === undefined ? [[start + name.length, end]] : [];
+}
+
+function writesCredentials(line: string): boolean {
+  return findMatches(line, /(?:>|\btee(?: -a)? ) ?["']?([^\s"'<>;&|]+)/dg, isCredentialFile).length > 0;
+}
+
+/** The lines that `echo` or `printf` write to a credential file. */
+function findEchoedLines(text: string, command: Span): Span[] {
+  const call = /\b(?:echo|printf) (?:-\w+ )?(?!\\")((?:"[^"]{0,4000}"|'[^']{0,4000}'|[^;&"']){1,4000})/dg;
+  const calls = findMatchesIn(text, [command], call, writesCredentials);
+  const argument = /"([^"]*)"|'([^']*)'|[>|].*|([^\s"'>|][^"'>|]*[^\s"'>|])/dg;
+  return findMatchesIn(text, calls, argument, (part) => !/^[>|]/.test(part)).flatMap((arg) => splitLines(text, arg));
+}
+
+/** The values of credential files in grep's output, in a diff, or in a command that writes one. */
+export function findCredentialText(text: string): Span[] {
+  const lines: Span[] = [];
+  let inDiff = false;
+  let heredocEnd: string | undefined;
+  let echoStart: number | undefined;
+  for (const { 0: line, index: start } of text.matchAll(/[^\r\n]+/g)) {
+    const end = start + line.length;
+    const header = /^(?:diff --git \S+|\+\+\+|---|\*\*\* (?:Add|Update|Delete) File:) "?([^\t"]+)/.exec(line)?.[1];
+    if (heredocEnd !== undefined) {
+      if (line.trim() === heredocEnd) heredocEnd = undefined;
+      else lines.push([start, end]);
+    } else if (header) {
+      if (header !== "/dev/null") inDiff = isCredentialFile(header);
+    } else if (inDiff && "+- ".includes(line[0] as string)) {
+      lines.push([start + 1, end]);
+    } else {
+      inDiff &&= /^(?:@@|index |new |old |deleted |similarity |rename |\\)/.test(line);
+      // A hunk's heading repeats a line of the file.
+      if (inDiff) lines.push(...findMatchesIn(text, [[start, end]], /^@@[^@]*@@ (.+)/dg));
+      const [grepPrefix = "", path] = /^([^\s:]{1,300}?)(?::\d+:|-\d+-|:(?![\s\d]))/.exec(line) ?? [];
+      if (path && isCredentialFile(path)) lines.push([start + grepPrefix.length, end]);
+      // A quoted argument may go on for some lines before the file is named.
+      if (/\b(?:echo|printf) /.test(line)) echoStart = start;
+      if (!writesCredentials(line)) continue;
+      heredocEnd = /<<-? ?["']?(\w+)/.exec(line)?.[1];
+      if (echoStart !== undefined) for (const echoed of findEchoedLines(text, [echoStart, end])) lines.push(echoed);
+      echoStart = undefined;
+    }
+  }
+  return lines.flatMap((line) => findInLine(text, line));
 }

@@ -1,5 +1,5 @@
 /** Private keys in PEM, OpenSSH, PGP and PuTTY form. Either end may be cut off, and lines may carry a prefix. */
-import { captured, matchAt, REDACTED, type Span, within } from "./spans.ts";
+import { findMatchesIn, matchAt, REDACTED, type Span } from "./spans.ts";
 
 /** One line of key material: a break (real, escaped or flattened to a space), any prefix, then base64. */
 const BODY_LINE =
@@ -26,35 +26,30 @@ function findBody(text: string, from: number): Span[] {
   const done = spans.at(-1)?.[1] ?? from;
   const rest = matchAt(/[^(){};]{0,8000}?(?=-----(?:(END)|BEGIN))/y, text, done);
   if (!rest?.[1] || rest[0].includes(REDACTED)) return spans;
-  const words = (part: string): Span[] =>
-    captured(part, /\\+[nr]|[A-Za-z\d][\w+/=-]*/dg, (word) => !/^\\|^\d+$/.test(word));
-  return [...spans, ...within(text, [[done, done + rest[0].length]], words)];
+  const isWord = (match: string): boolean => !/^\\|^\d+$/.test(match);
+  return spans.concat(findMatchesIn(text, [[done, done + rest[0].length]], /\\+[nr]|[A-Za-z\d][\w+/=-]*/dg, isWord));
 }
 
 /** The lines of base64 that lead up to an end marker. */
-function findLinesBefore(text: string, floor: number, marker: number): Span[] {
+function findLinesBefore(text: string, from: number, marker: number): Span[] {
   const spans: Span[] = [];
-  let edge = marker;
-  const runs = captured(text.slice(floor, marker), /\\[nr]|[A-Za-z\d+/=]+/dg, (run) => run[0] !== "\\");
+  const runs = findMatchesIn(text, [[from, marker]], /\\[nr]|[A-Za-z\d+/=]+/dg, (run) => run[0] !== "\\");
   for (const [start, end] of runs.reverse()) {
-    if (edge - (floor + end) > 40) break;
-    const last = spans.length === 0 && !/^\d+$/.test(text.slice(floor + start, floor + end));
-    if (end - start < 40 && !last) continue;
-    edge = floor + start;
-    spans.push([edge, floor + end]);
+    if ((spans.at(-1)?.[0] ?? marker) - end > 40) break;
+    const isLastLine = spans.length === 0 && !/^\d+$/.test(text.slice(start, end));
+    if (end - start >= 40 || isLastLine) spans.push([start, end]);
   }
   return spans.some(([start, end]) => end - start >= 40) ? spans : [];
 }
 
 export function findKeyBlocks(text: string): Span[] {
   const found: Span[][] = [];
-  const markers = /(?:(BEGIN)|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|(Private-Lines): \d+/g;
-  let floor = 0;
+  const markers = /(?:BEGIN|(END)) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+/g;
+  let from = 0;
   for (let marker = markers.exec(text); marker; marker = markers.exec(text)) {
-    const spans =
-      marker[1] || marker[2] ? findBody(text, markers.lastIndex) : findLinesBefore(text, floor, marker.index);
+    const spans = marker[1] ? findLinesBefore(text, from, marker.index) : findBody(text, markers.lastIndex);
     found.push(spans);
-    floor = markers.lastIndex = Math.max(markers.lastIndex, spans.at(-1)?.[1] ?? 0);
+    from = markers.lastIndex = Math.max(markers.lastIndex, spans.at(-1)?.[1] ?? 0);
   }
   return found.flat();
 }

@@ -1,18 +1,15 @@
 /** Where a value ends: quoted, bare, or a YAML block. */
 import type { Suspicion } from "./names.ts";
-import { captured, isAlphanumeric, lineBefore, matchAt, type Span, splitLines, within } from "./spans.ts";
+import { findMatchesIn, isAlphanumeric, lineBefore, matchAt, type Span, splitLines } from "./spans.ts";
 import { isCode, isSecret, isWords } from "./values.ts";
 
 /** A value is judged by its start, which keeps the time linear when one line holds many names. */
 export const JUDGED_CHARS = 160;
 
-export interface Name {
-  text: string;
-  start: number;
-  end: number;
-  suspicion: Suspicion;
-}
+/** A suspicious name, and where it stands in the text. */
+export type Name = { text: string; start: number; end: number; suspicion: Suspicion };
 
+/** `quote` has backslashes in front when the text is itself inside a string. -1 when it is not closed. */
 function findClosingQuote(text: string, from: number, quote: string): number {
   const mark = quote.at(-1) as string;
   const depth = quote.indexOf(mark);
@@ -29,8 +26,7 @@ function findClosingQuote(text: string, from: number, quote: string): number {
 
 /** An enum's member or a form's label: `RefreshToken = "refresh_token"`. */
 function repeatsName(value: string, name: Name): boolean {
-  const [said, named] = [value, name.text].map((text) => text.toLowerCase().replace(/[ _-]/g, ""));
-  return said === named;
+  return value.toLowerCase().replace(/[ _-]/g, "") === name.text.toLowerCase().replace(/[ _-]/g, "");
 }
 
 function findQuoted(text: string, at: number, quote: string, name: Name): Span[] {
@@ -42,15 +38,11 @@ function findQuoted(text: string, at: number, quote: string, name: Name): Span[]
   const value = head.slice(0, length < 0 ? undefined : length).trim();
   if (closes || repeatsName(value, name) || !isSecret(value.split("\n")[0] as string, name.suspicion)) return [];
   const end = findClosingQuote(text, start, quote);
-  return splitLines(text, [start, end < 0 ? lineEnd(text, start) : end]);
+  return splitLines(text, [start, end < 0 ? start + (matchAt(/[^\r\n]*/y, text, start)?.[0].length ?? 0) : end]);
 }
 
-function lineEnd(text: string, from: number): number {
-  return from + (matchAt(/[^\r\n]*/y, text, from)?.[0].length ?? 0);
-}
-
-/** A password may hold any punctuation, so only what plainly starts something else ends it. */
-export function bareLength(rest: string): number {
+/** The length of an unquoted value. A password may hold any punctuation, so it ends only where other syntax starts. */
+export function measureUnquoted(rest: string): number {
   const stop = rest.search(
     /\s|\\{1,8}[nr]|\):|\\{0,7}["'`](?![A-Za-z\d])|&&|[&;,][\w ]{1,30}=|<\/|[,;)\]}]{1,4}(?:[\s"'`\\]|$)/,
   );
@@ -59,7 +51,7 @@ export function bareLength(rest: string): number {
 
 function findUnquoted(text: string, start: number, name: Name, syntax: "shell" | "field"): Span[] {
   const head = text.slice(start, start + JUDGED_CHARS);
-  const length = bareLength(head);
+  const length = measureUnquoted(head);
   const value = head.slice(0, length);
   if (!isSecret(value, name.suspicion)) return [];
   const next = head.slice(length);
@@ -78,7 +70,7 @@ function findUnquoted(text: string, start: number, name: Name, syntax: "shell" |
     if (phrase && isSecret(phrase, "sure") && !/^[A-Z].*\.$/.test(phrase)) return [[start, start + phrase.length]];
     if (isWords(value)) return [];
   }
-  return [[start, start + (length < JUDGED_CHARS ? length : bareLength(text.slice(start)))]];
+  return [[start, start + (length < JUDGED_CHARS ? length : measureUnquoted(text.slice(start)))]];
 }
 
 /** A YAML block scalar: the lines that are indented further than its name. */
@@ -98,17 +90,14 @@ function findInBlock(text: string, from: number, name: Name): Span[] {
 
 function findInList(text: string, at: number, name: Name): Span[] {
   const items = matchAt(/\[(?:\s{0,80}["'][^"'\n]{0,999}["'],?){1,100}/y, text, at)?.[0] ?? "";
-  const item = /["']([^"']*)["']/dg;
-  return within(text, [[at, at + items.length]], (part) =>
-    captured(part, item, (value) => isSecret(value, name.suspicion)),
-  );
+  return findMatchesIn(text, [[at, at + items.length]], /["']([^"']*)["']/dg, (item) => isSecret(item, name.suspicion));
 }
 
-/** The secret that starts at `at`, if there is one. A shell has no unquoted code, while a field may hold some. */
-export function valueAt(text: string, at: number, name: Name, syntax: "shell" | "field"): Span[] {
+/** The secret that starts at `at`, if there is one. An unquoted value is literal in a `shell`, but may be code in a `field`. */
+export function findValueAt(text: string, at: number, name: Name, syntax: "shell" | "field" = "field"): Span[] {
   if (text[at] === "[") return findInList(text, at, name);
   const wrapper = text[at] === "S" && matchAt(/(?:String::from|Secret(?:String)?::(?:new|from))\((?=\\*")/y, text, at);
-  if (wrapper) return valueAt(text, at + wrapper[0].length, name, syntax);
+  if (wrapper) return findValueAt(text, at + wrapper[0].length, name, syntax);
   const opener = matchAt(/[bru]?("""|'''|\\{0,7}["'`])|[|>][+\d-]{0,2}(?=\r?\n)/y, text, at);
   if (!opener) return findUnquoted(text, at, name, syntax);
   const [whole, quote] = opener;

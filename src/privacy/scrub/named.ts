@@ -1,11 +1,10 @@
 /** Secrets that a name gives away: that of a variable, field, header or flag, or that of the file they come from. */
 import { findValue } from "./assignments.ts";
 import { findColumn } from "./columns.ts";
-import { isCredentialFile } from "./credential-paths.ts";
-import { findCredentialText, introducesContent } from "./credential-text.ts";
+import { findCredentialText, introducesContent, isCredentialFile } from "./credential-files.ts";
 import { isInList, judgeName } from "./names.ts";
 import { findIntroduced, findNearPassword } from "./phrases.ts";
-import { append, followsEscape, isAlphanumeric, type Span } from "./spans.ts";
+import { followsEscape, isAlphanumeric, type Span } from "./spans.ts";
 
 /** Every name that `judgeName` suspects holds one of these, and so do the paths of credential files in text form. */
 const HINTS =
@@ -41,7 +40,7 @@ function opensCredentialFile(text: string, start: number, end: number): boolean 
 }
 
 export function findNamedSecrets(text: string, hints: number[]): Span[] {
-  const spans: Span[] = [];
+  const lists: Span[][] = [];
   let credentialFile = false;
   let from = 0;
   for (const index of hints) {
@@ -54,14 +53,14 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     const named = suspicion && { text: name, start, end, suspicion };
     const column = named && findColumn(text, named);
     const found = named && !column ? findValue(text, named) : [];
-    append(spans, column ?? found);
+    lists.push(column ?? found);
     if (!column && found.length === 0 && (suspicion ?? bare)) {
-      append(spans, findIntroduced(text, start, end));
-      if (/pass|pw|cred/i.test(name)) append(spans, findNearPassword(text, start, end));
+      lists.push(findIntroduced(text, start, end));
+      if (/pass|pw|cred/i.test(name)) lists.push(findNearPassword(text, start, end));
     }
     credentialFile ||= opensCredentialFile(text, start, end);
     from = found.at(-1)?.[1] ?? end;
   }
-  if (credentialFile) append(spans, findCredentialText(text));
-  return spans;
+  if (credentialFile) lists.push(findCredentialText(text));
+  return lists.flat();
 }

@@ -1,7 +1,7 @@
 /** A name and its value with only spaces or words between: flags, declarations and sentences. */
-import { bareLength, JUDGED_CHARS, type Name, valueAt } from "./literals.ts";
+import { findValueAt, JUDGED_CHARS, measureUnquoted, type Name } from "./literals.ts";
 import { isInList } from "./names.ts";
-import { captured, lineBefore, matchAt, type Span } from "./spans.ts";
+import { findMatchesIn, lineBefore, matchAt, type Span } from "./spans.ts";
 import { isCode, isPasswordLike, isScrambled, isSecret, looksRandom } from "./values.ts";
 
 const WORDS_AFTER_FLAGS = " - and or to is flag flags option for with in if was the as when ";
@@ -13,7 +13,7 @@ const DESCRIBES = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own
 export function findInPhrase(text: string, name: Name): Span[] {
   if (name.text[0] === "-") {
     const next = matchAt(/[a-z]{1,8}\b|-/y, text, name.end + 1)?.[0] ?? "";
-    return isInList(WORDS_AFTER_FLAGS, next) ? [] : valueAt(text, name.end + 1, name, "shell");
+    return isInList(WORDS_AFTER_FLAGS, next) ? [] : findValueAt(text, name.end + 1, name, "shell");
   }
   if (name.suspicion === "possible") return [];
   const phrase =
@@ -31,7 +31,7 @@ export function findInPhrase(text: string, name: Name): Span[] {
     matchAt(/[a-z]{3,}(?: [a-z]{3,}){3,23}(?=$|[\r\n])/y, text, start)?.[0];
   if (words && !/\b(?:the|and|not|for|your|when|with|only|but|that)\b/.test(words))
     return [[start, start + words.length]];
-  if (literal) return valueAt(text, start - quote.length, name, "shell");
+  if (literal) return findValueAt(text, start - quote.length, name, "shell");
 
   const value = word.replace(/[.,;:)]{1,3}$/, "");
   const password = (name.text.toLowerCase().includes("pass") && sure) || (/^pwd?$/i.test(name.text) && !!verb);
@@ -41,7 +41,7 @@ export function findInPhrase(text: string, name: Name): Span[] {
     !isCode(value, "");
   const lastWord = password && verb === "is" && "\r\n".includes(text[start + word.length] ?? "\n");
   if (!unusual && !(lastWord && /^[A-Za-z]{6,}$/.test(value) && !DESCRIBES.test(value))) return [];
-  return [[start, start + (word.length < JUDGED_CHARS ? value.length : bareLength(text.slice(start)))]];
+  return [[start, start + (word.length < JUDGED_CHARS ? value.length : measureUnquoted(text.slice(start)))]];
 }
 
 const HARMLESS_KINDS = /(?:public|pub|publishable|host|cache|primary|idempotency|ssh|page|next|gpg|object) $/i;
@@ -66,8 +66,8 @@ export function findNearPassword(text: string, start: number, end: number): Span
   const from = start - lineBefore(text, start).length;
   const line = /^[^\n]*/.exec(text.slice(from, end + 100))?.[0] ?? "";
   if (!/[!@#$%^&*]/.test(line)) return [];
-  const words = captured(line, /(?<=^|[\s"'`:])[\w!@#$%^&*-]{8,64}(?=$|[\s"'`]|[,.](?:\s|$))/dg, meetsPasswordRules);
-  return words.map(([first, last]) => [from + first, from + last]);
+  const word = /(?<=^|[\s"'`:])[\w!@#$%^&*-]{8,64}(?=$|[\s"'`]|[,.](?:\s|$))/dg;
+  return findMatchesIn(text, [[from, from + line.length]], word, meetsPasswordRules);
 }
 
 /** A value that a few plain words tie to the name from `start` to `end`: "I rotated the token, new one is …". */

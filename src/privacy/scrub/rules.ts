@@ -2,7 +2,7 @@
 
 import { findKeyBlocks } from "./key-blocks.ts";
 import { meetsPasswordRules } from "./phrases.ts";
-import { captured, type Span, within } from "./spans.ts";
+import { findMatches, findMatchesIn, type Span } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
 export interface Rule {
@@ -18,7 +18,7 @@ const isUnusual = (value: string): boolean => isSecret(value, "likely");
 
 /** The secret is the pattern's last group. Building a pattern takes time, so that waits for a trigger. */
 function rule(name: string, triggers: string[], pattern: () => RegExp, accept?: (value: string) => boolean): Rule {
-  return { name, triggers, find: (text) => captured(text, pattern(), accept) };
+  return { name, triggers, find: (text) => findMatches(text, pattern(), accept) };
 }
 
 /** A flag or a position that is a password for some programs only. `flag` is a pattern for what comes before the value. */
@@ -30,7 +30,9 @@ function passwordFlag(programs: string[], triggers: string[], flag: string, acce
     const value = String.raw`\s${flag}(?:'([^'\n]+)'|\\?"([^"\n]*[^"\n\\])\\?"|([^\s"'\x60\\-][^\s"'\x60\\]*))`;
     const pattern = new RegExp(value, "dg");
     // Only the first counts: in `sshpass -p x ssh -p 22` the second is a port.
-    const values = within(text, captured(text, new RegExp(call, "dg")), (args) => captured(args, pattern).slice(0, 1));
+    const values = findMatches(text, new RegExp(call, "dg")).flatMap((args) =>
+      findMatchesIn(text, [args], pattern).slice(0, 1),
+    );
     return values.filter((span) => accept(text.slice(...span)));
   };
   return { name: `${programs[0]} flag`, triggers, find };
@@ -47,13 +49,13 @@ function findInUrls(text: string): Span[] {
   if (!text.includes("@")) return [];
   const pattern =
     /:\/\/[^\s:/"'`<>[]{0,200}:(?!\d{1,5}[/?])([^\s"`]{1,300}?)@(?![^\s.:"]{0,60}@|[\w.!#%^*-]{0,60}@)|:\/\/([\w-]{20,300})(?::x-oauth-basic|:)?@/dg;
-  return captured(text, pattern, isLiteral);
+  return findMatches(text, pattern, isLiteral);
 }
 
 function findInKubernetesSecret(text: string): Span[] {
-  const blocks = captured(text, /\b(?:data|stringData):((?:\r?\n[+-]? {2}.*){1,1000})/dg);
+  const blocks = findMatches(text, /\b(?:data|stringData):((?:\r?\n[+-]? {2}.*){1,1000})/dg);
   const isValue = (value: string): boolean => !/^\s*[|>]?-?$/.test(value) && isLiteral(value);
-  return within(text, blocks, (block) => captured(block, /^[+-]? +(?:[\w.-]+:(?: |$))?(.*)/dgm, isValue));
+  return findMatchesIn(text, blocks, /^[+-]? +(?:[\w.-]+:(?: |$))?(.*)/dgm, isValue);
 }
 
 export const RULES: Rule[] = [

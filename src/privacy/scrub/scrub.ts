@@ -7,7 +7,7 @@ import { findNamedSecrets, NAME_HINTS } from "./named.ts";
 import { withoutPrivateSpans } from "./private.ts";
 import { RULES } from "./rules.ts";
 import { createSieve, type Sifted } from "./sieve.ts";
-import { append, REDACTED, redact, type Span } from "./spans.ts";
+import { REDACTED, redact, type Span } from "./spans.ts";
 import { findTokens } from "./tokens.ts";
 
 export { hasPrivateSpan } from "./private.ts";
@@ -24,53 +24,45 @@ function findHints(text: string): Sifted {
 
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", '"': '"', "\\": "\\", "/": "/" };
 
+/** The secrets in the text that a JSON string stands for, at their positions in the escaped text. */
 function findUnescaped(text: string, [start, end]: Span): Span[] {
   const origins: number[] = [];
   let plain = "";
   for (let at = start; at < end; at++) {
     origins.push(at);
-    const meant = text[at] === "\\" ? ESCAPES[text[at + 1] ?? ""] : undefined;
-    plain += meant ?? text[at];
-    if (meant) at++;
+    const unescaped = text[at] === "\\" ? ESCAPES[text[at + 1] ?? ""] : undefined;
+    plain += unescaped ?? text[at];
+    if (unescaped) at++;
   }
-  return plain.length < end - start
-    ? findSecrets(plain).map(([from, to]) => [origins[from] ?? end, origins[to] ?? end])
-    : [];
+  if (plain.length === end - start) return [];
+  return findSecrets(plain).map(([from, to]) => [origins[from] ?? end, origins[to] ?? end]);
 }
 
-/** Searches each JSON string that holds an escape and one of the positions, in order, as the text that it stands for. */
-function findInStrings(text: string, positions: number[]): Span[] {
-  const spans: Span[] = [];
-  if (positions.length === 0 || !text.includes("\\")) return spans;
+/** The JSON strings that hold an escape and one of the positions, which are in order. */
+function findEscapedStrings(text: string, positions: number[]): Span[] {
+  const strings: Span[] = [];
   let end = 0;
-  for (const position of positions) {
+  for (const position of text.includes("\\") ? positions : []) {
     if (position < end) continue;
     let start = position;
     while (start > end && text[start - 1] !== "\n" && (text[start - 1] !== '"' || text[start - 2] === "\\")) start--;
     end = position;
     while (end < text.length && text[end] !== '"' && text[end] !== "\n") end += text[end] === "\\" ? 2 : 1;
-    end = Math.min(end, text.length);
-    if (text[start - 1] !== '"' || !text.slice(start, end).includes("\\")) continue;
-    for (const span of findUnescaped(text, [start, end])) spans.push(span);
+    if (text[start - 1] === '"' && text.slice(start, end).includes("\\"))
+      strings.push([start, Math.min(end, text.length)]);
   }
-  return spans;
+  return strings;
 }
 
 function findSecrets(text: string, { longWords, hits }: Sifted = findHints(text)): Span[] {
-  const spans = findTokens(text, longWords);
-  if (hits.length === 0) return spans;
-  const names: number[] = [];
-  const triggers: string[] = [];
-  for (const { hint, index } of hits) {
-    if (NAME_HINTS.includes(hint)) names.push(index);
-    else if (!triggers.includes(hint)) triggers.push(hint);
-  }
-  append(spans, findNamedSecrets(text, names));
-  append(spans, findInStrings(text, names));
-  for (const trigger of triggers) {
-    for (const rule of RULES) if (rule.triggers.includes(trigger)) append(spans, rule.find(text));
-  }
-  return spans;
+  const tokens = findTokens(text, longWords);
+  if (hits.length === 0) return tokens;
+  const names = hits.filter(({ hint }) => NAME_HINTS.includes(hint)).map(({ index }) => index);
+  const found = [tokens, findNamedSecrets(text, names)];
+  for (const string of findEscapedStrings(text, names)) found.push(findUnescaped(text, string));
+  const seen = new Set(hits.map(({ hint }) => hint));
+  for (const { triggers, find } of RULES) if (triggers.some((trigger) => seen.has(trigger))) found.push(find(text));
+  return found.flat();
 }
 
 export interface Scrubbed {

@@ -4,8 +4,10 @@ const LOOK_BACK_CHARS = 160;
 /** Where a secret lies in a text. The end is exclusive. */
 export type Span = [start: number, end: number];
 
-/** The last group that took part in each match of a pattern with the flags `dg`. */
-export function captured(text: string, pattern: RegExp, accept?: (value: string) => boolean): Span[] {
+type Accept = (value: string) => boolean;
+
+/** For each match of a pattern with the flags `dg`, its last group that took part, or else the whole match. */
+export function findMatches(text: string, pattern: RegExp, accept?: Accept): Span[] {
   const spans: Span[] = [];
   for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) {
     const span = match.indices?.findLast((group) => group !== undefined);
@@ -14,29 +16,22 @@ export function captured(text: string, pattern: RegExp, accept?: (value: string)
   return spans;
 }
 
-/** Searches inside spans, giving positions in the whole text. */
-export function within(text: string, outer: Span[], find: (part: string) => Span[]): Span[] {
+/** As `findMatches`, but only inside the `outer` spans. Positions are in the whole text. */
+export function findMatchesIn(text: string, outer: Span[], pattern: RegExp, accept?: Accept): Span[] {
   const spans: Span[] = [];
-  for (const [from, to] of outer) {
-    for (const [start, end] of find(text.slice(from, to))) spans.push([from + start, from + end]);
-  }
+  for (const [from, to] of outer)
+    for (const [start, end] of findMatches(text.slice(from, to), pattern, accept))
+      spans.push([from + start, from + end]);
   return spans;
 }
 
 /** Each line of a span without its indentation, so that redacting keeps the shape of the text. */
-export function splitLines(text: string, span: Span): Span[] {
-  return within(text, [span], (part) => captured(part, /\S[^\r\n]*/dg));
-}
+export const splitLines = (text: string, span: Span): Span[] => findMatchesIn(text, [span], /\S[^\r\n]*/dg);
 
-/** The start of the line up to `index`, or as much of it as a rule needs. */
+/** The start of the line up to `index`, or only its end when it is long. */
 export function lineBefore(text: string, index: number): string {
   const before = text.slice(Math.max(0, index - LOOK_BACK_CHARS), index);
   return before.slice(before.lastIndexOf("\n") + 1);
-}
-
-/** Unlike `push(...more)`, this takes any number. */
-export function append(spans: Span[], more: Span[]): void {
-  for (const span of more) spans.push(span);
 }
 
 /** What a sticky pattern matches at a position, or a global one from there on. */

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { exposesCredentials, isCredentialFile } from "../../../src/privacy/scrub/credential-files.ts";
+import { exposesCredentials } from "../../../src/privacy/scrub/credential-commands.ts";
+import { isCredentialFile } from "../../../src/privacy/scrub/credential-files.ts";
 
 const words = (text) => text.trim().split(/\s+/);
 

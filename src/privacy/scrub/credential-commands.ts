@@ -1,0 +1,179 @@
+/** What the gate asks before it keeps a tool's output: does it come from a file or a command that holds credentials? */
+import { isCredentialFile } from "./credential-files.ts";
+import { isInList, judgeName } from "./names.ts";
+import { findMatches } from "./spans.ts";
+import { isPasswordLike } from "./values.ts";
+
+/** Programs that name a file without showing it. Any other is taken to show it. */
+const SILENT =
+  " ls ll stat test [ [[ touch rm mv cp ln chmod chown mkdir wc du file source . cd echo printf realpath dirname" +
+  " basename which shasum sha256sum md5sum ssh-add ssh-keygen scp rsync code open direnv dotenv ";
+const SILENT_GIT = " add rm mv status commit check-ignore ls-files checkout restore reset update-index tag ";
+/** Their first argument is a pattern or a program, not a file. */
+const FILTERS = " grep egrep rg ag jq yq sed awk ";
+/** Flags whose file is loaded, written or left out. */
+const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out ";
+/** A program, and the phrases that make it print a secret. */
+const PRINTERS: Record<string, string> = {
+  gh: "auth token, --show-token, auth status -t",
+  glab: "--show-token",
+  docker: "compose config",
+  git: "credential fill",
+  gcloud: "print-access-token, print-identity-token, secrets versions access",
+  aws:
+    "get-secret-value, get-login-password, export-credentials, configure get, --with-decryption, get-session-token, " +
+    "assume-role, create-access-key, get-authorization-token",
+  az: "get-access-token, secret show, keys list, create-for-rbac",
+  kubectl: "get secret -o, get secrets -o, config view --raw, create token",
+  terraform: "state pull, show -json",
+  pulumi: "--show-secrets",
+  vault: "kv get, read, token create, print token",
+  op: "read, item get",
+  bw: "get",
+  pass: "show",
+  security: "find-generic-password, find-internet-password",
+  "secret-tool": "lookup",
+  heroku: "auth:token, config, config:get",
+  doppler: "secrets",
+  fly: "auth token",
+  npm: "token create",
+  rails: "secret, credentials:show",
+  sops: "-d, --decrypt, decrypt",
+  "ansible-vault": "view",
+};
+
+/** Past these a command is not parsed, and is taken to expose if it names anything that could. */
+const MAX_NESTING = 4;
+const MAX_SCRIPT_CHARS = 20_000;
+
+/** `gh` for `C:\bin\GH.exe`. */
+function programName(path: string): string {
+  const name = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).toLowerCase();
+  return name.endsWith(".exe") || name.endsWith(".cmd") ? name.slice(0, -4) : name;
+}
+
+function namesSecret(variable: string): boolean {
+  return variable !== "PWD" && judgeName(variable) !== undefined;
+}
+
+function printsVariable(program: string, args: string[], isSecret: (variable: string) => boolean): boolean {
+  if (program === "printenv") return args.length === 0 || args.some(isSecret);
+  if (program === "set") return args.length === 0;
+  // PowerShell lists variables as a drive, and prints one that stands alone.
+  const listing = args.find((arg) => arg.toLowerCase().startsWith("env:"))?.slice(4);
+  if (listing !== undefined) return listing.length <= 1 || listing.includes("*") || isSecret(listing);
+  if (program.startsWith("$env:")) return args[0] !== "=" && isSecret(program.slice(5).toUpperCase());
+  if (isInList(" env export declare ", program)) return args.every((arg) => isInList(" -p -x -0 ", arg));
+  if (isInList(" docker kubectl podman ssh sudo ", program)) return isInList(" env printenv ", args.at(-1) ?? "");
+  const line = args.join(" ");
+  if (!isInList(" echo printf write-output write-host ", program)) return false;
+  // `${NAME:+set}` tells only whether there is a value.
+  const mayExpand = line.includes("$") || line.includes("%");
+  return mayExpand && findMatches(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0;
+}
+
+/** `HEAD:.env` and `host:.env` name files too, and a glob reaches them. */
+function namesCredentials(word: string): boolean {
+  const path = word.slice(Math.max(word.lastIndexOf(":"), word.indexOf("=")) + 1);
+  return isCredentialFile(path.replaceAll("*", "")) || path.endsWith(".ssh/*") || path.endsWith(".aws/*");
+}
+
+function printsFile(program: string, args: string[]): boolean {
+  let awaitsPattern = isInList(FILTERS, program);
+  let previous = "";
+  for (const arg of args) {
+    const flag = arg.includes("=") ? arg.slice(0, arg.indexOf("=")) : previous;
+    const isPattern = awaitsPattern && arg[0] !== "-";
+    previous = arg;
+    if (isPattern) awaitsPattern = false;
+    if (isPattern || isInList(FILE_FLAGS, flag) || (program === "ssh" && flag === "-i")) continue;
+    if (flag === "-e" && args[0]?.startsWith("dotenv")) continue;
+    if (namesCredentials(arg)) return true;
+  }
+  return false;
+}
+
+function printsSecret(words: string[]): boolean {
+  const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
+  const isSaid = (phrase: string): boolean => phrase.split(" ").every((word) => flags.includes(word));
+  return words
+    .map(programName)
+    .some((tool) => Object.hasOwn(PRINTERS, tool) && PRINTERS[tool]?.split(", ").some(isSaid));
+}
+
+function isSilent(program: string, subcommand: string, passesFiles: boolean): boolean {
+  if (program === "find") return !passesFiles;
+  if (program === "git") return isInList(SILENT_GIT, subcommand);
+  return program === "gh" ? isInList(" pr issue ", subcommand) : isInList(SILENT, program);
+}
+
+function exposes(script: string, depth: number): boolean {
+  // Most commands name nothing of interest, and so do not load the parser.
+  const loose = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
+  const isVariable = (word: string): boolean =>
+    isInList(" env printenv set export declare ", word) || word.includes("$") || word[0] === "%" || /env:/i.test(word);
+  const namesFile = loose.some(namesCredentials);
+  if (!namesFile && !loose.some(isVariable) && !printsSecret(loose)) return false;
+  if (depth > MAX_NESTING || (script.length > MAX_SCRIPT_CHARS && namesFile)) return true;
+  const { parseShell } = require("../../core/shell.ts") as typeof import("../../core/shell.ts");
+  const passesFiles = script.includes("-exec") || script.includes("xargs");
+  let sourced = false;
+  // A POSIX shell would drop the backslashes of a Windows path, and stop at PowerShell's `& program`.
+  const posix = script.replace(/(?<=[\w:.~])\\(?=[\w.])/g, "/").replace(/(?<=^|[;\n] ?)& /g, "");
+  for (const { words, writes } of parseShell(posix)) {
+    const [program, args] = [programName(words[0] ?? ""), words.slice(1)];
+    const silent = isSilent(program, args[0] ?? "", passesFiles);
+    // Once a credential file is loaded, any variable may come from it.
+    sourced ||= isInList(" source . ", program) && isCredentialFile(args[0] ?? "");
+    if (writes.length === 0 && printsVariable(program, args, sourced ? (): boolean => true : namesSecret)) return true;
+    if (printsSecret(words) || (!silent && printsFile(program, args))) return true;
+    const scripts = silent || isInList(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
+    if (scripts.some((inner) => exposes(inner, depth + 1))) return true;
+  }
+  return false;
+}
+
+/** What parsed words do not show: `< .env`, and code such as `open(".env")` or `console.log(process.env.API_KEY)`. */
+function readsInCode(command: string): boolean {
+  if (!command.includes("(") && !command.includes("<")) return false;
+  const logged = /(?:log|print|puts)\((?:process\.env|os\.environ|os\.getenv)(?:\.get)?[.[(\\"']{0,3}(\w*)/dg;
+  const opened = /(?:[^<]< ?["']?|\w\(\\?["'])([^\s"'\\<>;|&)]+)/dg;
+  const isSecret = (variable: string): boolean => variable === "" || namesSecret(variable);
+  const code = command.includes("::GetEnvironmentVariables");
+  return (
+    code || findMatches(command, opened, isCredentialFile).length + findMatches(command, logged, isSecret).length > 0
+  );
+}
+
+/** A here-document is data, unless an interpreter reads it. */
+function withoutDocuments(command: string): string {
+  if (!command.includes("<<")) return command;
+  let closer: string | undefined;
+  const lines = command.split("\n").filter((line) => {
+    if (closer !== undefined) {
+      if (line.trim() === closer) closer = undefined;
+      return false;
+    }
+    if (/\b(?:cat|tee|git|gh|apply_patch)\b/.test(line)) closer = /[^<]<<-? ?["']?([A-Za-z_]\w*)/.exec(line)?.[1];
+    return true;
+  });
+  return lines.join("\n").replaceAll("<<", "");
+}
+
+/** Whether a shell command may print the content of a credential file, or a secret with no name beside it. */
+export function exposesCredentials(command: string): boolean {
+  const script = withoutDocuments(command);
+  return exposes(script, 0) || readsInCode(script);
+}
+
+/** A command that names a secret and prints one word, as `terraform output -raw db_password` does. */
+export function printedNamedSecret(command: string, output: string): boolean {
+  const word = output.length <= 200 ? output.trim() : "";
+  if (word.length < 6 || word.includes(" ") || word.includes("\n") || command.length > 500) return false;
+  const isSecretName = (name: string): boolean => (judgeName(name) ?? "possible") !== "possible";
+  // Only the last command printed it. Its program, as in `pwd`, is no name, and a name that is assigned to is its input.
+  const commands = command.trim().split(/[|;\n]|&&/);
+  const last = commands.at(-1)?.trim() ?? "";
+  const names = last.match(/(?<=[^\w$-])[\w.]+(?![\w=:-])/g) ?? [];
+  return names.some(isSecretName) && isPasswordLike(word.replace(/^"(.*)"$/, "$1")) && !command.includes("git ");
+}
