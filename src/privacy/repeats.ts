@@ -1,4 +1,4 @@
-/** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those values. */
+/** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those values, as hashes. */
 import { type Draft, readAnswers } from "../core/event.ts";
 import { isStopWord, UNSPACED } from "../core/terms.ts";
 import { type Marks, union } from "./marks.ts";
@@ -9,34 +9,26 @@ import { isAlphanumeric, lineBefore, REDACTED, redact, type Span } from "./scrub
 import { isPasswordLike, looksRandom } from "./scrub/values.ts";
 
 const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
-/** Patterns with Unicode classes are slow to build, and few sessions have private text. */
-let patterns: { word: RegExp; unspaced: RegExp } | undefined;
-const SECRET_CHARS = 6;
+/** A number in groups, or a word of three characters or more. Only source, because Unicode classes are slow to build. */
+const WORD = `\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1,200}${LETTER}`;
+const UNSPACED_RUN = `[${UNSPACED}]{2,}`;
+const MIN_SECRET_CHARS = 6;
 /** A longer secret is known by its start, which bounds how many lengths are tried at each place in a text. */
 const HASHED_CHARS = 24;
 const SECRETS_PER_TEXT = 500;
 
-function wordPatterns(): { word: RegExp; unspaced: RegExp } {
-  patterns ??= {
-    // A number in groups, or a word of three characters or more.
-    word: new RegExp(`\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1,200}${LETTER}`, "gv"),
-    unspaced: new RegExp(`[${UNSPACED}]{2,}`, "gu"),
-  };
-  return patterns;
-}
-
-const findWords = (text: string): string[] => text.match(wordPatterns().word) ?? [];
+const findWords = (text: string): string[] => text.match(new RegExp(WORD, "gv")) ?? [];
 const hashWord = (word: string): number => Bun.hash.xxHash32(word.toLowerCase().replace(/(?<=\d)[,_](?=\d)/g, ""));
 const hashSecret = (value: string): string => `${value.length}:${Bun.hash.xxHash32(value.slice(0, HASHED_CHARS))}`;
 
 /** Every run of `length` characters. They stand in for words in a script that has no spaces. */
 function findGrams(text: string, length: number): string[] {
-  return (text.match(wordPatterns().unspaced) ?? []).flatMap((run) =>
+  return (text.match(new RegExp(UNSPACED_RUN, "gu")) ?? []).flatMap((run) =>
     [...run].flatMap((_, at, all) => (at + length <= all.length ? all.slice(at, at + length).join("") : [])),
   );
 }
 
-/** Not a plain word, which the session may well use for something else. */
+/** Long, or with a digit, a symbol or an inner capital. A plain word could turn up later with another meaning. */
 function isDistinctive(word: string): boolean {
   return word.length >= 12 || (word.length >= 4 && /[\p{N}_.+-]|\p{Ll}\p{Lu}/u.test(word));
 }
@@ -70,7 +62,7 @@ export function notePrivateText({ kind, text, call, joinsTurn }: Draft, marks: M
 }
 
 function addSecrets(marks: Marks, values: string[]): void {
-  const fitting = values.filter(({ length }) => length >= SECRET_CHARS);
+  const fitting = values.filter(({ length }) => length >= MIN_SECRET_CHARS);
   marks.secrets = union(marks.secrets, fitting.map(hashSecret));
 }
 
@@ -106,7 +98,7 @@ function redactSecrets(secrets: string[], text: string): string {
     const isEdge = (at: number): boolean =>
       !isAlphanumeric(run.charCodeAt(at - 1)) || !isAlphanumeric(run.charCodeAt(at));
     const spans: Span[] = [];
-    for (let start = 0; start + SECRET_CHARS <= run.length; start++) {
+    for (let start = 0; start + MIN_SECRET_CHARS <= run.length; start++) {
       // A value may be joined to its flag or to an escape, as in `-pVALUE` and `\nVALUE`.
       if (!isEdge(start) && run[start - 2] !== "-" && run[start - 2] !== "\\") continue;
       for (const hashed of hashedLengths) {
@@ -131,18 +123,18 @@ function redactGrams(run: string, hashes: Set<number>): string {
 export function redactRepeats({ words = [], turnWords = [], secrets, expired, tainted }: Marks, raw: string): string {
   const text = secrets?.length ? redactSecrets(secrets, raw) : raw;
   // With its private words expired and no transcript to learn them from, a session loses all that could be one.
-  const blind = expired && tainted;
-  if (words.length + turnWords.length === 0 && !blind) return text;
+  const cannotTell = expired && tainted;
+  if (words.length + turnWords.length === 0 && !cannotTell) return text;
   const hashes = new Set([...words, ...turnWords]);
   const mayBePrivate = (word: string): boolean =>
     isDistinctive(word) || (word[0] !== word[0]?.toLowerCase() && !isStopWord(word.toLowerCase()));
-  const isPrivate = (word: string): boolean => (blind && mayBePrivate(word)) || hashes.has(hashWord(word));
+  const isPrivate = (word: string): boolean => (cannotTell && mayBePrivate(word)) || hashes.has(hashWord(word));
   return text
-    .replace(wordPatterns().word, (word) => (isPrivate(word) ? REDACTED : word))
-    .replace(wordPatterns().unspaced, (run) => (blind ? REDACTED : redactGrams(run, hashes)));
+    .replace(new RegExp(WORD, "gv"), (word) => (isPrivate(word) ? REDACTED : word))
+    .replace(new RegExp(UNSPACED_RUN, "gu"), (run) => (cannotTell ? REDACTED : redactGrams(run, hashes)));
 }
 
-/** The secret itself is asked for, not its name or how it is hashed. */
+/** A request for a secret's value, as opposed to a question about its name or how it is hashed. */
 const ASKS_SECRET =
   /\b(?:give|send|provide|paste|share|enter|tell|need|what(?:['’]s| is)) (?:(?!name\b|which\b|how\b|to\b)[\w`-]+ ){0,4}(?:pass(?:word|phrase|code)|(?:api|secret|access|licen[cs]e) key|token|secret)(?=[.?:,]|$| (?:for|of|to|so|and|here|please)\b)/i;
 /** A request stands at the end of a reply, and an answer to it is short. */
@@ -156,6 +148,7 @@ function findReplacements(diff: string, marks: Marks): string {
   return lines.flatMap((line, at) => (line[0] === "+" && isSecret(lines[at - 1]) ? line.slice(1) : [])).join("\n");
 }
 
+/** The text of an event that stands where a secret was expected. */
 function findOffered({ kind, text, call }: Draft, marks: Marks): string {
   if (kind === "prompt") return marks.asked && text.length <= REQUEST_CHARS ? text : "";
   if (call?.action === "edit") return findReplacements(call.input, marks);

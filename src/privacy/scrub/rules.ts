@@ -1,24 +1,24 @@
-/** Secrets that their surroundings give away. Each row has an example in the tests. */
-
+/** Secrets that their surroundings give away. A test checks that each rule has an example. */
 import { findKeyBlocks } from "./key-blocks.ts";
 import { meetsPasswordRules } from "./phrases.ts";
 import { findMatches, findMatchesIn, type Span } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
-export interface Rule {
-  name: string;
-  /** Lower-case text, of which the rule needs one. Its patterns are compiled only after that was seen. */
-  triggers: string[];
-  find: (text: string) => Span[];
-}
+/** A rule runs, and its patterns are compiled, only when the text holds one of its lower-case `triggers`. */
+type Rule = { triggers: string[]; find: (text: string) => Span[] };
 
 const isLiteral = (value: string): boolean => !isPlaceholder(value);
 const isRandom = (value: string): boolean => isSecret(value, "possible");
 const isUnusual = (value: string): boolean => isSecret(value, "likely");
+/** Google's app passwords are four groups of four letters. */
+const isLoginPassword = (value: string): boolean => isUnusual(value) || /^(?:[a-z]{4} ?){4}$/.test(value);
+/** A capital rules out hashes, and no words at the start rules out names such as `build-cache-4f2a`. */
+const isRandomKey = (value: string): boolean =>
+  /[A-Z]/.test(value) && !/^[A-Za-z]{3,}-[a-z]{3,}-/.test(value) && isRandom(value);
 
-/** The secret is the pattern's last group. Building a pattern takes time, so that waits for a trigger. */
-function rule(name: string, triggers: string[], pattern: () => RegExp, accept?: (value: string) => boolean): Rule {
-  return { name, triggers, find: (text) => findMatches(text, pattern(), accept) };
+/** The secret is the pattern's last group. The pattern is in a function, so that a hook builds only those it needs. */
+function rule(triggers: string[], pattern: () => RegExp, accept?: (value: string) => boolean): Rule {
+  return { triggers, find: (text) => findMatches(text, pattern(), accept) };
 }
 
 /** A flag or a position that is a password for some programs only. `flag` is a pattern for what comes before the value. */
@@ -28,23 +28,20 @@ function passwordFlag(programs: string[], triggers: string[], flag: string, acce
     if (used.length === 0) return [];
     const call = String.raw`(?:${used.join("|")})\w{0,8}( (?:\\\r?\n|[^\n&|;]|[&|;](?! )){1,4000})`;
     const value = String.raw`\s${flag}(?:'([^'\n]+)'|\\?"([^"\n]*[^"\n\\])\\?"|([^\s"'\x60\\-][^\s"'\x60\\]*))`;
-    const pattern = new RegExp(value, "dg");
     // Only the first counts: in `sshpass -p x ssh -p 22` the second is a port.
-    const values = findMatches(text, new RegExp(call, "dg")).flatMap((args) =>
-      findMatchesIn(text, [args], pattern).slice(0, 1),
-    );
-    return values.filter((span) => accept(text.slice(...span)));
+    return findMatches(text, new RegExp(call, "dg"))
+      .flatMap((args) => findMatchesIn(text, [args], new RegExp(value, "dg")).slice(0, 1))
+      .filter((span) => accept(text.slice(...span)));
   };
-  return { name: `${programs[0]} flag`, triggers, find };
+  return { triggers, find };
 }
 
+/** "Password" in other languages. A trigger needs three characters, so the Chinese ones include what follows. */
 const FOREIGN_NAMES = "passwort|kennwort|contraseña|senha|wachtwoord|hasło|mot de passe|пароль|パスワード|비밀번호";
-/** A trigger needs three characters. */
-const FOREIGN_TRIGGERS = FOREIGN_NAMES.split("|").concat(
-  "密码: 密码： 密码是 密码为 密码= 密碼: 密碼： 密碼是".split(" "),
-);
+const FOREIGN_TRIGGERS = `${FOREIGN_NAMES}|密码:|密码：|密码是|密码为|密码=|密碼:|密碼：|密碼是`.split("|");
 const FOREIGN_PHRASE = `(?:${FOREIGN_NAMES}|密[码碼])(?: \\S{1,30}){0,6}? ?(?:[:：=是为は는]|(?<= )(?:ist|lautet|est|es|é|is|[-—]) ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`;
 
+/** `scheme://user:password@host`, or a token in place of the user. */
 function findInUrls(text: string): Span[] {
   if (!text.includes("@")) return [];
   const pattern =
@@ -59,103 +56,68 @@ function findInKubernetesSecret(text: string): Span[] {
 }
 
 export const RULES: Rule[] = [
-  { name: "private key", triggers: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
-  { name: "password in a URL", triggers: ["://"], find: findInUrls },
+  { triggers: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
+  { triggers: ["://"], find: findInUrls },
+  { triggers: ["kind: secret"], find: findInKubernetesSecret },
+  rule(FOREIGN_TRIGGERS, () => new RegExp(FOREIGN_PHRASE, "dgi"), isUnusual),
+  rule(["bearer "], () => /bearer ([\w.~+/=-]{11,}[\w=])/dgi, isRandom),
+  rule(["seed phrase", "recovery phrase"], () => /phrase(?: is)?[:\s"'`=]{1,9}([a-z]{3,8}(?: [a-z]{3,8}){11,23})/dgi),
+  rule(['key":', "key: ", "key="], () => /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi, isRandomKey),
+
+  // In addresses: of MySQL and Oracle, of Ethereum nodes, in a query, and of webhooks.
+  rule(["@tcp(", ":thin:"], () => /\w:([^\s:"'`]{1,100})@tcp\(|:thin:\w{1,60}\/([^\s@]{1,100})@/dg, isLiteral),
+  rule(["infura.io/", "alchemy.com/"], () => /(?:infura\.io|alchemy\.com)(?:\/ws)?\/v\d\/([\w-]{20,})/dg, isRandom),
   rule(
-    "password in a MySQL or Oracle address",
-    ["@tcp(", ":thin:"],
-    () => /\w:([^\s:"'`]{1,100})@tcp\(|:thin:\w{1,60}\/([^\s@]{1,100})@/dg,
-    isLiteral,
-  ),
-  rule(
-    "query parameter",
     ["?key=", "&key=", "sig=", "signature=", "?code=", "&code=", "appid="],
     () => /(?:[?&;]|, (?=signature)|\\u0026)(?:key|sig|code|appid|(?:x-\w{3,4}-)?signature)=([\w%+/=.~-]{16,})/dgi,
   ),
   rule(
-    "webhook URL",
     ["hooks.", "hooks/", "hookb2/"],
     () =>
       /(?:hooks\.slack\.com\/[a-z]+|hooks\.zapier\.com\/hooks\/catch|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|\.office\.com\/webhookb2)\/([\w/@-]{12,})/dg,
   ),
+
+  // Tokens whose mark is not at their start: any service's live key, Azure, Terraform Cloud, Salesforce and Mailchimp.
+  rule(["_live_"], () => /\b(?!pk_|pub|cs_)[a-z_]{2,20}_live_([A-Za-z\d]{20,})/dg, isRandom),
+  rule(["7q~", "8q~"], () => /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
+  rule([".atlasv1."], () => /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/dg),
+  rule(["!aq", "!ar"], () => /\b00D\w{12,15}![\w.]{60,}/dg),
+  rule(["-us1", "-us2", "-us3", "-us4", "-us5", "-us6", "-us7", "-us8", "-us9"], () => /\b[a-f\d]{32}-us\d\d?\b/dg),
+
+  // In files: a JSON Web Key, `.pgpass`, Bundler's settings, Terraform's outputs, and the hashes of `/etc/shadow`.
+  rule(['"kty'], () => /"(?:d|p|q|dp|dq|qi|k)\\?": ?\\?"([\w-]{22,})/dg),
+  rule([":5432:"], () => /^[\w.*-]{1,200}:5432:[\w*-]+:[\w*-]+:(\S+)/dgm, isLiteral),
+  rule(["bundle_"], () => /BUNDLE_\w{1,80}__[A-Z]{2,10}(?:=|: )["']?[\w-]{1,80}:([^\s"'/]{1,200})/dg, isLiteral),
+  rule(['"sensitive'], () => /"sensitive\\?": ?true,[^{}]{0,200}?"value\\?": ?\\?"((?:[^"\\]|\\[^"]){1,4000})/dg),
   rule(
-    "key in a node provider's URL",
-    ["infura.io/", "alchemy.com/"],
-    () => /(?:infura\.io|alchemy\.com)(?:\/ws)?\/v\d\/([\w-]{20,})/dg,
-    isRandom,
-  ),
-  rule("live key of any service", ["_live_"], () => /\b(?!pk_|pub|cs_)[a-z_]{2,20}_live_([A-Za-z\d]{20,})/dg, isRandom),
-  rule(
-    "Mailchimp key",
-    ["-us1", "-us2", "-us3", "-us4", "-us5", "-us6", "-us7", "-us8", "-us9"],
-    () => /\b[a-f\d]{32}-us\d\d?\b/dg,
-  ),
-  rule(
-    "password hash",
     [":$1$", ":$5$", ":$6$", ":$y$", ":$2a$", ":$2b$", ":$2y$", ":$apr1$"],
     () => /:(\$(?:[156y]|2[aby]|apr1)\$[\w./$=]{20,})/dg,
   ),
-  rule("private part of a JSON Web Key", ['"kty'], () => /"(?:d|p|q|dp|dq|qi|k)\\?": ?\\?"([\w-]{22,})/dg),
+
+  // In code: SQL's `IDENTIFIED BY`, and the second or third argument of a call.
+  rule(["identified "], () => /identified (?:with \w{1,40} )?by ["']([^"'\n]{1,200})/dgi, isLiteral),
   rule(
-    "user and password as two arguments",
     ["login(", "auth(", "auth=(", "credential(", "credentials("],
     () => /(?:login|auth=?|credentials?)\((?:\w{1,30}|\\?["'][^"'\n]{0,99}["']), ?\\?["']([^"'\n\\]{1,200})/dgi,
-    // Google's app passwords are four groups of four letters.
-    (value) => isUnusual(value) || /^(?:[a-z]{4} ?){4}$/.test(value),
+    isLoginPassword,
   ),
   rule(
-    "password beside a login or a short flag",
+    ["connection(", "superuser(", "create_user("],
+    () => /(?:getConnection|create_(?:super)?user)\((?:[^,()\n]{1,300}, ?){2}\\?["']([^"'\n\\]{1,200})/dg,
+    isUnusual,
+  ),
+
+  // In commands: after "log in" or any program's `-p`, piped to a program, and in a known program's arguments.
+  rule(
     ["login ", "log in ", "sign in ", " -p "],
     () => /(?:(?:log ?|sign )in (?:\S{1,60} ){1,5}?| -p )["']?([\w!@#$%^&*-]{8,64})(?![\w@-]|\.\w)/dgi,
     meetsPasswordRules,
   ),
   rule(
-    "line of a PostgreSQL password file",
-    [":5432:"],
-    () => /^[\w.*-]{1,200}:5432:[\w*-]+:[\w*-]+:(\S+)/dgm,
-    isLiteral,
-  ),
-  rule(
-    "password as the third argument",
-    ["connection(", "superuser(", "create_user("],
-    () => /(?:getConnection|create_(?:super)?user)\((?:[^,()\n]{1,300}, ?){2}\\?["']([^"'\n\\]{1,200})/dg,
-    isUnusual,
-  ),
-  rule(
-    "credentials of a gem server",
-    ["bundle_"],
-    () => /BUNDLE_\w{1,80}__[A-Z]{2,10}(?:=|: )["']?[\w-]{1,80}:([^\s"'/]{1,200})/dg,
-    isLiteral,
-  ),
-  rule("password in another language", FOREIGN_TRIGGERS, () => new RegExp(FOREIGN_PHRASE, "dgi"), isUnusual),
-  rule("bearer token", ["bearer "], () => /bearer ([\w.~+/=-]{11,}[\w=])/dgi, isRandom),
-  rule("Azure client secret", ["7q~", "8q~"], () => /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
-  rule("Terraform Cloud token", [".atlasv1."], () => /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/dg),
-  rule("password in SQL", ["identified "], () => /identified (?:with \w{1,40} )?by ["']([^"'\n]{1,200})/dgi, isLiteral),
-  rule(
-    "long random value of a plain key",
-    ['key":', "key: ", "key="],
-    () => /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi,
-    (value) => /[A-Z]/.test(value) && !/^[A-Za-z]{3,}-[a-z]{3,}-/.test(value) && isRandom(value),
-  ),
-  { name: "Kubernetes Secret", triggers: ["kind: secret"], find: findInKubernetesSecret },
-  rule(
-    "password on standard input",
     ["-stdin", "sudo -s", "chpasswd", "secret put", "secret set", "secret create", "secrets "],
     () =>
       /(?:echo|printf) (?:-n )?["']?([^\s"']{1,999})["']? ?\|[^|\n]{0,200}(?:-stdin|sudo -S|chpasswd|secrets? (?:put|set|create|versions add))/dg,
     isLiteral,
-  ),
-  rule(
-    "sensitive output of Terraform",
-    ['"sensitive'],
-    () => /"sensitive\\?": ?true,[^{}]{0,200}?"value\\?": ?\\?"((?:[^"\\]|\\[^"]){1,4000})/dg,
-  ),
-  rule("Salesforce session", ["!aq", "!ar"], () => /\b00D\w{12,15}![\w.]{60,}/dg),
-  rule(
-    "seed phrase",
-    ["seed phrase", "recovery phrase"],
-    () => /phrase(?: is)?[:\s"'`=]{1,9}([a-z]{3,8}(?: [a-z]{3,8}){11,23})/dgi,
   ),
   passwordFlag(["create secret"], ["--from-literal"], "--from-literal[= ][\\w.-]{1,99}=", isRandom),
   passwordFlag(["openssl enc"], ["openssl enc"], "-k "),

@@ -61,7 +61,13 @@ describe("secrets", () => {
       for (let seed = 0; seed < 5; seed++) check(surround(TOKEN_EXAMPLES[name]), seed);
     }
   });
-  test.each(RULES.map((rule) => rule.name))("%s", (name) => check(RULE_EXAMPLES[name]));
+  test.each(Object.keys(RULE_EXAMPLES))("%s", (name) => check(RULE_EXAMPLES[name]));
+  test("every rule finds the secret of an example", () => {
+    const examples = Object.values(RULE_EXAMPLES).map((template) => fill(template));
+    const isTried = ({ find }) =>
+      examples.some(({ text, secrets }) => find(text).some((span) => secrets.includes(text.slice(...span))));
+    expect(RULES.filter((rule) => !isTried(rule))).toEqual([]);
+  });
   test.each(CONTEXT_EXAMPLES)("%j", (template) => check(template));
   test.each(CONTEXT_EXAMPLES.filter((example) => !example.includes("\x1b")))("%j inside a JSON string", (template) =>
     check(JSON.stringify({ output: `${template}\n` })),
