@@ -1,5 +1,5 @@
 /** Codex's `exec` tool takes JavaScript that calls the other tools. The script is only read, never run. */
-import { asFields, asText, unpacked } from "./loose.ts";
+import { asList, asText, parseIfJson } from "./loose.ts";
 import type { RawCall } from "./tools.ts";
 
 const MAX_SCRIPT_CHARS = 1_000_000;
@@ -16,9 +16,7 @@ export interface ScriptOutput {
 }
 
 export function readScriptOutput(output: unknown): ScriptOutput {
-  const [first = "", ...rest] = Array.isArray(output)
-    ? output.map((part) => asText(asFields(part).text))
-    : [asText(output)];
+  const [first = asText(output), ...rest] = asList(output).map((part) => asText(part?.text));
   const [header = "", failed, cell] = HEADER.exec(first) ?? [];
   return { printed: first === header ? rest : [first.slice(header.length), ...rest], failed: Boolean(failed), cell };
 }
@@ -39,7 +37,7 @@ export function findScriptCalls(script: string): { tool: string; input: unknown 
     const [name = "", equals, next = ""] = [tokens[at - 2], tokens[at - 1], tokens[at + 1]];
     const call = calls.at(-1);
     if (call && depth > 0) {
-      depth += token.endsWith("(") ? 1 : token === ")" ? -1 : 0;
+      depth += Number(token.endsWith("(")) - Number(token === ")");
       if (depth > 0) call.source += toJson5((next !== ":" && constants.get(token)) || token);
     } else if (token.startsWith("tools.")) {
       calls.push({ tool: token.slice("tools.".length, -1), source: "" });
@@ -60,10 +58,10 @@ export function findScriptCalls(script: string): { tool: string; input: unknown 
 export function readScript(script: string, { printed, failed }: ScriptOutput): RawCall[] | undefined {
   const calls = findScriptCalls(script);
   const outputs = calls.length === 1 ? [printed.join("\n")] : printed;
-  if (failed || calls.length === 0 || outputs.length !== calls.length) return undefined;
-  if (calls.some(({ input }) => input === undefined)) return undefined;
+  const isReadable = calls.length > 0 && calls.every(({ input }) => input !== undefined);
+  if (failed || !isReadable || outputs.length !== calls.length) return undefined;
   return calls.map((call, at) => {
-    const result = asFields(unpacked(outputs[at]));
-    return { ...call, output: result.wall_time_seconds === undefined ? outputs[at] : result, failed: null };
+    const result = parseIfJson(outputs[at]);
+    return { ...call, output: result?.wall_time_seconds === undefined ? outputs[at] : result, failed: null };
   });
 }

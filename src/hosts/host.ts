@@ -1,5 +1,6 @@
 import type { Database } from "bun:sqlite";
 import type { Draft } from "../core/event.ts";
+import type { Fields } from "./loose.ts";
 import type { Known, Parser } from "./transcripts/parser.ts";
 
 export const START_SOURCES = ["startup", "resume", "clear", "compact", "fork"] as const;
@@ -44,17 +45,14 @@ export interface Answer {
 export interface TranscriptFormat {
   host: string;
   /** Whether this row shows that a file is in this format. */
-  recognises(row: Record<string, unknown>): boolean;
+  recognises(row: Fields): boolean;
   parser(path: string, known?: Known): Parser;
   /** The folders in which the host keeps its transcripts. */
   folders(): string[];
   /** Globs for its transcripts within those folders. The default is all JSON Lines files, compressed or not. */
   patterns?: string[];
   /** For a host that keeps history in SQLite: tables that identify the file, and its sessions as rows for the parser. */
-  database?: {
-    tables: string[];
-    read(db: Database, tables: string[], path: string): Iterable<Record<string, unknown>>;
-  };
+  database?: { tables: string[]; read(db: Database, tables: string[], path: string): Iterable<object> };
   /** Its events cannot be matched with those from hooks or from its other store, so a session is taken from one only. */
   lacksIds?: boolean;
   /** A command may end with no hook, or with one that has only the last of its output. */

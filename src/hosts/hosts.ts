@@ -2,11 +2,11 @@
 import { MemError, UsageError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import type { Answer, Delivery } from "./host.ts";
-import type { Fields } from "./loose.ts";
+import { asText, type Fields } from "./loose.ts";
 import { hooksFile } from "./places.ts";
 import { CLAUDE_CODE, CURSOR, DEVIN, GEMINI, GOOSE, GROK_BUILD, KIMI, QWEN } from "./wire/claude-family.ts";
 import { GENERIC, HERMES, WINDSURF } from "./wire/others.ts";
-import type { HookResult, Origin, Wire } from "./wire/wire.ts";
+import type { Origin, Signal, Wire } from "./wire/wire.ts";
 import { ANTIGRAVITY, CODEX, COPILOT } from "./wire/with-transcript.ts";
 
 /** A host with no hooks of its own takes events in the neutral format. */
@@ -60,11 +60,12 @@ function deliver(name: string, wire: Wire, event: string, payload: Fields | unde
   const origin: Origin = payload ? wire.origin(payload) : { session: "", cwd: process.cwd() };
   const long = Object.entries(origin).find(([, value]) => typeof value === "string" && value.length > ORIGIN_CHARS);
   if (long) throw new MemError(`The ${long[0]} of the hook's payload is over the limit of ${ORIGIN_CHARS} characters.`);
-  const result: HookResult = payload && read ? read(payload) : { occasions: [{ on: "start", source: "startup" }] };
-  const occasions = ((!payload || wire.injects?.includes(event)) && result.occasions) || [];
+  const signals: Signal[] = payload && read ? read(payload) : [{ on: "start", source: "startup" }];
+  const isAnswered = !payload || (wire.answer && wire.answersOnly?.includes(event) !== false);
+  const occasions = isAnswered ? signals.filter((signal) => "on" in signal) : [];
   const { host = name, session, cwd, agent } = origin;
   const time = Date.now();
-  const drafts = (result.events ?? []).map((content) => ({ ...origin, host, time, ...content }));
+  const drafts = signals.filter((signal) => "kind" in signal).map((content) => ({ ...origin, host, time, ...content }));
   const render = (answer: Answer): string =>
     JSON.stringify(wire.answer?.(occasions.length > 0 ? answer : {}, event, payload)) ?? "";
   return { host, session, cwd, agent, drafts, occasions, render };
@@ -80,7 +81,7 @@ function findSender(payload: Fields): keyof typeof hooksFile | "grok-build" {
   if ("sessionId" in payload && ("workspaceRoot" in payload || !("session_id" in payload))) return "grok-build";
   if ("timestamp" in payload && process.env.COPILOT_CLI) return "copilot";
   if (path === undefined && process.env.DEVIN_PROJECT_DIR) return "devin";
-  const isCodex = process.env.PLUGIN_ROOT && (path === null || /[\\/]rollout-[^\\/]*$/.test(String(path)));
+  const isCodex = process.env.PLUGIN_ROOT && (path === null || /[\\/]rollout-[^\\/]*$/.test(asText(path)));
   return isCodex ? "codex" : "claude-code";
 }
 
@@ -88,9 +89,8 @@ function findSender(payload: Fields): keyof typeof hooksFile | "grok-build" {
 function translateEvent(host: string, event: string): string {
   const camelCase = event.charAt(0).toLowerCase() + event.slice(1);
   if (host === "cursor") return event === "UserPromptSubmit" ? "beforeSubmitPrompt" : camelCase;
-  return host === "copilot"
-    ? ({ UserPromptSubmit: "userPromptSubmitted", Stop: "agentStop" }[event] ?? camelCase)
-    : event;
+  if (host !== "copilot") return event;
+  return { UserPromptSubmit: "userPromptSubmitted", Stop: "agentStop" }[event] ?? camelCase;
 }
 
 function isRegistered(host: keyof typeof hooksFile, event: string): boolean {
@@ -99,7 +99,7 @@ function isRegistered(host: keyof typeof hooksFile, event: string): boolean {
 }
 
 /** Gives one of Claude Code's hooks to the host that ran it, or drops it when that host's own hook reports the same event. */
-function deliverFromSender(given: string, payload: Fields | undefined): Delivery | undefined {
+function deliverFromSender(given: string, payload?: Fields): Delivery | undefined {
   const host = payload ? findSender(payload) : "claude-code";
   const event = translateEvent(host, given);
   if (host === "grok-build") return deliver(host, GROK_BUILD, event, payload);
@@ -114,7 +114,8 @@ function deliverFromSender(given: string, payload: Fields | undefined): Delivery
  * `read` gives undefined for an unknown event, and with no payload only `SessionStart` means anything.
  * It throws a MemError when the payload lacks what the event needs.
  */
-export function loadHost(name: string): { read: typeof deliverFromSender } {
+export function loadHost(name: string): { read(event: string, payload?: object): Delivery | undefined } {
+  if (name === "claude-code") return { read: deliverFromSender };
   const wire = name === "generic" ? GENERIC : WIRES[requireHost(name)];
-  return { read: wire === CLAUDE_CODE ? deliverFromSender : (event, payload) => deliver(name, wire, event, payload) };
+  return { read: (event, payload?: Fields) => deliver(name, wire, event, payload) };
 }

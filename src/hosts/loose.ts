@@ -1,6 +1,10 @@
 /** Reading JSON whose shape nobody promised. A value of the wrong type reads as empty. */
 
-export type Fields = Record<string, unknown>;
+/** Any JSON value. It may be asked for any key, as in `row.message?.content`, and gives undefined if it has none. */
+export type Json = ((string | number | boolean | object) & Fields) | null | undefined;
+export interface Fields {
+  [key: string]: Json;
+}
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -10,18 +14,21 @@ export function asFields(value: unknown): Fields {
   return isFields(value) ? value : {};
 }
 
-export function asList(value: unknown): unknown[] {
+export function asList(value: unknown): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
 /** The objects of a list, or only those of one `type`. */
-export function asBlocks(value: unknown, type?: string): Fields[] {
-  return asList(value).filter((item): item is Fields => isFields(item) && (!type || item.type === type));
+export function asObjects(value: unknown, type?: string): Fields[] {
+  return asList(value).filter((item): item is NonNullable<Json> => isFields(item) && (!type || item.type === type));
 }
 
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : "";
 }
+
+/** A text that is not empty, or undefined. */
+export const optional = (value: unknown): string | undefined => asText(value) || undefined;
 
 /** An id, which hosts write as a string or as a number. */
 export function asId(value: unknown): string {
@@ -29,17 +36,17 @@ export function asId(value: unknown): string {
 }
 
 /** The first of these keys that holds a string. */
-export function pick(fields: Fields, keys: string[]): string | undefined {
+export function firstText(fields: Fields, keys: string[]): string | undefined {
   return keys.map((key) => fields[key]).find((value) => typeof value === "string");
 }
 
-/** The object or array that a string spells in JSON; any other value as it is. */
-export function unpacked(value: unknown): unknown {
-  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
+/** Parses a string that holds a JSON object or list, or that has another `opening`. Any other value stays as it is. */
+export function parseIfJson(value: unknown, opening: RegExp = /^\s*[[{]/): Json {
+  if (typeof value !== "string" || !opening.test(value)) return value as Json;
   try {
     return JSON.parse(value);
   } catch {
-    return value;
+    return value as Json;
   }
 }
 
@@ -49,11 +56,8 @@ export function joinLines(parts: string[]): string {
 
 /** The text of a message's content, which is a string or a list of blocks. Thinking, calls and images are left out. */
 export function messageText(content: unknown, separator: string = "\n"): string {
-  if (typeof content === "string") return content;
-  return asList(content)
-    .map((block) => asText(asFields(block).text))
-    .filter(Boolean)
-    .join(separator);
+  const texts = asList(content).map((block) => asText(block?.text));
+  return asText(content) || texts.filter(Boolean).join(separator);
 }
 
 const YEAR_2000_MS = 946_684_800_000;

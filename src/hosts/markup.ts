@@ -5,7 +5,7 @@
 
 const PRIVATE_TAG = /<\s*(?:\/\s*)?private(?=[\s>])[^<>]*>/gi;
 
-/** What stays in the place of removed text. */
+/** The `<private>` tags in a text that is being removed, to put in its place. */
 export function privateTags(removed: string): string {
   return removed.match(PRIVATE_TAG)?.join("") ?? "";
 }
@@ -22,14 +22,14 @@ export function tagPattern(names: string): RegExp {
 
 /** The text without its closed blocks of these tags, in linear time. A tag that is only mentioned stays. */
 export function withoutBlocks(text: string, tags: RegExp): string {
-  const opened = new Map<string, { at: number; leads: boolean }>();
+  const opened = new Map<string, { at: number; startsLine: boolean }>();
   const blocks: { start: number; end: number }[] = [];
   for (const { 0: tag, 1: closes, 2: name = "", index } of text.matchAll(tags)) {
     const open = opened.get(name);
     if (!closes) {
       // A tag in the middle of a line may be a mention, so a later one takes its place.
       const before = text[index - 1] ?? "\n";
-      if (!open?.leads && before !== "`") opened.set(name, { at: index, leads: before === "\n" || before === ">" });
+      if (!open?.startsLine && before !== "`") opened.set(name, { at: index, startsLine: "\n>".includes(before) });
     } else if (open) {
       while ((blocks.at(-1)?.start ?? -1) > open.at) blocks.pop();
       blocks.push({ start: open.at, end: index + tag.length });
@@ -43,13 +43,13 @@ export function withoutBlocks(text: string, tags: RegExp): string {
 }
 
 /** What the first `<name>` and the last `</name>` enclose. */
-export function inside(text: string, name: string): string | undefined {
+export function textInTag(text: string, name: string): string | undefined {
   const start = text.indexOf(`<${name}>`);
   const end = text.lastIndexOf(`</${name}>`);
   return start >= 0 && end > start ? text.slice(start + name.length + 2, end) : undefined;
 }
 
-/** The text from an offset on. */
-export function after(text: string, offset: number): string {
+/** The text from an offset on, after any `<private>` tags that came before it. */
+export function textFrom(text: string, offset: number): string {
   return privateTags(text.slice(0, offset)) + text.slice(offset);
 }

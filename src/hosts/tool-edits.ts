@@ -1,6 +1,6 @@
 /** Every host's way of writing an edit, as the one diff form that events hold. */
 
-import { asFields, asList, asText, type Fields, pick } from "./loose.ts";
+import { asFields, asList, asText, type Fields, firstText } from "./loose.ts";
 
 export interface FileDiff {
   path: string;
@@ -11,7 +11,7 @@ export interface FileDiff {
 const CONTEXT_LINES = 2;
 
 /** The scrubber knows these spans by their first and last lines, which must not be trimmed away as unchanged. */
-const GUARDED_SPAN = /<[\s/]{0,20}private[\s>]|PRIVATE KEY/i;
+const SECRET_SPAN = /<[\s/]{0,20}private[\s>]|PRIVATE KEY/i;
 
 const OLD_KEYS = ["old_string", "oldString", "oldText", "old_text", "old_str", "old", "before", "TargetContent"];
 const NEW_KEYS = [
@@ -20,53 +20,51 @@ const NEW_KEYS = [
 ];
 
 export function renderDiffs(diffs: FileDiff[]): string {
-  return diffs.map(({ path, lines }) => [`*** ${path}`, ...nearChanges(lines)].join("\n")).join("\n");
+  return diffs.map(({ path, lines }) => [`*** ${path}`, ...keepNearChanges(lines)].join("\n")).join("\n");
 }
 
-function nearChanges(lines: string[]): string[] {
+function keepNearChanges(lines: string[]): string[] {
   const near = new Uint8Array(lines.length);
   lines.forEach((line, at) => {
     if (line[0] !== " ") near.fill(1, Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1);
   });
-  return lines.some((line, at) => !near[at] && GUARDED_SPAN.test(line)) ? lines : lines.filter((_, at) => near[at]);
+  return lines.some((line, at) => !near[at] && SECRET_SPAN.test(line)) ? lines : lines.filter((_, at) => near[at]);
 }
 
 function splitLines(text: string): string[] {
   return text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
 }
 
-function marked(mark: string, lines: string[]): string[] {
-  return lines.map((line) => mark + line);
+function replaceLines(removed: string[], added: string[]): string[] {
+  return [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
 }
 
 /** Replacements or a whole new content, from a tool's arguments. Claude Code's own hunks give whole lines, so they win. */
-export function editLines(args: Fields, result: Fields): string[] {
-  const hunks = asList(result.structuredPatch).flatMap((hunk) => asList(asFields(hunk).lines).map(asText));
-  const guarded = [result.originalFile, result.originalFileContents, args.content].some((text) =>
-    GUARDED_SPAN.test(asText(text)),
-  );
-  if (hunks.length > 0 && !guarded) return diffLines(hunks);
+export function readEditLines(args: Fields, result: Fields): string[] {
+  const hunks = asList(result.structuredPatch).flatMap((hunk) => asList(hunk?.lines).map(asText));
+  const wholeFiles = [result.originalFile, result.originalFileContents, args.content].map(asText);
+  if (hunks.length > 0 && !wholeFiles.some((text) => SECRET_SPAN.test(text))) return readHunk(hunks);
   const edits = asList(args.edits ?? args.ReplacementChunks).map(asFields);
   return (edits.length > 0 ? edits : [{ ...args, ...asFields(args.edit) }]).flatMap((edit) =>
-    compare(pick(edit, OLD_KEYS) ?? "", pick(edit, NEW_KEYS) ?? ""),
+    diffTexts(firstText(edit, OLD_KEYS) ?? "", firstText(edit, NEW_KEYS) ?? ""),
   );
 }
 
 /** A line diff in linear time, anchored on the lines that occur once on each side. */
-function compare(oldText: string, newText: string): string[] {
+function diffTexts(oldText: string, newText: string): string[] {
   const [before, now] = [splitLines(oldText), splitLines(newText)];
   // Interleaving the two sides could close a span while lines of it are still to come.
-  if (GUARDED_SPAN.test(oldText) || GUARDED_SPAN.test(newText)) return marked("-", before).concat(marked("+", now));
+  if (SECRET_SPAN.test(oldText) || SECRET_SPAN.test(newText)) return replaceLines(before, now);
   const [inBefore, inNow] = [indexUniqueLines(before), indexUniqueLines(now)];
   const parts: string[][] = [];
   let [i, j] = [0, 0];
   before.forEach((line, at) => {
     const match = inBefore.get(line) === at ? (inNow.get(line) ?? -1) : -1;
     if (match < j) return;
-    parts.push(compareEnds(before.slice(i, at), now.slice(j, match)), [` ${line}`]);
+    parts.push(diffMiddle(before.slice(i, at), now.slice(j, match)), [` ${line}`]);
     [i, j] = [at + 1, match + 1];
   });
-  return parts.flat().concat(compareEnds(before.slice(i), now.slice(j)));
+  return parts.flat().concat(diffMiddle(before.slice(i), now.slice(j)));
 }
 
 /** Each line's index, or -1 for a line that repeats. */
@@ -76,41 +74,39 @@ function indexUniqueLines(lines: string[]): Map<string, number> {
   return indexes;
 }
 
-function compareEnds(before: string[], now: string[]): string[] {
+/** Keeps the lines that both sides start and end with, and replaces all between. */
+function diffMiddle(before: string[], now: string[]): string[] {
   const shorter = Math.min(before.length, now.length);
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === now[head]) head++;
   while (head + tail < shorter && before.at(-1 - tail) === now.at(-1 - tail)) tail++;
-  return marked(" ", now.slice(0, head)).concat(
-    marked("-", before.slice(head, before.length - tail)),
-    marked("+", now.slice(head, now.length - tail)),
-    marked(" ", now.slice(now.length - tail)),
-  );
+  const changed = replaceLines(before.slice(head, before.length - tail), now.slice(head, now.length - tail));
+  const context = now.map((line) => ` ${line}`);
+  return context.slice(0, head).concat(changed, context.slice(now.length - tail));
 }
 
 /** The content lines of a hunk. A hunk's header may name the line that it follows, which is context. */
-function diffLines(lines: string[]): string[] {
+function readHunk(lines: string[]): string[] {
   return lines.map((line) => line.replace(/^@@ (?!-\d)/, " ") || " ").filter((line) => /^[-+ ]/.test(line));
 }
 
 /** The files of a patch in Codex's `*** Begin Patch` form. A moved file is listed under both names. */
-export function patchDiffs(patch: string): FileDiff[] {
+export function readPatch(patch: string): FileDiff[] {
   const diffs: FileDiff[] = [];
   for (const line of splitLines(patch)) {
     const path = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/.exec(line)?.[1];
     if (path) diffs.push({ path: path.trim(), lines: [] });
     else diffs.at(-1)?.lines.push(line);
   }
-  return diffs.map(({ path, lines }) => ({ path, lines: diffLines(lines) }));
+  return diffs.map(({ path, lines }) => ({ path, lines: readHunk(lines) }));
 }
 
 /** The files of a patch that Codex has applied, which it records by path. */
-export function changeDiffs(changes: Fields): FileDiff[] {
+export function readAppliedChanges(changes: Fields): FileDiff[] {
   return Object.entries(changes).flatMap(([path, value]) => {
     const { type, content, unified_diff, move_path } = asFields(value);
-    const lines =
-      type === "add" ? marked("+", splitLines(asText(content))) : diffLines(splitLines(asText(unified_diff)));
-    const diff = { path: asText(move_path) || path, lines };
+    const lines = splitLines(asText(type === "add" ? content : unified_diff));
+    const diff = { path: asText(move_path) || path, lines: type === "add" ? replaceLines([], lines) : readHunk(lines) };
     return move_path ? [{ path, lines: [] }, diff] : [diff];
   });
 }

@@ -1,7 +1,7 @@
 /** A tool's result as text, without the wrapping that its host adds. Nothing is cut for length. */
 
-import { asFields, asList, asText, type Fields, isFields, joinLines, unpacked } from "./loose.ts";
-import { after, tagPattern, withoutBlocks } from "./markup.ts";
+import { asFields, asText, type Fields, isFields, joinLines, parseIfJson } from "./loose.ts";
+import { tagPattern, textFrom, withoutBlocks } from "./markup.ts";
 
 /** Deeper values are left out. Real arguments and results nest less than ten deep. */
 const MAX_DEPTH = 32;
@@ -11,28 +11,29 @@ const BINARY_TYPE = /^(?:(?:input_|output_)?(?:image|audio|video)(?:_url)?|base6
 /** Keys under which hosts put a result's text. */
 const TEXT_KEYS = ["llmContent", "textResultForLlm", "content", "output", "text", "result", "results", "filenames"];
 
+const REMINDER = tagPattern("system-reminder");
+const WRAPPER = /<\/?(?:tool_use_error|untrusted_context)>\n?/g;
+
 function isBinary(fields: Fields): boolean {
-  const carries = fields.data ?? fields.source ?? fields.image_url ?? fields.file;
-  return (
-    (carries !== undefined && BINARY_TYPE.test(asText(fields.type))) ||
-    fields.inlineData !== undefined ||
-    (typeof fields.blob === "string" && fields.uri !== undefined)
-  );
+  const data = fields.data ?? fields.source ?? fields.image_url ?? fields.file;
+  if (data !== undefined && BINARY_TYPE.test(asText(fields.type))) return true;
+  return fields.inlineData !== undefined || (typeof fields.blob === "string" && fields.uri !== undefined);
 }
 
-function plain(value: unknown, depth: number): unknown {
+function withoutBinary(value: unknown, depth: number): unknown {
   if (typeof value === "string") return /^data:[\w/+.-]+;base64,[\w+/=]*$/.test(value) ? undefined : value;
   if (typeof value !== "object" || value === null) return value;
   if (depth >= MAX_DEPTH) return "…";
-  if (Array.isArray(value)) return value.map((item) => plain(item, depth + 1)).filter((item) => item !== undefined);
+  const clean = (item: unknown): unknown => withoutBinary(item, depth + 1);
+  if (Array.isArray(value)) return value.map(clean).filter((item) => item !== undefined);
   if (isBinary(asFields(value))) return undefined;
   const entries = Object.entries(value).filter(([key]) => !key.startsWith("originalFile"));
-  return Object.fromEntries(entries.map(([key, item]) => [key, plain(item, depth + 1)]));
+  return Object.fromEntries(entries.map(([key, item]) => [key, clean(item)]));
 }
 
 /** JSON, in which a secret stays beside its name, of bounded depth and without binary data or a copy of an edited file. */
 export function toJson(value: unknown): string {
-  return JSON.stringify(plain(value ?? undefined, 0)) ?? "";
+  return JSON.stringify(withoutBinary(value ?? undefined, 0)) ?? "";
 }
 
 function extractText(value: unknown, depth: number): string {
@@ -42,10 +43,9 @@ function extractText(value: unknown, depth: number): string {
   if (!isFields(value) || isBinary(value)) return toJson(value);
   if (value.type === "tool_reference") return asText(value.tool_name);
   if (value.type === "resource") return extractText(value.resource, depth + 1);
-  const error = asText(value.error) || asText(asFields(value.error).message);
-  if (typeof value.stdout === "string" || typeof value.stderr === "string") {
+  const error = asText(value.error) || asText(value.error?.message);
+  if (typeof value.stdout === "string" || typeof value.stderr === "string")
     return joinLines([value.isImage ? "" : asText(value.stdout), asText(value.stderr), error]);
-  }
   // A record in a list of results is data, whose every field counts.
   if (depth > 0 && value.type === undefined && value.uri === undefined && Object.keys(value).length > 1)
     return toJson(value);
@@ -55,21 +55,16 @@ function extractText(value: unknown, depth: number): string {
   return text.includes(error) ? text : joinLines([text, error]);
 }
 
-const REMINDER = tagPattern("system-reminder");
-
 export function outputText(output: unknown): string {
   const text = extractText(output, 0);
-  if (!text.includes("<")) return text.trimEnd();
-  return withoutBlocks(text, REMINDER)
-    .replace(/<\/?(?:tool_use_error|untrusted_context)>\n?/g, "")
-    .trimEnd();
+  return (text.includes("<") ? withoutBlocks(text, REMINDER).replace(WRAPPER, "") : text).trimEnd();
 }
 
 /** What a structured result says of its own success. */
 export function reportsFailure(result: Fields): boolean | null {
   if (result.isError === true || result.success === false) return true;
   if (["failure", "denied", "rejected"].includes(asText(result.resultType))) return true;
-  if (asText(result.error) || asText(asFields(result.error).message)) return true;
+  if (asText(result.error) || asText(result.error?.message)) return true;
   return result.success === true ? false : null;
 }
 
@@ -85,67 +80,60 @@ const CODEX_HEADER =
 
 const GEMINI_FOOTER = /^(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): /;
 
-function findExitCode(result: Fields): number | undefined {
-  const [metadata, details] = [asFields(result.metadata), asFields(result.details)];
-  const codes = [result.exit_code, result.exitCode, metadata.exit_code, metadata.exit, details.exitCode];
+function findExitCode({ exit_code, exitCode, metadata, details }: Fields): number | undefined {
+  const codes: unknown[] = [exit_code, exitCode, metadata?.exit_code, metadata?.exit, details?.exitCode];
   return codes.find((code): code is number => Number.isInteger(code));
 }
 
 /** A result that its host packed as JSON in a string, told from a command that prints JSON by its exit code. */
-export function unpackedResult(output: unknown): unknown {
-  const result = asFields(unpacked(output));
+export function unpackResult(output: unknown): unknown {
+  const result = asFields(parseIfJson(output));
   return findExitCode(result) !== undefined && (result.output ?? result.stdout) !== undefined ? result : output;
 }
 
-/** Codex's header, which may repeat the command. Its output is left as it is, since more of it may follow. */
-export function codexOutput(text: string): ShellOutput | undefined {
+/** Takes off Codex's header, which may repeat the command. The rest is not trimmed, since more output may follow. */
+export function readCodexOutput(text: string): ShellOutput | undefined {
   const start = text.startsWith("Command: ") ? text.indexOf("\nChunk ID: ") + 1 : 0;
   const header = CODEX_HEADER.exec(text.slice(start, start + 400));
   if (!header) return undefined;
   const code = header[1] ?? header[2];
-  return { text: after(text, start + header[0].length), exitCode: code ? Number(code) : undefined, process: header[3] };
+  return {
+    text: textFrom(text, start + header[0].length),
+    exitCode: code ? Number(code) : undefined,
+    process: header[3],
+  };
 }
 
 /** Gemini's and Qwen's labelled fields. */
-function geminiOutput(text: string): ShellOutput | undefined {
+function readGeminiOutput(text: string): ShellOutput | undefined {
   const lines = text.split("\n");
   const footer = lines.splice(lines.findLastIndex((line) => !GEMINI_FOOTER.test(line)) + 1);
   const label = /^(?:Output|Stdout): (?:\(empty\)$)?/m.exec(lines.join("\n"));
   if (!label) return undefined;
   const errors = footer.filter((line) => line.startsWith("Error: ") && line !== "Error: (none)");
   const code = /^Exit Code: (-?\d+)/m.exec(footer.join("\n"))?.[1];
-  return {
-    text: joinLines([after(label.input, label.index + label[0].length), ...errors]),
-    // Gemini leaves the line out when the code is zero.
-    exitCode: code ? Number(code) : footer.every((line) => /^(?:Process|Background)/.test(line)) ? 0 : undefined,
-  };
+  const output = joinLines([textFrom(label.input, label.index + label[0].length), ...errors]);
+  // Gemini leaves the code out when it is zero.
+  const succeeded = footer.every((line) => /^(?:Process|Background)/.test(line));
+  return { text: output, exitCode: code || succeeded ? Number(code ?? 0) : undefined };
 }
 
 /** Where a host states the exit code in a line of its own: Claude Code, Pi and Copilot. */
-function statedOutput(text: string, failed: boolean | null): ShellOutput | undefined {
+function readExitLine(text: string, failed: boolean | null): ShellOutput {
   const lastLine = text.slice(text.lastIndexOf("\n") + 1);
   const first = failed ? /^(?:Error: )?Exit code:? (-?\d+)(?:\n|$)/.exec(text) : null;
   if (first) return { text: text.slice(first[0].length), exitCode: Number(first[1]) };
   const last =
     (failed === false ? null : /^Command (?:exited with code|failed with exit code:?) (-?\d+)\.?$/.exec(lastLine)) ??
     /^<(?:exited|shellId: \S+ completed) with exit code (-?\d+)>$/.exec(lastLine);
-  return last ? { text: text.slice(0, -lastLine.length), exitCode: Number(last[1]) } : undefined;
+  return last ? { text: text.slice(0, -lastLine.length), exitCode: Number(last[1]) } : { text };
 }
 
-export function shellOutput(output: unknown, failed: boolean | null): ShellOutput {
+export function readShellOutput(output: unknown, failed: boolean | null): ShellOutput {
   const text = outputText(output);
   const { stdout, llmContent } = asFields(output);
   const exitCode = findExitCode(asFields(output));
   if (exitCode !== undefined || stdout !== undefined) return { text, exitCode };
   const labelled = /^(?:Command|Output): /.test(text) && (llmContent || text.includes("\nProcess Group PGID: "));
-  return codexOutput(text) ?? (labelled ? geminiOutput(text) : undefined) ?? statedOutput(text, failed) ?? { text };
-}
-
-/** The links and the summary of Claude Code's web search. */
-export function webResults(result: Fields): string {
-  const links = (found: unknown): string[] =>
-    asList(asFields(found).content).map((link) =>
-      `${asText(asFields(link).title)} ${asText(asFields(link).url)}`.trim(),
-    );
-  return joinLines(asList(result.results).flatMap((found) => (typeof found === "string" ? [found] : links(found))));
+  return readCodexOutput(text) || (labelled && readGeminiOutput(text)) || readExitLine(text, failed);
 }

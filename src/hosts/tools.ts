@@ -2,10 +2,11 @@ import { join } from "node:path";
 import type { Call } from "../core/event.ts";
 import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 import { isInList } from "../privacy/scrub/names.ts";
-import { asFields, asList, asText, type Fields, isFields, joinLines, pick, unpacked } from "./loose.ts";
-import { changeDiffs, editLines, type FileDiff, patchDiffs, renderDiffs } from "./tool-edits.ts";
-import { planText, questionsAndAnswers, taskText } from "./tool-lists.ts";
-import { outputText, reportsFailure, shellOutput, toJson, unpackedResult, webResults } from "./tool-output.ts";
+import type { Fields, Json } from "./loose.ts";
+import { asFields, asList, asText, firstText, isFields, joinLines, optional, parseIfJson } from "./loose.ts";
+import { type FileDiff, readAppliedChanges, readEditLines, readPatch, renderDiffs } from "./tool-edits.ts";
+import { ask, plan, task } from "./tool-lists.ts";
+import { outputText, readShellOutput, reportsFailure, toJson, unpackResult } from "./tool-output.ts";
 
 /** A tool call as a host reports it. */
 export interface RawCall {
@@ -18,59 +19,45 @@ export interface RawCall {
   cwd?: string;
 }
 
-/** A call with its arguments as an object. A lone string, such as a patch, is under `input`. */
-interface ParsedCall extends RawCall {
-  args: Fields;
-  result: Fields;
-}
+/** A call with its arguments and its result as objects. A lone string argument, such as a patch, is `args.input`. */
+export type ParsedCall = RawCall & { args: Fields; result: Fields };
 
-type Reading = Pick<Call, "action" | "input"> & Partial<Call> & { text: string };
+/** What a reader makes of a call. `text` is the output to keep. */
+export type Reading = Pick<Call, "action" | "input"> & Partial<Call> & { text?: string };
 
 /** Gives nothing when the arguments are not those that the name suggests; the call is then `other`. */
 type Reader = (given: ParsedCall) => Reading | undefined;
 
-/** Tool names in lower case, without `_` and `-`. */
+/** Tool names in lower case, without `_`, `-` and a final `v2`. */
 const TOOLS: [Reader, string][] = [
   [run, " bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal execute "],
   [run, " runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand "],
-  [run, " runterminalcommandv2 "],
   [poll, " writestdin "],
   [edit, " edit multiedit write notebookedit editnotebook replace writefile editfile create createfile applypatch "],
   [edit, " patch strreplace strreplacefile searchreplace writetofile replacefilecontent multireplacefilecontent "],
-  [edit, " delete deletefile editfilev2 replaceinfile applydiff insertcontent searchandreplace replacestringinfile "],
-  [read, " read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline readfilev2 "],
-  [editor, " texteditor strreplaceeditor strreplacebasededittool "],
-  [search, " grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent "],
-  [search, " searchfiles findbyname filesearch globfilesearch codebasesearch semanticsearch codesearch "],
-  [search, " webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract listfiles "],
-  [search, " ripgreprawsearch listdirv2 fetchwebpage "],
-  [
-    plan,
-    " todowrite writetodos todo todolist settodolist updatetodo updateplan exitplanmode createplan updatetodolist ",
-  ],
+  [edit, " delete deletefile replaceinfile applydiff insertcontent searchandreplace replacestringinfile "],
+  [read, " read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline "],
+  [viewOrEdit, " texteditor strreplaceeditor strreplacebasededittool "],
+  [search, " grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent listfiles "],
+  [search, " searchfiles findbyname filesearch globfilesearch codebasesearch semanticsearch ripgreprawsearch "],
+  [search, " codesearch webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract fetchwebpage "],
+  [plan, " todowrite writetodos todo todolist settodolist updatetodo updatetodolist "],
+  [plan, " updateplan exitplanmode createplan "],
   [task, " taskcreate taskupdate "],
   [ask, " askuserquestion askuser askquestion question ask clarify requestuserinput askfollowupquestion "],
-  [delegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn taskv2 spawnsubagent "],
+  [delegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn spawnsubagent "],
 ];
+const NAME_DECORATION = /^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)|[-_]|v2$/g;
 
 const PATH_KEYS = [
   ...["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook", "file"],
   ...["TargetFile", "AbsolutePath", "absolutePath", "targetFile", "relativeWorkspacePath"],
 ];
 const QUERY_KEYS = [
-  "pattern",
-  "query",
-  "url",
-  "glob_pattern",
-  "search_term",
-  "Query",
-  "Pattern",
-  "Url",
-  "prompt",
-  "regex",
+  ...["pattern", "query", "url", "glob_pattern", "search_term"],
+  ...["Query", "Pattern", "Url", "prompt", "regex"],
 ];
 const FOLDER_KEYS = ["path", "dir_path", "target_directory", "DirectoryPath"];
-
 const WORKDIR_KEYS = ["workdir", "cwd", "Cwd", "working_directory", "directory", "dir_path"];
 
 const MAX_FILES = 1000;
@@ -85,55 +72,43 @@ const INTERRUPTION = /^(?:\[Request interrupted by user.*\]|Command aborted|abor
 
 /** Any host's tool call in the neutral form. Images and other binary blocks are left out. */
 export function toolCall(raw: RawCall): { call: Call; text: string } {
-  const input = unpacked(raw.input);
-  const args = isFields(input) ? input : { input };
+  const { tool } = raw;
+  const input = parseIfJson(raw.input);
   // Hosts that call it Bash pass on what the command printed, which may be any JSON.
-  const output = raw.tool.toLowerCase() === "bash" ? raw.output : unpackedResult(raw.output);
-  const result = asFields(output);
+  const output = tool.toLowerCase() === "bash" ? raw.output : unpackResult(raw.output);
+  const [args, result] = [isFields(input) ? input : { input }, asFields(output)];
   const reported = reportsFailure(result);
   const given = { ...raw, input, output, args, result, failed: reported || (raw.failed ?? reported) };
 
-  const reading = findReader(raw.tool)?.(given) ?? other(given);
-  const { text, files = [], exitCode, purpose, ...form } = reading;
+  const { text = "", files = [], ...reading } = findReader(tool)?.(given) ?? other(given);
+  const { action, exitCode } = reading;
   const failed = exitCode === undefined ? given.failed : exitCode !== 0 || given.failed === true;
-  const call: Call = { tool: raw.tool, files, failed, ...form };
-  if (exitCode !== undefined) call.exitCode = exitCode;
-  if (purpose) call.purpose = purpose;
-  if (failed !== false && typeof output === "string" && REFUSAL.test(output)) return refused(call);
-  if (hasTooManyPaths(files)) return withoutPaths(call);
-  return { call, text: (failed && !text && call.action !== "run" ? shellOutput(output, true).text : text).trimEnd() };
-}
-
-/** Each file is looked up on disk, folder by folder, to learn whether its project is excluded. */
-function hasTooManyPaths(files: string[]): boolean {
-  let chars = 0;
-  for (const file of files) chars += file.length > MAX_PATH_CHARS ? Infinity : file.length;
-  return files.length > MAX_FILES || chars > ALL_PATHS_CHARS;
-}
-
-/** Nothing of a call is kept unless each of its files was checked for exclusion. */
-function withoutPaths({ action, files, ...call }: Call): { call: Call; text: string } {
-  const [input, text] = [toJson({ action, files: files.length }), "Its paths were too many or too long to keep."];
-  return { call: { tool: call.tool, action: "other", input, files: [], failed: call.failed }, text };
-}
-
-/** A refused call never ran, so it must not pass for a command that failed or a plan that was adopted. */
-function refused({ tool, action, input }: Call): { call: Call; text: string } {
-  const wanted = toJson({ refused: action, input: action === "run" ? input : undefined });
-  return { call: { tool, action: "other", input: wanted, files: [], failed: true }, text: "The call was not allowed." };
+  const call: Call = { tool, files, failed, ...reading };
+  // A refused call never ran, so it must not pass for a command that failed or a plan that was adopted.
+  if (failed !== false && typeof output === "string" && REFUSAL.test(output)) {
+    const wanted = toJson({ refused: action, input: action === "run" ? call.input : undefined });
+    return {
+      call: { tool, action: "other", input: wanted, files: [], failed: true },
+      text: "The call was not allowed.",
+    };
+  }
+  // Each file is looked up on disk to learn whether it is excluded, and nothing of a call is kept without that check.
+  const hasLongPath = files.some((file) => file.length > MAX_PATH_CHARS);
+  if (files.length > MAX_FILES || hasLongPath || files.join("").length > ALL_PATHS_CHARS) {
+    const [counted, why] = [toJson({ action, files: files.length }), "Its paths were too many or too long to keep."];
+    return { call: { tool, action: "other", input: counted, files: [], failed: call.failed }, text: why };
+  }
+  return { call, text: (failed && !text && action !== "run" ? readShellOutput(output, true).text : text).trimEnd() };
 }
 
 function findReader(tool: string): Reader | undefined {
   const find = (name: string): Reader | undefined => TOOLS.find(([, names]) => isInList(names, name))?.[0];
-  const name = tool.toLowerCase();
   // The usual names are found without compiling a pattern, which a hook would pay for on every call.
-  return (
-    find(name) ?? find(name.replace(/^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)|[-_]/g, ""))
-  );
+  return find(tool.toLowerCase()) ?? find(tool.toLowerCase().replace(NAME_DECORATION, ""));
 }
 
 /** A command line from a string or an argument list, without the shell that only carries it. */
-function commandLine(command: unknown): string {
+function toCommandLine(command: unknown): string {
   if (!Array.isArray(command)) return asText(command);
   const words = command.map(asText);
   const isShell = /(?:^|[\\/])(?:(?:ba|z|da|fi|pw)?sh|cmd|powershell)(?:\.exe)?$/i.test(words[0] ?? "");
@@ -144,13 +119,14 @@ function commandLine(command: unknown): string {
 function run(given: ParsedCall): Reading | undefined {
   const { args, output, result, failed } = given;
   const command = args.command ?? args.cmd ?? args.CommandLine ?? args.command_line;
-  const input = commandLine(command);
+  const input = toCommandLine(command);
   if (!input) return undefined;
-  const patched = patchInShell(asList(command)[0] === "apply_patch" ? `apply_patch\n${asList(command)[1]}` : input);
-  if (patched) return edited(patched, given);
-  const { text, exitCode } = shellOutput(output, failed);
-  const reading: Reading = { action: "run", input, text, purpose: pick(args, ["description", "explanation"]) };
-  const folder = (pick(args, WORKDIR_KEYS) || given.cwd)?.replace(/^file:\/\//, "").slice(0, MAX_PATH_CHARS);
+  const patched = readPatchCommand(asList(command)[0] === "apply_patch" ? `apply_patch\n${asList(command)[1]}` : input);
+  if (patched) return describeEdit(patched, given);
+  const { text, exitCode } = readShellOutput(output, failed);
+  const purpose = optional(firstText(args, ["description", "explanation"]));
+  const reading: Reading = { action: "run", input, text, purpose };
+  const folder = (firstText(args, WORKDIR_KEYS) || given.cwd)?.replace(/^file:\/\//, "").slice(0, MAX_PATH_CHARS);
   if (folder) Object.assign(reading, { folder, unkept: { folder } });
   const unsandboxed = args.with_escalated_permissions || args.dangerouslyDisableSandbox;
   if (unsandboxed || args.sandbox_permissions === "require_escalated") reading.escalated = true;
@@ -162,93 +138,73 @@ function run(given: ParsedCall): Reading | undefined {
 
 /** More output of a command that an earlier call started. */
 function poll({ input, output, failed }: ParsedCall): Reading {
-  const { text, exitCode } = shellOutput(output, failed);
+  const { text, exitCode } = readShellOutput(output, failed);
   return { action: "other", input: toJson(input), text, exitCode };
 }
 
 /** The files of a command that does nothing but feed a patch to `apply_patch`. */
-function patchInShell(command: string): FileDiff[] | undefined {
+function readPatchCommand(command: string): FileDiff[] | undefined {
   if (!command.includes("*** Begin Patch")) return undefined;
   const start = /^\s*(?:cd ["']?([^\n"'&]+?)["']? && )?apply_?patch\b[^\n]*\n\*\*\* Begin Patch/.exec(command);
   if (!start || !/\n\*\*\* End Patch(?:\s+\w+)?\s*$/.test(command)) return undefined;
-  const folder = start[1];
-  return patchDiffs(command).map(({ path, lines }) => ({
-    path: folder && !path.startsWith("/") ? join(folder, path) : path,
-    lines,
-  }));
+  const resolve = (path: string): string => (start[1] && !path.startsWith("/") ? join(start[1], path) : path);
+  return readPatch(command).map(({ path, lines }) => ({ path: resolve(path), lines }));
 }
 
 function edit(given: ParsedCall): Reading | undefined {
   const { args, result } = given;
-  const path = pick(args, PATH_KEYS);
-  if (path) return edited([{ path, lines: editLines(args, result) }], given);
-  const patch = pick(args, ["input", "command", "patch", "patchText"]);
-  return edited(patch ? patchDiffs(patch) : changeDiffs(asFields(args.changes)), given);
+  const path = firstText(args, PATH_KEYS);
+  if (path) return describeEdit([{ path, lines: readEditLines(args, result) }], given);
+  const patch = firstText(args, ["input", "command", "patch", "patchText"]);
+  return describeEdit(patch ? readPatch(patch) : readAppliedChanges(asFields(args.changes)), given);
 }
 
 /** The result of an edit that worked only repeats the file, so it is not kept. */
-function edited(diffs: FileDiff[], { args, output, result, failed }: ParsedCall): Reading | undefined {
+function describeEdit(diffs: FileDiff[], { args, output, result, failed }: ParsedCall): Reading | undefined {
   if (diffs.length === 0) return undefined;
   const rejected = /^(?:apply_patch verification failed|patch rejected)/.test(asText(output));
-  return {
-    action: "edit",
-    input: renderDiffs(diffs),
-    files: [...new Set(diffs.map(({ path }) => path))],
-    text: "",
-    exitCode: rejected ? 1 : shellOutput(asText(output) || result.metadata ? output : "", failed).exitCode,
-    purpose: pick(args, ["instruction", "Description", "Instruction"]),
-  };
+  const exitCode = rejected ? 1 : readShellOutput(asText(output) || result.metadata ? output : "", failed).exitCode;
+  const files = [...new Set(diffs.map(({ path }) => path))];
+  const purpose = optional(firstText(args, ["instruction", "Description", "Instruction"]));
+  return { action: "edit", input: renderDiffs(diffs), files, exitCode, purpose };
 }
 
 function read({ args, output, result }: ParsedCall): Reading {
-  const files = [pick(args, PATH_KEYS), ...asList(args.paths ?? args.include)].map(asText).filter(Boolean);
-  const content = result.file ? asText(asFields(result.file).content) : outputText(output);
-  return { action: "read", input: "", files, text: "", unkept: { content } };
+  const files = [firstText(args, PATH_KEYS), ...asList(args.paths ?? args.include)].map(asText).filter(Boolean);
+  const content = result.file ? asText(result.file.content) : outputText(output);
+  return { action: "read", input: "", files, unkept: { content } };
 }
 
-/** One tool that views or edits, by its `command`. */
-function editor(given: ParsedCall): Reading | undefined {
+function viewOrEdit(given: ParsedCall): Reading | undefined {
   return given.args.command === "view" ? read(given) : edit(given);
 }
 
 function search({ args, output, result }: ParsedCall): Reading | undefined {
-  const input = pick(args, QUERY_KEYS) ?? (joinLines(asList(args.urls).map(asText)) || pick(args, FOLDER_KEYS));
+  const folder = firstText(args, FOLDER_KEYS);
+  const input = firstText(args, QUERY_KEYS) ?? (joinLines(asList(args.urls).map(asText)) || folder);
   if (!input) return undefined;
-  const text = webResults(result) || outputText(output);
-  return { action: "search", input, files: credentialFiles(args), text, unkept: { folder: pick(args, FOLDER_KEYS) } };
+  // Claude Code's web search gives lists of links, and a summary.
+  const formatLink = (link: Json): string => `${asText(link?.title)} ${asText(link?.url)}`.trim();
+  const found = asList(result.results).flatMap((part) => asText(part) || asList(part?.content).map(formatLink));
+  const text = joinLines(found) || outputText(output);
+  return { action: "search", input, files: findCredentialFiles(args), text, unkept: { folder } };
 }
 
 function other({ input, args, output }: ParsedCall): Reading {
-  return { action: "other", input: toJson(input), files: credentialFiles(args), text: outputText(output) };
+  return { action: "other", input: toJson(input), files: findCredentialFiles(args), text: outputText(output) };
 }
 
 /** A search or an MCP tool can show a file too. Naming it here is what keeps its content out of the journal. */
-function credentialFiles(args: Fields): string[] {
+function findCredentialFiles(args: Fields): string[] {
   const named = [...PATH_KEYS, "paths", "glob", "include"].flatMap((key) => args[key]);
   return named.map((path) => asText(path).replaceAll("*", "")).filter((path) => path && isCredentialFile(path));
 }
 
-function plan({ args, result }: ParsedCall): Reading | undefined {
-  const input = planText(args, result);
-  return input === undefined ? undefined : { action: "plan", input, text: "", purpose: asText(args.explanation) };
-}
-
-function task({ args, output }: ParsedCall): Reading | undefined {
-  const input = taskText(args, output);
-  return input ? { action: "plan", input, text: "" } : undefined;
-}
-
-function ask({ args, output, failed }: ParsedCall): Reading | undefined {
-  // An error is not the user's answer.
-  const asked = failed ? undefined : questionsAndAnswers(args, output);
-  return asked?.input ? { action: "ask", ...asked } : undefined;
-}
-
 function delegate({ tool, args, output, result }: ParsedCall): Reading | undefined {
-  const input = pick(args, ["prompt", "message", "task", "goal", "instructions"]);
+  const input = firstText(args, ["prompt", "message", "task", "goal", "instructions"]);
   if (!input) return undefined;
   const report = outputText(output).replace(/\nagentId: \w+ \(.*(?:\n<usage>[^<]*<\/usage>)?$/, "");
   const launched = /spawn/.test(tool) || /_(?:launched|spawned)$/.test(asText(result.status));
   const text = launched || report.startsWith("Async agent launched") ? "" : report;
-  return { action: "delegate", input, text, purpose: pick(args, ["description", "task_name"]) };
+  return { action: "delegate", input, text, purpose: optional(firstText(args, ["description", "task_name"])) };
 }

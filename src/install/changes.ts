@@ -4,12 +4,11 @@ import { dirname } from "node:path";
 import { errorMessage, MemError } from "../core/errors.ts";
 import { listDir } from "../core/files.ts";
 import { isLink, readUserFile, resolveLinks, writeUserFile } from "../core/user-files.ts";
-import { editor, isJson } from "./entries.ts";
+import { editEntries, isJson, type Verb } from "./entries.ts";
 import { type FilePart, type Part, type RulesPart, type SettingsPart, SIGNATURE } from "./parts.ts";
 import { type Receipt, saveReceipt } from "./receipt.ts";
 import { hasBlock, withBlock, withoutBlock } from "./rules-files.ts";
 
-type Verb = "add" | "remove";
 export type Step = [Verb, Part];
 export const stepsTo = (verb: Verb, parts: Part[]): Step[] => parts.map((part) => [verb, part]);
 
@@ -36,20 +35,18 @@ function editRules({ preface }: RulesPart, verb: Verb, text: Text): Text {
   return withoutBlock(text) === preface ? undefined : withoutBlock(text);
 }
 
+/** A file that held no settings is noted in `empties`, and gets that text back. One that mem created is deleted. */
 function editSettings(part: SettingsPart, verb: Verb, text: Text, { empties }: Receipt): Text {
   const { file, entries } = part;
   const blank = isJson(file) ? `${JSON.stringify(part.blank ?? {}, null, 2)}\n` : "";
-  const squeezed = (some: string): string => some.replace(/\s/g, "");
-  const isBare = (some: string): boolean => ["", "{}", "[]", squeezed(blank)].includes(squeezed(some));
-  if (verb === "remove" && text === undefined) return undefined;
-  if (verb === "add" && text === undefined) delete empties[file];
-  if (verb === "add" && text !== undefined && isBare(text) && entries.length > 0) empties[file] = text;
-
-  const edit = editor(part, verb === "add" && isBare(text ?? "") ? blank : (text ?? ""), empties);
-  for (const entry of entries) edit[verb](entry);
-  const after = edit.text();
-  const untouched = after === text && entries.length > 0;
-  if (verb === "add" || untouched || !isBare(after)) return after;
+  const withoutSpaces = (some: string): string => some.replace(/\s/g, "");
+  const isBlank = (some: string): boolean => ["", "{}", "[]", withoutSpaces(blank)].includes(withoutSpaces(some));
+  if (verb === "add") {
+    if (text === undefined || (isBlank(text) && entries.length > 0)) empties[file] = text;
+    return editEntries(part, verb, text && !isBlank(text) ? text : blank, empties);
+  }
+  const after = text && editEntries(part, verb, text, empties);
+  if (after === undefined || (after === text && entries.length > 0) || !isBlank(after)) return after;
   const original = empties[file];
   delete empties[file];
   if (typeof original === "string") return original;
@@ -73,7 +70,7 @@ export function planChanges(steps: Step[], receipt: Receipt): Change[] {
   return [...changes.values()].filter(({ before, after }) => before !== after);
 }
 
-function store(file: string, text: Text): void {
+function writeOrDelete(file: string, text: Text): void {
   if (text === undefined) rmSync(file, { force: true });
   else writeUserFile(file, text);
 }
@@ -89,9 +86,9 @@ export function applyChanges(changes: Change[], receipt: Receipt): void {
   for (const [index, { file, after }] of changes.entries()) {
     try {
       for (let folder = dirname(file); !existsSync(folder); folder = dirname(folder)) receipt.folders.push(folder);
-      store(file, after);
+      writeOrDelete(file, after);
     } catch (cause) {
-      for (const done of changes.slice(0, index)) store(done.file, done.before);
+      for (const done of changes.slice(0, index)) writeOrDelete(done.file, done.before);
       removeEmptyFolders(receipt);
       throw new MemError(`${file} cannot be written, so no settings were changed: ${errorMessage(cause)}`, { cause });
     }

@@ -4,13 +4,14 @@ import { ParseError } from "toml-eslint-parser";
 import { errorMessage, MemError } from "../core/errors.ts";
 import { readUserFile } from "../core/user-files.ts";
 import type { Entry, SettingsPart } from "./parts.ts";
-import type { Receipt } from "./receipt.ts";
 import { isOnlyComments, jsonSyntax } from "./syntax/json.ts";
-import { appendLines, nest, type Path, type Syntax } from "./syntax/syntax.ts";
+import { appendLines, nest, type Path, type Syntax } from "./syntax/splice.ts";
 import { toml } from "./syntax/toml.ts";
 import { yaml } from "./syntax/yaml.ts";
 
 type Container = Record<string | number, unknown>;
+type SettingsFile = Pick<SettingsPart, "file" | "json5">;
+export type Verb = "add" | "remove";
 
 const isContainer = (value: unknown): value is Container => typeof value === "object" && value !== null;
 const countItems = (value: unknown): number => Object.keys(isContainer(value) ? value : {}).length;
@@ -29,29 +30,27 @@ function withoutEmpties(value: unknown): unknown {
 }
 
 /** A copy of `data` with the value at `path` set, or removed when it is undefined. */
-function changed(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
+function withValue(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
-  const inner = changed(valueAt(data, [key]), rest, value);
+  const inner = withValue(valueAt(data, [key]), rest, value);
   const kept = inner === undefined ? [] : [inner];
   if (typeof key === "number") return (Array.isArray(data) ? data : []).toSpliced(key, 1, ...kept);
   const { [key]: _old, ...others } = isContainer(data) ? data : {};
   return inner === undefined ? others : { ...others, [key]: inner };
 }
 
-function stringsIn(value: unknown): string[] {
-  if (isContainer(value)) return Object.values(value).flatMap(stringsIn);
+function listStrings(value: unknown): string[] {
+  if (isContainer(value)) return Object.values(value).flatMap(listStrings);
   return typeof value === "string" ? [value] : [];
 }
 
 /** Whether it runs `mem hook` or `mem mcp`, from wherever an earlier install put the executable. */
 function runsMem(value: unknown): boolean {
-  const strings = stringsIn(value);
+  const strings = listStrings(value);
   if (strings.some((text) => /(^|[\\/])mem(\.exe)?['"]? hook /.test(text))) return true;
   const isVerb = (text: string): boolean => text === "hook" || text === "mcp";
   return strings.some((text) => /(^|[\\/])mem(\.exe)?$/.test(text)) && strings.some(isVerb);
 }
-
-type SettingsFile = Pick<SettingsPart, "file" | "json5">;
 
 const SYNTAXES: Record<string, Syntax> = { ".toml": toml, ".yaml": yaml, ".yml": yaml };
 
@@ -60,8 +59,6 @@ export const isJson = (file: string): boolean => !(extname(file) in SYNTAXES);
 function chooseSyntax({ file, json5 }: SettingsFile): Syntax {
   return SYNTAXES[extname(file)] ?? jsonSyntax(json5 ? "json5" : "jsonc");
 }
-
-const withoutBom = (text: string): string => text.replace(/^\ufeff/, "");
 
 function parseSettings(part: SettingsFile, text: string): unknown {
   try {
@@ -74,10 +71,10 @@ function parseSettings(part: SettingsFile, text: string): unknown {
 
 /** Null when the file is empty or missing. */
 export function readSettings(part: SettingsFile): unknown {
-  return parseSettings(part, withoutBom(readUserFile(part.file) ?? ""));
+  return parseSettings(part, readUserFile(part.file)?.replace(/^\ufeff/, "") ?? "");
 }
 
-/** A broken file of a host that nobody asked about must not stand in the way. Its own check reports it. */
+/** Undefined if reading throws. One host's broken file must not stop work on the others; `mem doctor` reports it. */
 export function unlessBroken<T>(read: () => T): T | undefined {
   try {
     return read();
@@ -86,7 +83,7 @@ export function unlessBroken<T>(read: () => T): T | undefined {
   }
 }
 
-/** Where the entry stands now, and what should stand there. */
+/** Where the entry is in the settings now, and the value that should be there. */
 export function findEntry(data: unknown, entry: Entry): { path: Path; wanted: unknown } | undefined {
   const isOurs = (value: unknown): boolean =>
     (runsMem(value) || Bun.deepEquals(value, entry.value)) &&
@@ -105,27 +102,24 @@ export function findEntry(data: unknown, entry: Entry): { path: Path; wanted: un
   return { path: [...path, "hooks", group.findIndex(isOurs)], wanted: valueAt(entry.value, ["hooks", 0]) };
 }
 
-export type Editor = Record<"add" | "remove", (entry: Entry) => void> & { text(): string };
-
-export function editor(part: SettingsPart, original: string, empties: Receipt["empties"]): Editor {
+/** `empties` notes each container that was empty before mem filled it, so that removing the entries leaves it so. */
+export function editEntries(part: SettingsPart, verb: Verb, original: string, empties: Container): string {
   const syntax = chooseSyntax(part);
-  const describe = (path: Path): string => `${part.file}#${path.join(".")}`;
-  const mark = original.startsWith("\ufeff") ? "\ufeff" : "";
-  const crlf = original.includes("\r\n") && !/(?<!\r)\n/.test(original);
-  let text = withoutBom(crlf ? original.replaceAll("\r\n", "\n") : original);
+  const nameInEmpties = (path: Path): string => `${part.file}#${path.join(".")}`;
+  const bom = original.startsWith("\ufeff") ? "\ufeff" : "";
+  const newline = original.includes("\r\n") && !/(?<!\r)\n/.test(original) ? "\r\n" : "\n";
+  let text = original.slice(bom.length).replaceAll(newline, "\n");
   let data = parseSettings(part, text);
-
-  /** JSON that holds only comments has no brackets to add to. */
-  function open(): void {
-    if (data !== null || !isJson(part.file) || !isOnlyComments(text)) return;
-    text = appendLines(text, JSON.stringify(part.blank ?? {}));
-    data = syntax.parse(text);
+  // JSON that holds only comments has no brackets to add to.
+  if (verb === "add" && data === null && isJson(part.file) && isOnlyComments(text)) {
+    data = part.blank ?? {};
+    text = appendLines(text, JSON.stringify(data));
   }
 
   function set(path: Path, value: unknown): void {
     try {
-      text = value === undefined ? syntax.remove(text, path) : syntax.put(text, path, value);
-      const expected = changed(data, path, value);
+      const expected = withValue(data, path, value);
+      text = syntax.edit(text, path, value);
       data = syntax.parse(text);
       if (!Bun.deepEquals(withoutEmpties([data]), withoutEmpties([expected]))) throw new Error("other values changed");
     } catch (cause) {
@@ -143,46 +137,39 @@ export function editor(part: SettingsPart, original: string, empties: Receipt["e
     else for (const [key, inner] of Object.entries(wanted)) update([...path, key], inner);
   }
 
+  /** Adds a value, and the containers around it that are missing. */
   function create(path: Path, value: unknown): void {
     const parentPath = path.slice(0, -1);
     const parent = valueAt(data, parentPath);
     const inParent = nest(path.slice(-1), value);
-    if (isEmpty(parent) && text.trim()) empties[describe(parentPath)] = parent;
+    const fits = parent === null || (isContainer(parent) && Array.isArray(parent) === Array.isArray(inParent));
+    const where = parentPath.length > 0 ? `"${parentPath.join(".")}"` : "the top level";
+    if (isEmpty(parent) && text.trim()) empties[nameInEmpties(parentPath)] = parent;
     if (parent === undefined) create(parentPath, inParent);
     else if (parent === null && parentPath.length > 0) set(parentPath, inParent);
-    else if (parent === null || (isContainer(parent) && Array.isArray(parent) === Array.isArray(inParent)))
-      set(path, value);
-    else {
-      const where = parentPath.length > 0 ? `"${parentPath.join(".")}"` : "the top level";
-      throw new MemError(`${part.file}: ${where} should be ${Array.isArray(inParent) ? "a list" : "an object"}`);
-    }
+    else if (fits) set(path, value);
+    else throw new MemError(`${part.file}: ${where} should be ${Array.isArray(inParent) ? "a list" : "an object"}`);
   }
 
-  function prune(path: Path): void {
+  /** Removes a value, and the containers that mem made for it alone. */
+  function remove(path: Path): void {
     const parentPath = path.slice(0, -1);
-    const name = describe(parentPath);
-    if (countItems(valueAt(data, parentPath)) > 1) set(path, undefined);
-    else if (parentPath.length > 0 && !(name in empties)) prune(parentPath);
-    else {
-      if (empties[name] === null) set(parentPath, null);
-      else set(path, undefined);
-      delete empties[name];
-    }
+    const name = nameInEmpties(parentPath);
+    const isLast = countItems(valueAt(data, parentPath)) <= 1;
+    if (isLast && parentPath.length > 0 && !(name in empties)) remove(parentPath);
+    else if (isLast && empties[name] === null) set(parentPath, null);
+    else set(path, undefined);
+    if (isLast) delete empties[name];
   }
 
-  return {
-    add(entry) {
-      open();
-      const ours = findEntry(data, entry);
-      const taken = valueAt(data, entry.path);
-      if (ours) update(ours.path, ours.wanted);
-      else if (entry.listed) create([...entry.path, countItems(taken)], entry.value);
-      else if (taken === undefined) create(entry.path, entry.value);
-      else throw new MemError(`${part.file}: "${entry.path.join(".")}" belongs to another program; rename it first`);
-    },
-    remove(entry) {
-      for (let ours = findEntry(data, entry); ours; ours = findEntry(data, entry)) prune(ours.path);
-    },
-    text: () => mark + (crlf ? text.replaceAll("\n", "\r\n") : text),
-  };
+  for (const entry of part.entries) {
+    let ours = findEntry(data, entry);
+    const present = valueAt(data, entry.path);
+    if (verb === "remove") for (; ours; ours = findEntry(data, entry)) remove(ours.path);
+    else if (ours) update(ours.path, ours.wanted);
+    else if (entry.listed) create([...entry.path, countItems(present)], entry.value);
+    else if (present === undefined) create(entry.path, entry.value);
+    else throw new MemError(`${part.file}: "${entry.path.join(".")}" belongs to another program; rename it first`);
+  }
+  return bom + text.replaceAll("\n", newline);
 }

@@ -6,25 +6,25 @@ import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
 import { expandPath } from "../core/paths.ts";
 import { type HostName, WIRES } from "../hosts/hosts.ts";
 import type { RulesFile } from "./rules-files.ts";
-import type { Path } from "./syntax/syntax.ts";
+import type { Path } from "./syntax/splice.ts";
 
-/** One value of mem's in a host's settings: under the key that `path` ends with, or in the list there when `listed`. */
+/** One value that mem puts in a host's settings: at `path`, or, when `listed`, as an element of the list at `path`. */
 export interface Entry {
   path: Path;
   value: unknown;
   listed?: boolean;
-  /** Tells it from others of mem's in one list, as the value of its `event` key. */
+  /** The value of its `event` key, for a host that keeps the hooks of all events in one list. */
   event?: string;
 }
 
-interface Placed {
+interface PartBase {
   file: string;
   /** What it does, as the user is told. */
   role: "hooks" | "MCP server" | "skill" | "rules" | "permission";
 }
 
 /** Entries in a JSON, TOML or YAML file, which may hold the user's too. */
-export interface SettingsPart extends Placed {
+export interface SettingsPart extends PartBase {
   entries: Entry[];
   /** What a JSON file must hold before any entry. */
   blank?: object;
@@ -33,23 +33,23 @@ export interface SettingsPart extends Placed {
   consent?: Consent;
 }
 
-/** A whole file of mem's own, which carries the signature. */
-export type FilePart = Placed & { content: string };
+/** A whole file that mem writes, and knows again by `SIGNATURE`. */
+export type FilePart = PartBase & { content: string };
 
 /** A marked block, which drains keep filled with the briefing. */
-export type RulesPart = Placed & RulesFile;
+export type RulesPart = PartBase & RulesFile;
 
 export type Part = SettingsPart | FilePart | RulesPart;
 
-/** `how` tells the user how to give it. */
-export type Consent = { given(part: SettingsPart, entry: Entry): boolean; how: string };
+/** The user's approval of a hook. `how` tells them how to give it. */
+export type Consent = { isGiven(part: SettingsPart, entry: Entry): boolean; how: string };
 
 export interface Target {
   host: HostName;
   executable: string;
   /** For dsh. */
   profile?: string;
-  /** In place of the usual one, as T3 Code sets it. */
+  /** The host's settings folder, where T3 Code has moved it. */
   folder?: string;
 }
 
@@ -75,36 +75,40 @@ export function quoteProgram({ executable, host }: Target, platform: string = pr
 /** Makes an event's entry from the command line that runs its hook. */
 export type Handler = (command: string, event: string) => Pick<Entry, "value"> & Partial<Entry>;
 
-/** Claude Code's shape: a list of groups, each with its handlers. */
-export function grouped(command: string, timeout: number = TIMEOUT_SECONDS, matcher = ""): { value: object } {
+/** A hook as Claude Code writes it: a group that holds one handler. */
+export function hookGroup(command: string, timeout: number = TIMEOUT_SECONDS, matcher = ""): { value: object } {
   return { value: { ...(matcher && { matcher }), hooks: [{ type: "command", command, timeout }] } };
 }
 
-export const inFolder = (folder: string, name: string): string =>
+export const resolveIn = (folder: string, name: string): string =>
   name.startsWith("~") ? expandPath(name) : resolve(expandPath(folder), name);
 
 /** Makes the parts of one host, whose settings are in `folder`. */
 export class PartMaker {
-  readonly stdio: { command: string; args: string[] };
-  readonly path: (name: string) => string;
-  readonly #target: Target;
+  constructor(
+    private readonly target: Target,
+    private readonly folder: string,
+  ) {}
 
-  constructor(target: Target, folder: string) {
-    this.#target = target;
-    this.stdio = { command: target.executable, args: ["mcp"] };
-    this.path = (name) => inFolder(folder, name);
+  /** How most hosts describe an MCP server. */
+  get stdio(): object {
+    return { command: this.target.executable, args: ["mcp"] };
+  }
+
+  path(name: string): string {
+    return resolveIn(this.folder, name);
   }
 
   settings(name: string, entries: Entry[], role: Part["role"] = "hooks"): SettingsPart {
     return { file: this.path(name), role, entries };
   }
 
-  hooks(name: string, handler: Handler = (command) => grouped(command)): SettingsPart {
-    const { host } = this.#target;
+  hooks(name: string, handler: Handler = (command) => hookGroup(command)): SettingsPart {
+    const { host } = this.target;
     const entries = Object.keys(WIRES[host].events).map((event) => ({
       path: ["hooks", event],
       listed: true,
-      ...handler(`${quoteProgram(this.#target)} hook ${host} ${event}`, event),
+      ...handler(`${quoteProgram(this.target)} hook ${host} ${event}`, event),
     }));
     return this.settings(name, entries);
   }
@@ -126,7 +130,7 @@ export class PartMaker {
 
   /** One self-contained file, since hosts load every file in their plugin folder as a plugin. */
   bridge(name: string, source: string): FilePart {
-    const values: Record<string, string> = { EXECUTABLE: this.#target.executable, HOST: this.#target.host };
+    const values: Record<string, string> = { EXECUTABLE: this.target.executable, HOST: this.target.host };
     const shared = send
       .replace(/^\/\/ `mem install`.*\n/m, "")
       .replace(/^export /gm, "")

@@ -7,11 +7,11 @@ import opencodeBridge from "../../hooks/bridges/opencode.js" with { type: "text"
 import piBridge from "../../hooks/bridges/pi.js" with { type: "text" };
 import { grokRoot } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
-import { asBlocks, asFields, asList, asText } from "../hosts/loose.ts";
+import { asFields, asList, asObjects, asText } from "../hosts/loose.ts";
 import * as places from "../hosts/places.ts";
 import { CODEX_CONSENT, HERMES_CONSENT } from "./consent.ts";
 import { readSettings, valueAt } from "./entries.ts";
-import { grouped, type Handler, inFolder, type Part, PartMaker, type Target, TIMEOUT_SECONDS } from "./parts.ts";
+import { type Handler, hookGroup, type Part, PartMaker, resolveIn, type Target, TIMEOUT_SECONDS } from "./parts.ts";
 
 interface Setup {
   folder(): string | undefined;
@@ -32,14 +32,14 @@ const OR_RULES = `${VIA_MCP}, or install with --rules in a project to keep the b
 
 const timed = (command: string): object => ({ command, timeout: TIMEOUT_SECONDS });
 const flat: Handler = (command) => ({ value: timed(command) });
-const codexHandler: Handler = (line, event) => grouped(line, event === "SessionEnd" ? CODEX_END_SECONDS : undefined);
+const codexHandler: Handler = (line, event) => hookGroup(line, event === "SessionEnd" ? CODEX_END_SECONDS : undefined);
 const existing = (...paths: string[]): string[] => paths.filter((path) => existsSync(path));
 
 /** Gemini CLI counts a timeout in milliseconds, and its fork Qwen Code in seconds. */
 function geminiParts(make: PartMaker, timeout: number): Part[] {
   const file = "settings.json";
   const trust = make.permission(file, ["mcpServers", "mem", "trust"], true);
-  return [make.hooks(file, (command) => grouped(command, timeout)), make.server(file), make.skill(), trust];
+  return [make.hooks(file, (command) => hookGroup(command, timeout)), make.server(file), make.skill(), trust];
 }
 
 function piParts(make: PartMaker, options: object): Part[] {
@@ -67,15 +67,15 @@ function listT3Instances(): { host: HostName; folder?: string }[] {
   const { providers, providerInstances } = asFields(readSettings({ file: places.t3Home("userdata/settings.json") }));
   // These two exist until the settings say otherwise.
   const stock = ["claudeAgent", "codex"].map((driver) => {
-    const config = asFields(asFields(providers)[driver]);
-    return [driver, { driver, config, enabled: config.enabled }];
+    const config = providers?.[driver];
+    return [driver, { driver, config, enabled: config?.enabled }];
   });
   return Object.values({ ...Object.fromEntries(stock), ...asFields(providerInstances) }).flatMap((instance) => {
     const { driver, config, enabled, environment } = asFields(instance);
     const known = T3_DRIVERS[asText(driver)];
     if (!known?.host || enabled === false) return [];
-    const variable = asBlocks(environment).find(({ name }) => name === known.variable);
-    const moved = known.variable && (asText(asFields(config).homePath) || asText(variable?.value));
+    const variable = asObjects(environment).find(({ name }) => name === known.variable);
+    const moved = known.variable && (asText(config?.homePath) || asText(variable?.value));
     return [{ host: known.host, folder: moved || undefined }];
   });
 }
@@ -86,7 +86,7 @@ export const SETUPS: Record<HostName, Setup> = {
     command: "claude",
     parts: (make, { folder = process.env.CLAUDE_CONFIG_DIR }) => [
       // The shell form, because the other hosts that run these hooks may not pass on `args`.
-      make.hooks("settings.json", (line, event) => grouped(line, undefined, event === "PreToolUse" ? "Read" : "")),
+      make.hooks("settings.json", (line, event) => hookGroup(line, undefined, event === "PreToolUse" ? "Read" : "")),
       make.server(folder ? ".claude.json" : places.home(".claude.json")),
       make.skill(),
       make.permission("settings.json", ["permissions", "allow", 0], "mcp__mem"),
@@ -215,9 +215,8 @@ export const SETUPS: Record<HostName, Setup> = {
     command: "windsurf",
     parts: (make) => [
       make.hooks("hooks.json", (command) => ({ value: { command } })),
-      ...[places.devinHome("mcp_config.json"), ...existing(make.path("mcp_config.json"))].map((file) =>
-        make.server(file),
-      ),
+      make.server(places.devinHome("mcp_config.json")),
+      ...existing(make.path("mcp_config.json")).map((file) => make.server(file)),
     ],
     advice: OR_RULES,
   },
@@ -260,6 +259,6 @@ export function detectHosts(): HostName[] {
   return HOST_NAMES.filter((host) => {
     const { folder, markers = ["."], command } = SETUPS[host];
     const root = folder();
-    return (root && markers.some((name) => existsSync(inFolder(root, name)))) || (command && Bun.which(command));
+    return (root && markers.some((name) => existsSync(resolveIn(root, name)))) || (command && Bun.which(command));
   });
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
-import { editor } from "../../src/install/entries.ts";
+import { editEntries } from "../../src/install/entries.ts";
 
 const hook = (event, executable = "/bin/mem") => ({
   path: ["hooks", event],
@@ -14,9 +14,7 @@ const server = (executable = "/bin/mem") => ({
 const ENTRIES = [hook("Start"), hook("Stop"), server()];
 
 function edit(file, text, verb, entries = ENTRIES, empties = {}) {
-  const edits = editor({ file, role: "hooks", entries, json5: file.endsWith("5") }, text, empties);
-  for (const entry of entries) edits[verb](entry);
-  return edits.text();
+  return editEntries({ file, role: "hooks", entries, json5: file.endsWith("5") }, verb, text, empties);
 }
 
 // Parsers other than the ones that made the edit.

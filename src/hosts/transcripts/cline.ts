@@ -3,14 +3,15 @@
  * A call is a `tool_use` block or XML in the reply, and the next message holds its result and whatever the user typed.
  */
 import { basename, dirname } from "node:path";
-import { asBlocks, asFields, asList, asText, type Fields, joinLines, messageText } from "../loose.ts";
-import { inside, tagPattern, withoutBlocks } from "../markup.ts";
+import { asFields, asObjects, asText, type Fields, joinLines, messageText } from "../loose.ts";
+import { tagPattern, textInTag, withoutBlocks } from "../markup.ts";
 import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
 /** Tools through which the agent speaks to the user, who may answer in their result. */
-const SPEAKING = /^(?:attempt_completion|plan_mode_respon(?:d|se)|act_mode_respond)$/;
+const SPEAKING_TOOL = /^(?:attempt_completion|plan_mode_respon(?:d|se)|act_mode_respond)$/;
 const RESULT_HEADER = /^\[(\w+)\b.{0,20000}?\] Result:\s*/s;
 const COMMAND_HEADER = /^Command (?:executed|failed)\b.*\n?(?:Exit code: .*\n?)?(?:Output:\n?)?/;
+const REPLACEMENT = /^[-<]{3,} SEARCH>?\n(?::start_line.*\n-+\n)?(.*?)^={3,}\n(.*?)^[+>]{3,} REPLACE/gms;
 
 /** The elements that start a line, as name, content and offset. */
 function readElements(xml: string): [string, string, number][] {
@@ -26,7 +27,7 @@ function readElements(xml: string): [string, string, number][] {
 
 /** A tag counts as the user's only where the client puts it. The same tag in a file or in output is not theirs. */
 function extractTyped(text: string, tool?: string): string {
-  if (tool && !SPEAKING.test(tool) && !/^(?:The user denied|\[TASK RESUMPTION)/.test(text)) return "";
+  if (tool && !SPEAKING_TOOL.test(tool) && !/^(?:The user denied|\[TASK RESUMPTION)/.test(text)) return "";
   const tag = /<(task|feedback|user_message)>/.exec(text);
   const end = tag ? text.indexOf(`</${tag[1]}>`, tag.index) : -1;
   return tag && end >= 0 ? text.slice(tag.index + tag[0].length, end) : "";
@@ -39,26 +40,30 @@ export class ClineParser extends Parser {
   protected readRow({ list }: Fields, path: string): void {
     const session = basename(dirname(path));
     // Cline names a task for the time at which it began.
-    this.at({ session, time: session, cwd: unknownFolder(`${this.place.host}-${session}`) });
+    this.setOrigin({ session, time: session, cwd: unknownFolder(`${this.origin.host}-${session}`) });
     // Their files are the same, so a task is Roo Code's when it lies in Roo Code's folder.
-    if (/roo-cline/i.test(path)) this.place.host = "roo-code";
-    for (const { role, content, ts } of [...asBlocks(list), { role: "user" }]) {
-      const blocks = typeof content === "string" ? [{ text: content }] : asBlocks(content);
-      this.at({ time: ts });
+    if (/roo-cline/i.test(path)) this.origin.host = "roo-code";
+    for (const { role, content, ts } of asObjects(list)) {
+      const blocks = asObjects(typeof content === "string" ? [{ text: content }] : content);
+      this.setOrigin({ time: ts });
       if (role === "user") this.readUser(blocks);
       else this.readAssistant(blocks);
     }
+    // Counts the calls of a last reply that was never answered.
+    this.readUser([]);
   }
 
   private readAssistant(blocks: Fields[]): void {
     const text = withoutBlocks(messageText(blocks), tagPattern("thinking|task_progress"));
     const written = readElements(text).filter(([name]) => name.includes("_"));
     this.uses = [
-      ...written.map(([name, body]) => ({ name, input: Object.fromEntries(readElements(body)) })),
-      ...asBlocks(blocks, "tool_use").map(({ name, input }) => ({ name: asText(name), input: asFields(input) })),
+      ...written.map(([name, body]) => ({ name, input: asFields(Object.fromEntries(readElements(body))) })),
+      ...asObjects(blocks, "tool_use").map(({ name, input }) => ({ name: asText(name), input: asFields(input) })),
     ];
-    const spoken = this.uses.map(({ name, input }) => asText(SPEAKING.test(name) && (input.result ?? input.response)));
-    this.say("reply", joinLines([text.slice(0, written[0]?.[2]).trim(), ...spoken]));
+    const spoken = this.uses.map(({ name, input }) =>
+      asText(SPEAKING_TOOL.test(name) && (input.result ?? input.response)),
+    );
+    this.addText("reply", joinLines([text.slice(0, written[0]?.[2]).trim(), ...spoken]));
   }
 
   private readUser(blocks: Fields[]): void {
@@ -67,34 +72,31 @@ export class ClineParser extends Parser {
     let cwd: string | undefined;
     for (const block of blocks) {
       const text = messageText(block.content ?? [block]);
-      cwd ??= /^# Current Work\w+ Directory \((.+)\) Files/m.exec(inside(text, "environment_details") ?? "")?.[1];
+      cwd ??= /^# Current Work\w+ Directory \((.+)\) Files/m.exec(textInTag(text, "environment_details") ?? "")?.[1];
       if (text.trimStart().startsWith("<environment_details>")) continue;
       if (block.type === "tool_result" || RESULT_HEADER.test(text)) results.push("");
       results.push(joinLines([results.pop() ?? "", text.replace(RESULT_HEADER, "")]));
     }
-    this.at({ cwd });
+    this.setOrigin({ cwd });
     const uses = this.uses.splice(0);
     for (const [at, { name, input }] of uses.entries()) {
-      if (SPEAKING.test(name)) continue;
+      if (SPEAKING_TOOL.test(name)) continue;
       const result = results[at + 1];
       if (result === undefined || result.startsWith("The user denied")) this.skipped.push(NO_RESULT);
       else this.readCall(name, input, result);
     }
-    for (const [at, text] of results.entries()) this.prompt(extractTyped(text, uses[at - 1]?.name));
+    for (const [at, text] of results.entries()) this.addPrompt(extractTyped(text, uses[at - 1]?.name));
   }
 
   private readCall(name: string, input: Fields, result: string): void {
     const header = COMMAND_HEADER.exec(result)?.[0] ?? "";
     const code = /exit code:? (-?\d+)/i.exec(header)?.[1];
-    const answer =
-      name === "ask_followup_question" ? (inside(result, "answer") ?? inside(result, "user_message")) : undefined;
+    const reply = name === "ask_followup_question" ? result : "";
+    const answer = textInTag(reply, "answer") ?? textInTag(reply, "user_message");
     const output = { output: result.slice(header.length), exitCode: code && Number(code), answer };
     const failed = /^The tool execution failed|^\{"status":"error"/.test(result) || (input.command ? null : false);
-    const blocks = asText(input.diff).matchAll(
-      /^[-<]{3,} SEARCH>?\n(?::start_line.*\n-+\n)?(.*?)^={3,}\n(.*?)^[+>]{3,} REPLACE/gms,
-    );
-    const edits = [...blocks].map(([, before, after]) => ({ before, after }));
-    const path = input.path ?? inside(asText(input.args), "path") ?? asFields(asList(input.files)[0]).path;
+    const edits = [...asText(input.diff).matchAll(REPLACEMENT)].map(([, before, after]) => ({ before, after }));
+    const path = input.path ?? textInTag(asText(input.args), "path") ?? input.files?.[0]?.path;
     this.endCall(this.startCall("", name, input.diff || path ? { ...input, path, edits } : input), output, failed);
   }
 }

@@ -3,176 +3,156 @@
  * item that says how it ended, or both, under the same id. Each call gives one event.
  */
 
+import type { Draft } from "../../core/event.ts";
 import { findScriptCalls, readScript, readScriptOutput } from "../codex-script.ts";
-import { asFields, asId, asText, type Fields, joinLines, unpacked } from "../loose.ts";
-import { codexOutput, outputText, type ShellOutput, toJson } from "../tool-output.ts";
+import { asFields, asId, asText, type Fields, joinLines, parseIfJson } from "../loose.ts";
+import { outputText, readCodexOutput, type ShellOutput, toJson } from "../tool-output.ts";
 import type { RawCall } from "../tools.ts";
-import { hold, type OpenCall, type Parser, take } from "./parser.ts";
+import { type OpenCall, Parser, setBounded, take } from "./parser.ts";
 
-/** Past this, a running command's further output is let go, up to its exit. */
+/** Past this, a running command's further output is dropped. */
 const MAX_RUNNING_CHARS = 4_000_000;
 
-/** Calls that only wait for or list something that is recorded elsewhere. */
-const PLUMBING = /^(?:collaboration)?(?:wait|wait_agent|list_agents)$/;
-const WAITING = "call that only waits";
-
-/** The tools that a script can call and that Codex may also record as items, by the item's name for the tool. */
-const ITEM_TOOLS: Record<string, string> = { exec_command: "Bash", write_stdin: "Bash" };
+/** Tools that only wait for or list something that is recorded elsewhere. */
+const WAITING_TOOL = /^(?:collaboration)?(?:wait|wait_agent|list_agents)$/;
+const ONLY_WAITS = "call that only waits";
 
 type Script = OpenCall & { id: string; printed: string[] };
 /** `reported` says whether a turn's end has already given it as unfinished. */
-type Running = OpenCall & { id: string; output: string; reported: boolean };
+type RunningCommand = OpenCall & { id: string; output: string; reported?: boolean };
 
-export class CodexCalls {
+export abstract class CodexCallParser extends Parser {
+  /** The tools whose calls this file records as items of their own, also when a script makes them. */
+  protected readonly itemTools = new Set<string>();
   /** Commands that outlived their call, by process id. The model follows them through `write_stdin`. */
-  private readonly running = new Map<string, Running>();
-  private readonly done = new Map<string, true>();
+  private readonly running = new Map<string, RunningCommand>();
   /** Scripts that outlived their call, by cell id. The model follows them through `wait`. */
   private readonly cells = new Map<string, Script>();
-  /** The tools whose calls this file records as items of their own, also when a script makes them. */
-  readonly itemised = new Set<string>();
-  private readonly parser: Parser;
-
-  constructor(parser: Parser) {
-    this.parser = parser;
-  }
+  private readonly added = new Map<string, true>();
 
   /** A `response_item`. */
-  readResponse(item: Fields): void {
-    const { parser } = this;
+  protected readResponse(item: Fields): void {
     const id = asText(item.call_id) || asText(item.id);
     const type = asText(item.type).replace("custom_tool_", "function_");
     const input = item.arguments ?? item.input ?? item.action;
-    if (type === "function_call") parser.startCall(id, toolName(item), input);
-    else if (type === "local_shell_call") parser.startCall(id, "local_shell", input);
+    // Hooks run a namespace together with the tool's name, except for an MCP server's.
+    const name = asText(item.namespace).replace(/^(mcp__.*?)(?:__)?$/, "$1__") + asText(item.name);
+    if (type === "function_call") this.startCall(id, name, input);
+    else if (type === "local_shell_call") this.startCall(id, "local_shell", input);
     else if (type === "function_call_output") this.readOutput(id, item.output);
     else if (type === "web_search_call") {
-      if (!this.done.has(id)) parser.skipped.push("hosted search");
-    } else if (type.endsWith("_call")) this.add(id, { tool: type, input, output: "", failed: null });
+      if (!this.added.has(id)) this.skipped.push("hosted search");
+    } else if (type.endsWith("_call")) this.addEnded(id, { tool: type, input, output: "", failed: null });
   }
 
   /** A completed item, or the older event that says the same. */
-  readEnd(item: Fields): void {
+  protected readEnd(item: Fields): void {
     const raw = readEndedCall(item);
     const id = asText(item.call_id) || asText(item.id);
-    if (!raw || this.done.has(id)) return;
-    if (raw.tool !== "web_search") this.itemised.add(raw.tool);
+    if (!raw || this.added.has(id)) return;
+    if (raw.tool !== "web_search") this.itemTools.add(raw.tool);
     // An older event may lack the output, which the call's own result is about to give.
-    if (item.call_id !== undefined && this.parser.openCalls.has(id)) return;
+    if (item.call_id !== undefined && this.openCalls.has(id)) return;
     const process = take(this.running, asId(item.process_id));
     // Codex kills what still runs when it exits, with either code, and that says nothing about the command.
-    const killed =
-      (item.exit_code === -1 || item.exit_code === 137) &&
-      (process !== undefined || item.source === "unified_exec_startup");
+    const outlivedCall = process !== undefined || item.source === "unified_exec_startup";
+    const killed = outlivedCall && (item.exit_code === -1 || item.exit_code === 137);
     if (killed && process?.reported) return;
     if (process && !asText(item.aggregated_output)) raw.output = { output: process.output, exit_code: item.exit_code };
-    this.add(id, killed ? { ...raw, output: asFields(raw.output).output, failed: null } : raw);
+    this.addEnded(id, killed ? { ...raw, output: asFields(raw.output).output, failed: null } : raw);
   }
 
   /** Adds the commands that still run as a turn ends, with their output so far. */
-  addRunning(): void {
+  protected addRunning(): void {
     for (const command of this.running.values()) {
-      if (!command.reported) this.parser.addUnfinished(command.id, command, command.output);
+      if (!command.reported) this.addUnfinished(command.id, command, command.output);
       command.reported = true;
     }
   }
 
-  finish(): void {
-    for (const script of this.cells.values()) this.parser.openCalls.set(script.id, script);
+  override finish(): Draft[] {
+    for (const script of this.cells.values()) this.openCalls.set(script.id, script);
     this.addRunning();
+    return super.finish();
   }
 
   private readOutput(id: string, output: unknown): void {
-    const call = take(this.parser.openCalls, id);
-    if (!call || this.done.has(id)) return;
-    const waitedFor = call.tool === "wait" && take(this.cells, asId(asFields(unpacked(call.input)).cell_id));
+    const call = take(this.openCalls, id);
+    if (!call || this.added.has(id)) return;
+    const waitedFor = call.tool === "wait" && take(this.cells, asId(parseIfJson(call.input)?.cell_id));
     const failed = /^(?:failed to parse function arguments|\w+ failed: |aborted by user)/.test(asText(output)) || null;
-    if (PLUMBING.test(call.tool)) this.parser.skipped.push(WAITING);
-    if (waitedFor || call.tool === "exec") this.readScript(waitedFor || { ...call, id, printed: [] }, output);
-    else if (!PLUMBING.test(call.tool)) this.settle(id, { ...call, output, failed }, codexOutput(asText(output)));
+    if (waitedFor) this.readScript(waitedFor, output);
+    if (WAITING_TOOL.test(call.tool)) this.skipped.push(ONLY_WAITS);
+    else if (call.tool === "exec") this.readScript({ ...call, id, printed: [] }, output);
+    else this.readResult(id, { ...call, output, failed }, readCodexOutput(asText(output)));
   }
 
   /** `shell` is the state of the command that the call started or polled. */
-  private settle(id: string, call: RawCall, shell: ShellOutput | undefined, place = this.parser.place): void {
-    if (call.tool === "write_stdin") this.readPoll(call, shell, place);
-    else if (shell?.process)
-      hold(this.running, shell.process, { ...call, place, id, output: shell.text, reported: false });
-    else this.add(id, call, place);
+  private readResult(id: string, call: RawCall, shell: ShellOutput | undefined, origin = this.origin): void {
+    if (call.tool === "write_stdin") this.readPoll(call, shell, origin);
+    else if (shell?.process) setBounded(this.running, shell.process, { ...call, origin, id, output: shell.text });
+    else this.addEnded(id, call, origin);
   }
 
   /** A script gives an event for each of its calls, or one for all of it when they cannot be told apart. */
   private readScript(script: Script, result: unknown): void {
     const { cell, failed, printed: more } = readScriptOutput(result);
     const printed = script.printed.concat(more);
-    if (cell) hold(this.cells, cell, { ...script, printed });
+    if (cell) setBounded(this.cells, cell, { ...script, printed });
     const input = asText(script.input);
     const isItem = ({ tool }: { tool: string }): boolean =>
-      tool.startsWith("mcp__") || this.itemised.has(ITEM_TOOLS[tool] ?? tool);
+      tool.startsWith("mcp__") || this.itemTools.has(tool.replace(/^(?:exec_command|write_stdin)$/, "Bash"));
     const named = findScriptCalls(input);
     if (cell || (named.length > 0 && named.every(isItem))) return;
     const calls = readScript(input, { printed, failed });
-    const place = { ...this.parser.place, script: script.id };
-    if (!calls) this.add(script.id, { tool: "exec", input, output: printed, failed: failed || null }, place);
+    const origin = { ...this.origin, script: script.id };
+    if (!calls) this.addEnded(script.id, { tool: "exec", input, output: printed, failed: failed || null }, origin);
     for (const [at, call] of calls?.entries() ?? []) {
-      const { output, exit_code: code, session_id: process } = asFields(call.output);
-      const exitCode = typeof code === "number" ? code : undefined;
-      const shell = { text: asText(output), exitCode, process: asId(process) };
-      if (!isItem(call)) this.settle(`${script.id}/${at}`, call, shell, place);
+      const { output, exit_code: code, session_id: id } = asFields(call.output);
+      const shell = { text: asText(output), exitCode: typeof code === "number" ? code : undefined, process: asId(id) };
+      if (!isItem(call)) this.readResult(`${script.id}/${at}`, call, shell, origin);
     }
   }
 
-  private readPoll(poll: RawCall, chunk: ShellOutput | undefined, place: OpenCall["place"]): void {
-    this.parser.skipped.push(WAITING);
-    const process = asId(asFields(unpacked(poll.input)).session_id);
+  private readPoll(poll: RawCall, chunk: ShellOutput | undefined, origin: OpenCall["origin"]): void {
+    this.skipped.push(ONLY_WAITS);
+    const process = asId(parseIfJson(poll.input)?.session_id);
     const command = this.running.get(process);
     if (!command || !chunk) return;
     if (command.output.length < MAX_RUNNING_CHARS) command.output += chunk.text;
     if (chunk.exitCode === undefined) return;
     this.running.delete(process);
     const output = { output: command.output, exit_code: chunk.exitCode };
-    this.add(command.id, { ...command, output, failed: null }, place);
+    this.addEnded(command.id, { ...command, output, failed: null }, origin);
   }
 
-  private add(id: string, raw: RawCall, place = this.parser.place): void {
-    if (id) hold(this.done, id, true);
-    this.parser.openCalls.delete(id);
-    this.parser.addCall(id, raw, place);
+  private addEnded(id: string, raw: RawCall, origin = this.origin): void {
+    if (id) setBounded(this.added, id, true);
+    this.openCalls.delete(id);
+    // What a subagent said before more work was not its report.
+    this.reports.clear();
+    this.addCall(id, raw, origin);
   }
-}
-
-/** The name that hooks give: a namespace is run together with the name, except for an MCP server's. */
-function toolName({ namespace, name }: Fields): string {
-  return asText(namespace).replace(/^(mcp__.*?)(?:__)?$/, "$1__") + asText(name);
 }
 
 function readEndedCall(item: Fields): RawCall | undefined {
-  const failed = /^(?:failed|declined)$/.test(asText(item.status)) || item.success === false;
+  const is = (...types: string[]): boolean => types.includes(asText(item.type));
+  const failed = item.status === "failed" || item.status === "declined" || item.success === false;
   const streams = joinLines([asText(item.stdout), asText(item.stderr)]);
   const declined = item.status === "declined" && "exec command rejected by user";
-  switch (item.type) {
-    case "CommandExecution":
-    case "exec_command_end": {
-      if (item.source === "unified_exec_interaction") return undefined;
-      const output = declined || { output: asText(item.aggregated_output) || streams, exit_code: item.exit_code };
-      return { tool: "Bash", input: { command: item.command, cwd: item.cwd }, output, failed };
-    }
-    case "FileChange":
-    case "patch_apply_end":
-      return { tool: "apply_patch", input: { changes: item.changes }, output: declined || streams, failed };
-    case "McpToolCall":
-    case "mcp_tool_call_end": {
-      const { server, tool, arguments: input } = asFields(item.invocation ?? item);
-      const { Ok, Err } = asFields(item.result);
-      const error = item.error ?? Err;
-      const output = error ? asText(asFields(error).message) || outputText(error) : (Ok ?? item.result);
-      return { tool: `mcp__${asText(server)}__${asText(tool)}`, input, output, failed: failed || Boolean(error) };
-    }
-    case "WebSearch":
-    case "web_search_end":
-      return { tool: "web_search", input: { query: asText(item.query) || toJson(item.action) }, output: "", failed };
-    case "Plan":
-      return { tool: "update_plan", input: { plan: item.text }, output: "", failed };
-    default:
-      return undefined;
+  if (is("CommandExecution", "exec_command_end") && item.source !== "unified_exec_interaction") {
+    const output = declined || { output: asText(item.aggregated_output) || streams, exit_code: item.exit_code };
+    return { tool: "Bash", input: { command: item.command, cwd: item.cwd }, output, failed };
   }
+  if (is("FileChange", "patch_apply_end"))
+    return { tool: "apply_patch", input: { changes: item.changes }, output: declined || streams, failed };
+  if (is("McpToolCall", "mcp_tool_call_end")) {
+    const { server, tool, arguments: input } = item.invocation ?? item;
+    const error = item.error ?? item.result?.Err;
+    const output = error ? asText(error.message) || outputText(error) : (item.result?.Ok ?? item.result);
+    return { tool: `mcp__${asText(server)}__${asText(tool)}`, input, output, failed: failed || Boolean(error) };
+  }
+  if (is("WebSearch", "web_search_end"))
+    return { tool: "web_search", input: { query: asText(item.query) || toJson(item.action) }, output: "", failed };
+  return is("Plan") ? { tool: "update_plan", input: { plan: item.text }, output: "", failed } : undefined;
 }

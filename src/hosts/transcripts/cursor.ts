@@ -2,49 +2,48 @@
 import type { Database } from "bun:sqlite";
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { unescape as decodePercents } from "node:querystring";
 import { listDir, readText } from "../../core/files.ts";
-import { parseObject } from "../../core/lines.ts";
-import { asBlocks, asFields, asList, asText, type Fields, messageText, unpacked } from "../loose.ts";
-import { inside } from "../markup.ts";
+import { asFields, asList, asObjects, asText, type Fields, messageText, parseIfJson } from "../loose.ts";
+import { textInTag } from "../markup.ts";
 import { openSqlite } from "./files.ts";
 import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
-function uriPath(uri: unknown): string {
-  const text = asText(uri).replace(/^[\w+-]+:\/\/[^/]*/, "");
-  return text.replace(/(?:%[\da-f]{2})+/gi, (code) => Buffer.from(code.replaceAll("%", ""), "hex").toString());
+const uriToPath = (uri: unknown): string => decodePercents(asText(uri).replace(/^[\w+-]+:\/\/[^/]*/, ""));
+
+/** Cursor's tables hold JSON objects by key. */
+function readValue(db: Database, table: string, key: string): Fields {
+  const [row] = db.query(`SELECT CAST(value AS TEXT) FROM ${table} WHERE key = ?`).values(key);
+  return asFields(parseIfJson(row?.[0]));
 }
 
 /** Older chats do not name their folder. Each workspace lists its chats in a database of its own. */
 function findChatFolders(storage: string): Map<unknown, string> {
   const folders = new Map<unknown, string>();
   for (const id of listDir(storage)) {
-    const folder = uriPath(parseObject(readText(join(storage, id, "workspace.json")) ?? "")?.folder);
+    const folder = uriToPath(parseIfJson(readText(join(storage, id, "workspace.json")))?.folder);
     folders.set(id, folder);
     using workspace = folder ? openSqlite(join(storage, id, "state.vscdb")) : undefined;
     if (!workspace?.tables.includes("ItemTable")) continue;
-    const sql = "SELECT CAST(value AS TEXT) FROM ItemTable WHERE key = 'composer.composerData'";
-    const chats = parseObject(asText(workspace.db.query(sql).values()[0]?.[0]))?.allComposers;
-    for (const chat of asList(chats)) folders.set(asFields(chat).composerId, folder);
+    const chats = readValue(workspace.db, "ItemTable", "composer.composerData").allComposers;
+    for (const chat of asObjects(chats)) folders.set(chat.composerId, folder);
   }
   return folders;
 }
 
-export function* readCursorChats(db: Database, _tables: string[], path: string): Generator<Fields> {
+export function* readCursorChats(db: Database, _tables: string[], path: string): Generator<object> {
   const folders = findChatFolders(join(path, "../../workspaceStorage"));
-  const one = db.query<{ value: string }, [string]>(
-    "SELECT CAST(value AS TEXT) AS value FROM cursorDiskKV WHERE key = ?",
-  );
-  const get = (key: string): Fields => parseObject(one.get(key)?.value ?? "") ?? {};
+  const get = (key: string): Fields => readValue(db, "cursorDiskKV", key);
   for (const [key] of db.query("SELECT key FROM cursorDiskKV WHERE key GLOB 'composerData:*'").values()) {
     const [chat, id] = [get(asText(key)), asText(key).slice("composerData:".length)];
-    const headers = asBlocks(chat.fullConversationHeadersOnly);
+    const headers = asObjects(chat.fullConversationHeadersOnly);
     const bubbles = headers.map(({ bubbleId }): Fields => ({ bubbleId, ...get(`bubbleId:${id}:${asText(bubbleId)}`) }));
-    const workspace = asFields(chat.workspaceIdentifier);
-    const known = asText(asFields(workspace.uri).fsPath) || folders.get(workspace.id) || folders.get(id);
-    const cwd = known || uriPath(asList(bubbles[0]?.workspaceUris)[0]) || unknownFolder("cursor");
-    const parent = asText(asFields(chat.subagentInfo).parentComposerId);
-    const at = { session: parent || id, agent: parent && id, cwd, time: chat.createdAt };
-    yield { at, bubbles: headers.length > 0 ? bubbles : chat.conversation };
+    const workspace = chat.workspaceIdentifier;
+    const known = asText(workspace?.uri?.fsPath) || folders.get(workspace?.id) || folders.get(id);
+    const cwd = known || uriToPath(asList(bubbles[0]?.workspaceUris)[0]) || unknownFolder("cursor");
+    const parent = asText(chat.subagentInfo?.parentComposerId);
+    const origin = { session: parent || id, agent: parent && id, cwd, time: chat.createdAt };
+    yield { origin, bubbles: headers.length > 0 ? bubbles : chat.conversation };
   }
 }
 
@@ -67,45 +66,45 @@ function findFolder(slug: string, parent: string): string | undefined {
 
 export class CursorParser extends Parser {
   /** Whether this file marks what the user typed, so that a message without the mark is not theirs. */
-  private tagged = false;
+  private tagsPrompts = false;
 
   constructor(host: string, path: string) {
     super(host, path);
     const slug = /([^\\/]+)[\\/]agent-transcripts[\\/]/.exec(path)?.[1] ?? "";
     const [rest, root] = process.platform === "win32" ? [slug.slice(2), `${slug[0]}:\\`] : [slug, "/"];
-    const { session } = this.place;
-    this.at({ cwd: (slug && findFolder(rest, root)) || unknownFolder(slug || `cursor-${session}`) });
-    if (basename(dirname(path)) === "subagents") this.at({ agent: session, session: basename(join(path, "../..")) });
+    const { session } = this.origin;
+    this.setOrigin({ cwd: (slug && findFolder(rest, root)) || unknownFolder(slug || `cursor-${session}`) });
+    if (basename(dirname(path)) === "subagents")
+      this.setOrigin({ agent: session, session: basename(join(path, "../..")) });
   }
 
-  /** A chat from the database has `at` and `bubbles`, and a row of a transcript the rest. */
-  protected readRow({ at, bubbles, role, message }: Fields): void {
-    this.at(asFields(at));
-    for (const bubble of asBlocks(bubbles)) this.readBubble(bubble);
-    const { content } = asFields(message);
-    const text = messageText(content);
+  /** A chat from the database has `origin` and `bubbles`, and a row of a transcript the rest. */
+  protected readRow({ origin, bubbles, role, message }: Fields): void {
+    this.setOrigin(asFields(origin));
+    for (const bubble of asObjects(bubbles)) this.readBubble(bubble);
+    const text = messageText(message?.content);
     if (role === "user") {
-      const typed = inside(text, "user_query");
-      this.tagged ||= typed !== undefined;
-      this.at({ time: inside(text, "timestamp")?.replace(/\((UTC.*)\)/, "$1") });
-      this.prompt(typed ?? text, { relayed: this.tagged && typed === undefined });
+      const typed = textInTag(text, "user_query");
+      this.tagsPrompts ||= typed !== undefined;
+      this.setOrigin({ time: textInTag(text, "timestamp")?.replace(/\((UTC.*)\)/, "$1") });
+      this.addPrompt(typed ?? text, { relayed: this.tagsPrompts && typed === undefined });
       return;
     }
     // The mark stands where Cursor took out the model's thinking.
-    this.say("reply", text.replaceAll("[REDACTED]", ""));
-    for (const { name, input } of asBlocks(content, "tool_use"))
+    this.addText("reply", text.replaceAll("[REDACTED]", ""));
+    for (const { name, input } of asObjects(message?.content, "tool_use"))
       this.endCall(this.startCall("", name, input), "", null);
   }
 
   private readBubble({ bubbleId, type, text, createdAt, toolFormerData, isSimulatedMsg }: Fields): void {
-    this.at({ time: createdAt });
-    if (type === 1) this.prompt(asText(text), { relayed: isSimulatedMsg === true });
-    else this.say("reply", asText(text));
+    this.setOrigin({ time: createdAt });
+    if (type === 1) this.addPrompt(text, { relayed: isSimulatedMsg === true });
+    else this.addText("reply", text);
     const { name, status, params, rawArgs, result, error } = asFields(toolFormerData);
     if (!name) return;
-    const outcome = asFields(unpacked(result));
-    const input = { ...asFields(unpacked(params)), ...asFields(unpacked(rawArgs)) };
-    const output = asFields(unpacked(error)).clientVisibleErrorMessage ?? outcome.contents ?? unpacked(result);
+    const outcome = asFields(parseIfJson(result));
+    const input = { ...asFields(parseIfJson(params)), ...asFields(parseIfJson(rawArgs)) };
+    const output = parseIfJson(error)?.clientVisibleErrorMessage ?? outcome.contents ?? parseIfJson(result);
     // A command's exit code is often missing, also when it failed.
     const failed = status === "error" || (input.command && outcome.exitCode === undefined ? null : false);
     if (outcome.rejected || (status !== "completed" && status !== "error")) this.skipped.push(NO_RESULT);

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { errorMessage, MemError } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
 import { hasTooManyValues, type JsonLine, readBytes, readJsonLines } from "../../core/lines.ts";
-import { isFields, unpacked } from "../loose.ts";
+import { isFields, parseIfJson } from "../loose.ts";
 
 const HEAD_BYTES = 16_384;
 const MAX_UNPACKED_BYTES = 1 << 30;
@@ -26,10 +26,8 @@ export function openSqlite(path: string): (Disposable & { db: Database; tables: 
   // In WAL mode with no WAL file nobody has it open, and an ordinary reader would leave side files in its folder.
   const options = head[18] === 2 && !existsSync(`${path}-wal`) ? "?immutable=1" : "";
   try {
-    const db = new Database(
-      Bun.pathToFileURL(path) + options,
-      constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI,
-    );
+    const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
+    const db = new Database(Bun.pathToFileURL(path) + options, flags);
     db.run("PRAGMA busy_timeout = 30000; BEGIN");
     const tables = db.query("SELECT name FROM sqlite_master WHERE type = 'table'").values().flat().map(String);
     // After the schema is read, since SQLite 3.39 would refuse one whose indexes use JSON. Views are checked when used.
@@ -60,7 +58,7 @@ export function* readJsonRows(path: string, offset: number = 0): Generator<JsonL
     const size = bytes?.length ?? statSync(path).size;
     if (size > MAX_DOCUMENT_BYTES) throw new MemError("a transcript that is one JSON document may have at most 256 MB");
     const text = decode(bytes ?? readFileSync(path));
-    const value = hasTooManyValues(text) ? undefined : unpacked(text);
+    const value = hasTooManyValues(text) ? undefined : parseIfJson(text);
     if (typeof value === "object")
       return yield { row: isFields(value) ? value : { list: value }, number: 1, end: size };
   }

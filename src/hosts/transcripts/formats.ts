@@ -1,6 +1,6 @@
 /** Where each host keeps its transcripts, and how to tell them from the others. */
 import type { TranscriptFormat } from "../host.ts";
-import { asFields, asList, asText, type Fields, messageText } from "../loose.ts";
+import { asText, type Fields, messageText } from "../loose.ts";
 import * as places from "../places.ts";
 import { ClaudeCodeParser } from "./claude-code.ts";
 import { ClineParser } from "./cline.ts";
@@ -20,21 +20,19 @@ function format(host: string, Class: ParserClass, rest: Omit<TranscriptFormat, "
 function clineFormat(host: string, extension: string, ...others: string[]): TranscriptFormat {
   const inHome = [`.vscode-server/data/User/globalStorage/${extension}`, ...others];
   return format(host, ClineParser, {
-    recognises: ({ list }) => /<(?:task|user_message)>/.test(messageText(asFields(asList(list)[0]).content)),
+    recognises: ({ list }) => /<(?:task|user_message)>/.test(messageText(list?.[0]?.content)),
     folders: () => [...places.extensionFolders(extension), ...inHome.map((name) => places.home(name))],
     patterns: ["tasks/*/api_conversation_history.json"],
   });
 }
 
 const isPiRow = ({ type, id, message }: Fields): boolean =>
-  (type === "session" && typeof id === "string") || (type === "message" && typeof asFields(message).role === "string");
+  (type === "session" && typeof id === "string") || (type === "message" && typeof message?.role === "string");
 
 export const TRANSCRIPT_FORMATS: TranscriptFormat[] = [
   format("claude-code", ClaudeCodeParser, {
     recognises: ({ type, message, sessionId, uuid }) =>
-      (type === "user" || type === "assistant") &&
-      "content" in asFields(message) &&
-      typeof (sessionId ?? uuid) === "string",
+      /^(?:user|assistant)$/.test(asText(type)) && message?.content !== undefined && !!asText(sessionId ?? uuid),
     folders: () => [places.claudeHome("projects")],
   }),
   format("codex", CodexParser, {
@@ -45,7 +43,7 @@ export const TRANSCRIPT_FORMATS: TranscriptFormat[] = [
   format("pi", PiParser, { recognises: isPiRow, folders: () => [places.piHome("sessions")] }),
   format("omp", PiParser, { recognises: isPiRow, folders: () => [places.ompHome("sessions")] }),
   format("qwen", QwenParser, {
-    recognises: (row) => typeof row.sessionId === "string" && Array.isArray(asFields(row.message).parts),
+    recognises: (row) => typeof row.sessionId === "string" && Array.isArray(row.message?.parts),
     folders: () => [places.qwenHome("projects")],
   }),
   format("kimi", KimiParser, {
@@ -53,7 +51,7 @@ export const TRANSCRIPT_FORMATS: TranscriptFormat[] = [
     folders: () => [places.kimiHome("sessions")],
   }),
   format("copilot", CopilotParser, {
-    recognises: (row) => row.type === "session.start" && typeof asFields(row.data).sessionId === "string",
+    recognises: (row) => row.type === "session.start" && typeof row.data?.sessionId === "string",
     folders: () => [places.copilotHome("session-state")],
   }),
   format("gemini", GeminiParser, {
@@ -63,13 +61,13 @@ export const TRANSCRIPT_FORMATS: TranscriptFormat[] = [
     lacksIds: true,
   }),
   format("opencode", OpencodeParser, {
-    recognises: (row) => asText(asFields(row.info).id).startsWith("ses") && Array.isArray(row.messages),
+    recognises: (row) => asText(row.info?.id).startsWith("ses") && Array.isArray(row.messages),
     folders: () => [places.xdgData("opencode")],
     patterns: ["opencode*.db"],
     database: { tables: ["session_v2", "part"], read: readOpencodeSessions },
   }),
   format("cursor", CursorParser, {
-    recognises: (row) => !row.type && typeof row.role === "string" && Array.isArray(asFields(row.message).content),
+    recognises: (row) => !row.type && typeof row.role === "string" && Array.isArray(row.message?.content),
     folders: () => [places.editorsHome("Cursor/User/globalStorage"), places.cursorHome("projects")],
     patterns: ["state.vscdb", "*/agent-transcripts/**/*.jsonl"],
     database: { tables: ["cursorDiskKV"], read: readCursorChats },

@@ -1,7 +1,7 @@
 /** Gemini CLI's chats: one JSON document in older versions, and now a header row and a row for each change to a message. */
 import { basename, dirname, join } from "node:path";
 import { readText } from "../../core/files.ts";
-import { asBlocks, asFields, asList, asText, type Fields, messageText } from "../loose.ts";
+import { asFields, asObjects, asText, type Fields, messageText } from "../loose.ts";
 import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
 const MAX_NAMED_PATHS = 200;
@@ -29,28 +29,26 @@ export class GeminiParser extends Parser {
       // A subagent's chat lies in a folder that is named for its parent.
       const agent = row.kind === "subagent" ? asText(row.sessionId) : "";
       const session = agent && basename(dirname(path)) !== "chats" ? basename(dirname(path)) : row.sessionId;
-      this.at({ session, agent, cwd: findFolder(path, row), time: row.startTime });
+      this.setOrigin({ session, agent, cwd: findFolder(path, row), time: row.startTime });
     }
-    const messages = row.messages ?? asFields(row.$set).messages ?? (row.type && [row]);
-    for (const message of asBlocks(messages)) this.readMessage(message);
+    const messages = row.messages ?? row.$set?.messages ?? (row.type && [row]);
+    for (const message of asObjects(messages)) this.readMessage(message);
   }
 
   private readMessage({ id, type, timestamp, content, displayContent, toolCalls }: Fields): void {
     const isNew = (part: string | number): boolean => this.seen.size < this.seen.add(`${asText(id)} ${part}`).size;
     // `content`, which the model was given, also holds mentioned files and expanded commands.
     const text = messageText(displayContent ?? content, "");
-    this.at({ time: timestamp });
-    if (text && type === "user" && isNew("text")) this.prompt(text, {}, id);
-    if (text && type === "gemini" && isNew("text")) this.say("reply", text);
-    for (const [at, call] of asBlocks(toolCalls).entries()) {
+    this.setOrigin({ time: timestamp });
+    if (text && type === "user" && isNew("text") && this.addPrompt(text)) this.turnIds.push(id);
+    if (text && type === "gemini" && isNew("text")) this.addText("reply", text);
+    for (const [at, call] of asObjects(toolCalls).entries()) {
       if (call.status === "cancelled" && isNew(at)) this.skipped.push(NO_RESULT);
-      if ((call.status === "success" || call.status === "error") && isNew(at)) this.readCall(call);
+      if ((call.status !== "success" && call.status !== "error") || !isNew(at)) continue;
+      const { output, error } = asFields(call.result?.[0]?.functionResponse?.response);
+      const result = { llmContent: error ?? output ?? "" };
+      this.setOrigin({ time: call.timestamp });
+      this.endCall(this.startCall(call.id, call.name, call.args), result, call.status === "error");
     }
-  }
-
-  private readCall({ id, name, args, status, result, timestamp }: Fields): void {
-    const { output, error } = asFields(asFields(asFields(asList(result)[0]).functionResponse).response);
-    this.at({ time: timestamp });
-    this.endCall(this.startCall(id, name, args), { llmContent: error ?? output ?? "" }, status === "error");
   }
 }

@@ -1,27 +1,26 @@
 /** OpenCode's database, in the tables of version 1 or 2, and the JSON that `opencode export` prints. */
 import type { Database } from "bun:sqlite";
-import { parseObject } from "../../core/lines.ts";
-import { asBlocks, asFields, asText, type Fields, joinLines, unpacked } from "../loose.ts";
+import { asFields, asObjects, asText, type Fields, joinLines, parseIfJson } from "../loose.ts";
 import { NO_RESULT, Parser } from "./parser.ts";
 
 /** Each session in the shape of an export. A session that version 2 has migrated is read from there. */
-export function* readOpencodeSessions(db: Database, tables: string[]): Generator<Fields> {
+export function* readOpencodeSessions(db: Database, tables: string[]): Generator<object> {
   const all = (sql: string, ...values: string[]): Fields[] => db.query<Fields, string[]>(sql).all(...values);
-  const decode = ({ data, ...columns }: Fields): Fields => ({ ...columns, ...parseObject(asText(data)) });
-  const readOld = (id: string): Fields[] =>
+  const decode = ({ data, ...columns }: Fields): object => ({ ...columns, ...asFields(parseIfJson(data)) });
+  const readVersion1 = (id: string): object[] =>
     all("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", id).map((row) => ({
       info: decode(row),
       parts: all("SELECT data FROM part WHERE message_id = ? ORDER BY id", asText(row.id)).map(decode),
     }));
-  const readNew = (id: string): Fields[] =>
+  const readVersion2 = (id: string): object[] =>
     all("SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", id).map(decode);
   const sessions = ["session", "session_v2"]
     .filter((table) => tables.includes(table))
     .flatMap((table) => all(`SELECT *, '${table}' AS source FROM ${table} ORDER BY time_created`));
   const byId = new Map(sessions.map((session) => [session.id, session]));
   for (const { id, source, parent_id: parentID, directory, revert } of byId.values()) {
-    const messages = (source === "session" ? readOld : readNew)(asText(id));
-    yield { info: { id, parentID, directory, revert: unpacked(revert) }, messages };
+    const messages = (source === "session" ? readVersion1 : readVersion2)(asText(id));
+    yield { info: { id, parentID, directory, revert: parseIfJson(revert) }, messages };
   }
 }
 
@@ -40,34 +39,36 @@ export class OpencodeParser extends Parser {
     const session = parentID ? (this.roots.get(parentID) ?? parentID) : id;
     this.roots.set(id, session);
     this.callIds.clear();
-    this.at({ session, cwd: directory ?? asFields(location).directory, agent: parentID ? id : "" });
-    for (const message of asBlocks(messages)) this.readMessage(message);
-    this.rewindTo(asFields(revert).messageID);
+    this.setOrigin({ session, cwd: directory ?? location?.directory, agent: parentID ? id : "" });
+    for (const message of asObjects(messages)) this.readMessage(message);
+    this.rewindTo(revert?.messageID);
   }
 
   private readMessage(message: Fields): void {
-    const { id, type, role = type, time, summary, text } = asFields(message.info ?? message);
-    const parts = asBlocks(message.parts ?? message.content ?? [{ type: "text", text }]);
+    const { id, time, summary, text, ...info } = asFields(message.info ?? message);
+    const role = asText(info.role ?? info.type);
+    const parts = asObjects(message.parts ?? message.content ?? [{ type: "text", text }]);
     const texts = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => asText(part.text));
-    this.at({ time: asFields(time).created });
-    if (role === "user") this.prompt(joinLines(texts.map(unquote)), {}, id);
-    else if (summary === true || role === "compaction") this.say("compact", asText(summary) || joinLines(texts));
+    this.setOrigin({ time: time?.created });
+    if (role === "user" && this.addPrompt(joinLines(texts.map(unquote)))) this.turnIds.push(id);
+    if (role === "compaction" || (role === "assistant" && summary === true))
+      this.addText("compact", asText(summary) || joinLines(texts));
     else if (role === "assistant") for (const part of parts) this.readPart(part);
   }
 
   private readPart(part: Fields): void {
     const { status, input, output, content, error, metadata, time } = asFields(part.state);
     const ended = status === "completed" || status === "error";
-    if (part.type === "text") this.say("reply", asText(part.text));
+    if (part.type === "text") this.addText("reply", part.text);
     if (part.type === "tool" && !ended) this.skipped.push(NO_RESULT);
     if (part.type !== "tool" || !ended) return;
-    const { exit: exitCode, answers } = asFields(metadata);
-    const result = { output: asFields(error).message ?? error ?? output ?? content ?? "", exitCode, answers };
+    const text = error?.message ?? error ?? output ?? content ?? "";
+    const result = { output: text, exitCode: metadata?.exit, answers: metadata?.answers };
     // Some providers number their calls anew in each message.
     const given = asText(part.callID ?? part.id);
     const id = this.callIds.has(given) ? `${given}/${this.callIds.size}` : given;
     this.callIds.add(id);
-    this.at({ time: asFields(time).end });
+    this.setOrigin({ time: time?.end });
     this.endCall(this.startCall(id, part.tool ?? part.name, input), result, status === "error");
   }
 }

@@ -1,7 +1,7 @@
 /** What every transcript parser shares: where and when a row happened, and calls that wait for their results. */
 import { basename } from "node:path";
 import type { Draft, EventKind } from "../../core/event.ts";
-import { asText, type Fields, parseTime } from "../loose.ts";
+import { asText, type Fields, optional, parseTime } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
 import { type RawCall, toolCall } from "../tools.ts";
 
@@ -9,9 +9,9 @@ import { type RawCall, toolCall } from "../tools.ts";
 export type Known = { session: string; cwd: string };
 
 /** The fields that a row gives to every event made from it. */
-export type RowPlace = Omit<Draft, "kind" | "text" | "call" | "ref">;
+export type RowOrigin = Omit<Draft, "kind" | "text" | "call" | "ref">;
 
-export type OpenCall = { place: RowPlace; tool: string; input: unknown };
+export type OpenCall = { origin: RowOrigin; tool: string; input: unknown };
 
 /** The tool name of a command that the user ran from the prompt line. */
 export const USER_SHELL = "user_shell";
@@ -19,18 +19,19 @@ export const USER_SHELL = "user_shell";
 export const INTERRUPTED = "interrupted";
 export const NO_RESULT = "call with no result";
 
-/** How many calls or agents a parser keeps in mind at once. Hosts run a few dozen side by side. */
+/** How many calls or agents a parser tracks at once. Hosts run a few dozen side by side. */
 const MAX_OPEN = 1000;
 
 /** Stands in for a folder that a transcript does not name. It never exists, so its project is known by name only. */
 export const unknownFolder = (name: string): string => `/unknown-folder/${name}`;
 
 /** Adds an entry, forgetting the oldest when there are too many. */
-export function hold<T>(open: Map<string, T>, key: string, value: T): void {
+export function setBounded<T>(open: Map<string, T>, key: string, value: T): void {
   open.set(key, value);
   if (open.size > MAX_OPEN) open.delete(open.keys().next().value ?? key);
 }
 
+/** Removes an entry and returns it. */
 export function take<T>(open: Map<string, T>, key: string): T | undefined {
   const value = open.get(key);
   open.delete(key);
@@ -41,10 +42,13 @@ export function take<T>(open: Map<string, T>, key: string): T | undefined {
 export abstract class Parser {
   /** One reason for each tool call that gave no event. */
   readonly skipped: string[] = [];
-  readonly openCalls = new Map<string, OpenCall>();
-  place: RowPlace;
+  protected origin: RowOrigin;
+  protected readonly openCalls = new Map<string, OpenCall>();
+  /** Each subagent's latest text, which is its report unless more work follows. */
+  protected readonly reports = new Map<string, Draft>();
+  /** For each turn so far, the id by which `rewindTo` finds it. */
+  protected readonly turnIds: unknown[] = [];
   private readonly drafts: Draft[] = [];
-  private readonly promptIds: unknown[] = [];
   private unnamedCalls = 0;
 
   /** Hosts put the session's id, and some its start, in the file's name. */
@@ -53,70 +57,79 @@ export abstract class Parser {
     const started = /(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)/.exec(name)?.slice(1).join(":");
     const session = known?.session || (/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[0] ?? name);
     const time = parseTime(started) ?? parseTime(Bun.file(path).lastModified) ?? Date.now();
-    this.place = { host, session, cwd: known?.cwd ?? "", time, transcript: path };
+    this.origin = { host, session, cwd: known?.cwd ?? "", time, transcript: path };
   }
 
   protected abstract readRow(row: Fields, path: string): void;
 
-  read(row: Fields): Draft[] {
-    this.readRow(row, this.place.transcript ?? "");
+  read(row: object): Draft[] {
+    this.readRow(row as Fields, this.origin.transcript ?? "");
     return this.drafts.splice(0);
   }
 
-  /** Whatever was held back for a row that never came. */
+  /** The events that were waiting for a later row when the file ended. */
   finish(): Draft[] {
     this.abandonCalls();
-    return this.drafts.splice(0);
+    return [...this.drafts.splice(0), ...this.reports.values()];
   }
 
   /** Applies to the events that follow. What is missing or invalid stays as it was, and an `agent` of "" is none. */
-  protected at({ time, session, cwd, agent = this.place.agent }: Fields): void {
-    this.place = {
-      ...this.place,
-      time: parseTime(time) ?? this.place.time,
-      session: asText(session) || this.place.session,
-      cwd: asText(cwd) || this.place.cwd,
-      agent: asText(agent) || undefined,
+  protected setOrigin({ time, session, cwd, agent = this.origin.agent }: Record<string, unknown>): void {
+    this.origin = {
+      ...this.origin,
+      time: parseTime(time) ?? this.origin.time,
+      session: asText(session) || this.origin.session,
+      cwd: asText(cwd) || this.origin.cwd,
+      agent: optional(agent),
     };
   }
 
-  protected add(event: Pick<Draft, "kind" | "text"> & Partial<Draft>, place: RowPlace = this.place): void {
-    this.drafts.push({ ...place, ...event });
+  protected add(event: Pick<Draft, "kind" | "text"> & Partial<Draft>, origin: RowOrigin = this.origin): void {
+    this.drafts.push({ ...origin, ...event });
   }
 
   /** Only a compaction is an event without text. */
-  protected say(kind: EventKind, text: string): void {
-    if (!this.place.agent && (text.trim() || kind === "compact")) this.add({ kind, text: text.trim() });
+  protected addText(kind: EventKind, given: unknown): void {
+    const text = asText(given).trim();
+    if (!this.origin.agent && (text || kind === "compact")) this.add({ kind, text });
   }
 
-  /** Adds the user's words or the host's notice, and returns whether the text was either. `id` is for `rewindTo`. */
-  protected prompt(text: string, fields?: Partial<Draft>, id?: unknown): boolean {
-    const message = readPrompt(this.place.agent ? "" : text);
-    if (!message.text) return false;
-    this.add({ ...message, ...fields });
-    this.promptIds.push(id);
-    return true;
+  /** Adds the user's words or the host's notice, and returns whether the text was either. */
+  protected addPrompt(text: unknown, fields?: Partial<Draft>): boolean {
+    const message = readPrompt(this.origin.agent ? "" : asText(text));
+    if (message.text) this.add({ ...message, ...fields });
+    return message.text !== "";
+  }
+
+  protected holdReport(text: string): void {
+    const { agent } = this.origin;
+    if (agent && text) setBounded(this.reports, agent, { ...this.origin, kind: "report", text });
+  }
+
+  protected addReport(agent: string): void {
+    const report = take(this.reports, agent);
+    if (report) this.add(report, report);
   }
 
   /** Says that the user took back the latest turns. */
   protected undo(turns: number): void {
-    if (turns >= 1 && !this.place.agent) this.add({ kind: "stop", text: "", undoneTurns: turns });
+    if (turns >= 1 && !this.origin.agent) this.add({ kind: "stop", text: "", undoneTurns: turns });
   }
 
-  protected rewindTo(promptId: unknown): void {
-    const from = promptId ? this.promptIds.indexOf(promptId) : -1;
-    if (from >= 0) this.undo(this.promptIds.splice(from).length);
+  protected rewindTo(turnId: unknown): void {
+    const from = turnId ? this.turnIds.indexOf(turnId) : -1;
+    if (from >= 0) this.undo(this.turnIds.splice(from).length);
   }
 
   /** The event is keyed on `id`, as the host's hooks key it. */
-  addCall(id: string, raw: RawCall, place?: RowPlace): void {
-    this.add({ kind: "tool", ...toolCall(raw), ref: id || undefined }, place);
+  protected addCall(id: string, raw: RawCall, origin?: RowOrigin): void {
+    this.add({ kind: "tool", ...toolCall(raw), ref: id || undefined }, origin);
   }
 
   /** Opens a call, and returns the id with which to end it. */
-  startCall(given: unknown, tool: unknown, input: unknown): string {
-    const id = asText(given) || `${this.place.agent ?? ""}call-${this.unnamedCalls++}`;
-    hold(this.openCalls, id, { place: this.place, tool: asText(tool), input });
+  protected startCall(given: unknown, tool: unknown, input: unknown): string {
+    const id = asText(given) || `${this.origin.agent ?? ""}call-${this.unnamedCalls++}`;
+    setBounded(this.openCalls, id, { origin: this.origin, tool: asText(tool), input });
     return id;
   }
 
@@ -131,9 +144,9 @@ export abstract class Parser {
    * Adds a command whose end the file does not hold, under an id of its own, so that it cannot keep out the result when
    * the file grows. Any other call without a result may never have happened, and is skipped.
    */
-  addUnfinished(id: string, { place, tool, input }: OpenCall, output: string = ""): void {
+  protected addUnfinished(id: string, { origin, tool, input }: OpenCall, output: string = ""): void {
     const raw = { tool, input, output, failed: null };
-    if (toolCall(raw).call.action === "run") this.addCall(`${id}/unfinished`, raw, place);
+    if (toolCall(raw).call.action === "run") this.addCall(`${id}/unfinished`, raw, origin);
     else this.skipped.push(NO_RESULT);
   }
 

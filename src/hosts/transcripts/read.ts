@@ -2,6 +2,7 @@ import { errorMessage, MemError } from "../../core/errors.ts";
 import type { Draft } from "../../core/event.ts";
 import type { JsonLine } from "../../core/lines.ts";
 import type { TranscriptFormat } from "../host.ts";
+import { asFields } from "../loose.ts";
 import { openSqlite, readJsonRows } from "./files.ts";
 import { TRANSCRIPT_FORMATS } from "./formats.ts";
 import type { Parser } from "./parser.ts";
@@ -17,7 +18,7 @@ export function detectFormat(path: string): TranscriptFormat | undefined {
   using sqlite = openSqlite(path);
   if (sqlite) return findDatabaseFormat(sqlite.tables);
   for (const { row, number } of readJsonRows(path)) {
-    const format = row && TRANSCRIPT_FORMATS.find((candidate) => candidate.recognises(row));
+    const format = row && TRANSCRIPT_FORMATS.find((candidate) => candidate.recognises(asFields(row)));
     if (format || number > ROWS_TO_RECOGNISE) return format;
   }
   return undefined;
@@ -28,7 +29,8 @@ function* readRows(path: string, offset: number): Generator<JsonLine> {
   if (!sqlite) return yield* readJsonRows(path, offset);
   const { database } = findDatabaseFormat(sqlite.tables) ?? {};
   try {
-    for (const row of database?.read(sqlite.db, sqlite.tables, path) ?? []) yield { row, number: 0, end: 0 };
+    for (const row of database?.read(sqlite.db, sqlite.tables, path) ?? [])
+      yield { row: asFields(row), number: 0, end: 0 };
   } catch (cause) {
     throw new MemError(`the database cannot be read: ${errorMessage(cause)}`, { cause });
   }

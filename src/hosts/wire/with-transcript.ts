@@ -5,11 +5,10 @@ import { decode } from "../../core/files.ts";
 import { parseObject, readBytes } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
 import { loadMarks, markOff } from "../../privacy/marks.ts";
-import { asFields, asId, asList, asText, type Fields, parseTime, pick, unpacked } from "../loose.ts";
-import { isHousekeeping } from "../prompts.ts";
-import { answer, ended, endings, events, origin, subagents, toolUsed } from "./claude-family.ts";
-import type { HookResult, Wire } from "./wire.ts";
-import { all, BRIEF_ONCE, called, marked, optional, prompted, required, said, started } from "./wire.ts";
+import { asFields, asId, asList, asText, type Fields, firstText, optional, parseIfJson, parseTime } from "../loose.ts";
+import { CODEX_HOUSEKEEPING } from "../prompts.ts";
+import { answer, BASIC_EVENTS, END_EVENTS, FULL_EVENTS, onToolUse, readOrigin } from "./claude-family.ts";
+import { BRIEF_ONCE, onCall, onEvent, onPrompt, required, type Signal, type Wire, withoutOccasions } from "./wire.ts";
 
 const FIRST_READ_BYTES = 64 << 10;
 /** A hook looks no further back than this, however long the session. */
@@ -21,14 +20,14 @@ const FLUSH_POLL_MS = 20;
  * The rows of a JSON Lines transcript from the last one that `isFirst` accepts, for what a payload leaves out.
  * Without such a row, all that are within reach; none when the file cannot be read, as when it is not there yet.
  */
-function rowsFromLast(path: unknown, isFirst: (row: Fields) => boolean): Fields[] {
+function readTail(path: unknown, isFirst: (row: Fields) => boolean): Fields[] {
   if (typeof path !== "string" || !path) return [];
   try {
     for (let bytes = FIRST_READ_BYTES; ; bytes *= 8) {
       const tail = readBytes(expandPath(path), -bytes, bytes);
       const rows: Fields[] = [];
       for (const line of decode(tail).split("\n").reverse()) {
-        const row = parseObject(line);
+        const row = parseObject(line) as Fields | undefined;
         if (row) rows.push(row);
         if (row && isFirst(row)) return rows.reverse();
       }
@@ -40,85 +39,61 @@ function rowsFromLast(path: unknown, isFirst: (row: Fields) => boolean): Fields[
   }
 }
 
-/** The rollout's record of a command. When the row is not written yet, the drain fills in what it holds. */
-function findExecution({ transcript_path, tool_use_id }: Fields): Fields {
-  const readItem = (row: Fields | undefined): Fields => asFields(asFields(row?.payload).item);
-  const isCall = (row: Fields | undefined): boolean => readItem(row).id === tool_use_id;
-  const [row] = rowsFromLast(transcript_path, (row) => isCall(row) || asFields(row.payload).type === "task_started");
-  return isCall(row) ? readItem(row) : {};
-}
-
 /** Today's Codex reports each call that a script makes. Should it report the script, its calls are read from it. */
-function afterScript(payload: Fields): HookResult {
+function onCodexScript(payload: Fields): Signal[] {
   const { readScript, readScriptOutput }: typeof import("../codex-script.ts") = require("../codex-script.ts");
   const { tool_input: input, tool_response: output, tool_use_id: id } = payload;
-  const script = optional(input) ?? pick(asFields(input), ["command", "input", "code"]) ?? "";
-  const calls = readScript(script, readScriptOutput(output))?.map((call, at) =>
-    called(call, id && `${asId(id)}/${at}`),
-  );
-  return calls ? all(...calls) : toolUsed(payload, output, null);
+  const script = optional(input) ?? firstText(asFields(input), ["command", "input", "code"]) ?? "";
+  const calls = readScript(script, readScriptOutput(output));
+  return calls?.flatMap((call, at) => onCall(call, id && `${asId(id)}/${at}`)) ?? onToolUse(payload, output, null);
 }
 
-/** The payload has no exit code, and of a command that the agent had to wait for, only the last piece of output. */
-function afterCodexTool(payload: Fields): HookResult {
-  const given = payload.tool_response;
-  if (payload.tool_name === "exec") return afterScript(payload);
-  if (payload.tool_name !== "Bash") return toolUsed(payload, given, false);
-  const { exit_code: exitCode, aggregated_output, cwd } = findExecution(payload);
-  const output = optional(aggregated_output) ?? given;
-  return toolUsed(payload, typeof exitCode === "number" ? { output, exitCode } : output, null, optional(cwd));
-}
-
-/** The app's own tasks have no rollout. Only the prompt tells them from `--ephemeral` runs, so it switches mem off. */
-function isHousekeepingTask(payload: Fields): boolean {
-  const { session, transcript } = origin(payload);
-  if (transcript && existsSync(transcript)) return false;
-  if (!isHousekeeping(asText(payload.prompt))) return loadMarks("codex", session).off === true;
-  markOff("codex", session);
-  return true;
+/**
+ * The payload has no exit code, and of a command that the agent had to wait for, only the last piece of output.
+ * The rollout has both. When its row is not written yet, the drain fills them in.
+ */
+function onCodexToolUse(payload: Fields): Signal[] {
+  if (payload.tool_name === "exec") return onCodexScript(payload);
+  if (payload.tool_name !== "Bash") return BASIC_EVENTS.PostToolUse(payload);
+  const isCall = (row: Fields): boolean => row.payload?.item?.id === payload.tool_use_id;
+  const rows = readTail(payload.transcript_path, (row) => isCall(row) || row.payload?.type === "task_started");
+  const { exit_code: exitCode, aggregated_output, cwd } = asFields(rows.find(isCall)?.payload?.item);
+  const output = optional(aggregated_output) ?? payload.tool_response;
+  return onToolUse(payload, typeof exitCode === "number" ? { output, exitCode } : output, null, optional(cwd));
 }
 
 export const CODEX: Wire = {
   origin: (payload) => ({
-    ...origin(payload),
-    // A subagent's turn is its own, and its work belongs to the turn of the parent.
+    ...readOrigin(payload),
+    // A subagent has a turn id of its own, but its work belongs to the turn of its parent.
     turn: payload.agent_id ? undefined : optional(payload.turn_id),
-    // Of any other run, the drain learns this from the rollout.
+    // A run without a rollout is scripted. Of any other, the drain learns this from the rollout.
     attended: payload.transcript_path === null ? false : undefined,
   }),
-  ignores: isHousekeepingTask,
-  events: {
-    ...events,
-    ...subagents,
-    ...endings,
-    UserPromptSubmit: (payload) => (payload.agent_id ? {} : prompted(payload.prompt, payload.turn_id)),
-    PostToolUse: afterCodexTool,
+  // The app's own tasks have no rollout. Only the prompt tells them from `--ephemeral` runs, so it switches mem off.
+  ignores(payload) {
+    const { session, transcript } = readOrigin(payload);
+    if (transcript && existsSync(transcript)) return false;
+    if (!CODEX_HOUSEKEEPING.test(asText(payload.prompt))) return loadMarks("codex", session).off === true;
+    markOff("codex", session);
+    return true;
   },
-  injects: ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart"],
+  events: {
+    ...FULL_EVENTS,
+    UserPromptSubmit: ({ agent_id, prompt, turn_id: id }) => (agent_id ? [] : onPrompt(prompt, { id })),
+    PostToolUse: onCodexToolUse,
+  },
   answer,
 };
 
-function afterCopilotTool(payload: Fields, failed: boolean): HookResult {
+function onCopilotToolUse(payload: Fields, failed: boolean): Signal[] {
   const tool = optional(payload.tool_name) ?? required(payload, "toolName");
   const input = payload.toolArgs ?? payload.tool_input;
-  const result = payload.toolResult ?? payload.tool_response ?? asFields(payload.tool_result).text_result_for_llm;
-  if (tool === "task_complete") return said("reply", asFields(unpacked(input)).summary);
+  const result = payload.toolResult ?? payload.tool_response ?? payload.tool_result?.text_result_for_llm;
+  if (tool === "task_complete") return onEvent("reply", parseIfJson(input)?.summary);
   // The CLI's transcript is matched with its hooks by content, so only VS Code's id is used.
   const id = "tool_response" in payload && payload.tool_use_id;
-  return called({ tool, input, output: failed ? payload.error : result, failed }, id);
-}
-
-/**
- * No payload has the agent's words. The drain that a stop wakes takes them from the transcript, which Copilot writes
- * about 100 ms later, so the stop waits for that.
- */
-function afterCopilotTurn(payload: Fields): HookResult {
-  const path = optional(payload.transcriptPath ?? payload.transcript_path);
-  const sent = "hook_event_name" in payload && !process.env.COPILOT_CLI ? 0 : (parseTime(payload.timestamp) ?? 0);
-  const isBehind = (): boolean => (parseTime(rowsFromLast(path, () => true)[0]?.timestamp) ?? 0) < sent;
-  for (let waited = 0; path && waited < FLUSH_WAIT_MS && isBehind(); waited += FLUSH_POLL_MS)
-    Bun.sleepSync(FLUSH_POLL_MS);
-  return marked("stop");
+  return onCall({ tool, input, output: failed ? payload.error : result, failed }, id);
 }
 
 /**
@@ -132,57 +107,56 @@ export const COPILOT: Wire = {
     transcript: optional(payload.transcriptPath ?? payload.transcript_path),
   }),
   events: {
-    sessionStart: (payload) => started(payload.source),
-    userPromptSubmitted: (payload) => prompted(payload.prompt),
-    postToolUse: (payload) => afterCopilotTool(payload, false),
-    postToolUseFailure: (payload) => afterCopilotTool(payload, true),
-    agentStop: afterCopilotTurn,
-    preCompact: () => marked("compact"),
-    sessionEnd: ended,
+    sessionStart: BASIC_EVENTS.SessionStart,
+    userPromptSubmitted: BASIC_EVENTS.UserPromptSubmit,
+    postToolUse: (payload) => onCopilotToolUse(payload, false),
+    postToolUseFailure: (payload) => onCopilotToolUse(payload, true),
+    // No payload has the agent's words. The drain that a stop wakes takes them from the transcript, which Copilot
+    // writes about 100 ms later, so the stop waits for that.
+    agentStop(payload) {
+      const path = optional(payload.transcriptPath ?? payload.transcript_path);
+      const sent = "hook_event_name" in payload && !process.env.COPILOT_CLI ? 0 : (parseTime(payload.timestamp) ?? 0);
+      const isBehind = (): boolean => (parseTime(readTail(path, () => true)[0]?.timestamp) ?? 0) < sent;
+      for (let ms = 0; path && ms < FLUSH_WAIT_MS && isBehind(); ms += FLUSH_POLL_MS) Bun.sleepSync(FLUSH_POLL_MS);
+      return onEvent("stop");
+    },
+    preCompact: END_EVENTS.PreCompact,
+    sessionEnd: END_EVENTS.SessionEnd,
   },
-  injects: ["sessionStart", "userPromptSubmitted", "postToolUse", "postToolUseFailure"],
   answer({ context }, _event, payload) {
     const name = optional(payload?.hook_event_name ?? payload?.hookEventName);
     return context ? { additionalContext: context, ...(name && answer({ context }, name)) } : undefined;
   },
 };
 
-/** Antigravity's transcript writes each argument as JSON inside a string. */
-function unquoted(value: unknown): unknown {
-  try {
-    return typeof value === "string" && /^["[]/.test(value) ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
-
-function readStepResult({ name, args }: Fields, step: Fields): HookResult {
-  const input = Object.fromEntries(Object.entries(asFields(args)).map(([key, value]) => [key, unquoted(value)]));
+function readAntigravityCall({ name, args }: Fields, step: Fields): Signal[] {
+  // Each argument is a text or a list, written as JSON inside a string.
+  const unquote = (value: unknown): unknown => parseIfJson(value, /^["[]/);
+  const input = Object.fromEntries(Object.entries(asFields(args)).map(([key, value]) => [key, unquote(value)]));
   const content = asText(step.content).replace(/^(?:(?:Created|Completed) At: .*\n?)+/, "");
   const header =
     /^\s*The command (?:completed successfully|\w+ with (?:exit )?code:? (-?\d+))\.?\s*(?:Output:\s*)?/.exec(content);
   const exitCode = step.exit_code ?? (header ? Number(header[1] ?? 0) : undefined);
   const output = { output: content.slice(header?.[0].length), exitCode, error: step.error };
   const failed = step.status === "RUNNING" ? null : step.status === "ERROR";
-  return called({ tool: optional(name) ?? "tool", input, output, failed }, `step-${step.step_index}`);
+  return onCall({ tool: optional(name) ?? "tool", input, output, failed }, `step-${step.step_index}`);
 }
 
 /** The current turn, in rounds: the prompt, then each response of the model with the results of its calls. */
-function readRounds(payload: Fields): HookResult[] {
-  const steps = rowsFromLast(payload.transcriptPath, (step) => step.type === "USER_INPUT");
+function readRounds({ transcriptPath }: Fields): Signal[][] {
+  const steps = readTail(transcriptPath, (step) => step.type === "USER_INPUT");
   const turn = steps[0]?.type === "USER_INPUT" ? `step-${steps[0].step_index}` : undefined;
-  const found: HookResult[][] = [];
+  const rounds: Signal[][] = [];
   let calls: unknown[] = [];
   for (const step of steps.sort((a, b) => Number(a.step_index) - Number(b.step_index))) {
-    if (step.type === "USER_INPUT") found.push([prompted(step.content)]);
+    if (step.type === "USER_INPUT") rounds.push(onPrompt(step.content));
     else if (step.type === "PLANNER_RESPONSE") {
-      found.push([said("reply", step.content)]);
+      rounds.push(onEvent("reply", step.content));
       calls = [...asList(step.tool_calls)];
     } else if (step.source === "MODEL" && calls.length > 0)
-      found.at(-1)?.push(readStepResult(asFields(calls.shift()), step));
+      rounds.at(-1)?.push(...readAntigravityCall(asFields(calls.shift()), step));
   }
-  const rounds = found.map((round) => all(...round));
-  return rounds.map(({ events, occasions }) => ({ events: events?.map((event) => ({ ...event, turn })), occasions }));
+  return rounds.map((round) => round.map((signal) => ("kind" in signal ? { ...signal, turn } : signal)));
 }
 
 /** Its payloads hold no prompt, output or reply, so each hook reads the current turn. */
@@ -193,13 +167,12 @@ export const ANTIGRAVITY: Wire = {
   }),
   events: {
     // It fires before every model call, and earlier rounds were reported then.
-    PreInvocation: (payload) => {
-      const [prompt = {}, ...later] = readRounds(payload);
-      return later.at(-1) ?? all(BRIEF_ONCE, prompt);
+    PreInvocation(payload) {
+      const [prompt = [], ...later] = readRounds(payload);
+      return later.at(-1) ?? [BRIEF_ONCE, ...prompt];
     },
-    Stop: (payload) => all(...readRounds(payload), marked("stop")),
+    Stop: (payload) => [...withoutOccasions(readRounds(payload).flat()), ...onEvent("stop")],
   },
-  injects: ["PreInvocation"],
   answer({ context }, event) {
     if (event === "Stop") return { decision: "stop" };
     return context ? { injectSteps: [{ systemMessage: { systemMessage: context } }] } : {};

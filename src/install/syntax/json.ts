@@ -1,56 +1,34 @@
-import type { ElementNode, MemberNode, Node, ValueNode } from "@humanwhocodes/momoa";
-import { evaluate, parse, tokenize } from "@humanwhocodes/momoa";
-import { appendItem, type Brackets, removeItem, spansLines } from "./brackets.ts";
-import { type Path, type Span, type Syntax, splice } from "./syntax.ts";
+import { evaluate, type MemberNode, type Node, parse, tokenize, type ValueNode } from "@humanwhocodes/momoa";
+import type { Item, Path, Span, Syntax } from "./splice.ts";
+import { appendInBrackets, findItem, removeFromBrackets, spansLines, splice } from "./splice.ts";
 
-function getSpan({ loc }: Node): Span {
-  return { start: loc.start.offset, end: loc.end.offset };
+const getSpan = ({ loc }: Node): Span => ({ start: loc.start.offset, end: loc.end.offset });
+const getKey = ({ name }: MemberNode): string => (name.type === "String" ? name.value : name.name);
+
+function outline(node: Node, value: ValueNode, path: Path): Item {
+  const items = [...(value.type === "Object" ? value.members : []), ...(value.type === "Array" ? value.elements : [])];
+  const children = items.map((item, i) => outline(item, item.value, [...path, "name" in item ? getKey(item) : i]));
+  return { ...getSpan(node), path, value: getSpan(value), bracketed: true, children };
 }
 
-function listItems(node: ValueNode | undefined): (MemberNode | ElementNode)[] {
-  if (node?.type === "Object") return node.members;
-  return node?.type === "Array" ? node.elements : [];
-}
-
-/** Of two members with one name, hosts read the last. */
-function findIndex(node: ValueNode, key: Path[number] | undefined): number {
-  return listItems(node).findLastIndex((item, i) =>
-    item.type === "Member" ? (item.name.type === "String" ? item.name.value : item.name.name) === key : i === key,
-  );
-}
-
-/** As an editor's template is, or a file in which the user commented everything out. */
+/** True for an editor's empty template, or a file in which the user commented everything out. */
 export function isOnlyComments(text: string): boolean {
   return /^\s*\//.test(text) && tokenize(text, { mode: "json5" }).every(({ type }) => type.endsWith("Comment"));
 }
 
 /** JSON with comments and trailing commas, or JSON5. */
 export function jsonSyntax(mode: "jsonc" | "json5"): Syntax {
-  const root = (text: string): ValueNode => parse(text, { mode, allowTrailingCommas: true }).body;
-
-  function locate(text: string, path: Path): { brackets: Brackets; index: number; found: ValueNode | undefined } {
-    const parent = path
-      .slice(0, -1)
-      .reduce((node, key) => listItems(node)[findIndex(node, key)]?.value ?? node, root(text));
-    const index = findIndex(parent, path.at(-1));
-    const items = listItems(parent);
-    return { brackets: { ...getSpan(parent), items: items.map(getSpan) }, index, found: items[index]?.value };
+  const load = (text: string): ValueNode => parse(text, { mode, allowTrailingCommas: true }).body;
+  function edit(text: string, path: Path, value: unknown): string {
+    const body = load(text);
+    const root = outline(body, body, []);
+    const [item, parent = root, key] = [findItem(root, path), findItem(root, path.slice(0, -1)), path.at(-1)];
+    if (item && value === undefined) return removeFromBrackets(text, parent, item);
+    if (item) return splice(text, item.value, JSON.stringify(value));
+    const step = /^[ \t]+(?=["'\w])/m.exec(text)?.[0] ?? "  ";
+    const compact = parent.children.length > 0 && !spansLines(text, parent.value);
+    const name = typeof key === "string" ? `${JSON.stringify(key)}: ` : "";
+    return appendInBrackets(text, parent, name + JSON.stringify(value, null, compact ? undefined : step), step);
   }
-
-  return {
-    parse: (text) => (isOnlyComments(text) ? null : evaluate(root(text))),
-    put(text, path, value) {
-      const { brackets, found } = locate(text, path);
-      if (found) return splice(text, getSpan(found), JSON.stringify(value));
-      const step = /^[ \t]+(?=["'\w])/m.exec(text)?.[0] ?? "  ";
-      const compact = brackets.items.length > 0 && !spansLines(text, brackets);
-      const key = path.at(-1);
-      const name = typeof key === "string" ? `${JSON.stringify(key)}: ` : "";
-      return appendItem(text, brackets, name + JSON.stringify(value, null, compact ? undefined : step), step);
-    },
-    remove(text, path) {
-      const { brackets, index } = locate(text, path);
-      return removeItem(text, brackets, index);
-    },
-  };
+  return { parse: (text) => (isOnlyComments(text) ? null : evaluate(load(text))), edit };
 }

@@ -1,82 +1,55 @@
 import { stringify } from "smol-toml";
 import { type AST, getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
-import { appendItem, type Brackets, removeItem } from "./brackets.ts";
-import { appendLines, cutLines, insert, lineEnd, nest, type Path, type Span, type Syntax, splice } from "./syntax.ts";
+import type { Item, Path, Span, Syntax } from "./splice.ts";
+import * as edits from "./splice.ts";
 
-type Item = AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode;
+type Node = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode;
 
-interface Placed {
-  path: Path;
-  item: Item;
-  /** The item without its key. */
-  value: Exclude<Item, AST.TOMLKeyValue>;
-}
+const load = (text: string): AST.TOMLProgram => parseTOML(text, { tomlVersion: "1.1" });
+const getSpan = ({ range: [start, end] }: Node): Span => ({ start, end });
+const flatten = (item: Item): Item[] => [item, ...item.children.flatMap(flatten)];
 
-const program = (text: string): AST.TOMLProgram => parseTOML(text, { tomlVersion: "1.1" });
-const getSpan = ({ range: [start, end] }: Item): Span => ({ start, end });
-const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, i) => path[i] === key);
-
-function listItems(value: Placed["value"]): Item[] {
-  if (value.type === "TOMLValue") return [];
-  return value.type === "TOMLArray" ? value.elements : value.body;
-}
-
-function getBrackets(value: Placed["value"]): Brackets {
-  return { ...getSpan(value), items: listItems(value).map(getSpan) };
-}
-
-function getPath(item: Item, parent: Path, index: number): Path {
-  if (item.type === "TOMLTable") return item.resolvedKey;
-  return [...parent, ...(item.type === "TOMLKeyValue" ? getStaticTOMLValue(item.key) : [index])];
-}
-
-/** Every table, pair and element with its path, each before those inside it. */
-function place(items: Item[], parent: Path = []): Placed[] {
-  return items.flatMap((item, index) => {
-    const path = getPath(item, parent, index);
-    const value = item.type === "TOMLKeyValue" ? item.value : item;
-    return [{ path, item, value }, ...place(listItems(value), path)];
+function outline(node: Node, path: Path): Item {
+  const value = node.type === "TOMLKeyValue" ? node.value : node;
+  const nodes = [...("body" in value ? value.body : []), ...("elements" in value ? value.elements : [])];
+  const children = nodes.map((child, index) => {
+    if (child.type === "TOMLTable") return outline(child, child.resolvedKey);
+    return outline(child, path.concat(child.type === "TOMLKeyValue" ? getStaticTOMLValue(child.key) : index));
   });
+  const bracketed = value.type === "TOMLArray" || value.type === "TOMLInlineTable";
+  return { ...getSpan(node), path, value: getSpan(value), bracketed, children };
 }
 
-function inline(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+function formatInline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(formatInline).join(", ")}]`;
   if (typeof value !== "object" || !value) return JSON.stringify(value);
-  const pairs = Object.entries(value).map(([key, inner]) => `${key} = ${inline(inner)}`);
+  const pairs = Object.entries(value).map(([key, inner]) => `${key} = ${formatInline(inner)}`);
   return `{ ${pairs.join(", ")} }`;
 }
 
-function put(text: string, path: Path, value: unknown): string {
-  const placed = place(program(text).body[0].body);
-  const at = (wanted: Path): Placed["value"] | undefined => placed.find((p) => Bun.deepEquals(p.path, wanted))?.value;
-  const found = at(path);
-  if (found) return splice(text, getSpan(found), inline(value));
-
-  const parent = at(path.slice(0, -1));
-  const key = path.at(-1);
-  const item = typeof key === "string" ? `${key} = ${inline(value)}` : inline(value);
-  if (parent && parent.type !== "TOMLTable") return appendItem(text, getBrackets(parent), item);
+function edit(text: string, path: Path, value: unknown): string {
+  const root = outline(load(text).body[0], []);
+  if (value === undefined) return remove(text, root, path);
+  const [item, parent, key] = [edits.findItem(root, path), edits.findItem(root, path.slice(0, -1)), path.at(-1)];
+  if (item) return edits.splice(text, item.value, formatInline(value));
+  const inline = typeof key === "string" ? `${key} = ${formatInline(value)}` : formatInline(value);
+  if (parent?.bracketed) return edits.appendInBrackets(text, parent, inline);
   const isTable = [value].flat().some((inner) => typeof inner === "object");
-  if (parent && !isTable) return insert(text, lineEnd(text, parent.range[1]), `\n${item}`);
-  return appendLines(text, (text ? "\n" : "") + stringify(nest(path, value)).trim());
+  if (parent && !isTable) return edits.insertLines(text, parent.end, inline);
+  return edits.appendLines(text, (text ? "\n" : "") + stringify(edits.nest(path, value)).trim());
 }
 
-/** A table may be written in several places, so this goes on until nothing is left of it. */
-function remove(text: string, path: Path): string {
-  const item = place(program(text).body[0].body).find((p) => startsWith(p.path, path))?.item;
-  if (!item) return text;
-  const { parent } = item;
-  const isElement = typeof path.at(-1) === "number";
-  let rest: string;
-  if (parent.type === "TOMLArray" || parent.type === "TOMLInlineTable") {
-    rest = removeItem(text, getBrackets(parent), listItems(parent).indexOf(item));
-  } else {
-    const { start, end } = getSpan(item);
-    const afterBlankLine = item.type === "TOMLTable" && text.startsWith("\n\n", start - 2);
-    rest = cutLines(text, { start: afterBlankLine ? start - 1 : start, end });
-  }
-  // The next element now has this one's path.
-  return isElement ? rest : remove(rest, path);
+/** A table may be written in several pieces, so this removes one piece and then looks again. */
+function remove(text: string, root: Item, path: Path): string {
+  const isPiece = (item: Item): boolean => edits.startsWith(item.path, path);
+  const parent = flatten(root).find(({ children }) => children.some(isPiece));
+  const piece = parent?.children.find(isPiece);
+  if (!parent || !piece) return text;
+  // The blank line above a table's header goes with it.
+  const lines = text.startsWith("\n\n[", piece.start - 2) ? { ...piece, start: piece.start - 1 } : piece;
+  const rest = parent.bracketed ? edits.removeFromBrackets(text, parent, piece) : edits.cutLines(text, lines);
+  // In a list, the next element now has this one's path.
+  return typeof path.at(-1) === "number" ? rest : edit(rest, path, undefined);
 }
 
-export const toml: Syntax = { parse: (text) => getStaticTOMLValue(program(text)), put, remove };
+export const toml: Syntax = { parse: (text) => getStaticTOMLValue(load(text)), edit };

@@ -1,8 +1,6 @@
-import type { YAMLMap, YAMLSeq } from "yaml";
-import { type Document, isCollection, isMap, isNode, isPair, isScalar, parseDocument, stringify } from "yaml";
-import { appendItem, type Brackets, removeItem } from "./brackets.ts";
-import type { Path, Span, Syntax } from "./syntax.ts";
-import { appendLines, cutLines, insert, lineEnd, lineStart, nest, splice } from "./syntax.ts";
+import { type Document, isCollection, isNode, isPair, isScalar, parseDocument, stringify } from "yaml";
+import type { Item, Path, Syntax } from "./splice.ts";
+import * as edits from "./splice.ts";
 
 function load(text: string): Document {
   const document = parseDocument(text, { logLevel: "silent", prettyErrors: false });
@@ -11,77 +9,56 @@ function load(text: string): Document {
   return document;
 }
 
-/** Up to the end of the last value inside, since the parser's own range takes in the comments that follow. */
-function getSpan(node: unknown): Span {
+function outline(node: unknown, path: Path): Item {
   if (isPair(node)) {
-    const key = getSpan(node.key);
-    const value = getSpan(node.value);
-    return { start: key.start, end: value.end > value.start ? value.end : key.end + 1 };
+    const [key, item] = [outline(node.key, path), outline(node.value, path)];
+    return { ...item, start: key.start, end: item.end > item.start ? item.end : key.end + 1 };
   }
-  const [start = 0, end = 0] = (isNode(node) && node.range) || [];
-  if (isCollection(node) && !node.flow) return { start, end: getSpan(node.items.at(-1)).end };
-  const isBlockText = isScalar(node) && node.type?.startsWith("BLOCK");
-  return { start, end: isBlockText ? end - 1 : end };
+  const nodes = isCollection(node) ? node.items : [];
+  const children = nodes.map((child, index) => outline(child, [...path, isPair(child) ? String(child.key) : index]));
+  const bracketed = isCollection(node) && node.flow === true;
+  let [start = 0, end = 0] = (isNode(node) && node.range) || [];
+  // The parser's range takes in the comments that follow a block, and the line break that follows a block of text.
+  if (!bracketed) end = children.at(-1)?.end ?? (isScalar(node) && node.type?.startsWith("BLOCK") ? end - 1 : end);
+  return { start, end, path, value: { start, end }, bracketed, children };
 }
 
-function getBrackets(node: YAMLMap | YAMLSeq): Brackets {
-  return { ...getSpan(node), items: node.items.map(getSpan) };
-}
-
-function findIndex(node: unknown, key: Path[number] | undefined): number {
-  if (isMap(node)) return node.items.findIndex((pair) => isScalar(pair.key) && pair.key.value === key);
-  return isCollection(node) && typeof key === "number" && key < node.items.length ? key : -1;
-}
-
-/** The pair or element at a path, with the collection that holds it. */
-function locate(document: Document, path: Path): { parent: unknown; index: number; item: unknown } {
-  const parent = document.getIn(path.slice(0, -1), true);
-  const index = findIndex(parent, path.at(-1));
-  return { parent, index, item: isCollection(parent) ? parent.items[index] : undefined };
-}
-
-function block(value: unknown, column: number): string {
+function formatBlock(value: unknown, column: number): string {
   const lines = stringify(value, { lineWidth: 0, aliasDuplicateObjects: false, version: "1.1" }).trimEnd();
   return lines.replace(/^/gm, " ".repeat(column));
 }
 
-const getColumn = (text: string, node: unknown): number => getSpan(node).start - lineStart(text, getSpan(node).start);
-const isFilled = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length > 0;
-
-function replaceRoot(text: string, value: unknown): string {
-  const span = getSpan(load(text).contents);
-  if (value === null) return cutLines(text, span);
-  return span.end > span.start ? splice(text, span, block(value, 0)) : appendLines(text, block(value, 0));
+function replaceRoot(text: string, root: Item, value: unknown): string {
+  if (value === null) return edits.cutLines(text, root);
+  const block = formatBlock(value, 0);
+  return root.end > root.start ? edits.splice(text, root, block) : edits.appendLines(text, block);
 }
 
-function put(text: string, path: Path, value: unknown): string {
-  if (path.length === 0) return replaceRoot(text, value);
-  const { parent, item } = locate(load(text), path);
-  const key = path.at(-1) ?? "";
-  if (!isCollection(parent) || parent.items.length === 0) return put(text, path.slice(0, -1), nest([key], value));
-
-  if (item === undefined) {
-    const name = typeof key === "string" ? `${key}: ` : "";
-    if (parent.flow) return appendItem(text, getBrackets(parent), name + JSON.stringify(value));
-    return insert(text, lineEnd(text, getSpan(parent).end), `\n${block(nest([key], value), getColumn(text, parent))}`);
+function edit(text: string, path: Path, value: unknown): string {
+  const root = outline(load(text).contents, []);
+  const [key, parentPath] = [path.at(-1), path.slice(0, -1)];
+  if (key === undefined) return replaceRoot(text, root, value);
+  const [item, parent] = [edits.findItem(root, path), edits.findItem(root, parentPath)];
+  if (value === undefined) {
+    if (!parent || !item) return text;
+    if (parent.bracketed) return edits.removeFromBrackets(text, parent, item);
+    if (parent.children.length > 1) return edits.cutLines(text, item);
+    return edit(text, parentPath, typeof key === "string" ? {} : []);
   }
-  if (!isPair(item)) return splice(text, getSpan(item), JSON.stringify(value));
+  if (!parent?.children.length) return edit(text, parentPath, edits.nest([key], value));
+  const column = parent.value.start - edits.lineStart(text, parent.value.start);
+  const inline = JSON.stringify(value);
+  if (!item && !parent.bracketed)
+    return edits.insertLines(text, parent.end, formatBlock(edits.nest([key], value), column));
+  if (!item) return edits.appendInBrackets(text, parent, typeof key === "string" ? `${key}: ${inline}` : inline);
+  if (typeof key === "number") return edits.splice(text, item, inline);
 
-  const old = { start: text.indexOf(":", getSpan(item.key).end) + 1, end: getSpan(item).end };
+  const old = { start: text.indexOf(":", item.start) + 1, end: item.end };
   // A comment beside the key belongs to the user, and is inside the span when a block follows it.
   const comment = /^[ \t]+#.*/.exec(text.slice(old.start, old.end))?.[0] ?? "";
-  const asBlock = isFilled(value) && !parent.flow;
-  const rest = splice(text, old, (asBlock || value === null ? "" : ` ${JSON.stringify(value)}`) + comment);
-  return asBlock ? insert(rest, lineEnd(rest, old.start), `\n${block(value, getColumn(text, parent) + 2)}`) : rest;
+  const asBlock = typeof value === "object" && Object.keys(value ?? {}).length > 0 && !parent.bracketed;
+  const rest = edits.splice(text, old, asBlock || value === null ? comment : ` ${inline}${comment}`);
+  return asBlock ? edits.insertLines(rest, old.start, formatBlock(value, column + 2)) : rest;
 }
 
-function remove(text: string, path: Path): string {
-  const { parent, index, item } = locate(load(text), path);
-  if (!isCollection(parent) || item === undefined) return text;
-  if (parent.flow) return removeItem(text, getBrackets(parent), index);
-  return parent.items.length > 1
-    ? cutLines(text, getSpan(item))
-    : put(text, path.slice(0, -1), isMap(parent) ? {} : []);
-}
-
-export const yaml: Syntax = { parse: (text) => load(text).toJS(), put, remove };
+export const yaml: Syntax = { parse: (text) => load(text).toJS(), edit };
