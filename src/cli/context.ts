@@ -133,7 +133,7 @@ class Declaration<Flags> {
       const { parseFilter } = await import("../recall/search/filter.ts");
       using db = use === "write" ? openDatabase() : openForReading();
       if (use === "read latest") {
-        const { catchUp } = await import("../drain/catch-up.ts");
+        const { catchUp } = await import("../drain/drain.ts");
         for (const problem of await catchUp(db, loadConfig().settings))
           note(`mem: the latest work may be missing: ${problem}`);
       }

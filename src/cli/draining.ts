@@ -1,6 +1,5 @@
 import { MemError } from "../core/errors.ts";
 import { type drain, drainQuick } from "../drain/drain.ts";
-import { INTAKE } from "../drain/intake.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
 import { note, progress } from "./terminal.ts";
@@ -10,7 +9,7 @@ export async function drainInForeground(db: Db, settings: Settings, run: typeof 
   const line = progress();
   const deferred = new Set<string>();
   const defer = (reason: string): unknown => deferred.add(reason);
-  const faults = await run({ db, settings, foreground: true, progress: line.update, defer }, INTAKE);
+  const faults = await run({ db, settings, foreground: true, progress: line.update, defer });
   line.done();
   for (const reason of deferred) note(reason);
   if (faults.length > 0) throw new MemError(faults.map((fault) => fault.message).join("\n"));

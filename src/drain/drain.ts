@@ -1,56 +1,71 @@
 /** The short-lived process behind the hooks. Quick work and slow work have a lock each, so a model never holds up distilling. */
-
+import { spooledFiles } from "../capture/spool.ts";
 import { QUICK_LOCK, SLOW_LOCK } from "../core/drain-locks.ts";
+import { errorMessage } from "../core/errors.ts";
 import { exclusively } from "../core/lock.ts";
 import { clearFault, type Fault, raiseFault } from "../log/faults.ts";
-import { distil } from "../observe/distil.ts";
-import { isBusy } from "../store/database.ts";
+import type { Settings } from "../settings/all.ts";
+import { type Db, isBusy } from "../store/database.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
-import { retrySetAside } from "../store/turns.ts";
+import { backlog, retrySetAside } from "../store/turns.ts";
 
-/** Passes that bring events into the journal, which come from the layers above this one. */
-export type Intake = Record<string, Pass>;
+/** Each pass has the name of the fault that it raises, and is loaded when it runs. */
+type Passes = [name: string, pass: Pass][];
 
-async function runPasses(passes: [string, Pass][], context: DrainContext, faults: Map<string, Fault>): Promise<void> {
-  for (const [name, pass] of passes) {
-    try {
-      await pass(context);
-      faults.delete(name);
-      clearFault(name);
-    } catch (error) {
-      // Another program holds the database. The work stays pending, and the next hook wakes another drain.
-      if (isBusy(error) && !context.foreground) return;
-      faults.set(name, raiseFault(name, error));
-    }
-  }
-}
+const QUICK_PASSES: Passes = [
+  ["intake", async (context) => (await import("./intake.ts")).takeIn(context)],
+  ["hosts", async (context) => (await import("./intake.ts")).serveHosts(context)],
+  ["distil", async (context) => (await import("../observe/distil.ts")).distil(context)],
+];
 
-/** Takes in what waits and distils it, which makes it searchable. Returns what failed. */
-export async function drainQuick(context: DrainContext, intake: Intake): Promise<Fault[]> {
+const SLOW_PASSES: Passes = [
+  ["retention", async (context) => (await import("./retention.ts")).retain(context)],
+  ["citations", async (context) => (await import("../freshness/cite.ts")).recheck(context)],
+  ["uses", async (context) => (await import("../history/follow-up.ts")).followUp(context)],
+  ["embedding", async (context) => (await import("../embed/pass.ts")).embed(context)],
+  ["observer", async (context) => (await import("../observe/model/refine.ts")).refine(context)],
+  ["sync", async (context) => (await import("../sync/pass.ts")).share(context)],
+  // Again, for the memories that the observer and the sync added.
+  ["embedding", async (context) => (await import("../embed/pass.ts")).embed(context)],
+];
+
+async function runPasses(lock: string, passes: Passes, context: DrainContext): Promise<Fault[]> {
   const faults = new Map<string, Fault>();
-  if (context.foreground) retrySetAside(context.db);
-  await exclusively(QUICK_LOCK, context.foreground, () =>
-    runPasses([...Object.entries(intake), ["distil", distil]], context, faults),
-  );
-  if (faults.size === 0) for (const name of ["database", "drain"]) clearFault(name);
+  await exclusively(lock, context.foreground, async () => {
+    for (const [name, pass] of passes) {
+      try {
+        await pass(context);
+        faults.delete(name);
+        clearFault(name);
+      } catch (error) {
+        // Another program holds the database. The work stays pending, and the next hook wakes another drain.
+        if (isBusy(error) && !context.foreground) return;
+        faults.set(name, raiseFault(name, error));
+      }
+    }
+  });
   return [...faults.values()];
 }
 
+/** Takes in what waits and distils it, which makes it searchable. Returns what failed. */
+export async function drainQuick(context: DrainContext): Promise<Fault[]> {
+  if (context.foreground) retrySetAside(context.db);
+  const faults = await runPasses(QUICK_LOCK, QUICK_PASSES, context);
+  if (faults.length === 0) for (const name of ["database", "drain"]) clearFault(name);
+  return faults;
+}
+
 /** Everything that is pending. Returns what failed. */
-export async function drain(context: DrainContext, intake: Intake): Promise<Fault[]> {
-  const quick = await drainQuick(context, intake);
-  const embed: Pass = async (own) => (await import("../embed/pass.ts")).embed(own);
-  const slow: [string, Pass][] = [
-    ["retention", async (own) => (await import("./retention.ts")).retain(own)],
-    ["citations", async (own) => (await import("../freshness/cite.ts")).recheck(own)],
-    ["uses", async (own) => (await import("../history/follow-up.ts")).followUp(own)],
-    ["embedding", embed],
-    ["observer", async (own) => (await import("./refine.ts")).refine(own)],
-    ["sync", async (own) => (await import("../sync/pass.ts")).share(own)],
-    // Again, for what the observer and the sync added. The first time, nothing had to wait for them.
-    ["embedding", embed],
-  ];
-  const faults = new Map<string, Fault>();
-  await exclusively(SLOW_LOCK, context.foreground, () => runPasses(slow, context, faults));
-  return [...quick, ...faults.values()];
+export async function drain(context: DrainContext): Promise<Fault[]> {
+  return [...(await drainQuick(context)), ...(await runPasses(SLOW_LOCK, SLOW_PASSES, context))];
+}
+
+/** Distils what is pending, for a command that must know the latest work. Returns what kept it from that. */
+export async function catchUp(db: Db, settings: Settings): Promise<string[]> {
+  if (backlog(db).events === 0 && spooledFiles().length === 0) return [];
+  // An agent's sandbox may not let it take the drain's lock.
+  return drainQuick({ db, settings, foreground: true, progress() {}, defer() {} }).then(
+    (faults) => faults.map(({ message }) => message),
+    (error) => [errorMessage(error)],
+  );
 }

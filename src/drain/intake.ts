@@ -1,3 +1,4 @@
+/** A drain's first passes. They journal the events that hooks could not: those in the spool and in transcripts. */
 import { spooledFiles, takeSpool } from "../capture/spool.ts";
 import { MemError } from "../core/errors.ts";
 import { readUserFile, writeUserFile } from "../core/user-files.ts";
@@ -13,45 +14,41 @@ import { whyExcluded } from "../privacy/exclusion.ts";
 import { sweepMarks } from "../privacy/marks.ts";
 import { findProject } from "../projects/projects.ts";
 import { workingPlace } from "../projects/typed.ts";
-import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
-import type { Db } from "../store/database.ts";
-import type { Intake } from "./drain.ts";
+import type { DrainContext } from "../store/pass.ts";
 
-/** A drain's first passes. They journal the events that hooks could not: those in the spool and in transcripts. */
-export const INTAKE: Intake = {
-  async intake({ db }) {
-    sweepMarks(db);
-    const { settings, unsure, problems } = loadConfig();
-    if (unsure && spooledFiles().length > 0)
-      throw new MemError(`events wait until the settings are mended. ${problems.join(" ")}`);
-    if (unsure) return;
-    takeSpool(db, settings);
-    backfill(db, settings);
-  },
-  /** Serves the hosts that `mem install` could not reach through hooks. */
-  async hosts(context) {
-    const { db } = context;
-    const { settings, unsure } = loadConfig();
-    if (unsure || settings.disabled) return;
-    removeOldExecutables();
-    const { installs } = readReceipt();
-    const agents = installs.filter(({ host }) => host === "grok-bot").flatMap(({ root }) => grokAgents(root));
-    if (agents.length === 0 && !installs.some(({ rules }) => rules)) return;
-    for (const log of agents.flatMap(({ logs }) => logs)) importTranscript(importer(db, settings), log, GROK_BOT);
-    await distil(context);
-    for (const { memoryFile, folder } of agents) await writeBriefing(db, settings, memoryFile, folder);
-    for (const install of installs) {
-      const file = findRulesFile(install)?.file;
-      // A block that the user deleted from their rules stays deleted.
-      if (file && install.rules && hasBlock(readUserFile(file) ?? ""))
-        await writeBriefing(db, settings, file, install.rules);
-    }
-  },
-};
+export async function takeIn({ db }: DrainContext): Promise<void> {
+  sweepMarks(db);
+  const { settings, unsure, problems } = loadConfig();
+  if (unsure && spooledFiles().length > 0)
+    throw new MemError(`events wait until the settings are mended. ${problems.join(" ")}`);
+  if (unsure) return;
+  takeSpool(db, settings);
+  backfill(db, settings);
+}
+
+/** Imports from, and writes briefings for, the hosts that `mem install` could not reach through hooks. */
+export async function serveHosts(context: DrainContext): Promise<void> {
+  const { db } = context;
+  const { settings, unsure } = loadConfig();
+  if (unsure || settings.disabled) return;
+  removeOldExecutables();
+  const { installs } = readReceipt();
+  const agents = installs.filter(({ host }) => host === "grok-bot").flatMap(({ root }) => grokAgents(root));
+  if (agents.length === 0 && !installs.some(({ rules }) => rules)) return;
+  for (const log of agents.flatMap(({ logs }) => logs)) importTranscript(importer(db, settings), log, GROK_BOT);
+  await distil(context);
+  for (const { memoryFile, folder } of agents) await writeBriefing({ ...context, settings }, memoryFile, folder);
+  for (const install of installs) {
+    const file = findRulesFile(install)?.file;
+    // A block that the user deleted from their rules stays deleted.
+    if (file && install.rules && hasBlock(readUserFile(file) ?? ""))
+      await writeBriefing({ ...context, settings }, file, install.rules);
+  }
+}
 
 /** The block is left empty when there is nothing to say, or nothing may be said. */
-async function writeBriefing(db: Db, settings: Settings, file: string, cwd: string): Promise<void> {
+async function writeBriefing({ db, settings }: DrainContext, file: string, cwd: string): Promise<void> {
   const { nextBriefing } = await import("../capture/brief.ts");
   const place = workingPlace(cwd);
   const project = !whyExcluded(place, settings) && findProject(db, place);

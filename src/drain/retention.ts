@@ -1,5 +1,5 @@
 import { DAY_MS } from "../core/time.ts";
-import { type Db, IN_LIST, write } from "../store/database.ts";
+import { type Db, IN_LIST, run, selectColumn, write } from "../store/database.ts";
 import { respellOldMemories } from "../store/indexing.ts";
 import type { Pass } from "../store/pass.ts";
 
@@ -9,10 +9,10 @@ const TURNS_PER_TRANSACTION = 100;
 function pruneTurns(db: Db, before: number): number {
   return write(db, () => {
     const old = "SELECT id FROM turns WHERE NOT pruned AND pending = 0 AND last_at < ? LIMIT ?";
-    const turns = db.query(old).values(before, TURNS_PER_TRANSACTION).flat();
+    const turns = selectColumn(db, old, before, TURNS_PER_TRANSACTION);
     const blank = "text = '', pieces = NULL, call = json_set(call, '$.input', '', '$.purpose', '')";
-    db.query(`UPDATE events SET ${blank} WHERE turn_id ${IN_LIST}`).run(JSON.stringify(turns));
-    db.query(`UPDATE turns SET pruned = 1 WHERE id ${IN_LIST}`).run(JSON.stringify(turns));
+    run(db, `UPDATE events SET ${blank} WHERE turn_id ${IN_LIST}`, turns);
+    run(db, `UPDATE turns SET pruned = 1 WHERE id ${IN_LIST}`, turns);
     return turns.length;
   });
 }

@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.ts";
-import { catchUp } from "../drain/catch-up.ts";
+import { catchUp } from "../drain/drain.ts";
 import { findLastSession, readHandoff, renderHandoff } from "../history/handoff.ts";
 import { findSessions, renderSession, requireSession } from "../history/sessions.ts";
 import { listTodos, renderTodos } from "../history/todos.ts";

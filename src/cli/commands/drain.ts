@@ -1,5 +1,4 @@
 import { drain } from "../../drain/drain.ts";
-import { INTAKE } from "../../drain/intake.ts";
 import { raiseFault } from "../../log/faults.ts";
 import { log } from "../../log/log.ts";
 import { loadConfig } from "../../settings/load.ts";
@@ -12,7 +11,7 @@ async function drainInBackground(): Promise<void> {
   try {
     using db = openDatabase();
     const defer = (reason: string): void => log("debug", "drain", reason);
-    await drain({ db, settings: loadConfig().settings, foreground: false, progress() {}, defer }, INTAKE);
+    await drain({ db, settings: loadConfig().settings, foreground: false, progress() {}, defer });
   } catch (error) {
     if (!isBusy(error)) raiseFault("database", error);
   }
@@ -21,13 +20,12 @@ async function drainInBackground(): Promise<void> {
 async function showRequests(db: Db): Promise<void> {
   const settings = currentSettings();
   if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
-  const { planFor } = await import("../../observe/model/refining/plan.ts");
-  const { awaitingUser } = await import("../../observe/model/refining/pass.ts");
-  const { refineBacklog, waitingTurns } = await import("../../observe/model/refinements.ts");
+  const { planRefining } = await import("../../observe/model/refining/plan.ts");
+  const { describeHeldTurns, waitingTurns } = await import("../../observe/model/refinements.ts");
   // A request holds the built-in notes of its turns, so they have to be made first.
   await drainInForeground(db, settings);
-  note(`${planFor(db, settings, waitingTurns(db), print).estimate} Nothing was sent.`);
-  for (const text of Object.values(awaitingUser(refineBacklog(db)))) if (text) note(text);
+  note(`${planRefining(db, settings, waitingTurns(db), print).estimate} Nothing was sent.`);
+  for (const text of describeHeldTurns(db)) if (text) note(text);
 }
 
 command("drain", "Turn all pending events into memories now")

@@ -1,8 +1,8 @@
 import { UsageError } from "../../core/errors.ts";
 import { drain } from "../../drain/drain.ts";
 import { confirmKeys } from "../../observe/model/providers/observers.ts";
-import { askFor, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
-import { planFor } from "../../observe/model/refining/plan.ts";
+import { queueTurns, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
+import { planRefining } from "../../observe/model/refining/plan.ts";
 import { parseFilter } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
 import { command, currentSettings, PROJECT, speaker } from "../context.ts";
@@ -30,13 +30,13 @@ command("refine", "Have the model observer read imported and earlier turns, afte
     }
     await drainInForeground(db, settings);
     const wanted = unaskedTurns(db, parseFilter(db, flags).filter);
-    const { turns, estimate } = planFor(db, settings, wanted, flags.dryRun ? print : undefined);
+    const { turns, estimate } = planRefining(db, settings, wanted, flags.dryRun ? print : undefined);
     if (turns.length === 0)
       return note(`No turn waits for a request${flags.allProjects ? "." : " here. --all-projects looks everywhere."}`);
     note(estimate);
     if (flags.dryRun) return;
     if (!flags.yes && !(await confirm("Send them?")))
       return note(isInteractive() ? "Nothing was sent." : "Nothing was sent. Add --yes to go ahead.");
-    askFor(db, turns);
+    queueTurns(db, turns);
     await drainInForeground(db, settings, drain);
   });

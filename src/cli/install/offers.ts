@@ -1,11 +1,12 @@
 /** What `mem install` offers once the hooks are in place. Nothing is imported or sent without a yes at the terminal. */
 import { nextBriefing } from "../../capture/brief.ts";
 import { errorMessage } from "../../core/errors.ts";
-import { plural } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
+import { drain } from "../../drain/drain.ts";
 import { findInstalledFiles } from "../../import/claude-mem/source.ts";
 import { findHistory } from "../../import/history.ts";
-import { planHistory, refineHistory } from "../../observe/model/history.ts";
+import { queueTurns, unaskedTurns } from "../../observe/model/refinements.ts";
+import { planRefining } from "../../observe/model/refining/plan.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { findCheckout, findProject, listProjects } from "../../projects/projects.ts";
 import { measureProjects } from "../../projects/regroup.ts";
@@ -13,12 +14,12 @@ import { workingPlace } from "../../projects/typed.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
 import { readState, writeState } from "../../store/state.ts";
+import { drainInForeground } from "../draining.ts";
 import { importAll } from "../import/import.ts";
-import { confirm, confirmByDefault, isInteractive, note, print, progress } from "../terminal.ts";
+import { confirm, confirmByDefault, isInteractive, note, print } from "../terminal.ts";
 import { offerObserver } from "./offer-observer.ts";
 
 const REFINED_DAYS = 14;
-const BAR_COLUMNS = 24;
 
 async function offerClaudeMem(asks: boolean): Promise<void> {
   const { database } = findInstalledFiles();
@@ -45,16 +46,14 @@ async function offerRefining(db: Db): Promise<void> {
   const { settings } = loadConfig();
   if (settings.provider === "builtin") return;
   const lastWorked = Math.max(0, ...[...measureProjects(db).values()].map(({ lastAt }) => lastAt ?? 0));
-  const plan = planHistory(db, settings, { since: Math.min(lastWorked, Date.now()) - REFINED_DAYS * DAY_MS });
+  const since = Math.min(lastWorked, Date.now()) - REFINED_DAYS * DAY_MS;
+  const plan = planRefining(db, settings, unaskedTurns(db, { since }));
   if (plan.turns.length === 0) return;
   note(`\nThe model can read your last ${REFINED_DAYS} days of work now. ${plan.estimate}`);
   if (!(await confirmByDefault("Send them?"))) return note("Nothing was sent. `mem refine` does it later.");
-  const line = progress();
-  const deferred = await refineHistory(db, settings, plan, (done, total) => {
-    const bar = "█".repeat((BAR_COLUMNS * done) / total).padEnd(BAR_COLUMNS, "░");
-    line.update(`${bar} ${done} of ${plural(total, "turn")}. Ctrl-C leaves the rest to the background.`);
-  }).finally(line.done);
-  for (const reason of deferred) note(reason);
+  note("Ctrl-C leaves the rest to the background.");
+  queueTurns(db, plan.turns);
+  await drainInForeground(db, settings, drain);
 }
 
 /** Of the working folder's project, or else of the one on this machine that was worked on last. */

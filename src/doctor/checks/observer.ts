@@ -5,22 +5,19 @@ import { DAY_MS, duration } from "../../core/time.ts";
 import { loadMode } from "../../observe/model/modes.ts";
 import { explainUnavailable, readHealth } from "../../observe/model/providers/health.ts";
 import { listObservers, type Observer } from "../../observe/model/providers/observers.ts";
-import { refineBacklog } from "../../observe/model/refinements.ts";
-import { awaitingUser } from "../../observe/model/refining/pass.ts";
-import { adviseOnVariables, findSettingsInVariables } from "../../observe/model/refining/variables.ts";
+import { findVariables } from "../../observe/model/refine.ts";
+import { describeHeldTurns, measureQueue } from "../../observe/model/refinements.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
-import type { Settings } from "../../settings/all.ts";
-import type { Db } from "../../store/database.ts";
 import type { CheckContext } from "../check.ts";
 
 type Finding = [Check["status"], string | false | undefined];
 
 const ago = (time: number): string => duration(Date.now() - time);
 
-function examineObserver(db: Db, settings: Settings, observer: Observer): Finding[] {
-  const { lastSuccess, trouble } = readHealth(db, observer);
-  const { name, model } = observer.endpoint;
-  const problem = explainUnavailable(db, observer, settings);
+function examineObserver(observer: Observer): Finding[] {
+  const { lastSuccess, trouble } = readHealth(observer);
+  const { name, model } = observer;
+  const problem = explainUnavailable(observer);
   return [
     ["ok", `${name} (${model}): ${lastSuccess ? `last success ${ago(lastSuccess)} ago` : "no success yet"}`],
     [
@@ -31,19 +28,16 @@ function examineObserver(db: Db, settings: Settings, observer: Observer): Findin
   ];
 }
 
-function examineQueue(db: Db, settings: Settings, { endpoint }: Observer): Finding[] {
-  const backlog = refineBacklog(db);
-  const { aside, unasked } = awaitingUser(backlog);
+function examineQueue(observer: Observer): Finding[] {
+  const { db, settings } = observer;
+  const [{ waiting, since }, [aside, unasked]] = [measureQueue(db), describeHeldTurns(db)];
   const [used, budget] = [chargedToday(db), settings.dailyTokenBudget];
-  const relied = findSettingsInVariables(settings, endpoint.key);
+  const isOld = since !== null && Date.now() - since > DAY_MS;
   return [
-    [
-      backlog.since && Date.now() - backlog.since > DAY_MS ? "warn" : "ok",
-      backlog.since !== null && `${plural(backlog.waiting, "turn")} waiting, the oldest for ${ago(backlog.since)}`,
-    ],
+    [isOld ? "warn" : "ok", since !== null && `${plural(waiting, "turn")} waiting, the oldest for ${ago(since)}`],
     [used >= 0.95 * budget ? "warn" : "ok", `${grouped(used)} of today's ${grouped(budget)} tokens are used`],
     ["warn", aside],
-    ["warn", relied.length > 0 && adviseOnVariables(relied)],
+    ["warn", findVariables(observer)?.advice],
     ["ok", unasked],
   ];
 }
@@ -61,8 +55,8 @@ export default function examine({ db, config: { settings } }: CheckContext): Che
     if (!first) return [toCheck("observer", [["ok", "builtin: no model is used, and nothing is sent."]])];
     loadMode(settings.mode);
     return [
-      toCheck("observer", [...examineObserver(db, settings, first), ...examineQueue(db, settings, first)]),
-      ...(fallback ? [toCheck("fallback", examineObserver(db, settings, fallback))] : []),
+      toCheck("observer", [...examineObserver(first), ...examineQueue(first)]),
+      ...(fallback ? [toCheck("fallback", examineObserver(fallback))] : []),
     ];
   } catch (error) {
     if (!(error instanceof MemError)) throw error;

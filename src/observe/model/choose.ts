@@ -4,36 +4,31 @@ import { loadConfig } from "../../settings/load.ts";
 import { saveSettings } from "../../settings/save.ts";
 import type { Db } from "../../store/database.ts";
 import { resolveShim } from "./providers/client.ts";
-import { clearOwner, findClient, listObservers } from "./providers/observers.ts";
+import { clearOwners, findClient, listObservers } from "./providers/observers.ts";
 
 /** Each exits 0 when its client has a login, and asks no model. */
 const LOGIN_STATUS = { claude: ["auth", "status"], codex: ["login", "status"] };
 const LOGIN_STATUS_MS = 5000;
 
-type Client = keyof typeof LOGIN_STATUS;
-
 /** The clients that are installed and logged in, Claude Code first. */
-export function findLogins(settings: Settings): Client[] {
-  return (Object.keys(LOGIN_STATUS) as Client[]).filter((name) => {
+export function findLogins(settings: Settings): (keyof typeof LOGIN_STATUS)[] {
+  return (["claude", "codex"] as const).filter((name) => {
     const { address, unusable } = findClient(settings, name);
-    return (
-      !unusable && Bun.spawnSync([...resolveShim(address), ...LOGIN_STATUS[name]], { timeout: LOGIN_STATUS_MS }).success
-    );
+    const command = [...resolveShim(address), ...LOGIN_STATUS[name]];
+    return !unusable && Bun.spawnSync(command, { timeout: LOGIN_STATUS_MS }).success;
   });
 }
 
+type Details = Partial<Pick<Settings, "model" | "baseUrl" | "apiKey">>;
+
 /** Saves the provider, with the details that were typed for it. Returns why it cannot be used yet, if it cannot. */
-export function chooseProvider(
-  db: Db,
-  provider: Settings["provider"],
-  details: Partial<Pick<Settings, "model" | "baseUrl" | "apiKey">> = {},
-): string | undefined {
+export function chooseProvider(db: Db, provider: Settings["provider"], details: Details = {}): string | undefined {
   const before = loadConfig({});
-  // Seen once with the provider before, a key that is left behind is never taken for this one's.
+  // This records the old provider as the owner of its key, so that the new one is not sent it.
   if (before.problems.length === 0) listObservers(db, before.settings);
   const replaced = before.settings.provider !== provider && before.settings.provider !== "builtin";
   saveSettings({ ...(replaced && { model: undefined }), provider, ...details });
-  for (const value of Object.values(details)) clearOwner(db, value);
+  clearOwners(db, Object.values(details));
   const { settings, problems } = loadConfig();
   return problems[0] ?? listObservers(db, settings)[0]?.unusable;
 }

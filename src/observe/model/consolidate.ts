@@ -9,10 +9,11 @@ import { sessionById } from "../../store/sessions.ts";
 import { findSummary } from "../../store/summaries.ts";
 import { turnById, turnSummaries } from "../../store/turns.ts";
 import { observationMemories, summaryMemory } from "../memories.ts";
-import { reportLifting, reportRepeat, reportRule } from "../rules/quoted.ts";
+import { reportLifting, reportRepeat, reportRule } from "../rules/save.ts";
 import { type Grounded, groundClaim, isQuoted, markUnverified, pick, type Source } from "./ground.ts";
 import type { Mode } from "./modes.ts";
 import { RANKED_WEIGHT } from "./notes.ts";
+import type { Observer } from "./providers/observers.ts";
 import type { Batch, Part } from "./refining/batch.ts";
 import type { Reply, Update } from "./reply.ts";
 import { type Note, RANKED_NOTES } from "./request.ts";
@@ -20,18 +21,17 @@ import { type Note, RANKED_NOTES } from "./request.ts";
 /** A note that the ranking leaves out stays current and can be searched, but only a rule is still briefed. */
 const UNRANKED_WEIGHT = 0.2;
 const RULE_WEIGHT = 0.65;
-/** One session does not undo most of what is known. Below this many notes, it may. */
+/** A reply may not undo most of the notes, unless they are fewer than this. */
 const FEW_NOTES = 6;
 
-type Review = Batch & Source & { db: Db; observer: string; spentTokens: number };
+type Review = Batch & Source & { db: Db; projectId: number; observer: string; spentTokens: number };
 
 const isRule = ({ role, status }: Memory): boolean => role === "rule" && status === "current";
 
 function replaceNotes({ db, until }: Review, notes: Note[], by: Memory): void {
-  for (const { id } of by.status === "current" ? notes : []) {
-    if (!withdrawMemory(db, id, "replaced", until, by.id)) continue;
-    db.query("INSERT OR IGNORE INTO evidence SELECT ?, event_id FROM evidence WHERE memory_id = ?").run(by.id, id);
-  }
+  if (by.status !== "current") return;
+  const copyEvidence = db.query("INSERT OR IGNORE INTO evidence SELECT ?, event_id FROM evidence WHERE memory_id = ?");
+  for (const { id } of notes) if (withdrawMemory(db, id, "replaced", until, by.id)) copyEvidence.run(by.id, id);
 }
 
 /** A rule whose quotation the journal does not confirm is only a proposal, and replaces nothing. */
@@ -75,7 +75,7 @@ function applyUpdate(review: Review, { id, status, reason, quote, evidence }: Up
   withdrawMemory(db, note.id, status === "done" && note.role === "todo" ? DONE : reason || "outdated", until);
 }
 
-/** `ranked` are memory ids. A ranking that drops most of the last one is taken for a slip. */
+/** `ranked` and `named` are memory ids. A ranking that drops most of the notes of the last one is ignored as a mistake. */
 function applyRanking({ db, projectId, until, observer, own }: Review, ranked: number[], named: number[]): void {
   const notes = memoriesById(db, [...new Set([...named, ...own])]).filter(
     (note) => note.status === "current" && note.projectId === projectId && mayRevise(db, note.id),
@@ -93,7 +93,7 @@ function applyRanking({ db, projectId, until, observer, own }: Review, ranked: n
 
 /** Only a summary that reaches the end of the session may stand for it. */
 function saveSummary(review: Review, { summary }: Reply): void {
-  const { db, sessionId, last, observer, spentTokens } = review;
+  const [{ db, last, observer, spentTokens }, { sessionId }] = [review, review.last.turn];
   const [session, turn] = [sessionById(db, sessionId), turnById(db, last.turn.id)];
   if (!summary || !session || !turn || last.to < turn.distilledTo) return;
   const stored = findSummary(db, sessionId, turn.projectId);
@@ -104,7 +104,7 @@ function saveSummary(review: Review, { summary }: Reply): void {
   saveMemory(db, { ...memory, spentTokens, gid: stored?.gid ?? memory.gid });
 }
 
-/** Not when most of its observations are made up, or when it would undo most of the notes. One slip says too little. */
+/** False when most of its observations (at least two) are doubted, or when it would undo most of the notes. */
 function isCredible({ notes }: Review, { updates }: Reply, observations: Grounded[]): boolean {
   const doubted = observations.filter((each) => each.doubted).length;
   const merged = observations.flatMap(({ replaces }) => replaces.slice(1)).length;
@@ -113,11 +113,12 @@ function isCredible({ notes }: Review, { updates }: Reply, observations: Grounde
 }
 
 /** Returns the parts of the batch that the reply answered for. */
-export function consolidate(db: Db, batch: Batch, mode: Mode, reply: Reply, observer: string, tokens: number): Part[] {
-  const { parts, notes, question } = batch;
+export function consolidate({ db, model }: Observer, batch: Batch, mode: Mode, reply: Reply, tokens: number): Part[] {
+  const { parts, notes, question, last } = batch;
   const whole = parts.flatMap(({ events }) => events.flatMap(({ text, call }) => [text, call?.input, call?.files]));
   const text = [question?.user, ...whole].join("\n").toLowerCase();
-  const review = { ...batch, db, mode, text, observer, spentTokens: Math.round(tokens / (reply.claims.length || 1)) };
+  const spentTokens = Math.round(tokens / (reply.claims.length || 1));
+  const review = { ...batch, db, mode, text, projectId: last.turn.projectId, observer: model, spentTokens };
   const observations = reply.claims.map((claim) => groundClaim(claim, review));
   const credible = isCredible(review, reply, observations);
   const ids = new Map(notes.map(({ id }, index) => [String(index + 1), id]));

@@ -1,4 +1,4 @@
-/** Holds a model's reply to what it was shown: evidence, quotations, files and names that the events lack are not believed. */
+/** Checks a model's reply against what it was shown. Evidence, quotations, files and names that are not there are doubted. */
 import type { Event } from "../../core/event.ts";
 import { type AnyFields, type Role, readFields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
@@ -6,7 +6,7 @@ import { sharedWords } from "../../recall/rule-words.ts";
 import type { Mode } from "./modes.ts";
 import type { Batch } from "./refining/batch.ts";
 import { type Claim, simplify } from "./reply.ts";
-import { MODEL_ROLES, type Note } from "./request.ts";
+import { NOTE_ROLES, type Note } from "./request.ts";
 
 /** For a note that was not ranked. */
 const WEIGHT = 0.65;
@@ -77,7 +77,7 @@ function findLikeliestEvent({ title }: Claim, { entries }: Source): Event {
   return scored.reduce((best, each) => (each.score >= best.score ? each : best)).event;
 }
 
-/** An error or a command is kept only as the events have it, since later ones are matched against it. */
+/** A quoted error or command is kept only if an event has it word for word, since later events are matched against it. */
 function buildFields(role: Role, { title, quote }: Claim, cited: Event[], replaces: Note[]): AnyFields {
   if (role === "todo") return { task: title };
   const printed = quote && cited.some(({ call, text }) => call && text.includes(quote));
@@ -91,21 +91,21 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
   const { types, concepts } = source.mode;
   const among = (names: object, given: string): string | undefined =>
     Object.keys(names).find((name) => simplify(name) === given);
-  const given = MODEL_ROLES.find((name) => simplify(name) === (claim.role || claim.type)) ?? "finding";
+  const given = NOTE_ROLES.find((name) => simplify(name) === (claim.role || claim.type)) ?? "finding";
   const role = given === "proposal" ? "rule" : given;
   const cited = pick(source.entries, claim.evidence).map(({ event }) => event);
   const named = pick(source.notes, claim.supersedes);
   // An image may show names that no text has.
   const pictured = cited.some(({ id }) => source.pictured.includes(id));
   const verify = (text: string): string => (pictured ? text : markUnverified(text, source));
-  // With no line of the log, it can only be a merge of stored notes, and must then say what they say.
+  // A note that cites no line is believed only as a merge of stored notes, and must then share their words.
   const merges = named.length > 0 && sharedWords(named.map(({ title }) => title).join(" "), claim.title) >= 0.5;
   const invents = !pictured && inventsNames(`${claim.title}\n${claim.narrative}`, source);
   const doubted = invents || (cited.length === 0 && !merges);
-  // A note that gives a value is not said better by a title that lacks it, unless the log came later.
-  const loses = (note: Note): boolean =>
+  // A note that gives a value is replaced only by a title that has the value too, or by a later log.
+  const losesValue = (note: Note): boolean =>
     note.time >= (source.entries[0]?.event.time ?? 0) && !claim.title.includes(readFields(note, "value").value ?? "");
-  const replaces = doubted ? [] : named.filter((note) => !loses(note));
+  const replaces = doubted ? [] : named.filter((note) => !losesValue(note));
   const evidence = cited.length > 0 || !doubted ? cited : [findLikeliestEvent(claim, source)];
   return {
     role,

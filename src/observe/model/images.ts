@@ -26,27 +26,23 @@ function* findImages(value: unknown, depth: number, call?: unknown): Generator<I
     yield* findImages(inner, depth + 1, block.tool_use_id ?? block.call_id ?? call);
 }
 
-/** A transcript that is gone or damaged has no images, and must not hold up the text. */
-function* readRows(path: string | null): ReturnType<typeof readJsonRows> {
-  try {
-    if (path) yield* readJsonRows(path);
-  } catch (error) {
-    log("info", "observer", `no images from ${path}: ${errorMessage(error)}`);
-  }
-}
-
-/** The last image of each of the last events that have one. A call that was not admitted has no event. */
+/** The last image of each of the last events that have one. A call that was not admitted has no event, so none is sent. */
 export function readImages({ transcript, host, ref }: Session, events: StoredEvent[]): Map<StoredEvent, Image> {
   const images = new Map<StoredEvent, Image>();
-  for (const { row } of readRows(transcript)) {
-    const time = Date.parse(String(row?.timestamp));
-    for (const { call, ...image } of findImages(row?.message ?? row?.payload, 0)) {
-      const event = call
-        ? events.find(({ key }) => key === hashParts(host, ref, "call", String(call)))
-        : events.find((each) => each.kind === "prompt" && Math.abs(each.time - time) <= SAME_PROMPT_MS);
-      if (event) images.set(event, image);
-      if (images.size > MAX_IMAGES) images.delete(images.keys().next().value as StoredEvent);
+  try {
+    for (const { row } of transcript ? readJsonRows(transcript) : []) {
+      const time = Date.parse(String(row?.timestamp));
+      for (const { call, ...image } of findImages(row?.message ?? row?.payload, 0)) {
+        const event = call
+          ? events.find(({ key }) => key === hashParts(host, ref, "call", String(call)))
+          : events.find((each) => each.kind === "prompt" && Math.abs(each.time - time) <= SAME_PROMPT_MS);
+        if (event) images.set(event, image);
+        if (images.size > MAX_IMAGES) images.delete(images.keys().next().value as StoredEvent);
+      }
     }
+  } catch (error) {
+    // A transcript that is gone or damaged must not hold up the text.
+    log("info", "observer", `no images from ${transcript}: ${errorMessage(error)}`);
   }
   return images;
 }

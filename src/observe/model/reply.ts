@@ -1,6 +1,5 @@
 /** Reads a model's reply, keeping whatever is valid in a flawed one. */
 import { type ParseError, parse } from "jsonc-parser";
-import * as v from "valibot";
 import type { Summary } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { scrub } from "../../privacy/scrub/scrub.ts";
@@ -8,107 +7,87 @@ import { scrub } from "../../privacy/scrub/scrub.ts";
 const REPLY_CHARS = 200_000;
 const MAX_OBSERVATIONS = 60;
 const MAX_ITEMS = 12;
-/** Where JSON may start. A reply that has no usable value at this many places is not worth more looking. */
+/** How many of the places where JSON may start are tried. */
 const MAX_STARTS = 20;
-
-const Line = v.pipe(
-  v.union([v.string(), v.number()]),
-  v.transform((value) => oneLine(scrub(String(value))).toWellFormed()),
-);
-
-/** The values that have this shape. */
-export function keepValid<Item>(values: unknown[], shape: v.GenericSchema<unknown, Item>): Item[] {
-  return values.map((value) => v.safeParse(shape, value)).flatMap((result) => (result.success ? [result.output] : []));
-}
-
-/** The valid items of a list. One item alone is a list of one. */
-function validItems<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> {
-  return v.pipe(
-    v.optional(v.unknown(), []),
-    v.transform((value) => keepValid([value].flat(), item)),
-  );
-}
-
-/** Text that a model may also write as a list of sentences. */
-function prose(maxChars: number): v.GenericSchema<unknown, string> {
-  return v.pipe(
-    validItems(Line),
-    v.transform((parts) => clip(parts.join(" ").trim(), maxChars)),
-  );
-}
-
-function distinctItems<Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> {
-  return v.pipe(
-    validItems(item),
-    v.transform((items) => [...new Set(items)].filter(Boolean).slice(0, MAX_ITEMS)),
-  );
-}
-
-/** An object with these keys in any letter case and with any separators, as in `Next_Steps`. A missing one is empty. */
-function looseFields<const Entries extends v.ObjectEntries>(
-  entries: Entries,
-): v.GenericSchema<unknown, v.InferOutput<v.ObjectSchema<Entries, undefined>>> {
-  return v.pipe(
-    v.record(v.string(), v.unknown()),
-    v.transform((given) => {
-      const values = new Map(Object.entries(given).map(([key, value]) => [simplify(key), value]));
-      return Object.fromEntries(Object.keys(entries).map((key) => [key, values.get(simplify(key))]));
-    }),
-    v.object(entries),
-  );
-}
-
-const Id = v.pipe(
-  Line,
-  v.regex(/^\D{0,9}\d{1,15}\D?$/),
-  v.transform((text) => Number(text.replace(/\D/g, ""))),
-);
-
-/** Spelled in any case and with any separators, as in `Dead End`. */
-export const simplify = (name: string): string => name.toLowerCase().replace(/[^\p{L}\d]/gu, "");
-const Name = v.pipe(prose(60), v.transform(simplify));
-
-const Claim = looseFields({
-  id: Name,
-  role: Name,
-  type: Name,
-  title: v.pipe(prose(300), v.regex(/\p{L}/u)),
-  quote: prose(1000),
-  facts: distinctItems(prose(300)),
-  narrative: prose(600),
-  keywords: distinctItems(prose(60)),
-  concepts: distinctItems(Name),
-  files: distinctItems(Line),
-  evidence: distinctItems(Id),
-  supersedes: distinctItems(Id),
-});
-
-const Update = looseFields({
-  id: Id,
-  status: Name,
-  reason: prose(200),
-  quote: prose(1000),
-  evidence: distinctItems(Id),
-});
-
 /** How a model fills a field that it has nothing to say in. */
 const BLANK = /^\P{L}*(?:(?:none|null|nothing|n\/?a)\P{L}*)?$/iu;
-const part = v.pipe(
-  prose(600),
-  v.transform((text) => (BLANK.test(text) ? "" : text)),
-);
-const Whole = looseFields({
-  observations: v.unknown(),
-  updates: validItems(Update),
-  ranking: validItems(Name),
-  summary: validItems(
-    looseFields({ request: part, investigated: part, learned: part, completed: part, nextSteps: part }),
-  ),
+const NOTHING_TO_RECORD =
+  /^\[\s*\]$|\bnothing (?:\w+ ){0,3}(?:worth|to (?:record|remember|note|keep))|\bno (?:\w+ )?observations/i;
+
+/** In lower case and without separators, so that `Dead End` equals `dead-end`. */
+export const simplify = (name: string): string => name.toLowerCase().replace(/[^\p{L}\d]/gu, "");
+
+/** A reader never fails. Of a value that it cannot use, it makes "", 0 or an empty list. */
+type Reader<Value> = (given: unknown) => Value;
+
+/** One item alone counts as a list of one. */
+const toList: Reader<unknown[]> = (given) => [given ?? []].flat();
+const line: Reader<string> = (given) =>
+  typeof given === "string" || typeof given === "number" ? oneLine(scrub(String(given))).toWellFormed() : "";
+const name: Reader<string> = (given) => simplify(prose(60)(given));
+/** Written as `3`, `"#3"` or `"[3]"`. */
+const number: Reader<number> = (given) => Number(/^\D{0,9}(\d{1,15})\D?$/.exec(line(given))?.[1] ?? 0);
+const summaryPart: Reader<string> = (given) => prose(600)(given).replace(BLANK, "");
+
+/** Text that a model may also write as a list of sentences. */
+function prose(maxChars: number): Reader<string> {
+  return (given) => clip(oneLine(toList(given).map(line).join(" ")), maxChars);
+}
+
+function distinct<Item>(read: Reader<Item>): Reader<Item[]> {
+  return (given) => [...new Set(toList(given).map(read))].filter(Boolean).slice(0, MAX_ITEMS);
+}
+
+/** An object with these keys, which the model may spell in another way, as in `Next_Steps`. */
+function object<Shape>(readers: { [Key in keyof Shape]: Reader<Shape[Key]> }): Reader<Shape> {
+  return (given) => {
+    const values = new Map(Object.entries(given ?? {}).map(([key, value]) => [simplify(key), value]));
+    const fields = Object.entries<Reader<unknown>>(readers).map(([key, read]) => [
+      key,
+      read(values.get(simplify(key))),
+    ]);
+    return Object.fromEntries(fields);
+  };
+}
+
+const readClaim = object({
+  id: name,
+  role: name,
+  type: name,
+  title: prose(300),
+  quote: prose(1000),
+  facts: distinct(prose(300)),
+  narrative: prose(600),
+  keywords: distinct(prose(60)),
+  concepts: distinct(name),
+  files: distinct(line),
+  evidence: distinct(number),
+  supersedes: distinct(number),
+});
+const readUpdate = object({
+  id: number,
+  status: name,
+  reason: prose(200),
+  quote: prose(1000),
+  evidence: distinct(number),
+});
+const readSummary = object<Summary>({
+  request: summaryPart,
+  investigated: summaryPart,
+  learned: summaryPart,
+  completed: summaryPart,
+  nextSteps: summaryPart,
+});
+const readWhole = object({
+  observations: (given) => given,
+  updates: (given) => toList(given).map(readUpdate),
+  ranking: (given) => toList(given).map(name),
+  summary: (given) => toList(given).map(readSummary),
 });
 
-/** As the model wrote them: scrubbed and bounded, but not yet checked against the events. */
-export type Claim = v.InferOutput<typeof Claim>;
-export type Update = v.InferOutput<typeof Update>;
+/** An observation as the model wrote it: scrubbed and bounded, but not yet checked against the events. */
+export type Claim = ReturnType<typeof readClaim>;
+export type Update = ReturnType<typeof readUpdate>;
 
 export interface Reply {
   claims: Claim[];
@@ -119,6 +98,8 @@ export interface Reply {
   /** It broke off, so it may have had more to say about the last turns. */
   cut: boolean;
 }
+
+const EMPTY: Reply = { claims: [], updates: [], ranking: [], cut: false };
 
 /** The first value in the text, whatever follows it. One that breaks off is read as far as it goes. */
 function parseFirstValue(text: string): { value: unknown; cut: boolean } {
@@ -134,24 +115,23 @@ function parseFirstValue(text: string): { value: unknown; cut: boolean } {
 
 function parseReply(text: string): Reply | undefined {
   const { value, cut } = parseFirstValue(text);
-  const whole = v.safeParse(Whole, value);
-  if (!whole.success) return undefined;
-  const { observations, updates, ranking } = whole.output;
-  const summary = whole.output.summary.find((parts) => Object.values(parts).some(Boolean));
+  const { observations, ranking, ...whole } = readWhole(value);
+  const updates = whole.updates.filter(({ id }) => id);
+  const summary = whole.summary.find((parts) => Object.values(parts).some(Boolean));
+  // With none of the four keys, the value itself is taken for the observations.
   const isBare = observations === undefined && !summary && updates.length + ranking.length === 0;
-  const given = [isBare ? value : (observations ?? [])].flat();
+  const given = isBare ? [value].flat() : toList(observations);
   // The item that the reply broke off in may end in the middle of a value.
   const complete = cut && !/["'](?:updates|summary)["']\s*:/i.test(text) ? given.slice(0, -1) : given;
-  const all = v.parse(validItems(Claim), complete.slice(0, MAX_OBSERVATIONS));
+  const all = complete.slice(0, MAX_OBSERVATIONS).map(readClaim);
   // A small model that is caught in a loop writes one observation again and again.
-  const claims = [...Map.groupBy(all, ({ title }) => title.toLowerCase()).values()].map(([first]) => first as Claim);
+  const titles = all.map(({ title }) => title.toLowerCase());
+  const claims = all.filter(
+    ({ title }, index) => /\p{L}/u.test(title) && titles.indexOf(title.toLowerCase()) === index,
+  );
   if (claims.length === 0 && (given.length > 0 || cut)) return undefined;
   return cut ? { ...EMPTY, claims, cut } : { claims, updates, ranking, summary, cut };
 }
-
-const EMPTY: Reply = { claims: [], updates: [], ranking: [], cut: false };
-const NOTHING =
-  /^\[\s*\]$|\bnothing (?:\w+ ){0,3}(?:worth|to (?:record|remember|note|keep))|\bno (?:\w+ )?observations/i;
 
 export function removeThinking(text: string): string {
   return text.replace(/^(?:(?!\s*[[{`])[\s\S]*?<\/think(?:ing)?>|\s*<think(?:ing)?>[\s\S]*)/i, "").trim();
@@ -159,9 +139,8 @@ export function removeThinking(text: string): string {
 
 /** Undefined when nothing in it can be used. A reply that says there is nothing to record has no claims. */
 export function readReply(raw: string): Reply | undefined {
-  const text = removeThinking(raw.slice(0, REPLY_CHARS))
-    .replace(/^\s*```\w*|```\s*$/g, "")
-    .trim();
+  const unfenced = removeThinking(raw.slice(0, REPLY_CHARS)).replace(/^```\w*|```$/g, "");
+  const text = unfenced.trim();
   let empty: Reply | undefined;
   for (const { index } of text.matchAll(/\{\s*["'a-z]|\[\s*\{/gi).take(MAX_STARTS)) {
     try {
@@ -172,5 +151,5 @@ export function readReply(raw: string): Reply | undefined {
       // Nested deeper than the parser's stack, which no real reply is.
     }
   }
-  return empty ?? (text.length < 300 && NOTHING.test(text) ? EMPTY : undefined);
+  return empty ?? (text.length < 300 && NOTHING_TO_RECORD.test(text) ? EMPTY : undefined);
 }

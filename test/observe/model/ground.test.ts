@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { groundClaim } from "../../../src/observe/model/ground.ts";
 import { loadMode } from "../../../src/observe/model/modes.ts";
 import { readReply } from "../../../src/observe/model/reply.ts";
-import { MODEL_ROLES } from "../../../src/observe/model/request.ts";
+import { NOTE_ROLES } from "../../../src/observe/model/request.ts";
 
 const call = { tool: "Edit", action: "edit", input: "+ RETRY_LIMIT = maxRetries", files: ["src/cart.ts"] };
 const entries = [
@@ -45,7 +45,7 @@ test("whatever a model writes, what is kept is bounded and rests on the events",
         expect(each.title).toMatch(/^.{1,400}$/);
         expect([each.title, each.narrative, ...each.facts].every((part) => part.isWellFormed())).toBe(true);
         expect(Object.keys(mode.types)).toContain(each.type);
-        expect(MODEL_ROLES).toContain(each.role);
+        expect(NOTE_ROLES).toContain(each.role);
         expect([[1], [2], [1, 2], [2, 1]]).toContainEqual(each.evidence);
         expect([[], ["src/cart.ts"]]).toContainEqual(each.files);
         expect([[], [notes[0]]]).toContainEqual(each.replaces);

@@ -1,9 +1,8 @@
 /** Claude Code as the model: the user's login, with no tools, hooks, project files, attachments or transcript. */
 import * as v from "valibot";
-import { keepValid } from "../reply.ts";
-import { runClient, Tokens } from "./client.ts";
-import { classify } from "./failure.ts";
-import type { Ask, Quota } from "./provider.ts";
+import { findRow, runClient, Tokens } from "./client.ts";
+import type { Observer } from "./observers.ts";
+import { type Answer, classify, type Question, type Quota } from "./provider.ts";
 
 const ISOLATED = ["--safe-mode", "--tools=", "--strict-mcp-config", "--disable-slash-commands"];
 
@@ -28,7 +27,7 @@ const Limits = v.object({
 });
 
 function readQuotas(rows: unknown[]): Quota[] {
-  const info = keepValid(rows, Limits).at(-1)?.rate_limit_info;
+  const info = findRow(rows, Limits)?.rate_limit_info;
   if (!info) return [];
   const own = { ...info, utilization: info.status === "rejected" ? 1 : info.utilization };
   return [own, ...Object.values(info.unifiedWindows)].map(({ utilization, resetsAt }) => ({
@@ -37,16 +36,16 @@ function readQuotas(rows: unknown[]): Quota[] {
   }));
 }
 
-export const askClaude: Ask = async (endpoint, { system, user, schema, images = [] }) => {
+export async function askClaude(observer: Observer, { system, user, schema, images = [] }: Question): Promise<Answer> {
   const { ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN } = process.env;
   const pictures = images.map(({ mediaType, base64 }) => ({
     type: "image",
     source: { type: "base64", media_type: mediaType, data: base64 },
   }));
   const message = { role: "user", content: [...pictures, { type: "text", text: user }] };
-  const [rows, failure] = await runClient(endpoint, {
+  const [rows, failure] = await runClient(observer, {
     args: [
-      ...["-p", "--model", endpoint.model, "--effort", "low", ...ISOLATED, "--no-session-persistence"],
+      ...["-p", "--model", observer.model, "--effort", "low", ...ISOLATED, "--no-session-persistence"],
       ...["--system-prompt", system, ...(schema ? ["--json-schema", JSON.stringify(schema)] : [])],
       ...["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
     ],
@@ -61,9 +60,9 @@ export const askClaude: Ask = async (endpoint, { system, user, schema, images = 
     },
     stdin: `${JSON.stringify({ type: "user", message })}\n`,
   });
-  const [result, quotas] = [keepValid(rows, Result).at(-1), readQuotas(rows)];
+  const [result, quotas] = [findRow(rows, Result), readQuotas(rows)];
   if (!result) throw failure;
-  // A model that kept missing the schema was still asked, and paid for.
+  // A reply that kept failing the schema is no error of the call: it was paid for, and parts of it may be usable.
   if (result.is_error && !result.subtype.includes("structured_output")) {
     const said = result.result || result.subtype;
     const error = classify(result.api_error_status, `${result.api_error} ${said}`, said);
@@ -77,4 +76,4 @@ export const askClaude: Ask = async (endpoint, { system, user, schema, images = 
     outputTokens: result.usage.output_tokens ?? 0,
     quotas,
   };
-};
+}

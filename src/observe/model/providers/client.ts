@@ -1,19 +1,20 @@
 /** Runs the user's own agent client as a model, in an empty folder and marked so that our hooks ignore it. */
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import * as v from "valibot";
 import { errorMessage } from "../../../core/errors.ts";
 import { readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { dataPath } from "../../../core/paths.ts";
-import { Failure } from "./failure.ts";
-import type { Endpoint } from "./provider.ts";
+import type { Observer } from "./observers.ts";
+import { Failure } from "./provider.ts";
 
 export const Tokens = v.fallback(v.number(), 0);
 
-export interface Launch {
+interface Launch {
   args: string[];
-  env: Record<string, string | undefined>;
+  env: NodeJS.ProcessEnv;
   /** Put into its working folder. Captured text goes by `stdin` instead. */
   files?: Record<string, string | Buffer>;
   stdin: string;
@@ -31,10 +32,14 @@ export function resolveShim(address: string): string[] {
   return /\.exe$/i.test(path) ? [path] : [Bun.which("node", { PATH: dirname(address) }) ?? "node", path];
 }
 
-function start(address: string, cwd: string, launch: Launch): Bun.Subprocess<Uint8Array, "pipe", "pipe"> {
+/** Its JSON lines, and the failure to report if they hold no result. */
+export async function runClient({ address, settings }: Observer, launch: Launch): Promise<[unknown[], Failure]> {
+  const cwd = dataPath("observer", crypto.randomUUID());
   const keyless = Object.entries(process.env).filter(([name]) => !KEY_VARIABLE.test(name));
+  mkdirSync(cwd, { recursive: true, mode: 0o700 });
   try {
-    return Bun.spawn([...resolveShim(address), ...launch.args], {
+    for (const [name, text] of Object.entries(launch.files ?? {})) writeFileSync(join(cwd, name), text);
+    const child = Bun.spawn([...resolveShim(address), ...launch.args], {
       cwd,
       env: { ...Object.fromEntries(keyless), ...launch.env, MEM_CHILD: "1" },
       stdin: Buffer.from(launch.stdin),
@@ -43,31 +48,23 @@ function start(address: string, cwd: string, launch: Launch): Bun.Subprocess<Uin
       detached: process.platform !== "win32",
       windowsHide: true,
     });
-  } catch (error) {
-    throw new Failure("setup", `${address} does not start: ${errorMessage(error)}`);
-  }
-}
-
-/** Its JSON lines, and the failure to report if they explain nothing. */
-export async function runClient({ address, timeoutMs }: Endpoint, launch: Launch): Promise<[unknown[], Failure]> {
-  const cwd = dataPath("observer", crypto.randomUUID());
-  mkdirSync(cwd, { recursive: true, mode: 0o700 });
-  const timeout = Promise.withResolvers<undefined>();
-  const timer = setTimeout(timeout.resolve, timeoutMs);
-  try {
-    for (const [name, text] of Object.entries(launch.files ?? {})) writeFileSync(join(cwd, name), text);
-    const child = start(address, cwd, launch);
     const ended = Promise.all([new Response(child.stdout).text(), new Response(child.stderr).text(), child.exited]);
-    const result = await Promise.race([ended, timeout.promise]);
+    const result = await Promise.race([ended, setTimeout(settings.llmTimeoutMs, undefined, { ref: false })]);
     if (!result) {
       process.kill(process.platform === "win32" ? child.pid : -child.pid, "SIGKILL");
-      throw new Failure("hang", `timed out after ${timeoutMs} ms`);
+      throw new Failure("hang", `timed out after ${settings.llmTimeoutMs} ms`);
     }
     const [stdout, stderr, code] = result;
     const said = stderr.trim().split("\n").slice(0, 3).join(" ") || "no result";
     return [stdout.split("\n").map(parseObject), new Failure("setup", `${address} exited with ${code}: ${said}`)];
+  } catch (error) {
+    throw error instanceof Failure ? error : new Failure("setup", `${address} does not start: ${errorMessage(error)}`);
   } finally {
-    clearTimeout(timer);
     rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+/** The last of a client's rows that has this shape. */
+export function findRow<Row>(rows: unknown[], shape: v.GenericSchema<unknown, Row>): Row | undefined {
+  return rows.map((row) => v.safeParse(shape, row)).findLast((result) => result.success)?.output;
 }

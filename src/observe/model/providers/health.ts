@@ -1,143 +1,117 @@
-/** What is known of an observer between drains: its last success, its failure and back-off, and what it has taught us. */
-import { clip } from "../../../core/text.ts";
+/** What is known of an observer between drains, and so whether it may be asked now. */
+import { byteLength, clip } from "../../../core/text.ts";
 import { DAY_MS, formatMinute, HOUR_MS, MINUTE_MS } from "../../../core/time.ts";
-import { log } from "../../../log/log.ts";
-import type { Settings } from "../../../settings/all.ts";
-import type { Db } from "../../../store/database.ts";
 import { readState, writeState } from "../../../store/state.ts";
-import type { Failure, FailureKind } from "./failure.ts";
 import type { Observer } from "./observers.ts";
-import { PRESETS } from "./presets.ts";
-import type { Dialect, Quota } from "./provider.ts";
+import type { Dialect } from "./presets.ts";
+import { type FailureKind, type Question, type Quota, REQUEST_FAULTS, USER_FAULTS } from "./provider.ts";
 
-const MESSAGE_CHARS = 200;
-/** This many failures in a row are the provider's, even if each could be its request's. */
+/** This many failures in a row are blamed on the provider, even if each could be its request's fault. */
 const MAX_REQUEST_FAILURES = 4;
-
-interface Trouble {
-  kind: FailureKind;
-  message: string;
-  /** When the first and the last of these failures in a row happened, and how many there were. */
-  since: number;
-  at: number;
-  count: number;
-  /** When the provider said to come back. */
-  retryAt?: number;
-}
+/** Low enough for code, paths and CJK text, which all take more tokens than English. */
+const BYTES_PER_TOKEN = 3;
+const MIN_WINDOW_TOKENS = 4096;
+const MAX_REPLY_TOKENS = 8192;
 
 interface Health {
   lastSuccess?: number;
-  trouble?: Trouble;
+  /** The last of `count` failures in a row. It happened `at` a time, and its kind has lasted `since` a time. */
+  trouble?: { kind: FailureKind; message: string; count: number; at: number; since: number; retryAt?: number };
   dialect: Dialect;
-  /** The window that an overflow left it with. After a day the full one is tried again. */
+  /** The smaller window that it has had since an overflow. After a day the full one is tried again. */
   narrowed?: { window: number; at: number };
   quotas?: Quota[];
 }
 
-export function readHealth(db: Db, { id }: Observer): Health {
+const needsUser = (kind: FailureKind): boolean => USER_FAULTS.some((each) => each === kind);
+export const isAboutRequest = (kind: FailureKind): boolean => REQUEST_FAULTS.some((each) => each === kind);
+
+export function readHealth({ db, id }: Observer): Health {
   return readState<Health>(db, `observer ${id}`) ?? { dialect: {} };
 }
 
-export function updateHealth(db: Db, observer: Observer, changes: Partial<Health>): void {
-  writeState(db, `observer ${observer.id}`, { ...readHealth(db, observer), ...changes });
+export function updateHealth(observer: Observer, changes: Partial<Health>): void {
+  writeState(observer.db, `observer ${observer.id}`, { ...readHealth(observer), ...changes });
 }
 
-/** A call that began before another one failed says nothing about when to come back. */
-export function noteSuccess(db: Db, observer: Observer, startedAt: number): void {
-  const { trouble } = readHealth(db, observer);
-  const later = trouble && trouble.at > startedAt && !isAboutRequest(trouble);
-  updateHealth(db, observer, { lastSuccess: Date.now(), trouble: later ? trouble : undefined });
-}
+/** A context window of `tokens`, as it is shared between the request and the reply. */
+export type Window = { tokens: number; promptBytes: number; replyTokens: number };
 
-export function noteFailure(db: Db, observer: Observer, failure: Failure): Failure {
-  const [{ kind, message, hints }, before, at] = [failure, readHealth(db, observer).trouble, Date.now()];
-  const retryAt = hints.retryAt && Math.min(hints.retryAt, at + DAY_MS);
-  const since = before?.kind === kind ? before.since : at;
-  updateHealth(db, observer, { trouble: { kind, message, since, at, count: (before?.count ?? 0) + 1, retryAt } });
-  log("info", "observer", `${observer.endpoint.name}, ${kind}: ${message}`);
-  return failure;
-}
-
-/** In tokens. A budget smaller than a full batch still buys a small one. */
-export function usableWindow(db: Db, observer: Observer, { dailyTokenBudget }: Settings): number {
-  const { narrowed } = readHealth(db, observer);
+/** A daily budget that is smaller than the window narrows it, so that the budget still buys a small request. */
+export function findWindow(observer: Observer): Window {
+  const { narrowed } = readHealth(observer);
   const learned = narrowed && Date.now() - narrowed.at < DAY_MS ? narrowed.window : observer.window;
-  return Math.min(learned, Math.max(4096, dailyTokenBudget));
+  const tokens = Math.min(learned, Math.max(MIN_WINDOW_TOKENS, observer.settings.dailyTokenBudget));
+  const replyTokens = Math.min(MAX_REPLY_TOKENS, Math.floor(tokens / 4));
+  return { tokens, replyTokens, promptBytes: (tokens - replyTokens) * BYTES_PER_TOKEN };
 }
 
-/** It takes the user to mend these. */
-const NEEDS_USER: FailureKind[] = ["key", "credit", "model", "setup"];
-
-/** Whether another request might well succeed. */
-export function isAboutRequest({ kind }: Pick<Trouble, "kind">): boolean {
-  return ["garbage", "refused", "overflow"].includes(kind);
+/** After an overflow, takes the window that the provider named, or one well under the request. False if none is smaller. */
+export function narrowWindow(observer: Observer, tokens: number, question: Question, named = tokens): boolean {
+  const used = byteLength(question.system + question.user) / BYTES_PER_TOKEN + question.replyTokens;
+  const window = Math.max(MIN_WINDOW_TOKENS, Math.floor(named < tokens ? named : 0.6 * used));
+  if (window < tokens) updateHealth(observer, { narrowed: { window, at: Date.now() }, trouble: undefined });
+  return window < tokens;
 }
 
-/** `userAskedAt` is when the user ran the command. They wait for no back-off from before it, unless the provider named one. */
-function isBackingOff({ trouble }: Health, userAskedAt?: number): boolean {
-  if (!trouble || (isAboutRequest(trouble) && trouble.count < MAX_REQUEST_FAILURES)) return false;
-  if (trouble.retryAt && trouble.retryAt > Date.now()) return true;
-  if (userAskedAt) return trouble.at >= userAskedAt;
-  const first = NEEDS_USER.includes(trouble.kind) || trouble.kind === "quota" ? 15 * MINUTE_MS : MINUTE_MS;
-  return Date.now() < trouble.at + Math.min(HOUR_MS, first * 2 ** (trouble.count - 1));
+function explainQuotaPause({ name, settings }: Observer, quotas: Quota[] = []): string | undefined {
+  const full = quotas.filter(({ percent, resetsAt }) => percent >= settings.quotaStopPercent && resetsAt > Date.now());
+  const [last] = full.sort((a, b) => b.resetsAt - a.resetsAt);
+  if (!last) return undefined;
+  return `${name} is at ${last.percent}% of its subscription's quota, so it is paused until ${formatMinute(last.resetsAt)} (quotaStopPercent is ${settings.quotaStopPercent})`;
 }
 
-/** Why the quota guard holds it back, if it does. */
-function explainQuotaPause({ endpoint }: Observer, { quotas = [] }: Health, settings: Settings): string | undefined {
-  const [quota] = quotas
-    .filter(({ percent, resetsAt }) => percent >= settings.quotaStopPercent && resetsAt > Date.now())
-    .sort((a, b) => b.resetsAt - a.resetsAt);
-  return (
-    quota &&
-    `${endpoint.name} is at ${quota.percent}% of its subscription's quota, so it is paused until ${formatMinute(quota.resetsAt)} (quotaStopPercent is ${settings.quotaStopPercent})`
-  );
+/** `userAskedAt` is when the user ran the command. That ends an earlier back-off, but not a wait that the provider named. */
+export function isAvailable(observer: Observer, userAskedAt?: number): boolean {
+  const { trouble, quotas } = readHealth(observer);
+  if (observer.unusable || observer.postponed || explainQuotaPause(observer, quotas)) return false;
+  if (!trouble || (isAboutRequest(trouble.kind) && trouble.count < MAX_REQUEST_FAILURES)) return true;
+  if (trouble.retryAt && trouble.retryAt > Date.now()) return false;
+  if (userAskedAt) return trouble.at < userAskedAt;
+  const firstWait = needsUser(trouble.kind) || trouble.kind === "quota" ? 15 * MINUTE_MS : MINUTE_MS;
+  return Date.now() >= trouble.at + Math.min(HOUR_MS, firstWait * 2 ** (trouble.count - 1));
 }
 
 /** What went wrong, in the provider's own words too, and what to do. */
-export function describeTrouble({ endpoint, names, withheld }: Observer, failure: Failure | Trouble): string {
-  const client = PRESETS[endpoint.name].kind === "client";
-  const otherModel = PRESETS[endpoint.name].kind === "own" ? "Name one that the server has" : "It may be retired";
+export function describeFailure(
+  observer: Observer,
+  failure: { kind: FailureKind; message: string; retryAt?: number },
+): string {
+  const { name, model, kind, settingNames: names, withheld } = observer;
+  const otherModel = kind === "own" ? "Name one that the server has" : "It may be retired";
   const newKey = withheld ?? `Run \`mem config set ${names.apiKey} <key>\``;
-  const later = "It is tried again later";
-  const texts: Record<FailureKind, [cause: string, cure: string]> = {
-    key: client ? ["is not logged in", `Run \`${endpoint.name}\` and log in`] : ["refused the API key", newKey],
+  const texts: Record<FailureKind, [cause: string, cure?: string]> = {
+    key: kind === "client" ? ["is not logged in", `Run \`${name}\` and log in`] : ["refused the API key", newKey],
     credit: ["is out of credit or over its spending limit", "Add credit, or choose another provider"],
-    model: [`has no model "${endpoint.model}"`, `${otherModel}: run \`mem config set ${names.model} NAME\``],
-    setup: ["is not set up right", client ? "Update it" : `Check ${names.baseUrl}, which usually ends in /v1`],
-    rate: ["is at its rate limit", later],
-    quota: ["has used up its quota", later],
-    outage: ["is unavailable", later],
+    model: [`has no model "${model}"`, `${otherModel}: run \`mem config set ${names.model} NAME\``],
+    setup: [
+      "is not set up right",
+      kind === "client" ? "Update it" : `Check ${names.baseUrl}, which usually ends in /v1`,
+    ],
+    rate: ["is at its rate limit"],
+    quota: ["has used up its quota"],
+    outage: ["is unavailable"],
     hang: ["did not answer", "A slow model needs a larger llmTimeoutMs"],
     overflow: ["has too small a context window", "Give the model at least 4,096 tokens"],
     garbage: ["gave an unusable reply", "If that goes on, choose a stronger model"],
-    refused: ["turned the request down", later],
+    refused: ["turned the request down"],
   };
-  const [[cause, cure], retryAt = 0] = [texts[failure.kind], "at" in failure ? failure.retryAt : 0];
+  const [[cause, cure = "It is tried again later"], { message, retryAt = 0 }] = [texts[failure.kind], failure];
   const next = retryAt > Date.now() ? `It is not asked again before ${formatMinute(retryAt)}` : cure;
-  return `${endpoint.name} ${cause} (${clip(failure.message, MESSAGE_CHARS)}). ${next}`;
+  return `${name} ${cause} (${clip(message, 200)}). ${next}`;
 }
 
-export function isAvailable(db: Db, observer: Observer, settings: Settings, userAskedAt?: number): boolean {
-  const health = readHealth(db, observer);
-  const barred = observer.unusable ?? observer.postponed ?? explainQuotaPause(observer, health, settings);
-  return !barred && !isBackingOff(health, userAskedAt);
-}
+/** A pause is no fault, and a temporary fault matters only while work waits. */
+type Problem = { text: string; severity: "lasting" | "temporary" | "pause" };
 
-/** What is wrong with an observer, if anything. A pause is no fault, and a temporary fault matters only while work waits. */
-export function explainUnavailable(
-  db: Db,
-  observer: Observer,
-  settings: Settings,
-): { text: string; severity: "lasting" | "temporary" | "pause" } | undefined {
-  const health = readHealth(db, observer);
-  const { trouble } = health;
-  if (observer.unusable)
-    return { text: `${observer.endpoint.name} cannot be used: ${observer.unusable}`, severity: "lasting" };
-  if (observer.postponed) return { text: observer.postponed, severity: "temporary" };
-  const text = trouble ? describeTrouble(observer, trouble) : explainQuotaPause(observer, health, settings);
-  // These are a provider's ways to say "later", but a rate limit that holds for a day is a fault.
-  const paused =
-    !trouble || trouble.kind === "quota" || (trouble.kind === "rate" && trouble.at - trouble.since < DAY_MS);
-  const severity = paused ? "pause" : NEEDS_USER.includes(trouble.kind) ? "lasting" : "temporary";
-  return text ? { text, severity } : undefined;
+export function explainUnavailable(observer: Observer): Problem | undefined {
+  const [{ name, unusable, postponed }, { trouble, quotas }] = [observer, readHealth(observer)];
+  if (unusable) return { text: `${name} cannot be used: ${unusable}`, severity: "lasting" };
+  if (postponed) return { text: postponed, severity: "temporary" };
+  const text = trouble ? describeFailure(observer, trouble) : explainQuotaPause(observer, quotas);
+  if (!text) return undefined;
+  // A rate limit that holds for a day is a fault.
+  if (!trouble || trouble.kind === "quota" || (trouble.kind === "rate" && trouble.at - trouble.since < DAY_MS))
+    return { text, severity: "pause" };
+  return { text, severity: needsUser(trouble.kind) ? "lasting" : "temporary" };
 }

@@ -1,7 +1,7 @@
 /**
- * The chosen provider and its fallback, as the settings describe them. A key goes only to the provider that it belongs to.
- * Settings do not say which that is, so a key belongs to the provider and address that it was first seen with, and an
- * address left in the file to its first provider.
+ * The chosen provider and its fallback, as the settings describe them. A key goes only to the provider that owns it.
+ * The settings do not say who that is, so the owner of a key, or of an address in the file, is the provider that it was
+ * first seen with.
  */
 import { existsSync } from "node:fs";
 import { MemError } from "../../../core/errors.ts";
@@ -9,37 +9,41 @@ import { expandPath } from "../../../core/paths.ts";
 import { hashParts } from "../../../core/text.ts";
 import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";
-import { observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
+import { MODEL_PROVIDERS, observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
 import type { Db } from "../../../store/database.ts";
 import { readState, writeState } from "../../../store/state.ts";
-import { PRESETS } from "./presets.ts";
-import type { Endpoint } from "./provider.ts";
+import { PRESETS, type Preset } from "./presets.ts";
 import { confirmRoute, explainMissingRoute } from "./route.ts";
 
+const HOSTED = MODEL_PROVIDERS.filter((name) => PRESETS[name].kind === "hosted");
 const OLLAMA_PORT = "11434";
-
 const FIRST = { model: "model", baseUrl: "baseUrl", apiKey: "apiKey" } as const;
 const FALLBACK = { model: "fallbackModel", baseUrl: "fallbackBaseUrl", apiKey: "fallbackApiKey" } as const;
 
-/** The settings that describe one observer. */
-type Names = typeof FIRST | typeof FALLBACK;
+type SettingNames = typeof FIRST | typeof FALLBACK;
 
-export interface Observer {
-  endpoint: Endpoint;
-  names: Names;
-  /** In tokens, before anything that an overflow has taught. */
-  window: number;
-  /** Changes with its settings, so that what was learned of one provider, model or key is not held against another. */
-  id: string;
+interface Access {
+  /** The base URL, or a client's executable. */
+  address: string;
+  /** Absent when it has none, or none that it owns. */
+  key?: string;
   /** Why it cannot be asked at all. */
   unusable?: string;
-  /** Why this process must not ask it, although another may. */
-  postponed?: string;
   /** Why its requests carry no key, although one is set. */
   withheld?: string;
 }
 
-type Access = Pick<Endpoint, "address" | "key"> & Pick<Observer, "unusable" | "withheld">;
+/** A provider's preset with the user's settings laid over it. */
+export interface Observer extends Preset, Access {
+  db: Db;
+  settings: Settings;
+  settingNames: SettingNames;
+  name: ProviderName;
+  /** Changes with its settings, so that what was learned of one provider, model or key is not held against another. */
+  id: string;
+  /** Why this process must not ask it, although another may. */
+  postponed?: string;
+}
 
 const VARIABLE_KEYS =
   "A key in a variable reaches only a `mem drain` that you run yourself, not the ones that hooks start";
@@ -53,69 +57,55 @@ export function findClient(settings: Settings, name: ProviderName): Access {
     : [Bun.which(typed) ?? "", ...[".local/bin", ".claude/local"].map((dir) => expandPath(`~/${dir}/${typed}`))];
   const address = places.find((path) => existsSync(path));
   const unusable = `${typed} was not found. Install it, or run \`mem config set ${setting} PATH\``;
-  return address ? { address, key: "" } : { address: typed, key: "", unusable };
+  return address ? { address } : { address: typed, unusable };
 }
 
-const stateKey = (value: string): string => `observer.owner ${hashParts(value)}`;
+const ownerKey = (value: string): string => `observer.owner ${hashParts(value)}`;
 
-/** Whom a key or an address was first seen with. One that is new is `claimant`'s from now on. */
+/** The owner of a key or an address. If it has none yet, that is `claimant` from now on. */
 function findOwner(db: Db, value: string, claimant?: string): string | undefined {
-  const owner = readState<string>(db, stateKey(value));
-  if (!owner && claimant) writeState(db, stateKey(value), claimant);
+  const owner = readState<string>(db, ownerKey(value));
+  if (!owner && claimant) writeState(db, ownerKey(value), claimant);
   return owner ?? claimant;
 }
 
-export function clearOwner(db: Db, value: string): void {
-  writeState(db, stateKey(value), undefined);
-}
-
-function findServer(db: Db, settings: Settings, name: ProviderName, names: Names): Access {
-  const preset = PRESETS[name];
-  const typed = settings[names.baseUrl];
+function findServer(db: Db, settings: Settings, name: ProviderName, names: SettingNames): Access {
+  const [preset, typed] = [PRESETS[name], settings[names.baseUrl]];
   const url = URL.parse(typed || (preset.url ?? ""));
-  if (!url) return { address: "", key: "", unusable: `it needs an address: \`mem config set ${names.baseUrl} URL\`` };
+  if (!url) return { address: "", unusable: `it needs an address: \`mem config set ${names.baseUrl} URL\`` };
   const address = url.href.replace(/(?:\/chat\/completions)?\/*$/, "");
-  const service = Object.values(PRESETS).find(
-    (each) => each.kind === "hosted" && URL.parse(each.url ?? "")?.origin === url.origin,
-  );
-  const first = typed && loadConfig().sources[names.baseUrl] === "file" ? findOwner(db, typed, name) : name;
-  if (first !== name && preset.kind === "hosted" && service !== preset) {
-    const unusable = `${names.baseUrl} was set for ${first}. Run \`mem config unset ${names.baseUrl}\`, or \`mem refine --confirm-key\` to send ${name}'s key there`;
-    return { address, key: "", unusable };
+  // The hosted service that this address is on, whichever provider is named.
+  const service = HOSTED.find((each) => URL.parse(PRESETS[each].url ?? "")?.origin === url.origin);
+  const setFor = typed && loadConfig().sources[names.baseUrl] === "file" ? findOwner(db, typed, name) : name;
+  if (setFor !== name && preset.kind === "hosted" && service !== name) {
+    const unusable = `${names.baseUrl} was set for ${setFor}. Run \`mem config unset ${names.baseUrl}\`, or \`mem refine --confirm-key\` to send ${name}'s key there`;
+    return { address, unusable };
   }
   const [own, other] = [settings[names.apiKey], settings[(names === FIRST ? FALLBACK : FIRST).apiKey]];
   const claimant = `${name} at ${address.replace(/\/v1$/, "")}`;
-  const issuer = Object.values(PRESETS).find(({ keyPrefix }) => keyPrefix?.test(own));
-  const foreign = service && issuer && issuer !== service;
-  const owner = own && (foreign ? issuer.label : findOwner(db, own, claimant));
+  const issuer = HOSTED.find((each) => PRESETS[each].keyPrefix?.test(own));
+  const isForeign = service && issuer && issuer !== service;
+  const owner = own && (isForeign ? PRESETS[issuer].label : findOwner(db, own, claimant));
   if (owner === claimant) return { address, key: own };
-  // The other observer's key serves when both are one provider's.
-  const key = other && findOwner(db, other) === claimant ? other : process.env[service?.keyVariable ?? ""]?.trim();
+  // The other observer's key serves when both use one provider, and otherwise the service's usual variable.
+  if (other && findOwner(db, other) === claimant) return { address, key: other };
+  const key = service && process.env[`${service.toUpperCase()}_API_KEY`]?.trim();
   if (key) return { address, key };
-  const cure = foreign ? "" : " If it is right for this one too, run `mem refine --confirm-key`";
+  const cure = isForeign ? "" : " If it is right for this one too, run `mem refine --confirm-key`";
   const withheld = owner ? `${names.apiKey} belongs to ${owner}, so it is not sent here.${cure}` : undefined;
   const unusable = `it has no key. Run \`mem config set ${names.apiKey} <key>\`. ${withheld ?? VARIABLE_KEYS}`;
-  return { address, key: "", ...(service ? { unusable } : { withheld }) };
+  return service ? { address, unusable } : { address, withheld };
 }
 
-function describeObserver(db: Db, settings: Settings, name: ProviderName, names: Names): Observer {
+function makeObserver(db: Db, settings: Settings, name: ProviderName, settingNames: SettingNames): Observer {
   const preset = PRESETS[name];
-  const { address, key, ...trouble } =
-    preset.kind === "client" ? findClient(settings, name) : findServer(db, settings, name, names);
-  const { openrouterSiteUrl: site, openrouterAppName: app } = settings;
-  const credits =
-    name === "openrouter" ? { ...(site && { "http-referer": site }), ...(app && { "x-title": app }) } : {};
-  const model = settings[names.model] || preset.model;
-  const usual = URL.parse(address)?.port === OLLAMA_PORT ? PRESETS.ollama.window : preset.window;
-  const window = (names === FIRST && settings.modelWindow) || usual;
-  return {
-    ...trouble,
-    postponed: name === "claude" ? explainMissingRoute() : undefined,
-    endpoint: { name, model, address, key, headers: credits, timeoutMs: settings.llmTimeoutMs },
-    names,
-    window,
-    id: hashParts(name, model, preset.kind === "client" ? "" : address, key, String(window)),
-  };
+  const access = preset.kind === "client" ? findClient(settings, name) : findServer(db, settings, name, settingNames);
+  const model = settings[settingNames.model] || preset.model;
+  const usual = URL.parse(access.address)?.port === OLLAMA_PORT ? PRESETS.ollama.window : preset.window;
+  const window = (settingNames === FIRST && settings.modelWindow) || usual;
+  const id = hashParts(name, model, preset.kind === "client" ? "" : access.address, access.key ?? "", String(window));
+  const postponed = name === "claude" ? explainMissingRoute() : undefined;
+  return { ...preset, ...access, db, settings, settingNames, name, model, window, id, postponed };
 }
 
 /** None for `builtin`. A mistyped setting is an error here, since its default might send a key or spend money. */
@@ -126,8 +116,8 @@ export function listObservers(db: Db, settings: Settings): Observer[] {
   const { problems, unsure } = loadConfig();
   const problem = problems.find((each) => unsure || about.test(each));
   if (problem) throw new MemError(`the observer waits until the settings are mended. ${problem}`);
-  const first = describeObserver(db, settings, provider, FIRST);
-  return fallbackProvider === "none" ? [first] : [first, describeObserver(db, settings, fallbackProvider, FALLBACK)];
+  const first = makeObserver(db, settings, provider, FIRST);
+  return fallbackProvider === "none" ? [first] : [first, makeObserver(db, settings, fallbackProvider, FALLBACK)];
 }
 
 export function requireObserver(db: Db, settings: Settings): Observer {
@@ -136,9 +126,14 @@ export function requireObserver(db: Db, settings: Settings): Observer {
   throw new MemError("the provider is builtin, which uses no model. Choose one with `mem config set provider NAME`");
 }
 
-/** The user says that the keys and addresses in the settings belong to the providers that are now beside them. */
+export function clearOwners(db: Db, values: string[]): void {
+  for (const value of values) writeState(db, ownerKey(value), undefined);
+}
+
+/** The user says that the keys, the addresses and the route are meant for the providers that are now chosen. */
 export function confirmKeys(db: Db, settings: Settings): void {
-  for (const names of [FIRST, FALLBACK]) for (const key of [names.apiKey, names.baseUrl]) clearOwner(db, settings[key]);
   confirmRoute();
+  clearOwners(db, [settings.apiKey, settings.baseUrl, settings.fallbackApiKey, settings.fallbackBaseUrl]);
+  // Listing them records the new owners.
   listObservers(db, settings);
 }

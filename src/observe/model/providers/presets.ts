@@ -1,9 +1,17 @@
+/** What is known of each provider without asking it. */
 import type { ProviderName } from "../../../settings/observer.ts";
 
-/** How a server is asked for JSON, from the surest way down. */
+/** The ways to ask a server for JSON, the most reliable first. */
 export const JSON_FORMATS = ["json_schema", "json_object", "prompt"] as const;
 
-export interface Preset {
+/** How a server wants to be asked. A preset has the first guess, and the server's errors correct it. */
+export interface Dialect {
+  format?: (typeof JSON_FORMATS)[number];
+  limitField?: "max_completion_tokens";
+  textOnly?: boolean;
+}
+
+export interface Preset extends Dialect {
   label: string;
   /** A client that is run with the user's login, a service that needs a key, or a server of the user's own. */
   kind: "client" | "hosted" | "own";
@@ -11,13 +19,8 @@ export interface Preset {
   window: number;
   model: string;
   url?: string;
-  /** The conventional variable for its key, and how only its keys begin. */
-  keyVariable?: string;
+  /** Matches this provider's keys and no other's. */
   keyPrefix?: RegExp;
-  format?: (typeof JSON_FORMATS)[number];
-  limitField?: "max_completion_tokens";
-  /** It takes no images. */
-  textOnly?: boolean;
   /** Added to each request, to turn off reasoning that would use up the reply's tokens. */
   extra?: Record<string, unknown>;
 }
@@ -28,40 +31,27 @@ const CLIENT = { kind: "client", window: 32_768 } as const;
 /** A server that has one model loaded takes any name. */
 const OWN = { kind: "own", window: 4096, model: "default" } as const;
 
-function hosted(label: string, keyVariable: string, url: string, model: string): Preset {
-  return { kind: "hosted", window: 32_768, label, keyVariable, url, model };
+function hosted(label: string, url: string, model: string, keyPrefix?: RegExp): Preset {
+  return { kind: "hosted", window: 32_768, label, url, model, keyPrefix };
 }
 
 export const PRESETS: Record<ProviderName, Preset> = {
   claude: { ...CLIENT, label: "Claude Code", model: "haiku" },
   codex: { ...CLIENT, label: "Codex", model: "gpt-6-luna" },
   openai: {
-    ...hosted("OpenAI", "OPENAI_API_KEY", "https://api.openai.com/v1", "gpt-6-luna"),
-    keyPrefix: /^sk-(?:proj|svcacct|admin)-/,
+    ...hosted("OpenAI", "https://api.openai.com/v1", "gpt-6-luna", /^sk-(?:proj|svcacct|admin)-/),
     limitField: "max_completion_tokens",
   },
-  anthropic: {
-    ...hosted("Anthropic", "ANTHROPIC_API_KEY", "https://api.anthropic.com/v1", "claude-haiku-5-5"),
-    keyPrefix: /^sk-ant-/,
-  },
-  gemini: {
-    ...hosted("Gemini", "GEMINI_API_KEY", GEMINI_URL, "gemini-flash-latest"),
-    keyPrefix: /^(?:AIza|AQ\.)/,
-  },
-  openrouter: {
-    ...hosted("OpenRouter", "OPENROUTER_API_KEY", "https://openrouter.ai/api/v1", "openai/gpt-6-luna"),
-    keyPrefix: /^sk-or-/,
-  },
+  anthropic: hosted("Anthropic", "https://api.anthropic.com/v1", "claude-haiku-5-5", /^sk-ant-/),
+  gemini: hosted("Gemini", GEMINI_URL, "gemini-flash-latest", /^(?:AIza|AQ\.)/),
+  openrouter: hosted("OpenRouter", "https://openrouter.ai/api/v1", "openai/gpt-6-luna", /^sk-or-/),
   deepseek: {
-    ...hosted("DeepSeek", "DEEPSEEK_API_KEY", "https://api.deepseek.com", "deepseek-flash"),
+    ...hosted("DeepSeek", "https://api.deepseek.com", "deepseek-flash"),
     format: "json_object",
     textOnly: true,
     extra: { thinking: { type: "disabled" } },
   },
-  nvidia: {
-    ...hosted("NVIDIA NIM", "NVIDIA_API_KEY", NVIDIA_URL, "nvidia/nemotron-3.5-lightning-30b-a3b"),
-    keyPrefix: /^nvapi-/,
-  },
+  nvidia: hosted("NVIDIA NIM", NVIDIA_URL, "nvidia/nemotron-3.5-lightning-30b-a3b", /^nvapi-/),
   ollama: { ...OWN, label: "Ollama", url: "http://localhost:11434/v1", extra: { reasoning_effort: "none" } },
   lmstudio: { ...OWN, label: "LM Studio", url: "http://localhost:1234/v1" },
   llamacpp: { ...OWN, label: "llama.cpp", url: "http://localhost:8080/v1" },

@@ -1,43 +1,18 @@
-/** What every provider is given, and gives back. */
-import type { ProviderName } from "../../../settings/observer.ts";
-import type { Preset } from "./presets.ts";
+/** What every provider is asked, what it answers, and how it fails. */
+import { MemError } from "../../../core/errors.ts";
 
-export interface Endpoint {
-  name: ProviderName;
-  model: string;
-  /** The base URL, or a client's executable. */
-  address: string;
-  /** Empty when it has none, or none that belongs to it. */
-  key: string;
-  headers: Record<string, string>;
-  timeoutMs: number;
-}
+export type Image = { mediaType: string; base64: string };
+/** How much is used of one of a subscription's limits, such as the weekly one. */
+export type Quota = { percent: number; resetsAt: number };
 
-/** What a server turned out to want, where that differs from its preset. */
-export type Dialect = Pick<Preset, "format" | "limitField" | "textOnly">;
-
-export interface Prompt {
+export interface Question {
   system: string;
   /** Scrubbed text only. */
   user: string;
   /** A JSON schema. Without one the reply is plain text. */
   schema?: object;
-}
-
-export interface Image {
-  mediaType: string;
-  base64: string;
-}
-
-export interface Question extends Prompt {
   replyTokens: number;
   images?: Image[];
-}
-
-/** One window of a subscription. */
-export interface Quota {
-  percent: number;
-  resetsAt: number;
 }
 
 export interface Answer {
@@ -50,5 +25,61 @@ export interface Answer {
   quotas?: Quota[];
 }
 
-/** Asks once, or throws a `Failure`. It notes in `dialect` what it learns about the server. */
-export type Ask = (endpoint: Endpoint, question: Question, dialect: Dialect) => Promise<Answer>;
+/** Only the user can mend these. `setup` is a wrong address, or a client that does not start. */
+export const USER_FAULTS = ["key", "credit", "model", "setup"] as const;
+/** Another request may succeed. `garbage` is an unusable reply, and `refused` a request turned down, as by moderation. */
+export const REQUEST_FAULTS = ["overflow", "garbage", "refused"] as const;
+/** The other four pass with time. `quota` is a subscription's or a day's allowance. */
+export type FailureKind = (typeof USER_FAULTS | typeof REQUEST_FAULTS)[number] | "rate" | "quota" | "outage" | "hang";
+
+export class Failure extends MemError {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    /** When the provider said to come back, and the context window that it said it has. */
+    readonly hints: { retryAt?: number; window?: number } = {},
+  ) {
+    super(message);
+  }
+}
+
+const OVERFLOW =
+  /context[_ ](?:length|window|size)|prompt is too long|request_too_large|input token count|Trying to keep the first/i;
+const NO_CREDIT =
+  /insufficient[_ ](?:quota|balance|credits)|credit[_ ]balance|spend_limit|usage_limit_exceeded|API usage limits|billing_error|limit: 0\b|quota exceeded\. check/i;
+const NO_MODEL = /model_not_found|supported API model names|end of life|not a valid model|model is not supported/i;
+
+/** Words decide before statuses, because a bad key can be 400, 401 or 403, and no money 400, 402 or 429. */
+const SIGNS: [kind: FailureKind, words: RegExp | undefined, ...statuses: number[]][] = [
+  // One request is more than a minute's allowance. It is called a rate limit, but no wait would help.
+  ["overflow", /Request too large for .{0,200}tokens per min/],
+  ["rate", /in_flight_budget_exhausted|rate_limit_exceeded|slow_down/],
+  ["overflow", OVERFLOW, 413],
+  ["credit", NO_CREDIT, 402],
+  ["quota", /usage_limit_reached|hit your .{0,30}limit|PerDay/],
+  ["refused", /moderation|guardrail|flagged|content_(?:filter|policy)/i],
+  ["key", /valid API key|API key not valid|invalid_api_key|not logged in|anthropic-workspace-id/i, 401, 403],
+  ["setup", /Unexpected endpoint|not_supported_error/, 301, 302, 303, 307, 308, 405, 501],
+  ["model", NO_MODEL, 404, 410],
+  ["rate", undefined, 429],
+  ["hang", undefined, 408, 504],
+];
+
+function readRetryTime(body: string, retryAfter: string | null | undefined): number | undefined {
+  const seconds = retryAfter || /(?:"retryDelay":\s*"|retry in |try again in )([\d.]+)s/i.exec(body)?.[1];
+  const time = seconds && (/^[\d.]+$/.test(seconds) ? Date.now() + Number(seconds) * 1000 : Date.parse(seconds));
+  return time || undefined;
+}
+
+/** `body` is all that the provider said, and `message` the part of it that is for people. A `status` of 0 is none. */
+export function classify(status: number, body: string, message: string, retryAfter?: string | null): Failure {
+  const sign =
+    SIGNS.find(([, words]) => words?.test(body)) ?? SIGNS.find(([, , ...statuses]) => statuses.includes(status));
+  const kind = sign?.[0] ?? (status >= 400 && status < 500 && status !== 409 ? "refused" : "outage");
+  const window = /(?:"n_ctx":\s*|context length (?:is|of)(?: only)? |\(TPM\): Limit )(\d+)/.exec(body)?.[1];
+  return new Failure(kind, status ? `HTTP ${status}: ${message}` : message, {
+    // Gemini names a wait of seconds even when it is the day's quota that ran out.
+    retryAt: readRetryTime(kind === "quota" ? "" : body, retryAfter),
+    window: window ? Number(window) : undefined,
+  });
+}

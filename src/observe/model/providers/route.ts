@@ -1,7 +1,7 @@
 /**
- * Variables that say where Claude Code sends its requests, and how git reaches a remote. A hook's environment may have
- * them from the user or from a repository's settings, and cannot tell which. So a drain that a hook starts gets them only
- * as they were when the user last ran `mem` themselves. Without them, nothing is sent to Claude by another way.
+ * A route is the variables that say where Claude Code sends its requests, or how git reaches a remote. A hook cannot
+ * tell whether the user or a repository's settings set them. So a drain that a hook starts gets a route only if the user
+ * had the same one when they ran `mem` themselves. If it does not get it, it sends nothing to Claude.
  */
 import { appendFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,16 +15,15 @@ const CLAUDE =
   /^(?:ANTHROPIC_(?:BASE_URL|AUTH_TOKEN)|CLAUDE_CODE_(?:OAUTH_TOKEN|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE)))$/;
 /** What goes with a route: keys, regions, profiles and model names. */
 const DETAILS = /^(?:ANTHROPIC_|CLAUDE_CODE_(?:SKIP_\w+_AUTH|CLIENT_)|AWS_|GOOGLE_|GCLOUD_|CLOUD_ML_|VERTEX_)/;
-/** The digests of the user's own variables, and a mark that some session had a route. Neither holds a value. */
-const TRUSTED = "route-trusted";
-const SEEN = "route-seen";
+/** Two files, neither with a value: the hashes of the user's own routes, and a mark that some session had a route. */
+const [TRUSTED, SEEN] = ["route-trusted", "route-seen"];
 
 type Variables = [name: string, value: string | undefined][];
 
 const findVariables = (...patterns: RegExp[]): Variables =>
   Object.entries(process.env).filter(([name, value]) => value && patterns.some((pattern) => pattern.test(name)));
 
-const digestVariables = (variables: Variables): string => hashParts(...variables.map((pair) => pair.join("=")).sort());
+const hashRoute = (variables: Variables): string => hashParts(...variables.map((pair) => pair.join("=")).sort());
 
 /** Empty when the route is in the user's own Claude Code settings, which the client reads by itself. */
 function findClaudeRoute(): Variables {
@@ -36,15 +35,14 @@ function findClaudeRoute(): Variables {
   return route.some(isNew) ? findVariables(CLAUDE, DETAILS).filter(isNew) : [];
 }
 
-const isTrusted = (variables: Variables): boolean =>
-  !!readText(dataPath(TRUSTED))?.includes(digestVariables(variables));
+const isTrusted = (variables: Variables): boolean => !!readText(dataPath(TRUSTED))?.includes(hashRoute(variables));
 
 /** Call it only from a command that the user typed. */
 export function trustRoute(): void {
   const added = [findClaudeRoute(), findVariables(GIT)].filter((route) => route.length > 0 && !isTrusted(route));
   if (added.length === 0) return;
   makePrivateDir(dataPath());
-  appendFileSync(dataPath(TRUSTED), `${added.map(digestVariables).join("\n")}\n`, { mode: PRIVATE_FILE });
+  appendFileSync(dataPath(TRUSTED), `${added.map(hashRoute).join("\n")}\n`, { mode: PRIVATE_FILE });
 }
 
 /** The user says that Claude Code's route is what this command has, even if that is none. */

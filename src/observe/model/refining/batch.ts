@@ -8,26 +8,26 @@ import type { Settings } from "../../../settings/all.ts";
 import type { Db } from "../../../store/database.ts";
 import { sessionById } from "../../../store/sessions.ts";
 import { readEvents, type StoredEvent } from "../../../store/turns.ts";
-import { digest, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
+import { digest, type Entry, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
 import { readImages } from "../images.ts";
 import type { Mode } from "../modes.ts";
 import { chooseNotes } from "../notes.ts";
-import { splitWindow } from "../providers/call.ts";
+import { findWindow } from "../providers/health.ts";
+import type { Observer } from "../providers/observers.ts";
 import type { Question } from "../providers/provider.ts";
-import { askedTurnsBefore, type WaitingTurn } from "../refinements.ts";
-import { buildPrompt, type Material, measureInstructions } from "../request.ts";
+import { queuedTurnsBefore, type WaitingTurn } from "../refinements.ts";
+import { buildPrompt, measureInstructions, type Note } from "../request.ts";
 
 /** A model skips facts in a longer digest. */
 const MAX_DIGEST_BYTES = 48_000;
 const MAX_NOTES_BYTES = 8000;
 const MIN_ROOM_BYTES = 1500;
-/** Of the room, for the stored notes and for the session so far. The digest has the rest. */
+/** The shares of the room for the stored notes and for the earlier turns. The digest has the rest. */
 const NOTES_SHARE = 0.3;
 const EARLIER_SHARE = 0.05;
 const EARLIER_TURNS = 6;
 const EARLIER_CHARS = 200;
-const IMAGES_FROM_WINDOW = 16_000;
-
+const MIN_WINDOW_FOR_IMAGES = 16_000;
 /** After one failure a turn goes in a batch of half the size, and after this many by itself. */
 export const ALONE_AFTER_FAILURES = 2;
 
@@ -38,14 +38,18 @@ export interface Part {
   to: number;
 }
 
-export interface Batch extends Pick<Material, "entries" | "notes"> {
+export interface Batch {
   parts: Part[];
   last: Part;
-  sessionId: number;
-  projectId: number;
+  /** No later turn can join it, because it is full or its session has ended. */
+  isClosed: boolean;
+  /** The context window that it was made for, in tokens. */
+  window: number;
   /** The time of its last event. */
   until: number;
-  /** The ids of its own built-in notes, and of the events whose images it carries. */
+  entries: Entry[];
+  notes: Note[];
+  /** The ids of the notes that the built-in observer made of its events, and of the events whose images it carries. */
   own: number[];
   pictured: number[];
   /** Undefined when the events have nothing to tell. */
@@ -62,7 +66,7 @@ export function groupTurns(db: Db, settings: Settings, turns: WaitingTurn[]): Wa
   });
 }
 
-/** Whole turns while they fit. Only the first is ever split, in the order of arrival, so that one id says how far it got. */
+/** Whole turns while they fit. Only the first is ever split. It is cut at an event id, so one id records the progress. */
 function takeParts(db: Db, attended: boolean, turns: WaitingTurn[], maxBytes: number): [Part[], Offered[]] {
   const [parts, offered]: [Part[], Offered[]] = [[], []];
   for (const turn of turns) {
@@ -71,12 +75,13 @@ function takeParts(db: Db, attended: boolean, turns: WaitingTurn[], maxBytes: nu
     const upTo = (id: number): Offered[] => all.filter(({ event }) => event.id <= id);
     const fits = (id: number): boolean => measureDigest([...offered, ...upTo(id)]) <= maxBytes;
     const whole = fits(turn.distilledTo);
-    if (parts.length > 0 && (!whole || turn.failures >= ALONE_AFTER_FAILURES)) break;
+    const goesAlone = !whole || turn.failures >= ALONE_AFTER_FAILURES;
+    if (goesAlone && parts.length > 0) break;
     const ids = unseen.map(({ id }) => id).sort((a, b) => a - b);
     const to = whole ? turn.distilledTo : (ids.findLast(fits) ?? turn.distilledTo);
     parts.push({ turn, to, events: turn.rolledBack ? [] : unseen.filter(({ id }) => id <= to) });
     offered.push(...upTo(to));
-    if (!whole || turn.failures >= ALONE_AFTER_FAILURES) break;
+    if (goesAlone) break;
   }
   return [parts, offered];
 }
@@ -84,7 +89,7 @@ function takeParts(db: Db, attended: boolean, turns: WaitingTurn[], maxBytes: nu
 /** The prompt and the last reply of the turns before. The session's summary would not do, since it may tell of later ones. */
 function describeEarlier(db: Db, turn: WaitingTurn, maxBytes: number): string[] {
   const seen = readEvents(db, turn.id).filter(({ id }) => id <= turn.refinedTo);
-  const before = askedTurnsBefore(db, turn, EARLIER_TURNS).map((id) => readEvents(db, id));
+  const before = queuedTurnsBefore(db, turn, EARLIER_TURNS).map((id) => readEvents(db, id));
   const lines = [seen, ...before].flatMap((events) => {
     const said = [events.findLast(({ kind }) => kind === "reply"), events.find(({ kind }) => kind === "prompt")];
     return said.flatMap((event) => (event ? `(${event.kind}) ${clip(oneLine(event.text), EARLIER_CHARS)}` : []));
@@ -93,31 +98,30 @@ function describeEarlier(db: Db, turn: WaitingTurn, maxBytes: number): string[] 
 }
 
 /** The next batch of a session's waiting turns, of which there is at least one. It only reads. */
-export function nextBatch(db: Db, settings: Settings, turns: WaitingTurn[], mode: Mode, window: number): Batch {
-  const { replyTokens, promptBytes } = splitWindow(window);
+export function nextBatch(observer: Observer, mode: Mode, turns: WaitingTurn[]): Batch {
+  const [{ db, settings }, { tokens: window, replyTokens, promptBytes }] = [observer, findWindow(observer)];
   const room = promptBytes - measureInstructions(mode);
   if (room < MIN_ROOM_BYTES)
     throw new MemError(`a window of ${grouped(window)} tokens has no room for a digest. Raise modelWindow`);
   const first = turns[0] as WaitingTurn;
-  const { sessionId, projectId } = first;
-  const session = sessionById(db, sessionId);
+  const [session, project] = [sessionById(db, first.sessionId), projectById(db, first.projectId)];
   const notesBytes = Math.min(MAX_NOTES_BYTES, room * NOTES_SHARE);
   const digestBytes = Math.min(MAX_DIGEST_BYTES, room * (1 - EARLIER_SHARE) - notesBytes) / (first.failures ? 2 : 1);
   const [parts, offered] = takeParts(db, !!session?.attended, turns, Math.max(digestBytes, MIN_ROOM_BYTES * 0.6));
   const [events, last] = [parts.flatMap((part) => part.events), parts.at(-1) as Part];
   const until = events.reduce((latest, { time }) => Math.max(latest, time), last.turn.startedAt);
-  const withImages = settings.observeImages && window >= IMAGES_FROM_WINDOW && first.failures === 0;
+  const isClosed = parts.length < turns.length || last.to < last.turn.distilledTo || !!session?.endedAt;
+  const withImages = settings.observeImages && window >= MIN_WINDOW_FOR_IMAGES && first.failures === 0;
   const images = withImages && session ? [...readImages(session, events)] : [];
   const pictured = images.map(([{ id }]) => id);
   const entries = [...digest(offered), ...images.map(([event], index) => ({ event, text: `screenshot ${index + 1}` }))];
-  const batch = { parts, last, sessionId, projectId, until, entries, pictured, notes: [], own: [] };
+  const batch = { parts, last, isClosed, window, until, entries, pictured, notes: [], own: [] };
   if (entries.length === 0) return batch;
   const since = events.reduce((earliest, { time }) => Math.min(earliest, time), until);
-  const { notes, own } = chooseNotes(db, settings, batch, since, notesBytes);
+  const { notes, own } = chooseNotes(observer, batch, since, notesBytes);
   const branch = last.turn.branch ? `, ending on branch ${last.turn.branch}` : "";
-  const heading = `${projectById(db, projectId)?.name}. The log is of ${formatDay(until)}${branch}`;
-  const earlier = describeEarlier(db, first, room * EARLIER_SHARE);
-  const prompt = buildPrompt(mode, { heading, notes, entries, earlier });
+  const heading = `${project?.name}. The log is of ${formatDay(until)}${branch}`;
+  const prompt = buildPrompt(mode, heading, notes, describeEarlier(db, first, room * EARLIER_SHARE), entries);
   return { ...batch, notes, own, question: { ...prompt, replyTokens, images: images.map(([, image]) => image) } };
 }
 

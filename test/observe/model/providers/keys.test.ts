@@ -75,7 +75,7 @@ test("an address that was left behind does not get the next provider's key", asy
 
 test("which key each hosted provider would be sent", () => {
   using db = openDatabase(1000, `${scratch()}/mem.db`);
-  const keys = (env) => listObservers(db, loadConfig(env).settings).map(({ endpoint }) => endpoint.key);
+  const keys = (env) => listObservers(db, loadConfig(env).settings).map(({ key = "" }) => key);
   const anthropic = ["sk", "ant", "example"].join("-");
   expect(keys({ MEM_PROVIDER: "deepseek", MEM_API_KEY: KEY, MEM_FALLBACK_PROVIDER: "deepseek" })).toEqual([KEY, KEY]);
   const others = { MEM_PROVIDER: "nvidia", MEM_API_KEY: KEY, MEM_FALLBACK_PROVIDER: "openrouter" };
