@@ -7,10 +7,9 @@ import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
 import { clearFault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
-import type { Audience, Injection } from "../recall/inject/audience.ts";
-import { clearShown, noteBriefed, noteShown, noteTold, shownIn } from "../recall/inject/shown.ts";
+import { type Audience, type Injection, listShown, noteGiven } from "../recall/inject/audience.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
-import { isStoreFailure, openForReading, write } from "../store/database.ts";
+import { isStoreFailure, openForReading } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { LOCK_WAIT_MS, type Run, reportFailure } from "./run.ts";
 import { takeSpool } from "./spool.ts";
@@ -18,8 +17,6 @@ import { takeSpool } from "./spool.ts";
 const WARNING_CHARS = 600;
 /** A session's start takes up this much of the spool itself, so that its briefing knows those events. */
 const SPOOLED_FILES = 50;
-
-type Given = Injection & { occasion: string };
 
 const has = (occasions: Occasion[], wanted: Occasion["on"]): boolean => occasions.some(({ on }) => on === wanted);
 
@@ -48,18 +45,6 @@ async function recallFor(occasion: Occasion, audience: Audience, warning?: strin
     : (await import("../recall/inject/in-time.ts")).recallInTime(occasion, audience);
 }
 
-/** Noting is best effort: with the database locked, a memory may be shown twice rather than not at all. */
-function noteGiven({ db, project, session, agent }: Audience, given: Given[], occasions: Occasion[]): void {
-  write(db, () => {
-    for (const told of given) noteTold(db, { ...told, projectId: project.id, sessionId: session?.id });
-    if (!session) return;
-    const window = { sessionId: session.id, agent };
-    if (occasions.some((occasion) => occasion.on === "start" && occasion.source === "compact")) clearShown(db, window);
-    for (const { ids } of given) noteShown(db, window, ids);
-    if (has(occasions, "start")) noteBriefed(db, session.id, Date.now());
-  });
-}
-
 const canShowNotice = (delivery: Delivery): boolean => delivery.render({ notice: "x" }) !== delivery.render({});
 
 async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: string): Promise<Answer> {
@@ -72,7 +57,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
   const project = findProject(db, place);
   if (!project) return {};
   const session = findSession(db, host, delivery.session);
-  const shown = session ? shownIn(db, { sessionId: session.id, agent }) : new Set<number>();
+  const shown = new Set(session ? listShown(db, session.id, agent) : []);
   const audience = { db, settings, place, project, host, session, agent, shown, roomBytes: CONTEXT_CEILING_BYTES };
 
   // A host that has no start event reports a resume with every prompt.
@@ -80,7 +65,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
   const occasions = delivery.occasions.filter(
     (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
   );
-  const given: Given[] = [];
+  const given: (Injection & { occasion: string })[] = [];
   for (const occasion of occasions) {
     if (occasion.on === "read" && occasion.gate) {
       const deny = await (await import("../recall/inject/read-gate.ts")).gateRead(occasion, audience);
@@ -92,6 +77,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
     audience.roomBytes -= byteLength(injection.text) + 1;
     for (const id of injection.ids) shown.add(id);
   }
+  // With the database locked, a memory may be shown twice rather than not at all.
   if (delivery.session && (given.length > 0 || has(occasions, "start")))
     bestEffort(run, () => noteGiven(audience, given, occasions));
   const context = given.map(({ text }) => text).join("\n") || undefined;

@@ -2,6 +2,7 @@
 import type { Place } from "../core/place.ts";
 import type { Occasion } from "../hosts/host.ts";
 import { log } from "../log/log.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Project } from "../projects/projects.ts";
 import { type Briefing, composeBriefing } from "../recall/briefing/briefing.ts";
 import type { Audience, Purpose } from "../recall/inject/audience.ts";
@@ -42,8 +43,14 @@ export async function briefFor(occasion: Start, audience: Audience, warning?: st
   return composeBriefing(audience, choosePurpose(occasion, audience), warning);
 }
 
-/** What the next new session in this project would be told. Nothing is noted as shown. */
-export function nextBriefing(db: Db, settings: Settings, project: Project, place: Place): Promise<Briefing> {
+/** What the next new session in this project would be told: nothing, where `mem` is off. Nothing is noted as shown. */
+export async function nextBriefing(
+  db: Db,
+  settings: Settings,
+  project: Project | undefined,
+  place: Place,
+): Promise<Briefing> {
+  if (!project || whyExcluded(place, settings)) return { text: "", ids: [], items: [], dropped: [], leftOut: 0 };
   const reader = { host: "", agent: "", shown: new Set<number>(), roomBytes: CONTEXT_CEILING_BYTES };
   return briefFor({ on: "start", source: "startup" }, { db, settings, project, place, ...reader });
 }

@@ -1,5 +1,6 @@
 import { type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
+import { attempt } from "../core/errors.ts";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
 import { expandPath } from "../core/paths.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
@@ -28,14 +29,8 @@ function findEnteredFolder(call: Call | undefined): string | undefined {
   return entered ? (entered[1] ?? entered[2] ?? entered[3]) : undefined;
 }
 
-function tryStat(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    // A word need not be a path at all.
-    return undefined;
-  }
-}
+/** A word need not be a valid path at all. */
+const tryStat = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
 /** `C:/work` for a path on a drive as Windows, Git Bash, Cygwin or WSL writes it, when the session runs on Windows. */
 function toDrivePath(path: string, cwd: string): string | undefined {

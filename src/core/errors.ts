@@ -12,3 +12,21 @@ export function errorMessage(error: unknown): string {
 export function errorCode(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }
+
+/** What `work` returns, or undefined if it throws. */
+export function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Runs `work`. If it throws, the user is told `failure` and then the cause. */
+export function explainFailure<Result>(failure: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (cause) {
+    throw new MemError(`${failure}: ${errorMessage(cause)}`, { cause });
+  }
+}

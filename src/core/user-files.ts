@@ -1,7 +1,7 @@
 /** Reading and replacing files that belong to the user or a host. */
 import { chmodSync, existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { errorMessage, MemError } from "./errors.ts";
+import { explainFailure } from "./errors.ts";
 import { PRIVATE_FILE, writeAtomic } from "./files.ts";
 
 /** `~/.claude.json` grows to a few MB. */
@@ -9,14 +9,12 @@ const MAX_FILE_BYTES = 64 << 20;
 
 /** With its byte-order mark. Bytes that are not UTF-8 are an error, since writing them back would damage them. */
 export function readUserFile(path: string): string | undefined {
-  try {
+  return explainFailure(`${path} cannot be read as UTF-8 text`, () => {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat) return undefined;
     if (!stat.isFile() || stat.size > MAX_FILE_BYTES) throw new Error("it must be a plain file of at most 64 MB");
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
-  } catch (cause) {
-    throw new MemError(`${path} cannot be read as UTF-8 text: ${errorMessage(cause)}`, { cause });
-  }
+  });
 }
 
 export function isLink(path: string): boolean {

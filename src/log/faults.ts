@@ -1,5 +1,5 @@
 /** Lasting faults, one file each, so that they can be recorded and told while the database is the thing that failed. */
-import { errorMessage } from "../core/errors.ts";
+import { attempt, errorMessage } from "../core/errors.ts";
 import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
@@ -10,13 +10,8 @@ const TOLD = ".told";
 
 export type Fault = { name: string; message: string };
 
-function attemptWrite(name: string, text: string): void {
-  try {
-    keep(`faults/${name}`, text);
-  } catch {
-    // With nowhere to write, the fault is met afresh, and told, at each session start.
-  }
-}
+/** With nowhere to write, the fault is met afresh, and told, at each session start. */
+const attemptWrite = (name: string, text: string): void => attempt(() => keep(`faults/${name}`, text));
 
 /** Records a fault until `clearFault`, and logs it when it is new. */
 export function raiseFault(name: string, what: unknown): Fault {
