@@ -15,12 +15,12 @@ const LAST_TIME = 253_402_300_799_999;
 
 type Schema<Value> = v.GenericSchema<unknown, Value>;
 
-export function safe(text: string, maxChars: number = LINE_CHARS): string {
+export function sanitise(text: string, maxChars: number = LINE_CHARS): string {
   return text && clip(scrub(text), maxChars).toWellFormed();
 }
 
-export function safeList(items: string[], maxChars: number = LINE_CHARS): string[] {
-  return items.slice(0, LIST_ITEMS).map((item) => safe(item, maxChars));
+export function sanitiseList(items: string[], maxChars: number = LINE_CHARS): string[] {
+  return items.slice(0, LIST_ITEMS).map((item) => sanitise(item, maxChars));
 }
 
 const bounded = v.pipe(v.string(), v.maxLength(REFUSED_CHARS));
@@ -28,7 +28,7 @@ const bounded = v.pipe(v.string(), v.maxLength(REFUSED_CHARS));
 export function text(maxChars: number = LINE_CHARS): Schema<string> {
   return v.pipe(
     bounded,
-    v.transform((value) => safe(value, maxChars)),
+    v.transform((value) => sanitise(value, maxChars)),
   );
 }
 
@@ -43,7 +43,7 @@ export function list<Item>(item: Schema<Item>, maxItems: number = REFUSED_ITEMS)
 export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
   return v.pipe(
     list(bounded),
-    v.transform((items) => safeList(items, maxChars)),
+    v.transform((items) => sanitiseList(items, maxChars)),
   );
 }
 

@@ -55,7 +55,7 @@ function putSupersession(db: Db, { gid, supersededAt, supersededBy, reason }: In
   run(db, "UPDATE versions SET successor = ? WHERE gid = ?", supersededBy, gid);
 }
 
-function add(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Merged {
+function addMemory(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number): Merged {
   const dropped = readClocks(db, record.gid);
   const { pin, ...others } = record.acts;
   const revives = dropped && (pin?.pinned || Object.keys(others).length > 0 || clocks.content > dropped.content);
@@ -85,7 +85,7 @@ export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merg
   const clocks = { ...(record.clocks ?? firstClocks(record)) };
   const ours = readReplica(db, record.gid);
   const acted = mergeActs(db, record.gid, record.acts);
-  if (!ours) return add(db, record, clocks, fromRemote);
+  if (!ours) return addMemory(db, record, clocks, fromRemote);
   const won = PARTS.filter((part) => beats(part, record, clocks, ours));
   if (won.length === 0 && !acted) return { outcome: "already stored", id: ours.id };
   setClocks(db, ours.gid, { ...ours.clocks, ...Object.fromEntries(won.map((part) => [part, clocks[part]])) });
@@ -108,7 +108,7 @@ export function linkSuccessors(db: Db, records: Incoming[]): void {
   }
 }
 
-/** Two devices may each have made a memory of one fact, or of one subject. What this changes is sent to the others. */
+/** Leaves one memory current where two devices each made one of the same fact or subject. The change is synced too. */
 export function settleArrival(db: Db, id: number): void {
   const [memory] = memoriesById(db, [id]);
   if (memory?.kind !== "observation") return;

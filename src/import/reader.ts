@@ -36,7 +36,7 @@ export function bytesReadByOlderVersion(db: Db, path: string): number {
   return Math.max(...stamps.map((stamp) => Number(/ earlier (\d+)$/.exec(stamp)?.[1] ?? /^\d+/.exec(stamp)?.[0] ?? 0)));
 }
 
-/** It changes when the file does. */
+/** A text that changes when the file does, so that an unchanged file need not be read again. */
 export function makeStamp(db: Db, path: string): string {
   const { bytes, time } = measureFile(path);
   return `v${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs} earlier ${bytesReadByOlderVersion(db, path)}`;

@@ -1,5 +1,5 @@
 /** The one way in for records, from an export or a remote: validation, scrubbing, excluded projects and tombstones. */
-import type { JsonLine as Line } from "../core/lines.ts";
+import type { JsonLine } from "../core/lines.ts";
 import { grouped } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { purgeWal } from "../curate/forget/forget.ts";
@@ -27,11 +27,11 @@ import { linkSuccessors, mergeDrop, mergeMemory, settleArrival, withdrawElsewher
 import { count, type Tally } from "./tally.ts";
 import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
-/** A long line counts as a row for each this many bytes. */
+/** When lines are grouped into transactions, a long one counts as one row per this many bytes. */
 const ROW_BYTES = 7000;
 export const BAD_LINES_PER_FILE = 1000;
 const PROJECTS_PER_FILE = 5000;
-/** A time further ahead is a mistake, and must not date all that is said here until then. */
+/** What the user does here is dated after every time that has arrived. One further ahead is a mistake, and is ignored. */
 const MAX_SKEW_MS = 2 * DAY_MS;
 const RESTORING = "restoring";
 const PROBLEMS_KEPT = 5;
@@ -109,9 +109,8 @@ function whyRefused(file: Reading, record: RecordOf<"memory">): string | undefin
   const { gid, kind, session, time, evidence = [] } = record;
   // A teammate's memory may be the user's own, coming back from their other device.
   const own = gid.startsWith(TEAM_PREFIX) ? [gid.slice(TEAM_PREFIX.length)] : [];
-  const tombstoned = [...own, ...(kind === "passage" ? evidence : [])].some(
-    (key) => findTombstoneTime(file.db, key) !== undefined,
-  );
+  const keys = kind === "passage" ? [...own, ...evidence] : own;
+  const tombstoned = keys.some((key) => findTombstoneTime(file.db, key) !== undefined);
   // A memory that is already stored goes on being updated until its own tombstone arrives.
   if ((tombstoned || isSessionForgotten(file, session, time)) && !hasMemory(file.db, gid)) return "forgotten";
   if (own.some((original) => hasMemory(file.db, original))) return "already stored";
@@ -212,7 +211,7 @@ async function finishFile({ db, arrived, forgotten, restoring }: Reading): Promi
 type Admitted = { record: AnyRecord; rows: number };
 
 /** The lines that may come in. It gives up on a file with too many others. */
-function* admitLines(file: Reading, name: string, lines: Iterable<Line>): Generator<Admitted> {
+function* admitLines(file: Reading, name: string, lines: Iterable<JsonLine>): Generator<Admitted> {
   let [bad, projects, start, ended] = [0, 0, 0, false];
   for (const { row, number, end } of lines) {
     let record = readRecord(row);
@@ -235,7 +234,7 @@ function* admitLines(file: Reading, name: string, lines: Iterable<Line>): Genera
 }
 
 /** Takes in the lines of one file. Taking them in again changes nothing. */
-export async function receive(into: Receiver, name: string, lines: Iterable<Line>, device = ""): Promise<void> {
+export async function receive(into: Receiver, name: string, lines: Iterable<JsonLine>, device = ""): Promise<void> {
   const { db, remote, tally } = into;
   using _tuned = tuneForBulk(db);
   // An import that was killed goes on restoring when it is run again, though the store is no longer empty.

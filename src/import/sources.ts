@@ -47,20 +47,23 @@ function listClaudeMemSources(): Source[] {
   return settings ? [{ path: settings, kind: "claude-mem settings" }, rows] : [rows];
 }
 
-function isTranscript(path: string): boolean {
+/** Undefined for a file that merely lies in the folder. That includes settings, which may be a stranger's. */
+function detectKindInFolder(path: string): Kind | undefined {
   try {
-    return TRANSCRIPT_NAME.test(path) || (DOCUMENT_NAME.test(path) && detectFormat(path) !== undefined);
+    const kind = detectKind(path);
+    if (kind !== "transcript") return kind === "claude-mem settings" ? undefined : kind;
+    return TRANSCRIPT_NAME.test(path) || (DOCUMENT_NAME.test(path) && detectFormat(path)) ? kind : undefined;
   } catch {
-    // Importing it reports why it cannot be read.
-    return true;
+    // Importing it reports why it cannot be read, and goes on with the other files.
+    return "transcript";
   }
 }
 
 function listFolderSources(folder: string): Source[] {
-  const isOwn = (path: string): boolean => !/[\\/](\.git|node_modules)[\\/]/.test(path.slice(folder.length));
-  const sources = listFiles(folder, "**/*").flatMap((path) => (isOwn(path) ? { path, kind: detectKind(path) } : []));
-  // Settings that merely lie in a folder may be a stranger's.
-  return sources.filter(({ path, kind }) => (kind === "transcript" ? isTranscript(path) : !kind.endsWith("settings")));
+  return listFiles(folder, "**/*").flatMap((path) => {
+    const kind = !/[\\/](\.git|node_modules)[\\/]/.test(path.slice(folder.length)) && detectKindInFolder(path);
+    return kind ? { path, kind } : [];
+  });
 }
 
 function listHostSources(host: string): Source[] {

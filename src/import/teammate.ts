@@ -4,7 +4,7 @@
  */
 import { clip, oneLine } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
-import { safe } from "../export/fields.ts";
+import { sanitise } from "../export/fields.ts";
 import type { AnyRecord, RecordOf } from "../export/records.ts";
 import { firstClocks } from "../export/replica.ts";
 
@@ -30,7 +30,7 @@ export type Sender = { author: string; device: string };
 /** A note is briefed by its text, and a finding by its title alone. */
 function makeFullTitle({ role, title, text }: RecordOf<"memory">): string {
   const saysMore = role === "note" && text && !oneLine(text).startsWith(title.replace(/…$/, ""));
-  return saysMore ? safe(oneLine(`${title} — ${text}`), TITLE_CHARS) : title;
+  return saysMore ? sanitise(oneLine(`${title} — ${text}`), TITLE_CHARS) : title;
 }
 
 function markAsTeammates(record: RecordOf<"memory">, sender: Sender): RecordOf<"memory"> {

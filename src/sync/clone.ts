@@ -13,7 +13,7 @@ import type { Remote } from "../store/outbox.ts";
 
 const BRANCHES = "refs/heads/mem/";
 const OUTGOING = "refs/outgoing";
-/** A file of ours is about a megabyte at most. */
+/** Larger files are skipped. Those that `mem` writes have about a megabyte. */
 export const FILE_BYTES = 32 << 20;
 /** What a killed git or a power cut leaves behind. */
 const DAMAGE = /\.lock|corrupt|bad object|is empty|not a git repository|bad config|unable to read/i;

@@ -146,3 +146,14 @@ describe("the drain reads the session's own transcript", () => {
     expect(replies).toEqual(["Done.", "Done.", "Going with SQLite.", "Going with a table."]);
   });
 });
+
+test("a damaged database in a folder is reported, and does not keep the other files out", async () => {
+  const box = sandbox();
+  box.write("history/t.jsonl", transcript(box.cwd).prompt("Raise the limit").text());
+  box.write("history/cut.db", `SQLite format 3\0${"x".repeat(500)}`);
+  expect(await box.mem(["import", `${box.home}/history`])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("1 event from 1 file"),
+    stderr: expect.stringContaining("cut.db cannot be read"),
+  });
+});

@@ -1,6 +1,6 @@
 /** Importing claude-mem's rows. Each has a global id of its own, so a second run adds only what is new. */
 import { hashParts } from "../../core/text.ts";
-import { safeList } from "../../export/fields.ts";
+import { sanitiseList } from "../../export/fields.ts";
 import { openSqlite } from "../../hosts/transcripts/files.ts";
 import { tuneForBulk } from "../../store/bulk.ts";
 import { type Db, insertRow, selectValue } from "../../store/database.ts";
@@ -45,7 +45,7 @@ function takeMemory({ db, storedIn }: Destination, kind: Kind, row: Row, session
   if (kind === "prompt" && session.journaled) return "already stored";
   const said = READERS[kind](row, session.manual);
   if (!said.title && !said.text) return "empty or private";
-  const files = safeList([...new Set(said.files?.map((file) => makeRelative(file, session.roots)))]);
+  const files = sanitiseList([...new Set(said.files?.map((file) => makeRelative(file, session.roots)))]);
   const spentTokens = Math.min(Math.max(0, Math.round(Number(row.discovery_tokens)) || 0), 2 ** 31);
   const sessionId = ensureSession(db, host, ref, time).id;
   insertMemory(db, { ...said, files, gid, time, projectId, origin, sessionId, spentTokens, observer: OBSERVER });

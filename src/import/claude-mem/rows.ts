@@ -3,7 +3,7 @@ import type { Role } from "../../core/facts.ts";
 import { stripFrames } from "../../core/frame.ts";
 import { summaryContent } from "../../core/summary.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { BODY_CHARS, safe, safeList } from "../../export/fields.ts";
+import { BODY_CHARS, sanitise, sanitiseList } from "../../export/fields.ts";
 import { readPrompt } from "../../hosts/prompts.ts";
 import type { NewMemory } from "../../store/save.ts";
 import { type Row, readList, readString } from "./source.ts";
@@ -24,7 +24,7 @@ const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([
 ]);
 
 const readProse = (value: unknown, maxChars: number = BODY_CHARS): string =>
-  safe(stripFrames(readString(value)), maxChars).trim();
+  sanitise(stripFrames(readString(value)), maxChars).trim();
 
 function readObservation(row: Row, manual: boolean): Wording {
   const type = oneLine(readProse(row.type, 60)).toLowerCase() || "discovery";
@@ -33,7 +33,7 @@ function readObservation(row: Row, manual: boolean): Wording {
     readProse(row.subtitle),
     readProse(row.narrative) || readProse(row.text),
   ];
-  const facts = safeList(readList(row.facts).map(stripFrames)).filter(Boolean);
+  const facts = sanitiseList(readList(row.facts).map(stripFrames)).filter(Boolean);
   const [role, weight] = manual ? (["note", 0.8] as const) : (ROLE_AND_WEIGHT.get(type) ?? (["finding", 0.5] as const));
   // The briefing shows a title alone, and claude-mem's titles often leave the fact itself to the subtitle.
   const heading = oneLine([title, !manual && subtitle].filter(Boolean).join(" — "));
@@ -45,7 +45,7 @@ function readObservation(row: Row, manual: boolean): Wording {
     title: clip(heading || oneLine(text || (facts[0] ?? "")), TITLE_CHARS),
     text: heading.length > TITLE_CHARS ? clip(`${heading}\n${text}`, BODY_CHARS) : text,
     facts,
-    concepts: safeList(readList(row.concepts)),
+    concepts: sanitiseList(readList(row.concepts)),
     files: [...readList(row.files_modified), ...readList(row.files_read)],
     // An agent can save a note by hand too, so none of these is the user's own word.
     provenance: "agent",

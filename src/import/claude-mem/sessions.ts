@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { locate, type Place } from "../../core/place.ts";
-import { safe } from "../../export/fields.ts";
+import { sanitise } from "../../export/fields.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { loadRefusals } from "../../privacy/marks.ts";
 import { ensureNameOnly, ensureProject, findProject, listProjects, type Project } from "../../projects/projects.ts";
@@ -128,7 +128,7 @@ export function createFiler(into: Destination, folders: Folders): (session: Fore
   const excludedNames = new Set([...excluded.map(({ name }) => name), ...listed].map((name) => name.toLowerCase()));
 
   function file(session: ForeignSession, journaled?: Project): Filing | undefined {
-    const name = safe(session.name.split("/")[0] || session.name, 200);
+    const name = sanitise(session.name.split("/")[0] || session.name, 200);
     const place = findPlace(session, folders);
     const known = chosen ?? journaled ?? (place && findProject(db, place));
     if (isExcludedOnArrival({ ...place, name, cwd: session.folder }, known, settings)) return undefined;

@@ -1,4 +1,4 @@
-/** Which of claude-mem's settings to carry over. It writes every default into its file, so a value there is no choice yet. */
+/** Which of claude-mem's settings to carry over. It writes every default into its file, so only other values are the user's choice. */
 import { errorMessage } from "../../core/errors.ts";
 import { loadMode } from "../../observe/model/modes.ts";
 import { translate } from "../../settings/claude-mem.ts";
@@ -64,12 +64,13 @@ export function chooseSettingsToCarry(theirs: Row, { settings, sources }: Config
       try {
         const parsed = parseSetting(key, given);
         if (key === "mode") loadMode(String(parsed));
-        // What either tool was told to leave alone stays so.
+        // A project that either tool excludes stays excluded.
         const excluded = key === "excludedProjects" && [...new Set([...settings[key], ...(parsed as string[])])];
         const own = provider && sources.provider && settings.provider !== chosen ? "provider" : key;
         if (Bun.deepEquals(excluded || parsed, settings[key])) continue;
         if (sources[own] && !excluded) carried.left.push(`${name}: you have set ${own} in mem`);
-        else (provider || key === "provider" ? paid : carried.changes)[name] = excluded || value;
+        else if (provider || key === "provider") paid[name] = value;
+        else carried.changes[name] = excluded || value;
       } catch (error) {
         carried.left.push(`${name}: ${errorMessage(error)}`);
       }
