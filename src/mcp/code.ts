@@ -5,7 +5,7 @@ import { MemError } from "../core/errors.ts";
 import { locate, realPath, within } from "../core/place.ts";
 import { openForReading } from "../store/database.ts";
 import { count, required, text } from "./parameters.ts";
-import { type Caller, requireOn, resolveCallScope } from "./scope.ts";
+import { type Caller, refuseExcluded, requireCallScope } from "./scope.ts";
 import { tool } from "./tool.ts";
 
 const findFolder = (path: string): string =>
@@ -15,7 +15,7 @@ const findFolder = (path: string): string =>
 function findNamedRoot(caller: Caller, typed: string | undefined): string {
   using db = openForReading();
   const { here } = caller;
-  const { project, place } = resolveCallScope(db, caller, typed);
+  const { project, place } = requireCallScope({ ...caller, db }, typed);
   if (place.kind === "gone") throw new MemError(`the folder of ${place.name} is not on this machine`);
   if (here?.kind === "repository" && place.gitDir !== here.gitDir)
     throw new MemError(`${typed} is outside the project, ${here.root}`);
@@ -35,7 +35,7 @@ function resolvePath(caller: Caller, project: string | undefined, path = "."): [
   const cwd = findFolder(realPath(full));
   const inner = locate(cwd);
   if (within(root, cwd) !== undefined)
-    requireOn({ ...(inner.kind === "repository" ? inner : locate(root)), cwd }, settings);
+    refuseExcluded({ ...(inner.kind === "repository" ? inner : locate(root)), cwd }, settings);
   return [root, full];
 }
 

@@ -7,17 +7,13 @@ import type { Settings } from "../settings/all.ts";
 import { loadConfig } from "../settings/load.ts";
 import type { Db } from "../store/database.ts";
 
-export type { Scope };
-
 const LISTED_PROJECTS = 20;
 
-export interface Caller {
-  settings: Settings;
-  /** Undefined when the host has not said where it works. */
-  here?: WorkingPlace;
-}
+/** `here` is undefined when the host has not said where it works. */
+export type Caller = { settings: Settings; here?: WorkingPlace };
+export type StoreCaller = Caller & { db: Db };
 
-export function requireOn(subject: Subject, settings: Settings, ignoreOptIn = false): void {
+export function refuseExcluded(subject: Subject, settings: Settings, ignoreOptIn = false): void {
   const exclusion = whyExcluded(subject, settings, { ignoreOptIn });
   if (exclusion) throw new MemError(`mem is off in ${subject.name}: ${exclusion}`);
 }
@@ -27,41 +23,37 @@ export function readCaller(folder: string | undefined): Caller {
   const { settings, unsure, problems } = loadConfig();
   if (unsure) throw new MemError(`mem is off until its settings are mended: ${problems.join(" ")}`);
   if (settings.disabled) throw new MemError("mem is off: the disabled setting is on");
-  if (folder === undefined) return { settings };
-  const here = workingPlace(folder);
-  // A plain folder may be no more than where the host starts its servers, which nobody would opt in.
-  requireOn(here, settings, here.kind !== "repository");
+  const here = folder === undefined ? undefined : workingPlace(folder);
+  // Opt-in does not apply to a plain folder, which may only be where the host starts its servers.
+  if (here) refuseExcluded(here, settings, here.kind !== "repository");
   return { settings, here };
 }
 
 /** Why the memories of a project may not be shown, or undefined when they may. */
-export function explainExclusion(db: Db, project: Project, { settings, here }: Caller): string | undefined {
+export function explainExclusion({ db, settings, here }: StoreCaller, project: Project): string | undefined {
   const place = findCheckout(db, project, here);
   return whyExcluded(place, settings) ?? whyExcluded({ name: project.name }, settings, { ignoreOptIn: true });
 }
 
 /** A sentence that lists what `project` may be, or "" when there is nothing to list. */
-export function listProjectChoices(db: Db, caller: Caller, except?: Project): string {
-  const open = listProjects(db).filter(
-    (project) => project.id !== except?.id && !explainExclusion(db, project, caller),
-  );
+export function listProjectChoices(caller: StoreCaller, except?: Project): string {
+  const open = listProjects(caller.db).filter((each) => each.id !== except?.id && !explainExclusion(caller, each));
   const names = [...new Set(open.map(({ name }) => name))];
   const rest = names.length > LISTED_PROJECTS ? ` and ${names.length - LISTED_PROJECTS} more` : "";
   return names.length > 0 ? ` Projects with memories: ${names.slice(0, LISTED_PROJECTS).join(", ")}${rest}.` : "";
 }
 
 /** The host's project, or the one that `typed` names by its name, remote or folder. */
-export function resolveCallScope(db: Db, caller: Caller, typed?: string): Scope {
-  const scope = resolveScope(db, typed, caller.here);
+export function requireCallScope(caller: StoreCaller, typed?: string): Scope {
+  const scope = resolveScope(caller.db, typed, caller.here);
   if (!scope) {
     const problem = typed ? `there is no project "${typed}"` : "the host has not said which folder it works in";
     throw new MemError(
-      `${problem}. Set project to the full path of the project's folder.${listProjectChoices(db, caller)}`,
+      `${problem}. Set project to the full path of the project's folder.${listProjectChoices(caller)}`,
     );
   }
-  const { project, place } = scope;
-  requireOn(place, caller.settings);
-  const refusal = project && explainExclusion(db, project, caller);
-  if (refusal) throw new MemError(`mem is off in ${project.name}: ${refusal}`);
+  refuseExcluded(scope.place, caller.settings);
+  const refusal = scope.project && explainExclusion(caller, scope.project);
+  if (refusal) throw new MemError(`mem is off in ${scope.project?.name}: ${refusal}`);
   return scope;
 }

@@ -1,13 +1,7 @@
 /** The MCP server. Each call finds the settings and the database as they are then, so there is nothing to restart it for. */
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import {
-  CallToolRequestSchema,
-  type CallToolResult,
-  ErrorCode,
-  ListToolsRequestSchema,
-  McpError,
-} from "@modelcontextprotocol/sdk/types.js";
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../package.json";
 import { errorMessage, MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
@@ -15,9 +9,8 @@ import { clip } from "../core/text.ts";
 import { log } from "../log/log.ts";
 import { CODE_TOOLS } from "./code.ts";
 import { followFolder } from "./folder.ts";
-import { historyTool } from "./history.ts";
-import { briefingTool, observationsTool, timelineTool } from "./memory.ts";
-import { rememberTool } from "./remember.ts";
+import { briefingTool, historyTool } from "./history.ts";
+import { observationsTool, rememberTool, timelineTool } from "./memory.ts";
 import { readCaller } from "./scope.ts";
 import { searchTool } from "./search.ts";
 
@@ -36,15 +29,14 @@ export async function serve(): Promise<void> {
   const server = new Server({ name: "mem", version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   const folder = followFolder(server);
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(({ definition }) => definition) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }): Promise<CallToolResult> => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const called = TOOLS.find(({ definition }) => definition.name === params.name);
     const names = TOOLS.map(({ definition }) => definition.name).join(", ");
     const unknown = `there is no tool "${clip(params.name, 80)}". The tools are: ${names}`;
     if (!called) throw new McpError(ErrorCode.InvalidParams, unknown);
     try {
-      return {
-        content: [{ type: "text", text: await called.call(params.arguments ?? {}, readCaller(await folder())) }],
-      };
+      const text = await called.call(params.arguments ?? {}, readCaller(await folder()));
+      return { content: [{ type: "text", text }] };
     } catch (error) {
       if (!(error instanceof MemError)) log("error", `mcp ${params.name}`, error);
       const text = `${params.name} failed: ${clip(quote(errorMessage(error)), ERROR_CHARS)}`;
