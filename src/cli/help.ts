@@ -20,9 +20,7 @@ const MORE = [
   ["mem --version", "The version"],
 ];
 
-function section(title: string, body: string): string {
-  return `${paint("bold", `${title}:`)}\n${body}`;
-}
+const section = (title: string, body: string): string => `${paint("bold", `${title}:`)}\n${body}`;
 
 /** Things to type, each beside what it does. */
 export function choices(rows: string[][]): string {

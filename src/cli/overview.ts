@@ -1,5 +1,4 @@
 /** A bare `mem`: how this project stands, and what to try next. */
-
 import { existsSync } from "node:fs";
 import { quote } from "../core/frame.ts";
 import { clip, plural } from "../core/text.ts";

@@ -1,40 +1,40 @@
-import type { CAC } from "cac";
 import { version } from "../../package.json";
 import { errorMessage, MemError, UsageError } from "../core/errors.ts";
-import { parseArguments, respellComplaint } from "./arguments.ts";
 import { speaker } from "./context.ts";
-import { program } from "./program.ts";
+import { parseArguments, program } from "./program.ts";
 import { note, print } from "./terminal.ts";
 
-/** The commands whose variables say how the user reaches Claude and their git remote. */
-const SETS_ROUTE = ["install", "sync", "refine", "ask", "skill", "drain"];
+/** When the user runs one of these, their shell's variables for reaching Claude or a git remote become trusted. */
+const USES_NETWORK = ["install", "sync", "refine", "ask", "skill", "drain"];
 
-function unknownCommand(word: string, { commands }: CAC): UsageError {
-  if (word.startsWith("-")) return new UsageError(`a command must come before ${word}. \`mem --help\` lists them`);
-  return new UsageError(`unknown command "${word}". The commands are: ${commands.map(({ name }) => name).join(", ")}`);
+async function runCommand(args: string[]): Promise<void> {
+  const [name] = args;
+  if (name === undefined) return (await import("./overview.ts")).overview();
+  if (name === "help") return await runCommand([...args.slice(1, 2), "--help"]);
+  const cli = await program(name);
+  const names = cli.commands.map((command) => command.name);
+  if (!name.startsWith("-") && !names.includes(name))
+    throw new UsageError(`unknown command "${name}". The commands are: ${names.join(", ")}`);
+  parseArguments(args);
+  if (cli.options.help) return;
+  if (cli.options.version) return print(`mem ${version}`);
+  if (name.startsWith("-")) throw new UsageError(`a command must come before ${name}. \`mem --help\` lists them`);
+  if (USES_NETWORK.includes(name) && !cli.options.background && speaker() === "user")
+    (await import("../observe/model/providers/route.ts")).trustRoute();
+  await cli.runMatchedCommand();
+}
+
+/** cac starts a message with a capital, and names `--all-projects` as `--allProjects`. */
+function respell(message: string): string {
+  return message.replace(/^\w|(?<=`--\w+)[A-Z]/g, (letter, at) => (at ? "-" : "") + letter.toLowerCase());
 }
 
 /** Runs one command, and is the one place where an error becomes a message and an exit code. */
 export async function run(args: string[]): Promise<void> {
-  const [name] = args;
-  try {
-    if (name === undefined) return (await import("./overview.ts")).overview();
-    if (name === "help") return await run([...args.slice(1, 2), "--help"]);
-    const cli = await program(name);
-    if (!name.startsWith("-") && !cli.commands.some((command) => command.name === name))
-      throw unknownCommand(name, cli);
-    parseArguments(cli, args);
-    if (cli.options.help) return;
-    if (cli.options.version) return print(`mem ${version}`);
-    if (cli.matchedCommand?.name !== name) throw unknownCommand(name, cli);
-    if (SETS_ROUTE.includes(name) && !cli.options.background && speaker() === "user")
-      (await import("../observe/model/providers/route.ts")).trustRoute();
-    await cli.runMatchedCommand();
-  } catch (error) {
+  await runCommand(args).catch(async (error) => {
     const unparsed = error instanceof Error && error.name === "CACError";
-    const misuse = unparsed || error instanceof UsageError;
-    note(`mem: ${unparsed ? `${respellComplaint(error.message)}. See \`mem ${name} --help\`` : errorMessage(error)}`);
-    process.exitCode = misuse ? 2 : 1;
-    if (!misuse && !(error instanceof MemError)) (await import("../log/log.ts")).log("error", name ?? "mem", error);
-  }
+    note(`mem: ${unparsed ? `${respell(error.message)}. See \`mem ${args[0]} --help\`` : errorMessage(error)}`);
+    process.exitCode = unparsed || error instanceof UsageError ? 2 : 1;
+    if (!unparsed && !(error instanceof MemError)) (await import("../log/log.ts")).log("error", args[0] ?? "mem", error);
+  });
 }

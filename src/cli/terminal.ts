@@ -6,7 +6,7 @@ const PROGRESS_INTERVAL_MS = 100;
 const GAP = "  ";
 /** A longer word, such as a path, is broken before it squeezes the other columns. */
 const LONG_WORD_COLUMNS = 26;
-const SQUEEZED_COLUMNS = 12;
+const MIN_WRAP_COLUMNS = 12;
 const NO_BREAK = "\u00a0";
 
 /** On a terminal it breaks lines between words. */
@@ -16,13 +16,9 @@ export function print(text: string): void {
 }
 
 /** For code and values, which someone may copy. */
-export function printExact(text: string): void {
-  console.log(text);
-}
+export const printExact = (text: string): void => console.log(text);
 
-export function printJson(value: unknown): void {
-  printExact(JSON.stringify(value, null, 2));
-}
+export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));
 
 export function note(text: string): void {
   process.stderr.write(`${wrapped(text, process.stderr)}\n`);
@@ -31,14 +27,11 @@ export function note(text: string): void {
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
 export function paint(style: keyof typeof STYLES, text: string): string {
-  return Bun.enableANSIColors && !process.env.NO_COLOR && process.stdout.isTTY
-    ? `\x1b[${STYLES[style]}m${text}\x1b[0m`
-    : text;
+  const isColourOn = Bun.enableANSIColors && !process.env.NO_COLOR && process.stdout.isTTY;
+  return isColourOn ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }
 
-export function isInteractive(): boolean {
-  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
-}
+export const isInteractive = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 /** One line typed at the terminal, or `ended` when there is no terminal or the input ends, as with Ctrl-D. */
 export async function ask(question: string, ended = "", hidden = false): Promise<string> {
@@ -90,13 +83,13 @@ export function progress(): Progress {
 /** A pipe has no width. */
 const countColumns = ({ isTTY, columns }: NodeJS.WriteStream): number => (isTTY && columns) || Infinity;
 
-/** An indented line, a list's item or a memory's line goes on beneath itself. */
+/** The later lines keep the first one's indent, and get two spaces more after a list's dash or a memory's id. */
 function wrappedLine(line: string, width: number): string {
   if (Bun.stringWidth(line) <= width) return line;
   const [, margin = "", marker] = /^( *)(- |#\d)?/.exec(line) ?? [];
   const indent = marker ? `${margin}  ` : margin;
   const joined = line.replace(/`[^`]*`/g, (code) => code.replaceAll(" ", NO_BREAK));
-  const lines = Bun.wrapAnsi(joined, Math.max(width - indent.length, SQUEEZED_COLUMNS));
+  const lines = Bun.wrapAnsi(joined, Math.max(width - indent.length, MIN_WRAP_COLUMNS));
   return margin + lines.replaceAll("\n", `\n${indent}`).replaceAll(NO_BREAK, " ");
 }
 
@@ -105,7 +98,7 @@ export function wrapped(text: string, stream: NodeJS.WriteStream = process.stdou
   return stream.isTTY ? text.replace(/.+/g, (line) => wrappedLine(line, countColumns(stream))) : text;
 }
 
-/** The column that holds the most words in a line gives way first, so a word is broken only as a last resort. */
+/** Narrows the column that is widest compared with its longest word, so a word is broken only as a last resort. */
 function fitColumns(rows: string[][], room: number): number[] {
   const [widths, words]: [number[], number[]] = [[], []];
   for (const [i, cell] of rows.flatMap((row) => [...row.entries()])) {
@@ -123,17 +116,14 @@ function fitColumns(rows: string[][], room: number): number[] {
 /** Aligned columns. On a terminal, cells wrap to fit its width, so nothing is cut. */
 export function table(rows: string[][]): string {
   const widths = fitColumns(rows, countColumns(process.stdout));
-  const padded = (text: string, i: number): string =>
-    text + " ".repeat(Math.max(0, (widths[i] ?? 0) - Bun.stringWidth(text)));
-  return rows
-    .flatMap((row) => {
-      const cells = row.map((cell, i) =>
-        Bun.wrapAnsi(cell, widths[i] || 1, { hard: true, trim: Bun.stringWidth(cell) > (widths[i] ?? 0) }).split("\n"),
-      );
-      return Array.from({ length: Math.max(1, ...cells.map((lines) => lines.length)) }, (_, line) =>
-        cells.map((lines, i) => padded(lines[line] ?? "", i)),
-      );
-    })
-    .map((cells) => cells.join(GAP).trimEnd())
-    .join("\n");
+  const wrapCell = (cell: string, width = 0): string[] =>
+    Bun.wrapAnsi(cell, width || 1, { hard: true, trim: Bun.stringWidth(cell) > width }).split("\n");
+  const pad = (text = "", width = 0): string => text + " ".repeat(Math.max(0, width - Bun.stringWidth(text)));
+  const lines: string[] = [];
+  for (const row of rows) {
+    const cells = row.map((cell, column) => wrapCell(cell, widths[column]));
+    for (let line = 0; cells.some((cell) => line < cell.length); line++)
+      lines.push(cells.map((cell, column) => pad(cell[line], widths[column])).join(GAP));
+  }
+  return lines.map((line) => line.trimEnd()).join("\n");
 }

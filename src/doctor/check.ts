@@ -1,13 +1,5 @@
-import type { Check } from "../core/check.ts";
-import type { Place } from "../core/place.ts";
-import type { Config } from "../settings/load.ts";
-import type { Db } from "../store/database.ts";
-
-/** What is examined. `db` is undefined when the database cannot be opened. */
-export type CheckContext = { db?: Db; config: Config; place: Place };
-
-/** A line of `mem doctor`. Without a name it gets that of the function that found it. */
-export type Finding = Omit<Check, "name"> & { name?: string };
+/** What a check found. Unless it is `ok`, the detail says what to do. Without a name it gets that of its check. */
+export type Finding = { name?: string; status: "ok" | "warn" | "fail"; detail: string };
 
 export const ok = (detail: string): Finding => ({ status: "ok", detail });
 export const warn = (detail: string): Finding => ({ status: "warn", detail });

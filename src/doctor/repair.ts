@@ -7,7 +7,7 @@ import { PRIVATE_FILE } from "../core/files.ts";
 import { waitForLock } from "../core/lock.ts";
 import { clearFault } from "../log/faults.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
-import { integrityProblems, salvage } from "./salvage.ts";
+import { findDamage, salvage } from "./salvage.ts";
 
 const PAGE_BYTES = 4096;
 /** Where SQLite's header counts the pages. Zero makes it go by the file's size, which a cut-off file needs. */
@@ -27,7 +27,7 @@ function unlessDamaged<Result>(work: () => Result): Result | undefined {
 
 function isSound(): boolean {
   using db = unlessDamaged(() => openDatabase());
-  return db !== undefined && unlessDamaged(() => integrityProblems(db))?.length === 0;
+  return db !== undefined && unlessDamaged(() => !findDamage(db)) === true;
 }
 
 function removeDatabase(path: string): void {
@@ -46,8 +46,8 @@ function overwrite(path: string, offset: number, bytes: Uint8Array): void {
 
 /** Opens a scratch copy. Where its first page is lost, a new store's serves, since both list the same tables. */
 function openDamagedCopy(path: string, fresh: string): Db {
-  for (const graft of [false, true]) {
-    if (graft) overwrite(path, 0, fs.readFileSync(fresh).subarray(0, PAGE_BYTES));
+  for (const replaceFirstPage of [false, true]) {
+    if (replaceFirstPage) overwrite(path, 0, fs.readFileSync(fresh).subarray(0, PAGE_BYTES));
     overwrite(path, PAGE_COUNT_OFFSET, new Uint8Array(4));
     const db = new Database(path);
     if (unlessDamaged(() => db.query("SELECT count(*) FROM sqlite_schema").get())) return db;

@@ -1,38 +1,39 @@
 /** Reading what can still be read from a damaged database into a sound one. */
 import type { SQLQueryBindings } from "bun:sqlite";
+import { errorCode } from "../core/errors.ts";
 import { mendVectors } from "../embed/vectors.ts";
-import { type Db, migrate, schemaVersion, write } from "../store/database.ts";
+import { type Db, migrate, schemaVersion, selectColumn, selectRows, write } from "../store/database.ts";
 import { reindex } from "../store/indexing.ts";
 
-/** Steps past a damaged page grow, so this many cover about a quarter of a million lost rows. */
+/** Tries to get past a damaged page. Each skips further, so this many cover about 250,000 lost rows. */
 const MAX_PROBES = 5000;
 
 type Row = SQLQueryBindings[];
 
-export function integrityProblems(db: Db): string[] {
-  if (!scan(db, "SELECT 1 FROM keywords LIMIT 0", () => {})) return ["its keyword index cannot be read"];
-  const lines = db.query("PRAGMA quick_check(3)").values().flat().map(String);
-  return lines.filter((line) => line !== "ok").map((line) => line.replace(/^\*.*\n/, "").split("\n")[0] ?? line);
+/** What SQLite finds wrong first, or undefined when the database is sound. */
+export function findDamage(db: Db): string | undefined {
+  if (!scan(db, "SELECT 1 FROM keywords LIMIT 0", () => {})) return "its keyword index cannot be read";
+  const report = selectColumn<string>(db, "PRAGMA quick_check(1)").join("\n");
+  return report.split("\n").find((line) => line !== "ok" && !line.startsWith("*"));
 }
 
 /** Hands over rows until the query ends or meets damage, and says whether it ended. */
 function scan(db: Db, sql: string, take: (row: Row) => void): boolean {
-  const rows: Row[] = [];
-  let ended = true;
   try {
     using statement = db.prepare<Record<string, SQLQueryBindings>, []>(sql);
-    for (const row of statement.iterate()) if (rows.push(Object.values(row)) >= 1000) rows.splice(0).forEach(take);
-  } catch {
-    ended = false;
+    for (const row of statement.iterate()) take(Object.values(row));
+    return true;
+  } catch (error) {
+    // A disk that fails now must stop the repair, or readable rows would be given up as damaged.
+    if (/^SQLITE_(FULL|IOERR)/.test(errorCode(error))) throw error;
+    return false;
   }
-  rows.forEach(take);
-  return ended;
 }
 
 /** Returns whether the whole table could be read. */
 function copyTable(from: Db, to: Db, table: string, hasRowid: boolean): boolean {
   const described = "SELECT name, pk FROM pragma_table_info(?) ORDER BY pk";
-  const columns = to.query<{ name: string; pk: number }, [string]>(described).all(table);
+  const columns = selectRows<{ name: string; pk: number }>(to, described, table);
   const names = columns.map(({ name }) => `"${name}"`);
   const insert = to.query(`INSERT OR IGNORE INTO ${table} (${names}) VALUES (${names.map(() => "?")})`);
   if (!hasRowid) {
@@ -85,25 +86,26 @@ UPDATE turns SET pending = events, distilled_to = 0 WHERE NOT pruned;
 function dropDangling(db: Db): void {
   const links = `SELECT DISTINCT c."table" AS child, c.parent, l."from" AS column, l.on_delete AS action
     FROM pragma_foreign_key_check c JOIN pragma_foreign_key_list(c."table") l ON l.id = c.fkid`;
-  for (const { child, parent, column, action } of db.query<Record<string, string>, []>(links).all()) {
+  for (const { child, parent, column, action } of selectRows<Record<string, string>>(db, links)) {
     const change = action === "SET NULL" ? `UPDATE ${child} SET ${column} = NULL` : `DELETE FROM ${child}`;
     db.run(`${change} WHERE ${column} NOT IN (SELECT rowid FROM ${parent})`);
   }
 }
 
+const TABLES = `SELECT name, NOT wr AS hasRowid FROM pragma_table_list
+  WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'`;
+
 /** Both must have the same schema. Returns the tables that lost rows. */
 function copyTables(from: Db, to: Db): string[] {
-  const sql =
-    "SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'";
-  const tables = to.query<{ name: string; wr: number }, []>(sql).all();
-  const listTriggers = "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'";
-  const triggers = to.query<{ name: string; sql: string }, []>(listTriggers).all();
+  const tables = selectRows<{ name: string; hasRowid: boolean }>(to, TABLES);
+  const triggers = selectRows<{ name: string; sql: string }>(to, "SELECT * FROM sqlite_schema WHERE type = 'trigger'");
   to.run("PRAGMA foreign_keys = OFF");
   return to.transaction(() => {
+    // The new device id is kept only if the old one cannot be read.
     const device = to.query("DELETE FROM state RETURNING key, value").values();
     // What triggers made is among the rows being copied, or is rebuilt below.
     for (const { name } of triggers) to.run(`DROP TRIGGER ${name}`);
-    const damaged = tables.filter(({ name, wr }) => !copyTable(from, to, name, !wr)).map(({ name }) => name);
+    const damaged = tables.filter(({ name, hasRowid }) => !copyTable(from, to, name, hasRowid)).map(({ name }) => name);
     for (const row of device) to.query("INSERT OR IGNORE INTO state VALUES (?, ?)").run(...row);
     scan(from, "SELECT seq, name FROM sqlite_sequence", (row) =>
       to.query("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?").run(...row),

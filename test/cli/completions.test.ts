@@ -1,7 +1,7 @@
 /** Each shell is started on a terminal, and Tab is pressed in it. */
 import { expect, test } from "bun:test";
 import { dirname } from "node:path";
-import { complete } from "../../src/cli/complete.ts";
+import { complete } from "../../src/cli/commands/completions.ts";
 import { program } from "../../src/cli/program.ts";
 import { testWith } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";

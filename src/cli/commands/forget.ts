@@ -47,12 +47,10 @@ function readSelection(db: Db, ids: string[], flags: Flags): Selection {
 }
 
 function preview(db: Db, plan: Plan): string {
-  const rows = memoriesById(db, plan.memories.slice(-PREVIEW_ROWS)).map((memory) => [
-    `#${memory.id}`,
-    formatDay(memory.time),
-    memory.kind,
-    clip(quote(memory.kind === "passage" ? memory.text : memory.title), 100),
-  ]);
+  const rows = memoriesById(db, plan.memories.slice(-PREVIEW_ROWS)).map(({ id, time, kind, title, text }) => {
+    const wording = clip(quote(kind === "passage" ? text : title), 100);
+    return [`#${id}`, formatDay(time), kind, wording];
+  });
   const more = plan.memories.length - rows.length;
   return table(rows) + (more > 0 ? `\n… and ${plural(more, "older memory", "older memories")}` : "");
 }
@@ -82,7 +80,7 @@ command("forget [...ids]", "Delete memories for good, and their words from the e
     const plan = planForget(db, readSelection(db, ids, flags));
     const amount = describeAmount(plan);
     if (!amount) {
-      // An earlier run may have been killed between its commit and this step.
+      // An earlier run may have been killed after its commit, with the forgotten text still in the WAL.
       purgeWal(db);
       return "Nothing matches.";
     }

@@ -1,8 +1,7 @@
 import { spooledFiles } from "../../capture/spool.ts";
-import { parseDate } from "../../core/dates.ts";
 import { quote } from "../../core/frame.ts";
 import { clip, grouped, plural } from "../../core/text.ts";
-import { formatDay } from "../../core/time.ts";
+import { DAY_MS, formatDay } from "../../core/time.ts";
 import { section } from "../../history/layout.ts";
 import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
@@ -12,18 +11,14 @@ import { table } from "../terminal.ts";
 const SHOWN_DAYS = 14;
 const USAGE_HEAD = ["Model calls", "Tokens in", "Tokens out", "Tokens injected"];
 
-function usageCells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage): string[] {
+function toCells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage): string[] {
   return [modelCalls, inputTokens, outputTokens, injectedTokens].map(grouped);
 }
 
 function formatTables({ days, projects }: Stats): string[] {
   const recent = [...new Set(days.map(({ day }) => day))].slice(-SHOWN_DAYS);
-  const byProject = projects.map((row) => [
-    row.project,
-    ...[row.events, row.memories].map(grouped),
-    ...usageCells(row),
-  ]);
-  const byDay = days.filter(({ day }) => recent.includes(day)).map((row) => [row.day, row.project, ...usageCells(row)]);
+  const byProject = projects.map((row) => [row.project, grouped(row.events), grouped(row.memories), ...toCells(row)]);
+  const byDay = days.filter(({ day }) => recent.includes(day)).map((row) => [row.day, row.project, ...toCells(row)]);
   return [
     byProject.length > 0 ? table([["Project", "Events", "Memories", ...USAGE_HEAD], ...byProject]) : "",
     byDay.length > 0 ? table([["Day", "Project", ...USAGE_HEAD], ...byDay]) : "",
@@ -55,10 +50,8 @@ command("stats", "Count what memory costs, what agents did with it, and the erro
   .example("mem stats")
   .withStore("read", ({ db, filter, flags }) => {
     const { provider, dailyTokenBudget } = currentSettings();
-    const [projectId, since] = [
-      flags.project ? filter.projectId : undefined,
-      filter.since ?? parseDate("30d", "start"),
-    ];
+    const projectId = flags.project ? filter.projectId : undefined;
+    const since = filter.since ?? Date.now() - 30 * DAY_MS;
     const [stats, benefit] = [countStats(db, projectId), countBenefit(db, projectId, since)];
     // What is in the spool has no project yet.
     stats.pending += spooledFiles().length;

@@ -26,7 +26,7 @@ interface Flags extends Partial<Record<"yes" | "dryRun" | "rules", boolean>> {
   tools?: string;
 }
 
-function namedHosts(names: string[], { ide = [] }: Flags): HostName[] {
+function parseHosts(names: string[], { ide = [] }: Flags): HostName[] {
   const typed = [names, ide].flat().flatMap((name) => name.split(","));
   return [...new Set(typed.filter(Boolean).map(normaliseHost).map(requireHost))];
 }
@@ -38,17 +38,18 @@ function readProfile({ dshProfile }: Flags, hosts: HostName[]): string | undefin
   return dshProfile;
 }
 
-function describeInstalls(hosts: HostName[], flags: Flags): Install[] {
+/** What to install for each host. An upgrade keeps the profiles and rules files in `earlier`, unless flags choose others. */
+function chooseInstalls(hosts: HostName[], earlier: Install[], flags: Flags): Install[] {
   const profile = readProfile(flags, hosts);
-  const project = flags.rules ? locate(process.cwd()).root : undefined;
-  if (project && !hosts.some((host) => host in RULES))
+  if (flags.rules && !hosts.some((host) => host in RULES))
     throw new UsageError(`--rules goes with ${Object.keys(RULES).join(", ")}`);
-  return hosts.map((host) => ({
-    host,
-    profile: host === "dsh" ? profile : undefined,
-    rules: host in RULES ? project : undefined,
-    root: host === "grok-bot" ? grokRoot() : undefined,
-  }));
+  return hosts.flatMap((host) => {
+    const kept = earlier.filter((install) => install.host === host);
+    if (kept.length > 0 && !flags.rules && !profile) return kept;
+    const rules = flags.rules && host in RULES ? locate(process.cwd()).root : undefined;
+    const root = host === "grok-bot" ? grokRoot() : undefined;
+    return { host, profile: host === "dsh" ? profile : undefined, rules, root };
+  });
 }
 
 const withTilde = (path: string): string =>
@@ -61,11 +62,12 @@ function formatChange({ file, roles, before, after }: Change): string[] {
 
 /** Shows the changes, and returns whether to make them. Naming a host is consent enough where nobody can be asked. */
 async function confirmChanges(title: string, rows: string[][], flags: Flags, named: boolean): Promise<boolean> {
-  const { yes, dryRun } = flags;
   print(rows.length > 0 ? `${title}:\n${table(rows)}` : `${title}: no file needs to change.`);
-  if (!dryRun && (yes || (named && (rows.length === 0 || !isInteractive())))) return true;
-  if (!dryRun && !isInteractive()) throw new UsageError("nothing was changed. Name the hosts, or add --yes");
-  if (!dryRun && (await confirm("Go ahead?"))) return true;
+  if (!flags.dryRun) {
+    if (flags.yes || (named && (rows.length === 0 || !isInteractive()))) return true;
+    if (!isInteractive()) throw new UsageError("nothing was changed. Name the hosts, or add --yes");
+    if (await confirm("Go ahead?")) return true;
+  }
   print("Nothing was changed.");
   return false;
 }
@@ -95,7 +97,7 @@ async function askAboutTools(installs: Install[], executable: string): Promise<v
 const isClaude = ({ host }: Install): boolean => host === "claude-code";
 
 export async function install(names: string[], flags: Flags): Promise<void> {
-  const named = namedHosts(names, flags);
+  const named = parseHosts(names, flags);
   if (flags.provider !== undefined) parseSetting("provider", flags.provider);
   const tools = flags.tools === undefined ? undefined : parseChoice("--tools", flags.tools, ["allow", "ask"]);
   const present = currentInstalls();
@@ -103,24 +105,16 @@ export async function install(names: string[], flags: Flags): Promise<void> {
   const hosts = named.length > 0 ? named : [...new Set([...detectHosts(), ...earlier.map(({ host }) => host)])];
   if (hosts.length === 0)
     throw new MemError(`no host was found on this machine. Name one of: ${HOST_NAMES.join(", ")}`);
-  // An upgrade keeps the profiles and rules files that were chosen before.
-  const hasOptions = flags.rules || flags.dshProfile !== undefined;
   const byPlugin = hosts.includes("claude-code") && hasClaudePlugin() && !present.some(isClaude);
-  const installs = describeInstalls(hosts, flags).flatMap((fresh) => {
-    if (byPlugin && isClaude(fresh)) return [];
-    const kept = earlier.filter(({ host }) => host === fresh.host);
-    return kept.length > 0 && !hasOptions ? kept : [fresh];
-  });
+  const installs = chooseInstalls(hosts, earlier, flags).filter((one) => !(byPlugin && isClaude(one)));
   for (const one of installs) {
     const answered = present.find(({ host }) => host === one.host)?.allowTools;
     one.allowTools = tools ? tools === "allow" : (answered ?? flags.yes);
   }
 
   const { path, current } = chooseExecutable();
-  const rows = [
-    ...(current ? [] : [["  copy", withTilde(path), "executable"]]),
-    ...planInstall(installs, path).changes.map(formatChange),
-  ];
+  const rows = planInstall(installs, path).changes.map(formatChange);
+  if (!current) rows.unshift(["  copy", withTilde(path), "executable"]);
   if (!(await confirmChanges(`Installing for ${hosts.join(", ")}`, rows, flags, named.length > 0))) return;
   await askAboutTools(installs, path);
   if (!current) placeExecutable(path);
@@ -130,9 +124,8 @@ export async function install(names: string[], flags: Flags): Promise<void> {
   print("Installed. mem starts with each host's next session, and `mem doctor` checks it.");
   if (byPlugin) print("claude-code: it has mem as a plugin, which needs only the executable.");
   for (const line of new Set(installs.flatMap((one) => [...listAdvice(one, path)]))) print(line);
-  if (!(process.env.PATH ?? "").split(delimiter).some((entry) => expandPath(entry) === dirname(path))) {
+  if (!process.env.PATH?.split(delimiter).some((entry) => expandPath(entry) === dirname(path)))
     print(`${withTilde(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
-  }
   if (process.env.MEM_DATA_DIR)
     print("A host uses this data folder only when it is started with the same MEM_DATA_DIR.");
   await offers(hosts, flags);
@@ -140,7 +133,7 @@ export async function install(names: string[], flags: Flags): Promise<void> {
 }
 
 export async function uninstall(names: string[], flags: Flags): Promise<void> {
-  const named = namedHosts(names, flags);
+  const named = parseHosts(names, flags);
   const hosts = named.length > 0 ? named : [...new Set(currentInstalls().map(({ host }) => host))];
   if ((named.length === 0 || named.includes("claude-code")) && hasClaudePlugin())
     print(`Claude Code keeps mem as a plugin. To remove that: claude plugin uninstall ${PLUGIN}`);

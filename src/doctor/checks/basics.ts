@@ -7,18 +7,19 @@ import { logPaths, readLog } from "../../log/log.ts";
 import { clean } from "../../privacy/clean.ts";
 import { findDuplicates } from "../../projects/duplicates.ts";
 import { formatAddress } from "../../projects/projects.ts";
-import { settingsPath } from "../../settings/load.ts";
+import { type Config, settingsPath } from "../../settings/load.ts";
+import type { Db } from "../../store/database.ts";
 import { listRemotes } from "../../store/outbox.ts";
 import { backlog } from "../../store/turns.ts";
 import { describeStatus, unreadNotice } from "../../sync/remotes.ts";
-import { type CheckContext, type Finding, fail, ok, warn } from "../check.ts";
+import { type Finding, fail, ok, warn } from "../check.ts";
 
 const ERROR_DAYS = 3;
 const SHOWN_ERRORS = 3;
 /** Being offline for less than this is normal. */
 const OFFLINE_MS = 3 * DAY_MS;
 
-export function checkBacklog({ db }: CheckContext): Finding {
+export function checkBacklog(db: Db | undefined): Finding {
   const journal = db && backlog(db);
   const spooled = spooledFiles();
   const [damaged] = damagedSpoolFiles();
@@ -41,12 +42,12 @@ export function checkErrors(): Finding {
   return warn(`${count}; ${logPaths()[0]} has them all.${last.join("")}`);
 }
 
-export function checkProjects({ db }: CheckContext): Finding[] {
-  const offers = (db ? findDuplicates(db, true) : []).map(({ from, into }) => {
+export function checkProjects(db: Db): Finding | undefined {
+  const offers = findDuplicates(db, true).map(({ from, into }) => {
     const merge = `mem projects merge @${from.id} @${into.id}`;
     return quote(`${formatAddress(from)} may be part of ${formatAddress(into)}. If so: \`${merge}\``);
   });
-  return offers.length > 0 ? [warn(offers.join("\n"))] : [];
+  return offers.length > 0 ? warn(offers.join("\n")) : undefined;
 }
 
 /** Sends a made-up secret in several forms down the path that every event takes. */
@@ -59,14 +60,13 @@ export function checkScrubber(): Finding {
   return fail(`A made-up secret was not redacted in ${leak}. Set disabled to true and install mem again.`);
 }
 
-export function checkSettings({ config: { problems, sources, unsure } }: CheckContext): Finding {
+export function checkSettings({ problems, sources, unsure }: Config): Finding {
   if (problems.length === 0) return ok(`${plural(Object.keys(sources).length, "setting")} changed from the defaults.`);
   const effect = unsure ? "events wait in the spool, and nothing is injected" : "the default holds";
   return fail(`${problems.join("\n")}\nCorrect it in ${settingsPath()} or the environment. Until then ${effect}.`);
 }
 
-export function checkSync({ db }: CheckContext): Finding[] {
-  if (!db) return [];
+export function checkSync(db: Db): Finding[] {
   return listRemotes(db).map((remote) => {
     const { failure, held } = remote.progress;
     const status = describeStatus(db, remote);

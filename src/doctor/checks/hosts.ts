@@ -17,10 +17,11 @@ import type { Part } from "../../install/parts.ts";
 import { type Install, readReceipt } from "../../install/receipt.ts";
 import type { Db } from "../../store/database.ts";
 import { lastHookTime } from "../../store/sessions.ts";
-import { type CheckContext, type Finding, fail, ok, warn } from "../check.ts";
+import { type Finding, fail, ok, warn } from "../check.ts";
 
 /** A host goes on writing a transcript for a while after its last hook. */
 const TRANSCRIPT_LAG_MS = 10 * MINUTE_MS;
+const NO_GROK = "no agent was found. Set GROK_BOT_AGENT_DATA to its data folder and run `mem install grok-bot`";
 
 function isMissing(part: Part): boolean {
   if (!existsSync(part.file)) return true;
@@ -50,15 +51,9 @@ function checkFiring(host: string, db: Db | undefined): Finding {
   return warn(`hooks ${fired}, but it has ${plural(newer, "newer transcript")}. ${remedy}`);
 }
 
-function checkGrokBot({ root }: Install): Finding {
-  if (grokAgents(root).length > 0) return ok("each drain reads its logs");
-  const remedy = "Set GROK_BOT_AGENT_DATA to its data folder and run `mem install grok-bot`";
-  return warn(`no agent was found. ${remedy}`);
-}
-
 function checkInstall(install: Install, executable: string, db: Db | undefined): Finding {
   const { host, profile } = install;
-  if (host === "grok-bot") return checkGrokBot(install);
+  if (host === "grok-bot") return grokAgents(install.root).length > 0 ? ok("each drain reads its logs") : warn(NO_GROK);
   const mend = `Run \`mem install ${host}${profile ? ` --dsh-profile ${profile}` : ""}${install.rules ? " --rules" : ""}\``;
   // The user may have taken the permission back in the host.
   const parts = listParts({ ...install, allowTools: false }, executable);
@@ -72,18 +67,15 @@ function checkInstall(install: Install, executable: string, db: Db | undefined):
   if (awaited) return fail(awaited);
   if (host === "claude-code" && hasClaudePlugin()) return warn(BOTH_WAYS);
   if (host === "t3code") return ok("the hosts that it runs have mem's hooks");
-  const hasHooks = parts.some(({ role }) => role === "hooks");
-  return hasHooks ? checkFiring(host, db) : ok("the MCP server is registered");
+  return parts.some(({ role }) => role === "hooks") ? checkFiring(host, db) : ok("the MCP server is registered");
 }
 
 function checkExecutable({ path, current }: Executable): Finding {
-  const calls = `hosts call ${path}, which`;
-  if (!Bun.which(path)) return fail(`${calls} cannot be run. Run \`mem install\``);
-  if (current) return ok(path);
-  return warn(`${calls} is another build. Run \`mem install\` from the newer one`);
+  if (!Bun.which(path)) return fail(`hosts call ${path}, which cannot be run. Run \`mem install\``);
+  return current ? ok(path) : warn(`hosts call ${path}, which is another build. Run \`mem install\` from the newer one`);
 }
 
-export function checkHosts({ db }: CheckContext): Finding[] {
+export function checkHosts(db: Db | undefined): Finding[] {
   const installs = currentInstalls();
   const byPlugin = hasClaudePlugin() && !installs.some(({ host }) => host === "claude-code");
   const plugin = byPlugin ? [{ name: "claude-code plugin", ...checkFiring("claude-code", db) }] : [];
@@ -113,13 +105,10 @@ const CLAUDE_MEM_SIGNS: [host: string, file: () => string, sign: RegExp][] = [
   ["antigravity", () => home(".gemini/config/hooks.json"), CLAUDE_MEM_HOOK],
 ];
 
-export function checkClaudeMem(): Finding[] {
+export function checkClaudeMem(): Finding | undefined {
   const ours: string[] = [...currentInstalls().map(({ host }) => host), ...(hasClaudePlugin() ? ["claude-code"] : [])];
-  const both = CLAUDE_MEM_SIGNS.filter(
-    ([host, file, sign]) => ours.includes(host) && sign.test(readText(file()) ?? ""),
-  );
-  if (both.length === 0) return [];
-  const where = [...new Set(both.map(([host, file]) => `${host} (${file()})`))].join(", ");
-  const detail = `claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\nRun \`mem import claude-mem\`, then \`npx claude-mem uninstall\`.`;
-  return [warn(detail)];
+  const found = CLAUDE_MEM_SIGNS.filter(([host, file, sign]) => ours.includes(host) && sign.test(readText(file()) ?? ""));
+  const where = [...new Set(found.map(([host, file]) => `${host} (${file()})`))].join(", ");
+  const remedy = "Run `mem import claude-mem`, then `npx claude-mem uninstall`.";
+  if (where) return warn(`claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\n${remedy}`);
 }
