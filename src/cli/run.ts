@@ -35,6 +35,7 @@ export async function run(args: string[]): Promise<void> {
     const unparsed = error instanceof Error && error.name === "CACError";
     note(`mem: ${unparsed ? `${respell(error.message)}. See \`mem ${args[0]} --help\`` : errorMessage(error)}`);
     process.exitCode = unparsed || error instanceof UsageError ? 2 : 1;
-    if (!unparsed && !(error instanceof MemError)) (await import("../log/log.ts")).log("error", args[0] ?? "mem", error);
+    if (!unparsed && !(error instanceof MemError))
+      (await import("../log/log.ts")).log("error", args[0] ?? "mem", error);
   });
 }

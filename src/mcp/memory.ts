@@ -10,7 +10,7 @@ import { readRecords, renderRecords } from "../history/record.ts";
 import { readTimeline, renderTimeline } from "../history/timeline.ts";
 import { projectById } from "../projects/projects.ts";
 import type { Scope } from "../projects/typed.ts";
-import { noteOpened } from "../recall/inject/shown.ts";
+import { noteOpened } from "../recall/inject/audience.ts";
 import { readTokens } from "../recall/label.ts";
 import { fromRoot } from "../recall/search/filter.ts";
 import { type Query, search } from "../recall/search/search.ts";

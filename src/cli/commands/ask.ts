@@ -2,8 +2,8 @@ import { MemError } from "../../core/errors.ts";
 import { defuse, quote } from "../../core/frame.ts";
 import { clip } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
-import { listWithheldProjects } from "../../export/describe.ts";
 import { ask } from "../../history/ask.ts";
+import { listWithheldProjects } from "../../projects/lists.ts";
 import { command, transferSettings } from "../context.ts";
 
 command("ask <...question>", "Answer a question from memory through your model, with cited ids")

@@ -1,11 +1,11 @@
 import { CODE_CONCEPTS, CODE_TYPES, MEMORY_KINDS } from "../../core/memory.ts";
+import { parseChoice } from "../../core/typed.ts";
 import { HOST_NAMES } from "../../hosts/hosts.ts";
 import { TRANSCRIPT_FORMATS } from "../../hosts/transcripts/formats.ts";
 import { ORDERS } from "../../recall/search/search.ts";
 import { SETTING_KEYS, SETTINGS } from "../../settings/all.ts";
-import { program } from "../program.ts";
-import { parseChoice } from "../../core/typed.ts";
 import { command } from "../context.ts";
+import { program } from "../program.ts";
 import { printExact } from "../terminal.ts";
 
 /** Stands for the names of files, which the shell lists itself. */

@@ -1,15 +1,14 @@
 import { pipeline } from "node:stream/promises";
 import { errorCode, MemError } from "../../core/errors.ts";
 import { parseChoice } from "../../core/typed.ts";
-import { listWithheldProjects } from "../../export/describe.ts";
-import { jsonLines } from "../../export/export.ts";
-import { markdown } from "../../export/markdown.ts";
+import { formatJsonLines } from "../../export/export.ts";
+import { formatMarkdown } from "../../export/markdown.ts";
+import { listWithheldProjects } from "../../projects/lists.ts";
 import { listProjects } from "../../projects/projects.ts";
 import { command, transferSettings } from "../context.ts";
 import { note } from "../terminal.ts";
 
 const CHUNK_CHARS = 1 << 18;
-const FORMATS = { jsonl: jsonLines, json: jsonLines, markdown, md: markdown };
 
 function* joinIntoChunks(lines: Iterable<string>): Generator<string> {
   let chunk = "";
@@ -33,8 +32,10 @@ command("export", "Write memories to stdout, for `mem import` or for reading")
       throw new MemError(`nothing has been recorded in ${place.name}. Use --project NAME or --all-projects`);
     if (withheld.includes(filter.projectId ?? 0))
       throw new MemError(`${project?.name} is excluded, so it is not exported`);
+    const formatLines = format.startsWith("json") ? formatJsonLines : formatMarkdown;
+    const lines = formatLines(db, { ...filter, exceptProjects: withheld });
     // A pipeline waits for a slow reader, so the output is never held in memory.
-    await pipeline(joinIntoChunks(FORMATS[format](db, { filter, withheld })), process.stdout).catch((error) => {
+    await pipeline(joinIntoChunks(lines), process.stdout).catch((error) => {
       if (errorCode(error) !== "EPIPE") throw error;
     });
     const left = listProjects(db).filter(({ id }) => flags.allProjects && withheld.includes(id));

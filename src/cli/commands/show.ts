@@ -1,6 +1,6 @@
 import { MemError } from "../../core/errors.ts";
 import { readRecords, recordJson, renderRecords } from "../../history/record.ts";
-import { noteOpened } from "../../recall/inject/shown.ts";
+import { noteOpened } from "../../recall/inject/audience.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById, parseId } from "../../store/memories.ts";
 import { findSessionsByRef } from "../../store/sessions.ts";

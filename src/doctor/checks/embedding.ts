@@ -23,5 +23,7 @@ export async function checkEmbedding(db: Db, settings: Settings): Promise<Findin
     return warn(`the vectors are from ${space.model}, ${KEYWORDS_ONLY} until \`mem drain\` has run`);
   const refusal = settings.sqliteVec ? await loadSqliteVec(db) : "sqliteVec is off";
   const scan = refusal ? `without sqlite-vec, with the same results (${refusal})` : "with sqlite-vec";
-  return ok(`${model.name}, searched ${scan}${waiting > 0 ? `; ${plural(waiting, "memory", "memories")} to embed` : ""}`);
+  return ok(
+    `${model.name}, searched ${scan}${waiting > 0 ? `; ${plural(waiting, "memory", "memories")} to embed` : ""}`,
+  );
 }

@@ -72,7 +72,9 @@ function checkInstall(install: Install, executable: string, db: Db | undefined):
 
 function checkExecutable({ path, current }: Executable): Finding {
   if (!Bun.which(path)) return fail(`hosts call ${path}, which cannot be run. Run \`mem install\``);
-  return current ? ok(path) : warn(`hosts call ${path}, which is another build. Run \`mem install\` from the newer one`);
+  return current
+    ? ok(path)
+    : warn(`hosts call ${path}, which is another build. Run \`mem install\` from the newer one`);
 }
 
 export function checkHosts(db: Db | undefined): Finding[] {
@@ -107,8 +109,11 @@ const CLAUDE_MEM_SIGNS: [host: string, file: () => string, sign: RegExp][] = [
 
 export function checkClaudeMem(): Finding | undefined {
   const ours: string[] = [...currentInstalls().map(({ host }) => host), ...(hasClaudePlugin() ? ["claude-code"] : [])];
-  const found = CLAUDE_MEM_SIGNS.filter(([host, file, sign]) => ours.includes(host) && sign.test(readText(file()) ?? ""));
+  const found = CLAUDE_MEM_SIGNS.filter(
+    ([host, file, sign]) => ours.includes(host) && sign.test(readText(file()) ?? ""),
+  );
   const where = [...new Set(found.map(([host, file]) => `${host} (${file()})`))].join(", ");
   const remedy = "Run `mem import claude-mem`, then `npx claude-mem uninstall`.";
-  if (where) return warn(`claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\n${remedy}`);
+  if (where)
+    return warn(`claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\n${remedy}`);
 }
