@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { nextBriefing } from "../capture/brief.ts";
-import { errorCode, errorMessage } from "../core/errors.ts";
+import { errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { dataPath } from "../core/paths.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, grouped, oneLine, plural } from "../core/text.ts";
@@ -13,9 +13,8 @@ import { loadConfig } from "../settings/load.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
 import { type Finding, fail, ok, warn } from "./check.ts";
 import { checkBacklog, checkErrors, checkProjects, checkScrubber, checkSettings, checkSync } from "./checks/basics.ts";
-import { checkEmbedding } from "./checks/embedding.ts";
 import { checkClaudeMem, checkHosts } from "./checks/hosts.ts";
-import { checkObserver } from "./checks/observer.ts";
+import { checkEmbedding, checkObserver } from "./checks/models.ts";
 import { findDamage } from "./salvage.ts";
 
 const SHOWN_DROPS = 3;
@@ -62,6 +61,9 @@ async function checkBriefing(settings: Settings, place: Place, size: BriefingSiz
   return warn(`${cut}, ${leftOut} of them your pins, rules or notes. ${remedy} First:${first.join("")}`);
 }
 
+const explainCheckError = (error: unknown): Finding =>
+  fail(error instanceof MemError ? error.message : `The check itself failed: ${errorMessage(error)}`);
+
 /** A lasting fault fails the check of its name, unless that check has failed by itself and says more. */
 function withFaults(checks: Check[]): Check[] {
   // The settings were read just now, so what an earlier hook thought of them is no news.
@@ -95,7 +97,7 @@ export async function examine(place: Place): Promise<{ ok: boolean; checks: Chec
   };
   const results: Check[] = [{ name: "database", ...database }];
   for (const [name, check] of Object.entries(checks)) {
-    const found = await Promise.try(check).catch((error) => fail(`The check itself failed: ${errorMessage(error)}`));
+    const found = await Promise.try(check).catch(explainCheckError);
     results.push(...[found ?? []].flat().map((finding) => ({ name, ...finding })));
   }
   const all = withFaults(results);

@@ -4,7 +4,7 @@ import { findInstalledFiles } from "../../import/claude-mem/source.ts";
 import { findHistory } from "../../import/history.ts";
 import { serveReads } from "../../import/reader.ts";
 import { command, transferSettings } from "../context.ts";
-import { importAll } from "../import/import.ts";
+import { importAll } from "../import.ts";
 import { ask, isInteractive, print, table } from "../terminal.ts";
 
 /** Shows the history on this machine, and asks which to take. Returns the names to import, which may be none. */

@@ -9,4 +9,4 @@ command("install [...hosts]", "Add mem to the agents on this machine, or to thos
   .option("--dsh-profile <name>", "For dsh: this profile only")
   .flag("--rules", "For windsurf, goose and roo-code: keep the briefing in a rules file of this project")
   .example("mem install", "mem install claude-code codex --dry-run")
-  .action(async (flags, hosts: string[]) => (await import("../install/install.ts")).install(hosts, flags));
+  .action(async (flags, hosts: string[]) => (await import("../install.ts")).install(hosts, flags));

@@ -6,4 +6,4 @@ command("uninstall [...hosts]", "Take mem out of every agent, or of those named;
   .repeatable("--ide <host>", "Another way to name a host")
   .option("--dsh-profile <name>", "For dsh: this profile only")
   .example("mem uninstall codex")
-  .action(async (flags, hosts: string[]) => (await import("../install/install.ts")).uninstall(hosts, flags));
+  .action(async (flags, hosts: string[]) => (await import("../install.ts")).uninstall(hosts, flags));

@@ -1,23 +1,23 @@
 /** The conversation around `mem install` and `mem uninstall`: show what will change, ask, do it, say what is next. */
 import { delimiter, dirname } from "node:path";
-import { wakeDrain } from "../../capture/wake.ts";
-import { MemError, UsageError } from "../../core/errors.ts";
-import { dataPath, expandPath, homeDir } from "../../core/paths.ts";
-import { locate } from "../../core/place.ts";
-import { parseChoice } from "../../core/typed.ts";
-import { grokRoot } from "../../hosts/grok-bot.ts";
-import { HOST_NAMES, type HostName, normaliseHost, requireHost } from "../../hosts/hosts.ts";
-import type { Change } from "../../install/changes.ts";
-import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../../install/claude-plugin.ts";
-import { listMissingConsent } from "../../install/consent.ts";
-import { chooseExecutable, placeExecutable } from "../../install/executable.ts";
-import { currentInstalls, listParts, planInstall, planUninstall } from "../../install/installs.ts";
-import type { Install } from "../../install/receipt.ts";
-import { findRulesFile, RULES } from "../../install/rules-files.ts";
-import { detectHosts, SETUPS } from "../../install/setups.ts";
-import { parseSetting } from "../../settings/load.ts";
-import { confirm, confirmByDefault, isInteractive, print, table } from "../terminal.ts";
-import { offers } from "./offers.ts";
+import { wakeDrain } from "../capture/wake.ts";
+import { MemError, UsageError } from "../core/errors.ts";
+import { dataPath, expandPath, homeDir } from "../core/paths.ts";
+import { locate } from "../core/place.ts";
+import { parseChoice } from "../core/typed.ts";
+import { grokRoot } from "../hosts/grok-bot.ts";
+import { HOST_NAMES, type HostName, normaliseHost, requireHost } from "../hosts/hosts.ts";
+import type { Change } from "../install/changes.ts";
+import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../install/claude-plugin.ts";
+import { listMissingConsent } from "../install/consent.ts";
+import { chooseExecutable, placeExecutable } from "../install/executable.ts";
+import { currentInstalls, listParts, planInstall, planUninstall } from "../install/installs.ts";
+import type { Install } from "../install/receipt.ts";
+import { findRulesFile, RULES } from "../install/rules-files.ts";
+import { detectHosts, SETUPS } from "../install/setups.ts";
+import { parseSetting } from "../settings/load.ts";
+import { offerExtras } from "./offers.ts";
+import { confirm, confirmByDefault, isInteractive, print, table } from "./terminal.ts";
 
 interface Flags extends Partial<Record<"yes" | "dryRun" | "rules", boolean>> {
   ide?: string | string[];
@@ -128,7 +128,7 @@ export async function install(names: string[], flags: Flags): Promise<void> {
     print(`${withTilde(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
   if (process.env.MEM_DATA_DIR)
     print("A host uses this data folder only when it is started with the same MEM_DATA_DIR.");
-  await offers(hosts, flags);
+  await offerExtras(hosts, flags.yes, flags.provider);
   if (installs.some(({ host, rules }) => rules || host === "grok-bot")) wakeDrain();
 }
 

@@ -1,27 +1,30 @@
 /** `mem import`: takes in each source by its kind, and reports. */
-import { wakeDrain } from "../../capture/wake.ts";
-import { errorCode, errorMessage, MemError } from "../../core/errors.ts";
-import { quote } from "../../core/frame.ts";
-import { readJsonLines } from "../../core/lines.ts";
-import { locate } from "../../core/place.ts";
-import { plural } from "../../core/text.ts";
-import { detectFormat } from "../../hosts/transcripts/read.ts";
-import { attachProjects, lacksFolder } from "../../import/attach.ts";
-import { importClaudeMem } from "../../import/claude-mem/import.ts";
-import { importHostMemory } from "../../import/host-memories.ts";
-import { type Ahead, readAhead } from "../../import/reader.ts";
-import { BAD_LINES_PER_FILE, receive } from "../../import/receive.ts";
-import { describeProject, ensureChosenProject, refile } from "../../import/refile.ts";
-import { findSources, type Source } from "../../import/sources.ts";
-import { count, formatTally, type Tally } from "../../import/tally.ts";
-import { type Importer, importer, importTranscript } from "../../import/transcripts.ts";
-import { whyExcluded } from "../../privacy/exclusion.ts";
-import { listProjects } from "../../projects/projects.ts";
-import { isStoreFailure, openDatabase, selectValue, write } from "../../store/database.ts";
-import { transferSettings } from "../context.ts";
-import { drainInForeground } from "../draining.ts";
-import { note, type Progress, print, progress } from "../terminal.ts";
-import { carrySettings, printAccount } from "./claude-mem.ts";
+import { wakeDrain } from "../capture/wake.ts";
+import { errorCode, errorMessage, MemError } from "../core/errors.ts";
+import { quote } from "../core/frame.ts";
+import { readJsonLines } from "../core/lines.ts";
+import { locate } from "../core/place.ts";
+import { grouped, plural } from "../core/text.ts";
+import { detectFormat } from "../hosts/transcripts/read.ts";
+import { attachProjects, lacksFolder } from "../import/attach.ts";
+import { type Account, importClaudeMem } from "../import/claude-mem/import.ts";
+import { chooseSettingsToCarry } from "../import/claude-mem/settings.ts";
+import { readSettings } from "../import/claude-mem/source.ts";
+import { importHostMemory } from "../import/host-memories.ts";
+import { type Ahead, readAhead } from "../import/reader.ts";
+import { BAD_LINES_PER_FILE, receive } from "../import/receive.ts";
+import { describeProject, ensureChosenProject, refile } from "../import/refile.ts";
+import { findSources, type Source } from "../import/sources.ts";
+import { count, formatTally, type Tally } from "../import/tally.ts";
+import { type Importer, importer, importTranscript } from "../import/transcripts.ts";
+import { whyExcluded } from "../privacy/exclusion.ts";
+import { listProjects } from "../projects/projects.ts";
+import { loadConfig } from "../settings/load.ts";
+import { displayValue, requireKey, saveSettings } from "../settings/save.ts";
+import { isStoreFailure, openDatabase, selectValue, write } from "../store/database.ts";
+import { transferSettings } from "./context.ts";
+import { drainInForeground } from "./draining.ts";
+import { confirm, isInteractive, note, type Progress, print, progress, table } from "./terminal.ts";
 
 const NAMED_PROJECTS = 10;
 
@@ -33,6 +36,45 @@ interface Run extends Importer {
   repeated: string[];
   /** What became of the notes in the hosts' own memory files. */
   notes: Tally;
+}
+
+function saveAndPrint(changes: Record<string, unknown>): void {
+  if (Object.keys(changes).length === 0) return;
+  saveSettings(changes);
+  const { settings } = loadConfig();
+  for (const key of new Set(Object.keys(changes).map(requireKey)))
+    print(`Carried over: ${key} = ${quote(displayValue(key, settings[key]))}`);
+}
+
+/** Takes over what claude-mem's settings say, but asks before turning on a provider. */
+async function carrySettings(path: string): Promise<void> {
+  const theirs = readSettings(path);
+  if (!theirs)
+    throw new MemError(
+      `${path} is not valid JSON, and may name projects to exclude. Mend it, or import the database by its path`,
+    );
+  const { changes, provider, left, meaningless } = chooseSettingsToCarry(theirs, loadConfig());
+  saveAndPrint(changes);
+  for (const reason of left) print(`Not carried over: ${quote(reason)}`);
+  // A group such as TELEGRAM_* is named once.
+  const groups = Map.groupBy(meaningless, (name) => name.split("_")[0]);
+  const names = [...groups].flatMap(([group, own]) => (own.length > 3 ? `${group}_*` : own));
+  if (names.length > 0) print(`These settings of claude-mem's have no meaning here: ${quote(names.join(", "))}`);
+  if (!provider) return;
+  const question = `claude-mem sent your sessions to ${provider.name}, which costs money or quota. mem works without it. Turn it on?`;
+  if (await confirm(question)) return saveAndPrint(provider.changes);
+  const advice = `To turn it on, run this import again${isInteractive() ? "" : " in a terminal"}.`;
+  print(`The provider ${quote(provider.name)} stays off, since it can cost money. ${advice}`);
+}
+
+function printAccount(path: string, account: Account): void {
+  const rows = Object.entries(account).map(([name, tally]) => [
+    name,
+    grouped([...tally.values()].reduce((sum, n) => sum + n, 0)),
+    grouped(tally.get("imported") ?? 0),
+    formatTally(tally, ["imported"]),
+  ]);
+  print(`From ${path}:\n${table([["", "Rows", "Imported", "Not imported"], ...rows])}`);
 }
 
 async function takeExport(run: Run, path: string): Promise<void> {
