@@ -10,7 +10,6 @@ import { chooseProvider, findLogins } from "../observe/model/choose.ts";
 import { PRESETS } from "../observe/model/providers/presets.ts";
 import { queueTurns, unaskedTurns } from "../observe/model/refinements.ts";
 import { planRefining } from "../observe/model/refining/plan.ts";
-import { whyExcluded } from "../privacy/exclusion.ts";
 import { findCheckout, findProject, listProjects } from "../projects/projects.ts";
 import { measureProjects } from "../projects/regroup.ts";
 import { workingPlace } from "../projects/typed.ts";
@@ -22,6 +21,8 @@ import { readState, writeState } from "../store/state.ts";
 import { drainInForeground } from "./draining.ts";
 import { importAll } from "./import.ts";
 import { ask, confirm, confirmByDefault, isInteractive, note, print } from "./terminal.ts";
+
+type Provider = Settings["provider"];
 
 const REFINED_DAYS = 14;
 const WHAT_A_MODEL_ADDS =
@@ -46,7 +47,7 @@ async function askSetting(key: SettingKey, question: string): Promise<string | u
   }
 }
 
-async function askDetails(name: Settings["provider"]): Promise<Record<string, string | undefined>> {
+async function askDetails(name: Provider): Promise<Record<string, string | undefined>> {
   if (name === "builtin" || PRESETS[name].kind === "client") return {};
   const { kind, url, model } = PRESETS[name];
   const answers = {
@@ -60,7 +61,7 @@ async function askDetails(name: Settings["provider"]): Promise<Record<string, st
 /** `provider` is the user's choice on the command line. One that was made before stays without it. */
 async function offerObserver(db: Db, asks: boolean, provider: string | undefined): Promise<void> {
   const { settings, sources } = loadConfig({});
-  let chosen = provider === undefined ? undefined : (parseSetting("provider", provider) as Settings["provider"]);
+  let chosen = provider === undefined ? undefined : (parseSetting("provider", provider) as Provider);
   if (!chosen && sources.provider) return;
   if (!chosen) {
     if (!asks && readState(db, "told:model")) return;
@@ -75,8 +76,7 @@ async function offerObserver(db: Db, asks: boolean, provider: string | undefined
       return unusable ? print(`It cannot be used yet: ${unusable}`) : undefined;
     }
     note(`Providers: ${MODEL_PROVIDERS.join(", ")}.`);
-    chosen = ((await askSetting("provider", "Type one, or press Enter for no model:")) ??
-      "builtin") as Settings["provider"];
+    chosen = ((await askSetting("provider", "Type one, or press Enter for no model:")) ?? "builtin") as Provider;
   }
   if (chosen === "builtin") print("No model is used, and nothing is sent. To add one: mem install --provider NAME");
   else print(`Model: ${chosen}.\n${describeTerms(chosen, settings)}`);
@@ -125,7 +125,7 @@ async function showBriefing(db: Db): Promise<void> {
   const latest = listProjects(db).sort((a, b) => (use.get(b.id)?.lastAt ?? 0) - (use.get(a.id)?.lastAt ?? 0));
   for (const project of [findProject(db, here) ?? [], latest.slice(0, 10)].flat()) {
     const place = findCheckout(db, project, here);
-    if (place.kind === "gone" || whyExcluded(place, settings)) continue;
+    if (place.kind === "gone") continue;
     const { text } = await nextBriefing(db, settings, project, place);
     if (text) return print(`\nThe next session in ${place.name} starts with this:\n\n${text}`);
   }

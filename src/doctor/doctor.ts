@@ -48,8 +48,7 @@ function checkDatabase(cleanup: DisposableStack): [Finding, Db?] {
 async function checkBriefing(settings: Settings, place: Place, size: BriefingSize, db?: Db): Promise<Finding> {
   const exclusion = whyExcluded(place, settings);
   if (exclusion) return warn(`mem is off in ${place.name}: ${exclusion}.`);
-  const project = db && findProject(db, place);
-  const briefing = db && project && (await nextBriefing(db, settings, project, place));
+  const briefing = db && (await nextBriefing(db, settings, findProject(db, place), place));
   const { text = "", dropped = [], leftOut = 0 } = briefing ?? {};
   Object.assign(size, { bytes: byteLength(text), dropped: dropped.length });
   const used = `${grouped(size.bytes)} bytes for ${place.name}, of a budget of ${grouped(size.budget)}.`;

@@ -18,7 +18,7 @@ export const briefingTool = storeTool({
   parameters: { project: text() },
   async run(values, caller) {
     const { project, place } = requireCallScope(caller, values.project);
-    const briefing = project && (await nextBriefing(caller.db, caller.settings, project, place)).text;
+    const { text: briefing } = await nextBriefing(caller.db, caller.settings, project, place);
     return briefing || quote(`There is nothing to tell about ${place.name} yet.${listProjectChoices(caller, project)}`);
   },
 });

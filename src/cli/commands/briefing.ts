@@ -10,10 +10,9 @@ command("briefing", "Print what the next session will be told")
   .example("mem briefing")
   .withStore("read", async ({ db, project, place, flags }) => {
     const settings = currentSettings();
-    const exclusion = whyExcluded(place, settings);
-    const briefing = project && !exclusion ? await nextBriefing(db, settings, project, place) : undefined;
-    const { text = "", items = [], dropped = [] } = briefing ?? {};
+    const { text, items, dropped } = await nextBriefing(db, settings, project, place);
     if (flags.json) return flags.all ? { items, dropped } : { items };
+    const exclusion = whyExcluded(place, settings);
     if (exclusion) note(`mem is off in ${place.name}: ${exclusion}.`);
     else if (text) print(text);
     else note(`There is nothing to tell about ${place.name} yet.`);
