@@ -15,9 +15,8 @@ function isRunning(pid: number): boolean {
 
 /** A backup that was killed leaves a partial copy, which no later `mem forget` would reach. */
 function removeLeftovers(path: string): void {
-  const leftover = new RegExp(
-    `^(?:mem-backup-[\\dT-]+\\.db|${RegExp.escape(basename(path))})\\.(\\d+)\\.tmp(?:-journal)?$`,
-  );
+  const names = `mem-backup-[\\dT-]+\\.db|${RegExp.escape(basename(path))}`;
+  const leftover = new RegExp(`^(?:${names})\\.(\\d+)\\.tmp(?:-journal)?$`);
   for (const name of listDir(dirname(path))) {
     const pid = Number(leftover.exec(name)?.[1]);
     if (pid && !isRunning(pid)) rmSync(join(dirname(path), name), { force: true });

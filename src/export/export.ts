@@ -86,7 +86,3 @@ export function* formatJsonLines(db: Db, filter: MemoryFilter): Generator<string
   ];
   for (const records of parts) for (const record of records) yield JSON.stringify(record);
 }
-
-export type Selection = { filter: MemoryFilter; withheld: number[] }; // OLD
-export const jsonLines = (db: Db, s: Selection) => formatJsonLines(db, { ...s.filter, exceptProjects: s.withheld }); // OLD
-export const selectGids = (db: Db, s: Selection) => findGids(db, s.filter); // OLD

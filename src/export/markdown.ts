@@ -5,7 +5,7 @@ import { formatDay, formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { memoryByGid } from "../store/memories.ts";
-import { findGids, holdSnapshot, type Selection } from "./export.ts";
+import { findGids, holdSnapshot } from "./export.ts";
 
 /** Stored text as Markdown that reads as it was written. A code span stays one, and no other mark takes effect. */
 function escapeMarks(text: string): string {
@@ -64,5 +64,3 @@ export function* formatMarkdown(db: Db, filter: MemoryFilter): Generator<string>
   const asked = filter.kinds?.length || filter.types?.length;
   yield* formatDocument(db, findGids(db, asked ? filter : { ...filter, kinds: ["observation", "summary"] }));
 }
-
-export const markdown = (db: Db, s: Selection) => formatMarkdown(db, { ...s.filter, exceptProjects: s.withheld }); // OLD

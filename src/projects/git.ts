@@ -43,7 +43,7 @@ function extractCause(stderr: string): string {
 }
 
 /** Whether it worked. Git may have ended already, and then its own message tells why. */
-function attempt(work: () => unknown): Promise<boolean> {
+function succeeds(work: () => unknown): Promise<boolean> {
   return Promise.try(work).then(
     () => true,
     () => false,
@@ -66,7 +66,7 @@ export async function git(folder: string, args: string[], options: GitOptions = 
   const giveUp = (): void => {
     stall.reject(new GitError(`it gave no answer for ${SILENCE_MS / 1000} seconds`));
     // The whole group, for ssh or a credential helper.
-    attempt(() => process.kill(process.platform === "win32" ? child.pid : -child.pid));
+    succeeds(() => process.kill(process.platform === "win32" ? child.pid : -child.pid));
   };
   const timer = args.includes("--progress") && !options.interactive ? setTimeout(giveUp, SILENCE_MS) : undefined;
   const listen = async (): Promise<string> => {
@@ -79,9 +79,9 @@ export async function git(folder: string, args: string[], options: GitOptions = 
   };
   const feed = async (): Promise<void> => {
     try {
-      for (const text of options.input ?? []) if (!(await attempt(() => child.stdin.write(text)))) return;
+      for (const text of options.input ?? []) if (!(await succeeds(() => child.stdin.write(text)))) return;
     } finally {
-      await attempt(() => child.stdin.end());
+      await succeeds(() => child.stdin.end());
     }
   };
   const ended = Promise.all([new Response(child.stdout).arrayBuffer(), listen(), child.exited, feed()]);

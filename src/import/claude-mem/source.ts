@@ -1,7 +1,7 @@
 /** claude-mem's files: its database, its JSON export and its settings. Any column may be missing or hold something odd. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { MemError } from "../../core/errors.ts";
+import { attempt, MemError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
@@ -39,12 +39,8 @@ export function readExport(path: string): ReadTable {
 
 /** Its settings, which old versions keep under `env`. Undefined when the file cannot be parsed. */
 export function readSettings(path: string): Row | undefined {
-  try {
-    const file = asFields(Bun.JSONC.parse(readText(path)?.trim() || "{}"));
-    return typeof file.env === "object" ? { ...file.env } : file;
-  } catch {
-    return undefined;
-  }
+  const file = attempt(() => asFields(Bun.JSONC.parse(readText(path)?.trim() || "{}")));
+  return typeof file?.env === "object" ? { ...file.env } : file;
 }
 
 /** Where claude-mem keeps its files on this machine, if it has any. */

@@ -1,1 +1,0 @@
-export { listWithheldProjects } from "../projects/lists.ts";
