@@ -9,34 +9,29 @@ const DISTINCT_CHARS = 8;
 
 type Range = [first: number, last: number];
 
-interface Change {
-  before: string[];
-  addedLines: string[];
-  removed: string[];
-  after: string[];
+/** A run of added and removed lines, and the squeezed lines of context before and after it. */
+interface Change extends Record<"before" | "added" | "removed" | "after", string[]> {
   /** Part of the diff was cut out just ahead of it. */
   afterCut: boolean;
 }
 
+/** A line without the characters that a formatter may have changed since. */
 const squeeze = (text: string): string => text.replace(/[\s(),;'"\\]+/g, "");
 const countIndent = (line = ""): number => line.search(/\S/);
 
-/** The lines of a diff that are about one file. */
-function selectFileLines(diff: string, path: string): string[] {
+/** The changes to one file. A diff has `*** path` before each file, and a line with no mark where it was cut. */
+function parseChanges(diff: string, path: string): Change[] {
   const sections = diff.split(/^(?=\*\*\* )/m).map((section) => section.split("\n"));
-  return sections.flatMap(([header, ...lines]) => (header === `*** ${path}` ? lines : []));
-}
-
-function parseChanges(lines: string[]): Change[] {
+  const lines = sections.flatMap(([header, ...rest]) => (header === `*** ${path}` ? rest : []));
   const changes: Change[] = [];
   let [context, cut] = [[] as string[], false];
   let open: Change | undefined;
   for (const line of lines.filter(Boolean)) {
     const [mark, text] = [line[0], line.slice(1)];
     if (mark === "+" || mark === "-") {
-      if (!open) changes.push({ before: context, addedLines: [], removed: [], after: [], afterCut: cut });
+      if (!open) changes.push({ before: context, added: [], removed: [], after: [], afterCut: cut });
       [open, context, cut] = [changes.at(-1), [], false];
-      open?.[mark === "+" ? "addedLines" : "removed"].push(text);
+      open?.[mark === "+" ? "added" : "removed"].push(text);
     } else if (mark === " ") {
       const after = cut ? undefined : changes.at(-1)?.after;
       if (after && after.length < CONTEXT_LINES) after.push(squeeze(text));
@@ -60,7 +55,7 @@ function makeTextFinder(lines: string[]): (before: string, text: string, after: 
     const needle = before + text + after;
     const places: Range[] = [];
     for (let at = needle ? whole.indexOf(needle) : -1; at >= 0; at = whole.indexOf(needle, at + needle.length)) {
-      // For no text, this gives the lines after and before the gap.
+      // For a pure removal, `text` is empty, and these are the lines after and before the gap.
       places.push([lineAt[at + before.length] ?? 0, lineAt[at + before.length + text.length - 1] ?? 0]);
       if (places.length > MAX_PLACES) return [];
     }
@@ -69,15 +64,15 @@ function makeTextFinder(lines: string[]): (before: string, text: string, after: 
 }
 
 function locateChange(change: Change, find: ReturnType<typeof makeTextFinder>): Range[] {
-  const [before, after, added] = [change.before.join(""), change.after.join(""), squeeze(change.addedLines.join(""))];
+  const added = change.added.map(squeeze);
   // With the context on both sides, then on one, then with none.
-  for (const lead of [before, ""])
-    for (const trail of [after, ""]) {
-      const places = find(lead, added, trail);
+  for (const lead of [change.before.join(""), ""])
+    for (const trail of [change.after.join(""), ""]) {
+      const places = find(lead, added.join(""), trail);
       if (places.length > 0) return places;
     }
   // A later edit rewrote part of it, or the scrubber did.
-  const lines = change.addedLines.map(squeeze).filter((line) => line.length >= DISTINCT_CHARS);
+  const lines = added.filter((line) => line.length >= DISTINCT_CHARS);
   return lines.map((line) => find("", line, "")).flatMap((places) => (places.length === 1 ? places : []));
 }
 
@@ -89,33 +84,34 @@ export function makeEditFinder<Item extends CodeSymbol>(
 ): (diff: string) => Item[] {
   const lines = text.split("\n");
   const find = makeTextFinder(lines);
-  const chains: Item[][] = lines.map(() => []);
+  // For each line, the symbols that hold it, innermost first.
+  const holders: Item[][] = lines.map(() => []);
   for (const symbol of symbols) {
-    for (let line = findCommentStart(lines, symbol) - 1; line < symbol.endLine; line++) chains[line]?.unshift(symbol);
+    for (let line = findCommentStart(lines, symbol) - 1; line < symbol.endLine; line++) holders[line]?.unshift(symbol);
   }
 
-  const findHolders = ([first, last]: Range): Item[] =>
-    chains.slice(first, last + 1).flatMap((chain, i) => {
-      const sameLine = chain.filter((symbol) => symbol.depth === chain[0]?.depth);
+  const findInnermost = ([first, last]: Range): Item[] =>
+    holders.slice(first, last + 1).flatMap((own, i) => {
+      const sameLine = own.filter((symbol) => symbol.depth === own[0]?.depth);
       return squeeze(lines[first + i] ?? "") ? sameLine : [];
     });
 
-  /** What lost lines at a gap: a symbol around it, or the one above if the lines were indented under that. */
+  /** The symbol that lines were removed from: one around the gap, or the one above if they were indented under it. */
   const findShortened = ([next, previous]: Range, removed: string[]): Item[] => {
     const indent = countIndent(removed.find((line) => line.trim()));
     const lost = (symbol: Item): boolean => symbol.endLine > next || countIndent(lines[symbol.line - 1]) < indent;
-    return indent < 0 ? [] : (chains[previous]?.filter(lost).slice(0, 1) ?? []);
+    return indent < 0 ? [] : (holders[previous]?.filter(lost).slice(0, 1) ?? []);
   };
 
   return (diff) => {
     const edited = new Set<Item>();
     let reached = 0;
-    for (const change of parseChanges(selectFileLines(diff, path))) {
+    for (const change of parseChanges(diff, path)) {
       const places = locateChange(change, find);
-      const adds = change.addedLines.some(squeeze);
-      const found = places.flatMap((place) => (adds ? findHolders(place) : findShortened(place, change.removed)));
+      const adds = change.added.some(squeeze);
+      const found = places.flatMap((place) => (adds ? findInnermost(place) : findShortened(place, change.removed)));
       // What was cut out of a long diff lies between the changes on either side.
-      const skipped = change.afterCut && places[0] ? findHolders([reached, places[0][0]]) : [];
+      const skipped = change.afterCut && places[0] ? findInnermost([reached, places[0][0]]) : [];
       for (const symbol of [...skipped, ...found]) edited.add(symbol);
       reached = places.at(-1)?.[1] ?? reached;
     }
@@ -131,14 +127,14 @@ export function traceLines(lines: string[], paths: string[]): (diff: string) => 
   const followed = new Set(lines.map(squeeze));
   const isFollowed = (line: string): boolean => line.length >= DISTINCT_CHARS && followed.has(line);
   return (diff) => {
-    const changes = paths.flatMap((path) => parseChanges(selectFileLines(diff, path)));
-    const own = changes.filter(({ before, addedLines, removed, after }) => {
+    const changes = paths.flatMap((path) => parseChanges(diff, path));
+    const own = changes.filter(({ before, added, removed, after }) => {
       const isInside = before.some(isFollowed) && after.some(isFollowed);
-      return isInside || [...addedLines, ...removed].map(squeeze).some(isFollowed);
+      return isInside || [...added, ...removed].map(squeeze).some(isFollowed);
     });
-    // A change that mostly wrote other code replaced other code too.
-    for (const { addedLines, removed } of own)
-      if (addedLines.length <= 2 * lines.length) for (const line of removed) followed.add(squeeze(line));
+    // A change much larger than the followed lines also replaced unrelated code, which is not followed.
+    for (const { added, removed } of own)
+      if (added.length <= 2 * lines.length) for (const line of removed) followed.add(squeeze(line));
     return own.length > 0;
   };
 }

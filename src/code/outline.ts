@@ -9,33 +9,34 @@ const SHARE_OF_FILE = 0.15;
 const MIN_BYTES = 4800;
 const MAX_BYTES = 24_000;
 const IMPORTS_CHARS = 240;
+/** Kept free for the last line, which says what was left out. */
 const NOTE_BYTES = 240;
 const SHORT_NAME_CHARS = 60;
 
-const row = (symbol: CodeSymbol, label: string): string =>
+const renderRow = (symbol: CodeSymbol, label: string): string =>
   `${"  ".repeat(symbol.depth)}${formatLineRange(symbol)} ${label}`;
 
 /** The rows of `names`, with as many signatures in their place as there is room for, the shortest first. */
-function withSignatures(names: string[], full: string[], maxBytes: number): string[] {
+function addSignatures(names: string[], full: string[], maxBytes: number): string[] {
   const rows = [...names];
   const costs = full.map((text, at) => ({ at, text, bytes: byteLength(text) - byteLength(names[at] ?? "") }));
-  let [room, bare] = [maxBytes - byteLength(names.join("\n")), rows.length];
+  let [room, leftOut] = [maxBytes - byteLength(names.join("\n")), rows.length];
   for (const { at, text, bytes } of costs.sort((a, b) => a.bytes - b.bytes)) {
     if (bytes > room) break;
-    [rows[at], room, bare] = [text, room - bytes, bare - 1];
+    [rows[at], room, leftOut] = [text, room - bytes, leftOut - 1];
   }
-  return [...rows, `${plural(bare, "signature")} left out to keep this short. Unfold a symbol to see it whole.`];
+  return [...rows, `${plural(leftOut, "signature")} left out to keep this short. Unfold a symbol to see it whole.`];
 }
 
 /** One row per symbol. What does not fit loses its longest signatures, then its inner levels, then its end, and says so. */
 function renderSymbols(symbols: CodeSymbol[], maxBytes: number): string[] {
-  const fits = (rows: string[]): boolean => byteLength(rows.join("\n")) <= maxBytes - NOTE_BYTES;
-  const full = symbols.map((symbol) => row(symbol, symbol.signature));
+  const fits = (rows: string[]): boolean => byteLength(rows.join("\n")) <= maxBytes;
+  const full = symbols.map((symbol) => renderRow(symbol, symbol.signature));
   if (fits(full)) return full;
 
-  const brief = (symbol: CodeSymbol): string => row(symbol, clip(symbol.name, SHORT_NAME_CHARS));
+  const brief = (symbol: CodeSymbol): string => renderRow(symbol, clip(symbol.name, SHORT_NAME_CHARS));
   const names = symbols.map(brief);
-  if (fits(names)) return withSignatures(names, full, maxBytes - NOTE_BYTES);
+  if (fits(names)) return addSignatures(names, full, maxBytes);
 
   for (let depth = symbols.reduce((most, symbol) => Math.max(most, symbol.depth), 0); depth > 0; depth--) {
     const outer = symbols.filter((symbol) => symbol.depth < depth).map(brief);
@@ -45,7 +46,7 @@ function renderSymbols(symbols: CodeSymbol[], maxBytes: number): string[] {
     if (fits(outer)) return [...outer, `${hidden} left out. To list them, outline with lines set to a range above.`];
   }
 
-  const count = countFitting(names, maxBytes - NOTE_BYTES);
+  const count = countFitting(names, maxBytes);
   const rest = plural(symbols.length - count, "more symbol");
   return [...names.slice(0, count), `${rest}. To list them, outline with lines set to ${symbols[count]?.line}-.`];
 }
@@ -79,7 +80,7 @@ export async function outline(root: string, file: string, options: OutlineOption
   if (withheld) head.push(`${plural(withheld, "symbol")} after a <private> tag left out. Read the file for those.`);
   if (imports.length > 0) head.push(clip(`imports: ${imports.join(", ")}`, IMPORTS_CHARS));
   const share = Math.max(MIN_BYTES, Math.floor(byteLength(text) * SHARE_OF_FILE));
-  const room = Math.min(share, maxBytes) - byteLength(head.join("\n"));
+  const room = Math.min(share, maxBytes) - byteLength(head.join("\n")) - NOTE_BYTES;
   const wanted = symbols.filter(({ line, endLine }) => endLine >= from && line <= to);
   return [...head, ...renderSymbols(wanted, room)].join("\n");
 }

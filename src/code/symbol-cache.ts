@@ -1,4 +1,4 @@
-/** The symbols of a project's files, kept in the cache folder. A file is parsed again only when its state changes. */
+/** The symbols of a project's files, kept in the cache folder. A file is parsed again only when its stamp changes. */
 import { rmSync } from "node:fs";
 import { version } from "../../package.json";
 import { readText, writeAtomic } from "../core/files.ts";
@@ -13,19 +13,19 @@ import type { CodeSymbol, SymbolKind } from "./symbol.ts";
 const INDEX_ALL_MS = 20_000;
 const INDEX_MATCHES_MS = 40_000;
 const MINIFIED_CHARS_PER_LINE = 500;
-
 const FOLDER = "symbols";
 
 type Row = [kind: SymbolKind, name: string, path: string, signature: string, depth: number, from: number, to: number];
 /** Null stands for a file that cannot be searched. */
-type Entry = [state: string, rows: Row[] | null];
+type Entry = [stamp: string, rows: Row[] | null];
 
 export type Listed = Omit<CodeSymbol, "start" | "end"> & { file: string };
 
 /** `skipped` files are too large, minified, not text or beyond the parser. For `pending` ones there was no time. */
 type Index = { symbols: Listed[]; skipped: number; pending: number };
 
-function load(path: string): Map<string, Entry> {
+/** A cache that is damaged, or from another release, counts as empty. */
+function readCache(path: string): Map<string, Entry> {
   try {
     const stored = JSON.parse(readText(path) ?? "{}") as { version?: string; files: [string, Entry][] };
     return new Map(stored.version === version ? stored.files : []);
@@ -42,14 +42,14 @@ async function parseRows(file: string, text: string | undefined): Promise<Entry[
 
 export async function indexFiles(root: string, files: string[], words: string[]): Promise<Index> {
   const path = cachePath(FOLDER, `${hashParts(root)}.json`);
-  const cache = load(path);
+  const cache = readCache(path);
   const index: Index = { symbols: [], skipped: 0, pending: 0 };
   const began = performance.now();
   let changed = false;
   for (const file of files) {
-    const state = stampFile(root, file) ?? "";
+    const stamp = stampFile(root, file) ?? "";
     let entry = cache.get(file);
-    if (!state || entry?.[0] !== state) {
+    if (!stamp || entry?.[0] !== stamp) {
       const spent = performance.now() - began;
       if (spent > INDEX_MATCHES_MS) {
         index.pending++;
@@ -57,7 +57,7 @@ export async function indexFiles(root: string, files: string[], words: string[])
       }
       const text = tryReadSource(root, file)?.text;
       if (spent > INDEX_ALL_MS && !words.some((word) => text?.toLowerCase().includes(word))) continue;
-      entry = [state, await parseRows(file, text)];
+      entry = [stamp, await parseRows(file, text)];
       cache.set(file, entry);
       changed = true;
     }
@@ -65,17 +65,13 @@ export async function indexFiles(root: string, files: string[], words: string[])
     for (const [kind, name, path, signature, depth, line, endLine] of entry[1] ?? [])
       index.symbols.push({ file, kind, name, path, signature, depth, line, endLine });
   }
-  if (changed) save(path, root, cache);
-  return index;
-}
-
-function save(path: string, root: string, cache: Map<string, Entry>): void {
-  const files = [...cache].filter(([file, [state]]) => stampFile(root, file) === state);
   try {
-    writeAtomic(path, JSON.stringify({ version, files }));
+    const current = changed && [...cache].filter(([file, [stamp]]) => stampFile(root, file) === stamp);
+    if (current) writeAtomic(path, JSON.stringify({ version, files: current }));
   } catch (error) {
     log("warn", "symbol cache", error);
   }
+  return index;
 }
 
 export function dropSymbolCache(): void {

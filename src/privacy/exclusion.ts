@@ -22,15 +22,15 @@ export function matchesGlob(pattern: string, value: string): boolean {
   return wanted === given || (/[*?[{]/.test(wanted) && new Bun.Glob(wanted).match(given));
 }
 
-function withParents(path: string | null | undefined): string[] {
+function listWithParents(path: string | null | undefined): string[] {
   if (!path) return [];
-  return dirname(path) === path ? [path] : [path, ...withParents(dirname(path))];
+  return dirname(path) === path ? [path] : [path, ...listWithParents(dirname(path))];
 }
 
 export function isListed(patterns: string[], subject: Subject): boolean {
   if (patterns.length === 0) return false;
   const folders = [subject.cwd, subject.root, subject.main]
-    .flatMap(withParents)
+    .flatMap(listWithParents)
     .map((dir) => dir.replaceAll("\\", "/"));
   const names = [subject.name, basename(subject.root ?? ""), subject.remote ?? "", basename(subject.remote ?? "")];
   return patterns.some((typed) => {
@@ -56,7 +56,7 @@ export function whyExcluded(subject: Subject, settings: Settings, { ignoreOptIn 
   if (isListed(settings.excludedProjects, subject)) return "excludedProjects names it";
   if (settings.optIn && !ignoreOptIn && !isListed(settings.includedProjects, subject))
     return "optIn is on and includedProjects does not name it";
-  const folders = new Set([...withParents(subject.cwd ?? subject.root), subject.main]);
+  const folders = new Set([...listWithParents(subject.cwd ?? subject.root), subject.main]);
   for (const dir of folders) if (dir && existsSync(join(dir, OFF_SWITCH))) return `${join(dir, OFF_SWITCH)} exists`;
   return undefined;
 }

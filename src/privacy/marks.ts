@@ -1,5 +1,5 @@
 /**
- * What a session must keep out of the store. Hooks keep these marks in a file, because they must hold while the database
+ * Marks are what a session has learned to keep out of the store. Hooks keep these marks in a file, because they must hold while the database
  * is locked or damaged. A short word could be guessed from its hash, so such hashes expire with the session, and one
  * that goes on afterwards learns them again from the host's transcript.
  */
@@ -48,7 +48,7 @@ const IDLE_WITHOUT_TRANSCRIPT_MS = 24 * IDLE_MS;
 const marksPath = (host: string, session: string): string => `sessions/${sessionKey(host, session)}`;
 const listMarkFiles = (): string[] => listKept("sessions").map((name) => `sessions/${name}`);
 
-/** Both lists without repeats. The oldest items give way. */
+/** Both lists without repeats. Past the limit, the oldest items are dropped. */
 export function union<Item>(items: Item[] | undefined, more: Item[] = []): Item[] | undefined {
   return more.length > 0 ? [...new Set([...(items ?? []), ...more])].slice(-MAX_HASHES) : items;
 }
@@ -64,7 +64,7 @@ export function loadMarks(host: string, session: string): Marks {
   return readMarks(marksPath(host, session));
 }
 
-/** The marks that a transcript cannot show. A restored backup has them only in the database. */
+/** The marks that cannot be learned again from a transcript. A restored backup has them only in the database. */
 export function loadRefusals(db: Db, host: string, session: string): Pick<Marks, "off" | "refused"> {
   const { off, refused } = { ...readState<Marks>(db, marksPath(host, session)), ...loadMarks(host, session) };
   return { off, refused };
@@ -78,6 +78,7 @@ export function addHashes(marks: Marks, { words, secrets, refused }: Marks): Mar
   return marks;
 }
 
+/** Drops the hashes from which a short word or secret could be guessed. */
 function withoutGuessable({ words, turnWords, secrets, ...marks }: Marks): Marks {
   const long = secrets?.filter((secret) => Number.parseInt(secret, 10) >= UNGUESSABLE_CHARS);
   return { ...marks, secrets: long, expired: marks.expired || !!words || long?.length !== secrets?.length };
@@ -99,17 +100,17 @@ export function inheritMarks(marks: Marks, origin: number): void {
     marks.transcripts = union(marks.transcripts, parent.transcripts)?.slice(0, FORK_PARENTS);
     Object.assign(marks, { forked: true, expired: marks.expired || parent.expired });
   }
-  // A parent from elsewhere shows only in the fork's own transcript.
+  // The parent may have run in another folder. Then its private words are learned from the fork's own transcript.
   if (!marks.tainted) marks.expired = true;
 }
 
-/** With `mem` off, nothing is created: a data folder that does not exist has no importer to obey the mark. */
+/** Notes that `mem` was off in a session, so that an import skips it. It never creates the data folder to do so. */
 export function markOff(host: string, session: string): void {
   const marks = loadMarks(host, session);
   if (!marks.off && existsSync(dataPath())) saveMarks(host, session, { ...marks, off: true }, { ended: true });
 }
 
-/** Deletes all that a forgotten session's marks tell of its text. What keeps more of it out of the store stays. */
+/** Deletes a forgotten session's hashes and paths. The marks that keep its later events out of the store stay. */
 export function forgetMarks(host: string, session: string): void {
   const { hush, tainted, refused, off, origin, words, secrets, expired } = loadMarks(host, session);
   if (words || secrets || expired || origin)

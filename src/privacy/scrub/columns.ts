@@ -9,7 +9,7 @@ const HEADINGS = /^[ |│]*"?[A-Za-z][\w .-]{0,30}"?(?:(?:[,;\t]|[|│] ?| {2})"
 
 const isHeadings = (line: string): boolean => !/\d/.test(line) && HEADINGS.test(line);
 
-/** Undefined when the name is no heading. */
+/** Undefined when the name is not a table's heading, or no cell under it is a secret. */
 export function findColumn(text: string, name: Name): Span[] | undefined {
   const before = lineBefore(text, name.start);
   const edges = before.slice(-2) + text.slice(name.end, name.end + 2);

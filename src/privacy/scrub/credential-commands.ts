@@ -1,14 +1,14 @@
-/** What the gate asks before it keeps a tool's output: does it come from a file or a command that holds credentials? */
+/** Shell commands whose output may be a secret, and so is not stored. */
 import { isCredentialFile } from "./credential-files.ts";
 import { isInList, judgeName } from "./names.ts";
 import { findMatches } from "./spans.ts";
 import { isPasswordLike } from "./values.ts";
 
 /** Programs that name a file without showing it. Any other is taken to show it. */
-const SILENT =
+const NOT_PRINTING =
   " ls ll stat test [ [[ touch rm mv cp ln chmod chown mkdir wc du file source . cd echo printf realpath dirname" +
   " basename which shasum sha256sum md5sum ssh-add ssh-keygen scp rsync code open direnv dotenv ";
-const SILENT_GIT = " add rm mv status commit check-ignore ls-files checkout restore reset update-index tag ";
+const NOT_PRINTING_GIT = " add rm mv status commit check-ignore ls-files checkout restore reset update-index tag ";
 /** Their first argument is a pattern or a program, not a file. */
 const FILTERS = " grep egrep rg ag jq yq sed awk ";
 /** Flags whose file is loaded, written or left out. */
@@ -42,19 +42,17 @@ const PRINTERS: Record<string, string> = {
   "ansible-vault": "view",
 };
 
-/** Past these a command is not parsed, and is taken to expose if it names anything that could. */
+/** Past these limits a command is not parsed. It counts as printing a secret if it names anything that could hold one. */
 const MAX_NESTING = 4;
 const MAX_SCRIPT_CHARS = 20_000;
 
 /** `gh` for `C:\bin\GH.exe`. */
-function programName(path: string): string {
+function readProgramName(path: string): string {
   const name = path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1).toLowerCase();
   return name.endsWith(".exe") || name.endsWith(".cmd") ? name.slice(0, -4) : name;
 }
 
-function namesSecret(variable: string): boolean {
-  return variable !== "PWD" && judgeName(variable) !== undefined;
-}
+const namesSecret = (variable: string): boolean => variable !== "PWD" && judgeName(variable) !== undefined;
 
 function printsVariable(program: string, args: string[], isSecret: (variable: string) => boolean): boolean {
   if (program === "printenv") return args.length === 0 || args.some(isSecret);
@@ -79,32 +77,26 @@ function namesCredentials(word: string): boolean {
 }
 
 function printsFile(program: string, args: string[]): boolean {
-  let awaitsPattern = isInList(FILTERS, program);
-  let previous = "";
-  for (const arg of args) {
-    const flag = arg.includes("=") ? arg.slice(0, arg.indexOf("=")) : previous;
-    const isPattern = awaitsPattern && arg[0] !== "-";
-    previous = arg;
-    if (isPattern) awaitsPattern = false;
-    if (isPattern || isInList(FILE_FLAGS, flag) || (program === "ssh" && flag === "-i")) continue;
-    if (flag === "-e" && args[0]?.startsWith("dotenv")) continue;
-    if (namesCredentials(arg)) return true;
-  }
-  return false;
+  const patternAt = isInList(FILTERS, program) ? args.findIndex((arg) => arg[0] !== "-") : -1;
+  return args.some((arg, at) => {
+    const flag = arg.includes("=") ? arg.slice(0, arg.indexOf("=")) : (args[at - 1] ?? "");
+    const loadsFile = (flag === "-i" && program === "ssh") || (flag === "-e" && args[0]?.startsWith("dotenv"));
+    return at !== patternAt && !loadsFile && !isInList(FILE_FLAGS, flag) && namesCredentials(arg);
+  });
 }
 
 function printsSecret(words: string[]): boolean {
   const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
   const isSaid = (phrase: string): boolean => phrase.split(" ").every((word) => flags.includes(word));
   return words
-    .map(programName)
+    .map(readProgramName)
     .some((tool) => Object.hasOwn(PRINTERS, tool) && PRINTERS[tool]?.split(", ").some(isSaid));
 }
 
-function isSilent(program: string, subcommand: string, passesFiles: boolean): boolean {
+function printsNoFile(program: string, subcommand: string, passesFiles: boolean): boolean {
   if (program === "find") return !passesFiles;
-  if (program === "git") return isInList(SILENT_GIT, subcommand);
-  return program === "gh" ? isInList(" pr issue ", subcommand) : isInList(SILENT, program);
+  if (program === "git") return isInList(NOT_PRINTING_GIT, subcommand);
+  return program === "gh" ? isInList(" pr issue ", subcommand) : isInList(NOT_PRINTING, program);
 }
 
 function exposes(script: string, depth: number): boolean {
@@ -121,13 +113,13 @@ function exposes(script: string, depth: number): boolean {
   // A POSIX shell would drop the backslashes of a Windows path, and stop at PowerShell's `& program`.
   const posix = script.replace(/(?<=[\w:.~])\\(?=[\w.])/g, "/").replace(/(?<=^|[;\n] ?)& /g, "");
   for (const { words, writes } of parseShell(posix)) {
-    const [program, args] = [programName(words[0] ?? ""), words.slice(1)];
-    const silent = isSilent(program, args[0] ?? "", passesFiles);
+    const [program, args] = [readProgramName(words[0] ?? ""), words.slice(1)];
+    const harmless = printsNoFile(program, args[0] ?? "", passesFiles);
     // Once a credential file is loaded, any variable may come from it.
     sourced ||= isInList(" source . ", program) && isCredentialFile(args[0] ?? "");
     if (writes.length === 0 && printsVariable(program, args, sourced ? (): boolean => true : namesSecret)) return true;
-    if (printsSecret(words) || (!silent && printsFile(program, args))) return true;
-    const scripts = silent || isInList(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
+    if (printsSecret(words) || (!harmless && printsFile(program, args))) return true;
+    const scripts = harmless || isInList(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
     if (scripts.some((inner) => exposes(inner, depth + 1))) return true;
   }
   return false;
@@ -145,24 +137,23 @@ function readsInCode(command: string): boolean {
   );
 }
 
-/** A here-document is data, unless an interpreter reads it. */
-function withoutDocuments(command: string): string {
+/** Drops the here-documents that are data. One that an interpreter reads stays, and is parsed as commands. */
+function dropHeredocs(command: string): string {
   if (!command.includes("<<")) return command;
-  let closer: string | undefined;
-  const lines = command.split("\n").filter((line) => {
-    if (closer !== undefined) {
-      if (line.trim() === closer) closer = undefined;
-      return false;
-    }
-    if (/\b(?:cat|tee|git|gh|apply_patch)\b/.test(line)) closer = /[^<]<<-? ?["']?([A-Za-z_]\w*)/.exec(line)?.[1];
-    return true;
-  });
-  return lines.join("\n").replaceAll("<<", "");
+  const kept: string[] = [];
+  let heredocEnd: string | undefined;
+  for (const line of command.split("\n")) {
+    if (heredocEnd === undefined) {
+      kept.push(line);
+      if (/\b(?:cat|tee|git|gh|apply_patch)\b/.test(line)) heredocEnd = /[^<]<<-? ?["']?([A-Za-z_]\w*)/.exec(line)?.[1];
+    } else if (line.trim() === heredocEnd) heredocEnd = undefined;
+  }
+  return kept.join("\n").replaceAll("<<", "");
 }
 
 /** Whether a shell command may print the content of a credential file, or a secret with no name beside it. */
 export function exposesCredentials(command: string): boolean {
-  const script = withoutDocuments(command);
+  const script = dropHeredocs(command);
   return exposes(script, 0) || readsInCode(script);
 }
 
@@ -171,7 +162,7 @@ export function printedNamedSecret(command: string, output: string): boolean {
   const word = output.length <= 200 ? output.trim() : "";
   if (word.length < 6 || word.includes(" ") || word.includes("\n") || command.length > 500) return false;
   const isSecretName = (name: string): boolean => (judgeName(name) ?? "possible") !== "possible";
-  // Only the last command printed it. Its program, as in `pwd`, is no name, and a name that is assigned to is its input.
+  // Only the last command counts. Its program, as in `pwd`, and names that it assigns to, say nothing of its output.
   const commands = command.trim().split(/[|;\n]|&&/);
   const last = commands.at(-1)?.trim() ?? "";
   const names = last.match(/(?<=[^\w$-])[\w.]+(?![\w=:-])/g) ?? [];

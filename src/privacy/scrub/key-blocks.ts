@@ -12,7 +12,7 @@ function findLinesAfter(text: string, from: number): Span[] {
     if (!span) continue;
     const short = span[1] - span[0] < 16;
     if (text.startsWith("-----", span[0] - 5) && text.startsWith("END", span[0])) break;
-    // Only the last line is short, and something other than words comes after it.
+    // Only a key's last line is short. A short run that more words follow is prose.
     if (short && !/^(?:$|\\+[nr]|["'\r\n]| ?-----)/.test(text.slice(span[1], span[1] + 8))) break;
     spans.push(span);
     if (short && !/^\s+=/.test(text.slice(span[1], span[1] + 4))) break;

@@ -17,31 +17,33 @@ const SECRET_KINDS =
   " account shared admin bot oauth jwt hmac consumer subscription deploy role security personal webhook preshared ";
 const PASSWORDS =
   " psk passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth storepass keypass ";
+/** Before a noun these make a flag or a limit, as in `hasPassword`. */
 const VERBS = " has is use show hide require no forgot reset change invalid missing max min num ";
 const HARMLESS_KEYS =
   " cache public pub publishable primary foreign sort partition idempotency object row map group lookup translation routing dedupe index unique host site ";
 const HARMLESS_TOKENS = " page next continuation cursor cancellation first last start end stop eos bos pad unk design ";
 /** Kubernetes and Helm use these for the name of a Secret. */
 const SECRET_REFERENCES = " existing external pull tls ca cert certificate sealed k8s kube kubernetes credentials ";
-const STAGES =
+/** Words after a name that leave its meaning as it is, as in `PASSWORD_PROD`. */
+const NEUTRAL_SUFFIXES =
   " prod production dev development staging test live local old new value base confirm confirmation b data ";
 const DESCRIPTIONS =
   " id ids name names file path dir url uri endpoint type kind count length len size limit usage budget ttl expiry" +
   " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid" +
   " project bucket instance host region user username email domain database address regex pattern hashers class policy algorithm method mode provider ";
 
-function judgeWord(word: string, before: string, shouted: boolean): Suspicion | undefined {
+function judgeWord(word: string, before: string, inCapitals: boolean): Suspicion | undefined {
   if (isInList(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
   if (word === "secret" && isInList(SECRET_REFERENCES, before)) return "possible";
-  if (!shouted && isInList(VERBS, before)) return undefined;
+  if (!inCapitals && isInList(VERBS, before)) return undefined;
   if (word.endsWith("password") || isInList(PASSWORDS, word)) return "sure";
-  if (isInList(" pass pwd pw ", word)) return before && shouted ? "sure" : "likely";
+  if (isInList(" pass pwd pw ", word)) return before && inCapitals ? "sure" : "likely";
   for (const noun of ["secret", "token", "key"]) {
     if (!word.endsWith(noun)) continue;
     const kind = word.slice(0, -noun.length) || before;
     if (isInList(SECRET_KINDS, kind)) return kind === "session" && noun === "key" ? "possible" : "sure";
-    if (noun !== "key") return shouted || noun === "secret" ? "sure" : "likely";
-    return word === noun && (before || shouted) ? "possible" : undefined;
+    if (noun !== "key") return inCapitals || noun === "secret" ? "sure" : "likely";
+    return word === noun && (before || inCapitals) ? "possible" : undefined;
   }
   if (isInList(" authorization cookie credential credentials ", word)) return "likely";
   const possible = " auth cred creds secrets keys tokens passwords salt pat sessionid phpsessid jsessionid ";
@@ -65,13 +67,13 @@ function judge(name: string): Suspicion | undefined {
   // Vault calls a secret this, and AWS the name of one.
   if ((words.at(-1) === "id" && words.at(-2) === "secret") || words.includes("existing")) return "possible";
   if (isInList(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
-  while (words.length > 1 && isInList(STAGES, words.at(-1) as string)) words.pop();
-  const shouted = name === name.toUpperCase();
+  while (words.length > 1 && isInList(NEUTRAL_SUFFIXES, words.at(-1) as string)) words.pop();
+  const inCapitals = name === name.toUpperCase();
   for (let at = words.length - 1; at >= 0; at--) {
-    const suspicion = judgeWord(words[at] as string, words[at - 1] ?? "", shouted);
+    const suspicion = judgeWord(words[at] as string, words[at - 1] ?? "", inCapitals);
     if (!suspicion) continue;
     if (at === words.length - 1) return suspicion;
-    return suspicion === "possible" ? undefined : shouted ? "likely" : "possible";
+    return suspicion === "possible" ? undefined : inCapitals ? "likely" : "possible";
   }
   return undefined;
 }

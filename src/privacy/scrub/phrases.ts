@@ -7,9 +7,10 @@ import { isCode, isPasswordLike, isScrambled, isSecret, looksRandom } from "./va
 const WORDS_AFTER_FLAGS = " - and or to is flag flags option for with in if was the as when ";
 /** What comes before the name in a Dockerfile, a shell, `npm config set` or a netrc line. */
 const DECLARATION = /(?:\bENV|\bsetx?(?: -\w+)?|setenv|#define|\blogin \S+) $/;
-/** Endings of the words that describe a password: "required", "missing", "invalid", "too". */
+/** Endings of words that describe a password and so are not one: "required", "missing", "invalid", "short". */
 const DESCRIBES = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own|ere)$/;
 
+/** `--password VALUE`, `ENV API_KEY VALUE`, or "the password for staging is VALUE". */
 export function findInPhrase(text: string, name: Name): Span[] {
   if (name.text[0] === "-") {
     const next = matchAt(/[a-z]{1,8}\b|-/y, text, name.end + 1)?.[0] ?? "";
@@ -62,7 +63,7 @@ export function meetsPasswordRules(word: string): boolean {
 }
 
 /** A word that meets the usual rules for a password, anywhere near the word "password" on its line. */
-export function findNearPassword(text: string, start: number, end: number): Span[] {
+function findNearPassword(text: string, start: number, end: number): Span[] {
   const from = start - lineBefore(text, start).length;
   const line = /^[^\n]*/.exec(text.slice(from, end + 100))?.[0] ?? "";
   if (!/[!@#$%^&*]/.test(line)) return [];
@@ -71,7 +72,7 @@ export function findNearPassword(text: string, start: number, end: number): Span
 }
 
 /** A value that a few plain words tie to the name from `start` to `end`: "I rotated the token, new one is …". */
-export function findIntroduced(text: string, start: number, end: number): Span[] {
+function findIntroduced(text: string, start: number, end: number): Span[] {
   if (!" ,:'\r\n".includes(text[end] ?? "=") || /(?:-|^pass)$/i.test(text.slice(start, end))) return [];
   if (!/[\d!@#$%^&*]|[a-z][A-Z]/.test(text.slice(end, end + 150))) return [];
   // Up to ten plain words, then one that is not plain.
@@ -93,4 +94,10 @@ export function findIntroduced(text: string, start: number, end: number): Span[]
     : value.length >= 16 && looksRandom(value);
   const accepted = (isGenerated(value) && words.length <= 5) || (stated && (fits || isScrambled(value)));
   return accepted ? [[from, from + value.length]] : [];
+}
+
+/** The last resort for the name from `start` to `end`, when no syntax joins a value to it. */
+export function findInSentence(text: string, start: number, end: number): Span[] {
+  const isPassword = /pass|pw|cred/i.test(text.slice(start, end));
+  return findIntroduced(text, start, end).concat(isPassword ? findNearPassword(text, start, end) : []);
 }

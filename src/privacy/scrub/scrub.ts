@@ -1,6 +1,6 @@
 /**
  * Every hook is a fresh process, where compiling a pattern costs more than running it. So one pass looks for hints,
- * and only what they call for is compiled. The common path also avoids `flatMap` and `matchAll`, whose first use
+ * and only what they call for is compiled. The common path also avoids `flat`, `flatMap` and `matchAll`, whose first use
  * costs as much as that pass.
  */
 import { findNamedSecrets, NAME_HINTS } from "./named.ts";
@@ -38,9 +38,9 @@ function findUnescaped(text: string, [start, end]: Span): Span[] {
   return findSecrets(plain).map(([from, to]) => [origins[from] ?? end, origins[to] ?? end]);
 }
 
-/** The JSON strings that hold an escape and one of the positions, which are in order. */
-function findEscapedStrings(text: string, positions: number[]): Span[] {
-  const strings: Span[] = [];
+/** Unescapes and searches each JSON string that holds one of the positions, which are in order. */
+function findInStrings(text: string, positions: number[]): Span[] {
+  const spans: Span[] = [];
   let end = 0;
   for (const position of text.includes("\\") ? positions : []) {
     if (position < end) continue;
@@ -48,21 +48,23 @@ function findEscapedStrings(text: string, positions: number[]): Span[] {
     while (start > end && text[start - 1] !== "\n" && (text[start - 1] !== '"' || text[start - 2] === "\\")) start--;
     end = position;
     while (end < text.length && text[end] !== '"' && text[end] !== "\n") end += text[end] === "\\" ? 2 : 1;
-    if (text[start - 1] === '"' && text.slice(start, end).includes("\\"))
-      strings.push([start, Math.min(end, text.length)]);
+    if (text[start - 1] !== '"' || !text.slice(start, end).includes("\\")) continue;
+    for (const span of findUnescaped(text, [start, Math.min(end, text.length)])) spans.push(span);
   }
-  return strings;
+  return spans;
 }
 
 function findSecrets(text: string, { longWords, hits }: Sifted = findHints(text)): Span[] {
-  const tokens = findTokens(text, longWords);
-  if (hits.length === 0) return tokens;
-  const names = hits.filter(({ hint }) => NAME_HINTS.includes(hint)).map(({ index }) => index);
-  const found = [tokens, findNamedSecrets(text, names)];
-  for (const string of findEscapedStrings(text, names)) found.push(findUnescaped(text, string));
-  const seen = new Set(hits.map(({ hint }) => hint));
-  for (const { triggers, find } of RULES) if (triggers.some((trigger) => seen.has(trigger))) found.push(find(text));
-  return found.flat();
+  let spans = findTokens(text, longWords);
+  const names: number[] = [];
+  const triggers: string[] = [];
+  for (const { hint, index } of hits) {
+    if (NAME_HINTS.includes(hint)) names.push(index);
+    else if (!triggers.includes(hint)) triggers.push(hint);
+  }
+  for (const trigger of triggers)
+    for (const rule of RULES) if (rule.triggers.includes(trigger)) spans = spans.concat(rule.find(text));
+  return names.length > 0 ? spans.concat(findNamedSecrets(text, names), findInStrings(text, names)) : spans;
 }
 
 export interface Scrubbed {

@@ -3,7 +3,7 @@
  * to compile than a hook's text takes to read, and then runs at a third of the speed.
  */
 
-/** Every token opens with a run of this many token characters, and little else in ordinary text does. */
+/** Every provider's token starts with this many token characters in a row, which is rare in ordinary text. */
 const LONG_WORD_CHARS = 16;
 const TOKEN_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.~+/-";
 
@@ -15,7 +15,7 @@ export interface Sifted {
 }
 
 /** A hash of the last three characters that ignores letter case. */
-function roll(hash: number, code: number): number {
+function rollHash(hash: number, code: number): number {
   return ((hash << 5) ^ (code & 31)) & 32767;
 }
 
@@ -26,7 +26,7 @@ export function createSieve(hints: string[]): (text: string) => Sifted {
   const groupByHash = new Uint8Array(32768);
   const groups: string[][] = [[]];
   for (const hint of hints) {
-    const hash = roll(roll(roll(0, hint.charCodeAt(0)), hint.charCodeAt(1)), hint.charCodeAt(2));
+    const hash = rollHash(rollHash(rollHash(0, hint.charCodeAt(0)), hint.charCodeAt(1)), hint.charCodeAt(2));
     groupByHash[hash] ||= groups.push([]) - 1;
     groups[groupByHash[hash] as number]?.push(hint);
   }
@@ -46,7 +46,7 @@ export function createSieve(hints: string[]): (text: string) => Sifted {
     let run = 0;
     for (let at = 0; at < length; at++) {
       const code = text.charCodeAt(at);
-      // `roll`, written out because a call is slow until the engine has warmed up.
+      // `rollHash`, written out because a call is slow until the engine has warmed up.
       hash = ((hash << 5) ^ (code & 31)) & 32767;
       run = code < 128 ? (run + 1) & -(inToken[code] as number) : 0;
       if (run === LONG_WORD_CHARS) sifted.longWords.push(at + 1 - run);

@@ -17,7 +17,7 @@ export function isPlaceholder(value: string): boolean {
   // A dependency called `cookie` or `jsonwebtoken` has a version, a resource has a URN or an ARN, and YAML has tags.
   const descriptive =
     /^[~^>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:-[a-z]{2,6}[.\d]{0,4})?$|^[ua]rn:[a-z]+:|^pk_(?:live|test)_|^![A-Za-z]+$/;
-  // A mask in brackets, a number as small as a field's, a pattern's next alternative, or an option's own field.
+  // `[FILTERED]`, a protobuf field's number, the next alternative of a pattern, or Docker's `--secret id=…`.
   const syntax = /^\[[A-Za-z ]+\]$|^\d{1,3}$|^\|[a-z_]+\W?$|^(?:id|src|name)=/;
   return [syntax, descriptive, variable, template, standIn].some((pattern) => pattern.test(value));
 }
