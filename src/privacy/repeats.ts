@@ -92,7 +92,8 @@ export function learnUnnamed(marks: Marks, text: string): void {
 /** A secret may hold any symbol, so each stretch of a known length is tried that does not start or end inside a word. */
 function redactSecrets(secrets: string[], text: string): string {
   const pairs = secrets.map((secret) => secret.split(":").map(Number) as [length: number, hash: number]);
-  const lengths = new Map(pairs.map(([length, hash]) => [hash, length]));
+  // Secrets that start alike share a hash. The longest counts, so that no end of one is left.
+  const lengths = new Map(pairs.sort(([a], [b]) => a - b).map(([length, hash]) => [hash, length]));
   const hashedLengths = new Set(pairs.map(([length]) => Math.min(length, HASHED_CHARS)));
   return text.replace(/\S{6,}/g, (run) => {
     const isEdge = (at: number): boolean =>

@@ -33,6 +33,13 @@ test("a generated password from .env is redacted wherever it is repeated", () =>
   }
 });
 
+test("of two secrets that start alike, the longer is redacted to its end", () => {
+  const short = "Zx9Qw7Lm".repeat(3);
+  const long = `${short}Tail4Kp2`;
+  const [, kept] = admit([read(".env", `A_TOKEN=${long}\nB_TOKEN=${short}\n`), reply(`Try ${long} or ${short} now`)]);
+  expect(kept).toBe("Try [redacted] or [redacted] now");
+});
+
 test.each([
   ["terraform output -raw db_password", "Xy7$kP2@mQ9!"],
   ["pulumi config get dbPassword", "Xy7$kP2@mQ9!\n"],

@@ -1,1 +1,0 @@
-export { saveSnapshot } from "./citations.ts";
