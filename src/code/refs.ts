@@ -1,6 +1,7 @@
 /** A repository's branches, read from git's own files. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 
 const REFLOG_CHARS = 20_000;
@@ -10,19 +11,14 @@ const COMMIT = /^[0-9a-f]{40,64}/;
 /** `trunks` are the branches that work is merged into. `read` gives a file of git's folder, and caches it. */
 export type Refs = { trunks: string[]; read: (name: string) => string };
 
-/** Empty for what is no readable file: a branch's name may come from a transcript or a teammate, and be invalid. */
-function readGitFile(gitDir: string, name: string): string {
-  const path = join(gitDir, name);
-  try {
-    return !name.includes("..") && statSync(path, { throwIfNoEntry: false })?.isFile() ? (readText(path) ?? "") : "";
-  } catch {
-    return "";
-  }
-}
-
 export function readRefs(gitDir: string): Refs {
   const texts = new Map<string, string>();
-  const read = (name: string): string => texts.getOrInsertComputed(name, () => readGitFile(gitDir, name));
+  // A branch's name may come from a transcript or a teammate, and need not be a valid one.
+  const readFile = (name: string): string | undefined => {
+    const path = join(gitDir, name);
+    return !name.includes("..") && statSync(path, { throwIfNoEntry: false })?.isFile() ? readText(path) : undefined;
+  };
+  const read = (name: string): string => texts.getOrInsertComputed(name, () => attempt(() => readFile(name)) ?? "");
   const originHead = /^ref: refs\/remotes\/origin\/(\S+)/.exec(read("refs/remotes/origin/HEAD"))?.[1];
   return { trunks: [...new Set([originHead ?? "main", "main", "master"])], read };
 }

@@ -1,7 +1,7 @@
 /** The one way in which project files are read: inside the project, bounded, and never a credential file. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { errorCode, MemError } from "../core/errors.ts";
+import { attempt, errorCode, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { within } from "../core/place.ts";
 import { grouped } from "../core/text.ts";
@@ -38,11 +38,7 @@ export function readSource(root: string, given: string): Source {
 
 /** Undefined for a file that is missing, refused or unreadable. */
 export function tryReadSource(root: string, given: string): Source | undefined {
-  try {
-    return readSource(root, given);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => readSource(root, given));
 }
 
 /** Some file systems count time in steps of this size, within which a second write leaves no trace. */

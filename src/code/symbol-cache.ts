@@ -1,6 +1,7 @@
 /** The symbols of a project's files, kept in the cache folder. A file is parsed again only when its stamp changes. */
 import { rmSync } from "node:fs";
 import { version } from "../../package.json";
+import { attempt } from "../core/errors.ts";
 import { readText, writeAtomic } from "../core/files.ts";
 import { cachePath } from "../core/paths.ts";
 import { hashParts } from "../core/text.ts";
@@ -24,14 +25,9 @@ export type Listed = Omit<CodeSymbol, "start" | "end"> & { file: string };
 /** `skipped` files are too large, minified, not text or beyond the parser. For `pending` ones there was no time. */
 type Index = { symbols: Listed[]; skipped: number; pending: number };
 
-/** A cache that is damaged, or from another release, counts as empty. */
 function readCache(path: string): Map<string, Entry> {
-  try {
-    const stored = JSON.parse(readText(path) ?? "{}") as { version?: string; files: [string, Entry][] };
-    return new Map(stored.version === version ? stored.files : []);
-  } catch {
-    return new Map();
-  }
+  const stored = JSON.parse(readText(path) ?? "{}") as { version?: string; files: [string, Entry][] };
+  return new Map(stored.version === version ? stored.files : []);
 }
 
 async function parseRows(file: string, text: string | undefined): Promise<Entry[1]> {
@@ -42,7 +38,8 @@ async function parseRows(file: string, text: string | undefined): Promise<Entry[
 
 export async function indexFiles(root: string, files: string[], words: string[]): Promise<Index> {
   const path = cachePath(FOLDER, `${hashParts(root)}.json`);
-  const cache = readCache(path);
+  // A cache that is damaged, or from another release, counts as empty.
+  const cache = attempt(() => readCache(path)) ?? new Map<string, Entry>();
   const index: Index = { symbols: [], skipped: 0, pending: 0 };
   const began = performance.now();
   let changed = false;

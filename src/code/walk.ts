@@ -1,7 +1,7 @@
-import { type Dirent, lstatSync, readdirSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
-import { MemError } from "../core/errors.ts";
+import { attempt, MemError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { grouped } from "../core/text.ts";
 import { findLanguage } from "./languages.ts";
@@ -45,7 +45,8 @@ export function listSourceFiles(root: string, folder: string): string[] {
       visit(next, isIgnored(next) ? ignoreNothing : isIgnored);
       return;
     }
-    for (const entry of listEntries(join(root, prefix))) {
+    // A folder that cannot be read has nothing to search.
+    for (const entry of attempt(() => readdirSync(join(root, prefix), { withFileTypes: true })) ?? []) {
       const path = prefix + entry.name;
       if (entry.isFile() && findLanguage(path) && !isIgnored(path)) files.push(path);
       if (entry.isDirectory() && !SKIPPED_FOLDERS.has(entry.name) && !isIgnored(`${path}/`))
@@ -57,13 +58,4 @@ export function listSourceFiles(root: string, folder: string): string[] {
 
   visit("", addIgnoreFile(root, "", ".git/info/exclude", ignoreNothing));
   return files.sort();
-}
-
-/** A folder that cannot be read has nothing to search. */
-function listEntries(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
