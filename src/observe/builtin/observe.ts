@@ -6,7 +6,7 @@ import { dropDiscarded, noteCommits, notePullRequests } from "./git.ts";
 import { hashLines, noteReverts, REVERTED } from "./reverts.ts";
 import { type Ledger, listChangedFiles, type Past, type Scene } from "./scene.ts";
 import { noteAnswers, noteCauses, noteChoices, noteHostMemories } from "./statements.ts";
-import { ONLY_CONSENT, readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
+import { listActs, ONLY_CONSENT, readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
 import { noteTodos } from "./todos.ts";
 import { noteValues } from "./values.ts";
 import { makeFact } from "./wording.ts";
@@ -36,20 +36,22 @@ export function observe(scene: Scene, past: Past): Observed {
   const kept = dropDiscarded(scene.changes, scene.runs);
   const request = readRequest(scene);
   // A bare "yes" agrees to what the user said before it.
-  const meant = ((!request || ONLY_CONSENT.test(request)) && readRequest(past.previous)) || request;
+  const meant = (ONLY_CONSENT.test(request) && readRequest(past.previous)) || request;
   for (const note of [noteCommits, notePullRequests, noteCommands, noteFailingChecks, noteFixes, noteValues])
     note(scene, ledger);
   noteTodos(scene, ledger, kept, request);
   for (const note of [noteChoices, noteCauses, noteAnswers, noteHostMemories]) note(scene, ledger, kept);
-  noteReverts(scene, ledger, request && past.previous.changes.length === 0 ? meant : request);
+  noteReverts(scene, ledger, past.previous.changes.length === 0 ? meant : request);
   // A fact that the turn states again has not ended.
   for (const fact of ended.keys()) if (fact.subject && bySubject.has(fact.subject)) ended.delete(fact);
 
   const reverted = [...ended].flatMap(([{ files }, reason]) => (reason === REVERTED ? files : []));
-  const summary = { ...summariseTurn(scene, request, kept, reverted), branch: past.branch };
+  const acts = listActs(scene, kept, reverted);
+  const summary = { ...summariseTurn(scene, request, reverted), branch: past.branch, acts };
   if (kept.length > 0) {
     const [added, removed] = [hashLines(kept, "added"), hashLines(kept, "removed")];
-    const fields = { request: meant, result: scene.finished ? summary.completed : "", added, removed };
+    const result = scene.finished ? summary.completed : "";
+    const fields = { request: meant || readRequest(past.previous), result, added, removed };
     // It weighs too little to be briefed, since `git log` tells a new session as much.
     const details = { weight: 0.25, files: listChangedFiles(kept) };
     ledger.add("outcome", fields, scene.reply ? [...kept, scene.reply] : kept, details);

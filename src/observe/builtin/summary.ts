@@ -49,7 +49,8 @@ function mayCommit({ call, text }: Event): boolean {
   return call?.action === "delegate" || (call?.action === "other" && /commit|push/i.test(call.tool + call.input));
 }
 
-function listActs({ runs, events }: Scene, kept: Change[], reverted: string[]): TurnSummary["acts"] {
+/** `kept` are the edits that the turn did not discard, and `reverted` the files in which it took back earlier ones. */
+export function listActs({ runs, events }: Scene, kept: Change[], reverted: string[]): TurnSummary["acts"] {
   const acts: TurnSummary["acts"] = [];
   let committedAt = -1;
   for (const [at, event] of events.entries()) {
@@ -73,8 +74,7 @@ function describeCut({ events }: Scene): string {
   return `Stopped before finishing.${said && ` The agent last said: ${said}`}`;
 }
 
-/** `kept` are the turn's edits that it did not discard, and `reverted` the files in which it took back earlier ones. */
-export function summariseTurn(scene: Scene, request: string, kept: Change[], reverted: string[]): TurnSummary {
+export function summariseTurn(scene: Scene, request: string, reverted: string[]): TurnSummary {
   const { runs, closing, finished, events } = scene;
   const editsFiles = ({ kind, name }: Step): boolean => kind === "change" && /^(?:sed|perl|mv|patch)$/.test(name);
   const hasRun = runs.some(({ steps }) => steps.some(doesWork) || steps.some(editsFiles));
@@ -88,7 +88,6 @@ export function summariseTurn(scene: Scene, request: string, kept: Change[], rev
     nextSteps: /[?？]$/.test(last) && isClear(last) ? `The agent asked: ${last}` : "",
     worked: hasRun || isCutShort || [scene.changes, reverted, listCalls(events, "delegate")].flat().length > 0,
     unanswered: !finished && events.every(({ kind }) => kind !== "tool" && kind !== "reply"),
-    acts: listActs(scene, kept, reverted),
   };
 }
 
