@@ -1,5 +1,6 @@
 /** The built-in observer. It states what a turn's events prove, and is otherwise silent. It uses no model. */
 import type { Memory, Observation } from "../../core/memory.ts";
+import { clip, oneLine } from "../../core/text.ts";
 import { noteCommands, noteFailingChecks } from "./commands.ts";
 import { noteFixes } from "./fixes.ts";
 import { dropDiscarded, noteCommits, notePullRequests } from "./git.ts";
@@ -9,7 +10,10 @@ import { noteAnswers, noteCauses, noteChoices, noteHostMemories } from "./statem
 import { listActs, ONLY_CONSENT, readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
 import { noteTodos } from "./todos.ts";
 import { noteValues } from "./values.ts";
-import { makeFact } from "./wording.ts";
+import { listFiles, WORDINGS } from "./wording.ts";
+
+const TITLE_CHARS = 420;
+const DEFAULTS = { type: "discovery", facts: [], narrative: "", concepts: [], files: [], provenance: "tool" as const };
 
 export interface Observed {
   observations: Observation[];
@@ -26,8 +30,9 @@ export function observe(scene: Scene, past: Past): Observed {
     facts: past.facts as Ledger["facts"],
     factsOnBranch: (role) => ledger.facts(role).filter(({ branch }) => branch === past.branch),
     add(role, fields, evidence, details) {
-      const fact = makeFact(role, fields, evidence, details);
-      bySubject.set(fact.subject, fact);
+      const fact = { ...DEFAULTS, ...WORDINGS[role](fields, listFiles(details.files ?? [])), ...details, role };
+      const [title, ids] = [clip(oneLine(fact.title), TITLE_CHARS), [...new Set(evidence.map(({ id }) => id))]];
+      bySubject.set(fact.subject, { ...fact, title, fields: { ...fields, proved: true }, evidence: ids });
     },
     end(facts, reason) {
       for (const fact of facts) ended.set(fact, reason);

@@ -57,7 +57,7 @@ export interface Past {
 
 export type BuiltinRole = Exclude<Role, "rule" | "finding">;
 export type Fact<Name extends Role> = Omit<Memory, "fields"> & { fields: Partial<Fields[Name]> };
-export type Details = Pick<Observation, "weight"> & Partial<Observation>;
+type Details = Pick<Observation, "weight"> & Partial<Observation>;
 
 /** The past, and what a turn adds to it or ends. */
 export interface Ledger extends Past {

@@ -103,10 +103,7 @@ export function noteTodos(scene: Scene, ledger: Ledger, kept: Change[], request:
 
   // Nothing ticks off a to-do that came from prose, so it is only trusted until more work has been finished.
   const planned = earlier.filter(({ fields, branch }) => fields.source === "plan" && branch === ledger.branch);
-  ledger.end(
-    [...listed, ...(finishedWork.length > 0 ? [...listOwn("reply"), ...planned] : [])],
-    "the work has moved on",
-  );
+  ledger.end(finishedWork.length > 0 ? [...listed, ...listOwn("reply"), ...planned] : listed, "the work has moved on");
   const isDone = ({ fields: { source, task = "" } }: Fact<"todo">): boolean =>
     source !== "failure" && [...finishedWork, ...ticked].some((work) => sharedWords(work, task) >= FINISHING_SHARE);
   ledger.end(earlier.filter(isDone), DONE);

@@ -1,12 +1,10 @@
-/** Makes a fact from its fields: its title, and the subject by which a newer fact replaces an older one. */
+/** How each role's fields are worded: the title, and the subject by which a newer fact replaces an older one. */
 import type { Fields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
-import type { BuiltinRole, Details } from "./scene.ts";
+import type { BuiltinRole } from "./scene.ts";
 import { baseName, type Purpose, typeFromRoot } from "./steps.ts";
-
-const TITLE_CHARS = 420;
 
 /** How each kind of command is introduced, most useful first. */
 export const PURPOSES: Record<Purpose, string> = {
@@ -41,7 +39,7 @@ const classify = (text: string): string => Object.entries(TYPES).find(([, sign])
 
 type Wording = Pick<Observation, "title"> & Partial<Observation>;
 
-const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) => Wording } = {
+export const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) => Wording } = {
   command: ({ command, purpose, folder = "", output }) => ({
     title: `${PURPOSES[purpose as Purpose]} ${asCode(typeFromRoot({ folder, text: command }), 220)}`,
     facts: output ? [`Output: ${output}`] : [],
@@ -60,10 +58,9 @@ const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) =
     };
   },
   value: ({ name, value, command, label }) => {
-    const named = name && name + (/^[A-Z\d_]+$/.test(name) ? "=" : ": ");
-    return {
-      title: label ? `Opened ${name} ${value}: ${label}` : `${named}${value}, printed by ${asCode(command, 80)}`,
-    };
+    if (label) return { title: `Opened ${name} ${value}: ${label}` };
+    const separator = /^[A-Z\d_]+$/.test(name) ? "=" : ": ";
+    return { title: `${name && name + separator}${value}, printed by ${asCode(command, 80)}` };
   },
   todo: ({ task, command, error }) => ({
     type: "change",
@@ -79,11 +76,13 @@ const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) =
   gotcha: ({ cause }, files) => ({
     title: files ? `Cause of a bug fixed in ${files}: ${cause}` : `Suspected cause: ${cause}`,
     concepts: ["gotcha"],
+    provenance: "agent",
     subject: `cause:${makeKey(cause)}`,
   }),
   "dead-end": ({ tried, reason }, files) => ({
     title: `Tried and reverted in ${files}: "${tried}"${reason ? ` The user said: "${reason}"` : ""}`,
     concepts: ["gotcha"],
+    provenance: "agent",
     subject: `dead-end:${makeKey(tried)}`,
   }),
   commit: ({ hash, message }) => ({
@@ -96,30 +95,8 @@ const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) =
     type: classify(request),
     title: keyWords(result).length > 1 ? clip(result, 220) : `Edited ${files}${request && ` for: ${request}`}`,
     facts: request ? [`Asked: ${request}`] : [],
+    provenance: "agent",
     concepts: ["what-changed"],
   }),
-  note: ({ description }) => ({ title: `An agent noted: ${description}` }),
+  note: ({ description }) => ({ title: `An agent noted: ${description}`, provenance: "agent" }),
 };
-
-const BLANK = { type: "discovery", facts: [], narrative: "", concepts: [], files: [] };
-/** The roles that quote the agent. The others rest on a tool's output, unless `details` says otherwise. */
-const AGENTS_ROLES = ["gotcha", "dead-end", "outcome", "note"];
-
-export function makeFact<Name extends BuiltinRole>(
-  role: Name,
-  fields: Fields[Name],
-  evidence: { id: number }[],
-  details: Details,
-): Observation {
-  const wording = WORDINGS[role](fields, listFiles(details.files ?? []));
-  return {
-    ...BLANK,
-    provenance: AGENTS_ROLES.includes(role) ? "agent" : "tool",
-    ...wording,
-    ...details,
-    role,
-    fields: { ...fields, proved: true },
-    evidence: [...new Set(evidence.map(({ id }) => id))],
-    title: clip(oneLine(wording.title), TITLE_CHARS),
-  };
-}

@@ -16,10 +16,10 @@ import { typedSentences } from "./sentences.ts";
 function markLifted(db: Db, projectId: number, quote: string, time: number): boolean {
   const least = shareToLift(quote);
   if (!least) return false;
-  const lifted = everyRule(db, projectId, "m.status = 'current'").filter((rule) => {
+  const lifted = everyRule(db, projectId).filter((rule) => {
     const shared = Math.max(sharedWords(quote, rule.title), sharedWords(rule.title, quote));
     const isLater = (readFields(rule, "rule").liftedBy?.time ?? rule.time) < time;
-    return isLater && shared >= least && ruleKey(rule.title) !== ruleKey(quote);
+    return rule.status === "current" && isLater && shared >= least && ruleKey(rule.title) !== ruleKey(quote);
   });
   for (const rule of lifted) setRuleFields(db, rule, { liftedBy: { quote, time } });
   return lifted.length > 0;
@@ -27,12 +27,10 @@ function markLifted(db: Db, projectId: number, quote: string, time: number): boo
 
 /** Retires the rules that were said only in this turn, once it is rolled back or found not to be the user's. */
 function withdraw(db: Db, turn: TurnRow): void {
-  const sql = `SELECT DISTINCT m.id FROM events e CROSS JOIN evidence v ON v.event_id = e.id CROSS JOIN memories m ON m.id = v.memory_id
-    WHERE e.turn_id = ?1 AND m.role = 'rule' AND m.superseded_at IS NULL AND NOT m.pinned AND NOT EXISTS (
-      SELECT 1 FROM evidence other JOIN events said ON said.id = other.event_id WHERE other.memory_id = m.id AND said.turn_id != ?1
-    )`;
+  const sql = "SELECT DISTINCT turn_id FROM evidence CROSS JOIN events ON events.id = event_id WHERE memory_id = ?";
   const reason = turn.rolledBack ? "the user rolled the turn back" : "the user did not say it";
-  for (const id of selectColumn(db, sql, turn.id)) supersede(db, id, null, turn.lastAt, reason);
+  for (const { id } of everyRule(db, turn.projectId))
+    if (Bun.deepEquals(selectColumn(db, sql, id), [turn.id])) supersede(db, id, null, turn.lastAt, reason);
 }
 
 /** Call it inside a write transaction. Only events that the turn has not been distilled with are read. */

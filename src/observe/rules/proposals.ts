@@ -127,7 +127,7 @@ function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): void
 /** Brings a project's proposals up to date with its latest prompts. Those that others now outrank are withdrawn. */
 export function proposeRules(db: Db, projectId: number): void {
   const isOwn = (rule: Memory): boolean => rule.status === "proposed" && rule.observer === PROPOSER;
-  const rules = everyRule(db, projectId);
+  const rules = everyRule(db, projectId, true);
   const settled = rules.filter((rule) => !isOwn(rule));
   const chosen = chooseWishes(recentPrompts(db, projectId).flatMap(readWishes), settled);
   write(db, () => {
@@ -138,7 +138,7 @@ export function proposeRules(db: Db, projectId: number): void {
       return saveRule(db, { ...wording, projectId, proposed: true, observer: PROPOSER, weight });
     });
     proposeForAllProjects(db, projectId, rules);
-    const own = everyRule(db, projectId, "m.scope = 'project'").filter(isOwn);
+    const own = everyRule(db, projectId).filter((rule) => isOwn(rule) && rule.scope === "project");
     const outranked = own.filter(({ id, device }) => device === deviceId(db) && !kept.includes(id));
     dropProposals(db, outranked);
   });

@@ -58,7 +58,7 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   const { projectId, text, quote, observer, said = [], proposed = false, scope = "project" } = rule;
   const { time = Date.now(), sessionId } = said.at(-1) ?? {};
   const key = ruleKey(text);
-  const same = everyRule(db, projectId).filter((known) => {
+  const same = everyRule(db, projectId, true).filter((known) => {
     const own = readFields(known, "rule").quote;
     // Two observers may word one quotation differently, while one observer may find two rules in it.
     const sameWords = own && quote && ruleKey(own) === ruleKey(quote) && known.observer !== observer;

@@ -7,7 +7,7 @@ import { mayTell } from "../proved.ts";
 import { briefFacts, chooseFacts, listFacts } from "./facts.ts";
 import { fit, type Line, quoteLine, type Reader, SECTIONS } from "./lines.ts";
 import { briefUserItems } from "./rules.ts";
-import { briefStop, findStop, listSessions } from "./stopped.ts";
+import { briefStop, findStop } from "./stopped.ts";
 
 /** What a host's reply format adds around the text. */
 const ENVELOPE_BYTES = 150;
@@ -29,8 +29,7 @@ function listLines(reader: Reader): Line[] {
   if (reader.purpose === "rules") return userItems;
   const isWanted = (memory: Memory): boolean =>
     mayTell(memory) && reader.isNews(memory) && !userItems.some(({ id }) => id === memory.id);
-  const sessions = listSessions(reader);
-  const { summary, running } = findStop(reader, sessions);
+  const { summary, running = false, sessions } = findStop(reader);
   const facts = chooseFacts(reader, listFacts(reader).filter(isWanted), sessions, summary);
   const hasTodos = facts.some(({ memory }) => memory.role === "todo" && memory.sessionId === summary?.sessionId);
   const stop = summary && isWanted(summary) ? briefStop(reader, summary, running, hasTodos) : [];

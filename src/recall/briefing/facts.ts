@@ -3,12 +3,11 @@ import { BUILTIN, PULL_REQUEST, type Role, readFields } from "../../core/facts.t
 import type { Memory } from "../../core/memory.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
-import { type Param, selectValue } from "../../store/database.ts";
-import { selectMemories } from "../../store/memories.ts";
+import { selectColumn } from "../../store/database.ts";
 import { LASTING } from "../../store/migrations/briefing.ts";
 import { listCaveats, readTokens } from "../label.ts";
-import { CHARS, type Line, OF_HOST, quoteLine, quoteMemory, type Reader, type Section } from "./lines.ts";
-import { isRunning, keepRelevant, type PastSession } from "./stopped.ts";
+import { CHARS, type Line, loadMemories, OF_HOST, quoteLine, quoteMemory, type Reader, type Section } from "./lines.ts";
+import { isRunning, type PastSession } from "./stopped.ts";
 
 /** Every read is bounded, so a briefing costs the same however large the store grows. */
 const ROWS = { lasting: 100, recent: 100, commands: 40, values: 40, scanned: 1000 };
@@ -71,52 +70,48 @@ function classify(memory: Memory): keyof typeof LIMITS {
   return role === "gotcha" || role === "command" ? role : "trap";
 }
 
-interface Candidate extends Judgement {
-  kind: keyof typeof LIMITS;
-  /** How many sessions came after it. */
-  age: number;
-  worth: number;
-}
+/** `age` is how many sessions came after it. */
+type Candidate = Partial<Judgement> & { memory: Memory; kind: keyof typeof LIMITS; age: number; worth: number };
 
 /** The best facts that do not age, the latest commands, and the latest of the rest. Newest first. */
-export function listFacts({ db, project, settings, onlyHost, purpose, session }: Reader): Memory[] {
-  const select = (ids: string, ...params: Param[]): Memory[] =>
-    selectMemories(db, `m.id IN (${ids}) ORDER BY m.time DESC, m.id`, project.id, ...params);
-  const current = "kind != 'passage' AND superseded_at IS NULL";
-  const wanted = `weight >= 0.3 AND ${OF_HOST} AND (?3 = '[]' OR lower(type) IN (SELECT lower(value) FROM json_each(?3)))
-    AND (?4 = '[]' OR EXISTS (SELECT 1 FROM json_each(lower(concepts)) WHERE value IN (SELECT lower(value) FROM json_each(?4))))`;
-  const ids = `SELECT id FROM (SELECT id FROM memories INDEXED BY memories_lasting
-      WHERE project_id = ?1 AND ${LASTING} AND ${wanted} ORDER BY weight DESC, time DESC LIMIT ${ROWS.lasting})
-    UNION ALL SELECT id FROM (SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'command'
-      AND ${current} AND ${wanted} ORDER BY time DESC LIMIT ${ROWS.commands})
-    UNION ALL SELECT id FROM (SELECT id FROM memories WHERE id IN (SELECT id FROM memories INDEXED BY memories_current
-        WHERE project_id = ?1 AND kind = 'observation' AND ${current} AND weight >= 0.3 ORDER BY time DESC LIMIT ${ROWS.scanned})
-      AND role IS NOT 'command' AND (observer != 'builtin' OR fields ->> 'proved') AND ${wanted}
-      ORDER BY time DESC LIMIT ${ROWS.recent})`;
-  const facts = select(ids, onlyHost, settings.contextObservationTypes, settings.contextObservationConcepts);
+export function listFacts(reader: Reader): Memory[] {
+  const { settings, onlyHost, purpose, session } = reader;
+  const current = "project_id = ?1 AND kind != 'passage' AND superseded_at IS NULL AND weight >= 0.3";
+  const wanted = `${OF_HOST} AND (?3 = '[]' OR instr(lower(?3), json_quote(lower(type))))
+    AND (?4 = '[]' OR EXISTS (SELECT 1 FROM json_each(lower(?4)) WHERE instr(lower(concepts), json_quote(value))))`;
+  const sql = `SELECT id FROM (SELECT id FROM memories INDEXED BY memories_lasting
+      WHERE ${current} AND ${LASTING} AND ${wanted} ORDER BY weight DESC, time DESC LIMIT ${ROWS.lasting})
+    UNION ALL SELECT id FROM (SELECT id FROM memories INDEXED BY memories_by_role
+      WHERE ${current} AND role = 'command' AND ${wanted} ORDER BY time DESC LIMIT ${ROWS.commands})
+    UNION ALL SELECT id FROM (SELECT id FROM (SELECT id, role, observer, fields, session_id, type, concepts
+        FROM memories INDEXED BY memories_current WHERE ${current} AND kind = 'observation' ORDER BY time DESC LIMIT ${ROWS.scanned})
+      WHERE role IS NOT 'command' AND (observer != 'builtin' OR fields ->> 'proved') AND ${wanted} LIMIT ${ROWS.recent})`;
+  const { contextObservationTypes: types, contextObservationConcepts: concepts } = settings;
+  const facts = loadMemories(reader, sql, onlyHost, types, concepts);
   if (purpose !== "compact" || !session) return facts;
 
   // After a compaction a session needs the values that it printed itself, even if another has printed newer ones.
   const ownValues = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'value'
     AND time >= ?3 ORDER BY time DESC LIMIT ${ROWS.values}) own WHERE session_id = ?2 AND reason IS NULL AND (superseded_at IS NULL
       OR (SELECT observer = 'builtin' AND session_id != ?2 FROM memories WHERE id = own.superseded_by))`;
-  const printed = select(ownValues, session.id, session.startedAt);
+  const printed = loadMemories(reader, ownValues, session.id, session.startedAt);
   const latest = printed.filter((value) => printed.find(({ subject }) => subject === value.subject) === value);
-  const rest = facts.filter(
-    ({ role, time, observer }) => role !== "value" || observer !== BUILTIN || time < session.startedAt,
-  );
+  const rest = facts.filter((it) => it.role !== "value" || it.observer !== BUILTIN || it.time < session.startedAt);
   return [...latest.map((value) => ({ ...value, status: "current" as const, supersededAt: null })), ...rest];
 }
 
-/** In how many sessions a built-in fact was seen, as far as its latest evidence shows. */
-function countSessions({ db }: Reader, { id, observer }: Memory): number {
-  const sql = `SELECT count(DISTINCT t.session_id) FROM (SELECT event_id FROM evidence WHERE memory_id = ? ORDER BY event_id DESC LIMIT 12)
-    CROSS JOIN events e ON e.id = event_id CROSS JOIN turns t ON t.id = e.turn_id`;
-  return (observer === BUILTIN && selectValue(db, sql, id)) || 1;
+/** In how many sessions a fact was seen, as far as its latest evidence shows. */
+function countSessions({ db }: Reader, { id }: Memory): number {
+  const sql = `SELECT t.session_id FROM evidence CROSS JOIN events e ON e.id = event_id CROSS JOIN turns t ON t.id = e.turn_id
+    WHERE memory_id = ? ORDER BY event_id DESC LIMIT 12`;
+  return new Set(selectColumn(db, sql, id)).size || 1;
 }
 
-const countLater = (sessions: PastSession[], { sessionId, time }: Memory): number =>
-  sessions.filter((each) => each.time > time && each.sessionId !== sessionId).length;
+function countLater(sessions: PastSession[], { sessionId, time }: Memory): number {
+  let later = 0;
+  for (const each of sessions) if (each.time > time && each.sessionId !== sessionId) later++;
+  return later;
+}
 
 /** Whether an agent would try a command first anyway. How tests are run is always told. */
 function isGuessable(memory: Memory): boolean {
@@ -125,10 +120,10 @@ function isGuessable(memory: Memory): boolean {
 }
 
 /** Whether an agent's to-do or pull request is open work of the reader's. `stop` is the summary of where work stopped. */
-function isOpenWork({ memory, kind }: Candidate, reader: Reader, all: PastSession[], stop?: Memory): boolean {
+function isOpenWork({ memory, kind }: Candidate, reader: Reader, sessions: PastSession[], stop?: Memory): boolean {
   const branch = (reader.place.kind === "gone" ? stop?.branch : reader.place.branch) ?? null;
-  const onBranch = keepRelevant(reader, all).filter((each) => each.branch === branch);
-  const own = keepRelevant(reader, all).find(({ sessionId }) => sessionId === memory.sessionId);
+  const onBranch = sessions.filter((each) => each.branch === branch);
+  const own = sessions.find(({ sessionId }) => sessionId === memory.sessionId);
   if (!own || memory.branch !== branch || countLater(onBranch, memory) >= LIMITS[kind].sessions) return false;
   if (kind === PULL_REQUEST) return true;
   // A new session does not take over the tasks of one that is running beside it.
@@ -136,21 +131,24 @@ function isOpenWork({ memory, kind }: Candidate, reader: Reader, all: PastSessio
   return (reader.purpose === "new" ? !isTaken : own.sessionId === stop?.sessionId) && own.time - memory.time < FRESH_MS;
 }
 
-/** Whether any other fact is still likely to hold, and to concern this reader. */
-function holds({ memory, kind, age, freshness, unmerged }: Candidate, reader: Reader): boolean {
-  const span = LIMITS[kind].sessions;
-  if (kind === "lasting") return memory.role !== "todo" || memory.provenance !== "teammate";
-  if (kind === "command") return !unmerged;
-  if (kind === "user's to-do") return !memory.author && !unmerged && age < span;
+/** Whether any other fact is recent enough, and concerns this reader. */
+function mayConcern({ memory, kind, age }: Candidate, reader: Reader): boolean {
+  const { role, observer, host, author } = memory;
+  if (kind === "lasting" || kind === "command") return role !== "todo" || memory.provenance !== "teammate";
+  if (kind === "user's to-do") return !author && age < LIMITS[kind].sessions;
   // A host reads its own memory files by itself, and a teammate's are about their own habits.
-  if (memory.role === "note" && memory.observer === BUILTIN && (memory.host === reader.host || memory.author))
-    return false;
-  const isAboutCode = kind === "decision" || kind === "gotcha";
-  if (isAboutCode && (unmerged || (freshness ?? "current") !== "current")) return false;
+  if (role === "note" && observer === BUILTIN && (host === reader.host || author)) return false;
   if (age >= reader.settings.contextSessionCount) return false;
-  if (age < span || memory.role !== "decision") return age < span;
-  // An older choice is in force while its code is unchanged, and an answer that was given again is a habit.
-  return kind === "decision" ? freshness === "current" : countSessions(reader, memory) > 1;
+  // An answer that the user gave in several sessions is a habit. An old choice is left to `holdsInCheckout`.
+  const isHabit = (): boolean => kind === "minor" && role === "decision" && countSessions(reader, memory) > 1;
+  return age < LIMITS[kind].sessions || kind === "decision" || isHabit();
+}
+
+/** Some facts are told only from merged work, and an old choice only if its code is known to be unchanged. */
+function holdsInCheckout({ kind, age, freshness, unmerged }: Candidate): boolean {
+  if (kind === "command" || kind === "user's to-do") return !unmerged;
+  if (kind !== "decision" && kind !== "gotcha") return true;
+  return !unmerged && (freshness ? freshness === "current" : age < LIMITS[kind].sessions);
 }
 
 /** Of the facts with one slot only the best is told: one command for each purpose, one cause for a session's file. */
@@ -160,19 +158,23 @@ function findSlot({ memory, kind }: Candidate): string | number {
 }
 
 /** Best first. `facts` come newest first, which settles ties. */
-export function chooseFacts(reader: Reader, facts: Memory[], all: PastSession[], stop?: Memory): Candidate[] {
-  const sessions = keepRelevant(reader, all);
-  const candidates = judgeInCheckout(reader.db, facts, reader.place).map((judged) => {
-    const { memory, freshness } = judged;
+export function chooseFacts(reader: Reader, facts: Memory[], sessions: PastSession[], stop?: Memory): Candidate[] {
+  const candidates = facts.flatMap((memory) => {
     const [kind, age] = [classify(memory), countLater(sessions, memory)];
-    const ageing = kind === "lasting" || kind === "command" ? 1 : PER_SESSION ** age;
-    const worth = memory.weight * BY_FRESHNESS[freshness ?? "current"] * ageing;
-    const use = kind === "command" ? Math.sqrt(countSessions(reader, memory)) * COMMAND_PER_SESSION ** age : 1;
-    return { ...judged, kind, age, worth, rank: worth * use };
+    const worth = memory.weight * (kind === "lasting" || kind === "command" ? 1 : PER_SESSION ** age);
+    const fact = { memory, kind, age, worth };
+    const isWork = kind === "todo" || kind === PULL_REQUEST;
+    return (isWork ? isOpenWork(fact, reader, sessions, stop) : mayConcern(fact, reader)) ? fact : [];
   });
-  const isTold = (each: Candidate): boolean =>
-    each.kind === "todo" || each.kind === PULL_REQUEST ? isOpenWork(each, reader, all, stop) : holds(each, reader);
-  const ranked = candidates.filter(isTold).sort((a, b) => b.rank - a.rank);
+  const memories = candidates.map(({ memory }) => memory);
+  const judged = judgeInCheckout(reader.db, memories, reader.place);
+  const weighed = candidates.map((fact, index) => {
+    const worth = fact.worth * BY_FRESHNESS[judged[index]?.freshness ?? "current"];
+    const use =
+      fact.kind === "command" ? Math.sqrt(countSessions(reader, fact.memory)) * COMMAND_PER_SESSION ** fact.age : 1;
+    return { ...fact, ...judged[index], worth, rank: worth * use };
+  });
+  const ranked = weighed.filter(holdsInCheckout).sort((a, b) => b.rank - a.rank);
   const lasting = ranked.filter(({ kind }) => kind === "lasting");
   const taken = new Set<unknown>(lasting.map(({ memory }) => readFields(memory, "command").purpose));
   const distinct = ranked.filter((each) => !taken.has(findSlot(each)) && taken.add(findSlot(each)));

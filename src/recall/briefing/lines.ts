@@ -2,6 +2,8 @@
 import { quote } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { byteLength, clip } from "../../core/text.ts";
+import { type Param, selectColumn } from "../../store/database.ts";
+import { memoriesById } from "../../store/memories.ts";
 import type { Audience, Purpose } from "../inject/audience.ts";
 
 export const CHARS = { line: 440, full: 700, note: 1200 };
@@ -42,6 +44,12 @@ export interface Line {
   worth: number;
   /** In place of its section's usual heading. */
   heading?: string;
+}
+
+/** Newest first. `sql` selects their ids, with the project's id as its first parameter. */
+export function loadMemories({ db, project }: Reader, sql: string, ...params: Param[]): Memory[] {
+  const ids = [...new Set(selectColumn(db, sql, project.id, ...params))];
+  return ids.length > 0 ? memoriesById(db, ids).sort((a, b) => b.time - a.time || a.id - b.id) : [];
 }
 
 export const quoteLine = (text: string, chars: number = CHARS.line): string => clip(quote(text), chars);

@@ -6,11 +6,10 @@ import { readText } from "../../core/files.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
-import { selectMemories } from "../../store/memories.ts";
 import { mayTell } from "../proved.ts";
 import { keyWords, ruleKey } from "../rule-words.ts";
 import { listRules, ruleText } from "../rules.ts";
-import { CHARS, type Line, OF_HOST, quoteLine, quoteMemory, type Reader, WORTH } from "./lines.ts";
+import { CHARS, type Line, loadMemories, OF_HOST, quoteLine, quoteMemory, type Reader, WORTH } from "./lines.ts";
 
 /** Codex reads no more of an instruction file than this. */
 const INSTRUCTION_BYTES = 32_768;
@@ -68,13 +67,10 @@ function briefRules({ db, settings, project, place, host, isNews }: Reader): Lin
 
 /** Pins, then rules, then the notes that the user saved. */
 export function briefUserItems(reader: Reader): Line[] {
-  const where = `m.id IN (SELECT id FROM memories INDEXED BY memories_standing
+  const sql = `SELECT id FROM memories INDEXED BY memories_standing
     WHERE project_id = ?1 AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL AND role IS NOT 'rule'
-    AND (pinned OR (provenance = 'user' AND ${OF_HOST})) ORDER BY pinned DESC, time DESC LIMIT ${NOTE_ROWS}
-  ) ORDER BY m.time DESC, m.id`;
-  const notes = selectMemories(reader.db, where, reader.project.id, reader.onlyHost)
-    .filter(reader.isNews)
-    .filter(mayTell);
+    AND (pinned OR (provenance = 'user' AND ${OF_HOST})) ORDER BY pinned DESC, time DESC LIMIT ${NOTE_ROWS}`;
+  const notes = loadMemories(reader, sql, reader.onlyHost).filter((note) => mayTell(note) && reader.isNews(note));
   const lines = [...briefRules(reader), ...notes.map((note) => makeLine(note, quoteMemory(note)))];
   return lines.sort((a, b) => Math.floor(b.worth) - Math.floor(a.worth));
 }

@@ -8,14 +8,18 @@ import { parseSummary, summaryContent } from "../../core/summary.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { findUnmergedBranches } from "../../freshness/freshness.ts";
 import { selectRows, selectValue } from "../../store/database.ts";
-import { memoriesById, selectMemories } from "../../store/memories.ts";
-import { CHARS, type Line, quoteLine, type Reader, SECTIONS, WORTH } from "./lines.ts";
+import { memoriesById } from "../../store/memories.ts";
+import { CHARS, type Line, loadMemories, quoteLine, type Reader, SECTIONS, WORTH } from "./lines.ts";
 
 /** A session that has not ended its turn, and was heard from this lately, may still be at work. */
 const RUNNING_MS = 10 * MINUTE_MS;
 /** A host ends the old session just before it starts the cleared one. */
 const CLEARED_MS = MINUTE_MS;
 const CONSIDERED_SESSIONS = 5;
+const SESSIONS = `SELECT m.id, session_id AS sessionId, time, branch, weight, coalesce(attended, 1) AS attended, coalesce(ended_at, 0) AS endedAt
+  FROM memories m INDEXED BY memories_current LEFT JOIN sessions s ON s.id = session_id
+  WHERE m.project_id = ?1 AND kind = 'summary' AND kind != 'passage' AND superseded_at IS NULL
+  AND provenance != 'teammate' AND (?2 = '' OR host = ?2) ORDER BY time DESC LIMIT 120`;
 const LAST_REPLY = `SELECT e.text FROM turns t JOIN whole_events e ON e.turn_id = t.id
   WHERE t.session_id = ? AND +t.project_id = ? AND e.kind = 'reply' ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
 
@@ -26,13 +30,11 @@ export interface PastSession extends Pick<Memory, "id" | "sessionId" | "time" | 
   endedAt: number;
 }
 
-/** The sessions that have a summary, newest first, without a teammate's. */
-export function listSessions({ db, project, onlyHost }: Reader): PastSession[] {
-  const sql = `SELECT m.id, session_id AS sessionId, time, branch, weight, coalesce(attended, 1) AS attended, coalesce(ended_at, 0) AS endedAt
-    FROM memories m INDEXED BY memories_current LEFT JOIN sessions s ON s.id = session_id
-    WHERE m.project_id = ?1 AND kind = 'summary' AND kind != 'passage' AND superseded_at IS NULL
-    AND provenance != 'teammate' AND (?2 = '' OR host = ?2) ORDER BY time DESC LIMIT 120`;
-  return selectRows(db, sql, project.id, onlyHost);
+export interface Stop {
+  summary?: Memory;
+  running?: boolean;
+  /** The sessions that count for this reader, newest first. */
+  sessions: PastSession[];
 }
 
 export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSession): boolean {
@@ -41,7 +43,7 @@ export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSess
 }
 
 /** Leaves out sessions in which little happened, and unattended runs unless the reader is one, if others remain. */
-export function keepRelevant({ session }: Reader, sessions: PastSession[]): PastSession[] {
+function keepRelevant({ session }: Reader, sessions: PastSession[]): PastSession[] {
   const substantial = sessions.filter(({ weight }) => weight >= 0.3);
   const some = substantial.length > 0 ? substantial : sessions;
   const attended = some.filter((each) => each.attended || session?.attended === 0);
@@ -49,10 +51,10 @@ export function keepRelevant({ session }: Reader, sessions: PastSession[]): Past
 }
 
 /** A session that went on to another branch has a summary of that one, so its last outcome on this one is used. */
-function findLastOutcome({ db, project, place }: Reader, sessions: PastSession[], since = 0): Memory | undefined {
-  const where = `m.id IN (SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?
-    AND role = 'outcome' AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1)`;
-  const [outcome] = selectMemories(db, where, project.id, since, place.branch);
+function findLastOutcome(reader: Reader, sessions: PastSession[], since = 0): Memory | undefined {
+  const sql = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?
+    AND role = 'outcome' AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1`;
+  const [outcome] = loadMemories(reader, sql, since, reader.place.branch);
   if (!outcome || !sessions.some(({ sessionId }) => sessionId === outcome.sessionId)) return undefined;
   const { request = "", result } = readFields(outcome, "outcome");
   const completed = (!outcome.editedAt && result) || outcome.title;
@@ -60,16 +62,18 @@ function findLastOutcome({ db, project, place }: Reader, sessions: PastSession[]
 }
 
 /** The summary of the last session on this feature branch, or else of the last one whose work is merged here. */
-export function findStop(reader: Reader, all: PastSession[]): { summary?: Memory; running: boolean } {
+export function findStop(reader: Reader): Stop {
   const { db, place, session, purpose } = reader;
+  const all = selectRows<PastSession>(db, SESSIONS, reader.project.id, reader.onlyHost);
+  const sessions = keepRelevant(reader, all);
   const load = (some: PastSession[], count = 1): Memory[] => memoriesById(db, some.map(({ id }) => id).slice(0, count));
   const own = all.filter(({ sessionId }) => sessionId === session?.id);
-  if (purpose === "compact") return { summary: load(own)[0], running: false };
-  let others = keepRelevant(reader, all).filter((each) => !own.includes(each));
+  if (purpose === "compact") return { summary: load(own)[0], sessions };
+  let others = sessions.filter((each) => !own.includes(each));
   if (purpose === "clear") {
     const justEnded = others.filter(({ endedAt }) => endedAt > Date.now() - CLEARED_MS);
     const [summary] = load([...own, ...justEnded.sort((a, b) => b.endedAt - a.endedAt)]);
-    if (summary) return { summary, running: false };
+    if (summary) return { summary, sessions };
     others = others.filter((each) => !isRunning(reader, each));
   }
   const latest = load(others, CONSIDERED_SESSIONS);
@@ -78,7 +82,7 @@ export function findStop(reader: Reader, all: PastSession[]): { summary?: Memory
   const isFeature = place.branch && place.gitDir && !readRefs(place.gitDir).trunks.includes(place.branch);
   const [here] = isFeature || !merged ? load(others.filter(({ branch }) => branch === place.branch)) : [];
   const summary = (isFeature && findLastOutcome(reader, others, here?.time)) || here || merged || latest[0];
-  return { summary, running: others.some((each) => each.id === summary?.id && isRunning(reader, each)) };
+  return { summary, sessions, running: others.some((each) => each.id === summary?.id && isRunning(reader, each)) };
 }
 
 /** Whether someone has committed or pushed on a summary's branch since, by when git last wrote its logs. */
