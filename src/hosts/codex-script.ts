@@ -1,4 +1,5 @@
 /** Codex's `exec` tool takes JavaScript that calls the other tools. The script is only read, never run. */
+import { attempt } from "../core/errors.ts";
 import { asList, asText, parseIfJson } from "./loose.ts";
 import type { RawCall } from "./tools.ts";
 
@@ -45,13 +46,7 @@ export function findScriptCalls(script: string): { tool: string; input: unknown 
     } else if (equals === "=" && /^["'`]/.test(token) && /^[;\w]/.test(next)) constants.set(name, token);
     if (call && call.source.length > MAX_SCRIPT_CHARS) break;
   }
-  return calls.map(({ tool, source }) => {
-    try {
-      return { tool, input: Bun.JSON5.parse(source || "{}") };
-    } catch {
-      return { tool, input: undefined };
-    }
-  });
+  return calls.map(({ tool, source }) => ({ tool, input: attempt(() => Bun.JSON5.parse(source || "{}")) }));
 }
 
 /** The script's calls with their results. Undefined when it failed, or when it cannot be told which call printed what. */

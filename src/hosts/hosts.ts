@@ -3,41 +3,52 @@ import { MemError, UsageError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import type { Answer, Delivery } from "./host.ts";
 import { asText, type Fields } from "./loose.ts";
-import { hooksFile } from "./places.ts";
+import * as places from "./places.ts";
 import { CLAUDE_CODE, CURSOR, DEVIN, GEMINI, GOOSE, GROK_BUILD, KIMI, QWEN } from "./wire/claude-family.ts";
 import { GENERIC, HERMES, WINDSURF } from "./wire/others.ts";
 import type { Origin, Signal, Wire } from "./wire/wire.ts";
 import { ANTIGRAVITY, CODEX, COPILOT } from "./wire/with-transcript.ts";
 
-/** A host with no hooks of its own takes events in the neutral format. */
-export const WIRES = {
-  "claude-code": CLAUDE_CODE,
-  codex: CODEX,
-  gemini: GEMINI,
-  qwen: QWEN,
-  kimi: KIMI,
-  copilot: COPILOT,
-  cursor: CURSOR,
-  devin: DEVIN,
-  antigravity: ANTIGRAVITY,
-  hermes: HERMES,
-  dsh: GENERIC,
-  opencode: GENERIC,
-  pi: GENERIC,
-  omp: GENERIC,
-  openclaw: GENERIC,
-  windsurf: WINDSURF,
-  goose: GOOSE,
-  t3code: GENERIC,
-  warp: GENERIC,
-  "roo-code": GENERIC,
-  "grok-bot": GENERIC,
+interface Host {
+  /** A host with no hooks of its own takes events in the neutral format. */
+  wire: Wire;
+  /** The folder of its settings. */
+  home: places.Folder;
+  command?: string;
+  /** The argument that reopens a session, by the client's help or source. The id follows it, or joins it after `=`. */
+  resume?: string;
+}
+
+const ROWS = {
+  "claude-code": { wire: CLAUDE_CODE, home: places.claudeHome, command: "claude", resume: "--resume" },
+  codex: { wire: CODEX, home: places.codexHome, command: "codex", resume: "resume" },
+  // Gemini's help names only an index to resume, but its source also takes the id.
+  gemini: { wire: GEMINI, home: places.geminiHome, command: "gemini", resume: "--resume" },
+  qwen: { wire: QWEN, home: places.qwenHome, command: "qwen", resume: "--resume" },
+  kimi: { wire: KIMI, home: places.kimiHome, command: "kimi", resume: "--session" },
+  copilot: { wire: COPILOT, home: places.copilotHome, command: "copilot", resume: "--resume=" },
+  cursor: { wire: CURSOR, home: places.cursorHome, command: "cursor" },
+  devin: { wire: DEVIN, home: places.devinHome, command: "devin" },
+  antigravity: { wire: ANTIGRAVITY, home: places.folder("~/.gemini"), command: "agy" },
+  hermes: { wire: HERMES, home: places.hermesHome, command: "hermes", resume: "--resume" },
+  dsh: { wire: GENERIC, home: places.folder("~/.dsh", "DSH_HOME") },
+  opencode: { wire: GENERIC, home: places.opencodeHome, command: "opencode", resume: "--session" },
+  pi: { wire: GENERIC, home: places.piHome, command: "pi", resume: "--session" },
+  omp: { wire: GENERIC, home: places.ompHome, command: "omp", resume: "--resume" },
+  openclaw: { wire: GENERIC, home: places.folder("~/.openclaw", "OPENCLAW_STATE_DIR"), command: "openclaw" },
+  windsurf: { wire: WINDSURF, home: places.windsurfHome, command: "windsurf" },
+  goose: { wire: GOOSE, home: places.gooseHome },
+  t3code: { wire: GENERIC, home: places.folder("~/.t3", "T3CODE_HOME") },
+  warp: { wire: GENERIC, home: places.folder("~/.warp") },
+  "roo-code": { wire: GENERIC, home: places.editorsHome },
+  "grok-bot": { wire: GENERIC, home: places.folder("~/.grok-bot") },
 };
 
-export type HostName = keyof typeof WIRES;
+export type HostName = keyof typeof ROWS;
+export const HOSTS: Record<HostName, Host> = ROWS;
 
 /** The names that `mem install` takes. `mem hook` takes `generic` as well. */
-export const HOST_NAMES = Object.keys(WIRES) as HostName[];
+export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
 
 /** Ids and paths are stored whole, and indexed. */
 const ORIGIN_CHARS = 4096;
@@ -52,6 +63,13 @@ export function requireHost(name: string): HostName {
   const known = HOST_NAMES.find((host) => host === name);
   if (!known) throw new UsageError(`unknown host "${name}". The hosts are: ${HOST_NAMES.join(", ")}`);
   return known;
+}
+
+/** An argument list to run in the session's folder. Undefined for a host without one, or an id that could be an option. */
+export function resumeCommand(host: string, session: string): string[] | undefined {
+  const { command, resume } = Object.entries(HOSTS).find(([name]) => name === host)?.[1] ?? {};
+  if (!command || !resume || !/^\w[\w.:-]*$/.test(session)) return undefined;
+  return resume.endsWith("=") ? [command, resume + session] : [command, resume, session];
 }
 
 function deliver(name: string, wire: Wire, event: string, payload: Fields | undefined): Delivery | undefined {
@@ -75,7 +93,7 @@ function deliver(name: string, wire: Wire, event: string, payload: Fields | unde
  * Cursor, Devin, Copilot and Grok Build also run the hooks that are registered for Claude Code, and Codex runs its
  * plugins. Variables are inherited when one agent starts another, so none counts without a sign in the payload.
  */
-function findSender(payload: Fields): keyof typeof hooksFile | "grok-build" {
+function findSender(payload: Fields): keyof typeof places.hooksFile | "grok-build" {
   const path = payload.transcript_path;
   if ("cursor_version" in payload) return "cursor";
   if ("sessionId" in payload && ("workspaceRoot" in payload || !("session_id" in payload))) return "grok-build";
@@ -93,9 +111,9 @@ function translateEvent(host: string, event: string): string {
   return { UserPromptSubmit: "userPromptSubmitted", Stop: "agentStop" }[event] ?? camelCase;
 }
 
-function isRegistered(host: keyof typeof hooksFile, event: string): boolean {
+function isRegistered(host: keyof typeof places.hooksFile, event: string): boolean {
   const command = new RegExp(`\\bhook\\W+${host}\\W+${event.replace(/\W/g, "")}\\b`);
-  return command.test(readText(hooksFile[host]()) ?? "");
+  return command.test(readText(places.hooksFile[host]()) ?? "");
 }
 
 /** Gives one of Claude Code's hooks to the host that ran it, or drops it when that host's own hook reports the same event. */
@@ -103,9 +121,9 @@ function deliverFromSender(given: string, payload?: Fields): Delivery | undefine
   const host = payload ? findSender(payload) : "claude-code";
   const event = translateEvent(host, given);
   if (host === "grok-build") return deliver(host, GROK_BUILD, event, payload);
-  if (host !== "claude-code") return isRegistered(host, event) ? undefined : deliver(host, WIRES[host], event, payload);
-  const delivery = deliver(host, CLAUDE_CODE, event, payload);
-  // The journal takes an event once by itself. Context has no such key, so the plugin leaves it to `mem install`'s hook.
+  if (host !== "claude-code" && isRegistered(host, event)) return undefined;
+  const delivery = deliver(host, HOSTS[host].wire, event, payload);
+  // Beside `mem install`'s hook, the plugin's must not answer too. The journal drops the repeated events by itself.
   const isSecond = process.env.MEM_LAUNCHED_BY_PLUGIN && isRegistered(host, event);
   return delivery && isSecond ? { ...delivery, occasions: [] } : delivery;
 }
@@ -116,6 +134,6 @@ function deliverFromSender(given: string, payload?: Fields): Delivery | undefine
  */
 export function loadHost(name: string): { read(event: string, payload?: object): Delivery | undefined } {
   if (name === "claude-code") return { read: deliverFromSender };
-  const wire = name === "generic" ? GENERIC : WIRES[requireHost(name)];
+  const wire = name === "generic" ? GENERIC : HOSTS[requireHost(name)].wire;
   return { read: (event, payload?: Fields) => deliver(name, wire, event, payload) };
 }

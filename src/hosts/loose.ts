@@ -1,4 +1,5 @@
 /** Reading JSON whose shape nobody promised. A value of the wrong type reads as empty. */
+import { attempt } from "../core/errors.ts";
 
 /** Any JSON value. It may be asked for any key, as in `row.message?.content`, and gives undefined if it has none. */
 export type Json = ((string | number | boolean | object) & Fields) | null | undefined;
@@ -42,12 +43,8 @@ export function firstText(fields: Fields, keys: string[]): string | undefined {
 
 /** Parses a string that holds a JSON object or list, or that has another `opening`. Any other value stays as it is. */
 export function parseIfJson(value: unknown, opening: RegExp = /^\s*[[{]/): Json {
-  if (typeof value !== "string" || !opening.test(value)) return value as Json;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value as Json;
-  }
+  const parsed = typeof value === "string" && opening.test(value) ? attempt(() => JSON.parse(value)) : undefined;
+  return parsed ?? value;
 }
 
 export function joinLines(parts: string[]): string {

@@ -2,15 +2,16 @@
 import { join } from "node:path";
 import { expandPath } from "../core/paths.ts";
 
-type Folder = (...parts: string[]) => string;
+/** Gives a folder, or a path inside it. */
+export type Folder = (...parts: string[]) => string;
 
-function folder(fallback: string, variable?: string, ...under: string[]): Folder {
-  return (...parts) => join(expandPath((variable && process.env[variable]) || fallback), ...under, ...parts);
+export function folder(usual: string, variable?: string, ...under: string[]): Folder {
+  return (...parts) => join(expandPath((variable && process.env[variable]) || usual), ...under, ...parts);
 }
 
 const onWindows = process.platform === "win32";
 
-export const xdgConfig = folder("~/.config", "XDG_CONFIG_HOME");
+const xdgConfig = folder("~/.config", "XDG_CONFIG_HOME");
 const appConfig = onWindows ? folder("~/AppData/Roaming", "APPDATA") : xdgConfig;
 /** Where VS Code and its forks keep their settings, each in a folder of its own name. */
 export const editorsHome = process.platform === "darwin" ? folder("~/Library/Application Support") : appConfig;
@@ -32,14 +33,12 @@ export const geminiHome = folder("~", "GEMINI_CLI_HOME", ".gemini");
 const localAppData = folder("~/AppData/Local", "LOCALAPPDATA");
 export const hermesHome = folder(onWindows ? localAppData("hermes") : "~/.hermes", "HERMES_HOME");
 export const xdgData = folder("~/.local/share", "XDG_DATA_HOME");
-export const dshHome = folder("~/.dsh", "DSH_HOME");
-export const openclawHome = folder("~/.openclaw", "OPENCLAW_STATE_DIR");
 export const piHome = folder("~/.pi/agent", "PI_CODING_AGENT_DIR");
 export const ompHome = folder("~/.omp/agent", "PI_CODING_AGENT_DIR");
-export const t3Home = folder("~/.t3", "T3CODE_HOME");
+export const opencodeHome: Folder = (...parts) => xdgConfig("opencode", ...parts);
 export const windsurfHome = folder("~/.codeium/windsurf");
 
-/** For the hosts that a hook has to look up. */
+/** For the hosts that may also run Claude Code's hooks, which then look here to see whether the host has its own. */
 export const hooksFile = {
   "claude-code": (): string => claudeHome("settings.json"),
   codex: (): string => codexHome("hooks.json"),

@@ -54,24 +54,17 @@ export function readEditLines(args: Fields, result: Fields): string[] {
 function diffTexts(oldText: string, newText: string): string[] {
   const [before, now] = [splitLines(oldText), splitLines(newText)];
   // Interleaving the two sides could close a span while lines of it are still to come.
-  if (SECRET_SPAN.test(oldText) || SECRET_SPAN.test(newText)) return replaceLines(before, now);
-  const [inBefore, inNow] = [indexUniqueLines(before), indexUniqueLines(now)];
+  if (!oldText || SECRET_SPAN.test(oldText) || SECRET_SPAN.test(newText)) return replaceLines(before, now);
+  const [inBefore, inNow] = [before, now].map((lines) => Map.groupBy(lines.keys(), (at) => lines[at]));
   const parts: string[][] = [];
   let [i, j] = [0, 0];
   before.forEach((line, at) => {
-    const match = inBefore.get(line) === at ? (inNow.get(line) ?? -1) : -1;
-    if (match < j) return;
+    const [match = -1, repeat] = inNow?.get(line) ?? [];
+    if (match < j || repeat || inBefore?.get(line)?.length !== 1) return;
     parts.push(diffMiddle(before.slice(i, at), now.slice(j, match)), [` ${line}`]);
     [i, j] = [at + 1, match + 1];
   });
   return parts.flat().concat(diffMiddle(before.slice(i), now.slice(j)));
-}
-
-/** Each line's index, or -1 for a line that repeats. */
-function indexUniqueLines(lines: string[]): Map<string, number> {
-  const indexes = new Map<string, number>();
-  for (const [at, line] of lines.entries()) indexes.set(line, indexes.has(line) ? -1 : at);
-  return indexes;
 }
 
 /** Keeps the lines that both sides start and end with, and replaces all between. */

@@ -5,9 +5,9 @@ import { errorMessage, MemError } from "../core/errors.ts";
 import { listDir } from "../core/files.ts";
 import { isLink, readUserFile, resolveLinks, writeUserFile } from "../core/user-files.ts";
 import { editEntries, isJson, type Verb } from "./entries.ts";
-import { type FilePart, type Part, type RulesPart, type SettingsPart, SIGNATURE } from "./parts.ts";
+import { type FilePart, type Part, type SettingsPart, SIGNATURE } from "./parts.ts";
 import { type Receipt, saveReceipt } from "./receipt.ts";
-import { hasBlock, withBlock, withoutBlock } from "./rules-files.ts";
+import { editRules } from "./rules-files.ts";
 
 export type Step = [Verb, Part];
 export const stepsTo = (verb: Verb, parts: Part[]): Step[] => parts.map((part) => [verb, part]);
@@ -27,12 +27,6 @@ function editOwnFile({ file, content }: FilePart, verb: Verb, text: Text): Text 
   if (verb === "remove") return isOurs ? undefined : text;
   if (!isOurs) throw new MemError(`${file} was not written by mem; move it away first`);
   return content;
-}
-
-function editRules({ preface }: RulesPart, verb: Verb, text: Text): Text {
-  if (verb === "add") return text && hasBlock(text) ? text : withBlock(text ?? preface, "");
-  if (!text || !hasBlock(text)) return text;
-  return withoutBlock(text) === preface ? undefined : withoutBlock(text);
 }
 
 /** A file that held no settings is noted in `empties`, and gets that text back. One that mem created is deleted. */

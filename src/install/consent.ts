@@ -2,8 +2,8 @@
 import { dirname, join } from "node:path";
 import { resolveLinks } from "../core/user-files.ts";
 import { asFields, asObjects } from "../hosts/loose.ts";
-import { findEntry, readSettings, valueAt } from "./entries.ts";
-import type { Consent, Part } from "./parts.ts";
+import { findEntry, readSettings } from "./entries.ts";
+import type { Consent, Part, SettingsPart } from "./parts.ts";
 
 export const CODEX_CONSENT: Consent = {
   how: 'Codex skips hooks until you trust them: start `codex`, and at "Hooks need review" review and trust those of mem.',
@@ -11,14 +11,14 @@ export const CODEX_CONSENT: Consent = {
   isGiven(part, entry) {
     const data = readSettings(part);
     const [, event = "", group = 0, , handler = 0] = findEntry(data, entry)?.path ?? [];
-    const { matcher, hooks } = asFields(valueAt(data, ["hooks", event, group]));
+    const { matcher, hooks } = asFields(data?.hooks?.[event]?.[group]);
     const event_name = `${event}`.replace(/\B[A-Z]/g, "_$&").toLowerCase();
     const hook = { async: false, ...asFields(hooks?.[handler]) };
     const identity = { event_name, matcher, hooks: [hook] };
     const sortedKeys = Object.keys({ ...identity, ...hook }).sort();
     const hash = `sha256:${Bun.CryptoHasher.hash("sha256", JSON.stringify(identity, sortedKeys), "hex")}`;
     const folder = dirname(part.file);
-    const states = asFields(readSettings({ file: join(folder, "config.toml") })).hooks?.state;
+    const states = readSettings({ file: join(folder, "config.toml") })?.hooks?.state;
     return [part.file, join(resolveLinks(folder), "hooks.json")]
       .map((file) => states?.[`${file}:${event_name}:${group}:${handler}`])
       .some((state) => state?.trusted_hash === hash && state.enabled !== false);
@@ -28,19 +28,14 @@ export const CODEX_CONSENT: Consent = {
 export const HERMES_CONSENT: Consent = {
   how: "Hermes skips hooks until you allow them: start `hermes` in a terminal, and answer yes for each hook of mem.",
   isGiven(part, { path, value }) {
-    if (asFields(readSettings(part)).hooks_auto_accept === true) return true;
-    const { approvals } = asFields(readSettings({ file: join(dirname(part.file), "shell-hooks-allowlist.json") }));
-    return asObjects(approvals).some(
-      ({ event, command }) => event === path.at(-1) && command === asFields(value).command,
-    );
+    if (readSettings(part)?.hooks_auto_accept === true) return true;
+    const allowed = readSettings({ file: join(dirname(part.file), "shell-hooks-allowlist.json") })?.approvals;
+    return asObjects(allowed).some((one) => one.event === path.at(-1) && one.command === asFields(value).command);
   },
 };
 
 /** How to approve the hooks among these parts that still wait for it. */
 export function listMissingConsent(parts: Part[]): string[] {
-  return parts.flatMap((part) => {
-    if (!("entries" in part) || !part.consent) return [];
-    const { isGiven, how } = part.consent;
-    return part.entries.every((entry) => isGiven(part, entry)) ? [] : [how];
-  });
+  const isWaiting = (part: SettingsPart): boolean => part.entries.some((entry) => !part.consent?.isGiven(part, entry));
+  return parts.flatMap((part) => ("entries" in part && part.consent && isWaiting(part) ? [part.consent.how] : []));
 }

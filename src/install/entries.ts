@@ -3,6 +3,7 @@ import { extname } from "node:path";
 import { ParseError } from "toml-eslint-parser";
 import { errorMessage, MemError } from "../core/errors.ts";
 import { readUserFile } from "../core/user-files.ts";
+import type { Json } from "../hosts/loose.ts";
 import type { Entry, SettingsPart } from "./parts.ts";
 import { isOnlyComments, jsonSyntax } from "./syntax/json.ts";
 import { appendLines, nest, type Path, type Syntax } from "./syntax/splice.ts";
@@ -70,17 +71,8 @@ function parseSettings(part: SettingsFile, text: string): unknown {
 }
 
 /** Null when the file is empty or missing. */
-export function readSettings(part: SettingsFile): unknown {
-  return parseSettings(part, readUserFile(part.file)?.replace(/^\ufeff/, "") ?? "");
-}
-
-/** Undefined if reading throws. One host's broken file must not stop work on the others; `mem doctor` reports it. */
-export function unlessBroken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
+export function readSettings(part: SettingsFile): Json {
+  return parseSettings(part, readUserFile(part.file)?.replace(/^\ufeff/, "") ?? "") as Json;
 }
 
 /** Where the entry is in the settings now, and the value that should be there. */

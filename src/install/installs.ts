@@ -1,15 +1,30 @@
-/** Installing into hosts and leaving them. A plan changes nothing until it is carried out. */
+/**
+ * Installing into hosts and leaving them. A plan changes nothing until it is carried out. A broken file of a host that
+ * is not being changed is passed over here, and `mem doctor` reports it.
+ */
+import { attempt } from "../core/errors.ts";
 import { readUserFile, resolveLinks } from "../core/user-files.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
-import { HOST_NAMES, type HostName } from "../hosts/hosts.ts";
+import { HOST_NAMES, HOSTS, type HostName } from "../hosts/hosts.ts";
 import { applyChanges, type Change, planChanges, type Step, stepsTo } from "./changes.ts";
-import { unlessBroken } from "./entries.ts";
+import { readSettings } from "./entries.ts";
 import type { Part } from "./parts.ts";
 import { type Install, type Receipt, readReceipt } from "./receipt.ts";
 import { findRulesFile } from "./rules-files.ts";
 import { makeParts } from "./setups.ts";
 
 type Plan = { changes: Change[]; carryOut(): void };
+
+/** The Claude Code plugin, with its marketplace, since another may have a plugin of the same name. */
+export const PLUGIN = "mem@mem";
+
+export const BOTH_WAYS =
+  "mem is in Claude Code's settings and is also a plugin, so its tools and skill are listed twice. Run `mem uninstall claude-code`, or disable the plugin.";
+
+export function hasClaudePlugin(): boolean {
+  const file = HOSTS["claude-code"].home("settings.json");
+  return attempt(() => readSettings({ file }))?.enabledPlugins?.[PLUGIN] === true;
+}
 
 const isSame = (a: Install, b: Install): boolean => a.host === b.host && a.profile === b.profile && a.rules === b.rules;
 
@@ -35,28 +50,25 @@ export function planInstall(installs: Install[], executable: string): Plan {
   return makePlan([...stepsTo("remove", revoked), ...stepsTo("add", parts)], receipt);
 }
 
-/** Uninstalling finds entries by what they run, so any path will do. */
-const ANY_EXECUTABLE = "mem";
-
+/** All that mem may have written for an install. Entries are found by what they run, so any executable will do. */
 function listWritten(install: Install): Part[] {
   const agents = install.host === "grok-bot" ? grokAgents(install.root) : [];
   const memories = agents.map(({ memoryFile }): Part => ({ file: memoryFile, role: "rules", preface: "" }));
-  return [...listParts(install, ANY_EXECUTABLE), ...memories];
+  return [...listParts(install, "mem"), ...memories];
 }
 
-/** What the receipt lists, and the hosts whose own hooks or server are there all the same. */
+/** The installs that the receipt lists, and any other host that has mem's hooks or server in its settings. */
 export function currentInstalls(): Install[] {
   const { installs } = readReceipt();
-  const listed = installs.flatMap((install) => unlessBroken(() => listWritten(install)) ?? []);
+  const listed = installs.flatMap((install) => attempt(() => listWritten(install)) ?? []);
   const isFound = (host: HostName): boolean => {
     // The first part is the host's alone; later ones may be shared.
     const [part] = listWritten({ host });
-    if (!part || listed.some(({ file }) => file === part.file) || !/\bmem\b/.test(readUserFile(part.file) ?? ""))
-      return false;
-    return planChanges([["remove", part]], readReceipt()).length > 0;
+    if (!part || listed.some(({ file }) => file === part.file)) return false;
+    return /\bmem\b/.test(readUserFile(part.file) ?? "") && planChanges([["remove", part]], readReceipt()).length > 0;
   };
   const others = HOST_NAMES.filter((host) => host !== "t3code" && !installs.some((install) => install.host === host));
-  return [...installs, ...others.filter((host) => unlessBroken(() => isFound(host))).map((host) => ({ host }))];
+  return [...installs, ...others.filter((host) => attempt(() => isFound(host))).map((host) => ({ host }))];
 }
 
 /** `sharers` are the hosts that stay, and need something that would otherwise go. */
@@ -69,10 +81,9 @@ export function planUninstall(hosts: HostName[], profile?: string): Plan & { sha
   receipt.installs = receipt.installs.filter((install) => !leaves(install));
 
   const identify = ({ file, role }: Part): string => `${role} ${resolveLinks(file)}`;
-  const staying = receipt.installs.flatMap((install) =>
-    (unlessBroken(() => listWritten(install)) ?? []).map((part) => [identify(part), install.host] as const),
-  );
-  const users = new Map(staying);
+  const users = new Map<string, HostName>();
+  for (const install of receipt.installs)
+    for (const part of attempt(() => listWritten(install)) ?? []) users.set(identify(part), install.host);
   const sharers = [...new Set(parts.flatMap((part) => users.get(identify(part)) ?? []))];
   const unshared = parts.filter((part) => !users.has(identify(part)));
   return { ...makePlan(stepsTo("remove", unshared), receipt), sharers };

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import send from "../../hooks/bridges/send.js" with { type: "text" };
 import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
 import { expandPath } from "../core/paths.ts";
-import { type HostName, WIRES } from "../hosts/hosts.ts";
+import { HOSTS, type HostName } from "../hosts/hosts.ts";
 import type { RulesFile } from "./rules-files.ts";
 import type { Path } from "./syntax/splice.ts";
 
@@ -36,10 +36,7 @@ export interface SettingsPart extends PartBase {
 /** A whole file that mem writes, and knows again by `SIGNATURE`. */
 export type FilePart = PartBase & { content: string };
 
-/** A marked block, which drains keep filled with the briefing. */
-export type RulesPart = PartBase & RulesFile;
-
-export type Part = SettingsPart | FilePart | RulesPart;
+export type Part = SettingsPart | FilePart | (PartBase & RulesFile);
 
 /** The user's approval of a hook. `how` tells them how to give it. */
 export type Consent = { isGiven(part: SettingsPart, entry: Entry): boolean; how: string };
@@ -80,15 +77,9 @@ export function hookGroup(command: string, timeout: number = TIMEOUT_SECONDS, ma
   return { value: { ...(matcher && { matcher }), hooks: [{ type: "command", command, timeout }] } };
 }
 
-export const resolveIn = (folder: string, name: string): string =>
-  name.startsWith("~") ? expandPath(name) : resolve(expandPath(folder), name);
-
-/** Makes the parts of one host, whose settings are in `folder`. */
+/** Makes the parts of one host. A file's name is relative to the host's folder, unless it is absolute. */
 export class PartMaker {
-  constructor(
-    private readonly target: Target,
-    private readonly folder: string,
-  ) {}
+  constructor(private readonly target: Target) {}
 
   /** How most hosts describe an MCP server. */
   get stdio(): object {
@@ -96,7 +87,8 @@ export class PartMaker {
   }
 
   path(name: string): string {
-    return resolveIn(this.folder, name);
+    const { host, folder = HOSTS[host].home() } = this.target;
+    return name.startsWith("~") ? expandPath(name) : resolve(expandPath(folder), name);
   }
 
   settings(name: string, entries: Entry[], role: Part["role"] = "hooks"): SettingsPart {
@@ -105,7 +97,7 @@ export class PartMaker {
 
   hooks(name: string, handler: Handler = (command) => hookGroup(command)): SettingsPart {
     const { host } = this.target;
-    const entries = Object.keys(WIRES[host].events).map((event) => ({
+    const entries = Object.keys(HOSTS[host].wire.events).map((event) => ({
       path: ["hooks", event],
       listed: true,
       ...handler(`${quoteProgram(this.target)} hook ${host} ${event}`, event),

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { isLink } from "../core/user-files.ts";
 import type { HostName } from "../hosts/hosts.ts";
+import type { Verb } from "./entries.ts";
 import type { Install } from "./receipt.ts";
 
 const BEGIN = "<!-- mem:begin (rewritten by each `mem drain`) -->";
@@ -45,6 +46,9 @@ export function withBlock(text: string, briefing: string): string {
   return `${text}${text && "\n"}${block}\n`;
 }
 
-export function withoutBlock(text: string): string {
-  return text.replace(BLOCK, "");
+/** The file's text with the block added or removed. It is undefined for a file that is missing, or is to be deleted. */
+export function editRules({ preface }: RulesFile, verb: Verb, text: string | undefined): string | undefined {
+  if (!text || !hasBlock(text)) return verb === "add" ? withBlock(text ?? preface, "") : text;
+  const rest = verb === "add" ? text : text.replace(BLOCK, "");
+  return rest === preface ? undefined : rest;
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { openGate } from "../../src/capture/admit.ts";
 import { append } from "../../src/capture/journal.ts";
 import { MemError } from "../../src/core/errors.ts";
-import { HOST_NAMES, loadHost, WIRES } from "../../src/hosts/hosts.ts";
+import { HOST_NAMES, HOSTS, loadHost } from "../../src/hosts/hosts.ts";
 import { GENERIC } from "../../src/hosts/wire/others.ts";
 import { distil } from "../../src/observe/distil.ts";
 import { loadConfig } from "../../src/settings/load.ts";
@@ -61,10 +61,10 @@ function read(host, event, payload) {
   }
 }
 
-for (const name of ["generic", ...HOST_NAMES.filter((host) => WIRES[host] !== GENERIC)]) {
+for (const name of ["generic", ...HOST_NAMES.filter((host) => HOSTS[host].wire !== GENERIC)]) {
   test(`${name}: any payload is read or refused, and no secret is stored`, async () => {
     const [box, random, host] = [sandbox(), seeded(name), await loadHost(name)];
-    const events = Object.keys((WIRES[name] ?? GENERIC).events);
+    const events = Object.keys((HOSTS[name]?.wire ?? GENERIC).events);
     const payloads = Array.from({ length: RUNS }, (_, run) => {
       const [event, fields] = [pick(events, random), origin(box.cwd, `session-${run % 7}`)];
       if (name === "antigravity") fields.transcriptPath = box.write(`steps-${run}.jsonl`, antigravitySteps(random));

@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
-import { loadHost } from "../../src/hosts/hosts.ts";
-import { resumeCommand } from "../../src/hosts/resume.ts";
+import { loadHost, resumeCommand } from "../../src/hosts/hosts.ts";
 
 const read = async (host, event, payload) => (await loadHost(host)).read(event, payload);
 

@@ -1,15 +1,17 @@
 /** Cursor's chats. The editor's database has each call's result; `agent-transcripts/`, which its CLI writes too, has none. */
 import type { Database } from "bun:sqlite";
-import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { unescape as decodePercents } from "node:querystring";
+import { attempt } from "../../core/errors.ts";
 import { listDir, readText } from "../../core/files.ts";
 import { asFields, asList, asObjects, asText, type Fields, messageText, parseIfJson } from "../loose.ts";
 import { textInTag } from "../markup.ts";
 import { openSqlite } from "./files.ts";
 import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
-const uriToPath = (uri: unknown): string => decodePercents(asText(uri).replace(/^[\w+-]+:\/\/[^/]*/, ""));
+function uriToPath(uri: unknown): string {
+  const path = asText(uri).replace(/^[\w+-]+:\/\/[^/]*/, "");
+  return attempt(() => decodeURIComponent(path)) ?? path;
+}
 
 /** Cursor's tables hold JSON objects by key. */
 function readValue(db: Database, table: string, key: string): Fields {
@@ -49,13 +51,8 @@ export function* readCursorChats(db: Database, _tables: string[], path: string):
 
 /** The folder whose path is spelled by `slug`, in which every run of other characters than letters and digits is a dash. */
 function findFolder(slug: string, parent: string): string | undefined {
-  let names: string[] = [];
-  try {
-    names = readdirSync(parent);
-  } catch {
-    // A file, or a folder that is not ours to list.
-  }
-  for (const name of names) {
+  // `parent` may be a file, or a folder that is not ours to list.
+  for (const name of attempt(() => listDir(parent)) ?? []) {
     const own = name.replace(/[^a-z\d]+/gi, "-").replace(/^-|-$/g, "");
     if (own === slug) return join(parent, name);
     const found = own && slug.startsWith(`${own}-`) && findFolder(slug.slice(own.length + 1), join(parent, name));

@@ -1,7 +1,7 @@
 /** The ways in which hosts store a transcript: JSON Lines or one JSON document, plain or compressed, or SQLite. */
 import { constants, Database } from "bun:sqlite";
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { errorMessage, MemError } from "../../core/errors.ts";
+import { attempt, explainFailure, MemError } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
 import { hasTooManyValues, type JsonLine, readBytes, readJsonLines } from "../../core/lines.ts";
 import { isFields, parseIfJson } from "../loose.ts";
@@ -12,11 +12,7 @@ const MAX_DOCUMENT_BYTES = 256 << 20;
 
 /** Empty for anything but a readable file. Whoever then tries to read it reports why. */
 export function readHead(path: string): Buffer {
-  try {
-    return statSync(path).isFile() ? readBytes(path, 0, HEAD_BYTES) : Buffer.alloc(0);
-  } catch {
-    return Buffer.alloc(0);
-  }
+  return attempt(() => statSync(path).isFile() && readBytes(path, 0, HEAD_BYTES)) || Buffer.alloc(0);
 }
 
 /** Another program's database, as it is now and without changing it. Undefined for any other file. */
@@ -25,7 +21,7 @@ export function openSqlite(path: string): (Disposable & { db: Database; tables: 
   if (!decode(head.subarray(0, 16)).startsWith("SQLite format 3\0")) return undefined;
   // In WAL mode with no WAL file nobody has it open, and an ordinary reader would leave side files in its folder.
   const options = head[18] === 2 && !existsSync(`${path}-wal`) ? "?immutable=1" : "";
-  try {
+  return explainFailure(`the database ${path} cannot be read`, () => {
     const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
     const db = new Database(Bun.pathToFileURL(path) + options, flags);
     db.run("PRAGMA busy_timeout = 30000; BEGIN");
@@ -33,9 +29,7 @@ export function openSqlite(path: string): (Disposable & { db: Database; tables: 
     // After the schema is read, since SQLite 3.39 would refuse one whose indexes use JSON. Views are checked when used.
     db.run("PRAGMA trusted_schema = OFF");
     return { db, tables, [Symbol.dispose]: () => db.close() };
-  } catch (cause) {
-    throw new MemError(`the database ${path} cannot be read: ${errorMessage(cause)}`, { cause });
-  }
+  });
 }
 
 function decompress(path: string): Buffer | undefined {
@@ -43,11 +37,8 @@ function decompress(path: string): Buffer | undefined {
   if (magic !== "28b52ffd" && !magic.startsWith("1f8b")) return undefined;
   const zlib: typeof import("node:zlib") = require("node:zlib");
   const unpack = magic.startsWith("1f8b") ? zlib.gunzipSync : zlib.zstdDecompressSync;
-  try {
-    return unpack(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES });
-  } catch (cause) {
-    throw new MemError(`it is damaged, or unpacks to more than 1 GB: ${errorMessage(cause)}`, { cause });
-  }
+  const failure = "it is damaged, or unpacks to more than 1 GB";
+  return explainFailure(failure, () => unpack(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES }));
 }
 
 /** A document is one row, and a document that is a list is the row `{ list }`. */

@@ -110,11 +110,8 @@ export class GrokBotParser extends Parser {
   protected readRow({ role, message, timestamp: time }: Fields, path: string): void {
     const agent = basename(dirname(path));
     const content = message?.content;
-    this.setOrigin({
-      time,
-      session: `${agent}/${basename(path, ".jsonl")}`,
-      cwd: join(path, "../../../agents", agent),
-    });
+    const session = `${agent}/${basename(path, ".jsonl")}`;
+    this.setOrigin({ time, session, cwd: join(path, "../../../agents", agent) });
     if (role === "user") this.addPrompt(messageText(content));
     if (role === "assistant") this.addText("reply", messageText(content));
     for (const block of asObjects(content)) {
