@@ -1,4 +1,5 @@
 /** What the commands that change memories by their ids have in common. */
+import { wakeDrain } from "../capture/wake.ts";
 import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
@@ -13,15 +14,16 @@ import { note, print } from "./terminal.ts";
 export function changeEach(db: Db, ids: string[], change: (memory: Memory) => void): Memory[] {
   const memories = ids.map((id) => requireMemory(db, id));
   write(db, () => memories.forEach(change));
+  // The drain rewrites rules files and folder files, and syncs.
+  wakeDrain();
   return ids.map((id) => requireMemory(db, id));
 }
 
 /** Prints a line for each memory, and warns when the briefing no longer holds all the user's own items. */
 export async function reportChanged({ db, place }: Context, done: string, memories: Memory[]): Promise<void> {
   for (const { id, title, text } of memories) print(`${done} #${id}: ${clip(quote(title || text), 100)}`);
-  const own = memories.find(
-    ({ status, pinned, provenance }) => status === "current" && (pinned || provenance === "user"),
-  );
+  const current = memories.filter(({ status }) => status === "current");
+  const own = current.find(({ pinned, provenance }) => pinned || provenance === "user");
   const warning = own && (await warnOfLeftOut(db, own, place));
   if (warning) note(warning);
 }

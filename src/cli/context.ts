@@ -9,7 +9,7 @@ import { loadConfig } from "../settings/load.ts";
 import { type Db, openDatabase, openForReading } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { cli } from "./program.ts";
-import { isInteractive, note, print, printJson } from "./terminal.ts";
+import { isInteractive, note, print, printJson, progress } from "./terminal.ts";
 
 /** Hosts set these variables in their agent's shell. */
 const AGENT_VARIABLES = [
@@ -41,6 +41,17 @@ export function transferSettings(verb: string): Settings {
   if (unsure || settings.disabled)
     throw new MemError(`nothing was ${verb}: ${unsure ? problems.join(" ") : "the disabled setting is on"}`);
   return currentSettings();
+}
+
+/** Distils what is pending, with progress, and throws what failed. A `full` drain also embeds, refines and syncs. */
+export async function drainInForeground(db: Db, settings: Settings, { full = false } = {}): Promise<void> {
+  const { drain, drainQuick } = await import("../drain/drain.ts");
+  const [line, deferred] = [progress(), new Set<string>()];
+  const defer = (reason: string): unknown => deferred.add(reason);
+  const faults = await (full ? drain : drainQuick)({ db, settings, foreground: true, progress: line.update, defer });
+  line.done();
+  for (const reason of deferred) note(reason);
+  if (faults.length > 0) throw new MemError(faults.map((fault) => fault.message).join("\n"));
 }
 
 export const PROJECT = ["--project <name>", "Use this project instead of the working folder's"] as const;

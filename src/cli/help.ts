@@ -3,7 +3,6 @@ import type { CAC, Command } from "cac";
 import { description } from "../../package.json";
 import { paint, table, wrapped } from "./terminal.ts";
 
-/** A command that is named nowhere here is listed last. */
 const GROUPS: Record<string, string[]> = {
   "Get started": ["install", "import", "demo", "view"],
   Recall: ["search", "show", "timeline", "briefing", "ask", "topics"],
@@ -12,6 +11,7 @@ const GROUPS: Record<string, string[]> = {
   "Read code": ["symbols", "outline", "unfold"],
   "Keep and share": ["export", "backup", "sync", "folders"],
   Maintain: ["doctor", "stats", "log", "statusline", "config", "projects", "drain", "refine", "uninstall"],
+  Other: ["completions", "hook", "mcp"],
 };
 
 const MORE = [
@@ -23,7 +23,7 @@ const MORE = [
 const section = (title: string, body: string): string => `${paint("bold", `${title}:`)}\n${body}`;
 
 /** Things to type, each beside what it does. */
-export function choices(rows: string[][]): string {
+export function formatChoices(rows: string[][]): string {
   return table(rows.map(([typed = "", about = ""]) => ["", paint("cyan", typed), about]));
 }
 
@@ -32,21 +32,20 @@ function commandPage({ description: about, rawName, options, examples }: Command
   return [
     wrapped(`${about}.`),
     section("Usage", `  mem ${rawName}${flags.length > 0 ? " [options]" : ""}`),
-    ...(flags.length > 0 ? [section("Options", choices(flags))] : []),
+    ...(flags.length > 0 ? [section("Options", formatChoices(flags))] : []),
     section("Examples", examples.map((example) => `  $ ${example}`).join("\n")),
   ];
 }
 
 function mainPage({ commands }: CAC): string[] {
   const about = new Map(commands.map((command) => [command.name, command.description]));
-  const others = [...about.keys()].filter((name) => !Object.values(GROUPS).flat().includes(name));
   const width = Math.max(...commands.map(({ name }) => name.length));
-  const list = (names: string[]): string => choices(names.map((name) => [name.padEnd(width), about.get(name) ?? ""]));
+  const toRow = (name: string): string[] => [name.padEnd(width), about.get(name) ?? ""];
   return [
     wrapped(`${description}.`),
     section("Usage", "  mem <command> [options]"),
-    ...Object.entries({ ...GROUPS, Other: others }).map(([title, names]) => section(title, list(names))),
-    section("More", choices(MORE)),
+    ...Object.entries(GROUPS).map(([title, names]) => section(title, formatChoices(names.map(toRow)))),
+    section("More", formatChoices(MORE)),
   ];
 }
 

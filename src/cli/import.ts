@@ -22,8 +22,7 @@ import { listProjects } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
 import { displayValue, requireKey, saveSettings } from "../settings/save.ts";
 import { isStoreFailure, openDatabase, selectValue, write } from "../store/database.ts";
-import { transferSettings } from "./context.ts";
-import { drainInForeground } from "./draining.ts";
+import { drainInForeground, transferSettings } from "./context.ts";
 import { confirm, isInteractive, note, type Progress, print, progress, table } from "./terminal.ts";
 
 const NAMED_PROJECTS = 10;

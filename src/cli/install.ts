@@ -19,12 +19,8 @@ import { parseSetting } from "../settings/load.ts";
 import { offerExtras } from "./offers.ts";
 import { confirm, confirmByDefault, isInteractive, print, table } from "./terminal.ts";
 
-interface Flags extends Partial<Record<"yes" | "dryRun" | "rules", boolean>> {
-  ide?: string | string[];
-  dshProfile?: string;
-  provider?: string;
-  tools?: string;
-}
+type Switches = { yes?: boolean; dryRun?: boolean; rules?: boolean };
+type Flags = Switches & { ide?: string | string[]; dshProfile?: string; provider?: string; tools?: string };
 
 function parseHosts(names: string[], { ide = [] }: Flags): HostName[] {
   const typed = [names, ide].flat().flatMap((name) => name.split(","));
@@ -56,8 +52,8 @@ const withTilde = (path: string): string =>
   path.startsWith(expandPath("~/x").slice(0, -1)) ? `~${path.slice(homeDir().length)}` : path;
 
 function formatChange({ file, roles, before, after }: Change): string[] {
-  const verb = after === undefined ? "delete" : before === undefined ? "create" : "edit";
-  return [`  ${verb}`, withTilde(file), [...roles].join(", ")];
+  const verb = before === undefined ? "create" : "edit";
+  return [`  ${after === undefined ? "delete" : verb}`, withTilde(file), [...roles].join(", ")];
 }
 
 /** Shows the changes, and returns whether to make them. Naming a host is consent enough where nobody can be asked. */
@@ -85,13 +81,13 @@ function* listAdvice(install: Install, executable: string): Generator<string> {
 async function askAboutTools(installs: Install[], executable: string): Promise<void> {
   const canAllow = (install: Install): boolean =>
     listParts({ ...install, allowTools: true }, executable).some(({ role }) => role === "permission");
-  const open = installs.filter((install) => install.allowTools === undefined && canAllow(install));
-  if (open.length === 0) return;
-  const question = `Let ${open.map(({ host }) => host).join(", ")} search and save memories without asking you at each call?`;
+  const unanswered = installs.filter((install) => install.allowTools === undefined && canAllow(install));
+  if (unanswered.length === 0) return;
+  const question = `Let ${unanswered.map(({ host }) => host).join(", ")} search and save memories without asking you at each call?`;
   if (!isInteractive())
     return print("Agents may ask before each call of mem's tools. To allow them: mem install --tools allow");
   const allowTools = await confirmByDefault(question);
-  for (const install of open) install.allowTools = allowTools;
+  for (const install of unanswered) install.allowTools = allowTools;
 }
 
 const isClaude = ({ host }: Install): boolean => host === "claude-code";

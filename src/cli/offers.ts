@@ -3,7 +3,6 @@ import { nextBriefing } from "../capture/brief.ts";
 import { errorMessage } from "../core/errors.ts";
 import { grouped } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
-import { drain } from "../drain/drain.ts";
 import { findInstalledFiles } from "../import/claude-mem/source.ts";
 import { findHistory } from "../import/history.ts";
 import { chooseProvider, findLogins } from "../observe/model/choose.ts";
@@ -18,7 +17,7 @@ import { loadConfig, parseSetting } from "../settings/load.ts";
 import { MODEL_PROVIDERS, type ProviderName } from "../settings/observer.ts";
 import { type Db, openDatabase } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
-import { drainInForeground } from "./draining.ts";
+import { drainInForeground } from "./context.ts";
 import { importAll } from "./import.ts";
 import { ask, confirm, confirmByDefault, isInteractive, note, print } from "./terminal.ts";
 
@@ -116,7 +115,7 @@ async function offerRefining(db: Db): Promise<void> {
   if (!(await confirmByDefault("Send them?"))) return note("Nothing was sent. `mem refine` does it later.");
   note("Ctrl-C leaves the rest to the background.");
   queueTurns(db, plan.turns);
-  await drainInForeground(db, settings, drain);
+  await drainInForeground(db, settings, { full: true });
 }
 
 /** Of the working folder's project, or else of the one on this machine that was worked on last. */

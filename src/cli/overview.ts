@@ -16,7 +16,7 @@ import { databasePath, openForReading } from "../store/database.ts";
 import { measureIndex } from "../store/keywords.ts";
 import { journalTail } from "../store/turns.ts";
 import { currentSettings } from "./context.ts";
-import { choices } from "./help.ts";
+import { formatChoices } from "./help.ts";
 import { paint, print } from "./terminal.ts";
 
 const FIRST_STEPS = [
@@ -63,5 +63,5 @@ export function overview(): void {
     ...(count > 0 ? NEXT_STEPS : FIRST_STEPS),
     ["mem --help", "all commands"],
   ].filter((step) => Array.isArray(step));
-  print(`${lines.filter(Boolean).join("\n")}\n\n${choices(steps)}`);
+  print(`${lines.filter(Boolean).join("\n")}\n\n${formatChoices(steps)}`);
 }

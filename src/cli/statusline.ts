@@ -13,6 +13,7 @@ import { closeLeavingWal, databasePath, isBusy, openForReading } from "../store/
 const WAIT_MS = 100;
 const PROBLEM = "problem, run mem doctor";
 
+/** Memories told to the session ?2, then rules, proposals and to-dos of the project ?1 on the branch ?3. */
 const COUNTS = `SELECT (SELECT count(DISTINCT abs(memory_id)) FROM shown WHERE session_id IN (SELECT id FROM sessions WHERE ref = ?2)),
   total(role = 'rule' AND NOT proposed), total(role = 'rule' AND proposed), total(role = 'todo' AND coalesce(branch = ?3, 1))
   FROM (SELECT role, proposed, branch FROM memories m WHERE project_id = ?1 AND role IN ('rule', 'todo') AND superseded_at IS NULL AND scope != 'user'
@@ -26,7 +27,7 @@ async function describe(): Promise<string> {
   const folder = typeof cwd === "string" ? cwd : process.cwd();
   const [place, { settings, unsure }] = [locate(folder), loadConfig()];
   if (unsure || listFaults().length > 0) return PROBLEM;
-  if (settings.disabled || whyExcluded({ ...place, cwd: folder }, settings)) return "off";
+  if (whyExcluded({ ...place, cwd: folder }, settings)) return "off";
   if (!existsSync(databasePath())) return "on";
   const db = openForReading(WAIT_MS);
   const [row = []] = db.query(COUNTS).values(findProject(db, place)?.id ?? 0, String(session), place.branch ?? null);

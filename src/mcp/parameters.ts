@@ -8,7 +8,7 @@ const LIST_ITEMS = 200;
 export const PATHS = /(?:\{[^{}]*\}|[^,])+/g;
 
 interface Parameter<Value = unknown> {
-  /** Its JSON Schema, which every turn pays for. */
+  /** Its JSON Schema. Keep it short, since it is sent to the model in every turn. */
   declared: object;
   schema: v.GenericSchema<unknown, Value>;
   expects: string;
@@ -52,14 +52,13 @@ export function list(declared: object, item: RegExp = /[^\s,]+/g): Optional<stri
   return { declared, schema: v.pipe(items, v.maxLength(LIST_ITEMS)), expects: `a list of at most ${LIST_ITEMS}` };
 }
 
-/** A memory's id, which `parseId` reads. Ids start at 1, so 0 comes from a model that fills in every parameter. */
+/** Ids start at 1, so 0 comes from a model that fills in every parameter. */
+const ignoreZero = (typed: string): string | undefined => (typed === "0" ? undefined : typed);
+
+/** A memory's id, which `parseId` reads. */
 export function id(description?: string): Optional<string> {
-  const zeroIsNone = v.transform((typed: string) => (typed === "0" ? undefined : typed));
-  return {
-    declared: { type: "number", description },
-    schema: v.pipe(scalar, zeroIsNone),
-    expects: "a memory id, such as 12",
-  };
+  const schema = v.pipe(scalar, v.transform(ignoreZero));
+  return { declared: { type: "number", description }, schema, expects: "a memory id, such as 12" };
 }
 
 export function required<Value>(parameter: Optional<Value>): Parameter<Value> {

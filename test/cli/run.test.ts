@@ -122,3 +122,14 @@ test("in a subfolder that is switched off, commands agree with the hooks", async
   expect((await box.mem(["remember", "The client is Globex"], { cwd })).code).toBe(1);
   expect(await box.ok(["briefing"])).toContain("VPN");
 });
+
+test("retiring a memory takes it out of a rules file, although no hook runs", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "Staging needs the VPN"]);
+  await box.ok(["install", "goose", "--rules"]);
+  await box.settle();
+  const rules = () => Bun.file(join(box.cwd, ".goosehints")).text();
+  expect(await rules()).toContain("VPN");
+  await box.ok(["retire", "1"]);
+  while ((await rules()).includes("VPN")) await Bun.sleep(20);
+});

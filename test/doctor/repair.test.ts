@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { salvage } from "../../src/doctor/salvage.ts";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
@@ -50,6 +51,16 @@ test.each(Object.keys(damages))("a database that lost %s is rebuilt, with what h
   expect(await briefingOf(box)).toContain("during-a81f3");
   for (const word of ["output3x", "output110x"]) expect(await box.ok(["search", word])).toContain(word);
   expect(readdirSync(box.data).filter((file) => /damaged-\d+$/.test(file))).toHaveLength(1);
+});
+
+test("a disk that fills up stops the copying, so that no readable row is given up as damaged", async () => {
+  const box = await filled();
+  using from = new Database(join(box.data, "mem.db"));
+  from.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+    INSERT INTO imported_files SELECT i, hex(randomblob(1000)) FROM n`);
+  using to = new Database(box.write("new.db", ""));
+  to.run("PRAGMA max_page_count = 800");
+  expect(() => salvage(from, to)).toThrow("disk is full");
 });
 
 test("a file with nothing to recover gives an empty store, and a sound one is left alone", async () => {

@@ -2,8 +2,7 @@ import { examine } from "../../doctor/doctor.ts";
 import { repair } from "../../doctor/repair.ts";
 import { requireScope, workingPlace } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
-import { command, currentSettings, PROJECT } from "../context.ts";
-import { drainInForeground } from "../draining.ts";
+import { command, currentSettings, drainInForeground, PROJECT } from "../context.ts";
 import { note, paint, table } from "../terminal.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;

@@ -3,8 +3,7 @@ import { raiseFault } from "../../log/faults.ts";
 import { log } from "../../log/log.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, isBusy, openDatabase } from "../../store/database.ts";
-import { command, currentSettings } from "../context.ts";
-import { drainInForeground } from "../draining.ts";
+import { command, currentSettings, drainInForeground } from "../context.ts";
 import { note, print } from "../terminal.ts";
 
 async function drainInBackground(): Promise<void> {
@@ -35,5 +34,5 @@ command("drain", "Turn all pending events into memories now")
   .action(async (flags) => {
     if (flags.background && !flags.dryRun) return drainInBackground();
     using db = openDatabase();
-    await (flags.dryRun ? showRequests(db) : drainInForeground(db, currentSettings(), drain));
+    await (flags.dryRun ? showRequests(db) : drainInForeground(db, currentSettings(), { full: true }));
   });

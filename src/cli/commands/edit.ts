@@ -1,4 +1,3 @@
-import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
 import { editMemory } from "../../curate/edit.ts";
 import { scrubNote } from "../../privacy/note.ts";
@@ -21,5 +20,4 @@ command("edit <id> [...title]", "Correct a memory in place")
     await reportChanged(context, "Edited", edited);
     const { removed } = scrubNote(Object.values(edit).flat().join("\n"));
     if (removed) note(removed);
-    wakeDrain();
   });

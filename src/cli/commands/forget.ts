@@ -11,8 +11,7 @@ import { type Db, openDatabase } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { listRemotes } from "../../store/outbox.ts";
 import { findSessionsByRef } from "../../store/sessions.ts";
-import { command, currentSettings } from "../context.ts";
-import { drainInForeground } from "../draining.ts";
+import { command, currentSettings, drainInForeground } from "../context.ts";
 import { note, print, requireConsent, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 15;

@@ -1,12 +1,10 @@
 import { UsageError } from "../../core/errors.ts";
-import { drain } from "../../drain/drain.ts";
 import { confirmKeys } from "../../observe/model/providers/observers.ts";
 import { queueTurns, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
 import { planRefining } from "../../observe/model/refining/plan.ts";
 import { parseFilter } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
-import { command, currentSettings, PROJECT, speaker } from "../context.ts";
-import { drainInForeground } from "../draining.ts";
+import { command, currentSettings, drainInForeground, PROJECT, speaker } from "../context.ts";
 import { confirm, isInteractive, note, print } from "../terminal.ts";
 
 command("refine", "Have the model observer read imported and earlier turns, after an estimate of the cost")
@@ -26,7 +24,7 @@ command("refine", "Have the model observer read imported and earlier turns, afte
       if (flags.confirmKey && speaker() === "agent") throw new UsageError("run --confirm-key yourself, in a terminal");
       if (flags.retry) retryFailed(db);
       if (flags.confirmKey) confirmKeys(db, settings);
-      return await drainInForeground(db, settings, drain);
+      return await drainInForeground(db, settings, { full: true });
     }
     await drainInForeground(db, settings);
     const wanted = unaskedTurns(db, parseFilter(db, flags).filter);
@@ -38,5 +36,5 @@ command("refine", "Have the model observer read imported and earlier turns, afte
     if (!flags.yes && !(await confirm("Send them?")))
       return note(isInteractive() ? "Nothing was sent." : "Nothing was sent. Add --yes to go ahead.");
     queueTurns(db, turns);
-    await drainInForeground(db, settings, drain);
+    await drainInForeground(db, settings, { full: true });
   });

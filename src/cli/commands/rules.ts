@@ -56,7 +56,6 @@ const acceptAll: Action = ({ db, flags }, ids) => {
     if (flags.global) setScope(db, id, "user");
   });
   for (const rule of rules) print(`In force: ${formatRule(rule)}`);
-  wakeDrain();
 };
 
 /** Rules for all projects are personal, and stay out of a file that the team shares. */

@@ -37,14 +37,10 @@ command("search [...query]", "Search memory by words and meaning; with no query,
   .example(`mem search '"connection refused"' --since 2w --file 'src/db/**'`)
   .example("mem search slow start --or 'cold boot latency' --or 'lazy import'", "mem search -- --force-with-lease")
   .withStore("read", async ({ db, filter, project, place, flags }, words: string[]) => {
-    const { order = "relevance", limit, offset, json, allProjects } = flags;
-    const query = { ...filter, place, text: words.join(" "), or: allTyped(flags.or) };
-    const page = { order: parseChoice("--order", order, ORDERS), limit, offset };
-    const results = await search(db, currentSettings(), {
-      ...query,
-      ...page,
-      pageChars: json ? undefined : PAGE_CHARS,
-    });
+    const { limit, offset, json, allProjects } = flags;
+    const order = parseChoice("--order", flags.order ?? "relevance", ORDERS);
+    const query = { ...filter, place, order, limit, offset, text: words.join(" "), or: allTyped(flags.or) };
+    const results = await search(db, currentSettings(), json ? query : { ...query, pageChars: PAGE_CHARS });
     // An ordinary close would fold in what hooks have written, which waits for the disk.
     closeLeavingWal(db);
     if (results.warning) note(results.warning);

@@ -18,7 +18,7 @@ const CODE_FENCE = /^```\w*\n(.*)\n```$/s;
 /** The model's wording is taken only when it keeps every command. */
 async function reword(db: Db, project: Project, { steps }: Procedure, draft: string): Promise<string> {
   const settings = currentSettings();
-  if (settings.provider === "builtin" || settings.disabled || whyExcluded(project, settings)) return draft;
+  if (settings.provider === "builtin" || whyExcluded(project, settings)) return draft;
   const { askModel } = await import("../../observe/model/ask.ts");
   try {
     const reply = await askModel(db, settings, project.id, { system: SYSTEM, user: `The draft:\n\n${draft}` });

@@ -22,8 +22,7 @@ import { enqueueMemories, listRemotes, type Remote, saveRemote } from "../../sto
 import { isForTeam } from "../../sync/outgoing.ts";
 import * as remotes from "../../sync/remotes.ts";
 import { authorName, SYNC_LOCK, syncRemote } from "../../sync/sync.ts";
-import { command, PROJECT, transferSettings } from "../context.ts";
-import { drainInForeground } from "../draining.ts";
+import { command, drainInForeground, PROJECT, transferSettings } from "../context.ts";
 import { isInteractive, note, print, progress, requireConsent, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 20;

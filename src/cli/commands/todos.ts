@@ -1,4 +1,3 @@
-import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { finish } from "../../curate/acts.ts";
@@ -14,7 +13,6 @@ function markDone(db: Db, ids: string[]): string {
       throw new MemError(`#${id} is not a to-do. \`mem retire ${id}\` stops any memory from being told`);
     finish(db, id);
   });
-  wakeDrain();
   return todos.map((todo) => `Done: #${todo.id} ${quote(taskText(todo))}`).join("\n");
 }
 

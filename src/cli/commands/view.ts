@@ -1,8 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { requireProject, workingPlace } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
-import { command, currentSettings, PROJECT } from "../context.ts";
-import { drainInForeground } from "../draining.ts";
+import { command, currentSettings, drainInForeground, PROJECT } from "../context.ts";
 import { note, print } from "../terminal.ts";
 
 const HIGHEST_PORT = 65_535;

@@ -54,17 +54,17 @@ function checkFiring(host: string, db: Db | undefined): Finding {
 function checkInstall(install: Install, executable: string, db: Db | undefined): Finding {
   const { host, profile } = install;
   if (host === "grok-bot") return grokAgents(install.root).length > 0 ? ok("each drain reads its logs") : warn(NO_GROK);
-  const mend = `Run \`mem install ${host}${profile ? ` --dsh-profile ${profile}` : ""}${install.rules ? " --rules" : ""}\``;
+  const remedy = `Run \`mem install ${host}${profile ? ` --dsh-profile ${profile}` : ""}${install.rules ? " --rules" : ""}\``;
   // The user may have taken the permission back in the host.
   const parts = listParts({ ...install, allowTools: false }, executable);
   const missing = parts.find((part) => part.role !== "skill" && isMissing(part));
-  if (missing) return fail(`${missing.file} lacks mem's ${missing.role}. ${mend}`);
+  if (missing) return fail(`${missing.file} lacks mem's ${missing.role}. ${remedy}`);
   const off = parts.find(isSwitchedOff);
   if (off) return fail(`${off.file} switches all hooks off. Remove that setting`);
   const [stale] = planChanges(stepsTo("add", parts), readReceipt());
-  if (stale) return warn(`${stale.file} differs from what this build installs. ${mend}`);
-  const [awaited] = listMissingConsent(parts);
-  if (awaited) return fail(awaited);
+  if (stale) return warn(`${stale.file} differs from what this build installs. ${remedy}`);
+  const [howToApprove] = listMissingConsent(parts);
+  if (howToApprove) return fail(howToApprove);
   if (host === "claude-code" && hasClaudePlugin()) return warn(BOTH_WAYS);
   if (host === "t3code") return ok("the hosts that it runs have mem's hooks");
   return parts.some(({ role }) => role === "hooks") ? checkFiring(host, db) : ok("the MCP server is registered");
@@ -72,9 +72,8 @@ function checkInstall(install: Install, executable: string, db: Db | undefined):
 
 function checkExecutable({ path, current }: Executable): Finding {
   if (!Bun.which(path)) return fail(`hosts call ${path}, which cannot be run. Run \`mem install\``);
-  return current
-    ? ok(path)
-    : warn(`hosts call ${path}, which is another build. Run \`mem install\` from the newer one`);
+  if (current) return ok(path);
+  return warn(`hosts call ${path}, which is another build. Run \`mem install\` from the newer one`);
 }
 
 export function checkHosts(db: Db | undefined): Finding[] {
@@ -114,6 +113,6 @@ export function checkClaudeMem(): Finding | undefined {
   );
   const where = [...new Set(found.map(([host, file]) => `${host} (${file()})`))].join(", ");
   const remedy = "Run `mem import claude-mem`, then `npx claude-mem uninstall`.";
-  if (where)
-    return warn(`claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\n${remedy}`);
+  if (!where) return undefined;
+  return warn(`claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\n${remedy}`);
 }
