@@ -8,13 +8,20 @@ import { parseChoice } from "../core/typed.ts";
 import { grokRoot } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName, normaliseHost, requireHost } from "../hosts/hosts.ts";
 import type { Change } from "../install/changes.ts";
-import { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "../install/claude-plugin.ts";
 import { listMissingConsent } from "../install/consent.ts";
 import { chooseExecutable, placeExecutable } from "../install/executable.ts";
-import { currentInstalls, listParts, planInstall, planUninstall } from "../install/installs.ts";
+import {
+  BOTH_WAYS,
+  currentInstalls,
+  hasClaudePlugin,
+  listParts,
+  PLUGIN,
+  planInstall,
+  planUninstall,
+} from "../install/installs.ts";
 import type { Install } from "../install/receipt.ts";
 import { findRulesFile, RULES } from "../install/rules-files.ts";
-import { detectHosts, SETUPS } from "../install/setups.ts";
+import { ADVICE, detectHosts } from "../install/setups.ts";
 import { parseSetting } from "../settings/load.ts";
 import { offerExtras } from "./offers.ts";
 import { confirm, confirmByDefault, isInteractive, print, table } from "./terminal.ts";
@@ -72,7 +79,7 @@ function* listAdvice(install: Install, executable: string): Generator<string> {
   const [{ host }, rules] = [install, findRulesFile(install)];
   if (rules)
     yield `${host}: ${withTilde(rules.file)} will hold this project's memories; keep it out of version control.`;
-  else if (SETUPS[host].advice) yield `${host}: ${SETUPS[host].advice}`;
+  else if (ADVICE[host]) yield `${host}: ${ADVICE[host]}`;
   if (host === "claude-code" && hasClaudePlugin()) yield BOTH_WAYS;
   yield* listMissingConsent(listParts(install, executable));
 }

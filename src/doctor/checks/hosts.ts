@@ -8,11 +8,10 @@ import { grokAgents } from "../../hosts/grok-bot.ts";
 import { claudeHome, codexHome, home, hooksFile, windsurfHome } from "../../hosts/places.ts";
 import { findHistory } from "../../import/history.ts";
 import { planChanges, stepsTo } from "../../install/changes.ts";
-import { BOTH_WAYS, hasClaudePlugin } from "../../install/claude-plugin.ts";
 import { listMissingConsent } from "../../install/consent.ts";
-import { findEntry, readSettings, valueAt } from "../../install/entries.ts";
+import { findEntry, readSettings } from "../../install/entries.ts";
 import { chooseExecutable, type Executable } from "../../install/executable.ts";
-import { currentInstalls, listParts } from "../../install/installs.ts";
+import { BOTH_WAYS, currentInstalls, hasClaudePlugin, listParts } from "../../install/installs.ts";
 import type { Part } from "../../install/parts.ts";
 import { type Install, readReceipt } from "../../install/receipt.ts";
 import type { Db } from "../../store/database.ts";
@@ -34,8 +33,7 @@ function isMissing(part: Part): boolean {
 function isSwitchedOff(part: Part): boolean {
   if (!("entries" in part)) return false;
   const data = readSettings(part);
-  const isOff = (...path: string[]): boolean => valueAt(data, path) === false;
-  return valueAt(data, ["disableAllHooks"]) === true || isOff("hooksConfig", "enabled") || isOff("features", "hooks");
+  return data?.disableAllHooks === true || data?.hooksConfig?.enabled === false || data?.features?.hooks === false;
 }
 
 /** A host that writes transcripts while no hook fires has probably changed how it runs hooks. */
