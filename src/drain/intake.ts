@@ -1,4 +1,4 @@
-/** A drain's first passes. They journal the events that hooks could not: those in the spool and in transcripts. */
+/** A drain's first passes. They record the events that hooks could not: those in the spool and in transcripts. */
 import { spooledFiles, takeSpool } from "../capture/spool.ts";
 import { MemError } from "../core/errors.ts";
 import { readUserFile, writeUserFile } from "../core/user-files.ts";
@@ -10,7 +10,6 @@ import { removeOldExecutables } from "../install/executable.ts";
 import { readReceipt } from "../install/receipt.ts";
 import { findRulesFile, hasBlock, withBlock } from "../install/rules-files.ts";
 import { distil } from "../observe/distil.ts";
-import { whyExcluded } from "../privacy/exclusion.ts";
 import { sweepMarks } from "../privacy/marks.ts";
 import { findProject } from "../projects/projects.ts";
 import { workingPlace } from "../projects/typed.ts";
@@ -51,8 +50,7 @@ export async function serveHosts(context: DrainContext): Promise<void> {
 async function writeBriefing({ db, settings }: DrainContext, file: string, cwd: string): Promise<void> {
   const { nextBriefing } = await import("../capture/brief.ts");
   const place = workingPlace(cwd);
-  const project = !whyExcluded(place, settings) && findProject(db, place);
-  const briefing = project ? (await nextBriefing(db, settings, project, place)).text : "";
+  const { text } = await nextBriefing(db, settings, findProject(db, place), place);
   const before = readUserFile(file) ?? "";
-  if (withBlock(before, briefing) !== before) writeUserFile(file, withBlock(before, briefing));
+  if (withBlock(before, text) !== before) writeUserFile(file, withBlock(before, text));
 }

@@ -1,5 +1,4 @@
 /** Gets a local model's files, from Hugging Face or the user's folder, and turns them into a table, once, in the drain. */
-
 import { Database } from "bun:sqlite";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";

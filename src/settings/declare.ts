@@ -1,4 +1,5 @@
 /** The five forms of a setting. Each parses a typed value, or the string that a variable or a command line gives. */
+import { attempt } from "../core/errors.ts";
 
 export interface Setting<Value = unknown> {
   form: "switch" | "number" | "text" | "choice" | "list";
@@ -60,11 +61,7 @@ export function choice<const Name extends string>(
 
 /** Reads a JSON array, or splits on commas outside braces so that a glob such as `~/{a,b}/*` stays whole. */
 export function splitList(value: string): unknown {
-  try {
-    return /^\s*\[\s*["\]]/.test(value) ? JSON.parse(value) : value.split(/,(?![^{]*\})/);
-  } catch {
-    return undefined;
-  }
+  return /^\s*\[\s*["\]]/.test(value) ? attempt(() => JSON.parse(value)) : value.split(/,(?![^{]*\})/);
 }
 
 export function list(fallback: string[], about: About): Setting<string[]> {

@@ -1,4 +1,4 @@
-import { errorMessage, MemError, UsageError } from "../core/errors.ts";
+import { errorMessage, explainFailure, UsageError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { capture, SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
@@ -24,15 +24,13 @@ export function settingsPath(): string {
 
 /** The entries of `settings.json`, which may have comments and trailing commas. */
 export function readSettingsFile(): Record<string, unknown> {
-  try {
+  return explainFailure(`${settingsPath()} cannot be read`, () => {
     const text = readText(settingsPath()) ?? "";
     if (text.length > MAX_FILE_CHARS) throw new Error(`it is over the limit of ${MAX_FILE_CHARS} characters`);
     const parsed: unknown = Bun.JSONC.parse(text.trim() || "{}");
     if (typeof parsed !== "object" || !parsed || Array.isArray(parsed)) throw new Error("it must hold one JSON object");
     return parsed as Record<string, unknown>;
-  } catch (cause) {
-    throw new MemError(`${settingsPath()} cannot be read: ${errorMessage(cause)}`, { cause });
-  }
+  });
 }
 
 export function parseSetting(key: SettingKey, value: unknown): unknown {

@@ -1,21 +1,11 @@
 /** Asks a model: the call is made, charged, and recorded in the observer's health. */
 import { MemError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { DAY_MS } from "../../core/time.ts";
-import { log } from "../../log/log.ts";
 import { scrub } from "../../privacy/scrub/scrub.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
-import {
-  explainUnavailable,
-  findWindow,
-  isAboutRequest,
-  isAvailable,
-  readHealth,
-  updateHealth,
-} from "./providers/health.ts";
+import { explainUnavailable, findWindow, isAvailable, recordFailure, recordSuccess } from "./providers/health.ts";
 import { listObservers, type Observer, requireObserver } from "./providers/observers.ts";
-import type { Dialect } from "./providers/presets.ts";
 import { type Answer, Failure, type Question } from "./providers/provider.ts";
 import { removeThinking } from "./reply.ts";
 import { charge, chargedToday, estimateCost } from "./usage.ts";
@@ -31,10 +21,10 @@ const LIMIT_NOTICE =
 /** Some gateways report a used-up limit as the model's own words. A real answer about a limit cites a memory. */
 const isLimitNotice = (text: string): boolean => text.length < 400 && LIMIT_NOTICE.test(text) && !/#\d/.test(text);
 
-async function askProvider(observer: Observer, question: Question, dialect: Dialect): Promise<Answer> {
+async function askProvider(observer: Observer, question: Question): Promise<Answer> {
   if (observer.name === "claude") return (await import("./providers/claude.ts")).askClaude(observer, question);
   if (observer.name === "codex") return (await import("./providers/codex.ts")).askCodex(observer, question);
-  return (await import("./providers/http.ts")).askServer(observer, question, dialect);
+  return (await import("./providers/http.ts")).askServer(observer, question);
 }
 
 function explainUnusable({ text, stopped }: Answer): Failure {
@@ -53,15 +43,6 @@ function removeEchoes(message: string, { key = "" }: Observer, { user }: Questio
   return text.slice(0, MESSAGE_CHARS);
 }
 
-function recordFailure(observer: Observer, failure: Failure): Failure {
-  const [{ kind, message, hints }, before, at] = [failure, readHealth(observer).trouble, Date.now()];
-  const retryAt = hints.retryAt && Math.min(hints.retryAt, at + DAY_MS);
-  const since = before?.kind === kind ? before.since : at;
-  updateHealth(observer, { trouble: { kind, message, since, at, count: (before?.count ?? 0) + 1, retryAt } });
-  log("info", "observer", `${observer.name}, ${kind}: ${message}`);
-  return failure;
-}
-
 /** `read` parses the model's words, and gives undefined when they are of no use. A returned failure is safe to store. */
 export async function callModel<Reply>(
   observer: Observer,
@@ -70,17 +51,13 @@ export async function callModel<Reply>(
   read: (text: string) => Reply | undefined,
 ): Promise<{ reply: Reply; tokens: number } | Failure> {
   for (let waits = 0; ; waits++) {
-    const [{ dialect }, startedAt] = [readHealth(observer), Date.now()];
+    const startedAt = Date.now();
     try {
-      const answer = await askProvider(observer, question, dialect);
+      const answer = await askProvider(observer, question);
       charge(observer, projectId, question, answer);
-      updateHealth(observer, { dialect, ...(answer.quotas?.length && { quotas: answer.quotas }) });
       const reply = read(answer.text);
       if (reply === undefined) throw explainUnusable(answer);
-      // If another call failed while this one ran, its back-off stays.
-      const { trouble } = readHealth(observer);
-      const stays = trouble && trouble.at > startedAt && !isAboutRequest(trouble.kind);
-      updateHealth(observer, { lastSuccess: Date.now(), trouble: stays ? trouble : undefined });
+      recordSuccess(observer, startedAt);
       return { reply, tokens: answer.inputTokens + answer.outputTokens };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -98,7 +75,6 @@ export function promptRoom(db: Db, settings: Settings): number {
 }
 
 type Prompt = Pick<Question, "system" | "user">;
-
 const readText = (text: string): string | undefined => (!isLimitNotice(text) && removeThinking(text)) || undefined;
 
 /** One question outside the queue, answered in plain text. Throws a `MemError` that names the remedy. */

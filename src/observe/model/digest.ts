@@ -1,12 +1,13 @@
 /**
- * The digest: a compact, deterministic rendering of events. Each offers pieces, and the most telling ones fill an
- * allowance. Captured text never starts a line, so a tool's output cannot pass for the user's words.
+ * The digest: the shortened log that a model is sent. Each event offers pieces of text with priorities, and the best are
+ * taken until the room is full. Captured text never starts a line, so a tool's output cannot pass for the user's words.
  */
-import type { Event } from "../../core/event.ts";
+import type { Call, Event } from "../../core/event.ts";
 import { byteLength, clip, oneLine } from "../../core/text.ts";
-import { type Offer, offerCall, type Piece, PRIORITY } from "./calls.ts";
+import { errorLines, hasFailed, outputLines } from "../builtin/failure.ts";
+import { readSteps } from "../builtin/steps.ts";
 
-/** A digest has room for this much of what is offered, and for a share of the rest. */
+/** A digest has room for the first `WHOLE_BYTES` of what is offered, and for a share of the rest. */
 const WHOLE_BYTES = 7000;
 const SHARE_OF_REST = 0.5;
 /** A shorter reply in the middle of a turn only announces the next call. */
@@ -15,31 +16,127 @@ const NARRATION_BYTES = 160;
 const PROSE_PIECE = /\S.{80,280}[.!?。](?=\s|$)|\S.{0,280}(?=\s|$)|\S{1,280}/gu;
 /** For a line's number and its end. */
 const LINE_BYTES = 6;
+const COMMAND_CHARS = 130;
+const LINE_CHARS = 160;
+const SHORT_OUTPUT_CHARS = 240;
+const NAMED_FILES = 8;
+const PLAN_ITEMS = 12;
 
-export interface Offered {
-  event: Event;
-  offer: Offer;
+const NAMED_VALUE = /\b[A-Z][A-Z\d_]{2,40}=\S/;
+/** A line that states one thing: `Version: 2.1`, an address, or git's line for a new commit. */
+const VALUE =
+  /^[\w. -]{2,40}(?:: +|=)(?=\S{0,80}\d)[^\s;{]+(?: \S+){0,2}$|https?:\/\/\S|^\[[^\]]{1,80} [\da-f]{7,12}\] /;
+/** The lines of `git status` and `git log` that tell whether earlier work has been committed, pushed or merged. */
+const GIT_STATE = /^(?:Your branch |nothing to commit|## \S+\.\.\.|[\da-f]{7,12} \S)/;
+/** Output with no line breaks is judged in slices. */
+const SLICE = new RegExp(`\\S.{0,${LINE_CHARS - 1}}(?=\\s|$)|\\S{1,${LINE_CHARS}}`, "gu");
+
+/** The digest is filled in this order. What is `essential` always goes in, and what is `never` only with a detail. */
+const PRIORITY = { essential: 0, high: 1, medium: 2, low: 3, lowest: 4, never: 5 };
+
+/** A detail of a call starts with a mark: `>` for output, `+` and `-` for a diff, `…` for more of the call. */
+type Piece = { priority: number; text: string };
+/** The pieces of an event that the digest may take. The first names the event, and goes in whenever another does. */
+export type Offered = { event: Event; offer: Piece[] };
+/** What the digest says of one event, without its number. */
+export type Entry = { event: Event; text: string };
+
+/** The lines that no other line resembles. Lines of a log differ only in their numbers and ids. */
+function findUnusual(lines: string[]): string[] {
+  const alike = Map.groupBy(lines, (line) => line.slice(0, LINE_CHARS).replace(/\w*\d\w*/g, "0"));
+  return [...alike.values()].flatMap((group) => (group.length <= 2 ? group : []));
 }
 
-/** The lines of one event, without its number. */
-export interface Entry {
-  event: Event;
-  text: string;
+/** Keeps the end too, because a wrapped error names its cause last. */
+function shorten(line: string, maxChars: number): string {
+  return line.length <= maxChars ? line : `${clip(line, maxChars * 0.6)} ${line.slice(-maxChars * 0.4).toWellFormed()}`;
 }
 
-/** Prose is cut from the middle: the first pieces and the last two have `priority`, and the others the next ones. */
-function offerProse(label: string, text: string, priority: number, first: number, most: number): Offer {
+/** The chosen lines in the order of `lines`. The first group has priority `from`, and each further one the next. */
+function toDetails(lines: string[], groups: string[][], from: number, mark: string): Piece[] {
+  return [...new Set([...lines, ...groups.flat()])].flatMap((line) => {
+    const index = groups.findIndex((group) => group.includes(line));
+    return index < 0 || !/[\p{L}\d]/u.test(line)
+      ? []
+      : { priority: from + index, text: mark + shorten(oneLine(line), 1.5 * LINE_CHARS) };
+  });
+}
+
+/** Of a call that only reads files or pages, nothing is offered but lines such as `NAME=value`. */
+function offerOutput(output: string, failed: boolean, onlyReads: boolean): Piece[] {
+  const lines = outputLines(output).flatMap((line) =>
+    line.length > 2 * LINE_CHARS ? (line.match(SLICE) ?? []) : line,
+  );
+  const unusual = findUnusual(lines);
+  const named = unusual.filter((line) => NAMED_VALUE.test(line)).slice(0, 4);
+  if (onlyReads && !failed) return toDetails(lines, [named.slice(0, 2)], PRIORITY.low, "> ");
+  const errors = failed ? [...errorLines(output), ...lines.slice(-1)] : [];
+  const values = unusual.filter((line) => VALUE.test(line)).slice(0, 3);
+  const rare = unusual.length <= lines.length / 5 ? unusual.slice(0, 2) : [];
+  const short = output.length <= SHORT_OUTPUT_CHARS ? lines : [];
+  const groups = [
+    [...errors.slice(0, 1), ...named.slice(0, 1)],
+    [...errors.slice(0, 2), ...named, ...values.slice(0, 1)],
+    [...values, ...rare, ...short],
+    [...errors, ...lines.slice(-1)],
+  ];
+  return toDetails(lines, groups, PRIORITY.high, "> ");
+}
+
+function offerCommand(event: Event, input: string): Piece[] {
+  const kinds = readSteps(input).map(({ kind }) => kind);
+  const failed = hasFailed(event);
+  const onlyReads = kinds.includes("look") && kinds.every((kind) => kind === "look" || kind === "print");
+  const usual = kinds.includes("inline") ? PRIORITY.lowest : PRIORITY.low;
+  const priority = onlyReads ? PRIORITY.never : usual;
+  const head = { priority, text: `${failed ? "FAILED" : "ran"}: ${clip(oneLine(input), COMMAND_CHARS)}` };
+  const state = /\bgit\b/.test(input) ? outputLines(event.text).filter((line) => GIT_STATE.test(line)) : [];
+  const shown = toDetails([], [state.slice(0, 2), state.slice(0, 6)], PRIORITY.medium, "> ");
+  return [head, ...shown, ...offerOutput(event.text, failed, onlyReads)];
+}
+
+/** The first line that an edit really changed: a host's old and new text repeat what surrounds the change. */
+function offerDiff(diff: string): Piece[] {
+  const side = (mark: string): Set<string> =>
+    new Set(diff.split("\n").flatMap((line) => (line[0] === mark && /\w{2}/.test(line) ? line.slice(1).trim() : [])));
+  const [removed, added] = [side("-").difference(side("+")), side("+").difference(side("-"))];
+  const first = (lines: Set<string>, mark: string): string[] => [...lines].slice(0, 1).map((line) => mark + line);
+  return toDetails([], [added.size > 2 ? [] : [...first(removed, "- "), ...first(added, "+ ")]], PRIORITY.lowest, "");
+}
+
+function offerPlan(plan: string): Piece[] {
+  const items = outputLines(plan).filter((item) => /\p{L}{2}/u.test(item));
+  const open = items.filter((item) => !item.startsWith("[x]"));
+  const groups = [open.slice(0, PLAN_ITEMS / 2), open.slice(0, PLAN_ITEMS), items.slice(0, 2 * PLAN_ITEMS)];
+  return [{ priority: PRIORITY.never, text: "plan:" }, ...toDetails(items, groups, PRIORITY.high, "… ")];
+}
+
+function offerCall(event: Event, { action, input, files, tool }: Call): Piece[] {
+  if (action === "run") return offerCommand(event, input);
+  if (action === "plan") return offerPlan(input);
+  const failed = hasFailed(event);
+  const onlyReads = action === "read" || action === "search";
+  const what = action === "read" || action === "edit" ? files.slice(0, NAMED_FILES).join(", ") : input;
+  const text = `${failed ? "FAILED " : ""}${action === "other" ? `tool ${tool}` : action}: ${what}`;
+  const head = { priority: onlyReads ? PRIORITY.never : PRIORITY.low, text: clip(oneLine(text), 1.5 * COMMAND_CHARS) };
+  if (action === "edit" && !failed) return [head, ...offerDiff(input)];
+  // A read or an edit that fails is nearly always the agent's slip, and says nothing of the project.
+  return action === "other" || !failed ? [head, ...offerOutput(event.text, failed, onlyReads)] : [];
+}
+
+/** Prose is cut from the middle. The `first` pieces and the last have `priority`; after `most`, only the last two stay. */
+function offerProse(label: string, text: string, priority: number, first: number, most: number): Piece[] {
   const pieces = oneLine(text.replace(/\*\*|^[ |:-]{3,}$|^#{1,6} /gm, "")).match(PROSE_PIECE) ?? [];
   return pieces.flatMap((piece, index) => {
     const fromEnd = pieces.length - 1 - index;
     if (index >= most && fromEnd > 1) return [];
-    const step = index < first || fromEnd === 0 ? 0 : index < 2 * first + 1 || fromEnd === 1 ? 1 : 2;
-    const mark = index === 0 ? `${label}: ` : index > most && fromEnd === 1 ? "… " : "";
-    return { priority: Math.min(priority + step, PRIORITY.lowest), text: mark + piece };
+    const step = Math.min(fromEnd, Number(index >= first) + Number(index > 2 * first));
+    const gap = index > most && fromEnd === 1 ? "… " : "";
+    return { priority: Math.min(priority + step, PRIORITY.lowest), text: (index === 0 ? `${label}: ` : gap) + piece };
   });
 }
 
-function offerEvent(event: Event, isFinalReply: boolean, attended: boolean): Offer {
+function offerEvent(event: Event, isFinalReply: boolean, attended: boolean): Piece[] {
   const { kind, agent, call, text } = event;
   if (call?.action === "ask") return offerProse("user answered", text || call.input, PRIORITY.essential, 2, 5);
   if (call?.action === "delegate" || kind === "report") return offerProse("subagent", text, PRIORITY.low, 1, 3);

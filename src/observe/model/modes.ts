@@ -1,6 +1,6 @@
 /** A mode says what the model looks for, which types and concepts it may use, and in which language it writes. */
 import * as v from "valibot";
-import { errorMessage, MemError } from "../../core/errors.ts";
+import { explainFailure, MemError } from "../../core/errors.ts";
 import { listDir, readText } from "../../core/files.ts";
 import { CODE_CONCEPTS, type CODE_TYPES } from "../../core/memory.ts";
 import { dataPath } from "../../core/paths.ts";
@@ -53,43 +53,28 @@ const SHIPPED: Record<string, Mode> = {
 
 const Name = v.pipe(v.string(), v.trim(), v.toLowerCase(), v.nonEmpty());
 const Term = v.union([Name, v.object({ id: Name, description: v.optional(v.string(), "") })]);
-const Terms = v.pipe(
-  v.array(Term),
-  v.mapItems((term) => (typeof term === "string" ? [term, ""] : [term.id, term.description])),
-  v.transform((terms): Vocabulary => Object.fromEntries(terms)),
-);
+const toPair = (term: v.InferOutput<typeof Term>): string[] =>
+  typeof term === "string" ? [term, ""] : [term.id, term.description];
+const Terms = v.pipe(v.array(Term), v.mapItems(toPair), v.transform<string[][], Vocabulary>(Object.fromEntries));
 
-/** The longer names are claude-mem's, so that its mode files work as they are. */
+/** `description`, `observation_*` and `prompts` are claude-mem's keys, so that its mode files work as they are. */
 const ModeFile = v.partial(
   v.object({
-    focus: v.string(),
-    language: v.string(),
-    types: Terms,
-    concepts: Terms,
-    description: v.string(),
-    observation_types: Terms,
-    observation_concepts: Terms,
+    ...v.entriesFromList(["focus", "language", "description"], v.string()),
+    ...v.entriesFromList(["types", "concepts", "observation_types", "observation_concepts"], Terms),
     prompts: v.partial(v.object({ recording_focus: v.string(), skip_guidance: v.string() })),
   }),
 );
 
 function readModeFile(path: string, base: Mode | undefined): Mode {
-  try {
-    const parsed = v.safeParse(ModeFile, Bun.JSONC.parse(readText(path) ?? ""));
-    if (!parsed.success) throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "it"}: ${parsed.issues[0].message}`);
-    const file = parsed.output;
-    const guidance = [file.prompts?.recording_focus, file.prompts?.skip_guidance].join("\n").trim();
-    const types = file.types ?? file.observation_types ?? base?.types ?? {};
-    if (Object.keys(types).length === 0) throw new Error('it needs a list of "types"');
-    return {
-      focus: file.focus || guidance || base?.focus || file.description || "",
-      types,
-      concepts: file.concepts ?? file.observation_concepts ?? base?.concepts ?? {},
-      language: file.language ?? base?.language,
-    };
-  } catch (cause) {
-    throw new MemError(`the mode file ${path} cannot be used: ${errorMessage(cause)}`, { cause });
-  }
+  const { success, issues, output: file } = v.safeParse(ModeFile, Bun.JSONC.parse(readText(path) ?? ""));
+  if (!success) throw new Error(`${v.getDotPath(issues[0]) ?? "it"}: ${issues[0].message}`);
+  const types = file.types ?? file.observation_types ?? base?.types ?? {};
+  if (Object.keys(types).length === 0) throw new Error('it needs a list of "types"');
+  const guidance = [file.prompts?.recording_focus, file.prompts?.skip_guidance].join("\n").trim();
+  const focus = file.focus || guidance || base?.focus || file.description || "";
+  const concepts = file.concepts ?? file.observation_concepts ?? base?.concepts ?? {};
+  return { focus, types, concepts, language: file.language ?? base?.language };
 }
 
 function nameLanguage(tag: string): string | undefined {
@@ -104,7 +89,8 @@ function findMode(name: string, files: Map<string, string>): Mode | undefined {
   const shipped = Object.hasOwn(SHIPPED, name) ? SHIPPED[name] : undefined;
   const known = shipped ?? (parent && language ? { ...parent, language } : undefined);
   const file = files.get(name);
-  return file ? readModeFile(file, known ?? parent) : known;
+  if (!file) return known;
+  return explainFailure(`the mode file ${file} cannot be used`, () => readModeFile(file, known ?? parent));
 }
 
 /** A shipped mode, or `modes/<name>.json` in the data folder. `parent--suffix` is a file laid over its parent, or a language. */

@@ -42,5 +42,5 @@ export async function refine(context: DrainContext): Promise<void> {
   const variables = foreground && observers[0] ? findVariables(observers[0]) : undefined;
   if (foreground) writeState(db, STATE_KEY, variables);
   if (variables) defer(variables.advice);
-  if (observers[0]) await (await import("./refining/pass.ts")).refineQueue(context, observers);
+  if (observers[0]) await (await import("./refining/send.ts")).refineQueue(context, observers);
 }

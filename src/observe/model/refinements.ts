@@ -15,11 +15,13 @@ export interface WaitingTurn extends TurnRow {
 const TURNS = `SELECT ${TURN_COLUMNS} FROM turns WHERE events > 0 AND NOT pruned`;
 const UNSEEN = `SELECT t.*, r.refined_to AS refinedTo, r.failures, r.error AS lastError, r.asked_at
   FROM refinements r CROSS JOIN (${TURNS}) t ON t.id = r.turn_id WHERE t.distilledTo > r.refined_to`;
+const WAITING = `${UNSEEN} AND failures < ${MAX_FAILURES}`;
+const SET_ASIDE = `${UNSEEN} AND failures >= ${MAX_FAILURES}`;
 const UNASKED = `${TURNS} AND id NOT IN (SELECT turn_id FROM refinements)`;
 
 /** The queued turns that have events which no model has seen, without those that were set aside. */
 export function waitingTurns(db: Db): WaitingTurn[] {
-  return selectRows(db, `${UNSEEN} AND failures < ${MAX_FAILURES} ORDER BY startedAt, id`);
+  return selectRows(db, `${WAITING} ORDER BY startedAt, id`);
 }
 
 /** The turns that are not queued: imported ones, and those from before a provider was chosen. */
@@ -31,12 +33,8 @@ export function unaskedTurns(db: Db, { projectId, since = 0 }: { projectId?: num
 
 export function queueTurns(db: Db, turns: TurnRow[]): void {
   const ids = turns.map(({ id }) => id);
-  run(
-    db,
-    `INSERT OR IGNORE INTO refinements (turn_id, asked_at) SELECT id, ? FROM turns WHERE id ${IN_LIST}`,
-    Date.now(),
-    ids,
-  );
+  const sql = `INSERT OR IGNORE INTO refinements (turn_id, asked_at) SELECT id, ? FROM turns WHERE id ${IN_LIST}`;
+  run(db, sql, Date.now(), ids);
 }
 
 export function markRefined(db: Db, turnId: number, to: number): void {
@@ -55,17 +53,13 @@ export function retryFailed(db: Db): void {
 
 /** How many turns wait, and since when the first of them has. */
 export function measureQueue(db: Db): { waiting: number; since: number | null } {
-  const sql = `SELECT count(*) AS waiting, min(max(lastAt, asked_at)) AS since FROM (${UNSEEN} AND failures < ?)`;
-  return selectRow(db, sql, MAX_FAILURES) ?? { waiting: 0, since: null };
+  const sql = `SELECT count(*) AS waiting, min(max(lastAt, asked_at)) AS since FROM (${WAITING})`;
+  return selectRow(db, sql) ?? { waiting: 0, since: null };
 }
 
 /** A sentence on the turns that were set aside, and one on those that are not queued, each with the command to run. */
 export function describeHeldTurns(db: Db): [setAside?: string, unasked?: string] {
-  const errors = selectColumn<string>(
-    db,
-    `SELECT lastError FROM (${UNSEEN} AND failures >= ?) ORDER BY 1 DESC`,
-    MAX_FAILURES,
-  );
+  const errors = selectColumn<string>(db, `SELECT lastError FROM (${SET_ASIDE}) ORDER BY 1 DESC`);
   const unasked = selectValue(db, `SELECT count(*) FROM (${UNASKED})`) ?? 0;
   const failing = `${plural(errors.length, "turn")} set aside after failing again and again (${errors[0]}). To try again: mem refine --retry`;
   const earlier = `${plural(unasked, "turn")}, imported or from before a provider was chosen, will be refined only on request. To see the cost: mem refine --all-projects`;

@@ -1,6 +1,6 @@
 /** Reads a model's reply, keeping whatever is valid in a flawed one. */
 import { type ParseError, parse } from "jsonc-parser";
-import type { Summary } from "../../core/memory.ts";
+import { SUMMARY_FIELDS, type Summary } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { scrub } from "../../privacy/scrub/scrub.ts";
 
@@ -27,7 +27,6 @@ const line: Reader<string> = (given) =>
 const name: Reader<string> = (given) => simplify(prose(60)(given));
 /** Written as `3`, `"#3"` or `"[3]"`. */
 const number: Reader<number> = (given) => Number(/^\D{0,9}(\d{1,15})\D?$/.exec(line(given))?.[1] ?? 0);
-const summaryPart: Reader<string> = (given) => prose(600)(given).replace(BLANK, "");
 
 /** Text that a model may also write as a list of sentences. */
 function prose(maxChars: number): Reader<string> {
@@ -50,6 +49,7 @@ function object<Shape>(readers: { [Key in keyof Shape]: Reader<Shape[Key]> }): R
   };
 }
 
+const numbers = distinct(number);
 const readClaim = object({
   id: name,
   role: name,
@@ -61,23 +61,12 @@ const readClaim = object({
   keywords: distinct(prose(60)),
   concepts: distinct(name),
   files: distinct(line),
-  evidence: distinct(number),
-  supersedes: distinct(number),
+  evidence: numbers,
+  supersedes: numbers,
 });
-const readUpdate = object({
-  id: number,
-  status: name,
-  reason: prose(200),
-  quote: prose(1000),
-  evidence: distinct(number),
-});
-const readSummary = object<Summary>({
-  request: summaryPart,
-  investigated: summaryPart,
-  learned: summaryPart,
-  completed: summaryPart,
-  nextSteps: summaryPart,
-});
+const readUpdate = object({ id: number, status: name, reason: prose(200), quote: prose(1000), evidence: numbers });
+const readPart: Reader<string> = (given) => prose(600)(given).replace(BLANK, "");
+const readSummary = object(Object.fromEntries(SUMMARY_FIELDS.map((field) => [field, readPart]))) as Reader<Summary>;
 const readWhole = object({
   observations: (given) => given,
   updates: (given) => toList(given).map(readUpdate),

@@ -1,8 +1,9 @@
 /** Claude Code as the model: the user's login, with no tools, hooks, project files, attachments or transcript. */
 import * as v from "valibot";
 import { findRow, runClient, Tokens } from "./client.ts";
+import { type Quota, updateHealth } from "./health.ts";
 import type { Observer } from "./observers.ts";
-import { type Answer, classify, type Question, type Quota } from "./provider.ts";
+import { type Answer, classify, type Question } from "./provider.ts";
 
 const ISOLATED = ["--safe-mode", "--tools=", "--strict-mcp-config", "--disable-slash-commands"];
 
@@ -64,16 +65,18 @@ export async function askClaude(observer: Observer, { system, user, schema, imag
   if (!result) throw failure;
   // A reply that kept failing the schema is no error of the call: it was paid for, and parts of it may be usable.
   if (result.is_error && !result.subtype.includes("structured_output")) {
-    const said = result.result || result.subtype;
-    const error = classify(result.api_error_status, `${result.api_error} ${said}`, said);
+    const error = classify(result.api_error_status, {
+      code: result.api_error,
+      message: result.result || result.subtype,
+    });
     if (error.kind === "quota") error.hints.retryAt = quotas[0]?.resetsAt || undefined;
     throw error;
   }
+  if (quotas.length > 0) updateHealth(observer, { quotas });
   const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = result.usage;
   return {
     text: result.structured_output ? JSON.stringify(result.structured_output) : result.result,
     inputTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
     outputTokens: result.usage.output_tokens ?? 0,
-    quotas,
   };
 }

@@ -1,15 +1,15 @@
 /** Codex as the model: the user's login and model provider, and nothing else of their configuration. */
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import * as v from "valibot";
 import { errorMessage } from "../../../core/errors.ts";
 import { readText } from "../../../core/files.ts";
 import { readJsonLines } from "../../../core/lines.ts";
-import { expandPath } from "../../../core/paths.ts";
+import { codexHome } from "../../../hosts/places.ts";
 import { type Db, selectValue } from "../../../store/database.ts";
 import { findRow, runClient, Tokens } from "./client.ts";
+import type { Quota } from "./health.ts";
 import type { Observer } from "./observers.ts";
-import { type Answer, classify, Failure, type Question, type Quota } from "./provider.ts";
+import { type Answer, classify, Failure, type Question } from "./provider.ts";
 
 const TRANSCRIPT_TAIL_BYTES = 256 * 1024;
 
@@ -51,7 +51,7 @@ function toToml(value: unknown): string {
 }
 
 function readConfig(): v.InferOutput<typeof Config> {
-  const path = join(expandPath(process.env.CODEX_HOME || "~/.codex"), "config.toml");
+  const path = codexHome("config.toml");
   try {
     return v.parse(Config, Bun.TOML.parse(readText(path) ?? ""));
   } catch (error) {
@@ -103,7 +103,7 @@ export async function askCodex(observer: Observer, { system, user, schema, image
   });
   const said = findRow(rows, Failed)?.error.message;
   if (said) {
-    const { kind, hints } = classify(Number(/status:? (\d{3})/.exec(said)?.[1] ?? 0), said, said);
+    const { kind, hints } = classify(Number(/status:? (\d{3})/.exec(said)?.[1] ?? 0), said);
     throw new Failure(/^Missing environment variable/.test(said) ? "key" : kind, said, hints);
   }
   const usage = findRow(rows, Completed)?.usage;

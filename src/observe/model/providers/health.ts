@@ -1,10 +1,11 @@
 /** What is known of an observer between drains, and so whether it may be asked now. */
 import { byteLength, clip } from "../../../core/text.ts";
 import { DAY_MS, formatMinute, HOUR_MS, MINUTE_MS } from "../../../core/time.ts";
+import { log } from "../../../log/log.ts";
 import { readState, writeState } from "../../../store/state.ts";
 import type { Observer } from "./observers.ts";
 import type { Dialect } from "./presets.ts";
-import { type FailureKind, type Question, type Quota, REQUEST_FAULTS, USER_FAULTS } from "./provider.ts";
+import { type Failure, type FailureKind, type Question, REQUEST_FAULTS, USER_FAULTS } from "./provider.ts";
 
 /** This many failures in a row are blamed on the provider, even if each could be its request's fault. */
 const MAX_REQUEST_FAILURES = 4;
@@ -13,10 +14,14 @@ const BYTES_PER_TOKEN = 3;
 const MIN_WINDOW_TOKENS = 4096;
 const MAX_REPLY_TOKENS = 8192;
 
+/** How much is used of one of a subscription's limits, such as the weekly one. */
+export type Quota = { percent: number; resetsAt: number };
+/** The last of `count` failures in a row. It happened `at` a time, and its kind has lasted `since` a time. */
+type Trouble = { kind: FailureKind; message: string; count: number; at: number; since: number; retryAt?: number };
+
 interface Health {
   lastSuccess?: number;
-  /** The last of `count` failures in a row. It happened `at` a time, and its kind has lasted `since` a time. */
-  trouble?: { kind: FailureKind; message: string; count: number; at: number; since: number; retryAt?: number };
+  trouble?: Trouble;
   dialect: Dialect;
   /** The smaller window that it has had since an overflow. After a day the full one is tried again. */
   narrowed?: { window: number; at: number };
@@ -34,11 +39,24 @@ export function updateHealth(observer: Observer, changes: Partial<Health>): void
   writeState(observer.db, `observer ${observer.id}`, { ...readHealth(observer), ...changes });
 }
 
-/** A context window of `tokens`, as it is shared between the request and the reply. */
-export type Window = { tokens: number; promptBytes: number; replyTokens: number };
+/** If another call failed after this one began, its back-off stays. */
+export function recordSuccess(observer: Observer, startedAt: number): void {
+  const { trouble } = readHealth(observer);
+  const stays = trouble && trouble.at > startedAt && !isAboutRequest(trouble.kind);
+  updateHealth(observer, { lastSuccess: Date.now(), trouble: stays ? trouble : undefined });
+}
 
-/** A daily budget that is smaller than the window narrows it, so that the budget still buys a small request. */
-export function findWindow(observer: Observer): Window {
+export function recordFailure(observer: Observer, failure: Failure): Failure {
+  const [{ kind, message, hints }, before, at] = [failure, readHealth(observer).trouble, Date.now()];
+  const retryAt = hints.retryAt && Math.min(hints.retryAt, at + DAY_MS);
+  const since = before?.kind === kind ? before.since : at;
+  updateHealth(observer, { trouble: { kind, message, since, at, count: (before?.count ?? 0) + 1, retryAt } });
+  log("info", "observer", `${observer.name}, ${kind}: ${message}`);
+  return failure;
+}
+
+/** The usable context window, and how request and reply share it. A small daily budget still buys a small request. */
+export function findWindow(observer: Observer): { tokens: number; promptBytes: number; replyTokens: number } {
   const { narrowed } = readHealth(observer);
   const learned = narrowed && Date.now() - narrowed.at < DAY_MS ? narrowed.window : observer.window;
   const tokens = Math.min(learned, Math.max(MIN_WINDOW_TOKENS, observer.settings.dailyTokenBudget));
@@ -47,9 +65,9 @@ export function findWindow(observer: Observer): Window {
 }
 
 /** After an overflow, takes the window that the provider named, or one well under the request. False if none is smaller. */
-export function narrowWindow(observer: Observer, tokens: number, question: Question, named = tokens): boolean {
+export function narrowWindow(observer: Observer, tokens: number, question: Question, { hints }: Failure): boolean {
   const used = byteLength(question.system + question.user) / BYTES_PER_TOKEN + question.replyTokens;
-  const window = Math.max(MIN_WINDOW_TOKENS, Math.floor(named < tokens ? named : 0.6 * used));
+  const window = Math.max(MIN_WINDOW_TOKENS, Math.floor(hints.window && hints.window < tokens ? hints.window : 0.6 * used));
   if (window < tokens) updateHealth(observer, { narrowed: { window, at: Date.now() }, trouble: undefined });
   return window < tokens;
 }
@@ -73,10 +91,7 @@ export function isAvailable(observer: Observer, userAskedAt?: number): boolean {
 }
 
 /** What went wrong, in the provider's own words too, and what to do. */
-export function describeFailure(
-  observer: Observer,
-  failure: { kind: FailureKind; message: string; retryAt?: number },
-): string {
+export function describeFailure(observer: Observer, failure: Failure | Trouble): string {
   const { name, model, kind, settingNames: names, withheld } = observer;
   const otherModel = kind === "own" ? "Name one that the server has" : "It may be retired";
   const newKey = withheld ?? `Run \`mem config set ${names.apiKey} <key>\``;
@@ -96,9 +111,10 @@ export function describeFailure(
     garbage: ["gave an unusable reply", "If that goes on, choose a stronger model"],
     refused: ["turned the request down"],
   };
-  const [[cause, cure = "It is tried again later"], { message, retryAt = 0 }] = [texts[failure.kind], failure];
+  const [cause, cure = "It is tried again later"] = texts[failure.kind];
+  const retryAt = ("retryAt" in failure && failure.retryAt) || 0;
   const next = retryAt > Date.now() ? `It is not asked again before ${formatMinute(retryAt)}` : cure;
-  return `${name} ${cause} (${clip(message, 200)}). ${next}`;
+  return `${name} ${cause} (${clip(failure.message, 200)}). ${next}`;
 }
 
 /** A pause is no fault, and a temporary fault matters only while work waits. */

@@ -5,6 +5,7 @@ import { errorMessage } from "../../../core/errors.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { directIfLocal } from "../../../core/proxy.ts";
 import { estimateTokens } from "../../../core/text.ts";
+import { readHealth, updateHealth } from "./health.ts";
 import type { Observer } from "./observers.ts";
 import { type Dialect, JSON_FORMATS } from "./presets.ts";
 import { type Answer, classify, Failure, type Question } from "./provider.ts";
@@ -22,17 +23,6 @@ const Completion = v.object({
   choices: v.tuple([v.object({ message: Message, finish_reason: v.nullish(v.string()) })]),
   usage: v.nullish(v.object({ prompt_tokens: Count, completion_tokens: Count, total_tokens: Count })),
 });
-
-/** The words for people in an error body, however its provider wraps them. The rest may echo the request. */
-function findMessage(error: unknown): string {
-  if (typeof error === "string") return error || "no reason given";
-  const fields = (error ?? {}) as Record<string, unknown>;
-  return findMessage(fields[0] ?? fields.error ?? fields.message ?? fields.detail ?? fields.msg ?? "");
-}
-
-function toFailure(status: number, error: unknown, headers?: Headers): Failure {
-  return classify(status, JSON.stringify(error), findMessage(error), headers?.get("retry-after"));
-}
 
 function buildBody(observer: Observer, question: Question): OpenAI.ChatCompletionCreateParams {
   const { model, format = "json_schema", limitField = "max_tokens", textOnly, extra } = observer;
@@ -90,7 +80,7 @@ function readAnswer(body: string, headers: Headers): Answer {
   const parsed = parseObject(body);
   // OpenRouter and LM Studio report some failures with a success status.
   const error = parsed?.error ?? (parsed?.choices as { error?: unknown }[] | undefined)?.[0]?.error;
-  if (error) throw toFailure(Number((error as { code?: unknown }).code) || 0, error, headers);
+  if (error) throw classify(Number((error as { code?: unknown }).code) || 0, error, headers);
   const completion = v.safeParse(Completion, parsed);
   if (!completion.success) {
     const what = body.trim().startsWith("<") ? "a web page" : "no chat completion";
@@ -112,9 +102,9 @@ function readAnswer(body: string, headers: Headers): Answer {
   };
 }
 
-/** `learned` is what earlier errors taught about this server. What this call learns is added to it. */
-export async function askServer(given: Observer, question: Question, learned: Dialect): Promise<Answer> {
-  const observer = { ...given, ...learned };
+/** `dialect` is what this server's errors have taught. It is stored once a request with it has been answered. */
+export async function askServer(given: Observer, question: Question, dialect = readHealth(given).dialect): Promise<Answer> {
+  const observer = { ...given, ...dialect };
   const signal = AbortSignal.timeout(observer.settings.llmTimeoutMs);
   try {
     const request = createClient(observer).chat.completions.create(buildBody(observer, question), { signal });
@@ -123,6 +113,7 @@ export async function askServer(given: Observer, question: Question, learned: Di
     const read = answer.inputTokens;
     if (observer.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
       throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });
+    updateHealth(observer, { dialect });
     return answer;
   } catch (error) {
     if (error instanceof Failure) throw error;
@@ -130,7 +121,7 @@ export async function askServer(given: Observer, question: Question, learned: Di
     if (!(error instanceof APIError && error.status))
       throw new Failure("outage", `cannot reach ${observer.address}: ${errorMessage((error as Error).cause ?? error)}`);
     const correction = correctDialect(observer, question, error);
-    if (correction) return askServer(given, question, Object.assign(learned, correction));
-    throw toFailure(error.status, error.error ?? error.message.replace(/^\d+ /, ""), error.headers);
+    if (correction) return askServer(given, question, { ...dialect, ...correction });
+    throw classify(error.status, error.error ?? error.message.replace(/^\d+ /, ""), error.headers);
   }
 }

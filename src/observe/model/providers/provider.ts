@@ -2,8 +2,6 @@
 import { MemError } from "../../../core/errors.ts";
 
 export type Image = { mediaType: string; base64: string };
-/** How much is used of one of a subscription's limits, such as the weekly one. */
-export type Quota = { percent: number; resetsAt: number };
 
 export interface Question {
   system: string;
@@ -22,7 +20,6 @@ export interface Answer {
   outputTokens: number;
   /** Why the reply stopped early, if it did. */
   stopped?: "length" | "filter";
-  quotas?: Quota[];
 }
 
 /** Only the user can mend these. `setup` is a wrong address, or a client that does not start. */
@@ -71,15 +68,23 @@ function readRetryTime(body: string, retryAfter: string | null | undefined): num
   return time || undefined;
 }
 
-/** `body` is all that the provider said, and `message` the part of it that is for people. A `status` of 0 is none. */
-export function classify(status: number, body: string, message: string, retryAfter?: string | null): Failure {
+/** The words for people in an error, however its provider wraps them. The rest may repeat the request. */
+function findMessage(error: unknown): string {
+  if (typeof error === "string") return error || "no reason given";
+  const fields = (error ?? {}) as Record<string, unknown>;
+  return findMessage(fields[0] ?? fields.error ?? fields.message ?? fields.detail ?? fields.msg ?? "");
+}
+
+/** `error` is all that the provider said, as text or as parsed JSON. A `status` of 0 is none. */
+export function classify(status: number, error: unknown, headers?: Headers): Failure {
+  const [body, message] = [typeof error === "string" ? error : JSON.stringify(error), findMessage(error)];
   const sign =
     SIGNS.find(([, words]) => words?.test(body)) ?? SIGNS.find(([, , ...statuses]) => statuses.includes(status));
   const kind = sign?.[0] ?? (status >= 400 && status < 500 && status !== 409 ? "refused" : "outage");
   const window = /(?:"n_ctx":\s*|context length (?:is|of)(?: only)? |\(TPM\): Limit )(\d+)/.exec(body)?.[1];
   return new Failure(kind, status ? `HTTP ${status}: ${message}` : message, {
     // Gemini names a wait of seconds even when it is the day's quota that ran out.
-    retryAt: readRetryTime(kind === "quota" ? "" : body, retryAfter),
+    retryAt: readRetryTime(kind === "quota" ? "" : body, headers?.get("retry-after")),
     window: window ? Number(window) : undefined,
   });
 }

@@ -13,14 +13,7 @@ import { loadMode, type Mode } from "../modes.ts";
 import * as health from "../providers/health.ts";
 import type { Observer } from "../providers/observers.ts";
 import { Failure } from "../providers/provider.ts";
-import {
-  describeHeldTurns,
-  markFailed,
-  markRefined,
-  measureQueue,
-  type WaitingTurn,
-  waitingTurns,
-} from "../refinements.ts";
+import * as queue from "../refinements.ts";
 import { readReply } from "../reply.ts";
 import { chargedToday, estimateCost } from "../usage.ts";
 import { ALONE_AFTER_FAILURES, advance, type Batch, groupTurns, nextBatch, type Part } from "./batch.ts";
@@ -42,11 +35,11 @@ interface Run extends DrainContext {
   stuck?: string;
 }
 
-const isIdle = ({ lastAt }: WaitingTurn): boolean => Date.now() - lastAt > IDLE_MS;
+const isIdle = ({ lastAt }: queue.WaitingTurn): boolean => Date.now() - lastAt > IDLE_MS;
 const countForgotten = (db: Db): number | undefined => selectValue(db, "SELECT count(*) FROM tombstones");
 
-function finishParts(db: Db, turns: WaitingTurn[], parts: Part[]): void {
-  for (const { turn, to } of parts) markRefined(db, turn.id, to);
+function finishParts(db: Db, turns: queue.WaitingTurn[], parts: Part[]): void {
+  for (const { turn, to } of parts) queue.markRefined(db, turn.id, to);
   advance(turns, parts);
 }
 
@@ -63,7 +56,7 @@ async function isBatchAtFault(observer: Observer, batch: Batch, { kind, hints }:
 }
 
 /** Sends the session's next batch, and removes what is done from `turns`. False when no more of it can be sent now. */
-async function sendBatch(run: Run, turns: WaitingTurn[]): Promise<boolean> {
+async function sendBatch(run: Run, turns: queue.WaitingTurn[]): Promise<boolean> {
   const { db, settings, mode } = run;
   const observer = run.observers.find((each) => health.isAvailable(each, run.askedAt));
   if (!observer || run.overBudget) return false;
@@ -89,10 +82,9 @@ async function sendBatch(run: Run, turns: WaitingTurn[]): Promise<boolean> {
     });
     return true;
   }
-  const narrowed =
-    result.kind === "overflow" && health.narrowWindow(observer, batch.window, question, result.hints.window);
-  if (narrowed || !(await isBatchAtFault(observer, batch, result))) return true;
-  for (const { turn } of parts) turn.failures = markFailed(db, turn.id, result.message);
+  if (result.kind === "overflow" && health.narrowWindow(observer, batch.window, question, result)) return true;
+  if (!(await isBatchAtFault(observer, batch, result))) return true;
+  for (const { turn } of parts) turn.failures = queue.markFailed(db, turn.id, result.message);
   // They go again in a smaller batch, and then alone. One that fails alone is left for the next drain.
   if (last.turn.failures > ALONE_AFTER_FAILURES) {
     run.stuck = health.describeFailure(observer, result);
@@ -105,7 +97,7 @@ function drawBar(done: number, total: number): string {
   return `${"█".repeat((BAR_COLUMNS * done) / total).padEnd(BAR_COLUMNS, "░")} ${done} of ${plural(total, "turn")} refined`;
 }
 
-async function sendAll(run: Run, waiting: WaitingTurn[]): Promise<void> {
+async function sendAll(run: Run, waiting: queue.WaitingTurn[]): Promise<void> {
   const { db, settings, foreground, observers } = run;
   const ready = waiting.filter((turn) => foreground || turn.closed || isIdle(turn));
   const projects = groupTurns(db, settings, ready);
@@ -124,7 +116,7 @@ async function sendAll(run: Run, waiting: WaitingTurn[]): Promise<void> {
 
 /** Says what was put off, and throws for as long as a fault lasts. */
 function report({ db, settings, defer, observers, stuck, overBudget }: Run): void {
-  const { waiting } = measureQueue(db);
+  const { waiting } = queue.measureQueue(db);
   const left = waiting > 0 ? `. ${plural(waiting, "turn")} left to refine` : "";
   const faults = new Set(stuck ? [stuck] : []);
   for (const { text, severity } of observers.flatMap((each) => health.explainUnavailable(each) ?? [])) {
@@ -133,14 +125,14 @@ function report({ db, settings, defer, observers, stuck, overBudget }: Run): voi
   }
   const used = `${grouped(chargedToday(db))} of ${grouped(settings.dailyTokenBudget)} tokens`;
   if (overBudget) defer(`Today's budget has no room for another request (${used}, set by dailyTokenBudget)${left}.`);
-  for (const text of describeHeldTurns(db)) if (text) defer(text);
+  for (const text of queue.describeHeldTurns(db)) if (text) defer(text);
   // A fault is logged whenever its text changes, so it leaves out the count of turns.
   if (faults.size > 0) throw new MemError([...faults].join(". "));
 }
 
 export async function refineQueue(context: DrainContext, observers: Observer[]): Promise<void> {
   const { db, settings, foreground } = context;
-  const waiting = waitingTurns(db);
+  const waiting = queue.waitingTurns(db);
   for (const observer of observers) {
     if (waiting.length > 0 && observer.name === "codex")
       health.updateHealth(observer, { quotas: (await import("../providers/codex.ts")).readQuotas(db) });
