@@ -53,7 +53,7 @@ function saveObservation(review: Review, observation: Grounded, index: number): 
   const turn = turnById(db, part.turn.id);
   const [made] = turn ? observationMemories(turn, part.events, [content], `model ${part.events[0]?.key} ${index}`) : [];
   if (!made) return undefined;
-  // It takes over the subject of a value that it retells, so that the next value still supersedes it.
+  // A note that replaces a value takes over its subject, so that the next value supersedes the note too.
   const subject = replaces.find(({ role }) => role === "value")?.subject;
   const time = Math.max(made.time, ...replaces.map((note) => note.time));
   const [saved] = memoriesById(db, [saveMemory(db, { ...made, observer, spentTokens, time, subject }) ?? 0]);
@@ -62,7 +62,7 @@ function saveObservation(review: Review, observation: Grounded, index: number): 
   return doubted ? undefined : saved;
 }
 
-/** A rule changes only on the user's words in this log, and any other note only on a line of it. */
+/** A rule changes only if the update quotes the user from this log. Any other note ends only if it cites a log line. */
 function applyUpdate(review: Review, { id, status, reason, quote, evidence }: Update): void {
   const { db, projectId, until, notes, entries } = review;
   const note = notes[id - 1];
@@ -91,7 +91,7 @@ function applyRanking({ db, projectId, until, observer, own }: Review, ranked: n
   }
 }
 
-/** Only a summary that reaches the end of the session may stand for it. */
+/** Not saved if the batch ends in the middle of a turn, or if the stored summary covers later turns. */
 function saveSummary(review: Review, { summary }: Reply): void {
   const [{ db, last, observer, spentTokens }, { sessionId }] = [review, review.last.turn];
   const [session, turn] = [sessionById(db, sessionId), turnById(db, last.turn.id)];
@@ -112,7 +112,7 @@ function isCredible({ notes }: Review, { updates }: Reply, observations: Grounde
   return (doubted < 2 || doubted <= observations.length / 2) && (undone < FEW_NOTES || undone <= notes.length / 2);
 }
 
-/** Returns the parts of the batch that the reply answered for. */
+/** Returns the parts of the batch that are now refined. */
 export function consolidate({ db, model }: Observer, batch: Batch, mode: Mode, reply: Reply, tokens: number): Part[] {
   const { parts, notes, question, last } = batch;
   const whole = parts.flatMap(({ events }) => events.flatMap(({ text, call }) => [text, call?.input, call?.files]));
@@ -133,7 +133,7 @@ export function consolidate({ db, model }: Observer, batch: Batch, mode: Mode, r
     applyRanking(review, ranked, [...ids.values()]);
     saveSummary(review, reply);
   }
-  // A reply that broke off answers only for the turns that it got to.
+  // After a reply that broke off, the turns after the last one that it cites are sent again.
   const cited = new Set(observations.flatMap(({ evidence }) => evidence));
   const reached = parts.findLastIndex(({ events }) => events.some(({ id }) => cited.has(id)));
   return reply.cut && reached >= 0 ? parts.slice(0, reached + 1) : parts;

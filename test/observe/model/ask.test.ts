@@ -1,7 +1,7 @@
 /** What other features use of the model: one-off questions, and finding a login. */
 import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
-import { askModel } from "../../../src/observe/model/ask.ts";
+import { askModel, promptRoom } from "../../../src/observe/model/ask.ts";
 import { findLogins } from "../../../src/observe/model/choose.ts";
 import { chargedToday } from "../../../src/observe/model/usage.ts";
 import { loadConfig } from "../../../src/settings/load.ts";
@@ -36,6 +36,15 @@ test("an answer about a limit is not taken for the provider's own notice of one"
   expect(await ask()).toEndWith("[#12].");
   mock.script = () => "You have reached your usage limit.";
   await expect(ask()).rejects.toThrow("out of credit");
+});
+
+test("a question and its reply together fit a window that the budget has narrowed", async () => {
+  using db = openDatabase(1000, `${scratch()}/mem.db`);
+  using mock = chatMock(() => "In cents.");
+  const env = { MEM_PROVIDER: "openai-compatible", MEM_BASE_URL: mock.url, MEM_DAILY_TOKEN_BUDGET: "6000" };
+  const { settings } = loadConfig(env);
+  await askModel(db, settings, 1, { system: "Answer.", user: "How are totals kept?" });
+  expect(promptRoom(db, settings) / 3 + mock.requests[0].body.max_tokens).toBe(6000);
 });
 
 test("a client counts as a login only when it says that it has one", () => {

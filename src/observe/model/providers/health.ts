@@ -16,7 +16,7 @@ const MAX_REPLY_TOKENS = 8192;
 
 /** How much is used of one of a subscription's limits, such as the weekly one. */
 export type Quota = { percent: number; resetsAt: number };
-/** The last of `count` failures in a row. It happened `at` a time, and its kind has lasted `since` a time. */
+/** The last of `count` failures in a row. `at` is its time, and `since` that of the first of its kind. */
 type Trouble = { kind: FailureKind; message: string; count: number; at: number; since: number; retryAt?: number };
 
 interface Health {
@@ -67,7 +67,8 @@ export function findWindow(observer: Observer): { tokens: number; promptBytes: n
 /** After an overflow, takes the window that the provider named, or one well under the request. False if none is smaller. */
 export function narrowWindow(observer: Observer, tokens: number, question: Question, { hints }: Failure): boolean {
   const used = byteLength(question.system + question.user) / BYTES_PER_TOKEN + question.replyTokens;
-  const window = Math.max(MIN_WINDOW_TOKENS, Math.floor(hints.window && hints.window < tokens ? hints.window : 0.6 * used));
+  const named = hints.window ?? tokens;
+  const window = Math.max(MIN_WINDOW_TOKENS, Math.floor(named < tokens ? named : 0.6 * used));
   if (window < tokens) updateHealth(observer, { narrowed: { window, at: Date.now() }, trouble: undefined });
   return window < tokens;
 }
@@ -95,14 +96,12 @@ export function describeFailure(observer: Observer, failure: Failure | Trouble):
   const { name, model, kind, settingNames: names, withheld } = observer;
   const otherModel = kind === "own" ? "Name one that the server has" : "It may be retired";
   const newKey = withheld ?? `Run \`mem config set ${names.apiKey} <key>\``;
+  const checkAddress = `Check ${names.baseUrl}, which usually ends in /v1`;
   const texts: Record<FailureKind, [cause: string, cure?: string]> = {
     key: kind === "client" ? ["is not logged in", `Run \`${name}\` and log in`] : ["refused the API key", newKey],
     credit: ["is out of credit or over its spending limit", "Add credit, or choose another provider"],
     model: [`has no model "${model}"`, `${otherModel}: run \`mem config set ${names.model} NAME\``],
-    setup: [
-      "is not set up right",
-      kind === "client" ? "Update it" : `Check ${names.baseUrl}, which usually ends in /v1`,
-    ],
+    setup: ["is not set up right", kind === "client" ? "Update it" : checkAddress],
     rate: ["is at its rate limit"],
     quota: ["has used up its quota"],
     outage: ["is unavailable"],

@@ -62,11 +62,8 @@ function createClient({ name, address, key, settings }: Observer): OpenAI {
 }
 
 /** What to change so that the server may take the request that it refused. */
-function correctDialect(
-  dialect: Dialect,
-  { images }: Question,
-  { status = 0, error, message }: APIError,
-): Dialect | undefined {
+function correctDialect(dialect: Dialect, { images }: Question, refusal: APIError): Dialect | undefined {
+  const { status = 0, error, message } = refusal;
   const said = [400, 404, 422].includes(status) ? `${message} ${JSON.stringify(error)}` : "";
   if (!dialect.limitField && /max_completion_tokens/.test(said) && /unsupported|instead/i.test(said))
     return { limitField: "max_completion_tokens" };
@@ -84,10 +81,8 @@ function readAnswer(body: string, headers: Headers): Answer {
   const completion = v.safeParse(Completion, parsed);
   if (!completion.success) {
     const what = body.trim().startsWith("<") ? "a web page" : "no chat completion";
-    throw new Failure(
-      "outage",
-      `it answered with ${body.trim() ? what : "an empty body"}, so its address may be wrong`,
-    );
+    const said = `it answered with ${body.trim() ? what : "an empty body"}, so its address may be wrong`;
+    throw new Failure("outage", said);
   }
   const { choices, usage } = completion.output;
   const [{ message, finish_reason: reason }] = choices;
@@ -102,18 +97,20 @@ function readAnswer(body: string, headers: Headers): Answer {
   };
 }
 
-/** `dialect` is what this server's errors have taught. It is stored once a request with it has been answered. */
-export async function askServer(given: Observer, question: Question, dialect = readHealth(given).dialect): Promise<Answer> {
+/** `corrected` is the dialect for another try. It is stored once the server has answered a request in it. */
+export async function askServer(given: Observer, question: Question, corrected?: Dialect): Promise<Answer> {
+  const dialect = corrected ?? readHealth(given).dialect;
   const observer = { ...given, ...dialect };
   const signal = AbortSignal.timeout(observer.settings.llmTimeoutMs);
   try {
     const request = createClient(observer).chat.completions.create(buildBody(observer, question), { signal });
     const response = await request.asResponse();
     const answer = readAnswer(await response.text(), response.headers);
+    // Ollama cuts a prompt that is too long, and answers as if nothing had happened.
     const read = answer.inputTokens;
     if (observer.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
       throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });
-    updateHealth(observer, { dialect });
+    if (corrected) updateHealth(observer, { dialect });
     return answer;
   } catch (error) {
     if (error instanceof Failure) throw error;
