@@ -70,7 +70,7 @@ const readSummary = object(Object.fromEntries(SUMMARY_FIELDS.map((field) => [fie
 const readWhole = object({
   observations: (given) => given,
   updates: (given) => toList(given).map(readUpdate),
-  ranking: (given) => toList(given).map(name),
+  ranking: (given = []) => [given].flat().map(name),
   summary: (given) => toList(given).map(readSummary),
 });
 
