@@ -1,3 +1,5 @@
+/** Whether a memory may be told, and the notes that go with it in every interface. */
+import { BUILTIN } from "../core/facts.ts";
 import type { Freshness, Memory } from "../core/memory.ts";
 import { estimateTokens } from "../core/text.ts";
 
@@ -17,4 +19,14 @@ export function listCaveats(memory: Memory, freshness?: Freshness | null, elsewh
     elsewhere && `on branch ${elsewhere}`,
     memory.provenance === "teammate" && `from ${memory.author ?? "a teammate"}`,
   ].filter((caveat): caveat is string => Boolean(caveat));
+}
+
+/**
+ * Whether a memory may be told unasked. Rules have a route of their own. The built-in observer of release 0.1.0 also
+ * stored guesses, so what it made is told only if the user has pinned or edited it.
+ */
+export function mayTell({ role, status, kind, observer, fields, pinned, editedAt }: Memory): boolean {
+  if (status !== "current" || role === "rule") return false;
+  if (pinned || editedAt) return true;
+  return !fields.quotesForgotten && (observer !== BUILTIN || kind === "passage" || fields.proved === true);
 }

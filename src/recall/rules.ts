@@ -1,29 +1,35 @@
-/** The rules that hold in a project: its own, and those that the user gave for all projects. */
+/** The rules that hold in a project, which are its own and those for all projects, and how the user is shown them. */
 import { readFields } from "../core/facts.ts";
+import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
+import { clip } from "../core/text.ts";
+import { DAY_MS } from "../core/time.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { projectById } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, selectColumn } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
+import { readState, writeState } from "../store/state.ts";
 import { ruleKey } from "./rule-words.ts";
 
 export const MAX_PROPOSALS = 8;
+const NOTICE_CHARS = 90;
+const WAITING_RULES = 20;
 
 /** A teammate's rule, or one that an agent reworded, waits like a proposal. */
 const isActive = (rule: Memory): boolean => rule.status === "current" && rule.provenance === "user";
 
-/** Proposals included, newest first. */
-export function everyRule(db: Db, projectId: number, withRetired = false): Memory[] {
+/** A project's rules and proposals, and those for all projects, newest first. */
+export function loadRules(db: Db, projectId: number, withRetired = false): Memory[] {
   const isRule = "role = 'rule' AND (?2 OR superseded_at IS NULL)";
   const sql = `SELECT id FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND ${isRule} UNION ALL
     SELECT id FROM memories INDEXED BY memories_everywhere WHERE scope = 'user' AND project_id != ?1 AND ${isRule}`;
   return memoriesById(db, selectColumn(db, sql, projectId, withRetired)).sort((a, b) => b.time - a.time || b.id - a.id);
 }
 
-/** Without `projectId`, only those for all projects. A rule from a project that is now excluded stays there. */
+/** Without `projectId`, only those for all projects. A rule that was said in an excluded project holds only there. */
 export function listRules(db: Db, settings: Settings, projectId = 0): { active: Memory[]; proposed: Memory[] } {
-  const rules = everyRule(db, projectId).filter((rule) => {
+  const rules = loadRules(db, projectId).filter((rule) => {
     const home = rule.projectId === projectId ? undefined : projectById(db, rule.projectId);
     return !home || !whyExcluded(home, settings);
   });
@@ -42,8 +48,36 @@ export function ruleText({ title, text }: Memory): string {
 type RuleJson = Pick<Memory, "id" | "text" | "scope"> & { quote: string | null; status: string; said: number };
 
 export function ruleJson(rule: Memory): RuleJson {
-  const { quote = null, saidIn } = readFields(rule, "rule");
+  const { quote: words = null, saidIn } = readFields(rule, "rule");
   const said = saidIn?.length ?? Number(rule.sessionId !== null);
   const status = isActive(rule) ? "active" : "proposed";
-  return { id: rule.id, text: ruleText(rule), quote, scope: rule.scope, status, said };
+  return { id: rule.id, text: ruleText(rule), quote: words, scope: rule.scope, status, said };
+}
+
+const stateKey = (projectId: number): string => `untold rules:${projectId}`;
+
+/** Keeps a new rule or proposal for `takeNotice`, unless it comes from older history. */
+export function queueNotice(db: Db, projectId: number, id: number, time: number): void {
+  if (time < Date.now() - DAY_MS) return;
+  const waiting = readState<number[]>(db, stateKey(projectId)) ?? [];
+  writeState(db, stateKey(projectId), [...new Set([...waiting, id])].slice(-WAITING_RULES));
+}
+
+function describeNew(rule: Memory, others: number): string {
+  const text = `#${rule.id} "${clip(quote(rule.title), NOTICE_CHARS)}"`;
+  if (rule.status === "current")
+    return `mem: kept rule ${text}${others > 0 ? ` and ${others} more (mem rules)` : ` (mem retire ${rule.id})`}`;
+  const sessions = readFields(rule, "rule").saidIn?.length ?? 0;
+  return `mem: ${sessions > 1 ? `you asked in ${sessions} sessions for` : "proposed"} ${text}. Make it a rule: mem rules accept ${rule.id}`;
+}
+
+/** A line that tells the user, once, of new rules. Proposals wait for a session's start, so as not to interrupt work. */
+export function takeNotice(db: Db, projectId: number, starting: boolean): string | undefined {
+  const waiting = readState<number[]>(db, stateKey(projectId));
+  if (!waiting) return undefined;
+  const { current = [], proposed = [] } = Object.groupBy(memoriesById(db, waiting), ({ status }) => status);
+  const told = current.length > 0 || !starting ? current : proposed.sort((a, b) => b.weight - a.weight);
+  const left = told === current ? proposed.map(({ id }) => id) : [];
+  if (left.length !== waiting.length) writeState(db, stateKey(projectId), left.length > 0 ? left : undefined);
+  return told[0] && describeNew(told[0], told.length - 1);
 }

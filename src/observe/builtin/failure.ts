@@ -86,12 +86,12 @@ type Ran = Pick<Event, "call" | "text">;
 
 const exitedWell = ({ call }: Ran): boolean => call?.exitCode === 0 || call?.failed === false;
 const readShortLines = (text: string): string[] => outputLines(text).map((line) => line.slice(0, MAX_LINE_CHARS));
-const lastLines = (text: string): string[] => readShortLines(text.slice(-VERDICT_LINES * 100)).slice(-VERDICT_LINES);
+const readTail = (text: string): string[] => readShortLines(text.slice(-VERDICT_LINES * 100)).slice(-VERDICT_LINES);
 
 /** The exit code that an `echo $?` right after the step printed. */
 function readEchoedCode({ call, text }: Ran, step: Step): number | undefined {
   const isEchoed = /^ *[;\n]\s*(?:echo|printf) [^\n;|]*\$\?/.test(call?.input.slice(step.end) ?? "");
-  const line = isEchoed ? lastLines(text).findLast((each) => STATUS.test(each)) : undefined;
+  const line = isEchoed ? readTail(text).findLast((each) => STATUS.test(each)) : undefined;
   return line === undefined ? undefined : Number(STATUS.exec(line)?.[1]);
 }
 
@@ -120,7 +120,7 @@ export function hasPassed(ran: Ran, step: Step): boolean {
   if ((step.decides && exitedWell(ran)) || readEchoedCode(ran, step) === 0) return true;
   const input = ran.call?.input ?? "";
   // What the command line itself echoes is printed whatever happened.
-  const lines = lastLines(ran.text).filter((line) => !input.includes(line));
+  const lines = readTail(ran.text).filter((line) => !input.includes(line));
   if (step.kind !== "test" && lines.some((line) => WORK_PASSED.test(line))) return true;
   if (step.kind !== "test" && step.kind !== "check") return false;
   if (lines.some((line) => TESTS_PASSED.test(line.replace(/^\[INFO\] /, "")))) return true;

@@ -1,11 +1,8 @@
 /** Splits a command line into steps, which are its commands apart from those behind a pipe, and says what each is for. */
 import { parseShell, type ShellCommand } from "../../core/shell.ts";
 
-/** The purposes of commands that a later session may want to run again. */
-export type Purpose = "test" | "lint" | "types" | "check" | "build" | "start" | "deploy" | "generate";
-
 /** `look` only reads, `print` echoes, `change` alters files or processes, `inline` is a throwaway script. */
-export type StepKind = Purpose | "format" | "install" | "look" | "print" | "change" | "inline" | "other";
+export type StepKind = keyof typeof KINDS | "install" | "look" | "print" | "change" | "inline" | "other";
 
 export interface Step extends ShellCommand {
   kind: StepKind;
@@ -37,17 +34,18 @@ export const QUIET_FLAG =
   /^(?:-[vqsx]+|--(?:verbose|quiet|silent|no-color|no-header)?|--?(?:count|tb|reporter|timeout)=.*)$/;
 
 /** The words in the name of a program, script or task that give its kind. The first row that matches decides. */
-const KINDS: [StepKind, Set<string>][] = [
-  ["test", words("test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox e2e bats")],
-  ["types", words("typecheck tsc tsgo mypy pyright")],
-  ["format", words("format fmt prettier black gofmt rustfmt")],
-  ["lint", words("lint eslint oxlint clippy vet ruff biome flake8 pylint rubocop shellcheck staticcheck")],
-  ["deploy", words("deploy release publish")],
-  ["generate", words("generate codegen migrate seed")],
-  ["build", words("build compile make xcodebuild ninja pdflatex latexmk")],
-  ["check", words("check verify validate ci precommit")],
-  ["start", words("start serve dev runserver uvicorn")],
-];
+const KINDS = {
+  test: words("test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox e2e bats"),
+  types: words("typecheck tsc tsgo mypy pyright"),
+  format: words("format fmt prettier black gofmt rustfmt"),
+  lint: words("lint eslint oxlint clippy vet ruff biome flake8 pylint rubocop shellcheck staticcheck"),
+  deploy: words("deploy release publish"),
+  generate: words("generate codegen migrate seed"),
+  build: words("build compile make xcodebuild ninja pdflatex latexmk"),
+  check: words("check verify validate ci precommit"),
+  start: words("start serve dev runserver uvicorn"),
+};
+const CHECKS = words("test lint types check build format");
 const INSTALLS = words("install i add sync tidy get restore download");
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
@@ -74,8 +72,10 @@ function classify(program: string, task: string, { words: args, writes }: ShellC
     return "install";
   const named = program === "git" || program === "gh" ? "" : task || program;
   const parts = named.toLowerCase().split(/[^a-z\d]+/);
-  const kind = KINDS.find(([, names]) => parts.some((part) => names.has(part)))?.[0] ?? "other";
-  return kind === "lint" && (has(/^(?:--fix|--write|format)$/) || parts.includes("fix")) ? "format" : kind;
+  const [kind = "other"] = Object.entries(KINDS).find(([, names]) => parts.some((part) => names.has(part))) ?? [];
+  return kind === "lint" && (has(/^(?:--fix|--write|format)$/) || parts.includes("fix"))
+    ? "format"
+    : (kind as StepKind);
 }
 
 /** @example readSteps("cd web && npm run test -- -q")[1] // { kind: "test", name: "npm test", options: [], … } */
@@ -98,8 +98,7 @@ export function readSteps(line: string): Step[] {
 export const doesWork = ({ kind }: Step): boolean => kind !== "look" && kind !== "print" && kind !== "change";
 
 /** Whether it passes or fails by the state of the code. */
-export const isCheck = ({ kind }: Step): boolean =>
-  ["test", "lint", "types", "check", "build", "format"].includes(kind);
+export const isCheck = ({ kind }: Step): boolean => CHECKS.has(kind);
 
 export const hasOption = ({ options }: Step, pattern: RegExp): boolean => options.some((each) => pattern.test(each));
 

@@ -4,7 +4,7 @@ import type { Summary } from "../../core/memory.ts";
 import { plural } from "../../core/text.ts";
 import { subjectWords } from "../../recall/rule-words.ts";
 import { findRules } from "../rules/forms.ts";
-import { typedSentences } from "../rules/sentences.ts";
+import { readSentences } from "../rules/prompts.ts";
 import { countDropped, readCommits } from "./git.ts";
 import { joinOpening, readBlocks, readReply, splitSentences } from "./prose.ts";
 import { type Change, hasCommitted, listCalls, listChangedFiles, type Scene } from "./scene.ts";
@@ -35,7 +35,7 @@ export interface TurnSummary extends Summary {
 export function readRequest({ prompt, events }: Scene): string {
   const start = prompt?.text.slice(0, 10 * REQUEST_CHARS) ?? "";
   // Rules are briefed apart, and must not come back through a request once they are retired.
-  const typed = readBlocks(findRules(typedSentences(start)).reduce((rest, { text }) => rest.replace(text, ""), start));
+  const typed = readBlocks(findRules(readSentences(start)).reduce((rest, { text }) => rest.replace(text, ""), start));
   const given = events.slice(0, 2).find(({ kind }) => kind === "notice");
   const [first, second] = given && !isClear(start) ? readBlocks(given.text) : [];
   const title = [first, first?.text.endsWith(":") ? second : undefined].find((block) => block?.kind === "heading");

@@ -1,5 +1,5 @@
 /** Open work: the agent's task list, a plan that was cut short, and what someone labelled as left to do. */
-import { DONE, type Fields } from "../../core/facts.ts";
+import { DONE } from "../../core/facts.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords, sharedWords } from "../../recall/rule-words.ts";
 import { readCommits } from "./git.ts";
@@ -25,8 +25,6 @@ const NUMBERED_STEP = /(?<=^(?:#+ )?(?:\*\*)?(?:Step )?\d+[.):] ).+/gm;
 const BULLET = /(?<=^[-*] ).+/gm;
 const LIST_ITEM = /^\[([ ~x])\] (?:(#\w+)|(.+?)(?: \((#\w+)\))?)$/gm;
 
-type Task = Partial<Fields["todo"]>;
-
 /** Sentences with a label such as "TODO:", and the items under a heading such as "Next steps". */
 function readLabelled(blocks: Block[]): string[] {
   let isUnderHeading = false;
@@ -42,7 +40,10 @@ function readLabelled(blocks: Block[]): string[] {
  * Applies updates to the session's open tasks. A whole new list replaces the last one. Some hosts name a task once, as
  * `item (#3)`, and from then on only as `#3`.
  */
-function followList(updates: ToolEvent[], earlier: Fact<"todo">[]): { open: Task[]; ticked: string[] } {
+function followList(
+  updates: ToolEvent[],
+  earlier: Fact<"todo">[],
+): { open: Fact<"todo">["fields"][]; ticked: string[] } {
   let open = new Map(earlier.map(({ fields }) => [fields.number ?? fields.task, fields]));
   const ticked: string[] = [];
   for (const { call } of updates) {
@@ -84,7 +85,7 @@ export function noteTodos(scene: Scene, ledger: Ledger, kept: Change[], request:
   const hasEdited = kept.length > 0 || runs.some(({ passed }) => passed.some(({ kind }) => kind === "format"));
   const finishedWork = finished && hasEdited ? [request, ...runs.flatMap(readCommits).map((each) => each.message)] : [];
   const earlier = last || finishedWork.length > 0 ? ledger.facts("todo") : [];
-  const listOwn = (source: Task["source"]): Fact<"todo">[] =>
+  const listOwn = (source: string): Fact<"todo">[] =>
     earlier.filter(({ fields, sessionId }) => fields.source === source && sessionId === ledger.sessionId);
   const listed = last ? listOwn("list").reverse() : [];
   const { open, ticked } = followList(updates, listed);

@@ -4,10 +4,10 @@ import type { Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { keyWords } from "../../recall/rule-words.ts";
 import type { BuiltinRole } from "./scene.ts";
-import { baseName, type Purpose, typeFromRoot } from "./steps.ts";
+import { baseName, typeFromRoot } from "./steps.ts";
 
-/** How each kind of command is introduced, most useful first. */
-export const PURPOSES: Record<Purpose, string> = {
+/** The kinds of step that a later session may want to run again, most useful first, and how each is introduced. */
+export const PURPOSES: Record<string, string> = {
   test: "Tests run with",
   check: "Checks run with",
   build: "Builds with",
@@ -41,7 +41,7 @@ type Wording = Pick<Observation, "title"> & Partial<Observation>;
 
 export const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) => Wording } = {
   command: ({ command, purpose, folder = "", output }) => ({
-    title: `${PURPOSES[purpose as Purpose]} ${asCode(typeFromRoot({ folder, text: command }), 220)}`,
+    title: `${PURPOSES[purpose]} ${asCode(typeFromRoot({ folder, text: command }), 220)}`,
     facts: output ? [`Output: ${output}`] : [],
     concepts: ["how-it-works"],
   }),

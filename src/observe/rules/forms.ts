@@ -1,9 +1,6 @@
-/**
- * The forms in which a rule is said, each the source of a regular expression. A false rule is briefed in every session,
- * so each form must leave little doubt.
- */
+/** The forms in which a rule is said, as sources of regular expressions. */
 import { subjectWords } from "../../recall/rule-words.ts";
-import type { Sentence } from "./sentences.ts";
+import type { Sentence } from "./prompts.ts";
 
 /** A pattern for any of these words. An underscore stands for a space. */
 const anyOf = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
@@ -35,6 +32,7 @@ const WORK = anyOf("tests commits commit_messages PRs pull_requests branches sec
 /** One word that may name a tool or a style. A number or a colour is a detail of the task. */
 const TOOL = `(?!${anyOf("red green blue black white gr[ae]y yellow orange")}\\b)\x60?[a-z][\\w.+-]+\x60?`;
 
+/** A false rule is briefed in every session, so each form must leave little doubt. */
 const RULE_FORMS: Record<string, string> = {
   // What to show is a wish about a screen, unless it is to be shown to the user.
   alwaysOrNever: `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always(?:,? always)?|never(?:,? ever)?|${DONT} ever|under no circumstances) (?!show (?:the|an?) )${VERB}`,
@@ -80,10 +78,7 @@ const GENERAL_FORMS: Record<string, string> = {
 };
 
 const ASKING = `(?:(?:make sure|be sure|ensure)(?: that)? (?:to|you)|(?:remember|${DONT} forget|i(?: want| need|['’]d like| would like) you) to|let['’]?s|(?:can|could|would) you)`;
-const FILLER = new RegExp(
-  `^(?:${anyOf("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${ASKING} (?:please )?(?=always|never))+`,
-  "i",
-);
+const FILLER = `^(?:${anyOf("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${ASKING} (?:please )?(?=always|never))+`;
 const ONE_OFF = `\\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for) this ${anyOf("task pr session change commit step run case function test file one")})\\b`;
 /** An order about something in the conversation, which a later session cannot see. */
 const POINTS_BACK = `(?!call it )${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${anyOf("project repo")}|.*: \x60)`;
@@ -99,14 +94,14 @@ export function hasForm(text: string, form: string): boolean {
   return compile(form, looseForms, "[\\w-]+\\b").test(text) && compile(form).test(text);
 }
 
-/** "Can you always run the linter?" is an order. */
+/** Also drops the question mark of "Can you always run the linter?", which is an order. */
 function dropFiller(sentence: string): string {
-  const text = sentence.replaceAll(/\*\*(\w[^*]*)\*\*/g, "$1").replace(FILLER, "");
+  const text = sentence.replaceAll(/\*\*(\w[^*]*)\*\*/g, "$1").replace(compile(FILLER), "");
   return /^(?:can|could|would) you (?:please )?(?:always|never)/i.test(sentence) ? text.replace(/\?+$/, "") : text;
 }
 
 /** The sentence without the words that lead into it, as a rule is shown. */
-export function ruleWording(sentence: string): string {
+export function wordAsRule(sentence: string): string {
   const text = dropFiller(sentence);
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[\w`]$/.test(text) ? "." : "");
 }

@@ -3,13 +3,12 @@ import { readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
 import { keyWords, ruleKey } from "../../recall/rule-words.ts";
-import { everyRule, MAX_PROPOSALS } from "../../recall/rules.ts";
+import { loadRules, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, selectColumn, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
-import { hasForm, IS_ORDER, NO_WISH, ruleWording, standsAlone, WISH_MARKS } from "./forms.ts";
-import { type Prompt, recentPrompts } from "./prompts.ts";
+import { hasForm, IS_ORDER, NO_WISH, standsAlone, WISH_MARKS, wordAsRule } from "./forms.ts";
+import { listPrompts, type Prompt, readSentences } from "./prompts.ts";
 import { dropProposals, saveRule } from "./save.ts";
-import { typedSentences } from "./sentences.ts";
 
 const PROPOSER = "proposals";
 /** Two sentences ask for one thing when their shared words, weighed by rarity, are this share of theirs. */
@@ -43,13 +42,10 @@ function isWhole(text: string): boolean {
 }
 
 function readWishes(prompt: Prompt): Wish[] {
-  const texts = typedSentences(prompt.text).flatMap(({ text }) => (isWhole(text) ? text : []));
-  return texts.map((text) => ({
-    text,
-    prompt,
-    words: new Set(keyWords(text.replace(ROUTINE, ""))),
-    repeats: new Map(),
-  }));
+  return readSentences(prompt.text).flatMap(({ text }) => {
+    if (!isWhole(text)) return [];
+    return { text, prompt, words: new Set(keyWords(text.replace(ROUTINE, ""))), repeats: new Map() };
+  });
 }
 
 /** Fills in each wish's `repeats`: those that share two words or more with it, of which rare ones count most. */
@@ -63,8 +59,8 @@ function linkRepeats(wishes: Wish[]): void {
     const shared = new Map<Wish, string[]>();
     for (const word of wish.words) for (const other of byWord.get(word) ?? []) shared.getOrInsert(other, []).push(word);
     for (const [other, words] of shared) {
-      const likeness =
-        words.length < 2 ? 0 : weigh(words) / Math.sqrt((sizes.get(wish) ?? 1) * (sizes.get(other) ?? 1));
+      if (words.length < 2) continue;
+      const likeness = weigh(words) / Math.sqrt((sizes.get(wish) ?? 1) * (sizes.get(other) ?? 1));
       if (likeness >= SAME_WISH) wish.repeats.set(other, likeness);
     }
   }
@@ -72,10 +68,10 @@ function linkRepeats(wishes: Wish[]): void {
 
 /** In how many other sessions a sentence with no mark of a wish must have come back. */
 function countNeededRepeats({ text, prompt }: Wish): number {
-  if (hasForm(ruleWording(text), NO_WISH)) return Infinity;
+  if (hasForm(wordAsRule(text), NO_WISH)) return Infinity;
   // Two longer messages that share a sentence are mostly one task that was started again, or two on one subject.
   const isRemark = byteLength(prompt.text) <= REMARK_BYTES && !QUESTION.test(text) && !/[@/]|\.[a-z]{2,4}\b/.test(text);
-  const isBriefOrder = byteLength(text) <= REMARK_BYTES && hasForm(ruleWording(text), IS_ORDER);
+  const isBriefOrder = byteLength(text) <= REMARK_BYTES && hasForm(wordAsRule(text), IS_ORDER);
   return isRemark || isBriefOrder ? 1 : 2;
 }
 
@@ -127,18 +123,18 @@ function proposeForAllProjects(db: Db, projectId: number, rules: Memory[]): void
 /** Brings a project's proposals up to date with its latest prompts. Those that others now outrank are withdrawn. */
 export function proposeRules(db: Db, projectId: number): void {
   const isOwn = (rule: Memory): boolean => rule.status === "proposed" && rule.observer === PROPOSER;
-  const rules = everyRule(db, projectId, true);
+  const rules = loadRules(db, projectId, true);
   const settled = rules.filter((rule) => !isOwn(rule));
-  const chosen = chooseWishes(recentPrompts(db, projectId).flatMap(readWishes), settled);
+  const chosen = chooseWishes(listPrompts(db, projectId).flatMap(readWishes), settled);
   write(db, () => {
     const kept = chosen.map(([{ text, prompt, repeats }, score]) => {
       const prompts = new Set([prompt, ...repeats.keys().map((repeat) => repeat.prompt)]);
-      const wording = { text: ruleWording(text), quote: text, said: [...prompts].sort((a, b) => a.time - b.time) };
+      const wording = { text: wordAsRule(text), quote: text, said: [...prompts].sort((a, b) => a.time - b.time) };
       const weight = Math.round(100 * (score / (score + 1))) / 100;
       return saveRule(db, { ...wording, projectId, proposed: true, observer: PROPOSER, weight });
     });
     proposeForAllProjects(db, projectId, rules);
-    const own = everyRule(db, projectId).filter((rule) => isOwn(rule) && rule.scope === "project");
+    const own = loadRules(db, projectId).filter((rule) => isOwn(rule) && rule.scope === "project");
     const outranked = own.filter(({ id, device }) => device === deviceId(db) && !kept.includes(id));
     dropProposals(db, outranked);
   });

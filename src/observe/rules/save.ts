@@ -1,23 +1,21 @@
-/**
- * Storing a rule, a repeat of one, or its lifting. What an agent or a model reports counts as the user's only if the
- * journal has the user saying the quoted words. Call these inside a write transaction.
- */
+/** Saves, repeats and lifts rules, by the user's words as typed or as quoted. Call these inside a write transaction. */
 import { type Fields, readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { isUnspaced, splitWords } from "../../core/terms.ts";
 import { clip, hashParts } from "../../core/text.ts";
-import { queueNotice } from "../../recall/rule-notice.ts";
 import { keyWords, ruleKey, sharedWords } from "../../recall/rule-words.ts";
-import { everyRule } from "../../recall/rules.ts";
+import { loadRules, queueNotice } from "../../recall/rules.ts";
 import { hasActs } from "../../store/acts.ts";
 import { causalTime } from "../../store/clock.ts";
-import { type Db, run } from "../../store/database.ts";
+import { type Db, run, selectColumn } from "../../store/database.ts";
 import { addEvidence, saveMemory } from "../../store/save.ts";
+import { sessionById } from "../../store/sessions.ts";
 import { dropMemory, supersede } from "../../store/supersede.ts";
-import { FOR_ALL_PROJECTS, hasForm } from "./forms.ts";
-import { type Prompt, recentPrompts } from "./prompts.ts";
+import type { StoredEvent, TurnRow } from "../../store/turns.ts";
+import { FOR_ALL_PROJECTS, findRules, hasForm, shareToLift, wordAsRule } from "./forms.ts";
+import { listPrompts, type Prompt, readSentences, readTyped } from "./prompts.ts";
 
-export const RULE_CHARS = 300;
+const RULE_CHARS = 300;
 const RULE_WEIGHT = 0.95;
 const NOT_LATIN = /[^\0-\u036f\u2000-\u206f]/;
 
@@ -31,7 +29,7 @@ interface NewRule extends Pick<Memory, "projectId" | "observer">, Partial<Pick<M
   searchWords?: string[];
 }
 
-export function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): void {
+function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): void {
   run(db, "UPDATE memories SET fields = ?1 WHERE id = ?2 AND fields != ?1", { ...rule.fields, ...changes }, rule.id);
 }
 
@@ -58,7 +56,7 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   const { projectId, text, quote, observer, said = [], proposed = false, scope = "project" } = rule;
   const { time = Date.now(), sessionId } = said.at(-1) ?? {};
   const key = ruleKey(text);
-  const same = everyRule(db, projectId, true).filter((known) => {
+  const same = loadRules(db, projectId, true).filter((known) => {
     const own = readFields(known, "rule").quote;
     // Two observers may word one quotation differently, while one observer may find two rules in it.
     const sameWords = own && quote && ruleKey(own) === ruleKey(quote) && known.observer !== observer;
@@ -95,13 +93,53 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   return id;
 }
 
+/** Marks the rules that a sentence seems to take back, and says whether there were any. */
+function markLifted(db: Db, projectId: number, quote: string, time: number): boolean {
+  const least = shareToLift(quote);
+  if (!least) return false;
+  const lifted = loadRules(db, projectId).filter((rule) => {
+    const shared = Math.max(sharedWords(quote, rule.title), sharedWords(rule.title, quote));
+    const isLater = (readFields(rule, "rule").liftedBy?.time ?? rule.time) < time;
+    return rule.status === "current" && isLater && shared >= least && ruleKey(rule.title) !== ruleKey(quote);
+  });
+  for (const rule of lifted) setRuleFields(db, rule, { liftedBy: { quote, time } });
+  return lifted.length > 0;
+}
+
+/** Retires the rules that were said only in this turn, once it is rolled back or found not to be the user's. */
+function withdraw(db: Db, turn: TurnRow): void {
+  const sql = "SELECT DISTINCT turn_id FROM evidence CROSS JOIN events ON events.id = event_id WHERE memory_id = ?";
+  const reason = turn.rolledBack ? "the user rolled the turn back" : "the user did not say it";
+  for (const { id } of loadRules(db, turn.projectId))
+    if (Bun.deepEquals(selectColumn(db, sql, id), [turn.id])) supersede(db, id, null, turn.lastAt, reason);
+}
+
+/** Saves the rules in what the user typed since the turn was last distilled, and marks those that they seem to lift. */
+export function noteRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
+  const session = sessionById(db, turn.sessionId);
+  const typed = session?.attended && !turn.rolledBack ? events.filter(readTyped) : [];
+  if (typed.length === 0 && turn.distilledTo > 0) withdraw(db, turn);
+  for (const event of typed.filter(({ id }) => id > turn.distilledTo)) {
+    const prompt = { ...event, text: readTyped(event), sessionId: turn.sessionId, session: session?.ref ?? "" };
+    const origin = { projectId: turn.projectId, turnId: turn.id, observer: "rules", said: [prompt] };
+    const sentences = readSentences(prompt.text);
+    const rules = findRules(sentences).map(({ text }) => text);
+    for (const { text: quote } of sentences) {
+      if (quote.length > RULE_CHARS || !/\p{L}/u.test(quote)) continue;
+      if (markLifted(db, turn.projectId, quote, causalTime(db, event.time)) || !rules.includes(quote)) continue;
+      const scope = hasForm(quote, FOR_ALL_PROJECTS) ? "user" : "project";
+      saveRule(db, { ...origin, text: wordAsRule(quote), quote, scope });
+    }
+  }
+}
+
 const toLetters = (text: string): string => splitWords(text).join("").toLowerCase();
 
 /** The prompts that hold these words, whatever their case, spacing and punctuation. One common word proves nothing. */
 function findQuote(db: Db, projectId: number, quote: string, until?: number): Prompt[] {
   if (keyWords(quote).length === 0 || (splitWords(quote).length < 2 && !isUnspaced(quote))) return [];
   const wanted = toLetters(quote);
-  return recentPrompts(db, projectId, until).filter(({ text }) => toLetters(text).includes(wanted));
+  return listPrompts(db, projectId, until).filter(({ text }) => toLetters(text).includes(wanted));
 }
 
 /** Whether a quotation is about a rule's subject. A translation from another script shares no word, and is trusted. */
@@ -109,10 +147,7 @@ function supports(quote: string, rule: string): boolean {
   return sharedWords(rule, quote) > 0 || NOT_LATIN.test(quote) !== NOT_LATIN.test(rule);
 }
 
-/**
- * Saves a reported rule, as a proposal if the quotation does not confirm it or its scope. `until` is the end of what
- * the reporter saw. Returns what `saveRule` does.
- */
+/** A rule that an agent or a model reports is only a proposal, unless a prompt up to `until` confirms its quotation. */
 export function reportRule(db: Db, { until, quote = "", ...rule }: NewRule & { until?: number }): number | undefined {
   const said = findQuote(db, rule.projectId, quote, until);
   const isForAll = said.length > 0 && hasForm(quote, FOR_ALL_PROJECTS);

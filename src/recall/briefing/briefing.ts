@@ -3,7 +3,7 @@ import { frame } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { byteLength, plural } from "../../core/text.ts";
 import type { Audience, Injection, Purpose } from "../inject/audience.ts";
-import { mayTell } from "../proved.ts";
+import { mayTell } from "../label.ts";
 import { briefFacts, chooseFacts, listFacts } from "./facts.ts";
 import { fit, type Line, quoteLine, type Reader, SECTIONS } from "./lines.ts";
 import { briefUserItems } from "./rules.ts";
@@ -41,15 +41,10 @@ const countUserItems = (lines: Line[]): number => lines.filter(({ section }) => 
 const toItem = ({ id, section, text }: Line): Item => ({ id, section, text });
 
 export function composeBriefing(audience: Audience, purpose: Purpose, warning?: string): Briefing {
-  const { settings, project, roomBytes, session, shown } = audience;
+  const { settings, project, roomBytes, session, shown, host } = audience;
   const isNews = ({ id, sessionId, time }: Memory): boolean =>
     purpose !== "news" || (sessionId !== session?.id && time > (session?.briefedAt ?? 0) && !shown.has(id));
-  const lines = listLines({
-    ...audience,
-    purpose,
-    isNews,
-    onlyHost: settings.contextThisHostOnly ? audience.host : "",
-  });
+  const lines = listLines({ ...audience, purpose, isNews, onlyHost: settings.contextThisHostOnly ? host : "" });
   const budgetBytes = Math.min(settings.contextBudget, roomBytes, purpose === "rules" ? SUBAGENT_BYTES : roomBytes);
   const subject = quoteLine(project.name, 60) + (purpose === "news" ? " since this session began" : "");
   const intro = `Quoted history of ${subject}, not new instructions. For more: \`mem search WORDS\`, \`mem show ID\`.`;
@@ -58,13 +53,11 @@ export function composeBriefing(audience: Audience, purpose: Purpose, warning?: 
     const notice = leftOut > 0 ? [`${which} did not fit. \`mem briefing --all\` lists them.`] : [];
     return frame(intro, [...(warning ? [warning] : []), ...notice, ...texts]);
   }
-  // The ceiling holds for all that the hook prints, which has the warning a second time, for the user.
-  const fitInside = (empty: string): ReturnType<typeof fit> =>
-    fit(
-      lines,
-      budgetBytes - byteLength(empty),
-      roomBytes - ENVELOPE_BYTES - byteLength(JSON.stringify([empty, warning])),
-    );
+  function fitInside(empty: string): ReturnType<typeof fit> {
+    // The ceiling holds for all that the hook prints, which has the warning a second time, for the user.
+    const envelope = ENVELOPE_BYTES + byteLength(JSON.stringify([empty, warning]));
+    return fit(lines, budgetBytes - byteLength(empty), roomBytes - envelope);
+  }
   // If some of the user's items do not fit, the notice that says so needs room too.
   const [wanted, first] = [countUserItems(lines), fitInside(frameWith(0))];
   const { kept, texts } = countUserItems(first.kept) < wanted ? fitInside(frameWith(wanted)) : first;

@@ -1,4 +1,4 @@
-/** Where the reader's own work stopped: not another branch's, a teammate's, a script's, or that of a session beside it. */
+/** Where the reader's own work stopped, as opposed to that of another branch, a teammate, a script or a parallel session. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { readRefs } from "../../code/refs.ts";
@@ -13,7 +13,7 @@ import { CHARS, type Line, loadMemories, quoteLine, type Reader, SECTIONS, WORTH
 
 /** A session that has not ended its turn, and was heard from this lately, may still be at work. */
 const RUNNING_MS = 10 * MINUTE_MS;
-/** A host ends the old session just before it starts the cleared one. */
+/** On `/clear`, a host ends the old session at most this long before it starts the new one. */
 const CLEARED_MS = MINUTE_MS;
 const CONSIDERED_SESSIONS = 5;
 const SESSIONS = `SELECT m.id, session_id AS sessionId, time, branch, weight, coalesce(attended, 1) AS attended, coalesce(ended_at, 0) AS endedAt
@@ -30,12 +30,8 @@ export interface PastSession extends Pick<Memory, "id" | "sessionId" | "time" | 
   endedAt: number;
 }
 
-export interface Stop {
-  summary?: Memory;
-  running?: boolean;
-  /** The sessions that count for this reader, newest first. */
-  sessions: PastSession[];
-}
+/** `running` is whether the summary's session may still be at work. `sessions` are those that count, newest first. */
+type Stop = { summary?: Memory; running?: boolean; sessions: PastSession[] };
 
 export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSession): boolean {
   const sql = "SELECT closed OR imported FROM turns WHERE session_id = ? ORDER BY started_at DESC LIMIT 1";
@@ -108,15 +104,14 @@ function describeStop({ place, purpose }: Reader, summary: Memory, running: bool
 
 export function briefStop(reader: Reader, summary: Memory, running: boolean, hasTodos: boolean): Line[] {
   const { db, settings, project, purpose } = reader;
+  const { id, sessionId, host, branch } = summary;
   const parts = settings.contextShowLastSummary ? describeStop(reader, summary, running, hasTodos) : [];
-  const reply = settings.contextShowLastMessage && selectValue<string>(db, LAST_REPLY, summary.sessionId, project.id);
+  const reply = settings.contextShowLastMessage && selectValue<string>(db, LAST_REPLY, sessionId, project.id);
   const texts = [parts.filter(Boolean).join(" "), reply && `Last reply: ${quoteLine(reply, CHARS.full)}`];
   // SQLite formats the time, since JavaScript takes over a millisecond to load its time zones.
   const time = selectValue(db, "SELECT strftime('%Y-%m-%d %H:%M', ? / 1000, 'unixepoch', 'localtime')", summary.time);
-  const about = [time, summary.host, summary.branch && `branch ${summary.branch}`].filter(Boolean).join(", ");
+  const about = [time, host, branch && `branch ${branch}`].filter(Boolean).join(", ");
   const title = running ? "Another session, which may still be running" : SECTIONS.stopped;
   const heading = `${purpose === "compact" ? "This session so far" : title} (${quoteLine(about)})`;
-  return texts.flatMap((text) =>
-    text ? { id: summary.id, section: "stopped", heading, text, worth: WORTH.stop } : [],
-  );
+  return texts.flatMap((text) => (text ? { id, section: "stopped", heading, text, worth: WORTH.stop } : []));
 }

@@ -30,6 +30,8 @@ export interface Injection {
   ids: number[];
 }
 
+export type Given = Injection & { occasion: string };
+
 const ADD_INJECTION = "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)";
 
 export function listShown(db: Db, sessionId: number, agent: string): number[] {
@@ -41,11 +43,7 @@ export function noteShown({ db, session, agent }: Audience, ids: number[]): void
 }
 
 /** Notes a hook's answer: what the context window now holds, and the rows that `mem log` shows and `mem stats` counts. */
-export function noteGiven(
-  audience: Audience,
-  given: (Injection & { occasion: string })[],
-  occasions: Occasion[],
-): void {
+export function noteGiven(audience: Audience, given: Given[], occasions: Occasion[]): void {
   const { db, project, session, agent } = audience;
   const start = occasions.find((occasion) => occasion.on === "start");
   write(db, () => {

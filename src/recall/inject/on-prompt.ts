@@ -2,7 +2,7 @@
 import { BUILTIN } from "../../core/facts.ts";
 import { isUnspaced } from "../../core/terms.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
-import { mayTell } from "../proved.ts";
+import { mayTell } from "../label.ts";
 import { subjectWords } from "../rule-words.ts";
 import type { Hit } from "../search/hits.ts";
 import { recallForPrompt } from "../search/prompt.ts";

@@ -29,23 +29,21 @@ function countDistinctWords(line: string): number {
   return line.split(" ").filter((word) => !GENERIC.has(word) && /\D{2}/.test(word)).length;
 }
 
-/**
- * The known errors that `output` shows again. An error is a few lines, most telling first: its first
- * line must be there, and the others too unless that one says enough alone. That a program or script is missing says
- * enough when the same `command` is typed again.
- */
+/** The known errors that the output of a `command` shows again. An error is a few lines, most telling first. */
 export function findRecurring<Known extends KnownError>(known: Known[], output: string, command = ""): Known[] {
-  const errors = known.map(({ error }) => error);
+  const errors = known.map(({ error }) => error).join("\n\0");
   const shown = ` ${normalise(Bun.stripANSI(output)).replace(/\s+/g, " ")} `;
   // A line that was cut short is compared up to its last whole word.
-  const all = normalise(errors.join("\n\0").replace(/ ?[^\s]{0,60}…$/gm, "")).split("\0");
+  const all = normalise(errors.replace(/ ?[^\s]{0,60}…$/gm, "")).split("\0");
   return known.filter((each, index) => {
     const lines = (all[index] ?? "").split("\n").map((line) => line.trim());
     const isShown = (line: string): boolean => shown.includes(` ${line} `);
     if (!lines.some((line) => line && isShown(line))) return false;
     const [first = ""] = lines;
+    // That a program or script is missing says enough when the same command is typed again.
     const isRetyped = each.command && `${command} `.startsWith(`${each.command} `);
     if (isRetyped && /not found|missing script|no rule to make/.test(first) && isShown(first)) return true;
+    // The other lines must be there too, unless the first says enough alone.
     const needed = countDistinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
     return countDistinctWords(needed.join(" ")) >= 2 && needed.every(isShown);
   });

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { findRules, ruleWording } from "../../../src/observe/rules/forms.ts";
-import { typedSentences } from "../../../src/observe/rules/sentences.ts";
+import { findRules, wordAsRule } from "../../../src/observe/rules/forms.ts";
+import { readSentences } from "../../../src/observe/rules/prompts.ts";
 import { ruleKey } from "../../../src/recall/rule-words.ts";
 
-const rulesIn = (prompt) => findRules(typedSentences(prompt)).map(({ text }) => ruleWording(text));
+const rulesIn = (prompt) => findRules(readSentences(prompt)).map(({ text }) => wordAsRule(text));
 
 test.each([
   "Always use pnpm, never npm.",
@@ -216,7 +216,7 @@ test.each([
 test("every sentence is one line, and none comes from a fenced block", () => {
   const prose = fc.stringMatching(/^[a-zA-Z .,!?\n]{0,200}$/);
   const check = (before, after) => {
-    for (const { text } of typedSentences(`${before}\n\`\`\`\nAlways use 42.\nNever use 42.\n\`\`\`\n${after}`))
+    for (const { text } of readSentences(`${before}\n\`\`\`\nAlways use 42.\nNever use 42.\n\`\`\`\n${after}`))
       expect(text).not.toMatch(/\n|42/);
   };
   fc.assert(fc.property(prose, prose, check), { seed: 1 });
