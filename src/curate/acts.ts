@@ -6,14 +6,13 @@ import type { Memory } from "../core/memory.ts";
 import { readActs, recordAct } from "../store/acts.ts";
 import { fingerprint } from "../store/content.ts";
 import { type Db, write } from "../store/database.ts";
-import { ownWords } from "../store/erase.ts";
-import { memoriesById, requireMemory } from "../store/memories.ts";
-import { selectColumn } from "../store/sql.ts";
+import { matchOwnWords } from "../store/erase.ts";
+import { memoryById, requireMemory, selectMemories } from "../store/memories.ts";
 import { findKeyWords, outdateEchoes, supersede, yieldToNewer } from "../store/supersede.ts";
 
 const CORRECTED = "corrected";
 
-function act(db: Db, id: number, work: (memory: Memory) => void): void {
+function actOn(db: Db, id: number, work: (memory: Memory) => void): void {
   write(db, () => work(requireMemory(db, id)));
 }
 
@@ -27,7 +26,7 @@ export function recordEdit(db: Db, before: Memory, after: Memory = before): void
 
 /** Stops telling a memory. Nothing is deleted. */
 export function retire(db: Db, id: number, reason: string = "retired by the user"): void {
-  act(db, id, ({ gid }) => recordAct(db, gid, "status", { reason, by: null }));
+  actOn(db, id, ({ gid }) => recordAct(db, gid, "status", { reason, by: null }));
 }
 
 /** Closes a to-do. */
@@ -37,12 +36,12 @@ export function finish(db: Db, id: number): void {
 
 /** Makes a retired, finished or superseded memory current again. A dropped proposal is a proposal again. */
 export function restore(db: Db, id: number): void {
-  act(db, id, ({ gid }) => recordAct(db, gid, "status", { reason: null, by: null }));
+  actOn(db, id, ({ gid }) => recordAct(db, gid, "status", { reason: null, by: null }));
 }
 
 /** Makes a rule the user's own, and says that it holds. A teammate can no longer reword it. */
 export function accept(db: Db, id: number): void {
-  act(db, id, (memory) => {
+  actOn(db, id, (memory) => {
     if (memory.provenance === "teammate") recordEdit(db, memory);
     recordAct(db, memory.gid, "accept", {});
     restore(db, id);
@@ -50,18 +49,17 @@ export function accept(db: Db, id: number): void {
 }
 
 export function setScope(db: Db, id: number, scope: Scope): void {
-  act(db, id, ({ gid }) => recordAct(db, gid, "scope", { scope }));
+  actOn(db, id, ({ gid }) => recordAct(db, gid, "scope", { scope }));
 }
 
 /** A pinned memory is current. Once unpinned it is what it was before, or gives way to a newer value. */
 export function setPinned(db: Db, id: number, pinned: boolean): void {
-  act(db, id, (memory) => {
+  actOn(db, id, (memory) => {
     const { gid, status, subject, reason, supersededBy } = memory;
     if (pinned && memory.provenance === "teammate") recordEdit(db, memory);
-    if (pinned && memory.supersededAt !== null && !(subject && supersededBy) && !readActs(db, gid).status?.reason) {
-      const by = memoriesById(db, [supersededBy ?? 0])[0]?.gid ?? null;
-      recordAct(db, gid, "status", { reason: reason ?? status, by });
-    }
+    // An observer's reason for retiring it is kept as an act, so that unpinning can retire it again.
+    if (pinned && memory.supersededAt !== null && !(subject && supersededBy) && !readActs(db, gid).status?.reason)
+      recordAct(db, gid, "status", { reason: reason ?? status, by: memoryById(db, supersededBy)?.gid ?? null });
     recordAct(db, gid, "pin", { pinned });
     if (!pinned) yieldToNewer(db, id);
   });
@@ -69,13 +67,11 @@ export function setPinned(db: Db, id: number, pinned: boolean): void {
 
 /** The current observations that a passage states. Of several, those that share the most words with the correction. */
 function findStatedIn(db: Db, passage: Memory, correction: Memory): Memory[] {
-  const sql =
-    "SELECT DISTINCT memory_id FROM evidence WHERE event_id IN (SELECT event_id FROM evidence WHERE memory_id = ?)";
-  const stated = memoriesById(db, selectColumn(db, sql, passage.id)).filter(
-    (memory) => memory.kind === "observation" && memory.supersededAt === null && ownWords(memory)?.test(passage.text),
-  );
-  const shared = ({ title }: Memory): number =>
-    findKeyWords(title).intersection(findKeyWords(correction.text || correction.title)).size;
+  const where = `+m.kind = 'observation' AND m.superseded_at IS NULL
+    AND m.id IN (SELECT other.memory_id FROM evidence own JOIN evidence other USING (event_id) WHERE own.memory_id = ?)`;
+  const stated = selectMemories(db, where, passage.id).filter((memory) => matchOwnWords(memory)?.test(passage.text));
+  const corrected = findKeyWords(correction.text || correction.title);
+  const shared = ({ title }: Memory): number => findKeyWords(title).intersection(corrected).size;
   const most = Math.max(stated.length > 1 ? 1 : 0, ...stated.map(shared));
   return stated.filter((memory) => shared(memory) === most && memory.id !== correction.id);
 }
@@ -85,7 +81,7 @@ function findStatedIn(db: Db, passage: Memory, correction: Memory): Memory[] {
  * observation that was made of its sentence. An agent cannot replace what the user has acted on.
  */
 export function correct(db: Db, id: number, correctionId: number, by: "user" | "agent" = "user"): void {
-  act(db, id, (named) => {
+  actOn(db, id, (named) => {
     const correction = requireMemory(db, correctionId);
     if (id === correctionId) return;
     // The memory may be dated after its correction, by another device's clock.

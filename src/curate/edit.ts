@@ -20,18 +20,16 @@ export function cleanTypedText(text: string): string {
   return scrub(text).replace(/\r\n?/g, "\n").trim();
 }
 
-/** A note that gives one `NAME=value` is the current value of that name, for whatever its other words say. */
+/** A note with one `NAME=value` has that name and its other words as its subject: `value:PORT staging`. */
 export function noteSubject(text: string): string | undefined {
   const assignments = text.length <= SUBJECT_CHARS ? [...text.matchAll(/\b([A-Z][A-Z0-9_]+)=\S+/g)] : [];
   const [only] = assignments;
   if (!only || assignments.length > 1) return undefined;
-  const words =
-    text
-      .replace(only[0], " ")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
-  const context = words.filter((word) => !isStopWord(word) && !/^(use[sd]?|set|new)$/.test(word));
-  return [`value:${only[1]}`, ...context].join(" ");
+  const rest = text.replace(only[0], " ").toLowerCase();
+  const context = rest
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.filter((word) => !isStopWord(word) && !/^(use[sd]?|set|new)$/.test(word));
+  return [`value:${only[1]}`, ...(context ?? [])].join(" ");
 }
 
 type Wording = Partial<Pick<Memory, "type" | "title" | "text" | "facts">>;

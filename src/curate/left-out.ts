@@ -8,8 +8,7 @@ import type { Db } from "../store/database.ts";
 
 /** A warning for whoever saved or pinned this memory, when its project's briefing cannot hold all the user's own items. */
 export async function warnOfLeftOut(db: Db, memory: Memory, place: Place): Promise<string | undefined> {
-  const project = projectById(db, memory.projectId);
-  const leftOut = project ? (await nextBriefing(db, loadConfig().settings, project, place)).leftOut : 0;
+  const { leftOut } = await nextBriefing(db, loadConfig().settings, projectById(db, memory.projectId), place);
   if (leftOut === 0) return undefined;
   const count = plural(leftOut, "pin, rule or note does", "pins, rules or notes do");
   return `${count} not fit in the briefing. Retire some (\`mem briefing --all\` lists them), or raise contextBudget.`;

@@ -1,12 +1,11 @@
 /** Saving what the user, or the agent at work, wants later sessions to know. */
 import { MemError } from "../core/errors.ts";
-import type { AnyFields, Scope } from "../core/facts.ts";
+import type { Scope } from "../core/facts.ts";
 import { stripFrames } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { clip, hashParts, oneLine } from "../core/text.ts";
-import { reportLifting, reportRule } from "../observe/rules/quoted.ts";
-import { saveRule } from "../observe/rules/save.ts";
+import { reportLifting, reportRule, saveRule } from "../observe/rules/save.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { scrubNote } from "../privacy/note.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
@@ -25,6 +24,8 @@ const NOTE_WEIGHT = 0.95;
 
 export const NOTE_ROLES = ["rule", "gotcha", "dead-end", "todo", "decision", "note"] as const;
 type NoteRole = (typeof NOTE_ROLES)[number];
+/** The field that takes the title of a note with this role. */
+const TITLE_FIELDS: Partial<Record<NoteRole, string>> = { todo: "task", decision: "choice", "dead-end": "tried" };
 
 export interface Note {
   text: string;
@@ -44,22 +45,10 @@ export interface Note {
   replaces?: string | number;
 }
 
-interface Closing {
-  reason: string;
-  quote?: string;
-  done?: boolean;
-}
-
-function makeFields(role: NoteRole, text: string): AnyFields {
-  if (role === "todo") return { task: text };
-  if (role === "decision") return { choice: text };
-  return role === "dead-end" ? { tried: text } : {};
-}
-
 function saveAsRule(db: Db, note: Note, text: string, projectId: number): number | undefined {
   const rule = { projectId, text: oneLine(text), scope: note.scope ?? "project" };
   return note.by === "user"
-    ? saveRule(db, { ...rule, quote: rule.text, said: [], proposed: false, observer: "manual" })
+    ? saveRule(db, { ...rule, quote: rule.text, observer: "manual" })
     : reportRule(db, { ...rule, quote: cleanTypedText(note.quote ?? text), observer: "agent" });
 }
 
@@ -71,7 +60,7 @@ function saveAsNote(db: Db, note: Note, text: string, projectId: number, old?: M
     gid: hashParts(crypto.randomUUID()),
     kind: "observation",
     role,
-    fields: makeFields(role, title),
+    fields: TITLE_FIELDS[role] ? { [TITLE_FIELDS[role]]: title } : {},
     type: oneLine(cleanTypedText(note.type ?? "")).toLowerCase() || usualType,
     title,
     text,
@@ -103,10 +92,8 @@ export function remember(db: Db, note: Note): Memory {
   if (note.pinned && note.by === "agent")
     throw new MemError("only the user can pin. Save it without --pin, and ask them to run `mem pin` with its id");
   const text = cleanTypedText(stripFrames(note.text));
-  if (!text)
-    throw new MemError(
-      note.text.trim() ? "nothing is left to remember once private text is removed" : "there is no text to remember",
-    );
+  if (!note.text.trim()) throw new MemError("there is no text to remember");
+  if (!text) throw new MemError("nothing is left to remember once private text is removed");
   const old = findReplaced(db, note);
   const id = write(db, () => {
     const projectId = old?.projectId ?? (note.project ?? ensureProject(db, note.place)).id;
@@ -132,22 +119,20 @@ function describeRule({ id, project, status, scope }: Memory): string {
 }
 
 /** What to answer once a note is saved: where it went, what it replaced, what was taken out, and what no longer fits. */
-export async function describeSaved(
-  db: Db,
-  saved: Memory,
-  { text, title = "", replaces, place }: Note,
-): Promise<string> {
+export async function describeSaved(db: Db, saved: Memory, note: Note): Promise<string> {
+  const { text, title = "", replaces, place } = note;
   const old = replaces === undefined ? undefined : requireMemory(db, replaces);
   const head = saved.role === "rule" ? describeRule(saved) : `Saved #${saved.id} in ${saved.project}`;
-  return [
+  const sentences = [
     `${head}${old?.supersededAt ? `, in place of #${old.id}` : ""}.`,
     old && !old.supersededAt && old.id !== saved.id && `#${old.id} stays until the user retires it.`,
     scrubNote(`${title}\n${text}`).removed,
     saved.provenance === "user" && (await warnOfLeftOut(db, saved, place)),
-  ]
-    .filter(Boolean)
-    .join(" ");
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
+
+type Closing = { reason: string; quote?: string; done?: boolean };
 
 /** An agent finishes a to-do, or says that a fact no longer holds. A rule ends only on the user's quoted words. */
 export function closeAsAgent(db: Db, memory: Memory, { reason, quote, done }: Closing): string {

@@ -6,14 +6,14 @@ import { loadMode } from "../observe/model/modes.ts";
 import { parseProjectList } from "../projects/lists.ts";
 import { loadConfig, parseSetting } from "../settings/load.ts";
 import { requireKey, saveSettings } from "../settings/save.ts";
-import { databasePath, openDatabase } from "../store/database.ts";
+import { databasePath, openDatabase, selectColumn } from "../store/database.ts";
 
 /** The names that the mode gives its observations, and those that stored memories have. */
 function listKnown(field: "types" | "concepts"): string[] {
   using db = existsSync(databasePath()) ? openDatabase() : undefined;
   const sql = `SELECT DISTINCT ${field === "types" ? "type FROM memories" : "value FROM memories, json_each(concepts)"}
     WHERE kind = 'observation'`;
-  const stored = db?.query(sql).values().flat().filter(Boolean).map(String) ?? [];
+  const stored = db ? selectColumn<string>(db, sql).filter(Boolean) : [];
   const inMode = Object.keys(loadMode(loadConfig().settings.mode)[field]);
   return [...new Set([...inMode, ...(field === "types" ? ROLES : []), ...stored])];
 }

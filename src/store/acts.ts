@@ -7,9 +7,8 @@ import { readFields, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { causalTime } from "./clock.ts";
 import { fingerprint, setContent } from "./content.ts";
-import type { Db } from "./database.ts";
-import { memoriesById, memoryByGid, updateMemory } from "./memories.ts";
-import { run, selectRows } from "./sql.ts";
+import { type Db, hasRow, run, selectRows } from "./database.ts";
+import { memoryByGid, memoryById, updateMemory } from "./memories.ts";
 import { findTombstoneTime } from "./tombstones.ts";
 
 interface ActValues {
@@ -32,7 +31,7 @@ export type Acts = { [Kind in keyof ActValues]?: ActValues[Kind] & { clock: numb
 export const HAS_ACTS = "(pinned OR EXISTS (SELECT 1 FROM acts a WHERE a.gid = memories.gid AND a.kind != 'pin'))";
 
 export function hasActs(db: Db, id: number): boolean {
-  return db.query(`SELECT 1 FROM memories WHERE id = ? AND ${HAS_ACTS}`).get(id) !== null;
+  return hasRow(db, `SELECT 1 FROM memories WHERE id = ? AND ${HAS_ACTS}`, id);
 }
 
 function readStoredActs(db: Db, gid: string): Acts {
@@ -40,7 +39,7 @@ function readStoredActs(db: Db, gid: string): Acts {
   return Object.fromEntries(rows.map(({ kind, clock, value }) => [kind, { clock, ...JSON.parse(value) }]));
 }
 
-/** The acts that hold. Forgetting a correction takes it back. */
+/** The acts in force. A memory that was retired for a correction is not retired once that correction is forgotten. */
 export function readActs(db: Db, gid: string): Acts {
   const acts = readStoredActs(db, gid);
   if (acts.status?.by && findTombstoneTime(db, acts.status.by) !== undefined) delete acts.status;
@@ -51,20 +50,18 @@ export function readActs(db: Db, gid: string): Acts {
 export function mergeActs(db: Db, gid: string, acts: Acts): boolean {
   const sql = `INSERT OR REPLACE INTO acts SELECT ?1, ?2, ?3, ?4
     WHERE NOT EXISTS (SELECT 1 FROM acts WHERE gid = ?1 AND kind = ?2 AND (clock, value) >= (?3, ?4))`;
-  const kept = Object.entries(acts).filter(
-    ([kind, { clock, ...value }]) => db.query(sql).run(gid, kind, clock, JSON.stringify(value)).changes > 0,
-  );
-  return kept.length > 0;
+  const results = Object.entries(acts).map(([kind, { clock, ...value }]) => run(db, sql, gid, kind, clock, value));
+  return results.some(({ changes }) => changes > 0);
 }
 
-/** Records an act, after all that this device has seen, and applies it. Call it inside a write transaction. */
+/** Records an act, dated after all that this device has seen, and applies it. Call it inside a write transaction. */
 export function recordAct<Kind extends keyof Acts>(db: Db, gid: string, kind: Kind, value: ActValues[Kind]): void {
   const earlier = Object.values(readStoredActs(db, gid)).map(({ clock }) => clock + 1);
   mergeActs(db, gid, { [kind]: { clock: Math.max(causalTime(db, Date.now()), ...earlier), ...value } });
   applyActs(db, gid);
 }
 
-/** A pin keeps a memory current unless it was retired later. Restoring or editing does until the user's own words replace it. */
+/** A pinned memory is current unless it was retired later. A restored or edited one is, until the user replaces it. */
 function applyStatus(db: Db, memory: Memory, { pin, status, edit }: Acts): void {
   const pinned = pin?.pinned && pin.clock >= (status?.clock ?? 0);
   if (status?.reason && !pinned) {
@@ -73,7 +70,7 @@ function applyStatus(db: Db, memory: Memory, { pin, status, edit }: Acts): void 
     const successor = status.by ? (by ?? memory.supersededBy) : null;
     updateMemory(db, memory.id, { superseded_at: status.clock, superseded_by: successor, reason: status.reason });
   } else if (pinned || status || edit?.current) {
-    const [successor] = memoriesById(db, [memory.supersededBy ?? 0]);
+    const successor = memoryById(db, memory.supersededBy);
     const later = successor && successor.time >= Math.max(status?.clock ?? 0, edit?.clock ?? 0);
     const overruled = !pin?.pinned && later && successor.provenance === "user" && successor.supersededBy !== memory.id;
     if (!overruled) updateMemory(db, memory.id, { superseded_at: null, superseded_by: null, reason: null });
@@ -87,6 +84,7 @@ export function applyActs(db: Db, gid: string): void {
   if (!memory) return;
   const { edit, pin, accept, scope } = acts;
   const { liftedBy, ...unlifted } = readFields(memory, "rule");
+  // Accepting a rule again answers an earlier report that the user had lifted it.
   const settled = liftedBy && accept && liftedBy.time <= accept.clock;
   setContent(db, memory.id, { ...memory, ...edit, fields: settled ? unlifted : memory.fields });
   // Release 0.1.0 made fingerprints another way, and a repeat of a retired fact is known by this one.

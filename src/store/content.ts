@@ -2,12 +2,13 @@
 import { type AnyFields, readFields } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { extraTerms, splitWords } from "../core/terms.ts";
-import type { Db } from "./database.ts";
+import { type Db, hasRow, run } from "./database.ts";
 
 export interface Content extends Partial<Pick<Memory, "title" | "text" | "facts" | "concepts" | "files" | "fields">> {
   type: string;
 }
 
+/** As much of a memory, stored or not, as tells whether another says the same. */
 export type Claim = Content & Pick<Memory, "kind"> & Partial<Pick<Memory, "role" | "subject" | "sessionId">>;
 
 /** The commands and values of release 0.1.0 have no fields. What identifies one is read from that release's wording. */
@@ -28,12 +29,12 @@ function listIdentifyingParts(memory: Claim): unknown[] {
   const fact = { role, fields: recoverFields(memory) };
   const [{ command, folder }, { name = "", value }] = [readFields(fact, "command"), readFields(fact, "value")];
   if (subject && command) return [role, command, folder];
-  // A variable's name tells values apart. A label is only one way to word it.
+  // The name counts when it is a variable's, such as PORT. Any other label may be worded in several ways.
   if (subject && value) return [role, value, /^[A-Z\d_]+$/.test(name) && name];
   return [role, title.toLowerCase(), subject ?? files, role === "note" && text];
 }
 
-/** Equal for repeats: passages with one text in a session, or observations of one fact. The latter on any device. */
+/** Equal for passages with the same text in one session, and for observations of the same fact on any device. */
 export function fingerprint(memory: Claim): number {
   return Number(Bun.hash.xxHash3(listIdentifyingParts(memory).join("\0")) >> 12n);
 }
@@ -49,8 +50,9 @@ export function wordingValues(content: Content): string[] {
 
 /** Replaces what a memory says. When nothing differs it writes nothing, so its index entries and vector stay. */
 export function setContent(db: Db, id: number, content: Content): void {
-  db.query(
-    `UPDATE memories SET (${WORDING}) = (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-     WHERE id = ?9 AND (type, title, text, facts, concepts, files, fields) != (?1, ?2, ?3, ?4, ?5, ?6, ?7)`,
-  ).run(...wordingValues(content), id);
+  const values = wordingValues(content);
+  // Asked apart from the update, whose triggers take half a millisecond to compile.
+  const stored = "SELECT type, title, text, facts, concepts, files, fields FROM memories WHERE id = ?";
+  if (hasRow(db, `SELECT 1 WHERE (${stored}) = (?, ?, ?, ?, ?, ?, ?)`, id, ...values.slice(0, -1))) return;
+  run(db, `UPDATE memories SET (${WORDING}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...values, id);
 }

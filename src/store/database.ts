@@ -49,7 +49,7 @@ let sqliteVersion: string | undefined;
 
 /** On macOS, Bun uses the system's SQLite, which is 3.39 on macOS 13. Elsewhere it brings a current one. */
 function isOlderThan(db: Db, version: string): boolean {
-  sqliteVersion ??= String(db.query("SELECT sqlite_version()").values()[0]);
+  sqliteVersion ??= String(selectValue(db, "SELECT sqlite_version()"));
   return Bun.semver.order(sqliteVersion, version) < 0;
 }
 
@@ -76,7 +76,7 @@ export function write<Result>(db: Db, work: () => Result): Result {
 }
 
 export function schemaVersion(db: Db): number {
-  const version = db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
+  const version = selectValue(db, "PRAGMA user_version") ?? 0;
   if (version <= MIGRATIONS.length) return version;
   throw new StoreError(
     `${databasePath()} was written by a newer mem (schema ${version}; this one knows ${MIGRATIONS.length}). Upgrade mem`,

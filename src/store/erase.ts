@@ -3,9 +3,8 @@
 import type { Role } from "../core/facts.ts";
 import { type Memory, SUMMARY_FIELDS } from "../core/memory.ts";
 import { type Claim, recoverFields, setContent } from "./content.ts";
-import { type Db, IN_LIST } from "./database.ts";
+import { type Db, IN_LIST, run, selectColumn, selectValue, updateRow } from "./database.ts";
 import { selectMemories } from "./memories.ts";
-import { selectColumn } from "./sql.ts";
 import { readEvents, rewriteEvent, type StoredEvent } from "./turns.ts";
 
 export const ERASED = "[forgotten]";
@@ -14,9 +13,9 @@ const PHRASE_BYTES = 3;
 /** More than a passage holds. A pattern for a whole long note would be too large to compile. */
 const PHRASE_CHARS = 2000;
 const SENTENCE_CHARS = 12;
-const SENTENCES = 100;
+const MOST_SENTENCES = 100;
 /** Joins a call's input to its output, as one passage may span both. It counts as white space. */
-const JOINT = "\n\u2029\ufeff\n";
+const SEPARATOR = "\n\u2029\ufeff\n";
 
 /** The fields that quote events. The others, such as the command that printed a value, only say where it was found. */
 const QUOTING: Partial<Record<Role, string[]>> = {
@@ -36,28 +35,28 @@ const QUOTING: Partial<Record<Role, string[]>> = {
 const LETTER = /[0-9a-z\u00c0-\u052f]/i;
 
 /** Matches only whole words, so that forgetting "3000" leaves "13000". */
-function phrasePattern(phrase: string): string {
+function matchPhrase(phrase: string): string {
   const words = phrase.split(/\s+/).map((word) => RegExp.escape(word));
   const start = LETTER.test(phrase.charAt(0)) ? `(?<!${LETTER.source})` : "";
   return start + words.join("\\s+") + (LETTER.test(phrase.slice(-1)) ? `(?!${LETTER.source})` : "");
 }
 
-function findAny(phrases: string[]): RegExp | undefined {
+function matchAnyPhrase(phrases: string[]): RegExp | undefined {
   const spellings = phrases
     .map((phrase) => phrase.trim().slice(0, PHRASE_CHARS))
     .flatMap((phrase) => [phrase, phrase.normalize("NFC"), phrase.normalize("NFD")])
     .filter((phrase) => Buffer.byteLength(phrase) >= PHRASE_BYTES)
     .sort((a, b) => b.length - a.length);
-  return spellings.length > 0 ? new RegExp([...new Set(spellings)].map(phrasePattern).join("|"), "gi") : undefined;
+  return spellings.length > 0 ? new RegExp([...new Set(spellings)].map(matchPhrase).join("|"), "gi") : undefined;
 }
 
-/** Finds the memory's own words where they are quoted, whatever their letter case and spacing. Undefined when it has none. */
-export function ownWords(memory: Claim): RegExp | undefined {
+/** A pattern that finds the memory's words where they are quoted, in any letter case and spacing, if it has any. */
+export function matchOwnWords(memory: Claim): RegExp | undefined {
   const { kind, role, title = "", text = "" } = memory;
   const quoted = Object.entries(recoverFields(memory)).filter(([name]) => role && QUOTING[role]?.includes(name));
-  const sentences = text.split(/(?<=[.!?。])\s+|\n/, SENTENCES).filter(({ length }) => length >= SENTENCE_CHARS);
+  const sentences = text.split(/(?<=[.!?。])\s+|\n/, MOST_SENTENCES).filter(({ length }) => length >= SENTENCE_CHARS);
   const phrases = kind === "passage" ? [text, ...sentences] : [...quoted.map(([, value]) => `${value}`), title, text];
-  return findAny(phrases.map((phrase) => phrase.replace(/…|(?<![./\s])[.!。]$/g, "")));
+  return matchAnyPhrase(phrases.map((phrase) => phrase.replace(/…|(?<![./\s])[.!。]$/g, "")));
 }
 
 /** The observations and summaries that hold the words, in the sessions that a memory was made in. */
@@ -75,21 +74,21 @@ export function quotesForgotten({ fields, editedAt, pinned }: Pick<Memory, "fiel
 }
 
 function eraseFromEvent(db: Db, { id, text, call }: StoredEvent, words: RegExp): boolean {
-  const whole = [call?.input ?? "", text, call?.purpose ?? ""].join(JOINT);
-  const erased = whole.replace(words, (found) => found.split(JOINT).fill(ERASED).join(JOINT));
+  const whole = [call?.input ?? "", text, call?.purpose ?? ""].join(SEPARATOR);
+  const erased = whole.replace(words, (found) => found.split(SEPARATOR).fill(ERASED).join(SEPARATOR));
   if (erased === whole) return false;
-  const [input = "", output = "", purpose] = erased.split(JOINT);
+  const [input = "", output = "", purpose] = erased.split(SEPARATOR);
   rewriteEvent(db, id, { text: output, call: call && { ...call, input, purpose: purpose || undefined } });
   return true;
 }
 
 /** A turn's summary is a copy of some of its text, from which the session's summary is made. */
 function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string): void {
-  const stored = db.query<{ summary: string | null }, [number]>("SELECT summary FROM turns WHERE id = ?").get(turnId);
-  const summary = JSON.parse(stored?.summary ?? "null", (name, part) =>
-    SUMMARY_FIELDS.some((field) => field === name) ? erase(part) : part,
+  const stored = selectValue<string>(db, "SELECT summary FROM turns WHERE id = ?", turnId) ?? "null";
+  const summary = JSON.parse(stored, (name, part) =>
+    SUMMARY_FIELDS.some((each) => each === name) ? erase(part) : part,
   );
-  db.query("UPDATE turns SET erased = 1, summary = ? WHERE id = ?").run(summary && JSON.stringify(summary), turnId);
+  updateRow(db, "turns", turnId, { erased: true, summary });
 }
 
 /**
@@ -97,12 +96,12 @@ function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string):
  * its own events only. Returns how many events changed.
  */
 export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number {
-  const words = memory.kind !== "summary" && (memory.sessionId || evidence.length > 0) && ownWords(memory);
+  const words = memory.kind !== "summary" && (memory.sessionId || evidence.length > 0) && matchOwnWords(memory);
   if (!words) return 0;
   const mark = `UPDATE memories SET fields = json_set(fields, '$.quotesForgotten', json('true'))
     WHERE id = ? AND edited_at IS NULL AND (kind = 'summary' OR role = 'outcome')`;
-  for (const { id } of findQuotes(db, words, memory, evidence)) db.query(mark).run(id);
-  const exact = (memory.kind === "passage" && findAny([memory.text ?? ""])) || words;
+  for (const { id } of findQuotes(db, words, memory, evidence)) run(db, mark, id);
+  const exact = (memory.kind === "passage" && matchAnyPhrase([memory.text ?? ""])) || words;
   const erase = (text: string): string => text.replace(words, ERASED);
   let changed = 0;
   for (const turnId of selectColumn(db, `SELECT DISTINCT turn_id FROM events WHERE id ${IN_LIST}`, evidence)) {

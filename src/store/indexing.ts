@@ -1,11 +1,13 @@
 /** Keeping the keyword index true where its triggers are too slow, or not enough. */
 import { fold, respelledWords, splitIdentifier, splitWords } from "../core/terms.ts";
-import { type Db, write } from "./database.ts";
+import { type Db, hasRow, run, selectRows, write } from "./database.ts";
 import { measureIndex, vocabulary } from "./keywords.ts";
 import { INDEX_ENTRIES } from "./migrations/passages.ts";
 import { readState, writeState } from "./state.ts";
 
 const HELD = "WHERE id > (SELECT after FROM keywords_held)";
+const COUNT_HELD = `INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories NOT INDEXED ${HELD}
+  GROUP BY project_id ON CONFLICT DO UPDATE SET memories = memories + excluded.memories`;
 
 /**
  * Runs `work` in a write transaction, and indexes the memories that it adds in one step at its end. FTS5 writes a
@@ -13,14 +15,11 @@ const HELD = "WHERE id > (SELECT after FROM keywords_held)";
  */
 export function indexingTogether<Result>(db: Db, work: () => Result): Result {
   return write(db, () => {
-    db.query("INSERT INTO keywords_held SELECT coalesce(max(id), 0) FROM memories").run();
+    run(db, "INSERT INTO keywords_held SELECT coalesce(max(id), 0) FROM memories");
     const result = work();
-    db.query(`${INDEX_ENTRIES} ${HELD} ORDER BY key`).run();
-    db.query(
-      `INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories NOT INDEXED ${HELD} GROUP BY project_id
-       ON CONFLICT DO UPDATE SET memories = memories + excluded.memories`,
-    ).run();
-    db.query("DELETE FROM keywords_held").run();
+    run(db, `${INDEX_ENTRIES} ${HELD} ORDER BY key`);
+    run(db, COUNT_HELD);
+    run(db, "DELETE FROM keywords_held");
     return result;
   });
 }
@@ -33,7 +32,7 @@ const REBUILD = "INSERT INTO keywords (keywords) VALUES ('rebuild')";
 
 /** False for a store that was made with a SQLite too old for `secure-delete`. */
 function erasesAtOnce(db: Db): boolean {
-  return db.query("SELECT 1 FROM keywords_config WHERE k = 'secure-delete' AND v = 1").get() !== null;
+  return hasRow(db, "SELECT 1 FROM keywords_config WHERE k = 'secure-delete' AND v = 1");
 }
 
 /**
@@ -44,7 +43,7 @@ function rewriteIndex(db: Db): void {
   const merge = `INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
     INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x');`;
   // Without `secure-delete`, old entries were moved between pages, which leaves copies that only emptying them clears.
-  const rebuilds = !erasesAtOnce(db) || measureIndex(db, undefined).memories < REBUILT_MEMORIES;
+  const rebuilds = !erasesAtOnce(db) || measureIndex(db).memories < REBUILT_MEMORIES;
   db.run(rebuilds ? REBUILD : merge.repeat(2));
 }
 
@@ -53,7 +52,7 @@ function rewriteIndex(db: Db): void {
  * whole index is then written again without them. Call it inside a write transaction.
  */
 export function unindexingTogether(db: Db, count: number, work: () => void): void {
-  const few = Math.max(FEW_MEMORIES, measureIndex(db, undefined).memories / REWRITES_PER_DELETE);
+  const few = Math.max(FEW_MEMORIES, measureIndex(db).memories / REWRITES_PER_DELETE);
   const many = count > few && erasesAtOnce(db);
   if (many) db.run("INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 0)");
   work();
@@ -76,10 +75,10 @@ export function respellOldMemories(db: Db): boolean {
   if (!last) return false;
   const before = Math.max(0, last - RESPELLED_TOGETHER);
   write(db, () => {
-    const sql = "SELECT id, title || ' ' || text || ' ' || terms FROM memories WHERE id > ? AND id <= ?";
-    for (const [id, text] of db.query(sql).values(before, last) as [number, string][]) {
+    const sql = "SELECT id, title || ' ' || text || ' ' || terms AS text FROM memories WHERE id > ? AND id <= ?";
+    for (const { id, text } of selectRows<{ id: number; text: string }>(db, sql, before, last)) {
       const words = respelledWords(text).join(" ");
-      if (words) db.query("UPDATE memories SET terms = terms || ' ' || ? WHERE id = ?").run(words, id);
+      if (words) run(db, "UPDATE memories SET terms = terms || ' ' || ? WHERE id = ?", words, id);
     }
     writeState(db, "respell", before || undefined);
   });
@@ -87,17 +86,17 @@ export function respellOldMemories(db: Db): boolean {
 }
 
 /** Any large file holds shorter runs of letters by chance. */
-const TELLING_BYTES = 4;
+const REVEALING_BYTES = 4;
 
-/** Even with `secure-delete`, FTS5 keeps the start of each page's first word after that word is gone. */
-function hasStaleLabel(db: Db, removed?: string): boolean {
-  const labels = `SELECT DISTINCT CAST(substr(term, 2) AS TEXT) AS label FROM keywords_idx WHERE length(term) > ${TELLING_BYTES}
-    AND (?1 IS NULL OR substr(label, 1, 3) IN (SELECT value FROM json_each(?1)) OR unicode(label) > 127)`;
-  const starts = removed && splitWords(removed).flatMap((word) => [word, ...splitIdentifier(word)]);
-  const next = `SELECT CAST(term AS BLOB) FROM ${vocabulary(db, "instance")} WHERE term >= label LIMIT 1`;
-  const stale = `SELECT 1 FROM (${labels}) WHERE instr((${next}), CAST(label AS BLOB)) IS NOT 1 LIMIT 1`;
-  const wanted = starts ? JSON.stringify([...new Set(starts.map((word) => fold(word).slice(0, 3)))]) : null;
-  return db.query(stale).get(wanted) !== null;
+/** Even with `secure-delete`, FTS5 labels each page with the start of its first word after that word is gone. */
+function hasStaleLabel(db: Db, removed: string = ""): boolean {
+  const words = splitWords(removed).flatMap((word) => [word, ...splitIdentifier(word)]);
+  const starts = removed ? [...new Set(words.map((word) => fold(word).slice(0, 3)))] : null;
+  // Outside ASCII, FTS5 may spell a word otherwise than `fold` does, so all such labels are checked.
+  const labels = `SELECT DISTINCT CAST(substr(term, 2) AS TEXT) AS label FROM keywords_idx WHERE length(term) > ${REVEALING_BYTES}
+    AND (?1 IS NULL OR substr(label, 1, 3) IN (SELECT value FROM json_each(?1)) OR ?2 AND unicode(label) > 127)`;
+  const inUse = `SELECT 1 FROM ${vocabulary(db, "instance")} WHERE term BETWEEN label AND label || x'ff'`;
+  return hasRow(db, `SELECT 1 FROM (${labels}) WHERE NOT EXISTS (${inUse})`, starts, /[^\0-~]/.test(removed));
 }
 
 /** Leaves no deleted word in the index. Giving the text that was `removed` makes it quick. */

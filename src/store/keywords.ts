@@ -1,8 +1,8 @@
 /** Reading the keyword index. It says only which memories hold a term, since its own ranking reads a row for each. */
-import type { Db } from "./database.ts";
+import { type Db, selectColumn, selectRow, selectValue } from "./database.ts";
 import { PROJECT_SHIFT, SOURCES } from "./migrations/passages.ts";
 
-/** A memory's id times the number of `SOURCES`, plus its place among them. */
+/** A memory that holds a term, and what kind of text it is: its id times `SOURCES.length`, plus an index of `SOURCES`. */
 export type Posting = number;
 
 /** Matches the memories that hold `all` of these words, or any of `or`. Each must be one word, as `splitWords` gives them. */
@@ -13,20 +13,17 @@ export interface Lookup {
   or?: string[];
 }
 
-const EVERYWHERE = "AND ?3 IS NULL";
-const IN_PROJECT = `AND rowid BETWEEN ?3 << ${PROJECT_SHIFT} AND (?3 + 1) << ${PROJECT_SHIFT}`;
-
 export const postingId = (posting: Posting): number => Math.floor(posting / SOURCES.length);
 
 /** Oldest first within a project. Words are always quoted, so no text is ever read as FTS5 syntax. */
 export function findPostings(db: Db, { all, prefix, or = [] }: Lookup, projectId?: number, limit = -1): Posting[] {
+  const inProject = `AND rowid BETWEEN ?3 << ${PROJECT_SHIFT} AND (?3 + 1) << ${PROJECT_SHIFT}`;
   // With a bare parameter as its limit, SQLite would prepare the statement again for each call.
-  const sql = `SELECT json_group_array(key & ${2 ** PROJECT_SHIFT - 1}) AS postings FROM
-    (SELECT rowid AS key FROM keywords WHERE keywords MATCH ?1 ${projectId === undefined ? EVERYWHERE : IN_PROJECT} LIMIT ?2 + 0)`;
+  const sql = `SELECT json_group_array(key & ${2 ** PROJECT_SHIFT - 1}) FROM (SELECT rowid AS key FROM keywords
+    WHERE keywords MATCH ?1 ${projectId === undefined ? "AND ?3 IS NULL" : inProject} LIMIT ?2 + 0)`;
   const required = all.map((word) => `"${word}"${prefix ? "*" : ""}`).join(" AND ");
   const match = [required, ...or.map((word) => `"${word}"`)].join(" OR ");
-  const row = db.query<{ postings: string }, [string, number, number | null]>(sql).get(match, limit, projectId ?? null);
-  return JSON.parse(row?.postings ?? "[]") as Posting[];
+  return JSON.parse(selectValue<string>(db, sql, match, limit, projectId) ?? "[]") as Posting[];
 }
 
 /** The name of a table of the index's stems, with a row for each stem or for each of its memories. */
@@ -38,17 +35,12 @@ export function vocabulary(db: Db, rows: "row" | "instance"): string {
 /** The stems of all projects that start with `start`, commonest first. */
 export function listStems(db: Db, start: string): string[] {
   const sql = `SELECT term FROM ${vocabulary(db, "row")} WHERE term >= ?1 AND term < ?1 || char(65535) ORDER BY doc DESC`;
-  return db.query(sql).values(start).flat() as string[];
+  return selectColumn<string>(db, sql, start);
 }
 
-export interface Extent {
-  /** How many memories the project has, or all projects. */
-  memories: number;
-  lastId: number;
-}
-
-export function measureIndex(db: Db, projectId: number | undefined): Extent {
+/** How many memories the project has, or all projects, and the highest id in the store. */
+export function measureIndex(db: Db, projectId?: number): Record<"memories" | "lastId", number> {
   const sql = `SELECT total(memories) AS memories, (SELECT coalesce(max(id), 0) FROM memories) AS lastId
     FROM keyword_counts WHERE project_id = coalesce(?, project_id)`;
-  return db.query(sql).get(projectId ?? null) as Extent;
+  return selectRow(db, sql, projectId) ?? { memories: 0, lastId: 0 };
 }

@@ -1,32 +1,26 @@
 import { MemError, UsageError } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
-import { type Db, IN_LIST } from "./database.ts";
-import { type Param, run, selectRows } from "./sql.ts";
+import { type Db, hasRow, IN_LIST, type Param, selectRows, updateRow } from "./database.ts";
 import { type EventRow, type StoredEvent, toEvent } from "./turns.ts";
 
-type Encoded = "fields" | "facts" | "concepts" | "files";
-export type MemoryRow = Omit<Memory, Encoded | "pinned"> & Record<Encoded, string> & { pinned: number };
+/** As SQLite gives it, with its lists and fields as JSON. */
+type MemoryRow = Memory & Record<"fields" | "facts" | "concepts" | "files", string>;
 
-/** The roles whose facts the prompt, the reply and the outcome of their turn often repeat. */
+/** A fact in one of these roles is often repeated ("echoed") by the prompt, the reply and the outcome of its turn. */
 export const ECHOED_ROLES = ["value", "rule", "decision"];
 
-/** Add a WHERE clause on `m`, and map the rows with `toMemory`. */
-export const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.title, m.text, m.facts, m.concepts, m.files,
+const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.title, m.text, m.facts, m.concepts, m.files,
   m.project_id AS projectId, p.name AS project, m.session_id AS sessionId, s.ref AS session, s.host, m.turn_id AS turnId,
   m.branch, m.time, m.provenance, m.author, m.device, m.observer, m.spent_tokens AS spentTokens, m.weight, m.subject,
   m.fields, m.status, m.reason, m.scope, m.pinned, m.edited_at AS editedAt, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
   FROM memories m CROSS JOIN projects p ON p.id = m.project_id LEFT JOIN sessions s ON s.id = m.session_id`;
 
-export function toMemory(row: MemoryRow): Memory {
-  const [fields, facts, concepts, files] = [row.fields, row.facts, row.concepts, row.files].map((json) =>
-    JSON.parse(json),
-  );
-  return { ...row, fields, facts, concepts, files, pinned: row.pinned > 0 };
-}
-
 /** `where` is a condition on `m`, and may go on with an order. */
 export function selectMemories(db: Db, where: string, ...params: Param[]): Memory[] {
-  return selectRows<MemoryRow>(db, `${SELECT_MEMORIES} WHERE ${where}`, ...params).map(toMemory);
+  return selectRows<MemoryRow>(db, `${SELECT_MEMORIES} WHERE ${where}`, ...params).map((row) => {
+    const [fields, facts, concepts, files] = JSON.parse(`[${row.fields}, ${row.facts}, ${row.concepts}, ${row.files}]`);
+    return { ...row, fields, facts, concepts, files, pinned: Boolean(row.pinned) };
+  });
 }
 
 /** In the order of `ids`, without those that do not exist. */
@@ -35,17 +29,20 @@ export function memoriesById(db: Db, ids: number[]): Memory[] {
   return ids.flatMap((id) => found.get(id) ?? []);
 }
 
+export function memoryById(db: Db, id: number | null): Memory | undefined {
+  return selectMemories(db, "m.id = ?", id)[0];
+}
+
 export function memoryByGid(db: Db, gid: string): Memory | undefined {
   return selectMemories(db, "m.gid = ?", gid)[0];
 }
 
 export function hasMemory(db: Db, gid: string): boolean {
-  return db.query("SELECT 1 FROM memories WHERE gid = ?").get(gid) !== null;
+  return hasRow(db, "SELECT 1 FROM memories WHERE gid = ?", gid);
 }
 
 export function updateMemory(db: Db, id: number, columns: Record<string, Param>): void {
-  const assignments = Object.keys(columns).map((name) => `${name} = ?`);
-  run(db, `UPDATE memories SET ${assignments} WHERE id = ?`, ...Object.values(columns), id);
+  updateRow(db, "memories", id, columns);
 }
 
 /** An id as it is shown or typed: `12` or `#12`. */
@@ -56,7 +53,7 @@ export function parseId(typed: string | number): number {
 }
 
 export function requireMemory(db: Db, typed: string | number): Memory {
-  const [memory] = memoriesById(db, [parseId(typed)]);
+  const memory = memoryById(db, parseId(typed));
   if (!memory) throw new MemError(`there is no memory #${parseId(typed)}`);
   return memory;
 }
@@ -65,7 +62,7 @@ export function requireMemory(db: Db, typed: string | number): Memory {
 export function readEvidence(db: Db, memoryId: number, limit = 50): StoredEvent[] {
   const sql = `SELECT e.* FROM evidence v JOIN whole_events e ON e.id = v.event_id WHERE v.memory_id = ?
     ORDER BY v.event_id DESC LIMIT ?`;
-  const events = db.query<EventRow, [number, number]>(sql).all(memoryId, limit).map(toEvent);
+  const events = selectRows<EventRow>(db, sql, memoryId, limit).map(toEvent);
   return events.sort((a, b) => a.time - b.time || a.id - b.id);
 }
 

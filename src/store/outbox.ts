@@ -1,5 +1,5 @@
-import { type Db, IN_LIST } from "./database.ts";
-import { run, selectColumn, selectRows } from "./sql.ts";
+/** The remotes that this store syncs with, and the queue of what each has not been sent yet. */
+import { type Db, IN_LIST, run, selectRows, selectValue, updateRow } from "./database.ts";
 import { writeState } from "./state.ts";
 
 interface RemoteProgress {
@@ -35,10 +35,10 @@ export function listRemotes(db: Db): Remote[] {
 }
 
 export function saveRemote(db: Db, { id, passages, progress }: Remote): void {
-  db.query("UPDATE remotes SET passages = ?, progress = ? WHERE id = ?").run(passages, JSON.stringify(progress), id);
+  updateRow(db, "remotes", id, { passages, progress });
 }
 
-/** Inside a write transaction: what `work` writes is no local change, so it moves no clock and joins no outbox. */
+/** Runs `work`, whose writes came from another device, so they advance no clock and are not queued. Needs a transaction. */
 export function receiving<Result>(db: Db, work: () => Result): Result {
   writeState(db, "receiving", true);
   const result = work();
@@ -50,7 +50,7 @@ export function receiving<Result>(db: Db, work: () => Result): Result {
 export function forward(db: Db, key: string, fromRemote: number | undefined, projectIds: number[]): void {
   const sql = `INSERT INTO outbox (remote_id, key) SELECT id, ? FROM remotes
     WHERE id IS NOT ? AND (project_id IS NULL OR project_id ${IN_LIST})`;
-  run(db, sql, key, fromRemote ?? null, projectIds);
+  run(db, sql, key, fromRemote, projectIds);
 }
 
 type Part = { projectId?: number; passages?: boolean; origin?: string };
@@ -59,7 +59,7 @@ type Part = { projectId?: number; passages?: boolean; origin?: string };
 export function enqueueMemories(db: Db, remote: Remote, { projectId, passages = false, origin }: Part = {}): void {
   const sql = `INSERT INTO outbox (remote_id, key) SELECT ?1, gid FROM memories
     WHERE coalesce(project_id = ?2, 1) AND iif(kind = 'passage', ?3, NOT ?4) AND (?5 IS NULL OR origin = ?5) ORDER BY id`;
-  run(db, sql, remote.id, remote.projectId ?? projectId ?? null, remote.passages, passages, origin ?? null);
+  run(db, sql, remote.id, remote.projectId ?? projectId, remote.passages, passages, origin);
 }
 
 /** Replaces the queue with the whole store. What was deleted, or has left a team's project, comes first. */
@@ -73,5 +73,5 @@ export function enqueueEverything(db: Db, remote: Remote): void {
 }
 
 export function outboxSize(db: Db, remoteId: number): number {
-  return selectColumn(db, "SELECT count(DISTINCT key) FROM outbox WHERE remote_id = ?", remoteId)[0] ?? 0;
+  return selectValue(db, "SELECT count(DISTINCT key) FROM outbox WHERE remote_id = ?", remoteId) ?? 0;
 }

@@ -1,8 +1,8 @@
 import type { Memory } from "../core/memory.ts";
 import { HAS_ACTS } from "./acts.ts";
 import { setContent } from "./content.ts";
-import type { Db } from "./database.ts";
-import { memoriesById, updateMemory } from "./memories.ts";
+import { type Db, hasRow, selectValue } from "./database.ts";
+import { memoryById, updateMemory } from "./memories.ts";
 import { addEvidence, type NewMemory } from "./save.ts";
 import { supersede } from "./supersede.ts";
 
@@ -12,7 +12,7 @@ const REVISIONS_KEPT = 10;
 export type Revision = Pick<Memory, "time" | "observer" | "title" | "text">;
 
 type Revisable = "title" | "text" | "facts" | "files" | "fields" | "weight" | "evidence";
-export type Changes = Pick<Revision, "time" | "observer"> & Pick<NewMemory, Revisable>;
+type Changes = Pick<Revision, "time" | "observer"> & Pick<NewMemory, Revisable>;
 
 /**
  * False for what the user has acted on or saved, for a rule in their own wording, and for a teammate's memory. A rule
@@ -21,18 +21,17 @@ export type Changes = Pick<Revision, "time" | "observer"> & Pick<NewMemory, Revi
 export function mayRevise(db: Db, id: number): boolean {
   const sql = `SELECT 1 FROM memories WHERE id = ? AND kind = 'observation' AND NOT ${HAS_ACTS} AND author IS NULL
     AND NOT (provenance = 'user' AND NOT proposed AND (observer = 'manual' OR (role = 'rule' AND observer IN ('builtin', 'rules'))))`;
-  return db.query(sql).get(id) !== null;
+  return hasRow(db, sql, id);
 }
 
 /** Oldest first. */
 export function readHistory(db: Db, id: number): Revision[] {
-  const row = db.query<{ history: string }, [number]>("SELECT history FROM memories WHERE id = ?").get(id);
-  return JSON.parse(row?.history ?? "[]") as Revision[];
+  return JSON.parse(selectValue<string>(db, "SELECT history FROM memories WHERE id = ?", id) ?? "[]") as Revision[];
 }
 
 /** Changes what is given, and says whether it could. The memory keeps its id, its evidence and its earlier wording. */
 export function reviseMemory(db: Db, id: number, changes: Changes): boolean {
-  const [memory] = memoriesById(db, [id]);
+  const memory = memoryById(db, id);
   if (!memory || !mayRevise(db, id)) return false;
   const { time, observer, title = memory.title, text = memory.text } = changes;
   const { facts = memory.facts, files = memory.files, weight = memory.weight, evidence = [] } = changes;

@@ -4,10 +4,9 @@ import type { Memory } from "../core/memory.ts";
 import { applyActs, HAS_ACTS } from "./acts.ts";
 import { causalTime, noteSeenTime } from "./clock.ts";
 import { type Content, fingerprint, setContent, WORDING, wordingValues } from "./content.ts";
-import { type Db, IN_LIST } from "./database.ts";
+import { type Db, IN_LIST, type Param, run, selectColumn, selectRow, selectRows } from "./database.ts";
 import { ERASED, eraseOwnWords } from "./erase.ts";
-import { updateMemory } from "./memories.ts";
-import { selectColumn, selectRows } from "./sql.ts";
+import { selectMemories, updateMemory } from "./memories.ts";
 import { dropMemory, takePlaceInSubject } from "./supersede.ts";
 import { findFactTombstoneTime, findTombstoneTime } from "./tombstones.ts";
 
@@ -27,45 +26,40 @@ const REWORDED = "(edited_at NOT NULL OR history != '[]')";
 
 export function addEvidence(db: Db, id: number, evidence: number[] = []): void {
   for (const event of evidence)
-    db.query("INSERT OR IGNORE INTO evidence SELECT ?, id FROM events WHERE id = ?").run(id, event);
+    run(db, "INSERT OR IGNORE INTO evidence SELECT ?, id FROM events WHERE id = ?", id, event);
 }
 
 /** The columns besides the wording that a newer copy from another device replaces. */
 export const DESCRIBING = `role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spent_tokens, session_id`;
 
-export function describingValues(memory: NewMemory): (string | number | boolean | null)[] {
-  const { role = null, proposed = false, scope = "project", time, branch = null, weight = DEFAULT_WEIGHT } = memory;
-  const { subject = null, provenance, author = null, observer, spentTokens = 0, sessionId = null } = memory;
+export function describingValues(memory: NewMemory): Param[] {
+  const { role, proposed = false, scope = "project", time, branch, weight = DEFAULT_WEIGHT, subject } = memory;
+  const { provenance, author, observer, spentTokens = 0, sessionId } = memory;
   return [role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spentTokens, sessionId];
 }
 
 /** Adds a memory as it is, and returns its id. */
 export function insertMemory(db: Db, memory: NewMemory, print: number = fingerprint(memory)): number {
-  const { gid, kind, projectId, origin = null, turnId = null, device = null } = memory;
+  const { gid, kind, projectId, origin, turnId, device } = memory;
   const sql = `INSERT INTO memories (${WORDING}, ${DESCRIBING}, gid, kind, project_id, origin, turn_id, fingerprint, device)
     VALUES (${"?, ".repeat(26)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`;
   const values = [...wordingValues(memory), ...describingValues(memory), gid, kind, projectId, origin, turnId, print];
-  const id = Number(db.query(sql).run(...values, device).lastInsertRowid);
+  const id = Number(run(db, sql, ...values, device).lastInsertRowid);
   addEvidence(db, id, memory.evidence);
   return id;
 }
 
-function refresh(db: Db, id: number, memory: NewMemory): void {
-  const { time, weight = DEFAULT_WEIGHT, observer, branch = null } = memory;
+function updateInPlace(db: Db, id: number, memory: NewMemory): void {
+  const sql = `UPDATE memories SET time = max(time, ?1), weight = ?2, fingerprint = ?3, observer = ?4, branch = ?5
+    WHERE id = ?6 AND (time, weight, fingerprint, observer, branch) IS NOT (max(time, ?1), ?2, ?3, ?4, ?5)`;
   setContent(db, id, memory);
-  db.query(
-    `UPDATE memories SET time = max(time, ?1), weight = ?2, fingerprint = ?3, observer = ?4, branch = ?5
-     WHERE id = ?6 AND (time, weight, fingerprint, observer, branch) IS NOT (max(time, ?1), ?2, ?3, ?4, ?5)`,
-  ).run(time, weight, fingerprint(memory), observer, branch, id);
+  run(db, sql, memory.time, memory.weight ?? DEFAULT_WEIGHT, fingerprint(memory), memory.observer, memory.branch, id);
 }
 
-type Statement = Pick<
-  NewMemory,
-  "gid" | "projectId" | "kind" | "subject" | "author" | "provenance" | "proposed" | "time"
->;
+type Statement = Pick<NewMemory, "provenance" | "proposed" | "time">;
 
-/** Whether it is the user's own word, given after they forgot or retired the same at that time. */
-export function isSaidAnew({ provenance, proposed, time }: Omit<Statement, "projectId">, actedAt: number): boolean {
+/** Whether the user has said it again since `actedAt`, when they forgot or retired the same fact. */
+export function isSaidAnew({ provenance, proposed, time }: Statement, actedAt: number): boolean {
   return provenance === "user" && !proposed && time > actedAt;
 }
 
@@ -81,10 +75,10 @@ interface Twin {
 
 /**
  * The memory that this one repeats: a current one, one that said so before the user edited it, or one that they retired.
- * The rule finder knows its own repeats, and a note that is saved again in its old wording is a new note.
+ * An unedited rule is left out, since observe/rules matches those. So is an edited note: its old wording is a new note.
  */
-export function findTwin(db: Db, memory: Statement, print: number): Twin | undefined {
-  const { projectId, kind, author = null, provenance, proposed = false, gid, subject = null } = memory;
+export function findTwin(db: Db, memory: NewMemory, print: number): Twin | undefined {
+  const { projectId, kind, author, provenance, proposed = false, gid, subject } = memory;
   const sql = `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
       (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
     FROM memories m INDEXED BY memories_by_fingerprint
@@ -96,13 +90,12 @@ export function findTwin(db: Db, memory: Statement, print: number): Twin | undef
 }
 
 function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
-  const { kind, time, sessionId = null, branch = null, weight = DEFAULT_WEIGHT, fields } = memory;
+  const { kind, time, sessionId, branch, weight = DEFAULT_WEIGHT, fields } = memory;
   if (kind === "observation" && time > twin.time && twin.retiredAt === null) {
     // What holds on two branches belongs to neither.
-    const sql =
-      "UPDATE memories SET time = ?1, session_id = ?2, branch = iif(branch IS ?3, branch, NULL) WHERE id = ?4";
-    db.query(sql).run(time, sessionId, branch, twin.id);
-    if (fields && !twin.reworded) updateMemory(db, twin.id, { fields: JSON.stringify(fields), weight });
+    const sql = "UPDATE memories SET time = ?, session_id = ?, branch = iif(branch IS ?, branch, NULL) WHERE id = ?";
+    run(db, sql, time, sessionId, branch, twin.id);
+    if (fields && !twin.reworded) updateMemory(db, twin.id, { fields, weight });
   }
   addEvidence(db, twin.id, memory.evidence);
   return twin.id;
@@ -116,7 +109,7 @@ function inCausalOrder(db: Db, memory: NewMemory): NewMemory {
   return { ...memory, time };
 }
 
-/** Whether the user forgot it. If so, events from before then, which have only now come in, lose its words too. */
+/** Whether the user forgot it. If so, and its events predate that but came in only now, its words are erased from them. */
 function refuseForgotten(db: Db, memory: NewMemory, print: number): boolean {
   const fact = memory.kind === "observation" ? findFactTombstoneTime(db, memory.projectId, print) : undefined;
   const forgottenAt = findTombstoneTime(db, memory.gid) ?? (fact && !isSaidAnew(memory, fact) ? fact : undefined);
@@ -133,11 +126,10 @@ const FROM_ERASED_TURN = "EXISTS (SELECT 1 FROM turns WHERE id = turn_id AND era
  * evidence to the memory that it repeats, even a retired one; a subject supersedes. Undefined for what was forgotten.
  */
 export function saveMemory(db: Db, observed: NewMemory): number | undefined {
-  const sql = `SELECT id, ${REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS fixed
-    FROM memories WHERE gid = ?`;
-  const own = db.query<{ id: number; fixed: number }, [string]>(sql).get(observed.gid);
+  const sql = `SELECT id, ${REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS fixed FROM memories WHERE gid = ?`;
+  const own = selectRow<{ id: number; fixed: number }>(db, sql, observed.gid);
   if (own) {
-    if (!own.fixed) refresh(db, own.id, observed);
+    if (!own.fixed) updateInPlace(db, own.id, observed);
     addEvidence(db, own.id, observed.evidence);
     return own.id;
   }
@@ -157,4 +149,18 @@ export function dropOthersOfTurn(db: Db, turnId: number, observer: string, kept:
   const others = `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation' AND id NOT ${IN_LIST}
     AND NOT ${HAS_ACTS} AND history = '[]' AND NOT ${FROM_ERASED_TURN}`;
   for (const id of selectColumn(db, others, turnId, observer, kept)) dropMemory(db, id);
+}
+
+/** claude-mem's summaries are each of one turn, and must not be rewritten as the session's. */
+const OWN_SUMMARIES = `SELECT id FROM memories INDEXED BY memories_summaries
+  WHERE kind = 'summary' AND session_id = ? AND project_id = ? AND observer != 'claude-mem'`;
+
+/** A session's summary of its work in one project. */
+export function findSummary(db: Db, sessionId: number, projectId: number): Memory | undefined {
+  return selectMemories(db, `m.id = (${OWN_SUMMARIES} ORDER BY time DESC)`, sessionId, projectId)[0];
+}
+
+/** Removes a session's summary, unless the user has acted on it. */
+export function dropSummary(db: Db, sessionId: number, projectId: number): void {
+  run(db, `DELETE FROM memories WHERE id IN (${OWN_SUMMARIES}) AND NOT ${HAS_ACTS}`, sessionId, projectId);
 }

@@ -1,4 +1,4 @@
-import type { Db } from "./database.ts";
+import { type Db, hasRow, run, selectRow, selectRows, selectValue } from "./database.ts";
 
 export interface Session {
   id: number;
@@ -26,33 +26,32 @@ const COLUMNS = `id, host, ref, project_id AS projectId, root, started_at AS sta
   hooked_at AS hookedAt, briefed_at AS briefedAt, attended, compacted_at AS compactedAt, transcript, transcript_offset AS transcriptOffset`;
 
 export function findSession(db: Db, host: string, ref: string): Session | undefined {
-  const sql = `SELECT ${COLUMNS} FROM sessions WHERE ref = ? AND host = ?`;
-  return db.query<Session, string[]>(sql).get(ref, host) ?? undefined;
+  return selectRow(db, `SELECT ${COLUMNS} FROM sessions WHERE ref = ? AND host = ?`, ref, host);
 }
 
 export function sessionById(db: Db, id: number): Session | undefined {
-  return db.query<Session, [number]>(`SELECT ${COLUMNS} FROM sessions WHERE id = ?`).get(id) ?? undefined;
+  return selectRow(db, `SELECT ${COLUMNS} FROM sessions WHERE id = ?`, id);
 }
 
 export function ensureSession(db: Db, host: string, ref: string, time: number): Session {
   const insert = `INSERT INTO sessions (host, ref, started_at) VALUES (?, ?, ?) RETURNING ${COLUMNS}`;
-  return findSession(db, host, ref) ?? (db.query(insert).get(host, ref, time) as Session);
+  return findSession(db, host, ref) ?? (selectRow(db, insert, host, ref, time) as Session);
 }
 
-/** A change has the session's turns distilled again. */
+/** When this changes, the session's turns are distilled again. */
 export function setAttended(db: Db, id: number, attended: boolean): void {
-  const { changes } = db.query("UPDATE sessions SET attended = ?1 WHERE id = ?2 AND attended != ?1").run(attended, id);
-  if (changes > 0) db.query("UPDATE turns SET pending = max(pending, 1) WHERE session_id = ?").run(id);
+  const { changes } = run(db, "UPDATE sessions SET attended = ?1 WHERE id = ?2 AND attended != ?1", attended, id);
+  if (changes > 0) run(db, "UPDATE turns SET pending = max(pending, 1) WHERE session_id = ?", id);
 }
 
 /**
  * Records whether a person sent the prompt of this turn. A session is unattended until a person sends one.
- * Returns false for a prompt that nobody sent in a session that is attended.
+ * Returns false for a script's prompt in a session that a person has already prompted.
  */
 export function noteAttendance(db: Db, session: Session, turnRef: string, attended: boolean | undefined): boolean {
   if (attended === undefined || attended === Boolean(session.attended)) return true;
   const others = "SELECT 1 FROM turns WHERE session_id = ? AND ref != ? AND opening NOTNULL";
-  if (!attended && db.query(others).get(session.id, turnRef)) return false;
+  if (!attended && hasRow(db, others, session.id, turnRef)) return false;
   setAttended(db, session.id, attended);
   return true;
 }
@@ -62,11 +61,7 @@ const SUMMARY_DELAY_MS = 60_000;
 
 export function noteCompaction(db: Db, id: number, time: number, isSummary: boolean): void {
   const sql = "UPDATE sessions SET compacted_at = ?1 WHERE id = ?2 AND coalesce(compacted_at, 0) < ?1 - ?3";
-  db.query(sql).run(time, id, isSummary ? SUMMARY_DELAY_MS : 0);
-}
-
-export function setTranscriptOffset(db: Db, id: number, offset: number): void {
-  db.query("UPDATE sessions SET transcript_offset = ? WHERE id = ?").run(offset, id);
+  run(db, sql, time, id, isSummary ? SUMMARY_DELAY_MS : 0);
 }
 
 /** Codex fires no hook when the user rolls a turn back, so its transcript is watched this long after the last hook. */
@@ -76,17 +71,16 @@ const ROLLBACK_WATCH_MS = 3_600_000;
 export function sessionsToBackfill(db: Db): Session[] {
   const sql = `SELECT ${COLUMNS} FROM sessions WHERE transcript IS NOT NULL AND (
     id IN (SELECT session_id FROM turns WHERE pending > 0 AND NOT imported) OR host = 'codex' AND attended AND hooked_at > ?)`;
-  return db.query<Session, [number]>(sql).all(Date.now() - ROLLBACK_WATCH_MS);
+  return selectRows(db, sql, Date.now() - ROLLBACK_WATCH_MS);
 }
 
 export function lastHookTime(db: Db, host: string): number | undefined {
-  const sql = "SELECT max(hooked_at) AS time FROM sessions WHERE host = ?";
-  return db.query<{ time: number | null }, [string]>(sql).get(host)?.time ?? undefined;
+  return selectValue(db, "SELECT max(hooked_at) FROM sessions WHERE host = ?", host);
 }
 
 /** Sessions by their host's id, or the start of it. */
 export function findSessionsByRef(db: Db, typed: string): Session[] {
   const sql = `SELECT ${COLUMNS} FROM sessions WHERE ref >= ?1 AND ref < ?1 || char(1114111)`;
-  const sessions = db.query<Session, [string]>(sql).all(typed);
+  const sessions = selectRows<Session>(db, sql, typed);
   return sessions.some(({ ref }) => ref === typed) ? sessions.filter(({ ref }) => ref === typed) : sessions;
 }

@@ -1,15 +1,15 @@
-import type { Db } from "./database.ts";
+import { type Db, run, selectValue } from "./database.ts";
 
 /** A small JSON value that outlives the process, such as a back-off or a cursor. */
 export function readState<Value>(db: Db, key: string): Value | undefined {
-  const row = db.query<{ value: string }, [string]>("SELECT value FROM state WHERE key = ?").get(key);
-  return row ? (JSON.parse(row.value) as Value) : undefined;
+  const json = selectValue<string>(db, "SELECT value FROM state WHERE key = ?", key);
+  return json ? (JSON.parse(json) as Value) : undefined;
 }
 
 /** `undefined` removes it. */
 export function writeState(db: Db, key: string, value: unknown): void {
-  if (value === undefined) db.query("DELETE FROM state WHERE key = ?").run(key);
-  else db.query("INSERT OR REPLACE INTO state VALUES (?, ?)").run(key, JSON.stringify(value));
+  if (value === undefined) run(db, "DELETE FROM state WHERE key = ?", key);
+  else run(db, "INSERT OR REPLACE INTO state VALUES (?, ?)", key, JSON.stringify(value));
 }
 
 export function deviceId(db: Db): string {

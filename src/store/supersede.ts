@@ -5,11 +5,10 @@ import type { Memory } from "../core/memory.ts";
 import { fold, isStopWord, splitWords } from "../core/terms.ts";
 import { readActs } from "./acts.ts";
 import { causalTime } from "./clock.ts";
-import type { Db } from "./database.ts";
-import { ECHOED_ROLES, memoriesById, updateMemory } from "./memories.ts";
-import { run, selectColumn, selectRows } from "./sql.ts";
+import { type Db, run, selectColumn, selectRow, selectRows } from "./database.ts";
+import { ECHOED_ROLES, memoryById, updateMemory } from "./memories.ts";
 
-/** A longer text says more than the one fact. */
+/** A longer text says more than the superseded fact, so it stays current. */
 const ECHO_CHARS = 400;
 const RESTATED_SHARE = 0.8;
 const VALUE_CHARS = 3;
@@ -35,11 +34,11 @@ export function outdateEchoes(db: Db, memory: Memory, successor: Memory | undefi
   const follow = `UPDATE memories SET (superseded_at, superseded_by) =
     (SELECT superseded_at, superseded_by FROM memories WHERE id = ?) WHERE id = ?`;
   for (const { id, said } of selectRows<{ id: number; said: string }>(db, siblings, memory.turnId))
-    if (id !== successor?.id && repeats(said, memory)) db.query(follow).run(memory.id, id);
+    if (id !== successor?.id && repeats(said, memory)) run(db, follow, memory.id, id);
 }
 
-/** A pin never gives way. What the user saved or acted on gives way only to their own later words. */
-function mayGiveWay(db: Db, memory: Memory, successor: Memory | undefined, time: number): boolean {
+/** A pinned memory is never superseded. What the user saved or acted on is, but only by their own later words. */
+function mayBeSuperseded(db: Db, memory: Memory, successor: Memory | undefined, time: number): boolean {
   if (memory.pinned || memory.id === successor?.id) return false;
   if (successor?.status === "proposed" && memory.status !== "proposed") return false;
   const byUser = successor?.provenance === "user";
@@ -54,18 +53,18 @@ function mayGiveWay(db: Db, memory: Memory, successor: Memory | undefined, time:
  * finished to-do.
  */
 export function supersede(db: Db, id: number, by: number | null, time: number, reason?: string): boolean {
-  const [memory, successor] = memoriesById(db, [id, by ?? 0]);
-  if (memory?.id !== id || !mayGiveWay(db, memory, successor, time)) return false;
-  updateMemory(db, id, { superseded_at: time, superseded_by: by, reason: reason ?? null });
+  const [memory, successor] = [memoryById(db, id), memoryById(db, by)];
+  if (!memory || !mayBeSuperseded(db, memory, successor, time)) return false;
+  updateMemory(db, id, { superseded_at: time, superseded_by: by, reason });
   outdateEchoes(db, memory, successor);
   return true;
 }
 
-/** Its id and time, with the provenance and the state of the memory that it is a neighbour of. */
+/** `id` and `time` are the neighbour's. The other two are of the memory whose neighbour was looked for. */
 type Neighbour = Pick<Memory, "id" | "time" | "provenance" | "supersededAt">;
 
 /** The nearest memory of the same subject that this one may supersede, or be superseded by. Only the user overrules the user. */
-function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | null {
+function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | undefined {
   const [compare, order, older, newer] = side === "before" ? ["<", "DESC", "other", "me"] : [">", "ASC", "me", "other"];
   const sql = `SELECT other.id, other.time, me.provenance, me.superseded_at AS supersededAt FROM memories me
     CROSS JOIN memories other INDEXED BY memories_by_subject
@@ -74,7 +73,7 @@ function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRU
       AND (${older}.provenance != 'user' OR ${newer}.provenance = 'user') AND ${older}.proposed >= ${newer}.proposed
       AND other.superseded_by IS NOT ${side === "after" ? "me.id" : "0"} AND ${also}
     ORDER BY other.time ${order}, other.id ${order} LIMIT 1`;
-  return db.query<Neighbour, [number]>(sql).get(id);
+  return selectRow(db, sql, id);
 }
 
 /** Supersedes a memory if its subject has a newer one. */
@@ -89,14 +88,14 @@ function yieldToEdit(db: Db, id: number): void {
     ON edited.project_id = me.project_id AND edited.subject = me.subject AND edited.edited_at IS NOT NULL
     WHERE me.id = ? AND me.superseded_at IS NULL AND edited.superseded_at IS NULL AND me.provenance != 'user'
       AND me.role IS NOT 'value' AND me.author IS edited.author`;
-  const edited = db.query<{ id: number; time: number }, [number]>(sql).get(id);
+  const edited = selectRow<{ id: number; time: number }>(db, sql, id);
   if (edited) supersede(db, id, edited.id, edited.time);
 }
 
 /** Links a memory between the older and the newer ones of its subject. History may arrive in any order. */
 export function takePlaceInSubject(db: Db, id: number): void {
   const before = findNeighbour(db, id, "before");
-  // The user's last word may lie further back than the nearest memory, since those of tools leave it current.
+  // What the user last said on the subject may be further back and still current, since only the user supersedes it.
   const said = before?.provenance === "user" ? findNeighbour(db, id, "before", "other.provenance = 'user'") : null;
   for (const older of [before, said]) if (older) yieldToNewer(db, older.id);
   yieldToNewer(db, id);
@@ -119,5 +118,5 @@ export function leaveSubject(db: Db, id: number): void {
 /** Deletes without a tombstone, as an observer does with what it no longer makes. */
 export function dropMemory(db: Db, id: number): void {
   leaveSubject(db, id);
-  db.query("DELETE FROM memories WHERE id = ?").run(id);
+  run(db, "DELETE FROM memories WHERE id = ?", id);
 }

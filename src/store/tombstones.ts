@@ -1,8 +1,6 @@
-/** What was forgotten, by a digest that names it, so that no later session, import or sync brings it back. */
-
+/** A tombstone is a hash that names what was forgotten, so that no later session, import or sync brings it back. */
 import { hashParts } from "../core/text.ts";
-import type { Db } from "./database.ts";
-import { selectColumn } from "./sql.ts";
+import { type Db, hasRow, IN_LIST, run, selectColumn, selectValue } from "./database.ts";
 
 /** A session's tombstone covers what happened in it up to the tombstone's time. */
 export function sessionKey(host: string, ref: string): string {
@@ -10,8 +8,8 @@ export function sessionKey(host: string, ref: string): string {
 }
 
 /**
- * The keys of something within one project, such as a fact's fingerprint, as every device spells them. The first is the
- * one to bury. The others are those that it had under an earlier remote, or none.
+ * The tombstone keys of something within one project, such as a fact's fingerprint. Every device makes the same ones.
+ * A new tombstone takes the first. The others are from before the project had its present remote.
  */
 export function keysInProject(db: Db, projectId: number, what: string | number): string[] {
   const sql = `SELECT remote FROM projects WHERE id = ?1 AND remote NOT NULL
@@ -20,21 +18,20 @@ export function keysInProject(db: Db, projectId: number, what: string | number):
   return selectColumn<string>(db, sql, projectId).map((name) => hashParts("in project", name, String(what)));
 }
 
-/** When the key was buried, if it was. */
+/** When what the key names was forgotten, if it was. */
 export function findTombstoneTime(db: Db, key: string): number | undefined {
-  return db.query<{ time: number }, [string]>("SELECT time FROM tombstones WHERE key = ?").get(key)?.time;
+  return selectValue(db, "SELECT time FROM tombstones WHERE key = ?", key);
 }
 
 /** When the user last forgot this fact, if they did. */
 export function findFactTombstoneTime(db: Db, projectId: number, fingerprint: number): number | undefined {
-  if (!db.query("SELECT 1 FROM tombstones").get()) return undefined;
-  const times = keysInProject(db, projectId, fingerprint).flatMap((key) => findTombstoneTime(db, key) ?? []);
-  return times.length > 0 ? Math.max(...times) : undefined;
+  if (!hasRow(db, "SELECT 1 FROM tombstones")) return undefined;
+  const keys = keysInProject(db, projectId, fingerprint);
+  return selectValue(db, `SELECT max(time) FROM tombstones WHERE key ${IN_LIST}`, keys);
 }
 
 export function addTombstone(db: Db, key: string, time: number): void {
-  const sql = "INSERT INTO tombstones VALUES (?, ?) ON CONFLICT DO UPDATE SET time = max(time, excluded.time)";
-  db.query(sql).run(key, time);
+  run(db, "INSERT INTO tombstones VALUES (?1, ?2) ON CONFLICT DO UPDATE SET time = max(time, ?2)", key, time);
 }
 
 /** Whether what happened in a session at this time was forgotten with the session. */

@@ -1,6 +1,7 @@
-import type { Call, Event, EventKind, Turn } from "../core/event.ts";
+import type { Call, Event, Turn } from "../core/event.ts";
 import type { Summary } from "../core/memory.ts";
-import { type Db, IN_LIST } from "./database.ts";
+import { type Db, IN_LIST, type Param, run, selectRow, selectRows, selectValue, updateRow } from "./database.ts";
+import { JOINED } from "./migrations/passages.ts";
 
 // In a query for one session, `+project_id` keeps SQLite from walking the index of the whole project instead.
 
@@ -33,79 +34,75 @@ export interface TurnRow {
   pending: number;
   /** The highest event id that has its passages. */
   distilledTo: number;
-  /** Why it was set aside. */
+  /** Why distilling it failed. It is then set aside until `mem drain` is run by hand. */
   error: string | null;
 }
 
 export const TURN_COLUMNS = `id, gid, session_id AS sessionId, ref, project_id AS projectId, anchored, origin, root, branch,
   imported, started_at AS startedAt, last_at AS lastAt, closed, rolled_back AS rolledBack, events, pending, distilled_to AS distilledTo, error`;
 
+/** `clauses` is the rest of the statement after `FROM turns`. */
+export function selectTurns(db: Db, clauses: string, ...params: Param[]): TurnRow[] {
+  return selectRows(db, `SELECT ${TURN_COLUMNS} FROM turns ${clauses}`, ...params);
+}
+
 export function turnById(db: Db, id: number): TurnRow | undefined {
-  return db.query<TurnRow, [number]>(`SELECT ${TURN_COLUMNS} FROM turns WHERE id = ?`).get(id) ?? undefined;
+  return selectTurns(db, "WHERE id = ?", id)[0];
 }
 
 /** The rows of one turn, oldest first: more than one when it outgrew the cap or worked in several repositories. */
 export function turnParts(db: Db, sessionId: number, ref: string): TurnRow[] {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns INDEXED BY turns_by_ref WHERE session_id = ? AND ref = ? ORDER BY id`;
-  return db.query<TurnRow, [number, string]>(sql).all(sessionId, ref);
+  return selectTurns(db, "INDEXED BY turns_by_ref WHERE session_id = ? AND ref = ? ORDER BY id", sessionId, ref);
 }
 
 /** The turn that a hook's event joins when its host names none. It goes by arrival, since the clock may have jumped. */
 export function latestTurn(db: Db, sessionId: number): TurnRow | undefined {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE session_id = ? ORDER BY imported, id DESC LIMIT 1`;
-  return db.query<TurnRow, [number]>(sql).get(sessionId) ?? undefined;
+  return selectTurns(db, "WHERE session_id = ? ORDER BY imported, id DESC LIMIT 1", sessionId)[0];
 }
 
 /** Oldest first, without those that were set aside. */
 export function pendingTurns(db: Db, limit: number): TurnRow[] {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE pending > 0 AND error IS NULL ORDER BY started_at LIMIT ?`;
-  return db.query<TurnRow, [number]>(sql).all(limit);
+  return selectTurns(db, "WHERE pending > 0 AND error IS NULL ORDER BY started_at LIMIT ?", limit);
 }
 
 /** Whether the turn before this one in its session still waits for the drain. */
 export function hasPendingBefore(db: Db, id: number): boolean {
   const sql = `SELECT pending FROM turns WHERE session_id = (SELECT session_id FROM turns WHERE id = ?1)
     AND imported = 0 AND id < ?1 ORDER BY id DESC LIMIT 1`;
-  return Boolean(db.query<{ pending: number }, [number]>(sql).get(id)?.pending);
+  return Boolean(selectValue(db, sql, id));
 }
 
 /** The newest turns of a project that the drain has not caught up with. */
 export function journalTail(db: Db, projectId: number, limit: number): TurnRow[] {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns INDEXED BY turns_pending WHERE pending > 0 AND error IS NULL AND project_id = ?
-    ORDER BY started_at DESC LIMIT ?`;
-  return db.query<TurnRow, [number, number]>(sql).all(projectId, limit).reverse();
+  const pending = "INDEXED BY turns_pending WHERE pending > 0 AND error IS NULL AND project_id = ?";
+  return selectTurns(db, `${pending} ORDER BY started_at DESC LIMIT ?`, projectId, limit).reverse();
 }
 
 export interface StoredEvent extends Event {
   key: string;
 }
 
-export interface EventRow {
-  id: number;
-  key: string;
-  kind: EventKind;
-  time: number;
-  agent: string | null;
-  call: string | null;
-  text: string;
-}
+/** A row of `whole_events`. */
+export type EventRow = Omit<StoredEvent, "agent" | "call"> & { agent: string | null; call: string | null };
 
 export function toEvent({ id, key, kind, time, text, agent, call }: EventRow): StoredEvent {
   return { id, key, kind, time, text, agent: agent ?? undefined, call: call ? (JSON.parse(call) as Call) : undefined };
 }
 
 export function readEvents(db: Db, turnId: number): StoredEvent[] {
+  // As `whole_events`, which is slower because it joins the pieces twice. The offset keeps SQLite from doing so here.
+  const sql = `SELECT id, key, kind, time, agent, iif(pieces IS NULL, text, substr(whole, coalesce(input_chars + 2, 1))) AS text,
+      iif(pieces IS NULL, call, json_set(call, '$.input', substr(whole, 1, input_chars))) AS call
+    FROM (SELECT *, ${JOINED} AS whole FROM events WHERE turn_id = ? ORDER BY time, id LIMIT -1 OFFSET 0) ORDER BY time, id`;
+  const events = selectRows<EventRow>(db, sql, turnId).map(toEvent);
   // A hook and a transcript stamp the same prompt at slightly different moments, and it must still come first.
-  const sql = "SELECT * FROM whole_events WHERE turn_id = ? ORDER BY time, id";
-  const events = db.query<EventRow, [number]>(sql).all(turnId).map(toEvent);
   const opening = events.findIndex((event) => event.kind === "prompt" || event.kind === "notice");
   return opening > 0 ? [...events.splice(opening, 1), ...events] : events;
 }
 
 /** The only way to change an event's text or its call's input, since a distilled event shares them with its passages. */
 export function rewriteEvent(db: Db, id: number, { text, call }: Pick<Event, "text" | "call">): void {
-  const sql = "UPDATE events SET text = ?, call = ?, pieces = NULL WHERE id = ?";
-  db.query(sql).run(text, call ? JSON.stringify(call) : null, id);
+  run(db, "UPDATE events SET text = ?, call = ?, pieces = NULL WHERE id = ?", text, call, id);
 }
 
 export type Held = { id: number; text: string };
@@ -123,12 +120,8 @@ export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): 
     pieces.push(whole.slice(from, at), passage.id);
     from = at + passage.text.length;
   }
-  db.query("UPDATE events SET text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?").run(
-    call ? JSON.stringify({ ...call, input: "" }) : null,
-    JSON.stringify([...pieces, whole.slice(from)].filter(Boolean)),
-    call?.input ?? null,
-    id,
-  );
+  const sql = "UPDATE events SET text = '', call = ?, pieces = ?, input_chars = length(?) WHERE id = ?";
+  run(db, sql, call && { ...call, input: "" }, [...pieces, whole.slice(from)].filter(Boolean), call?.input, id);
 }
 
 /**
@@ -136,49 +129,43 @@ export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): 
  * Merging can leave copies of rows in a page's unused space, so it waits until the rows around have dropped their text.
  */
 export function compactEvents(db: Db, turnIds: number[]): void {
-  db.query(`UPDATE events SET id = id WHERE turn_id ${IN_LIST} AND pieces NOT NULL`).run(JSON.stringify(turnIds));
+  run(db, `UPDATE events SET id = id WHERE turn_id ${IN_LIST} AND pieces NOT NULL`, turnIds);
 }
 
 export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[]> {
   const sql = `SELECT id FROM turns WHERE session_id = ? AND +project_id = ? AND (started_at, id) < (?, ?) AND events > 0
     ORDER BY started_at DESC, id DESC LIMIT 1`;
-  const before = db.query<{ id: number }, number[]>(sql).get(turn.sessionId, turn.projectId, turn.startedAt, turn.id);
-  return { events: readEvents(db, turn.id), previous: before ? readEvents(db, before.id) : [] };
+  const before = selectValue(db, sql, turn.sessionId, turn.projectId, turn.startedAt, turn.id);
+  return { events: readEvents(db, turn.id), previous: before ? readEvents(db, before) : [] };
 }
 
 export function markDistilled(db: Db, id: number, distilledTo: number, summary: Summary): void {
-  const sql = "UPDATE turns SET pending = 0, distilled_to = ?, summary = ? WHERE id = ?";
-  db.query(sql).run(distilledTo, JSON.stringify(summary), id);
+  updateRow(db, "turns", id, { pending: 0, distilledTo, summary });
 }
 
 export function setAside(db: Db, id: number, error: string): void {
-  db.query("UPDATE turns SET error = ? WHERE id = ?").run(error, id);
+  updateRow(db, "turns", id, { error });
 }
 
 export function retrySetAside(db: Db): void {
-  db.query("UPDATE turns SET error = NULL WHERE pending > 0 AND error IS NOT NULL").run();
+  run(db, "UPDATE turns SET error = NULL WHERE pending > 0 AND error IS NOT NULL");
 }
 
 /** The summaries of a session's first turn in a project and of its last ones, oldest first. */
 export function turnSummaries(db: Db, sessionId: number, projectId: number): { id: number; summary: Summary }[] {
   const turns =
-    "SELECT id, started_at, summary FROM turns WHERE session_id = ?1 AND +project_id = ?2 AND summary IS NOT NULL";
+    "SELECT id, started_at, summary FROM turns WHERE session_id = ?1 AND +project_id = ?2 AND summary NOT NULL";
   const sql = `SELECT * FROM (${turns} ORDER BY started_at, id LIMIT 1)
     UNION SELECT * FROM (${turns} ORDER BY started_at DESC, id DESC LIMIT ${SUMMARISED_TURNS}) ORDER BY started_at, id`;
-  const rows = db.query<{ id: number; summary: string }, [number, number]>(sql).all(sessionId, projectId);
+  const rows = selectRows<{ id: number; summary: string }>(db, sql, sessionId, projectId);
   return rows.map(({ id, summary }) => ({ id, summary: JSON.parse(summary) as Summary }));
 }
 
-export interface Backlog {
-  events: number;
-  /** When the oldest waiting turn last had an event. */
-  since: number | null;
-  setAside: number;
-  lastError: string | null;
-}
+type Backlog = { events: number; since: number | null; setAside: number; lastError: string | null };
 
+/** The events that wait for the drain, when the oldest of their turns was last active, and the turns that failed. */
 export function backlog(db: Db): Backlog {
   const sql = `SELECT coalesce(sum(pending), 0) AS events, min(last_at) AS since, count(error) AS setAside,
     max(error) AS lastError FROM turns WHERE pending > 0`;
-  return db.query(sql).get() as Backlog;
+  return selectRow(db, sql) as Backlog;
 }

@@ -6,20 +6,19 @@ import { waitForLock } from "../../core/lock.ts";
 import { forgetMarks } from "../../privacy/marks.ts";
 import { causalTime } from "../../store/clock.ts";
 import { fingerprint } from "../../store/content.ts";
-import { type Db, IN_LIST, write } from "../../store/database.ts";
+import { type Db, hasRow, IN_LIST, run, selectColumn, selectRow, selectValue, write } from "../../store/database.ts";
 import { eraseOwnWords } from "../../store/erase.ts";
 import { purgeIndex, unindexingTogether } from "../../store/indexing.ts";
 import { memoriesById, selectMemories } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
-import { run, selectColumn } from "../../store/sql.ts";
 import { leaveSubject } from "../../store/supersede.ts";
 import { addTombstone, keysInProject, sessionKey } from "../../store/tombstones.ts";
-import { filterHolding, findHolding, isWholeProject, joinColumns, type Plan, selectEvidence, within } from "./plan.ts";
+import { filterHolding, findHolding, inScope, isWholeProject, joinColumns, type Plan, selectEvidence } from "./plan.ts";
 
 /** Tombstones for the facts themselves, in their first and last wordings, so that a later session cannot find them again. */
-function buryFacts(db: Db, ids: number[], time: number): void {
+function addFactTombstones(db: Db, ids: number[], time: number): void {
   for (const memory of selectMemories(db, `m.id ${IN_LIST} AND +m.kind = 'observation'`, ids)) {
-    const [first] = selectColumn(db, "SELECT fingerprint FROM memories WHERE id = ?", memory.id);
+    const first = selectValue(db, "SELECT fingerprint FROM memories WHERE id = ?", memory.id);
     for (const print of [first, fingerprint(memory)])
       if (print) addTombstone(db, keysInProject(db, memory.projectId, print)[0] ?? "", time);
   }
@@ -45,7 +44,7 @@ function deleteMemories(db: Db, ids: number[], time: number): void {
   run(db, `DELETE FROM acts WHERE gid IN (SELECT gid FROM memories WHERE id ${IN_LIST})`, ids);
   const superseding = `SELECT DISTINCT superseded_by FROM memories WHERE superseded_by ${IN_LIST} AND +id NOT ${IN_LIST}`;
   for (const { id, observer, supersededBy } of memoriesById(db, selectColumn(db, superseding, ids, ids))) {
-    // Forgetting a correction undoes it. What later work outdated is no truer for that work being forgotten.
+    // Forgetting a correction makes the corrected memory current again. Forgetting later work does not revive an old fact.
     if (observer === "manual" || supersededBy !== null) leaveSubject(db, id);
   }
   unindexingTogether(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN_LIST}`, ids));
@@ -64,18 +63,15 @@ function moveToRemainingWork(db: Db, repeated: number[]): void {
  * A device that has only copies of a session's memories cannot name its events, so the session's work in the project gets
  * a tombstone of its own. One for the whole session also keeps out what only its transcript holds.
  */
-function burySessions(db: Db, { sessions, selection }: Plan, time: number): void {
-  const until = Math.min(time, (selection.before ?? Number.POSITIVE_INFINITY) - 1);
-  const emptied = db.query("SELECT 1 FROM turns WHERE session_id = ? GROUP BY session_id HAVING sum(events) = 0");
+function addSessionTombstones(db: Db, { sessions, selection }: Plan, time: number): void {
+  const until = Math.min(time, (selection.before ?? Infinity) - 1);
   for (const { id, projectId } of sessions) {
     const { host = "", ref = "" } = sessionById(db, id) ?? {};
-    const whole = selection.projectId === undefined || emptied.get(id);
-    addTombstone(
-      db,
-      (whole ? sessionKey(host, ref) : keysInProject(db, projectId, sessionKey(host, ref))[0]) ?? "",
-      until,
-    );
-    if (whole && (selection.before === undefined || emptied.get(id))) forgetMarks(host, ref);
+    const emptied = selectValue(db, "SELECT sum(events) FROM turns WHERE session_id = ?", id) === 0;
+    const whole = selection.projectId === undefined || emptied;
+    const [key = ""] = whole ? [sessionKey(host, ref)] : keysInProject(db, projectId, sessionKey(host, ref));
+    addTombstone(db, key, until);
+    if (emptied || (whole && selection.before === undefined)) forgetMarks(host, ref);
   }
 }
 
@@ -84,33 +80,30 @@ const TURN_TEXTS = { snapshots: ["path", "text"], citations: ["path", "symbol"] 
 const PROJECT_TEXTS = { renames: ["old", "symbol", "new"], topics: ["name", "options"], merges: ["branch", "target"] };
 
 function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void {
-  const turns = within(selection, "started_at");
+  const turns = inScope(selection, "started_at");
   const summaries = `SELECT id, '' AS plain, summary AS json FROM turns WHERE summary NOT NULL AND ${turns}`;
   run(db, `UPDATE turns SET summary = NULL WHERE id ${IN_LIST}`, findHolding(db, summaries, text));
-  const here = within({ projectId: selection.projectId });
+  const here = inScope({ projectId: selection.projectId });
   for (const [table, columns] of Object.entries({ ...TURN_TEXTS, ...PROJECT_TEXTS })) {
     const rows = `${table} WHERE ${table in TURN_TEXTS ? `turn_id IN (SELECT id FROM turns WHERE ${turns})` : here}`;
     const held = filterHolding(selectColumn<string>(db, `SELECT ${joinColumns(...columns)} FROM ${rows}`), text);
     run(db, `DELETE FROM ${rows} AND ${joinColumns(...columns)} ${IN_LIST}`, held);
   }
   if (branches.length === 0) return;
-  run(db, `UPDATE memories SET branch = NULL WHERE branch ${IN_LIST} AND ${within(selection)}`, branches);
+  run(db, `UPDATE memories SET branch = NULL WHERE branch ${IN_LIST} AND ${inScope(selection)}`, branches);
   run(db, `UPDATE turns SET branch = NULL WHERE branch ${IN_LIST} AND ${turns}`, branches);
 }
 
 /** A remote still has to be told whose memories went, so with one the project's row stays. */
 function dropProject(db: Db, id: number): void {
-  const unusedAs = (column: string, own: string): string =>
-    ["turns", "memories"].map((table) => `NOT EXISTS (SELECT 1 FROM ${table} WHERE ${column} = ${own})`).join(" AND ");
+  const unused = (by: string): string =>
+    `NOT EXISTS (SELECT 1 FROM turns WHERE ${by}) AND NOT EXISTS (SELECT 1 FROM memories WHERE ${by})`;
   for (const table of ["injections", ...Object.keys(PROJECT_TEXTS)])
     run(db, `DELETE FROM ${table} WHERE project_id = ?`, id);
   run(db, "DELETE FROM turns WHERE project_id = ? AND events = 0", id);
-  run(db, `DELETE FROM sessions WHERE project_id = ? AND ${unusedAs("session_id", "sessions.id")}`, id);
-  run(
-    db,
-    `DELETE FROM projects WHERE id = ?1 AND ${unusedAs("project_id", "?1")} AND NOT EXISTS (SELECT 1 FROM remotes)`,
-    id,
-  );
+  run(db, `DELETE FROM sessions WHERE project_id = ? AND ${unused("session_id = sessions.id")}`, id);
+  if (!hasRow(db, "SELECT 1 FROM remotes"))
+    run(db, `DELETE FROM projects WHERE id = ?1 AND ${unused("project_id = ?1")}`, id);
 }
 
 /**
@@ -121,13 +114,13 @@ export function forget(db: Db, plan: Plan, receivedAt?: number): void {
   const time = receivedAt ?? causalTime(db, Date.now());
   const { selection, memories } = plan;
   write(db, () => {
-    if (receivedAt === undefined && (selection.ids || selection.text)) buryFacts(db, memories, time);
+    if (receivedAt === undefined && (selection.ids || selection.text)) addFactTombstones(db, memories, time);
     deleteEvents(db, plan.events, time);
     // Any other selection takes whole events.
     if (selection.ids) eraseWords(db, memories);
     deleteMemories(db, memories, time);
     moveToRemainingWork(db, plan.repeated);
-    burySessions(db, plan, time);
+    addSessionTombstones(db, plan, time);
     if (selection.text) deleteTraces(db, plan, selection.text);
     if (selection.projectId && isWholeProject(selection)) dropProject(db, selection.projectId);
   });
@@ -135,20 +128,17 @@ export function forget(db: Db, plan: Plan, receivedAt?: number): void {
 
 /** Deleted text is zeroed in the database, but earlier copies of its pages stay in the WAL until this has run. */
 export function purgeWal(db: Db): boolean {
-  return db.query<{ busy: number }, []>("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy === 0;
+  return selectRow<{ busy: number }>(db, "PRAGMA wal_checkpoint(TRUNCATE)")?.busy === 0;
 }
 
 /** Forgets, and returns once no file in the data folder holds the text. */
 export async function forgetNow(db: Db, plan: Plan): Promise<void> {
   using _lock = await waitForLock(QUICK_LOCK);
   const sql = `SELECT group_concat(title || ' ' || text || ' ' || terms || ' ' || fields, ' ') FROM memories WHERE id ${IN_LIST}`;
-  const [removed] = plan.selection.ids ? selectColumn<string>(db, sql, plan.memories) : [];
+  const removed = plan.selection.ids && selectValue<string>(db, sql, plan.memories);
   forget(db, plan);
   if (isWholeProject(plan.selection)) (await import("../../code/symbol-cache.ts")).dropSymbolCache();
   purgeIndex(db, removed);
-  if (!purgeWal(db)) {
-    throw new MemError(
-      "it is forgotten, but its bytes stay in mem.db-wal until the program that is reading the database closes it",
-    );
-  }
+  const until = "until the program that is reading the database closes it";
+  if (!purgeWal(db)) throw new MemError(`it is forgotten, but its bytes stay in mem.db-wal ${until}`);
 }

@@ -1,11 +1,9 @@
 /** What a forgetting would take. Nothing here writes. */
 import type { Memory } from "../../core/memory.ts";
-
 import { hasActs } from "../../store/acts.ts";
-import { type Db, IN_LIST } from "../../store/database.ts";
-import { findQuotes, ownWords } from "../../store/erase.ts";
+import { type Db, IN_LIST, selectColumn, selectRows } from "../../store/database.ts";
+import { findQuotes, matchOwnWords } from "../../store/erase.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { selectColumn, selectRows } from "../../store/sql.ts";
 
 /** What to forget. The conditions that are given must all hold. */
 export interface Selection {
@@ -29,8 +27,8 @@ export interface Plan {
   branches: string[];
 }
 
-/** A condition on a table with `session_id` and `project_id`. */
-export function within({ sessionIds, projectId, before }: Selection, time = "time"): string {
+/** The selection as a condition on a table with `session_id` and `project_id`. */
+export function inScope({ sessionIds, projectId, before }: Selection, time = "time"): string {
   const conditions = [
     sessionIds && `session_id IN (${sessionIds})`,
     projectId !== undefined && `project_id = ${projectId}`,
@@ -67,23 +65,16 @@ export const joinColumns = (...columns: string[]): string =>
   columns.map((column) => `coalesce(${column}, '')`).join(" || char(10) || ");
 
 function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memories" | "events" | "branches"> {
-  const events = findHolding(
-    db,
-    `SELECT e.id, ${joinColumns("text", "call ->> 'input'", "call ->> 'purpose'", "call ->> 'folder'")} AS plain, coalesce(call -> 'files', '[]') AS json
-     FROM turns t JOIN whole_events e ON e.turn_id = t.id WHERE ${within(selection)}`,
-    text,
-  );
-  const holding = findHolding(
-    db,
-    `SELECT id, ${joinColumns("title", "text", "reason", "substr(subject, instr(subject, ':') + 1)")} AS plain,
-       '[' || facts || ',' || files || ',' || fields || ',' || history || ']' AS json
-     FROM memories WHERE ${within(selection)}`,
-    text,
-  );
-  const names = `SELECT branch FROM turns WHERE branch NOT NULL AND ${within(selection, "started_at")}
-    UNION SELECT branch FROM memories WHERE branch NOT NULL AND ${within(selection)}`;
+  const selected = inScope(selection);
+  const inEvents = `SELECT e.id, ${joinColumns("text", "call ->> 'input'", "call ->> 'purpose'", "call ->> 'folder'")} AS plain,
+    coalesce(call -> 'files', '[]') AS json FROM turns t JOIN whole_events e ON e.turn_id = t.id WHERE ${selected}`;
+  const inMemories = `SELECT id, ${joinColumns("title", "text", "reason", "substr(subject, instr(subject, ':') + 1)")} AS plain,
+    '[' || facts || ',' || files || ',' || fields || ',' || history || ']' AS json FROM memories WHERE ${selected}`;
+  const names = `SELECT branch FROM turns WHERE branch NOT NULL AND ${inScope(selection, "started_at")}
+    UNION SELECT branch FROM memories WHERE branch NOT NULL AND ${selected}`;
+  const events = findHolding(db, inEvents, text);
   const branches = filterHolding(selectColumn<string>(db, names), text);
-  return { events, memories: [...holding, ...findPassages(db, events)], branches };
+  return { events, memories: [...findHolding(db, inMemories, text), ...findPassages(db, events)], branches };
 }
 
 /** The passages that are slices of these events and of no other. */
@@ -95,28 +86,20 @@ export function findPassages(db: Db, events: number[]): number[] {
 
 /** The events of a session, project or period, and all that was made from them, but for facts that other work repeated. */
 function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events" | "repeated" | "sessions"> {
-  const events = selectColumn(
-    db,
-    `SELECT e.id FROM turns t JOIN events e ON e.turn_id = t.id WHERE ${within(selection)}`,
-  );
-  const parts = `SELECT session_id AS id, project_id AS projectId FROM turns WHERE events > 0 AND ${within(selection, "started_at")}`;
-  const made = selectColumn(
-    db,
-    `SELECT id FROM memories WHERE ${within(selection)} UNION SELECT memory_id FROM evidence WHERE event_id ${IN_LIST}
-     UNION SELECT m.id FROM (${parts}) p CROSS JOIN memories m INDEXED BY memories_summaries
-       ON m.session_id = p.id AND m.project_id = p.projectId AND m.kind = 'summary'`,
-    events,
-  );
-  const repeated = selectColumn(
-    db,
-    `SELECT id FROM memories m WHERE id ${IN_LIST} AND (observer = 'builtin' OR role = 'rule') AND history = '[]'
-     AND role IS NOT 'outcome' AND EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN_LIST})
-     AND NOT (${isWholeProject(selection)} AND ${within(selection)})`,
-    made,
-    events,
-  );
-  const copied = `SELECT session_id, project_id FROM memories WHERE session_id NOT NULL AND ${within(selection)}`;
-  const sessions = selectRows<Plan["sessions"][number]>(db, `${parts} UNION ${copied}`);
+  const selected = inScope(selection);
+  const events = selectColumn(db, `SELECT e.id FROM turns t JOIN events e ON e.turn_id = t.id WHERE ${selected}`);
+  const worked = `SELECT session_id AS id, project_id AS projectId FROM turns
+    WHERE events > 0 AND ${inScope(selection, "started_at")}`;
+  const madeSql = `SELECT id FROM memories WHERE ${selected} UNION SELECT memory_id FROM evidence WHERE event_id ${IN_LIST}
+    UNION SELECT m.id FROM (${worked}) w CROSS JOIN memories m INDEXED BY memories_summaries
+      ON m.session_id = w.id AND m.project_id = w.projectId AND m.kind = 'summary'`;
+  const repeatedSql = `SELECT id FROM memories m WHERE id ${IN_LIST} AND (observer = 'builtin' OR role = 'rule')
+    AND history = '[]' AND role IS NOT 'outcome' AND NOT (${isWholeProject(selection)} AND ${selected})
+    AND EXISTS (SELECT 1 FROM evidence WHERE memory_id = m.id AND +event_id NOT ${IN_LIST})`;
+  const made = selectColumn(db, madeSql, events);
+  const repeated = selectColumn(db, repeatedSql, made, events);
+  const copied = `SELECT session_id, project_id FROM memories WHERE session_id NOT NULL AND ${selected}`;
+  const sessions = selectRows<Plan["sessions"][number]>(db, `${worked} UNION ${copied}`);
   return { events, repeated, sessions, memories: [...new Set(made).difference(new Set(repeated))] };
 }
 
@@ -146,7 +129,7 @@ export function selectEvidence(db: Db, id: number): number[] {
 /** Other memories of the same sessions that quote what is forgotten by id. They were not named, so they keep their text. */
 export function findQuoting(db: Db, { selection, memories: ids }: Plan): Memory[] {
   const quoting = memoriesById(db, selection.ids ? ids : []).flatMap((memory) => {
-    const words = memory.kind !== "summary" && ownWords(memory);
+    const words = memory.kind !== "summary" && matchOwnWords(memory);
     return words ? findQuotes(db, words, memory, selectEvidence(db, memory.id)) : [];
   });
   return memoriesById(db, [...new Set(quoting.map(({ id }) => id)).difference(new Set(ids))]);

@@ -1,9 +1,8 @@
 /** Forgetting what another device forgot. A tombstone holds no text, so the words to erase are read from the copy here. */
 
-import { type Db, IN_LIST } from "../../store/database.ts";
+import { type Db, IN_LIST, selectColumn, selectRows } from "../../store/database.ts";
 import { memoryByGid } from "../../store/memories.ts";
 import { forward, receiving } from "../../store/outbox.ts";
-import { selectColumn, selectRows } from "../../store/sql.ts";
 import { addTombstone, findTombstoneTime, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { forget } from "./forget.ts";
 import { findPassages, planForget, type Selection } from "./plan.ts";
@@ -13,7 +12,7 @@ type Tombstone = { key: string; time: number; sessionUntil?: number };
 type Worked = { id: number; projectId: number; host: string; ref: string };
 
 /** The work on this device that the tombstones of sessions cover. Copies of others' work have tombstones of their own. */
-function findBuriedWork(db: Db, news: Tombstone[]): Selection[] {
+function findForgottenWork(db: Db, news: Tombstone[]): Selection[] {
   const times = new Map(news.map(({ key, time }) => [key, time]));
   const worked = `SELECT DISTINCT s.id, t.project_id AS projectId, host, s.ref FROM turns t
     JOIN sessions s ON s.id = t.session_id WHERE events > 0`;
@@ -28,7 +27,7 @@ function findBuriedWork(db: Db, news: Tombstone[]): Selection[] {
   return work.filter(({ before }) => before > 0);
 }
 
-/** Returns how many memories went, and how many of the tombstones are news. Call it in a write transaction. */
+/** Returns how many memories went, and how many of the tombstones were new here. Call it in a write transaction. */
 export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): { deleted: number; news: number } {
   const news = all.filter(({ key, time }) => (findTombstoneTime(db, key) ?? -1) < time);
   if (news.length === 0) return { deleted: 0, news: 0 };
@@ -39,7 +38,7 @@ export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): {
   for (const key of keys) forward(db, key, fromRemote, []);
   const time = Math.max(...news.map((tombstone) => tombstone.time));
   let deleted = 0;
-  for (const selection of findBuriedWork(db, news)) {
+  for (const selection of findForgottenWork(db, news)) {
     const plan = planForget(db, selection);
     forget(db, plan, time);
     deleted += plan.memories.length;

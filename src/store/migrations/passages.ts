@@ -21,7 +21,7 @@ const REMOVE = `INSERT INTO keywords (keywords, rowid, title, text, terms) VALUE
   UPDATE keyword_counts SET memories = memories - 1 WHERE project_id = old.project_id;`;
 
 const PIECE = "iif(p.type = 'integer', (SELECT text FROM memories WHERE id = p.atom), p.atom)";
-const JOINED = `(SELECT coalesce(group_concat(${PIECE}, ''), '') FROM json_each(pieces) p)`;
+export const JOINED = `(SELECT coalesce(group_concat(${PIECE}, ''), '') FROM json_each(pieces) p)`;
 const RESTORE = `UPDATE events SET (text, call, pieces) = (SELECT text, call, NULL FROM whole_events WHERE id = events.id)
   WHERE id IN (SELECT event_id FROM evidence WHERE memory_id = old.id) AND pieces NOT NULL;`;
 

@@ -1,1 +1,0 @@
-export { insertRow, type Param, run, selectAs, selectColumn, selectRows } from "./database.ts";
