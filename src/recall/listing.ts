@@ -1,35 +1,40 @@
-/** Choosing memories by what they are, as opposed to what they say. */
+/** Choosing memories by a filter, whatever their words. */
+import { type Db, selectColumn } from "../store/database.ts";
+import { buildWhere, type MemoryFilter } from "../store/filter.ts";
 
-import { listProjects } from "../projects/projects.ts";
-import type { Db } from "../store/database.ts";
-import { buildWhere, type Condition, type MemoryFilter } from "../store/filter.ts";
+const BY_TIME = { newest: "m.time DESC, m.id DESC", oldest: "m.time, m.id" };
+export type TimeOrder = keyof typeof BY_TIME;
 
-export type TimeOrder = "newest" | "oldest";
-
-const byTime = (order: TimeOrder): string => (order === "newest" ? "m.time DESC, m.id DESC" : "m.time, m.id");
-
-export function selectIds(db: Db, sql: string, ...params: Condition["params"]): number[] {
-  return db
-    .query(sql)
-    .values(...params)
-    .flat() as number[];
+/** Those of `ids` that pass the filter, in their own order or by time. */
+export function idsAmong(db: Db, ids: number[], filter: MemoryFilter, order?: TimeOrder): number[] {
+  const { sql, params } = buildWhere(filter);
+  const select = `SELECT m.id FROM json_each(?) listed CROSS JOIN memories m ON m.id = listed.value WHERE ${sql}
+    ORDER BY ${order ? BY_TIME[order] : "listed.key"}`;
+  return ids.length > 0 ? selectColumn(db, select, ids, ...params) : [];
 }
 
-/** Those of `candidates` that pass the filter, in their own order or by time. */
-export function idsAmong(db: Db, candidates: number[], filter: MemoryFilter, order?: TimeOrder): number[] {
-  if (candidates.length === 0) return [];
-  const { sql, params } = buildWhere(filter);
-  const select = `SELECT m.id FROM json_each(?) listed CROSS JOIN memories m ON m.id = listed.value WHERE ${sql}`;
-  const sorted = `${select} ORDER BY ${order ? byTime(order) : "listed.key"}`;
-  return selectIds(db, sorted, JSON.stringify(candidates), ...params);
+/** As `idsAmong`, for a long list of which only the start may be read. It checks `count` ids, and then ever more. */
+export function* keepPassing(db: Db, ids: Iterable<number>, filter: MemoryFilter, count: number): Generator<number> {
+  let batch: number[] = [];
+  for (const id of ids) {
+    if (batch.push(id) < count) continue;
+    yield* idsAmong(db, batch, filter);
+    [batch, count] = [[], 2 * count];
+  }
+  yield* idsAmong(db, batch, filter);
 }
 
 /** The first `count` memories by time. Each project is read from its own index, so the cost follows `count`. */
 export function idsByTime(db: Db, filter: MemoryFilter, order: TimeOrder, count: number): number[] {
-  const projects = filter.projectId === undefined ? listProjects(db).map(({ id }) => id) : [filter.projectId];
+  const projects = filter.projectId === undefined ? selectColumn(db, "SELECT id FROM projects") : [filter.projectId];
   const found = projects.flatMap((projectId) => {
     const { sql, params } = buildWhere({ ...filter, projectId });
-    return selectIds(db, `SELECT id FROM memories m WHERE ${sql} ORDER BY ${byTime(order)} LIMIT ?`, ...params, count);
+    return selectColumn(
+      db,
+      `SELECT id FROM memories m WHERE ${sql} ORDER BY ${BY_TIME[order]} LIMIT ?`,
+      ...params,
+      count,
+    );
   });
   return projects.length > 1 ? idsAmong(db, found, {}, order).slice(0, count) : found;
 }

@@ -2,14 +2,18 @@
 import { MemError } from "../core/errors.ts";
 import { lastTyped, type Typed } from "../core/typed.ts";
 import { type ProjectFlags, requireScope } from "../projects/typed.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, run, selectRows } from "../store/database.ts";
 
 /** As typed, so that `--since 7d` moves with the day. `words` is the query. */
 export type TopicOptions = Record<string, Typed | boolean>;
 
 export function listTopics(db: Db, projectId = 0): { name: string; options: TopicOptions }[] {
-  const rows = db.query("SELECT name, options FROM topics WHERE project_id = ?").values(projectId);
-  return rows.map(([name, options]) => ({ name: String(name), options: JSON.parse(String(options)) as TopicOptions }));
+  const rows = selectRows<{ name: string; options: string }>(
+    db,
+    "SELECT * FROM topics WHERE project_id = ?",
+    projectId,
+  );
+  return rows.map(({ name, options }) => ({ name, options: JSON.parse(options) as TopicOptions }));
 }
 
 export function requireTopic(db: Db, projectId: number | undefined, typed: string): TopicOptions {
@@ -23,8 +27,8 @@ export function requireTopic(db: Db, projectId: number | undefined, typed: strin
 
 /** With no options, the topic is removed. */
 export function saveTopic(db: Db, projectId: number, name: string, options?: TopicOptions): void {
-  if (options) db.query("INSERT OR REPLACE INTO topics VALUES (?, ?, ?)").run(projectId, name, JSON.stringify(options));
-  else db.query("DELETE FROM topics WHERE project_id = ? AND name = ?").run(projectId, name);
+  if (options) run(db, "INSERT OR REPLACE INTO topics VALUES (?, ?, ?)", projectId, name, options);
+  else run(db, "DELETE FROM topics WHERE project_id = ? AND name = ?", projectId, name);
 }
 
 /** The typed options over those of the topic that they name. */

@@ -26,12 +26,12 @@ export interface MemoryFilter {
   except?: { sessionId: number; since: number };
 }
 
-export interface Condition {
-  sql: string;
-  params: (string | number)[];
-}
+type Scalar = string | number;
+type Condition = { sql: string; params: Scalar[] };
 
-const condition = (sql: string, ...params: (string | number)[]): Condition => ({ sql, params });
+function condition(sql: string, ...params: (Scalar | Scalar[])[]): Condition {
+  return { sql, params: params.map((param) => (Array.isArray(param) ? JSON.stringify(param) : param)) };
+}
 
 function joinConditions(conditions: Condition[], operator: "AND" | "OR"): Condition {
   const sql = conditions.map((part) => `(${part.sql})`).join(` ${operator} `);
@@ -69,33 +69,25 @@ function matchFiles(files: string[]): Condition {
 
 const ANY = "IN (SELECT lower(value) FROM json_each(?))";
 
-/** A type or a role. The user's rules have the type `decision`, but are found only as `rule`. */
-function matchTypes(types: string[]): Condition {
-  const list = JSON.stringify(types);
-  return condition(`m.role ${ANY} OR (m.role IS NOT 'rule' AND lower(m.type) ${ANY})`, list, list);
-}
-
-/**
- * A condition on `memories m`, with its parameters in order.
- * ``db.query(`${SELECT_MEMORIES} WHERE ${where.sql}`).all(...where.params)``
- */
+/** A condition on `memories m`: `selectMemories(db, where.sql, ...where.params)`. */
 export function buildWhere(filter: MemoryFilter): Condition {
   const { projectId, kinds, types, concepts, files, host, branch, session, since, until, ids, except } = filter;
   const parts = [
     // The plus keeps SQLite from reading a whole project to find one session.
     projectId !== undefined && condition(`${session ? "+" : ""}m.project_id = ?`, projectId),
-    kinds?.length && condition(`m.kind ${ANY}`, JSON.stringify(kinds)),
-    types?.length && matchTypes(types),
+    kinds?.length && condition(`m.kind ${ANY}`, kinds),
+    // A type or a role. The user's rules have the type `decision`, but are found only as `rule`.
+    types?.length && condition(`m.role ${ANY} OR (m.role IS NOT 'rule' AND lower(m.type) ${ANY})`, types, types),
     concepts?.length &&
-      condition(`EXISTS (SELECT 1 FROM json_each(m.concepts) c WHERE lower(c.value) ${ANY})`, JSON.stringify(concepts)),
+      condition(`EXISTS (SELECT 1 FROM json_each(m.concepts) c WHERE lower(c.value) ${ANY})`, concepts),
     files?.length && matchFiles(files),
     host && condition("(SELECT host FROM sessions WHERE id = m.session_id) = lower(?)", host),
     branch && condition("m.branch = ?", branch),
     session && condition("m.session_id IN (SELECT id FROM sessions WHERE ref BETWEEN ? AND ?)", session, `${session}~`),
     since !== undefined && condition("m.time >= ?", since),
     until !== undefined && condition("m.time <= ?", until),
-    ids && condition(`m.id ${IN_LIST}`, JSON.stringify(ids)),
-    filter.exceptProjects?.length && condition(`m.project_id NOT ${IN_LIST}`, JSON.stringify(filter.exceptProjects)),
+    ids && condition(`m.id ${IN_LIST}`, ids),
+    filter.exceptProjects?.length && condition(`m.project_id NOT ${IN_LIST}`, filter.exceptProjects),
     except && condition("m.session_id IS NOT ? OR m.time < ?", except.sessionId, except.since),
   ];
   const given = parts.filter((part): part is Condition => Boolean(part));
@@ -104,9 +96,8 @@ export function buildWhere(filter: MemoryFilter): Condition {
 
 /** False when no passage can pass the filter. */
 export function wantsPassages({ kinds = [], types = [] }: MemoryFilter): boolean {
-  const isPassageType = (type: string): boolean =>
-    [...EVENT_KINDS, ...ACTIONS].some((own) => own === type.toLowerCase());
-  return (kinds.length === 0 || kinds.includes("passage")) && (types.length === 0 || types.some(isPassageType));
+  const ofPassages = [...EVENT_KINDS, ...ACTIONS].some((own) => types.some((type) => type.toLowerCase() === own));
+  return (kinds.length === 0 || kinds.includes("passage")) && (types.length === 0 || ofPassages);
 }
 
 /** Whether the filter may leave only a small part of a project. */

@@ -233,6 +233,26 @@ describe("among hundreds of better matches", () => {
   });
 });
 
+test("thousands of matches are listed by time, with filters and pages", async () => {
+  const own = sandbox();
+  const lines = (from) => Array.from({ length: 1100 }, (_, index) => `Gadget ${from + index} is ready.`);
+  await importSessions(
+    own,
+    [replying(...lines(2000)), { time: Date.parse("2025-06-01") }],
+    [replying(...lines(0)), { time: Date.parse("2025-01-01") }],
+  );
+  const first = async (...flags) => (await found(own, "gadget", "--kind", "passage", "--limit", 2, ...flags))[0];
+  expect(await first("--order", "oldest")).toBe("Gadget 0 is ready.");
+  expect(await first("--order", "oldest", "--offset", 3)).toBe("Gadget 3 is ready.");
+  expect(await first("--order", "oldest", "--since", "2025-05")).toBe("Gadget 2000 is ready.");
+  expect(await first("--order", "newest")).toBe("Gadget 3099 is ready.");
+});
+
+test("a topic's quoted phrase is required, as a query's is", async () => {
+  await box.ok(["topics", "save", "green", '"green build"']);
+  expect(await found(box, "build", "--topic", "green")).toEqual(["Only a green build may ship."]);
+});
+
 test("a row holds whole sentences, and a page says nothing twice", async () => {
   const own = sandbox();
   const filler = (word) =>

@@ -3,15 +3,15 @@ import { isOutput, type Memory } from "../../core/memory.ts";
 import { slices } from "../../core/slices.ts";
 import { oneLine } from "../../core/text.ts";
 import { type Features, score } from "./features.ts";
-import { findSpots, type Marks, weighSpots } from "./spots.ts";
+import { findSpots, type Targets, weighSpots } from "./spots.ts";
 import { SENTENCE_WEIGHTS } from "./weights.ts";
 
 /** A longer memory is looked at this far. */
 const BODY_CHARS = 30_000;
 /** A longer sentence or line may be cut. */
 const SENTENCE_CHARS = 300;
-/** A shorter one, such as a closing brace, may well come twice. */
-const TELLING_CHARS = 25;
+/** A shorter one, such as a closing brace, is not taken for a repeat when it comes again. */
+const DISTINCT_CHARS = 25;
 const LINES = /\S[^\n]*\s*/g;
 /** Neither the stop in a list's "1." nor a line that was wrapped in mid-sentence ends one. */
 const SENTENCES = /(?:\d+\. )?\S(?:[^\n.!?。]|[.!?](?! )|\n(?= {0,4}[a-z]))*[.!?。]?\s*/g;
@@ -42,50 +42,42 @@ export function splitSentences({ facts, text, kind, type }: Memory): string[] {
   );
 }
 
-export function describeSentences(sentences: string[], marks: Marks): Features[] {
-  const words = sentences.map((sentence) => weighSpots(findSpots(sentence, marks), marks));
+/** The first three are the weight of the query that a sentence, or its neighbour, holds, against the best sentence. */
+export function describeSentences(sentences: string[], targets: Targets): Features[] {
+  const words = sentences.map((sentence) => weighSpots(findSpots(sentence, targets)));
   const best = Math.max(...words) || 1;
   return sentences.map((sentence, index) => ({
-    words: words[index] as number,
     share: (words[index] as number) / best,
     wordsBefore: (words[index - 1] ?? 0) / best,
     wordsAfter: (words[index + 1] ?? 0) / best,
     length: Math.log(sentence.trimEnd().length),
     leadsIn: Number(/^#+ |[:：]\**\s*$/.test(sentence)),
-    code: Number(sentence.includes("`")),
-    bold: Number(sentence.includes("**")),
-    digits: Number(/\d/.test(sentence)),
   }));
 }
 
-export interface Cut {
-  maxChars: number;
-  /** The memory is of a command that failed, so the excerpt should hold the error. */
-  failed?: boolean;
-  isKnown?(sentence: string): boolean;
-}
+/** `failed`: the memory is of a command that failed, so the excerpt should hold the error. */
+type Cut = { maxChars: number; failed?: boolean; isKnown?(sentence: string): boolean };
 
 /**
  * The run of about `maxChars`, or the one longer sentence, that is likeliest to hold the answer. It has no sentence that
  * the title gives or that `isKnown`.
  */
-export function cutExcerpt(memory: Memory, marks: Marks, { maxChars, failed, isKnown }: Cut): string {
+export function cutExcerpt(memory: Memory, targets: Targets, { maxChars, failed, isKnown }: Cut): string {
   const sentences = splitSentences(memory);
   const title = chooseHeading(memory);
+  // A sentence that the reader already has is given an endless length, so that no run includes it.
   const lengths = sentences.map((sentence, index) => {
     const inTitle = title !== "" && title.includes(oneLine(sentence).replace(LEAD_IN, ""));
-    const known = sentence.length > TELLING_CHARS ? inTitle || isKnown?.(sentence) : inTitle && index === 0;
+    const known = sentence.length > DISTINCT_CHARS ? inTitle || isKnown?.(sentence) : inTitle && index === 0;
     return known ? Infinity : sentence.trimEnd().length + 1;
   });
-  if (lengths.reduce((sum, length) => sum + length, 0) <= maxChars) return sentences.join("").trim();
+  if (Math.sumPrecise(lengths) <= maxChars) return sentences.join("").trim();
   const chances =
-    marks.weights.length > 0
-      ? describeSentences(sentences, marks).map((features) => Math.exp(score(features, SENTENCE_WEIGHTS)))
+    targets.size > 0
+      ? describeSentences(sentences, targets).map((features) => Math.exp(score(features, SENTENCE_WEIGHTS)))
       : sentences.map((_, index) => 0.5 ** index);
-  const error = failed
-    ? sentences.findIndex((line, index) => lengths[index] !== Infinity && ERROR_LINE.test(line))
-    : -1;
-  if (error >= 0) chances[error] = chances.reduce((sum, chance) => sum + chance);
+  const error = sentences.findIndex((line, index) => failed && lengths[index] !== Infinity && ERROR_LINE.test(line));
+  if (error >= 0) chances[error] = Math.sumPrecise(chances);
   let best = { from: 0, to: 0, chance: -1 };
   for (let from = 0; from < sentences.length; from++) {
     if (lengths[from] === Infinity) continue;

@@ -11,10 +11,12 @@ import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { withTopic } from "../topics.ts";
 import type { Filter } from "./filter-names.ts";
-import { findByWords } from "./rank.ts";
+import { readQuestion } from "./question.ts";
+import { sortLazily } from "./rank.ts";
 
 /** No project has this id, so a folder with no history matches nothing. */
 const NO_PROJECT = 0;
+/** A topic's words choose this many memories: those that hold the most of them. */
 const TOPIC_MEMORIES = 300;
 
 export interface FilterFlags extends ProjectFlags, Partial<Record<Filter, Typed>> {
@@ -53,6 +55,9 @@ export function parseFilter(db: Db, typed: FilterFlags): Scope & { filter: Memor
     session: lastTyped(flags.session),
     ...parseRange(["--since", "--until"], lastTyped(flags.since), lastTyped(flags.until)),
   };
-  if (flags.words) filter.ids = findByWords(db, flags.words, filter.projectId, TOPIC_MEMORIES);
+  if (flags.words) {
+    const { ids, shares } = readQuestion(db, flags.words, { projectId: filter.projectId });
+    filter.ids = [...sortLazily(ids, (id) => shares[id] ?? 0).take(TOPIC_MEMORIES)];
+  }
   return { ...scope, filter };
 }

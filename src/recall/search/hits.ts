@@ -1,90 +1,67 @@
 /** From ranked memories to what is shown: an excerpt of each, one row for one thing, and what may be stale further down. */
 import { BUILTIN } from "../../core/facts.ts";
-import { type Freshness, isOutput, type Memory } from "../../core/memory.ts";
+import { isOutput, type Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
-import { findUnmergedBranches, judgeFreshness } from "../../freshness/freshness.ts";
-import type { Db } from "../../store/database.ts";
+import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
+import { type Db, selectColumn } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { selectIds } from "../listing.ts";
 import { cutExcerpt, ERROR_LINE } from "./excerpt.ts";
-import { type Ranked, take } from "./rank.ts";
-import { listMatched, type Marks, NO_MARKS } from "./spots.ts";
+import type { Ranked } from "./rank.ts";
+import { listMatched, type Targets } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
 const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
 /** A row of this many different words is a near-copy when no more than this share of them is new. */
 const COPY = { leastWords: 12, newShare: 0.3 };
 /** What is taken off the score of a memory that may no longer hold, or wastes a row. Labelled answers show neither, so they are not fitted. */
-const DOUBTS = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, filler: 1.5 };
+const PENALTIES = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, filler: 1.5 };
 /** Hits are loaded and judged for freshness, which reads files, in groups of this many. */
 const JUDGED_TOGETHER = 10;
 /** How many hits before it a memory is compared with. */
 const COMPARED_HITS = 40;
 
-export interface Hit {
-  memory: Memory;
-  /** The whole sentences or lines that best match, without the title. Empty when the title says it all. Not defused. */
+export interface Hit extends Judgement {
+  /** The whole sentences or lines that best match, without the title. Empty when the title says it all. Not escaped. */
   excerpt: string;
   /** The words of the title and excerpt that matched, as they are spelled there, for highlighting. */
   readonly matched: string[];
-  freshness: Freshness | null;
-  /** The branch that it was made on, when `place` has not merged that. */
-  unmerged: string | null;
   /** See `Ranked`. It is 0 in a list by time. */
   score: number;
   weak?: boolean;
 }
 
-type Judged = Omit<Hit, "excerpt" | "matched"> & { marks: Marks };
+type Judged = Omit<Hit, "excerpt" | "matched"> & { targets: Targets };
 
-/** Judges the memories of the project at `place` against it. */
-export function addFreshness(
-  db: Db,
-  memories: Memory[],
-  place?: Place,
-): Pick<Hit, "memory" | "freshness" | "unmerged">[] {
-  const [states, branches] = place
-    ? [judgeFreshness(db, place, memories), findUnmergedBranches(db, place, memories)]
-    : [];
-  return memories.map((memory) => ({
-    memory,
-    freshness: states?.get(memory.id) ?? null,
-    unmerged: branches?.get(memory.id) ?? null,
-  }));
-}
-
-function makeHit({ marks, ...judged }: Judged, excerpt: string): Hit {
+function makeHit({ targets, ...judged }: Judged, excerpt: string): Hit {
   return {
     ...judged,
     excerpt,
     get matched() {
-      return listMatched(`${judged.memory.title} ${excerpt}`, marks);
+      return listMatched(`${judged.memory.title} ${excerpt}`, targets);
     },
   };
 }
 
-/** Hits for memories that were not ranked. Without `marks`, each excerpt is the start of the text. */
-export function toHits(db: Db, memories: Memory[], place?: Place, maxChars = 400, marks: Marks = NO_MARKS): Hit[] {
-  return addFreshness(db, memories, place).map((each) =>
-    makeHit({ ...each, score: 0, marks }, cutExcerpt(each.memory, marks, { maxChars })),
+/** Hits for memories that were not ranked. Without `targets`, each excerpt is the start of the text. */
+export function toHits(db: Db, memories: Memory[], place?: Place, maxChars = 400, targets: Targets = new Map()): Hit[] {
+  return judgeInCheckout(db, memories, place).map((each) =>
+    makeHit({ ...each, score: 0, targets }, cutExcerpt(each.memory, targets, { maxChars })),
   );
 }
 
-/** Loads and judges them, and moves those in doubt down. */
-function* judgeRanked(db: Db, ranked: Iterator<Ranked>, place?: Place): Generator<Judged> {
-  for (let group = take(ranked, JUDGED_TOGETHER); group.length > 0; group = take(ranked, JUDGED_TOGETHER)) {
-    const byId = new Map(group.map((each) => [each.id, each]));
-    const judged = addFreshness(db, memoriesById(db, [...byId.keys()]), place).map((each) => {
-      const { score, weak, features, question, superseded } = byId.get(each.memory.id) as Ranked;
-      const doubt =
-        DOUBTS[each.freshness ?? "current"] +
-        (each.unmerged ? DOUBTS.unmerged : 0) +
-        (superseded ? DOUBTS.superseded : 0) +
-        (features.narration || isRetelling(each.memory) ? DOUBTS.filler : 0);
-      return { ...each, weak, marks: question.marks, score: score - doubt };
-    });
-    yield* judged.sort((a, b) => b.score - a.score);
-  }
+/** Loads and judges a group of ranked memories, and moves those in doubt down. */
+function judgeGroup(db: Db, group: Ranked[], place?: Place): Judged[] {
+  const byId = new Map(group.map((each) => [each.id, each]));
+  const judged = judgeInCheckout(db, memoriesById(db, [...byId.keys()]), place).map((each) => {
+    const { score, weak, features, targets, superseded } = byId.get(each.memory.id) as Ranked;
+    const penalty =
+      PENALTIES[each.freshness ?? "current"] +
+      (each.unmerged ? PENALTIES.unmerged : 0) +
+      (superseded ? PENALTIES.superseded : 0) +
+      (features.narration || isRetelling(each.memory) ? PENALTIES.filler : 0);
+    return { ...each, weak, targets, score: score - penalty };
+  });
+  return judged.sort((a, b) => b.score - a.score);
 }
 
 /** Without what differs between two tellings of one thing: case, punctuation and timings. */
@@ -120,16 +97,16 @@ function findFailure(db: Db, memory: Memory): Memory | undefined {
   if (memory.kind !== "passage" || memory.type !== "run") return undefined;
   const sql = `SELECT v.memory_id FROM evidence own CROSS JOIN events e ON e.id = own.event_id
     CROSS JOIN evidence v ON v.event_id = e.id WHERE own.memory_id = ? AND e.call ->> 'failed'`;
-  const passages = memoriesById(db, selectIds(db, sql, memory.id)).filter(({ kind }) => kind === "passage");
+  const passages = memoriesById(db, selectColumn(db, sql, memory.id)).filter(({ kind }) => kind === "passage");
   return passages.length > 0 ? [memory, ...passages].find(({ text }) => ERROR_LINE.test(text)) : undefined;
 }
 
 /** Each excerpt leaves out what earlier hits of its project said, and a hit with nothing new is left out itself. */
-export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Generator<Hit> {
+export function* listHits(db: Db, ranked: IteratorObject<Ranked>, place?: Place): Generator<Hit> {
   const earlier: { memory: Memory; said: string; words: Set<string> }[] = [];
   let best: number | undefined;
-  for (const judged of judgeRanked(db, ranked, place)) {
-    const { marks, score } = judged;
+  for (const judged of ranked.chunks(JUDGED_TOGETHER).flatMap((group) => judgeGroup(db, group, place))) {
+    const { targets, score } = judged;
     const failure = findFailure(db, judged.memory);
     const memory = failure ?? judged.memory;
     best ??= score;
@@ -137,7 +114,7 @@ export function* listHits(db: Db, ranked: Iterator<Ranked>, place?: Place): Gene
     if (others.some((other) => isSameThing(other.memory, memory))) continue;
     const told = others.map(({ said }) => said).join("\n");
     const chars = Math.max(EXCERPT.leastChars, EXCERPT.mostChars - EXCERPT.charsPerPoint * Math.max(0, best - score));
-    const excerpt = cutExcerpt(memory, marks, {
+    const excerpt = cutExcerpt(memory, targets, {
       maxChars: Math.max(chars / 2, chars - memory.title.length),
       failed: failure !== undefined,
       isKnown: (sentence) => told.includes(normalise(sentence)),

@@ -4,7 +4,7 @@ import { UsageError } from "../../core/errors.ts";
 import { isStopWord, splitWords } from "../../core/terms.ts";
 import { DAY_MS } from "../../core/time.ts";
 
-export interface Period {
+interface Period {
   since: number;
   until: number;
   /** What happened on a day is often told in the days after it, up to this time. */
@@ -21,9 +21,9 @@ const YEARLESS = `\\b(?:in|on) ((?:${DAY} )?${MONTH}(?: ${DAY})?)\\b`;
 const UNIT_DAYS: Record<string, number> = { day: 1, week: 7, month: 30 };
 const TOLD_WITHIN_MS = 3 * DAY_MS;
 
-function readCalendarPeriod(date: string, rest: string, now: number): Period | undefined {
+function readCalendarPeriod(date: string, rest: string): Period | undefined {
   try {
-    const [since, until] = [parseDate(date, "start", now), parseDate(date, "end", now)];
+    const [since, until] = [parseDate(date, "start"), parseDate(date, "end")];
     return { since, until, toldUntil: until + (/\d/.test(date) ? TOLD_WITHIN_MS : 0), rest };
   } catch (error) {
     // Such as 2027-45, which is then just a word.
@@ -33,16 +33,17 @@ function readCalendarPeriod(date: string, rest: string, now: number): Period | u
 }
 
 /** `findPeriod("what broke in March 2027")`. It is a hint for ranking, so its edges are generous. */
-export function findPeriod(question: string, now: number = Date.now()): Period | undefined {
-  const text = question.toLowerCase();
+export function findPeriod(question: string): Period | undefined {
+  const [text, now] = [question.toLowerCase(), Date.now()];
+  // Most questions name no period, and are spared compiling the longer patterns.
   if (!/\d{4}|day|week|month|\b[io]n [\djfmasond]/.test(text)) return undefined;
   const dated = new RegExp(DATED).exec(text)?.[0];
-  if (dated) return readCalendarPeriod(dated, text.replace(dated, ""), now);
+  if (dated) return readCalendarPeriod(dated, text.replace(dated, ""));
   const yearless = new RegExp(YEARLESS).exec(text)?.[1];
   const year = new Date(now).getFullYear();
   if (yearless)
     return [year, year - 1]
-      .map((each) => readCalendarPeriod(`${yearless} ${each}`, text.replace(yearless, ""), now))
+      .map((each) => readCalendarPeriod(`${yearless} ${each}`, text.replace(yearless, "")))
       .find((period) => period && period.since <= now);
   const [named = "", word, unit, count, countedUnit] =
     /\b(?:(this|last|past) (week|month)|(\d\d?|a) (day|week|month)s? ago)\b/.exec(text) ?? [];

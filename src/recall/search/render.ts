@@ -6,7 +6,7 @@ import { listCaveats, readTokens } from "../label.ts";
 import { chooseHeading, dropEllipsis } from "./excerpt.ts";
 import type { Hit, Results } from "./search.ts";
 
-export interface Layout {
+interface Layout {
   /** For the whole text, the closing line included. */
   budgetBytes: number;
   /** Adds what reading each full record would cost. */
@@ -20,29 +20,19 @@ export interface Layout {
 /** One hit on one line: `#12 2027-01-31 decision (caveats): the fact`. */
 export function renderRow(hit: Hit, layout: Pick<Layout, "tokens" | "projects"> = {}): string {
   const { memory, excerpt, freshness, unmerged } = hit;
-  const notes = [
-    ...listCaveats(memory, freshness, unmerged),
-    ...(layout.tokens ? [`~${readTokens(memory)} tokens`] : []),
-  ];
+  const notes = listCaveats(memory, freshness, unmerged);
+  if (layout.tokens) notes.push(`~${readTokens(memory)} tokens`);
   const label = [`#${memory.id}`, formatDay(memory.time), layout.projects && memory.project, memory.type];
   const title = excerpt ? chooseHeading(memory) : memory.title;
   const fact = [excerpt.includes(dropEllipsis(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
   return quote(`${label.filter(Boolean).join(" ")}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}: ${fact}`);
 }
 
-/** What a reader must know before the rows. */
-function listNotices({ hits, weak, corrected }: Results): string[] {
-  if (hits.length === 0) return [];
-  return [
-    ...(corrected ? [`Showing results for: ${clip(quote(corrected), 100)}`] : []),
-    ...(weak ? ["Nothing matches well; try other words. The closest:"] : []),
-  ];
-}
-
 /** As many whole rows as fit, best first. Empty when there are no hits. */
-export function renderHits(results: Results, layout: Layout): string {
-  const { hits, offset, more } = results;
-  const notices = listNotices(results);
+export function renderHits({ hits, offset, more, weak, corrected }: Results, layout: Layout): string {
+  const notices: string[] = [];
+  if (corrected && hits.length > 0) notices.push(`Showing results for: ${clip(quote(corrected), 100)}`);
+  if (weak && hits.length > 0) notices.push("Nothing matches well; try other words. The closest:");
   let room = layout.budgetBytes - byteLength([...notices, layout.more?.(offset + hits.length)].join("\n"));
   const rows: string[] = [];
   for (const hit of hits) {

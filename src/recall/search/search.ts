@@ -4,18 +4,21 @@ import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { chosenModel } from "../../embed/model.ts";
 import { findMeaning } from "../../embed/nearest.ts";
+import { judgeInCheckout } from "../../freshness/freshness.ts";
 import { refreshMemories } from "../../freshness/refresh.ts";
+import { followRenames } from "../../freshness/renames.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { idsAmong, idsByTime, type TimeOrder } from "../listing.ts";
-import { addFreshness, type Hit, listHits, toHits } from "./hits.ts";
+import { idsAmong, idsByTime, keepPassing, type TimeOrder } from "../listing.ts";
+import { type Hit, listHits, toHits } from "./hits.ts";
 import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
-import { fuse, rankBlocks } from "./rank.ts";
+import { fuse, rankBlocks, sortLazily } from "./rank.ts";
 import { renderRow } from "./render.ts";
-import type { Marks } from "./spots.ts";
+import { mendSpelling } from "./spelling.ts";
+import { listTargets, type Targets } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
 
 export type { Hit };
@@ -30,6 +33,8 @@ const MOST_WORDINGS = 8;
 const ONLY_IDS = /^(?:#\d{1,15}[\s,]*)+$/;
 const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 const SHORT_ROW_CHARS = 40;
+/** To order more matches than this by time, walking the project's index is quicker than reading each. */
+const MANY_MATCHES = 2000;
 /** A page of text ends before a hit that is both this unlikely and this far behind the page's first. */
 const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 6 };
 
@@ -62,21 +67,22 @@ export interface Results {
 }
 
 /** With no ranking to push weak matches down, only those about as good as the best are listed. */
-function findStrong(db: Db, { matches, filter, quoted }: Question): number[] {
-  const ids = idsAmong(db, quoted ? matches.ids.filter(quoted) : matches.ids, filter);
-  const best = ids.reduce((most, id) => Math.max(most, matches.own[id] ?? 0), 0);
-  return ids.filter((id) => (matches.own[id] ?? 0) >= best / 2);
+function findStrong(db: Db, { ids, shares, filter }: Question): number[] {
+  const share = (id: number): number => shares[id] ?? 0;
+  const [best = 0] = keepPassing(db, sortLazily(ids, share), filter, 1);
+  return ids.filter((id) => share(id) >= share(best) / 2);
 }
 
-/** Hooks go by the last drain's verdicts. A search can afford to check the hits that those leave in doubt. */
+/** Hooks use the freshness that the last drain found. A search has time to check again where that leaves doubt. */
 async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void> {
-  const open = hits.filter(
+  const doubtful = hits.filter(
     ({ memory, freshness, unmerged }) => unmerged || freshness === "gone" || (!freshness && memory.files.length > 0),
   );
-  if (open.length === 0) return;
-  const memories = open.map(({ memory }) => memory);
+  if (doubtful.length === 0) return;
+  const memories = doubtful.map(({ memory }) => memory);
   await refreshMemories(db, place, memories);
-  for (const [index, verdict] of addFreshness(db, memories, place).entries()) Object.assign(open[index] ?? {}, verdict);
+  for (const [index, verdict] of judgeInCheckout(db, memories, place).entries())
+    Object.assign(doubtful[index] ?? {}, verdict);
 }
 
 type Page = Query & Required<Pick<Query, "offset" | "limit">>;
@@ -96,9 +102,9 @@ function fillPage(all: Iterator<Hit>, { offset, limit, pageChars }: Page): Resul
   return { hits, offset, more: !next.done, weak };
 }
 
-function listPage(db: Db, ids: number[], page: Page, marks?: Marks): Results {
+function listPage(db: Db, ids: number[], page: Page, targets?: Targets): Results {
   const memories = memoriesById(db, ids.slice(page.offset, page.offset + page.limit + 1));
-  return fillPage(toHits(db, memories, page.place, undefined, marks).values(), page);
+  return fillPage(toHits(db, memories, page.place, undefined, targets).values(), page);
 }
 
 /** The answer to a query that has no words to search for: none at all, or only a period. */
@@ -119,12 +125,16 @@ async function findPage(db: Db, settings: Settings, wordings: string[], page: Pa
   const listed = wordings.length <= 1 && listWithoutWords(db, text, page, order === "oldest" ? order : "newest");
   if (listed) return listed;
   const model = await chosenModel(settings);
-  const questions = await Promise.all(wordings.map((wording) => readQuestion(db, wording, page, model)));
+  const questions = wordings.map((wording) => mendSpelling(db, readQuestion(db, wording, page), model));
   const asked = questions.map((question) => question.text);
   const corrected = asked.join(" ") === text ? undefined : asked.join(" or ");
   if (order !== "relevance") {
-    const ids = new Set(questions.flatMap((question) => findStrong(db, question)));
-    return { ...listPage(db, idsAmong(db, [...ids], {}, order), page, questions[0]?.marks), corrected };
+    const ids = [...new Set(questions.flatMap((question) => findStrong(db, question)))];
+    const sorted =
+      ids.length > MANY_MATCHES && page.projectId && !page.ids
+        ? idsByTime(db, { ...page, ids }, order, page.offset + page.limit + 1)
+        : idsAmong(db, ids, page, order);
+    return { ...listPage(db, sorted, page, listTargets(questions[0] as Question, model)), corrected };
   }
   let warning: string | undefined;
   const rankings = questions.map(async (question) => {
@@ -133,7 +143,7 @@ async function findPage(db: Db, settings: Settings, wordings: string[], page: Pa
       warning = `Searched by keywords alone: ${error.message}`;
       return undefined;
     });
-    return rankBlocks(db, question, meaning);
+    return rankBlocks(db, question, model, meaning);
   });
   const hits = listHits(db, fuse(await Promise.all(rankings)), page.place);
   return { ...fillPage(hits.drop(page.offset), page), warning, corrected };
@@ -147,8 +157,7 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
     throw new UsageError(`a search takes at most ${MOST_WORDINGS} wordings, not ${wordings.length}`);
   const pageChars = query.limit ? undefined : query.pageChars;
   const limit = query.limit ?? (pageChars ? Math.ceil(pageChars / SHORT_ROW_CHARS) : DEFAULT_LIMIT);
-  if (query.files?.length && query.place && query.projectId)
-    (await import("../../freshness/follow.ts")).followRenames(db, query.place, query.projectId);
+  if (query.files?.length && query.place && query.projectId) followRenames(db, query.place, query.projectId);
   const results = await findPage(db, settings, wordings, { ...query, pageChars, limit, offset: query.offset ?? 0 });
   if (query.place) await recheckFreshness(db, results.hits, query.place);
   return results;

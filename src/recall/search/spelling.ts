@@ -1,12 +1,15 @@
 /** Mends a word that no memory holds, when it is one slip away from a word that some do, or the start of one. */
 import { fold, splitIdentifier, splitWords } from "../../core/terms.ts";
+import type { Model } from "../../embed/model.ts";
 import type { Db } from "../../store/database.ts";
 import { findPostings, listStems, postingId } from "../../store/keywords.ts";
+import { type Question, readQuestion } from "./question.ts";
 import { findStem, stemByScript } from "./stems.ts";
 import { readTexts } from "./texts.ts";
 
 /** Shorter words are one slip away from too many others. */
 const SLIP_LETTERS = 6;
+const MENDED_WORDS = 2;
 const TRIED_STEMS = 8;
 const SAMPLED_MEMORIES = 4;
 
@@ -19,7 +22,7 @@ function isOneSlip(a: string, b: string): boolean {
 }
 
 /** `word` is folded. Only the last word of a query may be `unfinished`. The first two letters must be right. */
-export function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
+function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
   const maySlip = word.length >= SLIP_LETTERS;
   if (!/^[a-zα-ωа-я]{3,30}$/.test(word) || !(unfinished || maySlip)) return undefined;
   const own = findStem(word);
@@ -39,4 +42,19 @@ export function mendWord(db: Db, word: string, unfinished: boolean, projectId?: 
     if (meant) return meant;
   }
   return undefined;
+}
+
+/** The question again, with the words mended that neither the memories nor the model know. */
+export function mendSpelling(db: Db, question: Question, model?: Model): Question {
+  const { terms, filter } = question;
+  // A mended word could come from a project that may not be shown.
+  if (filter.exceptProjects?.length) return question;
+  const unknown = terms.filter(({ word, postings }) => postings.length === 0 && !model?.knows(word));
+  let text = question.text;
+  for (const { word } of unknown.sort((a, b) => b.word.length - a.word.length).slice(0, MENDED_WORDS)) {
+    const typed = splitWords(text).find((each) => fold(each) === word);
+    const mended = typed && mendWord(db, word, text.endsWith(typed), filter.projectId);
+    if (mended) text = text.replace(new RegExp(`(?<![A-Za-z])${typed}(?![A-Za-z])`), mended);
+  }
+  return text === question.text ? question : readQuestion(db, text, filter);
 }

@@ -1,45 +1,32 @@
 /** Finds a query's words, and words close to them in meaning, in a text. Ranking, excerpts and highlights all use this. */
-import { fold, isHump, isPlain, splitIdentifier, splitWords } from "../../core/terms.ts";
+import { fold, isHump, isPlain, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
-import type { WeighedTerm } from "./question.ts";
+import type { Question } from "./question.ts";
 import { findRoot, stemEnglish } from "./stems.ts";
 
 /** A related word never counts as much as the word itself. */
 const MOST_LIKENESS = 0.8;
 /** A more distant relation would only puzzle a reader. */
 const HIGHLIGHTED_LIKENESS = 0.5;
-const ORDERED_WORDS = 40;
 
-interface Mark {
+/** A word to look for: a term of the query, or a word that is related to one. */
+interface Target {
   /** How a matching word starts. */
   root: string;
   /** The stem that a longer word must have. Without one, only the root itself matches. */
   stem?: string;
-  /** The place of the term that it shows. */
+  /** The index of the term that it stands for. */
   term: number;
-  /** 1 for the term itself. */
+  /** The weight of that term, and how alike the two are: 1 for the term itself. */
+  weight: number;
   likeness: number;
 }
 
-/** What to look for in a text. */
-export interface Marks {
-  /** Of each term. After the terms come the query's other words, such as "the", which weigh nothing. */
-  weights: number[];
-  byStart: Map<number, Mark[]>;
-  /** For each term, those that come right after it in the query. */
-  followers: number[][];
-  /** The stems of the words that were met so far. */
-  stems: Map<string, string>;
-}
+/** A query's targets, by `readStart` of their roots. */
+export type Targets = Map<number, Target[]>;
 
-export interface Spot extends Pick<Mark, "term" | "likeness"> {
-  from: number;
-  to: number;
-  /** How many words come before it. */
-  word: number;
-}
-
-export const NO_MARKS: Marks = { weights: [], byStart: new Map(), followers: [], stems: new Map() };
+/** Where a target was found in a folded text. `word` counts the words up to it. */
+type Spot = { target: Target; from: number; to: number; word: number };
 
 /** The first two characters of a word, or the first alone in a script whose words may start anywhere. */
 function readStart(lower: string, at: number): number {
@@ -47,61 +34,54 @@ function readStart(lower: string, at: number): number {
   return first < 128 && isPlain(lower.charCodeAt(at + 1)) ? (lower.charCodeAt(at + 1) << 8) | first | (1 << 16) : first;
 }
 
-export function makeMarks(query: string, terms: WeighedTerm[], model?: Model): Marks {
-  const sequence = splitWords(query).slice(0, ORDERED_WORDS).flatMap(splitIdentifier).map(fold);
-  const words = terms.map(({ word }) => word);
-  words.push(...new Set(sequence).difference(new Set(words)));
-  const byStart = new Map<number, Mark[]>();
-  const add = (mark: Mark): number => byStart.getOrInsert(readStart(mark.root, 0), []).push(mark);
-  for (const [term, word] of words.entries()) {
-    if (term >= terms.length) add({ root: word, term, likeness: 1 });
-    if (term >= terms.length || terms[term]?.phrase) continue;
-    const forms = [word, ...(terms[term]?.or ?? [])].map((form) => ({ root: findRoot(form), stem: stemEnglish(form) }));
-    for (const form of forms) add({ ...form, term, likeness: 1 });
-    for (const [root, likeness] of model?.related(word) ?? [])
-      add({ root, term, likeness: Math.min(likeness, MOST_LIKENESS) });
-  }
-  const places = sequence.map((word) => words.indexOf(word));
-  const followers = words.map((_, term) => places.filter((_, index) => places[index - 1] === term));
-  return { weights: words.map((_, term) => terms[term]?.weight ?? 0), byStart, followers, stems: new Map() };
+export function listTargets({ terms }: Question, model?: Model): Targets {
+  const targets = terms.flatMap(({ word, or = [], phrase, weight }, term): Target[] => {
+    if (phrase) return [];
+    const forms = [word, ...or].map((form) => ({ root: findRoot(form), stem: stemEnglish(form), likeness: 1 }));
+    const related = model?.related(word).map(([root, cosine]) => ({ root, likeness: Math.min(cosine, MOST_LIKENESS) }));
+    return [...forms, ...(related ?? [])].map((target) => ({ ...target, term, weight }));
+  });
+  return Map.groupBy(targets, ({ root }) => readStart(root, 0));
 }
 
-/** In order, with places in the folded text. A word also starts at each hump of an identifier. */
-export function findSpots(text: string, { byStart, stems }: Marks): Spot[] {
+/** In order. A word also starts at each capital within an identifier. */
+export function findSpots(text: string, targets: Targets): Spot[] {
   const lower = fold(text);
   const cased = lower.length === text.length ? text : lower;
   const spots: Spot[] = [];
   for (let from = 0, to = 1, word = 0; from < lower.length; from = to++) {
-    const first = lower.charCodeAt(from);
-    if (first < 128 && !isPlain(first)) continue;
-    while (first < 128 && isPlain(lower.charCodeAt(to)) && !isHump(cased, to)) to++;
+    const isAscii = lower.charCodeAt(from) < 128;
+    if (isAscii && !isPlain(lower.charCodeAt(from))) continue;
+    while (isAscii && isPlain(lower.charCodeAt(to)) && !isHump(cased, to)) to++;
     word += 1;
-    const marks = byStart.get(readStart(lower, from));
-    for (let i = 0, spotted = -1; marks && i < marks.length; i++) {
-      const { root, stem, term, likeness } = marks[i] as Mark;
-      const end = from + root.length;
-      if (term === spotted || (end < to && !stem) || !lower.startsWith(root, from)) continue;
-      if (end < to && stems.getOrInsertComputed(lower.slice(from, to), stemEnglish) !== stem) continue;
-      if (end > to && first < 128 && likeness < 1) continue;
-      spots.push({ term, likeness, from, to: Math.max(end, to), word });
-      spotted = term;
+    const candidates = targets.get(readStart(lower, from));
+    for (let i = 0, spotted = -1; candidates && i < candidates.length; i++) {
+      const target = candidates[i] as Target;
+      const end = from + target.root.length;
+      if (target.term === spotted || !lower.startsWith(target.root, from)) continue;
+      if (end < to && (!target.stem || stemEnglish(lower.slice(from, to)) !== target.stem)) continue;
+      // Only the query's own word may span several parts of an identifier.
+      if (end > to && isAscii && target.likeness < 1) continue;
+      spots.push({ target, from, to: Math.max(end, to), word });
+      spotted = target.term;
     }
   }
   return spots;
 }
 
-/** The weight of the terms that the spots show, each by its best likeness. */
-export function weighSpots(spots: Spot[], { weights }: Marks): number {
-  const best = new Float32Array(weights.length);
-  for (const { term, likeness } of spots) best[term] = Math.max(best[term] as number, likeness);
-  return weights.reduce((sum, weight, term) => sum + weight * (best[term] as number), 0);
+/** The weight of the terms that were spotted, each by its best likeness. */
+export function weighSpots(spots: Spot[]): number {
+  const best = new Map<number, number>();
+  for (const { target } of spots)
+    best.set(target.term, Math.max(best.get(target.term) ?? 0, target.weight * target.likeness));
+  return Math.sumPrecise(best.values());
 }
 
 /** The words of a text that match, as it spells them. */
-export function listMatched(text: string, marks: Marks): string[] {
+export function listMatched(text: string, targets: Targets): string[] {
   const matched = splitWords(text).flatMap((word) =>
-    findSpots(word, marks)
-      .filter(({ term, likeness }) => marks.weights[term] && likeness >= HIGHLIGHTED_LIKENESS)
+    findSpots(word, targets)
+      .filter(({ target }) => target.likeness >= HIGHLIGHTED_LIKENESS)
       .map(({ from, to }) => (/^[\x80-\u04ff]|[ßẞ]/.test(word) ? word : word.slice(from, to) || word)),
   );
   return [...new Set(matched)];

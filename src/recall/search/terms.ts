@@ -40,9 +40,13 @@ const KOREAN_GRAMMAR = /(?<=\w)[가-힣]{1,2}(?![가-힣])|(?<![가-힣])(?:왜|
 function unspacedTerms(run: string): Term[] {
   const [pairs, characters] = [splitPairs(run), run.match(/[㐀-鿿]/g) ?? []];
   if (pairs.length === 0) return [{ word: run, all: [run], prefix: true }];
-  const telling = pairs.filter((pair) => !GRAMMAR.test(pair));
+  const meaningful = pairs.filter((pair) => !GRAMMAR.test(pair));
   return [
-    ...(telling.length > 0 ? telling : pairs).map((word, at) => ({ word, all: [word], minor: at > 0 && run >= "가" })),
+    ...(meaningful.length > 0 ? meaningful : pairs).map((word, at) => ({
+      word,
+      all: [word],
+      minor: at > 0 && run >= "가",
+    })),
     ...characters.flatMap((word) => (GRAMMAR.test(word) ? [] : { word, all: [word], prefix: true, minor: true })),
   ];
 }
@@ -68,7 +72,7 @@ function phraseTerm(text: string): Term {
   return { word: words.join(" "), all, prefix: all.some((word) => word >= "α"), phrase, minor: true };
 }
 
-/** Words like "the" are left out, unless there is nothing else. */
+/** In the order typed. Words like "the" are left out, unless there is nothing else. */
 export function parseTerms(text: string): Term[] {
   const quoted = [...text.matchAll(/(?<!\w)["“]([^"“”\n]{1,200})["”](?!\w)/g)].map(([, inner = ""]) => inner);
   const compounds = (text.match(/[^\W_]+(?:[-_./:]+[^\W_]+)+/g) ?? []).filter((compound) => {
@@ -76,17 +80,18 @@ export function parseTerms(text: string): Term[] {
     return count > 1 && count <= COMPOUND_WORDS;
   });
   const words = splitWords(text.replace(SIGNED_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(wordTerms);
-  const telling = words.filter(({ word }) => !isStopWord(word));
+  const meaningful = words.filter(({ word }) => !isStopWord(word));
   const names = (text.match(SIGNED_NAME) ?? []).map((name) => ({ word: fold(name), all: [spellSigns(name)] }));
   const terms = new Map<string, Term>();
   for (const term of [
     ...quoted.map((inner) => ({ ...phraseTerm(inner), required: true })),
     ...names,
-    ...(telling.length + names.length > 0 ? telling : words),
+    ...(meaningful.length + names.length > 0 ? meaningful : words),
     ...compounds.slice(0, MAX_COMPOUNDS).map(phraseTerm),
   ])
     if (term.word) terms.getOrInsert(term.word, term);
   // Of too many, the longest say most.
   const length = ({ word, required }: Term): number => (required ? QUERY_CHARS : Math.min(word.length, 12));
-  return [...terms.values()].sort((a, b) => length(b) - length(a)).slice(0, MAX_TERMS);
+  for (const { word } of [...terms.values()].sort((a, b) => length(b) - length(a)).slice(MAX_TERMS)) terms.delete(word);
+  return [...terms.values()];
 }

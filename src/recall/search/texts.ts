@@ -1,8 +1,7 @@
 /** What ranking reads of a memory and of its turn. Whole memories are loaded only for the hits that are shown. */
 import type { Memory } from "../../core/memory.ts";
-import type { Db } from "../../store/database.ts";
+import { type Db, selectColumn, selectRows } from "../../store/database.ts";
 import { SPOKEN } from "../../store/migrations/search.ts";
-import { selectIds } from "../listing.ts";
 
 /** A longer memory is ranked by its start. */
 const RANKED_CHARS = 4000;
@@ -29,12 +28,12 @@ export function readTexts(db: Db, ids: number[], maxChars: number = RANKED_CHARS
     superseded_at NOT NULL AS superseded, iif(${concludes}, (SELECT min(+id) ${inTurn("prompt")}), NULL) AS prompt,
     iif(${concludes}, (${CONCLUSION}), NULL) AS conclusion,
     substr(iif(title = '', '', title || char(10)) || iif(facts = '[]', '', facts || char(10)) || text, 1, ?2) AS content ${LISTED}`;
-  return db.query<Text, [string, number]>(sql).all(JSON.stringify(ids), maxChars);
+  return selectRows(db, sql, ids, maxChars);
 }
 
 /** The first few passages of the last reply in the turn of each of these memories. */
 export function findConclusions(db: Db, ids: number[]): number[] {
   const sql = `SELECT passage.value FROM (SELECT DISTINCT turn_id ${LISTED}) m
     CROSS JOIN json_each((SELECT json_group_array(id) FROM (${CONCLUSION} LIMIT ${CONCLUDING_PASSAGES}))) passage`;
-  return selectIds(db, sql, JSON.stringify(ids));
+  return selectColumn(db, sql, ids);
 }

@@ -5,6 +5,7 @@ import { findMeaning } from "../../../src/embed/nearest.ts";
 import { describeSentences, splitSentences } from "../../../src/recall/search/excerpt.ts";
 import { readQuestion } from "../../../src/recall/search/question.ts";
 import { rankBlocks } from "../../../src/recall/search/rank.ts";
+import { mendSpelling } from "../../../src/recall/search/spelling.ts";
 import { loadConfig } from "../../../src/settings/load.ts";
 import { memoriesById } from "../../../src/store/memories.ts";
 import { MODEL_ENV } from "../../support/model.ts";
@@ -27,19 +28,19 @@ export async function openSets() {
 export const isChat = ({ answers }) => !answers;
 export const isEvidence = (memory, { evidence }) => evidence.includes(memory.session.split("-")[0]);
 
-function describeAnswer(memory, asked, marks) {
+function describeAnswer(memory, asked, targets) {
   const sentences = splitSentences(memory);
   const holds = (from, to) => holdsAnswer(oneLine(sentences.slice(Math.max(0, from), to).join("")), asked);
   // An answer may run over the end of a sentence.
   const starts = (i) => holds(i, i + 2) && !holds(i + 1, i + 2);
-  return { features: describeSentences(sentences, marks), right: sentences.map((_, i) => starts(i)), weight: 1 };
+  return { features: describeSentences(sentences, targets), right: sentences.map((_, i) => starts(i)), weight: 1 };
 }
 
 export async function makeExample(asked) {
   const { db, projectId } = asked;
   const model = localModel(settings);
-  const question = await readQuestion(db, asked.question, { projectId }, model);
-  const [block = []] = rankBlocks(db, question, await findMeaning(db, settings, question.text, projectId));
+  const question = mendSpelling(db, readQuestion(db, asked.question, { projectId }), model);
+  const [block = []] = rankBlocks(db, question, model, await findMeaning(db, settings, question.text, projectId));
   const memories = memoriesById(
     db,
     block.map(({ id }) => id),
@@ -53,7 +54,7 @@ export async function makeExample(asked) {
   return {
     asked,
     memories: { features: block.map(({ features }) => features), right, weight: SET_WEIGHTS[asked.set] },
-    sentences: answers.map((memory) => describeAnswer(memory, asked, question.marks)),
+    sentences: answers.map((memory) => describeAnswer(memory, asked, block[0].targets)),
   };
 }
 
