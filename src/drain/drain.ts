@@ -5,9 +5,9 @@ import { errorMessage } from "../core/errors.ts";
 import { exclusively } from "../core/lock.ts";
 import { clearFault, type Fault, raiseFault } from "../log/faults.ts";
 import type { Settings } from "../settings/all.ts";
-import { type Db, isBusy } from "../store/database.ts";
+import { type Db, isBusy, run } from "../store/database.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
-import { backlog, retrySetAside } from "../store/turns.ts";
+import { backlog } from "../store/turns.ts";
 
 /** Each pass has the name of the fault that it raises, and is loaded when it runs. */
 type Passes = [name: string, pass: Pass][];
@@ -49,7 +49,8 @@ async function runPasses(lock: string, passes: Passes, context: DrainContext): P
 
 /** Takes in what waits and distils it, which makes it searchable. Returns what failed. */
 export async function drainQuick(context: DrainContext): Promise<Fault[]> {
-  if (context.foreground) retrySetAside(context.db);
+  // When the user asks, the turns that failed to distil are tried again.
+  if (context.foreground) run(context.db, "UPDATE turns SET error = NULL WHERE pending > 0 AND error NOT NULL");
   const faults = await runPasses(QUICK_LOCK, QUICK_PASSES, context);
   if (faults.length === 0) for (const name of ["database", "drain"]) clearFault(name);
   return faults;

@@ -2,11 +2,10 @@
 import { DONE, readFields } from "../../core/facts.ts";
 import { type Memory, SUMMARY_FIELDS } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
-import { memoriesById } from "../../store/memories.ts";
+import { memoriesById, memoryById } from "../../store/memories.ts";
 import { mayRevise, reviseMemory, withdrawMemory } from "../../store/revise.ts";
-import { saveMemory } from "../../store/save.ts";
+import { findSummary, saveMemory } from "../../store/save.ts";
 import { sessionById } from "../../store/sessions.ts";
-import { findSummary } from "../../store/summaries.ts";
 import { turnById, turnSummaries } from "../../store/turns.ts";
 import { observationMemories, summaryMemory } from "../memories.ts";
 import { reportLifting, reportRepeat, reportRule } from "../rules/save.ts";
@@ -38,7 +37,7 @@ function replaceNotes({ db, until }: Review, notes: Note[], by: Memory): void {
 function saveRule(review: Review, { title: text, claim, replaces, proposed }: Grounded): Memory | undefined {
   const [{ db, projectId, until, observer }, { quote, keywords: searchWords }] = [review, claim];
   const id = reportRule(db, { projectId, text, quote, until, observer, searchWords, proposed, weight: RULE_WEIGHT });
-  const [rule] = memoriesById(db, [id ?? 0]);
+  const rule = memoryById(db, id ?? null);
   if (!rule || !isRule(rule) || !isQuoted(quote, review)) return rule;
   for (const old of replaces)
     if (old.role === "rule") reportRepeat(db, rule, readFields(old, "rule").quote ?? "", until);
@@ -56,7 +55,7 @@ function saveObservation(review: Review, observation: Grounded, index: number): 
   // A note that replaces a value takes over its subject, so that the next value supersedes the note too.
   const subject = replaces.find(({ role }) => role === "value")?.subject;
   const time = Math.max(made.time, ...replaces.map((note) => note.time));
-  const [saved] = memoriesById(db, [saveMemory(db, { ...made, observer, spentTokens, time, subject }) ?? 0]);
+  const saved = memoryById(db, saveMemory(db, { ...made, observer, spentTokens, time, subject }) ?? null);
   const others = replaces.filter((note) => !isRule(note));
   if (saved) replaceNotes(review, others, saved);
   return doubted ? undefined : saved;
