@@ -1,8 +1,8 @@
 import { DAY_MS } from "../core/time.ts";
 
 /**
- * SQL for a memory `m`: a step that an agent listed for itself, and that two later sessions on its branch or two weeks of
- * the project's work have left behind. Nobody ticks those off, so they would stay open for ever.
+ * An SQL condition on a to-do `m`: the agent listed it for itself, and two more sessions on its branch or two weeks of
+ * other work have passed since. Nobody ticks those off, so they would stay open for ever.
  */
 export const IS_ABANDONED = `(m.observer = 'builtin' AND (m.fields ->> 'source' IN ('list', 'plan', 'reply')) IS TRUE
   AND NOT m.pinned AND m.edited_at IS NULL

@@ -1,4 +1,4 @@
-/** Answers a question from memory through the chosen model. An answer that cites no memory it was shown is not given. */
+/** Answers a question from memory through the chosen model. An answer counts only if it cites a memory that was sent. */
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { byteLength, clip } from "../core/text.ts";
@@ -21,36 +21,37 @@ If they do not hold the answer, reply with just NO_ANSWER.`;
 /** `answer` is null when memory has none. */
 type Answer = { answer: string | null; sources: Memory[] };
 
-/** `withheld` are the projects that must not reach a model. With `whole`, the filter's newest memories fill the room that is left. */
+/** `withheld` are the projects that must not reach a model. With `fill`, the newest memories use up the room left. */
 export async function ask(
   db: Db,
   settings: Settings,
   query: Query,
   withheld: number[],
-  whole: boolean,
+  fill: boolean,
 ): Promise<Answer> {
   const question = scrub(query.text ?? "");
   let room = Math.min(SENT_BYTES, promptRoom(db, settings)) - byteLength(SYSTEM + question);
   const { hits } = await search(db, settings, { ...query, text: question, limit: HITS });
-  if (whole) hits.push(...(await search(db, settings, { ...query, text: "", limit: HITS })).hits);
-  const shown = new Map<number, { memory: Memory; line: string }>();
+  if (fill) hits.push(...(await search(db, settings, { ...query, text: "", limit: HITS })).hits);
+  const sent = new Map<number, { memory: Memory; line: string }>();
   for (const { memory, freshness, unmerged } of hits) {
     const { id, time, title, facts, text, type, provenance: from, projectId } = memory;
     const record = clip(quote([...new Set([title, ...facts, text])].join(" ")), MEMORY_CHARS);
     const caveats = listCaveats(memory, freshness, unmerged);
     const line = JSON.stringify({ id, date: formatDay(time), type, from, caveats, record });
-    if (shown.has(id) || withheld.includes(projectId) || byteLength(line) >= room) continue;
+    if (sent.has(id) || withheld.includes(projectId) || byteLength(line) >= room) continue;
     room -= byteLength(line) + 1;
-    shown.set(id, { memory, line });
+    sent.set(id, { memory, line });
   }
-  const [first] = shown.values();
+  const [first] = sent.values();
   if (!first) return { answer: null, sources: [] };
-  const user = `Records:\n${[...shown.values()].map(({ line }) => line).join("\n")}\n\nQuestion: ${question}`;
+  const user = `Records:\n${[...sent.values()].map(({ line }) => line).join("\n")}\n\nQuestion: ${question}`;
   const reply = scrub(await askModel(db, settings, first.memory.projectId, { system: SYSTEM, user }));
+  // Drops the citations of memories that were not sent.
   const answer = reply.replace(/ ?\[#\d[#\d, ]*\]/g, (cited) =>
-    (cited.match(/\d+/g) ?? []).flatMap((id) => (shown.has(Number(id)) ? ` [#${id}]` : [])).join(""),
+    (cited.match(/\d+/g) ?? []).flatMap((id) => (sent.has(Number(id)) ? ` [#${id}]` : [])).join(""),
   );
-  const sources = [...new Set(answer.match(/(?<=#)\d+/g))].flatMap((id) => shown.get(Number(id))?.memory ?? []);
+  const sources = [...new Set(answer.match(/(?<=#)\d+/g))].flatMap((id) => sent.get(Number(id))?.memory ?? []);
   const isAnswered = sources.length > 0 && !/^\W*NO_ANSWER/.test(answer);
   return isAnswered ? { answer: answer.trim(), sources } : { answer: null, sources: [] };
 }

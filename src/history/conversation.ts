@@ -4,9 +4,9 @@ import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectRows } from "../store/database.ts";
 import { readEvents } from "../store/turns.ts";
-import { indent } from "./layout.ts";
+import { indent, joinParts } from "./layout.ts";
 import { type LogEntry, readLog } from "./log.ts";
 import { selectFacts } from "./queries.ts";
 import { renderSession, type SessionInfo } from "./sessions.ts";
@@ -26,30 +26,27 @@ export interface ConversationTurn {
   told: LogEntry[];
 }
 
-/** Oldest first. Turns are counted from 0. A turn's events are read each time they are asked for. */
-export function readConversation(db: Db, sessionId: number, offset = 0, limit = -1): ConversationTurn[] {
+/** Oldest first, counted from 0. Each turn's events are read when it is reached, so a page of a long session is cheap. */
+function* readTurns(db: Db, sessionId: number, offset = 0, limit = -1): Generator<ConversationTurn> {
   const sql = `SELECT id, started_at AS time, branch, rolled_back AS rolledBack,
     lag(last_at, 1, 0) OVER byTime AS after, iif(lead(id) OVER byTime, last_at, 9e15) AS until
     FROM turns WHERE session_id = ? AND events > 0 WINDOW byTime AS (ORDER BY started_at, id) LIMIT ? OFFSET ?`;
-  const query = db.query<ConversationTurn & { after: number; until: number }, number[]>(sql);
+  const turns = selectRows<ConversationTurn & { after: number; until: number }>(db, sql, sessionId, limit, offset);
   const facts = Map.groupBy(selectFacts(db, "m.session_id = ? AND m.role NOT NULL", sessionId), ({ turnId }) => turnId);
   const log = readLog(db, { sessionId }).reverse();
-  return query.all(sessionId, limit, offset).map(({ after, until, ...turn }) => ({
-    ...turn,
-    get events() {
-      return readEvents(db, turn.id);
-    },
-    memories: facts.get(turn.id) ?? [],
-    told: log.filter(({ time }) => time > after && time <= until),
-  }));
+  for (const { after, until, ...turn } of turns) {
+    const told = log.filter(({ time }) => time > after && time <= until);
+    yield { ...turn, events: readEvents(db, turn.id), memories: facts.get(turn.id) ?? [], told };
+  }
 }
+
+export const readConversation = (...args: Parameters<typeof readTurns>): ConversationTurn[] => [...readTurns(...args)];
 
 /** A tool call on one line: `$ npm test (failed)`, `edit src/cart.ts`. */
 export function describeCall({ call }: Event): string {
   if (!call) return "";
-  const subject = call.files.join(" ") || call.input;
-  const what =
-    call.action === "run" ? `$ ${call.input}` : `${call.action === "other" ? call.tool : call.action} ${subject}`;
+  const verb = call.action === "other" ? call.tool : call.action;
+  const what = call.action === "run" ? `$ ${call.input}` : `${verb} ${call.files.join(" ") || call.input}`;
   return clip(quote(what), CALL_CHARS) + (call.failed || call.exitCode ? " (failed)" : "");
 }
 
@@ -77,13 +74,14 @@ function renderTurn({ time, branch, rolledBack, events, memories, told }: Conver
   const lines = events.flatMap((event) => {
     const { kind, call, text, agent } = event;
     if (call?.action === "ask") return `User answered:\n${indent(text)}`;
-    if (call) return full ? `  ${describeCall(event)}` : event === firstCall ? foldCalls(events) : [];
+    if (call && full) return `  ${describeCall(event)}`;
+    if (call) return event === firstCall ? foldCalls(events) : [];
     if (!text || agent || !SPEAKERS[kind] || (!full && kind === "reply" && event !== lastReply)) return [];
     return `${SPEAKERS[kind]}:\n${indent(full ? text : headAndTail(text, MESSAGE_CHARS))}`;
   });
   const ids = told.flatMap(({ items }) => items.map(({ memory }) => `#${memory.id}`));
   return [
-    `── ${quote([formatMinute(time), branch, rolledBack && "taken back"].filter(Boolean).join(" · "))}`,
+    `── ${joinParts([formatMinute(time), branch, rolledBack && "taken back"])}`,
     ...(ids.length > 0 ? [`Told: ${ids.join(" ")}`] : []),
     ...lines,
     ...memories.map(({ id, role, title }) => `Remembered: #${id} ${role}: ${clip(quote(title), CALL_CHARS)}`),
@@ -94,8 +92,8 @@ function renderTurn({ time, branch, rolledBack, events, memories, told }: Conver
 export function renderConversation(db: Db, session: SessionInfo, from: number, budgetBytes: number): string {
   const parts = [`Session ${renderSession(session, process.cwd(), true)}`];
   const full = budgetBytes === Infinity;
-  for (const [index, turn] of readConversation(db, session.rowId, from - 1).entries()) {
-    const text = renderTurn(turn, full);
+  for (const turn of readTurns(db, session.rowId, from - 1)) {
+    const [text, index] = [renderTurn(turn, full), parts.length - 1];
     const fits = index === 0 || full || byteLength(parts.join("") + text) <= budgetBytes;
     parts.push(fits ? text : `More: mem show ${quote(session.shortId)} --from ${from + index}. Everything: --full`);
     if (!fits) break;

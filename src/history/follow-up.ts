@@ -5,18 +5,19 @@ import type { Memory } from "../core/memory.ts";
 import { hashParts, oneLine } from "../core/text.ts";
 import { errorLines, hasFailed } from "../observe/builtin/failure.ts";
 import { findRecurring } from "../recall/inject/same-error.ts";
-import { type Db, write } from "../store/database.ts";
+import { type Db, run, selectValue, write } from "../store/database.ts";
 import type { Pass } from "../store/pass.ts";
 import { readState, writeState } from "../store/state.ts";
-import { type EventRow, toEvent } from "../store/turns.ts";
 import { type LogEntry, readLog } from "./log.ts";
+import { selectEvents } from "./queries.ts";
 
 const EVENTS_PER_TRANSACTION = 500;
 /** A shorter value turns up in commands by chance. */
 const VALUE_MIN_CHARS = 4;
 /** With fewer words, as in "1 failed", a line does not tell one error from another. */
 const ERROR_MIN_WORDS = 4;
-const NOTE = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?)";
+const NOTE_FAILURE = "INSERT OR IGNORE INTO failures VALUES (?, ?)";
+const NOTE_USE = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?)";
 
 /** Whether a call ran the memory's command, typed its value, or applied its fix. */
 function isUse(memory: Memory, { action, input, files }: Call): boolean {
@@ -31,33 +32,33 @@ function noteEvent(db: Db, event: Event, call: Call, log: LogEntry[]): void {
   const failed = hasFailed(event);
   const [error = ""] = failed && call.action === "run" ? errorLines(event.text) : [];
   const words = error.replace(/\S*\d\S*/g, "").match(/\p{L}+/gu) ?? [];
-  if (words.length >= ERROR_MIN_WORDS)
-    db.query("INSERT OR IGNORE INTO failures VALUES (?, ?)").run(event.id, hashParts(...words));
+  if (words.length >= ERROR_MIN_WORDS) run(db, NOTE_FAILURE, event.id, hashParts(...words));
   for (const { id, occasion, items } of log.filter(({ time }) => time < event.time))
     for (const item of items) {
       const { memory } = item;
-      const known = readFields(memory, "fix").error;
-      if (failed && known && occasion !== "failure" && findRecurring([{ error: known }], event.text).length > 0) {
+      const fixedError = readFields(memory, "fix").error;
+      // A memory that was told in answer to a failure already counts as recurred.
+      const mayRecur = failed && occasion !== "failure";
+      if (mayRecur && fixedError && findRecurring([{ error: fixedError }], event.text).length > 0) {
         item.recurred = true;
-        db.query(NOTE).run(id, memory.id, "recurred");
+        run(db, NOTE_USE, id, memory.id, "recurred");
       }
-      // A fix counts as applied only in answer to its error.
-      if (!failed && (!known || item.recurred) && isUse(memory, call)) db.query(NOTE).run(id, memory.id, "used");
+      // A fix counts as applied only after its error has come back.
+      if (!failed && (!fixedError || item.recurred) && isUse(memory, call)) run(db, NOTE_USE, id, memory.id, "used");
     }
 }
 
 export const followUp: Pass = async ({ db }) => {
-  // An imported session was told nothing, so only its plain failures are read.
-  const sql = `SELECT w.*, t.session_id AS sessionId FROM events e CROSS JOIN turns t ON t.id = e.turn_id
-    CROSS JOIN whole_events w ON w.id = e.id WHERE e.id > ? AND e.id <= ? AND e.call ->> 'action' IN ('run', 'edit')
-    AND (NOT t.imported OR e.call ->> 'failed')`;
-  const newest = Number(db.query("SELECT max(id) FROM events").values()[0]?.[0]);
+  // An imported session was told nothing, so only the calls that its host marked as failed are read.
+  const calls = `SELECT e.id FROM events e CROSS JOIN turns t ON t.id = e.turn_id WHERE e.id > ? AND e.id <= ?
+    AND e.call ->> 'action' IN ('run', 'edit') AND (NOT t.imported OR e.call ->> 'failed')`;
+  const newest = selectValue(db, "SELECT max(id) FROM events") ?? 0;
   const told = new Map<number, LogEntry[]>();
   for (let from = readState<number>(db, "followed") ?? 0; from < newest; from += EVENTS_PER_TRANSACTION) {
     const to = Math.min(newest, from + EVENTS_PER_TRANSACTION);
     write(db, () => {
-      for (const { sessionId, ...row } of db.query<EventRow & { sessionId: number }, number[]>(sql).all(from, to)) {
-        const [event, log] = [toEvent(row), told.getOrInsertComputed(sessionId, () => readLog(db, { sessionId }))];
+      for (const { sessionId, ...event } of selectEvents(db, calls, from, to)) {
+        const log = told.getOrInsertComputed(sessionId, () => readLog(db, { sessionId }));
         if (event.call) noteEvent(db, event, event.call, log);
       }
       writeState(db, "followed", to);

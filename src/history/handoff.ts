@@ -11,7 +11,7 @@ import { clip, headAndTail } from "../core/text.ts";
 import { errorLines } from "../observe/builtin/failure.ts";
 import { readScene } from "../observe/builtin/scene.ts";
 import { findCheckout, projectById } from "../projects/projects.ts";
-import { mayTell } from "../recall/proved.ts";
+import { mayTell } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { describeCall } from "./conversation.ts";
 import { indent, section } from "./layout.ts";
@@ -28,7 +28,7 @@ export interface Handoff {
   parts: { heading: string; text?: string; items?: string[] }[];
 }
 
-/** The last session on the checkout's branch. The caller's own is passed over; a script's, or one that left the branch, comes last. */
+/** The last session on the checkout's branch, other than the caller's own. A script's, or one that left the branch, is a last resort. */
 export function findLastSession(db: Db, projectId: number, { branch, name }: Place): SessionInfo {
   const sessions = listSessions(db, { projectId, branch }, MOST.sessions).sort((a, b) => b.last - a.last);
   const hasJustBegun = ({ state, rowId }: SessionInfo): boolean =>
@@ -42,7 +42,7 @@ export function findLastSession(db: Db, projectId: number, { branch, name }: Pla
   );
 }
 
-/** A plan that the host had the user approve, or recent numbered steps that the user answered in a few words before edits began. */
+/** The last plan that the user agreed to: through the host's approval, or by a short answer to numbered steps, followed by edits. */
 function findPlan(said: Event[], edits: Event[]): string {
   const plan = said.findLast(({ kind, call, text }, index) => {
     if (call) return call.action === "plan" && !call.failed && !/^\[[ ~x]\] /.test(call.input);

@@ -3,23 +3,24 @@ import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip, plural } from "../core/text.ts";
 import { DAY_MS, formatMinute } from "../core/time.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectRows } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
+import { joinParts } from "./layout.ts";
 
 const TITLE_CHARS = 110;
 
-const noted = (what: string): string =>
+const wasNoted = (what: string): string =>
   `EXISTS (SELECT 1 FROM uses WHERE injection_id = i.id AND memory_id = told.value AND what = '${what}')`;
 
-/** What became of a memory `told.value` of an injection `i`, as SQL. */
-export const FATES = {
+/** What happened after an injection `i` told the memory `told.value`, as SQL conditions. */
+export const OUTCOMES = {
   /** An agent asked for it by its id within a day. */
   opened: `(i.occasion != 'open' AND EXISTS (SELECT 1 FROM injections o, json_each(o.ids) asked
     WHERE o.occasion = 'open' AND o.time BETWEEN i.time AND i.time + ${DAY_MS} AND asked.value = told.value))`,
   /** It is about an error, and the session met that. */
-  recurred: `(i.occasion = 'failure' OR ${noted("recurred")})`,
+  recurred: `(i.occasion = 'failure' OR ${wasNoted("recurred")})`,
   /** The session then ran its command, typed its value or applied its fix. */
-  used: noted("used"),
+  used: wasNoted("used"),
 };
 
 export interface LogEntry {
@@ -31,7 +32,7 @@ export interface LogEntry {
   /** `start`, `subagent`, `prompt`, `failure` or `read`; or `open`, when an agent asked for memories by id. */
   occasion: string;
   tokens: number;
-  items: ({ memory: Memory } & Record<keyof typeof FATES, boolean>)[];
+  items: ({ memory: Memory } & Record<keyof typeof OUTCOMES, boolean>)[];
 }
 
 type LogFilter = Partial<Record<"projectId" | "sessionId" | "since" | "limit", number>>;
@@ -39,14 +40,14 @@ type LogFilter = Partial<Record<"projectId" | "sessionId" | "since" | "limit", n
 /** Newest first. Memories that were forgotten since are left out. */
 export function readLog(db: Db, { projectId, sessionId, since = 0, limit = -1 }: LogFilter): LogEntry[] {
   const sql = `SELECT i.id, i.time, p.name AS project, s.host, s.ref AS session, i.occasion, i.tokens,
-    (SELECT json_group_array(json_array(told.value, ${Object.values(FATES)})) FROM json_each(i.ids) told) AS items
+    (SELECT json_group_array(json_array(told.value, ${Object.values(OUTCOMES)})) FROM json_each(i.ids) told) AS items
     FROM injections i CROSS JOIN projects p ON p.id = i.project_id LEFT JOIN sessions s ON s.id = i.session_id
     WHERE i.occasion != 'total' AND (?1 IS NULL OR i.project_id = ?1) AND ${sessionId ? "i.session_id = ?2" : "?2 IS NULL"}
     AND +i.time >= ?3 ORDER BY i.id DESC LIMIT ?4`;
-  const query = db.query<Omit<LogEntry, "items"> & { items: string }, (number | null)[]>(sql);
-  return query.all(projectId ?? null, sessionId ?? null, since, limit).map((row) => {
-    const items = (JSON.parse(row.items) as number[][]).flatMap(([id = 0, ...fates]) => {
-      const [opened = false, recurred = false, used = false] = fates.map(Boolean);
+  const rows = selectRows<Omit<LogEntry, "items"> & { items: string }>(db, sql, projectId, sessionId, since, limit);
+  return rows.map((row) => {
+    const items = (JSON.parse(row.items) as number[][]).flatMap(([id = 0, ...outcomes]) => {
+      const [opened = false, recurred = false, used = false] = outcomes.map(Boolean);
       return memoriesById(db, [id]).map((memory) => ({ memory, opened, recurred, used }));
     });
     return { ...row, items };
@@ -56,23 +57,17 @@ export function readLog(db: Db, { projectId, sessionId, since = 0, limit = -1 }:
 const OCCASIONS: Record<string, string> = {
   start: "told at session start",
   subagent: "told to a subagent",
-  prompt: "told at a prompt",
   failure: "told after an error",
   read: "told on reading a file",
   open: "opened by an agent",
 };
 
 export function renderLogEntry({ time, project, host, session, occasion, tokens, items }: LogEntry): string {
-  const about = [
-    formatMinute(time),
-    project,
-    host,
-    session?.slice(0, 8),
-    OCCASIONS[occasion] ?? `told at a ${occasion}`,
-  ];
+  const why = OCCASIONS[occasion] ?? `told at a ${occasion}`;
+  const about = [formatMinute(time), project, host, session?.slice(0, 8), why, tokens && plural(tokens, "token")];
   const rows = items.map(({ memory: { id, title, text }, opened, recurred, used }) => {
-    const fate = [opened && "opened", recurred && "its error came back", used && "used"].filter(Boolean).join(", ");
-    return `  #${id} ${fate && `(${fate}) `}${clip(quote(title || text), TITLE_CHARS)}`;
+    const outcome = joinParts([opened && "opened", recurred && "its error came back", used && "used"], ", ");
+    return `  #${id} ${outcome && `(${outcome}) `}${clip(quote(title || text), TITLE_CHARS)}`;
   });
-  return [quote([...about, tokens && plural(tokens, "token")].filter(Boolean).join(" · ")), ...rows].join("\n");
+  return [joinParts(about), ...rows].join("\n");
 }

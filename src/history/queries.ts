@@ -21,15 +21,20 @@ export function selectFacts(db: Db, condition: string, ...params: Param[]): Memo
   );
 }
 
-export type TurnEvent = Event & { turnId: number };
+type InTurn = { turnId: number; sessionId: number; projectId: number; branch: string | null };
+export type TurnEvent = Event & InTurn;
 
 /** The events whose ids an SQL query gives, oldest first. */
 export function selectEvents(db: Db, ids: string, ...params: Param[]): TurnEvent[] {
-  const sql = `SELECT * FROM whole_events WHERE id IN (${ids}) ORDER BY time, id`;
-  const rows = selectRows<EventRow & { turn_id: number }>(db, sql, ...params);
-  return rows.map((row) => ({ ...toEvent(row), turnId: row.turn_id }));
+  const sql = `SELECT w.*, w.turn_id AS turnId, t.session_id AS sessionId, t.project_id AS projectId, t.branch
+    FROM whole_events w CROSS JOIN turns t ON t.id = w.turn_id WHERE w.id IN (${ids}) ORDER BY w.time, w.id`;
+  return selectRows<EventRow & InTurn>(db, sql, ...params).map((row) => {
+    const { turnId, sessionId, projectId, branch } = row;
+    return { ...toEvent(row), turnId, sessionId, projectId, branch };
+  });
 }
 
+/** SQL for the ids of a session's events `e`, without turns that were taken back. */
 export const OF_SESSION =
   "SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = ? AND NOT t.rolled_back";
 

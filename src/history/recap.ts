@@ -6,7 +6,7 @@ import { parseSummary } from "../core/summary.ts";
 import { byteLength, clip, plural } from "../core/text.ts";
 import { formatDay, MINUTE_MS } from "../core/time.ts";
 import { splitSentences } from "../observe/builtin/prose.ts";
-import { mayTell } from "../recall/proved.ts";
+import { mayTell } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { quotesForgotten } from "../store/erase.ts";
 import { buildWhere, type MemoryFilter } from "../store/filter.ts";
@@ -16,19 +16,21 @@ import { selectFacts } from "./queries.ts";
 import { describeSessions } from "./sessions.ts";
 import { taskText } from "./todos.ts";
 
-/** For each day with work, and for all projects together. The rest of 150 is for the title. */
+/** For each day with work, all projects together. With the title, a recap stays under 150 words a day. */
 const WORDS_PER_DAY = 138;
 const ITEM_CHARS = 120;
-/** "Done." and "All tests are green." say nothing. */
+/** A shorter sentence, such as "Done." or "All tests are green.", does not say what was done. */
 const SENTENCE_MIN_BYTES = 32;
 const HEADING_WORDS = 6;
+
+type RecapLine = { id: number; time: number; text: string };
 
 export interface ProjectRecap {
   project: string;
   sessions: number;
   hosts: string[];
   /** `more` counts the items that did not fit. */
-  sections: { heading: string; items: { id: number; time: number; text: string }[]; more: number }[];
+  sections: { heading: string; items: RecapLine[]; more: number }[];
 }
 
 /** The start of the last working day before today, so that Monday's recap covers Friday. */
@@ -43,18 +45,14 @@ function describe(memory: Memory): string {
   if (role === "todo") return taskText(memory);
   if (kind === "summary") return (observer !== BUILTIN && parseSummary(text).completed) || `Worked on: ${title}`;
   if (role === "commit" && !memory.editedAt) return readFields(memory, "commit").message ?? title;
-  return (
-    splitSentences(title).find((sentence) => byteLength(sentence) > SENTENCE_MIN_BYTES) ??
-    (readFields(memory, "outcome").request || title)
-  );
+  const sentence = splitSentences(title).find((each) => byteLength(each) > SENTENCE_MIN_BYTES);
+  return sentence ?? (readFields(memory, "outcome").request || title);
 }
 
-type Item = { memory: Memory; heading: string; rank: number; text: string };
+/** Items of a lower `rank` get the budget first. */
+type Item = { memory: Memory; heading: string; rank: number; text?: string };
 
-/**
- * One session's items, each with its place in the queue for the budget. Work is told once: by its commits and the last
- * outcome after them, else by the session's summary.
- */
+/** One session's items. Its work is told once: by its commits and the last outcome after them, else by its summary. */
 function listItems(db: Db, session: Memory[]): Item[] {
   const current = session.filter((memory) => memory.status === "current" && !quotesForgotten(memory));
   const having = (role: Memory["role"]): Memory[] => current.filter((memory) => memory.role === role);
@@ -62,21 +60,16 @@ function listItems(db: Db, session: Memory[]): Item[] {
   const last = having("outcome").findLast(({ time }) => time > (commits.at(-1)?.time ?? 0) + MINUTE_MS);
   const [cut] = last?.sessionId && !readFields(last, "outcome").result ? describeSessions(db, [last.sessionId]) : [];
   const isCut = cut?.state === "unfinished" || cut?.state === "running";
-  const item = (memory: Memory, heading: string, rank: number, text = describe(memory)): Item => ({
-    memory,
-    heading,
-    rank,
-    text,
-  });
-  const items = commits.map((memory, at) => item(memory, "Done", at));
-  if (last)
-    items.push(
-      isCut ? item(last, "Next", 0, `Finish: ${summaries.at(-1)?.title ?? cut.request}`) : item(last, "Done", 1.5),
-    );
+  const items = commits.map((memory, rank): Item => ({ memory, heading: "Done", rank }));
+  const finish = `Finish: ${summaries.at(-1)?.title ?? cut?.request}`;
+  if (last && isCut) items.push({ memory: last, heading: "Next", rank: 0, text: finish });
+  if (last && !isCut) items.push({ memory: last, heading: "Done", rank: 1.5 });
   if (!session.some(({ role }) => role === "outcome" || role === "commit"))
-    items.push(...summaries.map((memory) => item(memory, "Done", 3.5)));
-  for (const [at, todo] of having("todo").filter(mayTell).entries())
-    items.push(readFields(todo, "todo").source === "failure" ? item(todo, "Blocked", -1) : item(todo, "Next", 2 * at));
+    items.push(...summaries.map((memory) => ({ memory, heading: "Done", rank: 3.5 })));
+  for (const [at, memory] of having("todo").filter(mayTell).entries()) {
+    const isBlocked = readFields(memory, "todo").source === "failure";
+    items.push(isBlocked ? { memory, heading: "Blocked", rank: -1 } : { memory, heading: "Next", rank: 2 * at });
+  }
   return items;
 }
 
@@ -88,33 +81,29 @@ export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
     UNION ALL SELECT id FROM memories m INDEXED BY memories_summaries WHERE kind = 'summary' AND ${sql}`;
   const all = selectFacts(db, `m.id IN (${ids}) AND m.provenance != 'teammate'`, ...params, ...params);
   const sessions = [...Map.groupBy(all, ({ sessionId, projectId }) => `${projectId} ${sessionId}`).values()];
-  const queue = sessions
-    .reverse()
-    .flatMap((session) => listItems(db, session))
-    .sort((a, b) => a.rank - b.rank);
+  const queue = sessions.reverse().flatMap((session) => listItems(db, session));
+  queue.sort((a, b) => a.rank - b.rank);
 
   let room = WORDS_PER_DAY * new Set(all.map(({ time }) => formatDay(time))).size;
-  const [chosen, opened] = [new Map<Memory, string>(), new Set<string>()];
-  for (const { memory, heading, text: whole } of queue) {
+  const [chosen, printed] = [new Map<Memory, RecapLine>(), new Set<string>()];
+  for (const { memory, heading, text: whole = describe(memory) } of queue) {
     const text = clip(quote(whole), ITEM_CHARS);
-    const headings = [memory.project, `${memory.project} ${heading}`].filter((key) => !opened.has(key));
+    const headings = [memory.project, `${memory.project} ${heading}`].filter((key) => !printed.has(key));
     const cost = `- ${text} (id)`.split(" ").length + headings.length * HEADING_WORDS;
-    if (cost > room || opened.has(text)) continue;
+    if (cost > room || printed.has(text)) continue;
     room -= cost;
-    chosen.set(memory, text);
-    for (const key of [...headings, text]) opened.add(key);
+    chosen.set(memory, { id: memory.id, time: memory.time, text });
+    for (const key of [...headings, text]) printed.add(key);
   }
-  const projects = [...Map.groupBy(all.toReversed(), ({ project }) => project)].filter(([name]) => opened.has(name));
+  const projects = [...Map.groupBy(all.toReversed(), ({ project }) => project)].filter(([name]) => printed.has(name));
   return projects.map(([project, own]) => ({
     project,
     sessions: new Set(own.flatMap(({ sessionId }) => sessionId ?? [])).size,
     hosts: [...new Set(own.flatMap(({ host }) => host ?? []))],
     sections: ["Done", "Next", "Blocked"].flatMap((heading) => {
-      const due = queue.flatMap((item) =>
-        item.heading === heading && item.memory.project === project ? item.memory : [],
-      );
-      const told = due.filter((memory) => chosen.has(memory)).sort((a, b) => a.time - b.time || a.id - b.id);
-      const items = told.map((memory) => ({ id: memory.id, time: memory.time, text: chosen.get(memory) ?? "" }));
+      const due = queue.filter((item) => item.heading === heading && item.memory.project === project);
+      const items = due.flatMap(({ memory }) => chosen.get(memory) ?? []);
+      items.sort((a, b) => a.time - b.time || a.id - b.id);
       return items.length > 0 ? { heading, items, more: due.length - items.length } : [];
     }),
   }));
@@ -122,12 +111,10 @@ export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
 
 /** As Markdown. */
 export function renderRecap({ project, sessions, hosts, sections }: ProjectRecap): string {
-  const blocks = sections.flatMap(({ heading, items, more }) =>
-    section(
-      more > 0 ? `${heading} (${items.length} of ${items.length + more})` : heading,
-      items.map(({ id, text }) => `- ${text} (#${id})`),
-    ),
-  );
+  const blocks = sections.flatMap(({ heading, items, more }) => {
+    const lines = items.map(({ id, text }) => `- ${text} (#${id})`);
+    return section(more > 0 ? `${heading} (${items.length} of ${items.length + more})` : heading, lines);
+  });
   const where = sessions > 0 ? `: ${plural(sessions, "session")} in ${hosts.join(", ")}` : "";
   return [`## ${quote(project)}${where}`, ...blocks].join("\n\n");
 }

@@ -5,23 +5,23 @@ import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
 import { formatDay, formatMinute } from "../core/time.ts";
-import { type Judgement, judgedJson, judgeMemories } from "../freshness/judged.ts";
+import { type Judgement, judgedJson, judgeMemories } from "../freshness/freshness.ts";
 import { listCaveats } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { listPredecessors, memoriesById, readEvidence } from "../store/memories.ts";
 import { type Revision, readHistory } from "../store/revise.ts";
-import { indent } from "./layout.ts";
+import { indent, joinParts } from "./layout.ts";
 
 const LINKS = 5;
 const LINK_CHARS = 200;
 /** With less than this, a record or an event says too little to be worth its heading. */
 const LEAST_RECORD_BYTES = 1500;
 const LEAST_EVENT_BYTES = 300;
-/** A shorter repeat, such as a line of context, is easier to read than its mark. */
+/** Repeated lines become "as above" only past this length. A shorter repeat is easier to read as it is. */
 const REPEAT_CHARS = 120;
 
 export interface FullRecord extends Judgement {
-  /** The latest events that show it, oldest first. Not defused. */
+  /** The latest events that show it, oldest first. Their text is as stored, so `quote` it before printing. */
   evidence: Event[];
   /** What it took the place of, newest first. */
   predecessors: Memory[];
@@ -32,16 +32,13 @@ export interface FullRecord extends Judgement {
 
 /** `readRecords(db, [requireMemory(db, "#12")], locate(process.cwd()))` */
 export function readRecords(db: Db, memories: Memory[], here?: Place): FullRecord[] {
-  return judgeMemories(db, memories, here).map((judged) => {
-    const { id, supersededBy } = judged.memory;
-    return {
-      ...judged,
-      evidence: readEvidence(db, id).map(({ key, ...event }) => event),
-      predecessors: listPredecessors(db, id),
-      revisions: readHistory(db, id),
-      successor: memoriesById(db, supersededBy ? [supersededBy] : [])[0] ?? null,
-    };
-  });
+  return judgeMemories(db, memories, here).map((judged) => ({
+    ...judged,
+    evidence: readEvidence(db, judged.memory.id).map(({ key, ...event }) => event),
+    predecessors: listPredecessors(db, judged.memory.id),
+    revisions: readHistory(db, judged.memory.id),
+    successor: memoriesById(db, [judged.memory.supersededBy ?? 0])[0] ?? null,
+  }));
 }
 
 export function recordJson(record: FullRecord): object {
@@ -52,8 +49,8 @@ export function recordJson(record: FullRecord): object {
   };
 }
 
-/** The start and the end of a text, within `maxBytes` (200 or more). The cut starts no line, so indentation holds. */
-function squeeze(text: string, maxBytes: number): string {
+/** The start and the end of a text, within `maxBytes` (200 or more). The cut is marked within a line, to keep the indentation. */
+function cutToBytes(text: string, maxBytes: number): string {
   let kept = text;
   for (let chars = text.length; byteLength(kept) > maxBytes; ) {
     chars = Math.floor((chars * maxBytes) / byteLength(kept));
@@ -62,7 +59,7 @@ function squeeze(text: string, maxBytes: number): string {
   return kept;
 }
 
-/** Splits a budget evenly, and passes on what the small ones do not need. */
+/** Splits a budget evenly among parts of these sizes. What a small part does not need goes to the larger ones. */
 function splitBudget(sizes: number[], budget: number): number[] {
   let left = budget;
   for (const [rank, size] of sizes.toSorted((a, b) => a - b).entries()) {
@@ -73,40 +70,32 @@ function splitBudget(sizes: number[], budget: number): number[] {
   return sizes;
 }
 
-const linkTo = ({ id, time, title, text }: Memory): string =>
+const renderLink = ({ id, time, title, text }: Memory): string =>
   `#${id} ${formatDay(time)} ${clip(quote(title || text), LINK_CHARS)}`;
 
 function renderStatement({ memory, freshness, unmerged, predecessors, revisions, successor }: FullRecord): string {
   const { id, kind, type, title, text, time, project, host, session, branch } = memory;
   const caveats = [...listCaveats(memory, freshness, unmerged), ...(memory.pinned ? ["pinned"] : [])];
-  const source = [
-    kind,
-    formatMinute(time),
-    project,
-    host,
-    session && `session ${session}`,
-    branch && `branch ${branch}`,
-  ];
+  const source = [session && `session ${session}`, branch && `branch ${branch}`, `source ${memory.provenance}`];
   const labelled = {
-    From: [...source, `source ${memory.provenance}`].filter(Boolean).join(", "),
+    From: joinParts([kind, formatMinute(time), project, host, ...source], ", "),
     Code: freshness === "current" && "unchanged since",
     Reason: memory.reason,
     Files: memory.files.join(", "),
     Concepts: memory.concepts.join(", "),
   };
   const older = predecessors.length - LINKS;
-  return [
+  const lines = [
     quote(`#${id} ${type}${caveats.length > 0 ? ` (${caveats.join("; ")})` : ""}${title ? `: ${title}` : ""}`),
     ...Object.entries(labelled).map(([label, value]) => value && `  ${label}: ${quote(value)}`),
-    successor && `  Superseded by: ${linkTo(successor)}`,
-    ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${linkTo(old)}`),
+    successor && `  Superseded by: ${renderLink(successor)}`,
+    ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${renderLink(old)}`),
     older > 0 && `  Supersedes: ${older} more`,
     ...revisions.slice(-LINKS).map((old) => `  Until ${formatDay(old.time)}: ${clip(quote(old.title), LINK_CHARS)}`),
     text !== title && indent(text),
     ...memory.facts.map((fact) => `    - ${quote(fact)}`),
-  ]
-    .filter(Boolean)
-    .join("\n");
+  ];
+  return lines.filter(Boolean).join("\n");
 }
 
 /** Replaces each run of lines that were printed already with a mark, and adds the others to `printed`. */
@@ -124,12 +113,12 @@ function renderEvent({ kind, time, call, text }: Event, printed: Set<string>): s
   const about = [formatMinute(time), call?.tool ?? kind, call?.action !== "edit" && call?.files.join(" "), ending];
   const input = call?.action === "run" ? `$ ${call.input}` : call?.input;
   const body = indent(withoutRepeats([input, text].filter(Boolean).join("\n"), printed));
-  return `\n  Evidence: ${quote(about.filter(Boolean).join(", "))}${body && `\n${body}`}`;
+  return `\n  Evidence: ${joinParts(about, ", ")}${body && `\n${body}`}`;
 }
 
 /** The statement comes first. The evidence shares what is left, and loses its middle events when that is too little. */
 function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>): string {
-  const statement = squeeze(renderStatement(record), maxBytes);
+  const statement = cutToBytes(renderStatement(record), maxBytes);
   for (const line of statement.split("\n")) printed.add(line.trim().replace(/^\+/, "").trim());
   const events = record.evidence.map((event) => renderEvent(event, printed));
   const omission = (count: number): string => `\n  [… ${plural(count, "event")} left out …]`;
@@ -138,20 +127,16 @@ function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>
   const needed = (): number => events.reduce((sum, event) => sum + Math.min(byteLength(event), LEAST_EVENT_BYTES), 0);
   while (needed() > room) events.splice(events.length >> 1, 1);
   const shares = splitBudget(events.map(byteLength), room);
-  const kept = events.map((event, index) => squeeze(event, shares[index] ?? 0));
+  const kept = events.map((event, index) => cutToBytes(event, shares[index] ?? 0));
   const lost = record.evidence.length - events.length;
   return statement + kept.join("") + (lost > 0 ? omission(lost) : "");
 }
 
-/**
- * The records in order, each with a fair share of `budgetBytes`, which is at least 2,000 or `Infinity`. `more` makes the
- * closing line from the ids of the records that were shortened or left out.
- */
-export function renderRecords(
-  records: FullRecord[],
-  layout: { budgetBytes: number; more(ids: number[]): string },
-): string {
-  const { budgetBytes, more } = layout;
+/** `budgetBytes` is at least 2,000, or `Infinity`. `more` makes the closing line from the ids of what did not fit whole. */
+type Layout = { budgetBytes: number; more(ids: number[]): string };
+
+/** The records in order, each with a fair share of the budget. */
+export function renderRecords(records: FullRecord[], { budgetBytes, more }: Layout): string {
   const printed = new Set<string>();
   const whole = records.map((record) => renderRecord(record, Infinity, printed));
   if (byteLength(whole.join("\n\n")) <= budgetBytes) return whole.join("\n\n");

@@ -1,16 +1,17 @@
-/** Sessions by what they were about, and the events of one. */
+/** Finding sessions, and saying what each was about and how it ended. */
 import { existsSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import { MEMORY_KINDS } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
 import { formatMinute, MINUTE_MS } from "../core/time.ts";
-import { resumeCommand } from "../hosts/resume.ts";
+import { resumeCommand } from "../hosts/hosts.ts";
 import type { Query } from "../recall/search/search.ts";
 import type { Settings } from "../settings/all.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectColumn, selectRows } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
 import { findSessionsByRef } from "../store/sessions.ts";
+import { joinParts } from "./layout.ts";
 import { isRequest, OF_SESSION, selectEvents, shortenPrompt } from "./queries.ts";
 
 const REQUEST_CHARS = 200;
@@ -19,7 +20,7 @@ const SEARCHED_HITS = 40;
 const RUNNING_MS = 10 * MINUTE_MS;
 
 export interface SessionInfo {
-  /** Its row in the store. `id` is the host's, and `shortId` the least of that which a user can type. */
+  /** Its row in the store. `id` is the host's, and `shortId` is the start of that, long enough to identify it. */
   rowId: number;
   id: string;
   shortId: string;
@@ -46,7 +47,7 @@ const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS pro
   (SELECT branch FROM turns WHERE session_id = s.id AND branch NOT NULL ORDER BY started_at DESC) AS branch,
   coalesce((SELECT max(last_at) FROM turns WHERE session_id = s.id), s.started_at) AS last,
   (SELECT count(DISTINCT ref) FROM turns WHERE session_id = s.id AND events > 0) AS turns,
-  (SELECT title ${SUMMARY}) AS title, (SELECT observer != 'builtin' OR edited_at NOT NULL ${SUMMARY}) AS isWorded,
+  (SELECT title ${SUMMARY}) AS title, (SELECT observer != 'builtin' OR edited_at NOT NULL ${SUMMARY}) AS isTitleWritten,
   (SELECT kind = 'reply' OR (kind = 'stop' AND text = '' AND pieces IS NULL) FROM events WHERE id = (${OF_SESSION.replace("?", "s.id")}
     AND e.agent IS NULL AND e.kind IN ('prompt', 'reply', 'tool', 'stop') ORDER BY t.started_at DESC, e.time DESC, e.id DESC)) AS answered,
   (SELECT NOT (closed OR imported) FROM turns WHERE session_id = s.id AND events > 0 ORDER BY started_at DESC) AS midTurn,
@@ -57,29 +58,30 @@ const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS pro
 
 const FIRST_PROMPTS = `${OF_SESSION} AND e.kind = 'prompt' ORDER BY t.started_at LIMIT 4`;
 
-type Signal = "isWorded" | "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes";
+type Signal = "isTitleWritten" | "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes";
 
 export function describeSessions(db: Db, rowIds: number[]): SessionInfo[] {
-  const query = db.query<SessionInfo & { title: string | null } & Record<Signal, number>, [string]>(DESCRIBE);
-  return query.all(JSON.stringify(rowIds)).map((row) => {
-    const { title, isWorded, answered, hookedAt, midTurn, hasTodos, clashes, ...session } = row;
-    // The built-in summary is of a session's last task, so it serves only where the prompts are no longer kept.
-    const prompts = isWorded ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
-    const first = prompts.find(isRequest) ?? prompts[0];
-    const isCut = midTurn || answered === 0;
-    const isLive = midTurn && Date.now() - hookedAt < RUNNING_MS;
-    return {
-      ...session,
-      shortId: clashes ? session.id : session.id.slice(0, 8),
-      attended: Boolean(session.attended),
-      state: isCut ? (isLive ? "running" : "unfinished") : hasTodos ? "open work" : "finished",
-      request: first?.text ? shortenPrompt(first, REQUEST_CHARS) : clip(title ?? "", REQUEST_CHARS),
-      resume: (session.turns > 0 && resumeCommand(session.host, session.id)?.join(" ")) || "",
-    };
-  });
+  return selectRows<SessionInfo & { title: string | null } & Record<Signal, number>>(db, DESCRIBE, rowIds).map(
+    (row) => {
+      const { title, isTitleWritten, answered, hookedAt, midTurn, hasTodos, clashes, ...session } = row;
+      // A title that no model or user wrote names only the session's last task, so the first prompt is preferred to it.
+      const prompts = isTitleWritten ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
+      const first = prompts.find(isRequest) ?? prompts[0];
+      const ifCut = midTurn && Date.now() - hookedAt < RUNNING_MS ? "running" : "unfinished";
+      const ifEnded = hasTodos ? "open work" : "finished";
+      return {
+        ...session,
+        shortId: clashes ? session.id : session.id.slice(0, 8),
+        attended: Boolean(session.attended),
+        state: midTurn || answered === 0 ? ifCut : ifEnded,
+        request: first?.text ? shortenPrompt(first, REQUEST_CHARS) : clip(title ?? "", REQUEST_CHARS),
+        resume: (session.turns > 0 && resumeCommand(session.host, session.id)?.join(" ")) || "",
+      };
+    },
+  );
 }
 
-/** Newest first. The filter's project, host, branch and dates count. */
+/** Newest first. Of the filter, only the project, host, branch and dates apply. */
 export function listSessions(db: Db, filter: MemoryFilter, limit: number): SessionInfo[] {
   const sql = `SELECT id FROM sessions s WHERE (?1 IS NULL OR host = lower(?1))
     AND (EXISTS (SELECT 1 FROM turns WHERE session_id = s.id AND events > 0 AND +project_id = coalesce(?2, project_id)
@@ -87,8 +89,8 @@ export function listSessions(db: Db, filter: MemoryFilter, limit: number): Sessi
       OR ?3 IS NULL AND started_at BETWEEN ?4 AND ?5 AND EXISTS (SELECT 1 FROM memories INDEXED BY memories_summaries
         WHERE kind = 'summary' AND session_id = s.id AND project_id = coalesce(?2, project_id)))
     ORDER BY started_at DESC LIMIT ?6`;
-  const { host = null, projectId = null, branch = null, since = 0, until = Number.MAX_SAFE_INTEGER } = filter;
-  return describeSessions(db, db.query(sql).values(host, projectId, branch, since, until, limit).flat().map(Number));
+  const { host, projectId, branch, since = 0, until = Number.MAX_SAFE_INTEGER } = filter;
+  return describeSessions(db, selectColumn(db, sql, host, projectId, branch, since, until, limit));
 }
 
 /** With words, or a filter that only memories have, the sessions of a search's hits. Otherwise all, newest first. */
@@ -113,7 +115,7 @@ export function requireSession(db: Db, typed: string): SessionInfo {
 
 /** `3f2a9c1e · 2027-01-31 14:05 · codex · main · unfinished` */
 export function labelSession({ shortId, started, host, branch, state }: SessionInfo, project?: string): string {
-  return quote([shortId, formatMinute(started), project, host, branch, state].filter(Boolean).join(" · "));
+  return joinParts([shortId, formatMinute(started), project, host, branch, state]);
 }
 
 /** `here` is the reader's checkout. A session of another one says where it ran. */

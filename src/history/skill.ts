@@ -5,8 +5,8 @@ import type { Memory } from "../core/memory.ts";
 import { errorLines } from "../observe/builtin/failure.ts";
 import { isOutside, readScene } from "../observe/builtin/scene.ts";
 import { isCheck, readSteps, type Step, typeFromRoot } from "../observe/builtin/steps.ts";
-import { mayTell } from "../recall/proved.ts";
-import type { Db } from "../store/database.ts";
+import { mayTell } from "../recall/label.ts";
+import { type Db, selectColumn } from "../store/database.ts";
 import { isAction, isTaskStep, readEvents, selectFacts } from "./queries.ts";
 
 const MOST = { sessions: 60, runs: 150, traps: 6 };
@@ -31,10 +31,9 @@ type Ran = Step & { purpose?: string; error?: string };
 
 /** `readSteps` names a task only for the runners that it knows. Here `docker push` and `gh pr create` need theirs too. */
 function withTask(step: Step): Step {
-  const hasTask = step.name.includes(" ") && !step.name.startsWith("gh ");
-  return !hasTask && /^[a-z][a-z:-]*$/.test(step.options[0] ?? "")
-    ? { ...step, name: `${step.name} ${step.options[0]}` }
-    : step;
+  const [name, task] = [step.name, step.options[0] ?? ""];
+  const hasTask = name.includes(" ") && !name.startsWith("gh ");
+  return !hasTask && /^[a-z][a-z:-]*$/.test(task) ? { ...step, name: `${name} ${task}` } : step;
 }
 
 function hasEffect(step: Step): boolean {
@@ -43,16 +42,14 @@ function hasEffect(step: Step): boolean {
   return isTaskStep(step) && !step.conditional && !reads.test(step.name) && !/ --(?:help|version)\b/.test(step.text);
 }
 
-/** About half of all commands, which need no parsing. */
+/** A command line that only reads. That is about half of them, and skipping those saves parsing them. */
 const ONLY_LOOKS =
   /^(?:(?:cd|ls|cat|sed|nl|rg|grep|find|head|tail|wc|echo|git (?:status|diff|log|show))\b[^&;\n]*(?:&1[^&;\n]*)?(?:&& |; |$))+$/;
 
 function readRuns(db: Db, sessionId: number): Ran[] {
-  const events = readEvents(db, sessionId, isAction("run"), MOST.runs).filter(
-    ({ call }) => !ONLY_LOOKS.test(call?.input ?? ""),
-  );
-  const { runs } = readScene(events, null);
-  return runs.flatMap(({ steps: all, failed, text, call }) => {
+  const events = readEvents(db, sessionId, isAction("run"), MOST.runs);
+  const working = events.filter(({ call }) => !ONLY_LOOKS.test(call?.input ?? ""));
+  return readScene(working, null).runs.flatMap(({ steps: all, failed, text, call }) => {
     const steps = all.map(withTask).filter(hasEffect);
     // With several steps in one call, the error may be any one's.
     const error = failed ? (steps.length === 1 && errorLines(text)[0]) || "" : undefined;
@@ -60,7 +57,7 @@ function readRuns(db: Db, sessionId: number): Ran[] {
   });
 }
 
-/** The steps that most sessions ran on the same side of the main one, in the order of the session that has most of them. */
+/** The steps that most sessions ran before the main one, and those after it, ordered as in the session that has most. */
 function findAround(main: string, sessions: Ran[][]): Ran[] {
   const windows = sessions.map((runs) => {
     const passed = runs.filter(({ error }) => error === undefined);
@@ -81,7 +78,7 @@ function findAround(main: string, sessions: Ran[][]): Ran[] {
   return orders.sort((a, b) => b.length - a.length)[0] ?? [];
 }
 
-/** Tests, builds and commits are part of every task, and a program with no task is most often a look at something. */
+/** How well a step can name a procedure. Tests, builds and commits cannot, as every task has them; nor can a bare program. */
 function weighAsMain({ name, kind, error }: Ran): number {
   if (error !== undefined) return 0;
   return kind === "deploy" || kind === "generate" ? 5 : Number(kind === "other" && /[ .]/.test(name));
@@ -100,7 +97,7 @@ function findTraps(known: Memory[], steps: Ran[], runs: Ran[]): string[] {
   return [...fixes, ...latest.values()];
 }
 
-/** A message or a here-document belongs to one occasion, and so does the folder of one checkout. */
+/** Takes out what fits only one run: a message, a here-document, or a folder outside the project. */
 function generalise({ folder, text, purpose }: Ran): Procedure["steps"][number] {
   const general = text.replace(/"\$\(cat <<.*\)"|"[^"]*\n.*"|'[^']*\n.*'|(?<==| )"[^"]{60,}"/gs, '"…"');
   return { command: quote(typeFromRoot({ folder: isOutside(folder) ? "" : folder, text: general })), purpose };
@@ -109,10 +106,7 @@ function generalise({ folder, text, purpose }: Ran): Procedure["steps"][number] 
 /** The likeliest first: releases, deployments and migrations, then by how often and how long they are. */
 export function findProcedures(db: Db, projectId: number): Procedure[] {
   const sql = `SELECT id FROM sessions WHERE project_id = ? ORDER BY started_at DESC LIMIT ${MOST.sessions}`;
-  const sessions = db
-    .query(sql)
-    .values(projectId)
-    .map(([id]) => readRuns(db, Number(id)));
+  const sessions = selectColumn(db, sql, projectId).map((id) => readRuns(db, id));
   const mains = new Map(sessions.flat().flatMap((run) => (weighAsMain(run) ? [[run.name, weighAsMain(run)]] : [])));
   const candidates = [...mains].map(([command, weight]) => {
     const having = sessions.filter((runs) => runs.some((run) => run.name === command && weighAsMain(run)));

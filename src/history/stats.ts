@@ -1,7 +1,7 @@
 /** The counts behind `mem stats` and the viewer's charts: what memory costs, and what came of it. */
 import { errorLines } from "../observe/builtin/failure.ts";
-import type { Db } from "../store/database.ts";
-import { FATES } from "./log.ts";
+import { type Db, selectRows } from "../store/database.ts";
+import { OUTCOMES } from "./log.ts";
 
 const RECURRING_ERRORS = 5;
 
@@ -17,12 +17,12 @@ export interface Stats extends Counts {
   projects: (Counts & { project: string })[];
 }
 
-const USED = `SELECT day, project_id, 1 AS calls, input_tokens AS input, output_tokens AS output, 0 AS injected FROM usage
+const USAGE_ROWS = `SELECT day, project_id, 1 AS calls, input_tokens AS input, output_tokens AS output, 0 AS injected FROM usage
   UNION ALL SELECT date(time / 1000, 'unixepoch', 'localtime'), project_id, 0, 0, 0, tokens FROM injections WHERE tokens`;
 const USAGE_COLUMNS = `total(calls) AS modelCalls, total(input) AS inputTokens, total(output) AS outputTokens,
   total(injected) AS injectedTokens`;
 const COUNT_COLUMNS = `total(events) AS events, total(pending) AS pending, total(memories) AS memories, ${USAGE_COLUMNS}`;
-const COUNTED = `SELECT project_id, 0 AS events, 0 AS pending, 0 AS memories, calls, input, output, injected FROM (${USED})
+const COUNT_ROWS = `SELECT project_id, 0 AS events, 0 AS pending, 0 AS memories, calls, input, output, injected FROM (${USAGE_ROWS})
   UNION ALL SELECT project_id, sum(events), sum(pending), 0, 0, 0, 0, 0 FROM turns GROUP BY project_id
   UNION ALL SELECT project_id, 0, 0, count(*), 0, 0, 0, 0 FROM memories GROUP BY project_id`;
 
@@ -30,17 +30,17 @@ const COUNTED = `SELECT project_id, 0 AS events, 0 AS pending, 0 AS memories, ca
 export function countStats(db: Db, projectId?: number): Stats {
   const rows = <Row>(columns: string, from: string, rest: string): Row[] => {
     const sql = `SELECT ${columns} FROM (${from}) LEFT JOIN projects p ON p.id = project_id WHERE ?1 IS NULL OR project_id = ?1`;
-    return db.query<Row, [number | null]>(`${sql} ${rest}`).all(projectId ?? null);
+    return selectRows<Row>(db, `${sql} ${rest}`, projectId);
   };
   const project = "coalesce(p.name, '(forgotten)') AS project";
   return {
-    ...(rows<Counts>(COUNT_COLUMNS, COUNTED, "")[0] as Counts),
-    days: rows(`day, ${project}, ${USAGE_COLUMNS}`, USED, "GROUP BY day, project_id ORDER BY day, project"),
-    projects: rows(`${project}, ${COUNT_COLUMNS}`, COUNTED, "GROUP BY project_id ORDER BY events DESC, project"),
+    ...(rows<Counts>(COUNT_COLUMNS, COUNT_ROWS, "")[0] as Counts),
+    days: rows(`day, ${project}, ${USAGE_COLUMNS}`, USAGE_ROWS, "GROUP BY day, project_id ORDER BY day, project"),
+    projects: rows(`${project}, ${COUNT_COLUMNS}`, COUNT_ROWS, "GROUP BY project_id ORDER BY events DESC, project"),
   };
 }
 
-/** A memory counts once for each session that was told it. `FATES` defines `opened` and `used`. */
+/** A memory counts once for each session that was told it. `OUTCOMES` defines `opened` and `used`. */
 export interface Benefit extends Record<"injections" | "sessions" | "told" | "opened" | "used", number> {
   /** Known errors that came back and had their fix recalled, and how often the agent then applied it. */
   fixesRecalled: number;
@@ -51,19 +51,18 @@ export interface Benefit extends Record<"injections" | "sessions" | "told" | "op
 
 /** For one project or all, from a time on. */
 export function countBenefit(db: Db, projectId?: number, since = 0): Benefit {
-  const once = (fate: string): string =>
-    `count(DISTINCT iif(${fate}, coalesce(session_id, -i.id) || ' ' || told.value, NULL))`;
-  const counts = `SELECT count(DISTINCT i.id) AS injections, count(DISTINCT session_id) AS sessions, ${once("TRUE")} AS told,
-    ${once(FATES.opened)} AS opened, ${once(FATES.used)} AS used, ${once(FATES.recurred)} AS fixesRecalled,
-    ${once(`${FATES.recurred} AND ${FATES.used}`)} AS fixesApplied FROM injections i, json_each(i.ids) told
+  const countOnce = (outcome: string): string =>
+    `count(DISTINCT iif(${outcome}, coalesce(session_id, -i.id) || ' ' || told.value, NULL))`;
+  const counts = `SELECT count(DISTINCT i.id) AS injections, count(DISTINCT session_id) AS sessions, ${countOnce("TRUE")} AS told,
+    ${countOnce(OUTCOMES.opened)} AS opened, ${countOnce(OUTCOMES.used)} AS used, ${countOnce(OUTCOMES.recurred)} AS fixesRecalled,
+    ${countOnce(`${OUTCOMES.recurred} AND ${OUTCOMES.used}`)} AS fixesApplied FROM injections i, json_each(i.ids) told
     WHERE occasion != 'open' AND (?1 IS NULL OR project_id = ?1) AND time >= ?2`;
   const recurring = `SELECT (SELECT text FROM whole_events WHERE id = event) AS error, project, sessions, times, last FROM (
     SELECT e.id AS event, p.name AS project, count(DISTINCT t.session_id) AS sessions, count(*) AS times, max(e.time) AS last
     FROM failures f CROSS JOIN events e ON e.id = f.event_id CROSS JOIN turns t ON t.id = e.turn_id JOIN projects p ON p.id = t.project_id
     WHERE (?1 IS NULL OR t.project_id = ?1) AND e.time >= ?2 AND NOT t.pruned GROUP BY t.project_id, f.error HAVING sessions > 1
     ORDER BY sessions DESC, last DESC LIMIT ${RECURRING_ERRORS})`;
-  const rows = <Row>(sql: string): Row[] => db.query<Row, [number | null, number]>(sql).all(projectId ?? null, since);
-  const errors = rows<Benefit["recurringErrors"][number]>(recurring);
+  const errors = selectRows<Benefit["recurringErrors"][number]>(db, recurring, projectId, since);
   const recurringErrors = errors.map((row) => ({ ...row, error: errorLines(row.error)[0] ?? "" }));
-  return { ...(rows<Benefit>(counts)[0] as Benefit), recurringErrors };
+  return { ...(selectRows<Benefit>(db, counts, projectId, since)[0] as Benefit), recurringErrors };
 }

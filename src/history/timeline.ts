@@ -4,9 +4,9 @@ import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
-import { type Judgement, judgeMemories } from "../freshness/judged.ts";
+import { type Judgement, judgeMemories } from "../freshness/freshness.ts";
 import { listCaveats, readTokens } from "../recall/label.ts";
-import type { Db } from "../store/database.ts";
+import { type Db, selectColumn } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
 
 export const DEFAULT_DEPTH = 3;
@@ -27,34 +27,25 @@ export type Depth = { before?: number; after?: number };
 /** Observations, summaries, and the first passage of each prompt. */
 const MILESTONES = `m.project_id = ?1 AND (m.kind != 'passage' OR m.type = 'prompt' AND NOT EXISTS (
   SELECT 1 FROM memories o WHERE o.session_id = m.session_id AND o.time = m.time AND o.type = 'prompt' AND o.id < m.id))`;
-const CONVERSATION = "m.session_id = ?5 AND +m.project_id = ?1 AND m.kind = 'passage'";
-
-/** The neighbours on one side, nearest first: of a passage in its conversation, of any other memory in its project. */
-function listNeighbours(db: Db, anchor: Memory, side: "before" | "after", count: number): number[] {
-  const [compare, order] = side === "before" ? ["<", "DESC"] : [">", "ASC"];
-  const session = anchor.kind === "passage" && anchor.sessionId !== null ? [anchor.sessionId] : [];
-  const sql = `SELECT id FROM memories m WHERE ${session.length > 0 ? CONVERSATION : MILESTONES}
-    AND time ${compare}= ?2 AND (time, id) ${compare} (?2, ?3) ORDER BY time ${order}, id ${order} LIMIT ?4`;
-  return db
-    .query(sql)
-    .values(anchor.projectId, anchor.time, anchor.id, count, ...session)
-    .flat()
-    .map(Number);
-}
+const CONVERSATION = "m.session_id = ?2 AND +m.project_id = ?1 AND m.kind = 'passage'";
 
 /**
  * Around a passage, the passages of its conversation. Around anything else, the project's prompts, observations and
  * summaries. `readTimeline(db, requireMemory(db, 12), { before: 5 }, place)`
  */
 export function readTimeline(db: Db, anchor: Memory, depth: Depth = {}, here?: Place): Timeline {
-  const beside = (side: keyof Depth): { memories: Memory[]; more: boolean } => {
-    const count = Math.min(depth[side] ?? DEFAULT_DEPTH, MAX_DEPTH);
-    const ids = listNeighbours(db, anchor, side, count + 1);
+  const { kind, projectId, sessionId, time, id } = anchor;
+  const among = kind === "passage" && sessionId !== null ? CONVERSATION : MILESTONES;
+  function readSide(compare: "<" | ">", order: string, wanted = DEFAULT_DEPTH): { memories: Memory[]; more: boolean } {
+    const count = Math.min(wanted, MAX_DEPTH);
+    const sql = `SELECT id FROM memories m WHERE ${among} AND time ${compare}= ?3 AND (time, id) ${compare} (?3, ?4)
+      ORDER BY time ${order}, id ${order} LIMIT ?5`;
+    const ids = selectColumn(db, sql, projectId, sessionId, time, id, count + 1);
     return { memories: memoriesById(db, ids.slice(0, count)), more: ids.length > count };
-  };
-  const [before, after] = [beside("before"), beside("after")];
+  }
+  const [before, after] = [readSide("<", "DESC", depth.before), readSide(">", "ASC", depth.after)];
   const entries = judgeMemories(db, [...before.memories.reverse(), anchor, ...after.memories], here);
-  return { anchorId: anchor.id, entries, earlier: before.more, later: after.more };
+  return { anchorId: id, entries, earlier: before.more, later: after.more };
 }
 
 export interface TimelineLayout {
@@ -68,8 +59,7 @@ export interface TimelineLayout {
 
 function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean): string {
   const notes = [...listCaveats(memory, freshness, unmerged), ...(tokens ? [`~${readTokens(memory)} tokens`] : [])];
-  const stated = memory.kind === "observation" && memory.role !== "note";
-  const fact = stated ? memory.title : memory.text || memory.title;
+  const fact = memory.kind === "observation" && memory.role !== "note" ? memory.title : memory.text || memory.title;
   const label = `#${memory.id} ${formatMinute(memory.time)} ${memory.type}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
   return `${clip(quote(label), FACT_CHARS / 2)}: ${clip(quote(fact), FACT_CHARS)}`;
 }

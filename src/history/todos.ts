@@ -4,7 +4,7 @@ import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
-import { mayTell } from "../recall/proved.ts";
+import { mayTell } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { IS_ABANDONED } from "./abandoned.ts";
 import { section } from "./layout.ts";
@@ -28,29 +28,24 @@ export function taskText(todo: Memory): string {
 export function listTodos(db: Db, projectId: number, latest = -1, withAbandoned = false): Todo[] {
   const open = `m.id IN (SELECT id FROM memories m INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'todo'
     AND superseded_at IS NULL AND (?3 OR NOT ${IS_ABANDONED}) ORDER BY time DESC LIMIT ?2)`;
-  return selectFacts(db, open, projectId, latest, Number(withAbandoned))
-    .filter(mayTell)
-    .map((todo) => {
-      const { id, branch, session, sessionId, time, turnId } = todo;
-      const request = sessionId && turnId ? findRequest(db, sessionId, time, CONTEXT_CHARS) : "";
-      return { id, text: taskText(todo), branch, session, time, request };
-    });
+  const todos = selectFacts(db, open, projectId, latest, withAbandoned).filter(mayTell);
+  return todos.map((todo) => {
+    const { id, branch, session, sessionId, time, turnId } = todo;
+    const request = sessionId && turnId ? findRequest(db, sessionId, time, CONTEXT_CHARS) : "";
+    return { id, text: taskText(todo), branch, session, time, request };
+  });
 }
 
 /** Grouped by branch: the current branch (`here`) first, then the others by their newest to-do. */
 export function renderTodos(todos: Todo[], here?: string): string {
   const branches = [...Map.groupBy(todos.toReversed(), ({ branch }) => branch)];
-  const blocks = branches
-    .sort(([a], [b]) => Number(b === here) - Number(a === here))
-    .flatMap(([branch, own]) => {
-      const lines = own
-        .reverse()
-        .flatMap(({ id, text, request, time }, index) => [
-          request !== (own[index - 1]?.request ?? "") &&
-            `  ${request ? `From "${quote(request)}"` : "Noted"}, ${formatDay(time)}:`,
-          `    #${id} ${clip(quote(text), 300)}`,
-        ]);
-      return section(branch ? `On ${quote(branch)}${branch === here ? " (this branch)" : ""}` : "On any branch", lines);
+  branches.sort(([a], [b]) => Number(b === here) - Number(a === here));
+  const blocks = branches.flatMap(([branch, own]) => {
+    const lines = own.reverse().flatMap(({ id, text, request, time }, index) => {
+      const origin = `  ${request ? `From "${quote(request)}"` : "Noted"}, ${formatDay(time)}:`;
+      return [request !== (own[index - 1]?.request ?? "") && origin, `    #${id} ${clip(quote(text), 300)}`];
     });
+    return section(branch ? `On ${quote(branch)}${branch === here ? " (this branch)" : ""}` : "On any branch", lines);
+  });
   return blocks.join("\n\n");
 }

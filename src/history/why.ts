@@ -1,5 +1,4 @@
 /** The story of a file or a symbol, oldest first: the turns that edited it, and git's commits of it. */
-
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { traceLines } from "../code/edited.ts";
@@ -16,13 +15,11 @@ import type { Memory } from "../core/memory.ts";
 import { type Place, realPath, within } from "../core/place.ts";
 import { clip, plural } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
-import { followRenames, listStagedRenames } from "../freshness/follow.ts";
-import { earlierNames, laterNames } from "../freshness/renames.ts";
+import { earlierNames, followRenames, laterNames, listStagedRenames } from "../freshness/renames.ts";
 import { joinOpening, readBlocks } from "../observe/builtin/prose.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import type { Db } from "../store/database.ts";
 import { sessionById } from "../store/sessions.ts";
-import { turnById } from "../store/turns.ts";
 import { findRequest, readEvents, selectEvents, selectFacts, type TurnEvent } from "./queries.ts";
 
 const LINE_CHARS = 280;
@@ -35,11 +32,7 @@ const EDITS = `SELECT event_id FROM evidence WHERE memory_id IN (SELECT id FROM 
   WHERE project_id = ?1 AND type = 'edit' AND kind = 'passage' AND EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(files, value)))
   ORDER BY event_id DESC LIMIT ${MAX_EDITS}`;
 
-export interface Chapter {
-  time: number;
-  title: string;
-  details: string[];
-}
+type Chapter = { time: number; title: string; details: string[] };
 
 export interface Story {
   /** `src/cart.ts`, or `src/cart.ts:12-30 Cart.add`. */
@@ -65,7 +58,7 @@ async function findSpan(path: string, text: string, part: string): Promise<Span>
   return { ...span, lines: lines.slice(span.line - 1, span.endLine) };
 }
 
-/** The line at which a span starts in HEAD's text. Uncommitted changes shift lines, so it goes by the first that HEAD has. */
+/** The line at which a span starts in HEAD's text. Uncommitted changes shift lines, so this looks for its first line that HEAD has. */
 function findInHead(text: string, { lines, line }: Span): number | undefined {
   const head = text.split("\n").map((each) => each.trim());
   const offset = lines.findIndex((each) => /\w/.test(each) && head.includes(each.trim()));
@@ -94,23 +87,15 @@ function readCommits(root: string, now: string, limit: number, span?: Span): { c
   return { commits: commits.reverse(), paths: blame.match(/(?<=^filename ).+/gm) ?? [] };
 }
 
-/** The turn of an edit, with its revert, or its session's next commit. */
-function tellTurn(
-  db: Db,
-  { time, turnId }: TurnEvent,
-  paths: string[],
-  withCommit: boolean,
-  symbol?: string,
-): Chapter[] {
-  const { sessionId = 0, projectId = 0 } = turnById(db, turnId) ?? {};
+/** The turn that made an edit, and then its revert or, with `withCommit`, its session's next commit. */
+function tellTurn(db: Db, edit: TurnEvent, paths: string[], withCommit: boolean, symbol?: string): Chapter[] {
+  const { time, turnId, sessionId, projectId } = edit;
   const { host, ref = "" } = sessionById(db, sessionId) ?? {};
   const [reply] = readEvents(db, sessionId, `e.kind = 'reply' AND (t.id = ${turnId} OR e.time < ${time})`, 1);
   const blocks = readBlocks(reply?.text ?? "");
   const names = symbol ? [symbol] : paths.map((path) => basename(path));
-  const naming = blocks.filter(({ text }) =>
-    names.some((name) => text.includes(name) && text.length > 3 * name.length),
-  );
-  // A turn that was cut short has only what was said before the edit, which counts where it names the code.
+  const naming = blocks.filter(({ text }) => names.some((one) => text.includes(one) && text.length > 3 * one.length));
+  // An interrupted turn has only a reply from before the edit. That explains the edit only where it names the code.
   const reason = joinOpening(naming.length > 0 || (reply?.time ?? 0) < time ? naming : blocks, LINE_CHARS);
   const isAbout = ({ files }: Memory): boolean => files.some((file) => paths.includes(file));
   const facts = selectFacts(db, "m.turn_id = ?", turnId).filter(isAbout);
@@ -147,6 +132,7 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   const path = [given, ...laterNames(db, projectId, given)].find(exists) ?? given;
   const span = part ? await findSpan(path, readSource(place.root, path).text, part) : undefined;
   const git = place.gitDir ? readCommits(place.root, path, limit + 1, span) : { commits: [], paths: [] };
+  // Each name that the code has had, and until when.
   const until = new Map([path, ...git.paths].map((name) => [name, Infinity]));
   for (const name of [...until.keys()])
     for (const old of earlierNames(db, projectId, name, span?.path && hashText(span.path)))
@@ -156,7 +142,8 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   const touches = span ? traceLines(span.lines, paths) : () => true;
   const isOwn = ({ call, time }: TurnEvent): boolean =>
     Boolean(call && !call.failed && call.files.some((name) => time <= (until.get(name) ?? 0)) && touches(call.input));
-  const edits = selectEvents(db, EDITS, projectId, JSON.stringify(paths.map((name) => JSON.stringify(name))));
+  const quotedPaths = paths.map((name) => JSON.stringify(name));
+  const edits = selectEvents(db, EDITS, projectId, quotedPaths);
   const turns = new Map(edits.reverse().flatMap((edit) => (isOwn(edit) ? [[edit.turnId, edit]] : [])));
   const latest = [...turns.values()].slice(0, limit + 1);
   const told = latest.flatMap((edit) => tellTurn(db, edit, paths, git.commits.length === 0, span?.name));

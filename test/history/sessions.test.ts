@@ -148,6 +148,8 @@ test("sessions are listed newest first or by a query, and one reads as a convers
   );
   const rest = await box.ok(["show", "aa11bb22", "--from", "2", "--full"]);
   expect([rest.includes("Hello"), rest.includes("$ pwd")]).toEqual([false, true]);
+  const { turns } = await box.json(["show", "aa11bb22"]);
+  expect(turns[0].events[0]).toMatchObject({ kind: "prompt", text: "hi" });
   expect((await box.mem(["show", "ffffff00"])).stderr).toContain("mem sessions");
 });
 

@@ -15,14 +15,14 @@ import { readTimeline } from "../../history/timeline.ts";
 import { listTodos } from "../../history/todos.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { listProjects } from "../../projects/projects.ts";
-import { SECTIONS } from "../../recall/briefing/sections.ts";
+import { SECTIONS } from "../../recall/briefing/lines.ts";
 import { listRules } from "../../recall/rules.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
 import { ORDERS, search } from "../../recall/search/search.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, IN_LIST, selectColumn } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
-import { readEvents, turnById } from "../../store/turns.ts";
+import { readEvents } from "../../store/turns.ts";
 import { COUNT, call, IN_PROJECT } from "./call.ts";
 
 const UNTOLD_TODOS = 20;
@@ -38,8 +38,7 @@ const SEARCH = {
 export const home = call(IN_PROJECT, async (_, { db, scope: { project, place } }) => {
   const { settings } = loadConfig();
   const exclusion = whyExcluded(place, settings);
-  const next = project && !exclusion ? await nextBriefing(db, settings, project, place) : undefined;
-  const { text = "", items = [], dropped = [] } = next ?? {};
+  const { text, items, dropped } = await nextBriefing(db, settings, project, place);
   const toLines = <Item extends { id: number; text: string }>(some: Item[]): (Item & Memory & { line: string })[] =>
     some.flatMap((item) => memoriesById(db, [item.id]).map((memory) => ({ ...item, ...memory, line: item.text })));
   const isUntold = ({ id }: { id: number }): boolean => ![...items, ...dropped].some((item) => item.id === id);
@@ -118,7 +117,7 @@ function groupEvidence(db: Db, ids: number[]): ShownTurn[] {
   return [...byTurn].map(([id, own]) => {
     const prompt = readEvents(db, id).find(({ kind, text }) => kind === "prompt" && text);
     const events = prompt ? [prompt, ...own.filter((event) => event.id !== prompt.id)] : own;
-    return { id, time: events[0]?.time ?? 0, branch: turnById(db, id)?.branch, events: events.map(showEvent) };
+    return { id, time: events[0]?.time ?? 0, branch: own[0]?.branch, events: events.map(showEvent) };
   });
 }
 

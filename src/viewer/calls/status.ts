@@ -61,8 +61,8 @@ export const arriving = call(IN_PROJECT, (_, { db, scope: { filter } }) => {
     JOIN sessions s ON s.id = t.session_id JOIN projects p ON p.id = t.project_id ORDER BY e.id DESC LIMIT ?2`;
   const events = selectRows<EventRow & { source: string }>(db, sql, filter.projectId, ARRIVING_EVENTS).map((row) => {
     const event = toEvent(row);
-    const line = describeCall(event) || clip(oneLine(event.text), LINE_CHARS);
-    return { time: event.time, source: row.source, line, type: event.call?.action ?? event.kind };
+    const text = describeCall(event) || clip(oneLine(event.text), LINE_CHARS);
+    return { time: event.time, source: row.source, text, type: event.call?.action ?? event.kind };
   });
   return { events, spooled: spooledFiles().length };
 });

@@ -1,4 +1,4 @@
-/** How dates, numbers and types are worded. The time zone is that of `mem` itself, which also reads the date filters. */
+/** How dates, numbers and memories are worded. The time zone is that of `mem` itself, which also reads the date filters. */
 import type { Memory } from "../../core/memory.ts";
 import { oneLine } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
@@ -34,6 +34,10 @@ const TYPE_NAMES = new Map([
 ]);
 
 export const nameType = (type: string): string => TYPE_NAMES.get(type) ?? capitalise(type);
+
+const ROLE_NAMES: Record<string, string> = { fix: "Verified", gotcha: "Trap", "dead-end": "Dead end", todo: "To-do" };
+
+export const nameRole = (role: string): string => ROLE_NAMES[role] ?? capitalise(role);
 
 /** Whether the title is only the text again, or its start, as in a note. The text is then shown in its place. */
 export function titleRepeatsText({ kind, role, title, text }: Memory): boolean {

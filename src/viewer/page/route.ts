@@ -5,6 +5,8 @@ import { pageState } from "./state.ts";
 export const VIEWS = ["home", "timeline", "sessions", "health", "settings"] as const;
 const SEARCH_PARAMS = ["q", "order", ...FILTERS] as const;
 const PARAMS = ["project", "days", "group", "offset", ...SEARCH_PARAMS] as const;
+/** A list grows as it is scrolled. Past `most` it goes on in another page, so the page's size is bounded. */
+export const ROWS = { first: 30, most: 500 };
 
 export type View = (typeof VIEWS)[number];
 export type Params = Partial<Record<(typeof PARAMS)[number], string>>;
@@ -80,6 +82,12 @@ export function go(wanted: Route, replace = false): void {
   route.set(readRoute());
   if (!stays) holdScroll(0);
 }
+
+export function readPage(): { offset: number; limit: number } {
+  return { offset: Number(route.value.params.offset) || 0, limit: route.value.limit ?? ROWS.first };
+}
+
+export const lengthenList = (limit: number): void => go({ ...route.value, limit: Math.min(limit, ROWS.most) }, true);
 
 /** Makes Back and reload return to the same place. The browser would scroll too early, before the view has its data. */
 export function watchHistory(): void {

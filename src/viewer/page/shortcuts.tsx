@@ -1,12 +1,16 @@
 import { ACTIONS, offerActions } from "./curate/actions.tsx";
 import { addNote } from "./curate/edit.tsx";
 import { listTargets, selection, stepThroughItems, toggleSelected } from "./curate/selection.tsx";
-import { scrollToEnd } from "./parts/more.tsx";
 import { Dialog, dialog, undo } from "./parts/popups.tsx";
-import { go, route, toMemory, toView, VIEWS } from "./route.ts";
+import { go, holdScroll, lengthenList, ROWS, route, toMemory, toView, VIEWS } from "./route.ts";
 import { switchTheme } from "./theme.ts";
 
 const dismiss = (): void => (route.value.memory ? go(toMemory()) : selection.set([]));
+
+function scrollToEnd(): void {
+  lengthenList(ROWS.most);
+  holdScroll(1e7);
+}
 
 const SHORTCUTS: { key: string; label: string; start(): void }[] = [
   ...VIEWS.map((view, index) => ({ key: String(index + 1), label: `Go to ${view}`, start: () => go(toView(view)) })),

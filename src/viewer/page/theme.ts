@@ -2,16 +2,16 @@
 const COOKIE = "mem-theme";
 const KEPT_SECONDS = 365 * 24 * 60 * 60;
 
-const root = document.documentElement;
+const { style } = document.documentElement;
 
 export function restoreTheme(): void {
-  root.dataset.theme = new RegExp(`${COOKIE}=(light|dark)`).exec(document.cookie)?.[1] ?? "";
+  style.colorScheme = new RegExp(`${COOKIE}=(light|dark)`).exec(document.cookie)?.[1] ?? "";
 }
 
 export function switchTheme(): void {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
-  root.dataset.theme = next === system ? "" : next;
+  const next = (style.colorScheme || system) === "dark" ? "light" : "dark";
+  style.colorScheme = next === system ? "" : next;
   // biome-ignore lint/suspicious/noDocumentCookie: not every browser has the Cookie Store.
   document.cookie = `${COOKIE}=${next}; path=/; samesite=strict; max-age=${next === system ? 0 : KEPT_SECONDS}`;
 }

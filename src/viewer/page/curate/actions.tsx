@@ -4,9 +4,8 @@ import { readFields } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { act, type Input, useAnswer } from "../api.ts";
-import { Button } from "../parts/controls.tsx";
+import { Button, Problem, Rows } from "../parts/elements.tsx";
 import type { IconName } from "../parts/icon.tsx";
-import { Problem, Rows } from "../parts/layout.tsx";
 import { Dialog, dialog, type Fields, showError, showToast, undoSteps } from "../parts/popups.tsx";
 import { go, route, toMemory } from "../route.ts";
 import { startEditing } from "./edit.tsx";
@@ -23,7 +22,7 @@ function Quoted({ memories }: { memories: Memory[] }): VNode {
 function ForgetDialog({ memories }: { memories: Memory[] }): VNode {
   const { data: quoting = [], error, stale } = useAnswer("quoting", { ids: memories.map(({ id }) => id) }, 0);
 
-  async function run(fields: Fields): Promise<void> {
+  async function submit(fields: Fields): Promise<void> {
     const all = fields.quoting ? [...memories, ...quoting] : memories;
     await act("forget", { ids: all.map(({ id }) => id) });
     if (all.some(({ id }) => id === route.value.memory)) go(toMemory(), true);
@@ -32,9 +31,9 @@ function ForgetDialog({ memories }: { memories: Memory[] }): VNode {
     showToast(`Forgot ${nameMemories(all)}`);
   }
 
-  const action = { label: "Forget for good", look: "danger", disabled: stale, run } as const;
+  const button = { label: "Forget for good", look: "danger", disabled: stale } as const;
   return (
-    <Dialog title={`Forget ${nameMemories(memories)}?`} action={action}>
+    <Dialog title={`Forget ${nameMemories(memories)}?`} submit={submit} button={button}>
       <p>
         The words are also removed from the events and passages that they came from. This cannot be undone, and no
         import or sync brings them back. To only stop telling a memory, retire it.

@@ -5,16 +5,15 @@ import { CODE_TYPES, type Memory } from "../../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../../core/summary.ts";
 import { clip, oneLine } from "../../../core/text.ts";
 import { act, type Input } from "../api.ts";
-import { nameType, titleRepeatsText } from "../format.ts";
-import { Select, useFill } from "../parts/controls.tsx";
+import { nameRole, nameType, titleRepeatsText } from "../format.ts";
+import { Select, useFill } from "../parts/elements.tsx";
 import { Dialog, dialog, type Fields, Form, showToast } from "../parts/popups.tsx";
 import { go, mayDiscard, route, toMemory } from "../route.ts";
 import { labelProjects, pageState, pickOneProject, projects } from "../state.ts";
 import { findItem, focusItem } from "./selection.tsx";
 
 const TITLE_CHARS = 220;
-const SAVE = { label: "Save", look: "primary" } as const;
-const ROLES = { note: "Note", rule: "Rule", todo: "To-do", gotcha: "Trap", decision: "Decision" };
+const ROLES = ["note", "rule", "todo", "gotcha", "decision"] as const;
 
 const labelField = (label: string, control: VNode): VNode => (
   // biome-ignore lint/a11y/noLabelWithoutControl: the control is passed in.
@@ -29,15 +28,15 @@ function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
   const projectOptions = labelProjects();
   if (projects.unrecorded !== null) projectOptions.push(["", projects.unrecorded]);
 
-  async function run({ text = "", role, pinned, project }: Fields): Promise<void> {
-    const kind = replaces ? { replaces: replaces.id } : { role: role as keyof typeof ROLES };
+  async function submit({ text = "", role, pinned, project }: Fields): Promise<void> {
+    const kind = replaces ? { replaces: replaces.id } : { role: role as (typeof ROLES)[number] };
     const { id, message } = await act("add", { ...kind, text, pinned: Boolean(pinned), project: project || undefined });
     showToast(message);
     if (route.value.memory) go(toMemory(id));
   }
 
   return (
-    <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} action={{ ...SAVE, run }}>
+    <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} submit={submit}>
       <p>
         {replaces
           ? "A passage is kept word for word. Your note takes its place, and it stays as history."
@@ -46,7 +45,7 @@ function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
       <textarea name="text" aria-label="Note" rows={5} required placeholder="Staging deploys need the VPN." />
       <div class="fields" hidden={Boolean(replaces)}>
         {labelField("Project", <Select name="project" options={projectOptions} ref={fillProject} />)}
-        {labelField("Kind", <Select name="role" options={Object.entries(ROLES)} />)}
+        {labelField("Kind", <Select name="role" options={ROLES.map((role) => [role, nameRole(role)])} />)}
       </div>
       <label class="option">
         <input type="checkbox" name="pinned" class="switch" />
@@ -97,7 +96,7 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
   const { id } = opened;
   const fields = toFields(opened, inDialog);
 
-  async function run(typed: Fields): Promise<void> {
+  async function submit(typed: Fields): Promise<void> {
     const changed = Object.entries(typed).filter(([name, value]) => value !== fields[name]);
     if (changed.length === 0) return;
     const wording = toWording(opened, fields, Object.fromEntries(changed));
@@ -119,15 +118,12 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
   }
 
   const types = [...new Set([opened.type, ...CODE_TYPES])].map((type) => [type, nameType(type)] as const);
-  const controls = Object.entries(fields).map(([name, value]) =>
-    labelField(
-      name,
-      name === "Type" ? <Select name={name} options={types} /> : <textarea name={name} defaultValue={value} />,
-    ),
+  const typeList = <Select name="Type" options={types} />;
+  const controls = Object.entries(fields).map(([name, text]) =>
+    labelField(name, name === "Type" ? typeList : <textarea name={name} defaultValue={text} />),
   );
-  const action = { ...SAVE, run };
-  if (inDialog) return <Dialog {...{ title: `Edit #${id}`, action }}>{controls}</Dialog>;
-  return <Form {...{ action, close }}>{controls}</Form>;
+  if (inDialog) return <Dialog {...{ title: `Edit #${id}`, submit }}>{controls}</Dialog>;
+  return <Form {...{ submit, close }}>{controls}</Form>;
 }
 
 /** A passage is verbatim, so a note takes its place instead. */

@@ -45,17 +45,13 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
-const SHARED_ICONS = new Map<string, IconName>([
-  ["sessions", "reply"],
-  ["read", "file"],
-  ["report", "reply"],
-  ["ask", "reply"],
-  ["delegate", "branch"],
-]);
+/** Names that use another's icon. */
+const ALIASES = { sessions: "reply", read: "file", report: "reply", ask: "reply", delegate: "branch" };
 
-/** The icon of a view, or of a memory's or an event's type. Modes invent types freely, and those get a dot. */
+/** The icon of a view, or of a memory's or an event's type. A mode can define any type, and those get a dot. */
 export function findIcon(type: string): IconName {
-  return SHARED_ICONS.get(type) ?? (Object.hasOwn(PATHS, type) ? (type as IconName) : "dot");
+  const name = ALIASES[type as keyof typeof ALIASES] ?? type;
+  return Object.hasOwn(PATHS, name) ? (name as IconName) : "dot";
 }
 
 export function Icon({ name }: { name: IconName }): VNode {

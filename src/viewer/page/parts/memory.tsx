@@ -1,6 +1,5 @@
 /** A memory as a line of a list, and the parts from which its card and its full record are built. */
 import type { ComponentChildren, VNode } from "preact";
-import type { Role } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
 import { clip } from "../../../core/text.ts";
 import type { Judgement } from "../../../freshness/freshness.ts";
@@ -8,27 +7,13 @@ import { listCaveats } from "../../../recall/label.ts";
 import { Actions, isProposal } from "../curate/actions.tsx";
 import { Editor, editing } from "../curate/edit.tsx";
 import { itemProps, SelectBox } from "../curate/selection.tsx";
-import { capitalise, nameType, titleRepeatsText } from "../format.ts";
+import { capitalise, nameRole, nameType, titleRepeatsText } from "../format.ts";
 import { toMemory, toTimeline } from "../route.ts";
-import { Link } from "./controls.tsx";
+import { Badge, Link } from "./elements.tsx";
 import { findIcon, Icon } from "./icon.tsx";
-import { Badge } from "./layout.tsx";
 import { Prose } from "./text.tsx";
 
 const LINE_CHARS = 300;
-
-/** The roles that say more than the type does. */
-const ROLE_NAMES: Partial<Record<Role, string>> = {
-  rule: "Rule",
-  fix: "Verified",
-  command: "Command",
-  value: "Value",
-  gotcha: "Trap",
-  "dead-end": "Dead end",
-  commit: "Commit",
-  todo: "To-do",
-  note: "Note",
-};
 
 const isVerbatim = ({ provenance, kind }: Memory): boolean => provenance === "user" || kind === "passage";
 
@@ -48,12 +33,14 @@ export function TypeIcon({ type }: { type: string }): VNode {
 
 /** What a memory is, and whether it still holds. */
 export function Labels({ memory, freshness, unmerged }: Judgement): VNode {
-  const role = memory.kind === "passage" ? "Verbatim" : memory.role && ROLE_NAMES[memory.role];
+  // These roles say no more than the type does.
+  const role = memory.role && !["decision", "outcome", "finding"].includes(memory.role) && nameRole(memory.role);
   return (
     <div class="labels">
       <span class="type" data-type={memory.type}>
         {nameType(memory.type)}
       </span>
+      {memory.kind === "passage" && <span>Verbatim</span>}
       {role && <span>{memory.status === "proposed" ? "Proposed rule" : role}</span>}
       <Badges memory={memory} />
       {freshness === "current" && <Badge text="Code unchanged" tone="ok" />}
@@ -79,15 +66,11 @@ export function Files({ files, most }: { files: string[]; most?: number }): VNod
 }
 
 export function Title({ memory, matched }: { memory: Memory; matched?: string[] }): VNode {
-  const isWhole = titleRepeatsText(memory);
-  return (
-    <h4 data-whole={isWhole}>
-      <Prose text={isWhole ? memory.text : memory.title} matched={matched} verbatim={isVerbatim(memory)} />
-    </h4>
-  );
+  const [text, look] = titleRepeatsText(memory) ? [memory.text, "whole"] : [memory.title];
+  return <Prose as="h4" look={look} text={text} matched={matched} verbatim={isVerbatim(memory)} />;
 }
 
-export type Fact = { label: string; content: ComponentChildren; isCode?: boolean };
+type Fact = { label: string; content: VNode };
 
 /** A summary's parts start with a label, and so do the facts that quote a terminal or a file. */
 const LABELLED = /^(Request|Investigated|Learned|Completed|Next steps|Asked|(Command|Output|Error|Edit|Ran)): (.*)/s;
@@ -96,17 +79,17 @@ const LABELLED = /^(Request|Investigated|Learned|Completed|Next steps|Asked|(Com
 export function listFacts({ kind, title, text, facts }: Memory): Fact[] {
   return (kind === "summary" ? text.split("\n") : facts).flatMap((fact) => {
     const [, label = "•", codeLabel, words = fact] = LABELLED.exec(fact) ?? [];
-    const isCode = codeLabel !== undefined;
-    return title.includes(words) ? [] : { label, isCode, content: <Prose text={words} verbatim={isCode} /> };
+    const content = <Prose as="p" look={codeLabel && "code"} text={words} verbatim={Boolean(codeLabel)} />;
+    return title.includes(words) ? [] : { label, content };
   });
 }
 
 export function Facts({ of }: { of: Fact[] }): VNode {
   return (
     <ul class="facts">
-      {of.map(({ label, content, isCode }, index) => (
+      {of.map(({ label, content }, index) => (
         <li key={index} data-label={label}>
-          <p class={isCode ? "code" : undefined}>{content}</p>
+          {content}
         </li>
       ))}
     </ul>

@@ -5,9 +5,8 @@ import { errorMessage } from "../../../core/errors.ts";
 import { capitalise } from "../format.ts";
 import { mayDiscard } from "../route.ts";
 import { pageState } from "../state.ts";
-import { Button } from "./controls.tsx";
+import { Button, Problem } from "./elements.tsx";
 import { Icon, type IconName } from "./icon.tsx";
-import { Problem } from "./layout.tsx";
 
 const TOAST_MS = 8000;
 
@@ -19,12 +18,14 @@ export type Fields = Record<string, string>;
 
 interface Props {
   /** What the form does. When that fails, the form stays open with what was typed and says why. */
-  action?: { label: string; look: "primary" | "danger"; disabled?: boolean; run(fields: Fields): Promise<void> };
+  submit?(fields: Fields): Promise<void>;
+  /** How its submit button differs from a plain "Save". */
+  button?: { label: string; look: "danger"; disabled: boolean };
   children: ComponentChildren;
 }
 
 /** Ctrl-Enter submits it. Esc closes it, and asks first when something was typed. */
-export function Form({ action, close, children }: Props & { close(): void }): VNode {
+export function Form({ submit, button, close, children }: Props & { close(): void }): VNode {
   const form = useRef<HTMLFormElement>(null);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
   useLayoutEffect(() => {
@@ -33,12 +34,12 @@ export function Form({ action, close, children }: Props & { close(): void }): VN
     form.current?.querySelector("textarea")?.focus();
   }, []);
 
-  function submit(event: Event): void {
+  function onSubmit(event: Event): void {
     event.preventDefault();
-    if (!action || action.disabled || state.busy) return;
+    if (!submit || button?.disabled || state.busy) return;
     setState({ busy: true });
     const fields = Object.fromEntries(new FormData(form.current ?? undefined)) as Fields;
-    action.run(fields).then(close, (error) => setState({ error: errorMessage(error) }));
+    submit(fields).then(close, (error) => setState({ error: errorMessage(error) }));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -51,18 +52,18 @@ export function Form({ action, close, children }: Props & { close(): void }): VN
 
   return (
     // `tabIndex` keeps the focus in the form after a click on its text, so that Esc still reaches it.
-    <form ref={form} tabIndex={-1} onSubmit={submit} onKeyDown={onKeyDown}>
+    <form ref={form} tabIndex={-1} onSubmit={onSubmit} onKeyDown={onKeyDown}>
       {children}
       <Problem text={state.error} />
       <footer>
-        <Button label={action ? "Cancel" : "Close"} onClick={close} />
-        {action && <Button {...action} />}
+        <Button label={submit ? "Cancel" : "Close"} onClick={close} />
+        {submit && <Button label="Save" look="primary" {...button} />}
       </footer>
     </form>
   );
 }
 
-export function Dialog({ title, action, children }: Props & { title: string }): VNode {
+export function Dialog({ title, children, ...form }: Props & { title: string }): VNode {
   const element = useRef<HTMLDialogElement>(null);
   // It does not wait for the browser's `close` event, which comes a frame later: a key pressed meanwhile would be lost.
   function close(): void {
@@ -77,7 +78,7 @@ export function Dialog({ title, action, children }: Props & { title: string }): 
   }
   return (
     <dialog ref={element} aria-label={title} onCancel={refocus} onClose={close}>
-      <Form action={action} close={close}>
+      <Form {...form} close={close}>
         <h2>{title}</h2>
         {children}
       </Form>

@@ -3,6 +3,9 @@ import { type ComponentChild, h, type VNode } from "preact";
 
 interface Props {
   text: string;
+  /** The element that holds the text, and its CSS class. */
+  as?: "span" | "p" | "h4";
+  look?: string;
   /** Words to highlight, as they are spelled in the text. */
   matched?: string[];
   /** Backticks and asterisks stay as they were typed. */
@@ -11,7 +14,7 @@ interface Props {
 
 const ADDRESS = /(https?:\/\/[^\s<>"'`]*[^\s<>"'`.,;:!?)\]*…](?![^\s]*…))/;
 const CODE_OR_BOLD = /((?<!`)`[^`\n]+`(?!`)|(?<![\w/(*])\*\*[^*\s/](?:[^*\n]*[^*\s(])?\*\*(?![\w*]))/;
-const EXTERNAL_LINK = { target: "_blank", rel: "noreferrer", class: "link" };
+const EXTERNAL = { target: "_blank", rel: "noreferrer", class: "link" };
 
 /** A Latin word matches only whole. Chinese and Japanese have no spaces between words. */
 function toPattern(word: string): string {
@@ -19,22 +22,22 @@ function toPattern(word: string): string {
   return /^\w+$/.test(word) ? `(?<![A-Za-z0-9])${escaped}(?![A-Za-z0-9])` : escaped;
 }
 
-function Marked({ text, matched = [] }: Props): VNode {
-  const words = matched.filter(Boolean).sort((a, b) => b.length - a.length);
-  const parts = words.length > 0 ? text.split(new RegExp(`(${words.map(toPattern).join("|")})`)) : [text];
-  return <>{parts.map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}</>;
-}
+type Render = (text: string) => ComponentChild;
+
+/** Splits a text at a pattern with one group, and renders the matches and the pieces between them. */
+const renderSplit = (text: string, pattern: RegExp, match: Render, between: Render): ComponentChild[] =>
+  text.split(pattern).map((part, index) => (index % 2 ? match(part) : between(part)));
 
 /** A line or a slice of text, with its addresses as links. A slice is not whole Markdown, so only code and bold count. */
-export function Prose({ text, matched, verbatim }: Props): VNode {
-  function render(part: string, index: number): ComponentChild {
-    const marked = <Marked text={part} matched={matched} />;
-    if (verbatim) return index % 2 ? h("a", { href: part, ...EXTERNAL_LINK }, marked) : marked;
-    if (index % 2 === 0) return <Prose text={part} matched={matched} verbatim />;
-    if (part.startsWith("`")) return h("code", null, <Marked text={part.slice(1, -1)} matched={matched} />);
-    return h("strong", null, <Prose text={part.slice(2, -2)} matched={matched} />);
-  }
-  return <>{text.split(verbatim ? ADDRESS : CODE_OR_BOLD).map(render)}</>;
+export function Prose({ text, as: Tag = "span", look, matched = [], verbatim }: Props): VNode {
+  const words = matched.filter(Boolean).sort((a, b) => b.length - a.length);
+  const found = words.length > 0 && new RegExp(`(${words.map(toPattern).join("|")})`);
+  const mark: Render = (part) => (found ? renderSplit(part, found, (word) => <mark>{word}</mark>, String) : part);
+  const link: Render = (part) => renderSplit(part, ADDRESS, (href) => h("a", { href, ...EXTERNAL }, mark(href)), mark);
+  const style: Render = (part) =>
+    part.startsWith("`") ? <code>{mark(part.slice(1, -1))}</code> : <strong>{format(part.slice(2, -2))}</strong>;
+  const format: Render = (part) => renderSplit(part, CODE_OR_BOLD, style, link);
+  return <Tag class={look}>{verbatim ? link(text) : format(text)}</Tag>;
 }
 
 /** What `Bun.markdown.react` makes, as JSON. The root has no `type`. */
@@ -50,6 +53,6 @@ export function renderMarkdown(node: unknown): ComponentChild {
   const { children = [], href = "", alt, start, checked } = props;
   if (type === "img") return alt;
   const content = [checked !== undefined && (checked ? "☑ " : "☐ "), ...children.map(renderMarkdown)];
-  const link = /^https?:\/\//i.test(href) && { href, ...EXTERNAL_LINK };
+  const link = /^https?:\/\//i.test(href) && { href, ...EXTERNAL };
   return type ? h(type.replace(/^h\d$/, "h5"), { start, ...link }, content) : content;
 }

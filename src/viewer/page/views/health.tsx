@@ -1,12 +1,10 @@
 /** Whether memory works, whether it helps, and what it costs. */
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Check } from "../../../core/check.ts";
 import { grouped, plural } from "../../../core/text.ts";
 import { act, type Output, useAnswer } from "../api.ts";
 import { capitalise, compact, date } from "../format.ts";
-import { Button, Link } from "../parts/controls.tsx";
-import { Badge, Fold, PageHeading, Problem, type Row, Rows, Section } from "../parts/layout.tsx";
+import { Badge, Button, Fold, Link, PageHeading, Problem, type Row, Rows, Section } from "../parts/elements.tsx";
 import { showError, showToast } from "../parts/popups.tsx";
 import { Prose } from "../parts/text.tsx";
 import { route, withParams } from "../route.ts";
@@ -16,7 +14,7 @@ import { renderTold } from "./turn.tsx";
 const SPANS = [30, 90, 365] as const;
 const STATUSES = { fail: "Failed", warn: "Warning", ok: "Passed" };
 
-const toRow = ({ name, status, detail }: Check): Row => ({
+const toRow = ({ name, status, detail }: Output<"checks">["list"][number]): Row => ({
   start: <strong>{capitalise(name)}</strong>,
   text: <Prose text={detail} />,
   end: <Badge text={STATUSES[status]} tone={status} />,
@@ -51,6 +49,7 @@ function Chart({ name, unit, bars }: { name: string; unit: string; bars: Bar[] }
   const top = Math.max(1, ...bars.map(({ value }) => value));
   const total = bars.reduce((sum, { value }) => sum + value, 0);
   const describe = ({ day, value }: Bar): string => `${day}: ${plural(value, unit)}`;
+  const toHeight = ({ value }: Bar): number => value && Math.max(value / top, 0.02);
   const nonZero = bars.filter(({ value }) => value > 0);
   return (
     <figure class="chart box" aria-label={name}>
@@ -59,11 +58,7 @@ function Chart({ name, unit, bars }: { name: string; unit: string; bars: Bar[] }
       </figcaption>
       <div class="bars" role="img" aria-label={nonZero.map(describe).join("; ") || "None"}>
         {bars.map((bar) => (
-          <div
-            key={bar.day}
-            title={describe(bar)}
-            style={{ "--share": bar.value && Math.max(bar.value / top, 0.02) }}
-          />
+          <div key={bar.day} title={describe(bar)} style={{ "--share": toHeight(bar) }} />
         ))}
       </div>
       <footer>
@@ -101,21 +96,15 @@ function Costs({ memories, events, pending, spooled, activity, observer, ...usag
 
 function Benefits({ benefit, calendar, activity, days }: Output<"stats">): VNode {
   const { told, used, opened, injections, sessions, fixesRecalled, fixesApplied } = benefit;
+  const reach = `In ${plural(injections, "injection")} to ${plural(sessions, "session")}`;
+  const applied = `For a known error; ${grouped(fixesApplied)} applied`;
   const sumByDay = <Dated extends { day: string }>(rows: Dated[], count: (row: Dated) => number): Bar[] =>
     calendar.map((day) => ({ day, value: rows.reduce((sum, row) => (row.day === day ? sum + count(row) : sum), 0) }));
   return (
     <div class="tiles">
-      <Total
-        name="Told"
-        value={told}
-        about={`In ${plural(injections, "injection")} to ${plural(sessions, "session")}`}
-      />
+      <Total name="Told" value={told} about={reach} />
       <Total name="Used" value={used} about={`In a command or an edit; ${grouped(opened)} opened`} />
-      <Total
-        name="Fixes recalled"
-        value={fixesRecalled}
-        about={`For a known error; ${grouped(fixesApplied)} applied`}
-      />
+      <Total name="Fixes recalled" value={fixesRecalled} about={applied} />
       <Chart name="Activity" unit="event" bars={sumByDay(activity, (row) => row.events)} />
       <Chart name="Injected" unit="token" bars={sumByDay(days, (row) => row.injectedTokens)} />
       <Chart name="Observer" unit="token" bars={sumByDay(days, (row) => row.inputTokens + row.outputTokens)} />
@@ -126,18 +115,12 @@ function Benefits({ benefit, calendar, activity, days }: Output<"stats">): VNode
 export function Health(): VNode {
   const days = SPANS.find((count) => String(count) === route.value.params.days) ?? SPANS[0];
   const { data, error } = useAnswer("stats", { project: projects.shown, days });
-  const spans = SPANS.map((count) => (
-    <Link
-      key={count}
-      look="tab"
-      label={`${count} days`}
-      to={withParams({ days: `${count}` })}
-      current={count === days}
-    />
+  const spans = SPANS.map(String).map((span) => (
+    <Link key={span} look="tab" label={`${span} days`} to={withParams({ days: span })} current={span === `${days}`} />
   ));
   const errors = (data?.benefit.recurringErrors ?? []).map(({ error: text, sessions, last }) => ({
     text,
-    end: <time>{`${sessions} sessions, last on ${date(last)}`}</time>,
+    end: `${sessions} sessions, last on ${date(last)}`,
   }));
   return (
     <>

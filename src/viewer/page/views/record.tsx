@@ -7,8 +7,7 @@ import { type Output, useAnswer } from "../api.ts";
 import { Actions } from "../curate/actions.tsx";
 import { drawn, findItem, focusItem } from "../curate/selection.tsx";
 import { dateTime, titleRepeatsText } from "../format.ts";
-import { Button, Link } from "../parts/controls.tsx";
-import { Problem, Section } from "../parts/layout.tsx";
+import { Button, Link, Problem, Section } from "../parts/elements.tsx";
 import { Facts, Files, Labels, Lines, listFacts, Title } from "../parts/memory.tsx";
 import { Prose } from "../parts/text.tsx";
 import { go, type Params, toMemory, toView, type View } from "../route.ts";
@@ -24,7 +23,7 @@ const SOURCES: Record<Provenance, string> = {
 const OBSERVERS: Record<string, string> = { builtin: "The built-in observer", manual: "Saved as a note" };
 
 /** Where a memory is from. What the timeline can be filtered by is a link. */
-function Origin({ memory }: { memory: Memory }): VNode {
+function renderOrigin(memory: Memory): VNode {
   const { project, projectId, host, session, branch, concepts, provenance, author, observer, spentTokens } = memory;
   const link = (text: string, filter: Params, view: View = "timeline"): VNode => (
     <Link key={text} label={text} to={toView(view, { project: `@${projectId}`, ...filter })} />
@@ -40,43 +39,31 @@ function Origin({ memory }: { memory: Memory }): VNode {
     "Rests on": author ?? SOURCES[provenance],
     "Made by": (OBSERVERS[observer] ?? observer) + (spentTokens > 0 ? `, for ${plural(spentTokens, "token")}` : ""),
   };
-  return <Facts of={Object.entries(rows).flatMap(([label, content]) => (content ? { label, content } : []))} />;
-}
-
-function Statement({ memory }: { memory: Memory }): VNode {
-  const { kind, type, title, text } = memory;
-  if (kind === "passage") return <div class="tool">{type === "edit" ? <Diff text={text} /> : <pre>{text}</pre>}</div>;
-  return (
-    <>
-      <Title memory={memory} />
-      {kind === "observation" && text && text !== title && !titleRepeatsText(memory) && (
-        <p class="prose">
-          <Prose text={text} verbatim={memory.provenance === "user"} />
-        </p>
-      )}
-      <Facts of={listFacts(memory)} />
-    </>
-  );
+  const known = Object.entries(rows).filter(([, value]) => value);
+  return <Facts of={known.map(([label, value]) => ({ label, content: <p>{value}</p> }))} />;
 }
 
 function FullRecord(record: Output<"record">): VNode {
   const { memory, evidence, predecessors, successor, around } = record;
-  drawn.set(memory.id, memory);
+  const { id, kind, type, title, text, provenance, files } = memory;
+  const hasDetails = kind === "observation" && text && text !== title && !titleRepeatsText(memory);
+  const passage = <div class="tool">{type === "edit" ? <Diff text={text} /> : <pre>{text}</pre>}</div>;
+  drawn.set(id, memory);
   return (
     <div class="record">
       <div class="statement">
         <Labels {...record} />
-        <Statement memory={memory} />
-        <Files files={memory.files} />
+        {kind === "passage" ? passage : <Title memory={memory} />}
+        {hasDetails && <Prose as="p" look="prose" text={text} verbatim={provenance === "user"} />}
+        <Facts of={listFacts(memory)} />
+        <Files files={files} />
       </div>
       <Section title="Superseded by">{successor && <Lines of={[successor]} readOnly />}</Section>
       <Section title="Supersedes">{predecessors.length > 0 && <Lines of={predecessors} readOnly />}</Section>
       <Section title="Evidence">
         {evidence.length > 0 && evidence.map((turn) => <Turn key={turn.id} {...turn} />)}
       </Section>
-      <Section title="Origin">
-        <Origin memory={memory} />
-      </Section>
+      <Section title="Origin">{renderOrigin(memory)}</Section>
       <Section title="Before and after">{around.length > 1 && <Lines of={around} readOnly />}</Section>
     </div>
   );

@@ -3,12 +3,10 @@ import { plural } from "../../../core/text.ts";
 import type { SessionInfo } from "../../../history/sessions.ts";
 import { useAnswer } from "../api.ts";
 import { date, joinParts } from "../format.ts";
-import { Button, Link } from "../parts/controls.tsx";
-import { FirstSteps, Fold, PageHeading, Problem } from "../parts/layout.tsx";
+import { Button, FirstSteps, Fold, Link, More, PageHeading, Problem } from "../parts/elements.tsx";
 import { Lines } from "../parts/memory.tsx";
-import { More, readPage } from "../parts/more.tsx";
 import { showError, showToast } from "../parts/popups.tsx";
-import { route, toView } from "../route.ts";
+import { readPage, route, toView } from "../route.ts";
 import { projects } from "../state.ts";
 import { renderTold, Turn } from "./turn.tsx";
 

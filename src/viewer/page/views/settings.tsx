@@ -4,8 +4,7 @@ import { useState } from "preact/hooks";
 import { errorMessage } from "../../../core/errors.ts";
 import { act, type Output, useAnswer } from "../api.ts";
 import { capitalise } from "../format.ts";
-import { Link, Select, useFill } from "../parts/controls.tsx";
-import { PageHeading, Problem } from "../parts/layout.tsx";
+import { Link, PageHeading, Problem, Select, useFill } from "../parts/elements.tsx";
 import { showToast } from "../parts/popups.tsx";
 import { Prose } from "../parts/text.tsx";
 import { route, withParams } from "../route.ts";
@@ -51,15 +50,15 @@ function toLabel(key: string): string {
 }
 
 function ProjectPicker({ label, add }: { label: string; add(project: string): void }): VNode {
-  const known = projects.list.map(
-    ({ name, location }) => [location ?? name, location ? `${name} (${location})` : name] as const,
-  );
-  const options = [["", "Add a project…"] as const, ...known];
+  const options: [string, string][] = [["", "Add a project…"]];
+  for (const { name, location } of projects.list)
+    options.push(location ? [location, `${name} (${location})`] : [name, name]);
   return <Select aria-label={`Add to ${label}`} options={options} value="" onKeyDown={openList} choose={add} />;
 }
 
 function Setting({ field }: { field: Field }): VNode {
   const { key, form, help, source, variable, secret } = field;
+  const overridden = `\`${variable}\` is set where \`mem view\` runs, and overrides the saved value.`;
   const [outcome, setOutcome] = useState<{ error?: string; warnings?: string[] }>({});
   const [resets, setResets] = useState(0);
 
@@ -88,11 +87,7 @@ function Setting({ field }: { field: Field }): VNode {
           )}
         </div>
         <p>{help}</p>
-        {source === "environment" && (
-          <p class="override">
-            <Prose text={`\`${variable}\` is set where \`mem view\` runs, and overrides the saved value.`} />
-          </p>
-        )}
+        {source === "environment" && <Prose as="p" look="override" text={overridden} />}
       </div>
       <Control field={field} invalid={outcome.error !== undefined} resets={resets} save={save} />
       {["includedProjects", "excludedProjects"].includes(key) && source !== "environment" && (

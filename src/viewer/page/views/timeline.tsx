@@ -1,19 +1,98 @@
-/** Memories by time, or those that match the search bar and the filters. */
+/** Memories as cards: by day and piece of work, or those that match the search bar and the filters. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { isOutput, type Memory } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { FILTERS } from "../../../recall/search/filter-names.ts";
 import { type Input, type Output, useAnswer } from "../api.ts";
-import { focusItem, listItems } from "../curate/selection.tsx";
-import { capitalise, clock, joinParts, nameType } from "../format.ts";
-import { Button, Link, useFill } from "../parts/controls.tsx";
+import { focusItem, itemProps, listItems, SelectBox } from "../curate/selection.tsx";
+import { capitalise, clock, date, dateTime, joinParts, nameDay, nameType, titleRepeatsText } from "../format.ts";
+import {
+  Branch,
+  Button,
+  Empty,
+  FirstSteps,
+  Link,
+  More,
+  Problem,
+  type Row,
+  Rows,
+  Section,
+  useFill,
+} from "../parts/elements.tsx";
 import { findIcon, Icon, type IconName } from "../parts/icon.tsx";
-import { Empty, FirstSteps, Problem, type Row, Rows, Section } from "../parts/layout.tsx";
-import { TypeIcon } from "../parts/memory.tsx";
-import { More, readPage } from "../parts/more.tsx";
-import { go, type Params, route, toTimeline, toView, withParams } from "../route.ts";
+import { Facts, Files, Labels, listFacts, Title, TypeIcon } from "../parts/memory.tsx";
+import { Prose } from "../parts/text.tsx";
+import { go, type Params, readPage, route, toMemory, toTimeline, toView, withParams } from "../route.ts";
 import { pageState, projects } from "../state.ts";
-import { CardList } from "./cards.tsx";
+
+type Card = Output<"feed">["cards"][number];
+
+const SHOWN_FACTS = 3;
+const SHOWN_FILES = 3;
+
+/** A search result (`searched`) shows what matched. It has no headings above it, so it gives its own date and project. */
+function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNode {
+  const { memory, excerpt, matched } = card;
+  const { id, kind, type, title, text, time, files, project } = memory;
+  const facts = searched ? [] : listFacts(memory).slice(-SHOWN_FACTS);
+  const body = searched ? excerpt : kind !== "summary" && facts.length === 0 && text;
+  // When the title repeats the text, only one is shown: the excerpt that matched a search, or else the title.
+  const showsExcerpt = searched && Boolean(excerpt) && text !== title;
+  const hasBody = body && body !== title && (!titleRepeatsText(memory) || showsExcerpt);
+  const isCode = kind === "passage" && isOutput(type);
+  const verbatim = isCode || memory.provenance === "user";
+  return (
+    <article class="card box" data-kind={kind} {...itemProps(memory)}>
+      <TypeIcon type={type} />
+      <header>
+        <SelectBox id={id} />
+        <Labels {...card} />
+        {searched && projects.shown === "all" && <span>{project}</span>}
+        <time title={dateTime(time)}>{searched ? date(time) : clock(time)}</time>
+        <Link look="id" label={`#${id}`} to={toMemory(id)} />
+      </header>
+      {title && !(titleRepeatsText(memory) && showsExcerpt) && <Title memory={memory} matched={matched} />}
+      <Facts of={facts} />
+      {hasBody && <Prose as="p" look={isCode ? "excerpt code" : "excerpt"} text={body} {...{ matched, verbatim }} />}
+      <Files files={files} most={SHOWN_FILES} />
+    </article>
+  );
+}
+
+/** The headings that start at a memory. They are siblings of the cards, so a new heading never rebuilds a card. */
+function listHeadings(memory: Memory, before?: Memory): (VNode | false)[] {
+  const { id, time, session, host, branch, project, author } = memory;
+  const isNewDay = !before || date(before.time) !== date(time);
+  const isNewWork = isNewDay || before.session !== session || before.project !== project || before.branch !== branch;
+  return [
+    isNewDay && (
+      <h2 key={`day ${id}`} class="day">
+        {nameDay(time)} <span>{date(time)}</span>
+      </h2>
+    ),
+    isNewWork && (
+      <h3 key={`work ${id}`} class="divider">
+        <strong>{project}</strong>
+        {host ?? author ?? "Saved outside a session"}
+        {branch && <Branch name={branch} />}
+        {session && <Link label="Read the session" to={toView("sessions", { session })} />}
+      </h3>
+    ),
+  ];
+}
+
+function CardList({ cards, searched }: { cards: Card[]; searched: boolean }): VNode {
+  let before: Memory | undefined;
+  const rows = cards.flatMap((card) => {
+    // What holds on any branch, such as a command, stays under the heading of the work around it.
+    const branch = card.memory.branch ?? (before?.session === card.memory.session ? before.branch : null);
+    const headings = searched ? [] : listHeadings({ ...card.memory, branch }, before);
+    before = { ...card.memory, branch };
+    return [...headings, <MemoryCard key={before.id} card={card} searched={searched} />];
+  });
+  return <div>{rows}</div>;
+}
 
 const OFFERED_TYPES = 8;
 /** The options of `mem search`, which take the same values here. */
@@ -109,9 +188,11 @@ function Filters(): VNode {
 /** What hooks have just reported, before it has become memories. */
 function Arriving({ events, spooled }: Output<"arriving">): VNode {
   const sources = new Set(events.map(({ source }) => source));
-  const rows = events.map(
-    ({ type, line, time }): Row => ({ start: <TypeIcon type={type} />, text: line, end: <time>{clock(time)}</time> }),
-  );
+  const rows: Row[] = events.map(({ type, text, time }) => ({
+    start: <TypeIcon type={type} />,
+    text,
+    end: clock(time),
+  }));
   if (spooled > 0) rows.push({ text: `${plural(spooled, "event")} in the spool, until the next drain` });
   return (
     <Section title="In progress" about={joinParts(...sources, "becomes memory when the turn ends")}>

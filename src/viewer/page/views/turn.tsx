@@ -1,29 +1,21 @@
 /** A turn's events and what its agent was told, in a conversation and as a memory's evidence. */
-import type { VNode } from "preact";
+import { h, type VNode } from "preact";
 import { plural } from "../../../core/text.ts";
 import type { LogEntry } from "../../../history/log.ts";
 import type { ShownEvent, ShownTurn } from "../../calls/reading.ts";
 import { useAnswer } from "../api.ts";
 import { dateTime } from "../format.ts";
-import { Badge, Branch, Fold, Problem } from "../parts/layout.tsx";
+import { Badge, Branch, Fold, Problem } from "../parts/elements.tsx";
 import { Lines } from "../parts/memory.tsx";
 import { Prose, renderMarkdown } from "../parts/text.tsx";
 
-const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "kept" };
+const LINE_KINDS: Record<string, string> = { "*** ": "file", "+": "added", "-": "removed", " ": "kept", "": "note" };
 
 /** An edit as the journal holds it: `*** <path>` starts each file, and each line after that starts with its sign. */
 export function Diff({ text }: { text: string }): VNode {
+  const lines = text.split("\n").map((line) => /^(\*{3} |[-+ ]|)(.*)/s.exec(line) ?? []);
   return (
-    <div class="diff">
-      {text.split("\n").map((line, index) => {
-        const kind = line.startsWith("*** ") ? "file" : (LINE_KINDS[line.charAt(0)] ?? "note");
-        return (
-          <div key={index} data-line={kind}>
-            {line.slice(kind === "file" ? 4 : kind === "note" ? 0 : 1)}
-          </div>
-        );
-      })}
-    </div>
+    <div class="diff">{lines.map(([, sign = "", rest]) => h("div", { "data-line": LINE_KINDS[sign] }, rest))}</div>
   );
 }
 

@@ -1,0 +1,204 @@
+/** The general building blocks of the views, which know nothing of memories: controls, headings, folds and notices. */
+import type { ComponentChildren, ComponentProps, VNode } from "preact";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { capitalise } from "../format.ts";
+import { go, lengthenList, ROWS, type Route, readPage, toHref, withParams } from "../route.ts";
+import { Icon, type IconName } from "./icon.tsx";
+import { Prose } from "./text.tsx";
+
+interface ButtonProps {
+  label: string;
+  icon?: IconName;
+  /** `icon` shows no label, except to a screen reader and as a tooltip. */
+  look?: "primary" | "danger" | "quiet" | "icon";
+  shortcut?: string;
+  pressed?: boolean;
+  disabled?: boolean;
+  /** Without it, the button submits its form. */
+  onClick?(): void;
+}
+
+export function Button({ label, icon, look, shortcut, pressed, disabled, onClick }: ButtonProps): VNode {
+  const tooltip = look === "icon" ? label : undefined;
+  return (
+    <button
+      type={onClick ? "button" : "submit"}
+      class="button"
+      data-look={look}
+      title={shortcut ? `${label} (${shortcut.toUpperCase()})` : tooltip}
+      aria-label={label}
+      aria-pressed={pressed}
+      disabled={disabled}
+      onClick={onClick}
+    >
+      {icon && <Icon name={icon} />}
+      {look !== "icon" && <span>{label}</span>}
+    </button>
+  );
+}
+
+interface LinkProps extends Partial<Pick<ButtonProps, "label" | "icon">> {
+  to: Route;
+  /** Its CSS class. */
+  look?: string;
+  title?: string;
+  current?: boolean;
+  children?: ComponentChildren;
+}
+
+/** A real link, which a plain click follows without loading the page again. */
+export function Link({ to, label, icon, look = "link", title, current, children = label }: LinkProps): VNode {
+  function follow(event: MouseEvent): void {
+    if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    go(to);
+  }
+  return (
+    <a class={look} href={toHref(to)} title={title} aria-current={current || undefined} onClick={follow}>
+      {icon && <Icon name={icon} />}
+      {children}
+    </a>
+  );
+}
+
+type Options = (readonly [value: string, label: string])[];
+type SelectProps = ComponentProps<"select"> & { options: Options; choose?(value: string): void };
+
+export function Select({ options, choose, ...attributes }: SelectProps): VNode {
+  return (
+    <select onChange={({ currentTarget }) => choose?.(currentTarget.value)} {...attributes}>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A ref that fills a field, and again only when `value` or `resets` changes, so that a redraw drops no typed text. */
+export function useFill(value: string, resets = 0): (field: (HTMLElement & { value: string }) | null) => void {
+  return useCallback(
+    (field) => {
+      if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = value === "true";
+      else if (field) field.value = value;
+    },
+    [value, resets],
+  );
+}
+
+export type Titled = { title: string; about?: ComponentChildren; children?: ComponentChildren };
+
+export function PageHeading({ title, about }: Titled): VNode {
+  return (
+    <header class="page-heading">
+      <h1>{title}</h1>
+      <p>{about}</p>
+    </header>
+  );
+}
+
+/** A section without content is left out. */
+export function Section({ title, about, children }: Titled): VNode | null {
+  if (!children) return null;
+  return (
+    <section class="section" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {about}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+type FoldProps = { summary: ComponentChildren; open?: boolean; children: ComponentChildren };
+
+/** Its content is drawn, and so fetched, only while it is open. A session has thousands of these. */
+export function Fold({ summary, open = false, children }: FoldProps): VNode {
+  const [isOpen, setOpen] = useState(open);
+  return (
+    <details class="fold" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary class="line">{summary}</summary>
+      {isOpen && children}
+    </details>
+  );
+}
+
+export type Row = { start?: VNode; text: ComponentChildren; end?: ComponentChildren; tone?: string };
+
+/** A list that can only be read. `look` is its CSS class. */
+export function Rows({ of, look }: { of: Row[]; look: "checks" | "errors" | "brief" }): VNode {
+  return (
+    <ul class={`lines box ${look}`}>
+      {of.map(({ start, text, end, tone }, index) => (
+        <li key={index} class="memory-line" data-tone={tone}>
+          {start}
+          <p>{text}</p>
+          <small>{end}</small>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** The end of a list that has more. It lengthens the list when it comes near, or else links to the next page. */
+export function More(): VNode {
+  const { offset, limit } = readPage();
+  const end = useRef<HTMLParagraphElement>(null);
+  useEffect(() => {
+    const grow = (seen: IntersectionObserverEntry[]): unknown => seen.at(-1)?.isIntersecting && lengthenList(2 * limit);
+    const observer = new IntersectionObserver(grow, { rootMargin: "600px" });
+    if (end.current && limit < ROWS.most) observer.observe(end.current);
+    return () => observer.disconnect();
+  }, [limit]);
+  return (
+    <p ref={end} class="more">
+      {limit === ROWS.most && <Link look="button" label="Next page" to={withParams({ offset: `${offset + limit}` })} />}
+    </p>
+  );
+}
+
+export function Badge({ text, tone }: { text: string; tone?: string }): VNode {
+  return (
+    <span class="badge line" data-tone={tone} title={text}>
+      {text}
+    </span>
+  );
+}
+
+export function Branch({ name }: { name: string }): VNode {
+  return (
+    <span class="branch line">
+      <Icon name="branch" /> {name}
+    </span>
+  );
+}
+
+/** An error's message, or nothing. One that starts with a setting's key is not capitalised. */
+export function Problem({ text }: { text?: string | false }): VNode | null {
+  if (!text) return null;
+  return (
+    <p class="problem" role="alert">
+      <Icon name="alert" />
+      <Prose text={/^[a-z]+ /.test(text) && !text.includes(" must be ") ? capitalise(text) : text} />
+    </p>
+  );
+}
+
+export function Empty({ icon, title, about, children }: Titled & { icon: IconName; about: string }): VNode {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      <Prose as="p" text={about} />
+      {children}
+    </div>
+  );
+}
+
+export function FirstSteps(): VNode {
+  const steps =
+    "Run `mem install` to connect your agents, and each session appears here as it happens. `mem import claude-code` brings in earlier ones, and `mem demo` plays a short example.";
+  return <Empty icon="timeline" title="Nothing remembered yet" about={steps} />;
+}
