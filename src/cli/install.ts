@@ -63,7 +63,7 @@ function formatChange({ file, roles, before, after }: Change): string[] {
   return [`  ${after === undefined ? "delete" : verb}`, withTilde(file), [...roles].join(", ")];
 }
 
-/** Shows the changes, and returns whether to make them. Naming a host is consent enough where nobody can be asked. */
+/** Shows the changes, and returns whether to make them. Without a terminal, naming a host counts as a yes. */
 async function confirmChanges(title: string, rows: string[][], flags: Flags, named: boolean): Promise<boolean> {
   print(rows.length > 0 ? `${title}:\n${table(rows)}` : `${title}: no file needs to change.`);
   if (!flags.dryRun) {

@@ -57,7 +57,7 @@ async function askDetails(name: Provider): Promise<Record<string, string | undef
   return Object.fromEntries(Object.entries(answers).filter(([, value]) => value));
 }
 
-/** `provider` is the user's choice on the command line. One that was made before stays without it. */
+/** `provider` is the value of `--provider`. Without it, the user is asked unless they have chosen one before. */
 async function offerObserver(db: Db, asks: boolean, provider: string | undefined): Promise<void> {
   const { settings, sources } = loadConfig({});
   let chosen = provider === undefined ? undefined : (parseSetting("provider", provider) as Provider);
@@ -118,7 +118,7 @@ async function offerRefining(db: Db): Promise<void> {
   await drainInForeground(db, settings, { full: true });
 }
 
-/** Of the working folder's project, or else of the one on this machine that was worked on last. */
+/** Shows the briefing of the working folder's project, or else of the project that was last worked on here. */
 async function showBriefing(db: Db): Promise<void> {
   const [{ settings }, here, use] = [loadConfig(), workingPlace(), measureProjects(db)];
   const latest = listProjects(db).sort((a, b) => (use.get(b.id)?.lastAt ?? 0) - (use.get(a.id)?.lastAt ?? 0));

@@ -65,7 +65,7 @@ const explainCheckError = (error: unknown): Finding =>
 
 /** A lasting fault fails the check of its name, unless that check has failed by itself and says more. */
 function withFaults(checks: Check[]): Check[] {
-  // The settings were read just now, so what an earlier hook thought of them is no news.
+  // The settings were checked just now, so a fault that a hook recorded about them is out of date.
   const explained = ["settings", ...checks.filter(({ status }) => status === "fail").map(({ name }) => name)];
   const faults = listFaults().filter(({ name }) => !explained.includes(name));
   const remedy = "Once the cause is mended, `mem drain` clears this.";

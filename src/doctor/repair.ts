@@ -15,7 +15,7 @@ const PAGE_COUNT_OFFSET = 28;
 /** Longer than a hook waits for the lock, so that none is left to write into the old file. */
 const HOOK_GIVES_UP_MS = 300;
 
-/** The result, or undefined where it meets damage. */
+/** What `work` returns, or undefined if it fails because the database is damaged. */
 function unlessDamaged<Result>(work: () => Result): Result | undefined {
   try {
     return work();
@@ -44,7 +44,7 @@ function overwrite(path: string, offset: number, bytes: Uint8Array): void {
   fs.closeSync(file);
 }
 
-/** Opens a scratch copy. Where its first page is lost, a new store's serves, since both list the same tables. */
+/** If the copy's first page is unreadable, it gets that of the new database `fresh`, which lists the same tables. */
 function openDamagedCopy(path: string, fresh: string): Db {
   for (const replaceFirstPage of [false, true]) {
     if (replaceFirstPage) overwrite(path, 0, fs.readFileSync(fresh).subarray(0, PAGE_BYTES));
@@ -60,14 +60,14 @@ function openDamagedCopy(path: string, fresh: string): Db {
 export async function repair(): Promise<{ kept: string; damaged: string[] } | undefined> {
   using _slow = await waitForLock(SLOW_LOCK);
   using _quick = await waitForLock(QUICK_LOCK);
-  // A repair that was killed at its very end leaves a sound store and the fault of the old one.
+  // A repair that was killed at its very end leaves a sound store with the fault still recorded.
   if (isSound()) return void clearFault("database");
   const path = databasePath();
   const [fresh, damagedCopy] = [`${path}.repaired`, `${path}.wreck`];
   const kept = `${path}.damaged-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}`;
   for (const leftover of [fresh, damagedCopy]) removeDatabase(leftover);
 
-  // Hooks that can still write to the old file go to the spool from here on.
+  // Holding the old file's write lock sends hooks to the spool from here on.
   using old = new Database(path);
   unlessDamaged(() => old.run("PRAGMA busy_timeout = 30000; BEGIN IMMEDIATE"));
   copyDatabase(path, kept);

@@ -11,7 +11,7 @@ import { tool } from "./tool.ts";
 const findFolder = (path: string): string =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
 
-/** Inside a repository, only its own checkouts. Elsewhere, any repository, or a folder that has been worked in. */
+/** A host in a repository may name only that one's checkouts. Any other may name a repository or a known project. */
 function findNamedRoot(caller: Caller, typed: string | undefined): string {
   using db = openForReading();
   const { here } = caller;
@@ -29,8 +29,8 @@ function resolvePath(caller: Caller, project: string | undefined, path = "."): [
   const { here, settings } = caller;
   const typed = project ?? (!here && isAbsolute(path) ? locate(findFolder(path)).root : undefined);
   const root = here && !typed ? here.root : findNamedRoot(caller, typed);
-  const near = here && !typed && path !== "." ? resolve(here.cwd, path) : undefined;
-  const full = near && existsSync(near) ? near : resolve(root, path);
+  const fromCwd = here && !typed && path !== "." ? resolve(here.cwd, path) : undefined;
+  const full = fromCwd && existsSync(fromCwd) ? fromCwd : resolve(root, path);
   // The file may be in an excluded repository or folder beneath the root.
   const cwd = findFolder(realPath(full));
   const inner = locate(cwd);

@@ -57,7 +57,7 @@ export async function complete(words: string[]): Promise<readonly string[]> {
   return listValues(name, (args[given.length] ?? args.find(({ variadic }) => variadic))?.value);
 }
 
-/** Each asks `mem` at every Tab, so a saved script outlasts upgrades. Bash's needs only bash 3.2, which macOS ships. */
+/** A script calls `mem` at every Tab, so a saved one stays current. The bash script runs on 3.2, which macOS ships. */
 const SCRIPTS = {
   bash: `_mem() {
   local current=\${COMP_WORDS[COMP_CWORD]#=} word

@@ -10,7 +10,7 @@ import { note } from "../terminal.ts";
 const TYPES = [...new Set([...ROLES, ...CODE_TYPES])].join(", ");
 const TYPE_HINT = ` --type is ${TYPES} or a mode's own, and --kind is ${MEMORY_KINDS.join(", ")}.`;
 
-/** An observation's fact is in its title and facts as often as in its narrative. */
+/** For an observation, its title, facts and narrative without repeats, since any of them may hold the answer. */
 function joinWording({ kind, title, facts, text }: Memory): string {
   if (kind !== "observation") return text;
   const parts = [...new Set([title, ...facts, text])];

@@ -10,7 +10,7 @@ import { print, printJson } from "../terminal.ts";
 /** Agents' shells cut longer output at a place of their own choosing. */
 const PAGE_BYTES = 10_000;
 
-/** A session's short id has eight characters, which may all be digits. Unknown hex still counts, for the better error. */
+/** Eight digits may be a session's short id. Hex that matches no session counts too, so that the error is about one. */
 function namesSession(db: Db, typed: string): boolean {
   if (/^[#\d, ]*$/.test(typed) && !/^\d{8}$/.test(typed)) return false;
   return findSessionsByRef(db, typed).length > 0 || /^(?=.*\D)[\da-f-]{6,}$/.test(typed);

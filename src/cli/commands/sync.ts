@@ -49,7 +49,7 @@ async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false
   if (received.has("added") || received.has("updated") || received.has("deleted")) wakeDrain();
 }
 
-/** So that the last turn travels too. One that cannot be distilled must not hold up the rest. */
+/** Distils first, so that the last turn is sent too. A turn that cannot be distilled must not stop the sync. */
 function catchUp(db: Db, settings: Settings): Promise<void> {
   return drainInForeground(db, settings).catch((error) => note(`mem: ${errorMessage(error)}`));
 }
