@@ -14,8 +14,7 @@ import { chooseExecutable, type Executable } from "../../install/executable.ts";
 import { BOTH_WAYS, currentInstalls, hasClaudePlugin, listParts } from "../../install/installs.ts";
 import type { Part } from "../../install/parts.ts";
 import { type Install, readReceipt } from "../../install/receipt.ts";
-import type { Db } from "../../store/database.ts";
-import { lastHookTime } from "../../store/sessions.ts";
+import { type Db, selectValue } from "../../store/database.ts";
 import { type Finding, fail, ok, warn } from "../check.ts";
 
 /** A host goes on writing a transcript for a while after its last hook. */
@@ -38,7 +37,7 @@ function isSwitchedOff(part: Part): boolean {
 
 /** A host that writes transcripts while no hook fires has probably changed how it runs hooks. */
 function checkFiring(host: string, db: Db | undefined): Finding {
-  const seen = db && lastHookTime(db, host);
+  const seen = db && selectValue(db, "SELECT max(hooked_at) FROM sessions WHERE host = ?", host);
   if (seen === undefined) return warn("hooks are registered, but none has fired yet. Start a new session in it");
   const fired = `last fired ${duration(Date.now() - seen)} ago`;
   const [history] = findHistory({ host, since: seen + TRANSCRIPT_LAG_MS });
