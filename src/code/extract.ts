@@ -29,6 +29,7 @@ function isWorthListing(kind: Declaration["kind"], parent: CodeSymbol | undefine
   return kind !== "variable" && !(inFunction && /^(object|import|macro)$/.test(kind));
 }
 
+/** A declaration up to its body, on one line, without annotations, comments, a value or what opens the body. */
 function writeSignature(head: string, kind: SymbolKind, name: string): string {
   const whole = head.length > MAX_HEAD_CHARS ? name : head;
   const code = oneLine(whole.replace(LEADING_ANNOTATIONS, "").replace(STRING_OR_COMMENT, "$1"));
@@ -84,7 +85,7 @@ export function extract(root: Node, text: string, language: Language, hashShape?
     return true;
   }
 
-  /** When `node` is in a `WRAPPER`, `wrapper` and `lead` are the `outer` and `first` for a lone declaration in it. */
+  /** Looks `reach` levels down. A lone declaration in a `WRAPPER` takes in that `wrapper`, and starts at its `lead`. */
   function walk(node: Node, parent: CodeSymbol | undefined, reach: number, wrapper?: Node, lead?: Node): void {
     const inBody = parent && !isContainer(parent.kind);
     if (inBody && !language.nested?.test(text.slice(node.startIndex, node.endIndex)) && !node.hasError) return;

@@ -22,15 +22,18 @@ function listSeparators(literal: Node | null): string {
   return text?.replace(/[^\s(),;|]+/g, ".") ?? "";
 }
 
-/** The tree tells `(a + b) * c` from `a + b * c`, and one indentation of Python from another. */
+/** Hashes what `stripLayout` loses: the tree, which tells `(a + b) * c` from `a + b * c`, and the spacing in strings. */
 function hashSyntax(nodes: Node[]): string | undefined {
   if (nodes.some((node) => node.hasError)) return undefined;
   const closers: string[] = [];
-  const tree = nodes.join("").replace(/(?:\w+: )?\((\w+)|\)| /g, (token, type?: string) => {
-    if (!type) return token === ")" ? (closers.pop() ?? "") : "";
-    closers.push(OPTIONAL_NODE.test(type) ? "" : ")");
-    return closers.at(-1) ? `(${type}` : "";
-  });
+  const tree = nodes
+    .map(String)
+    .join("")
+    .replace(/(?:\w+: )?\((\w+)|\)| /g, (token, type?: string) => {
+      if (!type) return token === ")" ? (closers.pop() ?? "") : "";
+      closers.push(OPTIONAL_NODE.test(type) ? "" : ")");
+      return closers.at(-1) ? `(${type}` : "";
+    });
   const spacing = nodes.flatMap((node) => node.descendantsOfType(STRING_NODES)).map(listSeparators);
   return hashText(`${tree}${spacing.join("\n")}`);
 }

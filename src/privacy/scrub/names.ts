@@ -33,7 +33,8 @@ const DESCRIPTIONS =
   " project bucket instance host region user username email domain database address regex pattern hashers class policy algorithm method mode provider ";
 
 function judgeWord(word: string, before: string, inCapitals: boolean): Suspicion | undefined {
-  if (isInList(word === "key" ? HARMLESS_KEYS : word === "token" ? HARMLESS_TOKENS : "", before)) return undefined;
+  if (word === "key" && isInList(HARMLESS_KEYS, before)) return undefined;
+  if (word === "token" && isInList(HARMLESS_TOKENS, before)) return undefined;
   if (word === "secret" && isInList(SECRET_REFERENCES, before)) return "possible";
   if (!inCapitals && isInList(VERBS, before)) return undefined;
   if (word.endsWith("password") || isInList(PASSWORDS, word)) return "sure";
@@ -73,7 +74,9 @@ function judge(name: string): Suspicion | undefined {
     const suspicion = judgeWord(words[at] as string, words[at - 1] ?? "", inCapitals);
     if (!suspicion) continue;
     if (at === words.length - 1) return suspicion;
-    return suspicion === "possible" ? undefined : inCapitals ? "likely" : "possible";
+    // A word that others follow, as in `GITHUB_TOKEN_READONLY`, counts for less.
+    if (suspicion === "possible") return undefined;
+    return inCapitals ? "likely" : "possible";
   }
   return undefined;
 }

@@ -29,7 +29,7 @@ export function hasPrivateSpan(text: string): boolean {
 
 export function withoutPrivateSpans(text: string): string {
   const tags = findTags(text);
-  let unpaired = tags.reduce((sum, tag) => sum + (tag.closes ? 1 : tag.doubtful ? 0 : -1), 0);
+  let unpaired = tags.filter((tag) => tag.closes).length - tags.filter((tag) => !tag.closes && !tag.doubtful).length;
   let [kept, from, depth] = ["", 0, 0];
   for (const { start, end, closes, doubtful } of tags) {
     if (doubtful && unpaired-- <= 0) continue;
