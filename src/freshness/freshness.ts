@@ -111,9 +111,3 @@ export function judgedJson({ memory, freshness, unmerged }: Judgement): object {
   const { gid, projectId, sessionId, turnId, weight, subject, time, supersededAt, ...plain } = memory;
   return { ...plain, time: new Date(time).toISOString(), freshness, unmerged, superseded: supersededAt !== null };
 }
-
-/** Replaced by `judgeInCheckout`. */
-export function judgeFreshness(db: Db, place: Place, memories: Memory[]): Map<number, Freshness> {
-  const judged = judgeInCheckout(db, memories, place);
-  return new Map(judged.flatMap(({ memory, freshness }) => (freshness ? [[memory.id, freshness]] : [])));
-}
