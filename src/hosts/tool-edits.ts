@@ -10,7 +10,7 @@ export interface FileDiff {
 
 const CONTEXT_LINES = 2;
 
-/** The scrubber knows these spans by their first and last lines, which must not be trimmed away as unchanged. */
+/** The scrubber finds private text and keys by their first and last lines, so a diff must keep those lines. */
 const SECRET_SPAN = /<[\s/]{0,20}private[\s>]|PRIVATE KEY/i;
 
 const OLD_KEYS = ["old_string", "oldString", "oldText", "old_text", "old_str", "old", "before", "TargetContent"];
@@ -53,14 +53,14 @@ export function readEditLines(args: Fields, result: Fields): string[] {
 /** A line diff in linear time, anchored on the lines that occur once on each side. */
 function diffTexts(oldText: string, newText: string): string[] {
   const [before, now] = [splitLines(oldText), splitLines(newText)];
-  // Interleaving the two sides could close a span while lines of it are still to come.
+  // With the two sides interleaved, a secret's last line could come before some of its other lines.
   if (!oldText || SECRET_SPAN.test(oldText) || SECRET_SPAN.test(newText)) return replaceLines(before, now);
   const [inBefore, inNow] = [before, now].map((lines) => Map.groupBy(lines.keys(), (at) => lines[at]));
   const parts: string[][] = [];
   let [i, j] = [0, 0];
   before.forEach((line, at) => {
-    const [match = -1, repeat] = inNow?.get(line) ?? [];
-    if (match < j || repeat || inBefore?.get(line)?.length !== 1) return;
+    const [match = -1, second] = inNow?.get(line) ?? [];
+    if (match < j || second !== undefined || inBefore?.get(line)?.length !== 1) return;
     parts.push(diffMiddle(before.slice(i, at), now.slice(j, match)), [` ${line}`]);
     [i, j] = [at + 1, match + 1];
   });

@@ -11,9 +11,6 @@ const BINARY_TYPE = /^(?:(?:input_|output_)?(?:image|audio|video)(?:_url)?|base6
 /** Keys under which hosts put a result's text. */
 const TEXT_KEYS = ["llmContent", "textResultForLlm", "content", "output", "text", "result", "results", "filenames"];
 
-const REMINDER = tagPattern("system-reminder");
-const WRAPPER = /<\/?(?:tool_use_error|untrusted_context)>\n?/g;
-
 function isBinary(fields: Fields): boolean {
   const data = fields.data ?? fields.source ?? fields.image_url ?? fields.file;
   if (data !== undefined && BINARY_TYPE.test(asText(fields.type))) return true;
@@ -31,7 +28,7 @@ function withoutBinary(value: unknown, depth: number): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, clean(item)]));
 }
 
-/** JSON, in which a secret stays beside its name, of bounded depth and without binary data or a copy of an edited file. */
+/** JSON keeps a secret beside its name, for the scrubber. Binary data and copies of an edited file are left out. */
 export function toJson(value: unknown): string {
   return JSON.stringify(withoutBinary(value ?? undefined, 0)) ?? "";
 }
@@ -57,7 +54,9 @@ function extractText(value: unknown, depth: number): string {
 
 export function outputText(output: unknown): string {
   const text = extractText(output, 0);
-  return (text.includes("<") ? withoutBlocks(text, REMINDER).replace(WRAPPER, "") : text).trimEnd();
+  if (!text.includes("<")) return text.trimEnd();
+  const wrapper = /<\/?(?:tool_use_error|untrusted_context)>\n?/g;
+  return withoutBlocks(text, tagPattern("system-reminder")).replace(wrapper, "").trimEnd();
 }
 
 /** What a structured result says of its own success. */
@@ -85,7 +84,7 @@ function findExitCode({ exit_code, exitCode, metadata, details }: Fields): numbe
   return codes.find((code): code is number => Number.isInteger(code));
 }
 
-/** A result that its host packed as JSON in a string, told from a command that prints JSON by its exit code. */
+/** Unpacks a result that its host wrote as JSON in a string. Without an exit code, the JSON is what a command printed. */
 export function unpackResult(output: unknown): unknown {
   const result = asFields(parseIfJson(output));
   return findExitCode(result) !== undefined && (result.output ?? result.stdout) !== undefined ? result : output;
@@ -96,12 +95,8 @@ export function readCodexOutput(text: string): ShellOutput | undefined {
   const start = text.startsWith("Command: ") ? text.indexOf("\nChunk ID: ") + 1 : 0;
   const header = CODEX_HEADER.exec(text.slice(start, start + 400));
   if (!header) return undefined;
-  const code = header[1] ?? header[2];
-  return {
-    text: textFrom(text, start + header[0].length),
-    exitCode: code ? Number(code) : undefined,
-    process: header[3],
-  };
+  const [whole, olderCode, code = olderCode, process] = header;
+  return { text: textFrom(text, start + whole.length), exitCode: code ? Number(code) : undefined, process };
 }
 
 /** Gemini's and Qwen's labelled fields. */

@@ -25,10 +25,10 @@ export type ParsedCall = RawCall & { args: Fields; result: Fields };
 /** What a reader makes of a call. `text` is the output to keep. */
 export type Reading = Pick<Call, "action" | "input"> & Partial<Call> & { text?: string };
 
-/** Gives nothing when the arguments are not those that the name suggests; the call is then `other`. */
+/** Gives undefined when the arguments do not fit the tool's name. The call is then stored as `other`. */
 type Reader = (given: ParsedCall) => Reading | undefined;
 
-/** Tool names in lower case, without `_`, `-` and a final `v2`. */
+/** The reader for each tool. Names are in lower case, without `_`, `-` and a final `v2`. */
 const TOOLS: [Reader, string][] = [
   [run, " bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal execute "],
   [run, " runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand "],
@@ -47,7 +47,6 @@ const TOOLS: [Reader, string][] = [
   [ask, " askuserquestion askuser askquestion question ask clarify requestuserinput askfollowupquestion "],
   [delegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn spawnsubagent "],
 ];
-const NAME_DECORATION = /^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)|[-_]|v2$/g;
 
 const PATH_KEYS = [
   ...["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook", "file"],
@@ -86,25 +85,29 @@ export function toolCall(raw: RawCall): { call: Call; text: string } {
   const call: Call = { tool, files, failed, ...reading };
   // A refused call never ran, so it must not pass for a command that failed or a plan that was adopted.
   if (failed !== false && typeof output === "string" && REFUSAL.test(output)) {
-    const wanted = toJson({ refused: action, input: action === "run" ? call.input : undefined });
-    return {
-      call: { tool, action: "other", input: wanted, files: [], failed: true },
-      text: "The call was not allowed.",
-    };
+    const wanted = { refused: action, input: action === "run" ? call.input : undefined };
+    return { call: toStub(tool, wanted, true), text: "The call was not allowed." };
   }
   // Each file is looked up on disk to learn whether it is excluded, and nothing of a call is kept without that check.
   const hasLongPath = files.some((file) => file.length > MAX_PATH_CHARS);
   if (files.length > MAX_FILES || hasLongPath || files.join("").length > ALL_PATHS_CHARS) {
-    const [counted, why] = [toJson({ action, files: files.length }), "Its paths were too many or too long to keep."];
-    return { call: { tool, action: "other", input: counted, files: [], failed: call.failed }, text: why };
+    const counted = { action, files: files.length };
+    return { call: toStub(tool, counted, call.failed), text: "Its paths were too many or too long to keep." };
   }
   return { call, text: (failed && !text && action !== "run" ? readShellOutput(output, true).text : text).trimEnd() };
 }
 
+function toStub(tool: string, summary: object, failed: boolean | null): Call {
+  return { tool, action: "other", input: toJson(summary), files: [], failed };
+}
+
 function findReader(tool: string): Reader | undefined {
   const find = (name: string): Reader | undefined => TOOLS.find(([, names]) => isInList(names, name))?.[0];
+  const name = tool.toLowerCase();
+  const simplify = (): string =>
+    name.replace(/^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)|[-_]|v2$/g, "");
   // The usual names are found without compiling a pattern, which a hook would pay for on every call.
-  return find(tool.toLowerCase()) ?? find(tool.toLowerCase().replace(NAME_DECORATION, ""));
+  return find(name) ?? find(simplify());
 }
 
 /** A command line from a string or an argument list, without the shell that only carries it. */
@@ -121,7 +124,8 @@ function run(given: ParsedCall): Reading | undefined {
   const command = args.command ?? args.cmd ?? args.CommandLine ?? args.command_line;
   const input = toCommandLine(command);
   if (!input) return undefined;
-  const patched = readPatchCommand(asList(command)[0] === "apply_patch" ? `apply_patch\n${asList(command)[1]}` : input);
+  const [program, argument] = asList(command);
+  const patched = readPatchCommand(program === "apply_patch" ? `apply_patch\n${asText(argument)}` : input);
   if (patched) return describeEdit(patched, given);
   const { text, exitCode } = readShellOutput(output, failed);
   const purpose = optional(firstText(args, ["description", "explanation"]));

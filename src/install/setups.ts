@@ -182,11 +182,6 @@ export const ADVICE: Partial<Record<HostName, string>> = {
     "It has no hooks: each `mem drain` reads its chat logs and writes its memory file, so run that from cron.",
 };
 
-export const SETUPS = Object.fromEntries(HOST_NAMES.map((host) => [host, { advice: ADVICE[host] }])) as Record<
-  HostName,
-  { advice?: string }
->;
-
 export const makeParts = (target: Target): Part[] => PARTS[target.host](new PartMaker(target), target);
 
 /** Other programs have these commands too, so finding one on PATH proves nothing. */

@@ -101,6 +101,10 @@ describe("edits", () => {
     expect(read("Bash", { command: `apply_patch <<EOF\n${patch}\nEOF\nmake test` }).action).toBe("run");
   });
 
+  test("a patch that is not text is an ordinary command", () => {
+    expect(read("shell", { command: ["apply_patch", { toString: 1 }] }).action).toBe("run");
+  });
+
   test("a failed edit keeps its error", () => {
     const text = "apply_patch verification failed: no such lines";
     expect(read("apply_patch", PATCH, text)).toMatchObject({ failed: true, text });

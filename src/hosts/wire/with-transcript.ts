@@ -139,16 +139,16 @@ function readAntigravityCall({ name, args }: Fields, step: Fields): Signal[] {
   const exitCode = step.exit_code ?? (header ? Number(header[1] ?? 0) : undefined);
   const output = { output: content.slice(header?.[0].length), exitCode, error: step.error };
   const failed = step.status === "RUNNING" ? null : step.status === "ERROR";
-  return onCall({ tool: optional(name) ?? "tool", input, output, failed }, `step-${step.step_index}`);
+  return onCall({ tool: optional(name) ?? "tool", input, output, failed }, `step-${asId(step.step_index)}`);
 }
 
 /** The current turn, in rounds: the prompt, then each response of the model with the results of its calls. */
 function readRounds({ transcriptPath }: Fields): Signal[][] {
   const steps = readTail(transcriptPath, (step) => step.type === "USER_INPUT");
-  const turn = steps[0]?.type === "USER_INPUT" ? `step-${steps[0].step_index}` : undefined;
+  const turn = steps[0]?.type === "USER_INPUT" ? `step-${asId(steps[0].step_index)}` : undefined;
   const rounds: Signal[][] = [];
   let calls: unknown[] = [];
-  for (const step of steps.sort((a, b) => Number(a.step_index) - Number(b.step_index))) {
+  for (const step of steps.sort((a, b) => Number(asId(a.step_index)) - Number(asId(b.step_index)))) {
     if (step.type === "USER_INPUT") rounds.push(onPrompt(step.content));
     else if (step.type === "PLANNER_RESPONSE") {
       rounds.push(onEvent("reply", step.content));

@@ -1,1 +1,0 @@
-export { BOTH_WAYS, hasClaudePlugin, PLUGIN } from "./installs.ts";
