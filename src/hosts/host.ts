@@ -14,7 +14,7 @@ export type Occasion =
   /** Before or after a file is read. `whole` is false with an offset or a limit; `gate` says a denial would be obeyed. */
   | { on: "read"; file: string; whole: boolean; gate: boolean };
 
-/** What one run of a hook means. */
+/** One run of a hook: the events to record, and the occasions to answer. */
 export interface Delivery {
   /** The host that really sent it, since some hosts also run Claude Code's hooks. */
   host: string;
@@ -53,8 +53,8 @@ export interface TranscriptFormat {
   patterns?: string[];
   /** For a host that keeps history in SQLite: tables that identify the file, and its sessions as rows for the parser. */
   database?: { tables: string[]; read(db: Database, tables: string[], path: string): Iterable<object> };
-  /** Its events cannot be matched with those from hooks or from its other store, so a session is taken from one only. */
+  /** Its events have no ids that match those of its hooks or its other files, so a session is taken from one source. */
   lacksIds?: boolean;
-  /** A command may end with no hook, or with one that has only the last of its output. */
+  /** A command may end without a hook, or with one that has only the end of its output. The drain fills those in. */
   lateCommands?: boolean;
 }

@@ -50,7 +50,7 @@ export const HOSTS: Record<HostName, Host> = ROWS;
 /** The names that `mem install` takes. `mem hook` takes `generic` as well. */
 export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
 
-/** Ids and paths are stored whole, and indexed. */
+/** The longest id or path in a payload. They are stored whole and indexed, so they cannot be cut. */
 const ORIGIN_CHARS = 4096;
 
 /** Our name for a host that was typed as its command, or as claude-mem's `--ide` takes it. */
@@ -91,7 +91,7 @@ function deliver(name: string, wire: Wire, event: string, payload: Fields | unde
 
 /**
  * Cursor, Devin, Copilot and Grok Build also run the hooks that are registered for Claude Code, and Codex runs its
- * plugins. Variables are inherited when one agent starts another, so none counts without a sign in the payload.
+ * plugins. Variables are inherited when one agent starts another, so each needs evidence in the payload too.
  */
 function findSender(payload: Fields): keyof typeof places.hooksFile | "grok-build" {
   const path = payload.transcript_path;

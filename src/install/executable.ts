@@ -9,7 +9,7 @@ import { isLink } from "../core/user-files.ts";
 
 const NAME = process.platform === "win32" ? "mem.exe" : "mem";
 
-/** Every build holds this text, and no other program does. */
+/** Text that is compiled into every build, by which an older `mem` is told from another program of that name. */
 const MARK = "the executable of mem, memory for coding agents";
 
 export interface Executable {

@@ -49,7 +49,7 @@ export function* readCursorChats(db: Database, _tables: string[], path: string):
   }
 }
 
-/** The folder whose path is spelled by `slug`, in which every run of other characters than letters and digits is a dash. */
+/** Finds the folder on disk that `slug` names. A slug is a path with dashes for all but its letters and digits. */
 function findFolder(slug: string, parent: string): string | undefined {
   // `parent` may be a file, or a folder that is not ours to list.
   for (const name of attempt(() => listDir(parent)) ?? []) {
@@ -62,7 +62,7 @@ function findFolder(slug: string, parent: string): string | undefined {
 }
 
 export class CursorParser extends Parser {
-  /** Whether this file marks what the user typed, so that a message without the mark is not theirs. */
+  /** Whether this file puts what the user typed in `<user_query>`. A message without that tag is then not theirs. */
   private tagsPrompts = false;
 
   constructor(host: string, path: string) {
@@ -87,7 +87,7 @@ export class CursorParser extends Parser {
       this.addPrompt(typed ?? text, { relayed: this.tagsPrompts && typed === undefined });
       return;
     }
-    // The mark stands where Cursor took out the model's thinking.
+    // Cursor writes this in place of the model's thinking.
     this.addText("reply", text.replaceAll("[REDACTED]", ""));
     for (const { name, input } of asObjects(message?.content, "tool_use"))
       this.endCall(this.startCall("", name, input), "", null);

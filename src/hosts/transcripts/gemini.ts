@@ -6,10 +6,10 @@ import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
 const MAX_NAMED_PATHS = 200;
 
-/** A chat has only the hash of its folder. Newer versions keep the path beside it; else a path in the chat may be in it. */
+/** A chat has only its folder's hash. Newer versions save the path in a file. Otherwise, paths in the chat are tried. */
 function findFolder(path: string, header: Fields): string {
-  const marked = readText(join(path.replace(/[\\/]chats[\\/].*$/, ""), ".project_root"))?.trim();
-  if (marked) return marked;
+  const saved = readText(join(path.replace(/[\\/]chats[\\/].*$/, ""), ".project_root"))?.trim();
+  if (saved) return saved;
   const named = JSON.stringify(header)
     .matchAll(/"((?:\/|[A-Za-z]:\\\\)[^"]{1,1000})"/g)
     .take(MAX_NAMED_PATHS);

@@ -5,7 +5,7 @@ import { asText, type Fields, optional, parseTime } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
 import { type RawCall, toolCall } from "../tools.ts";
 
-/** What the file itself may not record, such as an old rollout's folder. */
+/** What the caller knows of the session and the file may lack, such as an old rollout's folder. */
 export type Known = { session: string; cwd: string };
 
 /** The fields that a row gives to every event made from it. */
@@ -22,7 +22,7 @@ export const NO_RESULT = "call with no result";
 /** How many calls or agents a parser tracks at once. Hosts run a few dozen side by side. */
 const MAX_OPEN = 1000;
 
-/** Stands in for a folder that a transcript does not name. It never exists, so its project is known by name only. */
+/** A made-up folder for a transcript that names none. It never exists, so its project is known by name only. */
 export const unknownFolder = (name: string): string => `/unknown-folder/${name}`;
 
 /** Adds an entry, forgetting the oldest when there are too many. */

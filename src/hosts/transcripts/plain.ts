@@ -1,4 +1,4 @@
-/** The transcripts whose rows plainly state prompts, replies, calls and results. */
+/** The small parsers, for transcripts in which each row is a prompt, a reply, a call or a result. */
 import { basename, dirname, join } from "node:path";
 import { readText } from "../../core/files.ts";
 import { hashParts } from "../../core/text.ts";
@@ -10,20 +10,20 @@ export class CopilotParser extends Parser {
   protected readRow({ type, timestamp: time, agentId, data: given }: Fields): void {
     const data = asFields(given);
     const { toolCallId: id, toolName, content, source, result, error, success } = data;
-    // An autonomous run gives its last words to a tool.
-    const isLastWords = toolName === "task_complete";
+    // An autonomous run passes its final reply to a tool.
+    const isFinalReply = toolName === "task_complete";
     this.setOrigin(type === "session.start" ? { time, session: data.sessionId, cwd: data.context?.cwd } : { time });
-    if (type === "tool.execution_start" && !isLastWords) this.startCall(id, toolName, data.arguments);
+    if (type === "tool.execution_start" && !isFinalReply) this.startCall(id, toolName, data.arguments);
     if (type === "tool.execution_complete") this.endCall(id, result?.content ?? error?.message, success === false);
     if (agentId ?? data.parentToolCallId) return;
     if (type === "session.compaction_complete") this.addText("compact", data.summaryContent);
     if (type === "user.message") this.addPrompt(content, { relayed: (source ?? "user") !== "user" });
     if (type === "assistant.message") this.addText("reply", content);
-    if (isLastWords) this.addText("reply", data.arguments?.summary);
-    if (isLastWords) this.skipped.push("call stored as a reply");
+    if (isFinalReply) this.addText("reply", data.arguments?.summary);
+    if (isFinalReply) this.skipped.push("call stored as a reply");
   }
 
-  /** Its hooks have no ids, so both key a call on its content. */
+  /** Copilot's hooks give no call ids, so the import too must key a call on its content. */
   protected override addCall(_id: string, raw: RawCall, origin?: RowOrigin): void {
     super.addCall("", raw, origin);
   }
@@ -57,7 +57,7 @@ export class KimiParser extends Parser {
     this.setOrigin({ time: row.time });
     if (type === "tool.call") this.startCall(id, name, args);
     if (type === "tool.result") this.endCall(id, result?.output, result?.isError === true);
-    // What a subagent is told is not the user's word, nor is what it says a reply.
+    // A subagent's prompts are not the user's, and its answers are not said to the user.
     if (row.agentId !== "main") return;
     if (row.type === "turn.prompt" && row.origin?.kind === "user") this.addPrompt(messageText(row.input));
     if (type === "content.part" && part?.type === "text") this.addText("reply", part.text);
@@ -80,7 +80,7 @@ export class PiParser extends Parser {
 
   private readMessage(message: Fields): void {
     const { role, content, command, output, exitCode } = message;
-    // A fork copies a row with its time. Its id will not do: it is short, and an upgrade from version 1 makes it up.
+    // The time identifies a row, also in a fork. The row's id is too short, and is invented on upgrade from version 1.
     const ref = hashParts(String(this.origin.time), asText(command));
     if (role === "user") {
       this.abandonCalls();

@@ -36,7 +36,7 @@ function* readRows(path: string, offset: number): Generator<JsonLine> {
   }
 }
 
-/** A transcript's events, each with the offset just past the row that gave it. `onSkip` hears of all that gave none. */
+/** A transcript's events, each with the offset just past the row that gave it. `onSkip` is told what was left out. */
 export function* readDrafts(
   path: string,
   parser: Parser,

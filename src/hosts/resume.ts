@@ -1,1 +1,0 @@
-export { resumeCommand } from "./hosts.ts";
