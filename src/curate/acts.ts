@@ -8,7 +8,7 @@ import { fingerprint } from "../store/content.ts";
 import { type Db, write } from "../store/database.ts";
 import { matchOwnWords } from "../store/erase.ts";
 import { memoryById, requireMemory, selectMemories } from "../store/memories.ts";
-import { findKeyWords, outdateEchoes, supersede, yieldToNewer } from "../store/supersede.ts";
+import { findKeyWords, outdateEchoes, supersede, supersedeIfOutdated } from "../store/supersede.ts";
 
 const CORRECTED = "corrected";
 
@@ -61,7 +61,7 @@ export function setPinned(db: Db, id: number, pinned: boolean): void {
     if (pinned && memory.supersededAt !== null && !(subject && supersededBy) && !readActs(db, gid).status?.reason)
       recordAct(db, gid, "status", { reason: reason ?? status, by: memoryById(db, supersededBy)?.gid ?? null });
     recordAct(db, gid, "pin", { pinned });
-    if (!pinned) yieldToNewer(db, id);
+    if (!pinned) supersedeIfOutdated(db, id);
   });
 }
 

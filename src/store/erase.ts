@@ -8,10 +8,11 @@ import { selectMemories } from "./memories.ts";
 import { readEvents, rewriteEvent, type StoredEvent } from "./turns.ts";
 
 export const ERASED = "[forgotten]";
-/** Anything shorter is found everywhere by chance. */
+/** A shorter phrase is not erased, since it is found everywhere by chance. */
 const PHRASE_BYTES = 3;
-/** More than a passage holds. A pattern for a whole long note would be too large to compile. */
+/** A phrase is cut to this, which is more than a passage holds. A whole long note would be too large a pattern. */
 const PHRASE_CHARS = 2000;
+/** A passage is also looked for by each of its sentences of at least this length. */
 const SENTENCE_CHARS = 12;
 const MOST_SENTENCES = 100;
 /** Joins a call's input to its output, as one passage may span both. It counts as white space. */

@@ -1,7 +1,7 @@
 /** Keeping the keyword index true where its triggers are too slow, or not enough. */
 import { fold, respelledWords, splitIdentifier, splitWords } from "../core/terms.ts";
 import { type Db, hasRow, run, selectRows, write } from "./database.ts";
-import { measureIndex, vocabulary } from "./keywords.ts";
+import { measureIndex, openVocabulary } from "./keywords.ts";
 import { INDEX_ENTRIES } from "./migrations/passages.ts";
 import { readState, writeState } from "./state.ts";
 
@@ -24,14 +24,14 @@ export function indexingTogether<Result>(db: Db, work: () => Result): Result {
   });
 }
 
-/** Taking one memory out of the index in place costs as much as writing this many again. */
+/** Securely deleting one memory from the index takes as long as indexing this many. */
 const REWRITES_PER_DELETE = 250;
 const FEW_MEMORIES = 200;
 const REBUILT_MEMORIES = 2000;
 const REBUILD = "INSERT INTO keywords (keywords) VALUES ('rebuild')";
 
 /** False for a store that was made with a SQLite too old for `secure-delete`. */
-function erasesAtOnce(db: Db): boolean {
+function hasSecureDelete(db: Db): boolean {
   return hasRow(db, "SELECT 1 FROM keywords_config WHERE k = 'secure-delete' AND v = 1");
 }
 
@@ -43,7 +43,7 @@ function rewriteIndex(db: Db): void {
   const merge = `INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
     INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x');`;
   // Without `secure-delete`, old entries were moved between pages, which leaves copies that only emptying them clears.
-  const rebuilds = !erasesAtOnce(db) || measureIndex(db).memories < REBUILT_MEMORIES;
+  const rebuilds = !hasSecureDelete(db) || measureIndex(db).memories < REBUILT_MEMORIES;
   db.run(rebuilds ? REBUILD : merge.repeat(2));
 }
 
@@ -53,7 +53,7 @@ function rewriteIndex(db: Db): void {
  */
 export function unindexingTogether(db: Db, count: number, work: () => void): void {
   const few = Math.max(FEW_MEMORIES, measureIndex(db).memories / REWRITES_PER_DELETE);
-  const many = count > few && erasesAtOnce(db);
+  const many = count > few && hasSecureDelete(db);
   if (many) db.run("INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 0)");
   work();
   if (!many) return;
@@ -85,7 +85,7 @@ export function respellOldMemories(db: Db): boolean {
   return before > 0;
 }
 
-/** Any large file holds shorter runs of letters by chance. */
+/** A shorter label gives nothing away, since any large file holds such runs of letters by chance. */
 const REVEALING_BYTES = 4;
 
 /** Even with `secure-delete`, FTS5 labels each page with the start of its first word after that word is gone. */
@@ -95,11 +95,11 @@ function hasStaleLabel(db: Db, removed: string = ""): boolean {
   // Outside ASCII, FTS5 may spell a word otherwise than `fold` does, so all such labels are checked.
   const labels = `SELECT DISTINCT CAST(substr(term, 2) AS TEXT) AS label FROM keywords_idx WHERE length(term) > ${REVEALING_BYTES}
     AND (?1 IS NULL OR substr(label, 1, 3) IN (SELECT value FROM json_each(?1)) OR ?2 AND unicode(label) > 127)`;
-  const inUse = `SELECT 1 FROM ${vocabulary(db, "instance")} WHERE term BETWEEN label AND label || x'ff'`;
+  const inUse = `SELECT 1 FROM ${openVocabulary(db, "instance")} WHERE term BETWEEN label AND label || x'ff'`;
   return hasRow(db, `SELECT 1 FROM (${labels}) WHERE NOT EXISTS (${inUse})`, starts, /[^\0-~]/.test(removed));
 }
 
 /** Leaves no deleted word in the index. Giving the text that was `removed` makes it quick. */
 export function purgeIndex(db: Db, removed?: string): void {
-  if (!erasesAtOnce(db) || hasStaleLabel(db, removed)) write(db, () => rewriteIndex(db));
+  if (!hasSecureDelete(db) || hasStaleLabel(db, removed)) write(db, () => rewriteIndex(db));
 }

@@ -27,14 +27,14 @@ export function findPostings(db: Db, { all, prefix, or = [] }: Lookup, projectId
 }
 
 /** The name of a table of the index's stems, with a row for each stem or for each of its memories. */
-export function vocabulary(db: Db, rows: "row" | "instance"): string {
+export function openVocabulary(db: Db, rows: "row" | "instance"): string {
   db.run(`CREATE VIRTUAL TABLE IF NOT EXISTS temp.words_${rows} USING fts5vocab (main, keywords, ${rows})`);
   return `words_${rows}`;
 }
 
 /** The stems of all projects that start with `start`, commonest first. */
 export function listStems(db: Db, start: string): string[] {
-  const sql = `SELECT term FROM ${vocabulary(db, "row")} WHERE term >= ?1 AND term < ?1 || char(65535) ORDER BY doc DESC`;
+  const sql = `SELECT term FROM ${openVocabulary(db, "row")} WHERE term >= ?1 AND term < ?1 || char(65535) ORDER BY doc DESC`;
   return selectColumn<string>(db, sql, start);
 }
 

@@ -92,7 +92,7 @@ export function findTwin(db: Db, memory: NewMemory, print: number): Twin | undef
 function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
   const { kind, time, sessionId, branch, weight = DEFAULT_WEIGHT, fields } = memory;
   if (kind === "observation" && time > twin.time && twin.retiredAt === null) {
-    // What holds on two branches belongs to neither.
+    // A fact that was seen on two branches is no longer tied to a branch.
     const sql = "UPDATE memories SET time = ?, session_id = ?, branch = iif(branch IS ?, branch, NULL) WHERE id = ?";
     run(db, sql, time, sessionId, branch, twin.id);
     if (fields && !twin.reworded) updateMemory(db, twin.id, { fields, weight });
@@ -102,7 +102,7 @@ function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
 }
 
 /** Dates the user's words and a subject's new answer after all that was synced here, whatever other devices' clocks say. */
-function inCausalOrder(db: Db, memory: NewMemory): NewMemory {
+function dateAfterSynced(db: Db, memory: NewMemory): NewMemory {
   if (memory.kind !== "observation" || (memory.provenance !== "user" && !memory.subject)) return memory;
   const time = causalTime(db, memory.time);
   if (time > memory.time) noteSeenTime(db, time + 1, memory.time);
@@ -133,7 +133,7 @@ export function saveMemory(db: Db, observed: NewMemory): number | undefined {
     addEvidence(db, own.id, observed.evidence);
     return own.id;
   }
-  const memory = inCausalOrder(db, observed);
+  const memory = dateAfterSynced(db, observed);
   const print = fingerprint(memory);
   if (refuseForgotten(db, memory, print)) return undefined;
   const twin = memory.kind === "summary" ? undefined : findTwin(db, memory, print);

@@ -18,7 +18,7 @@ export function findKeyWords(text: string): Set<string> {
   return new Set(words.filter((word) => !isStopWord(word)));
 }
 
-function repeats(text: string, memory: Memory): boolean {
+function restatesFact(text: string, memory: Memory): boolean {
   const { value = "" } = readFields(memory, "value");
   const [own, said] = [findKeyWords(value || memory.title), findKeyWords(text)];
   if (memory.role === "value") return value.length >= VALUE_CHARS && own.size > 0 && own.isSubsetOf(said);
@@ -34,7 +34,7 @@ export function outdateEchoes(db: Db, memory: Memory, successor: Memory | undefi
   const follow = `UPDATE memories SET (superseded_at, superseded_by) =
     (SELECT superseded_at, superseded_by FROM memories WHERE id = ?) WHERE id = ?`;
   for (const { id, said } of selectRows<{ id: number; said: string }>(db, siblings, memory.turnId))
-    if (id !== successor?.id && repeats(said, memory)) run(db, follow, memory.id, id);
+    if (id !== successor?.id && restatesFact(said, memory)) run(db, follow, memory.id, id);
 }
 
 /** A pinned memory is never superseded. What the user saved or acted on is, but only by their own later words. */
@@ -77,13 +77,13 @@ function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRU
 }
 
 /** Supersedes a memory if its subject has a newer one. */
-export function yieldToNewer(db: Db, id: number): void {
+export function supersedeIfOutdated(db: Db, id: number): void {
   const after = findNeighbour(db, id, "after");
   if (after && (after.supersededAt ?? after.time) >= after.time) supersede(db, id, after.id, after.time);
 }
 
 /** An observer's new memory of a subject is superseded by one that the user edited. A newly printed value is kept beside it. */
-function yieldToEdit(db: Db, id: number): void {
+function supersedeByEdit(db: Db, id: number): void {
   const sql = `SELECT edited.id, me.time FROM memories me CROSS JOIN memories edited INDEXED BY memories_edited
     ON edited.project_id = me.project_id AND edited.subject = me.subject AND edited.edited_at IS NOT NULL
     WHERE me.id = ? AND me.superseded_at IS NULL AND edited.superseded_at IS NULL AND me.provenance != 'user'
@@ -97,19 +97,19 @@ export function takePlaceInSubject(db: Db, id: number): void {
   const before = findNeighbour(db, id, "before");
   // What the user last said on the subject may be further back and still current, since only the user supersedes it.
   const said = before?.provenance === "user" ? findNeighbour(db, id, "before", "other.provenance = 'user'") : null;
-  for (const older of [before, said]) if (older) yieldToNewer(db, older.id);
-  yieldToNewer(db, id);
-  yieldToEdit(db, id);
+  for (const older of [before, said]) if (older) supersedeIfOutdated(db, older.id);
+  supersedeIfOutdated(db, id);
+  supersedeByEdit(db, id);
 }
 
 /** After two projects are joined, each subject may have two current answers. */
 export function settleSubjects(db: Db, projectId: number): void {
   const sql = "SELECT id FROM memories WHERE project_id = ? AND subject IS NOT NULL AND superseded_at IS NULL";
-  for (const id of selectColumn(db, sql, projectId)) yieldToNewer(db, id);
+  for (const id of selectColumn(db, sql, projectId)) supersedeIfOutdated(db, id);
 }
 
 /** Call it before deleting a memory: those that it superseded point to its successor, or are current again. */
-export function leaveSubject(db: Db, id: number): void {
+export function relinkPredecessors(db: Db, id: number): void {
   const sql = `UPDATE memories SET (superseded_at, superseded_by, reason) =
     (SELECT superseded_at, superseded_by, reason FROM memories WHERE id = ?1) WHERE superseded_by = ?1`;
   run(db, sql, id);
@@ -117,6 +117,6 @@ export function leaveSubject(db: Db, id: number): void {
 
 /** Deletes without a tombstone, as an observer does with what it no longer makes. */
 export function dropMemory(db: Db, id: number): void {
-  leaveSubject(db, id);
+  relinkPredecessors(db, id);
   run(db, "DELETE FROM memories WHERE id = ?", id);
 }

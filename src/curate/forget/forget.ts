@@ -11,7 +11,7 @@ import { eraseOwnWords } from "../../store/erase.ts";
 import { purgeIndex, unindexingTogether } from "../../store/indexing.ts";
 import { memoriesById, selectMemories } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
-import { leaveSubject } from "../../store/supersede.ts";
+import { relinkPredecessors } from "../../store/supersede.ts";
 import { addTombstone, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { filterHolding, findHolding, inScope, isWholeProject, joinColumns, type Plan, selectEvidence } from "./plan.ts";
 
@@ -45,12 +45,12 @@ function deleteMemories(db: Db, ids: number[], time: number): void {
   const superseding = `SELECT DISTINCT superseded_by FROM memories WHERE superseded_by ${IN_LIST} AND +id NOT ${IN_LIST}`;
   for (const { id, observer, supersededBy } of memoriesById(db, selectColumn(db, superseding, ids, ids))) {
     // Forgetting a correction makes the corrected memory current again. Forgetting later work does not revive an old fact.
-    if (observer === "manual" || supersededBy !== null) leaveSubject(db, id);
+    if (observer === "manual" || supersededBy !== null) relinkPredecessors(db, id);
   }
   unindexingTogether(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN_LIST}`, ids));
 }
 
-/** What another session said too now belongs to the last one that said it. */
+/** A fact that other sessions also stated stays, and moves to the latest of those sessions. */
 function moveToRemainingWork(db: Db, repeated: number[]): void {
   const said = `FROM evidence v JOIN events e ON e.id = v.event_id JOIN turns t ON t.id = e.turn_id
     JOIN sessions s ON s.id = t.session_id WHERE v.memory_id = memories.id`;
@@ -94,7 +94,7 @@ function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void
   run(db, `UPDATE turns SET branch = NULL WHERE branch ${IN_LIST} AND ${turns}`, branches);
 }
 
-/** A remote still has to be told whose memories went, so with one the project's row stays. */
+/** While there is a sync remote the project's row stays, since the remote must be told which project lost memories. */
 function dropProject(db: Db, id: number): void {
   const unused = (by: string): string =>
     `NOT EXISTS (SELECT 1 FROM turns WHERE ${by}) AND NOT EXISTS (SELECT 1 FROM memories WHERE ${by})`;

@@ -1,4 +1,4 @@
-/** From ranked memories to what is shown: an excerpt of each, one row for one thing, and what may be stale further down. */
+/** Turns ranked memories into hits: cuts an excerpt of each, drops repeats, and moves down what may be stale. */
 import { BUILTIN } from "../../core/facts.ts";
 import { isOutput, type Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
@@ -13,7 +13,7 @@ import { listMatched, type Targets } from "./spots.ts";
 const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
 /** A row of this many different words is a near-copy when no more than this share of them is new. */
 const COPY = { leastWords: 12, newShare: 0.3 };
-/** What is taken off the score of a memory that may no longer hold, or wastes a row. Labelled answers show neither, so they are not fitted. */
+/** Taken off the score of a memory that may be stale or says nothing. Set by hand, since the labelled data lacks these. */
 const PENALTIES = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, filler: 1.5 };
 /** Hits are loaded and judged for freshness, which reads files, in groups of this many. */
 const JUDGED_TOGETHER = 10;
@@ -64,7 +64,7 @@ function judgeGroup(db: Db, group: Ranked[], place?: Place): Judged[] {
   return judged.sort((a, b) => b.score - a.score);
 }
 
-/** Without what differs between two tellings of one thing: case, punctuation and timings. */
+/** Removes what may differ between two copies of a text: letter case, punctuation and timings. */
 function normalise(text: string): string {
   return ` ${text} `
     .toLowerCase()

@@ -58,7 +58,7 @@ export interface Results {
   offset: number;
   /** Whether there is a page after this one. */
   more: boolean;
-  /** Even the best hit has little of the query. */
+  /** Whether even the best hit matches the query poorly. */
   weak?: boolean;
   /** Why this search used keywords alone, when an embedding server failed. */
   warning?: string;

@@ -1,4 +1,4 @@
-/** Mends a word that no memory holds, when it is one slip away from a word that some do, or the start of one. */
+/** Mends a word that no memory holds, when it is one typo away from a word that some do, or the start of one. */
 import { fold, splitIdentifier, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
 import type { Db } from "../../store/database.ts";
@@ -7,14 +7,14 @@ import { type Question, readQuestion } from "./question.ts";
 import { findStem, stemByScript } from "./stems.ts";
 import { readTexts } from "./texts.ts";
 
-/** Shorter words are one slip away from too many others. */
-const SLIP_LETTERS = 6;
+/** Shorter words are one typo away from too many others. */
+const TYPO_LETTERS = 6;
 const MENDED_WORDS = 2;
 const TRIED_STEMS = 8;
 const SAMPLED_MEMORIES = 4;
 
 /** Whether two words differ by one letter that is added, dropped or changed, or by two that are swapped. */
-function isOneSlip(a: string, b: string): boolean {
+function isOneTypoApart(a: string, b: string): boolean {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   const agree = (skipA: number, skipB: number): boolean => a.slice(at + skipA) === b.slice(at + skipB);
@@ -23,22 +23,22 @@ function isOneSlip(a: string, b: string): boolean {
 
 /** `word` is folded. Only the last word of a query may be `unfinished`. The first two letters must be right. */
 function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
-  const maySlip = word.length >= SLIP_LETTERS;
-  if (!/^[a-zα-ωа-я]{3,30}$/.test(word) || !(unfinished || maySlip)) return undefined;
+  const mayBeTypo = word.length >= TYPO_LETTERS;
+  if (!/^[a-zα-ωа-я]{3,30}$/.test(word) || !(unfinished || mayBeTypo)) return undefined;
   const own = findStem(word);
   const isMeant = (other: string): boolean =>
-    (unfinished && other.startsWith(word)) || (maySlip && isOneSlip(word, other));
+    (unfinished && other.startsWith(word)) || (mayBeTypo && isOneTypoApart(word, other));
   // The index holds stems, which may be shorter than what was typed: `migrati` starts a word whose stem is `migrat`.
   const isNear = (stem: string): boolean =>
     isMeant(stem) ||
-    isOneSlip(own, stemByScript(stem) ?? stem) ||
-    (stem.length > 3 && isOneSlip(word.slice(0, stem.length), stem));
+    isOneTypoApart(own, stemByScript(stem) ?? stem) ||
+    (stem.length > 3 && isOneTypoApart(word.slice(0, stem.length), stem));
   for (const stem of listStems(db, word.slice(0, 2)).filter(isNear).slice(0, TRIED_STEMS)) {
     const ids = findPostings(db, { all: [stem], prefix: true }, projectId, SAMPLED_MEMORIES).map(postingId);
     const words = readTexts(db, ids).flatMap(({ content }) => splitWords(content).flatMap(splitIdentifier).map(fold));
     const meant =
       words.find(isMeant) ??
-      (maySlip ? words.find((other) => other[0] === word[0] && isOneSlip(own, findStem(other))) : undefined);
+      (mayBeTypo ? words.find((other) => other[0] === word[0] && isOneTypoApart(own, findStem(other))) : undefined);
     if (meant) return meant;
   }
   return undefined;

@@ -8,7 +8,7 @@ const BY_SCRIPT: [RegExp, () => Stemmer][] = [
   [/^[а-я]+$/, () => require("@orama/stemmers/russian")],
   [/^[α-ω]+$/, () => require("@orama/stemmers/greek")],
 ];
-/** A shorter start fits too many other words. */
+/** A shorter stem is not used, since too many other words start with it. */
 const FEWEST_LETTERS = 3;
 
 /** Porter's stem of a folded word. The library also drops the letter before "ion", which FTS5 rightly keeps. */

@@ -22,7 +22,7 @@ const COMPOUND_WORDS = 8;
 export interface Term extends Lookup {
   /** As it is written in a folded text. */
   word: string;
-  /** It counts half, and not at all where nothing holds it: it is made of other terms, or may not be a word. */
+  /** Made of other terms, or perhaps no real word. It weighs half, and is dropped when no memory holds it. */
   minor?: boolean;
   /** For words that must follow one another. The index has no positions, so this is tried on the text. */
   phrase?: RegExp;
@@ -37,7 +37,7 @@ const GRAMMAR = /[的了是嗎吗呢吧麼么什怎哪我你這这那]|^[ぁ-ゖ
 const KOREAN_GRAMMAR = /(?<=\w)[가-힣]{1,2}(?![가-힣])|(?<![가-힣])(?:왜|뭐|무엇|무슨|어떤|어떻|어디|언제)[가-힣]*/g;
 
 /** A Korean word starts with its stem and goes on with endings. A Han character means something even alone. */
-function unspacedTerms(run: string): Term[] {
+function makeUnspacedTerms(run: string): Term[] {
   const [pairs, characters] = [splitPairs(run), run.match(/[㐀-鿿]/g) ?? []];
   if (pairs.length === 0) return [{ word: run, all: [run], prefix: true }];
   const meaningful = pairs.filter((pair) => !GRAMMAR.test(pair));
@@ -51,19 +51,19 @@ function unspacedTerms(run: string): Term[] {
   ];
 }
 
-function wordTerm(word: string): Term {
+function makeWordTerm(word: string): Term {
   const stem = stemByScript(word);
   return stem ? { word, all: [stem], prefix: true } : { word, all: [word], or: listShortForms(word) };
 }
 
-function wordTerms(typed: string): Term[] {
-  if (isUnspaced(typed)) return unspacedTerms(typed);
-  const parts = splitIdentifier(typed).map((part) => wordTerm(fold(part)));
-  return parts.length > 1 ? [{ ...wordTerm(fold(typed)), minor: true }, ...parts] : parts;
+function makeWordTerms(typed: string): Term[] {
+  if (isUnspaced(typed)) return makeUnspacedTerms(typed);
+  const parts = splitIdentifier(typed).map((part) => makeWordTerm(fold(part)));
+  return parts.length > 1 ? [{ ...makeWordTerm(fold(typed)), minor: true }, ...parts] : parts;
 }
 
 /** A path, a flag or a quotation. */
-function phraseTerm(text: string): Term {
+function makePhraseTerm(text: string): Term {
   const words = splitWords(text).map(fold);
   const all = words.flatMap((word) =>
     isUnspaced(word) && word.length > 1 ? splitPairs(word) : (stemByScript(word) ?? word),
@@ -79,18 +79,18 @@ export function parseTerms(text: string): Term[] {
     const count = splitWords(compound).filter((word) => !isStopWord(fold(word))).length;
     return count > 1 && count <= COMPOUND_WORDS;
   });
-  const words = splitWords(text.replace(SIGNED_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(wordTerms);
+  const words = splitWords(text.replace(SIGNED_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(makeWordTerms);
   const meaningful = words.filter(({ word }) => !isStopWord(word));
   const names = (text.match(SIGNED_NAME) ?? []).map((name) => ({ word: fold(name), all: [spellSigns(name)] }));
   const terms = new Map<string, Term>();
   for (const term of [
-    ...quoted.map((inner) => ({ ...phraseTerm(inner), required: true })),
+    ...quoted.map((inner) => ({ ...makePhraseTerm(inner), required: true })),
     ...names,
     ...(meaningful.length + names.length > 0 ? meaningful : words),
-    ...compounds.slice(0, MAX_COMPOUNDS).map(phraseTerm),
+    ...compounds.slice(0, MAX_COMPOUNDS).map(makePhraseTerm),
   ])
     if (term.word) terms.getOrInsert(term.word, term);
-  // Of too many, the longest say most.
+  // When there are too many, the shortest go, since they say least.
   const length = ({ word, required }: Term): number => (required ? QUERY_CHARS : Math.min(word.length, 12));
   for (const { word } of [...terms.values()].sort((a, b) => length(b) - length(a)).slice(MAX_TERMS)) terms.delete(word);
   return [...terms.values()];
