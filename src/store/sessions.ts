@@ -1,4 +1,4 @@
-import { type Db, hasRow, run, selectRow, selectRows, selectValue } from "./database.ts";
+import { type Db, hasRow, run, selectRow, selectRows } from "./database.ts";
 
 export interface Session {
   id: number;
@@ -72,10 +72,6 @@ export function sessionsToBackfill(db: Db): Session[] {
   const sql = `SELECT ${COLUMNS} FROM sessions WHERE transcript IS NOT NULL AND (
     id IN (SELECT session_id FROM turns WHERE pending > 0 AND NOT imported) OR host = 'codex' AND attended AND hooked_at > ?)`;
   return selectRows(db, sql, Date.now() - ROLLBACK_WATCH_MS);
-}
-
-export function lastHookTime(db: Db, host: string): number | undefined {
-  return selectValue(db, "SELECT max(hooked_at) FROM sessions WHERE host = ?", host);
 }
 
 /** Sessions by their host's id, or the start of it. */

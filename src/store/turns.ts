@@ -147,10 +147,6 @@ export function setAside(db: Db, id: number, error: string): void {
   updateRow(db, "turns", id, { error });
 }
 
-export function retrySetAside(db: Db): void {
-  run(db, "UPDATE turns SET error = NULL WHERE pending > 0 AND error IS NOT NULL");
-}
-
 /** The summaries of a session's first turn in a project and of its last ones, oldest first. */
 export function turnSummaries(db: Db, sessionId: number, projectId: number): { id: number; summary: Summary }[] {
   const turns =
