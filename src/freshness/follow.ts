@@ -1,1 +1,0 @@
-export { followRenames, listStagedRenames } from "./renames.ts";

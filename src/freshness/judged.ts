@@ -1,1 +1,0 @@
-export { type Judgement, judgedJson, judgeMemories } from "./freshness.ts";
