@@ -108,10 +108,11 @@ function markLifted(db: Db, projectId: number, quote: string, time: number): boo
 
 /** Retires the rules that were said only in this turn, once it is rolled back or found not to be the user's. */
 function withdraw(db: Db, turn: TurnRow): void {
-  const sql = "SELECT DISTINCT turn_id FROM evidence CROSS JOIN events ON events.id = event_id WHERE memory_id = ?";
+  const sql = `SELECT m.id FROM events e CROSS JOIN evidence v ON v.event_id = e.id CROSS JOIN memories m ON m.id = v.memory_id
+    WHERE e.turn_id = ?1 AND (e.call IS NULL OR e.call ->> 'action' = 'ask') AND m.role = 'rule' AND m.superseded_at IS NULL
+    AND NOT EXISTS (SELECT 1 FROM evidence JOIN events said ON said.id = event_id WHERE memory_id = m.id AND said.turn_id != ?1)`;
   const reason = turn.rolledBack ? "the user rolled the turn back" : "the user did not say it";
-  for (const { id } of loadRules(db, turn.projectId))
-    if (Bun.deepEquals(selectColumn(db, sql, id), [turn.id])) supersede(db, id, null, turn.lastAt, reason);
+  for (const id of new Set(selectColumn(db, sql, turn.id))) supersede(db, id, null, turn.lastAt, reason);
 }
 
 /** Saves the rules in what the user typed since the turn was last distilled, and marks those that they seem to lift. */

@@ -168,13 +168,11 @@ export function chooseFacts(reader: Reader, facts: Memory[], sessions: PastSessi
   });
   const memories = candidates.map(({ memory }) => memory);
   const judged = judgeInCheckout(reader.db, memories, reader.place);
-  const weighed = candidates.map((fact, index) => {
-    const worth = fact.worth * BY_FRESHNESS[judged[index]?.freshness ?? "current"];
-    const use =
-      fact.kind === "command" ? Math.sqrt(countSessions(reader, fact.memory)) * COMMAND_PER_SESSION ** fact.age : 1;
-    return { ...fact, ...judged[index], worth, rank: worth * use };
-  });
-  const ranked = weighed.filter(holdsInCheckout).sort((a, b) => b.rank - a.rank);
+  const holding = candidates.map((fact, index) => ({ ...fact, ...judged[index] })).filter(holdsInCheckout);
+  for (const fact of holding) fact.worth *= BY_FRESHNESS[fact.freshness ?? "current"];
+  const rank = ({ memory, kind, age, worth }: Candidate): number =>
+    kind === "command" ? worth * Math.sqrt(countSessions(reader, memory)) * COMMAND_PER_SESSION ** age : worth;
+  const ranked = holding.map((fact) => ({ ...fact, rank: rank(fact) })).sort((a, b) => b.rank - a.rank);
   const lasting = ranked.filter(({ kind }) => kind === "lasting");
   const taken = new Set<unknown>(lasting.map(({ memory }) => readFields(memory, "command").purpose));
   const distinct = ranked.filter((each) => !taken.has(findSlot(each)) && taken.add(findSlot(each)));

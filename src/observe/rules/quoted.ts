@@ -1,1 +1,0 @@
-export { reportLifting, reportRepeat, reportRule } from "./save.ts";
