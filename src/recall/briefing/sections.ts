@@ -1,1 +1,0 @@
-export { SECTIONS } from "./lines.ts";

@@ -1,1 +1,0 @@
-export { mayTell } from "./label.ts";
