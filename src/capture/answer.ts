@@ -7,7 +7,7 @@ import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
 import { clearFault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
-import { type Audience, type Injection, listShown, noteGiven } from "../recall/inject/audience.ts";
+import { type Audience, type Given, type Injection, listShown, noteGiven } from "../recall/inject/audience.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { isStoreFailure, openForReading } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
@@ -65,7 +65,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
   const occasions = delivery.occasions.filter(
     (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
   );
-  const given: (Injection & { occasion: string })[] = [];
+  const given: Given[] = [];
   for (const occasion of occasions) {
     if (occasion.on === "read" && occasion.gate) {
       const deny = await (await import("../recall/inject/read-gate.ts")).gateRead(occasion, audience);
@@ -83,7 +83,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
   const context = given.map(({ text }) => text).join("\n") || undefined;
   const mayNotify = session?.attended && !agent && !warning && (has(occasions, "start") || has(occasions, "prompt"));
   if (!mayNotify || !canShowNotice(delivery)) return { context };
-  const { takeNotice } = await import("../recall/rule-notice.ts");
+  const { takeNotice } = await import("../recall/rules.ts");
   return { context, notice: bestEffort(run, () => takeNotice(db, project.id, starting)) };
 }
 

@@ -9,7 +9,7 @@ import type { Audience, Purpose } from "../recall/inject/audience.ts";
 import type { Settings } from "../settings/all.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { journalTail } from "../store/turns.ts";
+import { listUndistilledTurns } from "../store/turns.ts";
 
 const TAIL_TURNS = 5;
 
@@ -19,7 +19,7 @@ type Start = Extract<Occasion, { on: "start" | "subagent" }>;
 async function observeTail({ db, project }: Audience): Promise<void> {
   // Every session's start is a pending turn of its own, and is no reason to load the observer.
   const hasContent = db.query("SELECT 1 FROM events WHERE turn_id = ? AND id > ? AND kind NOT IN ('start', 'end')");
-  const turns = journalTail(db, project.id, TAIL_TURNS).filter(({ id, distilledTo }) =>
+  const turns = listUndistilledTurns(db, project.id, TAIL_TURNS).filter(({ id, distilledTo }) =>
     hasContent.get(id, distilledTo),
   );
   if (turns.length === 0) return;

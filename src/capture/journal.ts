@@ -5,10 +5,10 @@ import { type Place, realPath, within } from "../core/place.ts";
 import { splitMessage } from "../core/speakers.ts";
 import { hashParts } from "../core/text.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
-import { type Db, hasRow, IN_LIST, run, selectRows, selectValue, updateRow } from "../store/database.ts";
+import { type Db, hasRow, IN_LIST, run, selectValue, updateRow } from "../store/database.ts";
 import { ensureSession, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
 import { findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
-import { latestTurn, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
+import { latestTurn, selectTurns, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
 
 /** An event that has passed the gate. Its files are absolute until the journal knows their project. */
 export interface Entry {
@@ -65,8 +65,7 @@ function findTurnProject(db: Db, session: Session, { place }: Entry, route: Rout
 
 /** The turns of a session that were opened with this text, oldest first. */
 export function turnsOpenedBy(db: Db, sessionId: number, text: string): TurnRow[] {
-  const sql = `SELECT ${TURN_COLUMNS} FROM turns WHERE opening = ? AND session_id = ? ORDER BY started_at, id`;
-  return selectRows<TurnRow>(db, sql, hashParts(text), sessionId);
+  return selectTurns(db, "WHERE opening = ? AND session_id = ? ORDER BY started_at, id", hashParts(text), sessionId);
 }
 
 /** The id of a turn that its host gives none: its prompt, and how often the session had that prompt before. */

@@ -13,7 +13,7 @@ import { workingPlace } from "../projects/typed.ts";
 import { listRules } from "../recall/rules.ts";
 import { databasePath, openForReading } from "../store/database.ts";
 import { measureIndex } from "../store/keywords.ts";
-import { journalTail } from "../store/turns.ts";
+import { listUndistilledTurns } from "../store/turns.ts";
 import { currentSettings } from "./context.ts";
 import { formatChoices } from "./help.ts";
 import { paint, print } from "./terminal.ts";
@@ -35,7 +35,8 @@ export function overview(): void {
   using db = existsSync(databasePath()) ? openForReading() : undefined;
   const project = db && findProject(db, place);
   const count = db && project ? measureIndex(db, project.id).memories : 0;
-  const waiting = db && project ? journalTail(db, project.id, -1).reduce((sum, turn) => sum + turn.pending, 0) : 0;
+  const waiting =
+    db && project ? listUndistilledTurns(db, project.id, -1).reduce((sum, turn) => sum + turn.pending, 0) : 0;
   const [last] = db && project ? listSessions(db, { projectId: project.id }, 1) : [];
   const todos = db && project ? listTodos(db, project.id).length : 0;
   const proposed = db && project ? listRules(db, settings, project.id).proposed.length : 0;

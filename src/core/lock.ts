@@ -4,6 +4,11 @@ import { errorCode } from "./errors.ts";
 import { makePrivateDir, PRIVATE_FILE } from "./files.ts";
 import { dataPath } from "./paths.ts";
 
+/** Held while the journal is turned into memories, and by whatever must not run meanwhile. */
+export const QUICK_LOCK = "distil";
+/** Held during model calls, downloads and automatic sync. */
+export const SLOW_LOCK = "slow";
+
 const POLL_MS = 25;
 
 /** An operating-system lock, taken through SQLite so that it is portable and dies with its process. */

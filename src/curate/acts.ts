@@ -8,7 +8,7 @@ import { fingerprint } from "../store/content.ts";
 import { type Db, write } from "../store/database.ts";
 import { matchOwnWords } from "../store/erase.ts";
 import { memoryById, requireMemory, selectMemories } from "../store/memories.ts";
-import { findKeyWords, outdateEchoes, supersede, supersedeIfOutdated } from "../store/supersede.ts";
+import { findKeyWords, supersede, supersedeEchoes, supersedeIfOutdated } from "../store/supersede.ts";
 
 const CORRECTED = "corrected";
 
@@ -89,7 +89,7 @@ export function correct(db: Db, id: number, correctionId: number, by: "user" | "
     for (const memory of [named, ...(named.kind === "passage" ? findStatedIn(db, named, correction) : [])]) {
       if (by === "user") {
         recordAct(db, memory.gid, "status", { reason: CORRECTED, by: correction.gid });
-        outdateEchoes(db, memory, correction);
+        supersedeEchoes(db, memory, correction);
         if (memory.pinned) for (const each of [memory, correction]) setPinned(db, each.id, each === correction);
       } else if (!supersede(db, memory.id, correctionId, correction.time, CORRECTED) && memory === named)
         throw new MemError(`the user has pinned or changed #${id}, so only they can replace it`);

@@ -7,7 +7,7 @@ import { scrub } from "../privacy/scrub/scrub.ts";
 import { hasActs } from "../store/acts.ts";
 import { type Db, write } from "../store/database.ts";
 import { requireMemory } from "../store/memories.ts";
-import { takePlaceInSubject } from "../store/supersede.ts";
+import { linkIntoSubject } from "../store/supersede.ts";
 import { recordEdit } from "./acts.ts";
 
 export const NOTE_CHARS = 20_000;
@@ -78,6 +78,6 @@ export function editMemory(db: Db, { id, kind }: Memory, edit: Edit, by: "user" 
       type: oneLine(cleanTypedText(changes.type ?? "")) || memory.type,
       provenance: by === "agent" && memory.provenance === "user" ? by : memory.provenance,
     });
-    if (subject !== memory.subject) takePlaceInSubject(db, id);
+    if (subject !== memory.subject) linkIntoSubject(db, id);
   });
 }

@@ -1,10 +1,9 @@
 /** `mem doctor --repair`. The damaged file stays in place until its replacement is complete, and is then kept beside it. */
 import { Database } from "bun:sqlite";
 import * as fs from "node:fs";
-import { QUICK_LOCK, SLOW_LOCK } from "../core/drain-locks.ts";
 import { MemError } from "../core/errors.ts";
 import { PRIVATE_FILE } from "../core/files.ts";
-import { waitForLock } from "../core/lock.ts";
+import { QUICK_LOCK, SLOW_LOCK, waitForLock } from "../core/lock.ts";
 import { clearFault } from "../log/faults.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
 import { findDamage, salvage } from "./salvage.ts";

@@ -1,8 +1,7 @@
 /** The short-lived process behind the hooks. Quick work and slow work have a lock each, so a model never holds up distilling. */
 import { spooledFiles } from "../capture/spool.ts";
-import { QUICK_LOCK, SLOW_LOCK } from "../core/drain-locks.ts";
 import { errorMessage } from "../core/errors.ts";
-import { exclusively } from "../core/lock.ts";
+import { exclusively, QUICK_LOCK, SLOW_LOCK } from "../core/lock.ts";
 import { clearFault, type Fault, raiseFault } from "../log/faults.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, isBusy, run } from "../store/database.ts";
@@ -20,7 +19,7 @@ const QUICK_PASSES: Passes = [
 
 const SLOW_PASSES: Passes = [
   ["retention", async (context) => (await import("./retention.ts")).retain(context)],
-  ["citations", async (context) => (await import("../freshness/cite.ts")).recheck(context)],
+  ["citations", async (context) => (await import("../freshness/cite.ts")).checkFreshness(context)],
   ["uses", async (context) => (await import("../history/follow-up.ts")).followUp(context)],
   ["embedding", async (context) => (await import("../embed/pass.ts")).embed(context)],
   ["observer", async (context) => (await import("../observe/model/refine.ts")).refine(context)],

@@ -4,8 +4,8 @@ import type { Settings } from "../settings/all.ts";
 import { type Db, IN_LIST } from "../store/database.ts";
 import { chosenModel } from "./model.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
+import { readSpace } from "./stored.ts";
 import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
-import { readSpace } from "./vectors.ts";
 
 /** The share of signs that may differ. Unrelated texts differ in half, and texts with a cosine of 0.3 in this many. */
 const MAX_DIFFERING = 0.41;

@@ -5,7 +5,7 @@ import { DAY_MS, MINUTE_MS } from "../core/time.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 import { readState, writeState } from "../store/state.ts";
 import { chosenModel, localModel, type Model } from "./model.ts";
-import { listUnembedded, readSpace, saveVectors, switchSpace } from "./vectors.ts";
+import { listUnembedded, readSpace, saveVectors, switchSpace } from "./stored.ts";
 
 const BATCH = { local: 500, endpoint: 32, none: 0 };
 const REQUEST_MS = 2 * MINUTE_MS;

@@ -36,7 +36,7 @@ const RECENT_ACTIVITY = `SELECT id, time, type, title, files FROM memories INDEX
   AND files != '[]' AND provenance != 'teammate' ORDER BY time DESC LIMIT ${RECENT_OBSERVATIONS}`;
 
 /** The files that hold a block, each with 1 if `mem` created it. */
-export function folderFiles(db: Db): Map<string, number> {
+export function listFolderFiles(db: Db): Map<string, number> {
   return new Map(db.query("SELECT path, created FROM folder_files").values() as [string, number][]);
 }
 
@@ -100,7 +100,7 @@ function putBlock(db: Db, path: string, block: string): void {
 
 /** Takes the block out of each tracked file that is not in `kept`, and deletes those that `mem` made just for it. */
 export function removeBlocks(db: Db, kept: Set<string> = new Set()): string[] {
-  const files = [...folderFiles(db)].filter(([path]) => !kept.has(path));
+  const files = [...listFolderFiles(db)].filter(([path]) => !kept.has(path));
   const failures: string[] = [];
   for (const [path, created] of files) {
     try {
@@ -134,7 +134,7 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
     return active ? { root, blocks: listBlocks(db, settings, id, root) } : [];
   });
   const stamp = wanted.length > 0 ? hashParts(settings.folderContextFile, JSON.stringify(wanted)) : undefined;
-  if (!force && stamp === readState(db, "folders") && (stamp || folderFiles(db).size === 0)) return;
+  if (!force && stamp === readState(db, "folders") && (stamp || listFolderFiles(db).size === 0)) return;
   const fileName = settings.folderContextFile || "CLAUDE.md";
   const written = new Set<string>();
   const failures: string[] = [];

@@ -87,7 +87,7 @@ export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<
 }
 
 /** The drain's pass after distilling, so that hooks find their answers ready. */
-export const recheck: Pass = async ({ db, foreground }) => {
+export const checkFreshness: Pass = async ({ db, foreground }) => {
   for (const turn of selectColumn(db, UNCITED_TURNS).flatMap((id) => turnById(db, id) ?? []))
     await citeTurn(db, turn, readEvents(db, turn.id));
   await (await import("./refresh.ts")).refreshCheckouts(db, foreground);

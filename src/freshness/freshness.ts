@@ -8,7 +8,7 @@ import { findCheckout, findProject, projectById } from "../projects/projects.ts"
 import type { Db } from "../store/database.ts";
 import { findMergedUntil } from "./branches.ts";
 import { type Citation, findCitations } from "./citations.ts";
-import { laterNames } from "./renames.ts";
+import { listLaterNames } from "./renames.ts";
 
 /** Of all the files that changed since the last drain, this much text is hashed, and this much is searched. */
 const HASHED_CHARS = 2 << 20;
@@ -56,7 +56,7 @@ export function makeQuickJudge(db: Db, root: string): (citation: Citation) => Fr
   return (citation) => {
     const own = judgeIn(citation.path, citation);
     if (own !== "gone") return own;
-    for (const path of laterNames(db, citation.projectId, citation.path, citation.symbol ?? "")) {
+    for (const path of listLaterNames(db, citation.projectId, citation.path, citation.symbol ?? "")) {
       const moved = judgeIn(path, citation);
       if (moved !== "gone") return moved;
     }
@@ -107,7 +107,7 @@ export function judgeMemories(db: Db, memories: Memory[], here?: Place): Judgeme
 }
 
 /** The fields of `mem search --json`, and the rest of what is known about a memory. */
-export function judgedJson({ memory, freshness, unmerged }: Judgement): object {
+export function judgementToJson({ memory, freshness, unmerged }: Judgement): object {
   const { gid, projectId, sessionId, turnId, weight, subject, time, supersededAt, ...plain } = memory;
   return { ...plain, time: new Date(time).toISOString(), freshness, unmerged, superseded: supersededAt !== null };
 }

@@ -14,7 +14,7 @@ import { type Db, isStoreFailure, run, selectColumn, write } from "../store/data
 import { checkBranches } from "./branches.ts";
 import { type Citation, findCitations, readCitations, type Verdict } from "./citations.ts";
 import { keepProjectAt } from "./freshness.ts";
-import { followRenames, laterNames, saveRename } from "./renames.ts";
+import { followRenames, listLaterNames, saveRename } from "./renames.ts";
 
 /** Stored for a file that is not there, so that its symbols are looked for only once. */
 const MISSING: Verdict = { stamp: "missing", checkedHash: "", freshness: "gone" };
@@ -78,7 +78,7 @@ async function checkCitations(db: Db, root: string, citations: Citation[]): Prom
     for (const citation of own) {
       const { id, projectId, symbol, body } = citation;
       let verdict = await judgeIn(path)(citation);
-      for (const later of isLost(verdict) ? laterNames(db, projectId, path, symbol ?? "") : [])
+      for (const later of isLost(verdict) ? listLaterNames(db, projectId, path, symbol ?? "") : [])
         if (isLost(verdict)) verdict = (await judgeIn(later)(citation)) ?? verdict;
       verdict ??= stampFile(root, path) === undefined ? MISSING : undefined;
       if (!verdict || (verdict.stamp === citation.stamp && verdict.checkedHash === citation.checkedHash)) continue;

@@ -20,14 +20,19 @@ type Cursor = { head?: string; index?: string; since: number };
  * The names that a file had before, newest first. With a symbol's hash, also the files that the symbol moved out of.
  * What was recorded under a name after `until` is about another file.
  */
-export function earlierNames(db: Db, projectId: number, path: string, symbol = ""): { path: string; until: number }[] {
+export function listEarlierNames(
+  db: Db,
+  projectId: number,
+  path: string,
+  symbol = "",
+): { path: string; until: number }[] {
   const sql = `SELECT old AS path, time AS until FROM renames INDEXED BY renames_by_new
     WHERE project_id = ? AND new = ? AND symbol IN ('', ?) ORDER BY time DESC`;
   return selectRows(db, sql, projectId, path, symbol);
 }
 
-/** The reverse of `earlierNames`, newest first. A checkout has whichever of them its branch has reached. */
-export function laterNames(db: Db, projectId: number, path: string, symbol = ""): string[] {
+/** The reverse of `listEarlierNames`, newest first. A checkout has whichever of them its branch has reached. */
+export function listLaterNames(db: Db, projectId: number, path: string, symbol = ""): string[] {
   const sql = `SELECT new FROM renames WHERE project_id = ? AND old = ? AND symbol IN ('', ?)
     ORDER BY symbol DESC, time DESC`;
   return selectColumn(db, sql, projectId, path, symbol);

@@ -5,7 +5,7 @@ import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
 import { formatDay, formatMinute } from "../core/time.ts";
-import { type Judgement, judgedJson, judgeMemories } from "../freshness/freshness.ts";
+import { type Judgement, judgeMemories, judgementToJson } from "../freshness/freshness.ts";
 import { listCaveats } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { listPredecessors, memoriesById, readEvidence } from "../store/memories.ts";
@@ -43,7 +43,7 @@ export function readRecords(db: Db, memories: Memory[], here?: Place): FullRecor
 
 export function recordJson(record: FullRecord): object {
   return {
-    ...judgedJson(record),
+    ...judgementToJson(record),
     supersedes: record.predecessors.map(({ id }) => id),
     evidence: record.evidence.map((event) => ({ ...event, time: new Date(event.time).toISOString() })),
   };

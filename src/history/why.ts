@@ -15,7 +15,7 @@ import type { Memory } from "../core/memory.ts";
 import { type Place, realPath, within } from "../core/place.ts";
 import { clip, plural } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
-import { earlierNames, followRenames, laterNames, listStagedRenames } from "../freshness/renames.ts";
+import { followRenames, listEarlierNames, listLaterNames, listStagedRenames } from "../freshness/renames.ts";
 import { joinOpening, readBlocks } from "../observe/builtin/prose.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import type { Db } from "../store/database.ts";
@@ -37,7 +37,7 @@ type Chapter = { time: number; title: string; details: string[] };
 export interface Story {
   /** `src/cart.ts`, or `src/cart.ts:12-30 Cart.add`. */
   subject: string;
-  earlierNames: string[];
+  listEarlierNames: string[];
   chapters: Chapter[];
   /** Whether there are earlier chapters than these. */
   more: boolean;
@@ -129,13 +129,13 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   followRenames(db, place, projectId);
   const [given, part] = parseTarget(place, typed);
   const exists = (name: string): boolean => existsSync(resolve(place.root, name));
-  const path = [given, ...laterNames(db, projectId, given)].find(exists) ?? given;
+  const path = [given, ...listLaterNames(db, projectId, given)].find(exists) ?? given;
   const span = part ? await findSpan(path, readSource(place.root, path).text, part) : undefined;
   const git = place.gitDir ? readCommits(place.root, path, limit + 1, span) : { commits: [], paths: [] };
   // Each name that the code has had, and until when.
   const until = new Map([path, ...git.paths].map((name) => [name, Infinity]));
   for (const name of [...until.keys()])
-    for (const old of earlierNames(db, projectId, name, span?.path && hashText(span.path)))
+    for (const old of listEarlierNames(db, projectId, name, span?.path && hashText(span.path)))
       until.getOrInsert(old.path, old.until);
   const paths = [...until.keys()];
 
@@ -152,10 +152,10 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   if (chapters.length === 0 && !exists(path))
     throw new MemError(`${path} is not in ${place.name}, and has no history. Give its path from the project's root`);
   const subject = span ? `${path}:${span.line}-${span.endLine} ${span.path ?? ""}`.trim() : path;
-  return { subject, earlierNames: paths.slice(1), chapters: chapters.slice(-limit), more: chapters.length > limit };
+  return { subject, listEarlierNames: paths.slice(1), chapters: chapters.slice(-limit), more: chapters.length > limit };
 }
 
-export function renderStory({ subject, earlierNames: names, chapters, more }: Story): string {
+export function renderStory({ subject, listEarlierNames: names, chapters, more }: Story): string {
   const lines = chapters.map(({ time, title, details }) =>
     [`${formatDay(time)} ${title}`, ...details].map((line) => clip(quote(line), 2 * LINE_CHARS)).join("\n  "),
   );

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { locate, type Place } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import type { RecordOf } from "../export/records.ts";
-import { type Subject, whyExcluded } from "../privacy/exclusion.ts";
+import { type KnownProject, whyExcluded } from "../privacy/exclusion.ts";
 import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
 import {
   createProject,
@@ -28,7 +28,7 @@ export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === 
 export const lacksFolder = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
 
 /** `known` is the project here that the history belongs to. Opting in names projects as they are on this machine. */
-export function isExcludedOnArrival(history: Subject, known: Project | undefined, settings: Settings): boolean {
+export function isExcludedOnArrival(history: KnownProject, known: Project | undefined, settings: Settings): boolean {
   const excluded = whyExcluded(history, settings, { ignoreOptIn: known !== undefined });
   return Boolean(excluded ?? (known && whyExcluded(known, settings)));
 }

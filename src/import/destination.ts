@@ -2,7 +2,7 @@
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
-import { indexingTogether } from "../store/indexing.ts";
+import { indexAfterwards } from "../store/indexing.ts";
 
 /** Few enough that a hook gets the lock before it gives up and spools. */
 const ROWS_PER_TRANSACTION = 300;
@@ -42,6 +42,6 @@ export async function storeInBatches<Item>(
   for (const batch of groupBySize(items, ROWS_PER_TRANSACTION, countRows)) {
     // SQLite's lock has no queue, so a waiting hook gets it only in a pause.
     if (batches++ > 0) await Bun.sleep(1);
-    indexingTogether(db, () => store(batch));
+    indexAfterwards(db, () => store(batch));
   }
 }

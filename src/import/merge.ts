@@ -8,10 +8,10 @@ import { hasActs, mergeActs } from "../store/acts.ts";
 import { fingerprint, setContent } from "../store/content.ts";
 import { type Db, run, selectRow, selectRows, updateRow } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
-import { forward } from "../store/outbox.ts";
-import { DESCRIBING, describingValues, findTwin, insertMemory, type NewMemory } from "../store/save.ts";
+import { forwardToRemotes } from "../store/outbox.ts";
+import { DESCRIBING, describingValues, findRepeated, insertMemory, type NewMemory } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
-import { dropMemory, outdateEchoes, supersede, takePlaceInSubject } from "../store/supersede.ts";
+import { dropMemory, linkIntoSubject, supersede, supersedeEchoes } from "../store/supersede.ts";
 
 /** Its `project` is a local id. */
 type Incoming = RecordOf<"memory">;
@@ -70,7 +70,7 @@ function addMemory(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number
   if (record.editedAt !== null || record.history.length > 0) putContent(db, id, record);
   if (dropped || record.supersededBy || !Bun.deepMatch(firstClocks(record), clocks)) setClocks(db, record.gid, clocks);
   if (record.supersededAt !== null) putSupersession(db, record);
-  forward(db, record.gid, behind.length > 0 ? undefined : fromRemote, [record.project]);
+  forwardToRemotes(db, record.gid, behind.length > 0 ? undefined : fromRemote, [record.project]);
   return { outcome: "added", id };
 }
 
@@ -80,7 +80,7 @@ function beats(part: keyof Clocks, theirs: Incoming, clocks: Clocks, ours: Repli
   return value(theirs) > value(ours);
 }
 
-/** Call it inside `receiving`, and `settleArrival` afterwards. */
+/** Call it inside `writeAsReceived`, and `settleArrival` afterwards. */
 export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merged {
   const clocks = { ...(record.clocks ?? firstClocks(record)) };
   const ours = readReplica(db, record.gid);
@@ -93,7 +93,7 @@ export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merg
   if (won.includes("supersession")) putSupersession(db, record);
   if (won.includes("project") && record.project !== ours.project)
     updateRow(db, "memories", ours.id, { projectId: record.project, origin: record.origin });
-  forward(db, ours.gid, fromRemote, [ours.project, record.project]);
+  forwardToRemotes(db, ours.gid, fromRemote, [ours.project, record.project]);
   return { outcome: "updated", id: ours.id };
 }
 
@@ -114,10 +114,10 @@ export function settleArrival(db: Db, id: number): void {
   if (memory?.kind !== "observation") return;
   if (memory.supersededAt !== null) {
     // The device that superseded it lacked the passages here that repeat it.
-    if (memory.supersededBy) outdateEchoes(db, memory, memoriesById(db, [memory.supersededBy])[0]);
+    if (memory.supersededBy) supersedeEchoes(db, memory, memoriesById(db, [memory.supersededBy])[0]);
     return;
   }
-  const twin = findTwin(db, { ...memory, proposed: memory.status === "proposed" }, fingerprint(memory));
+  const twin = findRepeated(db, { ...memory, proposed: memory.status === "proposed" }, fingerprint(memory));
   if (twin?.retiredAt) supersede(db, id, null, twin.retiredAt, twin.reason ?? undefined);
   else if (twin?.reworded && hasActs(db, twin.id)) supersede(db, id, twin.id, memory.time);
   const [index, same] = memory.subject
@@ -128,7 +128,7 @@ export function settleArrival(db: Db, id: number): void {
       AND me.superseded_at IS NULL AND other.status = me.status`;
   const rival = selectRow<{ id: number; gid: string }>(db, sql, id);
   if (!rival) return;
-  if (memory.subject) takePlaceInSubject(db, id);
+  if (memory.subject) linkIntoSubject(db, id);
   // Of two equal rules the lower global id stays, which every device sees alike.
   else if (rival.gid < memory.gid) supersede(db, id, rival.id, memory.time);
   else supersede(db, rival.id, id, memory.time);
@@ -140,7 +140,7 @@ export function mergeDrop(db: Db, { gid, clock }: RecordOf<"drop">): boolean {
   const clocks = ours?.clocks ?? readClocks(db, gid) ?? { content: 0, supersession: 0, project: 0 };
   const kept = ours && hasActs(db, ours.id);
   if (clock < clocks.content) return false;
-  if (kept) forward(db, gid, undefined, [ours.project]);
+  if (kept) forwardToRemotes(db, gid, undefined, [ours.project]);
   else if (ours) dropMemory(db, ours.id);
   setClocks(db, gid, { ...clocks, content: clock + (kept ? 1 : 0) });
   return ours !== undefined && !kept;
@@ -150,5 +150,5 @@ export function mergeDrop(db: Db, { gid, clock }: RecordOf<"drop">): boolean {
 export function withdrawElsewhere(db: Db, record: Incoming): void {
   const clocks = record.clocks ?? firstClocks(record);
   setClocks(db, record.gid, { ...clocks, content: clocks.content + 1 });
-  forward(db, record.gid, undefined, []);
+  forwardToRemotes(db, record.gid, undefined, []);
 }

@@ -3,7 +3,7 @@ import type { JsonLine } from "../core/lines.ts";
 import { grouped } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { purgeWal } from "../curate/forget/forget.ts";
-import { takeTombstones } from "../curate/forget/tombstones.ts";
+import { takeTombstones } from "../curate/forget/received.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "../export/records.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { applyActs } from "../store/acts.ts";
@@ -14,7 +14,7 @@ import { type Db, hasRow, IN_LIST, run, selectColumn, selectValue } from "../sto
 import { eraseOwnWords } from "../store/erase.ts";
 import { purgeIndex } from "../store/indexing.ts";
 import { hasMemory, memoryByGid } from "../store/memories.ts";
-import { type Remote, receiving } from "../store/outbox.ts";
+import { type Remote, writeAsReceived } from "../store/outbox.ts";
 import { isSaidAnew } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
 import { readState, writeState } from "../store/state.ts";
@@ -183,7 +183,7 @@ function takeBatch(file: Reading, admitted: Admitted[]): void {
     }
   }
   const memories = batch.filter((record) => record.record === "memory");
-  receiving(db, () => {
+  writeAsReceived(db, () => {
     for (const memory of memories) count(file.tally, takeMemory(file, memory));
     linkSuccessors(db, memories);
   });

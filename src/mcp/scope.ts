@@ -1,6 +1,6 @@
 /** Which project a call is about, and whether `mem` is on there. An argument can choose a project, never invent one. */
 import { MemError } from "../core/errors.ts";
-import { type Subject, whyExcluded } from "../privacy/exclusion.ts";
+import { type KnownProject, whyExcluded } from "../privacy/exclusion.ts";
 import { findCheckout, listProjects, type Project } from "../projects/projects.ts";
 import { resolveScope, type Scope, type WorkingPlace, workingPlace } from "../projects/typed.ts";
 import type { Settings } from "../settings/all.ts";
@@ -13,7 +13,7 @@ const LISTED_PROJECTS = 20;
 export type Caller = { settings: Settings; here?: WorkingPlace };
 export type StoreCaller = Caller & { db: Db };
 
-export function refuseExcluded(subject: Subject, settings: Settings, ignoreOptIn = false): void {
+export function refuseExcluded(subject: KnownProject, settings: Settings, ignoreOptIn = false): void {
   const exclusion = whyExcluded(subject, settings, { ignoreOptIn });
   if (exclusion) throw new MemError(`mem is off in ${subject.name}: ${exclusion}`);
 }

@@ -4,20 +4,10 @@ import { plural } from "../core/text.ts";
 import { citeTurn } from "../freshness/cite.ts";
 import { log } from "../log/log.ts";
 import { hooksAreActive, tuneForBulk } from "../store/bulk.ts";
-import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { indexingTogether } from "../store/indexing.ts";
+import { type Db, isStoreFailure, updateRow, write } from "../store/database.ts";
+import { indexAfterwards } from "../store/indexing.ts";
 import type { DrainContext } from "../store/pass.ts";
-import {
-  backlog,
-  compactEvents,
-  loadTurn,
-  markDistilled,
-  pendingTurns,
-  readEvents,
-  setAside,
-  type TurnRow,
-  turnById,
-} from "../store/turns.ts";
+import { backlog, compactEvents, loadTurn, pendingTurns, readEvents, type TurnRow, turnById } from "../store/turns.ts";
 import { saveFacts, saveSummary } from "./facts.ts";
 import { savePassages } from "./passages.ts";
 import { proposeRules } from "./rules/proposals.ts";
@@ -34,20 +24,21 @@ function distilTurn(db: Db, turn: TurnRow): void {
   const added = loaded.events.filter(({ id }) => id > turn.distilledTo);
   savePassages(db, turn, added);
   const summary = saveFacts(db, turn, loaded);
-  markDistilled(db, turn.id, Math.max(turn.distilledTo, ...loaded.events.map(({ id }) => id)), summary);
+  const distilledTo = Math.max(turn.distilledTo, ...loaded.events.map(({ id }) => id));
+  updateRow(db, "turns", turn.id, { pending: 0, distilledTo, summary });
 }
 
 /** One turn that always fails must not hold up the rest, so it is set aside with its cause. */
 function distilBatch(db: Db, batch: TurnRow[]): void {
   const ids = batch.map(({ id }) => id);
-  indexingTogether(db, () => {
+  indexAfterwards(db, () => {
     for (const id of ids) {
       const turn = turnById(db, id);
       try {
         if (turn) write(db, () => distilTurn(db, turn));
       } catch (error) {
         if (isStoreFailure(error)) throw error;
-        setAside(db, id, errorMessage(error));
+        updateRow(db, "turns", id, { error: errorMessage(error) });
         log("error", "distil", `turn ${id} was set aside: ${errorMessage(error)}`);
       }
     }

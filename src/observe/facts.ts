@@ -5,9 +5,8 @@ import type { Memory, Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
 import { type Db, selectColumn, updateRow } from "../store/database.ts";
 import { selectMemories } from "../store/memories.ts";
-import { dropOthersOfTurn, saveMemory } from "../store/save.ts";
+import { dropOthersOfTurn, dropSummary, findSummary, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
-import { dropSummary, findSummary } from "../store/summaries.ts";
 import { supersede } from "../store/supersede.ts";
 import { loadTurn, type StoredEvent, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
 import { observe } from "./builtin/observe.ts";
@@ -16,7 +15,7 @@ import { type Past, readScene } from "./builtin/scene.ts";
 import { REFUTED } from "./builtin/statements.ts";
 import { hasSubstance, summariseSession } from "./builtin/summary.ts";
 import { observationMemories, summaryMemory } from "./memories.ts";
-import { noteRules } from "./rules/note.ts";
+import { noteRules } from "./rules/save.ts";
 
 /** How far back a turn can end facts of one role. Only recent work can be reverted or amended. */
 const countEarlier = (role: Role): number => (role === "outcome" || role === "commit" ? 12 : 60);

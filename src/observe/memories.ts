@@ -6,8 +6,6 @@ import type { NewMemory } from "../store/save.ts";
 import type { Session } from "../store/sessions.ts";
 import type { StoredEvent, TurnRow } from "../store/turns.ts";
 
-export { BUILTIN } from "../core/facts.ts";
-
 /** What every memory of a turn has in common. */
 type OfTurn = Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch">;
 

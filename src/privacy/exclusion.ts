@@ -9,7 +9,7 @@ import type { Settings } from "../settings/all.ts";
 const OFF_SWITCH = ".mem-off";
 
 /** As much as is known of a project: imported history may have only a name. */
-export interface Subject {
+export interface KnownProject {
   name: string;
   root?: string | null;
   main?: string;
@@ -27,7 +27,7 @@ function listWithParents(path: string | null | undefined): string[] {
   return dirname(path) === path ? [path] : [path, ...listWithParents(dirname(path))];
 }
 
-export function isListed(patterns: string[], subject: Subject): boolean {
+export function isListed(patterns: string[], subject: KnownProject): boolean {
   if (patterns.length === 0) return false;
   const folders = [subject.cwd, subject.root, subject.main]
     .flatMap(listWithParents)
@@ -51,7 +51,11 @@ export function isListed(patterns: string[], subject: Subject): boolean {
  * Why nothing of a project may be recorded, injected or sent, or undefined when it may. It takes a place or a stored
  * project. `ignoreOptIn` is for what `includedProjects` could not have named, such as history from another machine.
  */
-export function whyExcluded(subject: Subject, settings: Settings, { ignoreOptIn = false } = {}): string | undefined {
+export function whyExcluded(
+  subject: KnownProject,
+  settings: Settings,
+  { ignoreOptIn = false } = {},
+): string | undefined {
   if (settings.disabled) return "the disabled setting is on";
   if (isListed(settings.excludedProjects, subject)) return "excludedProjects names it";
   if (settings.optIn && !ignoreOptIn && !isListed(settings.includedProjects, subject))

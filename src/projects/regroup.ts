@@ -1,8 +1,8 @@
 /** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
 import { type Db, run, selectColumn, selectRow, selectRows, selectValue, updateRow, write } from "../store/database.ts";
-import { unindexingTogether } from "../store/indexing.ts";
+import { unindexInBulk } from "../store/indexing.ts";
 import { measureIndex } from "../store/keywords.ts";
-import { settleSubjects } from "../store/supersede.ts";
+import { supersedeOlderAnswers } from "../store/supersede.ts";
 import { createProject, type Project } from "./projects.ts";
 
 const TABLES = ["turns", "memories", "project_keys"];
@@ -27,11 +27,11 @@ function chooseOrigin(from: Project, into: Project): string {
 export function mergeProjects(db: Db, from: Project, into: Project): string {
   const origin = chooseOrigin(from, into);
   write(db, () => {
-    unindexingTogether(db, measureIndex(db, from.id).memories, () => {
+    unindexInBulk(db, measureIndex(db, from.id).memories, () => {
       const move = "SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?";
       for (const table of TABLES) run(db, `UPDATE ${table} ${move}`, into.id, origin, from.id);
     });
-    settleSubjects(db, into.id);
+    supersedeOlderAnswers(db, into.id);
     for (const table of ["sessions", "injections", "renames", "topics"])
       run(db, `UPDATE OR IGNORE ${table} SET project_id = ? WHERE project_id = ?`, into.id, from.id);
     // The row stays, hidden, so that a split gives the project its id, remote and folder back.
@@ -53,7 +53,7 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
       WHERE id = (SELECT max(id) FROM projects WHERE merged_as = ?) RETURNING *`;
     const project = selectRow<Project>(db, restore, origin) ?? createProject(db, { name: origin, kind: "apart" });
     const moved = "SELECT count(*) FROM memories WHERE project_id = ? AND origin = ?";
-    unindexingTogether(db, selectValue(db, moved, projectId, origin) ?? 0, () => {
+    unindexInBulk(db, selectValue(db, moved, projectId, origin) ?? 0, () => {
       const move = "SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?";
       for (const table of TABLES) run(db, `UPDATE ${table} ${move}`, project.id, projectId, origin);
     });
@@ -85,5 +85,5 @@ function settleAfterMove(db: Db, ...projectIds: [number, number]): void {
   const sql = `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?, ?)
     AND superseded_by IS NOT NULL AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`;
   run(db, sql, ...projectIds);
-  for (const id of projectIds) settleSubjects(db, id);
+  for (const id of projectIds) supersedeOlderAnswers(db, id);
 }

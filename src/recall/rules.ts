@@ -10,7 +10,7 @@ import type { Settings } from "../settings/all.ts";
 import { type Db, selectColumn } from "../store/database.ts";
 import { memoriesById } from "../store/memories.ts";
 import { readState, writeState } from "../store/state.ts";
-import { ruleKey } from "./rule-words.ts";
+import { ruleKey } from "./key-words.ts";
 
 export const MAX_PROPOSALS = 8;
 const NOTICE_CHARS = 90;

@@ -13,7 +13,7 @@ const COUNT_HELD = `INSERT INTO keyword_counts SELECT project_id, count(*) FROM 
  * Runs `work` in a write transaction, and indexes the memories that it adds in one step at its end. FTS5 writes a
  * segment for every statement that feeds it, so for many memories this is several times faster.
  */
-export function indexingTogether<Result>(db: Db, work: () => Result): Result {
+export function indexAfterwards<Result>(db: Db, work: () => Result): Result {
   return write(db, () => {
     run(db, "INSERT INTO keywords_held SELECT coalesce(max(id), 0) FROM memories");
     const result = work();
@@ -51,7 +51,7 @@ function rewriteIndex(db: Db): void {
  * Runs `work`, which deletes or moves `count` memories. When they are many, their entries are only marked, and the
  * whole index is then written again without them. Call it inside a write transaction.
  */
-export function unindexingTogether(db: Db, count: number, work: () => void): void {
+export function unindexInBulk(db: Db, count: number, work: () => void): void {
   const few = Math.max(FEW_MEMORIES, measureIndex(db).memories / REWRITES_PER_DELETE);
   const many = count > few && hasSecureDelete(db);
   if (many) db.run("INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 0)");

@@ -39,7 +39,7 @@ export function saveRemote(db: Db, { id, passages, progress }: Remote): void {
 }
 
 /** Runs `work`, whose writes came from another device, so they advance no clock and are not queued. Needs a transaction. */
-export function receiving<Result>(db: Db, work: () => Result): Result {
+export function writeAsReceived<Result>(db: Db, work: () => Result): Result {
   writeState(db, "receiving", true);
   const result = work();
   writeState(db, "receiving", undefined);
@@ -47,7 +47,7 @@ export function receiving<Result>(db: Db, work: () => Result): Result {
 }
 
 /** Queues what arrived by one route for the remotes that it did not come from. */
-export function forward(db: Db, key: string, fromRemote: number | undefined, projectIds: number[]): void {
+export function forwardToRemotes(db: Db, key: string, fromRemote: number | undefined, projectIds: number[]): void {
   const sql = `INSERT INTO outbox (remote_id, key) SELECT id, ? FROM remotes
     WHERE id IS NOT ? AND (project_id IS NULL OR project_id ${IN_LIST})`;
   run(db, sql, key, fromRemote, projectIds);

@@ -7,7 +7,7 @@ import { type Content, fingerprint, setContent, WORDING, wordingValues } from ".
 import { type Db, IN_LIST, type Param, run, selectColumn, selectRow, selectRows } from "./database.ts";
 import { ERASED, eraseOwnWords } from "./erase.ts";
 import { selectMemories, updateMemory } from "./memories.ts";
-import { dropMemory, takePlaceInSubject } from "./supersede.ts";
+import { dropMemory, linkIntoSubject } from "./supersede.ts";
 import { findFactTombstoneTime, findTombstoneTime } from "./tombstones.ts";
 
 type Needed = "gid" | "kind" | "projectId" | "time" | "provenance" | "observer";
@@ -77,7 +77,7 @@ interface Twin {
  * The memory that this one repeats: a current one, one that said so before the user edited it, or one that they retired.
  * An unedited rule is left out, since observe/rules matches those. So is an edited note: its old wording is a new note.
  */
-export function findTwin(db: Db, memory: NewMemory, print: number): Twin | undefined {
+export function findRepeated(db: Db, memory: NewMemory, print: number): Twin | undefined {
   const { projectId, kind, author, provenance, proposed = false, gid, subject } = memory;
   const sql = `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
       (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
@@ -136,11 +136,11 @@ export function saveMemory(db: Db, observed: NewMemory): number | undefined {
   const memory = dateAfterSynced(db, observed);
   const print = fingerprint(memory);
   if (refuseForgotten(db, memory, print)) return undefined;
-  const twin = memory.kind === "summary" ? undefined : findTwin(db, memory, print);
+  const twin = memory.kind === "summary" ? undefined : findRepeated(db, memory, print);
   if (twin) return addRepeat(db, twin, memory);
   const id = insertMemory(db, memory, print);
   if (memory.kind !== "passage") applyActs(db, memory.gid);
-  if (memory.subject) takePlaceInSubject(db, id);
+  if (memory.subject) linkIntoSubject(db, id);
   return id;
 }
 

@@ -26,7 +26,7 @@ function restatesFact(text: string, memory: Memory): boolean {
 }
 
 /** After a memory was superseded: so are the prompt, the reply and the outcome of its turn that only repeat it. */
-export function outdateEchoes(db: Db, memory: Memory, successor: Memory | undefined): void {
+export function supersedeEchoes(db: Db, memory: Memory, successor: Memory | undefined): void {
   if (!ECHOED_ROLES.includes(memory.role ?? "") || memory.turnId === (successor?.turnId ?? null)) return;
   const siblings = `SELECT id, iif(kind = 'passage', text, title) AS said FROM memories INDEXED BY memories_by_turn
     WHERE turn_id = ? AND superseded_at IS NULL AND gid NOT IN (SELECT gid FROM acts)
@@ -56,7 +56,7 @@ export function supersede(db: Db, id: number, by: number | null, time: number, r
   const [memory, successor] = [memoryById(db, id), memoryById(db, by)];
   if (!memory || !mayBeSuperseded(db, memory, successor, time)) return false;
   updateMemory(db, id, { superseded_at: time, superseded_by: by, reason });
-  outdateEchoes(db, memory, successor);
+  supersedeEchoes(db, memory, successor);
   return true;
 }
 
@@ -93,7 +93,7 @@ function supersedeByEdit(db: Db, id: number): void {
 }
 
 /** Links a memory between the older and the newer ones of its subject. History may arrive in any order. */
-export function takePlaceInSubject(db: Db, id: number): void {
+export function linkIntoSubject(db: Db, id: number): void {
   const before = findNeighbour(db, id, "before");
   // What the user last said on the subject may be further back and still current, since only the user supersedes it.
   const said = before?.provenance === "user" ? findNeighbour(db, id, "before", "other.provenance = 'user'") : null;
@@ -103,7 +103,7 @@ export function takePlaceInSubject(db: Db, id: number): void {
 }
 
 /** After two projects are joined, each subject may have two current answers. */
-export function settleSubjects(db: Db, projectId: number): void {
+export function supersedeOlderAnswers(db: Db, projectId: number): void {
   const sql = "SELECT id FROM memories WHERE project_id = ? AND subject IS NOT NULL AND superseded_at IS NULL";
   for (const id of selectColumn(db, sql, projectId)) supersedeIfOutdated(db, id);
 }

@@ -1,6 +1,6 @@
 import type { Call, Event, Turn } from "../core/event.ts";
 import type { Summary } from "../core/memory.ts";
-import { type Db, IN_LIST, type Param, run, selectRow, selectRows, selectValue, updateRow } from "./database.ts";
+import { type Db, IN_LIST, type Param, run, selectRow, selectRows, selectValue } from "./database.ts";
 import { JOINED } from "./migrations/passages.ts";
 
 // In a query for one session, `+project_id` keeps SQLite from walking the index of the whole project instead.
@@ -73,7 +73,7 @@ export function hasPendingBefore(db: Db, id: number): boolean {
 }
 
 /** The newest turns of a project that the drain has not caught up with. */
-export function journalTail(db: Db, projectId: number, limit: number): TurnRow[] {
+export function listUndistilledTurns(db: Db, projectId: number, limit: number): TurnRow[] {
   const pending = "INDEXED BY turns_pending WHERE pending > 0 AND error IS NULL AND project_id = ?";
   return selectTurns(db, `${pending} ORDER BY started_at DESC LIMIT ?`, projectId, limit).reverse();
 }
@@ -137,14 +137,6 @@ export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[
     ORDER BY started_at DESC, id DESC LIMIT 1`;
   const before = selectValue(db, sql, turn.sessionId, turn.projectId, turn.startedAt, turn.id);
   return { events: readEvents(db, turn.id), previous: before ? readEvents(db, before) : [] };
-}
-
-export function markDistilled(db: Db, id: number, distilledTo: number, summary: Summary): void {
-  updateRow(db, "turns", id, { pending: 0, distilledTo, summary });
-}
-
-export function setAside(db: Db, id: number, error: string): void {
-  updateRow(db, "turns", id, { error });
 }
 
 /** The summaries of a session's first turn in a project and of its last ones, oldest first. */

@@ -15,7 +15,7 @@ import { deleteClone } from "./clone.ts";
 const UNREAD_TOLD_MS = 7 * DAY_MS;
 
 /** A git URL as it is stored: a path is made absolute, since a drain runs elsewhere. */
-export function remoteUrl(typed: string): string {
+export function parseRemoteUrl(typed: string): string {
   const url = typed.trim();
   if (url && existsSync(expandPath(url))) return expandPath(url);
   if (/^[a-z+]+:\/\/[^/@]*:[^/@]*@/i.test(url) || scrub(url) !== url)
@@ -59,14 +59,14 @@ export function describePurpose(db: Db, { projectId }: Remote): string {
 }
 
 /** What a team is not getting yet, and how to change that. */
-export function heldNotice(db: Db, { url, projectId, progress: { held } }: Remote): string | undefined {
+export function describeHeldHistory(db: Db, { url, projectId, progress: { held } }: Remote): string | undefined {
   const project = held && projectId !== null && projectById(db, projectId);
   if (!project) return undefined;
   const command = `mem sync init ${url} --project ${formatAddress(project)}`;
   return `History that was imported or merged as ${quote(held.join(", "))} is not shared until you have seen it: ${command}`;
 }
 
-export function unreadNotice({ progress: { unread } }: Remote): string | undefined {
+export function describeUnread({ progress: { unread } }: Remote): string | undefined {
   if (!unread || Date.now() - unread.time > UNREAD_TOLD_MS) return undefined;
   const what = plural(unread.count, "line or file", "lines or files");
   return `On ${formatDay(unread.time)}, ${what} could not be read. The first was ${quote(unread.first)}`;
@@ -76,7 +76,11 @@ export function describeStatus(db: Db, remote: Remote): string {
   const { syncedAt, failure } = remote.progress;
   const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
   const waiting = plural(outboxSize(db, remote.id), "change");
-  const notices = [failure && `The last try failed: ${failure.message}`, heldNotice(db, remote), unreadNotice(remote)];
+  const notices = [
+    failure && `The last try failed: ${failure.message}`,
+    describeHeldHistory(db, remote),
+    describeUnread(remote),
+  ];
   const summary = `${remote.url} (${describePurpose(db, remote)}): ${last}, ${waiting} to send.`;
   return [summary, ...notices.filter(Boolean)].join("\n");
 }

@@ -41,7 +41,7 @@ type Exchange = SyncContext & clones.Clone & { into: Receiver; sent: { changes: 
 const branchPrefix = (remote: Remote): string => (remote.projectId === null ? "devices/" : "team/");
 const ownBranch = (db: Db, remote: Remote): string => branchPrefix(remote) + deviceId(db);
 
-export async function authorName({ syncAuthor }: Settings): Promise<string> {
+export async function findAuthorName({ syncAuthor }: Settings): Promise<string> {
   const configured = syncAuthor || (await git(dataPath(), ["config", "user.name"], { allow: 1 }));
   return configured.toString().trim() || process.env.USER || process.env.USERNAME || "a teammate";
 }
@@ -127,7 +127,7 @@ async function push(exchange: Exchange, tips: Map<string, string>): Promise<void
   const own = ownBranch(db, remote);
   const tip = tips.get(own);
   if (purge) write(db, () => enqueueEverything(db, remote));
-  const author = remote.projectId === null ? null : await authorName(settings);
+  const author = remote.projectId === null ? null : await findAuthorName(settings);
   const lastId = selectValue(db, "SELECT max(id) FROM outbox");
   const sent = Object.assign(exchange.sent, { changes: 0, forgets: false });
   const records = readOutbox(db, remote).map((record) => {

@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { folderFiles, refreshFolders, removeBlocks } from "../../export/folder-context.ts";
+import { listFolderFiles, refreshFolders, removeBlocks } from "../../export/folder-context.ts";
 import { saveSettings } from "../../settings/save.ts";
 import { command, transferSettings } from "../context.ts";
 import { note } from "../terminal.ts";
@@ -13,6 +13,6 @@ command("folders [action]", "List folder context files; `on` writes them, and `o
     if (action !== "list") saveSettings({ folderContext: action === "on" || undefined });
     if (action === "off") return `Removed the block from ${plural(removeBlocks(db).length, "file")}.`;
     if (action === "on") await refreshFolders(db, transferSettings("written"), true);
-    const paths = [...folderFiles(db).keys()];
+    const paths = [...listFolderFiles(db).keys()];
     return paths.length > 0 ? paths.join("\n") : note(`No folder has a context file${action === "on" ? " yet" : ""}.`);
   });

@@ -21,7 +21,7 @@ import { type Db, openDatabase, write } from "../../store/database.ts";
 import { enqueueMemories, listRemotes, type Remote, saveRemote } from "../../store/outbox.ts";
 import { isForTeam } from "../../sync/outgoing.ts";
 import * as remotes from "../../sync/remotes.ts";
-import { authorName, SYNC_LOCK, syncRemote } from "../../sync/sync.ts";
+import { findAuthorName, SYNC_LOCK, syncRemote } from "../../sync/sync.ts";
 import { command, drainInForeground, PROJECT, transferSettings } from "../context.ts";
 import { isInteractive, note, print, progress, requireConsent, table } from "../terminal.ts";
 
@@ -41,7 +41,7 @@ async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false
   const others = formatTally(received, ["added", "already stored", "dropped", "events", "tombstones"]);
   print(`${remote.url}: sent ${plural(sent.changes, "change")}, received ${added}${others && ` (${others})`}.`);
   for (const problem of into.problems) note(quote(problem));
-  const held = remotes.heldNotice(db, remote);
+  const held = remotes.describeHeldHistory(db, remote);
   if (held) note(held);
   if (remote.progress.withheld?.includes(remote.projectId ?? 0)) note("Its project is excluded, so it is not synced.");
   if (sent.forgets && !purge && !isFirst) note(`What you forgot ${STAYS}`);
@@ -139,7 +139,7 @@ async function initTeamRemote(db: Db, settings: Settings, url: string, flags: Sy
     const shared = listShared(db, project, known && unseen.length > 0 ? unseen : undefined);
     const amount = plural(shared.length, "observation or summary", "observations and summaries");
     const reach = `Everyone who can read ${url} would get ${amount} of ${project.name}, and each new one`;
-    showShared(db, shared, `${reach}, under the name "${await authorName(settings)}".`, flags.dryRun);
+    showShared(db, shared, `${reach}, under the name "${await findAuthorName(settings)}".`, flags.dryRun);
     if (flags.dryRun) return;
     if (!flags.yes) await requireConsent("Share them?", "nothing was shared");
   }
@@ -153,7 +153,7 @@ async function initTeamRemote(db: Db, settings: Settings, url: string, flags: Sy
 }
 
 async function init(db: Db, typed: string, flags: SyncFlags): Promise<void> {
-  const [settings, url] = [transferSettings("synced"), remotes.remoteUrl(typed)];
+  const [settings, url] = [transferSettings("synced"), remotes.parseRemoteUrl(typed)];
   await catchUp(db, settings);
   await (isAboutTeam(flags) ? initTeamRemote : initOwnRemote)(db, settings, url, flags);
 }

@@ -1,4 +1,4 @@
-import { judgedJson } from "../../freshness/freshness.ts";
+import { judgementToJson } from "../../freshness/freshness.ts";
 import { DEFAULT_DEPTH, MAX_DEPTH, readTimeline, renderTimeline } from "../../history/timeline.ts";
 import { requireMemory } from "../../store/memories.ts";
 import { command } from "../context.ts";
@@ -11,6 +11,6 @@ command("timeline <id>", "Print what came before and after a memory")
   .withStore("read", ({ db, place, flags }, id: string) => {
     const timeline = readTimeline(db, requireMemory(db, id), flags, place);
     const { anchorId, entries, earlier, later } = timeline;
-    if (flags.json) return { anchor: anchorId, results: entries.map(judgedJson), earlier, later };
+    if (flags.json) return { anchor: anchorId, results: entries.map(judgementToJson), earlier, later };
     return renderTimeline(timeline, { budgetBytes: Infinity, around: (end) => `mem timeline ${end}` });
   });

@@ -1,14 +1,13 @@
 /** Carrying out a plan. What goes leaves a tombstone, and nothing is distilled again, so no other memory changes. */
 
-import { QUICK_LOCK } from "../../core/drain-locks.ts";
 import { MemError } from "../../core/errors.ts";
-import { waitForLock } from "../../core/lock.ts";
+import { QUICK_LOCK, waitForLock } from "../../core/lock.ts";
 import { forgetMarks } from "../../privacy/marks.ts";
 import { causalTime } from "../../store/clock.ts";
 import { fingerprint } from "../../store/content.ts";
 import { type Db, hasRow, IN_LIST, run, selectColumn, selectRow, selectValue, write } from "../../store/database.ts";
 import { eraseOwnWords } from "../../store/erase.ts";
-import { purgeIndex, unindexingTogether } from "../../store/indexing.ts";
+import { purgeIndex, unindexInBulk } from "../../store/indexing.ts";
 import { memoriesById, selectMemories } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { relinkPredecessors } from "../../store/supersede.ts";
@@ -47,7 +46,7 @@ function deleteMemories(db: Db, ids: number[], time: number): void {
     // Forgetting a correction makes the corrected memory current again. Forgetting later work does not revive an old fact.
     if (observer === "manual" || supersededBy !== null) relinkPredecessors(db, id);
   }
-  unindexingTogether(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN_LIST}`, ids));
+  unindexInBulk(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN_LIST}`, ids));
 }
 
 /** A fact that other sessions also stated stays, and moves to the latest of those sessions. */

@@ -11,7 +11,7 @@ import { type Config, settingsPath } from "../../settings/load.ts";
 import type { Db } from "../../store/database.ts";
 import { listRemotes } from "../../store/outbox.ts";
 import { backlog } from "../../store/turns.ts";
-import { describeStatus, unreadNotice } from "../../sync/remotes.ts";
+import { describeStatus, describeUnread } from "../../sync/remotes.ts";
 import { type Finding, fail, ok, warn } from "../check.ts";
 
 const ERROR_DAYS = 3;
@@ -71,7 +71,7 @@ export function checkSync(db: Db): Finding[] {
     const { failure, held } = remote.progress;
     const status = describeStatus(db, remote);
     if (!failure || (failure.offline && Date.now() - failure.since <= OFFLINE_MS))
-      return (held || unreadNotice(remote) ? warn : ok)(status);
+      return (held || describeUnread(remote) ? warn : ok)(status);
     return (failure.offline ? warn : fail)(`${status}\nRun \`mem sync\` in a terminal, where git can ask for a login.`);
   });
 }

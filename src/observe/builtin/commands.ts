@@ -1,7 +1,7 @@
 /** Commands that work in this project, and checks that are failing. */
 import { DONE } from "../../core/facts.ts";
 import { clip } from "../../core/text.ts";
-import { errorLines, outputLines, provesFailure } from "./failure.ts";
+import { errorLines, provesFailure, splitOutput } from "./failure.ts";
 import { hasCommitted, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
 import { isCheck, NOT_FOUND, QUIET_FLAG, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
 import { PURPOSES } from "./wording.ts";
@@ -36,7 +36,7 @@ function isReusable(step: Step): boolean {
 function hasWorked({ passed, steps, call, text, failed }: Run, step: Step): boolean {
   // A long flag may make a test runner only list or describe something, so then its output must show tests that passed.
   const mayOnlyList = step.kind === "test" && step.options.some((option) => option.startsWith("--"));
-  if (mayOnlyList && !SHOWS_PASSED_TESTS.test(outputLines(text).slice(-15).join("\n"))) return false;
+  if (mayOnlyList && !SHOWS_PASSED_TESTS.test(splitOutput(text).slice(-15).join("\n"))) return false;
   // A linter or type checker may print nothing when all is well, so behind a pipe it is enough that nothing complained.
   const isQuiet = (step.kind === "lint" || step.kind === "types") && steps.filter(isCheck).length === 1;
   const hasRun = call.failed === false && !failed && !step.conditional && !call.input.includes("||");
@@ -62,7 +62,7 @@ export function noteCommands({ runs }: Scene, ledger: Ledger): void {
       const command = step.text.replace(/ (-\S*)(?=( [^-])?)/g, (flag, name: string, operand?: string) =>
         QUIET_FLAG.test(name) && name !== "--" && !(operand && /^-[sx]$/.test(name)) ? "" : flag,
       );
-      const output = isCheck(step) ? clip(outputLines(run.text).slice(-2).join(" "), 160) : undefined;
+      const output = isCheck(step) ? clip(splitOutput(run.text).slice(-2).join(" "), 160) : undefined;
       const fields = { command, purpose: step.kind, folder: step.folder || undefined, output };
       ledger.add("command", fields, [run], { weight: (60 - 2 * rank - (step.folder ? 8 : 0)) / 100, subject });
     }

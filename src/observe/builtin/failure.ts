@@ -38,7 +38,7 @@ const HARMLESS =
   /^(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|\(pass\)|(?:npm )?(?:warn|WARN|Warn)|at |[$>+] |(?:0|[Nn]o) (?:errors?|fail)|[#ℹ] fail 0)| PASSED\b/;
 
 /** The lines of a command's output, trimmed and without colour codes. */
-export function outputLines(output: string): string[] {
+export function splitOutput(output: string): string[] {
   const lines = Bun.stripANSI(output).replaceAll("\r", "\n").split("\n");
   return lines.map((line) => line.trim()).filter(Boolean);
 }
@@ -52,7 +52,7 @@ function readSuspect(whole: string): string {
 
 /** The lines of a command's output that say what went wrong, best first. Empty when none does. */
 export function errorLines(output: string): string[] {
-  const suspects = outputLines(output).map(readSuspect).filter(Boolean);
+  const suspects = splitOutput(output).map(readSuspect).filter(Boolean);
   const ranked = SIGNS.flatMap((sign) => suspects.filter((line) => sign.test(line)));
   return [...new Set(ranked.map((line) => clip(oneLine(line), MAX_LINE_CHARS)))].slice(0, MAX_ERROR_LINES);
 }
@@ -85,7 +85,7 @@ const STATUS = /^\W*(?:(?:[\w-]+ )?(?:exit|rc|ret|status|code|result)[\w ]{0,12}
 type Ran = Pick<Event, "call" | "text">;
 
 const exitedWell = ({ call }: Ran): boolean => call?.exitCode === 0 || call?.failed === false;
-const readShortLines = (text: string): string[] => outputLines(text).map((line) => line.slice(0, MAX_LINE_CHARS));
+const readShortLines = (text: string): string[] => splitOutput(text).map((line) => line.slice(0, MAX_LINE_CHARS));
 const readTail = (text: string): string[] => readShortLines(text.slice(-VERDICT_LINES * 100)).slice(-VERDICT_LINES);
 
 /** The exit code that an `echo $?` right after the step printed. */

@@ -1,7 +1,7 @@
 /** What git and `gh` did in a turn: commits, pull requests, and edits that were thrown away. */
 import { posix } from "node:path";
 import { type Fields, PULL_REQUEST } from "../../core/facts.ts";
-import { outputLines } from "./failure.ts";
+import { splitOutput } from "./failure.ts";
 import { type Change, findSteps, hasCommitted, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
 import { hasOption } from "./steps.ts";
 
@@ -54,7 +54,7 @@ export function notePullRequests({ runs }: Scene, ledger: Ledger): void {
     const closed = open.filter(({ fields, branch }) => closes(run, fields.value ?? "", branch === ledger.branch));
     ledger.end(closed, "merged or closed");
     const options = findSteps(run, "gh pr").find((step) => step.options[0] === "create")?.options;
-    const url = options && outputLines(run.text).findLast((line) => /^https:\/\/\S+\/\d+$/.test(line));
+    const url = options && splitOutput(run.text).findLast((line) => /^https:\/\/\S+\/\d+$/.test(line));
     if (!url || runs.some((later) => later.at >= run.at && closes(later, url, true))) continue;
     const title = options.find((_, at) => /^(?:--title|-t)$/.test(options[at - 1] ?? ""));
     const fields = { name: PULL_REQUEST, value: url, label: title || `from ${ledger.branch ?? "this branch"}` };

@@ -1,7 +1,7 @@
 /** What someone stated in a form that leaves no doubt about what it is. It is quoted, never interpreted. */
 import { type Event, readAnswers } from "../../core/event.ts";
 import { clip } from "../../core/text.ts";
-import { keyWords } from "../../recall/rule-words.ts";
+import { keyWords } from "../../recall/key-words.ts";
 import { type Block, joinOpening, readBlocks, splitSentences } from "./prose.ts";
 import { hashLines, shareRemoved } from "./reverts.ts";
 import { type Change, type Ledger, listCalls, listChangedFiles, PROSE_FILE, readChanges, type Scene } from "./scene.ts";

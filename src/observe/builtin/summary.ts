@@ -2,7 +2,7 @@
 import type { Event } from "../../core/event.ts";
 import type { Summary } from "../../core/memory.ts";
 import { plural } from "../../core/text.ts";
-import { subjectWords } from "../../recall/rule-words.ts";
+import { subjectWords } from "../../recall/key-words.ts";
 import { findRules } from "../rules/forms.ts";
 import { readSentences } from "../rules/prompts.ts";
 import { countDropped, readCommits } from "./git.ts";

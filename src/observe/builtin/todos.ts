@@ -1,7 +1,7 @@
 /** Open work: the agent's task list, a plan that was cut short, and what someone labelled as left to do. */
 import { DONE } from "../../core/facts.ts";
 import { clip } from "../../core/text.ts";
-import { keyWords, sharedWords } from "../../recall/rule-words.ts";
+import { keyWords, measureOverlap } from "../../recall/key-words.ts";
 import { readCommits } from "./git.ts";
 import { type Block, readBlocks, splitSentences } from "./prose.ts";
 import { type Change, type Fact, type Ledger, listCalls, type Scene, type ToolEvent } from "./scene.ts";
@@ -106,6 +106,6 @@ export function noteTodos(scene: Scene, ledger: Ledger, kept: Change[], request:
   const planned = earlier.filter(({ fields, branch }) => fields.source === "plan" && branch === ledger.branch);
   ledger.end(finishedWork.length > 0 ? [...listed, ...listOwn("reply"), ...planned] : listed, "the work has moved on");
   const isDone = ({ fields: { source, task = "" } }: Fact<"todo">): boolean =>
-    source !== "failure" && [...finishedWork, ...ticked].some((work) => sharedWords(work, task) >= FINISHING_SHARE);
+    source !== "failure" && [...finishedWork, ...ticked].some((work) => measureOverlap(work, task) >= FINISHING_SHARE);
   ledger.end(earlier.filter(isDone), DONE);
 }

@@ -1,6 +1,6 @@
 /** Values that a command printed and that no file may hold: tags, ids, addresses and ports. */
 import type { Fields } from "../../core/facts.ts";
-import { outputLines } from "./failure.ts";
+import { splitOutput } from "./failure.ts";
 import { type Change, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
 import { doesWork, type Step, typeFromRoot } from "./steps.ts";
 
@@ -23,7 +23,7 @@ const NO_SOURCE = /^(?:git|gh|grep|rg|sed|head|tail|ls|find|env|date|docker)\b| 
 
 /** `name` is empty for a value that was all of the output. `isVariable` is for the form `NAME=value`. */
 function readValues(output: string): { name: string; value: string; isVariable: boolean }[] {
-  const lines = outputLines(output).filter((line) => line.length <= MAX_LINE_CHARS && !/^[$>+#]/.test(line));
+  const lines = splitOutput(output).filter((line) => line.length <= MAX_LINE_CHARS && !/^[$>+#]/.test(line));
   const found = lines.flatMap((line) => {
     const all = [...line.matchAll(VARIABLE)].map(([, name = "", value = ""]) => ({ name, value, isVariable: true }));
     if (all.length > 0) return all;

@@ -2,7 +2,7 @@
 import type { Fields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { keyWords } from "../../recall/rule-words.ts";
+import { keyWords } from "../../recall/key-words.ts";
 import type { BuiltinRole } from "./scene.ts";
 import { baseName, typeFromRoot } from "./steps.ts";
 

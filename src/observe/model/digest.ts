@@ -4,7 +4,7 @@
  */
 import type { Call, Event } from "../../core/event.ts";
 import { byteLength, clip, oneLine } from "../../core/text.ts";
-import { errorLines, hasFailed, outputLines } from "../builtin/failure.ts";
+import { errorLines, hasFailed, splitOutput } from "../builtin/failure.ts";
 import { readSteps } from "../builtin/steps.ts";
 
 /** A digest has room for the first `WHOLE_BYTES` of what is offered, and for a share of the rest. */
@@ -64,7 +64,7 @@ function toDetails(lines: string[], groups: string[][], from: number, mark: stri
 
 /** Of a call that only reads files or pages, nothing is offered but lines such as `NAME=value`. */
 function offerOutput(output: string, failed: boolean, onlyReads: boolean): Piece[] {
-  const lines = outputLines(output).flatMap((line) =>
+  const lines = splitOutput(output).flatMap((line) =>
     line.length > 2 * LINE_CHARS ? (line.match(SLICE) ?? []) : line,
   );
   const unusual = findUnusual(lines);
@@ -90,7 +90,7 @@ function offerCommand(event: Event, input: string): Piece[] {
   const usual = kinds.includes("inline") ? PRIORITY.lowest : PRIORITY.low;
   const priority = onlyReads ? PRIORITY.never : usual;
   const head = { priority, text: `${failed ? "FAILED" : "ran"}: ${clip(oneLine(input), COMMAND_CHARS)}` };
-  const state = /\bgit\b/.test(input) ? outputLines(event.text).filter((line) => GIT_STATE.test(line)) : [];
+  const state = /\bgit\b/.test(input) ? splitOutput(event.text).filter((line) => GIT_STATE.test(line)) : [];
   const shown = toDetails([], [state.slice(0, 2), state.slice(0, 6)], PRIORITY.medium, "> ");
   return [head, ...shown, ...offerOutput(event.text, failed, onlyReads)];
 }
@@ -105,7 +105,7 @@ function offerDiff(diff: string): Piece[] {
 }
 
 function offerPlan(plan: string): Piece[] {
-  const items = outputLines(plan).filter((item) => /\p{L}{2}/u.test(item));
+  const items = splitOutput(plan).filter((item) => /\p{L}{2}/u.test(item));
   const open = items.filter((item) => !item.startsWith("[x]"));
   const groups = [open.slice(0, PLAN_ITEMS / 2), open.slice(0, PLAN_ITEMS), items.slice(0, 2 * PLAN_ITEMS)];
   return [{ priority: PRIORITY.never, text: "plan:" }, ...toDetails(items, groups, PRIORITY.high, "… ")];

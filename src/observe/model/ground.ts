@@ -2,7 +2,7 @@
 import type { Event } from "../../core/event.ts";
 import { type AnyFields, type Role, readFields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
-import { sharedWords } from "../../recall/rule-words.ts";
+import { measureOverlap } from "../../recall/key-words.ts";
 import type { Mode } from "./modes.ts";
 import type { Batch } from "./refining/batch.ts";
 import { type Claim, simplify } from "./reply.ts";
@@ -73,7 +73,7 @@ function findFiles(claim: Claim, source: Source): string[] {
 
 /** Even a doubted note needs an event, so that forgetting the event reaches it. */
 function findLikeliestEvent({ title }: Claim, { entries }: Source): Event {
-  const scored = entries.map(({ event, text }) => ({ event, score: sharedWords(text, title) }));
+  const scored = entries.map(({ event, text }) => ({ event, score: measureOverlap(text, title) }));
   return scored.reduce((best, each) => (each.score >= best.score ? each : best)).event;
 }
 
@@ -99,7 +99,7 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
   const pictured = cited.some(({ id }) => source.pictured.includes(id));
   const verify = (text: string): string => (pictured ? text : markUnverified(text, source));
   // A note that cites no line is believed only as a merge of stored notes, and must then share their words.
-  const merges = named.length > 0 && sharedWords(named.map(({ title }) => title).join(" "), claim.title) >= 0.5;
+  const merges = named.length > 0 && measureOverlap(named.map(({ title }) => title).join(" "), claim.title) >= 0.5;
   const invents = !pictured && inventsNames(`${claim.title}\n${claim.narrative}`, source);
   const doubted = invents || (cited.length === 0 && !merges);
   // A note that gives a value is replaced only by a title that has the value too, or by a later log.

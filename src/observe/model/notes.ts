@@ -1,7 +1,7 @@
 /** The stored notes that a request shows for review. Their size, and the work of choosing them, is bounded. */
 import type { Memory } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
-import { keyWords } from "../../recall/rule-words.ts";
+import { keyWords } from "../../recall/key-words.ts";
 import { listRules } from "../../recall/rules.ts";
 import { hasRow, selectRows } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";

@@ -1,5 +1,5 @@
 /** The forms in which a rule is said, as sources of regular expressions. */
-import { subjectWords } from "../../recall/rule-words.ts";
+import { subjectWords } from "../../recall/key-words.ts";
 import type { Sentence } from "./prompts.ts";
 
 /** A pattern for any of these words. An underscore stands for a space. */

@@ -2,7 +2,7 @@
 import { readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
-import { keyWords, ruleKey } from "../../recall/rule-words.ts";
+import { keyWords, ruleKey } from "../../recall/key-words.ts";
 import { loadRules, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, selectColumn, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";

@@ -3,7 +3,7 @@ import { type Fields, readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
 import { isUnspaced, splitWords } from "../../core/terms.ts";
 import { clip, hashParts } from "../../core/text.ts";
-import { keyWords, ruleKey, sharedWords } from "../../recall/rule-words.ts";
+import { keyWords, measureOverlap, ruleKey } from "../../recall/key-words.ts";
 import { loadRules, queueNotice } from "../../recall/rules.ts";
 import { hasActs } from "../../store/acts.ts";
 import { causalTime } from "../../store/clock.ts";
@@ -98,7 +98,7 @@ function markLifted(db: Db, projectId: number, quote: string, time: number): boo
   const least = shareToLift(quote);
   if (!least) return false;
   const lifted = loadRules(db, projectId).filter((rule) => {
-    const shared = Math.max(sharedWords(quote, rule.title), sharedWords(rule.title, quote));
+    const shared = Math.max(measureOverlap(quote, rule.title), measureOverlap(rule.title, quote));
     const isLater = (readFields(rule, "rule").liftedBy?.time ?? rule.time) < time;
     return rule.status === "current" && isLater && shared >= least && ruleKey(rule.title) !== ruleKey(quote);
   });
@@ -145,7 +145,7 @@ function findQuote(db: Db, projectId: number, quote: string, until?: number): Pr
 
 /** Whether a quotation is about a rule's subject. A translation from another script shares no word, and is trusted. */
 function supports(quote: string, rule: string): boolean {
-  return sharedWords(rule, quote) > 0 || NOT_LATIN.test(quote) !== NOT_LATIN.test(rule);
+  return measureOverlap(rule, quote) > 0 || NOT_LATIN.test(quote) !== NOT_LATIN.test(rule);
 }
 
 /** A rule that an agent or a model reports is only a proposal, unless a prompt up to `until` confirms its quotation. */

@@ -6,8 +6,8 @@ import { readText } from "../../core/files.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
+import { keyWords, ruleKey } from "../key-words.ts";
 import { mayTell } from "../label.ts";
-import { keyWords, ruleKey } from "../rule-words.ts";
 import { listRules, ruleText } from "../rules.ts";
 import { CHARS, type Line, loadMemories, OF_HOST, quoteLine, quoteMemory, type Reader, WORTH } from "./lines.ts";
 

@@ -5,7 +5,7 @@ import { frame } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { realPath, within } from "../../core/place.ts";
 import { byteLength, headAndTail } from "../../core/text.ts";
-import { earlierNames } from "../../freshness/renames.ts";
+import { listEarlierNames } from "../../freshness/renames.ts";
 import type { Occasion } from "../../hosts/host.ts";
 import { selectColumn, selectRows } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
@@ -67,7 +67,7 @@ function recallAdvice(file: string, audience: Audience): Hit[] {
     WHERE project_id = ? AND kind = 'observation' AND superseded_at IS NULL AND files != '[]' AND instr(files, ?) AND time <= ?
     AND (type = 'decision' OR role IN ('decision', 'note', 'gotcha', 'dead-end') OR instr(concepts, '"gotcha"'))
     ORDER BY pinned DESC, weight DESC, time DESC LIMIT ${ADVICE_ROWS * 4}`;
-  const names = [{ path, until: Number.MAX_SAFE_INTEGER }, ...earlierNames(db, project.id, path)];
+  const names = [{ path, until: Number.MAX_SAFE_INTEGER }, ...listEarlierNames(db, project.id, path)];
   const ids = names.flatMap((name) => selectColumn(db, sql, project.id, JSON.stringify(name.path), name.until));
   const advice = loadTellable(audience, ids);
   const holds = ({ memory, freshness }: Hit): boolean => freshness !== "gone" || memory.role === "dead-end";

@@ -2,8 +2,8 @@
 import { BUILTIN } from "../../core/facts.ts";
 import { isUnspaced } from "../../core/terms.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
+import { subjectWords } from "../key-words.ts";
 import { mayTell } from "../label.ts";
-import { subjectWords } from "../rule-words.ts";
 import type { Hit } from "../search/hits.ts";
 import { recallForPrompt } from "../search/prompt.ts";
 import type { Audience } from "./audience.ts";
@@ -53,9 +53,9 @@ export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: 
     const [words, share] = needed[isSlice ? "slice" : "fact"];
     const common = [...asked.intersection(said)];
     // Scripts without spaces are compared by pairs of characters, and a word has several.
-    const [shared, sharedWords] = [common.length, common.length - common.filter(isUnspaced).length / 2];
+    const [shared, measureOverlap] = [common.length, common.length - common.filter(isUnspaced).length / 2];
     const least = isSlice && !isQuestion ? words : Math.min(words, asked.size);
-    return sharedWords >= least && shared >= share * asked.size && said.size > shared;
+    return measureOverlap >= least && shared >= share * asked.size && said.size > shared;
   };
   const hits = recallForPrompt(db, prompt, filter, place);
   return hits.filter((hit) => mayTell(hit.memory) && canAnswer(hit, isQuestion) && matches(hit)).slice(0, MOST_HITS);

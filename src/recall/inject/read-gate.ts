@@ -5,7 +5,7 @@ import { MemError } from "../../core/errors.ts";
 import { defuse, frame } from "../../core/frame.ts";
 import type { Memory, MemoryKind } from "../../core/memory.ts";
 import { byteLength, clip, hashParts } from "../../core/text.ts";
-import { earlierNames } from "../../freshness/renames.ts";
+import { listEarlierNames } from "../../freshness/renames.ts";
 import type { Occasion } from "../../hosts/host.ts";
 import { log } from "../../log/log.ts";
 import { hasRow, isBusy, run, write } from "../../store/database.ts";
@@ -27,7 +27,7 @@ const INTRO =
 
 /** A file's observations, or the passages of its edits when it has none. */
 function listHistory({ db, project, place }: Audience, path: string): Hit[] {
-  const names = [path, ...earlierNames(db, project.id, path).map((name) => name.path)];
+  const names = [path, ...listEarlierNames(db, project.id, path).map((name) => name.path)];
   const about = (kind: MemoryKind): Memory[] =>
     memoriesById(db, idsByTime(db, { projectId: project.id, files: [path], kinds: [kind] }, "newest", 4 * HISTORY_ROWS))
       .filter((memory) => mayTell(memory) && memory.files.some((file) => names.includes(file)))

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { findRules, wordAsRule } from "../../../src/observe/rules/forms.ts";
 import { readSentences } from "../../../src/observe/rules/prompts.ts";
-import { ruleKey } from "../../../src/recall/rule-words.ts";
+import { ruleKey } from "../../../src/recall/key-words.ts";
 
 const rulesIn = (prompt) => findRules(readSentences(prompt)).map(({ text }) => wordAsRule(text));
 

@@ -23,7 +23,7 @@ export function keyWords(text: string): string[] {
 }
 
 /** The share of `part`'s key words that `text` has too. */
-export function sharedWords(text: string, part: string): number {
+export function measureOverlap(text: string, part: string): number {
   const wanted = new Set(keyWords(part));
   return wanted.intersection(new Set(keyWords(text))).size / (wanted.size || 1);
 }

@@ -2,7 +2,7 @@
 
 import { type Db, IN_LIST, selectColumn, selectRows } from "../../store/database.ts";
 import { memoryByGid } from "../../store/memories.ts";
-import { forward, receiving } from "../../store/outbox.ts";
+import { forwardToRemotes, writeAsReceived } from "../../store/outbox.ts";
 import { addTombstone, findTombstoneTime, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { forget } from "./forget.ts";
 import { findPassages, planForget, type Selection } from "./plan.ts";
@@ -31,11 +31,11 @@ function findForgottenWork(db: Db, news: Tombstone[]): Selection[] {
 export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): { deleted: number; news: number } {
   const news = all.filter(({ key, time }) => (findTombstoneTime(db, key) ?? -1) < time);
   if (news.length === 0) return { deleted: 0, news: 0 };
-  receiving(db, () => {
+  writeAsReceived(db, () => {
     for (const { key, time } of news) addTombstone(db, key, time);
   });
   const keys = news.map(({ key }) => key);
-  for (const key of keys) forward(db, key, fromRemote, []);
+  for (const key of keys) forwardToRemotes(db, key, fromRemote, []);
   const time = Math.max(...news.map((tombstone) => tombstone.time));
   let deleted = 0;
   for (const selection of findForgottenWork(db, news)) {

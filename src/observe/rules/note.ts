@@ -1,1 +1,0 @@
-export { noteRules } from "./save.ts";

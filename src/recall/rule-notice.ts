@@ -1,1 +1,0 @@
-export { takeNotice } from "./rules.ts";

@@ -1,1 +1,0 @@
-export { dropSummary, findSummary } from "./save.ts";
