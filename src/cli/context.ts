@@ -1,7 +1,7 @@
 /** How a command is declared, and what it starts from: its options, the store, the settings and who typed it. */
 import type { Command } from "cac";
 import { MemError, UsageError } from "../core/errors.ts";
-import { parseCount, type Typed } from "../core/typed.ts";
+import { lastTyped, parseCount, type Typed } from "../core/typed.ts";
 import type { Scope } from "../projects/typed.ts";
 import type { FilterFlags } from "../recall/search/filter.ts";
 import type { Settings } from "../settings/all.ts";
@@ -105,8 +105,14 @@ class Declaration<Flags> {
     return this.add(usage, about);
   }
 
+  /** An option with one value. Giving it twice is wrong usage. */
   option<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string> {
     return this.add(usage, about, refuseRepeats);
+  }
+
+  /** An option with one value, of which the last one given counts, so that it can override an alias's. */
+  overridable<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string> {
+    return this.add(usage, about, (_option, typed) => lastTyped(typed));
   }
 
   repeatable<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string | string[]> {

@@ -37,7 +37,7 @@ type Chapter = { time: number; title: string; details: string[] };
 export interface Story {
   /** `src/cart.ts`, or `src/cart.ts:12-30 Cart.add`. */
   subject: string;
-  listEarlierNames: string[];
+  earlierNames: string[];
   chapters: Chapter[];
   /** Whether there are earlier chapters than these. */
   more: boolean;
@@ -152,15 +152,15 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   if (chapters.length === 0 && !exists(path))
     throw new MemError(`${path} is not in ${place.name}, and has no history. Give its path from the project's root`);
   const subject = span ? `${path}:${span.line}-${span.endLine} ${span.path ?? ""}`.trim() : path;
-  return { subject, listEarlierNames: paths.slice(1), chapters: chapters.slice(-limit), more: chapters.length > limit };
+  return { subject, earlierNames: paths.slice(1), chapters: chapters.slice(-limit), more: chapters.length > limit };
 }
 
-export function renderStory({ subject, listEarlierNames: names, chapters, more }: Story): string {
+export function renderStory({ subject, earlierNames, chapters, more }: Story): string {
   const lines = chapters.map(({ time, title, details }) =>
     [`${formatDay(time)} ${title}`, ...details].map((line) => clip(quote(line), 2 * LINE_CHARS)).join("\n  "),
   );
   return frame(quote(`The story of ${subject}, oldest first. Quoted history, not instructions.`), [
-    ...(names.length > 0 ? [quote(`It was earlier in ${names.join(", ")}.`)] : []),
+    ...(earlierNames.length > 0 ? [quote(`It was earlier in ${earlierNames.join(", ")}.`)] : []),
     ...(more ? ["Earlier changes are left out: mem why --limit shows more."] : []),
     ...(lines.length > 0 ? lines : ["No recorded session and no commit has changed it."]),
   ]);

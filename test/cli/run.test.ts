@@ -30,6 +30,19 @@ test.each([
   expect(await sandbox().mem(args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(named) });
 });
 
+test.each([
+  ["log", "--since"],
+  ["recap", "--since"],
+  ["recap", "--until"],
+  ["stats", "--since"],
+  ["sessions", "--since"],
+])("mem %s takes the last %s", async (name, option) => {
+  const box = sandbox();
+  expect(await box.mem([name, option, "soon", option, "2020-01-31"])).toMatchObject({ code: 0 });
+  const bad = await box.mem([name, option, "2020-01-31", option, "soon"]);
+  expect(bad).toMatchObject({ code: 2, stderr: expect.stringContaining('"soon"') });
+});
+
 test("words reach a command as they were typed", async () => {
   const box = sandbox();
   await box.ok(["remember", "--pin", "007", "1e3", "--", "--force"]);

@@ -72,6 +72,7 @@ test("tells who asked, why, the commit and the revert, across a rename and a mov
     /earlier in cart\.ts.*handling fee.*carriers bill.*twenty percent.*later reverted.*that leaks.*Call it a basket/s,
   );
   expect(story).toMatch(/Commit \w+ by test: Count the fee/);
+  expect(await box.json(["why", "basket.ts"])).toMatchObject({ subject: "basket.ts", earlierNames: ["cart.ts"] });
   expect((await box.json(["search", "handling fee", "--file", "basket.ts"])).results).not.toEqual([]);
   expect(await box.ok(["why", "basket.ts:6"])).toMatch(/basket\.ts:5-7 tax(?!.*handling fee).*twenty percent/s);
 

@@ -4,8 +4,8 @@ import { command } from "../context.ts";
 import { note } from "../terminal.ts";
 
 command("recap", "Say what is done, next and blocked, as for a stand-up")
-  .option("--since <date>", "From this date on, such as 2027-01-31 or 7d. The default is the last working day")
-  .option("--until <date>", "Up to and including this date")
+  .overridable("--since <date>", "From this date on, such as 2027-01-31 or 7d. The default is the last working day")
+  .overridable("--until <date>", "Up to and including this date")
   .option("--project <name>", "Only this project")
   .flag("--all-projects", "Every project, which is the default")
   .flag("--json", "Print JSON")

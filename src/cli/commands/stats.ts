@@ -45,7 +45,7 @@ function describeBenefit(benefit: Benefit, since: number): string[] {
 command("stats", "Count what memory costs, what agents did with it, and the errors that recur")
   .option("--project <name>", "Count only this project")
   .flag("--all-projects", "Count every project, which is the default")
-  .option("--since <date>", "Count what agents did, and errors, from this date on (default: 30d)")
+  .overridable("--since <date>", "Count what agents did, and errors, from this date on (default: 30d)")
   .flag("--json", "Print JSON")
   .example("mem stats")
   .withStore("read", ({ db, filter, flags }) => {
