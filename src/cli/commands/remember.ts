@@ -6,9 +6,9 @@ import { command, PROJECT, speaker } from "../context.ts";
 
 command("remember [...text]", "Save a note for later sessions; with no text, it is read from stdin")
   .option(...PROJECT)
-  .option("--role <role>", `What it is: ${NOTE_ROLES.join(", ")}`)
-  .option("--quote <words>", "For an agent that saves or replaces a rule: the user's own words")
-  .option("--type <type>", "Its type, such as decision (discovery by default)")
+  .overridable("--role <role>", `What it is: ${NOTE_ROLES.join(", ")}`)
+  .overridable("--quote <words>", "For an agent that saves or replaces a rule: the user's own words")
+  .overridable("--type <type>", "Its type, such as decision (discovery by default)")
   .flag("--pin", "Keep it at the top of every briefing")
   .option("--replaces <id>", "Keep that memory only as history that points to this one")
   .example('mem remember "Staging deploys need the VPN"', 'mem remember --role todo "Move the importer to streams"')

@@ -27,6 +27,9 @@ interface NewRule extends Pick<Memory, "projectId" | "observer">, Partial<Pick<M
   said?: Prompt[];
   proposed?: boolean;
   searchWords?: string[];
+  /** When the log that a model read ends, and its session. A proposal that no prompt confirms is filed under these. */
+  until?: number;
+  sessionId?: number;
 }
 
 function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): void {
@@ -53,8 +56,8 @@ export function dropProposals(db: Db, rules: Memory[]): void {
 
 /** The rule's id, or undefined when the user has retired or forgotten it since they said it. */
 export function saveRule(db: Db, rule: NewRule): number | undefined {
-  const { projectId, text, quote, observer, said = [], proposed = false, scope = "project" } = rule;
-  const { time = Date.now(), sessionId } = said.at(-1) ?? {};
+  const { projectId, text, quote, observer, until, said = [], proposed = false, scope = "project" } = rule;
+  const { time = until ?? Date.now(), sessionId = rule.sessionId } = said.at(-1) ?? {};
   const key = ruleKey(text);
   const same = loadRules(db, projectId, true).filter((known) => {
     const own = readFields(known, "rule").quote;
@@ -69,7 +72,7 @@ export function saveRule(db: Db, rule: NewRule): number | undefined {
   if (same.some(({ supersededAt }) => supersededAt !== null && supersededAt >= causalTime(db, time))) return undefined;
   const saidIn = [...new Set(said.map(({ session }) => session))];
   const id = saveMemory(db, {
-    gid: hashParts(said[0]?.key ?? crypto.randomUUID(), proposed ? "proposal" : "rule", scope, key),
+    gid: hashParts(said[0]?.key ?? String(until ?? crypto.randomUUID()), proposed ? "proposal" : "rule", scope, key),
     kind: "observation",
     role: "rule",
     type: "decision",
@@ -149,8 +152,8 @@ function supports(quote: string, rule: string): boolean {
 }
 
 /** A rule that an agent or a model reports is only a proposal, unless a prompt up to `until` confirms its quotation. */
-export function reportRule(db: Db, { until, quote = "", ...rule }: NewRule & { until?: number }): number | undefined {
-  const said = findQuote(db, rule.projectId, quote, until);
+export function reportRule(db: Db, { quote = "", ...rule }: NewRule): number | undefined {
+  const said = findQuote(db, rule.projectId, quote, rule.until);
   const isForAll = said.length > 0 && hasForm(quote, FOR_ALL_PROJECTS);
   const isConfirmed = said.length > 0 && supports(quote, [rule.text, ...(rule.searchWords ?? [])].join(" "));
   const proposed = rule.proposed || !isConfirmed || (rule.scope === "user" && !isForAll);
