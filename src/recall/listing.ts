@@ -29,12 +29,8 @@ export function idsByTime(db: Db, filter: MemoryFilter, order: TimeOrder, count:
   const projects = filter.projectId === undefined ? selectColumn(db, "SELECT id FROM projects") : [filter.projectId];
   const found = projects.flatMap((projectId) => {
     const { sql, params } = buildWhere({ ...filter, projectId });
-    return selectColumn(
-      db,
-      `SELECT id FROM memories m WHERE ${sql} ORDER BY ${BY_TIME[order]} LIMIT ?`,
-      ...params,
-      count,
-    );
+    const select = `SELECT id FROM memories m WHERE ${sql} ORDER BY ${BY_TIME[order]} LIMIT ?`;
+    return selectColumn(db, select, ...params, count);
   });
   return projects.length > 1 ? idsAmong(db, found, {}, order).slice(0, count) : found;
 }

@@ -6,8 +6,7 @@
 import { isStopWord, isUnspaced, splitPairs, splitWords } from "../../src/core/terms.ts";
 import { oneLine } from "../../src/core/text.ts";
 import { formatDay } from "../../src/core/time.ts";
-import { renderHits } from "../../src/recall/search/render.ts";
-import { PAGE_CHARS, search } from "../../src/recall/search/search.ts";
+import { PAGE_CHARS, renderHits, search } from "../../src/recall/search/search.ts";
 import { SENTENCE_WEIGHTS, WEIGHTS } from "../../src/recall/search/weights.ts";
 import { MEM } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
-import { renderHits } from "../../src/recall/search/render.ts";
-import { ORDERS, search } from "../../src/recall/search/search.ts";
+import { ORDERS, renderHits, search } from "../../src/recall/search/search.ts";
+import { listMatched } from "../../src/recall/search/spots.ts";
 import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { found, importSessions, replying } from "../support/history.ts";
@@ -144,7 +144,7 @@ test("any query gives a page that fits, without an error or a repeated hit", asy
       const page = renderHits(results, { budgetBytes: 600, more: (offset) => `More: ${offset}` });
       expect(Buffer.byteLength(page)).toBeLessThanOrEqual(600);
       expect(new Set(results.hits.map(({ memory }) => memory.id)).size).toBe(results.hits.length);
-      for (const { matched } of results.hits) expect(matched).not.toContain("");
+      for (const hit of results.hits) expect(listMatched(hit)).not.toContain("");
     },
   );
   await fc.assert(property, { seed: 4, numRuns: 400 });

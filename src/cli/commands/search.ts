@@ -1,8 +1,8 @@
 import { ROLES } from "../../core/facts.ts";
 import { CODE_TYPES, MEMORY_KINDS, type Memory } from "../../core/memory.ts";
 import { allTyped, parseChoice } from "../../core/typed.ts";
-import { renderHits } from "../../recall/search/render.ts";
-import { type Hit, ORDERS, PAGE_CHARS, search } from "../../recall/search/search.ts";
+import type { Hit } from "../../recall/search/hits.ts";
+import { ORDERS, PAGE_CHARS, renderHits, search } from "../../recall/search/search.ts";
 import { closeLeavingWal } from "../../store/database.ts";
 import { command, currentSettings } from "../context.ts";
 import { note } from "../terminal.ts";

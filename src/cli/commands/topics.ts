@@ -1,7 +1,7 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
+import { listTopics, requireTopic, saveTopic, type TopicOptions } from "../../recall/search/filter.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
-import { listTopics, requireTopic, saveTopic, type TopicOptions } from "../../recall/topics.ts";
 import { command } from "../context.ts";
 import { note, table } from "../terminal.ts";
 

@@ -12,8 +12,7 @@ import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayTell } from "../label.ts";
 import { idsAmong } from "../listing.ts";
-import { type Hit, toHits } from "../search/hits.ts";
-import { renderRow } from "../search/render.ts";
+import { type Hit, renderRow, toHits } from "../search/hits.ts";
 import type { Audience, Injection } from "./audience.ts";
 
 type MidSession = Extract<Occasion, { on: "prompt" | "failure" | "read" }>;

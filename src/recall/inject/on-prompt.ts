@@ -4,12 +4,19 @@ import { isUnspaced } from "../../core/terms.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { subjectWords } from "../key-words.ts";
 import { mayTell } from "../label.ts";
-import type { Hit } from "../search/hits.ts";
-import { recallForPrompt } from "../search/prompt.ts";
+import { type Hit, listHits } from "../search/hits.ts";
+import { type Question, readQuestion } from "../search/question.ts";
+import { rankBlocks } from "../search/rank.ts";
+import { QUERY_CHARS } from "../search/terms.ts";
 import type { Audience } from "./audience.ts";
 import { ONLY_SHOWS } from "./same-error.ts";
 
-const MOST_HITS = 3;
+/** How many memories are left after each step. */
+const MOST = { ranked: 12, excerpted: 5, told: 3 };
+/** One memory must be this strong and hold this share of the prompt. See `isSure`. */
+const SURE = { strength: 0.85, share: 0.4 };
+/** The others must score within this of the best one. */
+const LIKELY_GAP = 2;
 const PROMPT_CHARS = 1000;
 /** A longer prompt is mostly an order, even when it has a question in it. */
 const QUESTION_CHARS = 160;
@@ -32,6 +39,30 @@ const ABOUT_THIS_CONVERSATION = /\b(?:this(?! machine| project| repo)|these|abov
 /** The agent announces a step, and has yet to find anything. */
 const NARRATION = /\blet me\b|^.{0,40}\b(?:i['’]ll|i['’]m \w+ing)\b/i;
 
+/**
+ * Strength is the geometric mean of how much a memory shares with the prompt, counted in rare words, and of the
+ * share of the prompt which that is. One shared word is never enough, however rare.
+ */
+function isSure({ shares, held, rareWords }: Question, id: number): boolean {
+  const [share, bits] = [shares[id] ?? 0, held[id] ?? 0];
+  return share * Math.sqrt(rareWords) >= SURE.strength && share >= SURE.share && (bits & (bits - 1)) !== 0;
+}
+
+/** Best first, or none unless one is sure. Related words and vectors are guesses, so only the prompt's own words count. */
+function findLikely({ db, place }: Audience, prompt: string, filter: MemoryFilter): Hit[] {
+  const question = readQuestion(db, prompt.slice(0, QUERY_CHARS).toWellFormed(), filter);
+  if (!question.ids.some((id) => isSure(question, id))) return [];
+  const [block = []] = rankBlocks(db, question);
+  // A summary only retells its session's other memories, and unlike them is never superseded.
+  const best = block
+    .slice(0, MOST.ranked)
+    .filter(({ superseded, kind, features }) => !superseded && !features.narration && kind !== "summary");
+  if (!best.some(({ id }) => isSure(question, id))) return [];
+  const likely = best.filter(({ score }) => score >= (best[0]?.score ?? 0) - LIKELY_GAP);
+  const hits = listHits(db, likely.values(), place).filter(({ freshness }) => freshness !== "gone");
+  return [...hits.take(MOST.excerpted)];
+}
+
 /** False for slices of diffs, searches and listings, whose code the agent can read itself, and for earlier questions. */
 function canAnswer({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: boolean): boolean {
   if (kind !== "passage") return true;
@@ -40,23 +71,23 @@ function canAnswer({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: 
   return type === "reply" && !NARRATION.test(excerpt);
 }
 
-export function recallOnPrompt({ db, place }: Audience, prompt: string, filter: MemoryFilter): Hit[] {
+export function recallOnPrompt(audience: Audience, prompt: string, filter: MemoryFilter): Hit[] {
   const text = prompt.slice(0, PROMPT_CHARS).replace(LOCATION, " ");
   const asked = subjectWords(text.replace(GRAMMAR, " "));
   if (asked.size < 2) return [];
   const isQuestion = text.length <= QUESTION_CHARS && QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);
   const neededByQuestion = SEEKS_A_FACT.test(text) ? NEEDED.factQuestion : NEEDED.question;
   const needed = isQuestion ? neededByQuestion : NEEDED.order;
-  const matches = ({ memory: { kind, observer, role, title }, excerpt }: Hit): boolean => {
+  const sharesEnough = ({ memory: { kind, observer, role, title }, excerpt }: Hit): boolean => {
     const said = subjectWords(`${kind === "passage" ? "" : title} ${excerpt}`);
     const isSlice = kind === "passage" || (observer === BUILTIN && /outcome|commit|todo|command/.test(role ?? ""));
     const [words, share] = needed[isSlice ? "slice" : "fact"];
     const common = [...asked.intersection(said)];
     // Scripts without spaces are compared by pairs of characters, and a word has several.
-    const [shared, measureOverlap] = [common.length, common.length - common.filter(isUnspaced).length / 2];
+    const sharedWords = common.length - common.filter(isUnspaced).length / 2;
     const least = isSlice && !isQuestion ? words : Math.min(words, asked.size);
-    return measureOverlap >= least && shared >= share * asked.size && said.size > shared;
+    return sharedWords >= least && common.length >= share * asked.size && said.size > common.length;
   };
-  const hits = recallForPrompt(db, prompt, filter, place);
-  return hits.filter((hit) => mayTell(hit.memory) && canAnswer(hit, isQuestion) && matches(hit)).slice(0, MOST_HITS);
+  const hits = findLikely(audience, prompt, filter).filter(({ memory }) => mayTell(memory));
+  return hits.filter((hit) => canAnswer(hit, isQuestion) && sharesEnough(hit)).slice(0, MOST.told);
 }

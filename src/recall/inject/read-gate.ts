@@ -12,8 +12,7 @@ import { hasRow, isBusy, run, write } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayTell } from "../label.ts";
 import { idsByTime } from "../listing.ts";
-import { type Hit, toHits } from "../search/hits.ts";
-import { renderRow } from "../search/render.ts";
+import { type Hit, renderRow, toHits } from "../search/hits.ts";
 import { type Audience, noteShown } from "./audience.ts";
 
 const HISTORY_ROWS = 8;

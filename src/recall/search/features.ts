@@ -56,22 +56,22 @@ function describeWords({ terms, held }: Question, { id, content }: Text, targets
   };
 }
 
-type Described = { text: Text; features: Features };
+export type Described = Text & { features: Features };
 
 /** What each memory gains from the other candidates of its turn and of its session, which share its subject. */
 function addTurnAndSession(question: Question, all: Described[]): void {
-  for (const turn of Map.groupBy(all, ({ text }) => text.turnId ?? text).values()) {
+  for (const turn of Map.groupBy(all, (text) => text.turnId ?? text).values()) {
     const best = (name: string): number => Math.max(...turn.map(({ features }) => features[name] ?? 0));
     const shared = { turnFrequency: best("frequency"), turnMeaning: best("meaning") };
     for (const { features } of turn) Object.assign(features, shared);
   }
-  for (const session of Map.groupBy(all, ({ text }) => text.sessionId ?? text).values()) {
-    const bits = session.reduce((bits, { text }) => bits | (question.held[text.id] ?? 0), 0);
+  for (const session of Map.groupBy(all, (text) => text.sessionId ?? text).values()) {
+    const bits = session.reduce((bits, { id }) => bits | (question.held[id] ?? 0), 0);
     // The share of the session's good matches that came before it: a conclusion follows the guesses.
     const mass = ({ features }: Described): number => (features.frequency ?? 0) ** 3;
     const total = Math.sumPrecise(session.map(mass)) || 1;
     let before = 0;
-    for (const each of session.sort((a, b) => a.text.time - b.text.time)) {
+    for (const each of session.sort((a, b) => a.time - b.time)) {
       Object.assign(each.features, { sessionWords: weighTerms(question, bits), lateness: before / total });
       before += mass(each);
     }
@@ -107,7 +107,7 @@ export function describeAll(question: Question, texts: Text[], { targets, dated,
       // Task lists, what a subagent was told and found, and summaries of a compacted conversation.
       secondHand: Number(["plan", "delegate", "compact"].includes(passage)),
     });
-    return { text, features };
+    return { ...text, features };
   });
   addTurnAndSession(question, all);
   return all;

@@ -1,15 +1,13 @@
-/** From the options by which a user chooses memories to the store's filter. */
-
+/** The options by which a user chooses memories: the store's filter for them, and topics, which save them under a name. */
 import { isAbsolute } from "node:path";
 import { parseDate } from "../../core/dates.ts";
-import { UsageError } from "../../core/errors.ts";
+import { MemError, UsageError } from "../../core/errors.ts";
 import { MEMORY_KINDS } from "../../core/memory.ts";
 import { type Place, realPath, within } from "../../core/place.ts";
 import { allTyped, lastTyped, parseChoice, type Typed } from "../../core/typed.ts";
 import { type ProjectFlags, requireScope, type Scope } from "../../projects/typed.ts";
-import type { Db } from "../../store/database.ts";
+import { type Db, run, selectRows } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
-import { withTopic } from "../topics.ts";
 import type { Filter } from "./filter-names.ts";
 import { readQuestion } from "./question.ts";
 import { sortLazily } from "./rank.ts";
@@ -22,6 +20,38 @@ const TOPIC_MEMORIES = 300;
 export interface FilterFlags extends ProjectFlags, Partial<Record<Filter, Typed>> {
   allProjects?: boolean;
   topic?: Typed;
+}
+
+/** As typed, so that `--since 7d` moves with the day. `words` is the query. */
+export type TopicOptions = Omit<FilterFlags, "project" | "topic"> & { words?: string };
+
+export function listTopics(db: Db, projectId: number = NO_PROJECT): { name: string; options: TopicOptions }[] {
+  const sql = "SELECT name, options FROM topics WHERE project_id = ?";
+  const rows = selectRows<{ name: string; options: string }>(db, sql, projectId);
+  return rows.map(({ name, options }) => ({ name, options: JSON.parse(options) as TopicOptions }));
+}
+
+export function requireTopic(db: Db, projectId: number | undefined, typed: string): TopicOptions {
+  const topics = listTopics(db, projectId);
+  const topic = topics.find(({ name }) => name.toLowerCase() === typed.toLowerCase());
+  if (topic) return topic.options;
+  const names = topics.map(({ name }) => name).join(", ");
+  const hint = names ? `The topics are: ${names}` : "`mem topics save` makes one";
+  throw new MemError(`there is no topic "${typed}" here. ${hint}`);
+}
+
+/** With no options, the topic is removed. */
+export function saveTopic(db: Db, projectId: number, name: string, options?: TopicOptions): void {
+  if (options) run(db, "INSERT OR REPLACE INTO topics VALUES (?, ?, ?)", projectId, name, options);
+  else run(db, "DELETE FROM topics WHERE project_id = ? AND name = ?", projectId, name);
+}
+
+/** The typed options over those of the topic that they name. */
+function addTopic(db: Db, flags: FilterFlags): FilterFlags & TopicOptions {
+  const name = lastTyped(flags.topic);
+  if (name === undefined) return flags;
+  const { allProjects, ...saved } = requireTopic(db, requireScope(db, flags).project?.id, name);
+  return { ...saved, ...flags, ...(allProjects && { allProjects, project: undefined }) };
 }
 
 const splitList = (typed?: Typed): string[] => allTyped(typed).flatMap((text) => text.match(/[^\s,]+/g) ?? []);
@@ -40,7 +70,7 @@ export function parseRange(names: [string, string], from?: string, to?: string):
 }
 
 export function parseFilter(db: Db, typed: FilterFlags): Scope & { filter: MemoryFilter } {
-  const flags = withTopic(db, typed);
+  const flags = addTopic(db, typed);
   if (flags.allProjects && flags.project !== undefined)
     throw new UsageError("use --project or --all-projects, not both");
   const scope = requireScope(db, flags);

@@ -1,11 +1,14 @@
-/** Turns ranked memories into hits: cuts an excerpt of each, drops repeats, and moves down what may be stale. */
+/** Turns memories into hits and their rows: cuts an excerpt of each, drops repeats, and moves down what may be stale. */
 import { BUILTIN } from "../../core/facts.ts";
+import { quote } from "../../core/frame.ts";
 import { isOutput, type Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
+import { formatDay } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
 import { type Db, selectColumn } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { cutExcerpt, ERROR_LINE } from "./excerpt.ts";
+import { listCaveats, readTokens } from "../label.ts";
+import { chooseHeading, cutExcerpt, dropEllipsis, ERROR_LINE } from "./excerpt.ts";
 import type { Ranked } from "./rank.ts";
 import { listMatched, type Targets } from "./spots.ts";
 
@@ -25,19 +28,21 @@ export interface Hit extends Judgement {
   excerpt: string;
   /** The words of the title and excerpt that matched, as they are spelled there, for highlighting. */
   readonly matched: string[];
+  /** The words to highlight. */
+  targets: Targets;
   /** See `Ranked`. It is 0 in a list by time. */
   score: number;
   weak?: boolean;
 }
 
-type Judged = Omit<Hit, "excerpt" | "matched"> & { targets: Targets };
+type Judged = Omit<Hit, "excerpt" | "matched">;
 
-function makeHit({ targets, ...judged }: Judged, excerpt: string): Hit {
+function makeHit(judged: Judged, excerpt: string): Hit {
   return {
     ...judged,
     excerpt,
     get matched() {
-      return listMatched(`${judged.memory.title} ${excerpt}`, targets);
+      return listMatched({ ...judged, excerpt });
     },
   };
 }
@@ -128,4 +133,18 @@ export function* listHits(db: Db, ranked: IteratorObject<Ranked>, place?: Place)
     earlier.push({ memory, said, words });
     yield makeHit({ ...judged, memory }, excerpt);
   }
+}
+
+/** `tokens` adds what reading the full record would cost, and `projects` names the hit's project. */
+export type RowLayout = { tokens?: boolean; projects?: boolean };
+
+/** One hit on one line: `#12 2027-01-31 decision (caveats): the fact`. */
+export function renderRow(hit: Hit, layout: RowLayout = {}): string {
+  const { memory, excerpt, freshness, unmerged } = hit;
+  const notes = listCaveats(memory, freshness, unmerged);
+  if (layout.tokens) notes.push(`~${readTokens(memory)} tokens`);
+  const label = [`#${memory.id}`, formatDay(memory.time), layout.projects && memory.project, memory.type];
+  const title = excerpt ? chooseHeading(memory) : memory.title;
+  const fact = [excerpt.includes(dropEllipsis(title)) ? "" : title, excerpt].filter(Boolean).join(" — ");
+  return quote(`${label.filter(Boolean).join(" ")}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}: ${fact}`);
 }

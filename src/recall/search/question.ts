@@ -71,11 +71,8 @@ export function readQuestion(db: Db, text: string, filter: MemoryFilter): Questi
     return { ...term, postings, weight: measureRarity(postings.length, memories) / (term.minor ? 2 : 1) };
   });
   const total = Math.sumPrecise(terms.map(({ weight }) => weight));
-  const [shares, held, sources] = [
-    new Float32Array(lastId + 1),
-    new Int32Array(lastId + 1),
-    new Uint8Array(lastId + 1),
-  ];
+  const size = lastId + 1;
+  const [shares, held, sources] = [new Float32Array(size), new Int32Array(size), new Uint8Array(size)];
   const ids: number[] = [];
   for (const [index, term] of terms.entries()) {
     term.weight /= total;

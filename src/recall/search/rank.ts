@@ -8,11 +8,11 @@ import type { Db } from "../../store/database.ts";
 import { wantsPassages } from "../../store/filter.ts";
 import { SOURCES } from "../../store/migrations/passages.ts";
 import { idsAmong, idsByTime, keepPassing } from "../listing.ts";
-import { describeAll, type Features, score } from "./features.ts";
+import { type Described, describeAll, score } from "./features.ts";
 import { findPeriod } from "./period.ts";
 import { type Question, weighNearby } from "./question.ts";
 import { listTargets, type Targets } from "./spots.ts";
-import { findConclusions, readTexts, type Text } from "./texts.ts";
+import { findConclusions, readTexts } from "./texts.ts";
 import { WEIGHTS } from "./weights.ts";
 
 const BLOCK = { byWords: 32, byMeaning: 12, concluded: 8 };
@@ -26,8 +26,7 @@ const WEAK_SCORE = 8.6;
 /** Below this, a memory that shares no word with the query is not about it. */
 const LEAST_COSINE = 0.2;
 
-export interface Ranked extends Text {
-  features: Features;
+export interface Ranked extends Described {
   /** The logarithm of its chance to be the answer, if one of the first block is. */
   score: number;
   weak: boolean;
@@ -37,10 +36,8 @@ export interface Ranked extends Text {
 /** Best first, and the newer of equals. Many are rated alike, and each such group is sorted only when it is reached. */
 export function* sortLazily(ids: number[], rate: (id: number) => number): Generator<number> {
   const groups = Map.groupBy(ids, (id) => Math.round(rate(id) * 10_000));
-  for (const rating of Int32Array.from(groups.keys()).sort().reverse())
-    yield* Int32Array.from(groups.get(rating) ?? [])
-      .sort()
-      .reverse();
+  const sortDown = (numbers: Iterable<number>): Int32Array => Int32Array.from(numbers).sort().reverse();
+  for (const rating of sortDown(groups.keys())) yield* sortDown(groups.get(rating) ?? []);
 }
 
 /** The memories that hold a term or are of the period, the most promising first. */
@@ -80,15 +77,14 @@ export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?:
     const concluding = idsAmong(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
     const ids = [...new Set([...chosen, ...concluding]).difference(seen)];
     const cosines = meaning?.readCosines(ids) ?? new Map<number, number>();
-    const block = describeAll(question, readTexts(db, ids), { targets, dated, cosines }).flatMap(
-      ({ text, features }) => {
-        // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
-        const isClose = (cosines.get(text.id) ?? 0) >= LEAST_COSINE && (!meaning?.static || features.relatedWords);
-        if (!(held[text.id] || dated.has(text.id) || features.answersPrompt || isClose)) return [];
-        const points = score(features, WEIGHTS);
-        return { ...text, features, targets, score: points, weak: points < WEAK_SCORE };
-      },
-    );
+    const block = describeAll(question, readTexts(db, ids), { targets, dated, cosines }).flatMap((text) => {
+      const { id, features } = text;
+      // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
+      const isClose = (cosines.get(id) ?? 0) >= LEAST_COSINE && (!meaning?.static || features.relatedWords);
+      if (!(held[id] || dated.has(id) || features.answersPrompt || isClose)) return [];
+      const points = score(features, WEIGHTS);
+      return { ...text, targets, score: points, weak: points < WEAK_SCORE };
+    });
     if (block.length === 0 && !chosen.some((id) => seen.has(id))) return;
     total ??= addChances(block);
     for (const each of block) {

@@ -1,7 +1,9 @@
 /** The one search behind the command line, MCP and the viewer. */
 import { MemError, UsageError } from "../../core/errors.ts";
+import { quote } from "../../core/frame.ts";
 import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
+import { byteLength, clip } from "../../core/text.ts";
 import { chosenModel } from "../../embed/model.ts";
 import { findMeaning } from "../../embed/nearest.ts";
 import { judgeInCheckout } from "../../freshness/freshness.ts";
@@ -12,16 +14,13 @@ import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { idsAmong, idsByTime, keepPassing, type TimeOrder } from "../listing.ts";
-import { type Hit, listHits, toHits } from "./hits.ts";
+import { type Hit, listHits, type RowLayout, renderRow, toHits } from "./hits.ts";
 import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { fuse, rankBlocks, sortLazily } from "./rank.ts";
-import { renderRow } from "./render.ts";
 import { mendSpelling } from "./spelling.ts";
 import { listTargets, type Targets } from "./spots.ts";
 import { QUERY_CHARS } from "./terms.ts";
-
-export type { Hit };
 
 export const ORDERS = ["relevance", "newest", "oldest"] as const;
 const DEFAULT_LIMIT = 20;
@@ -161,4 +160,26 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
   const results = await findPage(db, settings, wordings, { ...query, pageChars, limit, offset: query.offset ?? 0 });
   if (query.place) await recheckFreshness(db, results.hits, query.place);
   return results;
+}
+
+/** `budgetBytes` is for the whole text. `more` words its last line, from the offset of the first hit that is left out. */
+type PageLayout = RowLayout & { budgetBytes: number; more?(offset: number): string };
+
+/** As many whole rows as fit, best first. Empty when there are no hits. */
+export function renderHits({ hits, offset, more, weak, corrected }: Results, layout: PageLayout): string {
+  const notices: string[] = [];
+  if (corrected && hits.length > 0) notices.push(`Showing results for: ${clip(quote(corrected), 100)}`);
+  if (weak && hits.length > 0) notices.push("Nothing matches well; try other words. The closest:");
+  let room = layout.budgetBytes - byteLength([...notices, layout.more?.(offset + hits.length)].join("\n"));
+  const rows: string[] = [];
+  for (const hit of hits) {
+    const row = renderRow(hit, layout);
+    const fits = byteLength(row) < room;
+    if (!fits && rows.length > 0) break;
+    // A page always moves on by one hit, and a UTF-16 unit takes at most three bytes.
+    rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
+    room -= byteLength(row) + 1;
+  }
+  const closing = (more || rows.length < hits.length) && layout.more?.(offset + rows.length);
+  return [...notices, ...rows, ...(closing ? [closing] : [])].join("\n");
 }

@@ -1,6 +1,7 @@
 /** Finds a query's words, and words close to them in meaning, in a text. Ranking, excerpts and highlights all use this. */
 import { fold, isHump, isPlain, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
+import type { Hit } from "./hits.ts";
 import type { Question } from "./question.ts";
 import { findRoot, stemEnglish } from "./stems.ts";
 
@@ -77,9 +78,9 @@ export function weighSpots(spots: Spot[]): number {
   return Math.sumPrecise(best.values());
 }
 
-/** The words of a text that match, as it spells them. */
-export function listMatched(text: string, targets: Targets): string[] {
-  const matched = splitWords(text).flatMap((word) =>
+/** The words of a hit's title and excerpt to highlight, as they are spelled there. */
+export function listMatched({ memory, excerpt, targets }: Pick<Hit, "memory" | "excerpt" | "targets">): string[] {
+  const matched = splitWords(`${memory.title} ${excerpt}`).flatMap((word) =>
     findSpots(word, targets)
       .filter(({ target }) => target.likeness >= HIGHLIGHTED_LIKENESS)
       .map(({ from, to }) => (/^[\x80-\u04ff]|[ßẞ]/.test(word) ? word : word.slice(from, to) || word)),

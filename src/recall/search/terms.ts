@@ -38,17 +38,13 @@ const KOREAN_GRAMMAR = /(?<=\w)[가-힣]{1,2}(?![가-힣])|(?<![가-힣])(?:왜|
 
 /** A Korean word starts with its stem and goes on with endings. A Han character means something even alone. */
 function makeUnspacedTerms(run: string): Term[] {
-  const [pairs, characters] = [splitPairs(run), run.match(/[㐀-鿿]/g) ?? []];
+  const pairs = splitPairs(run);
   if (pairs.length === 0) return [{ word: run, all: [run], prefix: true }];
+  const characters = (run.match(/[㐀-鿿]/g) ?? []).filter((character) => !GRAMMAR.test(character));
   const meaningful = pairs.filter((pair) => !GRAMMAR.test(pair));
-  return [
-    ...(meaningful.length > 0 ? meaningful : pairs).map((word, at) => ({
-      word,
-      all: [word],
-      minor: at > 0 && run >= "가",
-    })),
-    ...characters.flatMap((word) => (GRAMMAR.test(word) ? [] : { word, all: [word], prefix: true, minor: true })),
-  ];
+  const words = meaningful.length > 0 ? meaningful : pairs;
+  const ofPairs = words.map((word, at) => ({ word, all: [word], minor: at > 0 && run >= "가" }));
+  return [...ofPairs, ...characters.map((word) => ({ word, all: [word], prefix: true, minor: true }))];
 }
 
 function makeWordTerm(word: string): Term {
