@@ -5,8 +5,8 @@ import { command } from "../context.ts";
 import { printExact } from "../terminal.ts";
 
 command("symbols <...query>", "Find functions, classes and other symbols in the project's source")
-  .option("--path <path>", "Search only this folder or file")
-  .option("--file <pattern>", "Only files whose path contains this text or matches this glob")
+  .overridable("--path <path>", "Search only this folder or file")
+  .overridable("--file <pattern>", "Only files whose path contains this text or matches this glob")
   .count("--limit <count>", "The most symbols to list (default: 20)")
   .example("mem symbols load cart --file .ts")
   .action(async ({ path, file: filePattern, limit: maxResults }, words: string[]) => {
