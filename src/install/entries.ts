@@ -4,11 +4,11 @@ import { ParseError } from "toml-eslint-parser";
 import { errorMessage, MemError } from "../core/errors.ts";
 import { readUserFile } from "../core/user-files.ts";
 import type { Json } from "../hosts/loose.ts";
-import type { Entry, SettingsPart } from "./parts.ts";
 import { isOnlyComments, jsonSyntax } from "../settings/syntax/json.ts";
 import { appendLines, nest, type Path, type Syntax } from "../settings/syntax/splice.ts";
 import { toml } from "../settings/syntax/toml.ts";
 import { yaml } from "../settings/syntax/yaml.ts";
+import type { Entry, SettingsPart } from "./parts.ts";
 
 type Container = Record<string | number, unknown>;
 type SettingsFile = Pick<SettingsPart, "file" | "json5">;

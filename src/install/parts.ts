@@ -5,8 +5,8 @@ import send from "../../hooks/bridges/send.js" with { type: "text" };
 import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
 import { expandPath } from "../core/paths.ts";
 import { HOSTS, type HostName } from "../hosts/hosts.ts";
-import type { RulesFile } from "./rules-files.ts";
 import type { Path } from "../settings/syntax/splice.ts";
+import type { RulesFile } from "./rules-files.ts";
 
 /** One value that mem puts in a host's settings: at `path`, or, when `listed`, as an element of the list at `path`. */
 export interface Entry {

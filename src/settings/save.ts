@@ -1,11 +1,13 @@
-import { realpathSync } from "node:fs";
-import { applyEdits, modify } from "jsonc-parser";
 import { UsageError } from "../core/errors.ts";
 import { readText, writeAtomic } from "../core/files.ts";
+import { resolveLinks } from "../core/user-files.ts";
 import { SETTINGS, type SettingKey } from "./all.ts";
 import { translate } from "./claude-mem.ts";
 import { loadConfig, parseSetting, readSettingsFile, settingsPath } from "./load.ts";
 import { unknownKeyMessage } from "./names.ts";
+import { jsonSyntax } from "./syntax/json.ts";
+
+const { parse, edit } = jsonSyntax("json5");
 
 export function requireKey(name: string): SettingKey {
   const { key, foreign } = translate(name);
@@ -19,25 +21,24 @@ export function requireKey(name: string): SettingKey {
  * comments stay. A name such as CLAUDE_MEM_GEMINI_API_KEY is stored as it is, so that only Gemini gets the value.
  */
 export function saveSettings(changes: Record<string, unknown>): void {
-  const existing = readText(settingsPath());
   const names = Object.keys(readSettingsFile());
-  let text = existing?.trim() ? existing : "{}\n";
-  const put = (name: string, value: unknown): void => {
-    text = applyEdits(text, modify(text, [name], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
-  };
+  const original = readText(settingsPath()) ?? "";
+  // With the braces on lines of their own, each entry gets a line too.
+  let text = /^[\s{}]*$/.test(original) ? "{\n}\n" : original.replaceAll("\r\n", "\n");
+  const current = changes.provider ?? loadConfig().settings.provider;
   for (const [typed, value] of Object.entries(changes)) {
     const [key, { provider, value: given }] = [requireKey(typed), translate(typed, value)];
     const parsed = value === undefined ? undefined : parseSetting(key, given);
-    const current = changes.provider ?? loadConfig().settings.provider;
     const stored = provider ? typed.toUpperCase().replaceAll("-", "_") : key;
-    for (const name of names) {
+    if (parsed !== undefined) text = edit(text, [stored], parsed);
+    for (const name of names.filter((name) => name !== stored || parsed === undefined)) {
       const old = translate(name);
       const isSameSetting = old.key === key && (old.provider ?? current) === (provider ?? current);
-      if (isSameSetting && name !== stored) put(name, undefined);
+      // A file may hold one name twice.
+      while (isSameSetting && name in (parse(text) as object)) text = edit(text, [name], undefined);
     }
-    put(stored, parsed);
   }
-  writeAtomic(existing === undefined ? settingsPath() : realpathSync(settingsPath()), text);
+  writeAtomic(resolveLinks(settingsPath()), original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
 }
 
 /** A value as it may be shown. */
