@@ -1,5 +1,4 @@
 /** What a hook tells the model. All of it together stays under the ceiling. */
-
 import { frame, quote } from "../core/frame.ts";
 import { locate, type Place } from "../core/place.ts";
 import { byteLength, clip } from "../core/text.ts";

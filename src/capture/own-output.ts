@@ -20,7 +20,10 @@ const RECOGNISED_VERBS = " search show timeline briefing forget remember edit ho
 const PRINTED =
   /^(?:(?:→ | {2})?#\d+ +\d{4}-\d\d-\d\d .*|#\d+ .*\n {2}From: .*(?:\n+(?: {2}[A-Z][\w ]*:| {4}).*)*\n?|(?:More|Earlier|Later|In full): .*\bmem .*|(?:Saved #|Forgot )\d.*)\n?/gm;
 
-/** `input` is the line without mem's arguments. `mingled` says that mem printed something of no known shape. */
+/**
+ * `input` is the line without mem's arguments. `own` says that it runs mem, and `other` that it does other work too.
+ * `mingled` says that mem's part of the output has no known shape, and so cannot be taken out.
+ */
 function readCommands(line: string): { input: string; own: boolean; other: boolean; mingled: boolean } {
   const { parseShell } = require("../core/shell.ts") as typeof import("../core/shell.ts");
   const script = /^\s*\S*sh +-l?c +(["'])(.*)\1\s*$/s.exec(line)?.[2] ?? line;

@@ -7,7 +7,7 @@ import { notePrivateText } from "../privacy/repeats.ts";
 import type { Db } from "../store/database.ts";
 import type { Gate } from "./admit.ts";
 
-/** A hook that runs out of time keeps its marks expired. Half of the time may go to secrets, which cost more to find. */
+/** Past this the marks stay expired. Secrets are slow to find, so the second half of the time is for private text only. */
 const HOOK_MS = 800;
 
 export function relearnMarks(gate: Gate, host: string, marks: Marks, limitMs: number = HOOK_MS): void {

@@ -9,7 +9,7 @@ import type { Db } from "../store/database.ts";
 import { turnById } from "../store/turns.ts";
 import type { Entry } from "./journal.ts";
 
-/** For all the files of one edit. Scrubbing them is the cost, and the database is locked meanwhile. */
+/** How much text one edit may copy in all, since the database stays locked while it is scrubbed. */
 const COPIED_CHARS = 256 * 1024;
 
 /** Called inside the hook's transaction once an edit is journaled. The entry's files are absolute. */

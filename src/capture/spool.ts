@@ -35,7 +35,7 @@ export function spool(entries: Entry[]): void {
   keep(spoolPath(name), JSON.stringify({ entries }));
 }
 
-/** Moves the oldest files into the journal. Each is marked in the same commit and goes after it, so none is taken twice. */
+/** Moves the oldest files into the journal. A file is marked in that commit and deleted afterwards, so none is added twice. */
 export function takeSpool(db: Db, settings: Settings, maxFiles = Number.POSITIVE_INFINITY): void {
   const names = spooledFiles().slice(0, maxFiles);
   for (let i = 0; i < names.length; i += FILES_PER_TRANSACTION) {
@@ -60,7 +60,8 @@ function takeFile(db: Db, path: string, settings: Settings): void {
     log("error", "spool", `${path} is damaged and was set aside`);
     return;
   }
-  // Events also wait here while the settings cannot be read, so exclusions are judged again. A later off switch is not one.
+  // Events also wait here while the settings cannot be read, so exclusions are checked again.
+  // Switching mem off later does not discard what was captured before.
   const rules = { ...settings, disabled: false };
   for (const entry of entries)
     if (!whyExcluded({ ...entry.place, cwd: entry.draft.cwd }, rules)) append(db, entry, { via: "hook" });

@@ -12,10 +12,10 @@ export function selfCommand(): string[] {
   return Bun.isStandaloneExecutable ? [program] : [program, Bun.main];
 }
 
-/** Starts a drain that outlives this process. A host waits for any stream that it shares, so it shares none. */
+/** Starts a drain that outlives this process. It inherits no stream, because the host would wait for that to close. */
 export function wakeDrain(): void {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED.test(name)));
-  // Whoever chose another embedding by a variable did not choose the download of the default one.
+  // The drain does not get these variables, and would download a default model that the user did not choose.
   const { MEM_EMBEDDING = "", MEM_EMBEDDING_FOLDER } = process.env;
   if (MEM_EMBEDDING_FOLDER || !/^(?:local)?$/i.test(MEM_EMBEDDING)) env.MEM_EMBEDDING = "none";
   Bun.spawn([...selfCommand(), "drain", "--background"], {

@@ -1,7 +1,7 @@
 /** `mem hook <host> <Event>`. It exits 0 whatever happens, and prints only what the host accepts. */
 import { constants, fstatSync, openSync, readSync, type Stats, writeSync } from "node:fs";
 import { runHook } from "../capture/hook.ts";
-import { MemError } from "../core/errors.ts";
+import { attempt, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { loadHost } from "../hosts/hosts.ts";
@@ -22,14 +22,9 @@ const CLOSING_BRACE = 0x7d;
 function readWaiting(stdin: Stats): Uint8Array {
   const buffer = Buffer.allocUnsafe(WAITING_BYTES);
   const readable = stdin.isFile() ? stdin.size <= WAITING_BYTES : stdin.isFIFO() && process.platform === "linux";
-  if (!readable) return buffer.subarray(0, 0);
-  try {
-    const descriptor = stdin.isFile() ? 0 : openSync("/dev/stdin", constants.O_RDONLY | constants.O_NONBLOCK);
-    return buffer.subarray(0, readSync(descriptor, buffer));
-  } catch {
-    // Nothing has arrived yet.
-    return buffer.subarray(0, 0);
-  }
+  const open = (): number => (stdin.isFile() ? 0 : openSync("/dev/stdin", constants.O_RDONLY | constants.O_NONBLOCK));
+  // The read throws when nothing has arrived yet.
+  return buffer.subarray(0, (readable && attempt(() => readSync(open(), buffer))) || 0);
 }
 
 /** Returns as soon as the object is whole, so that a pipe left open costs nothing. */

@@ -14,7 +14,7 @@ export function fallbackFolder(data: string = dataPath()): string {
   return join(process.platform === "win32" ? (process.env.TEMP ?? "") : "/tmp", `mem-${hashParts(data).slice(0, 16)}`);
 }
 
-/** Anyone can make a folder of that name, so it counts only when it is ours alone. */
+/** Anyone can make a folder of that name, so it is used only if this user owns it and nobody else can open it. */
 function isOurs(folder: string): boolean {
   if (!existsSync(folder)) return false;
   const stat = lstatSync(folder);

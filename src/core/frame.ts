@@ -9,7 +9,7 @@ export function frame(intro: string, lines: string[]): string {
   return [`${BEGIN} ${intro}`, ...lines, END].join("\n");
 }
 
-/** Stored text as part of one line that can neither close the frame nor hide anything. */
+/** Stored text on one line, without invisible characters or anything that looks like the end of the frame. */
 export function quote(text: string): string {
   return defuse(oneLine(text));
 }

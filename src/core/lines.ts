@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { attempt } from "./errors.ts";
 
 const CHUNK_BYTES = 1 << 20;
 export const MAX_LINE_BYTES = 64 << 20;
@@ -14,12 +15,8 @@ export interface JsonLine {
 }
 
 export function parseObject(text: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === "object" && value && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
-  } catch {
-    return undefined;
-  }
+  const value: unknown = attempt(() => JSON.parse(text));
+  return typeof value === "object" && value && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
 }
 
 /** Parsing takes about 80 bytes for each value, so a line of little but brackets could take gigabytes. */

@@ -19,32 +19,6 @@ export const CODE_CONCEPTS = [
   "trade-off",
 ] as const;
 
-/** An observation before it is stored. */
-export interface Observation {
-  role: Role;
-  fields?: AnyFields;
-  /** It waits for the user to accept it. */
-  proposed?: boolean;
-  scope?: Scope;
-  type: string;
-  /** One line that states the fact itself. It is all that the briefing shows by default. */
-  title: string;
-  facts: string[];
-  narrative: string;
-  concepts: string[];
-  files: string[];
-  /** Ids of the events that show it. The first is the one it is dated by. */
-  evidence: number[];
-  provenance: Provenance;
-  /** From 0 to 1: how much a later session gains from being told unasked. Below 0.3 it is not briefed. */
-  weight: number;
-  /**
-   * What it is about, such as `value:PORT`, when a project holds one current answer to that.
-   * A newer observation with the same subject supersedes it.
-   */
-  subject?: string;
-}
-
 export const SUMMARY_FIELDS = ["request", "investigated", "learned", "completed", "nextSteps"] as const;
 
 /** The five parts of a turn's or a session's summary. A part with nothing to say is empty. */
@@ -68,6 +42,7 @@ export interface Memory {
   /** Why it is no longer current. */
   reason: string | null;
   scope: Scope;
+  /** Of an observation, one line that states the fact itself. It is all that the briefing shows by default. */
   title: string;
   /** A passage's slice, an observation's narrative, or a summary's parts as labelled lines. */
   text: string;
@@ -91,7 +66,9 @@ export interface Memory {
   observer: string;
   /** Tokens that a model spent on making it. */
   spentTokens: number;
+  /** From 0 to 1: how much a later session gains from being told unasked. Below 0.3 it is not briefed. */
   weight: number;
+  /** A question with one current answer, such as `value:PORT`. A newer observation on the same subject supersedes it. */
   subject: string | null;
   pinned: boolean;
   /** When the user last reworded it. */
@@ -99,6 +76,20 @@ export interface Memory {
   /** When it stopped being current, and the memory that took its place, if one did. */
   supersededAt: number | null;
   supersededBy: number | null;
+}
+
+/** An observation before it is stored. */
+export interface Observation
+  extends Pick<Memory, "type" | "title" | "facts" | "concepts" | "files" | "provenance" | "weight"> {
+  role: Role;
+  fields?: AnyFields;
+  /** It waits for the user to accept it. */
+  proposed?: boolean;
+  scope?: Scope;
+  narrative: string;
+  /** Ids of the events that show it. The first is the one it is dated by. */
+  evidence: number[];
+  subject?: string;
 }
 
 /** The types of passage that hold what a tool was given and printed. The others hold prose. */

@@ -55,7 +55,7 @@ export function isCopy({ gitDir }: Place): boolean {
   return Boolean(first && Number(first[1]) * 1000 < statSync(gitDir).birthtimeMs - 1000);
 }
 
-/** No system has longer paths, and each folder of one costs a look at the disk. */
+/** No system has longer paths. A longer one is cut, because each of its folders would be looked up on the disk. */
 const MAX_PATH_CHARS = 4096;
 
 function existingPart(path: string): string {

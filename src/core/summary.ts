@@ -11,8 +11,8 @@ const LABELS: Summary = {
 
 /** A summary as a memory holds it: the request as its title, and one labelled line for each part as its text. */
 export function summaryContent(summary: Summary): { type: string; title: string; text: string } {
-  const lines = SUMMARY_FIELDS.filter((field) => summary[field]).map(
-    (field) => `${LABELS[field]}: ${oneLine(summary[field])}`,
+  const lines = SUMMARY_FIELDS.flatMap((field) =>
+    summary[field] ? `${LABELS[field]}: ${oneLine(summary[field])}` : [],
   );
   return { type: "summary", title: oneLine(summary.request || summary.completed), text: lines.join("\n") };
 }

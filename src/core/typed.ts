@@ -1,7 +1,7 @@
 /** Reading the value of an option. A bad one is refused with what would be valid. */
 import { UsageError } from "./errors.ts";
 
-/** Digits arrive as a number, and a repeated option as a list. */
+/** A repeated option arrives as a list. Numbers come from topics that release 0.2.0 saved. */
 export type Typed = string | number | (string | number)[];
 
 export const allTyped = (typed: Typed = []): string[] => [typed].flat().map(String);

@@ -12,7 +12,7 @@ import { saveFacts, saveSummary } from "./facts.ts";
 import { savePassages } from "./passages.ts";
 import { proposeRules } from "./rules/proposals.ts";
 
-/** Each commit rewrites many index pages. A hook that comes meanwhile spools, and the batches after it are small. */
+/** Large, because each commit rewrites many index pages. Once a hook has had to wait, the smaller size below is used. */
 const EVENTS_PER_TRANSACTION = 1500;
 /** A few milliseconds of work, so that a hook hardly waits. */
 const EVENTS_BESIDE_HOOKS = 20;

@@ -24,7 +24,7 @@ const countEarlier = (role: Role): number => (role === "outcome" || role === "co
 let latest = readScene([], null);
 
 function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
-  // What this turn ended when it was last observed counts as holding, so that it is found to end it again.
+  // Facts that this turn retired earlier are included, so that observing it again gives the same result.
   const where = `m.id IN (SELECT id FROM (SELECT id, observer, author, superseded_at FROM memories INDEXED BY memories_by_role
       WHERE project_id = ?1 AND role = ?2 AND time < ?3 ORDER BY time DESC LIMIT ?4)
     WHERE observer = '${BUILTIN}' AND author IS NULL AND coalesce(superseded_at, ?3) >= ?3) ORDER BY m.time DESC, m.id DESC`;
@@ -40,7 +40,7 @@ function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
   };
 }
 
-/** What presents a turn's work as done. Once retired, neither the briefing nor recall leads back into that work. */
+/** The memories that describe a turn's work as done. They are retired when that work is reverted. */
 const WORK = `role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit')`;
 
 /** Returns the turn's part of its session's summary. A turn that the user rolled back yields nothing. */
