@@ -4,7 +4,7 @@ import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
-import { warnOfLeftOut } from "../curate/left-out.ts";
+import { warnOfLeftOut } from "../curate/remember.ts";
 import { type Db, write } from "../store/database.ts";
 import { requireMemory } from "../store/memories.ts";
 import { type Context, speaker } from "./context.ts";

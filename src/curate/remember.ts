@@ -1,14 +1,16 @@
 /** Saving what the user, or the agent at work, wants later sessions to know. */
+import { nextBriefing } from "../capture/brief.ts";
+import { wakeDrain } from "../capture/wake.ts";
 import { MemError } from "../core/errors.ts";
 import type { Scope } from "../core/facts.ts";
 import { stripFrames } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import { clip, hashParts, oneLine } from "../core/text.ts";
+import { clip, hashParts, oneLine, plural } from "../core/text.ts";
 import { reportLifting, reportRule, saveRule } from "../observe/rules/save.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { scrubNote } from "../privacy/note.ts";
-import { ensureProject, type Project } from "../projects/projects.ts";
+import { ensureProject, type Project, projectById } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
 import { hasActs } from "../store/acts.ts";
 import { type Db, write } from "../store/database.ts";
@@ -17,7 +19,6 @@ import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
 import { correct, finish, setPinned } from "./acts.ts";
 import { cleanTypedText, noteSubject } from "./edit.ts";
-import { warnOfLeftOut } from "./left-out.ts";
 
 const TITLE_CHARS = 220;
 const NOTE_WEIGHT = 0.95;
@@ -118,6 +119,14 @@ function describeRule({ id, project, status, scope }: Memory): string {
     : `Proposed ${rule}. No words of the user's confirm it, so it waits until they run \`mem rules accept ${id}\``;
 }
 
+/** A warning for whoever saved or pinned this memory, when its project's briefing cannot hold all the user's own items. */
+export async function warnOfLeftOut(db: Db, memory: Memory, place: Place): Promise<string | undefined> {
+  const { leftOut } = await nextBriefing(db, loadConfig().settings, projectById(db, memory.projectId), place);
+  if (leftOut === 0) return undefined;
+  const count = plural(leftOut, "pin, rule or note does", "pins, rules or notes do");
+  return `${count} not fit in the briefing. Retire some (\`mem briefing --all\` lists them), or raise contextBudget.`;
+}
+
 /** What to answer once a note is saved: where it went, what it replaced, what was taken out, and what no longer fits. */
 export async function describeSaved(db: Db, saved: Memory, note: Note): Promise<string> {
   const { text, title = "", replaces, place } = note;
@@ -130,6 +139,12 @@ export async function describeSaved(db: Db, saved: Memory, note: Note): Promise<
     saved.provenance === "user" && (await warnOfLeftOut(db, saved, place)),
   ];
   return sentences.filter(Boolean).join(" ");
+}
+
+export async function saveNote(db: Db, note: Note): Promise<{ id: number; message: string }> {
+  const saved = remember(db, note);
+  wakeDrain();
+  return { id: saved.id, message: await describeSaved(db, saved, note) };
 }
 
 type Closing = { reason: string; quote?: string; done?: boolean };

@@ -33,11 +33,6 @@ function condition(sql: string, ...params: (Scalar | Scalar[])[]): Condition {
   return { sql, params: params.map((param) => (Array.isArray(param) ? JSON.stringify(param) : param)) };
 }
 
-function joinConditions(conditions: Condition[], operator: "AND" | "OR"): Condition {
-  const sql = conditions.map((part) => `(${part.sql})`).join(` ${operator} `);
-  return { sql: sql || "TRUE", params: conditions.flatMap((part) => part.params) };
-}
-
 /** SQLite's GLOB has neither braces nor `**`, and its `*` crosses folders. */
 function expandGlob(glob: string): string[] {
   const braces = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob);
@@ -45,26 +40,26 @@ function expandGlob(glob: string): string[] {
   return glob.includes("**/") ? [glob, glob.replaceAll("**/", "")] : [glob];
 }
 
-function matchPath(typed: string): Condition {
+/** Pairs of patterns for a typed path. A file must match the first, and not the second, which rules out deeper folders. */
+function listPatterns(typed: string): string[][] {
   const path = typed.replaceAll("\\", "/").replace(/^\.\/|\/$/g, "");
-  const anywhere = !path.includes("/");
   // Brackets are common in file names, as in `app/[id]/page.tsx`, so the path is also tried as it is.
   const literal = path.replace(/[[*?]/g, "[$&]");
-  const exact = [literal, `${literal}/*`, `*/${literal}`];
-  const globs = expandGlob(path).map((glob) =>
-    anywhere || glob.includes("**")
-      ? condition("f.value GLOB ?", glob)
-      : condition("f.value GLOB ? AND f.value NOT GLOB ?", glob, `*${"/*".repeat(glob.split("/").length)}`),
-  );
-  return joinConditions([...exact.map((glob) => condition("f.value GLOB ?", glob)), ...globs], "OR");
+  const exact = [literal, `${literal}/*`, `*/${literal}`].map((glob) => [glob, ""]);
+  const globs = expandGlob(path).map((glob) => {
+    const anyDepth = !path.includes("/") || glob.includes("**");
+    return [glob, anyDepth ? "" : `*${"/*".repeat(glob.split("/").length)}`];
+  });
+  return [...exact, ...globs];
 }
 
 function matchFiles(files: string[]): Condition {
-  const { sql, params } = joinConditions(files.map(matchPath), "OR");
+  const patterns = files.flatMap(listPatterns);
+  const matches = patterns.map(() => "f.value GLOB ? AND f.value NOT GLOB ?").join(" OR ");
   // A file that was renamed after the memory was made also goes by its new name.
   const names = `SELECT value FROM json_each(m.files) UNION ALL SELECT new FROM json_each(m.files) CROSS JOIN renames r
     WHERE r.project_id = m.project_id AND old = value AND symbol = '' AND r.time >= m.time`;
-  return { sql: `m.files != '[]' AND EXISTS (SELECT 1 FROM (${names}) f WHERE ${sql})`, params };
+  return condition(`m.files != '[]' AND EXISTS (SELECT 1 FROM (${names}) f WHERE ${matches})`, ...patterns.flat());
 }
 
 const ANY = "IN (SELECT lower(value) FROM json_each(?))";
@@ -91,7 +86,8 @@ export function buildWhere(filter: MemoryFilter): Condition {
     except && condition("m.session_id IS NOT ? OR m.time < ?", except.sessionId, except.since),
   ];
   const given = parts.filter((part): part is Condition => Boolean(part));
-  return joinConditions(given, "AND");
+  const sql = given.map((part) => `(${part.sql})`).join(" AND ");
+  return { sql: sql || "TRUE", params: given.flatMap((part) => part.params) };
 }
 
 /** False when no passage can pass the filter. */

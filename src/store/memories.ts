@@ -1,6 +1,6 @@
 import { MemError, UsageError } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
-import { type Db, hasRow, IN_LIST, type Param, selectRows, updateRow } from "./database.ts";
+import { type Db, hasRow, IN_LIST, type Param, selectRows, selectValue, updateRow } from "./database.ts";
 import { type EventRow, type StoredEvent, toEvent } from "./turns.ts";
 
 /** As SQLite gives it, with its lists and fields as JSON. */
@@ -58,12 +58,20 @@ export function requireMemory(db: Db, typed: string | number): Memory {
   return memory;
 }
 
-/** The events that a memory rests on, oldest first. */
-export function readEvidence(db: Db, memoryId: number, limit = 50): StoredEvent[] {
+/** The last 50 events that a memory rests on, oldest first. */
+export function readEvidence(db: Db, memoryId: number): StoredEvent[] {
   const sql = `SELECT e.* FROM evidence v JOIN whole_events e ON e.id = v.event_id WHERE v.memory_id = ?
-    ORDER BY v.event_id DESC LIMIT ?`;
-  const events = selectRows<EventRow>(db, sql, memoryId, limit).map(toEvent);
+    ORDER BY v.event_id DESC LIMIT 50`;
+  const events = selectRows<EventRow>(db, sql, memoryId).map(toEvent);
   return events.sort((a, b) => a.time - b.time || a.id - b.id);
+}
+
+/** What a memory said until `time`, when `observer` reworded it. Only an imported record brings these. */
+export type Revision = Pick<Memory, "time" | "observer" | "title" | "text">;
+
+/** Oldest first. */
+export function readHistory(db: Db, id: number): Revision[] {
+  return JSON.parse(selectValue<string>(db, "SELECT history FROM memories WHERE id = ?", id) ?? "[]") as Revision[];
 }
 
 /** The memories that this one took the place of, newest first, without those that only repeated one of them. */

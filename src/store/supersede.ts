@@ -3,9 +3,9 @@
 import { readFields } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
 import { fold, isStopWord, splitWords } from "../core/terms.ts";
-import { readActs } from "./acts.ts";
+import { HAS_ACTS, readActs } from "./acts.ts";
 import { causalTime } from "./clock.ts";
-import { type Db, run, selectColumn, selectRow, selectRows } from "./database.ts";
+import { type Db, hasRow, run, selectColumn, selectRow, selectRows } from "./database.ts";
 import { ECHOED_ROLES, memoryById, updateMemory } from "./memories.ts";
 
 /** A longer text says more than the superseded fact, so it stays current. */
@@ -58,6 +58,21 @@ export function supersede(db: Db, id: number, by: number | null, time: number, r
   updateMemory(db, id, { superseded_at: time, superseded_by: by, reason });
   supersedeEchoes(db, memory, successor);
   return true;
+}
+
+/**
+ * Whether a model may rank or retire a fact. It may not if the user saved it, acted on it or worded it as a rule, or if
+ * it is a teammate's.
+ */
+export function mayRevise(db: Db, id: number): boolean {
+  const sql = `SELECT 1 FROM memories WHERE id = ? AND kind = 'observation' AND NOT ${HAS_ACTS} AND author IS NULL
+    AND NOT (provenance = 'user' AND NOT proposed AND (observer = 'manual' OR (role = 'rule' AND observer IN ('builtin', 'rules'))))`;
+  return hasRow(db, sql, id);
+}
+
+/** Retires a fact for a model, or with the reason `DONE` finishes it, and says whether it could. `by` replaces it. */
+export function withdrawMemory(db: Db, id: number, reason: string, time: number, by: number | null = null): boolean {
+  return mayRevise(db, id) && supersede(db, id, by, time, reason);
 }
 
 /** `id` and `time` are the neighbour's. The other two are of the memory whose neighbour was looked for. */

@@ -4,10 +4,9 @@ import { DONE } from "../../src/core/facts.ts";
 import { accept, finish, setScope } from "../../src/curate/acts.ts";
 import { editMemory, StaleEdit } from "../../src/curate/edit.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { requireMemory } from "../../src/store/memories.ts";
-import { readHistory, reviseMemory, withdrawMemory } from "../../src/store/revise.ts";
+import { readHistory, requireMemory } from "../../src/store/memories.ts";
 import { dropOthersOfTurn, saveMemory } from "../../src/store/save.ts";
-import { supersede } from "../../src/store/supersede.ts";
+import { mayRevise, supersede, withdrawMemory } from "../../src/store/supersede.ts";
 import { bareRepository, device, historyOf, idOf, remember, work } from "../export/support.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 import { briefingOf, session } from "../support/session.ts";
@@ -264,28 +263,27 @@ test.each([
   saveMemory(db, FACT);
   supersede(db, id, null, time);
   dropOthersOfTurn(db, 1, "model", []);
-  const changed = [
-    supersede(db, id, newer, time),
-    reviseMemory(db, id, { time, observer: "model", title: "Reworded" }),
-    withdrawMemory(db, id, "stale", time),
-  ];
+  const changed = [supersede(db, id, newer, time), mayRevise(db, id), withdrawMemory(db, id, "stale", time)];
   expect([changed, requireMemory(db, id)]).toEqual([[false, false, false], before]);
 });
 
-test("an observer's revision keeps the id and the earlier wording, outlasts distilling, and is found by its other words", async () => {
+test("an imported revision keeps the id and the earlier wording, outlasts distilling, and is found by its other words", async () => {
   using store = await storeWithFact();
   const { box, db, id } = store;
-  const changes = {
-    time: 2e12,
-    observer: "model",
+  const revise = (record) => ({
+    ...record,
     title: "The cache is Valkey",
     fields: { searchWords: ["keyvalue"] },
-  };
-  expect(reviseMemory(db, id, changes)).toBe(true);
+    history: [{ time: 1.1e12, observer: "model", title: record.title, text: "" }],
+    clocks: { content: Date.now(), supersession: 0, project: 0 },
+  });
+  const records = Bun.JSONL.parse(await box.ok(["export"]));
+  const lines = records.map((record) => JSON.stringify(record.gid === FACT.gid ? revise(record) : record));
+  await box.ok(["import", box.write("revised.jsonl", `${lines.join("\n")}\n`)]);
   saveMemory(db, FACT);
   expect(readHistory(db, id)).toMatchObject([{ title: "The cache is Redis" }]);
   expect((await box.json(["search", "keyvalue"])).results).toMatchObject([{ id, title: "The cache is Valkey" }]);
-  expect(reviseMemory(db, firstId(box, "role = 'rule'"), changes)).toBe(false);
+  expect(mayRevise(db, firstId(box, "role = 'rule'"))).toBe(false);
   expect(withdrawMemory(db, id, "the cache is gone", 2e12)).toBe(true);
   expect(requireMemory(db, id)).toMatchObject({ status: "retired", reason: "the cache is gone" });
 });

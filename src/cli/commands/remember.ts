@@ -1,7 +1,6 @@
-import { wakeDrain } from "../../capture/wake.ts";
 import { UsageError } from "../../core/errors.ts";
 import { parseChoice } from "../../core/typed.ts";
-import { describeSaved, NOTE_ROLES, type Note, remember } from "../../curate/remember.ts";
+import { NOTE_ROLES, type Note, saveNote } from "../../curate/remember.ts";
 import { command, PROJECT, speaker } from "../context.ts";
 
 command("remember [...text]", "Save a note for later sessions; with no text, it is read from stdin")
@@ -18,7 +17,5 @@ command("remember [...text]", "Save a note for later sessions; with no text, it 
     if (!text.trim()) throw new UsageError("give the text to remember");
     const note: Note = { project, place, text, type, quote, by: speaker(), pinned: pin, replaces };
     if (role !== undefined) note.role = parseChoice("--role", role, NOTE_ROLES);
-    const answer = await describeSaved(db, remember(db, note), note);
-    wakeDrain();
-    return answer;
+    return (await saveNote(db, note)).message;
   });

@@ -1,4 +1,3 @@
-import { wakeDrain } from "../../capture/wake.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { readFields } from "../../core/facts.ts";
 import { quote } from "../../core/frame.ts";
@@ -7,7 +6,7 @@ import { expandPath } from "../../core/paths.ts";
 import { plural } from "../../core/text.ts";
 import { parseChoice } from "../../core/typed.ts";
 import { accept, setScope } from "../../curate/acts.ts";
-import { describeSaved, type Note, remember } from "../../curate/remember.ts";
+import { saveNote } from "../../curate/remember.ts";
 import { usualRulesFile, writeRules } from "../../curate/rules-file.ts";
 import { listRules, ruleJson, ruleText } from "../../recall/rules.ts";
 import { changeEach } from "../acting.ts";
@@ -40,9 +39,8 @@ const list: Action = ({ db, project, flags }) => {
 const add: Action = async ({ db, project, place, flags }, words) => {
   if (words.length === 0) throw new UsageError('give the rule, as in `mem rules add "Use pnpm, not npm"`');
   const scope = flags.global ? "user" : "project";
-  const note: Note = { project, place, text: words.join(" "), by: speaker(), role: "rule", scope };
-  print(await describeSaved(db, remember(db, note), note));
-  wakeDrain();
+  const { message } = await saveNote(db, { project, place, text: words.join(" "), by: speaker(), role: "rule", scope });
+  print(message);
 };
 
 const acceptAll: Action = ({ db, flags }, ids) => {

@@ -12,7 +12,7 @@ import { memoriesById, selectMemories } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { relinkPredecessors } from "../../store/supersede.ts";
 import { addTombstone, keysInProject, sessionKey } from "../../store/tombstones.ts";
-import { filterHolding, findHolding, inScope, isWholeProject, joinColumns, type Plan, selectEvidence } from "./plan.ts";
+import { findHolding, inScope, isWholeProject, type Plan, selectEvidence, selectStrings } from "./plan.ts";
 
 /** Tombstones for the facts themselves, in their first and last wordings, so that a later session cannot find them again. */
 function addFactTombstones(db: Db, ids: number[], time: number): void {
@@ -78,15 +78,16 @@ function addSessionTombstones(db: Db, { sessions, selection }: Plan, time: numbe
 const TURN_TEXTS = { snapshots: ["path", "text"], citations: ["path", "symbol"] };
 const PROJECT_TEXTS = { renames: ["old", "symbol", "new"], topics: ["name", "options"], merges: ["branch", "target"] };
 
+/** Removes the text from all that is neither an event nor a memory. */
 function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void {
   const turns = inScope(selection, "started_at");
-  const summaries = `SELECT id, '' AS plain, summary AS json FROM turns WHERE summary NOT NULL AND ${turns}`;
+  const summaries = `SELECT id, ${selectStrings("summary")} FROM turns WHERE summary NOT NULL AND ${turns}`;
   run(db, `UPDATE turns SET summary = NULL WHERE id ${IN_LIST}`, findHolding(db, summaries, text));
   const here = inScope({ projectId: selection.projectId });
   for (const [table, columns] of Object.entries({ ...TURN_TEXTS, ...PROJECT_TEXTS })) {
     const rows = `${table} WHERE ${table in TURN_TEXTS ? `turn_id IN (SELECT id FROM turns WHERE ${turns})` : here}`;
-    const held = filterHolding(selectColumn<string>(db, `SELECT ${joinColumns(...columns)} FROM ${rows}`), text);
-    run(db, `DELETE FROM ${rows} AND ${joinColumns(...columns)} ${IN_LIST}`, held);
+    const held = findHolding<string>(db, `SELECT json_array(${columns}) AS id, ${columns} FROM ${rows}`, text);
+    run(db, `DELETE FROM ${rows} AND json_array(${columns}) ${IN_LIST}`, held);
   }
   if (branches.length === 0) return;
   run(db, `UPDATE memories SET branch = NULL WHERE branch ${IN_LIST} AND ${inScope(selection)}`, branches);

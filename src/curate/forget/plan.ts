@@ -37,44 +37,36 @@ export function inScope({ sessionIds, projectId, before }: Selection, time = "ti
   return conditions.filter(Boolean).join(" AND ") || "TRUE";
 }
 
-export function filterHolding(texts: string[], wanted: string): string[] {
-  return texts.filter((text) => comparable(text).includes(comparable(wanted)));
-}
-
 const comparable = (text: string): string => text.normalize().toLowerCase();
 
-function listStrings(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value ? Object.values(value).flatMap(listStrings) : [];
-}
-
-/** The rows that hold the text. The query gives an id, plain text, and JSON of which only the strings count. */
-export function findHolding(db: Db, sql: string, text: string): number[] {
-  const [wanted, escaped] = [comparable(text), comparable(JSON.stringify(text).slice(1, -1))];
-  const holds = (said: string): boolean => comparable(said).includes(wanted);
-  const found: number[] = [];
-  for (const { id, plain, json } of db.query<{ id: number; plain: string; json: string }, []>(sql).iterate()) {
-    // The arguments of some tools are JSON text, where quotes are escaped.
-    const inJson = comparable(json).includes(escaped) && listStrings(JSON.parse(json)).some(holds);
-    if (inJson || holds(plain) || (escaped !== wanted && comparable(plain).includes(escaped))) found.push(id);
+/** The `id` of each row that holds the text in one of its other columns. */
+export function findHolding<Id = number>(db: Db, sql: string, text: string): Id[] {
+  // The arguments of some tools are stored as JSON text, where quotes are escaped.
+  const spellings = [text, JSON.stringify(text).slice(1, -1)].map(comparable);
+  const found: Id[] = [];
+  for (const { id, ...columns } of db.query<{ id: Id }, []>(sql).iterate()) {
+    const held = comparable(Object.values(columns).join("\n"));
+    if (spellings.some((spelling) => held.includes(spelling))) found.push(id);
   }
   return found;
 }
 
-export const joinColumns = (...columns: string[]): string =>
-  columns.map((column) => `coalesce(${column}, '')`).join(" || char(10) || ");
+/** A column with the strings in some JSON, without its keys and numbers. */
+export function selectStrings(json: string): string {
+  return `(SELECT group_concat(atom, char(10)) FROM json_tree(${json}) WHERE type = 'text') AS strings`;
+}
 
 function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memories" | "events" | "branches"> {
   const selected = inScope(selection);
-  const inEvents = `SELECT e.id, ${joinColumns("text", "call ->> 'input'", "call ->> 'purpose'", "call ->> 'folder'")} AS plain,
-    coalesce(call -> 'files', '[]') AS json FROM turns t JOIN whole_events e ON e.turn_id = t.id WHERE ${selected}`;
-  const inMemories = `SELECT id, ${joinColumns("title", "text", "reason", "substr(subject, instr(subject, ':') + 1)")} AS plain,
-    '[' || facts || ',' || files || ',' || fields || ',' || history || ']' AS json FROM memories WHERE ${selected}`;
-  const names = `SELECT branch FROM turns WHERE branch NOT NULL AND ${inScope(selection, "started_at")}
-    UNION SELECT branch FROM memories WHERE branch NOT NULL AND ${selected}`;
+  const inEvents = `SELECT e.id, text, call ->> 'input', call ->> 'purpose', call ->> 'folder', ${selectStrings("call, '$.files'")}
+    FROM turns t JOIN whole_events e ON e.turn_id = t.id WHERE ${selected}`;
+  const inMemories = `SELECT id, title, text, reason, substr(subject, instr(subject, ':') + 1),
+    ${selectStrings("'[' || facts || ',' || files || ',' || fields || ',' || history || ']'")} FROM memories WHERE ${selected}`;
+  const inBranches = `SELECT branch AS id, branch FROM turns WHERE ${inScope(selection, "started_at")}
+    UNION SELECT branch, branch FROM memories WHERE ${selected}`;
   const events = findHolding(db, inEvents, text);
-  const branches = filterHolding(selectColumn<string>(db, names), text);
-  return { events, memories: [...findHolding(db, inMemories, text), ...findPassages(db, events)], branches };
+  const memories = [...findHolding(db, inMemories, text), ...findPassages(db, events)];
+  return { events, memories, branches: findHolding<string>(db, inBranches, text) };
 }
 
 /** The passages that are slices of these events and of no other. */

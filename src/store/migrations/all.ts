@@ -14,21 +14,8 @@ import { speakers } from "./speakers.ts";
 import { transfer } from "./transfer.ts";
 import { vectors } from "./vectors.ts";
 
+const RELEASE_0_1 = [journal, memories, search, vectors, citations, refine, transfer];
+const RELEASE_0_2 = [facts, speakers, acts, passages, briefing, knowledge, history];
+
 /** In order; `PRAGMA user_version` counts those that have run. Add to the end, and never edit one that was released. */
-export const MIGRATIONS: string[] = [
-  journal,
-  memories,
-  search,
-  vectors,
-  citations,
-  refine,
-  transfer,
-  facts,
-  speakers,
-  acts,
-  passages,
-  briefing,
-  knowledge,
-  history,
-  notes,
-];
+export const MIGRATIONS: string[] = [...RELEASE_0_1, ...RELEASE_0_2, notes];

@@ -5,7 +5,7 @@ import { accept, finish, restore, retire, setPinned, setScope } from "../../cura
 import { editMemory, StaleEdit } from "../../curate/edit.ts";
 import { forgetNow } from "../../curate/forget/forget.ts";
 import { findQuoting, type Plan, planForget } from "../../curate/forget/plan.ts";
-import { describeSaved, NOTE_ROLES, type Note, remember } from "../../curate/remember.ts";
+import { NOTE_ROLES, saveNote } from "../../curate/remember.ts";
 import { changeSetting } from "../../curate/setting.ts";
 import { scrubNote } from "../../privacy/note.ts";
 import { type Db, write } from "../../store/database.ts";
@@ -49,12 +49,9 @@ export const edit = call({ id: COUNT, wording: WORDING, seen: WORDING }, ({ id, 
   return { memory: requireMemory(db, id), removed: scrubNote(Object.values(wording).flat().join("\n")).removed };
 });
 
-export const add = call({ ...IN_PROJECT, ...NOTE }, async ({ project, ...typed }, { db, scope }) => {
-  const note: Note = { ...typed, ...scope, by: "user" };
-  const saved = remember(db, note);
-  wakeDrain();
-  return { id: saved.id, message: await describeSaved(db, saved, note) };
-});
+export const add = call({ ...IN_PROJECT, ...NOTE }, ({ project, ...typed }, { db, scope }) =>
+  saveNote(db, { ...typed, ...scope, by: "user" }),
+);
 
 async function planForgetting(ids: number[], { db, catchUp }: Context): Promise<Plan> {
   await catchUp(db);
