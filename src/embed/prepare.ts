@@ -110,9 +110,6 @@ const SILENCE_MS = 30_000;
 type Progress = (text: string) => void;
 type ModelFile = keyof typeof PINNED;
 
-/** The model could not be downloaded this time. */
-export class DownloadError extends MemError {}
-
 export async function download(file: ModelFile, progress: Progress): Promise<Uint8Array> {
   const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
   const [bytes, sha256] = PINNED[file];
@@ -136,7 +133,7 @@ export async function download(file: ModelFile, progress: Progress): Promise<Uin
     return content;
   } catch (cause) {
     const host = URL.parse(hub)?.host ?? hub;
-    throw new DownloadError(`cannot download ${file} from ${host}: ${errorMessage(cause)}`, { cause });
+    throw new MemError(`cannot download ${file} from ${host}: ${errorMessage(cause)}`, { cause });
   }
 }
 
@@ -144,13 +141,8 @@ export async function prepareModel(settings: Settings, progress: Progress): Prom
   const folder = settings.embeddingFolder && expandPath(settings.embeddingFolder);
   const read = (file: ModelFile): Uint8Array | Promise<Uint8Array> =>
     folder ? readFileSync(join(folder, file)) : download(file, progress);
-  try {
-    const [tokenizer, weights] = [await read(MODEL_FILES[0]), await read(MODEL_FILES[1])];
-    progress("Preparing the embedding model");
-    writeAtomic(tablePath(settings), buildTable(tokenizer, weights));
-    for (let old = 1; old < LAYOUT; old++) rmSync(tablePath(settings, old), { force: true });
-  } catch (cause) {
-    if (!folder) throw cause;
-    throw new MemError(`cannot use the embedding model in ${folder}: ${errorMessage(cause)}`, { cause });
-  }
+  const [tokenizer, weights] = [await read(MODEL_FILES[0]), await read(MODEL_FILES[1])];
+  progress("Preparing the embedding model");
+  writeAtomic(tablePath(settings), buildTable(tokenizer, weights));
+  for (let old = 1; old < LAYOUT; old++) rmSync(tablePath(settings, old), { force: true });
 }

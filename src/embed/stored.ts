@@ -1,6 +1,6 @@
 /** Writing vectors. Tool output gets none: it is most of a store, and its words find it better than its meaning. */
 import { OUTPUT_TYPES } from "../core/memory.ts";
-import { type Db, selectRows, selectValue, write } from "../store/database.ts";
+import { type Db, IN_LIST, run, selectRows, selectValue, write } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
 import { packSigns } from "./vector.ts";
 
@@ -10,7 +10,8 @@ type Unembedded = { id: number; text: string };
 
 /** The text that is embedded, cut to fit the smallest models that servers offer. */
 const TEXT = "substr(m.title || char(10) || iif(m.facts = '[]', '', m.facts || char(10)) || m.text, 1, 1500)";
-const OUTDATED = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.signs IS NULL";
+/** A row without signs is a memory that waits for its vector. Memories after the last row are `NEW`. */
+const WAITING = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.signs IS NULL";
 const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
 const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
 const SAVE = "INSERT OR REPLACE INTO vectors SELECT id, project_id, ? FROM memories WHERE id = ?";
@@ -35,14 +36,15 @@ export function mendVectors(db: Db): void {
     INSERT OR IGNORE INTO vectors (memory_id, project_id) SELECT id, project_id FROM memories m WHERE ${WANTED}`);
 }
 
-export function listUnembedded(db: Db, limit: number): Unembedded[] {
-  const select = `SELECT m.id, ${TEXT} AS text`;
-  const sql = `${select} ${OUTDATED} UNION ALL SELECT * FROM (${select} ${NEW} ORDER BY m.id LIMIT ?1) LIMIT ?1`;
-  return selectRows(db, sql, limit);
+/** The next memories to embed, which first get a row. Those of `withheld` projects go on waiting. */
+export function takeUnembedded(db: Db, limit: number, withheld: number[]): Unembedded[] {
+  run(db, `INSERT INTO vectors (memory_id, project_id) SELECT id, project_id ${NEW}`);
+  const sql = `SELECT m.id, ${TEXT} AS text ${WAITING} AND m.project_id NOT ${IN_LIST} LIMIT ?`;
+  return selectRows(db, sql, withheld, limit);
 }
 
 export function countUnembedded(db: Db): number {
-  return selectValue(db, `SELECT (SELECT count(*) ${OUTDATED}) + (SELECT count(*) ${NEW})`) ?? 0;
+  return selectValue(db, `SELECT (SELECT count(*) ${WAITING}) + (SELECT count(*) ${NEW})`) ?? 0;
 }
 
 /** A memory that changed while its vector was being made is left waiting, and one that was deleted gets no row. */

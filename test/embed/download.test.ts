@@ -102,3 +102,24 @@ test("a variable that turns embedding off holds for the drain that a hook wakes"
   await box.ok(["remember", "A third note"]);
   while (paths.length === 0) await Bun.sleep(10);
 });
+
+test.each(['{"embedding": "non"}', '{"embeding": "none"}', '{"embedding": "none"'])(
+  "nothing is downloaded while the settings are %s",
+  async (settings) => {
+    using hub = await withHub(() => new Response("", { status: 404 }));
+    hub.box.write(".mem/settings.json", settings);
+    expect((await hub.box.mem(["drain"])).stderr).toContain("Embedding waits until the settings are mended");
+    expect(hub.paths).toEqual([]);
+  },
+);
+
+testWith(await havePublished(), "the embedding model")(
+  "a model that cannot be saved is not fetched again at once",
+  async () => {
+    using hub = await withHub((file) => new Response(Bun.file(published(file))));
+    hub.box.write(".mem/cache/models", "a file, where the folder should be");
+    expect((await hub.box.mem(["drain"])).stderr).toContain("cache/models");
+    await hub.box.ok(["drain", "--background"]);
+    expect(hub.paths).toHaveLength(MODEL_FILES.length);
+  },
+);

@@ -123,6 +123,18 @@ test("a server needs no key, gets none from the repository, and sees no secret o
   expect(server.requests.at(-1).key).toBe("Bearer ours");
 });
 
+test("a server gets nothing of an excluded project, until it is included again", async () => {
+  using server = embeddingServer();
+  const box = await embedded(() => server.env);
+  const sentAfter = async (env) => {
+    server.requests.length = 0;
+    await box.ok(["drain"], { env: { MEM_EMBEDDING_MODEL: "another", ...env } });
+    return JSON.stringify(server.requests);
+  };
+  expect(await sentAfter({ MEM_EXCLUDED_PROJECTS: "shop" })).not.toContain(CAR);
+  expect(await sentAfter({})).toContain(CAR);
+});
+
 test("a server that changes its width is never mixed with its old vectors", async () => {
   using server = embeddingServer();
   const box = await embedded(() => server.env);
