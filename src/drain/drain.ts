@@ -4,6 +4,7 @@ import { errorMessage } from "../core/errors.ts";
 import { exclusively, QUICK_LOCK, SLOW_LOCK } from "../core/lock.ts";
 import { clearFault, type Fault, raiseFault } from "../log/faults.ts";
 import type { Settings } from "../settings/all.ts";
+import { loadConfig } from "../settings/load.ts";
 import { type Db, isBusy, run } from "../store/database.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 import { backlog } from "../store/turns.ts";
@@ -32,6 +33,8 @@ async function runPasses(lock: string, passes: Passes, context: DrainContext): P
   const faults = new Map<string, Fault>();
   await exclusively(lock, context.foreground, async () => {
     for (const [name, pass] of passes) {
+      // A drain may wait or work for hours, and must not go on with a provider or a remote that was turned off meanwhile.
+      context.settings = loadConfig().settings;
       try {
         await pass(context);
         faults.delete(name);

@@ -28,21 +28,19 @@ export async function takeIn({ db }: DrainContext): Promise<void> {
 
 /** Imports from, and writes briefings for, the hosts that `mem install` could not reach through hooks. */
 export async function serveHosts(context: DrainContext): Promise<void> {
-  const { db } = context;
-  const { settings, unsure } = loadConfig();
-  if (unsure || settings.disabled) return;
+  const { db, settings } = context;
+  if (loadConfig().unsure || settings.disabled) return;
   removeOldExecutables();
   const { installs } = readReceipt();
   const agents = installs.filter(({ host }) => host === "grok-bot").flatMap(({ root }) => grokAgents(root));
   if (agents.length === 0 && !installs.some(({ rules }) => rules)) return;
   for (const log of agents.flatMap(({ logs }) => logs)) importTranscript(importer(db, settings), log, GROK_BOT);
   await distil(context);
-  for (const { memoryFile, folder } of agents) await writeBriefing({ ...context, settings }, memoryFile, folder);
+  for (const { memoryFile, folder } of agents) await writeBriefing(context, memoryFile, folder);
   for (const install of installs) {
     const file = findRulesFile(install)?.file;
     // A block that the user deleted from their rules stays deleted.
-    if (file && install.rules && hasBlock(readUserFile(file) ?? ""))
-      await writeBriefing({ ...context, settings }, file, install.rules);
+    if (file && install.rules && hasBlock(readUserFile(file) ?? "")) await writeBriefing(context, file, install.rules);
   }
 }
 

@@ -20,10 +20,10 @@ async function showRequests(db: Db): Promise<void> {
   const settings = currentSettings();
   if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
   const { planRefining } = await import("../../observe/model/refining/plan.ts");
-  const { describeHeldTurns, waitingTurns } = await import("../../observe/model/refinements.ts");
+  const { describeHeldTurns } = await import("../../observe/model/refinements.ts");
   // A request holds the built-in notes of its turns, so they have to be made first.
   await drainInForeground(db, settings);
-  note(`${planRefining(db, settings, waitingTurns(db), print).estimate} Nothing was sent.`);
+  note(`${planRefining(db, settings, undefined, print).estimate} Nothing was sent.`);
   for (const text of describeHeldTurns(db)) if (text) note(text);
 }
 

@@ -10,7 +10,7 @@ import { confirm, isInteractive, note, print } from "../terminal.ts";
 command("refine", "Have the model observer read imported and earlier turns, after an estimate of the cost")
   .option(...PROJECT)
   .flag("--all-projects", "Use every project")
-  .option("--since <date>", "Only turns from this date on, such as 2027-01-31 or 30d")
+  .overridable("--since <date>", "Only turns from this date on, such as 2027-01-31 or 30d")
   .flag("-y, --yes", "Do not ask")
   .flag("--dry-run", "Print what would be sent, and send nothing")
   .flag("--retry", "Instead, try again the turns that were set aside")

@@ -5,7 +5,7 @@ import { scrub } from "../../privacy/scrub/scrub.ts";
 import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { explainUnavailable, findWindow, isAvailable, recordFailure, recordSuccess } from "./providers/health.ts";
-import { listObservers, type Observer, requireObserver } from "./providers/observers.ts";
+import { type Observer, requireObservers } from "./providers/observers.ts";
 import { type Answer, Failure, type Question } from "./providers/provider.ts";
 import { removeThinking } from "./reply.ts";
 import { charge, chargedToday, estimateCost } from "./usage.ts";
@@ -71,7 +71,7 @@ export async function callModel<Reply>(
 
 /** How many bytes of `system` and `user` the chosen model can take. Throws when no model is chosen. */
 export function promptRoom(db: Db, settings: Settings): number {
-  return findWindow(requireObserver(db, settings)).promptBytes;
+  return findWindow(requireObservers(db, settings)[0]).promptBytes;
 }
 
 type Prompt = Pick<Question, "system" | "user">;
@@ -79,8 +79,8 @@ const readText = (text: string): string | undefined => (!isLimitNotice(text) && 
 
 /** One question outside the queue, answered in plain text. Throws a `MemError` that names the remedy. */
 export async function askModel(db: Db, settings: Settings, projectId: number, prompt: Prompt): Promise<string> {
-  const { replyTokens } = findWindow(requireObserver(db, settings));
-  const [question, observers, now] = [{ ...prompt, replyTokens }, listObservers(db, settings), Date.now()];
+  const [observers, now] = [requireObservers(db, settings), Date.now()];
+  const question = { ...prompt, replyTokens: findWindow(observers[0]).replyTokens };
   if (chargedToday(db) + estimateCost(question).total > settings.dailyTokenBudget)
     throw new MemError("today's budget has no room for another request. Raise dailyTokenBudget");
   for (const observer of observers.filter((each) => isAvailable(each, now))) {

@@ -37,6 +37,14 @@ export function queueTurns(db: Db, turns: TurnRow[]): void {
   run(db, sql, Date.now(), ids);
 }
 
+/** Until it is disposed, this connection alone sees these turns as queued: a temporary copy hides the real table. */
+export function pretendQueued(db: Db, turns: TurnRow[]): Disposable {
+  db.run(`CREATE TEMP TABLE refinements (turn_id INTEGER PRIMARY KEY, refined_to DEFAULT 0, failures DEFAULT 0, error, asked_at);
+    INSERT INTO temp.refinements SELECT * FROM main.refinements`);
+  queueTurns(db, turns);
+  return { [Symbol.dispose]: () => db.run("DROP TABLE temp.refinements") };
+}
+
 export function markRefined(db: Db, turnId: number, to: number): void {
   run(db, "UPDATE refinements SET refined_to = ?, failures = 0, error = NULL WHERE turn_id = ?", to, turnId);
 }

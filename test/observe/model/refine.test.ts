@@ -104,6 +104,41 @@ test("--dry-run prints exactly what is then sent", async () => {
   expect(printed).toBe(`=== request 1\n--- system\n${system}\n--- schema\n${schema}\n--- user\n${user}\n\n`);
 });
 
+test("refine --dry-run prints exactly what is then sent, queued turns too, and queues nothing", async () => {
+  using setup = observed(undefined, { provider: "builtin" });
+  const { box, mock } = setup;
+  await fixCart(box);
+  await box.settle();
+  setup.set({ provider: "openai-compatible", maxConcurrentAgents: 1 });
+  await openTurn(box, "Which port?", session(box, { cwd: box.repo("other") }));
+  const { stdout, stderr } = await box.mem(["refine", "--dry-run"]);
+  expect(stderr).toContain("2 turns (1 already queued): 2 requests");
+  expect([mock.requests.length, box.sql("SELECT * FROM refinements").length]).toEqual([0, 1]);
+  await box.ok(["refine", "--yes"]);
+  expect(mock.requests[0].user).toContain("Stored notes:");
+  expect([...stdout.matchAll(/--- user\n([\s\S]*?JSON object\.)\n\n/g)].map(([, user]) => user)).toEqual(
+    mock.requests.map(({ user }) => user),
+  );
+});
+
+test("an estimate names the fallback when that would be asked", async () => {
+  using setup = observed();
+  await openTurn(setup.box);
+  const fallback = { fallbackProvider: "openai-compatible", fallbackBaseUrl: setup.mock.url };
+  configure(setup.box, { provider: "claude", claudeCodePath: "/no/such/claude", ...fallback });
+  expect((await setup.box.mem(["drain", "--dry-run"])).stderr).toContain("1 request to openai-compatible");
+});
+
+test.each([{ provider: "builtin" }, { excludedProjects: ["shop"] }])("a running drain obeys %j", async (change) => {
+  using setup = observed(() => {
+    setup.set(change);
+    return NOTHING;
+  });
+  for (const prompt of ["First", "Second"]) await openTurn(setup.box, prompt);
+  expect(await setup.box.mem(["drain"])).toMatchObject({ code: 0, stderr: expect.stringContaining("have changed") });
+  expect(setup.mock.requests).toHaveLength(1);
+});
+
 test("in the background a part batch waits until it is old or its session ends", async () => {
   using setup = observed();
   const { box, mock } = setup;

@@ -120,9 +120,9 @@ export function listObservers(db: Db, settings: Settings): Observer[] {
   return fallbackProvider === "none" ? [first] : [first, makeObserver(db, settings, fallbackProvider, FALLBACK)];
 }
 
-export function requireObserver(db: Db, settings: Settings): Observer {
-  const [observer] = listObservers(db, settings);
-  if (observer) return observer;
+export function requireObservers(db: Db, settings: Settings): [Observer, ...Observer[]] {
+  const [first, ...others] = listObservers(db, settings);
+  if (first) return [first, ...others];
   throw new MemError("the provider is builtin, which uses no model. Choose one with `mem config set provider NAME`");
 }
 

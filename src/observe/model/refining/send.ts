@@ -5,6 +5,7 @@
 import { MemError } from "../../../core/errors.ts";
 import { grouped, plural } from "../../../core/text.ts";
 import { MINUTE_MS } from "../../../core/time.ts";
+import { loadConfig } from "../../../settings/load.ts";
 import { type Db, selectValue, write } from "../../../store/database.ts";
 import type { DrainContext } from "../../../store/pass.ts";
 import { callModel } from "../ask.ts";
@@ -60,6 +61,11 @@ async function sendBatch(run: Run, turns: queue.WaitingTurn[]): Promise<boolean>
   const { db, settings, mode } = run;
   const observer = run.observers.find((each) => health.isAvailable(each, run.askedAt));
   if (!observer || run.overBudget) return false;
+  // The user may have turned the provider off, or excluded this project, since the run began.
+  if (!Bun.deepEquals(loadConfig().settings, settings)) {
+    run.defer("The settings have changed, so the turns that are left wait for the next drain.");
+    return false;
+  }
   const forgotten = countForgotten(db);
   const batch = nextBatch(observer, mode, turns);
   const { question, parts, last } = batch;
