@@ -2,10 +2,10 @@
 import { DONE, readFields } from "../../core/facts.ts";
 import { type Memory, SUMMARY_FIELDS } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
-import { memoriesById, memoryById } from "../../store/memories.ts";
-import { mayRevise, reviseMemory, withdrawMemory } from "../../store/revise.ts";
+import { memoriesById, memoryById, updateMemory } from "../../store/memories.ts";
 import { findSummary, saveMemory } from "../../store/save.ts";
 import { sessionById } from "../../store/sessions.ts";
+import { mayRevise, withdrawMemory } from "../../store/supersede.ts";
 import { turnById, turnSummaries } from "../../store/turns.ts";
 import { observationMemories, summaryMemory } from "../memories.ts";
 import { reportLifting, reportRepeat, reportRule } from "../rules/save.ts";
@@ -23,7 +23,7 @@ const RULE_WEIGHT = 0.65;
 /** A reply may not undo most of the notes, unless they are fewer than this. */
 const FEW_NOTES = 6;
 
-type Review = Batch & Source & { db: Db; projectId: number; observer: string; spentTokens: number };
+type Review = Batch & Source & { db: Db; projectId: number; sessionId: number; observer: string; spentTokens: number };
 
 const isRule = ({ role, status }: Memory): boolean => role === "rule" && status === "current";
 
@@ -35,9 +35,9 @@ function replaceNotes({ db, until }: Review, notes: Note[], by: Memory): void {
 
 /** A rule whose quotation the journal does not confirm is only a proposal, and replaces nothing. */
 function saveRule(review: Review, { title: text, claim, replaces, proposed }: Grounded): Memory | undefined {
-  const [{ db, projectId, until, observer }, { quote, keywords: searchWords }] = [review, claim];
-  const id = reportRule(db, { projectId, text, quote, until, observer, searchWords, proposed, weight: RULE_WEIGHT });
-  const rule = memoryById(db, id ?? null);
+  const [{ db, projectId, sessionId, until, observer }, { quote, keywords: searchWords }] = [review, claim];
+  const report = { projectId, sessionId, text, quote, until, observer, searchWords, proposed, weight: RULE_WEIGHT };
+  const rule = memoryById(db, reportRule(db, report) ?? null);
   if (!rule || !isRule(rule) || !isQuoted(quote, review)) return rule;
   for (const old of replaces)
     if (old.role === "rule") reportRepeat(db, rule, readFields(old, "rule").quote ?? "", until);
@@ -75,7 +75,7 @@ function applyUpdate(review: Review, { id, status, reason, quote, evidence }: Up
 }
 
 /** `ranked` and `named` are memory ids. A ranking that drops most of the notes of the last one is ignored as a mistake. */
-function applyRanking({ db, projectId, until, observer, own }: Review, ranked: number[], named: number[]): void {
+function applyRanking({ db, projectId, own }: Review, ranked: number[], named: number[]): void {
   const notes = memoriesById(db, [...new Set([...named, ...own])]).filter(
     (note) => note.status === "current" && note.projectId === projectId && mayRevise(db, note.id),
   );
@@ -86,13 +86,13 @@ function applyRanking({ db, projectId, until, observer, own }: Review, ranked: n
     const place = order.indexOf(note.id);
     const unranked = Math.min(note.weight, isRule(note) ? RULE_WEIGHT : UNRANKED_WEIGHT);
     const weight = place < 0 ? unranked : RANKED_WEIGHT + (RANKED_NOTES - place) / 100;
-    if (weight !== note.weight) reviseMemory(db, note.id, { weight, time: until, observer });
+    if (weight !== note.weight) updateMemory(db, note.id, { weight });
   }
 }
 
 /** Not saved if the batch ends in the middle of a turn, or if the stored summary covers later turns. */
 function saveSummary(review: Review, { summary }: Reply): void {
-  const [{ db, last, observer, spentTokens }, { sessionId }] = [review, review.last.turn];
+  const { db, last, sessionId, observer, spentTokens } = review;
   const [session, turn] = [sessionById(db, sessionId), turnById(db, last.turn.id)];
   if (!summary || !session || !turn || last.to < turn.distilledTo) return;
   const stored = findSummary(db, sessionId, turn.projectId);
@@ -117,7 +117,8 @@ export function consolidate({ db, model }: Observer, batch: Batch, mode: Mode, r
   const whole = parts.flatMap(({ events }) => events.flatMap(({ text, call }) => [text, call?.input, call?.files]));
   const text = [question?.user, ...whole].join("\n").toLowerCase();
   const spentTokens = Math.round(tokens / (reply.claims.length || 1));
-  const review = { ...batch, db, mode, text, projectId: last.turn.projectId, observer: model, spentTokens };
+  const { projectId, sessionId } = last.turn;
+  const review = { ...batch, db, mode, text, projectId, sessionId, observer: model, spentTokens };
   const observations = reply.claims.map((claim) => groundClaim(claim, review));
   const credible = isCredible(review, reply, observations);
   const ids = new Map(notes.map(({ id }, index) => [String(index + 1), id]));

@@ -5,7 +5,7 @@ import { keyWords } from "../../recall/key-words.ts";
 import { listRules } from "../../recall/rules.ts";
 import { hasRow, selectRows } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { mayRevise } from "../../store/revise.ts";
+import { mayRevise } from "../../store/supersede.ts";
 import { takeWithin } from "./digest.ts";
 import type { Observer } from "./providers/observers.ts";
 import type { Batch } from "./refining/batch.ts";
