@@ -1,6 +1,6 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
-import { listTopics, requireTopic, saveTopic, type TopicOptions } from "../../recall/search/filter.ts";
+import { addTopic, listTopics, requireTopic, saveTopic, type TopicOptions } from "../../recall/search/filter.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
 import { command } from "../context.ts";
 import { note, table } from "../terminal.ts";
@@ -30,7 +30,8 @@ command("topics [action] [name] [...words]", "List, save or remove named searche
       saveTopic(db, project.id, name);
       return `Removed ${quote(name)}.`;
     }
-    const given = Object.entries(flags).filter(([flag]) => [...FILTERS, "allProjects"].includes(flag));
+    const saved = [...FILTERS, "allProjects", "words"];
+    const given = Object.entries(addTopic(db, flags)).filter(([flag]) => saved.includes(flag));
     const options = { ...Object.fromEntries(given), ...(words.length > 0 && { words: words.join(" ") }) };
     if (!describe(options)) throw new UsageError("give the topic some words or a filter, as in `mem search`");
     saveTopic(db, project.id, name, options);

@@ -8,7 +8,7 @@ import { allTyped, lastTyped, parseChoice, type Typed } from "../../core/typed.t
 import { type ProjectFlags, requireScope, type Scope } from "../../projects/typed.ts";
 import { type Db, run, selectRows } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
-import type { Filter } from "./filter-names.ts";
+import type { FILTERS } from "./filter-names.ts";
 import { readQuestion } from "./question.ts";
 import { sortLazily } from "./rank.ts";
 
@@ -17,10 +17,8 @@ const NO_PROJECT = 0;
 /** A topic's words choose this many memories: those that hold the most of them. */
 const TOPIC_MEMORIES = 300;
 
-export interface FilterFlags extends ProjectFlags, Partial<Record<Filter, Typed>> {
-  allProjects?: boolean;
-  topic?: Typed;
-}
+type NamedFilters = Partial<Record<(typeof FILTERS)[number], Typed>>;
+export type FilterFlags = ProjectFlags & NamedFilters & { allProjects?: boolean; topic?: Typed };
 
 /** As typed, so that `--since 7d` moves with the day. `words` is the query. */
 export type TopicOptions = Omit<FilterFlags, "project" | "topic"> & { words?: string };
@@ -47,7 +45,7 @@ export function saveTopic(db: Db, projectId: number, name: string, options?: Top
 }
 
 /** The typed options over those of the topic that they name. */
-function addTopic(db: Db, flags: FilterFlags): FilterFlags & TopicOptions {
+export function addTopic(db: Db, flags: FilterFlags): FilterFlags & TopicOptions {
   const name = lastTyped(flags.topic);
   if (name === undefined) return flags;
   const { allProjects, ...saved } = requireTopic(db, requireScope(db, flags).project?.id, name);
