@@ -128,6 +128,14 @@ test("a quoted phrase is required when anything holds it, and is plain words whe
   expect(await found(box, '"ship green"')).toContain("Only a green build may ship.");
 });
 
+test("the excerpt for a single quoted word shows that word", async () => {
+  const own = sandbox();
+  const filler = Array.from({ length: 16 }, (_, index) => `Step ${index} went as planned, with no delay.`).join(" ");
+  await importSessions(own, replying(`${filler} A zebra is here.`));
+  for (const order of ORDERS)
+    expect(await own.ok(["search", '"zebra"', "--order", order])).toContain("A zebra is here.");
+});
+
 test("any query gives a page that fits, without an error or a repeated hit", async () => {
   using db = openDatabase(undefined, join(box.data, "mem.db"));
   const syntax = fc.constantFrom(
@@ -251,6 +259,13 @@ test("thousands of matches are listed by time, with filters and pages", async ()
 test("a topic's quoted phrase is required, as a query's is", async () => {
   await box.ok(["topics", "save", "green", '"green build"']);
   expect(await found(box, "build", "--topic", "green")).toEqual(["Only a green build may ship."]);
+});
+
+test("a topic that is saved from another keeps that one's words and filters", async () => {
+  await box.ok(["topics", "save", "base", "lease", "--type", "reply"]);
+  expect(await box.ok(["topics", "save", "narrow", "--topic", "base", "--since", "2020"])).toContain(
+    "Saved narrow: lease --type reply --since 2020.",
+  );
 });
 
 test("a row holds whole sentences, and a page says nothing twice", async () => {

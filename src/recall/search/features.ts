@@ -26,7 +26,8 @@ export function score(features: Features, weights: Features): number {
 }
 
 function describeWords({ terms, held }: Question, { id, content }: Text, targets: Targets): Features {
-  const spots = findSpots(content, targets);
+  // Every candidate holds a quoted word, so that word chooses the excerpt but not the order.
+  const spots = findSpots(content, targets).filter(({ target }) => !terms[target.term]?.phrase);
   const counts = new Float32Array(terms.length);
   for (const { target } of spots) (counts[target.term] as number) += target.likeness ** 2;
   const holds = (term: number): number => ((held[id] ?? 0) >> term) & 1;

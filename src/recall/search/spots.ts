@@ -37,10 +37,12 @@ function readStart(lower: string, at: number): number {
 
 export function listTargets({ terms }: Question, model?: Model): Targets {
   const targets = terms.flatMap(({ word, or = [], phrase, weight }, term): Target[] => {
-    if (phrase) return [];
+    // Each word of a longer phrase is a term of its own.
+    if (word.includes(" ")) return [];
     const forms = [word, ...or].map((form) => ({ root: findRoot(form), stem: stemEnglish(form), likeness: 1 }));
-    const related = model?.related(word).map(([root, cosine]) => ({ root, likeness: Math.min(cosine, MOST_LIKENESS) }));
-    return [...forms, ...(related ?? [])].map((target) => ({ ...target, term, weight }));
+    const similar = model && !phrase ? model.related(word) : [];
+    const related = similar.map(([root, cosine]) => ({ root, likeness: Math.min(cosine, MOST_LIKENESS) }));
+    return [...forms, ...related].map((target) => ({ ...target, term, weight }));
   });
   return Map.groupBy(targets, ({ root }) => readStart(root, 0));
 }
