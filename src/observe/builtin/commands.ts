@@ -2,14 +2,14 @@
 import { DONE } from "../../core/facts.ts";
 import { clip } from "../../core/text.ts";
 import { errorLines, provesFailure, splitOutput } from "./failure.ts";
-import { hasCommitted, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
+import { type Fact, hasCommitted, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
 import { isCheck, NOT_FOUND, QUIET_FLAG, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
 import { PURPOSES } from "./wording.ts";
 
 const MAX_COMMAND_CHARS = 160;
 const SELECTS_PART = /^(?:-run|-[kmtpF]|--(?:grep|filter|workspace|package|lib|bin|test[\w-]*))(?:=|$)/;
 /** Operands that mean the whole project, or name a subcommand. */
-const WHOLE = /^(?:-.*|\.|\.\/\.\.\.|(?:\.\/)?(?:src|tests?|spec|lib)\/?|check|test|build)$/;
+const WHOLE_PROJECT = /^(?:-.*|\.|\.\/\.\.\.|(?:\.\/)?(?:src|tests?|spec|lib)\/?|check|test|build)$/;
 /** A variable, or a path outside the project. */
 const NOT_PORTABLE = /[$\n]|(?:^|[\s="'])(?:[/~]|\.\.\/)/;
 const OTHERS_CODE = /(?:^|\/)(?:vendor|node_modules|third[_-]party|\.?tmp)(?:\/|$)/;
@@ -29,7 +29,7 @@ function isReusable(step: Step): boolean {
   if (["lint", "check", "build"].includes(kind) && name.includes(":") && !WHOLE_SCRIPT.test(name)) return false;
   const isOperand = (word: string, index: number): boolean => /[/.]/.test(word) || options[index - 1]?.[0] !== "-";
   const selectsPart = (word: string, index: number): boolean =>
-    SELECTS_PART.test(word) || (kind !== "build" && !WHOLE.test(word) && isOperand(word, index));
+    SELECTS_PART.test(word) || (kind !== "build" && !WHOLE_PROJECT.test(word) && isOperand(word, index));
   return !(isCheck(step) && options.some(selectsPart));
 }
 
@@ -81,9 +81,7 @@ export function noteFailingChecks({ runs, changes, finished }: Scene, ledger: Le
     const fields = { task: `Make ${command} pass`, source: "failure" as const, command, error, purpose };
     if (error) ledger.add("todo", fields, [{ id }], { weight: 0.6, subject: `failing:${purpose} ${ledger.branch}` });
   }
-  const isMended = (kind: string): boolean => committedAt >= 0 || lastRuns.get(kind)?.failed === false;
-  const mended = ledger
-    .factsOnBranch("todo")
-    .filter(({ fields: { purpose } }) => purpose && [purpose, "check"].some(isMended));
-  ledger.end(mended, DONE);
+  const hasPassed = (kind: string): boolean => committedAt >= 0 || lastRuns.get(kind)?.failed === false;
+  const isMended = ({ fields: { purpose } }: Fact<"todo">): boolean => !!purpose && [purpose, "check"].some(hasPassed);
+  ledger.end(ledger.factsOnBranch("todo").filter(isMended), DONE);
 }

@@ -84,10 +84,9 @@ export function deletes(run: Run, file: string): boolean {
 /** The changes that no later run threw away before they were committed. */
 export function dropDiscarded(changes: Change[], runs: Run[]): Change[] {
   const relevant = runs.filter(({ call }) => /\b(?:git|rm)\b/.test(call.input));
+  const settles = (run: Run, file: string): boolean => hasCommitted(run) || discards(run, file) || deletes(run, file);
   return changes.filter(({ at, file }) => {
-    const next = relevant.find(
-      (run) => run.at > at && (hasCommitted(run) || discards(run, file) || deletes(run, file)),
-    );
+    const next = relevant.find((run) => run.at > at && settles(run, file));
     return !next || hasCommitted(next);
   });
 }

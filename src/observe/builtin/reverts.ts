@@ -29,7 +29,7 @@ export function hashLines(changes: Change[], side: Side): string[] {
 }
 
 /** `hashes` are lines that were written in `files` earlier. Returns the share of them that the changes took out. */
-export function shareRemoved(hashes: string[] = [], files: string[], changes: Change[]): number {
+export function measureRemoved(hashes: string[] = [], files: string[], changes: Change[]): number {
   const own = changes.filter(({ file }) => files.includes(file));
   if (hashes.length === 0 || own.length === 0) return 0;
   const [removed, added] = [hashSide(own, "removed"), hashSide(own, "added")];
@@ -61,7 +61,7 @@ function isRevertedBy(run: Run, outcome: Outcome, isLatest: boolean, ledger: Led
 
 /** Whether edits remove all of an outcome's lines, and bring back the old ones or write none. Rewording is no revert. */
 function isInverted({ fields: { added, removed = [] }, files }: Outcome, changes: Change[]): boolean {
-  if (shareRemoved(added, files, changes) < 1) return false;
+  if (measureRemoved(added, files, changes) < 1) return false;
   const written = hashSide(changes, "added");
   return removed.length > 0 ? removed.every((line) => written.has(line)) : written.size === 0;
 }

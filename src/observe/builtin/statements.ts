@@ -1,9 +1,9 @@
-/** What someone stated in a form that leaves no doubt about what it is. It is quoted, never interpreted. */
+/** Answers, notes, choices and causes that someone stated in an unmistakable form. They are quoted, never interpreted. */
 import { type Event, readAnswers } from "../../core/event.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
 import { type Block, joinOpening, readBlocks, splitSentences } from "./prose.ts";
-import { hashLines, shareRemoved } from "./reverts.ts";
+import { hashLines, measureRemoved } from "./reverts.ts";
 import { type Change, type Ledger, listCalls, listChangedFiles, PROSE_FILE, readChanges, type Scene } from "./scene.ts";
 import { baseName } from "./steps.ts";
 
@@ -53,7 +53,7 @@ export function noteHostMemories({ events }: Scene, ledger: Ledger): void {
 }
 
 /** The changes that a text is about: those whose file or code it names, or else all. None if they span many files. */
-function findTied(text: string, changes: Change[]): Change[] {
+function findTiedChanges(text: string, changes: Change[]): Change[] {
   const names = text.match(/(?<=`)[^`\s]{3,}(?=`)/g) ?? [];
   const isNamed = ({ file, added }: Change): boolean =>
     text.includes(baseName(file)) || names.some((name) => added.some((line) => line.includes(name)));
@@ -62,7 +62,7 @@ function findTied(text: string, changes: Change[]): Change[] {
 }
 
 const isRewritten = (hashes: string[] | undefined, files: string[], changes: Change[]): boolean =>
-  shareRemoved(hashes, files, changes) >= 0.5;
+  measureRemoved(hashes, files, changes) >= 0.5;
 
 /** Whether edits take out of the code a word that the user once gave as an answer, such as "Redis". */
 function isTakenOut(answer: string, changes: Change[]): boolean {
@@ -79,7 +79,7 @@ export function noteChoices({ events, prompt, reply, closing }: Scene, ledger: L
       if (choice.length > STATEMENT_CHARS || /[:?]$|^(?:This|That|It) /.test(choice)) continue;
       const signs = [CONTRAST, REASON].filter((sign) => sign.test(choice)).length;
       const isExplicit = DECIDING.test(choice) || (CHOOSING.test(choice) && signs > 0);
-      const tied = isExplicit || (event === reply && signs === 2) ? findTied(choice, changes) : [];
+      const tied = isExplicit || (event === reply && signs === 2) ? findTiedChanges(choice, changes) : [];
       if (tied.length === 0) continue;
       // "I chose X" in a prompt or a closing reply is briefed. Anything less firm is told only when its file is read.
       const isFirm = isExplicit && choice.length <= FIRM_CHARS && !HEDGE.test(choice);
@@ -118,7 +118,7 @@ export function noteCauses(scene: Scene, ledger: Ledger, kept: Change[]): void {
   // A diagnosis is often given in one turn and acted on in the next.
   const source = !own && scene.reply && ledger.previous.changes.length === 0 ? ledger.previous : scene;
   const [stated, code] = [readCause(source), kept.filter(({ file }) => !PROSE_FILE.test(file))];
-  const tied = stated ? findTied(stated, code) : [];
+  const tied = stated ? findTiedChanges(stated, code) : [];
   if (source.reply && (own || tied.length > 0)) {
     const cause = joinOpening([{ kind: "paragraph", text: stated }], STATEMENT_CHARS);
     const details = { files: listChangedFiles(tied), weight: tied.length > 0 ? 0.42 : 0.2 };

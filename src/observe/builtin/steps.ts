@@ -1,8 +1,8 @@
-/** Splits a command line into steps, which are its commands apart from those behind a pipe, and says what each is for. */
+/** Splits a command line into steps, and says what each is for. A command after a pipe is no step of its own. */
 import { parseShell, type ShellCommand } from "../../core/shell.ts";
 
 /** `look` only reads, `print` echoes, `change` alters files or processes, `inline` is a throwaway script. */
-export type StepKind = keyof typeof KINDS | "install" | "look" | "print" | "change" | "inline" | "other";
+type StepKind = keyof typeof KINDS | "install" | "look" | "print" | "change" | "inline" | "other";
 
 export interface Step extends ShellCommand {
   kind: StepKind;
@@ -73,9 +73,8 @@ function classify(program: string, task: string, { words: args, writes }: ShellC
   const named = program === "git" || program === "gh" ? "" : task || program;
   const parts = named.toLowerCase().split(/[^a-z\d]+/);
   const [kind = "other"] = Object.entries(KINDS).find(([, names]) => parts.some((part) => names.has(part))) ?? [];
-  return kind === "lint" && (has(/^(?:--fix|--write|format)$/) || parts.includes("fix"))
-    ? "format"
-    : (kind as StepKind);
+  const onlyFormats = kind === "lint" && (has(/^(?:--fix|--write|format)$/) || parts.includes("fix"));
+  return onlyFormats ? "format" : (kind as StepKind);
 }
 
 /** @example readSteps("cd web && npm run test -- -q")[1] // { kind: "test", name: "npm test", options: [], … } */

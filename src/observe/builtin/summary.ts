@@ -68,7 +68,7 @@ export function listActs({ runs, events }: Scene, kept: Change[], reverted: stri
 }
 
 /** It quotes only a recent reply, since what an earlier one announced may have been done by now. */
-function describeCut({ events }: Scene): string {
+function describeUnfinished({ events }: Scene): string {
   const reply = events.slice(-RECENT_EVENTS).findLast(({ kind, agent }) => kind === "reply" && !agent);
   const said = joinOpening(readReply(reply?.text ?? "", ""), REQUEST_CHARS);
   return `Stopped before finishing.${said && ` The agent last said: ${said}`}`;
@@ -84,7 +84,7 @@ export function summariseTurn(scene: Scene, request: string, reverted: string[])
     request,
     investigated: listFiles([...new Set(listCalls(events, "read").flatMap(({ call }) => call.files))]),
     learned: "",
-    completed: isCutShort ? describeCut(scene) : joinOpening(closing, REPORT_CHARS),
+    completed: isCutShort ? describeUnfinished(scene) : joinOpening(closing, REPORT_CHARS),
     nextSteps: /[?？]$/.test(last) && isClear(last) ? `The agent asked: ${last}` : "",
     worked: hasRun || isCutShort || [scene.changes, reverted, listCalls(events, "delegate")].flat().length > 0,
     unanswered: !finished && events.every(({ kind }) => kind !== "tool" && kind !== "reply"),

@@ -15,15 +15,17 @@ const UNTICKED_EDITS = 3;
 const CONSENT_CHARS = 120;
 const WEIGHTS = { user: 0.68, plan: 0.64, list: 0.5, reply: 0.45 };
 
-const OPEN =
+const OPEN_WORK =
   "to-? ?dos?(?: for \\w+)?|next steps?|follow-ups?|remaining (?:work|tasks)|still (?:to do|open)|left to do";
-const LABEL = new RegExp(`^(?:${OPEN}): +`, "i");
-const HEADING = new RegExp(`^(?:[\\w-]+ ){0,2}(?:${OPEN})\\b.{0,30}$`, "i");
+const LABEL = new RegExp(`^(?:${OPEN_WORK}): +`, "i");
+const HEADING = new RegExp(`^(?:[\\w-]+ ){0,2}(?:${OPEN_WORK})\\b.{0,30}$`, "i");
 const WORK_LEFT =
   /\b(?:remain(?:s|ing)?|not yet|left to do|still (?:need|open|to do)|next (?:steps?|up)|ha(?:ve|s)(?:n['’]t| not))\b/i;
 const NUMBERED_STEP = /(?<=^(?:#+ )?(?:\*\*)?(?:Step )?\d+[.):] ).+/gm;
 const BULLET = /(?<=^[-*] ).+/gm;
 const LIST_ITEM = /^\[([ ~x])\] (?:(#\w+)|(.+?)(?: \((#\w+)\))?)$/gm;
+
+type Todo = Fact<"todo">;
 
 /** Sentences with a label such as "TODO:", and the items under a heading such as "Next steps". */
 function readLabelled(blocks: Block[]): string[] {
@@ -40,10 +42,7 @@ function readLabelled(blocks: Block[]): string[] {
  * Applies updates to the session's open tasks. A whole new list replaces the last one. Some hosts name a task once, as
  * `item (#3)`, and from then on only as `#3`.
  */
-function followList(
-  updates: ToolEvent[],
-  earlier: Fact<"todo">[],
-): { open: Fact<"todo">["fields"][]; ticked: string[] } {
+function followList(updates: ToolEvent[], earlier: Todo[]): { open: Todo["fields"][]; ticked: string[] } {
   let open = new Map(earlier.map(({ fields }) => [fields.number ?? fields.task, fields]));
   const ticked: string[] = [];
   for (const { call } of updates) {
@@ -85,7 +84,7 @@ export function noteTodos(scene: Scene, ledger: Ledger, kept: Change[], request:
   const hasEdited = kept.length > 0 || runs.some(({ passed }) => passed.some(({ kind }) => kind === "format"));
   const finishedWork = finished && hasEdited ? [request, ...runs.flatMap(readCommits).map((each) => each.message)] : [];
   const earlier = last || finishedWork.length > 0 ? ledger.facts("todo") : [];
-  const listOwn = (source: string): Fact<"todo">[] =>
+  const listOwn = (source: string): Todo[] =>
     earlier.filter(({ fields, sessionId }) => fields.source === source && sessionId === ledger.sessionId);
   const listed = last ? listOwn("list").reverse() : [];
   const { open, ticked } = followList(updates, listed);
@@ -105,7 +104,7 @@ export function noteTodos(scene: Scene, ledger: Ledger, kept: Change[], request:
   // Nothing ticks off a to-do that came from prose, so it is only trusted until more work has been finished.
   const planned = earlier.filter(({ fields, branch }) => fields.source === "plan" && branch === ledger.branch);
   ledger.end(finishedWork.length > 0 ? [...listed, ...listOwn("reply"), ...planned] : listed, "the work has moved on");
-  const isDone = ({ fields: { source, task = "" } }: Fact<"todo">): boolean =>
+  const isDone = ({ fields: { source, task = "" } }: Todo): boolean =>
     source !== "failure" && [...finishedWork, ...ticked].some((work) => measureOverlap(work, task) >= FINISHING_SHARE);
   ledger.end(earlier.filter(isDone), DONE);
 }

@@ -1,4 +1,4 @@
-/** Values that a command printed and that no file may hold: tags, ids, addresses and ports. */
+/** Values that a command printed and that may be written nowhere else: tags, ids, addresses and ports. */
 import type { Fields } from "../../core/facts.ts";
 import { splitOutput } from "./failure.ts";
 import { type Change, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
@@ -19,7 +19,7 @@ const NO_VALUE = /[$<{(]|redacted|^[~.]?\/|^(?:true|false|null|none|ok|yes|no|(?
 /** An address, a version, a long number, or a mix of letters and digits. */
 const SPECIFIC = /^https?:\/\/\S+$|^v?\d+\.\d+\.\d\S*$|^\d{4,}$|^(?=.*\d)(?=.*[a-z])[\w.:@+-]{5,}$/i;
 /** What these commands print is the content of files, or is of no use later. */
-const NO_SOURCE = /^(?:git|gh|grep|rg|sed|head|tail|ls|find|env|date|docker)\b| --version$/;
+const IGNORED_COMMAND = /^(?:git|gh|grep|rg|sed|head|tail|ls|find|env|date|docker)\b| --version$/;
 
 /** `name` is empty for a value that was all of the output. `isVariable` is for the form `NAME=value`. */
 function readValues(output: string): { name: string; value: string; isVariable: boolean }[] {
@@ -40,7 +40,7 @@ const isScript = ({ name, text }: Step): boolean =>
 function findPrinter({ steps }: Run): Step | undefined {
   const printing = steps.filter(({ kind, name }) => kind !== "change" && !["cd", "sleep", ""].includes(name));
   const [step] = printing.length === 1 ? printing : printing.filter(({ name }) => name.endsWith(".sh")).slice(-1);
-  const isSource = step && !/test|lint|types|format|install/.test(step.kind) && !NO_SOURCE.test(step.text);
+  const isSource = step && !/test|lint|types|format|install/.test(step.kind) && !IGNORED_COMMAND.test(step.text);
   return isSource && !isOutside(step.folder) ? step : undefined;
 }
 

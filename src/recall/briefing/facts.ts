@@ -12,13 +12,13 @@ import { isRunning, type PastSession } from "./stopped.ts";
 /** Every read is bounded, so a briefing costs the same however large the store grows. */
 const ROWS = { lasting: 100, recent: 100, commands: 40, values: 40, scanned: 1000 };
 /** From this weight, a model has ranked a fact or an agent has saved it. The built-in observer's weights are lower. */
-const RANKED = 0.7;
+const RANKED_WEIGHT = 0.7;
 /** A fact's worth is multiplied by this for each session that came after it. */
 const PER_SESSION = 0.88;
 /** The same for choosing among commands, since one that recent sessions did not use has likely been replaced. */
 const COMMAND_PER_SESSION = 0.75;
 /** A to-do that its session did not mention for this long before it ended was likely done and not ticked. */
-const FRESH_MS = HOUR_MS;
+const TODO_AGE_MS = HOUR_MS;
 /** With no more sessions than this there is little else to tell, and it is news that even the usual commands work. */
 const YOUNG_SESSIONS = 3;
 const USUAL_IN_LANGUAGE =
@@ -59,7 +59,7 @@ function classify(memory: Memory): keyof typeof LIMITS {
   const { role, weight, observer, editedAt } = memory;
   if (editedAt) return "lasting";
   if (observer === "host memory") return "note";
-  const isChosen = weight >= RANKED || (observer !== BUILTIN && role !== "finding" && role !== "outcome");
+  const isChosen = weight >= RANKED_WEIGHT || (observer !== BUILTIN && role !== "finding" && role !== "outcome");
   if (isChosen && observer !== "claude-mem") return "lasting";
   if (observer !== BUILTIN) return "imported";
   if (role === "todo") return readFields(memory, "todo").source === "user" ? "user's to-do" : role;
@@ -126,9 +126,9 @@ function isOpenWork({ memory, kind }: Candidate, reader: Reader, sessions: PastS
   const own = sessions.find(({ sessionId }) => sessionId === memory.sessionId);
   if (!own || memory.branch !== branch || countLater(onBranch, memory) >= LIMITS[kind].sessions) return false;
   if (kind === PULL_REQUEST) return true;
+  if (own.time - memory.time >= TODO_AGE_MS) return false;
   // A new session does not take over the tasks of one that is running beside it.
-  const isTaken = own.id !== stop?.id && isRunning(reader, own);
-  return (reader.purpose === "new" ? !isTaken : own.sessionId === stop?.sessionId) && own.time - memory.time < FRESH_MS;
+  return reader.purpose === "new" ? own.id === stop?.id || !isRunning(reader, own) : own.sessionId === stop?.sessionId;
 }
 
 /** Whether any other fact is recent enough, and concerns this reader. */

@@ -11,7 +11,7 @@ import { selectColumn, selectRows } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayTell } from "../label.ts";
-import { idsAmong } from "../listing.ts";
+import { filterIds } from "../listing.ts";
 import { type Hit, renderRow, toHits } from "../search/hits.ts";
 import type { Audience, Injection } from "./audience.ts";
 
@@ -35,7 +35,7 @@ function excludeOwnWindow({ project, session, agent }: Audience): MemoryFilter {
 }
 
 function loadTellable(audience: Audience, ids: number[]): Memory[] {
-  const unknown = idsAmong(audience.db, ids, excludeOwnWindow(audience));
+  const unknown = filterIds(audience.db, ids, excludeOwnWindow(audience));
   return unknown.length > 0 ? memoriesById(audience.db, unknown).filter(mayTell) : [];
 }
 

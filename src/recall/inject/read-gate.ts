@@ -3,7 +3,6 @@ import { statSync } from "node:fs";
 import { resolveInside } from "../../code/source.ts";
 import { MemError } from "../../core/errors.ts";
 import { defuse, frame } from "../../core/frame.ts";
-import type { Memory, MemoryKind } from "../../core/memory.ts";
 import { byteLength, clip, hashParts } from "../../core/text.ts";
 import { listEarlierNames } from "../../freshness/renames.ts";
 import type { Occasion } from "../../hosts/host.ts";
@@ -11,7 +10,7 @@ import { log } from "../../log/log.ts";
 import { hasRow, isBusy, run, write } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayTell } from "../label.ts";
-import { idsByTime } from "../listing.ts";
+import { listByTime } from "../listing.ts";
 import { type Hit, renderRow, toHits } from "../search/hits.ts";
 import { type Audience, noteShown } from "./audience.ts";
 
@@ -26,13 +25,14 @@ const INTRO =
 
 /** A file's observations, or the passages of its edits when it has none. */
 function listHistory({ db, project, place }: Audience, path: string): Hit[] {
-  const names = [path, ...listEarlierNames(db, project.id, path).map((name) => name.path)];
-  const about = (kind: MemoryKind): Memory[] =>
-    memoriesById(db, idsByTime(db, { projectId: project.id, files: [path], kinds: [kind] }, "newest", 4 * HISTORY_ROWS))
-      .filter((memory) => mayTell(memory) && memory.files.some((file) => names.includes(file)))
-      .slice(0, HISTORY_ROWS);
-  const observations = about("observation");
-  return toHits(db, observations.length > 0 ? observations : about("passage"), place);
+  const earlier = listEarlierNames(db, project.id, path);
+  const isThisFile = (file: string): boolean => file === path || earlier.some((name) => name.path === file);
+  for (const kind of ["observation", "passage"] as const) {
+    const ids = listByTime(db, { projectId: project.id, files: [path], kinds: [kind] }, "newest", 4 * HISTORY_ROWS);
+    const own = memoriesById(db, ids).filter((memory) => mayTell(memory) && memory.files.some(isThisFile));
+    if (own.length > 0) return toHits(db, own.slice(0, HISTORY_ROWS), place);
+  }
+  return [];
 }
 
 async function denyOnce(file: string, audience: Audience): Promise<string | undefined> {

@@ -6,11 +6,11 @@ import { type Features, score } from "./features.ts";
 import { findSpots, type Targets, weighSpots } from "./spots.ts";
 import { SENTENCE_WEIGHTS } from "./weights.ts";
 
-/** A longer memory is looked at this far. */
+/** An excerpt comes from this many first characters of a memory. */
 const BODY_CHARS = 30_000;
 /** A longer sentence or line may be cut. */
 const SENTENCE_CHARS = 300;
-/** A shorter one, such as a closing brace, is not taken for a repeat when it comes again. */
+/** A shorter sentence, such as a closing brace, is not taken for a repeat when it comes again. */
 const DISTINCT_CHARS = 25;
 const LINES = /\S[^\n]*\s*/g;
 /** Neither the stop in a list's "1." nor a line that was wrapped in mid-sentence ends one. */
@@ -28,9 +28,8 @@ export const dropEllipsis = (title: string): string => title.replace(/…$/, "")
 
 /** The title to show with an excerpt: none when it is only the start of a note's text, cut short. */
 export function chooseHeading({ kind, title, text }: Memory): string {
-  const echoes =
-    kind === "observation" && title.endsWith("…") && oneLine(text.slice(0, 1000)).startsWith(dropEllipsis(title));
-  return echoes ? "" : title;
+  if (kind !== "observation" || !title.endsWith("…")) return title;
+  return oneLine(text.slice(0, 1000)).startsWith(dropEllipsis(title)) ? "" : title;
 }
 
 /** Sentences, or the lines of tool output. Each keeps the white space after it. */
@@ -42,7 +41,7 @@ export function splitSentences({ facts, text, kind, type }: Memory): string[] {
   );
 }
 
-/** The first three are the weight of the query that a sentence, or its neighbour, holds, against the best sentence. */
+/** `share` is how much of the query a sentence holds, as a part of what the best one holds. */
 export function describeSentences(sentences: string[], targets: Targets): Features[] {
   const words = sentences.map((sentence) => weighSpots(findSpots(sentence, targets)));
   const best = Math.max(...words) || 1;
@@ -55,14 +54,14 @@ export function describeSentences(sentences: string[], targets: Targets): Featur
   }));
 }
 
-/** `failed`: the memory is of a command that failed, so the excerpt should hold the error. */
-type Cut = { maxChars: number; failed?: boolean; isKnown?(sentence: string): boolean };
+/** `failed` is for the output of a command that failed, whose excerpt should hold the error. */
+type Options = { maxChars: number; failed?: boolean; isKnown?(sentence: string): boolean };
 
 /**
  * The run of about `maxChars`, or the one longer sentence, that is likeliest to hold the answer. It has no sentence that
  * the title gives or that `isKnown`.
  */
-export function cutExcerpt(memory: Memory, targets: Targets, { maxChars, failed, isKnown }: Cut): string {
+export function cutExcerpt(memory: Memory, targets: Targets, { maxChars, failed, isKnown }: Options): string {
   const sentences = splitSentences(memory);
   const title = chooseHeading(memory);
   // A sentence that the reader already has is given an endless length, so that no run includes it.

@@ -28,9 +28,9 @@ export interface Hit extends Judgement {
   excerpt: string;
   /** The words of the title and excerpt that matched, as they are spelled there, for highlighting. */
   readonly matched: string[];
-  /** The words to highlight. */
+  /** The query's words, for `listMatched`. */
   targets: Targets;
-  /** See `Ranked`. It is 0 in a list by time. */
+  /** The logarithm of its chance to be the answer. It is 0 in a list by time. */
   score: number;
   weak?: boolean;
 }

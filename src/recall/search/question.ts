@@ -4,7 +4,7 @@ import type { Db } from "../../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../../store/filter.ts";
 import { findPostings, measureIndex, type Posting, postingId } from "../../store/keywords.ts";
 import { SOURCES } from "../../store/migrations/passages.ts";
-import { idsAmong } from "../listing.ts";
+import { filterIds } from "../listing.ts";
 import { parseTerms, type Term } from "./terms.ts";
 import { readTexts } from "./texts.ts";
 
@@ -20,7 +20,7 @@ const PHRASE_CHARS = 1_000_000;
 
 export interface Question {
   text: string;
-  /** It also leaves out the memories that lack a quoted phrase, if any memory has it. */
+  /** The caller's filter, narrowed to the memories that hold the quoted phrases when any does. */
   filter: MemoryFilter;
   /** Their weights add up to 1. */
   terms: (Term & { weight: number; postings: Posting[] })[];
@@ -89,7 +89,7 @@ export function readQuestion(db: Db, text: string, filter: MemoryFilter): Questi
   const required = terms.reduce((bits, term, index) => bits | (term.required ? 1 << index : 0), 0);
   const quoting = required ? ids.filter((id) => ((held[id] ?? 0) & required) === required) : [];
   if (quoting.length === 0) return question;
-  return { ...question, ids: quoting, filter: { ...filter, ids: idsAmong(db, quoting, filter) } };
+  return { ...question, ids: quoting, filter: { ...filter, ids: filterIds(db, quoting, filter) } };
 }
 
 /** The weight of the terms whose bits are set. */

@@ -7,7 +7,7 @@ import type { Meaning } from "../../embed/nearest.ts";
 import type { Db } from "../../store/database.ts";
 import { wantsPassages } from "../../store/filter.ts";
 import { SOURCES } from "../../store/migrations/passages.ts";
-import { idsAmong, idsByTime, keepPassing } from "../listing.ts";
+import { filterIds, filterLazily, listByTime } from "../listing.ts";
 import { type Described, describeAll, score } from "./features.ts";
 import { findPeriod } from "./period.ts";
 import { type Question, weighNearby } from "./question.ts";
@@ -54,6 +54,7 @@ function listCandidates(question: Question, dated: Set<number>): Generator<numbe
 
 const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.time - a.time;
 
+/** Scores are logarithms, so this is the score of any one of them being the answer. */
 const addChances = (all: Ranked[]): number => Math.log(all.reduce((sum, { score }) => sum + Math.exp(score), 0) || 1);
 
 /** Each block is best first. With a model, related words stand in for the query's own. */
@@ -62,10 +63,9 @@ export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?:
   const targets = listTargets(question, model);
   const period = findPeriod(question.text);
   const during = period && { projectId: filter.projectId, since: period.since, until: period.toldUntil };
-  const dated = new Set(during && idsByTime(db, during, "newest", PERIOD_MEMORIES));
-  const byWords = keepPassing(db, listCandidates(question, dated), filter, BLOCK.byWords).chunks(BLOCK.byWords);
-  const nearest = Iterator.from(meaning?.nearest ?? []);
-  const byMeaning = keepPassing(db, nearest, filter, BLOCK.byMeaning).chunks(BLOCK.byMeaning);
+  const dated = new Set(during && listByTime(db, during, "newest", PERIOD_MEMORIES));
+  const byWords = filterLazily(db, listCandidates(question, dated), filter, BLOCK.byWords).chunks(BLOCK.byWords);
+  const byMeaning = filterLazily(db, meaning?.nearest ?? [].values(), filter, BLOCK.byMeaning).chunks(BLOCK.byMeaning);
   const seen = new Set<number>();
   let total: number | undefined;
   for (;;) {
@@ -74,7 +74,7 @@ export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?:
     const isFull = worded.length === BLOCK.byWords && worded.every((id) => held[id] === 2 ** terms.length - 1);
     const chosen = [...worded, ...(isFull ? [] : (byMeaning.next().value ?? []))];
     // A prompt, an output or narration may match where the reply that ends the turn has the answer in other words.
-    const concluding = idsAmong(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
+    const concluding = filterIds(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
     const ids = [...new Set([...chosen, ...concluding]).difference(seen)];
     const cosines = meaning?.readCosines(ids) ?? new Map<number, number>();
     const block = describeAll(question, readTexts(db, ids), { targets, dated, cosines }).flatMap((text) => {

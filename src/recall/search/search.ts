@@ -13,7 +13,7 @@ import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
-import { idsAmong, idsByTime, keepPassing, type TimeOrder } from "../listing.ts";
+import { filterIds, filterLazily, listByTime } from "../listing.ts";
 import { type Hit, listHits, type RowLayout, renderRow, toHits } from "./hits.ts";
 import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
@@ -66,17 +66,16 @@ export interface Results {
 }
 
 /** With no ranking to push weak matches down, only those about as good as the best are listed. */
-function findStrong(db: Db, { ids, shares, filter }: Question): number[] {
+function findStrongMatches(db: Db, { ids, shares, filter }: Question): number[] {
   const share = (id: number): number => shares[id] ?? 0;
-  const [best = 0] = keepPassing(db, sortLazily(ids, share), filter, 1);
+  const [best = 0] = filterLazily(db, sortLazily(ids, share), filter, 1);
   return ids.filter((id) => share(id) >= share(best) / 2);
 }
 
 /** Hooks use the freshness that the last drain found. A search has time to check again where that leaves doubt. */
 async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void> {
-  const doubtful = hits.filter(
-    ({ memory, freshness, unmerged }) => unmerged || freshness === "gone" || (!freshness && memory.files.length > 0),
-  );
+  const isUnjudged = ({ memory, freshness }: Hit): boolean => !freshness && memory.files.length > 0;
+  const doubtful = hits.filter((hit) => hit.unmerged || hit.freshness === "gone" || isUnjudged(hit));
   if (doubtful.length === 0) return;
   const memories = doubtful.map(({ memory }) => memory);
   await refreshMemories(db, place, memories);
@@ -84,7 +83,8 @@ async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void
     Object.assign(doubtful[index] ?? {}, verdict);
 }
 
-type Page = Query & Required<Pick<Query, "offset" | "limit">>;
+/** `end` is one hit past the page, which shows whether there is more. */
+type Page = Query & Record<"offset" | "limit" | "end", number>;
 
 /** `all` starts at the page's offset. */
 function fillPage(all: Iterator<Hit>, { offset, limit, pageChars }: Page): Results {
@@ -102,37 +102,33 @@ function fillPage(all: Iterator<Hit>, { offset, limit, pageChars }: Page): Resul
 }
 
 function listPage(db: Db, ids: number[], page: Page, targets?: Targets): Results {
-  const memories = memoriesById(db, ids.slice(page.offset, page.offset + page.limit + 1));
+  const memories = memoriesById(db, ids.slice(page.offset, page.end));
   return fillPage(toHits(db, memories, page.place, undefined, targets).values(), page);
 }
 
-/** The answer to a query that has no words to search for: none at all, or only a period. */
-function listWithoutWords(db: Db, text: string, page: Page, order: TimeOrder): Results | undefined {
-  const period = findPeriodAlone(text);
-  if (text && !period) return undefined;
+/** The memories for a query that has no words to search for: it is empty, or only ids, or only a period. */
+function findWithoutWords(db: Db, wordings: string[], page: Page): number[] {
+  const text = wordings.join(" ");
+  if (ONLY_IDS.test(text)) return filterIds(db, [...new Set(text.match(/\d+/g))].map(Number), page);
+  const period = wordings.length === 1 ? findPeriodAlone(text) : undefined;
+  if (text && !period) return [];
   const kinds = page.kinds?.length || page.types?.length ? page.kinds : RECENT_WORK;
   const filter = { ...page, kinds, since: page.since ?? period?.since, until: page.until ?? period?.until };
-  const ids = idsByTime(db, filter, order, page.offset + page.limit + 1);
-  return !text || ids.length > 0 ? listPage(db, ids, page) : undefined;
+  return listByTime(db, filter, page.order === "oldest" ? "oldest" : "newest", page.end);
 }
 
 async function findPage(db: Db, settings: Settings, wordings: string[], page: Page): Promise<Results> {
   const { order = "relevance" } = page;
-  const text = wordings.join(" ");
-  const named = ONLY_IDS.test(text) ? idsAmong(db, [...new Set(text.match(/\d+/g))].map(Number), page) : [];
-  if (named.length > 0) return listPage(db, named, page);
-  const listed = wordings.length <= 1 && listWithoutWords(db, text, page, order === "oldest" ? order : "newest");
-  if (listed) return listed;
+  const listed = findWithoutWords(db, wordings, page);
+  if (listed.length > 0 || wordings.length === 0) return listPage(db, listed, page);
   const model = await chosenModel(settings);
   const questions = wordings.map((wording) => mendSpelling(db, readQuestion(db, wording, page), model));
   const asked = questions.map((question) => question.text);
-  const corrected = asked.join(" ") === text ? undefined : asked.join(" or ");
+  const corrected = asked.join(" ") === wordings.join(" ") ? undefined : asked.join(" or ");
   if (order !== "relevance") {
-    const ids = [...new Set(questions.flatMap((question) => findStrong(db, question)))];
-    const sorted =
-      ids.length > MANY_MATCHES && page.projectId && !page.ids
-        ? idsByTime(db, { ...page, ids }, order, page.offset + page.limit + 1)
-        : idsAmong(db, ids, page, order);
+    const ids = [...new Set(questions.flatMap((question) => findStrongMatches(db, question)))];
+    const areMany = ids.length > MANY_MATCHES && page.projectId && !page.ids;
+    const sorted = areMany ? listByTime(db, { ...page, ids }, order, page.end) : filterIds(db, ids, page, order);
     return { ...listPage(db, sorted, page, listTargets(questions[0] as Question, model)), corrected };
   }
   let warning: string | undefined;
@@ -154,10 +150,11 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
   const wordings = [...new Set(typed.filter(Boolean))];
   if (wordings.length > MOST_WORDINGS)
     throw new UsageError(`a search takes at most ${MOST_WORDINGS} wordings, not ${wordings.length}`);
-  const pageChars = query.limit ? undefined : query.pageChars;
+  const [offset, pageChars] = [query.offset ?? 0, query.limit ? undefined : query.pageChars];
   const limit = query.limit ?? (pageChars ? Math.ceil(pageChars / SHORT_ROW_CHARS) : DEFAULT_LIMIT);
   if (query.files?.length && query.place && query.projectId) followRenames(db, query.place, query.projectId);
-  const results = await findPage(db, settings, wordings, { ...query, pageChars, limit, offset: query.offset ?? 0 });
+  const page = { ...query, pageChars, limit, offset, end: offset + limit + 1 };
+  const results = await findPage(db, settings, wordings, page);
   if (query.place) await recheckFreshness(db, results.hits, query.place);
   return results;
 }

@@ -12,7 +12,7 @@ import {
 import type { Lookup } from "../../store/keywords.ts";
 import { findRoot, listShortForms, stemByScript } from "./stems.ts";
 
-/** A longer query is read this far. */
+/** The rest of a longer query is ignored. */
 export const QUERY_CHARS = 2000;
 /** Each term has a bit in a 32-bit mask. */
 const MAX_TERMS = 30;
@@ -20,7 +20,7 @@ const MAX_COMPOUNDS = 3;
 const COMPOUND_WORDS = 8;
 
 export interface Term extends Lookup {
-  /** As it is written in a folded text. */
+  /** In lower case and without accents, as `fold` gives it. */
   word: string;
   /** Made of other terms, or perhaps no real word. It weighs half, and is dropped when no memory holds it. */
   minor?: boolean;
