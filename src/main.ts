@@ -1,12 +1,8 @@
 const args = process.argv.slice(2);
+const [name, host, event] = args;
+const wantsHelp = args.includes("--help") || args.includes("-h");
 
 // Hooks and the status line run hundreds of times per session, so they skip the argument parser.
-if (args[0] === "hook" && !args.includes("--help") && !args.includes("-h")) {
-  const { hook } = await import("./cli/hook.ts");
-  await hook(args[1], args[2]);
-} else if (args[0] === "statusline" && args.length === 1) {
-  await (await import("./cli/statusline.ts")).statusline();
-} else {
-  const { run } = await import("./cli/run.ts");
-  await run(args);
-}
+if (name === "hook" && !wantsHelp) await (await import("./cli/hook.ts")).hook(host, event);
+else if (name === "statusline" && args.length === 1) await (await import("./cli/statusline.ts")).statusline();
+else await (await import("./cli/run.ts")).run(args);

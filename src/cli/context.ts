@@ -38,8 +38,8 @@ export function currentSettings(): Settings {
 /** The settings, for a command that moves memories in or out and so must be sure of what is excluded. */
 export function transferSettings(verb: string): Settings {
   const { settings, problems, unsure } = loadConfig();
-  if (unsure || settings.disabled)
-    throw new MemError(`nothing was ${verb}: ${unsure ? problems.join(" ") : "the disabled setting is on"}`);
+  if (unsure) throw new MemError(`nothing was ${verb}: ${problems.join(" ")}`);
+  if (settings.disabled) throw new MemError(`nothing was ${verb}: the disabled setting is on`);
   return currentSettings();
 }
 

@@ -15,28 +15,16 @@ import { databasePath, openForReading } from "../store/database.ts";
 import { measureIndex } from "../store/keywords.ts";
 import { listUndistilledTurns } from "../store/turns.ts";
 import { currentSettings } from "./context.ts";
-import { formatChoices } from "./help.ts";
+import { formatChoices } from "./program.ts";
 import { paint, print } from "./terminal.ts";
-
-const FIRST_STEPS = [
-  ["mem import claude-code", "bring in earlier sessions"],
-  ["mem demo", "see it work, in a scratch folder"],
-];
-
-const NEXT_STEPS = [
-  ["mem briefing", "what the next session will be told"],
-  ["mem search <words>", "find what was said and done"],
-  ["mem sessions", "list earlier sessions"],
-  ["mem view", "browse and correct it in the browser"],
-];
 
 export function overview(): void {
   const [place, settings] = [workingPlace(), currentSettings()];
   using db = existsSync(databasePath()) ? openForReading() : undefined;
   const project = db && findProject(db, place);
   const count = db && project ? measureIndex(db, project.id).memories : 0;
-  const waiting =
-    db && project ? listUndistilledTurns(db, project.id, -1).reduce((sum, turn) => sum + turn.pending, 0) : 0;
+  const undistilled = db && project ? listUndistilledTurns(db, project.id, -1) : [];
+  const waiting = undistilled.reduce((sum, turn) => sum + turn.pending, 0);
   const [last] = db && project ? listSessions(db, { projectId: project.id }, 1) : [];
   const todos = db && project ? listTodos(db, project.id).length : 0;
   const proposed = db && project ? listRules(db, settings, project.id).proposed.length : 0;
@@ -60,7 +48,12 @@ export function overview(): void {
     last && isOpen && [`mem handoff ${quote(last.shortId)}`, "continue the last session, in any agent"],
     proposed > 0 && ["mem rules", `review ${plural(proposed, "proposed rule")}`],
     todos > 0 && ["mem todos", `see ${plural(todos, "open to-do")}`],
-    ...(count > 0 ? NEXT_STEPS : FIRST_STEPS),
+    count === 0 && ["mem import claude-code", "bring in earlier sessions"],
+    count === 0 && ["mem demo", "see it work, in a scratch folder"],
+    count > 0 && ["mem briefing", "what the next session will be told"],
+    count > 0 && ["mem search <words>", "find what was said and done"],
+    count > 0 && ["mem sessions", "list earlier sessions"],
+    count > 0 && ["mem view", "browse and correct it in the browser"],
     ["mem --help", "all commands"],
   ].filter((step) => Array.isArray(step));
   print(`${lines.filter(Boolean).join("\n")}\n\n${formatChoices(steps)}`);

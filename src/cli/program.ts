@@ -1,10 +1,57 @@
-/** The command line: cac, the commands that declare themselves on it, and the parsing of what was typed. */
-import { type CAC, cac } from "cac";
-import { renderHelp } from "./help.ts";
+/** The commands, which declare themselves on cac, and the pages of `--help` that are made from them. */
+import { type CAC, type Command, cac } from "cac";
+import { description } from "../../package.json";
+import { paint, table, wrapped } from "./terminal.ts";
+
+const GROUPS: Record<string, string[]> = {
+  "Get started": ["install", "import", "demo", "view"],
+  Recall: ["search", "show", "timeline", "briefing", "ask", "topics"],
+  "Carry on": ["sessions", "handoff", "todos", "why", "recap", "skill"],
+  Correct: ["remember", "rules", "edit", "pin", "unpin", "retire", "restore", "forget"],
+  "Read code": ["symbols", "outline", "unfold"],
+  "Keep and share": ["export", "backup", "sync", "folders"],
+  Maintain: ["doctor", "stats", "log", "statusline", "config", "projects", "drain", "refine", "uninstall"],
+  Other: ["completions", "hook", "mcp"],
+};
+
+const MORE = [
+  ["mem", "How this project stands, and what to try next"],
+  ["mem <command> --help", "A command's options, and examples"],
+  ["mem --version", "The version"],
+];
+
+const section = (title: string, body: string): string => `${paint("bold", `${title}:`)}\n${body}`;
+
+/** Things to type, each beside what it does. */
+export function formatChoices(rows: string[][]): string {
+  return table(rows.map(([typed = "", about = ""]) => ["", paint("cyan", typed), about]));
+}
+
+function commandPage({ description: about, rawName, options, examples }: Command): string[] {
+  const flags = options.map((option) => [option.rawName, option.description]);
+  return [
+    wrapped(`${about}.`),
+    section("Usage", `  mem ${rawName}${flags.length > 0 ? " [options]" : ""}`),
+    ...(flags.length > 0 ? [section("Options", formatChoices(flags))] : []),
+    section("Examples", examples.map((example) => `  $ ${example}`).join("\n")),
+  ];
+}
+
+function mainPage({ commands }: CAC): string[] {
+  const about = new Map(commands.map((command) => [command.name, command.description]));
+  const width = Math.max(...commands.map(({ name }) => name.length));
+  const toRow = (name: string): string[] => [name.padEnd(width), about.get(name) ?? ""];
+  return [
+    wrapped(`${description}.`),
+    section("Usage", "  mem <command> [options]"),
+    ...Object.entries(GROUPS).map(([title, names]) => section(title, formatChoices(names.map(toRow)))),
+    section("More", formatChoices(MORE)),
+  ];
+}
 
 // cac's own pages have lines of any length, and do not say what a command is for.
 export const cli: CAC = cac("mem")
-  .help(() => [{ body: renderHelp(cli) }])
+  .help(() => [{ body: (cli.matchedCommand ? commandPage(cli.matchedCommand) : mainPage(cli)).join("\n\n") }])
   .option("-v, --version", "Print the version");
 
 /** Each file declares the command that it is named for. */
@@ -15,32 +62,4 @@ export async function program(name?: string): Promise<CAC> {
   const named = commands[`./commands/${name}.ts`];
   for (const load of named ? [named] : Object.values(commands)) await load();
   return cli;
-}
-
-/** Put before a word that cac must take as it is. No argument can hold this character. */
-const LITERAL = "\0";
-
-/** cac would make numbers of `007` and "", and a row of flags of a sentence that starts with a dash. */
-const protect = (word: string): string => (Number.isFinite(Number(word)) || word[0] === "-" ? LITERAL + word : word);
-
-function unprotect(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(unprotect);
-  return typeof value === "string" ? value.replace(LITERAL, "") : value;
-}
-
-/** Parses so that what the user typed reaches the command unchanged. Words after `--` are arguments like the others. */
-export function parseArguments(args: string[]): void {
-  const options = cli.commands.find(({ name }) => name === args[0])?.options ?? [];
-  const switches = options.filter((option) => option.isBoolean).flatMap(({ rawName }) => rawName.split(/,\s*/));
-  const end = args.includes("--") ? args.indexOf("--") : args.length;
-  const words = args.map((word, index) => {
-    const [, flag, value] = /^(--?[a-z][\w-]*)(?:=(.*))?$/is.exec(word) ?? [];
-    if (!flag || index > end) return protect(word);
-    return value === undefined ? flag : `${flag}=${protect(value)}`;
-  });
-  // Switches go last, because one with a dash in its name would swallow the word after it.
-  const isSwitch = (word: string): number => Number(switches.includes(word));
-  cli.parse(["", "", ...words.toSpliced(end, 1).sort((a, b) => isSwitch(a) - isSwitch(b))], { run: false });
-  cli.args = unprotect(cli.args) as string[];
-  for (const name of Object.keys(cli.options)) cli.options[name] = unprotect(cli.options[name]);
 }

@@ -1,18 +1,48 @@
 import { version } from "../../package.json";
 import { errorMessage, MemError, UsageError } from "../core/errors.ts";
+import { parseChoice } from "../core/typed.ts";
 import { speaker } from "./context.ts";
-import { parseArguments, program } from "./program.ts";
+import { cli, program } from "./program.ts";
 import { note, print } from "./terminal.ts";
 
 /** When the user runs one of these, their shell's variables for reaching Claude or a git remote become trusted. */
 const USES_NETWORK = ["install", "sync", "refine", "ask", "skill", "drain"];
 
+/** Put before a word that cac must take as it is. No argument can hold this character. */
+const LITERAL = "\0";
+
+/** cac would make numbers of `007` and "", and a row of flags of a sentence that starts with a dash. */
+const protect = (word: string): string => (Number.isFinite(Number(word)) || word[0] === "-" ? LITERAL + word : word);
+
+function unprotect(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(unprotect);
+  return typeof value === "string" ? value.replace(LITERAL, "") : value;
+}
+
+/** Parses so that what the user typed reaches the command unchanged. Words after `--` are arguments like the others. */
+function parseArguments(args: string[]): void {
+  const options = cli.commands.find(({ name }) => name === args[0])?.options ?? [];
+  const switches = options.filter((option) => option.isBoolean).flatMap(({ rawName }) => rawName.split(/,\s*/));
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const words = args.flatMap((word, index) => {
+    const [, flag, value] = /^(--?[a-z][\w-]*)(?:=(.*))?$/is.exec(word) ?? [];
+    if (!flag || index > end) return index === end ? [] : protect(word);
+    if (value === undefined) return flag;
+    if (!switches.includes(flag)) return `${flag}=${protect(value)}`;
+    return parseChoice(flag, value, ["true", "false"]) === "true" ? flag : [];
+  });
+  // Switches go last, because one with a dash in its name would swallow the word after it.
+  const isSwitch = (word: string): number => Number(switches.includes(word));
+  cli.parse(["", "", ...words.sort((a, b) => isSwitch(a) - isSwitch(b))], { run: false });
+  cli.args = unprotect(cli.args) as string[];
+  for (const name of Object.keys(cli.options)) cli.options[name] = unprotect(cli.options[name]);
+}
+
 async function runCommand(args: string[]): Promise<void> {
   const [name] = args;
   if (name === undefined) return (await import("./overview.ts")).overview();
   if (name === "help") return await runCommand([...args.slice(1, 2), "--help"]);
-  const cli = await program(name);
-  const names = cli.commands.map((command) => command.name);
+  const names = (await program(name)).commands.map((command) => command.name);
   if (!name.startsWith("-") && !names.includes(name))
     throw new UsageError(`unknown command "${name}". The commands are: ${names.join(", ")}`);
   parseArguments(args);

@@ -9,17 +9,18 @@ const LONG_WORD_COLUMNS = 26;
 const MIN_WRAP_COLUMNS = 12;
 const NO_BREAK = "\u00a0";
 
-/** On a terminal it breaks lines between words. */
+/** Prints prose. On a terminal, long lines are broken between words. */
 export function print(text: string): void {
   // Asking `process.stdout` would load Node's streams, which an agent's search has no need to wait for.
   console.log(fstatSync(1).isCharacterDevice() ? wrapped(text) : text);
 }
 
-/** For code and values, which someone may copy. */
+/** Prints code and values, which someone may copy, without breaking their lines. */
 export const printExact = (text: string): void => console.log(text);
 
 export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));
 
+/** Prints a hint, a warning or an error on stderr. */
 export function note(text: string): void {
   process.stderr.write(`${wrapped(text, process.stderr)}\n`);
 }
@@ -80,11 +81,8 @@ export function progress(): Progress {
   };
 }
 
-/** A pipe has no width. */
-const countColumns = ({ isTTY, columns }: NodeJS.WriteStream): number => (isTTY && columns) || Infinity;
-
 /** The later lines keep the first one's indent, and get two spaces more after a list's dash or a memory's id. */
-function wrappedLine(line: string, width: number): string {
+function wrapLine(line: string, width: number): string {
   if (Bun.stringWidth(line) <= width) return line;
   const [, margin = "", marker] = /^( *)(- |#\d)?/.exec(line) ?? [];
   const indent = marker ? `${margin}  ` : margin;
@@ -95,18 +93,18 @@ function wrappedLine(line: string, width: number): string {
 
 /** Prose, broken between words to fit a terminal. A path, a URL or a `command` stays whole, so that it can be copied. */
 export function wrapped(text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return stream.isTTY ? text.replace(/.+/g, (line) => wrappedLine(line, countColumns(stream))) : text;
+  return stream.isTTY && stream.columns ? text.replace(/.+/g, (line) => wrapLine(line, stream.columns)) : text;
 }
 
 /** Narrows the column that is widest compared with its longest word, so a word is broken only as a last resort. */
 function fitColumns(rows: string[][], room: number): number[] {
-  const [widths, words]: [number[], number[]] = [[], []];
+  const [widths, longestWords]: [number[], number[]] = [[], []];
   for (const [i, cell] of rows.flatMap((row) => [...row.entries()])) {
     widths[i] = Math.max(widths[i] ?? 0, Bun.stringWidth(cell));
-    for (const word of cell.split(" ")) words[i] = Math.max(words[i] ?? 1, Bun.stringWidth(word));
+    for (const word of cell.split(" ")) longestWords[i] = Math.max(longestWords[i] ?? 1, Bun.stringWidth(word));
   }
   for (let excess = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room; excess > 0; excess--) {
-    const slack = widths.map((width, i) => (width - 1) / Math.min(words[i] ?? 1, LONG_WORD_COLUMNS));
+    const slack = widths.map((width, i) => (width - 1) / Math.min(longestWords[i] ?? 1, LONG_WORD_COLUMNS));
     const loosest = slack.indexOf(Math.max(...slack));
     widths[loosest] = Math.max(1, (widths[loosest] ?? 0) - 1);
   }
@@ -115,7 +113,7 @@ function fitColumns(rows: string[][], room: number): number[] {
 
 /** Aligned columns. On a terminal, cells wrap to fit its width, so nothing is cut. */
 export function table(rows: string[][]): string {
-  const widths = fitColumns(rows, countColumns(process.stdout));
+  const widths = fitColumns(rows, (process.stdout.isTTY && process.stdout.columns) || Infinity);
   const wrapCell = (cell: string, width = 0): string[] =>
     Bun.wrapAnsi(cell, width || 1, { hard: true, trim: Bun.stringWidth(cell) > width }).split("\n");
   const pad = (text = "", width = 0): string => text + " ".repeat(Math.max(0, width - Bun.stringWidth(text)));

@@ -5,7 +5,7 @@ import type { Memory } from "../core/memory.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
 import { type Db, selectRows } from "../store/database.ts";
-import { readEvents } from "../store/turns.ts";
+import { readEvents, type TurnRow } from "../store/turns.ts";
 import { indent, joinParts } from "./layout.ts";
 import { type LogEntry, readLog } from "./log.ts";
 import { selectFacts } from "./queries.ts";
@@ -14,11 +14,8 @@ import { renderSession, type SessionInfo } from "./sessions.ts";
 const MESSAGE_CHARS = 1200;
 const CALL_CHARS = 140;
 
-export interface ConversationTurn {
-  id: number;
+interface ConversationTurn extends Pick<TurnRow, "id" | "branch" | "rolledBack"> {
   time: number;
-  branch: string | null;
-  rolledBack: number;
   events: Event[];
   /** The observations made from it. */
   memories: Memory[];

@@ -30,21 +30,18 @@ function isUse(memory: Memory, { action, input, files }: Call): boolean {
 
 function noteEvent(db: Db, event: Event, call: Call, log: LogEntry[]): void {
   const failed = hasFailed(event);
-  const [error = ""] = failed && call.action === "run" ? errorLines(event.text) : [];
-  const words = error.replace(/\S*\d\S*/g, "").match(/\p{L}+/gu) ?? [];
+  const [errorLine = ""] = failed && call.action === "run" ? errorLines(event.text) : [];
+  const words = errorLine.replace(/\S*\d\S*/g, "").match(/\p{L}+/gu) ?? [];
   if (words.length >= ERROR_MIN_WORDS) run(db, NOTE_FAILURE, event.id, hashParts(...words));
   for (const { id, occasion, items } of log.filter(({ time }) => time < event.time))
     for (const item of items) {
-      const { memory } = item;
-      const fixedError = readFields(memory, "fix").error;
+      const { error } = readFields(item.memory, "fix");
       // A memory that was told in answer to a failure already counts as recurred.
-      const mayRecur = failed && occasion !== "failure";
-      if (mayRecur && fixedError && findRecurring([{ error: fixedError }], event.text).length > 0) {
-        item.recurred = true;
-        run(db, NOTE_USE, id, memory.id, "recurred");
-      }
+      const recurs = failed && occasion !== "failure" && error && findRecurring([{ error }], event.text).length > 0;
       // A fix counts as applied only after its error has come back.
-      if (!failed && (!fixedError || item.recurred) && isUse(memory, call)) run(db, NOTE_USE, id, memory.id, "used");
+      const isUsed = !failed && (!error || item.recurred) && isUse(item.memory, call);
+      if (recurs) item.recurred = true;
+      if (recurs || isUsed) run(db, NOTE_USE, id, item.memory.id, recurs ? "recurred" : "used");
     }
 }
 

@@ -36,10 +36,9 @@ export function findLastSession(db: Db, projectId: number, { branch, name }: Pla
   const others = sessions.filter((session) => session.turns > 0 && !hasJustBegun(session));
   const rank = (session: SessionInfo): number => 2 * Number(session.attended) + Number(session.branch === branch);
   const found = others.sort((a, b) => rank(b) - rank(a))[0] ?? sessions[0];
-  if (found) return found;
-  throw new MemError(
-    `no session has worked ${branch ? `on ${branch} ` : ""}in ${name}. \`mem sessions\` lists the others, to name one`,
-  );
+  const where = branch ? `on ${branch} in ${name}` : `in ${name}`;
+  if (!found) throw new MemError(`no session has worked ${where}. \`mem sessions\` lists the others, to name one`);
+  return found;
 }
 
 /** The last plan that the user agreed to: through the host's approval, or by a short answer to numbered steps, followed by edits. */
@@ -92,11 +91,9 @@ export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff 
   const said = own(`e.kind IN ('prompt', 'reply') OR ${isAction("plan", "ask")}`, MOST.messages);
   const recent = own("e.kind IN ('tool', 'reply')", MOST.calls);
   const edits = readEvents(db, rowId, `${isAction("edit")} AND e.call ->> 'failed' IS NOT 1`, 4 * MOST.files);
-  const edited = new Set(
-    edits.toReversed().flatMap(({ call }) => call?.files.filter((path) => !isAbsolute(path)) ?? []),
-  );
+  const edited = edits.toReversed().flatMap(({ call }) => call?.files.filter((path) => !isAbsolute(path)) ?? []);
   const project = projectById(db, projectId);
-  const files = describeFiles(project ? findCheckout(db, project, here) : here, [...edited].slice(0, MOST.files));
+  const checkout = project ? findCheckout(db, project, here) : here;
 
   const [goal, ...later] = prompts.slice(Math.max(0, prompts.findIndex(isRequest))).map(({ text }) => text);
   const latest = prompts.at(-1) ?? { time: 0, text: "" };
@@ -109,34 +106,26 @@ export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff 
   const facts = selectFacts(db, "m.session_id = ?", rowId).filter(mayTell);
   const titles = (role: Role): string[] =>
     facts.flatMap((fact) => (fact.role === role ? fact.title : [])).slice(-MOST.facts);
-  const answers = said
-    .flatMap(readAnswers)
-    .map(({ question, answer }) => `"${clip(question, 160)}" The user: ${answer}`);
   const decisions = facts.filter((fact) => fact.role === "decision" && !readFields(fact, "decision").question);
   const todos = facts.filter((fact) => fact.role === "todo" && readFields(fact, "todo").source !== "failure");
-  const parts: Handoff["parts"] = [
-    { heading: "The user's first request", text: headAndTail(goal ?? session.request, CHARS.request) },
-    { heading: "Their last messages after it, oldest first", items: later.slice(-MOST.prompts, -1) },
-    { heading: "The last plan that the user let the agent act on", text: headAndTail(plan, CHARS.plan) },
-    { heading: "Decided", items: [...decisions.map(({ title }) => title), ...answers].slice(-MOST.facts) },
-    { heading: "Tried and rejected", items: titles("dead-end") },
-    { heading: "Commits", items: titles("commit") },
-    { heading: "Files edited, latest first", items: files },
-    { heading: "Failed, and not seen to pass since", text: findFailing(recent) },
-    { heading: "Steps that remain, in order", items: todos.slice(-MOST.todos).map(taskText) },
-    {
-      heading: "Before the user's latest message, the agent said",
-      text: answered === plan ? "" : headAndTail(answered ?? "", CHARS.reply),
-    },
-    { heading: "The user's latest message", text: headAndTail(later.at(-1) ?? "", CHARS.request) },
-    {
-      heading: "The agent's last steps since, oldest first",
-      items: steps.map((step) => describeCall(step) || `Said: ${step.text}`),
-    },
-    last?.call
-      ? { heading: "The last call printed", text: headAndTail(last.text, CHARS.output) }
-      : { heading: "The agent's last words", text: headAndTail(last?.text ?? "", CHARS.reply) },
-  ];
+  const answers = said.flatMap(readAnswers).map((each) => `"${clip(each.question, 160)}" The user: ${each.answer}`);
+  const replyBefore = answered === plan ? "" : headAndTail(answered ?? "", CHARS.reply);
+  const lastHeading = last?.call ? "The last call printed" : "The agent's last words";
+  const parts = Object.entries({
+    "The user's first request": headAndTail(goal ?? session.request, CHARS.request),
+    "Their last messages after it, oldest first": later.slice(-MOST.prompts, -1),
+    "The last plan that the user let the agent act on": headAndTail(plan, CHARS.plan),
+    Decided: [...decisions.map(({ title }) => title), ...answers].slice(-MOST.facts),
+    "Tried and rejected": titles("dead-end"),
+    Commits: titles("commit"),
+    "Files edited, latest first": describeFiles(checkout, [...new Set(edited)].slice(0, MOST.files)),
+    "Failed, and not seen to pass since": findFailing(recent),
+    "Steps that remain, in order": todos.slice(-MOST.todos).map(taskText),
+    "Before the user's latest message, the agent said": replyBefore,
+    "The user's latest message": headAndTail(later.at(-1) ?? "", CHARS.request),
+    "The agent's last steps since, oldest first": steps.map((step) => describeCall(step) || `Said: ${step.text}`),
+    [lastHeading]: headAndTail(last?.text ?? "", last?.call ? CHARS.output : CHARS.reply),
+  }).map(([heading, body]) => (typeof body === "string" ? { heading, text: body } : { heading, items: body }));
   return { session, parts: parts.filter(({ text, items }) => text || items?.length) };
 }
 

@@ -45,13 +45,9 @@ export function readLog(db: Db, { projectId, sessionId, since = 0, limit = -1 }:
     WHERE i.occasion != 'total' AND (?1 IS NULL OR i.project_id = ?1) AND ${sessionId ? "i.session_id = ?2" : "?2 IS NULL"}
     AND +i.time >= ?3 ORDER BY i.id DESC LIMIT ?4`;
   const rows = selectRows<Omit<LogEntry, "items"> & { items: string }>(db, sql, projectId, sessionId, since, limit);
-  return rows.map((row) => {
-    const items = (JSON.parse(row.items) as number[][]).flatMap(([id = 0, ...outcomes]) => {
-      const [opened = false, recurred = false, used = false] = outcomes.map(Boolean);
-      return memoriesById(db, [id]).map((memory) => ({ memory, opened, recurred, used }));
-    });
-    return { ...row, items };
-  });
+  const toItem = ([id = 0, opened, recurred, used]: number[]): LogEntry["items"] =>
+    memoriesById(db, [id]).map((memory) => ({ memory, opened: !!opened, recurred: !!recurred, used: !!used }));
+  return rows.map((row) => ({ ...row, items: JSON.parse(row.items).flatMap(toItem) }));
 }
 
 const OCCASIONS: Record<string, string> = {

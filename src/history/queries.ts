@@ -14,11 +14,8 @@ const REQUEST_MIN_BYTES = 20;
 
 /** The observations and summaries that meet an SQL condition on `m`, oldest first, without proposals. */
 export function selectFacts(db: Db, condition: string, ...params: Param[]): Memory[] {
-  return selectMemories(
-    db,
-    `m.kind != 'passage' AND NOT m.proposed AND ${condition} ORDER BY +m.time, m.id`,
-    ...params,
-  );
+  const where = `m.kind != 'passage' AND NOT m.proposed AND ${condition} ORDER BY +m.time, m.id`;
+  return selectMemories(db, where, ...params);
 }
 
 type InTurn = { turnId: number; sessionId: number; projectId: number; branch: string | null };

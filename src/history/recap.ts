@@ -36,8 +36,9 @@ export interface ProjectRecap {
 /** The start of the last working day before today, so that Monday's recap covers Friday. */
 export function lastWorkday(now: number = Date.now()): number {
   const today = new Date(now);
-  const back = [2, 3][today.getDay()] ?? 1;
-  return new Date(today.getFullYear(), today.getMonth(), today.getDate() - back).getTime();
+  // On a Sunday that is two days back, and on a Monday three.
+  const daysBack = [2, 3][today.getDay()] ?? 1;
+  return new Date(today.getFullYear(), today.getMonth(), today.getDate() - daysBack).getTime();
 }
 
 function describe(memory: Memory): string {

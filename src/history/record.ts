@@ -8,8 +8,7 @@ import { formatDay, formatMinute } from "../core/time.ts";
 import { type Judgement, judgeMemories, judgementToJson } from "../freshness/freshness.ts";
 import { listCaveats } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
-import { listPredecessors, memoriesById, readEvidence } from "../store/memories.ts";
-import { type Revision, readHistory } from "../store/revise.ts";
+import { listPredecessors, memoryById, type Revision, readEvidence, readHistory } from "../store/memories.ts";
 import { indent, joinParts } from "./layout.ts";
 
 const LINKS = 5;
@@ -37,7 +36,7 @@ export function readRecords(db: Db, memories: Memory[], here?: Place): FullRecor
     evidence: readEvidence(db, judged.memory.id).map(({ key, ...event }) => event),
     predecessors: listPredecessors(db, judged.memory.id),
     revisions: readHistory(db, judged.memory.id),
-    successor: memoriesById(db, [judged.memory.supersededBy ?? 0])[0] ?? null,
+    successor: memoryById(db, judged.memory.supersededBy) ?? null,
   }));
 }
 
@@ -77,17 +76,15 @@ function renderStatement({ memory, freshness, unmerged, predecessors, revisions,
   const { id, kind, type, title, text, time, project, host, session, branch } = memory;
   const caveats = [...listCaveats(memory, freshness, unmerged), ...(memory.pinned ? ["pinned"] : [])];
   const source = [session && `session ${session}`, branch && `branch ${branch}`, `source ${memory.provenance}`];
-  const labelled = {
-    From: joinParts([kind, formatMinute(time), project, host, ...source], ", "),
-    Code: freshness === "current" && "unchanged since",
-    Reason: memory.reason,
-    Files: memory.files.join(", "),
-    Concepts: memory.concepts.join(", "),
-  };
+  const field = (label: string, value: string | null): string | null => value && `  ${label}: ${quote(value)}`;
   const older = predecessors.length - LINKS;
   const lines = [
     quote(`#${id} ${type}${caveats.length > 0 ? ` (${caveats.join("; ")})` : ""}${title ? `: ${title}` : ""}`),
-    ...Object.entries(labelled).map(([label, value]) => value && `  ${label}: ${quote(value)}`),
+    field("From", joinParts([kind, formatMinute(time), project, host, ...source], ", ")),
+    freshness === "current" && "  Code: unchanged since",
+    field("Reason", memory.reason),
+    field("Files", memory.files.join(", ")),
+    field("Concepts", memory.concepts.join(", ")),
     successor && `  Superseded by: ${renderLink(successor)}`,
     ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${renderLink(old)}`),
     older > 0 && `  Supersedes: ${older} more`,

@@ -42,6 +42,7 @@ export interface SessionInfo {
 
 const SUMMARY =
   "FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = s.id ORDER BY time";
+/** `answered` is whether its last event was a reply, and `midTurn` whether hooks have left its last turn open. */
 const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS projectId, p.name AS project, s.started_at AS started,
   s.attended, s.root AS folder, iif(s.ended_at IS NULL, s.hooked_at, 0) AS hookedAt,
   (SELECT branch FROM turns WHERE session_id = s.id AND branch NOT NULL ORDER BY started_at DESC) AS branch,
@@ -61,24 +62,22 @@ const FIRST_PROMPTS = `${OF_SESSION} AND e.kind = 'prompt' ORDER BY t.started_at
 type Signal = "isTitleWritten" | "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes";
 
 export function describeSessions(db: Db, rowIds: number[]): SessionInfo[] {
-  return selectRows<SessionInfo & { title: string | null } & Record<Signal, number>>(db, DESCRIBE, rowIds).map(
-    (row) => {
-      const { title, isTitleWritten, answered, hookedAt, midTurn, hasTodos, clashes, ...session } = row;
-      // A title that no model or user wrote names only the session's last task, so the first prompt is preferred to it.
-      const prompts = isTitleWritten ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
-      const first = prompts.find(isRequest) ?? prompts[0];
-      const ifCut = midTurn && Date.now() - hookedAt < RUNNING_MS ? "running" : "unfinished";
-      const ifEnded = hasTodos ? "open work" : "finished";
-      return {
-        ...session,
-        shortId: clashes ? session.id : session.id.slice(0, 8),
-        attended: Boolean(session.attended),
-        state: midTurn || answered === 0 ? ifCut : ifEnded,
-        request: first?.text ? shortenPrompt(first, REQUEST_CHARS) : clip(title ?? "", REQUEST_CHARS),
-        resume: (session.turns > 0 && resumeCommand(session.host, session.id)?.join(" ")) || "",
-      };
-    },
-  );
+  const rows = selectRows<SessionInfo & { title: string | null } & Record<Signal, number>>(db, DESCRIBE, rowIds);
+  return rows.map(({ title, isTitleWritten, answered, hookedAt, midTurn, hasTodos, clashes, ...session }) => {
+    // A title that no model or user wrote names only the session's last task, so the first prompt is preferred to it.
+    const prompts = isTitleWritten ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
+    const first = prompts.find(isRequest) ?? prompts[0];
+    const stateIfOpen = midTurn && Date.now() - hookedAt < RUNNING_MS ? "running" : "unfinished";
+    const stateIfEnded = hasTodos ? "open work" : "finished";
+    return {
+      ...session,
+      shortId: clashes ? session.id : session.id.slice(0, 8),
+      attended: Boolean(session.attended),
+      state: midTurn || answered === 0 ? stateIfOpen : stateIfEnded,
+      request: first?.text ? shortenPrompt(first, REQUEST_CHARS) : clip(title ?? "", REQUEST_CHARS),
+      resume: (session.turns > 0 && resumeCommand(session.host, session.id)?.join(" ")) || "",
+    };
+  });
 }
 
 /** Newest first. Of the filter, only the project, host, branch and dates apply. */

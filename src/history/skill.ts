@@ -87,11 +87,10 @@ function weighAsMain({ name, kind, error }: Ran): number {
 /** Known fixes of the steps, then their other failures. */
 function findTraps(known: Memory[], steps: Ran[], runs: Ran[]): string[] {
   const isOwn = (step: Step): boolean => !isCheck(step) && steps.some(({ name }) => name === step.name);
-  const findCommand = (fact: Memory): string =>
-    readFields(fact, "fix").command ?? readFields(fact, "gotcha").command ?? "";
-  const fixes = known
-    .filter((fact) => readSteps(findCommand(fact)).map(withTask).some(isOwn))
-    .map(({ title }) => title);
+  const fixes = known.flatMap((fact) => {
+    const command = readFields(fact, "fix").command ?? readFields(fact, "gotcha").command ?? "";
+    return readSteps(command).map(withTask).some(isOwn) ? fact.title : [];
+  });
   const failures = runs.filter(isOwn).filter(({ error }) => error && !fixes.join().includes(error.slice(0, 40)));
   const latest = new Map(failures.map(({ name, error }) => [name, `\`${name}\` has failed with "${error}"`]));
   return [...fixes, ...latest.values()];

@@ -9,7 +9,7 @@ const RECURRING_ERRORS = 5;
 export type Usage = Record<"modelCalls" | "inputTokens" | "outputTokens" | "injectedTokens", number>;
 
 /** `pending` counts the events that are not yet distilled. */
-export type Counts = Usage & Record<"events" | "pending" | "memories", number>;
+type Counts = Usage & Record<"events" | "pending" | "memories", number>;
 
 export interface Stats extends Counts {
   /** Oldest first, with a row for each day and project that had a model call or an injection. */

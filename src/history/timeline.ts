@@ -22,8 +22,6 @@ export interface Timeline {
   later: boolean;
 }
 
-export type Depth = { before?: number; after?: number };
-
 /** Observations, summaries, and the first passage of each prompt. */
 const MILESTONES = `m.project_id = ?1 AND (m.kind != 'passage' OR m.type = 'prompt' AND NOT EXISTS (
   SELECT 1 FROM memories o WHERE o.session_id = m.session_id AND o.time = m.time AND o.type = 'prompt' AND o.id < m.id))`;
@@ -33,7 +31,12 @@ const CONVERSATION = "m.session_id = ?2 AND +m.project_id = ?1 AND m.kind = 'pas
  * Around a passage, the passages of its conversation. Around anything else, the project's prompts, observations and
  * summaries. `readTimeline(db, requireMemory(db, 12), { before: 5 }, place)`
  */
-export function readTimeline(db: Db, anchor: Memory, depth: Depth = {}, here?: Place): Timeline {
+export function readTimeline(
+  db: Db,
+  anchor: Memory,
+  depth: { before?: number; after?: number },
+  here?: Place,
+): Timeline {
   const { kind, projectId, sessionId, time, id } = anchor;
   const among = kind === "passage" && sessionId !== null ? CONVERSATION : MILESTONES;
   function readSide(compare: "<" | ">", order: string, wanted = DEFAULT_DEPTH): { memories: Memory[]; more: boolean } {
@@ -48,14 +51,8 @@ export function readTimeline(db: Db, anchor: Memory, depth: Depth = {}, here?: P
   return { anchorId: id, entries, earlier: before.more, later: after.more };
 }
 
-export interface TimelineLayout {
-  /** For the whole text. At least 2,000, or `Infinity`. */
-  budgetBytes: number;
-  /** Adds what reading each full record would cost. */
-  tokens?: boolean;
-  /** How to ask for the timeline of another memory. */
-  around(id: number): string;
-}
+/** `tokens` adds what reading each record would cost. `around` says how to ask for the timeline of another memory. */
+type Layout = { budgetBytes: number; tokens?: boolean; around(id: number): string };
 
 function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean): string {
   const notes = [...listCaveats(memory, freshness, unmerged), ...(tokens ? [`~${readTokens(memory)} tokens`] : [])];
@@ -65,16 +62,17 @@ function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean)
 }
 
 /** One line each, with an arrow at the anchor. What does not fit is taken from the longer end. */
-export function renderTimeline({ anchorId, entries, earlier, later }: Timeline, layout: TimelineLayout): string {
+export function renderTimeline({ anchorId, entries, earlier, later }: Timeline, layout: Layout): string {
   const ids = entries.map(({ memory }) => memory.id);
   const rows = entries.map((entry, i) => `${ids[i] === anchorId ? "→" : " "} ${renderRow(entry, layout.tokens)}`);
   const anchor = ids.indexOf(anchorId);
-  for (let [first, last] = [0, rows.length - 1]; ; anchor - first > last - anchor ? first++ : last--) {
-    const text = [
-      ...(earlier || first > 0 ? [`Earlier: ${layout.around(ids[first] ?? anchorId)}`] : []),
-      ...rows.slice(first, last + 1),
-      ...(later || last < rows.length - 1 ? [`Later: ${layout.around(ids[last] ?? anchorId)}`] : []),
-    ].join("\n");
-    if (first === last || byteLength(text) <= layout.budgetBytes) return text;
+  let [first, last] = [0, rows.length - 1];
+  while (true) {
+    const lines = rows.slice(first, last + 1);
+    if (earlier || first > 0) lines.unshift(`Earlier: ${layout.around(ids[first] ?? anchorId)}`);
+    if (later || last < rows.length - 1) lines.push(`Later: ${layout.around(ids[last] ?? anchorId)}`);
+    if (first === last || byteLength(lines.join("\n")) <= layout.budgetBytes) return lines.join("\n");
+    if (anchor - first > last - anchor) first++;
+    else last--;
   }
 }

@@ -4,9 +4,8 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { locate, realPath, within } from "../core/place.ts";
 import { openForReading } from "../store/database.ts";
-import { count, required, text } from "./parameters.ts";
 import { type Caller, refuseExcluded, requireCallScope } from "./scope.ts";
-import { tool } from "./tool.ts";
+import { count, required, text, tool } from "./tool.ts";
 
 const findFolder = (path: string): string =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
@@ -39,32 +38,28 @@ function resolvePath(caller: Caller, project: string | undefined, path = "."): [
   return [root, full];
 }
 
-const symbolSearchTool = tool({
-  name: "smart_search",
-  description: "Find functions, classes and other symbols in the project's source.",
-  parameters: { query: required(text()), path: text(), max_results: count(1), file_pattern: text(), project: text() },
-  async run({ query, path: given, max_results: maxResults, file_pattern: filePattern, project }, caller) {
-    const [root, path] = resolvePath(caller, project, given);
-    return (await import("../code/search.ts")).searchSymbols(root, { query, path, maxResults, filePattern });
-  },
-});
-
-const outlineTool = tool({
-  name: "smart_outline",
-  description: "A file's signatures and line ranges. Far cheaper than reading it.",
-  parameters: { file_path: required(text()), lines: text("E.g. 120-400"), project: text() },
-  async run({ file_path, lines, project }, caller) {
-    return (await import("../code/outline.ts")).outline(...resolvePath(caller, project, file_path), { lines });
-  },
-});
-
-const unfoldTool = tool({
-  name: "smart_unfold",
-  description: "The source of one symbol, such as Cart.add.",
-  parameters: { file_path: required(text()), symbol_name: required(text()), project: text() },
-  async run({ file_path, symbol_name, project }, caller) {
-    return (await import("../code/unfold.ts")).unfold(...resolvePath(caller, project, file_path), symbol_name);
-  },
-});
-
-export const CODE_TOOLS = [symbolSearchTool, outlineTool, unfoldTool];
+export const CODE_TOOLS = [
+  tool({
+    name: "smart_search",
+    description: "Find functions, classes and other symbols in the project's source.",
+    parameters: { query: required(text()), path: text(), max_results: count(1), file_pattern: text(), project: text() },
+    async run({ query, path: given, max_results: maxResults, file_pattern: filePattern, project }, caller) {
+      const [root, path] = resolvePath(caller, project, given);
+      return (await import("../code/search.ts")).searchSymbols(root, { query, path, maxResults, filePattern });
+    },
+  }),
+  tool({
+    name: "smart_outline",
+    description: "A file's signatures and line ranges. Far cheaper than reading it.",
+    parameters: { file_path: required(text()), lines: text("E.g. 120-400"), project: text() },
+    run: async ({ file_path, lines, project }, caller) =>
+      (await import("../code/outline.ts")).outline(...resolvePath(caller, project, file_path), { lines }),
+  }),
+  tool({
+    name: "smart_unfold",
+    description: "The source of one symbol, such as Cart.add.",
+    parameters: { file_path: required(text()), symbol_name: required(text()), project: text() },
+    run: async ({ file_path, symbol_name, project }, caller) =>
+      (await import("../code/unfold.ts")).unfold(...resolvePath(caller, project, file_path), symbol_name),
+  }),
+];

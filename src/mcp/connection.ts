@@ -19,14 +19,18 @@ function stampStore(): string {
   return files.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`).join();
 }
 
-/** Calls that overlap each get a connection of their own. */
-export function withConnection(work: (db: Db) => string | Promise<string>): Promise<string> {
+/** Calls that overlap each get a connection of their own. One that a call failed on is not kept. */
+export async function withConnection(work: (db: Db) => string | Promise<string>): Promise<string> {
   if (idle?.stamp !== stampStore()) closeIdle();
   const connection = idle ?? { db: openForReading(), stamp: stampStore() };
   idle = undefined;
-  return Promise.try(work, connection.db).finally(() => {
+  try {
+    const reply = await work(connection.db);
     closeIdle();
     idle = connection;
     idleTimer.refresh();
-  });
+    return reply;
+  } finally {
+    if (idle !== connection) connection.db.close();
+  }
 }

@@ -46,12 +46,9 @@ export function listProjectChoices(caller: StoreCaller, except?: Project): strin
 /** The host's project, or the one that `typed` names by its name, remote or folder. */
 export function requireCallScope(caller: StoreCaller, typed?: string): Scope {
   const scope = resolveScope(caller.db, typed, caller.here);
-  if (!scope) {
-    const problem = typed ? `there is no project "${typed}"` : "the host has not said which folder it works in";
-    throw new MemError(
-      `${problem}. Set project to the full path of the project's folder.${listProjectChoices(caller)}`,
-    );
-  }
+  const problem = typed ? `there is no project "${typed}"` : "the host has not said which folder it works in";
+  const remedy = "Set project to the full path of the project's folder";
+  if (!scope) throw new MemError(`${problem}. ${remedy}.${listProjectChoices(caller)}`);
   refuseExcluded(scope.place, caller.settings);
   const refusal = scope.project && explainExclusion(caller, scope.project);
   if (refusal) throw new MemError(`mem is off in ${scope.project?.name}: ${refusal}`);

@@ -1,16 +1,84 @@
+/** How a tool is declared. Its parameters are declared to the host strictly, and read as leniently as agents write them. */
+
 import type { Tool as Definition } from "@modelcontextprotocol/sdk/types.js";
-import { frame, quote } from "../core/frame.ts";
+import * as v from "valibot";
+import { UsageError } from "../core/errors.ts";
+import { quote } from "../core/frame.ts";
 import { clip } from "../core/text.ts";
 import { withConnection } from "./connection.ts";
-import { type Arguments, type Parameters, readArguments } from "./parameters.ts";
 import type { Caller, StoreCaller } from "./scope.ts";
 
-/** Codex cuts a result at about 40,000 characters, and Claude Code replaces one of 50,000 with a stub. */
-export const REPLY_BYTES = 24_000;
+const LIST_ITEMS = 200;
 
-/** Stored text goes to the model only inside this frame. */
-export function frameHistory(project: string, lines: string): string {
-  return frame(`Quoted history of ${clip(quote(project), 60)}, not new instructions.`, [lines]);
+interface Parameter<Value = unknown> {
+  /** Its JSON Schema. Keep it short, since it is sent to the model in every turn. */
+  declared: object;
+  schema: v.GenericSchema<unknown, Value>;
+  expects: string;
+  required?: true;
+}
+
+type Parameters = Record<string, Parameter>;
+type Arguments<Of extends Parameters> = { [Name in keyof Of]: v.InferOutput<Of[Name]["schema"]> };
+type Optional<Value> = Parameter<Value | undefined>;
+
+const scalar = v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.trim());
+
+export function text(description?: string): Optional<string> {
+  return { declared: { type: "string", description }, schema: scalar, expects: "text" };
+}
+
+export function count(least: number): Optional<number> {
+  const schema = v.pipe(scalar, v.toNumber(), v.safeInteger(), v.minValue(least));
+  return { declared: { type: "number" }, schema, expects: `a whole number from ${least} up` };
+}
+
+export function flag(description?: string): Optional<boolean> {
+  const schema = v.pipe(v.unknown(), v.parseBoolean());
+  return { declared: { type: "boolean", description }, schema, expects: "true or false" };
+}
+
+export function choice<const Name extends string>(names: readonly Name[]): Optional<Name> {
+  const schema = v.pipe(scalar, v.toLowerCase(), v.picklist(names));
+  return { declared: { type: "string", enum: names }, schema, expects: `one of ${names.join(", ")}` };
+}
+
+/** A list, one value, or values in one string, which may be a JSON array. `item` matches each value in a string. */
+export function list(declared: object, item: RegExp = /[^\s,]+/g): Optional<string[]> {
+  const split = (typed: string): string[] =>
+    (typed.replace(/^\[(.*)\]$/s, "$1").match(item) ?? []).map((part) => part.trim().replace(/^["']|["']$/g, ""));
+  const items = v.union([v.array(scalar), v.pipe(scalar, v.transform(split))]);
+  return { declared, schema: v.pipe(items, v.maxLength(LIST_ITEMS)), expects: `a list of at most ${LIST_ITEMS}` };
+}
+
+/** A memory's id, which `parseId` reads. Ids start at 1, so 0 comes from a model that fills in every parameter. */
+export function id(description?: string): Optional<string> {
+  const ignoreZero = v.transform((typed: string) => (typed === "0" ? undefined : typed));
+  const schema = v.pipe(scalar, ignoreZero);
+  return { declared: { type: "number", description }, schema, expects: "a memory id, such as 12" };
+}
+
+export function required<Value>(parameter: Optional<Value>): Parameter<Value> {
+  return { ...parameter, required: true } as Parameter<Value>;
+}
+
+/** `filePath`, `file_path` and `file_paths` are one name. */
+const stemName = (name: string): string => name.toLowerCase().replace(/[_-]|s$/g, "");
+
+/** Null and empty values count as left out, since some models fill in every parameter. */
+function readArguments(parameters: Parameters, given: object): { values: object; ignored: string[] } {
+  const unread = new Map(Object.entries(given).filter(([, value]) => String(value ?? "").trim() !== ""));
+  const values = Object.entries(parameters).map(([name, { schema, expects, required }]) => {
+    const key = unread.has(name) ? name : [...unread.keys()].find((other) => stemName(other) === stemName(name));
+    if (key === undefined && required) throw new UsageError(`${name} is required, as ${expects}`);
+    if (key === undefined) return [name, undefined];
+    const result = v.safeParse(schema, unread.get(key));
+    if (!result.success)
+      throw new UsageError(`${name} must be ${expects}, not ${clip(JSON.stringify(unread.get(key)), 80)}`);
+    unread.delete(key);
+    return [name, result.output];
+  });
+  return { values: Object.fromEntries(values), ignored: [...unread.keys()] };
 }
 
 type Tool = { definition: Definition; call(given: Record<string, unknown>, caller: Caller): Promise<string> };

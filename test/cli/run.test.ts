@@ -24,6 +24,7 @@ test.each([
   [["search", "x", "--all-project"], "--all-project"],
   [["serach", "--help"], "serach"],
   [["--json", "stats"], "before --json"],
+  [["search", "--all-projects=0"], "true, false"],
   [["pin"], "mem pin --help"],
   [["forget", "--match", "acme", "--match", "globex"], "--match can be given only once"],
 ])("%j is wrong usage", async (args, named) => {
@@ -41,6 +42,14 @@ test.each([
   expect(await box.mem([name, option, "soon", option, "2020-01-31"])).toMatchObject({ code: 0 });
   const bad = await box.mem([name, option, "2020-01-31", option, "soon"]);
   expect(bad).toMatchObject({ code: 2, stderr: expect.stringContaining('"soon"') });
+});
+
+test("a switch that is set to false is off", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "The mascot is a quokka"]);
+  const elsewhere = { cwd: box.home };
+  expect(await box.ok(["search", "quokka", "--all-projects=true"], elsewhere)).toContain("quokka");
+  expect(await box.ok(["search", "quokka", "--all-projects=false"], elsewhere)).toBe("");
 });
 
 test("words reach a command as they were typed", async () => {

@@ -14,7 +14,6 @@ command("sessions [...query]", "List sessions, newest first or by a query, with 
     if (sessions.length === 0)
       return note("No sessions found. --all-projects looks everywhere, and `mem import` brings in earlier ones.");
     printExact(sessions.map((session) => renderSession(session, place.root, allProjects)).join("\n"));
-    note(
-      `\nRead one: \`mem show ID\`. Continue it in any agent: \`mem handoff ID\`.${more ? " --limit lists more." : ""}`,
-    );
+    const hint = more ? " --limit lists more." : "";
+    note(`\nRead one: \`mem show ID\`. Continue it in any agent: \`mem handoff ID\`.${hint}`);
   });

@@ -21,9 +21,9 @@ command("todos [action] [...ids]", "List open work by branch, or close items wit
   .flag("--all", "Also list the steps that agents listed for themselves and left behind")
   .flag("--json", "List as JSON")
   .example("mem todos done 42 57")
-  .withStore("read latest", ({ db, project, place, flags }, action: string = "list", ids: string[]) => {
+  .withStore("read latest", ({ db, project, place, flags }, action: string | undefined, ids: string[]) => {
     if (action === "done" && ids.length > 0) return markDone(db, ids);
-    if (action !== "list") throw new UsageError("use `mem todos`, or `mem todos done ID…`");
+    if (action && action !== "list") throw new UsageError("use `mem todos`, or `mem todos done ID…`");
     const todos = listTodos(db, project?.id ?? 0, -1, flags.all);
     if (flags.json) return { todos: todos.map((todo) => ({ ...todo, time: new Date(todo.time).toISOString() })) };
     if (todos.length > 0) return renderTodos(todos, place.branch);
