@@ -5,7 +5,7 @@ import { estimateTokens } from "../../core/text.ts";
 import type { Occasion } from "../../hosts/host.ts";
 import type { Project } from "../../projects/projects.ts";
 import type { Settings } from "../../settings/all.ts";
-import { type Db, isStoreFailure, run, selectColumn, write } from "../../store/database.ts";
+import { type Db, isStoreFailure, run, selectColumn, selectValue, write } from "../../store/database.ts";
 import type { Session } from "../../store/sessions.ts";
 
 export interface Audience {
@@ -62,12 +62,15 @@ export function noteGiven(audience: Audience, given: Given[], occasions: Occasio
 
 /** Notes that an agent asked for these memories by id. A store that cannot be written does not fail the read. */
 export function noteOpened(db: Db, memories: Memory[]): void {
+  const waitMs = selectValue(db, "PRAGMA busy_timeout");
   try {
     db.run("PRAGMA busy_timeout = 100");
     for (const [projectId, own] of Map.groupBy(memories, (memory) => memory.projectId))
       run(db, ADD_INJECTION, Date.now(), projectId, null, "open", [...new Set(own.map(({ id }) => id))], 0);
   } catch (error) {
     if (!isStoreFailure(error)) throw error;
+  } finally {
+    db.run(`PRAGMA busy_timeout = ${waitMs}`);
   }
 }
 
