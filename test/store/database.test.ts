@@ -31,6 +31,7 @@ test("every older schema upgrades to what a new store has", async () => {
 test("the released migrations are unchanged, also through the constants that they use", () => {
   expect(hashParts(...MIGRATIONS.slice(0, 7))).toBe("8105298c3123d696cb8e5441cd9a6794");
   expect(hashParts(...MIGRATIONS.slice(7, 14))).toBe("ef0cc3be58e3b6a8833a8e746bf57dee");
+  expect(hashParts(...MIGRATIONS.slice(14, 15))).toBe("db203ac38c72a6aca097a022bee7a08a");
 });
 
 test("a migration that fails leaves nothing of itself", async () => {
