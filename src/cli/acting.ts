@@ -1,23 +1,15 @@
 /** What the commands that change memories by their ids have in common. */
-import { wakeDrain } from "../capture/wake.ts";
 import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
+import { changeEach } from "../curate/acts.ts";
 import { warnOfLeftOut } from "../curate/remember.ts";
-import { type Db, write } from "../store/database.ts";
-import { requireMemory } from "../store/memories.ts";
+import type { Db } from "../store/database.ts";
 import { type Context, speaker } from "./context.ts";
 import { note, print } from "./terminal.ts";
 
-/** Changes every memory named, or none if one of them is refused. Returns them as they are afterwards. */
-export function changeEach(db: Db, ids: string[], change: (memory: Memory) => void): Memory[] {
-  const memories = ids.map((id) => requireMemory(db, id));
-  write(db, () => memories.forEach(change));
-  // The drain rewrites rules files and folder files, and syncs.
-  wakeDrain();
-  return ids.map((id) => requireMemory(db, id));
-}
+export { changeEach };
 
 /** Prints a line for each memory, and warns when the briefing no longer holds all the user's own items. */
 export async function reportChanged({ db, place }: Context, done: string, memories: Memory[]): Promise<void> {

@@ -1,5 +1,8 @@
-/** The user's acts on whether, and where, a memory is told. No observer, import or sync undoes one. */
-
+/**
+ * The user's acts on whether, and where, a memory is told. No observer, import or sync undoes one.
+ * Call them inside `changeEach`, or another write transaction.
+ */
+import { wakeDrain } from "../capture/wake.ts";
 import { MemError } from "../core/errors.ts";
 import { DONE, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
@@ -12,8 +15,12 @@ import { findKeyWords, supersede, supersedeEchoes, supersedeIfOutdated } from ".
 
 const CORRECTED = "corrected";
 
-function actOn(db: Db, id: number, work: (memory: Memory) => void): void {
-  write(db, () => work(requireMemory(db, id)));
+/** Changes every memory named, or none if one of them is refused. Returns them as they are afterwards. */
+export function changeEach(db: Db, ids: (string | number)[], change: (memory: Memory) => void): Memory[] {
+  write(db, () => ids.map((id) => requireMemory(db, id)).forEach(change));
+  // The drain rewrites folder files, and syncs.
+  wakeDrain();
+  return ids.map((id) => requireMemory(db, id));
 }
 
 /** Records a wording as the user's own. The memory's fields stay, since they say what it is about. */
@@ -26,7 +33,7 @@ export function recordEdit(db: Db, before: Memory, after: Memory = before): void
 
 /** Stops telling a memory. Nothing is deleted. */
 export function retire(db: Db, id: number, reason: string = "retired by the user"): void {
-  actOn(db, id, ({ gid }) => recordAct(db, gid, "status", { reason, by: null }));
+  recordAct(db, requireMemory(db, id).gid, "status", { reason, by: null });
 }
 
 /** Closes a to-do. */
@@ -36,33 +43,32 @@ export function finish(db: Db, id: number): void {
 
 /** Makes a retired, finished or superseded memory current again. A dropped proposal is a proposal again. */
 export function restore(db: Db, id: number): void {
-  actOn(db, id, ({ gid }) => recordAct(db, gid, "status", { reason: null, by: null }));
+  recordAct(db, requireMemory(db, id).gid, "status", { reason: null, by: null });
 }
 
-/** Makes a rule the user's own, and says that it holds. A teammate can no longer reword it. */
-export function accept(db: Db, id: number): void {
-  actOn(db, id, (memory) => {
-    if (memory.provenance === "teammate") recordEdit(db, memory);
-    recordAct(db, memory.gid, "accept", {});
-    restore(db, id);
-  });
+/** Puts a rule in force as the user's own, in `scope` if one is given. A teammate can no longer reword it. */
+export function accept(db: Db, id: number, scope?: Scope): void {
+  const memory = requireMemory(db, id);
+  if (memory.provenance === "teammate") recordEdit(db, memory);
+  recordAct(db, memory.gid, "accept", {});
+  restore(db, id);
+  if (scope) setScope(db, id, scope);
 }
 
 export function setScope(db: Db, id: number, scope: Scope): void {
-  actOn(db, id, ({ gid }) => recordAct(db, gid, "scope", { scope }));
+  recordAct(db, requireMemory(db, id).gid, "scope", { scope });
 }
 
 /** A pinned memory is current. Once unpinned it is what it was before, or gives way to a newer value. */
 export function setPinned(db: Db, id: number, pinned: boolean): void {
-  actOn(db, id, (memory) => {
-    const { gid, status, subject, reason, supersededBy } = memory;
-    if (pinned && memory.provenance === "teammate") recordEdit(db, memory);
-    // An observer's reason for retiring it is kept as an act, so that unpinning can retire it again.
-    if (pinned && memory.supersededAt !== null && !(subject && supersededBy) && !readActs(db, gid).status?.reason)
-      recordAct(db, gid, "status", { reason: reason ?? status, by: memoryById(db, supersededBy)?.gid ?? null });
-    recordAct(db, gid, "pin", { pinned });
-    if (!pinned) supersedeIfOutdated(db, id);
-  });
+  const memory = requireMemory(db, id);
+  const { gid, status, subject, reason, supersededBy } = memory;
+  if (pinned && memory.provenance === "teammate") recordEdit(db, memory);
+  // An observer's reason for retiring it is kept as an act, so that unpinning can retire it again.
+  if (pinned && memory.supersededAt !== null && !(subject && supersededBy) && !readActs(db, gid).status?.reason)
+    recordAct(db, gid, "status", { reason: reason ?? status, by: memoryById(db, supersededBy)?.gid ?? null });
+  recordAct(db, gid, "pin", { pinned });
+  if (!pinned) supersedeIfOutdated(db, id);
 }
 
 /** The current observations that a passage states. Of several, those that share the most words with the correction. */
@@ -80,19 +86,15 @@ function findStatedIn(db: Db, passage: Memory, correction: Memory): Memory[] {
  * Replaces a memory with a correction that has been saved, which takes over its pin. A passage takes with it the
  * observation that was made of its sentence. An agent cannot replace what the user has acted on.
  */
-export function correct(db: Db, id: number, correctionId: number, by: "user" | "agent" = "user"): void {
-  actOn(db, id, (named) => {
-    const correction = requireMemory(db, correctionId);
-    if (id === correctionId) return;
-    // The memory may be dated after its correction, by another device's clock.
-    if (by === "user" && correction.supersededBy === id) restore(db, correctionId);
-    for (const memory of [named, ...(named.kind === "passage" ? findStatedIn(db, named, correction) : [])]) {
-      if (by === "user") {
-        recordAct(db, memory.gid, "status", { reason: CORRECTED, by: correction.gid });
-        supersedeEchoes(db, memory, correction);
-        if (memory.pinned) for (const each of [memory, correction]) setPinned(db, each.id, each === correction);
-      } else if (!supersede(db, memory.id, correctionId, correction.time, CORRECTED) && memory === named)
-        throw new MemError(`the user has pinned or changed #${id}, so only they can replace it`);
-    }
-  });
+export function correct(db: Db, named: Memory, correction: Memory, by: "user" | "agent"): void {
+  // The memory may be dated after its correction, by another device's clock.
+  if (by === "user" && correction.supersededBy === named.id) restore(db, correction.id);
+  for (const memory of [named, ...(named.kind === "passage" ? findStatedIn(db, named, correction) : [])]) {
+    if (by === "user") {
+      recordAct(db, memory.gid, "status", { reason: CORRECTED, by: correction.gid });
+      supersedeEchoes(db, memory, correction);
+      if (memory.pinned) for (const each of [memory, correction]) setPinned(db, each.id, each === correction);
+    } else if (!supersede(db, memory.id, correction.id, correction.time, CORRECTED) && memory === named)
+      throw new MemError(`the user has pinned or changed #${named.id}, so only they can replace it`);
+  }
 }

@@ -1,11 +1,11 @@
-/** The user's own changes to a memory. */
+/** Rewording a memory. Call `editMemory` inside `changeEach`, or another write transaction. */
 import { MemError } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
 import { isStopWord } from "../core/terms.ts";
 import { grouped, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { hasActs } from "../store/acts.ts";
-import { type Db, write } from "../store/database.ts";
+import type { Db } from "../store/database.ts";
 import { requireMemory } from "../store/memories.ts";
 import { linkIntoSubject } from "../store/supersede.ts";
 import { recordEdit } from "./acts.ts";
@@ -56,28 +56,26 @@ function findChanges(memory: Memory, { seen = memory, ...edit }: Edit): Wording 
 export function editMemory(db: Db, { id, kind }: Memory, edit: Edit, by: "user" | "agent" = "user"): void {
   if (kind === "passage")
     throw new MemError(`#${id} is a verbatim passage. Correct it with \`mem remember --replaces ${id}\`, or forget it`);
-  write(db, () => {
-    const memory = requireMemory(db, id);
-    const usersOwn = memory.role === "rule" || (memory.observer === "manual" && memory.provenance === "user");
-    if (by === "agent" && (usersOwn || hasActs(db, id)))
-      throw new MemError(`#${id} is the user's own, so only they can edit it`);
-    const changes = findChanges(memory, edit);
-    // A short note is its own title, so a change to either is a change to both.
-    const both = memory.title === memory.text ? (changes.title ?? changes.text) : undefined;
-    const title = oneLine(cleanTypedText(changes.title ?? both ?? memory.title));
-    const text = cleanTypedText(changes.text ?? both ?? memory.text);
-    if (!title) throw new MemError("a memory needs a title");
-    const ownSubject = memory.role === "note" && memory.subject === (noteSubject(memory.text) ?? null);
-    const subject = ownSubject ? (noteSubject(text) ?? null) : memory.subject;
-    recordEdit(db, memory, {
-      ...memory,
-      title,
-      text,
-      subject,
-      facts: changes.facts ? cleanTypedText(changes.facts.join("\n")).split("\n").filter(Boolean) : memory.facts,
-      type: oneLine(cleanTypedText(changes.type ?? "")) || memory.type,
-      provenance: by === "agent" && memory.provenance === "user" ? by : memory.provenance,
-    });
-    if (subject !== memory.subject) linkIntoSubject(db, id);
+  const memory = requireMemory(db, id);
+  const usersOwn = memory.role === "rule" || (memory.observer === "manual" && memory.provenance === "user");
+  if (by === "agent" && (usersOwn || hasActs(db, id)))
+    throw new MemError(`#${id} is the user's own, so only they can edit it`);
+  const changes = findChanges(memory, edit);
+  // A short note is its own title, so a change to either is a change to both.
+  const both = memory.title === memory.text ? (changes.title ?? changes.text) : undefined;
+  const title = oneLine(cleanTypedText(changes.title ?? both ?? memory.title));
+  const text = cleanTypedText(changes.text ?? both ?? memory.text);
+  if (!title) throw new MemError("a memory needs a title");
+  const ownSubject = memory.role === "note" && memory.subject === (noteSubject(memory.text) ?? null);
+  const subject = ownSubject ? (noteSubject(text) ?? null) : memory.subject;
+  recordEdit(db, memory, {
+    ...memory,
+    title,
+    text,
+    subject,
+    facts: changes.facts ? cleanTypedText(changes.facts.join("\n")).split("\n").filter(Boolean) : memory.facts,
+    type: oneLine(cleanTypedText(changes.type ?? "")) || memory.type,
+    provenance: by === "agent" && memory.provenance === "user" ? by : memory.provenance,
   });
+  if (subject !== memory.subject) linkIntoSubject(db, id);
 }

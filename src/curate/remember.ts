@@ -103,9 +103,10 @@ export function remember(db: Db, note: Note): Memory {
       ? saveAsRule(db, { scope: old?.scope, ...note }, text, projectId)
       : saveAsNote(db, note, text, projectId, old);
     if (saved === undefined) throw new MemError("it was not saved, because the user has retired or forgotten it");
-    if (old && old.id !== saved && old.role === "rule" && note.by === "agent")
-      reportLifting(db, old, cleanTypedText(note.quote ?? ""));
-    else if (old) correct(db, old.id, saved, note.by);
+    if (old && old.id !== saved) {
+      if (old.role === "rule" && note.by === "agent") reportLifting(db, old, cleanTypedText(note.quote ?? ""));
+      else correct(db, old, requireMemory(db, saved), note.by);
+    }
     if (note.pinned) setPinned(db, saved, true);
     return saved;
   });
@@ -160,6 +161,7 @@ export function closeAsAgent(db: Db, memory: Memory, { reason, quote, done }: Cl
     if (!hasActs(db, id)) finish(db, id);
     return requireMemory(db, id).status === "done";
   });
+  wakeDrain();
   if (closed) return done ? `#${id} is done.` : `Retired #${id}.`;
   return `#${id} is the user's own, and stays until they run: mem retire ${id}`;
 }

@@ -27,6 +27,9 @@ interface ActValues {
 
 export type Acts = { [Kind in keyof ActValues]?: ActValues[Kind] & { clock: number } };
 
+/** A fact of less weight is not briefed, and one that was edited must be. */
+const BRIEFED_WEIGHT = 0.3;
+
 /** A condition on `memories`. A pin that was taken off again counts for nothing. */
 export const HAS_ACTS = "(pinned OR EXISTS (SELECT 1 FROM acts a WHERE a.gid = memories.gid AND a.kind != 'pin'))";
 
@@ -91,6 +94,7 @@ export function applyActs(db: Db, gid: string): void {
   run(db, "UPDATE memories SET fingerprint = ? WHERE id = ? AND history = '[]'", fingerprint(memory), memory.id);
   updateMemory(db, memory.id, {
     ...(edit && { edited_at: edit.clock, subject: edit.subject, fingerprint: edit.fingerprint }),
+    ...(edit && memory.weight < BRIEFED_WEIGHT && { weight: BRIEFED_WEIGHT }),
     ...(accept && { proposed: false, author: null }),
     provenance: accept && accept.clock > (edit?.clock ?? 0) ? "user" : (edit ?? memory).provenance,
     pinned: pin?.pinned ?? false,

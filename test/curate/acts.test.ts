@@ -288,6 +288,13 @@ test("an imported revision keeps the id and the earlier wording, outlasts distil
   expect(requireMemory(db, id)).toMatchObject({ status: "retired", reason: "the cache is gone" });
 });
 
+test("an edited fact is briefed, even if a model had left it out of its ranking", async () => {
+  using store = await storeWithFact({ weight: 0.2 });
+  expect(await briefingOf(store.box)).not.toContain("The cache is");
+  await store.box.ok(["edit", store.id, "The cache is Valkey"]);
+  expect(await briefingOf(store.box)).toContain("The cache is Valkey");
+});
+
 test("a proposal neither joins nor replaces a current fact, and a to-do that work settles is done", async () => {
   using store = await storeWithFact({ role: "todo" });
   const { db, id } = store;

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
-import { device, idOf } from "../export/support.ts";
+import { device, idOf, titlesOf } from "../export/support.ts";
 import { briefingOf, session } from "../support/session.ts";
 
 function releasedStore() {
@@ -39,7 +39,7 @@ test("a hook upgrades a store of release 0.2.0, whose acts hold and whose open t
   await later.prompt("Run the tests");
   await later.run("go test ./...", "ok  \tshop/cart\t0.2s");
   await box.ok(["drain"]);
-  expect((await briefingOf(box)).match(/Tests (must )?run with `[^`]*`/g)).toEqual(["Tests must run with `make test`"]);
+  expect(titlesOf(box).filter((title) => title.startsWith("Tests "))).toEqual(["Tests must run with `make test`"]);
   expect(await box.ok(["search", "penny"])).toContain("Rounding twice loses a cent");
   expect(await box.ok(["search", "RELEASE_TAG"])).toContain("c93e7");
   expect(await box.ok(["show", idOf(box, "BUILD_TAG")])).toContain("raw-quokka-output");

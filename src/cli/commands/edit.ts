@@ -1,7 +1,8 @@
 import { UsageError } from "../../core/errors.ts";
+import { changeEach } from "../../curate/acts.ts";
 import { editMemory } from "../../curate/edit.ts";
 import { scrubNote } from "../../privacy/note.ts";
-import { changeEach, reportChanged } from "../acting.ts";
+import { reportChanged } from "../acting.ts";
 import { command, speaker } from "../context.ts";
 import { note } from "../terminal.ts";
 

@@ -5,11 +5,10 @@ import type { Memory } from "../../core/memory.ts";
 import { expandPath } from "../../core/paths.ts";
 import { plural } from "../../core/text.ts";
 import { parseChoice } from "../../core/typed.ts";
-import { accept, setScope } from "../../curate/acts.ts";
+import { accept, changeEach } from "../../curate/acts.ts";
 import { saveNote } from "../../curate/remember.ts";
 import { usualRulesFile, writeRules } from "../../curate/rules-file.ts";
 import { listRules, ruleJson, ruleText } from "../../recall/rules.ts";
-import { changeEach } from "../acting.ts";
 import { type Context, command, currentSettings, PROJECT, speaker } from "../context.ts";
 import { paint, print, printJson } from "../terminal.ts";
 
@@ -50,8 +49,7 @@ const acceptAll: Action = ({ db, flags }, ids) => {
     if (role !== "rule")
       throw new MemError(`#${id} is not a rule or a proposal. \`mem pin ${id}\` puts it in every briefing`);
     if (supersededAt !== null) throw new MemError(`#${id} is retired. \`mem restore ${id}\` brings it back`);
-    accept(db, id);
-    if (flags.global) setScope(db, id, "user");
+    accept(db, id, flags.global ? "user" : undefined);
   });
   for (const rule of rules) print(`In force: ${formatRule(rule)}`);
 };

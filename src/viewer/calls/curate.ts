@@ -1,14 +1,14 @@
 /** The user's changes to memory and to the settings. */
 import * as v from "valibot";
 import { wakeDrain } from "../../capture/wake.ts";
-import { accept, finish, restore, retire, setPinned, setScope } from "../../curate/acts.ts";
+import { accept, changeEach, finish, restore, retire, setPinned, setScope } from "../../curate/acts.ts";
 import { editMemory, StaleEdit } from "../../curate/edit.ts";
 import { forgetNow } from "../../curate/forget/forget.ts";
 import { findQuoting, type Plan, planForget } from "../../curate/forget/plan.ts";
 import { NOTE_ROLES, saveNote } from "../../curate/remember.ts";
 import { changeSetting } from "../../curate/setting.ts";
 import { scrubNote } from "../../privacy/note.ts";
-import { type Db, write } from "../../store/database.ts";
+import type { Db } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
 import { COUNT, type Context, call, IN_PROJECT } from "./call.ts";
 
@@ -20,10 +20,7 @@ const CHANGES = {
   pin: (db, id) => setPinned(db, id, true),
   unpin: (db, id) => setPinned(db, id, false),
   makeLocal: (db, id) => setScope(db, id, "project"),
-  makeGlobal(db, id) {
-    accept(db, id);
-    setScope(db, id, "user");
-  },
+  makeGlobal: (db, id) => accept(db, id, "user"),
 } satisfies Record<string, (db: Db, id: number) => void>;
 
 const [TEXT, LINES, IDS] = [v.string(), v.array(v.string()), v.array(COUNT)];
@@ -33,19 +30,17 @@ const NOTE = { text: TEXT, role: v.optional(v.picklist(NOTE_ROLES)), pinned: v.b
 
 /** Changes all of the memories, or none. */
 export const change = call({ ids: IDS, name: CHANGE_NAME }, ({ ids, name }, { db }) => {
-  write(db, () => ids.map((id) => CHANGES[name](db, id)));
-  wakeDrain();
+  changeEach(db, ids, ({ id }) => CHANGES[name](db, id));
 });
 
 /** When someone else has changed the same part since it was `seen`, nothing is saved, and `clash` says so. */
 export const edit = call({ id: COUNT, wording: WORDING, seen: WORDING }, ({ id, wording, seen }, { db }) => {
   try {
-    editMemory(db, requireMemory(db, id), { ...wording, seen });
+    changeEach(db, [id], (memory) => editMemory(db, memory, { ...wording, seen }));
   } catch (error) {
     if (error instanceof StaleEdit) return { clash: error.message, memory: requireMemory(db, id) };
     throw error;
   }
-  wakeDrain();
   return { memory: requireMemory(db, id), removed: scrubNote(Object.values(wording).flat().join("\n")).removed };
 });
 
