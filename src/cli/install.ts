@@ -7,21 +7,13 @@ import { locate } from "../core/place.ts";
 import { parseChoice } from "../core/typed.ts";
 import { grokRoot } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, type HostName, normaliseHost, requireHost } from "../hosts/hosts.ts";
-import type { Change } from "../install/changes.ts";
+import { applyPlan, type Change } from "../install/changes.ts";
 import { listMissingConsent } from "../install/consent.ts";
 import { chooseExecutable, placeExecutable } from "../install/executable.ts";
-import {
-  BOTH_WAYS,
-  currentInstalls,
-  hasClaudePlugin,
-  listParts,
-  PLUGIN,
-  planInstall,
-  planUninstall,
-} from "../install/installs.ts";
+import { currentInstalls, hasClaudePlugin, listParts, planInstall, planUninstall } from "../install/installs.ts";
 import type { Install } from "../install/receipt.ts";
 import { findRulesFile, RULES } from "../install/rules-files.ts";
-import { ADVICE, detectHosts } from "../install/setups.ts";
+import { ADVICE, BOTH_WAYS, detectHosts, PLUGIN } from "../install/setups.ts";
 import { parseSetting } from "../settings/load.ts";
 import { offerExtras } from "./offers.ts";
 import { confirm, confirmByDefault, isInteractive, print, table } from "./terminal.ts";
@@ -101,7 +93,7 @@ const isClaude = ({ host }: Install): boolean => host === "claude-code";
 
 export async function install(names: string[], flags: Flags): Promise<void> {
   const named = parseHosts(names, flags);
-  if (flags.provider !== undefined) parseSetting("provider", flags.provider);
+  const provider = flags.provider === undefined ? undefined : parseSetting("provider", flags.provider);
   const tools = flags.tools === undefined ? undefined : parseChoice("--tools", flags.tools, ["allow", "ask"]);
   const present = currentInstalls();
   const earlier = named.length > 0 ? [] : present;
@@ -122,7 +114,7 @@ export async function install(names: string[], flags: Flags): Promise<void> {
   await askAboutTools(installs, path);
   if (!current) placeExecutable(path);
   // Planned again, since a running host may have saved its settings while the question waited.
-  planInstall(installs, path).carryOut();
+  applyPlan(planInstall(installs, path));
 
   print("Installed. mem starts with each host's next session, and `mem doctor` checks it.");
   if (byPlugin) print("claude-code: it has mem as a plugin, which needs only the executable.");
@@ -131,7 +123,7 @@ export async function install(names: string[], flags: Flags): Promise<void> {
     print(`${withTilde(dirname(path))} is not on your PATH. Hooks work without it; add it to run \`mem\` yourself.`);
   if (process.env.MEM_DATA_DIR)
     print("A host uses this data folder only when it is started with the same MEM_DATA_DIR.");
-  await offerExtras(hosts, flags.yes, flags.provider);
+  await offerExtras(hosts, flags.yes, provider);
   if (installs.some(({ host, rules }) => rules || host === "grok-bot")) wakeDrain();
 }
 
@@ -145,7 +137,7 @@ export async function uninstall(names: string[], flags: Flags): Promise<void> {
   const { changes, sharers } = planUninstall(hosts, profile);
   const rows = changes.map(formatChange);
   if (!(await confirmChanges(`Uninstalling from ${hosts.join(", ")}`, rows, flags, named.length > 0))) return;
-  planUninstall(hosts, profile).carryOut();
+  applyPlan(planUninstall(hosts, profile));
   if (sharers.length > 0) print(`What ${sharers.join(" and ")} also needs stays until you uninstall that too.`);
   print(`Uninstalled. Your memories stay in ${withTilde(dataPath())}, and so does the executable that reads them.`);
 }

@@ -36,10 +36,10 @@ function describeTerms(name: ProviderName, { dailyTokenBudget }: Settings): stri
 }
 
 /** Asks again until the answer is a valid value of the setting, "no" or empty. */
-async function askSetting(key: SettingKey, question: string): Promise<string | undefined> {
+async function askSetting<Key extends SettingKey>(key: Key, question: string): Promise<Settings[Key] | undefined> {
   const typed = await ask(question, "", key === "apiKey");
   try {
-    return /^(?:no?|none)?$/i.test(typed) ? undefined : (parseSetting(key, typed) as string);
+    return /^(?:no?|none)?$/i.test(typed) ? undefined : parseSetting(key, typed);
   } catch (error) {
     note(errorMessage(error));
     return askSetting(key, question);
@@ -57,13 +57,11 @@ async function askDetails(name: Provider): Promise<Record<string, string | undef
   return Object.fromEntries(Object.entries(answers).filter(([, value]) => value));
 }
 
-/** `provider` is the value of `--provider`. Without it, the user is asked unless they have chosen one before. */
-async function offerObserver(db: Db, asks: boolean, provider: string | undefined): Promise<void> {
+/** `chosen` is the value of `--provider`. Without it, the user is asked unless they have chosen one before. */
+async function offerObserver(db: Db, asks: boolean, chosen?: Provider): Promise<void> {
   const { settings, sources } = loadConfig({});
-  let chosen = provider === undefined ? undefined : (parseSetting("provider", provider) as Provider);
-  if (!chosen && sources.provider) return;
   if (!chosen) {
-    if (!asks && readState(db, "told:model")) return;
+    if (sources.provider || (!asks && readState(db, "told:model"))) return;
     writeState(db, "told:model", true);
     if (!asks) return print(`${WHAT_A_MODEL_ADDS} To add one: mem install --provider claude (or another)`);
     note(`\n${WHAT_A_MODEL_ADDS}`);
@@ -75,7 +73,7 @@ async function offerObserver(db: Db, asks: boolean, provider: string | undefined
       return unusable ? print(`It cannot be used yet: ${unusable}`) : undefined;
     }
     note(`Providers: ${MODEL_PROVIDERS.join(", ")}.`);
-    chosen = ((await askSetting("provider", "Type one, or press Enter for no model:")) ?? "builtin") as Provider;
+    chosen = (await askSetting("provider", "Type one, or press Enter for no model:")) ?? "builtin";
   }
   if (chosen === "builtin") print("No model is used, and nothing is sent. To add one: mem install --provider NAME");
   else print(`Model: ${chosen}.\n${describeTerms(chosen, settings)}`);
@@ -131,7 +129,7 @@ async function showBriefing(db: Db): Promise<void> {
   print("After your first session, `mem briefing` shows what the next one will be told.");
 }
 
-export async function offerExtras(hosts: string[], yes?: boolean, provider?: string): Promise<void> {
+export async function offerExtras(hosts: string[], yes?: boolean, provider?: Provider): Promise<void> {
   // Created or upgraded now, so that the first hook does not have to, and a fault shows while someone is watching.
   using db = openDatabase();
   const asks = !yes && isInteractive();

@@ -37,11 +37,8 @@ export async function withTree<Result>(
   try {
     const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
     if (!tree) throw new Error(`it took over ${limitMs / 1000} s`);
-    try {
-      return use(tree.rootNode);
-    } finally {
-      tree.delete();
-    }
+    using _free = { [Symbol.dispose]: () => tree.delete() };
+    return use(tree.rootNode);
   } catch (cause) {
     parser.reset();
     throw new MemError(`the parser gave up on this file (${errorMessage(cause)}); read it directly`, { cause });

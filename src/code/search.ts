@@ -44,17 +44,14 @@ function renderRow(symbol: Listed): string {
  * @example await searchSymbols(root, { query: "load cart", filePattern: ".ts" })
  */
 export async function searchSymbols(root: string, options: SymbolQuery): Promise<string> {
-  const { maxResults = DEFAULT_RESULTS } = options;
   const query = options.query.trim();
   if (!query || query.length > MAX_QUERY_CHARS)
     throw new UsageError(`the query must have 1 to ${MAX_QUERY_CHARS} characters`);
-  if (!Number.isInteger(maxResults) || maxResults < 1)
-    throw new UsageError(`the limit must be a whole number from 1, not ${maxResults}`);
 
   const files = listSearchedFiles(root, options);
   const { symbols, skipped, pending } = await indexFiles(root, files, splitQuery(query));
   const matches = rankSymbols(symbols, query);
-  const all = matches.slice(0, Math.min(maxResults, MAX_RESULTS)).map(renderRow);
+  const all = matches.slice(0, Math.min(options.maxResults ?? DEFAULT_RESULTS, MAX_RESULTS)).map(renderRow);
   const rows = all.slice(0, countFitting(all, MAX_BYTES));
   const more = matches.length - rows.length;
   const lines = [

@@ -1,27 +1,37 @@
+/** The checks of `mem doctor`. Those of hosts and of models have files of their own. */
 import { accessSync, constants, statSync } from "node:fs";
 import { nextBriefing } from "../capture/brief.ts";
-import { errorCode, errorMessage, MemError } from "../core/errors.ts";
+import { damagedSpoolFiles, spooledFiles } from "../capture/spool.ts";
+import { errorCode, errorMessage } from "../core/errors.ts";
+import { quote } from "../core/frame.ts";
 import { dataPath } from "../core/paths.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, grouped, oneLine, plural } from "../core/text.ts";
+import { DAY_MS, duration, formatMinute, HOUR_MS } from "../core/time.ts";
 import { listFaults } from "../log/faults.ts";
+import { logPath, readErrors } from "../log/log.ts";
+import { clean } from "../privacy/clean.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import { findProject } from "../projects/projects.ts";
-import type { Settings } from "../settings/all.ts";
-import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
-import { loadConfig } from "../settings/load.ts";
+import { findDuplicates } from "../projects/duplicates.ts";
+import { findProject, formatAddress } from "../projects/projects.ts";
+import { CONTEXT_CEILING_BYTES, type Settings } from "../settings/all.ts";
+import { type Config, loadConfig, settingsPath } from "../settings/load.ts";
 import { type Db, databasePath, isDamage, openDatabase } from "../store/database.ts";
-import { type Finding, fail, ok, warn } from "./check.ts";
-import { checkBacklog, checkErrors, checkProjects, checkScrubber, checkSettings, checkSync } from "./checks/basics.ts";
-import { checkClaudeMem, checkHosts } from "./checks/hosts.ts";
-import { checkEmbedding, checkObserver } from "./checks/models.ts";
+import { listRemotes } from "../store/outbox.ts";
+import { backlog } from "../store/turns.ts";
+import { describeStatus, describeUnread } from "../sync/remotes.ts";
+import { type Check, type Finding, type Found, fail, ok, runCheck, warn } from "./check.ts";
+import { checkClaudeMem, checkHosts } from "./hosts.ts";
+import { checkEmbedding, checkObserver } from "./models.ts";
 import { findDamage } from "./salvage.ts";
 
+const ERROR_DAYS = 3;
+const SHOWN_ERRORS = 3;
+/** Being offline for less than this is normal. */
+const OFFLINE_MS = 3 * DAY_MS;
 const SHOWN_DROPS = 3;
 const REPAIR = "Run `mem doctor --repair`, which recovers what it can and keeps the damaged file.";
 
-type Check = Required<Finding>;
-type Found = Finding | Finding[] | undefined;
 type BriefingSize = Record<"bytes" | "limit" | "budget" | "dropped", number>;
 
 /** Opens the database, which the other checks get only if it is sound. */
@@ -60,8 +70,62 @@ async function checkBriefing(settings: Settings, place: Place, size: BriefingSiz
   return warn(`${cut}, ${leftOut} of them your pins, rules or notes. ${remedy} First:${first.join("")}`);
 }
 
-const explainCheckError = (error: unknown): Finding =>
-  fail(error instanceof MemError ? error.message : `The check itself failed: ${errorMessage(error)}`);
+function checkBacklog(db: Db | undefined): Finding {
+  const journal = db && backlog(db);
+  const spooled = spooledFiles();
+  const [damaged] = damagedSpoolFiles();
+  if (journal?.setAside)
+    return fail(`${plural(journal.setAside, "turn")} set aside: ${journal.lastError}. \`mem drain\` tries them again.`);
+  if (damaged) return warn(`${damaged} was cut short and cannot be taken in. Read it, then delete it.`);
+  const events = (journal?.events ?? 0) + spooled.length;
+  if (events === 0) return ok("Nothing is waiting.");
+  const age = Date.now() - Math.min(journal?.since ?? Date.now(), Number.parseInt(spooled[0] ?? "", 10) || Date.now());
+  const detail = `${plural(events, "event")} waiting (${spooled.length} in the spool), the oldest for ${duration(age)}.`;
+  return age > HOUR_MS ? warn(`${detail} Run \`mem drain\`.`) : ok(detail);
+}
+
+/** What hooks and drains swallowed. */
+function checkErrors(): Finding {
+  const errors = readErrors().filter(({ time }) => time > Date.now() - ERROR_DAYS * DAY_MS);
+  if (errors.length === 0) return ok(`None in the last ${ERROR_DAYS} days.`);
+  const last = errors.slice(-SHOWN_ERRORS).map(({ time, message }) => `\n${formatMinute(time)} ${clip(message, 200)}`);
+  const count = `${plural(errors.length, "error")} in the last ${ERROR_DAYS} days`;
+  return warn(`${count}; ${logPath()} has them all.${last.join("")}`);
+}
+
+function checkProjects(db: Db): Finding | undefined {
+  const offers = findDuplicates(db, true).map(({ from, into }) => {
+    const merge = `mem projects merge @${from.id} @${into.id}`;
+    return quote(`${formatAddress(from)} may be part of ${formatAddress(into)}. If so: \`${merge}\``);
+  });
+  return offers.length > 0 ? warn(offers.join("\n")) : undefined;
+}
+
+/** Sends a made-up secret in several forms down the path that every event takes. */
+function checkScrubber(): Finding {
+  const secret = `${crypto.randomUUID().replaceAll("-", "")}Zq7x`;
+  const leak = ["<private>%</private>", "SERVICE_TOKEN=%", "postgres://app:%@db/shop", "ghp_%"]
+    .map((form) => form.replace("%", secret))
+    .find((text) => clean({ kind: "reply", text, time: 0, host: "", session: "", cwd: "" }, {}).text.includes(secret));
+  if (!leak) return ok("Secret redaction works.");
+  return fail(`A made-up secret was not redacted in ${leak}. Set disabled to true and install mem again.`);
+}
+
+function checkSettings({ problems, sources, unsure }: Config): Finding {
+  if (problems.length === 0) return ok(`${plural(Object.keys(sources).length, "setting")} changed from the defaults.`);
+  const effect = unsure ? "events wait in the spool, and nothing is injected" : "the default holds";
+  return fail(`${problems.join("\n")}\nCorrect it in ${settingsPath()} or the environment. Until then ${effect}.`);
+}
+
+function checkSync(db: Db): Finding[] {
+  return listRemotes(db).map((remote) => {
+    const { failure, held } = remote.progress;
+    const status = describeStatus(db, remote);
+    if (!failure || (failure.offline && Date.now() - failure.since <= OFFLINE_MS))
+      return (held || describeUnread(remote) ? warn : ok)(status);
+    return (failure.offline ? warn : fail)(`${status}\nRun \`mem sync\` in a terminal, where git can ask for a login.`);
+  });
+}
 
 /** A lasting fault fails the check of its name, unless that check has failed by itself and says more. */
 function withFaults(checks: Check[]): Check[] {
@@ -95,10 +159,7 @@ export async function examine(place: Place): Promise<{ ok: boolean; checks: Chec
     sync: () => db && checkSync(db),
   };
   const results: Check[] = [{ name: "database", ...database }];
-  for (const [name, check] of Object.entries(checks)) {
-    const found = await Promise.try(check).catch(explainCheckError);
-    results.push(...[found ?? []].flat().map((finding) => ({ name, ...finding })));
-  }
+  for (const [name, check] of Object.entries(checks)) results.push(...(await runCheck(name, check)));
   const all = withFaults(results);
   return { ok: all.every(({ status }) => status !== "fail"), checks: all, context };
 }

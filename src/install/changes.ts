@@ -6,21 +6,16 @@ import { listDir } from "../core/files.ts";
 import { isLink, readUserFile, resolveLinks, writeUserFile } from "../core/user-files.ts";
 import { editEntries, isJson, type Verb } from "./entries.ts";
 import { type FilePart, type Part, type SettingsPart, SIGNATURE } from "./parts.ts";
-import { type Receipt, saveReceipt } from "./receipt.ts";
+import { type Receipt, readReceipt, saveReceipt } from "./receipt.ts";
 import { editRules } from "./rules-files.ts";
-
-export type Step = [Verb, Part];
-export const stepsTo = (verb: Verb, parts: Part[]): Step[] => parts.map((part) => [verb, part]);
 
 /** A file's text is undefined while it does not exist. */
 type Text = string | undefined;
 
-export interface Change {
-  file: string;
-  roles: Set<Part["role"]>;
-  before: Text;
-  after: Text;
-}
+export type Change = { file: string; roles: Set<Part["role"]>; before: Text; after: Text };
+
+/** `receipt` is the one to save with the changes, and holds what a later uninstall must know. */
+export type Plan = { changes: Change[]; receipt: Receipt };
 
 function editOwnFile({ file, content }: FilePart, verb: Verb, text: Text): Text {
   const isOurs = text === undefined || text.includes(SIGNATURE);
@@ -47,21 +42,21 @@ function editSettings(part: SettingsPart, verb: Verb, text: Text, { empties }: R
   return isLink(file) ? after : undefined;
 }
 
-/** Reads and parses every file, and writes none. What it learns for a later uninstall goes into `receipt`. */
-export function planChanges(steps: Step[], receipt: Receipt): Change[] {
+/** Reads and parses every file, and writes none. */
+export function planChanges(parts: Partial<Record<Verb, Part[]>>, receipt: Receipt = readReceipt()): Plan {
   // Two hosts may reach one file through a link.
   const changes = new Map<string, Change>();
-  for (const [verb, part] of steps) {
-    const { file, role } = part;
-    const before = readUserFile(file);
-    const change = changes.get(resolveLinks(file)) ?? { file, roles: new Set(), before, after: before };
-    changes.set(resolveLinks(file), change);
-    const text = change.after;
-    if ("entries" in part) change.after = editSettings(part, verb, text, receipt);
-    else change.after = "content" in part ? editOwnFile(part, verb, text) : editRules(part, verb, text);
-    if (change.after !== text) change.roles.add(role);
-  }
-  return [...changes.values()].filter(({ before, after }) => before !== after);
+  for (const verb of ["remove", "add"] as const)
+    for (const part of parts[verb] ?? []) {
+      const { file, role } = part;
+      const before = readUserFile(file);
+      const change = changes.getOrInsert(resolveLinks(file), { file, roles: new Set(), before, after: before });
+      const text = change.after;
+      if ("entries" in part) change.after = editSettings(part, verb, text, receipt);
+      else change.after = "content" in part ? editOwnFile(part, verb, text) : editRules(part, verb, text);
+      if (change.after !== text) change.roles.add(role);
+    }
+  return { changes: [...changes.values()].filter(({ before, after }) => before !== after), receipt };
 }
 
 function writeOrDelete(file: string, text: Text): void {
@@ -76,7 +71,7 @@ function removeEmptyFolders(receipt: Receipt): void {
   receipt.folders = folders.filter((folder) => existsSync(folder));
 }
 
-export function applyChanges(changes: Change[], receipt: Receipt): void {
+export function applyPlan({ changes, receipt }: Plan): void {
   for (const [index, { file, after }] of changes.entries()) {
     try {
       for (let folder = dirname(file); !existsSync(folder); folder = dirname(folder)) receipt.folders.push(folder);

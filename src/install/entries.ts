@@ -18,7 +18,7 @@ const isContainer = (value: unknown): value is Container => typeof value === "ob
 const countItems = (value: unknown): number => Object.keys(isContainer(value) ? value : {}).length;
 const isEmpty = (value: unknown): boolean => value === null || (isContainer(value) && countItems(value) === 0);
 
-export function valueAt(data: unknown, path: Path): unknown {
+function valueAt(data: unknown, path: Path): unknown {
   return path.reduce((value, key) => (isContainer(value) ? value[key] : undefined), data);
 }
 

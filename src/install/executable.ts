@@ -12,11 +12,8 @@ const NAME = process.platform === "win32" ? "mem.exe" : "mem";
 /** Text that is compiled into every build, by which an older `mem` is told from another program of that name. */
 const MARK = "the executable of mem, memory for coding agents";
 
-export interface Executable {
-  path: string;
-  /** Whether the file there is this very build. */
-  current: boolean;
-}
+/** `current` says whether the file at `path` is this very build. */
+export type Executable = { path: string; current: boolean };
 
 function isThisBuild(path: string): boolean {
   const sameSize = fs.statSync(path, { throwIfNoEntry: false })?.size === fs.statSync(process.execPath).size;

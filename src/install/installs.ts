@@ -1,25 +1,17 @@
 /**
- * Installing into hosts and leaving them. A plan changes nothing until it is carried out. A broken file of a host that
+ * Installing into hosts and leaving them. A plan changes nothing until it is applied. A broken file of a host that
  * is not being changed is passed over here, and `mem doctor` reports it.
  */
 import { attempt } from "../core/errors.ts";
 import { readUserFile, resolveLinks } from "../core/user-files.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
 import { HOST_NAMES, HOSTS, type HostName } from "../hosts/hosts.ts";
-import { applyChanges, type Change, planChanges, type Step, stepsTo } from "./changes.ts";
+import { type Plan, planChanges } from "./changes.ts";
 import { readSettings } from "./entries.ts";
 import type { Part } from "./parts.ts";
-import { type Install, type Receipt, readReceipt } from "./receipt.ts";
+import { type Install, readReceipt } from "./receipt.ts";
 import { findRulesFile } from "./rules-files.ts";
-import { makeParts } from "./setups.ts";
-
-type Plan = { changes: Change[]; carryOut(): void };
-
-/** The Claude Code plugin, with its marketplace, since another may have a plugin of the same name. */
-export const PLUGIN = "mem@mem";
-
-export const BOTH_WAYS =
-  "mem is in Claude Code's settings and is also a plugin, so its tools and skill are listed twice. Run `mem uninstall claude-code`, or disable the plugin.";
+import { makeParts, PLUGIN } from "./setups.ts";
 
 export function hasClaudePlugin(): boolean {
   const file = HOSTS["claude-code"].home("settings.json");
@@ -29,14 +21,8 @@ export function hasClaudePlugin(): boolean {
 const isSame = (a: Install, b: Install): boolean => a.host === b.host && a.profile === b.profile && a.rules === b.rules;
 
 export function listParts(install: Install, executable: string): Part[] {
-  const rules = findRulesFile(install);
-  const parts = makeParts({ ...install, executable }).filter(({ role }) => role !== "permission" || install.allowTools);
-  return rules ? [...parts, { ...rules, role: "rules" }] : parts;
-}
-
-function makePlan(steps: Step[], receipt: Receipt): Plan {
-  const changes = planChanges(steps, receipt);
-  return { changes, carryOut: () => applyChanges(changes, receipt) };
+  const parts = [makeParts({ ...install, executable }), findRulesFile(install) ?? []].flat();
+  return parts.filter(({ role }) => role !== "permission" || install.allowTools);
 }
 
 export function planInstall(installs: Install[], executable: string): Plan {
@@ -46,8 +32,7 @@ export function planInstall(installs: Install[], executable: string): Plan {
     .filter((old) => replacing(old)?.allowTools === false)
     .flatMap((old) => listParts(old, executable).filter(({ role }) => role === "permission"));
   receipt.installs = [...receipt.installs.filter((old) => !replacing(old)), ...installs];
-  const parts = installs.flatMap((install) => listParts(install, executable));
-  return makePlan([...stepsTo("remove", revoked), ...stepsTo("add", parts)], receipt);
+  return planChanges({ remove: revoked, add: installs.flatMap((install) => listParts(install, executable)) }, receipt);
 }
 
 /** All that mem may have written for an install. Entries are found by what they run, so any executable will do. */
@@ -65,7 +50,7 @@ export function currentInstalls(): Install[] {
     // The first part is the host's alone; later ones may be shared.
     const [part] = listWritten({ host });
     if (!part || listed.some(({ file }) => file === part.file)) return false;
-    return /\bmem\b/.test(readUserFile(part.file) ?? "") && planChanges([["remove", part]], readReceipt()).length > 0;
+    return /\bmem\b/.test(readUserFile(part.file) ?? "") && planChanges({ remove: [part] }).changes.length > 0;
   };
   const others = HOST_NAMES.filter((host) => host !== "t3code" && !installs.some((install) => install.host === host));
   return [...installs, ...others.filter((host) => attempt(() => isFound(host))).map((host) => ({ host }))];
@@ -81,10 +66,9 @@ export function planUninstall(hosts: HostName[], profile?: string): Plan & { sha
   receipt.installs = receipt.installs.filter((install) => !leaves(install));
 
   const identify = ({ file, role }: Part): string => `${role} ${resolveLinks(file)}`;
-  const users = new Map<string, HostName>();
+  const keptFor = new Map<string, HostName>();
   for (const install of receipt.installs)
-    for (const part of attempt(() => listWritten(install)) ?? []) users.set(identify(part), install.host);
-  const sharers = [...new Set(parts.flatMap((part) => users.get(identify(part)) ?? []))];
-  const unshared = parts.filter((part) => !users.has(identify(part)));
-  return { ...makePlan(stepsTo("remove", unshared), receipt), sharers };
+    for (const part of attempt(() => listWritten(install)) ?? []) keptFor.set(identify(part), install.host);
+  const sharers = [...new Set(parts.flatMap((part) => keptFor.get(identify(part)) ?? []))];
+  return { ...planChanges({ remove: parts.filter((part) => !keptFor.has(identify(part))) }, receipt), sharers };
 }

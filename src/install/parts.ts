@@ -6,7 +6,6 @@ import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
 import { expandPath } from "../core/paths.ts";
 import { HOSTS, type HostName } from "../hosts/hosts.ts";
 import type { Path } from "../settings/syntax/splice.ts";
-import type { RulesFile } from "./rules-files.ts";
 
 /** One value that mem puts in a host's settings: at `path`, or, when `listed`, as an element of the list at `path`. */
 export interface Entry {
@@ -36,19 +35,16 @@ export interface SettingsPart extends PartBase {
 /** A whole file that mem writes, and knows again by `SIGNATURE`. */
 export type FilePart = PartBase & { content: string };
 
-export type Part = SettingsPart | FilePart | (PartBase & RulesFile);
+/** A marked block in a file of rules. `preface` is what a new file starts with. */
+export type RulesPart = PartBase & { preface: string };
+
+export type Part = SettingsPart | FilePart | RulesPart;
 
 /** The user's approval of a hook. `how` tells them how to give it. */
 export type Consent = { isGiven(part: SettingsPart, entry: Entry): boolean; how: string };
 
-export interface Target {
-  host: HostName;
-  executable: string;
-  /** For dsh. */
-  profile?: string;
-  /** The host's settings folder, where T3 Code has moved it. */
-  folder?: string;
-}
+/** `profile` is for dsh. `folder` is the host's settings folder, where T3 Code has moved it. */
+export type Target = { host: HostName; executable: string; profile?: string; folder?: string };
 
 export const SIGNATURE = "Written by `mem install`, and replaced by the next one.";
 
@@ -109,10 +105,9 @@ export class PartMaker {
     return this.settings(name, [{ path: [...servers, "mem"], value }], "MCP server");
   }
 
-  /** Lets the agent call mem's tools unasked, with the user's consent. A path that ends in 0 adds to a list. */
-  permission(name: string, path: Path, value: unknown): SettingsPart {
-    const listed = path.at(-1) === 0;
-    return this.settings(name, [{ path: listed ? path.slice(0, -1) : path, value, listed }], "permission");
+  /** Lets the agent call mem's tools unasked, with the user's consent. */
+  permission(name: string, entry: Entry): SettingsPart {
+    return this.settings(name, [entry], "permission");
   }
 
   /** A JSON file that only makes its folder a plugin. */

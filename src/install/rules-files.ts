@@ -5,26 +5,24 @@ import { MemError } from "../core/errors.ts";
 import { isLink } from "../core/user-files.ts";
 import type { HostName } from "../hosts/hosts.ts";
 import type { Verb } from "./entries.ts";
+import type { RulesPart } from "./parts.ts";
 import type { Install } from "./receipt.ts";
 
 const BEGIN = "<!-- mem:begin (rewritten by each `mem drain`) -->";
 const END = "<!-- mem:end -->";
-const BLOCK = /(\r?\n)?^<!-- mem:begin .*-->$[\s\S]*?^<!-- mem:end -->$(\r?\n)?/m;
+/** It holds no second opening mark, so that a mark whose partner was deleted takes none of the user's text. */
+const BLOCK = /(\r?\n)?^<!-- mem:begin .*-->$(?:(?!^<!-- mem:begin )[\s\S])*?^<!-- mem:end -->$(\r?\n)?/m;
 
-export interface RulesFile {
-  file: string;
-  /** What a new file starts with. */
-  preface: string;
-}
+export const hasBlock = (text: string): boolean => BLOCK.test(text);
 
-export const RULES: Partial<Record<HostName, RulesFile>> = {
+export const RULES: Partial<Record<HostName, Omit<RulesPart, "role">>> = {
   windsurf: { file: ".windsurf/rules/mem.md", preface: "---\ntrigger: always_on\n---\n" },
   goose: { file: ".goosehints", preface: "" },
   "roo-code": { file: ".roo/rules/mem.md", preface: "" },
 };
 
 /** Undefined when the install has no rules file, or its project is gone. */
-export function findRulesFile({ host, rules: project }: Install): RulesFile | undefined {
+export function findRulesFile({ host, rules: project }: Install): RulesPart | undefined {
   const rules = RULES[host];
   if (!rules || !project || !existsSync(project)) return undefined;
   const file = join(project, rules.file);
@@ -32,11 +30,7 @@ export function findRulesFile({ host, rules: project }: Install): RulesFile | un
   for (let path = file; path.length > project.length; path = dirname(path)) {
     if (isLink(path)) throw new MemError(`${path} is a link, and mem writes rules only inside the project`);
   }
-  return { ...rules, file };
-}
-
-export function hasBlock(text: string): boolean {
-  return BLOCK.test(text);
+  return { ...rules, file, role: "rules" };
 }
 
 /** Adds the block or refills it. Nothing in the briefing can end it. */
@@ -47,7 +41,7 @@ export function withBlock(text: string, briefing: string): string {
 }
 
 /** The file's text with the block added or removed. It is undefined for a file that is missing, or is to be deleted. */
-export function editRules({ preface }: RulesFile, verb: Verb, text: string | undefined): string | undefined {
+export function editRules({ preface }: RulesPart, verb: Verb, text: string | undefined): string | undefined {
   if (!text || !hasBlock(text)) return verb === "add" ? withBlock(text ?? preface, "") : text;
   const rest = verb === "add" ? text : text.replace(BLOCK, "");
   return rest === preface ? undefined : rest;

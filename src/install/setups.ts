@@ -16,6 +16,7 @@ import { type Handler, hookGroup, type Part, PartMaker, type Target, TIMEOUT_SEC
 const CODEX_END_SECONDS = 3;
 /** Codex passes a server only the variables that are named. */
 const CODEX_VARIABLES = ["MEM_DATA_DIR", "MEM_CACHE_DIR", "MEM_DISABLED"];
+const KIMI_ALLOW_RULE = { decision: "allow", pattern: "mcp__mem__*" };
 
 const withTimeout = (command: string): object => ({ command, timeout: TIMEOUT_SECONDS });
 const flatHook: Handler = (command) => ({ value: withTimeout(command) });
@@ -25,7 +26,7 @@ const existing = (...paths: string[]): string[] => paths.filter((path) => exists
 /** Gemini CLI counts a timeout in milliseconds, and its fork Qwen Code in seconds. */
 function geminiParts(make: PartMaker, timeout: number): Part[] {
   const file = "settings.json";
-  const trust = make.permission(file, ["mcpServers", "mem", "trust"], true);
+  const trust = make.permission(file, { path: ["mcpServers", "mem", "trust"], value: true });
   return [make.hooks(file, (command) => hookGroup(command, timeout)), make.server(file), make.skill(), trust];
 }
 
@@ -51,15 +52,14 @@ const T3_DRIVERS: Record<string, { host: HostName; variable?: string }> = {
 
 /** T3 Code has no hooks of its own. It runs other hosts, each instance with a folder that it may choose. */
 function listT3Instances(): { host: HostName; folder?: string }[] {
-  const { providers, providerInstances } = asFields(
-    readSettings({ file: HOSTS.t3code.home("userdata/settings.json") }),
-  );
+  const settings = readSettings({ file: HOSTS.t3code.home("userdata/settings.json") });
   // These two exist until the settings say otherwise.
   const stock = ["claudeAgent", "codex"].map((driver) => {
-    const config = providers?.[driver];
+    const config = settings?.providers?.[driver];
     return [driver, { driver, config, enabled: config?.enabled }];
   });
-  return Object.values({ ...Object.fromEntries(stock), ...asFields(providerInstances) }).flatMap((instance) => {
+  const instances = { ...Object.fromEntries(stock), ...asFields(settings?.providerInstances) };
+  return Object.values(instances).flatMap((instance) => {
     const { driver, config, enabled, environment } = asFields(instance);
     const known = T3_DRIVERS[asText(driver)];
     if (!known?.host || enabled === false) return [];
@@ -75,13 +75,13 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
     make.hooks("settings.json", (line, event) => hookGroup(line, undefined, event === "PreToolUse" ? "Read" : "")),
     make.server(folder ? ".claude.json" : "~/.claude.json"),
     make.skill(),
-    make.permission("settings.json", ["permissions", "allow", 0], "mcp__mem"),
+    make.permission("settings.json", { path: ["permissions", "allow"], value: "mcp__mem", listed: true }),
   ],
   codex: (make) => [
     { ...make.hooks("hooks.json", codexHook), consent: CODEX_CONSENT },
     make.server("config.toml", { ...make.stdio, env_vars: CODEX_VARIABLES }, ["mcp_servers"]),
     make.skill(),
-    make.permission("config.toml", ["mcp_servers", "mem", "default_tools_approval_mode"], "approve"),
+    make.permission("config.toml", { path: ["mcp_servers", "mem", "default_tools_approval_mode"], value: "approve" }),
   ],
   gemini: (make) => geminiParts(make, TIMEOUT_SECONDS * 1000),
   qwen: (make) => geminiParts(make, TIMEOUT_SECONDS),
@@ -89,7 +89,7 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
     make.hooks("config.toml", (line, event) => ({ path: ["hooks"], event, value: { event, ...withTimeout(line) } })),
     make.server("mcp.json"),
     make.skill(),
-    make.permission("config.toml", ["permission", "rules", 0], { decision: "allow", pattern: "mcp__mem__*" }),
+    make.permission("config.toml", { path: ["permission", "rules"], value: KIMI_ALLOW_RULE, listed: true }),
   ],
   copilot(make) {
     // VS Code reads this file too, and knows only `command`. Release 0.1.0 wrote `exec`, which may not stand beside it.
@@ -167,6 +167,11 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
   "roo-code": (make) => listRooFolders().map((folder) => make.server(`${folder}/settings/mcp_settings.json`)),
   "grok-bot": () => [],
 };
+
+/** The Claude Code plugin, with its marketplace, since another may have a plugin of the same name. */
+export const PLUGIN = "mem@mem";
+export const BOTH_WAYS =
+  "mem is in Claude Code's settings and is also a plugin, so its tools and skill are listed twice. Run `mem uninstall claude-code`, or disable the plugin.";
 
 const VIA_MCP = "It takes no context from hooks: ask for mem's `briefing` tool";
 const OR_RULES = `${VIA_MCP}, or install with --rules in a project to keep the briefing in a rules file.`;

@@ -11,32 +11,25 @@ import { loadConfig } from "../settings/load.ts";
 const LOG_BYTES = 512 * 1024;
 const MESSAGE_CHARS = 1000;
 
-export type LogEntry = { time: number; level: string; message: string };
-
-export function logPaths(): [current: string, older: string] {
-  return [dataPath("mem.log"), dataPath("mem.log.1")];
-}
+export const logPath = (): string => dataPath("mem.log");
 
 export function log(level: (typeof LOG_LEVELS)[number], source: string, what: unknown): void {
   if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(loadConfig().settings.logLevel)) return;
   const message = clip(oneLine(scrub(`${source}: ${errorMessage(what)}`)), MESSAGE_CHARS);
-  const [current, older] = logPaths();
+  const path = logPath();
   try {
     makePrivateDir(dataPath());
-    if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES) renameSync(current, older);
-    appendFileSync(current, `${new Date().toISOString()} ${level} ${message}\n`, { mode: PRIVATE_FILE });
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES) renameSync(path, `${path}.1`);
+    appendFileSync(path, `${new Date().toISOString()} ${level} ${message}\n`, { mode: PRIVATE_FILE });
   } catch {
     // With no disk to write to, the host's own debug log is the last place left.
     process.stderr.write(`mem: ${message}\n`);
   }
 }
 
-/** Oldest first. */
-export function readLog(): LogEntry[] {
-  const texts = logPaths().map((path) => readText(path) ?? "");
-  const lines = texts
-    .reverse()
-    .join("\n")
-    .matchAll(/^(\S+) (\S+) (.+)$/gm);
-  return [...lines].map(([, time = "", level = "", message = ""]) => ({ time: Date.parse(time), level, message }));
+/** The errors in the log and in its older half, oldest first. */
+export function readErrors(): { time: number; message: string }[] {
+  const text = [`${logPath()}.1`, logPath()].map(readText).join("\n");
+  const lines = [...text.matchAll(/^(\S+) error (.+)$/gm)];
+  return lines.map(([, time = "", message = ""]) => ({ time: Date.parse(time), message }));
 }

@@ -33,10 +33,10 @@ export function readSettingsFile(): Record<string, unknown> {
   });
 }
 
-export function parseSetting(key: SettingKey, value: unknown): unknown {
+export function parseSetting<Key extends SettingKey>(key: Key, value: unknown): Settings[Key] {
   const { parse, expects, secret } = SETTINGS[key];
   const parsed = parse(value);
-  if (parsed !== undefined) return parsed;
+  if (parsed !== undefined) return parsed as Settings[Key];
   throw new UsageError(`${key} must be ${expects}${secret ? "" : `, not ${JSON.stringify(value)}`}`);
 }
 

@@ -31,6 +31,19 @@ test.each([
   expect(box.tree()).toEqual(before);
 });
 
+test("an opening mark whose partner was deleted takes none of the user's text", async () => {
+  const box = installBox();
+  const original = "<!-- mem:begin (rewritten by each `mem drain`) -->\nUse tabs.\n";
+  box.write("shop/.goosehints", original);
+  await box.ok(["install", "goose", "--rules"]);
+  await box.ok(["remember", FACT]);
+  await box.ok(["drain"]);
+  expect(box.read("shop/.goosehints")).toStartWith(original);
+  expect(box.read("shop/.goosehints")).toContain(FACT);
+  await box.ok(["uninstall", "goose"]);
+  expect(box.read("shop/.goosehints")).toBe(original);
+});
+
 test("a repository cannot send the rules elsewhere through a link", async () => {
   const box = installBox();
   symlinkSync(box.write(".profile", "mine"), join(box.cwd, ".goosehints"));

@@ -1,7 +1,6 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import { changeSetting } from "../../curate/setting.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../settings/all.ts";
-import type { Setting } from "../../settings/declare.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
 import { nameVariable } from "../../settings/names.ts";
 import { displayValue, requireKey } from "../../settings/save.ts";
@@ -13,7 +12,7 @@ const USAGE = "use `mem config`, `config get KEY`, `config set KEY VALUE`, `conf
 function list(json?: boolean): void {
   const { settings, sources, problems } = loadConfig();
   const asText = (key: SettingKey): string => displayValue(key, settings[key]);
-  const asJson = (key: SettingKey): unknown => ((SETTINGS[key] as Setting).secret ? asText(key) : settings[key]);
+  const asJson = (key: SettingKey): unknown => (SETTINGS[key].secret ? asText(key) : settings[key]);
   if (json) printJson(Object.fromEntries(SETTING_KEYS.map((key) => [key, asJson(key)])));
   else print(table(SETTING_KEYS.map((key) => [key, paint("dim", sources[key] ?? "default"), asText(key)])));
   if (problems.length > 0) throw new MemError(problems.join("\n"));

@@ -1,21 +1,21 @@
 /** The checks of the embedding model and of the model observer. */
 
-import { grouped, plural } from "../../core/text.ts";
-import { DAY_MS, duration } from "../../core/time.ts";
-import { chosenModel } from "../../embed/model.ts";
-import { DOWNLOAD_STATE, type FailedDownload } from "../../embed/pass.ts";
-import { loadSqliteVec } from "../../embed/sqlite-vec.ts";
-import { countUnembedded, readSpace } from "../../embed/stored.ts";
-import { loadMode } from "../../observe/model/modes.ts";
-import { explainUnavailable, readHealth } from "../../observe/model/providers/health.ts";
-import { listObservers, type Observer } from "../../observe/model/providers/observers.ts";
-import { findVariables } from "../../observe/model/refine.ts";
-import { describeHeldTurns, measureQueue } from "../../observe/model/refinements.ts";
-import { chargedToday } from "../../observe/model/usage.ts";
-import type { Settings } from "../../settings/all.ts";
-import type { Db } from "../../store/database.ts";
-import { readState } from "../../store/state.ts";
-import { type Finding, fail, ok, warn } from "../check.ts";
+import { grouped, plural } from "../core/text.ts";
+import { DAY_MS, duration } from "../core/time.ts";
+import { chosenModel } from "../embed/model.ts";
+import { DOWNLOAD_STATE, type FailedDownload } from "../embed/pass.ts";
+import { loadSqliteVec } from "../embed/sqlite-vec.ts";
+import { countUnembedded, readSpace } from "../embed/stored.ts";
+import { loadMode } from "../observe/model/modes.ts";
+import { explainUnavailable, readHealth } from "../observe/model/providers/health.ts";
+import { listObservers, type Observer } from "../observe/model/providers/observers.ts";
+import { findVariables } from "../observe/model/refine.ts";
+import { describeHeldTurns, measureQueue } from "../observe/model/refinements.ts";
+import { chargedToday } from "../observe/model/usage.ts";
+import type { Settings } from "../settings/all.ts";
+import type { Db } from "../store/database.ts";
+import { readState } from "../store/state.ts";
+import { type Finding, fail, ok, warn } from "./check.ts";
 
 const KEYWORDS_ONLY = "so search uses keywords only";
 
@@ -32,9 +32,8 @@ export async function checkEmbedding(db: Db, settings: Settings): Promise<Findin
     return warn(`the vectors are from ${space.model}, ${KEYWORDS_ONLY} until \`mem drain\` has run`);
   const refusal = settings.sqliteVec ? await loadSqliteVec(db) : "sqliteVec is off";
   const scan = refusal ? `without sqlite-vec, with the same results (${refusal})` : "with sqlite-vec";
-  return ok(
-    `${model.name}, searched ${scan}${waiting > 0 ? `; ${plural(waiting, "memory", "memories")} to embed` : ""}`,
-  );
+  const left = waiting > 0 ? `; ${plural(waiting, "memory", "memories")} to embed` : "";
+  return ok(`${model.name}, searched ${scan}${left}`);
 }
 
 const ago = (time: number): string => duration(Date.now() - time);

@@ -1,37 +1,35 @@
 /** The lines of `mem doctor` about hosts. */
 import { existsSync } from "node:fs";
-import { errorMessage } from "../../core/errors.ts";
-import { readText } from "../../core/files.ts";
-import { plural } from "../../core/text.ts";
-import { duration, MINUTE_MS } from "../../core/time.ts";
-import { grokAgents } from "../../hosts/grok-bot.ts";
-import { claudeHome, codexHome, home, hooksFile, windsurfHome } from "../../hosts/places.ts";
-import { findHistory } from "../../import/history.ts";
-import { planChanges, stepsTo } from "../../install/changes.ts";
-import { listMissingConsent } from "../../install/consent.ts";
-import { findEntry, readSettings } from "../../install/entries.ts";
-import { chooseExecutable, type Executable } from "../../install/executable.ts";
-import { BOTH_WAYS, currentInstalls, hasClaudePlugin, listParts } from "../../install/installs.ts";
-import type { Part } from "../../install/parts.ts";
-import { type Install, readReceipt } from "../../install/receipt.ts";
-import { type Db, selectValue } from "../../store/database.ts";
-import { type Finding, fail, ok, warn } from "../check.ts";
+import { readText } from "../core/files.ts";
+import { plural } from "../core/text.ts";
+import { duration, MINUTE_MS } from "../core/time.ts";
+import { grokAgents } from "../hosts/grok-bot.ts";
+import { claudeHome, codexHome, home, hooksFile, windsurfHome } from "../hosts/places.ts";
+import { findHistory } from "../import/history.ts";
+import { planChanges } from "../install/changes.ts";
+import { listMissingConsent } from "../install/consent.ts";
+import { findEntry, readSettings } from "../install/entries.ts";
+import { chooseExecutable, type Executable } from "../install/executable.ts";
+import { currentInstalls, hasClaudePlugin, listParts } from "../install/installs.ts";
+import type { Part } from "../install/parts.ts";
+import type { Install } from "../install/receipt.ts";
+import { BOTH_WAYS } from "../install/setups.ts";
+import { type Db, selectValue } from "../store/database.ts";
+import { type Finding, fail, ok, runCheck, warn } from "./check.ts";
 
 /** A host goes on writing a transcript for a while after its last hook. */
 const TRANSCRIPT_LAG_MS = 10 * MINUTE_MS;
 const NO_GROK = "no agent was found. Set GROK_BOT_AGENT_DATA to its data folder and run `mem install grok-bot`";
 
 function isMissing(part: Part): boolean {
-  if (!existsSync(part.file)) return true;
-  if (!("entries" in part)) return false;
-  const data = readSettings(part);
-  return part.entries.some((entry) => !findEntry(data, entry));
+  return (
+    !existsSync(part.file) || ("entries" in part && part.entries.some((own) => !findEntry(readSettings(part), own)))
+  );
 }
 
 /** The hosts' own switches that stop every hook. */
 function isSwitchedOff(part: Part): boolean {
-  if (!("entries" in part)) return false;
-  const data = readSettings(part);
+  const data = "entries" in part ? readSettings(part) : null;
   return data?.disableAllHooks === true || data?.hooksConfig?.enabled === false || data?.features?.hooks === false;
 }
 
@@ -58,7 +56,7 @@ function checkInstall(install: Install, executable: string, db: Db | undefined):
   if (missing) return fail(`${missing.file} lacks mem's ${missing.role}. ${remedy}`);
   const off = parts.find(isSwitchedOff);
   if (off) return fail(`${off.file} switches all hooks off. Remove that setting`);
-  const [stale] = planChanges(stepsTo("add", parts), readReceipt());
+  const [stale] = planChanges({ add: parts }).changes;
   if (stale) return warn(`${stale.file} differs from what this build installs. ${remedy}`);
   const [howToApprove] = listMissingConsent(parts);
   if (howToApprove) return fail(howToApprove);
@@ -73,7 +71,7 @@ function checkExecutable({ path, current }: Executable): Finding {
   return warn(`hosts call ${path}, which is another build. Run \`mem install\` from the newer one`);
 }
 
-export function checkHosts(db: Db | undefined): Finding[] {
+export async function checkHosts(db: Db | undefined): Promise<Finding[]> {
   const installs = currentInstalls();
   const byPlugin = hasClaudePlugin() && !installs.some(({ host }) => host === "claude-code");
   const plugin = byPlugin ? [{ name: "claude-code plugin", ...checkFiring("claude-code", db) }] : [];
@@ -81,13 +79,9 @@ export function checkHosts(db: Db | undefined): Finding[] {
   const executable = chooseExecutable();
   const checks = installs.map((install) => {
     const name = [install.host, install.profile, install.rules].filter(Boolean).join(" ");
-    try {
-      return { name, ...checkInstall(install, executable.path, db) };
-    } catch (error) {
-      return { name, ...fail(errorMessage(error)) };
-    }
+    return runCheck(name, () => checkInstall(install, executable.path, db));
   });
-  return [{ name: "executable", ...checkExecutable(executable) }, ...plugin, ...checks];
+  return [{ name: "executable", ...checkExecutable(executable) }, ...plugin, ...(await Promise.all(checks)).flat()];
 }
 
 const CLAUDE_MEM_HOOK = /"command"\s*:\s*"(?:[^"\\]|\\.)*?(claude-mem|thedotmack)/;
