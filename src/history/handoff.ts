@@ -19,6 +19,7 @@ import { isAction, isRequest, isTaskStep, readEvents, selectFacts } from "./quer
 import { labelSession, listSessions, type SessionInfo } from "./sessions.ts";
 import { taskText } from "./todos.ts";
 
+/** The most characters of each kind of text, and the most items of each list. */
 const CHARS = { request: 900, plan: 2200, reply: 1500, output: 600, line: 320, answer: 120, consent: 50 };
 const MOST = { sessions: 10, messages: 60, calls: 60, prompts: 5, steps: 8, files: 12, facts: 5, todos: 10 };
 
@@ -28,7 +29,7 @@ export interface Handoff {
   parts: { heading: string; text?: string; items?: string[] }[];
 }
 
-/** The last session on the checkout's branch, other than the caller's own. A script's, or one that left the branch, is a last resort. */
+/** The last session on this branch, other than the caller's. Unattended ones, and those that left the branch, come last. */
 export function findLastSession(db: Db, projectId: number, { branch, name }: Place): SessionInfo {
   const sessions = listSessions(db, { projectId, branch }, MOST.sessions).sort((a, b) => b.last - a.last);
   const hasJustBegun = ({ state, rowId }: SessionInfo): boolean =>

@@ -1,7 +1,6 @@
 /** The six tools that search, read and write memory. */
 
 import { nextBriefing } from "../capture/brief.ts";
-import { wakeDrain } from "../capture/wake.ts";
 import { parseDate } from "../core/dates.ts";
 import { MemError, UsageError } from "../core/errors.ts";
 import { frame, quote } from "../core/frame.ts";
@@ -207,15 +206,13 @@ const rememberTool = storeTool({
   async run({ replaces, retire, done, project, files, ...given }, caller) {
     const scope = requireCallScope(caller, project);
     // A mistyped id must not rewrite another project's history.
-    const [old, retired, finished] = [replaces, retire, done].map((typed) =>
-      typed ? requireAllowed(caller, typed, scope) : undefined,
-    );
+    const findOwn = (typed?: string): Memory | undefined => (typed ? requireAllowed(caller, typed, scope) : undefined);
+    const [old, retired, finished] = [replaces, retire, done].map(findOwn);
     const closed = finished ?? retired;
     const note: Note = { ...given, ...scope, files: fromRoot(files, scope.place), replaces: old?.id, by: "agent" };
     if (!closed) return quote((await saveNote(caller.db, note)).message);
-    const reply = closeAsAgent(caller.db, closed, { reason: note.text, quote: note.quote, done: closed === finished });
-    wakeDrain();
-    return quote(reply);
+    const closing = { reason: note.text, quote: note.quote, done: closed === finished };
+    return quote(closeAsAgent(caller.db, closed, closing));
   },
 });
 
@@ -245,8 +242,8 @@ const historyTool = storeTool({
       return frameHistory(place.name, renderTodos(listTodos(db, projectId), place.branch) || "Nothing is open.");
     if (what === "sessions") {
       const sessions = await findSessions(db, settings, { projectId, text: of });
-      const list = sessions.map((session) => renderSession(session, place.root));
-      return frameHistory(place.name, list.join("\n") || "None.");
+      const rows = sessions.map((session) => renderSession(session, place.root));
+      return frameHistory(place.name, rows.join("\n") || "None.");
     }
     if (what === "why") {
       if (!of) throw new UsageError("set of to a file, such as src/cart.ts:42");

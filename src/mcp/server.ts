@@ -45,23 +45,18 @@ function findStartFolder(): string | undefined {
 }
 
 /** The folder that the server was started for, or the host's first root when its roots do not hold that folder. */
-function followFolder(server: Server): () => Promise<string | undefined> {
-  const start = findStartFolder();
-  let asked: Promise<string[]> | undefined;
-  server.setNotificationHandler(mcp.RootsListChangedNotificationSchema, () => {
-    asked = undefined;
-  });
-  return async () => {
-    asked ??= listRoots(server);
-    const roots = await asked;
-    return start && roots.some((root) => within(root, start) !== undefined) ? start : (roots[0] ?? start);
-  };
+function chooseFolder(start: string | undefined, roots: string[]): string | undefined {
+  return start && roots.some((root) => within(root, start) !== undefined) ? start : (roots[0] ?? start);
 }
 
 /** Serves on stdin and stdout. The process ends once stdin is closed and the last call is answered. */
 export async function serve(): Promise<void> {
   const server = new Server({ name: "mem", version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
-  const folder = followFolder(server);
+  const start = findStartFolder();
+  let roots: Promise<string[]> | undefined;
+  server.setNotificationHandler(mcp.RootsListChangedNotificationSchema, () => {
+    roots = undefined;
+  });
   server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({ tools: TOOLS.map(({ definition }) => definition) }));
   server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }) => {
     const called = TOOLS.find(({ definition }) => definition.name === params.name);
@@ -69,7 +64,8 @@ export async function serve(): Promise<void> {
     const unknown = `there is no tool "${clip(params.name, 80)}". The tools are: ${names}`;
     if (!called) throw new mcp.McpError(mcp.ErrorCode.InvalidParams, unknown);
     try {
-      const text = await called.call(params.arguments ?? {}, readCaller(await folder()));
+      roots ??= listRoots(server);
+      const text = await called.call(params.arguments ?? {}, readCaller(chooseFolder(start, await roots)));
       return { content: [{ type: "text", text }] };
     } catch (error) {
       if (!(error instanceof MemError)) log("error", `mcp ${params.name}`, error);

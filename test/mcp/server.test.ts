@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -90,4 +91,17 @@ test("searches in a row see each change to the store, and a store that was repla
   rmSync(box.data, { recursive: true, maxRetries: 5 });
   await box.ok(["remember", "The car is green"]);
   expect(await mcp.call("search", { query: "car" })).toContain("green");
+});
+
+test("remember waits for a lock, also after a read that gave up on it", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "The mascot is a quokka"]);
+  await box.settle();
+  await using mcp = await connect(box);
+  using other = new Database(join(box.data, "mem.db"));
+  other.run("BEGIN IMMEDIATE");
+  expect(await mcp.call("get_observations", { ids: [1] })).toContain("quokka");
+  const released = Bun.sleep(1000).then(() => other.run("ROLLBACK"));
+  const [reply] = await Promise.all([mcp.call("remember", { text: "Deploys need the VPN" }), released]);
+  expect(reply).toContain("#2");
 });

@@ -1,9 +1,8 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
-import { finish } from "../../curate/acts.ts";
+import { changeEach, finish } from "../../curate/acts.ts";
 import { listTodos, renderTodos, taskText } from "../../history/todos.ts";
 import type { Db } from "../../store/database.ts";
-import { changeEach } from "../acting.ts";
 import { command, PROJECT } from "../context.ts";
 import { note } from "../terminal.ts";
 
