@@ -14,7 +14,7 @@ import { ensureProject, type Project, projectById } from "../projects/projects.t
 import { loadConfig } from "../settings/load.ts";
 import { hasActs } from "../store/acts.ts";
 import { type Db, write } from "../store/database.ts";
-import { requireMemory } from "../store/memories.ts";
+import { memoryById, requireMemory } from "../store/memories.ts";
 import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
 import { correct, finish, setPinned } from "./acts.ts";
@@ -56,13 +56,13 @@ function saveAsRule(db: Db, note: Note, text: string, projectId: number): number
 function saveAsNote(db: Db, note: Note, text: string, projectId: number, old?: Memory): number | undefined {
   const role = note.role ?? NOTE_ROLES.find((each) => each !== "rule" && each === old?.role) ?? "note";
   const title = clip(oneLine(cleanTypedText(note.title ?? "") || text), TITLE_CHARS);
-  const usualType = role === "decision" ? role : old?.kind === "observation" ? old.type : "discovery";
+  const usualType = old?.kind === "observation" ? old.type : "discovery";
   return saveMemory(db, {
     gid: hashParts(crypto.randomUUID()),
     kind: "observation",
     role,
     fields: TITLE_FIELDS[role] ? { [TITLE_FIELDS[role]]: title } : {},
-    type: oneLine(cleanTypedText(note.type ?? "")).toLowerCase() || usualType,
+    type: oneLine(cleanTypedText(note.type ?? "")).toLowerCase() || (role === "decision" ? role : usualType),
     title,
     text,
     files: note.files?.map(cleanTypedText) ?? old?.files,
@@ -85,8 +85,8 @@ function findReplaced(db: Db, { replaces, by }: Note): Memory | undefined {
   return old;
 }
 
-/** Saves a note, which search finds at once. Saving the same note again adds nothing. */
-export function remember(db: Db, note: Note): Memory {
+/** A note's text as it will be stored. Throws if the note may not be saved. */
+function admitNote(note: Note): string {
   const { settings, unsure, problems } = loadConfig();
   const refusal = unsure ? problems.join(" ") : whyExcluded(note.place, settings);
   if (refusal) throw new MemError(`nothing is saved in ${note.place.name}: ${refusal}`);
@@ -95,21 +95,21 @@ export function remember(db: Db, note: Note): Memory {
   const text = cleanTypedText(stripFrames(note.text));
   if (!note.text.trim()) throw new MemError("there is no text to remember");
   if (!text) throw new MemError("nothing is left to remember once private text is removed");
-  const old = findReplaced(db, note);
-  const id = write(db, () => {
-    const projectId = old?.projectId ?? (note.project ?? ensureProject(db, note.place)).id;
-    const isRule = (note.role ?? old?.role) === "rule";
-    const saved = isRule
-      ? saveAsRule(db, { scope: old?.scope, ...note }, text, projectId)
-      : saveAsNote(db, note, text, projectId, old);
-    if (saved === undefined) throw new MemError("it was not saved, because the user has retired or forgotten it");
-    if (old && old.id !== saved) {
-      if (old.role === "rule" && note.by === "agent") reportLifting(db, old, cleanTypedText(note.quote ?? ""));
-      else correct(db, old, requireMemory(db, saved), note.by);
-    }
-    if (note.pinned) setPinned(db, saved, true);
-    return saved;
-  });
+  return text;
+}
+
+function storeNote(db: Db, note: Note, text: string, old?: Memory): Memory {
+  const projectId = old?.projectId ?? (note.project ?? ensureProject(db, note.place)).id;
+  const isRule = (note.role ?? old?.role) === "rule";
+  const id = isRule
+    ? saveAsRule(db, { scope: old?.scope, ...note }, text, projectId)
+    : saveAsNote(db, note, text, projectId, old);
+  if (id === undefined) throw new MemError("it was not saved, because the user has retired or forgotten it");
+  if (old && old.id !== id) {
+    if (old.role === "rule" && note.by === "agent") reportLifting(db, old, cleanTypedText(note.quote ?? ""));
+    else correct(db, old, requireMemory(db, id), note.by);
+  }
+  if (note.pinned) setPinned(db, id, true);
   return requireMemory(db, id);
 }
 
@@ -128,24 +128,24 @@ export async function warnOfLeftOut(db: Db, memory: Memory, place: Place): Promi
   return `${count} not fit in the briefing. Retire some (\`mem briefing --all\` lists them), or raise contextBudget.`;
 }
 
-/** What to answer once a note is saved: where it went, what it replaced, what was taken out, and what no longer fits. */
-export async function describeSaved(db: Db, saved: Memory, note: Note): Promise<string> {
-  const { text, title = "", replaces, place } = note;
-  const old = replaces === undefined ? undefined : requireMemory(db, replaces);
+/**
+ * Saves a note, which search finds at once. Saving the same note again adds nothing. The message says where it went,
+ * what it replaced, what was taken out, and what no longer fits in the briefing.
+ */
+export async function saveNote(db: Db, note: Note): Promise<{ id: number; message: string }> {
+  const [text, replaced] = [admitNote(note), findReplaced(db, note)];
+  const saved = write(db, () => storeNote(db, note, text, replaced));
+  wakeDrain();
+  // A proposal is deleted when the same rule is saved.
+  const old = replaced && memoryById(db, replaced.id);
   const head = saved.role === "rule" ? describeRule(saved) : `Saved #${saved.id} in ${saved.project}`;
   const sentences = [
     `${head}${old?.supersededAt ? `, in place of #${old.id}` : ""}.`,
     old && !old.supersededAt && old.id !== saved.id && `#${old.id} stays until the user retires it.`,
-    scrubNote(`${title}\n${text}`).removed,
-    saved.provenance === "user" && (await warnOfLeftOut(db, saved, place)),
+    scrubNote(`${note.title ?? ""}\n${note.text}`).removed,
+    saved.provenance === "user" && (await warnOfLeftOut(db, saved, note.place)),
   ];
-  return sentences.filter(Boolean).join(" ");
-}
-
-export async function saveNote(db: Db, note: Note): Promise<{ id: number; message: string }> {
-  const saved = remember(db, note);
-  wakeDrain();
-  return { id: saved.id, message: await describeSaved(db, saved, note) };
+  return { id: saved.id, message: sentences.filter(Boolean).join(" ") };
 }
 
 type Closing = { reason: string; quote?: string; done?: boolean };

@@ -8,28 +8,22 @@ import { loadConfig, parseSetting } from "../settings/load.ts";
 import { requireKey, saveSettings } from "../settings/save.ts";
 import { databasePath, openDatabase, selectColumn } from "../store/database.ts";
 
-/** The names that the mode gives its observations, and those that stored memories have. */
-function listKnown(field: "types" | "concepts"): string[] {
-  using db = existsSync(databasePath()) ? openDatabase() : undefined;
-  const sql = `SELECT DISTINCT ${field === "types" ? "type FROM memories" : "value FROM memories, json_each(concepts)"}
-    WHERE kind = 'observation'`;
-  const stored = db ? selectColumn<string>(db, sql).filter(Boolean) : [];
-  const inMode = Object.keys(loadMode(loadConfig().settings.mode)[field]);
-  return [...new Set([...inMode, ...(field === "types" ? ROLES : []), ...stored])];
-}
-
-/** "Bug fix" and "bug-fixes" are `bugfix`. */
+/** The stored or the mode's spelling of each typed name: "Bug fix" and "bug-fixes" are `bugfix`. */
 function matchKnown(key: "contextObservationTypes" | "contextObservationConcepts", typed: string[]): string[] {
-  const known = listKnown(key === "contextObservationTypes" ? "types" : "concepts");
+  const field = key === "contextObservationTypes" ? "types" : "concepts";
+  using db = existsSync(databasePath()) ? openDatabase() : undefined;
+  const source = field === "types" ? "type FROM memories" : "value FROM memories, json_each(concepts)";
+  const stored = db ? selectColumn<string>(db, `SELECT DISTINCT ${source} WHERE kind = 'observation'`) : [];
+  const inMode = Object.keys(loadMode(loadConfig().settings.mode)[field]);
+  const known = [...new Set([...inMode, ...(field === "types" ? ROLES : []), ...stored.filter(Boolean)])];
   const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]|e?s$|e$/g, "");
-  const names = typed
-    .flatMap((line) => parseSetting(key, line) as string[])
-    .map((name) => {
-      const match = known.find((own) => plain(own) === plain(name));
-      if (!match) throw new UsageError(`${key} cannot hold "${name}". The valid values are ${known.join(", ")}`);
-      return match;
-    });
-  return [...new Set(names)];
+  const names = typed.flatMap((line) => parseSetting(key, line) as string[]);
+  const matches = names.map((name) => {
+    const match = known.find((own) => plain(own) === plain(name));
+    if (!match) throw new UsageError(`${key} cannot hold "${name}". The valid values are ${known.join(", ")}`);
+    return match;
+  });
+  return [...new Set(matches)];
 }
 
 /** Saves a setting as a user typed it, or refuses it with the valid values; `undefined` removes it. Returns warnings. */

@@ -15,7 +15,7 @@ interface ActValues {
   /** `fingerprint` is that of the wording before any edit, so that a repeat of it joins this memory. */
   edit: Pick<Memory, "type" | "title" | "text" | "facts" | "subject" | "provenance"> & {
     fingerprint: number;
-    /** It was current when it was edited, so the user took it to hold. */
+    /** The memory was current when it was edited, so the edit also says that it is still true. */
     current?: boolean;
   };
   pin: { pinned: boolean };

@@ -8,7 +8,7 @@ export interface Content extends Partial<Pick<Memory, "title" | "text" | "facts"
   type: string;
 }
 
-/** As much of a memory, stored or not, as tells whether another says the same. */
+/** The parts of a memory, stored or not, that are compared to find a repeat. */
 export type Claim = Content & Pick<Memory, "kind"> & Partial<Pick<Memory, "role" | "subject" | "sessionId">>;
 
 /** The commands and values of release 0.1.0 have no fields. What identifies one is read from that release's wording. */

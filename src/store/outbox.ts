@@ -53,6 +53,7 @@ export function forwardToRemotes(db: Db, key: string, fromRemote: number | undef
   run(db, sql, key, fromRemote, projectIds);
 }
 
+/** One project, only passages, or the history that was imported under one name. */
 type Part = { projectId?: number; passages?: boolean; origin?: string };
 
 /** Queues the memories that the remote may have, or a part of them. */

@@ -56,14 +56,13 @@ function updateInPlace(db: Db, id: number, memory: NewMemory): void {
   run(db, sql, memory.time, memory.weight ?? DEFAULT_WEIGHT, fingerprint(memory), memory.observer, memory.branch, id);
 }
 
-type Statement = Pick<NewMemory, "provenance" | "proposed" | "time">;
-
 /** Whether the user has said it again since `actedAt`, when they forgot or retired the same fact. */
-export function isSaidAnew({ provenance, proposed, time }: Statement, actedAt: number): boolean {
-  return provenance === "user" && !proposed && time > actedAt;
+export function isSaidAnew(memory: Pick<NewMemory, "provenance" | "proposed" | "time">, actedAt: number): boolean {
+  return memory.provenance === "user" && !memory.proposed && memory.time > actedAt;
 }
 
-interface Twin {
+/** A stored memory that a new one repeats. */
+interface Original {
   id: number;
   time: number;
   /** 1 when the user edited it or an observer revised it. */
@@ -77,7 +76,7 @@ interface Twin {
  * The memory that this one repeats: a current one, one that said so before the user edited it, or one that they retired.
  * An unedited rule is left out, since observe/rules matches those. So is an edited note: its old wording is a new note.
  */
-export function findRepeated(db: Db, memory: NewMemory, print: number): Twin | undefined {
+export function findRepeated(db: Db, memory: NewMemory, print: number): Original | undefined {
   const { projectId, kind, author, provenance, proposed = false, gid, subject } = memory;
   const sql = `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
       (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
@@ -85,20 +84,20 @@ export function findRepeated(db: Db, memory: NewMemory, print: number): Twin | u
     WHERE fingerprint = ? AND project_id = ? AND kind = +? AND author IS ? AND gid != ? AND iif(superseded_at NOT NULL, retiredAt NOT NULL,
       iif(edited_at IS NULL, role IS NOT 'rule' AND provenance = ? AND proposed = ? AND subject IS ?, role IS NOT 'note'))
     ORDER BY retiredAt`;
-  const twins = selectRows<Twin>(db, sql, print, projectId, kind, author, gid, provenance, proposed, subject);
-  return twins.find(({ retiredAt }) => retiredAt === null || !isSaidAnew(memory, retiredAt));
+  const matches = selectRows<Original>(db, sql, print, projectId, kind, author, gid, provenance, proposed, subject);
+  return matches.find(({ retiredAt }) => retiredAt === null || !isSaidAnew(memory, retiredAt));
 }
 
-function addRepeat(db: Db, twin: Twin, memory: NewMemory): number {
+function addRepeat(db: Db, original: Original, memory: NewMemory): number {
   const { kind, time, sessionId, branch, weight = DEFAULT_WEIGHT, fields } = memory;
-  if (kind === "observation" && time > twin.time && twin.retiredAt === null) {
+  if (kind === "observation" && time > original.time && original.retiredAt === null) {
     // A fact that was seen on two branches is no longer tied to a branch.
     const sql = "UPDATE memories SET time = ?, session_id = ?, branch = iif(branch IS ?, branch, NULL) WHERE id = ?";
-    run(db, sql, time, sessionId, branch, twin.id);
-    if (fields && !twin.reworded) updateMemory(db, twin.id, { fields, weight });
+    run(db, sql, time, sessionId, branch, original.id);
+    if (fields && !original.reworded) updateMemory(db, original.id, { fields, weight });
   }
-  addEvidence(db, twin.id, memory.evidence);
-  return twin.id;
+  addEvidence(db, original.id, memory.evidence);
+  return original.id;
 }
 
 /** Dates the user's words and a subject's new answer after all that was synced here, whatever other devices' clocks say. */
@@ -118,7 +117,7 @@ function refuseForgotten(db: Db, memory: NewMemory, print: number): boolean {
   return true;
 }
 
-/** With words missing from a turn, an observer would make something else of it, so its facts stay as they were made. */
+/** Distilling a turn again after words were erased from it would give wrong facts, so the stored ones stay. */
 const FROM_ERASED_TURN = "EXISTS (SELECT 1 FROM turns WHERE id = turn_id AND erased)";
 
 /**
@@ -126,18 +125,18 @@ const FROM_ERASED_TURN = "EXISTS (SELECT 1 FROM turns WHERE id = turn_id AND era
  * evidence to the memory that it repeats, even a retired one; a subject supersedes. Undefined for what was forgotten.
  */
 export function saveMemory(db: Db, observed: NewMemory): number | undefined {
-  const sql = `SELECT id, ${REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS fixed FROM memories WHERE gid = ?`;
-  const own = selectRow<{ id: number; fixed: number }>(db, sql, observed.gid);
+  const sql = `SELECT id, ${REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS frozen FROM memories WHERE gid = ?`;
+  const own = selectRow<{ id: number; frozen: number }>(db, sql, observed.gid);
   if (own) {
-    if (!own.fixed) updateInPlace(db, own.id, observed);
+    if (!own.frozen) updateInPlace(db, own.id, observed);
     addEvidence(db, own.id, observed.evidence);
     return own.id;
   }
   const memory = dateAfterSynced(db, observed);
   const print = fingerprint(memory);
   if (refuseForgotten(db, memory, print)) return undefined;
-  const twin = memory.kind === "summary" ? undefined : findRepeated(db, memory, print);
-  if (twin) return addRepeat(db, twin, memory);
+  const original = memory.kind === "summary" ? undefined : findRepeated(db, memory, print);
+  if (original) return addRepeat(db, original, memory);
   const id = insertMemory(db, memory, print);
   if (memory.kind !== "passage") applyActs(db, memory.gid);
   if (memory.subject) linkIntoSubject(db, id);

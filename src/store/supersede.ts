@@ -11,6 +11,7 @@ import { ECHOED_ROLES, memoryById, updateMemory } from "./memories.ts";
 /** A longer text says more than the superseded fact, so it stays current. */
 const ECHO_CHARS = 400;
 const RESTATED_SHARE = 0.8;
+/** A shorter value is found in other text by chance. */
 const VALUE_CHARS = 3;
 
 export function findKeyWords(text: string): Set<string> {
@@ -75,13 +76,13 @@ export function withdrawMemory(db: Db, id: number, reason: string, time: number,
   return mayRevise(db, id) && supersede(db, id, by, time, reason);
 }
 
-/** `id` and `time` are the neighbour's. The other two are of the memory whose neighbour was looked for. */
-type Neighbour = Pick<Memory, "id" | "time" | "provenance" | "supersededAt">;
+/** The fields that start with `own` are those of the memory whose neighbour this is. */
+type Neighbour = { id: number; time: number; ownProvenance: string; ownSupersededAt: number | null };
 
 /** The nearest memory of the same subject that this one may supersede, or be superseded by. Only the user overrules the user. */
 function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | undefined {
   const [compare, order, older, newer] = side === "before" ? ["<", "DESC", "other", "me"] : [">", "ASC", "me", "other"];
-  const sql = `SELECT other.id, other.time, me.provenance, me.superseded_at AS supersededAt FROM memories me
+  const sql = `SELECT other.id, other.time, me.provenance AS ownProvenance, me.superseded_at AS ownSupersededAt FROM memories me
     CROSS JOIN memories other INDEXED BY memories_by_subject
     ON other.project_id = me.project_id AND other.subject = me.subject AND other.author IS me.author
     WHERE me.id = ?1 AND other.time ${compare}= me.time AND (other.time, other.id) ${compare} (me.time, ?1)
@@ -94,7 +95,7 @@ function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRU
 /** Supersedes a memory if its subject has a newer one. */
 export function supersedeIfOutdated(db: Db, id: number): void {
   const after = findNeighbour(db, id, "after");
-  if (after && (after.supersededAt ?? after.time) >= after.time) supersede(db, id, after.id, after.time);
+  if (after && (after.ownSupersededAt ?? after.time) >= after.time) supersede(db, id, after.id, after.time);
 }
 
 /** An observer's new memory of a subject is superseded by one that the user edited. A newly printed value is kept beside it. */
@@ -111,7 +112,7 @@ function supersedeByEdit(db: Db, id: number): void {
 export function linkIntoSubject(db: Db, id: number): void {
   const before = findNeighbour(db, id, "before");
   // What the user last said on the subject may be further back and still current, since only the user supersedes it.
-  const said = before?.provenance === "user" ? findNeighbour(db, id, "before", "other.provenance = 'user'") : null;
+  const said = before?.ownProvenance === "user" ? findNeighbour(db, id, "before", "other.provenance = 'user'") : null;
   for (const older of [before, said]) if (older) supersedeIfOutdated(db, older.id);
   supersedeIfOutdated(db, id);
   supersedeByEdit(db, id);

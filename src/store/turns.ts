@@ -90,7 +90,7 @@ export function toEvent({ id, key, kind, time, text, agent, call }: EventRow): S
 }
 
 export function readEvents(db: Db, turnId: number): StoredEvent[] {
-  // As `whole_events`, which is slower because it joins the pieces twice. The offset keeps SQLite from doing so here.
+  // The view `whole_events` joins the pieces twice. Here the OFFSET keeps the subquery apart, so they are joined once.
   const sql = `SELECT id, key, kind, time, agent, iif(pieces IS NULL, text, substr(whole, coalesce(input_chars + 2, 1))) AS text,
       iif(pieces IS NULL, call, json_set(call, '$.input', substr(whole, 1, input_chars))) AS call
     FROM (SELECT *, ${JOINED} AS whole FROM events WHERE turn_id = ? ORDER BY time, id LIMIT -1 OFFSET 0) ORDER BY time, id`;

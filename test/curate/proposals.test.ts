@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { observed } from "../support/chat-mock.ts";
+import { sandbox } from "../support/sandbox.ts";
 import { transcript } from "../support/transcript.ts";
 
 const TITLE = "Keep the zanzibar ledger in cents";
@@ -21,4 +22,11 @@ test("a model's proposal with no confirmed quotation is the same on each run, an
   expect(await refine(second.box)).toEqual(proposals);
   await first.box.ok(["forget", "--session", LOG.sessionId, "--yes"]);
   expect([first.box.sql(PROPOSALS), await first.box.filesHolding("zanzibar")]).toEqual([[], []]);
+});
+
+test("the user can replace a proposal with its own words", async () => {
+  const box = sandbox();
+  await box.ok(["rules", "add", TITLE], { env: { CLAUDECODE: "1" } });
+  expect(await box.ok(["remember", "--replaces", 1, TITLE])).toBe("Kept rule #2 for shop.\n");
+  expect((await box.json(["rules"])).rules).toMatchObject([{ id: 2, status: "active" }]);
 });

@@ -106,11 +106,12 @@ export function isWholeProject({ ids, sessionIds, text, before }: Selection): bo
   return [ids, sessionIds, text, before].every((condition) => condition === undefined);
 }
 
-const NOTHING = { memories: [], events: [], repeated: [], sessions: [], branches: [] };
+const NOTHING = { events: [], repeated: [], sessions: [], branches: [] };
 
 export function planForget(db: Db, selection: Selection): Plan {
   const { ids, text } = selection;
-  const found = ids ? planIds(db, ids) : text ? planMatch(db, selection, text) : planSpan(db, selection);
+  const named = ids && planIds(db, ids);
+  const found = named ?? (text ? planMatch(db, selection, text) : planSpan(db, selection));
   return { ...NOTHING, ...found, selection, memories: [...new Set(found.memories)].sort((a, b) => a - b) };
 }
 
