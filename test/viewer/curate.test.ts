@@ -71,6 +71,21 @@ test("a note is scrubbed and saved in the working folder's project; a refused on
   expect(await box.filesHolding(token)).toEqual([]);
 });
 
+test("a note is saved in the project that is shown, also when the URL names it by its folder", async () => {
+  const box = await shop();
+  const blog = box.repo("blog");
+  await box.ok(["remember", "Posts are written in Markdown"], { cwd: blog });
+  await using page = await view(box, `/timeline?project=${encodeURIComponent(blog)}`);
+  await page.card("Markdown").waitFor();
+  await page.button("Add a note").click();
+  await field(page, "Note").fill("Drafts are not published");
+  await page.button("Save").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const saved = "SELECT p.name FROM memories m JOIN projects p ON p.id = m.project_id WHERE m.text LIKE 'Drafts%'";
+  expect(box.sql(saved)).toEqual([{ name: "blog" }]);
+  expect(await page.getByLabel("Project").inputValue()).toBe(blog);
+});
+
 test("Esc asks before it discards a typed note", async () => {
   await using page = await view(sandbox());
   await page.button("Add a note").click();

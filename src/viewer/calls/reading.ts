@@ -19,6 +19,7 @@ import { SECTIONS } from "../../recall/briefing/lines.ts";
 import { listRules } from "../../recall/rules.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
 import { ORDERS, search } from "../../recall/search/search.ts";
+import { listMatched } from "../../recall/search/spots.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, IN_LIST, selectColumn } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
@@ -64,7 +65,8 @@ export const feed = call({ ...IN_PROJECT, ...PAGE, ...SEARCH }, async (input, { 
   const memories = hits.map(({ memory }) => memory);
   // Search judges the freshness of one project's memories only.
   const judged = query.projectId === undefined ? judgeMemories(db, memories, here) : hits;
-  return { cards: hits.map((hit, index) => ({ ...hit, ...judged[index] })), more, corrected, warning };
+  const cards = hits.map((hit, at) => ({ ...hit, ...judged[at], matched: listMatched(hit), targets: undefined }));
+  return { cards, more, corrected, warning };
 });
 
 /** The values that recent observations can be filtered by, most frequent first. */

@@ -37,14 +37,16 @@ export const pulse = call({}, () =>
     .join(),
 );
 
-/** The projects, most recently active first, and the one to start in. `address` is what `project` takes in a call. */
+/** The projects, most recently active first, and the one to start in. A label adds the location to a shared name. */
 export const projects = call({}, (_, { db, here, projectId }) => {
   const own = findProject(db, here);
   const start = projectId ?? own?.id;
-  const sql = `SELECT '@' || id AS address, name, coalesce(remote, root) AS location FROM projects p
-    WHERE merged_as IS NULL ORDER BY (SELECT max(time) FROM memories WHERE project_id = p.id) DESC, name COLLATE NOCASE`;
+  const sql = `SELECT '@' || id AS address, name, coalesce(remote, root) AS location,
+      name || iif(count(*) OVER (PARTITION BY name) > 1, ' (' || coalesce(remote, root, '@' || id) || ')', '') AS label
+    FROM projects p WHERE merged_as IS NULL
+    ORDER BY (SELECT max(time) FROM memories WHERE project_id = p.id) DESC, name COLLATE NOCASE`;
   return {
-    list: selectRows<{ address: string; name: string; location: string | null }>(db, sql),
+    list: selectRows<{ address: string; name: string; location: string | null; label: string }>(db, sql),
     start: start === undefined ? "all" : `@${start}`,
     /** The working folder's name, while nothing has been recorded there. */
     unrecorded: own ? null : here.name,

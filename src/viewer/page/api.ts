@@ -44,8 +44,8 @@ export async function watchStore(last?: string): Promise<void> {
 type Answer<Called extends Name> = { data?: Output<Called>; input?: Input<Called>; error?: string; stale: boolean };
 
 /**
- * Asks again when the input or the store changes; with `round`, when that changes instead of the store.
- * One request is under way at a time, so fast typing never queues work.
+ * A call's answer, fetched again when the input or the store changes. A slow call passes `round`, and then a new `round`
+ * counts instead of a change in the store. One request is under way at a time, so fast typing never queues work.
  */
 export function useAnswer<Called extends Name>(name: Called, input: Input<Called>, round?: number): Answer<Called> {
   const question = JSON.stringify([name, input, round]);

@@ -1,4 +1,4 @@
-/** How dates, numbers and memories are worded. The time zone is that of `mem` itself, which also reads the date filters. */
+/** How dates and memories are worded. The time zone is that of `mem` itself, which also reads the date filters. */
 import type { Memory } from "../../core/memory.ts";
 import { oneLine } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
@@ -15,8 +15,6 @@ export function nameDay(time: number): string {
   if (date(time) === date(Date.now())) return "Today";
   return date(time) === date(Date.now() - DAY_MS) ? "Yesterday" : weekday(time);
 }
-
-export const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }).format;
 
 export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 

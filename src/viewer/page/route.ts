@@ -60,7 +60,7 @@ export const mayDiscard = (within: ParentNode | null = document.querySelector("m
 
 const isSameList = (next: Route): boolean => toHref({ ...next, memory: route.value.memory }) === toHref(route.value);
 
-/** The position that `holdScroll` keeps, or 0 once the user has taken over. */
+/** The scroll position that `holdScroll` keeps, or 0 once the user scrolls, clicks or types. */
 let heldY = 0;
 
 /** Scrolls to `y`, and again whenever the page's height changes, until the user does something. */

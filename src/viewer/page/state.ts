@@ -1,8 +1,8 @@
 /** What the whole page shares: values that outlive a redraw, and the store's projects. */
-import { useState } from "preact/hooks";
 import type { Output } from "./api.ts";
 
-let redraw: ((fresh: object) => void) | undefined;
+/** The page's root sets this, to be drawn again. */
+export const root: { redraw?(fresh: object): void } = {};
 
 /** A value that belongs to the whole page, which is drawn again when it changes. */
 export function pageState<Value>(initial: Value): { value: Value; set(value: Value): void } {
@@ -11,25 +11,18 @@ export function pageState<Value>(initial: Value): { value: Value; set(value: Val
     set(value) {
       if (value === this.value) return;
       this.value = value;
-      redraw?.({});
+      root.redraw?.({});
     },
   };
 }
 
-/** Makes the calling component, the page's root, the one that is drawn again. */
-export function usePageState(): void {
-  redraw = useState({})[1];
-}
-
-type Projects = Output<"projects">;
-
-const NO_PROJECTS: Projects = { list: [], start: "all", unrecorded: null, faults: 0 };
+const NO_PROJECTS: Output<"projects"> = { list: [], start: "all", unrecorded: null, faults: 0 };
 
 /** `shown` is the address of the project that the page shows, or `all`. */
-export const projects: Projects & { shown: string } = { ...NO_PROJECTS, shown: "all" };
+export const projects: Output<"projects"> & { shown: string } = { ...NO_PROJECTS, shown: "all" };
 
 /** A URL may name a project as `--project` does. A name that several share is left for the server to judge. */
-export function showProject(known: Projects = NO_PROJECTS, given: string = known.start): void {
+export function showProject(known = NO_PROJECTS, given = known.start): void {
   const [named, other] = known.list.filter(({ name }) => given !== "all" && name.toLowerCase() === given.toLowerCase());
   Object.assign(projects, known, { shown: named && !other ? named.address : given });
 }
@@ -38,11 +31,9 @@ export function showProject(known: Projects = NO_PROJECTS, given: string = known
 export const pickOneProject = (): string | undefined =>
   [projects.shown, projects.start, projects.list[0]?.address].find((address) => address !== "all");
 
-/** Each project's label by its address. Those that share a name also say where they are. */
-export function labelProjects(): [address: string, label: string][] {
-  const isShared = (name: string): boolean => projects.list.filter((other) => other.name === name).length > 1;
-  return projects.list.map(({ address, name, location }) => [
-    address,
-    isShared(name) ? `${name} (${location ?? address})` : name,
-  ]);
+/** The projects as options. A URL may give one by its folder or its remote, and that must be an option too. */
+export function listProjectOptions(): [address: string, label: string][] {
+  const labels = new Map(projects.list.map(({ address, label }) => [address, label]));
+  if (projects.shown !== "all" && !labels.has(projects.shown)) labels.set(projects.shown, projects.shown);
+  return [...labels];
 }

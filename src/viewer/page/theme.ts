@@ -1,12 +1,9 @@
-/** The page follows the system's theme until the user picks one. Each run has another port, and only a cookie outlasts that. */
+/** The system's theme applies until the user picks one. That is kept in a cookie, since other storage is per port. */
 const COOKIE = "mem-theme";
 const KEPT_SECONDS = 365 * 24 * 60 * 60;
 
 const { style } = document.documentElement;
-
-export function restoreTheme(): void {
-  style.colorScheme = new RegExp(`${COOKIE}=(light|dark)`).exec(document.cookie)?.[1] ?? "";
-}
+style.colorScheme = new RegExp(`${COOKIE}=(light|dark)`).exec(document.cookie)?.[1] ?? "";
 
 export function switchTheme(): void {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

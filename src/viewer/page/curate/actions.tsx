@@ -4,9 +4,9 @@ import { readFields } from "../../../core/facts.ts";
 import type { Memory } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { act, type Input, useAnswer } from "../api.ts";
-import { Button, Problem, Rows } from "../parts/elements.tsx";
+import { Button, Problem, type Row, Rows } from "../parts/elements.tsx";
 import type { IconName } from "../parts/icon.tsx";
-import { Dialog, dialog, type Fields, showError, showToast, undoSteps } from "../parts/popups.tsx";
+import { Dialog, dialog, type Fields, Switch, showError, showToast, undoSteps } from "../parts/popups.tsx";
 import { go, route, toMemory } from "../route.ts";
 import { startEditing } from "./edit.tsx";
 import { focusedItem, focusItem, listItems, listTargets, select, selection } from "./selection.tsx";
@@ -14,9 +14,8 @@ import { focusedItem, focusItem, listItems, listTargets, select, selection } fro
 const nameMemories = (memories: Memory[]): string =>
   memories.length === 1 ? `#${memories[0]?.id}` : plural(memories.length, "memory", "memories");
 
-function Quoted({ memories }: { memories: Memory[] }): VNode {
-  const readWords = ({ kind, title, text }: Memory): string => (kind === "passage" ? text : title);
-  return <Rows look="brief" of={memories.map((m) => ({ text: readWords(m), end: <span class="id">#{m.id}</span> }))} />;
+function quoteMemory({ id, kind, title, text }: Memory): Row {
+  return { text: kind === "passage" ? text : title, end: <span class="id">#{id}</span> };
 }
 
 function ForgetDialog({ memories }: { memories: Memory[] }): VNode {
@@ -38,14 +37,9 @@ function ForgetDialog({ memories }: { memories: Memory[] }): VNode {
         The words are also removed from the events and passages that they came from. This cannot be undone, and no
         import or sync brings them back. To only stop telling a memory, retire it.
       </p>
-      <Quoted memories={memories} />
-      {quoting.length > 0 && (
-        <label class="option">
-          <input type="checkbox" name="quoting" class="switch" />
-          Also forget these, which would still quote the words
-        </label>
-      )}
-      <Quoted memories={quoting} />
+      <Rows look="brief" of={memories.map(quoteMemory)} />
+      {quoting.length > 0 && <Switch name="quoting" label="Also forget these, which would still quote the words" />}
+      <Rows look="brief" of={quoting.map(quoteMemory)} />
       <Problem text={error} />
     </Dialog>
   );
@@ -110,25 +104,22 @@ export const ACTIONS: Action[] = [
 ];
 
 /** The actions that fit any of the memories. Each acts on those that it fits. */
-export function offerActions(memories: Memory[], inPanel: boolean): (Action & { start(): void })[] {
+export function offerActions(memories: Memory[], inPanel: boolean): (Action & { tooltip: string; start(): void })[] {
   return ACTIONS.flatMap((action) => {
-    const { fits, run } = action;
+    const { label, key, fits, run } = action;
     const fitting = memories.filter((memory) => fits(memory, memories));
     const start = (): unknown =>
       typeof run === "string" ? change(run, fitting).catch(showError) : run(fitting, inPanel);
-    return fitting.length > 0 ? { ...action, start } : [];
+    return fitting.length > 0 ? { ...action, start, tooltip: `${label} (${key.toUpperCase()})` } : [];
   });
 }
 
 /** The buttons for some memories. In a line they are icons, and elsewhere they have labels. */
 export function Actions({ memories, look = "quiet" }: { memories: Memory[]; look?: "icon" | "quiet" }): VNode {
-  return (
-    <div class="actions">
-      {offerActions(memories, look === "quiet").map(({ label, key, icon, start }) => (
-        <Button key={label} label={label} icon={icon} shortcut={key} look={look} onClick={start} />
-      ))}
-    </div>
-  );
+  const buttons = offerActions(memories, look === "quiet").map(({ label, tooltip, icon, start }) => (
+    <Button key={label} label={label} title={tooltip} icon={icon} look={look} onClick={start} />
+  ));
+  return <div class="actions">{buttons}</div>;
 }
 
 export function SelectionBar(): VNode | null {

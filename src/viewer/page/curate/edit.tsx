@@ -7,25 +7,19 @@ import { clip, oneLine } from "../../../core/text.ts";
 import { act, type Input } from "../api.ts";
 import { nameRole, nameType, titleRepeatsText } from "../format.ts";
 import { Select, useFill } from "../parts/elements.tsx";
-import { Dialog, dialog, type Fields, Form, showToast } from "../parts/popups.tsx";
+import { Dialog, dialog, type Fields, Form, labelField, Switch, showToast } from "../parts/popups.tsx";
 import { go, mayDiscard, route, toMemory } from "../route.ts";
-import { labelProjects, pageState, pickOneProject, projects } from "../state.ts";
+import { listProjectOptions, pageState, pickOneProject, projects } from "../state.ts";
 import { findItem, focusItem } from "./selection.tsx";
 
 const TITLE_CHARS = 220;
 const ROLES = ["note", "rule", "todo", "gotcha", "decision"] as const;
-
-const labelField = (label: string, control: VNode): VNode => (
-  // biome-ignore lint/a11y/noLabelWithoutControl: the control is passed in.
-  <label key={label} class="field">
-    {label}
-    {control}
-  </label>
-);
+const ADDING = "Later sessions are told this in your own words. Secrets in it are removed.";
+const CORRECTING = "A passage is kept word for word. Your note takes its place, and it stays as history.";
 
 function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
   const fillProject = useFill(replaces ? `@${replaces.projectId}` : (pickOneProject() ?? ""));
-  const projectOptions = labelProjects();
+  const projectOptions = listProjectOptions();
   if (projects.unrecorded !== null) projectOptions.push(["", projects.unrecorded]);
 
   async function submit({ text = "", role, pinned, project }: Fields): Promise<void> {
@@ -37,20 +31,13 @@ function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
 
   return (
     <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} submit={submit}>
-      <p>
-        {replaces
-          ? "A passage is kept word for word. Your note takes its place, and it stays as history."
-          : "Later sessions are told this in your own words. Secrets in it are removed."}
-      </p>
+      <p>{replaces ? CORRECTING : ADDING}</p>
       <textarea name="text" aria-label="Note" rows={5} required placeholder="Staging deploys need the VPN." />
       <div class="fields" hidden={Boolean(replaces)}>
         {labelField("Project", <Select name="project" options={projectOptions} ref={fillProject} />)}
         {labelField("Kind", <Select name="role" options={ROLES.map((role) => [role, nameRole(role)])} />)}
       </div>
-      <label class="option">
-        <input type="checkbox" name="pinned" class="switch" />
-        Pin it to the top of every briefing
-      </label>
+      <Switch name="pinned" label="Pin it to the top of every briefing" />
     </Dialog>
   );
 }
@@ -105,8 +92,7 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
     seen.current = after;
     if (clash) throw new Error(`${clash}. It now reads "${after.title}". Save again to replace that`);
     showToast(`Saved #${id}. ${removed}`, async () => {
-      const parts = (Object.keys(wording) as (keyof Wording)[]).filter((part) => wording[part] !== undefined);
-      const earlier = parts.map((part) => [part, before[part]]);
+      const earlier = Object.entries(before).filter(([part]) => wording[part as keyof Wording] !== undefined);
       const undone = await act("edit", { id, wording: Object.fromEntries(earlier), seen: after });
       showToast(undone.clash ?? `#${id} has its earlier wording again`);
     });
@@ -117,8 +103,8 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
     editing.set(0);
   }
 
-  const types = [...new Set([opened.type, ...CODE_TYPES])].map((type) => [type, nameType(type)] as const);
-  const typeList = <Select name="Type" options={types} />;
+  const types = [...new Set([opened.type, ...CODE_TYPES])];
+  const typeList = <Select name="Type" options={types.map((type) => [type, nameType(type)])} />;
   const controls = Object.entries(fields).map(([name, text]) =>
     labelField(name, name === "Type" ? typeList : <textarea name={name} defaultValue={text} />),
   );

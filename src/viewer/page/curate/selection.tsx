@@ -52,10 +52,7 @@ export function select(items: Element[], selected: boolean): void {
   selection.set([...(selected ? before.union(named) : before.difference(named))]);
 }
 
-export function toggleSelected(): void {
-  const item = findItem(currentId());
-  if (item) select([item], !selection.value.includes(currentId()));
-}
+export const toggleSelected = (): void => findItem(currentId())?.querySelector<HTMLElement>(".pick")?.click();
 
 /** Makes an element an item. A click opens the memory, unless it was on a control or selected some text. */
 export function itemProps(memory: Memory): object {

@@ -1,93 +1,70 @@
 /** The general building blocks of the views, which know nothing of memories: controls, headings, folds and notices. */
-import type { ComponentChildren, ComponentProps, VNode } from "preact";
+import { type ComponentChildren, type ComponentProps, h, type VNode } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { capitalise } from "../format.ts";
 import { go, lengthenList, ROWS, type Route, readPage, toHref, withParams } from "../route.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import { Prose } from "./text.tsx";
 
-interface ButtonProps {
+interface ButtonProps extends ComponentProps<"button"> {
   label: string;
   icon?: IconName;
   /** `icon` shows no label, except to a screen reader and as a tooltip. */
   look?: "primary" | "danger" | "quiet" | "icon";
-  shortcut?: string;
-  pressed?: boolean;
-  disabled?: boolean;
-  /** Without it, the button submits its form. */
-  onClick?(): void;
 }
 
-export function Button({ label, icon, look, shortcut, pressed, disabled, onClick }: ButtonProps): VNode {
+/** Without `onClick`, it submits its form. */
+export function Button({ label, icon, look, ...attributes }: ButtonProps): VNode {
+  const type = attributes.onClick ? "button" : "submit";
   const tooltip = look === "icon" ? label : undefined;
   return (
-    <button
-      type={onClick ? "button" : "submit"}
-      class="button"
-      data-look={look}
-      title={shortcut ? `${label} (${shortcut.toUpperCase()})` : tooltip}
-      aria-label={label}
-      aria-pressed={pressed}
-      disabled={disabled}
-      onClick={onClick}
-    >
+    <button type={type} class="button" data-look={look} title={tooltip} aria-label={label} {...attributes}>
       {icon && <Icon name={icon} />}
       {look !== "icon" && <span>{label}</span>}
     </button>
   );
 }
 
-interface LinkProps extends Partial<Pick<ButtonProps, "label" | "icon">> {
-  to: Route;
-  /** Its CSS class. */
-  look?: string;
-  title?: string;
-  current?: boolean;
-  children?: ComponentChildren;
-}
+type LinkProps = Omit<ComponentProps<"a">, "role"> & { to: Route; label?: string; icon?: IconName; current?: boolean };
 
 /** A real link, which a plain click follows without loading the page again. */
-export function Link({ to, label, icon, look = "link", title, current, children = label }: LinkProps): VNode {
+export function Link({ to, label, icon, current, children = label, ...attributes }: LinkProps): VNode {
   function follow(event: MouseEvent): void {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     go(to);
   }
   return (
-    <a class={look} href={toHref(to)} title={title} aria-current={current || undefined} onClick={follow}>
+    <a class="link" href={toHref(to)} aria-current={current || undefined} onClick={follow} {...attributes}>
       {icon && <Icon name={icon} />}
       {children}
     </a>
   );
 }
 
-type Options = (readonly [value: string, label: string])[];
-type SelectProps = ComponentProps<"select"> & { options: Options; choose?(value: string): void };
+type SelectProps = ComponentProps<"select"> & {
+  options: [value: string, label: string][];
+  choose?(value: string): void;
+};
 
 export function Select({ options, choose, ...attributes }: SelectProps): VNode {
   return (
     <select onChange={({ currentTarget }) => choose?.(currentTarget.value)} {...attributes}>
-      {options.map(([value, text]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
+      {options.map(([value, label]) => h("option", { key: value, value }, label))}
     </select>
   );
 }
 
-/** A ref that fills a field, and again only when `value` or `resets` changes, so that a redraw drops no typed text. */
+/** A ref that puts `value` in a field. It does so again only when `value` or `resets` changes, so typed text stays. */
 export function useFill(value: string, resets = 0): (field: (HTMLElement & { value: string }) | null) => void {
-  return useCallback(
-    (field) => {
-      if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = value === "true";
-      else if (field) field.value = value;
-    },
-    [value, resets],
-  );
+  function fill(field: (HTMLElement & { value: string }) | null): void {
+    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = value === "true";
+    else if (field) field.value = value;
+  }
+  return useCallback(fill, [value, resets]);
 }
 
-export type Titled = { title: string; about?: ComponentChildren; children?: ComponentChildren };
+type Titled = { title: string; about?: ComponentChildren; children?: ComponentChildren };
 
 export function PageHeading({ title, about }: Titled): VNode {
   return (
@@ -114,9 +91,10 @@ export function Section({ title, about, children }: Titled): VNode | null {
 
 type FoldProps = { summary: ComponentChildren; open?: boolean; children: ComponentChildren };
 
-/** Its content is drawn, and so fetched, only while it is open. A session has thousands of these. */
-export function Fold({ summary, open = false, children }: FoldProps): VNode {
+/** Its content is drawn, and so fetched, only while it is open: a session has thousands. One without any is left out. */
+export function Fold({ summary, open = false, children }: FoldProps): VNode | null {
   const [isOpen, setOpen] = useState(open);
+  if (!children) return null;
   return (
     <details class="fold" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary class="line">{summary}</summary>
@@ -154,7 +132,9 @@ export function More(): VNode {
   }, [limit]);
   return (
     <p ref={end} class="more">
-      {limit === ROWS.most && <Link look="button" label="Next page" to={withParams({ offset: `${offset + limit}` })} />}
+      {limit === ROWS.most && (
+        <Link class="button" label="Next page" to={withParams({ offset: `${offset + limit}` })} />
+      )}
     </p>
   );
 }
@@ -175,7 +155,7 @@ export function Branch({ name }: { name: string }): VNode {
   );
 }
 
-/** An error's message, or nothing. One that starts with a setting's key is not capitalised. */
+/** An error's message, or nothing. It is capitalised, unless it starts with a setting's key ("provider must be …"). */
 export function Problem({ text }: { text?: string | false }): VNode | null {
   if (!text) return null;
   return (

@@ -43,21 +43,18 @@ const PATHS = {
   dot: ring(12, 12, 3),
 };
 
-export type IconName = keyof typeof PATHS;
+const { reply, file, branch } = PATHS;
+const ICONS = { ...PATHS, sessions: reply, report: reply, ask: reply, read: file, delegate: branch };
 
-/** Names that use another's icon. */
-const ALIASES = { sessions: "reply", read: "file", report: "reply", ask: "reply", delegate: "branch" };
+export type IconName = keyof typeof ICONS;
 
-/** The icon of a view, or of a memory's or an event's type. A mode can define any type, and those get a dot. */
-export function findIcon(type: string): IconName {
-  const name = ALIASES[type as keyof typeof ALIASES] ?? type;
-  return Object.hasOwn(PATHS, name) ? (name as IconName) : "dot";
-}
+/** The icon of a memory's or an event's type. A mode can define any type, and those get a dot. */
+export const findIcon = (type: string): IconName => (Object.hasOwn(ICONS, type) ? (type as IconName) : "dot");
 
 export function Icon({ name }: { name: IconName }): VNode {
   return (
     <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
-      <path d={PATHS[name]} />
+      <path d={ICONS[name]} />
     </svg>
   );
 }

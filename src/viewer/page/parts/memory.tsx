@@ -52,13 +52,12 @@ export function Labels({ memory, freshness, unmerged }: Judgement): VNode {
 }
 
 /** Each file leads to all that is known about it. With `most`, the paths are shortened too. */
-export function Files({ files, most }: { files: string[]; most?: number }): VNode | null {
-  if (files.length === 0) return null;
+export function Files({ files, most }: { files: string[]; most?: number }): VNode {
   const shorten = (file: string): string => (most ? file.split("/").slice(-2).join("/") : file);
   return (
     <div class="files">
       {files.slice(0, most).map((file) => (
-        <Link key={file} look="file" icon="file" label={shorten(file)} title={file} to={toTimeline({ file })} />
+        <Link key={file} class="file" icon="file" label={shorten(file)} title={file} to={toTimeline({ file })} />
       ))}
       {most && files.length > most && <span>+{files.length - most}</span>}
     </div>
@@ -70,30 +69,19 @@ export function Title({ memory, matched }: { memory: Memory; matched?: string[] 
   return <Prose as="h4" look={look} text={text} matched={matched} verbatim={isVerbatim(memory)} />;
 }
 
-type Fact = { label: string; content: VNode };
+/** An item of a `facts` list. */
+export const renderFact = (label: string, content: VNode): VNode => <li data-label={label}>{content}</li>;
 
 /** A summary's parts start with a label, and so do the facts that quote a terminal or a file. */
 const LABELLED = /^(Request|Investigated|Learned|Completed|Next steps|Asked|(Command|Output|Error|Edit|Ran)): (.*)/s;
 
 /** A summary's parts or an observation's facts, without those that the title already says. */
-export function listFacts({ kind, title, text, facts }: Memory): Fact[] {
+export function renderFacts({ kind, title, text, facts }: Memory): VNode[] {
   return (kind === "summary" ? text.split("\n") : facts).flatMap((fact) => {
     const [, label = "•", codeLabel, words = fact] = LABELLED.exec(fact) ?? [];
     const content = <Prose as="p" look={codeLabel && "code"} text={words} verbatim={Boolean(codeLabel)} />;
-    return title.includes(words) ? [] : { label, content };
+    return title.includes(words) ? [] : renderFact(label, content);
   });
-}
-
-export function Facts({ of }: { of: Fact[] }): VNode {
-  return (
-    <ul class="facts">
-      {of.map(({ label, content }, index) => (
-        <li key={index} data-label={label}>
-          {content}
-        </li>
-      ))}
-    </ul>
-  );
 }
 
 /** `line` is shown in place of the memory's own first words, and `note` after them. */
@@ -107,14 +95,12 @@ function Line({ listed: { line, note, ...memory }, readOnly }: { listed: Listed;
     <li class="memory-line" data-proposal={isProposal(memory)} {...itemProps(memory)}>
       {!readOnly && <SelectBox id={id} />}
       {isEdited && <Editor memory={memory} />}
-      {!isEdited && (
-        <p>
-          <Prose text={line ?? own} verbatim={isVerbatim(memory)} /> <Badges memory={memory} /> {note}
-          {isProposal(memory) && author && <small>From {author}</small>}
-        </p>
-      )}
+      <p hidden={isEdited}>
+        <Prose text={line ?? own} verbatim={isVerbatim(memory)} /> <Badges memory={memory} /> {note}
+        {isProposal(memory) && author && <small>From {author}</small>}
+      </p>
       {!readOnly && !isEdited && <Actions memories={[memory]} look="icon" />}
-      <Link look="id" label={`#${id}`} to={toMemory(id)} />
+      <Link class="id" label={`#${id}`} to={toMemory(id)} />
     </li>
   );
 }

@@ -1,4 +1,4 @@
-/** What appears over a view: a form in a dialog, and a toast that reports a change and offers to undo it. */
+/** Forms and their fields, the dialog that holds one, and the toast that reports a change and offers to undo it. */
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { errorMessage } from "../../../core/errors.ts";
@@ -63,6 +63,22 @@ export function Form({ submit, button, close, children }: Props & { close(): voi
   );
 }
 
+export const labelField = (label: string, ...control: VNode[]): VNode => (
+  // biome-ignore lint/a11y/noLabelWithoutControl: the control is passed in.
+  <label key={label} class="field">
+    {label}
+    {control}
+  </label>
+);
+
+export function Switch({ name, label }: { name: string; label: string }): VNode {
+  return (
+    <label class="option">
+      <input type="checkbox" name={name} class="switch" /> {label}
+    </label>
+  );
+}
+
 export function Dialog({ title, children, ...form }: Props & { title: string }): VNode {
   const element = useRef<HTMLDialogElement>(null);
   // It does not wait for the browser's `close` event, which comes a frame later: a key pressed meanwhile would be lost.
@@ -71,7 +87,7 @@ export function Dialog({ title, children, ...form }: Props & { title: string }):
     element.current.close();
     dialog.set(null);
   }
-  // A click on the backdrop takes the focus out of the form. Esc then brings it back.
+  // A click on the backdrop takes the focus out of the form. Esc then brings it back, and drops no typed text.
   function refocus(event: Event): void {
     event.preventDefault();
     element.current?.querySelector("form")?.focus();
@@ -95,7 +111,7 @@ export function showToast(text: string, undoStep?: () => Promise<void>, icon: Ic
     <p class="toast box">
       <Icon name={icon} />
       {capitalise(text)}
-      {undoStep && <Button label="Undo" icon="undo" shortcut="z" look="quiet" onClick={undo} />}
+      {undoStep && <Button label="Undo" icon="undo" title="Undo (Z)" look="quiet" onClick={undo} />}
     </p>
   );
   toast.set(shown);

@@ -3,13 +3,13 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { grouped, plural } from "../../../core/text.ts";
 import { act, type Output, useAnswer } from "../api.ts";
-import { capitalise, compact, date } from "../format.ts";
+import { capitalise, date } from "../format.ts";
 import { Badge, Button, Fold, Link, PageHeading, Problem, type Row, Rows, Section } from "../parts/elements.tsx";
 import { showError, showToast } from "../parts/popups.tsx";
 import { Prose } from "../parts/text.tsx";
 import { route, withParams } from "../route.ts";
 import { projects } from "../state.ts";
-import { renderTold } from "./turn.tsx";
+import { renderTold } from "./sessions.tsx";
 
 const SPANS = [30, 90, 365] as const;
 const STATUSES = { fail: "Failed", warn: "Warning", ok: "Passed" };
@@ -26,19 +26,15 @@ function Checks({ project }: { project?: string }): VNode {
   const [runs, setRuns] = useState(0);
   const { data, error, stale } = useAnswer("checks", { project }, runs);
   const { fail = [], warn = [], ok = [] } = Object.groupBy(stale ? [] : (data?.list ?? []), ({ status }) => status);
-  const failing = [...fail, ...warn];
-  const result =
-    failing.length > 0 ? `${plural(failing.length, "check needs", "checks need")} attention` : "All is well";
+  const faulty = [...fail, ...warn];
+  const result = faulty.length > 0 ? `${plural(faulty.length, "check needs", "checks need")} attention` : "All is well";
+  const passed = `${plural(ok.length, "check")} passed`;
   const again = <Button label="Check again" look="quiet" disabled={stale} onClick={() => setRuns(runs + 1)} />;
   return (
     <Section title="Checks" about={[stale ? "Checking…" : data && `${result} for ${data.project}`, again]}>
       <Problem text={error} />
-      <Rows look="checks" of={failing.map(toRow)} />
-      {ok.length > 0 && (
-        <Fold summary={`${plural(ok.length, "check")} passed`}>
-          <Rows look="checks" of={ok.map(toRow)} />
-        </Fold>
-      )}
+      <Rows look="checks" of={faulty.map(toRow)} />
+      <Fold summary={passed}>{ok.length > 0 && <Rows look="checks" of={ok.map(toRow)} />}</Fold>
     </Section>
   );
 }
@@ -83,7 +79,7 @@ function Costs({ memories, events, pending, spooled, activity, observer, ...usag
   const origin = `From ${plural(events, "event")}${last ? `, the last on ${date(last.time)}` : ""}`;
   const drain = (): unknown => act("drain", {}).then(() => showToast("Distilled what was waiting"), showError);
   const waiting = backlog === 0 ? "No event is waiting" : <Button label="Distil now" onClick={drain} />;
-  const spent = `${plural(usage.modelCalls, "call")}; ${compact(observer.usedToday)} of today's ${compact(observer.budget)}`;
+  const spent = `${plural(usage.modelCalls, "call")}; ${grouped(observer.usedToday)} of today's ${grouped(observer.budget)}`;
   const cost = observer.provider === "builtin" ? "The built-in observer is free" : spent;
   return (
     <div class="tiles">
@@ -116,7 +112,7 @@ export function Health(): VNode {
   const days = SPANS.find((count) => String(count) === route.value.params.days) ?? SPANS[0];
   const { data, error } = useAnswer("stats", { project: projects.shown, days });
   const spans = SPANS.map(String).map((span) => (
-    <Link key={span} look="tab" label={`${span} days`} to={withParams({ days: span })} current={span === `${days}`} />
+    <Link key={span} class="tab" label={`${span} days`} to={withParams({ days: span })} current={span === `${days}`} />
   ));
   const errors = (data?.benefit.recurringErrors ?? []).map(({ error: text, sessions, last }) => ({
     text,

@@ -12,17 +12,8 @@ type Line = Output<"home">["dropped"][number];
 /** Starts a new row for each part of a summary. */
 const breakParts = (each: Line): Line => ({ ...each, line: each.line.replace(/ (?=Result: |Still open: )/g, "\n") });
 
-/** One section of the briefing. That on where work stopped has a link to its session. */
-function Briefed({ heading, lines }: { heading: string; lines: Line[] }): VNode {
-  const [{ section, time, session, branch }] = lines as [Line];
-  const label = joinParts(dateTime(time), branch);
-  const link = section === "stopped" && session && <Link label={label} to={toView("sessions", { session })} />;
-  return (
-    <Section title={heading} about={link}>
-      <Lines of={lines.map(breakParts)} />
-    </Section>
-  );
-}
+const linkSession = ({ time, session, branch }: Line): VNode | null =>
+  session ? <Link label={joinParts(dateTime(time), branch)} to={toView("sessions", { session })} /> : null;
 
 /** What the next session will be told, and then what is kept but will not be. */
 export function Home(): VNode {
@@ -32,14 +23,12 @@ export function Home(): VNode {
   const { project, branch, exclusion, briefing, headings, dropped, proposed, untoldRules, untoldTodos } = data;
   const size = `${grouped(briefing.bytes)} of ${grouped(briefing.budget)} bytes`;
   const about = `What the next session${branch ? ` on ${branch}` : ""} will be told, in ${size}.`;
-  const todos = untoldTodos.map((todo) => ({
-    ...todo,
-    note: <small class="line">{joinParts(date(todo.time), todo.request)}</small>,
-  }));
-  const otherWork = [...Map.groupBy(todos, (todo) => todo.branch)].map(([name, own]) => (
+  const leftOut = `${plural(dropped.length, "line")} left out to fit the budget`;
+  const describe = ({ time, request }: (typeof untoldTodos)[number]): string => joinParts(date(time), request);
+  const otherWork = [...Map.groupBy(untoldTodos, (todo) => todo.branch)].map(([name, todos]) => (
     <div key={name}>
       <h3 class="divider">{name ? <Branch name={name} /> : "Any branch"}</h3>
-      <Lines of={own} />
+      <Lines of={todos.map((todo) => ({ ...todo, note: <small class="line">{describe(todo)}</small> }))} />
     </div>
   ));
   return (
@@ -47,13 +36,11 @@ export function Home(): VNode {
       <PageHeading title={project} about={briefing.text ? about : "The next session will be told nothing."} />
       <Problem text={exclusion && `\`mem\` is off here: ${exclusion}.`} />
       {[...Map.groupBy(briefing.lines, ({ section }) => section)].map(([section, lines]) => (
-        <Briefed key={section} heading={headings[section]} lines={lines} />
+        <Section key={section} title={headings[section]} about={section === "stopped" && linkSession(lines[0] as Line)}>
+          <Lines of={lines.map(breakParts)} />
+        </Section>
       ))}
-      {dropped.length > 0 && (
-        <Fold summary={`${plural(dropped.length, "line")} left out to fit the budget`}>
-          <Lines of={dropped.map(breakParts)} />
-        </Fold>
-      )}
+      <Fold summary={leftOut}>{dropped.length > 0 && <Lines of={dropped.map(breakParts)} />}</Fold>
       <Fold summary="The exact text">
         <pre class="tool">{briefing.text}</pre>
       </Fold>
@@ -61,7 +48,7 @@ export function Home(): VNode {
         {proposed.length > 0 && <Lines of={proposed} />}
       </Section>
       <Section title="Other open work" about="From other branches or older sessions, and not told here">
-        {todos.length > 0 && otherWork}
+        {untoldTodos.length > 0 && otherWork}
       </Section>
       <Section title="Rules that agents already read" about="In AGENTS.md or CLAUDE.md, so not told again">
         {untoldRules.length > 0 && <Lines of={untoldRules} />}

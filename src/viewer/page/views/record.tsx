@@ -8,10 +8,10 @@ import { Actions } from "../curate/actions.tsx";
 import { drawn, findItem, focusItem } from "../curate/selection.tsx";
 import { dateTime, titleRepeatsText } from "../format.ts";
 import { Button, Link, Problem, Section } from "../parts/elements.tsx";
-import { Facts, Files, Labels, Lines, listFacts, Title } from "../parts/memory.tsx";
+import { Files, Labels, Lines, renderFact, renderFacts, Title } from "../parts/memory.tsx";
 import { Prose } from "../parts/text.tsx";
 import { go, type Params, toMemory, toView, type View } from "../route.ts";
-import { Diff, Turn } from "./turn.tsx";
+import { Diff, renderTurn } from "./sessions.tsx";
 
 const SOURCES: Record<Provenance, string> = {
   user: "Your own words",
@@ -40,7 +40,7 @@ function renderOrigin(memory: Memory): VNode {
     "Made by": (OBSERVERS[observer] ?? observer) + (spentTokens > 0 ? `, for ${plural(spentTokens, "token")}` : ""),
   };
   const known = Object.entries(rows).filter(([, value]) => value);
-  return <Facts of={known.map(([label, value]) => ({ label, content: <p>{value}</p> }))} />;
+  return <ul class="facts">{known.map(([label, value]) => renderFact(label, <p>{value}</p>))}</ul>;
 }
 
 function FullRecord(record: Output<"record">): VNode {
@@ -55,14 +55,12 @@ function FullRecord(record: Output<"record">): VNode {
         <Labels {...record} />
         {kind === "passage" ? passage : <Title memory={memory} />}
         {hasDetails && <Prose as="p" look="prose" text={text} verbatim={provenance === "user"} />}
-        <Facts of={listFacts(memory)} />
+        <ul class="facts">{renderFacts(memory)}</ul>
         <Files files={files} />
       </div>
       <Section title="Superseded by">{successor && <Lines of={[successor]} readOnly />}</Section>
       <Section title="Supersedes">{predecessors.length > 0 && <Lines of={predecessors} readOnly />}</Section>
-      <Section title="Evidence">
-        {evidence.length > 0 && evidence.map((turn) => <Turn key={turn.id} {...turn} />)}
-      </Section>
+      <Section title="Evidence">{evidence.length > 0 && evidence.map(renderTurn)}</Section>
       <Section title="Origin">{renderOrigin(memory)}</Section>
       <Section title="Before and after">{around.length > 1 && <Lines of={around} readOnly />}</Section>
     </div>

@@ -3,8 +3,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { errorMessage } from "../../../core/errors.ts";
 import { act, type Output, useAnswer } from "../api.ts";
-import { capitalise } from "../format.ts";
-import { Link, PageHeading, Problem, Select, useFill } from "../parts/elements.tsx";
+import { capitalise, joinParts } from "../format.ts";
+import { Button, Link, PageHeading, Problem, Select, useFill } from "../parts/elements.tsx";
 import { showToast } from "../parts/popups.tsx";
 import { Prose } from "../parts/text.tsx";
 import { route, withParams } from "../route.ts";
@@ -16,7 +16,7 @@ type Field = Output<"settings">["fields"][number];
 /** Each rise of `resets` puts the saved value back. Saving without a value restores the default. */
 type ControlProps = { field: Field; invalid: boolean; resets: number; save(value?: string): void };
 
-/** In a closed list each arrow or letter is a change, so they open it: a provider that is only passed must not be saved. */
+/** Arrows and letters open a closed <select>. They would otherwise change it, and save each provider on the way. */
 function openList(event: KeyboardEvent): void {
   const list = event.currentTarget as HTMLSelectElement;
   const isModified = event.ctrlKey || event.metaKey || event.altKey;
@@ -51,8 +51,7 @@ function toLabel(key: string): string {
 
 function ProjectPicker({ label, add }: { label: string; add(project: string): void }): VNode {
   const options: [string, string][] = [["", "Add a project…"]];
-  for (const { name, location } of projects.list)
-    options.push(location ? [location, `${name} (${location})`] : [name, name]);
+  for (const { name, location } of projects.list) options.push([location ?? name, joinParts(name, location)]);
   return <Select aria-label={`Add to ${label}`} options={options} value="" onKeyDown={openList} choose={add} />;
 }
 
@@ -80,11 +79,7 @@ function Setting({ field }: { field: Field }): VNode {
         <div class="setting-name">
           <label for={key}>{toLabel(key)}</label>
           <span class="id">{key}</span>
-          {source === "file" && (
-            <button type="button" class="link" onClick={() => save()}>
-              {secret ? "Remove" : "Reset"}
-            </button>
-          )}
+          {source === "file" && <Button class="link" label={secret ? "Remove" : "Reset"} onClick={() => save()} />}
         </div>
         <p>{help}</p>
         {source === "environment" && <Prose as="p" look="override" text={overridden} />}
@@ -111,7 +106,7 @@ export function Settings(): VNode {
       ))}
       <nav class="tabs" aria-label="Groups of settings">
         {groups.map((group) => (
-          <Link key={group} look="tab" label={group} to={withParams({ group })} current={group === chosen} />
+          <Link key={group} class="tab" label={group} to={withParams({ group })} current={group === chosen} />
         ))}
       </nav>
       <div class="box">

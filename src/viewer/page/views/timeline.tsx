@@ -7,21 +7,10 @@ import { FILTERS } from "../../../recall/search/filter-names.ts";
 import { type Input, type Output, useAnswer } from "../api.ts";
 import { focusItem, itemProps, listItems, SelectBox } from "../curate/selection.tsx";
 import { capitalise, clock, date, dateTime, joinParts, nameDay, nameType, titleRepeatsText } from "../format.ts";
-import {
-  Branch,
-  Button,
-  Empty,
-  FirstSteps,
-  Link,
-  More,
-  Problem,
-  type Row,
-  Rows,
-  Section,
-  useFill,
-} from "../parts/elements.tsx";
+import { Branch, Button, Empty, FirstSteps, Link, More, Problem, Rows, Section, useFill } from "../parts/elements.tsx";
 import { findIcon, Icon, type IconName } from "../parts/icon.tsx";
-import { Facts, Files, Labels, listFacts, Title, TypeIcon } from "../parts/memory.tsx";
+import { Files, Labels, renderFacts, Title, TypeIcon } from "../parts/memory.tsx";
+import { labelField } from "../parts/popups.tsx";
 import { Prose } from "../parts/text.tsx";
 import { go, type Params, readPage, route, toMemory, toTimeline, toView, withParams } from "../route.ts";
 import { pageState, projects } from "../state.ts";
@@ -35,7 +24,7 @@ const SHOWN_FILES = 3;
 function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNode {
   const { memory, excerpt, matched } = card;
   const { id, kind, type, title, text, time, files, project } = memory;
-  const facts = searched ? [] : listFacts(memory).slice(-SHOWN_FACTS);
+  const facts = searched ? [] : renderFacts(memory).slice(-SHOWN_FACTS);
   const body = searched ? excerpt : kind !== "summary" && facts.length === 0 && text;
   // When the title repeats the text, only one is shown: the excerpt that matched a search, or else the title.
   const showsExcerpt = searched && Boolean(excerpt) && text !== title;
@@ -50,10 +39,10 @@ function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNod
         <Labels {...card} />
         {searched && projects.shown === "all" && <span>{project}</span>}
         <time title={dateTime(time)}>{searched ? date(time) : clock(time)}</time>
-        <Link look="id" label={`#${id}`} to={toMemory(id)} />
+        <Link class="id" label={`#${id}`} to={toMemory(id)} />
       </header>
       {title && !(titleRepeatsText(memory) && showsExcerpt) && <Title memory={memory} matched={matched} />}
-      <Facts of={facts} />
+      <ul class="facts">{facts}</ul>
       {hasBody && <Prose as="p" look={isCode ? "excerpt code" : "excerpt"} text={body} {...{ matched, verbatim }} />}
       <Files files={files} most={SHOWN_FILES} />
     </article>
@@ -82,16 +71,15 @@ function listHeadings(memory: Memory, before?: Memory): (VNode | false)[] {
   ];
 }
 
-function CardList({ cards, searched }: { cards: Card[]; searched: boolean }): VNode {
+function renderCards(cards: Card[], searched: boolean): (VNode | false)[] {
   let before: Memory | undefined;
-  const rows = cards.flatMap((card) => {
+  return cards.flatMap((card) => {
     // What holds on any branch, such as a command, stays under the heading of the work around it.
     const branch = card.memory.branch ?? (before?.session === card.memory.session ? before.branch : null);
     const headings = searched ? [] : listHeadings({ ...card.memory, branch }, before);
     before = { ...card.memory, branch };
     return [...headings, <MemoryCard key={before.id} card={card} searched={searched} />];
   });
-  return <div>{rows}</div>;
 }
 
 const OFFERED_TYPES = 8;
@@ -142,17 +130,9 @@ export function SearchBar(): VNode {
 function FilterField({ name, value = "", known = [] }: { name: string; value?: string; known?: string[] }): VNode {
   const apply = ({ target }: Event): void => go(withParams({ [name]: (target as HTMLInputElement).value.trim() }));
   const example = known[0] && `e.g. ${known[0]}`;
-  return (
-    <label class="field">
-      {capitalise(name)}
-      <input ref={useFill(value)} list={`${name}-values`} placeholder={example} spellcheck={false} onChange={apply} />
-      <datalist id={`${name}-values`}>
-        {known.map((option) => (
-          <option key={option} value={option} />
-        ))}
-      </datalist>
-    </label>
-  );
+  const input = <input ref={useFill(value)} list={name} placeholder={example} spellcheck={false} onChange={apply} />;
+  const options = known.map((option) => <option key={option} value={option} />);
+  return labelField(capitalise(name), input, <datalist id={name}>{options}</datalist>);
 }
 
 function Filters(): VNode {
@@ -163,14 +143,14 @@ function Filters(): VNode {
   const types = [...new Set([...(known.type ?? []).slice(0, OFFERED_TYPES).sort(), ...chosen])];
   const toggle = (type: string): string => [...chosen.symmetricDifference(new Set([type]))].join();
   const chip = (label: string, icon: IconName, pressed: boolean, change: Params): VNode => (
-    <Button key={label} label={label} icon={icon} pressed={pressed} onClick={() => go(withParams(change))} />
+    <Button key={label} label={label} icon={icon} aria-pressed={pressed} onClick={() => go(withParams(change))} />
   );
   // Hidden while the form is open, because a chip that appeared would move the field that is being clicked.
   const others = FIELDS.filter((name) => name !== "type" && params[name] && !open);
   return (
     <>
       <div class="chips">
-        <Button label="Filters" icon="filter" pressed={open} onClick={() => setOpen(!open)} />
+        <Button label="Filters" icon="filter" aria-pressed={open} onClick={() => setOpen(!open)} />
         {types.map((type) => (
           <span key={type} data-type={type}>
             {chip(nameType(type), findIcon(type), chosen.has(type), { type: toggle(type) })}
@@ -188,15 +168,11 @@ function Filters(): VNode {
 /** What hooks have just reported, before it has become memories. */
 function Arriving({ events, spooled }: Output<"arriving">): VNode {
   const sources = new Set(events.map(({ source }) => source));
-  const rows: Row[] = events.map(({ type, text, time }) => ({
-    start: <TypeIcon type={type} />,
-    text,
-    end: clock(time),
-  }));
-  if (spooled > 0) rows.push({ text: `${plural(spooled, "event")} in the spool, until the next drain` });
+  const rows = events.map(({ type, text, time }) => ({ start: <TypeIcon type={type} />, text, end: clock(time) }));
+  const inSpool = { text: `${plural(spooled, "event")} in the spool, until the next drain` };
   return (
     <Section title="In progress" about={joinParts(...sources, "becomes memory when the turn ends")}>
-      <Rows look="brief" of={rows} />
+      <Rows look="brief" of={spooled > 0 ? [...rows, inSpool] : rows} />
     </Section>
   );
 }
@@ -206,8 +182,8 @@ function NothingFound({ filtered }: { filtered: boolean }): VNode {
   const [unfiltered, everywhere] = [toView("timeline", { q: route.value.params.q }), withParams({ project: "all" })];
   return (
     <Empty icon="search" title="Nothing found" about={about}>
-      {filtered && <Link look="button" label="Clear the filters" to={unfiltered} />}
-      {projects.shown !== "all" && <Link look="button" label="Look in all projects" to={everywhere} />}
+      {filtered && <Link class="button" label="Clear the filters" to={unfiltered} />}
+      {projects.shown !== "all" && <Link class="button" label="Look in all projects" to={everywhere} />}
     </Empty>
   );
 }
@@ -236,7 +212,7 @@ export function Timeline(): VNode {
           Showing results for <strong>{data.corrected}</strong>
         </p>
       )}
-      <CardList cards={data?.cards ?? []} searched={Boolean(input?.q?.trim())} />
+      <div>{renderCards(data?.cards ?? [], Boolean(input?.q?.trim()))}</div>
       {!stale && (data?.more ? <More /> : data?.cards.length === 0 && empty)}
     </section>
   );
