@@ -7,7 +7,7 @@ import { clearFault, listFaults, raiseFault, takeUntold } from "../log/faults.ts
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
 import { type Audience, type Given, type Injection, listShown, noteGiven } from "../recall/inject/audience.ts";
-import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
+import { CONTEXT_CEILING_BYTES } from "../settings/all.ts";
 import { isStoreFailure, openForReading } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { LOCK_WAIT_MS, type Run, reportFailure } from "./run.ts";

@@ -7,7 +7,7 @@ import type { Project } from "../projects/projects.ts";
 import { type Briefing, composeBriefing } from "../recall/briefing/briefing.ts";
 import type { Audience, Purpose } from "../recall/inject/audience.ts";
 import type { Settings } from "../settings/all.ts";
-import { CONTEXT_CEILING_BYTES } from "../settings/briefing.ts";
+import { CONTEXT_CEILING_BYTES } from "../settings/all.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { listUndistilledTurns } from "../store/turns.ts";
 

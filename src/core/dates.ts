@@ -27,7 +27,10 @@ function parseCalendar(text: string, now: Date): Calendar | undefined {
   return day ? [Number(worded[4]), month, Number(day)] : [Number(worded[4]), month];
 }
 
-function findSpan([year, month, day]: Calendar): [number, number] | undefined {
+/** The first and last millisecond of a day, a month or a year that is written in lower case. */
+export function parseSpan(text: string, now: number = Date.now()): [number, number] | undefined {
+  const [year, month, day] = parseCalendar(text, new Date(now)) ?? [];
+  if (year === undefined) return undefined;
   const start = new Date(year, (month ?? 1) - 1, day ?? 1);
   if (start.getMonth() !== (month ?? 1) - 1 || start.getDate() !== (day ?? 1)) return undefined;
   const next = day ? new Date(year, start.getMonth(), day + 1) : month ? new Date(year, month) : new Date(year + 1, 0);
@@ -43,8 +46,7 @@ export function parseDate(typed: string | number, edge: "start" | "end", now: nu
   const ago = /^(\d+) ?(min|mo|h|d|w|y)[a-z]*(?: ago)?$/.exec(text);
   if (ago) return now - Number(ago[1]) * (UNITS[ago[2] ?? ""] ?? 0);
   if (/^\d{10}(\d{3})?$/.test(text)) return Number(text.padEnd(13, "0"));
-  const calendar = parseCalendar(text, new Date(now));
-  const span = calendar && findSpan(calendar);
+  const span = parseSpan(text, now);
   if (span) return span[edge === "start" ? 0 : 1];
   const moment = /^\d{4}-\d\d-\d\d[t ]\d\d:\d\d/.test(text) ? Date.parse(text.toUpperCase()) : Number.NaN;
   if (!Number.isNaN(moment)) return moment;

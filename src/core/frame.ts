@@ -1,4 +1,4 @@
-/** The frame around everything that `mem` injects. It has no angle brackets, because some hosts escape them. */
+/** Showing stored text safely, and the frame around all that `mem` injects. It has no angle brackets, which some hosts escape. */
 import { oneLine } from "./text.ts";
 
 const BEGIN = "[mem:begin]";
@@ -30,4 +30,19 @@ export function stripFrames(text: string): string {
     from = end + END.length;
   }
   return kept + text.slice(from);
+}
+
+/** Stored text as an indented block, so that none of its lines can be mistaken for one of our own headings. */
+export const indent = (text: string): string =>
+  defuse(text)
+    .trim()
+    .replace(/^(?=.)/gm, "    ");
+
+/** The parts that are not empty, quoted on one line. */
+export const joinParts = (parts: unknown[], separator = " · "): string => quote(parts.filter(Boolean).join(separator));
+
+/** A heading over its lines, or nothing when there are none. */
+export function section(heading: string, lines: (string | false | undefined)[]): string[] {
+  const kept = lines.filter(Boolean);
+  return kept.length > 0 ? [[`${heading}:`, ...kept].join("\n")] : [];
 }

@@ -1,1 +1,0 @@
-export { CONTEXT_CEILING_BYTES } from "./all.ts";
