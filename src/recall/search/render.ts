@@ -1,1 +1,0 @@
-export { renderHits } from "./search.ts";
