@@ -10,7 +10,7 @@ import { memoriesById } from "../../store/memories.ts";
 import { listCaveats, readTokens } from "../label.ts";
 import { chooseHeading, cutExcerpt, dropEllipsis, ERROR_LINE } from "./excerpt.ts";
 import type { Ranked } from "./rank.ts";
-import { listMatched, type Targets } from "./spots.ts";
+import type { Targets } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
 const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
@@ -26,8 +26,6 @@ const COMPARED_HITS = 40;
 export interface Hit extends Judgement {
   /** The whole sentences or lines that best match, without the title. Empty when the title says it all. Not escaped. */
   excerpt: string;
-  /** The words of the title and excerpt that matched, as they are spelled there, for highlighting. */
-  readonly matched: string[];
   /** The query's words, for `listMatched`. */
   targets: Targets;
   /** The logarithm of its chance to be the answer. It is 0 in a list by time. */
@@ -35,27 +33,16 @@ export interface Hit extends Judgement {
   weak?: boolean;
 }
 
-type Judged = Omit<Hit, "excerpt" | "matched">;
-
-function makeHit(judged: Judged, excerpt: string): Hit {
-  return {
-    ...judged,
-    excerpt,
-    get matched() {
-      return listMatched({ ...judged, excerpt });
-    },
-  };
-}
-
 /** Hits for memories that were not ranked. Without `targets`, each excerpt is the start of the text. */
 export function toHits(db: Db, memories: Memory[], place?: Place, maxChars = 400, targets: Targets = new Map()): Hit[] {
-  return judgeInCheckout(db, memories, place).map((each) =>
-    makeHit({ ...each, score: 0, targets }, cutExcerpt(each.memory, targets, { maxChars })),
-  );
+  return judgeInCheckout(db, memories, place).map((judged) => {
+    const excerpt = cutExcerpt(judged.memory, targets, { maxChars });
+    return { ...judged, excerpt, targets, score: 0 };
+  });
 }
 
 /** Loads and judges a group of ranked memories, and moves those in doubt down. */
-function judgeGroup(db: Db, group: Ranked[], place?: Place): Judged[] {
+function judgeGroup(db: Db, group: Ranked[], place?: Place): Omit<Hit, "excerpt">[] {
   const byId = new Map(group.map((each) => [each.id, each]));
   const judged = judgeInCheckout(db, memoriesById(db, [...byId.keys()]), place).map((each) => {
     const { score, weak, features, targets, superseded } = byId.get(each.memory.id) as Ranked;
@@ -131,7 +118,7 @@ export function* listHits(db: Db, ranked: IteratorObject<Ranked>, place?: Place)
     const words = new Set(said.split(" "));
     if (words.size > COPY.leastWords && others.some((other) => isNearCopy([...words], other.words))) continue;
     earlier.push({ memory, said, words });
-    yield makeHit({ ...judged, memory }, excerpt);
+    yield { ...judged, memory, excerpt };
   }
 }
 

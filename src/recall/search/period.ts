@@ -1,6 +1,5 @@
 /** The stretch of time that a question names in its own words. */
-import { parseDate } from "../../core/dates.ts";
-import { UsageError } from "../../core/errors.ts";
+import { parseSpan } from "../../core/dates.ts";
 import { isStopWord, splitWords } from "../../core/terms.ts";
 import { DAY_MS } from "../../core/time.ts";
 
@@ -21,18 +20,13 @@ const YEARLESS = `\\b(?:in|on) ((?:${DAY} )?${MONTH}(?: ${DAY})?)\\b`;
 const UNIT_DAYS: Record<string, number> = { day: 1, week: 7, month: 30 };
 const TOLD_WITHIN_MS = 3 * DAY_MS;
 
+/** Undefined for an impossible date such as 2027-45, which is then just a word. */
 function readCalendarPeriod(date: string, rest: string): Period | undefined {
-  try {
-    const [since, until] = [parseDate(date, "start"), parseDate(date, "end")];
-    return { since, until, toldUntil: until + (/\d/.test(date) ? TOLD_WITHIN_MS : 0), rest };
-  } catch (error) {
-    // Such as 2027-45, which is then just a word.
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
+  const span = parseSpan(date);
+  return span && { since: span[0], until: span[1], toldUntil: span[1] + (/\d/.test(date) ? TOLD_WITHIN_MS : 0), rest };
 }
 
-/** `findPeriod("what broke in March 2027")`. It is a hint for ranking, so its edges are generous. */
+/** The period in a question such as "what broke in March 2027". It only guides ranking, so its edges are generous. */
 export function findPeriod(question: string): Period | undefined {
   const [text, now] = [question.toLowerCase(), Date.now()];
   // Most questions name no period, and are spared compiling the longer patterns.
