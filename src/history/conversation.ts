@@ -1,12 +1,11 @@
 /** A session as a conversation: its turns, what was made from each, and what it was told. */
 import type { Event } from "../core/event.ts";
-import { quote } from "../core/frame.ts";
+import { indent, joinParts, quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
 import { type Db, selectRows } from "../store/database.ts";
 import { readEvents, type TurnRow } from "../store/turns.ts";
-import { indent, joinParts } from "./layout.ts";
 import { type LogEntry, readLog } from "./log.ts";
 import { selectFacts } from "./queries.ts";
 import { renderSession, type SessionInfo } from "./sessions.ts";

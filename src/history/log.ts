@@ -1,7 +1,7 @@
 /** What hooks told agents, and what became of it: noted by a pass of the drain, and read for `mem log` and `mem stats`. */
 import type { Call, Event } from "../core/event.ts";
 import { readFields } from "../core/facts.ts";
-import { quote } from "../core/frame.ts";
+import { joinParts, quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip, hashParts, oneLine, plural } from "../core/text.ts";
 import { DAY_MS, formatMinute } from "../core/time.ts";
@@ -11,7 +11,6 @@ import { type Db, run, selectRows, selectValue, write } from "../store/database.
 import { memoriesById } from "../store/memories.ts";
 import type { Pass } from "../store/pass.ts";
 import { readState, writeState } from "../store/state.ts";
-import { joinParts } from "./layout.ts";
 import { selectEvents } from "./queries.ts";
 
 const TITLE_CHARS = 110;

@@ -1,6 +1,6 @@
 /** A stand-up from stored facts: done, next and blocked, within a budget of words. It asks no model. */
 import { BUILTIN, readFields } from "../core/facts.ts";
-import { quote } from "../core/frame.ts";
+import { quote, section } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { parseSummary } from "../core/summary.ts";
 import { byteLength, clip, plural } from "../core/text.ts";
@@ -11,7 +11,6 @@ import type { Db } from "../store/database.ts";
 import { quotesForgotten } from "../store/erase.ts";
 import { buildWhere, type MemoryFilter } from "../store/filter.ts";
 import { IS_ABANDONED } from "./abandoned.ts";
-import { section } from "./layout.ts";
 import { selectFacts } from "./queries.ts";
 import { describeSessions } from "./sessions.ts";
 import { taskText } from "./todos.ts";

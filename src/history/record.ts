@@ -1,6 +1,6 @@
 /** A memory in full: what it says, whether it still holds, and the events that it rests on. */
 import type { Event } from "../core/event.ts";
-import { quote } from "../core/frame.ts";
+import { indent, joinParts, quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
@@ -9,7 +9,6 @@ import { type Judgement, judgeMemories, judgementToJson } from "../freshness/fre
 import { listCaveats } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { listPredecessors, memoryById, type Revision, readEvidence, readHistory } from "../store/memories.ts";
-import { indent, joinParts } from "./layout.ts";
 
 const LINKS = 5;
 const LINK_CHARS = 200;

@@ -1,7 +1,7 @@
 /** Finding sessions, and saying what each was about and how it ended. */
 import { existsSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
-import { quote } from "../core/frame.ts";
+import { joinParts, quote } from "../core/frame.ts";
 import { MEMORY_KINDS } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
 import { formatMinute, MINUTE_MS } from "../core/time.ts";
@@ -11,7 +11,6 @@ import type { Settings } from "../settings/all.ts";
 import { type Db, selectColumn, selectRows } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
 import { findSessionsByRef } from "../store/sessions.ts";
-import { joinParts } from "./layout.ts";
 import { isRequest, OF_SESSION, selectEvents, shortenPrompt } from "./queries.ts";
 
 const REQUEST_CHARS = 200;

@@ -1,13 +1,12 @@
 /** Open work by branch. Each item comes with the request that it arose from, so that it can be read alone. */
 import { readFields } from "../core/facts.ts";
-import { quote } from "../core/frame.ts";
+import { quote, section } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
 import { mayTell } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
 import { IS_ABANDONED } from "./abandoned.ts";
-import { section } from "./layout.ts";
 import { findRequest, selectFacts } from "./queries.ts";
 
 const CONTEXT_CHARS = 120;

@@ -1,8 +1,7 @@
 import { spooledFiles } from "../../capture/spool.ts";
-import { quote } from "../../core/frame.ts";
+import { quote, section } from "../../core/frame.ts";
 import { clip, grouped, plural } from "../../core/text.ts";
 import { DAY_MS, formatDay } from "../../core/time.ts";
-import { section } from "../../history/layout.ts";
 import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
 import { command, currentSettings } from "../context.ts";
