@@ -9,8 +9,6 @@ import type { Db } from "../store/database.ts";
 import { type Context, speaker } from "./context.ts";
 import { note, print } from "./terminal.ts";
 
-export { changeEach };
-
 /** Prints a line for each memory, and warns when the briefing no longer holds all the user's own items. */
 export async function reportChanged({ db, place }: Context, done: string, memories: Memory[]): Promise<void> {
   for (const { id, title, text } of memories) print(`${done} #${id}: ${clip(quote(title || text), 100)}`);
