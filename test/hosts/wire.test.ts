@@ -340,6 +340,12 @@ test("Codex's exit code and whole output come from the rollout, however far back
   expect(await read("c2")).toMatchObject({ drafts: [{ call: { failed: null } }], occasions: [{ on: "failure" }] });
 });
 
+test("a command is recorded even when Codex's rollout cannot be opened", () => {
+  const call = { tool_name: "Bash", tool_input: input, tool_response: OUTPUT, tool_use_id: "c1" };
+  const payload = { ...snakeCase("s", "/"), ...call, transcript_path: `/${"x".repeat(300)}` };
+  expect(loadHost("codex").read("PostToolUse", payload).drafts).toMatchObject([{ call: { input: COMMAND } }]);
+});
+
 test("when Codex's row is written after the hook, the drain gives the command its end, scrubbed", async () => {
   const box = sandbox();
   const row = (item) =>

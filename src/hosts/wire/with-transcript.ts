@@ -1,6 +1,6 @@
 /** Codex, Copilot and Antigravity leave things out of their payloads, which a hook reads from the transcript's end. */
 import { existsSync } from "node:fs";
-import { errorCode } from "../../core/errors.ts";
+import { attempt } from "../../core/errors.ts";
 import { decode } from "../../core/files.ts";
 import { parseObject, readBytes } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
@@ -10,33 +10,25 @@ import { CODEX_HOUSEKEEPING } from "../prompts.ts";
 import { answer, BASIC_EVENTS, END_EVENTS, FULL_EVENTS, onToolUse, readOrigin } from "./claude-family.ts";
 import { BRIEF_ONCE, onCall, onEvent, onPrompt, required, type Signal, type Wire, withoutOccasions } from "./wire.ts";
 
-const FIRST_READ_BYTES = 64 << 10;
-/** A hook looks no further back than this, however long the session. */
-const MAX_TAIL_BYTES = 4 << 20;
+/** How much of a transcript's end is read at each try. A hook looks no further back, however long the session. */
+const TAIL_BYTES = [64 << 10, 512 << 10, 4 << 20];
 const FLUSH_WAIT_MS = 400;
 const FLUSH_POLL_MS = 20;
 
-/**
- * The rows of a JSON Lines transcript from the last one that `isFirst` accepts, for what a payload leaves out.
- * Without such a row, all that are within reach; none when the file cannot be read, as when it is not there yet.
- */
+/** The rows from the last one that `isFirst` accepts, or else all within reach. An unreadable file has none. */
 function readTail(path: unknown, isFirst: (row: Fields) => boolean): Fields[] {
-  if (typeof path !== "string" || !path) return [];
-  try {
-    for (let bytes = FIRST_READ_BYTES; ; bytes *= 8) {
-      const tail = readBytes(expandPath(path), -bytes, bytes);
-      const rows: Fields[] = [];
-      for (const line of decode(tail).split("\n").reverse()) {
-        const row = parseObject(line) as Fields | undefined;
-        if (row) rows.push(row);
-        if (row && isFirst(row)) return rows.reverse();
-      }
-      if (tail.length < bytes || bytes >= MAX_TAIL_BYTES) return rows.reverse();
+  let rows: Fields[] = [];
+  for (const bytes of asText(path) ? TAIL_BYTES : []) {
+    const tail = attempt(() => readBytes(expandPath(asText(path)), -bytes, bytes)) ?? Buffer.alloc(0);
+    rows = [];
+    for (const line of decode(tail).split("\n").reverse()) {
+      const row = parseObject(line) as Fields | undefined;
+      if (row) rows.push(row);
+      if (row && isFirst(row)) return rows.reverse();
     }
-  } catch (error) {
-    if (/^(ENOENT|ENOTDIR|EISDIR|EACCES)$/.test(errorCode(error))) return [];
-    throw error;
+    if (tail.length < bytes) break;
   }
+  return rows.reverse();
 }
 
 /** Today's Codex reports each call that a script makes. Should it report the script, its calls are read from it. */
