@@ -14,6 +14,7 @@ const OUTPUT_CHARS = 8_000;
 const INPUT_CHARS = 6_000;
 const LABEL_CHARS = 500;
 const MAX_FILES = 100;
+const MAX_SCRIPT_PARTS = 10_000;
 const SCRUBBED_CHARS = 512_000;
 
 const WITHHELD = "[credentials withheld]";
@@ -66,10 +67,17 @@ function withoutCredentialEdits(diff: string): string {
   return diff.replace(section, (whole, path) => (isCredentialFile(path) ? `*** ${path}\n ${WITHHELD}\n` : whole));
 }
 
+function printedCredentials({ action, tool, input }: Call, output: string): boolean {
+  if (action === "run") return exposesCredentials(input) || printedNamedSecret(input, output);
+  if (action !== "other" || tool !== "exec") return false;
+  // A Codex script that is stored whole. Any quoted text in it may be a command, or a file that a command is given.
+  const parts = input.split(/\\n|[\\"'`]/, MAX_SCRIPT_PARTS);
+  return parts.length === MAX_SCRIPT_PARTS || parts.some((part) => isCredentialFile(part) || exposesCredentials(part));
+}
+
 function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call" | "text"> {
   const secretFile = call.files.some(isCredentialFile);
-  const withheld =
-    secretFile || (call.action === "run" && (exposesCredentials(call.input) || printedNamedSecret(call.input, output)));
+  const withheld = secretFile || printedCredentials(call, output);
   // What is not stored is still read for secrets, which the agent may repeat.
   const unkept = scrubAndLearn(call.unkept?.content ?? "", marks);
   if (withheld) learnUnnamed(marks, `${unkept}\n${scrubAndLearn(output, marks)}`);

@@ -80,3 +80,20 @@ test.each([
     { input: "make", folder, text: "made" },
   ]);
 });
+
+test.each([
+  ['const [a, b] = [await tools.exec_command({cmd: "cat .env"}), await tools.exec_command({cmd: "ls"})]', true],
+  ["for (const cmd of ['ls', 'printenv']) text(await tools.exec_command({ cmd }))", true],
+  ["for (const file of ['.env']) text(await tools.exec_command({ cmd: 'cat ' + file }))", true],
+  ["for (const cmd of ['ls', 'cat a.ts']) text(await tools.exec_command({ cmd }))", false],
+])("the output of a script that is kept whole is withheld if it may hold credentials: %s", async (script, withheld) => {
+  const box = sandbox();
+  const rows = [
+    { type: "session_meta", payload: { id: "s", cwd: box.cwd } },
+    ...exec("a", script, printed("completed", "MAPS=plainvalue")),
+  ];
+  await box.ok(["import", box.write("r.jsonl", rows.map((row) => JSON.stringify(row)).join("\n"))]);
+  expect(box.sql("SELECT text FROM whole_events")).toEqual([
+    { text: withheld ? "[credentials withheld]" : "MAPS=plainvalue" },
+  ]);
+});
