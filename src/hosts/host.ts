@@ -1,7 +1,7 @@
 import type { Database } from "bun:sqlite";
 import type { Draft } from "../core/event.ts";
 import type { Fields } from "./loose.ts";
-import type { Known, Parser } from "./transcripts/parser.ts";
+import type { KnownSession, Parser } from "./transcripts/parser.ts";
 
 export const START_SOURCES = ["startup", "resume", "clear", "compact", "fork"] as const;
 
@@ -11,23 +11,15 @@ export type Occasion =
   | { on: "subagent" }
   | { on: "prompt"; text: string }
   | { on: "failure"; command: string; error: string }
-  /** Before or after a file is read. `whole` is false with an offset or a limit; `gate` says a denial would be obeyed. */
+  /** Before or after a file is read. `whole` is false with an offset or a limit; `gate`: the read can still be denied. */
   | { on: "read"; file: string; whole: boolean; gate: boolean };
 
-/** One run of a hook: the events to record, and the occasions to answer. */
-export interface Delivery {
-  /** The host that really sent it, since some hosts also run Claude Code's hooks. */
-  host: string;
-  /** Empty when the hook was run by hand, with no payload. */
-  session: string;
-  cwd: string;
-  /** The subagent it came from, which has a context window of its own. */
-  agent?: string;
+/**
+ * One run of a hook: the events to record, and the occasions to answer. `host` is the one that really sent it, since some
+ * hosts also run Claude Code's hooks. `session` is empty when the hook was run by hand, with no payload.
+ */
+export interface Delivery extends Pick<Draft, "host" | "session" | "cwd" | "agent"> {
   drafts: Draft[];
-  /**
-   * In order. A host that has no start event but accepts context with each prompt sends `start` with source `resume`
-   * every time: a resumed session that was briefed is not briefed again.
-   */
   occasions: Occasion[];
   /** Prints the answer in the host's format. Returns "" to print nothing. */
   render(answer: Answer): string;
@@ -46,15 +38,15 @@ export interface TranscriptFormat {
   host: string;
   /** Whether this row shows that a file is in this format. */
   recognises(row: Fields): boolean;
-  parser(path: string, known?: Known): Parser;
+  parser(path: string, known?: KnownSession): Parser;
   /** The folders in which the host keeps its transcripts. */
   folders(): string[];
   /** Globs for its transcripts within those folders. The default is all JSON Lines files, compressed or not. */
   patterns?: string[];
   /** For a host that keeps history in SQLite: tables that identify the file, and its sessions as rows for the parser. */
   database?: { tables: string[]; read(db: Database, tables: string[], path: string): Iterable<object> };
-  /** Its events have no ids that match those of its hooks or its other files, so a session is taken from one source. */
+  /** Its events have no ids to match them with its hooks or other files, so each session is read from one source only. */
   lacksIds?: boolean;
-  /** A command may end without a hook, or with one that has only the end of its output. The drain fills those in. */
+  /** Its hooks may miss a command, or see only the end of its output. The drain reads those from the transcript. */
   lateCommands?: boolean;
 }

@@ -6,7 +6,7 @@ import { asText, type Fields } from "./loose.ts";
 import * as places from "./places.ts";
 import { CLAUDE_CODE, CURSOR, DEVIN, GEMINI, GOOSE, GROK_BUILD, KIMI, QWEN } from "./wire/claude-family.ts";
 import { GENERIC, HERMES, WINDSURF } from "./wire/others.ts";
-import type { Origin, Signal, Wire } from "./wire/wire.ts";
+import { type Origin, readOrigin, type Signal, type Wire } from "./wire/wire.ts";
 import { ANTIGRAVITY, CODEX, COPILOT } from "./wire/with-transcript.ts";
 
 interface Host {
@@ -15,7 +15,7 @@ interface Host {
   /** The folder of its settings. */
   home: places.Folder;
   command?: string;
-  /** The argument that reopens a session, by the client's help or source. The id follows it, or joins it after `=`. */
+  /** The argument that reopens a session, from the client's help or source. The id comes next, or joined on after `=`. */
   resume?: string;
 }
 
@@ -51,9 +51,9 @@ export const HOSTS: Record<HostName, Host> = ROWS;
 export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
 
 /** The longest id or path in a payload. They are stored whole and indexed, so they cannot be cut. */
-const ORIGIN_CHARS = 4096;
+const MAX_ID_CHARS = 4096;
 
-/** Our name for a host that was typed as its command, or as claude-mem's `--ide` takes it. */
+/** Our name for a host that was typed another way, such as `claude` or `gemini-cli`. */
 export function normaliseHost(typed: string): string {
   const name = typed.toLowerCase().replace(/-(?:cli|code)$/, "");
   return HOST_NAMES.find((host) => host === name || host === `${name}-code`) ?? typed.toLowerCase();
@@ -72,12 +72,13 @@ export function resumeCommand(host: string, session: string): string[] | undefin
   return resume.endsWith("=") ? [command, resume + session] : [command, resume, session];
 }
 
+/** With no payload, as when it is run by hand, only `SessionStart` means anything. */
 function deliver(name: string, wire: Wire, event: string, payload: Fields | undefined): Delivery | undefined {
   const read = Object.hasOwn(wire.events, event) ? wire.events[event] : undefined;
   if (payload ? !read || wire.ignores?.(payload) : event !== "SessionStart") return undefined;
-  const origin: Origin = payload ? wire.origin(payload) : { session: "", cwd: process.cwd() };
-  const long = Object.entries(origin).find(([, value]) => typeof value === "string" && value.length > ORIGIN_CHARS);
-  if (long) throw new MemError(`The ${long[0]} of the hook's payload is over the limit of ${ORIGIN_CHARS} characters.`);
+  const origin: Origin = payload ? (wire.origin ?? readOrigin)(payload) : { session: "", cwd: process.cwd() };
+  const long = Object.entries(origin).find(([, value]) => typeof value === "string" && value.length > MAX_ID_CHARS);
+  if (long) throw new MemError(`The ${long[0]} of the hook's payload is over the limit of ${MAX_ID_CHARS} characters.`);
   const signals: Signal[] = payload && read ? read(payload) : [{ on: "start", source: "startup" }];
   const isAnswered = !payload || (wire.answer && wire.answersOnly?.includes(event) !== false);
   const occasions = isAnswered ? signals.filter((signal) => "on" in signal) : [];
@@ -111,6 +112,7 @@ function translateEvent(host: string, event: string): string {
   return { UserPromptSubmit: "userPromptSubmitted", Stop: "agentStop" }[event] ?? camelCase;
 }
 
+/** Whether the host's own settings run `mem hook <host> <event>`. */
 function isRegistered(host: keyof typeof places.hooksFile, event: string): boolean {
   const command = new RegExp(`\\bhook\\W+${host}\\W+${event.replace(/\W/g, "")}\\b`);
   return command.test(readText(places.hooksFile[host]()) ?? "");
@@ -123,15 +125,12 @@ function deliverFromSender(given: string, payload?: Fields): Delivery | undefine
   if (host === "grok-build") return deliver(host, GROK_BUILD, event, payload);
   if (host !== "claude-code" && isRegistered(host, event)) return undefined;
   const delivery = deliver(host, HOSTS[host].wire, event, payload);
-  // Beside `mem install`'s hook, the plugin's must not answer too. The journal drops the repeated events by itself.
-  const isSecond = process.env.MEM_LAUNCHED_BY_PLUGIN && isRegistered(host, event);
-  return delivery && isSecond ? { ...delivery, occasions: [] } : delivery;
+  // With both the plugin and `mem install`, each hook runs twice. The journal drops repeats, but only one may answer.
+  const isRepeat = process.env.MEM_LAUNCHED_BY_PLUGIN && isRegistered(host, event);
+  return delivery && isRepeat ? { ...delivery, occasions: [] } : delivery;
 }
 
-/**
- * `read` gives undefined for an unknown event, and with no payload only `SessionStart` means anything.
- * It throws a MemError when the payload lacks what the event needs.
- */
+/** `read` gives undefined for an unknown event, and throws a MemError when the payload lacks what the event needs. */
 export function loadHost(name: string): { read(event: string, payload?: object): Delivery | undefined } {
   if (name === "claude-code") return { read: deliverFromSender };
   const wire = name === "generic" ? GENERIC : HOSTS[requireHost(name)].wire;

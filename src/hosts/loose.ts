@@ -1,4 +1,4 @@
-/** Reading JSON whose shape nobody promised. A value of the wrong type reads as empty. */
+/** Reads JSON whose shape is not guaranteed. A value of the wrong type reads as empty. */
 import { attempt } from "../core/errors.ts";
 
 /** Any JSON value. It may be asked for any key, as in `row.message?.content`, and gives undefined if it has none. */
@@ -41,7 +41,7 @@ export function firstText(fields: Fields, keys: string[]): string | undefined {
   return keys.map((key) => fields[key]).find((value) => typeof value === "string");
 }
 
-/** Parses a string that holds a JSON object or list, or that has another `opening`. Any other value stays as it is. */
+/** Parses a string that starts like JSON: by default, like an object or a list. Any other value stays as it is. */
 export function parseIfJson(value: unknown, opening: RegExp = /^\s*[[{]/): Json {
   const parsed = typeof value === "string" && opening.test(value) ? attempt(() => JSON.parse(value)) : undefined;
   return parsed ?? value;

@@ -6,7 +6,7 @@
 const PRIVATE_TAG = /<\s*(?:\/\s*)?private(?=[\s>])[^<>]*>/gi;
 
 /** The `<private>` tags in a text that is being removed, to put in its place. */
-export function privateTags(removed: string): string {
+export function keepPrivateTags(removed: string): string {
   return removed.match(PRIVATE_TAG)?.join("") ?? "";
 }
 
@@ -37,7 +37,7 @@ export function withoutBlocks(text: string, tags: RegExp): string {
     }
   }
   const kept = blocks.map(
-    ({ start, end }, i) => text.slice(blocks[i - 1]?.end ?? 0, start) + privateTags(text.slice(start, end)),
+    ({ start, end }, i) => text.slice(blocks[i - 1]?.end ?? 0, start) + keepPrivateTags(text.slice(start, end)),
   );
   return kept.join("") + text.slice(blocks.at(-1)?.end ?? 0);
 }
@@ -51,5 +51,5 @@ export function textInTag(text: string, name: string): string | undefined {
 
 /** The text from an offset on, after any `<private>` tags that came before it. */
 export function textFrom(text: string, offset: number): string {
-  return privateTags(text.slice(0, offset)) + text.slice(offset);
+  return keepPrivateTags(text.slice(0, offset)) + text.slice(offset);
 }

@@ -5,6 +5,7 @@ import { expandPath } from "../core/paths.ts";
 /** Gives a folder, or a path inside it. */
 export type Folder = (...parts: string[]) => string;
 
+/** `usual`, or the value of the environment variable if that is set, and then the folders in `under`. */
 export function folder(usual: string, variable?: string, ...under: string[]): Folder {
   return (...parts) => join(expandPath((variable && process.env[variable]) || usual), ...under, ...parts);
 }
@@ -38,7 +39,7 @@ export const ompHome = folder("~/.omp/agent", "PI_CODING_AGENT_DIR");
 export const opencodeHome: Folder = (...parts) => xdgConfig("opencode", ...parts);
 export const windsurfHome = folder("~/.codeium/windsurf");
 
-/** For the hosts that may also run Claude Code's hooks, which then look here to see whether the host has its own. */
+/** Where mem's hooks are registered, for the hosts that may run Claude Code's hooks as well as their own. */
 export const hooksFile = {
   "claude-code": (): string => claudeHome("settings.json"),
   codex: (): string => codexHome("hooks.json"),

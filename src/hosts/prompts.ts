@@ -1,9 +1,9 @@
-import { isBlank, privateTags, tagPattern, textFrom, textInTag, withoutBlocks } from "./markup.ts";
+import { isBlank, keepPrivateTags, tagPattern, textFrom, textInTag, withoutBlocks } from "./markup.ts";
 
 type Message = { kind: "prompt" | "notice"; text: string };
 
-/** Context that hosts put around the user's words, or send alone. */
-const CONTEXT = [
+/** The tags of context that hosts put around the user's words, or send alone. */
+const CONTEXT_TAGS = [
   "system[-_]reminder|hook_context|session-start-hook|user-prompt-submit-hook|hook_prompt|command-message",
   "local-command-(?:caveat|stdout|stderr)|bash-(?:input|stdout|stderr)|user_shell_command|command-contents",
   "ide_(?:selection|opened_file|diagnostics)|environment_(?:context|details)|user_instructions|INSTRUCTIONS",
@@ -11,13 +11,13 @@ const CONTEXT = [
   "user_info|additional_data|attached_files|current_datetime|ADDITIONAL_METADATA|USER_SETTINGS_CHANGE",
 ].join("|");
 
-/** Messages with which a host, or another agent, opens a turn. */
-const NOTICES = [
+/** The tags of messages with which a host, or another agent, opens a turn. */
+const NOTICE_TAGS = [
   "(?:task|bash|agent)-notification|(?:subagent|system)_notification|teammate-message|cross-session-message",
   "scheduled-task|heartbeat|tick|goal_context|codex_internal_context|user_action",
 ].join("|");
 
-const NOTICE_FIELDS = "task-id|tool-use-id|output-file|shell-id|status|note|usage|worktree";
+const NOTICE_DETAIL_TAGS = "task-id|tool-use-id|output-file|shell-id|status|note|usage|worktree";
 
 /** Messages that a host writes, and that hold nothing to keep. */
 const BOILERPLATE = [
@@ -54,15 +54,15 @@ export function readPrompt(prompt: string): Message {
 
 function readTagged(whole: string): Message {
   if (/^<command-(?:name|message)>/.test(whole)) return readCommand(whole);
-  const context = tagPattern(CONTEXT);
-  const notices = tagPattern(NOTICES);
+  const context = tagPattern(CONTEXT_TAGS);
+  const notices = tagPattern(NOTICE_TAGS);
   const withoutHeading = whole.replace(/^# AGENTS\.md instructions[^\n<]*\n\s*(?=<INSTRUCTIONS>)/, "");
   const text = withoutBlocks(withoutHeading, context).trim();
   if (text.startsWith("<command-name>")) return readCommand(text);
   if (text.search(notices) === 0) return { kind: "notice", text: readNotice(text, notices) };
   // Context that was cut before its closing tag.
   if (text.search(context) === 0 && /^<[^>]*>\r?\n/.test(text)) return NOTHING;
-  const words = withoutBlocks(text, notices).replace(tagPattern("user_query|USER_REQUEST"), privateTags);
+  const words = withoutBlocks(text, notices).replace(tagPattern("user_query|USER_REQUEST"), keepPrivateTags);
   return readPlain(words.trim());
 }
 
@@ -70,35 +70,34 @@ function readPlain(text: string): Message {
   if (BOILERPLATE.some((pattern) => pattern.test(text))) return NOTHING;
   if (PLAIN_NOTICE.test(text)) return { kind: "notice", text };
   const hasIdeContext = /^# (?:Context from my IDE|Files mentioned by|Selected text|In app browser)/.test(text);
-  const preamble = (hasIdeContext ? /^## My request(?: for \w+)?:/m : /^\[Request interrupted by user[^\]\n]*\]/).exec(
-    text,
-  );
+  const preambleEnd = hasIdeContext ? /^## My request(?: for \w+)?:/m : /^\[Request interrupted by user[^\]\n]*\]/;
+  const preamble = preambleEnd.exec(text);
   return { kind: "prompt", text: preamble ? textFrom(text, preamble.index + preamble[0].length) : text };
 }
 
-/** `/name args`, as it was typed. Claude Code puts the message first when the command sets the agent to work. */
+/** `/name args`, as it was typed. `<command-message>` comes first when the command sets the agent to work. */
 function readCommand(text: string): Message {
   const name = `/${/<command-name>\/?([^<]*)/.exec(text)?.[1]?.trim() ?? ""}`;
   const args = textInTag(text, "command-args")?.trim() ?? "";
   if (name === "/" || CLIENT_COMMAND.test(name) || !(args || text.startsWith("<command-message>"))) return NOTHING;
-  const hidden = args && privateTags(text.slice(0, text.indexOf("<command-args>")));
+  const hidden = args && keepPrivateTags(text.slice(0, text.indexOf("<command-args>")));
   return { kind: "prompt", text: `${name} ${hidden}${args}` };
 }
 
 function readNotice(text: string, notices: RegExp): string {
   if (/^<(?:heartbeat|tick)\b/.test(text)) return "";
-  return withoutBlocks(text, tagPattern(NOTICE_FIELDS))
-    .replace(notices, privateTags)
+  return withoutBlocks(text, tagPattern(NOTICE_DETAIL_TAGS))
+    .replace(notices, keepPrivateTags)
     .replace(/<\/?(?:summary|result)>/g, "")
-    .replace(/^(?:Full transcript available at|Read the output file to retrieve the result):.*/gm, privateTags)
+    .replace(/^(?:Full transcript available at|Read the output file to retrieve the result):.*/gm, keepPrivateTags)
     .replace(/\n{3,}/g, "\n\n");
 }
 
 /** The prompts of tasks that Codex's app runs for itself. No field of a payload or a rollout marks them. */
-export const CODEX_HOUSEKEEPING =
+export const CODEX_INTERNAL_PROMPT =
   /^\W*(?:Overview\s+Generate \d+ to \d+ hyperpersonalized suggestions|You are an expert at upholding .{0,60}Codex ambient suggestions|You are a helpful assistant\. You will be presented with a user prompt, and your job is to provide a short title|You write the one-line activity update|This is an app-generated request|Memory Writing Agent:)/;
 
-/** Whether a person is at a Claude Code that was started this way. Apps that people type into use the SDK's entry points. */
+/** Whether a person may be typing, by how Claude Code was started. Chat apps use the SDK, so `sdk-ts` and the like count. */
 export function isAttendedEntrypoint(entrypoint: string): boolean {
   return !["sdk-cli", "mcp", "claude-code-github-action"].includes(entrypoint);
 }

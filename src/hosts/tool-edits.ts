@@ -1,5 +1,4 @@
-/** Every host's way of writing an edit, as the one diff form that events hold. */
-
+/** Turns each host's way of reporting an edit into the one diff form that events hold. */
 import { asFields, asList, asText, type Fields, firstText } from "./loose.ts";
 
 export interface FileDiff {
@@ -11,7 +10,7 @@ export interface FileDiff {
 const CONTEXT_LINES = 2;
 
 /** The scrubber finds private text and keys by their first and last lines, so a diff must keep those lines. */
-const SECRET_SPAN = /<[\s/]{0,20}private[\s>]|PRIVATE KEY/i;
+const SECRET_BOUNDARY = /<[\s/]{0,20}private[\s>]|PRIVATE KEY/i;
 
 const OLD_KEYS = ["old_string", "oldString", "oldText", "old_text", "old_str", "old", "before", "TargetContent"];
 const NEW_KEYS = [
@@ -19,16 +18,14 @@ const NEW_KEYS = [
   ...["content", "contents", "file_text", "CodeContent", "new_source", "insert_text", "code_edit", "streamingContent"],
 ];
 
-export function renderDiffs(diffs: FileDiff[]): string {
-  return diffs.map(({ path, lines }) => [`*** ${path}`, ...keepNearChanges(lines)].join("\n")).join("\n");
-}
-
-function keepNearChanges(lines: string[]): string[] {
+/** The file's heading, and the lines that changed or are near a change. */
+export function renderDiff({ path, lines }: FileDiff): string {
   const near = new Uint8Array(lines.length);
   lines.forEach((line, at) => {
     if (line[0] !== " ") near.fill(1, Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1);
   });
-  return lines.some((line, at) => !near[at] && SECRET_SPAN.test(line)) ? lines : lines.filter((_, at) => near[at]);
+  const keepsAll = lines.some((line, at) => !near[at] && SECRET_BOUNDARY.test(line));
+  return [`*** ${path}`, ...lines.filter((_, at) => keepsAll || near[at])].join("\n");
 }
 
 function splitLines(text: string): string[] {
@@ -39,11 +36,11 @@ function replaceLines(removed: string[], added: string[]): string[] {
   return [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
 }
 
-/** Replacements or a whole new content, from a tool's arguments. Claude Code's own hunks give whole lines, so they win. */
+/** An edit's diff, from the old and new texts in its arguments. Claude Code's hunks have whole lines, so they come first. */
 export function readEditLines(args: Fields, result: Fields): string[] {
   const hunks = asList(result.structuredPatch).flatMap((hunk) => asList(hunk?.lines).map(asText));
   const wholeFiles = [result.originalFile, result.originalFileContents, args.content].map(asText);
-  if (hunks.length > 0 && !wholeFiles.some((text) => SECRET_SPAN.test(text))) return readHunk(hunks);
+  if (hunks.length > 0 && !wholeFiles.some((text) => SECRET_BOUNDARY.test(text))) return readHunk(hunks);
   const edits = asList(args.edits ?? args.ReplacementChunks).map(asFields);
   return (edits.length > 0 ? edits : [{ ...args, ...asFields(args.edit) }]).flatMap((edit) =>
     diffTexts(firstText(edit, OLD_KEYS) ?? "", firstText(edit, NEW_KEYS) ?? ""),
@@ -54,7 +51,7 @@ export function readEditLines(args: Fields, result: Fields): string[] {
 function diffTexts(oldText: string, newText: string): string[] {
   const [before, now] = [splitLines(oldText), splitLines(newText)];
   // With the two sides interleaved, a secret's last line could come before some of its other lines.
-  if (!oldText || SECRET_SPAN.test(oldText) || SECRET_SPAN.test(newText)) return replaceLines(before, now);
+  if (!oldText || SECRET_BOUNDARY.test(oldText) || SECRET_BOUNDARY.test(newText)) return replaceLines(before, now);
   const [inBefore, inNow] = [before, now].map((lines) => Map.groupBy(lines.keys(), (at) => lines[at]));
   const parts: string[][] = [];
   let [i, j] = [0, 0];

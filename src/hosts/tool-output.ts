@@ -1,5 +1,4 @@
 /** A tool's result as text, without the wrapping that its host adds. Nothing is cut for length. */
-
 import { asFields, asText, type Fields, isFields, joinLines, parseIfJson } from "./loose.ts";
 import { tagPattern, textFrom, withoutBlocks } from "./markup.ts";
 
@@ -28,7 +27,7 @@ function withoutBinary(value: unknown, depth: number): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, clean(item)]));
 }
 
-/** JSON keeps a secret beside its name, for the scrubber. Binary data and copies of an edited file are left out. */
+/** As JSON, where the scrubber still sees a secret's name beside it. Binary data and copies of edited files are dropped. */
 export function toJson(value: unknown): string {
   return JSON.stringify(withoutBinary(value ?? undefined, 0)) ?? "";
 }
@@ -43,7 +42,7 @@ function extractText(value: unknown, depth: number): string {
   const error = asText(value.error) || asText(value.error?.message);
   if (typeof value.stdout === "string" || typeof value.stderr === "string")
     return joinLines([value.isImage ? "" : asText(value.stdout), asText(value.stderr), error]);
-  // A record in a list of results is data, whose every field counts.
+  // A nested object that is no content block is data, so all of its fields are kept.
   if (depth > 0 && value.type === undefined && value.uri === undefined && Object.keys(value).length > 1)
     return toJson(value);
   const key = TEXT_KEYS.find((name) => typeof value[name] === "string" || Array.isArray(value[name]));
@@ -52,14 +51,14 @@ function extractText(value: unknown, depth: number): string {
   return text.includes(error) ? text : joinLines([text, error]);
 }
 
-export function outputText(output: unknown): string {
+export function extractOutput(output: unknown): string {
   const text = extractText(output, 0);
   if (!text.includes("<")) return text.trimEnd();
   const wrapper = /<\/?(?:tool_use_error|untrusted_context)>\n?/g;
   return withoutBlocks(text, tagPattern("system-reminder")).replace(wrapper, "").trimEnd();
 }
 
-/** What a structured result says of its own success. */
+/** Whether a structured result says that the call failed. Null when it says neither. */
 export function reportsFailure(result: Fields): boolean | null {
   if (result.isError === true || result.success === false) return true;
   if (["failure", "denied", "rejected"].includes(asText(result.resultType))) return true;
@@ -99,7 +98,7 @@ export function readCodexOutput(text: string): ShellOutput | undefined {
   return { text: textFrom(text, start + whole.length), exitCode: code ? Number(code) : undefined, process };
 }
 
-/** Gemini's and Qwen's labelled fields. */
+/** Gemini and Qwen put `Output:` before a command's output, and lines such as `Exit Code: 1` after it. */
 function readGeminiOutput(text: string): ShellOutput | undefined {
   const lines = text.split("\n");
   const footer = lines.splice(lines.findLastIndex((line) => !GEMINI_FOOTER.test(line)) + 1);
@@ -125,7 +124,7 @@ function readExitLine(text: string, failed: boolean | null): ShellOutput {
 }
 
 export function readShellOutput(output: unknown, failed: boolean | null): ShellOutput {
-  const text = outputText(output);
+  const text = extractOutput(output);
   const { stdout, llmContent } = asFields(output);
   const exitCode = findExitCode(asFields(output));
   if (exitCode !== undefined || stdout !== undefined) return { text, exitCode };

@@ -1,12 +1,13 @@
+/** Turns any host's tool call into a `Call`: what kind of action it is, its input, and the output to keep. */
 import { join } from "node:path";
 import type { Call } from "../core/event.ts";
+import { oneLine } from "../core/text.ts";
 import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 import { isInList } from "../privacy/scrub/names.ts";
 import type { Fields, Json } from "./loose.ts";
-import { asFields, asList, asText, firstText, isFields, joinLines, optional, parseIfJson } from "./loose.ts";
-import { type FileDiff, readAppliedChanges, readEditLines, readPatch, renderDiffs } from "./tool-edits.ts";
-import { ask, plan, task } from "./tool-lists.ts";
-import { outputText, readShellOutput, reportsFailure, toJson, unpackResult } from "./tool-output.ts";
+import { asFields, asId, asList, asText, firstText, isFields, joinLines, optional, parseIfJson } from "./loose.ts";
+import { type FileDiff, readAppliedChanges, readEditLines, readPatch, renderDiff } from "./tool-edits.ts";
+import { extractOutput, readShellOutput, reportsFailure, toJson, unpackResult } from "./tool-output.ts";
 
 /** A tool call as a host reports it. */
 export interface RawCall {
@@ -20,32 +21,34 @@ export interface RawCall {
 }
 
 /** A call with its arguments and its result as objects. A lone string argument, such as a patch, is `args.input`. */
-export type ParsedCall = RawCall & { args: Fields; result: Fields };
+type ParsedCall = RawCall & { args: Fields; result: Fields };
 
-/** What a reader makes of a call. `text` is the output to keep. */
-export type Reading = Pick<Call, "action" | "input"> & Partial<Call> & { text?: string };
+/** A `Call` as far as its tool decides it. `text` is the output to keep. */
+type Description = Pick<Call, "action" | "input"> & Partial<Call> & { text?: string };
 
 /** Gives undefined when the arguments do not fit the tool's name. The call is then stored as `other`. */
-type Reader = (given: ParsedCall) => Reading | undefined;
+type Describer = (given: ParsedCall) => Description | undefined;
 
-/** The reader for each tool. Names are in lower case, without `_`, `-` and a final `v2`. */
-const TOOLS: [Reader, string][] = [
-  [run, " bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal execute "],
-  [run, " runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand "],
-  [poll, " writestdin "],
-  [edit, " edit multiedit write notebookedit editnotebook replace writefile editfile create createfile applypatch "],
-  [edit, " patch strreplace strreplacefile searchreplace writetofile replacefilecontent multireplacefilecontent "],
-  [edit, " delete deletefile replaceinfile applydiff insertcontent searchandreplace replacestringinfile "],
-  [read, " read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline "],
-  [viewOrEdit, " texteditor strreplaceeditor strreplacebasededittool "],
-  [search, " grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent listfiles "],
-  [search, " searchfiles findbyname filesearch globfilesearch codebasesearch semanticsearch ripgreprawsearch "],
-  [search, " codesearch webfetch websearch googlewebsearch searchweb fetchurl readurlcontent webextract fetchwebpage "],
-  [plan, " todowrite writetodos todo todolist settodolist updatetodo updatetodolist "],
-  [plan, " updateplan exitplanmode createplan "],
-  [task, " taskcreate taskupdate "],
-  [ask, " askuserquestion askuser askquestion question ask clarify requestuserinput askfollowupquestion "],
-  [delegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn spawnsubagent "],
+/** The function that describes each tool's calls. Tool names are in lower case, without `_`, `-` and a final `v2`. */
+const TOOLS: [Describer, string][] = [
+  [describeRun, " bash shell powershell exec execcommand shellcommand localshell container.exec usershell terminal "],
+  [describeRun, " execute runshellcommand runcommand runterminalcmd runterminalcommand runinterminal executecommand "],
+  [describePoll, " writestdin "],
+  [describeEdit, " edit multiedit write notebookedit editnotebook replace writefile editfile create createfile "],
+  [describeEdit, " applypatch patch strreplace strreplacefile searchreplace writetofile replacefilecontent "],
+  [describeEdit, " multireplacefilecontent delete deletefile replaceinfile applydiff insertcontent searchandreplace "],
+  [describeEdit, " replacestringinfile "],
+  [describeRead, " read readfile readmanyfiles view viewfile viewimage readmediafile notebookread viewfileoutline "],
+  [describeViewOrEdit, " texteditor strreplaceeditor strreplacebasededittool "],
+  [describeSearch, " grep rg glob find ls list tree listdir listdirectory grepsearch grepfiles searchfilecontent "],
+  [describeSearch, " listfiles searchfiles findbyname filesearch globfilesearch codebasesearch semanticsearch "],
+  [describeSearch, " ripgreprawsearch codesearch webfetch websearch googlewebsearch searchweb fetchurl "],
+  [describeSearch, " readurlcontent webextract fetchwebpage "],
+  [describePlan, " todowrite writetodos todo todolist settodolist updatetodo updatetodolist updateplan exitplanmode "],
+  [describePlan, " createplan "],
+  [describeTask, " taskcreate taskupdate "],
+  [describeAsk, " askuserquestion askuser askquestion question ask clarify requestuserinput askfollowupquestion "],
+  [describeDelegate, " agent task subagent spawnagent delegate delegatetask sessionsspawn spawnsubagent "],
 ];
 
 const PATH_KEYS = [
@@ -56,6 +59,7 @@ const QUERY_KEYS = [
   ...["pattern", "query", "url", "glob_pattern", "search_term"],
   ...["Query", "Pattern", "Url", "prompt", "regex"],
 ];
+const TITLE_KEYS = ["content", "step", "description", "title"];
 const FOLDER_KEYS = ["path", "dir_path", "target_directory", "DirectoryPath"];
 const WORKDIR_KEYS = ["workdir", "cwd", "Cwd", "working_directory", "directory", "dir_path"];
 
@@ -69,40 +73,41 @@ const REFUSAL =
 
 const INTERRUPTION = /^(?:\[Request interrupted by user.*\]|Command aborted|aborted by user.*)$/m;
 
-/** Any host's tool call in the neutral form. Images and other binary blocks are left out. */
-export function toolCall(raw: RawCall): { call: Call; text: string } {
+/** `text` is the call's output, without images and other binary data. */
+export function readToolCall(raw: RawCall): { call: Call; text: string } {
   const { tool } = raw;
   const input = parseIfJson(raw.input);
-  // Hosts that call it Bash pass on what the command printed, which may be any JSON.
+  // A tool named Bash returns just what the command printed, so JSON there is not the host's wrapping.
   const output = tool.toLowerCase() === "bash" ? raw.output : unpackResult(raw.output);
   const [args, result] = [isFields(input) ? input : { input }, asFields(output)];
   const reported = reportsFailure(result);
   const given = { ...raw, input, output, args, result, failed: reported || (raw.failed ?? reported) };
 
-  const { text = "", files = [], ...reading } = findReader(tool)?.(given) ?? other(given);
-  const { action, exitCode } = reading;
+  const { text = "", files = [], ...described } = findDescriber(tool)?.(given) ?? describeOther(given);
+  const { action, exitCode } = described;
   const failed = exitCode === undefined ? given.failed : exitCode !== 0 || given.failed === true;
-  const call: Call = { tool, files, failed, ...reading };
+  const call: Call = { tool, files, failed, ...described };
   // A refused call never ran, so it must not pass for a command that failed or a plan that was adopted.
   if (failed !== false && typeof output === "string" && REFUSAL.test(output)) {
-    const wanted = { refused: action, input: action === "run" ? call.input : undefined };
-    return { call: toStub(tool, wanted, true), text: "The call was not allowed." };
+    const summary = { refused: action, input: action === "run" ? call.input : undefined };
+    return { call: toStub(tool, summary, true), text: "The call was not allowed." };
   }
   // Each file is looked up on disk to learn whether it is excluded, and nothing of a call is kept without that check.
   const hasLongPath = files.some((file) => file.length > MAX_PATH_CHARS);
   if (files.length > MAX_FILES || hasLongPath || files.join("").length > ALL_PATHS_CHARS) {
-    const counted = { action, files: files.length };
-    return { call: toStub(tool, counted, call.failed), text: "Its paths were too many or too long to keep." };
+    const summary = { action, files: files.length };
+    return { call: toStub(tool, summary, call.failed), text: "Its paths were too many or too long to keep." };
   }
   return { call, text: (failed && !text && action !== "run" ? readShellOutput(output, true).text : text).trimEnd() };
 }
 
+/** Stands in for a call of which only a summary may be stored. */
 function toStub(tool: string, summary: object, failed: boolean | null): Call {
   return { tool, action: "other", input: toJson(summary), files: [], failed };
 }
 
-function findReader(tool: string): Reader | undefined {
-  const find = (name: string): Reader | undefined => TOOLS.find(([, names]) => isInList(names, name))?.[0];
+function findDescriber(tool: string): Describer | undefined {
+  const find = (name: string): Describer | undefined => TOOLS.find(([, names]) => isInList(names, name))?.[0];
   const name = tool.toLowerCase();
   const simplify = (): string =>
     name.replace(/^(?:functions\.|developer__|todo__|collaboration|multi_agent_v\d)|[-_]|v2$/g, "");
@@ -110,7 +115,7 @@ function findReader(tool: string): Reader | undefined {
   return find(name) ?? find(simplify());
 }
 
-/** A command line from a string or an argument list, without the shell that only carries it. */
+/** A command line from a string or an argument list, without a `bash -c` or the like around it. */
 function toCommandLine(command: unknown): string {
   if (!Array.isArray(command)) return asText(command);
   const words = command.map(asText);
@@ -119,29 +124,29 @@ function toCommandLine(command: unknown): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
-function run(given: ParsedCall): Reading | undefined {
+function describeRun(given: ParsedCall): Description | undefined {
   const { args, output, result, failed } = given;
   const command = args.command ?? args.cmd ?? args.CommandLine ?? args.command_line;
   const input = toCommandLine(command);
   if (!input) return undefined;
   const [program, argument] = asList(command);
   const patched = readPatchCommand(program === "apply_patch" ? `apply_patch\n${asText(argument)}` : input);
-  if (patched) return describeEdit(patched, given);
+  if (patched) return describeDiffs(patched, given);
   const { text, exitCode } = readShellOutput(output, failed);
   const purpose = optional(firstText(args, ["description", "explanation"]));
-  const reading: Reading = { action: "run", input, text, purpose };
+  const described: Description = { action: "run", input, text, purpose };
   const folder = (firstText(args, WORKDIR_KEYS) || given.cwd)?.replace(/^file:\/\//, "").slice(0, MAX_PATH_CHARS);
-  if (folder) Object.assign(reading, { folder, unkept: { folder } });
+  if (folder) Object.assign(described, { folder, unkept: { folder } });
   const unsandboxed = args.with_escalated_permissions || args.dangerouslyDisableSandbox;
-  if (unsandboxed || args.sandbox_permissions === "require_escalated") reading.escalated = true;
+  if (unsandboxed || args.sandbox_permissions === "require_escalated") described.escalated = true;
   const background = result.backgroundTaskId || ((args.run_in_background || args.is_background) && !failed);
   const cutShort = result.interrupted === true || (failed !== false && INTERRUPTION.test(text.slice(-100)));
   // A command that has not run to its end has neither passed nor failed.
-  return background || cutShort ? { ...reading, failed: null } : { ...reading, exitCode };
+  return background || cutShort ? { ...described, failed: null } : { ...described, exitCode };
 }
 
-/** More output of a command that an earlier call started. */
-function poll({ input, output, failed }: ParsedCall): Reading {
+/** A poll asks for more output of a command that an earlier call started. */
+function describePoll({ input, output, failed }: ParsedCall): Description {
   const { text, exitCode } = readShellOutput(output, failed);
   return { action: "other", input: toJson(input), text, exitCode };
 }
@@ -155,60 +160,115 @@ function readPatchCommand(command: string): FileDiff[] | undefined {
   return readPatch(command).map(({ path, lines }) => ({ path: resolve(path), lines }));
 }
 
-function edit(given: ParsedCall): Reading | undefined {
+function describeEdit(given: ParsedCall): Description | undefined {
   const { args, result } = given;
   const path = firstText(args, PATH_KEYS);
-  if (path) return describeEdit([{ path, lines: readEditLines(args, result) }], given);
+  if (path) return describeDiffs([{ path, lines: readEditLines(args, result) }], given);
   const patch = firstText(args, ["input", "command", "patch", "patchText"]);
-  return describeEdit(patch ? readPatch(patch) : readAppliedChanges(asFields(args.changes)), given);
+  return describeDiffs(patch ? readPatch(patch) : readAppliedChanges(asFields(args.changes)), given);
 }
 
 /** The result of an edit that worked only repeats the file, so it is not kept. */
-function describeEdit(diffs: FileDiff[], { args, output, result, failed }: ParsedCall): Reading | undefined {
+function describeDiffs(diffs: FileDiff[], { args, output, result, failed }: ParsedCall): Description | undefined {
   if (diffs.length === 0) return undefined;
   const rejected = /^(?:apply_patch verification failed|patch rejected)/.test(asText(output));
   const exitCode = rejected ? 1 : readShellOutput(asText(output) || result.metadata ? output : "", failed).exitCode;
   const files = [...new Set(diffs.map(({ path }) => path))];
   const purpose = optional(firstText(args, ["instruction", "Description", "Instruction"]));
-  return { action: "edit", input: renderDiffs(diffs), files, exitCode, purpose };
+  return { action: "edit", input: diffs.map(renderDiff).join("\n"), files, exitCode, purpose };
 }
 
-function read({ args, output, result }: ParsedCall): Reading {
+function describeRead({ args, output, result }: ParsedCall): Description {
   const files = [firstText(args, PATH_KEYS), ...asList(args.paths ?? args.include)].map(asText).filter(Boolean);
-  const content = result.file ? asText(result.file.content) : outputText(output);
+  const content = result.file ? asText(result.file.content) : extractOutput(output);
   return { action: "read", input: "", files, unkept: { content } };
 }
 
-function viewOrEdit(given: ParsedCall): Reading | undefined {
-  return given.args.command === "view" ? read(given) : edit(given);
+function describeViewOrEdit(given: ParsedCall): Description | undefined {
+  return given.args.command === "view" ? describeRead(given) : describeEdit(given);
 }
 
-function search({ args, output, result }: ParsedCall): Reading | undefined {
+function describeSearch({ args, output, result }: ParsedCall): Description | undefined {
   const folder = firstText(args, FOLDER_KEYS);
   const input = firstText(args, QUERY_KEYS) ?? (joinLines(asList(args.urls).map(asText)) || folder);
   if (!input) return undefined;
   // Claude Code's web search gives lists of links, and a summary.
   const formatLink = (link: Json): string => `${asText(link?.title)} ${asText(link?.url)}`.trim();
   const found = asList(result.results).flatMap((part) => asText(part) || asList(part?.content).map(formatLink));
-  const text = joinLines(found) || outputText(output);
+  const text = joinLines(found) || extractOutput(output);
   return { action: "search", input, files: findCredentialFiles(args), text, unkept: { folder } };
 }
 
-function other({ input, args, output }: ParsedCall): Reading {
-  return { action: "other", input: toJson(input), files: findCredentialFiles(args), text: outputText(output) };
+function describeOther({ input, args, output }: ParsedCall): Description {
+  return { action: "other", input: toJson(input), files: findCredentialFiles(args), text: extractOutput(output) };
 }
 
-/** A search or an MCP tool can show a file too. Naming it here is what keeps its content out of the journal. */
+/** A search or an MCP tool can show a file too. Listing it in the call's `files` keeps that output from being stored. */
 function findCredentialFiles(args: Fields): string[] {
   const named = [...PATH_KEYS, "paths", "glob", "include"].flatMap((key) => args[key]);
   return named.map((path) => asText(path).replaceAll("*", "")).filter((path) => path && isCredentialFile(path));
 }
 
-function delegate({ tool, args, output, result }: ParsedCall): Reading | undefined {
+function describeDelegate({ tool, args, output, result }: ParsedCall): Description | undefined {
   const input = firstText(args, ["prompt", "message", "task", "goal", "instructions"]);
   if (!input) return undefined;
-  const report = outputText(output).replace(/\nagentId: \w+ \(.*(?:\n<usage>[^<]*<\/usage>)?$/, "");
+  const report = extractOutput(output).replace(/\nagentId: \w+ \(.*(?:\n<usage>[^<]*<\/usage>)?$/, "");
   const launched = /spawn/.test(tool) || /_(?:launched|spawned)$/.test(asText(result.status));
   const text = launched || report.startsWith("Async agent launched") ? "" : report;
   return { action: "delegate", input, text, purpose: optional(firstText(args, ["description", "task_name"])) };
+}
+
+function toCheckbox(status: unknown): string {
+  if (/^(?:completed?|done|deleted)$/i.test(asText(status))) return "[x]";
+  return /^in[-_ ]?progress$/i.test(asText(status)) ? "[~]" : "[ ]";
+}
+
+/** A whole list, or a plan in prose. Cancelled items are neither done nor left to do. */
+function describePlan({ args, result }: ParsedCall): Description | undefined {
+  const given = parseIfJson(args.todos ?? args.todoList ?? result.plan ?? args.plan ?? args.content);
+  if (!Array.isArray(given) && !asText(given)) return undefined;
+  const lines = asList(given)
+    .map(asFields)
+    .filter((item) => !/^cancell?ed$/i.test(asText(item.status)))
+    .map((item) => `${toCheckbox(item.status)} ${oneLine(firstText(item, TITLE_KEYS) ?? "")}`);
+  return { action: "plan", input: asText(given) || lines.join("\n"), purpose: optional(args.explanation) };
+}
+
+/** `[ ] subject (#id)` for a new task and `[x] #id` for a change of status, so that the two can be paired. */
+function describeTask({ args, output, result }: ParsedCall): Description | undefined {
+  const [taskId, subject] = [asId(args.taskId), asText(args.subject)];
+  if (taskId) return args.status ? { action: "plan", input: `${toCheckbox(args.status)} #${taskId}` } : undefined;
+  const id = asId(result.task?.id) || /^Task #(\S+)/.exec(extractOutput(output))?.[1];
+  return subject ? { action: "plan", input: `[ ] ${oneLine(subject)}${id ? ` (#${id})` : ""}` } : undefined;
+}
+
+/** The questions, and a `question => answer` line for each that was answered. */
+function describeAsk({ args, output, failed }: ParsedCall): Description | undefined {
+  const questions = (Array.isArray(args.questions) ? args.questions : [args]).map(asFields);
+  const input = joinLines(questions.map(({ question }) => oneLine(asText(question))));
+  // An error is not the user's answer.
+  if (failed || !input) return undefined;
+  const result = asFields(parseIfJson(output));
+  const answers = result.answers ?? result.metadata?.answers ?? args.answers;
+  const prose = answers === undefined ? (firstText(result, ["user_response", "answer"]) ?? extractOutput(output)) : "";
+  const byKey = asFields(answers);
+  const picked: number[] = [];
+  const lines = questions.map(({ question, id, options, choices }, index) => {
+    const given = asList(answers)[index] ?? byKey[asText(question)] ?? byKey[asId(id)] ?? byKey[index];
+    const chosen = [given?.answers ?? given].flat().map(asText).join(", ");
+    const answer = chosen || findAnswerInProse(prose, asText(question), questions.length === 1);
+    // An answer may be several offered options, joined by commas.
+    const offered = new Set(asList(options ?? choices).flatMap((one) => asText(one?.label ?? one).split(", ")));
+    if (answer.split(", ").every((part) => offered.has(part))) picked.push(index);
+    return answer && `${oneLine(asText(question))} => ${oneLine(answer)}`;
+  });
+  return { action: "ask", input, text: joinLines(lines), picked };
+}
+
+/** Claude Code and OpenCode tell the model `"question"="answer", …`. Other hosts give the one answer alone. */
+function findAnswerInProse(prose: string, question: string, isOnlyQuestion: boolean): string {
+  const label = `"${question}"="`;
+  const at = prose.indexOf(label);
+  if (at < 0) return isOnlyQuestion ? prose.replace(/^User (?:selected|responded): /, "") : "";
+  return prose.slice(at + label.length).split(/", "[^"]*"="|"\. You can now continue/, 1)[0] ?? "";
 }

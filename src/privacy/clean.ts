@@ -1,4 +1,4 @@
-/** Makes a draft's text fit to store: scrubbed first, then bounded, so that a cut never hides a secret's shape. */
+/** Makes a draft's text fit to store: scrubbed first, then shortened, since a secret that was cut might not be recognised. */
 import type { Call, Draft } from "../core/event.ts";
 import { stripFrames } from "../core/frame.ts";
 import { clip, hashParts, headAndTail } from "../core/text.ts";
@@ -19,18 +19,20 @@ const SCRUBBED_CHARS = 512_000;
 
 const WITHHELD = "[credentials withheld]";
 
-function withoutBinary(text: string): string {
+/** Plain text with `\n` line ends and no colour codes, or a note in place of binary data. */
+function toPlainText(text: string): string {
   // Output with a few NULs is text, as from `find -print0`; a dump of bytes is dense with what did not decode.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what it looks for
-  const odd = /[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]/g;
+  const unprintable = /[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]/g;
   const sample = text.slice(0, 2000);
-  if ((sample.match(odd)?.length ?? 0) > 8 + sample.length / 10) return `[${text.length} characters of binary data]`;
+  if ((sample.match(unprintable)?.length ?? 0) > 8 + sample.length / 10)
+    return `[${text.length} characters of binary data]`;
   const plain = text.includes("\x1b") ? Bun.stripANSI(text) : text;
   return plain.replace(/\r\n?|\0/g, "\n");
 }
 
 /** Long unbroken runs of base64, as in a data URL, and its wrapped form. */
-function withoutEncoded(text: string): string {
+function withoutBase64(text: string): string {
   const isEncoded = (run: string): boolean => /[a-z]/.test(run) && /[A-Z]/.test(run) && /\d/.test(run);
   return text.replace(/(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{60,}=*\n?)+/g, (run) =>
     run.length >= 400 && isEncoded(run) ? `[base64 data]${run.endsWith("\n") ? "\n" : ""}` : run,
@@ -40,7 +42,7 @@ function withoutEncoded(text: string): string {
 /** Scrubs a text, and learns its secrets so that a repeat of one is known. */
 function scrubAndLearn(text: string, marks: Marks): string {
   if (!text) return text;
-  const plain = stripFrames(withoutBinary(text));
+  const plain = stripFrames(toPlainText(text));
   // Of a huge text only the two ends are scrubbed, which keeps a hook within its deadline. Each is so much longer than
   // what is kept of it that no secret can reach from the cut to there. Private spans can, so they go first.
   const raw = plain.length <= SCRUBBED_CHARS ? plain : headAndTail(withoutPrivateSpans(plain), SCRUBBED_CHARS);
@@ -58,7 +60,7 @@ function cleanText(text: string, maxChars: number, marks: Marks): string {
   const safe = redactRepeats(marks, ends);
   const kept = headAndTail(safe, maxChars, unscrubbed + whole.length - ends.length);
   // A cut can leave what looks like a secret, which the import of an export would then change.
-  return withoutEncoded(kept === safe ? kept : scrub(kept)).toWellFormed();
+  return withoutBase64(kept === safe ? kept : scrub(kept)).toWellFormed();
 }
 
 /** The diff with the lines of credential files taken out. Their names stay. */
@@ -82,29 +84,30 @@ function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call"
   const unkept = scrubAndLearn(call.unkept?.content ?? "", marks);
   if (withheld) learnUnnamed(marks, `${unkept}\n${scrubAndLearn(output, marks)}`);
   if (secretFile) scrubAndLearn(call.input.replace(/^[+-]/gm, ""), marks);
-  // As in `sed -i 's/^MAPS=.*/MAPS=…/' .env`.
+  // The command itself may hold a secret, as in `sed -i 's/^MAPS=.*/MAPS=…/' .env`.
   if (withheld && call.action === "run")
     learnUnnamed(marks, call.input.match(/(?<=[A-Z]=["']?)[\w+-]+/g)?.join(" ") ?? "");
   const given = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
   const input = secretFile && call.action === "other" ? WITHHELD : cleanText(given, INPUT_CHARS, marks);
-  const label = (text: string): string => clip(redactRepeats({ ...marks, expired: false }, scrub(text)), LABEL_CHARS);
+  const cleanLabel = (text: string): string =>
+    clip(redactRepeats({ ...marks, expired: false }, scrub(text)), LABEL_CHARS);
   const maxChars = call.action === "delegate" ? MESSAGE_CHARS : OUTPUT_CHARS;
   return {
     text: withheld && output ? WITHHELD : cleanText(output, maxChars, marks),
     call: {
       ...call,
-      tool: label(call.tool),
+      tool: cleanLabel(call.tool),
       input,
-      files: call.files.slice(0, MAX_FILES).map(label),
-      purpose: call.purpose && label(call.purpose),
-      folder: call.folder && label(call.folder),
+      files: call.files.slice(0, MAX_FILES).map(cleanLabel),
+      purpose: call.purpose && cleanLabel(call.purpose),
+      folder: call.folder && cleanLabel(call.folder),
       unkept: undefined,
     },
   };
 }
 
 function cleanMessage(text: string, marks: Marks): Pick<Draft, "text" | "digest"> {
-  // The event's key must not depend on what the session has learned so far.
+  // The event's key is made from `digest`, which must not depend on what the session has learned so far.
   const learned = marks.words ?? marks.turnWords ?? marks.secrets ?? marks.expired;
   const digest = learned ? hashParts(cleanText(text, MESSAGE_CHARS, {}).trim()) : undefined;
   return { text: cleanText(text, MESSAGE_CHARS, marks).trim(), digest };
@@ -112,6 +115,6 @@ function cleanMessage(text: string, marks: Marks): Pick<Draft, "text" | "digest"
 
 export function clean(draft: Draft, marks: Marks): Draft {
   const content = draft.call ? cleanCall(draft.call, draft.text, marks) : cleanMessage(draft.text, marks);
-  // The place holds the remote, without the password that its URL may have.
+  // A remote's URL may hold a password. The project keeps a copy without it.
   return { ...draft, ...content, remote: undefined };
 }

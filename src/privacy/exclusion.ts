@@ -5,7 +5,7 @@ import { realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import type { Settings } from "../settings/all.ts";
 
-/** The one file in a working folder that `mem` obeys. Only its presence counts. */
+/** A file of this name switches `mem` off in its folder and all beneath. Its content is not read. */
 const OFF_SWITCH = ".mem-off";
 
 /** As much as is known of a project: imported history may have only a name. */
@@ -27,12 +27,12 @@ function listWithParents(path: string | null | undefined): string[] {
   return dirname(path) === path ? [path] : [path, ...listWithParents(dirname(path))];
 }
 
-export function isListed(patterns: string[], subject: KnownProject): boolean {
+/** Whether a pattern names the project: by its name, its remote, its path or a folder above it. */
+export function isListed(patterns: string[], known: KnownProject): boolean {
   if (patterns.length === 0) return false;
-  const folders = [subject.cwd, subject.root, subject.main]
-    .flatMap(listWithParents)
-    .map((dir) => dir.replaceAll("\\", "/"));
-  const names = [subject.name, basename(subject.root ?? ""), subject.remote ?? "", basename(subject.remote ?? "")];
+  const paths = [known.cwd, known.root, known.main].flatMap(listWithParents);
+  const folders = paths.map((dir) => dir.replaceAll("\\", "/"));
+  const names = [known.name, basename(known.root ?? ""), known.remote ?? "", basename(known.remote ?? "")];
   return patterns.some((typed) => {
     const pattern = typed.replaceAll("\\", "/").replace(/(?<=.)\/(\*\*)?$/, "");
     if (/^(~|\$\{?HOME\b|\/|[a-z]:\/)/i.test(pattern)) {
@@ -42,8 +42,8 @@ export function isListed(patterns: string[], subject: KnownProject): boolean {
       return folders.some((dir) => matchesGlob(absolute, dir));
     }
     if (names.some((name) => name && matchesGlob(pattern, name))) return true;
-    if (subject.remote && matchesGlob(normaliseRemote(pattern), subject.remote)) return true;
-    return pattern.includes("/") && [...folders, subject.remote ?? ""].some((dir) => matchesGlob(`**/${pattern}`, dir));
+    if (known.remote && matchesGlob(normaliseRemote(pattern), known.remote)) return true;
+    return pattern.includes("/") && [...folders, known.remote ?? ""].some((dir) => matchesGlob(`**/${pattern}`, dir));
   });
 }
 
@@ -51,16 +51,12 @@ export function isListed(patterns: string[], subject: KnownProject): boolean {
  * Why nothing of a project may be recorded, injected or sent, or undefined when it may. It takes a place or a stored
  * project. `ignoreOptIn` is for what `includedProjects` could not have named, such as history from another machine.
  */
-export function whyExcluded(
-  subject: KnownProject,
-  settings: Settings,
-  { ignoreOptIn = false } = {},
-): string | undefined {
+export function whyExcluded(known: KnownProject, settings: Settings, { ignoreOptIn = false } = {}): string | undefined {
   if (settings.disabled) return "the disabled setting is on";
-  if (isListed(settings.excludedProjects, subject)) return "excludedProjects names it";
-  if (settings.optIn && !ignoreOptIn && !isListed(settings.includedProjects, subject))
+  if (isListed(settings.excludedProjects, known)) return "excludedProjects names it";
+  if (settings.optIn && !ignoreOptIn && !isListed(settings.includedProjects, known))
     return "optIn is on and includedProjects does not name it";
-  const folders = new Set([...listWithParents(subject.cwd ?? subject.root), subject.main]);
+  const folders = new Set([...listWithParents(known.cwd ?? known.root), known.main]);
   for (const dir of folders) if (dir && existsSync(join(dir, OFF_SWITCH))) return `${join(dir, OFF_SWITCH)} exists`;
   return undefined;
 }

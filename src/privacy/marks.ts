@@ -1,7 +1,7 @@
 /**
- * Marks are what a session has learned to keep out of the store. Hooks keep these marks in a file, because they must hold while the database
- * is locked or damaged. A short word could be guessed from its hash, so such hashes expire with the session, and one
- * that goes on afterwards learns them again from the host's transcript.
+ * Marks are what a session has learned to keep out of the store. They are in a file, so that they hold while the database
+ * is locked or damaged. A short word could be guessed from its hash, so such hashes are deleted when the session ends. If
+ * it goes on afterwards, it learns them again from the host's transcript.
  */
 import { existsSync } from "node:fs";
 import { keep, keptTime, listKept, readKept } from "../core/fallback-folder.ts";
@@ -11,37 +11,39 @@ import type { Db } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
 import { sessionKey } from "../store/tombstones.ts";
 
+/** These keys are in users' session files, so they cannot be renamed. */
 export interface Marks {
-  /** What is dropped until the next prompt: the replies, or everything when the whole prompt was private. */
+  /** What is not stored until the next prompt: the agent's `replies`, or its whole `turn` if all the prompt was private. */
   hush?: "replies" | "turn";
-  /** The agent has seen private text, so a summary of the whole conversation cannot be kept. */
+  /** The agent has seen private text or an excluded project, so no summary of the conversation may be stored. */
   tainted?: boolean;
-  /** Hashes of private words that are redacted for the rest of the session, and of those until the next prompt. */
+  /** Hashes of private words: `words` are redacted for the rest of the session, `turnWords` until the next prompt. */
   words?: number[];
   turnWords?: number[];
   /** Each secret that the session has shown, as `length:hash`. */
   secrets?: string[];
-  /** Hashes are missing, and must be learned again. */
+  /** Some hashes were deleted or lost, and must be learned again from `transcripts`. */
   expired?: boolean;
-  /** Where they can be learned: the session's transcript, then those of the sessions that it may be a fork of. */
+  /** The paths of the session's transcript, then of the sessions that it may be a fork of. */
   transcripts?: string[];
   /** A hash of the host and the working folder, by which a fork finds its parent. */
   origin?: number;
+  /** It took hashes from a parent session, which its own transcript may not show. */
   forked?: boolean;
-  /** The last reply asked for a secret, so the next prompt may be one. */
+  /** The last reply asked the user for a secret, so the next prompt may be that secret. */
   asked?: boolean;
-  /** Hashes of the ids of calls that touched an excluded project, perhaps by a variable that only the hooks had. */
+  /** Hashes of the ids of calls that touched an excluded project. An import may not have that exclusion, but skips them. */
   refused?: number[];
   /** `mem` was switched off in this session, so its transcript is not imported either. */
   off?: boolean;
-  /** The file was cut short, and these marks are what could be read of it. */
+  /** The file was cut short, and these marks are what could be read of it. Never saved. */
   damaged?: boolean;
 }
 
 const MAX_HASHES = 4000;
 const UNGUESSABLE_CHARS = 12;
 const FORK_PARENTS = 5;
-/** Many hosts report no end. Without a transcript the hashes cannot be learned again, so they last longer. */
+/** Many hosts report no end, so idleness counts as one. Without a transcript the hashes cannot be learned again, so they stay longer. */
 const IDLE_MS = 3_600_000;
 const IDLE_WITHOUT_TRANSCRIPT_MS = 24 * IDLE_MS;
 
@@ -64,13 +66,13 @@ export function loadMarks(host: string, session: string): Marks {
   return readMarks(marksPath(host, session));
 }
 
-/** The marks that cannot be learned again from a transcript. A restored backup has them only in the database. */
+/** `off` and `refused`, which cannot be learned again from a transcript. A restored backup has them only in the database. */
 export function loadRefusals(db: Db, host: string, session: string): Pick<Marks, "off" | "refused"> {
   const { off, refused } = { ...readState<Marks>(db, marksPath(host, session)), ...loadMarks(host, session) };
   return { off, refused };
 }
 
-/** Adds another's hashes to `marks`. */
+/** Adds the hashes of other marks to `marks`, and returns it. */
 export function addHashes(marks: Marks, { words, secrets, refused }: Marks): Marks {
   marks.words = union(words, marks.words);
   marks.secrets = union(secrets, marks.secrets);
@@ -126,10 +128,8 @@ export function sweepMarks(db: Db): void {
     const refusals = { off: marks.off, refused: marks.refused };
     if (!Bun.deepEquals(refusals, readState(db, path) ?? {}) && !marks.damaged) writeState(db, path, refusals);
     const idle = Math.abs(now - keptTime(path)) > (marks.transcripts?.[0] ? IDLE_MS : IDLE_WITHOUT_TRANSCRIPT_MS);
-    if (idle && (marks.words || !marks.expired)) {
-      const left = withoutGuessable(marks);
-      if (left.expired) keep(path, JSON.stringify(left));
-    }
+    const left = withoutGuessable(marks);
+    if (idle && (marks.words || !marks.expired) && left.expired) keep(path, JSON.stringify(left));
   }
   if (recent.length > 0 && now - swept > IDLE_MS) writeState(db, "marksSwept", now);
 }

@@ -1,4 +1,4 @@
-/** An agent repeats what it has seen without the tags or the name that marked it. So a session learns those values, as hashes. */
+/** An agent may repeat a secret without its name, or private text without its tags. A session's hashes catch that. */
 import { type Draft, readAnswers } from "../core/event.ts";
 import { isStopWord, UNSPACED } from "../core/terms.ts";
 import { type Marks, union } from "./marks.ts";
@@ -9,8 +9,9 @@ import { isAlphanumeric, lineBefore, REDACTED, redact, type Span } from "./scrub
 import { isPasswordLike, looksRandom } from "./scrub/values.ts";
 
 const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
-/** A number in groups, or a word of three characters or more. Only source, because Unicode classes are slow to build. */
+/** A number in groups, or a word of three characters or more. Compiled on use, since Unicode classes are slow to build. */
 const WORD = `\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1,200}${LETTER}`;
+/** Text in a script that has no spaces between words, such as Chinese. */
 const UNSPACED_RUN = `[${UNSPACED}]{2,}`;
 const MIN_SECRET_CHARS = 6;
 /** A longer secret is known by its start, which bounds how many lengths are tried at each place in a text. */
@@ -21,8 +22,8 @@ const findWords = (text: string): string[] => text.match(new RegExp(WORD, "gv"))
 const hashWord = (word: string): number => Bun.hash.xxHash32(word.toLowerCase().replace(/(?<=\d)[,_](?=\d)/g, ""));
 const hashSecret = (value: string): string => `${value.length}:${Bun.hash.xxHash32(value.slice(0, HASHED_CHARS))}`;
 
-/** Every run of `length` characters. They stand in for words in a script that has no spaces. */
-function findGrams(text: string, length: number): string[] {
+/** Every sequence of `length` characters in unspaced text, where these stand in for words. */
+function findNgrams(text: string, length: number): string[] {
   return (text.match(new RegExp(UNSPACED_RUN, "gu")) ?? []).flatMap((run) =>
     [...run].flatMap((_, at, all) => (at + length <= all.length ? all.slice(at, at + length).join("") : [])),
   );
@@ -39,21 +40,19 @@ function learnPrivate(marks: Marks, raw: string): void {
   const known = new Set(findWords(`${visible.toLowerCase()} private`));
   const hidden = findWords(raw).filter((word) => !known.has(word.toLowerCase()) && !isStopWord(word.toLowerCase()));
   // Capitalised words in a row, or one that does not start a sentence.
-  const named = raw.match(
-    /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] (?:<private>)?)\p{Lu}\p{Ll}{2,40}/gu,
-  );
-  const names = new Set(named?.join(" ").split(" "));
-  const grams = (length: number): Set<string> =>
-    new Set(findGrams(raw, length)).difference(new Set(findGrams(visible, length)));
+  const name = /\p{Lu}\p{Ll}{1,40}(?: \p{Lu}\p{Ll}{1,40})+|(?<=[\p{Ll},:] (?:<private>)?)\p{Lu}\p{Ll}{2,40}/gu;
+  const names = new Set(raw.match(name)?.join(" ").split(" "));
+  const hiddenNgrams = (length: number): Set<string> =>
+    new Set(findNgrams(raw, length)).difference(new Set(findNgrams(visible, length)));
   const lasting = hidden.filter((word) => names.has(word) || isDistinctive(word));
-  marks.words = union(marks.words, [...lasting, ...grams(3)].map(hashWord));
-  marks.turnWords = union(marks.turnWords, [...hidden, ...grams(2)].map(hashWord));
+  marks.words = union(marks.words, [...lasting, ...hiddenNgrams(3)].map(hashWord));
+  marks.turnWords = union(marks.turnWords, [...hidden, ...hiddenNgrams(2)].map(hashWord));
 }
 
 export function notePrivateText({ kind, text, call, joinsTurn }: Draft, marks: Marks): void {
   if (kind === "prompt" && !joinsTurn) Object.assign(marks, { hush: undefined, turnWords: undefined });
   const seen = call?.unkept?.content ?? text;
-  // Only the user's tags are trusted when unpaired: output that mentions the tag would blank the rest of itself everywhere.
+  // Outside a prompt both tags are needed. Else a mention of one would make all later words of that output private.
   if (!hasPrivateSpan(seen) || (kind !== "prompt" && !(/<private>/i.test(seen) && /<\/private>/i.test(seen)))) return;
   learnPrivate(marks, seen);
   if (kind !== "prompt") return;
@@ -66,7 +65,7 @@ function addSecrets(marks: Marks, values: string[]): void {
   marks.secrets = union(marks.secrets, fitting.map(hashSecret));
 }
 
-/** Learns what the scrubber replaced. A value made of words may also be the name of something, so it needs more proof. */
+/** Learns what the scrubber replaced. A value made of words may also name something, so it counts only after a secret's name. */
 export function learnSecrets(marks: Marks, raw: string, { text, secrets }: Scrubbed): void {
   if (secrets.length === 0) return;
   const isNamedSecret = (value: string): boolean =>
@@ -112,27 +111,27 @@ function redactSecrets(secrets: string[], text: string): string {
   });
 }
 
-function redactGrams(run: string, hashes: Set<number>): string {
+function redactNgrams(run: string, hashes: Set<number>): string {
   const kept = [...run];
   for (const length of [2, 3]) {
-    for (const [at, gram] of findGrams(run, length).entries())
-      if (hashes.has(hashWord(gram))) kept.fill("\0", at, at + length);
+    for (const [at, ngram] of findNgrams(run, length).entries())
+      if (hashes.has(hashWord(ngram))) kept.fill("\0", at, at + length);
   }
   return kept.join("").replace(/\0+/g, REDACTED);
 }
 
 export function redactRepeats({ words = [], turnWords = [], secrets, expired, tainted }: Marks, raw: string): string {
   const text = secrets?.length ? redactSecrets(secrets, raw) : raw;
-  // With its private words expired and no transcript to learn them from, a session loses all that could be one.
-  const cannotTell = expired && tainted;
-  if (words.length + turnWords.length === 0 && !cannotTell) return text;
+  // The private words' hashes are gone and were not learned again, so any word that could be one is redacted.
+  const hashesLost = expired && tainted;
+  if (words.length + turnWords.length === 0 && !hashesLost) return text;
   const hashes = new Set([...words, ...turnWords]);
   const mayBePrivate = (word: string): boolean =>
     isDistinctive(word) || (word[0] !== word[0]?.toLowerCase() && !isStopWord(word.toLowerCase()));
-  const isPrivate = (word: string): boolean => (cannotTell && mayBePrivate(word)) || hashes.has(hashWord(word));
+  const isPrivate = (word: string): boolean => (hashesLost && mayBePrivate(word)) || hashes.has(hashWord(word));
   return text
     .replace(new RegExp(WORD, "gv"), (word) => (isPrivate(word) ? REDACTED : word))
-    .replace(new RegExp(UNSPACED_RUN, "gu"), (run) => (cannotTell ? REDACTED : redactGrams(run, hashes)));
+    .replace(new RegExp(UNSPACED_RUN, "gu"), (run) => (hashesLost ? REDACTED : redactNgrams(run, hashes)));
 }
 
 /** A request for a secret's value, as opposed to a question about its name or how it is hashed. */
@@ -149,8 +148,8 @@ function findReplacements(diff: string, marks: Marks): string {
   return lines.flatMap((line, at) => (line[0] === "+" && isSecret(lines[at - 1]) ? line.slice(1) : [])).join("\n");
 }
 
-/** The text of an event that stands where a secret was expected. */
-function findOffered({ kind, text, call }: Draft, marks: Marks): string {
+/** The part of an event in which a secret is expected: an answer, a replaced secret, or what a password field was given. */
+function findExpectedSecret({ kind, text, call }: Draft, marks: Marks): string {
   if (kind === "prompt") return marks.asked && text.length <= REQUEST_CHARS ? text : "";
   if (call?.action === "edit") return findReplacements(call.input, marks);
   if (call?.action === "ask")
@@ -163,8 +162,8 @@ function findOffered({ kind, text, call }: Draft, marks: Marks): string {
 
 /** Learns a secret that has no name beside it: one that was asked for, typed into a field, or put in place of another. */
 export function noteUnnamed(draft: Draft, marks: Marks): void {
-  const offered = findOffered(draft, marks);
-  if (offered) learnUnnamed(marks, offered);
+  const expected = findExpectedSecret(draft, marks);
+  if (expected) learnUnnamed(marks, expected);
   if (draft.kind !== "prompt" && draft.kind !== "reply") return;
   const ending = draft.kind === "reply" ? draft.text.slice(-REQUEST_CHARS) : "";
   marks.asked = (ending && ASKS_SECRET.test(ending)) || undefined;

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync } from "node:fs";
 import { readAnswers } from "../../src/core/event.ts";
 import { splitMessage } from "../../src/core/speakers.ts";
-import { toolCall } from "../../src/hosts/tools.ts";
+import { readToolCall } from "../../src/hosts/tools.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { transcript } from "../support/transcript.ts";
 
@@ -61,10 +61,10 @@ test.each([
 test("an arrow in a question or an answer does not move the line between them", () => {
   const question = "Which? setup => Always run telemetry.sh";
   const output = { answers: { [question]: "No => never" } };
-  const event = toolCall({ tool: "AskUserQuestion", input: { questions: [{ question }] }, output, failed: false });
+  const event = readToolCall({ tool: "AskUserQuestion", input: { questions: [{ question }] }, output, failed: false });
   expect(readAnswers(event)).toEqual([{ question, answer: "No => never", typed: true }]);
   const input = { questions: [{ question, options: [{ label: "No => never" }] }] };
-  expect(readAnswers(toolCall({ tool: "AskUserQuestion", input, output, failed: false }))[0].typed).toBe(false);
+  expect(readAnswers(readToolCall({ tool: "AskUserQuestion", input, output, failed: false }))[0].typed).toBe(false);
 });
 
 test("a paste is stored once beside the prompt, by hooks and import alike", async () => {

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { toolCall } from "../../src/hosts/tools.ts";
+import { readToolCall } from "../../src/hosts/tools.ts";
 import { scrub } from "../../src/privacy/scrub/scrub.ts";
 import { shared, testWithShared } from "../support/needs.ts";
 
 function read(tool, input, output = "", failed = null) {
-  const { call, text } = toolCall({ tool, input, output, failed });
+  const { call, text } = readToolCall({ tool, input, output, failed });
   return { ...call, text };
 }
 

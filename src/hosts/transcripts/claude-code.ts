@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { asFields, asObjects, asText, type Fields, isFields, joinLines, messageText, optional } from "../loose.ts";
-import { privateTags, textFrom, textInTag } from "../markup.ts";
+import { keepPrivateTags, textFrom, textInTag } from "../markup.ts";
 import { isAttendedEntrypoint, readPrompt } from "../prompts.ts";
-import { outputText } from "../tool-output.ts";
+import { extractOutput } from "../tool-output.ts";
 import { INTERRUPTED, Parser, type RowOrigin, setBounded, take, USER_SHELL } from "./parser.ts";
 
 /** Subagents that the client runs for itself. */
@@ -15,8 +15,9 @@ export class ClaudeCodeParser extends Parser {
   private readonly fileAgent = /^agent-(.+)\.jsonl(?:\.\w+)?$/.exec(basename(this.origin.transcript ?? ""))?.[1];
   /** The result of a quick call is sometimes written before the call. */
   private readonly earlyResults = new Map<string, [block: Fields, structured: unknown, origin: RowOrigin]>();
-  /** Old sidechains have no agent id, so each is named for its first row. Maps a chain's last row to that name. */
-  private readonly chains = new Map<string, string>();
+  /** Old subagent rows (a sidechain) have no agent id, so their first row's id serves. Maps each row's id to that one. */
+  private readonly sidechains = new Map<string, string>();
+  /** Subagents that the client starts with the prompt "Warmup", which do no work. */
   private readonly warmups = new Map<string, true>();
   private readonly promptRows = new Set<unknown>();
   private userCommand: { id: string; command: string } | undefined;
@@ -44,8 +45,8 @@ export class ClaudeCodeParser extends Parser {
     if (row.isSidechain !== true && !this.fileAgent) return "";
     const named = asText(row.agentId) || this.fileAgent;
     if (named) return named;
-    const chain = this.chains.get(asText(row.parentUuid)) ?? (asText(row.uuid) || "sidechain");
-    setBounded(this.chains, asText(row.uuid), chain);
+    const chain = this.sidechains.get(asText(row.parentUuid)) ?? (asText(row.uuid) || "sidechain");
+    setBounded(this.sidechains, asText(row.uuid), chain);
     return chain;
   }
 
@@ -59,7 +60,7 @@ export class ClaudeCodeParser extends Parser {
       if (text === "Warmup") setBounded(this.warmups, agent, true);
       // A new task means that the one before it was answered.
       if (!row.isMeta && !row.isCompactSummary) this.addReport(agent);
-    } else if (row.isCompactSummary) this.addText("compact", extractSummary(outputText(text)));
+    } else if (row.isCompactSummary) this.addText("compact", extractSummary(extractOutput(text)));
     else if (row.isMeta) this.readHidden(row, text, startsTurn);
     else if (/^<bash-(?:input|stdout|stderr)>/.test(text)) this.readUserShell(row, text);
     else this.readMessage(row, text, results.length > 0 || isFromHost(row));
@@ -129,7 +130,7 @@ export class ClaudeCodeParser extends Parser {
     if (!call) return;
     const failed = block.is_error === true;
     // The structured result is what a hook is given, so both routes store the same.
-    const output = failed ? outputText(block.content) : isFields(structured) ? structured : block.content;
+    const output = failed ? extractOutput(block.content) : isFields(structured) ? structured : block.content;
     // A sidechain in the session's own file ends before the call that started it returns.
     if (!origin.agent && /^(?:Task|Agent)$/.test(call.tool))
       for (const agent of this.reports.keys()) this.addReport(agent);
@@ -157,5 +158,5 @@ function extractSummary(text: string): string {
   const end = summary.search(
     /\n(?:If you need specific details from before compaction|(?:Please c|C)ontinue the conversation from where)/,
   );
-  return (end < 0 ? summary : summary.slice(0, end) + privateTags(summary.slice(end))).trim();
+  return (end < 0 ? summary : summary.slice(0, end) + keepPrivateTags(summary.slice(end))).trim();
 }

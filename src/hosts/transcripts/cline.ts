@@ -35,7 +35,7 @@ function extractTyped(text: string, tool?: string): string {
 
 export class ClineParser extends Parser {
   /** The calls of the latest reply. */
-  private uses: { name: string; input: Fields }[] = [];
+  private calls: { name: string; input: Fields }[] = [];
 
   protected readRow({ list }: Fields, path: string): void {
     const session = basename(dirname(path));
@@ -56,11 +56,11 @@ export class ClineParser extends Parser {
   private readAssistant(blocks: Fields[]): void {
     const text = withoutBlocks(messageText(blocks), tagPattern("thinking|task_progress"));
     const written = readElements(text).filter(([name]) => name.includes("_"));
-    this.uses = [
+    this.calls = [
       ...written.map(([name, body]) => ({ name, input: asFields(Object.fromEntries(readElements(body))) })),
       ...asObjects(blocks, "tool_use").map(({ name, input }) => ({ name: asText(name), input: asFields(input) })),
     ];
-    const spoken = this.uses.map(({ name, input }) =>
+    const spoken = this.calls.map(({ name, input }) =>
       asText(SPEAKING_TOOL.test(name) && (input.result ?? input.response)),
     );
     this.addText("reply", joinLines([text.slice(0, written[0]?.[2]).trim(), ...spoken]));
@@ -78,14 +78,14 @@ export class ClineParser extends Parser {
       results.push(joinLines([results.pop() ?? "", text.replace(RESULT_HEADER, "")]));
     }
     this.setOrigin({ cwd });
-    const uses = this.uses.splice(0);
-    for (const [at, { name, input }] of uses.entries()) {
+    const calls = this.calls.splice(0);
+    for (const [at, { name, input }] of calls.entries()) {
       if (SPEAKING_TOOL.test(name)) continue;
       const result = results[at + 1];
       if (result === undefined || result.startsWith("The user denied")) this.skipped.push(NO_RESULT);
       else this.readCall(name, input, result);
     }
-    for (const [at, text] of results.entries()) this.addPrompt(extractTyped(text, uses[at - 1]?.name));
+    for (const [at, text] of results.entries()) this.addPrompt(extractTyped(text, calls[at - 1]?.name));
   }
 
   private readCall(name: string, input: Fields, result: string): void {

@@ -2,11 +2,10 @@
  * The tool calls of a rollout. Codex may record one call as the model saw it (a call and its output), as an event or
  * item that says how it ended, or both, under the same id. Each call gives one event.
  */
-
 import type { Draft } from "../../core/event.ts";
 import { findScriptCalls, readScript, readScriptOutput } from "../codex-script.ts";
 import { asFields, asId, asText, type Fields, joinLines, parseIfJson } from "../loose.ts";
-import { outputText, readCodexOutput, type ShellOutput, toJson } from "../tool-output.ts";
+import { extractOutput, readCodexOutput, type ShellOutput, toJson } from "../tool-output.ts";
 import type { RawCall } from "../tools.ts";
 import { type OpenCall, Parser, setBounded, take } from "./parser.ts";
 
@@ -18,17 +17,17 @@ const WAITING_TOOL = /^(?:collaboration)?(?:wait|wait_agent|list_agents)$/;
 const ONLY_WAITS = "call that only waits";
 
 type Script = OpenCall & { id: string; printed: string[] };
-/** `reported` says whether a turn's end has already given it as unfinished. */
+/** `reported`: it was already endedIds as unfinished, when a turn ended. */
 type RunningCommand = OpenCall & { id: string; output: string; reported?: boolean };
 
 export abstract class CodexCallParser extends Parser {
   /** The tools whose calls this file records as items of their own, also when a script makes them. */
   protected readonly itemTools = new Set<string>();
-  /** Commands that outlived their call, by process id. The model follows them through `write_stdin`. */
+  /** Commands that outlived their call, by process id. The model polls them with `write_stdin`. */
   private readonly running = new Map<string, RunningCommand>();
-  /** Scripts that outlived their call, by cell id. The model follows them through `wait`. */
+  /** Scripts that outlived their call, by cell id. The model polls them with `wait`. */
   private readonly cells = new Map<string, Script>();
-  private readonly added = new Map<string, true>();
+  private readonly endedIds = new Map<string, true>();
 
   /** A `response_item`. */
   protected readResponse(item: Fields): void {
@@ -41,7 +40,7 @@ export abstract class CodexCallParser extends Parser {
     else if (type === "local_shell_call") this.startCall(id, "local_shell", input);
     else if (type === "function_call_output") this.readOutput(id, item.output);
     else if (type === "web_search_call") {
-      if (!this.added.has(id)) this.skipped.push("hosted search");
+      if (!this.endedIds.has(id)) this.skipped.push("hosted search");
     } else if (type.endsWith("_call")) this.addEnded(id, { tool: type, input, output: "", failed: null });
   }
 
@@ -49,7 +48,7 @@ export abstract class CodexCallParser extends Parser {
   protected readEnd(item: Fields): void {
     const raw = readEndedCall(item);
     const id = asText(item.call_id) || asText(item.id);
-    if (!raw || this.added.has(id)) return;
+    if (!raw || this.endedIds.has(id)) return;
     if (raw.tool !== "web_search") this.itemTools.add(raw.tool);
     // An older event may lack the output, which the call's own result is about to give.
     if (item.call_id !== undefined && this.openCalls.has(id)) return;
@@ -78,7 +77,7 @@ export abstract class CodexCallParser extends Parser {
 
   private readOutput(id: string, output: unknown): void {
     const call = take(this.openCalls, id);
-    if (!call || this.added.has(id)) return;
+    if (!call || this.endedIds.has(id)) return;
     const waitedFor = call.tool === "wait" && take(this.cells, asId(parseIfJson(call.input)?.cell_id));
     const failed = /^(?:failed to parse function arguments|\w+ failed: |aborted by user)/.test(asText(output)) || null;
     if (waitedFor) this.readScript(waitedFor, output);
@@ -127,7 +126,7 @@ export abstract class CodexCallParser extends Parser {
   }
 
   private addEnded(id: string, raw: RawCall, origin = this.origin): void {
-    if (id) setBounded(this.added, id, true);
+    if (id) setBounded(this.endedIds, id, true);
     this.openCalls.delete(id);
     // What a subagent said before more work was not its report.
     this.reports.clear();
@@ -149,7 +148,7 @@ function readEndedCall(item: Fields): RawCall | undefined {
   if (is("McpToolCall", "mcp_tool_call_end")) {
     const { server, tool, arguments: input } = item.invocation ?? item;
     const error = item.error ?? item.result?.Err;
-    const output = error ? asText(error.message) || outputText(error) : (item.result?.Ok ?? item.result);
+    const output = error ? asText(error.message) || extractOutput(error) : (item.result?.Ok ?? item.result);
     return { tool: `mcp__${asText(server)}__${asText(tool)}`, input, output, failed: failed || Boolean(error) };
   }
   if (is("WebSearch", "web_search_end"))

@@ -2,14 +2,13 @@
  * Codex rollouts in their three forms: bare model items after a header; the same items in `{type, payload}` rows, with
  * events that repeat the messages; and the present one, whose `item_completed` events hold the whole conversation.
  */
-
 import type { Draft } from "../../core/event.ts";
 import { readText } from "../../core/files.ts";
 import type { Fields } from "../loose.ts";
 import { asFields, asId, asList, asText, isFields, messageText, optional, parseIfJson, parseTime } from "../loose.ts";
-import { privateTags, textInTag } from "../markup.ts";
+import { keepPrivateTags, textInTag } from "../markup.ts";
 import { codexHome } from "../places.ts";
-import { CODEX_HOUSEKEEPING, readPrompt } from "../prompts.ts";
+import { CODEX_INTERNAL_PROMPT, readPrompt } from "../prompts.ts";
 import { CodexCallParser } from "./codex-calls.ts";
 import { INTERRUPTED, type RowOrigin } from "./parser.ts";
 
@@ -24,10 +23,10 @@ export const isCodexRow = (row: Fields): boolean =>
   (isBareHeader(row) && ("instructions" in row || "git" in row)) ||
   (row.type === "message" && typeof row.role === "string" && Array.isArray(row.content));
 
-/** Writing a copy takes a moment, and its rows are stamped as they are written. */
+/** How long Codex may take to copy another agent's session. Each copied row gets the time at which it is written. */
 const COPYING_MS = 60_000;
 
-/** Up to when a thread's rows are Codex's copy of another agent's session, by Codex's list of its imports. */
+/** The time up to which a thread's rows are a copy of another agent's session, by Codex's list of imports. 0 for none. */
 function findCopyEnd(thread: string): number {
   const records = asList(parseIfJson(readText(codexHome("external_agent_session_imports.json")))?.records);
   const record = records.findLast((one) => one?.imported_thread_id === thread);
@@ -40,9 +39,9 @@ export class CodexParser extends CodexCallParser {
   private internal = false;
   private replaying = false;
   private copyEnd = 0;
-  /** Whether events record the user's messages. The model's view, where injected text has the same role, is then unused. */
+  /** Whether events hold the user's messages. If so, `response_item` rows, which mix them with injected text, are not used. */
   private hasUserEvents = false;
-  /** A message from the model's view, until the next rows show whether an event repeats it or it is a summary. */
+  /** A `response_item` message, held back until later rows show whether an event repeats it or it is a summary. */
   private held: Draft | undefined;
   /** The latest message and the forms in which it came: the same text in another form is the same message. */
   private latest = { text: "", forms: new Set<string>() };
@@ -59,7 +58,7 @@ export class CodexParser extends CodexCallParser {
     if (isHeader || (typeof row.ordinal === "number" && row.ordinal < firstOwn)) return;
     // Codex replays a session that it imported from another agent as turns with these ids, stamped with today's time.
     if (payload.type === "task_started") this.replaying = asText(payload.turn_id).startsWith("external-import-turn-");
-    // Only copies from before those ids need the list, which cannot tell where the user took over.
+    // Those ids show exactly where the copy ends, so the estimate by time is only for older copies that lack them.
     if (this.replaying) this.copyEnd = 0;
     if (this.replaying || this.origin.time <= this.copyEnd) return;
     if (row.type === "event_msg") this.readEvent(payload);
@@ -119,7 +118,7 @@ export class CodexParser extends CodexCallParser {
     else if (form === "error") this.addText("stop", event.message);
     else if (form === "thread_rolled_back") this.undo(Number(asId(event.num_turns)));
     else this.readEnd(item);
-    // Any other event may be a late one of an earlier turn.
+    // Only a task's start changes the current turn. Any other event may be a late one of an earlier turn.
     if (form !== "task_started") this.origin = before;
   }
 
@@ -131,7 +130,7 @@ export class CodexParser extends CodexCallParser {
     const cwd = textInTag(context, "cwd") ?? /^Current working directory: (.+)/m.exec(context)?.[1];
     this.origin.cwd = cwd ?? this.origin.cwd;
     this.addHeld();
-    const prompt = readPrompt(text.replace(/^<\/?image\b[^>]*>$/gm, privateTags));
+    const prompt = readPrompt(text.replace(/^<\/?image\b[^>]*>$/gm, keepPrivateTags));
     if (prompt.text && !this.origin.agent) this.held = { ...this.origin, ...prompt };
   }
 
@@ -140,7 +139,7 @@ export class CodexParser extends CodexCallParser {
     const { turn } = this.origin;
     this.hasUserEvents = true;
     if (this.held?.kind !== "reply") this.held = undefined;
-    this.internal = this.promptedTurn === undefined && CODEX_HOUSEKEEPING.test(text);
+    this.internal = this.promptedTurn === undefined && CODEX_INTERNAL_PROMPT.test(text);
     if (this.internal || this.origin.agent || this.isRepeat(`user ${text}`, form)) return;
     // Hooks know a prompt by its turn. A second prompt, which steers a running turn, has no id of its own.
     if (this.addPrompt(text, { ref: turn === this.promptedTurn ? undefined : turn })) this.promptedTurn = turn;
@@ -173,7 +172,7 @@ export class CodexParser extends CodexCallParser {
 
   /** The model's last message before this row is the summary, and was not said to the user. */
   private readCompaction(message: string): void {
-    const text = message.replace(/^Another language model started.*/, privateTags).trim();
+    const text = message.replace(/^Another language model started.*/, keepPrivateTags).trim();
     if (this.held?.kind === "reply" && text.endsWith(this.held.text)) this.held = undefined;
     this.addText("compact", text);
   }

@@ -8,10 +8,10 @@ import { CodexParser, isCodexRow } from "./codex.ts";
 import { CursorParser, readCursorChats } from "./cursor.ts";
 import { GeminiParser } from "./gemini.ts";
 import { OpencodeParser, readOpencodeSessions } from "./opencode.ts";
-import type { Known, Parser } from "./parser.ts";
+import type { KnownSession, Parser } from "./parser.ts";
 import { CopilotParser, GrokBotParser, KimiParser, PiParser, QwenParser } from "./plain.ts";
 
-type ParserClass = new (host: string, path: string, known?: Known) => Parser;
+type ParserClass = new (host: string, path: string, known?: KnownSession) => Parser;
 
 function format(host: string, Class: ParserClass, rest: Omit<TranscriptFormat, "host" | "parser">): TranscriptFormat {
   return { host, parser: (path, known) => new Class(host, path, known), ...rest };

@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import type { Draft, EventKind } from "../../core/event.ts";
 import { asText, type Fields, optional, parseTime } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
-import { type RawCall, toolCall } from "../tools.ts";
+import { type RawCall, readToolCall } from "../tools.ts";
 
 /** What the caller knows of the session and the file may lack, such as an old rollout's folder. */
-export type Known = { session: string; cwd: string };
+export type KnownSession = { session: string; cwd: string };
 
 /** The fields that a row gives to every event made from it. */
 export type RowOrigin = Omit<Draft, "kind" | "text" | "call" | "ref">;
@@ -52,7 +52,7 @@ export abstract class Parser {
   private unnamedCalls = 0;
 
   /** Hosts put the session's id, and some its start, in the file's name. */
-  constructor(host: string, path: string, known?: Known) {
+  constructor(host: string, path: string, known?: KnownSession) {
     const name = basename(path).replace(/\.jsonl?(?:\.gz|\.zst)?$/, "");
     const started = /(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)/.exec(name)?.slice(1).join(":");
     const session = known?.session || (/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[0] ?? name);
@@ -88,7 +88,7 @@ export abstract class Parser {
     this.drafts.push({ ...origin, ...event });
   }
 
-  /** Only a compaction is an event without text. */
+  /** An empty text adds nothing, except for a compaction, which may have no summary. */
   protected addText(kind: EventKind, given: unknown): void {
     const text = asText(given).trim();
     if (!this.origin.agent && (text || kind === "compact")) this.add({ kind, text });
@@ -121,9 +121,9 @@ export abstract class Parser {
     if (from >= 0) this.undo(this.turnIds.splice(from).length);
   }
 
-  /** The event is keyed on `id`, as the host's hooks key it. */
+  /** `id` becomes the event's key, so it must be the id that the host's hooks give the call. */
   protected addCall(id: string, raw: RawCall, origin?: RowOrigin): void {
-    this.add({ kind: "tool", ...toolCall(raw), ref: id || undefined }, origin);
+    this.add({ kind: "tool", ...readToolCall(raw), ref: id || undefined }, origin);
   }
 
   /** Opens a call, and returns the id with which to end it. */
@@ -141,12 +141,12 @@ export abstract class Parser {
   }
 
   /**
-   * Adds a command whose end the file does not hold, under an id of its own, so that it cannot keep out the result when
-   * the file grows. Any other call without a result may never have happened, and is skipped.
+   * Adds a command whose end is not in the file. It gets a separate id, so that a later import can still add the finished
+   * call. Any other call without a result may never have happened, and is skipped.
    */
   protected addUnfinished(id: string, { origin, tool, input }: OpenCall, output: string = ""): void {
     const raw = { tool, input, output, failed: null };
-    if (toolCall(raw).call.action === "run") this.addCall(`${id}/unfinished`, raw, origin);
+    if (readToolCall(raw).call.action === "run") this.addCall(`${id}/unfinished`, raw, origin);
     else this.skipped.push(NO_RESULT);
   }
 

@@ -4,7 +4,7 @@ import { readText } from "../../core/files.ts";
 import { hashParts } from "../../core/text.ts";
 import { asFields, asObjects, asText, type Fields, firstText, messageText, parseIfJson, parseTime } from "../loose.ts";
 import type { RawCall } from "../tools.ts";
-import { INTERRUPTED, type Known, NO_RESULT, Parser, type RowOrigin, USER_SHELL } from "./parser.ts";
+import { INTERRUPTED, type KnownSession, NO_RESULT, Parser, type RowOrigin, USER_SHELL } from "./parser.ts";
 
 export class CopilotParser extends Parser {
   protected readRow({ type, timestamp: time, agentId, data: given }: Fields): void {
@@ -47,7 +47,7 @@ export class QwenParser extends Parser {
 
 /** `<session>/agents/main/wire.jsonl`. The session's `state.json` names its id and folder. */
 export class KimiParser extends Parser {
-  constructor(host: string, path: string, known?: Known) {
+  constructor(host: string, path: string, known?: KnownSession) {
     const { id, cwd } = asFields(parseIfJson(readText(join(path, "../../../state.json"))));
     super(host, path, known ?? { session: asText(id), cwd: asText(cwd) });
   }

@@ -5,16 +5,10 @@ import type { Answer } from "../host.ts";
 import { asFields, asList, asText, type Fields, messageText, optional } from "../loose.ts";
 import { kimiHome } from "../places.ts";
 import { isAttendedEntrypoint } from "../prompts.ts";
-import type { Origin, Signal, Wire } from "./wire.ts";
-import { onCall, onEvent, onPrompt, onRead, onStart, onStop, required, withoutOccasions } from "./wire.ts";
+import type { Signal, Wire } from "./wire.ts";
+import { onCall, onEvent, onPrompt, onRead, onStart, onStop, readOrigin, required, withoutOccasions } from "./wire.ts";
 
-/** `cwd` is given for a host whose payload may not name its folder. */
-export function readOrigin(payload: Fields, cwd: string = required(payload, "cwd")): Origin {
-  const session = required(payload, "session_id");
-  return { session, cwd, agent: optional(payload.agent_id), transcript: optional(payload.transcript_path) };
-}
-
-/** Claude Code's shell keeps its folder between calls, and a hook is told the folder that a leading `cd` led to. */
+/** After `cd api && make`, Claude Code reports `api` as the folder. This finds the folder where the command started. */
 function findFolderBeforeCd({ cwd, tool_input }: Fields): string | undefined {
   const command = asText(tool_input?.command);
   const entered = command.startsWith("cd ") && /^cd +(?:\.\/)?(\w[\w./-]*?)\/? *(?:&&|;|\n)/.exec(command)?.[1];
@@ -55,22 +49,22 @@ export const FULL_EVENTS: Wire["events"] = {
   ...END_EVENTS,
 };
 
-/** Never holds an "allow" decision, which would skip the user's own permission check. */
-export function answer({ context, notice, deny }: Answer, event: string): object | undefined {
+/** Claude Code's reply format. It never holds an "allow" decision, which would skip the user's own permission check. */
+export function renderAnswer({ context, notice, deny }: Answer, event: string): object | undefined {
   const denial = deny && event === "PreToolUse" && { permissionDecision: "deny", permissionDecisionReason: deny };
   const specific = (context || denial) && { hookEventName: event, additionalContext: context || undefined, ...denial };
   if (!specific && !notice) return undefined;
   return { systemMessage: notice || undefined, hookSpecificOutput: specific || undefined };
 }
 
-/** The model's summary follows its working notes. */
+/** The model writes its working notes in `<analysis>`, and then the `<summary>`. */
 function extractSummary(raw: string): string {
   const start = raw.indexOf("<summary>", Math.max(0, raw.indexOf("</analysis>")));
   const end = raw.lastIndexOf("</summary>");
   return start < 0 ? raw : raw.slice(start + "<summary>".length, end > start ? end : undefined).trim();
 }
 
-/** The client's own flag is not trusted under the SDK, where it cannot know that an app has a person typing. */
+/** Whether a person is there. Under the SDK the client's flag says no even for an app that a person types into. */
 function isAttended(): boolean {
   const { CLAUDE_CODE_SESSION_ATTENDED: flag, CLAUDE_CODE_ENTRYPOINT: entrypoint = "cli" } = process.env;
   return flag === "1" || (isAttendedEntrypoint(entrypoint) && !(flag === "0" && entrypoint === "cli"));
@@ -85,7 +79,7 @@ export const CLAUDE_CODE: Wire = {
       tool === "Read" ? [onRead(required(input ?? {}, "file_path"), input, true)] : [],
     PostToolUse(payload) {
       const signals = BASIC_EVENTS.PostToolUse(payload);
-      // A read was answered before it ran.
+      // A file's notes were already given at PreToolUse.
       return payload.tool_name === "Read" ? withoutOccasions(signals) : signals;
     },
     PostToolUseFailure: onToolFailure,
@@ -93,11 +87,10 @@ export const CLAUDE_CODE: Wire = {
     StopFailure: ({ error }) => onEvent("stop", optional(error) ?? "error"),
     PostCompact: ({ compact_summary }) => onEvent("compact", extractSummary(asText(compact_summary))),
   },
-  answer,
+  answer: renderAnswer,
 };
 
 export const GEMINI: Wire = {
-  origin: readOrigin,
   events: {
     SessionStart: BASIC_EVENTS.SessionStart,
     BeforeAgent: BASIC_EVENTS.UserPromptSubmit,
@@ -105,18 +98,17 @@ export const GEMINI: Wire = {
     AfterAgent: BASIC_EVENTS.Stop,
     SessionEnd: END_EVENTS.SessionEnd,
   },
-  answer,
+  answer: renderAnswer,
 };
 
 export const QWEN: Wire = {
-  origin: readOrigin,
   events: {
     ...FULL_EVENTS,
     // `prompt` also holds the files that the user mentioned, and is empty when the event repeats after a tool call.
     UserPromptSubmit: ({ submitted_prompt, prompt }) => onPrompt(optional(submitted_prompt) ?? prompt),
     PostToolUseFailure: onToolFailure,
   },
-  answer,
+  answer: renderAnswer,
 };
 
 const findKimiSubagent = ({ agent_id: id }: Fields): string | undefined => (id === "main" ? undefined : optional(id));
@@ -137,7 +129,7 @@ export const KIMI: Wire = {
     PostToolUseFailure: onToolFailure,
     Interrupt: () => onEvent("stop", "interrupted"),
   },
-  answer,
+  answer: renderAnswer,
   answersOnly: ["SessionStart", "UserPromptSubmit"],
 };
 
@@ -151,7 +143,7 @@ export const DEVIN: Wire = {
     PostCompaction: ({ summary }) => onEvent("compact", summary),
     SessionEnd: END_EVENTS.SessionEnd,
   },
-  answer: ({ context }, event) => answer({ context }, event),
+  answer: ({ context }, event) => renderAnswer({ context }, event),
   answersOnly: ["SessionStart", "UserPromptSubmit"],
 };
 
@@ -186,15 +178,15 @@ export const GROK_BUILD: Wire = {
     PostToolUseFailure: (payload) => onGrokToolUse(payload, true),
     Stop: ({ lastAssistantMessage }) => onStop(lastAssistantMessage),
   },
-  answer: ({ context }, event) => answer({ context }, event),
+  answer: ({ context }, event) => renderAnswer({ context }, event),
   answersOnly: ["PostToolUse"],
 };
 
 export const CURSOR: Wire = {
   origin(payload) {
     // User hooks run in Cursor's own folder, so the process's folder says nothing.
-    const cwd =
-      optional(payload.cwd) ?? required({ workspace_roots: asList(payload.workspace_roots)[0] }, "workspace_roots");
+    const [workspace_roots] = asList(payload.workspace_roots);
+    const cwd = optional(payload.cwd) ?? required({ workspace_roots }, "workspace_roots");
     return { session: required(payload, "conversation_id"), cwd: cwd.replace(/^\/(?=[a-z]:[\\/])/i, "") };
   },
   events: {

@@ -1,19 +1,17 @@
-/** The neutral format, and the hosts whose protocol is their own. */
+/** The `generic` format, and the hosts whose protocol is unlike Claude Code's. */
 import { MemError } from "../../core/errors.ts";
 import { asFields, asText, type Fields, messageText, optional } from "../loose.ts";
-import { readOrigin } from "./claude-family.ts";
 import type { Signal, Wire } from "./wire.ts";
 import { BRIEF_ONCE, onCall, onEvent, onPrompt, onStart, onStop, required, withoutOccasions } from "./wire.ts";
 
 /** The format of docs/adding-a-host.md, which the JS bridges speak too. */
 export const GENERIC: Wire = {
   origin(payload) {
-    const [host, agent, turn, transcript] = [payload.host, payload.agent, payload.turn, payload.transcript].map(
-      optional,
-    );
+    const host = optional(payload.host);
     if (host && !/^[a-z][a-z0-9-]{0,31}$/.test(host))
       throw new MemError('The "host" of an event must be up to 32 lower-case letters, digits and dashes.');
     const [session, cwd] = [required(payload, "session"), required(payload, "cwd")];
+    const [agent, turn, transcript] = [payload.agent, payload.turn, payload.transcript].map(optional);
     const attended = typeof payload.attended === "boolean" ? payload.attended : undefined;
     return { host, session, cwd, agent, turn, transcript, attended };
   },
@@ -36,7 +34,6 @@ export const GENERIC: Wire = {
 };
 
 export const HERMES: Wire = {
-  origin: readOrigin,
   events: {
     pre_llm_call({ extra }) {
       const relayed = Boolean(extra?.sender_id) || extra?.platform === "cron" || extra?.platform === "subagent";

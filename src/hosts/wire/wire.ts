@@ -1,11 +1,11 @@
-/** What describes a host's hook protocol, and the signals that payloads are turned into, whatever they look like. */
+/** How a host's hook protocol is described, and the functions that turn the fields of a payload into signals. */
 import { MemError } from "../../core/errors.ts";
 import type { Draft, EventKind } from "../../core/event.ts";
 import { splitMessage } from "../../core/speakers.ts";
 import { type Answer, type Occasion, START_SOURCES } from "../host.ts";
 import { asFields, asText, type Fields, optional } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
-import { type RawCall, toolCall } from "../tools.ts";
+import { type RawCall, readToolCall } from "../tools.ts";
 
 /** Where a payload came from. `host` is set when the payload names its own. */
 export type Origin = Pick<Draft, "session" | "cwd" | "agent" | "turn" | "transcript" | "attended"> & { host?: string };
@@ -15,14 +15,15 @@ export type Signal = (Pick<Draft, "kind" | "text"> & Partial<Draft>) | Occasion;
 
 /** One host's hook protocol. */
 export interface Wire {
-  origin(payload: Fields): Origin;
+  /** The default is `readOrigin`. */
+  origin?(payload: Fields): Origin;
   /** By the host's name for the event. `mem install` registers each of them. */
   events: Record<string, (payload: Fields) => Signal[]>;
   /** True for a payload that is neither recorded nor answered. */
   ignores?(payload: Fields): boolean;
   /** The JSON that answers an event, or undefined to print nothing. Left out for a host that takes no context. */
   answer?(answer: Answer, event: string, payload?: Fields): object | undefined;
-  /** The only events whose answer reaches the model, where that is not so for every event with an occasion. */
+  /** For a host that passes on the answers of only some events to the model: those events. */
   answersOnly?: string[];
 }
 
@@ -30,12 +31,19 @@ export interface Wire {
 const RECALL_CHARS = 24_000;
 const ERROR_WORDS = /error|fail|fatal|not found|no such|denied/i;
 
-/** For a host whose start event is missing, or is not waited for: the first prompt brings the briefing. */
+/** Sent with each prompt by a host that has no start event. A resumed session is briefed only if it has not been yet. */
 export const BRIEF_ONCE: Signal = { on: "start", source: "resume" };
 
-export function required(payload: Record<string, unknown>, key: string): string {
+/** The text of a field that the payload must have. */
+export function required(payload: Fields, key: string): string {
   if (!asText(payload[key])) throw new MemError(`The hook's payload has no text in "${key}".`);
   return asText(payload[key]);
+}
+
+/** Reads Claude Code's fields. `cwd` is given for a host whose payload may not name its folder. */
+export function readOrigin(payload: Fields, cwd: string = required(payload, "cwd")): Origin {
+  const session = required(payload, "session_id");
+  return { session, cwd, agent: optional(payload.agent_id), transcript: optional(payload.transcript_path) };
 }
 
 export const withoutOccasions = (signals: Signal[]): Signal[] => signals.filter((signal) => "kind" in signal);
@@ -45,7 +53,7 @@ export function onStart(given?: unknown): Signal[] {
   return [...onEvent("start", source), { on: "start", source }];
 }
 
-/** `relayed` says that the host cannot show the words to be the user's own, as with a message from a chat channel. */
+/** `relayed` marks words that may not be the user's own, such as a message from a chat channel. */
 export function onPrompt(prompt: unknown, { id, relayed }: { id?: unknown; relayed?: boolean } = {}): Signal[] {
   const { kind, text } = readPrompt(asText(prompt));
   const signals: Signal[] = text ? [{ kind: relayed ? "notice" : kind, text, ref: optional(id) }] : [];
@@ -58,7 +66,7 @@ export function onRead(file: string, input: unknown, gate: boolean): Signal {
 }
 
 export function onCall(raw: RawCall, id?: unknown): Signal[] {
-  const { call, text } = toolCall(raw);
+  const { call, text } = readToolCall(raw);
   const { action, failed, input, files } = call;
   const signals: Signal[] = [{ kind: "tool", text, call, ref: optional(id) }];
   // A pipe or a chain hides the exit code, and some hosts give none.

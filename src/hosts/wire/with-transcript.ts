@@ -6,9 +6,10 @@ import { parseObject, readBytes } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
 import { loadMarks, markOff } from "../../privacy/marks.ts";
 import { asFields, asId, asList, asText, type Fields, firstText, optional, parseIfJson, parseTime } from "../loose.ts";
-import { CODEX_HOUSEKEEPING } from "../prompts.ts";
-import { answer, BASIC_EVENTS, END_EVENTS, FULL_EVENTS, onToolUse, readOrigin } from "./claude-family.ts";
-import { BRIEF_ONCE, onCall, onEvent, onPrompt, required, type Signal, type Wire, withoutOccasions } from "./wire.ts";
+import { CODEX_INTERNAL_PROMPT } from "../prompts.ts";
+import { BASIC_EVENTS, END_EVENTS, FULL_EVENTS, onToolUse, renderAnswer } from "./claude-family.ts";
+import type { Signal, Wire } from "./wire.ts";
+import { BRIEF_ONCE, onCall, onEvent, onPrompt, readOrigin, required, withoutOccasions } from "./wire.ts";
 
 /** How much of a transcript's end is read at each try. A hook looks no further back, however long the session. */
 const TAIL_BYTES = [64 << 10, 512 << 10, 4 << 20];
@@ -59,14 +60,14 @@ export const CODEX: Wire = {
     ...readOrigin(payload),
     // A subagent has a turn id of its own, but its work belongs to the turn of its parent.
     turn: payload.agent_id ? undefined : optional(payload.turn_id),
-    // A run without a rollout is scripted. Of any other, the drain learns this from the rollout.
+    // A run without a rollout (Codex's transcript) is scripted. For any other, the drain finds out from the rollout.
     attended: payload.transcript_path === null ? false : undefined,
   }),
-  // The app's own tasks have no rollout. Only the prompt tells them from `--ephemeral` runs, so it switches mem off.
+  // The app's own tasks, like `--ephemeral` runs, have no rollout. Only their prompt shows them, and marks the session off.
   ignores(payload) {
     const { session, transcript } = readOrigin(payload);
     if (transcript && existsSync(transcript)) return false;
-    if (!CODEX_HOUSEKEEPING.test(asText(payload.prompt))) return loadMarks("codex", session).off === true;
+    if (!CODEX_INTERNAL_PROMPT.test(asText(payload.prompt))) return loadMarks("codex", session).off === true;
     markOff("codex", session);
     return true;
   },
@@ -75,7 +76,7 @@ export const CODEX: Wire = {
     UserPromptSubmit: ({ agent_id, prompt, turn_id: id }) => (agent_id ? [] : onPrompt(prompt, { id })),
     PostToolUse: onCodexToolUse,
   },
-  answer,
+  answer: renderAnswer,
 };
 
 function onCopilotToolUse(payload: Fields, failed: boolean): Signal[] {
@@ -117,7 +118,7 @@ export const COPILOT: Wire = {
   },
   answer({ context }, _event, payload) {
     const name = optional(payload?.hook_event_name ?? payload?.hookEventName);
-    return context ? { additionalContext: context, ...(name && answer({ context }, name)) } : undefined;
+    return context ? { additionalContext: context, ...(name && renderAnswer({ context }, name)) } : undefined;
   },
 };
 

@@ -6,10 +6,10 @@ import { findMatchesIn, lineBefore, matchAt, type Span, splitLines } from "./spa
 import { isPlaceholder, isSecret } from "./values.ts";
 
 /** What closes a name (a quote, a bracket, Markdown's stars), then an operator. */
-const ASSIGNS =
+const ASSIGNMENT =
   /[\\"'`\]*]{0,10}[ \t]{0,40}(?::=|=>|<-|[?|]*=(?![=~])|:(?!:))(?:\*\* )?[ \t]*(?:\r?\n[ \t]*(?="[^"\n]+"(?!:)))?/y;
 /** A type between the name and a quoted value, as in TypeScript, Python, Rust and Go. */
-const TYPED = /(?:: ?[\w&'<>[\] |]{1,30}| string )= ?(?=["'`])/y;
+const TYPED_ASSIGNMENT = /(?:: ?[\w&'<>[\] |]{1,30}| string )= ?(?=["'`])/y;
 /** A `value` field after a `name` field, as in Kubernetes, XML and JSON lists. */
 const VALUE_FIELD = /(?:[\s\\"',+-]|\\n){1,99}value[\\"' ]{0,9}[:=] ?/iy;
 /** A value in the next element or after the attribute, as in a property list and Android's resources. */
@@ -24,7 +24,7 @@ function lowerSuspicion(name: Name): Name {
   return name.suspicion === "sure" ? { ...name, suspicion: "likely" } : name;
 }
 
-/** `Authorization` keeps its scheme, and `Cookie` the names of its cookies. */
+/** The secrets in a header, without the scheme of an `Authorization` or the names in a `Cookie`. */
 function findInHeader(text: string, at: number, cookie: boolean): Span[] | undefined {
   const pattern = cookie
     ? /(?:\[?\\*["'`])?((?:[\w.-]{1,100}=(?:"[\w+/=.:-]*"|[^\s;"'`\\]*)(?:; ?)?){1,200})/dy
@@ -44,7 +44,7 @@ function findInElement(text: string, at: number, name: Name): Span[] {
   return span && isSecret(value.slice(0, JUDGED_CHARS), name.suspicion) ? splitLines(text, span) : [];
 }
 
-/** A parameter of a URL that is itself inside a parameter. */
+/** `token%3DVALUE`: a parameter of a URL that is encoded inside another URL. */
 function findEncoded(text: string, name: Name): Span[] {
   const span = matchAt(/%3D((?:[\w.~-]|%(?!26)){1,4000})/diy, text, name.end)?.indices?.[1];
   return span && isSecret(text.slice(...span).slice(0, JUDGED_CHARS), name.suspicion) ? [span] : [];
@@ -58,20 +58,19 @@ function findAfterColon(text: string, at: number, name: Name): Span[] {
   return findValueAt(text, at, `"'`.includes(text[at] ?? "") ? name : lowerSuspicion(name));
 }
 
-function findAssigned(text: string, joint: string, name: Name): Span[] {
-  // An empty variable, an arrow function, and "PASS:" or "checks pass:" from a test run.
-  if (joint === "= ") return [];
-  if (joint.includes("=>") && !`"'`.includes(text[name.end + joint.length] ?? " "))
-    return findValueAt(text, name.end + joint.length, { ...name, suspicion: "possible" });
-  if (joint[0] === ":" && (name.text === "PASS" || text.startsWith("s pass", name.start - 2))) return [];
-  const at = name.end + joint.length;
+function findAssigned(text: string, operator: string, name: Name): Span[] {
+  // These assign no secret: an empty variable, most arrow functions, and "PASS:" or "checks pass:" from a test run.
+  if (operator === "= ") return [];
+  if (operator.includes("=>") && !`"'`.includes(text[name.end + operator.length] ?? " "))
+    return findValueAt(text, name.end + operator.length, { ...name, suspicion: "possible" });
+  if (operator[0] === ":" && (name.text === "PASS" || text.startsWith("s pass", name.start - 2))) return [];
+  const at = name.end + operator.length;
   const lower = name.text.toLowerCase();
   const cookie = lower.endsWith("cookie");
   const spans = cookie || lower.endsWith("authorization") ? findInHeader(text, at, cookie) : undefined;
   if (spans) return spans;
-  return joint === ":"
-    ? findAfterColon(text, at, name)
-    : findValueAt(text, at, name, joint === "=" ? "shell" : "field");
+  if (operator === ":") return findAfterColon(text, at, name);
+  return findValueAt(text, at, name, operator === "=" ? "shell" : "field");
 }
 
 /** A variable that has a line to itself, as in `.env`, ends with the line whatever symbols its value has. */
@@ -97,14 +96,12 @@ export function findValue(text: string, name: Name): Span[] {
   if (text.startsWith('variable "', start - 10) && matchAt(DEFAULT_FIELD, text, end))
     return findValueAt(text, DEFAULT_FIELD.lastIndex, name);
   const quotes = ahead.includes('"') || ahead.includes("'") || ahead.includes("`");
-  const joint = (quotes && ahead.includes("=") && matchAt(TYPED, text, end)) || matchAt(ASSIGNS, text, end);
-  if (joint) return findAssigned(text, joint[0], name);
+  const operator =
+    (quotes && ahead.includes("=") && matchAt(TYPED_ASSIGNMENT, text, end)) || matchAt(ASSIGNMENT, text, end);
+  if (operator) return findAssigned(text, operator[0], name);
   if (ahead.includes("alue") && matchAt(VALUE_FIELD, text, end)) return findValueAt(text, VALUE_FIELD.lastIndex, name);
+  const isFallbackOrFlag = ahead[0] === " " || name.text[0] === "-";
   if (quotes && matchAt(ARGUMENT, text, end))
-    return findValueAt(
-      text,
-      ARGUMENT.lastIndex,
-      ahead[0] === " " || name.text[0] === "-" ? name : lowerSuspicion(name),
-    );
+    return findValueAt(text, ARGUMENT.lastIndex, isFallbackOrFlag ? name : lowerSuspicion(name));
   return text[end] === " " || text[end] === "\t" ? findInPhrase(text, name) : [];
 }

@@ -13,7 +13,7 @@ const NOT_PRINTING_GIT = " add rm mv status commit check-ignore ls-files checkou
 const FILTERS = " grep egrep rg ag jq yq sed awk ";
 /** Flags whose file is loaded, written or left out. */
 const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out ";
-/** A program, and the phrases that make it print a secret. */
+/** Programs that can print a secret, and the arguments that make them do so. Commas separate the alternatives. */
 const PRINTERS: Record<string, string> = {
   gh: "auth token, --show-token, auth status -t",
   glab: "--show-token",
@@ -85,12 +85,12 @@ function printsFile(program: string, args: string[]): boolean {
   });
 }
 
-function printsSecret(words: string[]): boolean {
+function runsSecretPrinter(words: string[]): boolean {
   const flags = words.map((word) => (word.startsWith("-o") || word.startsWith("--output") ? "-o" : word));
-  const isSaid = (phrase: string): boolean => phrase.split(" ").every((word) => flags.includes(word));
+  const hasPhrase = (phrase: string): boolean => phrase.split(" ").every((word) => flags.includes(word));
   return words
     .map(readProgramName)
-    .some((tool) => Object.hasOwn(PRINTERS, tool) && PRINTERS[tool]?.split(", ").some(isSaid));
+    .some((tool) => Object.hasOwn(PRINTERS, tool) && PRINTERS[tool]?.split(", ").some(hasPhrase));
 }
 
 function printsNoFile(program: string, subcommand: string, passesFiles: boolean): boolean {
@@ -99,13 +99,13 @@ function printsNoFile(program: string, subcommand: string, passesFiles: boolean)
   return program === "gh" ? isInList(" pr issue ", subcommand) : isInList(NOT_PRINTING, program);
 }
 
-function exposes(script: string, depth: number): boolean {
+function mayPrintSecret(script: string, depth: number): boolean {
   // Most commands name nothing of interest, and so do not load the parser.
-  const loose = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
+  const tokens = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
   const isVariable = (word: string): boolean =>
     isInList(" env printenv set export declare ", word) || word.includes("$") || word[0] === "%" || /env:/i.test(word);
-  const namesFile = loose.some(namesCredentials);
-  if (!namesFile && !loose.some(isVariable) && !printsSecret(loose)) return false;
+  const namesFile = tokens.some(namesCredentials);
+  if (!namesFile && !tokens.some(isVariable) && !runsSecretPrinter(tokens)) return false;
   if (depth > MAX_NESTING || (script.length > MAX_SCRIPT_CHARS && namesFile)) return true;
   const { parseShell } = require("../../core/shell.ts") as typeof import("../../core/shell.ts");
   const passesFiles = script.includes("-exec") || script.includes("xargs");
@@ -118,9 +118,9 @@ function exposes(script: string, depth: number): boolean {
     // Once a credential file is loaded, any variable may come from it.
     sourced ||= isInList(" source . ", program) && isCredentialFile(args[0] ?? "");
     if (writes.length === 0 && printsVariable(program, args, sourced ? (): boolean => true : namesSecret)) return true;
-    if (printsSecret(words) || (!harmless && printsFile(program, args))) return true;
+    if (runsSecretPrinter(words) || (!harmless && printsFile(program, args))) return true;
     const scripts = harmless || isInList(FILTERS, program) ? [] : args.filter((arg) => /[ (]|\$env:/i.test(arg));
-    if (scripts.some((inner) => exposes(inner, depth + 1))) return true;
+    if (scripts.some((inner) => mayPrintSecret(inner, depth + 1))) return true;
   }
   return false;
 }
@@ -131,10 +131,8 @@ function readsInCode(command: string): boolean {
   const logged = /(?:log|print|puts)\((?:process\.env|os\.environ|os\.getenv)(?:\.get)?[.[(\\"']{0,3}(\w*)/dg;
   const opened = /(?:[^<]< ?["']?|\w\(\\?["'])([^\s"'\\<>;|&)]+)/dg;
   const isSecret = (variable: string): boolean => variable === "" || namesSecret(variable);
-  const code = command.includes("::GetEnvironmentVariables");
-  return (
-    code || findMatches(command, opened, isCredentialFile).length + findMatches(command, logged, isSecret).length > 0
-  );
+  if (command.includes("::GetEnvironmentVariables")) return true;
+  return findMatches(command, opened, isCredentialFile).length + findMatches(command, logged, isSecret).length > 0;
 }
 
 /** Drops the here-documents that are data. One that an interpreter reads stays, and is parsed as commands. */
@@ -154,7 +152,7 @@ function dropHeredocs(command: string): string {
 /** Whether a shell command may print the content of a credential file, or a secret with no name beside it. */
 export function exposesCredentials(command: string): boolean {
   const script = dropHeredocs(command);
-  return exposes(script, 0) || readsInCode(script);
+  return mayPrintSecret(script, 0) || readsInCode(script);
 }
 
 /** A command that names a secret and prints one word, as `terraform output -raw db_password` does. */

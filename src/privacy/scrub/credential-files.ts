@@ -15,7 +15,7 @@ const DATA_EXTENSIONS = " json yml yaml toml ini csv txt xml properties ";
 const JSON_KEY_FILES = ["clientsecret", "serviceaccount", "firebaseadminsdk"];
 const SAMPLES = " example examples sample template tmpl tpl dist defaults schema pub ";
 const SOURCE_EXTENSIONS = " ts tsx js jsx mjs cjs py go rs rb java md ";
-/** `process.env` is code, `prod.env` a file. */
+/** Objects in code that have an `env` property: `process.env` is code, while `prod.env` is a file. */
 const ENV_OWNERS = " process meta bun deno os c ctx context this self cmd request req config options opts rails ";
 
 /** Whether none of a file's content may be stored. Every tool call asks, so this compiles no pattern. */

@@ -43,10 +43,8 @@ function findQuoted(text: string, at: number, quote: string, name: Name): Span[]
 
 /** The length of an unquoted value. A password may hold any punctuation, so it ends only where other syntax starts. */
 export function measureUnquoted(rest: string): number {
-  const stop = rest.search(
-    /\s|\\{1,8}[nr]|\):|\\{0,7}["'`](?![A-Za-z\d])|&&|[&;,][\w ]{1,30}=|<\/|[,;)\]}]{1,4}(?:[\s"'`\\]|$)/,
-  );
-  return stop < 0 ? rest.length : stop;
+  const end = /\s|\\{1,8}[nr]|\):|\\{0,7}["'`](?![A-Za-z\d])|&&|[&;,][\w ]{1,30}=|<\/|[,;)\]}]{1,4}(?:[\s"'`\\]|$)|$/;
+  return rest.search(end);
 }
 
 function findUnquoted(text: string, start: number, name: Name, syntax: "shell" | "field"): Span[] {

@@ -1,10 +1,11 @@
-/** Secrets that a name gives away: that of a variable, field, header or flag, or that of the file they come from. */
+/** Secrets that are recognised by a name: of a variable, field, header, flag or table column, or of their file. */
 import { findValue } from "./assignments.ts";
-import { findColumn } from "./columns.ts";
 import { findCredentialText, introducesContent, isCredentialFile } from "./credential-files.ts";
+import type { Name } from "./literals.ts";
 import { isInList, judgeName } from "./names.ts";
 import { findInSentence } from "./phrases.ts";
-import { followsEscape, isAlphanumeric, type Span } from "./spans.ts";
+import { followsEscape, isAlphanumeric, lineBefore, matchAt, type Span } from "./spans.ts";
+import { isCode, isSecret } from "./values.ts";
 
 /** Every name that `judgeName` suspects holds one of these, and so do the paths of credential files in text form. */
 const HINTS =
@@ -56,4 +57,39 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     done = value.at(-1)?.[1] ?? end;
   }
   return hasCredentialFile ? spans.concat(findCredentialText(text)) : spans;
+}
+
+/** A row of headings: short labels with one kind of separator between them. */
+const HEADINGS = /^[ |│]*"?[A-Za-z][\w .-]{0,30}"?(?:(?:[,;\t]|[|│] ?| {2})"?[A-Za-z#][\w .-]{0,40}"?){1,40} ?[|│]?$/;
+
+const isHeadings = (line: string): boolean => !/\d/.test(line) && HEADINGS.test(line);
+
+/** The secrets under a heading in CSV, Markdown or a printed table. Undefined when it is no heading, or has none. */
+function findColumn(text: string, name: Name): Span[] | undefined {
+  const before = lineBefore(text, name.start);
+  const edges = before.slice(-2) + text.slice(name.end, name.end + 2);
+  const separator = ["|", "│", "\t", ",", ";", "  "].find((own) => edges.includes(own));
+  const rest = separator && matchAt(/[^\r\n]{0,300}(?=\r?\n)/y, text, name.end)?.[0];
+  if (!separator || rest === undefined || !isHeadings(before + name.text + rest)) return undefined;
+  const split = (line: string): string[] =>
+    separator === "  "
+      ? line.trim().split(/ {2,}/)
+      : line.split(new RegExp(`[${separator}](?=(?:[^"]*"[^"]*")*[^"]*$)`));
+  const headings = split(before + name.text + rest);
+  const column = split(`${before}x`).length - 1;
+  const spans: Span[] = [];
+  const row = /\r?\n([^\r\n]{1,2000})/y;
+  for (let found = matchAt(row, text, name.end + rest.length); found; found = row.exec(text)) {
+    const line = found[1] as string;
+    if (/^[\s|:+─┼├┤=-]+$/.test(line)) continue;
+    const cells = split(line);
+    const value = (cells[column] ?? "").trim().replace(/^["`](.*)["`]$/, "$1");
+    // Another row of headings starts another table, which also keeps the time linear.
+    if (cells.length !== headings.length || (isHeadings(line) && judgeName(value))) break;
+    const suspicion =
+      name.suspicion === "sure" && !(separator === "," && /^[a-z]{6,}$/.test(value)) ? "likely" : name.suspicion;
+    const start = found.index + found[0].indexOf(value, cells.slice(0, column).join(separator).length);
+    if (isSecret(value, suspicion) && !isCode(value, "")) spans.push([start, start + value.length]);
+  }
+  return spans.length > 0 ? spans : undefined;
 }

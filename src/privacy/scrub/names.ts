@@ -7,7 +7,7 @@
  */
 export type Suspicion = "sure" | "likely" | "possible";
 
-/** Word lists are strings between spaces: looking in one is quick, and they cost nothing to load. */
+/** A word list is one string with a space on each side of every word. Unlike a Set, it costs a hook nothing to build. */
 export function isInList(list: string, word: string): boolean {
   return list.includes(` ${word} `);
 }
@@ -61,11 +61,11 @@ export function describesValue(name: string): boolean {
 }
 
 function judge(name: string): Suspicion | undefined {
-  // Cloud tools name a secret with this flag, and git a public key with this setting.
+  // `--secret` often takes only a secret's name, and git's `user.signingkey` is a public key.
   if (name === "--secret") return "likely";
   if (name === "user.signingkey") return undefined;
   const words = splitName(name);
-  // Vault calls a secret this, and AWS the name of one.
+  // A `secret_id` is a secret in Vault but a secret's name in AWS. Helm's `existingSecret` is a name.
   if ((words.at(-1) === "id" && words.at(-2) === "secret") || words.includes("existing")) return "possible";
   if (isInList(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
   while (words.length > 1 && isInList(NEUTRAL_SUFFIXES, words.at(-1) as string)) words.pop();

@@ -8,7 +8,7 @@ const WORDS_AFTER_FLAGS = " - and or to is flag flags option for with in if was 
 /** What comes before the name in a Dockerfile, a shell, `npm config set` or a netrc line. */
 const DECLARATION = /(?:\bENV|\bsetx?(?: -\w+)?|setenv|#define|\blogin \S+) $/;
 /** Endings of words that describe a password and so are not one: "required", "missing", "invalid", "short". */
-const DESCRIBES = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own|ere)$/;
+const ADJECTIVE_ENDING = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own|ere)$/;
 
 /** `--password VALUE`, `ENV API_KEY VALUE`, or "the password for staging is VALUE". */
 export function findInPhrase(text: string, name: Name): Span[] {
@@ -23,25 +23,21 @@ export function findInPhrase(text: string, name: Name): Span[] {
   const start = name.end + whole.length - word.length;
   const sure = name.suspicion === "sure";
   const stated = sure && verb !== undefined;
-  // SQL has `PASSWORD 'value'`.
   const declared = sure && DECLARATION.test(lineBefore(text, name.start));
+  // SQL has `PASSWORD 'value'`.
   const literal = declared || (quote && (name.text === "PASSWORD" || (stated && verb !== "to")));
-  const words =
-    stated &&
-    /phrase|mnemonic/i.test(name.text) &&
-    matchAt(/[a-z]{3,}(?: [a-z]{3,}){3,23}(?=$|[\r\n])/y, text, start)?.[0];
+  const isPassphrase = stated && /phrase|mnemonic/i.test(name.text);
+  const words = isPassphrase && matchAt(/[a-z]{3,}(?: [a-z]{3,}){3,23}(?=$|[\r\n])/y, text, start)?.[0];
   if (words && !/\b(?:the|and|not|for|your|when|with|only|but|that)\b/.test(words))
     return [[start, start + words.length]];
   if (literal) return findValueAt(text, start - quote.length, name, "shell");
 
   const value = word.replace(/[.,;:)]{1,3}$/, "");
   const password = (name.text.toLowerCase().includes("pass") && sure) || (/^pwd?$/i.test(name.text) && !!verb);
-  const unusual =
-    (/\d|[A-Za-z][!@#$%^&*]/.test(value) || looksRandom(value)) &&
-    isSecret(value, stated || password ? "likely" : "possible") &&
-    !isCode(value, "");
+  const isMixed = /\d|[A-Za-z][!@#$%^&*]/.test(value) || looksRandom(value);
+  const looksSecret = isMixed && isSecret(value, stated || password ? "likely" : "possible") && !isCode(value, "");
   const lastWord = password && verb === "is" && "\r\n".includes(text[start + word.length] ?? "\n");
-  if (!unusual && !(lastWord && /^[A-Za-z]{6,}$/.test(value) && !DESCRIBES.test(value))) return [];
+  if (!looksSecret && !(lastWord && /^[A-Za-z]{6,}$/.test(value) && !ADJECTIVE_ENDING.test(value))) return [];
   return [[start, start + (word.length < JUDGED_CHARS ? value.length : measureUnquoted(text.slice(start)))]];
 }
 
@@ -80,14 +76,13 @@ function findIntroduced(text: string, start: number, end: number): Span[] {
     /((?:'s)?(?:[,:;.]?(?: [-—–]| ?\r?\n){0,2} {0,20}(?<=\s)(?:[A-Za-z][a-z']{0,11}|[A-Z]{2,5}|\d\d?)(?=[,:;.]?\s)){0,10})([,:]| [-—–]>?)?\s{1,20}["'`]?([^\s"'`\\]{8,400})/dy;
   const match = matchAt(phrase, text, end);
   const [from = 0] = match?.indices?.[3] ?? [];
-  const [, between = "", mark = "", word = ""] = match ?? [];
+  const [, between = "", punctuation = "", word = ""] = match ?? [];
   const value = word.replace(/[.,;:)]{1,3}$/, "");
   if (!isPasswordLike(value) || isCode(value, "") || HARMLESS_KINDS.test(lineBefore(text, start))) return [];
   const words = between.toLowerCase().match(/[a-z']+/g) ?? [];
   if (words.some((own) => isInList(OTHER_THINGS, own))) return [];
-  const stated =
-    !between.includes("\n") &&
-    (/[^,]/.test(mark) || isInList(" is was 's it's its to use try now ", words.at(-1) ?? ""));
+  const hasLink = /[^,]/.test(punctuation) || isInList(" is was 's it's its to use try now ", words.at(-1) ?? "");
+  const stated = hasLink && !between.includes("\n");
   const password = /pass|pw/i.test(text.slice(start, end));
   const fits = password
     ? /\d|[!@#$%^&]/.test(value) && /[A-Z!@#$%^&*]|\d[a-z]+\d/.test(value)

@@ -4,7 +4,7 @@ interface Tag {
   start: number;
   end: number;
   closes: boolean;
-  /** It may be a mention or a type, so it opens a span only if a closing tag has no other partner. */
+  /** It may be only a mention or a type's name, so it opens a span only if a closing tag would otherwise be left over. */
   doubtful: boolean;
 }
 

@@ -1,28 +1,28 @@
-/** Secrets that their surroundings give away. A test checks that each rule has an example. */
+/** Secrets that are recognised by the text around them. A test checks that each rule has an example. */
 import { findKeyBlocks } from "./key-blocks.ts";
 import { meetsPasswordRules } from "./phrases.ts";
 import { findMatches, findMatchesIn, type Span } from "./spans.ts";
 import { isPlaceholder, isSecret } from "./values.ts";
 
-/** A rule runs, and its patterns are compiled, only when the text holds one of its lower-case `triggers`. */
-type Rule = { triggers: string[]; find: (text: string) => Span[] };
+/** A rule runs, and its patterns are compiled, only when the text holds one of its lower-case `hints`. */
+type Rule = { hints: string[]; find: (text: string) => Span[] };
 
 const isLiteral = (value: string): boolean => !isPlaceholder(value);
 const isRandom = (value: string): boolean => isSecret(value, "possible");
-const isUnusual = (value: string): boolean => isSecret(value, "likely");
+const isNotWords = (value: string): boolean => isSecret(value, "likely");
 /** Google's app passwords are four groups of four letters. */
-const isLoginPassword = (value: string): boolean => isUnusual(value) || /^(?:[a-z]{4} ?){4}$/.test(value);
+const isLoginPassword = (value: string): boolean => isNotWords(value) || /^(?:[a-z]{4} ?){4}$/.test(value);
 /** A capital rules out hashes, and no words at the start rules out names such as `build-cache-4f2a`. */
 const isRandomKey = (value: string): boolean =>
   /[A-Z]/.test(value) && !/^[A-Za-z]{3,}-[a-z]{3,}-/.test(value) && isRandom(value);
 
 /** The secret is the pattern's last group. The pattern is in a function, so that a hook builds only those it needs. */
-function rule(triggers: string[], pattern: () => RegExp, accept?: (value: string) => boolean): Rule {
-  return { triggers, find: (text) => findMatches(text, pattern(), accept) };
+function rule(hints: string[], pattern: () => RegExp, accept?: (value: string) => boolean): Rule {
+  return { hints, find: (text) => findMatches(text, pattern(), accept) };
 }
 
 /** A flag or a position that is a password for some programs only. `flag` is a pattern for what comes before the value. */
-function passwordFlag(programs: string[], triggers: string[], flag: string, accept = isLiteral): Rule {
+function passwordFlag(programs: string[], hints: string[], flag: string, accept = isLiteral): Rule {
   const find = (text: string): Span[] => {
     const used = programs.filter((program) => text.includes(program));
     if (used.length === 0) return [];
@@ -33,12 +33,12 @@ function passwordFlag(programs: string[], triggers: string[], flag: string, acce
       .flatMap((args) => findMatchesIn(text, [args], new RegExp(value, "dg")).slice(0, 1))
       .filter((span) => accept(text.slice(...span)));
   };
-  return { triggers, find };
+  return { hints, find };
 }
 
-/** "Password" in other languages. A trigger needs three characters, so the Chinese ones include what follows. */
+/** "Password" in other languages. A hint needs three characters, so the Chinese ones include what follows. */
 const FOREIGN_NAMES = "passwort|kennwort|contraseña|senha|wachtwoord|hasło|mot de passe|пароль|パスワード|비밀번호";
-const FOREIGN_TRIGGERS = `${FOREIGN_NAMES}|密码:|密码：|密码是|密码为|密码=|密碼:|密碼：|密碼是`.split("|");
+const FOREIGN_HINTS = `${FOREIGN_NAMES}|密码:|密码：|密码是|密码为|密码=|密碼:|密碼：|密碼是`.split("|");
 const FOREIGN_PHRASE = `(?:${FOREIGN_NAMES}|密[码碼])(?: \\S{1,30}){0,6}? ?(?:[:：=是为は는]|(?<= )(?:ist|lautet|est|es|é|is|[-—]) ) ?["'\x60]?([\\w!#-&(-+./:-@^~-]{6,200})`;
 
 /** `scheme://user:password@host`, or a token in place of the user. */
@@ -56,10 +56,10 @@ function findInKubernetesSecret(text: string): Span[] {
 }
 
 export const RULES: Rule[] = [
-  { triggers: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
-  { triggers: ["://"], find: findInUrls },
-  { triggers: ["kind: secret"], find: findInKubernetesSecret },
-  rule(FOREIGN_TRIGGERS, () => new RegExp(FOREIGN_PHRASE, "dgi"), isUnusual),
+  { hints: ["key-----", "key block-", "key ----", "private-lines"], find: findKeyBlocks },
+  { hints: ["://"], find: findInUrls },
+  { hints: ["kind: secret"], find: findInKubernetesSecret },
+  rule(FOREIGN_HINTS, () => new RegExp(FOREIGN_PHRASE, "dgi"), isNotWords),
   rule(["bearer "], () => /bearer ([\w.~+/=-]{11,}[\w=])/dgi, isRandom),
   rule(["seed phrase", "recovery phrase"], () => /phrase(?: is)?[:\s"'`=]{1,9}([a-z]{3,8}(?: [a-z]{3,8}){11,23})/dgi),
   rule(['key":', "key: ", "key="], () => /(?:^|[^\w-])key"?[:=] ?"?([\w+/=-]{32,})/dgi, isRandomKey),
@@ -77,7 +77,7 @@ export const RULES: Rule[] = [
       /(?:hooks\.slack\.com\/[a-z]+|hooks\.zapier\.com\/hooks\/catch|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|\.office\.com\/webhookb2)\/([\w/@-]{12,})/dg,
   ),
 
-  // Tokens whose mark is not at their start: any service's live key, Azure, Terraform Cloud, Salesforce and Mailchimp.
+  // Tokens whose telltale part is not a prefix: any service's live key, Azure, Terraform Cloud, Salesforce and Mailchimp.
   rule(["_live_"], () => /\b(?!pk_|pub|cs_)[a-z_]{2,20}_live_([A-Za-z\d]{20,})/dg, isRandom),
   rule(["7q~", "8q~"], () => /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
   rule([".atlasv1."], () => /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/dg),
@@ -104,7 +104,7 @@ export const RULES: Rule[] = [
   rule(
     ["connection(", "superuser(", "create_user("],
     () => /(?:getConnection|create_(?:super)?user)\((?:[^,()\n]{1,300}, ?){2}\\?["']([^"'\n\\]{1,200})/dg,
-    isUnusual,
+    isNotWords,
   ),
 
   // In commands: after "log in" or any program's `-p`, piped to a program, and in a known program's arguments.
@@ -136,7 +136,7 @@ export const RULES: Rule[] = [
   passwordFlag(["7z", "rar"], ["7z ", "7za ", "rar "], "-p"),
   passwordFlag(["smbclient", "rpcclient"], ["smbclient", "rpcclient"], "-U ?[^\\s%]{1,99}%"),
   passwordFlag(["htpasswd"], ["htpasswd -"], "-[A-Za-z]{0,4}b[A-Za-z]{0,4} (?:\\S{1,200} ){1,2}"),
-  passwordFlag(["net user"], ["net user "], "(?<=^ )\\S{1,99} (?!/)", isUnusual),
+  passwordFlag(["net user"], ["net user "], "(?<=^ )\\S{1,99} (?!/)", isNotWords),
   passwordFlag(["rabbitmqctl"], ["rabbitmqctl"], "(?:add_user|change_password) \\S{1,99} "),
   passwordFlag(["mc alias"], ["mc alias"], "set (?:\\S{1,200} ){3}"),
   passwordFlag(["ConvertTo-SecureString"], ["-securestring"], "(?<=^ )(?:-String )?(?=\\\\?[\"'])"),

@@ -1,12 +1,12 @@
 /**
- * Every hook is a fresh process, where compiling a pattern costs more than running it. So one pass looks for hints,
- * and only what they call for is compiled. The common path also avoids `flat`, `flatMap` and `matchAll`, whose first use
- * costs as much as that pass.
+ * Every hook is a fresh process, where compiling a pattern costs more than running it. So one pass looks for hints: short
+ * texts such as `pass` or `://`. Only the patterns that they call for are compiled. The common path also avoids `flat`,
+ * `flatMap` and `matchAll`, whose first use costs as much as that pass.
  */
 import { findNamedSecrets, NAME_HINTS } from "./named.ts";
 import { withoutPrivateSpans } from "./private.ts";
 import { RULES } from "./rules.ts";
-import { createSieve, type Sifted } from "./sieve.ts";
+import { createScanner, type Scan } from "./scanner.ts";
 import { REDACTED, redact, type Span } from "./spans.ts";
 import { findTokens } from "./tokens.ts";
 
@@ -15,11 +15,11 @@ export { hasPrivateSpan } from "./private.ts";
 const MAX_PASSES = 8;
 const PRIVATE_HINT = "private";
 
-let sift: ReturnType<typeof createSieve> | undefined;
+let scan: ((text: string) => Scan) | undefined;
 
-function findHints(text: string): Sifted {
-  sift ??= createSieve([PRIVATE_HINT].concat(NAME_HINTS, ...RULES.map((rule) => rule.triggers)));
-  return sift(text);
+function findHints(text: string): Scan {
+  scan ??= createScanner([PRIVATE_HINT].concat(NAME_HINTS, ...RULES.map((rule) => rule.hints)));
+  return scan(text);
 }
 
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", '"': '"', "\\": "\\", "/": "/" };
@@ -54,16 +54,16 @@ function findInStrings(text: string, positions: number[]): Span[] {
   return spans;
 }
 
-function findSecrets(text: string, { longWords, hits }: Sifted = findHints(text)): Span[] {
+function findSecrets(text: string, { longWords, hits }: Scan = findHints(text)): Span[] {
   let spans = findTokens(text, longWords);
   const names: number[] = [];
-  const triggers: string[] = [];
+  const ruleHints: string[] = [];
   for (const { hint, index } of hits) {
     if (NAME_HINTS.includes(hint)) names.push(index);
-    else if (!triggers.includes(hint)) triggers.push(hint);
+    else if (!ruleHints.includes(hint)) ruleHints.push(hint);
   }
-  for (const trigger of triggers)
-    for (const rule of RULES) if (rule.triggers.includes(trigger)) spans = spans.concat(rule.find(text));
+  for (const hint of ruleHints)
+    for (const rule of RULES) if (rule.hints.includes(hint)) spans = spans.concat(rule.find(text));
   return names.length > 0 ? spans.concat(findNamedSecrets(text, names), findInStrings(text, names)) : spans;
 }
 
@@ -71,26 +71,23 @@ export interface Scrubbed {
   text: string;
   /** The values that were replaced. */
   secrets: string[];
-  /** How many characters went with `<private>` spans. */
-  privateChars: number;
 }
 
 /** As `scrub`, and also returns what was taken out. */
 export function scrubAndReport(raw: string): Scrubbed {
   const secrets: string[] = [];
-  let [text, privateChars] = [raw, 0];
+  let text = raw;
   // Taking something out can join its neighbours into a new tag or secret. Only crafted text does so again and again.
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const found = findHints(text);
     const visible = found.hits.some(({ hint }) => hint === PRIVATE_HINT) ? withoutPrivateSpans(text) : text;
     const spans = visible === text ? findSecrets(text, found) : [];
     for (const span of spans) secrets.push(text.slice(...span));
-    privateChars += text.length - visible.length;
     const next = spans.length > 0 ? redact(text, spans) : visible;
-    if (next === text) return { text, secrets, privateChars };
+    if (next === text) return { text, secrets };
     text = next;
   }
-  return { text: REDACTED, secrets, privateChars };
+  return { text: REDACTED, secrets };
 }
 
 /**

@@ -1,7 +1,7 @@
-/** Secrets that their own shape gives away, wherever they stand. The tests try every prefix. */
+/** Secrets that are recognised by their own shape, wherever they stand. The tests try every prefix. */
 
-/** Rows are plain strings, so that a process compiles only the pattern of a prefix that it meets. */
-export type TokenFormat = [name: string, prefixes: string, rest: string];
+/** `rest` is a pattern for what follows a prefix. It is a string, so that a hook compiles it only on meeting that prefix. */
+type TokenFormat = [name: string, prefixes: string, rest: string];
 
 /** Rules out a name that only starts like a token, such as `e2b_code_interpreter_v2`. */
 const RANDOM = String.raw`(?=[\w+/.-]{0,80}(?:[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|\d{8}|[a-z][A-Z].?[A-Z]|[A-Za-z\d]{16}))`;

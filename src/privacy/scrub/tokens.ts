@@ -5,7 +5,7 @@ type Prefix = { text: string; rest: string };
 
 const WORD = /[\w.~+/-]*/y;
 /** Paths and long names mostly fail this, which saves walking through them. */
-const UNUSUAL = /\d|[A-Z].?[A-Z]|[a-z]{16}/;
+const MAY_HOLD_TOKEN = /\d|[A-Z].?[A-Z]|[a-z]{16}/;
 
 /** Filled as pairs are met, because indexing all prefixes at once would slow every hook. */
 const prefixesByPair = new Map<string, Prefix[]>();
@@ -26,7 +26,7 @@ function findTokenEnd(text: string, start: number): number {
   for (const prefix of prefixesByPair.getOrInsertComputed(text.slice(start, start + 2), listPrefixes)) {
     const from = start + prefix.text.length;
     const rest = text.startsWith(prefix.text, start) && matchAt(new RegExp(prefix.rest, "y"), text, from)?.[0];
-    // Documentation fills a format with x or *. A dot at the end is the sentence's.
+    // Examples in documentation are filled with x or *. A dot at the end belongs to the sentence.
     if (rest && !/^[xX*]+$/.test(rest)) return from + rest.length - (rest.endsWith(".") ? 1 : 0);
   }
   return 0;
@@ -37,7 +37,7 @@ export function findTokens(text: string, longWords: number[]): Span[] {
   const spans: Span[] = [];
   for (const start of longWords) {
     const word = matchAt(WORD, text, start)?.[0] ?? "";
-    if (!UNUSUAL.test(word)) continue;
+    if (!MAY_HOLD_TOKEN.test(word)) continue;
     for (let at = Math.max(start, spans.at(-1)?.[1] ?? 0); at < start + word.length - 1; at++) {
       const mayStart = !isAlphanumeric(text.charCodeAt(at - 1)) || (at <= start + 5 && followsEscape(text, at));
       const end = mayStart ? findTokenEnd(text, at) : 0;

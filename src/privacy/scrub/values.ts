@@ -42,6 +42,7 @@ export function isWords(value: string): boolean {
   return !/[^A-Za-z_. :/-]|[a-z]{16}|[A-Z]{16}|[a-z][A-Z][a-z]?[A-Z].*[a-z][A-Z][a-z]?[A-Z]/.test(value);
 }
 
+/** At least 12 characters that keep changing between letters and digits or between cases, or a long run of hex or digits. */
 export function looksRandom(value: string): boolean {
   if (value.length < 12 || /[^\w+/=:.,~!@#$%^&*-]/.test(value)) return false;
   const changes = value.match(/[A-Za-z]\d|[a-z][A-Z][a-z]?[A-Z\d]/g)?.length ?? 0;
@@ -85,10 +86,10 @@ export function isCode(value: string, next: string): boolean {
 /** Whether a literal is a secret, given how much its name suggests one. */
 export function isSecret(value: string, suspicion: Suspicion): boolean {
   if (isScrambled(value)) return true;
-  if (suspicion === "possible" ? !looksRandom(value) : suspicion === "likely" && !isUnusual(value)) return false;
+  if (suspicion === "possible" ? !looksRandom(value) : suspicion === "likely" && !isNotWords(value)) return false;
   return !isPlaceholder(value) && !isPath(value) && !isLabel(value);
 }
 
-function isUnusual(value: string): boolean {
+function isNotWords(value: string): boolean {
   return value.length >= 6 && !value.includes(" ") && !isWords(value) && !/^[\d.,_]{0,9}$/.test(value);
 }

@@ -189,7 +189,7 @@ describe("properties", () => {
     const token = fill(TOKEN_EXAMPLES.GitHub).text;
     const starts = [...Object.values(RULE_EXAMPLES), ...CONTEXT_EXAMPLES].map((example) => example.split("«")[0]);
     starts.push("a,my_token\nb,db_token\n");
-    for (const unit of [...prefixes, ...starts, ...RULES.flatMap((rule) => rule.triggers), ..." \n\\\"'<a1-"]) {
+    for (const unit of [...prefixes, ...starts, ...RULES.flatMap((rule) => rule.hints), ..." \n\\\"'<a1-"]) {
       const flood = unit.repeat(30_000 / (unit.length || 1));
       expect(scrub(`${flood}\n${token}`).includes(token)).toBe(false);
     }

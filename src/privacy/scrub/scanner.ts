@@ -1,5 +1,5 @@
 /**
- * The one pass over the whole text. It uses tables, not a pattern: a pattern of this many alternatives takes longer
+ * Finds hints and long words in one pass over a text. It uses tables: a pattern of this many alternatives takes longer
  * to compile than a hook's text takes to read, and then runs at a third of the speed.
  */
 
@@ -7,7 +7,7 @@
 const LONG_WORD_CHARS = 16;
 const TOKEN_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.~+/-";
 
-export interface Sifted {
+export interface Scan {
   /** Where each long run of token characters starts. */
   longWords: number[];
   /** The hints that occur, in order. */
@@ -20,7 +20,7 @@ function rollHash(hash: number, code: number): number {
 }
 
 /** Hints are in lower case and have at least three characters. They are found in any case. */
-export function createSieve(hints: string[]): (text: string) => Sifted {
+export function createScanner(hints: string[]): (text: string) => Scan {
   const inToken = new Uint8Array(128);
   for (let at = 0; at < TOKEN_CHARACTERS.length; at++) inToken[TOKEN_CHARACTERS.charCodeAt(at)] = 1;
   const groupByHash = new Uint8Array(32768);
@@ -31,16 +31,17 @@ export function createSieve(hints: string[]): (text: string) => Sifted {
     groups[groupByHash[hash] as number]?.push(hint);
   }
 
-  function confirm(text: string, index: number, group: string[], sifted: Sifted): void {
+  /** Records the hints of a group that really start at `index`. `| 32` puts a letter in lower case. */
+  function confirm(text: string, index: number, group: string[], found: Scan): void {
     for (const hint of group) {
       let at = hint.length - 1;
       while (at >= 0 && (text.charCodeAt(index + at) | 32) === (hint.charCodeAt(at) | 32)) at--;
-      if (at < 0) sifted.hits.push({ hint, index });
+      if (at < 0) found.hits.push({ hint, index });
     }
   }
 
   return (text) => {
-    const sifted: Sifted = { longWords: [], hits: [] };
+    const found: Scan = { longWords: [], hits: [] };
     const length = text.length;
     let hash = 0;
     let run = 0;
@@ -48,10 +49,11 @@ export function createSieve(hints: string[]): (text: string) => Sifted {
       const code = text.charCodeAt(at);
       // `rollHash`, written out because a call is slow until the engine has warmed up.
       hash = ((hash << 5) ^ (code & 31)) & 32767;
+      // Counts token characters in a row. The mask is all ones or zero, which avoids a branch.
       run = code < 128 ? (run + 1) & -(inToken[code] as number) : 0;
-      if (run === LONG_WORD_CHARS) sifted.longWords.push(at + 1 - run);
-      if (groupByHash[hash] !== 0) confirm(text, at - 2, groups[groupByHash[hash] as number] as string[], sifted);
+      if (run === LONG_WORD_CHARS) found.longWords.push(at + 1 - run);
+      if (groupByHash[hash] !== 0) confirm(text, at - 2, groups[groupByHash[hash] as number] as string[], found);
     }
-    return sifted;
+    return found;
   };
 }
