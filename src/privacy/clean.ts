@@ -14,7 +14,7 @@ const OUTPUT_CHARS = 8_000;
 const INPUT_CHARS = 6_000;
 const LABEL_CHARS = 500;
 const MAX_FILES = 100;
-const MAX_SCRIPT_PARTS = 10_000;
+const MAX_QUOTED_PARTS = 10_000;
 const SCRUBBED_CHARS = 512_000;
 
 const WITHHELD = "[credentials withheld]";
@@ -25,8 +25,8 @@ function toPlainText(text: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what it looks for
   const unprintable = /[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]/g;
   const sample = text.slice(0, 2000);
-  if ((sample.match(unprintable)?.length ?? 0) > 8 + sample.length / 10)
-    return `[${text.length} characters of binary data]`;
+  const isBinary = (sample.match(unprintable)?.length ?? 0) > 8 + sample.length / 10;
+  if (isBinary) return `[${text.length} characters of binary data]`;
   const plain = text.includes("\x1b") ? Bun.stripANSI(text) : text;
   return plain.replace(/\r\n?|\0/g, "\n");
 }
@@ -71,10 +71,11 @@ function withoutCredentialEdits(diff: string): string {
 
 function printedCredentials({ action, tool, input }: Call, output: string): boolean {
   if (action === "run") return exposesCredentials(input) || printedNamedSecret(input, output);
-  if (action !== "other" || tool !== "exec") return false;
-  // A Codex script that is stored whole. Any quoted text in it may be a command, or a file that a command is given.
-  const parts = input.split(/\\n|[\\"'`]/, MAX_SCRIPT_PARTS);
-  return parts.length === MAX_SCRIPT_PARTS || parts.some((part) => isCredentialFile(part) || exposesCredentials(part));
+  // A Codex script that is stored whole, or an unknown tool that takes a command, as an MCP server's shell does.
+  if (action !== "other" || (tool !== "exec" && !input.includes('"command":"'))) return false;
+  // Any quoted text in it may be a command, or a file that a command is given.
+  const parts = input.split(/\\n|[\\"'`]/, MAX_QUOTED_PARTS);
+  return parts.length === MAX_QUOTED_PARTS || parts.some((part) => isCredentialFile(part) || exposesCredentials(part));
 }
 
 function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call" | "text"> {
@@ -89,18 +90,17 @@ function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call"
     learnUnnamed(marks, call.input.match(/(?<=[A-Z]=["']?)[\w+-]+/g)?.join(" ") ?? "");
   const given = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
   const input = secretFile && call.action === "other" ? WITHHELD : cleanText(given, INPUT_CHARS, marks);
-  const cleanLabel = (text: string): string =>
-    clip(redactRepeats({ ...marks, expired: false }, scrub(text)), LABEL_CHARS);
+  const label = (text: string): string => clip(redactRepeats({ ...marks, expired: false }, scrub(text)), LABEL_CHARS);
   const maxChars = call.action === "delegate" ? MESSAGE_CHARS : OUTPUT_CHARS;
   return {
     text: withheld && output ? WITHHELD : cleanText(output, maxChars, marks),
     call: {
       ...call,
-      tool: cleanLabel(call.tool),
+      tool: label(call.tool),
       input,
-      files: call.files.slice(0, MAX_FILES).map(cleanLabel),
-      purpose: call.purpose && cleanLabel(call.purpose),
-      folder: call.folder && cleanLabel(call.folder),
+      files: call.files.slice(0, MAX_FILES).map(label),
+      purpose: call.purpose && label(call.purpose),
+      folder: call.folder && label(call.folder),
       unkept: undefined,
     },
   };

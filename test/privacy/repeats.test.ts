@@ -111,3 +111,16 @@ test.each([
   const note = scrubNote(typed);
   expect([note.text === typed, note.removed]).toEqual([!removed, removed]);
 });
+
+test("an unknown tool's output is withheld when its command prints credentials", () => {
+  const called = (command) => ({
+    kind: "tool",
+    text: "MAPS=plainvalue",
+    call: { tool: "mcp__shell__start", action: "other", input: JSON.stringify({ command }), files: [] },
+  });
+  expect(admit(["cat .env", "gh auth token", "cat a.ts"].map(called))).toEqual([
+    "[credentials withheld]",
+    "[credentials withheld]",
+    "MAPS=plainvalue",
+  ]);
+});
