@@ -21,13 +21,10 @@ export function grokRoot(): string | undefined {
 
 export function grokAgents(root = grokRoot()): { folder: string; logs: string[]; memoryFile: string }[] {
   if (!root) return [];
-  return listDir(join(root, "agents"))
-    .filter((id) => existsSync(join(root, "agents", id, "/")))
-    .map((id) => ({
-      folder: join(root, "agents", id),
-      logs: listDir(join(root, LOGS, id))
-        .filter((name) => name.endsWith(".jsonl"))
-        .map((name) => join(root, LOGS, id, name)),
-      memoryFile: join(root, "agents", id, "memory", "log", "mem.md"),
-    }));
+  const ids = listDir(join(root, "agents")).filter((id) => existsSync(join(root, "agents", id, "/")));
+  return ids.map((id) => ({
+    folder: join(root, "agents", id),
+    logs: listDir(join(root, LOGS, id)).flatMap((name) => (name.endsWith(".jsonl") ? join(root, LOGS, id, name) : [])),
+    memoryFile: join(root, "agents", id, "memory", "log", "mem.md"),
+  }));
 }

@@ -88,22 +88,19 @@ export function readToolCall(raw: RawCall): { call: Call; text: string } {
   const failed = exitCode === undefined ? given.failed : exitCode !== 0 || given.failed === true;
   const call: Call = { tool, files, failed, ...described };
   // A refused call never ran, so it must not pass for a command that failed or a plan that was adopted.
-  if (failed !== false && typeof output === "string" && REFUSAL.test(output)) {
-    const summary = { refused: action, input: action === "run" ? call.input : undefined };
-    return { call: toStub(tool, summary, true), text: "The call was not allowed." };
-  }
+  const isRefused = failed !== false && typeof output === "string" && REFUSAL.test(output);
+  const command = action === "run" ? call.input : undefined;
+  if (isRefused) return toStub(tool, { refused: action, input: command }, true, "The call was not allowed.");
   // Each file is looked up on disk to learn whether it is excluded, and nothing of a call is kept without that check.
   const hasLongPath = files.some((file) => file.length > MAX_PATH_CHARS);
-  if (files.length > MAX_FILES || hasLongPath || files.join("").length > ALL_PATHS_CHARS) {
-    const summary = { action, files: files.length };
-    return { call: toStub(tool, summary, call.failed), text: "Its paths were too many or too long to keep." };
-  }
+  if (files.length > MAX_FILES || hasLongPath || files.join("").length > ALL_PATHS_CHARS)
+    return toStub(tool, { action, files: files.length }, call.failed, "Its paths were too many or too long to keep.");
   return { call, text: (failed && !text && action !== "run" ? readShellOutput(output, true).text : text).trimEnd() };
 }
 
 /** Stands in for a call of which only a summary may be stored. */
-function toStub(tool: string, summary: object, failed: boolean | null): Call {
-  return { tool, action: "other", input: toJson(summary), files: [], failed };
+function toStub(tool: string, summary: object, failed: boolean | null, text: string): { call: Call; text: string } {
+  return { call: { tool, action: "other", input: toJson(summary), files: [], failed }, text };
 }
 
 function findDescriber(tool: string): Describer | undefined {

@@ -13,7 +13,7 @@ import { sessionKey } from "../store/tombstones.ts";
 
 /** These keys are in users' session files, so they cannot be renamed. */
 export interface Marks {
-  /** What is not stored until the next prompt: the agent's `replies`, or its whole `turn` if all the prompt was private. */
+  /** What is not stored until the next prompt: the agent's prose (`replies`), or its calls too (`turn`). */
   hush?: "replies" | "turn";
   /** The agent has seen private text or an excluded project, so no summary of the conversation may be stored. */
   tainted?: boolean;

@@ -64,7 +64,7 @@ function extractSummary(raw: string): string {
   return start < 0 ? raw : raw.slice(start + "<summary>".length, end > start ? end : undefined).trim();
 }
 
-/** Whether a person is there. Under the SDK the client's flag says no even for an app that a person types into. */
+/** Whether a person is there. Under the SDK the client's flag is ignored: it cannot know that a person types into the app. */
 function isAttended(): boolean {
   const { CLAUDE_CODE_SESSION_ATTENDED: flag, CLAUDE_CODE_ENTRYPOINT: entrypoint = "cli" } = process.env;
   return flag === "1" || (isAttendedEntrypoint(entrypoint) && !(flag === "0" && entrypoint === "cli"));

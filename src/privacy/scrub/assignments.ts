@@ -1,9 +1,16 @@
-/** Finds the value that belongs to a suspicious name, in whatever syntax joins the two. */
-import { findValueAt, JUDGED_CHARS, type Name } from "./literals.ts";
+/** Finds the value that belongs to a suspicious name, whether syntax or the words of a sentence join the two. */
+import { findValueAt, JUDGED_CHARS, measureUnquoted, type Name } from "./literals.ts";
 import { isInList } from "./names.ts";
-import { findInPhrase } from "./phrases.ts";
 import { findMatchesIn, lineBefore, matchAt, type Span, splitLines } from "./spans.ts";
-import { isPlaceholder, isSecret } from "./values.ts";
+import {
+  isCode,
+  isPasswordLike,
+  isPlaceholder,
+  isScrambled,
+  isSecret,
+  looksRandom,
+  meetsPasswordRules,
+} from "./values.ts";
 
 /** What closes a name (a quote, a bracket, Markdown's stars), then an operator. */
 const ASSIGNMENT =
@@ -59,12 +66,12 @@ function findAfterColon(text: string, at: number, name: Name): Span[] {
 }
 
 function findAssigned(text: string, operator: string, name: Name): Span[] {
+  const at = name.end + operator.length;
   // These assign no secret: an empty variable, most arrow functions, and "PASS:" or "checks pass:" from a test run.
   if (operator === "= ") return [];
-  if (operator.includes("=>") && !`"'`.includes(text[name.end + operator.length] ?? " "))
-    return findValueAt(text, name.end + operator.length, { ...name, suspicion: "possible" });
+  if (operator.includes("=>") && !`"'`.includes(text[at] ?? " "))
+    return findValueAt(text, at, { ...name, suspicion: "possible" });
   if (operator[0] === ":" && (name.text === "PASS" || text.startsWith("s pass", name.start - 2))) return [];
-  const at = name.end + operator.length;
   const lower = name.text.toLowerCase();
   const cookie = lower.endsWith("cookie");
   const spans = cookie || lower.endsWith("authorization") ? findInHeader(text, at, cookie) : undefined;
@@ -104,4 +111,92 @@ export function findValue(text: string, name: Name): Span[] {
   if (quotes && matchAt(ARGUMENT, text, end))
     return findValueAt(text, ARGUMENT.lastIndex, isFallbackOrFlag ? name : lowerSuspicion(name));
   return text[end] === " " || text[end] === "\t" ? findInPhrase(text, name) : [];
+}
+
+const WORDS_AFTER_FLAGS = " - and or to is flag flags option for with in if was the as when ";
+/** What comes before the name in a Dockerfile, a shell, `npm config set` or a netrc line. */
+const DECLARATION = /(?:\bENV|\bsetx?(?: -\w+)?|setenv|#define|\blogin \S+) $/;
+/** Endings of words that describe a password and so are not one: "required", "missing", "invalid", "short". */
+const ADJECTIVE_ENDING = /(?:ed|ng|[ai]ble|ect|id|ent|ry|ly|al|ive|ure|en|ort|ak|nk|own|ere)$/;
+
+/** `--password VALUE`, `ENV API_KEY VALUE`, or "the password for staging is VALUE". */
+function findInPhrase(text: string, name: Name): Span[] {
+  if (name.text[0] === "-") {
+    const next = matchAt(/[a-z]{1,8}\b|-/y, text, name.end + 1)?.[0] ?? "";
+    return isInList(WORDS_AFTER_FLAGS, next) ? [] : findValueAt(text, name.end + 1, name, "shell");
+  }
+  if (name.suspicion === "possible") return [];
+  const phrase =
+    /[ \t](?:\| |(?:is \w{1,12} )?for \S{1,40}: |(?:(?:for|of|on) (?:\S{1,40} ){1,4}?)?(is|was|are|to)(?: now| set to)?:? )?(["'`]?)((?:[^\s"'`\\]|\\(?![\\nr"])){0,160})/y;
+  const [whole = "", verb, quote = "", word = ""] = matchAt(phrase, text, name.end) ?? [];
+  const start = name.end + whole.length - word.length;
+  const sure = name.suspicion === "sure";
+  const stated = sure && verb !== undefined;
+  const declared = sure && DECLARATION.test(lineBefore(text, name.start));
+  // SQL has `PASSWORD 'value'`.
+  const literal = declared || (quote && (name.text === "PASSWORD" || (stated && verb !== "to")));
+  const isPassphrase = stated && /phrase|mnemonic/i.test(name.text);
+  const words = isPassphrase && matchAt(/[a-z]{3,}(?: [a-z]{3,}){3,23}(?=$|[\r\n])/y, text, start)?.[0];
+  if (words && !/\b(?:the|and|not|for|your|when|with|only|but|that)\b/.test(words))
+    return [[start, start + words.length]];
+  if (literal) return findValueAt(text, start - quote.length, name, "shell");
+
+  const value = word.replace(/[.,;:)]{1,3}$/, "");
+  const password = (name.text.toLowerCase().includes("pass") && sure) || (/^pwd?$/i.test(name.text) && !!verb);
+  const isMixed = /\d|[A-Za-z][!@#$%^&*]/.test(value) || looksRandom(value);
+  const looksSecret = isMixed && isSecret(value, stated || password ? "likely" : "possible") && !isCode(value, "");
+  const lastWord = password && verb === "is" && "\r\n".includes(text[start + word.length] ?? "\n");
+  if (!looksSecret && !(lastWord && /^[A-Za-z]{6,}$/.test(value) && !ADJECTIVE_ENDING.test(value))) return [];
+  return [[start, start + (word.length < JUDGED_CHARS ? value.length : measureUnquoted(text.slice(start)))]];
+}
+
+const HARMLESS_KINDS = /(?:public|pub|publishable|host|cache|primary|idempotency|ssh|page|next|gpg|object) $/i;
+/** After one of these words, a value is something that belongs to the secret, or has nothing to do with it. */
+const OTHER_THINGS =
+  " id hash sha commit fingerprint digest checksum file path name version branch ticket issue pr request trace uuid" +
+  " expiry algorithm format prefix user username hashed hashing encrypted signed stored called named length policy rule rules ";
+
+/** Switches often between capitals, small letters and digits, which rules out hashes, ids, names and paths. */
+function isGenerated(word: string): boolean {
+  const changes = word.match(/[a-z][A-Z\d]|\d[A-Za-z]|[A-Z]\d/g)?.length ?? 0;
+  return changes >= word.length / 6 && /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w+/-]{24,}={0,2}$/.test(word);
+}
+
+/** A word that meets the usual rules for a password, anywhere near the word "password" on its line. */
+function findNearPassword(text: string, start: number, end: number): Span[] {
+  const from = start - lineBefore(text, start).length;
+  const line = /^[^\n]*/.exec(text.slice(from, end + 100))?.[0] ?? "";
+  if (!/[!@#$%^&*]/.test(line)) return [];
+  const word = /(?<=^|[\s"'`:])[\w!@#$%^&*-]{8,64}(?=$|[\s"'`]|[,.](?:\s|$))/dg;
+  return findMatchesIn(text, [[from, from + line.length]], word, meetsPasswordRules);
+}
+
+/** A value that a few plain words tie to the name from `start` to `end`: "I rotated the token, new one is …". */
+function findIntroduced(text: string, start: number, end: number): Span[] {
+  if (!" ,:'\r\n".includes(text[end] ?? "=") || /(?:-|^pass)$/i.test(text.slice(start, end))) return [];
+  if (!/[\d!@#$%^&*]|[a-z][A-Z]/.test(text.slice(end, end + 150))) return [];
+  // Up to ten plain words, then one that is not plain.
+  const phrase =
+    /((?:'s)?(?:[,:;.]?(?: [-—–]| ?\r?\n){0,2} {0,20}(?<=\s)(?:[A-Za-z][a-z']{0,11}|[A-Z]{2,5}|\d\d?)(?=[,:;.]?\s)){0,10})([,:]| [-—–]>?)?\s{1,20}["'`]?([^\s"'`\\]{8,400})/dy;
+  const match = matchAt(phrase, text, end);
+  const [from = 0] = match?.indices?.[3] ?? [];
+  const [, between = "", punctuation = "", word = ""] = match ?? [];
+  const value = word.replace(/[.,;:)]{1,3}$/, "");
+  if (!isPasswordLike(value) || isCode(value, "") || HARMLESS_KINDS.test(lineBefore(text, start))) return [];
+  const words = between.toLowerCase().match(/[a-z']+/g) ?? [];
+  if (words.some((own) => isInList(OTHER_THINGS, own))) return [];
+  const hasLink = /[^,]/.test(punctuation) || isInList(" is was 's it's its to use try now ", words.at(-1) ?? "");
+  const stated = hasLink && !between.includes("\n");
+  const password = /pass|pw/i.test(text.slice(start, end));
+  const fits = password
+    ? /\d|[!@#$%^&]/.test(value) && /[A-Z!@#$%^&*]|\d[a-z]+\d/.test(value)
+    : value.length >= 16 && looksRandom(value);
+  const accepted = (isGenerated(value) && words.length <= 5) || (stated && (fits || isScrambled(value)));
+  return accepted ? [[from, from + value.length]] : [];
+}
+
+/** The last resort for the name from `start` to `end`, when no syntax joins a value to it. */
+export function findInSentence(text: string, start: number, end: number): Span[] {
+  const isPassword = /pass|pw|cred/i.test(text.slice(start, end));
+  return findIntroduced(text, start, end).concat(isPassword ? findNearPassword(text, start, end) : []);
 }

@@ -1,9 +1,8 @@
 /** Secrets that are recognised by a name: of a variable, field, header, flag or table column, or of their file. */
-import { findValue } from "./assignments.ts";
+import { findInSentence, findValue } from "./assignments.ts";
 import { findCredentialText, introducesContent, isCredentialFile } from "./credential-files.ts";
 import type { Name } from "./literals.ts";
 import { isInList, judgeName } from "./names.ts";
-import { findInSentence } from "./phrases.ts";
 import { followsEscape, isAlphanumeric, lineBefore, matchAt, type Span } from "./spans.ts";
 import { isCode, isSecret } from "./values.ts";
 

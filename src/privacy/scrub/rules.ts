@@ -1,8 +1,7 @@
 /** Secrets that are recognised by the text around them. A test checks that each rule has an example. */
 import { findKeyBlocks } from "./key-blocks.ts";
-import { meetsPasswordRules } from "./phrases.ts";
 import { findMatches, findMatchesIn, type Span } from "./spans.ts";
-import { isPlaceholder, isSecret } from "./values.ts";
+import { isPlaceholder, isSecret, meetsPasswordRules } from "./values.ts";
 
 /** A rule runs, and its patterns are compiled, only when the text holds one of its lower-case `hints`. */
 type Rule = { hints: string[]; find: (text: string) => Span[] };

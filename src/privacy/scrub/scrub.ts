@@ -8,7 +8,7 @@ import { withoutPrivateSpans } from "./private.ts";
 import { RULES } from "./rules.ts";
 import { createScanner, type Scan } from "./scanner.ts";
 import { REDACTED, redact, type Span } from "./spans.ts";
-import { findTokens } from "./tokens.ts";
+import { findTokens } from "./token-formats.ts";
 
 export { hasPrivateSpan } from "./private.ts";
 

@@ -65,6 +65,11 @@ export function isScrambled(value: string): boolean {
   return runs >= value.length * 0.55 && /[a-z]/.test(value) && /[A-Z]/.test(value) && /[!@#$%^&*+=?~;}]/.test(value);
 }
 
+/** It has both cases, a digit and a symbol, as sign-up forms demand. */
+export function meetsPasswordRules(word: string): boolean {
+  return /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).+[!@#$%^&*]/.test(word) && !/%[\dA-F]{2}/.test(word);
+}
+
 /** Whether an unquoted value reads as source code. `next` is the text after it. */
 export function isCode(value: string, next: string): boolean {
   if (isScrambled(value)) return false;
