@@ -20,7 +20,7 @@ const QUICK_PASSES: Passes = [
 
 const SLOW_PASSES: Passes = [
   ["retention", async (context) => (await import("./retention.ts")).retain(context)],
-  ["citations", async (context) => (await import("../freshness/cite.ts")).checkFreshness(context)],
+  ["citations", async (context) => (await import("../freshness/refresh.ts")).checkFreshness(context)],
   ["uses", async (context) => (await import("../history/follow-up.ts")).followUp(context)],
   ["embedding", async (context) => (await import("../embed/pass.ts")).embed(context)],
   ["observer", async (context) => (await import("../observe/model/refine.ts")).refine(context)],

@@ -9,6 +9,8 @@ import { errorCode } from "../core/errors.ts";
 import { cachePath, expandPath } from "../core/paths.ts";
 import { fold, isStopWord, splitIdentifier, splitWords } from "../core/terms.ts";
 import type { Settings } from "../settings/all.ts";
+import type { Db } from "../store/database.ts";
+import { readState } from "../store/state.ts";
 import { quantise } from "./vector.ts";
 
 export const DEFAULT_MODEL = "all-MiniLM-L6-v2";
@@ -38,6 +40,9 @@ export interface Token {
   direction: Int8Array;
   related: [word: string, cosine: number][];
 }
+
+/** The model that made every vector in the store, and how many numbers each has. */
+export const readSpace = (db: Db): { model: string; width: number } | undefined => readState(db, "vectors");
 
 /** A folder's model gets a new name when its weights change. */
 export function localName({ embeddingFolder }: Settings): string {

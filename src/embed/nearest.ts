@@ -2,9 +2,8 @@
 import { MemError } from "../core/errors.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, IN_LIST } from "../store/database.ts";
-import { chosenModel } from "./model.ts";
+import { chosenModel, readSpace } from "./model.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
-import { readSpace } from "./stored.ts";
 import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
 
 /** The share of signs that may differ. Unrelated texts differ in half, and texts with a cosine of 0.3 in this many. */

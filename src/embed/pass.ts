@@ -1,20 +1,71 @@
-/** The second pass: a vector for each memory that lacks one. Search works without it, on keywords. */
+/** The drain's pass that makes a vector for each memory that lacks one. Search works without it, on keywords. */
 import { errorMessage, MemError } from "../core/errors.ts";
+import { OUTPUT_TYPES } from "../core/memory.ts";
 import { grouped } from "../core/text.ts";
 import { DAY_MS, MINUTE_MS } from "../core/time.ts";
 import { listWithheldProjects } from "../projects/lists.ts";
 import { loadConfig } from "../settings/load.ts";
+import { type Db, IN_LIST, run, selectRows, selectValue, write } from "../store/database.ts";
 import type { DrainContext, Pass } from "../store/pass.ts";
 import { readState, writeState } from "../store/state.ts";
-import { chosenModel, localModel, type Model } from "./model.ts";
-import { countUnembedded, readSpace, saveVectors, switchSpace, takeUnembedded } from "./stored.ts";
+import { chosenModel, localModel, type Model, readSpace } from "./model.ts";
+import { packSigns } from "./vector.ts";
 
 const BATCH = { local: 500, endpoint: 32, none: 0 };
 const REQUEST_MS = 2 * MINUTE_MS;
 const FIRST_WAIT_MS = 5 * MINUTE_MS;
 
+/** The text that is embedded, cut to fit the smallest models that servers offer. */
+const TEXT = "substr(m.title || char(10) || iif(m.facts = '[]', '', m.facts || char(10)) || m.text, 1, 1500)";
+/** A row without signs is a memory that waits for its vector. Memories after the last row are `NEW`. */
+const WAITING = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.signs IS NULL";
+/** Tool output gets no vector: it is most of a store, and its words find it better than its meaning. */
+const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
+const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
+const SAVE = "INSERT OR REPLACE INTO vectors SELECT id, project_id, ? FROM memories WHERE id = ?";
+
 export const DOWNLOAD_STATE = "embedding-download";
 export type FailedDownload = { reason: string; time: number; waitMs: number };
+type Unembedded = { id: number; text: string };
+
+/** If this is another model or width, drops every vector, so that those of two are never compared. True if it did. */
+function switchSpace(db: Db, { name }: Model, [vector]: Int8Array[]): boolean {
+  const space = { model: name, width: vector?.length ?? 0 };
+  if (Bun.deepEquals(space, readSpace(db))) return false;
+  write(db, () => {
+    db.run("DELETE FROM vectors");
+    writeState(db, "vectors", space);
+  });
+  return true;
+}
+
+/** After rows were lost: drops the vectors that have no memory, and lets each memory that has no vector wait for one. */
+export function mendVectors(db: Db): void {
+  db.run(`DELETE FROM vectors WHERE memory_id NOT IN (SELECT id FROM memories);
+    INSERT OR IGNORE INTO vectors (memory_id, project_id) SELECT id, project_id FROM memories m WHERE ${WANTED}`);
+}
+
+/** The next memories to embed, which first get a row. Those of `withheld` projects go on waiting. */
+function takeUnembedded(db: Db, limit: number, withheld: number[]): Unembedded[] {
+  run(db, `INSERT INTO vectors (memory_id, project_id) SELECT id, project_id ${NEW}`);
+  const sql = `SELECT m.id, ${TEXT} AS text ${WAITING} AND m.project_id NOT ${IN_LIST} LIMIT ?`;
+  return selectRows(db, sql, withheld, limit);
+}
+
+export function countUnembedded(db: Db): number {
+  return selectValue(db, `SELECT (SELECT count(*) ${WAITING}) + (SELECT count(*) ${NEW})`) ?? 0;
+}
+
+/** A memory that changed while its vector was being made is left waiting, and one that was deleted gets no row. */
+function saveVectors(db: Db, memories: Unembedded[], vectors: Int8Array[]): void {
+  write(db, () => {
+    for (const [index, { id, text }] of memories.entries()) {
+      const vector =
+        selectValue<string>(db, `SELECT ${TEXT} FROM memories m WHERE id = ?`, id) === text && vectors[index];
+      db.query(SAVE).run(vector ? packSigns(vector) : null, id);
+    }
+  });
+}
 
 /** A drain runs this pass twice, but should try the download only once. */
 const attempted = new WeakSet<DrainContext>();
@@ -41,7 +92,7 @@ async function prepareWhenDue(context: DrainContext): Promise<Model | undefined>
 }
 
 export const embed: Pass = async (context) => {
-  const { db, settings, progress, defer } = context;
+  const { db, settings, foreground, progress, defer } = context;
   if (settings.embedding === "none" || (!readSpace(db) && countUnembedded(db) === 0)) return;
   // A setting that is ignored may be the one that turns the download off, or that keeps a project from the server.
   const { unsure, problems } = loadConfig();
@@ -50,17 +101,16 @@ export const embed: Pass = async (context) => {
   const withheld = settings.embedding === "endpoint" ? listWithheldProjects(db, settings) : [];
   const model = (await chosenModel(settings)) ?? (await prepareWhenDue(context));
   if (!model) return;
-  const switchTo = ([vector]: Int8Array[]): boolean =>
-    switchSpace(db, { model: model.name, width: vector?.length ?? 0 });
   // The old vectors stay until a new model has shown that it works. `mem drain` also checks a known model's width.
-  if (readSpace(db)?.model !== model.name || context.foreground) switchTo(await model.embed(["width"], REQUEST_MS));
+  if (readSpace(db)?.model !== model.name || foreground)
+    switchSpace(db, model, await model.embed(["width"], REQUEST_MS));
   for (let done = 0, switches = 0; ; await Bun.sleep(1)) {
     const batch = takeUnembedded(db, BATCH[settings.embedding], withheld);
     if (batch.length === 0) return;
     const texts = batch.map(({ text }) => text);
     const vectors = await model.embed(texts, REQUEST_MS);
     // A server can put another model behind the same name. Then everything is embedded again, from the first memory.
-    if (!switchTo(vectors)) {
+    if (!switchSpace(db, model, vectors)) {
       saveVectors(db, batch, vectors);
       done += batch.length;
       progress(`Embedded ${grouped(done)}`);

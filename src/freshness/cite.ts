@@ -4,9 +4,8 @@ import { readChangeTime, tryReadSource } from "../code/source.ts";
 import type { Event } from "../core/event.ts";
 import { log } from "../log/log.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
-import { type Db, isStoreFailure, run, selectColumn, selectRow, write } from "../store/database.ts";
-import type { Pass } from "../store/pass.ts";
-import { readEvents, type TurnRow, turnById } from "../store/turns.ts";
+import { type Db, isStoreFailure, run, selectRow, write } from "../store/database.ts";
+import type { TurnRow } from "../store/turns.ts";
 import type { Snapshot } from "./citations.ts";
 
 /** An edit of more symbols than this cites its whole file. */
@@ -17,8 +16,6 @@ const SNAPSHOT = "SELECT file_hash AS fileHash, text FROM snapshots WHERE turn_i
 /** It selects from `events`, so that an event that was forgotten meanwhile gets no citation. */
 const INSERT_CITATION = `INSERT INTO citations (turn_id, event_id, path, file_hash, symbol, digest, shape, name, body)
   SELECT turn_id, id, ?, ?, ?, ?, ?, ?, ? FROM events WHERE id = ?`;
-/** A finished turn still has snapshots when an edit arrived while it was being distilled. */
-const UNCITED_TURNS = "SELECT DISTINCT turn_id FROM snapshots JOIN turns t ON t.id = turn_id WHERE t.pending = 0";
 
 type NewCitation = Fingerprint & { eventId: number; fileHash: string };
 
@@ -77,18 +74,7 @@ export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<
         run(db, INSERT_CITATION, path, fileHash, symbol, digest, shape, name, body, eventId);
     }
     // Snapshots that a hook took after these events were read stay for the next call.
-    run(
-      db,
-      "DELETE FROM snapshots WHERE turn_id = ? AND event_id <= ?",
-      turn.id,
-      Math.max(...events.map(({ id }) => id)),
-    );
+    const lastRead = Math.max(...events.map(({ id }) => id));
+    run(db, "DELETE FROM snapshots WHERE turn_id = ? AND event_id <= ?", turn.id, lastRead);
   });
 }
-
-/** The drain's pass after distilling, so that hooks find their answers ready. */
-export const checkFreshness: Pass = async ({ db, foreground }) => {
-  for (const turn of selectColumn(db, UNCITED_TURNS).flatMap((id) => turnById(db, id) ?? []))
-    await citeTurn(db, turn, readEvents(db, turn.id));
-  await (await import("./refresh.ts")).refreshCheckouts(db, foreground);
-};

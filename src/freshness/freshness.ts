@@ -64,7 +64,7 @@ export function makeQuickJudge(db: Db, root: string): (citation: Citation) => Fr
   };
 }
 
-function combine(states: (Freshness | null)[]): Freshness | null {
+function combineFreshness(states: (Freshness | null)[]): Freshness | null {
   if (states.includes("gone")) return states.every((state) => state === "gone") ? "gone" : "changed";
   if (states.includes("changed")) return "changed";
   return states.length === 0 || states.includes(null) ? null : "current";
@@ -91,7 +91,7 @@ export function judgeInCheckout(db: Db, memories: Memory[], place?: Place): Judg
   const [judge, states] = [makeQuickJudge(db, place.root), new Map<Citation, Freshness | null>()];
   return memories.map((memory) => {
     const own = (citations.get(memory.id) ?? []).map((citation) => states.getOrInsertComputed(citation, judge));
-    return { memory, freshness: combine(own), unmerged: branches.get(memory.id) ?? null };
+    return { memory, freshness: combineFreshness(own), unmerged: branches.get(memory.id) ?? null };
   });
 }
 

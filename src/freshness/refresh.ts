@@ -11,8 +11,11 @@ import { DAY_MS } from "../core/time.ts";
 import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
 import { findProject } from "../projects/projects.ts";
 import { type Db, isStoreFailure, run, selectColumn, write } from "../store/database.ts";
+import type { DrainContext } from "../store/pass.ts";
+import { readEvents, selectTurns } from "../store/turns.ts";
 import { checkBranches } from "./branches.ts";
 import { type Citation, findCitations, readCitations, type Verdict } from "./citations.ts";
+import { citeTurn } from "./cite.ts";
 import { keepProjectAt } from "./freshness.ts";
 import { followRenames, listLaterNames, saveRename } from "./renames.ts";
 
@@ -25,6 +28,8 @@ const MOVE_COMMITS = 20;
 const LAST_CITED_PATHS = `SELECT DISTINCT path FROM citations c CROSS JOIN turns t ON t.id = c.turn_id
   WHERE t.project_id = ? ORDER BY c.id DESC LIMIT ${MOVE_TARGETS}`;
 const SAVE_VERDICT = "INSERT OR REPLACE INTO verdicts SELECT id, ?, ?, ?, ? FROM citations WHERE id = ?";
+/** A finished turn still has snapshots when an edit arrived while it was being distilled. */
+const UNCITED_TURNS = "WHERE id IN (SELECT turn_id FROM snapshots) AND +pending = 0";
 /** The checkouts that hooks have run in since a time, and the latest one in any case. */
 const ACTIVE_ROOTS = `SELECT root FROM sessions WHERE root IS NOT NULL
   AND hooked_at >= min(?, (SELECT max(hooked_at) FROM sessions)) GROUP BY root ORDER BY max(hooked_at) DESC`;
@@ -98,8 +103,9 @@ async function checkCitations(db: Db, root: string, citations: Citation[]): Prom
   }
 }
 
-/** Checks all that the active checkouts cite. A drain in the `foreground` also checks its working folder. */
-export async function refreshCheckouts(db: Db, foreground: boolean): Promise<void> {
+/** The drain's pass that checks all that the active checkouts cite. In the foreground, its working folder is one. */
+export async function checkFreshness({ db, foreground }: DrainContext): Promise<void> {
+  for (const turn of selectTurns(db, UNCITED_TURNS)) await citeTurn(db, turn, readEvents(db, turn.id));
   const active = selectColumn<string>(db, ACTIVE_ROOTS, Date.now() - DAY_MS).filter(existsSync);
   for (const root of new Set(foreground ? [locate(process.cwd()).root, ...active] : active)) {
     const place = locate(root);

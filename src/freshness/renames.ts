@@ -16,16 +16,11 @@ type Rename = { from: string; to: string; time: number; symbol?: string };
 /** How far git was read last time. `since` is the time of the project's first memory, which an import can make earlier. */
 type Cursor = { head?: string; index?: string; since: number };
 
-/**
- * The names that a file had before, newest first. With a symbol's hash, also the files that the symbol moved out of.
- * What was recorded under a name after `until` is about another file.
- */
-export function listEarlierNames(
-  db: Db,
-  projectId: number,
-  path: string,
-  symbol = "",
-): { path: string; until: number }[] {
+/** What was recorded under `path` after `until` is about another file. */
+type EarlierName = { path: string; until: number };
+
+/** The names that a file had before, newest first. With a symbol's hash, also the files that the symbol moved out of. */
+export function listEarlierNames(db: Db, projectId: number, path: string, symbol = ""): EarlierName[] {
   const sql = `SELECT old AS path, time AS until FROM renames INDEXED BY renames_by_new
     WHERE project_id = ? AND new = ? AND symbol IN ('', ?) ORDER BY time DESC`;
   return selectRows(db, sql, projectId, path, symbol);

@@ -19,7 +19,7 @@ async function drainInBackground(): Promise<void> {
 async function showRequests(db: Db): Promise<void> {
   const settings = currentSettings();
   if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
-  const { planRefining } = await import("../../observe/model/refining/plan.ts");
+  const { planRefining } = await import("../../observe/model/batch.ts");
   const { describeHeldTurns } = await import("../../observe/model/refinements.ts");
   // A request holds the built-in notes of its turns, so they have to be made first.
   await drainInForeground(db, settings);

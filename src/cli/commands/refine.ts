@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
+import { planRefining } from "../../observe/model/batch.ts";
 import { confirmKeys } from "../../observe/model/providers/observers.ts";
 import { queueTurns, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
-import { planRefining } from "../../observe/model/refining/plan.ts";
 import { parseFilter } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
 import { command, currentSettings, drainInForeground, PROJECT, speaker } from "../context.ts";

@@ -43,13 +43,15 @@ function removeEchoes(message: string, { key = "" }: Observer, { user }: Questio
   return text.slice(0, MESSAGE_CHARS);
 }
 
+export type Answered<Reply> = { reply: Reply; tokens: number };
+
 /** `read` parses the model's words, and gives undefined when they are of no use. A returned failure is safe to store. */
 export async function callModel<Reply>(
   observer: Observer,
   projectId: number,
   question: Question,
   read: (text: string) => Reply | undefined,
-): Promise<{ reply: Reply; tokens: number } | Failure> {
+): Promise<Answered<Reply> | Failure> {
   for (let waits = 0; ; waits++) {
     const startedAt = Date.now();
     try {

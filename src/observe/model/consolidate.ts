@@ -9,11 +9,11 @@ import { mayRevise, withdrawMemory } from "../../store/supersede.ts";
 import { turnById, turnSummaries } from "../../store/turns.ts";
 import { observationMemories, summaryMemory } from "../memories.ts";
 import { reportLifting, reportRepeat, reportRule } from "../rules/save.ts";
-import { type Grounded, groundClaim, isQuoted, markUnverified, pick, type Source } from "./ground.ts";
-import type { Mode } from "./modes.ts";
+import type { Answered } from "./ask.ts";
+import type { Batch, Part } from "./batch.ts";
+import { type Grounded, groundClaim, isQuoted, markUnverified, pickByNumber, type Source } from "./ground.ts";
 import { RANKED_WEIGHT } from "./notes.ts";
 import type { Observer } from "./providers/observers.ts";
-import type { Batch, Part } from "./refining/batch.ts";
 import type { Reply, Update } from "./reply.ts";
 import { type Note, RANKED_NOTES } from "./request.ts";
 
@@ -23,7 +23,7 @@ const RULE_WEIGHT = 0.65;
 /** A reply may not undo most of the notes, unless they are fewer than this. */
 const FEW_NOTES = 6;
 
-type Review = Batch & Source & { db: Db; projectId: number; sessionId: number; observer: string; spentTokens: number };
+type Review = Batch & Source & { db: Db; observer: string } & Record<"projectId" | "sessionId" | "spentTokens", number>;
 
 const isRule = ({ role, status }: Memory): boolean => role === "rule" && status === "current";
 
@@ -69,7 +69,7 @@ function applyUpdate(review: Review, { id, status, reason, quote, evidence }: Up
     if (status === "repeated") reportRepeat(db, note, quote, until);
     if (status === "retired" && isRule(note)) reportLifting(db, note, quote, { projectId, until });
   }
-  const ends = (status === "done" || status === "retired") && pick(entries, evidence).length > 0;
+  const ends = (status === "done" || status === "retired") && pickByNumber(entries, evidence).length > 0;
   if (!note || isRule(note) || !ends) return;
   withdrawMemory(db, note.id, status === "done" && note.role === "todo" ? DONE : reason || "outdated", until);
 }
@@ -112,13 +112,13 @@ function isCredible({ notes }: Review, { updates }: Reply, observations: Grounde
 }
 
 /** Returns the parts of the batch that are now refined. */
-export function consolidate({ db, model }: Observer, batch: Batch, mode: Mode, reply: Reply, tokens: number): Part[] {
-  const { parts, notes, question, last } = batch;
+export function consolidate({ db, model }: Observer, batch: Batch, { reply, tokens }: Answered<Reply>): Part[] {
+  const { parts, notes, question } = batch;
   const whole = parts.flatMap(({ events }) => events.flatMap(({ text, call }) => [text, call?.input, call?.files]));
   const text = [question?.user, ...whole].join("\n").toLowerCase();
   const spentTokens = Math.round(tokens / (reply.claims.length || 1));
-  const { projectId, sessionId } = last.turn;
-  const review = { ...batch, db, mode, text, projectId, sessionId, observer: model, spentTokens };
+  const { projectId, sessionId } = batch.last.turn;
+  const review = { ...batch, db, text, projectId, sessionId, observer: model, spentTokens };
   const observations = reply.claims.map((claim) => groundClaim(claim, review));
   const credible = isCredible(review, reply, observations);
   const ids = new Map(notes.map(({ id }, index) => [String(index + 1), id]));

@@ -6,6 +6,7 @@ import type { Call, Event } from "../../core/event.ts";
 import { byteLength, clip, oneLine } from "../../core/text.ts";
 import { errorLines, hasFailed, splitOutput } from "../builtin/failure.ts";
 import { readSteps } from "../builtin/steps.ts";
+import type { Image } from "./providers/provider.ts";
 
 /** A digest has room for the first `WHOLE_BYTES` of what is offered, and for a share of the rest. */
 const WHOLE_BYTES = 7000;
@@ -38,8 +39,8 @@ const PRIORITY = { essential: 0, high: 1, medium: 2, low: 3, lowest: 4, never: 5
 type Piece = { priority: number; text: string };
 /** The pieces of an event that the digest may take. The first names the event, and goes in whenever another does. */
 export type Offered = { event: Event; offer: Piece[] };
-/** What the digest says of one event, without its number. */
-export type Entry = { event: Event; text: string };
+/** What the log says of one event, without its number. A screenshot has an entry of its own. */
+export type Entry = { event: Event; text: string; image?: Image };
 
 /** The lines that no other line resembles. Lines of a log differ only in their numbers and ids. */
 function findUnusual(lines: string[]): string[] {
@@ -56,17 +57,15 @@ function shorten(line: string, maxChars: number): string {
 function toDetails(lines: string[], groups: string[][], from: number, mark: string): Piece[] {
   return [...new Set([...lines, ...groups.flat()])].flatMap((line) => {
     const index = groups.findIndex((group) => group.includes(line));
-    return index < 0 || !/[\p{L}\d]/u.test(line)
-      ? []
-      : { priority: from + index, text: mark + shorten(oneLine(line), 1.5 * LINE_CHARS) };
+    if (index < 0 || !/[\p{L}\d]/u.test(line)) return [];
+    return { priority: from + index, text: mark + shorten(oneLine(line), 1.5 * LINE_CHARS) };
   });
 }
 
 /** Of a call that only reads files or pages, nothing is offered but lines such as `NAME=value`. */
 function offerOutput(output: string, failed: boolean, onlyReads: boolean): Piece[] {
-  const lines = splitOutput(output).flatMap((line) =>
-    line.length > 2 * LINE_CHARS ? (line.match(SLICE) ?? []) : line,
-  );
+  const slice = (line: string): string[] => (line.length > 2 * LINE_CHARS ? (line.match(SLICE) ?? []) : [line]);
+  const lines = splitOutput(output).flatMap(slice);
   const unusual = findUnusual(lines);
   const named = unusual.filter((line) => NAMED_VALUE.test(line)).slice(0, 4);
   if (onlyReads && !failed) return toDetails(lines, [named.slice(0, 2)], PRIORITY.low, "> ");
@@ -161,6 +160,7 @@ export function offerTurn(events: Event[], attended: boolean, maxBytes: number):
 }
 
 const measurePiece = ({ text }: Piece): number => byteLength(text) + LINE_BYTES;
+const measurePieces = (pieces: Piece[]): number => pieces.reduce((sum, piece) => sum + measurePiece(piece), 0);
 
 /** The leading items whose sizes add up to at most `maxBytes`. */
 export function takeWithin<Item>(items: Item[], measure: (item: Item) => number, maxBytes: number): Item[] {
@@ -173,11 +173,9 @@ export function takeWithin<Item>(items: Item[], measure: (item: Item) => number,
 
 /** The most bytes that a digest of these events takes. It grows more slowly than the work, to keep long sessions cheap. */
 export function measureDigest(offered: Offered[]): number {
-  let [all, essential] = [0, 0];
-  for (const piece of offered.flatMap(({ offer }) => offer)) {
-    all += measurePiece(piece);
-    if (piece.priority === PRIORITY.essential) essential += measurePiece(piece);
-  }
+  const pieces = offered.flatMap(({ offer }) => offer);
+  const all = measurePieces(pieces);
+  const essential = measurePieces(pieces.filter(({ priority }) => priority === PRIORITY.essential));
   return Math.min(all, Math.max(WHOLE_BYTES + SHARE_OF_REST * (all - WHOLE_BYTES), essential));
 }
 
@@ -192,7 +190,7 @@ function choosePieces(offered: Offered[]): Set<Piece> {
   let room = measureDigest(offered);
   for (const { piece, head } of queue) {
     const added = [...new Set([head, piece])].filter((each) => !chosen.has(each));
-    const bytes = added.reduce((sum, each) => sum + measurePiece(each), 0);
+    const bytes = measurePieces(added);
     const repeated = seen.has(piece.text) && piece.priority > PRIORITY.essential;
     if (piece.priority === PRIORITY.never || repeated || bytes > room) continue;
     for (const each of added) chosen.add(each);

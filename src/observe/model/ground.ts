@@ -3,8 +3,7 @@ import type { Event } from "../../core/event.ts";
 import { type AnyFields, type Role, readFields } from "../../core/facts.ts";
 import type { Observation } from "../../core/memory.ts";
 import { measureOverlap } from "../../recall/key-words.ts";
-import type { Mode } from "./modes.ts";
-import type { Batch } from "./refining/batch.ts";
+import type { Batch } from "./batch.ts";
 import { type Claim, simplify } from "./reply.ts";
 import { NOTE_ROLES, type Note } from "./request.ts";
 
@@ -21,12 +20,8 @@ const FILE = /^[a-z_.][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|php|cpp
 /** What can only be a name from code: `retry_limit`, `retryLimit`, `$LIMIT`. */
 const IDENTIFIER = /\b(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[a-z]{3,}(?:[A-Z][a-z\d]+)+)\b|(?<=\$)[A-Z]{3,}\b/g;
 
-/** What a reply may draw on. */
-export interface Source extends Pick<Batch, "notes" | "entries" | "pictured"> {
-  mode: Mode;
-  /** Everything in the events and in the request, in lower case. */
-  text: string;
-}
+/** What a reply may draw on. `text` is everything in the events and in the request, in lower case. */
+export type Source = Pick<Batch, "mode" | "notes" | "entries"> & { text: string };
 
 export interface Grounded extends Observation {
   claim: Claim;
@@ -37,7 +32,7 @@ export interface Grounded extends Observation {
 }
 
 /** The items with these numbers, counted from 1. */
-export function pick<Item>(items: Item[], numbers: number[]): Item[] {
+export function pickByNumber<Item>(items: Item[], numbers: number[]): Item[] {
   return numbers.flatMap((number) => items[number - 1] ?? []);
 }
 
@@ -93,10 +88,10 @@ export function groundClaim(claim: Claim, source: Source): Grounded {
     Object.keys(names).find((name) => simplify(name) === given);
   const given = NOTE_ROLES.find((name) => simplify(name) === (claim.role || claim.type)) ?? "finding";
   const role = given === "proposal" ? "rule" : given;
-  const cited = pick(source.entries, claim.evidence).map(({ event }) => event);
-  const named = pick(source.notes, claim.supersedes);
+  const cited = pickByNumber(source.entries, claim.evidence).map(({ event }) => event);
+  const named = pickByNumber(source.notes, claim.supersedes);
   // An image may show names that no text has.
-  const pictured = cited.some(({ id }) => source.pictured.includes(id));
+  const pictured = source.entries.some(({ event, image }) => image && cited.includes(event));
   const verify = (text: string): string => (pictured ? text : markUnverified(text, source));
   // A note that cites no line is believed only as a merge of stored notes, and must then share their words.
   const merges = named.length > 0 && measureOverlap(named.map(({ title }) => title).join(" "), claim.title) >= 0.5;

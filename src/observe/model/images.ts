@@ -5,6 +5,7 @@ import { readJsonRows } from "../../hosts/transcripts/files.ts";
 import { log } from "../../log/log.ts";
 import type { Session } from "../../store/sessions.ts";
 import type { StoredEvent } from "../../store/turns.ts";
+import type { Entry } from "./digest.ts";
 import type { Image } from "./providers/provider.ts";
 
 const MAX_IMAGES = 4;
@@ -20,14 +21,14 @@ function* findImages(value: unknown, depth: number, call?: unknown): Generator<I
   if (typeof value !== "object" || !value || depth > MAX_DEPTH) return;
   const block = value as Record<string, unknown>;
   const url = block.type === "base64" ? `data:${block.media_type};base64,${block.data}` : block.image_url;
-  const [, mediaType, base64] = (typeof url === "string" && url.length < MAX_BASE64_CHARS && DATA_URL.exec(url)) || [];
-  if (mediaType && base64) yield { mediaType, base64, call };
+  const [, media_type, data] = (typeof url === "string" && url.length < MAX_BASE64_CHARS && DATA_URL.exec(url)) || [];
+  if (media_type && data) yield { media_type, data, call };
   for (const inner of Object.values(block))
     yield* findImages(inner, depth + 1, block.tool_use_id ?? block.call_id ?? call);
 }
 
 /** The last image of each of the last events that have one. A call that was not admitted has no event, so none is sent. */
-export function readImages({ transcript, host, ref }: Session, events: StoredEvent[]): Map<StoredEvent, Image> {
+export function readScreenshots({ transcript, host, ref }: Session, events: StoredEvent[]): Entry[] {
   const images = new Map<StoredEvent, Image>();
   try {
     for (const { row } of transcript ? readJsonRows(transcript) : []) {
@@ -44,5 +45,5 @@ export function readImages({ transcript, host, ref }: Session, events: StoredEve
     // A transcript that is gone or damaged must not hold up the text.
     log("info", "observer", `no images from ${transcript}: ${errorMessage(error)}`);
   }
-  return images;
+  return [...images].map(([event, image], index) => ({ event, image, text: `screenshot ${index + 1}` }));
 }

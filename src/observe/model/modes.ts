@@ -100,7 +100,6 @@ export function loadMode(name: string): Mode {
   const mode = findMode(name.toLowerCase(), files);
   if (mode) return mode;
   const known = [...new Set([...Object.keys(SHIPPED), ...files.keys()])].join(", ");
-  throw new MemError(
-    `there is no mode "${name}". The modes are ${known}, each also with a language code, as in code--es. Your own go in ${dataPath("modes")}`,
-  );
+  const advice = `each also with a language code, as in code--es. Your own go in ${dataPath("modes")}`;
+  throw new MemError(`there is no mode "${name}". The modes are ${known}, ${advice}`);
 }

@@ -6,17 +6,18 @@ import { listRules } from "../../recall/rules.ts";
 import { hasRow, selectRows } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayRevise } from "../../store/supersede.ts";
+import type { Batch } from "./batch.ts";
 import { takeWithin } from "./digest.ts";
 import type { Observer } from "./providers/observers.ts";
-import type { Batch } from "./refining/batch.ts";
 import { formatNote, type Note } from "./request.ts";
 
 /** The least weight of a note in the model's last ranking. The built-in observer gives less. */
 export const RANKED_WEIGHT = 0.7;
 const BRIEFED_WEIGHT = 0.3;
 const PER_GROUP = 40;
-/** Of this many recent notes, those are shown whose words are nearly all in the log, since it may have outdated them. */
-const RECENT = 300;
+const RANKED = `AND weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${PER_GROUP}`;
+const RECENT = "ORDER BY time DESC LIMIT 300";
+/** A recent note is shown when this share of its words is in the log, since the log may have outdated it. */
 const RELATED_SHARE = 0.7;
 
 /** Not commits and outcomes, which `git log` has. The index `memories_reviewed` has the same condition. */
@@ -31,9 +32,9 @@ const PERMITTED = `fields ->> 'quotesForgotten' IS NULL
 type Row = Pick<Memory, "id" | "title" | "weight">;
 type Chosen = Pick<Batch, "notes" | "own">;
 
-/** `since` is the time of the batch's first event. Notes later than its last are left out, so that it cannot undo them. */
-export function chooseNotes({ db, settings }: Observer, batch: Batch, since: number, maxBytes: number): Chosen {
-  const [{ projectId, sessionId }, { until, entries }] = [batch.last.turn, batch];
+/** Notes that are later than the batch are left out, so that it cannot undo them. */
+export function chooseNotes({ db, settings }: Observer, batch: Batch, maxBytes: number): Chosen {
+  const [{ projectId, sessionId }, { since, until, entries }] = [batch.last.turn, batch];
   const select = (index: string, rest: string, ...values: number[]): Row[] => {
     const sql = `SELECT id, title, weight FROM memories INDEXED BY ${index}
       WHERE project_id = ? AND time <= ? AND ${REVIEWED} ${rest}`;
@@ -42,18 +43,13 @@ export function chooseNotes({ db, settings }: Observer, batch: Batch, since: num
   const rules = listRules(db, settings, projectId);
   const own = select("memories_by_session", "AND session_id = ? AND time >= ? ORDER BY weight DESC", sessionId, since);
   const ownIds = own.map(({ id }) => id);
-  const recent = select("memories_reviewed", `ORDER BY time DESC LIMIT ${RECENT}`).filter(
-    ({ id }) => !ownIds.includes(id),
-  );
+  const recent = select("memories_reviewed", RECENT).filter(({ id }) => !ownIds.includes(id));
   const logged = new Set(keyWords(entries.map(({ text }) => text).join("\n")));
   const isRelated = (words: string[]): boolean =>
     words.filter((word) => logged.has(word)).length >= RELATED_SHARE * words.length;
   // In order of need, each with the share of the room that it may take.
   const groups: [Row[], number][] = [
-    [
-      select("memories_ranked", `AND weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${PER_GROUP}`),
-      0.75,
-    ],
+    [select("memories_ranked", RANKED), 0.75],
     [rules.active, 0.4],
     [own.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.2],
     [recent.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.4],
@@ -65,8 +61,8 @@ export function chooseNotes({ db, settings }: Observer, batch: Batch, since: num
   const measure = (note: Note): number => byteLength(formatNote(note)) + 5;
   let notes: Note[] = [];
   for (const [rows, share] of groups) {
-    const fresh = rows.map(({ id }) => id).filter((id) => !notes.some((note) => note.id === id));
-    const ids = fresh.slice(0, PER_GROUP).filter((id) => hasRow(db, permitted, id, until));
+    const unlisted = rows.map(({ id }) => id).filter((id) => !notes.some((note) => note.id === id));
+    const ids = unlisted.slice(0, PER_GROUP).filter((id) => hasRow(db, permitted, id, until));
     const group = memoriesById(db, ids)
       .map((memory) => ({ ...memory, locked: !mayRevise(db, memory.id) }))
       .filter((note) => measure(note) <= share * maxBytes);

@@ -1,5 +1,6 @@
 /** Reads a model's reply, keeping whatever is valid in a flawed one. */
 import { type ParseError, parse } from "jsonc-parser";
+import { attempt } from "../../core/errors.ts";
 import { SUMMARY_FIELDS, type Summary } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { scrub } from "../../privacy/scrub/scrub.ts";
@@ -41,11 +42,8 @@ function distinct<Item>(read: Reader<Item>): Reader<Item[]> {
 function object<Shape>(readers: { [Key in keyof Shape]: Reader<Shape[Key]> }): Reader<Shape> {
   return (given) => {
     const values = new Map(Object.entries(given ?? {}).map(([key, value]) => [simplify(key), value]));
-    const fields = Object.entries<Reader<unknown>>(readers).map(([key, read]) => [
-      key,
-      read(values.get(simplify(key))),
-    ]);
-    return Object.fromEntries(fields);
+    const fields = Object.entries<Reader<unknown>>(readers);
+    return Object.fromEntries(fields.map(([key, read]) => [key, read(values.get(simplify(key)))])) as Shape;
   };
 }
 
@@ -114,10 +112,8 @@ function parseReply(text: string): Reply | undefined {
   const complete = cut && !/["'](?:updates|summary)["']\s*:/i.test(text) ? given.slice(0, -1) : given;
   const all = complete.slice(0, MAX_OBSERVATIONS).map(readClaim);
   // A small model that is caught in a loop writes one observation again and again.
-  const titles = all.map(({ title }) => title.toLowerCase());
-  const claims = all.filter(
-    ({ title }, index) => /\p{L}/u.test(title) && titles.indexOf(title.toLowerCase()) === index,
-  );
+  const byTitle = Map.groupBy(all, ({ title }) => title.toLowerCase());
+  const claims = [...byTitle].flatMap(([title, copies]) => (/\p{L}/u.test(title) ? copies.slice(0, 1) : []));
   if (claims.length === 0 && (given.length > 0 || cut)) return undefined;
   return cut ? { ...EMPTY, claims, cut } : { claims, updates, ranking, summary, cut };
 }
@@ -132,13 +128,10 @@ export function readReply(raw: string): Reply | undefined {
   const text = unfenced.trim();
   let empty: Reply | undefined;
   for (const { index } of text.matchAll(/\{\s*["'a-z]|\[\s*\{/gi).take(MAX_STARTS)) {
-    try {
-      const reply = parseReply(text.slice(index));
-      if (reply && reply.claims.length > 0) return reply;
-      empty ??= reply;
-    } catch {
-      // Nested deeper than the parser's stack, which no real reply is.
-    }
+    // It throws on text that is nested deeper than the parser's stack, which no real reply is.
+    const reply = attempt(() => parseReply(text.slice(index)));
+    if (reply && reply.claims.length > 0) return reply;
+    empty ??= reply;
   }
   return empty ?? (text.length < 300 && NOTHING_TO_RECORD.test(text) ? EMPTY : undefined);
 }

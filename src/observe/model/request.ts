@@ -21,9 +21,8 @@ export function formatNote({ role, status, locked, time, title, text, facts }: N
 }
 
 function listTerms(terms: Mode["types"]): string {
-  return Object.entries(terms)
-    .map(([name, meaning]) => (meaning ? `${name} (${meaning})` : name))
-    .join(", ");
+  const described = Object.entries(terms).map(([name, meaning]) => (meaning ? `${name} (${meaning})` : name));
+  return described.join(", ");
 }
 
 /** There is no example of a reply, because a small model would copy it. */

@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { askModel, promptRoom } from "../../../src/observe/model/ask.ts";
-import { findLogins } from "../../../src/observe/model/choose.ts";
+import { findLogins } from "../../../src/observe/model/providers/client.ts";
 import { chargedToday } from "../../../src/observe/model/usage.ts";
 import { loadConfig } from "../../../src/settings/load.ts";
 import { openDatabase } from "../../../src/store/database.ts";

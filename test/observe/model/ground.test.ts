@@ -15,7 +15,7 @@ const notes = ["todo"].map((role, i) => ({
   ...{ time: 1, weight: 0.5, pinned: false, author: null },
 }));
 const mode = loadMode("code");
-const ground = { mode, entries, notes, pictured: [], text: "use --dry-run + retry_limit = maxretries src/cart.ts" };
+const ground = { mode, entries, notes, text: "use --dry-run + retry_limit = maxretries src/cart.ts" };
 const grounded = (text) => readReply(text)?.claims.map((claim) => groundClaim(claim, ground)) ?? [];
 
 test.each([

@@ -31,18 +31,13 @@ function readQuotas(rows: unknown[]): Quota[] {
   const info = findRow(rows, Limits)?.rate_limit_info;
   if (!info) return [];
   const own = { ...info, utilization: info.status === "rejected" ? 1 : info.utilization };
-  return [own, ...Object.values(info.unifiedWindows)].map(({ utilization, resetsAt }) => ({
-    percent: Math.round(utilization * 1000) / 10,
-    resetsAt: resetsAt * 1000,
-  }));
+  const windows = [own, ...Object.values(info.unifiedWindows)];
+  return windows.map((each) => ({ percent: Math.round(each.utilization * 1000) / 10, resetsAt: each.resetsAt * 1000 }));
 }
 
 export async function askClaude(observer: Observer, { system, user, schema, images = [] }: Question): Promise<Answer> {
   const { ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN } = process.env;
-  const pictures = images.map(({ mediaType, base64 }) => ({
-    type: "image",
-    source: { type: "base64", media_type: mediaType, data: base64 },
-  }));
+  const pictures = images.map((image) => ({ type: "image", source: { type: "base64", ...image } }));
   const message = { role: "user", content: [...pictures, { type: "text", text: user }] };
   const [rows, failure] = await runClient(observer, {
     args: [
@@ -65,10 +60,8 @@ export async function askClaude(observer: Observer, { system, user, schema, imag
   if (!result) throw failure;
   // A reply that kept failing the schema is no error of the call: it was paid for, and parts of it may be usable.
   if (result.is_error && !result.subtype.includes("structured_output")) {
-    const error = classify(result.api_error_status, {
-      code: result.api_error,
-      message: result.result || result.subtype,
-    });
+    const said = { code: result.api_error, message: result.result || result.subtype };
+    const error = classify(result.api_error_status, said);
     if (error.kind === "quota") error.hints.retryAt = quotas[0]?.resetsAt || undefined;
     throw error;
   }

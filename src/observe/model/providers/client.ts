@@ -7,7 +7,8 @@ import { errorMessage } from "../../../core/errors.ts";
 import { readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { dataPath } from "../../../core/paths.ts";
-import type { Observer } from "./observers.ts";
+import type { Settings } from "../../../settings/all.ts";
+import { findClient, type Observer } from "./observers.ts";
 import { Failure } from "./provider.ts";
 
 export const Tokens = v.fallback(v.number(), 0);
@@ -22,9 +23,12 @@ interface Launch {
 
 /** A key in the environment would win over the user's login and bill another account, or reach the wrong provider. */
 const KEY_VARIABLE = /(?:API_KEY|AUTH_TOKEN)$(?<!OAUTH_TOKEN)/;
+/** Each exits 0 when its client has a login, and asks no model. */
+const LOGIN_STATUS = { claude: ["auth", "status"], codex: ["login", "status"] };
+const LOGIN_STATUS_MS = 5000;
 
 /** On Windows npm installs a `.cmd` file, which cannot be given a quote or a line break. So what it starts is run directly. */
-export function resolveShim(address: string): string[] {
+function resolveShim(address: string): string[] {
   const shim = /\.(?:cmd|bat)$/i.test(address) ? readText(address) : undefined;
   const target = /"%~?dp0%?\\([^"]+)"\s+%\*/.exec(shim ?? "")?.[1];
   if (!target) return [address];
@@ -32,7 +36,16 @@ export function resolveShim(address: string): string[] {
   return /\.exe$/i.test(path) ? [path] : [Bun.which("node", { PATH: dirname(address) }) ?? "node", path];
 }
 
-/** Its JSON lines, and the failure to report if they hold no result. */
+/** The clients that are installed and logged in, Claude Code first. */
+export function findLogins(settings: Settings): (keyof typeof LOGIN_STATUS)[] {
+  return (["claude", "codex"] as const).filter((name) => {
+    const { address, unusable } = findClient(settings, name);
+    const command = [...resolveShim(address), ...LOGIN_STATUS[name]];
+    return !unusable && Bun.spawnSync(command, { timeout: LOGIN_STATUS_MS }).success;
+  });
+}
+
+/** The client's output as JSON lines, and the failure to report if they hold no result. */
 export async function runClient({ address, settings }: Observer, launch: Launch): Promise<[unknown[], Failure]> {
   const cwd = dataPath("observer", crypto.randomUUID());
   const keyless = Object.entries(process.env).filter(([name]) => !KEY_VARIABLE.test(name));

@@ -85,9 +85,9 @@ const Failed = v.object({ type: v.literal("turn.failed"), error: v.object({ mess
 
 export async function askCodex(observer: Observer, { system, user, schema, images = [] }: Question): Promise<Answer> {
   const { settings, env } = readRoute();
-  const pictures = images.map(({ mediaType, base64 }, index): [string, Buffer] => [
-    `${index}.${mediaType.split("/")[1]}`,
-    Buffer.from(base64, "base64"),
+  const pictures = images.map(({ media_type, data }, index): [string, Buffer] => [
+    `${index}.${media_type.split("/")[1]}`,
+    Buffer.from(data, "base64"),
   ]);
   const [rows, failure] = await runClient(observer, {
     args: [

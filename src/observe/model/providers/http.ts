@@ -27,10 +27,8 @@ const Completion = v.object({
 function buildBody(observer: Observer, question: Question): OpenAI.ChatCompletionCreateParams {
   const { model, format = "json_schema", limitField = "max_tokens", textOnly, extra } = observer;
   const { system, user: text, schema, images = [] } = question;
-  const pictures = images.map(({ mediaType, base64 }) => ({
-    type: "image_url" as const,
-    image_url: { url: `data:${mediaType};base64,${base64}` },
-  }));
+  const urls = images.map(({ media_type, data }) => `data:${media_type};base64,${data}`);
+  const pictures = urls.map((url) => ({ type: "image_url" as const, image_url: { url } }));
   const messages: OpenAI.ChatCompletionMessageParam[] = [
     { role: "system", content: system },
     { role: "user", content: textOnly || images.length === 0 ? text : [{ type: "text", text }, ...pictures] },

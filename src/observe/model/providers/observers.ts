@@ -10,6 +10,7 @@ import { hashParts } from "../../../core/text.ts";
 import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";
 import { MODEL_PROVIDERS, observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
+import { saveSettings } from "../../../settings/save.ts";
 import type { Db } from "../../../store/database.ts";
 import { readState, writeState } from "../../../store/state.ts";
 import { PRESETS, type Preset } from "./presets.ts";
@@ -61,6 +62,7 @@ export function findClient(settings: Settings, name: ProviderName): Access {
 }
 
 const ownerKey = (value: string): string => `observer.owner ${hashParts(value)}`;
+const clearOwner = (db: Db, value: string): void => writeState(db, ownerKey(value), undefined);
 
 /** The owner of a key or an address. If it has none yet, that is `claimant` from now on. */
 function findOwner(db: Db, value: string, claimant?: string): string | undefined {
@@ -126,14 +128,25 @@ export function requireObservers(db: Db, settings: Settings): [Observer, ...Obse
   throw new MemError("the provider is builtin, which uses no model. Choose one with `mem config set provider NAME`");
 }
 
-export function clearOwners(db: Db, values: string[]): void {
-  for (const value of values) writeState(db, ownerKey(value), undefined);
-}
-
 /** The user says that the keys, the addresses and the route are meant for the providers that are now chosen. */
 export function confirmKeys(db: Db, settings: Settings): void {
   confirmRoute();
-  clearOwners(db, [settings.apiKey, settings.baseUrl, settings.fallbackApiKey, settings.fallbackBaseUrl]);
+  for (const name of ["apiKey", "baseUrl", "fallbackApiKey", "fallbackBaseUrl"] as const)
+    clearOwner(db, settings[name]);
   // Listing them records the new owners.
   listObservers(db, settings);
+}
+
+type Details = Partial<Pick<Settings, "model" | "baseUrl" | "apiKey">>;
+
+/** Saves the provider, with the details that were typed for it. Returns why it cannot be used yet, if it cannot. */
+export function chooseProvider(db: Db, provider: Settings["provider"], details: Details = {}): string | undefined {
+  const before = loadConfig({});
+  // This records the old provider as the owner of its key, so that the new one is not sent it.
+  if (before.problems.length === 0) listObservers(db, before.settings);
+  const replaced = before.settings.provider !== provider && before.settings.provider !== "builtin";
+  saveSettings({ ...(replaced && { model: undefined }), provider, ...details });
+  for (const value of Object.values(details)) clearOwner(db, value);
+  const { settings, problems } = loadConfig();
+  return problems[0] ?? listObservers(db, settings)[0]?.unusable;
 }

@@ -1,7 +1,8 @@
 /** What every provider is asked, what it answers, and how it fails. */
 import { MemError } from "../../../core/errors.ts";
 
-export type Image = { mediaType: string; base64: string };
+/** `data` is base64. The names are those of Claude's image blocks. */
+export type Image = { media_type: string; data: string };
 
 export interface Question {
   system: string;
@@ -42,6 +43,7 @@ export class Failure extends MemError {
 
 const OVERFLOW =
   /context[_ ](?:length|window|size)|prompt is too long|request_too_large|input token count|Trying to keep the first/i;
+const NAMED_WINDOW = /(?:"n_ctx":\s*|context length (?:is|of)(?: only)? |\(TPM\): Limit )(\d+)/;
 const NO_CREDIT =
   /insufficient[_ ](?:quota|balance|credits)|credit[_ ]balance|spend_limit|usage_limit_exceeded|API usage limits|billing_error|limit: 0\b|quota exceeded\. check/i;
 const NO_MODEL = /model_not_found|supported API model names|end of life|not a valid model|model is not supported/i;
@@ -81,10 +83,8 @@ export function classify(status: number, error: unknown, headers?: Headers): Fai
   const sign =
     SIGNS.find(([, words]) => words?.test(body)) ?? SIGNS.find(([, , ...statuses]) => statuses.includes(status));
   const kind = sign?.[0] ?? (status >= 400 && status < 500 && status !== 409 ? "refused" : "outage");
-  const window = /(?:"n_ctx":\s*|context length (?:is|of)(?: only)? |\(TPM\): Limit )(\d+)/.exec(body)?.[1];
-  return new Failure(kind, status ? `HTTP ${status}: ${message}` : message, {
-    // Gemini names a wait of seconds even when it is the day's quota that ran out.
-    retryAt: readRetryTime(kind === "quota" ? "" : body, headers?.get("retry-after")),
-    window: window ? Number(window) : undefined,
-  });
+  const window = Number(NAMED_WINDOW.exec(body)?.[1]) || undefined;
+  // Gemini names a wait of seconds even when it is the day's quota that ran out.
+  const retryAt = readRetryTime(kind === "quota" ? "" : body, headers?.get("retry-after"));
+  return new Failure(kind, status ? `HTTP ${status}: ${message}` : message, { retryAt, window });
 }

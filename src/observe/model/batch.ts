@@ -1,22 +1,23 @@
 /** From waiting turns to requests. A batch is the next turns of one session in one project, as many as fit the window. */
-import { MemError } from "../../../core/errors.ts";
-import { byteLength, clip, grouped, oneLine } from "../../../core/text.ts";
-import { formatDay } from "../../../core/time.ts";
-import { whyExcluded } from "../../../privacy/exclusion.ts";
-import { projectById } from "../../../projects/projects.ts";
-import type { Settings } from "../../../settings/all.ts";
-import type { Db } from "../../../store/database.ts";
-import { sessionById } from "../../../store/sessions.ts";
-import { readEvents, type StoredEvent } from "../../../store/turns.ts";
-import { digest, type Entry, measureDigest, type Offered, offerTurn, takeWithin } from "../digest.ts";
-import { readImages } from "../images.ts";
-import type { Mode } from "../modes.ts";
-import { chooseNotes } from "../notes.ts";
-import { findWindow } from "../providers/health.ts";
-import type { Observer } from "../providers/observers.ts";
-import type { Question } from "../providers/provider.ts";
-import { queuedTurnsBefore, type WaitingTurn } from "../refinements.ts";
-import { buildPrompt, measureInstructions, type Note } from "../request.ts";
+import { MemError } from "../../core/errors.ts";
+import { byteLength, clip, grouped, oneLine, plural } from "../../core/text.ts";
+import { formatDay } from "../../core/time.ts";
+import { whyExcluded } from "../../privacy/exclusion.ts";
+import { projectById } from "../../projects/projects.ts";
+import type { Settings } from "../../settings/all.ts";
+import type { Db } from "../../store/database.ts";
+import { sessionById } from "../../store/sessions.ts";
+import { readEvents, type StoredEvent } from "../../store/turns.ts";
+import { digest, type Entry, measureDigest, type Offered, offerTurn, takeWithin } from "./digest.ts";
+import { readScreenshots } from "./images.ts";
+import { loadMode, type Mode } from "./modes.ts";
+import { chooseNotes } from "./notes.ts";
+import { findWindow, isAvailable } from "./providers/health.ts";
+import { type Observer, requireObservers } from "./providers/observers.ts";
+import type { Question } from "./providers/provider.ts";
+import { pretendQueued, queuedTurnsBefore, type WaitingTurn, waitingTurns } from "./refinements.ts";
+import { buildPrompt, measureInstructions, type Note } from "./request.ts";
+import { estimateCost, formatQuestion } from "./usage.ts";
 
 /** A model skips facts in a longer digest. */
 const MAX_DIGEST_BYTES = 48_000;
@@ -30,6 +31,10 @@ const EARLIER_CHARS = 200;
 const MIN_WINDOW_FOR_IMAGES = 16_000;
 /** After one failure a turn goes in a batch of half the size, and after this many by itself. */
 export const ALONE_AFTER_FAILURES = 2;
+/** A guess at the notes that earlier replies will have added to a request. */
+const FUTURE_NOTES_TOKENS = 1200;
+/** An estimate of more sessions than this is made from an even sample of them. */
+const SAMPLED_SESSIONS = 100;
 
 export interface Part {
   turn: WaitingTurn;
@@ -39,19 +44,20 @@ export interface Part {
 }
 
 export interface Batch {
+  mode: Mode;
   parts: Part[];
   last: Part;
   /** No later turn can join it, because it is full or its session has ended. */
   isClosed: boolean;
   /** The context window that it was made for, in tokens. */
   window: number;
-  /** The time of its last event. */
+  /** The times of its first and last events. */
+  since: number;
   until: number;
   entries: Entry[];
   notes: Note[];
-  /** The ids of the notes that the built-in observer made of its events, and of the events whose images it carries. */
+  /** The ids of the notes that the built-in observer made of its events. */
   own: number[];
-  pictured: number[];
   /** Undefined when the events have nothing to tell. */
   question?: Question;
 }
@@ -110,23 +116,61 @@ export function nextBatch(observer: Observer, mode: Mode, turns: WaitingTurn[]):
   const [parts, offered] = takeParts(db, !!session?.attended, turns, Math.max(digestBytes, MIN_ROOM_BYTES * 0.6));
   const [events, last] = [parts.flatMap((part) => part.events), parts.at(-1) as Part];
   const until = events.reduce((latest, { time }) => Math.max(latest, time), last.turn.startedAt);
+  const since = events.reduce((earliest, { time }) => Math.min(earliest, time), until);
   const isClosed = parts.length < turns.length || last.to < last.turn.distilledTo || !!session?.endedAt;
   const withImages = settings.observeImages && window >= MIN_WINDOW_FOR_IMAGES && first.failures === 0;
-  const images = withImages && session ? [...readImages(session, events)] : [];
-  const pictured = images.map(([{ id }]) => id);
-  const entries = [...digest(offered), ...images.map(([event], index) => ({ event, text: `screenshot ${index + 1}` }))];
-  const batch = { parts, last, isClosed, window, until, entries, pictured, notes: [], own: [] };
+  const entries = [...digest(offered), ...(withImages && session ? readScreenshots(session, events) : [])];
+  const batch = { mode, parts, last, isClosed, window, since, until, entries, notes: [], own: [] };
   if (entries.length === 0) return batch;
-  const since = events.reduce((earliest, { time }) => Math.min(earliest, time), until);
-  const { notes, own } = chooseNotes(observer, batch, since, notesBytes);
+  const { notes, own } = chooseNotes(observer, batch, notesBytes);
   const branch = last.turn.branch ? `, ending on branch ${last.turn.branch}` : "";
   const heading = `${project?.name}. The log is of ${formatDay(until)}${branch}`;
   const prompt = buildPrompt(mode, heading, notes, describeEarlier(db, first, room * EARLIER_SHARE), entries);
-  return { ...batch, notes, own, question: { ...prompt, replyTokens, images: images.map(([, image]) => image) } };
+  return {
+    ...batch,
+    notes,
+    own,
+    question: { ...prompt, replyTokens, images: entries.flatMap(({ image }) => image ?? []) },
+  };
 }
 
 /** Removes these leading parts from a session's waiting turns. */
-export function advance(turns: WaitingTurn[], parts: Part[]): void {
+export function dropParts(turns: WaitingTurn[], parts: Part[]): void {
   const rest = parts.flatMap(({ turn, to }) => (to < turn.distilledTo ? { ...turn, refinedTo: to } : []));
   turns.splice(0, parts.length, ...rest);
+}
+
+/** The wanted turns without those of excluded projects, and a sentence on their cost. */
+type Plan = { turns: WaitingTurn[]; estimate: string };
+
+/** What a drain would send once the `wanted` turns had joined the queue. `show` is given the text of each request. */
+export function planRefining(db: Db, settings: Settings, wanted?: WaitingTurn[], show?: (text: string) => void): Plan {
+  const [observers, mode] = [requireObservers(db, settings), loadMode(settings.mode)];
+  const observer = observers.find((each) => isAvailable(each, Date.now())) ?? observers[0];
+  const turns = groupTurns(db, settings, wanted ?? []).flat(2);
+  if (wanted && turns.length === 0) return { turns, estimate: "" };
+  // A request holds notes and earlier prompts of queued turns only.
+  using _queued = pretendQueued(db, turns);
+  const sessions = groupTurns(db, settings, waitingTurns(db)).flat();
+  const count = sessions.flat().length;
+  const queued = wanted && count > turns.length ? ` (${count - turns.length} already queued)` : "";
+  const step = show ? 1 : Math.ceil(sessions.length / SAMPLED_SESSIONS);
+  let [requests, inputTokens, outputTokens] = [0, 0, 0];
+  for (const session of sessions.filter((_, index) => index % step === 0)) {
+    while (session.length > 0) {
+      const { question, parts, window } = nextBatch(observer, mode, session);
+      dropParts(session, parts);
+      if (!question) continue;
+      const { input, output } = estimateCost(question);
+      inputTokens += step * (input + (requests > 0 ? Math.min(FUTURE_NOTES_TOKENS, window >> 4) : 0));
+      [requests, outputTokens] = [requests + step, outputTokens + step * output];
+      const images = question.images?.length ? `, with ${plural(question.images.length, "image")}` : "";
+      show?.(`=== request ${requests}${images}\n${formatQuestion(question)}\n`);
+    }
+  }
+  const days = Math.ceil((inputTokens + outputTokens) / settings.dailyTokenBudget);
+  const pace = days > 1 && Number.isFinite(days) ? ` Within dailyTokenBudget that takes ${days} days.` : "";
+  const sent = `${plural(requests, "request")} to ${observer.name} (${observer.model}, ${observer.address})`;
+  const cost = `about ${grouped(inputTokens)} tokens in and ${grouped(outputTokens)} out`;
+  return { turns, estimate: `${plural(count, "turn")}${queued}: ${sent}, ${cost}.${pace}` };
 }
