@@ -1,1 +1,0 @@
-export { noteOutcomes as followUp } from "./log.ts";
