@@ -60,7 +60,8 @@ export interface OutlineOptions {
 
 function parseLines(range: string): [from: number, to: number] {
   const [, from, dash, to] = /^(\d+)(?:(-)(\d*))?$/.exec(range.trim()) ?? [];
-  if (!from) throw new UsageError(`lines must be a range such as 120-400 or 120-, not "${range}"`);
+  if (!from || Number(to || from) < Number(from))
+    throw new UsageError(`lines must be a range such as 120-400 or 120-, not "${range}"`);
   return [Number(from), dash ? Number(to || Infinity) : Number(from)];
 }
 

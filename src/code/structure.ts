@@ -33,17 +33,14 @@ export async function readStructure(text: string, language: Language, limitMs?: 
   const publicLines = hasPrivateSpan(text) ? new Set(withoutPrivateSpans(text).split("\n")) : undefined;
   const lines = publicLines ? text.split("\n") : [];
   const shown = symbols.filter(({ line }) => publicLines?.has(lines[line - 1] ?? "") ?? true);
-  // Few files have a secret in a signature, and one pass over all of them is quicker than one for each.
-  const taken = [...imports, ...shown.flatMap(({ path, signature }) => [path, signature])].join("\n");
-  const clean = scrub(taken) === taken ? (part: string): string => part : scrub;
   return {
     symbols: shown.map((symbol) => ({
       ...symbol,
-      name: clip(clean(symbol.name), SIGNATURE_CHARS),
-      path: clean(symbol.path),
-      signature: clip(clean(symbol.signature), SIGNATURE_CHARS),
+      name: clip(scrub(symbol.name), SIGNATURE_CHARS),
+      path: scrub(symbol.path),
+      signature: clip(scrub(symbol.signature), SIGNATURE_CHARS),
     })),
-    imports: publicLines ? [] : imports.map(clean),
+    imports: publicLines ? [] : imports.map((name) => scrub(name)),
     damaged,
     withheld: symbols.length - shown.length,
   };

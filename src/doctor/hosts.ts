@@ -1,10 +1,10 @@
 /** The lines of `mem doctor` about hosts. */
 import { existsSync } from "node:fs";
+import { attempt } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { plural } from "../core/text.ts";
 import { duration, MINUTE_MS } from "../core/time.ts";
 import { grokAgents } from "../hosts/grok-bot.ts";
-import { claudeHome, codexHome, home, hooksFile, windsurfHome } from "../hosts/places.ts";
 import { findHistory } from "../import/history.ts";
 import { planChanges } from "../install/changes.ts";
 import { listMissingConsent } from "../install/consent.ts";
@@ -85,25 +85,20 @@ export async function checkHosts(db: Db | undefined): Promise<Finding[]> {
 }
 
 const CLAUDE_MEM_HOOK = /"command"\s*:\s*"(?:[^"\\]|\\.)*?(claude-mem|thedotmack)/;
+/** Its plugin, switched on in Claude Code's JSON or in Codex's TOML. */
+const CLAUDE_MEM_PLUGIN = /("claude-mem@[^"]*"\s*:|^\[plugins\."claude-mem@[^"]*"\]\s*enabled\s*=)\s*true/m;
 
-/** For each host, the files that would name claude-mem, and how they would. */
-const CLAUDE_MEM_SIGNS: [host: string, file: () => string, sign: RegExp][] = [
-  ["claude-code", () => claudeHome("settings.json"), /"claude-mem@[^"]*"\s*:\s*true/],
-  ["claude-code", () => claudeHome("settings.json"), CLAUDE_MEM_HOOK],
-  ["codex", () => codexHome("config.toml"), /^\[plugins\."claude-mem@[^"]*"\]\s*enabled\s*=\s*true/m],
-  ["codex", () => codexHome("hooks.json"), CLAUDE_MEM_HOOK],
-  ["cursor", hooksFile.cursor, CLAUDE_MEM_HOOK],
-  ["windsurf", () => windsurfHome("hooks.json"), CLAUDE_MEM_HOOK],
-  ["antigravity", () => home(".gemini/config/hooks.json"), CLAUDE_MEM_HOOK],
-];
+function runsClaudeMem({ file, role }: Part): boolean {
+  const text = readText(file) ?? "";
+  return CLAUDE_MEM_PLUGIN.test(text) || (role === "hooks" && CLAUDE_MEM_HOOK.test(text));
+}
 
+/** claude-mem installs into the same files as mem. A file that cannot be read is reported by its host's check. */
 export function checkClaudeMem(): Finding | undefined {
-  const ours: string[] = [...currentInstalls().map(({ host }) => host), ...(hasClaudePlugin() ? ["claude-code"] : [])];
-  const found = CLAUDE_MEM_SIGNS.filter(
-    ([host, file, sign]) => ours.includes(host) && sign.test(readText(file()) ?? ""),
-  );
-  const where = [...new Set(found.map(([host, file]) => `${host} (${file()})`))].join(", ");
+  const installs: Install[] = hasClaudePlugin() ? [{ host: "claude-code" }, ...currentInstalls()] : currentInstalls();
+  const parts = installs.flatMap((install) => attempt(() => listParts(install, "mem").filter(runsClaudeMem)) ?? []);
+  if (parts.length === 0) return undefined;
+  const where = [...new Set(parts.map(({ file }) => file))].join(", ");
   const remedy = "Run `mem import claude-mem`, then `npx claude-mem uninstall`.";
-  if (!where) return undefined;
   return warn(`claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\n${remedy}`);
 }

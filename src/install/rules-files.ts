@@ -42,7 +42,7 @@ export function withBlock(text: string, briefing: string): string {
 
 /** The file's text with the block added or removed. It is undefined for a file that is missing, or is to be deleted. */
 export function editRules({ preface }: RulesPart, verb: Verb, text: string | undefined): string | undefined {
-  if (!text || !hasBlock(text)) return verb === "add" ? withBlock(text ?? preface, "") : text;
-  const rest = verb === "add" ? text : text.replace(BLOCK, "");
-  return rest === preface ? undefined : rest;
+  if (verb === "add") return text && hasBlock(text) ? text : withBlock(text ?? preface, "");
+  const rest = text?.replace(BLOCK, "");
+  return rest !== text && rest === preface ? undefined : rest;
 }

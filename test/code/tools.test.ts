@@ -47,6 +47,7 @@ describe("outline", () => {
     expect(await box.ok(["outline", "api.h", "--lines", `${next}-`])).toMatch(
       new RegExp(`\n${next} (int )?handle_request_${next - 1}\\b`),
     );
+    expect(await box.mem(["outline", "api.h", "--lines", "8-7"])).toMatchObject({ code: 2 });
     expect(await box.ok(["outline", "api.h", "--lines", "7-8"])).toContain("7 int handle_request_6(int socket)");
   });
 

@@ -9,6 +9,19 @@ async function said(box, name) {
   return `${check?.status}: ${check?.detail}`;
 }
 
+test.each([
+  ["codex", ".codex/config.toml", '[plugins."claude-mem@local"]\nenabled = true\n', "warn"],
+  ["codex", ".codex/config.toml", '[plugins."claude-mem@local"]\nenabled = false\n', "undefined"],
+  ["cursor", ".cursor/hooks.json", '{"hooks": {"stop": [{"command": "bun /opt/claude-mem/worker.cjs"}]}}', "warn"],
+  ["gemini", ".gemini/settings.json", '{"hooks": {"AfterAgent": [{"hooks": [{"command": "claude-mem"}]}]}}', "warn"],
+  ["cursor", ".cursor/mcp.json", '{"mcpServers": {"old": {"command": "claude-mem"}}}', "undefined"],
+])("doctor looks for claude-mem's hooks beside mem's in %s's %s", async (host, file, text, status) => {
+  const box = installBox();
+  box.write(file, text);
+  await box.ok(["install", host]);
+  expect(await said(box, "claude-mem")).toStartWith(`${status}:`);
+});
+
 test("doctor follows a host from no install to hooks that fire, and on to each way of breaking", async () => {
   const box = installBox();
   const change = (fields) => box.write(".claude/settings.json", JSON.stringify({ ...installed, ...fields }));
