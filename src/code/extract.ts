@@ -85,7 +85,7 @@ export function extract(root: Node, text: string, language: Language, hashShape?
     return true;
   }
 
-  /** Looks `reach` levels down. A lone declaration in a `WRAPPER` takes in that `wrapper`, and starts at its `lead`. */
+  /** Searches `reach` levels down. The only declaration in a `wrapper` spans it, from its first annotation, `lead`. */
   function walk(node: Node, parent: CodeSymbol | undefined, reach: number, wrapper?: Node, lead?: Node): void {
     const inBody = parent && !isContainer(parent.kind);
     if (inBody && !language.nested?.test(text.slice(node.startIndex, node.endIndex)) && !node.hasError) return;

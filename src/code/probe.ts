@@ -1,5 +1,5 @@
 /**
- * Knowing a piece of code again without parsing it and without keeping its text. Stored citations rest on these
+ * Recognising a piece of code without parsing it and without keeping its text. Stored citations rest on these
  * functions, so a change to what they return would make every one of them look stale.
  */
 

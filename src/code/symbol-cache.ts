@@ -10,7 +10,7 @@ import { stampFile, tryReadSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
 import type { CodeSymbol, SymbolKind } from "./symbol.ts";
 
-/** After the first limit only files that hold a word of the query are parsed, and after the second, none. */
+/** For 20 s every file is parsed. Then, up to 40 s, only those that hold a word of the query. */
 const INDEX_ALL_MS = 20_000;
 const INDEX_MATCHES_MS = 40_000;
 const MINIFIED_CHARS_PER_LINE = 500;

@@ -6,7 +6,7 @@ export type SymbolKind = LeafKind | (typeof CONTAINERS)[number];
 export interface CodeSymbol {
   kind: SymbolKind;
   name: string;
-  /** The name behind those of its parents: `Cart.add`. Overloads share one. */
+  /** Its parents' names and its own: `Cart.add`. Overloads share one. */
   path: string;
   /** The declaration without its body, on one line. */
   signature: string;

@@ -9,15 +9,15 @@ import { type CodeSymbol, findCommentStart, formatLineRange } from "./symbol.ts"
 const MAX_CHARS = 24_000;
 const MAX_NAMED = 10;
 
-/** The symbols that a name means: all of its overloads, by the strictest reading that finds any. */
+/** The symbols of a name, with all overloads. It is matched exactly, else in any letter case, else as a signature. */
 export function requireSymbols(path: string, symbols: CodeSymbol[], name: string): CodeSymbol[] {
   const wanted = toDottedName(name);
-  const readings: ((symbol: CodeSymbol) => boolean)[] = [
+  const matchers: ((symbol: CodeSymbol) => boolean)[] = [
     (symbol) => symbol.path === wanted || symbol.name === name || symbol.path.endsWith(`.${wanted}`),
     (symbol) => `.${toDottedName(symbol.path)}`.toLowerCase().endsWith(`.${wanted.toLowerCase()}`),
     (symbol) => symbol.signature === name,
   ];
-  const found = readings.map((reading) => symbols.filter(reading)).find((matches) => matches.length > 0) ?? [];
+  const found = matchers.map((matcher) => symbols.filter(matcher)).find((matches) => matches.length > 0) ?? [];
   if (found.length === 0) {
     const near = rankSymbols(symbols, name);
     const names = [...new Set((near.length > 0 ? near : symbols).map((symbol) => symbol.path))].slice(0, MAX_NAMED);

@@ -11,7 +11,7 @@ import { findDamage, salvage } from "./salvage.ts";
 const PAGE_BYTES = 4096;
 /** Where SQLite's header counts the pages. Zero makes it go by the file's size, which a cut-off file needs. */
 const PAGE_COUNT_OFFSET = 28;
-/** Longer than a hook waits for the lock, so that none is left to write into the old file. */
+/** Longer than a hook waits for the write lock, so that no hook is left to write into the old file. */
 const HOOK_GIVES_UP_MS = 300;
 
 /** What `work` returns, or undefined if it fails because the database is damaged. */

@@ -5,7 +5,6 @@ import { dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { listDir, replaceFile } from "../core/files.ts";
 import { dataPath, expandPath } from "../core/paths.ts";
-import { isLink } from "../core/user-files.ts";
 
 const NAME = process.platform === "win32" ? "mem.exe" : "mem";
 
@@ -20,14 +19,15 @@ function isThisBuild(path: string): boolean {
   return sameSize && fs.readFileSync(path).equals(fs.readFileSync(process.execPath));
 }
 
-/** `~/.local/bin/mem`, unless another program or a package manager's link has that name. */
+/** `~/.local/bin/mem`, unless another program, a folder or a package manager's link has that name. */
 export function chooseExecutable(): Executable {
   if (!Bun.isStandaloneExecutable)
     throw new MemError("run the built executable: `bun run build`, then `dist/mem install`");
   const usual = expandPath(`~/.local/bin/${NAME}`);
-  if (!isLink(usual)) {
+  const found = fs.lstatSync(usual, { throwIfNoEntry: false });
+  if (!found || found.isFile()) {
     const current = isThisBuild(usual);
-    if (current || !fs.existsSync(usual) || fs.readFileSync(usual).includes(MARK)) return { path: usual, current };
+    if (!found || current || fs.readFileSync(usual).includes(MARK)) return { path: usual, current };
   }
   const path = dataPath("bin", NAME);
   return { path, current: isThisBuild(path) };

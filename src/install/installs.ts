@@ -47,7 +47,7 @@ export function currentInstalls(): Install[] {
   const { installs } = readReceipt();
   const listed = installs.flatMap((install) => attempt(() => listWritten(install)) ?? []);
   const isFound = (host: HostName): boolean => {
-    // The first part is the host's alone; later ones may be shared.
+    // Only the first part is proof, because another host may share the later ones.
     const [part] = listWritten({ host });
     if (!part || listed.some(({ file }) => file === part.file)) return false;
     return /\bmem\b/.test(readUserFile(part.file) ?? "") && planChanges({ remove: [part] }).changes.length > 0;

@@ -65,7 +65,7 @@ export function quoteProgram({ executable, host }: Target, platform: string = pr
   return path.replace(/[^/]*[^\w:/.~-][^/]*/g, '"$&"');
 }
 
-/** Makes an event's entry from the command line that runs its hook. */
+/** Makes the settings entry for one event, from the command line that runs its hook. */
 export type Handler = (command: string, event: string) => Pick<Entry, "value"> & Partial<Entry>;
 
 /** A hook as Claude Code writes it: a group that holds one handler. */

@@ -6,7 +6,7 @@ import openclawBridge from "../../hooks/bridges/openclaw.js" with { type: "text"
 import opencodeBridge from "../../hooks/bridges/opencode.js" with { type: "text" };
 import piBridge from "../../hooks/bridges/pi.js" with { type: "text" };
 import { grokRoot } from "../hosts/grok-bot.ts";
-import { HOST_NAMES, HOSTS, type HostName } from "../hosts/hosts.ts";
+import { HOST_NAMES, HOSTS, type HostName, requireHost } from "../hosts/hosts.ts";
 import { asFields, asList, asObjects, asText } from "../hosts/loose.ts";
 import { extensionFolders, ROO_CODE_EXTENSION } from "../hosts/places.ts";
 import { CODEX_CONSENT, HERMES_CONSENT } from "./consent.ts";
@@ -53,7 +53,7 @@ const T3_DRIVERS: Record<string, { host: HostName; variable?: string }> = {
 /** T3 Code has no hooks of its own. It runs other hosts, each instance with a folder that it may choose. */
 function listT3Instances(): { host: HostName; folder?: string }[] {
   const settings = readSettings({ file: HOSTS.t3code.home("userdata/settings.json") });
-  // These two exist until the settings say otherwise.
+  // T3 Code runs Claude Code and Codex unless its settings switch them off.
   const stock = ["claudeAgent", "codex"].map((driver) => {
     const config = settings?.providers?.[driver];
     return [driver, { driver, config, enabled: config?.enabled }];
@@ -71,7 +71,7 @@ function listT3Instances(): { host: HostName; folder?: string }[] {
 
 const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
   "claude-code": (make, { folder = process.env.CLAUDE_CONFIG_DIR }) => [
-    // The shell form, because the other hosts that run these hooks may not pass on `args`.
+    // One command line with no `args`, because the other hosts that run these hooks may not pass `args` on.
     make.hooks("settings.json", (line, event) => hookGroup(line, undefined, event === "PreToolUse" ? "Read" : "")),
     make.server(folder ? ".claude.json" : "~/.claude.json"),
     make.skill(),
@@ -187,7 +187,8 @@ export const ADVICE: Partial<Record<HostName, string>> = {
     "It has no hooks: each `mem drain` reads its chat logs and writes its memory file, so run that from cron.",
 };
 
-export const makeParts = (target: Target): Part[] => PARTS[target.host](new PartMaker(target), target);
+/** The name is checked, since a later release may have put a host in the receipt that this one lacks. */
+export const makeParts = (target: Target): Part[] => PARTS[requireHost(target.host)](new PartMaker(target), target);
 
 /** Other programs have these commands too, so finding one on PATH proves nothing. */
 const SHARED_COMMANDS = ["copilot", "hermes", "pi", "omp"];

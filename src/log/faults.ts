@@ -1,4 +1,4 @@
-/** Lasting faults, one file each, so that they can be recorded and told while the database is the thing that failed. */
+/** Lasting faults, one file each, so that they can be recorded and reported even when the database has failed. */
 import { attempt, errorMessage } from "../core/errors.ts";
 import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { clip, oneLine } from "../core/text.ts";
@@ -10,7 +10,7 @@ const TOLD = ".told";
 
 export type Fault = { name: string; message: string };
 
-/** With nowhere to write, the fault is met afresh, and told, at each session start. */
+/** A failed write is ignored: the fault is then found and reported again at each session start. */
 const attemptWrite = (name: string, text: string): void => attempt(() => keep(`faults/${name}`, text));
 
 /** Records a fault until `clearFault`, and logs it when it is new. */
@@ -33,7 +33,7 @@ export function listFaults(): Fault[] {
     .map((name) => ({ name, message: readKept(`faults/${name}`) ?? "" }));
 }
 
-/** Those of the faults that no session has been told of, which from now on count as told. */
+/** Returns the faults that no session has been told of yet, and marks them as told. */
 export function takeUntold(faults: Fault[]): Fault[] {
   const untold = faults.filter((fault) => readKept(`faults/${fault.name}${TOLD}`) === undefined);
   for (const fault of untold) attemptWrite(fault.name + TOLD, "");

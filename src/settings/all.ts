@@ -4,10 +4,10 @@ import { observer } from "./observer.ts";
 /** The most that one hook injects. Every known host passes this much to the model whole. */
 export const CONTEXT_CEILING_BYTES = 10_000;
 
-/** A relative path would name another folder in each process. */
+/** Refuses `./x` and `../x`, which would name another folder in each process. */
 const PROJECTS = { pattern: /^(?!\.\.?(?:[\\/]|$))/, expects: "a list of names, remotes or absolute paths" };
 
-/** What may be recorded. While one of these cannot be read, events wait in the spool instead of being judged. */
+/** What may be recorded. While one of these cannot be read, events wait in the spool and none is stored. */
 export const capture = {
   disabled: flag(false, { help: "Record nothing and inject nothing. As a variable, it switches one session off." }),
   excludedProjects: list([], {

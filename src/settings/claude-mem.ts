@@ -1,4 +1,4 @@
-/** claude-mem's names for settings. They are translated when saved, so a hook needs this only for a pasted snippet. */
+/** claude-mem's names for settings. They are translated when saved, so a hook needs this only for a file edited by hand. */
 import type { SettingKey } from "./all.ts";
 import { findKey, plainName } from "./names.ts";
 

@@ -22,6 +22,19 @@ test.each([
   expect(await said(box, "claude-mem")).toStartWith(`${status}:`);
 });
 
+test("a host that only a later release knows is named by doctor", async () => {
+  const box = installBox();
+  box.write(".mem/installed.json", '{"installs": [{"host": "future"}]}');
+  expect(await said(box, "future")).toMatch(/^fail: unknown host "future"/);
+});
+
+test("a folder that has the executable's name is left alone", async () => {
+  const box = installBox();
+  rmSync(box.executable, { force: true });
+  box.write(".local/bin/mem/notes.txt", "mine");
+  expect(await box.ok(["install", "pi", "--dry-run"])).toMatch(/copy +~\/.mem\/bin\/mem/);
+});
+
 test("doctor follows a host from no install to hooks that fire, and on to each way of breaking", async () => {
   const box = installBox();
   const change = (fields) => box.write(".claude/settings.json", JSON.stringify({ ...installed, ...fields }));

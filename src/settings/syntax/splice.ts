@@ -30,7 +30,7 @@ export function nest(path: Path, value: unknown): unknown {
   return path.reduceRight((inner, key) => (typeof key === "number" ? [inner] : { [key]: inner }), value);
 }
 
-/** Of two members with one name, hosts read the last. Of the TOML tables on the way to a path, the deepest holds it. */
+/** Takes the last of two members with one name, as hosts do, and the deepest of the TOML tables that lead to the path. */
 export function findItem(from: Item, path: Path): Item | undefined {
   if (from.path.length === path.length) return from;
   const onTheWay = from.children.filter((child) => startsWith(path, child.path));
