@@ -11,7 +11,7 @@ export type Occasion =
   | { on: "subagent" }
   | { on: "prompt"; text: string }
   | { on: "failure"; command: string; error: string }
-  /** Before or after a file is read. `whole` is false with an offset or a limit; `gate`: the read can still be denied. */
+  /** A file is read. `whole` is false with an offset or a limit, and `gate` is true while the read can still be denied. */
   | { on: "read"; file: string; whole: boolean; gate: boolean };
 
 /**
@@ -21,7 +21,7 @@ export type Occasion =
 export interface Delivery extends Pick<Draft, "host" | "session" | "cwd" | "agent"> {
   drafts: Draft[];
   occasions: Occasion[];
-  /** Prints the answer in the host's format. Returns "" to print nothing. */
+  /** The answer in the host's format, for stdout. Empty when nothing may be printed. */
   render(answer: Answer): string;
 }
 
@@ -45,8 +45,8 @@ export interface TranscriptFormat {
   patterns?: string[];
   /** For a host that keeps history in SQLite: tables that identify the file, and its sessions as rows for the parser. */
   database?: { tables: string[]; read(db: Database, tables: string[], path: string): Iterable<object> };
-  /** Its events have no ids to match them with its hooks or other files, so each session is read from one source only. */
+  /** The events have no ids to match them with the host's hooks or other files, so each session is read from one source only. */
   lacksIds?: boolean;
-  /** Its hooks may miss a command, or see only the end of its output. The drain reads those from the transcript. */
+  /** The host's hooks may miss a command, or see only the end of its output. The drain reads those from the transcript. */
   lateCommands?: boolean;
 }

@@ -27,7 +27,7 @@ export function withoutBlocks(text: string, tags: RegExp): string {
   for (const { 0: tag, 1: closes, 2: name = "", index } of text.matchAll(tags)) {
     const open = opened.get(name);
     if (!closes) {
-      // A tag in the middle of a line may be a mention, so a later one takes its place.
+      // An opening tag in the middle of a line may be only a mention, so a later opening tag replaces it.
       const before = text[index - 1] ?? "\n";
       if (!open?.startsLine && before !== "`") opened.set(name, { at: index, startsLine: "\n>".includes(before) });
     } else if (open) {

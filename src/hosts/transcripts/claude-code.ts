@@ -58,7 +58,7 @@ export class ClaudeCodeParser extends Parser {
     if (!text) return;
     if (agent) {
       if (text === "Warmup") setBounded(this.warmups, agent, true);
-      // A new task means that the one before it was answered.
+      // When a subagent gets a new task, its last message was its report on the one before.
       if (!row.isMeta && !row.isCompactSummary) this.addReport(agent);
     } else if (row.isCompactSummary) this.addText("compact", extractSummary(extractOutput(text)));
     else if (row.isMeta) this.readHidden(row, text, startsTurn);

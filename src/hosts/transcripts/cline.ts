@@ -41,7 +41,7 @@ export class ClineParser extends Parser {
     const session = basename(dirname(path));
     // Cline names a task for the time at which it began.
     this.setOrigin({ session, time: session, cwd: unknownFolder(`${this.origin.host}-${session}`) });
-    // Their files are the same, so a task is Roo Code's when it lies in Roo Code's folder.
+    // Cline and Roo Code write the same files, so a task is Roo Code's when it lies in Roo Code's folder.
     if (/roo-cline/i.test(path)) this.origin.host = "roo-code";
     for (const { role, content, ts } of asObjects(list)) {
       const blocks = asObjects(typeof content === "string" ? [{ text: content }] : content);

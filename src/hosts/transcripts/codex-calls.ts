@@ -17,7 +17,7 @@ const WAITING_TOOL = /^(?:collaboration)?(?:wait|wait_agent|list_agents)$/;
 const ONLY_WAITS = "call that only waits";
 
 type Script = OpenCall & { id: string; printed: string[] };
-/** `reported`: it was already endedIds as unfinished, when a turn ended. */
+/** `reported`: it was already added as unfinished, when a turn ended. */
 type RunningCommand = OpenCall & { id: string; output: string; reported?: boolean };
 
 export abstract class CodexCallParser extends Parser {
@@ -34,7 +34,7 @@ export abstract class CodexCallParser extends Parser {
     const id = asText(item.call_id) || asText(item.id);
     const type = asText(item.type).replace("custom_tool_", "function_");
     const input = item.arguments ?? item.input ?? item.action;
-    // Hooks run a namespace together with the tool's name, except for an MCP server's.
+    // The name as hooks give it: the namespace and the name joined, with `__` between only for an MCP server.
     const name = asText(item.namespace).replace(/^(mcp__.*?)(?:__)?$/, "$1__") + asText(item.name);
     if (type === "function_call") this.startCall(id, name, input);
     else if (type === "local_shell_call") this.startCall(id, "local_shell", input);
@@ -128,7 +128,7 @@ export abstract class CodexCallParser extends Parser {
   private addEnded(id: string, raw: RawCall, origin = this.origin): void {
     if (id) setBounded(this.endedIds, id, true);
     this.openCalls.delete(id);
-    // What a subagent said before more work was not its report.
+    // A subagent's report is its last message, so one that a call follows is dropped.
     this.reports.clear();
     this.addCall(id, raw, origin);
   }

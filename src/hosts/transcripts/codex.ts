@@ -141,7 +141,7 @@ export class CodexParser extends CodexCallParser {
     if (this.held?.kind !== "reply") this.held = undefined;
     this.internal = this.promptedTurn === undefined && CODEX_INTERNAL_PROMPT.test(text);
     if (this.internal || this.origin.agent || this.isRepeat(`user ${text}`, form)) return;
-    // Hooks know a prompt by its turn. A second prompt, which steers a running turn, has no id of its own.
+    // Hooks use the turn's id as its prompt's id. A second prompt in the same turn therefore gets none.
     if (this.addPrompt(text, { ref: turn === this.promptedTurn ? undefined : turn })) this.promptedTurn = turn;
   }
 

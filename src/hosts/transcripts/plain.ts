@@ -70,7 +70,7 @@ export class KimiParser extends Parser {
  */
 export class PiParser extends Parser {
   protected readRow({ type, timestamp, message, id, cwd, summary }: Fields, path: string): void {
-    // Their rows are the same, so a file is OMP's when it lies in OMP's folder.
+    // Pi and OMP write the same rows, so a file is OMP's when it lies in OMP's folder.
     if (/[\\/]\.omp[\\/]/.test(path)) this.origin.host = "omp";
     this.setOrigin({ time: parseTime(timestamp) ?? message?.timestamp });
     if (type === "session") this.setOrigin({ session: id, cwd });
@@ -105,7 +105,7 @@ export class PiParser extends Parser {
   }
 }
 
-/** Its logs name no working folder, so each of its agents is a project: the agent's own folder. */
+/** Grok Bot's logs name no working folder, so each of its agents is a project: the agent's own folder. */
 export class GrokBotParser extends Parser {
   protected readRow({ role, message, timestamp: time }: Fields, path: string): void {
     const agent = basename(dirname(path));

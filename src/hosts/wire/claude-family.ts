@@ -83,7 +83,7 @@ export const CLAUDE_CODE: Wire = {
       return payload.tool_name === "Read" ? withoutOccasions(signals) : signals;
     },
     PostToolUseFailure: onToolFailure,
-    // Its last message is the client's error text, not the agent's words.
+    // This event's last message is the client's error text, not the agent's words.
     StopFailure: ({ error }) => onEvent("stop", optional(error) ?? "error"),
     PostCompact: ({ compact_summary }) => onEvent("compact", extractSummary(asText(compact_summary))),
   },
@@ -164,7 +164,7 @@ function onGrokToolUse(payload: Fields, failed: boolean): Signal[] {
   return onCall({ tool: required(payload, "toolName"), input: payload.toolInput, output, failed }, payload.toolUseId);
 }
 
-/** It runs Claude Code's hooks with payloads of its own, in camelCase, and has no `mem install` target. */
+/** Grok Build runs Claude Code's hooks with payloads of its own, in camelCase, and has no `mem install` target. */
 export const GROK_BUILD: Wire = {
   origin: (payload) => ({
     session: required(payload, "sessionId"),

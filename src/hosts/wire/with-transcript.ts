@@ -32,7 +32,7 @@ function readTail(path: unknown, isFirst: (row: Fields) => boolean): Fields[] {
   return rows.reverse();
 }
 
-/** Today's Codex reports each call that a script makes. Should it report the script, its calls are read from it. */
+/** Codex normally reports each call that a script makes. If it reports the script instead, the calls are read from that. */
 function onCodexScript(payload: Fields): Signal[] {
   const { readScript, readScriptOutput }: typeof import("../codex-script.ts") = require("../codex-script.ts");
   const { tool_input: input, tool_response: output, tool_use_id: id } = payload;
@@ -152,14 +152,14 @@ function readRounds({ transcriptPath }: Fields): Signal[][] {
   return rounds.map((round) => round.map((signal) => ("kind" in signal ? { ...signal, turn } : signal)));
 }
 
-/** Its payloads hold no prompt, output or reply, so each hook reads the current turn. */
+/** Antigravity's payloads hold no prompt, output or reply, so each hook reads the current turn. */
 export const ANTIGRAVITY: Wire = {
   origin: (payload) => ({
     session: required(payload, "conversationId"),
     cwd: required({ workspacePaths: asList(payload.workspacePaths)[0] }, "workspacePaths"),
   }),
   events: {
-    // It fires before every model call, and earlier rounds were reported then.
+    // This fires before every model call, so only the latest round is new.
     PreInvocation(payload) {
       const [prompt = [], ...later] = readRounds(payload);
       return later.at(-1) ?? [BRIEF_ONCE, ...prompt];

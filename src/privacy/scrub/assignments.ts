@@ -151,8 +151,8 @@ function findInPhrase(text: string, name: Name): Span[] {
 }
 
 const HARMLESS_KINDS = /(?:public|pub|publishable|host|cache|primary|idempotency|ssh|page|next|gpg|object) $/i;
-/** After one of these words, a value is something that belongs to the secret, or has nothing to do with it. */
-const OTHER_THINGS =
+/** After one of these words comes something other than the secret, as in "the token's hash is …". */
+const NOT_BEFORE_SECRETS =
   " id hash sha commit fingerprint digest checksum file path name version branch ticket issue pr request trace uuid" +
   " expiry algorithm format prefix user username hashed hashing encrypted signed stored called named length policy rule rules ";
 
@@ -172,7 +172,7 @@ function findNearPassword(text: string, start: number, end: number): Span[] {
 }
 
 /** A value that a few plain words tie to the name from `start` to `end`: "I rotated the token, new one is …". */
-function findIntroduced(text: string, start: number, end: number): Span[] {
+function findAfterPlainWords(text: string, start: number, end: number): Span[] {
   if (!" ,:'\r\n".includes(text[end] ?? "=") || /(?:-|^pass)$/i.test(text.slice(start, end))) return [];
   if (!/[\d!@#$%^&*]|[a-z][A-Z]/.test(text.slice(end, end + 150))) return [];
   // Up to ten plain words, then one that is not plain.
@@ -184,7 +184,7 @@ function findIntroduced(text: string, start: number, end: number): Span[] {
   const value = word.replace(/[.,;:)]{1,3}$/, "");
   if (!isPasswordLike(value) || isCode(value, "") || HARMLESS_KINDS.test(lineBefore(text, start))) return [];
   const words = between.toLowerCase().match(/[a-z']+/g) ?? [];
-  if (words.some((own) => isInList(OTHER_THINGS, own))) return [];
+  if (words.some((own) => isInList(NOT_BEFORE_SECRETS, own))) return [];
   const hasLink = /[^,]/.test(punctuation) || isInList(" is was 's it's its to use try now ", words.at(-1) ?? "");
   const stated = hasLink && !between.includes("\n");
   const password = /pass|pw/i.test(text.slice(start, end));
@@ -198,5 +198,5 @@ function findIntroduced(text: string, start: number, end: number): Span[] {
 /** The last resort for the name from `start` to `end`, when no syntax joins a value to it. */
 export function findInSentence(text: string, start: number, end: number): Span[] {
   const isPassword = /pass|pw|cred/i.test(text.slice(start, end));
-  return findIntroduced(text, start, end).concat(isPassword ? findNearPassword(text, start, end) : []);
+  return findAfterPlainWords(text, start, end).concat(isPassword ? findNearPassword(text, start, end) : []);
 }

@@ -9,7 +9,7 @@ const NOT_PRINTING =
   " ls ll stat test [ [[ touch rm mv cp ln chmod chown mkdir wc du file source . cd echo printf realpath dirname" +
   " basename which shasum sha256sum md5sum ssh-add ssh-keygen scp rsync code open direnv dotenv ";
 const NOT_PRINTING_GIT = " add rm mv status commit check-ignore ls-files checkout restore reset update-index tag ";
-/** Their first argument is a pattern or a program, not a file. */
+/** Programs whose first argument is a pattern or a program, not a file. */
 const FILTERS = " grep egrep rg ag jq yq sed awk ";
 /** Flags whose file is loaded, written or left out. */
 const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out ";
@@ -101,11 +101,11 @@ function printsNoFile(program: string, subcommand: string, passesFiles: boolean)
 
 function mayPrintSecret(script: string, depth: number): boolean {
   // Most commands name nothing of interest, and so do not load the parser.
-  const tokens = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
+  const roughWords = script.match(/[^\s"'`;|&()<>]+/g) ?? [];
   const isVariable = (word: string): boolean =>
     isInList(" env printenv set export declare ", word) || word.includes("$") || word[0] === "%" || /env:/i.test(word);
-  const namesFile = tokens.some(namesCredentials);
-  if (!namesFile && !tokens.some(isVariable) && !runsSecretPrinter(tokens)) return false;
+  const namesFile = roughWords.some(namesCredentials);
+  if (!namesFile && !roughWords.some(isVariable) && !runsSecretPrinter(roughWords)) return false;
   if (depth > MAX_NESTING || (script.length > MAX_SCRIPT_CHARS && namesFile)) return true;
   const { parseShell } = require("../../core/shell.ts") as typeof import("../../core/shell.ts");
   const passesFiles = script.includes("-exec") || script.includes("xargs");

@@ -15,10 +15,10 @@ export function isInList(list: string, word: string): boolean {
 const SECRET_KINDS =
   " api access secret private priv auth client app master signing encryption refresh bearer session license licence" +
   " account shared admin bot oauth jwt hmac consumer subscription deploy role security personal webhook preshared ";
-const PASSWORDS =
+const PASSWORD_WORDS =
   " psk passwd passphrase passcode mnemonic sshpass dbpass dbpwd requirepass masterauth storepass keypass ";
-/** Before a noun these make a flag or a limit, as in `hasPassword`. */
-const VERBS = " has is use show hide require no forgot reset change invalid missing max min num ";
+/** Before `password` or the like, these name a flag or a limit, as in `hasPassword`. */
+const FLAG_PREFIXES = " has is use show hide require no forgot reset change invalid missing max min num ";
 const HARMLESS_KEYS =
   " cache public pub publishable primary foreign sort partition idempotency object row map group lookup translation routing dedupe index unique host site ";
 const HARMLESS_TOKENS = " page next continuation cursor cancellation first last start end stop eos bos pad unk design ";
@@ -27,7 +27,7 @@ const SECRET_REFERENCES = " existing external pull tls ca cert certificate seale
 /** Words after a name that leave its meaning as it is, as in `PASSWORD_PROD`. */
 const NEUTRAL_SUFFIXES =
   " prod production dev development staging test live local old new value base confirm confirmation b data ";
-const DESCRIPTIONS =
+const METADATA_WORDS =
   " id ids name names file path dir url uri endpoint type kind count length len size limit usage budget ttl expiry" +
   " at time header prefix ref arn hash sha digest fingerprint version field label env var commit uuid" +
   " project bucket instance host region user username email domain database address regex pattern hashers class policy algorithm method mode provider ";
@@ -36,8 +36,8 @@ function judgeWord(word: string, before: string, inCapitals: boolean): Suspicion
   if (word === "key" && isInList(HARMLESS_KEYS, before)) return undefined;
   if (word === "token" && isInList(HARMLESS_TOKENS, before)) return undefined;
   if (word === "secret" && isInList(SECRET_REFERENCES, before)) return "possible";
-  if (!inCapitals && isInList(VERBS, before)) return undefined;
-  if (word.endsWith("password") || isInList(PASSWORDS, word)) return "sure";
+  if (!inCapitals && isInList(FLAG_PREFIXES, before)) return undefined;
+  if (word.endsWith("password") || isInList(PASSWORD_WORDS, word)) return "sure";
   if (isInList(" pass pwd pw ", word)) return before && inCapitals ? "sure" : "likely";
   for (const noun of ["secret", "token", "key"]) {
     if (!word.endsWith(noun)) continue;
@@ -57,17 +57,17 @@ function splitName(name: string): string[] {
 
 /** Whether a name says that its value identifies or describes something, as `PROJECT_ID` and `TOKEN_URL` do. */
 export function describesValue(name: string): boolean {
-  return isInList(DESCRIPTIONS, splitName(name).at(-1) ?? "");
+  return isInList(METADATA_WORDS, splitName(name).at(-1) ?? "");
 }
 
-function judge(name: string): Suspicion | undefined {
+function judgeUncached(name: string): Suspicion | undefined {
   // `--secret` often takes only a secret's name, and git's `user.signingkey` is a public key.
   if (name === "--secret") return "likely";
   if (name === "user.signingkey") return undefined;
   const words = splitName(name);
   // A `secret_id` is a secret in Vault but a secret's name in AWS. Helm's `existingSecret` is a name.
   if ((words.at(-1) === "id" && words.at(-2) === "secret") || words.includes("existing")) return "possible";
-  if (isInList(DESCRIPTIONS, words.at(-1) ?? "")) return undefined;
+  if (isInList(METADATA_WORDS, words.at(-1) ?? "")) return undefined;
   while (words.length > 1 && isInList(NEUTRAL_SUFFIXES, words.at(-1) as string)) words.pop();
   const inCapitals = name === name.toUpperCase();
   for (let at = words.length - 1; at >= 0; at--) {
@@ -82,9 +82,9 @@ function judge(name: string): Suspicion | undefined {
 }
 
 const REMEMBERED_NAMES = 4096;
-const judged = new Map<string, Suspicion | undefined>();
+const judgedNames = new Map<string, Suspicion | undefined>();
 
 export function judgeName(name: string): Suspicion | undefined {
-  if (judged.size >= REMEMBERED_NAMES) judged.clear();
-  return judged.getOrInsertComputed(name, judge);
+  if (judgedNames.size >= REMEMBERED_NAMES) judgedNames.clear();
+  return judgedNames.getOrInsertComputed(name, judgeUncached);
 }

@@ -77,7 +77,7 @@ export const TOKEN_FORMATS: TokenFormat[] = [
 type Prefix = { text: string; rest: string };
 
 const WORD = /[\w.~+/-]*/y;
-/** Paths and long names mostly fail this, which saves walking through them. */
+/** A quick test that most paths and long names fail, which saves searching them for prefixes. */
 const MAY_HOLD_TOKEN = /\d|[A-Z].?[A-Z]|[a-z]{16}/;
 
 /** Filled as pairs are met, because indexing all prefixes at once would slow every hook. */

@@ -23,7 +23,7 @@ export function isPlaceholder(value: string): boolean {
 }
 
 function isPath(value: string): boolean {
-  // Base64 can open with a slash too.
+  // A secret in base64 can start with a slash too, so a random-looking value is no path.
   if (value[0] === "/") return /^(?:\/[a-z._][\w.-]*){2,}$/.test(value) && !looksRandom(value);
   return /^(?:~|\.\.?)\/|^[A-Z]:\\|^https?:\/\/|^[\w/.-]+\.(?:pem|key|json|txt)$/.test(value);
 }
