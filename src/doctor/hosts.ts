@@ -96,9 +96,12 @@ function runsClaudeMem({ file, role }: Part): boolean {
 /** claude-mem installs into the same files as mem. A file that cannot be read is reported by its host's check. */
 export function checkClaudeMem(): Finding | undefined {
   const installs: Install[] = hasClaudePlugin() ? [{ host: "claude-code" }, ...currentInstalls()] : currentInstalls();
-  const parts = installs.flatMap((install) => attempt(() => listParts(install, "mem").filter(runsClaudeMem)) ?? []);
-  if (parts.length === 0) return undefined;
-  const where = [...new Set(parts.map(({ file }) => file))].join(", ");
+  const found = installs.flatMap((install) => {
+    const parts = attempt(() => listParts(install, "mem").filter(runsClaudeMem)) ?? [];
+    return parts.map(({ file }) => `${install.host} (${file})`);
+  });
+  if (found.length === 0) return undefined;
+  const where = [...new Set(found)].join(", ");
   const remedy = "Run `mem import claude-mem`, then `npx claude-mem uninstall`.";
   return warn(`claude-mem is hooked into ${where} too, so sessions are recorded and briefed twice.\n${remedy}`);
 }

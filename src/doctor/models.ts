@@ -2,10 +2,9 @@
 
 import { grouped, plural } from "../core/text.ts";
 import { DAY_MS, duration } from "../core/time.ts";
-import { chosenModel } from "../embed/model.ts";
-import { DOWNLOAD_STATE, type FailedDownload } from "../embed/pass.ts";
+import { chosenModel, readSpace } from "../embed/model.ts";
+import { countUnembedded, DOWNLOAD_STATE, type FailedDownload } from "../embed/pass.ts";
 import { loadSqliteVec } from "../embed/sqlite-vec.ts";
-import { countUnembedded, readSpace } from "../embed/stored.ts";
 import { loadMode } from "../observe/model/modes.ts";
 import { explainUnavailable, readHealth } from "../observe/model/providers/health.ts";
 import { listObservers, type Observer } from "../observe/model/providers/observers.ts";

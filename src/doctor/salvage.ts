@@ -1,7 +1,7 @@
 /** Reading what can still be read from a damaged database into a sound one. */
 import type { SQLQueryBindings } from "bun:sqlite";
 import { errorCode } from "../core/errors.ts";
-import { mendVectors } from "../embed/stored.ts";
+import { mendVectors } from "../embed/pass.ts";
 import { type Db, migrate, schemaVersion, selectColumn, selectRows, write } from "../store/database.ts";
 import { reindex } from "../store/indexing.ts";
 

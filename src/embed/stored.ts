@@ -1,2 +1,0 @@
-export { readSpace } from "./model.ts";
-export { countUnembedded, mendVectors } from "./pass.ts";

@@ -1,2 +1,0 @@
-export { findLogins } from "./providers/client.ts";
-export { chooseProvider } from "./providers/observers.ts";

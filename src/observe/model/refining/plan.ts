@@ -1,1 +1,0 @@
-export { planRefining } from "../batch.ts";
