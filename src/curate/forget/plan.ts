@@ -42,7 +42,7 @@ const comparable = (text: string): string => text.normalize().toLowerCase();
 /** The `id` of each row that holds the text in one of its other columns. */
 export function findHolding<Id = number>(db: Db, sql: string, text: string): Id[] {
   // The arguments of some tools are stored as JSON text, where quotes are escaped.
-  const spellings = [text, JSON.stringify(text).slice(1, -1)].map(comparable);
+  const spellings = [...new Set([text, JSON.stringify(text).slice(1, -1)])].map(comparable);
   const found: Id[] = [];
   for (const { id, ...columns } of db.query<{ id: Id }, []>(sql).iterate()) {
     const held = comparable(Object.values(columns).join("\n"));
