@@ -106,6 +106,7 @@ for (const [name, [spoil, mend]] of Object.entries(disks)) {
     const { systemMessage, context } = await session(box).start();
     expect(systemMessage).toContain("mem has a problem");
     if (name === "a read-only folder") expect(context).toContain("VPN");
+    if (name === "a read-only folder") expect(await box.ok(["rules"])).toContain("no rules here");
     expect((await box.mem(["doctor"])).code).toBe(1);
     mend(box.data);
     await verify();

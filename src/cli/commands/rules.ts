@@ -71,6 +71,6 @@ command("rules [action] [...words]", "List your rules and the proposed ones; add
   .flag("--global", "With add or accept: the rule holds in all your projects")
   .flag("--json", "List as JSON")
   .example('mem rules add "Never push to main" --global', "mem rules accept 21", "mem rules write CLAUDE.md")
-  .withStore("write", (context, action: string = "list", words: string[]) =>
+  .withStore("read", (context, action: string = "list", words: string[]) =>
     ACTIONS[parseChoice("the action", action, ["list", "add", "accept", "write"])](context, words),
   );

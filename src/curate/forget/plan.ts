@@ -39,14 +39,14 @@ export function inScope({ sessionIds, projectId, before }: Selection, time = "ti
 
 const comparable = (text: string): string => text.normalize().toLowerCase();
 
-/** The `id` of each row that holds the text in one of its other columns. */
+/** The first column, `id`, of each row that holds the text in one of its other columns. */
 export function findHolding<Id = number>(db: Db, sql: string, text: string): Id[] {
   // The arguments of some tools are stored as JSON text, where quotes are escaped.
   const spellings = [...new Set([text, JSON.stringify(text).slice(1, -1)])].map(comparable);
   const found: Id[] = [];
-  for (const { id, ...columns } of db.query<{ id: Id }, []>(sql).iterate()) {
-    const held = comparable(Object.values(columns).join("\n"));
-    if (spellings.some((spelling) => held.includes(spelling))) found.push(id);
+  for (const row of db.query<{ id: Id }, []>(sql).iterate()) {
+    const held = comparable(Object.values(row).slice(1).join("\n"));
+    if (spellings.some((spelling) => held.includes(spelling))) found.push(row.id);
   }
   return found;
 }
