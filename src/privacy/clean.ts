@@ -18,6 +18,8 @@ const MAX_QUOTED_PARTS = 10_000;
 const SCRUBBED_CHARS = 512_000;
 
 const WITHHELD = "[credentials withheld]";
+/** Hosts report what such a shell printed, but not the commands that the agent typed into it. */
+const INTERACTIVE_SHELL = /^(?:[\w/]+\/)?(?:ba|z|fi)?sh(?: -[\w-]+)*$/;
 
 /** Plain text with `\n` line ends and no colour codes, or a note in place of binary data. */
 function toPlainText(text: string): string {
@@ -70,7 +72,8 @@ function withoutCredentialEdits(diff: string): string {
 }
 
 function printedCredentials({ action, tool, input }: Call, output: string): boolean {
-  if (action === "run") return exposesCredentials(input) || printedNamedSecret(input, output);
+  if (action === "run")
+    return INTERACTIVE_SHELL.test(input) || exposesCredentials(input) || printedNamedSecret(input, output);
   // A Codex script that is stored whole, or an unknown tool that takes a command, as an MCP server's shell does.
   if (action !== "other" || (tool !== "exec" && !input.includes('"command":"'))) return false;
   // Any quoted text in it may be a command, or a file that a command is given.

@@ -124,3 +124,13 @@ test("an unknown tool's output is withheld when its command prints credentials",
     "MAPS=plainvalue",
   ]);
 });
+
+test("an interactive shell's output is withheld, since its commands are not known", () => {
+  const ran = (input) => ({
+    kind: "tool",
+    text: "MAPS=plainvalue",
+    call: { tool: "Bash", action: "run", input, files: [] },
+  });
+  const withheld = admit(["bash", "/bin/zsh -il", "bash --norc", "bash build.sh", "ssh"].map(ran));
+  expect(withheld.map((text) => text === "[credentials withheld]")).toEqual([true, true, true, false, false]);
+});
