@@ -13,12 +13,13 @@ import { readSettings } from "../import/claude-mem/source.ts";
 import { importHostMemory } from "../import/host-memories.ts";
 import { type Ahead, readAhead } from "../import/reader.ts";
 import { BAD_LINES_PER_FILE, receive } from "../import/receive.ts";
-import { describeProject, ensureChosenProject, refile } from "../import/refile.ts";
+import { describeProject, refile } from "../import/refile.ts";
 import { findSources, type Source } from "../import/sources.ts";
 import { count, formatTally, type Tally } from "../import/tally.ts";
 import { type Importer, importer, importTranscript } from "../import/transcripts.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { listProjects } from "../projects/projects.ts";
+import { ensureChosenProject } from "../projects/typed.ts";
 import { loadConfig } from "../settings/load.ts";
 import { displayValue, requireKey, saveSettings } from "../settings/save.ts";
 import { isStoreFailure, openDatabase, selectValue, write } from "../store/database.ts";
@@ -148,8 +149,7 @@ export async function importAll(names: string[], projectName?: string): Promise<
   const refusal = whyExcluded({ name: projectName ?? "" }, settings, { ignoreOptIn: true });
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
-  const here = locate(process.cwd());
-  const project = projectName ? write(db, () => ensureChosenProject(db, projectName, here)) : undefined;
+  const project = projectName === undefined ? undefined : write(db, () => ensureChosenProject(db, projectName));
   if (project && whyExcluded(project, settings, { ignoreOptIn: true }))
     throw new MemError(`nothing was imported: ${project.name} is excluded`);
   const results = { storedIn: project && new Set<number>(), byName: new Set<number>(), repeated: [], notes: new Map() };

@@ -2,6 +2,7 @@ import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, MemError } from "../core/errors.ts";
 import { listDir, PRIVATE_FILE, replaceFile } from "../core/files.ts";
+import { expandPath } from "../core/paths.ts";
 import { sweepMarks } from "../privacy/marks.ts";
 import type { Db } from "../store/database.ts";
 
@@ -24,9 +25,11 @@ function removeLeftovers(path: string): void {
 }
 
 /** Writes a copy of the store to a new file, or into a folder under today's date. Returns its path. */
-export function backup(db: Db, target: string): string {
+export function backup(db: Db, typed: string): string {
+  const target = expandPath(typed);
   const dated = `mem-backup-${new Date().toISOString().slice(0, 19).replaceAll(":", "")}.db`;
-  const path = statSync(target, { throwIfNoEntry: false })?.isDirectory() ? join(target, dated) : target;
+  const isFolder = /[\\/]$/.test(typed) || statSync(target, { throwIfNoEntry: false })?.isDirectory();
+  const path = isFolder ? join(target, dated) : target;
   if (existsSync(path)) throw new MemError(`${path} exists. Name a new file, or a folder`);
   if (!existsSync(dirname(path))) throw new MemError(`there is no folder ${dirname(path)}`);
   removeLeftovers(path);

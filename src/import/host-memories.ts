@@ -59,8 +59,9 @@ function readItems(markdown: string): HostNote[] {
 function readNotes(path: string): HostNote[] {
   if (statSync(path).size > FILE_BYTES) throw new MemError("a memory file may have at most 8 MB");
   const markdown = (readText(path) ?? "").replace(/\r\n?/g, "\n").trim();
-  const [, matter, body = markdown] = /^---\n([\s\S]*?)\n---(?:\n|$)([\s\S]*)/.exec(markdown) ?? [];
-  const description = /^description: *[>|]?[-+]?\s*["']?(.*(?:\n +.*)*?)["']?$(?!\n )/m.exec(matter ?? "")?.[1];
+  const [, matter = "", body = markdown] = /^---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)([\s\S]*)/.exec(markdown) ?? [];
+  const fields = matter.replace(/(?<![ \t])[ \t]+$/gm, "");
+  const description = /^description: *[>|]?[-+]?\s*["']?(.*(?:\n +.*)*?)["']?$(?!\n )/m.exec(fields)?.[1];
   return description ? [{ title: description, text: body.trim() || description }] : readItems(body);
 }
 

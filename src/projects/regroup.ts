@@ -3,7 +3,7 @@ import { type Db, run, selectColumn, selectRow, selectRows, selectValue, updateR
 import { unindexInBulk } from "../store/indexing.ts";
 import { measureIndex } from "../store/keywords.ts";
 import { supersedeOlderAnswers } from "../store/supersede.ts";
-import { createProject, type Project } from "./projects.ts";
+import { createProject, formatAddress, type Project } from "./projects.ts";
 
 const TABLES = ["turns", "memories", "project_keys"];
 
@@ -18,14 +18,14 @@ export function renameProject(db: Db, id: number, name: string): void {
   updateRow(db, "projects", id, { name });
 }
 
-/** The name by which rows can be split off again: that of their project, or its address if both have one name. */
-function chooseOrigin(from: Project, into: Project): string {
-  return from.name.toLowerCase() === into.name.toLowerCase() ? (from.remote ?? from.root ?? from.name) : from.name;
+/** The name by which rows can be split off again: that of their project, or `address` if both projects have one name. */
+function chooseOrigin(from: Project, into: Project, address: string): string {
+  return from.name.toLowerCase() === into.name.toLowerCase() ? address : from.name;
 }
 
 /** Moves all of `from` into `into`, whose folders and remotes both lead there afterwards. Returns the origin that undoes it. */
 export function mergeProjects(db: Db, from: Project, into: Project): string {
-  const origin = chooseOrigin(from, into);
+  const origin = chooseOrigin(from, into, from.remote ?? from.root ?? from.name);
   write(db, () => {
     unindexInBulk(db, measureIndex(db, from.id).memories, () => {
       const move = "SET project_id = ?, origin = coalesce(origin, ?) WHERE project_id = ?";
@@ -71,7 +71,7 @@ export function moveSessions(db: Db, sessionIds: number[], from: Project, into: 
     `UPDATE turns SET project_id = ?1, origin = ?2, anchored = 1 WHERE project_id = ?3 AND session_id IN ${sessions}`,
     `UPDATE sessions SET project_id = ?1 WHERE project_id = ?3 AND id IN ${sessions}`,
   ];
-  for (const sql of moves) run(db, sql, into.id, chooseOrigin(from, into), from.id, sessionIds);
+  for (const sql of moves) run(db, sql, into.id, chooseOrigin(from, into, formatAddress(from)), from.id, sessionIds);
   settleAfterMove(db, from.id, into.id);
   // A project that only an import had made goes once nothing is left in it.
   const empty = `DELETE FROM projects WHERE id = ?1 AND kind IN ('gone', 'named', 'loose') AND NOT EXISTS (

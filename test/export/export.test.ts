@@ -177,6 +177,7 @@ test("a backup made while hooks write is whole and private, and opens as the sto
   expect(copy.query("SELECT sum(events) = (SELECT count(*) FROM events) FROM turns").values()).toEqual([[1]]);
   expect(statSync(path).mode & 0o777).toBe(0o600);
   expect(await box.mem(["backup", path])).toMatchObject({ code: 1, stderr: expect.stringContaining("exists") });
+  expect((await box.mem(["backup", "~/missing/"])).stderr).toContain("there is no folder");
   const restored = device();
   copyFileSync(path, `${restored.data}/mem.db`);
   expect(await restored.ok(["search", "quokka"])).toContain("linter");

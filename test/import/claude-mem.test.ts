@@ -206,3 +206,19 @@ testWithShared("its summaries stay when the session's transcript is imported too
   await box.ok(["import", box.write("t.jsonl", later)]);
   expect(summaries()).toEqual(before);
 });
+
+test("a damaged table is blamed on its file, and the other files still come in", async () => {
+  const box = sandbox();
+  const { db, path, session } = theirs(box);
+  session("shop")("Carts expire after a week");
+  const [[page, size]] = db
+    .query("SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'observations'")
+    .values();
+  db.close();
+  await Bun.write(path, readFileSync(path).fill("x", (page - 1) * size, page * size));
+  const log = box.write("log.jsonl", transcript(box.cwd).prompt("Raise the limit").text());
+  const { code, stdout, stderr } = await box.mem(["import", path, log]);
+  expect(stderr).toContain(`${path}: its table observations cannot be read`);
+  expect(stdout).toContain("Imported 1 event from 1 file");
+  expect(code).toBe(1);
+});

@@ -8,6 +8,7 @@ const notesOf = (box) =>
 test.each([
   ["clean", (text) => text],
   ["saved on Windows", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+  ["with spaces at the ends of lines", (text) => text.replaceAll("\n", " \n")],
 ])("Claude Code's memory files become notes, once, and follow the files (%s)", async (_, saved) => {
   const box = sandbox();
   const write = (name, text) =>

@@ -48,3 +48,33 @@ test("for ready-made memories it says how to move them", async () => {
   for (const path of [source.path, exported])
     expect(await box.ok(["import", path, "--project", "shop"])).toMatch(/before, in notes.*mem projects merge @\d+ /);
 });
+
+test("--project takes a folder as other commands do, and refuses an empty name", async () => {
+  const box = device();
+  const path = box.write("old.jsonl", transcript("/gone/api").prompt("Raise the limit").text());
+  expect(await box.mem(["import", path, "--project", ""])).toMatchObject({ code: 1, stdout: "" });
+  await box.ok(["import", path, "--project", "."]);
+  expect(await projectsOf(box)).toEqual(["shop"]);
+});
+
+test("sessions that came from a namesake split off without the rest", async () => {
+  const box = device();
+  const log = (text) => box.write(`${text}.jsonl`, transcript("/gone/x").prompt(`Look at the ${text}`).text());
+  const [moved, direct] = [log("wombat"), log("quokka")];
+  const cwd = box.repo("api");
+  await box.ok(["import", moved, "--project", "old"]);
+  await box.ok(["projects", "rename", "old", "api"]);
+  await box.ok(["drain"]);
+  const { id } = (await box.json(["projects"])).find(({ root }) => root === null);
+  await box.ok(["import", moved, direct, "--project", "api"], { cwd });
+  await box.ok(["projects", "split", `@${id}`], { cwd });
+  expect(await box.ok(["search", "quokka"], { cwd })).toContain("Look at the quokka");
+  expect(await box.ok(["search", "wombat"], { cwd })).not.toContain("Look at the wombat");
+});
+
+test("a merge goes into the project that --project names", async () => {
+  const box = device();
+  await work(box, "/gone/old-api");
+  await work(box, box.repo("api"), "wombat");
+  expect(await box.ok(["projects", "merge", "old-api", "--project", "api"])).toContain("Merged old-api into api");
+});

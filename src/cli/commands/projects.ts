@@ -2,10 +2,10 @@ import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { grouped } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
-import { ensureProject, formatAddress, listProjects, type Project } from "../../projects/projects.ts";
+import { formatAddress, listProjects, type Project } from "../../projects/projects.ts";
 import { listOrigins, measureProjects, mergeProjects, renameProject, splitProject } from "../../projects/regroup.ts";
-import { requireProject, requireScope, type Scope } from "../../projects/typed.ts";
-import { type Db, write } from "../../store/database.ts";
+import { ensureInScope, requireProject, requireScope, type Scope } from "../../projects/typed.ts";
+import type { Db } from "../../store/database.ts";
 import { command } from "../context.ts";
 import { note, table } from "../terminal.ts";
 
@@ -26,10 +26,8 @@ function list(db: Db, json?: boolean): unknown {
   return table([["Project", "Memories", "Last", "Address"], ...rows.map((row) => row.map(quote))]);
 }
 
-const ensureTarget = (db: Db, { project, place }: Scope): Project =>
-  project ?? write(db, () => ensureProject(db, place));
-
-function merge(db: Db, from: Project, into: Project): string {
+function merge(db: Db, from: Project, target: Scope): string {
+  const into = ensureInScope(db, target);
   if (from.id === into.id) throw new MemError(`both are the same project. \`mem projects\` lists an address for each`);
   const undo = `mem projects split ${mergeProjects(db, from, into)} --project ${formatAddress(into)}`;
   return `Merged ${from.name} into ${into.name}. To undo it: ${undo}`;
@@ -43,16 +41,16 @@ function split(db: Db, origin: string, project: Project): string {
 }
 
 command("projects [action] [name] [other]", "List projects, or rename, merge or split them")
-  .option("--project <name>", "For split: the project to take from, instead of the working folder's")
+  .option("--project <name>", "Split from, or merge into, this project instead of the working folder's")
   .flag("--json", "List as JSON")
   .example("mem projects rename shop storefront")
   .example("mem projects merge github.com/acme/old-shop   # into the working folder's project")
   .example("mem projects split old-shop                   # undoes a merge or an import's filing")
   .withStore("write", ({ db, flags, ...scope }, action: string = "list", name?: string, other?: string) => {
     if (action === "list") return list(db, flags.json);
-    if (action === "split" && name) return split(db, name, ensureTarget(db, scope));
+    if (action === "split" && name) return split(db, name, ensureInScope(db, scope));
     if (action === "merge" && name)
-      return merge(db, requireProject(db, name), ensureTarget(db, requireScope(db, { project: other })));
+      return merge(db, requireProject(db, name), other ? requireScope(db, { project: other }) : scope);
     if (action !== "rename" || !name || !other?.trim())
       throw new UsageError("use `mem projects` alone, or with `rename OLD NEW`, `merge FROM [INTO]` or `split NAME`");
     renameProject(db, requireProject(db, name).id, quote(other));

@@ -13,9 +13,9 @@ import { attachProjects } from "../../import/attach.ts";
 import { count, formatTally, type Tally } from "../../import/tally.ts";
 import { clearFault } from "../../log/faults.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
-import { ensureProject, listProjects, type Project } from "../../projects/projects.ts";
+import { listProjects, type Project } from "../../projects/projects.ts";
 import { listOrigins } from "../../projects/regroup.ts";
-import { requireScope } from "../../projects/typed.ts";
+import { ensureInScope, requireScope } from "../../projects/typed.ts";
 import type { Settings } from "../../settings/all.ts";
 import { type Db, openDatabase, write } from "../../store/database.ts";
 import { enqueueMemories, listRemotes, type Remote, saveRemote } from "../../store/outbox.ts";
@@ -130,7 +130,7 @@ async function initTeamRemote(db: Db, settings: Settings, url: string, flags: Sy
   const scope = requireScope(db, flags);
   if (!scope.project && scope.place.kind !== "repository")
     throw new MemError("run this in the repository to share, or name it with --project");
-  const project = scope.project ?? write(db, () => ensureProject(db, scope.place));
+  const project = ensureInScope(db, scope);
   if (whyExcluded(project, settings)) throw new MemError(`${project.name} is excluded, so it cannot be shared`);
   const known = remotes.findRemote(db, url, project.id);
   const agreed = known?.progress.agreed ?? [];

@@ -1,7 +1,7 @@
 /** claude-mem's files: its database, its JSON export and its settings. Any column may be missing or hold something odd. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, MemError } from "../../core/errors.ts";
+import { attempt, errorMessage, MemError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
 import { expandPath } from "../../core/paths.ts";
@@ -22,10 +22,15 @@ export type Row = Record<string, unknown>;
 export type ReadTable = (table: string, only?: string[]) => Iterable<Row>;
 
 export function readDatabase(db: Db): ReadTable {
-  return (table, only) => {
-    const present = selectColumn<string>(db, "SELECT name FROM pragma_table_info(?)", table);
-    const columns = only?.filter((column) => present.includes(column)) ?? ["*"];
-    return present.length > 0 ? db.query<Row, []>(`SELECT ${["1", ...columns]} FROM ${table}`).iterate() : [];
+  return function* (table, only) {
+    try {
+      const present = selectColumn<string>(db, "SELECT name FROM pragma_table_info(?)", table);
+      const columns = only?.filter((column) => present.includes(column)) ?? ["*"];
+      if (present.length > 0) yield* db.query<Row, []>(`SELECT ${["1", ...columns]} FROM ${table}`).iterate();
+    } catch (cause) {
+      // SQLite's own error would be taken for damage to mem's store.
+      throw new MemError(`its table ${table} cannot be read: ${errorMessage(cause)}`, { cause });
+    }
   };
 }
 
