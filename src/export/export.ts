@@ -7,12 +7,6 @@ import { type EventRow, toEvent } from "../store/turns.ts";
 import { type AnyRecord, CITATION_FIELDS, makeHeader, type RecordOf, TURN_FLAGS } from "./records.ts";
 import { readProjectRecord, readReplica } from "./replica.ts";
 
-/** Lets a long read see the store as it was at one moment, while hooks go on writing. */
-export function holdSnapshot(db: Db): Disposable {
-  db.run("BEGIN");
-  return { [Symbol.dispose]: () => void db.run("COMMIT") };
-}
-
 export function* findGids(db: Db, filter: MemoryFilter, order = "project_id, time, id"): Generator<string> {
   const { sql, params } = buildWhere(filter);
   const gids = db.query<{ gid: string }, typeof params>(`SELECT gid FROM memories m WHERE ${sql} ORDER BY ${order}`);
@@ -71,8 +65,8 @@ function* readMemories(db: Db, filter: MemoryFilter): Generator<RecordOf<"memory
   }
 }
 
+/** Call it in a transaction, so that the records agree with each other. */
 export function* formatJsonLines(db: Db, filter: MemoryFilter): Generator<string> {
-  using _snapshot = holdSnapshot(db);
   const isWanted = (id: number): boolean => id === (filter.projectId ?? id) && !filter.exceptProjects?.includes(id);
   const projects = listProjects(db).filter(({ id }) => isWanted(id));
   const parts: Iterable<AnyRecord>[] = [

@@ -25,14 +25,14 @@ export function sanitiseList(items: string[], maxChars: number = LINE_CHARS): st
 
 const bounded = v.pipe(v.string(), v.maxLength(REFUSED_CHARS));
 
+const cleaned = <Value>(schema: Schema<Value>, clean: (value: Value) => Value): Schema<Value> =>
+  v.pipe(schema, v.transform(clean));
+
 export function text(maxChars: number = LINE_CHARS): Schema<string> {
-  return v.pipe(
-    bounded,
-    v.transform((value) => sanitise(value, maxChars)),
-  );
+  return cleaned(bounded, (value) => sanitise(value, maxChars));
 }
 
-/** Its length is checked before its items are. */
+/** The length is checked first, so that the items of an overlong list are not scrubbed. */
 export function list<Item>(item: Schema<Item>, maxItems: number = REFUSED_ITEMS): Schema<Item[]> {
   return v.pipe(
     v.custom<unknown[]>((value) => Array.isArray(value) && value.length <= maxItems),
@@ -41,10 +41,7 @@ export function list<Item>(item: Schema<Item>, maxItems: number = REFUSED_ITEMS)
 }
 
 export function texts(maxChars: number = LINE_CHARS): Schema<string[]> {
-  return v.pipe(
-    list(bounded),
-    v.transform((items) => sanitiseList(items, maxChars)),
-  );
+  return cleaned(list(bounded), (items) => sanitiseList(items, maxChars));
 }
 
 /** As milliseconds these would be the first weeks of 1970, and as seconds they are the years 2001 to 2286. */
@@ -65,10 +62,7 @@ export const clock: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(
 export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/));
 
 /** An id that a host made up. One that holds a secret is replaced whole, so that it stays apart from others. */
-export const reference: Schema<string> = v.pipe(
-  bounded,
-  v.transform((id) => (scrub(id) === id ? id : hashParts(id))),
-);
+export const reference: Schema<string> = cleaned(bounded, (id) => (scrub(id) === id ? id : hashParts(id)));
 
 const FIELD_SHAPES = new Map<string, Schema<unknown>>([
   ...["proved", "quotesForgotten"].map((name) => [name, v.boolean()] as const),

@@ -98,24 +98,13 @@ function putBlock(db: Db, path: string, block: string): void {
   });
 }
 
-/** Takes the block out of each tracked file that is not in `kept`, and deletes those that `mem` made just for it. */
-export function removeBlocks(db: Db, kept: Set<string> = new Set()): string[] {
-  const files = [...listFolderFiles(db)].filter(([path]) => !kept.has(path));
-  const failures: string[] = [];
-  for (const [path, created] of files) {
-    try {
-      rewrite(path, (bytes) => {
-        const rest = bytes.replace(WITH_MARGINS, "");
-        return created && !rest.trim() ? undefined : rest;
-      });
-      run(db, "DELETE FROM folder_files WHERE path = ?", path);
-    } catch (error) {
-      failures.push(errorMessage(error));
-    }
-  }
-  writeState(db, "folders", undefined);
-  if (failures.length > 0) throw new MemError(`a folder context block cannot be removed: ${failures.join("; ")}`);
-  return files.map(([path]) => path);
+/** Also deletes the file, if `mem` created it and it holds nothing else. */
+function removeBlock(db: Db, path: string, created: number): void {
+  rewrite(path, (bytes) => {
+    const rest = bytes.replace(WITH_MARGINS, "");
+    return created && !rest.trim() ? undefined : rest;
+  });
+  run(db, "DELETE FROM folder_files WHERE path = ?", path);
 }
 
 /** Where the block goes: a link is followed only to another Markdown file of the same folder. */
@@ -148,7 +137,8 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
       if (path) await Promise.try(putBlock, db, path, block).then(() => written.add(path), note);
     }
   }
-  removeBlocks(db, written);
-  if (failures.length > 0) throw new MemError(`a folder context file cannot be written: ${failures[0]}`);
-  writeState(db, "folders", stamp);
+  for (const [path, created] of listFolderFiles(db))
+    if (!written.has(path)) await Promise.try(removeBlock, db, path, created).catch(note);
+  writeState(db, "folders", failures.length === 0 ? stamp : undefined);
+  if (failures.length > 0) throw new MemError(`a folder context file cannot be changed: ${failures.join("; ")}`);
 }

@@ -5,7 +5,7 @@ import { formatDay, formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { memoryByGid } from "../store/memories.ts";
-import { findGids, holdSnapshot } from "./export.ts";
+import { findGids } from "./export.ts";
 
 /** Stored text as Markdown that reads as it was written. A code span stays one, and no other mark takes effect. */
 function escapeMarks(text: string): string {
@@ -59,8 +59,7 @@ export function* formatDocument(db: Db, gids: Iterable<string>): Generator<strin
 }
 
 /** Oldest first. Passages come only when the filter asks for their kind or type. */
-export function* formatMarkdown(db: Db, filter: MemoryFilter): Generator<string> {
-  using _snapshot = holdSnapshot(db);
+export function formatMarkdown(db: Db, filter: MemoryFilter): Generator<string> {
   const asked = filter.kinds?.length || filter.types?.length;
-  yield* formatDocument(db, findGids(db, asked ? filter : { ...filter, kinds: ["observation", "summary"] }));
+  return formatDocument(db, findGids(db, asked ? filter : { ...filter, kinds: ["observation", "summary"] }));
 }

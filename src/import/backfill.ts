@@ -49,84 +49,68 @@ function amendOutcome(db: Db, draft: Draft): void {
   run(db, "UPDATE turns SET pending = max(pending, 1) WHERE id = ?", row.turn_id);
 }
 
-/** A command that ran to its end, of which the journal has nothing or only what came before the end. */
-function isLate(db: Db, draft: Draft): boolean {
-  if (draft.call?.action !== "run" || draft.call.failed === null || draft.ref === undefined) return false;
+/** Whether the draft is a call that has ended, and the journal has nothing of it or only what came before the end. */
+function hasNewOutcome(db: Db, draft: Draft): boolean {
+  if (!draft.call || draft.call.failed === null || !draft.ref) return false;
   return !hasRow(db, "SELECT 1 FROM events WHERE key = ? AND call ->> 'failed' NOTNULL", journal.eventKey(draft, ""));
 }
 
-/** What a transcript adds to the turns that hooks journaled. */
-interface Findings {
-  /** The message that opened each of those turns, as the transcript has it. */
-  openings: Draft[];
-  missed: journal.Entry[];
-  endedCalls: Draft[];
-  undone: string[];
-  /** The offset just before the latest turn, so that the next reading knows whether its prompt was private. */
-  restart: number;
-}
-
-function readFindings(db: Db, gate: Gate, session: Session, format: TranscriptFormat, offset: number): Findings {
+/** Adds to the turns that hooks journaled what the transcript says after `offset`. Returns where to read from next time. */
+function readTranscript(db: Db, gate: Gate, session: Session, format: TranscriptFormat, offset: number): number {
   const path = session.transcript ?? "";
+  const ids = { host: session.host, session: session.ref };
   const marks = marksForReading(db, gate, session.host, session.ref, false);
   const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
-  const found: Findings = { openings: [], missed: [], endedCalls: [], undone: [], restart: offset };
   /** Undefined for a turn that hooks did not journal. */
   const turns: (string | undefined)[] = [];
-  let [rowStart, rowEnd] = [offset, offset];
+  let [rowStart, rowEnd, lastPromptStart] = [offset, offset, offset];
   let turn: string | undefined;
+  let allUnattended: boolean | undefined;
   for (const { draft: read, end } of readDrafts(path, parser, { offset })) {
     if (end > rowEnd) [rowStart, rowEnd] = [rowEnd, end];
     if (read.undoneTurns) {
-      if (offset > 0 && read.undoneTurns > turns.length) return readFindings(db, gate, session, format, 0);
-      found.undone.push(...turns.splice(-read.undoneTurns).flatMap((ref) => ref ?? []));
+      if (offset > 0 && read.undoneTurns > turns.length) return readTranscript(db, gate, session, format, 0);
+      const undone = turns.splice(-read.undoneTurns).flatMap((ref) => ref ?? []);
+      write(db, () => journal.rollBackTurns(db, ids, undone));
       continue;
     }
-    const draft = { ...read, host: session.host, session: session.ref };
+    const draft = { ...read, ...ids };
     const continues = turn !== undefined && (draft.turn === turn || draft.joinsTurn);
+    const ended = hasNewOutcome(db, draft);
     // Only in its own turn does the gate know whether the command came from a private prompt.
-    const late = format.lateCommands && continues && isLate(db, draft);
+    const late = format.lateCommands && continues && ended && draft.call?.action === "run";
     const entry = gate(draft.call && !late ? withoutOutput(draft, draft.call) : draft, marks);
     const opens = journal.opensTurn(draft) && !continues;
     if (opens) {
       turn = typeof entry === "string" ? undefined : findJournaledTurn(db, session, entry.draft);
       turns.push(turn);
-      if (draft.kind === "prompt") found.restart = rowStart;
+      if (draft.kind === "prompt") lastPromptStart = rowStart;
     }
     if (typeof entry === "string" || turn === undefined) continue;
     // A message that was typed mid-turn may have fired a hook under a turn id of its own.
     const unhooked = draft.kind === "prompt" && journal.turnsOpenedBy(db, session.id, entry.draft.text).length === 0;
-    if (opens) found.openings.push({ ...entry.draft, turn });
-    else if (draft.kind === "reply" || unhooked) found.missed.push({ ...entry, draft: { ...entry.draft, turn } });
-    else if (late) found.missed.push(entry);
-    if (draft.call && draft.call.failed !== null && draft.ref)
-      found.endedCalls.push(late ? entry.draft : { ...entry.draft, text: "" });
+    const missed = draft.kind === "reply" || (unhooked && !opens);
+    const relayedKey = opens && entry.draft.relayed && journal.eventKey(entry.draft, turn);
+    if (opens) allUnattended = (allUnattended ?? true) && entry.draft.attended === false;
+    if (relayedKey) write(db, () => journal.markRelayed(db, relayedKey));
+    if (missed) write(db, () => journal.append(db, { ...entry, draft: { ...entry.draft, turn } }, { via: "backfill" }));
+    if (late) write(db, () => journal.append(db, entry, { via: "backfill" }));
+    if (ended) write(db, () => amendOutcome(db, late ? entry.draft : { ...entry.draft, text: "" }));
   }
-  return found;
-}
-
-function backfillSession(db: Db, gate: Gate, session: Session): void {
-  const format = TRANSCRIPT_FORMATS.find(({ host, lacksIds }) => host === session.host && !lacksIds);
-  const file = format && statSync(session.transcript ?? "", { throwIfNoEntry: false });
-  if (!format || !file?.isFile()) return;
-  const offset = session.transcriptOffset <= file.size ? session.transcriptOffset : 0;
-  const { openings, missed, endedCalls, undone, restart } = readFindings(db, gate, session, format, offset);
-  write(db, () => {
-    if (openings.length > 0 && offset === 0 && openings.every(({ attended }) => attended === false))
-      setAttended(db, session.id, false);
-    for (const draft of openings) if (draft.relayed) journal.markRelayed(db, journal.eventKey(draft, draft.turn ?? ""));
-    for (const entry of missed) journal.append(db, entry, { via: "backfill" });
-    for (const draft of endedCalls) amendOutcome(db, draft);
-    if (undone.length > 0) journal.rollBackTurns(db, { host: session.host, session: session.ref }, undone);
-    updateRow(db, "sessions", session.id, { transcriptOffset: restart });
-  });
+  if (allUnattended && offset === 0) write(db, () => setAttended(db, session.id, false));
+  // The next reading starts at the latest prompt, so that it knows whether that was private.
+  return lastPromptStart;
 }
 
 export function backfill(db: Db, settings: Settings): void {
   const gate = openGate(settings);
   for (const session of sessionsToBackfill(db)) {
+    const format = TRANSCRIPT_FORMATS.find(({ host, lacksIds }) => host === session.host && !lacksIds);
     try {
-      backfillSession(db, gate, session);
+      const file = format && statSync(session.transcript ?? "", { throwIfNoEntry: false });
+      if (!format || !file?.isFile()) continue;
+      const offset = session.transcriptOffset <= file.size ? session.transcriptOffset : 0;
+      updateRow(db, "sessions", session.id, { transcriptOffset: readTranscript(db, gate, session, format, offset) });
     } catch (error) {
       if (isStoreFailure(error)) throw error;
       log("warn", "transcript", error);

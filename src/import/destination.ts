@@ -1,4 +1,5 @@
-/** What the importers share: where history goes, and how it is stored without holding up hooks. */
+/** What the importers share: where history goes, how it is stored without holding up hooks, and what became of it. */
+import { grouped } from "../core/text.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
@@ -18,15 +19,18 @@ export interface Destination {
   progress?(items: number): void;
 }
 
-/** Groups items in order. A group ends as soon as the sizes of its items add up to `limit`. */
-export function* groupBySize<T>(items: Iterable<T>, limit: number, measure: (item: T) => number): Generator<T[]> {
-  let [group, size]: [T[], number] = [[], 0];
+type Limit = number | (() => number);
+
+/** Groups items in order. A group ends once the sizes of its items add up to `limit`, which may be chosen anew for each. */
+export function* groupBySize<T>(items: Iterable<T>, limit: Limit, measure: (item: T) => number): Generator<T[]> {
+  const chooseLimit = (): number => (typeof limit === "number" ? limit : limit());
+  let [group, room]: [T[], number] = [[], chooseLimit()];
   for (const item of items) {
     group.push(item);
-    size += measure(item);
-    if (size < limit) continue;
+    room -= measure(item);
+    if (room > 0) continue;
     yield group;
-    [group, size] = [[], 0];
+    [group, room] = [[], chooseLimit()];
   }
   if (group.length > 0) yield group;
 }
@@ -44,4 +48,16 @@ export async function storeInBatches<Item>(
     if (batches++ > 0) await Bun.sleep(1);
     indexAfterwards(db, () => store(batch));
   }
+}
+
+/** How often each outcome came about. */
+export type Tally = Map<string, number>;
+
+export function count(tally: Tally, outcome: string, times = 1): void {
+  if (times > 0) tally.set(outcome, (tally.get(outcome) ?? 0) + times);
+}
+
+/** `already stored: 1,200, forgotten: 3`, without the outcomes in `except`. */
+export function formatTally(tally: Tally, except: string[] = []): string {
+  return [...tally].flatMap(([outcome, n]) => (except.includes(outcome) ? [] : `${outcome}: ${grouped(n)}`)).join(", ");
 }

@@ -13,8 +13,7 @@ import { type Db, selectColumn, write } from "../store/database.ts";
 import { memoryByGid } from "../store/memories.ts";
 import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
-import type { Destination } from "./destination.ts";
-import { count, type Tally } from "./tally.ts";
+import { count, type Destination, type Tally } from "./destination.ts";
 
 const FILE_BYTES = 8 << 20;
 const TITLE_CHARS = 220;

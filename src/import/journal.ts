@@ -13,22 +13,18 @@ export function restoreSession(db: Db, session: RecordOf<"session">): void {
   run(db, sql, host, ref, project, root, startedAt, endedAt, attended, compactedAt);
 }
 
-function insertTurn(db: Db, sessionId: number, given: RecordOf<"turn">): number {
+/** Adds the events that are new. A new turn keeps its record of what is distilled; one that grew is distilled again. */
+export function restoreTurn(db: Db, sessionId: number, given: RecordOf<"turn">): { turnId: number; added: number } {
   const { record, session, project, events, ...turn } = given;
-  // A turn's summary may repeat an event of it that has been forgotten here.
-  const lostEvents = events.some(({ key }) => findTombstoneTime(db, key) !== undefined);
-  const withoutSummary = lostEvents && { summary: null, erased: true };
-  return insertRow(db, "turns", { ...turn, sessionId, projectId: project, ...withoutSummary });
-}
-
-/** Adds the events that are new. A turn that comes whole keeps its done marks; one that grew is distilled again. */
-export function restoreTurn(db: Db, sessionId: number, turn: RecordOf<"turn">): { turnId: number; added: number } {
   const same = "SELECT id FROM turns WHERE session_id = ? AND ref = ? AND gid = ?";
   const known = selectValue(db, same, sessionId, turn.ref, turn.gid);
-  const turnId = known ?? insertTurn(db, sessionId, turn);
+  const kept = events.filter(({ key }) => findTombstoneTime(db, key) === undefined);
+  // A turn's summary may repeat an event of it that has been forgotten here.
+  const withoutSummary = kept.length < events.length && { summary: null, erased: true };
+  const turnId = known ?? insertRow(db, "turns", { ...turn, sessionId, projectId: project, ...withoutSummary });
   let [added, distilledTo, refinedTo] = [0, 0, 0];
-  for (const { distilled, refined, citations, ...event } of turn.events) {
-    if (hasEvent(db, event.key) || findTombstoneTime(db, event.key) !== undefined) continue;
+  for (const { distilled, refined, citations, ...event } of kept) {
+    if (hasEvent(db, event.key)) continue;
     const eventId = insertRow(db, "events", { ...event, turnId });
     for (const citation of citations) insertRow(db, "citations", { ...citation, turnId, eventId });
     added += 1;

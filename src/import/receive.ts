@@ -6,6 +6,7 @@ import { purgeWal } from "../curate/forget/forget.ts";
 import { takeTombstones } from "../curate/forget/received.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "../export/records.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
+import { findHomeProject } from "../projects/attach.ts";
 import { applyActs } from "../store/acts.ts";
 import { tuneForBulk } from "../store/bulk.ts";
 import { noteSeenTime } from "../store/clock.ts";
@@ -20,11 +21,9 @@ import { ensureSession } from "../store/sessions.ts";
 import { readState, writeState } from "../store/state.ts";
 import { dropMemory } from "../store/supersede.ts";
 import { findFactTombstoneTime, findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
-import { findHomeProject } from "./attach.ts";
-import { type Destination, storeInBatches } from "./destination.ts";
+import { count, type Destination, storeInBatches, type Tally } from "./destination.ts";
 import { restoreSession, restoreTurn } from "./journal.ts";
 import { linkSuccessors, mergeDrop, mergeMemory, settleArrival, withdrawElsewhere } from "./merge.ts";
-import { count, type Tally } from "./tally.ts";
 import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
 /** When lines are grouped into transactions, a long one counts as one row per this many bytes. */

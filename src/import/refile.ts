@@ -1,15 +1,31 @@
-/** What `mem import --project` does to history that was imported before under another project. */
+/** What `mem import --project` means for the project that it names, and for history that was imported before. */
 import { quote } from "../core/frame.ts";
 import { plural } from "../core/text.ts";
 import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import { formatAddress, listProjects, type Project } from "../projects/projects.ts";
+import { addKey, ensureNameOnly, formatAddress, listProjects, type Project } from "../projects/projects.ts";
 import { moveSessions } from "../projects/regroup.ts";
-import { type Db, IN_LIST, selectRows, write } from "../store/database.ts";
+import { ensureInScope, findProjectByName, requireScope, resolveTypedFolder, workingPlace } from "../projects/typed.ts";
+import { type Db, IN_LIST, selectRows, updateRow, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import type { Destination } from "./destination.ts";
 
 export const describeProject = (project: Project): string => quote(`${project.name} (${formatAddress(project)})`);
+
+/** The repository of that name, known now or first seen later. Call it in a write transaction. */
+export function ensureChosenProject(db: Db, name: string): Project {
+  const here = workingPlace();
+  // A path means what it does to every other command, and an empty name is refused as it is there.
+  if (!name.trim() || resolveTypedFolder(name, here.cwd)) return ensureInScope(db, requireScope(db, { project: name }));
+  if (here.kind === "repository" && here.name.toLowerCase() === name.toLowerCase())
+    return ensureInScope(db, { place: here });
+  const project = findProjectByName(db, name, here) ?? ensureNameOnly(db, name, "named");
+  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
+  if (project.name.toLowerCase() !== name.toLowerCase() || !["gone", "loose"].includes(project.kind)) return project;
+  addKey(db, `named:${name.toLowerCase()}`, project);
+  updateRow(db, "projects", project.id, { kind: "named" });
+  return { ...project, kind: "named" };
+}
 
 function findSessionIds(db: Db, path: string): number[] {
   const format = detectFormat(path);

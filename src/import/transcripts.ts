@@ -9,9 +9,8 @@ import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { sessionKey } from "../store/tombstones.ts";
 import { latestTurn } from "../store/turns.ts";
-import type { Destination } from "./destination.ts";
-import { type Ahead, bytesReadByOlderVersion, makeStamp, readEntries } from "./reader.ts";
-import { count, type Tally } from "./tally.ts";
+import { count, type Destination, groupBySize, type Tally } from "./destination.ts";
+import { type Ahead, bytesReadByOlderVersion, makeStamp, type Read, readEntries } from "./reader.ts";
 
 const EVENTS_PER_TRANSACTION = 500;
 const EVENTS_BESIDE_HOOKS = 50;
@@ -59,7 +58,7 @@ function isTakenElsewhere(db: Db, { host, session, transcript = "" }: Draft): bo
   if (findSession(db, host, session)?.hookedAt) return true;
   const key = `source of ${sessionKey(host, session)}`;
   const first = journal.readImportStamp(db, key);
-  if (first === undefined) write(db, () => journal.setImportStamp(db, key, kind));
+  if (first === undefined) journal.setImportStamp(db, key, kind);
   return (first ?? kind) !== kind;
 }
 
@@ -83,56 +82,36 @@ function placeInTurn(db: Db, { draft, ...entry }: journal.Entry, reading: Readin
   return copied ? undefined : { ...entry, draft: { ...draft, turn: isCurrent ? ref || undefined : draft.turn } };
 }
 
-/** Appends the entries to the journal, and empties their list. */
-function flush({ db, project, tally, progress }: Importer, entries: journal.Entry[]): void {
-  write(db, () => {
-    for (const entry of entries.splice(0)) {
-      const { outcome } = journal.append(db, entry, { via: "import", project });
-      if (outcome !== "noted") count(tally, outcome === "known" ? "already stored" : outcome);
-    }
-  });
-  progress?.(tally.get("added") ?? 0);
-}
-
 /**
  * Adds what is new in one transcript. Returns false when the file is unchanged since it was last imported whole.
  * `ahead` is what another process has read of it.
  */
 export function importTranscript(run: Importer, path: string, format: TranscriptFormat, ahead?: Ahead): boolean {
-  const { db, gate, tally } = run;
+  const { db, gate, tally, project } = run;
   const [stamp, readBefore] = [ahead?.stamp ?? makeStamp(db, path), bytesReadByOlderVersion(db, path)];
   if (journal.readImportStamp(db, path) === stamp) return false;
   using _tuned = tuneForBulk(db);
   const readings = new Map<string, Reading>();
-  const entries: journal.Entry[] = [];
-  const chooseBatchSize = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
-  let batchSize = chooseBatchSize();
-  let whole = true;
-  for (const read of ahead?.reads ?? readEntries(db, gate, path, format)) {
-    if (typeof read === "string") {
-      count(tally, read);
-      // The user may lift the exclusion and import again.
-      whole &&= read !== "excluded";
-      continue;
-    }
+  let hasExcluded = false;
+  function take(read: Read): void {
+    hasExcluded ||= read === "excluded";
+    if (typeof read === "string") return void count(tally, read);
     const { draft, end } = read;
     const reading = readings.getOrInsertComputed(draft.session, () => startReading(db, draft, format));
-    if (draft.undoneTurns) {
-      flush(run, entries);
-      const undone = reading.turns.splice(-draft.undoneTurns);
-      write(db, () => journal.rollBackTurns(db, draft, undone));
-      continue;
-    }
+    if (draft.undoneTurns) return void journal.rollBackTurns(db, draft, reading.turns.splice(-draft.undoneTurns));
     const entry = placeInTurn(db, read, reading);
     // An older version may have stored this text under another key.
     const keyedOnText = draft.text && !(draft.call && draft.ref) && !draft.relayed;
-    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) count(tally, "already stored");
-    else if (entries.push(entry) >= batchSize) {
-      flush(run, entries);
-      batchSize = chooseBatchSize();
-    }
+    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) return void count(tally, "already stored");
+    const { outcome } = journal.append(db, entry, { via: "import", project });
+    if (outcome !== "noted") count(tally, outcome === "known" ? "already stored" : outcome);
   }
-  flush(run, entries);
-  if (whole) journal.setImportStamp(db, path, stamp);
+  const chooseBatchSize = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+  for (const batch of groupBySize(ahead?.reads ?? readEntries(db, gate, path, format), chooseBatchSize, () => 1)) {
+    write(db, () => batch.forEach(take));
+    run.progress?.(tally.get("added") ?? 0);
+  }
+  // The user may lift an exclusion and import again.
+  if (!hasExcluded) journal.setImportStamp(db, path, stamp);
   return true;
 }

@@ -42,13 +42,8 @@ function extractCause(stderr: string): string {
   return clip(oneLine(scrub(lines.join(" "))), 350);
 }
 
-/** Whether it worked. Git may have ended already, and then its own message tells why. */
-function succeeds(work: () => unknown): Promise<boolean> {
-  return Promise.try(work).then(
-    () => true,
-    () => false,
-  );
-}
+/** For talking to a git that may have ended already, and whose own message then tells why. */
+const ignoreFailure = (work: () => unknown): Promise<unknown> => Promise.try(work).catch(() => {});
 
 /** Runs git in a folder, and returns its output. Commands that use the network must have `--progress`. */
 export async function git(folder: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
@@ -66,7 +61,7 @@ export async function git(folder: string, args: string[], options: GitOptions = 
   const giveUp = (): void => {
     stall.reject(new GitError(`it gave no answer for ${SILENCE_MS / 1000} seconds`));
     // The whole group, for ssh or a credential helper.
-    succeeds(() => process.kill(process.platform === "win32" ? child.pid : -child.pid));
+    ignoreFailure(() => process.kill(process.platform === "win32" ? child.pid : -child.pid));
   };
   const timer = args.includes("--progress") && !options.interactive ? setTimeout(giveUp, SILENCE_MS) : undefined;
   const listen = async (): Promise<string> => {
@@ -79,9 +74,9 @@ export async function git(folder: string, args: string[], options: GitOptions = 
   };
   const feed = async (): Promise<void> => {
     try {
-      for (const text of options.input ?? []) if (!(await succeeds(() => child.stdin.write(text)))) return;
+      for (const text of options.input ?? []) await ignoreFailure(() => child.stdin.write(text));
     } finally {
-      await succeeds(() => child.stdin.end());
+      await ignoreFailure(() => child.stdin.end());
     }
   };
   const ended = Promise.all([new Response(child.stdout).arrayBuffer(), listen(), child.exited, feed()]);

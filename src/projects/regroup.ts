@@ -1,7 +1,8 @@
-/** Renaming, joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
+/** Joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
 import { type Db, run, selectColumn, selectRow, selectRows, selectValue, updateRow, write } from "../store/database.ts";
 import { unindexInBulk } from "../store/indexing.ts";
 import { measureIndex } from "../store/keywords.ts";
+import { writeState } from "../store/state.ts";
 import { supersedeOlderAnswers } from "../store/supersede.ts";
 import { createProject, formatAddress, type Project } from "./projects.ts";
 
@@ -14,16 +15,12 @@ export function measureProjects(db: Db): Map<number, ProjectUse> {
   return new Map(selectRows<ProjectUse>(db, sql).map((use) => [use.id, use]));
 }
 
-export function renameProject(db: Db, id: number, name: string): void {
-  updateRow(db, "projects", id, { name });
-}
-
 /** The name by which rows can be split off again: that of their project, or `address` if both projects have one name. */
 function chooseOrigin(from: Project, into: Project, address: string): string {
   return from.name.toLowerCase() === into.name.toLowerCase() ? address : from.name;
 }
 
-/** Moves all of `from` into `into`, whose folders and remotes both lead there afterwards. Returns the origin that undoes it. */
+/** Moves all of `from` into `into`, whose folders and remotes both lead there afterwards. Returns the command that undoes it. */
 export function mergeProjects(db: Db, from: Project, into: Project): string {
   const origin = chooseOrigin(from, into, from.remote ?? from.root ?? from.name);
   write(db, () => {
@@ -37,7 +34,14 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
     // The row stays, hidden, so that a split gives the project its id, remote and folder back.
     updateRow(db, "projects", from.id, { mergedAs: origin });
   });
-  return origin;
+  return `mem projects split ${origin} --project ${formatAddress(into)}`;
+}
+
+/** A merge that the user did not ask for. It is remembered, so that it is not made again after a split. */
+export function joinProject(db: Db, from: Project, into: Project): string {
+  writeState(db, `joined:${from.id}`, true);
+  const undo = mergeProjects(db, from, into);
+  return `The history of ${from.name} now belongs to ${into.root ?? formatAddress(into)}. To undo that: ${undo}`;
 }
 
 /** The names that parts of a project came under. */

@@ -5,17 +5,8 @@ import { MemError } from "../core/errors.ts";
 import { expandPath } from "../core/paths.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
-import { type Db, updateRow, write } from "../store/database.ts";
-import {
-  addKey,
-  ensureNameOnly,
-  ensureProject,
-  findCheckout,
-  findProject,
-  formatAddress,
-  listProjects,
-  type Project,
-} from "./projects.ts";
+import { type Db, write } from "../store/database.ts";
+import { ensureProject, findCheckout, findProject, formatAddress, listProjects, type Project } from "./projects.ts";
 
 /** A name made of digits arrives as a number. */
 export type ProjectFlags = { project?: string | number };
@@ -88,18 +79,4 @@ export function requireProject(db: Db, name: string): Project {
 /** The scope's project, which is made if nothing has been recorded there yet. */
 export function ensureInScope(db: Db, { project, place }: Scope): Project {
   return project ?? write(db, () => ensureProject(db, place));
-}
-
-/** For `mem import --project`: the repository of that name, known now or first seen later. Call it in a write transaction. */
-export function ensureChosenProject(db: Db, name: string): Project {
-  const here = workingPlace();
-  // A path means what it does to every other command, and an empty name is refused as it is there.
-  if (!name.trim() || resolveTypedFolder(name, here.cwd)) return ensureInScope(db, requireScope(db, { project: name }));
-  if (here.kind === "repository" && here.name.toLowerCase() === name.toLowerCase()) return ensureProject(db, here);
-  const project = findProjectByName(db, name, here) ?? ensureNameOnly(db, name, "named");
-  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
-  if (project.name.toLowerCase() !== name.toLowerCase() || !["gone", "loose"].includes(project.kind)) return project;
-  addKey(db, `named:${name.toLowerCase()}`, project);
-  updateRow(db, "projects", project.id, { kind: "named" });
-  return { ...project, kind: "named" };
 }

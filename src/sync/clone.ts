@@ -100,8 +100,11 @@ export async function* readFilesSince(clone: Clone, tip: string, since?: string)
   }
 }
 
-/** Commits one new file for each text, on top of `parent`. It names no person, and runs no hook or signing program. */
-export async function commitFiles(clone: Clone, parent: string | undefined, texts: Iterable<string>): Promise<string> {
+/** `tip` is where the branch must still be. `parent` is the commit to add to; without one, the branch starts afresh. */
+type Push = { branch: string; tip?: string; parent?: string };
+
+/** Pushes a commit with a new file for each text, and returns it. It names no person, and runs no hook or signing program. */
+export async function pushFiles(clone: Clone, { branch, tip, parent }: Push, texts: Iterable<string>): Promise<string> {
   const now = new Date();
   const day = now.toISOString().slice(0, 10).replaceAll("-", "/");
   const stem = `${day}/${now.getTime()}-${crypto.randomUUID().slice(0, 4)}`;
@@ -118,11 +121,7 @@ export async function commitFiles(clone: Clone, parent: string | undefined, text
   const [commit] = await readLines(clone, ["fast-import", "--quiet", "--force", "--done", "--depth=0"], { input });
   // Pushing nothing would delete the branch.
   if (!commit) throw new GitError("git made no commit");
-  return commit;
-}
-
-/** Moves the branch to `commit`, provided that it is still at `expected`. */
-export async function pushCommit(clone: Clone, commit: string, branch: string, expected = ""): Promise<void> {
-  const flags = ["--progress", "--no-signed", `--force-with-lease=${BRANCHES}${branch}:${expected}`];
+  const flags = ["--progress", "--no-signed", `--force-with-lease=${BRANCHES}${branch}:${tip ?? ""}`];
   await run(clone, ["push", ...flags, "--", clone.remote.url, `${commit}:${BRANCHES}${branch}`], clone);
+  return commit;
 }

@@ -9,7 +9,7 @@ import { DAY_MS, duration, formatDay } from "../core/time.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { formatAddress, projectById } from "../projects/projects.ts";
 import { type Db, insertRow, run, write } from "../store/database.ts";
-import { enqueueEverything, listRemotes, outboxSize, type Remote, saveRemote } from "../store/outbox.ts";
+import { enqueueEverything, listRemotes, outboxSize, type Remote } from "../store/outbox.ts";
 import { deleteClone } from "./clone.ts";
 
 const UNREAD_TOLD_MS = 7 * DAY_MS;
@@ -46,9 +46,8 @@ export function findRemote(db: Db, url: string, projectId: number | null): Remot
 /** `agreed` names the imported and merged history that a team may get. */
 export function createRemote(db: Db, url: string, projectId: number | null, agreed: string[]): Remote {
   return write(db, () => {
-    const id = insertRow(db, "remotes", { url, projectId });
-    const remote = { id, url, projectId, passages: 0, progress: { agreed } };
-    saveRemote(db, remote);
+    const fields = { url, projectId, passages: 0, progress: { agreed } };
+    const remote = { ...fields, id: insertRow(db, "remotes", fields) };
     enqueueEverything(db, remote);
     return remote;
   });
@@ -76,11 +75,7 @@ export function describeStatus(db: Db, remote: Remote): string {
   const { syncedAt, failure } = remote.progress;
   const last = syncedAt ? `synced ${duration(Date.now() - syncedAt)} ago` : "never synced";
   const waiting = plural(outboxSize(db, remote.id), "change");
-  const notices = [
-    failure && `The last try failed: ${failure.message}`,
-    describeHeldHistory(db, remote),
-    describeUnread(remote),
-  ];
+  const failed = failure && `The last try failed: ${failure.message}`;
   const summary = `${remote.url} (${describePurpose(db, remote)}): ${last}, ${waiting} to send.`;
-  return [summary, ...notices.filter(Boolean)].join("\n");
+  return [summary, failed, describeHeldHistory(db, remote), describeUnread(remote)].filter(Boolean).join("\n");
 }

@@ -7,8 +7,8 @@ import { readJsonLines } from "../core/lines.ts";
 import { dataPath } from "../core/paths.ts";
 import { hashParts, plural } from "../core/text.ts";
 import { makeHeader, NewerFormat } from "../export/records.ts";
+import { count } from "../import/destination.ts";
 import { type Receiver, receive } from "../import/receive.ts";
-import { count } from "../import/tally.ts";
 import { log } from "../log/log.ts";
 import { GitError, git } from "../projects/git.ts";
 import { listWithheldProjects } from "../projects/lists.ts";
@@ -68,14 +68,11 @@ function applySettings({ db, settings, remote }: Exchange): void {
 }
 
 /** Sending every project to a team's repository would be a leak, and so would inviting a team into the user's own. */
-function requireKind(remote: Remote, branches: string[]): void {
-  const other = remote.projectId === null ? "team/" : "devices/";
-  if (!branches.some((branch) => branch.startsWith(other))) return;
-  throw new MemError(
-    remote.projectId === null
-      ? "a team shares one project there, so it cannot take all of yours. To join the team, add --team"
-      : "it holds all of someone's own memory, so it cannot be a team's remote. Use another repository",
-  );
+function refuseOtherPurpose(remote: Remote, branches: string[]): void {
+  if (remote.projectId === null && branches.some((branch) => branch.startsWith("team/")))
+    throw new MemError("a team shares one project there, so it cannot take all of yours. To join the team, add --team");
+  if (remote.projectId !== null && branches.some((branch) => branch.startsWith("devices/")))
+    throw new MemError("it holds all of someone's own memory, so it cannot be a team's remote. Use another repository");
 }
 
 async function takeBranch(exchange: Exchange, branch: string, tip: string, since?: string): Promise<void> {
@@ -140,8 +137,7 @@ async function push(exchange: Exchange, tips: Map<string, string>): Promise<void
   // A branch is made even with nothing to send, which tells the next device what kind of remote this is.
   if (first || purge || !tip) {
     const texts = Iterator.concat([first ?? `${JSON.stringify(makeHeader())}\n`], files);
-    const commit = await clones.commitFiles(exchange, purge ? undefined : tip, texts);
-    await clones.pushCommit(exchange, commit, own, tip);
+    const commit = await clones.pushFiles(exchange, { branch: own, tip, parent: purge ? undefined : tip }, texts);
     remote.progress.read = { ...remote.progress.read, [own]: commit };
   }
   write(db, () => {
@@ -153,7 +149,7 @@ async function push(exchange: Exchange, tips: Map<string, string>): Promise<void
 async function pullAndPush(exchange: Exchange): Promise<void> {
   const { db, settings, remote, into } = exchange;
   const tips = await clones.fetchTips(exchange);
-  requireKind(remote, [...tips.keys()]);
+  refuseOtherPurpose(remote, [...tips.keys()]);
   const { purged, newer } = await pull(exchange, tips);
   // Nobody watches a drain's sync, so `mem doctor` has to tell.
   for (const problem of into.problems) log("warn", "sync", problem);

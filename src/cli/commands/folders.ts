@@ -1,8 +1,8 @@
 import { UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { listFolderFiles, refreshFolders, removeBlocks } from "../../export/folder-context.ts";
+import { listFolderFiles, refreshFolders } from "../../export/folder-context.ts";
 import { saveSettings } from "../../settings/save.ts";
-import { command, transferSettings } from "../context.ts";
+import { command, currentSettings, transferSettings } from "../context.ts";
 import { note } from "../terminal.ts";
 
 command("folders [action]", "List folder context files; `on` writes them, and `off` removes them all")
@@ -11,7 +11,11 @@ command("folders [action]", "List folder context files; `on` writes them, and `o
     if (!["list", "on", "off"].includes(action))
       throw new UsageError("use `mem folders`, `folders on` or `folders off`");
     if (action !== "list") saveSettings({ folderContext: action === "on" || undefined });
-    if (action === "off") return `Removed the block from ${plural(removeBlocks(db).length, "file")}.`;
+    if (action === "off") {
+      const { size } = listFolderFiles(db);
+      await refreshFolders(db, { ...currentSettings(), folderContext: false }, true);
+      return `Removed the block from ${plural(size, "file")}.`;
+    }
     if (action === "on") await refreshFolders(db, transferSettings("written"), true);
     const paths = [...listFolderFiles(db).keys()];
     return paths.length > 0 ? paths.join("\n") : note(`No folder has a context file${action === "on" ? " yet" : ""}.`);

@@ -3,9 +3,9 @@ import { quote } from "../../core/frame.ts";
 import { grouped } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { formatAddress, listProjects, type Project } from "../../projects/projects.ts";
-import { listOrigins, measureProjects, mergeProjects, renameProject, splitProject } from "../../projects/regroup.ts";
+import { listOrigins, measureProjects, mergeProjects, splitProject } from "../../projects/regroup.ts";
 import { ensureInScope, requireProject, requireScope, type Scope } from "../../projects/typed.ts";
-import type { Db } from "../../store/database.ts";
+import { type Db, updateRow } from "../../store/database.ts";
 import { command } from "../context.ts";
 import { note, table } from "../terminal.ts";
 
@@ -17,20 +17,16 @@ function list(db: Db, json?: boolean): unknown {
   });
   if (json) return projects;
   if (projects.length === 0) return note("Nothing has been recorded yet.");
-  const rows = projects.map((p) => [
-    p.name,
-    grouped(p.memories),
-    p.lastAt ? formatDay(p.lastAt) : "",
-    formatAddress(p),
-  ]);
-  return table([["Project", "Memories", "Last", "Address"], ...rows.map((row) => row.map(quote))]);
+  const rows = projects.map(({ name, memories, lastAt, ...project }) =>
+    [name, grouped(memories), lastAt ? formatDay(lastAt) : "", formatAddress(project)].map(quote),
+  );
+  return table([["Project", "Memories", "Last", "Address"], ...rows]);
 }
 
 function merge(db: Db, from: Project, target: Scope): string {
   const into = ensureInScope(db, target);
   if (from.id === into.id) throw new MemError(`both are the same project. \`mem projects\` lists an address for each`);
-  const undo = `mem projects split ${mergeProjects(db, from, into)} --project ${formatAddress(into)}`;
-  return `Merged ${from.name} into ${into.name}. To undo it: ${undo}`;
+  return `Merged ${from.name} into ${into.name}. To undo it: ${mergeProjects(db, from, into)}`;
 }
 
 function split(db: Db, origin: string, project: Project): string {
@@ -53,6 +49,6 @@ command("projects [action] [name] [other]", "List projects, or rename, merge or 
       return merge(db, requireProject(db, name), other ? requireScope(db, { project: other }) : scope);
     if (action !== "rename" || !name || !other?.trim())
       throw new UsageError("use `mem projects` alone, or with `rename OLD NEW`, `merge FROM [INTO]` or `split NAME`");
-    renameProject(db, requireProject(db, name).id, quote(other));
+    updateRow(db, "projects", requireProject(db, name).id, { name: quote(other) });
     return `Renamed ${name} to ${other}.`;
   });

@@ -5,9 +5,9 @@ import { locate, type Place } from "../../core/place.ts";
 import { sanitise } from "../../export/fields.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { loadRefusals } from "../../privacy/marks.ts";
+import { isExcludedOnArrival, isPresent } from "../../projects/attach.ts";
 import { ensureNameOnly, ensureProject, findProject, listProjects, type Project } from "../../projects/projects.ts";
 import { selectRow } from "../../store/database.ts";
-import { isExcludedOnArrival, isPresent } from "../attach.ts";
 import type { Destination } from "../destination.ts";
 import { type ReadTable, type Row, readList, readString, readTime } from "./source.ts";
 
@@ -127,7 +127,10 @@ export function createFiler(into: Destination, folders: Folders): (session: Fore
   const listed = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
   const excludedNames = new Set([...excluded.map(({ name }) => name), ...listed].map((name) => name.toLowerCase()));
 
-  function file(session: ForeignSession, journaled?: Project): Filing | undefined {
+  function file(session: ForeignSession): Filing | undefined {
+    // claude-mem also recorded the sessions in which `mem` was switched off.
+    if (loadRefusals(db, session.host, session.ref).off) return undefined;
+    const journaled = selectRow<Project>(db, JOURNALED_PROJECT, session.host, session.ref);
     const name = sanitise(session.name.split("/")[0] || session.name, 200);
     const place = findPlace(session, folders);
     const known = chosen ?? journaled ?? (place && findProject(db, place));
@@ -139,13 +142,6 @@ export function createFiler(into: Destination, folders: Folders): (session: Fore
     return { projectId: project.id, origin, roots: tops.flatMap((top) => top || []), journaled: Boolean(journaled) };
   }
 
-  const filings = new Map<ForeignSession | string, Filing | undefined>();
-  return (session) =>
-    filings.getOrInsertComputed(session, () => {
-      // claude-mem also recorded the sessions in which `mem` was switched off.
-      if (loadRefusals(db, session.host, session.ref).off) return undefined;
-      const journaled = selectRow<Project>(db, JOURNALED_PROJECT, session.host, session.ref);
-      const key = `${journaled?.id} ${session.name}\0${session.folder}`;
-      return filings.getOrInsertComputed(key, () => file(session, journaled));
-    });
+  const filings = new Map<ForeignSession, Filing | undefined>();
+  return (session) => filings.getOrInsertComputed(session, file);
 }

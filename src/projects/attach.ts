@@ -2,32 +2,24 @@
 import { basename } from "node:path";
 import { locate, type Place } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
-import type { RecordOf } from "../export/records.ts";
 import { type KnownProject, whyExcluded } from "../privacy/exclusion.ts";
-import { findDuplicates, hasItsFiles } from "../projects/duplicates.ts";
-import {
-  createProject,
-  ensureProject,
-  findByKey,
-  findProject,
-  formatAddress,
-  listProjects,
-  type Project,
-} from "../projects/projects.ts";
-import { mergeProjects } from "../projects/regroup.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, hasRow, run, selectRow, write } from "../store/database.ts";
-import { readState, writeState } from "../store/state.ts";
+import { readState } from "../store/state.ts";
+import { findDuplicates, hasItsFiles } from "./duplicates.ts";
+import { createProject, ensureProject, findByKey, findProject, listProjects, type Project } from "./projects.ts";
+import { joinProject } from "./regroup.ts";
 
 const HOME_FOLDER = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+/i;
 /** A project that an earlier import made from a record without keys, by its name and folder. */
 const KEYLESS_PROJECT = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
   AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;
 
+/** Whether it has been seen on this machine's disk. */
 export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === "repository" || kind === "folder";
 export const lacksFolder = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
 
-/** `known` is the project here that the history belongs to. Opting in names projects as they are on this machine. */
+/** `known` is the history's project here, if any. `includedProjects` names that one, not the project where it came from. */
 export function isExcludedOnArrival(history: KnownProject, known: Project | undefined, settings: Settings): boolean {
   const excluded = whyExcluded(history, settings, { ignoreOptIn: known !== undefined });
   return Boolean(excluded ?? (known && whyExcluded(known, settings)));
@@ -44,14 +36,8 @@ function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
   run(db, "INSERT OR IGNORE INTO project_keys (key, project_id) SELECT value, ? FROM json_each(?)", projectId, keys);
 }
 
-function joinProject(db: Db, from: Project, into: Project): string {
-  writeState(db, `joined:${from.id}`, true);
-  const undo = `mem projects split ${mergeProjects(db, from, into)} --project ${formatAddress(into)}`;
-  return `The history of ${from.name} now belongs to ${into.root ?? formatAddress(into)}. To undo that: ${undo}`;
-}
-
-/** The project that a record describes, made if need be. Undefined when it is excluded. Call it in a write transaction. */
-export function findHomeProject(db: Db, settings: Settings, record: RecordOf<"project">): Project | undefined {
+/** The project here that another store's project is, made if need be. Undefined when it is excluded. Call it in a write transaction. */
+export function findHomeProject(db: Db, settings: Settings, record: Project & { keys: string[] }): Project | undefined {
   const findAll = (keys: string[]): Project[] => keys.flatMap((key) => findByKey(db, key) ?? []);
   const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];
   const [remotes, formerRemotes] = [spellings.map((url) => `remote:${url}`), spellings.map((url) => `former:${url}`)];
