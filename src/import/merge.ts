@@ -2,8 +2,9 @@
  * Merging a memory from elsewhere with the one here. Each part and each act goes to the higher clock, and to the greater
  * value on a tie, so the result is the same in any order. The user's acts are then applied over the parts.
  */
+
+import { type Clocks, firstClocks, type Replica, readClocks, readReplica } from "../export/export.ts";
 import type { RecordOf } from "../export/records.ts";
-import { type Clocks, firstClocks, type Replica, readClocks, readReplica } from "../export/replica.ts";
 import { hasActs, mergeActs } from "../store/acts.ts";
 import { fingerprint, setContent } from "../store/content.ts";
 import { type Db, run, selectRow, selectRows, updateRow } from "../store/database.ts";

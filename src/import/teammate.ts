@@ -4,9 +4,9 @@
  */
 import { clip, oneLine } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
+import { firstClocks } from "../export/export.ts";
 import { sanitise } from "../export/fields.ts";
 import type { AnyRecord, RecordOf } from "../export/records.ts";
-import { firstClocks } from "../export/replica.ts";
 
 export const TEAM_PREFIX = "team-";
 /** With the prefix, these must still be valid when they go on to the user's own remote. */

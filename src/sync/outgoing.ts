@@ -1,7 +1,7 @@
 /** From a remote's outbox to the files that it is sent. A record says how things stand now, whatever led to that. */
 import { DONE } from "../core/facts.ts";
+import { type Replica, readClocks, readProjectRecord, readReplica } from "../export/export.ts";
 import { type AnyRecord, makeHeader } from "../export/records.ts";
-import { type Replica, readClocks, readProjectRecord, readReplica } from "../export/replica.ts";
 import { groupBySize } from "../import/destination.ts";
 import { TEAM_PREFIX, withoutPersonalParts } from "../import/teammate.ts";
 import { projectById } from "../projects/projects.ts";

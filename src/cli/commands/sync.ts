@@ -6,14 +6,13 @@ import { locate } from "../../core/place.ts";
 import { normaliseRemote } from "../../core/remote.ts";
 import { clip, plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
-import { findGids } from "../../export/export.ts";
+import { findGids, type Replica, readReplica } from "../../export/export.ts";
 import { formatDocument } from "../../export/markdown.ts";
-import { type Replica, readReplica } from "../../export/replica.ts";
 import { count, formatTally, type Tally } from "../../import/destination.ts";
 import { clearFault } from "../../log/faults.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { attachProjects } from "../../projects/attach.ts";
-import { listProjects, type Project } from "../../projects/projects.ts";
+import { listProjects } from "../../projects/projects.ts";
 import { listOrigins } from "../../projects/regroup.ts";
 import { ensureInScope, requireScope } from "../../projects/typed.ts";
 import type { Settings } from "../../settings/all.ts";
@@ -106,13 +105,6 @@ async function initOwnRemote(db: Db, settings: Settings, url: string, flags: Syn
   await tryNewRemote(db, settings, remotes.createRemote(db, url, null, []));
 }
 
-/** What a team would get. With `only`, just the history that came under these names, since the rest is shared already. */
-function listShared(db: Db, project: Project, only?: string[]): Replica[] {
-  const gids = [...findGids(db, { projectId: project.id, kinds: ["observation", "summary"] })];
-  const shared = gids.flatMap((gid) => readReplica(db, gid) ?? []).filter(isForTeam);
-  return only ? shared.filter(({ origin }) => only.includes(origin ?? "")) : shared;
-}
-
 /** `inFull` prints every memory. Otherwise it lists the latest. */
 function showShared(db: Db, shared: Replica[], reach: string, inFull?: boolean): void {
   const rows = shared.map((m) => [`#${m.id}`, formatDay(m.time), quote(m.type), clip(quote(m.title), 100)]);
@@ -136,7 +128,9 @@ async function initTeamRemote(db: Db, settings: Settings, url: string, flags: Sy
   const agreed = known?.progress.agreed ?? [];
   const unseen = listOrigins(db, project.id).filter((origin) => !agreed.includes(origin));
   if (!known || unseen.length > 0 || flags.dryRun) {
-    const shared = listShared(db, project, known && unseen.length > 0 ? unseen : undefined);
+    const gids = [...findGids(db, { projectId: project.id, kinds: ["observation", "summary"] })];
+    const all = gids.flatMap((gid) => readReplica(db, gid) ?? []).filter(isForTeam);
+    const shared = known && unseen.length > 0 ? all.filter(({ origin }) => unseen.includes(origin ?? "")) : all;
     const amount = plural(shared.length, "observation or summary", "observations and summaries");
     const reach = `Everyone who can read ${url} would get ${amount} of ${project.name}, and each new one`;
     showShared(db, shared, `${reach}, under the name "${await findAuthorName(settings)}".`, flags.dryRun);

@@ -1,18 +1,92 @@
-/** Importing claude-mem's rows. Each has a global id of its own, so a second run adds only what is new. */
-import { hashParts } from "../../core/text.ts";
-import { sanitiseList } from "../../export/fields.ts";
+/** Importing claude-mem's rows as memories. Each has a global id of its own, so a second run adds only what is new. */
+import type { Role } from "../../core/facts.ts";
+import { stripFrames } from "../../core/frame.ts";
+import { summaryContent } from "../../core/summary.ts";
+import { clip, hashParts, oneLine } from "../../core/text.ts";
+import { BODY_CHARS, sanitise, sanitiseList } from "../../export/fields.ts";
+import { readPrompt } from "../../hosts/prompts.ts";
 import { openSqlite } from "../../hosts/transcripts/files.ts";
 import { tuneForBulk } from "../../store/bulk.ts";
 import { type Db, insertRow, selectValue } from "../../store/database.ts";
-import { insertMemory } from "../../store/save.ts";
+import { insertMemory, type NewMemory } from "../../store/save.ts";
 import { ensureSession, findSession } from "../../store/sessions.ts";
 import { findTombstoneTime, isForgottenWithSession } from "../../store/tombstones.ts";
 import { count, type Destination, storeInBatches, type Tally } from "../destination.ts";
-import { READERS } from "./rows.ts";
-import { createFiler, type Filing, type ForeignSession, readSessions } from "./sessions.ts";
-import { type Row, readDatabase, readExport, readString, readTime } from "./source.ts";
+import { createFiler, type FiledSession } from "./sessions.ts";
+import { type Row, readDatabase, readExport, readList, readString, readTime } from "./source.ts";
 
 const OBSERVER = "claude-mem";
+const TITLE_CHARS = 220;
+const SUMMARY_PART_CHARS = 15_000;
+
+/** Its files are as claude-mem has them: neither relative nor scrubbed. */
+type Wording = Omit<NewMemory, "gid" | "projectId" | "time" | "observer">;
+
+const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([
+  ["decision", ["decision", 0.75]],
+  ["bugfix", ["finding", 0.65]],
+  ["security_alert", ["finding", 0.7]],
+  ["feature", ["outcome", 0.55]],
+  ["refactor", ["outcome", 0.45]],
+  ["change", ["outcome", 0.45]],
+]);
+
+/** Scrubbed, since claude-mem stores secrets. */
+const readProse = (value: unknown, maxChars: number = BODY_CHARS): string =>
+  sanitise(stripFrames(readString(value)), maxChars).trim();
+
+function readObservation(row: Row, manual: boolean): Wording {
+  const type = oneLine(readProse(row.type, 60)).toLowerCase() || "discovery";
+  const [title, subtitle, text] = [
+    readProse(row.title),
+    readProse(row.subtitle),
+    readProse(row.narrative) || readProse(row.text),
+  ];
+  const facts = sanitiseList(readList(row.facts).map(stripFrames)).filter(Boolean);
+  const [role, weight] = manual ? (["note", 0.8] as const) : (ROLE_AND_WEIGHT.get(type) ?? (["finding", 0.5] as const));
+  // The briefing shows a title alone, and claude-mem's titles often leave the fact itself to the subtitle.
+  const heading = oneLine([title, !manual && subtitle].filter(Boolean).join(" — "));
+  return {
+    kind: "observation",
+    type,
+    role,
+    weight,
+    title: clip(heading || oneLine(text || (facts[0] ?? "")), TITLE_CHARS),
+    text: heading.length > TITLE_CHARS ? clip(`${heading}\n${text}`, BODY_CHARS) : text,
+    facts,
+    concepts: sanitiseList(readList(row.concepts)),
+    files: [...readList(row.files_modified), ...readList(row.files_read)],
+    // An agent can save a note by hand too, so none of these is the user's own word.
+    provenance: "agent",
+  };
+}
+
+function readSummary(row: Row): Wording {
+  const part = (column: string): string => readProse(row[column], SUMMARY_PART_CHARS);
+  const content = summaryContent({
+    request: part("request"),
+    investigated: part("investigated"),
+    learned: part("learned"),
+    completed: part("completed"),
+    nextSteps: part("next_steps"),
+  });
+  const notes = oneLine(part("notes"));
+  return {
+    ...content,
+    kind: "summary",
+    text: [content.text, notes && `Notes: ${notes}`].filter(Boolean).join("\n"),
+    files: [...readList(row.files_edited), ...readList(row.files_read)],
+    provenance: "agent",
+  };
+}
+
+/** claude-mem keeps what a host sends in the user's name as a prompt too. */
+function readPromptRow(row: Row): Wording {
+  const { kind, text } = readPrompt(readString(row.prompt_text));
+  return { kind: "passage", type: kind, text: readProse(text), provenance: kind === "prompt" ? "user" : "agent" };
+}
+
+const READERS = { observation: readObservation, summary: readSummary, prompt: readPromptRow };
 
 type Kind = keyof typeof READERS;
 export type Account = Record<string, Tally>;
@@ -24,13 +98,13 @@ function makeRelative(file: string, roots: string[]): string {
 }
 
 /** It is not made from the text, whose hash would let a short secret in it be guessed. */
-function makeGid(kind: Kind, row: Row, { ref, host }: ForeignSession, time: number): string {
+function makeGid(kind: Kind, row: Row, { ref, host }: FiledSession, time: number): string {
   if (kind === "prompt") return hashParts(OBSERVER, kind, host, ref, readString(row.prompt_number) || String(time));
   return hashParts(OBSERVER, kind, String(time), readString(row.id) || readString(row.title ?? row.request));
 }
 
 /** Stores one row as a memory, and returns what became of it. */
-function takeMemory({ db, storedIn }: Destination, kind: Kind, row: Row, session: ForeignSession & Filing): string {
+function takeMemory({ db, storedIn }: Destination, kind: Kind, row: Row, session: FiledSession): string {
   const { host, ref, projectId, origin } = session;
   const time = readTime(row, "created_at") ?? session.startedAt;
   if (!time) return "no date";
@@ -51,7 +125,7 @@ function takeMemory({ db, storedIn }: Destination, kind: Kind, row: Row, session
   return "imported";
 }
 
-function takeSession(db: Db, { host, ref, projectId, startedAt, endedAt }: ForeignSession & Filing): string {
+function takeSession(db: Db, { host, ref, projectId, startedAt, endedAt }: FiledSession): string {
   if (findSession(db, host, ref)) return "already stored";
   if (!startedAt) return "no date";
   insertRow(db, "sessions", { host, ref, projectId, startedAt, endedAt });
@@ -66,14 +140,11 @@ export async function importClaudeMem(into: Destination, path: string, filedIn: 
   using sqlite = openSqlite(path);
   using _tuned = tuneForBulk(into.db);
   const readTable = sqlite ? readDatabase(sqlite.db) : readExport(path);
-  const known = readSessions(readTable);
-  const file = createFiler(into, known.folders);
+  const findFiled = createFiler(into, readTable);
   function takeRow(kind: Kind | "session", row: Row): string {
-    const found = known.findSession(row);
-    const filing = file(found);
-    if (!filing) return "excluded";
-    filedIn.add(filing.projectId);
-    const session = { ...found, ...filing };
+    const session = findFiled(row);
+    if (!session) return "excluded";
+    filedIn.add(session.projectId);
     return kind === "session" ? takeSession(into.db, session) : takeMemory(into, kind, row, session);
   }
   let done = 0;

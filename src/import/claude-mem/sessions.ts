@@ -18,7 +18,7 @@ const PATHS = { tool_uses: ["cwd"], observations: ["files_modified", "files_read
 const JOURNALED_PROJECT = `SELECT p.* FROM sessions s JOIN turns t ON t.session_id = s.id
   JOIN projects p ON p.id = t.project_id WHERE s.host = ? AND s.ref = ? ORDER BY t.started_at LIMIT 1`;
 
-export interface ForeignSession {
+interface ForeignSession {
   host: string;
   ref: string;
   /** claude-mem's name for the project: a folder's name, or `parent/worktree`. */
@@ -33,8 +33,8 @@ export interface ForeignSession {
 
 type Folders = Map<string, Set<string>>;
 
-/** Where the rows of a session go. */
-export interface Filing {
+/** A session, and where its rows go. */
+export interface FiledSession extends ForeignSession {
   projectId: number;
   /** The name to split them off by, when the project holds other history too. */
   origin: string | null;
@@ -80,7 +80,7 @@ function listKeys(row: Row, id: unknown = row.session_db_id): string[] {
 }
 
 /** `findSession` gives the session of any row. `folders` has the folders that the sessions of each name worked in. */
-export function readSessions(readTable: ReadTable): { findSession(row: Row): ForeignSession; folders: Folders } {
+function readSessions(readTable: ReadTable): { findSession(row: Row): ForeignSession; folders: Folders } {
   const byKey = new Map<string, ForeignSession>();
   for (const row of readTable("sdk_sessions")) {
     const session = readSession(row);
@@ -119,15 +119,16 @@ function findPlace({ name, folder }: ForeignSession, folders: Folders): Place | 
   return path ? locate(path) : undefined;
 }
 
-/** Returns a function that files a session, or gives undefined if it is excluded. Call that in a write transaction. */
-export function createFiler(into: Destination, folders: Folders): (session: ForeignSession) => Filing | undefined {
+/** Returns a function that gives the session of any row, filed, or undefined if it is excluded. Call that in a write transaction. */
+export function createFiler(into: Destination, readTable: ReadTable): (row: Row) => FiledSession | undefined {
   const { db, settings, project: chosen } = into;
+  const { findSession, folders } = readSessions(readTable);
   // History with no folder here may belong to a project of its name that is excluded by its path or an off switch.
   const excluded = listProjects(db).filter((project) => whyExcluded(project, settings, { ignoreOptIn: true }));
   const listed = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
   const excludedNames = new Set([...excluded.map(({ name }) => name), ...listed].map((name) => name.toLowerCase()));
 
-  function file(session: ForeignSession): Filing | undefined {
+  function file(session: ForeignSession): FiledSession | undefined {
     // claude-mem also recorded the sessions in which `mem` was switched off.
     if (loadRefusals(db, session.host, session.ref).off) return undefined;
     const journaled = selectRow<Project>(db, JOURNALED_PROJECT, session.host, session.ref);
@@ -138,10 +139,11 @@ export function createFiler(into: Destination, folders: Folders): (session: Fore
     if (!journaled && (place?.kind ?? "gone") === "gone" && excludedNames.has(name.toLowerCase())) return undefined;
     const project = chosen ?? journaled ?? (place ? ensureProject(db, place) : ensureNameOnly(db, name, "loose"));
     const tops = [place?.kind === "repository" && place.root, session.folder, ...(folders.get(session.name) ?? [])];
+    const roots = tops.flatMap((top) => top || []);
     const origin = chosen || isPresent(project) ? name : null;
-    return { projectId: project.id, origin, roots: tops.flatMap((top) => top || []), journaled: Boolean(journaled) };
+    return { ...session, projectId: project.id, origin, roots, journaled: Boolean(journaled) };
   }
 
-  const filings = new Map<ForeignSession, Filing | undefined>();
-  return (session) => filings.getOrInsertComputed(session, file);
+  const filed = new Map<ForeignSession, FiledSession | undefined>();
+  return (row) => filed.getOrInsertComputed(findSession(row), file);
 }

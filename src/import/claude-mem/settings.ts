@@ -1,36 +1,23 @@
 /** Which of claude-mem's settings to carry over. It writes every default into its file, so only other values are the user's choice. */
 import { errorMessage } from "../../core/errors.ts";
 import { loadMode } from "../../observe/model/modes.ts";
+import { SETTINGS } from "../../settings/all.ts";
 import { translate } from "../../settings/claude-mem.ts";
 import { type Config, parseSetting } from "../../settings/load.ts";
 import type { Row } from "./source.ts";
 
-/** Its defaults, in the versions that we know, for the settings that have a counterpart. The rest of those are empty. */
+/** Its defaults in the versions that we know, where they are neither empty nor the same as mem's own. */
 const DEFAULTS: Record<string, string[]> = {
   PROVIDER: ["claude"],
   MODEL: ["claude-haiku-4-5-20251001", "claude-haiku-4-5", "claude-sonnet-4-5", "claude-sonnet-4-6"],
   GEMINI_MODEL: ["gemini-flash-latest", "gemini-2.5-flash-lite"],
   OPENROUTER_MODEL: ["xiaomi/mimo-v2-flash:free"],
   OPENROUTER_APP_NAME: ["claude-mem"],
-  MODE: ["code"],
-  LOG_LEVEL: ["INFO"],
   SKIP_TOOLS: ["ListMcpResourcesTool,SlashCommand,Skill,TodoWrite,AskUserQuestion"],
-  CONTEXT_OBSERVATIONS: ["50"],
-  CONTEXT_SESSION_COUNT: ["10"],
-  CONTEXT_FULL_COUNT: ["0"],
-  CONTEXT_FULL_FIELD: ["narrative"],
   CONTEXT_OBSERVATION_TYPES: ["bugfix,feature,refactor,discovery,decision,change"],
   CONTEXT_OBSERVATION_CONCEPTS: ["how-it-works,why-it-exists,what-changed,problem-solution,gotcha,pattern,trade-off"],
-  CONTEXT_SHOW_READ_TOKENS: ["false"],
-  CONTEXT_SHOW_WORK_TOKENS: ["false"],
-  CONTEXT_SHOW_LAST_SUMMARY: ["true"],
-  CONTEXT_SHOW_LAST_MESSAGE: ["false"],
   SESSION_START_INCLUDE_ALL_SOURCES: ["false"],
   SEMANTIC_INJECT: ["false"],
-  CHROMA_ENABLED: ["true"],
-  FOLDER_CLAUDEMD_ENABLED: ["false"],
-  FOLDER_USE_LOCAL_MD: ["false"],
-  MAX_CONCURRENT_AGENTS: ["2"],
   LLM_TIMEOUT_MS: ["30000"],
 };
 
@@ -63,6 +50,7 @@ export function chooseSettingsToCarry(theirs: Row, { settings, sources }: Config
     else {
       try {
         const parsed = parseSetting(key, given);
+        if (Bun.deepEquals(parsed, SETTINGS[key].fallback)) continue;
         if (key === "mode") loadMode(String(parsed));
         // A project that either tool excludes stays excluded.
         const excluded = key === "excludedProjects" && [...new Set([...settings[key], ...(parsed as string[])])];
