@@ -130,10 +130,9 @@ function reportProjects({ db, settings, byName }: Run): void {
   const waiting = listProjects(db).filter((own) => byName.has(own.id) && lacksFolder(own) && own.kind !== "named");
   if (waiting.length === 0) return;
   const names = waiting.slice(0, NAMED_PROJECTS).map(describeProject);
-  print(
-    `No folder was found for ${names.join(", ")}${waiting.length > names.length ? ", …" : ""}. Each joins the repository of its ` +
-      "name that has its files, once you work there. Or run this in the repository: mem projects merge NAME",
-  );
+  if (waiting.length > names.length) names.push("…");
+  const later = "Each joins the repository of its name that has its files, once you work there.";
+  print(`No folder was found for ${names.join(", ")}. ${later} Or run this in the repository: mem projects merge NAME`);
 }
 
 /** Imports what the user named, makes it searchable, and reports what came in and what did not. */

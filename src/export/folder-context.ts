@@ -128,17 +128,17 @@ export async function refreshFolders(db: Db, settings: Settings, force = false):
   const written = new Set<string>();
   const failures: string[] = [];
   // One folder that cannot be written must not keep forgotten text in the others.
-  const note = (error: unknown): void => void failures.push(errorMessage(error));
+  const noteFailure = (error: unknown): void => void failures.push(errorMessage(error));
   for (const { root, blocks } of wanted.filter((project) => project.blocks.length > 0)) {
     const folders = blocks.map(([folder]) => folder);
-    const ignored = (await listIgnored(root, folders).catch(note)) ?? folders;
+    const ignored = (await listIgnored(root, folders).catch(noteFailure)) ?? folders;
     for (const [folder, block] of blocks) {
       const path = !ignored.includes(folder) && resolveTarget(join(root, folder, fileName));
-      if (path) await Promise.try(putBlock, db, path, block).then(() => written.add(path), note);
+      if (path) await Promise.try(putBlock, db, path, block).then(() => written.add(path), noteFailure);
     }
   }
   for (const [path, created] of listFolderFiles(db))
-    if (!written.has(path)) await Promise.try(removeBlock, db, path, created).catch(note);
+    if (!written.has(path)) await Promise.try(removeBlock, db, path, created).catch(noteFailure);
   writeState(db, "folders", failures.length === 0 ? stamp : undefined);
   if (failures.length > 0) throw new MemError(`a folder context file cannot be changed: ${failures.join("; ")}`);
 }

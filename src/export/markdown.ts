@@ -1,5 +1,5 @@
 /** Memories as a document for people to read. */
-import { defuse, quote } from "../core/frame.ts";
+import { defuse, joinParts, quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { formatDay, formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
@@ -37,7 +37,7 @@ function formatMemory(memory: Memory): string {
   const prose = memory.kind === "summary" || memory.text === memory.title ? "" : memory.text;
   const paragraphs = [
     `### #${memory.id} ${escapeMarks(quote(memory.title || memory.type))}`,
-    escapeMarks(quote(about.filter(Boolean).join(" · "))),
+    escapeMarks(joinParts(about)),
     memory.kind === "passage" ? defuse(prose).replace(/^/gm, "    ") : escapeMarks(prose),
     bullets.flatMap((bullet) => (bullet ? `- ${escapeMarks(quote(bullet))}` : [])).join("\n"),
   ];

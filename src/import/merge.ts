@@ -14,7 +14,7 @@ import { DESCRIBING, describingValues, findRepeated, insertMemory, type NewMemor
 import { ensureSession } from "../store/sessions.ts";
 import { dropMemory, linkIntoSubject, supersede, supersedeEchoes } from "../store/supersede.ts";
 
-/** Its `project` is a local id. */
+/** A memory from elsewhere, whose `project` has been changed to the id of the project here. */
 type Incoming = RecordOf<"memory">;
 
 const PARTS = ["content", "supersession", "project"] as const;
@@ -49,7 +49,7 @@ function putContent(db: Db, id: number, record: Incoming): void {
   setContent(db, id, memory);
 }
 
-/** The memory must have its clocks set. It points to its successor once `linkSuccessors` has run. */
+/** Call `setClocks` first. The successor may not have arrived, so its global id is kept until `linkSuccessors` finds it. */
 function putSupersession(db: Db, { gid, supersededAt, supersededBy, reason }: Incoming): void {
   const sql = "UPDATE memories SET superseded_at = ?, superseded_by = NULL, reason = ? WHERE gid = ?";
   run(db, sql, supersededAt, reason, gid);

@@ -71,12 +71,11 @@ function belongsToAnother(file: Reading, gid: string): boolean {
   return Boolean(held && !(isTheirs && held.projectId === file.project?.id));
 }
 
-function takeProject(file: Reading, record: RecordOf<"project">): void {
-  const { db, settings, project, homes } = file;
+function takeProject({ db, settings, project, homes, restoring }: Reading, record: RecordOf<"project">): void {
   if (!project) {
     const home = findHomeProject(db, settings, record);
     // History that matched only by its folder gets an origin, so a team does not get it until the user has seen it.
-    const origin = home?.remote && !record.remote && !file.restoring ? (record.root ?? record.name) : undefined;
+    const origin = home?.remote && !record.remote && !restoring ? (record.root ?? record.name) : undefined;
     homes.set(record.id, home && { id: home.id, origin });
   } else if (whyExcluded(record, settings, { ignoreOptIn: true })) homes.set(record.id, undefined);
   else homes.set(record.id, { id: project.id, origin: record.name });
@@ -125,7 +124,7 @@ function skipToId(db: Db, id: number): void {
   else run(db, "INSERT INTO sqlite_sequence VALUES ('memories', ?)", id - 1);
 }
 
-/** Returns what became of it. */
+/** Merges one memory into the store, and returns the outcome to count, such as `added` or `forgotten`. */
 function takeMemory(file: Reading, record: RecordOf<"memory">): string {
   const { db, homes } = file;
   const { gid } = record;
@@ -159,7 +158,7 @@ function findLatestTime(record: AnyRecord): number {
   return Math.max(record.time, ...Object.values(record.acts).map(({ clock }) => clock));
 }
 
-/** Tombstones come first and memories last. */
+/** Tombstones go first, to keep out what they name. Memories go last, since they refer to projects and turns. */
 function takeBatch(file: Reading, admitted: Admitted[]): void {
   const { db } = file;
   const batch = admitted.map(({ record }) => record);
@@ -209,7 +208,7 @@ async function finishFile({ db, arrived, forgotten, restoring }: Reading): Promi
 /** `rows` is how much work it is to store. */
 type Admitted = { record: AnyRecord; rows: number };
 
-/** The lines that may come in. It gives up on a file with too many others. */
+/** The valid records of a file. Invalid lines are counted, and after too many of them the rest is skipped. */
 function* admitLines(file: Reading, name: string, lines: Iterable<JsonLine>): Generator<Admitted> {
   let [bad, projects, start, ended] = [0, 0, 0, false];
   for (const { row, number, end } of lines) {
@@ -246,8 +245,7 @@ export async function receive(into: Receiver, name: string, lines: Iterable<Json
   await storeInBatches(db, admitLines(file, name, lines), take, ({ rows }) => rows);
   const erased = await finishFile(file);
   if (restoring) writeState(db, RESTORING, undefined);
-  if (erased > 0 || tally.get("tombstones") !== tombstones) {
-    purgeIndex(db);
-    purgeWal(db);
-  }
+  if (erased === 0 && tally.get("tombstones") === tombstones) return;
+  purgeIndex(db);
+  purgeWal(db);
 }

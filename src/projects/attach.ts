@@ -31,12 +31,12 @@ function mayJoin(db: Db, settings: Settings, from: Project, intoId?: number): bo
   return !hasRow(db, "SELECT 1 FROM remotes WHERE project_id IN (?, ?)", from.id, intoId);
 }
 
-/** A key that another project has stays with it. */
+/** Gives the project those of the keys that no other project has. */
 function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
   run(db, "INSERT OR IGNORE INTO project_keys (key, project_id) SELECT value, ? FROM json_each(?)", projectId, keys);
 }
 
-/** The project here that another store's project is, made if need be. Undefined when it is excluded. Call it in a write transaction. */
+/** Finds or makes the project here for one of another store's. Undefined when it is excluded. Call it in a write transaction. */
 export function findHomeProject(db: Db, settings: Settings, record: Project & { keys: string[] }): Project | undefined {
   const findAll = (keys: string[]): Project[] => keys.flatMap((key) => findByKey(db, key) ?? []);
   const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];

@@ -21,7 +21,7 @@ const OTHER_HASH = /hash algorithm|mismatched algorithms/i;
 const ATTEMPTS = 4;
 
 export type Clone = { remote: Remote; interactive: boolean };
-/** It has no content when it is over `FILE_BYTES`. */
+/** A file from a branch. It has no content when it is over `FILE_BYTES`. */
 type SyncFile = { path: string; content?: Buffer };
 
 const cloneFolder = (remote: Remote): string => dataPath("sync", `${remote.id}.git`);

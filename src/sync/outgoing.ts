@@ -1,4 +1,4 @@
-/** From a remote's outbox to the files that it is sent. A record says how things stand now, whatever led to that. */
+/** From a remote's outbox to the files that it is sent. A record holds a memory's present state, not the change. */
 import { DONE } from "../core/facts.ts";
 import { type Replica, readClocks, readProjectRecord, readReplica } from "../export/export.ts";
 import { type AnyRecord, makeHeader } from "../export/records.ts";
@@ -19,7 +19,7 @@ export function isForTeam(memory: Replica): boolean {
   return isOwn(memory) && !memory.proposed && memory.scope === "project";
 }
 
-/** What has become personal, or has left the project, is taken back. Imported or merged history waits to be seen. */
+/** A memory that became personal or left the project is withdrawn. Imported or merged ones wait for the user's consent. */
 function prepareForTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
   if (!isOwn(memory) || memory.proposed) return undefined;
   const content = Math.max(memory.clocks.content, memory.clocks.project);

@@ -93,7 +93,10 @@ async function tryNewRemote(db: Db, settings: Settings, remote: Remote): Promise
   note(`It is ${remotes.describePurpose(db, remote)} now${reach}. Text that you forget later ${STAYS}`);
 }
 
-async function initOwnRemote(db: Db, settings: Settings, url: string, flags: SyncFlags): Promise<void> {
+async function init(db: Db, typed: string, flags: SyncFlags): Promise<void> {
+  const [settings, url] = [transferSettings("synced"), remotes.parseRemoteUrl(typed)];
+  await catchUp(db, settings);
+  if (isAboutTeam(flags)) return await initTeamRemote(db, settings, url, flags);
   const known = remotes.findRemote(db, url, null);
   if (flags.dryRun) return print(`${url} would get every project that is not excluded.`);
   if (known) return await syncOne(db, settings, known);
@@ -144,12 +147,6 @@ async function initTeamRemote(db: Db, settings: Settings, url: string, flags: Sy
     saveRemote(db, known);
   });
   await syncOne(db, settings, known);
-}
-
-async function init(db: Db, typed: string, flags: SyncFlags): Promise<void> {
-  const [settings, url] = [transferSettings("synced"), remotes.parseRemoteUrl(typed)];
-  await catchUp(db, settings);
-  await (isAboutTeam(flags) ? initTeamRemote : initOwnRemote)(db, settings, url, flags);
 }
 
 command("sync [action] [url]", "Sync through git now; or init, status, remove or purge a remote")
