@@ -33,8 +33,10 @@ interface ForeignSession {
 
 type Folders = Map<string, Set<string>>;
 
-/** A session, and where its rows go. */
-export interface FiledSession extends ForeignSession {
+export type FiledSession = ForeignSession & Filing;
+
+/** Where the rows of a session go. */
+interface Filing {
   projectId: number;
   /** The name to split them off by, when the project holds other history too. */
   origin: string | null;
@@ -128,10 +130,7 @@ export function createFiler(into: Destination, readTable: ReadTable): (row: Row)
   const listed = settings.excludedProjects.map((pattern) => basename(pattern.replace(/[\\/]\*\*$/, "")));
   const excludedNames = new Set([...excluded.map(({ name }) => name), ...listed].map((name) => name.toLowerCase()));
 
-  function file(session: ForeignSession): FiledSession | undefined {
-    // claude-mem also recorded the sessions in which `mem` was switched off.
-    if (loadRefusals(db, session.host, session.ref).off) return undefined;
-    const journaled = selectRow<Project>(db, JOURNALED_PROJECT, session.host, session.ref);
+  function chooseFiling(session: ForeignSession, journaled?: Project): Filing | undefined {
     const name = sanitise(session.name.split("/")[0] || session.name, 200);
     const place = findPlace(session, folders);
     const known = chosen ?? journaled ?? (place && findProject(db, place));
@@ -141,7 +140,18 @@ export function createFiler(into: Destination, readTable: ReadTable): (row: Row)
     const tops = [place?.kind === "repository" && place.root, session.folder, ...(folders.get(session.name) ?? [])];
     const roots = tops.flatMap((top) => top || []);
     const origin = chosen || isPresent(project) ? name : null;
-    return { ...session, projectId: project.id, origin, roots, journaled: Boolean(journaled) };
+    return { projectId: project.id, origin, roots, journaled: Boolean(journaled) };
+  }
+
+  /** Sessions of one folder share the answer, since finding it reads the disk. */
+  const filings = new Map<string, Filing | undefined>();
+  function file(session: ForeignSession): FiledSession | undefined {
+    // claude-mem also recorded the sessions in which `mem` was switched off.
+    if (loadRefusals(db, session.host, session.ref).off) return undefined;
+    const journaled = selectRow<Project>(db, JOURNALED_PROJECT, session.host, session.ref);
+    const key = `${journaled?.id} ${session.name}\0${session.folder}`;
+    const filing = filings.getOrInsertComputed(key, () => chooseFiling(session, journaled));
+    return filing && { ...session, ...filing };
   }
 
   const filed = new Map<ForeignSession, FiledSession | undefined>();
