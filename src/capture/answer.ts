@@ -1,7 +1,7 @@
 /** What a hook tells the model. All of it together stays under the ceiling. */
-import { frame, quote } from "../core/frame.ts";
+import { frame, quoteStart } from "../core/frame.ts";
 import { locate, type Place } from "../core/place.ts";
-import { byteLength, clip } from "../core/text.ts";
+import { byteLength } from "../core/text.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
 import { clearFault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
@@ -25,7 +25,7 @@ function takeWarning({ problems, faults }: Run): string | undefined {
   const all = new Map([...listFaults(), ...faults].map((fault) => [fault.name, fault]));
   const untold = takeUntold([...all.values()]).map((fault) => fault.message);
   return untold.length > 0
-    ? `mem has a problem: ${clip(quote(untold.join("; ")), WARNING_CHARS)} (\`mem doctor\` says what to do)`
+    ? `mem has a problem: ${quoteStart(untold.join("; "), WARNING_CHARS)} (\`mem doctor\` says what to do)`
     : undefined;
 }
 

@@ -1,8 +1,7 @@
 /** What the commands that change memories by their ids have in common. */
 import { MemError } from "../core/errors.ts";
-import { quote } from "../core/frame.ts";
+import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { clip } from "../core/text.ts";
 import { changeEach } from "../curate/acts.ts";
 import { warnOfLeftOut } from "../curate/remember.ts";
 import type { Db } from "../store/database.ts";
@@ -11,7 +10,7 @@ import { note, print } from "./terminal.ts";
 
 /** Prints a line for each memory, and warns when the briefing no longer holds all the user's own items. */
 export async function reportChanged({ db, place }: Context, done: string, memories: Memory[]): Promise<void> {
-  for (const { id, title, text } of memories) print(`${done} #${id}: ${clip(quote(title || text), 100)}`);
+  for (const { id, title, text } of memories) print(`${done} #${id}: ${quoteStart(title || text, 100)}`);
   const current = memories.filter(({ status }) => status === "current");
   const own = current.find(({ pinned, provenance }) => pinned || provenance === "user");
   const warning = own && (await warnOfLeftOut(db, own, place));

@@ -1,7 +1,7 @@
 /** A bare `mem`: how this project stands, and what to try next. */
 import { existsSync } from "node:fs";
-import { quote } from "../core/frame.ts";
-import { clip, plural } from "../core/text.ts";
+import { quote, quoteStart } from "../core/frame.ts";
+import { plural } from "../core/text.ts";
 import { duration } from "../core/time.ts";
 import { listSessions } from "../history/sessions.ts";
 import { listTodos } from "../history/todos.ts";
@@ -33,7 +33,7 @@ export function overview(): void {
   const installed = currentInstalls().length > 0 || hasClaudePlugin();
   const lines = [
     `${paint("bold", quote(project?.name ?? place.name))}: ${count > 0 ? plural(count, "memory", "memories") : "nothing remembered yet"}`,
-    last && `Last session, ${duration(Date.now() - last.last)} ago in ${last.host}: ${clip(quote(last.request), 100)}`,
+    last && `Last session, ${duration(Date.now() - last.last)} ago in ${last.host}: ${quoteStart(last.request, 100)}`,
     waiting > 0 && `${plural(waiting, "event")} will become memories when the turn ends, or with \`mem drain\`.`,
     !installed && paint("yellow", "No agent is connected, so new sessions are not remembered."),
     installed && count + waiting === 0 && "Start a session here with your agent, and it is remembered.",

@@ -1,5 +1,5 @@
 /** Showing stored text safely, and the frame around all that `mem` injects. It has no angle brackets, which some hosts escape. */
-import { oneLine } from "./text.ts";
+import { clip, oneLine } from "./text.ts";
 
 const BEGIN = "[mem:begin]";
 const END = "[mem:end]";
@@ -13,6 +13,9 @@ export function frame(intro: string, lines: string[]): string {
 export function quote(text: string): string {
   return defuse(oneLine(text));
 }
+
+/** As `quote`, cut to at most `maxChars`. */
+export const quoteStart = (text: string, maxChars: number): string => clip(quote(text), maxChars);
 
 /** As `quote`, for text that keeps its line breaks. */
 export function defuse(text: string): string {

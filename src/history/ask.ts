@@ -1,7 +1,6 @@
-/** Answers a question from memory through the chosen model. An answer counts only if it cites a memory that was sent. */
-import { quote } from "../core/frame.ts";
+import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { byteLength, clip } from "../core/text.ts";
+import { byteLength } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
 import { askModel, promptRoom } from "../observe/model/ask.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
@@ -36,7 +35,7 @@ export async function ask(
   const sent = new Map<number, { memory: Memory; line: string }>();
   for (const { memory, freshness, unmerged } of hits) {
     const { id, time, title, facts, text, type, provenance: from, projectId } = memory;
-    const record = clip(quote([...new Set([title, ...facts, text])].join(" ")), MEMORY_CHARS);
+    const record = quoteStart([...new Set([title, ...facts, text])].join(" "), MEMORY_CHARS);
     const caveats = listCaveats(memory, freshness, unmerged);
     const line = JSON.stringify({ id, date: formatDay(time), type, from, caveats, record });
     if (sent.has(id) || withheld.includes(projectId) || byteLength(line) >= room) continue;

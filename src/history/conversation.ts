@@ -1,8 +1,8 @@
 /** A session as a conversation: its turns, what was made from each, and what it was told. */
 import type { Event } from "../core/event.ts";
-import { indent, joinParts, quote } from "../core/frame.ts";
+import { indent, joinParts, quote, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
+import { byteLength, headAndTail, plural } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
 import { type Db, selectRows } from "../store/database.ts";
 import { readEvents, type TurnRow } from "../store/turns.ts";
@@ -43,7 +43,7 @@ export function describeCall({ call }: Event): string {
   if (!call) return "";
   const verb = call.action === "other" ? call.tool : call.action;
   const what = call.action === "run" ? `$ ${call.input}` : `${verb} ${call.files.join(" ") || call.input}`;
-  return clip(quote(what), CALL_CHARS) + (call.failed || call.exitCode ? " (failed)" : "");
+  return quoteStart(what, CALL_CHARS) + (call.failed || call.exitCode ? " (failed)" : "");
 }
 
 const SPEAKERS: Partial<Record<Event["kind"], string>> = {
@@ -59,7 +59,7 @@ function foldCalls(events: Event[]): string {
   const calls = events.flatMap(({ call }) => call ?? []);
   const counts = [...Map.groupBy(calls, ({ action }) => action)].map(([action, own]) => `${own.length} ${action}`);
   const edited = new Set(calls.flatMap(({ action, files, failed }) => (action === "edit" && !failed ? files : [])));
-  const files = edited.size > 0 ? `; edited ${clip(quote([...edited].join(", ")), 2 * CALL_CHARS)}` : "";
+  const files = edited.size > 0 ? `; edited ${quoteStart([...edited].join(", "), 2 * CALL_CHARS)}` : "";
   return `  [${plural(calls.length, "call")}: ${counts.join(", ")}${files}]`;
 }
 
@@ -80,7 +80,7 @@ function renderTurn({ time, branch, rolledBack, events, memories, told }: Conver
     `── ${joinParts([formatMinute(time), branch, rolledBack && "taken back"])}`,
     ...(ids.length > 0 ? [`Told: ${ids.join(" ")}`] : []),
     ...lines,
-    ...memories.map(({ id, role, title }) => `Remembered: #${id} ${role}: ${clip(quote(title), CALL_CHARS)}`),
+    ...memories.map(({ id, role, title }) => `Remembered: #${id} ${role}: ${quoteStart(title, CALL_CHARS)}`),
   ].join("\n");
 }
 

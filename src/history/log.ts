@@ -1,9 +1,9 @@
 /** What hooks told agents, and what became of it: noted by a pass of the drain, and read for `mem log` and `mem stats`. */
 import type { Call, Event } from "../core/event.ts";
 import { readFields } from "../core/facts.ts";
-import { joinParts, quote } from "../core/frame.ts";
+import { joinParts, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { clip, hashParts, oneLine, plural } from "../core/text.ts";
+import { hashParts, oneLine, plural } from "../core/text.ts";
 import { DAY_MS, formatMinute } from "../core/time.ts";
 import { errorLines, hasFailed } from "../observe/builtin/failure.ts";
 import { findRecurring } from "../recall/inject/same-error.ts";
@@ -76,7 +76,7 @@ export function renderLogEntry({ time, project, host, session, occasion, tokens,
   const about = [formatMinute(time), project, host, session?.slice(0, 8), why, tokens && plural(tokens, "token")];
   const rows = items.map(({ memory: { id, title, text }, opened, recurred, used }) => {
     const outcome = joinParts([opened && "opened", recurred && "its error came back", used && "used"], ", ");
-    return `  #${id} ${outcome && `(${outcome}) `}${clip(quote(title || text), TITLE_CHARS)}`;
+    return `  #${id} ${outcome && `(${outcome}) `}${quoteStart(title || text, TITLE_CHARS)}`;
   });
   return [joinParts(about), ...rows].join("\n");
 }

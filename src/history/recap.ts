@@ -1,9 +1,9 @@
 /** A stand-up from stored facts: done, next and blocked, within a budget of words. It asks no model. */
 import { BUILTIN, readFields } from "../core/facts.ts";
-import { quote, section } from "../core/frame.ts";
+import { quote, quoteStart, section } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { parseSummary } from "../core/summary.ts";
-import { byteLength, clip, plural } from "../core/text.ts";
+import { byteLength, plural } from "../core/text.ts";
 import { formatDay, MINUTE_MS } from "../core/time.ts";
 import { splitSentences } from "../observe/builtin/prose.ts";
 import { mayTell } from "../recall/label.ts";
@@ -87,7 +87,7 @@ export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
   let room = WORDS_PER_DAY * new Set(all.map(({ time }) => formatDay(time))).size;
   const [chosen, printed] = [new Map<Memory, RecapLine>(), new Set<string>()];
   for (const { memory, heading, text: whole = describe(memory) } of queue) {
-    const text = clip(quote(whole), ITEM_CHARS);
+    const text = quoteStart(whole, ITEM_CHARS);
     const headings = [memory.project, `${memory.project} ${heading}`].filter((key) => !printed.has(key));
     const cost = `- ${text} (id)`.split(" ").length + headings.length * HEADING_WORDS;
     if (cost > room || printed.has(text)) continue;

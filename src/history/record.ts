@@ -1,9 +1,9 @@
 /** A memory in full: what it says, whether it still holds, and the events that it rests on. */
 import type { Event } from "../core/event.ts";
-import { indent, joinParts, quote } from "../core/frame.ts";
+import { indent, joinParts, quote, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import { byteLength, clip, headAndTail, plural } from "../core/text.ts";
+import { byteLength, headAndTail, plural } from "../core/text.ts";
 import { formatDay, formatMinute } from "../core/time.ts";
 import { type Judgement, judgeMemories, judgementToJson } from "../freshness/freshness.ts";
 import { listCaveats } from "../recall/label.ts";
@@ -69,7 +69,7 @@ function splitBudget(sizes: number[], budget: number): number[] {
 }
 
 const renderLink = ({ id, time, title, text }: Memory): string =>
-  `#${id} ${formatDay(time)} ${clip(quote(title || text), LINK_CHARS)}`;
+  `#${id} ${formatDay(time)} ${quoteStart(title || text, LINK_CHARS)}`;
 
 function renderStatement({ memory, freshness, unmerged, predecessors, revisions, successor }: FullRecord): string {
   const { id, kind, type, title, text, time, project, host, session, branch } = memory;
@@ -87,7 +87,7 @@ function renderStatement({ memory, freshness, unmerged, predecessors, revisions,
     successor && `  Superseded by: ${renderLink(successor)}`,
     ...predecessors.slice(0, LINKS).map((old) => `  Supersedes: ${renderLink(old)}`),
     older > 0 && `  Supersedes: ${older} more`,
-    ...revisions.slice(-LINKS).map((old) => `  Until ${formatDay(old.time)}: ${clip(quote(old.title), LINK_CHARS)}`),
+    ...revisions.slice(-LINKS).map((old) => `  Until ${formatDay(old.time)}: ${quoteStart(old.title, LINK_CHARS)}`),
     text !== title && indent(text),
     ...memory.facts.map((fact) => `    - ${quote(fact)}`),
   ];

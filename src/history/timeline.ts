@@ -1,8 +1,7 @@
-/** What came before and after a memory. */
-import { quote } from "../core/frame.ts";
+import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import { byteLength, clip } from "../core/text.ts";
+import { byteLength } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
 import { type Judgement, judgeMemories } from "../freshness/freshness.ts";
 import { listCaveats, readTokens } from "../recall/label.ts";
@@ -58,7 +57,7 @@ function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean)
   const notes = [...listCaveats(memory, freshness, unmerged), ...(tokens ? [`~${readTokens(memory)} tokens`] : [])];
   const fact = memory.kind === "observation" && memory.role !== "note" ? memory.title : memory.text || memory.title;
   const label = `#${memory.id} ${formatMinute(memory.time)} ${memory.type}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
-  return `${clip(quote(label), FACT_CHARS / 2)}: ${clip(quote(fact), FACT_CHARS)}`;
+  return `${quoteStart(label, FACT_CHARS / 2)}: ${quoteStart(fact, FACT_CHARS)}`;
 }
 
 /** One line each, with an arrow at the anchor. What does not fit is taken from the longer end. */

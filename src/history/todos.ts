@@ -1,8 +1,7 @@
 /** Open work by branch. Each item comes with the request that it arose from, so that it can be read alone. */
 import { readFields } from "../core/facts.ts";
-import { quote, section } from "../core/frame.ts";
+import { quote, quoteStart, section } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { clip } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
 import { mayTell } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";
@@ -42,7 +41,7 @@ export function renderTodos(todos: Todo[], here?: string): string {
   const blocks = branches.flatMap(([branch, own]) => {
     const lines = own.reverse().flatMap(({ id, text, request, time }, index) => {
       const origin = `  ${request ? `From "${quote(request)}"` : "Noted"}, ${formatDay(time)}:`;
-      return [request !== (own[index - 1]?.request ?? "") && origin, `    #${id} ${clip(quote(text), 300)}`];
+      return [request !== (own[index - 1]?.request ?? "") && origin, `    #${id} ${quoteStart(text, 300)}`];
     });
     return section(branch ? `On ${quote(branch)}${branch === here ? " (this branch)" : ""}` : "On any branch", lines);
   });

@@ -5,7 +5,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../package.json";
 import { errorMessage, MemError } from "../core/errors.ts";
-import { quote } from "../core/frame.ts";
+import { quoteStart } from "../core/frame.ts";
 import { homeDir } from "../core/paths.ts";
 import { realPath, within } from "../core/place.ts";
 import { clip } from "../core/text.ts";
@@ -69,7 +69,7 @@ export async function serve(): Promise<void> {
       return { content: [{ type: "text", text }] };
     } catch (error) {
       if (!(error instanceof MemError)) log("error", `mcp ${params.name}`, error);
-      const text = `${params.name} failed: ${clip(quote(errorMessage(error)), ERROR_CHARS)}`;
+      const text = `${params.name} failed: ${quoteStart(errorMessage(error), ERROR_CHARS)}`;
       return { content: [{ type: "text", text }], isError: true };
     }
   });

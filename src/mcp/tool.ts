@@ -3,7 +3,7 @@
 import type { Tool as Definition } from "@modelcontextprotocol/sdk/types.js";
 import * as v from "valibot";
 import { UsageError } from "../core/errors.ts";
-import { quote } from "../core/frame.ts";
+import { quoteStart } from "../core/frame.ts";
 import { clip } from "../core/text.ts";
 import { withConnection } from "./connection.ts";
 import type { Caller, StoreCaller } from "./scope.ts";
@@ -103,7 +103,7 @@ export function tool<Declared extends Parameters>(declaration: Declaration<Decla
     const { values, ignored } = readArguments(parameters, given);
     const reply = await run(values as Arguments<Declared>, caller);
     if (ignored.length === 0) return reply;
-    return `${reply}\nIgnored: ${clip(quote(ignored.join(", ")), 200)}. The parameters of ${name} are ${names.join(", ")}.`;
+    return `${reply}\nIgnored: ${quoteStart(ignored.join(", "), 200)}. The parameters of ${name} are ${names.join(", ")}.`;
   }
   return { definition: { name, description, inputSchema, annotations }, call };
 }

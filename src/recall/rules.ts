@@ -1,8 +1,7 @@
 /** The rules that hold in a project, which are its own and those for all projects, and how the user is shown them. */
 import { readFields } from "../core/facts.ts";
-import { quote } from "../core/frame.ts";
+import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { clip } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { projectById } from "../projects/projects.ts";
@@ -64,7 +63,7 @@ export function queueNotice(db: Db, projectId: number, id: number, time: number)
 }
 
 function describeNew(rule: Memory, others: number): string {
-  const text = `#${rule.id} "${clip(quote(rule.title), NOTICE_CHARS)}"`;
+  const text = `#${rule.id} "${quoteStart(rule.title, NOTICE_CHARS)}"`;
   if (rule.status === "current")
     return `mem: kept rule ${text}${others > 0 ? ` and ${others} more (mem rules)` : ` (mem retire ${rule.id})`}`;
   const sessions = readFields(rule, "rule").saidIn?.length ?? 0;

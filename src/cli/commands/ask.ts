@@ -1,6 +1,5 @@
 import { MemError } from "../../core/errors.ts";
-import { defuse, quote } from "../../core/frame.ts";
-import { clip } from "../../core/text.ts";
+import { defuse, quoteStart } from "../../core/frame.ts";
 import { formatDay } from "../../core/time.ts";
 import { ask } from "../../history/ask.ts";
 import { listWithheldProjects } from "../../projects/lists.ts";
@@ -17,7 +16,7 @@ command("ask <...question>", "Answer a question from memory through your model, 
       throw new MemError(`${place.name} is excluded, so no model is shown its memories`);
     const query = { ...filter, place, text: words.join(" ") };
     const { answer, sources } = await ask(db, settings, query, withheld, flags.topic !== undefined);
-    const cited = sources.map((m) => ({ id: m.id, day: formatDay(m.time), text: clip(quote(m.title || m.text), 120) }));
+    const cited = sources.map((m) => ({ id: m.id, day: formatDay(m.time), text: quoteStart(m.title || m.text, 120) }));
     if (flags.json) return { answer, sources: cited };
     if (answer === null) return "Memory has no answer to that. `mem search` with other words may find one.";
     return [defuse(answer), "", ...cited.map(({ id, day, text }) => `#${id} ${day} ${text}`)].join("\n");

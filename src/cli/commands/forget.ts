@@ -1,7 +1,7 @@
 import { wakeDrain } from "../../capture/wake.ts";
 import { parseDate } from "../../core/dates.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
-import { quote } from "../../core/frame.ts";
+import { quote, quoteStart } from "../../core/frame.ts";
 import { clip, plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { forgetNow, purgeWal } from "../../curate/forget/forget.ts";
@@ -47,7 +47,7 @@ function readSelection(db: Db, ids: string[], flags: Flags): Selection {
 
 function preview(db: Db, plan: Plan): string {
   const rows = memoriesById(db, plan.memories.slice(-PREVIEW_ROWS)).map(({ id, time, kind, title, text }) => {
-    const wording = clip(quote(kind === "passage" ? text : title), 100);
+    const wording = quoteStart(kind === "passage" ? text : title, 100);
     return [`#${id}`, formatDay(time), kind, wording];
   });
   const more = plan.memories.length - rows.length;

@@ -1,6 +1,6 @@
 import { spooledFiles } from "../../capture/spool.ts";
-import { quote, section } from "../../core/frame.ts";
-import { clip, grouped, plural } from "../../core/text.ts";
+import { quote, quoteStart, section } from "../../core/frame.ts";
+import { grouped, plural } from "../../core/text.ts";
 import { DAY_MS, formatDay } from "../../core/time.ts";
 import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
@@ -29,7 +29,7 @@ function describeBenefit(benefit: Benefit, since: number): string[] {
   const { injections, sessions, told, opened, used, fixesRecalled, fixesApplied, recurringErrors } = benefit;
   const errors = recurringErrors.map(
     ({ sessions, project, last, error }) =>
-      `- ${sessions} sessions of ${quote(project)}, last on ${formatDay(last)}: ${clip(quote(error), 160)}`,
+      `- ${sessions} sessions of ${quote(project)}, last on ${formatDay(last)}: ${quoteStart(error, 160)}`,
   );
   return [
     ...section(`What came of it since ${formatDay(since)}, as far as it was observed`, [

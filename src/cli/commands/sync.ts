@@ -1,10 +1,10 @@
 import { wakeDrain } from "../../capture/wake.ts";
 import { errorMessage, MemError, UsageError } from "../../core/errors.ts";
-import { quote } from "../../core/frame.ts";
+import { quote, quoteStart } from "../../core/frame.ts";
 import { waitForLock } from "../../core/lock.ts";
 import { locate } from "../../core/place.ts";
 import { normaliseRemote } from "../../core/remote.ts";
-import { clip, plural } from "../../core/text.ts";
+import { plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { findGids, type Replica, readReplica } from "../../export/export.ts";
 import { formatDocument } from "../../export/markdown.ts";
@@ -110,7 +110,7 @@ async function init(db: Db, typed: string, flags: SyncFlags): Promise<void> {
 
 /** `inFull` prints every memory. Otherwise it lists the latest. */
 function showShared(db: Db, shared: Replica[], reach: string, inFull?: boolean): void {
-  const rows = shared.map((m) => [`#${m.id}`, formatDay(m.time), quote(m.type), clip(quote(m.title), 100)]);
+  const rows = shared.map((m) => [`#${m.id}`, formatDay(m.time), quote(m.type), quoteStart(m.title, 100)]);
   const gids = shared.map(({ gid }) => gid);
   if (inFull) for (const text of formatDocument(db, gids)) print(text);
   else if (rows.length > 0) print(table(rows.slice(-PREVIEW_ROWS)));

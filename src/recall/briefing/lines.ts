@@ -1,7 +1,7 @@
 /** What a briefing's sections share: its reader, the form of its lines, and which of those fit. */
-import { quote } from "../../core/frame.ts";
+import { quote, quoteStart } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
-import { byteLength, clip } from "../../core/text.ts";
+import { byteLength } from "../../core/text.ts";
 import { type Param, selectColumn } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import type { Audience, Purpose } from "../inject/audience.ts";
@@ -52,7 +52,7 @@ export function loadMemories({ db, project }: Reader, sql: string, ...params: Pa
   return ids.length > 0 ? memoriesById(db, ids).sort((a, b) => b.time - a.time || a.id - b.id) : [];
 }
 
-export const quoteLine = (text: string, chars: number = CHARS.line): string => clip(quote(text), chars);
+export const quoteLine = (text: string, chars: number = CHARS.line): string => quoteStart(text, chars);
 
 /** A note's title is the start of its text, unless someone has given it one of its own. A passage has only its text. */
 export function quoteMemory({ role, kind, title, text }: Memory): string {

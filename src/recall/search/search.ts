@@ -1,6 +1,6 @@
 /** The one search behind the command line, MCP and the viewer. */
 import { MemError, UsageError } from "../../core/errors.ts";
-import { quote } from "../../core/frame.ts";
+import { quoteStart } from "../../core/frame.ts";
 import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { byteLength, clip } from "../../core/text.ts";
@@ -165,7 +165,7 @@ type PageLayout = RowLayout & { budgetBytes: number; more?(offset: number): stri
 /** As many whole rows as fit, best first. Empty when there are no hits. */
 export function renderHits({ hits, offset, more, weak, corrected }: Results, layout: PageLayout): string {
   const notices: string[] = [];
-  if (corrected && hits.length > 0) notices.push(`Showing results for: ${clip(quote(corrected), 100)}`);
+  if (corrected && hits.length > 0) notices.push(`Showing results for: ${quoteStart(corrected, 100)}`);
   if (weak && hits.length > 0) notices.push("Nothing matches well; try other words. The closest:");
   let room = layout.budgetBytes - byteLength([...notices, layout.more?.(offset + hits.length)].join("\n"));
   const rows: string[] = [];
