@@ -1,7 +1,8 @@
-import { type Stats, statSync } from "node:fs";
+import type { Stats } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { attempt } from "../core/errors.ts";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
+import { statIfExists } from "../core/files.ts";
 import { expandPath } from "../core/paths.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
@@ -30,7 +31,7 @@ function findEnteredFolder(call: Call | undefined): string | undefined {
 }
 
 /** A word need not be a valid path at all. */
-const tryStat = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
+const tryStat = (path: string): Stats | undefined => attempt(() => statIfExists(path));
 
 /** `C:/work` for a path on a drive as Windows, Git Bash, Cygwin or WSL writes it, when the session runs on Windows. */
 function toDrivePath(path: string, cwd: string): string | undefined {

@@ -1,5 +1,4 @@
-/** Learns a session's expired hashes again from the host's transcripts, which hold the text anyway. */
-import { statSync } from "node:fs";
+import { statIfExists } from "../core/files.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { readDrafts } from "../hosts/transcripts/read.ts";
 import { addHashes, loadMarks, loadRefusals, type Marks } from "../privacy/marks.ts";
@@ -12,7 +11,7 @@ const HOOK_MS = 800;
 
 export function relearnMarks(gate: Gate, host: string, marks: Marks, limitMs: number = HOOK_MS): void {
   const format = TRANSCRIPT_FORMATS.find((own) => own.host === host);
-  const paths = marks.transcripts?.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? [];
+  const paths = marks.transcripts?.filter((path) => statIfExists(path)?.isFile()) ?? [];
   const [learned, started]: [Marks, number] = [{}, performance.now()];
   for (const path of paths.toReversed()) {
     for (const { draft } of format ? readDrafts(path, format.parser(path)) : []) {

@@ -1,8 +1,6 @@
-/** A repository's branches, read from git's own files. */
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../core/errors.ts";
-import { readText } from "../core/files.ts";
+import { readText, statIfExists } from "../core/files.ts";
 
 const REFLOG_CHARS = 20_000;
 const REFLOG_LINE = /^\w+ (\w+) .*> (\d+) \S+\t(.*)/gm;
@@ -16,7 +14,7 @@ export function readRefs(gitDir: string): Refs {
   // A branch's name may come from a transcript or a teammate, and need not be a valid one.
   const readFile = (name: string): string | undefined => {
     const path = join(gitDir, name);
-    return !name.includes("..") && statSync(path, { throwIfNoEntry: false })?.isFile() ? readText(path) : undefined;
+    return !name.includes("..") && statIfExists(path)?.isFile() ? readText(path) : undefined;
   };
   const read = (name: string): string => texts.getOrInsertComputed(name, () => attempt(() => readFile(name)) ?? "");
   const originHead = /^ref: refs\/remotes\/origin\/(\S+)/.exec(read("refs/remotes/origin/HEAD"))?.[1];

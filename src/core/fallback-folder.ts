@@ -2,10 +2,10 @@
  * Small files that must be written even when the data folder is full or read-only: the spool, private marks and faults.
  * They then go to a private folder among the temporary files, and readers look in both places.
  */
-import { existsSync, lstatSync, rmSync, statSync } from "node:fs";
+import { existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { MemError } from "./errors.ts";
-import { listDir, makePrivateDir, readText, writeAtomic } from "./files.ts";
+import { listDir, makePrivateDir, readText, statIfExists, writeAtomic } from "./files.ts";
 import { dataPath } from "./paths.ts";
 import { hashParts } from "./text.ts";
 
@@ -47,7 +47,7 @@ export function readKept(path: string): string | undefined {
 
 /** When the file was last written, or 0. */
 export function keptTime(path: string): number {
-  return statSync(findCopies(path)[0] ?? "", { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return statIfExists(findCopies(path)[0] ?? "")?.mtimeMs ?? 0;
 }
 
 /** Sorted names. */

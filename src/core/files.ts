@@ -1,4 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 
 export const PRIVATE_FILE = 0o600;
@@ -6,6 +16,8 @@ export const PRIVATE_FILE = 0o600;
 export function makePrivateDir(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }
+
+export const statIfExists = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
 
 /** UTF-8 text without its byte-order mark. */
 export function decode(bytes: Uint8Array): string {

@@ -1,7 +1,7 @@
 /** Which project a folder belongs to. It reads git's own files and never runs git, because every hook asks. */
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { readText } from "./files.ts";
+import { readText, statIfExists } from "./files.ts";
 import { homeDir } from "./paths.ts";
 import { readRemote } from "./remote.ts";
 
@@ -24,7 +24,7 @@ export interface Place {
 
 function readRepository(root: string): Place | undefined {
   const dotGit = join(root, ".git");
-  const stat = statSync(dotGit, { throwIfNoEntry: false });
+  const stat = statIfExists(dotGit);
   if (!stat) return undefined;
   const own = stat.isFile() ? resolve(root, (readText(dotGit) ?? "").replace("gitdir:", "").trim()) : dotGit;
   const head = readText(join(own, "HEAD"));

@@ -1,8 +1,8 @@
 /** Reading and replacing files that belong to the user or a host. */
-import { chmodSync, existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { explainFailure } from "./errors.ts";
-import { PRIVATE_FILE, writeAtomic } from "./files.ts";
+import { PRIVATE_FILE, statIfExists, writeAtomic } from "./files.ts";
 
 /** `~/.claude.json` grows to a few MB. */
 const MAX_FILE_BYTES = 64 << 20;
@@ -10,7 +10,7 @@ const MAX_FILE_BYTES = 64 << 20;
 /** With its byte-order mark. Bytes that are not UTF-8 are an error, since writing them back would damage them. */
 export function readUserFile(path: string): string | undefined {
   return explainFailure(`${path} cannot be read as UTF-8 text`, () => {
-    const stat = statSync(path, { throwIfNoEntry: false });
+    const stat = statIfExists(path);
     if (!stat) return undefined;
     if (!stat.isFile() || stat.size > MAX_FILE_BYTES) throw new Error("it must be a plain file of at most 64 MB");
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
@@ -30,7 +30,7 @@ export function resolveLinks(path: string): string {
 /** Atomic, and keeps the file's mode and any link to it. */
 export function writeUserFile(path: string, text: string): void {
   const real = resolveLinks(path);
-  const mode = (statSync(real, { throwIfNoEntry: false })?.mode ?? PRIVATE_FILE) & 0o777;
+  const mode = (statIfExists(real)?.mode ?? PRIVATE_FILE) & 0o777;
   writeAtomic(real, text, mode);
   chmodSync(real, mode);
 }

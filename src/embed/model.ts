@@ -3,9 +3,9 @@
  * tokens' vectors. They are kept in a SQLite file, so that a new process reads only the tokens that it needs.
  */
 import { Database } from "bun:sqlite";
-import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { errorCode } from "../core/errors.ts";
+import { statIfExists } from "../core/files.ts";
 import { cachePath, expandPath } from "../core/paths.ts";
 import { fold, isStopWord, splitIdentifier, splitWords } from "../core/terms.ts";
 import type { Settings } from "../settings/all.ts";
@@ -48,7 +48,7 @@ export const readSpace = (db: Db): { model: string; width: number } | undefined 
 export function localName({ embeddingFolder }: Settings): string {
   if (!embeddingFolder) return `${DEFAULT_MODEL}.${FORMAT}`;
   const folder = expandPath(embeddingFolder);
-  const weights = statSync(join(folder, MODEL_FILES[1]), { throwIfNoEntry: false });
+  const weights = statIfExists(join(folder, MODEL_FILES[1]));
   return `${basename(folder)}-${Bun.hash.crc32(`${folder} ${weights?.size} ${weights?.mtimeMs}`).toString(16)}.${FORMAT}`;
 }
 

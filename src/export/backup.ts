@@ -1,7 +1,7 @@
-import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, MemError } from "../core/errors.ts";
-import { listDir, PRIVATE_FILE, replaceFile } from "../core/files.ts";
+import { listDir, PRIVATE_FILE, replaceFile, statIfExists } from "../core/files.ts";
 import { expandPath } from "../core/paths.ts";
 import { sweepMarks } from "../privacy/marks.ts";
 import type { Db } from "../store/database.ts";
@@ -28,7 +28,7 @@ function removeLeftovers(path: string): void {
 export function backup(db: Db, typed: string): string {
   const target = expandPath(typed);
   const dated = `mem-backup-${new Date().toISOString().slice(0, 19).replaceAll(":", "")}.db`;
-  const isFolder = /[\\/]$/.test(typed) || statSync(target, { throwIfNoEntry: false })?.isDirectory();
+  const isFolder = /[\\/]$/.test(typed) || statIfExists(target)?.isDirectory();
   const path = isFolder ? join(target, dated) : target;
   if (existsSync(path)) throw new MemError(`${path} exists. Name a new file, or a folder`);
   if (!existsSync(dirname(path))) throw new MemError(`there is no folder ${dirname(path)}`);

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { errorMessage, MemError } from "../core/errors.ts";
-import { writeAtomic } from "../core/files.ts";
+import { statIfExists, writeAtomic } from "../core/files.ts";
 import { frame, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { expandPath } from "../core/paths.ts";
@@ -81,7 +81,7 @@ async function listIgnored(root: string, folders: string[]): Promise<string[]> {
 
 /** As Latin-1, each byte is one character and is written back as it was, whatever the file's encoding. */
 function rewrite(path: string, change: (bytes: string) => string | undefined): void {
-  const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+  const mode = statIfExists(path)?.mode;
   const before = mode === undefined ? "" : readFileSync(path, "latin1");
   const after = change(before);
   if (after === undefined) rmSync(path, { force: true });

@@ -1,5 +1,5 @@
 /** The story of a file or a symbol, oldest first: the turns that edited it, and git's commits of it. */
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { traceLines } from "../code/edited.ts";
 import { readGit } from "../code/git.ts";
@@ -10,6 +10,7 @@ import { readStructure } from "../code/structure.ts";
 import type { CodeSymbol } from "../code/symbol.ts";
 import { requireSymbols } from "../code/unfold.ts";
 import { MemError } from "../core/errors.ts";
+import { statIfExists } from "../core/files.ts";
 import { frame, quote, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { type Place, realPath, within } from "../core/place.ts";
@@ -120,7 +121,7 @@ function parseTarget({ root, cwd = root }: Place & { cwd?: string }, typed: stri
   const split = existsSync(resolve(cwd, typed)) ? null : /^((?:\w:[\\/])?[^:]+):(.*)/.exec(typed);
   const file = split?.[1] ?? typed;
   const path = within(root, realPath(resolve(existsSync(resolve(cwd, file)) ? cwd : root, file)));
-  if (!path || statSync(resolve(root, path), { throwIfNoEntry: false })?.isDirectory())
+  if (!path || statIfExists(resolve(root, path))?.isDirectory())
     throw new MemError(`${file} is not a file inside the project. Give a path under ${root}`);
   return [path, split?.[2]];
 }

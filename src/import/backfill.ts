@@ -1,9 +1,8 @@
-/** Takes from a session's own transcript what its hooks do not carry: mid-turn messages, exit codes, late commands and rollbacks. */
-import { statSync } from "node:fs";
 import { type Gate, openGate } from "../capture/admit.ts";
 import * as journal from "../capture/journal.ts";
 import { marksForReading } from "../capture/relearn.ts";
 import type { Call, Draft } from "../core/event.ts";
+import { statIfExists } from "../core/files.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { readDrafts } from "../hosts/transcripts/read.ts";
@@ -107,7 +106,7 @@ export function backfill(db: Db, settings: Settings): void {
   for (const session of sessionsToBackfill(db)) {
     const format = TRANSCRIPT_FORMATS.find(({ host, lacksIds }) => host === session.host && !lacksIds);
     try {
-      const file = format && statSync(session.transcript ?? "", { throwIfNoEntry: false });
+      const file = format && statIfExists(session.transcript ?? "");
       if (!format || !file?.isFile()) continue;
       const offset = session.transcriptOffset <= file.size ? session.transcriptOffset : 0;
       updateRow(db, "sessions", session.id, { transcriptOffset: readTranscript(db, gate, session, format, offset) });

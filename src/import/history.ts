@@ -1,5 +1,4 @@
-/** The history that hosts keep in their usual places on this machine. */
-import { statSync } from "node:fs";
+import { statIfExists } from "../core/files.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 
 /** `paths` are in the order in which to import them, and `newest` is when the last of them was written. */
@@ -7,10 +6,10 @@ type HostHistory = { host: string; paths: string[]; bytes: number; newest: numbe
 
 /** Oldest first, so that a session comes before its forks and subagents. Links to folders are not followed. */
 export function listFiles(folder: string, pattern: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!statIfExists(folder)?.isDirectory()) return [];
   const paths = new Bun.Glob(pattern).scanSync({ cwd: folder, absolute: true, dot: true, onlyFiles: false });
   const files = [...paths].sort().flatMap((path) => {
-    const stat = statSync(path, { throwIfNoEntry: false });
+    const stat = statIfExists(path);
     return stat?.isDirectory() ? [] : { path, late: Number(path.includes("subagents")), born: stat?.birthtimeMs ?? 0 };
   });
   return files.sort((a, b) => a.late - b.late || a.born - b.born).map(({ path }) => path);
@@ -18,7 +17,7 @@ export function listFiles(folder: string, pattern: string): string[] {
 
 /** The size of a file and the time of its last change, which for a database may be in its write-ahead log. */
 export function measureFile(path: string): { bytes: number; time: number } {
-  const [file, log] = [path, `${path}-wal`].map((name) => statSync(name, { throwIfNoEntry: false }));
+  const [file, log] = [path, `${path}-wal`].map((name) => statIfExists(name));
   return { bytes: (file?.size ?? 0) + (log?.size ?? 0), time: Math.max(file?.mtimeMs ?? 0, log?.mtimeMs ?? 0) };
 }
 

@@ -5,6 +5,7 @@ import { type Gate, openGate } from "../capture/admit.ts";
 import { type Entry, readImportStamp } from "../capture/journal.ts";
 import { marksForReading } from "../capture/relearn.ts";
 import { selfCommand } from "../capture/wake.ts";
+import { statIfExists } from "../core/files.ts";
 import { locate } from "../core/place.ts";
 import type { TranscriptFormat } from "../hosts/host.ts";
 import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
@@ -78,7 +79,7 @@ export function serveReads(settings: Settings): void {
 /** Yields, for each path in turn, what a second process read of it. Undefined means that the caller reads it. */
 export async function* readAhead(paths: string[]): AsyncGenerator<Ahead | undefined> {
   const fits = (path: string): boolean =>
-    (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MAX_SHARED_BYTES;
+    (statIfExists(path)?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MAX_SHARED_BYTES;
   const shared = new Set(paths.filter((path, index) => index % OWN_EVERY > 0 && fits(path)));
   if (shared.size < FILES_AHEAD || availableParallelism() < 2) return;
   const replies = new Map<string, PromiseWithResolvers<Ahead | undefined>>();

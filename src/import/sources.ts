@@ -1,7 +1,7 @@
 /** Which files the user means by an argument of `mem import`, and what each one is. */
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
-import { decode } from "../core/files.ts";
+import { decode, statIfExists } from "../core/files.ts";
 import { expandPath } from "../core/paths.ts";
 import { normaliseHost } from "../hosts/hosts.ts";
 import { openSqlite, readHead } from "../hosts/transcripts/files.ts";
@@ -72,7 +72,7 @@ function listHostSources(host: string): Source[] {
 }
 
 export function findSources(name: string): Source[] {
-  const stat = statSync(expandPath(name), { throwIfNoEntry: false });
+  const stat = statIfExists(expandPath(name));
   if (name === "-" || stat?.isFIFO())
     throw new MemError("a pipe cannot be imported, since a file is read more than once. Save it to a file first");
   const path = stat && realpathSync(expandPath(name));

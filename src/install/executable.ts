@@ -3,7 +3,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { listDir, replaceFile } from "../core/files.ts";
+import { listDir, replaceFile, statIfExists } from "../core/files.ts";
 import { dataPath, expandPath } from "../core/paths.ts";
 
 const NAME = process.platform === "win32" ? "mem.exe" : "mem";
@@ -15,7 +15,7 @@ const MARK = "the executable of mem, memory for coding agents";
 export type Executable = { path: string; current: boolean };
 
 function isThisBuild(path: string): boolean {
-  const sameSize = fs.statSync(path, { throwIfNoEntry: false })?.size === fs.statSync(process.execPath).size;
+  const sameSize = statIfExists(path)?.size === fs.statSync(process.execPath).size;
   return sameSize && fs.readFileSync(path).equals(fs.readFileSync(process.execPath));
 }
 

@@ -1,7 +1,7 @@
 /** The log is scrubbed, takes at most twice `LOG_BYTES`, and never throws: its callers are already handling a fault. */
-import { appendFileSync, renameSync, statSync } from "node:fs";
+import { appendFileSync, renameSync } from "node:fs";
 import { errorMessage } from "../core/errors.ts";
-import { makePrivateDir, PRIVATE_FILE, readText } from "../core/files.ts";
+import { makePrivateDir, PRIVATE_FILE, readText, statIfExists } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
@@ -19,7 +19,7 @@ export function log(level: (typeof LOG_LEVELS)[number], source: string, what: un
   const path = logPath();
   try {
     makePrivateDir(dataPath());
-    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES) renameSync(path, `${path}.1`);
+    if ((statIfExists(path)?.size ?? 0) > LOG_BYTES) renameSync(path, `${path}.1`);
     appendFileSync(path, `${new Date().toISOString()} ${level} ${message}\n`, { mode: PRIVATE_FILE });
   } catch {
     // With no disk to write to, the host's own debug log is the last place left.

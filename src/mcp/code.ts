@@ -1,14 +1,14 @@
 /** The tools that read source by its symbols. Hosts run them without asking, so they stay inside one project. */
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
+import { statIfExists } from "../core/files.ts";
 import { locate, realPath, within } from "../core/place.ts";
 import { openForReading } from "../store/database.ts";
 import { type Caller, refuseExcluded, requireCallScope } from "./scope.ts";
 import { count, required, text, tool } from "./tool.ts";
 
-const findFolder = (path: string): string =>
-  statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
+const findFolder = (path: string): string => (statIfExists(path)?.isDirectory() ? path : dirname(path));
 
 /** A host in a repository may name only that one's checkouts. Any other may name a repository or a known project. */
 function findNamedRoot(caller: Caller, typed: string | undefined): string {

@@ -1,8 +1,4 @@
-/**
- * Calls come in bursts, and a new connection costs as much as a search. So one is kept for a short while, and only
- * as long as the store's files stay as they are: a repair, a restore or an upgrade needs no restart.
- */
-import { statSync } from "node:fs";
+import { statIfExists } from "../core/files.ts";
 import { type Db, databasePath, openForReading } from "../store/database.ts";
 
 const IDLE_MS = 30_000;
@@ -15,7 +11,7 @@ function closeIdle(): void {
 }
 
 function stampStore(): string {
-  const files = ["", "-wal"].map((suffix) => statSync(databasePath() + suffix, { throwIfNoEntry: false }));
+  const files = ["", "-wal"].map((suffix) => statIfExists(databasePath() + suffix));
   return files.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`).join();
 }
 

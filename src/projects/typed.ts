@@ -1,7 +1,6 @@
-/** The project that a user or an agent means by what they typed: on the command line, in the viewer or in a tool's call. */
-import { statSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
+import { statIfExists } from "../core/files.ts";
 import { expandPath } from "../core/paths.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
@@ -53,7 +52,7 @@ export function resolveTypedFolder(typed: string, cwd: string | undefined): stri
 /** Undefined when `typed` means nothing known. It can choose a project, and never makes one. */
 export function resolveScope(db: Db, typed: string | undefined, here: WorkingPlace | undefined): Scope | undefined {
   const folder = typed && resolveTypedFolder(typed, here?.cwd);
-  const named = folder && statSync(folder, { throwIfNoEntry: false })?.isDirectory() && workingPlace(realPath(folder));
+  const named = folder && statIfExists(folder)?.isDirectory() && workingPlace(realPath(folder));
   const project = typed && !named ? findProjectByName(db, typed, here) : undefined;
   if (project) return { project, place: findCheckout(db, project, here) };
   const place = named || ((!typed || typed.toLowerCase() === here?.name.toLowerCase()) && here);

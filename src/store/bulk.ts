@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { statIfExists } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import { type Db, hasRow, selectValue } from "./database.ts";
@@ -25,7 +25,7 @@ export function tuneForBulk(db: Db): Disposable {
  */
 export function hooksAreActive(db: Db): boolean {
   const now = Date.now();
-  const spooled = statSync(dataPath("spool"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const spooled = statIfExists(dataPath("spool"))?.mtimeMs ?? 0;
   const sql = "SELECT 1 FROM sessions WHERE hooked_at BETWEEN ? AND ? LIMIT 1";
   return Math.abs(now - spooled) < ACTIVE_MS || hasRow(db, sql, now - ACTIVE_MS, now);
 }

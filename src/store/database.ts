@@ -1,7 +1,7 @@
 import { type Changes, constants, Database } from "bun:sqlite";
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { errorCode, errorMessage, MemError } from "../core/errors.ts";
-import { makePrivateDir, PRIVATE_FILE } from "../core/files.ts";
+import { makePrivateDir, PRIVATE_FILE, statIfExists } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { MIGRATIONS } from "./migrations/all.ts";
 
@@ -56,7 +56,7 @@ function isOlderThan(db: Db, version: string): boolean {
 /** SQLite's "WAL-reset bug": a checkpoint that starts while another process commits can corrupt the database. */
 const hasWalRace = (db: Db): boolean => isOlderThan(db, "3.51.3");
 
-const walBytes = (db: Db): number => statSync(`${db.filename}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+const walBytes = (db: Db): number => statIfExists(`${db.filename}-wal`)?.size ?? 0;
 
 /** Holds the write lock meanwhile, so that nothing can commit. When the lock is taken, a later write tries again. */
 function checkpointLocked(db: Db): void {

@@ -1,8 +1,6 @@
-/** The briefing's first section: the user's rules, pins and notes. */
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { readFields } from "../../core/facts.ts";
-import { readText } from "../../core/files.ts";
+import { readText, statIfExists } from "../../core/files.ts";
 import type { Memory } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
@@ -26,7 +24,7 @@ const INSTRUCTION_FILES: Record<string, string[]> = {
 
 function readInstructions(root: string, name: string): string {
   const path = join(root, name);
-  const stat = statSync(path, { throwIfNoEntry: false });
+  const stat = statIfExists(path);
   const text = stat?.isFile() && stat.size <= INSTRUCTION_BYTES ? (readText(path) ?? "") : "";
   const importsAgents = name !== "AGENTS.md" && /(?:^|\s)@(?:\.\/)?AGENTS\.md\b/.test(text);
   return importsAgents ? `${text}\n${readInstructions(root, "AGENTS.md")}` : text;

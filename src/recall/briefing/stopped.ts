@@ -1,8 +1,7 @@
-/** Where the reader's own work stopped, as opposed to that of another branch, a teammate, a script or a parallel session. */
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { readRefs } from "../../code/refs.ts";
 import { BUILTIN, readFields } from "../../core/facts.ts";
+import { statIfExists } from "../../core/files.ts";
 import type { Memory } from "../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../core/summary.ts";
 import { MINUTE_MS } from "../../core/time.ts";
@@ -85,7 +84,7 @@ export function findStop(reader: Reader): Stop {
 function hasMovedSince({ branch, time }: Memory, gitDir?: string): boolean {
   if (!gitDir || !branch) return false;
   const logs = ["heads", "remotes/origin"].map((refs) => join(gitDir, "logs/refs", refs, branch));
-  return logs.some((log) => (statSync(log, { throwIfNoEntry: false })?.mtimeMs ?? 0) > time);
+  return logs.some((log) => (statIfExists(log)?.mtimeMs ?? 0) > time);
 }
 
 function describeStop({ place, purpose }: Reader, summary: Memory, running: boolean, hasTodos: boolean): string[] {

@@ -1,10 +1,6 @@
-/**
- * How `mem` is set up and doing: projects, settings, what has just changed, the doctor's checks and the statistics.
- * The reads behind the first screen are bounded, so it costs the same however large the store is.
- */
-import { statSync } from "node:fs";
 import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
+import { statIfExists } from "../../core/files.ts";
 import { dataPath } from "../../core/paths.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { DAY_MS, formatDay } from "../../core/time.ts";
@@ -31,7 +27,7 @@ const OF_PROJECT = "(?1 IS NULL OR project_id = ?1)";
 /** A stamp that changes whenever anything shown may have. It opens no file, so the page can ask every second. */
 export const pulse = call({}, () =>
   [databasePath(), `${databasePath()}-wal`, settingsPath(), dataPath("spool"), dataPath("faults")]
-    .map((path) => statSync(path, { throwIfNoEntry: false }))
+    .map((path) => statIfExists(path))
     // Reading the database leaves an empty WAL file, which must not count as a change.
     .map((stats) => (stats?.size || stats?.isDirectory() ? `${stats.size}@${stats.mtimeMs}` : ""))
     .join(),

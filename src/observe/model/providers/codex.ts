@@ -1,8 +1,6 @@
-/** Codex as the model: the user's login and model provider, and nothing else of their configuration. */
-import { statSync } from "node:fs";
 import * as v from "valibot";
 import { errorMessage } from "../../../core/errors.ts";
-import { readText } from "../../../core/files.ts";
+import { readText, statIfExists } from "../../../core/files.ts";
 import { readJsonLines } from "../../../core/lines.ts";
 import { codexHome } from "../../../hosts/places.ts";
 import { type Db, selectValue } from "../../../store/database.ts";
@@ -119,7 +117,7 @@ const Limits = v.object({ payload: v.object({ rate_limits: v.object({ primary: W
 export function readQuotas(db: Db): Quota[] {
   const sql = "SELECT transcript FROM sessions WHERE host = 'codex' AND transcript NOT NULL ORDER BY hooked_at DESC";
   const path = selectValue<string>(db, sql) ?? "";
-  const file = statSync(path, { throwIfNoEntry: false });
+  const file = statIfExists(path);
   if (!file?.isFile()) return [];
   const rows = [...readJsonLines(path, Math.max(0, file.size - TRANSCRIPT_TAIL_BYTES))].map(({ row }) => row);
   const windows = Object.values(findRow(rows, Limits)?.payload.rate_limits ?? {});
