@@ -101,13 +101,6 @@ export interface Event extends Content {
   id: number;
 }
 
-/** A prompt and the events that follow it, oldest first. It may be unfinished, and may lack its prompt. */
-export interface Turn {
-  events: Event[];
-  /** The events of the session's turn before this one, as context. */
-  previous: Event[];
-}
-
 /** The call with each file's path changed, in its list of files and in its diff's headers. */
 export function withPaths(call: Call, change: (path: string) => string): Call {
   if (call.files.length === 0) return call;

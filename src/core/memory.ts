@@ -24,6 +24,9 @@ export const SUMMARY_FIELDS = ["request", "investigated", "learned", "completed"
 /** The five parts of a turn's or a session's summary. A part with nothing to say is empty. */
 export type Summary = Record<(typeof SUMMARY_FIELDS)[number], string>;
 
+/** A fact of less weight is not briefed. */
+export const BRIEFED_WEIGHT = 0.3;
+
 export type Freshness = "current" | "changed" | "gone";
 
 /** A stored memory. */
@@ -66,7 +69,7 @@ export interface Memory {
   observer: string;
   /** Tokens that a model spent on making it. */
   spentTokens: number;
-  /** From 0 to 1: how much a later session gains from being told unasked. Below 0.3 it is not briefed. */
+  /** From 0 to 1: how much a later session gains from being told unasked. */
   weight: number;
   /** A question with one current answer, such as `value:PORT`. A newer observation on the same subject supersedes it. */
   subject: string | null;

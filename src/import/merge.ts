@@ -8,7 +8,7 @@ import type { RecordOf } from "../export/records.ts";
 import { hasActs, mergeActs } from "../store/acts.ts";
 import { fingerprint, setContent } from "../store/content.ts";
 import { type Db, run, selectRow, selectRows, updateRow } from "../store/database.ts";
-import { memoriesById } from "../store/memories.ts";
+import { memoryById } from "../store/memories.ts";
 import { forwardToRemotes } from "../store/outbox.ts";
 import { DESCRIBING, describingValues, findRepeated, insertMemory, type NewMemory } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
@@ -111,11 +111,11 @@ export function linkSuccessors(db: Db, records: Incoming[]): void {
 
 /** Leaves one memory current where two devices each made one of the same fact or subject. The change is synced too. */
 export function settleArrival(db: Db, id: number): void {
-  const [memory] = memoriesById(db, [id]);
+  const memory = memoryById(db, id);
   if (memory?.kind !== "observation") return;
   if (memory.supersededAt !== null) {
     // The device that superseded it lacked the passages here that repeat it.
-    if (memory.supersededBy) supersedeEchoes(db, memory, memoriesById(db, [memory.supersededBy])[0]);
+    if (memory.supersededBy) supersedeEchoes(db, memory, memoryById(db, memory.supersededBy));
     return;
   }
   const twin = findRepeated(db, { ...memory, proposed: memory.status === "proposed" }, fingerprint(memory));

@@ -1,5 +1,3 @@
-/** Stores what the built-in observer finds. Call these inside a write transaction. Observing a turn again keeps its ids. */
-import type { Turn } from "../core/event.ts";
 import { BUILTIN, type Role } from "../core/facts.ts";
 import type { Memory, Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
@@ -8,7 +6,7 @@ import { selectMemories } from "../store/memories.ts";
 import { dropOthersOfTurn, dropSummary, findSummary, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
 import { supersede } from "../store/supersede.ts";
-import { loadTurn, type StoredEvent, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
+import { type LoadedTurn, loadTurn, type StoredEvent, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
 import { observe } from "./builtin/observe.ts";
 import { REVERTED } from "./builtin/reverts.ts";
 import { type Past, readScene } from "./builtin/scene.ts";
@@ -44,7 +42,7 @@ function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
 const WORK = `role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit')`;
 
 /** Returns the turn's part of its session's summary. A turn that the user rolled back yields nothing. */
-export function saveFacts(db: Db, turn: TurnRow, { events, previous }: Record<keyof Turn, StoredEvent[]>): Summary {
+export function saveFacts(db: Db, turn: TurnRow, { events, previous }: LoadedTurn): Summary {
   noteRules(db, turn, events);
   const past = loadPast(db, turn, previous);
   latest = readScene(turn.rolledBack ? [] : events, turn.root);

@@ -1,21 +1,5 @@
 import { ADDRESS, choice, flag, HEADER, integer, text } from "./declare.ts";
-
-export const MODEL_PROVIDERS = [
-  "claude",
-  "codex",
-  "openai",
-  "anthropic",
-  "gemini",
-  "openrouter",
-  "deepseek",
-  "nvidia",
-  "ollama",
-  "lmstudio",
-  "llamacpp",
-  "openai-compatible",
-] as const;
-
-export type ProviderName = (typeof MODEL_PROVIDERS)[number];
+import { MODEL_PROVIDERS } from "./presets.ts";
 
 export const observer = {
   provider: choice("builtin", ["builtin", ...MODEL_PROVIDERS], {

@@ -5,6 +5,7 @@
 
 import { readFields, type Scope } from "../core/facts.ts";
 import type { Memory } from "../core/memory.ts";
+import { BRIEFED_WEIGHT } from "../core/memory.ts";
 import { causalTime } from "./clock.ts";
 import { fingerprint, setContent } from "./content.ts";
 import { type Db, hasRow, run, selectRows } from "./database.ts";
@@ -26,9 +27,6 @@ interface ActValues {
 }
 
 export type Acts = { [Kind in keyof ActValues]?: ActValues[Kind] & { clock: number } };
-
-/** A fact of less weight is not briefed, and one that was edited must be. */
-const BRIEFED_WEIGHT = 0.3;
 
 /** A condition on `memories`. A pin that was taken off again counts for nothing. */
 export const HAS_ACTS = "(pinned OR EXISTS (SELECT 1 FROM acts a WHERE a.gid = memories.gid AND a.kind != 'pin'))";

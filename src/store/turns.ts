@@ -1,4 +1,4 @@
-import type { Call, Event, Turn } from "../core/event.ts";
+import type { Call, Event } from "../core/event.ts";
 import type { Summary } from "../core/memory.ts";
 import { type Db, IN_LIST, type Param, run, selectRow, selectRows, selectValue } from "./database.ts";
 import { JOINED } from "./migrations/passages.ts";
@@ -132,7 +132,10 @@ export function compactEvents(db: Db, turnIds: number[]): void {
   run(db, `UPDATE events SET id = id WHERE turn_id ${IN_LIST} AND pieces NOT NULL`, turnIds);
 }
 
-export function loadTurn(db: Db, turn: TurnRow): Record<keyof Turn, StoredEvent[]> {
+/** A turn's events, and as context those of the session's turn before it. */
+export type LoadedTurn = Record<"events" | "previous", StoredEvent[]>;
+
+export function loadTurn(db: Db, turn: TurnRow): LoadedTurn {
   const sql = `SELECT id FROM turns WHERE session_id = ? AND +project_id = ? AND (started_at, id) < (?, ?) AND events > 0
     ORDER BY started_at DESC, id DESC LIMIT 1`;
   const before = selectValue(db, sql, turn.sessionId, turn.projectId, turn.startedAt, turn.id);

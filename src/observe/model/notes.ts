@@ -1,5 +1,6 @@
 /** The stored notes that a request shows for review. Their size, and the work of choosing them, is bounded. */
 import type { Memory } from "../../core/memory.ts";
+import { BRIEFED_WEIGHT } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
 import { listRules } from "../../recall/rules.ts";
@@ -13,7 +14,6 @@ import { formatNote, type Note } from "./request.ts";
 
 /** The least weight of a note in the model's last ranking. The built-in observer gives less. */
 export const RANKED_WEIGHT = 0.7;
-const BRIEFED_WEIGHT = 0.3;
 const PER_GROUP = 40;
 const RANKED = `AND weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${PER_GROUP}`;
 const RECENT = "ORDER BY time DESC LIMIT 300";

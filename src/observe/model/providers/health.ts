@@ -2,9 +2,9 @@
 import { byteLength, clip } from "../../../core/text.ts";
 import { DAY_MS, formatMinute, HOUR_MS, MINUTE_MS } from "../../../core/time.ts";
 import { log } from "../../../log/log.ts";
+import type { Dialect } from "../../../settings/presets.ts";
 import { readState, writeState } from "../../../store/state.ts";
 import type { Observer } from "./observers.ts";
-import type { Dialect } from "./presets.ts";
 import { type Failure, type FailureKind, type Question, REQUEST_FAULTS, USER_FAULTS } from "./provider.ts";
 
 /** This many failures in a row are blamed on the provider, even if each could be its request's fault. */

@@ -5,9 +5,9 @@ import { errorMessage } from "../../../core/errors.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { directIfLocal } from "../../../core/proxy.ts";
 import { estimateTokens } from "../../../core/text.ts";
+import { type Dialect, JSON_FORMATS } from "../../../settings/presets.ts";
 import { readHealth, updateHealth } from "./health.ts";
 import type { Observer } from "./observers.ts";
-import { type Dialect, JSON_FORMATS } from "./presets.ts";
 import { type Answer, classify, Failure, type Question } from "./provider.ts";
 
 /** Ollama keeps about half of its window when it cuts a prompt, and no window is under 2,048 tokens. */

@@ -9,11 +9,11 @@ import { expandPath } from "../../../core/paths.ts";
 import { hashParts } from "../../../core/text.ts";
 import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";
-import { MODEL_PROVIDERS, observer as OBSERVER_SETTINGS, type ProviderName } from "../../../settings/observer.ts";
+import { observer as OBSERVER_SETTINGS } from "../../../settings/observer.ts";
+import { MODEL_PROVIDERS, PRESETS, type Preset, type ProviderName } from "../../../settings/presets.ts";
 import { saveSettings } from "../../../settings/save.ts";
 import type { Db } from "../../../store/database.ts";
 import { readState, writeState } from "../../../store/state.ts";
-import { PRESETS, type Preset } from "./presets.ts";
 import { confirmRoute, explainMissingRoute } from "./route.ts";
 
 const HOSTED = MODEL_PROVIDERS.filter((name) => PRESETS[name].kind === "hosted");

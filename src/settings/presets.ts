@@ -1,5 +1,4 @@
-/** What is known of each provider without asking it. */
-import type { ProviderName } from "../../../settings/observer.ts";
+/** What is known of each model provider without asking it. To add a provider, add a row to the table. */
 
 /** The ways to ask a server for JSON, the most reliable first. */
 export const JSON_FORMATS = ["json_schema", "json_object", "prompt"] as const;
@@ -35,7 +34,7 @@ function hosted(label: string, url: string, model: string, keyPrefix?: RegExp): 
   return { kind: "hosted", window: 32_768, label, url, model, keyPrefix };
 }
 
-export const PRESETS: Record<ProviderName, Preset> = {
+const TABLE = {
   claude: { ...CLIENT, label: "Claude Code", model: "haiku" },
   codex: { ...CLIENT, label: "Codex", model: "gpt-6-luna" },
   openai: {
@@ -56,4 +55,8 @@ export const PRESETS: Record<ProviderName, Preset> = {
   lmstudio: { ...OWN, label: "LM Studio", url: "http://localhost:1234/v1" },
   llamacpp: { ...OWN, label: "llama.cpp", url: "http://localhost:8080/v1" },
   "openai-compatible": { ...OWN, label: "Any OpenAI-compatible server", window: 16_384 },
-};
+} satisfies Record<string, Preset>;
+
+export type ProviderName = keyof typeof TABLE;
+export const PRESETS: Record<ProviderName, Preset> = TABLE;
+export const MODEL_PROVIDERS = Object.keys(TABLE) as ProviderName[];
