@@ -1,8 +1,8 @@
 import { UsageError } from "../core/errors.ts";
-import { byteLength, clip, plural } from "../core/text.ts";
+import { byteLength, clip, plural, takeLines } from "../core/text.ts";
 import { readSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
-import { type CodeSymbol, countFitting, formatLineRange } from "./symbol.ts";
+import { type CodeSymbol, formatLineRange } from "./symbol.ts";
 
 /** An outline takes at most this share of its file, within these bounds. */
 const SHARE_OF_FILE = 0.15;
@@ -46,7 +46,7 @@ function renderSymbols(symbols: CodeSymbol[], maxBytes: number): string[] {
     if (fits(outer)) return [...outer, `${hidden} left out. To list them, outline with lines set to a range above.`];
   }
 
-  const count = countFitting(names, maxBytes);
+  const count = takeLines(names, maxBytes).length;
   const rest = plural(symbols.length - count, "more symbol");
   return [...names.slice(0, count), `${rest}. To list them, outline with lines set to ${symbols[count]?.line}-.`];
 }

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
-import { clip, plural } from "../core/text.ts";
+import { clip, plural, takeLines } from "../core/text.ts";
 import { rankSymbols, splitQuery } from "./match.ts";
 import { readSource, resolveInside } from "./source.ts";
 import { requireLanguage } from "./structure.ts";
-import { countFitting, formatLineRange } from "./symbol.ts";
+import { formatLineRange } from "./symbol.ts";
 import { indexFiles, type Listed } from "./symbol-cache.ts";
 import { listSourceFiles } from "./walk.ts";
 
@@ -52,7 +52,7 @@ export async function searchSymbols(root: string, options: SymbolQuery): Promise
   const { symbols, skipped, pending } = await indexFiles(root, files, splitQuery(query));
   const matches = rankSymbols(symbols, query);
   const all = matches.slice(0, Math.min(options.maxResults ?? DEFAULT_RESULTS, MAX_RESULTS)).map(renderRow);
-  const rows = all.slice(0, countFitting(all, MAX_BYTES));
+  const rows = takeLines(all, MAX_BYTES);
   const more = matches.length - rows.length;
   const lines = [
     `${plural(matches.length, "match", "matches")} for "${query}" in ${plural(files.length, "file")}`,

@@ -39,16 +39,6 @@ export function formatLineRange({ line, endLine }: Pick<CodeSymbol, "line" | "en
   return line === endLine ? `${line}` : `${line}-${endLine}`;
 }
 
-/** How many of the first lines fit. */
-export function countFitting(lines: string[], maxBytes: number): number {
-  let room = maxBytes;
-  for (const [count, line] of lines.entries()) {
-    room -= Buffer.byteLength(line) + 1;
-    if (room < 0) return count;
-  }
-  return lines.length;
-}
-
 export const COMMENT_LINE = /^\s*(\/\/|\/\*|\*|--|#(?!\s*(include|define|if|else|endif|pragma))|@(doc|spec|impl)\b)/;
 
 /** The first line of the comment above a symbol, or the symbol's own. */

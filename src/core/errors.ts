@@ -13,12 +13,12 @@ export function errorCode(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }
 
-/** What `work` returns, or undefined if it throws. */
-export function attempt<Result>(work: () => Result): Result | undefined {
+/** What `work` returns, or undefined if it throws. With `isExpected`, any other error is thrown on. */
+export function attempt<Result>(work: () => Result, isExpected?: (error: unknown) => boolean): Result | undefined {
   try {
     return work();
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (isExpected && !isExpected(error)) throw error;
   }
 }
 

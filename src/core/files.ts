@@ -1,23 +1,13 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import * as fs from "node:fs";
 import { dirname } from "node:path";
 
 export const PRIVATE_FILE = 0o600;
 
 export function makePrivateDir(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  fs.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
-export const statIfExists = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
+export const statIfExists = (path: string): fs.Stats | undefined => fs.statSync(path, { throwIfNoEntry: false });
 
 /** UTF-8 text without its byte-order mark. */
 export function decode(bytes: Uint8Array): string {
@@ -26,12 +16,12 @@ export function decode(bytes: Uint8Array): string {
 
 /** A file's text, or undefined when there is no such file. */
 export function readText(path: string): string | undefined {
-  return existsSync(path) ? decode(readFileSync(path)) : undefined;
+  return fs.existsSync(path) ? decode(fs.readFileSync(path)) : undefined;
 }
 
 /** The names in a folder, sorted; none when there is no such folder. */
 export function listDir(path: string): string[] {
-  return existsSync(path) ? readdirSync(path).sort() : [];
+  return fs.existsSync(path) ? fs.readdirSync(path).sort() : [];
 }
 
 /** Readers see the old file or the new, never a part. `fill` makes the new one under a name that ends in `.tmp`. */
@@ -39,9 +29,9 @@ export function replaceFile(path: string, fill: (temporary: string) => void): vo
   const temporary = `${path}.${process.pid}.tmp`;
   try {
     fill(temporary);
-    renameSync(temporary, path);
+    fs.renameSync(temporary, path);
   } catch (error) {
-    rmSync(temporary, { force: true });
+    fs.rmSync(temporary, { force: true });
     throw error;
   }
 }
@@ -49,5 +39,5 @@ export function replaceFile(path: string, fill: (temporary: string) => void): vo
 /** Writes through `replaceFile`, and makes the folder if need be. */
 export function writeAtomic(path: string, content: string | Uint8Array, mode: number = PRIVATE_FILE): void {
   makePrivateDir(dirname(path));
-  replaceFile(path, (temporary) => writeFileSync(temporary, content, { mode }));
+  replaceFile(path, (temporary) => fs.writeFileSync(temporary, content, { mode }));
 }

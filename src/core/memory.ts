@@ -26,6 +26,8 @@ export type Summary = Record<(typeof SUMMARY_FIELDS)[number], string>;
 
 /** A fact of less weight is not briefed. */
 export const BRIEFED_WEIGHT = 0.3;
+/** From this weight, a model has ranked a fact or an agent has saved it. The built-in observer's weights are lower. */
+export const RANKED_WEIGHT = 0.7;
 
 export type Freshness = "current" | "changed" | "gone";
 

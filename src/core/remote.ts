@@ -1,5 +1,6 @@
 /** One address for a git remote, however it is spelled. Git and SSH are never run, because every hook asks. */
 import { basename, dirname, join, resolve } from "node:path";
+import { attempt } from "./errors.ts";
 import { listDir, readText } from "./files.ts";
 import { expandPath } from "./paths.ts";
 
@@ -77,15 +78,11 @@ function resolveRemote(typed: string, repositoryConfig: string): string {
   if (!written) return trimAddress(url.replace(/^file:\/\//, ""));
   if (isOnPublicForge(written)) return written;
   const isAlias = !written.split("/")[0]?.includes(".");
-  try {
-    const expanded = applyInsteadOf(isAlias ? url.replace(/^([\w-]+)\//, "$1:") : url, repositoryConfig);
-    const resolved = parseAddress(expanded, resolveSshAlias) ?? written;
-    // A full host name that leads to a mirror or an IP address still names the repository on other machines.
-    return isAlias || isOnPublicForge(resolved) ? resolved : written;
-  } catch {
-    // A sandbox may forbid reading ~/.ssh.
-    return written;
-  }
+  const spelled = isAlias ? url.replace(/^([\w-]+)\//, "$1:") : url;
+  // A sandbox may forbid reading ~/.ssh.
+  const resolved = attempt(() => parseAddress(applyInsteadOf(spelled, repositoryConfig), resolveSshAlias)) ?? written;
+  // A full host name that leads to a mirror or an IP address still names the repository on other machines.
+  return isAlias || isOnPublicForge(resolved) ? resolved : written;
 }
 
 /** Such as `github.com/acme/shop`. An address that it returned, or a glob of one, can be given again. */

@@ -25,6 +25,19 @@ export function clip(text: string, maxChars: number): string {
   return `${space > maxChars * 0.7 ? kept.slice(0, space) : kept}…`;
 }
 
+/** The leading items whose sizes add up to at most `limit`. */
+export function takeWithin<Item>(items: Item[], measure: (item: Item) => number, limit: number): Item[] {
+  let sum = 0;
+  return items.filter((item) => {
+    sum += measure(item);
+    return sum <= limit;
+  });
+}
+
+/** The leading lines that fit in `maxBytes`, each with its line break. */
+export const takeLines = (lines: string[], maxBytes: number): string[] =>
+  takeWithin(lines, (line) => byteLength(line) + 1, maxBytes);
+
 const CUT_MARK_CHARS = 36;
 
 /** At most `maxChars` (64 or more): the start and the end, around a mark that counts what was cut, now and earlier. */

@@ -1,7 +1,7 @@
 /** `mem doctor --repair`. The damaged file stays in place until its replacement is complete, and is then kept beside it. */
 import { Database } from "bun:sqlite";
 import * as fs from "node:fs";
-import { MemError } from "../core/errors.ts";
+import { attempt, MemError } from "../core/errors.ts";
 import { PRIVATE_FILE } from "../core/files.ts";
 import { QUICK_LOCK, SLOW_LOCK, waitForLock } from "../core/lock.ts";
 import { clearFault } from "../log/faults.ts";
@@ -14,19 +14,9 @@ const PAGE_COUNT_OFFSET = 28;
 /** Longer than a hook waits for the write lock, so that no hook is left to write into the old file. */
 const HOOK_GIVES_UP_MS = 300;
 
-/** What `work` returns, or undefined if it fails because the database is damaged. */
-function unlessDamaged<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (isDamage(error)) return undefined;
-    throw error;
-  }
-}
-
 function isSound(): boolean {
-  using db = unlessDamaged(() => openDatabase());
-  return db !== undefined && unlessDamaged(() => !findDamage(db)) === true;
+  using db = attempt(() => openDatabase(), isDamage);
+  return db !== undefined && attempt(() => !findDamage(db), isDamage) === true;
 }
 
 function removeDatabase(path: string): void {
@@ -49,7 +39,7 @@ function openDamagedCopy(path: string, fresh: string): Db {
     if (replaceFirstPage) overwrite(path, 0, fs.readFileSync(fresh).subarray(0, PAGE_BYTES));
     overwrite(path, PAGE_COUNT_OFFSET, new Uint8Array(4));
     const db = new Database(path);
-    if (unlessDamaged(() => db.query("SELECT count(*) FROM sqlite_schema").get())) return db;
+    if (attempt(() => db.query("SELECT count(*) FROM sqlite_schema").get(), isDamage)) return db;
     db.close();
   }
   return new Database(":memory:");
@@ -68,7 +58,7 @@ export async function repair(): Promise<{ kept: string; damaged: string[] } | un
 
   // Holding the old file's write lock sends hooks to the spool from here on.
   using old = new Database(path);
-  unlessDamaged(() => old.run("PRAGMA busy_timeout = 30000; BEGIN IMMEDIATE"));
+  attempt(() => old.run("PRAGMA busy_timeout = 30000; BEGIN IMMEDIATE"), isDamage);
   copyDatabase(path, kept);
   copyDatabase(kept, damagedCopy);
   openDatabase(0, fresh).close();

@@ -1,6 +1,6 @@
 /** The first pass: passages, observations and summaries from pending turns. A turn's memories commit with its done mark. */
 import { errorMessage, MemError } from "../core/errors.ts";
-import { plural } from "../core/text.ts";
+import { plural, takeWithin } from "../core/text.ts";
 import { citeTurn } from "../freshness/cite.ts";
 import { log } from "../log/log.ts";
 import { hooksAreActive, tuneForBulk } from "../store/bulk.ts";
@@ -51,21 +51,15 @@ function distilBatch(db: Db, batch: TurnRow[]): void {
   });
 }
 
-function nextBatch(db: Db, maxEvents: number): TurnRow[] {
-  let events = 0;
-  return pendingTurns(db, TURNS_PER_LOOK).filter((turn, index) => {
-    events += turn.events;
-    return index === 0 || events <= maxEvents;
-  });
-}
-
 export async function distil({ db, progress }: Pick<DrainContext, "db" | "progress">): Promise<void> {
   using _tuned = tuneForBulk(db);
   let done = 0;
   const projects = new Set<number>();
   for (;;) {
     const yielding = hooksAreActive(db);
-    const batch = nextBatch(db, yielding ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+    const pending = pendingTurns(db, TURNS_PER_LOOK);
+    const room = Math.max(pending[0]?.events ?? 0, yielding ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+    const batch = takeWithin(pending, ({ events }) => events, room);
     if (batch.length === 0) break;
     for (const turn of batch) if (!turn.imported) await citeTurn(db, turn, readEvents(db, turn.id));
     const start = performance.now();

@@ -1,6 +1,6 @@
 import { type Changes, constants, Database } from "bun:sqlite";
 import { existsSync, statSync, writeFileSync } from "node:fs";
-import { errorCode, errorMessage, MemError } from "../core/errors.ts";
+import { attempt, errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { makePrivateDir, PRIVATE_FILE, statIfExists } from "../core/files.ts";
 import { dataPath } from "../core/paths.ts";
 import { MIGRATIONS } from "./migrations/all.ts";
@@ -61,12 +61,7 @@ const walBytes = (db: Db): number => statIfExists(`${db.filename}-wal`)?.size ??
 /** Holds the write lock meanwhile, so that nothing can commit. When the lock is taken, a later write tries again. */
 function checkpointLocked(db: Db): void {
   using lock = new Database(db.filename);
-  try {
-    lock.run("BEGIN IMMEDIATE");
-    db.run("PRAGMA wal_checkpoint(PASSIVE)");
-  } catch (error) {
-    if (!isBusy(error)) throw error;
-  }
+  attempt(() => lock.run("BEGIN IMMEDIATE") && db.run("PRAGMA wal_checkpoint(PASSIVE)"), isBusy);
 }
 
 /** Runs `work` in a write transaction, or in a savepoint when one is open. */

@@ -1,6 +1,6 @@
 /** From waiting turns to requests. A batch is the next turns of one session in one project, as many as fit the window. */
 import { MemError } from "../../core/errors.ts";
-import { byteLength, clip, grouped, oneLine, plural } from "../../core/text.ts";
+import { clip, grouped, oneLine, plural, takeLines } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { projectById } from "../../projects/projects.ts";
@@ -8,7 +8,7 @@ import type { Settings } from "../../settings/all.ts";
 import type { Db } from "../../store/database.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { readEvents, type StoredEvent } from "../../store/turns.ts";
-import { digest, type Entry, measureDigest, type Offered, offerTurn, takeWithin } from "./digest.ts";
+import { digest, type Entry, measureDigest, type Offered, offerTurn } from "./digest.ts";
 import { readScreenshots } from "./images.ts";
 import { loadMode, type Mode } from "./modes.ts";
 import { chooseNotes } from "./notes.ts";
@@ -100,7 +100,7 @@ function describeEarlier(db: Db, turn: WaitingTurn, maxBytes: number): string[] 
     const said = [events.findLast(({ kind }) => kind === "reply"), events.find(({ kind }) => kind === "prompt")];
     return said.flatMap((event) => (event ? `(${event.kind}) ${clip(oneLine(event.text), EARLIER_CHARS)}` : []));
   });
-  return takeWithin(lines, (line) => byteLength(line) + 1, maxBytes).reverse();
+  return takeLines(lines, maxBytes).reverse();
 }
 
 /** The next batch of a session's waiting turns, of which there is at least one. It only reads. */

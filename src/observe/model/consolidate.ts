@@ -1,6 +1,6 @@
 /** Applies a reply to a project's notes: new ones, merges, endings and the ranking. Call it inside a write transaction. */
 import { DONE, readFields } from "../../core/facts.ts";
-import { type Memory, SUMMARY_FIELDS } from "../../core/memory.ts";
+import { type Memory, RANKED_WEIGHT, SUMMARY_FIELDS } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById, memoryById, updateMemory } from "../../store/memories.ts";
 import { findSummary, saveMemory } from "../../store/save.ts";
@@ -12,7 +12,6 @@ import { reportLifting, reportRepeat, reportRule } from "../rules/save.ts";
 import type { Answered } from "./ask.ts";
 import type { Batch, Part } from "./batch.ts";
 import { type Grounded, groundClaim, isQuoted, markUnverified, pickByNumber, type Source } from "./ground.ts";
-import { RANKED_WEIGHT } from "./notes.ts";
 import type { Observer } from "./providers/observers.ts";
 import type { Reply, Update } from "./reply.ts";
 import { type Note, RANKED_NOTES } from "./request.ts";

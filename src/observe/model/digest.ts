@@ -3,7 +3,7 @@
  * taken until the room is full. Captured text never starts a line, so a tool's output cannot pass for the user's words.
  */
 import type { Call, Event } from "../../core/event.ts";
-import { byteLength, clip, oneLine } from "../../core/text.ts";
+import { byteLength, clip, oneLine, takeWithin } from "../../core/text.ts";
 import { errorLines, hasFailed, splitOutput } from "../builtin/failure.ts";
 import { readSteps } from "../builtin/steps.ts";
 import type { Image } from "./providers/provider.ts";
@@ -161,15 +161,6 @@ export function offerTurn(events: Event[], attended: boolean, maxBytes: number):
 
 const measurePiece = ({ text }: Piece): number => byteLength(text) + LINE_BYTES;
 const measurePieces = (pieces: Piece[]): number => pieces.reduce((sum, piece) => sum + measurePiece(piece), 0);
-
-/** The leading items whose sizes add up to at most `maxBytes`. */
-export function takeWithin<Item>(items: Item[], measure: (item: Item) => number, maxBytes: number): Item[] {
-  let bytes = 0;
-  return items.filter((item) => {
-    bytes += measure(item);
-    return bytes <= maxBytes;
-  });
-}
 
 /** The most bytes that a digest of these events takes. It grows more slowly than the work, to keep long sessions cheap. */
 export function measureDigest(offered: Offered[]): number {

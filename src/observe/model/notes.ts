@@ -1,19 +1,16 @@
 /** The stored notes that a request shows for review. Their size, and the work of choosing them, is bounded. */
 import type { Memory } from "../../core/memory.ts";
-import { BRIEFED_WEIGHT } from "../../core/memory.ts";
-import { byteLength } from "../../core/text.ts";
+import { BRIEFED_WEIGHT, RANKED_WEIGHT } from "../../core/memory.ts";
+import { byteLength, takeWithin } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
 import { listRules } from "../../recall/rules.ts";
 import { hasRow, selectRows } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { mayRevise } from "../../store/supersede.ts";
 import type { Batch } from "./batch.ts";
-import { takeWithin } from "./digest.ts";
 import type { Observer } from "./providers/observers.ts";
 import { formatNote, type Note } from "./request.ts";
 
-/** The least weight of a note in the model's last ranking. The built-in observer gives less. */
-export const RANKED_WEIGHT = 0.7;
 const PER_GROUP = 40;
 const RANKED = `AND weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${PER_GROUP}`;
 const RECENT = "ORDER BY time DESC LIMIT 300";

@@ -1,6 +1,7 @@
 /** The briefing's facts: which of them are told, how much each is worth, and their lines. */
 import { BUILTIN, PULL_REQUEST, type Role, readFields } from "../../core/facts.ts";
 import type { Memory } from "../../core/memory.ts";
+import { RANKED_WEIGHT } from "../../core/memory.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
 import { selectColumn } from "../../store/database.ts";
@@ -11,8 +12,6 @@ import { isRunning, type PastSession } from "./stopped.ts";
 
 /** Every read is bounded, so a briefing costs the same however large the store grows. */
 const ROWS = { lasting: 100, recent: 100, commands: 40, values: 40, scanned: 1000 };
-/** From this weight, a model has ranked a fact or an agent has saved it. The built-in observer's weights are lower. */
-const RANKED_WEIGHT = 0.7;
 /** A fact's worth is multiplied by this for each session that came after it. */
 const PER_SESSION = 0.88;
 /** The same for choosing among commands, since one that recent sessions did not use has likely been replaced. */
