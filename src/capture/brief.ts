@@ -6,8 +6,7 @@ import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Project } from "../projects/projects.ts";
 import { type Briefing, composeBriefing } from "../recall/briefing/briefing.ts";
 import type { Audience, Purpose } from "../recall/inject/audience.ts";
-import type { Settings } from "../settings/all.ts";
-import { CONTEXT_CEILING_BYTES } from "../settings/all.ts";
+import { CONTEXT_CEILING_BYTES, type Settings } from "../settings/all.ts";
 import { type Db, isStoreFailure, write } from "../store/database.ts";
 import { listUndistilledTurns } from "../store/turns.ts";
 

@@ -2,8 +2,7 @@ import type { Stats } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { attempt } from "../core/errors.ts";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
-import { statIfExists } from "../core/files.ts";
-import { expandPath } from "../core/paths.ts";
+import { expandPath, statIfExists } from "../core/files.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 

@@ -1,7 +1,7 @@
 /** Scrubbed events that the database could not take, one file per hook run, until a drain takes them up. */
 import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
+import { dataPath } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
-import { dataPath } from "../core/paths.ts";
 import { log } from "../log/log.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import type { Settings } from "../settings/all.ts";

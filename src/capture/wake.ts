@@ -1,4 +1,4 @@
-import { cachePath, dataPath } from "../core/paths.ts";
+import { cachePath, dataPath } from "../core/files.ts";
 import { passRoute } from "../observe/model/providers/route.ts";
 
 /** What a drain needs to find its data, a model's login and a git remote. It serves every project, so it gets no more. */

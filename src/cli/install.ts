@@ -2,7 +2,7 @@
 import { delimiter, dirname } from "node:path";
 import { wakeDrain } from "../capture/wake.ts";
 import { MemError, UsageError } from "../core/errors.ts";
-import { dataPath, expandPath, homeDir } from "../core/paths.ts";
+import { dataPath, expandPath, homeDir } from "../core/files.ts";
 import { locate } from "../core/place.ts";
 import { parseChoice } from "../core/typed.ts";
 import { grokRoot } from "../hosts/grok-bot.ts";

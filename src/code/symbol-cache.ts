@@ -2,8 +2,7 @@
 import { rmSync } from "node:fs";
 import { version } from "../../package.json";
 import { attempt } from "../core/errors.ts";
-import { readText, writeAtomic } from "../core/files.ts";
-import { cachePath } from "../core/paths.ts";
+import { cachePath, readText, writeAtomic } from "../core/files.ts";
 import { hashParts } from "../core/text.ts";
 import { log } from "../log/log.ts";
 import { stampFile, tryReadSource } from "./source.ts";

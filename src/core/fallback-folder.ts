@@ -5,8 +5,7 @@
 import { existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { MemError } from "./errors.ts";
-import { listDir, makePrivateDir, readText, statIfExists, writeAtomic } from "./files.ts";
-import { dataPath } from "./paths.ts";
+import { dataPath, listDir, makePrivateDir, readText, statIfExists, writeAtomic } from "./files.ts";
 import { hashParts } from "./text.ts";
 
 /** Not TMPDIR, which a host and a terminal may set differently. */

@@ -1,8 +1,7 @@
 import { Database } from "bun:sqlite";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { errorCode } from "./errors.ts";
-import { makePrivateDir, PRIVATE_FILE } from "./files.ts";
-import { dataPath } from "./paths.ts";
+import { dataPath, makePrivateDir, PRIVATE_FILE } from "./files.ts";
 
 /** Held while the journal is turned into memories, and by whatever must not run meanwhile. */
 export const QUICK_LOCK = "distil";

@@ -1,8 +1,7 @@
 /** Which project a folder belongs to. It reads git's own files and never runs git, because every hook asks. */
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { readText, statIfExists } from "./files.ts";
-import { homeDir } from "./paths.ts";
+import { homeDir, readText, statIfExists } from "./files.ts";
 import { readRemote } from "./remote.ts";
 
 export interface Place {

@@ -1,8 +1,7 @@
 /** One address for a git remote, however it is spelled. Git and SSH are never run, because every hook asks. */
 import { basename, dirname, join, resolve } from "node:path";
 import { attempt } from "./errors.ts";
-import { listDir, readText } from "./files.ts";
-import { expandPath } from "./paths.ts";
+import { expandPath, listDir, readText } from "./files.ts";
 
 /** `scheme://user@host:port/path`, `user@host:path`, or `host/path` as mem prints it. */
 const REMOTE =

@@ -1,4 +1,4 @@
-/** Small text operations that never split a surrogate pair. */
+/** Measuring, cutting and naming text. No cut splits a surrogate pair. */
 
 export function byteLength(text: string): number {
   return Buffer.byteLength(text);
@@ -62,4 +62,29 @@ export function grouped(count: number): string {
 /** A stable 128-bit name for a list of strings. Event keys and global ids rest on it, so it must never change. */
 export function hashParts(...parts: string[]): string {
   return Bun.CryptoHasher.hash("sha256", parts.join("\0"), "hex").slice(0, 32);
+}
+
+/** Where text may be cut, best first. */
+const BREAKS = ["\n\n", "\n", ". ", "? ", "! ", "。", "; ", ", ", "，", " "];
+
+/** How much of `window` to keep, so that it ends as well as it can without losing most of it. */
+function lengthToBreak(window: string): number {
+  for (const mark of BREAKS) {
+    const at = window.lastIndexOf(mark);
+    if (at >= window.length / 3) return at + mark.length;
+  }
+  return window.length - (/[\ud800-\udbff]$/.test(window) ? 1 : 0);
+}
+
+/** The text in trimmed pieces of at most `maxChars`, cut between paragraphs, else lines, sentences or words. */
+export function slices(text: string, maxChars: number): string[] {
+  const pieces: string[] = [];
+  for (let from = 0; from < text.length; ) {
+    const window = text.slice(from, from + maxChars);
+    const length = from + maxChars >= text.length ? window.length : lengthToBreak(window);
+    const piece = window.slice(0, length).trim();
+    if (piece) pieces.push(piece);
+    from += length;
+  }
+  return pieces;
 }

@@ -4,8 +4,7 @@
  */
 import { wakeDrain } from "../capture/wake.ts";
 import { MemError } from "../core/errors.ts";
-import { DONE, type Scope } from "../core/facts.ts";
-import type { Memory } from "../core/memory.ts";
+import { DONE, type Memory, type Scope } from "../core/memory.ts";
 import { readActs, recordAct } from "../store/acts.ts";
 import { fingerprint } from "../store/content.ts";
 import { type Db, write } from "../store/database.ts";

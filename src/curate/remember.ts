@@ -2,9 +2,8 @@
 import { nextBriefing } from "../capture/brief.ts";
 import { wakeDrain } from "../capture/wake.ts";
 import { MemError } from "../core/errors.ts";
-import type { Scope } from "../core/facts.ts";
 import { stripFrames } from "../core/frame.ts";
-import type { Memory } from "../core/memory.ts";
+import { type Memory, type Scope, TITLE_CHARS } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
 import { clip, hashParts, oneLine, plural } from "../core/text.ts";
 import { reportLifting, reportRule, saveRule } from "../observe/rules/save.ts";
@@ -20,7 +19,6 @@ import { supersede } from "../store/supersede.ts";
 import { correct, finish, setPinned } from "./acts.ts";
 import { cleanTypedText, noteSubject } from "./edit.ts";
 
-const TITLE_CHARS = 220;
 const NOTE_WEIGHT = 0.95;
 
 export const NOTE_ROLES = ["rule", "gotcha", "dead-end", "todo", "decision", "note"] as const;

@@ -1,7 +1,7 @@
 /** Changing a setting, from the command line and the viewer alike. */
 import { existsSync } from "node:fs";
 import { errorMessage, UsageError } from "../core/errors.ts";
-import { ROLES } from "../core/facts.ts";
+import { ROLES } from "../core/memory.ts";
 import { loadMode } from "../observe/model/modes.ts";
 import { parseProjectList } from "../projects/lists.ts";
 import { loadConfig, parseSetting } from "../settings/load.ts";

@@ -5,8 +5,7 @@
 import { Database } from "bun:sqlite";
 import { basename, join } from "node:path";
 import { errorCode } from "../core/errors.ts";
-import { statIfExists } from "../core/files.ts";
-import { cachePath, expandPath } from "../core/paths.ts";
+import { cachePath, expandPath, statIfExists } from "../core/files.ts";
 import { fold, isStopWord, splitIdentifier, splitWords } from "../core/terms.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";

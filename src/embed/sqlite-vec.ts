@@ -2,8 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { errorMessage } from "../core/errors.ts";
-import { writeAtomic } from "../core/files.ts";
-import { cachePath } from "../core/paths.ts";
+import { cachePath, writeAtomic } from "../core/files.ts";
 import type { Db } from "../store/database.ts";
 
 /**

@@ -1,8 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, MemError } from "../core/errors.ts";
-import { listDir, PRIVATE_FILE, replaceFile, statIfExists } from "../core/files.ts";
-import { expandPath } from "../core/paths.ts";
+import { expandPath, listDir, PRIVATE_FILE, replaceFile, statIfExists } from "../core/files.ts";
 import { sweepMarks } from "../privacy/marks.ts";
 import type { Db } from "../store/database.ts";
 

@@ -1,6 +1,6 @@
 /** Schemas for values that come from outside. Text is scrubbed first and then bounded, above anything that `mem` stores. */
 import * as v from "valibot";
-import type { AnyFields } from "../core/facts.ts";
+import type { AnyFields } from "../core/memory.ts";
 import { clip, hashParts } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 

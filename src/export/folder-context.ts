@@ -2,10 +2,9 @@
 import { existsSync, lstatSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { errorMessage, MemError } from "../core/errors.ts";
-import { statIfExists, writeAtomic } from "../core/files.ts";
+import { expandPath, statIfExists, writeAtomic } from "../core/files.ts";
 import { frame, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { expandPath } from "../core/paths.ts";
 import { realPath, within } from "../core/place.ts";
 import { hashParts } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";

@@ -2,8 +2,7 @@
 import * as v from "valibot";
 import { MemError } from "../core/errors.ts";
 import { ACTIONS, type Call, EVENT_KINDS } from "../core/event.ts";
-import { type AnyFields, DONE, type Role } from "../core/facts.ts";
-import { MEMORY_KINDS, PROVENANCES, SUMMARY_FIELDS } from "../core/memory.ts";
+import { type AnyFields, DONE, MEMORY_KINDS, PROVENANCES, type Role, SUMMARY_FIELDS } from "../core/memory.ts";
 import type { TurnSummary } from "../observe/builtin/summary.ts";
 import type { Acts } from "../store/acts.ts";
 import { BODY_CHARS, clock, key, list, reference, roleFields, text, texts, time } from "./fields.ts";

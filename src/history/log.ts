@@ -1,8 +1,7 @@
 /** What hooks told agents, and what became of it: noted by a pass of the drain, and read for `mem log` and `mem stats`. */
 import type { Call, Event } from "../core/event.ts";
-import { readFields } from "../core/facts.ts";
 import { joinParts, quoteStart } from "../core/frame.ts";
-import type { Memory } from "../core/memory.ts";
+import { type Memory, readFields } from "../core/memory.ts";
 import { hashParts, oneLine, plural } from "../core/text.ts";
 import { DAY_MS, formatMinute } from "../core/time.ts";
 import { errorLines, hasFailed } from "../observe/builtin/failure.ts";

@@ -1,7 +1,7 @@
 /** A stand-up from stored facts: done, next and blocked, within a budget of words. It asks no model. */
-import { BUILTIN, readFields } from "../core/facts.ts";
+
 import { quote, quoteStart, section } from "../core/frame.ts";
-import type { Memory } from "../core/memory.ts";
+import { BUILTIN, type Memory, readFields } from "../core/memory.ts";
 import { parseSummary } from "../core/summary.ts";
 import { byteLength, plural } from "../core/text.ts";
 import { formatDay, MINUTE_MS } from "../core/time.ts";

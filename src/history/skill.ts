@@ -1,7 +1,7 @@
 /** Procedures that recur across sessions, and a SKILL.md drafted from the steps of one that worked. */
-import { readFields } from "../core/facts.ts";
+
 import { quote } from "../core/frame.ts";
-import type { Memory } from "../core/memory.ts";
+import { type Memory, readFields } from "../core/memory.ts";
 import { errorLines } from "../observe/builtin/failure.ts";
 import { isOutside, readScene } from "../observe/builtin/scene.ts";
 import { isCheck, readSteps, type Step, typeFromRoot } from "../observe/builtin/steps.ts";

@@ -1,7 +1,7 @@
 /** Open work by branch. Each item comes with the request that it arose from, so that it can be read alone. */
-import { readFields } from "../core/facts.ts";
+
 import { quote, quoteStart, section } from "../core/frame.ts";
-import type { Memory } from "../core/memory.ts";
+import { type Memory, readFields } from "../core/memory.ts";
 import { formatDay } from "../core/time.ts";
 import { mayTell } from "../recall/label.ts";
 import type { Db } from "../store/database.ts";

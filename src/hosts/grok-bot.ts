@@ -1,8 +1,7 @@
 /** Grok Bot has no hooks. mem reads each agent's logs, and writes to its memory file. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listDir } from "../core/files.ts";
-import { expandPath } from "../core/paths.ts";
+import { expandPath, listDir } from "../core/files.ts";
 import { xdgData } from "./places.ts";
 
 const LOGS = "agent-transcripts";

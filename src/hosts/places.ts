@@ -1,6 +1,6 @@
 /** Where each host keeps its settings, honouring the variable that moves them. */
 import { join } from "node:path";
-import { expandPath } from "../core/paths.ts";
+import { expandPath } from "../core/files.ts";
 
 /** Gives a folder, or a path inside it. */
 export type Folder = (...parts: string[]) => string;

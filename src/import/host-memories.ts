@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { listDir, readText } from "../core/files.ts";
+import { TITLE_CHARS } from "../core/memory.ts";
 import { locate } from "../core/place.ts";
 import { clip, hashParts, oneLine } from "../core/text.ts";
 import { cleanTypedText, NOTE_CHARS } from "../curate/edit.ts";
@@ -16,7 +17,6 @@ import { supersede } from "../store/supersede.ts";
 import { count, type Destination, type Tally } from "./destination.ts";
 
 const FILE_BYTES = 8 << 20;
-const TITLE_CHARS = 220;
 const NOTE = { kind: "observation", role: "note", type: "discovery", provenance: "agent" } as const;
 /** Below what the user or the working agent saved: the host that wrote a note reads it by itself. */
 const WEIGHT = 0.4;

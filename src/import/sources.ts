@@ -1,8 +1,7 @@
 /** Which files the user means by an argument of `mem import`, and what each one is. */
 import { realpathSync } from "node:fs";
 import { MemError } from "../core/errors.ts";
-import { decode, statIfExists } from "../core/files.ts";
-import { expandPath } from "../core/paths.ts";
+import { decode, expandPath, statIfExists } from "../core/files.ts";
 import { normaliseHost } from "../hosts/hosts.ts";
 import { openSqlite, readHead } from "../hosts/transcripts/files.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";

@@ -2,6 +2,8 @@
  * A teammate's records get global ids and sessions of their own, under a prefix. So nothing that they send can name a
  * memory, an event or a session of this user's, let alone change or forget one.
  */
+
+import { TITLE_CHARS } from "../core/memory.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { firstClocks } from "../export/export.ts";
@@ -11,7 +13,6 @@ import type { AnyRecord, RecordOf } from "../export/records.ts";
 export const TEAM_PREFIX = "team-";
 /** With the prefix, these must still be valid when they go on to the user's own remote. */
 const ID_CHARS = 90;
-const TITLE_CHARS = 220;
 const AUTHOR_CHARS = 60;
 
 /** A memory without what stays with its user when it goes to their team. */

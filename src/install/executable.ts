@@ -3,8 +3,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { listDir, replaceFile, statIfExists } from "../core/files.ts";
-import { dataPath, expandPath } from "../core/paths.ts";
+import { dataPath, expandPath, listDir, replaceFile, statIfExists } from "../core/files.ts";
 
 const NAME = process.platform === "win32" ? "mem.exe" : "mem";
 

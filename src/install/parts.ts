@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import send from "../../hooks/bridges/send.js" with { type: "text" };
 import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
-import { expandPath } from "../core/paths.ts";
+import { expandPath } from "../core/files.ts";
 import { HOSTS, type HostName } from "../hosts/hosts.ts";
 import type { Path } from "../settings/syntax/splice.ts";
 

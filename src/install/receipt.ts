@@ -1,8 +1,7 @@
 /** What `mem install` has done, kept in the data folder. It holds nothing from the hosts' own settings. */
 import { MemError } from "../core/errors.ts";
-import { readText, writeAtomic } from "../core/files.ts";
+import { dataPath, readText, writeAtomic } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
-import { dataPath } from "../core/paths.ts";
 import type { HostName } from "../hosts/hosts.ts";
 
 export interface Install {

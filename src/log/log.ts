@@ -1,8 +1,7 @@
 /** The log is scrubbed, takes at most twice `LOG_BYTES`, and never throws: its callers are already handling a fault. */
 import { appendFileSync, renameSync } from "node:fs";
 import { errorMessage } from "../core/errors.ts";
-import { makePrivateDir, PRIVATE_FILE, readText, statIfExists } from "../core/files.ts";
-import { dataPath } from "../core/paths.ts";
+import { dataPath, makePrivateDir, PRIVATE_FILE, readText, statIfExists } from "../core/files.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { LOG_LEVELS } from "../settings/all.ts";

@@ -1,10 +1,10 @@
 /** The six tools that search, read and write memory. */
 
 import { nextBriefing } from "../capture/brief.ts";
-import { parseDate } from "../core/dates.ts";
 import { MemError, UsageError } from "../core/errors.ts";
 import { frame, quote, quoteStart } from "../core/frame.ts";
 import { MEMORY_KINDS, type Memory, type MemoryKind } from "../core/memory.ts";
+import { parseDate } from "../core/typed.ts";
 import { closeAsAgent, NOTE_ROLES, type Note, saveNote } from "../curate/remember.ts";
 import { catchUp } from "../drain/drain.ts";
 import { findLastSession, readHandoff, renderHandoff } from "../history/handoff.ts";

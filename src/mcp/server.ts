@@ -5,8 +5,8 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../package.json";
 import { errorMessage, MemError } from "../core/errors.ts";
+import { homeDir } from "../core/files.ts";
 import { quoteStart } from "../core/frame.ts";
-import { homeDir } from "../core/paths.ts";
 import { realPath, within } from "../core/place.ts";
 import { clip } from "../core/text.ts";
 import { log } from "../log/log.ts";

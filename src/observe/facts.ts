@@ -1,5 +1,4 @@
-import { BUILTIN, type Role } from "../core/facts.ts";
-import type { Memory, Summary } from "../core/memory.ts";
+import { BUILTIN, type Memory, type Role, type Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
 import { type Db, selectColumn, updateRow } from "../store/database.ts";
 import { selectMemories } from "../store/memories.ts";

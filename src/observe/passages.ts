@@ -1,9 +1,7 @@
 /** Cuts events into passages. Every prompt, reply, command and output is in one, and nothing is reworded. */
 import type { Call, Event } from "../core/event.ts";
-import { BUILTIN } from "../core/facts.ts";
-import { isOutput } from "../core/memory.ts";
-import { slices } from "../core/slices.ts";
-import { clip, hashParts, oneLine } from "../core/text.ts";
+import { BUILTIN, isOutput } from "../core/memory.ts";
+import { clip, hashParts, oneLine, slices } from "../core/text.ts";
 import { fingerprint, WORDING, wordingValues } from "../store/content.ts";
 import { type Db, selectRows } from "../store/database.ts";
 import { type NewMemory, saveMemory } from "../store/save.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { expandPath } from "../core/paths.ts";
+import { expandPath } from "../core/files.ts";
 import { realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import type { Settings } from "../settings/all.ts";

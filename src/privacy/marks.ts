@@ -5,8 +5,8 @@
  */
 import { existsSync } from "node:fs";
 import { keep, keptTime, listKept, readKept } from "../core/fallback-folder.ts";
+import { dataPath } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
-import { dataPath } from "../core/paths.ts";
 import type { Db } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
 import { sessionKey } from "../store/tombstones.ts";

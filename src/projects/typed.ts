@@ -1,7 +1,6 @@
 import { basename, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
-import { statIfExists } from "../core/files.ts";
-import { expandPath } from "../core/paths.ts";
+import { expandPath, statIfExists } from "../core/files.ts";
 import { locate, type Place, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import { type Db, write } from "../store/database.ts";

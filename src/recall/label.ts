@@ -1,6 +1,6 @@
 /** Whether a memory may be told, and the notes that go with it in every interface. */
-import { BUILTIN } from "../core/facts.ts";
-import type { Freshness, Memory } from "../core/memory.ts";
+
+import { BUILTIN, type Freshness, type Memory } from "../core/memory.ts";
 import { estimateTokens } from "../core/text.ts";
 
 /** What reading the full record would cost. */

@@ -1,7 +1,7 @@
 /** The rules that hold in a project, which are its own and those for all projects, and how the user is shown them. */
-import { readFields } from "../core/facts.ts";
+
 import { quoteStart } from "../core/frame.ts";
-import type { Memory } from "../core/memory.ts";
+import { type Memory, readFields } from "../core/memory.ts";
 import { DAY_MS } from "../core/time.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { projectById } from "../projects/projects.ts";

@@ -1,6 +1,5 @@
 import { errorMessage, explainFailure, UsageError } from "../core/errors.ts";
-import { readText } from "../core/files.ts";
-import { dataPath } from "../core/paths.ts";
+import { dataPath, readText } from "../core/files.ts";
 import { capture, SETTING_KEYS, SETTINGS, type SettingKey, type Settings } from "./all.ts";
 import type { Translated } from "./claude-mem.ts";
 import { findKey, nearestKey, unknownKeyMessage } from "./names.ts";

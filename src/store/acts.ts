@@ -3,9 +3,7 @@
  * that back after anything else has written the row. Of two acts of one kind, the one with the higher clock holds.
  */
 
-import { readFields, type Scope } from "../core/facts.ts";
-import type { Memory } from "../core/memory.ts";
-import { BRIEFED_WEIGHT } from "../core/memory.ts";
+import { BRIEFED_WEIGHT, type Memory, readFields, type Scope } from "../core/memory.ts";
 import { causalTime } from "./clock.ts";
 import { fingerprint, setContent } from "./content.ts";
 import { type Db, hasRow, run, selectRows } from "./database.ts";

@@ -1,5 +1,4 @@
-import { statIfExists } from "../core/files.ts";
-import { dataPath } from "../core/paths.ts";
+import { dataPath, statIfExists } from "../core/files.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import { type Db, hasRow, selectValue } from "./database.ts";
 

@@ -1,6 +1,6 @@
 /** What a memory says, and how two memories are known to say the same. */
-import { type AnyFields, readFields } from "../core/facts.ts";
-import type { Memory } from "../core/memory.ts";
+
+import { type AnyFields, type Memory, readFields } from "../core/memory.ts";
 import { extraTerms, splitWords } from "../core/terms.ts";
 import { type Db, hasRow, run } from "./database.ts";
 

@@ -1,8 +1,7 @@
 import { type Changes, constants, Database } from "bun:sqlite";
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { attempt, errorCode, errorMessage, MemError } from "../core/errors.ts";
-import { makePrivateDir, PRIVATE_FILE, statIfExists } from "../core/files.ts";
-import { dataPath } from "../core/paths.ts";
+import { dataPath, makePrivateDir, PRIVATE_FILE, statIfExists } from "../core/files.ts";
 import { MIGRATIONS } from "./migrations/all.ts";
 
 export type Db = Database;

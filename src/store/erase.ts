@@ -1,7 +1,6 @@
 /** Taking a forgotten memory's own words out of the events that it came from, and out of their passages. */
 
-import type { Role } from "../core/facts.ts";
-import { type Memory, SUMMARY_FIELDS } from "../core/memory.ts";
+import { type Memory, type Role, SUMMARY_FIELDS } from "../core/memory.ts";
 import { type Claim, recoverFields, setContent } from "./content.ts";
 import { type Db, IN_LIST, run, selectColumn, selectValue, updateRow } from "./database.ts";
 import { selectMemories } from "./memories.ts";

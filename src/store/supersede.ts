@@ -1,7 +1,6 @@
 /** A superseded memory stays as history that points to what took its place. Nothing here undoes an act of the user's. */
 
-import { readFields } from "../core/facts.ts";
-import type { Memory } from "../core/memory.ts";
+import { type Memory, readFields } from "../core/memory.ts";
 import { fold, isStopWord, splitWords } from "../core/terms.ts";
 import { HAS_ACTS, readActs } from "./acts.ts";
 import { causalTime } from "./clock.ts";

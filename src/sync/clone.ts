@@ -4,8 +4,7 @@
  */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateDir } from "../core/files.ts";
-import { dataPath } from "../core/paths.ts";
+import { dataPath, makePrivateDir } from "../core/files.ts";
 import { byteLength } from "../core/text.ts";
 import { groupBySize } from "../import/destination.ts";
 import { GitError, type GitOptions, git } from "../projects/git.ts";

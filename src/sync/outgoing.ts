@@ -1,5 +1,5 @@
 /** From a remote's outbox to the files that it is sent. A record holds a memory's present state, not the change. */
-import { DONE } from "../core/facts.ts";
+import { DONE } from "../core/memory.ts";
 import { type Replica, readClocks, readProjectRecord, readReplica } from "../export/export.ts";
 import { type AnyRecord, makeHeader } from "../export/records.ts";
 import { groupBySize } from "../import/destination.ts";

@@ -1,8 +1,8 @@
 /** Adding, removing and describing remotes. Whoever changes them holds `SYNC_LOCK`. */
 import { existsSync } from "node:fs";
 import { MemError, UsageError } from "../core/errors.ts";
+import { expandPath } from "../core/files.ts";
 import { quote } from "../core/frame.ts";
-import { expandPath } from "../core/paths.ts";
 import { normaliseRemote } from "../core/remote.ts";
 import { plural } from "../core/text.ts";
 import { DAY_MS, duration, formatDay } from "../core/time.ts";

@@ -3,8 +3,8 @@
  * recorded only after the work, and doing the work twice changes nothing, so it may be killed at any moment.
  */
 import { errorMessage, MemError } from "../core/errors.ts";
+import { dataPath } from "../core/files.ts";
 import { readJsonLines } from "../core/lines.ts";
-import { dataPath } from "../core/paths.ts";
 import { hashParts, plural } from "../core/text.ts";
 import { makeHeader, NewerFormat } from "../export/records.ts";
 import { count } from "../import/destination.ts";

@@ -1,7 +1,6 @@
 /** Other users can read a program's arguments, so the browser is given a private file that leads to the URL. */
 import { rmSync } from "node:fs";
-import { writeAtomic } from "../core/files.ts";
-import { dataPath } from "../core/paths.ts";
+import { dataPath, writeAtomic } from "../core/files.ts";
 import { MINUTE_MS } from "../core/time.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { parseDate } from "../../src/core/dates.ts";
 import { formatMinute } from "../../src/core/time.ts";
+import { parseDate } from "../../src/core/typed.ts";
 
 const NOW = new Date(2027, 0, 2, 12).getTime();
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { DONE } from "../../src/core/facts.ts";
+import { DONE } from "../../src/core/memory.ts";
 import { accept, finish, setScope } from "../../src/curate/acts.ts";
 import { editMemory, StaleEdit } from "../../src/curate/edit.ts";
 import { openDatabase } from "../../src/store/database.ts";

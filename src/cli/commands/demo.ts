@@ -4,8 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { selfCommand } from "../../capture/wake.ts";
 import { MemError } from "../../core/errors.ts";
-import { listDir, writeAtomic } from "../../core/files.ts";
-import { expandPath } from "../../core/paths.ts";
+import { expandPath, listDir, writeAtomic } from "../../core/files.ts";
 import { command } from "../context.ts";
 import { paint, print, table } from "../terminal.ts";
 

@@ -1,9 +1,9 @@
 import { wakeDrain } from "../../capture/wake.ts";
-import { parseDate } from "../../core/dates.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote, quoteStart } from "../../core/frame.ts";
 import { clip, plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
+import { parseDate } from "../../core/typed.ts";
 import { forgetNow, purgeWal } from "../../curate/forget/forget.ts";
 import { findQuoting, type Plan, planForget, type Selection } from "../../curate/forget/plan.ts";
 import { requireScope } from "../../projects/typed.ts";

@@ -1,8 +1,7 @@
 import { MemError, UsageError } from "../../core/errors.ts";
-import { readFields } from "../../core/facts.ts";
+import { expandPath } from "../../core/files.ts";
 import { quote } from "../../core/frame.ts";
-import type { Memory } from "../../core/memory.ts";
-import { expandPath } from "../../core/paths.ts";
+import { type Memory, readFields } from "../../core/memory.ts";
 import { plural } from "../../core/text.ts";
 import { parseChoice } from "../../core/typed.ts";
 import { accept, changeEach } from "../../curate/acts.ts";

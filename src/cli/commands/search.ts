@@ -1,5 +1,4 @@
-import { ROLES } from "../../core/facts.ts";
-import { CODE_TYPES, MEMORY_KINDS, type Memory } from "../../core/memory.ts";
+import { CODE_TYPES, MEMORY_KINDS, type Memory, ROLES } from "../../core/memory.ts";
 import { allTyped, parseChoice } from "../../core/typed.ts";
 import type { Hit } from "../../recall/search/hits.ts";
 import { ORDERS, PAGE_CHARS, renderHits, search } from "../../recall/search/search.ts";

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { MemError } from "../../core/errors.ts";
-import { writeAtomic } from "../../core/files.ts";
+import { expandPath, writeAtomic } from "../../core/files.ts";
 import { defuse, quote } from "../../core/frame.ts";
-import { expandPath } from "../../core/paths.ts";
 import { draftSkill, findProcedures, type Procedure } from "../../history/skill.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import type { Project } from "../../projects/projects.ts";

@@ -1,9 +1,8 @@
 /** Codex, Copilot and Antigravity leave things out of their payloads, which a hook reads from the transcript's end. */
 import { existsSync } from "node:fs";
 import { attempt } from "../../core/errors.ts";
-import { decode } from "../../core/files.ts";
+import { decode, expandPath } from "../../core/files.ts";
 import { parseObject, readBytes } from "../../core/lines.ts";
-import { expandPath } from "../../core/paths.ts";
 import { loadMarks, markOff } from "../../privacy/marks.ts";
 import { asFields, asId, asList, asText, type Fields, firstText, optional, parseIfJson, parseTime } from "../loose.ts";
 import { CODEX_INTERNAL_PROMPT } from "../prompts.ts";

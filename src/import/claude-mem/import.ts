@@ -1,6 +1,7 @@
 /** Importing claude-mem's rows as memories. Each has a global id of its own, so a second run adds only what is new. */
-import type { Role } from "../../core/facts.ts";
+
 import { stripFrames } from "../../core/frame.ts";
+import { type Role, TITLE_CHARS } from "../../core/memory.ts";
 import { summaryContent } from "../../core/summary.ts";
 import { clip, hashParts, oneLine } from "../../core/text.ts";
 import { BODY_CHARS, sanitise, sanitiseList } from "../../export/fields.ts";
@@ -16,7 +17,6 @@ import { createFiler, type FiledSession } from "./sessions.ts";
 import { type Row, readDatabase, readExport, readList, readString, readTime } from "./source.ts";
 
 const OBSERVER = "claude-mem";
-const TITLE_CHARS = 220;
 const SUMMARY_PART_CHARS = 15_000;
 
 /** Its files are as claude-mem has them: neither relative nor scrubbed. */

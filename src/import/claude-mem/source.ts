@@ -2,9 +2,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, errorMessage, MemError } from "../../core/errors.ts";
-import { readText } from "../../core/files.ts";
+import { expandPath, readText } from "../../core/files.ts";
 import { parseObject } from "../../core/lines.ts";
-import { expandPath } from "../../core/paths.ts";
 import { asFields, asId, asList, parseTime } from "../../hosts/loose.ts";
 import { type Db, selectColumn } from "../../store/database.ts";
 

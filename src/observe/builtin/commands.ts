@@ -1,5 +1,5 @@
 /** Commands that work in this project, and checks that are failing. */
-import { DONE } from "../../core/facts.ts";
+import { DONE } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { errorLines, provesFailure, splitOutput } from "./failure.ts";
 import { type Fact, hasCommitted, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";

@@ -1,6 +1,6 @@
 /** What git and `gh` did in a turn: commits, pull requests, and edits that were thrown away. */
 import { posix } from "node:path";
-import { type Fields, PULL_REQUEST } from "../../core/facts.ts";
+import { type Fields, PULL_REQUEST } from "../../core/memory.ts";
 import { splitOutput } from "./failure.ts";
 import { type Change, findSteps, hasCommitted, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
 import { hasOption } from "./steps.ts";

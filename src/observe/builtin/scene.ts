@@ -1,8 +1,7 @@
 /** A turn's events, parsed once for every kind of fact, and the ledger in which those facts are collected. */
 import { posix } from "node:path";
 import type { Call, Event } from "../../core/event.ts";
-import type { Fields, Role } from "../../core/facts.ts";
-import type { Memory, Observation } from "../../core/memory.ts";
+import type { Fields, Memory, Observation, Role } from "../../core/memory.ts";
 import { splitMessage } from "../../core/speakers.ts";
 import { oneLine } from "../../core/text.ts";
 import { hasFailed, hasPassed } from "./failure.ts";

@@ -1,5 +1,5 @@
 /** Open work: the agent's task list, a plan that was cut short, and what someone labelled as left to do. */
-import { DONE } from "../../core/facts.ts";
+import { DONE } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords, measureOverlap } from "../../recall/key-words.ts";
 import { readCommits } from "./git.ts";

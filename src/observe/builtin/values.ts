@@ -1,5 +1,5 @@
 /** Values that a command printed and that may be written nowhere else: tags, ids, addresses and ports. */
-import type { Fields } from "../../core/facts.ts";
+import type { Fields } from "../../core/memory.ts";
 import { splitOutput } from "./failure.ts";
 import { type Change, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
 import { doesWork, type Step, typeFromRoot } from "./steps.ts";

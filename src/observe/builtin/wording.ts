@@ -1,6 +1,5 @@
 /** How each role's fields are worded: the title, and the subject by which a newer fact replaces an older one. */
-import type { Fields } from "../../core/facts.ts";
-import type { Observation } from "../../core/memory.ts";
+import type { Fields, Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
 import type { BuiltinRole } from "./scene.ts";

@@ -1,6 +1,5 @@
 /** Applies a reply to a project's notes: new ones, merges, endings and the ranking. Call it inside a write transaction. */
-import { DONE, readFields } from "../../core/facts.ts";
-import { type Memory, RANKED_WEIGHT, SUMMARY_FIELDS } from "../../core/memory.ts";
+import { DONE, type Memory, RANKED_WEIGHT, readFields, SUMMARY_FIELDS } from "../../core/memory.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById, memoryById, updateMemory } from "../../store/memories.ts";
 import { findSummary, saveMemory } from "../../store/save.ts";

@@ -1,7 +1,6 @@
 /** Checks a model's reply against what it was shown. Evidence, quotations, files and names that are not there are doubted. */
 import type { Event } from "../../core/event.ts";
-import { type AnyFields, type Role, readFields } from "../../core/facts.ts";
-import type { Observation } from "../../core/memory.ts";
+import { type AnyFields, type Observation, type Role, readFields } from "../../core/memory.ts";
 import { measureOverlap } from "../../recall/key-words.ts";
 import type { Batch } from "./batch.ts";
 import { type Claim, simplify } from "./reply.ts";

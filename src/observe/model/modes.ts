@@ -1,9 +1,8 @@
 /** A mode says what the model looks for, which types and concepts it may use, and in which language it writes. */
 import * as v from "valibot";
 import { explainFailure, MemError } from "../../core/errors.ts";
-import { listDir, readText } from "../../core/files.ts";
+import { dataPath, listDir, readText } from "../../core/files.ts";
 import { CODE_CONCEPTS, type CODE_TYPES } from "../../core/memory.ts";
-import { dataPath } from "../../core/paths.ts";
 
 /** Names, each with what it means. The meaning may be empty. */
 type Vocabulary = Record<string, string>;

@@ -1,6 +1,5 @@
 /** The stored notes that a request shows for review. Their size, and the work of choosing them, is bounded. */
-import type { Memory } from "../../core/memory.ts";
-import { BRIEFED_WEIGHT, RANKED_WEIGHT } from "../../core/memory.ts";
+import { BRIEFED_WEIGHT, type Memory, RANKED_WEIGHT } from "../../core/memory.ts";
 import { byteLength, takeWithin } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
 import { listRules } from "../../recall/rules.ts";

@@ -1,6 +1,6 @@
 /** Proposes as rules the user's wishes: sentences that they repeated in other sessions, in any language, or stressed. */
-import { readFields } from "../../core/facts.ts";
-import type { Memory } from "../../core/memory.ts";
+
+import { type Memory, readFields } from "../../core/memory.ts";
 import { byteLength } from "../../core/text.ts";
 import { keyWords, ruleKey } from "../../recall/key-words.ts";
 import { loadRules, MAX_PROPOSALS } from "../../recall/rules.ts";

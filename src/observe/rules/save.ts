@@ -1,6 +1,6 @@
 /** Saves, repeats and lifts rules, by the user's words as typed or as quoted. Call these inside a write transaction. */
-import { type Fields, readFields } from "../../core/facts.ts";
-import type { Memory } from "../../core/memory.ts";
+
+import { type Fields, type Memory, readFields } from "../../core/memory.ts";
 import { isUnspaced, splitWords } from "../../core/terms.ts";
 import { clip, hashParts } from "../../core/text.ts";
 import { keyWords, measureOverlap, ruleKey } from "../../recall/key-words.ts";

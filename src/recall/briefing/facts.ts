@@ -1,7 +1,6 @@
 /** The briefing's facts: which of them are told, how much each is worth, and their lines. */
-import { BUILTIN, PULL_REQUEST, type Role, readFields } from "../../core/facts.ts";
-import type { Memory } from "../../core/memory.ts";
-import { RANKED_WEIGHT } from "../../core/memory.ts";
+
+import { BUILTIN, type Memory, PULL_REQUEST, RANKED_WEIGHT, type Role, readFields } from "../../core/memory.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
 import { selectColumn } from "../../store/database.ts";

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { readFields } from "../../core/facts.ts";
 import { readText, statIfExists } from "../../core/files.ts";
-import type { Memory } from "../../core/memory.ts";
+import { type Memory, readFields } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { keyWords, ruleKey } from "../key-words.ts";

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { readRefs } from "../../code/refs.ts";
-import { BUILTIN, readFields } from "../../core/facts.ts";
 import { statIfExists } from "../../core/files.ts";
-import type { Memory } from "../../core/memory.ts";
+import { BUILTIN, type Memory, readFields } from "../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../core/summary.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { findUnmergedBranches } from "../../freshness/freshness.ts";

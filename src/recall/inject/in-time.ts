@@ -1,8 +1,7 @@
 /** Recall that nobody asked for, at a prompt, a failed command or a read. It is silent when unsure. */
 import { resolve } from "node:path";
-import { readFields } from "../../core/facts.ts";
 import { frame } from "../../core/frame.ts";
-import type { Memory } from "../../core/memory.ts";
+import { type Memory, readFields } from "../../core/memory.ts";
 import { realPath, within } from "../../core/place.ts";
 import { byteLength, headAndTail } from "../../core/text.ts";
 import { listEarlierNames } from "../../freshness/renames.ts";

@@ -1,5 +1,5 @@
 /** Which of a prompt's matches are worth the agent's attention unasked. Most prompts get none. */
-import { BUILTIN } from "../../core/facts.ts";
+import { BUILTIN } from "../../core/memory.ts";
 import { isUnspaced } from "../../core/terms.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
 import { subjectWords } from "../key-words.ts";

@@ -1,7 +1,6 @@
 /** The part of a memory to show: one unbroken run of whole sentences or lines. */
 import { isOutput, type Memory } from "../../core/memory.ts";
-import { slices } from "../../core/slices.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, slices } from "../../core/text.ts";
 import { type Features, score } from "./features.ts";
 import { findSpots, type Targets, weighSpots } from "./spots.ts";
 import { SENTENCE_WEIGHTS } from "./weights.ts";

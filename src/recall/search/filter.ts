@@ -1,10 +1,9 @@
 /** The options by which a user chooses memories: the store's filter for them, and topics, which save them under a name. */
 import { isAbsolute } from "node:path";
-import { parseDate } from "../../core/dates.ts";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { MEMORY_KINDS } from "../../core/memory.ts";
 import { type Place, realPath, within } from "../../core/place.ts";
-import { allTyped, lastTyped, parseChoice, type Typed } from "../../core/typed.ts";
+import { allTyped, lastTyped, parseChoice, parseDate, type Typed } from "../../core/typed.ts";
 import { type ProjectFlags, requireScope, type Scope } from "../../projects/typed.ts";
 import { type Db, run, selectRows } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";

@@ -1,7 +1,7 @@
 /** Turns memories into hits and their rows: cuts an excerpt of each, drops repeats, and moves down what may be stale. */
-import { BUILTIN } from "../../core/facts.ts";
+
 import { quote } from "../../core/frame.ts";
-import { isOutput, type Memory } from "../../core/memory.ts";
+import { BUILTIN, isOutput, type Memory } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { formatDay } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";

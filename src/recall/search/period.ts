@@ -1,7 +1,8 @@
 /** The stretch of time that a question names in its own words. */
-import { parseSpan } from "../../core/dates.ts";
+
 import { isStopWord, splitWords } from "../../core/terms.ts";
 import { DAY_MS } from "../../core/time.ts";
+import { parseSpan } from "../../core/typed.ts";
 
 interface Period {
   since: number;

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
-import { statIfExists } from "../../core/files.ts";
-import { dataPath } from "../../core/paths.ts";
+import { dataPath, statIfExists } from "../../core/files.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { DAY_MS, formatDay } from "../../core/time.ts";
 import { examine } from "../../doctor/doctor.ts";

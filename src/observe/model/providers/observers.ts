@@ -5,7 +5,7 @@
  */
 import { existsSync } from "node:fs";
 import { MemError } from "../../../core/errors.ts";
-import { expandPath } from "../../../core/paths.ts";
+import { expandPath } from "../../../core/files.ts";
 import { hashParts } from "../../../core/text.ts";
 import type { Settings } from "../../../settings/all.ts";
 import { loadConfig } from "../../../settings/load.ts";

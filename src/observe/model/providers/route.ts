@@ -5,9 +5,8 @@
  */
 import { appendFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateDir, PRIVATE_FILE, readText } from "../../../core/files.ts";
+import { dataPath, expandPath, makePrivateDir, PRIVATE_FILE, readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
-import { dataPath, expandPath } from "../../../core/paths.ts";
 import { hashParts } from "../../../core/text.ts";
 
 const GIT = /^GIT_SSH(?:_COMMAND|_VARIANT)?$/;

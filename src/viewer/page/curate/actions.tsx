@@ -1,7 +1,6 @@
 /** What a button or a key can do to one memory or several. */
 import type { VNode } from "preact";
-import { readFields } from "../../../core/facts.ts";
-import type { Memory } from "../../../core/memory.ts";
+import { type Memory, readFields } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { act, type Input, useAnswer } from "../api.ts";
 import { Button, Problem, type Row, Rows } from "../parts/elements.tsx";

@@ -1,7 +1,7 @@
 /** Adding a note, and editing a memory in its line or in a dialog. */
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { CODE_TYPES, type Memory } from "../../../core/memory.ts";
+import { CODE_TYPES, type Memory, TITLE_CHARS } from "../../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../../core/summary.ts";
 import { clip, oneLine } from "../../../core/text.ts";
 import { act, type Input } from "../api.ts";
@@ -12,7 +12,6 @@ import { go, mayDiscard, route, toMemory } from "../route.ts";
 import { listProjectOptions, pageState, pickOneProject, projects } from "../state.ts";
 import { findItem, focusItem } from "./selection.tsx";
 
-const TITLE_CHARS = 220;
 const ROLES = ["note", "rule", "todo", "gotcha", "decision"] as const;
 const ADDING = "Later sessions are told this in your own words. Secrets in it are removed.";
 const CORRECTING = "A passage is kept word for word. Your note takes its place, and it stays as history.";
