@@ -85,7 +85,8 @@ async function takeExport(run: Run, path: string): Promise<void> {
   const others = formatTally(tally, ["added", "events", "tombstones"]);
   print(`Imported ${added} from ${path}.${others && ` Also (${others}).`}`);
   for (const problem of problems) note(quote(problem));
-  if (bad >= BAD_LINES_PER_FILE || (bad > 0 && tally.size === 1))
+  const hasMemories = formatTally(tally, ["malformed line", "events", "tombstones"]) !== "";
+  if (bad >= BAD_LINES_PER_FILE || (bad > 0 && !hasMemories))
     throw new MemError("too many of its lines cannot be read");
 }
 

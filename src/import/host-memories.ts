@@ -44,8 +44,8 @@ export function findHostMemories(host: string): string[] {
 function readItems(markdown: string): HostNote[] {
   const codex = /^# Task Group:/m.test(markdown);
   let [heading, cwd]: [string, string | undefined] = ["", undefined];
-  return markdown.split(/\n(?=#{1,6} |[-*] |applies_to: )|(?<=^#.*)\n|\n{2,}(?=\S)/m).flatMap((block) => {
-    const text = block.trim().replace(/^[-*] /, "");
+  return markdown.split(/\n(?=#{1,6} |[-*][ \t\u00a0]|applies_to: )|(?<=^#.*)\n|\n{2,}(?=\S)/m).flatMap((block) => {
+    const text = block.trim().replace(/^[-*]\s/, "");
     if (text.startsWith("# ")) cwd = undefined;
     if (/^#{1,6} /.test(text)) heading = text.replace(/^#+ /, "");
     cwd = /^applies_to: cwd=(.+?)(?:;|,| and |$)/m.exec(text)?.[1] ?? cwd;

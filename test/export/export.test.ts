@@ -131,6 +131,15 @@ test("what comes in is scrubbed, bad lines are named, --project holds, and a new
   expect(newer).toMatchObject({ code: 1, stderr: expect.stringContaining("Upgrade mem") });
 });
 
+test("an export of which no memory can be read fails, though its events came in", async () => {
+  const [box, copy] = [device(), device()];
+  await work(box);
+  const broken = (await box.ok(ALL)).replace(/("record":"memory".*)"kind":/g, '$1"sort":');
+  const result = await copy.mem(["import", copy.write("m.jsonl", broken)]);
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("too many of its lines") });
+  expect(result.stdout).toMatch(/0 memories and [1-9]\d* events/);
+});
+
 test("Markdown is readable, and stored text stays text in it", async () => {
   const box = device();
   await work(box);

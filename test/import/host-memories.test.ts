@@ -43,3 +43,17 @@ test("each of Codex's task groups goes to its own project, unless that is exclud
   expect(await box.ok(["import", path])).toMatch(/1 note.*Left out 1/s);
   expect(notesOf(box)).toEqual([{ name: "shop", title: "Tests need Docker" }]);
 });
+
+test("a no-break space or a tab after a list's dash still starts a note", async () => {
+  const box = sandbox();
+  const path = box.write(
+    "notes/MEMORY.md",
+    "- Tests need Docker\n-\u00a0Use blue and green\n-\tWe deploy on Fridays\n",
+  );
+  await box.ok(["import", path, "--project", "shop"]);
+  expect(notesOf(box).map(({ title }) => title)).toEqual([
+    "Tests need Docker",
+    "Use blue and green",
+    "We deploy on Fridays",
+  ]);
+});

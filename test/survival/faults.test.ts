@@ -106,7 +106,12 @@ for (const [name, [spoil, mend]] of Object.entries(disks)) {
     const { systemMessage, context } = await session(box).start();
     expect(systemMessage).toContain("mem has a problem");
     if (name === "a read-only folder") expect(context).toContain("VPN");
-    if (name === "a read-only folder") expect(await box.ok(["rules"])).toContain("no rules here");
+    if (name === "a read-only folder") {
+      expect(await box.ok(["rules"])).toContain("no rules here");
+      expect(await box.ok(["projects"])).toContain("shop");
+      expect(await box.ok(["sync", "status"])).toContain("no remote");
+      expect(await box.ok(["folders"])).toBe("");
+    }
     expect((await box.mem(["doctor"])).code).toBe(1);
     mend(box.data);
     await verify();

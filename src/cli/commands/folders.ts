@@ -7,7 +7,7 @@ import { note } from "../terminal.ts";
 
 command("folders [action]", "List folder context files; `on` writes them, and `off` removes them all")
   .example("mem folders on", "mem folders off")
-  .withStore("write", async ({ db }, action: string = "list") => {
+  .withStore("read", async ({ db }, action: string = "list") => {
     if (!["list", "on", "off"].includes(action))
       throw new UsageError("use `mem folders`, `folders on` or `folders off`");
     if (action !== "list") saveSettings({ folderContext: action === "on" || undefined });

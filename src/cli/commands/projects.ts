@@ -42,7 +42,7 @@ command("projects [action] [name] [other]", "List projects, or rename, merge or 
   .example("mem projects rename shop storefront")
   .example("mem projects merge github.com/acme/old-shop   # into the working folder's project")
   .example("mem projects split old-shop                   # undoes a merge or an import's filing")
-  .withStore("write", ({ db, flags, ...scope }, action: string = "list", name?: string, other?: string) => {
+  .withStore("read", ({ db, flags, ...scope }, action: string = "list", name?: string, other?: string) => {
     if (action === "list") return list(db, flags.json);
     if (action === "split" && name) return split(db, name, ensureInScope(db, scope));
     if (action === "merge" && name)

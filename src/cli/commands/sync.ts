@@ -16,7 +16,7 @@ import { listProjects } from "../../projects/projects.ts";
 import { listOrigins } from "../../projects/regroup.ts";
 import { ensureInScope, requireScope } from "../../projects/typed.ts";
 import type { Settings } from "../../settings/all.ts";
-import { type Db, openDatabase, write } from "../../store/database.ts";
+import { type Db, openDatabase, openForReading, write } from "../../store/database.ts";
 import { enqueueMemories, listRemotes, type Remote, saveRemote } from "../../store/outbox.ts";
 import { isForTeam } from "../../sync/outgoing.ts";
 import * as remotes from "../../sync/remotes.ts";
@@ -157,7 +157,7 @@ command("sync [action] [url]", "Sync through git now; or init, status, remove or
   .example("mem sync init git@github.com:me/my-memory.git")
   .example("mem sync init git@github.com:acme/shop-memory.git --team", "mem sync")
   .action(async (flags, action?: string, url?: string) => {
-    using db = openDatabase();
+    using db = action === "status" ? openForReading() : openDatabase();
     const describe = (remote: Remote): string => remotes.describeStatus(db, remote);
     if (action === "status") return print(listRemotes(db).map(describe).join("\n") || NO_REMOTE);
     using _lock = await waitForLock(SYNC_LOCK);
