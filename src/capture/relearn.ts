@@ -1,3 +1,4 @@
+/** Learns a session's expired hashes again from the host's transcripts, which hold the text anyway. */
 import { statIfExists } from "../core/files.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 import { readDrafts } from "../hosts/transcripts/read.ts";

@@ -1,3 +1,4 @@
+/** A repository's branches, read from git's own files. */
 import { join } from "node:path";
 import { attempt } from "../core/errors.ts";
 import { readText, statIfExists } from "../core/files.ts";

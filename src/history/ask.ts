@@ -1,3 +1,4 @@
+/** Answers a question from memory through the chosen model. An answer counts only if it cites a memory that was sent. */
 import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { byteLength } from "../core/text.ts";

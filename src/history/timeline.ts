@@ -1,3 +1,4 @@
+/** What came before and after a memory. */
 import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";

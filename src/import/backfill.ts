@@ -1,3 +1,4 @@
+/** Takes from a session's own transcript what its hooks do not carry: mid-turn messages, exit codes, late commands and rollbacks. */
 import { type Gate, openGate } from "../capture/admit.ts";
 import * as journal from "../capture/journal.ts";
 import { marksForReading } from "../capture/relearn.ts";

@@ -1,3 +1,4 @@
+/** The history that hosts keep in their usual places on this machine. */
 import { statIfExists } from "../core/files.ts";
 import { TRANSCRIPT_FORMATS } from "../hosts/transcripts/formats.ts";
 

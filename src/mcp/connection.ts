@@ -1,3 +1,7 @@
+/**
+ * Calls come in bursts, and a new connection costs as much as a search. So one is kept for a short while, and only
+ * as long as the store's files stay as they are: a repair, a restore or an upgrade needs no restart.
+ */
 import { statIfExists } from "../core/files.ts";
 import { type Db, databasePath, openForReading } from "../store/database.ts";
 

@@ -1,3 +1,4 @@
+/** Stores what the built-in observer finds. Call these inside a write transaction. Observing a turn again keeps its ids. */
 import { BUILTIN, type Memory, type Role, type Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
 import { type Db, selectColumn, updateRow } from "../store/database.ts";

@@ -1,3 +1,4 @@
+/** The project that a user or an agent means by what they typed: on the command line, in the viewer or in a tool's call. */
 import { basename, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { expandPath, statIfExists } from "../core/files.ts";

@@ -1,3 +1,4 @@
+/** The briefing's first section: the user's rules, pins and notes. */
 import { join } from "node:path";
 import { readText, statIfExists } from "../../core/files.ts";
 import { type Memory, readFields } from "../../core/memory.ts";

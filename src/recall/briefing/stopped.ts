@@ -1,3 +1,4 @@
+/** Where the reader's own work stopped, as opposed to that of another branch, a teammate, a script or a parallel session. */
 import { join } from "node:path";
 import { readRefs } from "../../code/refs.ts";
 import { statIfExists } from "../../core/files.ts";

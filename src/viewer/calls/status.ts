@@ -1,3 +1,7 @@
+/**
+ * How `mem` is set up and doing: projects, settings, what has just changed, the doctor's checks and the statistics.
+ * The reads behind the first screen are bounded, so it costs the same however large the store is.
+ */
 import * as v from "valibot";
 import { spooledFiles } from "../../capture/spool.ts";
 import { dataPath, statIfExists } from "../../core/files.ts";

@@ -1,3 +1,4 @@
+/** Codex as the model: the user's login and model provider, and nothing else of their configuration. */
 import * as v from "valibot";
 import { errorMessage } from "../../../core/errors.ts";
 import { readText, statIfExists } from "../../../core/files.ts";
