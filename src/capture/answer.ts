@@ -1,7 +1,6 @@
 /** What a hook tells the model. All of it together stays under the ceiling. */
 import { frame, quoteStart } from "../core/frame.ts";
 import { locate, type Place } from "../core/place.ts";
-import { byteLength } from "../core/text.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
 import { clearFault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
@@ -73,7 +72,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
     const injection = await recallFor(occasion, audience, warning);
     if (!injection?.text) continue;
     given.push({ ...injection, occasion: occasion.on });
-    audience.roomBytes -= byteLength(injection.text) + 1;
+    audience.roomBytes -= Buffer.byteLength(injection.text) + 1;
     for (const id of injection.ids) shown.add(id);
   }
   // With the database locked, a memory may be shown twice rather than not at all.

@@ -7,8 +7,8 @@ import type { Project } from "../projects/projects.ts";
 import { type Briefing, composeBriefing } from "../recall/briefing/briefing.ts";
 import type { Audience, Purpose } from "../recall/inject/audience.ts";
 import { CONTEXT_CEILING_BYTES, type Settings } from "../settings/all.ts";
-import { type Db, isStoreFailure, write } from "../store/database.ts";
-import { listUndistilledTurns } from "../store/turns.ts";
+import { type Db, hasRow, isStoreFailure, write } from "../store/database.ts";
+import { listUndistilledTurns, type TurnRow } from "../store/turns.ts";
 
 const TAIL_TURNS = 5;
 
@@ -17,10 +17,9 @@ type Start = Extract<Occasion, { on: "start" | "subagent" }>;
 /** A store that is locked or read-only briefs from what it holds. */
 async function observeTail({ db, project }: Audience): Promise<void> {
   // Every session's start is a pending turn of its own, and is no reason to load the observer.
-  const hasContent = db.query("SELECT 1 FROM events WHERE turn_id = ? AND id > ? AND kind NOT IN ('start', 'end')");
-  const turns = listUndistilledTurns(db, project.id, TAIL_TURNS).filter(({ id, distilledTo }) =>
-    hasContent.get(id, distilledTo),
-  );
+  const sql = "SELECT 1 FROM events WHERE turn_id = ? AND id > ? AND kind NOT IN ('start', 'end')";
+  const hasContent = ({ id, distilledTo }: TurnRow): boolean => hasRow(db, sql, id, distilledTo);
+  const turns = listUndistilledTurns(db, project.id, TAIL_TURNS).filter(hasContent);
   if (turns.length === 0) return;
   const { saveFactsEarly } = await import("../observe/facts.ts");
   try {

@@ -213,11 +213,8 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
 
 /** A hook took the message for the user's, and the transcript shows that it was not. */
 export function markRelayed(db: Db, key: string): void {
-  const turn = selectValue(
-    db,
-    "UPDATE events SET kind = 'notice' WHERE key = ? AND kind = 'prompt' RETURNING turn_id",
-    key,
-  );
+  const sql = "UPDATE events SET kind = 'notice' WHERE key = ? AND kind = 'prompt' RETURNING turn_id";
+  const turn = selectValue(db, sql, key);
   if (turn) run(db, "UPDATE turns SET pending = max(pending, 1) WHERE id = ?", turn);
 }
 

@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.ts";
-import { byteLength, clip, plural, takeLines } from "../core/text.ts";
+import { clip, plural, takeLines } from "../core/text.ts";
 import { readSource } from "./source.ts";
 import { readStructure, requireLanguage } from "./structure.ts";
 import { type CodeSymbol, formatLineRange } from "./symbol.ts";
@@ -19,8 +19,9 @@ const renderRow = (symbol: CodeSymbol, label: string): string =>
 /** The rows of `names`, with as many signatures in their place as there is room for, the shortest first. */
 function addSignatures(names: string[], full: string[], maxBytes: number): string[] {
   const rows = [...names];
-  const costs = full.map((text, at) => ({ at, text, bytes: byteLength(text) - byteLength(names[at] ?? "") }));
-  let [room, leftOut] = [maxBytes - byteLength(names.join("\n")), rows.length];
+  const measureExtra = (text: string, name = ""): number => Buffer.byteLength(text) - Buffer.byteLength(name);
+  const costs = full.map((text, at) => ({ at, text, bytes: measureExtra(text, names[at]) }));
+  let [room, leftOut] = [maxBytes - Buffer.byteLength(names.join("\n")), rows.length];
   for (const { at, text, bytes } of costs.sort((a, b) => a.bytes - b.bytes)) {
     if (bytes > room) break;
     [rows[at], room, leftOut] = [text, room - bytes, leftOut - 1];
@@ -30,7 +31,7 @@ function addSignatures(names: string[], full: string[], maxBytes: number): strin
 
 /** One row per symbol. What does not fit loses its longest signatures, then its inner levels, then its end, and says so. */
 function renderSymbols(symbols: CodeSymbol[], maxBytes: number): string[] {
-  const fits = (rows: string[]): boolean => byteLength(rows.join("\n")) <= maxBytes;
+  const fits = (rows: string[]): boolean => Buffer.byteLength(rows.join("\n")) <= maxBytes;
   const full = symbols.map((symbol) => renderRow(symbol, symbol.signature));
   if (fits(full)) return full;
 
@@ -80,8 +81,8 @@ export async function outline(root: string, file: string, options: OutlineOption
   if (damaged) head.push("Some of it did not parse, so symbols may be missing.");
   if (withheld) head.push(`${plural(withheld, "symbol")} after a <private> tag left out. Read the file for those.`);
   if (imports.length > 0) head.push(clip(`imports: ${imports.join(", ")}`, IMPORTS_CHARS));
-  const share = Math.max(MIN_BYTES, Math.floor(byteLength(text) * SHARE_OF_FILE));
-  const room = Math.min(share, maxBytes) - byteLength(head.join("\n")) - NOTE_BYTES;
+  const share = Math.max(MIN_BYTES, Math.floor(Buffer.byteLength(text) * SHARE_OF_FILE));
+  const room = Math.min(share, maxBytes) - Buffer.byteLength(head.join("\n")) - NOTE_BYTES;
   const wanted = symbols.filter(({ line, endLine }) => endLine >= from && line <= to);
   return [...head, ...renderSymbols(wanted, room)].join("\n");
 }

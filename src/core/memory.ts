@@ -192,7 +192,3 @@ export interface Observation
 
 /** The types of passage that hold what a tool was given and printed. The others hold prose. */
 export const OUTPUT_TYPES = ["run", "edit", "search", "other"];
-
-export function isOutput(type: string): boolean {
-  return OUTPUT_TYPES.includes(type);
-}

@@ -55,7 +55,7 @@ export function isCopy({ gitDir }: Place): boolean {
 }
 
 /** No system has longer paths. A longer one is cut, because each of its folders would be looked up on the disk. */
-const MAX_PATH_CHARS = 4096;
+export const MAX_PATH_CHARS = 4096;
 
 function existingPart(path: string): string {
   let known = path.length > MAX_PATH_CHARS ? dirname(path.slice(0, MAX_PATH_CHARS)) : path;

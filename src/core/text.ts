@@ -1,12 +1,8 @@
 /** Measuring, cutting and naming text. No cut splits a surrogate pair. */
 
-export function byteLength(text: string): number {
-  return Buffer.byteLength(text);
-}
-
 /** An estimate at four bytes per token, for display and budgets. Providers report the real count. */
 export function estimateTokens(text: string): number {
-  return Math.ceil(byteLength(text) / 4);
+  return Math.ceil(Buffer.byteLength(text) / 4);
 }
 
 export function oneLine(text: string): string {
@@ -36,7 +32,7 @@ export function takeWithin<Item>(items: Item[], measure: (item: Item) => number,
 
 /** The leading lines that fit in `maxBytes`, each with its line break. */
 export const takeLines = (lines: string[], maxBytes: number): string[] =>
-  takeWithin(lines, (line) => byteLength(line) + 1, maxBytes);
+  takeWithin(lines, (line) => Buffer.byteLength(line) + 1, maxBytes);
 
 const CUT_MARK_CHARS = 36;
 

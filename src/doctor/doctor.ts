@@ -6,7 +6,7 @@ import { errorCode, errorMessage } from "../core/errors.ts";
 import { dataPath } from "../core/files.ts";
 import { quote } from "../core/frame.ts";
 import type { Place } from "../core/place.ts";
-import { byteLength, clip, grouped, oneLine, plural } from "../core/text.ts";
+import { clip, grouped, oneLine, plural } from "../core/text.ts";
 import { DAY_MS, duration, formatMinute, HOUR_MS } from "../core/time.ts";
 import { listFaults } from "../log/faults.ts";
 import { logPath, readErrors } from "../log/log.ts";
@@ -60,7 +60,7 @@ async function checkBriefing(settings: Settings, place: Place, size: BriefingSiz
   if (exclusion) return warn(`mem is off in ${place.name}: ${exclusion}.`);
   const briefing = db && (await nextBriefing(db, settings, findProject(db, place), place));
   const { text = "", dropped = [], leftOut = 0 } = briefing ?? {};
-  Object.assign(size, { bytes: byteLength(text), dropped: dropped.length });
+  Object.assign(size, { bytes: Buffer.byteLength(text), dropped: dropped.length });
   const used = `${grouped(size.bytes)} bytes for ${place.name}, of a budget of ${grouped(size.budget)}.`;
   if (dropped.length === 0) return ok(used);
   const cut = `${used} ${plural(dropped.length, "item")} dropped to fit`;

@@ -4,7 +4,7 @@
  */
 import { Database } from "bun:sqlite";
 import { basename, join } from "node:path";
-import { errorCode } from "../core/errors.ts";
+import { attempt, errorCode } from "../core/errors.ts";
 import { cachePath, expandPath, statIfExists } from "../core/files.ts";
 import { fold, isStopWord, splitIdentifier, splitWords } from "../core/terms.ts";
 import type { Settings } from "../settings/all.ts";
@@ -108,14 +108,12 @@ let opened: { path: string; model: Model } | undefined;
 export function localModel(settings: Settings): Model | undefined {
   if (settings.embedding !== "local") return undefined;
   const path = tablePath(settings);
-  try {
-    if (opened?.path !== path) opened = { path, model: openTable(localName(settings), path) };
-    return opened.model;
-  } catch (error) {
-    // The file is missing or was cut short. The next drain makes it again.
-    if (/^SQLITE_/.test(errorCode(error)) || /no such table/.test(String(error))) return undefined;
-    throw error;
-  }
+  if (opened?.path === path) return opened.model;
+  // The file may be missing or cut short. The next drain then makes it again.
+  const isUnusable = (error: unknown): boolean => /^SQLITE_/.test(errorCode(error)) || /no such table/.test(`${error}`);
+  const model = attempt(() => openTable(localName(settings), path), isUnusable);
+  if (model) opened = { path, model };
+  return model;
 }
 
 export async function chosenModel(settings: Settings): Promise<Model | undefined> {

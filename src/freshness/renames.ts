@@ -1,6 +1,7 @@
 /** Where files and symbols went. Hooks only read the table; `followRenames` fills it from git, in a drain or a command. */
 import { readGit } from "../code/git.ts";
 import { stampFile } from "../code/source.ts";
+import { attempt } from "../core/errors.ts";
 import type { Place } from "../core/place.ts";
 import { type Db, isStoreFailure, run, selectColumn, selectRows, selectValue, write } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
@@ -72,13 +73,10 @@ export function followRenames(db: Db, { root, gitDir }: Place, projectId: number
   const renames: Rename[] = [];
   while (commits.length > 0) renames.push(...listRenames(root, diff, commits.splice(0, COMMITS_PER_CALL).join("")));
   renames.push(...listStagedRenames(root));
-  try {
-    write(db, () => {
-      // A newly pulled commit may be older than edits made here under the old name, so it counts from now.
-      for (const rename of renames) saveRename(db, projectId, cursor ? { ...rename, time: Date.now() } : rename);
-      writeState(db, key, { head, index, since } satisfies Cursor);
-    });
-  } catch (error) {
-    if (!isStoreFailure(error)) throw error;
-  }
+  const save = (): void => {
+    // A newly pulled commit may be older than edits made here under the old name, so it counts from now.
+    for (const rename of renames) saveRename(db, projectId, cursor ? { ...rename, time: Date.now() } : rename);
+    writeState(db, key, { head, index, since } satisfies Cursor);
+  };
+  attempt(() => write(db, save), isStoreFailure);
 }

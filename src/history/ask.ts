@@ -1,7 +1,6 @@
 /** Answers a question from memory through the chosen model. An answer counts only if it cites a memory that was sent. */
 import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { byteLength } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
 import { askModel, promptRoom } from "../observe/model/ask.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
@@ -30,7 +29,7 @@ export async function ask(
   fill: boolean,
 ): Promise<Answer> {
   const question = scrub(query.text ?? "");
-  let room = Math.min(SENT_BYTES, promptRoom(db, settings)) - byteLength(SYSTEM + question);
+  let room = Math.min(SENT_BYTES, promptRoom(db, settings)) - Buffer.byteLength(SYSTEM + question);
   const { hits } = await search(db, settings, { ...query, text: question, limit: HITS });
   if (fill) hits.push(...(await search(db, settings, { ...query, text: "", limit: HITS })).hits);
   const sent = new Map<number, { memory: Memory; line: string }>();
@@ -39,8 +38,8 @@ export async function ask(
     const record = quoteStart([...new Set([title, ...facts, text])].join(" "), MEMORY_CHARS);
     const caveats = listCaveats(memory, freshness, unmerged);
     const line = JSON.stringify({ id, date: formatDay(time), type, from, caveats, record });
-    if (sent.has(id) || withheld.includes(projectId) || byteLength(line) >= room) continue;
-    room -= byteLength(line) + 1;
+    if (sent.has(id) || withheld.includes(projectId) || Buffer.byteLength(line) >= room) continue;
+    room -= Buffer.byteLength(line) + 1;
     sent.set(id, { memory, line });
   }
   const [first] = sent.values();

@@ -2,7 +2,7 @@
 import type { Event } from "../core/event.ts";
 import { indent, joinParts, quote, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { byteLength, headAndTail, plural } from "../core/text.ts";
+import { headAndTail, plural } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
 import { type Db, selectRows } from "../store/database.ts";
 import { readEvents, type TurnRow } from "../store/turns.ts";
@@ -23,7 +23,7 @@ interface ConversationTurn extends Pick<TurnRow, "id" | "branch" | "rolledBack">
 }
 
 /** Oldest first, counted from 0. Each turn's events are read when it is reached, so a page of a long session is cheap. */
-function* readTurns(db: Db, sessionId: number, offset = 0, limit = -1): Generator<ConversationTurn> {
+export function* readTurns(db: Db, sessionId: number, offset = 0, limit = -1): Generator<ConversationTurn> {
   const sql = `SELECT id, started_at AS time, branch, rolled_back AS rolledBack,
     lag(last_at, 1, 0) OVER byTime AS after, iif(lead(id) OVER byTime, last_at, 9e15) AS until
     FROM turns WHERE session_id = ? AND events > 0 WINDOW byTime AS (ORDER BY started_at, id) LIMIT ? OFFSET ?`;
@@ -35,8 +35,6 @@ function* readTurns(db: Db, sessionId: number, offset = 0, limit = -1): Generato
     yield { ...turn, events: readEvents(db, turn.id), memories: facts.get(turn.id) ?? [], told };
   }
 }
-
-export const readConversation = (...args: Parameters<typeof readTurns>): ConversationTurn[] => [...readTurns(...args)];
 
 /** A tool call on one line: `$ npm test (failed)`, `edit src/cart.ts`. */
 export function describeCall({ call }: Event): string {
@@ -90,7 +88,7 @@ export function renderConversation(db: Db, session: SessionInfo, from: number, b
   const full = budgetBytes === Infinity;
   for (const turn of readTurns(db, session.rowId, from - 1)) {
     const [text, index] = [renderTurn(turn, full), parts.length - 1];
-    const fits = index === 0 || full || byteLength(parts.join("") + text) <= budgetBytes;
+    const fits = index === 0 || full || Buffer.byteLength(parts.join("") + text) <= budgetBytes;
     parts.push(fits ? text : `More: mem show ${quote(session.shortId)} --from ${from + index}. Everything: --full`);
     if (!fits) break;
   }

@@ -3,7 +3,7 @@
 import { quote, quoteStart, section } from "../core/frame.ts";
 import { BUILTIN, type Memory, readFields } from "../core/memory.ts";
 import { parseSummary } from "../core/summary.ts";
-import { byteLength, plural } from "../core/text.ts";
+import { plural } from "../core/text.ts";
 import { formatDay, MINUTE_MS } from "../core/time.ts";
 import { splitSentences } from "../observe/builtin/prose.ts";
 import { mayTell } from "../recall/label.ts";
@@ -45,7 +45,7 @@ function describe(memory: Memory): string {
   if (role === "todo") return taskText(memory);
   if (kind === "summary") return (observer !== BUILTIN && parseSummary(text).completed) || `Worked on: ${title}`;
   if (role === "commit" && !memory.editedAt) return readFields(memory, "commit").message ?? title;
-  const sentence = splitSentences(title).find((each) => byteLength(each) > SENTENCE_MIN_BYTES);
+  const sentence = splitSentences(title).find((each) => Buffer.byteLength(each) > SENTENCE_MIN_BYTES);
   return sentence ?? (readFields(memory, "outcome").request || title);
 }
 

@@ -3,7 +3,7 @@ import type { Event } from "../core/event.ts";
 import { indent, joinParts, quote, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import { byteLength, headAndTail, plural } from "../core/text.ts";
+import { headAndTail, plural } from "../core/text.ts";
 import { formatDay, formatMinute } from "../core/time.ts";
 import { type Judgement, judgeMemories, judgementToJson } from "../freshness/freshness.ts";
 import { listCaveats } from "../recall/label.ts";
@@ -50,8 +50,8 @@ export function recordJson(record: FullRecord): object {
 /** The start and the end of a text, within `maxBytes` (200 or more). The cut is marked within a line, to keep the indentation. */
 function cutToBytes(text: string, maxBytes: number): string {
   let kept = text;
-  for (let chars = text.length; byteLength(kept) > maxBytes; ) {
-    chars = Math.floor((chars * maxBytes) / byteLength(kept));
+  for (let chars = text.length; Buffer.byteLength(kept) > maxBytes; ) {
+    chars = Math.floor((chars * maxBytes) / Buffer.byteLength(kept));
     kept = headAndTail(text, chars).replace(/\n(\[… \d+ characters cut …\])\n/, " $1 ");
   }
   return kept;
@@ -118,11 +118,13 @@ function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>
   for (const line of statement.split("\n")) printed.add(line.trim().replace(/^\+/, "").trim());
   const events = record.evidence.map((event) => renderEvent(event, printed));
   const omission = (count: number): string => `\n  [… ${plural(count, "event")} left out …]`;
-  const room = maxBytes - byteLength(statement) - byteLength(omission(events.length));
+  const room = maxBytes - Buffer.byteLength(statement) - Buffer.byteLength(omission(events.length));
   if (room < 0) return statement;
-  const needed = (): number => events.reduce((sum, event) => sum + Math.min(byteLength(event), LEAST_EVENT_BYTES), 0);
+  const needed = (): number =>
+    events.reduce((sum, event) => sum + Math.min(Buffer.byteLength(event), LEAST_EVENT_BYTES), 0);
   while (needed() > room) events.splice(events.length >> 1, 1);
-  const shares = splitBudget(events.map(byteLength), room);
+  const sizes = events.map((event) => Buffer.byteLength(event));
+  const shares = splitBudget(sizes, room);
   const kept = events.map((event, index) => cutToBytes(event, shares[index] ?? 0));
   const lost = record.evidence.length - events.length;
   return statement + kept.join("") + (lost > 0 ? omission(lost) : "");
@@ -135,10 +137,10 @@ type Layout = { budgetBytes: number; more(ids: number[]): string };
 export function renderRecords(records: FullRecord[], { budgetBytes, more }: Layout): string {
   const printed = new Set<string>();
   const whole = records.map((record) => renderRecord(record, Infinity, printed));
-  if (byteLength(whole.join("\n\n")) <= budgetBytes) return whole.join("\n\n");
+  if (Buffer.byteLength(whole.join("\n\n")) <= budgetBytes) return whole.join("\n\n");
   const ids = records.map(({ memory }) => memory.id);
-  const room = budgetBytes - byteLength(more(ids));
-  const sizes = whole.map((text) => byteLength(text) + 2);
+  const room = budgetBytes - Buffer.byteLength(more(ids));
+  const sizes = whole.map((text) => Buffer.byteLength(text) + 2);
   while (sizes.length > 1 && sizes.reduce((sum, size) => sum + Math.min(size, LEAST_RECORD_BYTES), 0) > room)
     sizes.pop();
   const shares = splitBudget(sizes, room);

@@ -4,19 +4,17 @@ import { MemError } from "../core/errors.ts";
 import { joinParts, quote } from "../core/frame.ts";
 import { MEMORY_KINDS } from "../core/memory.ts";
 import { clip } from "../core/text.ts";
-import { formatMinute, MINUTE_MS } from "../core/time.ts";
+import { formatMinute } from "../core/time.ts";
 import { resumeCommand } from "../hosts/hosts.ts";
 import type { Query } from "../recall/search/search.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, selectColumn, selectRows } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
-import { findSessionsByRef } from "../store/sessions.ts";
+import { findSessionsByRef, RUNNING_MS } from "../store/sessions.ts";
 import { isRequest, OF_SESSION, selectEvents, shortenPrompt } from "./queries.ts";
 
 const REQUEST_CHARS = 200;
 const SEARCHED_HITS = 40;
-/** A session in mid-turn that has been silent for longer has been killed or has hit a limit. */
-const RUNNING_MS = 10 * MINUTE_MS;
 
 export interface SessionInfo {
   /** Its row in the store. `id` is the host's, and `shortId` is the start of that, long enough to identify it. */

@@ -2,7 +2,6 @@
 import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
-import { byteLength } from "../core/text.ts";
 import { formatMinute } from "../core/time.ts";
 import { type Judgement, judgeMemories } from "../freshness/freshness.ts";
 import { listCaveats, readTokens } from "../recall/label.ts";
@@ -71,7 +70,7 @@ export function renderTimeline({ anchorId, entries, earlier, later }: Timeline, 
     const lines = rows.slice(first, last + 1);
     if (earlier || first > 0) lines.unshift(`Earlier: ${layout.around(ids[first] ?? anchorId)}`);
     if (later || last < rows.length - 1) lines.push(`Later: ${layout.around(ids[last] ?? anchorId)}`);
-    if (first === last || byteLength(lines.join("\n")) <= layout.budgetBytes) return lines.join("\n");
+    if (first === last || Buffer.byteLength(lines.join("\n")) <= layout.budgetBytes) return lines.join("\n");
     if (anchor - first > last - anchor) first++;
     else last--;
   }

@@ -1,6 +1,7 @@
 /** Turns any host's tool call into a `Call`: what kind of action it is, its input, and the output to keep. */
 import { join } from "node:path";
 import type { Call } from "../core/event.ts";
+import { MAX_PATH_CHARS } from "../core/place.ts";
 import { oneLine } from "../core/text.ts";
 import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 import { isInList } from "../privacy/scrub/names.ts";
@@ -64,7 +65,6 @@ const FOLDER_KEYS = ["path", "dir_path", "target_directory", "DirectoryPath"];
 const WORKDIR_KEYS = ["workdir", "cwd", "Cwd", "working_directory", "directory", "dir_path"];
 
 const MAX_FILES = 1000;
-const MAX_PATH_CHARS = 4096;
 const ALL_PATHS_CHARS = 100_000;
 
 /** What a refused call's result says, in Claude Code and in Codex. */

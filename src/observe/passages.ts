@@ -1,6 +1,6 @@
 /** Cuts events into passages. Every prompt, reply, command and output is in one, and nothing is reworded. */
 import type { Call, Event } from "../core/event.ts";
-import { BUILTIN, isOutput } from "../core/memory.ts";
+import { BUILTIN, OUTPUT_TYPES } from "../core/memory.ts";
 import { clip, hashParts, oneLine, slices } from "../core/text.ts";
 import { fingerprint, WORDING, wordingValues } from "../store/content.ts";
 import { type Db, selectRows } from "../store/database.ts";
@@ -51,7 +51,9 @@ function cutPassages(turn: TurnRow, event: StoredEvent): Passage[] {
   const title = call ? clip(oneLine(describeCall(call)), TITLE_CHARS) : "";
   const provenance = kind === "prompt" ? "user" : call ? "tool" : "agent";
   const common = { ...describeTurn(turn), kind: "passage", observer: BUILTIN, type, title, time, provenance } as const;
-  const texts = isOutput(type) ? slices(searchableText(event), OUTPUT_CHARS) : sliceProse(searchableText(event));
+  const texts = OUTPUT_TYPES.includes(type)
+    ? slices(searchableText(event), OUTPUT_CHARS)
+    : sliceProse(searchableText(event));
   const files = call?.files ?? [];
   return texts.map((text, index) => ({ ...common, text, files, gid: hashParts(key, String(index)), evidence: [id] }));
 }
@@ -66,14 +68,11 @@ function addUnknown(db: Db, turn: TurnRow, passages: Passage[]): Map<string, num
   const stage = db.query(`INSERT OR IGNORE INTO staged VALUES (${"?, ".repeat(12)} ?)`);
   for (const each of passages)
     stage.run(...wordingValues(each), each.gid, each.time, each.provenance, fingerprint(each), each.evidence[0]);
-  const added = db
-    .query(
-      `INSERT INTO memories (${columns}, kind, weight, spent_tokens, observer, device, project_id, origin, session_id, turn_id, branch)
+  const insert = `INSERT INTO memories (${columns}, kind, weight, spent_tokens, observer, device, project_id, origin, session_id, turn_id, branch)
        SELECT ${columns}, 'passage', 0.5, 0, ?, (SELECT value ->> '$' FROM state WHERE key = 'device'), ?, ?, ?, ?, ? FROM staged s
        WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = s.gid) AND NOT EXISTS (SELECT 1 FROM memories WHERE gid = s.gid)
-         AND NOT EXISTS (SELECT 1 FROM memories WHERE fingerprint = +s.fingerprint) ORDER BY s.rowid RETURNING gid, id`,
-    )
-    .values(BUILTIN, turn.projectId, turn.origin, turn.sessionId, turn.id, turn.branch);
+         AND NOT EXISTS (SELECT 1 FROM memories WHERE fingerprint = +s.fingerprint) ORDER BY s.rowid RETURNING gid, id`;
+  const added = db.query(insert).values(BUILTIN, turn.projectId, turn.origin, turn.sessionId, turn.id, turn.branch);
   db.query("INSERT OR IGNORE INTO evidence SELECT id, event FROM staged CROSS JOIN memories USING (gid)").run();
   db.query("DELETE FROM staged").run();
   return new Map(added as [string, number][]);

@@ -79,14 +79,9 @@ export function schemaVersion(db: Db): number {
 
 function useWal(db: Db, waitMs: number): void {
   // SQLite does not wait for this change of mode, as it does for other locks.
-  for (const deadline = performance.now() + waitMs; ; Bun.sleepSync(5)) {
-    try {
-      db.run("PRAGMA journal_mode = WAL");
-      return;
-    } catch (error) {
-      if (!isBusy(error) || performance.now() > deadline) throw error;
-    }
-  }
+  const deadline = performance.now() + waitMs;
+  const mayRetry = (error: unknown): boolean => isBusy(error) && performance.now() <= deadline;
+  while (!attempt(() => db.run("PRAGMA journal_mode = WAL"), mayRetry)) Bun.sleepSync(5);
 }
 
 export function migrate(db: Db, toVersion: number = MIGRATIONS.length): void {
@@ -143,16 +138,14 @@ export function closeLeavingWal(db: Db): void {
 
 /** Opens the store for reading, also from a sandbox that may not write to the data folder. */
 export function openForReading(waitMs?: number): Db {
-  try {
-    return openDatabase(waitMs);
-  } catch (error) {
-    if (!/^SQLITE_(CANTOPEN|READONLY)/.test(sqliteCode(error))) throw error;
-    // A WAL database cannot be read without creating its side files, unless SQLite is told that nothing will change it.
-    const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
-    const db = new Database(`${Bun.pathToFileURL(databasePath())}?immutable=1`, flags);
-    schemaVersion(db);
-    return db;
-  }
+  const cannotWrite = (error: unknown): boolean => /^SQLITE_(CANTOPEN|READONLY)/.test(sqliteCode(error));
+  const writable = attempt(() => openDatabase(waitMs), cannotWrite);
+  if (writable) return writable;
+  // A WAL database cannot be read without creating its side files, unless SQLite is told that nothing will change it.
+  const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
+  const db = new Database(`${Bun.pathToFileURL(databasePath())}?immutable=1`, flags);
+  schemaVersion(db);
+  return db;
 }
 
 type Scalar = string | number | bigint | boolean | null | Uint8Array;

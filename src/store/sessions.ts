@@ -22,6 +22,8 @@ export interface Session {
   transcriptOffset: number;
 }
 
+/** A session in mid-turn may still be at work. One that has been silent for longer was killed or has hit a limit. */
+export const RUNNING_MS = 600_000;
 const COLUMNS = `id, host, ref, project_id AS projectId, root, started_at AS startedAt, ended_at AS endedAt,
   hooked_at AS hookedAt, briefed_at AS briefedAt, attended, compacted_at AS compactedAt, transcript, transcript_offset AS transcriptOffset`;
 

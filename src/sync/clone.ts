@@ -5,7 +5,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { dataPath, makePrivateDir } from "../core/files.ts";
-import { byteLength } from "../core/text.ts";
 import { groupBySize } from "../import/destination.ts";
 import { GitError, type GitOptions, git } from "../projects/git.ts";
 import type { Remote } from "../store/outbox.ts";
@@ -113,7 +112,7 @@ export async function pushFiles(clone: Clone, { branch, tip, parent }: Push, tex
     yield `data 12\nAdd memories\n${parent ? `from ${parent}\n` : ""}`;
     let number = 0;
     for (const text of texts)
-      yield `M 100644 inline ${stem}-${String(++number).padStart(5, "0")}.jsonl\ndata ${byteLength(text)}\n${text}\n`;
+      yield `M 100644 inline ${stem}-${String(++number).padStart(5, "0")}.jsonl\ndata ${Buffer.byteLength(text)}\n${text}\n`;
     yield "\nget-mark :1\ndone\n";
   }
   const input = stream();

@@ -16,6 +16,7 @@ import { listProjects } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, run, selectValue, write } from "../store/database.ts";
 import { enqueueEverything, enqueueMemories, type Remote, saveRemote } from "../store/outbox.ts";
+import type { DrainContext } from "../store/pass.ts";
 import { deviceId } from "../store/state.ts";
 import * as clones from "./clone.ts";
 import { formatFiles, readOutbox } from "./outgoing.ts";
@@ -26,11 +27,8 @@ export const SYNC_LOCK = "sync";
 const LINE_CHARS = 2_000_000;
 const MERGED = "its project was merged into another. Remove it, and add it again with --team to see what that shares";
 
-interface SyncContext {
-  db: Db;
-  settings: Settings;
+interface SyncContext extends Pick<DrainContext, "db" | "settings" | "progress"> {
   interactive: boolean;
-  progress(text: string): void;
   /** Starts this device's branch afresh from what the store holds now. */
   purge?: boolean;
 }

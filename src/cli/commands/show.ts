@@ -25,9 +25,9 @@ command("show <...ids>", "Print memories in full with their evidence, or a sessi
     const budgetBytes = full ? Infinity : PAGE_BYTES;
     if (typed.length === 1 && namesSession(db, typed[0])) {
       const { requireSession, sessionJson } = await import("../../history/sessions.ts");
-      const { readConversation, renderConversation } = await import("../../history/conversation.ts");
+      const { readTurns, renderConversation } = await import("../../history/conversation.ts");
       const session = requireSession(db, typed[0]);
-      if (json) return { session: sessionJson(session), turns: readConversation(db, session.rowId, from - 1) };
+      if (json) return { session: sessionJson(session), turns: [...readTurns(db, session.rowId, from - 1)] };
       return renderConversation(db, session, from, budgetBytes);
     }
     const ids = [...new Set(typed.flatMap((word) => word.split(/,(?=.)/)).map(parseId))];

@@ -3,7 +3,7 @@
  * taken until the room is full. Captured text never starts a line, so a tool's output cannot pass for the user's words.
  */
 import type { Call, Event } from "../../core/event.ts";
-import { byteLength, clip, oneLine, takeWithin } from "../../core/text.ts";
+import { clip, oneLine, takeWithin } from "../../core/text.ts";
 import { errorLines, hasFailed, splitOutput } from "../builtin/failure.ts";
 import { readSteps } from "../builtin/steps.ts";
 import type { Image } from "./providers/provider.ts";
@@ -146,7 +146,7 @@ function offerEvent(event: Event, isFinalReply: boolean, attended: boolean): Pie
   if (kind === "prompt" || kind === "notice") return offerProse("pasted or automatic", text, PRIORITY.medium, 1, 4);
   if (kind !== "reply") return [];
   if (isFinalReply) return offerProse("agent", text, PRIORITY.essential, 1, 14);
-  return byteLength(text) < NARRATION_BYTES ? [] : offerProse("agent", text, PRIORITY.medium, 1, 5);
+  return Buffer.byteLength(text) < NARRATION_BYTES ? [] : offerProse("agent", text, PRIORITY.medium, 1, 5);
 }
 
 /** What each of a turn's events offers, with no more than `maxBytes` for one event. */
@@ -159,7 +159,7 @@ export function offerTurn(events: Event[], attended: boolean, maxBytes: number):
   });
 }
 
-const measurePiece = ({ text }: Piece): number => byteLength(text) + LINE_BYTES;
+const measurePiece = ({ text }: Piece): number => Buffer.byteLength(text) + LINE_BYTES;
 const measurePieces = (pieces: Piece[]): number => pieces.reduce((sum, piece) => sum + measurePiece(piece), 0);
 
 /** The most bytes that a digest of these events takes. It grows more slowly than the work, to keep long sessions cheap. */

@@ -1,6 +1,6 @@
 /** The stored notes that a request shows for review. Their size, and the work of choosing them, is bounded. */
 import { BRIEFED_WEIGHT, type Memory, RANKED_WEIGHT } from "../../core/memory.ts";
-import { byteLength, takeWithin } from "../../core/text.ts";
+import { takeWithin } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
 import { listRules } from "../../recall/rules.ts";
 import { hasRow, selectRows } from "../../store/database.ts";
@@ -54,7 +54,7 @@ export function chooseNotes({ db, settings }: Observer, batch: Batch, maxBytes: 
     [recent.filter(({ title }) => isRelated(keyWords(title))), 0.12],
   ];
   const permitted = `SELECT 1 FROM memories m WHERE id = ? AND time <= ? AND ${REVIEWED} AND ${PERMITTED}`;
-  const measure = (note: Note): number => byteLength(formatNote(note)) + 5;
+  const measure = (note: Note): number => Buffer.byteLength(formatNote(note)) + 5;
   let notes: Note[] = [];
   for (const [rows, share] of groups) {
     const unlisted = rows.map(({ id }) => id).filter((id) => !notes.some((note) => note.id === id));

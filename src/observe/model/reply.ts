@@ -90,14 +90,12 @@ const EMPTY: Reply = { claims: [], updates: [], ranking: [], cut: false };
 
 /** The first value in the text, whatever follows it. One that breaks off is read as far as it goes. */
 function parseFirstValue(text: string): { value: unknown; cut: boolean } {
-  try {
-    const whole = text.slice(0, text.lastIndexOf(text.startsWith("{") ? "}" : "]") + 1);
-    return { value: Bun.JSON5.parse(whole), cut: false };
-  } catch {
-    const errors: ParseError[] = [];
-    const value: unknown = parse(text, errors, { allowTrailingComma: true });
-    return { value, cut: errors.some(({ offset }) => offset >= text.length) };
-  }
+  const whole = text.slice(0, text.lastIndexOf(text.startsWith("{") ? "}" : "]") + 1);
+  const strict: unknown = attempt(() => Bun.JSON5.parse(whole));
+  if (strict !== undefined) return { value: strict, cut: false };
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  return { value, cut: errors.some(({ offset }) => offset >= text.length) };
 }
 
 function parseReply(text: string): Reply | undefined {

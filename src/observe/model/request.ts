@@ -1,6 +1,6 @@
 /** One stateless request: the instructions, the reply's schema, and the notes and the log as data. */
 import { type Memory, SUMMARY_FIELDS } from "../../core/memory.ts";
-import { byteLength, clip, oneLine } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import type { Entry } from "./digest.ts";
 import type { Mode } from "./modes.ts";
@@ -97,5 +97,5 @@ export function buildPrompt(mode: Mode, heading: string, notes: Note[], earlier:
 
 /** What a request takes before any material is added, with room for its headings. */
 export function measureInstructions(mode: Mode): number {
-  return byteLength(writeInstructions(mode)) + 300;
+  return Buffer.byteLength(writeInstructions(mode)) + 300;
 }

@@ -1,7 +1,6 @@
 /** Proposes as rules the user's wishes: sentences that they repeated in other sessions, in any language, or stressed. */
 
 import { type Memory, readFields } from "../../core/memory.ts";
-import { byteLength } from "../../core/text.ts";
 import { keyWords, ruleKey } from "../../recall/key-words.ts";
 import { loadRules, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, selectColumn, write } from "../../store/database.ts";
@@ -70,8 +69,9 @@ function linkRepeats(wishes: Wish[]): void {
 function countNeededRepeats({ text, prompt }: Wish): number {
   if (hasForm(wordAsRule(text), NO_WISH)) return Infinity;
   // Two longer messages that share a sentence are mostly one task that was started again, or two on one subject.
-  const isRemark = byteLength(prompt.text) <= REMARK_BYTES && !QUESTION.test(text) && !/[@/]|\.[a-z]{2,4}\b/.test(text);
-  const isBriefOrder = byteLength(text) <= REMARK_BYTES && hasForm(wordAsRule(text), IS_ORDER);
+  const isRemark =
+    Buffer.byteLength(prompt.text) <= REMARK_BYTES && !QUESTION.test(text) && !/[@/]|\.[a-z]{2,4}\b/.test(text);
+  const isBriefOrder = Buffer.byteLength(text) <= REMARK_BYTES && hasForm(wordAsRule(text), IS_ORDER);
   return isRemark || isBriefOrder ? 1 : 2;
 }
 

@@ -1,7 +1,7 @@
 /** The text that a session starts with. It is measured whole, frame and warning included, and never exceeds its budget. */
 import { frame } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
-import { byteLength, plural } from "../../core/text.ts";
+import { plural } from "../../core/text.ts";
 import type { Audience, Injection, Purpose } from "../inject/audience.ts";
 import { mayTell } from "../label.ts";
 import { briefFacts, chooseFacts, listFacts } from "./facts.ts";
@@ -55,8 +55,8 @@ export function composeBriefing(audience: Audience, purpose: Purpose, warning?: 
   }
   function fitInside(empty: string): ReturnType<typeof fit> {
     // The ceiling holds for all that the hook prints, which has the warning a second time, for the user.
-    const envelope = ENVELOPE_BYTES + byteLength(JSON.stringify([empty, warning]));
-    return fit(lines, budgetBytes - byteLength(empty), roomBytes - envelope);
+    const envelope = ENVELOPE_BYTES + Buffer.byteLength(JSON.stringify([empty, warning]));
+    return fit(lines, budgetBytes - Buffer.byteLength(empty), roomBytes - envelope);
   }
   // If some of the user's items do not fit, the notice that says so needs room too.
   const [wanted, first] = [countUserItems(lines), fitInside(frameWith(0))];
@@ -64,6 +64,6 @@ export function composeBriefing(audience: Audience, purpose: Purpose, warning?: 
   const dropped = lines.filter((line) => !kept.includes(line)).sort((a, b) => b.worth - a.worth);
   const leftOut = countUserItems(dropped);
   const whole = frameWith(leftOut, texts);
-  const text = kept.length + leftOut > 0 && byteLength(whole) <= budgetBytes ? whole : "";
+  const text = kept.length + leftOut > 0 && Buffer.byteLength(whole) <= budgetBytes ? whole : "";
   return { text, ids: kept.map(({ id }) => id), items: kept.map(toItem), dropped: dropped.map(toItem), leftOut };
 }

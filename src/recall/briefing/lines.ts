@@ -1,7 +1,6 @@
 /** What a briefing's sections share: its reader, the form of its lines, and which of those fit. */
 import { quote, quoteStart } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
-import { byteLength } from "../../core/text.ts";
 import { type Param, selectColumn } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import type { Audience, Purpose } from "../inject/audience.ts";
@@ -70,7 +69,7 @@ export function fit(lines: Line[], textBytes: number, jsonBytes = Infinity): { k
   const [chosen, opened] = [new Set<Line>(), new Set<Section>()];
   for (const line of lines.toSorted((a, b) => b.worth - a.worth)) {
     const text = render(line, !opened.has(line.section));
-    const [asText, asJson] = [byteLength(text) + 1, byteLength(JSON.stringify(text))];
+    const [asText, asJson] = [Buffer.byteLength(text) + 1, Buffer.byteLength(JSON.stringify(text))];
     if (asText > textBytes || asJson > jsonBytes) continue;
     [textBytes, jsonBytes] = [textBytes - asText, jsonBytes - asJson];
     chosen.add(line);

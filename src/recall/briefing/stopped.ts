@@ -8,10 +8,9 @@ import { MINUTE_MS } from "../../core/time.ts";
 import { findUnmergedBranches } from "../../freshness/freshness.ts";
 import { selectRows, selectValue } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
+import { RUNNING_MS } from "../../store/sessions.ts";
 import { CHARS, type Line, loadMemories, quoteLine, type Reader, SECTIONS, WORTH } from "./lines.ts";
 
-/** A session that has not ended its turn, and was heard from this lately, may still be at work. */
-const RUNNING_MS = 10 * MINUTE_MS;
 /** On `/clear`, a host ends the old session at most this long before it starts the new one. */
 const CLEARED_MS = MINUTE_MS;
 const CONSIDERED_SESSIONS = 5;

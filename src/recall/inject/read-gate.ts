@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { resolveInside } from "../../code/source.ts";
 import { MemError } from "../../core/errors.ts";
 import { defuse, frame } from "../../core/frame.ts";
-import { byteLength, clip, hashParts } from "../../core/text.ts";
+import { clip, hashParts } from "../../core/text.ts";
 import { listEarlierNames } from "../../freshness/renames.ts";
 import type { Occasion } from "../../hosts/host.ts";
 import { log } from "../../log/log.ts";
@@ -46,7 +46,7 @@ async function denyOnce(file: string, audience: Audience): Promise<string | unde
   if (history.length === 0) return undefined;
 
   const rows = ["History:", ...history.map((hit) => clip(renderRow(hit), ROW_CHARS))];
-  const maxBytes = roomBytes - byteLength(frame(INTRO, [...rows, ""]));
+  const maxBytes = roomBytes - Buffer.byteLength(frame(INTRO, [...rows, ""]));
   const { outline } = await import("../../code/outline.ts");
   const symbols = defuse(await outline(place.root, path, { maxBytes, limitMs: PARSE_LIMIT_MS }));
   // An outline with no line range in it would give the agent nothing to go on.

@@ -1,5 +1,5 @@
 /** The part of a memory to show: one unbroken run of whole sentences or lines. */
-import { isOutput, type Memory } from "../../core/memory.ts";
+import { type Memory, OUTPUT_TYPES } from "../../core/memory.ts";
 import { oneLine, slices } from "../../core/text.ts";
 import { type Features, score } from "./features.ts";
 import { findSpots, type Targets, weighSpots } from "./spots.ts";
@@ -34,7 +34,7 @@ export function chooseHeading({ kind, title, text }: Memory): string {
 /** Sentences, or the lines of tool output. Each keeps the white space after it. */
 export function splitSentences({ facts, text, kind, type }: Memory): string[] {
   const body = [...facts, text].join("\n").slice(0, BODY_CHARS).replace(RULING, " ");
-  const printed = kind === "passage" && isOutput(type);
+  const printed = kind === "passage" && OUTPUT_TYPES.includes(type);
   return ((printed ? body.match(LINES) : body.replace(FILE_LINK, "$1").match(SENTENCES)) ?? []).flatMap((sentence) =>
     sentence.length > SENTENCE_CHARS ? slices(sentence, SENTENCE_CHARS).map((slice) => `${slice} `) : sentence,
   );

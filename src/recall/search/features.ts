@@ -1,5 +1,5 @@
 /** What ranking knows about a memory, as named numbers. A score is their sum, each times its entry in `weights.ts`. */
-import { isOutput } from "../../core/memory.ts";
+import { OUTPUT_TYPES } from "../../core/memory.ts";
 import { type Question, weighNearby, weighTerms } from "./question.ts";
 import { findSpots, type Targets, weighSpots } from "./spots.ts";
 import type { Text } from "./texts.ts";
@@ -104,7 +104,7 @@ export function describeAll(question: Question, texts: Text[], { targets, dated,
       narration: Number(passage === "reply" && content.length < NARRATION_CHARS && NARRATION.test(content)),
       length: Math.log(Math.min(content.length / USUAL_CHARS, 4) + 0.05),
       namesCode: Number(content.includes("`")),
-      output: Number(isOutput(passage)),
+      output: Number(OUTPUT_TYPES.includes(passage)),
       // Task lists, what a subagent was told and found, and summaries of a compacted conversation.
       secondHand: Number(["plan", "delegate", "compact"].includes(passage)),
     });

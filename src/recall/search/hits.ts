@@ -1,7 +1,7 @@
 /** Turns memories into hits and their rows: cuts an excerpt of each, drops repeats, and moves down what may be stale. */
 
 import { quote } from "../../core/frame.ts";
-import { BUILTIN, isOutput, type Memory } from "../../core/memory.ts";
+import { BUILTIN, type Memory, OUTPUT_TYPES } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { formatDay } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
@@ -75,7 +75,7 @@ function isSameThing(shown: Memory, memory: Memory): boolean {
   if (isRetelling(memory))
     return turnId ? shown.turnId === turnId && shown.type === "reply" : shown.sessionId === sessionId;
   const sameCall = shown.turnId === turnId && shown.type === type && shown.title === title;
-  return kind === "passage" && isOutput(type) && sameCall && (type === "run" || shown.time === time);
+  return kind === "passage" && OUTPUT_TYPES.includes(type) && sameCall && (type === "run" || shown.time === time);
 }
 
 /** Whether nearly all words of a text, and all its numbers, are among `said`. */

@@ -3,7 +3,7 @@ import { MemError, UsageError } from "../../core/errors.ts";
 import { quoteStart } from "../../core/frame.ts";
 import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
-import { byteLength, clip } from "../../core/text.ts";
+import { clip } from "../../core/text.ts";
 import { chosenModel } from "../../embed/model.ts";
 import { findMeaning } from "../../embed/nearest.ts";
 import { judgeInCheckout } from "../../freshness/freshness.ts";
@@ -167,15 +167,15 @@ export function renderHits({ hits, offset, more, weak, corrected }: Results, lay
   const notices: string[] = [];
   if (corrected && hits.length > 0) notices.push(`Showing results for: ${quoteStart(corrected, 100)}`);
   if (weak && hits.length > 0) notices.push("Nothing matches well; try other words. The closest:");
-  let room = layout.budgetBytes - byteLength([...notices, layout.more?.(offset + hits.length)].join("\n"));
+  let room = layout.budgetBytes - Buffer.byteLength([...notices, layout.more?.(offset + hits.length)].join("\n"));
   const rows: string[] = [];
   for (const hit of hits) {
     const row = renderRow(hit, layout);
-    const fits = byteLength(row) < room;
+    const fits = Buffer.byteLength(row) < room;
     if (!fits && rows.length > 0) break;
     // A page always moves on by one hit, and a UTF-16 unit takes at most three bytes.
     rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
-    room -= byteLength(row) + 1;
+    room -= Buffer.byteLength(row) + 1;
   }
   const closing = (more || rows.length < hits.length) && layout.more?.(offset + rows.length);
   return [...notices, ...rows, ...(closing ? [closing] : [])].join("\n");

@@ -4,9 +4,8 @@ import { nextBriefing } from "../../capture/brief.ts";
 import { MemError } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
 import type { Memory } from "../../core/memory.ts";
-import { byteLength } from "../../core/text.ts";
 import { judgeMemories } from "../../freshness/freshness.ts";
-import { describeCall, readConversation } from "../../history/conversation.ts";
+import { describeCall, readTurns } from "../../history/conversation.ts";
 import { readHandoff, renderHandoff } from "../../history/handoff.ts";
 import { selectEvents } from "../../history/queries.ts";
 import { type FullRecord, readRecords } from "../../history/record.ts";
@@ -48,7 +47,7 @@ export const home = call(IN_PROJECT, async (_, { db, scope: { project, place } }
     project: project?.name ?? place.name,
     branch: place.branch,
     exclusion,
-    briefing: { text, bytes: byteLength(text), budget: settings.contextBudget, lines: toLines(items) },
+    briefing: { text, bytes: Buffer.byteLength(text), budget: settings.contextBudget, lines: toLines(items) },
     headings: SECTIONS,
     dropped: toLines(dropped),
     proposed,
@@ -137,7 +136,7 @@ export const sessions = call({ ...IN_PROJECT, ...PAGE }, ({ offset, limit }, { d
 
 export const conversation = call({ session: v.string(), ...PAGE }, ({ session, offset, limit }, { db }) => {
   const about = requireSession(db, session);
-  const found = readConversation(db, about.rowId, offset, limit + 1);
+  const found = [...readTurns(db, about.rowId, offset, limit + 1)];
   const turns = found.slice(0, limit).map((turn) => ({ ...turn, events: turn.events.map(foldEvent) }));
   return { about, turns, more: found.length > limit };
 });

@@ -1,5 +1,5 @@
 /** What is known of an observer between drains, and so whether it may be asked now. */
-import { byteLength, clip } from "../../../core/text.ts";
+import { clip } from "../../../core/text.ts";
 import { DAY_MS, formatMinute, HOUR_MS, MINUTE_MS } from "../../../core/time.ts";
 import { log } from "../../../log/log.ts";
 import type { Dialect } from "../../../settings/presets.ts";
@@ -66,7 +66,7 @@ export function findWindow(observer: Observer): { tokens: number; promptBytes: n
 
 /** After an overflow, takes the window that the provider named, or one well under the request. False if none is smaller. */
 export function narrowWindow(observer: Observer, tokens: number, question: Question, { hints }: Failure): boolean {
-  const used = byteLength(question.system + question.user) / BYTES_PER_TOKEN + question.replyTokens;
+  const used = Buffer.byteLength(question.system + question.user) / BYTES_PER_TOKEN + question.replyTokens;
   const named = hints.window ?? tokens;
   const window = Math.max(MIN_WINDOW_TOKENS, Math.floor(named < tokens ? named : 0.6 * used));
   if (window < tokens) updateHealth(observer, { narrowed: { window, at: Date.now() }, trouble: undefined });

@@ -4,10 +4,10 @@
  * had the same one when they ran `mem` themselves. If it does not get it, it sends nothing to Claude.
  */
 import { appendFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { dataPath, expandPath, makePrivateDir, PRIVATE_FILE, readText } from "../../../core/files.ts";
+import { dataPath, makePrivateDir, PRIVATE_FILE, readText } from "../../../core/files.ts";
 import { parseObject } from "../../../core/lines.ts";
 import { hashParts } from "../../../core/text.ts";
+import { claudeHome } from "../../../hosts/places.ts";
 
 const GIT = /^GIT_SSH(?:_COMMAND|_VARIANT)?$/;
 const CLAUDE =
@@ -28,8 +28,7 @@ const hashRoute = (variables: Variables): string => hashParts(...variables.map((
 function findClaudeRoute(): Variables {
   const route = findVariables(CLAUDE);
   if (route.length === 0) return [];
-  const path = join(expandPath(process.env.CLAUDE_CONFIG_DIR || "~/.claude"), "settings.json");
-  const own = (parseObject(readText(path) ?? "")?.env ?? {}) as Record<string, unknown>;
+  const own = (parseObject(readText(claudeHome("settings.json")) ?? "")?.env ?? {}) as Record<string, unknown>;
   const isNew = ([name, value]: Variables[number]): boolean => String(own[name]) !== value;
   return route.some(isNew) ? findVariables(CLAUDE, DETAILS).filter(isNew) : [];
 }

@@ -1,7 +1,7 @@
 /** Memories as cards: by day and piece of work, or those that match the search bar and the filters. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { isOutput, type Memory } from "../../../core/memory.ts";
+import { type Memory, OUTPUT_TYPES } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { FILTERS } from "../../../recall/search/filter-names.ts";
 import { type Input, type Output, useAnswer } from "../api.ts";
@@ -29,7 +29,7 @@ function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNod
   // When the title repeats the text, only one is shown: the excerpt that matched a search, or else the title.
   const showsExcerpt = searched && Boolean(excerpt) && text !== title;
   const hasBody = body && body !== title && (!titleRepeatsText(memory) || showsExcerpt);
-  const isCode = kind === "passage" && isOutput(type);
+  const isCode = kind === "passage" && OUTPUT_TYPES.includes(type);
   const verbatim = isCode || memory.provenance === "user";
   return (
     <article class="card box" data-kind={kind} {...itemProps(memory)}>
