@@ -20,7 +20,7 @@ import { whyExcluded } from "../privacy/exclusion.ts";
 import { attachProjects, lacksFolder } from "../projects/attach.ts";
 import { listProjects } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
-import { displayValue, requireKey, saveSettings } from "../settings/save.ts";
+import { displayValue, requireSettingKey, saveSettings } from "../settings/save.ts";
 import { isStoreFailure, openDatabase, selectValue, write } from "../store/database.ts";
 import { drainInForeground, transferSettings } from "./context.ts";
 import { confirm, isInteractive, note, type Progress, print, progress, table } from "./terminal.ts";
@@ -41,7 +41,7 @@ function saveAndPrint(changes: Record<string, unknown>): void {
   if (Object.keys(changes).length === 0) return;
   saveSettings(changes);
   const { settings } = loadConfig();
-  for (const key of new Set(Object.keys(changes).map(requireKey)))
+  for (const key of new Set(Object.keys(changes).map(requireSettingKey)))
     print(`Carried over: ${key} = ${quote(displayValue(key, settings[key]))}`);
 }
 

@@ -9,7 +9,7 @@ import { parse } from "./structure.ts";
 import { COMMENT_LINE, type CodeSymbol, isContainer } from "./symbol.ts";
 
 /** Nodes that formatters add and remove. */
-const OPTIONAL_NODE =
+const FORMATTING_NODE =
   /^(parenthesized_\w+|formal_parameters|required_parameter|arguments|argument_list|empty_statement|union_type|tuple|tuple_pattern|expression_list|pattern_list|jsx_text|line_continuation|escape_sequence|string_\w+|\w*comment)$/;
 const STRING_NODES = [
   ...["string", "template_string", "encapsed_string", "heredoc_body", "sigil", "text_block", "multiline_string"],
@@ -31,7 +31,7 @@ function hashSyntax(nodes: Node[]): string | undefined {
     .join("")
     .replace(/(?:\w+: )?\((\w+)|\)| /g, (token, type?: string) => {
       if (!type) return token === ")" ? (closers.pop() ?? "") : "";
-      closers.push(OPTIONAL_NODE.test(type) ? "" : ")");
+      closers.push(FORMATTING_NODE.test(type) ? "" : ")");
       return closers.at(-1) ? `(${type}` : "";
     });
   const spacing = nodes.flatMap((node) => node.descendantsOfType(STRING_NODES)).map(listSeparators);
@@ -48,7 +48,7 @@ function readOwnText(text: string, symbol: CodeSymbol, members: CodeSymbol[]): s
   return own.split("\n").filter(isCode).join("\n");
 }
 
-function addFingerprint(text: string, symbol: CodeSymbol, members: CodeSymbol[] = []): Fingerprinted {
+function fingerprintSymbol(text: string, symbol: CodeSymbol, members: CodeSymbol[] = []): Fingerprinted {
   const whole = members.length === 0 || !isContainer(symbol.kind);
   const code = stripLayout(whole ? text.slice(symbol.start, symbol.end) : readOwnText(text, symbol, members));
   const probe = (part: string): string | null => (part && !part.includes(REDACTED) ? makeProbe(part) : null);
@@ -74,7 +74,7 @@ export async function fingerprintSymbols(path: string, text: string): Promise<Fi
       latestAtDepth[symbol.depth] = symbol;
       members.getOrInsert(latestAtDepth[symbol.depth - 1], []).push(symbol);
     }
-    return { symbols: symbols.map((symbol) => addFingerprint(text, symbol, members.get(symbol))), unsure: damaged };
+    return { symbols: symbols.map((symbol) => fingerprintSymbol(text, symbol, members.get(symbol))), unsure: damaged };
   } catch (error) {
     if (error instanceof MemError) return { symbols: [], unsure: true };
     throw error;

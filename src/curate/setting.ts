@@ -5,7 +5,7 @@ import { ROLES } from "../core/memory.ts";
 import { loadMode } from "../observe/model/modes.ts";
 import { parseProjectList } from "../projects/lists.ts";
 import { loadConfig, parseSetting } from "../settings/load.ts";
-import { requireKey, saveSettings } from "../settings/save.ts";
+import { requireSettingKey, saveSettings } from "../settings/save.ts";
 import { databasePath, openDatabase, selectColumn } from "../store/database.ts";
 
 /** The stored or the mode's spelling of each typed name: "Bug fix" and "bug-fixes" are `bugfix`. */
@@ -28,7 +28,7 @@ function matchKnown(key: "contextObservationTypes" | "contextObservationConcepts
 
 /** Saves a setting as a user typed it, or refuses it with the valid values; `undefined` removes it. Returns warnings. */
 export function changeSetting(name: string, typed: string | string[] | undefined): string[] {
-  const key = requireKey(name);
+  const key = requireSettingKey(name);
   let [value, warnings]: [unknown, string[]] = [typed, []];
   if (typed && (key === "excludedProjects" || key === "includedProjects"))
     ({ entries: value, warnings } = parseProjectList(typed));

@@ -71,7 +71,7 @@ function saveVectors(db: Db, memories: Unembedded[], vectors: Int8Array[]): void
 const attempted = new WeakSet<DrainContext>();
 
 /** Prepares the local model, unless its download failed a short while ago. */
-async function prepareWhenDue(context: DrainContext): Promise<Model | undefined> {
+async function prepareLocalModel(context: DrainContext): Promise<Model | undefined> {
   const { db, settings, foreground, progress, defer } = context;
   const last = settings.embeddingFolder ? undefined : readState<FailedDownload>(db, DOWNLOAD_STATE);
   if (last && (attempted.has(context) || (!foreground && Math.abs(Date.now() - last.time) < last.waitMs)))
@@ -99,7 +99,7 @@ export const embed: Pass = async (context) => {
   if (unsure || problems.some((problem) => /\bembedding\w*(?: must be|\?)/.test(problem)))
     return defer("Embedding waits until the settings are mended.");
   const withheld = settings.embedding === "endpoint" ? listWithheldProjects(db, settings) : [];
-  const model = (await chosenModel(settings)) ?? (await prepareWhenDue(context));
+  const model = (await chosenModel(settings)) ?? (await prepareLocalModel(context));
   if (!model) return;
   // The old vectors stay until a new model has shown that it works. `mem drain` also checks a known model's width.
   if (readSpace(db)?.model !== model.name || foreground)

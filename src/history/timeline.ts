@@ -50,7 +50,7 @@ export function readTimeline(
   return { anchorId: id, entries, earlier: before.more, later: after.more };
 }
 
-/** `tokens` adds what reading each record would cost. `around` says how to ask for the timeline of another memory. */
+/** `tokens` adds what reading each record would cost. `around` gives the command that shows another memory's timeline. */
 type Layout = { budgetBytes: number; tokens?: boolean; around(id: number): string };
 
 function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean): string {

@@ -13,7 +13,7 @@ import { type Past, readScene } from "./builtin/scene.ts";
 import { REFUTED } from "./builtin/statements.ts";
 import { hasSubstance, summariseSession } from "./builtin/summary.ts";
 import { observationMemories, summaryMemory } from "./memories.ts";
-import { noteRules } from "./rules/save.ts";
+import { recordRules } from "./rules/save.ts";
 
 /** How far back a turn can end facts of one role. Only recent work can be reverted or amended. */
 const countEarlier = (role: Role): number => (role === "outcome" || role === "commit" ? 12 : 60);
@@ -43,7 +43,7 @@ const WORK = `role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND obs
 
 /** Returns the turn's part of its session's summary. A turn that the user rolled back yields nothing. */
 export function saveFacts(db: Db, turn: TurnRow, { events, previous }: LoadedTurn): Summary {
-  noteRules(db, turn, events);
+  recordRules(db, turn, events);
   const past = loadPast(db, turn, previous);
   latest = readScene(turn.rolledBack ? [] : events, turn.root);
   const { observations, ended, summary } = observe(latest, past);

@@ -9,7 +9,7 @@ import { jsonSyntax } from "./syntax/json.ts";
 
 const { parse, edit } = jsonSyntax("json5");
 
-export function requireKey(name: string): SettingKey {
+export function requireSettingKey(name: string): SettingKey {
   const { key, foreign } = translate(name);
   if (foreign) throw new UsageError(`"${name}" is a setting of claude-mem's that has no meaning in mem.`);
   if (!key) throw new UsageError(unknownKeyMessage(name));
@@ -27,7 +27,7 @@ export function saveSettings(changes: Record<string, unknown>): void {
   let text = /^[\s{}]*$/.test(original) ? "{\n}\n" : original.replaceAll("\r\n", "\n");
   const current = changes.provider ?? loadConfig().settings.provider;
   for (const [typed, value] of Object.entries(changes)) {
-    const [key, { provider, value: given }] = [requireKey(typed), translate(typed, value)];
+    const [key, { provider, value: given }] = [requireSettingKey(typed), translate(typed, value)];
     const parsed = value === undefined ? undefined : parseSetting(key, given);
     const stored = provider ? typed.toUpperCase().replaceAll("-", "_") : key;
     if (parsed !== undefined) text = edit(text, [stored], parsed);

@@ -3,7 +3,7 @@ import { changeSetting } from "../../curate/setting.ts";
 import { SETTING_KEYS, SETTINGS, type SettingKey } from "../../settings/all.ts";
 import { loadConfig, settingsPath } from "../../settings/load.ts";
 import { nameVariable } from "../../settings/names.ts";
-import { displayValue, requireKey } from "../../settings/save.ts";
+import { displayValue, requireSettingKey } from "../../settings/save.ts";
 import { command } from "../context.ts";
 import { note, paint, print, printExact, printJson, table } from "../terminal.ts";
 
@@ -21,7 +21,7 @@ function list(json?: boolean): void {
 const read = (key: SettingKey): string => displayValue(key, loadConfig().settings[key]);
 
 function save(name: string, value?: string): void {
-  const key = requireKey(name);
+  const key = requireSettingKey(name);
   for (const warning of changeSetting(name, value)) note(warning);
   const isOverridden = loadConfig().sources[key] === "environment";
   note(isOverridden ? `Saved, but ${nameVariable(key)} is set here and takes precedence.` : `${key} = ${read(key)}`);
@@ -33,7 +33,7 @@ command("config [action] [key] [value]", "List settings, or get, set or unset on
   .action((flags, action: string = "list", name?: string, value?: string) => {
     if (action === "list") list(flags.json);
     else if (action === "path") printExact(settingsPath());
-    else if (action === "get" && name) printExact(read(requireKey(name)));
+    else if (action === "get" && name) printExact(read(requireSettingKey(name)));
     else if (action === "set" && name && value !== undefined) save(name, value);
     else if (action === "unset" && name) save(name);
     else throw new UsageError(USAGE);

@@ -47,7 +47,7 @@ function makeSubject({ folder, name, options }: Step): string {
   return `command:${folder && `${folder}: `}${[name, ...options].join(" ")}`;
 }
 
-export function noteCommands({ runs }: Scene, ledger: Ledger): void {
+export function recordCommands({ runs }: Scene, ledger: Ledger): void {
   // A command that failed for a reason other than the code is not told until it passes again.
   const brokenAt = new Map<string | null, number>();
   for (const { failedStep, text, at } of runs)
@@ -70,7 +70,7 @@ export function noteCommands({ runs }: Scene, ledger: Ledger): void {
 }
 
 /** A check is open work from its last failure until a check of its kind passes, or the work is committed. */
-export function noteFailingChecks({ runs, changes, finished }: Scene, ledger: Ledger): void {
+export function recordFailingChecks({ runs, changes, finished }: Scene, ledger: Ledger): void {
   const lastRuns = new Map(runs.flatMap((run) => run.steps.filter(isCheck).map(({ kind }) => [kind as string, run])));
   const committedAt = runs.findLast(hasCommitted)?.at ?? -1;
   if (lastRuns.size === 0 && committedAt < 0) return;

@@ -96,7 +96,7 @@ function describeEdit({ file, removed, added }: Change): string {
 }
 
 /** Adds the fix for a failed run, if the next try of its failed step passed and what happened in between explains that. */
-function noteFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Ledger): void {
+function recordFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Ledger): void {
   const step = failure.failedStep;
   if (!step || step.kind === "inline" || isOutside(step.folder)) return;
   const isRetry = (later: Step): boolean => repeats(later, step) || retypes(later, step, failure.text);
@@ -139,9 +139,9 @@ function noteFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Ledg
 }
 
 /** The failure may be in the turn before, whose events get negative indexes. */
-export function noteFixes(scene: Scene, ledger: Ledger): void {
+export function recordFixes(scene: Scene, ledger: Ledger): void {
   const shift = ledger.previous.events.length;
   const runs = [...ledger.previous.runs.map((run) => ({ ...run, at: run.at - shift })), ...scene.runs];
   const changes = [...ledger.previous.changes.map((each) => ({ ...each, at: each.at - shift })), ...scene.changes];
-  for (const [index, run] of runs.entries()) if (run.failed) noteFix(run, runs.slice(index + 1), changes, ledger);
+  for (const [index, run] of runs.entries()) if (run.failed) recordFix(run, runs.slice(index + 1), changes, ledger);
 }

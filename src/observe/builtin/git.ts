@@ -26,7 +26,7 @@ export function countDropped(run: Run): number {
   return amends + (back ? Number(back[1] || 1) : 0);
 }
 
-export function noteCommits({ runs }: Scene, ledger: Ledger): void {
+export function recordCommits({ runs }: Scene, ledger: Ledger): void {
   const made: { commit: Fields["commit"]; run: Run }[] = [];
   let droppedEarlier = 0;
   for (const run of runs) {
@@ -48,7 +48,7 @@ function closes(run: Run, url: string, isOfBranch: boolean): boolean {
   });
 }
 
-export function notePullRequests({ runs }: Scene, ledger: Ledger): void {
+export function recordPullRequests({ runs }: Scene, ledger: Ledger): void {
   for (const run of runs.filter((each) => findSteps(each, "gh pr", "git log").length > 0)) {
     const open = ledger.facts("value").filter(({ fields }) => fields.name === PULL_REQUEST);
     const closed = open.filter(({ fields, branch }) => closes(run, fields.value ?? "", branch === ledger.branch));

@@ -1,15 +1,15 @@
 /** The built-in observer. It states what a turn's events prove, and is otherwise silent. It uses no model. */
 import type { Memory, Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import { noteCommands, noteFailingChecks } from "./commands.ts";
-import { noteFixes } from "./fixes.ts";
-import { dropDiscarded, noteCommits, notePullRequests } from "./git.ts";
-import { hashLines, noteReverts, REVERTED } from "./reverts.ts";
+import { recordCommands, recordFailingChecks } from "./commands.ts";
+import { recordFixes } from "./fixes.ts";
+import { dropDiscarded, recordCommits, recordPullRequests } from "./git.ts";
+import { hashLines, REVERTED, recordReverts } from "./reverts.ts";
 import { type Ledger, listChangedFiles, type Past, type Scene } from "./scene.ts";
-import { noteAnswers, noteCauses, noteChoices, noteHostMemories } from "./statements.ts";
-import { listActs, ONLY_CONSENT, readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
-import { noteTodos } from "./todos.ts";
-import { noteValues } from "./values.ts";
+import { recordAnswers, recordCauses, recordChoices, recordHostMemories } from "./statements.ts";
+import { listCheckoutChanges, ONLY_CONSENT, readRequest, summariseTurn, type TurnSummary } from "./summary.ts";
+import { recordTodos } from "./todos.ts";
+import { recordValues } from "./values.ts";
 import { listFiles, WORDINGS } from "./wording.ts";
 
 const TITLE_CHARS = 420;
@@ -42,16 +42,16 @@ export function observe(scene: Scene, past: Past): Observed {
   const request = readRequest(scene);
   // A bare "yes" agrees to what the user said before it.
   const meant = (ONLY_CONSENT.test(request) && readRequest(past.previous)) || request;
-  for (const note of [noteCommits, notePullRequests, noteCommands, noteFailingChecks, noteFixes, noteValues])
-    note(scene, ledger);
-  noteTodos(scene, ledger, kept, request);
-  for (const note of [noteChoices, noteCauses, noteAnswers, noteHostMemories]) note(scene, ledger, kept);
-  noteReverts(scene, ledger, past.previous.changes.length === 0 ? meant : request);
+  const finders = [recordCommits, recordPullRequests, recordCommands, recordFailingChecks, recordFixes, recordValues];
+  for (const record of finders) record(scene, ledger);
+  recordTodos(scene, ledger, kept, request);
+  for (const record of [recordChoices, recordCauses, recordAnswers, recordHostMemories]) record(scene, ledger, kept);
+  recordReverts(scene, ledger, past.previous.changes.length === 0 ? meant : request);
   // A fact that the turn states again has not ended.
   for (const fact of ended.keys()) if (fact.subject && bySubject.has(fact.subject)) ended.delete(fact);
 
   const reverted = [...ended].flatMap(([{ files }, reason]) => (reason === REVERTED ? files : []));
-  const acts = listActs(scene, kept, reverted);
+  const acts = listCheckoutChanges(scene, kept, reverted);
   const summary = { ...summariseTurn(scene, request, reverted), branch: past.branch, acts };
   if (kept.length > 0) {
     const [added, removed] = [hashLines(kept, "added"), hashLines(kept, "removed")];

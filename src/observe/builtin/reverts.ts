@@ -54,7 +54,8 @@ function isRevertedBy(run: Run, outcome: Outcome, isLatest: boolean, ledger: Led
   const { files, sessionId } = outcome;
   // Most files that are deleted so soon were scratch files, about which nobody states a choice.
   if (isLatest && files.every((file) => deletes(run, file)) && findDecision(ledger, outcome)) return true;
-  // Older work of another session may have been committed where no agent saw it.
+  // With no recorded commit, work counts as uncommitted if it is the branch's latest outcome (`isLatest`) or this
+  // session's own. Another session's older work may have been committed where no agent saw it.
   const isUncommitted = isLatest || sessionId === ledger.sessionId;
   return isUncommitted && files.filter((file) => discards(run, file)).length >= files.length / 2;
 }
@@ -81,7 +82,7 @@ function quoteRemoved({ removed, added }: Change): string {
 }
 
 /** `reason` is the user's request. It explains only an undo of the latest work, so older work makes no dead end. */
-export function noteReverts({ runs, changes, prompt }: Scene, ledger: Ledger, reason: string): void {
+export function recordReverts({ runs, changes, prompt }: Scene, ledger: Ledger, reason: string): void {
   const committedAt = runs.find(hasCommitted)?.at ?? Infinity;
   const undoing = runs.filter(({ at, call }) => at < committedAt && MAY_UNDO.test(call.input));
   if (changes.length + undoing.length === 0) return;

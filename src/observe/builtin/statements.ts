@@ -28,7 +28,7 @@ const UNSOLVED =
   /\b(?:still|same (?:error|problem|issue|thing)|did(?:n['’]?t| not) (?:help|work|fix)|not fixed|no luck|immer noch|sigue|toujours)\b|还是|仍然|まだ|여전히/i;
 
 /** The user's answers to questions that the agent put through its host. */
-export function noteAnswers({ events }: Scene, ledger: Ledger): void {
+export function recordAnswers({ events }: Scene, ledger: Ledger): void {
   for (const event of events) {
     for (const { question, answer } of readAnswers(event)) {
       const choice = clip(answer.replace(/ \(Recommended\)$/, ""), STATEMENT_CHARS / 2);
@@ -41,7 +41,7 @@ export function noteAnswers({ events }: Scene, ledger: Ledger): void {
 }
 
 /** The notes that an agent wrote into its host's own memory, which other hosts do not read. */
-export function noteHostMemories({ events }: Scene, ledger: Ledger): void {
+export function recordHostMemories({ events }: Scene, ledger: Ledger): void {
   const edits = listCalls(events, "edit").filter(({ call }) => call.files[0]?.includes("/memory/"));
   for (const { id, file, added } of edits.flatMap(readChanges)) {
     const [description, type] = [/^description: (.+)/m, /^type: (.+)/m].map((key) => key.exec(added.join("\n"))?.[1]);
@@ -72,9 +72,9 @@ function isTakenOut(answer: string, changes: Change[]): boolean {
 }
 
 /** Choices that were stated beside the edits that a turn `kept`. Each holds only while those edits do. */
-export function noteChoices({ events, prompt, reply, closing }: Scene, ledger: Ledger, kept: Change[]): void {
+export function recordChoices({ events, prompt, reply, closing }: Scene, ledger: Ledger, kept: Change[]): void {
   if (kept.length === 0) return;
-  function noteIn(blocks: Block[], event: Event, changes: Change[]): void {
+  function recordIn(blocks: Block[], event: Event, changes: Change[]): void {
     for (const choice of blocks.flatMap(({ text }) => splitSentences(text))) {
       if (choice.length > STATEMENT_CHARS || /[:?]$|^(?:This|That|It) /.test(choice)) continue;
       const signs = [CONTRAST, REASON].filter((sign) => sign.test(choice)).length;
@@ -90,15 +90,15 @@ export function noteChoices({ events, prompt, reply, closing }: Scene, ledger: L
       });
     }
   }
-  if (prompt) noteIn(readBlocks(prompt.text).slice(0, 3), prompt, kept);
+  if (prompt) recordIn(readBlocks(prompt.text).slice(0, 3), prompt, kept);
   // What the agent says between calls is about the edit that follows, unless a later one undoes that.
   for (const [at, next] of Map.groupBy(kept, (change) => change.at)) {
     const [event, later] = [events[at - 1], kept.filter((change) => change.at > at)];
     if (event?.kind !== "reply" || event.agent || event === reply) continue;
     if (!isRewritten(hashLines(next, "added"), listChangedFiles(next), later))
-      noteIn(readBlocks(event.text), event, next);
+      recordIn(readBlocks(event.text), event, next);
   }
-  if (reply) noteIn(closing, reply, kept);
+  if (reply) recordIn(closing, reply, kept);
   for (const fact of ledger.facts("decision")) {
     const { added, question, choice = "" } = fact.fields;
     if (isRewritten(added, fact.files, kept) || (question && isTakenOut(choice, kept))) ledger.end([fact], REFUTED);
@@ -113,7 +113,7 @@ function readCause({ closing }: Scene): string {
 }
 
 /** A cause is briefed only once edits of code have answered it. */
-export function noteCauses(scene: Scene, ledger: Ledger, kept: Change[]): void {
+export function recordCauses(scene: Scene, ledger: Ledger, kept: Change[]): void {
   const own = readCause(scene);
   // A diagnosis is often given in one turn and acted on in the next.
   const source = !own && scene.reply && ledger.previous.changes.length === 0 ? ledger.previous : scene;

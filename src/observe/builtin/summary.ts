@@ -50,7 +50,7 @@ function mayCommit({ call, text }: Event): boolean {
 }
 
 /** `kept` are the edits that the turn did not discard, and `reverted` the files in which it took back earlier ones. */
-export function listActs({ runs, events }: Scene, kept: Change[], reverted: string[]): TurnSummary["acts"] {
+export function listCheckoutChanges({ runs, events }: Scene, kept: Change[], reverted: string[]): TurnSummary["acts"] {
   const acts: TurnSummary["acts"] = [];
   let committedAt = -1;
   for (const [at, event] of events.entries()) {

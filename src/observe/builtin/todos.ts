@@ -71,7 +71,7 @@ function readPlan({ events, prompt, changes }: Scene, previous: Scene, firstFile
 }
 
 /** An update of the task list ends all of its to-dos, and then adds again those that are still open. */
-export function noteTodos(scene: Scene, ledger: Ledger, kept: Change[], request: string): void {
+export function recordTodos(scene: Scene, ledger: Ledger, kept: Change[], request: string): void {
   const { prompt, reply, closing, changes, runs, finished } = scene;
   let count = 0;
   function add(task: string, source: keyof typeof WEIGHTS, event: { id: number }, number?: string): void {

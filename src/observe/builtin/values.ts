@@ -61,7 +61,7 @@ function readReplacements({ at, steps }: Run): Replacement[] {
   });
 }
 
-function noteValuesOfRun(run: Run, { events }: Scene, changes: Replacement[], ledger: Ledger): void {
+function recordValuesOfRun(run: Run, { events }: Scene, changes: Replacement[], ledger: Ledger): void {
   const step = findPrinter(run);
   if (!step) return;
   const command = typeFromRoot(step);
@@ -83,10 +83,10 @@ function noteValuesOfRun(run: Run, { events }: Scene, changes: Replacement[], le
   }
 }
 
-export function noteValues(scene: Scene, ledger: Ledger): void {
+export function recordValues(scene: Scene, ledger: Ledger): void {
   const runs = scene.runs.filter(({ failed }) => !failed);
   const changes = [...scene.changes, ...runs.flatMap(readReplacements)];
-  for (const run of runs) noteValuesOfRun(run, scene, changes, ledger);
+  for (const run of runs) recordValuesOfRun(run, scene, changes, ledger);
   const ended = changes.length > 0 ? ledger.facts("value").filter(({ fields }) => isOverwritten(fields, changes)) : [];
   ledger.end(ended, "a later edit changed it");
 }

@@ -24,7 +24,7 @@ export type Source = Pick<Batch, "mode" | "notes" | "entries"> & { text: string 
 
 export interface Grounded extends Observation {
   claim: Claim;
-  /** The stored notes that it says it replaces. */
+  /** The stored facts that the model says this new one replaces. */
   replaces: Note[];
   /** It cites nothing, or names code that the events lack. It can be searched, but is not briefed and replaces nothing. */
   doubted: boolean;

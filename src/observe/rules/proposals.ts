@@ -25,12 +25,12 @@ const ROUTINE =
 const QUESTION = /[?？]|^(?:can|could|do|does|is|should) (?:you|we|the|it)\b/i;
 const FRAGMENT = /^[!-~]+$|^[(\d]|^\S*\d\S*: |^https?:|,$/;
 
-/** A sentence that may be a lasting wish. */
+/** One sentence that the user typed, which may ask for something lasting and so become a proposed rule. */
 interface Wish {
   text: string;
   prompt: Prompt;
   words: Set<string>;
-  /** The sentences that ask for the same, each with how alike it is, from 0 to 1. */
+  /** The other sentences that ask for the same thing as this one, each with how alike it is, from 0 to 1. */
   repeats: Map<Wish, number>;
 }
 

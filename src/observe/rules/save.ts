@@ -119,7 +119,7 @@ function withdraw(db: Db, turn: TurnRow): void {
 }
 
 /** Saves the rules in what the user typed since the turn was last distilled, and marks those that they seem to lift. */
-export function noteRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
+export function recordRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
   const session = sessionById(db, turn.sessionId);
   const typed = session?.attended && !turn.rolledBack ? events.filter(readTyped) : [];
   if (typed.length === 0 && turn.distilledTo > 0) withdraw(db, turn);

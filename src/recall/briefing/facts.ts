@@ -6,7 +6,7 @@ import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
 import { selectColumn } from "../../store/database.ts";
 import { LASTING } from "../../store/migrations/briefing.ts";
 import { listCaveats, readTokens } from "../label.ts";
-import { CHARS, type Line, loadMemories, OF_HOST, quoteLine, quoteMemory, type Reader, type Section } from "./lines.ts";
+import { CHARS, type Line, loadNewestFirst, OF_HOST, quoteLine, quoteMemory, type Reader } from "./lines.ts";
 import { isRunning, type PastSession } from "./stopped.ts";
 
 /** Every read is bounded, so a briefing costs the same however large the store grows. */
@@ -24,7 +24,7 @@ const USUAL_IN_LANGUAGE =
 const USUAL_SCRIPT = /^(?:corepack )?(?:npm|pnpm|yarn|bun) (?:run )?(?:build|lint|type-?check|publish)$/;
 const BY_FRESHNESS = { current: 1, changed: 0.6, gone: 0.3 };
 
-const SECTION_BY_ROLE: Partial<Record<Role, Section>> = {
+const SECTION_BY_ROLE: Partial<Record<Role, Line["section"]>> = {
   todo: "open",
   gotcha: "traps",
   "dead-end": "traps",
@@ -85,14 +85,14 @@ export function listFacts(reader: Reader): Memory[] {
         FROM memories INDEXED BY memories_current WHERE ${current} AND kind = 'observation' ORDER BY time DESC LIMIT ${ROWS.scanned})
       WHERE role IS NOT 'command' AND (observer != 'builtin' OR fields ->> 'proved') AND ${wanted} LIMIT ${ROWS.recent})`;
   const { contextObservationTypes: types, contextObservationConcepts: concepts } = settings;
-  const facts = loadMemories(reader, sql, onlyHost, types, concepts);
+  const facts = loadNewestFirst(reader, sql, onlyHost, types, concepts);
   if (purpose !== "compact" || !session) return facts;
 
   // After a compaction a session needs the values that it printed itself, even if another has printed newer ones.
   const ownValues = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?1 AND role = 'value'
     AND time >= ?3 ORDER BY time DESC LIMIT ${ROWS.values}) own WHERE session_id = ?2 AND reason IS NULL AND (superseded_at IS NULL
       OR (SELECT observer = 'builtin' AND session_id != ?2 FROM memories WHERE id = own.superseded_by))`;
-  const printed = loadMemories(reader, ownValues, session.id, session.startedAt);
+  const printed = loadNewestFirst(reader, ownValues, session.id, session.startedAt);
   const latest = printed.filter((value) => printed.find(({ subject }) => subject === value.subject) === value);
   const rest = facts.filter((it) => it.role !== "value" || it.observer !== BUILTIN || it.time < session.startedAt);
   return [...latest.map((value) => ({ ...value, status: "current" as const, supersededAt: null })), ...rest];

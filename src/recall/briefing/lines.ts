@@ -46,7 +46,7 @@ export interface Line {
 }
 
 /** Newest first. `sql` selects their ids, with the project's id as its first parameter. */
-export function loadMemories({ db, project }: Reader, sql: string, ...params: Param[]): Memory[] {
+export function loadNewestFirst({ db, project }: Reader, sql: string, ...params: Param[]): Memory[] {
   const ids = [...new Set(selectColumn(db, sql, project.id, ...params))];
   return ids.length > 0 ? memoriesById(db, ids).sort((a, b) => b.time - a.time || a.id - b.id) : [];
 }

@@ -9,7 +9,7 @@ import { findUnmergedBranches } from "../../freshness/freshness.ts";
 import { selectRows, selectValue } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { RUNNING_MS } from "../../store/sessions.ts";
-import { CHARS, type Line, loadMemories, quoteLine, type Reader, SECTIONS, WORTH } from "./lines.ts";
+import { CHARS, type Line, loadNewestFirst, quoteLine, type Reader, SECTIONS, WORTH } from "./lines.ts";
 
 /** On `/clear`, a host ends the old session at most this long before it starts the new one. */
 const CLEARED_MS = MINUTE_MS;
@@ -48,7 +48,7 @@ function keepRelevant({ session }: Reader, sessions: PastSession[]): PastSession
 function findLastOutcome(reader: Reader, sessions: PastSession[], since = 0): Memory | undefined {
   const sql = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?
     AND role = 'outcome' AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1`;
-  const [outcome] = loadMemories(reader, sql, since, reader.place.branch);
+  const [outcome] = loadNewestFirst(reader, sql, since, reader.place.branch);
   if (!outcome || !sessions.some(({ sessionId }) => sessionId === outcome.sessionId)) return undefined;
   const { request = "", result } = readFields(outcome, "outcome");
   const completed = (!outcome.editedAt && result) || outcome.title;

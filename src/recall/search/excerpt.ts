@@ -54,13 +54,13 @@ export function describeSentences(sentences: string[], targets: Targets): Featur
 }
 
 /** `failed` is for the output of a command that failed, whose excerpt should hold the error. */
-type Options = { maxChars: number; failed?: boolean; isKnown?(sentence: string): boolean };
+type ExcerptOptions = { maxChars: number; failed?: boolean; isKnown?(sentence: string): boolean };
 
 /**
  * The run of about `maxChars`, or the one longer sentence, that is likeliest to hold the answer. It has no sentence that
  * the title gives or that `isKnown`.
  */
-export function cutExcerpt(memory: Memory, targets: Targets, { maxChars, failed, isKnown }: Options): string {
+export function cutExcerpt(memory: Memory, targets: Targets, { maxChars, failed, isKnown }: ExcerptOptions): string {
   const sentences = splitSentences(memory);
   const title = chooseHeading(memory);
   // A sentence that the reader already has is given an endless length, so that no run includes it.

@@ -137,15 +137,15 @@ export function confirmKeys(db: Db, settings: Settings): void {
   listObservers(db, settings);
 }
 
-type Details = Partial<Pick<Settings, "model" | "baseUrl" | "apiKey">>;
+type ProviderSettings = Partial<Pick<Settings, "model" | "baseUrl" | "apiKey">>;
 
 /** Saves the provider, with the details that were typed for it. Returns why it cannot be used yet, if it cannot. */
-export function chooseProvider(db: Db, provider: Settings["provider"], details: Details = {}): string | undefined {
+export function chooseProvider(db: Db, name: Settings["provider"], details: ProviderSettings = {}): string | undefined {
   const before = loadConfig({});
   // This records the old provider as the owner of its key, so that the new one is not sent it.
   if (before.problems.length === 0) listObservers(db, before.settings);
-  const replaced = before.settings.provider !== provider && before.settings.provider !== "builtin";
-  saveSettings({ ...(replaced && { model: undefined }), provider, ...details });
+  const replaced = before.settings.provider !== name && before.settings.provider !== "builtin";
+  saveSettings({ ...(replaced && { model: undefined }), provider: name, ...details });
   for (const value of Object.values(details)) clearOwner(db, value);
   const { settings, problems } = loadConfig();
   return problems[0] ?? listObservers(db, settings)[0]?.unusable;
