@@ -98,8 +98,8 @@ export const PROVENANCES = ["user", "agent", "tool", "teammate"] as const;
 /** Whose words a memory rests on. Only `user` can become a rule. */
 export type Provenance = (typeof PROVENANCES)[number];
 
+/** The types and the tags ("concepts") that observations have in `code`, the default mode. */
 export const CODE_TYPES = ["bugfix", "feature", "refactor", "discovery", "decision", "change"] as const;
-
 export const CODE_CONCEPTS = [
   "how-it-works",
   "why-it-exists",

@@ -27,7 +27,7 @@ export function listEarlierNames(db: Db, projectId: number, path: string, symbol
   return selectRows(db, sql, projectId, path, symbol);
 }
 
-/** The reverse of `listEarlierNames`, newest first. A checkout has whichever of them its branch has reached. */
+/** The names that a file was later given, newest first. Which one exists depends on the branch. */
 export function listLaterNames(db: Db, projectId: number, path: string, symbol = ""): string[] {
   const sql = `SELECT new FROM renames WHERE project_id = ? AND old = ? AND symbol IN ('', ?)
     ORDER BY symbol DESC, time DESC`;

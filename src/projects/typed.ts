@@ -16,7 +16,7 @@ export type WorkingPlace = Place & { cwd: string };
 export interface Scope {
   /** Undefined when nothing has been recorded there. */
   project?: Project;
-  /** The checkout to judge its memories against. */
+  /** The project's checkout, in which the code that memories cite is checked for changes. */
   place: Place;
 }
 

@@ -34,7 +34,7 @@ export function ruleKey(text: string): string {
   return oneLine(words.replace(/[.,;:!?。]+(?=\s|$)|[`*"“”]|^\s*[-•] /g, " "));
 }
 
-/** Words of every session's routine, which name no subject. */
+/** Words that turn up in most sessions, and so do not tell what a text is about. */
 const ROUTINE = new Set(
   keyWords(`commit push pull request pr merge branch create update change add run check test fix review plan implement
   issue close comment read see go ahead next current new ready done work nice good thanks sure think continue ask answer`),

@@ -17,7 +17,7 @@ type Placed = "sessionId" | "turnId" | "branch" | "author" | "device" | "spentTo
 export interface NewMemory extends Content, Pick<Memory, Needed>, Partial<Pick<Memory, Described | Placed>> {
   evidence?: number[];
   proposed?: boolean;
-  /** The name that imported history came under, by which it can be split from its project again. */
+  /** The project name that it had when it was imported. `mem projects split` finds it by this. */
   origin?: string | null;
 }
 

@@ -8,7 +8,7 @@ import { hasOption } from "./steps.ts";
 const COMMIT_LINE = /^\[(?:detached HEAD|\S+)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.+)/gm;
 const LOG_LINE = /^([0-9a-f]{7,40}) (?:\(HEAD[^)]*\) )?(.{8,})/gm;
 /** With these, a checkout or restore only makes a branch, unstages or settles a conflict. */
-const KEEPS_FILES = /^(?:-[bBpS]|--staged|--ours|--theirs)$/;
+const FILE_KEEPING_FLAG = /^(?:-[bBpS]|--staged|--ours|--theirs)$/;
 
 export function readCommits({ text, call, steps }: Run): Fields["commit"][] {
   if (!steps.some(({ name, folder }) => /^git (?:commit|cherry-pick|revert)$/.test(name) && !isOutside(folder)))
@@ -71,7 +71,7 @@ export function discards(run: Run, file: string): boolean {
     if (step.name === "git reset") return step.options.includes("--hard");
     if (step.name === "git stash") return step.options[0] === "drop";
     if (step.name === "git show") return namesFile(step.folder, step.writes);
-    const keepsFiles = hasOption(step, KEEPS_FILES) && !hasOption(step, /^(?:-W|--worktree)$/);
+    const keepsFiles = hasOption(step, FILE_KEEPING_FLAG) && !hasOption(step, /^(?:-W|--worktree)$/);
     return !keepsFiles && namesFile(step.folder, step.options);
   });
 }

@@ -51,7 +51,7 @@ const INSTALLS = words("install i add sync tidy get restore download");
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** The index of the word that names the task or script, or 0 when the program does one thing. */
-function findTask(program: string, args: string[]): number {
+function findTaskIndex(program: string, args: string[]): number {
   if (!RUNNERS.has(program) && !INTERPRETERS.has(program) && program !== "git" && program !== "gh") return 0;
   const isTask = (word: string, index: number): boolean =>
     index > 0 && !/^(?:-|\w+=|run$)/.test(word) && !FLAGS_WITH_VALUE.has(args[index - 1] ?? "");
@@ -82,7 +82,7 @@ export function readSteps(line: string): Step[] {
   const commands = parseShell(line).filter(({ piped }) => !piped);
   return commands.map((command) => {
     const program = baseName(command.words[0] ?? "").replace(/^(python|pip)[\d.]+$/, "$1");
-    const at = findTask(program, command.words);
+    const at = findTaskIndex(program, command.words);
     const task = at > 0 ? baseName(command.words[at] ?? "") : "";
     const args = command.words.filter((_, index) => index > 0 && index !== at);
     const options = args.filter((word) => word !== "run" && !QUIET_FLAG.test(word));

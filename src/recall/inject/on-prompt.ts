@@ -28,7 +28,7 @@ const NEEDED = {
 } as const;
 
 /** Slash commands, mentions, addresses and folders are shared by much that has nothing else in common. */
-const LOCATION = /^\/\S+|@[\w./-]+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d/g;
+const PATH_OR_LINK = /^\/\S+|@[\w./-]+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d/g;
 /** Japanese endings and particles, which would count as many shared words. */
 const GRAMMAR = /\p{Script=Hiragana}+/gu;
 const QUESTION = /[?？]|^(?:wh(?:at|ich|y|ere|en|o)|how|remind|tell me)\b/i;
@@ -72,7 +72,7 @@ function canAnswer({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: 
 }
 
 export function recallOnPrompt(audience: Audience, prompt: string, filter: MemoryFilter): Hit[] {
-  const text = prompt.slice(0, PROMPT_CHARS).replace(LOCATION, " ");
+  const text = prompt.slice(0, PROMPT_CHARS).replace(PATH_OR_LINK, " ");
   const asked = subjectWords(text.replace(GRAMMAR, " "));
   if (asked.size < 2) return [];
   const isQuestion = text.length <= QUESTION_CHARS && QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);

@@ -51,12 +51,12 @@ export function withParams(params: Params): Route {
 export const toTimeline = (params: Params): Route =>
   route.value.view === "timeline" ? { ...withParams(params), memory: undefined } : toView("timeline", params);
 
-const hasTyping = (within: ParentNode | null): boolean =>
+const hasUnsavedText = (within: ParentNode | null): boolean =>
   [...(within?.querySelectorAll<HTMLTextAreaElement>("form textarea") ?? [])].some((f) => f.value !== f.defaultValue);
 
 /** Asks before typed text is dropped. By default it looks at the editor of a line, which closes with its list. */
 export const mayDiscard = (within: ParentNode | null = document.querySelector("main")): boolean =>
-  !hasTyping(within) || confirm("Discard what you typed?");
+  !hasUnsavedText(within) || confirm("Discard what you typed?");
 
 const isSameList = (next: Route): boolean => toHref({ ...next, memory: route.value.memory }) === toHref(route.value);
 
@@ -98,7 +98,7 @@ export function watchHistory(): void {
     else go(route.value);
     holdScroll();
   });
-  addEventListener("beforeunload", (event) => hasTyping(document) && event.preventDefault());
+  addEventListener("beforeunload", (event) => hasUnsavedText(document) && event.preventDefault());
   for (const event of ["scrollend", "beforeunload"]) addEventListener(event, saveScroll);
   for (const event of ["wheel", "keydown", "pointerdown"]) addEventListener(event, () => (heldY = 0), true);
   new ResizeObserver(() => heldY && scrollTo(0, heldY)).observe(document.body);

@@ -133,7 +133,7 @@ export function confirmKeys(db: Db, settings: Settings): void {
   confirmRoute();
   for (const name of ["apiKey", "baseUrl", "fallbackApiKey", "fallbackBaseUrl"] as const)
     clearOwner(db, settings[name]);
-  // Listing them records the new owners.
+  // Listing the observers records each chosen provider as the owner of its key and address.
   listObservers(db, settings);
 }
 

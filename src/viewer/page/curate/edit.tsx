@@ -13,8 +13,8 @@ import { listProjectOptions, pageState, pickOneProject, projects } from "../stat
 import { findItem, focusItem } from "./selection.tsx";
 
 const ROLES = ["note", "rule", "todo", "gotcha", "decision"] as const;
-const ADDING = "Later sessions are told this in your own words. Secrets in it are removed.";
-const CORRECTING = "A passage is kept word for word. Your note takes its place, and it stays as history.";
+const NOTE_HINT = "Later sessions are told this in your own words. Secrets in it are removed.";
+const CORRECTION_HINT = "A passage is kept word for word. Your note takes its place, and it stays as history.";
 
 function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
   const fillProject = useFill(replaces ? `@${replaces.projectId}` : (pickOneProject() ?? ""));
@@ -30,7 +30,7 @@ function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
 
   return (
     <Dialog title={replaces ? `Correct #${replaces.id}` : "Add a note"} submit={submit}>
-      <p>{replaces ? CORRECTING : ADDING}</p>
+      <p>{replaces ? CORRECTION_HINT : NOTE_HINT}</p>
       <textarea name="text" aria-label="Note" rows={5} required placeholder="Staging deploys need the VPN." />
       <div class="fields" hidden={Boolean(replaces)}>
         {labelField("Project", <Select name="project" options={projectOptions} ref={fillProject} />)}
