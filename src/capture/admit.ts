@@ -1,6 +1,6 @@
 /**
- * The one way in for events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing.
- * Tombstones need the database, so the journal checks them.
+ * The gate for all events, from hooks and transcripts alike: off switches, excluded projects, skipped tools, scrubbing.
+ * Whether an event was forgotten is checked in the journal instead, because tombstones are in the database.
  */
 import type { Draft } from "../core/event.ts";
 import type { Delivery } from "../hosts/host.ts";
@@ -46,17 +46,17 @@ export function openGate(settings: Settings): Gate {
     noteUnnamed(draft, marks);
     if (touched[0] && isExcluded(touched[0])) return "excluded";
     const call = draft.call && draft.ref ? [Bun.hash.xxHash32(draft.ref)] : [];
-    // Opting in is about where the work is. A project that is opted in may still read /etc/hosts.
+    // Opt-in applies only to the event's own project, so that an opted-in project may still read /etc/hosts.
     const reachesExcluded = touched.some((at) => isExcluded(at, at.root !== place.root));
     if (reachesExcluded || call.some((id) => marks.refused?.includes(id))) {
-      // The agent is about to talk about what it saw there.
+      // Drop the agent's replies until the next prompt, since they may repeat what it saw in the excluded folder.
       Object.assign(marks, { hush: marks.hush ?? "replies", tainted: true, refused: union(marks.refused, call) });
       return "excluded";
     }
     const wanted = dropSkippedTools(draft, settings);
     if (!wanted) return "skipped tool";
     const kept = dropPrivateEchoes(wanted, marks);
-    // A time in the future would outrank everything until that day.
+    // A time in the future is capped at now, or the event would rank as the newest until that day.
     return kept ? { draft: { ...clean(kept, marks), time: Math.min(kept.time, Date.now()) }, place } : "private";
   };
 }
@@ -64,7 +64,7 @@ export function openGate(settings: Settings): Gate {
 /** A hook's entries, with the session's marks loaded before and saved after. Undefined when `mem` is switched off. */
 export async function admitDelivery(delivery: Delivery, settings: Settings): Promise<Entry[] | undefined> {
   const { host, session, cwd, drafts, occasions } = delivery;
-  // Set on the agents that `mem` itself starts, whose sessions would otherwise be observed in turn.
+  // MEM_CHILD is set for the agents that `mem` itself starts, whose sessions must not be recorded.
   if (process.env.MEM_CHILD) return undefined;
   if (settings.disabled && session) markOff(host, session);
   if (settings.disabled) return undefined;
@@ -83,7 +83,7 @@ export async function admitDelivery(delivery: Delivery, settings: Settings): Pro
   const entries = drafts.map((draft) => gate(draft, marks)).filter((entry) => typeof entry !== "string");
   const hasHashes = marks.words ?? marks.turnWords ?? marks.secrets;
   if (hasHashes) Object.assign(marks, { origin, transcripts: marks.transcripts ?? transcripts });
-  // The file's time says when the session was last active.
+  // Except at a tool call, unchanged hashes are saved too: the file's time shows when the session was last active.
   if (JSON.stringify(marks) !== before || marks.damaged || (hasHashes && !drafts[0].call))
     saveMarks(host, session, marks, { ended: drafts.some(({ kind }) => kind === "end") });
   return settings.provider === "builtin" ? entries : entries.map((entry) => ({ ...entry, refine: true }));

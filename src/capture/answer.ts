@@ -1,4 +1,4 @@
-/** What a hook tells the model. All of it together stays under the ceiling. */
+/** What a hook tells the model, in at most `CONTEXT_CEILING_BYTES` altogether. */
 import { frame, quoteStart } from "../core/frame.ts";
 import { locate, type Place } from "../core/place.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
@@ -13,7 +13,7 @@ import { LOCK_WAIT_MS, type Run, reportFailure } from "./run.ts";
 import { takeSpool } from "./spool.ts";
 
 const WARNING_CHARS = 600;
-/** A session's start takes up this much of the spool itself, so that its briefing knows those events. */
+/** A session-start hook stores up to this many spool files itself, so that its briefing includes their events. */
 const SPOOLED_FILES = 50;
 
 const has = (occasions: Occasion[], wanted: Occasion["on"]): boolean => occasions.some(({ on }) => on === wanted);
@@ -28,7 +28,7 @@ function takeWarning({ problems, faults }: Run): string | undefined {
     : undefined;
 }
 
-/** A write that the answer does not depend on. */
+/** Runs a write that the answer does not depend on. A failure is reported and not thrown. */
 function bestEffort<Result>(run: Run, work: () => Result): Result | undefined {
   try {
     return work();
@@ -46,7 +46,7 @@ async function recallFor(occasion: Occasion, audience: Audience, warning?: strin
 const canShowNotice = (delivery: Delivery): boolean => delivery.render({ notice: "x" }) !== delivery.render({});
 
 async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: string): Promise<Answer> {
-  // A store that cannot be written can still brief.
+  // A briefing needs only to read the store.
   run.db ??= openForReading(LOCK_WAIT_MS);
   const { db, settings } = run;
   const { host, agent = "" } = delivery;
@@ -58,7 +58,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
   const shown = new Set(session ? listShown(db, session.id, agent) : []);
   const audience = { db, settings, place, project, host, session, agent, shown, roomBytes: CONTEXT_CEILING_BYTES };
 
-  // A host that has no start event reports a resume with every prompt.
+  // A host that has no start event reports a resume with every prompt. Ignore that once the session has been briefed.
   const perPrompt = session?.briefedAt && has(delivery.occasions, "prompt");
   const occasions = delivery.occasions.filter(
     (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
@@ -75,7 +75,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
     audience.roomBytes -= Buffer.byteLength(injection.text) + 1;
     for (const id of injection.ids) shown.add(id);
   }
-  // With the database locked, a memory may be shown twice rather than not at all.
+  // If this write fails, a memory may be shown again later, which is better than not showing it now.
   if (delivery.session && (given.length > 0 || has(occasions, "start")))
     bestEffort(run, () => noteGiven(audience, given, occasions));
   const context = given.map(({ text }) => text).join("\n") || undefined;

@@ -1,4 +1,4 @@
-/** The briefing, after the journal's tail has been observed, so that it knows what no drain has seen yet. */
+/** Makes the briefing. It first observes the latest undistilled turns, to include what no drain has seen yet. */
 import type { Place } from "../core/place.ts";
 import type { Occasion } from "../hosts/host.ts";
 import { log } from "../log/log.ts";
@@ -14,9 +14,9 @@ const TAIL_TURNS = 5;
 
 type Start = Extract<Occasion, { on: "start" | "subagent" }>;
 
-/** A store that is locked or read-only briefs from what it holds. */
+/** Saves the facts of the latest turns. If the store is locked or read-only, the briefing goes without them. */
 async function observeTail({ db, project }: Audience): Promise<void> {
-  // Every session's start is a pending turn of its own, and is no reason to load the observer.
+  // A turn whose only new events are a session's start or end has no facts, and is no reason to load the observer.
   const sql = "SELECT 1 FROM events WHERE turn_id = ? AND id > ? AND kind NOT IN ('start', 'end')";
   const hasContent = ({ id, distilledTo }: TurnRow): boolean => hasRow(db, sql, id, distilledTo);
   const turns = listUndistilledTurns(db, project.id, TAIL_TURNS).filter(hasContent);
@@ -41,7 +41,7 @@ export async function briefFor(occasion: Start, audience: Audience, warning?: st
   return composeBriefing(audience, choosePurpose(occasion, audience), warning);
 }
 
-/** What the next new session in this project would be told: nothing, where `mem` is off. Nothing is noted as shown. */
+/** A preview of the next new session's briefing, which is empty where `mem` is off. Nothing is recorded as shown. */
 export async function nextBriefing(
   db: Db,
   settings: Settings,

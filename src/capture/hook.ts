@@ -1,4 +1,4 @@
-/** One run of a hook, from a delivery to its answer. Whatever fails, what was admitted ends in the journal or the spool. */
+/** One run of a hook, from payload to answer. If the journal cannot be written, admitted events go to the spool. */
 import { errorMessage } from "../core/errors.ts";
 import type { Answer, Delivery } from "../hosts/host.ts";
 import { loadConfig } from "../settings/load.ts";
@@ -20,7 +20,7 @@ async function journal(run: Run, entries: Entry[]): Promise<void> {
     for (const entry of entries) {
       const { turnId, eventId, pending } = append(db, entry, { via: "hook" });
       if (pending && pending % BACKLOG_EVENTS === 0) run.wakesDrain = true;
-      // The turn before was interrupted, or its host reports no stop.
+      // The previous turn is still undistilled: it was interrupted, or its host has no stop hook.
       if (turnId && entry.draft.kind === "prompt" && hasPendingBefore(db, turnId)) run.wakesDrain = true;
       if (turnId && eventId && entry.draft.call?.action === "edit") edits?.snapshotEdit(db, entry, { turnId, eventId });
     }

@@ -14,22 +14,22 @@ import { latestTurn, selectTurns, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnP
 export interface Entry {
   draft: Draft;
   place: Place;
-  /** A model observer had been chosen when a hook captured it, so its turn is refined without a request. */
+  /** True when a model observer was configured at capture, so the turn goes to the model without `mem refine`. */
   refine?: boolean;
 }
 
 export interface Route {
   via: "hook" | "import" | "backfill";
-  /** Files everything under this project, whatever the place. */
+  /** Stores every event under this project, wherever it happened. */
   project?: Project;
 }
 
 interface Appended {
-  /** A boundary, such as a session's start, is `noted` on its session or turn and has no row of its own. */
+  /** `noted` is for a boundary, such as a session's start, which updates its session or turn and has no event row. */
   outcome: "added" | "noted" | "known" | "forgotten";
   turnId?: number;
   eventId?: number;
-  /** The turn's events that wait for the drain. */
+  /** How many of the turn's events wait for the drain. */
   pending?: number;
 }
 
@@ -68,7 +68,7 @@ export function turnsOpenedBy(db: Db, sessionId: number, text: string): TurnRow[
   return selectTurns(db, "WHERE opening = ? AND session_id = ? ORDER BY started_at, id", hashParts(text), sessionId);
 }
 
-/** The id of a turn that its host gives none: its prompt, and how often the session had that prompt before. */
+/** An id for a turn whose host gives none: a hash of its prompt, and how often the session had that prompt before. */
 export function makeTurnRef(text: string, earlier: number): string {
   return `${hashParts(text)}.${earlier}`;
 }
@@ -117,7 +117,7 @@ function relativeCall(call: Call, cwd: string, root: string): Call {
 function findOrAddPart(db: Db, session: Session, ref: string, home: TurnProject, entry: Entry, route: Route): TurnRow {
   const { draft, place } = entry;
   const parts = turnParts(db, session.id, ref);
-  // Only a tool call can open a part in another repository; what is said stays with the prompt.
+  // A turn has a row ("part") per repository. Only a tool call opens one elsewhere; messages stay with the prompt.
   const projectId = draft.call && home.anchored ? home.projectId : parts[0]?.projectId;
   const own = parts.filter((part) => part.projectId === projectId || !part.anchored);
   const part = own.findLast((candidate) => candidate.startedAt <= draft.time) ?? own[0];
@@ -166,7 +166,7 @@ function insertEvent(db: Db, key: string, turn: TurnRow, root: string, { draft, 
   return { outcome: "added", turnId: turn.id, eventId: ids[0], pending: turn.pending + ids.length };
 }
 
-/** Call it inside a write transaction. */
+/** Appends an event, unless it is already stored or was forgotten. Call it inside a write transaction. */
 export function append(db: Db, entry: Entry, route: Route): Appended {
   const { draft } = entry;
   const live = route.via === "hook";
@@ -175,7 +175,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   const ref = draft.turn ?? currentTurnRef(db, session, draft);
   const key = eventKey(draft, ref);
   const boundary = draft.kind === "start" || draft.kind === "end" || (!draft.call && !draft.text && !opensTurn(draft));
-  // A script that resumes a person's session does not speak for them.
+  // When a script resumes a person's session, its prompts are stored as notices and not as the user's words.
   if (draft.kind === "start" && draft.text === "startup") noteAttendance(db, session, ref, draft.attended);
   const scripted = opensTurn(draft) && !noteAttendance(db, session, ref, draft.attended);
   if (!boundary && hasEvent(db, key)) {
@@ -211,7 +211,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   return appended;
 }
 
-/** A hook took the message for the user's, and the transcript shows that it was not. */
+/** Turns a prompt into a notice, when the transcript shows that the user did not type what a hook stored as theirs. */
 export function markRelayed(db: Db, key: string): void {
   const sql = "UPDATE events SET kind = 'notice' WHERE key = ? AND kind = 'prompt' RETURNING turn_id";
   const turn = selectValue(db, sql, key);

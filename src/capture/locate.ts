@@ -15,7 +15,7 @@ export type Folder = Place & { cwd: string };
 interface Located {
   /** The project that the event belongs to. */
   place: Place;
-  /** Every folder that it touched, with its project. If any is excluded, so is the event. */
+  /** Every folder that the event touched, with its project. If any is excluded, so is the event. */
   touched: Folder[];
   /** The draft, with absolute paths. */
   draft: Draft;
@@ -29,7 +29,7 @@ function findEnteredFolder(call: Call | undefined): string | undefined {
   return entered ? (entered[1] ?? entered[2] ?? entered[3]) : undefined;
 }
 
-/** A word need not be a valid path at all. */
+/** Ignores errors, because a word of a command may not be a valid path at all. */
 const tryStat = (path: string): Stats | undefined => attempt(() => statIfExists(path));
 
 /** `C:/work` for a path on a drive as Windows, Git Bash, Cygwin or WSL writes it, when the session runs on Windows. */
@@ -38,7 +38,7 @@ function toDrivePath(path: string, cwd: string): string | undefined {
   return parts ? `${(parts[1] ?? parts[2])?.toUpperCase()}:/${parts[3]?.replace(/\\+/g, "/")}` : undefined;
 }
 
-/** The folders that the words of a command, or a tool's arguments, lead to from `base`. */
+/** The folders named in a command or a tool's arguments. Relative paths count only if `base` is `present` on disk. */
 function findNamedFolders({ action, input, unkept }: Call, base: string, present: boolean): string[] {
   const text = action === "run" || action === "other" ? input.slice(0, NAMING_CHARS) : "";
   const words = text.match(/[^\s"'`;&|<>()=,[\]]+/g);
@@ -57,7 +57,7 @@ function findNamedFolders({ action, input, unkept }: Call, base: string, present
   return [...folders];
 }
 
-/** Finds where events happened, remembering folders so that an import looks at each once. */
+/** Makes a function that finds an event's project. It caches folders, so that an import looks each up once. */
 export function makeLocator(): (draft: Draft) => Located {
   const seen = new Map<string, Folder>();
   const at = (folder: string): Folder => {
@@ -79,7 +79,7 @@ export function makeLocator(): (draft: Draft) => Located {
     const call = draft.call && withPaths(draft.call, absolute);
     const entered = findEnteredFolder(call);
     const others = [...(call?.files.map(dirname) ?? []), ...(entered ? [absolute(entered)] : [])].map(at);
-    // From inside a repository, only an edit moves the work elsewhere: a look at a neighbour is part of this work.
+    // Inside a repository, only an edit moves the event to another one. A read elsewhere is part of this work.
     const moves = own.kind !== "repository" || call?.action === "edit";
     const { cwd: _, ...place } = (moves && others.find((other) => other.kind === "repository")) || own;
     if (place.kind === "gone" && draft.remote) place.remote = normaliseRemote(draft.remote);

@@ -1,8 +1,8 @@
-/** What `mem` printed must not come back as a new memory, and what it was told to remember or forget must not either. */
+/** Keeps mem's own output, and the text that it was told to remember or forget, from being captured as new memories. */
 import type { Call } from "../core/event.ts";
 import { isInList } from "../privacy/scrub/names.ts";
 
-/** Most hosts join a server's name and a tool's with one `_` or `-`, so only the tool tells `mem` from `mem-cache`. */
+/** Lists the tools by name, because the prefix `mem_` or `mem-` alone would also match a server such as `mem-cache`. */
 const OWN_TOOL =
   /^(?:mcp[_:]+)?(?:plugin_mem_)?mem[_:.-]+(?:search|get_observations|timeline|remember|briefing|history|smart_(?:search|outline|unfold))$/;
 
@@ -13,22 +13,22 @@ const OWN_VERBS =
   " stats statusline ask topics skill ";
 /** Commands that add nothing worth keeping to a line that runs `mem`. */
 const IDLE = " cd true sleep echo printf ";
-/** Only these print in the shapes below. */
+/** The commands whose output the pattern below can recognise. */
 const RECOGNISED_VERBS = " search show timeline briefing forget remember edit hook ";
 
-/** A hit or a line of a timeline, a record of `mem show`, and the closing remarks. A briefing has its frame. */
+/** Matches a search hit or timeline row, a `mem show` record, and closing hints. A briefing is removed by its frame. */
 const PRINTED =
   /^(?:(?:→ | {2})?#\d+ +\d{4}-\d\d-\d\d .*|#\d+ .*\n {2}From: .*(?:\n+(?: {2}[A-Z][\w ]*:| {4}).*)*\n?|(?:More|Earlier|Later|In full): .*\bmem .*|(?:Saved #|Forgot )\d.*)\n?/gm;
 
 /**
  * `input` is the line without mem's arguments. `own` says that it runs mem, and `other` that it does other work too.
- * `mingled` says that mem's part of the output has no known shape, and so cannot be taken out.
+ * `mingled` says that mem's part of the output has no known format, and so cannot be removed from the rest.
  */
 function readCommands(line: string): { input: string; own: boolean; other: boolean; mingled: boolean } {
   const { parseShell } = require("../core/shell.ts") as typeof import("../core/shell.ts");
   const script = /^\s*\S*sh +-l?c +(["'])(.*)\1\s*$/s.exec(line)?.[2] ?? line;
   const found = { input: "", own: false, other: false, mingled: false };
-  /** The verb whose output the current pipeline carries. */
+  /** The mem command, such as `search`, whose output is flowing through the current pipeline. */
   let verb: string | undefined;
   let copied = 0;
   // A POSIX shell would drop the backslashes of a Windows path.
@@ -50,9 +50,9 @@ function readCommands(line: string): { input: string; own: boolean; other: boole
   return { ...found, input: found.input + script.slice(copied) };
 }
 
-/** The call without mem's part in it, or undefined when that is all of it. */
+/** The call without mem's arguments and output, or undefined when it did nothing but run mem. */
 export function withoutOwn(call: Call, text: string): { call: Call; text: string } | undefined {
-  // Most calls get by without compiling a pattern.
+  // A cheap check first, so that most hooks never compile the patterns.
   if (!call.tool.includes("mem") && !call.input.includes("mem")) return { call, text };
   if (OWN_TOOL.test(call.tool)) return undefined;
   if (call.action !== "run" || !/\bmem\b/.test(call.input)) return { call, text };

@@ -1,4 +1,4 @@
-/** Scrubbed events that the database could not take, one file per hook run, until a drain takes them up. */
+/** Scrubbed events that could not be written to the database, one file per hook run, until a drain stores them. */
 import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { dataPath } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
@@ -35,7 +35,7 @@ export function spool(entries: Entry[]): void {
   keep(spoolPath(name), JSON.stringify({ entries }));
 }
 
-/** Moves the oldest files into the journal. A file is marked in that commit and deleted afterwards, so none is added twice. */
+/** Moves the oldest files into the journal. The same commit marks each file as imported, so none is added twice. */
 export function takeSpool(db: Db, settings: Settings, maxFiles = Number.POSITIVE_INFINITY): void {
   const names = spooledFiles().slice(0, maxFiles);
   for (let i = 0; i < names.length; i += FILES_PER_TRANSACTION) {

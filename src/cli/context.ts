@@ -23,19 +23,19 @@ const AGENT_VARIABLES = [
   "OPENCODE",
 ];
 
-/** Who typed this command. What an agent writes is not the user's own word. */
+/** Who ran this command. It matters because text from an agent must not be stored as the user's own words. */
 export function speaker(): "user" | "agent" {
   return AGENT_VARIABLES.some((name) => process.env[name]) && !isInteractive() ? "agent" : "user";
 }
 
-/** The settings. What is wrong with them is said on stderr. */
+/** Loads the settings, and prints any problems with them on stderr. */
 export function currentSettings(): Settings {
   const { settings, problems } = loadConfig();
   for (const problem of problems) note(`mem: ${problem}`);
   return settings;
 }
 
-/** The settings, for a command that moves memories in or out and so must be sure of what is excluded. */
+/** The settings for a command that moves memories in or out. Throws if `mem` is off or exclusions cannot be read. */
 export function transferSettings(verb: string): Settings {
   const { settings, problems, unsure } = loadConfig();
   if (unsure) throw new MemError(`nothing was ${verb}: ${problems.join(" ")}`);
@@ -74,7 +74,7 @@ export const FILTER_OPTIONS = [
 /** A command's options, the open store, and the project and memories that the options choose in it. */
 export type Context<Flags = object> = Scope & { flags: Flags; db: Db; filter: MemoryFilter };
 
-/** What it returns goes to stdout: a string as text, and an object as JSON. */
+/** A command's handler. Its result goes to stdout: a string as text, and an object as JSON. */
 type Action<Given, Args extends unknown[]> = (given: Given, ...args: Args) => unknown;
 
 /** `--dry-run` arrives as `dryRun`, and `--no-open` as `open`. */
@@ -110,7 +110,7 @@ class Declaration<Flags> {
     return this.add(usage, about, refuseRepeats);
   }
 
-  /** An option with one value, of which the last one given counts, so that it can override an alias's. */
+  /** An option with one value. If it is repeated the last one counts, so that it can override one in a shell alias. */
   overridable<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string> {
     return this.add(usage, about, (_option, typed) => lastTyped(typed));
   }
@@ -144,7 +144,7 @@ class Declaration<Flags> {
     });
   }
 
-  /** Reading also works where the store cannot be written. `read latest` first distils what is pending. */
+  /** An action with the store open. `read` also works on a read-only store. `read latest` first distils new events. */
   withStore<Args extends unknown[]>(use: "read" | "read latest" | "write", run: Action<Context<Flags>, Args>): void {
     this.action(async (flags, ...args: Args) => {
       const { parseFilter } = await import("../recall/search/filter.ts");

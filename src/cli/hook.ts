@@ -7,7 +7,7 @@ import { parseObject } from "../core/lines.ts";
 import { loadHost } from "../hosts/hosts.ts";
 import { log } from "../log/log.ts";
 
-/** The costliest payloads of this size, such as brackets nested throughout, take over a second. */
+/** The slowest payloads of this size, such as deeply nested brackets, already take over a second. */
 const PAYLOAD_BYTES = 16 << 20;
 /** How long a payload may take to arrive, which leaves time to store it within the hook's two seconds. */
 const STDIN_WAIT_MS = 1600;
@@ -16,8 +16,8 @@ const EARLY_CHUNKS = 5;
 const CLOSING_BRACE = 0x7d;
 
 /**
- * What can be read without waiting, which spares a hook the millisecond that starting a stream takes. A socket, and a
- * pipe off Linux, cannot be read that way.
+ * Reads what is already on stdin, which spares a hook the millisecond that starting a stream takes. This does not work
+ * for a socket, and works for a pipe only on Linux.
  */
 function readWaiting(stdin: Stats): Uint8Array {
   const buffer = Buffer.allocUnsafe(WAITING_BYTES);
@@ -27,7 +27,7 @@ function readWaiting(stdin: Stats): Uint8Array {
   return buffer.subarray(0, (readable && attempt(() => readSync(open(), buffer))) || 0);
 }
 
-/** Returns as soon as the object is whole, so that a pipe left open costs nothing. */
+/** Returns as soon as the JSON object is complete, so that a host which leaves the pipe open causes no wait. */
 async function readPayload(): Promise<Record<string, unknown> | undefined> {
   const stdin = fstatSync(0);
   if (stdin.isCharacterDevice()) return undefined;

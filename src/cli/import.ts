@@ -1,4 +1,4 @@
-/** `mem import`: takes in each source by its kind, and reports. */
+/** `mem import`: imports each source according to its kind, and prints a report. */
 import { wakeDrain } from "../capture/wake.ts";
 import { errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
@@ -33,7 +33,7 @@ interface Run extends Importer {
   byName: Set<number>;
   /** The transcripts that had been imported before, wholly or in part. */
   repeated: string[];
-  /** What became of the notes in the hosts' own memory files. */
+  /** Counts of the notes in the hosts' own memory files, by outcome. */
   notes: Tally;
 }
 
@@ -45,7 +45,7 @@ function saveAndPrint(changes: Record<string, unknown>): void {
     print(`Carried over: ${key} = ${quote(displayValue(key, settings[key]))}`);
 }
 
-/** Takes over what claude-mem's settings say, but asks before turning on a provider. */
+/** Copies claude-mem's settings into ours, but asks before turning on a provider. */
 async function carrySettings(path: string): Promise<void> {
   const theirs = readSettings(path);
   if (!theirs)
@@ -139,10 +139,10 @@ function reportProjects({ db, settings, byName }: Run): void {
 /** Imports what the user named, makes it searchable, and reports what came in and what did not. */
 export async function importAll(names: string[], projectName?: string): Promise<void> {
   const all = names.flatMap((name) => findSources(name));
-  // First, since they may exclude projects.
+  // claude-mem's settings come first, since they may exclude projects.
   for (const { path, kind } of all) if (kind === "claude-mem settings") await carrySettings(path);
   const sources = all.filter(({ kind }) => kind !== "claude-mem settings");
-  // Last, since the transcripts show which folder a host's memory file is about.
+  // Hosts' memory files come last, since the transcripts show which folder each is about.
   sources.sort((a, b) => Number(a.kind === "host memory") - Number(b.kind === "host memory"));
   const settings = transferSettings("imported");
   const refusal = whyExcluded({ name: projectName ?? "" }, settings, { ignoreOptIn: true });

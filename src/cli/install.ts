@@ -33,7 +33,7 @@ function readProfile({ dshProfile }: Flags, hosts: HostName[]): string | undefin
   return dshProfile;
 }
 
-/** What to install for each host. An upgrade keeps the profiles and rules files in `earlier`, unless flags choose others. */
+/** What to install for each host. An upgrade keeps the profiles and rules files in `earlier`, unless flags override. */
 function chooseInstalls(hosts: HostName[], earlier: Install[], flags: Flags): Install[] {
   const profile = readProfile(flags, hosts);
   if (flags.rules && !hosts.some((host) => host in RULES))
@@ -76,7 +76,7 @@ function* listAdvice(install: Install, executable: string): Generator<string> {
   yield* listMissingConsent(listParts(install, executable));
 }
 
-/** Asks once. An earlier answer holds until `--tools` changes it. */
+/** Asks whether agents may call mem's tools unprompted. An earlier answer holds until `--tools` changes it. */
 async function askAboutTools(installs: Install[], executable: string): Promise<void> {
   const canAllow = (install: Install): boolean =>
     listParts({ ...install, allowTools: true }, executable).some(({ role }) => role === "permission");

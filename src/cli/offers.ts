@@ -130,12 +130,12 @@ async function showBriefing(db: Db): Promise<void> {
 }
 
 export async function offerExtras(hosts: string[], yes?: boolean, provider?: Provider): Promise<void> {
-  // Created or upgraded now, so that the first hook does not have to, and a fault shows while someone is watching.
+  // Create or migrate the database now, to spare the first hook and to show any fault while the user is watching.
   using db = openDatabase();
   const asks = !yes && isInteractive();
   // The hooks are in place, so a step that fails must not hide the ones after it.
   const report = (error: unknown): void => note(`mem: ${errorMessage(error)}`);
-  // First, since its settings may exclude projects and choose a provider.
+  // claude-mem comes first, since its settings may exclude projects and choose a provider.
   await offerClaudeMem(asks);
   await offerObserver(db, asks, provider);
   await offerImport(db, hosts, asks).catch(report);

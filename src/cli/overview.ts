@@ -1,4 +1,4 @@
-/** A bare `mem`: how this project stands, and what to try next. */
+/** `mem` with no arguments: this project's status, and what to try next. */
 import { existsSync } from "node:fs";
 import { quote, quoteStart } from "../core/frame.ts";
 import { plural } from "../core/text.ts";

@@ -22,7 +22,7 @@ const MORE = [
 
 const section = (title: string, body: string): string => `${paint("bold", `${title}:`)}\n${body}`;
 
-/** Things to type, each beside what it does. */
+/** A table of commands or options, each beside its description. */
 export function formatChoices(rows: string[][]): string {
   return table(rows.map(([typed = "", about = ""]) => ["", paint("cyan", typed), about]));
 }
@@ -49,7 +49,7 @@ function mainPage({ commands }: CAC): string[] {
   ];
 }
 
-// cac's own pages have lines of any length, and do not say what a command is for.
+// cac's own help is replaced, because it does not wrap long lines or say what a command is for.
 export const cli: CAC = cac("mem")
   .help(() => [{ body: (cli.matchedCommand ? commandPage(cli.matchedCommand) : mainPage(cli)).join("\n\n") }])
   .option("-v, --version", "Print the version");
@@ -57,7 +57,7 @@ export const cli: CAC = cac("mem")
 /** Each file declares the command that it is named for. */
 const commands = import.meta.glob("./commands/*.ts");
 
-/** The command line, with only the named command loaded, or all of them when there is no such command. */
+/** Returns the parser with only the named command loaded, or with all of them when there is no such command. */
 export async function program(name?: string): Promise<CAC> {
   const named = commands[`./commands/${name}.ts`];
   for (const load of named ? [named] : Object.values(commands)) await load();

@@ -8,10 +8,10 @@ import { note, print } from "./terminal.ts";
 /** When the user runs one of these, their shell's variables for reaching Claude or a git remote become trusted. */
 const USES_NETWORK = ["install", "sync", "refine", "ask", "skill", "drain"];
 
-/** Put before a word that cac must take as it is. No argument can hold this character. */
+/** A prefix that keeps cac from interpreting a word. No real argument can contain this character. */
 const LITERAL = "\0";
 
-/** cac would make numbers of `007` and "", and a row of flags of a sentence that starts with a dash. */
+/** cac would parse `007` and "" as numbers, and a sentence that starts with a dash as flags. */
 const protect = (word: string): string => (Number.isFinite(Number(word)) || word[0] === "-" ? LITERAL + word : word);
 
 function unprotect(value: unknown): unknown {
@@ -31,7 +31,7 @@ function parseArguments(args: string[]): void {
     if (!switches.includes(flag)) return `${flag}=${protect(value)}`;
     return parseChoice(flag, value, ["true", "false"]) === "true" ? flag : [];
   });
-  // Switches go last, because one with a dash in its name would swallow the word after it.
+  // Boolean flags go last, because cac lets one with a dash in its name take the next word as its value.
   const isSwitch = (word: string): number => Number(switches.includes(word));
   cli.parse(["", "", ...words.sort((a, b) => isSwitch(a) - isSwitch(b))], { run: false });
   cli.args = unprotect(cli.args) as string[];

@@ -11,7 +11,7 @@ const NO_BREAK = "\u00a0";
 
 /** Prints prose. On a terminal, long lines are broken between words. */
 export function print(text: string): void {
-  // Asking `process.stdout` would load Node's streams, which an agent's search has no need to wait for.
+  // Using `process.stdout` would load Node's streams, which would slow down every search by an agent.
   console.log(fstatSync(1).isCharacterDevice() ? wrapped(text) : text);
 }
 
@@ -57,7 +57,7 @@ export async function confirm(question: string): Promise<boolean> {
 export const confirmByDefault = async (question: string): Promise<boolean> =>
   /^(y(es)?)?$/i.test(await ask(`${question} [Y/n]`, "n"));
 
-/** Throws `refusal` unless the user says yes. Where nobody can be asked, it adds that --yes would `effect`. */
+/** Throws `refusal` unless the user says yes. Without a terminal, the message adds "Add --yes to <effect>". */
 export async function requireConsent(question: string, refusal: string, effect = "go ahead"): Promise<void> {
   if (!(await confirm(question))) throw new MemError(isInteractive() ? refusal : `${refusal}. Add --yes to ${effect}`);
 }
@@ -81,7 +81,7 @@ export function progress(): Progress {
   };
 }
 
-/** The later lines keep the first one's indent, and get two spaces more after a list's dash or a memory's id. */
+/** Continuation lines keep the first line's indent, plus two spaces after a list's dash or a memory's id. */
 function wrapLine(line: string, width: number): string {
   if (Bun.stringWidth(line) <= width) return line;
   const [, margin = "", marker] = /^( *)(- |#\d)?/.exec(line) ?? [];
@@ -91,7 +91,7 @@ function wrapLine(line: string, width: number): string {
   return margin + lines.replaceAll("\n", `\n${indent}`).replaceAll(NO_BREAK, " ");
 }
 
-/** Prose, broken between words to fit a terminal. A path, a URL or a `command` stays whole, so that it can be copied. */
+/** Wraps prose to fit a terminal. A path, a URL or a `command` stays whole, so that it can be copied. */
 export function wrapped(text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.columns ? text.replace(/.+/g, (line) => wrapLine(line, stream.columns)) : text;
 }

@@ -13,7 +13,7 @@ export function errorCode(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }
 
-/** What `work` returns, or undefined if it throws. With `isExpected`, any other error is thrown on. */
+/** What `work` returns, or undefined if it throws. An error that `isExpected` rejects is rethrown. */
 export function attempt<Result>(work: () => Result, isExpected?: (error: unknown) => boolean): Result | undefined {
   try {
     return work();

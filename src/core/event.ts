@@ -1,4 +1,4 @@
-/** What happened in a session, in a form that no host owns. */
+/** What happened in a session, in a form that is the same for every host. */
 
 export const EVENT_KINDS = [
   /** The user's own words. Opens a turn. */
@@ -45,11 +45,11 @@ export interface Call {
   exitCode?: number;
   /** The agent's own description of the call. */
   purpose?: string;
-  /** Of a `run`: where it started, relative to the project's root if within it. Left out at the root. */
+  /** For a `run`: its working folder, relative to the project's root if within it. Left out at the root. */
   folder?: string;
-  /** Of a `run`: it asked to run outside the host's sandbox. */
+  /** For a `run`: the agent asked to run it outside the host's sandbox. */
   escalated?: true;
-  /** Of an `ask`: the questions, counted from 0, that were answered with offered options and not in the user's own words. */
+  /** For an `ask`: the indexes of the questions that the user answered by picking an option instead of typing. */
   picked?: number[];
   /** For the gate alone, and never stored: what a read showed, and the folder that a search looked in. */
   unkept?: { content?: string; folder?: string };
@@ -77,14 +77,14 @@ export interface Draft extends Content {
   turn?: string;
   /** For a tool, the host's call id. For a prompt, an id that stays the same when a fork copies the turn. */
   ref?: string;
-  /** The digest of its text before the session's secret words were redacted, which a later reading may know more of. */
+  /** A hash of the text before the session's marks redacted it, so that its key stays the same as the marks grow. */
   digest?: string;
   /** The branch and remote at the time, when a transcript records them. */
   branch?: string;
   remote?: string;
   /** The path of the session's transcript. */
   transcript?: string;
-  /** Whether a person is at the session, where the host says. */
+  /** Whether a person, and not a script, is driving the session. Undefined when the host does not say. */
   attended?: boolean;
   /** A `prompt` that the host marks as not typed by the user. It keeps a prompt's key, and is stored as a notice. */
   relayed?: boolean;
@@ -92,7 +92,7 @@ export interface Draft extends Content {
   joinsTurn?: boolean;
   /** The id of the Codex script that made this call. Hooks report such a call under an id that no transcript has. */
   script?: string;
-  /** On an empty `stop`: how many of the latest turns the user took back. */
+  /** On a `stop` with no text: how many of the latest turns the user rolled back. */
   undoneTurns?: number;
 }
 

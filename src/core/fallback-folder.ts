@@ -20,7 +20,7 @@ function isOurs(folder: string): boolean {
   return stat.isDirectory() && (!process.getuid || (stat.uid === process.getuid() && !(stat.mode & 0o077)));
 }
 
-/** The fallback comes first: a copy there is the newer one. */
+/** The paths at which the file exists. The fallback folder's comes first, because a copy there is the newer one. */
 function findCopies(path: string): string[] {
   const fallback = fallbackFolder();
   return (isOurs(fallback) ? [join(fallback, path), dataPath(path)] : [dataPath(path)]).filter(existsSync);
@@ -49,7 +49,7 @@ export function keptTime(path: string): number {
   return statIfExists(findCopies(path)[0] ?? "")?.mtimeMs ?? 0;
 }
 
-/** Sorted names. */
+/** The sorted names in a subfolder, from both the data folder and the fallback folder. */
 export function listKept(folder: string): string[] {
   return [...new Set(findCopies(folder).flatMap(listDir))].sort();
 }

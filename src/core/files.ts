@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 export function homeDir(): string {
-  // Loading node:os costs a hook more than reading the variable that it would read.
+  // node:os is slow for a hook to load, and would only read the same variable.
   return (process.platform === "win32" ? process.env.USERPROFILE : process.env.HOME) || require("node:os").homedir();
 }
 
@@ -12,7 +12,7 @@ export function expandPath(path: string): string {
   return resolve(path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=$|[\\/])/, homeDir));
 }
 
-/** The data folder, or a path inside it. An empty variable counts as unset, so that data never lands in a repository. */
+/** The data folder, or a path in it. An empty variable counts as unset, so that data never lands in a repository. */
 export function dataPath(...parts: string[]): string {
   return join(expandPath(process.env.MEM_DATA_DIR || "~/.mem"), ...parts);
 }
@@ -45,7 +45,7 @@ export function listDir(path: string): string[] {
   return fs.existsSync(path) ? fs.readdirSync(path).sort() : [];
 }
 
-/** Readers see the old file or the new, never a part. `fill` makes the new one under a name that ends in `.tmp`. */
+/** Replaces a file atomically. `fill` writes the new one at a temporary path that ends in `.tmp`. */
 export function replaceFile(path: string, fill: (temporary: string) => void): void {
   const temporary = `${path}.${process.pid}.tmp`;
   try {

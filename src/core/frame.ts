@@ -1,10 +1,10 @@
-/** Showing stored text safely, and the frame around all that `mem` injects. It has no angle brackets, which some hosts escape. */
+/** Escaping stored text, and the markers around all injected text. They avoid `<` and `>`, which some hosts escape. */
 import { clip, oneLine } from "./text.ts";
 
 const BEGIN = "[mem:begin]";
 const END = "[mem:end]";
 
-/** `lines` must have been through `quote`. */
+/** Wraps lines in the markers. The caller must have escaped `lines` with `quote`. */
 export function frame(intro: string, lines: string[]): string {
   return [`${BEGIN} ${intro}`, ...lines, END].join("\n");
 }
@@ -22,7 +22,7 @@ export function defuse(text: string): string {
   return text.replace(/(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu, "").replace(/\[(?=\s{0,9}mem\s{0,9}:)/gi, "(");
 }
 
-/** Takes out whole frames that came back in a prompt or an output, so that a memory is never captured again. */
+/** Removes whole frames that reappear in a prompt or an output, so that injected memories are not captured again. */
 export function stripFrames(text: string): string {
   let kept = "";
   let from = 0;
@@ -41,7 +41,7 @@ export const indent = (text: string): string =>
     .trim()
     .replace(/^(?=.)/gm, "    ");
 
-/** The parts that are not empty, quoted on one line. */
+/** Joins the non-empty parts on one line, escaped with `quote`. */
 export const joinParts = (parts: unknown[], separator = " · "): string => quote(parts.filter(Boolean).join(separator));
 
 /** A heading over its lines, or nothing when there are none. */

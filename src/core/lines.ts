@@ -31,7 +31,7 @@ export function hasTooManyValues(text: string): boolean {
   return false;
 }
 
-/** Streams JSON Lines from a file or a buffer, in bounded memory. Blank lines, CRLF and a byte-order mark make no difference. */
+/** Streams JSON Lines from a file or a buffer, in bounded memory. Blank lines, CRLF and a BOM are ignored. */
 export function* readJsonLines(source: string | Buffer, offset = 0, maxChars = MAX_LINE_BYTES): Generator<JsonLine> {
   const decoder = new TextDecoder();
   let parts: Buffer[] = [];

@@ -35,8 +35,8 @@ export async function waitForLock(name: string): Promise<Disposable> {
 }
 
 /**
- * Runs `work` under a lock. Without `wait`, a caller that finds the lock taken leaves a mark and returns; the holder
- * looks for the mark after releasing the lock and runs again, so no wake-up is lost.
+ * Runs `work` under a lock. Without `wait`, a caller that finds the lock taken leaves a marker file and returns. The
+ * holder looks for that file after releasing the lock and runs again, so no wake-up is lost.
  */
 export async function exclusively(name: string, wait: boolean, work: () => Promise<void>): Promise<void> {
   const mark = dataPath("locks", `${name}.again`);

@@ -4,16 +4,16 @@
 export interface Fields {
   /** How the user wants agents to work from now on. The title is the rule as a sentence that stands alone. */
   rule: {
-    /** The user's own words, as the journal confirms them. */
+    /** The user's own words, checked against the journal. */
     quote?: string;
     /** The hosts' ids of the sessions in which the user said it. */
     saidIn?: string[];
-    /** The user's later words, which seem to take the rule back. They stand beside it until settled. Empty when only an agent claims so. */
+    /** Later words that seem to revoke it, kept until the user decides. `quote` is empty if only an agent says so. */
     liftedBy?: { quote: string; time: number };
   };
-  /** `question` is what the user was answering. `added` is as in an outcome. */
+  /** `question` is what the user was answering. For `added`, see `outcome`. */
   decision: { choice: string; reason?: string; question?: string; added?: string[] };
-  /** An error and the remedy after which the command passed. `how` is set when only the way of running it changed. */
+  /** An error and the remedy that made the command pass. `how` is set if the remedy was only to run it differently. */
   fix: { command: string; error: string; ran?: string[]; edits?: string[]; how?: "retyped" | "unsandboxed" };
   /** A trap that is not visible in the code, or the `cause` of a bug. */
   gotcha: { command?: string; error?: string; cause?: string; added?: string[] };
@@ -23,17 +23,17 @@ export interface Fields {
     task: string;
     /** The agent's task list, an agreed plan, a label in a reply or a prompt, or a check that failed when last run. */
     source?: "list" | "plan" | "reply" | "user" | "failure";
-    /** The host's number for it in the session's list. */
+    /** The task's number in the host's task list for the session. */
     number?: string;
   } & Partial<Record<"command" | "error" | "purpose", string>>;
   /** A command that works here. `folder` is relative to the project's root. */
   command: { command: string; purpose: string; folder?: string; output?: string };
   /** A value that a command printed. A pull request has its title as `label`. */
   value: { name: string; value: string; command?: string; label?: string };
-  /** What was asked and how it ended. `added` and `removed` are digests of some of the lines that it changed. */
+  /** What was asked and how it ended. `added` and `removed` hash some changed lines, to detect a later revert. */
   outcome: { request: string; result: string; added?: string[]; removed?: string[] };
   commit: { hash: string; message: string };
-  /** Saved on purpose, with no other role. */
+  /** Something that the user or an agent saved explicitly, and that has no other role. */
   note: { description?: string };
   /** Anything else that an observer or another tool reports. */
   finding: Record<string, never>;
@@ -57,15 +57,15 @@ export const ROLES = [
 ] as const satisfies Role[];
 
 export type AnyFields = Partial<Fields[Role]> & {
-  /** Other words by which the fact may be sought. */
+  /** Extra keywords that search should find the fact by. */
   searchWords?: string[];
-  /** On all that the built-in observer makes. It is missing from the guesses that release 0.1.0 stored. */
+  /** True on every fact that the built-in observer makes. The guesses that release 0.1.0 stored lack it. */
   proved?: boolean;
-  /** A summary or an outcome that keeps words which the user has forgotten. */
+  /** Set on a summary or an outcome that still quotes text which the user removed with `mem forget`. */
   quotesForgotten?: boolean;
 };
 
-/** `proposed` waits for the user to accept it. `done` is a finished to-do, and `retired` anything else that no longer holds. */
+/** `proposed` waits for the user to accept it. `done` is a finished to-do, and `retired` any other ended memory. */
 export type Status = "current" | "proposed" | "retired" | "done";
 
 /** The `reason` of a to-do that was finished. */
@@ -77,7 +77,7 @@ export const PULL_REQUEST = "pull request";
 /** The name of the observer that needs no model. */
 export const BUILTIN = "builtin";
 
-/** `user` holds in all of the user's projects. */
+/** A memory with the scope `user` applies in all of the user's projects. */
 export type Scope = "project" | "user";
 
 /**
@@ -117,18 +117,17 @@ export type Summary = Record<(typeof SUMMARY_FIELDS)[number], string>;
 
 /** The longest title that is made from a note's text. */
 export const TITLE_CHARS = 220;
-/** A fact of less weight is not briefed. */
+/** A fact that weighs less than this is left out of the briefing. */
 export const BRIEFED_WEIGHT = 0.3;
-/** From this weight, a model has ranked a fact or an agent has saved it. The built-in observer's weights are lower. */
+/** At this weight or more, a model ranked the fact or someone saved it. The built-in observer's weights are lower. */
 export const RANKED_WEIGHT = 0.7;
 
 export type Freshness = "current" | "changed" | "gone";
 
-/** A stored memory. */
 export interface Memory {
-  /** Short, and local to this database. */
+  /** A short id, valid only in this database. */
   id: number;
-  /** The same on every device. */
+  /** The global id, which is the same on every device. */
   gid: string;
   kind: MemoryKind;
   /** For a passage, what it is a slice of: an event kind, or a tool's action. */
@@ -140,7 +139,7 @@ export interface Memory {
   /** Why it is no longer current. */
   reason: string | null;
   scope: Scope;
-  /** Of an observation, one line that states the fact itself. It is all that the briefing shows by default. */
+  /** For an observation, one line that states the fact itself. It is all that the briefing shows by default. */
   title: string;
   /** A passage's slice, an observation's narrative, or a summary's parts as labelled lines. */
   text: string;
@@ -164,9 +163,9 @@ export interface Memory {
   observer: string;
   /** Tokens that a model spent on making it. */
   spentTokens: number;
-  /** From 0 to 1: how much a later session gains from being told unasked. */
+  /** From 0 to 1: how useful it is to a later session that has not searched for it. */
   weight: number;
-  /** A question with one current answer, such as `value:PORT`. A newer observation on the same subject supersedes it. */
+  /** What it is about, such as `value:PORT`. A newer observation on the same subject supersedes it. */
   subject: string | null;
   pinned: boolean;
   /** When the user last reworded it. */
@@ -181,11 +180,11 @@ export interface Observation
   extends Pick<Memory, "type" | "title" | "facts" | "concepts" | "files" | "provenance" | "weight"> {
   role: Role;
   fields?: AnyFields;
-  /** It waits for the user to accept it. */
+  /** True when the user must accept it before it takes effect. */
   proposed?: boolean;
   scope?: Scope;
   narrative: string;
-  /** Ids of the events that show it. The first is the one it is dated by. */
+  /** Ids of the events that support it. It takes its time from the first. */
   evidence: number[];
   subject?: string;
 }

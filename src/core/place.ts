@@ -1,4 +1,4 @@
-/** Which project a folder belongs to. It reads git's own files and never runs git, because every hook asks. */
+/** Which project a folder belongs to. Every hook needs this, so it reads git's own files and never runs git. */
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { homeDir, readText, statIfExists } from "./files.ts";
@@ -14,7 +14,7 @@ export interface Place {
   name: string;
   /** Such as `github.com/acme/shop`, whatever the protocol and credentials. */
   remote?: string;
-  /** Names the repository on this disk, and survives a renamed folder. */
+  /** The git folder's inode and birth time, which identify the repository on this disk even after a rename. */
   inode?: string;
   branch?: string;
   /** The git folder that all worktrees share. */
@@ -30,7 +30,7 @@ function readRepository(root: string): Place | undefined {
   if (head === undefined) return undefined;
   const common = stat.isFile() ? readText(join(own, "commondir")) : undefined;
   const gitDir = common ? resolve(own, common.trim()) : own;
-  // A submodule belongs to the repository that holds it, which the walk reaches next.
+  // A submodule counts as part of its parent repository, which the caller finds by walking further up.
   if (!common && /[\\/]\.git[\\/](.+[\\/])?modules[\\/]/.test(own)) return undefined;
   const main = common ? gitDir.replace(/[\\/]\.(git|bare)$|\.git$/, "") : root;
   const { ino, birthtimeMs } = gitDir === dotGit ? stat : statSync(gitDir);
@@ -42,7 +42,7 @@ function readRepository(root: string): Place | undefined {
     remote: readRemote(gitDir, main),
     // Without a birth time, a reused inode number would join two unrelated repositories.
     inode: birthtimeMs > 0 ? `${ino}:${birthtimeMs}` : undefined,
-    // With reftable storage, HEAD holds only this placeholder.
+    // With reftable storage, HEAD names the placeholder branch `.invalid`.
     branch: /^ref: refs\/heads\/(?!\.invalid)(\S+)/.exec(head)?.[1],
     gitDir,
   };
@@ -76,12 +76,12 @@ export function realPath(given: string): string {
 
 export function locate(given: string): Place {
   const folder = withoutUriSlash(given);
-  // A transcript from Windows names a folder that must not be read as relative to ours.
+  // A Windows path in a transcript is not absolute on other systems, and must not be resolved against our folder.
   const foreign = !isAbsolute(folder) && /^[a-z]:[\\/]|^\\\\/i.test(folder);
   const start = foreign ? folder.replaceAll("\\", "/") : realPath(resolve(folder));
   const home = realPath(homeDir());
   for (let dir = existingPart(start); !foreign; dir = dirname(dir)) {
-    // A dotfiles repository in the home folder would otherwise swallow every folder beneath it.
+    // Otherwise every folder under the home folder would count as part of a dotfiles repository there.
     const repository = dir === home && dir !== start ? undefined : readRepository(dir);
     if (repository) return repository;
     if (dirname(dir) === dir) break;

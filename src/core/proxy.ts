@@ -1,6 +1,6 @@
 const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-/** Options for `fetch`. It would send even a request for this machine to `HTTP_PROXY`, and so off the machine. */
+/** Options that make `fetch` skip `HTTP_PROXY` for a loopback URL, whose request would otherwise leave the machine. */
 export function directIfLocal(url: string): { proxy?: false } {
   return LOOPBACK.test(URL.parse(url)?.hostname ?? "") ? { proxy: false } : {};
 }

@@ -1,4 +1,4 @@
-/** One address for a git remote, however it is spelled. Git and SSH are never run, because every hook asks. */
+/** One address for a git remote, however it is spelled. Every hook needs it, so git and SSH are never run. */
 import { basename, dirname, join, resolve } from "node:path";
 import { attempt } from "./errors.ts";
 import { expandPath, listDir, readText } from "./files.ts";
@@ -8,7 +8,7 @@ const REMOTE =
   /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?\/|(?:[^/]*@)?([^/:\\]{2,}):(?!\/\/)|(\w[\w.-]*)\/)([^?#]*)/i;
 const PUBLIC_FORGES = ["github.com/", "gitlab.com/", "bitbucket.org/", "codeberg.org/", "dev.azure.com/"];
 
-/** Applied in order, each only to an address that holds its first word, since compiling a pattern slows a hook. */
+/** Applied in order. A pattern is tried only on an address that contains `word`, since compiling one slows a hook. */
 const SPELLINGS: [word: string, from: RegExp, to: string][] = [
   // SSH on port 443, and the usual names for a second account.
   ["git", /^(?:(?:alt)?ssh\.(github|gitlab)\.com|(github|gitlab)\.com[-_]\w+|(github)[-_]\w+)\//, "$1$2$3.com/"],
@@ -16,7 +16,7 @@ const SPELLINGS: [word: string, from: RegExp, to: string][] = [
   ["/v3/", /^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\/([^/]+\/[^/]+)/, "dev.azure.com/$1/_git"],
   [".visualstudio", /^([^/.]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, "dev.azure.com/$1/"],
   ["/_git/", /^(dev\.azure\.com\/[^/]+)\/_git\/([^/]+)$/, "$1/$2/_git/$2"],
-  // Its names may hold spaces, which SSH also takes unescaped.
+  // Azure's names may contain spaces, which its SSH addresses need not escape.
   [" ", /(?<=^dev\.azure\.com\/.*) /g, "%20"],
   // Bitbucket Server over HTTPS.
   ["/scm/", /^(?!git(?:hub|lab)\.com\/)([^/]+)(?:\/bitbucket|\/stash)?\/scm\//, "$1/"],
@@ -80,11 +80,11 @@ function resolveRemote(typed: string, repositoryConfig: string): string {
   const spelled = isAlias ? url.replace(/^([\w-]+)\//, "$1:") : url;
   // A sandbox may forbid reading ~/.ssh.
   const resolved = attempt(() => parseAddress(applyInsteadOf(spelled, repositoryConfig), resolveSshAlias)) ?? written;
-  // A full host name that leads to a mirror or an IP address still names the repository on other machines.
+  // Keep a full host name even if it resolves to a mirror or an IP address: other machines know the repository by it.
   return isAlias || isOnPublicForge(resolved) ? resolved : written;
 }
 
-/** Such as `github.com/acme/shop`. An address that it returned, or a glob of one, can be given again. */
+/** Returns an address such as `github.com/acme/shop`. Such an address, or a glob of one, is also valid input. */
 export const normaliseRemote = (url: string): string => resolveRemote(url, "");
 
 /** The address of `origin`, or else of the first remote. */

@@ -5,24 +5,24 @@ import { type Command, forEachChild, parse, type Statement, type SyntaxNode } fr
 export interface ShellCommand {
   /** The program and its arguments, unquoted, without launchers such as `sudo` or `npx` in front. */
   words: string[];
-  /** Where each of `words` ends in the line, and where the command does, with its redirections. */
+  /** Offsets in the line: the end of each of `words`, then of the whole command with its redirections. */
   wordEnds: number[];
   end: number;
   /** As typed, with variables and launchers but without redirections. */
   text: string;
-  /** Where the `cd`s before it led, as typed. Empty when there was none. */
+  /** The folder that earlier `cd` commands on the line lead to, not expanded. Empty when there was none. */
   folder: string;
   /** Files that its standard output goes to. */
   writes: string[];
-  /** It reads the output of the command before it. */
+  /** True when its input is piped from the previous command. */
   piped: boolean;
-  /** It may not have run at all: it is in a branch, a loop, a function or a substitution, or follows `||`. */
+  /** True when it may not have run: it is in a branch, a loop, a function or a substitution, or follows `||`. */
   conditional: boolean;
-  /** Its failure would fail the whole line. A pipe, a `;` or an `||` after it hides that. */
+  /** True when its failure would fail the whole line. A pipe, a `;` or an `||` after it hides the failure. */
   decides: boolean;
 }
 
-/** Further text is a file being written, or a program. */
+/** Only this much is parsed. The rest of so long a line is a file's content or an inline script. */
 const MAX_LINE_CHARS = 20_000;
 /** Each level of `$(…)` is parsed again, so deep nesting would take quadratic time. */
 const MAX_SUBSTITUTIONS = 20;
@@ -33,7 +33,7 @@ const LAUNCHERS = new Set(
 const TWO_WORD_LAUNCHER =
   /^(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|p?npm|yarn|mise) (?:exec|dlx)|rtk proxy|\S*python[\d.]* -m)$/;
 
-/** The index of the program that the launchers in front of it start. */
+/** The index of the program's name, after any launchers and their options. */
 function findProgram(words: string[]): number {
   let at = 0;
   for (;;) {

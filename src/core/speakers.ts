@@ -46,7 +46,7 @@ function splitBlocks(message: string): SplitMessage {
     // A paste's closing tag repeats its id, so that the pasted text cannot close it.
     const withId = message.indexOf(`</${tag.trim().slice(1)}`, start);
     const end = withId < 0 ? message.indexOf(`</${name}>`, start) : withId;
-    // Alone on its line, a tag that never closes starts a block that was cut. Otherwise it is only mentioned.
+    // An unclosed tag that ends its line starts a truncated block. With text after it, the tag is only being mentioned.
     if (end < 0 && message[start] !== "\n") continue;
     typed.push(message.slice(position, index));
     if (!DISCARDED_TAG.test(name)) supplied.push(message.slice(start, end < 0 ? undefined : end).trim());

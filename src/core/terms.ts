@@ -50,14 +50,14 @@ export function isPlain(code: number): boolean {
   return isLower(code) || (code >= 48 && code <= 57);
 }
 
-/** Whether a new part of an identifier starts at this place. */
+/** Whether a new part of a camelCase identifier starts at `at`. */
 export function isHump(text: string, at: number): boolean {
   if (!isCapital(text.charCodeAt(at))) return false;
   const before = text.charCodeAt(at - 1);
   return isPlain(before) || (isCapital(before) && isLower(text.charCodeAt(at + 1)) && isLower(text.charCodeAt(at + 2)));
 }
 
-/** `parseHTTPHeader` is `parse`, `HTTP` and `Header`. Any other word is its own only part. */
+/** `parseHTTPHeader` gives `parse`, `HTTP` and `Header`. A word that is not camelCase stays whole. */
 export function splitIdentifier(word: string): string[] {
   const parts: string[] = [];
   for (let from = 0, at = 1; at <= word.length; at++) {
@@ -68,7 +68,7 @@ export function splitIdentifier(word: string): string[] {
   return parts;
 }
 
-/** The words that have a hump. Every stored text comes through here, and a loop is several times faster than a pattern. */
+/** The camelCase words. All stored text comes through here, and a loop is several times faster than a regex. */
 function findIdentifiers(text: string): Set<string> {
   const inWord = (at: number): boolean => isPlain(text.charCodeAt(at)) || isCapital(text.charCodeAt(at));
   const identifiers = new Set<string>();
@@ -88,13 +88,13 @@ export function splitPairs(run: string): string[] {
   return characters.slice(1).map((character, index) => characters[index] + character);
 }
 
-/** Names whose signs the tokenizer would drop. */
+/** Names such as C# and C++, whose symbols the tokenizer would drop. */
 export const SIGNED_NAME = /\b(?:[cf]#|[cg]\+\+)/gi;
 
 /** `C#` is indexed as `csharp`. */
 export const spellSigns = (name: string): string => name.toLowerCase().replace("#", "sharp").replace("++", "plusplus");
 
-/** The words that `fold` or `spellSigns` changes further than the index's tokenizer does, as they change them. */
+/** Normalised forms that the index's tokenizer would not make by itself: `csharp` for `C#`, `strasse` for `Straße`. */
 export function respelledWords(text: string): string[] {
   const unfolded = /[ßẞёЁ\u0370-\u03ff\u1f00-\u1fff]/;
   const names = text.includes("#") || text.includes("++") ? (text.match(SIGNED_NAME) ?? []) : [];
@@ -105,7 +105,7 @@ export function respelledWords(text: string): string[] {
 /** Search words that the tokenizer would not find in the text itself. They are stored beside it and indexed. */
 export function extraTerms(text: string): string {
   const terms = [...findIdentifiers(text)].filter((word) => word.length <= 60).flatMap(splitIdentifier);
-  // The last character of a run starts no pair, so it stands alone. One character is then found as a prefix.
+  // A run's last character starts no pair, so it is added alone. A prefix query can then find any single character.
   if (/[\u0e01-\u0e4e\u1100-\u11ff\u3041-\ud7a3\ud840-\ud87f\uff10-\uffdc]/.test(text))
     for (const word of splitWords(text))
       terms.push(isUnspaced(word) ? [...splitPairs(word), [...word].at(-1)].join(" ") : word);

@@ -1,4 +1,4 @@
-/** Measuring, cutting and naming text. No cut splits a surrogate pair. */
+/** Measuring, cutting, formatting and hashing text. No cut splits a surrogate pair. */
 
 /** An estimate at four bytes per token, for display and budgets. Providers report the real count. */
 export function estimateTokens(text: string): number {
@@ -36,7 +36,7 @@ export const takeLines = (lines: string[], maxBytes: number): string[] =>
 
 const CUT_MARK_CHARS = 36;
 
-/** At most `maxChars` (64 or more): the start and the end, around a mark that counts what was cut, now and earlier. */
+/** Cuts out the middle to fit `maxChars` (64 or more). A marker counts the characters cut, plus `cutEarlier`. */
 export function headAndTail(text: string, maxChars: number, cutEarlier = 0): string {
   if (text.length <= maxChars) return text;
   const half = Math.floor((maxChars - CUT_MARK_CHARS) / 2);
@@ -55,7 +55,7 @@ export function grouped(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-/** A stable 128-bit name for a list of strings. Event keys and global ids rest on it, so it must never change. */
+/** A 128-bit hash of a list of strings. Event keys and global ids are made with it, so it must never change. */
 export function hashParts(...parts: string[]): string {
   return Bun.CryptoHasher.hash("sha256", parts.join("\0"), "hex").slice(0, 32);
 }
@@ -63,7 +63,7 @@ export function hashParts(...parts: string[]): string {
 /** Where text may be cut, best first. */
 const BREAKS = ["\n\n", "\n", ". ", "? ", "! ", "。", "; ", ", ", "，", " "];
 
-/** How much of `window` to keep, so that it ends as well as it can without losing most of it. */
+/** The length of `window` up to its best break after the first third, or all of it if there is no such break. */
 function lengthToBreak(window: string): number {
   for (const mark of BREAKS) {
     const at = window.lastIndexOf(mark);

@@ -2,7 +2,7 @@
 import { UsageError } from "./errors.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./time.ts";
 
-/** A repeated option arrives as a list. Numbers come from topics that release 0.2.0 saved. */
+/** An option's raw value. A repeated option is a list. Numbers come from topics that release 0.2.0 saved. */
 export type Typed = string | number | (string | number)[];
 
 export const allTyped = (typed: Typed = []): string[] => [typed].flat().map(String);
@@ -49,7 +49,7 @@ function parseCalendar(text: string, now: Date): Calendar | undefined {
   return day ? [Number(worded[4]), month, Number(day)] : [Number(worded[4]), month];
 }
 
-/** The first and last millisecond of a day, a month or a year that is written in lower case. */
+/** The first and last millisecond of the day, month or year that `text` names. `text` must be in lower case. */
 export function parseSpan(text: string, now: number = Date.now()): [number, number] | undefined {
   const [year, month, day] = parseCalendar(text, new Date(now)) ?? [];
   if (year === undefined) return undefined;

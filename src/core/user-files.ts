@@ -7,7 +7,7 @@ import { PRIVATE_FILE, statIfExists, writeAtomic } from "./files.ts";
 /** `~/.claude.json` grows to a few MB. */
 const MAX_FILE_BYTES = 64 << 20;
 
-/** With its byte-order mark. Bytes that are not UTF-8 are an error, since writing them back would damage them. */
+/** Keeps a byte-order mark. Bytes that are not UTF-8 are an error, since writing them back would damage them. */
 export function readUserFile(path: string): string | undefined {
   return explainFailure(`${path} cannot be read as UTF-8 text`, () => {
     const stat = statIfExists(path);

@@ -1,5 +1,5 @@
 /**
- * The user's acts on whether, and where, a memory is told. No observer, import or sync undoes one.
+ * The user's acts: retire, restore, accept, pin, and change of scope. No observer, import or sync undoes one.
  * Call them inside `changeEach`, or another write transaction.
  */
 import { wakeDrain } from "../capture/wake.ts";
@@ -17,7 +17,7 @@ const CORRECTED = "corrected";
 /** Changes every memory named, or none if one of them is refused. Returns them as they are afterwards. */
 export function changeEach(db: Db, ids: (string | number)[], change: (memory: Memory) => void): Memory[] {
   write(db, () => ids.map((id) => requireMemory(db, id)).forEach(change));
-  // The drain rewrites folder files, and syncs.
+  // The drain carries the change to folder context files and sync remotes.
   wakeDrain();
   return ids.map((id) => requireMemory(db, id));
 }
@@ -35,12 +35,11 @@ export function retire(db: Db, id: number, reason: string = "retired by the user
   recordAct(db, requireMemory(db, id).gid, "status", { reason, by: null });
 }
 
-/** Closes a to-do. */
 export function finish(db: Db, id: number): void {
   retire(db, id, DONE);
 }
 
-/** Makes a retired, finished or superseded memory current again. A dropped proposal is a proposal again. */
+/** Makes a retired, finished or superseded memory current again. A retired proposal becomes a proposal again. */
 export function restore(db: Db, id: number): void {
   recordAct(db, requireMemory(db, id).gid, "status", { reason: null, by: null });
 }
@@ -58,12 +57,12 @@ export function setScope(db: Db, id: number, scope: Scope): void {
   recordAct(db, requireMemory(db, id).gid, "scope", { scope });
 }
 
-/** A pinned memory is current. Once unpinned it is what it was before, or gives way to a newer value. */
+/** Pinning makes a memory current. Unpinning restores its earlier status, or lets a newer value supersede it. */
 export function setPinned(db: Db, id: number, pinned: boolean): void {
   const memory = requireMemory(db, id);
   const { gid, status, subject, reason, supersededBy } = memory;
   if (pinned && memory.provenance === "teammate") recordEdit(db, memory);
-  // An observer's reason for retiring it is kept as an act, so that unpinning can retire it again.
+  // If an observer had retired the memory, save that as an act, so that unpinning retires it again.
   if (pinned && memory.supersededAt !== null && !(subject && supersededBy) && !readActs(db, gid).status?.reason)
     recordAct(db, gid, "status", { reason: reason ?? status, by: memoryById(db, supersededBy)?.gid ?? null });
   recordAct(db, gid, "pin", { pinned });
@@ -82,11 +81,11 @@ function findStatedIn(db: Db, passage: Memory, correction: Memory): Memory[] {
 }
 
 /**
- * Replaces a memory with a correction that has been saved, which takes over its pin. A passage takes with it the
- * observation that was made of its sentence. An agent cannot replace what the user has acted on.
+ * Replaces a memory with a saved correction, which takes over its pin. Replacing a passage also replaces the
+ * observation that was made from its text. An agent cannot replace what the user has acted on.
  */
 export function correct(db: Db, named: Memory, correction: Memory, by: "user" | "agent"): void {
-  // The memory may be dated after its correction, by another device's clock.
+  // Another device's clock may have dated the old memory later, so that it superseded its own correction.
   if (by === "user" && correction.supersededBy === named.id) restore(db, correction.id);
   for (const memory of [named, ...(named.kind === "passage" ? findStatedIn(db, named, correction) : [])]) {
     if (by === "user") {

@@ -13,7 +13,7 @@ import { recordEdit } from "./acts.ts";
 export const NOTE_CHARS = 20_000;
 const SUBJECT_CHARS = 220;
 
-/** Typed text, scrubbed. Too much is refused and not cut, since the user is there to shorten it. */
+/** Scrubs typed text. Text that is too long is refused and not cut, since the user is there to shorten it. */
 export function cleanTypedText(text: string): string {
   if (text.length > NOTE_CHARS)
     throw new MemError(`the text has ${grouped(text.length)} characters; the limit is ${grouped(NOTE_CHARS)}`);
@@ -35,7 +35,7 @@ export function noteSubject(text: string): string | undefined {
 type Wording = Partial<Pick<Memory, "type" | "title" | "text" | "facts">>;
 
 export interface Edit extends Wording {
-  /** The memory as the editor showed it. What is unchanged from it is left alone, so two editors' changes merge. */
+  /** The memory as the editor showed it. Parts that still equal it are left alone, so two editors' changes merge. */
   seen?: Wording;
 }
 
@@ -52,7 +52,7 @@ function findChanges(memory: Memory, { seen = memory, ...edit }: Edit): Wording 
   return Object.fromEntries(changes) as Wording;
 }
 
-/** Changes the given parts. No observer rewrites the memory afterwards. What an agent rewrites is no longer the user's word. */
+/** Changes the given parts, which no observer then rewrites. After an agent's edit the words are not the user's. */
 export function editMemory(db: Db, { id, kind }: Memory, edit: Edit, by: "user" | "agent" = "user"): void {
   if (kind === "passage")
     throw new MemError(`#${id} is a verbatim passage. Correct it with \`mem remember --replaces ${id}\`, or forget it`);

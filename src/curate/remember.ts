@@ -30,7 +30,7 @@ export interface Note {
   text: string;
   by: "user" | "agent";
   place: Place;
-  /** When it is not the project of `place`. */
+  /** Overrides the project of `place`. */
   project?: Project;
   role?: NoteRole;
   /** The user's own words, without which an agent can neither give a rule nor replace one. */
@@ -118,7 +118,7 @@ function describeRule({ id, project, status, scope }: Memory): string {
     : `Proposed ${rule}. No words of the user's confirm it, so it waits until they run \`mem rules accept ${id}\``;
 }
 
-/** A warning for whoever saved or pinned this memory, when its project's briefing cannot hold all the user's own items. */
+/** A warning to show when this memory's project has more pins, rules and notes than fit in its briefing. */
 export async function warnOfLeftOut(db: Db, memory: Memory, place: Place): Promise<string | undefined> {
   const { leftOut } = await nextBriefing(db, loadConfig().settings, projectById(db, memory.projectId), place);
   if (leftOut === 0) return undefined;
@@ -134,7 +134,7 @@ export async function saveNote(db: Db, note: Note): Promise<{ id: number; messag
   const [text, replaced] = [admitNote(note), findReplaced(db, note)];
   const saved = write(db, () => storeNote(db, note, text, replaced));
   wakeDrain();
-  // A proposal is deleted when the same rule is saved.
+  // The replaced memory may be gone, because saving a rule deletes a proposal of the same rule.
   const old = replaced && memoryById(db, replaced.id);
   const head = saved.role === "rule" ? describeRule(saved) : `Saved #${saved.id} in ${saved.project}`;
   const sentences = [

@@ -12,7 +12,7 @@ const BEGIN = "<!-- mem:rules:begin (rewritten by `mem rules write`) -->";
 const END = "<!-- mem:rules:end -->";
 const BLOCK = /<!-- mem:rules:begin .*-->[\s\S]*?<!-- mem:rules:end -->/;
 
-/** The one that the project has. A link must not lead the rules into a file outside it. */
+/** The project's AGENTS.md, else its CLAUDE.md, else a new AGENTS.md. Refuses a link that leads outside the project. */
 export function usualRulesFile(root: string): string {
   const path = ["AGENTS.md", "CLAUDE.md"].map((name) => join(root, name)).find(existsSync) ?? join(root, "AGENTS.md");
   if (within(root, resolveLinks(path)) === undefined)
@@ -29,7 +29,7 @@ export function writeRules(path: string, rules: Memory[]): void {
   const items = rules.toReversed().map((rule) => `- ${quote(ruleText(rule)).replaceAll("<!--", "&lt;!--")}`);
   const block = [BEGIN, "## Rules", "", ...items, END].join(newline);
   const gap = text === "" ? "" : newline.repeat(text.endsWith("\n") ? 1 : 2);
-  // A new file is one for the repository, not a private one.
+  // Create it first with the default mode, since `writeUserFile` would make a new file private to this user.
   if (!existsSync(path)) writeFileSync(path, "");
   writeUserFile(path, BLOCK.test(text) ? text.replace(BLOCK, () => block) : text + gap + block + newline);
 }

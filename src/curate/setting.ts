@@ -8,7 +8,7 @@ import { loadConfig, parseSetting } from "../settings/load.ts";
 import { requireSettingKey, saveSettings } from "../settings/save.ts";
 import { databasePath, openDatabase, selectColumn } from "../store/database.ts";
 
-/** The stored or the mode's spelling of each typed name: "Bug fix" and "bug-fixes" are `bugfix`. */
+/** Maps each typed name to its spelling in the store or the mode: "Bug fix" and "bug-fixes" give `bugfix`. */
 function matchKnown(key: "contextObservationTypes" | "contextObservationConcepts", typed: string[]): string[] {
   const field = key === "contextObservationTypes" ? "types" : "concepts";
   using db = existsSync(databasePath()) ? openDatabase() : undefined;
@@ -26,7 +26,7 @@ function matchKnown(key: "contextObservationTypes" | "contextObservationConcepts
   return [...new Set(matches)];
 }
 
-/** Saves a setting as a user typed it, or refuses it with the valid values; `undefined` removes it. Returns warnings. */
+/** Saves a typed value, or refuses it and lists the valid ones. `undefined` removes the setting. Returns warnings. */
 export function changeSetting(name: string, typed: string | string[] | undefined): string[] {
   const key = requireSettingKey(name);
   let [value, warnings]: [unknown, string[]] = [typed, []];

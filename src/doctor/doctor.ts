@@ -54,7 +54,7 @@ function checkDatabase(cleanup: DisposableStack): [Finding, Db?] {
   }
 }
 
-/** It also fills in `size`, for `--json`. */
+/** Checks what fits in the briefing, and fills in `size` for `--json`. */
 async function checkBriefing(settings: Settings, place: Place, size: BriefingSize, db?: Db): Promise<Finding> {
   const exclusion = whyExcluded(place, settings);
   if (exclusion) return warn(`mem is off in ${place.name}: ${exclusion}.`);
@@ -84,7 +84,7 @@ function checkBacklog(db: Db | undefined): Finding {
   return age > HOUR_MS ? warn(`${detail} Run \`mem drain\`.`) : ok(detail);
 }
 
-/** What hooks and drains swallowed. */
+/** Reports recent errors from the log, since hooks and drains do not show theirs. */
 function checkErrors(): Finding {
   const errors = readErrors().filter(({ time }) => time > Date.now() - ERROR_DAYS * DAY_MS);
   if (errors.length === 0) return ok(`None in the last ${ERROR_DAYS} days.`);
@@ -127,7 +127,7 @@ function checkSync(db: Db): Finding[] {
   });
 }
 
-/** A lasting fault fails the check of its name, unless that check has failed by itself and says more. */
+/** A recorded fault replaces the check of the same name, unless that check has failed too and so has more detail. */
 function withFaults(checks: Check[]): Check[] {
   // The settings were checked just now, so a fault that a hook recorded about them is out of date.
   const explained = ["settings", ...checks.filter(({ status }) => status === "fail").map(({ name }) => name)];

@@ -1,4 +1,4 @@
-/** The lines of `mem doctor` about hosts. */
+/** The checks of `mem doctor` about hosts. */
 import { existsSync } from "node:fs";
 import { attempt } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
@@ -27,7 +27,7 @@ function isMissing(part: Part): boolean {
   );
 }
 
-/** The hosts' own switches that stop every hook. */
+/** Whether the host's own settings turn all hooks off. */
 function isSwitchedOff(part: Part): boolean {
   const data = "entries" in part ? readSettings(part) : null;
   return data?.disableAllHooks === true || data?.hooksConfig?.enabled === false || data?.features?.hooks === false;
@@ -39,7 +39,7 @@ function checkFiring(host: string, db: Db | undefined): Finding {
   if (seen === undefined) return warn("hooks are registered, but none has fired yet. Start a new session in it");
   const fired = `last fired ${duration(Date.now() - seen)} ago`;
   const [history] = findHistory({ host, since: seen + TRANSCRIPT_LAG_MS });
-  // Cursor writes its database whenever it is open.
+  // Cursor writes its database whenever it is open, so a newer one does not mean that a session was missed.
   const newer = history?.paths.filter((path) => !path.endsWith(".vscdb")).length;
   if (!newer) return ok(`hooks are registered, and ${fired}`);
   const remedy = `Unless mem was off there, upgrade it, then run \`mem install ${host}\` and \`mem import ${host}\``;
@@ -50,7 +50,7 @@ function checkInstall(install: Install, executable: string, db: Db | undefined):
   const { host, profile } = install;
   if (host === "grok-bot") return grokAgents(install.root).length > 0 ? ok("each drain reads its logs") : warn(NO_GROK);
   const remedy = `Run \`mem install ${host}${profile ? ` --dsh-profile ${profile}` : ""}${install.rules ? " --rules" : ""}\``;
-  // The user may have taken the permission back in the host.
+  // The permission for mem's tools is not checked, because the user may have revoked it in the host.
   const parts = listParts({ ...install, allowTools: false }, executable);
   const missing = parts.find((part) => part.role !== "skill" && isMissing(part));
   if (missing) return fail(`${missing.file} lacks mem's ${missing.role}. ${remedy}`);
@@ -85,7 +85,7 @@ export async function checkHosts(db: Db | undefined): Promise<Finding[]> {
 }
 
 const CLAUDE_MEM_HOOK = /"command"\s*:\s*"(?:[^"\\]|\\.)*?(claude-mem|thedotmack)/;
-/** Its plugin, switched on in Claude Code's JSON or in Codex's TOML. */
+/** Matches claude-mem's plugin when it is enabled in Claude Code's JSON or in Codex's TOML. */
 const CLAUDE_MEM_PLUGIN = /("claude-mem@[^"]*"\s*:|^\[plugins\."claude-mem@[^"]*"\]\s*enabled\s*=)\s*true/m;
 
 function runsClaudeMem({ file, role }: Part): boolean {

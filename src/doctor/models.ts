@@ -58,7 +58,7 @@ function* examineQueue(observer: Observer): Generator<Finding> {
   if (unasked) yield ok(unasked);
 }
 
-/** One finding with a line for each, and the worst of their statuses. */
+/** Merges findings into one, which has a line for each and the worst of their statuses. */
 function combine(name: string, findings: Finding[]): Finding {
   const status = (["fail", "warn"] as const).find((worst) => findings.some((own) => own.status === worst)) ?? "ok";
   return { name, status, detail: findings.map(({ detail }) => detail).join("\n") };
@@ -67,7 +67,7 @@ function combine(name: string, findings: Finding[]): Finding {
 export function checkObserver(db: Db, settings: Settings): Finding[] {
   const [first, fallback] = listObservers(db, settings);
   if (!first) return [ok("builtin: no model is used, and nothing is sent.")];
-  // It throws when the mode cannot be read.
+  // Called only so that the check fails when the mode cannot be read.
   loadMode(settings.mode);
   const main = combine("observer", [...examineProvider(first), ...examineQueue(first)]);
   return fallback ? [main, combine("fallback", [...examineProvider(fallback)])] : [main];

@@ -1,4 +1,4 @@
-/** `mem doctor --repair`. The damaged file stays in place until its replacement is complete, and is then kept beside it. */
+/** `mem doctor --repair`. The damaged file stays until its replacement is complete, and is then kept beside it. */
 import { Database } from "bun:sqlite";
 import * as fs from "node:fs";
 import { attempt, MemError } from "../core/errors.ts";
@@ -9,7 +9,7 @@ import { type Db, databasePath, isDamage, openDatabase } from "../store/database
 import { findDamage, salvage } from "./salvage.ts";
 
 const PAGE_BYTES = 4096;
-/** Where SQLite's header counts the pages. Zero makes it go by the file's size, which a cut-off file needs. */
+/** The page count in SQLite's header. Zeroing it makes SQLite go by the file's size, which a truncated file needs. */
 const PAGE_COUNT_OFFSET = 28;
 /** Longer than a hook waits for the write lock, so that no hook is left to write into the old file. */
 const HOOK_GIVES_UP_MS = 300;
@@ -33,7 +33,7 @@ function overwrite(path: string, offset: number, bytes: Uint8Array): void {
   fs.closeSync(file);
 }
 
-/** If the copy's first page is unreadable, it gets that of the new database `fresh`, which lists the same tables. */
+/** An unreadable first page is replaced with that of the new database `fresh`, which lists the same tables. */
 function openDamagedCopy(path: string, fresh: string): Db {
   for (const replaceFirstPage of [false, true]) {
     if (replaceFirstPage) overwrite(path, 0, fs.readFileSync(fresh).subarray(0, PAGE_BYTES));
@@ -71,7 +71,7 @@ export async function repair(): Promise<{ kept: string; damaged: string[] } | un
     to.run("PRAGMA secure_delete = ON");
     damaged = salvage(from, to);
   }
-  // Windows replaces no file that is open. Elsewhere the lock is held to the end.
+  // Windows cannot replace an open file. On other systems the lock is held to the end.
   if (process.platform === "win32") old.close();
   try {
     for (const suffix of ["-wal", "-shm"]) fs.rmSync(path + suffix, { force: true });

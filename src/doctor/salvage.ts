@@ -5,7 +5,7 @@ import { mendVectors } from "../embed/pass.ts";
 import { type Db, migrate, schemaVersion, selectColumn, selectRows, write } from "../store/database.ts";
 import { reindex } from "../store/indexing.ts";
 
-/** Tries to get past a damaged page. Each skips further, so this many cover about 250,000 lost rows. */
+/** Attempts to skip past damaged pages. The skips grow, so this many cover about 250,000 lost rows. */
 const MAX_PROBES = 5000;
 
 type Row = SQLQueryBindings[];
@@ -17,7 +17,7 @@ export function findDamage(db: Db): string | undefined {
   return report.split("\n").find((line) => line !== "ok" && !line.startsWith("*"));
 }
 
-/** Hands over rows until the query ends or meets damage, and says whether it ended. */
+/** Passes each row to `take`. Returns false if damage stopped the query before its end. */
 function scan(db: Db, sql: string, take: (row: Row) => void): boolean {
   try {
     using statement = db.prepare<Record<string, SQLQueryBindings>, []>(sql);
@@ -56,7 +56,7 @@ function copyTable(from: Db, to: Db, table: string, hasRowid: boolean): boolean 
   return false;
 }
 
-/** Rows whose parent was lost get a stand-in, so that they can still be found. */
+/** Creates a placeholder project, turn or session for rows whose parent was lost, so that they can still be found. */
 const ADOPT_ORPHANS = `
 INSERT INTO projects (id, name, kind) SELECT DISTINCT project_id, 'recovered-' || project_id, 'apart' FROM
   (SELECT project_id FROM memories UNION SELECT project_id FROM turns) WHERE project_id NOT IN (SELECT id FROM projects);
@@ -75,7 +75,7 @@ UPDATE memories SET turn_id = NULL WHERE turn_id NOT IN (SELECT id FROM turns);
 UPDATE memories SET superseded_by = NULL WHERE superseded_by NOT IN (SELECT id FROM memories);
 `;
 
-/** An event's text is kept in its passages. One that lost any goes, so that an import can bring it back whole. */
+/** An event's text is in its passages. An event that lost one is deleted, so that an import can restore it whole. */
 const MEND_EVENTS = `
 DELETE FROM events WHERE EXISTS (SELECT 1 FROM json_each(pieces) p WHERE p.type = 'integer' AND p.atom NOT IN (SELECT id FROM memories));
 INSERT OR IGNORE INTO evidence SELECT p.atom, e.id FROM events e, json_each(e.pieces) p WHERE p.type = 'integer';
@@ -103,7 +103,7 @@ function copyTables(from: Db, to: Db): string[] {
   return to.transaction(() => {
     // The new device id is kept only if the old one cannot be read.
     const device = to.query("DELETE FROM state RETURNING key, value").values();
-    // What triggers made is among the rows being copied, or is rebuilt below.
+    // Triggers must not fire: the rows that they made are among those being copied, or are rebuilt below.
     for (const { name } of triggers) to.run(`DROP TRIGGER ${name}`);
     const damaged = tables.filter(({ name, hasRowid }) => !copyTable(from, to, name, hasRowid)).map(({ name }) => name);
     for (const row of device) to.query("INSERT OR IGNORE INTO state VALUES (?, ?)").run(...row);
@@ -118,7 +118,7 @@ function copyTables(from: Db, to: Db): string[] {
   })();
 }
 
-/** Copies every readable row of `from` into the empty database `to`, and upgrades that. Returns the tables that lost rows. */
+/** Copies every readable row of `from` into the empty `to`, and migrates that. Returns the tables that lost rows. */
 export function salvage(from: Db, to: Db): string[] {
   migrate(to, schemaVersion(from) || undefined);
   const damaged = copyTables(from, to);

@@ -1,4 +1,4 @@
-/** Lasting faults, one file each, so that they can be recorded and reported even when the database has failed. */
+/** Unresolved faults, one file each, so that they can be recorded and reported even when the database has failed. */
 import { attempt, errorMessage } from "../core/errors.ts";
 import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
 import { clip, oneLine } from "../core/text.ts";

@@ -1,4 +1,4 @@
-/** The log is scrubbed, takes at most twice `LOG_BYTES`, and never throws: its callers are already handling a fault. */
+/** The log is scrubbed, and keeps one rotated file. Logging never throws: its callers are already handling a fault. */
 import { appendFileSync, renameSync } from "node:fs";
 import { errorMessage } from "../core/errors.ts";
 import { dataPath, makePrivateDir, PRIVATE_FILE, readText, statIfExists } from "../core/files.ts";
@@ -21,12 +21,12 @@ export function log(level: (typeof LOG_LEVELS)[number], source: string, what: un
     if ((statIfExists(path)?.size ?? 0) > LOG_BYTES) renameSync(path, `${path}.1`);
     appendFileSync(path, `${new Date().toISOString()} ${level} ${message}\n`, { mode: PRIVATE_FILE });
   } catch {
-    // With no disk to write to, the host's own debug log is the last place left.
+    // The log cannot be written, so use stderr, which the host keeps in its own debug log.
     process.stderr.write(`mem: ${message}\n`);
   }
 }
 
-/** The errors in the log and in its older half, oldest first. */
+/** The errors in the rotated log and the current one, oldest first. */
 export function readErrors(): { time: number; message: string }[] {
   const text = [`${logPath()}.1`, logPath()].map(readText).join("\n");
   const lines = [...text.matchAll(/^(\S+) error (.+)$/gm)];

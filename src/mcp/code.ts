@@ -10,7 +10,7 @@ import { count, required, text, tool } from "./tool.ts";
 
 const findFolder = (path: string): string => (statIfExists(path)?.isDirectory() ? path : dirname(path));
 
-/** A host in a repository may name only that one's checkouts. Any other may name a repository or a known project. */
+/** A host inside a repository may name only its checkouts. Other hosts may name any repository or known project. */
 function findNamedRoot(caller: Caller, typed: string | undefined): string {
   using db = openForReading();
   const { here } = caller;

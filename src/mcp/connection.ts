@@ -19,7 +19,7 @@ function stampStore(): string {
   return files.map((file) => `${file?.ino} ${file?.size} ${file?.ctimeMs}`).join();
 }
 
-/** Calls that overlap each get a connection of their own. One that a call failed on is not kept. */
+/** Overlapping calls each get their own connection. A connection is not reused after a call has failed on it. */
 export async function withConnection(work: (db: Db) => string | Promise<string>): Promise<string> {
   if (idle?.stamp !== stampStore()) closeIdle();
   const connection = idle ?? { db: openForReading(), stamp: stampStore() };

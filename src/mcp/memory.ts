@@ -25,13 +25,13 @@ import { choice, count, flag, id, list, required, storeTool, text } from "./tool
 
 /** Codex cuts a result at about 40,000 characters, and Claude Code replaces one of 50,000 with a stub. */
 const REPLY_BYTES = 24_000;
-/** What a record may take beyond the cost that its search row stated, for its heading and evidence. */
+/** Room for a record's heading and evidence, on top of the size that its search row stated. */
 const EVIDENCE_BYTES = 2000;
 const MAX_HITS = 200;
 const ORDERS = { relevance: "relevance", date_desc: "newest", date_asc: "oldest" } as const;
-/** Each path in one string. A comma inside a glob's braces does not end one. */
+/** Matches each path in a comma-separated string. A comma inside a glob's braces does not end a path. */
 const PATHS = /(?:\{[^{}]*\}|[^,])+/g;
-/** Wordings that came in one string: each in quotes, or else one to a line. */
+/** Matches each query when several arrive in one string: each in quotes, or else one to a line. */
 const WORDINGS = /"(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^\s,].*/g;
 
 /** Stored text goes to the model only inside this frame. */
@@ -45,7 +45,7 @@ function findKind(word: string): MemoryKind | undefined {
   return MEMORY_KINDS.find((kind) => kind === singular);
 }
 
-/** `type` holds kinds or types. A filter cannot say "this kind or that type", so a mix of the two takes the kinds. */
+/** `type` holds kinds or types. A filter cannot say "this kind or that type", so in a mix a type becomes its kind. */
 function parseTypes(type: string[] = [], observed: string[] = []): Pick<Query, "kinds" | "types"> {
   const words = type.map((word) => word.toLowerCase().replace(/^prompts$/, "prompt")).filter((word) => word !== "all");
   if (!words.some(findKind)) return { types: [...words, ...observed] };
@@ -106,7 +106,7 @@ const searchTool = storeTool({
   },
 });
 
-/** Why this memory cannot be given, or undefined. An id reaches every project that `mem` is on in, unless one is named. */
+/** Why this memory may not be shown, or undefined. Without `scope`, it may be in any project where `mem` is on. */
 function explainRefusal(caller: StoreCaller, memory: Memory, scope?: Scope): string | undefined {
   const project = projectById(caller.db, memory.projectId);
   const refusal = project && explainExclusion(caller, project);

@@ -18,7 +18,7 @@ export function refuseExcluded(subject: KnownProject, settings: Settings, ignore
   if (exclusion) throw new MemError(`mem is off in ${subject.name}: ${exclusion}`);
 }
 
-/** Read afresh for each call. Where `mem` is off, no other project can be reached either. */
+/** Reads the settings for each call. Throws if `mem` is off in the host's folder, whichever project the call names. */
 export function readCaller(folder: string | undefined): Caller {
   const { settings, unsure, problems } = loadConfig();
   if (unsure) throw new MemError(`mem is off until its settings are mended: ${problems.join(" ")}`);
@@ -35,7 +35,7 @@ export function explainExclusion({ db, settings, here }: StoreCaller, project: P
   return whyExcluded(place, settings) ?? whyExcluded({ name: project.name }, settings, { ignoreOptIn: true });
 }
 
-/** A sentence that lists what `project` may be, or "" when there is nothing to list. */
+/** A sentence that lists the valid values of the `project` argument, or "" when there are none. */
 export function listProjectChoices(caller: StoreCaller, except?: Project): string {
   const open = listProjects(caller.db).filter((each) => each.id !== except?.id && !explainExclusion(caller, each));
   const names = [...new Set(open.map(({ name }) => name))];

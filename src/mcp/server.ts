@@ -1,4 +1,4 @@
-/** The MCP server. Each call finds the settings and the database as they are then, so there is nothing to restart it for. */
+/** The MCP server. Each call sees the current settings and database, so a change to them needs no restart. */
 import { isAbsolute } from "node:path";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -37,7 +37,7 @@ async function listRoots(server: Server): Promise<string[]> {
   }
 }
 
-/** An app that starts its servers at launch does so in the home folder or above it, which says nothing of a project. */
+/** Ignores the home folder and its parents: an app that starts its servers at launch runs them there, in no project. */
 function findStartFolder(): string | undefined {
   const named = FOLDER_VARIABLES.map((name) => process.env[name]).find((path) => path && isAbsolute(path));
   const folder = realPath(named ?? process.cwd());
@@ -75,7 +75,7 @@ export async function serve(): Promise<void> {
   });
   // The parser's own message would quote the line, which may be part of a private span.
   server.onerror = (error) => log("warn", "mcp", `a message could not be handled (${error.name})`);
-  // The transport gives up on a line of more than 10 MB, and a host that has gone cannot be answered.
+  // Exit when the transport closes, as it does on a line over 10 MB, or when the host has stopped reading.
   server.onclose = () => process.exit(1);
   process.stdout.on("error", () => process.exit(0));
   await server.connect(new StdioServerTransport());

@@ -1,4 +1,4 @@
-/** How a tool is declared. Its parameters are declared to the host strictly, and read as leniently as agents write them. */
+/** How a tool is declared. The host gets a strict schema, but agents stray from it, so parsing is lenient. */
 
 import type { Tool as Definition } from "@modelcontextprotocol/sdk/types.js";
 import * as v from "valibot";

@@ -1,7 +1,7 @@
 import { ADDRESS, choice, flag, HEADER, integer, list, type Setting, text } from "./declare.ts";
 import { observer } from "./observer.ts";
 
-/** The most that one hook injects. Every known host passes this much to the model whole. */
+/** The most that one hook injects. Every known host passes this much to the model without truncating it. */
 export const CONTEXT_CEILING_BYTES = 10_000;
 
 /** Refuses `./x` and `../x`, which would name another folder in each process. */

@@ -1,4 +1,4 @@
-/** claude-mem's names for settings. They are translated when saved, so a hook needs this only for a file edited by hand. */
+/** claude-mem's names for settings. Most are translated when saved, so a hook seldom needs to load this. */
 import type { SettingKey } from "./all.ts";
 import { findKey, plainName } from "./names.ts";
 
@@ -6,11 +6,11 @@ interface Alias {
   key: SettingKey;
   /** The value applies only while this is the provider, since claude-mem keeps a key and a model for each. */
   provider?: string;
-  /** Our values for claude-mem's, where they differ. */
+  /** Maps claude-mem's values to ours, where they differ. */
   values?: Record<string, string>;
 }
 
-/** claude-mem's settings whose name or values are not ours, as `plainName` spells them. */
+/** claude-mem's settings whose name or values differ from ours, in lower case without prefix or separators. */
 const ALIASES: Record<string, Alias> = {
   geminiapikey: { key: "apiKey", provider: "gemini" },
   geminimodel: { key: "model", provider: "gemini" },
@@ -34,14 +34,14 @@ const ALIASES: Record<string, Alias> = {
 const FOREIGN =
   /^(worker|chroma|cloudsync|telegram|grokbot|ccsalign|queue|redis|server|tier|pro(trial|plan|fallback|memory)|transcripts|contextshow(savings|terminal)|(apitimeoutms|authmode|claude(authmethod|configdir|observationbatchsize)|codextranscriptingestion|datadir|foldermdskeletondenylist|geminiratelimitingenabled|(gemini|openrouter)max(tokens|contextmessages)|hookfailloudthreshold|observermaxconversationchars|openaicompatpreset|pythonversion|redactenabled|runtime|semanticinjectlimit|tvtoken|welcomehintenabled)$)/;
 
-/** It has no `key` when the name is no setting here. */
+/** `key` is undefined when the name matches none of our settings. */
 export interface Translated extends Partial<Alias> {
   value: unknown;
-  /** It is a real setting of claude-mem's that has no meaning here, and so no typing mistake. */
+  /** True for a real claude-mem setting that has no meaning here, so that it is not reported as a typo. */
   foreign?: boolean;
 }
 
-/** The setting and the value that are meant, under any spelling of our names or claude-mem's. */
+/** Resolves any spelling of our names, or of claude-mem's, to our setting and value. */
 export function translate(name: string, value?: unknown): Translated {
   const theirs = /^claude[_-]mem[_-](.*)/i.exec(name)?.[1];
   if (theirs === undefined) return { key: findKey(name), value };

@@ -1,4 +1,4 @@
-/** The five forms of a setting. Each parses a typed value, or the string that a variable or a command line gives. */
+/** The five forms of a setting. Each parses a JSON value, or the string that a variable or a command line gives. */
 import { attempt } from "../core/errors.ts";
 
 export interface Setting<Value = unknown> {

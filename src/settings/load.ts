@@ -11,9 +11,9 @@ export interface Config {
   settings: Settings;
   /** Where each value that is not a default came from. */
   sources: Partial<Record<SettingKey, "file" | "environment">>;
-  /** Each names its key. A value with a problem is ignored. */
+  /** Error messages, each naming its key. A value that has one is ignored. */
   problems: string[];
-  /** A problem may hide a rule about what must not be recorded, so nothing may be admitted or injected. */
+  /** True when a problem may hide a setting that limits what is recorded. Nothing may then be stored or injected. */
   unsure: boolean;
 }
 
@@ -39,7 +39,7 @@ export function parseSetting<Key extends SettingKey>(key: Key, value: unknown): 
   throw new UsageError(`${key} must be ${expects}${secret ? "" : `, not ${JSON.stringify(value)}`}`);
 }
 
-/** claude-mem's names are loaded only for a file that has a name which is not ours. */
+/** Loads claude-mem.ts only for a name that is not exactly one of ours, which keeps it out of most hooks. */
 function readEntry(name: string, value: unknown): Translated {
   if (Object.hasOwn(SETTINGS, name)) return { key: name as SettingKey, value };
   return (require("./claude-mem.ts") as typeof import("./claude-mem.ts")).translate(name, value);
@@ -61,7 +61,7 @@ export function loadConfig(env: Record<string, string | undefined> = process.env
     } catch (error) {
       const inFile = name === key ? "settings.json" : `settings.json, ${name}`;
       complain(`${source === "file" ? inFile : name}: ${errorMessage(error)}`, key in capture);
-      // Events cannot wait in the spool for a variable to be mended, because the drain never sees it.
+      // Spooling is not safe here: the drain never sees the bad variable, so it would store the events.
       if (key in capture && source === "environment") values.disabled = true;
     }
   };

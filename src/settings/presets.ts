@@ -3,7 +3,7 @@
 /** The ways to ask a server for JSON, the most reliable first. */
 export const JSON_FORMATS = ["json_schema", "json_object", "prompt"] as const;
 
-/** How a server wants to be asked. A preset has the first guess, and the server's errors correct it. */
+/** The request options that a server supports. A preset has the first guess, and the server's errors correct it. */
 export interface Dialect {
   format?: (typeof JSON_FORMATS)[number];
   limitField?: "max_completion_tokens";
@@ -14,7 +14,7 @@ export interface Preset extends Dialect {
   label: string;
   /** A client that is run with the user's login, a service that needs a key, or a server of the user's own. */
   kind: "client" | "hosted" | "own";
-  /** Tokens for a request and its reply. A hosted model's real window is larger, but no batch needs more. */
+  /** The context window in tokens, reply included. A hosted model's real one is larger, but no batch needs more. */
   window: number;
   model: string;
   url?: string;
@@ -27,7 +27,7 @@ export interface Preset extends Dialect {
 const GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta/openai";
 const NVIDIA_URL = "https://integrate.api.nvidia.com/v1";
 const CLIENT = { kind: "client", window: 32_768 } as const;
-/** A server that has one model loaded takes any name. */
+/** A server that has only one model loaded accepts any model name. */
 const OWN = { kind: "own", window: 4096, model: "default" } as const;
 
 function hosted(label: string, url: string, model: string, keyPrefix?: RegExp): Preset {

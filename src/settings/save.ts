@@ -23,7 +23,7 @@ export function requireSettingKey(name: string): SettingKey {
 export function saveSettings(changes: Record<string, unknown>): void {
   const names = Object.keys(readSettingsFile());
   const original = readText(settingsPath()) ?? "";
-  // With the braces on lines of their own, each entry gets a line too.
+  // An empty file starts with its braces on separate lines, so that each new entry gets its own line.
   let text = /^[\s{}]*$/.test(original) ? "{\n}\n" : original.replaceAll("\r\n", "\n");
   const current = changes.provider ?? loadConfig().settings.provider;
   for (const [typed, value] of Object.entries(changes)) {
@@ -34,14 +34,14 @@ export function saveSettings(changes: Record<string, unknown>): void {
     for (const name of names.filter((name) => name !== stored || parsed === undefined)) {
       const old = translate(name);
       const isSameSetting = old.key === key && (old.provider ?? current) === (provider ?? current);
-      // A file may hold one name twice.
+      // This loops because the file may contain the same name twice.
       while (isSameSetting && name in (parse(text) as object)) text = edit(text, [name], undefined);
     }
   }
   writeAtomic(resolveLinks(settingsPath()), original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
 }
 
-/** A value as it may be shown. */
+/** A value as text for display, with secrets masked. */
 export function displayValue(key: SettingKey, value: unknown): string {
   if (SETTINGS[key].secret && value) return "********";
   return Array.isArray(value) ? value.join(",") : String(value);

@@ -11,7 +11,7 @@ import { printExact } from "../terminal.ts";
 /** Stands for the names of files, which the shell lists itself. */
 const FILES = ":files";
 
-/** The values for each placeholder in a declaration. A vague one, such as `action`, has its command or option before it. */
+/** The values for each placeholder. An ambiguous one, such as `action`, is keyed with its command or option too. */
 const VALUES: Record<string, readonly string[]> = {
   file: [FILES],
   folder: [FILES],
@@ -39,7 +39,7 @@ const VALUES: Record<string, readonly string[]> = {
 
 const listValues = (owner: string, name = ""): readonly string[] => VALUES[`${owner} ${name}`] ?? VALUES[name] ?? [];
 
-/** What may be typed as the last of the words after `mem`, by the commands' own declarations. A description follows a tab. */
+/** Completions for the last of the words after `mem`, from the commands' declarations. A tab precedes a description. */
 export async function complete(words: string[]): Promise<readonly string[]> {
   // Only bash splits `--order=newest`, into three words.
   const [name, ...before] = words.slice(0, -1).filter((word) => word !== "=");

@@ -60,7 +60,7 @@ function play(home: string): string {
   const [cwd, data] = [join(home, "shop"), join(home, "data")];
   const env = { HOME: home, USERPROFILE: home, MEM_DATA_DIR: data, TZ: process.env.TZ };
   for (const [path, text] of Object.entries(FILES)) writeAtomic(join(cwd, path), text);
-  // The demo makes no traffic, so it does without the embedding model.
+  // The demo must not use the network, so it does not download the embedding model.
   writeAtomic(join(data, "settings.json"), JSON.stringify({ embedding: "none" }));
 
   function mem(args: string[], stdin = ""): string {

@@ -21,7 +21,7 @@ async function showRequests(db: Db): Promise<void> {
   if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
   const { planRefining } = await import("../../observe/model/batch.ts");
   const { describeHeldTurns } = await import("../../observe/model/refinements.ts");
-  // A request holds the built-in notes of its turns, so they have to be made first.
+  // A request to the model includes the built-in observer's facts about its turns, so those must be made first.
   await drainInForeground(db, settings);
   note(`${planRefining(db, settings, undefined, print).estimate} Nothing was sent.`);
   for (const text of describeHeldTurns(db)) if (text) note(text);

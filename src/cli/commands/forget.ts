@@ -74,7 +74,7 @@ command("forget [...ids]", "Delete memories for good, and their words from the e
   .example("mem forget 42 43", 'mem forget --match "acme-merger" --all-projects')
   .action(async (flags, ids: string[]) => {
     using db = openDatabase();
-    // What waits in the spool and the journal must be seen too.
+    // Drain first, so that the plan covers events that are still spooled or not yet distilled.
     await drainInForeground(db, currentSettings());
     const plan = planForget(db, readSelection(db, ids, flags));
     const amount = describeAmount(plan);

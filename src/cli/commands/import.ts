@@ -15,7 +15,7 @@ async function chooseHistory(yes?: boolean): Promise<string[]> {
     `${grouped(Math.ceil(bytes / 1e6))} MB`,
     `last used ${new Date(newest).toISOString().slice(0, 10)}`,
   ]);
-  // First, since its settings may exclude projects.
+  // claude-mem comes first, since its settings may exclude projects.
   if (findInstalledFiles().database) rows.unshift(["claude-mem", "1 file", "", ""]);
   const names = rows.map(([name = ""]) => name);
   if (names.length === 0) print("No history was found in the hosts' usual places. Name a file or a folder to import.");

@@ -40,7 +40,7 @@ command("search [...query]", "Search memory by words and meaning; with no query,
     const order = parseChoice("--order", flags.order ?? "relevance", ORDERS);
     const query = { ...filter, place, order, limit, offset, text: words.join(" "), or: allTyped(flags.or) };
     const results = await search(db, currentSettings(), json ? query : { ...query, pageChars: PAGE_CHARS });
-    // An ordinary close would fold in what hooks have written, which waits for the disk.
+    // An ordinary close would checkpoint the WAL that hooks have written, which waits for the disk.
     closeLeavingWal(db);
     if (results.warning) note(results.warning);
     if (json) return { results: results.hits.map(toJson), more: results.more, corrected: results.corrected };

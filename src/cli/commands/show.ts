@@ -7,10 +7,10 @@ import { findSessionsByRef } from "../../store/sessions.ts";
 import { command, speaker } from "../context.ts";
 import { print, printJson } from "../terminal.ts";
 
-/** Agents' shells cut longer output at a place of their own choosing. */
+/** Agents' shell tools truncate longer output at an arbitrary place. */
 const PAGE_BYTES = 10_000;
 
-/** Eight digits may be a session's short id. Hex that matches no session counts too, so that the error is about one. */
+/** Eight digits may be a session's short id. Unknown hex also counts as a session, so that the error says "session". */
 function namesSession(db: Db, typed: string): boolean {
   if (/^[#\d, ]*$/.test(typed) && !/^\d{8}$/.test(typed)) return false;
   return findSessionsByRef(db, typed).length > 0 || /^(?=.*\D)[\da-f-]{6,}$/.test(typed);

@@ -52,7 +52,7 @@ command("stats", "Count what memory costs, what agents did with it, and the erro
     const projectId = flags.project ? filter.projectId : undefined;
     const since = filter.since ?? Date.now() - 30 * DAY_MS;
     const [stats, benefit] = [countStats(db, projectId), countBenefit(db, projectId, since)];
-    // What is in the spool has no project yet.
+    // Spooled events have no project yet, so they are counted whichever project was chosen.
     stats.pending += spooledFiles().length;
     const budget = { dailyTokens: dailyTokenBudget, usedToday: chargedToday(db) };
     if (flags.json) return { ...stats, provider, budget, benefit };

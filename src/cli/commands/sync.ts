@@ -71,7 +71,7 @@ async function syncAll(db: Db, purge: boolean, flags: SyncFlags): Promise<void> 
 
 const isAboutTeam = ({ team, project }: SyncFlags): boolean => Boolean(team) || project !== undefined;
 
-/** The remote with that URL; without one, the project's team remote if the flags say so, else the user's own. */
+/** Removes the remote at `url`. Without one: the project's team remote if the flags say so, else the user's own. */
 function remove(db: Db, url: string | undefined, flags: SyncFlags): void {
   const projectId = isAboutTeam(flags) ? requireScope(db, flags).project?.id : null;
   const all = listRemotes(db);
@@ -100,7 +100,7 @@ async function init(db: Db, typed: string, flags: SyncFlags): Promise<void> {
   const known = remotes.findRemote(db, url, null);
   if (flags.dryRun) return print(`${url} would get every project that is not excluded.`);
   if (known) return await syncOne(db, settings, known);
-  // Whoever can read a project's code would read every project's memory.
+  // If the URL is a project's code repository, everyone who can read that code could read every project's memory.
   if ([locate(process.cwd()), ...listProjects(db)].some(({ remote }) => remote === normaliseRemote(url))) {
     note(`${url} holds a project's code, and would get the memory of all your projects. --team shares only that one.`);
     if (!flags.yes) await requireConsent("Send all of them there?", "nothing was sent");

@@ -1,4 +1,4 @@
-/** Carrying out a plan. What goes leaves a tombstone, and nothing is distilled again, so no other memory changes. */
+/** Deletes what a plan lists, and leaves tombstones. Nothing is distilled again, so no other memory changes. */
 
 import { MemError } from "../../core/errors.ts";
 import { QUICK_LOCK, waitForLock } from "../../core/lock.ts";
@@ -14,7 +14,7 @@ import { relinkPredecessors } from "../../store/supersede.ts";
 import { addTombstone, keysInProject, sessionKey } from "../../store/tombstones.ts";
 import { findHolding, inScope, isWholeProject, type Plan, selectEvidence, selectStrings } from "./plan.ts";
 
-/** Tombstones for the facts themselves, in their first and last wordings, so that a later session cannot find them again. */
+/** Adds tombstones for each fact's first and latest wording, so that a later session cannot create it again. */
 function addFactTombstones(db: Db, ids: number[], time: number): void {
   for (const memory of selectMemories(db, `m.id ${IN_LIST} AND +m.kind = 'observation'`, ids)) {
     const first = selectValue(db, "SELECT fingerprint FROM memories WHERE id = ?", memory.id);
@@ -43,7 +43,7 @@ function deleteMemories(db: Db, ids: number[], time: number): void {
   run(db, `DELETE FROM acts WHERE gid IN (SELECT gid FROM memories WHERE id ${IN_LIST})`, ids);
   const superseding = `SELECT DISTINCT superseded_by FROM memories WHERE superseded_by ${IN_LIST} AND +id NOT ${IN_LIST}`;
   for (const { id, observer, supersededBy } of memoriesById(db, selectColumn(db, superseding, ids, ids))) {
-    // Forgetting a correction makes the corrected memory current again. Forgetting later work does not revive an old fact.
+    // Forgetting a correction revives the memory that it corrected. Forgetting later work does not revive an old fact.
     if (observer === "manual" || supersededBy !== null) relinkPredecessors(db, id);
   }
   unindexInBulk(db, ids.length, () => run(db, `DELETE FROM memories WHERE id ${IN_LIST}`, ids));
@@ -59,8 +59,8 @@ function moveToRemainingWork(db: Db, repeated: number[]): void {
 }
 
 /**
- * A device that has only copies of a session's memories cannot name its events, so the session's work in the project gets
- * a tombstone of its own. One for the whole session also keeps out what only its transcript holds.
+ * Another device may have a session's memories but not its events, so the session gets a tombstone of its own, for
+ * the project or for all its work. The second kind also blocks importing events that only its transcript has.
  */
 function addSessionTombstones(db: Db, { sessions, selection }: Plan, time: number): void {
   const until = Math.min(time, (selection.before ?? Infinity) - 1);
@@ -74,11 +74,11 @@ function addSessionTombstones(db: Db, { sessions, selection }: Plan, time: numbe
   }
 }
 
-/** The other tables that hold text, and its columns. */
+/** The tables besides events and memories that hold text, each with its text columns. */
 const TURN_TEXTS = { snapshots: ["path", "text"], citations: ["path", "symbol"] };
 const PROJECT_TEXTS = { renames: ["old", "symbol", "new"], topics: ["name", "options"], merges: ["branch", "target"] };
 
-/** Removes the text from all that is neither an event nor a memory. */
+/** Removes the text from turn summaries, branch names and the tables above. */
 function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void {
   const turns = inScope(selection, "started_at");
   const summaries = `SELECT id, ${selectStrings("summary")} FROM turns WHERE summary NOT NULL AND ${turns}`;
@@ -94,7 +94,7 @@ function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void
   run(db, `UPDATE turns SET branch = NULL WHERE branch ${IN_LIST} AND ${turns}`, branches);
 }
 
-/** While there is a sync remote the project's row stays, since the remote must be told which project lost memories. */
+/** The project's row stays while there is a sync remote, which must be told which project lost memories. */
 function dropProject(db: Db, id: number): void {
   const unused = (by: string): string =>
     `NOT EXISTS (SELECT 1 FROM turns WHERE ${by}) AND NOT EXISTS (SELECT 1 FROM memories WHERE ${by})`;
@@ -107,8 +107,8 @@ function dropProject(db: Db, id: number): void {
 }
 
 /**
- * Carries out a plan in one transaction. The caller then purges the index and the WAL. With `receivedAt`, another device
- * decided it at that time, and has sent the tombstones of the facts that it meant.
+ * Carries out a plan in one transaction. The caller then purges the index and the WAL. With `receivedAt`, another
+ * device decided it at that time, and has sent the tombstones of the facts that it meant.
  */
 export function forget(db: Db, plan: Plan, receivedAt?: number): void {
   const time = receivedAt ?? causalTime(db, Date.now());
@@ -116,7 +116,7 @@ export function forget(db: Db, plan: Plan, receivedAt?: number): void {
   write(db, () => {
     if (receivedAt === undefined && (selection.ids || selection.text)) addFactTombstones(db, memories, time);
     deleteEvents(db, plan.events, time);
-    // Any other selection takes whole events.
+    // Only forgetting by id leaves events to erase words from. Every other selection deletes whole events.
     if (selection.ids) eraseWords(db, memories);
     deleteMemories(db, memories, time);
     moveToRemainingWork(db, plan.repeated);

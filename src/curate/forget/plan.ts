@@ -1,4 +1,4 @@
-/** What a forgetting would take. Nothing here writes. */
+/** Works out what `mem forget` would delete. Nothing here writes. */
 import type { Memory } from "../../core/memory.ts";
 import { hasActs } from "../../store/acts.ts";
 import { type Db, IN_LIST, selectColumn, selectRows } from "../../store/database.ts";
@@ -19,11 +19,11 @@ export interface Plan {
   selection: Selection;
   memories: number[];
   events: number[];
-  /** What was selected, but stays because another session said it too. */
+  /** Memories that were selected, but stay because another session stated them too. */
   repeated: number[];
   /** The sessions that lose their work in a project, or all of it up to a time. */
   sessions: { id: number; projectId: number }[];
-  /** Branches whose name holds the text. They lose the name, and their memories stay. */
+  /** Branch names that contain the text. The name is erased, and the branch's memories stay. */
   branches: string[];
 }
 
@@ -39,7 +39,7 @@ export function inScope({ sessionIds, projectId, before }: Selection, time = "ti
 
 const comparable = (text: string): string => text.normalize().toLowerCase();
 
-/** The first column, `id`, of each row that holds the text in one of its other columns. */
+/** Runs `sql` and returns the first column, `id`, of each row that contains the text in another column. */
 export function findHolding<Id = number>(db: Db, sql: string, text: string): Id[] {
   // The arguments of some tools are stored as JSON text, where quotes are escaped.
   const spellings = [...new Set([text, JSON.stringify(text).slice(1, -1)])].map(comparable);
@@ -51,7 +51,7 @@ export function findHolding<Id = number>(db: Db, sql: string, text: string): Id[
   return found;
 }
 
-/** A column with the strings in some JSON, without its keys and numbers. */
+/** SQL for a column that joins the string values of some JSON, leaving out its keys and numbers. */
 export function selectStrings(json: string): string {
   return `(SELECT group_concat(atom, char(10)) FROM json_tree(${json}) WHERE type = 'text') AS strings`;
 }
@@ -76,7 +76,7 @@ export function findPassages(db: Db, events: number[]): number[] {
   return selectColumn(db, sql, events, events);
 }
 
-/** The events of a session, project or period, and all that was made from them, but for facts that other work repeated. */
+/** The events of a session, project or period and the memories made from them, except facts also stated elsewhere. */
 function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events" | "repeated" | "sessions"> {
   const selected = inScope(selection);
   const events = selectColumn(db, `SELECT e.id FROM turns t JOIN events e ON e.turn_id = t.id WHERE ${selected}`);
@@ -95,7 +95,7 @@ function planSpan(db: Db, selection: Selection): Pick<Plan, "memories" | "events
   return { events, repeated, sessions, memories: [...new Set(made).difference(new Set(repeated))] };
 }
 
-/** When two devices each made a memory of one fact, sync retires one as a duplicate. It is forgotten with the other. */
+/** Adds duplicates: if two devices each stored one fact, sync retired one copy, which must be forgotten too. */
 function planIds(db: Db, ids: number[]): Pick<Plan, "memories"> {
   const merged = `SELECT memories.id FROM memories kept CROSS JOIN memories ON memories.superseded_by = kept.id
     WHERE kept.id ${IN_LIST} AND +memories.fingerprint = kept.fingerprint AND memories.device != kept.device`;
@@ -119,7 +119,7 @@ export function selectEvidence(db: Db, id: number): number[] {
   return selectColumn(db, "SELECT event_id FROM evidence WHERE memory_id = ?", id);
 }
 
-/** Other memories of the same sessions that quote what is forgotten by id. They were not named, so they keep their text. */
+/** Other memories of the same sessions that quote one forgotten by id. They were not named, so they keep their text. */
 export function findQuoting(db: Db, { selection, memories: ids }: Plan): Memory[] {
   const quoting = memoriesById(db, selection.ids ? ids : []).flatMap((memory) => {
     const words = memory.kind !== "summary" && matchOwnWords(memory);

@@ -1,4 +1,4 @@
-/** Forgetting what another device forgot. A tombstone holds no text, so the words to erase are read from the copy here. */
+/** Forgetting what another device forgot. A tombstone has no text, so the words to erase come from our own copy. */
 
 import { type Db, IN_LIST, selectColumn, selectRows } from "../../store/database.ts";
 import { memoryByGid } from "../../store/memories.ts";
@@ -11,7 +11,7 @@ import { findPassages, planForget, type Selection } from "./plan.ts";
 type Tombstone = { key: string; time: number; sessionUntil?: number };
 type Worked = { id: number; projectId: number; host: string; ref: string };
 
-/** The work on this device that the tombstones of sessions cover. Copies of others' work have tombstones of their own. */
+/** The local work that session tombstones cover. Memories synced from other devices get tombstones of their own. */
 function findForgottenWork(db: Db, news: Tombstone[]): Selection[] {
   const times = new Map(news.map(({ key, time }) => [key, time]));
   const worked = `SELECT DISTINCT s.id, t.project_id AS projectId, host, s.ref FROM turns t
@@ -27,7 +27,7 @@ function findForgottenWork(db: Db, news: Tombstone[]): Selection[] {
   return work.filter(({ before }) => before > 0);
 }
 
-/** Returns how many memories went, and how many of the tombstones were new here. Call it in a write transaction. */
+/** Returns how many memories were deleted and how many tombstones were new. Call it in a write transaction. */
 export function takeTombstones(db: Db, all: Tombstone[], fromRemote?: number): { deleted: number; news: number } {
   const news = all.filter(({ key, time }) => (findTombstoneTime(db, key) ?? -1) < time);
   if (news.length === 0) return { deleted: 0, news: 0 };

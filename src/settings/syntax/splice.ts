@@ -1,17 +1,17 @@
 /**
- * Edits to a settings file are splices at positions that its parser reports, so every other byte stays,
- * and removing what was added gives the text back. The editors of `yaml` and `jsonc-parser` reformat nearby lines instead.
+ * Edits to a settings file are splices at positions that its parser reports, so every other byte stays, and removing
+ * an addition restores the text. The editors of `yaml` and `jsonc-parser` would reformat nearby lines.
  */
 
 export type Path = (string | number)[];
 export type Span = { start: number; end: number };
 
-/** Where a whole document, a key with its value, a list's element or a TOML table is written. */
+/** The position in the text of a whole document, a key with its value, a list's element or a TOML table. */
 export interface Item extends Span {
   path: Path;
   /** The item without its key. */
   value: Span;
-  /** Whether its children stand between brackets, as in JSON, inline TOML and flow YAML, or on lines of their own. */
+  /** True when its children are in brackets (JSON, inline TOML, flow YAML), false when they are on separate lines. */
   bracketed: boolean;
   children: Item[];
 }
@@ -30,7 +30,7 @@ export function nest(path: Path, value: unknown): unknown {
   return path.reduceRight((inner, key) => (typeof key === "number" ? [inner] : { [key]: inner }), value);
 }
 
-/** Takes the last of two members with one name, as hosts do, and the deepest of the TOML tables that lead to the path. */
+/** Of duplicate keys it takes the last, as hosts do. Of the TOML tables that lead to the path it takes the deepest. */
 export function findItem(from: Item, path: Path): Item | undefined {
   if (from.path.length === path.length) return from;
   const onTheWay = from.children.filter((child) => startsWith(path, child.path));
@@ -69,7 +69,7 @@ function findCommaAfter(text: string, item: Span | undefined): Span | undefined 
   return upToComma ? { start: item.end + upToComma.length - 1, end: item.end + upToComma.length } : undefined;
 }
 
-/** Adds a last item, on lines of its own if it has several or the others do. `step` is one level of indentation. */
+/** Appends an item, on a new line if it or its parent spans several lines. `step` is one level of indentation. */
 export function appendInBrackets(text: string, parent: Item, item: string, step: string = "  "): string {
   const [start, end] = [parent.value.start + 1, parent.value.end - 1];
   const content = text.slice(start, end).trimEnd();
@@ -93,7 +93,7 @@ export function removeFromBrackets(text: string, parent: Item, item: Item): stri
   const after = rest.slice(item.end);
   if (before.length === parent.value.start + 1 && /^\s*[\]}]/.test(after)) return before + after.trimStart();
 
-  // What follows on the item's line must not slide into a comment on the line above.
+  // Text after the item must not be joined to a comment on the line above, which would comment it out.
   const wouldSlide = /#|\/\//.test(before.slice(lineStart(before, before.length))) && !/^[ \t]*\r?\n/.test(after);
   const gap = rest.slice(before.length, item.start);
   const removed = gap.includes("\n") && wouldSlide ? before + gap + after.trimStart() : before + after;

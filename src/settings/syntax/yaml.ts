@@ -18,7 +18,7 @@ function outline(node: unknown, path: Path): Item {
   const children = nodes.map((child, index) => outline(child, [...path, isPair(child) ? String(child.key) : index]));
   const bracketed = isCollection(node) && node.flow === true;
   let [start = 0, end = 0] = (isNode(node) && node.range) || [];
-  // The parser's range takes in the comments that follow a block, and the line break that follows a block of text.
+  // The parser's range includes the comments after a block and the line break after a block scalar. Leave those out.
   if (!bracketed) end = children.at(-1)?.end ?? (isScalar(node) && node.type?.startsWith("BLOCK") ? end - 1 : end);
   return { start, end, path, value: { start, end }, bracketed, children };
 }
@@ -54,7 +54,7 @@ function edit(text: string, path: Path, value: unknown): string {
   if (typeof key === "number") return edits.splice(text, item, inline);
 
   const old = { start: text.indexOf(":", item.start) + 1, end: item.end };
-  // A comment beside the key belongs to the user, and is inside the span when a block follows it.
+  // Keep the user's comment beside the key. When the value is a block, that comment lies inside the replaced span.
   const comment = /^[ \t]+#.*/.exec(text.slice(old.start, old.end))?.[0] ?? "";
   const asBlock = typeof value === "object" && Object.keys(value ?? {}).length > 0 && !parent.bracketed;
   const rest = edits.splice(text, old, asBlock || value === null ? comment : ` ${inline}${comment}`);
