@@ -1,4 +1,4 @@
-/** An OpenAI-compatible embedding server. One request needs no client library, which a search would wait to load. */
+/** Calls an OpenAI-compatible embedding server with plain `fetch`, since a client library would slow each search. */
 import * as v from "valibot";
 import { errorMessage, MemError } from "../core/errors.ts";
 import { parseObject } from "../core/lines.ts";

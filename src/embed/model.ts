@@ -14,15 +14,15 @@ import { quantise } from "./vector.ts";
 
 export const DEFAULT_MODEL = "all-MiniLM-L6-v2";
 export const MODEL_FILES = ["tokenizer.json", "model.safetensors"] as const;
-/** Raise it when the way that text becomes a vector changes, and everything is embedded again. */
+/** Raise this when the way that text becomes a vector changes, so that everything is embedded again. */
 const FORMAT = 1;
-/** Raise it when the table's columns change, and the table is made again. */
+/** Raise this when the token table's columns change, so that the table is built again. */
 export const LAYOUT = 4;
 const MAX_WORD_CHARS = 30;
 const MAX_CACHED_WORDS = 100_000;
 
 export interface Model {
-  /** Vectors of different names are never compared. */
+  /** Identifies the model. Vectors from models with different names are never compared. */
   name: string;
   /** One vector for each text. All zeros for a text that means nothing to the model. */
   embed(texts: string[], timeoutMs: number): Promise<Int8Array[]>;

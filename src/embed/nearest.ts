@@ -6,7 +6,7 @@ import { chosenModel, readSpace } from "./model.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
 import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
 
-/** The share of signs that may differ. Unrelated texts differ in half, and texts with a cosine of 0.3 in this many. */
+/** The largest share of sign bits that may differ. Half differ for unrelated texts, and this share at cosine 0.3. */
 const MAX_DIFFERING = 0.41;
 /** A hit is one number, `distance * ID_RANGE + id`, because a typed array of numbers sorts fastest. */
 const ID_RANGE = 2 ** 32;
@@ -18,13 +18,13 @@ export interface Meaning {
   static: boolean;
   /** The memories that may be close to the query, closest first. The scan runs when they are first read. */
   nearest: Iterator<number>;
-  /** Estimates from the stored signs. No entry for a memory that has no vector. */
+  /** Cosines with the query, estimated from the stored signs. No entry for a memory that has no vector. */
   readCosines(ids: number[]): Map<number, number>;
 }
 
 type Loaded = { ids: number[]; signs: Int32Array };
 
-/** Each connection's last scan. From the second scan of the same rows on, they are kept in memory. */
+/** Each connection's last scan. When unchanged rows are scanned a second time, they are cached in memory. */
 const lastScans = new WeakMap<Db, { version: string; loaded?: Loaded }>();
 
 function* scan(db: Db, vector: Int8Array, projectId: number | null, hasSqliteVec: boolean): Generator<number> {

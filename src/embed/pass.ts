@@ -17,9 +17,9 @@ const FIRST_WAIT_MS = 5 * MINUTE_MS;
 
 /** The text that is embedded, cut to fit the smallest models that servers offer. */
 const TEXT = "substr(m.title || char(10) || iif(m.facts = '[]', '', m.facts || char(10)) || m.text, 1, 1500)";
-/** A row without signs is a memory that waits for its vector. Memories after the last row are `NEW`. */
+/** A row without signs is a memory that waits for its vector. Memories after the last row are in `FROM_NEW`. */
 const WAITING = "FROM vectors v CROSS JOIN memories m ON m.id = v.memory_id WHERE v.signs IS NULL";
-/** Tool output gets no vector: it is most of a store, and its words find it better than its meaning. */
+/** Tool output gets no vector: it is most of a store, and keyword search finds it better. */
 const WANTED = `(m.kind != 'passage' OR m.type NOT IN ('${OUTPUT_TYPES.join("', '")}'))`;
 const NEW = `FROM memories m WHERE m.id > (SELECT coalesce(max(memory_id), 0) FROM vectors) AND ${WANTED}`;
 const SAVE = "INSERT OR REPLACE INTO vectors SELECT id, project_id, ? FROM memories WHERE id = ?";
@@ -28,7 +28,7 @@ export const DOWNLOAD_STATE = "embedding-download";
 export type FailedDownload = { reason: string; time: number; waitMs: number };
 type Unembedded = { id: number; text: string };
 
-/** If this is another model or width, drops every vector, so that those of two are never compared. True if it did. */
+/** If the model or width changed, deletes every vector and returns true. Two models' vectors cannot be compared. */
 function switchSpace(db: Db, { name }: Model, [vector]: Int8Array[]): boolean {
   const space = { model: name, width: vector?.length ?? 0 };
   if (Bun.deepEquals(space, readSpace(db))) return false;
@@ -39,13 +39,13 @@ function switchSpace(db: Db, { name }: Model, [vector]: Int8Array[]): boolean {
   return true;
 }
 
-/** After rows were lost: drops the vectors that have no memory, and lets each memory that has no vector wait for one. */
+/** Repairs `vectors` after rows were lost: deletes those without a memory, and queues each memory that lacks one. */
 export function mendVectors(db: Db): void {
   db.run(`DELETE FROM vectors WHERE memory_id NOT IN (SELECT id FROM memories);
     INSERT OR IGNORE INTO vectors (memory_id, project_id) SELECT id, project_id FROM memories m WHERE ${WANTED}`);
 }
 
-/** The next memories to embed, which first get a row. Those of `withheld` projects go on waiting. */
+/** Queues the new memories, and returns the next batch to embed. Those of `withheld` projects stay queued. */
 function takeUnembedded(db: Db, limit: number, withheld: number[]): Unembedded[] {
   run(db, `INSERT INTO vectors (memory_id, project_id) SELECT id, project_id ${NEW}`);
   const sql = `SELECT m.id, ${TEXT} AS text ${WAITING} AND m.project_id NOT ${IN_LIST} LIMIT ?`;
@@ -83,7 +83,7 @@ async function prepareLocalModel(context: DrainContext): Promise<Model | undefin
   } catch (cause) {
     const [reason, folder] = [errorMessage(cause), settings.embeddingFolder];
     if (folder) throw new MemError(`cannot use the embedding model in ${folder}: ${reason}`, { cause });
-    // Also when the download came whole and could not be saved, or else every drain would fetch it again.
+    // Back off even if only saving the model failed, or else every drain would download it again.
     const waitMs = Math.min(DAY_MS, last ? last.waitMs * 2 : FIRST_WAIT_MS);
     writeState(db, DOWNLOAD_STATE, { reason, time: Date.now(), waitMs } satisfies FailedDownload);
     defer(`Search uses keywords until the embedding model arrives: ${reason}`);
@@ -94,7 +94,7 @@ async function prepareLocalModel(context: DrainContext): Promise<Model | undefin
 export const embed: Pass = async (context) => {
   const { db, settings, foreground, progress, defer } = context;
   if (settings.embedding === "none" || (!readSpace(db) && countUnembedded(db) === 0)) return;
-  // A setting that is ignored may be the one that turns the download off, or that keeps a project from the server.
+  // An invalid setting is ignored, and it may be the one that turns the download off or keeps a project local.
   const { unsure, problems } = loadConfig();
   if (unsure || problems.some((problem) => /\bembedding\w*(?: must be|\?)/.test(problem)))
     return defer("Embedding waits until the settings are mended.");

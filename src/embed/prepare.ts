@@ -1,4 +1,4 @@
-/** Gets a local model's files, from Hugging Face or the user's folder, and turns them into a table, once, in the drain. */
+/** Builds the local model's token table, once, in the drain, from files on Hugging Face or in the user's folder. */
 import { Database } from "bun:sqlite";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -27,7 +27,7 @@ const Tensor = v.object({
   data_offsets: v.tuple([v.number(), v.number()]),
 });
 
-/** `weighted` says that a vector's length already tells how much its token counts, which is not so in a BERT. */
+/** `weighted` says that a vector's length is already its token's weight. That is not so in a BERT. */
 function readMatrix(file: Uint8Array): { numbers: Float32Array; width: number; weighted: boolean } {
   const start = file.length < 8 ? 0 : 8 + new DataView(file.buffer, file.byteOffset).getUint32(0, true);
   const header = parseObject(decode(file.subarray(8, start))) ?? {};

@@ -1,4 +1,4 @@
-/** sqlite-vec, which only makes scans faster. Apple's SQLite loads no extension, and nothing may depend on it. */
+/** sqlite-vec only makes scans faster. Nothing may depend on it, because Apple's SQLite loads no extensions. */
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { errorMessage } from "../core/errors.ts";

@@ -1,4 +1,4 @@
-/** Vectors with a byte for each number, and as they are stored: a bit for each sign. Only their direction counts. */
+/** Vector maths. A vector has one byte per dimension, and is stored as one sign bit each. Only direction counts. */
 
 type Vector = Float32Array | Int8Array;
 

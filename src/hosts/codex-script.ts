@@ -12,7 +12,7 @@ export interface ScriptOutput {
   /** What each `text(…)` of the script printed. */
   printed: string[];
   failed: boolean;
-  /** Set while the script still runs. The model asks the `wait` tool for the rest. */
+  /** Set while the script is still running. The model passes this id to the `wait` tool to get the rest. */
   cell?: string;
 }
 
@@ -22,7 +22,7 @@ export function readScriptOutput(output: unknown): ScriptOutput {
   return { printed: first === header ? rest : [first.slice(header.length), ...rest], failed: Boolean(failed), cell };
 }
 
-/** A string literal as JSON5 spells it. A template that computes its text is left to fail the parse. */
+/** Rewrites a string literal as JSON5. A template with `${…}` is not converted, so that parsing it fails. */
 function toJson5(token: string): string {
   if (token[0] !== "`" || /(?<!\\)\$\{/.test(token)) return token.replaceAll("\n", "\\n");
   return `"${token.slice(1, -1).replace(/\\.|["\n]/gs, (char) => ({ '"': '\\"', "\n": "\\n" })[char] ?? char)}"`;
@@ -49,7 +49,7 @@ export function findScriptCalls(script: string): { tool: string; input: unknown 
   return calls.map(({ tool, source }) => ({ tool, input: attempt(() => Bun.JSON5.parse(source || "{}")) }));
 }
 
-/** The script's calls with their results. Undefined when it failed, or when it cannot be told which call printed what. */
+/** Pairs each call with its output. Undefined if the script failed, or its calls or outputs cannot be worked out. */
 export function readScript(script: string, { printed, failed }: ScriptOutput): RawCall[] | undefined {
   const calls = findScriptCalls(script);
   const outputs = calls.length === 1 ? [printed.join("\n")] : printed;

@@ -6,7 +6,7 @@ import { xdgData } from "./places.ts";
 
 const LOGS = "agent-transcripts";
 
-/** Its data folder, which holds both `agents/` and the logs. */
+/** Grok Bot's data folder, which holds both `agents/` and the logs. */
 export function grokRoot(): string | undefined {
   const named = process.env.GROK_BOT_AGENT_DATA;
   if (named) return expandPath(named);

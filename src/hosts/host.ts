@@ -11,12 +11,12 @@ export type Occasion =
   | { on: "subagent" }
   | { on: "prompt"; text: string }
   | { on: "failure"; command: string; error: string }
-  /** A file is read. `whole` is false with an offset or a limit, and `gate` is true while the read can still be denied. */
+  /** A file read. `whole` is false if it has an offset or limit. `gate` is true while it can still be denied. */
   | { on: "read"; file: string; whole: boolean; gate: boolean };
 
 /**
- * One run of a hook: the events to record, and the occasions to answer. `host` is the one that really sent it, since some
- * hosts also run Claude Code's hooks. `session` is empty when the hook was run by hand, with no payload.
+ * One run of a hook: the events to record, and the occasions to answer. `host` is the real sender, since some hosts
+ * also run Claude Code's hooks. `session` is empty when the hook was run by hand, with no payload.
  */
 export interface Delivery extends Pick<Draft, "host" | "session" | "cwd" | "agent"> {
   drafts: Draft[];
@@ -43,10 +43,10 @@ export interface TranscriptFormat {
   folders(): string[];
   /** Globs for its transcripts within those folders. The default is all JSON Lines files, compressed or not. */
   patterns?: string[];
-  /** For a host that keeps history in SQLite: tables that identify the file, and its sessions as rows for the parser. */
+  /** For a host that keeps history in SQLite: the tables that identify the file, and a reader of its sessions. */
   database?: { tables: string[]; read(db: Database, tables: string[], path: string): Iterable<object> };
-  /** The events have no ids to match them with the host's hooks or other files, so each session is read from one source only. */
+  /** Its events have no ids to spot duplicates by, so a session has one source: its hooks, or one kind of file. */
   lacksIds?: boolean;
-  /** The host's hooks may miss a command, or see only the end of its output. The drain reads those from the transcript. */
+  /** The host's hooks may miss a command, or see only its last output. The drain reads those from the transcript. */
   lateCommands?: boolean;
 }

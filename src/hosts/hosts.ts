@@ -10,19 +10,19 @@ import { type Origin, readOrigin, type Signal, type Wire } from "./wire/wire.ts"
 import { ANTIGRAVITY, CODEX, COPILOT } from "./wire/with-transcript.ts";
 
 interface Host {
-  /** A host with no hooks of its own takes events in the neutral format. */
+  /** The host's hook protocol. A host with no protocol of its own uses the `generic` one. */
   wire: Wire;
   /** The folder of its settings. */
   home: places.Folder;
   command?: string;
-  /** The argument that reopens a session, from the client's help or source. The id comes next, or joined on after `=`. */
+  /** The argument that reopens a session, per the client's help or source. The id follows it, or its final `=`. */
   resume?: string;
 }
 
 const ROWS = {
   "claude-code": { wire: CLAUDE_CODE, home: places.claudeHome, command: "claude", resume: "--resume" },
   codex: { wire: CODEX, home: places.codexHome, command: "codex", resume: "resume" },
-  // Gemini's help names only an index to resume, but its source also takes the id.
+  // Gemini's help says that `--resume` takes an index, but its source also accepts a session id.
   gemini: { wire: GEMINI, home: places.geminiHome, command: "gemini", resume: "--resume" },
   qwen: { wire: QWEN, home: places.qwenHome, command: "qwen", resume: "--resume" },
   kimi: { wire: KIMI, home: places.kimiHome, command: "kimi", resume: "--session" },
@@ -50,7 +50,7 @@ export const HOSTS: Record<HostName, Host> = ROWS;
 /** The names that `mem install` takes. `mem hook` takes `generic` as well. */
 export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
 
-/** The longest id or path in a payload. They are stored whole and indexed, so they cannot be cut. */
+/** The limit on an id or path in a payload. These are stored whole and indexed, so a longer one is refused. */
 const MAX_ID_CHARS = 4096;
 
 /** Our name for a host that was typed another way, such as `claude` or `gemini-cli`. */
@@ -65,14 +65,14 @@ export function requireHost(name: string): HostName {
   return known;
 }
 
-/** An argument list to run in the session's folder. Undefined for a host without one, or an id that could be an option. */
+/** The argv that reopens a session in its folder. Undefined if the host has none, or the id may read as an option. */
 export function resumeCommand(host: string, session: string): string[] | undefined {
   const { command, resume } = Object.entries(HOSTS).find(([name]) => name === host)?.[1] ?? {};
   if (!command || !resume || !/^\w[\w.:-]*$/.test(session)) return undefined;
   return resume.endsWith("=") ? [command, resume + session] : [command, resume, session];
 }
 
-/** With no payload, as when it is run by hand, only `SessionStart` means anything. */
+/** Undefined for an event to ignore. A hook that is run by hand has no payload, and only `SessionStart` works then. */
 function deliver(name: string, wire: Wire, event: string, payload: Fields | undefined): Delivery | undefined {
   const read = Object.hasOwn(wire.events, event) ? wire.events[event] : undefined;
   if (payload ? !read || wire.ignores?.(payload) : event !== "SessionStart") return undefined;
@@ -91,8 +91,8 @@ function deliver(name: string, wire: Wire, event: string, payload: Fields | unde
 }
 
 /**
- * Cursor, Devin, Copilot and Grok Build also run the hooks that are registered for Claude Code, and Codex runs its
- * plugins. Variables are inherited when one agent starts another, so each needs evidence in the payload too.
+ * Which host ran a Claude Code hook. Cursor, Devin, Copilot and Grok Build run those hooks too, and Codex its plugins.
+ * An agent that starts another passes on its environment, so a variable counts only with evidence in the payload.
  */
 function findSender(payload: Fields): keyof typeof places.hooksFile | "grok-build" {
   const path = payload.transcript_path;
@@ -118,7 +118,7 @@ function isRegistered(host: keyof typeof places.hooksFile, event: string): boole
   return command.test(readText(places.hooksFile[host]()) ?? "");
 }
 
-/** Gives one of Claude Code's hooks to the host that ran it, or drops it when that host's own hook reports the same event. */
+/** Reads a Claude Code hook as the host that ran it. Drops it if that host's own hook reports the same event. */
 function deliverFromSender(given: string, payload?: Fields): Delivery | undefined {
   const host = payload ? findSender(payload) : "claude-code";
   const event = translateEvent(host, given);

@@ -1,7 +1,7 @@
 /** Reads JSON whose shape is not guaranteed. A value of the wrong type reads as empty. */
 import { attempt } from "../core/errors.ts";
 
-/** Any JSON value. It may be asked for any key, as in `row.message?.content`, and gives undefined if it has none. */
+/** Any JSON value. The type allows any key, as in `row.message?.content`; a missing one gives undefined. */
 export type Json = ((string | number | boolean | object) & Fields) | null | undefined;
 export interface Fields {
   [key: string]: Json;
@@ -60,7 +60,7 @@ export function messageText(content: unknown, separator: string = "\n"): string 
 const YEAR_2000_MS = 946_684_800_000;
 const YEAR_2200_MS = 7_258_118_400_000;
 
-/** Milliseconds from an ISO date (UTC unless it names a zone), or from seconds to nanoseconds since 1970. */
+/** Epoch milliseconds from an ISO date (UTC unless it names a zone), or from an epoch time in s, ms, µs or ns. */
 export function parseTime(value: unknown): number | undefined {
   const text = asId(value).trim();
   const count = Number(text);

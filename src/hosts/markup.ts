@@ -1,6 +1,6 @@
 /**
- * Removing what a host wrapped in tags. This runs before the scrubber, so whatever is removed leaves its `<private>`
- * tags behind: without them the text that follows would be stored.
+ * Removes text that a host wrapped in tags. This runs before the scrubber, so any `<private>` tags in the removed text
+ * are kept: without them the private text that follows would be stored.
  */
 
 const PRIVATE_TAG = /<\s*(?:\/\s*)?private(?=[\s>])[^<>]*>/gi;

@@ -1,11 +1,11 @@
-/** Where each host keeps its settings, honouring the variable that moves them. */
+/** Where each host keeps its settings, including the environment variable that overrides the location. */
 import { join } from "node:path";
 import { expandPath } from "../core/files.ts";
 
 /** Gives a folder, or a path inside it. */
 export type Folder = (...parts: string[]) => string;
 
-/** `usual`, or the value of the environment variable if that is set, and then the folders in `under`. */
+/** The folder in `variable` if that is set, or else `usual`. The names in `under` are appended to either. */
 export function folder(usual: string, variable?: string, ...under: string[]): Folder {
   return (...parts) => join(expandPath((variable && process.env[variable]) || usual), ...under, ...parts);
 }

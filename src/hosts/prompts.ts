@@ -37,14 +37,14 @@ const BOILERPLATE = [
 /** Messages that a host writes without tags, and that say why the agent went on working. */
 const PLAIN_NOTICE = /^(?:Stop hook feedback:|\[SYSTEM NOTIFICATION\b|\[cron:|Message Type: [A-Z_]+\n)/;
 
-/** Slash commands that the client handles itself, so their arguments are no request to the agent. */
+/** Slash commands that the client handles itself, so their arguments are not a request to the agent. */
 const CLIENT_COMMAND = /^\/(?:add-dir|clear|config|copy|effort|export|login|mcp|model|plugin|rename|resume|theme)$/;
 
 const NOTHING: Message = { kind: "notice", text: "" };
 
 /**
  * A message without the context that its host adds. `text` is empty when nothing is worth keeping.
- * Event keys are made from the result, so it must not change: teach a new source of text to `splitMessage`.
+ * Event keys are hashed from the result, so it must not change. Handle new kinds of host text in `splitMessage`.
  */
 export function readPrompt(prompt: string): Message {
   const whole = prompt.trim();
@@ -60,7 +60,7 @@ function readTagged(whole: string): Message {
   const text = withoutBlocks(withoutHeading, context).trim();
   if (text.startsWith("<command-name>")) return readCommand(text);
   if (text.search(notices) === 0) return { kind: "notice", text: readNotice(text, notices) };
-  // Context that was cut before its closing tag.
+  // A block of context that was truncated before its closing tag.
   if (text.search(context) === 0 && /^<[^>]*>\r?\n/.test(text)) return NOTHING;
   const words = withoutBlocks(text, notices).replace(tagPattern("user_query|USER_REQUEST"), keepPrivateTags);
   return readPlain(words.trim());
@@ -75,7 +75,7 @@ function readPlain(text: string): Message {
   return { kind: "prompt", text: preamble ? textFrom(text, preamble.index + preamble[0].length) : text };
 }
 
-/** `/name args`, as it was typed. `<command-message>` comes first when the command sets the agent to work. */
+/** Rebuilds `/name args` as it was typed. A command that prompts the agent starts with `<command-message>`. */
 function readCommand(text: string): Message {
   const name = `/${/<command-name>\/?([^<]*)/.exec(text)?.[1]?.trim() ?? ""}`;
   const args = textInTag(text, "command-args")?.trim() ?? "";
@@ -97,7 +97,7 @@ function readNotice(text: string, notices: RegExp): string {
 export const CODEX_INTERNAL_PROMPT =
   /^\W*(?:Overview\s+Generate \d+ to \d+ hyperpersonalized suggestions|You are an expert at upholding .{0,60}Codex ambient suggestions|You are a helpful assistant\. You will be presented with a user prompt, and your job is to provide a short title|You write the one-line activity update|This is an app-generated request|Memory Writing Agent:)/;
 
-/** Whether a person may be typing, by how Claude Code was started. Chat apps use the SDK, so `sdk-ts` and the like count. */
+/** Whether a person may be typing, judged by how Claude Code was started. Chat apps use the SDK, so that counts. */
 export function isAttendedEntrypoint(entrypoint: string): boolean {
   return !["sdk-cli", "mcp", "claude-code-github-action"].includes(entrypoint);
 }

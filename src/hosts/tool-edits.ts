@@ -36,7 +36,7 @@ function replaceLines(removed: string[], added: string[]): string[] {
   return [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
 }
 
-/** An edit's diff, from the old and new texts in its arguments. Claude Code's hunks have whole lines, so they come first. */
+/** An edit's diff. Prefers Claude Code's hunks, which have whole lines, to the old and new text in the arguments. */
 export function readEditLines(args: Fields, result: Fields): string[] {
   const hunks = asList(result.structuredPatch).flatMap((hunk) => asList(hunk?.lines).map(asText));
   const wholeFiles = [result.originalFile, result.originalFileContents, args.content].map(asText);
@@ -50,7 +50,7 @@ export function readEditLines(args: Fields, result: Fields): string[] {
 /** A line diff in linear time, anchored on the lines that occur once on each side. */
 function diffTexts(oldText: string, newText: string): string[] {
   const [before, now] = [splitLines(oldText), splitLines(newText)];
-  // With the two sides interleaved, a secret's last line could come before some of its other lines.
+  // An interleaved diff could put a secret's closing line before some of its content, which the scrubber would miss.
   if (!oldText || SECRET_BOUNDARY.test(oldText) || SECRET_BOUNDARY.test(newText)) return replaceLines(before, now);
   const [inBefore, inNow] = [before, now].map((lines) => Map.groupBy(lines.keys(), (at) => lines[at]));
   const parts: string[][] = [];
@@ -75,7 +75,7 @@ function diffMiddle(before: string[], now: string[]): string[] {
   return context.slice(0, head).concat(changed, context.slice(now.length - tail));
 }
 
-/** The content lines of a hunk. A hunk's header may name the line that it follows, which is context. */
+/** The content lines of a hunk. A header such as `@@ def main():` quotes the line above, and becomes context. */
 function readHunk(lines: string[]): string[] {
   return lines.map((line) => line.replace(/^@@ (?!-\d)/, " ") || " ").filter((line) => /^[-+ ]/.test(line));
 }

@@ -27,7 +27,7 @@ function withoutBinary(value: unknown, depth: number): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, clean(item)]));
 }
 
-/** As JSON, where the scrubber still sees a secret's name beside it. Binary data and copies of edited files are dropped. */
+/** JSON keeps each key beside its value, as the scrubber needs. Drops binary data and copies of edited files. */
 export function toJson(value: unknown): string {
   return JSON.stringify(withoutBinary(value ?? undefined, 0)) ?? "";
 }
@@ -42,7 +42,7 @@ function extractText(value: unknown, depth: number): string {
   const error = asText(value.error) || asText(value.error?.message);
   if (typeof value.stdout === "string" || typeof value.stderr === "string")
     return joinLines([value.isImage ? "" : asText(value.stdout), asText(value.stderr), error]);
-  // A nested object that is no content block is data, so all of its fields are kept.
+  // A nested object that is not a content block is data, so all of its fields are kept.
   if (depth > 0 && value.type === undefined && value.uri === undefined && Object.keys(value).length > 1)
     return toJson(value);
   const key = TEXT_KEYS.find((name) => typeof value[name] === "string" || Array.isArray(value[name]));
@@ -83,7 +83,7 @@ function findExitCode({ exit_code, exitCode, metadata, details }: Fields): numbe
   return codes.find((code): code is number => Number.isInteger(code));
 }
 
-/** Unpacks a result that its host wrote as JSON in a string. Without an exit code, the JSON is what a command printed. */
+/** Parses a result that the host wrote as a JSON string. JSON with no exit code is a command's output, and stays. */
 export function unpackResult(output: unknown): unknown {
   const result = asFields(parseIfJson(output));
   return findExitCode(result) !== undefined && (result.output ?? result.stdout) !== undefined ? result : output;
@@ -112,7 +112,7 @@ function readGeminiOutput(text: string): ShellOutput | undefined {
   return { text: output, exitCode: code || succeeded ? Number(code ?? 0) : undefined };
 }
 
-/** Where a host states the exit code in a line of its own: Claude Code, Pi and Copilot. */
+/** Claude Code, Pi and Copilot give the exit code in the first or last line of the output. */
 function readExitLine(text: string, failed: boolean | null): ShellOutput {
   const lastLine = text.slice(text.lastIndexOf("\n") + 1);
   const first = failed ? /^(?:Error: )?Exit code:? (-?\d+)(?:\n|$)/.exec(text) : null;

@@ -24,7 +24,7 @@ export interface RawCall {
 /** A call with its arguments and its result as objects. A lone string argument, such as a patch, is `args.input`. */
 type ParsedCall = RawCall & { args: Fields; result: Fields };
 
-/** A `Call` as far as its tool decides it. `text` is the output to keep. */
+/** The fields of a `Call` that depend on the kind of tool. `text` is the output to keep. */
 type Description = Pick<Call, "action" | "input"> & Partial<Call> & { text?: string };
 
 /** Gives undefined when the arguments do not fit the tool's name. The call is then stored as `other`. */
@@ -91,14 +91,14 @@ export function readToolCall(raw: RawCall): { call: Call; text: string } {
   const isRefused = failed !== false && typeof output === "string" && REFUSAL.test(output);
   const command = action === "run" ? call.input : undefined;
   if (isRefused) return toStub(tool, { refused: action, input: command }, true, "The call was not allowed.");
-  // Each file is looked up on disk to learn whether it is excluded, and nothing of a call is kept without that check.
+  // A call is stored only after each of its files is checked on disk for exclusion, so that work must be bounded.
   const hasLongPath = files.some((file) => file.length > MAX_PATH_CHARS);
   if (files.length > MAX_FILES || hasLongPath || files.join("").length > ALL_PATHS_CHARS)
     return toStub(tool, { action, files: files.length }, call.failed, "Its paths were too many or too long to keep.");
   return { call, text: (failed && !text && action !== "run" ? readShellOutput(output, true).text : text).trimEnd() };
 }
 
-/** Stands in for a call of which only a summary may be stored. */
+/** A placeholder that is stored instead of a call, and holds only a summary of it. */
 function toStub(tool: string, summary: object, failed: boolean | null, text: string): { call: Call; text: string } {
   return { call: { tool, action: "other", input: toJson(summary), files: [], failed }, text };
 }
@@ -165,7 +165,7 @@ function describeEdit(given: ParsedCall): Description | undefined {
   return describeDiffs(patch ? readPatch(patch) : readAppliedChanges(asFields(args.changes)), given);
 }
 
-/** The result of an edit that worked only repeats the file, so it is not kept. */
+/** The output of a successful edit just repeats the file, so it is not kept. */
 function describeDiffs(diffs: FileDiff[], { args, output, result, failed }: ParsedCall): Description | undefined {
   if (diffs.length === 0) return undefined;
   const rejected = /^(?:apply_patch verification failed|patch rejected)/.test(asText(output));
@@ -200,7 +200,7 @@ function describeOther({ input, args, output }: ParsedCall): Description {
   return { action: "other", input: toJson(input), files: findCredentialFiles(args), text: extractOutput(output) };
 }
 
-/** A search or an MCP tool can show a file too. Listing it in the call's `files` keeps that output from being stored. */
+/** A search or an MCP tool can print a credential file. Listing it in `files` keeps the output from being stored. */
 function findCredentialFiles(args: Fields): string[] {
   const named = [...PATH_KEYS, "paths", "glob", "include"].flatMap((key) => args[key]);
   return named.map((path) => asText(path).replaceAll("*", "")).filter((path) => path && isCredentialFile(path));
@@ -220,7 +220,7 @@ function toCheckbox(status: unknown): string {
   return /^in[-_ ]?progress$/i.test(asText(status)) ? "[~]" : "[ ]";
 }
 
-/** A whole list, or a plan in prose. Cancelled items are neither done nor left to do. */
+/** Reads a whole to-do list, or a plan in prose. Cancelled items are dropped, being neither done nor left to do. */
 function describePlan({ args, result }: ParsedCall): Description | undefined {
   const given = parseIfJson(args.todos ?? args.todoList ?? result.plan ?? args.plan ?? args.content);
   if (!Array.isArray(given) && !asText(given)) return undefined;

@@ -1,4 +1,4 @@
-/** Takes from a session's own transcript what its hooks do not carry: mid-turn messages, exit codes, late commands and rollbacks. */
+/** Adds what hooks miss from the session's transcript: mid-turn messages, exit codes, late commands and undos. */
 import { type Gate, openGate } from "../capture/admit.ts";
 import * as journal from "../capture/journal.ts";
 import { marksForReading } from "../capture/relearn.ts";
@@ -29,7 +29,7 @@ function findJournaledTurn(db: Db, session: Session, { turn, text, time }: Draft
   return same.length === 1 || distance(same[0]?.startedAt ?? 0) < SAME_PROMPT_MS ? same[0]?.ref : undefined;
 }
 
-/** Saves scrubbing the output, whose secrets the hook has already learned. Private text must still reach the gate. */
+/** Drops the output to save scrubbing it: the hook has learned its secrets. Private text still goes to the gate. */
 function withoutOutput(draft: Draft, call: Call): Draft {
   const { content = "", folder } = call.unkept ?? {};
   const text = [draft.text, content].find(hasPrivateSpan) ?? "";
@@ -49,19 +49,19 @@ function amendOutcome(db: Db, draft: Draft): void {
   run(db, "UPDATE turns SET pending = max(pending, 1) WHERE id = ?", row.turn_id);
 }
 
-/** Whether the draft is a call that has ended, and the journal has nothing of it or only what came before the end. */
+/** Whether the draft is a finished call that the journal lacks, or has without an outcome. */
 function hasNewOutcome(db: Db, draft: Draft): boolean {
   if (!draft.call || draft.call.failed === null || !draft.ref) return false;
   return !hasRow(db, "SELECT 1 FROM events WHERE key = ? AND call ->> 'failed' NOTNULL", journal.eventKey(draft, ""));
 }
 
-/** Adds to the turns that hooks journaled what the transcript says after `offset`. Returns where to read from next time. */
+/** Adds the transcript's events after `offset` to the turns that hooks journaled. Returns the next offset. */
 function readTranscript(db: Db, gate: Gate, session: Session, format: TranscriptFormat, offset: number): number {
   const path = session.transcript ?? "";
   const ids = { host: session.host, session: session.ref };
   const marks = marksForReading(db, gate, session.host, session.ref, false);
   const parser = format.parser(path, { session: session.ref, cwd: session.root ?? "" });
-  /** Undefined for a turn that hooks did not journal. */
+  /** The id of each turn so far, or undefined for one that hooks did not journal. */
   const turns: (string | undefined)[] = [];
   let [rowStart, rowEnd, lastPromptStart] = [offset, offset, offset];
   let turn: string | undefined;
@@ -77,7 +77,7 @@ function readTranscript(db: Db, gate: Gate, session: Session, format: Transcript
     const draft = { ...read, ...ids };
     const continues = turn !== undefined && (draft.turn === turn || draft.joinsTurn);
     const ended = hasNewOutcome(db, draft);
-    // Only in its own turn does the gate know whether the command came from a private prompt.
+    // A late command is added only in its own turn, where the gate knows whether the prompt was private.
     const late = format.lateCommands && continues && ended && draft.call?.action === "run";
     const entry = gate(draft.call && !late ? withoutOutput(draft, draft.call) : draft, marks);
     const opens = journal.opensTurn(draft) && !continues;
@@ -98,7 +98,7 @@ function readTranscript(db: Db, gate: Gate, session: Session, format: Transcript
     if (ended) write(db, () => amendOutcome(db, late ? entry.draft : { ...entry.draft, text: "" }));
   }
   if (allUnattended && offset === 0) write(db, () => setAttended(db, session.id, false));
-  // The next reading starts at the latest prompt, so that it knows whether that was private.
+  // The next read starts at the latest prompt, so that the gate learns whether that prompt was private.
   return lastPromptStart;
 }
 

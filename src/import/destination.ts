@@ -1,4 +1,4 @@
-/** What the importers share: where history goes, how it is stored without holding up hooks, and what became of it. */
+/** What the importers share: the destination, batched writes that do not hold up hooks, and counts of outcomes. */
 import { grouped } from "../core/text.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
@@ -11,17 +11,17 @@ const ROWS_PER_TRANSACTION = 300;
 export interface Destination {
   db: Db;
   settings: Settings;
-  /** Files everything under this project: that of `--project`, or of a team's remote. */
+  /** Puts everything in this project: the one that `--project` names, or that a team's remote is for. */
   project?: Project;
   /** Collects the projects that already had some of the memories. */
   storedIn?: Set<number>;
-  /** Is told how many items have come in so far. */
+  /** Called with the number of items imported so far. */
   progress?(items: number): void;
 }
 
 type Limit = number | (() => number);
 
-/** Groups items in order. A group ends once the sizes of its items add up to `limit`, which may be chosen anew for each. */
+/** Groups items in order, ending a group once its sizes add up to `limit`. A function is called for each group. */
 export function* groupBySize<T>(items: Iterable<T>, limit: Limit, measure: (item: T) => number): Generator<T[]> {
   const chooseLimit = (): number => (typeof limit === "number" ? limit : limit());
   let [group, room]: [T[], number] = [[], chooseLimit()];
@@ -50,7 +50,7 @@ export async function storeInBatches<Item>(
   }
 }
 
-/** How often each outcome came about. */
+/** How many items had each outcome, such as `added`. */
 export type Tally = Map<string, number>;
 
 export function count(tally: Tally, outcome: string, times = 1): void {

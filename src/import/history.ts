@@ -22,7 +22,7 @@ export function measureFile(path: string): { bytes: number; time: number } {
   return { bytes: (file?.size ?? 0) + (log?.size ?? 0), time: Math.max(file?.mtimeMs ?? 0, log?.mtimeMs ?? 0) };
 }
 
-/** The hosts that have history, or only the named one. `since` leaves out the files that were last written before it. */
+/** The hosts that have history, or only the named one. Files last written before `since` are left out. */
 export function findHistory({ host, since = 0 }: { host?: string; since?: number } = {}): HostHistory[] {
   return TRANSCRIPT_FORMATS.filter((format) => (host ?? format.host) === format.host).flatMap((format) => {
     const { patterns = ["**/*.{jsonl,jsonl.zst,jsonl.gz}"] } = format;

@@ -18,12 +18,12 @@ import { count, type Destination, type Tally } from "./destination.ts";
 
 const FILE_BYTES = 8 << 20;
 const NOTE = { kind: "observation", role: "note", type: "discovery", provenance: "agent" } as const;
-/** Below what the user or the working agent saved: the host that wrote a note reads it by itself. */
+/** Lower than a note that the user or an agent saved in mem, because the host already reads its own notes. */
 const WEIGHT = 0.4;
 /** The sections of a Codex task group that hold knowledge. The others list its sources. */
 const CODEX_KNOWLEDGE = /^(?:user preferences|reusable knowledge|failures)/i;
 
-/** `cwd` is the folder that it is about, where the file says so. */
+/** `cwd` is the folder that the note is about, if the file names one. */
 type HostNote = { title: string; text: string; cwd?: string };
 
 const isMarkdown = (path: string): boolean => /\.md$/i.test(path);
@@ -93,7 +93,7 @@ export function importHostMemory({ db, settings, project: chosen }: Destination,
   }
   write(db, () => {
     const saved = new Set(notes.map(save));
-    // A note that was left out may be stored from an earlier import, and the file still says it.
+    // A note that was left out is missing from `saved` though the file still has it, so nothing may be superseded.
     if (tally.get("left out") !== leftBefore) return;
     const fromThisFile = `SELECT m.id FROM projects p CROSS JOIN memories m INDEXED BY memories_by_subject
       WHERE m.project_id = p.id AND subject > ?1 AND subject < ?1 || 'g' AND superseded_at IS NULL`;

@@ -4,7 +4,7 @@ import type { RecordOf } from "../export/records.ts";
 import { type Db, insertRow, run, selectValue } from "../store/database.ts";
 import { findTombstoneTime } from "../store/tombstones.ts";
 
-/** Fills in what the session does not know yet. */
+/** Adds the session, or fills in the fields that the stored one lacks. */
 export function restoreSession(db: Db, session: RecordOf<"session">): void {
   const { host, ref, project, root, startedAt, endedAt, attended, compactedAt } = session;
   const sql = `INSERT INTO sessions (host, ref, project_id, root, started_at, ended_at, attended, compacted_at)
@@ -13,13 +13,13 @@ export function restoreSession(db: Db, session: RecordOf<"session">): void {
   run(db, sql, host, ref, project, root, startedAt, endedAt, attended, compactedAt);
 }
 
-/** Adds the events that are new. A new turn keeps its record of what is distilled; one that grew is distilled again. */
+/** Adds new events. A new turn keeps the export's record of what is distilled; one that grew is distilled again. */
 export function restoreTurn(db: Db, sessionId: number, given: RecordOf<"turn">): { turnId: number; added: number } {
   const { record, session, project, events, ...turn } = given;
   const same = "SELECT id FROM turns WHERE session_id = ? AND ref = ? AND gid = ?";
   const known = selectValue(db, same, sessionId, turn.ref, turn.gid);
   const kept = events.filter(({ key }) => findTombstoneTime(db, key) === undefined);
-  // A turn's summary may repeat an event of it that has been forgotten here.
+  // The turn's summary may quote an event that was forgotten on this device.
   const withoutSummary = kept.length < events.length && { summary: null, erased: true };
   const turnId = known ?? insertRow(db, "turns", { ...turn, sessionId, projectId: project, ...withoutSummary });
   let [added, distilledTo, refinedTo] = [0, 0, 0];

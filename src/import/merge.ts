@@ -1,6 +1,6 @@
 /**
- * Merging a memory from elsewhere with the one here. Each part and each act goes to the higher clock, and to the greater
- * value on a tie, so the result is the same in any order. The user's acts are then applied over the parts.
+ * Merges an incoming memory with the stored one. For each part and each act the higher clock wins, or on a tie the
+ * greater value, so the result is the same in any order. The user's acts are then applied over the parts.
  */
 
 import { type Clocks, firstClocks, type Replica, readClocks, readReplica } from "../export/export.ts";
@@ -23,7 +23,7 @@ const FIELDS: Record<keyof Clocks, (keyof Incoming)[]> = {
   content: `time title text facts concepts files type role branch weight subject provenance author device observer
     spentTokens editedAt session fields proposed scope history`.split(/\s+/) as (keyof Incoming)[],
   supersession: ["supersededAt", "supersededBy", "reason"],
-  // Projects are each device's own, so only a move changes one.
+  // Project ids differ between devices, so they cannot break a tie. Only a move, with a higher clock, changes one.
   project: [],
 };
 
@@ -49,7 +49,7 @@ function putContent(db: Db, id: number, record: Incoming): void {
   setContent(db, id, memory);
 }
 
-/** Call `setClocks` first. The successor may not have arrived, so its global id is kept until `linkSuccessors` finds it. */
+/** Call `setClocks` first. The successor may arrive later, so its global id is saved for `linkSuccessors`. */
 function putSupersession(db: Db, { gid, supersededAt, supersededBy, reason }: Incoming): void {
   const sql = "UPDATE memories SET superseded_at = ?, superseded_by = NULL, reason = ? WHERE gid = ?";
   run(db, sql, supersededAt, reason, gid);
@@ -60,7 +60,7 @@ function addMemory(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number
   const dropped = readClocks(db, record.gid);
   const { pin, ...others } = record.acts;
   const revives = dropped && (pin?.pinned || Object.keys(others).length > 0 || clocks.content > dropped.content);
-  // Only the clocks of a dropped memory are kept, not its later changes. One that returns needs higher clocks to win elsewhere.
+  // A dropped memory keeps only its clocks, not its later changes. A revived one needs higher clocks to win elsewhere.
   const behind = dropped ? PARTS.filter((part) => dropped[part] > clocks[part]) : [];
   for (const part of behind) clocks[part] = (dropped?.[part] ?? 0) + Number(revives);
   if (dropped && !revives) {
@@ -81,7 +81,7 @@ function beats(part: keyof Clocks, theirs: Incoming, clocks: Clocks, ours: Repli
   return value(theirs) > value(ours);
 }
 
-/** Call it inside `writeAsReceived`, and `settleArrival` afterwards. */
+/** Call it inside `writeAsReceived`, and call `supersedeDuplicates` afterwards. */
 export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merged {
   const clocks = { ...(record.clocks ?? firstClocks(record)) };
   const ours = readReplica(db, record.gid);
@@ -109,12 +109,12 @@ export function linkSuccessors(db: Db, records: Incoming[]): void {
   }
 }
 
-/** Leaves one memory current where two devices each made one of the same fact or subject. The change is synced too. */
+/** If two devices each made a memory of the same fact or subject, leaves one current. That change is synced too. */
 export function settleArrival(db: Db, id: number): void {
   const memory = memoryById(db, id);
   if (memory?.kind !== "observation") return;
   if (memory.supersededAt !== null) {
-    // The device that superseded it lacked the passages here that repeat it.
+    // The device that superseded it did not have the local passages that repeat it, so they are superseded here.
     if (memory.supersededBy) supersedeEchoes(db, memory, memoryById(db, memory.supersededBy));
     return;
   }
@@ -130,12 +130,12 @@ export function settleArrival(db: Db, id: number): void {
   const rival = selectRow<{ id: number; gid: string }>(db, sql, id);
   if (!rival) return;
   if (memory.subject) linkIntoSubject(db, id);
-  // Of two equal rules the lower global id stays, which every device sees alike.
+  // Of two equal rules the one with the lower global id stays, so that every device picks the same.
   else if (rival.gid < memory.gid) supersede(db, id, rival.id, memory.time);
   else supersede(db, rival.id, id, memory.time);
 }
 
-/** An observer withdrew the memory. What the user has acted on stays, and returns to the other devices. */
+/** Drops a memory that an observer withdrew elsewhere. One that the user acted on stays, and is sent back. */
 export function mergeDrop(db: Db, { gid, clock }: RecordOf<"drop">): boolean {
   const ours = readReplica(db, gid);
   const clocks = ours?.clocks ?? readClocks(db, gid) ?? { content: 0, supersession: 0, project: 0 };
@@ -147,7 +147,7 @@ export function mergeDrop(db: Db, { gid, clock }: RecordOf<"drop">): boolean {
   return ours !== undefined && !kept;
 }
 
-/** Another device's own memory of a forgotten fact is withdrawn there, unless the user has acted on it meanwhile. */
+/** Has other devices drop their own memory of a fact forgotten here, unless the user has since acted on it. */
 export function withdrawElsewhere(db: Db, record: Incoming): void {
   const clocks = record.clocks ?? firstClocks(record);
   setClocks(db, record.gid, { ...clocks, content: clocks.content + 1 });

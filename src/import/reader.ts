@@ -1,4 +1,4 @@
-/** Parsing and scrubbing a transcript. This half of an import writes nothing, so a second process can do it meanwhile. */
+/** Parses and scrubs a transcript. This half of an import writes nothing, so a second process can run it ahead. */
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { type Gate, openGate } from "../capture/admit.ts";
@@ -14,18 +14,18 @@ import type { Settings } from "../settings/all.ts";
 import { type Db, openDatabase } from "../store/database.ts";
 import { measureFile } from "./history.ts";
 
-/** Raise it when a parser learns to read more, so that files are read again. */
+/** Raise this when a parser starts to extract more, so that imported files are read again. */
 const PARSER_VERSION = 2;
-/** The second process hands over whole files, so a larger one is streamed here instead. */
+/** The second process sends back a whole file at once, so larger files are streamed by the main process. */
 const MAX_SHARED_BYTES = 16 << 20;
 const FILES_AHEAD = 8;
-/** This process also stores the events, so it reads only one file in this many. */
+/** The main process also stores the events, so its share of the reading is only one file in this many. */
 const OWN_EVERY = 4;
 
 /** An admitted event with the offset just past its row, or why something was left out. */
 export type Read = (Entry & { end: number }) | string;
 
-/** A file's stamp from before it was read, and what it held. */
+/** What the second process sends back: the file's stamp from before it was read, and its events. */
 export type Ahead = { stamp: string; reads: Read[] };
 
 /**
@@ -47,23 +47,23 @@ export function* readEntries(db: Db, gate: Gate, path: string, format: Transcrip
   const sessions = new Map<string, Marks>();
   const skipped: string[] = [];
   for (const { draft, end } of readDrafts(path, format.parser(path), { onSkip: (reason) => skipped.push(reason) })) {
-    // A session's own file teaches the private words in the order that its hooks met them, so that the keys agree.
+    // Reading the main file from its start learns private words in the same order as hooks did, so event keys match.
     const readMarks = (): Marks => marksForReading(db, gate, draft.host, draft.session, !draft.agent);
     const marks = sessions.getOrInsertComputed(draft.session, readMarks);
     if (marks.off) {
       yield "mem was off in that session";
       continue;
     }
-    // Taking turns back stores no text, so no refusal of the gate may drop it.
+    // An undo stores no text, so it bypasses the gate, which might drop it.
     const entry = draft.undoneTurns ? { draft, place: locate(draft.cwd) } : gate(draft, marks);
     if (typeof entry === "string") yield entry;
-    // Today's branch says nothing about the day of the transcript.
+    // The branch that is checked out now may not be the one that the session was on.
     else yield { ...entry, place: draft.branch ? entry.place : { ...entry.place, branch: undefined }, end };
   }
   yield* skipped;
 }
 
-/** The second process. A file that fails is left to the first, which reports why. */
+/** The second process's loop. A file that fails here is read again by the main process, which reports the error. */
 export function serveReads(settings: Settings): void {
   const [db, gate] = [openDatabase(), openGate(settings)];
   process.on("message", async (path: string) => {
@@ -76,7 +76,7 @@ export function serveReads(settings: Settings): void {
   });
 }
 
-/** Yields, for each path in turn, what a second process read of it. Undefined means that the caller reads it. */
+/** Yields what a second process read of each path, in order. If it gives undefined, the caller reads that file. */
 export async function* readAhead(paths: string[]): AsyncGenerator<Ahead | undefined> {
   const fits = (path: string): boolean =>
     (statIfExists(path)?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MAX_SHARED_BYTES;

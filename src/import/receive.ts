@@ -30,11 +30,11 @@ import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 const ROW_BYTES = 7000;
 export const BAD_LINES_PER_FILE = 1000;
 const PROJECTS_PER_FILE = 5000;
-/** What the user does here is dated after every time that has arrived. One further ahead is a mistake, and is ignored. */
+/** Local acts are dated after every time received, except a time more than this far ahead, which is a mistake. */
 const MAX_SKEW_MS = 2 * DAY_MS;
 const RESTORING = "restoring";
 const PROBLEMS_KEPT = 5;
-/** Search keeps a score for every id up to the highest, so a file must not be able to choose just any. */
+/** Search allocates a score for every id up to the highest, so a restored file must not set a huge one. */
 const HIGHEST_KEPT_ID = 2 ** 24;
 
 export interface Receiver extends Destination {
@@ -45,15 +45,15 @@ export interface Receiver extends Destination {
   problems: string[];
 }
 
-/** What one file has declared so far. */
+/** The state of one file's import. */
 interface Reading extends Receiver {
   sender: Sender;
-  /** The file's projects as they are here; undefined for an excluded one. */
+  /** Maps the file's project ids to local projects, or to undefined for an excluded one. */
   homes: Map<number, { id: number; origin?: string } | undefined>;
   turns: Map<string, number>;
-  /** An export is going into an empty store, which takes it as it is, with the ids that agents and people quote. */
+  /** True when an export goes into an empty store. It is then taken as it is, with the ids that people quote. */
   restoring: boolean;
-  /** What waits for the end of the file, when every successor and every passage has arrived. */
+  /** Memories to finish at the end of the file, when every successor and passage has arrived. */
   arrived: { id: number; gid: string }[];
   forgotten: RecordOf<"memory">[];
 }
@@ -74,7 +74,7 @@ function belongsToAnother(file: Reading, gid: string): boolean {
 function takeProject({ db, settings, project, homes, restoring }: Reading, record: RecordOf<"project">): void {
   if (!project) {
     const home = findHomeProject(db, settings, record);
-    // History that matched only by its folder gets an origin, so a team does not get it until the user has seen it.
+    // History matched only by folder gets an origin, which holds it back from a team until the user agrees.
     const origin = home?.remote && !record.remote && !restoring ? (record.root ?? record.name) : undefined;
     homes.set(record.id, home && { id: home.id, origin });
   } else if (whyExcluded(record, settings, { ignoreOptIn: true })) homes.set(record.id, undefined);
@@ -188,7 +188,7 @@ function takeBatch(file: Reading, admitted: Admitted[]): void {
   file.progress?.(file.tally.get("added") ?? 0);
 }
 
-/** What has to wait for the end of a file. Returns how many events lost the words of a memory that was forgotten here. */
+/** The work that needs the whole file. Returns from how many events a forgotten memory's words were erased. */
 async function finishFile({ db, arrived, forgotten, restoring }: Reading): Promise<number> {
   await storeInBatches(db, arrived, (batch) => {
     for (const { gid } of batch) applyActs(db, gid);
@@ -205,7 +205,7 @@ async function finishFile({ db, arrived, forgotten, restoring }: Reading): Promi
   return erased;
 }
 
-/** `rows` is how much work it is to store. */
+/** `rows` estimates the work of storing the record, for batching. */
 type Admitted = { record: AnyRecord; rows: number };
 
 /** The valid records of a file. Invalid lines are counted, and after too many of them the rest is skipped. */
@@ -231,7 +231,7 @@ function* admitLines(file: Reading, name: string, lines: Iterable<JsonLine>): Ge
   if (!file.remote && !ended) file.problems.push(`${name} has no end line, so it may have been cut short.`);
 }
 
-/** Takes in the lines of one file. Taking them in again changes nothing. */
+/** Imports the lines of one file. Importing them again changes nothing. */
 export async function receive(into: Receiver, name: string, lines: Iterable<JsonLine>, device = ""): Promise<void> {
   const { db, remote, tally } = into;
   using _tuned = tuneForBulk(db);

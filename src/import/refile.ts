@@ -1,4 +1,4 @@
-/** What `mem import --project` means for the project that it names, and for history that was imported before. */
+/** `mem import --project`: finding the project that it names, and moving earlier imports into it. */
 import { quote } from "../core/frame.ts";
 import { plural } from "../core/text.ts";
 import { detectFormat, readDrafts } from "../hosts/transcripts/read.ts";
@@ -12,15 +12,15 @@ import type { Destination } from "./destination.ts";
 
 export const describeProject = (project: Project): string => quote(`${project.name} (${formatAddress(project)})`);
 
-/** The repository of that name, known now or first seen later. Call it in a write transaction. */
+/** The project of that name. If none exists, makes one that waits for its repository. Needs a write transaction. */
 export function ensureChosenProject(db: Db, name: string): Project {
   const here = workingPlace();
-  // A path means what it does to every other command, and an empty name is refused as it is there.
+  // A path is resolved, and an empty name refused, as in every other command.
   if (!name.trim() || resolveTypedFolder(name, here.cwd)) return ensureInScope(db, requireScope(db, { project: name }));
   if (here.kind === "repository" && here.name.toLowerCase() === name.toLowerCase())
     return ensureInScope(db, { place: here });
   const project = findProjectByName(db, name, here) ?? ensureNameOnly(db, name, "named");
-  // An earlier import may have made it from a folder that is gone, and that joins no repository by its name alone.
+  // A `gone` or `loose` project from an earlier import never joins a repository by name alone, so it becomes `named`.
   if (project.name.toLowerCase() !== name.toLowerCase() || !["gone", "loose"].includes(project.kind)) return project;
   addKey(db, `named:${name.toLowerCase()}`, project);
   updateRow(db, "projects", project.id, { kind: "named" });
@@ -35,8 +35,8 @@ function findSessionIds(db: Db, path: string): number[] {
 }
 
 /**
- * Moves the sessions of transcripts that were imported before, and yields a sentence about all that moved or stayed.
- * Ready-made memories stay where they are, since the user may have put them there.
+ * Moves the sessions of transcripts that were imported before, and yields messages about what moved or stayed.
+ * Memories from an export or claude-mem stay where they are, since the user may have put them there.
  */
 export function* refile({ db, settings, project: into, storedIn }: Destination, paths: string[]): Generator<string> {
   if (!into) return;

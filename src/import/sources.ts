@@ -11,7 +11,7 @@ import { findHistory, listFiles } from "./history.ts";
 import { findHostMemories, isHostMemory } from "./host-memories.ts";
 
 const CLAUDE_MEM = "claude-mem";
-/** What a folder's file must be called to count as a transcript. Other JSON counts when its content shows that it is one. */
+/** In a folder, a JSON Lines file counts as a transcript by its name. Other files must also have a known format. */
 const TRANSCRIPT_NAME = /\.jsonl(?:\.gz|\.zst)?$/i;
 const DOCUMENT_NAME = /\.(?:json(?:\.gz|\.zst)?|db|vscdb)$/i;
 
@@ -27,7 +27,7 @@ const OPENINGS: [Kind, RegExp][] = [
   ["claude-mem settings", /^\{[^[]*?(?<!\\)"CLAUDE_MEM_\w+"\s*:/],
 ];
 
-/** By its content, whatever it is called. Anything unknown may be a transcript. */
+/** Goes by content, except for a host's memory file. Anything unrecognised is assumed to be a transcript. */
 function detectKind(path: string): Kind {
   if (isHostMemory(path)) return "host memory";
   using sqlite = openSqlite(path);
@@ -46,7 +46,7 @@ function listClaudeMemSources(): Source[] {
   return settings ? [{ path: settings, kind: "claude-mem settings" }, rows] : [rows];
 }
 
-/** Undefined for a file that merely lies in the folder. That includes settings, which may be a stranger's. */
+/** Undefined for a file that is not to be imported. That includes claude-mem settings, which may be a stranger's. */
 function detectKindInFolder(path: string): Kind | undefined {
   try {
     const kind = detectKind(path);
@@ -77,7 +77,7 @@ export function findSources(name: string): Source[] {
   const path = stat && realpathSync(expandPath(name));
   if (path && !stat.isDirectory()) return [{ path, named: true, kind: detectKind(path) }];
   if (name.toLowerCase() === CLAUDE_MEM) return listClaudeMemSources();
-  // A folder that is called `claude` is that folder.
+  // An existing folder called `claude` means that folder, not the host `claude-code`.
   const named = path ? name.toLowerCase() : normaliseHost(name);
   const folders = TRANSCRIPT_FORMATS.find(({ host }) => host === named)?.folders();
   const found = folders ? listHostSources(named) : path && listFolderSources(path);

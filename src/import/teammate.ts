@@ -11,11 +11,11 @@ import { sanitise } from "../export/fields.ts";
 import type { AnyRecord, RecordOf } from "../export/records.ts";
 
 export const TEAM_PREFIX = "team-";
-/** With the prefix, these must still be valid when they go on to the user's own remote. */
+/** Limits on a teammate's ids (before the prefix) and name, so that they stay valid on the user's own remote. */
 const ID_CHARS = 90;
 const AUTHOR_CHARS = 60;
 
-/** A memory without what stays with its user when it goes to their team. */
+/** A memory as a team may see it: without the user's pins, edit history and other personal fields. */
 export function withoutPersonalParts(memory: RecordOf<"memory">): RecordOf<"memory"> {
   const untouched = { editedAt: null, pinned: false, acts: {}, history: [], proposed: false };
   // A rule's fields hold the user's words as they typed them.
@@ -28,7 +28,7 @@ const prefixed = (id: string): string => TEAM_PREFIX + id.slice(0, ID_CHARS);
 /** The name in a file's header, and the device whose branch has the file. */
 export type Sender = { author: string; device: string };
 
-/** A note is briefed by its text, and a finding by its title alone. */
+/** Adds a note's text to its title, since the note becomes a finding, of which a briefing shows only the title. */
 function makeFullTitle({ role, title, text }: RecordOf<"memory">): string {
   const saysMore = role === "note" && text && !oneLine(text).startsWith(title.replace(/…$/, ""));
   return saysMore ? sanitise(oneLine(`${title} — ${text}`), TITLE_CHARS) : title;
@@ -40,7 +40,7 @@ function markAsTeammates(record: RecordOf<"memory">, sender: Sender): RecordOf<"
   return {
     ...withoutPersonalParts(shared),
     gid: prefixed(gid),
-    // A note is briefed as the user's word. A rule is not, while its provenance is a teammate.
+    // A briefing would present a note as the user's own words. A rule is safe: a teammate's waits for acceptance.
     role: role === "note" ? "finding" : role,
     title: makeFullTitle(record),
     session: session && { host: session.host, ref: prefixed(oneLine(session.ref)) },
@@ -53,7 +53,7 @@ function markAsTeammates(record: RecordOf<"memory">, sender: Sender): RecordOf<"
   };
 }
 
-/** The record as it is kept here, or why a teammate may not send it. A header names the sender. */
+/** The record to store, or the reason why a teammate may not send it. A header sets `sender.author`. */
 export function fromTeammate(record: AnyRecord, sender: Sender): AnyRecord | string {
   if (record.record === "memory" && record.kind !== "passage") return markAsTeammates(record, sender);
   if (record.record === "drop") return { ...record, gid: prefixed(record.gid) };

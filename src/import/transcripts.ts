@@ -21,17 +21,17 @@ export interface Importer extends Destination {
   tally: Tally;
 }
 
-/** What the reading of one session in one file has seen so far. */
+/** The state of one session's import from one file. */
 interface Reading {
-  /** Whether the store had the session before this reading. */
+  /** Whether the store had the session before this file was read. */
   existed: boolean;
-  /** Whether the whole session is taken from its hooks or from another file. */
+  /** True if the session is skipped here, because it is taken from its hooks or from another file. */
   elsewhere?: boolean;
-  /** How often each prompt has come, by its hash. */
+  /** How many times each prompt has occurred, by its hash. */
   prompts: Map<number | bigint, number>;
-  /** The turns so far that the user has not taken back, oldest first. */
+  /** The turns so far that the user has not undone, oldest first. */
   turns: string[];
-  /** The current turn's id here and in the transcript, and whether a fork copied it from another session. */
+  /** The current turn: its id in the journal and in the transcript, and whether a fork copied it. */
   current?: { ref: string; named?: string; copied: boolean };
 }
 
@@ -39,12 +39,12 @@ export function importer(db: Db, settings: Settings): Importer {
   return { db, settings, gate: openGate(settings), tally: new Map() };
 }
 
-/** A turn that hooks captured without an id is known by which occurrence of its prompt it is. */
+/** The id of the turn that a prompt opens. A hook's turn with no id is matched by prompt text and occurrence. */
 function findTurn(db: Db, draft: Draft, reading: Reading): string {
   const earlier = reading.prompts.get(Bun.hash(draft.text)) ?? 0;
   reading.prompts.set(Bun.hash(draft.text), earlier + 1);
   const session = findSession(db, draft.host, draft.session);
-  // Turns from hooks come first there. Without any, a loop that repeats one prompt need not list its earlier turns.
+  // `latestTurn` prefers turns from hooks. If there are none, the lookup is skipped: it is slow for a repeated prompt.
   const hooked = session && latestTurn(db, session.id)?.imported === 0;
   const captured =
     hooked && journal.turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
@@ -52,7 +52,7 @@ function findTurn(db: Db, draft: Draft, reading: Reading): string {
   return draft.turn ?? journal.makeTurnRef(draft.text, earlier);
 }
 
-/** A session without ids is taken from its hooks, or else from the kind of file in which it was first met. */
+/** A session whose events lack ids has one source: its hooks, or else the kind of file in which it was first seen. */
 function isTakenElsewhere(db: Db, { host, session, transcript = "" }: Draft): boolean {
   const kind = /\.(?:vsc)?db$/.test(transcript) ? "database" : "file";
   if (findSession(db, host, session)?.hookedAt) return true;
@@ -111,7 +111,7 @@ export function importTranscript(run: Importer, path: string, format: Transcript
     write(db, () => batch.forEach(take));
     run.progress?.(tally.get("added") ?? 0);
   }
-  // The user may lift an exclusion and import again.
+  // A file with excluded events is not marked as imported, since the user may lift the exclusion and import again.
   if (!hasExcluded) journal.setImportStamp(db, path, stamp);
   return true;
 }

@@ -1,4 +1,4 @@
-/** From parts to the new text of each file, and from there to the disk: all of it or none. */
+/** Works out each file's new text from the parts, then writes all of the files or none. */
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorMessage, MemError } from "../core/errors.ts";
@@ -24,7 +24,7 @@ function editOwnFile({ file, content }: FilePart, verb: Verb, text: Text): Text 
   return content;
 }
 
-/** A file that held no settings is noted in `empties`, and gets that text back. One that mem created is deleted. */
+/** A file with no settings has its text saved in `empties`, and gets it back on removal. One mem made is deleted. */
 function editSettings(part: SettingsPart, verb: Verb, text: Text, { empties }: Receipt): Text {
   const { file, entries } = part;
   const blank = isJson(file) ? `${JSON.stringify(part.blank ?? {}, null, 2)}\n` : "";

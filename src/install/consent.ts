@@ -7,7 +7,7 @@ import type { Consent, Part, SettingsPart } from "./parts.ts";
 
 export const CODEX_CONSENT: Consent = {
   how: 'Codex skips hooks until you trust them: start `codex`, and at "Hooks need review" review and trust those of mem.',
-  // Codex files its trust under a hook's position, with a hash of the hook that has its defaults filled in.
+  // Codex stores trust by the hook's position, with a hash of the hook after its defaults are filled in.
   isGiven(part, entry) {
     const data = readSettings(part);
     const [, event = "", group = 0, , handler = 0] = findEntry(data, entry)?.path ?? [];
@@ -34,7 +34,7 @@ export const HERMES_CONSENT: Consent = {
   },
 };
 
-/** How to approve the hooks among these parts that still wait for it. */
+/** Instructions for approving each of these parts' hooks that the user has not approved yet. */
 export function listMissingConsent(parts: Part[]): string[] {
   const isWaiting = (part: SettingsPart): boolean => part.entries.some((entry) => !part.consent?.isGiven(part, entry));
   return parts.flatMap((part) => ("entries" in part && part.consent && isWaiting(part) ? [part.consent.how] : []));

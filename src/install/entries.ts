@@ -45,7 +45,7 @@ function listStrings(value: unknown): string[] {
   return typeof value === "string" ? [value] : [];
 }
 
-/** Whether it runs `mem hook` or `mem mcp`, from wherever an earlier install put the executable. */
+/** Whether a settings value runs `mem hook` or `mem mcp`, whatever the executable's folder. */
 function runsMem(value: unknown): boolean {
   const strings = listStrings(value);
   if (strings.some((text) => /(^|[\\/])mem(\.exe)?['"]? hook /.test(text))) return true;
@@ -94,7 +94,7 @@ export function findEntry(data: unknown, entry: Entry): { path: Path; wanted: un
   return { path: [...path, "hooks", group.findIndex(isOurs)], wanted: valueAt(entry.value, ["hooks", 0]) };
 }
 
-/** `empties` notes each container that was empty before mem filled it, so that removing the entries leaves it so. */
+/** `empties` records each container that was empty before mem added to it, so that a removal keeps the container. */
 export function editEntries(part: SettingsPart, verb: Verb, original: string, empties: Container): string {
   const syntax = chooseSyntax(part);
   const nameInEmpties = (path: Path): string => `${part.file}#${path.join(".")}`;

@@ -7,7 +7,7 @@ import { dataPath, expandPath, listDir, replaceFile, statIfExists } from "../cor
 
 const NAME = process.platform === "win32" ? "mem.exe" : "mem";
 
-/** Text that is compiled into every build, by which an older `mem` is told from another program of that name. */
+/** Every build contains this text, which tells an older `mem` from another program of that name. */
 const MARK = "the executable of mem, memory for coding agents";
 
 /** `current` says whether the file at `path` is this very build. */
@@ -32,7 +32,7 @@ export function chooseExecutable(): Executable {
   return { path, current: isThisBuild(path) };
 }
 
-/** A hook that starts meanwhile runs the old build or the new one, never a part. */
+/** Copies this executable to `path`. A hook that starts meanwhile runs the old build or the new, never a part. */
 export function placeExecutable(path: string): void {
   fs.mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, (temporary) => {
@@ -44,7 +44,7 @@ export function placeExecutable(path: string): void {
   removeOldExecutables();
 }
 
-/** Deletes what upgrades on Windows left behind. One that a session still runs stays until a later drain. */
+/** Deletes the old executables that upgrades leave on Windows. One that is still running is left to a later drain. */
 export function removeOldExecutables(): void {
   for (const folder of process.platform === "win32" ? [expandPath("~/.local/bin"), dataPath("bin")] : []) {
     for (const name of listDir(folder).filter((name) => /^mem\.exe(\.\d+)?\.old$/.test(name)))

@@ -1,6 +1,6 @@
 /**
- * Installing into hosts and leaving them. A plan changes nothing until it is applied. A broken file of a host that
- * is not being changed is passed over here, and `mem doctor` reports it.
+ * Plans installs and uninstalls. A plan changes nothing until it is applied. A broken file of a host that is not
+ * being changed is ignored here, and `mem doctor` reports it.
  */
 import { attempt } from "../core/errors.ts";
 import { readUserFile, resolveLinks } from "../core/user-files.ts";
@@ -35,7 +35,7 @@ export function planInstall(installs: Install[], executable: string): Plan {
   return planChanges({ remove: revoked, add: installs.flatMap((install) => listParts(install, executable)) }, receipt);
 }
 
-/** All that mem may have written for an install. Entries are found by what they run, so any executable will do. */
+/** All that mem may have written for an install. Entries match any path to `mem`, so the real one is not needed. */
 function listWritten(install: Install): Part[] {
   const agents = install.host === "grok-bot" ? grokAgents(install.root) : [];
   const memories = agents.map(({ memoryFile }): Part => ({ file: memoryFile, role: "rules", preface: "" }));
@@ -56,7 +56,7 @@ export function currentInstalls(): Install[] {
   return [...installs, ...others.filter((host) => attempt(() => isFound(host))).map((host) => ({ host }))];
 }
 
-/** `sharers` are the hosts that stay, and need something that would otherwise go. */
+/** `sharers` are the hosts that stay installed and share a part with a removed one. That part is kept. */
 export function planUninstall(hosts: HostName[], profile?: string): Plan & { sharers: HostName[] } {
   const receipt = readReceipt();
   const leaves = (install: Install): boolean =>

@@ -18,7 +18,7 @@ export interface Entry {
 
 interface PartBase {
   file: string;
-  /** What it does, as the user is told. */
+  /** What the part is for, in the words shown to the user. */
   role: "hooks" | "MCP server" | "skill" | "rules" | "permission";
 }
 
@@ -32,7 +32,7 @@ export interface SettingsPart extends PartBase {
   consent?: Consent;
 }
 
-/** A whole file that mem writes, and knows again by `SIGNATURE`. */
+/** A whole file that mem writes, and later recognises by `SIGNATURE`. */
 export type FilePart = PartBase & { content: string };
 
 /** A marked block in a file of rules. `preface` is what a new file starts with. */
@@ -48,7 +48,7 @@ export type Target = { host: HostName; executable: string; profile?: string; fol
 
 export const SIGNATURE = "Written by `mem install`, and replaced by the next one.";
 
-/** Hooks end within 2 s by themselves. Codex's trust covers this number, so changing it asks every user again. */
+/** Hooks end within 2 s anyway. Codex hashes this number, so changing it makes its users approve the hooks again. */
 export const TIMEOUT_SECONDS = 10;
 
 /** On Windows these run a hook through PowerShell, to which a quoted path is only a string until `&` calls it. */
@@ -105,17 +105,17 @@ export class PartMaker {
     return this.settings(name, [{ path: [...servers, "mem"], value }], "MCP server");
   }
 
-  /** Lets the agent call mem's tools unasked, with the user's consent. */
+  /** An entry that lets the agent call mem's tools without asking. It is written only if the user agrees. */
   permission(name: string, entry: Entry): SettingsPart {
     return this.settings(name, [entry], "permission");
   }
 
-  /** A JSON file that only makes its folder a plugin. */
+  /** A JSON file with no entries, which only marks its folder as a plugin. */
   manifest(name: string, blank: object): SettingsPart {
     return { ...this.settings(name, []), blank };
   }
 
-  /** One self-contained file, since hosts load every file in their plugin folder as a plugin. */
+  /** A plugin with `send.js` inlined, since hosts load every file in their plugin folder as a plugin. */
   bridge(name: string, source: string): FilePart {
     const values: Record<string, string> = { EXECUTABLE: this.target.executable, HOST: this.target.host };
     const shared = send

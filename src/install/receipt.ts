@@ -10,9 +10,9 @@ export interface Install {
   profile?: string;
   /** The project whose rules file holds the briefing. */
   rules?: string;
-  /** Grok Bot's data folder. A drain does not get the variable that names it. */
+  /** Grok Bot's data folder, saved because a drain may not inherit `GROK_BOT_AGENT_DATA`. */
   root?: string;
-  /** Whether the user let its agent call mem's tools unasked. Undefined until they have answered. */
+  /** Whether the agent may call mem's tools without asking. Undefined until the user has answered. */
   allowTools?: boolean;
 }
 

@@ -10,7 +10,7 @@ import type { Install } from "./receipt.ts";
 
 const BEGIN = "<!-- mem:begin (rewritten by each `mem drain`) -->";
 const END = "<!-- mem:end -->";
-/** It holds no second opening mark, so that a mark whose partner was deleted takes none of the user's text. */
+/** A match never spans a second begin marker, so a marker whose end was deleted cannot swallow the user's text. */
 const BLOCK = /(\r?\n)?^<!-- mem:begin .*-->$(?:(?!^<!-- mem:begin )[\s\S])*?^<!-- mem:end -->$(\r?\n)?/m;
 
 export const hasBlock = (text: string): boolean => BLOCK.test(text);
@@ -33,7 +33,7 @@ export function findRulesFile({ host, rules: project }: Install): RulesPart | un
   return { ...rules, file, role: "rules" };
 }
 
-/** Adds the block or refills it. Nothing in the briefing can end it. */
+/** Adds the block or replaces its content. Markers in the briefing are altered, so that they cannot end the block. */
 export function withBlock(text: string, briefing: string): string {
   const block = [BEGIN, briefing.replaceAll("<!-- mem:", "<!- mem:"), END].filter(Boolean).join("\n");
   if (hasBlock(text)) return text.replace(BLOCK, (_, before = "", after = "") => before + block + after);

@@ -14,7 +14,7 @@ import { readSettings } from "./entries.ts";
 import { type Handler, hookGroup, type Part, PartMaker, type Target, TIMEOUT_SECONDS } from "./parts.ts";
 
 const CODEX_END_SECONDS = 3;
-/** Codex passes a server only the variables that are named. */
+/** Codex passes an MCP server only the environment variables that its config lists. */
 const CODEX_VARIABLES = ["MEM_DATA_DIR", "MEM_CACHE_DIR", "MEM_DISABLED"];
 const KIMI_ALLOW_RULE = { decision: "allow", pattern: "mcp__mem__*" };
 
@@ -50,7 +50,7 @@ const T3_DRIVERS: Record<string, { host: HostName; variable?: string }> = {
   pi: { host: "pi" },
 };
 
-/** T3 Code has no hooks of its own. It runs other hosts, each instance with a folder that it may choose. */
+/** T3 Code has no hooks of its own. It runs other hosts, and each instance may have its own settings folder. */
 function listT3Instances(): { host: HostName; folder?: string }[] {
   const settings = readSettings({ file: HOSTS.t3code.home("userdata/settings.json") });
   // T3 Code runs Claude Code and Codex unless its settings switch them off.
@@ -92,7 +92,7 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
     make.permission("config.toml", { path: ["permission", "rules"], value: KIMI_ALLOW_RULE, listed: true }),
   ],
   copilot(make) {
-    // VS Code reads this file too, and knows only `command`. Release 0.1.0 wrote `exec`, which may not stand beside it.
+    // VS Code reads this file too, and knows only `command`. That cannot be combined with the `exec` that 0.1.0 wrote.
     const fields = { timeoutSec: TIMEOUT_SECONDS, exec: undefined, args: undefined };
     const hooks = make.hooks("hooks/mem.json", (command) => ({ value: { type: "command", command, ...fields } }));
     const server = make.server("mcp-config.json", { ...make.stdio, type: "local", tools: ["*"] });
@@ -168,7 +168,7 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
   "grok-bot": () => [],
 };
 
-/** The Claude Code plugin, with its marketplace, since another may have a plugin of the same name. */
+/** `name@marketplace`, since another marketplace may have a plugin of the same name. */
 export const PLUGIN = "mem@mem";
 export const BOTH_WAYS =
   "mem is in Claude Code's settings and is also a plugin, so its tools and skill are listed twice. Run `mem uninstall claude-code`, or disable the plugin.";
@@ -193,7 +193,7 @@ export const makeParts = (target: Target): Part[] => PARTS[requireHost(target.ho
 /** Other programs have these commands too, so finding one on PATH proves nothing. */
 const SHARED_COMMANDS = ["copilot", "hermes", "pi", "omp"];
 
-/** A host is on this machine when its command is on PATH, or its folder exists. For some, other paths are the sign. */
+/** A host is present if its command is on PATH or its folder exists. `signs` replaces the folder for some hosts. */
 export function detectHosts(): HostName[] {
   const signs: Partial<Record<HostName, string[]>> = {
     gemini: ["settings.json"],

@@ -1,4 +1,4 @@
-/** Finding the project of history from elsewhere. A name alone joins nothing: it takes a remote, a folder or files. */
+/** Finds the local project for imported or synced history. That takes a remote, a folder or files, not just a name. */
 import { basename } from "node:path";
 import { locate, type Place } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
@@ -15,11 +15,11 @@ const HOME_FOLDER = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+/i;
 const KEYLESS_PROJECT = `SELECT * FROM projects WHERE name = ? AND root IS ? AND remote IS NULL AND merged_as IS NULL
   AND id NOT IN (SELECT project_id FROM project_keys WHERE key NOT LIKE 'inode:%')`;
 
-/** Whether it has been seen on this machine's disk. */
+/** Whether the project has been seen on this machine's disk. */
 export const isPresent = ({ kind }: Pick<Project, "kind">): boolean => kind === "repository" || kind === "folder";
 export const lacksFolder = ({ kind, remote }: Project): boolean => ["gone", "loose", "named"].includes(kind) && !remote;
 
-/** `known` is the history's project here, if any. `includedProjects` names that one, not the project where it came from. */
+/** If the history has a local project (`known`), `includedProjects` is checked against that one alone. */
 export function isExcludedOnArrival(history: KnownProject, known: Project | undefined, settings: Settings): boolean {
   const excluded = whyExcluded(history, settings, { ignoreOptIn: known !== undefined });
   return Boolean(excluded ?? (known && whyExcluded(known, settings)));
@@ -36,13 +36,13 @@ function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
   run(db, "INSERT OR IGNORE INTO project_keys (key, project_id) SELECT value, ? FROM json_each(?)", projectId, keys);
 }
 
-/** Finds or makes the project here for one of another store's. Undefined when it is excluded. Call it in a write transaction. */
+/** Finds or makes the local project for another store's. Undefined if it is excluded. Needs a write transaction. */
 export function findHomeProject(db: Db, settings: Settings, record: Project & { keys: string[] }): Project | undefined {
   const findAll = (keys: string[]): Project[] => keys.flatMap((key) => findByKey(db, key) ?? []);
   const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];
   const [remotes, formerRemotes] = [spellings.map((url) => `remote:${url}`), spellings.map((url) => `former:${url}`)];
   const keys = [...record.keys, ...remotes];
-  // Either device may not have changed its remote yet.
+  // After a remote has changed, either device may still have the old one.
   const outdated = keys.filter((key) => key.startsWith("former:")).map((key) => key.replace("former", "remote"));
   const [sameRemote] = findAll([...remotes, ...formerRemotes, ...outdated]);
   // One path on two machines may hold different repositories.
@@ -70,7 +70,7 @@ function findEvidentPlace(db: Db, project: Project, roots: string[]): Place | un
   return matches.length === 1 && matches[0] ? locate(matches[0]) : undefined;
 }
 
-/** `here` is where the user ran the command. For the projects in `byName`, being called like it is evidence enough. */
+/** `here` is where the user ran the command. A project in `byName` may join it on a matching name alone. */
 type ImportContext = { here: Place; byName?: Set<number> };
 
 /** Joins history that has no folder here to the one project of its name that the evidence points to. */

@@ -25,7 +25,7 @@ export function hasItsFiles(db: Db, project: Project, root: string): boolean {
   return found.length * 2 >= files.length && (found.length >= 3 || found.some((file) => file.includes("/")));
 }
 
-/** The folders of the worktrees that git still lists, and the branches that it has or has merged. */
+/** Signs of past worktrees: the folders that git still lists, and the branches in its refs and HEAD's reflog. */
 function readWorktreeTraces(root: string): Set<string> {
   const { gitDir = join(root, ".git") } = locate(root);
   const read = (path: string): string => readText(join(gitDir, path)) ?? "";
@@ -37,8 +37,8 @@ function readWorktreeTraces(root: string): Set<string> {
 }
 
 /**
- * Matches a folder that is gone with the repository whose worktree it was. Worktrees lie beside it, one level below,
- * or elsewhere in a folder of its name, as apps such as Conductor and Cursor keep them.
+ * Matches a deleted folder to the repository whose worktree it was. A worktree lies under its repository's parent
+ * folder, or (as with Conductor and Cursor) elsewhere in a folder that has the repository's name.
  */
 function makeMatcher(db: Db, repositories: Located[], thorough: boolean): (gone: Located) => Match | undefined {
   const traces = new Map<string, Set<string>>();
@@ -66,14 +66,14 @@ const foldWindowsPath = ({ root }: Located): string =>
 /** `into` is the project that is now in the folder of `from`. */
 function matchSameFolder(db: Db, from: Located, into: Located): Match | undefined {
   if (!from.remote && !into.remote) return from.root === into.root ? undefined : { into, certain: true };
-  // A checkout takes its key along when its new remote has a project already. Another clone in its folder does not.
+  // A checkout's inode key moves to the project of its new remote. A different clone in that folder moves no key.
   const moved = from.kind === "repository" && into.kind === "repository" && !hasCheckout(db, from);
   return moved ? { into, certain: hasCheckout(db, into) } : undefined;
 }
 
 /**
- * Leaves out those that were joined before and that the user split again. Unless `thorough`, a worktree is sought only
- * under a name like its repository's, which is quick enough for every drain.
+ * Leaves out projects that were joined before and that the user split again. Unless `thorough`, a worktree is matched
+ * only if its path is named after the repository, which is quick enough for every drain.
  */
 export function findDuplicates(db: Db, thorough: boolean): (Match & { from: Project })[] {
   const projects = listProjects(db);

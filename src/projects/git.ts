@@ -1,4 +1,4 @@
-/** Running git. With nobody watching, it can ask nothing and cannot stall. */
+/** Runs git. Unless it is interactive, git cannot prompt, and a stalled transfer is killed. */
 import { MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
 import { clip, oneLine } from "../core/text.ts";
@@ -31,7 +31,7 @@ export interface GitOptions {
   input?: Iterable<string>;
   /** Someone at a terminal can answer a prompt, and can give up waiting. */
   interactive?: boolean;
-  /** An exit code that is an answer and no failure. */
+  /** A non-zero exit code that does not count as a failure. */
   allow?: number;
 }
 
@@ -42,7 +42,7 @@ function extractCause(stderr: string): string {
   return clip(oneLine(scrub(lines.join(" "))), 350);
 }
 
-/** For talking to a git that may have ended already, and whose own message then tells why. */
+/** For writing to or killing a git that may have exited already. Its own error message then explains why. */
 const ignoreFailure = (work: () => unknown): Promise<unknown> => Promise.try(work).catch(() => {});
 
 /** Runs git in a folder, and returns its output. Commands that use the network must have `--progress`. */
@@ -53,14 +53,14 @@ export async function git(folder: string, args: string[], options: GitOptions = 
     cwd: folder,
     env: { ...Object.fromEntries(inherited), LC_ALL: "C", ...(!options.interactive && NO_PROMPTS) },
     stdio: ["pipe", "pipe", "pipe"],
-    // In a session of its own, ssh finds no terminal to ask on.
+    // Detached, ssh has no terminal to prompt on.
     detached: !options.interactive,
     windowsHide: true,
   });
   const stall = Promise.withResolvers<never>();
   const giveUp = (): void => {
     stall.reject(new GitError(`it gave no answer for ${SILENCE_MS / 1000} seconds`));
-    // The whole group, for ssh or a credential helper.
+    // Kills the process group, which includes ssh or a credential helper.
     ignoreFailure(() => process.kill(process.platform === "win32" ? child.pid : -child.pid));
   };
   const timer = args.includes("--progress") && !options.interactive ? setTimeout(giveUp, SILENCE_MS) : undefined;

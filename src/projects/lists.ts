@@ -15,8 +15,8 @@ export function listWithheldProjects(db: Db, settings: Settings): number[] {
 const lettersOnly = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 /**
- * Splits at commas, and warns of each entry that matches no project. Hooks know neither the working folder nor the
- * names in the database, so both become addresses.
+ * Splits at commas, and warns of each entry that matches no project. Hooks match the list without this folder or the
+ * database, so a relative path is made absolute, and a name known only to the database gets its address added.
  */
 export function parseProjectList(typed: string | string[]): { entries: unknown; warnings: string[] } {
   const given = [typed].flat().flatMap(splitList);

@@ -31,16 +31,16 @@ export function hasCheckout(db: Db, { id }: Project): boolean {
   return hasRow(db, "SELECT 1 FROM project_keys WHERE project_id = ? AND key LIKE 'inode:%'", id);
 }
 
-/** The place's project when its first key is not known yet: its remote is new, or `--project` named it in advance. */
+/** Finds a place's project when its first key is unknown, as when its remote is new or `--project` named it first. */
 function findEarlier(db: Db, place: Place): Project | undefined {
   for (const key of listKeys(place).slice(1)) {
     const project = findByKey(db, key);
     if (project && key.startsWith("inode:")) return project;
-    // A new repository in the folder where the project's own used to be is another project.
+    // A new repository in the folder of the project's old checkout is a different project, unless it is a copy.
     if (project && !project.remote && !(place.inode && hasCheckout(db, project) && !isCopy(place))) return project;
   }
   if (place.kind === "gone") {
-    // A transcript that records a branch was in a repository, whose top may be a folder that another one named.
+    // A recorded branch means a repository, whose root may be a parent folder that another transcript named.
     for (let dir = dirname(place.root); place.branch && !place.remote && dir !== dirname(dir); dir = dirname(dir)) {
       const project = findByKey(db, `path:${dir}`);
       if (project?.kind === "gone") return project;

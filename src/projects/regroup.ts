@@ -15,12 +15,12 @@ export function measureProjects(db: Db): Map<number, ProjectUse> {
   return new Map(selectRows<ProjectUse>(db, sql).map((use) => [use.id, use]));
 }
 
-/** The name by which rows can be split off again: that of their project, or `address` if both projects have one name. */
+/** The name by which moved rows can be split off again: their project's, or `address` if the two names match. */
 function chooseOrigin(from: Project, into: Project, address: string): string {
   return from.name.toLowerCase() === into.name.toLowerCase() ? address : from.name;
 }
 
-/** Moves all of `from` into `into`, whose folders and remotes both lead there afterwards. Returns the command that undoes it. */
+/** Moves all of `from` into `into`, including its folder and remote keys. Returns the command that undoes it. */
 export function mergeProjects(db: Db, from: Project, into: Project): string {
   const origin = chooseOrigin(from, into, from.remote ?? from.root ?? from.name);
   write(db, () => {
@@ -37,14 +37,14 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
   return `mem projects split ${origin} --project ${formatAddress(into)}`;
 }
 
-/** A merge that the user did not ask for. It is remembered, so that it is not made again after a split. */
+/** An automatic merge. It is recorded, so that it is not repeated after the user splits the project. */
 export function joinProject(db: Db, from: Project, into: Project): string {
   writeState(db, `joined:${from.id}`, true);
   const undo = mergeProjects(db, from, into);
   return `The history of ${from.name} now belongs to ${into.root ?? formatAddress(into)}. To undo that: ${undo}`;
 }
 
-/** The names that parts of a project came under. */
+/** The names under which history was merged or imported into a project. */
 export function listOrigins(db: Db, projectId: number): string[] {
   const sql = "SELECT DISTINCT origin FROM memories WHERE project_id = ? AND origin IS NOT NULL ORDER BY 1";
   return selectColumn(db, sql, projectId);
@@ -84,7 +84,7 @@ export function moveSessions(db: Db, sessionIds: number[], from: Project, into: 
   run(db, empty, from.id);
 }
 
-/** After rows have moved between two projects: what a memory in one superseded in the other is current again. */
+/** After a move, a memory whose successor is now in another project becomes current again. */
 function settleAfterMove(db: Db, ...projectIds: [number, number]): void {
   const sql = `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?, ?)
     AND superseded_by IS NOT NULL AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`;

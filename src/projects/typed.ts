@@ -1,4 +1,4 @@
-/** The project that a user or an agent means by what they typed: on the command line, in the viewer or in a tool's call. */
+/** Finds the project that a user or an agent named: on the command line, in the viewer or in a tool call. */
 import { basename, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { expandPath, statIfExists } from "../core/files.ts";
@@ -10,7 +10,7 @@ import { ensureProject, findCheckout, findProject, formatAddress, listProjects, 
 /** A name made of digits arrives as a number. */
 export type ProjectFlags = { project?: string | number };
 
-/** A checkout with the folder in it, since that may be switched off while its repository is not. */
+/** A checkout and the working folder in it, since mem may be switched off for that folder alone. */
 export type WorkingPlace = Place & { cwd: string };
 
 export interface Scope {
@@ -33,7 +33,7 @@ export function findProjectsByName(projects: Project[], typed: string): Project[
   return exact.length > 0 ? exact : labelled((p) => [p.remote, p.root].map((path) => path && basename(path)));
 }
 
-/** Among several of one name it is the project of `here`. Otherwise that is an error, since names do not identify projects. */
+/** If several match, prefers the project of `here`, then the only repository among them. Otherwise it throws. */
 export function findProjectByName(db: Db, typed: string, here?: Place): Project | undefined {
   const matches = findProjectsByName(listProjects(db), typed);
   const own = here && findProject(db, here);
@@ -49,7 +49,7 @@ export function resolveTypedFolder(typed: string, cwd: string | undefined): stri
   return isAbsolute(typed) || /^~($|[\\/])/.test(typed) ? expandPath(typed) : undefined;
 }
 
-/** Undefined when `typed` means nothing known. It can choose a project, and never makes one. */
+/** Undefined when `typed` matches nothing. This never creates a project. */
 export function resolveScope(db: Db, typed: string | undefined, here: WorkingPlace | undefined): Scope | undefined {
   const folder = typed && resolveTypedFolder(typed, here?.cwd);
   const named = folder && statIfExists(folder)?.isDirectory() && workingPlace(realPath(folder));

@@ -1,6 +1,6 @@
 /**
- * A remote's local clone. It is bare, and only a cache: deleting it costs a fetch. Each device adds files to a branch of
- * its own, so nothing is ever merged, and a repository's other branches are neither fetched nor touched.
+ * A remote's local clone. It is bare, and only a cache: deleting it costs a fetch. Each device adds files to its own
+ * branch, so nothing is ever merged, and a repository's other branches are neither fetched nor touched.
  */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -13,13 +13,13 @@ const BRANCHES = "refs/heads/mem/";
 const OUTGOING = "refs/outgoing";
 /** Larger files are skipped. Those that `mem` writes have about a megabyte. */
 export const FILE_BYTES = 32 << 20;
-/** What a killed git or a power cut leaves behind. */
+/** Git's errors about a clone that a killed git or a power cut has damaged. */
 const DAMAGE = /\.lock|corrupt|bad object|is empty|not a git repository|bad config|unable to read/i;
 const OTHER_HASH = /hash algorithm|mismatched algorithms/i;
 const ATTEMPTS = 4;
 
 export type Clone = { remote: Remote; interactive: boolean };
-/** A file from a branch. It has no content when it is over `FILE_BYTES`. */
+/** A file from a branch. It has no content when it is over `MAX_FILE_BYTES`. */
 type SyncFile = { path: string; content?: Buffer };
 
 const cloneFolder = (remote: Remote): string => dataPath("sync", `${remote.id}.git`);
@@ -37,8 +37,8 @@ async function readLines(clone: Clone, args: string[], options?: GitOptions): Pr
 }
 
 /**
- * Runs `work` with a clone in place. It is tried again when its push was overtaken, and with a new clone if that one is
- * damaged or names its objects by another hash than the remote does, which an empty remote shows only on a push.
+ * Runs `work` with a clone in place, and retries if its push is rejected. The clone is made anew if it is damaged, or
+ * if its hash algorithm differs from the remote's, which an empty remote reveals only on a push.
  */
 export async function withClone(clone: Clone, work: () => Promise<void>): Promise<void> {
   const folder = cloneFolder(clone.remote);
@@ -70,7 +70,7 @@ export async function fetchTips(clone: Clone): Promise<Map<string, string>> {
   return new Map(refs.map((ref) => ref.slice(BRANCHES.length).split(" ") as [string, string]));
 }
 
-/** Whether `tip` only added to `commit`. It did not when the branch was purged. */
+/** Whether `commit` is an ancestor of `tip`. It is not after the branch was purged. */
 export async function isDescendant(clone: Clone, tip: string, commit: string): Promise<boolean> {
   return Boolean(await run(clone, ["merge-base", "--is-ancestor", commit, tip]).catch(() => false));
 }
@@ -90,7 +90,7 @@ export async function* readFilesSince(clone: Clone, tip: string, since?: string)
   for (const group of groupBySize(readable, FILE_BYTES / 8, ({ size }) => size)) {
     let output = await run(clone, ["cat-file", "--batch"], { input: group.map(({ request }) => request) });
     for (const { path, size } of group) {
-      // Each file comes after a line about it, and ends with a line break that is not its own.
+      // `cat-file --batch` prints a header line, the file's content, and an extra line break.
       const start = output.indexOf("\n") + 1;
       yield { path, content: output.subarray(start, start + size) };
       output = output.subarray(start + size + 1);
@@ -101,7 +101,7 @@ export async function* readFilesSince(clone: Clone, tip: string, since?: string)
 /** `tip` is where the branch must still be. `parent` is the commit to add to; without one, the branch starts afresh. */
 type Push = { branch: string; tip?: string; parent?: string };
 
-/** Pushes a commit with a new file for each text, and returns it. It names no person, and runs no hook or signing program. */
+/** Pushes a commit with a new file for each text, and returns its id. It names no user, and runs no hook or signer. */
 export async function pushFiles(clone: Clone, { branch, tip, parent }: Push, texts: Iterable<string>): Promise<string> {
   const now = new Date();
   const day = now.toISOString().slice(0, 10).replaceAll("-", "/");

@@ -19,7 +19,7 @@ export function isForTeam(memory: Replica): boolean {
   return isOwn(memory) && !memory.proposed && memory.scope === "project";
 }
 
-/** A memory that became personal or left the project is withdrawn. Imported or merged ones wait for the user's consent. */
+/** Sends a drop if the memory became personal or left the project. Imported or merged ones wait for consent. */
 function prepareForTeam(memory: Replica, { projectId, progress }: Remote): AnyRecord | undefined {
   if (!isOwn(memory) || memory.proposed) return undefined;
   const content = Math.max(memory.clocks.content, memory.clocks.project);
@@ -55,7 +55,7 @@ export function readOutbox(db: Db, remote: Remote): IteratorObject<AnyRecord> {
 
 /** Each file stands alone, with its header and the projects that it uses. */
 export function* formatFiles(db: Db, records: IteratorObject<AnyRecord>, author: string | null): Generator<string> {
-  // A short id means nothing on another device.
+  // A memory's local id means nothing on another device.
   const lines = records.map((record) => ({ record, text: JSON.stringify({ ...record, id: undefined }) }));
   for (const group of groupBySize(lines, FILE_CHARS, ({ text }) => text.length)) {
     const ids = new Set(group.flatMap(({ record }) => (record.record === "memory" ? record.project : [])));

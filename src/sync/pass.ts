@@ -1,4 +1,4 @@
-/** The drain's part in sharing: automatic sync, finding a home for history from elsewhere, and folder context files. */
+/** The drain's sync pass: automatic sync, joining imported history to local projects, and folder context files. */
 import { MemError } from "../core/errors.ts";
 import { tryLock } from "../core/lock.ts";
 import { MINUTE_MS } from "../core/time.ts";
@@ -18,7 +18,7 @@ async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Pro
   if (!lock) return;
   const isDue = ({ id, progress: { triedAt = 0 } }: Remote): boolean => {
     const waited = Math.abs(Date.now() - triedAt);
-    // No hook may follow a session's end for days, while the user goes on at another machine.
+    // An ended session syncs early: no hook may run here for days, while the user continues on another machine.
     const ended = hasRow(db, "SELECT 1 FROM sessions WHERE ended_at > ?", triedAt);
     return waited >= intervalMs || (waited >= MINUTE_MS && ended && outboxSize(db, id) > 0);
   };
@@ -27,7 +27,7 @@ async function syncWhenDue({ db, settings, progress, defer }: DrainContext): Pro
     if (isDue(remote)) {
       remote.progress.triedAt = Date.now();
       saveRemote(db, remote);
-      // The remote keeps its failure, so that a drain which does not try again still reports it.
+      // The failure is saved on the remote and reported from there, even by a later drain that does not retry.
       await syncRemote(context, remote).catch(() => {});
     }
     if (remote.progress.failure?.offline) defer(`Sync is put off: ${remote.progress.failure.message}`);

@@ -35,7 +35,7 @@ export function isAt(remote: Remote, url: string): boolean {
   return [url, expandPath(url)].map(normaliseRemote).includes(normaliseRemote(remote.url));
 }
 
-/** The remote with this URL and purpose. One in use for another purpose, or in its place, is an error. */
+/** The remote with this URL and project, if any. Throws if another remote already has the URL or the project. */
 export function findRemote(db: Db, url: string, projectId: number | null): Remote | undefined {
   const taken = listRemotes(db).find((remote) => isAt(remote, url) || remote.projectId === projectId);
   if (!taken || (taken.url === url && taken.projectId === projectId)) return taken;
@@ -57,7 +57,7 @@ export function describePurpose(db: Db, { projectId }: Remote): string {
   return projectId === null ? "your own remote" : `the team remote of ${projectById(db, projectId)?.name}`;
 }
 
-/** What a team is not getting yet, and how to change that. */
+/** Says which history is held back from a team, and gives the command that shares it. */
 export function describeHeldHistory(db: Db, { url, projectId, progress: { held } }: Remote): string | undefined {
   const project = held && projectId !== null && projectById(db, projectId);
   if (!project) return undefined;

@@ -1,6 +1,6 @@
 /**
- * One exchange with a remote: take in what is new on each branch, then add the outbox to this device's branch. Progress is
- * recorded only after the work, and doing the work twice changes nothing, so it may be killed at any moment.
+ * One exchange with a remote: import what is new on each branch, then add the outbox to this device's branch. Progress
+ * is recorded only after the work, and doing the work twice changes nothing, so it may be killed at any moment.
  */
 import { errorMessage, MemError } from "../core/errors.ts";
 import { dataPath } from "../core/files.ts";
@@ -23,7 +23,7 @@ import { formatFiles, readOutbox } from "./outgoing.ts";
 
 /** Held for an exchange, and while remotes are added or removed. */
 export const SYNC_LOCK = "sync";
-/** A line is one memory. Parsing can take eighty times its size, and a teammate chooses what it holds. */
+/** A line is one memory. It is limited because parsing can take 80 times its size, and a teammate may write it. */
 const LINE_CHARS = 2_000_000;
 const MERGED = "its project was merged into another. Remove it, and add it again with --team to see what that shares";
 
@@ -65,7 +65,7 @@ function applySettings({ db, settings, remote }: Exchange): void {
   });
 }
 
-/** Sending every project to a team's repository would be a leak, and so would inviting a team into the user's own. */
+/** Keeps personal and team remotes apart, since using one as the other would show all projects to a team. */
 function refuseOtherPurpose(remote: Remote, branches: string[]): void {
   if (remote.projectId === null && branches.some((branch) => branch.startsWith("team/")))
     throw new MemError("a team shares one project there, so it cannot take all of yours. To join the team, add --team");
@@ -86,7 +86,7 @@ async function takeBranch(exchange: Exchange, branch: string, tip: string, since
   }
 }
 
-/** `purged` says that a branch was rewritten. `newer` tells of a branch that was skipped for being in a later format. */
+/** `purged` says that a branch was rewritten. `newer` is a message about a branch skipped for its newer format. */
 async function pull(exchange: Exchange, tips: Map<string, string>): Promise<{ purged: boolean; newer?: string }> {
   const { db, remote } = exchange;
   const own = ownBranch(db, remote);
@@ -99,7 +99,7 @@ async function pull(exchange: Exchange, tips: Map<string, string>): Promise<{ pu
     const rewritten = since !== undefined && !(tip && (await clones.isDescendant(exchange, tip, since)));
     purged ||= rewritten;
     try {
-      // The device's own branch has news after a restored backup, or when a copy of this data folder syncs too.
+      // This device's branch has unseen commits after a backup is restored, or if a copy of this data folder syncs.
       if (tip && (branch !== own || remote.projectId === null))
         await takeBranch(exchange, branch, tip, rewritten ? undefined : since);
     } catch (error) {
@@ -149,7 +149,7 @@ async function pullAndPush(exchange: Exchange): Promise<void> {
   const tips = await clones.fetchTips(exchange);
   refuseOtherPurpose(remote, [...tips.keys()]);
   const { purged, newer } = await pull(exchange, tips);
-  // Nobody watches a drain's sync, so `mem doctor` has to tell.
+  // Nobody watches a drain's sync, so problems are recorded for `mem doctor`.
   for (const problem of into.problems) log("warn", "sync", problem);
   const unread = (into.tally.get("malformed line") ?? 0) + (into.tally.get("oversized file") ?? 0);
   if (into.problems[0]) remote.progress.unread = { count: unread, first: into.problems[0], time: Date.now() };
@@ -160,7 +160,7 @@ async function pullAndPush(exchange: Exchange): Promise<void> {
   if (newer) throw new MemError(newer);
 }
 
-/** The caller holds `SYNC_LOCK`. How it went is kept for `mem doctor`; what it throws names the remote. */
+/** The caller holds `SYNC_LOCK`. The outcome is saved for `mem doctor`, and a thrown error names the remote. */
 export async function syncRemote(context: SyncContext, remote: Remote): Promise<Exchange> {
   const { db, settings } = context;
   const project = listProjects(db).find(({ id }) => id === remote.projectId);

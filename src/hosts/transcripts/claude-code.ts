@@ -15,7 +15,7 @@ export class ClaudeCodeParser extends Parser {
   private readonly fileAgent = /^agent-(.+)\.jsonl(?:\.\w+)?$/.exec(basename(this.origin.transcript ?? ""))?.[1];
   /** The result of a quick call is sometimes written before the call. */
   private readonly earlyResults = new Map<string, [block: Fields, structured: unknown, origin: RowOrigin]>();
-  /** Old subagent rows (a sidechain) have no agent id, so their first row's id serves. Maps each row's id to that one. */
+  /** Old subagent (sidechain) rows have no agent id. Maps each row's id to its chain's first, which serves as one. */
   private readonly sidechains = new Map<string, string>();
   /** Subagents that the client starts with the prompt "Warmup", which do no work. */
   private readonly warmups = new Map<string, true>();
@@ -27,7 +27,7 @@ export class ClaudeCodeParser extends Parser {
   protected readRow(row: Fields): void {
     const { type, promptId, turnPromptId, attachment } = row;
     const agent = this.findAgent(row);
-    // A fork stamps the rows that it copies with its own first prompt's id. A prompt keeps its own in `turnPromptId`.
+    // A fork overwrites `promptId` in the rows that it copies. A prompt's original id survives in `turnPromptId`.
     if (asText(turnPromptId)) this.forkPromptId = turnPromptId === promptId ? undefined : promptId;
     const turn = asText(turnPromptId) || (promptId !== this.forkPromptId && asText(promptId)) || this.origin.turn;
     const startsTurn = turn !== this.origin.turn;
@@ -74,7 +74,7 @@ export class ClaudeCodeParser extends Parser {
     // Two messages may share one prompt id, and must not share a ref.
     const isSecond = turn !== undefined && turn === this.lastPromptId;
     if (!isSecond) {
-      // A prompt with the parent of an earlier one replaces it, unless the row is only repeated, as after a resume.
+      // A prompt with the same parent as an earlier one is a rewind, unless a resume only repeated the row.
       const parent = this.promptRows.has(uuid) ? "" : asText(parentUuid);
       this.promptRows.add(uuid);
       this.rewindTo(parent);
@@ -97,7 +97,7 @@ export class ClaudeCodeParser extends Parser {
     this.addPrompt(messageText(attachment.prompt), { ref: optional(uuid), ...(!typed && { kind: "notice" }) });
   }
 
-  /** A `!` command and its output come in a row each. */
+  /** A `!` command is in one row, and its output in a later one. */
   private readUserShell(row: Fields, text: string): void {
     const command = textInTag(text, "bash-input")?.trim();
     if (command) this.userCommand = { id: asText(row.uuid), command };
@@ -129,9 +129,9 @@ export class ClaudeCodeParser extends Parser {
     if (!call) setBounded(this.earlyResults, id, [block, structured, origin]);
     if (!call) return;
     const failed = block.is_error === true;
-    // The structured result is what a hook is given, so both routes store the same.
+    // Hooks are given the structured result, so using it here makes an import store the same text.
     const output = failed ? extractOutput(block.content) : isFields(structured) ? structured : block.content;
-    // A sidechain in the session's own file ends before the call that started it returns.
+    // A subagent whose rows are in the session's own file has finished once the call that started it returns.
     if (!origin.agent && /^(?:Task|Agent)$/.test(call.tool))
       for (const agent of this.reports.keys()) this.addReport(agent);
     const cwd = call.origin.cwd === origin.cwd ? undefined : call.origin.cwd;

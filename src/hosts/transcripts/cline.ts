@@ -1,5 +1,5 @@
 /**
- * The tasks of Cline and of its fork Roo Code: `api_conversation_history.json`, the list of messages that the model saw.
+ * The tasks of Cline and its fork Roo Code: `api_conversation_history.json`, the messages that the model saw.
  * A call is a `tool_use` block or XML in the reply, and the next message holds its result and whatever the user typed.
  */
 import { basename, dirname } from "node:path";
@@ -13,7 +13,7 @@ const RESULT_HEADER = /^\[(\w+)\b.{0,20000}?\] Result:\s*/s;
 const COMMAND_HEADER = /^Command (?:executed|failed)\b.*\n?(?:Exit code: .*\n?)?(?:Output:\n?)?/;
 const REPLACEMENT = /^[-<]{3,} SEARCH>?\n(?::start_line.*\n-+\n)?(.*?)^={3,}\n(.*?)^[+>]{3,} REPLACE/gms;
 
-/** The elements that start a line, as name, content and offset. */
+/** The outermost elements that start a line or follow a tag, as name, content and offset. */
 function readElements(xml: string): [string, string, number][] {
   const found: [string, string, number][] = [];
   let from = 0;
@@ -25,7 +25,7 @@ function readElements(xml: string): [string, string, number][] {
   return found;
 }
 
-/** A tag counts as the user's only where the client puts it. The same tag in a file or in output is not theirs. */
+/** The user's words. Their tag counts only where the client puts it, since a file or output may hold the same tag. */
 function extractTyped(text: string, tool?: string): string {
   if (tool && !SPEAKING_TOOL.test(tool) && !/^(?:The user denied|\[TASK RESUMPTION)/.test(text)) return "";
   const tag = /<(task|feedback|user_message)>/.exec(text);
@@ -49,7 +49,7 @@ export class ClineParser extends Parser {
       if (role === "user") this.readUser(blocks);
       else this.readAssistant(blocks);
     }
-    // Counts the calls of a last reply that was never answered.
+    // The last reply's calls have no results. This counts them as skipped.
     this.readUser([]);
   }
 

@@ -9,7 +9,6 @@ import { extractOutput, readCodexOutput, type ShellOutput, toJson } from "../too
 import type { RawCall } from "../tools.ts";
 import { type OpenCall, Parser, setBounded, take } from "./parser.ts";
 
-/** Past this, a running command's further output is dropped. */
 const MAX_RUNNING_CHARS = 4_000_000;
 
 /** Tools that only wait for or list something that is recorded elsewhere. */
@@ -21,7 +20,7 @@ type Script = OpenCall & { id: string; printed: string[] };
 type RunningCommand = OpenCall & { id: string; output: string; reported?: boolean };
 
 export abstract class CodexCallParser extends Parser {
-  /** The tools whose calls this file records as items of their own, also when a script makes them. */
+  /** The tools whose calls this file records as separate items, even when a script makes them. */
   protected readonly itemTools = new Set<string>();
   /** Commands that outlived their call, by process id. The model polls them with `write_stdin`. */
   private readonly running = new Map<string, RunningCommand>();
@@ -44,7 +43,7 @@ export abstract class CodexCallParser extends Parser {
     } else if (type.endsWith("_call")) this.addEnded(id, { tool: type, input, output: "", failed: null });
   }
 
-  /** A completed item, or the older event that says the same. */
+  /** Reads an item that says how a call ended, or the `*_end` event that older versions write instead. */
   protected readEnd(item: Fields): void {
     const raw = readEndedCall(item);
     const id = asText(item.call_id) || asText(item.id);
@@ -53,7 +52,7 @@ export abstract class CodexCallParser extends Parser {
     // An older event may lack the output, which the call's own result is about to give.
     if (item.call_id !== undefined && this.openCalls.has(id)) return;
     const process = take(this.running, asId(item.process_id));
-    // Codex kills what still runs when it exits, with either code, and that says nothing about the command.
+    // On exit Codex kills running commands, with code -1 or 137. That does not mean that the command failed.
     const outlivedCall = process !== undefined || item.source === "unified_exec_startup";
     const killed = outlivedCall && (item.exit_code === -1 || item.exit_code === 137);
     if (killed && process?.reported) return;
@@ -128,7 +127,7 @@ export abstract class CodexCallParser extends Parser {
   private addEnded(id: string, raw: RawCall, origin = this.origin): void {
     if (id) setBounded(this.endedIds, id, true);
     this.openCalls.delete(id);
-    // A subagent's report is its last message, so one that a call follows is dropped.
+    // A subagent's report is its last message, so a message that is followed by a call is not the report.
     this.reports.clear();
     this.addCall(id, raw, origin);
   }

@@ -1,6 +1,6 @@
 /**
- * Codex rollouts in their three forms: bare model items after a header; the same items in `{type, payload}` rows, with
- * events that repeat the messages; and the present one, whose `item_completed` events hold the whole conversation.
+ * Codex's transcripts (rollouts) have three forms: bare model items after a header; those items in `{type, payload}`
+ * rows, with events that repeat the messages; and the current form, where `item_completed` events hold everything.
  */
 import type { Draft } from "../../core/event.ts";
 import { readText } from "../../core/files.ts";
@@ -26,7 +26,7 @@ export const isCodexRow = (row: Fields): boolean =>
 /** How long Codex may take to copy another agent's session. Each copied row gets the time at which it is written. */
 const COPYING_MS = 60_000;
 
-/** The time up to which a thread's rows are a copy of another agent's session, by Codex's list of imports. 0 for none. */
+/** If Codex imported this thread from another agent, the time up to which its rows are copies. Otherwise 0. */
 function findCopyEnd(thread: string): number {
   const records = asList(parseIfJson(readText(codexHome("external_agent_session_imports.json")))?.records);
   const record = records.findLast((one) => one?.imported_thread_id === thread);
@@ -35,15 +35,15 @@ function findCopyEnd(thread: string): number {
 
 export class CodexParser extends CodexCallParser {
   private header: Fields | undefined;
-  /** A thread that Codex runs for itself, such as to judge an approval, is none of the user's work. */
+  /** True for a thread that Codex runs for itself, such as to judge an approval. Its rows are skipped. */
   private internal = false;
   private replaying = false;
   private copyEnd = 0;
-  /** Whether events hold the user's messages. If so, `response_item` rows, which mix them with injected text, are not used. */
+  /** Whether events hold the user's messages. If so, the `response_item` copies, with injected text, are ignored. */
   private hasUserEvents = false;
   /** A `response_item` message, held back until later rows show whether an event repeats it or it is a summary. */
   private held: Draft | undefined;
-  /** The latest message and the forms in which it came: the same text in another form is the same message. */
+  /** The latest message and the row types that it came in. The same text in another row type is a duplicate. */
   private latest = { text: "", forms: new Set<string>() };
   private promptedTurn: string | undefined;
 
@@ -170,7 +170,7 @@ export class CodexParser extends CodexCallParser {
     else this.addReport(this.origin.agent ?? "");
   }
 
-  /** The model's last message before this row is the summary, and was not said to the user. */
+  /** The model's last message before a compaction is the summary, so it is not stored as a reply. */
   private readCompaction(message: string): void {
     const text = message.replace(/^Another language model started.*/, keepPrivateTags).trim();
     if (this.held?.kind === "reply" && text.endsWith(this.held.text)) this.held = undefined;

@@ -1,4 +1,4 @@
-/** Cursor's chats. The editor's database has each call's result; `agent-transcripts/`, which its CLI writes too, has none. */
+/** Cursor's chats. Only the editor's database has tool results, not `agent-transcripts/`, which the CLI writes too. */
 import type { Database } from "bun:sqlite";
 import { basename, dirname, join } from "node:path";
 import { attempt } from "../../core/errors.ts";
@@ -51,7 +51,7 @@ export function* readCursorChats(db: Database, _tables: string[], path: string):
 
 /** Finds the folder on disk that `slug` names. A slug is a path with dashes for all but its letters and digits. */
 function findFolder(slug: string, parent: string): string | undefined {
-  // `parent` may be a file, or a folder that is not ours to list.
+  // Listing throws if `parent` is a file, or a folder that we may not read.
   for (const name of attempt(() => listDir(parent)) ?? []) {
     const own = name.replace(/[^a-z\d]+/gi, "-").replace(/^-|-$/g, "");
     if (own === slug) return join(parent, name);
@@ -75,7 +75,7 @@ export class CursorParser extends Parser {
       this.setOrigin({ agent: session, session: basename(join(path, "../..")) });
   }
 
-  /** A chat from the database has `origin` and `bubbles`, and a row of a transcript the rest. */
+  /** A chat from the database has `origin` and `bubbles` (messages). A transcript's row has `role` and `message`. */
   protected readRow({ origin, bubbles, role, message }: Fields): void {
     this.setOrigin(asFields(origin));
     for (const bubble of asObjects(bubbles)) this.readBubble(bubble);

@@ -10,23 +10,23 @@ const HEAD_BYTES = 16_384;
 const MAX_UNPACKED_BYTES = 1 << 30;
 const MAX_DOCUMENT_BYTES = 256 << 20;
 
-/** Empty for anything but a readable file. Whoever then tries to read it reports why. */
+/** The file's first bytes. Empty if it is not a readable file: the code that goes on to read it reports the error. */
 export function readHead(path: string): Buffer {
   return attempt(() => statSync(path).isFile() && readBytes(path, 0, HEAD_BYTES)) || Buffer.alloc(0);
 }
 
-/** Another program's database, as it is now and without changing it. Undefined for any other file. */
+/** Opens a read-only snapshot of another program's database. Undefined if the file is not SQLite. */
 export function openSqlite(path: string): (Disposable & { db: Database; tables: string[] }) | undefined {
   const head = readHead(path);
   if (!decode(head.subarray(0, 16)).startsWith("SQLite format 3\0")) return undefined;
-  // In WAL mode with no WAL file nobody has it open, and an ordinary reader would leave side files in its folder.
+  // WAL mode without a WAL file means that nobody has it open. `immutable` avoids leaving -wal and -shm files behind.
   const options = head[18] === 2 && !existsSync(`${path}-wal`) ? "?immutable=1" : "";
   return explainFailure(`the database ${path} cannot be read`, () => {
     const flags = constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI;
     const db = new Database(Bun.pathToFileURL(path) + options, flags);
     db.run("PRAGMA busy_timeout = 30000; BEGIN");
     const tables = db.query("SELECT name FROM sqlite_master WHERE type = 'table'").values().flat().map(String);
-    // After the schema is read, since SQLite 3.39 would refuse one whose indexes use JSON. Views are checked when used.
+    // Set after reading the schema, or SQLite 3.39 would refuse indexes that use JSON. Views are checked when used.
     db.run("PRAGMA trusted_schema = OFF");
     return { db, tables, [Symbol.dispose]: () => db.close() };
   });
@@ -41,7 +41,7 @@ function decompress(path: string): Buffer | undefined {
   return explainFailure(failure, () => unpack(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES }));
 }
 
-/** A document is one row, and a document that is a list is the row `{ list }`. */
+/** Reads JSON Lines. A file that is one JSON document gives one row, which is `{ list }` if it is an array. */
 export function* readJsonRows(path: string, offset: number = 0): Generator<JsonLine> {
   const bytes = decompress(path);
   const start = decode(bytes?.subarray(0, HEAD_BYTES) ?? readHead(path));

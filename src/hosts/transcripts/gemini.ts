@@ -1,4 +1,4 @@
-/** Gemini CLI's chats: one JSON document in older versions, and now a header row and a row for each change to a message. */
+/** Gemini CLI's chats: a header row, then a row for each change to a message. Older versions wrote one document. */
 import { basename, dirname, join } from "node:path";
 import { readText } from "../../core/files.ts";
 import { asFields, asObjects, asText, type Fields, messageText } from "../loose.ts";
@@ -6,7 +6,7 @@ import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
 const MAX_NAMED_PATHS = 200;
 
-/** A chat has only its folder's hash. Newer versions save the path in a file. Otherwise, paths in the chat are tried. */
+/** A chat holds only its folder's hash. Newer versions save the path in a file; otherwise likely paths are hashed. */
 function findFolder(path: string, header: Fields): string {
   const saved = readText(join(path.replace(/[\\/]chats[\\/].*$/, ""), ".project_root"))?.trim();
   if (saved) return saved;

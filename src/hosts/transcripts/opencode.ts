@@ -3,7 +3,7 @@ import type { Database } from "bun:sqlite";
 import { asFields, asObjects, asText, type Fields, joinLines, parseIfJson } from "../loose.ts";
 import { NO_RESULT, Parser } from "./parser.ts";
 
-/** Each session in the shape of an export. A session that version 2 has migrated is read from there. */
+/** Yields each session in the shape of an export. One that is in both versions' tables is read from version 2's. */
 export function* readOpencodeSessions(db: Database, tables: string[]): Generator<object> {
   const all = (sql: string, ...values: string[]): Fields[] => db.query<Fields, string[]>(sql).all(...values);
   const decode = ({ data, ...columns }: Fields): object => ({ ...columns, ...asFields(parseIfJson(data)) });
@@ -24,7 +24,7 @@ export function* readOpencodeSessions(db: Database, tables: string[]): Generator
   }
 }
 
-/** `opencode run` puts quotes around an argument that has spaces. The bridge takes them off in the same way. */
+/** Removes the quotes that `opencode run` puts around an argument with spaces, as hooks/bridges/opencode.js does. */
 function unquote(text: string): string {
   return /^"[^"\\]*(?:\\.[^"\\]*)*"$/s.test(text) ? text.slice(1, -1).replaceAll('\\"', '"') : text;
 }

@@ -5,7 +5,7 @@ import { asText, type Fields, optional, parseTime } from "../loose.ts";
 import { readPrompt } from "../prompts.ts";
 import { type RawCall, readToolCall } from "../tools.ts";
 
-/** What the caller knows of the session and the file may lack, such as an old rollout's folder. */
+/** What the caller knows about the session, in case the file lacks it, as an old Codex rollout lacks its folder. */
 export type KnownSession = { session: string; cwd: string };
 
 /** The fields that a row gives to every event made from it. */
@@ -51,7 +51,7 @@ export abstract class Parser {
   private readonly drafts: Draft[] = [];
   private unnamedCalls = 0;
 
-  /** Hosts put the session's id, and some its start, in the file's name. */
+  /** The session's id and start time default to those in the file's name, where hosts usually put them. */
   constructor(host: string, path: string, known?: KnownSession) {
     const name = basename(path).replace(/\.jsonl?(?:\.gz|\.zst)?$/, "");
     const started = /(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)/.exec(name)?.slice(1).join(":");
@@ -73,7 +73,7 @@ export abstract class Parser {
     return [...this.drafts.splice(0), ...this.reports.values()];
   }
 
-  /** Applies to the events that follow. What is missing or invalid stays as it was, and an `agent` of "" is none. */
+  /** Sets the origin of later events. A missing or invalid field keeps its value, and `agent: ""` clears the agent. */
   protected setOrigin({ time, session, cwd, agent = this.origin.agent }: Record<string, unknown>): void {
     this.origin = {
       ...this.origin,
@@ -111,7 +111,7 @@ export abstract class Parser {
     if (report) this.add(report, report);
   }
 
-  /** Says that the user took back the latest turns. */
+  /** Adds an event which records that the user undid the latest turns. */
   protected undo(turns: number): void {
     if (turns >= 1 && !this.origin.agent) this.add({ kind: "stop", text: "", undoneTurns: turns });
   }
@@ -141,8 +141,8 @@ export abstract class Parser {
   }
 
   /**
-   * Adds a command whose end is not in the file. It gets a separate id, so that a later import can still add the finished
-   * call. Any other call without a result may never have happened, and is skipped.
+   * Adds a command whose result is not in the file, under a separate id so that a later import can still add the
+   * finished call. Any other kind of call without a result may never have run, and is skipped.
    */
   protected addUnfinished(id: string, { origin, tool, input }: OpenCall, output: string = ""): void {
     const raw = { tool, input, output, failed: null };

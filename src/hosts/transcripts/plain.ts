@@ -65,8 +65,8 @@ export class KimiParser extends Parser {
 }
 
 /**
- * Pi's and OMP's sessions: a list in version 1, and later a tree through `id` and `parentId`. Rows are read in the order
- * in which they happened, since work on a branch that was left is still work that was done.
+ * Pi's and OMP's sessions: a list in version 1, and later a tree through `id` and `parentId`. Rows are read in file
+ * order, since work on an abandoned branch was still done.
  */
 export class PiParser extends Parser {
   protected readRow({ type, timestamp, message, id, cwd, summary }: Fields, path: string): void {
@@ -80,7 +80,7 @@ export class PiParser extends Parser {
 
   private readMessage(message: Fields): void {
     const { role, content, command, output, exitCode } = message;
-    // The time identifies a row, also in a fork. The row's id is too short, and is invented on upgrade from version 1.
+    // The time identifies a row even in a fork. The row's id is too short, and is made up on upgrade from version 1.
     const ref = hashParts(String(this.origin.time), asText(command));
     if (role === "user") {
       this.abandonCalls();
@@ -88,7 +88,7 @@ export class PiParser extends Parser {
     }
     if (role === "assistant") this.readAssistant(message);
     if (role === "toolResult") this.endCall(message.toolCallId, content, message.isError === true);
-    // With `!!` the user keeps a command from the model, and so from its memory.
+    // `!!` hides a command from the model, so it is not stored either.
     if (role === "bashExecution" && !message.excludeFromContext)
       this.endCall(this.startCall(ref, USER_SHELL, { command }), { output, exitCode }, message.cancelled === true);
   }

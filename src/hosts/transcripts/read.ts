@@ -44,7 +44,7 @@ export function* readDrafts(
 ): Generator<{ draft: Draft; end: number }> {
   let last = options.offset ?? 0;
   if (last > 0) {
-    // The first row is where a format names its session.
+    // The first row names the session, so it is parsed even when reading resumes further on.
     const [header] = readJsonRows(path).take(1);
     if (header?.row) parser.read(header.row);
   }

@@ -1,4 +1,4 @@
-/** The protocol that Claude Code set, and the hosts that copy it. Each of them states only how it differs. */
+/** Claude Code's hook protocol, and the hosts that copy it. Each of those lists only its differences. */
 import { existsSync } from "node:fs";
 import { listDir } from "../../core/files.ts";
 import type { Answer } from "../host.ts";
@@ -64,7 +64,7 @@ function extractSummary(raw: string): string {
   return start < 0 ? raw : raw.slice(start + "<summary>".length, end > start ? end : undefined).trim();
 }
 
-/** Whether a person is there. Under the SDK the client's flag is ignored: it cannot know that a person types into the app. */
+/** Whether a person is there. A flag of 0 counts only in the CLI: under the SDK, a person may type into an app. */
 function isAttended(): boolean {
   const { CLAUDE_CODE_SESSION_ATTENDED: flag, CLAUDE_CODE_ENTRYPOINT: entrypoint = "cli" } = process.env;
   return flag === "1" || (isAttendedEntrypoint(entrypoint) && !(flag === "0" && entrypoint === "cli"));
@@ -79,7 +79,7 @@ export const CLAUDE_CODE: Wire = {
       tool === "Read" ? [onRead(required(input ?? {}, "file_path"), input, true)] : [],
     PostToolUse(payload) {
       const signals = BASIC_EVENTS.PostToolUse(payload);
-      // A file's notes were already given at PreToolUse.
+      // The memories about this file were already injected at PreToolUse.
       return payload.tool_name === "Read" ? withoutOccasions(signals) : signals;
     },
     PostToolUseFailure: onToolFailure,
@@ -184,7 +184,7 @@ export const GROK_BUILD: Wire = {
 
 export const CURSOR: Wire = {
   origin(payload) {
-    // User hooks run in Cursor's own folder, so the process's folder says nothing.
+    // User hooks run in Cursor's own folder, so `process.cwd()` is not the project.
     const [workspace_roots] = asList(payload.workspace_roots);
     const cwd = optional(payload.cwd) ?? required({ workspace_roots }, "workspace_roots");
     return { session: required(payload, "conversation_id"), cwd: cwd.replace(/^\/(?=[a-z]:[\\/])/i, "") };

@@ -4,7 +4,7 @@ import { asFields, asText, type Fields, messageText, optional } from "../loose.t
 import type { Signal, Wire } from "./wire.ts";
 import { BRIEF_ONCE, onCall, onEvent, onPrompt, onStart, onStop, required, withoutOccasions } from "./wire.ts";
 
-/** The format of docs/adding-a-host.md, which the JS bridges speak too. */
+/** The format in docs/adding-a-host.md. The plugins in hooks/bridges/ send it too. */
 export const GENERIC: Wire = {
   origin(payload) {
     const host = optional(payload.host);

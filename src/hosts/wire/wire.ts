@@ -17,13 +17,13 @@ export type Signal = (Pick<Draft, "kind" | "text"> & Partial<Draft>) | Occasion;
 export interface Wire {
   /** The default is `readOrigin`. */
   origin?(payload: Fields): Origin;
-  /** By the host's name for the event. `mem install` registers each of them. */
+  /** A parser for each event, by the host's name for it. `mem install` registers a hook for each. */
   events: Record<string, (payload: Fields) => Signal[]>;
   /** True for a payload that is neither recorded nor answered. */
   ignores?(payload: Fields): boolean;
   /** The JSON that answers an event, or undefined to print nothing. Left out for a host that takes no context. */
   answer?(answer: Answer, event: string, payload?: Fields): object | undefined;
-  /** For a host that passes on the answers of only some events to the model: those events. */
+  /** The events whose answers reach the model, for a host that ignores the answers to the rest. */
   answersOnly?: string[];
 }
 
@@ -31,7 +31,7 @@ export interface Wire {
 const RECALL_CHARS = 24_000;
 const ERROR_WORDS = /error|fail|fatal|not found|no such|denied/i;
 
-/** Sent with each prompt by a host that has no start event. A resumed session is briefed only if it has not been yet. */
+/** Sent with each prompt for a host with no start event. With `resume`, a session is briefed only the first time. */
 export const BRIEF_ONCE: Signal = { on: "start", source: "resume" };
 
 /** The text of a field that the payload must have. */
@@ -76,7 +76,7 @@ export function onCall(raw: RawCall, id?: unknown): Signal[] {
   return signals;
 }
 
-/** A reply or a report counts only with a text. A stop, a compaction or an end may come without one. */
+/** An empty reply or report gives no event. Other kinds, such as a stop, are recorded even without text. */
 export function onEvent(kind: EventKind, text?: unknown): Signal[] {
   return asText(text) || (kind !== "reply" && kind !== "report") ? [{ kind, text: asText(text) }] : [];
 }

@@ -15,7 +15,7 @@ const TAIL_BYTES = [64 << 10, 512 << 10, 4 << 20];
 const FLUSH_WAIT_MS = 400;
 const FLUSH_POLL_MS = 20;
 
-/** The rows from the last one that `isFirst` accepts, or else all within reach. An unreadable file has none. */
+/** The rows from the last one that `isFirst` accepts, or else all that were read. None if the file is unreadable. */
 function readTail(path: unknown, isFirst: (row: Fields) => boolean): Fields[] {
   let rows: Fields[] = [];
   for (const bytes of asText(path) ? TAIL_BYTES : []) {
@@ -31,7 +31,7 @@ function readTail(path: unknown, isFirst: (row: Fields) => boolean): Fields[] {
   return rows.reverse();
 }
 
-/** Codex normally reports each call that a script makes. If it reports the script instead, the calls are read from that. */
+/** Codex normally reports each call that a script makes. If it reports the script, the calls are parsed from it. */
 function onCodexScript(payload: Fields): Signal[] {
   const { readScript, readScriptOutput }: typeof import("../codex-script.ts") = require("../codex-script.ts");
   const { tool_input: input, tool_response: output, tool_use_id: id } = payload;
@@ -41,8 +41,8 @@ function onCodexScript(payload: Fields): Signal[] {
 }
 
 /**
- * The payload has no exit code, and of a command that the agent had to wait for, only the last piece of output.
- * The rollout has both. When its row is not written yet, the drain fills them in.
+ * The payload has no exit code, and only the last piece of output if the agent had to wait for the command.
+ * The rollout (Codex's transcript) has both. If its row is not written yet, the drain fills them in later.
  */
 function onCodexToolUse(payload: Fields): Signal[] {
   if (payload.tool_name === "exec") return onCodexScript(payload);
@@ -62,7 +62,8 @@ export const CODEX: Wire = {
     // A run without a rollout (Codex's transcript) is scripted. For any other, the drain finds out from the rollout.
     attended: payload.transcript_path === null ? false : undefined,
   }),
-  // The app's own tasks, like `--ephemeral` runs, have no rollout. Only their prompt shows them, and marks the session off.
+  // The app's internal tasks have no rollout, like `--ephemeral` runs. Only the prompt tells them apart, so it marks
+  // the session as off for its later events.
   ignores(payload) {
     const { session, transcript } = readOrigin(payload);
     if (transcript && existsSync(transcript)) return false;
@@ -103,8 +104,8 @@ export const COPILOT: Wire = {
     userPromptSubmitted: BASIC_EVENTS.UserPromptSubmit,
     postToolUse: (payload) => onCopilotToolUse(payload, false),
     postToolUseFailure: (payload) => onCopilotToolUse(payload, true),
-    // No payload has the agent's words. The drain that a stop wakes takes them from the transcript, which Copilot
-    // writes about 100 ms later, so the stop waits for that.
+    // No payload has the agent's reply, so the drain that this hook wakes reads it from the transcript. Copilot
+    // writes that about 100 ms after the stop, and the hook waits for it.
     agentStop(payload) {
       const path = optional(payload.transcriptPath ?? payload.transcript_path);
       const sent = "hook_event_name" in payload && !process.env.COPILOT_CLI ? 0 : (parseTime(payload.timestamp) ?? 0);

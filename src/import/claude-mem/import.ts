@@ -19,7 +19,7 @@ import { type Row, readDatabase, readExport, readList, readString, readTime } fr
 const OBSERVER = "claude-mem";
 const SUMMARY_PART_CHARS = 15_000;
 
-/** Its files are as claude-mem has them: neither relative nor scrubbed. */
+/** A memory's content. Its `files` are as claude-mem has them: neither relative nor scrubbed. */
 type Wording = Omit<NewMemory, "gid" | "projectId" | "time" | "observer">;
 
 const ROLE_AND_WEIGHT = new Map<string, [Role, number]>([
@@ -56,7 +56,7 @@ function readObservation(row: Row, manual: boolean): Wording {
     facts,
     concepts: sanitiseList(readList(row.concepts)),
     files: [...readList(row.files_modified), ...readList(row.files_read)],
-    // An agent can save a note by hand too, so none of these is the user's own word.
+    // An agent can save a manual note too, so no observation counts as the user's own words.
     provenance: "agent",
   };
 }
@@ -80,7 +80,7 @@ function readSummary(row: Row): Wording {
   };
 }
 
-/** claude-mem keeps what a host sends in the user's name as a prompt too. */
+/** claude-mem also stores the host's own notices as prompts, so `readPrompt` tells them apart. */
 function readPromptRow(row: Row): Wording {
   const { kind, text } = readPrompt(readString(row.prompt_text));
   return { kind: "passage", type: kind, text: readProse(text), provenance: kind === "prompt" ? "user" : "agent" };
@@ -97,7 +97,7 @@ function makeRelative(file: string, roots: string[]): string {
   return root ? path.slice(root.length + 1) : path;
 }
 
-/** It is not made from the text, whose hash would let a short secret in it be guessed. */
+/** Avoids the text, whose hash would let a short secret in it be guessed. Only a row with no id uses its title. */
 function makeGid(kind: Kind, row: Row, { ref, host }: FiledSession, time: number): string {
   if (kind === "prompt") return hashParts(OBSERVER, kind, host, ref, readString(row.prompt_number) || String(time));
   return hashParts(OBSERVER, kind, String(time), readString(row.id) || readString(row.title ?? row.request));

@@ -1,4 +1,4 @@
-/** claude-mem's sessions, and the project that each belongs to here. It files them under a name, which two repositories may share. */
+/** Finds the project of each claude-mem session. claude-mem has only a name, which two repositories may share. */
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { locate, type Place } from "../../core/place.ts";
@@ -25,9 +25,9 @@ interface ForeignSession {
   name: string;
   startedAt?: number;
   endedAt?: number;
-  /** The folder of that name, as the session's paths show it. */
+  /** The project's folder, as inferred from the paths in the session's rows. */
   folder?: string;
-  /** It holds notes that were saved by hand. */
+  /** Whether the session holds manually saved notes. */
   manual: boolean;
 }
 
@@ -38,26 +38,26 @@ export type FiledSession = ForeignSession & Filing;
 /** Where the rows of a session go. */
 interface Filing {
   projectId: number;
-  /** The name to split them off by, when the project holds other history too. */
+  /** The name by which `mem projects split` can take the rows out again, if the project holds other history too. */
   origin: string | null;
-  /** The folders that their paths are made relative to. */
+  /** The folders that the rows' paths are made relative to. */
   roots: string[];
   /** Hooks or a transcript have recorded the session itself, prompts included. */
   journaled: boolean;
 }
 
-/** The host's id for a row's session, and the observer's. Databases from before version 8.3 have other names for them. */
+/** The host's id for a row's session, and the observer's. Before version 8.3 the columns had other names. */
 const hostRef = (row: Row): string => readString(row.content_session_id ?? row.claude_session_id);
 const observerRef = (row: Row): string => readString(row.memory_session_id ?? row.sdk_session_id);
 
-/** macOS and Windows give one folder several spellings. */
+/** On macOS and Windows, one folder's name may vary in letter case and Unicode form. */
 const foldName = (name: string): string => name.normalize().toLowerCase();
 
 /** The part of an absolute path that ends with the project's folder. */
 function findFolder(path: string, project: string): string | undefined {
   const parts = path.replaceAll("\\", "/").split("/");
   const name = foldName(project.split("/").at(-1) ?? "");
-  // The first, since a repository often has a package of its own name; but not a user who is called the same.
+  // The first match, since a repository often holds a package of the same name. A user's home folder is skipped.
   const at = parts.findIndex((part, i) => foldName(part) === name && !/^(home|Users)$/.test(parts[i - 1] ?? ""));
   return at > 0 && /^([a-z]:)?$/i.test(parts[0] ?? "") ? parts.slice(0, at + 1).join("/") : undefined;
 }
@@ -94,7 +94,7 @@ function readSessions(readTable: ReadTable): { findSession(row: Row): ForeignSes
     const listed = keys.map((key) => byKey.get(key)).find(Boolean);
     const name = readString(row.project) || listed?.name || "unknown";
     if (listed?.name === name) return listed;
-    // A session can move to another project, and its rows then say so.
+    // A session can move to another project. Its rows then name that one, and are treated as a separate session.
     const makePart = (): ForeignSession => ({ ...(listed ?? readSession(row)), name, folder: undefined });
     return byKey.getOrInsertComputed(`part ${keys[0]} ${name}`, makePart);
   }
@@ -111,17 +111,17 @@ function readSessions(readTable: ReadTable): { findSession(row: Row): ForeignSes
   return { findSession, folders };
 }
 
-/** A session that shows no folder is taken to be in the one folder that the others of its name show. */
+/** A session with no known folder gets that of the other sessions of its project name, if they have just one. */
 function findPlace({ name, folder }: ForeignSession, folders: Folders): Place | undefined {
   const findOnly = (known = new Set<string>()): string | undefined => (known.size === 1 ? [...known][0] : undefined);
   const own = folder ?? findOnly(folders.get(name));
   const parent = /^([^/]+)\//.exec(name)?.[1];
-  // A worktree that has been removed leaves its history to its parent.
+  // The history of a removed worktree goes to its parent repository.
   const path = parent && !(own && existsSync(own)) ? findOnly(folders.get(parent)) : own;
   return path ? locate(path) : undefined;
 }
 
-/** Returns a function that gives the session of any row, filed, or undefined if it is excluded. Call that in a write transaction. */
+/** Returns a lookup of a row's session and project (undefined if excluded). The lookup needs a write transaction. */
 export function createFiler(into: Destination, readTable: ReadTable): (row: Row) => FiledSession | undefined {
   const { db, settings, project: chosen } = into;
   const { findSession, folders } = readSessions(readTable);
@@ -143,7 +143,7 @@ export function createFiler(into: Destination, readTable: ReadTable): (row: Row)
     return { projectId: project.id, origin, roots, journaled: Boolean(journaled) };
   }
 
-  /** Sessions of one folder share the answer, since finding it reads the disk. */
+  /** Cached by project name and folder, since choosing a project reads the disk. */
   const filings = new Map<string, Filing | undefined>();
   function file(session: ForeignSession): FiledSession | undefined {
     // claude-mem also recorded the sessions in which `mem` was switched off.

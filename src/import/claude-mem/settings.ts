@@ -1,4 +1,4 @@
-/** Which of claude-mem's settings to carry over. It writes every default into its file, so only other values are the user's choice. */
+/** Which claude-mem settings to carry over. Its file lists every default, so only other values are the user's. */
 import { errorMessage } from "../../core/errors.ts";
 import { loadMode } from "../../observe/model/modes.ts";
 import { SETTINGS } from "../../settings/all.ts";
@@ -6,7 +6,7 @@ import { translate } from "../../settings/claude-mem.ts";
 import { type Config, parseSetting } from "../../settings/load.ts";
 import type { Row } from "./source.ts";
 
-/** Its defaults in the versions that we know, where they are neither empty nor the same as mem's own. */
+/** claude-mem's defaults in the versions that we know, except those that are empty or the same as mem's. */
 const DEFAULTS: Record<string, string[]> = {
   PROVIDER: ["claude"],
   MODEL: ["claude-haiku-4-5-20251001", "claude-haiku-4-5", "claude-sonnet-4-5", "claude-sonnet-4-6"],
@@ -24,9 +24,9 @@ const DEFAULTS: Record<string, string[]> = {
 export interface Carried {
   /** Ready for `saveSettings`, under claude-mem's names. */
   changes: Row;
-  /** The provider that the user chose, with its key, model and address. It costs money, so it waits for a yes. */
+  /** The user's provider, with its key, model and address. It costs money, so the user must confirm it. */
   provider?: { name: string; changes: Row };
-  /** What was changed there and is not carried over, each with its reason. */
+  /** The settings that the user changed but that are not carried over, each with the reason. */
   left: string[];
   /** The names of the settings that have no meaning here, without their prefix. */
   meaningless: string[];

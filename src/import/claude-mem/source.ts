@@ -1,4 +1,4 @@
-/** claude-mem's files: its database, its JSON export and its settings. Any column may be missing or hold something odd. */
+/** Reads claude-mem's database, JSON export and settings. Any column may be missing or of an unexpected type. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, errorMessage, MemError } from "../../core/errors.ts";
@@ -7,7 +7,7 @@ import { parseObject } from "../../core/lines.ts";
 import { asFields, asId, asList, parseTime } from "../../hosts/loose.ts";
 import { type Db, selectColumn } from "../../store/database.ts";
 
-/** Its export is one JSON value, which has to be read whole. */
+/** claude-mem's export is one JSON value, which has to be read whole. */
 const EXPORT_BYTES = 256 << 20;
 const NAMES_IN_EXPORT: Record<string, string> = {
   sdk_sessions: "sessions",
@@ -17,7 +17,7 @@ const NAMES_IN_EXPORT: Record<string, string> = {
 
 export type Row = Record<string, unknown>;
 
-/** The rows of a table, or none if it is missing. `only` names the columns that are needed, to save reading the rest. */
+/** The rows of a table, or none if it is missing. `only` limits which columns are read, for speed. */
 export type ReadTable = (table: string, only?: string[]) => Iterable<Row>;
 
 export function readDatabase(db: Db): ReadTable {
@@ -41,7 +41,7 @@ export function readExport(path: string): ReadTable {
   return (table) => asList(file[NAMES_IN_EXPORT[table] ?? table]).map(asFields);
 }
 
-/** Its settings, which old versions keep under `env`. Undefined when the file cannot be parsed. */
+/** claude-mem's settings, which old versions keep under `env`. Undefined when the file cannot be parsed. */
 export function readSettings(path: string): Row | undefined {
   const file = attempt(() => asFields(Bun.JSONC.parse(readText(path)?.trim() || "{}")));
   return typeof file?.env === "object" ? { ...file.env } : file;
