@@ -1,4 +1,4 @@
-/** Which symbols a diff touched. It has no line numbers, and the file may have been edited and formatted since. */
+/** Which symbols a diff touched. The diff has no line numbers, and the file may have been edited or formatted since. */
 import { type CodeSymbol, findCommentStart } from "./symbol.ts";
 
 const CONTEXT_LINES = 2;
@@ -9,9 +9,9 @@ const DISTINCT_CHARS = 8;
 
 type Range = [first: number, last: number];
 
-/** A run of added and removed lines, and the squeezed lines of context before and after it. */
+/** A run of added and removed lines, and the context lines before and after it, without their formatting. */
 interface Change extends Record<"before" | "added" | "removed" | "after", string[]> {
-  /** Part of the diff was cut out just ahead of it. */
+  /** Part of the diff was cut out just before this change. */
   afterCut: boolean;
 }
 
@@ -41,7 +41,7 @@ function parseChanges(diff: string, path: string): Change[] {
   return changes;
 }
 
-/** Finds squeezed text in a file, as ranges of lines from 0. */
+/** Returns a function that finds text in a file, ignoring formatting. It gives ranges of lines, counted from 0. */
 function makeTextFinder(lines: string[]): (before: string, text: string, after: string) => Range[] {
   const squeezed = lines.map(squeeze);
   const whole = squeezed.join("");
@@ -65,13 +65,13 @@ function makeTextFinder(lines: string[]): (before: string, text: string, after: 
 
 function locateChange(change: Change, find: ReturnType<typeof makeTextFinder>): Range[] {
   const added = change.added.map(squeeze);
-  // With the context on both sides, then on one, then with none.
+  // Tries the context on both sides, then on one side, then none.
   for (const lead of [change.before.join(""), ""])
     for (const trail of [change.after.join(""), ""]) {
       const places = find(lead, added.join(""), trail);
       if (places.length > 0) return places;
     }
-  // A later edit rewrote part of it, or the scrubber did.
+  // A later edit or the scrubber rewrote part of the change, so look for its lines one by one.
   const lines = added.filter((line) => line.length >= DISTINCT_CHARS);
   return lines.map((line) => find("", line, "")).flatMap((places) => (places.length === 1 ? places : []));
 }

@@ -5,7 +5,7 @@ import { collectRules, type Language } from "./languages.ts";
 import { type Declaration, findChild, readName } from "./rules.ts";
 import { type CodeSymbol, isContainer, type Structure, type SymbolKind } from "./symbol.ts";
 
-/** How many levels of other nodes may lie between a symbol and its children. Few in bodies, which are most of a tree. */
+/** How many levels of nodes below a symbol are searched for children. Fewer in bodies, which are most of a tree. */
 const REACH_IN_CONTAINER = 12;
 const REACH_IN_BODY = 4;
 const MAX_DEPTH = 16;
@@ -54,7 +54,7 @@ export function extract(root: Node, text: string, language: Language, hashShape?
   const symbols: CodeSymbol[] = [];
   const imports = new Set<string>();
 
-  /** `outer` is the node with its keywords, and `first` its first annotation. False when the node has no name. */
+  /** `outer` is the node with its keywords, and `first` its first annotation. Returns false if it has no name. */
   function add(node: Node, found: Declaration, first: Node, outer: Node, parent?: CodeSymbol): boolean {
     if (found.kind === "import") return Boolean(imports.add(parseImport(found.name ?? node.text)));
     const name = oneLine(found.name ?? readName(node) ?? "");
@@ -78,14 +78,14 @@ export function extract(root: Node, text: string, language: Language, hashShape?
     };
     symbols.push(symbol);
     if (body && symbol.depth < MAX_DEPTH && !/^(variable|type|macro|test)$/.test(kind)) {
-      // A body that is only an opening brace has its members beside it.
+      // When `body` is only an opening brace, the members are its siblings.
       const holder = body.isNamed ? body : body.parent;
       if (holder) walk(holder, symbol, isContainer(kind) ? REACH_IN_CONTAINER : REACH_IN_BODY);
     }
     return true;
   }
 
-  /** Searches `reach` levels down. The only declaration in a `wrapper` spans it, from its first annotation, `lead`. */
+  /** Searches `reach` levels down. A `wrapper`'s only declaration spans all of it, from the annotation `lead` on. */
   function walk(node: Node, parent: CodeSymbol | undefined, reach: number, wrapper?: Node, lead?: Node): void {
     const inBody = parent && !isContainer(parent.kind);
     if (inBody && !language.nested?.test(text.slice(node.startIndex, node.endIndex)) && !node.hasError) return;

@@ -22,7 +22,7 @@ function listSeparators(literal: Node | null): string {
   return text?.replace(/[^\s(),;|]+/g, ".") ?? "";
 }
 
-/** Hashes what `stripLayout` loses: the tree, which tells `(a + b) * c` from `a + b * c`, and the spacing in strings. */
+/** Hashes what `stripLayout` loses: the tree, which tells `(a + b) * c` from `a + b * c`, and spacing in strings. */
 function hashSyntax(nodes: Node[]): string | undefined {
   if (nodes.some((node) => node.hasError)) return undefined;
   const closers: string[] = [];
@@ -98,7 +98,7 @@ export function judgeAgainst(path: string, text: string): (cited: Fingerprint) =
     const isSame = ({ print }: Fingerprinted): boolean =>
       print.digest === cited.digest && (!print.shape || !cited.shape || print.shape === cited.shape);
     const namesakes = symbols.filter(({ print }) => print.symbol === cited.symbol);
-    // With none under its old path, it may have moved to another parent.
+    // If no symbol has the cited path, it may have moved to another parent, so all are compared.
     if ((namesakes.length > 0 ? namesakes : symbols).some(isSame)) return "current";
     if (!unsure) return namesakes.length > 0 ? "changed" : "gone";
     // A syntax error nearby can cut a symbol short or hide it, so only its text is trusted.

@@ -1,4 +1,4 @@
-/** Asking git about a checkout. Callers use only commands and flags that start no program of the repository's. */
+/** Runs git on a checkout. Callers use only commands and flags that run no program configured by the repository. */
 import { join } from "node:path";
 
 const GIT_LIMIT_MS = 10_000;

@@ -38,7 +38,7 @@ const prebuilt = (name: string): string => `tree-sitter-wasms/out/tree-sitter-${
 const SCALA_GRAMMAR = "tree-sitter-scala/tree-sitter-scala.wasm";
 const JS_NESTED = /=>|\b(function|class)\b/;
 
-/** A grammar is the prebuilt one of its language's name, unless another is given. */
+/** Unless a row names its grammar, it uses the prebuilt one with the language's name. */
 export const LANGUAGES: Language[] = [
   { name: "TypeScript", extensions: ["ts", "mts", "cts"], nested: JS_NESTED, rules: rules.JAVASCRIPT },
   { name: "TSX", extensions: ["tsx"], nested: JS_NESTED, rules: rules.JAVASCRIPT },

@@ -6,7 +6,7 @@ const HASHES = /^ {0,3}(#{1,6})[ \t]+(\S.*)/;
 const UNDERLINE = /^ {0,3}(=+|-+)\s*$/;
 const PARAGRAPH = /^ {0,3}(?![-*+>|<#]|\d+[.)] )\S/;
 
-/** Each heading is a section, up to the next heading of its level or above. Bun's Markdown parser gives no positions. */
+/** Each heading is a section, up to the next one of its level or above. Bun's Markdown parser gives no positions. */
 export function findSections(text: string): Structure {
   const symbols: CodeSymbol[] = [];
   const open: { level: number; symbol: CodeSymbol }[] = [];

@@ -1,4 +1,4 @@
-/** How well a symbol answers a query. */
+/** Ranks symbols by how well they match a query. */
 import type { CodeSymbol } from "./symbol.ts";
 
 type Named = Pick<CodeSymbol, "kind" | "name" | "path" | "signature">;
@@ -21,7 +21,7 @@ const MENTIONS = new Set(["test", "suite", "section"]);
 /** What a word is worth in a symbol's name, in its path and in its signature. */
 const FIELD_WORTHS = [10, 4, 2];
 
-/** The symbols with at least half of the query's words in their path or signature, best first. Ties keep their order. */
+/** The symbols with at least half of the query's words in their path or signature, best first. Ties keep order. */
 export function rankSymbols<Item extends Named>(symbols: Item[], query: string): Item[] {
   const [whole, words] = [toDottedName(query).toLowerCase(), splitQuery(query)];
   const joined = words.join("");

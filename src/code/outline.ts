@@ -16,7 +16,7 @@ const SHORT_NAME_CHARS = 60;
 const renderRow = (symbol: CodeSymbol, label: string): string =>
   `${"  ".repeat(symbol.depth)}${formatLineRange(symbol)} ${label}`;
 
-/** The rows of `names`, with as many signatures in their place as there is room for, the shortest first. */
+/** Replaces rows of `names` with their `full` signatures while there is room, the cheapest first. */
 function addSignatures(names: string[], full: string[], maxBytes: number): string[] {
   const rows = [...names];
   const measureExtra = (text: string, name = ""): number => Buffer.byteLength(text) - Buffer.byteLength(name);
@@ -29,7 +29,7 @@ function addSignatures(names: string[], full: string[], maxBytes: number): strin
   return [...rows, `${plural(leftOut, "signature")} left out to keep this short. Unfold a symbol to see it whole.`];
 }
 
-/** One row per symbol. What does not fit loses its longest signatures, then its inner levels, then its end, and says so. */
+/** One row per symbol. To fit, it drops the longest signatures, then inner levels, then the last rows, and says so. */
 function renderSymbols(symbols: CodeSymbol[], maxBytes: number): string[] {
   const fits = (rows: string[]): boolean => Buffer.byteLength(rows.join("\n")) <= maxBytes;
   const full = symbols.map((symbol) => renderRow(symbol, symbol.signature));
@@ -41,7 +41,7 @@ function renderSymbols(symbols: CodeSymbol[], maxBytes: number): string[] {
 
   for (let depth = symbols.reduce((most, symbol) => Math.max(most, symbol.depth), 0); depth > 0; depth--) {
     const outer = symbols.filter((symbol) => symbol.depth < depth).map(brief);
-    // A file that is one large class is better cut than reduced to that class.
+    // For a file that is one large class, a truncated list is more useful than that class alone.
     if (outer.length * 20 < symbols.length) break;
     const hidden = plural(symbols.length - outer.length, "inner symbol");
     if (fits(outer)) return [...outer, `${hidden} left out. To list them, outline with lines set to a range above.`];

@@ -1,6 +1,6 @@
 /**
- * Recognising a piece of code without parsing it and without keeping its text. Stored citations rest on these
- * functions, so a change to what they return would make every one of them look stale.
+ * Recognises a piece of code without parsing it and without keeping its text. Stored citations depend on these
+ * functions, so a change to what they return would make every citation look stale.
  */
 
 export function hashText(text: string): string {
@@ -22,7 +22,7 @@ export function makeProbe(text: string): string {
   return `${text.length} ${hashText(text)} ${text.slice(0, EDGE_CHARS)}${text.slice(-EDGE_CHARS)}`.toWellFormed();
 }
 
-/** Whether such a text holds what a probe was made from, and not just as part of a longer word. */
+/** Whether a text from `stripLayout` contains what the probe was made from, and not just inside a longer word. */
 export function matchesProbe(text: string, probe: string): boolean {
   const [digits = "", hash = ""] = probe.split(" ", 2);
   const edges = probe.slice(digits.length + hash.length + 2);
@@ -48,12 +48,12 @@ export interface Fingerprint {
   digest: string;
   /** The hash of its syntax and strings, which tells apart what `stripLayout` does not. Null when it did not parse. */
   shape: string | null;
-  /** Probes for its name and its text, when the file holds them as they are. */
+  /** Probes for its name and its text. Null where the file does not contain that verbatim. */
   name: string | null;
   body: string | null;
 }
 
-/** What can be told from a changed file's text without layout. It never says `current`, which takes a parser. */
+/** Judges from a changed file's `stripLayout` text alone. It never returns `current`, which needs a parser. */
 export function judgeByText({ name, body }: Fingerprint, text: string): "changed" | "gone" | undefined {
   if (body && matchesProbe(text, body)) return undefined;
   if (name && !matchesProbe(text, name)) return "gone";

@@ -39,8 +39,8 @@ export function readReflog({ read }: Refs, branch: string): { commit: string; ti
 }
 
 /**
- * A branch's `tip` is its commit here, or else at `origin`, or else, when it is `deleted`, where the main checkout last
- * left it. An `empty` branch has no commit of its own, so being in another's history does not make it merged.
+ * `tip` is the branch's local commit, else its commit at `origin`, else (`deleted`) the one at which the main checkout
+ * last left it. An `empty` branch has no commit of its own, so being in another's history does not make it merged.
  */
 export function readBranch(refs: Refs, name: string): { tip?: string; deleted: boolean; empty: boolean } {
   const live = findCommit(refs, `refs/heads/${name}`) ?? findCommit(refs, `refs/remotes/origin/${name}`);

@@ -115,7 +115,7 @@ export const JAVASCRIPT: Rules = {
 export const PYTHON: Rules = { assignment: (node) => readAssignment(node, /^\w+$/) };
 
 export const GO: Rules = {
-  // It only groups the `import_spec` nodes that are the imports.
+  // This node only groups the `import_spec` nodes, which are the imports.
   import_declaration: () => undefined,
   method_declaration(node) {
     const receiver = /(\w+)(\[.*\])?\s*\)$/.exec(field(node, "receiver")?.text ?? "")?.[1];
@@ -149,7 +149,7 @@ export const SWIFT: Rules = {
   property_declaration: (node) => ({ kind: field(node, "computed_value") ? "property" : "variable" }),
 };
 
-/** C puts the name at the bottom of a chain of pointer, array and function declarators. What is no function is `kind`. */
+/** C nests the name in pointer, array and function declarators. Anything but a function or class is given `kind`. */
 function readDeclarator(node: Node, kind?: SymbolKind): Declaration | undefined {
   let declarator = field(node, "declarator");
   let callable = false;

@@ -1,4 +1,4 @@
-/** The one way in which project files are read: inside the project, bounded, and never a credential file. */
+/** Reads a source file safely: only inside the project, up to a size limit, and never a credential file. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, errorCode, MemError } from "../core/errors.ts";
@@ -9,10 +9,10 @@ import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 
-/** `path` is relative to the project's root, with forward slashes. `text` has `\n` for line ends, and is not scrubbed. */
+/** `path` is relative to the project's root, with forward slashes. `text` has `\n` line ends, and is not scrubbed. */
 type Source = { path: string; text: string };
 
-/** The real place of a path, which is absolute or relative to `root`. Links are followed before it is judged. */
+/** Resolves a path that is absolute or relative to `root`, following links. Throws if it is outside or missing. */
 export function resolveInside(root: string, given: string): { path: string; absolute: string } {
   const wanted = resolve(root, given);
   const exists = existsSync(wanted);
@@ -41,7 +41,7 @@ export function tryReadSource(root: string, given: string): Source | undefined {
   return attempt(() => readSource(root, given));
 }
 
-/** Some file systems count time in steps of this size, within which a second write leaves no trace. */
+/** Some file systems keep times in steps of this size, so a second write within one step cannot be detected. */
 const CLOCK_STEP_MS = 2000;
 
 /** When a file was last written or replaced. */
@@ -49,7 +49,7 @@ export function readChangeTime(root: string, path: string): number {
   return statSync(resolve(root, path)).ctimeMs;
 }
 
-/** A text that changes whenever the file does. Undefined for a missing file, and empty for one written a moment ago. */
+/** A string that changes whenever the file does. Undefined if it is missing, empty if just written or unreadable. */
 export function stampFile(root: string, path: string): string | undefined {
   try {
     const { size, mtimeMs, ctimeMs } = statSync(resolve(root, path));

@@ -17,7 +17,7 @@ export function requireLanguage(path: string): Language {
   throw new MemError(`${path} is not in a language that mem can outline; read it directly. Known extensions: ${known}`);
 }
 
-/** The symbols of a text exactly as it is given. */
+/** The symbols of a text, not scrubbed. */
 export async function parse(text: string, language: Language, limitMs?: number, hash?: HashShape): Promise<Structure> {
   if (!language.grammar) return findSections(text);
   const { withTree } = await import("./parser.ts");

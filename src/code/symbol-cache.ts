@@ -16,12 +16,12 @@ const MINIFIED_CHARS_PER_LINE = 500;
 const FOLDER = "symbols";
 
 type Row = [kind: SymbolKind, name: string, path: string, signature: string, depth: number, from: number, to: number];
-/** Null stands for a file that cannot be searched. */
+/** `rows` is null for a file that cannot be searched. */
 type Entry = [stamp: string, rows: Row[] | null];
 
 export type Listed = Omit<CodeSymbol, "start" | "end"> & { file: string };
 
-/** `skipped` files are too large, minified, not text or beyond the parser. For `pending` ones there was no time. */
+/** `skipped` counts files that are too large, minified, binary or unparsable. `pending` ones ran out of time. */
 type Index = { symbols: Listed[]; skipped: number; pending: number };
 
 function readCache(path: string): Map<string, Entry> {

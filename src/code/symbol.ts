@@ -11,7 +11,7 @@ export interface CodeSymbol {
   /** The declaration without its body, on one line. */
   signature: string;
   depth: number;
-  /** Lines count from 1, and take in decorators and attributes. */
+  /** Lines count from 1, and include decorators and attributes. */
   line: number;
   endLine: number;
   /** Offsets into the text. */

@@ -9,7 +9,7 @@ import { type CodeSymbol, findCommentStart, formatLineRange } from "./symbol.ts"
 const MAX_CHARS = 24_000;
 const MAX_NAMED = 10;
 
-/** The symbols of a name, with all overloads. It is matched exactly, else in any letter case, else as a signature. */
+/** The symbols with this name, overloads included. Tries an exact match, then any letter case, then signatures. */
 export function requireSymbols(path: string, symbols: CodeSymbol[], name: string): CodeSymbol[] {
   const wanted = toDottedName(name);
   const matchers: ((symbol: CodeSymbol) => boolean)[] = [

@@ -19,7 +19,7 @@ const ignoreNothing: IsIgnored = () => false;
 /** Adds the rules of an ignore file in the folder `prefix`. Where they say nothing of a path, the outer ones decide. */
 function addIgnoreFile(root: string, prefix: string, file: string, outer: IsIgnored): IsIgnored {
   const path = join(root, prefix, file);
-  // The size is asked first, because `lstat` throws below a worktree's `.git`, which is a file.
+  // The size is checked first, because `lstat` throws for a path under a worktree's `.git`, which is a file.
   if (!Bun.file(path).size || !lstatSync(path).isFile()) return outer;
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(readText(path) ?? "");
   return (given) => {

@@ -1,4 +1,4 @@
-/** Answers a question from memory through the chosen model. An answer counts only if it cites a memory that was sent. */
+/** Answers a question from memory with the chosen model. An answer counts only if it cites a memory that was sent. */
 import { quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { formatDay } from "../core/time.ts";
@@ -20,7 +20,7 @@ If they do not hold the answer, reply with just NO_ANSWER.`;
 /** `answer` is null when memory has none. */
 type Answer = { answer: string | null; sources: Memory[] };
 
-/** `withheld` are the projects that must not reach a model. With `fill`, the newest memories use up the room left. */
+/** `withheld` are the projects that must not reach a model. With `fill`, the newest memories take any spare room. */
 export async function ask(
   db: Db,
   settings: Settings,

@@ -22,7 +22,7 @@ interface ConversationTurn extends Pick<TurnRow, "id" | "branch" | "rolledBack">
   told: LogEntry[];
 }
 
-/** Oldest first, counted from 0. Each turn's events are read when it is reached, so a page of a long session is cheap. */
+/** Oldest first, with `offset` from 0. Events are read turn by turn, so a page of a long session is cheap. */
 export function* readTurns(db: Db, sessionId: number, offset = 0, limit = -1): Generator<ConversationTurn> {
   const sql = `SELECT id, started_at AS time, branch, rolled_back AS rolledBack,
     lag(last_at, 1, 0) OVER byTime AS after, iif(lead(id) OVER byTime, last_at, 9e15) AS until

@@ -24,11 +24,11 @@ const MOST = { sessions: 10, messages: 60, calls: 60, prompts: 5, steps: 8, file
 
 export interface Handoff {
   session: SessionInfo;
-  /** In reading order, without those that have nothing to say. `text` is a whole message, and `items` a list. */
+  /** The non-empty sections, in reading order. `text` is a whole message, and `items` a list. */
   parts: { heading: string; text?: string; items?: string[] }[];
 }
 
-/** The last session on this branch, other than the caller's. Unattended ones, and those that left the branch, come last. */
+/** The last session on this branch, other than the caller's. It prefers attended ones, then those still on it. */
 export function findLastSession(db: Db, projectId: number, { branch, name }: Place): SessionInfo {
   const sessions = listSessions(db, { projectId, branch }, MOST.sessions).sort((a, b) => b.last - a.last);
   const hasJustBegun = ({ state, rowId }: SessionInfo): boolean =>
@@ -41,7 +41,7 @@ export function findLastSession(db: Db, projectId: number, { branch, name }: Pla
   return found;
 }
 
-/** The last plan that the user agreed to: through the host's approval, or by a short answer to numbered steps, followed by edits. */
+/** The last plan that the user approved: in the host, or by a short answer to numbered steps that led to edits. */
 function findPlan(said: Event[], edits: Event[]): string {
   const plan = said.findLast(({ kind, call, text }, index) => {
     if (call) return call.action === "plan" && !call.failed && !/^\[[ ~x]\] /.test(call.input);
@@ -65,7 +65,7 @@ function findFailing(events: Event[]): string {
   return "";
 }
 
-/** Hashes the files itself, because `git status` runs the filters that a repository configures. */
+/** Adds each file's git state. It hashes them itself, since `git status` runs filters that a repository configures. */
 function describeFiles({ root, gitDir }: Place, paths: string[]): string[] {
   if (!gitDir || paths.length === 0) return paths;
   const tree = readGit(root, ["ls-tree", "-z", "HEAD", "--", ...paths])?.split("\0") ?? [];
@@ -82,7 +82,7 @@ function describeFiles({ root, gitDir }: Place, paths: string[]): string[] {
   });
 }
 
-/** Files are looked at in `here` when that is a checkout of the session's project, else in its last one. */
+/** Files are checked in `here` if that is a checkout of the session's project, else in the project's last checkout. */
 export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff {
   const { rowId, projectId } = session;
   const own = (condition: string, limit?: number): Event[] =>
@@ -99,7 +99,7 @@ export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff 
   const latest = prompts.at(-1) ?? { time: 0, text: "" };
   const since = recent.filter(({ time, call }) => time >= latest.time && call?.action !== "plan");
   const [last, before] = [since.at(-1), said.findLast(({ kind, time }) => kind === "reply" && time < latest.time)];
-  // A short message, or one that got no reply, is understood only with what it answers.
+  // A short message, or one that got no reply, makes sense only with the agent's reply before it.
   const answered = latest.text.length < CHARS.answer || since.every(({ call }) => call) ? before?.text : "";
   const steps = since.slice(-MOST.steps, last?.call ? undefined : -1);
   const plan = findPlan(said, edits);

@@ -1,4 +1,4 @@
-/** What hooks told agents, and what became of it: noted by a pass of the drain, and read for `mem log` and `mem stats`. */
+/** What hooks told agents, and whether they used it. The drain records that, for `mem log` and `mem stats`. */
 import type { Call, Event } from "../core/event.ts";
 import { joinParts, quoteStart } from "../core/frame.ts";
 import { type Memory, readFields } from "../core/memory.ts";
@@ -26,12 +26,12 @@ const wasNoted = (what: string): string =>
 
 /** What happened after an injection `i` told the memory `told.value`, as SQL conditions. */
 export const OUTCOMES = {
-  /** An agent asked for it by its id within a day. */
+  /** An agent asked for the memory by its id within a day. */
   opened: `(i.occasion != 'open' AND EXISTS (SELECT 1 FROM injections o, json_each(o.ids) asked
     WHERE o.occasion = 'open' AND o.time BETWEEN i.time AND i.time + ${DAY_MS} AND asked.value = told.value))`,
-  /** It is about an error, and the session met that. */
+  /** The memory is about an error, and the session ran into that error. */
   recurred: `(i.occasion = 'failure' OR ${wasNoted("recurred")})`,
-  /** The session then ran its command, typed its value or applied its fix. */
+  /** The session then ran the memory's command, typed its value or applied its fix. */
   used: wasNoted("used"),
 };
 

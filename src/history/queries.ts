@@ -31,11 +31,11 @@ export function selectEvents(db: Db, ids: string, ...params: Param[]): TurnEvent
   });
 }
 
-/** SQL for the ids of a session's events `e`, without turns that were taken back. */
+/** SQL for the ids of a session's events `e`, without rolled-back turns. */
 export const OF_SESSION =
   "SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = ? AND NOT t.rolled_back";
 
-/** The last `limit` events of a session that meet an SQL condition on `e`, oldest first, without turns taken back. */
+/** A session's last `limit` events that meet an SQL condition on `e`, oldest first, without rolled-back turns. */
 export function readEvents(db: Db, sessionId: number, condition: string, limit = -1): TurnEvent[] {
   const ids = `${OF_SESSION} AND (${condition}) ORDER BY t.started_at DESC, e.time DESC LIMIT ?`;
   return selectEvents(db, ids, sessionId, limit);
@@ -45,10 +45,10 @@ export function readEvents(db: Db, sessionId: number, condition: string, limit =
 export const shortenPrompt = (prompt: Event, maxChars: number): string =>
   clip(readRequest(readScene([prompt], null)) || oneLine(prompt.text), maxChars);
 
-/** A condition for `readEvents`. */
+/** An SQL condition on `e`: its tool call has one of these actions. */
 export const isAction = (...actions: string[]): string => `e.call ->> 'action' IN ('${actions.join("', '")}')`;
 
-/** A step that moves a task on, as opposed to a look or a throwaway script. */
+/** Whether a step advances a task, unlike one that only reads or runs a throwaway script. */
 export const isTaskStep = (step: Step): boolean =>
   doesWork(step) ? step.kind !== "inline" : /^git (?:commit|push|merge|rebase)/.test(step.name);
 

@@ -1,4 +1,4 @@
-/** A stand-up from stored facts: done, next and blocked, within a budget of words. It asks no model. */
+/** A stand-up report from stored facts: done, next and blocked, within a budget of words. It uses no model. */
 
 import { quote, quoteStart, section } from "../core/frame.ts";
 import { BUILTIN, type Memory, readFields } from "../core/memory.ts";
@@ -15,7 +15,7 @@ import { selectFacts } from "./queries.ts";
 import { describeSessions } from "./sessions.ts";
 import { taskText } from "./todos.ts";
 
-/** For each day with work, all projects together. With the title, a recap stays under 150 words a day. */
+/** Per day with work, for all projects together. With the title, a recap stays under 150 words a day. */
 const WORDS_PER_DAY = 138;
 const ITEM_CHARS = 120;
 /** A shorter sentence, such as "Done." or "All tests are green.", does not say what was done. */
@@ -73,7 +73,7 @@ function listItems(db: Db, session: Memory[]): Item[] {
   return items;
 }
 
-/** Of this user's own sessions. The project that was worked on last comes first. */
+/** Leaves out teammates' work. The project that was worked on last comes first. */
 export function recap(db: Db, filter: MemoryFilter): ProjectRecap[] {
   const { sql, params } = buildWhere(filter);
   const ids = `SELECT id FROM memories m INDEXED BY memories_by_role WHERE role IN ('outcome', 'commit', 'todo') AND ${sql}

@@ -19,9 +19,9 @@ const LEAST_EVENT_BYTES = 300;
 const REPEAT_CHARS = 120;
 
 export interface FullRecord extends Judgement {
-  /** The latest events that show it, oldest first. Their text is as stored, so `quote` it before printing. */
+  /** The latest events that support the memory, oldest first. Their text is as stored, so `quote` it to print it. */
   evidence: Event[];
-  /** What it took the place of, newest first. */
+  /** The memories that it superseded, newest first. */
   predecessors: Memory[];
   /** Its earlier wordings, oldest first. */
   revisions: Revision[];
@@ -47,7 +47,7 @@ export function recordJson(record: FullRecord): object {
   };
 }
 
-/** The start and the end of a text, within `maxBytes` (200 or more). The cut is marked within a line, to keep the indentation. */
+/** A text's start and end, within `maxBytes` (200 or more). The cut is marked inline, to keep the indentation. */
 function cutToBytes(text: string, maxBytes: number): string {
   let kept = text;
   for (let chars = text.length; Buffer.byteLength(kept) > maxBytes; ) {
@@ -112,7 +112,7 @@ function renderEvent({ kind, time, call, text }: Event, printed: Set<string>): s
   return `\n  Evidence: ${joinParts(about, ", ")}${body && `\n${body}`}`;
 }
 
-/** The statement comes first. The evidence shares what is left, and loses its middle events when that is too little. */
+/** The memory itself comes first. Its events share the bytes left, and the middle ones are dropped if need be. */
 function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>): string {
   const statement = cutToBytes(renderStatement(record), maxBytes);
   for (const line of statement.split("\n")) printed.add(line.trim().replace(/^\+/, "").trim());
@@ -130,7 +130,7 @@ function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>
   return statement + kept.join("") + (lost > 0 ? omission(lost) : "");
 }
 
-/** `budgetBytes` is at least 2,000, or `Infinity`. `more` makes the closing line from the ids of what did not fit whole. */
+/** `budgetBytes` is at least 2,000, or `Infinity`. `more` makes the last line from the ids of what was cut. */
 type Layout = { budgetBytes: number; more(ids: number[]): string };
 
 /** The records in order, each with a fair share of the budget. */

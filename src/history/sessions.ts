@@ -17,7 +17,7 @@ const REQUEST_CHARS = 200;
 const SEARCHED_HITS = 40;
 
 export interface SessionInfo {
-  /** Its row in the store. `id` is the host's, and `shortId` is the start of that, long enough to identify it. */
+  /** The row's id in the store. `id` is the host's, and `shortId` is enough of its start to identify the session. */
   rowId: number;
   id: string;
   shortId: string;
@@ -32,7 +32,7 @@ export interface SessionInfo {
   /** `unfinished`: its last turn did not end with a reply. `open work`: it did, and left to-dos. */
   state: "running" | "unfinished" | "open work" | "finished";
   request: string;
-  /** The host's command line, or "". Its words need no quoting in any shell. It is run in `folder`. */
+  /** The command that resumes the session when run in `folder`, or "". Its words need no quoting in any shell. */
   resume: string;
   folder: string | null;
 }
@@ -89,7 +89,7 @@ export function listSessions(db: Db, filter: MemoryFilter, limit: number): Sessi
   return describeSessions(db, selectColumn(db, sql, host, projectId, branch, since, until, limit));
 }
 
-/** With words, or a filter that only memories have, the sessions of a search's hits. Otherwise all, newest first. */
+/** The sessions of a search's hits, if the query has words or a filter on memories. Otherwise all, newest first. */
 export async function findSessions(db: Db, settings: Settings, query: Query): Promise<SessionInfo[]> {
   const { text, limit = 10, projectId, host, branch, since, until, ...ofMemories } = query;
   if (!text && !isNarrow(ofMemories)) return listSessions(db, query, limit);
@@ -114,7 +114,7 @@ export function labelSession({ shortId, started, host, branch, state }: SessionI
   return joinParts([shortId, formatMinute(started), project, host, branch, state]);
 }
 
-/** `here` is the reader's checkout. A session of another one says where it ran. */
+/** `here` is the reader's checkout. A session from another checkout is shown with its folder. */
 export function renderSession(session: SessionInfo, here: string, withProject = false): string {
   const { attended, folder, request, resume } = session;
   const notes = [!attended && "unattended", folder && folder !== here && existsSync(folder) && `in ${quote(folder)}`];

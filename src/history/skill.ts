@@ -18,7 +18,7 @@ const MIN_STEPS = 3;
 export interface Procedure {
   /** Such as `npm-publish`. */
   name: string;
-  /** Its main command, and how many sessions followed it. */
+  /** The main command, and how many sessions ran it. */
   command: string;
   sessions: number;
   /** Each as it last worked, with the agent's own description of it. */
@@ -29,7 +29,7 @@ export interface Procedure {
 /** A step that ran. `error` is set when its call failed. */
 type Ran = Step & { purpose?: string; error?: string };
 
-/** `readSteps` names a task only for the runners that it knows. Here `docker push` and `gh pr create` need theirs too. */
+/** Adds the subcommand to a step's name, as in `docker push`. `readSteps` does so only for runners that it knows. */
 function withTask(step: Step): Step {
   const [name, task] = [step.name, step.options[0] ?? ""];
   const hasTask = name.includes(" ") && !name.startsWith("gh ");
@@ -57,7 +57,7 @@ function readRuns(db: Db, sessionId: number): Ran[] {
   });
 }
 
-/** The steps that most sessions ran before the main one, and those after it, ordered as in the session that has most. */
+/** The steps that most sessions ran before and after the main one, ordered as in the session with the most of them. */
 function findAround(main: string, sessions: Ran[][]): Ran[] {
   const windows = sessions.map((runs) => {
     const passed = runs.filter(({ error }) => error === undefined);
@@ -78,7 +78,7 @@ function findAround(main: string, sessions: Ran[][]): Ran[] {
   return orders.sort((a, b) => b.length - a.length)[0] ?? [];
 }
 
-/** How well a step can name a procedure. Tests, builds and commits cannot, as every task has them; nor can a bare program. */
+/** How well a step suits as a procedure's main one. 0 for bare programs, and for routine tests, builds and commits. */
 function weighAsMain({ name, kind, error }: Ran): number {
   if (error !== undefined) return 0;
   return kind === "deploy" || kind === "generate" ? 5 : Number(kind === "other" && /[ .]/.test(name));
@@ -102,7 +102,7 @@ function generalise({ folder, text, purpose }: Ran): Procedure["steps"][number] 
   return { command: quote(typeFromRoot({ folder: isOutside(folder) ? "" : folder, text: general })), purpose };
 }
 
-/** The likeliest first: releases, deployments and migrations, then by how often and how long they are. */
+/** Best first: scored by sessions times steps, with releases, deployments and migrations weighted higher. */
 export function findProcedures(db: Db, projectId: number): Procedure[] {
   const sql = `SELECT id FROM sessions WHERE project_id = ? ORDER BY started_at DESC LIMIT ${MOST.sessions}`;
   const sessions = selectColumn(db, sql, projectId).map((id) => readRuns(db, id));

@@ -50,7 +50,7 @@ export function readTimeline(
   return { anchorId: id, entries, earlier: before.more, later: after.more };
 }
 
-/** `tokens` adds what reading each record would cost. `around` gives the command that shows another memory's timeline. */
+/** `tokens` adds what reading each record would cost. `around` gives the command for another memory's timeline. */
 type Layout = { budgetBytes: number; tokens?: boolean; around(id: number): string };
 
 function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean): string {
@@ -60,7 +60,7 @@ function renderRow({ memory, freshness, unmerged }: Judgement, tokens?: boolean)
   return `${quoteStart(label, FACT_CHARS / 2)}: ${quoteStart(fact, FACT_CHARS)}`;
 }
 
-/** One line each, with an arrow at the anchor. What does not fit is taken from the longer end. */
+/** One line per entry, with an arrow at the anchor. Lines that do not fit are dropped from the longer side. */
 export function renderTimeline({ anchorId, entries, earlier, later }: Timeline, layout: Layout): string {
   const ids = entries.map(({ memory }) => memory.id);
   const rows = entries.map((entry, i) => `${ids[i] === anchorId ? "→" : " "} ${renderRow(entry, layout.tokens)}`);

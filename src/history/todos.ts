@@ -12,7 +12,7 @@ const CONTEXT_CHARS = 120;
 
 export interface Todo extends Pick<Memory, "id" | "branch" | "session" | "time"> {
   text: string;
-  /** Empty for one that was saved by hand. */
+  /** The request that the to-do arose from. Empty for one that was saved by hand. */
   request: string;
 }
 

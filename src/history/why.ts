@@ -59,7 +59,7 @@ async function findSpan(path: string, text: string, part: string): Promise<Span>
   return { ...span, lines: lines.slice(span.line - 1, span.endLine) };
 }
 
-/** The line at which a span starts in HEAD's text. Uncommitted changes shift lines, so this looks for its first line that HEAD has. */
+/** Where a span starts in HEAD's text. Uncommitted changes shift lines, so it is found by its first line in HEAD. */
 function findInHead(text: string, { lines, line }: Span): number | undefined {
   const head = text.split("\n").map((each) => each.trim());
   const offset = lines.findIndex((each) => /\w/.test(each) && head.includes(each.trim()));
@@ -88,7 +88,7 @@ function readCommits(root: string, now: string, limit: number, span?: Span): { c
   return { commits: commits.reverse(), paths: blame.match(/(?<=^filename ).+/gm) ?? [] };
 }
 
-/** The turn that made an edit, and then its revert or, with `withCommit`, its session's next commit. */
+/** Entries for the turn that made an edit, then for its revert or, with `withCommit`, its session's next commit. */
 function tellTurn(db: Db, edit: TurnEvent, paths: string[], withCommit: boolean, symbol?: string): Chapter[] {
   const { time, turnId, sessionId, projectId } = edit;
   const { host, ref = "" } = sessionById(db, sessionId) ?? {};

@@ -2,7 +2,7 @@
 import { fold, isStopWord, isUnspaced, splitPairs, splitWords } from "../core/terms.ts";
 import { oneLine } from "../core/text.ts";
 
-/** Most languages inflect the end of a word, so its start stands for it. */
+/** Most languages inflect the end of a word, so words are compared by this many first characters. */
 const STEM_CHARS = 5;
 /** Words that mark a sentence as a rule, and say nothing about its subject. */
 const RULE_WORDS = /^(?:always|never|ever|use|using|must|dont|pls|lets|need|want|make|sure|ensure|remember|forward)$/;
@@ -28,7 +28,7 @@ export function measureOverlap(text: string, part: string): number {
   return wanted.intersection(new Set(keyWords(text))).size / (wanted.size || 1);
 }
 
-/** Equal only for wordings that differ in case, punctuation and filler, since two rules with one key become one. */
+/** Two rules with the same key are merged, so it ignores only case, punctuation and filler words. */
 export function ruleKey(text: string): string {
   const words = text.normalize("NFKC").toLowerCase().replace(NEGATION, "not").replace(FILLER, " ");
   return oneLine(words.replace(/[.,;:!?。]+(?=\s|$)|[`*"“”]|^\s*[-•] /g, " "));

@@ -1,9 +1,9 @@
-/** Whether a memory may be told, and the notes that go with it in every interface. */
+/** Whether a memory may be told to an agent, and the caveats that are shown with it. */
 
 import { BUILTIN, type Freshness, type Memory } from "../core/memory.ts";
 import { estimateTokens } from "../core/text.ts";
 
-/** What reading the full record would cost. */
+/** The estimated tokens that reading the full record would cost. */
 export function readTokens({ title, text, facts, files }: Memory): number {
   return estimateTokens([title, text, ...facts, ...files].join("\n"));
 }
@@ -22,8 +22,8 @@ export function listCaveats(memory: Memory, freshness?: Freshness | null, elsewh
 }
 
 /**
- * Whether a memory may be told unasked. Rules have a route of their own. The built-in observer of release 0.1.0 also
- * stored guesses, so what it made is told only if the user has pinned or edited it.
+ * Whether a memory may be told unasked. False for rules, which the briefing lists separately. A built-in fact without
+ * `proved` is a guess stored by release 0.1.0, so it is told only if the user has pinned or edited it.
  */
 export function mayTell({ role, status, kind, observer, fields, pinned, editedAt }: Memory): boolean {
   if (status !== "current" || role === "rule") return false;

@@ -13,7 +13,7 @@ export function filterIds(db: Db, ids: number[], filter: MemoryFilter, order?: T
   return ids.length > 0 ? selectColumn(db, select, ids, ...params) : [];
 }
 
-/** As `filterIds`, for a long list of which only the start may be read. It checks `count` ids, and then ever more. */
+/** A lazy `filterIds`, for a long list. It checks `count` ids first, and doubles the batch each time. */
 export function* filterLazily(db: Db, ids: Iterator<number>, filter: MemoryFilter, count: number): Generator<number> {
   for (let size = count; ; size *= 2) {
     const batch = Iterator.from(ids).chunks(size).next().value;

@@ -1,4 +1,4 @@
-/** The rules that hold in a project, which are its own and those for all projects, and how the user is shown them. */
+/** The rules that hold in a project (its own and the global ones), and how they are shown to the user. */
 
 import { quoteStart } from "../core/frame.ts";
 import { type Memory, readFields } from "../core/memory.ts";
@@ -15,7 +15,7 @@ export const MAX_PROPOSALS = 8;
 const NOTICE_CHARS = 90;
 const WAITING_RULES = 20;
 
-/** A teammate's rule, or one that an agent reworded, waits like a proposal. */
+/** A teammate's rule, or one that an agent reworded, is treated as a proposal until the user accepts it. */
 const isActive = (rule: Memory): boolean => rule.status === "current" && rule.provenance === "user";
 
 /** A project's rules and proposals, and those for all projects, newest first. */
@@ -26,20 +26,20 @@ export function loadRules(db: Db, projectId: number, withRetired = false): Memor
   return memoriesById(db, selectColumn(db, sql, projectId, withRetired)).sort((a, b) => b.time - a.time || b.id - a.id);
 }
 
-/** Without `projectId`, only those for all projects. A rule that was said in an excluded project holds only there. */
+/** Without `projectId`, lists only global rules. A global rule from an excluded project holds only in that project. */
 export function listRules(db: Db, settings: Settings, projectId = 0): { active: Memory[]; proposed: Memory[] } {
   const rules = loadRules(db, projectId).filter((rule) => {
     const home = rule.projectId === projectId ? undefined : projectById(db, rule.projectId);
     return !home || !whyExcluded(home, settings);
   });
   const proposed = rules.filter((rule) => !isActive(rule)).sort((a, b) => b.weight - a.weight);
-  // A rule that was made one for all projects still has its copy in each of them.
+  // A rule that was made global still has a copy in each project. Only one is listed, the global one if possible.
   const copies = Map.groupBy(rules.filter(isActive), (rule) => ruleKey(ruleText(rule)));
   const active = [...copies.values()].flatMap((same) => same.find(({ scope }) => scope === "user") ?? same[0] ?? []);
   return { active, proposed: proposed.slice(0, MAX_PROPOSALS) };
 }
 
-/** A long rule has only its start in its title. */
+/** A rule's full wording: its title, or its text when the title was cut short. */
 export function ruleText({ title, text }: Memory): string {
   return title.endsWith("…") && text.startsWith(title.slice(0, -1)) ? text : title;
 }
@@ -55,7 +55,7 @@ export function ruleJson(rule: Memory): RuleJson {
 
 const stateKey = (projectId: number): string => `untold rules:${projectId}`;
 
-/** Keeps a new rule or proposal for `takeNotice`, unless it comes from older history. */
+/** Queues a new rule or proposal for `takeNotice`, unless it is over a day old. */
 export function queueNotice(db: Db, projectId: number, id: number, time: number): void {
   if (time < Date.now() - DAY_MS) return;
   const waiting = readState<number[]>(db, stateKey(projectId)) ?? [];
@@ -70,7 +70,7 @@ function describeNew(rule: Memory, others: number): string {
   return `mem: ${sessions > 1 ? `you asked in ${sessions} sessions for` : "proposed"} ${text}. Make it a rule: mem rules accept ${rule.id}`;
 }
 
-/** A line that tells the user, once, of new rules. Proposals wait for a session's start, so as not to interrupt work. */
+/** A line that tells the user of new rules, once. Proposals wait for a session's start, so as not to interrupt. */
 export function takeNotice(db: Db, projectId: number, starting: boolean): string | undefined {
   const waiting = readState<number[]>(db, stateKey(projectId));
   if (!waiting) return undefined;

@@ -1,4 +1,4 @@
-/** Other users can read a program's arguments, so the browser is given a private file that leads to the URL. */
+/** Other users can read a program's arguments, so the browser is given a private file that redirects to the URL. */
 import { rmSync } from "node:fs";
 import { dataPath, writeAtomic } from "../core/files.ts";
 import { MINUTE_MS } from "../core/time.ts";

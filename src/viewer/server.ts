@@ -1,6 +1,6 @@
 /**
  * The viewer's server, on loopback. The page needs the secret in its URL, and a call needs it in a header.
- * It is in no cookie, because a browser would send that to every other port on this machine too.
+ * The secret is not in a cookie, because a browser would send that to every other port on this machine too.
  */
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { errorCode, errorMessage, MemError } from "../core/errors.ts";

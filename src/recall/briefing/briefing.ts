@@ -1,4 +1,4 @@
-/** The text that a session starts with. It is measured whole, frame and warning included, and never exceeds its budget. */
+/** The text that a session starts with. With its frame and any warning, it never exceeds its budget. */
 import { frame } from "../../core/frame.ts";
 import type { Memory } from "../../core/memory.ts";
 import { plural } from "../../core/text.ts";
@@ -54,7 +54,7 @@ export function composeBriefing(audience: Audience, purpose: Purpose, warning?: 
     return frame(intro, [...(warning ? [warning] : []), ...notice, ...texts]);
   }
   function fitInside(empty: string): ReturnType<typeof fit> {
-    // The ceiling holds for all that the hook prints, which has the warning a second time, for the user.
+    // `roomBytes` limits the hook's whole JSON output, which repeats the warning for the user.
     const envelope = ENVELOPE_BYTES + Buffer.byteLength(JSON.stringify([empty, warning]));
     return fit(lines, budgetBytes - Buffer.byteLength(empty), roomBytes - envelope);
   }

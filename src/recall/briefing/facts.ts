@@ -13,11 +13,11 @@ import { isRunning, type PastSession } from "./stopped.ts";
 const ROWS = { lasting: 100, recent: 100, commands: 40, values: 40, scanned: 1000 };
 /** A fact's worth is multiplied by this for each session that came after it. */
 const PER_SESSION = 0.88;
-/** The same for choosing among commands, since one that recent sessions did not use has likely been replaced. */
+/** Used instead when ranking commands, since one that recent sessions did not use has likely been replaced. */
 const COMMAND_PER_SESSION = 0.75;
-/** A to-do that its session did not mention for this long before it ended was likely done and not ticked. */
+/** A to-do last mentioned this long before its session ended was likely done but never ticked off. */
 const TODO_AGE_MS = HOUR_MS;
-/** With no more sessions than this there is little else to tell, and it is news that even the usual commands work. */
+/** Up to this many sessions there is little else to tell, so even the obvious commands are briefed. */
 const YOUNG_SESSIONS = 3;
 const USUAL_IN_LANGUAGE =
   /^(?:cargo (?:build|check|clippy)|go (?:build|vet) \.\/\.\.\.|(?:dotnet|swift|zig) build|mix compile)$/;
@@ -34,7 +34,7 @@ const SECTION_BY_ROLE: Partial<Record<Role, Line["section"]>> = {
   decision: "decisions",
 };
 
-/** For how many sessions each kind of fact is told, and how many lines it may take. `contextSessionCount` bounds them too. */
+/** For how many sessions each kind of fact is told, and in how many lines. `contextSessionCount` is a further limit. */
 const LIMITS = {
   lasting: { sessions: Infinity, lines: Infinity },
   command: { sessions: Infinity, lines: Infinity },
@@ -68,7 +68,7 @@ function classify(memory: Memory): keyof typeof LIMITS {
   return role === "gotcha" || role === "command" ? role : "trap";
 }
 
-/** `age` is how many sessions came after it. */
+/** `age` is the number of sessions since the fact. */
 type Candidate = Partial<Judgement> & { memory: Memory; kind: keyof typeof LIMITS; age: number; worth: number };
 
 /** The best facts that do not age, the latest commands, and the latest of the rest. Newest first. */
@@ -117,7 +117,7 @@ function isGuessable(memory: Memory): boolean {
   return USUAL_IN_LANGUAGE.test(command) || (!folder && USUAL_SCRIPT.test(command));
 }
 
-/** Whether an agent's to-do or pull request is open work of the reader's. `stop` is the summary of where work stopped. */
+/** Whether an agent's to-do or pull request is still open for this reader. `stop` summarises where work stopped. */
 function isOpenWork({ memory, kind }: Candidate, reader: Reader, sessions: PastSession[], stop?: Memory): boolean {
   const branch = (reader.place.kind === "gone" ? stop?.branch : reader.place.branch) ?? null;
   const onBranch = sessions.filter((each) => each.branch === branch);
@@ -129,7 +129,7 @@ function isOpenWork({ memory, kind }: Candidate, reader: Reader, sessions: PastS
   return reader.purpose === "new" ? own.id === stop?.id || !isRunning(reader, own) : own.sessionId === stop?.sessionId;
 }
 
-/** Whether any other fact is recent enough, and concerns this reader. */
+/** For facts other than an agent's to-dos and pull requests: whether one is recent enough and concerns this reader. */
 function mayConcern({ memory, kind, age }: Candidate, reader: Reader): boolean {
   const { role, observer, host, author } = memory;
   if (kind === "lasting" || kind === "command") return role !== "todo" || memory.provenance !== "teammate";
@@ -137,19 +137,19 @@ function mayConcern({ memory, kind, age }: Candidate, reader: Reader): boolean {
   // A host reads its own memory files by itself, and a teammate's are about their own habits.
   if (role === "note" && observer === BUILTIN && (host === reader.host || author)) return false;
   if (age >= reader.settings.contextSessionCount) return false;
-  // An answer that the user gave in several sessions is a habit. An old choice is left to `holdsInCheckout`.
+  // An answer given in several sessions is a habit, so it does not expire. `holdsInCheckout` judges old decisions.
   const isHabit = (): boolean => kind === "minor" && role === "decision" && countSessions(reader, memory) > 1;
   return age < LIMITS[kind].sessions || kind === "decision" || isHabit();
 }
 
-/** Some facts are told only from merged work, and an old choice only if its code is known to be unchanged. */
+/** Some kinds are told only from merged work, and an old decision only if its code is known to be unchanged. */
 function holdsInCheckout({ kind, age, freshness, unmerged }: Candidate): boolean {
   if (kind === "command" || kind === "user's to-do") return !unmerged;
   if (kind !== "decision" && kind !== "gotcha") return true;
   return !unmerged && (freshness ? freshness === "current" : age < LIMITS[kind].sessions);
 }
 
-/** Of the facts with one slot only the best is told: one command for each purpose, one cause for a session's file. */
+/** Of the facts with one key only the best is told: one command per purpose, one gotcha per session and file. */
 function findSlot({ memory, kind }: Candidate): string | number {
   if (kind === "gotcha") return `${memory.sessionId} ${memory.files[0]}`;
   return (kind === "command" && readFields(memory, "command").purpose) || memory.id;

@@ -6,18 +6,18 @@ import { memoriesById } from "../../store/memories.ts";
 import type { Audience, Purpose } from "../inject/audience.ts";
 
 export const CHARS = { line: 440, full: 700, note: 1200 };
-/** What is kept first when room is short. A fact's own worth is at most 1. */
+/** When room is short, lines of higher worth are kept first. A fact's own worth is at most 1. */
 export const WORTH = { pin: 6, rule: 4, note: 3, stop: 2 };
 
 export interface Reader extends Audience {
   purpose: Purpose;
-  /** The host whose memories alone are told, or "" for all. */
+  /** If set, only the memories of this host are told. "" means all hosts. */
   onlyHost: string;
   /** False for what a resumed session already knows. */
   isNews(memory: Memory): boolean;
 }
 
-/** A condition on a memory's row, with `onlyHost` as the second parameter. */
+/** An SQL condition: the memory is from the host in parameter 2 (`onlyHost`), or from no session. */
 export const OF_HOST = "(?2 = '' OR session_id IS NULL OR (SELECT host FROM sessions WHERE id = session_id) = ?2)";
 
 /** The briefing's sections in their order, with their headings. */
@@ -41,11 +41,11 @@ export interface Line {
   /** Quoted, and without the id. */
   text: string;
   worth: number;
-  /** In place of its section's usual heading. */
+  /** Replaces its section's usual heading. */
   heading?: string;
 }
 
-/** Newest first. `sql` selects their ids, with the project's id as its first parameter. */
+/** The memories whose ids `sql` selects, newest first. Its first parameter is the project's id. */
 export function loadNewestFirst({ db, project }: Reader, sql: string, ...params: Param[]): Memory[] {
   const ids = [...new Set(selectColumn(db, sql, project.id, ...params))];
   return ids.length > 0 ? memoriesById(db, ids).sort((a, b) => b.time - a.time || a.id - b.id) : [];
@@ -53,7 +53,7 @@ export function loadNewestFirst({ db, project }: Reader, sql: string, ...params:
 
 export const quoteLine = (text: string, chars: number = CHARS.line): string => quoteStart(text, chars);
 
-/** A note's title is the start of its text, unless someone has given it one of its own. A passage has only its text. */
+/** A fact's title, or a passage's text. A note or a summary gives its text, after its title if that says more. */
 export function quoteMemory({ role, kind, title, text }: Memory): string {
   if (kind === "observation" && (role !== "note" || !text)) return quoteLine(title);
   const isTitled = kind !== "passage" && !quote(text).includes(quote(title).replace(/…$/, ""));
@@ -64,7 +64,7 @@ function render({ id, section, text, heading = SECTIONS[section] }: Line, isFirs
   return `${isFirst ? `\n## ${heading}\n` : ""}- #${id} ${text}`;
 }
 
-/** The lines of most worth that fit, in the order given, and their `texts` with headings. `jsonBytes` bounds them as JSON. */
+/** The lines of most worth that fit, in the order given, and their `texts`. `jsonBytes` limits their size as JSON. */
 export function fit(lines: Line[], textBytes: number, jsonBytes = Infinity): { kept: Line[]; texts: string[] } {
   const [chosen, opened] = [new Set<Line>(), new Set<Section>()];
   for (const line of lines.toSorted((a, b) => b.worth - a.worth)) {

@@ -12,9 +12,9 @@ import { CHARS, type Line, loadNewestFirst, OF_HOST, quoteLine, quoteMemory, typ
 /** Codex reads no more of an instruction file than this. */
 const INSTRUCTION_BYTES = 32_768;
 const LIFTING_CHARS = 160;
-/** More than fit in the largest budget. */
+/** More notes than fit in the largest budget. */
 const NOTE_ROWS = 500;
-/** The file that a host reads by itself. A preview has no host, and counts both. */
+/** The instruction files that each host reads by itself. A preview has no host, so it checks the two usual ones. */
 const INSTRUCTION_FILES: Record<string, string[]> = {
   "": ["CLAUDE.md", "AGENTS.md"],
   "claude-code": ["CLAUDE.md"],

@@ -1,4 +1,4 @@
-/** Where the reader's own work stopped, as opposed to that of another branch, a teammate, a script or a parallel session. */
+/** Where the reader's own work stopped, and not that of another branch, a teammate, a script or a parallel session. */
 import { join } from "node:path";
 import { readRefs } from "../../code/refs.ts";
 import { statIfExists } from "../../core/files.ts";
@@ -28,7 +28,7 @@ export interface PastSession extends Pick<Memory, "id" | "sessionId" | "time" | 
   endedAt: number;
 }
 
-/** `running` is whether the summary's session may still be at work. `sessions` are those that count, newest first. */
+/** `running` is whether the summary's session may still be at work. `sessions` are the relevant ones, newest first. */
 type Stop = { summary?: Memory; running?: boolean; sessions: PastSession[] };
 
 export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSession): boolean {
@@ -36,7 +36,7 @@ export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSess
   return !endedAt && time > Date.now() - RUNNING_MS && selectValue(db, sql, sessionId) === 0;
 }
 
-/** Leaves out sessions in which little happened, and unattended runs unless the reader is one, if others remain. */
+/** Drops sessions in which little happened, then unattended ones unless the reader is one too, but never all. */
 function keepRelevant({ session }: Reader, sessions: PastSession[]): PastSession[] {
   const substantial = sessions.filter(({ weight }) => weight >= 0.3);
   const some = substantial.length > 0 ? substantial : sessions;
@@ -44,7 +44,7 @@ function keepRelevant({ session }: Reader, sessions: PastSession[]): PastSession
   return attended.length > 0 ? attended : some;
 }
 
-/** A session that went on to another branch has a summary of that one, so its last outcome on this one is used. */
+/** The last outcome on this branch, as a summary. A session that moved on has a summary only of its later branch. */
 function findLastOutcome(reader: Reader, sessions: PastSession[], since = 0): Memory | undefined {
   const sql = `SELECT id FROM (SELECT * FROM memories INDEXED BY memories_by_role WHERE project_id = ?
     AND role = 'outcome' AND time > ? ORDER BY time DESC LIMIT 100) WHERE branch = ? AND superseded_at IS NULL LIMIT 1`;
@@ -79,7 +79,7 @@ export function findStop(reader: Reader): Stop {
   return { summary, sessions, running: others.some((each) => each.id === summary?.id && isRunning(reader, each)) };
 }
 
-/** Whether someone has committed or pushed on a summary's branch since, by when git last wrote its logs. */
+/** Whether the summary's branch has had a commit or a push since, judging by when its reflogs were last written. */
 function hasMovedSince({ branch, time }: Memory, gitDir?: string): boolean {
   if (!gitDir || !branch) return false;
   const logs = ["heads", "remotes/origin"].map((refs) => join(gitDir, "logs/refs", refs, branch));
@@ -92,7 +92,7 @@ function describeStop({ place, purpose }: Reader, summary: Memory, running: bool
   const asked = editedAt || request ? `Asked: "${quoteLine(summary.title)}"` : "";
   const isStale = observer === BUILTIN && !editedAt && hasMovedSince(summary, place.gitDir);
   const open = nextSteps && !isStale ? `Still open: ${quoteLine(nextSteps)}` : "";
-  // A model puts what lasts into facts, so its summary adds only open work that no to-do tells.
+  // A model puts lasting knowledge into facts, so its summary is used only for open work that no to-do covers.
   if (observer !== BUILTIN && observer !== "claude-mem" && !editedAt && purpose !== "compact")
     return open && !hasTodos ? [asked, open] : [];
   // The user may have replaced the labelled parts with words of their own.

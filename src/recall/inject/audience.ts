@@ -42,7 +42,7 @@ export function noteShown({ db, session, agent }: Audience, ids: number[]): void
   if (session) run(db, "INSERT OR IGNORE INTO shown SELECT ?, ?, value FROM json_each(?)", session.id, agent, ids);
 }
 
-/** Notes a hook's answer: what the context window now holds, and the rows that `mem log` shows and `mem stats` counts. */
+/** Records what a hook injected: in `shown` for this context window, and in `injections` for `mem log` and stats. */
 export function noteGiven(audience: Audience, given: Given[], occasions: Occasion[]): void {
   const { db, project, session, agent } = audience;
   const start = occasions.find((occasion) => occasion.on === "start");
@@ -53,7 +53,7 @@ export function noteGiven(audience: Audience, given: Given[], occasions: Occasio
     if (start) run(db, "UPDATE sessions SET briefed_at = ? WHERE id = ?", Date.now(), session?.id);
     for (const { occasion, ids, text } of given) {
       noteShown(audience, ids);
-      // A fix that was told at its error is also shown under its negative id.
+      // A negative id only marks that a fix was told in answer to its error. See `in-time.ts`.
       const memories = ids.filter((id) => id > 0);
       run(db, ADD_INJECTION, Date.now(), project.id, session?.id, occasion, memories, estimateTokens(text));
     }

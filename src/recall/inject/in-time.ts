@@ -27,7 +27,7 @@ const OCCASIONS = {
   read: { setting: "recallOnRead", lead: "Recorded about this file." },
 } as const;
 
-/** A session's context window holds all that it did since it was last compacted. A subagent's holds none of that. */
+/** A filter without the session's memories since its last compaction, which it still knows. A subagent does not. */
 function excludeOwnWindow({ project, session, agent }: Audience): MemoryFilter {
   const except = session && !agent ? { sessionId: session.id, since: session.compactedAt ?? 0 } : undefined;
   return { projectId: project.id, except };
@@ -88,9 +88,9 @@ export async function recallInTime(occasion: MidSession, audience: Audience): Pr
   for (const hit of await recall(occasion, audience)) {
     const row = renderRow(hit);
     if (Buffer.byteLength(row) >= room) continue;
-    // What was shown before still uses up room, so that the same occasion does not bring ever weaker matches.
+    // A hit that was shown before still uses up room, so that a repeated occasion does not bring ever weaker matches.
     room -= Buffer.byteLength(row) + 1;
-    // A fix is told again when its error comes back, even if the briefing had it. That is noted under its negative id.
+    // A fix is told when its error recurs even if the briefing had it, so that is recorded under its negative id.
     const key = occasion.on === "failure" ? -hit.memory.id : hit.memory.id;
     if (audience.shown.has(key)) continue;
     rows.push(row);

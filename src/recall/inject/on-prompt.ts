@@ -13,26 +13,26 @@ import { ONLY_SHOWS } from "./same-error.ts";
 
 /** How many memories are left after each step. */
 const MOST = { ranked: 12, excerpted: 5, told: 3 };
-/** One memory must be this strong and hold this share of the prompt. See `isSure`. */
+/** Nothing is told unless one memory reaches this strength and has this share of the prompt's term weight. */
 const SURE = { strength: 0.85, share: 0.4 };
-/** The others must score within this of the best one. */
+/** A hit must score within this of the best one. */
 const LIKELY_GAP = 2;
 const PROMPT_CHARS = 1000;
-/** A longer prompt is mostly an order, even when it has a question in it. */
+/** A longer prompt is usually an instruction, even when it has a question in it. */
 const QUESTION_CHARS = 160;
-/** How many of the prompt's words a hit must have, and what share. A slice of a session needs more than a fact does. */
+/** How many of the prompt's words a hit must have, and what share. A slice (raw session text) needs more. */
 const NEEDED = {
   factQuestion: { fact: [2, 0], slice: [2, 0.3] },
   question: { fact: [2, 0], slice: [3, 0.33] },
   order: { fact: [3, 0], slice: [6, 0.6] },
 } as const;
 
-/** Slash commands, mentions, addresses and folders are shared by much that has nothing else in common. */
+/** Slash commands, mentions, URLs, folders and dates are ignored, since many unrelated texts share them. */
 const PATH_OR_LINK = /^\/\S+|@[\w./-]+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d/g;
 /** Japanese endings and particles, which would count as many shared words. */
 const GRAMMAR = /\p{Script=Hiragana}+/gu;
 const QUESTION = /[?？]|^(?:wh(?:at|ich|y|ere|en|o)|how|remind|tell me)\b/i;
-/** Other questions, such as "wouldn't it be null?", are mostly a turn in a discussion. */
+/** A question that asks for a fact. Others, such as "wouldn't it be null?", mostly continue a discussion. */
 const SEEKS_A_FACT =
   /^(?:wh(?:at|ich|y|ere|en|o)|how)\b|\b(?:did|didn['’]?t|was|were|last|earlier|before|again|remind)\b/i;
 const ABOUT_THIS_CONVERSATION = /\b(?:this(?! machine| project| repo)|these|above|you|your|now|is it|need to)\b/i;
@@ -40,20 +40,20 @@ const ABOUT_THIS_CONVERSATION = /\b(?:this(?! machine| project| repo)|these|abov
 const NARRATION = /\blet me\b|^.{0,40}\b(?:i['’]ll|i['’]m \w+ing)\b/i;
 
 /**
- * Strength is the geometric mean of how much a memory shares with the prompt, counted in rare words, and of the
- * share of the prompt which that is. One shared word is never enough, however rare.
+ * Strength is the geometric mean of two measures of the terms that a memory shares with the prompt: their weight in
+ * rare words, and their share of the prompt. One shared word is never enough, however rare.
  */
 function isSure({ shares, held, rareWords }: Question, id: number): boolean {
   const [share, bits] = [shares[id] ?? 0, held[id] ?? 0];
   return share * Math.sqrt(rareWords) >= SURE.strength && share >= SURE.share && (bits & (bits - 1)) !== 0;
 }
 
-/** Best first, or none unless one is sure. Related words and vectors are guesses, so only the prompt's own words count. */
+/** Best first, or none without a strong match. Related words and vectors are guesses, so they are not used. */
 function findLikely({ db, place }: Audience, prompt: string, filter: MemoryFilter): Hit[] {
   const question = readQuestion(db, prompt.slice(0, QUERY_CHARS).toWellFormed(), filter);
   if (!question.ids.some((id) => isSure(question, id))) return [];
   const [block = []] = rankBlocks(db, question);
-  // A summary only retells its session's other memories, and unlike them is never superseded.
+  // A summary only repeats its session's other memories, and unlike them is never superseded.
   const best = block
     .slice(0, MOST.ranked)
     .filter(({ superseded, kind, features }) => !superseded && !features.narration && kind !== "summary");
@@ -63,7 +63,7 @@ function findLikely({ db, place }: Audience, prompt: string, filter: MemoryFilte
   return [...hits.take(MOST.excerpted)];
 }
 
-/** False for slices of diffs, searches and listings, whose code the agent can read itself, and for earlier questions. */
+/** False for passages of diffs, searches and listings, which the agent can read itself, and for earlier questions. */
 function canAnswer({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: boolean): boolean {
   if (kind !== "passage") return true;
   if (type === "run") return isQuestion && !ONLY_SHOWS.test(title);

@@ -16,7 +16,7 @@ import { type Audience, noteShown } from "./audience.ts";
 
 const HISTORY_ROWS = 8;
 const ROW_CHARS = 200;
-/** A hook has 2 s in all. */
+/** Half of the 2 s that a hook has in all. */
 const PARSE_LIMIT_MS = 1000;
 
 const INTRO =
@@ -59,7 +59,7 @@ async function denyOnce(file: string, audience: Audience): Promise<string | unde
   return isFirst ? frame(INTRO, [symbols, ...rows]) : undefined;
 }
 
-/** The reason to deny a read with. The read passes whatever goes wrong, and whenever the denial cannot be recorded. */
+/** The message to deny a read with, or undefined to allow it. Any error allows it, as does a failure to record it. */
 export async function gateRead(read: Occasion & { on: "read" }, audience: Audience): Promise<string | undefined> {
   if (!audience.settings.readGate || !read.whole) return undefined;
   return denyOnce(read.file, audience).catch((error) => {

@@ -1,6 +1,6 @@
 /** Whether an error that was recorded before is in a command's output, apart from what differs between runs. */
 
-/** What is taken out, in order. Other numbers stay, since a status, a port or a count can be all that tells two errors apart. */
+/** Removed in this order. Other numbers stay: a status, a port or a count may be all that tells two errors apart. */
 const CHANGING: [RegExp, string][] = [
   [/^\S*sh: (?:line \d+: |\d+: )?/gm, ""],
   [/(?<![\w.@~-])(?:[\w.@~-]*[/\\])+/g, ""],
@@ -29,7 +29,7 @@ function countDistinctWords(line: string): number {
   return line.split(" ").filter((word) => !GENERIC.has(word) && /\D{2}/.test(word)).length;
 }
 
-/** The known errors that the output of a `command` shows again. An error is a few lines, most telling first. */
+/** The known errors that recur in the output of `command`. Each error is a few lines, the most specific first. */
 export function findRecurring<Known extends KnownError>(known: Known[], output: string, command = ""): Known[] {
   const errors = known.map(({ error }) => error).join("\n\0");
   const shown = ` ${normalise(Bun.stripANSI(output)).replace(/\s+/g, " ")} `;
@@ -40,10 +40,10 @@ export function findRecurring<Known extends KnownError>(known: Known[], output: 
     const isShown = (line: string): boolean => shown.includes(` ${line} `);
     if (!lines.some((line) => line && isShown(line))) return false;
     const [first = ""] = lines;
-    // That a program or script is missing says enough when the same command is typed again.
+    // "Not found" and the like are specific enough when the same command is run again.
     const isRetyped = each.command && `${command} `.startsWith(`${each.command} `);
     if (isRetyped && /not found|missing script|no rule to make/.test(first) && isShown(first)) return true;
-    // The other lines must be there too, unless the first says enough alone.
+    // The other lines must be there too, unless the first is specific enough alone.
     const needed = countDistinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
     return countDistinctWords(needed.join(" ")) >= 2 && needed.every(isShown);
   });
@@ -51,7 +51,7 @@ export function findRecurring<Known extends KnownError>(known: Known[], output: 
 
 const SOURCE_FILE = /[\w-]+\.[a-z]{1,5}(?=:\d|\(\d|", line )/g;
 
-/** A message that names nothing, such as "mismatched types", is the same error only in the same file. */
+/** True if the error names nothing, as in "mismatched types", and the output points only at other files. */
 export function isInOtherFile(error: string, fixedFiles: string[], output: string): boolean {
   const message = (error.split("\n")[0] ?? "").replace(/^.*?(?:error(?:\[\w+\]| \w+)?|exception): /i, "");
   if (/['"`‘]|\w[._:/]\w|[a-z][A-Z]|\d/.test(message) || fixedFiles.length === 0) return false;

@@ -9,16 +9,16 @@ import { SENTENCE_WEIGHTS } from "./weights.ts";
 const BODY_CHARS = 30_000;
 /** A longer sentence or line may be cut. */
 const SENTENCE_CHARS = 300;
-/** A shorter sentence, such as a closing brace, is not taken for a repeat when it comes again. */
+/** A shorter sentence, such as a closing brace, never counts as a repeat of an earlier hit. */
 const DISTINCT_CHARS = 25;
 const LINES = /\S[^\n]*\s*/g;
-/** Neither the stop in a list's "1." nor a line that was wrapped in mid-sentence ends one. */
+/** A sentence does not end at the dot of a list's "1.", nor at a line break in mid-sentence. */
 const SENTENCES = /(?:\d+\. )?\S(?:[^\n.!?。]|[.!?](?! )|\n(?= {0,4}[a-z]))*[.!?。]?\s*/g;
-/** A Markdown link to a local file says the file's name twice, and the second time at length. */
+/** A Markdown link to a local file. Only its label is kept, since the long path repeats the file's name. */
 const FILE_LINK = /\[([^[\]\n]{1,200})\]\(\/[^()\s]{1,400}\)/g;
 /** The lines of tables and boxes. */
 const RULING = /\|[-:| ]*-{3}[-:| ]*\||[─-╿][─-╿ ]{3,}/g;
-/** The labels that an observer puts before what its title already says, and what a command's title leaves out. */
+/** Prefixes that are ignored when a sentence is compared with the title: an observer's labels and a leading `cd`. */
 const LEAD_IN = /^(?:(?:Request|Command|Asked): |\*\*\* |cd \S+ *(?:&&|;) *)/;
 export const ERROR_LINE = /\b(?:error|fatal|panic|exception|failed|denied)\b|Error\b|\bFAIL/i;
 
@@ -40,7 +40,7 @@ export function splitSentences({ facts, text, kind, type }: Memory): string[] {
   );
 }
 
-/** `share` is how much of the query a sentence holds, as a part of what the best one holds. */
+/** Each sentence's features. `share` is the weight of the query's terms in it, relative to the best sentence. */
 export function describeSentences(sentences: string[], targets: Targets): Features[] {
   const words = sentences.map((sentence) => weighSpots(findSpots(sentence, targets)));
   const best = Math.max(...words) || 1;
@@ -57,13 +57,13 @@ export function describeSentences(sentences: string[], targets: Targets): Featur
 type ExcerptOptions = { maxChars: number; failed?: boolean; isKnown?(sentence: string): boolean };
 
 /**
- * The run of about `maxChars`, or the one longer sentence, that is likeliest to hold the answer. It has no sentence that
- * the title gives or that `isKnown`.
+ * The run of about `maxChars`, or the one longer sentence, that is likeliest to hold the answer. It has no sentence
+ * that is in the title or for which `isKnown` is true.
  */
 export function cutExcerpt(memory: Memory, targets: Targets, { maxChars, failed, isKnown }: ExcerptOptions): string {
   const sentences = splitSentences(memory);
   const title = chooseHeading(memory);
-  // A sentence that the reader already has is given an endless length, so that no run includes it.
+  // A sentence that the reader already has gets an infinite length, so that no run includes it.
   const lengths = sentences.map((sentence, index) => {
     const inTitle = title !== "" && title.includes(oneLine(sentence).replace(LEAD_IN, ""));
     const known = sentence.length > DISTINCT_CHARS ? inTitle || isKnown?.(sentence) : inTitle && index === 0;

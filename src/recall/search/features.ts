@@ -1,4 +1,4 @@
-/** What ranking knows about a memory, as named numbers. A score is their sum, each times its entry in `weights.ts`. */
+/** A memory's ranking features, as named numbers. Its score is their sum, weighted by `weights.ts`. */
 import { OUTPUT_TYPES } from "../../core/memory.ts";
 import { type Question, weighNearby, weighTerms } from "./question.ts";
 import { findSpots, type Targets, weighSpots } from "./spots.ts";
@@ -7,9 +7,9 @@ import type { Text } from "./texts.ts";
 const USUAL_CHARS = 400;
 const OPENING_WORDS = 15;
 const NARRATION_CHARS = 200;
-/** About what holding every term adds to a cosine. */
+/** About how much higher a memory's cosine is when it contains every term of the query. */
 const COSINE_OF_WORDS = 0.4;
-/** It introduces what follows, is only a heading, or is one sentence about the next step. */
+/** Text that ends in a colon, is only a heading, or is one sentence that announces the next step. */
 const NARRATION =
   /[:：]$|^#+ .*$|^[^.!—\n]*(?:\blet me\b|\bI['’]ll\b|겠습니다|[讓让]我)[^.!\n]*(?:\.\S[^.!\n]*)*[.。]?$/i;
 const ASKS_ABOUT_USER = /\b(?:i|user (?:asked|said|told|want|prefer)\w*)\b/i;
@@ -26,7 +26,7 @@ export function score(features: Features, weights: Features): number {
 }
 
 function describeWords({ terms, held }: Question, { id, content }: Text, targets: Targets): Features {
-  // Every candidate holds a quoted word, so that word chooses the excerpt but not the order.
+  // Every candidate contains a quoted word, so that word affects the excerpt but not the ranking.
   const spots = findSpots(content, targets).filter(({ target }) => !terms[target.term]?.phrase);
   const counts = new Float32Array(terms.length);
   for (const { target } of spots) (counts[target.term] as number) += target.likeness ** 2;
@@ -35,7 +35,7 @@ function describeWords({ terms, held }: Question, { id, content }: Text, targets
   const half = 0.3 + (0.9 * content.length) / USUAL_CHARS;
   let [frequency, termShare] = [0, 0];
   for (const [term, { weight }] of terms.entries()) {
-    // The index also knows forms of a word that are not spotted, and the names of the memory's files.
+    // The index also matches word forms that the scan of the text misses, and the names of the memory's files.
     const count = Math.max(counts[term] as number, holds(term));
     frequency += (weight * count) / (count + half);
     termShare += holds(term) / terms.length;
@@ -45,13 +45,13 @@ function describeWords({ terms, held }: Question, { id, content }: Text, targets
     return before?.target.term === target.term - 1 && word - before.word <= 2;
   });
   return {
-    // The query's terms by their rarity and how often a text of this length has them, as in BM25.
+    // Term frequency, weighted by rarity and normalised by length, as in BM25.
     frequency,
-    // The share of the query's terms that it holds, whatever their rarity.
+    // The share of the query's terms that the memory contains, whatever their rarity.
     terms: termShare,
-    // Words close in meaning to the terms that it lacks.
+    // Words close in meaning to the terms that the memory lacks.
     relatedWords: weighSpots(spots.filter(({ target }) => !holds(target.term))),
-    // Terms that closely follow the one that they follow in the query.
+    // Terms that come in the query's order, at most two words apart.
     wordOrder: weighSpots(inOrder),
     openingWords: weighSpots(spots.filter(({ word }) => word < OPENING_WORDS)),
   };
@@ -59,7 +59,7 @@ function describeWords({ terms, held }: Question, { id, content }: Text, targets
 
 export type Described = Text & { features: Features };
 
-/** What each memory gains from the other candidates of its turn and of its session, which share its subject. */
+/** Adds the features that a memory gets from other candidates of its turn and session, which share its subject. */
 function addTurnAndSession(question: Question, all: Described[]): void {
   for (const turn of Map.groupBy(all, (text) => text.turnId ?? text).values()) {
     const best = (name: string): number => Math.max(...turn.map(({ features }) => features[name] ?? 0));
@@ -68,7 +68,7 @@ function addTurnAndSession(question: Question, all: Described[]): void {
   }
   for (const session of Map.groupBy(all, (text) => text.sessionId ?? text).values()) {
     const bits = session.reduce((bits, { id }) => bits | (question.held[id] ?? 0), 0);
-    // The share of the session's good matches that came before it: a conclusion follows the guesses.
+    // `lateness` is the share of the session's good matches that came earlier, since conclusions follow guesses.
     const mass = ({ features }: Described): number => (features.frequency ?? 0) ** 3;
     const total = Math.sumPrecise(session.map(mass)) || 1;
     let before = 0;
@@ -84,16 +84,16 @@ type Clues = { targets: Targets; dated: Set<number>; cosines: Map<number, number
 
 export function describeAll(question: Question, texts: Text[], { targets, dated, cosines }: Clues): Described[] {
   const fromWords = (id: number): number => COSINE_OF_WORDS * (question.shares[id] ?? 0);
-  // A memory with no vector is taken to be as close as others that hold as much of the question. Models differ in that.
+  // A missing cosine is estimated from the memory's terms plus this mean offset, which differs between models.
   const usual = [...cosines].reduce((sum, [id, cosine]) => sum + cosine - fromWords(id), 0) / (cosines.size || 1);
   const [asksAboutUser, asksWhy] = [ASKS_ABOUT_USER.test(question.text), ASKS_WHY.test(question.text)];
   const all = texts.map((text): Described => {
     const { id, kind, type, content, prompt, conclusion } = text;
     const passage = kind === "passage" ? type : "";
     const features = Object.assign(describeWords(question, text, targets), {
-      // Terms that it lacks and the two memories before it hold, as a heading or a question does.
+      // Terms that the memory lacks but the two before it contain, as a heading or a question would.
       wordsBefore: weighNearby(question, id, -2, -1),
-      // The terms in its turn's prompt, for the reply that ends the turn.
+      // For a turn's last reply, the terms that the turn's prompt contains.
       answersPrompt: weighTerms(question, question.held[prompt ?? 0]),
       meaning: cosines.get(id) ?? usual + fromWords(id),
       inPeriod: Number(dated.has(id)),

@@ -1,2 +1,2 @@
-/** The options of `mem search` that narrow a list. Each is also a parameter of the viewer's URL, so its page loads this file. */
+/** The filter options of `mem search`. In a file of their own because the viewer's page uses them in its URL. */
 export const FILTERS = ["kind", "type", "concept", "file", "host", "branch", "session", "since", "until"] as const;

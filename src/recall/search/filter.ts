@@ -1,4 +1,4 @@
-/** The options by which a user chooses memories: the store's filter for them, and topics, which save them under a name. */
+/** Turns the user's filter options into a `MemoryFilter`, and stores topics, which are options saved under a name. */
 import { isAbsolute } from "node:path";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { MEMORY_KINDS } from "../../core/memory.ts";
@@ -13,13 +13,13 @@ import { sortLazily } from "./rank.ts";
 
 /** No project has this id, so a folder with no history matches nothing. */
 const NO_PROJECT = 0;
-/** A topic's words choose this many memories: those that hold the most of them. */
+/** A topic's words select at most this many memories: those that match them best. */
 const TOPIC_MEMORIES = 300;
 
 type NamedFilters = Partial<Record<(typeof FILTERS)[number], Typed>>;
 export type FilterFlags = ProjectFlags & NamedFilters & { allProjects?: boolean; topic?: Typed };
 
-/** As typed, so that `--since 7d` moves with the day. `words` is the query. */
+/** Options are stored as typed, so that `--since 7d` stays relative to today. `words` is the query. */
 export type TopicOptions = Omit<FilterFlags, "project" | "topic"> & { words?: string };
 
 export function listTopics(db: Db, projectId: number = NO_PROJECT): { name: string; options: TopicOptions }[] {
@@ -43,7 +43,7 @@ export function saveTopic(db: Db, projectId: number, name: string, options?: Top
   else run(db, "DELETE FROM topics WHERE project_id = ? AND name = ?", projectId, name);
 }
 
-/** The typed options over those of the topic that they name. */
+/** Adds the saved options of the topic that `--topic` names. Typed options override them. */
 export function addTopic(db: Db, flags: FilterFlags): FilterFlags & TopicOptions {
   const name = lastTyped(flags.topic);
   if (name === undefined) return flags;

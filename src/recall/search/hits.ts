@@ -1,4 +1,4 @@
-/** Turns memories into hits and their rows: cuts an excerpt of each, drops repeats, and moves down what may be stale. */
+/** Turns memories into hits and their rows: cuts an excerpt of each, drops repeats, and demotes what may be stale. */
 
 import { quote } from "../../core/frame.ts";
 import { BUILTIN, type Memory, OUTPUT_TYPES } from "../../core/memory.ts";
@@ -14,21 +14,21 @@ import type { Targets } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
 const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
-/** A row of this many different words is a near-copy when no more than this share of them is new. */
+/** A row with over `leastWords` different words is a near-copy when at most `newShare` of them are new. */
 const COPY = { leastWords: 12, newShare: 0.3 };
-/** Taken off the score of a memory that may be stale or says nothing. Set by hand, since the labelled data lacks these. */
+/** Subtracted from the score of a memory that may be stale or is filler. Not fitted: the labelled data lacks these. */
 const PENALTIES = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, filler: 1.5 };
 /** Hits are loaded and judged for freshness, which reads files, in groups of this many. */
 const JUDGED_TOGETHER = 10;
-/** How many hits before it a memory is compared with. */
+/** To find repeats, each hit is compared with this many before it. */
 const COMPARED_HITS = 40;
 
 export interface Hit extends Judgement {
   /** The whole sentences or lines that best match, without the title. Empty when the title says it all. Not escaped. */
   excerpt: string;
-  /** The query's words, for `listMatched`. */
+  /** The query's words, for highlighting. */
   targets: Targets;
-  /** The logarithm of its chance to be the answer. It is 0 in a list by time. */
+  /** The log probability that this hit is the answer. 0 in a list by time. */
   score: number;
   weak?: boolean;
 }
@@ -64,12 +64,12 @@ function normalise(text: string): string {
     .replace(/[\s!-/:-@[-`{-~…]{2,}|[\t\n!-/:-@[-`{-~…]/g, " ");
 }
 
-/** A turn's outcome and a built-in summary are made of the start of what the agent replied. */
+/** The built-in observer's outcomes and summaries only repeat the start of the agent's reply. */
 function isRetelling({ kind, role, observer }: Memory): boolean {
   return observer === BUILTIN && (role === "outcome" || kind === "summary");
 }
 
-/** Whether `memory` retells a turn or session that `shown` is from, or both are output of one call or command. */
+/** Whether `memory` repeats the turn or session that `shown` is from, or both are output of one call or command. */
 function isSameThing(shown: Memory, memory: Memory): boolean {
   const { kind, type, title, turnId, sessionId, time } = memory;
   if (isRetelling(memory))
@@ -84,7 +84,7 @@ function isNearCopy(words: string[], said: Set<string>): boolean {
   return others.length <= words.length * COPY.newShare && !others.some((word) => /\d/.test(word));
 }
 
-/** For the output of a command that failed, the passage with its error: this one if it can be. */
+/** For output of a failed command, the passage that has its error line, preferring `memory` itself. */
 function findFailure(db: Db, memory: Memory): Memory | undefined {
   if (memory.kind !== "passage" || memory.type !== "run") return undefined;
   const sql = `SELECT v.memory_id FROM evidence own CROSS JOIN events e ON e.id = own.event_id

@@ -1,4 +1,4 @@
-/** The stretch of time that a question names in its own words. */
+/** Finds the time period that a question names, such as "last week" or "in March". */
 
 import { isStopWord, splitWords } from "../../core/terms.ts";
 import { DAY_MS } from "../../core/time.ts";
@@ -7,7 +7,7 @@ import { parseSpan } from "../../core/typed.ts";
 interface Period {
   since: number;
   until: number;
-  /** What happened on a day is often told in the days after it, up to this time. */
+  /** `until`, plus a few days after a calendar date, since a day's events are often reported later. */
   toldUntil: number;
   /** The question without the words that name the period, in lower case. */
   rest: string;
@@ -48,7 +48,7 @@ export function findPeriod(question: string): Period | undefined {
   return named ? { since, until, toldUntil: until, rest: text.replace(named, "") } : undefined;
 }
 
-/** The period of a question that asks for nothing but what was done in it. */
+/** The period of a question that has no other subject, such as "what happened yesterday". */
 export function findPeriodAlone(question: string): Period | undefined {
   const period = findPeriod(question);
   const words = splitWords(period?.rest ?? "");

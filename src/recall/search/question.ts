@@ -1,4 +1,4 @@
-/** A query, and what the keyword index says about every memory that holds one of its terms. A rarer term weighs more. */
+/** A parsed query, and which memories contain each of its terms according to the index. A rarer term weighs more. */
 import { fold, isUnspaced } from "../../core/terms.ts";
 import type { Db } from "../../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../../store/filter.ts";
@@ -12,15 +12,15 @@ import { readTexts } from "./texts.ts";
 const COMMON_POSTINGS = 2000;
 const POSTINGS_BUDGET = 30_000;
 const FEWEST_TERMS = 2;
-/** A young project says little about which words are common, so it counts as this large. */
+/** A small project says little about which words are common, so rarity is computed as if it had this many memories. */
 const FEWEST_MEMORIES = 500;
-/** A path or a flag is looked for in this many of the newest memories that hold its words, and a quotation in all. */
+/** A path or a flag is sought in this many of the newest memories with its words. A quotation is sought in all. */
 const PHRASE_MEMORIES = 200;
 const PHRASE_CHARS = 1_000_000;
 
 export interface Question {
   text: string;
-  /** The caller's filter, narrowed to the memories that hold the quoted phrases when any does. */
+  /** The caller's filter, narrowed to the memories that contain the quoted phrases, if there are any. */
   filter: MemoryFilter;
   /** Their weights add up to 1. */
   terms: (Term & { weight: number; postings: Posting[] })[];
@@ -28,7 +28,7 @@ export interface Question {
   rareWords: number;
   /** Every memory that holds a term, in no order. */
   ids: number[];
-  /** By memory id: a bit for each of `terms` that it holds, the weight of those terms, and its index in `SOURCES`. */
+  /** Indexed by memory id: a bit mask of the `terms` in it, their summed weight, and its index in `SOURCES`. */
   held: Int32Array;
   shares: Float32Array;
   sources: Uint8Array;
@@ -49,10 +49,10 @@ function findFirstPostings(db: Db, term: Term, projectId?: number): Posting[] {
 /** The postings of each term, without the terms that are too common to be worth reading. */
 function lookUp(db: Db, terms: Term[], filter: MemoryFilter, memories: number): Map<Term, Posting[]> {
   const found = new Map(terms.map((term) => [term, findFirstPostings(db, term, filter.projectId)]));
-  // The higher the id at which its first postings end, the rarer a common term is.
+  // Postings come in id order, so the higher the last one read, the rarer a common term is.
   const end = (term: Term): number => found.get(term)?.[COMMON_POSTINGS - 1] ?? 0;
   const common = terms.filter((term) => !term.phrase && end(term)).sort((a, b) => end(b) - end(a));
-  // A narrow filter may leave only memories that hold nothing but a common term.
+  // A narrow filter may leave only memories that match by a common term, so then every term is read.
   let budget = isNarrow(filter) ? Infinity : Math.max(POSTINGS_BUDGET, memories / 10);
   let read = terms.filter((term) => found.get(term)?.length).length - common.length;
   for (const term of common) {
@@ -99,7 +99,7 @@ export function weighTerms({ terms }: Question, bits = 0): number {
   return sum;
 }
 
-/** The weight of the terms that a memory lacks, and that those with an id from `id + first` to `id + last` hold. */
+/** The weight of the terms that memory `id` lacks but the memories from `id + first` to `id + last` contain. */
 export function weighNearby(question: Question, id: number, first: number, last: number): number {
   let around = 0;
   for (let other = id + first; other <= id + last; other++) around |= question.held[other] ?? 0;

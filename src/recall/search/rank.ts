@@ -16,24 +16,24 @@ import { findConclusions, readTexts } from "./texts.ts";
 import { WEIGHTS } from "./weights.ts";
 
 const BLOCK = { byWords: 32, byMeaning: 12, concluded: 8 };
-/** Candidates are chosen from the index alone: by their terms, their neighbours' terms and their entry in `SOURCES`. */
+/** Candidates are chosen from the index alone: by their terms, their neighbours' terms and their kind of source. */
 const NEARBY_SHARE = 0.4;
 const SOURCE_BONUSES = [0.4, 0.25, 0.15, 0.1, 0.4];
 const PERIOD_BONUS = 0.4;
 const PERIOD_MEMORIES = 20_000;
-/** What a question's best match usually scores in the wrong project. */
+/** Below this score a hit is weak. It is what a question's best match usually scores in the wrong project. */
 const WEAK_SCORE = 8.6;
 /** Below this, a memory that shares no word with the query is not about it. */
 const LEAST_COSINE = 0.2;
 
 export interface Ranked extends Described {
-  /** The logarithm of its chance to be the answer, if one of the first block is. */
+  /** The log probability that this is the answer, assuming that the answer is in the first block. */
   score: number;
   weak: boolean;
   targets: Targets;
 }
 
-/** Best first, and the newer of equals. Many are rated alike, and each such group is sorted only when it is reached. */
+/** Highest rating first, then highest id. Many ids share a rating, and each such group is sorted only when reached. */
 export function* sortLazily(ids: number[], rate: (id: number) => number): Generator<number> {
   const groups = Map.groupBy(ids, (id) => Math.round(rate(id) * 10_000));
   const sortDown = (numbers: Iterable<number>): Int32Array => Int32Array.from(numbers).sort().reverse();
@@ -54,7 +54,7 @@ function listCandidates(question: Question, dated: Set<number>): Generator<numbe
 
 const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.time - a.time;
 
-/** Scores are logarithms, so this is the score of any one of them being the answer. */
+/** Scores are log probabilities, so this is the score for "one of these is the answer". */
 const addChances = (all: Ranked[]): number => Math.log(all.reduce((sum, { score }) => sum + Math.exp(score), 0) || 1);
 
 /** Each block is best first. With a model, related words stand in for the query's own. */
@@ -70,16 +70,16 @@ export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?:
   let total: number | undefined;
   for (;;) {
     const worded = byWords.next().value ?? [];
-    // While a whole block holds every term, what is only close in meaning cannot come first.
+    // When every memory of a full block has every term, one that is only close in meaning cannot come first.
     const isFull = worded.length === BLOCK.byWords && worded.every((id) => held[id] === 2 ** terms.length - 1);
     const chosen = [...worded, ...(isFull ? [] : (byMeaning.next().value ?? []))];
-    // A prompt, an output or narration may match where the reply that ends the turn has the answer in other words.
+    // The match may be a prompt, output or narration, while the turn's last reply has the answer in other words.
     const concluding = filterIds(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
     const ids = [...new Set([...chosen, ...concluding]).difference(seen)];
     const cosines = meaning?.readCosines(ids) ?? new Map<number, number>();
     const block = describeAll(question, readTexts(db, ids), { targets, dated, cosines }).flatMap((text) => {
       const { id, features } = text;
-      // A static model also finds texts close for sharing pieces of words, so one of their words must be related too.
+      // A static model also rates texts as close when they share word fragments, so a related word is required too.
       const isClose = (cosines.get(id) ?? 0) >= LEAST_COSINE && (!meaning?.static || features.relatedWords);
       if (!(held[id] || dated.has(id) || features.answersPrompt || isClose)) return [];
       const points = score(features, WEIGHTS);
@@ -95,7 +95,7 @@ export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?:
   }
 }
 
-/** One order for several wordings of a question. A memory's chance is its mean over them. */
+/** Merges the rankings of several wordings of a question. A memory's probability is its mean over them. */
 export function* fuse(wordings: Iterator<Ranked[], undefined>[]): Generator<Ranked> {
   const seen = new Set<number>();
   for (;;) {

@@ -34,7 +34,7 @@ const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 const SHORT_ROW_CHARS = 40;
 /** To order more matches than this by time, walking the project's index is quicker than reading each. */
 const MANY_MATCHES = 2000;
-/** A page of text ends before a hit that is both this unlikely and this far behind the page's first. */
+/** A text page ends at a hit whose chance is below `leastChance` and whose score is `leastGap` below the first's. */
 const PAGE = { leastChance: 0.02, leastGap: 1, weakRows: 6 };
 
 export interface Query extends MemoryFilter {
@@ -45,9 +45,9 @@ export interface Query extends MemoryFilter {
   order?: (typeof ORDERS)[number];
   limit?: number;
   offset?: number;
-  /** In place of a limit: the hits that are worth a page of text, of at most about this size. */
+  /** Instead of `limit`: return the likely hits that fit in about this many characters of text. */
   pageChars?: number;
-  /** The checkout that the memories of its project are judged against. Without it, freshness is null. */
+  /** The checkout in which freshness is judged, for the memories of its project. Without it, freshness is null. */
   place?: Place;
 }
 
@@ -65,14 +65,14 @@ export interface Results {
   corrected?: string;
 }
 
-/** With no ranking to push weak matches down, only those about as good as the best are listed. */
+/** A list by time cannot rank weak matches last, so it keeps only those at least half as good as the best. */
 function findStrongMatches(db: Db, { ids, shares, filter }: Question): number[] {
   const share = (id: number): number => shares[id] ?? 0;
   const [best = 0] = filterLazily(db, sortLazily(ids, share), filter, 1);
   return ids.filter((id) => share(id) >= share(best) / 2);
 }
 
-/** Hooks use the freshness that the last drain found. A search has time to check again where that leaves doubt. */
+/** Hooks rely on the freshness that the last drain stored. A search has time to recheck the doubtful hits. */
 async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void> {
   const isUnjudged = ({ memory, freshness }: Hit): boolean => !freshness && memory.files.length > 0;
   const doubtful = hits.filter((hit) => hit.unmerged || hit.freshness === "gone" || isUnjudged(hit));
@@ -159,7 +159,7 @@ export async function search(db: Db, settings: Settings, query: Query): Promise<
   return results;
 }
 
-/** `budgetBytes` is for the whole text. `more` words its last line, from the offset of the first hit that is left out. */
+/** `budgetBytes` is for the whole text. `more` makes its last line, given the offset of the first hit left out. */
 type PageLayout = RowLayout & { budgetBytes: number; more?(offset: number): string };
 
 /** As many whole rows as fit, best first. Empty when there are no hits. */
@@ -173,7 +173,7 @@ export function renderHits({ hits, offset, more, weak, corrected }: Results, lay
     const row = renderRow(hit, layout);
     const fits = Buffer.byteLength(row) < room;
     if (!fits && rows.length > 0) break;
-    // A page always moves on by one hit, and a UTF-16 unit takes at most three bytes.
+    // The first row is clipped to fit, so that paging always advances. A UTF-16 unit takes at most three bytes.
     rows.push(fits ? row : clip(row, Math.floor((room - 1) / 3)));
     room -= Buffer.byteLength(row) + 1;
   }

@@ -1,4 +1,4 @@
-/** Mends a word that no memory holds, when it is one typo away from a word that some do, or the start of one. */
+/** Corrects a query word that no memory contains, if it is one typo away from an indexed word, or the start of one. */
 import { fold, splitIdentifier, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
 import type { Db } from "../../store/database.ts";
@@ -21,7 +21,7 @@ function isOneTypoApart(a: string, b: string): boolean {
   return agree(1, 1) || agree(1, 0) || agree(0, 1) || (a[at] === b[at + 1] && a[at + 1] === b[at] && agree(2, 2));
 }
 
-/** `word` is folded. Only the last word of a query may be `unfinished`. The first two letters must be right. */
+/** `word` must be folded, and its first two letters right. Only a query's last word may be `unfinished`. */
 function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
   const mayBeTypo = word.length >= TYPO_LETTERS;
   if (!/^[a-zα-ωа-я]{3,30}$/.test(word) || !(unfinished || mayBeTypo)) return undefined;
@@ -44,10 +44,10 @@ function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number)
   return undefined;
 }
 
-/** The question again, with the words mended that neither the memories nor the model know. */
+/** The question with its unknown words corrected. A word is unknown if neither the memories nor the model have it. */
 export function mendSpelling(db: Db, question: Question, model?: Model): Question {
   const { terms, filter } = question;
-  // A mended word could come from a project that may not be shown.
+  // A correction could reveal a word from a project that must not be shown.
   if (filter.exceptProjects?.length) return question;
   const unknown = terms.filter(({ word, postings }) => postings.length === 0 && !model?.knows(word));
   let text = question.text;

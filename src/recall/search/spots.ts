@@ -1,4 +1,4 @@
-/** Finds a query's words, and words close to them in meaning, in a text. Ranking, excerpts and highlights all use this. */
+/** Finds a query's words, and words close to them in meaning, in a text. For ranking, excerpts and highlights. */
 import { fold, isHump, isPlain, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
 import type { Hit } from "./hits.ts";
@@ -7,7 +7,7 @@ import { findRoot, stemEnglish } from "./stems.ts";
 
 /** A related word never counts as much as the word itself. */
 const MOST_LIKENESS = 0.8;
-/** A more distant relation would only puzzle a reader. */
+/** Highlighting a less closely related word would only puzzle the reader. */
 const HIGHLIGHTED_LIKENESS = 0.5;
 
 /** A word to look for: a term of the query, or a word that is related to one. */
@@ -23,13 +23,13 @@ interface Target {
   likeness: number;
 }
 
-/** A query's targets, by `readStart` of their roots. */
+/** A query's targets, keyed by the first one or two characters of their roots. */
 export type Targets = Map<number, Target[]>;
 
-/** Where a target was found in a folded text. `word` counts the words up to it. */
+/** Where a target was found in a folded text. `word` is the number of that word, from 1. */
 type Spot = { target: Target; from: number; to: number; word: number };
 
-/** The first two characters of a word, or the first alone in a script whose words may start anywhere. */
+/** The `Targets` key at `at`: a word's first two characters, or one in a script whose words may start anywhere. */
 function readStart(lower: string, at: number): number {
   const first = lower.charCodeAt(at);
   return first < 128 && isPlain(lower.charCodeAt(at + 1)) ? (lower.charCodeAt(at + 1) << 8) | first | (1 << 16) : first;
@@ -47,7 +47,7 @@ export function listTargets({ terms }: Question, model?: Model): Targets {
   return Map.groupBy(targets, ({ root }) => readStart(root, 0));
 }
 
-/** In order. A word also starts at each capital within an identifier. */
+/** Every match, in text order. Each part of a camelCase identifier counts as a word. */
 export function findSpots(text: string, targets: Targets): Spot[] {
   const lower = fold(text);
   const cased = lower.length === text.length ? text : lower;
@@ -72,7 +72,7 @@ export function findSpots(text: string, targets: Targets): Spot[] {
   return spots;
 }
 
-/** The weight of the terms that were spotted, each by its best likeness. */
+/** The summed weight of the matched terms. Each counts once, scaled by the likeness of its best match. */
 export function weighSpots(spots: Spot[]): number {
   const best = new Map<number, number>();
   for (const { target } of spots)

@@ -1,4 +1,4 @@
-/** A word's other forms. The index stems English by itself; this is for looking in a text, and for other languages. */
+/** Stemming. The index stems English by itself, so this is for matching words in a text, and for other languages. */
 import { stemmer as english } from "@orama/stemmers/english";
 
 type Stemmer = { stemmer(word: string): string };
@@ -42,7 +42,7 @@ message msg, minimum min, number num, package pkg, parameter param, password pas
 production prod, property prop, reference ref, regexp regex, repository repo, request req, response resp, source src,
 specification spec, statistics stats, temporary temp tmp, transaction txn, typescript ts, utility util, variable var`;
 
-/** The other words of this one's group, which is looked for in the singular too. */
+/** The short and long forms of a word, or else of its singular: `repository` for `repos`. */
 export function listShortForms(word: string): string[] {
   for (const form of [word, word.replace(/ies$/, "y").replace(/s$/, "")]) {
     const group = GROUPS.includes(form) && GROUPS.split(/,\s/).find((words) => ` ${words} `.includes(` ${form} `));

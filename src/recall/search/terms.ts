@@ -1,4 +1,4 @@
-/** From what someone typed to the terms that are looked up. Nothing in a query is syntax, except a pair of quotes. */
+/** Turns a typed query into the terms to look up. The only query syntax is a pair of quotes. */
 import {
   fold,
   isStopWord,
@@ -22,11 +22,11 @@ const COMPOUND_WORDS = 8;
 export interface Term extends Lookup {
   /** In lower case and without accents, as `fold` gives it. */
   word: string;
-  /** Made of other terms, or perhaps no real word. It weighs half, and is dropped when no memory holds it. */
+  /** A compound of other terms, or perhaps no real word. It has half weight, and is dropped if no memory has it. */
   minor?: boolean;
-  /** For words that must follow one another. The index has no positions, so this is tried on the text. */
+  /** For words that must be adjacent. The index has no positions, so this is tested on the memory's text. */
   phrase?: RegExp;
-  /** It was in quotes. */
+  /** The term was typed in quotes. */
   required?: boolean;
 }
 
@@ -36,7 +36,7 @@ const GRAMMAR = /[的了是嗎吗呢吧麼么什怎哪我你這这那]|^[ぁ-ゖ
 /** A particle after a Latin word, and question words. */
 const KOREAN_GRAMMAR = /(?<=\w)[가-힣]{1,2}(?![가-힣])|(?<![가-힣])(?:왜|뭐|무엇|무슨|어떤|어떻|어디|언제)[가-힣]*/g;
 
-/** A Korean word starts with its stem and goes on with endings. A Han character means something even alone. */
+/** Later pairs of a Korean word may be endings, so they are minor. A Han character has a meaning even alone. */
 function makeUnspacedTerms(run: string): Term[] {
   const pairs = splitPairs(run);
   if (pairs.length === 0) return [{ word: run, all: [run], prefix: true }];
@@ -58,7 +58,7 @@ function makeWordTerms(typed: string): Term[] {
   return parts.length > 1 ? [{ ...makeWordTerm(fold(typed)), minor: true }, ...parts] : parts;
 }
 
-/** A path, a flag or a quotation. */
+/** The term for a path, a flag or a quotation, whose words must be adjacent. */
 function makePhraseTerm(text: string): Term {
   const words = splitWords(text).map(fold);
   const all = words.flatMap((word) =>
@@ -86,7 +86,7 @@ export function parseTerms(text: string): Term[] {
     ...compounds.slice(0, MAX_COMPOUNDS).map(makePhraseTerm),
   ])
     if (term.word) terms.getOrInsert(term.word, term);
-  // When there are too many, the shortest go, since they say least.
+  // When there are too many terms, the shortest are dropped, since they say least.
   const length = ({ word, required }: Term): number => (required ? QUERY_CHARS : Math.min(word.length, 12));
   for (const { word } of [...terms.values()].sort((a, b) => length(b) - length(a)).slice(MAX_TERMS)) terms.delete(word);
   return [...terms.values()];

@@ -16,7 +16,7 @@ export interface Text extends Pick<Memory, "id" | "kind" | "type" | "provenance"
   /** The title, facts and text. */
   content: string;
   superseded: number;
-  /** For a passage of its turn's last reply: the first passage of the prompt, and of that reply. */
+  /** Set only for a passage of its turn's last reply: the ids of the first passage of the prompt and of that reply. */
   prompt: number | null;
   conclusion: number | null;
 }

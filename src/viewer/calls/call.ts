@@ -1,4 +1,4 @@
-/** How a call of the page is declared, and how one is run. */
+/** How the viewer's HTTP calls are declared and run. */
 import * as v from "valibot";
 import { UsageError } from "../../core/errors.ts";
 import type { Place } from "../../core/place.ts";
@@ -22,7 +22,7 @@ export interface Context extends Viewer {
 }
 
 export const COUNT = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-/** `all`, or what `--project` takes. Without it, the working folder's project. */
+/** The `project` field: `all`, or what `--project` takes. The default is the working folder's project. */
 export const IN_PROJECT = { project: v.optional(v.string()) };
 
 /** One thing that the page can ask for: the fields of its JSON body, and the function that answers it. */

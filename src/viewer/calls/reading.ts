@@ -92,7 +92,7 @@ export interface ShownEvent extends Event {
   line: string;
   /** An agent's text, parsed into a tree. The user's words have none, and are shown as typed. */
   markdown?: unknown;
-  /** A call that is sent without its input and output. The page asks for those when it is opened. */
+  /** True for a call that is sent without its input and output. The page fetches those when it is opened. */
   folded?: boolean;
 }
 

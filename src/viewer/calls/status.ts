@@ -27,7 +27,7 @@ const LINE_CHARS = 240;
 const LOG_ENTRIES = 10;
 const OF_PROJECT = "(?1 IS NULL OR project_id = ?1)";
 
-/** A stamp that changes whenever anything shown may have. It opens no file, so the page can ask every second. */
+/** A stamp that changes whenever anything shown may have changed. It opens no file, so it is cheap to poll. */
 export const pulse = call({}, () =>
   [databasePath(), `${databasePath()}-wal`, settingsPath(), dataPath("spool"), dataPath("faults")]
     .map((path) => statIfExists(path))
@@ -68,7 +68,7 @@ export const arriving = call(IN_PROJECT, (_, { db, scope: { filter } }) => {
   return { events, spooled: spooledFiles().length };
 });
 
-/** Without a project it does not open the database itself, so it also works when that is damaged. */
+/** Without a project, this call does not open the database itself, so it also works when that is damaged. */
 export const checks = call(IN_PROJECT, async ({ project }, context) => {
   const place = project ? context.scope.place : context.here;
   return { project: place.name, list: (await examine(place)).checks };
@@ -85,7 +85,7 @@ export const stats = call({ ...IN_PROJECT, days: v.picklist([30, 90, 365]) }, ({
     log: readLog(db, { projectId, limit: LOG_ENTRIES }),
     spooled: spooledFiles().length,
     activity: selectRows<{ day: string; time: number; events: number }>(db, activity, projectId),
-    /** The days to chart. They end today, so that a silent project looks silent. */
+    /** The days to chart. They end today, so that a project with no recent activity shows a gap. */
     calendar: Array.from({ length: days }, (_, ago) => formatDay(new Date().setHours(12) - ago * DAY_MS)).reverse(),
     observer: { provider, budget: dailyTokenBudget, usedToday: chargedToday(db) },
   };

@@ -1,4 +1,4 @@
-/** Calls to the server, typed by its own table of them. */
+/** Calls to the server, typed from its `CALLS` table. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { InferInput } from "valibot";
 import { errorMessage } from "../../core/errors.ts";
@@ -13,7 +13,7 @@ export type Input<Called extends Name> = InferInput<(typeof CALLS)[Called]["sche
 export type Output<Called extends Name> = Awaited<ReturnType<(typeof CALLS)[Called]["run"]>>;
 
 export const connected = pageState(true);
-/** Rises whenever what is shown may be out of date. */
+/** Incremented whenever what is shown may be out of date. */
 const revision = pageState(0);
 
 const refresh = (): void => revision.set(revision.value + 1);
@@ -33,19 +33,19 @@ async function ask<Called extends Name>(name: Called, input: Input<Called>): Pro
 /** A call that changes something, after which all that is shown is loaded again. */
 export const act: typeof ask = (name, input) => ask(name, input).finally(refresh);
 
-/** From now on, and while the page is visible, loads what is shown again whenever the store changes. */
+/** Polls the server while the page is visible, and reloads what is shown whenever the store changes. */
 export async function watchStore(last?: string): Promise<void> {
   const stamp = document.hidden && last ? last : await ask("pulse", {}).catch(() => last);
   if (stamp !== last) refresh();
   setTimeout(() => watchStore(stamp), PULSE_MS);
 }
 
-/** `data` stays while a newer answer is on its way. `input` is what it answers, and it is `stale` if that has changed. */
+/** `data` is kept while a newer answer loads. It answers `input`, and is `stale` if the input has changed since. */
 type Answer<Called extends Name> = { data?: Output<Called>; input?: Input<Called>; error?: string; stale: boolean };
 
 /**
- * A call's answer, fetched again when the input or the store changes. A slow call passes `round`, and then a new `round`
- * counts instead of a change in the store. One request is under way at a time, so fast typing never queues work.
+ * A call's answer, fetched again when the input or the store changes. A slow call passes `round`, and is refetched when
+ * that changes instead of the store. One request runs at a time, so fast typing never queues work.
  */
 export function useAnswer<Called extends Name>(name: Called, input: Input<Called>, round?: number): Answer<Called> {
   const question = JSON.stringify([name, input, round]);
@@ -61,7 +61,7 @@ export function useAnswer<Called extends Name>(name: Called, input: Input<Called
     }
     ask(name, input).then(
       (data) => settle({ data, input }),
-      // When the server has stopped, the old answer stays, and with it whatever is being typed.
+      // When the server has stopped, the old answer is kept, so that text being typed is not lost.
       (error) => settle(connected.value ? { error: errorMessage(error) } : last),
     );
   });

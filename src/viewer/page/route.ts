@@ -1,11 +1,11 @@
-/** All that the page shows follows from its URL, `/<view>/memory/<id>?<params>`. This file reads it and moves to another. */
+/** Reads and changes the page's URL, `/<view>/memory/<id>?<params>`, which determines all that the page shows. */
 import { FILTERS } from "../../recall/search/filter-names.ts";
 import { pageState } from "./state.ts";
 
 export const VIEWS = ["home", "timeline", "sessions", "health", "settings"] as const;
 const SEARCH_PARAMS = ["q", "order", ...FILTERS] as const;
 const PARAMS = ["project", "days", "group", "offset", ...SEARCH_PARAMS] as const;
-/** A list grows as it is scrolled. Past `most` it goes on in another page, so the page's size is bounded. */
+/** A list grows as it is scrolled, up to `most` rows. The rest is on further pages, which bounds the page's size. */
 export const ROWS = { first: 30, most: 500 };
 
 export type View = (typeof VIEWS)[number];
@@ -54,7 +54,7 @@ export const toTimeline = (params: Params): Route =>
 const hasUnsavedText = (within: ParentNode | null): boolean =>
   [...(within?.querySelectorAll<HTMLTextAreaElement>("form textarea") ?? [])].some((f) => f.value !== f.defaultValue);
 
-/** Asks before typed text is dropped. By default it looks at the editor of a line, which closes with its list. */
+/** Asks before typed text is discarded. By default it checks the inline editor, which closes when the list changes. */
 export const mayDiscard = (within: ParentNode | null = document.querySelector("main")): boolean =>
   !hasUnsavedText(within) || confirm("Discard what you typed?");
 
@@ -73,7 +73,7 @@ const saveScroll = (): void => history.replaceState({ ...history.state, y: heldY
 
 /** `replace` keeps small steps, such as each letter typed, out of the history. */
 export function go(wanted: Route, replace = false): void {
-  // A refused move still redraws the page, which resets a control that was changed in order to leave.
+  // If the user declines to discard, the page is still redrawn, which resets the control that started the move.
   const next = isSameList(wanted) || mayDiscard() ? wanted : route.value;
   const stays = isSameList(next);
   const isStep = !replace && next === wanted;

@@ -1,7 +1,7 @@
 /** What the whole page shares: values that outlive a redraw, and the store's projects. */
 import type { Output } from "./api.ts";
 
-/** The page's root sets this, to be drawn again. */
+/** The root component sets `redraw`, which renders the whole page again. */
 export const root: { redraw?(fresh: object): void } = {};
 
 /** A value that belongs to the whole page, which is drawn again when it changes. */
@@ -21,7 +21,7 @@ const NO_PROJECTS: Output<"projects"> = { list: [], start: "all", unrecorded: nu
 /** `shown` is the address of the project that the page shows, or `all`. */
 export const projects: Output<"projects"> & { shown: string } = { ...NO_PROJECTS, shown: "all" };
 
-/** A URL may name a project as `--project` does. A name that several share is left for the server to judge. */
+/** Sets `projects`. A URL may name a project as `--project` does. An ambiguous name is passed on to the server. */
 export function showProject(known = NO_PROJECTS, given = known.start): void {
   const [named, other] = known.list.filter(({ name }) => given !== "all" && name.toLowerCase() === given.toLowerCase());
   Object.assign(projects, known, { shown: named && !other ? named.address : given });

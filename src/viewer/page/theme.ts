@@ -1,4 +1,4 @@
-/** The system's theme applies until the user picks one. That is kept in a cookie, since other storage is per port. */
+/** The system's theme applies until the user picks one. The choice is in a cookie, since other storage is per port. */
 const COOKIE = "mem-theme";
 const KEPT_SECONDS = 365 * 24 * 60 * 60;
 

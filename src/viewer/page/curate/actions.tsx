@@ -46,7 +46,7 @@ function ForgetDialog({ memories }: { memories: Memory[] }): VNode {
 
 type Change = Input<"change">["name"];
 
-/** How each change is reported, and the change that takes it back. An accepted rule cannot become a proposal again. */
+/** Each change's toast text, and the change that undoes it. An accepted rule cannot become a proposal again. */
 const CHANGES: Record<Change, [done: string, undo: Change]> = {
   accept: ["Accepted", "retire"],
   makeGlobal: ["Now for all projects:", "makeLocal"],
@@ -61,7 +61,7 @@ const CHANGES: Record<Change, [done: string, undo: Change]> = {
 const isCurrent = ({ supersededAt }: Memory): boolean => supersededAt === null;
 const isRule = (memory: Memory): boolean => memory.role === "rule" && isCurrent(memory);
 const isLocalRule = (memory: Memory): boolean => isRule(memory) && memory.scope !== "user";
-/** A rule that the user's later words seem to have lifted. Accepting it says that it still holds. */
+/** A rule that the user seems to have taken back later. Accepting it confirms that it still holds. */
 const isDoubted = (memory: Memory): boolean => isRule(memory) && Boolean(readFields(memory, "rule").liftedBy);
 const isPinned = (memory: Memory): boolean => memory.pinned && isCurrent(memory);
 export const isProposal = (memory: Memory): boolean =>

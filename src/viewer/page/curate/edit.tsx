@@ -48,7 +48,7 @@ type Wording = Input<"edit">["wording"];
 /** The id of the memory that is being edited in its line. */
 export const editing = pageState(0);
 
-/** The form's fields by their labels. Without `all`, only what a briefing says of the memory. */
+/** The form's fields by their labels. Without `all`, only the parts of the memory that a briefing shows. */
 function toFields(memory: Memory, all: boolean): Fields {
   const { kind, title, text, facts, type } = memory;
   if (kind === "summary") {
@@ -70,13 +70,13 @@ function toWording(memory: Memory, fields: Fields, changed: Partial<Fields>): Wo
   }
   const { Text, Details, Facts, Type } = changed;
   const isWhole = Text !== undefined && titleRepeatsText(memory);
-  // Only a note is briefed by its text. Anything else is briefed by its title, which must then hold it all.
+  // A briefing shows only a note by its text. It shows the others by their titles, so those are not clipped.
   const title = isWhole && memory.role === "note" ? clip(oneLine(Text), TITLE_CHARS) : Text;
   return { title, text: isWhole ? Text : Details, facts: Facts?.split("\n"), type: Type };
 }
 
 export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?: boolean }): VNode {
-  // The form stays as it was opened while the store changes. After a clash, the other wording counts as seen.
+  // The form ignores changes to the store while it is open. After a clash, the stored wording counts as seen.
   const opened = useRef(memory).current;
   const seen = useRef(memory);
   const { id } = opened;
@@ -111,7 +111,7 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
   return <Form {...{ submit, close }}>{controls}</Form>;
 }
 
-/** A passage is verbatim, so a note takes its place instead. */
+/** A passage is verbatim and cannot be edited, so the user writes a note that replaces it. */
 export function startEditing([memory]: Memory[], inPanel: boolean): void {
   if (!memory) return;
   if (memory.kind === "passage") dialog.set(<NoteDialog replaces={memory} />);

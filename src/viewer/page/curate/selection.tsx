@@ -12,7 +12,7 @@ export const selection = pageState<number[]>([]);
 /** Each memory as it was last drawn, by its id. */
 export const drawn = new Map<number, Memory>();
 
-/** The item that was last opened or stepped to, since a view may show one memory twice. */
+/** The item that was last opened or stepped to. An id is not enough, since a view may show one memory twice. */
 let lastItem: Element | undefined;
 let lastSelected: Element | undefined;
 

@@ -13,7 +13,7 @@ interface ButtonProps extends ComponentProps<"button"> {
   look?: "primary" | "danger" | "quiet" | "icon";
 }
 
-/** Without `onClick`, it submits its form. */
+/** Without `onClick`, the button submits its form. */
 export function Button({ label, icon, look, ...attributes }: ButtonProps): VNode {
   const type = attributes.onClick ? "button" : "submit";
   const tooltip = look === "icon" ? label : undefined;
@@ -91,7 +91,7 @@ export function Section({ title, about, children }: Titled): VNode | null {
 
 type FoldProps = { summary: ComponentChildren; open?: boolean; children: ComponentChildren };
 
-/** Its content is drawn, and so fetched, only while it is open: a session has thousands. One without any is left out. */
+/** A collapsible, left out when empty. Its content is drawn and fetched only while open: a session has thousands. */
 export function Fold({ summary, open = false, children }: FoldProps): VNode | null {
   const [isOpen, setOpen] = useState(open);
   if (!children) return null;
@@ -105,7 +105,7 @@ export function Fold({ summary, open = false, children }: FoldProps): VNode | nu
 
 export type Row = { start?: VNode; text: ComponentChildren; end?: ComponentChildren; tone?: string };
 
-/** A list that can only be read. `look` is its CSS class. */
+/** A read-only list. `look` is its CSS class. */
 export function Rows({ of, look }: { of: Row[]; look: "checks" | "errors" | "brief" }): VNode {
   return (
     <ul class={`lines box ${look}`}>
@@ -120,7 +120,7 @@ export function Rows({ of, look }: { of: Row[]; look: "checks" | "errors" | "bri
   );
 }
 
-/** The end of a list that has more. It lengthens the list when it comes near, or else links to the next page. */
+/** Ends a list that has more rows. Scrolling near it loads more, and at the row limit it links to the next page. */
 export function More(): VNode {
   const { offset, limit } = readPage();
   const end = useRef<HTMLParagraphElement>(null);

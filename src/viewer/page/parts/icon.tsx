@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 const ring = (x: number, y: number, r: number): string =>
   `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 
-/** Strokes on a grid of 24. */
+/** SVG stroke paths on a 24 by 24 grid. */
 const PATHS = {
   logo: "M6 16.5v-6a3 3 0 0 1 6 0v6m0-6a3 3 0 0 1 6 0v6",
   timeline: `${ring(6, 6, 2)}${ring(6, 18, 2)}M6 8v8M12 6h8M12 12h5M12 18h8`,

@@ -51,7 +51,7 @@ export function Labels({ memory, freshness, unmerged }: Judgement): VNode {
   );
 }
 
-/** Each file leads to all that is known about it. With `most`, the paths are shortened too. */
+/** Each file links to its timeline. `most` limits how many are shown, and also shortens their paths. */
 export function Files({ files, most }: { files: string[]; most?: number }): VNode {
   const shorten = (file: string): string => (most ? file.split("/").slice(-2).join("/") : file);
   return (

@@ -17,14 +17,14 @@ export const toast = pageState<VNode | null>(null);
 export type Fields = Record<string, string>;
 
 interface Props {
-  /** What the form does. When that fails, the form stays open with what was typed and says why. */
+  /** The form's action. If it fails, the form stays open with what was typed, and shows the error. */
   submit?(fields: Fields): Promise<void>;
-  /** How its submit button differs from a plain "Save". */
+  /** Overrides for the submit button, which is a plain "Save" by default. */
   button?: { label: string; look: "danger"; disabled: boolean };
   children: ComponentChildren;
 }
 
-/** Ctrl-Enter submits it. Esc closes it, and asks first when something was typed. */
+/** Ctrl-Enter submits the form. Esc closes it, and asks first when something was typed. */
 export function Form({ submit, button, close, children }: Props & { close(): void }): VNode {
   const form = useRef<HTMLFormElement>(null);
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
@@ -81,7 +81,7 @@ export function Switch({ name, label }: { name: string; label: string }): VNode 
 
 export function Dialog({ title, children, ...form }: Props & { title: string }): VNode {
   const element = useRef<HTMLDialogElement>(null);
-  // It does not wait for the browser's `close` event, which comes a frame later: a key pressed meanwhile would be lost.
+  // The browser's `close` event comes a frame later, and a key pressed meanwhile would be lost, so this does not wait.
   function close(): void {
     if (!element.current) return;
     element.current.close();
@@ -102,7 +102,7 @@ export function Dialog({ title, children, ...form }: Props & { title: string }):
   );
 }
 
-/** What takes back each of this tab's changes, oldest first. */
+/** The functions that undo this tab's changes, oldest first. */
 export const undoSteps: (() => Promise<void>)[] = [];
 
 export function showToast(text: string, undoStep?: () => Promise<void>, icon: IconName = "check"): void {

@@ -1,4 +1,4 @@
-/** Stored text only ever becomes text nodes. These add elements around parts of it. */
+/** Renders stored text. It only ever becomes text nodes, never HTML, and these functions wrap parts in elements. */
 import { type ComponentChild, h, type VNode } from "preact";
 
 interface Props {
@@ -28,7 +28,7 @@ type Render = (text: string) => ComponentChild;
 const renderSplit = (text: string, pattern: RegExp, match: Render, between: Render): ComponentChild[] =>
   text.split(pattern).map((part, index) => (index % 2 ? match(part) : between(part)));
 
-/** A line or a slice of text, with its addresses as links. A slice is not whole Markdown, so only code and bold count. */
+/** A line or an excerpt, with its URLs as links. An excerpt is not whole Markdown, so only code and bold are styled. */
 export function Prose({ text, as: Tag = "span", look, matched = [], verbatim }: Props): VNode {
   const words = matched.filter(Boolean).sort((a, b) => b.length - a.length);
   const found = words.length > 0 && new RegExp(`(${words.map(toPattern).join("|")})`);
@@ -46,7 +46,7 @@ interface MarkdownNode {
   props: { children?: unknown[]; href?: string; alt?: string; start?: number; checked?: boolean };
 }
 
-/** Nothing in it can load or run: an image becomes its description, and only web addresses become links. */
+/** The result can load or run nothing: an image becomes its description, and only web addresses become links. */
 export function renderMarkdown(node: unknown): ComponentChild {
   if (typeof node === "string") return node;
   const { type, props } = node as MarkdownNode;

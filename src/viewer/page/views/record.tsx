@@ -67,7 +67,7 @@ function FullRecord(record: Output<"record">): VNode {
   );
 }
 
-/** It takes the focus, and on closing gives it back to the memory's item. */
+/** The panel takes the focus, and on closing gives it back to the memory's item. */
 export function RecordPanel({ id }: { id: number }): VNode {
   const { data, error, stale } = useAnswer("record", { id });
   const panel = useRef<HTMLElement>(null);

@@ -13,7 +13,7 @@ import { projects } from "../state.ts";
 const FIRST_GROUP = "Briefing";
 
 type Field = Output<"settings">["fields"][number];
-/** Each rise of `resets` puts the saved value back. Saving without a value restores the default. */
+/** A change of `resets` puts the saved value back in the field. Saving without a value restores the default. */
 type ControlProps = { field: Field; invalid: boolean; resets: number; save(value?: string): void };
 
 /** Arrows and letters open a closed <select>. They would otherwise change it, and save each provider on the way. */
@@ -25,7 +25,7 @@ function openList(event: KeyboardEvent): void {
   list.showPicker();
 }
 
-/** Text is saved on Enter or when the focus leaves, since half a number would be obeyed at once. */
+/** Text is saved on Enter or when the focus leaves, since a half-typed number would take effect at once. */
 function Control({ field, invalid, resets, save }: ControlProps): VNode {
   const { key, form, choices = [], value, secret, source } = field;
   function onChange({ currentTarget }: Event): void {
@@ -68,7 +68,7 @@ function Setting({ field }: { field: Field }): VNode {
       showToast(value === undefined ? `${key} has its default again` : `Saved ${key}`);
     } catch (refusal) {
       setOutcome({ error: errorMessage(refusal) });
-      // Refused text stays, to be corrected.
+      // Rejected text stays in its field, so that the user can correct it.
       if (form === "switch" || form === "choice") setResets(resets + 1);
     }
   }

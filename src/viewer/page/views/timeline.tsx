@@ -20,7 +20,7 @@ type Card = Output<"feed">["cards"][number];
 const SHOWN_FACTS = 3;
 const SHOWN_FILES = 3;
 
-/** A search result (`searched`) shows what matched. It has no headings above it, so it gives its own date and project. */
+/** A search result (`searched`) shows what matched, and its own date and project, since no heading gives them. */
 function MemoryCard({ card, searched }: { card: Card; searched: boolean }): VNode {
   const { memory, excerpt, matched } = card;
   const { id, kind, type, title, text, time, files, project } = memory;
@@ -74,7 +74,7 @@ function listHeadings(memory: Memory, before?: Memory): (VNode | false)[] {
 function renderCards(cards: Card[], searched: boolean): (VNode | false)[] {
   let before: Memory | undefined;
   return cards.flatMap((card) => {
-    // What holds on any branch, such as a command, stays under the heading of the work around it.
+    // A memory with no branch, such as a command, stays under the heading of the work around it.
     const branch = card.memory.branch ?? (before?.session === card.memory.session ? before.branch : null);
     const headings = searched ? [] : listHeadings({ ...card.memory, branch }, before);
     before = { ...card.memory, branch };
@@ -104,7 +104,7 @@ function onSearchKey(event: KeyboardEvent): void {
   awaitingResults.set(route.value.view === "timeline");
 }
 
-/** It is above every view, so that typing goes on while the first letter opens the timeline. */
+/** Rendered above every view, so that it keeps the focus when the first letter opens the timeline. */
 export function SearchBar(): VNode {
   const { q = "" } = route.value.params;
   return (
@@ -126,7 +126,7 @@ export function SearchBar(): VNode {
   );
 }
 
-/** It applies on Enter or on leaving it, since half a date is an error. */
+/** The filter applies on Enter or when the focus leaves, since a half-typed date is an error. */
 function FilterField({ name, value = "", known = [] }: { name: string; value?: string; known?: string[] }): VNode {
   const apply = ({ target }: Event): void => go(withParams({ [name]: (target as HTMLInputElement).value.trim() }));
   const example = known[0] && `e.g. ${known[0]}`;
