@@ -1,4 +1,4 @@
-/** Whether the work on a branch has been merged. `checkBranches` asks git and stores the answers, which hooks then read. */
+/** Whether a branch's work has been merged. `checkBranches` asks git and stores the answers for hooks to read. */
 import { readGit } from "../code/git.ts";
 import { findCommit, type Refs, readBranch, readReflog, readRefs } from "../code/refs.ts";
 import type { Place } from "../core/place.ts";
@@ -13,12 +13,12 @@ const MERGES = "SELECT *, merged_until AS mergedUntil FROM merges WHERE project_
 const RECENT_BRANCHES = `SELECT branch, max(last_at) AS time FROM turns WHERE project_id = ? AND branch IS NOT NULL
   GROUP BY branch ORDER BY time DESC LIMIT 50`;
 
-/** Whether a branch at `tip` was `merged` into `target` at `head`. Its work up to the time `mergedUntil` is in there. */
+/** Whether a branch at `tip` was `merged` into `target` at `head`. `target` has its work up to time `mergedUntil`. */
 type Merge = Record<"target" | "tip" | "head", string> & Record<"merged" | "mergedUntil", number>;
 
 type LatestWork = { branch: string; time: number };
 
-/** The refs that a branch counts as merged in: what is checked out, and the trunk here or at `origin`. */
+/** The refs into which a merge counts: the branch that is checked out, and the trunk, local or at `origin`. */
 function listMergeTargets({ branch }: Place, { trunks }: Refs): string[] {
   const local = [...new Set(branch ? [branch, ...trunks] : trunks)].map((name) => `refs/heads/${name}`);
   return [...local, ...trunks.map((name) => `refs/remotes/origin/${name}`)];
@@ -41,7 +41,7 @@ export function findMergedUntil(db: Db, projectId: number, place: Place, refs: R
   return Math.max(known, merge ? merge.time + 1000 : 0);
 }
 
-/** The added and removed lines of patches, each behind its file's name. A binary file counts as one line. */
+/** The added and removed lines of patches, each prefixed with its file's name. A binary file counts as one line. */
 function listChangedLines(patch: string): string[] {
   const [, ...sections] = patch.split(/^diff --git /m);
   return sections.flatMap((section) => {

@@ -1,4 +1,4 @@
-/** A citation is the fingerprint of a symbol or file that an edit touched. This finds the ones that a memory rests on. */
+/** A citation is the fingerprint of a symbol or file that an edit touched. This file finds each memory's citations. */
 import { type Fingerprint, matchesProbe, stripLayout } from "../code/probe.ts";
 import type { Freshness, Memory } from "../core/memory.ts";
 import { type Db, IN_LIST, run, selectColumn, selectRows } from "../store/database.ts";
@@ -32,7 +32,7 @@ export function readCitations(db: Db, root: string, column: "turn_id" | "project
   return selectRows(db, sql, root, id);
 }
 
-/** A summary rests on the last three turns of its session that edited code. */
+/** A summary's citations are those of the last three turns of its session that edited code. */
 const LAST_TURNS = `SELECT id FROM turns t WHERE session_id = ? AND +project_id = ?
   AND EXISTS (SELECT 1 FROM citations WHERE turn_id = t.id) ORDER BY started_at DESC LIMIT 3`;
 const CITED_EVIDENCE = `SELECT DISTINCT memory_id AS memoryId, event_id AS eventId, turn_id AS turnId

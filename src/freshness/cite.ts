@@ -19,7 +19,7 @@ const INSERT_CITATION = `INSERT INTO citations (turn_id, event_id, path, file_ha
 
 type NewCitation = Fingerprint & { eventId: number; fileHash: string };
 
-/** The time until which a change to a file is the turn's own work, such as a formatter's run after its last edit. */
+/** The time up to which a change to a file is the turn's own work, such as a formatter's run after its last edit. */
 function findLastOwnChange(events: Event[], editTime: number): number {
   const commands = events.filter(({ call, time }) => call?.action === "run" && time >= editTime);
   const swap = commands.findIndex(({ call }) => SWAPS_FILES.test(call?.input ?? ""));
@@ -33,7 +33,7 @@ function readAsLeft(root: string, path: string, lastOwnChange: number, snapshot?
   const fileHash = hashText(raw);
   if (fileHash === snapshot?.fileHash ? snapshot.text !== null : readChangeTime(root, path) > lastOwnChange)
     return snapshot;
-  // Taking out a private span joins text that is apart in the file, so no probe would find it there.
+  // Removing a private span joins text that is apart in the file, so probes made from the result would never match.
   return { fileHash, text: hasPrivateSpan(raw) ? null : scrub(raw) };
 }
 

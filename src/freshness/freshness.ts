@@ -1,4 +1,4 @@
-/** Whether memories still hold in a checkout. Hooks ask, so nothing is parsed and git is not run: `refresh.ts` does that. */
+/** Whether memories still hold in a checkout. Hooks call this, so parsing and git are left to `refresh.ts`. */
 import { hashText, judgeByText, stripLayout } from "../code/probe.ts";
 import { readRefs } from "../code/refs.ts";
 import { stampFile, tryReadSource } from "../code/source.ts";
@@ -10,7 +10,7 @@ import { findMergedUntil } from "./branches.ts";
 import { type Citation, findCitations } from "./citations.ts";
 import { listLaterNames } from "./renames.ts";
 
-/** Of all the files that changed since the last drain, this much text is hashed, and this much is searched. */
+/** Limits on the text that is hashed, and that is searched, over all files that changed since the last drain. */
 const HASHED_CHARS = 2 << 20;
 const SEARCHED_CHARS = 128 << 10;
 
@@ -18,7 +18,7 @@ export interface Judgement {
   memory: Memory;
   /** Null when the memory cites no code, or when we cannot tell. */
   freshness: Freshness | null;
-  /** The branch that it was made on, when the checkout has not merged that. */
+  /** The branch that the memory was made on, if the checkout has not merged that branch. */
   unmerged: string | null;
 }
 

@@ -1,4 +1,4 @@
-/** The slow half of freshness, which parses files and runs git. It stores its answers for `freshness.ts`. Not for hooks. */
+/** The slow half of freshness: parses files, runs git, and stores the answers for `freshness.ts`. Not for hooks. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readGit } from "../code/git.ts";
@@ -19,7 +19,7 @@ import { citeTurn } from "./cite.ts";
 import { keepProjectAt } from "./freshness.ts";
 import { followRenames, listLaterNames, saveRename } from "./renames.ts";
 
-/** Stored for a file that is not there, so that its symbols are looked for only once. */
+/** The verdict for a file that no longer exists. It is stored so that its symbols are searched for only once. */
 const MISSING: Verdict = { stamp: "missing", checkedHash: "", freshness: "gone" };
 /** A symbol that left its file is looked for in this many of the files that changed last. */
 const MOVE_TARGETS = 60;
@@ -36,7 +36,7 @@ const ACTIVE_ROOTS = `SELECT root FROM sessions WHERE root IS NOT NULL
 
 type Judge = (citation: Citation) => Promise<Verdict | undefined>;
 
-/** Judges citations against one file, which is read and parsed at most once. No verdict means that it cannot be read. */
+/** Judges citations against one file, which is read and parsed at most once. An unreadable file gives no verdict. */
 function makeFileJudge(root: string, path: string): Judge {
   const stamp = stampFile(root, path);
   let raw: string | undefined;
@@ -56,7 +56,7 @@ function makeFileJudge(root: string, path: string): Judge {
   };
 }
 
-/** The source files that changed last, in the work tree, in agents' edits and in commits, ready for probes. */
+/** The source files that changed last in the work tree, in agents' edits and in commits, with layout stripped. */
 function readChangedFiles(db: Db, root: string, projectId: number): { path: string; stripped: string }[] {
   const commits = readGit(root, ["rev-list", `-${MOVE_COMMITS}`, "HEAD"]);
   const changed = [
@@ -103,7 +103,7 @@ async function checkCitations(db: Db, root: string, citations: Citation[]): Prom
   }
 }
 
-/** The drain's pass that checks all that the active checkouts cite. In the foreground, its working folder is one. */
+/** The drain's pass that checks every citation in the active checkouts. A foreground drain adds its working folder. */
 export async function checkFreshness({ db, foreground }: DrainContext): Promise<void> {
   for (const turn of selectTurns(db, UNCITED_TURNS)) await citeTurn(db, turn, readEvents(db, turn.id));
   const active = selectColumn<string>(db, ACTIVE_ROOTS, Date.now() - DAY_MS).filter(existsSync);

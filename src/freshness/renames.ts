@@ -1,4 +1,4 @@
-/** Where files and symbols went. Hooks only read the table; `followRenames` fills it from git, in a drain or a command. */
+/** Where files and symbols moved. Hooks only read the table. `followRenames` fills it in a drain or a command. */
 import { readGit } from "../code/git.ts";
 import { stampFile } from "../code/source.ts";
 import { attempt } from "../core/errors.ts";
@@ -11,16 +11,16 @@ const MAX_COMMITS = 5000;
 const COMMITS_PER_CALL = 500;
 const RENAME_FLAGS = ["-r", "-M", "--diff-filter=R", "--name-status", "-z"];
 
-/** With a symbol's hash, only that symbol moved. */
+/** When `symbol` (a hash) is set, only that symbol moved, not the file. */
 type Rename = { from: string; to: string; time: number; symbol?: string };
 
-/** How far git was read last time. `since` is the time of the project's first memory, which an import can make earlier. */
+/** How far git was last read. `since` is the time of the project's first memory, which an import can move back. */
 type Cursor = { head?: string; index?: string; since: number };
 
 /** What was recorded under `path` after `until` is about another file. */
 type EarlierName = { path: string; until: number };
 
-/** The names that a file had before, newest first. With a symbol's hash, also the files that the symbol moved out of. */
+/** A file's earlier names, newest first. Given a symbol's hash, also the files that the symbol moved out of. */
 export function listEarlierNames(db: Db, projectId: number, path: string, symbol = ""): EarlierName[] {
   const sql = `SELECT old AS path, time AS until FROM renames INDEXED BY renames_by_new
     WHERE project_id = ? AND new = ? AND symbol IN ('', ?) ORDER BY time DESC`;
@@ -74,7 +74,7 @@ export function followRenames(db: Db, { root, gitDir }: Place, projectId: number
   while (commits.length > 0) renames.push(...listRenames(root, diff, commits.splice(0, COMMITS_PER_CALL).join("")));
   renames.push(...listStagedRenames(root));
   const save = (): void => {
-    // A newly pulled commit may be older than edits made here under the old name, so it counts from now.
+    // A newly pulled commit may be older than local edits under the old name, so its rename is dated now.
     for (const rename of renames) saveRename(db, projectId, cursor ? { ...rename, time: Date.now() } : rename);
     writeState(db, key, { head, index, since } satisfies Cursor);
   };

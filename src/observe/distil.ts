@@ -1,4 +1,4 @@
-/** The first pass: passages, observations and summaries from pending turns. A turn's memories commit with its done mark. */
+/** The drain's first pass: makes memories from pending turns. A turn is marked done in the same transaction. */
 import { errorMessage, MemError } from "../core/errors.ts";
 import { plural, takeWithin } from "../core/text.ts";
 import { citeTurn } from "../freshness/cite.ts";
@@ -12,7 +12,7 @@ import { saveFacts, saveSummary } from "./facts.ts";
 import { savePassages } from "./passages.ts";
 import { proposeRules } from "./rules/proposals.ts";
 
-/** Large, because each commit rewrites many index pages. Once a hook has had to wait, the smaller size below is used. */
+/** Large, because each commit rewrites many index pages. While hooks are active, the smaller size below is used. */
 const EVENTS_PER_TRANSACTION = 1500;
 /** A few milliseconds of work, so that a hook hardly waits. */
 const EVENTS_BESIDE_HOOKS = 20;
@@ -28,7 +28,7 @@ function distilTurn(db: Db, turn: TurnRow): void {
   updateRow(db, "turns", turn.id, { pending: 0, distilledTo, summary });
 }
 
-/** One turn that always fails must not hold up the rest, so it is set aside with its cause. */
+/** A turn that always fails must not hold up the rest, so it is set aside with its error. */
 function distilBatch(db: Db, batch: TurnRow[]): void {
   const ids = batch.map(({ id }) => id);
   indexAfterwards(db, () => {

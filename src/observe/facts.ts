@@ -1,4 +1,4 @@
-/** Stores what the built-in observer finds. Call these inside a write transaction. Observing a turn again keeps its ids. */
+/** Stores what the built-in observer finds. Needs a write transaction. Observing a turn again keeps its ids. */
 import { BUILTIN, type Memory, type Role, type Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
 import { type Db, selectColumn, updateRow } from "../store/database.ts";
@@ -15,10 +15,10 @@ import { hasSubstance, summariseSession } from "./builtin/summary.ts";
 import { observationMemories, summaryMemory } from "./memories.ts";
 import { recordRules } from "./rules/save.ts";
 
-/** How far back a turn can end facts of one role. Only recent work can be reverted or amended. */
+/** How many of a role's latest facts a turn can retire. Only recent work can be reverted or amended. */
 const countEarlier = (role: Role): number => (role === "outcome" || role === "commit" ? 12 : 60);
 
-/** Turns come in order, so the one before this has most often just been parsed. */
+/** The scene that was parsed last. Turns come in order, so it is usually the next turn's `previous`. */
 let latest = readScene([], null);
 
 function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
@@ -49,7 +49,7 @@ export function saveFacts(db: Db, turn: TurnRow, { events, previous }: LoadedTur
   const { observations, ended, summary } = observe(latest, past);
   const facts = observationMemories(turn, [...previous, ...events], observations, BUILTIN);
   const ids = facts.map((fact) => saveMemory(db, fact) ?? 0);
-  // What release 0.1.0 made of the turn keeps its ids.
+  // Facts without `proved` are from release 0.1.0. They are kept, so that their ids stay valid.
   const sql = "SELECT id FROM memories WHERE turn_id = ? AND kind = 'observation' AND fields ->> 'proved' IS NULL";
   dropOthersOfTurn(db, turn.id, BUILTIN, [...ids, ...selectColumn(db, sql, turn.id)]);
   const deadEnd = ids[facts.findIndex(({ role }) => role === "dead-end")] || null;
@@ -81,7 +81,7 @@ export function saveSummary(db: Db, sessionId: number, projectId: number): void 
   else if (stored) dropSummary(db, sessionId, projectId);
 }
 
-/** The facts of turns that no drain has reached. They stay pending, since passages and citations are too slow for a hook. */
+/** Saves only the facts of turns that no drain has reached. They stay pending, as the rest is too slow for a hook. */
 export function saveFactsEarly(db: Db, turns: TurnRow[]): void {
   for (const turn of turns) updateRow(db, "turns", turn.id, { summary: saveFacts(db, turn, loadTurn(db, turn)) });
   for (const turn of new Map(turns.map((each) => [each.sessionId, each])).values())

@@ -1,4 +1,4 @@
-/** From what an observer made of a turn to the memories that hold it. */
+/** Turns an observer's observations and summaries into memories that can be stored. */
 import type { Observation, Summary } from "../core/memory.ts";
 import { summaryContent } from "../core/summary.ts";
 import { hashParts } from "../core/text.ts";
@@ -6,7 +6,6 @@ import type { NewMemory } from "../store/save.ts";
 import type { Session } from "../store/sessions.ts";
 import type { StoredEvent, TurnRow } from "../store/turns.ts";
 
-/** What every memory of a turn has in common. */
 type OfTurn = Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch">;
 
 export function describeTurn({ projectId, origin, sessionId, id, branch }: TurnRow): OfTurn {
@@ -24,7 +23,7 @@ export function observationMemories(
   const counts = new Map<string, number>();
   return observations.map(({ narrative, ...observation }) => {
     const first = byId.get(observation.evidence[0] ?? 0);
-    // A turn has one outcome, whose evidence changes as the turn goes on.
+    // An outcome's id must not depend on its evidence, which changes as the turn goes on. A turn has only one.
     const slot = `${observation.role} ${observation.subject ?? (observation.role === "outcome" ? "" : first?.key)}`;
     const count = counts.get(slot) ?? 0;
     counts.set(slot, count + 1);
@@ -40,7 +39,7 @@ export function observationMemories(
   });
 }
 
-/** A session has one summary for each project that it worked in. `firstTurn` tells them apart, and `turn` is its latest. */
+/** A session has one summary per project, told apart by the global id `firstTurn`. `turn` is its latest turn there. */
 export function summaryMemory(
   session: Session,
   firstTurn: string,

@@ -8,7 +8,7 @@ import { type NewMemory, saveMemory } from "../store/save.ts";
 import { type Held, type StoredEvent, shareText, type TurnRow } from "../store/turns.ts";
 import { describeTurn } from "./memories.ts";
 
-/** Prose changes subject quickly. Output is matched by a line or two, which the excerpt then picks out. */
+/** Prose changes subject quickly, so its passages are short. In output, an excerpt picks out the lines that match. */
 const PROSE_CHARS = 500;
 const OUTPUT_CHARS = 1200;
 const LEAD_CHARS = 160;
@@ -25,7 +25,7 @@ function describeCall({ action, input, files, tool }: Call): string {
 
 function searchableText({ call, text }: Event): string {
   if (!call) return text;
-  // These answer with a receipt, or with the lines that the input already holds.
+  // The output of an edit or a plan is only an acknowledgement, or lines that the input already holds.
   const echoes = (call.action === "edit" || call.action === "plan") && !call.failed;
   return echoes ? call.input : `${call.input}\n${text}`;
 }
@@ -43,7 +43,6 @@ function sliceProse(text: string): string[] {
   });
 }
 
-/** A passage is a short verbatim slice of an event. */
 function cutPassages(turn: TurnRow, event: StoredEvent): Passage[] {
   const { id, key, kind, call, time } = event;
   if (kind === "stop" || kind === "start" || kind === "end" || call?.action === "read") return [];
@@ -59,8 +58,8 @@ function cutPassages(turn: TurnRow, event: StoredEvent): Passage[] {
 }
 
 /**
- * Adds in one statement the passages that nothing in the store bears on, which is several times faster than saving each.
- * Returns their ids by global id.
+ * Inserts in one statement the passages that are neither stored, forgotten nor repeats, which is several times faster
+ * than saving each. Returns their ids by global id.
  */
 function addUnknown(db: Db, turn: TurnRow, passages: Passage[]): Map<string, number> {
   const columns = `${WORDING}, gid, time, provenance, fingerprint`;
@@ -86,7 +85,7 @@ export function savePassages(db: Db, turn: TurnRow, events: StoredEvent[]): void
     const held = (byEvent[index] ?? []).flatMap((passage) => {
       const id = added.get(passage.gid);
       if (id) return { id, text: passage.text };
-      // The stored text counts, since the user may have edited it.
+      // The text is read back from the store, since the user may have edited the passage.
       return selectRows<Held>(db, "SELECT id, text FROM memories WHERE id = ?", saveMemory(db, passage));
     });
     shareText(db, event, held);

@@ -1,4 +1,4 @@
-/** Makes a draft's text fit to store: scrubbed first, then shortened, since a secret that was cut might not be recognised. */
+/** Makes a draft's text fit to store. It scrubs before it shortens, since a cut secret might not be recognised. */
 import type { Call, Draft } from "../core/event.ts";
 import { stripFrames } from "../core/frame.ts";
 import { clip, hashParts, headAndTail } from "../core/text.ts";
@@ -18,12 +18,12 @@ const MAX_QUOTED_PARTS = 10_000;
 const SCRUBBED_CHARS = 512_000;
 
 const WITHHELD = "[credentials withheld]";
-/** Hosts report what such a shell printed, but not the commands that the agent typed into it. */
+/** Hosts report what an interactive shell printed but not what was typed into it, so its output is withheld. */
 const INTERACTIVE_SHELL = /^(?:[\w/]+\/)?(?:ba|z|fi)?sh(?: -[\w-]+)*$/;
 
 /** Plain text with `\n` line ends and no colour codes, or a note in place of binary data. */
 function toPlainText(text: string): string {
-  // Output with a few NULs is text, as from `find -print0`; a dump of bytes is dense with what did not decode.
+  // Binary data is dense with unprintable characters. Text may have a few, such as the NULs of `find -print0`.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what it looks for
   const unprintable = /[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]/g;
   const sample = text.slice(0, 2000);
@@ -33,7 +33,7 @@ function toPlainText(text: string): string {
   return plain.replace(/\r\n?|\0/g, "\n");
 }
 
-/** Long unbroken runs of base64, as in a data URL, and its wrapped form. */
+/** Replaces long runs of base64 with a note, whether unbroken, as in a data URL, or wrapped over lines. */
 function withoutBase64(text: string): string {
   const isEncoded = (run: string): boolean => /[a-z]/.test(run) && /[A-Z]/.test(run) && /\d/.test(run);
   return text.replace(/(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{60,}=*\n?)+/g, (run) =>
@@ -45,8 +45,8 @@ function withoutBase64(text: string): string {
 function scrubAndLearn(text: string, marks: Marks): string {
   if (!text) return text;
   const plain = stripFrames(toPlainText(text));
-  // Of a huge text only the two ends are scrubbed, which keeps a hook within its deadline. Each is so much longer than
-  // what is kept of it that no secret can reach from the cut to there. Private spans can, so they go first.
+  // Only the two ends of a huge text are scrubbed, to keep a hook within its deadline. Each end is far longer than the
+  // part that is kept, so no secret reaches from the cut into it. A private span can, so those are removed first.
   const raw = plain.length <= SCRUBBED_CHARS ? plain : headAndTail(withoutPrivateSpans(plain), SCRUBBED_CHARS);
   const scrubbed = scrubAndReport(raw);
   learnSecrets(marks, raw, scrubbed);
@@ -57,11 +57,11 @@ function cleanText(text: string, maxChars: number, marks: Marks): string {
   if (!text) return text;
   const whole = scrubAndLearn(text, marks);
   const unscrubbed = Math.max(0, text.length - SCRUBBED_CHARS);
-  // Looking up every word is slow, so that is done to little more than what is kept.
+  // Looking for repeats hashes every word, which is slow, so it runs on only twice the text that is kept.
   const ends = headAndTail(whole, 2 * maxChars, unscrubbed);
   const safe = redactRepeats(marks, ends);
   const kept = headAndTail(safe, maxChars, unscrubbed + whole.length - ends.length);
-  // A cut can leave what looks like a secret, which the import of an export would then change.
+  // A cut can create what looks like a secret. Scrub it now, or importing an export would change the text.
   return withoutBase64(kept === safe ? kept : scrub(kept)).toWellFormed();
 }
 

@@ -1,7 +1,7 @@
 /**
- * Marks are what a session has learned to keep out of the store. They are in a file, so that they hold while the database
- * is locked or damaged. A short word could be guessed from its hash, so such hashes are deleted when the session ends. If
- * it goes on afterwards, it learns them again from the host's transcript.
+ * Marks are what a session has learned to keep out of the store. They are in a file, so they work while the database is
+ * locked or damaged. A short word could be guessed from its hash, so such hashes are deleted when the session ends. If
+ * the session is resumed, it learns them again from the host's transcript.
  */
 import { existsSync } from "node:fs";
 import { keep, keptTime, listKept, readKept } from "../core/fallback-folder.ts";
@@ -28,11 +28,11 @@ export interface Marks {
   transcripts?: string[];
   /** A hash of the host and the working folder, by which a fork finds its parent. */
   origin?: number;
-  /** It took hashes from a parent session, which its own transcript may not show. */
+  /** The session took hashes from a parent session, which its own transcript may not show. */
   forked?: boolean;
   /** The last reply asked the user for a secret, so the next prompt may be that secret. */
   asked?: boolean;
-  /** Hashes of the ids of calls that touched an excluded project. An import may not have that exclusion, but skips them. */
+  /** Hashed ids of calls that touched an excluded project, so that an import skips them even without that exclusion. */
   refused?: number[];
   /** `mem` was switched off in this session, so its transcript is not imported either. */
   off?: boolean;
@@ -43,7 +43,7 @@ export interface Marks {
 const MAX_HASHES = 4000;
 const UNGUESSABLE_CHARS = 12;
 const FORK_PARENTS = 5;
-/** Many hosts report no end, so idleness counts as one. Without a transcript the hashes cannot be learned again, so they stay longer. */
+/** Many hosts report no end, so idleness counts as one. With no transcript to relearn hashes from, it takes longer. */
 const IDLE_MS = 3_600_000;
 const IDLE_WITHOUT_TRANSCRIPT_MS = 24 * IDLE_MS;
 
@@ -66,7 +66,7 @@ export function loadMarks(host: string, session: string): Marks {
   return readMarks(marksPath(host, session));
 }
 
-/** `off` and `refused`, which cannot be learned again from a transcript. A restored backup has them only in the database. */
+/** `off` and `refused`, which no transcript shows. After a backup is restored, only the database has them. */
 export function loadRefusals(db: Db, host: string, session: string): Pick<Marks, "off" | "refused"> {
   const { off, refused } = { ...readState<Marks>(db, marksPath(host, session)), ...loadMarks(host, session) };
   return { off, refused };

@@ -1,4 +1,4 @@
-/** An agent may repeat a secret without its name, or private text without its tags. A session's hashes catch that. */
+/** Redacts a secret that is repeated without its name, or private text without its tags, by the session's hashes. */
 import { type Draft, readAnswers } from "../core/event.ts";
 import { isStopWord, UNSPACED } from "../core/terms.ts";
 import { type Marks, union } from "./marks.ts";
@@ -9,12 +9,12 @@ import { isAlphanumeric, lineBefore, REDACTED, redact, type Span } from "./scrub
 import { isPasswordLike, looksRandom } from "./scrub/values.ts";
 
 const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED}]]`;
-/** A number in groups, or a word of three characters or more. Compiled on use, since Unicode classes are slow to build. */
+/** A number in groups, or a word of three characters or more. A string, since Unicode classes are slow to compile. */
 const WORD = `\\b\\d{1,3}(?:,\\d{3})+\\b|${LETTER}[${LETTER}_.+\\-]{1,200}${LETTER}`;
 /** Text in a script that has no spaces between words, such as Chinese. */
 const UNSPACED_RUN = `[${UNSPACED}]{2,}`;
 const MIN_SECRET_CHARS = 6;
-/** A longer secret is known by its start, which bounds how many lengths are tried at each place in a text. */
+/** Only this much of a secret is hashed, which bounds how many lengths are tried at each place in a text. */
 const HASHED_CHARS = 24;
 const SECRETS_PER_TEXT = 500;
 
@@ -29,7 +29,7 @@ function findNgrams(text: string, length: number): string[] {
   );
 }
 
-/** Long, or with a digit, a symbol or an inner capital. A plain word could turn up later with another meaning. */
+/** Whether a word is long, or has a digit, symbol or inner capital. A plain word may recur with another meaning. */
 function isDistinctive(word: string): boolean {
   return word.length >= 12 || (word.length >= 4 && /[\p{N}_.+-]|\p{Ll}\p{Lu}/u.test(word));
 }
@@ -52,7 +52,7 @@ function learnPrivate(marks: Marks, raw: string): void {
 export function notePrivateText({ kind, text, call, joinsTurn }: Draft, marks: Marks): void {
   if (kind === "prompt" && !joinsTurn) Object.assign(marks, { hush: undefined, turnWords: undefined });
   const seen = call?.unkept?.content ?? text;
-  // Outside a prompt both tags are needed. Else a mention of one would make all later words of that output private.
+  // Outside a prompt both tags are needed, or a mere mention of one would make the rest of the output private.
   if (!hasPrivateSpan(seen) || (kind !== "prompt" && !(/<private>/i.test(seen) && /<\/private>/i.test(seen)))) return;
   learnPrivate(marks, seen);
   if (kind !== "prompt") return;
@@ -65,7 +65,7 @@ function addSecrets(marks: Marks, values: string[]): void {
   marks.secrets = union(marks.secrets, fitting.map(hashSecret));
 }
 
-/** Learns what the scrubber replaced. A value made of words may also name something, so it counts only after a secret's name. */
+/** Learns what the scrubber replaced. A value made of words counts only after a secret's name, as it may be a name. */
 export function learnSecrets(marks: Marks, raw: string, { text, secrets }: Scrubbed): void {
   if (secrets.length === 0) return;
   const isNamedSecret = (value: string): boolean =>
@@ -77,7 +77,7 @@ export function learnSecrets(marks: Marks, raw: string, { text, secrets }: Scrub
   addSecrets(marks, learned);
 }
 
-/** For a credential file, or text that was given as a secret: learns its only word, or the random ones among several. */
+/** Learns from a credential file, or text given as a secret: its only word, or the random ones among several. */
 export function learnUnnamed(marks: Marks, text: string): void {
   const lines = text.split("\n").filter((line) => !describesValue(/^\W*(?:export )?([\w.-]*)/.exec(line)?.[1] ?? ""));
   const words = lines.join(" ").match(/\S+/g) ?? [];
@@ -88,10 +88,10 @@ export function learnUnnamed(marks: Marks, text: string): void {
   addSecrets(marks, likely.filter((value) => isPasswordLike(value) && !isCommit(value)).slice(0, SECRETS_PER_TEXT));
 }
 
-/** A secret may hold any symbol, so each stretch of a known length is tried that does not start or end inside a word. */
+/** A secret may hold any symbol, so this tries each substring of a known length that does not split a word. */
 function redactSecrets(secrets: string[], text: string): string {
   const pairs = secrets.map((secret) => secret.split(":").map(Number) as [length: number, hash: number]);
-  // Secrets that start alike share a hash. The longest counts, so that no end of one is left.
+  // Secrets that start alike share a hash. The longest is used, so that no secret's tail is left unredacted.
   const lengths = new Map(pairs.sort(([a], [b]) => a - b).map(([length, hash]) => [hash, length]));
   const hashedLengths = new Set(pairs.map(([length]) => Math.min(length, HASHED_CHARS)));
   return text.replace(/\S{6,}/g, (run) => {
@@ -137,10 +137,10 @@ export function redactRepeats({ words = [], turnWords = [], secrets, expired, ta
 /** A request for a secret's value, as opposed to a question about its name or how it is hashed. */
 const ASKS_SECRET =
   /\b(?:give|send|provide|paste|share|enter|tell|need|what(?:['’]s| is)) (?:(?!name\b|which\b|how\b|to\b)[\w`-]+ ){0,4}(?:pass(?:word|phrase|code)|(?:api|secret|access|licen[cs]e) key|token|secret)(?=[.?:,]|$| (?:for|of|to|so|and|here|please)\b)/i;
-/** A request stands at the end of a reply, and an answer to it is short. */
+/** A request for a secret must be this near the end of a reply, and the answer to it must be no longer. */
 const REQUEST_CHARS = 300;
 
-/** The lines that an edit put where there was nothing but a known secret or private word. */
+/** The lines that an edit added in place of a line that was only a known secret or private word. */
 function findReplacements(diff: string, marks: Marks): string {
   const lines = (marks.words || marks.secrets) && diff.length <= 4 * REQUEST_CHARS ? diff.split("\n") : [];
   const isSecret = (line = ""): boolean =>
@@ -148,7 +148,7 @@ function findReplacements(diff: string, marks: Marks): string {
   return lines.flatMap((line, at) => (line[0] === "+" && isSecret(lines[at - 1]) ? line.slice(1) : [])).join("\n");
 }
 
-/** The part of an event in which a secret is expected: an answer, a replaced secret, or what a password field was given. */
+/** The part of an event where a secret is expected: an answer, a secret's replacement, or a password field's input. */
 function findExpectedSecret({ kind, text, call }: Draft, marks: Marks): string {
   if (kind === "prompt") return marks.asked && text.length <= REQUEST_CHARS ? text : "";
   if (call?.action === "edit") return findReplacements(call.input, marks);
@@ -160,7 +160,7 @@ function findExpectedSecret({ kind, text, call }: Draft, marks: Marks): string {
   return isField ? (call.input.match(/(?<="(?:text|value)":")[^"]*/g)?.join("\n") ?? "") : "";
 }
 
-/** Learns a secret that has no name beside it: one that was asked for, typed into a field, or put in place of another. */
+/** Learns a secret with no name beside it: one that was asked for, typed into a field, or put in place of another. */
 export function noteUnnamed(draft: Draft, marks: Marks): void {
   const expected = findExpectedSecret(draft, marks);
   if (expected) learnUnnamed(marks, expected);

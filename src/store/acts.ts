@@ -1,6 +1,6 @@
 /**
- * The user's acts are records of their own, kept by global id. A memory's row shows their effect, and `applyActs` brings
- * that back after anything else has written the row. Of two acts of one kind, the one with the higher clock holds.
+ * The user's acts are stored apart from memories, by global id. `applyActs` writes their effect into a memory's row,
+ * and restores it after anything else has written that row. Of two acts of one kind, the higher clock wins.
  */
 
 import { BRIEFED_WEIGHT, type Memory, readFields, type Scope } from "../core/memory.ts";
@@ -18,7 +18,7 @@ interface ActValues {
     current?: boolean;
   };
   pin: { pinned: boolean };
-  /** With no reason, the user restored it. `by` is the global id of its correction. */
+  /** A null `reason` means that the user restored the memory. `by` is the global id of the one that corrects it. */
   status: { reason: string | null; by: string | null };
   accept: object;
   scope: { scope: Scope };
@@ -26,7 +26,7 @@ interface ActValues {
 
 export type Acts = { [Kind in keyof ActValues]?: ActValues[Kind] & { clock: number } };
 
-/** A condition on `memories`. A pin that was taken off again counts for nothing. */
+/** SQL on `memories`: whether the user has acted on the row. A pin that was removed again does not count. */
 export const HAS_ACTS = "(pinned OR EXISTS (SELECT 1 FROM acts a WHERE a.gid = memories.gid AND a.kind != 'pin'))";
 
 export function hasActs(db: Db, id: number): boolean {
@@ -38,14 +38,14 @@ function readStoredActs(db: Db, gid: string): Acts {
   return Object.fromEntries(rows.map(({ kind, clock, value }) => [kind, { clock, ...JSON.parse(value) }]));
 }
 
-/** The acts in force. A memory that was retired for a correction is not retired once that correction is forgotten. */
+/** The acts in force. A retirement in favour of a correction lapses once that correction is forgotten. */
 export function readActs(db: Db, gid: string): Acts {
   const acts = readStoredActs(db, gid);
   if (acts.status?.by && findTombstoneTime(db, acts.status.by) !== undefined) delete acts.status;
   return acts;
 }
 
-/** Keeps those of the acts that are later than the stored ones, and says whether there were any. */
+/** Stores each act that is later than the stored one of its kind, and returns whether any was. */
 export function mergeActs(db: Db, gid: string, acts: Acts): boolean {
   const sql = `INSERT OR REPLACE INTO acts SELECT ?1, ?2, ?3, ?4
     WHERE NOT EXISTS (SELECT 1 FROM acts WHERE gid = ?1 AND kind = ?2 AND (clock, value) >= (?3, ?4))`;
@@ -60,7 +60,7 @@ export function recordAct<Kind extends keyof Acts>(db: Db, gid: string, kind: Ki
   applyActs(db, gid);
 }
 
-/** A pinned memory is current unless it was retired later. A restored or edited one is, until the user replaces it. */
+/** A pin keeps a memory current unless it was retired later. So does a restore or edit, until the user replaces it. */
 function applyStatus(db: Db, memory: Memory, { pin, status, edit }: Acts): void {
   const pinned = pin?.pinned && pin.clock >= (status?.clock ?? 0);
   if (status?.reason && !pinned) {
@@ -76,17 +76,16 @@ function applyStatus(db: Db, memory: Memory, { pin, status, edit }: Acts): void 
   }
 }
 
-/** Makes a memory's row show its acts. */
 export function applyActs(db: Db, gid: string): void {
   const acts = readActs(db, gid);
   const memory = Object.keys(acts).length > 0 && memoryByGid(db, gid);
   if (!memory) return;
   const { edit, pin, accept, scope } = acts;
   const { liftedBy, ...unlifted } = readFields(memory, "rule");
-  // Accepting a rule again answers an earlier report that the user had lifted it.
+  // Accepting a rule again clears an earlier report that the user had taken it back.
   const settled = liftedBy && accept && liftedBy.time <= accept.clock;
   setContent(db, memory.id, { ...memory, ...edit, fields: settled ? unlifted : memory.fields });
-  // Release 0.1.0 made fingerprints another way, and a repeat of a retired fact is known by this one.
+  // Recomputed, because release 0.1.0 hashed differently and a retired fact's repeats are found by fingerprint.
   run(db, "UPDATE memories SET fingerprint = ? WHERE id = ? AND history = '[]'", fingerprint(memory), memory.id);
   updateMemory(db, memory.id, {
     ...(edit && { edited_at: edit.clock, subject: edit.subject, fingerprint: edit.fingerprint }),

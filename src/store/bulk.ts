@@ -5,9 +5,9 @@ import { type Db, hasRow, selectValue } from "./database.ts";
 const ACTIVE_MS = 2 * MINUTE_MS;
 
 /**
- * Tunes a connection, until disposed of, for a long run of small transactions. Left alone, SQLite copies each page
- * that a statement changes to a temporary file, and reads the indexes again for every transaction. One huge statement
- * would keep its copies in memory, so this is not for `forget`. Call it outside a transaction.
+ * Tunes a connection for a long run of small transactions, until disposed of. By default, SQLite copies each page that
+ * a statement changes to a temporary file, and reads the indexes again for every transaction. Tuned, it keeps those
+ * copies in memory, so this is not for huge statements such as those of `forget`. Call it outside a transaction.
  */
 export function tuneForBulk(db: Db): Disposable {
   const read = (name: string): number | undefined => selectValue(db, `PRAGMA ${name}`);
@@ -19,8 +19,8 @@ export function tuneForBulk(db: Db): Disposable {
 }
 
 /**
- * Whether a hook has lately written, or given up and spooled. SQLite's lock has no queue: a hook gets it only by trying
- * in a pause, so long work then has to come in short transactions with pauses between.
+ * Whether a hook wrote or spooled recently. SQLite's lock has no queue, so a hook gets it only by trying while it is
+ * free. Long work must then use short transactions with pauses between them.
  */
 export function hooksAreActive(db: Db): boolean {
   const now = Date.now();

@@ -1,4 +1,4 @@
-/** What a memory says, and how two memories are known to say the same. */
+/** A memory's content, and the fingerprint by which two memories are known to say the same. */
 
 import { type AnyFields, type Memory, readFields } from "../core/memory.ts";
 import { extraTerms, splitWords } from "../core/terms.ts";
@@ -11,7 +11,7 @@ export interface Content extends Partial<Pick<Memory, "title" | "text" | "facts"
 /** The parts of a memory, stored or not, that are compared to find a repeat. */
 export type Claim = Content & Pick<Memory, "kind"> & Partial<Pick<Memory, "role" | "subject" | "sessionId">>;
 
-/** The commands and values of release 0.1.0 have no fields. What identifies one is read from that release's wording. */
+/** A memory's fields. Release 0.1.0 stored commands and values without any, so theirs are parsed from the title. */
 export function recoverFields({ role, fields = {}, title = "" }: Claim): AnyFields {
   if ((role !== "command" && role !== "value") || Object.keys(fields).length > 0) return fields;
   const wordings = [
@@ -51,7 +51,7 @@ export function wordingValues(content: Content): string[] {
 /** Replaces what a memory says. When nothing differs it writes nothing, so its index entries and vector stay. */
 export function setContent(db: Db, id: number, content: Content): void {
   const values = wordingValues(content);
-  // Asked apart from the update, whose triggers take half a millisecond to compile.
+  // Checked first, because preparing the UPDATE compiles its triggers, which takes half a millisecond.
   const stored = "SELECT type, title, text, facts, concepts, files, fields FROM memories WHERE id = ?";
   if (hasRow(db, `SELECT 1 WHERE (${stored}) = (?, ?, ?, ?, ?, ?, ?)`, id, ...values.slice(0, -1))) return;
   run(db, `UPDATE memories SET (${WORDING}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...values, id);

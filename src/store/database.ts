@@ -7,7 +7,7 @@ import { MIGRATIONS } from "./migrations/all.ts";
 export type Db = Database;
 
 const COMMAND_WAIT_MS = 30_000;
-/** Each process that finds a WAL reads all of it first, so a large one would cost more than it saves. */
+/** Each process that finds a WAL reads all of it first, so leaving a larger one would cost more than it saves. */
 const LEFT_WAL_BYTES = 300_000;
 /** About where SQLite would checkpoint by itself. */
 const CHECKPOINT_WAL_BYTES = 4_000_000;
@@ -32,7 +32,7 @@ export function isBusy(error: unknown): boolean {
 }
 
 export function isDamage(error: unknown): boolean {
-  // SQLite before 3.42 cannot read a keyword index from which a later one has deleted. A repair makes it again.
+  // SQLite before 3.42 cannot read a keyword index from which a newer SQLite has deleted. A repair rebuilds it.
   return /^SQLITE_(CORRUPT|NOTADB)/.test(sqliteCode(error)) || errorMessage(error).includes("invalid fts5 file format");
 }
 
@@ -57,7 +57,7 @@ const hasWalRace = (db: Db): boolean => isOlderThan(db, "3.51.3");
 
 const walBytes = (db: Db): number => statIfExists(`${db.filename}-wal`)?.size ?? 0;
 
-/** Holds the write lock meanwhile, so that nothing can commit. When the lock is taken, a later write tries again. */
+/** Checkpoints under the write lock, so that nothing commits meanwhile. If the lock is busy, a later write retries. */
 function checkpointLocked(db: Db): void {
   using lock = new Database(db.filename);
   attempt(() => lock.run("BEGIN IMMEDIATE") && db.run("PRAGMA wal_checkpoint(PASSIVE)"), isBusy);
@@ -78,7 +78,7 @@ export function schemaVersion(db: Db): number {
 }
 
 function useWal(db: Db, waitMs: number): void {
-  // SQLite does not wait for this change of mode, as it does for other locks.
+  // SQLite ignores `busy_timeout` when it changes the journal mode, so this retries by itself.
   const deadline = performance.now() + waitMs;
   const mayRetry = (error: unknown): boolean => isBusy(error) && performance.now() <= deadline;
   while (!attempt(() => db.run("PRAGMA journal_mode = WAL"), mayRetry)) Bun.sleepSync(5);
@@ -88,7 +88,7 @@ export function migrate(db: Db, toVersion: number = MIGRATIONS.length): void {
   for (const [index, migration] of MIGRATIONS.slice(0, toVersion).entries()) {
     write(db, () => {
       if (schemaVersion(db) > index) return;
-      // Without that option, forgetting writes the keyword index again instead: see `purgeIndex`.
+      // Older SQLite lacks `secure-delete`, so forgetting rebuilds the keyword index instead: see `purgeIndex`.
       db.run(isOlderThan(db, "3.42.0") ? migration.replace(SECURE_DELETE, "") : migration);
       db.run(`PRAGMA user_version = ${index + 1}`);
     });
@@ -101,17 +101,17 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
   try {
     if (!existsSync(path)) {
       makePrivateDir(dataPath());
-      // SQLite gives the WAL the mode of the database, so this one file decides for all three.
+      // SQLite gives its two side files the database's permissions, so this makes all three private.
       writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE });
     }
     db = new Database(path);
     db.run(
       `PRAGMA busy_timeout = ${waitMs}; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON`,
     );
-    // `write` checkpoints instead. It goes by the WAL's size, so the file must shrink afterwards.
+    // `write` checkpoints instead, when the WAL file is large, so a checkpoint must also shrink the file.
     if (hasWalRace(db)) db.run("PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 0");
     const current = schemaVersion(db) === MIGRATIONS.length;
-    // A restored backup has the current schema but not the WAL.
+    // Done on every open, because a restored backup has the current schema but is not in WAL mode.
     useWal(db, waitMs);
     if (!current && waitMs < COMMAND_WAIT_MS && statSync(path).size > HOOK_MIGRATES_BYTES)
       throw Object.assign(new Error("it waits to be upgraded"), { code: "SQLITE_BUSY" });
@@ -125,11 +125,11 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
 }
 
 /**
- * The last connection to close folds the WAL into the database, which waits for the disk four times. A hook leaves
- * that to a later process while the WAL is small: a read-only connection closes last, and cannot do it.
+ * The last connection to close checkpoints the WAL, which waits for the disk four times. While the WAL is small, a hook
+ * leaves that to a later process, by closing a read-only connection last: that one cannot checkpoint.
  */
 export function closeLeavingWal(db: Db): void {
-  // A store that cannot be written was opened under another name.
+  // A store that cannot be written was opened by URI, so its filename differs and it is closed as usual.
   const small = db.filename === databasePath() && walBytes(db) < LEFT_WAL_BYTES;
   using last = small ? new Database(db.filename, { readonly: true }) : undefined;
   last?.run("PRAGMA user_version");

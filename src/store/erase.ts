@@ -1,4 +1,4 @@
-/** Taking a forgotten memory's own words out of the events that it came from, and out of their passages. */
+/** Erases a forgotten memory's own words from the events that it came from, and from their passages. */
 
 import { type Memory, type Role, SUMMARY_FIELDS } from "../core/memory.ts";
 import { type Claim, recoverFields, setContent } from "./content.ts";
@@ -9,12 +9,12 @@ import { readEvents, rewriteEvent, type StoredEvent } from "./turns.ts";
 export const ERASED = "[forgotten]";
 /** A shorter phrase is not erased, since it is found everywhere by chance. */
 const PHRASE_BYTES = 3;
-/** A phrase is cut to this, which is more than a passage holds. A whole long note would be too large a pattern. */
+/** A phrase is cut to this length, which exceeds any passage. A whole long note would make too large a pattern. */
 const PHRASE_CHARS = 2000;
 /** A passage is also looked for by each of its sentences of at least this length. */
 const SENTENCE_CHARS = 12;
 const MOST_SENTENCES = 100;
-/** Joins a call's input to its output, as one passage may span both. It counts as white space. */
+/** Joins a call's input to its output. It is white space, so that a passage that spans both still matches. */
 const SEPARATOR = "\n\u2029\ufeff\n";
 
 /** The fields that quote events. The others, such as the command that printed a value, only say where it was found. */
@@ -50,7 +50,7 @@ function matchAnyPhrase(phrases: string[]): RegExp | undefined {
   return spellings.length > 0 ? new RegExp([...new Set(spellings)].map(matchPhrase).join("|"), "gi") : undefined;
 }
 
-/** A pattern that finds the memory's words where they are quoted, in any letter case and spacing, if it has any. */
+/** A pattern that matches the memory's own words in any letter case and spacing. Undefined when it has none. */
 export function matchOwnWords(memory: Claim): RegExp | undefined {
   const { kind, role, title = "", text = "" } = memory;
   const quoted = Object.entries(recoverFields(memory)).filter(([name]) => role && QUOTING[role]?.includes(name));
@@ -68,7 +68,7 @@ export function findQuotes(db: Db, words: RegExp, { sessionId }: Claim, evidence
   );
 }
 
-/** A summary or an outcome that still quotes forgotten words. It keeps its text, but must not be told unasked. */
+/** Whether a summary or an outcome still quotes forgotten words. It keeps its text, but is shown only on request. */
 export function quotesForgotten({ fields, editedAt, pinned }: Pick<Memory, "fields" | "editedAt" | "pinned">): boolean {
   return fields.quotesForgotten === true && !editedAt && !pinned;
 }
@@ -82,7 +82,7 @@ function eraseFromEvent(db: Db, { id, text, call }: StoredEvent, words: RegExp):
   return true;
 }
 
-/** A turn's summary is a copy of some of its text, from which the session's summary is made. */
+/** A turn's summary copies some of the turn's text for the session's summary, so the words are erased there too. */
 function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string): void {
   const stored = selectValue<string>(db, "SELECT summary FROM turns WHERE id = ?", turnId) ?? "null";
   const summary = JSON.parse(stored, (name, part) =>
@@ -92,8 +92,8 @@ function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string):
 }
 
 /**
- * An observation's words go from the whole turns of its evidence, since a reply often repeats them. A passage's go from
- * its own events only. Returns how many events changed.
+ * Erases an observation's words from the whole turns of its evidence, since a reply often repeats them, and a passage's
+ * words from its own events only. Returns how many events changed.
  */
 export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number {
   const words = memory.kind !== "summary" && (memory.sessionId || evidence.length > 0) && matchOwnWords(memory);

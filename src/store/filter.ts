@@ -40,7 +40,7 @@ function expandGlob(glob: string): string[] {
   return glob.includes("**/") ? [glob, glob.replaceAll("**/", "")] : [glob];
 }
 
-/** Pairs of patterns for a typed path. A file must match the first, and not the second, which rules out deeper folders. */
+/** The GLOB patterns for a typed path, as [include, exclude] pairs. The exclusion rules out deeper folders. */
 function listPatterns(typed: string): string[][] {
   const path = typed.replaceAll("\\", "/").replace(/^\.\/|\/$/g, "");
   // Brackets are common in file names, as in `app/[id]/page.tsx`, so the path is also tried as it is.
@@ -68,7 +68,7 @@ const ANY = "IN (SELECT lower(value) FROM json_each(?))";
 export function buildWhere(filter: MemoryFilter): Condition {
   const { projectId, kinds, types, concepts, files, host, branch, session, since, until, ids, except } = filter;
   const parts = [
-    // The plus keeps SQLite from reading a whole project to find one session.
+    // The unary plus disables the project's index, or SQLite would read a whole project to find one session.
     projectId !== undefined && condition(`${session ? "+" : ""}m.project_id = ?`, projectId),
     kinds?.length && condition(`m.kind ${ANY}`, kinds),
     // A type or a role. The user's rules have the type `decision`, but are found only as `rule`.

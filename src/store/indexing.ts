@@ -1,4 +1,4 @@
-/** Keeping the keyword index true where its triggers are too slow, or not enough. */
+/** Updates the keyword index in the cases where its triggers are too slow, or leave deleted words behind. */
 import { fold, respelledWords, splitIdentifier, splitWords } from "../core/terms.ts";
 import { type Db, hasRow, run, selectRows, write } from "./database.ts";
 import { measureIndex, openVocabulary } from "./keywords.ts";
@@ -36,20 +36,20 @@ function hasSecureDelete(db: Db): boolean {
 }
 
 /**
- * FTS5's `optimize` drops deleted words only when it merges segments of different levels. The first round puts the
- * index on a higher level than the entry that the second adds, unless the index is tiny.
+ * FTS5's `optimize` drops deleted words only when it merges segments of different levels. So `merge` runs twice: the
+ * first run leaves the index on a higher level than the dummy entry that the second adds, unless the index is tiny.
  */
 function rewriteIndex(db: Db): void {
   const merge = `INSERT INTO keywords (rowid, text) VALUES (0, 'x'); INSERT INTO keywords (keywords) VALUES ('optimize');
     INSERT INTO keywords (keywords, rowid, text) VALUES ('delete', 0, 'x');`;
-  // Without `secure-delete`, old entries were moved between pages, which leaves copies that only emptying them clears.
+  // Without `secure-delete`, moving entries between pages left copies of them, which only a rebuild clears.
   const rebuilds = !hasSecureDelete(db) || measureIndex(db).memories < REBUILT_MEMORIES;
   db.run(rebuilds ? REBUILD : merge.repeat(2));
 }
 
 /**
- * Runs `work`, which deletes or moves `count` memories. When they are many, their entries are only marked, and the
- * whole index is then written again without them. Call it inside a write transaction.
+ * Runs `work`, which deletes or moves `count` memories. When they are many, their index entries are only marked as
+ * deleted, and the whole index is then rewritten without them. Call it inside a write transaction.
  */
 export function unindexInBulk(db: Db, count: number, work: () => void): void {
   const few = Math.max(FEW_MEMORIES, measureIndex(db).memories / REWRITES_PER_DELETE);
@@ -61,7 +61,7 @@ export function unindexInBulk(db: Db, count: number, work: () => void): void {
   rewriteIndex(db);
 }
 
-/** Makes the index and its counts again from the memories. */
+/** Rebuilds the keyword index and its counts from the memories. */
 export function reindex(db: Db): void {
   db.run(`${REBUILD}; DELETE FROM keyword_counts;
     INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories GROUP BY project_id`);
@@ -69,7 +69,7 @@ export function reindex(db: Db): void {
 
 const RESPELLED_TOGETHER = 2000;
 
-/** Adds other spellings to a batch of the memories that were stored without them. Returns whether any are left. */
+/** Adds other spellings as search terms to a batch of memories that lack them. Returns whether any are left. */
 export function respellOldMemories(db: Db): boolean {
   const last = readState<number>(db, "respell");
   if (!last) return false;
@@ -85,10 +85,10 @@ export function respellOldMemories(db: Db): boolean {
   return before > 0;
 }
 
-/** A shorter label gives nothing away, since any large file holds such runs of letters by chance. */
+/** A shorter page label reveals nothing, since any large file holds such runs of letters by chance. */
 const REVEALING_BYTES = 4;
 
-/** Even with `secure-delete`, FTS5 labels each page with the start of its first word after that word is gone. */
+/** Whether an FTS5 page is still labelled with the start of a deleted word, which `secure-delete` does not clear. */
 function hasStaleLabel(db: Db, removed: string = ""): boolean {
   const words = splitWords(removed).flatMap((word) => [word, ...splitIdentifier(word)]);
   const starts = removed ? [...new Set(words.map((word) => fold(word).slice(0, 3)))] : null;
@@ -99,7 +99,7 @@ function hasStaleLabel(db: Db, removed: string = ""): boolean {
   return hasRow(db, `SELECT 1 FROM (${labels}) WHERE NOT EXISTS (${inUse})`, starts, /[^\0-~]/.test(removed));
 }
 
-/** Leaves no deleted word in the index. Giving the text that was `removed` makes it quick. */
+/** Removes every trace of deleted words from the index. Passing the `removed` text makes the check faster. */
 export function purgeIndex(db: Db, removed?: string): void {
   if (!hasSecureDelete(db) || hasStaleLabel(db, removed)) write(db, () => rewriteIndex(db));
 }

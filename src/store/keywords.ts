@@ -1,11 +1,11 @@
-/** Reading the keyword index. It says only which memories hold a term, since its own ranking reads a row for each. */
+/** Reads the keyword index, only to learn which memories hold a term. FTS5's ranking would read a row per match. */
 import { type Db, selectColumn, selectRow, selectValue } from "./database.ts";
 import { PROJECT_SHIFT, SOURCES } from "./migrations/passages.ts";
 
-/** A memory that holds a term, and what kind of text it is: its id times `SOURCES.length`, plus an index of `SOURCES`. */
+/** A memory that holds a term, and its kind of text, packed as `id * SOURCES.length + index in SOURCES`. */
 export type Posting = number;
 
-/** Matches the memories that hold `all` of these words, or any of `or`. Each must be one word, as `splitWords` gives them. */
+/** Matches memories with all the words of `all`, or any of `or`. Each must be one word, as `splitWords` gives. */
 export interface Lookup {
   all: string[];
   /** Each of `all` may be only the start of a word. */
@@ -26,7 +26,7 @@ export function findPostings(db: Db, { all, prefix, or = [] }: Lookup, projectId
   return JSON.parse(selectValue<string>(db, sql, match, limit, projectId) ?? "[]") as Posting[];
 }
 
-/** The name of a table of the index's stems, with a row for each stem or for each of its memories. */
+/** Creates a temporary table of the index's stems and returns its name. `instance` has a row per stem and memory. */
 export function openVocabulary(db: Db, rows: "row" | "instance"): string {
   db.run(`CREATE VIRTUAL TABLE IF NOT EXISTS temp.words_${rows} USING fts5vocab (main, keywords, ${rows})`);
   return `words_${rows}`;

@@ -15,7 +15,7 @@ const SELECT_MEMORIES = `SELECT m.id, m.gid, m.kind, m.type, m.role, m.title, m.
   m.fields, m.status, m.reason, m.scope, m.pinned, m.edited_at AS editedAt, m.superseded_at AS supersededAt, m.superseded_by AS supersededBy
   FROM memories m CROSS JOIN projects p ON p.id = m.project_id LEFT JOIN sessions s ON s.id = m.session_id`;
 
-/** `where` is a condition on `m`, and may go on with an order. */
+/** `where` is a condition on `memories m`, and may end with ORDER BY. */
 export function selectMemories(db: Db, where: string, ...params: Param[]): Memory[] {
   return selectRows<MemoryRow>(db, `${SELECT_MEMORIES} WHERE ${where}`, ...params).map((row) => {
     const [fields, facts, concepts, files] = JSON.parse(`[${row.fields}, ${row.facts}, ${row.concepts}, ${row.files}]`);
@@ -74,7 +74,7 @@ export function readHistory(db: Db, id: number): Revision[] {
   return JSON.parse(selectValue<string>(db, "SELECT history FROM memories WHERE id = ?", id) ?? "[]") as Revision[];
 }
 
-/** The memories that this one took the place of, newest first, without those that only repeated one of them. */
+/** The memories that this one superseded, newest first, without those that only echoed one of them. */
 export function listPredecessors(db: Db, memoryId: number): Memory[] {
   const echoed = `('${ECHOED_ROLES.join("', '")}')`;
   const where = `m.superseded_by = ?1 AND (m.role IN ${echoed}

@@ -5,10 +5,10 @@ import { writeState } from "./state.ts";
 interface RemoteProgress {
   /** The last commit taken in from each branch. */
   read?: Record<string, string>;
-  /** The projects that were excluded at the last sync, and a digest of the settings that excluded them. */
+  /** The projects that were excluded at the last sync. `rules` is a digest of the settings that excluded them. */
   withheld?: number[];
   rules?: string;
-  /** For a team: the names of imported or merged history that the user has agreed to share, and of what waits for that. */
+  /** For a team: imported or merged history, by name, that the user `agreed` to share, or that is `held` until then. */
   agreed?: string[];
   held?: string[];
   /** The last time that something on the remote could not be read. */
@@ -28,7 +28,7 @@ export interface Remote {
   progress: RemoteProgress;
 }
 
-/** The user's own comes first, so that their memories are known as theirs before a team's remote repeats them. */
+/** The user's own remote is first, so their memories are known as theirs before a team's remote repeats them. */
 export function listRemotes(db: Db): Remote[] {
   const sql = "SELECT id, url, project_id AS projectId, passages, progress FROM remotes ORDER BY project_id";
   return selectRows<Remote>(db, sql).map((row) => ({ ...row, progress: JSON.parse(String(row.progress)) }));
@@ -38,7 +38,7 @@ export function saveRemote(db: Db, { id, passages, progress }: Remote): void {
   updateRow(db, "remotes", id, { passages, progress });
 }
 
-/** Runs `work`, whose writes came from another device, so they advance no clock and are not queued. Needs a transaction. */
+/** Runs `work` as writes from another device, which advance no clock and are not queued. Needs a transaction. */
 export function writeAsReceived<Result>(db: Db, work: () => Result): Result {
   writeState(db, "receiving", true);
   const result = work();
@@ -46,17 +46,17 @@ export function writeAsReceived<Result>(db: Db, work: () => Result): Result {
   return result;
 }
 
-/** Queues what arrived by one route for the remotes that it did not come from. */
+/** Queues a received change for the remotes other than the one that it came from. */
 export function forwardToRemotes(db: Db, key: string, fromRemote: number | undefined, projectIds: number[]): void {
   const sql = `INSERT INTO outbox (remote_id, key) SELECT id, ? FROM remotes
     WHERE id IS NOT ? AND (project_id IS NULL OR project_id ${IN_LIST})`;
   run(db, sql, key, fromRemote, projectIds);
 }
 
-/** One project, only passages, or the history that was imported under one name. */
+/** Selects one project, only passages, or the history that was imported under one name. */
 type Part = { projectId?: number; passages?: boolean; origin?: string };
 
-/** Queues the memories that the remote may have, or a part of them. */
+/** Queues the memories that the remote is allowed to receive: all of them, or the selected ones. */
 export function enqueueMemories(db: Db, remote: Remote, { projectId, passages = false, origin }: Part = {}): void {
   const sql = `INSERT INTO outbox (remote_id, key) SELECT ?1, gid FROM memories
     WHERE coalesce(project_id = ?2, 1) AND iif(kind = 'passage', ?3, NOT ?4) AND (?5 IS NULL OR origin = ?5) ORDER BY id`;

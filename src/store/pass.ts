@@ -11,5 +11,5 @@ export interface DrainContext {
   defer(reason: string): void;
 }
 
-/** One kind of work in a drain. What it throws is a lasting fault until it next succeeds, and the other passes still run. */
+/** One kind of work in a drain. An error that it throws is a fault until it next succeeds. Other passes still run. */
 export type Pass = (context: DrainContext) => Promise<void>;

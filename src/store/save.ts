@@ -29,7 +29,7 @@ export function addEvidence(db: Db, id: number, evidence: number[] = []): void {
     run(db, "INSERT OR IGNORE INTO evidence SELECT ?, id FROM events WHERE id = ?", id, event);
 }
 
-/** The columns besides the wording that a newer copy from another device replaces. */
+/** The columns, besides the content, that a newer copy from another device replaces. */
 export const DESCRIBING = `role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spent_tokens, session_id`;
 
 export function describingValues(memory: NewMemory): Param[] {
@@ -38,7 +38,7 @@ export function describingValues(memory: NewMemory): Param[] {
   return [role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spentTokens, sessionId];
 }
 
-/** Adds a memory as it is, and returns its id. */
+/** Inserts a memory without checking for repeats or tombstones, and returns its id. */
 export function insertMemory(db: Db, memory: NewMemory, print: number = fingerprint(memory)): number {
   const { gid, kind, projectId, origin, turnId, device } = memory;
   const sql = `INSERT INTO memories (${WORDING}, ${DESCRIBING}, gid, kind, project_id, origin, turn_id, fingerprint, device)
@@ -56,7 +56,7 @@ function updateInPlace(db: Db, id: number, memory: NewMemory): void {
   run(db, sql, memory.time, memory.weight ?? DEFAULT_WEIGHT, fingerprint(memory), memory.observer, memory.branch, id);
 }
 
-/** Whether the user has said it again since `actedAt`, when they forgot or retired the same fact. */
+/** Whether the user stated this fact again after `actedAt`, the time at which they forgot or retired it. */
 export function isSaidAnew(memory: Pick<NewMemory, "provenance" | "proposed" | "time">, actedAt: number): boolean {
   return memory.provenance === "user" && !memory.proposed && memory.time > actedAt;
 }
@@ -73,8 +73,8 @@ interface Original {
 }
 
 /**
- * The memory that this one repeats: a current one, one that said so before the user edited it, or one that they retired.
- * An unedited rule is left out, since observe/rules matches those. So is an edited note: its old wording is a new note.
+ * The memory that this one repeats: a current one, one that said the same until the user edited it, or a retired one.
+ * Unedited rules are skipped, as observe/rules matches them. So are edited notes, whose old wording is a new note.
  */
 export function findRepeated(db: Db, memory: NewMemory, print: number): Original | undefined {
   const { projectId, kind, author, provenance, proposed = false, gid, subject } = memory;
@@ -100,7 +100,7 @@ function addRepeat(db: Db, original: Original, memory: NewMemory): number {
   return original.id;
 }
 
-/** Dates the user's words and a subject's new answer after all that was synced here, whatever other devices' clocks say. */
+/** Dates a fact that is the user's, or has a subject, after all that was synced here, whatever other clocks say. */
 function dateAfterSynced(db: Db, memory: NewMemory): NewMemory {
   if (memory.kind !== "observation" || (memory.provenance !== "user" && !memory.subject)) return memory;
   const time = causalTime(db, memory.time);
@@ -108,7 +108,7 @@ function dateAfterSynced(db: Db, memory: NewMemory): NewMemory {
   return { ...memory, time };
 }
 
-/** Whether the user forgot it. If so, and its events predate that but came in only now, its words are erased from them. */
+/** Whether the user forgot this memory. If so, its words are also erased from older events that only now arrived. */
 function refuseForgotten(db: Db, memory: NewMemory, print: number): boolean {
   const fact = memory.kind === "observation" ? findFactTombstoneTime(db, memory.projectId, print) : undefined;
   const forgottenAt = findTombstoneTime(db, memory.gid) ?? (fact && !isSaidAnew(memory, fact) ? fact : undefined);
@@ -121,8 +121,8 @@ function refuseForgotten(db: Db, memory: NewMemory, print: number): boolean {
 const FROM_ERASED_TURN = "EXISTS (SELECT 1 FROM turns WHERE id = turn_id AND erased)";
 
 /**
- * Stores what an observer made. The same global id updates in place, unless it was edited or revised; a repeat adds its
- * evidence to the memory that it repeats, even a retired one; a subject supersedes. Undefined for what was forgotten.
+ * Stores what an observer made. Returns its id, or undefined if it was forgotten. A known global id updates in place,
+ * unless edited or revised. A repeat adds evidence to its original, even a retired one. A subject's newest fact wins.
  */
 export function saveMemory(db: Db, observed: NewMemory): number | undefined {
   const sql = `SELECT id, ${REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS frozen FROM memories WHERE gid = ?`;
@@ -143,7 +143,7 @@ export function saveMemory(db: Db, observed: NewMemory): number | undefined {
   return id;
 }
 
-/** Removes an observer's observations of a turn that it no longer makes. What was acted on or revised stays. */
+/** Deletes an observer's facts of a turn that are not in `kept`. Those that were acted on or revised stay. */
 export function dropOthersOfTurn(db: Db, turnId: number, observer: string, kept: number[]): void {
   const others = `SELECT id FROM memories WHERE turn_id = ? AND observer = ? AND kind = 'observation' AND id NOT ${IN_LIST}
     AND NOT ${HAS_ACTS} AND history = '[]' AND NOT ${FROM_ERASED_TURN}`;

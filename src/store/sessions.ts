@@ -22,7 +22,7 @@ export interface Session {
   transcriptOffset: number;
 }
 
-/** A session in mid-turn may still be at work. One that has been silent for longer was killed or has hit a limit. */
+/** How long a silent session in mid-turn counts as running. After that, it was killed or has hit a limit. */
 export const RUNNING_MS = 600_000;
 const COLUMNS = `id, host, ref, project_id AS projectId, root, started_at AS startedAt, ended_at AS endedAt,
   hooked_at AS hookedAt, briefed_at AS briefedAt, attended, compacted_at AS compactedAt, transcript, transcript_offset AS transcriptOffset`;
@@ -40,7 +40,7 @@ export function ensureSession(db: Db, host: string, ref: string, time: number): 
   return findSession(db, host, ref) ?? (selectRow(db, insert, host, ref, time) as Session);
 }
 
-/** When this changes, the session's turns are distilled again. */
+/** A change marks the session's turns as pending, so that they are distilled again. */
 export function setAttended(db: Db, id: number, attended: boolean): void {
   const { changes } = run(db, "UPDATE sessions SET attended = ?1 WHERE id = ?2 AND attended != ?1", attended, id);
   if (changes > 0) run(db, "UPDATE turns SET pending = max(pending, 1) WHERE session_id = ?", id);
@@ -58,7 +58,7 @@ export function noteAttendance(db: Db, session: Session, turnRef: string, attend
   return true;
 }
 
-/** A host reports a compaction's summary after the session has restarted. That is no second compaction. */
+/** A host reports a compaction's summary after the session has restarted. Within this time, the two count as one. */
 const SUMMARY_DELAY_MS = 60_000;
 
 export function noteCompaction(db: Db, id: number, time: number, isSummary: boolean): void {
@@ -76,7 +76,6 @@ export function sessionsToBackfill(db: Db): Session[] {
   return selectRows(db, sql, Date.now() - ROLLBACK_WATCH_MS);
 }
 
-/** Sessions by their host's id, or the start of it. */
 export function findSessionsByRef(db: Db, typed: string): Session[] {
   const sql = `SELECT ${COLUMNS} FROM sessions WHERE ref >= ?1 AND ref < ?1 || char(1114111)`;
   const sessions = selectRows<Session>(db, sql, typed);

@@ -1,4 +1,4 @@
-/** A superseded memory stays as history that points to what took its place. Nothing here undoes an act of the user's. */
+/** A superseded memory stays as history, and points to its successor. Nothing here undoes an act of the user's. */
 
 import { type Memory, readFields } from "../core/memory.ts";
 import { fold, isStopWord, splitWords } from "../core/terms.ts";
@@ -25,7 +25,7 @@ function restatesFact(text: string, memory: Memory): boolean {
   return own.intersection(said).size >= RESTATED_SHARE * Math.max(own.size, said.size / 2);
 }
 
-/** After a memory was superseded: so are the prompt, the reply and the outcome of its turn that only repeat it. */
+/** Given a superseded memory, also supersedes the prompt, reply and outcome of its turn that only repeat it. */
 export function supersedeEchoes(db: Db, memory: Memory, successor: Memory | undefined): void {
   if (!ECHOED_ROLES.includes(memory.role ?? "") || memory.turnId === (successor?.turnId ?? null)) return;
   const siblings = `SELECT id, iif(kind = 'passage', text, title) AS said FROM memories INDEXED BY memories_by_turn
@@ -37,7 +37,7 @@ export function supersedeEchoes(db: Db, memory: Memory, successor: Memory | unde
     if (id !== successor?.id && restatesFact(said, memory)) run(db, follow, memory.id, id);
 }
 
-/** A pinned memory is never superseded. What the user saved or acted on is, but only by their own later words. */
+/** Never if pinned. What the user acted on yields only to their later words; what they saved, also to a saved note. */
 function mayBeSuperseded(db: Db, memory: Memory, successor: Memory | undefined, time: number): boolean {
   if (memory.pinned || memory.id === successor?.id) return false;
   if (successor?.status === "proposed" && memory.status !== "proposed") return false;
@@ -70,15 +70,15 @@ export function mayRevise(db: Db, id: number): boolean {
   return hasRow(db, sql, id);
 }
 
-/** Retires a fact for a model, or with the reason `DONE` finishes it, and says whether it could. `by` replaces it. */
+/** Retires a fact on a model's word, and returns whether it could. The reason `DONE` finishes it. `by` replaces it. */
 export function withdrawMemory(db: Db, id: number, reason: string, time: number, by: number | null = null): boolean {
   return mayRevise(db, id) && supersede(db, id, by, time, reason);
 }
 
-/** The fields that start with `own` are those of the memory whose neighbour this is. */
+/** `id` and `time` are the neighbour's. The `own…` fields are those of the memory that the search started from. */
 type Neighbour = { id: number; time: number; ownProvenance: string; ownSupersededAt: number | null };
 
-/** The nearest memory of the same subject that this one may supersede, or be superseded by. Only the user overrules the user. */
+/** The nearest memory on the subject that this one may supersede or yield to. Only the user overrules the user. */
 function findNeighbour(db: Db, id: number, side: "before" | "after", also = "TRUE"): Neighbour | undefined {
   const [compare, order, older, newer] = side === "before" ? ["<", "DESC", "other", "me"] : [">", "ASC", "me", "other"];
   const sql = `SELECT other.id, other.time, me.provenance AS ownProvenance, me.superseded_at AS ownSupersededAt FROM memories me
@@ -97,7 +97,7 @@ export function supersedeIfOutdated(db: Db, id: number): void {
   if (after && (after.ownSupersededAt ?? after.time) >= after.time) supersede(db, id, after.id, after.time);
 }
 
-/** An observer's new memory of a subject is superseded by one that the user edited. A newly printed value is kept beside it. */
+/** A memory that the user edited supersedes an observer's new one on its subject, unless the new one is a value. */
 function supersedeByEdit(db: Db, id: number): void {
   const sql = `SELECT edited.id, me.time FROM memories me CROSS JOIN memories edited INDEXED BY memories_edited
     ON edited.project_id = me.project_id AND edited.subject = me.subject AND edited.edited_at IS NOT NULL
@@ -117,7 +117,7 @@ export function linkIntoSubject(db: Db, id: number): void {
   supersedeByEdit(db, id);
 }
 
-/** After two projects are joined, each subject may have two current answers. */
+/** Needed after two projects are joined, when each subject may have two current facts. */
 export function supersedeOlderAnswers(db: Db, projectId: number): void {
   const sql = "SELECT id FROM memories WHERE project_id = ? AND subject IS NOT NULL AND superseded_at IS NULL";
   for (const id of selectColumn(db, sql, projectId)) supersedeIfOutdated(db, id);
@@ -130,7 +130,7 @@ export function relinkPredecessors(db: Db, id: number): void {
   run(db, sql, id);
 }
 
-/** Deletes without a tombstone, as an observer does with what it no longer makes. */
+/** Deletes without a tombstone, so the memory can be made again. For facts that an observer no longer finds. */
 export function dropMemory(db: Db, id: number): void {
   relinkPredecessors(db, id);
   run(db, "DELETE FROM memories WHERE id = ?", id);

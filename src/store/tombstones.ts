@@ -8,8 +8,8 @@ export function sessionKey(host: string, ref: string): string {
 }
 
 /**
- * The tombstone keys of something within one project, such as a fact's fingerprint. Every device makes the same ones.
- * A new tombstone takes the first. The others are from before the project had its present remote.
+ * The tombstone keys of something in one project, such as a fact's fingerprint. Every device makes the same keys.
+ * A new tombstone uses the first. The others match tombstones from before the project had its present remote.
  */
 export function keysInProject(db: Db, projectId: number, what: string | number): string[] {
   const sql = `SELECT remote FROM projects WHERE id = ?1 AND remote NOT NULL

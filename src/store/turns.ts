@@ -16,7 +16,7 @@ export interface TurnRow {
   sessionId: number;
   ref: string;
   projectId: number;
-  /** Whether it was seen inside a repository. Until then it moves to the first one that it works in. */
+  /** Whether the turn was seen inside a repository. Until then, it moves to the first repository that it works in. */
   anchored: number;
   /** The name that it was filed under before its project was joined to another. */
   origin: string | null;
@@ -32,7 +32,7 @@ export interface TurnRow {
   events: number;
   /** How many events arrived or changed since it was last distilled. */
   pending: number;
-  /** The highest event id that has its passages. */
+  /** The highest id of an event that has been cut into passages. */
   distilledTo: number;
   /** Why distilling it failed. It is then set aside until `mem drain` is run by hand. */
   error: string | null;
@@ -55,7 +55,7 @@ export function turnParts(db: Db, sessionId: number, ref: string): TurnRow[] {
   return selectTurns(db, "INDEXED BY turns_by_ref WHERE session_id = ? AND ref = ? ORDER BY id", sessionId, ref);
 }
 
-/** The turn that a hook's event joins when its host names none. It goes by arrival, since the clock may have jumped. */
+/** The turn that a hook's event joins when its host names none. Ordered by id, since the clock may have jumped. */
 export function latestTurn(db: Db, sessionId: number): TurnRow | undefined {
   return selectTurns(db, "WHERE session_id = ? ORDER BY imported, id DESC LIMIT 1", sessionId)[0];
 }
@@ -90,7 +90,7 @@ export function toEvent({ id, key, kind, time, text, agent, call }: EventRow): S
 }
 
 export function readEvents(db: Db, turnId: number): StoredEvent[] {
-  // The view `whole_events` joins the pieces twice. Here the OFFSET keeps the subquery apart, so they are joined once.
+  // The view `whole_events` joins the pieces twice. OFFSET keeps this subquery from being inlined, so it joins once.
   const sql = `SELECT id, key, kind, time, agent, iif(pieces IS NULL, text, substr(whole, coalesce(input_chars + 2, 1))) AS text,
       iif(pieces IS NULL, call, json_set(call, '$.input', substr(whole, 1, input_chars))) AS call
     FROM (SELECT *, ${JOINED} AS whole FROM events WHERE turn_id = ? ORDER BY time, id LIMIT -1 OFFSET 0) ORDER BY time, id`;
@@ -100,14 +100,14 @@ export function readEvents(db: Db, turnId: number): StoredEvent[] {
   return opening > 0 ? [...events.splice(opening, 1), ...events] : events;
 }
 
-/** The only way to change an event's text or its call's input, since a distilled event shares them with its passages. */
+/** The only safe way to change an event's text or input, since a distilled event shares them with its passages. */
 export function rewriteEvent(db: Db, id: number, { text, call }: Pick<Event, "text" | "call">): void {
   run(db, "UPDATE events SET text = ?, call = ?, pieces = NULL WHERE id = ?", text, call, id);
 }
 
 export type Held = { id: number; text: string };
 
-/** Replaces each stretch of an event that one of its passages holds with that passage's id. `whole_events` joins them. */
+/** Saves space: replaces each part of an event that a passage holds with its id. `whole_events` puts the text back. */
 export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): void {
   const whole = call ? `${call.input}\n${text}` : text;
   // SQLite's text functions stop at a NUL.
@@ -125,7 +125,7 @@ export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): 
 }
 
 /**
- * Frees the pages that `shareText` emptied: setting the id makes SQLite delete and insert the row, and merge pages.
+ * Frees the space of text that moved to passages: setting the id makes SQLite reinsert the row, and merge pages.
  * Merging can leave copies of rows in a page's unused space, so it waits until the rows around have dropped their text.
  */
 export function compactEvents(db: Db, turnIds: number[]): void {

@@ -13,19 +13,19 @@ const WHOLE_PROJECT = /^(?:-.*|\.|\.\/\.\.\.|(?:\.\/)?(?:src|tests?|spec|lib)\/?
 /** A variable, or a path outside the project. */
 const NOT_PORTABLE = /[$\n]|(?:^|[\s="'])(?:[/~]|\.\.\/)/;
 const OTHERS_CODE = /(?:^|\/)(?:vendor|node_modules|third[_-]party|\.?tmp)(?:\/|$)/;
-/** A command that wipes data is never told as the usual one. */
+/** A command that wipes data is never recorded as the project's usual one. */
 const DESTROYS = /\b(?:reset|drop|fresh|rollback|destroy|down|undo)\b/;
-/** A failure that names a place in the code, or counts failed tests, passes once the code is mended. */
+/** A failure that names a place in the code, or counts failed tests, is the code's fault and not the command's. */
 const BLAMES_CODE = /\.\w+(?::\d|\(\d|", line |::)|\b\d+ (?:fail|error)|\bFAIL|assert/i;
 const SHOWS_PASSED_TESTS = /\b(?:pass(?:ed|ing)?|ok|0 fail\w*|SUCCESS\w*)\b/i;
 const WHOLE_SCRIPT = / (?:lint|check|build):(?:check|all|ci|prod|production|release)$/;
 
-/** Whether another session could type it as it stands, to do the job for the whole project or folder. */
+/** Whether another session could run the step unchanged, to do its job for the whole project or folder. */
 function isReusable(step: Step): boolean {
   const { text, folder, options, kind, name } = step;
   if (isOutside(folder) || OTHERS_CODE.test(folder) || text.length > MAX_COMMAND_CHARS) return false;
   if (NOT_PORTABLE.test(text) || SKIPPING_OPTION.test(text) || DESTROYS.test(text)) return false;
-  // `lint:ws`, `wrangler:check` and `css:build` each do a part, so none is known to be the project's own check or build.
+  // Scripts such as `lint:ws` and `css:build` do only a part, so they are not the project's own check or build.
   if (["lint", "check", "build"].includes(kind) && name.includes(":") && !WHOLE_SCRIPT.test(name)) return false;
   const isOperand = (word: string, index: number): boolean => /[/.]/.test(word) || options[index - 1]?.[0] !== "-";
   const selectsPart = (word: string, index: number): boolean =>
@@ -48,7 +48,7 @@ function makeSubject({ folder, name, options }: Step): string {
 }
 
 export function recordCommands({ runs }: Scene, ledger: Ledger): void {
-  // A command that failed for a reason other than the code is not told until it passes again.
+  // A command that failed for a reason other than the code is retired until it passes again.
   const brokenAt = new Map<string | null, number>();
   for (const { failedStep, text, at } of runs)
     if (failedStep && (NOT_FOUND.test(text) || !BLAMES_CODE.test(text))) brokenAt.set(makeSubject(failedStep), at);
@@ -69,7 +69,7 @@ export function recordCommands({ runs }: Scene, ledger: Ledger): void {
   }
 }
 
-/** A check is open work from its last failure until a check of its kind passes, or the work is committed. */
+/** A failing check is a to-do until a check of its kind passes, or the work is committed. */
 export function recordFailingChecks({ runs, changes, finished }: Scene, ledger: Ledger): void {
   const lastRuns = new Map(runs.flatMap((run) => run.steps.filter(isCheck).map(({ kind }) => [kind as string, run])));
   const committedAt = runs.findLast(hasCommitted)?.at ?? -1;

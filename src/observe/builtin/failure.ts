@@ -1,4 +1,4 @@
-/** How a command ended. A pipe or a later command hides its exit code and some hosts give none, so its output counts too. */
+/** Whether a command failed. Its output counts too, since a pipe can hide the exit code and some hosts give none. */
 import type { Event } from "../../core/event.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { doesWork, readSteps, type Step } from "./steps.ts";
@@ -30,7 +30,7 @@ const SIGNS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, ASSERTION, FAILED_TEST, CO
 /** These prove a failure even when the exit code is 0. */
 const PROOFS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, FAILED_TEST, FAILURE_COUNT];
 
-/** Lets most outputs, and most lines of the rest, be skipped with one test. */
+/** A cheap first test, which rules out most outputs and most lines of the others. */
 const SUSPECT =
   /err|fail|fatal|exception|panic|not |no |n't|unable|denied|refused|reject|timed|invalid|unknown|expected|received|undefined|missing|must|conflict|fault|issue|:\d|^E {2}|[✗✘✕×✖●]|\*\*\*|Traceback|E(?:NOENT|ACCES|ADDRINUSE|PERM|LIFECYCLE)/im;
 const RUNNER_PREFIX = /^\[[\w:@/-]{1,40}\] +|^[\w@/-]+[: ](?:test|build|lint|typecheck): +|^=+ | [=━]{3,}/g;
@@ -110,7 +110,7 @@ export function hasFailed(ran: Ran, steps?: Step[]): boolean {
   if (!SUSPECT.test(text)) return false;
   const lines = readShortLines(text);
   if (lines.slice(-VERDICT_LINES).some((line) => SOME_FAILED.test(line) && !/^[✓✔√]/.test(line))) return true;
-  // A closing verdict outweighs the errors that passing tests log on purpose.
+  // Only lines after the last "tests passed" summary count, since passing tests log errors on purpose.
   return lines.slice(lines.findLastIndex((line) => TESTS_PASSED.test(line)) + 1).some(provesFailure);
 }
 
@@ -119,7 +119,7 @@ export function hasPassed(ran: Ran, step: Step): boolean {
   if (step.conditional || NOT_RUN.test(ran.text.slice(-1000))) return false;
   if ((step.decides && exitedWell(ran)) || readEchoedCode(ran, step) === 0) return true;
   const input = ran.call?.input ?? "";
-  // What the command line itself echoes is printed whatever happened.
+  // A line that the command itself echoes proves nothing, since it is printed whatever happened.
   const lines = readTail(ran.text).filter((line) => !input.includes(line));
   if (step.kind !== "test" && lines.some((line) => WORK_PASSED.test(line))) return true;
   if (step.kind !== "test" && step.kind !== "check") return false;

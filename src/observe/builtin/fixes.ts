@@ -1,23 +1,23 @@
-/** Errors with a proved remedy: a command failed, one thing that is tied to the error changed, and the command passed. */
+/** Errors with a proved fix: a command failed, one thing related to the error changed, and the command passed. */
 import { clip } from "../../core/text.ts";
 import { listSpecificErrors } from "./failure.ts";
 import { dropDiscarded } from "./git.ts";
 import { type Change, isOutside, type Ledger, listChangedFiles, PROSE_FILE, type Run, type Scene } from "./scene.ts";
 import { baseName, hasOption, isCheck, NOT_FOUND, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
 
-/** Past these, too much changed to say what the remedy was. */
+/** Past these limits, too much changed between the failure and the pass to say what the fix was. */
 const MAX_FILES = 3;
 const MAX_RUNS_BETWEEN = 12;
 const MAX_EDITS = 4;
 const EDIT_CHARS = 300;
-/** `routine` is not briefed. It is for a slip in code that was just being written, or a run of the formatter. */
+/** `routine` is too low to be briefed. It is for a slip in code that was just being written, or a formatter's run. */
 const WEIGHTS = { setup: 0.62, oldBug: 0.35, routine: 0.25 };
 
 /** A network fault, which goes away by itself whatever was done meanwhile. */
 const OUTAGE =
   /\b(?:ETIMEDOUT|ECONNRESET|EAI_AGAIN|timed out|50[23] (?:Bad|Service))|not resolve host|dial tcp: lookup/i;
 const LACKING = /not (?:found|installed)|(?:cannot|could not|can't) (?:find|locate|resolve)|no module named|missing/i;
-/** The machine refused, so no edit of the code is the remedy. */
+/** The system refused a permission, port or connection, so an edit of the code cannot be the fix. */
 const REFUSED = /\bE(?:PERM|ACCES|ADDRINUSE|CONNREFUSED)\b|permission denied|not permitted|refused|already in use/i;
 const SKIPPING_EDIT =
   /\bskip|\bx(?:it|fail)\b|@ts-|noqa|nolint|(?:-|type: |#\[|@)(?:disable|ignore)|#\[allow|["':] ?["']?off\b|continue-on-error|\|\| true|verify ?= ?false/i;
@@ -58,7 +58,7 @@ function retypes(later: Step, step: Step, output: string): boolean {
   return !isElsewhere && step.options.every((each) => later.options.includes(each)) && later.options.every(isKnown);
 }
 
-/** Whether a step that ran after a failure is of a kind that mends this error. */
+/** Whether a step that ran after a failure is of a kind that can fix this error. */
 function isRemedy({ kind, name, words, text }: Step, failed: Step, error: string): boolean {
   const isNamed = words.slice(1).some((word) => baseName(word).length >= 4 && error.includes(baseName(word)));
   if (kind === "install" || kind === "generate" || kind === "build") return LACKING.test(error) || isNamed;
@@ -70,7 +70,7 @@ function isRemedy({ kind, name, words, text }: Step, failed: Step, error: string
   return kind === "change" && (isNamed || writesEnvFile || exportsVariable);
 }
 
-/** The edits that answer the error: in a file that it names, with a name from it, or a check's only changed file. */
+/** The edits that fixed an error. One must share a file or name with it, except for a check with one changed file. */
 function findTiedEdits(changes: Change[], output: string, error: string, step: Step): Change[] {
   const names = error.match(NAME) ?? [];
   const isTied = ({ file, removed, added }: Change): boolean =>
@@ -95,7 +95,7 @@ function describeEdit({ file, removed, added }: Change): string {
   return `${file}: ${[before && `- ${before}`, after && `+ ${after}`].filter(Boolean).join(" ")}`;
 }
 
-/** Adds the fix for a failed run, if the next try of its failed step passed and what happened in between explains that. */
+/** Adds a fix if the next try of the run's failed step passed, and what happened in between explains why. */
 function recordFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Ledger): void {
   const step = failure.failedStep;
   if (!step || step.kind === "inline" || isOutside(step.folder)) return;
@@ -138,7 +138,7 @@ function recordFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Le
   }
 }
 
-/** The failure may be in the turn before, whose events get negative indexes. */
+/** Includes the turn before, in which the failure may be. Its events get negative indexes. */
 export function recordFixes(scene: Scene, ledger: Ledger): void {
   const shift = ledger.previous.events.length;
   const runs = [...ledger.previous.runs.map((run) => ({ ...run, at: run.at - shift })), ...scene.runs];

@@ -37,7 +37,7 @@ export function recordCommits({ runs }: Scene, ledger: Ledger): void {
   if (droppedEarlier > 0) ledger.end(ledger.factsOnBranch("commit").slice(0, droppedEarlier), "amended or reset");
 }
 
-/** Whether a run merges or closes a pull request, or shows that someone has. `gh` defaults to the branch's own. */
+/** Whether a run merges or closes a pull request, or shows that someone did. `gh` defaults to the current branch's. */
 function closes(run: Run, url: string, isOfBranch: boolean): boolean {
   const number = posix.basename(url);
   if (findSteps(run, "git log").length > 0 && run.text.includes(`(#${number})`)) return true;

@@ -1,4 +1,4 @@
-/** The built-in observer. It states what a turn's events prove, and is otherwise silent. It uses no model. */
+/** The built-in observer. It records only what a turn's events prove, and uses no model. */
 import type { Memory, Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { recordCommands, recordFailingChecks } from "./commands.ts";
@@ -40,7 +40,7 @@ export function observe(scene: Scene, past: Past): Observed {
   };
   const kept = dropDiscarded(scene.changes, scene.runs);
   const request = readRequest(scene);
-  // A bare "yes" agrees to what the user said before it.
+  // A bare "yes" says nothing, so the request of the turn before is used instead.
   const meant = (ONLY_CONSENT.test(request) && readRequest(past.previous)) || request;
   const finders = [recordCommits, recordPullRequests, recordCommands, recordFailingChecks, recordFixes, recordValues];
   for (const record of finders) record(scene, ledger);
@@ -57,7 +57,7 @@ export function observe(scene: Scene, past: Past): Observed {
     const [added, removed] = [hashLines(kept, "added"), hashLines(kept, "removed")];
     const result = scene.finished ? summary.completed : "";
     const fields = { request: meant || readRequest(past.previous), result, added, removed };
-    // It weighs too little to be briefed, since `git log` tells a new session as much.
+    // The weight is too low for a briefing, since `git log` tells a new session the same.
     const details = { weight: 0.25, files: listChangedFiles(kept) };
     ledger.add("outcome", fields, scene.reply ? [...kept, scene.reply] : kept, details);
   }

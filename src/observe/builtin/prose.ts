@@ -40,7 +40,7 @@ const INTRODUCES_QUOTATION = /\b(?:says?|said|reads|states|writes|wrote|quote)\s
 /** A shorter sentence may be in a fetched page by chance. */
 const QUOTED_CHARS = 24;
 
-/** The agent's own words in a reply: up to where it starts to quote, and without sentences of the pages it `fetched`. */
+/** The agent's own words in a reply: those before it starts to quote, minus sentences copied from `fetched` pages. */
 export function readReply(markdown: string, fetched: string): Block[] {
   const pages = oneLine(fetched);
   const isOwn = (sentence: string): boolean =>

@@ -1,4 +1,4 @@
-/** Work that was taken back, as git commands and later edits show it, whatever anyone said. */
+/** Finds work that was undone, from git commands and later edits, and not from what anyone said about it. */
 import { clip } from "../../core/text.ts";
 import { countDropped, deletes, discards } from "./git.ts";
 import { type Change, type Fact, findSteps, hasCommitted, type Ledger, type Run, type Scene } from "./scene.ts";
@@ -22,7 +22,7 @@ function hashSide(changes: Change[], side: Side): Set<string> {
   return new Set(lines.map((line) => Bun.hash.crc32(line).toString(36)));
 }
 
-/** Hashes of some of the lines that edits added or removed in the end. They show when a later edit undoes those. */
+/** Hashes of some lines that the edits added or removed overall, by which a later undo is recognised. */
 export function hashLines(changes: Change[], side: Side): string[] {
   const opposite = hashSide(changes, side === "added" ? "removed" : "added");
   return [...hashSide(changes, side).difference(opposite)].slice(0, MAX_HASHES);
@@ -37,7 +37,7 @@ export function measureRemoved(hashes: string[] = [], files: string[], changes: 
   return hashes.filter((line) => (isReplaced || removed.has(line)) && !added.has(line)).length / hashes.length;
 }
 
-/** The choice that someone firmly stated for an outcome's edits. */
+/** The decision, firm enough to be briefed, that was stated for the edits of an outcome's turn. */
 const findDecision = (ledger: Ledger, outcome: Outcome): Fact<"decision"> | undefined =>
   ledger.facts("decision").find(({ turnId, files, weight }) => turnId === outcome.turnId && files[0] && weight >= 0.3);
 
@@ -52,7 +52,7 @@ function isRevertedBy(run: Run, outcome: Outcome, isLatest: boolean, ledger: Led
     return findSteps(run, "git reset").some(({ options }) => options.includes("--hard")) && index < countDropped(run);
   }
   const { files, sessionId } = outcome;
-  // Most files that are deleted so soon were scratch files, about which nobody states a choice.
+  // Deleting its files counts only if a decision was stated for them, since most such files were scratch files.
   if (isLatest && files.every((file) => deletes(run, file)) && findDecision(ledger, outcome)) return true;
   // With no recorded commit, work counts as uncommitted if it is the branch's latest outcome (`isLatest`) or this
   // session's own. Another session's older work may have been committed where no agent saw it.
@@ -60,7 +60,7 @@ function isRevertedBy(run: Run, outcome: Outcome, isLatest: boolean, ledger: Led
   return isUncommitted && files.filter((file) => discards(run, file)).length >= files.length / 2;
 }
 
-/** Whether edits remove all of an outcome's lines, and bring back the old ones or write none. Rewording is no revert. */
+/** Whether edits remove all of an outcome's lines and restore the old ones, or add none. A rewrite is no revert. */
 function isInverted({ fields: { added, removed = [] }, files }: Outcome, changes: Change[]): boolean {
   if (measureRemoved(added, files, changes) < 1) return false;
   const written = hashSide(changes, "added");
@@ -74,14 +74,14 @@ function restoresPart(edit: Change, { fields, files }: Outcome): boolean {
   return files.includes(edit.file) && isWithin("removed", fields.added) && isWithin("added", fields.removed);
 }
 
-/** What an edit took out, from shortly before where a long line starts to differ. */
+/** Quotes what an edit removed. A long text starts a few words before its first difference from the new text. */
 function quoteRemoved({ removed, added }: Change): string {
   const [was, now] = [removed.join(" ").split(" "), added.join(" ").split(" ")];
   const start = was.findIndex((word, index) => word !== now[index]) - LEADING_WORDS;
   return clip(start > 0 ? `…${was.slice(start).join(" ")}` : was.join(" "), TRIED_CHARS.most);
 }
 
-/** `reason` is the user's request. It explains only an undo of the latest work, so older work makes no dead end. */
+/** `reason` is the user's request. It explains only an undo of recent work, so older work makes no dead end. */
 export function recordReverts({ runs, changes, prompt }: Scene, ledger: Ledger, reason: string): void {
   const committedAt = runs.find(hasCommitted)?.at ?? Infinity;
   const undoing = runs.filter(({ at, call }) => at < committedAt && MAY_UNDO.test(call.input));
@@ -96,7 +96,7 @@ export function recordReverts({ runs, changes, prompt }: Scene, ledger: Ledger, 
   ledger.end(retried, "it was taken up again");
 
   const addDeadEnd = (tried: string, hashes: string[] | undefined, files: string[], isClear: boolean): void => {
-    // A scrap of code or of a report is briefed only beside an order to undo it. Otherwise it is told on a read.
+    // A fragment of code or of a report is briefed only if the user ordered the undo. Otherwise a file read shows it.
     const weight = isClear || ORDERS_UNDO.test(reason) ? 0.66 : 0.28;
     if (prompt) ledger.add("dead-end", { tried, reason, added: hashes?.slice(0, 1) }, [prompt], { files, weight });
   };

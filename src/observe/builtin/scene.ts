@@ -13,7 +13,7 @@ export type ToolEvent = Event & { call: Call; at: number };
 
 /** A command line that the agent ran. */
 export interface Run extends ToolEvent {
-  /** Their folders are relative to the project's root, unless they are outside it. */
+  /** Each step's folder is relative to the project's root, unless it is outside the project. */
   steps: Step[];
   failed: boolean;
   /** The steps that are known to have succeeded. */
@@ -50,7 +50,7 @@ export interface Past {
   previous: Scene;
   sessionId: number;
   branch: string | null;
-  /** The latest built-in facts of a role that held when the turn began, newest first. The first call reads the store. */
+  /** A role's latest built-in facts that were current when the turn began, newest first. Loaded on first use. */
   facts(role: Role): Memory[];
 }
 
@@ -58,7 +58,7 @@ export type BuiltinRole = Exclude<Role, "rule" | "finding">;
 export type Fact<Name extends Role> = Omit<Memory, "fields"> & { fields: Partial<Fields[Name]> };
 type Details = Pick<Observation, "weight"> & Partial<Observation>;
 
-/** The past, and what a turn adds to it or ends. */
+/** The facts from before a turn, with methods to add new facts and retire old ones. */
 export interface Ledger extends Past {
   facts<Name extends Role>(role: Name): Fact<Name>[];
   factsOnBranch<Name extends Role>(role: Name): Fact<Name>[];
@@ -78,7 +78,7 @@ export function listCalls(events: Event[], action: Call["action"]): ToolEvent[] 
   return events.flatMap((event, at) => (event.call?.action === action ? { ...event, call: event.call, at } : []));
 }
 
-/** The steps with one of these names that ran in this project and did not fail, such as those before a failed check. */
+/** The steps with one of these names that surely ran in this project. Of a failed run, those before a failed check. */
 export function findSteps({ failed, steps, failedStep }: Run, ...names: string[]): Step[] {
   const ran = failed ? steps.slice(0, failedStep && isCheck(failedStep) ? steps.indexOf(failedStep) : 0) : steps;
   return ran.filter((step) => names.includes(step.name) && !step.conditional && !isOutside(step.folder));
@@ -93,7 +93,7 @@ function findFailedStep(steps: Step[], output: string): Step | undefined {
   return named.length === 1 ? named[0] : undefined;
 }
 
-/** Where a `cd` to `folder` leads from `start`. Some hooks report as `start` the folder that the `cd` already led to. */
+/** Where `cd folder` leads from `start`. Some hooks report as `start` the folder that the `cd` already led to. */
 function resolveFolder(start: string, folder: string, root: string | null): string {
   const isEntered = `/${start}`.endsWith(`/${folder}`);
   const path = /^(?:[/~$-]|\w:)/.test(folder) ? folder : posix.join(start, isEntered ? "" : folder);
@@ -129,14 +129,14 @@ export function readScene(events: Event[], root: string | null): Scene {
   const own = events.filter(({ agent, call }) => !agent && call?.action !== "plan" && call?.failed !== null);
   const last = own.findLast(({ kind }) => kind === "reply" || kind === "tool" || kind === "prompt");
   const stop = own.slice(last ? own.indexOf(last) : 0).find(({ kind }) => kind === "stop");
-  // A stop with text names an error, and a reply that ends in a colon was about to go on.
+  // A stop with text reports an error, and a reply that ends in a colon was cut off, so neither is a final reply.
   const reply = last?.kind === "reply" && !stop?.text && (stop || !/[:：]\s*$/.test(last.text)) ? last : undefined;
   const prompt = own.find(({ kind }) => kind === "prompt");
   const downloads = runs.filter(({ steps }) => steps.some(({ name }) => /^(?:curl|wget|gh (?:issue|api))$/.test(name)));
   const fetched = [...listCalls(events, "search"), ...listCalls(events, "other"), ...downloads];
   return {
     events,
-    // Release 0.1.0 stored prompts with all that came beside the typed words.
+    // Release 0.1.0 stored the host's additions to a prompt together with the typed words.
     prompt: prompt && { ...prompt, text: splitMessage(prompt.text).typed },
     runs,
     changes: edits.filter(({ file }) => !isOutside(file)),

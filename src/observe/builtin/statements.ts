@@ -1,4 +1,4 @@
-/** Answers, notes, choices and causes that someone stated in an unmistakable form. They are quoted, never interpreted. */
+/** Answers, notes, choices and causes that someone stated unmistakably. They are quoted, never interpreted. */
 import { type Event, readAnswers } from "../../core/event.ts";
 import { clip } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
@@ -45,7 +45,7 @@ export function recordHostMemories({ events }: Scene, ledger: Ledger): void {
   const edits = listCalls(events, "edit").filter(({ call }) => call.files[0]?.includes("/memory/"));
   for (const { id, file, added } of edits.flatMap(readChanges)) {
     const [description, type] = [/^description: (.+)/m, /^type: (.+)/m].map((key) => key.exec(added.join("\n"))?.[1]);
-    // A note on the state of the project ages quickly, and one on how to work does not.
+    // A `project` note describes a state that soon changes, so it weighs less than a note on how to work.
     const weight = type === "project" ? 0.34 : 0.58;
     if (description && type)
       ledger.add("note", { description }, [{ id }], { weight, subject: `note:${baseName(file)}` });
@@ -71,7 +71,7 @@ function isTakenOut(answer: string, changes: Change[]): boolean {
   return answer.length >= 4 && isIn("removed") && !isIn("added");
 }
 
-/** Choices that were stated beside the edits that a turn `kept`. Each holds only while those edits do. */
+/** Records choices that were stated with the edits that the turn `kept`, and retires those whose edits are undone. */
 export function recordChoices({ events, prompt, reply, closing }: Scene, ledger: Ledger, kept: Change[]): void {
   if (kept.length === 0) return;
   function recordIn(blocks: Block[], event: Event, changes: Change[]): void {
@@ -81,7 +81,7 @@ export function recordChoices({ events, prompt, reply, closing }: Scene, ledger:
       const isExplicit = DECIDING.test(choice) || (CHOOSING.test(choice) && signs > 0);
       const tied = isExplicit || (event === reply && signs === 2) ? findTiedChanges(choice, changes) : [];
       if (tied.length === 0) continue;
-      // "I chose X" in a prompt or a closing reply is briefed. Anything less firm is told only when its file is read.
+      // "I chose X" in a prompt or a closing reply is briefed. A less firm choice is shown only when its file is read.
       const isFirm = isExplicit && choice.length <= FIRM_CHARS && !HEDGE.test(choice);
       ledger.add("decision", { choice, added: hashLines(tied, "added") }, [event, ...tied], {
         files: listChangedFiles(tied),
@@ -112,7 +112,7 @@ function readCause({ closing }: Scene): string {
   return keyWords(stated).length < LEAST_WORDS || /[:：]$/.test(stated) ? "" : stated;
 }
 
-/** A cause is briefed only once edits of code have answered it. */
+/** Records the stated cause of a bug. It weighs enough to be briefed only if code was edited to fix it. */
 export function recordCauses(scene: Scene, ledger: Ledger, kept: Change[]): void {
   const own = readCause(scene);
   // A diagnosis is often given in one turn and acted on in the next.
@@ -126,7 +126,7 @@ export function recordCauses(scene: Scene, ledger: Ledger, kept: Change[]): void
   }
   const isUnsolved = UNSOLVED.test(scene.prompt?.text.slice(0, STATEMENT_CHARS) ?? "");
   for (const fact of own || isUnsolved || kept.length > 0 ? ledger.facts("gotcha") : []) {
-    // Until its fix is committed, another cause or more work on the same files means that it was not the answer.
+    // Until its fix is committed, a cause is retired by another cause, or by more work on the same bug or files.
     const isOpen = fact.sessionId === ledger.sessionId && fact.time > (ledger.facts("commit")[0]?.time ?? 0);
     const goesOn = isUnsolved || kept.some(({ file }) => fact.files.includes(file));
     if (isRewritten(fact.fields.added, fact.files, kept) || (isOpen && own)) ledger.end([fact], REFUTED);

@@ -6,9 +6,9 @@ type StepKind = keyof typeof KINDS | "install" | "look" | "print" | "change" | "
 
 export interface Step extends ShellCommand {
   kind: StepKind;
-  /** The program and its task, such as `npm test`, which all ways of typing it share. */
+  /** The program and its task, such as `npm test`. It is the same however the command was typed. */
   name: string;
-  /** The arguments after those, without flags that only change how much is printed. */
+  /** The other arguments, without flags that only change how much is printed. */
   options: string[];
 }
 
@@ -93,10 +93,10 @@ export function readSteps(line: string): Step[] {
   });
 }
 
-/** Whether it does more than read, print or move files, so that an error in the output may be its own. */
+/** Whether a step does more than read, print or move files, so that an error in the output may be its own. */
 export const doesWork = ({ kind }: Step): boolean => kind !== "look" && kind !== "print" && kind !== "change";
 
-/** Whether it passes or fails by the state of the code. */
+/** Whether a step passes or fails by the state of the code. */
 export const isCheck = ({ kind }: Step): boolean => CHECKS.has(kind);
 
 export const hasOption = ({ options }: Step, pattern: RegExp): boolean => options.some((each) => pattern.test(each));

@@ -14,7 +14,7 @@ import { listFiles } from "./wording.ts";
 const REQUEST_CHARS = 220;
 const REPORT_CHARS = 420;
 const RECENT_EVENTS = 6;
-/** A request with few words of its own, such as "yes, fix all", needs the one before it to be understood. */
+/** False for a request with few words of its own, such as "yes, fix all", which needs the one before as context. */
 const isClear = (text: string): boolean => subjectWords(text).size >= 3 && !/^(?:yes|ok)\b/i.test(text);
 
 export const ONLY_CONSENT =
@@ -22,19 +22,19 @@ export const ONLY_CONSENT =
 
 /** One turn's part of its session's summary. Turns that release 0.1.0 distilled have only the five texts. */
 export interface TurnSummary extends Summary {
-  /** It edited, delegated, or ran more than git and reads, as opposed to talking. */
+  /** The turn edited, delegated, or ran more than git and reads, as opposed to only talking. */
   worked?: boolean;
-  /** Nothing followed its prompt. */
+  /** No reply or tool call followed the turn's prompt. */
   unanswered?: boolean;
   branch?: string | null;
-  /** What it did to the checkout, in order. `unknown` is a call that may have committed or pushed. */
+  /** What the turn did to the checkout, in order. `unknown` is a call that may have committed or pushed. */
   acts?: ({ edited: string[]; reverted: string[] } | "commit" | "push" | "unknown")[];
 }
 
 /** The start of the prompt. A plan or an issue that came with few typed words, or none, is named by its title. */
 export function readRequest({ prompt, events }: Scene): string {
   const start = prompt?.text.slice(0, 10 * REQUEST_CHARS) ?? "";
-  // Rules are briefed apart, and must not come back through a request once they are retired.
+  // Rules are cut out, since they are briefed separately and a retired one must not come back inside a request.
   const typed = readBlocks(findRules(readSentences(start)).reduce((rest, { text }) => rest.replace(text, ""), start));
   const given = events.slice(0, 2).find(({ kind }) => kind === "notice");
   const [first, second] = given && !isClear(start) ? readBlocks(given.text) : [];
@@ -61,13 +61,13 @@ export function listCheckoutChanges({ runs, events }: Scene, kept: Change[], rev
       acts.push(addsCommit ? "commit" : "unknown");
       committedAt = at;
     }
-    // A push counts even when its outcome is unclear, so that none is ever wrongly called missing.
+    // A push counts even when its outcome is unclear, so that pushed commits are never reported as unpushed.
     if (run?.steps.some(({ name }) => name === "git push" || name === "gh pr")) acts.push("push");
   }
   return [...acts, { edited: listChangedFiles(kept.filter(({ at }) => at > committedAt)), reverted }];
 }
 
-/** It quotes only a recent reply, since what an earlier one announced may have been done by now. */
+/** Quotes only a recent reply, since what an earlier one announced may have been done by now. */
 function describeUnfinished({ events }: Scene): string {
   const reply = events.slice(-RECENT_EVENTS).findLast(({ kind, agent }) => kind === "reply" && !agent);
   const said = joinOpening(readReply(reply?.text ?? "", ""), REQUEST_CHARS);
@@ -91,7 +91,7 @@ export function summariseTurn(scene: Scene, request: string, reverted: string[])
   };
 }
 
-/** What the session itself left uncommitted or unpushed. Someone else may have done that since. */
+/** What the session itself left uncommitted or unpushed. Someone else may have committed or pushed it since. */
 function describeCheckout(turns: TurnSummary[]): string {
   let [files, commits] = [[] as string[], 0];
   for (const act of turns.flatMap(({ acts = [] }) => acts)) {
@@ -112,12 +112,12 @@ export function hasSubstance({ worked, request, completed }: TurnSummary): boole
   return worked || (completed !== "" && isClear(request));
 }
 
-/** From its turns' summaries, oldest first. Talk after the last piece of work does not replace the report on it. */
+/** Combines turn summaries, given oldest first. Talk after the last work does not replace the report on that work. */
 export function summariseSession(all: TurnSummary[]): Summary {
   const last = all.findLast(({ request, worked }) => request || worked);
   const turns = all.filter(({ branch }) => branch === last?.branch);
   const chosen = turns.findLast(({ worked }) => worked) ?? turns.findLast(({ request }) => isClear(request)) ?? last;
-  // Turns that the host opened after it, as when a subagent reports, go on with the same request.
+  // Later turns with no request, as when a subagent reports, belong to the chosen turn's request.
   const next = turns.findIndex(({ request }, index) => request && chosen && index > turns.indexOf(chosen));
   const told = turns.slice(0, next < 0 ? undefined : next);
   const [own = "", ...before] = told.flatMap(({ request }) => request || []).reverse();

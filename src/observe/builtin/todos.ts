@@ -92,7 +92,7 @@ export function recordTodos(scene: Scene, ledger: Ledger, kept: Change[], reques
   if (prompt && changes.length === 0)
     for (const task of readLabelled(readBlocks(prompt.text).slice(0, 3))) add(task, "user", prompt);
   if (last) {
-    // Agents often do the work and never tick it. After several edits, the list counts only if the reply says work is left.
+    // Agents often forget to tick off work. After several edits, the list counts only if the reply says work is left.
     const isBehind = finished && changes.filter(({ id }) => id > last.id).length >= UNTICKED_EDITS;
     if (!isBehind || closing.some(({ text }) => WORK_LEFT.test(text)))
       for (const { task = "", number } of open) add(task, "list", last, number);
@@ -101,7 +101,7 @@ export function recordTodos(scene: Scene, ledger: Ledger, kept: Change[], reques
   }
   if (reply) for (const task of readLabelled(closing)) add(task, "reply", reply);
 
-  // Nothing ticks off a to-do that came from prose, so it is only trusted until more work has been finished.
+  // Nothing ticks off a to-do that came from prose, so it is retired as soon as more work is finished.
   const planned = earlier.filter(({ fields, branch }) => fields.source === "plan" && branch === ledger.branch);
   ledger.end(finishedWork.length > 0 ? [...listed, ...listOwn("reply"), ...planned] : listed, "the work has moved on");
   const isDone = ({ fields: { source, task = "" } }: Todo): boolean =>

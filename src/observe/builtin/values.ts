@@ -4,7 +4,7 @@ import { splitOutput } from "./failure.ts";
 import { type Change, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
 import { doesWork, type Step, typeFromRoot } from "./steps.ts";
 
-/** More values than this in one output are a dump. */
+/** An output with more values than this is a dump, and none of them is kept. */
 const MAX_VALUES = 6;
 const MAX_LINE_CHARS = 170;
 /** A value that a script printed for someone to use is briefed for longer than one that merely appeared. */
@@ -52,7 +52,7 @@ function isOverwritten({ name = "", value }: Partial<Fields["value"]>, changes: 
   return changes.some(({ removed, added }) => removed.some(hasValue) && !added.some(hasValue));
 }
 
-/** What `sed -i s/old/new/` replaced, or a command tore down. */
+/** The text that `sed -i s/old/new/` replaced, or the line of a command that deleted something, as an edit. */
 function readReplacements({ at, steps }: Run): Replacement[] {
   return steps.flatMap(({ kind, text }) => {
     if (kind !== "look" && /\b(?:teardown|destroy|delete|rmi?)\b/.test(text)) return { at, removed: [text], added: [] };
@@ -73,7 +73,7 @@ function recordValuesOfRun(run: Run, { events }: Scene, changes: Replacement[], 
   for (const { name, value, isVariable } of readValues(run.text)) {
     if ((!isVariable && run.call.input.includes(value)) || isOverwritten({ name, value }, laterChanges)) continue;
     const isUsed = laterEvents.some(({ kind, text, call }) => (kind === "reply" ? text : call?.input)?.includes(value));
-    // Build tools print their settings and their makers' addresses on every run.
+    // Build tools print their settings and their vendors' URLs on every run.
     const isSetting = step.kind === "build" && !isScript(step) && !(SPECIFIC.test(value) && /\d/.test(value));
     const isAnnounced = !isSetting && (isVariable ? step.kind !== "look" : isProjectScript);
     if (!isAnnounced && !(isUsed && SPECIFIC.test(value))) continue;

@@ -5,7 +5,7 @@ import type { Sentence } from "./prompts.ts";
 /** A pattern for any of these words. An underscore stands for a space. */
 const anyOf = (list: string): string => `(?:${list.trim().split(/\s+/).join("|").replaceAll("_", " ")})`;
 
-/** Verbs that tell an agent how to work. Those that mostly report a fault, such as "get" and "load", are missing. */
+/** Verbs that tell an agent how to work. Those that mostly report a fault, such as "get" and "load", are left out. */
 const VERBS = `${anyOf(`add amend annotate answer apply ask assume avoid await be bring build bump bypass call catch change
   check cite comment commit copy create declare define delete deploy disable do document double-check downgrade drop edit
   embed enable ensure escape execute explain export expose follow force-?push force format generate give guess handle
@@ -14,11 +14,11 @@ const VERBS = `${anyOf(`add amend annotate answer apply ask assume avoid await b
   rename reply respond restart return reuse review rewrite run save send set share show sign skip sort speak squash start
   stick stop store swallow tag talk tell test throw touch treat trust update upgrade use validate work wrap write
   \\w{3,}(?:ize|ify)`)}\\b`;
-/** Stands for `VERBS` in a form. */
+/** A placeholder that `compile` replaces with `VERBS`. */
 const VERB = "<verb>";
 const DONT = "(?:don['’]?t|do not)";
 const ORDER = `(?:(?:we|you) (?:should |must |will )?)?(?:please |only |just |always |never |${DONT} )*(?:${VERB}|no )`;
-/** An order that is about how to work, whatever follows. "Review the code" is a task even "in this repo". */
+/** An order that is about how to work, whatever follows. "Review the code" is only a task, even "in this repo". */
 const POLICY = `(?:(?:we|you) ${ORDER}|(?:only|always|never|${DONT}) ${VERB}|(?:use|prefer|avoid|follow|reply|answer)\\b|no |(?:write|keep|put|name|indent|sign|squash) (?!(?:the|an?) ))`;
 const LASTING = anyOf("from_now_on from_here_on(?:_out)? going_forward as_a_(?:general_)?rule by_default");
 const HERE = "(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team)";
@@ -34,7 +34,7 @@ const TOOL = `(?!${anyOf("red green blue black white gr[ae]y yellow orange")}\\b
 
 /** A false rule is briefed in every session, so each form must leave little doubt. */
 const RULE_FORMS: Record<string, string> = {
-  // What to show is a wish about a screen, unless it is to be shown to the user.
+  // "Always show the…" describes the program's screen. "Always show me…" is a rule for the agent.
   alwaysOrNever: `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always(?:,? always)?|never(?:,? ever)?|${DONT} ever|under no circumstances) (?!show (?:the|an?) )${VERB}`,
   weAlways: `^(?:we|you) (?:should|must) (?:always|never) ${VERB}|^we (?:always|never|only) (?!test|call|return|handle|check|catch)${VERB}`,
   workMust: `^(?:all )?${WORK} (?:should|must) (?:always|never) `,
@@ -70,7 +70,7 @@ const OTHER_LANGUAGES = {
 /** Words for a kind of thing, such as "default exports", with none that points at the work at hand. */
 const KIND = `(?!.*\\b${anyOf("the an? this that it me my here when if so any\\w+")}\\b)[^,]{2,50}`;
 
-/** Orders in general terms. Beside a task they may be a part of it, so they count only in a message that has no task. */
+/** Orders in general terms. Next to a task they may be part of it, so they count only in a message with no task. */
 const GENERAL_FORMS: Record<string, string> = {
   ban: `^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${KIND}$`,
   forAll: `^(?:all|every) [\\w -]{2,30} must (?:be|have|use) (?!able|\\w+ing)[^,]{2,50}$|^use ${KIND} for all ${KIND}$`,
@@ -89,7 +89,7 @@ function compile(form: string, cache: Map<string, RegExp> = exactForms, verbs: s
   return cache.getOrInsertComputed(form, () => new RegExp(form.replaceAll(VERB, verbs), "i"));
 }
 
-/** The list of verbs is slow to compile at a session's start, so a form is first tried with any word in their place. */
+/** The verb list is slow to compile at a session's start, so a form is first tried with any word as its verb. */
 export function hasForm(text: string, form: string): boolean {
   return compile(form, looseForms, "[\\w-]+\\b").test(text) && compile(form).test(text);
 }
@@ -100,13 +100,13 @@ function dropFiller(sentence: string): string {
   return /^(?:can|could|would) you (?:please )?(?:always|never)/i.test(sentence) ? text.replace(/\?+$/, "") : text;
 }
 
-/** The sentence without the words that lead into it, as a rule is shown. */
+/** The sentence as a rule is shown: without lead-in words, capitalised and with a full stop. */
 export function wordAsRule(sentence: string): string {
   const text = dropFiller(sentence);
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[\w`]$/.test(text) ? "." : "");
 }
 
-/** Whether a sentence could hold beyond its turn. */
+/** Whether a sentence makes sense after its turn: it is no one-off order, and refers to nothing outside itself. */
 export function standsAlone(sentence: string): boolean {
   // In "we don't keep specs, we store them locally", the sentence itself names what is meant.
   const at = sentence.search(compile(POINTS_BACK));
@@ -131,10 +131,10 @@ export function findRules(sentences: Sentence[]): Sentence[] {
 export const FOR_ALL_PROJECTS = `${EVERYWHERE}|\\bglobally\\b|in allen Projekten|tous (?:mes|les) projets|todos (?:mis|los) proyectos|所有(?:的)?[项專]`;
 
 const LIFTING = /^(?:stop|forget|no need)\b|\b(?:no longer|any ?more|(?:fine|ok|okay|allowed)(?: now| again| to))\b/i;
-/** These open ordinary tasks too. */
+/** Weaker signs that a rule is taken back, since these words also start ordinary tasks. */
 const PERMITTING = /^(?:ignore|drop|you can|we can|feel free)\b/i;
 
-/** For a sentence that may take a rule back: the share of their words that the two must have in common. */
+/** The share of words that a sentence must have in common with a rule to take it back. Undefined if it cannot. */
 export function shareToLift(sentence: string): number | undefined {
   const text = dropFiller(sentence);
   if (!LIFTING.test(text) && !PERMITTING.test(text)) return undefined;
@@ -156,5 +156,5 @@ export const WISH_MARKS = {
   taste: `\\bi (?:\\w+ly )?(?:prefer|value|hate|${DONT} like)\\b`,
 };
 
-/** A report or the next step of the work at hand. However often it is said, it needs one of `WISH_MARKS`. */
+/** A report, or the next step of the task. However often it is repeated, it is proposed only with a sign of a wish. */
 export const NO_WISH = `^(?:${anyOf("i(?:['’]ve|['’]m|_have|_am|_wonder|_think) it its it['’]s the my this that there here still now then once as_long do_you you_know are_you where how when_i each_of we_just i_don['’]?t_see for_\\d")}\\b|\\w+(?<!e)ed )|\\b(?:th(?:is|ese)|the above|failing)\\b|#\\d`;

@@ -36,7 +36,7 @@ export interface Sentence {
   listed: boolean;
 }
 
-/** A prompt, or answers that the user typed. An option that they picked is the agent's wording. */
+/** The text of a prompt, or the answers that the user typed. A picked option is left out, as the agent worded it. */
 export function readTyped(event: Event): string {
   if (event.agent) return "";
   if (event.kind === "prompt") return splitMessage(event.text).typed;

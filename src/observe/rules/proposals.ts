@@ -1,4 +1,4 @@
-/** Proposes as rules the user's wishes: sentences that they repeated in other sessions, in any language, or stressed. */
+/** Proposes as rules the user's wishes: sentences that they stressed, or repeated across sessions in any language. */
 
 import { type Memory, readFields } from "../../core/memory.ts";
 import { keyWords, ruleKey } from "../../recall/key-words.ts";
@@ -10,7 +10,7 @@ import { listPrompts, type Prompt, readSentences } from "./prompts.ts";
 import { dropProposals, saveRule } from "./save.ts";
 
 const PROPOSER = "proposals";
-/** Two sentences ask for one thing when their shared words, weighed by rarity, are this share of theirs. */
+/** Two sentences ask for the same thing when they share this much of their words, weighted by rarity. */
 const SAME_WISH = 0.35;
 /** A rule covers a wish when it has this share of its words. */
 const COVERED = 0.5;
@@ -19,7 +19,7 @@ const LEAST_SCORE = 0.5;
 /** A longer sentence describes a task. */
 const WISH_CHARS = 200;
 const REMARK_BYTES = 80;
-/** Asking to commit or to go on is repeated in every project, and addresses and folders are shared by unlike requests. */
+/** Ignored when comparing, as unrelated requests share them: words for committing or going on, URLs and folders. */
 const ROUTINE =
   /\b(?:commit|push|PR|branch|merge|create|changes|implement|plan|continue|proceed|go|ahead|nice|ready|fix|close|issue|ci|review|comments?|check|main)\b|https?:\S+|\S+\/(?=\S)/gi;
 const QUESTION = /[?？]|^(?:can|could|do|does|is|should) (?:you|we|the|it)\b/i;
@@ -30,7 +30,7 @@ interface Wish {
   text: string;
   prompt: Prompt;
   words: Set<string>;
-  /** The other sentences that ask for the same thing as this one, each with how alike it is, from 0 to 1. */
+  /** The sentences that ask for the same thing, usually including this one, each with its likeness from 0 to 1. */
   repeats: Map<Wish, number>;
 }
 
@@ -65,17 +65,17 @@ function linkRepeats(wishes: Wish[]): void {
   }
 }
 
-/** In how many other sessions a sentence with no mark of a wish must have come back. */
+/** In how many other sessions a sentence with no sign of a wish must be repeated before it is proposed. */
 function countNeededRepeats({ text, prompt }: Wish): number {
   if (hasForm(wordAsRule(text), NO_WISH)) return Infinity;
-  // Two longer messages that share a sentence are mostly one task that was started again, or two on one subject.
+  // Long messages need two repeats: two that share a sentence are mostly one restarted task, or on one subject.
   const isRemark =
     Buffer.byteLength(prompt.text) <= REMARK_BYTES && !QUESTION.test(text) && !/[@/]|\.[a-z]{2,4}\b/.test(text);
   const isBriefOrder = Buffer.byteLength(text) <= REMARK_BYTES && hasForm(wordAsRule(text), IS_ORDER);
   return isRemark || isBriefOrder ? 1 : 2;
 }
 
-/** It grows with the closest repeat in each other session, and with each mark of a wish. */
+/** The score grows with the closest repeat in each other session, and with each sign of a wish. */
 function scoreWish(wish: Wish): number {
   const { text, prompt, repeats } = wish;
   const closest = new Map<number, number>();

@@ -1,4 +1,4 @@
-/** Saves, repeats and lifts rules, by the user's words as typed or as quoted. Call these inside a write transaction. */
+/** Saves rules, and records when the user repeats or lifts (takes back) one. Call these inside a write transaction. */
 
 import { type Fields, type Memory, readFields } from "../../core/memory.ts";
 import { isUnspaced, splitWords } from "../../core/terms.ts";
@@ -27,7 +27,7 @@ interface NewRule extends Pick<Memory, "projectId" | "observer">, Partial<Pick<M
   said?: Prompt[];
   proposed?: boolean;
   searchWords?: string[];
-  /** When the log that a model read ends, and its session. A proposal that no prompt confirms is filed under these. */
+  /** The end of the log that a model read, and its session. They date and place a proposal that no prompt confirms. */
   until?: number;
   sessionId?: number;
 }
@@ -36,7 +36,7 @@ function setRuleFields(db: Db, rule: Memory, changes: Partial<Fields["rule"]>): 
   run(db, "UPDATE memories SET fields = ?1 WHERE id = ?2 AND fields != ?1", { ...rule.fields, ...changes }, rule.id);
 }
 
-/** Notes that the user said a rule again. That cancels any earlier words of theirs that seemed to lift it. */
+/** Records that the user said a rule again, which cancels any earlier sign that they had lifted it. */
 function addRepeats(db: Db, rule: Memory, said: Prompt[]): void {
   const { saidIn = rule.session ? [rule.session] : [], liftedBy } = readFields(rule, "rule");
   const last = Math.max(rule.time, ...said.map(({ time }) => causalTime(db, time)));
@@ -146,7 +146,7 @@ function findQuote(db: Db, projectId: number, quote: string, until?: number): Pr
   return listPrompts(db, projectId, until).filter(({ text }) => toLetters(text).includes(wanted));
 }
 
-/** Whether a quotation is about a rule's subject. A translation from another script shares no word, and is trusted. */
+/** Whether a quotation is about a rule's subject. One in another script shares no word with it, so it is trusted. */
 function supports(quote: string, rule: string): boolean {
   return measureOverlap(rule, quote) > 0 || NOT_LATIN.test(quote) !== NOT_LATIN.test(rule);
 }
@@ -161,14 +161,14 @@ export function reportRule(db: Db, { quote = "", ...rule }: NewRule): number | u
   return saveRule(db, { ...rule, quote: said.length > 0 ? quote : undefined, said, scope, proposed });
 }
 
-/** Counts other words of the user's as a repeat of a known rule, if the journal confirms them. */
+/** Counts a quotation as a repeat of a known rule, if the user's prompts really hold it. */
 export function reportRepeat(db: Db, rule: Memory, quote: string, until?: number): void {
   addRepeats(db, rule, findQuote(db, rule.projectId, quote, until));
 }
 
 /**
- * Retires a rule that the user took back in the quoted words, and says whether it did. Without such words, or if they
- * pinned, edited or added the rule by hand, it stays in force and is marked for them to settle.
+ * Retires a rule that the user took back in the quoted words, and returns whether it did. If no prompt holds them, or
+ * the user pinned, edited or added the rule by hand, it stays in force and is marked for them to decide.
  */
 export function reportLifting(db: Db, rule: Memory, quote = "", seen?: { projectId: number; until: number }): boolean {
   const { projectId = rule.projectId, until = Date.now() } = seen ?? {};

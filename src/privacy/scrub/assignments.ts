@@ -80,7 +80,7 @@ function findAssigned(text: string, operator: string, name: Name): Span[] {
   return findValueAt(text, at, name, operator === "=" ? "shell" : "field");
 }
 
-/** A variable that has a line to itself, as in `.env`, ends with the line whatever symbols its value has. */
+/** An upper-case variable alone on its line, as in `.env`. Its value runs to the line's end, symbols included. */
 function findLineValue(text: string, { text: name, start, end, suspicion }: Name): Span | undefined {
   if (text[end] !== "=" || suspicion === "possible" || name !== name.toUpperCase()) return undefined;
   const restOfLine = /(?!["'`]|\$[{(].*[})]\S*(?:\s|$)|\$\w+(?:\s|$))\S{8,160}(?=$|[\r\n]| +#)/y;
@@ -96,7 +96,7 @@ export function findValue(text: string, name: Name): Span[] {
   if (text[end] === "(" && !/(?:^|\.)(?:set|with)/i.test(name.text)) return [];
   if (text[end] === ">") return text[start - 1] === "<" ? findInElement(text, end, name) : [];
   if (text[end] === "%") return findEncoded(text, name);
-  // The checks of `ahead` spare a hook from compiling patterns that cannot match.
+  // Testing `ahead` first spares a hook from compiling patterns that cannot match.
   const ahead = text.slice(end, end + 110);
   if (ahead.includes("</") && matchAt(NEXT_ELEMENT, text, end))
     return findInElement(text, NEXT_ELEMENT.lastIndex, ahead[0] === "<" ? name : lowerSuspicion(name));
@@ -156,7 +156,7 @@ const NOT_BEFORE_SECRETS =
   " id hash sha commit fingerprint digest checksum file path name version branch ticket issue pr request trace uuid" +
   " expiry algorithm format prefix user username hashed hashing encrypted signed stored called named length policy rule rules ";
 
-/** Switches often between capitals, small letters and digits, which rules out hashes, ids, names and paths. */
+/** Whether a word often switches between cases and digits, which rules out hashes, ids, names and paths. */
 function isGenerated(word: string): boolean {
   const changes = word.match(/[a-z][A-Z\d]|\d[A-Za-z]|[A-Z]\d/g)?.length ?? 0;
   return changes >= word.length / 6 && /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w+/-]{24,}={0,2}$/.test(word);
@@ -171,7 +171,7 @@ function findNearPassword(text: string, start: number, end: number): Span[] {
   return findMatchesIn(text, [[from, from + line.length]], word, meetsPasswordRules);
 }
 
-/** A value that a few plain words tie to the name from `start` to `end`: "I rotated the token, new one is …". */
+/** A value that follows the name at `start` to `end` after a few plain words: "I rotated the token, new one is …". */
 function findAfterPlainWords(text: string, start: number, end: number): Span[] {
   if (!" ,:'\r\n".includes(text[end] ?? "=") || /(?:-|^pass)$/i.test(text.slice(start, end))) return [];
   if (!/[\d!@#$%^&*]|[a-z][A-Z]/.test(text.slice(end, end + 150))) return [];
@@ -195,7 +195,7 @@ function findAfterPlainWords(text: string, start: number, end: number): Span[] {
   return accepted ? [[from, from + value.length]] : [];
 }
 
-/** The last resort for the name from `start` to `end`, when no syntax joins a value to it. */
+/** Looks for the secret in the prose around the name at `start` to `end`, when no syntax assigns it a value. */
 export function findInSentence(text: string, start: number, end: number): Span[] {
   const isPassword = /pass|pw|cred/i.test(text.slice(start, end));
   return findAfterPlainWords(text, start, end).concat(isPassword ? findNearPassword(text, start, end) : []);

@@ -42,7 +42,7 @@ const PRINTERS: Record<string, string> = {
   "ansible-vault": "view",
 };
 
-/** Past these limits a command is not parsed. It counts as printing a secret if it names anything that could hold one. */
+/** A suspect script that is nested deeper, or is longer and names a credential file, is withheld without parsing. */
 const MAX_NESTING = 4;
 const MAX_SCRIPT_CHARS = 20_000;
 
@@ -70,7 +70,7 @@ function printsVariable(program: string, args: string[], isSecret: (variable: st
   return mayExpand && findMatches(line, /\$\{?(?:env:)?(\w+)\b(?!:?\+)|%(\w+)%/dgi, isSecret).length > 0;
 }
 
-/** `HEAD:.env` and `host:.env` name files too, and a glob reaches them. */
+/** Whether an argument names a credential file, also as `HEAD:.env`, `host:.env` or a glob. */
 function namesCredentials(word: string): boolean {
   const path = word.slice(Math.max(word.lastIndexOf(":"), word.indexOf("=")) + 1);
   return isCredentialFile(path.replaceAll("*", "")) || path.endsWith(".ssh/*") || path.endsWith(".aws/*");
@@ -125,7 +125,7 @@ function mayPrintSecret(script: string, depth: number): boolean {
   return false;
 }
 
-/** What parsed words do not show: `< .env`, and code such as `open(".env")` or `console.log(process.env.API_KEY)`. */
+/** Finds reads that parsed words do not show: `< .env`, `open(".env")` or `console.log(process.env.API_KEY)`. */
 function readsInCode(command: string): boolean {
   if (!command.includes("(") && !command.includes("<")) return false;
   const logged = /(?:log|print|puts)\((?:process\.env|os\.environ|os\.getenv)(?:\.get)?[.[(\\"']{0,3}(\w*)/dg;

@@ -18,7 +18,7 @@ const SOURCE_EXTENSIONS = " ts tsx js jsx mjs cjs py go rs rb java md ";
 /** Objects in code that have an `env` property: `process.env` is code, while `prod.env` is a file. */
 const ENV_OWNERS = " process meta bun deno os c ctx context this self cmd request req config options opts rails ";
 
-/** Whether none of a file's content may be stored. Every tool call asks, so this compiles no pattern. */
+/** Whether none of a file's content may be stored. It runs for every tool call, so it compiles no pattern. */
 export function isCredentialFile(path: string): boolean {
   const [name = "", folder = "", above = ""] = path.toLowerCase().replaceAll("\\", "/").split("/").reverse();
   const parts = name.split(".");

@@ -20,7 +20,7 @@ function findLinesAfter(text: string, from: number): Span[] {
   return spans;
 }
 
-/** Whatever else stands before the end marker goes too, unless it is code that only mentions the two markers. */
+/** The key after a BEGIN marker. Any word before the END marker counts, except in code that mentions both markers. */
 function findBody(text: string, from: number): Span[] {
   const spans = findLinesAfter(text, from);
   const done = spans.at(-1)?.[1] ?? from;

@@ -9,7 +9,7 @@ export const JUDGED_CHARS = 160;
 /** A suspicious name, and where it stands in the text. */
 export type Name = { text: string; start: number; end: number; suspicion: Suspicion };
 
-/** `quote` has backslashes in front when the text is itself inside a string. -1 when it is not closed. */
+/** The index of the closing quote, or -1. `quote` has backslashes in front when the text is itself inside a string. */
 function findClosingQuote(text: string, from: number, quote: string): number {
   const mark = quote.at(-1) as string;
   const depth = quote.indexOf(mark);
@@ -91,7 +91,7 @@ function findInList(text: string, at: number, name: Name): Span[] {
   return findMatchesIn(text, [[at, at + items.length]], /["']([^"']*)["']/dg, (item) => isSecret(item, name.suspicion));
 }
 
-/** The secret that starts at `at`, if there is one. An unquoted value is literal in a `shell`, but may be code in a `field`. */
+/** The secret that starts at `at`, if any. An unquoted value is literal in `shell`, but may be code in a `field`. */
 export function findValueAt(text: string, at: number, name: Name, syntax: "shell" | "field" = "field"): Span[] {
   if (text[at] === "[") return findInList(text, at, name);
   const wrapper = text[at] === "S" && matchAt(/(?:String::from|Secret(?:String)?::(?:new|from))\((?=\\*")/y, text, at);

@@ -45,7 +45,7 @@ export function findNamedSecrets(text: string, hints: number[]): Span[] {
     if (index < done) continue;
     const [start, end] = findNameAround(text, index);
     const word = text.slice(start, end);
-    // Most hints are in names that nothing is assigned to, which the next character shows.
+    // Most hints are in names that get no value. The next character shows that, which saves judging the name.
     const suspicion = "=: \r\n\t\"'`\\<>]*?(%,;|)".includes(text[end] ?? "\n") ? judgeName(word) : undefined;
     const name = suspicion && { text: word, start, end, suspicion };
     const column = name && findColumn(text, name);
@@ -63,7 +63,7 @@ const HEADINGS = /^[ |│]*"?[A-Za-z][\w .-]{0,30}"?(?:(?:[,;\t]|[|│] ?| {2})"
 
 const isHeadings = (line: string): boolean => !/\d/.test(line) && HEADINGS.test(line);
 
-/** The secrets under a heading in CSV, Markdown or a printed table. Undefined when it is no heading, or has none. */
+/** The secrets in a CSV, Markdown or printed table's column. Undefined if `name` heads no column, or it has none. */
 function findColumn(text: string, name: Name): Span[] | undefined {
   const before = lineBefore(text, name.start);
   const edges = before.slice(-2) + text.slice(name.end, name.end + 2);

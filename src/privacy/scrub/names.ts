@@ -7,7 +7,7 @@
  */
 export type Suspicion = "sure" | "likely" | "possible";
 
-/** A word list is one string with a space on each side of every word. Unlike a Set, it costs a hook nothing to build. */
+/** A word list is one string with a space on each side of every word. Unlike a Set, it costs nothing to build. */
 export function isInList(list: string, word: string): boolean {
   return list.includes(` ${word} `);
 }

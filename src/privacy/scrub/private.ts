@@ -1,10 +1,10 @@
-/** `<private>` spans. A missing half of a pair, as in output that was cut, makes the span reach as far as it could. */
+/** `<private>` spans. An unpaired tag, as in cut output, hides all the text that its span could have covered. */
 
 interface Tag {
   start: number;
   end: number;
   closes: boolean;
-  /** It may be only a mention or a type's name, so it opens a span only if a closing tag would otherwise be left over. */
+  /** The tag may be only a mention or a type's name. It opens a span only if a closing tag would be left unpaired. */
   doubtful: boolean;
 }
 

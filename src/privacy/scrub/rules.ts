@@ -11,7 +11,7 @@ const isRandom = (value: string): boolean => isSecret(value, "possible");
 const isNotWords = (value: string): boolean => isSecret(value, "likely");
 /** Google's app passwords are four groups of four letters. */
 const isLoginPassword = (value: string): boolean => isNotWords(value) || /^(?:[a-z]{4} ?){4}$/.test(value);
-/** A capital rules out hashes, and no words at the start rules out names such as `build-cache-4f2a`. */
+/** Needs a capital, which rules out hashes, and no leading words, which rules out names like `build-cache-4f2a`. */
 const isRandomKey = (value: string): boolean =>
   /[A-Z]/.test(value) && !/^[A-Za-z]{3,}-[a-z]{3,}-/.test(value) && isRandom(value);
 
@@ -20,7 +20,7 @@ function rule(hints: string[], pattern: () => RegExp, accept?: (value: string) =
   return { hints, find: (text) => findMatches(text, pattern(), accept) };
 }
 
-/** A flag or a position that is a password for some programs only. `flag` is a pattern for what comes before the value. */
+/** A rule for an argument that is a password only for these programs. `flag` is a pattern for what precedes it. */
 function passwordFlag(programs: string[], hints: string[], flag: string, accept = isLiteral): Rule {
   const find = (text: string): Span[] => {
     const used = programs.filter((program) => text.includes(program));
@@ -76,7 +76,7 @@ export const RULES: Rule[] = [
       /(?:hooks\.slack\.com\/[a-z]+|hooks\.zapier\.com\/hooks\/catch|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|\.office\.com\/webhookb2)\/([\w/@-]{12,})/dg,
   ),
 
-  // Tokens whose telltale part is not a prefix: any service's live key, Azure, Terraform Cloud, Salesforce and Mailchimp.
+  // Tokens that are not known by a prefix: any service's live key, Azure, Terraform Cloud, Salesforce and Mailchimp.
   rule(["_live_"], () => /\b(?!pk_|pub|cs_)[a-z_]{2,20}_live_([A-Za-z\d]{20,})/dg, isRandom),
   rule(["7q~", "8q~"], () => /[\w~.-]{3}\dQ~[\w~.-]{31,34}/dg),
   rule([".atlasv1."], () => /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/dg),

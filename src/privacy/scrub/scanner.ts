@@ -1,6 +1,6 @@
 /**
- * Finds hints and long words in one pass over a text. It uses tables: a pattern of this many alternatives takes longer
- * to compile than a hook's text takes to read, and then runs at a third of the speed.
+ * Finds hints and long words in one pass over a text. It uses lookup tables, because a pattern with this many
+ * alternatives takes longer to compile than a hook's text takes to scan, and then runs at a third of the speed.
  */
 
 /** Every provider's token starts with this many token characters in a row, which is rare in ordinary text. */
@@ -19,7 +19,7 @@ function rollHash(hash: number, code: number): number {
   return ((hash << 5) ^ (code & 31)) & 32767;
 }
 
-/** Hints are in lower case and have at least three characters. They are found in any case. */
+/** Hints must be in lower case, with at least three characters. Their ASCII letters are found in either case. */
 export function createScanner(hints: string[]): (text: string) => Scan {
   const inToken = new Uint8Array(128);
   for (let at = 0; at < TOKEN_CHARACTERS.length; at++) inToken[TOKEN_CHARACTERS.charCodeAt(at)] = 1;

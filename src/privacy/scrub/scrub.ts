@@ -1,7 +1,7 @@
 /**
- * Every hook is a fresh process, where compiling a pattern costs more than running it. So one pass looks for hints: short
- * texts such as `pass` or `://`. Only the patterns that they call for are compiled. The common path also avoids `flat`,
- * `flatMap` and `matchAll`, whose first use costs as much as that pass.
+ * Every hook is a fresh process, where compiling a pattern costs more than running it. So one pass looks for hints,
+ * short texts such as `pass` or `://`, and only the patterns that they call for are compiled. The common path also
+ * avoids `flat`, `flatMap` and `matchAll`, whose first use costs as much as that pass.
  */
 import { findNamedSecrets, NAME_HINTS } from "./named.ts";
 import { withoutPrivateSpans } from "./private.ts";
@@ -77,7 +77,7 @@ export interface Scrubbed {
 export function scrubAndReport(raw: string): Scrubbed {
   const secrets: string[] = [];
   let text = raw;
-  // Taking something out can join its neighbours into a new tag or secret. Only crafted text does so again and again.
+  // Removing text can join its neighbours into a new tag or secret. Only crafted text needs more passes than these.
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const found = findHints(text);
     const visible = found.hits.some(({ hint }) => hint === PRIVATE_HINT) ? withoutPrivateSpans(text) : text;

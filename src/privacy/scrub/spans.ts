@@ -28,7 +28,7 @@ export function findMatchesIn(text: string, outer: Span[], pattern: RegExp, acce
 /** Each line of a span without its indentation, so that redacting keeps the shape of the text. */
 export const splitLines = (text: string, span: Span): Span[] => findMatchesIn(text, [span], /\S[^\r\n]*/dg);
 
-/** The start of the line up to `index`, or only its end when it is long. */
+/** The text of the line before `index`, limited to its last `LOOK_BACK_CHARS` characters. */
 export function lineBefore(text: string, index: number): string {
   const before = text.slice(Math.max(0, index - LOOK_BACK_CHARS), index);
   return before.slice(before.lastIndexOf("\n") + 1);
@@ -40,7 +40,7 @@ export function matchAt(pattern: RegExp, text: string, index: number): RegExpExe
   return pattern.exec(text);
 }
 
-/** Spans that overlap or touch become one mark. */
+/** Replaces each span with `REDACTED`. Spans that overlap or touch are replaced as one. */
 export function redact(text: string, spans: Span[]): string {
   let result = "";
   let done = -1;
@@ -56,7 +56,7 @@ export function isAlphanumeric(code: number): boolean {
   return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57);
 }
 
-/** Whether the character before `index` ends an escape (`\n`, `%3D`, `\u003d`, a colour code) and so is no letter. */
+/** Whether the character before `index` ends an escape (`\n`, `%3D`, `\u003d`, a colour code), and is not text. */
 export function followsEscape(text: string, index: number): boolean {
   if (text[index - 2] === "\\") return "nrt".includes(text[index - 1] as string);
   if (text[index - 3] === "%" || (text[index - 6] === "\\" && text[index - 5] === "u")) return true;

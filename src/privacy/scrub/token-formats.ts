@@ -1,7 +1,7 @@
 /** Secrets that are recognised by their own shape, wherever they stand. The tests try every prefix. */
 import { followsEscape, isAlphanumeric, matchAt, type Span } from "./spans.ts";
 
-/** `rest` is a pattern for what follows a prefix. It is a string, so that a hook compiles it only on meeting that prefix. */
+/** `rest` is a pattern for what follows a prefix. As a string, it is compiled only when that prefix is met. */
 type TokenFormat = [name: string, prefixes: string, rest: string];
 
 /** Rules out a name that only starts like a token, such as `e2b_code_interpreter_v2`. */
@@ -80,10 +80,9 @@ const WORD = /[\w.~+/-]*/y;
 /** A quick test that most paths and long names fail, which saves searching them for prefixes. */
 const MAY_HOLD_TOKEN = /\d|[A-Z].?[A-Z]|[a-z]{16}/;
 
-/** Filled as pairs are met, because indexing all prefixes at once would slow every hook. */
+/** A cache by first two characters. It is filled on demand, because indexing all prefixes would slow every hook. */
 const prefixesByPair = new Map<string, Prefix[]>();
 
-/** The prefixes that start with two given characters. */
 function listPrefixes(pair: string): Prefix[] {
   const found: Prefix[] = [];
   for (const [, prefixes, rest] of TOKEN_FORMATS) {
@@ -105,7 +104,7 @@ function findTokenEnd(text: string, start: number): number {
   return 0;
 }
 
-/** Tries each place in the long words at which a token may start: after a symbol, or after an escape such as `\u003d`. */
+/** Tries each place in the long words where a token may start: after a symbol, or an escape such as `\u003d`. */
 export function findTokens(text: string, longWords: number[]): Span[] {
   const spans: Span[] = [];
   for (const start of longWords) {

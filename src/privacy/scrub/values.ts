@@ -42,14 +42,14 @@ export function isWords(value: string): boolean {
   return !/[^A-Za-z_. :/-]|[a-z]{16}|[A-Z]{16}|[a-z][A-Z][a-z]?[A-Z].*[a-z][A-Z][a-z]?[A-Z]/.test(value);
 }
 
-/** At least 12 characters that keep changing between letters and digits or between cases, or a long run of hex or digits. */
+/** 12 or more characters that keep switching between letters, digits or cases, or have a long run of hex or digits. */
 export function looksRandom(value: string): boolean {
   if (value.length < 12 || /[^\w+/=:.,~!@#$%^&*-]/.test(value)) return false;
   const changes = value.match(/[A-Za-z]\d|[a-z][A-Z][a-z]?[A-Z\d]/g)?.length ?? 0;
   return changes >= (/[_.:/-]/.test(value) ? 3 : 2) || /[A-Za-z]{3}\d{6}|^[a-f\d]{32}/.test(value);
 }
 
-/** One word with letters and a digit or a symbol, and not a name such as `shop-prod-4f2a`, a path, an address or a call. */
+/** One word with letters and a digit or symbol. Not a name such as `shop-prod-4f2a`, a path, an address or a call. */
 export function isPasswordLike(value: string): boolean {
   if (isScrambled(value)) return true;
   const slug = /^[a-z\d]+(?:[-_./:@]+[a-z\d]+)+$/.test(value) && /(?:^|[-_./:@])[a-z]{3,}(?:$|[-_./:@])/.test(value);
@@ -65,7 +65,7 @@ export function isScrambled(value: string): boolean {
   return runs >= value.length * 0.55 && /[a-z]/.test(value) && /[A-Z]/.test(value) && /[!@#$%^&*+=?~;}]/.test(value);
 }
 
-/** It has both cases, a digit and a symbol, as sign-up forms demand. */
+/** Whether a word has both cases, a digit and a symbol, as sign-up forms demand. */
 export function meetsPasswordRules(word: string): boolean {
   return /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).+[!@#$%^&*]/.test(word) && !/%[\dA-F]{2}/.test(word);
 }
