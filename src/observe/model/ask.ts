@@ -63,6 +63,8 @@ export async function callModel<Reply>(
       return { reply, tokens: answer.inputTokens + answer.outputTokens };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
+      // A provider may finish and bill a request that we stopped waiting for.
+      if (error.kind === "hang") charge(observer, projectId, question, { text: "", inputTokens: 0, outputTokens: 0 });
       error.message = removeEchoes(error.message, observer, question);
       const wait = (error.hints.retryAt ?? Number.POSITIVE_INFINITY) - Date.now();
       if (wait > SHORT_WAIT_MS || waits === MAX_WAITS) return recordFailure(observer, error);

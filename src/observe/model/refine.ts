@@ -64,11 +64,12 @@ async function sendBatch(run: Run, turns: queue.WaitingTurn[]): Promise<boolean>
   const { db, settings, mode } = run;
   const observer = run.observers.find((each) => health.isAvailable(each, run.askedAt));
   if (!observer || run.overBudget) return false;
-  // The user may have turned the provider off, or excluded this project, since the run began.
+  // Since the run began, the user may have turned the provider off, or excluded this project by a setting or `.mem-off`.
   if (!Bun.deepEquals(loadConfig().settings, settings)) {
     run.defer("The settings have changed, so the turns that are left wait for the next drain.");
     return false;
   }
+  if (groupTurns(db, settings, turns.slice(0, 1)).length === 0) return false;
   const forgotten = countForgotten(db);
   const batch = nextBatch(observer, mode, turns);
   const { question, parts, last } = batch;

@@ -139,6 +139,16 @@ test.each([{ provider: "builtin" }, { excludedProjects: ["shop"] }])("a running 
   expect(setup.mock.requests).toHaveLength(1);
 });
 
+test("a running drain sends no more of a project that gets a .mem-off file", async () => {
+  using setup = observed(() => {
+    setup.box.write("shop/.mem-off", "");
+    return NOTHING;
+  });
+  for (const prompt of ["First", "Second"]) await openTurn(setup.box, prompt);
+  await setup.box.ok(["drain"]);
+  expect(setup.mock.requests).toHaveLength(1);
+});
+
 test("in the background a part batch waits until it is old or its session ends", async () => {
   using setup = observed();
   const { box, mock } = setup;

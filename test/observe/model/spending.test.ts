@@ -59,6 +59,17 @@ test("a budget of 0 spends nothing, and a provider that reports no tokens is sti
   expect(stats.budget.usedToday).toBeGreaterThan(500);
 });
 
+test("a request that timed out is charged, and one that was refused is not", async () => {
+  using setup = observed(() => new Response("No", { status: 401 }), { llmTimeoutMs: 300 });
+  const { box, mock } = setup;
+  await openTurn(box);
+  await box.mem(["drain"]);
+  expect((await box.json(["stats"])).budget.usedToday).toBe(0);
+  mock.script = () => new Promise(() => {});
+  await box.mem(["drain"]);
+  expect((await box.json(["stats"])).budget.usedToday).toBeGreaterThan(500);
+});
+
 test.each([1, 3])("eight sessions that end at once are each sent once, at most %i at a time", async (limit) => {
   let [active, most] = [0, 0];
   using setup = observed(
