@@ -55,7 +55,7 @@ export const time: Schema<number> = v.pipe(
   v.maxValue(LAST_TIME),
 );
 
-/** A time, or one more than the clock before it. An absurd one is lowered, so that it can still be counted up. */
+/** A merge clock: a time, or the previous clock plus one. A huge value is lowered, so that it can still be counted up. */
 export const clock: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.toMaxValue(LAST_TIME));
 
 /** A global id, an event's key or a device. */

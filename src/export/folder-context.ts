@@ -19,7 +19,7 @@ const RECENT_OBSERVATIONS = 300;
 const LINES_PER_FOLDER = 8;
 const BEGIN = "<!-- mem-context: written by mem, which replaces this block -->";
 const END = "<!-- /mem-context -->";
-/** From the last opening mark before a closing one, so that a mark whose partner was deleted takes none of the user's text. */
+/** Matches from the last opening mark before the closing one, so that a stray opening mark takes none of the user's text. */
 const BLOCK = new RegExp(`${BEGIN}(?:(?!${BEGIN})[^])*?${END}`);
 const WITH_MARGINS = new RegExp(`(?:\\r?\\n)?${BLOCK.source}(?:\\r?\\n(?![^]))?`);
 /**

@@ -111,7 +111,7 @@ const turn = v.object({
 
 const scope = v.picklist(["project", "user"]);
 
-/** What an edit replaces. */
+/** The fields of a memory that an edit replaces. */
 const wording = {
   type: text(),
   title: body,

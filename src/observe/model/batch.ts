@@ -33,7 +33,7 @@ const MIN_WINDOW_FOR_IMAGES = 16_000;
 export const ALONE_AFTER_FAILURES = 2;
 /** A guess at the notes that earlier replies will have added to a request. */
 const FUTURE_NOTES_TOKENS = 1200;
-/** An estimate of more sessions than this is made from an even sample of them. */
+/** With more sessions than this, the cost is estimated from an even sample of them. */
 const SAMPLED_SESSIONS = 100;
 
 export interface Part {
@@ -72,7 +72,7 @@ export function groupTurns(db: Db, settings: Settings, turns: WaitingTurn[]): Wa
   });
 }
 
-/** Whole turns while they fit. Only the first is ever split. It is cut at an event id, so one id records the progress. */
+/** Takes whole turns while they fit. Only the first turn is ever split, at an event id, so one id records the progress. */
 function takeParts(db: Db, attended: boolean, turns: WaitingTurn[], maxBytes: number): [Part[], Offered[]] {
   const [parts, offered]: [Part[], Offered[]] = [[], []];
   for (const turn of turns) {
@@ -103,7 +103,7 @@ function describeEarlier(db: Db, turn: WaitingTurn, maxBytes: number): string[] 
   return takeLines(lines, maxBytes).reverse();
 }
 
-/** The next batch of a session's waiting turns, of which there is at least one. It only reads. */
+/** Builds the next batch from a session's waiting turns, which must not be empty. Writes nothing to the store. */
 export function nextBatch(observer: Observer, mode: Mode, turns: WaitingTurn[]): Batch {
   const [{ db, settings }, { tokens: window, replyTokens, promptBytes }] = [observer, findWindow(observer)];
   const room = promptBytes - measureInstructions(mode);

@@ -15,10 +15,10 @@ import type { Observer } from "./providers/observers.ts";
 import type { Reply, Update } from "./reply.ts";
 import { type Note, RANKED_NOTES } from "./request.ts";
 
-/** A note that the ranking leaves out stays current and can be searched, but only a rule is still briefed. */
+/** The weights of notes that the model left out of its ranking. All can still be searched, but only rules are briefed. */
 const UNRANKED_WEIGHT = 0.2;
 const RULE_WEIGHT = 0.65;
-/** A reply may not undo most of the notes, unless they are fewer than this. */
+/** A reply that retires or unranks most notes is taken for a mistake, but only from this many notes on. */
 const FEW_NOTES = 6;
 
 type Review = Batch & Source & { db: Db; observer: string } & Record<"projectId" | "sessionId" | "spentTokens", number>;

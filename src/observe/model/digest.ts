@@ -11,11 +11,11 @@ import type { Image } from "./providers/provider.ts";
 /** A digest has room for the first `WHOLE_BYTES` of what is offered, and for a share of the rest. */
 const WHOLE_BYTES = 7000;
 const SHARE_OF_REST = 0.5;
-/** A shorter reply in the middle of a turn only announces the next call. */
+/** A reply in mid-turn that is shorter than this only announces the next call, and is left out. */
 const NARRATION_BYTES = 160;
 /** Prose is offered in pieces of about two sentences. */
 const PROSE_PIECE = /\S.{80,280}[.!?。](?=\s|$)|\S.{0,280}(?=\s|$)|\S{1,280}/gu;
-/** For a line's number and its end. */
+/** What each line of the digest costs besides its text: its number and its line break. */
 const LINE_BYTES = 6;
 const COMMAND_CHARS = 130;
 const LINE_CHARS = 160;
@@ -32,7 +32,7 @@ const GIT_STATE = /^(?:Your branch |nothing to commit|## \S+\.\.\.|[\da-f]{7,12}
 /** Output with no line breaks is judged in slices. */
 const SLICE = new RegExp(`\\S.{0,${LINE_CHARS - 1}}(?=\\s|$)|\\S{1,${LINE_CHARS}}`, "gu");
 
-/** The digest is filled in this order. What is `essential` always goes in, and what is `never` only with a detail. */
+/** Pieces are taken in this order. `essential` ones always fit, and a `never` one only heads another of its event. */
 const PRIORITY = { essential: 0, high: 1, medium: 2, low: 3, lowest: 4, never: 5 };
 
 /** A detail of a call starts with a mark: `>` for output, `+` and `-` for a diff, `…` for more of the call. */

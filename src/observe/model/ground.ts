@@ -6,7 +6,7 @@ import type { Batch } from "./batch.ts";
 import { type Claim, simplify } from "./reply.ts";
 import { NOTE_ROLES, type Note } from "./request.ts";
 
-/** For a note that was not ranked. */
+/** The weight of a new note, until the model ranks it. */
 const WEIGHT = 0.65;
 /** Too light for a briefing. */
 const DOUBTED_WEIGHT = 0.1;
@@ -16,7 +16,7 @@ const COMMIT = /(?<![\w#-])(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,40}(?![\w-])/g;
 const PATH = /(?<![\w./@:-])[\w./@-]*\w\.[a-z]{1,5}(?![\w/(-]|\.\w)/g;
 /** Without a folder, only these endings tell a file from `items.map` or `Node.js`. */
 const FILE = /^[a-z_.][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|php|cpp|sh|sql|css|html|md|ya?ml|toml)$|\//;
-/** What can only be a name from code: `retry_limit`, `retryLimit`, `$LIMIT`. */
+/** A word that can only be a name from code: `retry_limit`, `retryLimit`, `$LIMIT`. */
 const IDENTIFIER = /\b(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[a-z]{3,}(?:[A-Z][a-z\d]+)+)\b|(?<=\$)[A-Z]{3,}\b/g;
 
 /** What a reply may draw on. `text` is everything in the events and in the request, in lower case. */

@@ -16,7 +16,7 @@ const RECENT = "ORDER BY time DESC LIMIT 300";
 /** A recent note is shown when this share of its words is in the log, since the log may have outdated it. */
 const RELATED_SHARE = 0.7;
 
-/** Not commits and outcomes, which `git log` has. The index `memories_reviewed` has the same condition. */
+/** The facts that a model reviews: not commits and outcomes, which `git log` has. `memories_reviewed` indexes these. */
 const REVIEWED = `kind = 'observation' AND superseded_at IS NULL AND role NOT IN ('commit', 'outcome')
   AND author IS NULL AND observer != 'claude-mem'`;
 const EVIDENCE = "SELECT 1 FROM evidence v CROSS JOIN events e ON e.id = v.event_id WHERE v.memory_id = m.id";

@@ -47,7 +47,7 @@ function finishParts(db: Db, turns: queue.WaitingTurn[], parts: Part[]): void {
   dropParts(turns, parts);
 }
 
-/** An outage or a hang may also be a batch that crashes the server. The second time, a tiny request tells which it is. */
+/** A batch that crashes the server looks like an outage or a hang. On a second failure, a tiny request tells them apart. */
 async function isBatchAtFault(observer: Observer, batch: Batch, { kind, hints }: Failure): Promise<boolean> {
   if (health.isAboutRequest(kind)) return true;
   const { trouble } = health.readHealth(observer);
@@ -94,7 +94,7 @@ async function sendBatch(run: Run, turns: queue.WaitingTurn[]): Promise<boolean>
   if (result.kind === "overflow" && health.narrowWindow(observer, batch.window, question, result)) return true;
   if (!(await isBatchAtFault(observer, batch, result))) return true;
   for (const { turn } of parts) turn.failures = queue.markFailed(db, turn.id, result.message);
-  // They go again in a smaller batch, and then alone. One that fails alone is left for the next drain.
+  // Failed turns are sent again in a smaller batch, and then one by one. One that fails alone waits for the next drain.
   if (last.turn.failures > ALONE_AFTER_FAILURES) {
     run.stuck = health.describeFailure(observer, result);
     turns.shift();
@@ -120,7 +120,7 @@ async function sendAll(run: Run, waiting: queue.WaitingTurn[]): Promise<void> {
   for (const ended of await Promise.allSettled(workers)) if (ended.status === "rejected") throw ended.reason;
 }
 
-/** Says what was put off, and throws for as long as a fault lasts. */
+/** Tells the user what was put off. Throws if a provider is still failing, so that the drain keeps its fault. */
 function reportOutcome({ db, settings, defer, observers, stuck, overBudget }: Run): void {
   const { waiting } = queue.measureQueue(db);
   const left = waiting > 0 ? `. ${plural(waiting, "turn")} left to refine` : "";
@@ -136,7 +136,7 @@ function reportOutcome({ db, settings, defer, observers, stuck, overBudget }: Ru
   if (faults.size > 0) throw new MemError([...faults].join(". "));
 }
 
-/** The settings that a provider had from variables only. */
+/** The settings of a provider that came from environment variables, and are missing from `settings.json`. */
 type FromVariables = { provider: string; settings: (typeof NEEDED)[number][]; advice: string };
 
 /** The drains that hooks start get no `MEM_*` variables and no keys. Undefined when `settings.json` has all they need. */

@@ -1,4 +1,4 @@
-/** The queue: which turns a model may see, and how far it has seen them. */
+/** The model observer's queue: which turns may be sent to a model, and up to which event each has been sent. */
 import { plural } from "../../core/text.ts";
 import { type Db, IN_LIST, run, selectColumn, selectRow, selectRows, selectValue } from "../../store/database.ts";
 import { TURN_COLUMNS, type TurnRow } from "../../store/turns.ts";
@@ -37,7 +37,7 @@ export function queueTurns(db: Db, turns: TurnRow[]): void {
   run(db, sql, Date.now(), ids);
 }
 
-/** Until it is disposed, this connection alone sees these turns as queued: a temporary copy hides the real table. */
+/** For a dry run: queues the turns in a temporary copy of the table, which only this connection sees, until disposed. */
 export function pretendQueued(db: Db, turns: TurnRow[]): Disposable {
   db.run(`CREATE TEMP TABLE refinements (turn_id INTEGER PRIMARY KEY, refined_to DEFAULT 0, failures DEFAULT 0, error, asked_at);
     INSERT INTO temp.refinements SELECT * FROM main.refinements`);
@@ -49,7 +49,7 @@ export function markRefined(db: Db, turnId: number, to: number): void {
   run(db, "UPDATE refinements SET refined_to = ?, failures = 0, error = NULL WHERE turn_id = ?", to, turnId);
 }
 
-/** Returns how often it has failed now. */
+/** Returns the turn's new count of failures. */
 export function markFailed(db: Db, turnId: number, error: string): number {
   const sql = "UPDATE refinements SET failures = failures + 1, error = ? WHERE turn_id = ? RETURNING failures";
   return selectValue(db, sql, error, turnId) ?? MAX_FAILURES;

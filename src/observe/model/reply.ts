@@ -82,7 +82,7 @@ export interface Reply {
   /** The numbers of stored notes and the ids of claims, most needed first. */
   ranking: string[];
   summary?: Summary;
-  /** It broke off, so it may have had more to say about the last turns. */
+  /** The reply broke off, so the model may have had more to say about the last turns. */
   cut: boolean;
 }
 

@@ -23,7 +23,7 @@ interface Health {
   lastSuccess?: number;
   trouble?: Trouble;
   dialect: Dialect;
-  /** The smaller window that it has had since an overflow. After a day the full one is tried again. */
+  /** The smaller context window in use since a request overflowed. After a day the full one is tried again. */
   narrowed?: { window: number; at: number };
   quotas?: Quota[];
 }

@@ -128,7 +128,7 @@ export function requireObservers(db: Db, settings: Settings): [Observer, ...Obse
   throw new MemError("the provider is builtin, which uses no model. Choose one with `mem config set provider NAME`");
 }
 
-/** The user says that the keys, the addresses and the route are meant for the providers that are now chosen. */
+/** For `--confirm-key`: makes the providers that are now chosen the owners of the keys and addresses, and trusts the route. */
 export function confirmKeys(db: Db, settings: Settings): void {
   confirmRoute();
   for (const name of ["apiKey", "baseUrl", "fallbackApiKey", "fallbackBaseUrl"] as const)

@@ -14,7 +14,7 @@ const CLAUDE =
   /^(?:ANTHROPIC_(?:BASE_URL|AUTH_TOKEN)|CLAUDE_CODE_(?:OAUTH_TOKEN|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE)))$/;
 /** What goes with a route: keys, regions, profiles and model names. */
 const DETAILS = /^(?:ANTHROPIC_|CLAUDE_CODE_(?:SKIP_\w+_AUTH|CLIENT_)|AWS_|GOOGLE_|GCLOUD_|CLOUD_ML_|VERTEX_)/;
-/** Two files, neither with a value: the hashes of the user's own routes, and a mark that some session had a route. */
+/** File names: the hashes of the user's own routes, and a marker that some session had a route. Neither holds a secret. */
 const [TRUSTED, SEEN] = ["route-trusted", "route-seen"];
 
 type Variables = [name: string, value: string | undefined][];
@@ -43,7 +43,7 @@ export function trustRoute(): void {
   appendFileSync(dataPath(TRUSTED), `${added.map(hashRoute).join("\n")}\n`, { mode: PRIVATE_FILE });
 }
 
-/** The user says that Claude Code's route is what this command has, even if that is none. */
+/** For `--confirm-key`: trusts only the route that this process has, even if it has none. */
 export function confirmRoute(): void {
   for (const name of [TRUSTED, SEEN]) rmSync(dataPath(name), { force: true });
   trustRoute();
