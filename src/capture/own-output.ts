@@ -10,7 +10,7 @@ const OWN_PROGRAM = /(?:^|\/)mem(?:\.exe|@\S+)?$/;
 /** The commands that print memories, or are given their text. */
 const OWN_VERBS =
   " search show timeline briefing recap export forget remember edit hook rules todos sessions handoff why log" +
-  " stats statusline ask topics skill ";
+  " stats statusline ask topics skill retire ";
 /** Commands that add nothing worth keeping to a line that runs `mem`. */
 const IDLE = " cd true sleep echo printf ";
 /** The commands whose output the pattern below can recognise. */

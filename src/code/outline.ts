@@ -75,11 +75,11 @@ export async function outline(root: string, file: string, options: OutlineOption
   const [from, to] = parseLines(lines);
   const { path, text } = readSource(root, file);
   const language = requireLanguage(path);
-  const { symbols, imports, damaged, withheld } = await readStructure(text, language, limitMs);
+  const { symbols, imports, damaged, hasPrivateText } = await readStructure(text, language, limitMs);
   const lineCount = text.split("\n").length - (text.endsWith("\n") || !text ? 1 : 0);
   const head = [`${path} (${language.name}, ${plural(lineCount, "line")}, ${plural(symbols.length, "symbol")})`];
   if (damaged) head.push("Some of it did not parse, so symbols may be missing.");
-  if (withheld) head.push(`${plural(withheld, "symbol")} after a <private> tag left out. Read the file for those.`);
+  if (hasPrivateText) head.push("Symbols after a <private> tag are left out. Read the file for those.");
   if (imports.length > 0) head.push(clip(`imports: ${imports.join(", ")}`, IMPORTS_CHARS));
   const share = Math.max(MIN_BYTES, Math.floor(Buffer.byteLength(text) * SHARE_OF_FILE));
   const room = Math.min(share, maxBytes) - Buffer.byteLength(head.join("\n")) - NOTE_BYTES;

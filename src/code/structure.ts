@@ -1,7 +1,7 @@
 import { MemError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { withoutPrivateSpans } from "../privacy/scrub/private.ts";
-import { hasPrivateSpan, scrub } from "../privacy/scrub/scrub.ts";
+import { scrub } from "../privacy/scrub/scrub.ts";
 import { extract, type HashShape } from "./extract.ts";
 import { findLanguage, LANGUAGES, type Language } from "./languages.ts";
 import { findSections } from "./markdown.ts";
@@ -25,23 +25,21 @@ export async function parse(text: string, language: Language, limitMs?: number, 
 }
 
 /**
- * The symbols of a file, safe to show and to store. The text is parsed as it is, because scrubbing moves lines and
- * can break syntax, and what is taken from it is scrubbed.
+ * The symbols of a file, safe to show and to store. Private text is blanked first, which keeps the line numbers.
+ * Secrets are scrubbed after parsing, because that can break syntax.
  */
 export async function readStructure(text: string, language: Language, limitMs?: number): Promise<Structure> {
-  const { symbols, imports, damaged } = await parse(text, language, limitMs);
-  const publicLines = hasPrivateSpan(text) ? new Set(withoutPrivateSpans(text).split("\n")) : undefined;
-  const lines = publicLines ? text.split("\n") : [];
-  const shown = symbols.filter(({ line }) => publicLines?.has(lines[line - 1] ?? "") ?? true);
+  const visible = withoutPrivateSpans(text, (hidden) => hidden.replace(/./g, " "));
+  const { symbols, imports, damaged } = await parse(visible, language, limitMs);
   return {
-    symbols: shown.map((symbol) => ({
+    symbols: symbols.map((symbol) => ({
       ...symbol,
       name: clip(scrub(symbol.name), SIGNATURE_CHARS),
       path: scrub(symbol.path),
       signature: clip(scrub(symbol.signature), SIGNATURE_CHARS),
     })),
-    imports: publicLines ? [] : imports.map((name) => scrub(name)),
+    imports: imports.map((name) => scrub(name)),
     damaged,
-    withheld: symbols.length - shown.length,
+    hasPrivateText: visible !== text,
   };
 }

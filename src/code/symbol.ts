@@ -26,8 +26,7 @@ export interface Structure {
   imports: string[];
   /** The grammar did not understand all of the file, so symbols may be missing. */
   damaged: boolean;
-  /** How many symbols were left out because they lie in a private span. */
-  withheld?: number;
+  hasPrivateText?: boolean;
 }
 
 /** Whether a symbol's children are its members, rather than parts of its body. */

@@ -66,7 +66,7 @@ export type AnyFields = Partial<Fields[Role]> & {
 };
 
 /** `proposed` waits for the user to accept it. `done` is a finished to-do, and `retired` any other ended memory. */
-export type Status = "current" | "proposed" | "retired" | "done";
+type Status = "current" | "proposed" | "retired" | "done";
 
 /** The `reason` of a to-do that was finished. */
 export const DONE = "done";

@@ -64,7 +64,7 @@ function existingPart(path: string): string {
 }
 
 /** Cursor on Windows writes `/c:/work` for `C:\work`. */
-const withoutUriSlash = (path: string): string => path.replace(/^\/(?=[a-z]:[\\/])/i, "");
+export const withoutUriSlash = (path: string): string => path.replace(/^\/(?=[a-z]:[\\/])/i, "");
 
 /** The path with links resolved and in the disk's own letter case, as far as it exists. */
 export function realPath(given: string): string {

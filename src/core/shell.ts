@@ -65,6 +65,10 @@ function describe(node: Command, { shell, ...context }: Context): ShellCommand {
   };
 }
 
+/** The folder that `cd to` leads to. */
+export const enterFolder = (from: string, to: string): string =>
+  /^(?:[/~$-]|\w:)/.test(to) ? to : posix.join(from, to);
+
 /**
  * The simple commands of a line, in order. Broken syntax gives those that can be read.
  * @example parseShell("cd api && npx jest | tail")[1] // { words: ["jest"], folder: "api", decides: false, … }
@@ -72,7 +76,7 @@ function describe(node: Command, { shell, ...context }: Context): ShellCommand {
 export function parseShell(line: string): ShellCommand[] {
   const found: ShellCommand[] = [];
   let substitutions = 0;
-  const [pipefail, errexit] = [line.includes("pipefail"), /^set -\w*e/m.test(line)];
+  const [pipefail, errexit] = [/(?<!\+o )pipefail/.test(line), /^set -\w*e/m.test(line)];
 
   function visitList(statements: readonly Statement[], context: Context): void {
     for (const [index, { command, background }] of statements.entries()) {
@@ -102,7 +106,7 @@ export function parseShell(line: string): ShellCommand[] {
       if (node.type === "Command") {
         const command = describe(node, context);
         const [program, to = "~"] = command.words;
-        if (program === "cd") context.shell.folder = /^(?:[/~$-]|\w:)/.test(to) ? to : posix.join(command.folder, to);
+        if (program === "cd") context.shell.folder = enterFolder(command.folder, to);
         found.push(command);
       }
       const inner = { piped: false, conditional: true, decides: false, shell: { ...context.shell } };

@@ -65,7 +65,7 @@ export function parseSpan(text: string, now: number = Date.now()): [number, numb
  */
 export function parseDate(typed: string | number, edge: "start" | "end", now: number = Date.now()): number {
   const text = String(typed).trim().toLowerCase();
-  const ago = /^(\d+) ?(min|mo|h|d|w|y)[a-z]*(?: ago)?$/.exec(text);
+  const ago = /^(\d+) ?(min|mo|h|d|w|y)(?:ute|nth|our|r|ay|eek|k|ear)?s?(?: ago)?$/.exec(text);
   if (ago) return now - Number(ago[1]) * (UNITS[ago[2] ?? ""] ?? 0);
   if (/^\d{10}(\d{3})?$/.test(text)) return Number(text.padEnd(13, "0"));
   const span = parseSpan(text, now);

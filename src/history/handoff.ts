@@ -1,9 +1,11 @@
 /** What any agent needs to continue a session: quoted from its events, with its files as git has them now. */
-import { existsSync, readFileSync } from "node:fs";
+
+import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { readGit } from "../code/git.ts";
 import { MemError } from "../core/errors.ts";
 import { type Event, readAnswers } from "../core/event.ts";
+import { statIfExists } from "../core/files.ts";
 import { frame, indent, quote, quoteStart, section } from "../core/frame.ts";
 import { type Role, readFields } from "../core/memory.ts";
 import type { Place } from "../core/place.ts";
@@ -71,7 +73,7 @@ function describeFiles({ root, gitDir }: Place, paths: string[]): string[] {
   const tree = readGit(root, ["ls-tree", "-z", "HEAD", "--", ...paths])?.split("\0") ?? [];
   return paths.map((path) => {
     const hash = tree.find((row) => row.endsWith(`\t${path}`))?.match(/^10\d+ blob (\w+)/)?.[1];
-    if (!existsSync(join(root, path))) return `${path} (no longer there)`;
+    if (!statIfExists(join(root, path))?.isFile()) return `${path} (no longer there)`;
     if (!hash) return `${path} (new, not committed)`;
     const bytes = readFileSync(join(root, path), "latin1");
     const toBlob = (text: string): Buffer => Buffer.from(`blob ${text.length}\0${text}`, "latin1");

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Call } from "../core/event.ts";
 import { MAX_PATH_CHARS } from "../core/place.ts";
-import { oneLine } from "../core/text.ts";
+import { oneLine, quoteWord } from "../core/text.ts";
 import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 import { isInList } from "../privacy/scrub/names.ts";
 import type { Fields, Json } from "./loose.ts";
@@ -118,7 +118,7 @@ function toCommandLine(command: unknown): string {
   const words = command.map(asText);
   const isShell = /(?:^|[\\/])(?:(?:ba|z|da|fi|pw)?sh|cmd|powershell)(?:\.exe)?$/i.test(words[0] ?? "");
   if (isShell && /^(?:-l?c|-Command|\/c)$/i.test(words.at(-2) ?? "")) return words.at(-1) ?? "";
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  return words.map(quoteWord).join(" ");
 }
 
 function describeRun(given: ParsedCall): Description | undefined {

@@ -50,7 +50,7 @@ export function* refile({ db, settings, project: into, storedIn }: Destination, 
     const moved = own.filter(({ hooked }) => !hooked && !excluded).map(({ id }) => id);
     const [source, left] = [describeProject(from), own.length - moved.length];
     const reason = excluded ? "that project is excluded" : "hooks recorded the work there";
-    const advice = quote(`To move all of it: mem projects merge ${formatAddress(from)} ${formatAddress(into)}`);
+    const advice = `To move all of it: mem projects merge @${from.id} @${into.id}`;
     if (moved.length > 0) {
       write(db, () => moveSessions(db, moved, from, into));
       yield `Moved ${plural(moved.length, "session")} from ${source} to ${quote(into.name)}.`;

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import send from "../../hooks/bridges/send.js" with { type: "text" };
 import skillText from "../../hooks/skills/mem/SKILL.md" with { type: "text" };
 import { expandPath } from "../core/files.ts";
+import { quoteWord } from "../core/text.ts";
 import { HOSTS, type HostName } from "../hosts/hosts.ts";
 import type { Path } from "../settings/syntax/splice.ts";
 
@@ -56,8 +57,7 @@ const POWERSHELL_HOSTS: HostName[] = ["codex", "gemini", "cursor", "copilot"];
 
 /** The executable as the first word of a command line, for the shell that the host runs hooks in. */
 export function quoteProgram({ executable, host }: Target, platform: string = process.platform): string {
-  if (platform !== "win32")
-    return /^[\w@+:,./-]+$/.test(executable) ? executable : `'${executable.replaceAll("'", "'\\''")}'`;
+  if (platform !== "win32") return quoteWord(executable);
   const path = executable.replaceAll("\\", "/");
   if (/^[\w:/.~-]+$/.test(path)) return path;
   if (POWERSHELL_HOSTS.includes(host)) return `& '${path.replace(/['‘’]/g, "$&$&")}'`;

@@ -88,26 +88,29 @@ export function learnUnnamed(marks: Marks, text: string): void {
   addSecrets(marks, likely.filter((value) => isPasswordLike(value) && !isCommit(value)).slice(0, SECRETS_PER_TEXT));
 }
 
-/** A secret may hold any symbol, so this tries each substring of a known length that does not split a word. */
+/** A secret may hold any symbol or a space, so this tries each substring of a known length that does not split a word. */
 function redactSecrets(secrets: string[], text: string): string {
   const pairs = secrets.map((secret) => secret.split(":").map(Number) as [length: number, hash: number]);
   // Secrets that start alike share a hash. The longest is used, so that no secret's tail is left unredacted.
   const lengths = new Map(pairs.sort(([a], [b]) => a - b).map(([length, hash]) => [hash, length]));
   const hashedLengths = new Set(pairs.map(([length]) => Math.min(length, HASHED_CHARS)));
-  return text.replace(/\S{6,}/g, (run) => {
+  return text.replace(/\S.{5,}/g, (line) => {
     const isEdge = (at: number): boolean =>
-      !isAlphanumeric(run.charCodeAt(at - 1)) || !isAlphanumeric(run.charCodeAt(at));
+      !isAlphanumeric(line.charCodeAt(at - 1)) || !isAlphanumeric(line.charCodeAt(at));
     const spans: Span[] = [];
-    for (let start = 0; start + MIN_SECRET_CHARS <= run.length; start++) {
+    for (let start = 0; start + MIN_SECRET_CHARS <= line.length; start++) {
       // A value may be joined to its flag or to an escape, as in `-pVALUE` and `\nVALUE`.
-      if (!isEdge(start) && run[start - 2] !== "-" && run[start - 2] !== "\\") continue;
+      if (!isEdge(start) && line[start - 2] !== "-" && line[start - 2] !== "\\") continue;
       for (const hashed of hashedLengths) {
-        if (start + hashed > run.length || (hashed < HASHED_CHARS && !isEdge(start + hashed))) continue;
-        const length = lengths.get(Bun.hash.xxHash32(run.slice(start, start + hashed)));
-        if (length) spans.push([start, start + length]);
+        if (start + hashed > line.length || (hashed < HASHED_CHARS && !isEdge(start + hashed))) continue;
+        const head = line.slice(start, start + hashed);
+        const length = lengths.get(Bun.hash.xxHash32(head));
+        // A secret that starts as one word ends with that word, even where it was cut short.
+        if (length)
+          spans.push([start, start + line.slice(start, start + length).search(/\s/.test(head) ? /$/ : /\s|$/)]);
       }
     }
-    return redact(run, spans);
+    return redact(line, spans);
   });
 }
 

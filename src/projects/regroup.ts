@@ -1,4 +1,5 @@
 /** Joining and splitting projects. Rows that move remember where from, in `origin`, so a join can be undone. */
+import { quoteWord } from "../core/text.ts";
 import { type Db, run, selectColumn, selectRow, selectRows, selectValue, updateRow, write } from "../store/database.ts";
 import { unindexInBulk } from "../store/indexing.ts";
 import { measureIndex } from "../store/keywords.ts";
@@ -34,7 +35,7 @@ export function mergeProjects(db: Db, from: Project, into: Project): string {
     // The row stays, hidden, so that a split gives the project its id, remote and folder back.
     updateRow(db, "projects", from.id, { mergedAs: origin });
   });
-  return `mem projects split ${origin} --project ${formatAddress(into)}`;
+  return `mem projects split ${quoteWord(origin)} --project ${quoteWord(formatAddress(into))}`;
 }
 
 /** An automatic merge. It is recorded, so that it is not repeated after the user splits the project. */
@@ -54,13 +55,18 @@ export function listOrigins(db: Db, projectId: number): string[] {
 export function splitProject(db: Db, projectId: number, origin: string): Project {
   return write(db, () => {
     const restore = `UPDATE projects SET merged_as = NULL, kind = iif(kind IN ('named', 'loose'), 'apart', kind)
-      WHERE id = (SELECT max(id) FROM projects WHERE merged_as = ?) RETURNING *`;
-    const project = selectRow<Project>(db, restore, origin) ?? createProject(db, { name: origin, kind: "apart" });
+      WHERE id = (SELECT id FROM projects p WHERE merged_as = ?1 ORDER BY EXISTS (SELECT 1 FROM project_keys
+        WHERE project_id = ?2 AND key IN ('remote:' || p.remote, 'path:' || p.root)) DESC, id DESC) RETURNING *`;
+    const project =
+      selectRow<Project>(db, restore, origin, projectId) ?? createProject(db, { name: origin, kind: "apart" });
     const moved = "SELECT count(*) FROM memories WHERE project_id = ? AND origin = ?";
     unindexInBulk(db, selectValue(db, moved, projectId, origin) ?? 0, () => {
       const move = "SET project_id = ?, origin = NULL WHERE project_id = ? AND origin = ?";
       for (const table of TABLES) run(db, `UPDATE ${table} ${move}`, project.id, projectId, origin);
     });
+    const sessions = `UPDATE sessions SET project_id = ?1 WHERE project_id = ?2 AND id IN
+      (SELECT session_id FROM turns WHERE project_id = ?1 EXCEPT SELECT session_id FROM turns WHERE project_id = ?2)`;
+    run(db, sessions, project.id, projectId);
     settleAfterMove(db, projectId, project.id);
     return project;
   });

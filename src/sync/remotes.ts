@@ -4,7 +4,7 @@ import { MemError, UsageError } from "../core/errors.ts";
 import { expandPath } from "../core/files.ts";
 import { quote } from "../core/frame.ts";
 import { normaliseRemote } from "../core/remote.ts";
-import { plural } from "../core/text.ts";
+import { plural, quoteWord } from "../core/text.ts";
 import { DAY_MS, duration, formatDay } from "../core/time.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { formatAddress, projectById } from "../projects/projects.ts";
@@ -39,7 +39,7 @@ export function isAt(remote: Remote, url: string): boolean {
 export function findRemote(db: Db, url: string, projectId: number | null): Remote | undefined {
   const taken = listRemotes(db).find((remote) => isAt(remote, url) || remote.projectId === projectId);
   if (!taken || (taken.url === url && taken.projectId === projectId)) return taken;
-  const advice = `To change that, first run: mem sync remove ${taken.url}`;
+  const advice = `To change that, first run: mem sync remove ${quoteWord(taken.url)}`;
   throw new MemError(`${describePurpose(db, taken)} is ${taken.url}. ${advice}`);
 }
 
@@ -61,7 +61,7 @@ export function describePurpose(db: Db, { projectId }: Remote): string {
 export function describeHeldHistory(db: Db, { url, projectId, progress: { held } }: Remote): string | undefined {
   const project = held && projectId !== null && projectById(db, projectId);
   if (!project) return undefined;
-  const command = `mem sync init ${url} --project ${formatAddress(project)}`;
+  const command = `mem sync init ${quoteWord(url)} --project ${quoteWord(formatAddress(project))}`;
   return `History that was imported or merged as ${quote(held.join(", "))} is not shared until you have seen it: ${command}`;
 }
 

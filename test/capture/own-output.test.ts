@@ -15,6 +15,7 @@ test.each([
   "timeout -k 1 5s mem show 12 2>&1 | head -40",
   'X=y Z="a b" mem search cart',
   "env -i HOME=/h mem recap",
+  'mem retire 12 --reason "the port moved"',
   "npx mem search cart",
   "npx -y mem@0.1.0 search cart",
   "pnpm exec mem timeline 3",

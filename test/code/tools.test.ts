@@ -183,3 +183,17 @@ test("private text is neither shown nor cached, and lines keep their numbers", a
   expect(shown).not.toContain("Zanzibar");
   expect(await box.filesHolding("Zanzibar")).toEqual([]);
 });
+
+test.each([
+  [
+    "A.java",
+    "class A {\n  @Override\n  void a() {}\n  // <private>\n  @Override\n  void Zanzibar() {}\n  // </private>\n}\n",
+  ],
+  ["a.md", "# A\n<private>\n## Zanzibar\n</private>\n### a\n"],
+])("a private symbol of %s is not shown through a public line or child", async (file, source) => {
+  const box = project({ [file]: source });
+  const shown = [await box.ok(["outline", file]), await box.ok(["unfold", file, "a"]), await box.ok(["symbols", "a"])];
+  expect(shown.join()).not.toContain("Zanzibar");
+  expect((await box.mem(["unfold", file, "zanzibar"])).code).toBe(1);
+  expect(await box.filesHolding("Zanzibar")).toEqual([]);
+});

@@ -70,6 +70,14 @@ test("to-dos are listed by branch with their request, and done closes one for go
   expect((await box.mem(["todos", "done"])).code).toBe(2);
 });
 
+test("an agent can finish a to-do, unless the user pinned it", async () => {
+  const box = sandbox();
+  await box.ok(["remember", "--role", "todo", "--pin", "Renew the signing certificate"]);
+  await box.ok(["remember", "--role", "todo", "Sort the imports"]);
+  await box.ok(["todos", "done", 1, 2], { env: { CLAUDECODE: "1" } });
+  expect((await box.json(["todos"])).todos).toMatchObject([{ text: "Renew the signing certificate" }]);
+});
+
 test("steps that an agent left two weeks behind are listed only on request, and the user's own stay", async () => {
   const { box } = await interrupted();
   await box.ok(["remember", "--role", "todo", "Renew the signing certificate"]);

@@ -33,6 +33,11 @@ test("a generated password from .env is redacted wherever it is repeated", () =>
   }
 });
 
+test("a password with spaces is redacted when it is repeated", () => {
+  const [, kept] = admit([read(".env", 'DB_PASSWORD="red horse 4 battery"\n'), reply("Try red horse 4 battery now")]);
+  expect(kept).toBe("Try [redacted] now");
+});
+
 test("of two secrets that start alike, the longer is redacted to its end", () => {
   const short = "Zx9Qw7Lm".repeat(3);
   const long = `${short}Tail4Kp2`;

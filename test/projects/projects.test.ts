@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { cpSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { normaliseRemote } from "../../src/core/remote.ts";
+import { parseShell } from "../../src/core/shell.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { briefingOf, session } from "../support/session.ts";
 
@@ -138,6 +139,22 @@ describe("mem projects", () => {
     await box.ok(undo.split(" "), { cwd });
     expect(await briefingOf(box, { cwd })).not.toContain("from before");
     expect(await box.ok(["briefing", "--project", "example.com/old/api"])).toContain("from before");
+  });
+
+  test("the printed undo runs in a shell, and gives back the right project with its sessions", async () => {
+    const box = sandbox();
+    const [cwd, namesake] = [box.repo("a/my api"), box.repo("b/my api")];
+    const agent = session(box, { cwd });
+    await agent.prompt("Add paging to the orders endpoint");
+    await agent.hook("Stop", { last_assistant_message: "Paging is in." });
+    await box.ok(["drain"]);
+    for (const folder of [box.cwd, namesake, box.repo("other")]) await box.ok(["remember", folder], { cwd: folder });
+    const undo = /mem (projects split .*)/.exec(await box.ok(["projects", "merge", cwd]))[1];
+    await box.ok(["projects", "merge", namesake, "other"]);
+
+    await box.ok(parseShell(undo)[0].words);
+    expect(await box.json(["sessions", "--project", cwd])).toMatchObject({ sessions: [{ project: "my api" }] });
+    expect((await box.json(["projects"])).map(({ root }) => root)).toContain(cwd);
   });
 });
 

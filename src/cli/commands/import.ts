@@ -1,5 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { grouped, plural } from "../../core/text.ts";
+import { formatDay } from "../../core/time.ts";
 import { findInstalledFiles } from "../../import/claude-mem/source.ts";
 import { findHistory } from "../../import/history.ts";
 import { serveReads } from "../../import/reader.ts";
@@ -13,7 +14,7 @@ async function chooseHistory(yes?: boolean): Promise<string[]> {
     host,
     plural(paths.length, "file"),
     `${grouped(Math.ceil(bytes / 1e6))} MB`,
-    `last used ${new Date(newest).toISOString().slice(0, 10)}`,
+    `last used ${formatDay(newest)}`,
   ]);
   // claude-mem comes first, since its settings may exclude projects.
   if (findInstalledFiles().database) rows.unshift(["claude-mem", "1 file", "", ""]);

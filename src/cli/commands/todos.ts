@@ -1,12 +1,16 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
 import { changeEach, finish } from "../../curate/acts.ts";
+import { closeAsAgent } from "../../curate/remember.ts";
 import { listTodos, renderTodos, taskText } from "../../history/todos.ts";
 import type { Db } from "../../store/database.ts";
-import { command, PROJECT } from "../context.ts";
+import { requireMemory } from "../../store/memories.ts";
+import { command, PROJECT, speaker } from "../context.ts";
 import { note } from "../terminal.ts";
 
 function markDone(db: Db, ids: string[]): string {
+  if (speaker() === "agent")
+    return ids.map((id) => closeAsAgent(db, requireMemory(db, id), { reason: "", done: true })).join("\n");
   const todos = changeEach(db, ids, ({ id, role }) => {
     if (role !== "todo")
       throw new MemError(`#${id} is not a to-do. \`mem retire ${id}\` stops any memory from being told`);

@@ -1,6 +1,8 @@
 /** Claude Code's hook protocol, and the hosts that copy it. Each of those lists only its differences. */
+
 import { existsSync } from "node:fs";
 import { listDir } from "../../core/files.ts";
+import { withoutUriSlash } from "../../core/place.ts";
 import type { Answer } from "../host.ts";
 import { asFields, asList, asText, type Fields, messageText, optional } from "../loose.ts";
 import { kimiHome } from "../places.ts";
@@ -187,7 +189,7 @@ export const CURSOR: Wire = {
     // User hooks run in Cursor's own folder, so `process.cwd()` is not the project.
     const [workspace_roots] = asList(payload.workspace_roots);
     const cwd = optional(payload.cwd) ?? required({ workspace_roots }, "workspace_roots");
-    return { session: required(payload, "conversation_id"), cwd: cwd.replace(/^\/(?=[a-z]:[\\/])/i, "") };
+    return { session: required(payload, "conversation_id"), cwd: withoutUriSlash(cwd) };
   },
   events: {
     sessionStart: () => onStart(),

@@ -7,6 +7,7 @@ import { clip, hashParts, oneLine } from "../../core/text.ts";
 import { BODY_CHARS, sanitise, sanitiseList } from "../../export/fields.ts";
 import { readPrompt } from "../../hosts/prompts.ts";
 import { openSqlite } from "../../hosts/transcripts/files.ts";
+import { scrub } from "../../privacy/scrub/scrub.ts";
 import { tuneForBulk } from "../../store/bulk.ts";
 import { type Db, insertRow, selectValue } from "../../store/database.ts";
 import { insertMemory, type NewMemory } from "../../store/save.ts";
@@ -97,10 +98,10 @@ function makeRelative(file: string, roots: string[]): string {
   return root ? path.slice(root.length + 1) : path;
 }
 
-/** Avoids the text, whose hash would let a short secret in it be guessed. Only a row with no id uses its title. */
+/** Avoids raw text, whose hash would let a short secret in it be guessed. A row with no id uses its scrubbed title. */
 function makeGid(kind: Kind, row: Row, { ref, host }: FiledSession, time: number): string {
   if (kind === "prompt") return hashParts(OBSERVER, kind, host, ref, readString(row.prompt_number) || String(time));
-  return hashParts(OBSERVER, kind, String(time), readString(row.id) || readString(row.title ?? row.request));
+  return hashParts(OBSERVER, kind, String(time), readString(row.id) || scrub(readString(row.title ?? row.request)));
 }
 
 /** Stores one row as a memory, and returns what became of it. */

@@ -21,9 +21,9 @@ export function readCommits({ text, call, steps }: Run): Fields["commit"][] {
 
 /** How many of the latest commits a run takes off the branch, by a reset or an amend. */
 export function countDropped(run: Run): number {
-  const back = /^HEAD(?:\^|~(\d?))$/m.exec(findSteps(run, "git reset")[0]?.options.join("\n") ?? "");
+  const back = /^HEAD(?:(\^+)|~(\d{0,3}))$/m.exec(findSteps(run, "git reset")[0]?.options.join("\n") ?? "");
   const amends = findSteps(run, "git commit").filter(({ options }) => options.includes("--amend")).length;
-  return amends + (back ? Number(back[1] || 1) : 0);
+  return amends + (back ? (back[1]?.length ?? Number(back[2] || 1)) : 0);
 }
 
 export function recordCommits({ runs }: Scene, ledger: Ledger): void {

@@ -15,7 +15,7 @@ import { listFiles, WORDINGS } from "./wording.ts";
 const TITLE_CHARS = 420;
 const DEFAULTS = { type: "discovery", facts: [], narrative: "", concepts: [], files: [], provenance: "tool" as const };
 
-export interface Observed {
+interface Observed {
   observations: Observation[];
   /** The stored facts that no longer hold, each with the reason. */
   ended: Map<Memory, string>;

@@ -1,4 +1,5 @@
 /** Finds work that was undone, from git commands and later edits, and not from what anyone said about it. */
+import { BRIEFED_WEIGHT } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { countDropped, deletes, discards } from "./git.ts";
 import { type Change, type Fact, findSteps, hasCommitted, type Ledger, type Run, type Scene } from "./scene.ts";
@@ -39,7 +40,9 @@ export function measureRemoved(hashes: string[] = [], files: string[], changes: 
 
 /** The decision, firm enough to be briefed, that was stated for the edits of an outcome's turn. */
 const findDecision = (ledger: Ledger, outcome: Outcome): Fact<"decision"> | undefined =>
-  ledger.facts("decision").find(({ turnId, files, weight }) => turnId === outcome.turnId && files[0] && weight >= 0.3);
+  ledger
+    .facts("decision")
+    .find(({ turnId, files, weight }) => turnId === outcome.turnId && files[0] && weight >= BRIEFED_WEIGHT);
 
 /** Whether a run takes an outcome back: by reverting or dropping its commit, or by discarding it if it has none. */
 function isRevertedBy(run: Run, outcome: Outcome, isLatest: boolean, ledger: Ledger): boolean {

@@ -1,5 +1,5 @@
 /** Splits a command line into steps, and says what each is for. A command after a pipe is no step of its own. */
-import { parseShell, type ShellCommand } from "../../core/shell.ts";
+import { enterFolder, parseShell, type ShellCommand } from "../../core/shell.ts";
 
 /** `look` only reads, `print` echoes, `change` alters files or processes, `inline` is a throwaway script. */
 type StepKind = keyof typeof KINDS | "install" | "look" | "print" | "change" | "inline" | "other";
@@ -88,7 +88,8 @@ export function readSteps(line: string): Step[] {
     const options = args.filter((word) => word !== "run" && !QUIET_FLAG.test(word));
     // `sh deploy.sh` gets the same name as `./deploy.sh`.
     const name = /^(?:ba|z)?sh$/.test(program) && task ? task : `${program} ${task}`.trim();
-    const folder = program === "git" && command.words[1] === "-C" ? (command.words[2] ?? "") : command.folder;
+    const gitFolder = program === "git" && command.words[1] === "-C" && command.words[2];
+    const folder = gitFolder ? enterFolder(command.folder, gitFolder) : command.folder;
     return { ...command, folder, kind: classify(program, task, command), name, options };
   });
 }

@@ -27,15 +27,17 @@ export function hasPrivateSpan(text: string): boolean {
   return findTags(text).some((tag) => !tag.doubtful);
 }
 
-export function withoutPrivateSpans(text: string): string {
+/** `replace` gives what stands in place of each hidden part. */
+export function withoutPrivateSpans(text: string, replace: (hidden: string) => string = () => ""): string {
   const tags = findTags(text);
   let unpaired = tags.filter((tag) => tag.closes).length - tags.filter((tag) => !tag.closes && !tag.doubtful).length;
   let [kept, from, depth] = ["", 0, 0];
   for (const { start, end, closes, doubtful } of tags) {
     if (doubtful && unpaired-- <= 0) continue;
-    if (!closes && depth === 0) kept += text.slice(from, start);
+    const hiddenFrom = !closes && depth === 0 ? start : from;
+    kept += text.slice(from, hiddenFrom) + replace(text.slice(hiddenFrom, end));
     depth = closes ? Math.max(0, depth - 1) : depth + 1;
     from = end;
   }
-  return depth === 0 ? kept + text.slice(from) : kept;
+  return kept + (depth === 0 ? text.slice(from) : replace(text.slice(from)));
 }

@@ -19,7 +19,7 @@ function rollHash(hash: number, code: number): number {
   return ((hash << 5) ^ (code & 31)) & 32767;
 }
 
-/** Hints must be in lower case, with at least three characters. Their ASCII letters are found in either case. */
+/** Hints must be in lower case, with at least three characters. They are found in either case. */
 export function createScanner(hints: string[]): (text: string) => Scan {
   const inToken = new Uint8Array(128);
   for (let at = 0; at < TOKEN_CHARACTERS.length; at++) inToken[TOKEN_CHARACTERS.charCodeAt(at)] = 1;
@@ -31,13 +31,10 @@ export function createScanner(hints: string[]): (text: string) => Scan {
     groups[groupByHash[hash] as number]?.push(hint);
   }
 
-  /** Records the hints of a group that really start at `index`. `| 32` puts a letter in lower case. */
+  /** Records the hints of a group that really start at `index`. */
   function confirm(text: string, index: number, group: string[], found: Scan): void {
-    for (const hint of group) {
-      let at = hint.length - 1;
-      while (at >= 0 && (text.charCodeAt(index + at) | 32) === (hint.charCodeAt(at) | 32)) at--;
-      if (at < 0) found.hits.push({ hint, index });
-    }
+    for (const hint of group)
+      if (text.slice(index, index + hint.length).toLowerCase() === hint) found.hits.push({ hint, index });
   }
 
   return (text) => {

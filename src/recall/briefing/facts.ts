@@ -1,6 +1,14 @@
 /** The briefing's facts: which of them are told, how much each is worth, and their lines. */
 
-import { BUILTIN, type Memory, PULL_REQUEST, RANKED_WEIGHT, type Role, readFields } from "../../core/memory.ts";
+import {
+  BRIEFED_WEIGHT,
+  BUILTIN,
+  type Memory,
+  PULL_REQUEST,
+  RANKED_WEIGHT,
+  type Role,
+  readFields,
+} from "../../core/memory.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
 import { selectColumn } from "../../store/database.ts";
@@ -74,7 +82,7 @@ type Candidate = Partial<Judgement> & { memory: Memory; kind: keyof typeof LIMIT
 /** The best facts that do not age, the latest commands, and the latest of the rest. Newest first. */
 export function listFacts(reader: Reader): Memory[] {
   const { settings, onlyHost, purpose, session } = reader;
-  const current = "project_id = ?1 AND kind != 'passage' AND superseded_at IS NULL AND weight >= 0.3";
+  const current = `project_id = ?1 AND kind != 'passage' AND superseded_at IS NULL AND weight >= ${BRIEFED_WEIGHT}`;
   const wanted = `${OF_HOST} AND (?3 = '[]' OR instr(lower(?3), json_quote(lower(type))))
     AND (?4 = '[]' OR EXISTS (SELECT 1 FROM json_each(lower(?4)) WHERE instr(lower(concepts), json_quote(value))))`;
   const sql = `SELECT id FROM (SELECT id FROM memories INDEXED BY memories_lasting

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { readRefs } from "../../code/refs.ts";
 import { statIfExists } from "../../core/files.ts";
-import { BUILTIN, type Memory, readFields } from "../../core/memory.ts";
+import { BRIEFED_WEIGHT, BUILTIN, type Memory, readFields } from "../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../core/summary.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { findUnmergedBranches } from "../../freshness/freshness.ts";
@@ -21,7 +21,7 @@ const SESSIONS = `SELECT m.id, session_id AS sessionId, time, branch, weight, co
 const LAST_REPLY = `SELECT e.text FROM turns t JOIN whole_events e ON e.turn_id = t.id
   WHERE t.session_id = ? AND +t.project_id = ? AND e.kind = 'reply' ORDER BY t.started_at DESC, e.time DESC LIMIT 1`;
 
-/** A session as its summary shows it. `id` is the summary's, and `weight` is below 0.3 when little happened. */
+/** A session as its summary shows it. `id` is the summary's, and `weight` is low when little happened. */
 export interface PastSession extends Pick<Memory, "id" | "sessionId" | "time" | "branch" | "weight"> {
   attended: number;
   /** 0 when no end was reported. */
@@ -38,7 +38,7 @@ export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSess
 
 /** Drops sessions in which little happened, then unattended ones unless the reader is one too, but never all. */
 function keepRelevant({ session }: Reader, sessions: PastSession[]): PastSession[] {
-  const substantial = sessions.filter(({ weight }) => weight >= 0.3);
+  const substantial = sessions.filter(({ weight }) => weight >= BRIEFED_WEIGHT);
   const some = substantial.length > 0 ? substantial : sessions;
   const attended = some.filter((each) => each.attended || session?.attended === 0);
   return attended.length > 0 ? attended : some;

@@ -140,6 +140,7 @@ test.each([
   ["npm test; git status", "clean", {}, 0],
   ["npm test && git status | head", "clean", {}, 1],
   ["set -o pipefail; npm test | tail -1", "", {}, 1],
+  ["set +o pipefail; npm test | tail -1", "", {}, 0],
   ["npm test\n", "", {}, 1],
   ["npm test", "✓ adds\n✓ subtracts", { failed: null }, 0],
   ["npm test", "2 passed\n^C", { failed: null }, 0],

@@ -122,6 +122,9 @@ test.each([
   [[[commit, amend]], ["5d6e7f8"]],
   [[[commit], [reply("Hello")], [amend]], ["5d6e7f8"]],
   [[[commit], [run("git reset --soft HEAD~1")]], []],
+  [[[commit], [run("git reset --soft HEAD^^")]], []],
+  [[[commit], [run("git reset --soft HEAD~10")]], []],
+  [[[{ ...commit, call: { ...commit.call, input: "cd /tmp && git -C other commit -am 'Fix the cart'" } }]], []],
   [[[quiet]], ["1a2b3c4"]],
   [[[run("git log --oneline", "1a2b3c4 Fix the cart"), reply("Committed as `1a2b3c4`.")]], []],
 ])("commits come from git's own output (%#)", (turns, hashes) => {

@@ -321,6 +321,8 @@ export const CONTEXT_EXAMPLES = [
   "token        «{a39}7»",
   "A temporary password is generated for root@localhost: «{a10}7»",
   "Das Passwort ist «{a10}7»",
+  "ПАРОЛЬ: «{a10}7»",
+  "HASŁO: «{a10}7»",
   "Пароль: «{a10}7»",
   "«AKIA{U16},{b40}»",
   'psk="«{a10}7»"',

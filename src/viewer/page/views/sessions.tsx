@@ -94,6 +94,7 @@ const OCCASIONS: Record<string, string> = {
   start: "Told at the start",
   subagent: "Told to a subagent",
   failure: "Told after an error",
+  read: "Told on reading a file",
   open: "Opened by an agent",
 };
 
