@@ -8,11 +8,11 @@ import { log } from "../log/log.ts";
 import { clean } from "../privacy/clean.ts";
 import { matchesGlob, whyExcluded } from "../privacy/exclusion.ts";
 import { inheritMarks, loadMarks, type Marks, markOff, saveMarks, union } from "../privacy/marks.ts";
-import { notePrivateText, noteUnnamed } from "../privacy/repeats.ts";
+import { learnExpectedSecret, notePrivateText } from "../privacy/repeats.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Entry } from "./journal.ts";
 import { type Folder, makeLocator } from "./locate.ts";
-import { withoutOwn } from "./own-output.ts";
+import { withoutOwnOutput } from "./own-output.ts";
 
 /** Admits the drafts of a session in order, updating its marks as it goes. */
 export type Gate = (draft: Draft, marks: Marks) => Entry | "excluded" | "skipped tool" | "private";
@@ -20,7 +20,7 @@ export type Gate = (draft: Draft, marks: Marks) => Entry | "excluded" | "skipped
 function dropSkippedTools(draft: Draft, { skipTools }: Settings): Draft | undefined {
   const { call } = draft;
   if (!call) return draft;
-  const kept = !skipTools.some((pattern) => matchesGlob(pattern, call.tool)) && withoutOwn(call, draft.text);
+  const kept = !skipTools.some((pattern) => matchesGlob(pattern, call.tool)) && withoutOwnOutput(call, draft.text);
   return kept ? { ...draft, ...kept } : undefined;
 }
 
@@ -43,7 +43,7 @@ export function openGate(settings: Settings): Gate {
   return (raw, marks) => {
     const { place, touched, draft } = locateEvent(raw);
     notePrivateText(draft, marks);
-    noteUnnamed(draft, marks);
+    learnExpectedSecret(draft, marks);
     if (touched[0] && isExcluded(touched[0])) return "excluded";
     const call = draft.call && draft.ref ? [Bun.hash.xxHash32(draft.ref)] : [];
     // Opt-in applies only to the event's own project, so that an opted-in project may still read /etc/hosts.

@@ -2,10 +2,10 @@
 import { frame, quoteStart } from "../core/frame.ts";
 import { locate, type Place } from "../core/place.ts";
 import type { Answer, Delivery, Occasion } from "../hosts/host.ts";
-import { clearFault, listFaults, raiseFault, takeUntold } from "../log/faults.ts";
+import { clearFault, listFaults, raiseFault, takeUnreported } from "../log/faults.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
 import { findProject } from "../projects/projects.ts";
-import { type Audience, type Given, type Injection, listShown, noteGiven } from "../recall/inject/audience.ts";
+import { type Audience, type Injected, type Injection, listShown, logInjected } from "../recall/inject/audience.ts";
 import { CONTEXT_CEILING_BYTES } from "../settings/all.ts";
 import { isStoreFailure, openForReading } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
@@ -22,7 +22,7 @@ function takeWarning({ problems, faults }: Run): string | undefined {
   if (problems.length > 0) raiseFault("settings", problems.join(" "));
   else clearFault("settings");
   const all = new Map([...listFaults(), ...faults].map((fault) => [fault.name, fault]));
-  const untold = takeUntold([...all.values()]).map((fault) => fault.message);
+  const untold = takeUnreported([...all.values()]).map((fault) => fault.message);
   return untold.length > 0
     ? `mem has a problem: ${quoteStart(untold.join("; "), WARNING_CHARS)} (\`mem doctor\` says what to do)`
     : undefined;
@@ -40,7 +40,7 @@ function bestEffort<Result>(run: Run, work: () => Result): Result | undefined {
 async function recallFor(occasion: Occasion, audience: Audience, warning?: string): Promise<Injection | undefined> {
   return occasion.on === "start" || occasion.on === "subagent"
     ? (await import("./brief.ts")).briefFor(occasion, audience, warning)
-    : (await import("../recall/inject/in-time.ts")).recallInTime(occasion, audience);
+    : (await import("../recall/inject/mid-session.ts")).recallMidSession(occasion, audience);
 }
 
 const canShowNotice = (delivery: Delivery): boolean => delivery.render({ notice: "x" }) !== delivery.render({});
@@ -63,7 +63,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
   const occasions = delivery.occasions.filter(
     (occasion) => !(perPrompt && occasion.on === "start" && occasion.source === "resume"),
   );
-  const given: Given[] = [];
+  const given: Injected[] = [];
   for (const occasion of occasions) {
     if (occasion.on === "read" && occasion.gate) {
       const deny = await (await import("../recall/inject/read-gate.ts")).gateRead(occasion, audience);
@@ -77,7 +77,7 @@ async function recallAll(run: Run, delivery: Delivery, place: Place, warning?: s
   }
   // If this write fails, a memory may be shown again later, which is better than not showing it now.
   if (delivery.session && (given.length > 0 || has(occasions, "start")))
-    bestEffort(run, () => noteGiven(audience, given, occasions));
+    bestEffort(run, () => logInjected(audience, given, occasions));
   const context = given.map(({ text }) => text).join("\n") || undefined;
   const mayNotify = session?.attended && !agent && !warning && (has(occasions, "start") || has(occasions, "prompt"));
   if (!mayNotify || !canShowNotice(delivery)) return { context };

@@ -1,17 +1,16 @@
 /** Makes the briefing. It first observes the latest undistilled turns, to include what no drain has seen yet. */
-import type { Place } from "../core/place.ts";
 import type { Occasion } from "../hosts/host.ts";
 import { log } from "../log/log.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import type { Project } from "../projects/projects.ts";
 import { type Briefing, composeBriefing } from "../recall/briefing/briefing.ts";
 import type { Audience, Purpose } from "../recall/inject/audience.ts";
-import { CONTEXT_CEILING_BYTES, type Settings } from "../settings/all.ts";
-import { type Db, hasRow, isStoreFailure, write } from "../store/database.ts";
+import { CONTEXT_CEILING_BYTES } from "../settings/all.ts";
+import { hasRow, isStoreFailure, write } from "../store/database.ts";
 import { listUndistilledTurns, type TurnRow } from "../store/turns.ts";
 
 const TAIL_TURNS = 5;
 
+type Preview = Pick<Audience, "db" | "settings" | "place"> & Partial<Pick<Audience, "project">>;
 type Start = Extract<Occasion, { on: "start" | "subagent" }>;
 
 /** Saves the facts of the latest turns. If the store is locked or read-only, the briefing goes without them. */
@@ -42,12 +41,7 @@ export async function briefFor(occasion: Start, audience: Audience, warning?: st
 }
 
 /** A preview of the next new session's briefing, which is empty where `mem` is off. Nothing is recorded as shown. */
-export async function nextBriefing(
-  db: Db,
-  settings: Settings,
-  project: Project | undefined,
-  place: Place,
-): Promise<Briefing> {
+export async function nextBriefing({ db, settings, project, place }: Preview): Promise<Briefing> {
   if (!project || whyExcluded(place, settings)) return { text: "", ids: [], items: [], dropped: [], leftOut: 0 };
   const reader = { host: "", agent: "", shown: new Set<number>(), roomBytes: CONTEXT_CEILING_BYTES };
   return briefFor({ on: "start", source: "startup" }, { db, settings, project, place, ...reader });

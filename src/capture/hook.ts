@@ -12,7 +12,7 @@ import { hasSpooled, spool } from "./spool.ts";
 /** A long turn wakes the drain each time this many events have piled up. */
 const BACKLOG_EVENTS = 50;
 
-async function journal(run: Run, entries: Entry[]): Promise<void> {
+async function appendToJournal(run: Run, entries: Entry[]): Promise<void> {
   const edits = entries.some(({ draft }) => draft.call?.action === "edit") ? await import("./snapshot.ts") : undefined;
   run.db ??= openDatabase(LOCK_WAIT_MS);
   const { db } = run;
@@ -27,11 +27,11 @@ async function journal(run: Run, entries: Entry[]): Promise<void> {
   });
 }
 
-async function record(run: Run, { host, session }: Delivery, entries: Entry[]): Promise<void> {
+async function journalOrSpool(run: Run, { host, session }: Delivery, entries: Entry[]): Promise<void> {
   // With no turn id, an event joins the session's latest turn, so it must not overtake a prompt in the spool.
   const queued = run.unsure || (entries.some(({ draft }) => !draft.turn) && hasSpooled(host, session));
   try {
-    if (!queued) return await journal(run, entries);
+    if (!queued) return await appendToJournal(run, entries);
   } catch (error) {
     reportFailure(run, "database", error);
   }
@@ -49,7 +49,7 @@ export async function runHook(delivery: Delivery): Promise<Answer> {
   if (!entries) return {};
   const wakesDrain = entries.some(({ draft }) => ["start", "stop", "compact", "end"].includes(draft.kind));
   const run: Run = { ...config, faults: [], wakesDrain };
-  if (entries.length > 0) await record(run, delivery, entries);
+  if (entries.length > 0) await journalOrSpool(run, delivery, entries);
   const answer = delivery.occasions.length > 0 ? await (await import("./answer.ts")).answerHost(run, delivery) : {};
   if (run.db) closeLeavingWal(run.db);
   if (run.wakesDrain)

@@ -1,12 +1,12 @@
 /** Appending to the journal. Every event has a key, so a second delivery by any route adds nothing. */
 import { join } from "node:path";
 import { type Call, type Draft, withPaths } from "../core/event.ts";
-import { type Place, realPath, within } from "../core/place.ts";
+import { type Place, pathIn, realPath } from "../core/place.ts";
 import { splitMessage } from "../core/speakers.ts";
 import { hashParts } from "../core/text.ts";
 import { ensureProject, type Project } from "../projects/projects.ts";
 import { type Db, hasRow, IN_LIST, run, selectValue, updateRow } from "../store/database.ts";
-import { ensureSession, noteAttendance, noteCompaction, type Session } from "../store/sessions.ts";
+import { ensureSession, recordAttendance, recordCompaction, type Session } from "../store/sessions.ts";
 import { findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
 import { latestTurn, selectTurns, TURN_COLUMNS, TURN_EVENTS, type TurnRow, turnParts } from "../store/turns.ts";
 
@@ -56,8 +56,8 @@ function divideBySpeaker({ kind, text, relayed }: Draft): Pick<Draft, "kind" | "
 function findTurnProject(db: Db, session: Session, { place }: Entry, route: Route): TurnProject {
   const anchored = place.kind === "repository";
   const { projectId, root } = session;
-  const stays = !anchored && root && (within(root, place.root) !== undefined || within(place.root, root) !== undefined);
-  const top = stays && (place.kind !== "gone" || within(root, place.root) !== undefined) ? root : place.root;
+  const stays = !anchored && root && (pathIn(root, place.root) !== undefined || pathIn(place.root, root) !== undefined);
+  const top = stays && (place.kind !== "gone" || pathIn(root, place.root) !== undefined) ? root : place.root;
   if (route.project) return { projectId: route.project.id, root: top, anchored: true, origin: route.project.name };
   if (stays && projectId) return { projectId, root: top, anchored, origin: null };
   return { projectId: ensureProject(db, place).id, root: place.root, anchored, origin: null };
@@ -73,7 +73,7 @@ export function makeTurnRef(text: string, earlier: number): string {
   return `${hashParts(text)}.${earlier}`;
 }
 
-export function isMadeTurnRef(ref: string): boolean {
+export function isGeneratedTurnRef(ref: string): boolean {
   return /^[0-9a-f]{16,}\.\d+$/.test(ref);
 }
 
@@ -107,10 +107,10 @@ function isScriptKnown(db: Db, session: Session, draft: Draft, turnRef: string):
 
 /** The call with its paths relative to the project's root. */
 function relativeCall(call: Call, cwd: string, root: string): Call {
-  const relative = withPaths(call, (path) => within(root, path) || path);
+  const relative = withPaths(call, (path) => pathIn(root, path) || path);
   if (call.action !== "run") return relative;
   const given = call.folder && /^(?:[\\/]|[a-z]:)/i.test(call.folder) ? call.folder : join(cwd, call.folder ?? "");
-  const folder = within(root, given) ?? within(root, realPath(given)) ?? given;
+  const folder = pathIn(root, given) ?? pathIn(root, realPath(given)) ?? given;
   return { ...relative, folder: folder.replace(/[\\/]$/, "") || undefined };
 }
 
@@ -122,7 +122,7 @@ function findOrAddPart(db: Db, session: Session, ref: string, home: TurnProject,
   const own = parts.filter((part) => part.projectId === projectId || !part.anchored);
   const part = own.findLast((candidate) => candidate.startedAt <= draft.time) ?? own[0];
   if (part && (part.events < TURN_EVENTS || (part !== own.at(-1) && part.events < 2 * TURN_EVENTS))) {
-    return part.anchored || !draft.call || !home.anchored ? part : anchor(db, part, home, place);
+    return part.anchored || !draft.call || !home.anchored ? part : anchorTurnInRepository(db, part, home, place);
   }
   const last = own.at(-1);
   if (last && last.events < TURN_EVENTS) return last;
@@ -135,7 +135,7 @@ function findOrAddPart(db: Db, session: Session, ref: string, home: TurnProject,
 }
 
 /** Moves a turn that began outside any repository to the first one that it works in. */
-function anchor(db: Db, turn: TurnRow, { projectId, root }: TurnProject, { branch }: Place): TurnRow {
+function anchorTurnInRepository(db: Db, turn: TurnRow, { projectId, root }: TurnProject, { branch }: Place): TurnRow {
   run(db, "UPDATE memories SET project_id = ? WHERE turn_id = ?", projectId, turn.id);
   const dropLeftSummary = `DELETE FROM memories WHERE kind = 'summary' AND session_id = ?1 AND project_id = ?2
     AND gid NOT IN (SELECT gid FROM acts)
@@ -176,10 +176,10 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
   const key = eventKey(draft, ref);
   const boundary = draft.kind === "start" || draft.kind === "end" || (!draft.call && !draft.text && !opensTurn(draft));
   // When a script resumes a person's session, its prompts are stored as notices and not as the user's words.
-  if (draft.kind === "start" && draft.text === "startup") noteAttendance(db, session, ref, draft.attended);
-  const scripted = opensTurn(draft) && !noteAttendance(db, session, ref, draft.attended);
+  if (draft.kind === "start" && draft.text === "startup") recordAttendance(db, session, ref, draft.attended);
+  const scripted = opensTurn(draft) && !recordAttendance(db, session, ref, draft.attended);
   if (!boundary && hasEvent(db, key)) {
-    if (draft.relayed) markRelayed(db, key);
+    if (draft.relayed) markAsNotTyped(db, key);
     return { outcome: "known" };
   }
   if (!boundary && findTombstoneTime(db, key) !== undefined) return { outcome: "forgotten" };
@@ -201,7 +201,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
     appended = insertEvent(db, key, turn, root, scripted ? { ...entry, draft: { ...draft, relayed: true } } : entry);
   }
   if (!draft.agent && (draft.kind === "compact" || (draft.kind === "start" && draft.text === "compact")))
-    noteCompaction(db, session.id, draft.time, draft.kind === "compact" && draft.text !== "");
+    recordCompaction(db, session.id, draft.time, draft.kind === "compact" && draft.text !== "");
   if (["stop", "compact", "end"].includes(draft.kind) && !draft.agent) {
     // Marked pending too, so that the drain looks in the transcript for replies that no hook carried.
     const sql =
@@ -212,7 +212,7 @@ export function append(db: Db, entry: Entry, route: Route): Appended {
 }
 
 /** Turns a prompt into a notice, when the transcript shows that the user did not type what a hook stored as theirs. */
-export function markRelayed(db: Db, key: string): void {
+export function markAsNotTyped(db: Db, key: string): void {
   const sql = "UPDATE events SET kind = 'notice' WHERE key = ? AND kind = 'prompt' RETURNING turn_id";
   const turn = selectValue(db, sql, key);
   if (turn) run(db, "UPDATE turns SET pending = max(pending, 1) WHERE id = ?", turn);

@@ -7,8 +7,8 @@ import { locate, type Place, realPath } from "../core/place.ts";
 import { normaliseRemote } from "../core/remote.ts";
 
 const CACHED_FOLDERS = 5000;
-const NAMED_PATHS = 100;
-const NAMING_CHARS = 4000;
+const MAX_NAMED_PATHS = 100;
+const SCANNED_CHARS = 4000;
 
 export type Folder = Place & { cwd: string };
 
@@ -25,7 +25,7 @@ interface Located {
 function findEnteredFolder(call: Call | undefined): string | undefined {
   const entered =
     call?.action === "run" &&
-    /^[\s(]*(?:cd|git -C) +(?:"([^"$]+)"|'([^']+)'|([^\s;&|$"'-][^\s;&|$]*))/.exec(call.input.slice(0, NAMING_CHARS));
+    /^[\s(]*(?:cd|git -C) +(?:"([^"$]+)"|'([^']+)'|([^\s;&|$"'-][^\s;&|$]*))/.exec(call.input.slice(0, SCANNED_CHARS));
   return entered ? (entered[1] ?? entered[2] ?? entered[3]) : undefined;
 }
 
@@ -40,11 +40,11 @@ function toDrivePath(path: string, cwd: string): string | undefined {
 
 /** The folders named in a command or a tool's arguments. Relative paths count only if `base` is `present` on disk. */
 function findNamedFolders({ action, input, unkept }: Call, base: string, present: boolean): string[] {
-  const text = action === "run" || action === "other" ? input.slice(0, NAMING_CHARS) : "";
+  const text = action === "run" || action === "other" ? input.slice(0, SCANNED_CHARS) : "";
   const words = text.match(/[^\s"'`;&|<>()=,[\]]+/g);
   const quoted = text.includes("/") || text.includes("\\") ? text.match(/(?<=["'])(?:[~/.$]|\w:)[^"'\n]+/g) : [];
   const folders = new Set<string>();
-  for (const word of [...new Set([unkept?.folder, ...(quoted ?? []), ...(words ?? [])])].slice(0, NAMED_PATHS)) {
+  for (const word of [...new Set([unkept?.folder, ...(quoted ?? []), ...(words ?? [])])].slice(0, MAX_NAMED_PATHS)) {
     const onDrive = word && toDrivePath(word, base);
     if (onDrive) folders.add(tryStat(onDrive)?.isFile() ? dirname(onDrive) : onDrive);
     const rooted = word && /^(?:[~/]|\$\{?HOME)/.test(word);

@@ -12,12 +12,12 @@ const OWN_VERBS =
   " search show timeline briefing recap export forget remember edit hook rules todos sessions handoff why log" +
   " stats statusline ask topics skill retire ";
 /** Commands that add nothing worth keeping to a line that runs `mem`. */
-const IDLE = " cd true sleep echo printf ";
+const TRIVIAL = " cd true sleep echo printf ";
 /** The commands whose output the pattern below can recognise. */
 const RECOGNISED_VERBS = " search show timeline briefing forget remember edit hook ";
 
 /** Matches a search hit or timeline row, a `mem show` record, and closing hints. A briefing is removed by its frame. */
-const PRINTED =
+const OWN_OUTPUT =
   /^(?:(?:→ | {2})?#\d+ +\d{4}-\d\d-\d\d .*|#\d+ .*\n {2}From: .*(?:\n+(?: {2}[A-Z][\w ]*:| {4}).*)*\n?|(?:More|Earlier|Later|In full): .*\bmem .*|(?:Saved #|Forgot )\d.*)\n?/gm;
 
 /**
@@ -45,13 +45,13 @@ function readCommands(line: string): { input: string; own: boolean; other: boole
     }
     if (!piped) verb = undefined;
     if (verb) found.mingled ||= !(isInList(" search timeline ", verb) && isInList(" head tail grep ", program));
-    else found.other ||= program !== "" && (!isInList(IDLE, program) || writes.length > 0 || text.includes("$"));
+    else found.other ||= program !== "" && (!isInList(TRIVIAL, program) || writes.length > 0 || text.includes("$"));
   }
   return { ...found, input: found.input + script.slice(copied) };
 }
 
 /** The call without mem's arguments and output, or undefined when it did nothing but run mem. */
-export function withoutOwn(call: Call, text: string): { call: Call; text: string } | undefined {
+export function withoutOwnOutput(call: Call, text: string): { call: Call; text: string } | undefined {
   // A cheap check first, so that most hooks never compile the patterns.
   if (!call.tool.includes("mem") && !call.input.includes("mem")) return { call, text };
   if (OWN_TOOL.test(call.tool)) return undefined;
@@ -59,5 +59,5 @@ export function withoutOwn(call: Call, text: string): { call: Call; text: string
   const { input, own, other, mingled } = readCommands(call.input);
   if (!own) return { call, text };
   if (!other) return undefined;
-  return { call: { ...call, input }, text: mingled ? "" : text.replace(/\r\n/g, "\n").replace(PRINTED, "") };
+  return { call: { ...call, input }, text: mingled ? "" : text.replace(/\r\n/g, "\n").replace(OWN_OUTPUT, "") };
 }

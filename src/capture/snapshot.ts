@@ -1,6 +1,6 @@
 import { hashText } from "../code/probe.ts";
 import { tryReadSource } from "../code/source.ts";
-import { within } from "../core/place.ts";
+import { pathIn } from "../core/place.ts";
 import { saveSnapshot } from "../freshness/citations.ts";
 import { loadMarks } from "../privacy/marks.ts";
 import { redactRepeats } from "../privacy/repeats.ts";
@@ -19,7 +19,7 @@ export function snapshotEdit(db: Db, { draft }: Entry, ids: { turnId: number; ev
   const marks = loadMarks(draft.host, draft.session);
   let room = COPIED_CHARS;
   for (const file of draft.call.files) {
-    const [path, raw] = [within(root, file), tryReadSource(root, file)?.text];
+    const [path, raw] = [pathIn(root, file), tryReadSource(root, file)?.text];
     if (!path || raw === undefined) continue;
     const copied = raw.length <= room && !hasPrivateSpan(raw) && redactRepeats(marks, raw) === raw;
     if (copied) room -= raw.length;

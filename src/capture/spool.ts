@@ -1,5 +1,5 @@
 /** Scrubbed events that could not be written to the database, one file per hook run, until a drain stores them. */
-import { discard, keep, listKept, readKept } from "../core/fallback-folder.ts";
+import { deleteCopies, listCopies, readNewestCopy, writeWithFallback } from "../core/fallback-folder.ts";
 import { dataPath } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import { log } from "../log/log.ts";
@@ -16,11 +16,11 @@ const sessionTag = (host: string, session: string): string => sessionKey(host, s
 
 /** Oldest first. A name starts with its time in milliseconds. */
 export function spooledFiles(): string[] {
-  return listKept(spoolPath()).filter((name) => name.endsWith(".json"));
+  return listCopies(spoolPath()).filter((name) => name.endsWith(".json"));
 }
 
 export function damagedSpoolFiles(): string[] {
-  return listKept(spoolPath()).flatMap((name) => (name.endsWith(".damaged") ? dataPath(spoolPath(name)) : []));
+  return listCopies(spoolPath()).flatMap((name) => (name.endsWith(".damaged") ? dataPath(spoolPath(name)) : []));
 }
 
 export function hasSpooled(host: string, session: string): boolean {
@@ -32,7 +32,7 @@ export function spool(entries: Entry[]): void {
   const first = entries[0]?.draft;
   if (!first) return;
   const name = `${Date.now()}-${sessionTag(first.host, first.session)}-${process.pid}-${Math.floor(Math.random() * 1e6)}.json`;
-  keep(spoolPath(name), JSON.stringify({ entries }));
+  writeWithFallback(spoolPath(name), JSON.stringify({ entries }));
 }
 
 /** Moves the oldest files into the journal. The same commit marks each file as imported, so none is added twice. */
@@ -46,17 +46,17 @@ export function takeSpool(db: Db, settings: Settings, maxFiles = Number.POSITIVE
         setImportStamp(db, path, "");
       }
     });
-    for (const path of paths) discard(path);
+    for (const path of paths) deleteCopies(path);
     run(db, `DELETE FROM imported_files WHERE path ${IN_LIST}`, paths);
   }
 }
 
 function takeFile(db: Db, path: string, settings: Settings): void {
-  const text = readKept(path);
+  const text = readNewestCopy(path);
   if (text === undefined) return;
   const entries = parseObject(text)?.entries as Entry[] | undefined;
   if (!Array.isArray(entries)) {
-    keep(`${path}.damaged`, text);
+    writeWithFallback(`${path}.damaged`, text);
     log("error", "spool", `${path} is damaged and was set aside`);
     return;
   }

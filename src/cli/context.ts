@@ -1,7 +1,7 @@
 /** How a command is declared, and what it starts from: its options, the store, the settings and who typed it. */
 import type { Command } from "cac";
 import { MemError, UsageError } from "../core/errors.ts";
-import { lastTyped, parseCount, type Typed } from "../core/typed.ts";
+import { lastValue, type OptionValue, parseCount } from "../core/typed.ts";
 import type { Scope } from "../projects/typed.ts";
 import type { FilterFlags } from "../recall/search/filter.ts";
 import type { Settings } from "../settings/all.ts";
@@ -9,34 +9,26 @@ import { loadConfig } from "../settings/load.ts";
 import { type Db, openDatabase, openForReading } from "../store/database.ts";
 import type { MemoryFilter } from "../store/filter.ts";
 import { cli } from "./program.ts";
-import { isInteractive, note, print, printJson, progress } from "./terminal.ts";
+import { inform, isInteractive, print, printJson, progress } from "./terminal.ts";
 
 /** Hosts set these variables in their agent's shell. */
-const AGENT_VARIABLES = [
-  "CLAUDECODE",
-  "CODEX_THREAD_ID",
-  "CODEX_SANDBOX",
-  "GEMINI_CLI",
-  "QWEN_CODE",
-  "COPILOT_CLI",
-  "CURSOR_AGENT",
-  "OPENCODE",
-];
+const AGENT_VARIABLES =
+  "CLAUDECODE CODEX_THREAD_ID CODEX_SANDBOX GEMINI_CLI QWEN_CODE COPILOT_CLI CURSOR_AGENT OPENCODE";
 
 /** Who ran this command. It matters because text from an agent must not be stored as the user's own words. */
-export function speaker(): "user" | "agent" {
-  return AGENT_VARIABLES.some((name) => process.env[name]) && !isInteractive() ? "agent" : "user";
+export function whoRuns(): "user" | "agent" {
+  return AGENT_VARIABLES.split(" ").some((name) => process.env[name]) && !isInteractive() ? "agent" : "user";
 }
 
 /** Loads the settings, and prints any problems with them on stderr. */
 export function currentSettings(): Settings {
   const { settings, problems } = loadConfig();
-  for (const problem of problems) note(`mem: ${problem}`);
+  for (const problem of problems) inform(`mem: ${problem}`);
   return settings;
 }
 
 /** The settings for a command that moves memories in or out. Throws if `mem` is off or exclusions cannot be read. */
-export function transferSettings(verb: string): Settings {
+export function requireSettings(verb: string): Settings {
   const { settings, problems, unsure } = loadConfig();
   if (unsure) throw new MemError(`nothing was ${verb}: ${problems.join(" ")}`);
   if (settings.disabled) throw new MemError(`nothing was ${verb}: the disabled setting is on`);
@@ -50,7 +42,7 @@ export async function drainInForeground(db: Db, settings: Settings, { full = fal
   const defer = (reason: string): unknown => deferred.add(reason);
   const faults = await (full ? drain : drainQuick)({ db, settings, foreground: true, progress: line.update, defer });
   line.done();
-  for (const reason of deferred) note(reason);
+  for (const reason of deferred) inform(reason);
   if (faults.length > 0) throw new MemError(faults.map((fault) => fault.message).join("\n"));
 }
 
@@ -83,18 +75,18 @@ type FlagName<Name> = Name extends `no-${infer Rest}` ? Rest : CamelCase<Name>;
 type WithOption<Flags, Name, Value> = Declaration<Flags & Partial<Record<FlagName<Name>, Value>>>;
 type WithValue<Name extends string> = `--${Name} <${string}>`;
 
-function refuseRepeats(option: string, typed: Typed): Typed {
+function refuseRepeats(option: string, typed: OptionValue): OptionValue {
   if (Array.isArray(typed)) throw new UsageError(`${option} can be given only once`);
   return typed;
 }
 
 /** A cac command whose options reach its action checked, and typed as `Flags`. */
 class Declaration<Flags> {
-  private readonly parsers = new Map<string, (typed: Typed) => unknown>();
+  private readonly parsers = new Map<string, (typed: OptionValue) => unknown>();
 
   constructor(private readonly command: Command) {}
 
-  private add<Next>(usage: string, about: string, parse?: (option: string, typed: Typed) => unknown): Next {
+  private add<Next>(usage: string, about: string, parse?: (option: string, typed: OptionValue) => unknown): Next {
     const added = this.command.option(usage, about).options.at(-1);
     if (added && parse) this.parsers.set(added.name, (typed) => parse(usage.replace(/ .*/, ""), typed));
     return this as unknown as Next;
@@ -112,7 +104,7 @@ class Declaration<Flags> {
 
   /** An option with one value. If it is repeated the last one counts, so that it can override one in a shell alias. */
   overridable<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string> {
-    return this.add(usage, about, (_option, typed) => lastTyped(typed));
+    return this.add(usage, about, (_option, typed) => lastValue(typed));
   }
 
   repeatable<Name extends string>(usage: WithValue<Name>, about: string): WithOption<Flags, Name, string | string[]> {
@@ -152,7 +144,7 @@ class Declaration<Flags> {
       if (use === "read latest") {
         const { catchUp } = await import("../drain/drain.ts");
         for (const problem of await catchUp(db, loadConfig().settings))
-          note(`mem: the latest work may be missing: ${problem}`);
+          inform(`mem: the latest work may be missing: ${problem}`);
       }
       return await run({ flags, db, ...parseFilter(db, flags as FilterFlags) }, ...args);
     });

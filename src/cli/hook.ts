@@ -11,7 +11,7 @@ import { log } from "../log/log.ts";
 const PAYLOAD_BYTES = 16 << 20;
 /** How long a payload may take to arrive, which leaves time to store it within the hook's two seconds. */
 const STDIN_WAIT_MS = 1600;
-const WAITING_BYTES = 64 << 10;
+const FIRST_READ_BYTES = 64 << 10;
 const EARLY_CHUNKS = 5;
 const CLOSING_BRACE = 0x7d;
 
@@ -19,9 +19,9 @@ const CLOSING_BRACE = 0x7d;
  * Reads what is already on stdin, which spares a hook the millisecond that starting a stream takes. This does not work
  * for a socket, and works for a pipe only on Linux.
  */
-function readWaiting(stdin: Stats): Uint8Array {
-  const buffer = Buffer.allocUnsafe(WAITING_BYTES);
-  const readable = stdin.isFile() ? stdin.size <= WAITING_BYTES : stdin.isFIFO() && process.platform === "linux";
+function readAvailable(stdin: Stats): Uint8Array {
+  const buffer = Buffer.allocUnsafe(FIRST_READ_BYTES);
+  const readable = stdin.isFile() ? stdin.size <= FIRST_READ_BYTES : stdin.isFIFO() && process.platform === "linux";
   const open = (): number => (stdin.isFile() ? 0 : openSync("/dev/stdin", constants.O_RDONLY | constants.O_NONBLOCK));
   // The read throws when nothing has arrived yet.
   return buffer.subarray(0, (readable && attempt(() => readSync(open(), buffer))) || 0);
@@ -31,7 +31,7 @@ function readWaiting(stdin: Stats): Uint8Array {
 async function readPayload(): Promise<Record<string, unknown> | undefined> {
   const stdin = fstatSync(0);
   if (stdin.isCharacterDevice()) return undefined;
-  const waiting = readWaiting(stdin);
+  const waiting = readAvailable(stdin);
   const whole = waiting.subarray(-3).includes(CLOSING_BRACE) && parseObject(decode(waiting));
   if (whole) return whole;
   const reader = Bun.stdin.stream().getReader();

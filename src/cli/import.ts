@@ -4,12 +4,12 @@ import { errorCode, errorMessage, MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import { readJsonLines } from "../core/lines.ts";
 import { locate } from "../core/place.ts";
-import { grouped, plural } from "../core/text.ts";
+import { formatCount, plural } from "../core/text.ts";
 import { detectFormat } from "../hosts/transcripts/read.ts";
-import { type Account, importClaudeMem } from "../import/claude-mem/import.ts";
+import { importClaudeMem, type TallyByKind } from "../import/claude-mem/import.ts";
 import { chooseSettingsToCarry } from "../import/claude-mem/settings.ts";
 import { readSettings } from "../import/claude-mem/source.ts";
-import { count, formatTally, type Tally } from "../import/destination.ts";
+import { addToTally, formatTally, type Tally } from "../import/destination.ts";
 import { importHostMemory } from "../import/host-memories.ts";
 import { type Ahead, readAhead } from "../import/reader.ts";
 import { BAD_LINES_PER_FILE, receive } from "../import/receive.ts";
@@ -22,12 +22,12 @@ import { listProjects } from "../projects/projects.ts";
 import { loadConfig } from "../settings/load.ts";
 import { displayValue, requireSettingKey, saveSettings } from "../settings/save.ts";
 import { isStoreFailure, openDatabase, selectValue, write } from "../store/database.ts";
-import { drainInForeground, transferSettings } from "./context.ts";
-import { confirm, isInteractive, note, type Progress, print, progress, table } from "./terminal.ts";
+import { drainInForeground, requireSettings } from "./context.ts";
+import { confirm, inform, isInteractive, type Progress, print, progress, table } from "./terminal.ts";
 
 const NAMED_PROJECTS = 10;
 
-interface Run extends Importer {
+interface ImportRun extends Importer {
   line: Progress;
   /** The projects that claude-mem's rows were filed under. */
   byName: Set<number>;
@@ -66,17 +66,17 @@ async function carrySettings(path: string): Promise<void> {
   print(`The provider ${quote(provider.name)} stays off, since it can cost money. ${advice}`);
 }
 
-function printAccount(path: string, account: Account): void {
+function printTallies(path: string, account: TallyByKind): void {
   const rows = Object.entries(account).map(([name, tally]) => [
     name,
-    grouped([...tally.values()].reduce((sum, n) => sum + n, 0)),
-    grouped(tally.get("imported") ?? 0),
+    formatCount([...tally.values()].reduce((sum, n) => sum + n, 0)),
+    formatCount(tally.get("imported") ?? 0),
     formatTally(tally, ["imported"]),
   ]);
   print(`From ${path}:\n${table([["", "Rows", "Imported", "Not imported"], ...rows])}`);
 }
 
-async function takeExport(run: Run, path: string): Promise<void> {
+async function importExport(run: ImportRun, path: string): Promise<void> {
   const progress = (memories: number): void => run.line.update(`Imported ${plural(memories, "memory", "memories")}`);
   const [tally, problems]: [Tally, string[]] = [new Map(), []];
   await receive({ ...run, progress, tally, problems }, path, readJsonLines(path)).finally(run.line.done);
@@ -84,40 +84,40 @@ async function takeExport(run: Run, path: string): Promise<void> {
   const added = `${plural(memories, "memory", "memories")} and ${plural(events, "event")}`;
   const others = formatTally(tally, ["added", "events", "tombstones"]);
   print(`Imported ${added} from ${path}.${others && ` Also (${others}).`}`);
-  for (const problem of problems) note(quote(problem));
+  for (const problem of problems) inform(quote(problem));
   const hasMemories = formatTally(tally, ["malformed line", "events", "tombstones"]) !== "";
   if (bad >= BAD_LINES_PER_FILE || (bad > 0 && !hasMemories))
     throw new MemError("too many of its lines cannot be read");
 }
 
-function takeTranscript(run: Run, path: string, ahead?: Ahead): void {
+function importTranscriptFile(run: ImportRun, path: string, ahead?: Ahead): void {
   const format = detectFormat(path);
   if (!format) throw new MemError("not a transcript, an export or a claude-mem database, or its JSON is damaged");
   const known = run.tally.get("already stored");
   const changed = importTranscript(run, path, format, ahead);
-  if (!changed) count(run.tally, "unchanged file");
+  if (!changed) addToTally(run.tally, "unchanged file");
   if (!changed || run.tally.get("already stored") !== known) run.repeated.push(path);
 }
 
-async function takeSource(run: Run, { path, kind }: Source, ahead?: Ahead): Promise<void> {
-  if (kind === "transcript") return takeTranscript(run, path, ahead);
-  if (kind === "export") return takeExport(run, path);
+async function importSource(run: ImportRun, { path, kind }: Source, ahead?: Ahead): Promise<void> {
+  if (kind === "transcript") return importTranscriptFile(run, path, ahead);
+  if (kind === "export") return importExport(run, path);
   if (kind === "host memory") return importHostMemory(run, path, run.notes);
   if (kind === "backup")
     throw new MemError("a database of mem's own. To restore it, put it in the data folder as mem.db");
   const progress = (rows: number): void => run.line.update(`Read ${plural(rows, "row")}`);
-  printAccount(path, await importClaudeMem({ ...run, progress }, path, run.byName).finally(run.line.done));
+  printTallies(path, await importClaudeMem({ ...run, progress }, path, run.byName).finally(run.line.done));
 }
 
 /** Returns why each source that failed did so. A failure of the store itself is thrown. */
-async function takeSources(run: Run, sources: Source[]): Promise<Map<Source, string>> {
+async function importSources(run: ImportRun, sources: Source[]): Promise<Map<Source, string>> {
   const failures = new Map<Source, string>();
   // An export may say what to leave out of the transcripts after it, so nothing is read ahead of one.
   const isPlain = sources.every(({ kind }) => kind === "transcript" || kind === "host memory");
   await using reader = readAhead(isPlain ? sources.map(({ path }) => path) : []);
   for (const [index, source] of sources.entries()) {
     run.progress = (events) => run.line.update(`File ${index + 1} of ${sources.length}: ${plural(events, "event")}`);
-    await takeSource(run, source, (await reader.next()).value).catch((error) => {
+    await importSource(run, source, (await reader.next()).value).catch((error) => {
       if (!/^E[A-Z]+$/.test(errorCode(error)) && (!(error instanceof MemError) || isStoreFailure(error))) throw error;
       failures.set(source, errorMessage(error));
     });
@@ -126,7 +126,7 @@ async function takeSources(run: Run, sources: Source[]): Promise<Map<Source, str
   return failures;
 }
 
-function reportProjects({ db, settings, byName }: Run): void {
+function reportProjects({ db, settings, byName }: ImportRun): void {
   for (const joined of attachProjects(db, settings, { here: locate(process.cwd()), byName })) print(quote(joined));
   const waiting = listProjects(db).filter((own) => byName.has(own.id) && lacksFolder(own) && own.kind !== "named");
   if (waiting.length === 0) return;
@@ -144,7 +144,7 @@ export async function importAll(names: string[], projectName?: string): Promise<
   const sources = all.filter(({ kind }) => kind !== "claude-mem settings");
   // Hosts' memory files come last, since the transcripts show which folder each is about.
   sources.sort((a, b) => Number(a.kind === "host memory") - Number(b.kind === "host memory"));
-  const settings = transferSettings("imported");
+  const settings = requireSettings("imported");
   const refusal = whyExcluded({ name: projectName ?? "" }, settings, { ignoreOptIn: true });
   if (refusal) throw new MemError(`nothing was imported: ${refusal}`);
   using db = openDatabase();
@@ -152,8 +152,8 @@ export async function importAll(names: string[], projectName?: string): Promise<
   if (project && whyExcluded(project, settings, { ignoreOptIn: true }))
     throw new MemError(`nothing was imported: ${project.name} is excluded`);
   const results = { storedIn: project && new Set<number>(), byName: new Set<number>(), repeated: [], notes: new Map() };
-  const run: Run = { ...importer(db, settings), ...results, project, line: progress() };
-  const failures = await takeSources(run, sources);
+  const run: ImportRun = { ...importer(db, settings), ...results, project, line: progress() };
+  const failures = await importSources(run, sources);
   const refiled = [...refile(run, run.repeated)];
   const changed = selectValue(db, "SELECT total_changes()");
   const undistilled = await drainInForeground(db, settings).catch((error: unknown) => error);
@@ -169,7 +169,7 @@ export async function importAll(names: string[], projectName?: string): Promise<
   for (const line of refiled) print(line);
   reportProjects(run);
   if (changed) wakeDrain();
-  for (const [{ path }, reason] of failures) note(`${path}: ${reason}`);
+  for (const [{ path }, reason] of failures) inform(`${path}: ${reason}`);
   if (failures.keys().some(({ named }) => named) || (failures.size > 0 && failures.size === sources.length))
     throw new MemError(`${plural(failures.size, "file")} could not be imported`);
   if (undistilled) throw undistilled;

@@ -13,7 +13,7 @@ import { chooseExecutable, placeExecutable } from "../install/executable.ts";
 import { currentInstalls, hasClaudePlugin, listParts, planInstall, planUninstall } from "../install/installs.ts";
 import type { Install } from "../install/receipt.ts";
 import { findRulesFile, RULES } from "../install/rules-files.ts";
-import { ADVICE, BOTH_WAYS, detectHosts, PLUGIN } from "../install/setups.ts";
+import { ADVICE, detectHosts, INSTALLED_TWICE, PLUGIN } from "../install/setups.ts";
 import { parseSetting } from "../settings/load.ts";
 import { offerExtras } from "./offers.ts";
 import { confirm, confirmByDefault, isInteractive, print, table } from "./terminal.ts";
@@ -72,7 +72,7 @@ function* listAdvice(install: Install, executable: string): Generator<string> {
   if (rules)
     yield `${host}: ${withTilde(rules.file)} will hold this project's memories; keep it out of version control.`;
   else if (ADVICE[host]) yield `${host}: ${ADVICE[host]}`;
-  if (host === "claude-code" && hasClaudePlugin()) yield BOTH_WAYS;
+  if (host === "claude-code" && hasClaudePlugin()) yield INSTALLED_TWICE;
   yield* listMissingConsent(listParts(install, executable));
 }
 

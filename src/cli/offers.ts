@@ -1,14 +1,14 @@
 /** What `mem install` offers once the hooks are in place. Nothing is imported or sent without a yes at the terminal. */
 import { nextBriefing } from "../capture/brief.ts";
 import { errorMessage } from "../core/errors.ts";
-import { grouped } from "../core/text.ts";
+import { formatCount } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { findInstalledFiles } from "../import/claude-mem/source.ts";
 import { findHistory } from "../import/history.ts";
 import { planRefining } from "../observe/model/batch.ts";
 import { findLogins } from "../observe/model/providers/client.ts";
 import { chooseProvider } from "../observe/model/providers/observers.ts";
-import { queueTurns, unaskedTurns } from "../observe/model/refinements.ts";
+import { queueTurns, unqueuedTurns } from "../observe/model/refinements.ts";
 import { findCheckout, findProject, listProjects } from "../projects/projects.ts";
 import { measureProjects } from "../projects/regroup.ts";
 import { workingPlace } from "../projects/typed.ts";
@@ -19,7 +19,7 @@ import { type Db, openDatabase } from "../store/database.ts";
 import { readState, writeState } from "../store/state.ts";
 import { drainInForeground } from "./context.ts";
 import { importAll } from "./import.ts";
-import { ask, confirm, confirmByDefault, isInteractive, note, print } from "./terminal.ts";
+import { ask, confirm, confirmByDefault, inform, isInteractive, print } from "./terminal.ts";
 
 type Provider = Settings["provider"];
 
@@ -31,7 +31,7 @@ function describeTerms(name: ProviderName, { dailyTokenBudget }: Settings): stri
   const { kind, label, url = "your server" } = PRESETS[name];
   const payer = { client: `your ${label} login`, hosted: `your ${label} API key`, own: "your own server" }[kind];
   const route = { client: `through ${label}, as your prompts do`, hosted: `to ${label}`, own: `to ${url}` }[kind];
-  return `  Cost: several thousand tokens a session on ${payer}, and at most ${grouped(dailyTokenBudget)} a day.
+  return `  Cost: several thousand tokens a session on ${payer}, and at most ${formatCount(dailyTokenBudget)} a day.
   Privacy: a digest of each session, with secrets removed, goes ${route}.`;
 }
 
@@ -41,7 +41,7 @@ async function askSetting<Key extends SettingKey>(key: Key, question: string): P
   try {
     return /^(?:no?|none)?$/i.test(typed) ? undefined : parseSetting(key, typed);
   } catch (error) {
-    note(errorMessage(error));
+    inform(errorMessage(error));
     return askSetting(key, question);
   }
 }
@@ -64,15 +64,15 @@ async function offerObserver(db: Db, asks: boolean, chosen?: Provider): Promise<
     if (sources.provider || (!asks && readState(db, "told:model"))) return;
     writeState(db, "told:model", true);
     if (!asks) return print(`${WHAT_A_MODEL_ADDS} To add one: mem install --provider claude (or another)`);
-    note(`\n${WHAT_A_MODEL_ADDS}`);
+    inform(`\n${WHAT_A_MODEL_ADDS}`);
     const [login] = findLogins(settings);
     if (login)
-      note(`Recommended: ${PRESETS[login].label}, which is logged in here.\n${describeTerms(login, settings)}`);
+      inform(`Recommended: ${PRESETS[login].label}, which is logged in here.\n${describeTerms(login, settings)}`);
     if (login && (await confirmByDefault(`Use ${PRESETS[login].label}?`))) {
       const unusable = chooseProvider(db, login);
       return unusable ? print(`It cannot be used yet: ${unusable}`) : undefined;
     }
-    note(`Providers: ${MODEL_PROVIDERS.join(", ")}.`);
+    inform(`Providers: ${MODEL_PROVIDERS.join(", ")}.`);
     chosen = (await askSetting("provider", "Type one, or press Enter for no model:")) ?? "builtin";
   }
   if (chosen === "builtin") print("No model is used, and nothing is sent. To add one: mem install --provider NAME");
@@ -97,7 +97,7 @@ async function offerImport(db: Db, hosts: string[], asks: boolean): Promise<void
   const names = found.map(({ host }) => host);
   const news = `Earlier sessions: ${found.map(({ host, bytes }) => `${host} (${Math.ceil(bytes / 1e6)} MB)`).join(", ")}.`;
   if (!asks) return print(`${news} To import them: mem import ${names.join(" ")}`);
-  note(`\n${news}`);
+  inform(`\n${news}`);
   if (await confirmByDefault("Import them? They stay on this machine.")) await importAll(names);
   for (const host of names) writeState(db, `offered:${host}`, true);
 }
@@ -107,11 +107,11 @@ async function offerRefining(db: Db): Promise<void> {
   if (settings.provider === "builtin") return;
   const lastWorked = Math.max(0, ...[...measureProjects(db).values()].map(({ lastAt }) => lastAt ?? 0));
   const since = Math.min(lastWorked, Date.now()) - REFINED_DAYS * DAY_MS;
-  const plan = planRefining(db, settings, unaskedTurns(db, { since }));
+  const plan = planRefining(db, settings, unqueuedTurns(db, { since }));
   if (plan.turns.length === 0) return;
-  note(`\nThe model can read your last ${REFINED_DAYS} days of work now. ${plan.estimate}`);
-  if (!(await confirmByDefault("Send them?"))) return note("Nothing was sent. `mem refine` does it later.");
-  note("Ctrl-C leaves the rest to the background.");
+  inform(`\nThe model can read your last ${REFINED_DAYS} days of work now. ${plan.estimate}`);
+  if (!(await confirmByDefault("Send them?"))) return inform("Nothing was sent. `mem refine` does it later.");
+  inform("Ctrl-C leaves the rest to the background.");
   queueTurns(db, plan.turns);
   await drainInForeground(db, settings, { full: true });
 }
@@ -123,7 +123,7 @@ async function showBriefing(db: Db): Promise<void> {
   for (const project of [findProject(db, here) ?? [], latest.slice(0, 10)].flat()) {
     const place = findCheckout(db, project, here);
     if (place.kind === "gone") continue;
-    const { text } = await nextBriefing(db, settings, project, place);
+    const { text } = await nextBriefing({ db, settings, project, place });
     if (text) return print(`\nThe next session in ${place.name} starts with this:\n\n${text}`);
   }
   print("After your first session, `mem briefing` shows what the next one will be told.");
@@ -134,7 +134,7 @@ export async function offerExtras(hosts: string[], yes?: boolean, provider?: Pro
   using db = openDatabase();
   const asks = !yes && isInteractive();
   // The hooks are in place, so a step that fails must not hide the ones after it.
-  const report = (error: unknown): void => note(`mem: ${errorMessage(error)}`);
+  const report = (error: unknown): void => inform(`mem: ${errorMessage(error)}`);
   // claude-mem comes first, since its settings may exclude projects and choose a provider.
   await offerClaudeMem(asks);
   await offerObserver(db, asks, provider);

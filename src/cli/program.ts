@@ -1,7 +1,7 @@
 /** The commands, which declare themselves on cac, and the pages of `--help` that are made from them. */
 import { type CAC, type Command, cac } from "cac";
 import { description } from "../../package.json";
-import { paint, table, wrapped } from "./terminal.ts";
+import { paint, table, wrapText } from "./terminal.ts";
 
 const GROUPS: Record<string, string[]> = {
   "Get started": ["install", "import", "demo", "view"],
@@ -14,7 +14,7 @@ const GROUPS: Record<string, string[]> = {
   Other: ["completions", "hook", "mcp"],
 };
 
-const MORE = [
+const HELP_FOOTER = [
   ["mem", "How this project stands, and what to try next"],
   ["mem <command> --help", "A command's options, and examples"],
   ["mem --version", "The version"],
@@ -30,7 +30,7 @@ export function formatChoices(rows: string[][]): string {
 function commandPage({ description: about, rawName, options, examples }: Command): string[] {
   const flags = options.map((option) => [option.rawName, option.description]);
   return [
-    wrapped(`${about}.`),
+    wrapText(`${about}.`),
     section("Usage", `  mem ${rawName}${flags.length > 0 ? " [options]" : ""}`),
     ...(flags.length > 0 ? [section("Options", formatChoices(flags))] : []),
     section("Examples", examples.map((example) => `  $ ${example}`).join("\n")),
@@ -42,10 +42,10 @@ function mainPage({ commands }: CAC): string[] {
   const width = Math.max(...commands.map(({ name }) => name.length));
   const toRow = (name: string): string[] => [name.padEnd(width), about.get(name) ?? ""];
   return [
-    wrapped(`${description}.`),
+    wrapText(`${description}.`),
     section("Usage", "  mem <command> [options]"),
     ...Object.entries(GROUPS).map(([title, names]) => section(title, formatChoices(names.map(toRow)))),
-    section("More", formatChoices(MORE)),
+    section("More", formatChoices(HELP_FOOTER)),
   ];
 }
 

@@ -12,7 +12,7 @@ const NO_BREAK = "\u00a0";
 /** Prints prose. On a terminal, long lines are broken between words. */
 export function print(text: string): void {
   // Using `process.stdout` would load Node's streams, which would slow down every search by an agent.
-  console.log(fstatSync(1).isCharacterDevice() ? wrapped(text) : text);
+  console.log(fstatSync(1).isCharacterDevice() ? wrapText(text) : text);
 }
 
 /** Prints code and values, which someone may copy, without breaking their lines. */
@@ -21,8 +21,8 @@ export const printExact = (text: string): void => console.log(text);
 export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));
 
 /** Prints a hint, a warning or an error on stderr. */
-export function note(text: string): void {
-  process.stderr.write(`${wrapped(text, process.stderr)}\n`);
+export function inform(text: string): void {
+  process.stderr.write(`${wrapText(text, process.stderr)}\n`);
 }
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
@@ -46,7 +46,7 @@ export async function ask(question: string, ended = "", hidden = false): Promise
     lines.on("close", () => resolve(ended)).question(`${question} `, resolve),
   );
   lines.close();
-  if (hidden) note("");
+  if (hidden) inform("");
   return answer.trim();
 }
 
@@ -92,7 +92,7 @@ function wrapLine(line: string, width: number): string {
 }
 
 /** Wraps prose to fit a terminal. A path, a URL or a `command` stays whole, so that it can be copied. */
-export function wrapped(text: string, stream: NodeJS.WriteStream = process.stdout): string {
+export function wrapText(text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.columns ? text.replace(/.+/g, (line) => wrapLine(line, stream.columns)) : text;
 }
 

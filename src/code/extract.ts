@@ -6,8 +6,8 @@ import { type Declaration, findChild, readName } from "./rules.ts";
 import { type CodeSymbol, isContainer, type Structure, type SymbolKind } from "./symbol.ts";
 
 /** How many levels of nodes below a symbol are searched for children. Fewer in bodies, which are most of a tree. */
-const REACH_IN_CONTAINER = 12;
-const REACH_IN_BODY = 4;
+const CONTAINER_SEARCH_DEPTH = 12;
+const BODY_SEARCH_DEPTH = 4;
 const MAX_DEPTH = 16;
 
 /** A node that holds one declaration along with its keywords, decorators or semicolon. */
@@ -49,7 +49,7 @@ function parseImport(text: string): string {
 /** Makes a symbol's `shape` from its nodes, which are freed after parsing. */
 export type HashShape = (nodes: Node[]) => string | undefined;
 
-export function extract(root: Node, text: string, language: Language, hashShape?: HashShape): Structure {
+export function extractSymbols(root: Node, text: string, language: Language, hashShape?: HashShape): Structure {
   const rules = collectRules(language);
   const symbols: CodeSymbol[] = [];
   const imports = new Set<string>();
@@ -80,7 +80,7 @@ export function extract(root: Node, text: string, language: Language, hashShape?
     if (body && symbol.depth < MAX_DEPTH && !/^(variable|type|macro|test)$/.test(kind)) {
       // When `body` is only an opening brace, the members are its siblings.
       const holder = body.isNamed ? body : body.parent;
-      if (holder) walk(holder, symbol, isContainer(kind) ? REACH_IN_CONTAINER : REACH_IN_BODY);
+      if (holder) walk(holder, symbol, isContainer(kind) ? CONTAINER_SEARCH_DEPTH : BODY_SEARCH_DEPTH);
     }
     return true;
   }
@@ -109,6 +109,6 @@ export function extract(root: Node, text: string, language: Language, hashShape?
     }
   }
 
-  walk(root, undefined, REACH_IN_CONTAINER);
+  walk(root, undefined, CONTAINER_SEARCH_DEPTH);
   return { symbols, imports: [...imports].filter(Boolean), damaged: root.hasError };
 }

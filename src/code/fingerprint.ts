@@ -87,7 +87,7 @@ export function fingerprintFile(text: string): Fingerprint {
 }
 
 /** Judges fingerprints against one scrubbed text, which is parsed at most once. Null means that we cannot tell. */
-export function judgeAgainst(path: string, text: string): (cited: Fingerprint) => Promise<Freshness | null> {
+export function makeJudge(path: string, text: string): (cited: Fingerprint) => Promise<Freshness | null> {
   const stripped = stripLayout(text);
   const digest = hashText(stripped);
   let parsed: Promise<Fingerprints> | undefined;

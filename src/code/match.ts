@@ -17,9 +17,9 @@ export function splitQuery(query: string): string[] {
 }
 
 /** Tests and headings mention many things that they do not define. */
-const MENTIONS = new Set(["test", "suite", "section"]);
+const MENTIONING_KINDS = new Set(["test", "suite", "section"]);
 /** What a word is worth in a symbol's name, in its path and in its signature. */
-const FIELD_WORTHS = [10, 4, 2];
+const FIELD_WEIGHTS = [10, 4, 2];
 
 /** The symbols with at least half of the query's words in their path or signature, best first. Ties keep order. */
 export function rankSymbols<Item extends Named>(symbols: Item[], query: string): Item[] {
@@ -28,13 +28,13 @@ export function rankSymbols<Item extends Named>(symbols: Item[], query: string):
   const scored = symbols.flatMap((symbol) => {
     const [name, path] = [symbol.name.toLowerCase(), symbol.path.toLowerCase()];
     const fields = [name, path, symbol.signature.toLowerCase()];
-    const worths = words.flatMap((word) => FIELD_WORTHS[fields.findIndex((field) => field.includes(word))] ?? []);
+    const worths = words.flatMap((word) => FIELD_WEIGHTS[fields.findIndex((field) => field.includes(word))] ?? []);
     if (worths.length * 2 < words.length) return [];
     let score = worths.reduce((sum, worth) => sum + worth / words.length, 0);
     const isExact = path === whole || path.endsWith(`.${whole}`) || name.replace(/^.*\.|[_-]/g, "") === joined;
     if (isExact) score += symbol.name === query ? 22 : 20;
     score += Math.min(1, joined.length / name.length);
-    return { symbol, score: score * (worths.length / words.length) * (MENTIONS.has(symbol.kind) ? 0.3 : 1) };
+    return { symbol, score: score * (worths.length / words.length) * (MENTIONING_KINDS.has(symbol.kind) ? 0.3 : 1) };
   });
   return scored.sort((a, b) => b.score - a.score).map(({ symbol }) => symbol);
 }

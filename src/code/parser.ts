@@ -26,12 +26,7 @@ async function load(grammar: string): Promise<Parser> {
 }
 
 /** Parses `text` and hands the tree to `use`, after which it is freed. */
-export async function withTree<Result>(
-  grammar: string,
-  text: string,
-  limitMs: number,
-  use: (root: Node) => Result,
-): Promise<Result> {
+export async function withTree<T>(grammar: string, text: string, limitMs: number, use: (root: Node) => T): Promise<T> {
   const parser = await parsers.getOrInsertComputed(grammar, load);
   const deadline = performance.now() + limitMs;
   try {

@@ -23,14 +23,14 @@ export function readRefs(gitDir: string): Refs {
 }
 
 /** The commit at the start of the last line with `marker` in it. */
-function findOnLine(text: string, marker: string): string | undefined {
+function findCommitBefore(text: string, marker: string): string | undefined {
   const at = text.lastIndexOf(marker);
   return at < 0 ? undefined : COMMIT.exec(text.slice(text.lastIndexOf("\n", at) + 1, at))?.[0];
 }
 
 /** The commit of a full name such as `refs/heads/main`. */
 export function findCommit({ read }: Refs, ref: string): string | undefined {
-  return COMMIT.exec(read(ref))?.[0] ?? findOnLine(read("packed-refs"), ` ${ref}\n`);
+  return COMMIT.exec(read(ref))?.[0] ?? findCommitBefore(read("packed-refs"), ` ${ref}\n`);
 }
 
 export function readReflog({ read }: Refs, branch: string): { commit: string; time: number; message: string }[] {
@@ -44,7 +44,7 @@ export function readReflog({ read }: Refs, branch: string): { commit: string; ti
  */
 export function readBranch(refs: Refs, name: string): { tip?: string; deleted: boolean; empty: boolean } {
   const live = findCommit(refs, `refs/heads/${name}`) ?? findCommit(refs, `refs/remotes/origin/${name}`);
-  const tip = live ?? findOnLine(refs.read("logs/HEAD"), `\tcheckout: moving from ${name} to `);
+  const tip = live ?? findCommitBefore(refs.read("logs/HEAD"), `\tcheckout: moving from ${name} to `);
   const [first, ...later] = readReflog(refs, name);
   const isNew = first?.message.startsWith("branch: Created from") && !first.message.endsWith(`/${name}`);
   return { tip, deleted: !live, empty: Boolean(isNew) && later.every(({ commit }) => commit === first?.commit) };

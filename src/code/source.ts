@@ -3,8 +3,8 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, errorCode, MemError } from "../core/errors.ts";
 import { decode } from "../core/files.ts";
-import { within } from "../core/place.ts";
-import { grouped } from "../core/text.ts";
+import { pathIn } from "../core/place.ts";
+import { formatCount } from "../core/text.ts";
 import { isCredentialFile } from "../privacy/scrub/credential-files.ts";
 
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
@@ -17,7 +17,7 @@ export function resolveInside(root: string, given: string): { path: string; abso
   const wanted = resolve(root, given);
   const exists = existsSync(wanted);
   const absolute = exists ? realpathSync(wanted) : wanted;
-  const path = within(exists ? realpathSync(root) : root, absolute);
+  const path = pathIn(exists ? realpathSync(root) : root, absolute);
   if (path === undefined) throw new MemError(`${given} is outside the project, ${root}`);
   if (!exists) throw new MemError(`${path} does not exist in ${root}`);
   return { path, absolute };
@@ -30,7 +30,7 @@ export function readSource(root: string, given: string): Source {
   const stats = statSync(absolute);
   if (!stats.isFile()) throw new MemError(`${given} is not a file`);
   if (stats.size > MAX_SOURCE_BYTES)
-    throw new MemError(`${path} has ${grouped(stats.size)} bytes; the limit is ${grouped(MAX_SOURCE_BYTES)}`);
+    throw new MemError(`${path} has ${formatCount(stats.size)} bytes; the limit is ${formatCount(MAX_SOURCE_BYTES)}`);
   const bytes = readFileSync(absolute);
   if (bytes.includes(0)) throw new MemError(`${path} is not UTF-8 text`);
   return { path, text: decode(bytes).replace(/\r\n?/g, "\n") };

@@ -2,7 +2,7 @@ import { MemError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { withoutPrivateSpans } from "../privacy/scrub/private.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
-import { extract, type HashShape } from "./extract.ts";
+import { extractSymbols, type HashShape } from "./extract.ts";
 import { findLanguage, LANGUAGES, type Language } from "./languages.ts";
 import { findSections } from "./markdown.ts";
 import type { Structure } from "./symbol.ts";
@@ -21,7 +21,7 @@ export function requireLanguage(path: string): Language {
 export async function parse(text: string, language: Language, limitMs?: number, hash?: HashShape): Promise<Structure> {
   if (!language.grammar) return findSections(text);
   const { withTree } = await import("./parser.ts");
-  return withTree(language.grammar, text, limitMs ?? PARSE_MS, (root) => extract(root, text, language, hash));
+  return withTree(language.grammar, text, limitMs ?? PARSE_MS, (root) => extractSymbols(root, text, language, hash));
 }
 
 /**

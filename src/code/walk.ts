@@ -3,12 +3,12 @@ import { join } from "node:path";
 import ignore from "ignore";
 import { attempt, MemError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
-import { grouped } from "../core/text.ts";
+import { formatCount } from "../core/text.ts";
 import { findLanguage } from "./languages.ts";
 
 const MAX_FILES = 100_000;
 const MAX_ENTRIES = 1_000_000;
-const LIMITS = `${grouped(MAX_FILES)} source files or ${grouped(MAX_ENTRIES)} entries`;
+const LIMITS = `${formatCount(MAX_FILES)} source files or ${formatCount(MAX_ENTRIES)} entries`;
 
 /** Skipped even where no `.gitignore` says so. */
 const SKIPPED_FOLDERS = new Set([".git", "node_modules", ".venv", "__pycache__"]);

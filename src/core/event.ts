@@ -131,3 +131,14 @@ export function readAnswers({ call, text }: Pick<Content, "call" | "text">): Ans
     return { question, answer: line.slice(`${question} => `.length), typed };
   });
 }
+
+const OCCASIONS: Record<string, string> = {
+  start: "told at session start",
+  subagent: "told to a subagent",
+  failure: "told after an error",
+  read: "told on reading a file",
+  open: "opened by an agent",
+};
+
+/** When an agent was given memories, in the words of `mem log` and the viewer. */
+export const describeOccasion = (occasion: string): string => OCCASIONS[occasion] ?? `told at a ${occasion}`;

@@ -14,7 +14,7 @@ export function fallbackFolder(data: string = dataPath()): string {
 }
 
 /** Anyone can make a folder of that name, so it is used only if this user owns it and nobody else can open it. */
-function isOurs(folder: string): boolean {
+function isPrivateFolder(folder: string): boolean {
   if (!existsSync(folder)) return false;
   const stat = lstatSync(folder);
   return stat.isDirectory() && (!process.getuid || (stat.uid === process.getuid() && !(stat.mode & 0o077)));
@@ -23,37 +23,38 @@ function isOurs(folder: string): boolean {
 /** The paths at which the file exists. The fallback folder's comes first, because a copy there is the newer one. */
 function findCopies(path: string): string[] {
   const fallback = fallbackFolder();
-  return (isOurs(fallback) ? [join(fallback, path), dataPath(path)] : [dataPath(path)]).filter(existsSync);
+  return (isPrivateFolder(fallback) ? [join(fallback, path), dataPath(path)] : [dataPath(path)]).filter(existsSync);
 }
 
-export function keep(path: string, text: string): void {
+export function writeWithFallback(path: string, text: string): void {
   try {
     writeAtomic(dataPath(path), text);
   } catch (cause) {
     const fallback = fallbackFolder();
     makePrivateDir(fallback);
-    if (!isOurs(fallback)) throw new MemError(`neither ${dataPath()} nor ${fallback} can be written`, { cause });
+    if (!isPrivateFolder(fallback))
+      throw new MemError(`neither ${dataPath()} nor ${fallback} can be written`, { cause });
     writeAtomic(join(fallback, path), text);
     return;
   }
   for (const stale of findCopies(path).slice(0, -1)) rmSync(stale, { force: true });
 }
 
-export function readKept(path: string): string | undefined {
+export function readNewestCopy(path: string): string | undefined {
   const [newest] = findCopies(path);
   return newest && readText(newest);
 }
 
 /** When the file was last written, or 0. */
-export function keptTime(path: string): number {
+export function lastSaved(path: string): number {
   return statIfExists(findCopies(path)[0] ?? "")?.mtimeMs ?? 0;
 }
 
 /** The sorted names in a subfolder, from both the data folder and the fallback folder. */
-export function listKept(folder: string): string[] {
+export function listCopies(folder: string): string[] {
   return [...new Set(findCopies(folder).flatMap(listDir))].sort();
 }
 
-export function discard(path: string): void {
+export function deleteCopies(path: string): void {
   for (const copy of findCopies(path)) rmSync(copy, { force: true });
 }

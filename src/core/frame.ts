@@ -11,14 +11,14 @@ export function frame(intro: string, lines: string[]): string {
 
 /** Stored text on one line, without invisible characters or anything that looks like the end of the frame. */
 export function quote(text: string): string {
-  return defuse(oneLine(text));
+  return quoteLines(oneLine(text));
 }
 
 /** As `quote`, cut to at most `maxChars`. */
 export const quoteStart = (text: string, maxChars: number): string => clip(quote(text), maxChars);
 
 /** As `quote`, for text that keeps its line breaks. */
-export function defuse(text: string): string {
+export function quoteLines(text: string): string {
   return text.replace(/(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu, "").replace(/\[(?=\s{0,9}mem\s{0,9}:)/gi, "(");
 }
 
@@ -37,7 +37,7 @@ export function stripFrames(text: string): string {
 
 /** Stored text as an indented block, so that none of its lines can be mistaken for one of our own headings. */
 export const indent = (text: string): string =>
-  defuse(text)
+  quoteLines(text)
     .trim()
     .replace(/^(?=.)/gm, "    ");
 

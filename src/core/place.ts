@@ -49,7 +49,7 @@ function readRepository(root: string): Place | undefined {
 }
 
 /** Whether a repository has history from before its folder was made, as a copy or a restored backup has. */
-export function isCopy({ gitDir }: Place): boolean {
+export function isCopiedRepo({ gitDir }: Place): boolean {
   const first = gitDir && /> (\d+) [+-]\d{4}/.exec(readText(join(gitDir, "logs/HEAD")) ?? "");
   return Boolean(first && Number(first[1]) * 1000 < statSync(gitDir).birthtimeMs - 1000);
 }
@@ -90,7 +90,7 @@ export function locate(given: string): Place {
 }
 
 /** `path` from `root` with forward slashes ("" for the root itself), or undefined when it lies outside. */
-export function within(root: string, path: string): string | undefined {
+export function pathIn(root: string, path: string): string | undefined {
   const inner = relative(root, path);
   return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : inner.replaceAll(sep, "/");
 }

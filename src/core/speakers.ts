@@ -7,7 +7,7 @@ interface SplitMessage {
 }
 
 /** How hosts introduce a whole message that nobody typed: another agent's, a plan to carry out, or a hook's. */
-const SUPPLIED_OPENINGS = [
+const NOT_TYPED_OPENINGS = [
   /^(?:Another Claude|A peer) session sent a message(?: while you were working)?:\n/,
   /^Activity was observed in the bound conversation/,
   /^\[(?:Cross-session|Subagent hand-back)/,
@@ -61,7 +61,7 @@ function splitBlocks(message: string): SplitMessage {
  */
 export function splitMessage(whole: string): SplitMessage {
   const [message = ""] = whole.split(MENTIONED_FILES, 1);
-  if (!SUPPLIED_OPENINGS.some((opening) => opening.test(message)))
+  if (!NOT_TYPED_OPENINGS.some((opening) => opening.test(message)))
     return message.includes("<") ? splitBlocks(message) : { typed: message, supplied: "" };
   const feedback = message.startsWith("Implement") ? message.lastIndexOf(PLAN_FEEDBACK) : -1;
   if (feedback < 0) return { typed: "", supplied: message };

@@ -4,7 +4,7 @@
 export const UNSPACED =
   "\\u0e01-\\u0e4e\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{2ffff}";
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
-const RUNS = new RegExp(`[${UNSPACED}]+|[^${UNSPACED}]+`, "gu");
+const SCRIPT_RUNS = new RegExp(`[${UNSPACED}]+|[^${UNSPACED}]+`, "gu");
 const NOT_ASCII = /[^\0-~]/;
 
 const STOP_WORDS = new Set(
@@ -31,7 +31,7 @@ export function splitWords(text: string): string[] {
   // Compiling Unicode classes costs a cold process more than the rest of reading a query.
   if (!NOT_ASCII.test(text)) return text.match(/[A-Za-z0-9]+/g) ?? [];
   const words = text.normalize("NFKC").match(/[\p{L}\p{N}](?:(?!\ufe0f)[\p{L}\p{N}\p{Mn}\p{Mc}])*/gu) ?? [];
-  return isUnspaced(words.join("")) ? words.flatMap((word) => word.match(RUNS) ?? []) : words;
+  return isUnspaced(words.join("")) ? words.flatMap((word) => word.match(SCRIPT_RUNS) ?? []) : words;
 }
 
 /** In lower case, without Latin or Greek accents, and with `ё` as `е` and `ß` as `ss`. */
@@ -51,7 +51,7 @@ export function isPlain(code: number): boolean {
 }
 
 /** Whether a new part of a camelCase identifier starts at `at`. */
-export function isHump(text: string, at: number): boolean {
+export function startsCamelPart(text: string, at: number): boolean {
   if (!isCapital(text.charCodeAt(at))) return false;
   const before = text.charCodeAt(at - 1);
   return isPlain(before) || (isCapital(before) && isLower(text.charCodeAt(at + 1)) && isLower(text.charCodeAt(at + 2)));
@@ -61,7 +61,7 @@ export function isHump(text: string, at: number): boolean {
 export function splitIdentifier(word: string): string[] {
   const parts: string[] = [];
   for (let from = 0, at = 1; at <= word.length; at++) {
-    if (at < word.length && !isHump(word, at)) continue;
+    if (at < word.length && !startsCamelPart(word, at)) continue;
     parts.push(word.slice(from, at));
     from = at;
   }
@@ -73,7 +73,7 @@ function findIdentifiers(text: string): Set<string> {
   const inWord = (at: number): boolean => isPlain(text.charCodeAt(at)) || isCapital(text.charCodeAt(at));
   const identifiers = new Set<string>();
   for (let at = 1; at < text.length; at++) {
-    if (!isCapital(text.charCodeAt(at)) || !isHump(text, at)) continue;
+    if (!isCapital(text.charCodeAt(at)) || !startsCamelPart(text, at)) continue;
     let from = at;
     while (inWord(from - 1)) from--;
     while (inWord(at)) at++;
@@ -83,23 +83,23 @@ function findIdentifiers(text: string): Set<string> {
 }
 
 /** Overlapping pairs of characters, which find a word of any length in text that has no spaces. */
-export function splitPairs(run: string): string[] {
+export function toBigrams(run: string): string[] {
   const characters = [...run];
   return characters.slice(1).map((character, index) => characters[index] + character);
 }
 
 /** Names such as C# and C++, whose symbols the tokenizer would drop. */
-export const SIGNED_NAME = /\b(?:[cf]#|[cg]\+\+)/gi;
+export const SYMBOL_NAME = /\b(?:[cf]#|[cg]\+\+)/gi;
 
 /** `C#` is indexed as `csharp`. */
-export const spellSigns = (name: string): string => name.toLowerCase().replace("#", "sharp").replace("++", "plusplus");
+export const spellOut = (name: string): string => name.toLowerCase().replace("#", "sharp").replace("++", "plusplus");
 
 /** Normalised forms that the index's tokenizer would not make by itself: `csharp` for `C#`, `strasse` for `Straße`. */
-export function respelledWords(text: string): string[] {
+export function listAlternateSpellings(text: string): string[] {
   const unfolded = /[ßẞёЁ\u0370-\u03ff\u1f00-\u1fff]/;
-  const names = text.includes("#") || text.includes("++") ? (text.match(SIGNED_NAME) ?? []) : [];
+  const names = text.includes("#") || text.includes("++") ? (text.match(SYMBOL_NAME) ?? []) : [];
   const words = unfolded.test(text) ? splitWords(text).filter((word) => unfolded.test(word)) : [];
-  return [...names.map(spellSigns), ...words.map(fold)];
+  return [...names.map(spellOut), ...words.map(fold)];
 }
 
 /** Search words that the tokenizer would not find in the text itself. They are stored beside it and indexed. */
@@ -108,6 +108,6 @@ export function extraTerms(text: string): string {
   // A run's last character starts no pair, so it is added alone. A prefix query can then find any single character.
   if (/[\u0e01-\u0e4e\u1100-\u11ff\u3041-\ud7a3\ud840-\ud87f\uff10-\uffdc]/.test(text))
     for (const word of splitWords(text))
-      terms.push(isUnspaced(word) ? [...splitPairs(word), [...word].at(-1)].join(" ") : word);
-  return [...new Set([...terms, ...respelledWords(text)])].join(" ");
+      terms.push(isUnspaced(word) ? [...toBigrams(word), [...word].at(-1)].join(" ") : word);
+  return [...new Set([...terms, ...listAlternateSpellings(text)])].join(" ");
 }

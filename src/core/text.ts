@@ -51,11 +51,11 @@ export function headAndTail(text: string, maxChars: number, cutEarlier = 0): str
 
 /** `plural(1, "event")` is "1 event"; `plural(2000, "memory", "memories")` is "2,000 memories". */
 export function plural(count: number, one: string, many: string = `${one}s`): string {
-  return `${grouped(count)} ${count === 1 ? one : many}`;
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
 /** Thousands separators without `Intl`, which takes milliseconds to start. */
-export function grouped(count: number): string {
+export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
@@ -77,7 +77,7 @@ function lengthToBreak(window: string): number {
 }
 
 /** The text in trimmed pieces of at most `maxChars`, cut between paragraphs, else lines, sentences or words. */
-export function slices(text: string, maxChars: number): string[] {
+export function splitIntoPieces(text: string, maxChars: number): string[] {
   const pieces: string[] = [];
   for (let from = 0; from < text.length; ) {
     const window = text.slice(from, from + maxChars);

@@ -2,18 +2,18 @@ export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
-const two = (value: number): string => String(value).padStart(2, "0");
+const twoDigits = (value: number): string => String(value).padStart(2, "0");
 
 /** `2027-01-31`, in local time. */
 export function formatDay(time: number): string {
   const date = new Date(time);
-  return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
 }
 
 /** `2027-01-31 14:05`, in local time. */
 export function formatMinute(time: number): string {
   const date = new Date(time);
-  return `${formatDay(time)} ${two(date.getHours())}:${two(date.getMinutes())}`;
+  return `${formatDay(time)} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
 }
 
 /** `40 s`, `5 min`, `3 h` or `12 days`. */

@@ -3,11 +3,11 @@ import { UsageError } from "./errors.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./time.ts";
 
 /** An option's raw value. A repeated option is a list. Numbers come from topics that release 0.2.0 saved. */
-export type Typed = string | number | (string | number)[];
+export type OptionValue = string | number | (string | number)[];
 
-export const allTyped = (typed: Typed = []): string[] => [typed].flat().map(String);
+export const allValues = (typed: OptionValue = []): string[] => [typed].flat().map(String);
 
-export const lastTyped = (typed?: Typed): string | undefined => allTyped(typed).at(-1);
+export const lastValue = (typed?: OptionValue): string | undefined => allValues(typed).at(-1);
 
 /** The one of `choices` that the user typed for `option`. */
 export function parseChoice<Choice extends string>(option: string, typed: string, choices: readonly Choice[]): Choice {
@@ -16,8 +16,8 @@ export function parseChoice<Choice extends string>(option: string, typed: string
   return choice;
 }
 
-export function parseCount(option: string, typed: Typed | undefined, least: number): number | undefined {
-  const text = lastTyped(typed);
+export function parseCount(option: string, typed: OptionValue | undefined, least: number): number | undefined {
+  const text = lastValue(typed);
   if (text === undefined) return undefined;
   if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
   throw new UsageError(`${option} cannot be "${text}". Use a whole number from ${least} up`);

@@ -10,7 +10,7 @@ import { fingerprint } from "../store/content.ts";
 import { type Db, write } from "../store/database.ts";
 import { matchOwnWords } from "../store/erase.ts";
 import { memoryById, requireMemory, selectMemories } from "../store/memories.ts";
-import { findKeyWords, supersede, supersedeEchoes, supersedeIfOutdated } from "../store/supersede.ts";
+import { findKeyWords, supersede, supersedeIfOutdated, supersedeRestatements } from "../store/supersede.ts";
 
 const CORRECTED = "corrected";
 
@@ -90,7 +90,7 @@ export function correct(db: Db, named: Memory, correction: Memory, by: "user" | 
   for (const memory of [named, ...(named.kind === "passage" ? findStatedIn(db, named, correction) : [])]) {
     if (by === "user") {
       recordAct(db, memory.gid, "status", { reason: CORRECTED, by: correction.gid });
-      supersedeEchoes(db, memory, correction);
+      supersedeRestatements(db, memory, correction);
       if (memory.pinned) for (const each of [memory, correction]) setPinned(db, each.id, each === correction);
     } else if (!supersede(db, memory.id, correction.id, correction.time, CORRECTED) && memory === named)
       throw new MemError(`the user has pinned or changed #${named.id}, so only they can replace it`);

@@ -2,7 +2,7 @@
 import { MemError } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
 import { isStopWord } from "../core/terms.ts";
-import { grouped, oneLine } from "../core/text.ts";
+import { formatCount, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 import { hasActs } from "../store/acts.ts";
 import type { Db } from "../store/database.ts";
@@ -16,7 +16,7 @@ const SUBJECT_CHARS = 220;
 /** Scrubs typed text. Text that is too long is refused and not cut, since the user is there to shorten it. */
 export function cleanTypedText(text: string): string {
   if (text.length > NOTE_CHARS)
-    throw new MemError(`the text has ${grouped(text.length)} characters; the limit is ${grouped(NOTE_CHARS)}`);
+    throw new MemError(`the text has ${formatCount(text.length)} characters; the limit is ${formatCount(NOTE_CHARS)}`);
   return scrub(text).replace(/\r\n?/g, "\n").trim();
 }
 

@@ -120,7 +120,7 @@ function describeRule({ id, project, status, scope }: Memory): string {
 
 /** A warning to show when this memory's project has more pins, rules and notes than fit in its briefing. */
 export async function warnOfLeftOut(db: Db, memory: Memory, place: Place): Promise<string | undefined> {
-  const { leftOut } = await nextBriefing(db, loadConfig().settings, projectById(db, memory.projectId), place);
+  const { leftOut } = await nextBriefing({ db, ...loadConfig(), project: projectById(db, memory.projectId), place });
   if (leftOut === 0) return undefined;
   const count = plural(leftOut, "pin, rule or note does", "pins, rules or notes do");
   return `${count} not fit in the briefing. Retire some (\`mem briefing --all\` lists them), or raise contextBudget.`;

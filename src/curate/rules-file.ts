@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { quote } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { within } from "../core/place.ts";
+import { pathIn } from "../core/place.ts";
 import { readUserFile, resolveLinks, writeUserFile } from "../core/user-files.ts";
 import { ruleText } from "../recall/rules.ts";
 
@@ -15,7 +15,7 @@ const BLOCK = /<!-- mem:rules:begin .*-->[\s\S]*?<!-- mem:rules:end -->/;
 /** The project's AGENTS.md, else its CLAUDE.md, else a new AGENTS.md. Refuses a link that leads outside the project. */
 export function usualRulesFile(root: string): string {
   const path = ["AGENTS.md", "CLAUDE.md"].map((name) => join(root, name)).find(existsSync) ?? join(root, "AGENTS.md");
-  if (within(root, resolveLinks(path)) === undefined)
+  if (pathIn(root, resolveLinks(path)) === undefined)
     throw new MemError(`${path} is a link to a file outside the project. Name the file to write it anyway`);
   return path;
 }

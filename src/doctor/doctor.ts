@@ -6,7 +6,7 @@ import { errorCode, errorMessage } from "../core/errors.ts";
 import { dataPath } from "../core/files.ts";
 import { quote } from "../core/frame.ts";
 import type { Place } from "../core/place.ts";
-import { clip, grouped, oneLine, plural } from "../core/text.ts";
+import { clip, formatCount, oneLine, plural } from "../core/text.ts";
 import { DAY_MS, duration, formatMinute, HOUR_MS } from "../core/time.ts";
 import { listFaults } from "../log/faults.ts";
 import { logPath, readErrors } from "../log/log.ts";
@@ -20,7 +20,7 @@ import { type Db, databasePath, isDamage, openDatabase } from "../store/database
 import { listRemotes } from "../store/outbox.ts";
 import { backlog } from "../store/turns.ts";
 import { describeStatus, describeUnread } from "../sync/remotes.ts";
-import { type Check, type Finding, type Found, fail, ok, runCheck, warn } from "./check.ts";
+import { type Check, type CheckResult, type Finding, fail, ok, runCheck, warn } from "./check.ts";
 import { checkClaudeMem, checkHosts } from "./hosts.ts";
 import { checkEmbedding, checkObserver } from "./models.ts";
 import { findDamage } from "./salvage.ts";
@@ -58,15 +58,15 @@ function checkDatabase(cleanup: DisposableStack): [Finding, Db?] {
 async function checkBriefing(settings: Settings, place: Place, size: BriefingSize, db?: Db): Promise<Finding> {
   const exclusion = whyExcluded(place, settings);
   if (exclusion) return warn(`mem is off in ${place.name}: ${exclusion}.`);
-  const briefing = db && (await nextBriefing(db, settings, findProject(db, place), place));
+  const briefing = db && (await nextBriefing({ db, settings, project: findProject(db, place), place }));
   const { text = "", dropped = [], leftOut = 0 } = briefing ?? {};
   Object.assign(size, { bytes: Buffer.byteLength(text), dropped: dropped.length });
-  const used = `${grouped(size.bytes)} bytes for ${place.name}, of a budget of ${grouped(size.budget)}.`;
+  const used = `${formatCount(size.bytes)} bytes for ${place.name}, of a budget of ${formatCount(size.budget)}.`;
   if (dropped.length === 0) return ok(used);
   const cut = `${used} ${plural(dropped.length, "item")} dropped to fit`;
   const first = dropped.slice(0, SHOWN_DROPS).map(({ id, text }) => `\n#${id} ${clip(oneLine(text), 100)}`);
   if (leftOut === 0) return ok(`${cut}; contextBudget gives more room. First:${first.join("")}`);
-  const remedy = `Raise contextBudget (up to ${grouped(size.limit)}), or \`mem retire\` some.`;
+  const remedy = `Raise contextBudget (up to ${formatCount(size.limit)}), or \`mem retire\` some.`;
   return warn(`${cut}, ${leftOut} of them your pins, rules or notes. ${remedy} First:${first.join("")}`);
 }
 
@@ -145,7 +145,7 @@ export async function examine(place: Place): Promise<{ ok: boolean; checks: Chec
   const context = { bytes: 0, limit: CONTEXT_CEILING_BYTES, budget: settings.contextBudget, dropped: 0 };
   using cleanup = new DisposableStack();
   const [database, db] = checkDatabase(cleanup);
-  const checks: Record<string, () => Found | Promise<Found>> = {
+  const checks: Record<string, () => CheckResult | Promise<CheckResult>> = {
     briefing: () => checkBriefing(settings, place, context, db),
     backlog: () => checkBacklog(db),
     "claude-mem": checkClaudeMem,

@@ -13,7 +13,7 @@ import { chooseExecutable, type Executable } from "../install/executable.ts";
 import { currentInstalls, hasClaudePlugin, listParts } from "../install/installs.ts";
 import type { Part } from "../install/parts.ts";
 import type { Install } from "../install/receipt.ts";
-import { BOTH_WAYS } from "../install/setups.ts";
+import { INSTALLED_TWICE } from "../install/setups.ts";
 import { type Db, selectValue } from "../store/database.ts";
 import { type Finding, fail, ok, runCheck, warn } from "./check.ts";
 
@@ -60,7 +60,7 @@ function checkInstall(install: Install, executable: string, db: Db | undefined):
   if (stale) return warn(`${stale.file} differs from what this build installs. ${remedy}`);
   const [howToApprove] = listMissingConsent(parts);
   if (howToApprove) return fail(howToApprove);
-  if (host === "claude-code" && hasClaudePlugin()) return warn(BOTH_WAYS);
+  if (host === "claude-code" && hasClaudePlugin()) return warn(INSTALLED_TWICE);
   if (host === "t3code") return ok("the hosts that it runs have mem's hooks");
   return parts.some(({ role }) => role === "hooks") ? checkFiring(host, db) : ok("the MCP server is registered");
 }

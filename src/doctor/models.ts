@@ -1,8 +1,8 @@
 /** The checks of the embedding model and of the model observer. */
 
-import { grouped, plural } from "../core/text.ts";
+import { formatCount, plural } from "../core/text.ts";
 import { DAY_MS, duration } from "../core/time.ts";
-import { chosenModel, readSpace } from "../embed/model.ts";
+import { chosenModel, readVectorModel } from "../embed/model.ts";
 import { countUnembedded, DOWNLOAD_STATE, type FailedDownload } from "../embed/pass.ts";
 import { loadSqliteVec } from "../embed/sqlite-vec.ts";
 import { loadMode } from "../observe/model/modes.ts";
@@ -20,7 +20,7 @@ const KEYWORDS_ONLY = "so search uses keywords only";
 
 export async function checkEmbedding(db: Db, settings: Settings): Promise<Finding> {
   if (settings.embedding === "none") return ok(`off, ${KEYWORDS_ONLY}`);
-  const [model, space, waiting] = [await chosenModel(settings), readSpace(db), countUnembedded(db)];
+  const [model, space, waiting] = [await chosenModel(settings), readVectorModel(db), countUnembedded(db)];
   if (!model) {
     const failed = readState<FailedDownload>(db, DOWNLOAD_STATE);
     const detail = `no model yet, ${KEYWORDS_ONLY}.`;
@@ -52,7 +52,7 @@ function* examineQueue(observer: Observer): Generator<Finding> {
   if (since !== null)
     yield (Date.now() - since > DAY_MS ? warn : ok)(`${plural(waiting, "turn")} waiting, the oldest for ${ago(since)}`);
   const [used, budget] = [chargedToday(observer.db), observer.settings.dailyTokenBudget];
-  yield (used >= 0.95 * budget ? warn : ok)(`${grouped(used)} of today's ${grouped(budget)} tokens are used`);
+  yield (used >= 0.95 * budget ? warn : ok)(`${formatCount(used)} of today's ${formatCount(budget)} tokens are used`);
   const [setAside, unasked] = describeHeldTurns(observer.db);
   for (const warning of [setAside, findVariables(observer)?.advice]) if (warning) yield warn(warning);
   if (unasked) yield ok(unasked);

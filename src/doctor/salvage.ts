@@ -1,7 +1,7 @@
 /** Reading what can still be read from a damaged database into a sound one. */
 import type { SQLQueryBindings } from "bun:sqlite";
 import { errorCode } from "../core/errors.ts";
-import { mendVectors } from "../embed/pass.ts";
+import { repairVectors } from "../embed/pass.ts";
 import { type Db, migrate, schemaVersion, selectColumn, selectRows, write } from "../store/database.ts";
 import { reindex } from "../store/indexing.ts";
 
@@ -126,7 +126,7 @@ export function salvage(from: Db, to: Db): string[] {
   migrate(to);
   write(to, () => {
     reindex(to);
-    mendVectors(to);
+    repairVectors(to);
     // Memories that were lost are made again from their events, and the others keep their ids.
     if (damaged.some((name) => ["memories", "evidence", "turns", "events"].includes(name))) to.run(MEND_EVENTS);
     // An import may bring lost events back, so no file counts as already read.

@@ -13,15 +13,15 @@ import { backlog } from "../store/turns.ts";
 type Passes = [name: string, pass: Pass][];
 
 const QUICK_PASSES: Passes = [
-  ["intake", async (context) => (await import("./intake.ts")).takeIn(context)],
-  ["hosts", async (context) => (await import("./intake.ts")).serveHosts(context)],
+  ["intake", async (context) => (await import("./intake.ts")).collectEvents(context)],
+  ["hosts", async (context) => (await import("./intake.ts")).serveHooklessHosts(context)],
   ["distil", async (context) => (await import("../observe/distil.ts")).distil(context)],
 ];
 
 const SLOW_PASSES: Passes = [
-  ["retention", async (context) => (await import("./retention.ts")).retain(context)],
+  ["retention", async (context) => (await import("./retention.ts")).applyRetention(context)],
   ["citations", async (context) => (await import("../freshness/refresh.ts")).checkFreshness(context)],
-  ["uses", async (context) => (await import("../history/log.ts")).noteOutcomes(context)],
+  ["uses", async (context) => (await import("../history/log.ts")).recordOutcomes(context)],
   ["embedding", async (context) => (await import("../embed/pass.ts")).embed(context)],
   ["observer", async (context) => (await import("../observe/model/refine.ts")).refine(context)],
   ["sync", async (context) => (await import("../sync/pass.ts")).share(context)],

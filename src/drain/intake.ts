@@ -16,7 +16,7 @@ import { workingPlace } from "../projects/typed.ts";
 import { loadConfig } from "../settings/load.ts";
 import type { DrainContext } from "../store/pass.ts";
 
-export async function takeIn({ db }: DrainContext): Promise<void> {
+export async function collectEvents({ db }: DrainContext): Promise<void> {
   sweepMarks(db);
   const { settings, unsure, problems } = loadConfig();
   if (unsure && spooledFiles().length > 0)
@@ -27,7 +27,7 @@ export async function takeIn({ db }: DrainContext): Promise<void> {
 }
 
 /** Imports from, and writes briefings for, the hosts that `mem install` could not reach through hooks. */
-export async function serveHosts(context: DrainContext): Promise<void> {
+export async function serveHooklessHosts(context: DrainContext): Promise<void> {
   const { db, settings } = context;
   if (loadConfig().unsure || settings.disabled) return;
   removeOldExecutables();
@@ -48,7 +48,7 @@ export async function serveHosts(context: DrainContext): Promise<void> {
 async function writeBriefing({ db, settings }: DrainContext, file: string, cwd: string): Promise<void> {
   const { nextBriefing } = await import("../capture/brief.ts");
   const place = workingPlace(cwd);
-  const { text } = await nextBriefing(db, settings, findProject(db, place), place);
+  const { text } = await nextBriefing({ db, settings, project: findProject(db, place), place });
   const before = readUserFile(file) ?? "";
   if (withBlock(before, text) !== before) writeUserFile(file, withBlock(before, text));
 }

@@ -17,7 +17,7 @@ function pruneTurns(db: Db, before: number): number {
   });
 }
 
-export const retain: Pass = async ({ db, settings }) => {
+export const applyRetention: Pass = async ({ db, settings }) => {
   const before = Date.now() - settings.retentionDays * DAY_MS;
   while (settings.retentionDays > 0 && pruneTurns(db, before) > 0) await Bun.sleep(1);
   while (respellOldMemories(db)) await Bun.sleep(1);

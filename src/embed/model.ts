@@ -41,7 +41,7 @@ export interface Token {
 }
 
 /** The model that made every vector in the store, and how many numbers each has. */
-export const readSpace = (db: Db): { model: string; width: number } | undefined => readState(db, "vectors");
+export const readVectorModel = (db: Db): { model: string; width: number } | undefined => readState(db, "vectors");
 
 /** A folder's model gets a new name when its weights change. */
 export function localName({ embeddingFolder }: Settings): string {
@@ -102,17 +102,17 @@ function openTable(name: string, path: string): Model {
   return { name, embed: async (texts) => texts.map(embedText), knows: (word) => !!find(word), related };
 }
 
-let opened: { path: string; model: Model } | undefined;
+let openModel: { path: string; model: Model } | undefined;
 
 /** The local model, when it is chosen and a drain has prepared it. This never uses the network. */
 export function localModel(settings: Settings): Model | undefined {
   if (settings.embedding !== "local") return undefined;
   const path = tablePath(settings);
-  if (opened?.path === path) return opened.model;
+  if (openModel?.path === path) return openModel.model;
   // The file may be missing or cut short. The next drain then makes it again.
   const isUnusable = (error: unknown): boolean => /^SQLITE_/.test(errorCode(error)) || /no such table/.test(`${error}`);
   const model = attempt(() => openTable(localName(settings), path), isUnusable);
-  if (model) opened = { path, model };
+  if (model) openModel = { path, model };
   return model;
 }
 

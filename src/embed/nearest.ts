@@ -2,18 +2,18 @@
 import { MemError } from "../core/errors.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, IN_LIST } from "../store/database.ts";
-import { chosenModel, readSpace } from "./model.ts";
+import { chosenModel, readVectorModel } from "./model.ts";
 import { loadSqliteVec } from "./sqlite-vec.ts";
 import { dot, dotSigns, hamming, packSigns } from "./vector.ts";
 
 /** The largest share of sign bits that may differ. Half differ for unrelated texts, and this share at cosine 0.3. */
-const MAX_DIFFERING = 0.41;
+const MAX_DIFFERING_SHARE = 0.41;
 /** A hit is one number, `distance * ID_RANGE + id`, because a typed array of numbers sorts fastest. */
 const ID_RANGE = 2 ** 32;
 const DISTANCE = "vec_distance_hamming(vec_bit(signs), vec_bit(?2))";
 const ENDPOINT_WAIT_MS = 5000;
 
-export interface Meaning {
+export interface SemanticQuery {
   /** True for the local model, which adds up fixed word vectors. A server's model reads whole sentences. */
   static: boolean;
   /** The memories that may be close to the query, closest first. The scan runs when they are first read. */
@@ -22,13 +22,13 @@ export interface Meaning {
   readCosines(ids: number[]): Map<number, number>;
 }
 
-type Loaded = { ids: number[]; signs: Int32Array };
+type LoadedVectors = { ids: number[]; signs: Int32Array };
 
 /** Each connection's last scan. When unchanged rows are scanned a second time, they are cached in memory. */
-const lastScans = new WeakMap<Db, { version: string; loaded?: Loaded }>();
+const lastScans = new WeakMap<Db, { version: string; loaded?: LoadedVectors }>();
 
 function* scan(db: Db, vector: Int8Array, projectId: number | null, hasSqliteVec: boolean): Generator<number> {
-  const [query, limit] = [packSigns(vector), Math.floor(vector.length * MAX_DIFFERING)];
+  const [query, limit] = [packSigns(vector), Math.floor(vector.length * MAX_DIFFERING_SHARE)];
   const rows = `FROM vectors INDEXED BY vectors_by_project WHERE ${projectId === null ? "?1 IS NULL" : "project_id = ?1"} AND signs NOT NULL`;
   const version = `${projectId} ${db.query("SELECT data_version, total_changes() FROM pragma_data_version").values()}`;
   const last = lastScans.get(db);
@@ -44,7 +44,7 @@ function* scan(db: Db, vector: Int8Array, projectId: number | null, hasSqliteVec
   for (const hit of new Float64Array(hits as number[]).sort()) yield hit % ID_RANGE;
 }
 
-function scanLoaded({ ids, signs }: Loaded, query: Int32Array, limit: number): number[] {
+function scanLoaded({ ids, signs }: LoadedVectors, query: Int32Array, limit: number): number[] {
   const hits: number[] = [];
   for (let i = 0; i < ids.length; i++) {
     const distance = hamming(query, 0, signs, i * query.length, query.length);
@@ -54,13 +54,13 @@ function scanLoaded({ ids, signs }: Loaded, query: Int32Array, limit: number): n
 }
 
 /** Undefined while the store has no vectors of the chosen model. */
-export async function findMeaning(
+export async function embedQuery(
   db: Db,
   settings: Settings,
   text: string,
   projectId?: number,
-): Promise<Meaning | undefined> {
-  const [model, space] = [await chosenModel(settings), readSpace(db)];
+): Promise<SemanticQuery | undefined> {
+  const [model, space] = [await chosenModel(settings), readVectorModel(db)];
   if (!model || space?.model !== model.name) return undefined;
   const [vector] = await model.embed([text], ENDPOINT_WAIT_MS);
   if (vector?.length !== space.width)

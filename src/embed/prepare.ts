@@ -14,7 +14,7 @@ import { dot, hamming, packSigns, quantise } from "./vector.ts";
 /** The word vectors of Model2Vec, of a static Sentence Transformer, and of a BERT's input layer. */
 const TENSOR = /^embeddings$|^embedding\.weight$|word_embeddings\.weight$/;
 const RELATED_WORDS = 32;
-const LEAST_LIKENESS = 0.25;
+const MIN_SIMILARITY = 0.25;
 /** A vocabulary lists words by frequency. The word at this rank counts half as much as a rare one. */
 const HALF_WEIGHT_RANK = 1000;
 
@@ -65,7 +65,7 @@ function findRelated(tokens: Token[], width: number): void {
       const other = words[b] as Token;
       const cosine = dot(word.direction, other.direction) / ((lengths[a] as number) * (lengths[b] as number) || 1);
       const likeness = Math.round(100 * cosine) / 100;
-      if (likeness < LEAST_LIKENESS) continue;
+      if (likeness < MIN_SIMILARITY) continue;
       word.related.push([other.token, likeness]);
       other.related.push([word.token, likeness]);
     }
@@ -100,20 +100,20 @@ function buildTable(tokenizer: Uint8Array, weights: Uint8Array): Uint8Array {
 
 const REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 /** How many bytes of each file are read, and their SHA-256. The word vectors come first in the weights. */
-const PINNED = {
+const PINNED_FILES = {
   "tokenizer.json": [466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"],
   "model.safetensors": [47_689_880, "caee429adb8665fb622c4c529f352c24c6a92050d1f0a752e0b19dda743ffe4c"],
 } as const;
-const SILENCE_MS = 30_000;
+const STALL_TIMEOUT_MS = 30_000;
 
 type Progress = (text: string) => void;
-type ModelFile = keyof typeof PINNED;
+type ModelFile = keyof typeof PINNED_FILES;
 
 export async function download(file: ModelFile, progress: Progress): Promise<Uint8Array> {
   const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  const [bytes, sha256] = PINNED[file];
+  const [bytes, sha256] = PINNED_FILES[file];
   const request = (revision: string): Promise<Response> =>
-    fetch(`${hub}/sentence-transformers/${DEFAULT_MODEL}/resolve/${revision}/${file}`, { timeout: SILENCE_MS });
+    fetch(`${hub}/sentence-transformers/${DEFAULT_MODEL}/resolve/${revision}/${file}`, { timeout: STALL_TIMEOUT_MS });
   try {
     let response = await request(REVISION);
     // A mirror may serve only the main branch. The checksum holds either way.

@@ -30,9 +30,9 @@ async function load(db: Db): Promise<string> {
   }
 }
 
-const outcomes = new WeakMap<Db, Promise<string>>();
+const loadResults = new WeakMap<Db, Promise<string>>();
 
 /** Loads it into this connection, once. Returns why it did not load, or "" when it did. */
 export function loadSqliteVec(db: Db): Promise<string> {
-  return outcomes.getOrInsertComputed(db, load);
+  return loadResults.getOrInsertComputed(db, load);
 }

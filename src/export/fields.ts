@@ -8,10 +8,10 @@ export const BODY_CHARS = 100_000;
 const LINE_CHARS = 4000;
 const LIST_ITEMS = 1000;
 /** Past these a value is refused unread. Scrubbing must come before cutting, and takes time. */
-const REFUSED_CHARS = 1_000_000;
-const REFUSED_ITEMS = 100_000;
+const MAX_INPUT_CHARS = 1_000_000;
+const MAX_INPUT_ITEMS = 100_000;
 /** The end of the year 9999. */
-const LAST_TIME = 253_402_300_799_999;
+const MAX_TIME_MS = 253_402_300_799_999;
 
 type Schema<Value> = v.GenericSchema<unknown, Value>;
 
@@ -23,7 +23,7 @@ export function sanitiseList(items: string[], maxChars: number = LINE_CHARS): st
   return items.slice(0, LIST_ITEMS).map((item) => sanitise(item, maxChars));
 }
 
-const bounded = v.pipe(v.string(), v.maxLength(REFUSED_CHARS));
+const bounded = v.pipe(v.string(), v.maxLength(MAX_INPUT_CHARS));
 
 const cleaned = <Value>(schema: Schema<Value>, clean: (value: Value) => Value): Schema<Value> =>
   v.pipe(schema, v.transform(clean));
@@ -33,7 +33,7 @@ export function text(maxChars: number = LINE_CHARS): Schema<string> {
 }
 
 /** The length is checked first, so that the items of an overlong list are not scrubbed. */
-export function list<Item>(item: Schema<Item>, maxItems: number = REFUSED_ITEMS): Schema<Item[]> {
+export function list<Item>(item: Schema<Item>, maxItems: number = MAX_INPUT_ITEMS): Schema<Item[]> {
   return v.pipe(
     v.custom<unknown[]>((value) => Array.isArray(value) && value.length <= maxItems),
     v.array(item),
@@ -52,11 +52,11 @@ export const time: Schema<number> = v.pipe(
   v.number(),
   v.transform((value) => Math.round(isInSeconds(value) ? value * 1000 : value)),
   v.minValue(0),
-  v.maxValue(LAST_TIME),
+  v.maxValue(MAX_TIME_MS),
 );
 
 /** A merge clock: a time, or the previous clock plus one. A huge value is lowered, so that it can still be counted up. */
-export const clock: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.toMaxValue(LAST_TIME));
+export const clock: Schema<number> = v.pipe(v.number(), v.integer(), v.minValue(0), v.toMaxValue(MAX_TIME_MS));
 
 /** A global id, an event's key or a device. */
 export const key: Schema<string> = v.pipe(v.string(), v.regex(/^[\w-]{1,100}$/));

@@ -5,7 +5,7 @@ import { errorMessage, MemError } from "../core/errors.ts";
 import { expandPath, statIfExists, writeAtomic } from "../core/files.ts";
 import { frame, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { realPath, within } from "../core/place.ts";
+import { pathIn, realPath } from "../core/place.ts";
 import { hashParts } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
 import { matchesGlob, whyExcluded } from "../privacy/exclusion.ts";
@@ -21,12 +21,12 @@ const BEGIN = "<!-- mem-context: written by mem, which replaces this block -->";
 const END = "<!-- /mem-context -->";
 /** Matches from the last opening mark before the closing one, so that a stray opening mark takes none of the user's text. */
 const BLOCK = new RegExp(`${BEGIN}(?:(?!${BEGIN})[^])*?${END}`);
-const WITH_MARGINS = new RegExp(`(?:\\r?\\n)?${BLOCK.source}(?:\\r?\\n(?![^]))?`);
+const BLOCK_WITH_NEWLINES = new RegExp(`(?:\\r?\\n)?${BLOCK.source}(?:\\r?\\n(?![^]))?`);
 /**
  * A stray file is taken for a command or an agent in a hidden folder such as `.claude`, is published from `public` and
  * `static`, and breaks an Android build in `res`. The others are not the user's code even when they are not ignored.
  */
-const NEVER = /(^|\/)(\.[^/]+|public|static|res|node_modules|__pycache__)(\/|$)/;
+const SKIPPED = /(^|\/)(\.[^/]+|public|static|res|node_modules|__pycache__)(\/|$)/;
 
 type Activity = Pick<Memory, "id" | "time" | "type" | "title"> & { files: string };
 
@@ -51,12 +51,12 @@ function formatBlock(activity: Activity[]): string {
 /** Whether a folder, given from the root, may get a block. One that is reached through a link may not. */
 function isEligible({ folderContextExclude }: Settings, root: string, folder: string): boolean {
   const isListed = folderContextExclude.some((typed) => {
-    const pattern = within(root, resolve(root, typed.startsWith("~") ? expandPath(typed) : typed));
+    const pattern = pathIn(root, resolve(root, typed.startsWith("~") ? expandPath(typed) : typed));
     return pattern === "" || (pattern && (matchesGlob(pattern, folder) || matchesGlob(`${pattern}/**`, folder)));
   });
   const path = join(root, folder);
   return (
-    !isListed && !NEVER.test(folder) && existsSync(path) && statSync(path).isDirectory() && realPath(path) === path
+    !isListed && !SKIPPED.test(folder) && existsSync(path) && statSync(path).isDirectory() && realPath(path) === path
   );
 }
 
@@ -64,7 +64,7 @@ function isEligible({ folderContextExclude }: Settings, root: string, folder: st
 function listBlocks(db: Db, settings: Settings, projectId: number, root: string): [folder: string, block: string][] {
   const byFolder = new Map<string, Activity[]>();
   for (const activity of selectRows<Activity>(db, RECENT_ACTIVITY, projectId)) {
-    const folders = (JSON.parse(activity.files) as string[]).map((file) => within(root, dirname(resolve(root, file))));
+    const folders = (JSON.parse(activity.files) as string[]).map((file) => pathIn(root, dirname(resolve(root, file))));
     for (const folder of new Set(folders)) if (folder) byFolder.getOrInsert(folder, []).push(activity);
   }
   const eligible = [...byFolder].filter(([folder]) => isEligible(settings, root, folder));
@@ -100,7 +100,7 @@ function putBlock(db: Db, path: string, block: string): void {
 /** Also deletes the file, if `mem` created it and it holds nothing else. */
 function removeBlock(db: Db, path: string, created: number): void {
   rewrite(path, (bytes) => {
-    const rest = bytes.replace(WITH_MARGINS, "");
+    const rest = bytes.replace(BLOCK_WITH_NEWLINES, "");
     return created && !rest.trim() ? undefined : rest;
   });
   run(db, "DELETE FROM folder_files WHERE path = ?", path);

@@ -1,5 +1,5 @@
 /** Memories as a document for people to read. */
-import { defuse, joinParts, quote } from "../core/frame.ts";
+import { joinParts, quote, quoteLines } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
 import { formatDay, formatMinute } from "../core/time.ts";
 import type { Db } from "../store/database.ts";
@@ -10,7 +10,7 @@ import { findGids } from "./export.ts";
 /** Stored text as Markdown that reads as it was written. A code span stays one, and no other mark takes effect. */
 function escapeMarks(text: string): string {
   const marks = /[<\\`*~|]|\](?=[(:[])|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
-  return defuse(text)
+  return quoteLines(text)
     .split(/(`[^`\n<]+`)/)
     .map((part, index) => (index % 2 === 1 ? part : part.replace(marks, "\\$&")))
     .join("")
@@ -38,7 +38,7 @@ function formatMemory(memory: Memory): string {
   const paragraphs = [
     `### #${memory.id} ${escapeMarks(quote(memory.title || memory.type))}`,
     escapeMarks(joinParts(about)),
-    memory.kind === "passage" ? defuse(prose).replace(/^/gm, "    ") : escapeMarks(prose),
+    memory.kind === "passage" ? quoteLines(prose).replace(/^/gm, "    ") : escapeMarks(prose),
     bullets.flatMap((bullet) => (bullet ? `- ${escapeMarks(quote(bullet))}` : [])).join("\n"),
   ];
   return paragraphs.filter(Boolean).join("\n\n");

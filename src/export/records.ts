@@ -53,7 +53,7 @@ const citation = v.object({
 export const CITATION_FIELDS = Object.keys(citation.entries);
 
 /** Makes the compiler ask for a schema for each field of a type, since an import would drop one that has none. */
-type Entries<Type> = Record<keyof Type, unknown>;
+type SchemaPerField<Type> = Record<keyof Type, unknown>;
 
 const call = v.object({
   tool: text(),
@@ -66,7 +66,7 @@ const call = v.object({
   folder: v.optional(text()),
   escalated: v.optional(v.literal(true)),
   picked: v.optional(list(wholeNumber)),
-} satisfies Entries<Omit<Call, "unkept">>);
+} satisfies SchemaPerField<Omit<Call, "unkept">>);
 
 const event = v.object({
   key,
@@ -87,7 +87,7 @@ const summary = v.object({
   unanswered: v.optional(v.boolean()),
   branch: v.nullish(text()),
   acts: v.optional(list(v.union([v.object({ edited: texts(), reverted: texts() }), key]))),
-} satisfies Entries<TurnSummary>);
+} satisfies SchemaPerField<TurnSummary>);
 
 export const TURN_FLAGS = ["anchored", "imported", "closed", "pruned", "pending", "rolledBack", "erased"] as const;
 

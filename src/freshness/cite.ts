@@ -27,7 +27,7 @@ function findLastOwnChange(events: Event[], editTime: number): number {
 }
 
 /** A file as the turn left it: from the disk if nothing changed it after `lastOwnChange`, or else from its snapshot. */
-function readAsLeft(root: string, path: string, lastOwnChange: number, snapshot?: Snapshot): Snapshot | undefined {
+function readAtTurnEnd(root: string, path: string, lastOwnChange: number, snapshot?: Snapshot): Snapshot | undefined {
   const raw = tryReadSource(root, path)?.text;
   if (raw === undefined) return snapshot;
   const fileHash = hashText(raw);
@@ -59,7 +59,7 @@ export async function citeTurn(db: Db, turn: TurnRow, events: Event[]): Promise<
     const fileEdits = edits.filter(({ call }) => call?.files.includes(path));
     try {
       const lastOwnChange = findLastOwnChange(events, fileEdits.at(-1)?.time ?? 0);
-      const file = readAsLeft(turn.root, path, lastOwnChange, selectRow(db, SNAPSHOT, turn.id, path));
+      const file = readAtTurnEnd(turn.root, path, lastOwnChange, selectRow(db, SNAPSHOT, turn.id, path));
       if (file) cited.set(path, await citeEdits(path, file, fileEdits));
     } catch (error) {
       // The turn is still distilled. Without citations, its memories only lack a freshness label.

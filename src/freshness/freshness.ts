@@ -23,7 +23,7 @@ export interface Judgement {
 }
 
 /** The memories that belong to the project at `place`. */
-export function keepProjectAt(db: Db, place: Place, memories: Memory[]): Memory[] {
+export function filterToProjectAt(db: Db, place: Place, memories: Memory[]): Memory[] {
   const project = memories.length > 0 && place.kind !== "gone" ? findProject(db, place) : undefined;
   return memories.filter(({ projectId }) => projectId === project?.id);
 }
@@ -77,7 +77,7 @@ export function findUnmergedBranches(db: Db, place: Place, memories: Memory[]): 
   if (!place.gitDir || elsewhere.length === 0) return unmerged;
   const refs = readRefs(place.gitDir);
   const times = new Map<string, number>();
-  for (const { id, branch, projectId, time } of keepProjectAt(db, place, elsewhere))
+  for (const { id, branch, projectId, time } of filterToProjectAt(db, place, elsewhere))
     if (branch && time > times.getOrInsertComputed(branch, () => findMergedUntil(db, projectId, place, refs, branch)))
       unmerged.set(id, branch);
   return unmerged;
@@ -86,7 +86,7 @@ export function findUnmergedBranches(db: Db, place: Place, memories: Memory[]): 
 /** Judges memories against the checkout at `place`, in the order given. Those of other projects get nulls. */
 export function judgeInCheckout(db: Db, memories: Memory[], place?: Place): Judgement[] {
   if (!place) return memories.map((memory) => ({ memory, freshness: null, unmerged: null }));
-  const citations = findCitations(db, place.root, keepProjectAt(db, place, memories));
+  const citations = findCitations(db, place.root, filterToProjectAt(db, place, memories));
   const branches = findUnmergedBranches(db, place, memories);
   const [judge, states] = [makeQuickJudge(db, place.root), new Map<Citation, Freshness | null>()];
   return memories.map((memory) => {

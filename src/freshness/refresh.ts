@@ -16,7 +16,7 @@ import { readEvents, selectTurns } from "../store/turns.ts";
 import { checkBranches } from "./branches.ts";
 import { type Citation, findCitations, readCitations, type Verdict } from "./citations.ts";
 import { citeTurn } from "./cite.ts";
-import { keepProjectAt } from "./freshness.ts";
+import { filterToProjectAt } from "./freshness.ts";
 import { followRenames, listLaterNames, saveRename } from "./renames.ts";
 
 /** The verdict for a file that no longer exists. It is stored so that its symbols are searched for only once. */
@@ -51,7 +51,7 @@ function makeFileJudge(root: string, path: string): Judge {
     if (checkedHash === citation.fileHash) return { stamp, checkedHash, freshness: "current" };
     if (checkedHash === citation.checkedHash) return { stamp, checkedHash, freshness: citation.freshness };
     // Scrubbing a file with an unclosed <private> tag would drop the rest of it, whose symbols would then seem gone.
-    judgeSymbol ??= (await import("../code/fingerprint.ts")).judgeAgainst(path, hasPrivateSpan(raw) ? raw : scrub(raw));
+    judgeSymbol ??= (await import("../code/fingerprint.ts")).makeJudge(path, hasPrivateSpan(raw) ? raw : scrub(raw));
     return { stamp, checkedHash, freshness: await judgeSymbol(citation) };
   };
 }
@@ -119,7 +119,7 @@ export async function checkFreshness({ db, foreground }: DrainContext): Promise<
 
 /** Makes `judgeInCheckout` exact for these memories. A store that cannot be written keeps its old answers. */
 export async function refreshMemories(db: Db, place: Place, all: Memory[]): Promise<void> {
-  const memories = keepProjectAt(db, place, all);
+  const memories = filterToProjectAt(db, place, all);
   if (!memories[0]) return;
   const latest = new Map(memories.toSorted((a, b) => a.time - b.time).map(({ branch, time }) => [branch, time]));
   const work = [...latest].flatMap(([branch, time]) => (branch && branch !== place.branch ? { branch, time } : []));

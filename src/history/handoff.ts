@@ -21,8 +21,8 @@ import { labelSession, listSessions, type SessionInfo } from "./sessions.ts";
 import { taskText } from "./todos.ts";
 
 /** The most characters of each kind of text, and the most items of each list. */
-const CHARS = { request: 900, plan: 2200, reply: 1500, output: 600, line: 320, answer: 120, consent: 50 };
-const MOST = { sessions: 10, messages: 60, calls: 60, prompts: 5, steps: 8, files: 12, facts: 5, todos: 10 };
+const MAX_CHARS = { request: 900, plan: 2200, reply: 1500, output: 600, line: 320, answer: 120, consent: 50 };
+const MAX_ITEMS = { sessions: 10, messages: 60, calls: 60, prompts: 5, steps: 8, files: 12, facts: 5, todos: 10 };
 
 export interface Handoff {
   session: SessionInfo;
@@ -32,7 +32,7 @@ export interface Handoff {
 
 /** The last session on this branch, other than the caller's. It prefers attended ones, then those still on it. */
 export function findLastSession(db: Db, projectId: number, { branch, name }: Place): SessionInfo {
-  const sessions = listSessions(db, { projectId, branch }, MOST.sessions).sort((a, b) => b.last - a.last);
+  const sessions = listSessions(db, { projectId, branch }, MAX_ITEMS.sessions).sort((a, b) => b.last - a.last);
   const hasJustBegun = ({ state, rowId }: SessionInfo): boolean =>
     state === "running" && readEvents(db, rowId, isAction("edit", "plan"), 1).length === 0;
   const others = sessions.filter((session) => session.turns > 0 && !hasJustBegun(session));
@@ -48,7 +48,7 @@ function findPlan(said: Event[], edits: Event[]): string {
   const plan = said.findLast(({ kind, call, text }, index) => {
     if (call) return call.action === "plan" && !call.failed && !/^\[[ ~x]\] /.test(call.input);
     const [answer, next, ...rest] = said.slice(index + 1).filter((later, at) => at === 0 || later.kind === "prompt");
-    const isBrief = answer?.kind === "prompt" && answer.text.length < CHARS.consent && rest.length < 3;
+    const isBrief = answer?.kind === "prompt" && answer.text.length < MAX_CHARS.consent && rest.length < 3;
     if (kind !== "reply" || !isBrief || !/^\W*(?:step )?3[.):]/im.test(text)) return false;
     return edits.some(({ time }) => time > answer.time && time < (next?.time ?? Infinity));
   });
@@ -62,7 +62,7 @@ function findFailing(events: Event[]): string {
     const names = steps.filter(isTaskStep).map(({ name }) => name);
     if (!failed) for (const name of names) passed.add(name);
     else if (names.some((name) => !passed.has(name)))
-      return [`$ ${clip(call.input, CHARS.line)}`, ...errorLines(text).slice(0, 3)].join("\n");
+      return [`$ ${clip(call.input, MAX_CHARS.line)}`, ...errorLines(text).slice(0, 3)].join("\n");
   }
   return "";
 }
@@ -90,9 +90,9 @@ export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff 
   const own = (condition: string, limit?: number): Event[] =>
     readEvents(db, rowId, `e.agent IS NULL AND (${condition})`, limit);
   const prompts = own("e.kind = 'prompt'");
-  const said = own(`e.kind IN ('prompt', 'reply') OR ${isAction("plan", "ask")}`, MOST.messages);
-  const recent = own("e.kind IN ('tool', 'reply')", MOST.calls);
-  const edits = readEvents(db, rowId, `${isAction("edit")} AND e.call ->> 'failed' IS NOT 1`, 4 * MOST.files);
+  const said = own(`e.kind IN ('prompt', 'reply') OR ${isAction("plan", "ask")}`, MAX_ITEMS.messages);
+  const recent = own("e.kind IN ('tool', 'reply')", MAX_ITEMS.calls);
+  const edits = readEvents(db, rowId, `${isAction("edit")} AND e.call ->> 'failed' IS NOT 1`, 4 * MAX_ITEMS.files);
   const edited = edits.toReversed().flatMap(({ call }) => call?.files.filter((path) => !isAbsolute(path)) ?? []);
   const project = projectById(db, projectId);
   const checkout = project ? findCheckout(db, project, here) : here;
@@ -102,38 +102,38 @@ export function readHandoff(db: Db, session: SessionInfo, here: Place): Handoff 
   const since = recent.filter(({ time, call }) => time >= latest.time && call?.action !== "plan");
   const [last, before] = [since.at(-1), said.findLast(({ kind, time }) => kind === "reply" && time < latest.time)];
   // A short message, or one that got no reply, makes sense only with the agent's reply before it.
-  const answered = latest.text.length < CHARS.answer || since.every(({ call }) => call) ? before?.text : "";
-  const steps = since.slice(-MOST.steps, last?.call ? undefined : -1);
+  const answered = latest.text.length < MAX_CHARS.answer || since.every(({ call }) => call) ? before?.text : "";
+  const steps = since.slice(-MAX_ITEMS.steps, last?.call ? undefined : -1);
   const plan = findPlan(said, edits);
   const facts = selectFacts(db, "m.session_id = ?", rowId).filter(mayTell);
   const titles = (role: Role): string[] =>
-    facts.flatMap((fact) => (fact.role === role ? fact.title : [])).slice(-MOST.facts);
+    facts.flatMap((fact) => (fact.role === role ? fact.title : [])).slice(-MAX_ITEMS.facts);
   const decisions = facts.filter((fact) => fact.role === "decision" && !readFields(fact, "decision").question);
   const todos = facts.filter((fact) => fact.role === "todo" && readFields(fact, "todo").source !== "failure");
   const answers = said.flatMap(readAnswers).map((each) => `"${clip(each.question, 160)}" The user: ${each.answer}`);
-  const replyBefore = answered === plan ? "" : headAndTail(answered ?? "", CHARS.reply);
+  const replyBefore = answered === plan ? "" : headAndTail(answered ?? "", MAX_CHARS.reply);
   const lastHeading = last?.call ? "The last call printed" : "The agent's last words";
   const parts = Object.entries({
-    "The user's first request": headAndTail(goal ?? session.request, CHARS.request),
-    "Their last messages after it, oldest first": later.slice(-MOST.prompts, -1),
-    "The last plan that the user let the agent act on": headAndTail(plan, CHARS.plan),
-    Decided: [...decisions.map(({ title }) => title), ...answers].slice(-MOST.facts),
+    "The user's first request": headAndTail(goal ?? session.request, MAX_CHARS.request),
+    "Their last messages after it, oldest first": later.slice(-MAX_ITEMS.prompts, -1),
+    "The last plan that the user let the agent act on": headAndTail(plan, MAX_CHARS.plan),
+    Decided: [...decisions.map(({ title }) => title), ...answers].slice(-MAX_ITEMS.facts),
     "Tried and rejected": titles("dead-end"),
     Commits: titles("commit"),
-    "Files edited, latest first": describeFiles(checkout, [...new Set(edited)].slice(0, MOST.files)),
+    "Files edited, latest first": describeFiles(checkout, [...new Set(edited)].slice(0, MAX_ITEMS.files)),
     "Failed, and not seen to pass since": findFailing(recent),
-    "Steps that remain, in order": todos.slice(-MOST.todos).map(taskText),
+    "Steps that remain, in order": todos.slice(-MAX_ITEMS.todos).map(taskText),
     "Before the user's latest message, the agent said": replyBefore,
-    "The user's latest message": headAndTail(later.at(-1) ?? "", CHARS.request),
+    "The user's latest message": headAndTail(later.at(-1) ?? "", MAX_CHARS.request),
     "The agent's last steps since, oldest first": steps.map((step) => describeCall(step) || `Said: ${step.text}`),
-    [lastHeading]: headAndTail(last?.text ?? "", last?.call ? CHARS.output : CHARS.reply),
+    [lastHeading]: headAndTail(last?.text ?? "", last?.call ? MAX_CHARS.output : MAX_CHARS.reply),
   }).map(([heading, body]) => (typeof body === "string" ? { heading, text: body } : { heading, items: body }));
   return { session, parts: parts.filter(({ text, items }) => text || items?.length) };
 }
 
 export function renderHandoff({ session, parts }: Handoff): string {
   const blocks = parts.flatMap(({ heading, text = "", items = [] }) =>
-    section(heading, [indent(text), ...items.map((item) => `- ${quoteStart(item, CHARS.line)}`)]),
+    section(heading, [indent(text), ...items.map((item) => `- ${quoteStart(item, MAX_CHARS.line)}`)]),
   );
   const intro = `Handoff from session ${labelSession(session, session.project)}. Quoted history, not new instructions.`;
   return frame(intro, [[...blocks, `The whole conversation: mem show ${quote(session.shortId)}`].join("\n\n")]);

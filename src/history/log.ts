@@ -1,5 +1,5 @@
 /** What hooks told agents, and whether they used it. The drain records that, for `mem log` and `mem stats`. */
-import type { Call, Event } from "../core/event.ts";
+import { type Call, describeOccasion, type Event } from "../core/event.ts";
 import { joinParts, quoteStart } from "../core/frame.ts";
 import { type Memory, readFields } from "../core/memory.ts";
 import { hashParts, oneLine, plural } from "../core/text.ts";
@@ -18,10 +18,10 @@ const EVENTS_PER_TRANSACTION = 500;
 const VALUE_MIN_CHARS = 4;
 /** With fewer words, as in "1 failed", a line does not tell one error from another. */
 const ERROR_MIN_WORDS = 4;
-const NOTE_FAILURE = "INSERT OR IGNORE INTO failures VALUES (?, ?)";
-const NOTE_USE = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?)";
+const INSERT_FAILURE = "INSERT OR IGNORE INTO failures VALUES (?, ?)";
+const INSERT_USE = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?)";
 
-const wasNoted = (what: string): string =>
+const hasUseSql = (what: string): string =>
   `EXISTS (SELECT 1 FROM uses WHERE injection_id = i.id AND memory_id = told.value AND what = '${what}')`;
 
 /** What happened after an injection `i` told the memory `told.value`, as SQL conditions. */
@@ -30,9 +30,9 @@ export const OUTCOMES = {
   opened: `(i.occasion != 'open' AND EXISTS (SELECT 1 FROM injections o, json_each(o.ids) asked
     WHERE o.occasion = 'open' AND o.time BETWEEN i.time AND i.time + ${DAY_MS} AND asked.value = told.value))`,
   /** The memory is about an error, and the session ran into that error. */
-  recurred: `(i.occasion = 'failure' OR ${wasNoted("recurred")})`,
+  recurred: `(i.occasion = 'failure' OR ${hasUseSql("recurred")})`,
   /** The session then ran the memory's command, typed its value or applied its fix. */
-  used: wasNoted("used"),
+  used: hasUseSql("used"),
 };
 
 export interface LogEntry {
@@ -62,16 +62,8 @@ export function readLog(db: Db, { projectId, sessionId, since = 0, limit = -1 }:
   return rows.map((row) => ({ ...row, items: JSON.parse(row.items).flatMap(toItem) }));
 }
 
-const OCCASIONS: Record<string, string> = {
-  start: "told at session start",
-  subagent: "told to a subagent",
-  failure: "told after an error",
-  read: "told on reading a file",
-  open: "opened by an agent",
-};
-
 export function renderLogEntry({ time, project, host, session, occasion, tokens, items }: LogEntry): string {
-  const why = OCCASIONS[occasion] ?? `told at a ${occasion}`;
+  const why = describeOccasion(occasion);
   const about = [formatMinute(time), project, host, session?.slice(0, 8), why, tokens && plural(tokens, "token")];
   const rows = items.map(({ memory: { id, title, text }, opened, recurred, used }) => {
     const outcome = joinParts([opened && "opened", recurred && "its error came back", used && "used"], ", ");
@@ -89,11 +81,11 @@ function isUse(memory: Memory, { action, input, files }: Call): boolean {
   return editsFix || [...commands, readFields(memory, "value").value].some(isTyped);
 }
 
-function noteEvent(db: Db, event: Event, call: Call, log: LogEntry[]): void {
+function recordEventOutcome(db: Db, event: Event, call: Call, log: LogEntry[]): void {
   const failed = hasFailed(event);
   const [errorLine = ""] = failed && call.action === "run" ? errorLines(event.text) : [];
   const words = errorLine.replace(/\S*\d\S*/g, "").match(/\p{L}+/gu) ?? [];
-  if (words.length >= ERROR_MIN_WORDS) run(db, NOTE_FAILURE, event.id, hashParts(...words));
+  if (words.length >= ERROR_MIN_WORDS) run(db, INSERT_FAILURE, event.id, hashParts(...words));
   for (const { id, occasion, items } of log.filter(({ time }) => time < event.time))
     for (const item of items) {
       const { error } = readFields(item.memory, "fix");
@@ -102,12 +94,12 @@ function noteEvent(db: Db, event: Event, call: Call, log: LogEntry[]): void {
       // A fix counts as applied only after its error has come back.
       const isUsed = !failed && (!error || item.recurred) && isUse(item.memory, call);
       if (recurs) item.recurred = true;
-      if (recurs || isUsed) run(db, NOTE_USE, id, item.memory.id, recurs ? "recurred" : "used");
+      if (recurs || isUsed) run(db, INSERT_USE, id, item.memory.id, recurs ? "recurred" : "used");
     }
 }
 
 /** Notes which of the new commands failed, and which calls used what their session was told. */
-export const noteOutcomes: Pass = async ({ db }) => {
+export const recordOutcomes: Pass = async ({ db }) => {
   // An imported session was told nothing, so only the calls that its host marked as failed are read.
   const calls = `SELECT e.id FROM events e CROSS JOIN turns t ON t.id = e.turn_id WHERE e.id > ? AND e.id <= ?
     AND e.call ->> 'action' IN ('run', 'edit') AND (NOT t.imported OR e.call ->> 'failed')`;
@@ -118,7 +110,7 @@ export const noteOutcomes: Pass = async ({ db }) => {
     write(db, () => {
       for (const { sessionId, ...event } of selectEvents(db, calls, from, to)) {
         const log = told.getOrInsertComputed(sessionId, () => readLog(db, { sessionId }));
-        if (event.call) noteEvent(db, event, event.call, log);
+        if (event.call) recordEventOutcome(db, event, event.call, log);
       }
       writeState(db, "followed", to);
     });

@@ -32,12 +32,12 @@ export function selectEvents(db: Db, ids: string, ...params: Param[]): TurnEvent
 }
 
 /** SQL for the ids of a session's events `e`, without rolled-back turns. */
-export const OF_SESSION =
+export const SESSION_EVENT_IDS =
   "SELECT e.id FROM turns t CROSS JOIN events e ON e.turn_id = t.id WHERE t.session_id = ? AND NOT t.rolled_back";
 
 /** A session's last `limit` events that meet an SQL condition on `e`, oldest first, without rolled-back turns. */
 export function readEvents(db: Db, sessionId: number, condition: string, limit = -1): TurnEvent[] {
-  const ids = `${OF_SESSION} AND (${condition}) ORDER BY t.started_at DESC, e.time DESC LIMIT ?`;
+  const ids = `${SESSION_EVENT_IDS} AND (${condition}) ORDER BY t.started_at DESC, e.time DESC LIMIT ?`;
   return selectEvents(db, ids, sessionId, limit);
 }
 

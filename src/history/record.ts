@@ -13,8 +13,8 @@ import { listPredecessors, memoryById, type Revision, readEvidence, readHistory 
 const LINKS = 5;
 const LINK_CHARS = 200;
 /** With less than this, a record or an event says too little to be worth its heading. */
-const LEAST_RECORD_BYTES = 1500;
-const LEAST_EVENT_BYTES = 300;
+const MIN_RECORD_BYTES = 1500;
+const MIN_EVENT_BYTES = 300;
 /** Repeated lines become "as above" only past this length. A shorter repeat is easier to read as it is. */
 const REPEAT_CHARS = 120;
 
@@ -121,7 +121,7 @@ function renderRecord(record: FullRecord, maxBytes: number, printed: Set<string>
   const room = maxBytes - Buffer.byteLength(statement) - Buffer.byteLength(omission(events.length));
   if (room < 0) return statement;
   const needed = (): number =>
-    events.reduce((sum, event) => sum + Math.min(Buffer.byteLength(event), LEAST_EVENT_BYTES), 0);
+    events.reduce((sum, event) => sum + Math.min(Buffer.byteLength(event), MIN_EVENT_BYTES), 0);
   while (needed() > room) events.splice(events.length >> 1, 1);
   const sizes = events.map((event) => Buffer.byteLength(event));
   const shares = splitBudget(sizes, room);
@@ -141,8 +141,7 @@ export function renderRecords(records: FullRecord[], { budgetBytes, more }: Layo
   const ids = records.map(({ memory }) => memory.id);
   const room = budgetBytes - Buffer.byteLength(more(ids));
   const sizes = whole.map((text) => Buffer.byteLength(text) + 2);
-  while (sizes.length > 1 && sizes.reduce((sum, size) => sum + Math.min(size, LEAST_RECORD_BYTES), 0) > room)
-    sizes.pop();
+  while (sizes.length > 1 && sizes.reduce((sum, size) => sum + Math.min(size, MIN_RECORD_BYTES), 0) > room) sizes.pop();
   const shares = splitBudget(sizes, room);
   printed.clear();
   const limits = shares.map((share, i) => (share === sizes[i] ? Infinity : share - 2));

@@ -10,8 +10,8 @@ import type { Query } from "../recall/search/search.ts";
 import type { Settings } from "../settings/all.ts";
 import { type Db, selectColumn, selectRows } from "../store/database.ts";
 import { isNarrow, type MemoryFilter } from "../store/filter.ts";
-import { findSessionsByRef, RUNNING_MS } from "../store/sessions.ts";
-import { isRequest, OF_SESSION, selectEvents, shortenPrompt } from "./queries.ts";
+import { findSessionsByPrefix, RUNNING_MS } from "../store/sessions.ts";
+import { isRequest, SESSION_EVENT_IDS, selectEvents, shortenPrompt } from "./queries.ts";
 
 const REQUEST_CHARS = 200;
 const SEARCHED_HITS = 40;
@@ -40,13 +40,13 @@ export interface SessionInfo {
 const SUMMARY =
   "FROM memories INDEXED BY memories_summaries WHERE kind = 'summary' AND session_id = s.id ORDER BY time";
 /** `answered` is whether its last event was a reply, and `midTurn` whether hooks have left its last turn open. */
-const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS projectId, p.name AS project, s.started_at AS started,
+const SELECT = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS projectId, p.name AS project, s.started_at AS started,
   s.attended, s.root AS folder, iif(s.ended_at IS NULL, s.hooked_at, 0) AS hookedAt,
   (SELECT branch FROM turns WHERE session_id = s.id AND branch NOT NULL ORDER BY started_at DESC) AS branch,
   coalesce((SELECT max(last_at) FROM turns WHERE session_id = s.id), s.started_at) AS last,
   (SELECT count(DISTINCT ref) FROM turns WHERE session_id = s.id AND events > 0) AS turns,
   (SELECT title ${SUMMARY}) AS title, (SELECT observer != 'builtin' OR edited_at NOT NULL ${SUMMARY}) AS isTitleWritten,
-  (SELECT kind = 'reply' OR (kind = 'stop' AND text = '' AND pieces IS NULL) FROM events WHERE id = (${OF_SESSION.replace("?", "s.id")}
+  (SELECT kind = 'reply' OR (kind = 'stop' AND text = '' AND pieces IS NULL) FROM events WHERE id = (${SESSION_EVENT_IDS.replace("?", "s.id")}
     AND e.agent IS NULL AND e.kind IN ('prompt', 'reply', 'tool', 'stop') ORDER BY t.started_at DESC, e.time DESC, e.id DESC)) AS answered,
   (SELECT NOT (closed OR imported) FROM turns WHERE session_id = s.id AND events > 0 ORDER BY started_at DESC) AS midTurn,
   s.id IN (SELECT session_id FROM memories WHERE project_id = s.project_id AND role = 'todo' AND status = 'current'
@@ -54,12 +54,12 @@ const DESCRIBE = `SELECT s.id AS rowId, s.ref AS id, s.host, s.project_id AS pro
   EXISTS (SELECT 1 FROM sessions WHERE ref BETWEEN substr(s.ref, 1, 8) AND substr(s.ref, 1, 8) || '~' AND id != s.id) AS clashes
   FROM json_each(?) listed CROSS JOIN sessions s ON s.id = listed.value JOIN projects p ON p.id = s.project_id`;
 
-const FIRST_PROMPTS = `${OF_SESSION} AND e.kind = 'prompt' ORDER BY t.started_at LIMIT 4`;
+const FIRST_PROMPTS = `${SESSION_EVENT_IDS} AND e.kind = 'prompt' ORDER BY t.started_at LIMIT 4`;
 
-type Signal = "isTitleWritten" | "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes";
+type Flag = "isTitleWritten" | "hookedAt" | "answered" | "midTurn" | "hasTodos" | "clashes";
 
 export function describeSessions(db: Db, rowIds: number[]): SessionInfo[] {
-  const rows = selectRows<SessionInfo & { title: string | null } & Record<Signal, number>>(db, DESCRIBE, rowIds);
+  const rows = selectRows<SessionInfo & { title: string | null } & Record<Flag, number>>(db, SELECT, rowIds);
   return rows.map(({ title, isTitleWritten, answered, hookedAt, midTurn, hasTodos, clashes, ...session }) => {
     // A title that no model or user wrote names only the session's last task, so the first prompt is preferred to it.
     const prompts = isTitleWritten ? [] : selectEvents(db, FIRST_PROMPTS, session.rowId);
@@ -101,7 +101,7 @@ export async function findSessions(db: Db, settings: Settings, query: Query): Pr
 
 /** The session whose id is, or starts with, what a user typed. */
 export function requireSession(db: Db, typed: string): SessionInfo {
-  const ids = typed ? findSessionsByRef(db, typed).map(({ id }) => id) : [];
+  const ids = typed ? findSessionsByPrefix(db, typed).map(({ id }) => id) : [];
   const found = describeSessions(db, ids.slice(0, 2));
   if (found.length > 1)
     throw new MemError(`several sessions start with "${typed}", such as ${found.map(({ id }) => id).join(" and ")}`);

@@ -4,14 +4,14 @@ import { quote } from "../core/frame.ts";
 import { type Memory, readFields } from "../core/memory.ts";
 import { errorLines } from "../observe/builtin/failure.ts";
 import { isOutside, readScene } from "../observe/builtin/scene.ts";
-import { isCheck, readSteps, type Step, typeFromRoot } from "../observe/builtin/steps.ts";
+import { isCheck, readSteps, type Step, toCommandAtRoot } from "../observe/builtin/steps.ts";
 import { mayTell } from "../recall/label.ts";
 import { type Db, selectColumn } from "../store/database.ts";
 import { isAction, isTaskStep, readEvents, selectFacts } from "./queries.ts";
 
-const MOST = { sessions: 60, runs: 150, traps: 6 };
+const MAX_ITEMS = { sessions: 60, runs: 150, traps: 6 };
 /** A procedure's steps lie within this many steps of its main one, in most of the sessions that ran that. */
-const REACH_STEPS = 6;
+const NEARBY_STEPS = 6;
 const COMMON_SHARE = 0.6;
 const MIN_STEPS = 3;
 
@@ -27,10 +27,10 @@ export interface Procedure {
 }
 
 /** A step that ran. `error` is set when its call failed. */
-type Ran = Step & { purpose?: string; error?: string };
+type StepRun = Step & { purpose?: string; error?: string };
 
 /** Adds the subcommand to a step's name, as in `docker push`. `readSteps` does so only for runners that it knows. */
-function withTask(step: Step): Step {
+function withSubcommand(step: Step): Step {
   const [name, task] = [step.name, step.options[0] ?? ""];
   const hasTask = name.includes(" ") && !name.startsWith("gh ");
   return !hasTask && /^[a-z][a-z:-]*$/.test(task) ? { ...step, name: `${name} ${task}` } : step;
@@ -43,14 +43,14 @@ function hasEffect(step: Step): boolean {
 }
 
 /** A command line that only reads. That is about half of them, and skipping those saves parsing them. */
-const ONLY_LOOKS =
+const READ_ONLY_COMMAND =
   /^(?:(?:cd|ls|cat|sed|nl|rg|grep|find|head|tail|wc|echo|git (?:status|diff|log|show))\b[^&;\n]*(?:&1[^&;\n]*)?(?:&& |; |$))+$/;
 
-function readRuns(db: Db, sessionId: number): Ran[] {
-  const events = readEvents(db, sessionId, isAction("run"), MOST.runs);
-  const working = events.filter(({ call }) => !ONLY_LOOKS.test(call?.input ?? ""));
+function readRuns(db: Db, sessionId: number): StepRun[] {
+  const events = readEvents(db, sessionId, isAction("run"), MAX_ITEMS.runs);
+  const working = events.filter(({ call }) => !READ_ONLY_COMMAND.test(call?.input ?? ""));
   return readScene(working, null).runs.flatMap(({ steps: all, failed, text, call }) => {
-    const steps = all.map(withTask).filter(hasEffect);
+    const steps = all.map(withSubcommand).filter(hasEffect);
     // With several steps in one call, the error may be any one's.
     const error = failed ? (steps.length === 1 && errorLines(text)[0]) || "" : undefined;
     return steps.map((step) => ({ ...step, error, purpose: steps.length === 1 ? call.purpose : undefined }));
@@ -58,17 +58,17 @@ function readRuns(db: Db, sessionId: number): Ran[] {
 }
 
 /** The steps that most sessions ran before and after the main one, ordered as in the session with the most of them. */
-function findAround(main: string, sessions: Ran[][]): Ran[] {
+function findNearbySteps(main: string, sessions: StepRun[][]): StepRun[] {
   const windows = sessions.map((runs) => {
     const passed = runs.filter(({ error }) => error === undefined);
     const worked = passed.filter(({ name }, at) => name !== passed[at + 1]?.name);
     const at = worked.findLastIndex(({ name }) => name === main);
-    const window = new Map<string, Ran>();
+    const window = new Map<string, StepRun>();
     for (const [index, run] of worked.entries()) {
       const key = `${index <= at} ${run.name}`;
       // Of a repeated step, the one nearest to the main step counts.
       if (index <= at) window.delete(key);
-      if (Math.abs(index - at) <= REACH_STEPS) window.getOrInsert(key, run);
+      if (Math.abs(index - at) <= NEARBY_STEPS) window.getOrInsert(key, run);
     }
     return window;
   });
@@ -79,17 +79,17 @@ function findAround(main: string, sessions: Ran[][]): Ran[] {
 }
 
 /** How well a step suits as a procedure's main one. 0 for bare programs, and for routine tests, builds and commits. */
-function weighAsMain({ name, kind, error }: Ran): number {
+function weighAsMain({ name, kind, error }: StepRun): number {
   if (error !== undefined) return 0;
   return kind === "deploy" || kind === "generate" ? 5 : Number(kind === "other" && /[ .]/.test(name));
 }
 
 /** Known fixes of the steps, then their other failures. */
-function findTraps(known: Memory[], steps: Ran[], runs: Ran[]): string[] {
+function findPitfalls(known: Memory[], steps: StepRun[], runs: StepRun[]): string[] {
   const isOwn = (step: Step): boolean => !isCheck(step) && steps.some(({ name }) => name === step.name);
   const fixes = known.flatMap((fact) => {
     const command = readFields(fact, "fix").command ?? readFields(fact, "gotcha").command ?? "";
-    return readSteps(command).map(withTask).some(isOwn) ? fact.title : [];
+    return readSteps(command).map(withSubcommand).some(isOwn) ? fact.title : [];
   });
   const failures = runs.filter(isOwn).filter(({ error }) => error && !fixes.join().includes(error.slice(0, 40)));
   const latest = new Map(failures.map(({ name, error }) => [name, `\`${name}\` has failed with "${error}"`]));
@@ -97,19 +97,19 @@ function findTraps(known: Memory[], steps: Ran[], runs: Ran[]): string[] {
 }
 
 /** Takes out what fits only one run: a message, a here-document, or a folder outside the project. */
-function generalise({ folder, text, purpose }: Ran): Procedure["steps"][number] {
+function generalise({ folder, text, purpose }: StepRun): Procedure["steps"][number] {
   const general = text.replace(/"\$\(cat <<.*\)"|"[^"]*\n.*"|'[^']*\n.*'|(?<==| )"[^"]{60,}"/gs, '"…"');
-  return { command: quote(typeFromRoot({ folder: isOutside(folder) ? "" : folder, text: general })), purpose };
+  return { command: quote(toCommandAtRoot({ folder: isOutside(folder) ? "" : folder, text: general })), purpose };
 }
 
 /** Best first: scored by sessions times steps, with releases, deployments and migrations weighted higher. */
 export function findProcedures(db: Db, projectId: number): Procedure[] {
-  const sql = `SELECT id FROM sessions WHERE project_id = ? ORDER BY started_at DESC LIMIT ${MOST.sessions}`;
+  const sql = `SELECT id FROM sessions WHERE project_id = ? ORDER BY started_at DESC LIMIT ${MAX_ITEMS.sessions}`;
   const sessions = selectColumn(db, sql, projectId).map((id) => readRuns(db, id));
   const mains = new Map(sessions.flat().flatMap((run) => (weighAsMain(run) ? [[run.name, weighAsMain(run)]] : [])));
   const candidates = [...mains].map(([command, weight]) => {
     const having = sessions.filter((runs) => runs.some((run) => run.name === command && weighAsMain(run)));
-    const steps = findAround(command, having);
+    const steps = findNearbySteps(command, having);
     return { command, having, steps, score: weight * having.length * steps.length };
   });
   const known = selectFacts(db, "m.project_id = ? AND m.role IN ('fix', 'gotcha')", projectId).filter(mayTell);
@@ -119,7 +119,7 @@ export function findProcedures(db: Db, projectId: number): Procedure[] {
     if (steps.length < MIN_STEPS || covered.has(command)) continue;
     for (const { name } of steps) covered.add(name);
     const name = (command.toLowerCase().match(/[a-z\d]+/g) ?? ["procedure"]).join("-");
-    const traps = findTraps(known, steps, having.flat()).slice(0, MOST.traps);
+    const traps = findPitfalls(known, steps, having.flat()).slice(0, MAX_ITEMS.traps);
     procedures.push({ name, command, sessions: having.length, steps: steps.map(generalise), traps });
   }
   return procedures;

@@ -12,6 +12,8 @@ export const DEFAULT_DEPTH = 3;
 export const MAX_DEPTH = 100;
 const FACT_CHARS = 320;
 
+type Depth = { before?: number; after?: number };
+
 export interface Timeline {
   anchorId: number;
   /** Oldest first, the anchor among them. */
@@ -30,12 +32,7 @@ const CONVERSATION = "m.session_id = ?2 AND +m.project_id = ?1 AND m.kind = 'pas
  * Around a passage, the passages of its conversation. Around anything else, the project's prompts, observations and
  * summaries. `readTimeline(db, requireMemory(db, 12), { before: 5 }, place)`
  */
-export function readTimeline(
-  db: Db,
-  anchor: Memory,
-  depth: { before?: number; after?: number },
-  here?: Place,
-): Timeline {
+export function readTimeline(db: Db, anchor: Memory, depth: Depth, here?: Place): Timeline {
   const { kind, projectId, sessionId, time, id } = anchor;
   const among = kind === "passage" && sessionId !== null ? CONVERSATION : MILESTONES;
   function readSide(compare: "<" | ">", order: string, wanted = DEFAULT_DEPTH): { memories: Memory[]; more: boolean } {

@@ -13,7 +13,7 @@ import { MemError } from "../core/errors.ts";
 import { statIfExists } from "../core/files.ts";
 import { frame, quote, quoteStart } from "../core/frame.ts";
 import type { Memory } from "../core/memory.ts";
-import { type Place, realPath, within } from "../core/place.ts";
+import { type Place, pathIn, realPath } from "../core/place.ts";
 import { plural } from "../core/text.ts";
 import { formatDay } from "../core/time.ts";
 import { followRenames, listEarlierNames, listLaterNames, listStagedRenames } from "../freshness/renames.ts";
@@ -89,7 +89,7 @@ function readCommits(root: string, now: string, limit: number, span?: Span): { c
 }
 
 /** Entries for the turn that made an edit, then for its revert or, with `withCommit`, its session's next commit. */
-function tellTurn(db: Db, edit: TurnEvent, paths: string[], withCommit: boolean, symbol?: string): Chapter[] {
+function explainEdit(db: Db, edit: TurnEvent, paths: string[], withCommit: boolean, symbol?: string): Chapter[] {
   const { time, turnId, sessionId, projectId } = edit;
   const { host, ref = "" } = sessionById(db, sessionId) ?? {};
   const [reply] = readEvents(db, sessionId, `e.kind = 'reply' AND (t.id = ${turnId} OR e.time < ${time})`, 1);
@@ -120,7 +120,7 @@ function tellTurn(db: Db, edit: TurnEvent, paths: string[], withCommit: boolean,
 function parseTarget({ root, cwd = root }: Place & { cwd?: string }, typed: string): [path: string, part?: string] {
   const split = existsSync(resolve(cwd, typed)) ? null : /^((?:\w:[\\/])?[^:]+):(.*)/.exec(typed);
   const file = split?.[1] ?? typed;
-  const path = within(root, realPath(resolve(existsSync(resolve(cwd, file)) ? cwd : root, file)));
+  const path = pathIn(root, realPath(resolve(existsSync(resolve(cwd, file)) ? cwd : root, file)));
   if (!path || statIfExists(resolve(root, path))?.isDirectory())
     throw new MemError(`${file} is not a file inside the project. Give a path under ${root}`);
   return [path, split?.[2]];
@@ -147,7 +147,7 @@ export async function readStory(db: Db, projectId: number, place: Place, typed: 
   const edits = selectEvents(db, EDITS, projectId, quotedPaths);
   const turns = new Map(edits.reverse().flatMap((edit) => (isOwn(edit) ? [[edit.turnId, edit]] : [])));
   const latest = [...turns.values()].slice(0, limit + 1);
-  const told = latest.flatMap((edit) => tellTurn(db, edit, paths, git.commits.length === 0, span?.name));
+  const told = latest.flatMap((edit) => explainEdit(db, edit, paths, git.commits.length === 0, span?.name));
   const distinct = new Map([...told, ...git.commits].map((chapter) => [chapter.time + chapter.title, chapter]));
   const chapters = [...distinct.values()].sort((a, b) => a.time - b.time);
   if (chapters.length === 0 && !exists(path))

@@ -73,7 +73,7 @@ export function resumeCommand(host: string, session: string): string[] | undefin
 }
 
 /** Undefined for an event to ignore. A hook that is run by hand has no payload, and only `SessionStart` works then. */
-function deliver(name: string, wire: Wire, event: string, payload: Fields | undefined): Delivery | undefined {
+function toDelivery(name: string, wire: Wire, event: string, payload: Fields | undefined): Delivery | undefined {
   const read = Object.hasOwn(wire.events, event) ? wire.events[event] : undefined;
   if (payload ? !read || wire.ignores?.(payload) : event !== "SessionStart") return undefined;
   const origin: Origin = payload ? (wire.origin ?? readOrigin)(payload) : { session: "", cwd: process.cwd() };
@@ -122,9 +122,9 @@ function isRegistered(host: keyof typeof places.hooksFile, event: string): boole
 function deliverFromSender(given: string, payload?: Fields): Delivery | undefined {
   const host = payload ? findSender(payload) : "claude-code";
   const event = translateEvent(host, given);
-  if (host === "grok-build") return deliver(host, GROK_BUILD, event, payload);
+  if (host === "grok-build") return toDelivery(host, GROK_BUILD, event, payload);
   if (host !== "claude-code" && isRegistered(host, event)) return undefined;
-  const delivery = deliver(host, HOSTS[host].wire, event, payload);
+  const delivery = toDelivery(host, HOSTS[host].wire, event, payload);
   // With both the plugin and `mem install`, each hook runs twice. The journal drops repeats, but only one may answer.
   const isRepeat = process.env.MEM_LAUNCHED_BY_PLUGIN && isRegistered(host, event);
   return delivery && isRepeat ? { ...delivery, occasions: [] } : delivery;
@@ -134,5 +134,5 @@ function deliverFromSender(given: string, payload?: Fields): Delivery | undefine
 export function loadHost(name: string): { read(event: string, payload?: object): Delivery | undefined } {
   if (name === "claude-code") return { read: deliverFromSender };
   const wire = name === "generic" ? GENERIC : HOSTS[requireHost(name)].wire;
-  return { read: (event, payload?: Fields) => deliver(name, wire, event, payload) };
+  return { read: (event, payload?: Fields) => toDelivery(name, wire, event, payload) };
 }

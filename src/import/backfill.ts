@@ -24,7 +24,7 @@ function findJournaledTurn(db: Db, session: Session, { turn, text, time }: Draft
   const distance = (startedAt: number): number => Math.abs(startedAt - time);
   const same = journal
     .turnsOpenedBy(db, session.id, text)
-    .filter(({ ref }) => !turn || journal.isMadeTurnRef(ref))
+    .filter(({ ref }) => !turn || journal.isGeneratedTurnRef(ref))
     .sort((a, b) => distance(a.startedAt) - distance(b.startedAt));
   return same.length === 1 || distance(same[0]?.startedAt ?? 0) < SAME_PROMPT_MS ? same[0]?.ref : undefined;
 }
@@ -92,7 +92,7 @@ function readTranscript(db: Db, gate: Gate, session: Session, format: Transcript
     const missed = draft.kind === "reply" || (unhooked && !opens);
     const relayedKey = opens && entry.draft.relayed && journal.eventKey(entry.draft, turn);
     if (opens) allUnattended = (allUnattended ?? true) && entry.draft.attended === false;
-    if (relayedKey) write(db, () => journal.markRelayed(db, relayedKey));
+    if (relayedKey) write(db, () => journal.markAsNotTyped(db, relayedKey));
     if (missed) write(db, () => journal.append(db, { ...entry, draft: { ...entry.draft, turn } }, { via: "backfill" }));
     if (late) write(db, () => journal.append(db, entry, { via: "backfill" }));
     if (ended) write(db, () => amendOutcome(db, late ? entry.draft : { ...entry.draft, text: "" }));

@@ -1,5 +1,5 @@
 /** What the importers share: the destination, batched writes that do not hold up hooks, and counts of outcomes. */
-import { grouped } from "../core/text.ts";
+import { formatCount } from "../core/text.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Db } from "../store/database.ts";
@@ -53,11 +53,12 @@ export async function storeInBatches<Item>(
 /** How many items had each outcome, such as `added`. */
 export type Tally = Map<string, number>;
 
-export function count(tally: Tally, outcome: string, times = 1): void {
+export function addToTally(tally: Tally, outcome: string, times = 1): void {
   if (times > 0) tally.set(outcome, (tally.get(outcome) ?? 0) + times);
 }
 
 /** `already stored: 1,200, forgotten: 3`, without the outcomes in `except`. */
 export function formatTally(tally: Tally, except: string[] = []): string {
-  return [...tally].flatMap(([outcome, n]) => (except.includes(outcome) ? [] : `${outcome}: ${grouped(n)}`)).join(", ");
+  const shown = [...tally].filter(([outcome]) => !except.includes(outcome));
+  return shown.map(([outcome, count]) => `${outcome}: ${formatCount(count)}`).join(", ");
 }

@@ -14,7 +14,7 @@ import { type Db, selectColumn, write } from "../store/database.ts";
 import { memoryByGid } from "../store/memories.ts";
 import { saveMemory } from "../store/save.ts";
 import { supersede } from "../store/supersede.ts";
-import { count, type Destination, type Tally } from "./destination.ts";
+import { addToTally, type Destination, type Tally } from "./destination.ts";
 
 const FILE_BYTES = 8 << 20;
 const NOTE = { kind: "observation", role: "note", type: "discovery", provenance: "agent" } as const;
@@ -80,7 +80,7 @@ export function importHostMemory({ db, settings, project: chosen }: Destination,
     const place = cwd ? locate(cwd) : undefined;
     const allowed = !place || !whyExcluded({ ...place, cwd }, settings);
     const project = allowed && (chosen ?? (place && ensureProject(db, place)));
-    if (!project || whyExcluded(project, settings)) return void count(tally, "left out");
+    if (!project || whyExcluded(project, settings)) return void addToTally(tally, "left out");
     const [heading = "", body = ""] = [title, text].map((part) => cleanTypedText(clip(part, NOTE_CHARS)));
     if (!heading) return undefined;
     const gid = hashParts("host memory", project.remote ?? project.name, heading, body);
@@ -88,7 +88,7 @@ export function importHostMemory({ db, settings, project: chosen }: Destination,
     const wording = { title: clip(oneLine(heading), TITLE_CHARS), text: body, subject: source + gid, weight: WEIGHT };
     const origin = { gid, projectId: project.id, time: known?.time ?? time, observer: "host memory" };
     const id = saveMemory(db, { ...NOTE, ...wording, ...origin });
-    if (id && !known) count(tally, "added");
+    if (id && !known) addToTally(tally, "added");
     return id;
   }
   write(db, () => {

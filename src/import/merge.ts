@@ -10,9 +10,9 @@ import { fingerprint, setContent } from "../store/content.ts";
 import { type Db, run, selectRow, selectRows, updateRow } from "../store/database.ts";
 import { memoryById } from "../store/memories.ts";
 import { forwardToRemotes } from "../store/outbox.ts";
-import { DESCRIBING, describingValues, findRepeated, insertMemory, type NewMemory } from "../store/save.ts";
+import { findRepeated, insertMemory, METADATA_COLUMNS, metadataValues, type NewMemory } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
-import { dropMemory, linkIntoSubject, supersede, supersedeEchoes } from "../store/supersede.ts";
+import { dropMemory, linkIntoSubject, supersede, supersedeRestatements } from "../store/supersede.ts";
 
 /** A memory from elsewhere, whose `project` has been changed to the id of the project here. */
 type Incoming = RecordOf<"memory">;
@@ -44,8 +44,8 @@ function setClocks(db: Db, gid: string, { content, supersession, project }: Cloc
 function putContent(db: Db, id: number, record: Incoming): void {
   const memory = withLocalIds(db, record);
   const sql = `UPDATE memories SET history = ?1, fingerprint = iif(?1 = '[]', ?, fingerprint),
-    (edited_at, device, ${DESCRIBING}) = (${"?, ".repeat(13)} ?) WHERE id = ?`;
-  run(db, sql, record.history, fingerprint(memory), record.editedAt, record.device, ...describingValues(memory), id);
+    (edited_at, device, ${METADATA_COLUMNS}) = (${"?, ".repeat(13)} ?) WHERE id = ?`;
+  run(db, sql, record.history, fingerprint(memory), record.editedAt, record.device, ...metadataValues(memory), id);
   setContent(db, id, memory);
 }
 
@@ -75,7 +75,7 @@ function addMemory(db: Db, record: Incoming, clocks: Clocks, fromRemote?: number
   return { outcome: "added", id };
 }
 
-function beats(part: keyof Clocks, theirs: Incoming, clocks: Clocks, ours: Replica): boolean {
+function theirsWins(part: keyof Clocks, theirs: Incoming, clocks: Clocks, ours: Replica): boolean {
   if (clocks[part] !== ours.clocks[part]) return clocks[part] > ours.clocks[part];
   const value = (record: Incoming): string => JSON.stringify(FIELDS[part].map((field) => record[field]));
   return value(theirs) > value(ours);
@@ -87,7 +87,7 @@ export function mergeMemory(db: Db, record: Incoming, fromRemote?: number): Merg
   const ours = readReplica(db, record.gid);
   const acted = mergeActs(db, record.gid, record.acts);
   if (!ours) return addMemory(db, record, clocks, fromRemote);
-  const won = PARTS.filter((part) => beats(part, record, clocks, ours));
+  const won = PARTS.filter((part) => theirsWins(part, record, clocks, ours));
   if (won.length === 0 && !acted) return { outcome: "already stored", id: ours.id };
   setClocks(db, ours.gid, { ...ours.clocks, ...Object.fromEntries(won.map((part) => [part, clocks[part]])) });
   if (won.includes("content")) putContent(db, ours.id, record);
@@ -110,12 +110,12 @@ export function linkSuccessors(db: Db, records: Incoming[]): void {
 }
 
 /** If two devices each made a memory of the same fact or subject, leaves one current. That change is synced too. */
-export function settleArrival(db: Db, id: number): void {
+export function supersedeDuplicates(db: Db, id: number): void {
   const memory = memoryById(db, id);
   if (memory?.kind !== "observation") return;
   if (memory.supersededAt !== null) {
     // The device that superseded it did not have the local passages that repeat it, so they are superseded here.
-    if (memory.supersededBy) supersedeEchoes(db, memory, memoryById(db, memory.supersededBy));
+    if (memory.supersededBy) supersedeRestatements(db, memory, memoryById(db, memory.supersededBy));
     return;
   }
   const twin = findRepeated(db, { ...memory, proposed: memory.status === "proposed" }, fingerprint(memory));

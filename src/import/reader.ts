@@ -20,13 +20,13 @@ const PARSER_VERSION = 2;
 const MAX_SHARED_BYTES = 16 << 20;
 const FILES_AHEAD = 8;
 /** The main process also stores the events, so its share of the reading is only one file in this many. */
-const OWN_EVERY = 4;
+const MAIN_READS_EVERY = 4;
 
 /** An admitted event with the offset just past its row, or why something was left out. */
-export type Read = (Entry & { end: number }) | string;
+export type ReadResult = (Entry & { end: number }) | string;
 
 /** What the second process sends back: the file's stamp from before it was read, and its events. */
-export type Ahead = { stamp: string; reads: Read[] };
+export type Ahead = { stamp: string; reads: ReadResult[] };
 
 /**
  * How much of a file an older version imported, perhaps before it was compressed. That version may have scrubbed a
@@ -43,7 +43,7 @@ export function makeStamp(db: Db, path: string): string {
   return `v${PARSER_VERSION} ${bytes} ${time} ${statSync(path).ctimeMs} earlier ${bytesReadByOlderVersion(db, path)}`;
 }
 
-export function* readEntries(db: Db, gate: Gate, path: string, format: TranscriptFormat): Generator<Read> {
+export function* readEntries(db: Db, gate: Gate, path: string, format: TranscriptFormat): Generator<ReadResult> {
   const sessions = new Map<string, Marks>();
   const skipped: string[] = [];
   for (const { draft, end } of readDrafts(path, format.parser(path), { onSkip: (reason) => skipped.push(reason) })) {
@@ -80,7 +80,7 @@ export function serveReads(settings: Settings): void {
 export async function* readAhead(paths: string[]): AsyncGenerator<Ahead | undefined> {
   const fits = (path: string): boolean =>
     (statIfExists(path)?.size ?? 0) * (/\.(?:gz|zst)$/.test(path) ? 8 : 1) < MAX_SHARED_BYTES;
-  const shared = new Set(paths.filter((path, index) => index % OWN_EVERY > 0 && fits(path)));
+  const shared = new Set(paths.filter((path, index) => index % MAIN_READS_EVERY > 0 && fits(path)));
   if (shared.size < FILES_AHEAD || availableParallelism() < 2) return;
   const replies = new Map<string, PromiseWithResolvers<Ahead | undefined>>();
   const child = Bun.spawn([...selfCommand(), "import", "--reader"], {

@@ -1,12 +1,12 @@
 /** The one way in for records, from an export or a remote: validation, scrubbing, excluded projects and tombstones. */
 import type { JsonLine } from "../core/lines.ts";
-import { grouped } from "../core/text.ts";
+import { formatCount } from "../core/text.ts";
 import { DAY_MS } from "../core/time.ts";
 import { purgeWal } from "../curate/forget/forget.ts";
 import { takeTombstones } from "../curate/forget/received.ts";
 import { type AnyRecord, type RecordOf, readRecord } from "../export/records.ts";
 import { whyExcluded } from "../privacy/exclusion.ts";
-import { findHomeProject } from "../projects/attach.ts";
+import { ensureLocal } from "../projects/attach.ts";
 import { applyActs } from "../store/acts.ts";
 import { tuneForBulk } from "../store/bulk.ts";
 import { noteSeenTime } from "../store/clock.ts";
@@ -16,14 +16,14 @@ import { eraseOwnWords } from "../store/erase.ts";
 import { purgeIndex } from "../store/indexing.ts";
 import { hasMemory, memoryByGid } from "../store/memories.ts";
 import { type Remote, writeAsReceived } from "../store/outbox.ts";
-import { isSaidAnew } from "../store/save.ts";
+import { isRestated } from "../store/save.ts";
 import { ensureSession } from "../store/sessions.ts";
 import { readState, writeState } from "../store/state.ts";
 import { dropMemory } from "../store/supersede.ts";
 import { findFactTombstoneTime, findTombstoneTime, isForgottenWithSession } from "../store/tombstones.ts";
-import { count, type Destination, storeInBatches, type Tally } from "./destination.ts";
+import { addToTally, type Destination, storeInBatches, type Tally } from "./destination.ts";
 import { restoreSession, restoreTurn } from "./journal.ts";
-import { linkSuccessors, mergeDrop, mergeMemory, settleArrival, withdrawElsewhere } from "./merge.ts";
+import { linkSuccessors, mergeDrop, mergeMemory, supersedeDuplicates, withdrawElsewhere } from "./merge.ts";
 import { fromTeammate, type Sender, TEAM_PREFIX } from "./teammate.ts";
 
 /** When lines are grouped into transactions, a long one counts as one row per this many bytes. */
@@ -32,7 +32,7 @@ export const BAD_LINES_PER_FILE = 1000;
 const PROJECTS_PER_FILE = 5000;
 /** Local acts are dated after every time received, except a time more than this far ahead, which is a mistake. */
 const MAX_SKEW_MS = 2 * DAY_MS;
-const RESTORING = "restoring";
+const RESTORING_STATE = "restoring";
 const PROBLEMS_KEPT = 5;
 /** Search allocates a score for every id up to the highest, so a restored file must not set a huge one. */
 const HIGHEST_KEPT_ID = 2 ** 24;
@@ -71,9 +71,9 @@ function belongsToAnother(file: Reading, gid: string): boolean {
   return Boolean(held && !(isTheirs && held.projectId === file.project?.id));
 }
 
-function takeProject({ db, settings, project, homes, restoring }: Reading, record: RecordOf<"project">): void {
+function importProject({ db, settings, project, homes, restoring }: Reading, record: RecordOf<"project">): void {
   if (!project) {
-    const home = findHomeProject(db, settings, record);
+    const home = ensureLocal(db, settings, record);
     // History matched only by folder gets an origin, which holds it back from a team until the user agrees.
     const origin = home?.remote && !record.remote && !restoring ? (record.root ?? record.name) : undefined;
     homes.set(record.id, home && { id: home.id, origin });
@@ -81,7 +81,7 @@ function takeProject({ db, settings, project, homes, restoring }: Reading, recor
   else homes.set(record.id, { id: project.id, origin: record.name });
 }
 
-function takeTurn(file: Reading, record: RecordOf<"turn">): void {
+function importTurn(file: Reading, record: RecordOf<"turn">): void {
   const { db } = file;
   const home = file.homes.get(record.project);
   const events = record.events.filter(({ time }) => !isSessionForgotten(file, record.session, time));
@@ -91,7 +91,7 @@ function takeTurn(file: Reading, record: RecordOf<"turn">): void {
   const turn = { ...record, events, summary, project: home.id, origin: home.origin ?? record.origin };
   const { turnId, added } = restoreTurn(db, session.id, turn);
   file.turns.set(record.gid, turnId);
-  count(file.tally, "events", added);
+  addToTally(file.tally, "events", added);
 }
 
 /** The user forgot this memory, or the same fact under another global id. */
@@ -100,7 +100,7 @@ function isForgotten({ db, restoring }: Reading, record: RecordOf<"memory">, pro
   if (findTombstoneTime(db, gid) !== undefined) return true;
   if (restoring || kind !== "observation" || supersededAt !== null || Object.keys(acts).length > 0) return false;
   const forgottenAt = findFactTombstoneTime(db, projectId, fingerprint(record));
-  return forgottenAt !== undefined && !isSaidAnew(record, forgottenAt) && !hasMemory(db, gid);
+  return forgottenAt !== undefined && !isRestated(record, forgottenAt) && !hasMemory(db, gid);
 }
 
 function whyRefused(file: Reading, record: RecordOf<"memory">): string | undefined {
@@ -125,7 +125,7 @@ function skipToId(db: Db, id: number): void {
 }
 
 /** Merges one memory into the store, and returns the outcome to count, such as `added` or `forgotten`. */
-function takeMemory(file: Reading, record: RecordOf<"memory">): string {
+function importMemory(file: Reading, record: RecordOf<"memory">): string {
   const { db, homes } = file;
   const { gid } = record;
   const home = isTeam(file) && file.project ? { id: file.project.id } : homes.get(record.project);
@@ -159,7 +159,7 @@ function findLatestTime(record: AnyRecord): number {
 }
 
 /** Tombstones go first, to keep out what they name. Memories go last, since they refer to projects and turns. */
-function takeBatch(file: Reading, admitted: Admitted[]): void {
+function importBatch(file: Reading, admitted: Admitted[]): void {
   const { db } = file;
   const batch = admitted.map(({ record }) => record);
   const times = batch.map(findLatestTime).filter((time) => time < Date.now() + MAX_SKEW_MS);
@@ -167,13 +167,13 @@ function takeBatch(file: Reading, admitted: Admitted[]): void {
   const tombstones = batch.filter((record) => record.record === "tombstone");
   const own = tombstones.filter(({ key }) => !belongsToAnother(file, key));
   const { deleted, news } = takeTombstones(db, own, file.remote?.id);
-  count(file.tally, "deleted", deleted);
-  count(file.tally, "tombstones", news);
+  addToTally(file.tally, "deleted", deleted);
+  addToTally(file.tally, "tombstones", news);
   for (const record of batch) {
-    if (record.record === "project") takeProject(file, record);
-    else if (record.record === "turn") takeTurn(file, record);
+    if (record.record === "project") importProject(file, record);
+    else if (record.record === "turn") importTurn(file, record);
     else if (record.record === "drop" && !belongsToAnother(file, record.gid))
-      count(file.tally, "deleted", Number(mergeDrop(db, record)));
+      addToTally(file.tally, "deleted", Number(mergeDrop(db, record)));
     else if (record.record === "session") {
       const home = file.homes.get(record.project ?? -1);
       if (!isSessionForgotten(file, record, record.startedAt) && (home || record.project === null))
@@ -182,7 +182,7 @@ function takeBatch(file: Reading, admitted: Admitted[]): void {
   }
   const memories = batch.filter((record) => record.record === "memory");
   writeAsReceived(db, () => {
-    for (const memory of memories) count(file.tally, takeMemory(file, memory));
+    for (const memory of memories) addToTally(file.tally, importMemory(file, memory));
     linkSuccessors(db, memories);
   });
   file.progress?.(file.tally.get("added") ?? 0);
@@ -192,7 +192,7 @@ function takeBatch(file: Reading, admitted: Admitted[]): void {
 async function finishFile({ db, arrived, forgotten, restoring }: Reading): Promise<number> {
   await storeInBatches(db, arrived, (batch) => {
     for (const { gid } of batch) applyActs(db, gid);
-    if (!restoring) for (const { id } of batch) settleArrival(db, id);
+    if (!restoring) for (const { id } of batch) supersedeDuplicates(db, id);
   });
   let erased = 0;
   await storeInBatches(db, forgotten, (batch) => {
@@ -214,7 +214,7 @@ function* admitLines(file: Reading, name: string, lines: Iterable<JsonLine>): Ge
   for (const { row, number, end } of lines) {
     let record = readRecord(row);
     if (row?.record === "project" && ++projects > PROJECTS_PER_FILE)
-      record = `a file may have ${grouped(PROJECTS_PER_FILE)} projects`;
+      record = `a file may have ${formatCount(PROJECTS_PER_FILE)} projects`;
     if (typeof record !== "string" && isTeam(file)) record = fromTeammate(record, file.sender);
     if (typeof record !== "string") {
       const rows = record.record === "turn" ? record.events.length + 1 : 1;
@@ -222,10 +222,10 @@ function* admitLines(file: Reading, name: string, lines: Iterable<JsonLine>): Ge
       [start, ended] = [end, record.record === "end"];
       continue;
     }
-    count(file.tally, "malformed line");
+    addToTally(file.tally, "malformed line");
     if (file.problems.length < PROBLEMS_KEPT) file.problems.push(`${name}:${number}: ${record}`);
     if (++bad < BAD_LINES_PER_FILE) continue;
-    file.problems.push(`${name} has ${grouped(bad)} lines that cannot be read, so the rest of it was skipped.`);
+    file.problems.push(`${name} has ${formatCount(bad)} lines that cannot be read, so the rest of it was skipped.`);
     return;
   }
   if (!file.remote && !ended) file.problems.push(`${name} has no end line, so it may have been cut short.`);
@@ -236,15 +236,15 @@ export async function receive(into: Receiver, name: string, lines: Iterable<Json
   const { db, remote, tally } = into;
   using _tuned = tuneForBulk(db);
   // An import that was killed goes on restoring when it is run again, though the store is no longer empty.
-  if (!remote && !hasUsedIds(db)) writeState(db, RESTORING, name);
-  const restoring = !remote && readState(db, RESTORING) === name;
+  if (!remote && !hasUsedIds(db)) writeState(db, RESTORING_STATE, name);
+  const restoring = !remote && readState(db, RESTORING_STATE) === name;
   const sender = { author: "a teammate", device };
   const file: Reading = { ...into, sender, restoring, homes: new Map(), turns: new Map(), arrived: [], forgotten: [] };
   const tombstones = tally.get("tombstones");
-  const take = (batch: Admitted[]): void => takeBatch(file, batch);
+  const take = (batch: Admitted[]): void => importBatch(file, batch);
   await storeInBatches(db, admitLines(file, name, lines), take, ({ rows }) => rows);
   const erased = await finishFile(file);
-  if (restoring) writeState(db, RESTORING, undefined);
+  if (restoring) writeState(db, RESTORING_STATE, undefined);
   if (erased === 0 && tally.get("tombstones") === tombstones) return;
   purgeIndex(db);
   purgeWal(db);

@@ -9,11 +9,11 @@ import { type Db, write } from "../store/database.ts";
 import { findSession } from "../store/sessions.ts";
 import { sessionKey } from "../store/tombstones.ts";
 import { latestTurn } from "../store/turns.ts";
-import { count, type Destination, groupBySize, type Tally } from "./destination.ts";
-import { type Ahead, bytesReadByOlderVersion, makeStamp, type Read, readEntries } from "./reader.ts";
+import { addToTally, type Destination, groupBySize, type Tally } from "./destination.ts";
+import { type Ahead, bytesReadByOlderVersion, makeStamp, type ReadResult, readEntries } from "./reader.ts";
 
 const EVENTS_PER_TRANSACTION = 500;
-const EVENTS_BESIDE_HOOKS = 50;
+const EVENTS_WHILE_HOOKS_RUN = 50;
 
 export interface Importer extends Destination {
   gate: Gate;
@@ -22,7 +22,7 @@ export interface Importer extends Destination {
 }
 
 /** The state of one session's import from one file. */
-interface Reading {
+interface SessionImport {
   /** Whether the store had the session before this file was read. */
   existed: boolean;
   /** True if the session is skipped here, because it is taken from its hooks or from another file. */
@@ -40,7 +40,7 @@ export function importer(db: Db, settings: Settings): Importer {
 }
 
 /** The id of the turn that a prompt opens. A hook's turn with no id is matched by prompt text and occurrence. */
-function findTurn(db: Db, draft: Draft, reading: Reading): string {
+function findTurn(db: Db, draft: Draft, reading: SessionImport): string {
   const earlier = reading.prompts.get(Bun.hash(draft.text)) ?? 0;
   reading.prompts.set(Bun.hash(draft.text), earlier + 1);
   const session = findSession(db, draft.host, draft.session);
@@ -48,12 +48,12 @@ function findTurn(db: Db, draft: Draft, reading: Reading): string {
   const hooked = session && latestTurn(db, session.id)?.imported === 0;
   const captured =
     hooked && journal.turnsOpenedBy(db, session.id, draft.text).filter((turn) => !turn.imported)[earlier];
-  if (captured && (!draft.turn || journal.isMadeTurnRef(captured.ref))) return captured.ref;
+  if (captured && (!draft.turn || journal.isGeneratedTurnRef(captured.ref))) return captured.ref;
   return draft.turn ?? journal.makeTurnRef(draft.text, earlier);
 }
 
 /** A session whose events lack ids has one source: its hooks, or else the kind of file in which it was first seen. */
-function isTakenElsewhere(db: Db, { host, session, transcript = "" }: Draft): boolean {
+function hasOtherSource(db: Db, { host, session, transcript = "" }: Draft): boolean {
   const kind = /\.(?:vsc)?db$/.test(transcript) ? "database" : "file";
   if (findSession(db, host, session)?.hookedAt) return true;
   const key = `source of ${sessionKey(host, session)}`;
@@ -62,13 +62,13 @@ function isTakenElsewhere(db: Db, { host, session, transcript = "" }: Draft): bo
   return (first ?? kind) !== kind;
 }
 
-function startReading(db: Db, first: Draft, format: TranscriptFormat): Reading {
+function startSessionImport(db: Db, first: Draft, format: TranscriptFormat): SessionImport {
   const existed = findSession(db, first.host, first.session) !== undefined;
-  return { existed, elsewhere: format.lacksIds && isTakenElsewhere(db, first), prompts: new Map(), turns: [] };
+  return { existed, elsewhere: format.lacksIds && hasOtherSource(db, first), prompts: new Map(), turns: [] };
 }
 
 /** The entry with its turn, or undefined when it is stored already. */
-function placeInTurn(db: Db, { draft, ...entry }: journal.Entry, reading: Reading): journal.Entry | undefined {
+function placeInTurn(db: Db, { draft, ...entry }: journal.Entry, reading: SessionImport): journal.Entry | undefined {
   if (reading.elsewhere) return undefined;
   if (journal.opensTurn(draft)) {
     const ref = findTurn(db, draft, reading);
@@ -91,22 +91,23 @@ export function importTranscript(run: Importer, path: string, format: Transcript
   const [stamp, readBefore] = [ahead?.stamp ?? makeStamp(db, path), bytesReadByOlderVersion(db, path)];
   if (journal.readImportStamp(db, path) === stamp) return false;
   using _tuned = tuneForBulk(db);
-  const readings = new Map<string, Reading>();
+  const readings = new Map<string, SessionImport>();
   let hasExcluded = false;
-  function take(read: Read): void {
+  function take(read: ReadResult): void {
     hasExcluded ||= read === "excluded";
-    if (typeof read === "string") return void count(tally, read);
+    if (typeof read === "string") return void addToTally(tally, read);
     const { draft, end } = read;
-    const reading = readings.getOrInsertComputed(draft.session, () => startReading(db, draft, format));
+    const reading = readings.getOrInsertComputed(draft.session, () => startSessionImport(db, draft, format));
     if (draft.undoneTurns) return void journal.rollBackTurns(db, draft, reading.turns.splice(-draft.undoneTurns));
     const entry = placeInTurn(db, read, reading);
     // An older version may have stored this text under another key.
     const keyedOnText = draft.text && !(draft.call && draft.ref) && !draft.relayed;
-    if (!entry || (end <= readBefore && keyedOnText && reading.existed)) return void count(tally, "already stored");
+    if (!entry || (end <= readBefore && keyedOnText && reading.existed))
+      return void addToTally(tally, "already stored");
     const { outcome } = journal.append(db, entry, { via: "import", project });
-    if (outcome !== "noted") count(tally, outcome === "known" ? "already stored" : outcome);
+    if (outcome !== "noted") addToTally(tally, outcome === "known" ? "already stored" : outcome);
   }
-  const chooseBatchSize = (): number => (hooksAreActive(db) ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+  const chooseBatchSize = (): number => (hooksAreActive(db) ? EVENTS_WHILE_HOOKS_RUN : EVENTS_PER_TRANSACTION);
   for (const batch of groupBySize(ahead?.reads ?? readEntries(db, gate, path, format), chooseBatchSize, () => 1)) {
     write(db, () => batch.forEach(take));
     run.progress?.(tally.get("added") ?? 0);

@@ -8,7 +8,7 @@ import { dataPath, expandPath, listDir, replaceFile, statIfExists } from "../cor
 const NAME = process.platform === "win32" ? "mem.exe" : "mem";
 
 /** Every build contains this text, which tells an older `mem` from another program of that name. */
-const MARK = "the executable of mem, memory for coding agents";
+const BUILD_MARKER = "the executable of mem, memory for coding agents";
 
 /** `current` says whether the file at `path` is this very build. */
 export type Executable = { path: string; current: boolean };
@@ -26,7 +26,7 @@ export function chooseExecutable(): Executable {
   const found = fs.lstatSync(usual, { throwIfNoEntry: false });
   if (!found || found.isFile()) {
     const current = isThisBuild(usual);
-    if (!found || current || fs.readFileSync(usual).includes(MARK)) return { path: usual, current };
+    if (!found || current || fs.readFileSync(usual).includes(BUILD_MARKER)) return { path: usual, current };
   }
   const path = dataPath("bin", NAME);
   return { path, current: isThisBuild(path) };

@@ -21,7 +21,7 @@ const KIMI_ALLOW_RULE = { decision: "allow", pattern: "mcp__mem__*" };
 const withTimeout = (command: string): object => ({ command, timeout: TIMEOUT_SECONDS });
 const flatHook: Handler = (command) => ({ value: withTimeout(command) });
 const codexHook: Handler = (line, event) => hookGroup(line, event === "SessionEnd" ? CODEX_END_SECONDS : undefined);
-const existing = (...paths: string[]): string[] => paths.filter((path) => existsSync(path));
+const keepExisting = (...paths: string[]): string[] => paths.filter((path) => existsSync(path));
 
 /** Gemini CLI counts a timeout in milliseconds, and its fork Qwen Code in seconds. */
 function geminiParts(make: PartMaker, timeout: number): Part[] {
@@ -38,7 +38,7 @@ function piParts(make: PartMaker, options: object): Part[] {
 /** Roo Code's settings in each editor that has it, or else in VS Code. */
 function listRooFolders(): string[] {
   const folders = extensionFolders(ROO_CODE_EXTENSION);
-  const found = existing(...folders);
+  const found = keepExisting(...folders);
   return found.length > 0 ? found : folders.slice(0, 1);
 }
 
@@ -107,7 +107,7 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
   antigravity: (make) => [
     make.hooks("config/hooks.json", (command, event) => ({ path: ["mem", event], value: { command } })),
     make.server("config/mcp_config.json"),
-    ...existing(make.path("antigravity/mcp_config.json")).map((file) => make.server(file)),
+    ...keepExisting(make.path("antigravity/mcp_config.json")).map((file) => make.server(file)),
   ],
   hermes: (make) => [
     { ...make.hooks("config.yaml", flatHook), consent: HERMES_CONSENT },
@@ -124,7 +124,7 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
     return [bridge, make.settings(`${within}/cordis.patch.yml`, [{ path: [], value, listed: true }]), make.skill()];
   },
   opencode(make, { executable }) {
-    const configs = existing(make.path("opencode.json"), make.path("opencode.jsonc"));
+    const configs = keepExisting(make.path("opencode.json"), make.path("opencode.jsonc"));
     const config = configs.find((file) => readSettings({ file })?.mcp?.mem) ?? configs[0];
     const server = make.server(config ?? "opencode.json", { type: "local", command: [executable, "mcp"] }, ["mcp"]);
     return [make.bridge("plugins/mem.js", opencodeBridge), server, make.skill()];
@@ -151,7 +151,7 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
   windsurf: (make) => [
     make.hooks("hooks.json", (command) => ({ value: { command } })),
     make.server(HOSTS.devin.home("mcp_config.json")),
-    ...existing(make.path("mcp_config.json")).map((file) => make.server(file)),
+    ...keepExisting(make.path("mcp_config.json")).map((file) => make.server(file)),
   ],
   goose(make, { executable }) {
     const plugin = { name: "mem", version: "1.0.0", description: "Memory for coding agents" };
@@ -170,19 +170,19 @@ const PARTS: Record<HostName, (make: PartMaker, target: Target) => Part[]> = {
 
 /** `name@marketplace`, since another marketplace may have a plugin of the same name. */
 export const PLUGIN = "mem@mem";
-export const BOTH_WAYS =
+export const INSTALLED_TWICE =
   "mem is in Claude Code's settings and is also a plugin, so its tools and skill are listed twice. Run `mem uninstall claude-code`, or disable the plugin.";
 
 const VIA_MCP = "It takes no context from hooks: ask for mem's `briefing` tool";
-const OR_RULES = `${VIA_MCP}, or install with --rules in a project to keep the briefing in a rules file.`;
+const VIA_MCP_OR_RULES = `${VIA_MCP}, or install with --rules in a project to keep the briefing in a rules file.`;
 
 /** What the user still has to do or know after an install. */
 export const ADVICE: Partial<Record<HostName, string>> = {
   openclaw: "Restart its gateway to load the plugin.",
-  windsurf: OR_RULES,
-  goose: OR_RULES,
+  windsurf: VIA_MCP_OR_RULES,
+  goose: VIA_MCP_OR_RULES,
   warp: `${VIA_MCP}.`,
-  "roo-code": OR_RULES,
+  "roo-code": VIA_MCP_OR_RULES,
   "grok-bot":
     "It has no hooks: each `mem drain` reads its chat logs and writes its memory file, so run that from cron.",
 };
@@ -201,7 +201,7 @@ export function detectHosts(): HostName[] {
     antigravity: ["antigravity", "antigravity-cli", "antigravity-ide"],
     omp: ["~/.omp"],
     "roo-code": listRooFolders(),
-    "grok-bot": existing(grokRoot() ?? ""),
+    "grok-bot": keepExisting(grokRoot() ?? ""),
   };
   return HOST_NAMES.filter((host) => {
     const [{ command }, make] = [HOSTS[host], new PartMaker({ host, executable: "" })];

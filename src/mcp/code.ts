@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { MemError } from "../core/errors.ts";
 import { statIfExists } from "../core/files.ts";
-import { locate, realPath, within } from "../core/place.ts";
+import { locate, pathIn, realPath } from "../core/place.ts";
 import { openForReading } from "../store/database.ts";
 import { type Caller, refuseExcluded, requireCallScope } from "./scope.ts";
 import { count, required, text, tool } from "./tool.ts";
@@ -33,7 +33,7 @@ function resolvePath(caller: Caller, project: string | undefined, path = "."): [
   // The file may be in an excluded repository or folder beneath the root.
   const cwd = findFolder(realPath(full));
   const inner = locate(cwd);
-  if (within(root, cwd) !== undefined)
+  if (pathIn(root, cwd) !== undefined)
     refuseExcluded({ ...(inner.kind === "repository" ? inner : locate(root)), cwd }, settings);
   return [root, full];
 }

@@ -15,7 +15,7 @@ import { listTodos, renderTodos } from "../history/todos.ts";
 import { readStory, renderStory } from "../history/why.ts";
 import { listProjects, projectById } from "../projects/projects.ts";
 import type { Scope } from "../projects/typed.ts";
-import { noteOpened } from "../recall/inject/audience.ts";
+import { recordOpened } from "../recall/inject/audience.ts";
 import { readTokens } from "../recall/label.ts";
 import { fromRoot, parseRange } from "../recall/search/filter.ts";
 import { PAGE_CHARS, type Query, renderHits, search } from "../recall/search/search.ts";
@@ -32,7 +32,7 @@ const ORDERS = { relevance: "relevance", date_desc: "newest", date_asc: "oldest"
 /** Matches each path in a comma-separated string. A comma inside a glob's braces does not end a path. */
 const PATHS = /(?:\{[^{}]*\}|[^,])+/g;
 /** Matches each query when several arrive in one string: each in quotes, or else one to a line. */
-const WORDINGS = /"(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^\s,].*/g;
+const QUERY_IN_LIST = /"(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^\s,].*/g;
 
 /** Stored text goes to the model only inside this frame. */
 function frameHistory(project: string, lines: string): string {
@@ -59,7 +59,7 @@ const searchTool = storeTool({
     "Search earlier sessions: decisions, fixes, commands, values, conversation. Send the words that the session would have used (names, error text), in 2-3 wordings at once. Each row states its fact. No query lists recent work.",
   parameters: {
     query: text(),
-    queries: list({ type: "array", items: { type: "string" }, description: "Other wordings" }, WORDINGS),
+    queries: list({ type: "array", items: { type: "string" }, description: "Other wordings" }, QUERY_IN_LIST),
     project: text("Name or folder; * for all. Default: the current one"),
     type: list({ type: "string", description: "observations, sessions or prompts" }),
     obs_type: list({ type: "string", description: "E.g. bugfix,rule,todo" }),
@@ -155,7 +155,7 @@ const observationsTool = storeTool({
         ? `Shortened. The rest is printed by the command: mem show --full ${cut}`
         : `Shortened or left out: ${cut.join(", ")}. For more, ask for ${memories.length > 1 ? "fewer ids" : "it"} with full: true.`;
     const records = renderRecords(readRecords(caller.db, memories, caller.here), { budgetBytes, more });
-    noteOpened(caller.db, memories);
+    recordOpened(caller.db, memories);
     const projects = [...new Set(memories.map((memory) => memory.project))].join(", ");
     return frameHistory(projects, records) + (problem && `\nNot given: ${problem}.`);
   },
@@ -222,7 +222,7 @@ const briefingTool = storeTool({
   parameters: { project: text() },
   async run(values, caller) {
     const { project, place } = requireCallScope(caller, values.project);
-    const { text: briefing } = await nextBriefing(caller.db, caller.settings, project, place);
+    const { text: briefing } = await nextBriefing({ ...caller, project, place });
     return briefing || quote(`There is nothing to tell about ${place.name} yet.${listProjectChoices(caller, project)}`);
   },
 });

@@ -7,7 +7,7 @@ import { version } from "../../package.json";
 import { errorMessage, MemError } from "../core/errors.ts";
 import { homeDir } from "../core/files.ts";
 import { quoteStart } from "../core/frame.ts";
-import { realPath, within } from "../core/place.ts";
+import { pathIn, realPath } from "../core/place.ts";
 import { clip } from "../core/text.ts";
 import { log } from "../log/log.ts";
 import { CODE_TOOLS } from "./code.ts";
@@ -41,12 +41,12 @@ async function listRoots(server: Server): Promise<string[]> {
 function findStartFolder(): string | undefined {
   const named = FOLDER_VARIABLES.map((name) => process.env[name]).find((path) => path && isAbsolute(path));
   const folder = realPath(named ?? process.cwd());
-  return named || within(folder, realPath(homeDir())) === undefined ? folder : undefined;
+  return named || pathIn(folder, realPath(homeDir())) === undefined ? folder : undefined;
 }
 
 /** The folder that the server was started for, or the host's first root when its roots do not hold that folder. */
 function chooseFolder(start: string | undefined, roots: string[]): string | undefined {
-  return start && roots.some((root) => within(root, start) !== undefined) ? start : (roots[0] ?? start);
+  return start && roots.some((root) => pathIn(root, start) !== undefined) ? start : (roots[0] ?? start);
 }
 
 /** Serves on stdin and stdout. The process ends once stdin is closed and the last call is answered. */

@@ -15,9 +15,9 @@ import { proposeRules } from "./rules/proposals.ts";
 /** Large, because each commit rewrites many index pages. While hooks are active, the smaller size below is used. */
 const EVENTS_PER_TRANSACTION = 1500;
 /** A few milliseconds of work, so that a hook hardly waits. */
-const EVENTS_BESIDE_HOOKS = 20;
+const EVENTS_WHILE_HOOKS_RUN = 20;
 const LONGEST_PAUSE_MS = 25;
-const TURNS_PER_LOOK = 100;
+const TURNS_PER_QUERY = 100;
 
 function distilTurn(db: Db, turn: TurnRow): void {
   const loaded = loadTurn(db, turn);
@@ -46,7 +46,7 @@ function distilBatch(db: Db, batch: TurnRow[]): void {
     const nameSession = (turn: TurnRow): string => `${turn.sessionId} ${turn.projectId}`;
     const sessions = new Map(batch.map((turn) => [nameSession(turn), turn]));
     // Rewriting a summary in the keyword index is slow, so a long import waits for the session's last turn.
-    for (const turn of pendingTurns(db, TURNS_PER_LOOK)) if (turn.imported) sessions.delete(nameSession(turn));
+    for (const turn of pendingTurns(db, TURNS_PER_QUERY)) if (turn.imported) sessions.delete(nameSession(turn));
     for (const turn of sessions.values()) saveSummary(db, turn.sessionId, turn.projectId);
   });
 }
@@ -57,8 +57,8 @@ export async function distil({ db, progress }: Pick<DrainContext, "db" | "progre
   const projects = new Set<number>();
   for (;;) {
     const yielding = hooksAreActive(db);
-    const pending = pendingTurns(db, TURNS_PER_LOOK);
-    const room = Math.max(pending[0]?.events ?? 0, yielding ? EVENTS_BESIDE_HOOKS : EVENTS_PER_TRANSACTION);
+    const pending = pendingTurns(db, TURNS_PER_QUERY);
+    const room = Math.max(pending[0]?.events ?? 0, yielding ? EVENTS_WHILE_HOOKS_RUN : EVENTS_PER_TRANSACTION);
     const batch = takeWithin(pending, ({ events }) => events, room);
     if (batch.length === 0) break;
     for (const turn of batch) if (!turn.imported) await citeTurn(db, turn, readEvents(db, turn.id));

@@ -19,7 +19,7 @@ import { recordRules } from "./rules/save.ts";
 const countEarlier = (role: Role): number => (role === "outcome" || role === "commit" ? 12 : 60);
 
 /** The scene that was parsed last. Turns come in order, so it is usually the next turn's `previous`. */
-let latest = readScene([], null);
+let lastScene = readScene([], null);
 
 function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
   // Facts that this turn retired earlier are included, so that observing it again gives the same result.
@@ -28,7 +28,7 @@ function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
     WHERE observer = '${BUILTIN}' AND author IS NULL AND coalesce(superseded_at, ?3) >= ?3) ORDER BY m.time DESC, m.id DESC`;
   const loaded = new Map<Role, Memory[]>();
   return {
-    previous: Bun.deepEquals(latest.events, previous) ? latest : readScene(previous, turn.root),
+    previous: Bun.deepEquals(lastScene.events, previous) ? lastScene : readScene(previous, turn.root),
     sessionId: turn.sessionId,
     branch: turn.branch,
     facts: (role) =>
@@ -39,14 +39,14 @@ function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
 }
 
 /** The memories that describe a turn's work as done. They are retired when that work is reverted. */
-const WORK = `role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit')`;
+const DESCRIBES_WORK = `role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit')`;
 
 /** Returns the turn's part of its session's summary. A turn that the user rolled back yields nothing. */
 export function saveFacts(db: Db, turn: TurnRow, { events, previous }: LoadedTurn): Summary {
   recordRules(db, turn, events);
   const past = loadPast(db, turn, previous);
-  latest = readScene(turn.rolledBack ? [] : events, turn.root);
-  const { observations, ended, summary } = observe(latest, past);
+  lastScene = readScene(turn.rolledBack ? [] : events, turn.root);
+  const { observations, ended, summary } = observe(lastScene, past);
   const facts = observationMemories(turn, [...previous, ...events], observations, BUILTIN);
   const ids = facts.map((fact) => saveMemory(db, fact) ?? 0);
   // Facts without `proved` are from release 0.1.0. They are kept, so that their ids stay valid.
@@ -59,7 +59,7 @@ export function saveFacts(db: Db, turn: TurnRow, { events, previous }: LoadedTur
     for (const id of selectColumn(db, own, turnId)) supersede(db, id, by, turn.lastAt, reason);
   };
   for (const [{ id, turnId, status }, reason] of ended) {
-    if (reason === REVERTED) retireOfTurn(turnId, WORK, reason);
+    if (reason === REVERTED) retireOfTurn(turnId, DESCRIBES_WORK, reason);
     else if (status === "current") supersede(db, id, null, turn.lastAt, reason);
     if (reason === REFUTED) retireOfTurn(turnId, "type = 'reply'", reason);
   }

@@ -6,9 +6,9 @@ import type { NewMemory } from "../store/save.ts";
 import type { Session } from "../store/sessions.ts";
 import type { StoredEvent, TurnRow } from "../store/turns.ts";
 
-type OfTurn = Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch">;
+type TurnFields = Pick<NewMemory, "projectId" | "origin" | "sessionId" | "turnId" | "branch">;
 
-export function describeTurn({ projectId, origin, sessionId, id, branch }: TurnRow): OfTurn {
+export function describeTurn({ projectId, origin, sessionId, id, branch }: TurnRow): TurnFields {
   return { projectId, origin, sessionId, turnId: id, branch };
 }
 

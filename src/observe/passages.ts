@@ -1,11 +1,11 @@
 /** Cuts events into passages. Every prompt, reply, command and output is in one, and nothing is reworded. */
 import type { Call, Event } from "../core/event.ts";
 import { BUILTIN, OUTPUT_TYPES } from "../core/memory.ts";
-import { clip, hashParts, oneLine, slices } from "../core/text.ts";
+import { clip, hashParts, oneLine, splitIntoPieces } from "../core/text.ts";
 import { fingerprint, WORDING, wordingValues } from "../store/content.ts";
 import { type Db, selectRows } from "../store/database.ts";
 import { type NewMemory, saveMemory } from "../store/save.ts";
-import { type Held, type StoredEvent, shareText, type TurnRow } from "../store/turns.ts";
+import { moveTextToPassages, type PassageText, type StoredEvent, type TurnRow } from "../store/turns.ts";
 import { describeTurn } from "./memories.ts";
 
 /** Prose changes subject quickly, so its passages are short. In output, an excerpt picks out the lines that match. */
@@ -33,7 +33,7 @@ function searchableText({ call, text }: Event): string {
 /** A heading, or a line that ends in a colon, moves from the end of a slice to the start of what it introduces. */
 function sliceProse(text: string): string[] {
   let [from, to] = [0, 0];
-  return slices(text, PROSE_CHARS).map((slice, index, all) => {
+  return splitIntoPieces(text, PROSE_CHARS).map((slice, index, all) => {
     to = text.indexOf(slice, to) + slice.length;
     const last = slice.slice(slice.lastIndexOf("\n") + 1);
     const movable = last !== slice && index < all.length - 1 && last.length <= LEAD_CHARS;
@@ -51,7 +51,7 @@ function cutPassages(turn: TurnRow, event: StoredEvent): Passage[] {
   const provenance = kind === "prompt" ? "user" : call ? "tool" : "agent";
   const common = { ...describeTurn(turn), kind: "passage", observer: BUILTIN, type, title, time, provenance } as const;
   const texts = OUTPUT_TYPES.includes(type)
-    ? slices(searchableText(event), OUTPUT_CHARS)
+    ? splitIntoPieces(searchableText(event), OUTPUT_CHARS)
     : sliceProse(searchableText(event));
   const files = call?.files ?? [];
   return texts.map((text, index) => ({ ...common, text, files, gid: hashParts(key, String(index)), evidence: [id] }));
@@ -61,7 +61,7 @@ function cutPassages(turn: TurnRow, event: StoredEvent): Passage[] {
  * Inserts in one statement the passages that are neither stored, forgotten nor repeats, which is several times faster
  * than saving each. Returns their ids by global id.
  */
-function addUnknown(db: Db, turn: TurnRow, passages: Passage[]): Map<string, number> {
+function insertNewPassages(db: Db, turn: TurnRow, passages: Passage[]): Map<string, number> {
   const columns = `${WORDING}, gid, time, provenance, fingerprint`;
   db.query(`CREATE TEMP TABLE IF NOT EXISTS staged (${columns} UNIQUE, event)`).run();
   const stage = db.query(`INSERT OR IGNORE INTO staged VALUES (${"?, ".repeat(12)} ?)`);
@@ -80,14 +80,14 @@ function addUnknown(db: Db, turn: TurnRow, passages: Passage[]): Map<string, num
 /** Stores the passages of some events of a turn. Each event then drops its own copy of their text. */
 export function savePassages(db: Db, turn: TurnRow, events: StoredEvent[]): void {
   const byEvent = events.map((event) => cutPassages(turn, event));
-  const added = addUnknown(db, turn, byEvent.flat());
+  const added = insertNewPassages(db, turn, byEvent.flat());
   for (const [index, event] of events.entries()) {
     const held = (byEvent[index] ?? []).flatMap((passage) => {
       const id = added.get(passage.gid);
       if (id) return { id, text: passage.text };
       // The text is read back from the store, since the user may have edited the passage.
-      return selectRows<Held>(db, "SELECT id, text FROM memories WHERE id = ?", saveMemory(db, passage));
+      return selectRows<PassageText>(db, "SELECT id, text FROM memories WHERE id = ?", saveMemory(db, passage));
     });
-    shareText(db, event, held);
+    moveTextToPassages(db, event, held);
   }
 }

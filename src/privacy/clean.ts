@@ -3,7 +3,7 @@ import type { Call, Draft } from "../core/event.ts";
 import { stripFrames } from "../core/frame.ts";
 import { clip, hashParts, headAndTail } from "../core/text.ts";
 import type { Marks } from "./marks.ts";
-import { learnSecrets, learnUnnamed, redactRepeats } from "./repeats.ts";
+import { learnBareSecrets, learnSecrets, redactRepeats } from "./repeats.ts";
 import { exposesCredentials, printedNamedSecret } from "./scrub/credential-commands.ts";
 import { isCredentialFile } from "./scrub/credential-files.ts";
 import { withoutPrivateSpans } from "./scrub/private.ts";
@@ -86,11 +86,11 @@ function cleanCall(call: Call, output: string, marks: Marks): Pick<Draft, "call"
   const withheld = secretFile || printedCredentials(call, output);
   // What is not stored is still read for secrets, which the agent may repeat.
   const unkept = scrubAndLearn(call.unkept?.content ?? "", marks);
-  if (withheld) learnUnnamed(marks, `${unkept}\n${scrubAndLearn(output, marks)}`);
+  if (withheld) learnBareSecrets(marks, `${unkept}\n${scrubAndLearn(output, marks)}`);
   if (secretFile) scrubAndLearn(call.input.replace(/^[+-]/gm, ""), marks);
   // The command itself may hold a secret, as in `sed -i 's/^MAPS=.*/MAPS=…/' .env`.
   if (withheld && call.action === "run")
-    learnUnnamed(marks, call.input.match(/(?<=[A-Z]=["']?)[\w+-]+/g)?.join(" ") ?? "");
+    learnBareSecrets(marks, call.input.match(/(?<=[A-Z]=["']?)[\w+-]+/g)?.join(" ") ?? "");
   const given = call.action === "edit" && secretFile ? withoutCredentialEdits(call.input) : call.input;
   const input = secretFile && call.action === "other" ? WITHHELD : cleanText(given, INPUT_CHARS, marks);
   const label = (text: string): string => clip(redactRepeats({ ...marks, expired: false }, scrub(text)), LABEL_CHARS);

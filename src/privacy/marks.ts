@@ -4,7 +4,7 @@
  * the session is resumed, it learns them again from the host's transcript.
  */
 import { existsSync } from "node:fs";
-import { keep, keptTime, listKept, readKept } from "../core/fallback-folder.ts";
+import { lastSaved, listCopies, readNewestCopy, writeWithFallback } from "../core/fallback-folder.ts";
 import { dataPath } from "../core/files.ts";
 import { parseObject } from "../core/lines.ts";
 import type { Db } from "../store/database.ts";
@@ -48,7 +48,7 @@ const IDLE_MS = 3_600_000;
 const IDLE_WITHOUT_TRANSCRIPT_MS = 24 * IDLE_MS;
 
 const marksPath = (host: string, session: string): string => `sessions/${sessionKey(host, session)}`;
-const listMarkFiles = (): string[] => listKept("sessions").map((name) => `sessions/${name}`);
+const listMarkFiles = (): string[] => listCopies("sessions").map((name) => `sessions/${name}`);
 
 /** Both lists without repeats. Past the limit, the oldest items are dropped. */
 export function union<Item>(items: Item[] | undefined, more: Item[] = []): Item[] | undefined {
@@ -56,7 +56,7 @@ export function union<Item>(items: Item[] | undefined, more: Item[] = []): Item[
 }
 
 function readMarks(path: string): Marks {
-  const text = readKept(path);
+  const text = readNewestCopy(path);
   if (text === undefined) return {};
   const salvage = (): Marks => ({ words: text.match(/\d+/g)?.map(Number), secrets: text.match(/\d+:\d+/g) ?? [] });
   return parseObject(text) ?? { ...salvage(), hush: "replies", expired: true, damaged: true };
@@ -89,12 +89,12 @@ function withoutGuessable({ words, turnWords, secrets, ...marks }: Marks): Marks
 export function saveMarks(host: string, session: string, marks: Marks, { ended = false } = {}): void {
   // The hook of a parallel call may have added hashes since these were loaded.
   const all = addHashes({ ...marks, damaged: undefined }, loadMarks(host, session));
-  keep(marksPath(host, session), JSON.stringify(ended ? withoutGuessable(all) : all));
+  writeWithFallback(marksPath(host, session), JSON.stringify(ended ? withoutGuessable(all) : all));
 }
 
 /** A host does not say which session was forked, so a fork takes the marks of the latest ones in its folder. */
 export function inheritMarks(marks: Marks, origin: number): void {
-  const latestFirst = listMarkFiles().sort((a, b) => keptTime(b) - keptTime(a));
+  const latestFirst = listMarkFiles().sort((a, b) => lastSaved(b) - lastSaved(a));
   const parents = latestFirst.map(readMarks).filter((parent) => parent.origin === origin);
   // A host cannot fork a session whose transcript is gone.
   for (const parent of parents.filter((own) => own.transcripts?.some(existsSync) ?? true).slice(0, FORK_PARENTS)) {
@@ -116,20 +116,20 @@ export function markOff(host: string, session: string): void {
 export function forgetMarks(host: string, session: string): void {
   const { hush, tainted, refused, off, origin, words, secrets, expired } = loadMarks(host, session);
   if (words || secrets || expired || origin)
-    keep(marksPath(host, session), JSON.stringify({ hush, tainted, refused, off, expired: true }));
+    writeWithFallback(marksPath(host, session), JSON.stringify({ hush, tainted, refused, off, expired: true }));
 }
 
 /** Expires the hashes of idle sessions, and copies refusals into the database so that a backup has them. */
 export function sweepMarks(db: Db): void {
   const [now, swept] = [Date.now(), readState<number>(db, "marksSwept") ?? 0];
-  const recent = listMarkFiles().filter((path) => keptTime(path) > Math.min(now, swept) - IDLE_WITHOUT_TRANSCRIPT_MS);
+  const recent = listMarkFiles().filter((path) => lastSaved(path) > Math.min(now, swept) - IDLE_WITHOUT_TRANSCRIPT_MS);
   for (const path of recent) {
     const marks = readMarks(path);
     const refusals = { off: marks.off, refused: marks.refused };
     if (!Bun.deepEquals(refusals, readState(db, path) ?? {}) && !marks.damaged) writeState(db, path, refusals);
-    const idle = Math.abs(now - keptTime(path)) > (marks.transcripts?.[0] ? IDLE_MS : IDLE_WITHOUT_TRANSCRIPT_MS);
+    const idle = Math.abs(now - lastSaved(path)) > (marks.transcripts?.[0] ? IDLE_MS : IDLE_WITHOUT_TRANSCRIPT_MS);
     const left = withoutGuessable(marks);
-    if (idle && (marks.words || !marks.expired) && left.expired) keep(path, JSON.stringify(left));
+    if (idle && (marks.words || !marks.expired) && left.expired) writeWithFallback(path, JSON.stringify(left));
   }
   if (recent.length > 0 && now - swept > IDLE_MS) writeState(db, "marksSwept", now);
 }

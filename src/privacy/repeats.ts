@@ -78,7 +78,7 @@ export function learnSecrets(marks: Marks, raw: string, { text, secrets }: Scrub
 }
 
 /** Learns from a credential file, or text given as a secret: its only word, or the random ones among several. */
-export function learnUnnamed(marks: Marks, text: string): void {
+export function learnBareSecrets(marks: Marks, text: string): void {
   const lines = text.split("\n").filter((line) => !describesValue(/^\W*(?:export )?([\w.-]*)/.exec(line)?.[1] ?? ""));
   const words = lines.join(" ").match(/\S+/g) ?? [];
   const values = words.map((word) => word.replace(/^[\w.-]+=(?=[^=])/, "").replace(/^(["'`])(.*)\1[,.]?$/, "$2"));
@@ -164,9 +164,9 @@ function findExpectedSecret({ kind, text, call }: Draft, marks: Marks): string {
 }
 
 /** Learns a secret with no name beside it: one that was asked for, typed into a field, or put in place of another. */
-export function noteUnnamed(draft: Draft, marks: Marks): void {
+export function learnExpectedSecret(draft: Draft, marks: Marks): void {
   const expected = findExpectedSecret(draft, marks);
-  if (expected) learnUnnamed(marks, expected);
+  if (expected) learnBareSecrets(marks, expected);
   if (draft.kind !== "prompt" && draft.kind !== "reply") return;
   const ending = draft.kind === "reply" ? draft.text.slice(-REQUEST_CHARS) : "";
   marks.asked = (ending && ASKS_SECRET.test(ending)) || undefined;

@@ -37,7 +37,7 @@ function addFreeKeys(db: Db, projectId: number, keys: string[]): void {
 }
 
 /** Finds or makes the local project for another store's. Undefined if it is excluded. Needs a write transaction. */
-export function findHomeProject(db: Db, settings: Settings, record: Project & { keys: string[] }): Project | undefined {
+export function ensureLocal(db: Db, settings: Settings, record: Project & { keys: string[] }): Project | undefined {
   const findAll = (keys: string[]): Project[] => keys.flatMap((key) => findByKey(db, key) ?? []);
   const spellings = record.remote ? [record.remote, normaliseRemote(record.remote)] : [];
   const [remotes, formerRemotes] = [spellings.map((url) => `remote:${url}`), spellings.map((url) => `former:${url}`)];
@@ -62,7 +62,7 @@ export function findHomeProject(db: Db, settings: Settings, record: Project & { 
 }
 
 /** The one root that has the project's path under another home folder, or else has its files. */
-function findEvidentPlace(db: Db, project: Project, roots: string[]): Place | undefined {
+function findLikelyCheckout(db: Db, project: Project, roots: string[]): Place | undefined {
   const fromHome = (path: string): string => path.replace(HOME_FOLDER, "~").replaceAll("\\", "/");
   const byFolder = roots.filter((root) => project.root && fromHome(root) === fromHome(project.root));
   const matches =
@@ -86,7 +86,7 @@ function attachByName(db: Db, settings: Settings, context?: ImportContext): stri
     if (roots.length === 0 || !mayJoin(db, settings, project)) return [];
     const rivals = projects.filter((other) => lacksFolder(other) && other.name === project.name);
     const chosen = rivals.length === 1 && context?.byName?.has(project.id) && here && roots.includes(here.main);
-    const place = findEvidentPlace(db, project, roots) ?? (chosen ? here : undefined);
+    const place = findLikelyCheckout(db, project, roots) ?? (chosen ? here : undefined);
     if (!place || place.kind === "gone" || !mayJoin(db, settings, project, findProject(db, place)?.id)) return [];
     if (whyExcluded(place, settings)) return [];
     return write(db, () => {

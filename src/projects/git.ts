@@ -5,7 +5,7 @@ import { clip, oneLine } from "../core/text.ts";
 import { scrub } from "../privacy/scrub/scrub.ts";
 
 /** A transfer reports its progress every second, so this much silence is a stall. */
-const SILENCE_MS = 30_000;
+const STALL_TIMEOUT_MS = 30_000;
 const KEPT_ERROR_CHARS = 4000;
 
 /** Set by git for its hooks and aliases, where they would point our commands at the user's repository. */
@@ -59,11 +59,11 @@ export async function git(folder: string, args: string[], options: GitOptions = 
   });
   const stall = Promise.withResolvers<never>();
   const giveUp = (): void => {
-    stall.reject(new GitError(`it gave no answer for ${SILENCE_MS / 1000} seconds`));
+    stall.reject(new GitError(`it gave no answer for ${STALL_TIMEOUT_MS / 1000} seconds`));
     // Kills the process group, which includes ssh or a credential helper.
     ignoreFailure(() => process.kill(process.platform === "win32" ? child.pid : -child.pid));
   };
-  const timer = args.includes("--progress") && !options.interactive ? setTimeout(giveUp, SILENCE_MS) : undefined;
+  const timer = args.includes("--progress") && !options.interactive ? setTimeout(giveUp, STALL_TIMEOUT_MS) : undefined;
   const listen = async (): Promise<string> => {
     let said = "";
     for await (const chunk of child.stderr) {

@@ -1,6 +1,6 @@
 /** A project is found by its keys: its remote, else its repository, else its folder. Its name is only a label. */
 import { basename, dirname } from "node:path";
-import { isCopy, locate, type Place } from "../core/place.ts";
+import { isCopiedRepo, locate, type Place } from "../core/place.ts";
 import { type Db, hasRow, run, selectRow, selectRows } from "../store/database.ts";
 
 export interface Project {
@@ -32,12 +32,13 @@ export function hasCheckout(db: Db, { id }: Project): boolean {
 }
 
 /** Finds a place's project when its first key is unknown, as when its remote is new or `--project` named it first. */
-function findEarlier(db: Db, place: Place): Project | undefined {
+function findByOtherKeys(db: Db, place: Place): Project | undefined {
   for (const key of listKeys(place).slice(1)) {
     const project = findByKey(db, key);
     if (project && key.startsWith("inode:")) return project;
     // A new repository in the folder of the project's old checkout is a different project, unless it is a copy.
-    if (project && !project.remote && !(place.inode && hasCheckout(db, project) && !isCopy(place))) return project;
+    if (project && !project.remote && !(place.inode && hasCheckout(db, project) && !isCopiedRepo(place)))
+      return project;
   }
   if (place.kind === "gone") {
     // A recorded branch means a repository, whose root may be a parent folder that another transcript named.
@@ -53,7 +54,7 @@ function findEarlier(db: Db, place: Place): Project | undefined {
 
 /** The project of a place, without writing. */
 export function findProject(db: Db, place: Place): Project | undefined {
-  return findByKey(db, listKeys(place)[0] ?? "") ?? findEarlier(db, place);
+  return findByKey(db, listKeys(place)[0] ?? "") ?? findByOtherKeys(db, place);
 }
 
 export function createProject(db: Db, fields: Pick<Project, "name" | "kind"> & Partial<Project>): Project {
@@ -80,7 +81,7 @@ export function ensureProject(db: Db, place: Place): Project {
   const keys = listKeys(place);
   const known = findByKey(db, keys[0] ?? "");
   if (known && (place.kind === "gone" || (known.root === place.main && known.kind === place.kind))) return known;
-  const project = known ?? findEarlier(db, place) ?? createProject(db, { name: place.name, kind: place.kind });
+  const project = known ?? findByOtherKeys(db, place) ?? createProject(db, { name: place.name, kind: place.kind });
   if (!known && project.remote && place.remote) {
     // Another clone, or an old transcript, may still have the remote from before.
     if (findByKey(db, `former:${place.remote}`)?.id === project.id) return project;

@@ -67,7 +67,7 @@ export function splitProject(db: Db, projectId: number, origin: string): Project
     const sessions = `UPDATE sessions SET project_id = ?1 WHERE project_id = ?2 AND id IN
       (SELECT session_id FROM turns WHERE project_id = ?1 EXCEPT SELECT session_id FROM turns WHERE project_id = ?2)`;
     run(db, sessions, project.id, projectId);
-    settleAfterMove(db, projectId, project.id);
+    redoSupersession(db, projectId, project.id);
     return project;
   });
 }
@@ -82,7 +82,7 @@ export function moveSessions(db: Db, sessionIds: number[], from: Project, into: 
     `UPDATE sessions SET project_id = ?1 WHERE project_id = ?3 AND id IN ${sessions}`,
   ];
   for (const sql of moves) run(db, sql, into.id, chooseOrigin(from, into, formatAddress(from)), from.id, sessionIds);
-  settleAfterMove(db, from.id, into.id);
+  redoSupersession(db, from.id, into.id);
   // A project that only an import had made goes once nothing is left in it.
   const empty = `DELETE FROM projects WHERE id = ?1 AND kind IN ('gone', 'named', 'loose') AND NOT EXISTS (
     SELECT 1 FROM remotes WHERE project_id = ?1 UNION ALL SELECT 1 FROM turns WHERE project_id = ?1
@@ -91,7 +91,7 @@ export function moveSessions(db: Db, sessionIds: number[], from: Project, into: 
 }
 
 /** After a move, a memory whose successor is now in another project becomes current again. */
-function settleAfterMove(db: Db, ...projectIds: [number, number]): void {
+function redoSupersession(db: Db, ...projectIds: [number, number]): void {
   const sql = `UPDATE memories SET superseded_at = NULL, superseded_by = NULL WHERE project_id IN (?, ?)
     AND superseded_by IS NOT NULL AND project_id != (SELECT project_id FROM memories s WHERE s.id = memories.superseded_by)`;
   run(db, sql, ...projectIds);

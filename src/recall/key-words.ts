@@ -1,5 +1,5 @@
 /** The words by which two rules or requests are compared, in any language. */
-import { fold, isStopWord, isUnspaced, splitPairs, splitWords } from "../core/terms.ts";
+import { fold, isStopWord, isUnspaced, splitWords, toBigrams } from "../core/terms.ts";
 import { oneLine } from "../core/text.ts";
 
 /** Most languages inflect the end of a word, so words are compared by this many first characters. */
@@ -13,7 +13,7 @@ const FILLER = /\b(?:always|use|please|the|from now on|going forward)\b/g;
 export function keyWords(text: string): string[] {
   return splitWords(text).flatMap((typed) => {
     const word = fold(typed);
-    if (isUnspaced(word)) return splitPairs(word);
+    if (isUnspaced(word)) return toBigrams(word);
     if (isStopWord(word) || RULE_WORDS.test(word)) return [];
     return word
       .replace(/(?<=[a-z]{3})(?:ing|ed|es|e|s)$/, "")

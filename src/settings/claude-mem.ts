@@ -31,7 +31,7 @@ const ALIASES: Record<string, Alias> = {
 };
 
 /** claude-mem's settings for parts that `mem` does not have. */
-const FOREIGN =
+const UNSUPPORTED =
   /^(worker|chroma|cloudsync|telegram|grokbot|ccsalign|queue|redis|server|tier|pro(trial|plan|fallback|memory)|transcripts|contextshow(savings|terminal)|(apitimeoutms|authmode|claude(authmethod|configdir|observationbatchsize)|codextranscriptingestion|datadir|foldermdskeletondenylist|geminiratelimitingenabled|(gemini|openrouter)max(tokens|contextmessages)|hookfailloudthreshold|observermaxconversationchars|openaicompatpreset|pythonversion|redactenabled|runtime|semanticinjectlimit|tvtoken|welcomehintenabled)$)/;
 
 /** `key` is undefined when the name matches none of our settings. */
@@ -49,5 +49,5 @@ export function translate(name: string, value?: unknown): Translated {
   const alias = Object.hasOwn(ALIASES, plain) ? ALIASES[plain] : undefined;
   const key = alias?.key ?? findKey(plain);
   const ours = Object.entries(alias?.values ?? {}).find(([typed]) => typed === String(value).trim().toLowerCase());
-  return { key, value: ours?.[1] ?? value, provider: alias?.provider, foreign: !key && FOREIGN.test(plain) };
+  return { key, value: ours?.[1] ?? value, provider: alias?.provider, foreign: !key && UNSUPPORTED.test(plain) };
 }

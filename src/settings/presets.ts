@@ -28,13 +28,13 @@ const GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta/openai";
 const NVIDIA_URL = "https://integrate.api.nvidia.com/v1";
 const CLIENT = { kind: "client", window: 32_768 } as const;
 /** A server that has only one model loaded accepts any model name. */
-const OWN = { kind: "own", window: 4096, model: "default" } as const;
+const OWN_SERVER = { kind: "own", window: 4096, model: "default" } as const;
 
 function hosted(label: string, url: string, model: string, keyPrefix?: RegExp): Preset {
   return { kind: "hosted", window: 32_768, label, url, model, keyPrefix };
 }
 
-const TABLE = {
+const PRESET_ROWS = {
   claude: { ...CLIENT, label: "Claude Code", model: "haiku" },
   codex: { ...CLIENT, label: "Codex", model: "gpt-6-luna" },
   openai: {
@@ -51,12 +51,12 @@ const TABLE = {
     extra: { thinking: { type: "disabled" } },
   },
   nvidia: hosted("NVIDIA NIM", NVIDIA_URL, "nvidia/nemotron-3.5-lightning-30b-a3b", /^nvapi-/),
-  ollama: { ...OWN, label: "Ollama", url: "http://localhost:11434/v1", extra: { reasoning_effort: "none" } },
-  lmstudio: { ...OWN, label: "LM Studio", url: "http://localhost:1234/v1" },
-  llamacpp: { ...OWN, label: "llama.cpp", url: "http://localhost:8080/v1" },
-  "openai-compatible": { ...OWN, label: "Any OpenAI-compatible server", window: 16_384 },
+  ollama: { ...OWN_SERVER, label: "Ollama", url: "http://localhost:11434/v1", extra: { reasoning_effort: "none" } },
+  lmstudio: { ...OWN_SERVER, label: "LM Studio", url: "http://localhost:1234/v1" },
+  llamacpp: { ...OWN_SERVER, label: "llama.cpp", url: "http://localhost:8080/v1" },
+  "openai-compatible": { ...OWN_SERVER, label: "Any OpenAI-compatible server", window: 16_384 },
 } satisfies Record<string, Preset>;
 
-export type ProviderName = keyof typeof TABLE;
-export const PRESETS: Record<ProviderName, Preset> = TABLE;
-export const MODEL_PROVIDERS = Object.keys(TABLE) as ProviderName[];
+export type ProviderName = keyof typeof PRESET_ROWS;
+export const PRESETS: Record<ProviderName, Preset> = PRESET_ROWS;
+export const MODEL_PROVIDERS = Object.keys(PRESET_ROWS) as ProviderName[];

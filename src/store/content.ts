@@ -9,10 +9,10 @@ export interface Content extends Partial<Pick<Memory, "title" | "text" | "facts"
 }
 
 /** The parts of a memory, stored or not, that are compared to find a repeat. */
-export type Claim = Content & Pick<Memory, "kind"> & Partial<Pick<Memory, "role" | "subject" | "sessionId">>;
+export type ComparedParts = Content & Pick<Memory, "kind"> & Partial<Pick<Memory, "role" | "subject" | "sessionId">>;
 
 /** A memory's fields. Release 0.1.0 stored commands and values without any, so theirs are parsed from the title. */
-export function recoverFields({ role, fields = {}, title = "" }: Claim): AnyFields {
+export function recoverFields({ role, fields = {}, title = "" }: ComparedParts): AnyFields {
   if ((role !== "command" && role !== "value") || Object.keys(fields).length > 0) return fields;
   const wordings = [
     /^[\w ]+ with `(?:cd (?<folder>\S+) && )?(?<command>.+)`$/,
@@ -22,7 +22,7 @@ export function recoverFields({ role, fields = {}, title = "" }: Claim): AnyFiel
   return wordings.map((wording) => wording.exec(title)?.groups).find(Boolean) ?? fields;
 }
 
-function listIdentifyingParts(memory: Claim): unknown[] {
+function listIdentifyingParts(memory: ComparedParts): unknown[] {
   const { kind, role = null, title = "", text, subject, files = [] } = memory;
   if (kind !== "observation") return [memory.sessionId, memory.type, title, text];
   if (role === "rule") return [role, splitWords(title.toLowerCase())];
@@ -35,7 +35,7 @@ function listIdentifyingParts(memory: Claim): unknown[] {
 }
 
 /** Equal for passages with the same text in one session, and for observations of the same fact on any device. */
-export function fingerprint(memory: Claim): number {
+export function fingerprint(memory: ComparedParts): number {
   return Number(Bun.hash.xxHash3(listIdentifyingParts(memory).join("\0")) >> 12n);
 }
 

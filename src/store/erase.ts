@@ -1,7 +1,7 @@
 /** Erases a forgotten memory's own words from the events that it came from, and from their passages. */
 
 import { type Memory, type Role, SUMMARY_FIELDS } from "../core/memory.ts";
-import { type Claim, recoverFields, setContent } from "./content.ts";
+import { type ComparedParts, recoverFields, setContent } from "./content.ts";
 import { type Db, IN_LIST, run, selectColumn, selectValue, updateRow } from "./database.ts";
 import { selectMemories } from "./memories.ts";
 import { readEvents, rewriteEvent, type StoredEvent } from "./turns.ts";
@@ -13,12 +13,12 @@ const PHRASE_BYTES = 3;
 const PHRASE_CHARS = 2000;
 /** A passage is also looked for by each of its sentences of at least this length. */
 const SENTENCE_CHARS = 12;
-const MOST_SENTENCES = 100;
+const MAX_SENTENCES = 100;
 /** Joins a call's input to its output. It is white space, so that a passage that spans both still matches. */
 const SEPARATOR = "\n\u2029\ufeff\n";
 
 /** The fields that quote events. The others, such as the command that printed a value, only say where it was found. */
-const QUOTING: Partial<Record<Role, string[]>> = {
+const QUOTING_FIELDS: Partial<Record<Role, string[]>> = {
   rule: ["quote"],
   decision: ["choice", "reason"],
   fix: ["error"],
@@ -51,16 +51,16 @@ function matchAnyPhrase(phrases: string[]): RegExp | undefined {
 }
 
 /** A pattern that matches the memory's own words in any letter case and spacing. Undefined when it has none. */
-export function matchOwnWords(memory: Claim): RegExp | undefined {
+export function matchOwnWords(memory: ComparedParts): RegExp | undefined {
   const { kind, role, title = "", text = "" } = memory;
-  const quoted = Object.entries(recoverFields(memory)).filter(([name]) => role && QUOTING[role]?.includes(name));
-  const sentences = text.split(/(?<=[.!?。])\s+|\n/, MOST_SENTENCES).filter(({ length }) => length >= SENTENCE_CHARS);
+  const quoted = Object.entries(recoverFields(memory)).filter(([name]) => role && QUOTING_FIELDS[role]?.includes(name));
+  const sentences = text.split(/(?<=[.!?。])\s+|\n/, MAX_SENTENCES).filter(({ length }) => length >= SENTENCE_CHARS);
   const phrases = kind === "passage" ? [text, ...sentences] : [...quoted.map(([, value]) => `${value}`), title, text];
   return matchAnyPhrase(phrases.map((phrase) => phrase.replace(/…|(?<![./\s])[.!。]$/g, "")));
 }
 
 /** The observations and summaries that hold the words, in the sessions that a memory was made in. */
-export function findQuotes(db: Db, words: RegExp, { sessionId }: Claim, evidence: number[]): Memory[] {
+export function findQuotes(db: Db, words: RegExp, { sessionId }: ComparedParts, evidence: number[]): Memory[] {
   const sql = `SELECT DISTINCT session_id FROM events e JOIN turns t ON t.id = e.turn_id WHERE e.id ${IN_LIST}`;
   const sessions = [sessionId, ...selectColumn(db, sql, evidence)];
   return selectMemories(db, `m.session_id ${IN_LIST} AND +m.kind != 'passage'`, sessions).filter(
@@ -95,7 +95,7 @@ function eraseFromTurn(db: Db, turnId: number, erase: (text: string) => string):
  * Erases an observation's words from the whole turns of its evidence, since a reply often repeats them, and a passage's
  * words from its own events only. Returns how many events changed.
  */
-export function eraseOwnWords(db: Db, memory: Claim, evidence: number[]): number {
+export function eraseOwnWords(db: Db, memory: ComparedParts, evidence: number[]): number {
   const words = memory.kind !== "summary" && (memory.sessionId || evidence.length > 0) && matchOwnWords(memory);
   if (!words) return 0;
   const mark = `UPDATE memories SET fields = json_set(fields, '$.quotesForgotten', json('true'))

@@ -1,12 +1,12 @@
 /** Updates the keyword index in the cases where its triggers are too slow, or leave deleted words behind. */
-import { fold, respelledWords, splitIdentifier, splitWords } from "../core/terms.ts";
+import { fold, listAlternateSpellings, splitIdentifier, splitWords } from "../core/terms.ts";
 import { type Db, hasRow, run, selectRows, write } from "./database.ts";
 import { measureIndex, openVocabulary } from "./keywords.ts";
 import { INDEX_ENTRIES } from "./migrations/passages.ts";
 import { readState, writeState } from "./state.ts";
 
-const HELD = "WHERE id > (SELECT after FROM keywords_held)";
-const COUNT_HELD = `INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories NOT INDEXED ${HELD}
+const WHERE_UNINDEXED = "WHERE id > (SELECT after FROM keywords_held)";
+const COUNT_UNINDEXED = `INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories NOT INDEXED ${WHERE_UNINDEXED}
   GROUP BY project_id ON CONFLICT DO UPDATE SET memories = memories + excluded.memories`;
 
 /**
@@ -17,8 +17,8 @@ export function indexAfterwards<Result>(db: Db, work: () => Result): Result {
   return write(db, () => {
     run(db, "INSERT INTO keywords_held SELECT coalesce(max(id), 0) FROM memories");
     const result = work();
-    run(db, `${INDEX_ENTRIES} ${HELD} ORDER BY key`);
-    run(db, COUNT_HELD);
+    run(db, `${INDEX_ENTRIES} ${WHERE_UNINDEXED} ORDER BY key`);
+    run(db, COUNT_UNINDEXED);
     run(db, "DELETE FROM keywords_held");
     return result;
   });
@@ -67,17 +67,17 @@ export function reindex(db: Db): void {
     INSERT INTO keyword_counts SELECT project_id, count(*) FROM memories GROUP BY project_id`);
 }
 
-const RESPELLED_TOGETHER = 2000;
+const RESPELL_BATCH = 2000;
 
 /** Adds other spellings as search terms to a batch of memories that lack them. Returns whether any are left. */
 export function respellOldMemories(db: Db): boolean {
   const last = readState<number>(db, "respell");
   if (!last) return false;
-  const before = Math.max(0, last - RESPELLED_TOGETHER);
+  const before = Math.max(0, last - RESPELL_BATCH);
   write(db, () => {
     const sql = "SELECT id, title || ' ' || text || ' ' || terms AS text FROM memories WHERE id > ? AND id <= ?";
     for (const { id, text } of selectRows<{ id: number; text: string }>(db, sql, before, last)) {
-      const words = respelledWords(text).join(" ");
+      const words = listAlternateSpellings(text).join(" ");
       if (words) run(db, "UPDATE memories SET terms = terms || ' ' || ? WHERE id = ?", words, id);
     }
     writeState(db, "respell", before || undefined);
@@ -89,7 +89,7 @@ export function respellOldMemories(db: Db): boolean {
 const REVEALING_BYTES = 4;
 
 /** Whether an FTS5 page is still labelled with the start of a deleted word, which `secure-delete` does not clear. */
-function hasStaleLabel(db: Db, removed: string = ""): boolean {
+function hasDeletedWordInLabel(db: Db, removed: string = ""): boolean {
   const words = splitWords(removed).flatMap((word) => [word, ...splitIdentifier(word)]);
   const starts = removed ? [...new Set(words.map((word) => fold(word).slice(0, 3)))] : null;
   // Outside ASCII, FTS5 may spell a word otherwise than `fold` does, so all such labels are checked.
@@ -101,5 +101,5 @@ function hasStaleLabel(db: Db, removed: string = ""): boolean {
 
 /** Removes every trace of deleted words from the index. Passing the `removed` text makes the check faster. */
 export function purgeIndex(db: Db, removed?: string): void {
-  if (!hasSecureDelete(db) || hasStaleLabel(db, removed)) write(db, () => rewriteIndex(db));
+  if (!hasSecureDelete(db) || hasDeletedWordInLabel(db, removed)) write(db, () => rewriteIndex(db));
 }

@@ -10,11 +10,11 @@ import { selectMemories, updateMemory } from "./memories.ts";
 import { dropMemory, linkIntoSubject } from "./supersede.ts";
 import { findFactTombstoneTime, findTombstoneTime } from "./tombstones.ts";
 
-type Needed = "gid" | "kind" | "projectId" | "time" | "provenance" | "observer";
-type Described = "role" | "scope" | "weight" | "subject";
-type Placed = "sessionId" | "turnId" | "branch" | "author" | "device" | "spentTokens";
+type Mandatory = "gid" | "kind" | "projectId" | "time" | "provenance" | "observer";
+type Ranking = "role" | "scope" | "weight" | "subject";
+type Source = "sessionId" | "turnId" | "branch" | "author" | "device" | "spentTokens";
 
-export interface NewMemory extends Content, Pick<Memory, Needed>, Partial<Pick<Memory, Described | Placed>> {
+export interface NewMemory extends Content, Pick<Memory, Mandatory>, Partial<Pick<Memory, Ranking | Source>> {
   evidence?: number[];
   proposed?: boolean;
   /** The project name that it had when it was imported. `mem projects split` finds it by this. */
@@ -22,7 +22,7 @@ export interface NewMemory extends Content, Pick<Memory, Needed>, Partial<Pick<M
 }
 
 const DEFAULT_WEIGHT = 0.5;
-const REWORDED = "(edited_at NOT NULL OR history != '[]')";
+const WAS_REWORDED = "(edited_at NOT NULL OR history != '[]')";
 
 export function addEvidence(db: Db, id: number, evidence: number[] = []): void {
   for (const event of evidence)
@@ -30,9 +30,9 @@ export function addEvidence(db: Db, id: number, evidence: number[] = []): void {
 }
 
 /** The columns, besides the content, that a newer copy from another device replaces. */
-export const DESCRIBING = `role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spent_tokens, session_id`;
+export const METADATA_COLUMNS = `role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spent_tokens, session_id`;
 
-export function describingValues(memory: NewMemory): Param[] {
+export function metadataValues(memory: NewMemory): Param[] {
   const { role, proposed = false, scope = "project", time, branch, weight = DEFAULT_WEIGHT, subject } = memory;
   const { provenance, author, observer, spentTokens = 0, sessionId } = memory;
   return [role, proposed, scope, time, branch, weight, subject, provenance, author, observer, spentTokens, sessionId];
@@ -41,9 +41,9 @@ export function describingValues(memory: NewMemory): Param[] {
 /** Inserts a memory without checking for repeats or tombstones, and returns its id. */
 export function insertMemory(db: Db, memory: NewMemory, print: number = fingerprint(memory)): number {
   const { gid, kind, projectId, origin, turnId, device } = memory;
-  const sql = `INSERT INTO memories (${WORDING}, ${DESCRIBING}, gid, kind, project_id, origin, turn_id, fingerprint, device)
+  const sql = `INSERT INTO memories (${WORDING}, ${METADATA_COLUMNS}, gid, kind, project_id, origin, turn_id, fingerprint, device)
     VALUES (${"?, ".repeat(26)} coalesce(?, (SELECT value ->> '$' FROM state WHERE key = 'device')))`;
-  const values = [...wordingValues(memory), ...describingValues(memory), gid, kind, projectId, origin, turnId, print];
+  const values = [...wordingValues(memory), ...metadataValues(memory), gid, kind, projectId, origin, turnId, print];
   const id = Number(run(db, sql, ...values, device).lastInsertRowid);
   addEvidence(db, id, memory.evidence);
   return id;
@@ -57,7 +57,7 @@ function updateInPlace(db: Db, id: number, memory: NewMemory): void {
 }
 
 /** Whether the user stated this fact again after `actedAt`, the time at which they forgot or retired it. */
-export function isSaidAnew(memory: Pick<NewMemory, "provenance" | "proposed" | "time">, actedAt: number): boolean {
+export function isRestated(memory: Pick<NewMemory, "provenance" | "proposed" | "time">, actedAt: number): boolean {
   return memory.provenance === "user" && !memory.proposed && memory.time > actedAt;
 }
 
@@ -78,14 +78,14 @@ interface Original {
  */
 export function findRepeated(db: Db, memory: NewMemory, print: number): Original | undefined {
   const { projectId, kind, author, provenance, proposed = false, gid, subject } = memory;
-  const sql = `SELECT id, time, ${REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
+  const sql = `SELECT id, time, ${WAS_REWORDED} AS reworded, reason, iif(superseded_at IS NULL, NULL,
       (SELECT clock FROM acts a WHERE a.gid = m.gid AND a.kind = 'status' AND value ->> 'reason' NOT NULL)) AS retiredAt
     FROM memories m INDEXED BY memories_by_fingerprint
     WHERE fingerprint = ? AND project_id = ? AND kind = +? AND author IS ? AND gid != ? AND iif(superseded_at NOT NULL, retiredAt NOT NULL,
       iif(edited_at IS NULL, role IS NOT 'rule' AND provenance = ? AND proposed = ? AND subject IS ?, role IS NOT 'note'))
     ORDER BY retiredAt`;
   const matches = selectRows<Original>(db, sql, print, projectId, kind, author, gid, provenance, proposed, subject);
-  return matches.find(({ retiredAt }) => retiredAt === null || !isSaidAnew(memory, retiredAt));
+  return matches.find(({ retiredAt }) => retiredAt === null || !isRestated(memory, retiredAt));
 }
 
 function addRepeat(db: Db, original: Original, memory: NewMemory): number {
@@ -111,7 +111,7 @@ function dateAfterSynced(db: Db, memory: NewMemory): NewMemory {
 /** Whether the user forgot this memory. If so, its words are also erased from older events that only now arrived. */
 function refuseForgotten(db: Db, memory: NewMemory, print: number): boolean {
   const fact = memory.kind === "observation" ? findFactTombstoneTime(db, memory.projectId, print) : undefined;
-  const forgottenAt = findTombstoneTime(db, memory.gid) ?? (fact && !isSaidAnew(memory, fact) ? fact : undefined);
+  const forgottenAt = findTombstoneTime(db, memory.gid) ?? (fact && !isRestated(memory, fact) ? fact : undefined);
   if (forgottenAt === undefined) return memory.kind === "observation" && Boolean(memory.title?.includes(ERASED));
   if (memory.time <= forgottenAt) eraseOwnWords(db, memory, memory.evidence ?? []);
   return true;
@@ -125,7 +125,7 @@ const FROM_ERASED_TURN = "EXISTS (SELECT 1 FROM turns WHERE id = turn_id AND era
  * unless edited or revised. A repeat adds evidence to its original, even a retired one. A subject's newest fact wins.
  */
 export function saveMemory(db: Db, observed: NewMemory): number | undefined {
-  const sql = `SELECT id, ${REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS frozen FROM memories WHERE gid = ?`;
+  const sql = `SELECT id, ${WAS_REWORDED} OR (role IS NOT 'outcome' AND ${FROM_ERASED_TURN}) AS frozen FROM memories WHERE gid = ?`;
   const own = selectRow<{ id: number; frozen: number }>(db, sql, observed.gid);
   if (own) {
     if (!own.frozen) updateInPlace(db, own.id, observed);

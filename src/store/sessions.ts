@@ -50,7 +50,7 @@ export function setAttended(db: Db, id: number, attended: boolean): void {
  * Records whether a person sent the prompt of this turn. A session is unattended until a person sends one.
  * Returns false for a script's prompt in a session that a person has already prompted.
  */
-export function noteAttendance(db: Db, session: Session, turnRef: string, attended: boolean | undefined): boolean {
+export function recordAttendance(db: Db, session: Session, turnRef: string, attended: boolean | undefined): boolean {
   if (attended === undefined || attended === Boolean(session.attended)) return true;
   const others = "SELECT 1 FROM turns WHERE session_id = ? AND ref != ? AND opening NOTNULL";
   if (!attended && hasRow(db, others, session.id, turnRef)) return false;
@@ -61,7 +61,7 @@ export function noteAttendance(db: Db, session: Session, turnRef: string, attend
 /** A host reports a compaction's summary after the session has restarted. Within this time, the two count as one. */
 const SUMMARY_DELAY_MS = 60_000;
 
-export function noteCompaction(db: Db, id: number, time: number, isSummary: boolean): void {
+export function recordCompaction(db: Db, id: number, time: number, isSummary: boolean): void {
   const sql = "UPDATE sessions SET compacted_at = ?1 WHERE id = ?2 AND coalesce(compacted_at, 0) < ?1 - ?3";
   run(db, sql, time, id, isSummary ? SUMMARY_DELAY_MS : 0);
 }
@@ -76,7 +76,7 @@ export function sessionsToBackfill(db: Db): Session[] {
   return selectRows(db, sql, Date.now() - ROLLBACK_WATCH_MS);
 }
 
-export function findSessionsByRef(db: Db, typed: string): Session[] {
+export function findSessionsByPrefix(db: Db, typed: string): Session[] {
   const sql = `SELECT ${COLUMNS} FROM sessions WHERE ref >= ?1 AND ref < ?1 || char(1114111)`;
   const sessions = selectRows<Session>(db, sql, typed);
   return sessions.some(({ ref }) => ref === typed) ? sessions.filter(({ ref }) => ref === typed) : sessions;

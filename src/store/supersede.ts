@@ -8,7 +8,7 @@ import { type Db, hasRow, run, selectColumn, selectRow, selectRows } from "./dat
 import { ECHOED_ROLES, memoryById, updateMemory } from "./memories.ts";
 
 /** A longer text says more than the superseded fact, so it stays current. */
-const ECHO_CHARS = 400;
+const MAX_RESTATEMENT_CHARS = 400;
 const RESTATED_SHARE = 0.8;
 /** A shorter value is found in other text by chance. */
 const VALUE_CHARS = 3;
@@ -26,11 +26,11 @@ function restatesFact(text: string, memory: Memory): boolean {
 }
 
 /** Given a superseded memory, also supersedes the prompt, reply and outcome of its turn that only repeat it. */
-export function supersedeEchoes(db: Db, memory: Memory, successor: Memory | undefined): void {
+export function supersedeRestatements(db: Db, memory: Memory, successor: Memory | undefined): void {
   if (!ECHOED_ROLES.includes(memory.role ?? "") || memory.turnId === (successor?.turnId ?? null)) return;
   const siblings = `SELECT id, iif(kind = 'passage', text, title) AS said FROM memories INDEXED BY memories_by_turn
     WHERE turn_id = ? AND superseded_at IS NULL AND gid NOT IN (SELECT gid FROM acts)
-    AND (kind = 'passage' OR role IN ('outcome', 'finding')) AND length(said) <= ${ECHO_CHARS}`;
+    AND (kind = 'passage' OR role IN ('outcome', 'finding')) AND length(said) <= ${MAX_RESTATEMENT_CHARS}`;
   const follow = `UPDATE memories SET (superseded_at, superseded_by) =
     (SELECT superseded_at, superseded_by FROM memories WHERE id = ?) WHERE id = ?`;
   for (const { id, said } of selectRows<{ id: number; said: string }>(db, siblings, memory.turnId))
@@ -56,7 +56,7 @@ export function supersede(db: Db, id: number, by: number | null, time: number, r
   const [memory, successor] = [memoryById(db, id), memoryById(db, by)];
   if (!memory || !mayBeSuperseded(db, memory, successor, time)) return false;
   updateMemory(db, id, { superseded_at: time, superseded_by: by, reason });
-  supersedeEchoes(db, memory, successor);
+  supersedeRestatements(db, memory, successor);
   return true;
 }
 

@@ -105,10 +105,10 @@ export function rewriteEvent(db: Db, id: number, { text, call }: Pick<Event, "te
   run(db, "UPDATE events SET text = ?, call = ?, pieces = NULL WHERE id = ?", text, call, id);
 }
 
-export type Held = { id: number; text: string };
+export type PassageText = { id: number; text: string };
 
 /** Saves space: replaces each part of an event that a passage holds with its id. `whole_events` puts the text back. */
-export function shareText(db: Db, { id, text, call }: Event, passages: Held[]): void {
+export function moveTextToPassages(db: Db, { id, text, call }: Event, passages: PassageText[]): void {
   const whole = call ? `${call.input}\n${text}` : text;
   // SQLite's text functions stop at a NUL.
   if (passages.length === 0 || whole.includes("\0") || !whole.isWellFormed()) return;

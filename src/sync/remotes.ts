@@ -12,7 +12,7 @@ import { type Db, insertRow, run, write } from "../store/database.ts";
 import { enqueueEverything, listRemotes, outboxSize, type Remote } from "../store/outbox.ts";
 import { deleteClone } from "./clone.ts";
 
-const UNREAD_TOLD_MS = 7 * DAY_MS;
+const UNREAD_WARNING_MS = 7 * DAY_MS;
 
 /** A git URL as it is stored: a path is made absolute, since a drain runs elsewhere. */
 export function parseRemoteUrl(typed: string): string {
@@ -66,7 +66,7 @@ export function describeHeldHistory(db: Db, { url, projectId, progress: { held }
 }
 
 export function describeUnread({ progress: { unread } }: Remote): string | undefined {
-  if (!unread || Date.now() - unread.time > UNREAD_TOLD_MS) return undefined;
+  if (!unread || Date.now() - unread.time > UNREAD_WARNING_MS) return undefined;
   const what = plural(unread.count, "line or file", "lines or files");
   return `On ${formatDay(unread.time)}, ${what} could not be read. The first was ${quote(unread.first)}`;
 }

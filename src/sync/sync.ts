@@ -7,7 +7,7 @@ import { dataPath } from "../core/files.ts";
 import { readJsonLines } from "../core/lines.ts";
 import { hashParts, plural } from "../core/text.ts";
 import { makeHeader, NewerFormat } from "../export/records.ts";
-import { count } from "../import/destination.ts";
+import { addToTally } from "../import/destination.ts";
 import { type Receiver, receive } from "../import/receive.ts";
 import { log } from "../log/log.ts";
 import { GitError, git } from "../projects/git.ts";
@@ -25,7 +25,8 @@ import { formatFiles, readOutbox } from "./outgoing.ts";
 export const SYNC_LOCK = "sync";
 /** A line is one memory. It is limited because parsing can take 80 times its size, and a teammate may write it. */
 const LINE_CHARS = 2_000_000;
-const MERGED = "its project was merged into another. Remove it, and add it again with --team to see what that shares";
+const WAS_MERGED =
+  "its project was merged into another. Remove it, and add it again with --team to see what that shares";
 
 interface SyncContext extends Pick<DrainContext, "db" | "settings" | "progress"> {
   interactive: boolean;
@@ -73,14 +74,14 @@ function refuseOtherPurpose(remote: Remote, branches: string[]): void {
     throw new MemError("it holds all of someone's own memory, so it cannot be a team's remote. Use another repository");
 }
 
-async function takeBranch(exchange: Exchange, branch: string, tip: string, since?: string): Promise<void> {
+async function importBranch(exchange: Exchange, branch: string, tip: string, since?: string): Promise<void> {
   const { into } = exchange;
   const device = branch.replace(/^.*\/|[^\w-]/g, "").slice(0, 100) || "unknown";
   for await (const { path, content } of clones.readFilesSince(exchange, tip, since)) {
     const name = `mem/${branch}:${path}`;
     if (content) await receive(into, name, readJsonLines(content, 0, LINE_CHARS), device);
     else {
-      count(into.tally, "oversized file");
+      addToTally(into.tally, "oversized file");
       into.problems.push(`${name}: over the limit of ${clones.FILE_BYTES >> 20} MB`);
     }
   }
@@ -101,7 +102,7 @@ async function pull(exchange: Exchange, tips: Map<string, string>): Promise<{ pu
     try {
       // This device's branch has unseen commits after a backup is restored, or if a copy of this data folder syncs.
       if (tip && (branch !== own || remote.projectId === null))
-        await takeBranch(exchange, branch, tip, rewritten ? undefined : since);
+        await importBranch(exchange, branch, tip, rewritten ? undefined : since);
     } catch (error) {
       if (!(error instanceof NewerFormat) || branch === own) throw error;
       newer = `the branch mem/${branch} was not read: ${error.message}`;
@@ -168,7 +169,7 @@ export async function syncRemote(context: SyncContext, remote: Remote): Promise<
   const into = { db, settings, project, remote, progress, tally: new Map(), problems: [] };
   const exchange = { ...context, remote, into, sent: { changes: 0, forgets: false } };
   try {
-    if (remote.projectId !== null && !project) throw new MemError(MERGED);
+    if (remote.projectId !== null && !project) throw new MemError(WAS_MERGED);
     applySettings(exchange);
     const isExcluded = project && remote.progress.withheld?.includes(project.id);
     if (!isExcluded) await clones.withClone(exchange, () => pullAndPush(exchange));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { briefFor } from "../../src/capture/brief.ts";
 import { hasFailed } from "../../src/observe/builtin/failure.ts";
 import { listProjects } from "../../src/projects/projects.ts";
-import { recallInTime } from "../../src/recall/inject/in-time.ts";
+import { recallMidSession } from "../../src/recall/inject/mid-session.ts";
 import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { readEvents } from "../../src/store/turns.ts";
@@ -47,7 +47,7 @@ export async function replay(project, whole) {
       let request = "";
       for (const event of turns.flatMap(({ id }) => readEvents(whole, id)).filter(({ agent }) => !agent)) {
         const occasion = event.time > knownUntil && findOccasion(event);
-        const given = occasion && (await recallInTime(occasion, audience));
+        const given = occasion && (await recallMidSession(occasion, audience));
         if (given) {
           const trigger =
             occasion.text?.slice(0, 1200) ??

@@ -1,7 +1,7 @@
 /** Every command that reads or writes the store, on two stores of which one is ten times the other. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { grouped } from "../../src/core/text.ts";
+import { formatCount } from "../../src/core/text.ts";
 import { MEM } from "../support/sandbox.ts";
 import { transcript } from "../support/transcript.ts";
 import { markdownTable, race, verdict } from "./measure.ts";
@@ -96,10 +96,10 @@ export default async function () {
     for (const [at, name] of names.entries()) {
       const [small, big] = results.slice(2 * at);
       const growth = big.cpu / small.cpu;
-      const times = [small.median, small.cpu, big.median, big.cpu].map((ms) => grouped(Math.round(ms)));
+      const times = [small.median, small.cpu, big.median, big.cpu].map((ms) => formatCount(Math.round(ms)));
       rows.push([`\`${name}\``, job, ...times, `${growth.toFixed(1)}x`, verdict(`${most}x`, growth <= most)]);
     }
   }
-  const columns = sizes.flatMap((size) => [`${grouped(size)} memories: median ms`, "CPU ms"]);
+  const columns = sizes.flatMap((size) => [`${formatCount(size)} memories: median ms`, "CPU ms"]);
   return markdownTable(["Command", "Looks at", ...columns, "Growth in CPU", "Target"], rows);
 }

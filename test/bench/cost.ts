@@ -1,6 +1,6 @@
 /** What the model observer sends: for a steady stream of hooks, and for the real sessions beside the checkout. */
 import { existsSync } from "node:fs";
-import { grouped, oneLine } from "../../src/core/text.ts";
+import { formatCount, oneLine } from "../../src/core/text.ts";
 import { observed } from "../support/chat-mock.ts";
 import { shared } from "../support/needs.ts";
 import { session } from "../support/session.ts";
@@ -105,7 +105,7 @@ export default async function bench() {
     ["Work", "Tool events", "Requests", "Request characters", "Per event (target 600)", "Answers held (target 92%)"],
     rows.map(([name, { events, requests, chars, perEvent, held }]) => [
       name,
-      ...[events, requests, chars, perEvent].map(grouped),
+      ...[events, requests, chars, perEvent].map(formatCount),
       held ? `${(100 * held).toFixed(1)}%` : "",
     ]),
   );

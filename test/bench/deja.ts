@@ -1,7 +1,7 @@
 /** Import and disk on the 187 sessions, beside deja-vu. `MEM_BENCH_DEJA` names its executable, built from vshulcz/deja-vu. */
 import { cpSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { grouped } from "../../src/core/text.ts";
+import { formatCount } from "../../src/core/text.ts";
 import { MEM } from "../support/sandbox.ts";
 import { markdownTable, race, verdict } from "./measure.ts";
 import { unpackProjects } from "./recall/data.ts";
@@ -42,5 +42,5 @@ export default async function () {
   const [ratio, perEvent] = [ours.median / theirs.median, Math.round(bytes.mem / bytes.events)];
   return `${markdownTable(["Import", "Seconds", "CPU seconds", "MB"], rows)}
 
-mem takes ${ratio.toFixed(2)}x its time (${verdict(`${TARGETS.time}x`, ratio <= TARGETS.time)}), and ${grouped(perEvent)} bytes an event (${verdict(grouped(TARGETS.eventBytes), perEvent <= TARGETS.eventBytes)}).`;
+mem takes ${ratio.toFixed(2)}x its time (${verdict(`${TARGETS.time}x`, ratio <= TARGETS.time)}), and ${formatCount(perEvent)} bytes an event (${verdict(formatCount(TARGETS.eventBytes), perEvent <= TARGETS.eventBytes)}).`;
 }

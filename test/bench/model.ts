@@ -17,7 +17,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { grouped, hashParts } from "../../src/core/text.ts";
+import { formatCount, hashParts } from "../../src/core/text.ts";
 import { shared } from "../support/needs.ts";
 import { MEM } from "../support/sandbox.ts";
 import { draftsOf } from "../support/sessions.ts";
@@ -158,7 +158,7 @@ export default async function bench() {
   );
   const format = (row) => [
     ...row.slice(0, -1).map(([part, all]) => `${part} of ${all} (${Math.round((100 * part) / (all || 1))}%)`),
-    grouped(Math.round(row.at(-1)[0] / row.at(-1)[1])),
+    formatCount(Math.round(row.at(-1)[0] / row.at(-1)[1])),
   ];
   const repeats = ["Repeats already briefed", "Of those first said in an earlier session"];
   const judged = ["Must-know keys", "Must-know stated", "Lines useful", "Lines wrong"];

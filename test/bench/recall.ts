@@ -3,7 +3,7 @@
  * fitted without it, by the functions that `mem search` calls. The projects set aside get the shipped weights.
  */
 
-import { isStopWord, isUnspaced, splitPairs, splitWords } from "../../src/core/terms.ts";
+import { isStopWord, isUnspaced, splitWords, toBigrams } from "../../src/core/terms.ts";
 import { oneLine } from "../../src/core/text.ts";
 import { formatDay } from "../../src/core/time.ts";
 import { PAGE_CHARS, renderHits, search } from "../../src/recall/search/search.ts";
@@ -62,9 +62,7 @@ function askBm25(asked) {
   db.run(`CREATE VIRTUAL TABLE IF NOT EXISTS ${table} USING fts5 (title, text, terms, tokenize = 'porter unicode61')`);
   db.run(`INSERT INTO ${table} (rowid, title, text, terms) SELECT id, title, text, terms FROM memories
     WHERE project_id = ${projectId} AND kind = 'passage' AND NOT EXISTS (SELECT 1 FROM ${table})`);
-  const words = splitWords(asked.question.toLowerCase()).flatMap((word) =>
-    isUnspaced(word) ? splitPairs(word) : word,
-  );
+  const words = splitWords(asked.question.toLowerCase()).flatMap((word) => (isUnspaced(word) ? toBigrams(word) : word));
   const match = words.flatMap((word) => (isStopWord(word) ? [] : `"${word}"`)).join(" OR ");
   const sql = `SELECT id, time, type, m.text FROM ${table}(?) found JOIN memories m ON id = found.rowid ORDER BY rank LIMIT 40`;
   const rows = db

@@ -2,7 +2,7 @@
 import { Database } from "bun:sqlite";
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { grouped } from "../../src/core/text.ts";
+import { formatCount } from "../../src/core/text.ts";
 import { shared } from "../support/needs.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 import { markdownTable, race, raceTable, verdict, watch } from "./measure.ts";
@@ -67,8 +67,8 @@ async function diskUse(stores) {
   await real.settle();
   const rows = Object.entries({ "27 real sessions": real, ...stores }).map(([name, box]) => {
     const [bytes, events] = [statSync(join(box.data, "mem.db")).size, count(box, "events")];
-    const sizes = [events, count(box, "memories"), bytes / 1e6, bytes / events].map((n) => grouped(Math.round(n)));
-    return [name, ...sizes, verdict(grouped(EVENT_BYTES), bytes / events <= EVENT_BYTES)];
+    const sizes = [events, count(box, "memories"), bytes / 1e6, bytes / events].map((n) => formatCount(Math.round(n)));
+    return [name, ...sizes, verdict(formatCount(EVENT_BYTES), bytes / events <= EVENT_BYTES)];
   });
   return markdownTable(["Store, vectors included", "Events", "Memories", "MB", "Bytes per event", "Target"], rows);
 }
@@ -102,7 +102,7 @@ async function underLoad(box) {
   const head = ["Whole process", "Import: median ms", "p95 ms", "Drain: median ms", "p95 ms"];
   const rows = importing.map((result, at) => [result.name, ...cells(result), ...cells(draining[at])]);
   const runs = `${importing[0].runs} and ${draining[0].runs} runs`;
-  return `Hooks on the usual store while ${grouped(BACKLOG_EVENTS)} events are imported, then drained (${runs}).\n\n${markdownTable(head, rows)}`;
+  return `Hooks on the usual store while ${formatCount(BACKLOG_EVENTS)} events are imported, then drained (${runs}).\n\n${markdownTable(head, rows)}`;
 }
 
 async function peaks(names) {
@@ -127,7 +127,7 @@ async function peaks(names) {
       ]);
   }
   return markdownTable(
-    [`${grouped(BACKLOG_EVENTS)} more events`, "Store", "Seconds", "CPU seconds", "Peak MB", "Target"],
+    [`${formatCount(BACKLOG_EVENTS)} more events`, "Store", "Seconds", "CPU seconds", "Peak MB", "Target"],
     rows,
   );
 }

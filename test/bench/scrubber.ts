@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { ROOT } from "../../build/compile.ts";
 import { openGate } from "../../src/capture/admit.ts";
 import { readJsonLines } from "../../src/core/lines.ts";
-import { grouped } from "../../src/core/text.ts";
+import { formatCount } from "../../src/core/text.ts";
 import { scrub } from "../../src/privacy/scrub/scrub.ts";
 import { loadConfig } from "../../src/settings/load.ts";
 import { CONTEXT_EXAMPLES, fill, RULE_EXAMPLES, SURROUNDINGS, TOKEN_EXAMPLES } from "../privacy/scrub/examples.ts";
@@ -26,7 +26,7 @@ function caughtRow(label: string, templates: string[]): string {
     const pieces: string[] = secrets.flatMap((secret: string) => secret.match(/.{8}/g) ?? [secret]);
     return pieces.every((piece) => !result.includes(piece) || scrubbed.includes(piece));
   });
-  return `| ${label} | ${templates.length} | ${grouped(caught.length)} of ${grouped(samples.length)} |`;
+  return `| ${label} | ${templates.length} | ${formatCount(caught.length)} of ${formatCount(samples.length)} |`;
 }
 
 async function sessionTexts(): Promise<string[]> {
@@ -55,7 +55,7 @@ async function falseRedactions(): Promise<string> {
   const megabytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / 1e6;
   return (
     `In every string of the real sessions (${megabytes.toFixed(1)} MB, scrubbed at ` +
-    `${Math.round((megabytes / milliseconds) * 1000)} MB/s), ${changed.length} of ${grouped(distinct.size)} distinct ` +
+    `${Math.round((megabytes / milliseconds) * 1000)} MB/s), ${changed.length} of ${formatCount(distinct.size)} distinct ` +
     "lines were changed. The sessions hold no credentials, so each counts as false, made-up passwords in tests included."
   );
 }

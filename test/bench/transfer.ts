@@ -1,7 +1,7 @@
 /** What switching from claude-mem, an export and a sync cost, with a small store and a large one. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { grouped } from "../../src/core/text.ts";
+import { formatCount } from "../../src/core/text.ts";
 import { openDatabase, write } from "../../src/store/database.ts";
 import { saveMemory } from "../../src/store/save.ts";
 import { bareRepository, claudeMem, device } from "../export/support.ts";
@@ -39,7 +39,7 @@ async function once(name, size, box, args, output = "/dev/null") {
   const [{ stored }] = box.sql("SELECT count(*) AS stored FROM memories WHERE kind = 'observation'");
   if (stored !== size) throw new Error(`${name} left ${stored} of ${size} observations`);
   const target = size === SIZES.at(-1) ? verdict(`${PEAK_MB} MB`, peakMB < PEAK_MB) : "";
-  return [name, grouped(size), seconds.toFixed(1), cpu.toFixed(1), Math.round(peakMB), target];
+  return [name, formatCount(size), seconds.toFixed(1), cpu.toFixed(1), Math.round(peakMB), target];
 }
 
 /** How much of the real sessions comes back from an export exactly as it was. */
@@ -51,7 +51,7 @@ async function roundTrip() {
   const again = new Set((await copy.ok(["export", "--all-projects"])).split("\n"));
   const lines = text.trim().split("\n");
   const same = lines.filter((line) => again.has(line)).length;
-  return `The real sessions, exported, imported and exported again: ${grouped(same)} of ${grouped(lines.length)} lines are the same.`;
+  return `The real sessions, exported, imported and exported again: ${formatCount(same)} of ${formatCount(lines.length)} lines are the same.`;
 }
 
 function addMemories(box) {
@@ -92,7 +92,7 @@ export default async function bench() {
   return [
     markdownTable(["One run", "Observations", "Seconds", "CPU seconds", "Peak MB", "Target"], rows),
     markdownTable(
-      ["mem sync, median ms", ...SIZES.map((size) => `${grouped(size)} stored`), "Ratio", "CPU ratio"],
+      ["mem sync, median ms", ...SIZES.map((size) => `${formatCount(size)} stored`), "Ratio", "CPU ratio"],
       syncs,
     ),
     existsSync(shared("data")) ? await roundTrip() : "The round trip of real sessions needs ../shared.",

@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import { dirname } from "node:path";
 import fc from "fast-check";
-import { withoutOwn } from "../../src/capture/own-output.ts";
+import { withoutOwnOutput } from "../../src/capture/own-output.ts";
 import { connect } from "../support/mcp.ts";
 import { MEM, sandbox } from "../support/sandbox.ts";
 import { session } from "../support/session.ts";
 
 const call = (tool, action, input) => ({ tool, action, input, files: [], failed: false });
-const ran = (command, output = "output") => withoutOwn(call("Bash", "run", command), output);
+const ran = (command, output = "output") => withoutOwnOutput(call("Bash", "run", command), output);
 
 test.each([
   "mem search cart",
@@ -75,7 +75,7 @@ test.each(["mem recap", "mem search a --json", "mem show 1 | tail -3", "mem sear
 test("each of mem's tools is known under each host's name for it, and no other server's", async () => {
   await using mcp = await connect(sandbox());
   const { tools } = await mcp.client.listTools();
-  const kept = (names) => names.filter((name) => withoutOwn(call(name, "other", "{}"), "text"));
+  const kept = (names) => names.filter((name) => withoutOwnOutput(call(name, "other", "{}"), "text"));
   const prefixes = ["mcp__mem__", "mcp__plugin_mem_mem__", "mcp_mem_", "mcp__mem_", "mem-", "mem_", "mem__"];
   expect(kept(prefixes.flatMap((prefix) => tools.map(({ name }) => prefix + name)))).toEqual([]);
   const others = ["mcp__mem-cache__get", "mcp__mem_cache__search", "mem-cache-get", "mcp__memory__search", "mem_usage"];

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { makeEditFinder } from "../../src/code/edited.ts";
-import { fingerprintSymbols, judgeAgainst } from "../../src/code/fingerprint.ts";
+import { fingerprintSymbols, makeJudge } from "../../src/code/fingerprint.ts";
 import { findLanguage } from "../../src/code/languages.ts";
 import { judgeByText, makeProbe, matchesProbe, stripLayout } from "../../src/code/probe.ts";
 
@@ -56,7 +56,7 @@ test.each([
 
 test("a class changes with its fields and not with its methods", async () => {
   const [{ print }] = (await fingerprintSymbols("a.py", TEXT)).symbols;
-  const after = (from, to) => judgeAgainst("a.py", TEXT.replace(from, to))(print);
+  const after = (from, to) => makeJudge("a.py", TEXT.replace(from, to))(print);
   expect(await after("check(line)", "verify(line)")).toBe("current");
   expect(await after("    # Empties", "    # New.\n    def size(self): pass\n    # Empties")).toBe("current");
   expect(await after("50", "60")).toBe("changed");
@@ -69,7 +69,7 @@ test.each(readdirSync(FIXTURES).filter(findLanguage))(
   async (file) => {
     const text = readFileSync(join(FIXTURES, file), "utf8");
     const spread = text.replace(/\n\n/g, "\n\n\n").replace(/^ +/gm, "$&$&");
-    const judge = judgeAgainst(file, spread);
+    const judge = makeJudge(file, spread);
     for (const { path, print } of (await fingerprintSymbols(file, text)).symbols)
       expect([path, await judge(print), judgeByText(print, stripLayout(spread))]).toEqual([path, "current", undefined]);
   },
@@ -78,8 +78,8 @@ test.each(readdirSync(FIXTURES).filter(findLanguage))(
 test("a wrapped union stays current, and a string of several lines is compared", async () => {
   const text = "function run(mode: A | B) {\n  return `\n    set x\n    end\n  `;\n}\n";
   const [{ print }] = (await fingerprintSymbols("a.ts", text)).symbols;
-  expect(await judgeAgainst("a.ts", text.replace("A | B", "\n  | A\n  | B,\n"))(print)).toBe("current");
-  expect(await judgeAgainst("a.ts", text.replace("set x", "set x;"))(print)).toBe("changed");
+  expect(await makeJudge("a.ts", text.replace("A | B", "\n  | A\n  | B,\n"))(print)).toBe("current");
+  expect(await makeJudge("a.ts", text.replace("set x", "set x;"))(print)).toBe("changed");
 });
 
 test("a probe finds its text on a line of any file", () => {

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
+import { listMatched } from "../../src/recall/search/matches.ts";
 import { ORDERS, renderHits, search } from "../../src/recall/search/search.ts";
-import { listMatched } from "../../src/recall/search/spots.ts";
 import { loadConfig } from "../../src/settings/load.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { found, importSessions, replying } from "../support/history.ts";

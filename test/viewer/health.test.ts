@@ -43,7 +43,7 @@ test("health counts what agents were told and used, as mem stats and mem log do"
   await using page = await view(box, "/health");
   const total = async (name) => Number(await page.region(name).locator("strong").innerText());
   expect([await total("Told"), await total("Used")]).toEqual([told, used]);
-  await page.getByText("Told at the start").click();
+  await page.getByText("Told at session start").click();
   await page.line("Tests run with").getByText("Used").waitFor();
 });
 

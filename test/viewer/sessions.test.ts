@@ -36,7 +36,7 @@ test("what a session was told is beside its turn, and a reply's Markdown loads n
     "| Item | Price |\n|---|---|\n| Tea | 3 |\n\n![a chart](/chart.png) [run](javascript:void) [docs](https://shop.example/docs)",
   );
   await using page = await view(box, `/sessions?session=${agent.id}`);
-  await page.getByText("Told at the start").click();
+  await page.getByText("Told at session start").click();
   await page.line("AssertionError").waitFor();
   await page.getByRole("cell", { name: "Tea" }).waitFor();
   await page.locator(".speech").getByText("List the prices, **please**").waitFor();

@@ -1,7 +1,7 @@
 import { nextBriefing } from "../../capture/brief.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { command, currentSettings, PROJECT } from "../context.ts";
-import { note, print } from "../terminal.ts";
+import { inform, print } from "../terminal.ts";
 
 command("briefing", "Print what the next session will be told")
   .option(...PROJECT)
@@ -10,12 +10,12 @@ command("briefing", "Print what the next session will be told")
   .example("mem briefing")
   .withStore("read", async ({ db, project, place, flags }) => {
     const settings = currentSettings();
-    const { text, items, dropped } = await nextBriefing(db, settings, project, place);
+    const { text, items, dropped } = await nextBriefing({ db, settings, project, place });
     if (flags.json) return flags.all ? { items, dropped } : { items };
     const exclusion = whyExcluded(place, settings);
-    if (exclusion) note(`mem is off in ${place.name}: ${exclusion}.`);
+    if (exclusion) inform(`mem is off in ${place.name}: ${exclusion}.`);
     else if (text) print(text);
-    else note(`There is nothing to tell about ${place.name} yet.`);
+    else inform(`There is nothing to tell about ${place.name} yet.`);
     if (flags.all && dropped.length > 0)
       print(["\nLeft out for lack of room:", ...dropped.map((item) => `- #${item.id} ${item.text}`)].join("\n"));
   });

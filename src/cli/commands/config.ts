@@ -5,7 +5,7 @@ import { loadConfig, settingsPath } from "../../settings/load.ts";
 import { nameVariable } from "../../settings/names.ts";
 import { displayValue, requireSettingKey } from "../../settings/save.ts";
 import { command } from "../context.ts";
-import { note, paint, print, printExact, printJson, table } from "../terminal.ts";
+import { inform, paint, print, printExact, printJson, table } from "../terminal.ts";
 
 const USAGE = "use `mem config`, `config get KEY`, `config set KEY VALUE`, `config unset KEY` or `config path`";
 
@@ -22,9 +22,9 @@ const read = (key: SettingKey): string => displayValue(key, loadConfig().setting
 
 function save(name: string, value?: string): void {
   const key = requireSettingKey(name);
-  for (const warning of changeSetting(name, value)) note(warning);
+  for (const warning of changeSetting(name, value)) inform(warning);
   const isOverridden = loadConfig().sources[key] === "environment";
-  note(isOverridden ? `Saved, but ${nameVariable(key)} is set here and takes precedence.` : `${key} = ${read(key)}`);
+  inform(isOverridden ? `Saved, but ${nameVariable(key)} is set here and takes precedence.` : `${key} = ${read(key)}`);
 }
 
 command("config [action] [key] [value]", "List settings, or get, set or unset one; `path` names the file")

@@ -3,16 +3,16 @@ import { repair } from "../../doctor/repair.ts";
 import { requireScope, workingPlace } from "../../projects/typed.ts";
 import { openDatabase } from "../../store/database.ts";
 import { command, currentSettings, drainInForeground, PROJECT } from "../context.ts";
-import { note, paint, table } from "../terminal.ts";
+import { inform, paint, table } from "../terminal.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
 async function repairAndDrain(): Promise<void> {
   const result = await repair();
-  if (!result) return note("The database is sound, so it was left as it is.");
+  if (!result) return inform("The database is sound, so it was left as it is.");
   const lost = result.damaged.join(", ");
-  note(`Rebuilt the database. ${lost ? `Some rows could not be read from: ${lost}.` : "Every row was read."}`);
-  note(`The damaged file is kept as ${result.kept}; \`mem forget\` does not reach into it.`);
+  inform(`Rebuilt the database. ${lost ? `Some rows could not be read from: ${lost}.` : "Every row was read."}`);
+  inform(`The damaged file is kept as ${result.kept}; \`mem forget\` does not reach into it.`);
   using db = openDatabase();
   await drainInForeground(db, currentSettings());
 }

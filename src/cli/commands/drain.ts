@@ -4,7 +4,7 @@ import { log } from "../../log/log.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, isBusy, openDatabase } from "../../store/database.ts";
 import { command, currentSettings, drainInForeground } from "../context.ts";
-import { note, print } from "../terminal.ts";
+import { inform, print } from "../terminal.ts";
 
 async function drainInBackground(): Promise<void> {
   try {
@@ -18,13 +18,13 @@ async function drainInBackground(): Promise<void> {
 
 async function showRequests(db: Db): Promise<void> {
   const settings = currentSettings();
-  if (settings.provider === "builtin") return note("The provider is builtin, so nothing would be sent.");
+  if (settings.provider === "builtin") return inform("The provider is builtin, so nothing would be sent.");
   const { planRefining } = await import("../../observe/model/batch.ts");
   const { describeHeldTurns } = await import("../../observe/model/refinements.ts");
   // A request to the model includes the built-in observer's facts about its turns, so those must be made first.
   await drainInForeground(db, settings);
-  note(`${planRefining(db, settings, undefined, print).estimate} Nothing was sent.`);
-  for (const text of describeHeldTurns(db)) if (text) note(text);
+  inform(`${planRefining(db, settings, undefined, print).estimate} Nothing was sent.`);
+  for (const text of describeHeldTurns(db)) if (text) inform(text);
 }
 
 command("drain", "Turn all pending events into memories now")

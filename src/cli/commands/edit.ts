@@ -3,8 +3,8 @@ import { changeEach } from "../../curate/acts.ts";
 import { editMemory } from "../../curate/edit.ts";
 import { scrubNote } from "../../privacy/note.ts";
 import { reportChanged } from "../acting.ts";
-import { command, speaker } from "../context.ts";
-import { note } from "../terminal.ts";
+import { command, whoRuns } from "../context.ts";
+import { inform } from "../terminal.ts";
 
 command("edit <id> [...title]", "Correct a memory in place")
   .option("--title <title>", "The line that briefings show")
@@ -17,8 +17,8 @@ command("edit <id> [...title]", "Correct a memory in place")
     const edit = { title, text, type, facts: typeof fact === "string" ? [fact] : fact };
     if (Object.values(edit).every((value) => value === undefined))
       throw new UsageError("give a new title, --text, --fact or --type");
-    const edited = changeEach(context.db, [id], (memory) => editMemory(context.db, memory, edit, speaker()));
+    const edited = changeEach(context.db, [id], (memory) => editMemory(context.db, memory, edit, whoRuns()));
     await reportChanged(context, "Edited", edited);
     const { removed } = scrubNote(Object.values(edit).flat().join("\n"));
-    if (removed) note(removed);
+    if (removed) inform(removed);
   });

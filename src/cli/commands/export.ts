@@ -6,8 +6,8 @@ import { formatMarkdown } from "../../export/markdown.ts";
 import { groupBySize } from "../../import/destination.ts";
 import { listWithheldProjects } from "../../projects/lists.ts";
 import { listProjects } from "../../projects/projects.ts";
-import { command, transferSettings } from "../context.ts";
-import { note } from "../terminal.ts";
+import { command, requireSettings } from "../context.ts";
+import { inform } from "../terminal.ts";
 
 const CHUNK_CHARS = 1 << 18;
 
@@ -19,7 +19,7 @@ command("export", "Write memories to stdout, for `mem import` or for reading")
     const format = parseChoice("--format", flags.format ?? "jsonl", ["jsonl", "json", "markdown", "md"]);
     // One transaction sees the store as it was at one moment, while hooks go on writing.
     db.run("BEGIN");
-    const withheld = listWithheldProjects(db, transferSettings("exported"));
+    const withheld = listWithheldProjects(db, requireSettings("exported"));
     if (!project && !flags.allProjects)
       throw new MemError(`nothing has been recorded in ${place.name}. Use --project NAME or --all-projects`);
     if (withheld.includes(filter.projectId ?? 0))
@@ -32,5 +32,5 @@ command("export", "Write memories to stdout, for `mem import` or for reading")
       if (errorCode(error) !== "EPIPE") throw error;
     });
     const left = listProjects(db).filter(({ id }) => flags.allProjects && withheld.includes(id));
-    if (left.length > 0) note(`Left out because they are excluded: ${left.map(({ name }) => name).join(", ")}.`);
+    if (left.length > 0) inform(`Left out because they are excluded: ${left.map(({ name }) => name).join(", ")}.`);
   });

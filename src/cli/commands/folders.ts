@@ -2,8 +2,8 @@ import { UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { listFolderFiles, refreshFolders } from "../../export/folder-context.ts";
 import { saveSettings } from "../../settings/save.ts";
-import { command, currentSettings, transferSettings } from "../context.ts";
-import { note } from "../terminal.ts";
+import { command, currentSettings, requireSettings } from "../context.ts";
+import { inform } from "../terminal.ts";
 
 command("folders [action]", "List folder context files; `on` writes them, and `off` removes them all")
   .example("mem folders on", "mem folders off")
@@ -16,7 +16,7 @@ command("folders [action]", "List folder context files; `on` writes them, and `o
       await refreshFolders(db, { ...currentSettings(), folderContext: false }, true);
       return `Removed the block from ${plural(size, "file")}.`;
     }
-    if (action === "on") await refreshFolders(db, transferSettings("written"), true);
+    if (action === "on") await refreshFolders(db, requireSettings("written"), true);
     const paths = [...listFolderFiles(db).keys()];
-    return paths.length > 0 ? paths.join("\n") : note(`No folder has a context file${action === "on" ? " yet" : ""}.`);
+    return paths.join("\n") || inform(`No folder has a context file${action === "on" ? " yet" : ""}.`);
   });

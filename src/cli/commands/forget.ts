@@ -10,16 +10,16 @@ import { requireScope } from "../../projects/typed.ts";
 import { type Db, openDatabase } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { listRemotes } from "../../store/outbox.ts";
-import { findSessionsByRef } from "../../store/sessions.ts";
+import { findSessionsByPrefix } from "../../store/sessions.ts";
 import { command, currentSettings, drainInForeground } from "../context.ts";
-import { note, print, requireConsent, table } from "../terminal.ts";
+import { inform, print, requireConsent, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 15;
 
 type Flags = { project?: string; session?: string; match?: string; before?: string; allProjects?: boolean };
 
 function findSessionIds(db: Db, typed: string): number[] {
-  const sessions = findSessionsByRef(db, typed);
+  const sessions = findSessionsByPrefix(db, typed);
   const refs = new Set(sessions.map(({ ref }) => ref));
   if (refs.size === 0) throw new MemError(`there is no session "${typed}"`);
   if (refs.size > 1) throw new MemError(`${refs.size} sessions start with "${typed}"`);
@@ -86,12 +86,12 @@ command("forget [...ids]", "Delete memories for good, and their words from the e
     if (plan.memories.length > 0) print(preview(db, plan));
     const quoting = findQuoting(db, plan).map(({ id }) => `#${id}`);
     const advice = "Name those too, or use --match, to remove them there.";
-    if (quoting.length > 0) note(`The same words stay in ${clip(quoting.join(", "), 200)}. ${advice}`);
+    if (quoting.length > 0) inform(`The same words stay in ${clip(quoting.join(", "), 200)}. ${advice}`);
     if (flags.dryRun) return `This would forget ${amount}.`;
     if (!flags.yes) await requireConsent(`Forget ${amount} for good?`, "nothing was forgotten", `forget ${amount}`);
     await forgetNow(db, plan);
     print(`Forgot ${amount}.`);
     if (listRemotes(db).length > 0)
-      note("What was synced stays in the remote's git history until `mem sync purge` has run on each device.");
+      inform("What was synced stays in the remote's git history until `mem sync purge` has run on each device.");
     wakeDrain();
   });

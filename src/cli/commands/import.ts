@@ -1,10 +1,10 @@
 import { UsageError } from "../../core/errors.ts";
-import { grouped, plural } from "../../core/text.ts";
+import { formatCount, plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { findInstalledFiles } from "../../import/claude-mem/source.ts";
 import { findHistory } from "../../import/history.ts";
 import { serveReads } from "../../import/reader.ts";
-import { command, transferSettings } from "../context.ts";
+import { command, requireSettings } from "../context.ts";
 import { importAll } from "../import.ts";
 import { ask, isInteractive, print, table } from "../terminal.ts";
 
@@ -13,7 +13,7 @@ async function chooseHistory(yes?: boolean): Promise<string[]> {
   const rows = findHistory().map(({ host, paths, bytes, newest }) => [
     host,
     plural(paths.length, "file"),
-    `${grouped(Math.ceil(bytes / 1e6))} MB`,
+    `${formatCount(Math.ceil(bytes / 1e6))} MB`,
     `last used ${formatDay(newest)}`,
   ]);
   // claude-mem comes first, since its settings may exclude projects.
@@ -35,7 +35,7 @@ command("import [...sources]", "Import history from files, folders, or the usual
   .example("mem import", "mem import claude-code", "mem import claude-mem", "mem import memory.jsonl")
   .example("mem import old-sessions/ --project shop")
   .action(async (flags, given: string[]) => {
-    if (flags.reader && process.send) return serveReads(transferSettings("imported"));
+    if (flags.reader && process.send) return serveReads(requireSettings("imported"));
     const sources = given.length > 0 ? given : await chooseHistory(flags.yes);
     if (sources.length > 0) await importAll(sources, flags.project);
   });

@@ -1,7 +1,7 @@
 import { type LogEntry, readLog, renderLogEntry } from "../../history/log.ts";
 import { requireSession } from "../../history/sessions.ts";
 import { command, PROJECT } from "../context.ts";
-import { note } from "../terminal.ts";
+import { inform } from "../terminal.ts";
 
 function toJson({ time, items, ...entry }: LogEntry): object {
   const told = items.map(({ memory: { id, title, text }, ...outcome }) => ({ id, text: title || text, ...outcome }));
@@ -21,5 +21,5 @@ command("log", "List what agents were told and when, and what they then opened o
     const entries = readLog(db, { ...scope, since, limit: flags.limit ?? 10 });
     if (flags.json) return { entries: entries.map(toJson) };
     if (entries.length > 0) return entries.map(renderLogEntry).join("\n\n");
-    note("No agent has been told anything here yet. `mem briefing` shows what the next will get.");
+    inform("No agent has been told anything here yet. `mem briefing` shows what the next will get.");
   });

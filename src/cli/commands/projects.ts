@@ -1,13 +1,13 @@
 import { MemError, UsageError } from "../../core/errors.ts";
 import { quote } from "../../core/frame.ts";
-import { grouped } from "../../core/text.ts";
+import { formatCount } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { formatAddress, listProjects, type Project } from "../../projects/projects.ts";
 import { listOrigins, measureProjects, mergeProjects, splitProject } from "../../projects/regroup.ts";
 import { ensureInScope, requireProject, requireScope, type Scope } from "../../projects/typed.ts";
 import { type Db, updateRow } from "../../store/database.ts";
 import { command } from "../context.ts";
-import { note, table } from "../terminal.ts";
+import { inform, table } from "../terminal.ts";
 
 function list(db: Db, json?: boolean): unknown {
   const sizes = measureProjects(db);
@@ -16,9 +16,9 @@ function list(db: Db, json?: boolean): unknown {
     return { id, name, remote, root, memories, lastAt };
   });
   if (json) return projects;
-  if (projects.length === 0) return note("Nothing has been recorded yet.");
+  if (projects.length === 0) return inform("Nothing has been recorded yet.");
   const rows = projects.map(({ name, memories, lastAt, ...project }) =>
-    [name, grouped(memories), lastAt ? formatDay(lastAt) : "", formatAddress(project)].map(quote),
+    [name, formatCount(memories), lastAt ? formatDay(lastAt) : "", formatAddress(project)].map(quote),
   );
   return table([["Project", "Memories", "Last", "Address"], ...rows]);
 }

@@ -1,7 +1,7 @@
 import { formatMinute } from "../../core/time.ts";
 import { lastWorkday, recap, renderRecap } from "../../history/recap.ts";
 import { command } from "../context.ts";
-import { note } from "../terminal.ts";
+import { inform } from "../terminal.ts";
 
 command("recap", "Say what is done, next and blocked, as for a stand-up")
   .overridable("--since <date>", "From this date on, such as 2027-01-31 or 7d. The default is the last working day")
@@ -15,6 +15,6 @@ command("recap", "Say what is done, next and blocked, as for a stand-up")
     const projects = recap(db, { since, until, projectId: flags.project ? filter.projectId : undefined });
     if (flags.json) return { since, until: until ?? null, projects };
     const period = `since ${formatMinute(since)}${until ? `, until ${formatMinute(until)}` : ""}`;
-    if (projects.length === 0) return note(`Nothing was recorded ${period}. --since 7d looks further back.`);
+    if (projects.length === 0) return inform(`Nothing was recorded ${period}. --since 7d looks further back.`);
     return [`# Work ${period}`, ...projects.map(renderRecap)].join("\n\n");
   });

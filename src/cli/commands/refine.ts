@@ -1,11 +1,11 @@
 import { UsageError } from "../../core/errors.ts";
 import { planRefining } from "../../observe/model/batch.ts";
 import { confirmKeys } from "../../observe/model/providers/observers.ts";
-import { queueTurns, retryFailed, unaskedTurns } from "../../observe/model/refinements.ts";
+import { queueTurns, retryFailed, unqueuedTurns } from "../../observe/model/refinements.ts";
 import { parseFilter } from "../../recall/search/filter.ts";
 import { openDatabase } from "../../store/database.ts";
-import { command, currentSettings, drainInForeground, PROJECT, speaker } from "../context.ts";
-import { confirm, isInteractive, note, print } from "../terminal.ts";
+import { command, currentSettings, drainInForeground, PROJECT, whoRuns } from "../context.ts";
+import { confirm, inform, isInteractive, print } from "../terminal.ts";
 
 command("refine", "Have the model observer read imported and earlier turns, after an estimate of the cost")
   .option(...PROJECT)
@@ -21,20 +21,20 @@ command("refine", "Have the model observer read imported and earlier turns, afte
     using db = openDatabase();
     if (flags.retry || flags.confirmKey) {
       if (flags.dryRun) throw new UsageError("--dry-run goes with neither --retry nor --confirm-key");
-      if (flags.confirmKey && speaker() === "agent") throw new UsageError("run --confirm-key yourself, in a terminal");
+      if (flags.confirmKey && whoRuns() === "agent") throw new UsageError("run --confirm-key yourself, in a terminal");
       if (flags.retry) retryFailed(db);
       if (flags.confirmKey) confirmKeys(db, settings);
       return await drainInForeground(db, settings, { full: true });
     }
     await drainInForeground(db, settings);
-    const wanted = unaskedTurns(db, parseFilter(db, flags).filter);
+    const wanted = unqueuedTurns(db, parseFilter(db, flags).filter);
     const { turns, estimate } = planRefining(db, settings, wanted, flags.dryRun ? print : undefined);
-    if (turns.length === 0)
-      return note(`No turn waits for a request${flags.allProjects ? "." : " here. --all-projects looks everywhere."}`);
-    note(estimate);
+    const where = flags.allProjects ? "." : " here. --all-projects looks everywhere.";
+    if (turns.length === 0) return inform(`No turn waits for a request${where}`);
+    inform(estimate);
     if (flags.dryRun) return;
     if (!flags.yes && !(await confirm("Send them?")))
-      return note(isInteractive() ? "Nothing was sent." : "Nothing was sent. Add --yes to go ahead.");
+      return inform(isInteractive() ? "Nothing was sent." : "Nothing was sent. Add --yes to go ahead.");
     queueTurns(db, turns);
     await drainInForeground(db, settings, { full: true });
   });

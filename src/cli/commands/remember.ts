@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { parseChoice } from "../../core/typed.ts";
 import { NOTE_ROLES, type Note, saveNote } from "../../curate/remember.ts";
-import { command, PROJECT, speaker } from "../context.ts";
+import { command, PROJECT, whoRuns } from "../context.ts";
 
 command("remember [...text]", "Save a note for later sessions; with no text, it is read from stdin")
   .option(...PROJECT)
@@ -15,7 +15,7 @@ command("remember [...text]", "Save a note for later sessions; with no text, it 
   .withStore("write", async ({ db, project, place, flags: { role, type, quote, pin, replaces } }, words: string[]) => {
     const text = words.join(" ") || (process.stdin.isTTY ? "" : await Bun.stdin.text());
     if (!text.trim()) throw new UsageError("give the text to remember");
-    const note: Note = { project, place, text, type, quote, by: speaker(), pinned: pin, replaces };
+    const note: Note = { project, place, text, type, quote, by: whoRuns(), pinned: pin, replaces };
     if (role !== undefined) note.role = parseChoice("--role", role, NOTE_ROLES);
     return (await saveNote(db, note)).message;
   });

@@ -8,7 +8,7 @@ import { accept, changeEach } from "../../curate/acts.ts";
 import { saveNote } from "../../curate/remember.ts";
 import { usualRulesFile, writeRules } from "../../curate/rules-file.ts";
 import { listRules, ruleJson, ruleText } from "../../recall/rules.ts";
-import { type Context, command, currentSettings, PROJECT, speaker } from "../context.ts";
+import { type Context, command, currentSettings, PROJECT, whoRuns } from "../context.ts";
 import { paint, print, printJson } from "../terminal.ts";
 
 type Action = (context: Context<{ global?: boolean; json?: boolean }>, words: string[]) => void | Promise<void>;
@@ -37,12 +37,12 @@ const list: Action = ({ db, project, flags }) => {
 const add: Action = async ({ db, project, place, flags }, words) => {
   if (words.length === 0) throw new UsageError('give the rule, as in `mem rules add "Use pnpm, not npm"`');
   const scope = flags.global ? "user" : "project";
-  const { message } = await saveNote(db, { project, place, text: words.join(" "), by: speaker(), role: "rule", scope });
+  const { message } = await saveNote(db, { project, place, text: words.join(" "), by: whoRuns(), role: "rule", scope });
   print(message);
 };
 
 const acceptAll: Action = ({ db, flags }, ids) => {
-  if (speaker() === "agent") throw new MemError("only the user can accept a rule. Ask them to run this command");
+  if (whoRuns() === "agent") throw new MemError("only the user can accept a rule. Ask them to run this command");
   if (ids.length === 0) throw new UsageError("give the ids to accept. `mem rules` lists the proposals");
   const rules = changeEach(db, ids, ({ id, role, supersededAt }) => {
     if (role !== "rule")

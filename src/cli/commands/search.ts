@@ -1,10 +1,10 @@
 import { CODE_TYPES, MEMORY_KINDS, type Memory, ROLES } from "../../core/memory.ts";
-import { allTyped, parseChoice } from "../../core/typed.ts";
+import { allValues, parseChoice } from "../../core/typed.ts";
 import type { Hit } from "../../recall/search/hits.ts";
 import { ORDERS, PAGE_CHARS, renderHits, search } from "../../recall/search/search.ts";
 import { closeLeavingWal } from "../../store/database.ts";
 import { command, currentSettings } from "../context.ts";
-import { note } from "../terminal.ts";
+import { inform } from "../terminal.ts";
 
 const TYPES = [...new Set([...ROLES, ...CODE_TYPES])].join(", ");
 const TYPE_HINT = ` --type is ${TYPES} or a mode's own, and --kind is ${MEMORY_KINDS.join(", ")}.`;
@@ -38,14 +38,14 @@ command("search [...query]", "Search memory by words and meaning; with no query,
   .withStore("read", async ({ db, filter, project, place, flags }, words: string[]) => {
     const { limit, offset, json, allProjects } = flags;
     const order = parseChoice("--order", flags.order ?? "relevance", ORDERS);
-    const query = { ...filter, place, order, limit, offset, text: words.join(" "), or: allTyped(flags.or) };
+    const query = { ...filter, place, order, limit, offset, text: words.join(" "), or: allValues(flags.or) };
     const results = await search(db, currentSettings(), json ? query : { ...query, pageChars: PAGE_CHARS });
     // An ordinary close would checkpoint the WAL that hooks have written, which waits for the disk.
     closeLeavingWal(db);
-    if (results.warning) note(results.warning);
+    if (results.warning) inform(results.warning);
     if (json) return { results: results.hits.map(toJson), more: results.more, corrected: results.corrected };
     const more = (next: number): string => `More: --offset ${next}. In full: mem show ID`;
     if (results.hits.length > 0) return renderHits(results, { budgetBytes: Infinity, projects: allProjects, more });
     const where = allProjects ? "." : ` in ${(project ?? place).name}. --all-projects looks everywhere.`;
-    note(offset ? "Nothing more found." : `Nothing found${where}${flags.type ? TYPE_HINT : ""}`);
+    inform(offset ? "Nothing more found." : `Nothing found${where}${flags.type ? TYPE_HINT : ""}`);
   });

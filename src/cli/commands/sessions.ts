@@ -1,6 +1,6 @@
 import { findSessions, renderSession, sessionJson } from "../../history/sessions.ts";
 import { command, currentSettings } from "../context.ts";
-import { note, printExact } from "../terminal.ts";
+import { inform, printExact } from "../terminal.ts";
 
 command("sessions [...query]", "List sessions, newest first or by a query, with the command that resumes each")
   .filters()
@@ -12,8 +12,8 @@ command("sessions [...query]", "List sessions, newest first or by a query, with 
     const [sessions, more] = [found.slice(0, limit), found.length > limit];
     if (json) return { sessions: sessions.map(sessionJson), more };
     if (sessions.length === 0)
-      return note("No sessions found. --all-projects looks everywhere, and `mem import` brings in earlier ones.");
+      return inform("No sessions found. --all-projects looks everywhere, and `mem import` brings in earlier ones.");
     printExact(sessions.map((session) => renderSession(session, place.root, allProjects)).join("\n"));
     const hint = more ? " --limit lists more." : "";
-    note(`\nRead one: \`mem show ID\`. Continue it in any agent: \`mem handoff ID\`.${hint}`);
+    inform(`\nRead one: \`mem show ID\`. Continue it in any agent: \`mem handoff ID\`.${hint}`);
   });

@@ -1,10 +1,10 @@
 import { MemError } from "../../core/errors.ts";
 import { readRecords, recordJson, renderRecords } from "../../history/record.ts";
-import { noteOpened } from "../../recall/inject/audience.ts";
+import { recordOpened } from "../../recall/inject/audience.ts";
 import type { Db } from "../../store/database.ts";
 import { memoriesById, parseId } from "../../store/memories.ts";
-import { findSessionsByRef } from "../../store/sessions.ts";
-import { command, speaker } from "../context.ts";
+import { findSessionsByPrefix } from "../../store/sessions.ts";
+import { command, whoRuns } from "../context.ts";
 import { print, printJson } from "../terminal.ts";
 
 /** Agents' shell tools truncate longer output at an arbitrary place. */
@@ -13,7 +13,7 @@ const PAGE_BYTES = 10_000;
 /** Eight digits may be a session's short id. Unknown hex also counts as a session, so that the error says "session". */
 function namesSession(db: Db, typed: string): boolean {
   if (/^[#\d, ]*$/.test(typed) && !/^\d{8}$/.test(typed)) return false;
-  return findSessionsByRef(db, typed).length > 0 || /^(?=.*\D)[\da-f-]{6,}$/.test(typed);
+  return findSessionsByPrefix(db, typed).length > 0 || /^(?=.*\D)[\da-f-]{6,}$/.test(typed);
 }
 
 command("show <...ids>", "Print memories in full with their evidence, or a session as a conversation")
@@ -36,7 +36,7 @@ command("show <...ids>", "Print memories in full with their evidence, or a sessi
     const more = (cut: number[]): string => `In full: mem show --full ${cut.join(" ")}`;
     if (json) printJson({ records: records.map(recordJson) });
     else if (records.length > 0) print(renderRecords(records, { budgetBytes, more }));
-    if (speaker() === "agent") noteOpened(db, memories);
+    if (whoRuns() === "agent") recordOpened(db, memories);
     const missing = ids.filter((id) => !memories.some((memory) => memory.id === id));
     if (missing.length > 0) throw new MemError(`there is no memory #${missing.join(", #")}`);
   });

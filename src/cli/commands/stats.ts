@@ -1,6 +1,6 @@
 import { spooledFiles } from "../../capture/spool.ts";
 import { quote, quoteStart, section } from "../../core/frame.ts";
-import { grouped, plural } from "../../core/text.ts";
+import { formatCount, plural } from "../../core/text.ts";
 import { DAY_MS, formatDay } from "../../core/time.ts";
 import { type Benefit, countBenefit, countStats, type Stats, type Usage } from "../../history/stats.ts";
 import { chargedToday } from "../../observe/model/usage.ts";
@@ -10,13 +10,13 @@ import { table } from "../terminal.ts";
 const SHOWN_DAYS = 14;
 const USAGE_HEAD = ["Model calls", "Tokens in", "Tokens out", "Tokens injected"];
 
-function toCells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage): string[] {
-  return [modelCalls, inputTokens, outputTokens, injectedTokens].map(grouped);
+function toCells({ modelCalls, inputTokens, outputTokens, injectedTokens }: Usage, before: number[] = []): string[] {
+  return [...before, modelCalls, inputTokens, outputTokens, injectedTokens].map(formatCount);
 }
 
 function formatTables({ days, projects }: Stats): string[] {
   const recent = [...new Set(days.map(({ day }) => day))].slice(-SHOWN_DAYS);
-  const byProject = projects.map((row) => [row.project, grouped(row.events), grouped(row.memories), ...toCells(row)]);
+  const byProject = projects.map((row) => [row.project, ...toCells(row, [row.events, row.memories])]);
   const byDay = days.filter(({ day }) => recent.includes(day)).map((row) => [row.day, row.project, ...toCells(row)]);
   return [
     byProject.length > 0 ? table([["Project", "Events", "Memories", ...USAGE_HEAD], ...byProject]) : "",
@@ -34,8 +34,9 @@ function describeBenefit(benefit: Benefit, since: number): string[] {
   return [
     ...section(`What came of it since ${formatDay(since)}, as far as it was observed`, [
       `- ${plural(told, "memory", "memories")} told, in ${plural(injections, "injection")} to ${plural(sessions, "session")} (\`mem log\` lists them)`,
-      told > 0 && `- ${grouped(opened)} then opened by an agent, and ${grouped(used)} used in a command or an edit`,
-      `- ${plural(fixesRecalled, "known error")} came back, and the recalled fix was applied to ${grouped(fixesApplied)}`,
+      told > 0 &&
+        `- ${formatCount(opened)} then opened by an agent, and ${formatCount(used)} used in a command or an edit`,
+      `- ${plural(fixesRecalled, "known error")} came back, and the recalled fix was applied to ${formatCount(fixesApplied)}`,
     ]),
     ...section("Errors that keep recurring", errors),
   ];
@@ -57,12 +58,12 @@ command("stats", "Count what memory costs, what agents did with it, and the erro
     const budget = { dailyTokens: dailyTokenBudget, usedToday: chargedToday(db) };
     if (flags.json) return { ...stats, provider, budget, benefit };
     const totals = [
-      `${plural(stats.events, "event")} (${grouped(stats.pending)} pending), ${plural(stats.memories, "memory", "memories")}`,
-      `${plural(stats.modelCalls, "model call")}: ${grouped(stats.inputTokens)} tokens in and ${grouped(stats.outputTokens)} out, as the provider reported them`,
+      `${plural(stats.events, "event")} (${formatCount(stats.pending)} pending), ${plural(stats.memories, "memory", "memories")}`,
+      `${plural(stats.modelCalls, "model call")}: ${formatCount(stats.inputTokens)} tokens in and ${formatCount(stats.outputTokens)} out, as the provider reported them`,
       `${plural(stats.injectedTokens, "token")} injected, estimated at four bytes each`,
       provider === "builtin"
         ? "Observer: builtin, which uses no model"
-        : `Observer: ${provider}, at ${grouped(budget.usedToday)} of today's ${grouped(budget.dailyTokens)} tokens`,
+        : `Observer: ${provider}, at ${formatCount(budget.usedToday)} of today's ${formatCount(budget.dailyTokens)} tokens`,
     ];
     return [totals.join("\n"), ...describeBenefit(benefit, since), ...formatTables(stats)].join("\n\n");
   });

@@ -8,7 +8,7 @@ import { plural } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { findGids, type Replica, readReplica } from "../../export/export.ts";
 import { formatDocument } from "../../export/markdown.ts";
-import { count, formatTally, type Tally } from "../../import/destination.ts";
+import { addToTally, formatTally, type Tally } from "../../import/destination.ts";
 import { clearFault } from "../../log/faults.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { attachProjects } from "../../projects/attach.ts";
@@ -21,11 +21,11 @@ import { enqueueMemories, listRemotes, type Remote, saveRemote } from "../../sto
 import { isForTeam } from "../../sync/outgoing.ts";
 import * as remotes from "../../sync/remotes.ts";
 import { findAuthorName, SYNC_LOCK, syncRemote } from "../../sync/sync.ts";
-import { command, drainInForeground, PROJECT, transferSettings } from "../context.ts";
-import { isInteractive, note, print, progress, requireConsent, table } from "../terminal.ts";
+import { command, drainInForeground, PROJECT, requireSettings } from "../context.ts";
+import { inform, isInteractive, print, progress, requireConsent, table } from "../terminal.ts";
 
 const PREVIEW_ROWS = 20;
-const STAYS = "stays in the remote's git history until `mem sync purge`.";
+const HISTORY_WARNING = "stays in the remote's git history until `mem sync purge`.";
 const NO_REMOTE = "there is no remote yet. Set one with: mem sync init <git-url>";
 
 type SyncFlags = { project?: string; team?: boolean; dryRun?: boolean; yes?: boolean };
@@ -39,22 +39,23 @@ async function syncOne(db: Db, settings: Settings, remote: Remote, purge = false
   const added = plural(received.get("added") ?? 0, "new memory", "new memories");
   const others = formatTally(received, ["added", "already stored", "dropped", "events", "tombstones"]);
   print(`${remote.url}: sent ${plural(sent.changes, "change")}, received ${added}${others && ` (${others})`}.`);
-  for (const problem of into.problems) note(quote(problem));
+  for (const problem of into.problems) inform(quote(problem));
   const held = remotes.describeHeldHistory(db, remote);
-  if (held) note(held);
-  if (remote.progress.withheld?.includes(remote.projectId ?? 0)) note("Its project is excluded, so it is not synced.");
-  if (sent.forgets && !purge && !isFirst) note(`What you forgot ${STAYS}`);
+  if (held) inform(held);
+  if (remote.progress.withheld?.includes(remote.projectId ?? 0))
+    inform("Its project is excluded, so it is not synced.");
+  if (sent.forgets && !purge && !isFirst) inform(`What you forgot ${HISTORY_WARNING}`);
   for (const joined of attachProjects(db, settings, { here: locate(process.cwd()) })) print(quote(joined));
   if (received.has("added") || received.has("updated") || received.has("deleted")) wakeDrain();
 }
 
 /** Distils first, so that the last turn is sent too. A turn that cannot be distilled must not stop the sync. */
 function catchUp(db: Db, settings: Settings): Promise<void> {
-  return drainInForeground(db, settings).catch((error) => note(`mem: ${errorMessage(error)}`));
+  return drainInForeground(db, settings).catch((error) => inform(`mem: ${errorMessage(error)}`));
 }
 
 async function syncAll(db: Db, purge: boolean, flags: SyncFlags): Promise<void> {
-  const settings = transferSettings("synced");
+  const settings = requireSettings("synced");
   const all = listRemotes(db);
   if (all.length === 0) throw new MemError(NO_REMOTE);
   if (purge && !flags.yes)
@@ -90,11 +91,11 @@ async function tryNewRemote(db: Db, settings: Settings, remote: Remote): Promise
     throw new MemError(`${errorMessage(error)}\nThe remote was not added.`);
   });
   const reach = remote.projectId === null ? ", for every project that is not excluded" : "";
-  note(`It is ${remotes.describePurpose(db, remote)} now${reach}. Text that you forget later ${STAYS}`);
+  inform(`It is ${remotes.describePurpose(db, remote)} now${reach}. Text that you forget later ${HISTORY_WARNING}`);
 }
 
 async function init(db: Db, typed: string, flags: SyncFlags): Promise<void> {
-  const [settings, url] = [transferSettings("synced"), remotes.parseRemoteUrl(typed)];
+  const [settings, url] = [requireSettings("synced"), remotes.parseRemoteUrl(typed)];
   await catchUp(db, settings);
   if (isAboutTeam(flags)) return await initTeamRemote(db, settings, url, flags);
   const known = remotes.findRemote(db, url, null);
@@ -102,7 +103,7 @@ async function init(db: Db, typed: string, flags: SyncFlags): Promise<void> {
   if (known) return await syncOne(db, settings, known);
   // If the URL is a project's code repository, everyone who can read that code could read every project's memory.
   if ([locate(process.cwd()), ...listProjects(db)].some(({ remote }) => remote === normaliseRemote(url))) {
-    note(`${url} holds a project's code, and would get the memory of all your projects. --team shares only that one.`);
+    inform(`${url} holds a project's code, and would get all your projects' memory. --team shares only that one.`);
     if (!flags.yes) await requireConsent("Send all of them there?", "nothing was sent");
   }
   await tryNewRemote(db, settings, remotes.createRemote(db, url, null, []));
@@ -116,7 +117,7 @@ function showShared(db: Db, shared: Replica[], reach: string, inFull?: boolean):
   else if (rows.length > 0) print(table(rows.slice(-PREVIEW_ROWS)));
   print(`${reach} They quote your prompts and commands.${inFull ? "" : " --dry-run prints them all in full."}`);
   const origins: Tally = new Map();
-  for (const { origin } of shared) if (origin !== null) count(origins, quote(origin));
+  for (const { origin } of shared) if (origin !== null) addToTally(origins, quote(origin));
   if (origins.size > 0) print(`Some were imported or merged into it (${formatTally(origins)}).`);
 }
 

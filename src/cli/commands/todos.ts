@@ -5,11 +5,11 @@ import { closeAsAgent } from "../../curate/remember.ts";
 import { listTodos, renderTodos, taskText } from "../../history/todos.ts";
 import type { Db } from "../../store/database.ts";
 import { requireMemory } from "../../store/memories.ts";
-import { command, PROJECT, speaker } from "../context.ts";
-import { note } from "../terminal.ts";
+import { command, PROJECT, whoRuns } from "../context.ts";
+import { inform } from "../terminal.ts";
 
 function markDone(db: Db, ids: string[]): string {
-  if (speaker() === "agent")
+  if (whoRuns() === "agent")
     return ids.map((id) => closeAsAgent(db, requireMemory(db, id), { reason: "", done: true })).join("\n");
   const todos = changeEach(db, ids, ({ id, role }) => {
     if (role !== "todo")
@@ -30,5 +30,5 @@ command("todos [action] [...ids]", "List open work by branch, or close items wit
     const todos = listTodos(db, project?.id ?? 0, -1, flags.all);
     if (flags.json) return { todos: todos.map((todo) => ({ ...todo, time: new Date(todo.time).toISOString() })) };
     if (todos.length > 0) return renderTodos(todos, place.branch);
-    note('Nothing is open here. Add an item: `mem remember --role todo "…"`');
+    inform('Nothing is open here. Add an item: `mem remember --role todo "…"`');
   });

@@ -3,7 +3,7 @@ import { quote } from "../../core/frame.ts";
 import { addTopic, listTopics, requireTopic, saveTopic, type TopicOptions } from "../../recall/search/filter.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
 import { command } from "../context.ts";
-import { note, table } from "../terminal.ts";
+import { inform, table } from "../terminal.ts";
 
 function describe({ words, allProjects, ...filters }: TopicOptions): string {
   const flags = Object.entries(filters).map(([flag, value]) => `--${flag} ${value}`);
@@ -19,7 +19,7 @@ command("topics [action] [name] [...words]", "List, save or remove named searche
       const topics = listTopics(db, project?.id);
       if (flags.json) return { topics };
       if (topics.length > 0) return table(topics.map(({ name, options }) => [quote(name), describe(options)]));
-      return note("There are no topics here yet. Save one: `mem topics save auth login --file 'src/auth/**'`");
+      return inform("There are no topics here yet. Save one: `mem topics save auth login --file 'src/auth/**'`");
     }
     const name = typed.trim();
     if (!name || !["save", "remove"].includes(action))

@@ -2,7 +2,7 @@ import { UsageError } from "../../core/errors.ts";
 import { requireProject, workingPlace } from "../../projects/typed.ts";
 import { openForReading } from "../../store/database.ts";
 import { command, currentSettings, drainInForeground, PROJECT } from "../context.ts";
-import { note, print } from "../terminal.ts";
+import { inform, print } from "../terminal.ts";
 
 const HIGHEST_PORT = 65_535;
 
@@ -26,7 +26,7 @@ command("view", "Browse, search and correct memory in the browser, until Ctrl-C"
       catchUp: (db) => drainInForeground(db, currentSettings()),
     });
     print(url);
-    note("This address holds a secret, and works until you press Ctrl-C.");
+    inform("This address holds a secret, and works until you press Ctrl-C.");
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
-    if (open && !(await openInBrowser(url))) note("No browser could be started. Open the address yourself.");
+    if (open && !(await openInBrowser(url))) inform("No browser could be started. Open the address yourself.");
   });

@@ -12,7 +12,7 @@ import { memoriesById, selectMemories } from "../../store/memories.ts";
 import { sessionById } from "../../store/sessions.ts";
 import { relinkPredecessors } from "../../store/supersede.ts";
 import { addTombstone, keysInProject, sessionKey } from "../../store/tombstones.ts";
-import { findHolding, inScope, isWholeProject, type Plan, selectEvidence, selectStrings } from "./plan.ts";
+import { findRowsContaining, inScope, isWholeProject, type Plan, selectEvidence, selectStrings } from "./plan.ts";
 
 /** Adds tombstones for each fact's first and latest wording, so that a later session cannot create it again. */
 function addFactTombstones(db: Db, ids: number[], time: number): void {
@@ -82,11 +82,11 @@ const PROJECT_TEXTS = { renames: ["old", "symbol", "new"], topics: ["name", "opt
 function deleteTraces(db: Db, { selection, branches }: Plan, text: string): void {
   const turns = inScope(selection, "started_at");
   const summaries = `SELECT id, ${selectStrings("summary")} FROM turns WHERE summary NOT NULL AND ${turns}`;
-  run(db, `UPDATE turns SET summary = NULL WHERE id ${IN_LIST}`, findHolding(db, summaries, text));
+  run(db, `UPDATE turns SET summary = NULL WHERE id ${IN_LIST}`, findRowsContaining(db, summaries, text));
   const here = inScope({ projectId: selection.projectId });
   for (const [table, columns] of Object.entries({ ...TURN_TEXTS, ...PROJECT_TEXTS })) {
     const rows = `${table} WHERE ${table in TURN_TEXTS ? `turn_id IN (SELECT id FROM turns WHERE ${turns})` : here}`;
-    const held = findHolding<string>(db, `SELECT json_array(${columns}) AS id, ${columns} FROM ${rows}`, text);
+    const held = findRowsContaining<string>(db, `SELECT json_array(${columns}) AS id, ${columns} FROM ${rows}`, text);
     run(db, `DELETE FROM ${rows} AND json_array(${columns}) ${IN_LIST}`, held);
   }
   if (branches.length === 0) return;

@@ -37,15 +37,15 @@ export function inScope({ sessionIds, projectId, before }: Selection, time = "ti
   return conditions.filter(Boolean).join(" AND ") || "TRUE";
 }
 
-const comparable = (text: string): string => text.normalize().toLowerCase();
+const toComparable = (text: string): string => text.normalize().toLowerCase();
 
 /** Runs `sql` and returns the first column, `id`, of each row that contains the text in another column. */
-export function findHolding<Id = number>(db: Db, sql: string, text: string): Id[] {
+export function findRowsContaining<Id = number>(db: Db, sql: string, text: string): Id[] {
   // The arguments of some tools are stored as JSON text, where quotes are escaped.
-  const spellings = [...new Set([text, JSON.stringify(text).slice(1, -1)])].map(comparable);
+  const spellings = [...new Set([text, JSON.stringify(text).slice(1, -1)])].map(toComparable);
   const found: Id[] = [];
   for (const row of db.query<{ id: Id }, []>(sql).iterate()) {
-    const held = comparable(Object.values(row).slice(1).join("\n"));
+    const held = toComparable(Object.values(row).slice(1).join("\n"));
     if (spellings.some((spelling) => held.includes(spelling))) found.push(row.id);
   }
   return found;
@@ -64,9 +64,9 @@ function planMatch(db: Db, selection: Selection, text: string): Pick<Plan, "memo
     ${selectStrings("'[' || facts || ',' || files || ',' || fields || ',' || history || ']'")} FROM memories WHERE ${selected}`;
   const inBranches = `SELECT branch AS id, branch FROM turns WHERE ${inScope(selection, "started_at")}
     UNION SELECT branch, branch FROM memories WHERE ${selected}`;
-  const events = findHolding(db, inEvents, text);
-  const memories = [...findHolding(db, inMemories, text), ...findPassages(db, events)];
-  return { events, memories, branches: findHolding<string>(db, inBranches, text) };
+  const events = findRowsContaining(db, inEvents, text);
+  const memories = [...findRowsContaining(db, inMemories, text), ...findPassages(db, events)];
+  return { events, memories, branches: findRowsContaining<string>(db, inBranches, text) };
 }
 
 /** The passages that are slices of these events and of no other. */

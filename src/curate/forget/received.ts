@@ -9,14 +9,14 @@ import { findPassages, planForget, type Selection } from "./plan.ts";
 
 /** `sessionUntil`: in version 1 of the format, the memory's session was forgotten with it, up to this time. */
 type Tombstone = { key: string; time: number; sessionUntil?: number };
-type Worked = { id: number; projectId: number; host: string; ref: string };
+type TurnOfSession = { id: number; projectId: number; host: string; ref: string };
 
 /** The local work that session tombstones cover. Memories synced from other devices get tombstones of their own. */
 function findForgottenWork(db: Db, news: Tombstone[]): Selection[] {
   const times = new Map(news.map(({ key, time }) => [key, time]));
   const worked = `SELECT DISTINCT s.id, t.project_id AS projectId, host, s.ref FROM turns t
     JOIN sessions s ON s.id = t.session_id WHERE events > 0`;
-  const work = selectRows<Worked>(db, worked).map(({ id, projectId, host, ref }) => {
+  const work = selectRows<TurnOfSession>(db, worked).map(({ id, projectId, host, ref }) => {
     const keys = [sessionKey(host, ref), ...keysInProject(db, projectId, sessionKey(host, ref))];
     return { sessionIds: [id], projectId, before: Math.max(...keys.map((key) => times.get(key) ?? -1)) + 1 };
   });

@@ -3,7 +3,7 @@ import { asFields, asObjects, asText, type Fields, isFields, joinLines, messageT
 import { keepPrivateTags, textFrom, textInTag } from "../markup.ts";
 import { isAttendedEntrypoint, readPrompt } from "../prompts.ts";
 import { extractOutput } from "../tool-output.ts";
-import { INTERRUPTED, Parser, type RowOrigin, setBounded, take, USER_SHELL } from "./parser.ts";
+import { INTERRUPTED, Parser, popEntry, type RowOrigin, setBounded, USER_SHELL } from "./parser.ts";
 
 /** Subagents that the client runs for itself. */
 const INTERNAL_AGENT = /^a(?:compact|prompt_suggestion)-/;
@@ -118,14 +118,14 @@ export class ClaudeCodeParser extends Parser {
     if (uses.length > 0 || stop_reason === "tool_use") this.reports.delete(this.origin.agent ?? "");
     else this.holdReport(text);
     for (const { id, name, input } of uses) {
-      const early = take(this.earlyResults, this.startCall(id, name, input));
+      const early = popEntry(this.earlyResults, this.startCall(id, name, input));
       if (early) this.readResult(...early);
     }
   }
 
   private readResult(block: Fields, structured: unknown, origin: RowOrigin): void {
     const id = asText(block.tool_use_id);
-    const call = take(this.openCalls, id);
+    const call = popEntry(this.openCalls, id);
     if (!call) setBounded(this.earlyResults, id, [block, structured, origin]);
     if (!call) return;
     const failed = block.is_error === true;

@@ -26,7 +26,7 @@ function readElements(xml: string): [string, string, number][] {
 }
 
 /** The user's words. Their tag counts only where the client puts it, since a file or output may hold the same tag. */
-function extractTyped(text: string, tool?: string): string {
+function extractUserText(text: string, tool?: string): string {
   if (tool && !SPEAKING_TOOL.test(tool) && !/^(?:The user denied|\[TASK RESUMPTION)/.test(text)) return "";
   const tag = /<(task|feedback|user_message)>/.exec(text);
   const end = tag ? text.indexOf(`</${tag[1]}>`, tag.index) : -1;
@@ -85,7 +85,7 @@ export class ClineParser extends Parser {
       if (result === undefined || result.startsWith("The user denied")) this.skipped.push(NO_RESULT);
       else this.readCall(name, input, result);
     }
-    for (const [at, text] of results.entries()) this.addPrompt(extractTyped(text, calls[at - 1]?.name));
+    for (const [at, text] of results.entries()) this.addPrompt(extractUserText(text, calls[at - 1]?.name));
   }
 
   private readCall(name: string, input: Fields, result: string): void {

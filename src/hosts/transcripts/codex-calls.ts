@@ -7,7 +7,7 @@ import { findScriptCalls, readScript, readScriptOutput } from "../codex-script.t
 import { asFields, asId, asText, type Fields, joinLines, parseIfJson } from "../loose.ts";
 import { extractOutput, readCodexOutput, type ShellOutput, toJson } from "../tool-output.ts";
 import type { RawCall } from "../tools.ts";
-import { type OpenCall, Parser, setBounded, take } from "./parser.ts";
+import { type OpenCall, Parser, popEntry, setBounded } from "./parser.ts";
 
 const MAX_RUNNING_CHARS = 4_000_000;
 
@@ -51,7 +51,7 @@ export abstract class CodexCallParser extends Parser {
     if (raw.tool !== "web_search") this.itemTools.add(raw.tool);
     // An older event may lack the output, which the call's own result is about to give.
     if (item.call_id !== undefined && this.openCalls.has(id)) return;
-    const process = take(this.running, asId(item.process_id));
+    const process = popEntry(this.running, asId(item.process_id));
     // On exit Codex kills running commands, with code -1 or 137. That does not mean that the command failed.
     const outlivedCall = process !== undefined || item.source === "unified_exec_startup";
     const killed = outlivedCall && (item.exit_code === -1 || item.exit_code === 137);
@@ -75,9 +75,9 @@ export abstract class CodexCallParser extends Parser {
   }
 
   private readOutput(id: string, output: unknown): void {
-    const call = take(this.openCalls, id);
+    const call = popEntry(this.openCalls, id);
     if (!call || this.endedIds.has(id)) return;
-    const waitedFor = call.tool === "wait" && take(this.cells, asId(parseIfJson(call.input)?.cell_id));
+    const waitedFor = call.tool === "wait" && popEntry(this.cells, asId(parseIfJson(call.input)?.cell_id));
     const failed = /^(?:failed to parse function arguments|\w+ failed: |aborted by user)/.test(asText(output)) || null;
     if (waitedFor) this.readScript(waitedFor, output);
     if (WAITING_TOOL.test(call.tool)) this.skipped.push(ONLY_WAITS);

@@ -32,7 +32,7 @@ export function setBounded<T>(open: Map<string, T>, key: string, value: T): void
 }
 
 /** Removes an entry and returns it. */
-export function take<T>(open: Map<string, T>, key: string): T | undefined {
+export function popEntry<T>(open: Map<string, T>, key: string): T | undefined {
   const value = open.get(key);
   open.delete(key);
   return value;
@@ -107,7 +107,7 @@ export abstract class Parser {
   }
 
   protected addReport(agent: string): void {
-    const report = take(this.reports, agent);
+    const report = popEntry(this.reports, agent);
     if (report) this.add(report, report);
   }
 
@@ -136,7 +136,7 @@ export abstract class Parser {
   /** With no id, it ends the oldest call that is open. */
   protected endCall(given: unknown, output: unknown, failed: boolean | null): void {
     const id = asText(given) || (this.openCalls.keys().next().value ?? "");
-    const call = take(this.openCalls, id);
+    const call = popEntry(this.openCalls, id);
     if (call) this.addCall(id, { ...call, output, failed });
   }
 

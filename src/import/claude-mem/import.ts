@@ -13,7 +13,7 @@ import { type Db, insertRow, selectValue } from "../../store/database.ts";
 import { insertMemory, type NewMemory } from "../../store/save.ts";
 import { ensureSession, findSession } from "../../store/sessions.ts";
 import { findTombstoneTime, isForgottenWithSession } from "../../store/tombstones.ts";
-import { count, type Destination, storeInBatches, type Tally } from "../destination.ts";
+import { addToTally, type Destination, storeInBatches, type Tally } from "../destination.ts";
 import { createFiler, type FiledSession } from "./sessions.ts";
 import { type Row, readDatabase, readExport, readList, readString, readTime } from "./source.ts";
 
@@ -90,7 +90,7 @@ function readPromptRow(row: Row): Wording {
 const READERS = { observation: readObservation, summary: readSummary, prompt: readPromptRow };
 
 type Kind = keyof typeof READERS;
-export type Account = Record<string, Tally>;
+export type TallyByKind = Record<string, Tally>;
 
 function makeRelative(file: string, roots: string[]): string {
   const path = file.replaceAll("\\", "/").replace(/^\.\//, "");
@@ -105,7 +105,7 @@ function makeGid(kind: Kind, row: Row, { ref, host }: FiledSession, time: number
 }
 
 /** Stores one row as a memory, and returns what became of it. */
-function takeMemory({ db, storedIn }: Destination, kind: Kind, row: Row, session: FiledSession): string {
+function importMemory({ db, storedIn }: Destination, kind: Kind, row: Row, session: FiledSession): string {
   const { host, ref, projectId, origin } = session;
   const time = readTime(row, "created_at") ?? session.startedAt;
   if (!time) return "no date";
@@ -126,7 +126,7 @@ function takeMemory({ db, storedIn }: Destination, kind: Kind, row: Row, session
   return "imported";
 }
 
-function takeSession(db: Db, { host, ref, projectId, startedAt, endedAt }: FiledSession): string {
+function importSession(db: Db, { host, ref, projectId, startedAt, endedAt }: FiledSession): string {
   if (findSession(db, host, ref)) return "already stored";
   if (!startedAt) return "no date";
   insertRow(db, "sessions", { host, ref, projectId, startedAt, endedAt });
@@ -137,7 +137,7 @@ function takeSession(db: Db, { host, ref, projectId, startedAt, endedAt }: Filed
  * Reads a database, which is never written to and may be in use, or a JSON export. Returns what became of the rows of
  * each table, and adds the projects that they were filed under to `filedIn`.
  */
-export async function importClaudeMem(into: Destination, path: string, filedIn: Set<number>): Promise<Account> {
+export async function importClaudeMem(into: Destination, path: string, filedIn: Set<number>): Promise<TallyByKind> {
   using sqlite = openSqlite(path);
   using _tuned = tuneForBulk(into.db);
   const readTable = sqlite ? readDatabase(sqlite.db) : readExport(path);
@@ -146,13 +146,13 @@ export async function importClaudeMem(into: Destination, path: string, filedIn: 
     const session = findFiled(row);
     if (!session) return "excluded";
     filedIn.add(session.projectId);
-    return kind === "session" ? takeSession(into.db, session) : takeMemory(into, kind, row, session);
+    return kind === "session" ? importSession(into.db, session) : importMemory(into, kind, row, session);
   }
   let done = 0;
   async function takeAll(kind: Kind | "session", rows: Iterable<Row>): Promise<Tally> {
     const tally: Tally = new Map();
     await storeInBatches(into.db, rows, (batch) => {
-      for (const row of batch) count(tally, takeRow(kind, row));
+      for (const row of batch) addToTally(tally, takeRow(kind, row));
       done += batch.length;
       into.progress?.(done);
     });
@@ -160,7 +160,7 @@ export async function importClaudeMem(into: Destination, path: string, filedIn: 
   }
   const listSessions = (): IteratorObject<Row> =>
     Iterator.from(readTable("sdk_sessions")).map((row) => ({ ...row, session_db_id: row.id }));
-  const account: Account = {
+  const account: TallyByKind = {
     sessions: await takeAll("session", listSessions()),
     observations: await takeAll("observation", readTable("observations")),
     summaries: await takeAll("summary", readTable("session_summaries")),

@@ -3,20 +3,20 @@ import { DONE } from "../../core/memory.ts";
 import { clip } from "../../core/text.ts";
 import { errorLines, provesFailure, splitOutput } from "./failure.ts";
 import { type Fact, hasCommitted, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
-import { isCheck, NOT_FOUND, QUIET_FLAG, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
+import { isCheck, NOT_FOUND, QUIET_FLAG, SKIPPING_OPTION, type Step, toCommandAtRoot } from "./steps.ts";
 import { PURPOSES } from "./wording.ts";
 
 const MAX_COMMAND_CHARS = 160;
-const SELECTS_PART = /^(?:-run|-[kmtpF]|--(?:grep|filter|workspace|package|lib|bin|test[\w-]*))(?:=|$)/;
+const SELECTS_SOME_TESTS = /^(?:-run|-[kmtpF]|--(?:grep|filter|workspace|package|lib|bin|test[\w-]*))(?:=|$)/;
 /** Operands that mean the whole project, or name a subcommand. */
 const WHOLE_PROJECT = /^(?:-.*|\.|\.\/\.\.\.|(?:\.\/)?(?:src|tests?|spec|lib)\/?|check|test|build)$/;
 /** A variable, or a path outside the project. */
 const NOT_PORTABLE = /[$\n]|(?:^|[\s="'])(?:[/~]|\.\.\/)/;
 const OTHERS_CODE = /(?:^|\/)(?:vendor|node_modules|third[_-]party|\.?tmp)(?:\/|$)/;
 /** A command that wipes data is never recorded as the project's usual one. */
-const DESTROYS = /\b(?:reset|drop|fresh|rollback|destroy|down|undo)\b/;
+const DESTROYS_DATA = /\b(?:reset|drop|fresh|rollback|destroy|down|undo)\b/;
 /** A failure that names a place in the code, or counts failed tests, is the code's fault and not the command's. */
-const BLAMES_CODE = /\.\w+(?::\d|\(\d|", line |::)|\b\d+ (?:fail|error)|\bFAIL|assert/i;
+const FAULT_IN_CODE = /\.\w+(?::\d|\(\d|", line |::)|\b\d+ (?:fail|error)|\bFAIL|assert/i;
 const SHOWS_PASSED_TESTS = /\b(?:pass(?:ed|ing)?|ok|0 fail\w*|SUCCESS\w*)\b/i;
 const WHOLE_SCRIPT = / (?:lint|check|build):(?:check|all|ci|prod|production|release)$/;
 
@@ -24,12 +24,12 @@ const WHOLE_SCRIPT = / (?:lint|check|build):(?:check|all|ci|prod|production|rele
 function isReusable(step: Step): boolean {
   const { text, folder, options, kind, name } = step;
   if (isOutside(folder) || OTHERS_CODE.test(folder) || text.length > MAX_COMMAND_CHARS) return false;
-  if (NOT_PORTABLE.test(text) || SKIPPING_OPTION.test(text) || DESTROYS.test(text)) return false;
+  if (NOT_PORTABLE.test(text) || SKIPPING_OPTION.test(text) || DESTROYS_DATA.test(text)) return false;
   // Scripts such as `lint:ws` and `css:build` do only a part, so they are not the project's own check or build.
   if (["lint", "check", "build"].includes(kind) && name.includes(":") && !WHOLE_SCRIPT.test(name)) return false;
   const isOperand = (word: string, index: number): boolean => /[/.]/.test(word) || options[index - 1]?.[0] !== "-";
   const selectsPart = (word: string, index: number): boolean =>
-    SELECTS_PART.test(word) || (kind !== "build" && !WHOLE_PROJECT.test(word) && isOperand(word, index));
+    SELECTS_SOME_TESTS.test(word) || (kind !== "build" && !WHOLE_PROJECT.test(word) && isOperand(word, index));
   return !(isCheck(step) && options.some(selectsPart));
 }
 
@@ -51,7 +51,7 @@ export function recordCommands({ runs }: Scene, ledger: Ledger): void {
   // A command that failed for a reason other than the code is retired until it passes again.
   const brokenAt = new Map<string | null, number>();
   for (const { failedStep, text, at } of runs)
-    if (failedStep && (NOT_FOUND.test(text) || !BLAMES_CODE.test(text))) brokenAt.set(makeSubject(failedStep), at);
+    if (failedStep && (NOT_FOUND.test(text) || !FAULT_IN_CODE.test(text))) brokenAt.set(makeSubject(failedStep), at);
   const broken = brokenAt.size > 0 ? ledger.facts("command").filter(({ subject }) => brokenAt.has(subject)) : [];
   ledger.end(broken, "it no longer runs");
   for (const run of runs) {
@@ -77,7 +77,7 @@ export function recordFailingChecks({ runs, changes, finished }: Scene, ledger: 
   for (const [purpose, { id, at, text, failedStep }] of lastRuns) {
     const mayBeMended = at < committedAt || (finished && changes.some((change) => change.at > at));
     if (failedStep?.kind !== purpose || isOutside(failedStep.folder) || mayBeMended || NOT_FOUND.test(text)) continue;
-    const [command, error] = [typeFromRoot(failedStep), errorLines(text).find(provesFailure)];
+    const [command, error] = [toCommandAtRoot(failedStep), errorLines(text).find(provesFailure)];
     const fields = { task: `Make ${command} pass`, source: "failure" as const, command, error, purpose };
     if (error) ledger.add("todo", fields, [{ id }], { weight: 0.6, subject: `failing:${purpose} ${ledger.branch}` });
   }

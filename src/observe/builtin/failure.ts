@@ -6,7 +6,7 @@ import { doesWork, readSteps, type Step } from "./steps.ts";
 const MAX_ERROR_LINES = 5;
 const MAX_LINE_CHARS = 300;
 /** A runner's verdict is looked for in this many last lines. */
-const VERDICT_LINES = 60;
+const TAIL_LINES = 60;
 
 /** An exception, or a compiler's diagnostic with its message. */
 const DIAGNOSTIC =
@@ -25,13 +25,14 @@ const FAILURE_COUNT =
   /(?<![\w.])[1-9]\d* (?:failed|failing|fail|failures?|errors?|issues?:)(?![\w-])|^FAIL\b|^npm (?:ERR!|error)|^error\b|^make.{0,6}: \*\*\*|^Traceback |BUILD FAIL|ELIFECYCLE|^(?:#|ℹ) fail [1-9]|ERROR task failed|^CONFLICT /;
 const FAILURE_WORD = /\b(?:error|fail(?:ed|ures?|s)?)\b/i;
 
-/** Signs of what went wrong, most telling first. The last two only say that something did. */
-const SIGNS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, ASSERTION, FAILED_TEST, COMPLAINT, FAILURE_COUNT, FAILURE_WORD];
+/** Signs that say what went wrong, most telling first. */
+const SPECIFIC_SIGNS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, ASSERTION, FAILED_TEST, COMPLAINT];
+const ERROR_SIGNS = [...SPECIFIC_SIGNS, FAILURE_COUNT, FAILURE_WORD];
 /** These prove a failure even when the exit code is 0. */
-const PROOFS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, FAILED_TEST, FAILURE_COUNT];
+const FAILURE_PROOFS = [DIAGNOSTIC, NOT_INSTALLED, TOOL_ERROR, FAILED_TEST, FAILURE_COUNT];
 
 /** A cheap first test, which rules out most outputs and most lines of the others. */
-const SUSPECT =
+const MAY_BE_ERROR =
   /err|fail|fatal|exception|panic|not |no |n't|unable|denied|refused|reject|timed|invalid|unknown|expected|received|undefined|missing|must|conflict|fault|issue|:\d|^E {2}|[✗✘✕×✖●]|\*\*\*|Traceback|E(?:NOENT|ACCES|ADDRINUSE|PERM|LIFECYCLE)/im;
 const RUNNER_PREFIX = /^\[[\w:@/-]{1,40}\] +|^[\w@/-]+[: ](?:test|build|lint|typecheck): +|^=+ | [=━]{3,}/g;
 const HARMLESS =
@@ -44,29 +45,29 @@ export function splitOutput(output: string): string[] {
 }
 
 /** The line without the name that a task runner puts in front of it, or "" if it cannot be an error. */
-function readSuspect(whole: string): string {
+function readPossibleError(whole: string): string {
   const start = whole.slice(0, MAX_LINE_CHARS * 2);
-  const line = SUSPECT.test(start) ? start.replace(RUNNER_PREFIX, "") : "";
+  const line = MAY_BE_ERROR.test(start) ? start.replace(RUNNER_PREFIX, "") : "";
   return HARMLESS.test(line) ? "" : line;
 }
 
 /** The lines of a command's output that say what went wrong, best first. Empty when none does. */
 export function errorLines(output: string): string[] {
-  const suspects = splitOutput(output).map(readSuspect).filter(Boolean);
-  const ranked = SIGNS.flatMap((sign) => suspects.filter((line) => sign.test(line)));
+  const suspects = splitOutput(output).map(readPossibleError).filter(Boolean);
+  const ranked = ERROR_SIGNS.flatMap((sign) => suspects.filter((line) => sign.test(line)));
   return [...new Set(ranked.map((line) => clip(oneLine(line), MAX_LINE_CHARS)))].slice(0, MAX_ERROR_LINES);
 }
 
 /** The error lines without those that only say that something failed. */
 export function listSpecificErrors(output: string): string[] {
   const isCount = (line: string): boolean => /^\d+ \w+(?:,| in )/.test(line);
-  return errorLines(output).filter((line) => !isCount(line) && SIGNS.slice(0, -2).some((sign) => sign.test(line)));
+  return errorLines(output).filter((line) => !isCount(line) && SPECIFIC_SIGNS.some((sign) => sign.test(line)));
 }
 
 /** Whether a line is one that no passing run prints. */
 export function provesFailure(whole: string): boolean {
-  const line = readSuspect(whole);
-  return line !== "" && PROOFS.some((sign) => sign.test(line));
+  const line = readPossibleError(whole);
+  return line !== "" && FAILURE_PROOFS.some((sign) => sign.test(line));
 }
 
 const SOME_FAILED =
@@ -80,50 +81,50 @@ const PACKAGE_PASSED = /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))/;
 /** The command was stopped, is still running, or found nothing to run. */
 const NOT_RUN =
   /^\^C|KeyboardInterrupt|\binterrupted by user|^(?:Interrupted|Terminated|Killed|Command (?:aborted|timed out))|aborted by user|running in background|[Nn]o (?:projects|packages?) match|[Nn]o tests? (?:ran|to run|found)|\bSIG(?:INT|TERM|KILL)\b/m;
-const STATUS = /^\W*(?:(?:[\w-]+ )?(?:exit|rc|ret|status|code|result)[\w ]{0,12}?[ =:]+)?(\d{1,3})\W*$/i;
+const ECHOED_EXIT_CODE = /^\W*(?:(?:[\w-]+ )?(?:exit|rc|ret|status|code|result)[\w ]{0,12}?[ =:]+)?(\d{1,3})\W*$/i;
 
-type Ran = Pick<Event, "call" | "text">;
+type CallResult = Pick<Event, "call" | "text">;
 
-const exitedWell = ({ call }: Ran): boolean => call?.exitCode === 0 || call?.failed === false;
+const exitedWithSuccess = ({ call }: CallResult): boolean => call?.exitCode === 0 || call?.failed === false;
 const readShortLines = (text: string): string[] => splitOutput(text).map((line) => line.slice(0, MAX_LINE_CHARS));
-const readTail = (text: string): string[] => readShortLines(text.slice(-VERDICT_LINES * 100)).slice(-VERDICT_LINES);
+const readTail = (text: string): string[] => readShortLines(text.slice(-TAIL_LINES * 100)).slice(-TAIL_LINES);
 
 /** The exit code that an `echo $?` right after the step printed. */
-function readEchoedCode({ call, text }: Ran, step: Step): number | undefined {
+function readEchoedCode({ call, text }: CallResult, step: Step): number | undefined {
   const isEchoed = /^ *[;\n]\s*(?:echo|printf) [^\n;|]*\$\?/.test(call?.input.slice(step.end) ?? "");
-  const line = isEchoed ? readTail(text).findLast((each) => STATUS.test(each)) : undefined;
-  return line === undefined ? undefined : Number(STATUS.exec(line)?.[1]);
+  const line = isEchoed ? readTail(text).findLast((each) => ECHOED_EXIT_CODE.test(each)) : undefined;
+  return line === undefined ? undefined : Number(ECHOED_EXIT_CODE.exec(line)?.[1]);
 }
 
 /**
  * Whether a tool call failed, by the host's report or by what a command printed.
  * Errors that `cat` or `grep` merely show are no failure. Pass `steps` if the command is already parsed.
  */
-export function hasFailed(ran: Ran, steps?: Step[]): boolean {
+export function hasFailed(ran: CallResult, steps?: Step[]): boolean {
   const { call, text } = ran;
   if (call?.failed || call?.exitCode) return true;
   const working = call?.action === "run" ? (steps ?? readSteps(call.input)).filter(doesWork) : [];
   const last = working.at(-1);
-  if (!last || (exitedWell(ran) && working.every(({ decides }) => decides))) return false;
+  if (!last || (exitedWithSuccess(ran) && working.every(({ decides }) => decides))) return false;
   const echoed = readEchoedCode(ran, last);
   if (echoed !== undefined) return echoed > 0;
-  if (!SUSPECT.test(text)) return false;
+  if (!MAY_BE_ERROR.test(text)) return false;
   const lines = readShortLines(text);
-  if (lines.slice(-VERDICT_LINES).some((line) => SOME_FAILED.test(line) && !/^[✓✔√]/.test(line))) return true;
+  if (lines.slice(-TAIL_LINES).some((line) => SOME_FAILED.test(line) && !/^[✓✔√]/.test(line))) return true;
   // Only lines after the last "tests passed" summary count, since passing tests log errors on purpose.
   return lines.slice(lines.findLastIndex((line) => TESTS_PASSED.test(line)) + 1).some(provesFailure);
 }
 
 /** For a call that did not fail: whether this step of it is known to have run to its end and succeeded. */
-export function hasPassed(ran: Ran, step: Step): boolean {
+export function hasPassed(ran: CallResult, step: Step): boolean {
   if (step.conditional || NOT_RUN.test(ran.text.slice(-1000))) return false;
-  if ((step.decides && exitedWell(ran)) || readEchoedCode(ran, step) === 0) return true;
+  if ((step.decides && exitedWithSuccess(ran)) || readEchoedCode(ran, step) === 0) return true;
   const input = ran.call?.input ?? "";
   // A line that the command itself echoes proves nothing, since it is printed whatever happened.
   const lines = readTail(ran.text).filter((line) => !input.includes(line));
   if (step.kind !== "test" && lines.some((line) => WORK_PASSED.test(line))) return true;
   if (step.kind !== "test" && step.kind !== "check") return false;
   if (lines.some((line) => TESTS_PASSED.test(line.replace(/^\[INFO\] /, "")))) return true;
-  const isWholeOutput = exitedWell(ran) && !/\| *(?:head|grep|rg)\b/.test(input);
+  const isWholeOutput = exitedWithSuccess(ran) && !/\| *(?:head|grep|rg)\b/.test(input);
   return isWholeOutput && lines.some((line) => PACKAGE_PASSED.test(line));
 }

@@ -3,7 +3,7 @@ import { clip } from "../../core/text.ts";
 import { listSpecificErrors } from "./failure.ts";
 import { dropDiscarded } from "./git.ts";
 import { type Change, isOutside, type Ledger, listChangedFiles, PROSE_FILE, type Run, type Scene } from "./scene.ts";
-import { baseName, hasOption, isCheck, NOT_FOUND, SKIPPING_OPTION, type Step, typeFromRoot } from "./steps.ts";
+import { baseName, hasOption, isCheck, NOT_FOUND, SKIPPING_OPTION, type Step, toCommandAtRoot } from "./steps.ts";
 
 /** Past these limits, too much changed between the failure and the pass to say what the fix was. */
 const MAX_FILES = 3;
@@ -16,22 +16,24 @@ const WEIGHTS = { setup: 0.62, oldBug: 0.35, routine: 0.25 };
 /** A network fault, which goes away by itself whatever was done meanwhile. */
 const OUTAGE =
   /\b(?:ETIMEDOUT|ECONNRESET|EAI_AGAIN|timed out|50[23] (?:Bad|Service))|not resolve host|dial tcp: lookup/i;
-const LACKING = /not (?:found|installed)|(?:cannot|could not|can't) (?:find|locate|resolve)|no module named|missing/i;
+const IS_MISSING =
+  /not (?:found|installed)|(?:cannot|could not|can't) (?:find|locate|resolve)|no module named|missing/i;
 /** The system refused a permission, port or connection, so an edit of the code cannot be the fix. */
-const REFUSED = /\bE(?:PERM|ACCES|ADDRINUSE|CONNREFUSED)\b|permission denied|not permitted|refused|already in use/i;
+const OS_REFUSAL = /\bE(?:PERM|ACCES|ADDRINUSE|CONNREFUSED)\b|permission denied|not permitted|refused|already in use/i;
 const SKIPPING_EDIT =
   /\bskip|\bx(?:it|fail)\b|@ts-|noqa|nolint|(?:-|type: |#\[|@)(?:disable|ignore)|#\[allow|["':] ?["']?off\b|continue-on-error|\|\| true|verify ?= ?false/i;
 const CONTROLS_SERVICE =
   /^(?:sudo )?(?:p?kill|(?:docker|podman|brew services|systemctl|service|pg_ctl).* (?:up|start|restart|stop)\b)/;
 const ASSERTS = /\b(?:assert|expect\b)/;
 /** An identifier or a quoted name. */
-const NAME = /\b(?!\w*(?:Error|Exception)\b)\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*|(?<=['"`])[\w@./-]{3,}(?=['"`])/g;
+const CODE_NAME =
+  /\b(?!\w*(?:Error|Exception)\b)\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*|(?<=['"`])[\w@./-]{3,}(?=['"`])/g;
 
 const dropNumbers = (text: string): string => text.replace(/\d+/g, "");
 const isComment = (line: string): boolean => /^(?:# |\/\/ )/.test(line);
 
 /** Whether `later` is the same command as `step`, or the whole test suite of which that ran a part. */
-function repeats(later: Step, step: Step): boolean {
+function isRerun(later: Step, step: Step): boolean {
   const launch = ({ text, words: [program = ""], name, folder }: Step): string =>
     [text.slice(0, text.indexOf(program)), program, name, folder].join();
   const isWithin = (wider: string): boolean => wider === "./..." || step.options.some((own) => own.startsWith(wider));
@@ -40,7 +42,7 @@ function repeats(later: Step, step: Step): boolean {
 }
 
 /** Whether `later` is the same job typed another way: with a launcher, variable, folder or flag, or another program. */
-function retypes(later: Step, step: Step, output: string): boolean {
+function isRetyped(later: Step, step: Step, output: string): boolean {
   const skips = ({ text }: Step): boolean => SKIPPING_OPTION.test(text) || / -[nfk]\b|^sudo /.test(text);
   if (skips(later) && !skips(step)) return false;
   if (later.name !== step.name) {
@@ -59,20 +61,20 @@ function retypes(later: Step, step: Step, output: string): boolean {
 }
 
 /** Whether a step that ran after a failure is of a kind that can fix this error. */
-function isRemedy({ kind, name, words, text }: Step, failed: Step, error: string): boolean {
+function canFixError({ kind, name, words, text }: Step, failed: Step, error: string): boolean {
   const isNamed = words.slice(1).some((word) => baseName(word).length >= 4 && error.includes(baseName(word)));
-  if (kind === "install" || kind === "generate" || kind === "build") return LACKING.test(error) || isNamed;
+  if (kind === "install" || kind === "generate" || kind === "build") return IS_MISSING.test(error) || isNamed;
   if (kind === "format") return failed.kind === "lint" || failed.kind === "format";
   if (name.startsWith("git")) return /pull|rebase/.test(name) && failed.name === "git push" && /rejected/.test(error);
-  if (kind === "start" || CONTROLS_SERVICE.test(text)) return REFUSED.test(error);
+  if (kind === "start" || CONTROLS_SERVICE.test(text)) return OS_REFUSAL.test(error);
   const writesEnvFile = name !== "rm" && /\.env\b/.test(text) && /\b[A-Z]+_[A-Z_]+\b/.test(error);
   const exportsVariable = name === "export" && error.includes(words[1]?.split("=")[0] ?? "\0");
   return kind === "change" && (isNamed || writesEnvFile || exportsVariable);
 }
 
 /** The edits that fixed an error. One must share a file or name with it, except for a check with one changed file. */
-function findTiedEdits(changes: Change[], output: string, error: string, step: Step): Change[] {
-  const names = error.match(NAME) ?? [];
+function findFixingEdits(changes: Change[], output: string, error: string, step: Step): Change[] {
+  const names = error.match(CODE_NAME) ?? [];
   const isTied = ({ file, removed, added }: Change): boolean =>
     output.includes(baseName(file)) || names.some((name) => [...removed, ...added].join().includes(name));
   const code = changes
@@ -99,7 +101,7 @@ function describeEdit({ file, removed, added }: Change): string {
 function recordFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Ledger): void {
   const step = failure.failedStep;
   if (!step || step.kind === "inline" || isOutside(step.folder)) return;
-  const isRetry = (later: Step): boolean => repeats(later, step) || retypes(later, step, failure.text);
+  const isRetry = (later: Step): boolean => isRerun(later, step) || isRetyped(later, step, failure.text);
   const pass = laterRuns.find(({ steps }) => steps.some(isRetry));
   const retry = pass?.passed.find(isRetry);
   if (!pass || !retry || pass.at < 0) return;
@@ -109,24 +111,24 @@ function recordFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Le
   const errors = listSpecificErrors(failure.text).filter((line) => !noise.includes(dropNumbers(line)));
   const error = errors.slice(0, 3).join("\n");
   const between = laterRuns.filter(({ at, failed }) => at <= pass.at && !failed);
-  const isSameCommand = repeats(retry, step);
+  const isSameCommand = isRerun(retry, step);
   const isUnsandboxed = pass.call.escalated && !failure.call.escalated && isSameCommand;
   if (!error || (OUTAGE.test(failure.text) && !isUnsandboxed) || between.length > MAX_RUNS_BETWEEN) return;
 
   const newSteps = between
     .flatMap((run) => run.steps.slice(0, run === pass ? run.steps.indexOf(retry) : undefined))
     .filter(({ conditional, text }) => !conditional && !failure.steps.some((each) => each.text === text));
-  const remedies = newSteps.filter((each) => isRemedy(each, step, error));
+  const remedies = newSteps.filter((each) => canFixError(each, step, error));
   const others = newSteps.filter((each) => !remedies.includes(each) && !each.name.startsWith("git "));
   const isUnclear = others.some(({ kind }) => /change|install|inline|format/.test(kind));
-  const fix = { command: typeFromRoot(step), error, ran: remedies.map(typeFromRoot) };
+  const fix = { command: toCommandAtRoot(step), error, ran: remedies.map(toCommandAtRoot) };
   const tried = changes.filter(({ at }) => at > failure.at && at < pass.at);
   const edits = step.name === "git push" && /upstream|rejected/.test(error) ? [] : dropDiscarded(tried, between);
-  const isSetup = isUnsandboxed || isCheck(step) || step.kind === "install" || LACKING.test(error);
+  const isSetup = isUnsandboxed || isCheck(step) || step.kind === "install" || IS_MISSING.test(error);
   const weight = isSetup && !remedies.some(({ kind }) => kind === "format") ? WEIGHTS.setup : WEIGHTS.routine;
   if (edits.length > 0) {
-    const tied = findTiedEdits(edits, failure.text, error, step);
-    if (tied.length === 0 || edits.some(silencesCheck) || isUnclear || !isSameCommand || REFUSED.test(error)) return;
+    const tied = findFixingEdits(edits, failure.text, error, step);
+    if (tied.length === 0 || edits.some(silencesCheck) || isUnclear || !isSameCommand || OS_REFUSAL.test(error)) return;
     const isOldBug = changes.every(({ at }) => at > failure.at);
     const details = { weight: isOldBug ? WEIGHTS.oldBug : WEIGHTS.routine, files: listChangedFiles(tied) };
     ledger.add("fix", { ...fix, edits: tied.slice(0, MAX_EDITS).map(describeEdit) }, [pass, failure, ...tied], details);
@@ -134,7 +136,7 @@ function recordFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Le
     if (remedies.length === 1 || remedies.length === 2) ledger.add("fix", fix, [pass, failure], { weight });
   } else if (remedies.length === 0 && !isUnclear) {
     if (isUnsandboxed) ledger.add("fix", { ...fix, how: "unsandboxed" }, [pass, failure], { weight });
-    else ledger.add("fix", { ...fix, ran: [typeFromRoot(retry)], how: "retyped" }, [pass, failure], { weight });
+    else ledger.add("fix", { ...fix, ran: [toCommandAtRoot(retry)], how: "retyped" }, [pass, failure], { weight });
   }
 }
 

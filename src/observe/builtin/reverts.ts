@@ -12,19 +12,19 @@ const DISTINCT_LINE_CHARS = 6;
 const TRIED_CHARS = { least: 12, most: 160 };
 const LEADING_WORDS = 6;
 const RECENT_TURNS = 3;
-const MAY_UNDO = /\b(?:checkout|res[et]|revert|stash|show\b.*>|rm\b)/;
-const ORDERS_UNDO = /\b(?:undo|revert|restore|back|scrap)\b/i;
+const UNDO_COMMAND = /\b(?:checkout|res[et]|revert|stash|show\b.*>|rm\b)/;
+const UNDO_REQUEST = /\b(?:undo|revert|restore|back|scrap)\b/i;
 
-type Side = "added" | "removed";
+type DiffSide = "added" | "removed";
 type Outcome = Fact<"outcome">;
 
-function hashSide(changes: Change[], side: Side): Set<string> {
+function hashSide(changes: Change[], side: DiffSide): Set<string> {
   const lines = changes.flatMap((change) => change[side].filter(({ length }) => length >= DISTINCT_LINE_CHARS));
   return new Set(lines.map((line) => Bun.hash.crc32(line).toString(36)));
 }
 
 /** Hashes of some lines that the edits added or removed overall, by which a later undo is recognised. */
-export function hashLines(changes: Change[], side: Side): string[] {
+export function hashLines(changes: Change[], side: DiffSide): string[] {
   const opposite = hashSide(changes, side === "added" ? "removed" : "added");
   return [...hashSide(changes, side).difference(opposite)].slice(0, MAX_HASHES);
 }
@@ -72,7 +72,7 @@ function isInverted({ fields: { added, removed = [] }, files }: Outcome, changes
 
 /** Whether an edit does nothing but put back some of the lines that an outcome replaced. */
 function restoresPart(edit: Change, { fields, files }: Outcome): boolean {
-  const isWithin = (side: Side, all?: string[]): boolean =>
+  const isWithin = (side: DiffSide, all?: string[]): boolean =>
     hashSide([edit], side).size > 0 && hashSide([edit], side).isSubsetOf(new Set(all));
   return files.includes(edit.file) && isWithin("removed", fields.added) && isWithin("added", fields.removed);
 }
@@ -87,7 +87,7 @@ function quoteRemoved({ removed, added }: Change): string {
 /** `reason` is the user's request. It explains only an undo of recent work, so older work makes no dead end. */
 export function recordReverts({ runs, changes, prompt }: Scene, ledger: Ledger, reason: string): void {
   const committedAt = runs.find(hasCommitted)?.at ?? Infinity;
-  const undoing = runs.filter(({ at, call }) => at < committedAt && MAY_UNDO.test(call.input));
+  const undoing = runs.filter(({ at, call }) => at < committedAt && UNDO_COMMAND.test(call.input));
   if (changes.length + undoing.length === 0) return;
   const outcomes = ledger.factsOnBranch("outcome").filter(({ files }) => files.length > 0);
   const undone = outcomes.filter(
@@ -100,7 +100,7 @@ export function recordReverts({ runs, changes, prompt }: Scene, ledger: Ledger, 
 
   const addDeadEnd = (tried: string, hashes: string[] | undefined, files: string[], isClear: boolean): void => {
     // A fragment of code or of a report is briefed only if the user ordered the undo. Otherwise a file read shows it.
-    const weight = isClear || ORDERS_UNDO.test(reason) ? 0.66 : 0.28;
+    const weight = isClear || UNDO_REQUEST.test(reason) ? 0.66 : 0.28;
     if (prompt) ledger.add("dead-end", { tried, reason, added: hashes?.slice(0, 1) }, [prompt], { files, weight });
   };
   const oldest = undone[0] === outcomes[0] ? undone.at(-1) : undefined;

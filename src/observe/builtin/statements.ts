@@ -11,8 +11,8 @@ export const REFUTED = "later work replaced it";
 
 const STATEMENT_CHARS = 320;
 /** A longer sentence is an aside, not a decision. */
-const FIRM_CHARS = 240;
-const LEAST_WORDS = 4;
+const MAX_DECISION_CHARS = 240;
+const MIN_WORDS = 4;
 const MAX_FILES = 4;
 
 const CHOOSING =
@@ -34,7 +34,7 @@ export function recordAnswers({ events }: Scene, ledger: Ledger): void {
       const choice = clip(answer.replace(/ \(Recommended\)$/, ""), STATEMENT_CHARS / 2);
       if (!choice || choice.includes("?")) continue;
       // The answer to a question of a few words cannot be understood later, so it is not briefed.
-      const weight = keyWords(question).length >= LEAST_WORDS ? 0.34 : 0.25;
+      const weight = keyWords(question).length >= MIN_WORDS ? 0.34 : 0.25;
       ledger.add("decision", { choice, question }, [event], { weight, provenance: "user" });
     }
   }
@@ -53,7 +53,7 @@ export function recordHostMemories({ events }: Scene, ledger: Ledger): void {
 }
 
 /** The changes that a text is about: those whose file or code it names, or else all. None if they span many files. */
-function findTiedChanges(text: string, changes: Change[]): Change[] {
+function findRelatedChanges(text: string, changes: Change[]): Change[] {
   const names = text.match(/(?<=`)[^`\s]{3,}(?=`)/g) ?? [];
   const isNamed = ({ file, added }: Change): boolean =>
     text.includes(baseName(file)) || names.some((name) => added.some((line) => line.includes(name)));
@@ -65,7 +65,7 @@ const isRewritten = (hashes: string[] | undefined, files: string[], changes: Cha
   measureRemoved(hashes, files, changes) >= 0.5;
 
 /** Whether edits take out of the code a word that the user once gave as an answer, such as "Redis". */
-function isTakenOut(answer: string, changes: Change[]): boolean {
+function isRemoved(answer: string, changes: Change[]): boolean {
   const isIn = (side: "added" | "removed"): boolean =>
     changes.some((change) => change[side].some((line) => line.toLowerCase().includes(answer.toLowerCase())));
   return answer.length >= 4 && isIn("removed") && !isIn("added");
@@ -79,10 +79,10 @@ export function recordChoices({ events, prompt, reply, closing }: Scene, ledger:
       if (choice.length > STATEMENT_CHARS || /[:?]$|^(?:This|That|It) /.test(choice)) continue;
       const signs = [CONTRAST, REASON].filter((sign) => sign.test(choice)).length;
       const isExplicit = DECIDING.test(choice) || (CHOOSING.test(choice) && signs > 0);
-      const tied = isExplicit || (event === reply && signs === 2) ? findTiedChanges(choice, changes) : [];
+      const tied = isExplicit || (event === reply && signs === 2) ? findRelatedChanges(choice, changes) : [];
       if (tied.length === 0) continue;
       // "I chose X" in a prompt or a closing reply is briefed. A less firm choice is shown only when its file is read.
-      const isFirm = isExplicit && choice.length <= FIRM_CHARS && !HEDGE.test(choice);
+      const isFirm = isExplicit && choice.length <= MAX_DECISION_CHARS && !HEDGE.test(choice);
       ledger.add("decision", { choice, added: hashLines(tied, "added") }, [event, ...tied], {
         files: listChangedFiles(tied),
         weight: isFirm && (event === reply || event === prompt) ? 0.5 : 0.28,
@@ -101,7 +101,7 @@ export function recordChoices({ events, prompt, reply, closing }: Scene, ledger:
   if (reply) recordIn(closing, reply, kept);
   for (const fact of ledger.facts("decision")) {
     const { added, question, choice = "" } = fact.fields;
-    if (isRewritten(added, fact.files, kept) || (question && isTakenOut(choice, kept))) ledger.end([fact], REFUTED);
+    if (isRewritten(added, fact.files, kept) || (question && isRemoved(choice, kept))) ledger.end([fact], REFUTED);
   }
 }
 
@@ -109,7 +109,7 @@ export function recordChoices({ events, prompt, reply, closing }: Scene, ledger:
 function readCause({ closing }: Scene): string {
   const at = closing.findIndex(({ text }) => CAUSE.test(text));
   const stated = closing[at]?.text.split(CAUSE).at(-1) || (at >= 0 && closing[at + 1]?.text) || "";
-  return keyWords(stated).length < LEAST_WORDS || /[:：]$/.test(stated) ? "" : stated;
+  return keyWords(stated).length < MIN_WORDS || /[:：]$/.test(stated) ? "" : stated;
 }
 
 /** Records the stated cause of a bug. It weighs enough to be briefed only if code was edited to fix it. */
@@ -118,7 +118,7 @@ export function recordCauses(scene: Scene, ledger: Ledger, kept: Change[]): void
   // A diagnosis is often given in one turn and acted on in the next.
   const source = !own && scene.reply && ledger.previous.changes.length === 0 ? ledger.previous : scene;
   const [stated, code] = [readCause(source), kept.filter(({ file }) => !PROSE_FILE.test(file))];
-  const tied = stated ? findTiedChanges(stated, code) : [];
+  const tied = stated ? findRelatedChanges(stated, code) : [];
   if (source.reply && (own || tied.length > 0)) {
     const cause = joinOpening([{ kind: "paragraph", text: stated }], STATEMENT_CHARS);
     const details = { files: listChangedFiles(tied), weight: tied.length > 0 ? 0.42 : 0.2 };

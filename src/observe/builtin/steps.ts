@@ -14,10 +14,11 @@ export interface Step extends ShellCommand {
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 
-const LOOKS = words(`ls cat bat head tail less sed awk nl grep egrep rg ag find fd tree wc pwd which type command whoami
+const READERS =
+  words(`ls cat bat head tail less sed awk nl grep egrep rg ag find fd tree wc pwd which type command whoami
   stat file diff cmp du df ps pgrep lsof env printenv set date sleep wait sort uniq cut tr jq yq xxd od strings man open
   test [ true false exit read trap mem tee cd pushd popd git`);
-const CHANGES = words("mv cp rm rmdir mkdir touch chmod chown ln kill pkill killall export unset source . patch xattr");
+const WRITERS = words("mv cp rm rmdir mkdir touch chmod chown ln kill pkill killall export unset source . patch xattr");
 const GIT_CHANGES = words("add commit push pull checkout switch merge rebase reset restore stash mv rm revert apply");
 const INTERPRETERS = words("python node bun deno ruby perl php tsx bash sh zsh");
 /** Programs whose first operand names the task. */
@@ -60,11 +61,11 @@ function findTaskIndex(program: string, args: string[]): number {
 
 function classify(program: string, task: string, { words: args, writes }: ShellCommand): StepKind {
   const has = (pattern: RegExp): boolean => args.some((word) => pattern.test(word));
-  if (CHANGES.has(program) || (program === "git" && GIT_CHANGES.has(task))) return "change";
+  if (WRITERS.has(program) || (program === "git" && GIT_CHANGES.has(task))) return "change";
   if (/^(?:sed|perl)$/.test(program) && has(/^-\w?i/)) return "change";
-  if (program === "echo" || program === "printf" || LOOKS.has(program) || !program) {
+  if (program === "echo" || program === "printf" || READERS.has(program) || !program) {
     if (writes.some((file) => !/^\/(?:dev|tmp)\//.test(file))) return "change";
-    return LOOKS.has(program) || !program ? "look" : "print";
+    return READERS.has(program) || !program ? "look" : "print";
   }
   if (has(/^--(?:help|version|list|collect-only|dry-run|no-run)$/)) return "other";
   if (INTERPRETERS.has(program) && (args.length === 1 || /^-[cepr]?$/.test(args[1] ?? ""))) return "inline";
@@ -103,6 +104,6 @@ export const isCheck = ({ kind }: Step): boolean => CHECKS.has(kind);
 export const hasOption = ({ options }: Step, pattern: RegExp): boolean => options.some((each) => pattern.test(each));
 
 /** The command as one would type it at the project's root. */
-export function typeFromRoot({ folder, text }: Pick<Step, "folder" | "text">): string {
+export function toCommandAtRoot({ folder, text }: Pick<Step, "folder" | "text">): string {
   return folder ? `cd ${/\s/.test(folder) ? `"${folder}"` : folder} && ${text}` : text;
 }

@@ -15,7 +15,7 @@ const REQUEST_CHARS = 220;
 const REPORT_CHARS = 420;
 const RECENT_EVENTS = 6;
 /** False for a request with few words of its own, such as "yes, fix all", which needs the one before as context. */
-const isClear = (text: string): boolean => subjectWords(text).size >= 3 && !/^(?:yes|ok)\b/i.test(text);
+const standsAlone = (text: string): boolean => subjectWords(text).size >= 3 && !/^(?:yes|ok)\b/i.test(text);
 
 export const ONLY_CONSENT =
   /^(?:(?:y|yes|ok|okay|sure|sounds good|go|ahead|on|do it|please|pls|continue|proceed)\b\W*)+$/i;
@@ -37,7 +37,7 @@ export function readRequest({ prompt, events }: Scene): string {
   // Rules are cut out, since they are briefed separately and a retired one must not come back inside a request.
   const typed = readBlocks(findRules(readSentences(start)).reduce((rest, { text }) => rest.replace(text, ""), start));
   const given = events.slice(0, 2).find(({ kind }) => kind === "notice");
-  const [first, second] = given && !isClear(start) ? readBlocks(given.text) : [];
+  const [first, second] = given && !standsAlone(start) ? readBlocks(given.text) : [];
   const title = [first, first?.text.endsWith(":") ? second : undefined].find((block) => block?.kind === "heading");
   return joinOpening(title ? [...typed, { ...title, kind: "paragraph" }] : typed, REQUEST_CHARS);
 }
@@ -85,7 +85,7 @@ export function summariseTurn(scene: Scene, request: string, reverted: string[])
     investigated: listFiles([...new Set(listCalls(events, "read").flatMap(({ call }) => call.files))]),
     learned: "",
     completed: isCutShort ? describeUnfinished(scene) : joinOpening(closing, REPORT_CHARS),
-    nextSteps: /[?？]$/.test(last) && isClear(last) ? `The agent asked: ${last}` : "",
+    nextSteps: /[?？]$/.test(last) && standsAlone(last) ? `The agent asked: ${last}` : "",
     worked: hasRun || isCutShort || [scene.changes, reverted, listCalls(events, "delegate")].flat().length > 0,
     unanswered: !finished && events.every(({ kind }) => kind !== "tool" && kind !== "reply"),
   };
@@ -109,21 +109,22 @@ function describeCheckout(turns: TurnSummary[]): string {
 
 /** False for a greeting or a prompt that got no answer, which must not displace the work before it in a briefing. */
 export function hasSubstance({ worked, request, completed }: TurnSummary): boolean {
-  return worked || (completed !== "" && isClear(request));
+  return worked || (completed !== "" && standsAlone(request));
 }
 
 /** Combines turn summaries, given oldest first. Talk after the last work does not replace the report on that work. */
 export function summariseSession(all: TurnSummary[]): Summary {
   const last = all.findLast(({ request, worked }) => request || worked);
   const turns = all.filter(({ branch }) => branch === last?.branch);
-  const chosen = turns.findLast(({ worked }) => worked) ?? turns.findLast(({ request }) => isClear(request)) ?? last;
+  const chosen =
+    turns.findLast(({ worked }) => worked) ?? turns.findLast(({ request }) => standsAlone(request)) ?? last;
   // Later turns with no request, as when a subagent reports, belong to the chosen turn's request.
   const next = turns.findIndex(({ request }, index) => request && chosen && index > turns.indexOf(chosen));
   const told = turns.slice(0, next < 0 ? undefined : next);
   const [own = "", ...before] = told.flatMap(({ request }) => request || []).reverse();
-  const context = isClear(own) ? undefined : (before.find(isClear) ?? before[0]);
+  const context = standsAlone(own) ? undefined : (before.find(standsAlone) ?? before[0]);
   const isFinal = last === all.findLast(({ request, completed }) => request || completed);
-  const isUnanswered = last?.unanswered && last !== chosen && isFinal && isClear(last.request);
+  const isUnanswered = last?.unanswered && last !== chosen && isFinal && standsAlone(last.request);
   const agentsQuestion = turns.findLast(({ completed }) => completed)?.nextSteps;
   const question = isUnanswered ? `The last request got no answer: "${last.request}"` : agentsQuestion;
   const sequel = ONLY_CONSENT.test(own) ? "" : ` Then: ${own}`;

@@ -2,7 +2,7 @@
 import type { Fields } from "../../core/memory.ts";
 import { splitOutput } from "./failure.ts";
 import { type Change, isOutside, type Ledger, type Run, type Scene } from "./scene.ts";
-import { doesWork, type Step, typeFromRoot } from "./steps.ts";
+import { doesWork, type Step, toCommandAtRoot } from "./steps.ts";
 
 /** An output with more values than this is a dump, and none of them is kept. */
 const MAX_VALUES = 6;
@@ -14,7 +14,7 @@ const VARIABLE = /(?:^| )([A-Z][A-Z\d_]+)=("[^"]+"|[^\s"'=]*[^\s"',;.=])(?!\S* +
 const LABELLED = /^\W{0,4}([A-Za-z][\w -]{1,30}?)"?(?::| =| is| (?:to|on|at):?) +"?([^\s"]*[^\s",.])[",.]*$/;
 const NAMES_A_VALUE = /(?:\b|_)(?:id|url|port|version|tag|digest|endpoint|bucket|code|deployed|listening)$|[a-z]Id$/i;
 /** Names of values that describe only one process or one moment. */
-const FLEETING_NAME = /(?:^|[_ ])(?:p?pid|head|exit|exit code|rc|status|time|duration|elapsed|date|count|total)$/i;
+const TRANSIENT_NAME = /(?:^|[_ ])(?:p?pid|head|exit|exit code|rc|status|time|duration|elapsed|date|count|total)$/i;
 const NO_VALUE = /[$<{(]|redacted|^[~.]?\/|^(?:true|false|null|none|ok|yes|no|(?:un)?set|pass\w*|fail\w*|done|[01])$/i;
 /** An address, a version, a long number, or a mix of letters and digits. */
 const SPECIFIC = /^https?:\/\/\S+$|^v?\d+\.\d+\.\d\S*$|^\d{4,}$|^(?=.*\d)(?=.*[a-z])[\w.:@+-]{5,}$/i;
@@ -30,14 +30,14 @@ function readValues(output: string): { name: string; value: string; isVariable: 
     const [, name = "", value = output.trim() === line ? line : ""] = LABELLED.exec(line) ?? [];
     return SPECIFIC.test(value) && (!name || NAMES_A_VALUE.test(name)) ? [{ name, value, isVariable: false }] : [];
   });
-  return found.length > MAX_VALUES ? [] : found.filter((v) => !FLEETING_NAME.test(v.name) && !NO_VALUE.test(v.value));
+  return found.length > MAX_VALUES ? [] : found.filter((v) => !TRANSIENT_NAME.test(v.name) && !NO_VALUE.test(v.value));
 }
 
 const isScript = ({ name, text }: Step): boolean =>
   /\.\w+$/.test(name) || /(?:^| )\.\//.test(text.split(" -")[0] ?? "");
 
 /** The step that printed the output, unless lines of files or of the environment may be mixed in. */
-function findPrinter({ steps }: Run): Step | undefined {
+function findPrintingStep({ steps }: Run): Step | undefined {
   const printing = steps.filter(({ kind, name }) => kind !== "change" && !["cd", "sleep", ""].includes(name));
   const [step] = printing.length === 1 ? printing : printing.filter(({ name }) => name.endsWith(".sh")).slice(-1);
   const isSource = step && !/test|lint|types|format|install/.test(step.kind) && !IGNORED_COMMAND.test(step.text);
@@ -62,9 +62,9 @@ function readReplacements({ at, steps }: Run): Replacement[] {
 }
 
 function recordValuesOfRun(run: Run, { events }: Scene, changes: Replacement[], ledger: Ledger): void {
-  const step = findPrinter(run);
+  const step = findPrintingStep(run);
   if (!step) return;
-  const command = typeFromRoot(step);
+  const command = toCommandAtRoot(step);
   const [laterEvents, laterChanges] = [events.slice(run.at + 1), changes.filter(({ at }) => at > run.at)];
   const isProjectScript = doesWork(step) && (isScript(step) || /deploy|start|build/.test(step.kind));
   // `deploy.sh staging` and `deploy.sh prod` keep a value each, but `deploy.sh 1.3` replaces that of `deploy.sh 1.2`.

@@ -3,7 +3,7 @@ import type { Fields, Observation } from "../../core/memory.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { keyWords } from "../../recall/key-words.ts";
 import type { BuiltinRole } from "./scene.ts";
-import { baseName, typeFromRoot } from "./steps.ts";
+import { baseName, toCommandAtRoot } from "./steps.ts";
 
 /** The kinds of step that a later session may want to run again, most useful first, and how each is introduced. */
 export const PURPOSES: Record<string, string> = {
@@ -40,7 +40,7 @@ type Wording = Pick<Observation, "title"> & Partial<Observation>;
 
 export const WORDINGS: { [Name in BuiltinRole]: (fields: Fields[Name], files: string) => Wording } = {
   command: ({ command, purpose, folder = "", output }) => ({
-    title: `${PURPOSES[purpose]} ${asCode(typeFromRoot({ folder, text: command }), 220)}`,
+    title: `${PURPOSES[purpose]} ${asCode(toCommandAtRoot({ folder, text: command }), 220)}`,
     facts: output ? [`Output: ${output}`] : [],
     concepts: ["how-it-works"],
   }),

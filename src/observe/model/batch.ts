@@ -1,6 +1,6 @@
 /** From waiting turns to requests. A batch is the next turns of one session in one project, as many as fit the window. */
 import { MemError } from "../../core/errors.ts";
-import { clip, grouped, oneLine, plural, takeLines } from "../../core/text.ts";
+import { clip, formatCount, oneLine, plural, takeLines } from "../../core/text.ts";
 import { formatDay } from "../../core/time.ts";
 import { whyExcluded } from "../../privacy/exclusion.ts";
 import { projectById } from "../../projects/projects.ts";
@@ -108,7 +108,7 @@ export function nextBatch(observer: Observer, mode: Mode, turns: WaitingTurn[]):
   const [{ db, settings }, { tokens: window, replyTokens, promptBytes }] = [observer, findWindow(observer)];
   const room = promptBytes - measureInstructions(mode);
   if (room < MIN_ROOM_BYTES)
-    throw new MemError(`a window of ${grouped(window)} tokens has no room for a digest. Raise modelWindow`);
+    throw new MemError(`a window of ${formatCount(window)} tokens has no room for a digest. Raise modelWindow`);
   const first = turns[0] as WaitingTurn;
   const [session, project] = [sessionById(db, first.sessionId), projectById(db, first.projectId)];
   const notesBytes = Math.min(MAX_NOTES_BYTES, room * NOTES_SHARE);
@@ -171,6 +171,6 @@ export function planRefining(db: Db, settings: Settings, wanted?: WaitingTurn[],
   const days = Math.ceil((inputTokens + outputTokens) / settings.dailyTokenBudget);
   const pace = days > 1 && Number.isFinite(days) ? ` Within dailyTokenBudget that takes ${days} days.` : "";
   const sent = `${plural(requests, "request")} to ${observer.name} (${observer.model}, ${observer.address})`;
-  const cost = `about ${grouped(inputTokens)} tokens in and ${grouped(outputTokens)} out`;
+  const cost = `about ${formatCount(inputTokens)} tokens in and ${formatCount(outputTokens)} out`;
   return { turns, estimate: `${plural(count, "turn")}${queued}: ${sent}, ${cost}.${pace}` };
 }

@@ -19,7 +19,7 @@ import { type Note, RANKED_NOTES } from "./request.ts";
 const UNRANKED_WEIGHT = 0.2;
 const RULE_WEIGHT = 0.65;
 /** A reply that retires or unranks most notes is taken for a mistake, but only from this many notes on. */
-const FEW_NOTES = 6;
+const MIN_NOTES = 6;
 
 type Review = Batch & Source & { db: Db; observer: string } & Record<"projectId" | "sessionId" | "spentTokens", number>;
 
@@ -79,7 +79,7 @@ function applyRanking({ db, projectId, own }: Review, ranked: number[], named: n
   );
   const order = [...new Set(ranked)].filter((id) => notes.some((note) => note.id === id)).slice(0, RANKED_NOTES);
   const before = notes.filter(({ weight }) => weight >= RANKED_WEIGHT).length;
-  if (ranked.length === 0 || (before >= FEW_NOTES && order.length < before / 2)) return;
+  if (ranked.length === 0 || (before >= MIN_NOTES && order.length < before / 2)) return;
   for (const note of notes) {
     const place = order.indexOf(note.id);
     const unranked = Math.min(note.weight, isRule(note) ? RULE_WEIGHT : UNRANKED_WEIGHT);
@@ -106,7 +106,7 @@ function isCredible({ notes }: Review, { updates }: Reply, observations: Grounde
   const doubted = observations.filter((each) => each.doubted).length;
   const merged = observations.flatMap(({ replaces }) => replaces.slice(1)).length;
   const undone = merged + updates.filter(({ status }) => status === "retired").length;
-  return (doubted < 2 || doubted <= observations.length / 2) && (undone < FEW_NOTES || undone <= notes.length / 2);
+  return (doubted < 2 || doubted <= observations.length / 2) && (undone < MIN_NOTES || undone <= notes.length / 2);
 }
 
 /** Returns the parts of the batch that are now refined. */

@@ -8,8 +8,8 @@ import { errorLines, hasFailed, splitOutput } from "../builtin/failure.ts";
 import { readSteps } from "../builtin/steps.ts";
 import type { Image } from "./providers/provider.ts";
 
-/** A digest has room for the first `WHOLE_BYTES` of what is offered, and for a share of the rest. */
-const WHOLE_BYTES = 7000;
+/** A digest has room for the first `UNCUT_BYTES` of what is offered, and for a share of the rest. */
+const UNCUT_BYTES = 7000;
 const SHARE_OF_REST = 0.5;
 /** A reply in mid-turn that is shorter than this only announces the next call, and is left out. */
 const NARRATION_BYTES = 160;
@@ -167,7 +167,7 @@ export function measureDigest(offered: Offered[]): number {
   const pieces = offered.flatMap(({ offer }) => offer);
   const all = measurePieces(pieces);
   const essential = measurePieces(pieces.filter(({ priority }) => priority === PRIORITY.essential));
-  return Math.min(all, Math.max(WHOLE_BYTES + SHARE_OF_REST * (all - WHOLE_BYTES), essential));
+  return Math.min(all, Math.max(UNCUT_BYTES + SHARE_OF_REST * (all - UNCUT_BYTES), essential));
 }
 
 /** Within a priority, each event has its first piece before any has its second, and later events go first. */

@@ -11,18 +11,18 @@ import type { Observer } from "./providers/observers.ts";
 import { formatNote, type Note } from "./request.ts";
 
 const PER_GROUP = 40;
-const RANKED = `AND weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${PER_GROUP}`;
-const RECENT = "ORDER BY time DESC LIMIT 300";
+const TOP_RANKED = `AND weight >= ${RANKED_WEIGHT} ORDER BY weight DESC, time DESC LIMIT ${PER_GROUP}`;
+const MOST_RECENT = "ORDER BY time DESC LIMIT 300";
 /** A recent note is shown when this share of its words is in the log, since the log may have outdated it. */
 const RELATED_SHARE = 0.7;
 
 /** The facts that a model reviews: not commits and outcomes, which `git log` has. `memories_reviewed` indexes these. */
-const REVIEWED = `kind = 'observation' AND superseded_at IS NULL AND role NOT IN ('commit', 'outcome')
+const IS_REVIEWABLE = `kind = 'observation' AND superseded_at IS NULL AND role NOT IN ('commit', 'outcome')
   AND author IS NULL AND observer != 'claude-mem'`;
 const EVIDENCE = "SELECT 1 FROM evidence v CROSS JOIN events e ON e.id = v.event_id WHERE v.memory_id = m.id";
 const QUEUED = "IN (SELECT turn_id FROM refinements)";
 /** No model is shown a note that quotes forgotten words, or that was made only of turns that it may not see. */
-const PERMITTED = `fields ->> 'quotesForgotten' IS NULL
+const MAY_BE_SENT = `fields ->> 'quotesForgotten' IS NULL
   AND iif(EXISTS (${EVIDENCE}), EXISTS (${EVIDENCE} AND +e.turn_id ${QUEUED}), m.turn_id IS NULL OR m.turn_id ${QUEUED})`;
 
 type Row = Pick<Memory, "id" | "title" | "weight">;
@@ -33,19 +33,19 @@ export function chooseNotes({ db, settings }: Observer, batch: Batch, maxBytes: 
   const [{ projectId, sessionId }, { since, until, entries }] = [batch.last.turn, batch];
   const select = (index: string, rest: string, ...values: number[]): Row[] => {
     const sql = `SELECT id, title, weight FROM memories INDEXED BY ${index}
-      WHERE project_id = ? AND time <= ? AND ${REVIEWED} ${rest}`;
+      WHERE project_id = ? AND time <= ? AND ${IS_REVIEWABLE} ${rest}`;
     return selectRows(db, sql, projectId, until, ...values);
   };
   const rules = listRules(db, settings, projectId);
   const own = select("memories_by_session", "AND session_id = ? AND time >= ? ORDER BY weight DESC", sessionId, since);
   const ownIds = own.map(({ id }) => id);
-  const recent = select("memories_reviewed", RECENT).filter(({ id }) => !ownIds.includes(id));
+  const recent = select("memories_reviewed", MOST_RECENT).filter(({ id }) => !ownIds.includes(id));
   const logged = new Set(keyWords(entries.map(({ text }) => text).join("\n")));
   const isRelated = (words: string[]): boolean =>
     words.filter((word) => logged.has(word)).length >= RELATED_SHARE * words.length;
   // In order of need, each with the share of the room that it may take.
   const groups: [Row[], number][] = [
-    [select("memories_ranked", RANKED), 0.75],
+    [select("memories_ranked", TOP_RANKED), 0.75],
     [rules.active, 0.4],
     [own.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.2],
     [recent.filter(({ weight }) => weight >= BRIEFED_WEIGHT), 0.4],
@@ -53,7 +53,7 @@ export function chooseNotes({ db, settings }: Observer, batch: Batch, maxBytes: 
     [select("memories_open_todos", `AND role = 'todo' ORDER BY time DESC LIMIT ${PER_GROUP}`), 0.12],
     [recent.filter(({ title }) => isRelated(keyWords(title))), 0.12],
   ];
-  const permitted = `SELECT 1 FROM memories m WHERE id = ? AND time <= ? AND ${REVIEWED} AND ${PERMITTED}`;
+  const permitted = `SELECT 1 FROM memories m WHERE id = ? AND time <= ? AND ${IS_REVIEWABLE} AND ${MAY_BE_SENT}`;
   const measure = (note: Note): number => Buffer.byteLength(formatNote(note)) + 5;
   let notes: Note[] = [];
   for (const [rows, share] of groups) {

@@ -3,7 +3,7 @@
  * reviews the notes of the one before; projects go side by side. What fails stays queued, and built-in notes serve meanwhile.
  */
 import { MemError } from "../../core/errors.ts";
-import { grouped, plural } from "../../core/text.ts";
+import { formatCount, plural } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { listFaults } from "../../log/faults.ts";
 import { loadConfig } from "../../settings/load.ts";
@@ -23,9 +23,9 @@ import { chargedToday, estimateCost } from "./usage.ts";
 
 /** End events are unreliable, so a session that is silent for this long counts as ended. */
 const IDLE_MS = 30 * MINUTE_MS;
-const PROBE = { system: "This is a test of the connection.", user: "Reply with OK.", replyTokens: 64 };
+const TEST_QUESTION = { system: "This is a test of the connection.", user: "Reply with OK.", replyTokens: 64 };
 const VARIABLES_STATE = "observer.variables";
-const NEEDED = ["provider", "baseUrl", "apiKey"] as const;
+const REQUIRED = ["provider", "baseUrl", "apiKey"] as const;
 
 interface Run extends DrainContext {
   observers: Observer[];
@@ -53,7 +53,7 @@ async function isBatchAtFault(observer: Observer, batch: Batch, { kind, hints }:
   const { trouble } = health.readHealth(observer);
   const again = (trouble?.count ?? 0) > 1 || batch.last.turn.failures > 0;
   if (!again || hints.retryAt || (kind !== "outage" && kind !== "hang")) return false;
-  const isDown = (await callModel(observer, batch.last.turn.projectId, PROBE, String)) instanceof Failure;
+  const isDown = (await callModel(observer, batch.last.turn.projectId, TEST_QUESTION, String)) instanceof Failure;
   // A failed probe must not lengthen the back-off.
   if (isDown) health.updateHealth(observer, { trouble });
   return !isDown;
@@ -129,7 +129,7 @@ function reportOutcome({ db, settings, defer, observers, stuck, overBudget }: Ru
     if (severity === "lasting" || (severity === "temporary" && waiting > 0)) faults.add(text);
     else defer(`${text}${left}.`);
   }
-  const used = `${grouped(chargedToday(db))} of ${grouped(settings.dailyTokenBudget)} tokens`;
+  const used = `${formatCount(chargedToday(db))} of ${formatCount(settings.dailyTokenBudget)} tokens`;
   if (overBudget) defer(`Today's budget has no room for another request (${used}, set by dailyTokenBudget)${left}.`);
   for (const text of queue.describeHeldTurns(db)) if (text) defer(text);
   // A fault is logged whenever its text changes, so it leaves out the count of turns.
@@ -137,12 +137,12 @@ function reportOutcome({ db, settings, defer, observers, stuck, overBudget }: Ru
 }
 
 /** The settings of a provider that came from environment variables, and are missing from `settings.json`. */
-type FromVariables = { provider: string; settings: (typeof NEEDED)[number][]; advice: string };
+type FromVariables = { provider: string; settings: (typeof REQUIRED)[number][]; advice: string };
 
 /** The drains that hooks start get no `MEM_*` variables and no keys. Undefined when `settings.json` has all they need. */
 export function findVariables({ name: provider, settings, key }: Observer): FromVariables | undefined {
   const [file, given] = [loadConfig({}).settings, { ...settings, apiKey: key }];
-  const names = NEEDED.filter((name) => given[name] && (name === "provider" ? file[name] === "builtin" : !file[name]));
+  const names = REQUIRED.filter((key) => given[key] && (key === "provider" ? file[key] === "builtin" : !file[key]));
   const commands = names.map((name) => `\`mem config set ${name} …\``).join(", ");
   const advice = `The drains that hooks start cannot see your variables, so turns are refined only when you run \`mem drain\`. To refine in the background: ${commands}`;
   return names.length > 0 ? { provider, settings: names, advice } : undefined;

@@ -13,11 +13,11 @@ export interface WaitingTurn extends TurnRow {
 }
 
 const TURNS = `SELECT ${TURN_COLUMNS} FROM turns WHERE events > 0 AND NOT pruned`;
-const UNSEEN = `SELECT t.*, r.refined_to AS refinedTo, r.failures, r.error AS lastError, r.asked_at
+const UNREFINED = `SELECT t.*, r.refined_to AS refinedTo, r.failures, r.error AS lastError, r.asked_at
   FROM refinements r CROSS JOIN (${TURNS}) t ON t.id = r.turn_id WHERE t.distilledTo > r.refined_to`;
-const WAITING = `${UNSEEN} AND failures < ${MAX_FAILURES}`;
-const SET_ASIDE = `${UNSEEN} AND failures >= ${MAX_FAILURES}`;
-const UNASKED = `${TURNS} AND id NOT IN (SELECT turn_id FROM refinements)`;
+const WAITING = `${UNREFINED} AND failures < ${MAX_FAILURES}`;
+const SET_ASIDE = `${UNREFINED} AND failures >= ${MAX_FAILURES}`;
+const UNQUEUED = `${TURNS} AND id NOT IN (SELECT turn_id FROM refinements)`;
 
 /** The queued turns that have events which no model has seen, without those that were set aside. */
 export function waitingTurns(db: Db): WaitingTurn[] {
@@ -25,8 +25,8 @@ export function waitingTurns(db: Db): WaitingTurn[] {
 }
 
 /** The turns that are not queued: imported ones, and those from before a provider was chosen. */
-export function unaskedTurns(db: Db, { projectId, since = 0 }: { projectId?: number; since?: number }): WaitingTurn[] {
-  const sql = `SELECT *, 0 AS refinedTo, 0 AS failures FROM (${UNASKED})
+export function unqueuedTurns(db: Db, { projectId, since = 0 }: { projectId?: number; since?: number }): WaitingTurn[] {
+  const sql = `SELECT *, 0 AS refinedTo, 0 AS failures FROM (${UNQUEUED})
     WHERE (?1 IS NULL OR projectId = ?1) AND lastAt >= ?2 ORDER BY startedAt, id`;
   return selectRows(db, sql, projectId, since);
 }
@@ -68,7 +68,7 @@ export function measureQueue(db: Db): { waiting: number; since: number | null } 
 /** A sentence on the turns that were set aside, and one on those that are not queued, each with the command to run. */
 export function describeHeldTurns(db: Db): [setAside?: string, unasked?: string] {
   const errors = selectColumn<string>(db, `SELECT lastError FROM (${SET_ASIDE}) ORDER BY 1 DESC`);
-  const unasked = selectValue(db, `SELECT count(*) FROM (${UNASKED})`) ?? 0;
+  const unasked = selectValue(db, `SELECT count(*) FROM (${UNQUEUED})`) ?? 0;
   const failing = `${plural(errors.length, "turn")} set aside after failing again and again (${errors[0]}). To try again: mem refine --retry`;
   const earlier = `${plural(unasked, "turn")}, imported or from before a provider was chosen, will be refined only on request. To see the cost: mem refine --all-projects`;
   return [errors.length > 0 ? failing : undefined, unasked > 0 ? earlier : undefined];

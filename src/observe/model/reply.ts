@@ -9,7 +9,7 @@ const REPLY_CHARS = 200_000;
 const MAX_OBSERVATIONS = 60;
 const MAX_ITEMS = 12;
 /** How many of the places where JSON may start are tried. */
-const MAX_STARTS = 20;
+const MAX_JSON_STARTS = 20;
 /** How a model fills a field that it has nothing to say in. */
 const BLANK = /^\P{L}*(?:(?:none|null|nothing|n\/?a)\P{L}*)?$/iu;
 const NOTHING_TO_RECORD =
@@ -125,7 +125,7 @@ export function readReply(raw: string): Reply | undefined {
   const unfenced = removeThinking(raw.slice(0, REPLY_CHARS)).replace(/^```\w*|```$/g, "");
   const text = unfenced.trim();
   let empty: Reply | undefined;
-  for (const { index } of text.matchAll(/\{\s*["'a-z]|\[\s*\{/gi).take(MAX_STARTS)) {
+  for (const { index } of text.matchAll(/\{\s*["'a-z]|\[\s*\{/gi).take(MAX_JSON_STARTS)) {
     // It throws on text that is nested deeper than the parser's stack, which no real reply is.
     const reply = attempt(() => parseReply(text.slice(index)));
     if (reply && reply.claims.length > 0) return reply;

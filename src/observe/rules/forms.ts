@@ -17,11 +17,11 @@ const VERBS = `${anyOf(`add amend annotate answer apply ask assume avoid await b
 /** A placeholder that `compile` replaces with `VERBS`. */
 const VERB = "<verb>";
 const DONT = "(?:don['’]?t|do not)";
-const ORDER = `(?:(?:we|you) (?:should |must |will )?)?(?:please |only |just |always |never |${DONT} )*(?:${VERB}|no )`;
+const IMPERATIVE = `(?:(?:we|you) (?:should |must |will )?)?(?:please |only |just |always |never |${DONT} )*(?:${VERB}|no )`;
 /** An order that is about how to work, whatever follows. "Review the code" is only a task, even "in this repo". */
-const POLICY = `(?:(?:we|you) ${ORDER}|(?:only|always|never|${DONT}) ${VERB}|(?:use|prefer|avoid|follow|reply|answer)\\b|no |(?:write|keep|put|name|indent|sign|squash) (?!(?:the|an?) ))`;
+const POLICY = `(?:(?:we|you) ${IMPERATIVE}|(?:only|always|never|${DONT}) ${VERB}|(?:use|prefer|avoid|follow|reply|answer)\\b|no |(?:write|keep|put|name|indent|sign|squash) (?!(?:the|an?) ))`;
 const LASTING = anyOf("from_now_on from_here_on(?:_out)? going_forward as_a_(?:general_)?rule by_default");
-const HERE = "(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team)";
+const IN_THIS_PROJECT = "(?:in|for) (?:this|our) (?:project|repo|repository|codebase|team)";
 const EVERYWHERE =
   "(?:in|for|across) (?:all|every|any|each)(?: of)?(?: my| our)? (?:projects?|repos?|repositor(?:y|ies))";
 const OCCASION = `(?:before|after|when) (?:(?:every|each|any|you) ${anyOf("commit push merge release deploy PR")}|${anyOf("committing pushing merging releasing deploying (?:creating|opening)_a_PR")})`;
@@ -38,15 +38,15 @@ const RULE_FORMS: Record<string, string> = {
   alwaysOrNever: `^(?:(?:when|if|before|after|in|for) [^,]{1,80}, )?(?:always(?:,? always)?|never(?:,? ever)?|${DONT} ever|under no circumstances) (?!show (?:the|an?) )${VERB}`,
   weAlways: `^(?:we|you) (?:should|must) (?:always|never) ${VERB}|^we (?:always|never|only) (?!test|call|return|handle|check|catch)${VERB}`,
   workMust: `^(?:all )?${WORK} (?:should|must) (?:always|never) `,
-  fromNowOn: `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?(?:${ORDER}|i (?:want|prefer|expect) |(?:all|every) |${WORK} (?:should|must|need|go))|^${ORDER}.* (?:from now on|going forward)\\W*$`,
+  fromNowOn: `^${LASTING}[,:]? (?:(?:if|when) [^,]{1,80}, )?(?:${IMPERATIVE}|i (?:want|prefer|expect) |(?:all|every) |${WORK} (?:should|must|need|go))|^${IMPERATIVE}.* (?:from now on|going forward)\\W*$`,
   // "In the future we will add billing" is a plan.
-  nextTime: `^(?:in (?:the )?future|next time)[,:]? (?!we |add |build |create )(?:(?:if|when) [^,]{1,80}, )?${ORDER}`,
+  nextTime: `^(?:in (?:the )?future|next time)[,:]? (?!we |add |build |create )(?:(?:if|when) [^,]{1,80}, )?${IMPERATIVE}`,
   remember: `^(?:remember|keep in mind)(?!.* (?:were|was|asked|said)\\b)(?: that (?:the|our|my|we|\\w+['’]s) | the .* (?:is|are|lives?) |[:,] )|^(?:(?:new |one |project )?rule|convention|note for the future): |^for future reference[,:] `,
-  inThisProject: `^(?:${HERE}|${EVERYWHERE}),? (?:${POLICY}|i (?:want|prefer))|^${POLICY}.* (?:${HERE}|${EVERYWHERE})\\W*$`,
+  inThisProject: `^(?:${IN_THIS_PROJECT}|${EVERYWHERE}),? (?:${POLICY}|i (?:want|prefer))|^${POLICY}.* (?:${IN_THIS_PROJECT}|${EVERYWHERE})\\W*$`,
   weUse: `^(?:we|this (?:project|repo)) (?:uses? \\S+,? (?:not|instead of|here)\\b|${DONT} use \\S+$)`,
   thisNotThat: `^use ${TOOL},? (?:not|never|instead of|rather than) ${TOOL}\\W*$|^(?:${DONT} use|stop using) ${TOOL}[,;] use ${TOOL}(?: instead)?\\W*$`,
   trunk: `^${DONT} (?:force-?)?(?:push|commit) (?:directly |straight )?(?:to|on) (?:main|master)(?: directly)?\\W*$`,
-  eachTime: `^(?:whenever|every time|each time) you [^,]{1,80}, ${ORDER}|^${OCCASION}\\w*,? (?:we want to )?${ORDER}`,
+  eachTime: `^(?:whenever|every time|each time) you [^,]{1,80}, ${IMPERATIVE}|^${OCCASION}\\w*,? (?:we want to )?${IMPERATIVE}`,
   recurringWork: `^(?:no(?! idea| errors)|${DONT}|avoid|write|use|run|remember to|make sure to) .{2,80} ${OFTEN}\\w*\\W*$|^(?:${DONT}|avoid) .{2,80} anywhere\\W*$`,
   unlessAsked: `^${DONT} ${VERB}.* (?:unless i|without asking)\\b|^i told you (?:not to|never to|to always) `,
   preference: `^i (?:always |generally )?prefer (?!th(?:is|at|e)\\b|it\\b|option|to\\b)${TOOL}|^prefer [\\w -]{2,30} over [\\w -]{2,30}\\W*$|^our (?:convention|policy|rule) is `,
@@ -68,20 +68,20 @@ const OTHER_LANGUAGES = {
 };
 
 /** Words for a kind of thing, such as "default exports", with none that points at the work at hand. */
-const KIND = `(?!.*\\b${anyOf("the an? this that it me my here when if so any\\w+")}\\b)[^,]{2,50}`;
+const GENERAL_NOUN = `(?!.*\\b${anyOf("the an? this that it me my here when if so any\\w+")}\\b)[^,]{2,50}`;
 
 /** Orders in general terms. Next to a task they may be part of it, so they count only in a message with no task. */
 const GENERAL_FORMS: Record<string, string> = {
-  ban: `^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${KIND}$`,
-  forAll: `^(?:all|every) [\\w -]{2,30} must (?:be|have|use) (?!able|\\w+ing)[^,]{2,50}$|^use ${KIND} for all ${KIND}$`,
+  ban: `^(?:${DONT} (?:use|add|write)|avoid using|stop (?:using|adding|writing)) ${GENERAL_NOUN}$`,
+  forAll: `^(?:all|every) [\\w -]{2,30} must (?:be|have|use) (?!able|\\w+ing)[^,]{2,50}$|^use ${GENERAL_NOUN} for all ${GENERAL_NOUN}$`,
   language: "^(?:reply|respond|answer) in \\w+(?:ish|an|ese|ch)\\W*$",
 };
 
-const ASKING = `(?:(?:make sure|be sure|ensure)(?: that)? (?:to|you)|(?:remember|${DONT} forget|i(?: want| need|['’]d like| would like) you) to|let['’]?s|(?:can|could|would) you)`;
-const FILLER = `^(?:${anyOf("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${ASKING} (?:please )?(?=always|never))+`;
+const REQUEST_OPENING = `(?:(?:make sure|be sure|ensure)(?: that)? (?:to|you)|(?:remember|${DONT} forget|i(?: want| need|['’]d like| would like) you) to|let['’]?s|(?:can|could|would) you)`;
+const FILLER = `^(?:${anyOf("and also but so ok okay yes no(?=,) oh btw please pls important note(?!_for) actually by_the_way")}[,:]? |${REQUEST_OPENING} (?:please )?(?=always|never))+`;
 const ONE_OFF = `\\b(?:for now|this time|right now|today(?!['’]s)|yet|just this once|(?:in|for) this ${anyOf("task pr session change commit step run case function test file one")})\\b`;
 /** An order about something in the conversation, which a later session cannot see. */
-const POINTS_BACK = `(?!call it )${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${anyOf("project repo")}|.*: \x60)`;
+const REFERS_TO_CHAT = `(?!call it )${VERB} (?:it|them|th(?:is|at|ese|ose)|the (?:other|same|first|second|last|above))\\b(?! ${anyOf("project repo")}|.*: \x60)`;
 
 const [looseForms, exactForms] = [new Map<string, RegExp>(), new Map<string, RegExp>()];
 
@@ -109,7 +109,7 @@ export function wordAsRule(sentence: string): string {
 /** Whether a sentence makes sense after its turn: it is no one-off order, and refers to nothing outside itself. */
 export function standsAlone(sentence: string): boolean {
   // In "we don't keep specs, we store them locally", the sentence itself names what is meant.
-  const at = sentence.search(compile(POINTS_BACK));
+  const at = sentence.search(compile(REFERS_TO_CHAT));
   const isDangling = at >= 0 && subjectWords(sentence.slice(0, at)).size < 2;
   return !hasForm(sentence, ONE_OFF) && !isDangling && !/[:：]$/.test(sentence);
 }
@@ -142,10 +142,10 @@ export function shareToLift(sentence: string): number | undefined {
   return LIFTING.test(text) || /\b(?:now|again|rule|skip)\b/i.test(text) ? 0.5 : 0.7;
 }
 
-export const IS_ORDER = `^${ORDER}`;
+export const IS_IMPERATIVE = `^${IMPERATIVE}`;
 
 /** Signs that a sentence is a lasting wish and not a task. Each raises a sentence's rank among the proposals. */
-export const WISH_MARKS = {
+export const WISH_SIGNS = {
   annoyed:
     "^(?:\\S+ ){1,3}(?:not|nicht|no|pas) \\S+!!|^again\\b|\\b(?:i told you|you forgot|you keep|didn['’]?t (?:i|we)|why (?:are you still|(?:are|do)n['’]?t (?:we|you))|how many times|stop \\w+ing|schon wieder|otra vez)\\b",
   prohibition: `(?:^|[,;] |\\b(?:but|and|also) )(?:please )?(?:${DONT}|avoid|never) (?:${VERB}|\\w+ing\\b)`,
@@ -157,4 +157,4 @@ export const WISH_MARKS = {
 };
 
 /** A report, or the next step of the task. However often it is repeated, it is proposed only with a sign of a wish. */
-export const NO_WISH = `^(?:${anyOf("i(?:['’]ve|['’]m|_have|_am|_wonder|_think) it its it['’]s the my this that there here still now then once as_long do_you you_know are_you where how when_i each_of we_just i_don['’]?t_see for_\\d")}\\b|\\w+(?<!e)ed )|\\b(?:th(?:is|ese)|the above|failing)\\b|#\\d`;
+export const NOT_A_WISH = `^(?:${anyOf("i(?:['’]ve|['’]m|_have|_am|_wonder|_think) it its it['’]s the my this that there here still now then once as_long do_you you_know are_you where how when_i each_of we_just i_don['’]?t_see for_\\d")}\\b|\\w+(?<!e)ed )|\\b(?:th(?:is|ese)|the above|failing)\\b|#\\d`;

@@ -5,7 +5,7 @@ import { keyWords, ruleKey } from "../../recall/key-words.ts";
 import { loadRules, MAX_PROPOSALS } from "../../recall/rules.ts";
 import { type Db, selectColumn, write } from "../../store/database.ts";
 import { deviceId } from "../../store/state.ts";
-import { hasForm, IS_ORDER, NO_WISH, standsAlone, WISH_MARKS, wordAsRule } from "./forms.ts";
+import { hasForm, IS_IMPERATIVE, NOT_A_WISH, standsAlone, WISH_SIGNS, wordAsRule } from "./forms.ts";
 import { listPrompts, type Prompt, readSentences } from "./prompts.ts";
 import { dropProposals, saveRule } from "./save.ts";
 
@@ -13,9 +13,9 @@ const PROPOSER = "proposals";
 /** Two sentences ask for the same thing when they share this much of their words, weighted by rarity. */
 const SAME_WISH = 0.35;
 /** A rule covers a wish when it has this share of its words. */
-const COVERED = 0.5;
-const MARK_SCORE = 0.6;
-const LEAST_SCORE = 0.5;
+const COVERED_SHARE = 0.5;
+const SIGN_SCORE = 0.6;
+const MIN_SCORE = 0.5;
 /** A longer sentence describes a task. */
 const WISH_CHARS = 200;
 const REMARK_BYTES = 80;
@@ -35,14 +35,14 @@ interface Wish {
 }
 
 /** Whether a sentence is not cut out of a longer thought, nor a bare path or a note on one ticket. */
-function isWhole(text: string): boolean {
+function isCompleteSentence(text: string): boolean {
   const isPaired = text.split("`").length % 2 === 1 && text.split("(").length === text.split(")").length;
   return isPaired && text.length >= 6 && text.length <= WISH_CHARS && !FRAGMENT.test(text);
 }
 
 function readWishes(prompt: Prompt): Wish[] {
   return readSentences(prompt.text).flatMap(({ text }) => {
-    if (!isWhole(text)) return [];
+    if (!isCompleteSentence(text)) return [];
     return { text, prompt, words: new Set(keyWords(text.replace(ROUTINE, ""))), repeats: new Map() };
   });
 }
@@ -67,11 +67,11 @@ function linkRepeats(wishes: Wish[]): void {
 
 /** In how many other sessions a sentence with no sign of a wish must be repeated before it is proposed. */
 function countNeededRepeats({ text, prompt }: Wish): number {
-  if (hasForm(wordAsRule(text), NO_WISH)) return Infinity;
+  if (hasForm(wordAsRule(text), NOT_A_WISH)) return Infinity;
   // Long messages need two repeats: two that share a sentence are mostly one restarted task, or on one subject.
   const isRemark =
     Buffer.byteLength(prompt.text) <= REMARK_BYTES && !QUESTION.test(text) && !/[@/]|\.[a-z]{2,4}\b/.test(text);
-  const isBriefOrder = Buffer.byteLength(text) <= REMARK_BYTES && hasForm(wordAsRule(text), IS_ORDER);
+  const isBriefOrder = Buffer.byteLength(text) <= REMARK_BYTES && hasForm(wordAsRule(text), IS_IMPERATIVE);
   return isRemark || isBriefOrder ? 1 : 2;
 }
 
@@ -82,15 +82,15 @@ function scoreWish(wish: Wish): number {
   for (const [{ prompt: other }, likeness] of repeats)
     if (other.sessionId !== prompt.sessionId)
       closest.set(other.sessionId, Math.max(likeness, closest.get(other.sessionId) ?? 0));
-  const marks = Object.values(WISH_MARKS).filter((mark) => hasForm(text, mark));
-  const isPlainQuestion = QUESTION.test(text) && !marks.includes(WISH_MARKS.annoyed);
+  const marks = Object.values(WISH_SIGNS).filter((mark) => hasForm(text, mark));
+  const isPlainQuestion = QUESTION.test(text) && !marks.includes(WISH_SIGNS.annoyed);
   if (closest.size < (marks.length > 0 ? Number(isPlainQuestion) : countNeededRepeats(wish))) return 0;
-  return Math.log2(1 + closest.values().reduce((total, each) => total + each, 0)) + MARK_SCORE * marks.length;
+  return Math.log2(1 + closest.values().reduce((total, each) => total + each, 0)) + SIGN_SCORE * marks.length;
 }
 
-function covers(rule: Memory, { words }: Wish): boolean {
+function ruleCoversWish(rule: Memory, { words }: Wish): boolean {
   const own = new Set(keyWords(`${rule.title} ${readFields(rule, "rule").quote ?? ""}`));
-  return own.intersection(words).size >= COVERED * Math.max(2, words.size);
+  return own.intersection(words).size >= COVERED_SHARE * Math.max(2, words.size);
 }
 
 /** The best wishes that none of the rules covers, each once and with its score. */
@@ -99,10 +99,10 @@ function chooseWishes(wishes: Wish[], rules: Memory[]): [Wish, number][] {
   const scores = new Map(wishes.map((wish) => [wish, scoreWish(wish)]));
   const chosen: [Wish, number][] = [];
   for (const [wish, score] of [...scores].sort(([, a], [, b]) => b - a)) {
-    if (score < LEAST_SCORE || chosen.length === MAX_PROPOSALS) break;
+    if (score < MIN_SCORE || chosen.length === MAX_PROPOSALS) break;
     if (!scores.has(wish) || wish.words.size === 0 || !standsAlone(wish.text)) continue;
     for (const repeat of wish.repeats.keys()) scores.delete(repeat);
-    if (!rules.some((rule) => covers(rule, wish))) chosen.push([wish, score]);
+    if (!rules.some((rule) => ruleCoversWish(rule, wish))) chosen.push([wish, score]);
   }
   return chosen;
 }

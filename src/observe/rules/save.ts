@@ -110,7 +110,7 @@ function markLifted(db: Db, projectId: number, quote: string, time: number): boo
 }
 
 /** Retires the rules that were said only in this turn, once it is rolled back or found not to be the user's. */
-function withdraw(db: Db, turn: TurnRow): void {
+function retireRulesOfTurn(db: Db, turn: TurnRow): void {
   const sql = `SELECT m.id FROM events e CROSS JOIN evidence v ON v.event_id = e.id CROSS JOIN memories m ON m.id = v.memory_id
     WHERE e.turn_id = ?1 AND (e.call IS NULL OR e.call ->> 'action' = 'ask') AND m.role = 'rule' AND m.superseded_at IS NULL
     AND NOT EXISTS (SELECT 1 FROM evidence JOIN events said ON said.id = event_id WHERE memory_id = m.id AND said.turn_id != ?1)`;
@@ -122,7 +122,7 @@ function withdraw(db: Db, turn: TurnRow): void {
 export function recordRules(db: Db, turn: TurnRow, events: StoredEvent[]): void {
   const session = sessionById(db, turn.sessionId);
   const typed = session?.attended && !turn.rolledBack ? events.filter(readTyped) : [];
-  if (typed.length === 0 && turn.distilledTo > 0) withdraw(db, turn);
+  if (typed.length === 0 && turn.distilledTo > 0) retireRulesOfTurn(db, turn);
   for (const event of typed.filter(({ id }) => id > turn.distilledTo)) {
     const prompt = { ...event, text: readTyped(event), sessionId: turn.sessionId, session: session?.ref ?? "" };
     const origin = { projectId: turn.projectId, turnId: turn.id, observer: "rules", said: [prompt] };
@@ -147,7 +147,7 @@ function findQuote(db: Db, projectId: number, quote: string, until?: number): Pr
 }
 
 /** Whether a quotation is about a rule's subject. One in another script shares no word with it, so it is trusted. */
-function supports(quote: string, rule: string): boolean {
+function quoteSupportsRule(quote: string, rule: string): boolean {
   return measureOverlap(rule, quote) > 0 || NOT_LATIN.test(quote) !== NOT_LATIN.test(rule);
 }
 
@@ -155,7 +155,7 @@ function supports(quote: string, rule: string): boolean {
 export function reportRule(db: Db, { quote = "", ...rule }: NewRule): number | undefined {
   const said = findQuote(db, rule.projectId, quote, rule.until);
   const isForAll = said.length > 0 && hasForm(quote, FOR_ALL_PROJECTS);
-  const isConfirmed = said.length > 0 && supports(quote, [rule.text, ...(rule.searchWords ?? [])].join(" "));
+  const isConfirmed = said.length > 0 && quoteSupportsRule(quote, [rule.text, ...(rule.searchWords ?? [])].join(" "));
   const proposed = rule.proposed || !isConfirmed || (rule.scope === "user" && !isForAll);
   const scope = isForAll ? "user" : rule.scope;
   return saveRule(db, { ...rule, quote: said.length > 0 ? quote : undefined, said, scope, proposed });
@@ -172,7 +172,7 @@ export function reportRepeat(db: Db, rule: Memory, quote: string, until?: number
  */
 export function reportLifting(db: Db, rule: Memory, quote = "", seen?: { projectId: number; until: number }): boolean {
   const { projectId = rule.projectId, until = Date.now() } = seen ?? {};
-  const about = supports(quote, `${rule.title} ${readFields(rule, "rule").quote ?? ""}`);
+  const about = quoteSupportsRule(quote, `${rule.title} ${readFields(rule, "rule").quote ?? ""}`);
   const times = about ? findQuote(db, projectId, quote, until).map(({ time }) => causalTime(db, time)) : [];
   const time = times.findLast((said) => said > rule.time);
   if (time && supersede(db, rule.id, null, time, `the user said "${quote}"`)) return true;

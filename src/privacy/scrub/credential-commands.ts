@@ -14,7 +14,7 @@ const FILTERS = " grep egrep rg ag jq yq sed awk ";
 /** Flags whose file is loaded, written or left out. */
 const FILE_FLAGS = " --env-file --exclude --kubeconfig -var-file --var-file --key --cert --cacert -keyout -out ";
 /** Programs that can print a secret, and the arguments that make them do so. Commas separate the alternatives. */
-const PRINTERS: Record<string, string> = {
+const SECRET_PRINTERS: Record<string, string> = {
   gh: "auth token, --show-token, auth status -t",
   glab: "--show-token",
   docker: "compose config",
@@ -90,7 +90,7 @@ function runsSecretPrinter(words: string[]): boolean {
   const hasPhrase = (phrase: string): boolean => phrase.split(" ").every((word) => flags.includes(word));
   return words
     .map(readProgramName)
-    .some((tool) => Object.hasOwn(PRINTERS, tool) && PRINTERS[tool]?.split(", ").some(hasPhrase));
+    .some((tool) => Object.hasOwn(SECRET_PRINTERS, tool) && SECRET_PRINTERS[tool]?.split(", ").some(hasPhrase));
 }
 
 function printsNoFile(program: string, subcommand: string, passesFiles: boolean): boolean {

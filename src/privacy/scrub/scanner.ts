@@ -31,12 +31,6 @@ export function createScanner(hints: string[]): (text: string) => Scan {
     groups[groupByHash[hash] as number]?.push(hint);
   }
 
-  /** Records the hints of a group that really start at `index`. */
-  function confirm(text: string, index: number, group: string[], found: Scan): void {
-    for (const hint of group)
-      if (text.slice(index, index + hint.length).toLowerCase() === hint) found.hits.push({ hint, index });
-  }
-
   return (text) => {
     const found: Scan = { longWords: [], hits: [] };
     const length = text.length;
@@ -49,7 +43,9 @@ export function createScanner(hints: string[]): (text: string) => Scan {
       // Counts token characters in a row. The mask is all ones or zero, which avoids a branch.
       run = code < 128 ? (run + 1) & -(inToken[code] as number) : 0;
       if (run === LONG_WORD_CHARS) found.longWords.push(at + 1 - run);
-      if (groupByHash[hash] !== 0) confirm(text, at - 2, groups[groupByHash[hash] as number] as string[], found);
+      if (groupByHash[hash] === 0) continue;
+      for (const hint of groups[groupByHash[hash] as number] as string[])
+        if (text.slice(at - 2, at - 2 + hint.length).toLowerCase() === hint) found.hits.push({ hint, index: at - 2 });
     }
     return found;
   };

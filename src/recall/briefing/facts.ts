@@ -1,20 +1,12 @@
 /** The briefing's facts: which of them are told, how much each is worth, and their lines. */
 
-import {
-  BRIEFED_WEIGHT,
-  BUILTIN,
-  type Memory,
-  PULL_REQUEST,
-  RANKED_WEIGHT,
-  type Role,
-  readFields,
-} from "../../core/memory.ts";
+import { BRIEFED_WEIGHT, BUILTIN, type Memory, PULL_REQUEST, RANKED_WEIGHT, readFields } from "../../core/memory.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import { type Judgement, judgeInCheckout } from "../../freshness/freshness.ts";
 import { selectColumn } from "../../store/database.ts";
 import { LASTING } from "../../store/migrations/briefing.ts";
 import { listCaveats, readTokens } from "../label.ts";
-import { CHARS, type Line, loadNewestFirst, OF_HOST, quoteLine, quoteMemory, type Reader } from "./lines.ts";
+import { CHARS, FROM_HOST, type Line, loadNewestFirst, quoteLine, quoteMemory, type Reader } from "./lines.ts";
 import { isRunning, type PastSession } from "./stopped.ts";
 
 /** Every read is bounded, so a briefing costs the same however large the store grows. */
@@ -26,13 +18,13 @@ const COMMAND_PER_SESSION = 0.75;
 /** A to-do last mentioned this long before its session ended was likely done but never ticked off. */
 const TODO_AGE_MS = HOUR_MS;
 /** Up to this many sessions there is little else to tell, so even the obvious commands are briefed. */
-const YOUNG_SESSIONS = 3;
+const NEW_PROJECT_SESSIONS = 3;
 const USUAL_IN_LANGUAGE =
   /^(?:cargo (?:build|check|clippy)|go (?:build|vet) \.\/\.\.\.|(?:dotnet|swift|zig) build|mix compile)$/;
 const USUAL_SCRIPT = /^(?:corepack )?(?:npm|pnpm|yarn|bun) (?:run )?(?:build|lint|type-?check|publish)$/;
 const BY_FRESHNESS = { current: 1, changed: 0.6, gone: 0.3 };
 
-const SECTION_BY_ROLE: Partial<Record<Role, Line["section"]>> = {
+const SECTION_BY_ROLE: Partial<Record<NonNullable<Memory["role"]>, Line["section"]>> = {
   todo: "open",
   gotcha: "traps",
   "dead-end": "traps",
@@ -41,7 +33,6 @@ const SECTION_BY_ROLE: Partial<Record<Role, Line["section"]>> = {
   value: "values",
   decision: "decisions",
 };
-
 /** For how many sessions each kind of fact is told, and in how many lines. `contextSessionCount` is a further limit. */
 const LIMITS = {
   lasting: { sessions: Infinity, lines: Infinity },
@@ -83,7 +74,7 @@ type Candidate = Partial<Judgement> & { memory: Memory; kind: keyof typeof LIMIT
 export function listFacts(reader: Reader): Memory[] {
   const { settings, onlyHost, purpose, session } = reader;
   const current = `project_id = ?1 AND kind != 'passage' AND superseded_at IS NULL AND weight >= ${BRIEFED_WEIGHT}`;
-  const wanted = `${OF_HOST} AND (?3 = '[]' OR instr(lower(?3), json_quote(lower(type))))
+  const wanted = `${FROM_HOST} AND (?3 = '[]' OR instr(lower(?3), json_quote(lower(type))))
     AND (?4 = '[]' OR EXISTS (SELECT 1 FROM json_each(lower(?4)) WHERE instr(lower(concepts), json_quote(value))))`;
   const sql = `SELECT id FROM (SELECT id FROM memories INDEXED BY memories_lasting
       WHERE ${current} AND ${LASTING} AND ${wanted} ORDER BY weight DESC, time DESC LIMIT ${ROWS.lasting})
@@ -138,7 +129,7 @@ function isOpenWork({ memory, kind }: Candidate, reader: Reader, sessions: PastS
 }
 
 /** For facts other than an agent's to-dos and pull requests: whether one is recent enough and concerns this reader. */
-function mayConcern({ memory, kind, age }: Candidate, reader: Reader): boolean {
+function isRelevant({ memory, kind, age }: Candidate, reader: Reader): boolean {
   const { role, observer, host, author } = memory;
   if (kind === "lasting" || kind === "command") return role !== "todo" || memory.provenance !== "teammate";
   if (kind === "user's to-do") return !author && age < LIMITS[kind].sessions;
@@ -158,7 +149,7 @@ function holdsInCheckout({ kind, age, freshness, unmerged }: Candidate): boolean
 }
 
 /** Of the facts with one key only the best is told: one command per purpose, one gotcha per session and file. */
-function findSlot({ memory, kind }: Candidate): string | number {
+function makeDuplicateKey({ memory, kind }: Candidate): string | number {
   if (kind === "gotcha") return `${memory.sessionId} ${memory.files[0]}`;
   return (kind === "command" && readFields(memory, "command").purpose) || memory.id;
 }
@@ -170,7 +161,7 @@ export function chooseFacts(reader: Reader, facts: Memory[], sessions: PastSessi
     const worth = memory.weight * (kind === "lasting" || kind === "command" ? 1 : PER_SESSION ** age);
     const fact = { memory, kind, age, worth };
     const isWork = kind === "todo" || kind === PULL_REQUEST;
-    return (isWork ? isOpenWork(fact, reader, sessions, stop) : mayConcern(fact, reader)) ? fact : [];
+    return (isWork ? isOpenWork(fact, reader, sessions, stop) : isRelevant(fact, reader)) ? fact : [];
   });
   const memories = candidates.map(({ memory }) => memory);
   const judged = judgeInCheckout(reader.db, memories, reader.place);
@@ -181,8 +172,8 @@ export function chooseFacts(reader: Reader, facts: Memory[], sessions: PastSessi
   const ranked = holding.map((fact) => ({ ...fact, rank: rank(fact) })).sort((a, b) => b.rank - a.rank);
   const lasting = ranked.filter(({ kind }) => kind === "lasting");
   const taken = new Set<unknown>(lasting.map(({ memory }) => readFields(memory, "command").purpose));
-  const distinct = ranked.filter((each) => !taken.has(findSlot(each)) && taken.add(findSlot(each)));
-  const isYoung = sessions.length <= YOUNG_SESSIONS;
+  const distinct = ranked.filter((each) => !taken.has(makeDuplicateKey(each)) && taken.add(makeDuplicateKey(each)));
+  const isYoung = sessions.length <= NEW_PROJECT_SESSIONS;
   const news = distinct.filter(({ kind, memory }) => isYoung || kind !== "command" || !isGuessable(memory));
   const kept = [...Map.groupBy(news, ({ kind }) => kind)].flatMap(([kind, same]) => same.slice(0, LIMITS[kind].lines));
   return kept.sort((a, b) => b.worth - a.worth).slice(0, reader.settings.contextObservations);

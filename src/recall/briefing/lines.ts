@@ -18,7 +18,7 @@ export interface Reader extends Audience {
 }
 
 /** An SQL condition: the memory is from the host in parameter 2 (`onlyHost`), or from no session. */
-export const OF_HOST = "(?2 = '' OR session_id IS NULL OR (SELECT host FROM sessions WHERE id = session_id) = ?2)";
+export const FROM_HOST = "(?2 = '' OR session_id IS NULL OR (SELECT host FROM sessions WHERE id = session_id) = ?2)";
 
 /** The briefing's sections in their order, with their headings. */
 export const SECTIONS = {

@@ -7,7 +7,7 @@ import { formatDay } from "../../core/time.ts";
 import { keyWords, ruleKey } from "../key-words.ts";
 import { mayTell } from "../label.ts";
 import { listRules, ruleText } from "../rules.ts";
-import { CHARS, type Line, loadNewestFirst, OF_HOST, quoteLine, quoteMemory, type Reader, WORTH } from "./lines.ts";
+import { CHARS, FROM_HOST, type Line, loadNewestFirst, quoteLine, quoteMemory, type Reader, WORTH } from "./lines.ts";
 
 /** Codex reads no more of an instruction file than this. */
 const INSTRUCTION_BYTES = 32_768;
@@ -67,7 +67,7 @@ function briefRules({ db, settings, project, place, host, isNews }: Reader): Lin
 export function briefUserItems(reader: Reader): Line[] {
   const sql = `SELECT id FROM memories INDEXED BY memories_standing
     WHERE project_id = ?1 AND (pinned OR role IN ('rule', 'note')) AND superseded_at IS NULL AND role IS NOT 'rule'
-    AND (pinned OR (provenance = 'user' AND ${OF_HOST})) ORDER BY pinned DESC, time DESC LIMIT ${NOTE_ROWS}`;
+    AND (pinned OR (provenance = 'user' AND ${FROM_HOST})) ORDER BY pinned DESC, time DESC LIMIT ${NOTE_ROWS}`;
   const notes = loadNewestFirst(reader, sql, reader.onlyHost).filter((note) => mayTell(note) && reader.isNews(note));
   const lines = [...briefRules(reader), ...notes.map((note) => makeLine(note, quoteMemory(note)))];
   return lines.sort((a, b) => Math.floor(b.worth) - Math.floor(a.worth));

@@ -29,7 +29,7 @@ export interface PastSession extends Pick<Memory, "id" | "sessionId" | "time" | 
 }
 
 /** `running` is whether the summary's session may still be at work. `sessions` are the relevant ones, newest first. */
-type Stop = { summary?: Memory; running?: boolean; sessions: PastSession[] };
+type StoppingPoint = { summary?: Memory; running?: boolean; sessions: PastSession[] };
 
 export function isRunning({ db }: Reader, { sessionId, time, endedAt }: PastSession): boolean {
   const sql = "SELECT closed OR imported FROM turns WHERE session_id = ? ORDER BY started_at DESC LIMIT 1";
@@ -56,7 +56,7 @@ function findLastOutcome(reader: Reader, sessions: PastSession[], since = 0): Me
 }
 
 /** The summary of the last session on this feature branch, or else of the last one whose work is merged here. */
-export function findStop(reader: Reader): Stop {
+export function findStoppingPoint(reader: Reader): StoppingPoint {
   const { db, place, session, purpose } = reader;
   const all = selectRows<PastSession>(db, SESSIONS, reader.project.id, reader.onlyHost);
   const sessions = keepRelevant(reader, all);
@@ -100,7 +100,7 @@ function describeStop({ place, purpose }: Reader, summary: Memory, running: bool
   return running ? [asked] : [asked, result && `Result: ${quoteLine(result, CHARS.full)}`, open];
 }
 
-export function briefStop(reader: Reader, summary: Memory, running: boolean, hasTodos: boolean): Line[] {
+export function briefStoppingPoint(reader: Reader, summary: Memory, running: boolean, hasTodos: boolean): Line[] {
   const { db, settings, project, purpose } = reader;
   const { id, sessionId, host, branch } = summary;
   const parts = settings.contextShowLastSummary ? describeStop(reader, summary, running, hasTodos) : [];

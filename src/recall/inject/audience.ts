@@ -30,7 +30,7 @@ export interface Injection {
   ids: number[];
 }
 
-export type Given = Injection & { occasion: string };
+export type Injected = Injection & { occasion: string };
 
 const ADD_INJECTION = "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)";
 
@@ -38,12 +38,12 @@ export function listShown(db: Db, sessionId: number, agent: string): number[] {
   return selectColumn(db, "SELECT memory_id FROM shown WHERE session_id = ? AND agent = ?", sessionId, agent);
 }
 
-export function noteShown({ db, session, agent }: Audience, ids: number[]): void {
+export function recordShown({ db, session, agent }: Audience, ids: number[]): void {
   if (session) run(db, "INSERT OR IGNORE INTO shown SELECT ?, ?, value FROM json_each(?)", session.id, agent, ids);
 }
 
 /** Records what a hook injected: in `shown` for this context window, and in `injections` for `mem log` and stats. */
-export function noteGiven(audience: Audience, given: Given[], occasions: Occasion[]): void {
+export function logInjected(audience: Audience, given: Injected[], occasions: Occasion[]): void {
   const { db, project, session, agent } = audience;
   const start = occasions.find((occasion) => occasion.on === "start");
   write(db, () => {
@@ -52,8 +52,8 @@ export function noteGiven(audience: Audience, given: Given[], occasions: Occasio
       run(db, "DELETE FROM shown WHERE session_id = ? AND agent = ?", session?.id, agent);
     if (start) run(db, "UPDATE sessions SET briefed_at = ? WHERE id = ?", Date.now(), session?.id);
     for (const { occasion, ids, text } of given) {
-      noteShown(audience, ids);
-      // A negative id only marks that a fix was told in answer to its error. See `in-time.ts`.
+      recordShown(audience, ids);
+      // A negative id only marks that a fix was told in answer to its error. See `mid-session.ts`.
       const memories = ids.filter((id) => id > 0);
       run(db, ADD_INJECTION, Date.now(), project.id, session?.id, occasion, memories, estimateTokens(text));
     }
@@ -61,7 +61,7 @@ export function noteGiven(audience: Audience, given: Given[], occasions: Occasio
 }
 
 /** Notes that an agent asked for these memories by id. A store that cannot be written does not fail the read. */
-export function noteOpened(db: Db, memories: Memory[]): void {
+export function recordOpened(db: Db, memories: Memory[]): void {
   const waitMs = selectValue(db, "PRAGMA busy_timeout");
   try {
     db.run("PRAGMA busy_timeout = 100");

@@ -9,19 +9,19 @@ import { type Question, readQuestion } from "../search/question.ts";
 import { rankBlocks } from "../search/rank.ts";
 import { QUERY_CHARS } from "../search/terms.ts";
 import type { Audience } from "./audience.ts";
-import { ONLY_SHOWS } from "./same-error.ts";
+import { DISPLAY_COMMAND } from "./same-error.ts";
 
 /** How many memories are left after each step. */
-const MOST = { ranked: 12, excerpted: 5, told: 3 };
+const MAX_HITS = { ranked: 12, excerpted: 5, told: 3 };
 /** Nothing is told unless one memory reaches this strength and has this share of the prompt's term weight. */
-const SURE = { strength: 0.85, share: 0.4 };
+const SURE_AT = { strength: 0.85, share: 0.4 };
 /** A hit must score within this of the best one. */
-const LIKELY_GAP = 2;
+const MAX_SCORE_GAP = 2;
 const PROMPT_CHARS = 1000;
 /** A longer prompt is usually an instruction, even when it has a question in it. */
 const QUESTION_CHARS = 160;
 /** How many of the prompt's words a hit must have, and what share. A slice (raw session text) needs more. */
-const NEEDED = {
+const NEEDED_WORDS = {
   factQuestion: { fact: [2, 0], slice: [2, 0.3] },
   question: { fact: [2, 0], slice: [3, 0.33] },
   order: { fact: [3, 0], slice: [6, 0.6] },
@@ -30,7 +30,7 @@ const NEEDED = {
 /** Slash commands, mentions, URLs, folders and dates are ignored, since many unrelated texts share them. */
 const PATH_OR_LINK = /^\/\S+|@[\w./-]+|https?:\S+|\S*\/(?=\S)|\d{4}-\d\d-\d\d/g;
 /** Japanese endings and particles, which would count as many shared words. */
-const GRAMMAR = /\p{Script=Hiragana}+/gu;
+const HIRAGANA = /\p{Script=Hiragana}+/gu;
 const QUESTION = /[?？]|^(?:wh(?:at|ich|y|ere|en|o)|how|remind|tell me)\b/i;
 /** A question that asks for a fact. Others, such as "wouldn't it be null?", mostly continue a discussion. */
 const SEEKS_A_FACT =
@@ -45,7 +45,7 @@ const NARRATION = /\blet me\b|^.{0,40}\b(?:i['’]ll|i['’]m \w+ing)\b/i;
  */
 function isSure({ shares, held, rareWords }: Question, id: number): boolean {
   const [share, bits] = [shares[id] ?? 0, held[id] ?? 0];
-  return share * Math.sqrt(rareWords) >= SURE.strength && share >= SURE.share && (bits & (bits - 1)) !== 0;
+  return share * Math.sqrt(rareWords) >= SURE_AT.strength && share >= SURE_AT.share && (bits & (bits - 1)) !== 0;
 }
 
 /** Best first, or none without a strong match. Related words and vectors are guesses, so they are not used. */
@@ -55,29 +55,29 @@ function findLikely({ db, place }: Audience, prompt: string, filter: MemoryFilte
   const [block = []] = rankBlocks(db, question);
   // A summary only repeats its session's other memories, and unlike them is never superseded.
   const best = block
-    .slice(0, MOST.ranked)
+    .slice(0, MAX_HITS.ranked)
     .filter(({ superseded, kind, features }) => !superseded && !features.narration && kind !== "summary");
   if (!best.some(({ id }) => isSure(question, id))) return [];
-  const likely = best.filter(({ score }) => score >= (best[0]?.score ?? 0) - LIKELY_GAP);
+  const likely = best.filter(({ score }) => score >= (best[0]?.score ?? 0) - MAX_SCORE_GAP);
   const hits = listHits(db, likely.values(), place).filter(({ freshness }) => freshness !== "gone");
-  return [...hits.take(MOST.excerpted)];
+  return [...hits.take(MAX_HITS.excerpted)];
 }
 
 /** False for passages of diffs, searches and listings, which the agent can read itself, and for earlier questions. */
 function canAnswer({ memory: { kind, type, title }, excerpt }: Hit, isQuestion: boolean): boolean {
   if (kind !== "passage") return true;
-  if (type === "run") return isQuestion && !ONLY_SHOWS.test(title);
+  if (type === "run") return isQuestion && !DISPLAY_COMMAND.test(title);
   if (type === "prompt") return isQuestion && !QUESTION.test(excerpt) && !excerpt.startsWith("/");
   return type === "reply" && !NARRATION.test(excerpt);
 }
 
 export function recallOnPrompt(audience: Audience, prompt: string, filter: MemoryFilter): Hit[] {
   const text = prompt.slice(0, PROMPT_CHARS).replace(PATH_OR_LINK, " ");
-  const asked = subjectWords(text.replace(GRAMMAR, " "));
+  const asked = subjectWords(text.replace(HIRAGANA, " "));
   if (asked.size < 2) return [];
   const isQuestion = text.length <= QUESTION_CHARS && QUESTION.test(text) && !ABOUT_THIS_CONVERSATION.test(text);
-  const neededByQuestion = SEEKS_A_FACT.test(text) ? NEEDED.factQuestion : NEEDED.question;
-  const needed = isQuestion ? neededByQuestion : NEEDED.order;
+  const neededByQuestion = SEEKS_A_FACT.test(text) ? NEEDED_WORDS.factQuestion : NEEDED_WORDS.question;
+  const needed = isQuestion ? neededByQuestion : NEEDED_WORDS.order;
   const sharesEnough = ({ memory: { kind, observer, role, title }, excerpt }: Hit): boolean => {
     const said = subjectWords(`${kind === "passage" ? "" : title} ${excerpt}`);
     const isSlice = kind === "passage" || (observer === BUILTIN && /outcome|commit|todo|command/.test(role ?? ""));
@@ -89,5 +89,5 @@ export function recallOnPrompt(audience: Audience, prompt: string, filter: Memor
     return sharedWords >= least && common.length >= share * asked.size && said.size > common.length;
   };
   const hits = findLikely(audience, prompt, filter).filter(({ memory }) => mayTell(memory));
-  return hits.filter((hit) => canAnswer(hit, isQuestion) && sharesEnough(hit)).slice(0, MOST.told);
+  return hits.filter((hit) => canAnswer(hit, isQuestion) && sharesEnough(hit)).slice(0, MAX_HITS.told);
 }

@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { resolveInside } from "../../code/source.ts";
 import { MemError } from "../../core/errors.ts";
-import { defuse, frame } from "../../core/frame.ts";
+import { frame, quoteLines } from "../../core/frame.ts";
 import { clip, hashParts } from "../../core/text.ts";
 import { listEarlierNames } from "../../freshness/renames.ts";
 import type { Occasion } from "../../hosts/host.ts";
@@ -12,7 +12,7 @@ import { memoriesById } from "../../store/memories.ts";
 import { mayTell } from "../label.ts";
 import { listByTime } from "../listing.ts";
 import { type Hit, renderRow, toHits } from "../search/hits.ts";
-import { type Audience, noteShown } from "./audience.ts";
+import { type Audience, recordShown } from "./audience.ts";
 
 const HISTORY_ROWS = 8;
 const ROW_CHARS = 200;
@@ -48,12 +48,12 @@ async function denyOnce(file: string, audience: Audience): Promise<string | unde
   const rows = ["History:", ...history.map((hit) => clip(renderRow(hit), ROW_CHARS))];
   const maxBytes = roomBytes - Buffer.byteLength(frame(INTRO, [...rows, ""]));
   const { outline } = await import("../../code/outline.ts");
-  const symbols = defuse(await outline(place.root, path, { maxBytes, limitMs: PARSE_LIMIT_MS }));
+  const symbols = quoteLines(await outline(place.root, path, { maxBytes, limitMs: PARSE_LIMIT_MS }));
   // An outline with no line range in it would give the agent nothing to go on.
   if (!/^\d/m.test(symbols.slice(symbols.indexOf("\n") + 1 || symbols.length))) return undefined;
   const ids = history.map(({ memory }) => memory.id);
   const isFirst = write(db, () => {
-    noteShown(audience, ids);
+    recordShown(audience, ids);
     return run(db, "INSERT OR IGNORE INTO denied_reads VALUES (?, ?, ?)", ...read).changes > 0;
   });
   return isFirst ? frame(INTRO, [symbols, ...rows]) : undefined;

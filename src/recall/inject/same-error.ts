@@ -1,7 +1,7 @@
 /** Whether an error that was recorded before is in a command's output, apart from what differs between runs. */
 
 /** Removed in this order. Other numbers stay: a status, a port or a count may be all that tells two errors apart. */
-const CHANGING: [RegExp, string][] = [
+const VARYING_PARTS: [RegExp, string][] = [
   [/^\S*sh: (?:line \d+: |\d+: )?/gm, ""],
   [/(?<![\w.@~-])(?:[\w.@~-]*[/\\])+/g, ""],
   [/(\.[a-z]+)(?::\d+(?::\d+)?|\(\d+,\d+\))|\b(line|column|pid|goroutine) \d+|^ *\d+:\d+/gm, "$1$2"],
@@ -17,12 +17,12 @@ const GENERIC = new Set(
   true false npm make with the in of a an is not was but passed total build value values strictly deeply
   expression evaluated falsy truthy left right`.split(/\s+/),
 );
-const TELLING_WORDS = 3;
+const MIN_DISTINCT_WORDS = 3;
 
 type KnownError = { error: string; command?: string };
 
 function normalise(text: string): string {
-  return CHANGING.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), text.toLowerCase());
+  return VARYING_PARTS.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), text.toLowerCase());
 }
 
 function countDistinctWords(line: string): number {
@@ -44,7 +44,7 @@ export function findRecurring<Known extends KnownError>(known: Known[], output: 
     const isRetyped = each.command && `${command} `.startsWith(`${each.command} `);
     if (isRetyped && /not found|missing script|no rule to make/.test(first) && isShown(first)) return true;
     // The other lines must be there too, unless the first is specific enough alone.
-    const needed = countDistinctWords(first) >= TELLING_WORDS ? [first] : lines.filter(Boolean);
+    const needed = countDistinctWords(first) >= MIN_DISTINCT_WORDS ? [first] : lines.filter(Boolean);
     return countDistinctWords(needed.join(" ")) >= 2 && needed.every(isShown);
   });
 }
@@ -61,5 +61,5 @@ export function isInOtherFile(error: string, fixedFiles: string[], output: strin
 }
 
 /** A command that only displays files or history. An error in what it prints is not happening now. */
-export const ONLY_SHOWS =
+export const DISPLAY_COMMAND =
   /^(?:cd \S+ && )?(?:cat|head|tail|sed|nl|grep|rg|ls|find|git (?:log|show|diff|grep|status))\b[^;&\n]*(?:&1[^;&\n]*)?$/;

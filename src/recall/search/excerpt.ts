@@ -1,8 +1,8 @@
 /** The part of a memory to show: one unbroken run of whole sentences or lines. */
 import { type Memory, OUTPUT_TYPES } from "../../core/memory.ts";
-import { oneLine, slices } from "../../core/text.ts";
+import { oneLine, splitIntoPieces } from "../../core/text.ts";
 import { type Features, score } from "./features.ts";
-import { findSpots, type Targets, weighSpots } from "./spots.ts";
+import { findMatches, type Targets, weighMatches } from "./matches.ts";
 import { SENTENCE_WEIGHTS } from "./weights.ts";
 
 /** An excerpt comes from this many first characters of a memory. */
@@ -17,7 +17,7 @@ const SENTENCES = /(?:\d+\. )?\S(?:[^\n.!?。]|[.!?](?! )|\n(?= {0,4}[a-z]))*[.!
 /** A Markdown link to a local file. Only its label is kept, since the long path repeats the file's name. */
 const FILE_LINK = /\[([^[\]\n]{1,200})\]\(\/[^()\s]{1,400}\)/g;
 /** The lines of tables and boxes. */
-const RULING = /\|[-:| ]*-{3}[-:| ]*\||[─-╿][─-╿ ]{3,}/g;
+const TABLE_BORDER = /\|[-:| ]*-{3}[-:| ]*\||[─-╿][─-╿ ]{3,}/g;
 /** Prefixes that are ignored when a sentence is compared with the title: an observer's labels and a leading `cd`. */
 const LEAD_IN = /^(?:(?:Request|Command|Asked): |\*\*\* |cd \S+ *(?:&&|;) *)/;
 export const ERROR_LINE = /\b(?:error|fatal|panic|exception|failed|denied)\b|Error\b|\bFAIL/i;
@@ -33,16 +33,16 @@ export function chooseHeading({ kind, title, text }: Memory): string {
 
 /** Sentences, or the lines of tool output. Each keeps the white space after it. */
 export function splitSentences({ facts, text, kind, type }: Memory): string[] {
-  const body = [...facts, text].join("\n").slice(0, BODY_CHARS).replace(RULING, " ");
+  const body = [...facts, text].join("\n").slice(0, BODY_CHARS).replace(TABLE_BORDER, " ");
   const printed = kind === "passage" && OUTPUT_TYPES.includes(type);
   return ((printed ? body.match(LINES) : body.replace(FILE_LINK, "$1").match(SENTENCES)) ?? []).flatMap((sentence) =>
-    sentence.length > SENTENCE_CHARS ? slices(sentence, SENTENCE_CHARS).map((slice) => `${slice} `) : sentence,
+    sentence.length > SENTENCE_CHARS ? splitIntoPieces(sentence, SENTENCE_CHARS).map((slice) => `${slice} `) : sentence,
   );
 }
 
 /** Each sentence's features. `share` is the weight of the query's terms in it, relative to the best sentence. */
 export function describeSentences(sentences: string[], targets: Targets): Features[] {
-  const words = sentences.map((sentence) => weighSpots(findSpots(sentence, targets)));
+  const words = sentences.map((sentence) => weighMatches(findMatches(sentence, targets)));
   const best = Math.max(...words) || 1;
   return sentences.map((sentence, index) => ({
     share: (words[index] as number) / best,

@@ -2,8 +2,8 @@
 import { isAbsolute } from "node:path";
 import { MemError, UsageError } from "../../core/errors.ts";
 import { MEMORY_KINDS } from "../../core/memory.ts";
-import { type Place, realPath, within } from "../../core/place.ts";
-import { allTyped, lastTyped, parseChoice, parseDate, type Typed } from "../../core/typed.ts";
+import { type Place, pathIn, realPath } from "../../core/place.ts";
+import { allValues, lastValue, type OptionValue, parseChoice, parseDate } from "../../core/typed.ts";
 import { type ProjectFlags, requireScope, type Scope } from "../../projects/typed.ts";
 import { type Db, run, selectRows } from "../../store/database.ts";
 import type { MemoryFilter } from "../../store/filter.ts";
@@ -16,8 +16,8 @@ const NO_PROJECT = 0;
 /** A topic's words select at most this many memories: those that match them best. */
 const TOPIC_MEMORIES = 300;
 
-type NamedFilters = Partial<Record<(typeof FILTERS)[number], Typed>>;
-export type FilterFlags = ProjectFlags & NamedFilters & { allProjects?: boolean; topic?: Typed };
+type NamedFilters = Partial<Record<(typeof FILTERS)[number], OptionValue>>;
+export type FilterFlags = ProjectFlags & NamedFilters & { allProjects?: boolean; topic?: OptionValue };
 
 /** Options are stored as typed, so that `--since 7d` stays relative to today. `words` is the query. */
 export type TopicOptions = Omit<FilterFlags, "project" | "topic"> & { words?: string };
@@ -45,16 +45,16 @@ export function saveTopic(db: Db, projectId: number, name: string, options?: Top
 
 /** Adds the saved options of the topic that `--topic` names. Typed options override them. */
 export function addTopic(db: Db, flags: FilterFlags): FilterFlags & TopicOptions {
-  const name = lastTyped(flags.topic);
+  const name = lastValue(flags.topic);
   if (name === undefined) return flags;
   const { allProjects, ...saved } = requireTopic(db, requireScope(db, flags).project?.id, name);
   return { ...saved, ...flags, ...(allProjects && { allProjects, project: undefined }) };
 }
 
-const splitList = (typed?: Typed): string[] => allTyped(typed).flatMap((text) => text.match(/[^\s,]+/g) ?? []);
+const splitList = (typed?: OptionValue): string[] => allValues(typed).flatMap((text) => text.match(/[^\s,]+/g) ?? []);
 
 export function fromRoot(paths: string[] | undefined, place?: Place): string[] | undefined {
-  return paths?.map((path) => (place?.root && isAbsolute(path) && within(place.root, realPath(path))) || path);
+  return paths?.map((path) => (place?.root && isAbsolute(path) && pathIn(place.root, realPath(path))) || path);
 }
 
 /** `names` are those of the two options, for the error. */
@@ -76,11 +76,11 @@ export function parseFilter(db: Db, typed: FilterFlags): Scope & { filter: Memor
     kinds: splitList(flags.kind).map((kind) => parseChoice("--kind", kind, MEMORY_KINDS)),
     types: splitList(flags.type),
     concepts: splitList(flags.concept),
-    files: fromRoot(allTyped(flags.file), scope.place),
-    host: lastTyped(flags.host),
-    branch: lastTyped(flags.branch),
-    session: lastTyped(flags.session),
-    ...parseRange(["--since", "--until"], lastTyped(flags.since), lastTyped(flags.until)),
+    files: fromRoot(allValues(flags.file), scope.place),
+    host: lastValue(flags.host),
+    branch: lastValue(flags.branch),
+    session: lastValue(flags.session),
+    ...parseRange(["--since", "--until"], lastValue(flags.since), lastValue(flags.until)),
   };
   if (flags.words) {
     const { ids, shares } = readQuestion(db, flags.words, { projectId: filter.projectId });

@@ -9,17 +9,17 @@ import { type Db, selectColumn } from "../../store/database.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { listCaveats, readTokens } from "../label.ts";
 import { chooseHeading, cutExcerpt, dropEllipsis, ERROR_LINE } from "./excerpt.ts";
+import type { Targets } from "./matches.ts";
 import type { Ranked } from "./rank.ts";
-import type { Targets } from "./spots.ts";
 
 /** The best hits are the likeliest to hold the answer, so they get more of the page. */
 const EXCERPT = { mostChars: 520, leastChars: 260, charsPerPoint: 100 };
 /** A row with over `leastWords` different words is a near-copy when at most `newShare` of them are new. */
-const COPY = { leastWords: 12, newShare: 0.3 };
+const NEAR_COPY = { leastWords: 12, newShare: 0.3 };
 /** Subtracted from the score of a memory that may be stale or is filler. Not fitted: the labelled data lacks these. */
 const PENALTIES = { current: 0, changed: 0.7, gone: 2, unmerged: 0.4, superseded: 2, filler: 1.5 };
 /** Hits are loaded and judged for freshness, which reads files, in groups of this many. */
-const JUDGED_TOGETHER = 10;
+const HITS_PER_BATCH = 10;
 /** To find repeats, each hit is compared with this many before it. */
 const COMPARED_HITS = 40;
 
@@ -50,7 +50,7 @@ function judgeGroup(db: Db, group: Ranked[], place?: Place): Omit<Hit, "excerpt"
       PENALTIES[each.freshness ?? "current"] +
       (each.unmerged ? PENALTIES.unmerged : 0) +
       (superseded ? PENALTIES.superseded : 0) +
-      (features.narration || isRetelling(each.memory) ? PENALTIES.filler : 0);
+      (features.narration || repeatsReply(each.memory) ? PENALTIES.filler : 0);
     return { ...each, weak, targets, score: score - penalty };
   });
   return judged.sort((a, b) => b.score - a.score);
@@ -65,14 +65,14 @@ function normalise(text: string): string {
 }
 
 /** The built-in observer's outcomes and summaries only repeat the start of the agent's reply. */
-function isRetelling({ kind, role, observer }: Memory): boolean {
+function repeatsReply({ kind, role, observer }: Memory): boolean {
   return observer === BUILTIN && (role === "outcome" || kind === "summary");
 }
 
 /** Whether `memory` repeats the turn or session that `shown` is from, or both are output of one call or command. */
 function isSameThing(shown: Memory, memory: Memory): boolean {
   const { kind, type, title, turnId, sessionId, time } = memory;
-  if (isRetelling(memory))
+  if (repeatsReply(memory))
     return turnId ? shown.turnId === turnId && shown.type === "reply" : shown.sessionId === sessionId;
   const sameCall = shown.turnId === turnId && shown.type === type && shown.title === title;
   return kind === "passage" && OUTPUT_TYPES.includes(type) && sameCall && (type === "run" || shown.time === time);
@@ -81,7 +81,7 @@ function isSameThing(shown: Memory, memory: Memory): boolean {
 /** Whether nearly all words of a text, and all its numbers, are among `said`. */
 function isNearCopy(words: string[], said: Set<string>): boolean {
   const others = words.filter((word) => !said.has(word));
-  return others.length <= words.length * COPY.newShare && !others.some((word) => /\d/.test(word));
+  return others.length <= words.length * NEAR_COPY.newShare && !others.some((word) => /\d/.test(word));
 }
 
 /** For output of a failed command, the passage that has its error line, preferring `memory` itself. */
@@ -97,7 +97,7 @@ function findFailure(db: Db, memory: Memory): Memory | undefined {
 export function* listHits(db: Db, ranked: IteratorObject<Ranked>, place?: Place): Generator<Hit> {
   const earlier: { memory: Memory; said: string; words: Set<string> }[] = [];
   let best: number | undefined;
-  for (const judged of ranked.chunks(JUDGED_TOGETHER).flatMap((group) => judgeGroup(db, group, place))) {
+  for (const judged of ranked.chunks(HITS_PER_BATCH).flatMap((group) => judgeGroup(db, group, place))) {
     const { targets, score } = judged;
     const failure = findFailure(db, judged.memory);
     const memory = failure ?? judged.memory;
@@ -116,7 +116,7 @@ export function* listHits(db: Db, ranked: IteratorObject<Ranked>, place?: Place)
     if (news.every((text) => !text || told.includes(normalise(text)))) continue;
     const said = normalise(`${memory.title} ${excerpt}`);
     const words = new Set(said.split(" "));
-    if (words.size > COPY.leastWords && others.some((other) => isNearCopy([...words], other.words))) continue;
+    if (words.size > NEAR_COPY.leastWords && others.some((other) => isNearCopy([...words], other.words))) continue;
     earlier.push({ memory, said, words });
     yield { ...judged, memory, excerpt };
   }

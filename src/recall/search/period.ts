@@ -19,12 +19,12 @@ const DAY = "\\d\\d?(?:st|nd|rd|th)?";
 const DATED = `\\b(?:\\d{4}-\\d\\d(?:-\\d\\d)?|(?:${DAY} )?${MONTH}(?: ${DAY})?,? \\d{4}|today|yesterday)\\b`;
 const YEARLESS = `\\b(?:in|on) ((?:${DAY} )?${MONTH}(?: ${DAY})?)\\b`;
 const UNIT_DAYS: Record<string, number> = { day: 1, week: 7, month: 30 };
-const TOLD_WITHIN_MS = 3 * DAY_MS;
+const REPORT_DELAY_MS = 3 * DAY_MS;
 
 /** Undefined for an impossible date such as 2027-45, which is then just a word. */
 function readCalendarPeriod(date: string, rest: string): Period | undefined {
   const span = parseSpan(date);
-  return span && { since: span[0], until: span[1], toldUntil: span[1] + (/\d/.test(date) ? TOLD_WITHIN_MS : 0), rest };
+  return span && { since: span[0], until: span[1], toldUntil: span[1] + (/\d/.test(date) ? REPORT_DELAY_MS : 0), rest };
 }
 
 /** The period in a question such as "what broke in March 2027". It only guides ranking, so its edges are generous. */

@@ -11,9 +11,9 @@ import { readTexts } from "./texts.ts";
 /** A term with more postings than this is common. Common terms are read while the budget lasts, rarest first. */
 const COMMON_POSTINGS = 2000;
 const POSTINGS_BUDGET = 30_000;
-const FEWEST_TERMS = 2;
+const MIN_TERMS = 2;
 /** A small project says little about which words are common, so rarity is computed as if it had this many memories. */
-const FEWEST_MEMORIES = 500;
+const MIN_MEMORIES = 500;
 /** A path or a flag is sought in this many of the newest memories with its words. A quotation is sought in all. */
 const PHRASE_MEMORIES = 200;
 const PHRASE_CHARS = 1_000_000;
@@ -35,7 +35,7 @@ export interface Question {
 }
 
 function measureRarity(count: number, among: number): number {
-  return Math.log(1 + (Math.max(among, FEWEST_MEMORIES, count) - count + 0.5) / (count + 0.5));
+  return Math.log(1 + (Math.max(among, MIN_MEMORIES, count) - count + 0.5) / (count + 0.5));
 }
 
 function findFirstPostings(db: Db, term: Term, projectId?: number): Posting[] {
@@ -56,7 +56,7 @@ function lookUp(db: Db, terms: Term[], filter: MemoryFilter, memories: number): 
   let budget = isNarrow(filter) ? Infinity : Math.max(POSTINGS_BUDGET, memories / 10);
   let read = terms.filter((term) => found.get(term)?.length).length - common.length;
   for (const term of common) {
-    if (budget > 0 || read < FEWEST_TERMS) found.set(term, findPostings(db, term, filter.projectId));
+    if (budget > 0 || read < MIN_TERMS) found.set(term, findPostings(db, term, filter.projectId));
     else found.delete(term);
     budget -= 2 * (found.get(term)?.length ?? 0);
     read += 1;

@@ -3,15 +3,15 @@
  * first, so a later page continues an earlier one exactly.
  */
 import type { Model } from "../../embed/model.ts";
-import type { Meaning } from "../../embed/nearest.ts";
+import type { SemanticQuery } from "../../embed/nearest.ts";
 import type { Db } from "../../store/database.ts";
 import { wantsPassages } from "../../store/filter.ts";
 import { SOURCES } from "../../store/migrations/passages.ts";
 import { filterIds, filterLazily, listByTime } from "../listing.ts";
-import { type Described, describeAll, score } from "./features.ts";
+import { type Measured, measureAll, score } from "./features.ts";
+import { listTargets, type Targets } from "./matches.ts";
 import { findPeriod } from "./period.ts";
 import { type Question, weighNearby } from "./question.ts";
-import { listTargets, type Targets } from "./spots.ts";
 import { findConclusions, readTexts } from "./texts.ts";
 import { WEIGHTS } from "./weights.ts";
 
@@ -24,9 +24,9 @@ const PERIOD_MEMORIES = 20_000;
 /** Below this score a hit is weak. It is what a question's best match usually scores in the wrong project. */
 const WEAK_SCORE = 8.6;
 /** Below this, a memory that shares no word with the query is not about it. */
-const LEAST_COSINE = 0.2;
+const MIN_COSINE = 0.2;
 
-export interface Ranked extends Described {
+export interface Ranked extends Measured {
   /** The log probability that this is the answer, assuming that the answer is in the first block. */
   score: number;
   weak: boolean;
@@ -55,10 +55,10 @@ function listCandidates(question: Question, dated: Set<number>): Generator<numbe
 const bestFirst = (a: Ranked, b: Ranked): number => b.score - a.score || b.time - a.time;
 
 /** Scores are log probabilities, so this is the score for "one of these is the answer". */
-const addChances = (all: Ranked[]): number => Math.log(all.reduce((sum, { score }) => sum + Math.exp(score), 0) || 1);
+const sumScores = (all: Ranked[]): number => Math.log(all.reduce((sum, { score }) => sum + Math.exp(score), 0) || 1);
 
 /** Each block is best first. With a model, related words stand in for the query's own. */
-export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?: Meaning): Generator<Ranked[]> {
+export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?: SemanticQuery): Generator<Ranked[]> {
   const { filter, held, terms } = question;
   const targets = listTargets(question, model);
   const period = findPeriod(question.text);
@@ -77,16 +77,16 @@ export function* rankBlocks(db: Db, question: Question, model?: Model, meaning?:
     const concluding = filterIds(db, findConclusions(db, worded.slice(0, BLOCK.concluded)), filter);
     const ids = [...new Set([...chosen, ...concluding]).difference(seen)];
     const cosines = meaning?.readCosines(ids) ?? new Map<number, number>();
-    const block = describeAll(question, readTexts(db, ids), { targets, dated, cosines }).flatMap((text) => {
+    const block = measureAll(question, readTexts(db, ids), { targets, dated, cosines }).flatMap((text) => {
       const { id, features } = text;
       // A static model also rates texts as close when they share word fragments, so a related word is required too.
-      const isClose = (cosines.get(id) ?? 0) >= LEAST_COSINE && (!meaning?.static || features.relatedWords);
+      const isClose = (cosines.get(id) ?? 0) >= MIN_COSINE && (!meaning?.static || features.relatedWords);
       if (!(held[id] || dated.has(id) || features.answersPrompt || isClose)) return [];
       const points = score(features, WEIGHTS);
       return { ...text, targets, score: points, weak: points < WEAK_SCORE };
     });
     if (block.length === 0 && !chosen.some((id) => seen.has(id))) return;
-    total ??= addChances(block);
+    total ??= sumScores(block);
     for (const each of block) {
       seen.add(each.id);
       each.score -= total;
@@ -105,7 +105,7 @@ export function* fuse(wordings: Iterator<Ranked[], undefined>[]): Generator<Rank
     const fused = [...Map.groupBy(found.sort(bestFirst), ({ id }) => id).values()].map((same) => ({
       ...(same[0] as Ranked),
       weak: same.every(({ weak }) => weak),
-      score: addChances(same) - Math.log(wordings.length),
+      score: sumScores(same) - Math.log(wordings.length),
     }));
     for (const { id } of fused) seen.add(id);
     yield* fused.sort(bestFirst);

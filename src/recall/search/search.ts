@@ -5,7 +5,7 @@ import type { MemoryKind } from "../../core/memory.ts";
 import type { Place } from "../../core/place.ts";
 import { clip } from "../../core/text.ts";
 import { chosenModel } from "../../embed/model.ts";
-import { findMeaning } from "../../embed/nearest.ts";
+import { embedQuery } from "../../embed/nearest.ts";
 import { judgeInCheckout } from "../../freshness/freshness.ts";
 import { refreshMemories } from "../../freshness/refresh.ts";
 import { followRenames } from "../../freshness/renames.ts";
@@ -15,11 +15,11 @@ import type { MemoryFilter } from "../../store/filter.ts";
 import { memoriesById } from "../../store/memories.ts";
 import { filterIds, filterLazily, listByTime } from "../listing.ts";
 import { type Hit, listHits, type RowLayout, renderRow, toHits } from "./hits.ts";
+import { listTargets, type Targets } from "./matches.ts";
 import { findPeriodAlone } from "./period.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { fuse, rankBlocks, sortLazily } from "./rank.ts";
-import { mendSpelling } from "./spelling.ts";
-import { listTargets, type Targets } from "./spots.ts";
+import { correctSpelling } from "./spelling.ts";
 import { QUERY_CHARS } from "./terms.ts";
 
 export const ORDERS = ["relevance", "newest", "oldest"] as const;
@@ -28,7 +28,7 @@ const DEFAULT_LIMIT = 20;
 export const PAGE_CHARS = 4000;
 const NOTICE_CHARS = 50;
 
-const MOST_WORDINGS = 8;
+const MAX_WORDINGS = 8;
 const ONLY_IDS = /^(?:#\d{1,15}[\s,]*)+$/;
 const RECENT_WORK: MemoryKind[] = ["observation", "summary"];
 const SHORT_ROW_CHARS = 40;
@@ -122,7 +122,7 @@ async function findPage(db: Db, settings: Settings, wordings: string[], page: Pa
   const listed = findWithoutWords(db, wordings, page);
   if (listed.length > 0 || wordings.length === 0) return listPage(db, listed, page);
   const model = await chosenModel(settings);
-  const questions = wordings.map((wording) => mendSpelling(db, readQuestion(db, wording, page), model));
+  const questions = wordings.map((wording) => correctSpelling(db, readQuestion(db, wording, page), model));
   const asked = questions.map((question) => question.text);
   const corrected = asked.join(" ") === wordings.join(" ") ? undefined : asked.join(" or ");
   if (order !== "relevance") {
@@ -133,7 +133,7 @@ async function findPage(db: Db, settings: Settings, wordings: string[], page: Pa
   }
   let warning: string | undefined;
   const rankings = questions.map(async (question) => {
-    const meaning = await findMeaning(db, settings, question.text, page.projectId).catch((error) => {
+    const meaning = await embedQuery(db, settings, question.text, page.projectId).catch((error) => {
       if (!(error instanceof MemError)) throw error;
       warning = `Searched by keywords alone: ${error.message}`;
       return undefined;
@@ -148,8 +148,8 @@ async function findPage(db: Db, settings: Settings, wordings: string[], page: Pa
 export async function search(db: Db, settings: Settings, query: Query): Promise<Results> {
   const typed = [query.text ?? "", ...(query.or ?? [])].map((text) => text.trim().slice(0, QUERY_CHARS).toWellFormed());
   const wordings = [...new Set(typed.filter(Boolean))];
-  if (wordings.length > MOST_WORDINGS)
-    throw new UsageError(`a search takes at most ${MOST_WORDINGS} wordings, not ${wordings.length}`);
+  if (wordings.length > MAX_WORDINGS)
+    throw new UsageError(`a search takes at most ${MAX_WORDINGS} wordings, not ${wordings.length}`);
   const [offset, pageChars] = [query.offset ?? 0, query.limit ? undefined : query.pageChars];
   const limit = query.limit ?? (pageChars ? Math.ceil(pageChars / SHORT_ROW_CHARS) : DEFAULT_LIMIT);
   if (query.files?.length && query.place && query.projectId) followRenames(db, query.place, query.projectId);

@@ -9,7 +9,7 @@ import { readTexts } from "./texts.ts";
 
 /** Shorter words are one typo away from too many others. */
 const TYPO_LETTERS = 6;
-const MENDED_WORDS = 2;
+const MAX_CORRECTED_WORDS = 2;
 const TRIED_STEMS = 8;
 const SAMPLED_MEMORIES = 4;
 
@@ -22,7 +22,7 @@ function isOneTypoApart(a: string, b: string): boolean {
 }
 
 /** `word` must be folded, and its first two letters right. Only a query's last word may be `unfinished`. */
-function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
+function correctWord(db: Db, word: string, unfinished: boolean, projectId?: number): string | undefined {
   const mayBeTypo = word.length >= TYPO_LETTERS;
   if (!/^[a-zα-ωа-я]{3,30}$/.test(word) || !(unfinished || mayBeTypo)) return undefined;
   const own = findStem(word);
@@ -45,15 +45,15 @@ function mendWord(db: Db, word: string, unfinished: boolean, projectId?: number)
 }
 
 /** The question with its unknown words corrected. A word is unknown if neither the memories nor the model have it. */
-export function mendSpelling(db: Db, question: Question, model?: Model): Question {
+export function correctSpelling(db: Db, question: Question, model?: Model): Question {
   const { terms, filter } = question;
   // A correction could reveal a word from a project that must not be shown.
   if (filter.exceptProjects?.length) return question;
   const unknown = terms.filter(({ word, postings }) => postings.length === 0 && !model?.knows(word));
   let text = question.text;
-  for (const { word } of unknown.sort((a, b) => b.word.length - a.word.length).slice(0, MENDED_WORDS)) {
+  for (const { word } of unknown.sort((a, b) => b.word.length - a.word.length).slice(0, MAX_CORRECTED_WORDS)) {
     const typed = splitWords(text).find((each) => fold(each) === word);
-    const mended = typed && mendWord(db, word, text.endsWith(typed), filter.projectId);
+    const mended = typed && correctWord(db, word, text.endsWith(typed), filter.projectId);
     if (mended) text = text.replace(new RegExp(`(?<![A-Za-z])${typed}(?![A-Za-z])`), mended);
   }
   return text === question.text ? question : readQuestion(db, text, filter);

@@ -9,7 +9,7 @@ const BY_SCRIPT: [RegExp, () => Stemmer][] = [
   [/^[α-ω]+$/, () => require("@orama/stemmers/greek")],
 ];
 /** A shorter stem is not used, since too many other words start with it. */
-const FEWEST_LETTERS = 3;
+const MIN_LETTERS = 3;
 
 /** Porter's stem of a folded word. The library also drops the letter before "ion", which FTS5 rightly keeps. */
 export function stemEnglish(word: string): string {
@@ -21,7 +21,7 @@ export function stemEnglish(word: string): string {
 export function stemByScript(word: string): string | undefined {
   if (word < "α") return undefined;
   const stem = BY_SCRIPT.find(([script]) => script.test(word))?.[1]().stemmer(word.replace(/σ$/, "ς"));
-  return stem && stem.length >= FEWEST_LETTERS ? word.slice(0, stem.length) : undefined;
+  return stem && stem.length >= MIN_LETTERS ? word.slice(0, stem.length) : undefined;
 }
 
 export const findStem = (word: string): string => stemByScript(word) ?? stemEnglish(word);
@@ -33,7 +33,7 @@ export function findRoot(word: string): string {
 }
 
 /** Words and the short forms that programmers write for them, which neither a stemmer nor a general model knows. */
-const GROUPS = `application app, argument arg, asynchronous async, attribute attr, authentication auth, benchmark bench,
+const SHORT_FORMS = `application app, argument arg, asynchronous async, attribute attr, authentication auth, benchmark bench,
 binary bin, buffer buf, certificate cert, command cmd, configuration config cfg, connection conn, context ctx,
 credential cred, database db, dependency dep, destination dest dst, development dev, directory dir folder,
 documentation doc, environment env, executable exe, function func fn, image img, implementation impl, index idx,
@@ -45,7 +45,8 @@ specification spec, statistics stats, temporary temp tmp, transaction txn, types
 /** The short and long forms of a word, or else of its singular: `repository` for `repos`. */
 export function listShortForms(word: string): string[] {
   for (const form of [word, word.replace(/ies$/, "y").replace(/s$/, "")]) {
-    const group = GROUPS.includes(form) && GROUPS.split(/,\s/).find((words) => ` ${words} `.includes(` ${form} `));
+    const group =
+      SHORT_FORMS.includes(form) && SHORT_FORMS.split(/,\s/).find((words) => ` ${words} `.includes(` ${form} `));
     if (group) return group.split(" ").filter((other) => other !== form);
   }
   return [];

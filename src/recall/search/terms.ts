@@ -3,11 +3,11 @@ import {
   fold,
   isStopWord,
   isUnspaced,
-  SIGNED_NAME,
-  spellSigns,
+  SYMBOL_NAME,
+  spellOut,
   splitIdentifier,
-  splitPairs,
   splitWords,
+  toBigrams,
 } from "../../core/terms.ts";
 import type { Lookup } from "../../store/keywords.ts";
 import { findRoot, listShortForms, stemByScript } from "./stems.ts";
@@ -31,17 +31,17 @@ export interface Term extends Lookup {
 }
 
 /** Chinese particles and question words, and Japanese endings, are the stop words of text without spaces. */
-const GRAMMAR = /[的了是嗎吗呢吧麼么什怎哪我你這这那]|^[ぁ-ゖ]+$|[はをがにのでとも]/;
+const UNSPACED_STOP_WORDS = /[的了是嗎吗呢吧麼么什怎哪我你這这那]|^[ぁ-ゖ]+$|[はをがにのでとも]/;
 
 /** A particle after a Latin word, and question words. */
 const KOREAN_GRAMMAR = /(?<=\w)[가-힣]{1,2}(?![가-힣])|(?<![가-힣])(?:왜|뭐|무엇|무슨|어떤|어떻|어디|언제)[가-힣]*/g;
 
 /** Later pairs of a Korean word may be endings, so they are minor. A Han character has a meaning even alone. */
 function makeUnspacedTerms(run: string): Term[] {
-  const pairs = splitPairs(run);
+  const pairs = toBigrams(run);
   if (pairs.length === 0) return [{ word: run, all: [run], prefix: true }];
-  const characters = (run.match(/[㐀-鿿]/g) ?? []).filter((character) => !GRAMMAR.test(character));
-  const meaningful = pairs.filter((pair) => !GRAMMAR.test(pair));
+  const characters = (run.match(/[㐀-鿿]/g) ?? []).filter((character) => !UNSPACED_STOP_WORDS.test(character));
+  const meaningful = pairs.filter((pair) => !UNSPACED_STOP_WORDS.test(pair));
   const words = meaningful.length > 0 ? meaningful : pairs;
   const ofPairs = words.map((word, at) => ({ word, all: [word], minor: at > 0 && run >= "가" }));
   return [...ofPairs, ...characters.map((word) => ({ word, all: [word], prefix: true, minor: true }))];
@@ -62,7 +62,7 @@ function makeWordTerms(typed: string): Term[] {
 function makePhraseTerm(text: string): Term {
   const words = splitWords(text).map(fold);
   const all = words.flatMap((word) =>
-    isUnspaced(word) && word.length > 1 ? splitPairs(word) : (stemByScript(word) ?? word),
+    isUnspaced(word) && word.length > 1 ? toBigrams(word) : (stemByScript(word) ?? word),
   );
   const phrase = new RegExp(words.map(findRoot).join("[a-z]{0,7}[^a-z0-9]{0,8}"));
   return { word: words.join(" "), all, prefix: all.some((word) => word >= "α"), phrase, minor: true };
@@ -75,9 +75,9 @@ export function parseTerms(text: string): Term[] {
     const count = splitWords(compound).filter((word) => !isStopWord(fold(word))).length;
     return count > 1 && count <= COMPOUND_WORDS;
   });
-  const words = splitWords(text.replace(SIGNED_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(makeWordTerms);
+  const words = splitWords(text.replace(SYMBOL_NAME, " ").replace(KOREAN_GRAMMAR, " ")).flatMap(makeWordTerms);
   const meaningful = words.filter(({ word }) => !isStopWord(word));
-  const names = (text.match(SIGNED_NAME) ?? []).map((name) => ({ word: fold(name), all: [spellSigns(name)] }));
+  const names = (text.match(SYMBOL_NAME) ?? []).map((name) => ({ word: fold(name), all: [spellOut(name)] }));
   const terms = new Map<string, Term>();
   for (const term of [
     ...quoted.map((inner) => ({ ...makePhraseTerm(inner), required: true })),

@@ -17,15 +17,15 @@ import { listProjects } from "../../projects/projects.ts";
 import { SECTIONS } from "../../recall/briefing/lines.ts";
 import { listRules } from "../../recall/rules.ts";
 import { FILTERS } from "../../recall/search/filter-names.ts";
+import { listMatched } from "../../recall/search/matches.ts";
 import { ORDERS, search } from "../../recall/search/search.ts";
-import { listMatched } from "../../recall/search/spots.ts";
 import { loadConfig } from "../../settings/load.ts";
 import { type Db, IN_LIST, selectColumn } from "../../store/database.ts";
 import { memoriesById, requireMemory } from "../../store/memories.ts";
 import { readEvents } from "../../store/turns.ts";
 import { COUNT, call, IN_PROJECT } from "./call.ts";
 
-const UNTOLD_TODOS = 20;
+const MAX_UNBRIEFED_TODOS = 20;
 /** Filter values are taken from this many observations, shared among the projects that are shown. */
 const FACET_MEMORIES = { inAll: 500, leastOfEach: 20 };
 const PAGE = { offset: v.optional(COUNT, 0), limit: v.pipe(COUNT, v.maxValue(1000)) };
@@ -38,7 +38,7 @@ const SEARCH = {
 export const home = call(IN_PROJECT, async (_, { db, scope: { project, place } }) => {
   const { settings } = loadConfig();
   const exclusion = whyExcluded(place, settings);
-  const { text, items, dropped } = await nextBriefing(db, settings, project, place);
+  const { text, items, dropped } = await nextBriefing({ db, settings, project, place });
   const toLines = <Item extends { id: number; text: string }>(some: Item[]): (Item & Memory & { line: string })[] =>
     some.flatMap((item) => memoriesById(db, [item.id]).map((memory) => ({ ...item, ...memory, line: item.text })));
   const isUntold = ({ id }: { id: number }): boolean => ![...items, ...dropped].some((item) => item.id === id);
@@ -52,7 +52,7 @@ export const home = call(IN_PROJECT, async (_, { db, scope: { project, place } }
     dropped: toLines(dropped),
     proposed,
     untoldRules: exclusion ? [] : active.filter(isUntold),
-    untoldTodos: toLines(project ? listTodos(db, project.id, UNTOLD_TODOS).filter(isUntold).reverse() : []),
+    untoldTodos: toLines(project ? listTodos(db, project.id, MAX_UNBRIEFED_TODOS).filter(isUntold).reverse() : []),
   };
 });
 

@@ -61,15 +61,15 @@ export const mayDiscard = (within: ParentNode | null = document.querySelector("m
 const isSameList = (next: Route): boolean => toHref({ ...next, memory: route.value.memory }) === toHref(route.value);
 
 /** The scroll position that `holdScroll` keeps, or 0 once the user scrolls, clicks or types. */
-let heldY = 0;
+let heldScrollY = 0;
 
 /** Scrolls to `y`, and again whenever the page's height changes, until the user does something. */
 export function holdScroll(y: number = history.state?.y ?? 0): void {
-  heldY = y;
+  heldScrollY = y;
   scrollTo(0, y);
 }
 
-const saveScroll = (): void => history.replaceState({ ...history.state, y: heldY || scrollY }, "");
+const saveScroll = (): void => history.replaceState({ ...history.state, y: heldScrollY || scrollY }, "");
 
 /** `replace` keeps small steps, such as each letter typed, out of the history. */
 export function go(wanted: Route, replace = false): void {
@@ -100,6 +100,6 @@ export function watchHistory(): void {
   });
   addEventListener("beforeunload", (event) => hasUnsavedText(document) && event.preventDefault());
   for (const event of ["scrollend", "beforeunload"]) addEventListener(event, saveScroll);
-  for (const event of ["wheel", "keydown", "pointerdown"]) addEventListener(event, () => (heldY = 0), true);
-  new ResizeObserver(() => heldY && scrollTo(0, heldY)).observe(document.body);
+  for (const event of ["wheel", "keydown", "pointerdown"]) addEventListener(event, () => (heldScrollY = 0), true);
+  new ResizeObserver(() => heldScrollY && scrollTo(0, heldScrollY)).observe(document.body);
 }

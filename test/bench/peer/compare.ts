@@ -3,7 +3,7 @@ import { Database } from "bun:sqlite";
 import { readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { clip, grouped, oneLine } from "../../../src/core/text.ts";
+import { clip, formatCount, oneLine } from "../../../src/core/text.ts";
 import { connect } from "../../support/mcp.ts";
 import { MEM } from "../../support/sandbox.ts";
 import { transcript } from "../../support/transcript.ts";
@@ -108,7 +108,7 @@ async function searches(peer) {
     rows.push(row(name, ...results, ["median", "p95", "found"]));
   }
   await theirs.close();
-  const method = `Warm MCP \`search\` over stdio, on the same ${grouped(OBSERVATIONS)} observations: claude-mem by keywords, mem with vectors too.`;
+  const method = `Warm MCP \`search\` over stdio, on the same ${formatCount(OBSERVATIONS)} observations: claude-mem by keywords, mem with vectors too.`;
   return `${method}\n\n${markdownTable(head("Query", ["median ms", "p95 ms", "% with a hit"]), rows)}`;
 }
 
@@ -143,7 +143,7 @@ async function hooks(peer, box) {
   const rows = Object.keys(ours).map((name) => row(name, results[`theirs ${name}`], results[name], fields));
   rows.push(row("SessionStart, no worker running", theirsCold, oursCold, fields));
   return [
-    `Each product's hook command through bash, interleaved, ${HOOK_RUNS} runs. mem has the usual store and claude-mem ${grouped(OBSERVATIONS)} observations. ` +
+    `Each product's hook command through bash, interleaved, ${HOOK_RUNS} runs. mem has the usual store and claude-mem ${formatCount(OBSERVATIONS)} observations. ` +
       "Of claude-mem's two SessionStart commands only the one that gives context is timed, and its worker's CPU is not counted. " +
       `Its tool and Stop hooks are asynchronous, so they cost CPU but do not hold up the host. The floor was ${results.floor.median.toFixed(1)} ms.`,
     markdownTable(head("Hook", ["median ms", "p95 ms", "CPU ms"]), rows),

@@ -1,11 +1,11 @@
 /** What the ranker sees for each labelled question, and which of it is right. */
 import { oneLine } from "../../../src/core/text.ts";
 import { localModel } from "../../../src/embed/model.ts";
-import { findMeaning } from "../../../src/embed/nearest.ts";
+import { embedQuery } from "../../../src/embed/nearest.ts";
 import { describeSentences, splitSentences } from "../../../src/recall/search/excerpt.ts";
 import { readQuestion } from "../../../src/recall/search/question.ts";
 import { rankBlocks } from "../../../src/recall/search/rank.ts";
-import { mendSpelling } from "../../../src/recall/search/spelling.ts";
+import { correctSpelling } from "../../../src/recall/search/spelling.ts";
 import { loadConfig } from "../../../src/settings/load.ts";
 import { memoriesById } from "../../../src/store/memories.ts";
 import { MODEL_ENV } from "../../support/model.ts";
@@ -39,8 +39,8 @@ function describeAnswer(memory, asked, targets) {
 export async function makeExample(asked) {
   const { db, projectId } = asked;
   const model = localModel(settings);
-  const question = mendSpelling(db, readQuestion(db, asked.question, { projectId }), model);
-  const [block = []] = rankBlocks(db, question, model, await findMeaning(db, settings, question.text, projectId));
+  const question = correctSpelling(db, readQuestion(db, asked.question, { projectId }), model);
+  const [block = []] = rankBlocks(db, question, model, await embedQuery(db, settings, question.text, projectId));
   const memories = memoriesById(
     db,
     block.map(({ id }) => id),

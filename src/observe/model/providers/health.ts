@@ -17,11 +17,11 @@ const MAX_REPLY_TOKENS = 8192;
 /** How much is used of one of a subscription's limits, such as the weekly one. */
 export type Quota = { percent: number; resetsAt: number };
 /** The last of `count` failures in a row. `at` is its time, and `since` that of the first of its kind. */
-type Trouble = { kind: FailureKind; message: string; count: number; at: number; since: number; retryAt?: number };
+type FailureStreak = { kind: FailureKind; message: string; count: number; at: number; since: number; retryAt?: number };
 
 interface Health {
   lastSuccess?: number;
-  trouble?: Trouble;
+  trouble?: FailureStreak;
   dialect: Dialect;
   /** The smaller context window in use since a request overflowed. After a day the full one is tried again. */
   narrowed?: { window: number; at: number };
@@ -92,7 +92,7 @@ export function isAvailable(observer: Observer, userAskedAt?: number): boolean {
 }
 
 /** What went wrong, in the provider's own words too, and what to do. */
-export function describeFailure(observer: Observer, failure: Failure | Trouble): string {
+export function describeFailure(observer: Observer, failure: Failure | FailureStreak): string {
   const { name, model, kind, settingNames: names, withheld } = observer;
   const otherModel = kind === "own" ? "Name one that the server has" : "It may be retired";
   const newKey = withheld ?? `Run \`mem config set ${names.apiKey} <key>\``;

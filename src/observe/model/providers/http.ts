@@ -11,10 +11,10 @@ import type { Observer } from "./observers.ts";
 import { type Answer, classify, Failure, type Question } from "./provider.ts";
 
 /** Ollama keeps about half of its window when it cuts a prompt, and no window is under 2,048 tokens. */
-const LEAST_CUT_TOKENS = 1000;
+const MIN_TRUNCATED_TOKENS = 1000;
 /** The statuses with which servers refuse images. llama.cpp answers 500 when its model has no vision. */
 const NO_IMAGES = [400, 404, 413, 415, 422, 500];
-const ABOUT_FORMAT = /response_format|json_schema|json_object|No endpoints found that (?:support|can handle)/i;
+const FORMAT_ERROR = /response_format|json_schema|json_object|No endpoints found that (?:support|can handle)/i;
 
 const Count = v.fallback(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0);
 const Content = v.union([v.string(), v.array(v.object({ text: v.optional(v.string(), "") }))]);
@@ -66,7 +66,7 @@ function correctDialect(dialect: Dialect, { images }: Question, refusal: APIErro
   if (!dialect.limitField && /max_completion_tokens/.test(said) && /unsupported|instead/i.test(said))
     return { limitField: "max_completion_tokens" };
   const format = JSON_FORMATS[JSON_FORMATS.indexOf(dialect.format ?? "json_schema") + 1];
-  if (format && ABOUT_FORMAT.test(said)) return { format };
+  if (format && FORMAT_ERROR.test(said)) return { format };
   // Servers refuse images in too many ways to tell apart, so any refusal is tried once more without them.
   return images?.length && !dialect.textOnly && NO_IMAGES.includes(status) ? { textOnly: true } : undefined;
 }
@@ -106,7 +106,7 @@ export async function askServer(given: Observer, question: Question, corrected?:
     const answer = readAnswer(await response.text(), response.headers);
     // Ollama cuts a prompt that is too long, and answers as if nothing had happened.
     const read = answer.inputTokens;
-    if (observer.name === "ollama" && read >= LEAST_CUT_TOKENS && read < 0.7 * estimateTokens(question.user))
+    if (observer.name === "ollama" && read >= MIN_TRUNCATED_TOKENS && read < 0.7 * estimateTokens(question.user))
       throw new Failure("overflow", `it read only ${read} tokens of the request`, { window: 2 * read });
     if (corrected) updateHealth(observer, { dialect });
     return answer;

@@ -62,7 +62,7 @@ const isCurrent = ({ supersededAt }: Memory): boolean => supersededAt === null;
 const isRule = (memory: Memory): boolean => memory.role === "rule" && isCurrent(memory);
 const isLocalRule = (memory: Memory): boolean => isRule(memory) && memory.scope !== "user";
 /** A rule that the user seems to have taken back later. Accepting it confirms that it still holds. */
-const isDoubted = (memory: Memory): boolean => isRule(memory) && Boolean(readFields(memory, "rule").liftedBy);
+const mayBeLifted = (memory: Memory): boolean => isRule(memory) && Boolean(readFields(memory, "rule").liftedBy);
 const isPinned = (memory: Memory): boolean => memory.pinned && isCurrent(memory);
 export const isProposal = (memory: Memory): boolean =>
   isRule(memory) && (memory.status === "proposed" || memory.provenance !== "user");
@@ -91,7 +91,7 @@ const forget = (memories: Memory[]): void => dialog.set(<ForgetDialog memories={
 
 /** When two share a key, the key starts the first one that fits. */
 export const ACTIONS: Action[] = [
-  { label: "Accept", key: "a", icon: "check", run: "accept", fits: (m) => isProposal(m) || isDoubted(m) },
+  { label: "Accept", key: "a", icon: "check", run: "accept", fits: (m) => isProposal(m) || mayBeLifted(m) },
   { label: "Make global", key: "g", icon: "globe", run: "makeGlobal", fits: (m) => isProposal(m) || isLocalRule(m) },
   { label: "Done", key: "d", icon: "check", run: "finish", fits: (m) => m.role === "todo" && isCurrent(m) },
   { label: "Edit", key: "e", icon: "edit", run: startEditing, fits: (_, among) => among.length === 1 },

@@ -10,7 +10,7 @@ import { pageState } from "../state.ts";
 /** The ids of the selected memories. */
 export const selection = pageState<number[]>([]);
 /** Each memory as it was last drawn, by its id. */
-export const drawn = new Map<number, Memory>();
+export const renderedMemories = new Map<number, Memory>();
 
 /** The item that was last opened or stepped to. An id is not enough, since a view may show one memory twice. */
 let lastItem: Element | undefined;
@@ -29,7 +29,7 @@ export const findItem = (id?: number): Element | undefined =>
   [lastItem, ...listItems()].find((item) => item?.isConnected && readId(item) === id);
 
 export const listTargets = (): Memory[] =>
-  (selection.value.length > 0 ? selection.value : [currentId()]).flatMap((id) => drawn.get(id) ?? []);
+  (selection.value.length > 0 ? selection.value : [currentId()]).flatMap((id) => renderedMemories.get(id) ?? []);
 
 export function focusItem(item?: Element): void {
   item?.querySelector<HTMLElement>("a.id")?.focus({ preventScroll: true });
@@ -57,7 +57,7 @@ export const toggleSelected = (): void => findItem(currentId())?.querySelector<H
 /** Makes an element an item. A click opens the memory, unless it was on a control or selected some text. */
 export function itemProps(memory: Memory): object {
   const { id, supersededAt } = memory;
-  drawn.set(id, memory);
+  renderedMemories.set(id, memory);
   function onClick({ target }: MouseEvent): void {
     if ((target as Element).closest("main")) lastItem = enclosingItem(target);
     if (!(target as Element).closest("a, button, input, form") && getSelection()?.isCollapsed) go(toMemory(id));

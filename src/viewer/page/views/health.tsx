@@ -1,7 +1,7 @@
 /** Whether memory works, whether it helps, and what it costs. */
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { grouped, plural } from "../../../core/text.ts";
+import { formatCount, plural } from "../../../core/text.ts";
 import { act, type Output, useAnswer } from "../api.ts";
 import { capitalise, date } from "../format.ts";
 import { Badge, Button, Fold, Link, PageHeading, Problem, type Row, Rows, Section } from "../parts/elements.tsx";
@@ -68,7 +68,7 @@ function Total({ name, value, about }: { name: string; value: number; about: Com
   return (
     <section class="total box" aria-label={name}>
       <h3>{name}</h3>
-      <strong>{grouped(value)}</strong>
+      <strong>{formatCount(value)}</strong>
       <p>{about}</p>
     </section>
   );
@@ -79,7 +79,7 @@ function Costs({ memories, events, pending, spooled, activity, observer, ...usag
   const origin = `From ${plural(events, "event")}${last ? `, the last on ${date(last.time)}` : ""}`;
   const drain = (): unknown => act("drain", {}).then(() => showToast("Distilled what was waiting"), showError);
   const waiting = backlog === 0 ? "No event is waiting" : <Button label="Distil now" onClick={drain} />;
-  const spent = `${plural(usage.modelCalls, "call")}; ${grouped(observer.usedToday)} of today's ${grouped(observer.budget)}`;
+  const spent = `${plural(usage.modelCalls, "call")}; ${formatCount(observer.usedToday)} of today's ${formatCount(observer.budget)}`;
   const cost = observer.provider === "builtin" ? "The built-in observer is free" : spent;
   return (
     <div class="tiles">
@@ -93,13 +93,13 @@ function Costs({ memories, events, pending, spooled, activity, observer, ...usag
 function Benefits({ benefit, calendar, activity, days }: Output<"stats">): VNode {
   const { told, used, opened, injections, sessions, fixesRecalled, fixesApplied } = benefit;
   const reach = `In ${plural(injections, "injection")} to ${plural(sessions, "session")}`;
-  const applied = `For a known error; ${grouped(fixesApplied)} applied`;
+  const applied = `For a known error; ${formatCount(fixesApplied)} applied`;
   const sumByDay = <Dated extends { day: string }>(rows: Dated[], count: (row: Dated) => number): Bar[] =>
     calendar.map((day) => ({ day, value: rows.reduce((sum, row) => (row.day === day ? sum + count(row) : sum), 0) }));
   return (
     <div class="tiles">
       <Total name="Told" value={told} about={reach} />
-      <Total name="Used" value={used} about={`In a command or an edit; ${grouped(opened)} opened`} />
+      <Total name="Used" value={used} about={`In a command or an edit; ${formatCount(opened)} opened`} />
       <Total name="Fixes recalled" value={fixesRecalled} about={applied} />
       <Chart name="Activity" unit="event" bars={sumByDay(activity, (row) => row.events)} />
       <Chart name="Injected" unit="token" bars={sumByDay(days, (row) => row.injectedTokens)} />

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { grouped, plural } from "../../../core/text.ts";
+import { formatCount, plural } from "../../../core/text.ts";
 import { type Output, useAnswer } from "../api.ts";
 import { date, dateTime, joinParts } from "../format.ts";
 import { Branch, FirstSteps, Fold, Link, PageHeading, Problem, Section } from "../parts/elements.tsx";
@@ -21,7 +21,7 @@ export function Home(): VNode {
   if (!data) return <Problem text={error} />;
   if (projects.list.length === 0) return <FirstSteps />;
   const { project, branch, exclusion, briefing, headings, dropped, proposed, untoldRules, untoldTodos } = data;
-  const size = `${grouped(briefing.bytes)} of ${grouped(briefing.budget)} bytes`;
+  const size = `${formatCount(briefing.bytes)} of ${formatCount(briefing.budget)} bytes`;
   const about = `What the next session${branch ? ` on ${branch}` : ""} will be told, in ${size}.`;
   const leftOut = `${plural(dropped.length, "line")} left out to fit the budget`;
   const describe = ({ time, request }: (typeof untoldTodos)[number]): string => joinParts(date(time), request);

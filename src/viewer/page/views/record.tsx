@@ -5,7 +5,7 @@ import type { Memory, Provenance } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { type Output, useAnswer } from "../api.ts";
 import { Actions } from "../curate/actions.tsx";
-import { drawn, findItem, focusItem } from "../curate/selection.tsx";
+import { findItem, focusItem, renderedMemories } from "../curate/selection.tsx";
 import { dateTime, titleRepeatsText } from "../format.ts";
 import { Button, Link, Problem, Section } from "../parts/elements.tsx";
 import { Files, Labels, Lines, renderFact, renderFacts, Title } from "../parts/memory.tsx";
@@ -48,7 +48,7 @@ function FullRecord(record: Output<"record">): VNode {
   const { id, kind, type, title, text, provenance, files } = memory;
   const hasDetails = kind === "observation" && text && text !== title && !titleRepeatsText(memory);
   const passage = <div class="tool">{type === "edit" ? <Diff text={text} /> : <pre>{text}</pre>}</div>;
-  drawn.set(id, memory);
+  renderedMemories.set(id, memory);
   return (
     <div class="record">
       <div class="statement">

@@ -1,11 +1,13 @@
 /** The list of sessions, and one as a conversation. A memory's evidence is shown with the same turns. */
+
 import { h, type VNode } from "preact";
+import { describeOccasion } from "../../../core/event.ts";
 import { plural } from "../../../core/text.ts";
 import type { LogEntry } from "../../../history/log.ts";
 import type { SessionInfo } from "../../../history/sessions.ts";
 import type { ShownEvent, ShownTurn } from "../../calls/reading.ts";
 import { useAnswer } from "../api.ts";
-import { date, dateTime, joinParts } from "../format.ts";
+import { capitalise, date, dateTime, joinParts } from "../format.ts";
 import { Badge, Branch, Button, FirstSteps, Fold, Link, More, PageHeading, Problem } from "../parts/elements.tsx";
 import { Lines } from "../parts/memory.tsx";
 import { showError, showToast } from "../parts/popups.tsx";
@@ -23,7 +25,7 @@ export function Diff({ text }: { text: string }): VNode {
   );
 }
 
-const ASIDES: Partial<Record<ShownEvent["kind"], string>> = {
+const EVENT_LABELS: Partial<Record<ShownEvent["kind"], string>> = {
   report: "A subagent's report",
   notice: "A message from the host",
   compact: "The conversation was compacted",
@@ -60,7 +62,7 @@ function renderEvent(event: ShownEvent): VNode {
       {markdown ? renderMarkdown(markdown) : <Prose text={text} verbatim />}
     </div>
   );
-  return ASIDES[kind] ? <Fold summary={ASIDES[kind]}>{speech}</Fold> : speech;
+  return EVENT_LABELS[kind] ? <Fold summary={EVENT_LABELS[kind]}>{speech}</Fold> : speech;
 }
 
 /** One event, or a run of calls folded into one line. */
@@ -90,17 +92,9 @@ export function renderTurn({ id, time, branch, events, rolledBack }: ShownTurn):
   );
 }
 
-const OCCASIONS: Record<string, string> = {
-  start: "Told at the start",
-  subagent: "Told to a subagent",
-  failure: "Told after an error",
-  read: "Told on reading a file",
-  open: "Opened by an agent",
-};
-
 /** One entry of `mem log`: what an agent was told, and what became of it. */
 export function renderTold({ id, time, occasion, items }: LogEntry): VNode {
-  const name = OCCASIONS[occasion] ?? `Told at a ${occasion}`;
+  const name = capitalise(describeOccasion(occasion));
   const lines = items.map(({ memory, opened, used }) => ({
     ...memory,
     note: (used || opened) && <Badge text={used ? "Used" : "Opened"} />,
