@@ -22,13 +22,15 @@ export async function compile(
     bytecode: !aot,
     // Windows has the largest runtime, and with bytecode for every function it would pass the size limit.
     bytecodeDepth: String(target.target).includes("windows") ? 0 : undefined,
+    // Each chunk that a hook loads costs it time, so the smallest are merged.
+    minChunkSize: 65_536,
     metafile: true,
     minify: { syntax: true, whitespace: true },
     plugins: aot && entry === MAIN ? [...plugins, await expandMacros(join(ROOT, "src"))] : plugins,
     compile: {
       ...target,
-      // Bun's types lack both. `trim` drops the parts of the runtime that the program never calls.
-      ...{ aot, trim: { locales: ["en"] } },
+      // Bun's types lack these. `trim` drops the parts of the runtime that the program never calls.
+      ...{ aot, functionSource: !aot, trim: { locales: ["en"] } },
       // Hooks run inside strangers' repositories, whose bunfig.toml could otherwise run code in our process.
       autoloadBunfig: false,
       autoloadDotenv: false,

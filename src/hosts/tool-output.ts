@@ -53,7 +53,8 @@ function extractText(value: unknown, depth: number): string {
 
 export function extractOutput(output: unknown): string {
   const text = extractText(output, 0);
-  if (!text.includes("<")) return text.trimEnd();
+  if (!["<system-reminder", "tool_use_error>", "untrusted_context>"].some((tag) => text.includes(tag)))
+    return text.trimEnd();
   const wrapper = /<\/?(?:tool_use_error|untrusted_context)>\n?/g;
   return withoutBlocks(text, tagPattern("system-reminder")).replace(wrapper, "").trimEnd();
 }

@@ -7,7 +7,7 @@ import { hooksAreActive, tuneForBulk } from "../store/bulk.ts";
 import { type Db, isStoreFailure, updateRow, write } from "../store/database.ts";
 import { indexAfterwards } from "../store/indexing.ts";
 import type { DrainContext } from "../store/pass.ts";
-import { backlog, compactEvents, loadTurn, pendingTurns, readEvents, type TurnRow, turnById } from "../store/turns.ts";
+import { backlog, compactEvents, pendingTurns, readEvents, type TurnRow, turnById } from "../store/turns.ts";
 import { saveFacts, saveSummary } from "./facts.ts";
 import { savePassages } from "./passages.ts";
 import { proposeRules } from "./rules/proposals.ts";
@@ -20,11 +20,11 @@ const LONGEST_PAUSE_MS = 25;
 const TURNS_PER_QUERY = 100;
 
 function distilTurn(db: Db, turn: TurnRow): void {
-  const loaded = loadTurn(db, turn);
-  const added = loaded.events.filter(({ id }) => id > turn.distilledTo);
+  const events = readEvents(db, turn.id);
+  const added = events.filter(({ id }) => id > turn.distilledTo);
   savePassages(db, turn, added);
-  const summary = saveFacts(db, turn, loaded);
-  const distilledTo = Math.max(turn.distilledTo, ...loaded.events.map(({ id }) => id));
+  const summary = saveFacts(db, turn, events);
+  const distilledTo = Math.max(turn.distilledTo, ...events.map(({ id }) => id));
   updateRow(db, "turns", turn.id, { pending: 0, distilledTo, summary });
 }
 

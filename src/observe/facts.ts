@@ -6,10 +6,10 @@ import { selectMemories } from "../store/memories.ts";
 import { dropOthersOfTurn, dropSummary, findSummary, saveMemory } from "../store/save.ts";
 import { sessionById } from "../store/sessions.ts";
 import { supersede } from "../store/supersede.ts";
-import { type LoadedTurn, loadTurn, type StoredEvent, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
+import { readEvents, readPreviousEvents, type TurnRow, turnById, turnSummaries } from "../store/turns.ts";
 import { observe } from "./builtin/observe.ts";
 import { REVERTED } from "./builtin/reverts.ts";
-import { type Past, readScene } from "./builtin/scene.ts";
+import { type Past, readScene, type Scene } from "./builtin/scene.ts";
 import { REFUTED } from "./builtin/statements.ts";
 import { hasSubstance, summariseSession } from "./builtin/summary.ts";
 import { observationMemories, summaryMemory } from "./memories.ts";
@@ -21,14 +21,17 @@ const countEarlier = (role: Role): number => (role === "outcome" || role === "co
 /** The scene that was parsed last. Turns come in order, so it is usually the next turn's `previous`. */
 let lastScene = readScene([], null);
 
-function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
+function loadPast(db: Db, turn: TurnRow, parsed: Scene): Past {
   // Facts that this turn retired earlier are included, so that observing it again gives the same result.
   const where = `m.id IN (SELECT id FROM (SELECT id, observer, author, superseded_at FROM memories INDEXED BY memories_by_role
       WHERE project_id = ?1 AND role = ?2 AND time < ?3 ORDER BY time DESC LIMIT ?4)
     WHERE observer = '${BUILTIN}' AND author IS NULL AND coalesce(superseded_at, ?3) >= ?3) ORDER BY m.time DESC, m.id DESC`;
   const loaded = new Map<Role, Memory[]>();
+  const parse = (events: Scene["events"]): Scene =>
+    Bun.deepEquals(parsed.events, events) ? parsed : readScene(events, turn.root);
+  let previous: Scene | undefined;
   return {
-    previous: Bun.deepEquals(lastScene.events, previous) ? lastScene : readScene(previous, turn.root),
+    previous: () => (previous ??= parse(readPreviousEvents(db, turn))),
     sessionId: turn.sessionId,
     branch: turn.branch,
     facts: (role) =>
@@ -42,12 +45,12 @@ function loadPast(db: Db, turn: TurnRow, previous: StoredEvent[]): Past {
 const DESCRIBES_WORK = `role IN ('outcome', 'decision', 'fix') OR (role = 'gotcha' AND observer = '${BUILTIN}') OR type IN ('reply', 'edit')`;
 
 /** Returns the turn's part of its session's summary. A turn that the user rolled back yields nothing. */
-export function saveFacts(db: Db, turn: TurnRow, { events, previous }: LoadedTurn): Summary {
+export function saveFacts(db: Db, turn: TurnRow, events = readEvents(db, turn.id)): Summary {
   recordRules(db, turn, events);
-  const past = loadPast(db, turn, previous);
+  const past = loadPast(db, turn, lastScene);
   lastScene = readScene(turn.rolledBack ? [] : events, turn.root);
   const { observations, ended, summary } = observe(lastScene, past);
-  const facts = observationMemories(turn, [...previous, ...events], observations, BUILTIN);
+  const facts = observationMemories(turn, events, observations, BUILTIN);
   const ids = facts.map((fact) => saveMemory(db, fact) ?? 0);
   // Facts without `proved` are from release 0.1.0. They are kept, so that their ids stay valid.
   const sql = "SELECT id FROM memories WHERE turn_id = ? AND kind = 'observation' AND fields ->> 'proved' IS NULL";
@@ -83,7 +86,7 @@ export function saveSummary(db: Db, sessionId: number, projectId: number): void 
 
 /** Saves only the facts of turns that no drain has reached. They stay pending, as the rest is too slow for a hook. */
 export function saveFactsEarly(db: Db, turns: TurnRow[]): void {
-  for (const turn of turns) updateRow(db, "turns", turn.id, { summary: saveFacts(db, turn, loadTurn(db, turn)) });
+  for (const turn of turns) updateRow(db, "turns", turn.id, { summary: saveFacts(db, turn) });
   for (const turn of new Map(turns.map((each) => [each.sessionId, each])).values())
     saveSummary(db, turn.sessionId, turn.projectId);
 }

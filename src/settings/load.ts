@@ -26,7 +26,7 @@ export function readSettingsFile(): Record<string, unknown> {
   return explainFailure(`${settingsPath()} cannot be read`, () => {
     const text = readText(settingsPath()) ?? "";
     if (text.length > MAX_FILE_CHARS) throw new Error(`it is over the limit of ${MAX_FILE_CHARS} characters`);
-    const parsed: unknown = Bun.JSONC.parse(text.trim() || "{}");
+    const parsed: unknown = text.trim() ? Bun.JSONC.parse(text) : {};
     if (typeof parsed !== "object" || !parsed || Array.isArray(parsed)) throw new Error("it must hold one JSON object");
     return parsed as Record<string, unknown>;
   });

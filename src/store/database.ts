@@ -44,12 +44,9 @@ export function isStoreFailure(error: unknown): boolean {
   );
 }
 
-let sqliteVersion: string | undefined;
-
 /** On macOS, Bun uses the system's SQLite, which is 3.39 on macOS 13. Elsewhere it brings a current one. */
 function isOlderThan(db: Db, version: string): boolean {
-  sqliteVersion ??= String(selectValue(db, "SELECT sqlite_version()"));
-  return Bun.semver.order(sqliteVersion, version) < 0;
+  return Bun.semver.order(String(selectValue(db, "SELECT sqlite_version()")), version) < 0;
 }
 
 /** SQLite's "WAL-reset bug": a checkpoint that starts while another process commits can corrupt the database. */
@@ -65,7 +62,7 @@ function checkpointLocked(db: Db): void {
 
 /** Runs `work` in a write transaction, or in a savepoint when one is open. */
 export function write<Result>(db: Db, work: () => Result): Result {
-  if (hasWalRace(db) && !db.inTransaction && walBytes(db) > CHECKPOINT_WAL_BYTES) checkpointLocked(db);
+  if (!db.inTransaction && hasWalRace(db) && walBytes(db) > CHECKPOINT_WAL_BYTES) checkpointLocked(db);
   return db.transaction(work).immediate();
 }
 

@@ -93,8 +93,9 @@ export function readEvents(db: Db, turnId: number): StoredEvent[] {
   // The view `whole_events` joins the pieces twice. OFFSET keeps this subquery from being inlined, so it joins once.
   const sql = `SELECT id, key, kind, time, agent, iif(pieces IS NULL, text, substr(whole, coalesce(input_chars + 2, 1))) AS text,
       iif(pieces IS NULL, call, json_set(call, '$.input', substr(whole, 1, input_chars))) AS call
-    FROM (SELECT *, ${JOINED} AS whole FROM events WHERE turn_id = ? ORDER BY time, id LIMIT -1 OFFSET 0) ORDER BY time, id`;
+    FROM (SELECT *, ${JOINED} AS whole FROM events WHERE turn_id = ? LIMIT -1 OFFSET 0)`;
   const events = selectRows<EventRow>(db, sql, turnId).map(toEvent);
+  events.sort((a, b) => a.time - b.time || a.id - b.id);
   // A hook and a transcript stamp the same prompt at slightly different moments, and it must still come first.
   const opening = events.findIndex((event) => event.kind === "prompt" || event.kind === "notice");
   return opening > 0 ? [...events.splice(opening, 1), ...events] : events;
@@ -132,14 +133,12 @@ export function compactEvents(db: Db, turnIds: number[]): void {
   run(db, `UPDATE events SET id = id WHERE turn_id ${IN_LIST} AND pieces NOT NULL`, turnIds);
 }
 
-/** A turn's events, and as context those of the session's turn before it. */
-export type LoadedTurn = Record<"events" | "previous", StoredEvent[]>;
-
-export function loadTurn(db: Db, turn: TurnRow): LoadedTurn {
+/** The events of the session's turn before this one. */
+export function readPreviousEvents(db: Db, turn: TurnRow): StoredEvent[] {
   const sql = `SELECT id FROM turns WHERE session_id = ? AND +project_id = ? AND (started_at, id) < (?, ?) AND events > 0
     ORDER BY started_at DESC, id DESC LIMIT 1`;
   const before = selectValue(db, sql, turn.sessionId, turn.projectId, turn.startedAt, turn.id);
-  return { events: readEvents(db, turn.id), previous: before ? readEvents(db, before) : [] };
+  return before ? readEvents(db, before) : [];
 }
 
 /** The summaries of a session's first turn in a project and of its last ones, oldest first. */

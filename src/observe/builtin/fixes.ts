@@ -142,8 +142,10 @@ function recordFix(failure: Run, laterRuns: Run[], changes: Change[], ledger: Le
 
 /** Includes the turn before, in which the failure may be. Its events get negative indexes. */
 export function recordFixes(scene: Scene, ledger: Ledger): void {
-  const shift = ledger.previous.events.length;
-  const runs = [...ledger.previous.runs.map((run) => ({ ...run, at: run.at - shift })), ...scene.runs];
-  const changes = [...ledger.previous.changes.map((each) => ({ ...each, at: each.at - shift })), ...scene.changes];
+  if (!scene.runs.some(({ passed }) => passed.length > 0)) return;
+  const previous = ledger.previous();
+  const shift = previous.events.length;
+  const runs = [...previous.runs.map((run) => ({ ...run, at: run.at - shift })), ...scene.runs];
+  const changes = [...previous.changes.map((each) => ({ ...each, at: each.at - shift })), ...scene.changes];
   for (const [index, run] of runs.entries()) if (run.failed) recordFix(run, runs.slice(index + 1), changes, ledger);
 }

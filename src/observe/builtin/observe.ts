@@ -41,12 +41,12 @@ export function observe(scene: Scene, past: Past): Observed {
   const kept = dropDiscarded(scene.changes, scene.runs);
   const request = readRequest(scene);
   // A bare "yes" says nothing, so the request of the turn before is used instead.
-  const meant = (ONLY_CONSENT.test(request) && readRequest(past.previous)) || request;
+  const meant = (ONLY_CONSENT.test(request) && readRequest(past.previous())) || request;
   const finders = [recordCommits, recordPullRequests, recordCommands, recordFailingChecks, recordFixes, recordValues];
   for (const record of finders) record(scene, ledger);
   recordTodos(scene, ledger, kept, request);
   for (const record of [recordChoices, recordCauses, recordAnswers, recordHostMemories]) record(scene, ledger, kept);
-  recordReverts(scene, ledger, past.previous.changes.length === 0 ? meant : request);
+  recordReverts(scene, ledger, meant !== request && past.previous().changes.length === 0 ? meant : request);
   // A fact that the turn states again has not ended.
   for (const fact of ended.keys()) if (fact.subject && bySubject.has(fact.subject)) ended.delete(fact);
 
@@ -56,7 +56,7 @@ export function observe(scene: Scene, past: Past): Observed {
   if (kept.length > 0) {
     const [added, removed] = [hashLines(kept, "added"), hashLines(kept, "removed")];
     const result = scene.finished ? summary.completed : "";
-    const fields = { request: meant || readRequest(past.previous), result, added, removed };
+    const fields = { request: meant || readRequest(past.previous()), result, added, removed };
     // The weight is too low for a briefing, since `git log` tells a new session the same.
     const details = { weight: 0.25, files: listChangedFiles(kept) };
     ledger.add("outcome", fields, scene.reply ? [...kept, scene.reply] : kept, details);

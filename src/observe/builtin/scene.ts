@@ -46,8 +46,8 @@ export interface Scene {
 
 /** What the observer may know of the time before a turn. */
 export interface Past {
-  /** The session's turn before this one. */
-  previous: Scene;
+  /** The session's turn before this one. Loaded on first use, as few turns need it. */
+  previous(): Scene;
   sessionId: number;
   branch: string | null;
   /** A role's latest built-in facts that were current when the turn began, newest first. Loaded on first use. */

@@ -116,7 +116,7 @@ function readCause({ closing }: Scene): string {
 export function recordCauses(scene: Scene, ledger: Ledger, kept: Change[]): void {
   const own = readCause(scene);
   // A diagnosis is often given in one turn and acted on in the next.
-  const source = !own && scene.reply && ledger.previous.changes.length === 0 ? ledger.previous : scene;
+  const source = !own && scene.reply && kept[0] && ledger.previous().changes.length === 0 ? ledger.previous() : scene;
   const [stated, code] = [readCause(source), kept.filter(({ file }) => !PROSE_FILE.test(file))];
   const tied = stated ? findRelatedChanges(stated, code) : [];
   if (source.reply && (own || tied.length > 0)) {

@@ -97,7 +97,7 @@ export function recordTodos(scene: Scene, ledger: Ledger, kept: Change[], reques
     if (!isBehind || closing.some(({ text }) => WORK_LEFT.test(text)))
       for (const { task = "", number } of open) add(task, "list", last, number);
   } else if (!finished && changes[0]) {
-    for (const task of readPlan(scene, ledger.previous, changes[0].file)) add(task, "plan", changes[0]);
+    for (const task of readPlan(scene, ledger.previous(), changes[0].file)) add(task, "plan", changes[0]);
   }
   if (reply) for (const task of readLabelled(closing)) add(task, "reply", reply);
 

@@ -19,6 +19,12 @@ function rollHash(hash: number, code: number): number {
   return ((hash << 5) ^ (code & 31)) & 32767;
 }
 
+/** Compares the last character first, which rules out most places without making a string. */
+function hasHintAt(text: string, index: number, hint: string): boolean {
+  const differs = (text.charCodeAt(index + hint.length - 1) ^ hint.charCodeAt(hint.length - 1)) & 31;
+  return !differs && (text.startsWith(hint, index) || text.slice(index, index + hint.length).toLowerCase() === hint);
+}
+
 /** Hints must be in lower case, with at least three characters. They are found in either case. */
 export function createScanner(hints: string[]): (text: string) => Scan {
   const inToken = new Uint8Array(128);
@@ -45,7 +51,7 @@ export function createScanner(hints: string[]): (text: string) => Scan {
       if (run === LONG_WORD_CHARS) found.longWords.push(at + 1 - run);
       if (groupByHash[hash] === 0) continue;
       for (const hint of groups[groupByHash[hash] as number] as string[])
-        if (text.slice(at - 2, at - 2 + hint.length).toLowerCase() === hint) found.hits.push({ hint, index: at - 2 });
+        if (hasHintAt(text, at - 2, hint)) found.hits.push({ hint, index: at - 2 });
     }
     return found;
   };

@@ -62,8 +62,8 @@ function findSecrets(text: string, { longWords, hits }: Scan = findHints(text)):
     if (NAME_HINTS.includes(hint)) names.push(index);
     else if (!ruleHints.includes(hint)) ruleHints.push(hint);
   }
-  for (const hint of ruleHints)
-    for (const rule of RULES) if (rule.hints.includes(hint)) spans = spans.concat(rule.find(text));
+  for (const rule of ruleHints.length > 0 ? RULES : [])
+    if (rule.hints.some((hint) => ruleHints.includes(hint))) spans = spans.concat(rule.find(text));
   return names.length > 0 ? spans.concat(findNamedSecrets(text, names), findInStrings(text, names)) : spans;
 }
 

@@ -85,11 +85,9 @@ const prefixesByPair = new Map<string, Prefix[]>();
 
 function listPrefixes(pair: string): Prefix[] {
   const found: Prefix[] = [];
-  for (const [, prefixes, rest] of TOKEN_FORMATS) {
-    const list = ` ${prefixes} `;
-    for (let at = list.indexOf(` ${pair}`); at >= 0; at = list.indexOf(` ${pair}`, at + 1))
-      found.push({ text: list.slice(at + 1, list.indexOf(" ", at + 1)), rest });
-  }
+  for (const [, prefixes, rest] of TOKEN_FORMATS)
+    for (let at = prefixes.indexOf(pair); at >= 0; at = prefixes.indexOf(pair, at + 1))
+      if (at === 0 || prefixes[at - 1] === " ") found.push({ text: prefixes.slice(at).split(" ", 1)[0] ?? "", rest });
   return found;
 }
 

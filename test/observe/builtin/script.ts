@@ -27,7 +27,12 @@ export function play(...turns) {
       "/shop",
     );
     const facts = (role) => session.facts.filter((fact) => fact.role === role).reverse();
-    const { observations, ended, summary } = observe(scene, { previous, sessionId: 1, branch: "main", facts });
+    const { observations, ended, summary } = observe(scene, {
+      previous: () => previous,
+      sessionId: 1,
+      branch: "main",
+      facts,
+    });
     const isReplaced = ({ subject }) => subject && observations.some((fact) => fact.subject === subject);
     const stored = (fact) => ({ ...fact, id: ++clock, time: fact.evidence[0], turnId, sessionId: 1, branch: "main" });
     session.facts = [

@@ -3,8 +3,8 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIGRATIONS } from "../../src/store/migrations/all.ts";
-import { device, idOf, titlesOf } from "../export/support.ts";
 import { briefingOf, session } from "../support/session.ts";
+import { device, idOf, titlesOf } from "./support.ts";
 
 function releasedStore() {
   const box = device();
