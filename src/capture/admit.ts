@@ -8,7 +8,7 @@ import { log } from "../log/log.ts";
 import { clean } from "../privacy/clean.ts";
 import { matchesGlob, whyExcluded } from "../privacy/exclusion.ts";
 import { inheritMarks, loadMarks, type Marks, markOff, saveMarks, union } from "../privacy/marks.ts";
-import { learnExpectedSecret, notePrivateText } from "../privacy/repeats.ts";
+import { learnUnnamedSecret, notePrivateText } from "../privacy/repeats.ts";
 import type { Settings } from "../settings/all.ts";
 import type { Entry } from "./journal.ts";
 import { type Folder, makeLocator } from "./locate.ts";
@@ -43,7 +43,7 @@ export function openGate(settings: Settings): Gate {
   return (raw, marks) => {
     const { place, touched, draft } = locateEvent(raw);
     notePrivateText(draft, marks);
-    learnExpectedSecret(draft, marks);
+    learnUnnamedSecret(draft, marks);
     if (touched[0] && isExcluded(touched[0])) return "excluded";
     const call = draft.call && draft.ref ? [Bun.hash.xxHash32(draft.ref)] : [];
     // Opt-in applies only to the event's own project, so that an opted-in project may still read /etc/hosts.

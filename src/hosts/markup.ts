@@ -16,7 +16,7 @@ export function isBlank(text: string): boolean {
 }
 
 /** Matches the opening and closing tags with these names, which are separated by `|`. */
-export function tagPattern(names: string): RegExp {
+export function regexForTags(names: string): RegExp {
   return new RegExp(`<(/?)(${names})(?:\\s[^<>]{0,500})?>`, "g");
 }
 

@@ -1,4 +1,4 @@
-import { isBlank, keepPrivateTags, tagPattern, textFrom, textInTag, withoutBlocks } from "./markup.ts";
+import { isBlank, keepPrivateTags, regexForTags, textFrom, textInTag, withoutBlocks } from "./markup.ts";
 
 type Message = { kind: "prompt" | "notice"; text: string };
 
@@ -54,15 +54,15 @@ export function readPrompt(prompt: string): Message {
 
 function readTagged(whole: string): Message {
   if (/^<command-(?:name|message)>/.test(whole)) return readCommand(whole);
-  const context = tagPattern(CONTEXT_TAGS);
-  const notices = tagPattern(NOTICE_TAGS);
+  const context = regexForTags(CONTEXT_TAGS);
+  const notices = regexForTags(NOTICE_TAGS);
   const withoutHeading = whole.replace(/^# AGENTS\.md instructions[^\n<]*\n\s*(?=<INSTRUCTIONS>)/, "");
   const text = withoutBlocks(withoutHeading, context).trim();
   if (text.startsWith("<command-name>")) return readCommand(text);
   if (text.search(notices) === 0) return { kind: "notice", text: readNotice(text, notices) };
   // A block of context that was truncated before its closing tag.
   if (text.search(context) === 0 && /^<[^>]*>\r?\n/.test(text)) return NOTHING;
-  const words = withoutBlocks(text, notices).replace(tagPattern("user_query|USER_REQUEST"), keepPrivateTags);
+  const words = withoutBlocks(text, notices).replace(regexForTags("user_query|USER_REQUEST"), keepPrivateTags);
   return readPlain(words.trim());
 }
 
@@ -86,7 +86,7 @@ function readCommand(text: string): Message {
 
 function readNotice(text: string, notices: RegExp): string {
   if (/^<(?:heartbeat|tick)\b/.test(text)) return "";
-  return withoutBlocks(text, tagPattern(NOTICE_DETAIL_TAGS))
+  return withoutBlocks(text, regexForTags(NOTICE_DETAIL_TAGS))
     .replace(notices, keepPrivateTags)
     .replace(/<\/?(?:summary|result)>/g, "")
     .replace(/^(?:Full transcript available at|Read the output file to retrieve the result):.*/gm, keepPrivateTags)

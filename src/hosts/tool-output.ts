@@ -1,6 +1,6 @@
 /** A tool's result as text, without the wrapping that its host adds. Nothing is cut for length. */
 import { asFields, asText, type Fields, isFields, joinLines, parseIfJson } from "./loose.ts";
-import { tagPattern, textFrom, withoutBlocks } from "./markup.ts";
+import { regexForTags, textFrom, withoutBlocks } from "./markup.ts";
 
 /** Deeper values are left out. Real arguments and results nest less than ten deep. */
 const MAX_DEPTH = 32;
@@ -56,7 +56,7 @@ export function extractOutput(output: unknown): string {
   if (!["<system-reminder", "tool_use_error>", "untrusted_context>"].some((tag) => text.includes(tag)))
     return text.trimEnd();
   const wrapper = /<\/?(?:tool_use_error|untrusted_context)>\n?/g;
-  return withoutBlocks(text, tagPattern("system-reminder")).replace(wrapper, "").trimEnd();
+  return withoutBlocks(text, regexForTags("system-reminder")).replace(wrapper, "").trimEnd();
 }
 
 /** Whether a structured result says that the call failed. Null when it says neither. */

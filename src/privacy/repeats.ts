@@ -152,7 +152,7 @@ function findReplacements(diff: string, marks: Marks): string {
 }
 
 /** The part of an event where a secret is expected: an answer, a secret's replacement, or a password field's input. */
-function findExpectedSecret({ kind, text, call }: Draft, marks: Marks): string {
+function findUnnamedSecret({ kind, text, call }: Draft, marks: Marks): string {
   if (kind === "prompt") return marks.asked && text.length <= REQUEST_CHARS ? text : "";
   if (call?.action === "edit") return findReplacements(call.input, marks);
   if (call?.action === "ask")
@@ -164,8 +164,8 @@ function findExpectedSecret({ kind, text, call }: Draft, marks: Marks): string {
 }
 
 /** Learns a secret with no name beside it: one that was asked for, typed into a field, or put in place of another. */
-export function learnExpectedSecret(draft: Draft, marks: Marks): void {
-  const expected = findExpectedSecret(draft, marks);
+export function learnUnnamedSecret(draft: Draft, marks: Marks): void {
+  const expected = findUnnamedSecret(draft, marks);
   if (expected) learnBareSecrets(marks, expected);
   if (draft.kind !== "prompt" && draft.kind !== "reply") return;
   const ending = draft.kind === "reply" ? draft.text.slice(-REQUEST_CHARS) : "";

@@ -126,7 +126,7 @@ export function openDatabase(waitMs: number = COMMAND_WAIT_MS, path: string = da
  * leaves that to a later process, by closing a read-only connection last: that one cannot checkpoint.
  */
 export function closeLeavingWal(db: Db): void {
-  // A store that cannot be written was opened by URI, so its filename differs and it is closed as usual.
+  // The names differ only for a store in a read-only folder, which has no WAL to leave.
   const small = db.filename === databasePath() && walBytes(db) < LEFT_WAL_BYTES;
   using last = small ? new Database(db.filename, { readonly: true }) : undefined;
   last?.run("PRAGMA user_version");

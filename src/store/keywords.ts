@@ -32,8 +32,8 @@ export function openVocabulary(db: Db, rows: "row" | "instance"): string {
   return `words_${rows}`;
 }
 
-/** The stems of all projects that start with `start`, commonest first. */
-export function listStems(db: Db, start: string): string[] {
+/** The words in the keyword index that begin with `start`, commonest first. "Running" is indexed as "run". */
+export function listIndexedWords(db: Db, start: string): string[] {
   const sql = `SELECT term FROM ${openVocabulary(db, "row")} WHERE term >= ?1 AND term < ?1 || char(65535) ORDER BY doc DESC`;
   return selectColumn<string>(db, sql, start);
 }

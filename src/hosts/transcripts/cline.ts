@@ -4,7 +4,7 @@
  */
 import { basename, dirname } from "node:path";
 import { asFields, asObjects, asText, type Fields, joinLines, messageText } from "../loose.ts";
-import { tagPattern, textInTag, withoutBlocks } from "../markup.ts";
+import { regexForTags, textInTag, withoutBlocks } from "../markup.ts";
 import { NO_RESULT, Parser, unknownFolder } from "./parser.ts";
 
 /** Tools through which the agent speaks to the user, who may answer in their result. */
@@ -54,7 +54,7 @@ export class ClineParser extends Parser {
   }
 
   private readAssistant(blocks: Fields[]): void {
-    const text = withoutBlocks(messageText(blocks), tagPattern("thinking|task_progress"));
+    const text = withoutBlocks(messageText(blocks), regexForTags("thinking|task_progress"));
     const written = readElements(text).filter(([name]) => name.includes("_"));
     this.calls = [
       ...written.map(([name, body]) => ({ name, input: asFields(Object.fromEntries(readElements(body))) })),

@@ -49,7 +49,7 @@ function finishParts(db: Db, turns: queue.WaitingTurn[], parts: Part[]): void {
 
 /** A batch that crashes the server looks like an outage or a hang. On a second failure, a tiny request tells them apart. */
 async function isBatchAtFault(observer: Observer, batch: Batch, { kind, hints }: Failure): Promise<boolean> {
-  if (health.isAboutRequest(kind)) return true;
+  if (health.isRequestFault(kind)) return true;
   const { trouble } = health.readHealth(observer);
   const again = (trouble?.count ?? 0) > 1 || batch.last.turn.failures > 0;
   if (!again || hints.retryAt || (kind !== "outage" && kind !== "hang")) return false;

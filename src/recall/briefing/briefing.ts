@@ -7,7 +7,7 @@ import { mayTell } from "../label.ts";
 import { briefFacts, chooseFacts, listFacts } from "./facts.ts";
 import { fit, type Line, quoteLine, type Reader, SECTIONS } from "./lines.ts";
 import { briefUserItems } from "./rules.ts";
-import { briefStoppingPoint, findStoppingPoint } from "./stopped.ts";
+import { briefStoppingPoint, findWhereWorkStopped } from "./stopped.ts";
 
 /** What a host's reply format adds around the text. */
 const ENVELOPE_BYTES = 150;
@@ -29,7 +29,7 @@ function listLines(reader: Reader): Line[] {
   if (reader.purpose === "rules") return userItems;
   const isWanted = (memory: Memory): boolean =>
     mayTell(memory) && reader.isNews(memory) && !userItems.some(({ id }) => id === memory.id);
-  const { summary, running = false, sessions } = findStoppingPoint(reader);
+  const { summary, running = false, sessions } = findWhereWorkStopped(reader);
   const facts = chooseFacts(reader, listFacts(reader).filter(isWanted), sessions, summary);
   const hasTodos = facts.some(({ memory }) => memory.role === "todo" && memory.sessionId === summary?.sessionId);
   const stop = summary && isWanted(summary) ? briefStoppingPoint(reader, summary, running, hasTodos) : [];

@@ -45,7 +45,7 @@ export interface Line {
   heading?: string;
 }
 
-/** The memories whose ids `sql` selects, newest first. Its first parameter is the project's id. */
+/** The memories whose ids `sql` selects, newest first. In `sql`, `?1` is the project's id. */
 export function loadNewestFirst({ db, project }: Reader, sql: string, ...params: Param[]): Memory[] {
   const ids = [...new Set(selectColumn(db, sql, project.id, ...params))];
   return ids.length > 0 ? memoriesById(db, ids).sort((a, b) => b.time - a.time || a.id - b.id) : [];

@@ -56,7 +56,7 @@ function findLastOutcome(reader: Reader, sessions: PastSession[], since = 0): Me
 }
 
 /** The summary of the last session on this feature branch, or else of the last one whose work is merged here. */
-export function findStoppingPoint(reader: Reader): StoppingPoint {
+export function findWhereWorkStopped(reader: Reader): StoppingPoint {
   const { db, place, session, purpose } = reader;
   const all = selectRows<PastSession>(db, SESSIONS, reader.project.id, reader.onlyHost);
   const sessions = keepRelevant(reader, all);

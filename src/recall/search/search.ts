@@ -83,7 +83,7 @@ async function recheckFreshness(db: Db, hits: Hit[], place: Place): Promise<void
     Object.assign(doubtful[index] ?? {}, verdict);
 }
 
-/** `end` is one hit past the page, which shows whether there is more. */
+/** `end` is `offset + limit + 1`. The extra hit shows whether another page follows. */
 type Page = Query & Record<"offset" | "limit" | "end", number>;
 
 /** `all` starts at the page's offset. */

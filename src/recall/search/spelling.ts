@@ -2,7 +2,7 @@
 import { fold, splitIdentifier, splitWords } from "../../core/terms.ts";
 import type { Model } from "../../embed/model.ts";
 import type { Db } from "../../store/database.ts";
-import { findPostings, listStems, postingId } from "../../store/keywords.ts";
+import { findPostings, listIndexedWords, postingId } from "../../store/keywords.ts";
 import { type Question, readQuestion } from "./question.ts";
 import { findStem, stemByScript } from "./stems.ts";
 import { readTexts } from "./texts.ts";
@@ -33,7 +33,7 @@ function correctWord(db: Db, word: string, unfinished: boolean, projectId?: numb
     isMeant(stem) ||
     isOneTypoApart(own, stemByScript(stem) ?? stem) ||
     (stem.length > 3 && isOneTypoApart(word.slice(0, stem.length), stem));
-  for (const stem of listStems(db, word.slice(0, 2)).filter(isNear).slice(0, TRIED_STEMS)) {
+  for (const stem of listIndexedWords(db, word.slice(0, 2)).filter(isNear).slice(0, TRIED_STEMS)) {
     const ids = findPostings(db, { all: [stem], prefix: true }, projectId, SAMPLED_MEMORIES).map(postingId);
     const words = readTexts(db, ids).flatMap(({ content }) => splitWords(content).flatMap(splitIdentifier).map(fold));
     const meant =

@@ -10,7 +10,7 @@ const PULSE_MS = 700;
 
 type Name = keyof typeof CALLS;
 export type Input<Called extends Name> = InferInput<(typeof CALLS)[Called]["schema"]>;
-export type Output<Called extends Name> = Awaited<ReturnType<(typeof CALLS)[Called]["run"]>>;
+export type ApiResult<Called extends Name> = Awaited<ReturnType<(typeof CALLS)[Called]["run"]>>;
 
 export const connected = pageState(true);
 /** Incremented whenever what is shown may be out of date. */
@@ -21,13 +21,13 @@ const refresh = (): void => revision.set(revision.value + 1);
 // Files may have been edited while the user was elsewhere, which changes freshness but not the store.
 addEventListener("focus", refresh);
 
-async function ask<Called extends Name>(name: Called, input: Input<Called>): Promise<Output<Called>> {
+async function ask<Called extends Name>(name: Called, input: Input<Called>): Promise<ApiResult<Called>> {
   const request = { method: "POST", headers: { "X-Mem-Key": SECRET }, body: JSON.stringify(input) };
   const response = await fetch(`/api/${name}`, request).catch(() => undefined);
   connected.set(response !== undefined && response.status !== 403);
   if (!response) throw new Error("`mem view` has stopped");
   if (!response.ok) throw new Error((await response.text()) || `the request was refused (${response.status})`);
-  return (await response.json()) as Output<Called>;
+  return (await response.json()) as ApiResult<Called>;
 }
 
 /** A call that changes something, after which all that is shown is loaded again. */
@@ -41,7 +41,7 @@ export async function watchStore(last?: string): Promise<void> {
 }
 
 /** `data` is kept while a newer answer loads. It answers `input`, and is `stale` if the input has changed since. */
-type Answer<Called extends Name> = { data?: Output<Called>; input?: Input<Called>; error?: string; stale: boolean };
+type Answer<Called extends Name> = { data?: ApiResult<Called>; input?: Input<Called>; error?: string; stale: boolean };
 
 /**
  * A call's answer, fetched again when the input or the store changes. A slow call passes `round`, and is refetched when

@@ -11,7 +11,7 @@ export const date = makeFormat({ dateStyle: "medium" });
 export const dateTime = makeFormat({ dateStyle: "medium", timeStyle: "short" });
 const weekday = makeFormat({ weekday: "long" });
 
-export function nameDay(time: number): string {
+export function dayHeading(time: number): string {
   if (date(time) === date(Date.now())) return "Today";
   return date(time) === date(Date.now() - DAY_MS) ? "Yesterday" : weekday(time);
 }
@@ -31,11 +31,11 @@ const TYPE_NAMES = new Map([
   ["other", "Tool call"],
 ]);
 
-export const nameType = (type: string): string => TYPE_NAMES.get(type) ?? capitalise(type);
+export const formatType = (type: string): string => TYPE_NAMES.get(type) ?? capitalise(type);
 
 const ROLE_NAMES: Record<string, string> = { fix: "Verified", gotcha: "Trap", "dead-end": "Dead end", todo: "To-do" };
 
-export const nameRole = (role: string): string => ROLE_NAMES[role] ?? capitalise(role);
+export const formatRole = (role: string): string => ROLE_NAMES[role] ?? capitalise(role);
 
 /** Whether the title is only the text again, or its start, as in a note. The text is then shown in its place. */
 export function titleRepeatsText({ kind, role, title, text }: Memory): boolean {

@@ -1,5 +1,5 @@
 /** What the whole page shares: values that outlive a redraw, and the store's projects. */
-import type { Output } from "./api.ts";
+import type { ApiResult } from "./api.ts";
 
 /** The root component sets `redraw`, which renders the whole page again. */
 export const root: { redraw?(fresh: object): void } = {};
@@ -16,10 +16,10 @@ export function pageState<Value>(initial: Value): { value: Value; set(value: Val
   };
 }
 
-const NO_PROJECTS: Output<"projects"> = { list: [], start: "all", unrecorded: null, faults: 0 };
+const NO_PROJECTS: ApiResult<"projects"> = { list: [], start: "all", unrecorded: null, faults: 0 };
 
 /** `shown` is the address of the project that the page shows, or `all`. */
-export const projects: Output<"projects"> & { shown: string } = { ...NO_PROJECTS, shown: "all" };
+export const projects: ApiResult<"projects"> & { shown: string } = { ...NO_PROJECTS, shown: "all" };
 
 /** Sets `projects`. A URL may name a project as `--project` does. An ambiguous name is passed on to the server. */
 export function showProject(known = NO_PROJECTS, given = known.start): void {

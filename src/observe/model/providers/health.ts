@@ -29,7 +29,7 @@ interface Health {
 }
 
 const needsUser = (kind: FailureKind): boolean => USER_FAULTS.some((each) => each === kind);
-export const isAboutRequest = (kind: FailureKind): boolean => REQUEST_FAULTS.some((each) => each === kind);
+export const isRequestFault = (kind: FailureKind): boolean => REQUEST_FAULTS.some((each) => each === kind);
 
 export function readHealth({ db, id }: Observer): Health {
   return readState<Health>(db, `observer ${id}`) ?? { dialect: {} };
@@ -42,7 +42,7 @@ export function updateHealth(observer: Observer, changes: Partial<Health>): void
 /** If another call failed after this one began, its back-off stays. */
 export function recordSuccess(observer: Observer, startedAt: number): void {
   const { trouble } = readHealth(observer);
-  const stays = trouble && trouble.at > startedAt && !isAboutRequest(trouble.kind);
+  const stays = trouble && trouble.at > startedAt && !isRequestFault(trouble.kind);
   updateHealth(observer, { lastSuccess: Date.now(), trouble: stays ? trouble : undefined });
 }
 
@@ -84,7 +84,7 @@ function explainQuotaPause({ name, settings }: Observer, quotas: Quota[] = []): 
 export function isAvailable(observer: Observer, userAskedAt?: number): boolean {
   const { trouble, quotas } = readHealth(observer);
   if (observer.unusable || observer.postponed || explainQuotaPause(observer, quotas)) return false;
-  if (!trouble || (isAboutRequest(trouble.kind) && trouble.count < MAX_REQUEST_FAILURES)) return true;
+  if (!trouble || (isRequestFault(trouble.kind) && trouble.count < MAX_REQUEST_FAILURES)) return true;
   if (trouble.retryAt && trouble.retryAt > Date.now()) return false;
   if (userAskedAt) return trouble.at < userAskedAt;
   const firstWait = needsUser(trouble.kind) || trouble.kind === "quota" ? 15 * MINUTE_MS : MINUTE_MS;

@@ -5,7 +5,7 @@ import { CODE_TYPES, type Memory, TITLE_CHARS } from "../../../core/memory.ts";
 import { parseSummary, summaryContent } from "../../../core/summary.ts";
 import { clip, oneLine } from "../../../core/text.ts";
 import { act, type Input } from "../api.ts";
-import { nameRole, nameType, titleRepeatsText } from "../format.ts";
+import { formatRole, formatType, titleRepeatsText } from "../format.ts";
 import { Select, useFill } from "../parts/elements.tsx";
 import { Dialog, dialog, type Fields, Form, labelField, Switch, showToast } from "../parts/popups.tsx";
 import { go, mayDiscard, route, toMemory } from "../route.ts";
@@ -34,7 +34,7 @@ function NoteDialog({ replaces }: { replaces?: Memory }): VNode {
       <textarea name="text" aria-label="Note" rows={5} required placeholder="Staging deploys need the VPN." />
       <div class="fields" hidden={Boolean(replaces)}>
         {labelField("Project", <Select name="project" options={projectOptions} ref={fillProject} />)}
-        {labelField("Kind", <Select name="role" options={ROLES.map((role) => [role, nameRole(role)])} />)}
+        {labelField("Kind", <Select name="role" options={ROLES.map((role) => [role, formatRole(role)])} />)}
       </div>
       <Switch name="pinned" label="Pin it to the top of every briefing" />
     </Dialog>
@@ -103,7 +103,7 @@ export function Editor({ memory, inDialog = false }: { memory: Memory; inDialog?
   }
 
   const types = [...new Set([opened.type, ...CODE_TYPES])];
-  const typeList = <Select name="Type" options={types.map((type) => [type, nameType(type)])} />;
+  const typeList = <Select name="Type" options={types.map((type) => [type, formatType(type)])} />;
   const controls = Object.entries(fields).map(([name, text]) =>
     labelField(name, name === "Type" ? typeList : <textarea name={name} defaultValue={text} />),
   );

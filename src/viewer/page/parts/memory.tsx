@@ -7,7 +7,7 @@ import { listCaveats } from "../../../recall/label.ts";
 import { Actions, isProposal } from "../curate/actions.tsx";
 import { Editor, editing } from "../curate/edit.tsx";
 import { itemProps, SelectBox } from "../curate/selection.tsx";
-import { capitalise, nameRole, nameType, titleRepeatsText } from "../format.ts";
+import { capitalise, formatRole, formatType, titleRepeatsText } from "../format.ts";
 import { toMemory, toTimeline } from "../route.ts";
 import { Badge, Link } from "./elements.tsx";
 import { findIcon, Icon } from "./icon.tsx";
@@ -25,7 +25,7 @@ function Badges({ memory: { pinned, scope, status } }: { memory: Memory }): VNod
 
 export function TypeIcon({ type }: { type: string }): VNode {
   return (
-    <span class="type-icon" data-type={type} title={nameType(type)}>
+    <span class="type-icon" data-type={type} title={formatType(type)}>
       <Icon name={findIcon(type)} />
     </span>
   );
@@ -34,11 +34,11 @@ export function TypeIcon({ type }: { type: string }): VNode {
 /** What a memory is, and whether it still holds. */
 export function Labels({ memory, freshness, unmerged }: Judgement): VNode {
   // These roles say no more than the type does.
-  const role = memory.role && !["decision", "outcome", "finding"].includes(memory.role) && nameRole(memory.role);
+  const role = memory.role && !["decision", "outcome", "finding"].includes(memory.role) && formatRole(memory.role);
   return (
     <div class="labels">
       <span class="type" data-type={memory.type}>
-        {nameType(memory.type)}
+        {formatType(memory.type)}
       </span>
       {memory.kind === "passage" && <span>Verbatim</span>}
       {role && <span>{memory.status === "proposed" ? "Proposed rule" : role}</span>}

@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { formatCount, plural } from "../../../core/text.ts";
-import { act, type Output, useAnswer } from "../api.ts";
+import { type ApiResult, act, useAnswer } from "../api.ts";
 import { capitalise, date } from "../format.ts";
 import { Badge, Button, Fold, Link, PageHeading, Problem, type Row, Rows, Section } from "../parts/elements.tsx";
 import { showError, showToast } from "../parts/popups.tsx";
@@ -14,7 +14,7 @@ import { renderTold } from "./sessions.tsx";
 const SPANS = [30, 90, 365] as const;
 const STATUSES = { fail: "Failed", warn: "Warning", ok: "Passed" };
 
-const toRow = ({ name, status, detail }: Output<"checks">["list"][number]): Row => ({
+const toRow = ({ name, status, detail }: ApiResult<"checks">["list"][number]): Row => ({
   start: <strong>{capitalise(name)}</strong>,
   text: <Prose text={detail} />,
   end: <Badge text={STATUSES[status]} tone={status} />,
@@ -74,7 +74,7 @@ function Total({ name, value, about }: { name: string; value: number; about: Com
   );
 }
 
-function Costs({ memories, events, pending, spooled, activity, observer, ...usage }: Output<"stats">): VNode {
+function Costs({ memories, events, pending, spooled, activity, observer, ...usage }: ApiResult<"stats">): VNode {
   const [backlog, last] = [pending + spooled, activity.at(-1)];
   const origin = `From ${plural(events, "event")}${last ? `, the last on ${date(last.time)}` : ""}`;
   const drain = (): unknown => act("drain", {}).then(() => showToast("Distilled what was waiting"), showError);
@@ -90,7 +90,7 @@ function Costs({ memories, events, pending, spooled, activity, observer, ...usag
   );
 }
 
-function Benefits({ benefit, calendar, activity, days }: Output<"stats">): VNode {
+function Benefits({ benefit, calendar, activity, days }: ApiResult<"stats">): VNode {
   const { told, used, opened, injections, sessions, fixesRecalled, fixesApplied } = benefit;
   const reach = `In ${plural(injections, "injection")} to ${plural(sessions, "session")}`;
   const applied = `For a known error; ${formatCount(fixesApplied)} applied`;

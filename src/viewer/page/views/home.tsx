@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { formatCount, plural } from "../../../core/text.ts";
-import { type Output, useAnswer } from "../api.ts";
+import { type ApiResult, useAnswer } from "../api.ts";
 import { date, dateTime, joinParts } from "../format.ts";
 import { Branch, FirstSteps, Fold, Link, PageHeading, Problem, Section } from "../parts/elements.tsx";
 import { Lines } from "../parts/memory.tsx";
 import { toView } from "../route.ts";
 import { pickOneProject, projects } from "../state.ts";
 
-type Line = Output<"home">["dropped"][number];
+type Line = ApiResult<"home">["dropped"][number];
 
 /** Starts a new row for each part of a summary. */
 const breakParts = (each: Line): Line => ({ ...each, line: each.line.replace(/ (?=Result: |Still open: )/g, "\n") });

@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Memory, Provenance } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
-import { type Output, useAnswer } from "../api.ts";
+import { type ApiResult, useAnswer } from "../api.ts";
 import { Actions } from "../curate/actions.tsx";
 import { findItem, focusItem, renderedMemories } from "../curate/selection.tsx";
 import { dateTime, titleRepeatsText } from "../format.ts";
@@ -43,7 +43,7 @@ function renderOrigin(memory: Memory): VNode {
   return <ul class="facts">{known.map(([label, value]) => renderFact(label, <p>{value}</p>))}</ul>;
 }
 
-function FullRecord(record: Output<"record">): VNode {
+function FullRecord(record: ApiResult<"record">): VNode {
   const { memory, evidence, predecessors, successor, around } = record;
   const { id, kind, type, title, text, provenance, files } = memory;
   const hasDetails = kind === "observation" && text && text !== title && !titleRepeatsText(memory);

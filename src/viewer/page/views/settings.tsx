@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { errorMessage } from "../../../core/errors.ts";
-import { act, type Output, useAnswer } from "../api.ts";
+import { type ApiResult, act, useAnswer } from "../api.ts";
 import { capitalise, joinParts } from "../format.ts";
 import { Button, Link, PageHeading, Problem, Select, useFill } from "../parts/elements.tsx";
 import { showToast } from "../parts/popups.tsx";
@@ -12,7 +12,7 @@ import { projects } from "../state.ts";
 
 const FIRST_GROUP = "Briefing";
 
-type Field = Output<"settings">["fields"][number];
+type Field = ApiResult<"settings">["fields"][number];
 /** A change of `resets` puts the saved value back in the field. Saving without a value restores the default. */
 type ControlProps = { field: Field; invalid: boolean; resets: number; save(value?: string): void };
 

@@ -4,9 +4,9 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { type Memory, OUTPUT_TYPES } from "../../../core/memory.ts";
 import { plural } from "../../../core/text.ts";
 import { FILTERS } from "../../../recall/search/filter-names.ts";
-import { type Input, type Output, useAnswer } from "../api.ts";
+import { type ApiResult, type Input, useAnswer } from "../api.ts";
 import { focusItem, itemProps, listItems, SelectBox } from "../curate/selection.tsx";
-import { capitalise, clock, date, dateTime, joinParts, nameDay, nameType, titleRepeatsText } from "../format.ts";
+import { capitalise, clock, date, dateTime, dayHeading, formatType, joinParts, titleRepeatsText } from "../format.ts";
 import { Branch, Button, Empty, FirstSteps, Link, More, Problem, Rows, Section, useFill } from "../parts/elements.tsx";
 import { findIcon, Icon, type IconName } from "../parts/icon.tsx";
 import { Files, Labels, renderFacts, Title, TypeIcon } from "../parts/memory.tsx";
@@ -15,7 +15,7 @@ import { Prose } from "../parts/text.tsx";
 import { go, type Params, readPage, route, toMemory, toTimeline, toView, withParams } from "../route.ts";
 import { pageState, projects } from "../state.ts";
 
-type Card = Output<"feed">["cards"][number];
+type Card = ApiResult<"feed">["cards"][number];
 
 const SHOWN_FACTS = 3;
 const SHOWN_FILES = 3;
@@ -57,7 +57,7 @@ function listHeadings(memory: Memory, before?: Memory): (VNode | false)[] {
   return [
     isNewDay && (
       <h2 key={`day ${id}`} class="day">
-        {nameDay(time)} <span>{date(time)}</span>
+        {dayHeading(time)} <span>{date(time)}</span>
       </h2>
     ),
     isNewWork && (
@@ -153,7 +153,7 @@ function Filters(): VNode {
         <Button label="Filters" icon="filter" aria-pressed={open} onClick={() => setOpen(!open)} />
         {types.map((type) => (
           <span key={type} data-type={type}>
-            {chip(nameType(type), findIcon(type), chosen.has(type), { type: toggle(type) })}
+            {chip(formatType(type), findIcon(type), chosen.has(type), { type: toggle(type) })}
           </span>
         ))}
         {others.map((name) => chip(`${name}: ${params[name]}`, "close", true, { [name]: "" }))}
@@ -166,7 +166,7 @@ function Filters(): VNode {
 }
 
 /** What hooks have just reported, before it has become memories. */
-function Arriving({ events, spooled }: Output<"arriving">): VNode {
+function Arriving({ events, spooled }: ApiResult<"arriving">): VNode {
   const sources = new Set(events.map(({ source }) => source));
   const rows = events.map(({ type, text, time }) => ({ start: <TypeIcon type={type} />, text, end: clock(time) }));
   const inSpool = { text: `${plural(spooled, "event")} in the spool, until the next drain` };
