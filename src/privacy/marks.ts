@@ -20,7 +20,7 @@ export interface Marks {
   /** Hashes of private words: `words` are redacted for the rest of the session, `turnWords` until the next prompt. */
   words?: number[];
   turnWords?: number[];
-  /** Each secret that the session has shown, as `length:hash`. */
+  /** Each secret that the session has shown, as `length:hash`, followed by `:1` if it holds a space. */
   secrets?: string[];
   /** Some hashes were deleted or lost, and must be learned again from `transcripts`. */
   expired?: boolean;
@@ -58,7 +58,7 @@ export function union<Item>(items: Item[] | undefined, more: Item[] = []): Item[
 function readMarks(path: string): Marks {
   const text = readNewestCopy(path);
   if (text === undefined) return {};
-  const salvage = (): Marks => ({ words: text.match(/\d+/g)?.map(Number), secrets: text.match(/\d+:\d+/g) ?? [] });
+  const salvage = (): Marks => ({ words: text.match(/\d+/g)?.map(Number), secrets: text.match(/\d+(:\d+)+/g) ?? [] });
   return parseObject(text) ?? { ...salvage(), hush: "replies", expired: true, damaged: true };
 }
 

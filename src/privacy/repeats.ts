@@ -20,7 +20,8 @@ const SECRETS_PER_TEXT = 500;
 
 const findWords = (text: string): string[] => text.match(new RegExp(WORD, "gv")) ?? [];
 const hashWord = (word: string): number => Bun.hash.xxHash32(word.toLowerCase().replace(/(?<=\d)[,_](?=\d)/g, ""));
-const hashSecret = (value: string): string => `${value.length}:${Bun.hash.xxHash32(value.slice(0, HASHED_CHARS))}`;
+const hashSecret = (value: string): string =>
+  `${value.length}:${Bun.hash.xxHash32(value.slice(0, HASHED_CHARS))}${/\s/.test(value) ? ":1" : ""}`;
 
 /** Every sequence of `length` characters in unspaced text, where these stand in for words. */
 function findNgrams(text: string, length: number): string[] {
@@ -90,27 +91,27 @@ export function learnBareSecrets(marks: Marks, text: string): void {
 
 /** A secret may hold any symbol or a space, so this tries each substring of a known length that does not split a word. */
 function redactSecrets(secrets: string[], text: string): string {
-  const pairs = secrets.map((secret) => secret.split(":").map(Number) as [length: number, hash: number]);
+  const pairs = secrets.map((secret) => secret.split(":").map(Number) as [length: number, hash: number, space?: 1]);
   // Secrets that start alike share a hash. The longest is used, so that no secret's tail is left unredacted.
   const lengths = new Map(pairs.sort(([a], [b]) => a - b).map(([length, hash]) => [hash, length]));
   const hashedLengths = new Set(pairs.map(([length]) => Math.min(length, HASHED_CHARS)));
-  return text.replace(/\S.{5,}/g, (line) => {
+  const withSpaces = new Set(pairs.flatMap(([, hash, space]) => (space ? hash : [])));
+  return text.replace(withSpaces.size > 0 ? /\S.{5,}/g : /\S{6,}/g, (part) => {
     const isEdge = (at: number): boolean =>
-      !isAlphanumeric(line.charCodeAt(at - 1)) || !isAlphanumeric(line.charCodeAt(at));
+      !isAlphanumeric(part.charCodeAt(at - 1)) || !isAlphanumeric(part.charCodeAt(at));
     const spans: Span[] = [];
-    for (let start = 0; start + MIN_SECRET_CHARS <= line.length; start++) {
+    for (let start = 0; start + MIN_SECRET_CHARS <= part.length; start++) {
       // A value may be joined to its flag or to an escape, as in `-pVALUE` and `\nVALUE`.
-      if (!isEdge(start) && line[start - 2] !== "-" && line[start - 2] !== "\\") continue;
+      if (!isEdge(start) && part[start - 2] !== "-" && part[start - 2] !== "\\") continue;
       for (const hashed of hashedLengths) {
-        if (start + hashed > line.length || (hashed < HASHED_CHARS && !isEdge(start + hashed))) continue;
-        const head = line.slice(start, start + hashed);
-        const length = lengths.get(Bun.hash.xxHash32(head));
-        // A secret that starts as one word ends with that word, even where it was cut short.
-        if (length)
-          spans.push([start, start + line.slice(start, start + length).search(/\s/.test(head) ? /$/ : /\s|$/)]);
+        if (start + hashed > part.length || (hashed < HASHED_CHARS && !isEdge(start + hashed))) continue;
+        const hash = Bun.hash.xxHash32(part.slice(start, start + hashed));
+        const found = lengths.has(hash) && part.slice(start, start + (lengths.get(hash) ?? 0));
+        // A secret that is one word ends with that word, even where it was cut short.
+        if (found) spans.push([start, start + found.search(withSpaces.has(hash) ? /$/ : /\s|$/)]);
       }
     }
-    return redact(line, spans);
+    return redact(part, spans);
   });
 }
 

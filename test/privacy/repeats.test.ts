@@ -33,10 +33,13 @@ test("a generated password from .env is redacted wherever it is repeated", () =>
   }
 });
 
-test("a password with spaces is redacted when it is repeated", () => {
-  const [, kept] = admit([read(".env", 'DB_PASSWORD="red horse 4 battery"\n'), reply("Try red horse 4 battery now")]);
-  expect(kept).toBe("Try [redacted] now");
-});
+test.each(["red horse 4 battery", "Zx9Qw7LmZx9Qw7LmZx9Qw7Lm2 horse 4 battery"])(
+  "the password %s, with its spaces, is redacted when it is repeated",
+  (password) => {
+    const [, kept] = admit([read(".env", `DB_PASSWORD="${password}"\n`), reply(`Try ${password} now`)]);
+    expect(kept).toBe("Try [redacted] now");
+  },
+);
 
 test("of two secrets that start alike, the longer is redacted to its end", () => {
   const short = "Zx9Qw7Lm".repeat(3);
