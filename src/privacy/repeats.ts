@@ -106,9 +106,10 @@ function redactSecrets(secrets: string[], text: string): string {
       for (const hashed of hashedLengths) {
         if (start + hashed > part.length || (hashed < HASHED_CHARS && !isEdge(start + hashed))) continue;
         const hash = Bun.hash.xxHash32(part.slice(start, start + hashed));
-        const found = lengths.has(hash) && part.slice(start, start + (lengths.get(hash) ?? 0));
+        const length = lengths.get(hash);
         // A secret that is one word ends with that word, even where it was cut short.
-        if (found) spans.push([start, start + found.search(withSpaces.has(hash) ? /$/ : /\s|$/)]);
+        if (length)
+          spans.push([start, start + part.slice(start, start + length).search(withSpaces.has(hash) ? /$/ : /\s|$/)]);
       }
     }
     return redact(part, spans);
@@ -166,8 +167,8 @@ function findUnnamedSecret({ kind, text, call }: Draft, marks: Marks): string {
 
 /** Learns a secret with no name beside it: one that was asked for, typed into a field, or put in place of another. */
 export function learnUnnamedSecret(draft: Draft, marks: Marks): void {
-  const expected = findUnnamedSecret(draft, marks);
-  if (expected) learnBareSecrets(marks, expected);
+  const unnamed = findUnnamedSecret(draft, marks);
+  if (unnamed) learnBareSecrets(marks, unnamed);
   if (draft.kind !== "prompt" && draft.kind !== "reply") return;
   const ending = draft.kind === "reply" ? draft.text.slice(-REQUEST_CHARS) : "";
   marks.asked = (ending && ASKS_SECRET.test(ending)) || undefined;
